@@ -1,4 +1,5 @@
-// Fails if a file in src/ imports from its own row, other than its own folder, or from a row above.
+// Fails if a file in src/ imports from its own row, other than its own folder, or from a row above;
+// if files import each other; or if one name stands for two types.
 import { readFileSync } from 'node:fs';
 import { posix } from 'node:path';
 import { globSync } from 'tinyglobby';
@@ -12,13 +13,36 @@ const partOf = (file) => /^[^/.]*/.exec(file)[0];
 const rowOf = (file) => rows.findIndex((names) => names.includes(partOf(file)));
 
 const files = globSync('**/*.ts', { cwd: 'src' }).sort();
+const textOf = (file) => readFileSync(`src/${file}`, 'utf8');
+const importsOf = (file) =>
+  [...textOf(file).matchAll(/(?:from |import ?\(?)'(\.[^']*)\.js'/g)].map(([, path]) =>
+    posix.join(posix.dirname(file), `${path}.ts`),
+  );
+
 const faults = files.flatMap((file) => {
   if (rowOf(file) < 0) return [`src/${file} is in no row of docs/architecture.md`];
-  const imports = [...readFileSync(`src/${file}`, 'utf8').matchAll(/(?:from |import ?\(?)'(\.[^']*\.js)'/g)];
-  return imports
-    .map(([, specifier]) => posix.join(posix.dirname(file), specifier))
+  return importsOf(file)
     .filter((target) => partOf(target) !== partOf(file) && rowOf(target) <= rowOf(file))
     .map((target) => `src/${file} imports src/${target}, which is not in a lower row`);
 });
+
+const cleared = new Set();
+function findCycles(file, trail) {
+  if (trail.includes(file)) faults.push(`A cycle: ${[...trail.slice(trail.indexOf(file)), file].join(' > ')}`);
+  if (trail.includes(file) || cleared.has(file) || !files.includes(file)) return;
+  for (const target of new Set(importsOf(file))) findCycles(target, [...trail, file]);
+  cleared.add(file);
+}
+for (const file of files) findCycles(file, []);
+
+// The library's names are promised to users, and stand for the public face of what has the same name inside.
+const owners = new Map();
+for (const file of files.filter((name) => partOf(name) !== 'library')) {
+  for (const [, name] of textOf(file).matchAll(/^(?:export )?(?:interface|type|class) (\w+)/gm)) {
+    if (owners.has(name)) faults.push(`${name} is a type of both src/${owners.get(name)} and src/${file}`);
+    owners.set(name, file);
+  }
+}
+
 console.log(faults.join('\n') || `The imports of ${files.length} files follow the layers.`);
 process.exitCode = faults.length > 0 || files.length === 0 ? 1 : 0;

@@ -1,24 +1,25 @@
 // The process that runs users' code, and the loops around it. `Pool` is the other end.
-import { Guard } from './host/guard.js';
-import { type Channel, serve } from './host/serve.js';
+import { Guard } from './process/guard.js';
+import { type Channel, serve } from './process/serve.js';
 import { loadJiti } from './runners/load-export.js';
-import { type Opening, openRig, type Rig } from './runners/rig.js';
+import { type Opening, openRunners, type Runners } from './runners/runners.js';
 
-type Task = (rig: Rig, input: never, channel: Channel) => Promise<unknown>;
+type Task = (runners: Runners, input: never, channel: Channel) => Promise<unknown>;
 
 const TASKS: Readonly<Record<string, () => Promise<Task>>> = {
   survey: async () => (await import('./checks/survey.js')).survey,
-  scenario: async () => (await import('./matrix/check-scenario.js')).checkScenario,
-  saved: async () => (await import('./matrix/check-saved.js')).checkSaved,
-  fuzz: async () => (await import('./drift/fuzz/task.js')).fuzzCells,
+  scenario: async () => (await import('./run/check-scenario.js')).checkScenario,
+  saved: async () => (await import('./run/check-saved.js')).checkSaved,
+  fuzz: async () => (await import('./fuzz/task.js')).fuzzCells,
   replay: async () => (await import('./replay/task.js')).replayPiece,
 };
 
 const guard = new Guard();
 
 serve(guard, async (opening) => {
-  const rig = await openRig(opening as Opening, guard);
-  return async (name, input, channel) => (await (TASKS[name] as () => Promise<Task>)())(rig, input as never, channel);
+  const runners = await openRunners(opening as Opening, guard);
+  return async (name, input, channel) =>
+    (await (TASKS[name] as () => Promise<Task>)())(runners, input as never, channel);
 });
 
 // The parent is still reading the matrix file, so this costs nothing now and would later.

@@ -2,11 +2,11 @@ import { resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { describe, test } from 'vitest';
 import type { SessionOptions } from './checks/session.js';
-import { runProject } from './matrix/run.js';
 import { FourcellError } from './problems/error.js';
 import { loadProject } from './project/load.js';
 import { safe, safeLines } from './report/terminal/style.js';
 import { type TestCase, testCasesOf } from './report/test-cases.js';
+import { runProject } from './run/run.js';
 
 export type TestMatrixOptions = SessionOptions;
 

@@ -1,17 +1,17 @@
+import { isAllowed } from '../fields/allowed.js';
 import type { Dual } from '../fields/dual.js';
 import { placeOf, Refusal, schemaOf, wildcardsIn } from '../fields/field.js';
+import { defaultAt, ends, type FieldValue } from '../fields/field-values.js';
 import { isQuantity, kindOf } from '../fields/units.js';
 import { numberAt, writeNumber } from '../fields/value.js';
 import { getAt, matches, without, withValue } from '../json/access.js';
 import { decimal } from '../json/decimal.js';
 import { bind, contains, formatPath, isWildcard, type Location, type Path } from '../json/path.js';
 import { isNumeric, isObject, type Json } from '../json/value.js';
+import { code, type Fixture } from '../judge/fixture.js';
 import type { FixtureKind, Project } from '../project/project.js';
 import { isMapAt } from '../schema/lookup.js';
-import { isAllowed } from './allowed.js';
 import { otherValues } from './other-values.js';
-import { defaultAt, ends, type Spot } from './spots.js';
-import { code, type Trial } from './trial.js';
 
 const EXTRA_KEY = 'x_unknown_key';
 
@@ -25,43 +25,49 @@ export interface Origin {
   dress(plain: Json): Json;
 }
 
-export function trialAt(origin: Origin, spot: Spot, fixture: Trial['fixture'], plain: Json, situation: string): Trial {
-  const variant = spot.keys.length > 0 ? formatPath(spot.location) : null;
-  return { fixture, field: spot.field, keys: spot.keys, variant, payload: origin.dress(plain), plain, situation };
+export function trialAt(
+  origin: Origin,
+  target: FieldValue,
+  fixture: Fixture['fixture'],
+  plain: Json,
+  situation: string,
+): Fixture {
+  const variant = target.keys.length > 0 ? formatPath(target.location) : null;
+  return { fixture, field: target.field, keys: target.keys, variant, payload: origin.dress(plain), plain, situation };
 }
 
 /** Taking an item out of a list, or an entry out of a map, leaves another valid situation and not a gap. */
-export function isRemovable({ place, location, value }: Spot, payload: Json): boolean {
+export function isRemovable({ place, location, value }: FieldValue, payload: Json): boolean {
   const last = place.path.at(-1);
   if (value === undefined || last === undefined || isWildcard(last)) return false;
   return typeof last === 'string' || getAt(payload, [...location.slice(0, -1), last + 1]) === undefined;
 }
 
 /** The field removed, and the field null. */
-export function absences(origin: Origin, spot: Spot): Trial[] {
+export function absences(origin: Origin, target: FieldValue): Fixture[] {
   const { plain } = origin;
-  const make = (fixture: FixtureKind, changed: Json): Trial =>
-    trialAt(origin, spot, fixture, changed, `when ${code(spot.location)} is ${fixture}`);
-  const isGap = spot.value === null && !spot.field.optional && !spot.field.default;
+  const make = (fixture: FixtureKind, changed: Json): Fixture =>
+    trialAt(origin, target, fixture, changed, `when ${code(target.location)} is ${fixture}`);
+  const isGap = target.value === null && !target.field.optional && !target.field.default;
   return [
-    ...(isRemovable(spot, plain) && !isGap ? [make('missing', without(plain, spot.location))] : []),
-    ...(isGap ? [] : [make('null', withValue(plain, spot.location, null))]),
+    ...(isRemovable(target, plain) && !isGap ? [make('missing', without(plain, target.location))] : []),
+    ...(isGap ? [] : [make('null', withValue(plain, target.location, null))]),
   ];
 }
 
-export function unknownUnit(origin: Origin, spot: Spot): Trial[] {
-  const { currencyPath } = spot.place;
-  const location = currencyPath && bind(currencyPath, spot.keys);
-  if (!location || spot.value === undefined || spot.value === null || getAt(origin.plain, location) === undefined)
+export function unknownUnit(origin: Origin, target: FieldValue): Fixture[] {
+  const { currencyPath } = target.place;
+  const location = currencyPath && bind(currencyPath, target.keys);
+  if (!location || target.value === undefined || target.value === null || getAt(origin.plain, location) === undefined)
     return [];
   const trial = trialAt(
     origin,
-    spot,
+    target,
     'unknown-unit',
     without(origin.plain, location),
     `when ${code(location)} is missing`,
   );
-  const shared = wildcardsIn(currencyPath) < spot.keys.length;
+  const shared = wildcardsIn(currencyPath) < target.keys.length;
   return [
     shared
       ? { ...trial, keys: undefined, variant: wildcardsIn(currencyPath) > 0 ? formatPath(location) : null }
@@ -69,30 +75,36 @@ export function unknownUnit(origin: Origin, spot: Spot): Trial[] {
   ];
 }
 
-/** Whether a spot holds, or would hold, a number other than an instant written as text. */
-export function holdsNumber(origin: Origin, spot: Spot): boolean {
-  const { place } = spot;
+/** Whether a target holds, or would hold, a number other than an instant written as text. */
+export function holdsNumber(origin: Origin, target: FieldValue): boolean {
+  const { place } = target;
   if (place.values || place.unit === 'rfc3339') return false;
-  const value = spot.value ?? defaultAt(spot, origin.plain);
+  const value = target.value ?? defaultAt(target, origin.plain);
   return isQuantity(place)
     ? value === undefined || value === null || !(numberAt(value, place) instanceof Refusal)
     : isNumeric(value);
 }
 
-export function zero(origin: Origin, spot: Spot): Trial[] {
-  if (!holdsNumber(origin, spot) || kindOf(spot.place.unit) === 'instant') return [];
-  const changed = withValue(origin.plain, spot.location, writeNumber(decimal(0), spot.place) as Json);
+export function zero(origin: Origin, target: FieldValue): Fixture[] {
+  if (!holdsNumber(origin, target) || kindOf(target.place.unit) === 'instant') return [];
+  const changed = withValue(origin.plain, target.location, writeNumber(decimal(0), target.place) as Json);
   if (!isAllowed(origin.project, origin.version, changed)) return [];
-  return [trialAt(origin, spot, 'zero', changed, `when ${code(spot.location)} is 0`)];
+  return [trialAt(origin, target, 'zero', changed, `when ${code(target.location)} is 0`)];
 }
 
 /**
  * A dual payload with one spelling changed: each in turn, or under a `prefer-` policy the one that must lose. `first`
  * is a value to try before the nearest ones.
  */
-export function conflicts(origin: Origin, spot: Spot, dual: Dual, older: Json | undefined, first?: Json): Trial[] {
+export function conflicts(
+  origin: Origin,
+  target: FieldValue,
+  dual: Dual,
+  older: Json | undefined,
+  first?: Json,
+): Fixture[] {
   const { project, version, plain } = origin;
-  const { field, location, value } = spot;
+  const { field, location, value } = target;
   const old = dual.aliasOf(field)?.old;
   if (!old || value === undefined) return [];
   const agreeing = dual.withOldSpellings(plain, older);
@@ -105,15 +117,23 @@ export function conflicts(origin: Origin, spot: Spot, dual: Dual, older: Json | 
   return sides.flatMap((side) => {
     const others = function* (): Generator<Json> {
       if (first !== undefined && sides.length === 1) yield first;
-      for (const [other] of otherValues(project, version, plain, spot)) yield other;
+      for (const [other] of otherValues(project, version, plain, target)) yield other;
     };
     for (const other of others()) {
       const payload = changeSide[side](other);
       const conflict = dual.conflictsIn(payload).find((found) => found.field === field);
       if (!conflict) continue;
-      const variant = `${formatPath(side === 'new' ? location : bind(old.path, spot.keys))} changed`;
+      const variant = `${formatPath(side === 'new' ? location : bind(old.path, target.keys))} changed`;
       return [
-        { fixture: 'conflict', field, keys: spot.keys, variant, payload, plain, situation: `when ${conflict.message}` },
+        {
+          fixture: 'conflict',
+          field,
+          keys: target.keys,
+          variant,
+          payload,
+          plain,
+          situation: `when ${conflict.message}`,
+        },
       ];
     }
     return [];
@@ -134,7 +154,7 @@ export function recordsIn({ project, version, plain }: Origin): Location[] {
   return [...new Map(locations.filter((at) => !isMap(at)).map((at) => [formatPath(at), at])).values()];
 }
 
-export function extra(origin: Origin, at: Location, key: string = EXTRA_KEY, value: Json = 'unexpected'): Trial {
+export function extra(origin: Origin, at: Location, key: string = EXTRA_KEY, value: Json = 'unexpected'): Fixture {
   const plain = withValue(origin.plain, [...at, key], value);
   const situation = `when an unknown key is added${at.length > 0 ? ` to ${code(at)}` : ''}`;
   const variant = at.length > 0 ? formatPath(at) : null;

@@ -1,4 +1,5 @@
 import type { Json } from '../json/value.js';
+import type { Fixture } from '../judge/fixture.js';
 import { answerOf } from '../judge/model.js';
 import { reportable } from '../judge/reading.js';
 import { isRefusal, type Outcome, type Receipt, type Result } from '../judge/result.js';
@@ -6,7 +7,6 @@ import type { Rule } from '../judge/rule.js';
 import type { Problem } from '../problems/catalogue.js';
 import type { CheckKind } from '../project/project.js';
 import type { Judged } from './agreement.js';
-import type { Trial } from './trial.js';
 
 /** One payload's way through one cell. */
 export interface Evidence {
@@ -36,7 +36,7 @@ function wantedBy({ kind, depends, expected }: Rule): Evidence['wanted'] {
   return kind === 'refuse' || (expected && isRefusal(expected)) ? 'refusal' : undefined;
 }
 
-export function evidenceOf(trial: Trial, { rule, run, verdict }: Judged, problem: Problem | undefined): Evidence {
+export function evidenceOf(trial: Fixture, { rule, run, verdict }: Judged, problem: Problem | undefined): Evidence {
   const result = verdict.sample ?? run.result;
   return {
     fixture: trial.fixture,

@@ -5,17 +5,17 @@ import { formatPath } from '../json/path.js';
 import { show } from '../json/stringify.js';
 import type { Json } from '../json/value.js';
 import { differences, withoutKeys } from '../judge/compare.js';
+import { conversionOf, deviation } from '../judge/conversion.js';
 import { unmet } from '../judge/expect.js';
+import { code, type Fixture } from '../judge/fixture.js';
 import { answerOf } from '../judge/model.js';
 import { isRefusal } from '../judge/result.js';
 import { type Details, type Problem, type ProblemCode, wordProblem } from '../problems/catalogue.js';
-import type { Rig } from '../runners/rig.js';
+import type { Runners } from '../runners/runners.js';
 import { validatorOf } from '../schema/validator.js';
-import type { Judged, Passage } from './agreement.js';
-import { conversionOf, deviation } from './conversion.js';
+import type { Judged, RoutedCell } from './agreement.js';
+import { type Dependence, dependsOn } from './dependence.js';
 import { describeDifference, showReading } from './describe-difference.js';
-import { dependsOn, type Knowledge } from './knowledge.js';
-import { code, type Trial } from './trial.js';
 
 const formOf = ({ unit, currency, scale, asString }: Place): string =>
   [
@@ -27,9 +27,9 @@ const formOf = ({ unit, currency, scale, asString }: Place): string =>
     .join(' as ') || 'plain numbers';
 
 /** How a payload of one version fails to be what a build of another expects. */
-function misfit(rig: Rig, { cell }: Passage, payload: Json, knowledge: Knowledge): string | undefined {
-  const { reads } = rig.build(cell.build).build;
-  for (const field of rig.project.fields.filter(({ name }) => dependsOn(knowledge, cell.build, name))) {
+function misfit(runners: Runners, { cell }: RoutedCell, payload: Json, dependence: Dependence): string | undefined {
+  const { reads } = runners.build(cell.build).build;
+  for (const field of runners.project.fields.filter(({ name }) => dependsOn(dependence, cell.build, name))) {
     const [own, other] = [placeOf(field, reads), placeOf(field, cell.version)];
     if (!own || (other && keysHeld(payload, other).length === 0)) continue;
     const name = `\`${formatPath(own.path)}\``;
@@ -42,15 +42,21 @@ function misfit(rig: Rig, { cell }: Passage, payload: Json, knowledge: Knowledge
   return undefined;
 }
 
-function causeOf(rig: Rig, passage: Passage, trial: Trial, { run }: Judged, knowledge: Knowledge): string | undefined {
-  const { cell, route } = passage;
-  const { reads } = rig.build(cell.build).build;
+function causeOf(
+  runners: Runners,
+  routed: RoutedCell,
+  trial: Fixture,
+  { run }: Judged,
+  dependence: Dependence,
+): string | undefined {
+  const { cell, route } = routed;
+  const { reads } = runners.build(cell.build).build;
   if (reads === cell.version || run.delivered === undefined || (trial.fixture !== 'base' && trial.fixture !== 'valid'))
     return undefined;
-  if (route.length === 0) return misfit(rig, passage, trial.payload, knowledge);
-  const exact = conversionOf(rig.project, cell.version, reads, route, trial.plain);
+  if (route.length === 0) return misfit(runners, routed, trial.payload, dependence);
+  const exact = conversionOf(runners.project, cell.version, reads, route, trial.plain);
   if (exact.refusals[0]) return `${route.join(' > ')} converted it, though ${exact.refusals[0].message}`;
-  const found = deviation(rig.project, reads, exact.payload, run.delivered, false);
+  const found = deviation(runners.project, reads, exact.payload, run.delivered, false);
   return (
     found &&
     `${route.join(' > ')} wrote ${code(found.location)} as ${show(found.written)}, where exact conversion gives ${show(found.exact)}`
@@ -59,18 +65,18 @@ function causeOf(rig: Rig, passage: Passage, trial: Trial, { run }: Judged, know
 
 /** Puts a verdict's problem into the user's terms. `expectation` is the scenario's `expect`, where there is one. */
 export function explain(
-  rig: Rig,
-  passage: Passage,
-  trial: Trial,
+  runners: Runners,
+  routed: RoutedCell,
+  trial: Fixture,
   judged: Judged,
-  knowledge: Knowledge,
+  dependence: Dependence,
   expectation?: Json,
 ): Problem | undefined {
   const { rule, run, verdict } = judged;
   let problem: ProblemCode | undefined = verdict.problem;
   if (problem === undefined) return undefined;
-  const { cell, route } = passage;
-  const { reads } = rig.build(cell.build).build;
+  const { cell, route } = routed;
+  const { reads } = runners.build(cell.build).build;
   const [result, expected] = [verdict.sample ?? run.result, answerOf(rule.expected)];
   const reference = expected?.kind === 'reading' ? expected.reading : undefined;
   const reading = result.kind === 'reading' ? withoutKeys(result.reading, rule.addedKeys ?? [], reference) : undefined;
@@ -89,7 +95,7 @@ export function explain(
     cause:
       problem === 'conflict-read'
         ? trial.situation.replace(/^when /, '')
-        : causeOf(rig, passage, trial, judged, knowledge),
+        : causeOf(runners, routed, trial, judged, dependence),
     message: isRefusal(said) || said?.kind === 'error' ? said.message : '',
     field: trial.field?.name ?? 'the field',
     hasExpect: expectation !== undefined,
@@ -98,12 +104,12 @@ export function explain(
   };
   if (problem === 'invalid-output' && run.invalid) {
     const { receipt, output } = run.invalid;
-    const schema = schemaOf(rig.project, receipt.to);
+    const schema = schemaOf(runners.project, receipt.to);
     details.who = `adapter ${receipt.name}`;
     details.message = (schema && validatorOf(schema).issues(output)[0]?.message) ?? '';
   }
   const [refusal] =
-    problem === 'no-reference' ? conversionOf(rig.project, cell.version, reads, route, trial.plain).refusals : [];
+    problem === 'no-reference' ? conversionOf(runners.project, cell.version, reads, route, trial.plain).refusals : [];
   if (refusal && refusal.code !== 'missing') [problem, details.cause] = ['unsayable', refusal.message];
   return wordProblem(problem, details);
 }

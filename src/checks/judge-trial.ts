@@ -1,29 +1,29 @@
+import { allowedForm, isAllowed } from '../fields/allowed.js';
 import { placeOf } from '../fields/field.js';
+import { withDefaults } from '../fields/field-values.js';
 import type { Json } from '../json/value.js';
+import type { Fixture } from '../judge/fixture.js';
 import { judge } from '../judge/judge.js';
 import { isRefusal, type Result } from '../judge/result.js';
 import type { Rule } from '../judge/rule.js';
 import { buildsOf, homeBuild, type Project } from '../project/project.js';
-import type { Rig } from '../runners/rig.js';
-import { homeResults, type Judged, judgeAgreement, type Passage, wasRounded } from './agreement.js';
-import { allowedForm, isAllowed } from './allowed.js';
-import type { Knowledge } from './knowledge.js';
+import type { Runners } from '../runners/runners.js';
+import { homeResults, type Judged, judgeAgreement, type RoutedCell, wasRounded } from './agreement.js';
+import type { Dependence } from './dependence.js';
 import { runOne } from './route.js';
-import { withDefaults } from './spots.js';
-import type { Trial } from './trial.js';
 
 /** What a cell's trials are measured against. */
 export interface Standard {
   /** The scenario's reference; for a drifted payload, the reading before it drifted. */
   reference: Result | undefined;
   context: Json;
-  knowledge: Knowledge;
-  depends(trial: Trial): boolean;
+  dependence: Dependence;
+  depends(trial: Fixture): boolean;
   /** What every rule has besides: `mayRefuse` in a scenario that the build's version cannot express, and so on. */
   base: Omit<Rule, 'kind' | 'expected'>;
 }
 
-function ruleFor(project: Project, version: string, trial: Trial, standard: Standard): Rule {
+function ruleFor(project: Project, version: string, trial: Fixture, standard: Standard): Rule {
   const { base, reference: expected } = standard;
   const preserve = (mayRefuse: boolean): Rule => ({
     ...base,
@@ -52,17 +52,17 @@ function ruleFor(project: Project, version: string, trial: Trial, standard: Stan
 
 /** Runs a trial through a cell and judges it by its fixture's rule. Undefined if there is nothing to compare it with. */
 export async function judgeTrial(
-  rig: Rig,
-  passage: Passage,
-  trial: Trial,
+  runners: Runners,
+  routed: RoutedCell,
+  trial: Fixture,
   given: Standard,
 ): Promise<Judged | undefined> {
-  const { project } = rig;
-  const { cell, route } = passage;
+  const { project } = runners;
+  const { cell, route } = routed;
   const { fixture, field, plain, payload } = trial;
-  const { context, knowledge } = given;
+  const { context, dependence } = given;
   const standard = { ...given, base: { ...given.base, addedKeys: trial.addedKeys } };
-  const run = await runOne(rig, cell.build, route, payload, context);
+  const run = await runOne(runners, cell.build, route, payload, context);
   const place = field && placeOf(field, cell.version);
   const isState =
     place !== undefined && (fixture === 'missing' || fixture === 'null') && Boolean(field?.optional || field?.default);
@@ -70,7 +70,7 @@ export async function judgeTrial(
   if (!isState && fixture !== 'zero' && !trial.departs) {
     const rule = ruleFor(project, cell.version, trial, standard);
     rule.rounded =
-      rule.kind === 'preserve' && wasRounded(rig, passage, plain, run) ? (rule.rounded ?? 'fails') : undefined;
+      rule.kind === 'preserve' && wasRounded(runners, routed, plain, run) ? (rule.rounded ?? 'fails') : undefined;
     return { rule, run, verdict: judge(rule, run) };
   }
 
@@ -78,13 +78,13 @@ export async function judgeTrial(
   const isDefault = isState && field?.default !== undefined && !(field.optional && fixture === 'null');
   const meant = isDefault && field && place ? withDefaults(field, place, plain) : plain;
   if (meant === undefined) return undefined;
-  const { build, consumer } = rig.build(cell.build);
+  const { build, consumer } = runners.build(cell.build);
   const isHomeBuild = homeBuild(consumer, cell.version) === build && !isDefault && !trial.departs;
   const [expected] = await homeResults(
-    rig,
-    passage,
+    runners,
+    routed,
     [{ payload: allowedForm(project, cell.version, meant) ?? meant, context }],
-    knowledge,
+    dependence,
     isHomeBuild ? [run] : undefined,
   );
   if (isState && !isDefault && build.reads === cell.version && isRefusal(run.result)) {
@@ -96,5 +96,5 @@ export async function judgeTrial(
     return { rule, run, verdict: judge(rule, run) };
   }
   const mayRefuse = standard.base.mayRefuse || trial.departs || (isDefault && fixture === 'null');
-  return judgeAgreement(rig, passage, meant, run, expected, knowledge, { ...standard.base, mayRefuse });
+  return judgeAgreement(runners, routed, meant, run, expected, dependence, { ...standard.base, mayRefuse });
 }

@@ -1,5 +1,7 @@
 import type Big from 'big.js';
+import { isAllowed } from '../fields/allowed.js';
 import { Refusal, schemaOf } from '../fields/field.js';
+import { defaultAt, ends, type FieldValue } from '../fields/field-values.js';
 import { isQuantity, kindOf, sizeAt } from '../fields/units.js';
 import { numberAt, writeNumber } from '../fields/value.js';
 import { descendants, matches, withValue } from '../json/access.js';
@@ -9,8 +11,6 @@ import { isNumeric, type Json, own } from '../json/value.js';
 import type { Project, Scenario } from '../project/project.js';
 import { schemasAt } from '../schema/lookup.js';
 import type { SchemaNode } from '../schema/schema.js';
-import { isAllowed } from './allowed.js';
-import { defaultAt, ends, type Spot } from './spots.js';
 
 /** Near values first, then far ones on both sides, and zero last: it is the likeliest to be special. */
 function numbersAround(value: Big, step: Big | undefined, nodes: SchemaNode[]): Big[] {
@@ -58,7 +58,7 @@ function around(value: Json, depth: number = 0): Json[] {
 }
 
 /** The field's first and last value in all the scenarios. It looks from each end, so many scenarios cost no more. */
-function valuesSeen({ scenarios }: Project, version: string, { place }: Spot): Json[] {
+function valuesSeen({ scenarios }: Project, version: string, { place }: FieldValue): Json[] {
   const valuesIn = ({ payloads }: Scenario): Json[] =>
     ends(matches(own(payloads, version) ?? null, place.path)).flatMap(({ value }) =>
       value === undefined || value === null ? [] : [value],
@@ -67,14 +67,14 @@ function valuesSeen({ scenarios }: Project, version: string, { place }: Spot): J
   return ends([scenarios.find(holds), scenarios.findLast(holds)].flatMap((found) => (found ? valuesIn(found) : [])));
 }
 
-function candidates(project: Project, version: string, payload: Json, spot: Spot): Json[] {
-  const { place } = spot;
+function candidates(project: Project, version: string, payload: Json, target: FieldValue): Json[] {
+  const { place } = target;
   if (place.values) return Object.values(place.values);
   const schema = schemaOf(project, version);
-  const nodes = schema ? schemasAt(schema, spot.location, 'possible') : [];
+  const nodes = schema ? schemasAt(schema, target.location, 'possible') : [];
   const listed = nodes.flatMap((node) => [...(node.enum ?? []), ...(node.examples ?? [])]);
-  const seen = valuesSeen(project, version, spot);
-  const start = spot.value ?? defaultAt(spot, payload) ?? seen[0];
+  const seen = valuesSeen(project, version, target);
+  const start = target.value ?? defaultAt(target, payload) ?? seen[0];
   const number = start === undefined || !(isQuantity(place) || isNumeric(start)) ? undefined : numberAt(start, place);
   if (!number || number instanceof Refusal) return [...(start === undefined ? [] : around(start)), ...listed, ...seen];
   const numbers = numbersAround(number, place.step === undefined ? undefined : decimal(place.step), nodes);
@@ -86,13 +86,18 @@ function candidates(project: Project, version: string, payload: Json, spot: Spot
   return [...numbers.flatMap((other) => writeNumber(other, place) ?? []), ...listed, ...seen];
 }
 
-/** Other values that a spot could hold, nearest first, each with its payload. Only those that the schema allows. */
-export function* otherValues(project: Project, version: string, payload: Json, spot: Spot): Generator<[Json, Json]> {
-  const tried: (Json | undefined)[] = [spot.value, null];
-  for (const value of candidates(project, version, payload, spot)) {
+/** Other values that a target could hold, nearest first, each with its payload. Only those that the schema allows. */
+export function* otherValues(
+  project: Project,
+  version: string,
+  payload: Json,
+  target: FieldValue,
+): Generator<[Json, Json]> {
+  const tried: (Json | undefined)[] = [target.value, null];
+  for (const value of candidates(project, version, payload, target)) {
     if (tried.some((earlier) => equal(earlier, value))) continue;
     tried.push(value);
-    const changed = withValue(payload, spot.location, value);
+    const changed = withValue(payload, target.location, value);
     if (isAllowed(project, version, changed)) yield [value, changed];
   }
 }

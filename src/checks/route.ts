@@ -6,8 +6,8 @@ import { unmet } from '../judge/expect.js';
 import { reportable } from '../judge/reading.js';
 import type { Receipt, Result, Run, Shown } from '../judge/result.js';
 import type { Adapter, Consumer } from '../project/project.js';
-import type { Rig } from '../runners/rig.js';
 import type { Input } from '../runners/runner.js';
+import type { Runners } from '../runners/runners.js';
 import { validatorOf } from '../schema/validator.js';
 
 const NO_RECEIPTS: readonly Receipt[] = [];
@@ -31,13 +31,13 @@ interface Traffic {
   inputs: readonly Input[];
 }
 
-async function adapt(rig: Rig, adapter: Adapter, { runs, inputs }: Traffic): Promise<Traffic> {
+async function adapt(runners: Runners, adapter: Adapter, { runs, inputs }: Traffic): Promise<Traffic> {
   const { name, from, to } = adapter;
-  const schema = adapter.code.kind === 'builtin' ? undefined : schemaOf(rig.project, to);
+  const schema = adapter.code.kind === 'builtin' ? undefined : schemaOf(runners.project, to);
   const validator = schema && validatorOf(schema);
   const lossless: readonly Receipt[] = [{ name, from, to, lossy: [] }];
   const onward = { runs: [] as Run[], inputs: [] as Input[] };
-  (await rig.adapter(name).run(inputs)).forEach((result, i) => {
+  (await runners.adapter(name).read(inputs)).forEach((result, i) => {
     const run = runs[i] as Run;
     const losses = result.kind === 'reading' ? result.losses : undefined;
     const receipts = losses?.length ? [{ name, from, to, lossy: [...new Set(losses)] }] : lossless;
@@ -56,23 +56,27 @@ async function adapt(rig: Rig, adapter: Adapter, { runs, inputs }: Traffic): Pro
 
 /** The one way of running payloads: through the adapters named, then through validation if any, then the build. */
 export async function runRoute(
-  rig: Rig,
+  runners: Runners,
   id: string,
   route: readonly string[],
   inputs: readonly Input[],
 ): Promise<Run[]> {
-  const { build, consumer, runner } = rig.build(id);
+  const { build, consumer, runner } = runners.build(id);
   const all = inputs.map(
     (): Run => ({ result: NOT_YET, receipts: NO_RECEIPTS, delivered: undefined, invalid: undefined }),
   );
   let traffic: Traffic = { runs: all, inputs };
   for (const name of route) {
-    traffic = await adapt(rig, rig.project.adapters.find((adapter) => adapter.name === name) as Adapter, traffic);
+    traffic = await adapt(
+      runners,
+      runners.project.adapters.find((adapter) => adapter.name === name) as Adapter,
+      traffic,
+    );
   }
   traffic.runs.forEach((run, i) => {
     run.delivered = traffic.inputs[i]?.payload;
   });
-  const schema = build.validate ? schemaOf(rig.project, build.reads) : undefined;
+  const schema = build.validate ? schemaOf(runners.project, build.reads) : undefined;
   if (schema) {
     const valid = traffic.runs.map((run) => {
       const [issue] = validatorOf(schema).issues(run.delivered as Json);
@@ -82,18 +86,18 @@ export async function runRoute(
     traffic = { runs: traffic.runs.filter((_, i) => valid[i]), inputs: traffic.inputs.filter((_, i) => valid[i]) };
   }
   const asIs = consumer.unresolvedWhen === undefined && consumer.ignore.length === 0;
-  (await runner.run(traffic.inputs)).forEach((result, i) => {
+  (await runner.read(traffic.inputs)).forEach((result, i) => {
     (traffic.runs[i] as Run).result = asIs ? result : interpret(consumer, result);
   });
   return all;
 }
 
 export async function runOne(
-  rig: Rig,
+  runners: Runners,
   id: string,
   route: readonly string[],
   payload: Json,
   context: Json,
 ): Promise<Run> {
-  return (await runRoute(rig, id, route, [{ payload, context }]))[0] as Run;
+  return (await runRoute(runners, id, route, [{ payload, context }]))[0] as Run;
 }

@@ -2,12 +2,12 @@ import { existsSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { checkOut } from '../git/checkout.js';
-import { atEnd } from '../host/cleanup.js';
-import { Pool } from '../host/pool.js';
 import { put } from '../json/value.js';
 import { FourcellError } from '../problems/error.js';
+import { atEnd } from '../process/cleanup.js';
+import { Pool } from '../process/pool.js';
 import { buildsOf, modulesOf, type Project, pathsNamedBy } from '../project/project.js';
-import type { Opening } from '../runners/rig.js';
+import type { Opening } from '../runners/runners.js';
 
 /** What every function that runs builds takes. */
 export interface SessionOptions {
@@ -44,7 +44,8 @@ export async function withPool<T>(
 ): Promise<T> {
   const opening: Opening = { project, checkouts: {} };
   const removals: (() => void)[] = [];
-  const pool = new Pool(opening, size, options.onOutput);
+  const pool = new Pool(opening, options.onOutput);
+  pool.resize(size, false);
   const stop = (): void => void pool.close();
   options.signal?.addEventListener('abort', stop);
   try {

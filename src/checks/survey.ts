@@ -1,23 +1,23 @@
 import { dualOf } from '../fields/dual.js';
 import { indexOfVersion } from '../fields/field.js';
-import { realNow } from '../host/clock.js';
+import { fieldValuesOf } from '../fields/field-values.js';
 import { formatPath, type Location } from '../json/path.js';
 import { type Json, own } from '../json/value.js';
 import { differences } from '../judge/compare.js';
+import { conversionOf } from '../judge/conversion.js';
 import { unmet } from '../judge/expect.js';
 import { sameResult } from '../judge/judge.js';
 import { isRefusal, type Result } from '../judge/result.js';
 import { FourcellError } from '../problems/error.js';
+import { realNow } from '../process/clock.js';
 import { type Build, type Consumer, homeBuild, type Scenario } from '../project/project.js';
-import type { Rig } from '../runners/rig.js';
-import type { Patience } from '../runners/runner.js';
-import { conversionOf } from './conversion.js';
+import type { HangLimits } from '../runners/hangs.js';
+import type { Runners } from '../runners/runners.js';
 import { otherValues } from './other-values.js';
 import { runOne } from './route.js';
-import { spotsOf } from './spots.js';
 
 /** Fixtures are few, so a build that hangs on some is still tried on the rest. */
-export const FIXTURE_PATIENCE: Patience = { fromStart: 3, inARow: 1e9, inAll: 1e9 };
+export const FIXTURE_HANG_LIMITS: HangLimits = { fromStart: 3, inARow: 1e9, inAll: 1e9 };
 
 export interface Probe {
   field: string;
@@ -74,16 +74,22 @@ export function assertStarted(who: string, result: Result): void {
   throw new FourcellError('cannot-start', `${who} cannot be started: ${result.message}`, hint);
 }
 
-async function probe(rig: Rig, build: Build, scenario: Scenario, given: Json, result: Result): Promise<Probe[]> {
-  const { project } = rig;
+async function probe(
+  runners: Runners,
+  build: Build,
+  scenario: Scenario,
+  given: Json,
+  result: Result,
+): Promise<Probe[]> {
+  const { project } = runners;
   const dual = dualOf(project, build.reads);
   const plain = dual.withoutOldSpellings(given);
   const probes: Probe[] = [];
-  for (const spot of spotsOf(project, build.reads, plain)) {
-    const found: Probe = { field: spot.field.name, keys: spot.keys };
-    for (const [value, changed] of otherValues(project, build.reads, plain, spot)) {
+  for (const target of fieldValuesOf(project, build.reads, plain)) {
+    const found: Probe = { field: target.field.name, keys: target.keys };
+    for (const [value, changed] of otherValues(project, build.reads, plain, target)) {
       const payload = plain === given ? changed : dual.withOldSpellings(changed, given);
-      if (sameResult(result, (await runOne(rig, build.id, [], payload, scenario.context)).result)) continue;
+      if (sameResult(result, (await runOne(runners, build.id, [], payload, scenario.context)).result)) continue;
       found.witness = value;
       break;
     }
@@ -92,33 +98,33 @@ async function probe(rig: Rig, build: Build, scenario: Scenario, given: Json, re
   return probes;
 }
 
-async function findUnconverted(rig: Rig, build: Build, scenario: Scenario, result: Result): Promise<string[]> {
-  const { consumer } = rig.build(build.id);
+async function findUnconverted(runners: Runners, build: Build, scenario: Scenario, result: Result): Promise<string[]> {
+  const { consumer } = runners.build(build.id);
   const versions: string[] = [];
   for (const [version, payload] of Object.entries(scenario.payloads)) {
     if (homeBuild(consumer, version)) continue;
-    const converted = conversionOf(rig.project, version, build.reads, [], payload);
+    const converted = conversionOf(runners.project, version, build.reads, [], payload);
     if (converted.refusals.length > 0) continue;
-    const standIn = await runOne(rig, build.id, [], converted.payload, scenario.context);
+    const standIn = await runOne(runners, build.id, [], converted.payload, scenario.context);
     if (!sameResult(result, standIn.result)) versions.push(version);
   }
   return versions;
 }
 
 /** Takes each build's home reading, twice, and finds the fields that it depends on. Oldest build first. */
-export async function survey(rig: Rig, task: SurveyTask): Promise<Home[]> {
-  const { project } = rig;
+export async function survey(runners: Runners, task: SurveyTask): Promise<Home[]> {
+  const { project } = runners;
   const [consumer, scenario] = [
     project.consumers[task.consumer] as Consumer,
     project.scenarios[task.scenario] as Scenario,
   ];
-  rig.setPatience(FIXTURE_PATIENCE);
+  runners.limitHangs(FIXTURE_HANG_LIMITS);
   const age = (build: Build): number => indexOfVersion(project, build.reads);
   const homes: Home[] = [];
   for (const build of consumer.builds.toSorted((a, b) => age(a) - age(b))) {
     const payload = own(scenario.payloads, build.reads);
     if (payload === undefined) continue;
-    const read = async (): Promise<Result> => (await runOne(rig, build.id, [], payload, scenario.context)).result;
+    const read = async (): Promise<Result> => (await runOne(runners, build.id, [], payload, scenario.context)).result;
     const result = await read();
     const firstRead = realNow();
     const mustRead = ({ refuses, payloads }: Scenario): boolean =>
@@ -129,8 +135,8 @@ export async function survey(rig: Rig, task: SurveyTask): Promise<Home[]> {
     homes.push(home);
     if (result.kind === 'error') continue;
     if (!scenario.refuses.includes(consumer.name)) {
-      home.probes = await probe(rig, build, scenario, payload, result);
-      home.unconverted = await findUnconverted(rig, build, scenario, result);
+      home.probes = await probe(runners, build, scenario, payload, result);
+      home.unconverted = await findUnconverted(runners, build, scenario, result);
     }
     // A timestamp in the reading only shows once the clock has moved.
     while (realNow() === firstRead);

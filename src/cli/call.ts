@@ -1,6 +1,4 @@
 import { FourcellError } from '../problems/error.js';
-import type { Style } from '../report/terminal/style.js';
-import type { Answer } from './answers.js';
 
 export interface Output {
   write(text: string): unknown;
@@ -36,13 +34,6 @@ export interface Call<Flags = object> {
   io: Io;
   /** A diagnostic for stderr. `--quiet` drops it. `--json` without `--verbose` keeps only one that starts `warning: `. */
   note(text: string): void;
-}
-
-/** What a command found. The program prints it and chooses the exit code. */
-export interface Reply {
-  answer: Answer;
-  /** The answer for people. */
-  text(style: Style): string;
 }
 
 type Variable = 'CONFIG' | 'AS_OF' | 'OUT' | 'SEED' | 'RUNS' | 'JOBS' | 'MODEL_URL' | 'MODEL_KEY';

@@ -1,4 +1,5 @@
-import type { Call, Reply } from './call.js';
+import type { Answer } from '../report/answers.js';
+import type { Call } from './call.js';
 
 export interface CommandSpec {
   /** The name and its arguments, as commander writes them. */
@@ -9,7 +10,7 @@ export interface CommandSpec {
   examples: string[];
   /** Whether it runs users' code, so that the child process is worth starting at once. */
   runsBuilds?: boolean;
-  load(): Promise<{ default(call: Call<never>): Promise<Reply> }>;
+  load(): Promise<{ default(call: Call<never>): Promise<Answer> }>;
 }
 
 export const COMMON_FLAGS: Readonly<Record<string, string>> = {

@@ -1,8 +1,8 @@
-import { fuzzProject } from '../drift/fuzz/fuzz.js';
-import { saveCounterexamples } from '../drift/fuzz/save.js';
+import { fuzzProject } from '../fuzz/fuzz.js';
+import { saveCounterexamples } from '../fuzz/save.js';
 import { digits } from '../problems/words.js';
-import { fuzzText } from '../report/terminal/fuzz.js';
-import { type Call, type Reply, setting, wholeNumber } from './call.js';
+import type { Answer } from '../report/answers.js';
+import { type Call, setting, wholeNumber } from './call.js';
 import { type ProgressBar, progressBar } from './progress.js';
 import { projectOf, sessionOf } from './project.js';
 import { publish } from './publish.js';
@@ -23,8 +23,8 @@ export function fuzzProgress(bar: ProgressBar): (done: number, total: number) =>
   return (done, total) => bar.update(done / total, `${digits(done)} of ${digits(total)} payloads`);
 }
 
-export default async function fuzz(call: Call<FuzzFlags & { save?: string }>): Promise<Reply> {
-  const { save, dryRun } = call.flags;
+export default async function fuzz(call: Call<FuzzFlags & { save?: string }>): Promise<Answer> {
+  const { save } = call.flags;
   const settings = fuzzSettings(call);
   const project = projectOf(call);
   const bar = progressBar(call);
@@ -34,6 +34,6 @@ export default async function fuzz(call: Call<FuzzFlags & { save?: string }>): P
     ...found,
     written: save === undefined ? undefined : saveCounterexamples(project, found, save, call.flags),
   };
-  await publish(call, project, answer, { name: answer.name, ok: answer.ok, fuzz: answer }, undefined);
-  return { answer, text: (style) => fuzzText(answer, style, dryRun) };
+  await publish(call, project, answer, undefined);
+  return answer;
 }

@@ -1,6 +1,6 @@
 import { type GateOptions, gateProject } from '../gate/gate.js';
-import { gateText } from '../report/terminal/gate.js';
-import { type Call, type Reply, setting, wholeNumber } from './call.js';
+import type { Answer } from '../report/answers.js';
+import { type Call, setting, wholeNumber } from './call.js';
 import { type FuzzFlags, fuzzProgress, fuzzSettings } from './fuzz.js';
 import { progressBar } from './progress.js';
 import { projectOf, sessionOf } from './project.js';
@@ -10,8 +10,8 @@ import { replayProgress } from './replay.js';
 type Flags = FuzzFlags &
   Pick<GateOptions, 'to' | 'skip' | 'release' | 'since' | 'replayed'> & { jobs?: string; out?: string };
 
-export default async function gate(call: Call<Flags>): Promise<Reply> {
-  const { to, skip, release, since, replayed, dryRun } = call.flags;
+export default async function gate(call: Call<Flags>): Promise<Answer> {
+  const { to, skip, release, since, replayed } = call.flags;
   const out = setting(call.flags.out, call.io, 'OUT');
   const jobs = wholeNumber(setting(call.flags.jobs, call.io, 'JOBS'), '--jobs', 1);
   const settings = { ...sessionOf(call), ...fuzzSettings(call), jobs, structure: out !== undefined };
@@ -22,14 +22,8 @@ export default async function gate(call: Call<Flags>): Promise<Reply> {
     { ...settings, to, skip, release, since, replayed },
     { fuzz: fuzzProgress(bar), replay: () => replayProgress(bar) },
   ).finally(bar.clear);
-  const { evidence, ...verdict } = found;
-  const written = await publish(
-    call,
-    project,
-    found,
-    { name: found.name, ok: found.ok, ...evidence, gate: verdict },
-    out,
-  );
+
+  const written = await publish(call, project, found, out);
   const answer = { ...found, written };
-  return { answer, text: (style) => gateText(answer, style, dryRun) };
+  return answer;
 }

@@ -1,10 +1,10 @@
+import { initProject } from '../init/init.js';
 import { FourcellError } from '../problems/error.js';
-import { initText } from '../report/terminal/init.js';
-import { initProject } from '../scaffold/init.js';
-import type { Call, Reply } from './call.js';
+import type { Answer } from '../report/answers.js';
+import type { Call } from './call.js';
 import { matrixFileOf } from './project.js';
 
-export default async function init(call: Call): Promise<Reply> {
+export default async function init(call: Call): Promise<Answer> {
   const [old, next] = call.args;
   if (old !== undefined && next === undefined) {
     const hint = 'Give the same situation in the old and the new shape, or no sample for an example project.';
@@ -12,5 +12,5 @@ export default async function init(call: Call): Promise<Reply> {
   }
   const samples = old === undefined || next === undefined ? undefined : ([old, next] as const);
   const answer = initProject(matrixFileOf(call), samples, call.flags);
-  return { answer, text: (style) => initText(answer, style, call.flags.dryRun) };
+  return answer;
 }

@@ -1,9 +1,9 @@
-import type { LockAnswer } from '../contract/answer.js';
-import { checkLock, checkUnloadable, writeLock } from '../contract/lock.js';
+import type { LockAnswer } from '../lock/answer.js';
+import { checkLock, checkUnloadable, writeLock } from '../lock/lock.js';
 import { FourcellError } from '../problems/error.js';
 import type { Project } from '../project/project.js';
-import { lockText } from '../report/terminal/lock.js';
-import type { Call, Reply } from './call.js';
+import type { Answer } from '../report/answers.js';
+import type { Call } from './call.js';
 import { matrixFileOf, projectOf } from './project.js';
 
 type LockCall = Call<{ check?: boolean; since?: string }>;
@@ -20,11 +20,11 @@ function check(call: LockCall): LockAnswer {
   return checkLock(project, call.flags);
 }
 
-export default async function lock(call: LockCall): Promise<Reply> {
+export default async function lock(call: LockCall): Promise<Answer> {
   const { flags } = call;
   if (flags.since !== undefined && !flags.check) {
     throw new FourcellError('usage', '--since only goes with --check', 'Add --check.');
   }
   const answer = flags.check ? check(call) : writeLock(projectOf(call), flags);
-  return { answer, text: (style) => lockText(answer, style, flags.dryRun) };
+  return answer;
 }

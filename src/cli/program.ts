@@ -1,8 +1,8 @@
 import { Command, CommanderError } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
-import { startSpare } from '../host/child-process.js';
 import { stringify } from '../json/stringify.js';
 import { FourcellError, messageOf } from '../problems/error.js';
+import { startSpare } from '../process/child-process.js';
 import { inert, safeLines, styleFor, UNSAFE } from '../report/terminal/style.js';
 import type { Call, CommonFlags, Io } from './call.js';
 import { COMMANDS, COMMON_FLAGS, type CommandSpec } from './commands.js';
@@ -109,9 +109,19 @@ export async function runCli(argv: string[], io: Io): Promise<number> {
     };
     if (spec.runsBuilds) dropSpare = startSpare(flags.verbose === true);
     const command = await spec.load();
-    const { answer, text } = await command.default({ args, program, flags, io, note } as Call<never>);
+    const answer = await command.default({ args, program, flags, io, note } as Call<never>);
     for (const line of held) io.stderr.write(line);
-    io.stdout.write(flags.json ? jsonFor(answer, io.stdout.isTTY === true) : inert(text(styleFor(io.stdout, io.env))));
+    io.stdout.write(
+      flags.json
+        ? jsonFor(answer, io.stdout.isTTY === true)
+        : inert(
+            (await import('../report/terminal/page.js')).terminalText(
+              answer,
+              styleFor(io.stdout, io.env),
+              flags.dryRun,
+            ),
+          ),
+    );
     return answer.ok ? 0 : 1;
   } catch (thrown) {
     return fail(thrown, words, io);

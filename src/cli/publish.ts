@@ -2,8 +2,9 @@ import { resolve } from 'node:path';
 import { nameOf } from '../files/read.js';
 import { writeUserFiles, writeWhole } from '../files/write.js';
 import type { Project } from '../project/project.js';
-import type { Report } from '../report/report.js';
-import type { Call, Reply } from './call.js';
+import type { Reported } from '../report/report.js';
+import { reportOf } from '../report/report.js';
+import type { Call } from './call.js';
 
 /** A report replaces an earlier one freely, but not a file of the project that shares its name, as `matrix.json` may. */
 function writeReports(call: Call, project: Project | undefined, texts: Record<string, string>, out: string): string[] {
@@ -18,15 +19,15 @@ function writeReports(call: Call, project: Project | undefined, texts: Record<st
 export async function publish(
   call: Call,
   project: Project | undefined,
-  answer: Reply['answer'],
-  report: Report,
+  answer: Reported,
   out: string | undefined,
 ): Promise<string[] | undefined> {
   const written =
     out === undefined
       ? undefined
-      : writeReports(call, project, (await import('../report/files.js')).reportFiles(answer, report), out);
+      : writeReports(call, project, (await import('../report/files.js')).reportFiles(answer), out);
   // This comes last, so that an error in writing is still all that stderr holds.
-  if (call.io.env.GITHUB_ACTIONS === 'true') (await import('./actions.js')).tellActions(call, project, report);
+  if (call.io.env.GITHUB_ACTIONS === 'true')
+    (await import('./actions.js')).tellActions(call, project, reportOf(answer));
   return written;
 }

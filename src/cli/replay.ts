@@ -5,8 +5,8 @@ import { FourcellError } from '../problems/error.js';
 import { digits } from '../problems/words.js';
 import { checkNotTrace, inputsOf, sourcesChosen } from '../replay/inputs.js';
 import { type ReplayProgress, replayProject } from '../replay/replay.js';
-import { replayText } from '../report/terminal/replay.js';
-import { type Call, type Reply, setting, wholeNumber } from './call.js';
+import type { Answer } from '../report/answers.js';
+import { type Call, setting, wholeNumber } from './call.js';
 import { duration, type ProgressBar, progressBar } from './progress.js';
 import { projectOf, sessionOf } from './project.js';
 import { publish } from './publish.js';
@@ -30,7 +30,7 @@ export function replayProgress(bar: ProgressBar): (progress: ReplayProgress) => 
   };
 }
 
-export default async function replay(call: Call<Flags>): Promise<Reply> {
+export default async function replay(call: Call<Flags>): Promise<Answer> {
   const { source, shard, receipts = 'failures', dryRun } = call.flags;
   const out = setting(call.flags.out, call.io, 'OUT');
   if (receipts !== 'failures' && receipts !== 'all')
@@ -52,7 +52,6 @@ export default async function replay(call: Call<Flags>): Promise<Reply> {
     receiptsFile: dryRun ? undefined : receiptsFile,
     onProgress: replayProgress(bar),
   }).finally(bar.clear);
-  const reports = await publish(call, project, found, { name: found.name, ok: found.ok, replay: found }, out);
-  const answer = { ...found, written: reports && receiptsFile ? [...reports, nameOf(receiptsFile)] : undefined };
-  return { answer, text: (style) => replayText(answer, style, dryRun) };
+  const reports = await publish(call, project, found, out);
+  return { ...found, written: reports && receiptsFile ? [...reports, nameOf(receiptsFile)] : undefined };
 }

@@ -1,8 +1,8 @@
 import { FourcellError } from '../problems/error.js';
 import { digits } from '../problems/words.js';
-import { soakText } from '../report/terminal/soak.js';
+import type { Answer } from '../report/answers.js';
 import { soakProject } from '../soak/soak.js';
-import { type Call, type Reply, setting, wholeNumber } from './call.js';
+import { type Call, setting, wholeNumber } from './call.js';
 import { progressBar } from './progress.js';
 import { projectOf, sessionOf } from './project.js';
 
@@ -16,7 +16,7 @@ function secondsOf(text: string | undefined): number | undefined {
   );
 }
 
-export default async function soak(call: Call<{ timeout?: string; maxRequests?: string }>): Promise<Reply> {
+export default async function soak(call: Call<{ timeout?: string; maxRequests?: string }>): Promise<Answer> {
   const { flags, io } = call;
   const limits = {
     timeoutSeconds: secondsOf(flags.timeout),
@@ -33,5 +33,5 @@ export default async function soak(call: Call<{ timeout?: string; maxRequests?: 
     dryRun: flags.dryRun,
     onProgress: (done, total) => bar.update(done / total, `${digits(done)} of ${digits(total)} answers`),
   }).finally(bar.clear);
-  return { answer, text: (style) => soakText(answer, style, flags.dryRun) };
+  return answer;
 }

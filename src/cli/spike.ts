@@ -1,11 +1,12 @@
 import { resolve } from 'node:path';
 import { nameOf } from '../files/read.js';
 import { writeWhole } from '../files/write.js';
-import { openSchemas } from '../gate/open-schemas.js';
-import { type SpikeAnswer, spike as timeBox } from '../gate/spike.js';
 import { FourcellError } from '../problems/error.js';
-import { spikeText, verdictFile } from '../report/terminal/spike.js';
-import { type Call, type Reply, setting } from './call.js';
+import type { Answer } from '../report/answers.js';
+import { verdictFile } from '../report/terminal/spike.js';
+import { openSchemas } from '../spike/open-schemas.js';
+import { type SpikeAnswer, spike as timeBox } from '../spike/spike.js';
+import { type Call, setting } from './call.js';
 import { duration, progressBar } from './progress.js';
 import { projectOf, sessionOf } from './project.js';
 
@@ -17,7 +18,7 @@ function minutesOf(text: string | undefined): number {
 
 export default async function spike(
   call: Call<{ minutes?: string; hypothesis?: string; out?: string }>,
-): Promise<Reply> {
+): Promise<Answer> {
   const { flags } = call;
   const minutes = minutesOf(flags.minutes);
   const project = projectOf(call);
@@ -52,5 +53,5 @@ export default async function spike(
     if (!flags.dryRun) writeWhole(file, verdictFile(answer));
     answer.written = [nameOf(file)];
   }
-  return { answer, text: (style) => spikeText(answer, style, flags.dryRun) };
+  return answer;
 }

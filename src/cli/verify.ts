@@ -1,7 +1,12 @@
 import { resolve } from 'node:path';
-import type { VerifyAnswer } from '../contract/answer.js';
-import type { ProducerOptions } from '../contract/producers.js';
-import type { Case } from '../contract/tally.js';
+import { nameOf } from '../files/read.js';
+import { writeWhole } from '../files/write.js';
+import { FourcellError } from '../problems/error.js';
+import type { Answer } from '../report/answers.js';
+import { verifyJunit } from '../report/verify-junit.js';
+import type { VerifyAnswer } from '../verify/answer.js';
+import type { ProducerOptions } from '../verify/producers.js';
+import type { Case } from '../verify/tally.js';
 import {
   type Contract,
   schemaContract,
@@ -9,13 +14,8 @@ import {
   verifyInputs,
   verifyProducers,
   versionContract,
-} from '../contract/verify.js';
-import { nameOf } from '../files/read.js';
-import { writeWhole } from '../files/write.js';
-import { FourcellError } from '../problems/error.js';
-import { verifyText } from '../report/terminal/verify.js';
-import { verifyJunit } from '../report/verify-junit.js';
-import { type Call, type Reply, setting } from './call.js';
+} from '../verify/verify.js';
+import { type Call, setting } from './call.js';
 import { projectOf, sessionOf } from './project.js';
 
 type VerifyCall = Call<{ schema?: string; as?: string; tools?: string; out?: string }>;
@@ -45,7 +45,7 @@ function check(call: VerifyCall, options: ProducerOptions): Promise<VerifyAnswer
   return verifyInputs(contractOf(call, warn), inputs, { ...options, warn });
 }
 
-export default async function verify(call: VerifyCall): Promise<Reply> {
+export default async function verify(call: VerifyCall): Promise<Answer> {
   const out = setting(call.flags.out, call.io, 'OUT');
   const cases: Case[] = [];
   const onCase = out === undefined ? undefined : (found: Case): void => void cases.push(found);
@@ -55,5 +55,5 @@ export default async function verify(call: VerifyCall): Promise<Reply> {
     if (!call.flags.dryRun) writeWhole(file, verifyJunit(cases));
     answer.written = [nameOf(file)];
   }
-  return { answer, text: (style) => verifyText(answer, style, call.flags.dryRun) };
+  return answer;
 }

@@ -1,7 +1,7 @@
-import type { Risk } from '../checks/finding.js';
-import type { FuzzAnswer } from '../drift/fuzz/answer.js';
-import type { RolloutPlan, RunAnswer } from '../matrix/answer.js';
+import type { Risk } from '../evidence/finding.js';
+import type { FuzzAnswer } from '../fuzz/answer.js';
 import type { ReplayAnswer } from '../replay/answer.js';
+import type { RolloutPlan, RunAnswer } from '../run/answer.js';
 
 export type ConditionId = 'matrix' | 'drift' | 'replay' | 'lock' | 'producers' | 'traffic' | 'aliases' | 'behaviour';
 

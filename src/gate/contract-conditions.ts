@@ -1,6 +1,7 @@
-import type { LockAnswer, PinChange, ProducerResult } from '../contract/answer.js';
+import type { LockAnswer, PinChange } from '../lock/answer.js';
 import { counted, list } from '../problems/words.js';
 import type { Project } from '../project/project.js';
+import type { ProducerResult } from '../verify/answer.js';
 import { failed, notNeeded, passed, type Ruling } from './condition.js';
 
 const CHANGES: Readonly<Record<PinChange['change'], string>> = {

@@ -1,7 +1,7 @@
-import type { Risk } from '../checks/finding.js';
-import type { CellResult, RunAnswer } from '../matrix/answer.js';
+import type { Risk } from '../evidence/finding.js';
 import { list } from '../problems/words.js';
 import { buildsOf, type Project } from '../project/project.js';
+import type { CellResult, RunAnswer } from '../run/answer.js';
 
 export interface Exposure {
   /** The builds that nothing protects from the version's payloads. */

@@ -8,7 +8,7 @@ import { inputsOf } from '../replay/inputs.js';
 import type { Ledger } from '../replay/ledger.js';
 import { matrixHash } from '../replay/matrix-hash.js';
 import { type ReplayOptions, replayLedger } from '../replay/replay.js';
-import { readLedger } from '../replay/seal.js';
+import { readLedger } from '../replay/stored-ledger.js';
 
 /** What the traces showed, and the sources that showed nothing because they could not be had. */
 export interface History {

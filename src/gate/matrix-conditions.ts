@@ -1,10 +1,10 @@
 import { dualOf } from '../fields/dual.js';
 import { formatPath } from '../json/path.js';
-import type { CellResult, RunAnswer } from '../matrix/answer.js';
-import { unverifiedIn } from '../matrix/risks.js';
 import { counted, list } from '../problems/words.js';
 import { buildsOf, type Project } from '../project/project.js';
 import { isReached, parseRelease } from '../project/release.js';
+import type { CellResult, RunAnswer } from '../run/answer.js';
+import { unverifiedIn } from '../run/risks.js';
 import { failed, notNeeded, passed, type Ruling } from './condition.js';
 
 export function matrixRuling(project: Project, { cells, findings }: RunAnswer, to: string): Ruling {

@@ -1,5 +1,5 @@
-import type { Finding } from '../checks/finding.js';
-import type { FuzzAnswer } from '../drift/fuzz/answer.js';
+import type { Finding } from '../evidence/finding.js';
+import type { FuzzAnswer } from '../fuzz/answer.js';
 import { counted, list } from '../problems/words.js';
 import type { Project } from '../project/project.js';
 import type { ReplayAnswer } from '../replay/answer.js';

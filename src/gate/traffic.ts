@@ -1,4 +1,4 @@
-import type { Risk } from '../checks/finding.js';
+import type { Risk } from '../evidence/finding.js';
 import { counted, list, shorten } from '../problems/words.js';
 import type { Project, TraceSource } from '../project/project.js';
 import { DAY_MS } from '../project/time.js';

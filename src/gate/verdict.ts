@@ -1,9 +1,9 @@
-import { type Risk, waiverRisks } from '../checks/finding.js';
-import type { LockAnswer } from '../contract/answer.js';
-import type { FuzzAnswer } from '../drift/fuzz/answer.js';
-import type { RolloutPlan, RunAnswer } from '../matrix/answer.js';
-import { planOf } from '../matrix/plan.js';
+import { type Risk, waiverRisks } from '../evidence/finding.js';
+import type { FuzzAnswer } from '../fuzz/answer.js';
+import type { LockAnswer } from '../lock/answer.js';
 import type { Project } from '../project/project.js';
+import type { RolloutPlan, RunAnswer } from '../run/answer.js';
+import { planOf } from '../run/plan.js';
 import { CONDITION_IDS, type Condition, type ConditionId, type GateAnswer } from './answer.js';
 import type { Ruling } from './condition.js';
 import { lockRuling, producersRuling } from './contract-conditions.js';

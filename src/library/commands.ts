@@ -1,15 +1,15 @@
 import type { SessionOptions } from '../checks/session.js';
-import type { FuzzAnswer } from '../drift/fuzz/answer.js';
-import type { FuzzOptions } from '../drift/fuzz/fuzz.js';
+import type { FuzzAnswer } from '../fuzz/answer.js';
+import type { FuzzOptions } from '../fuzz/fuzz.js';
 import type { GateAnswer } from '../gate/answer.js';
 import type { GateOptions } from '../gate/gate.js';
 import { numberFromText } from '../json/decimal.js';
 import { parseMessage } from '../json/parse.js';
 import { stringify } from '../json/stringify.js';
-import type { RunAnswer } from '../matrix/answer.js';
-import type { RunOptions } from '../matrix/run.js';
 import type { ReplayAnswer } from '../replay/answer.js';
 import type { ReplayOptions } from '../replay/replay.js';
+import type { RunAnswer } from '../run/answer.js';
+import type { RunOptions } from '../run/run.js';
 import { type Project, projectBehind } from './handle.js';
 
 // Each command's code is loaded on its first call, so that `createAdapter` in a service costs none of it.
@@ -25,13 +25,13 @@ async function asPrinted<T>(work: Promise<T>, options: SessionOptions | undefine
 
 /** Judges every build against every version, and checks the producers. It writes no files. */
 export async function runMatrix(project: Project, options: RunOptions = {}): Promise<RunAnswer> {
-  const { runProject } = await import('../matrix/run.js');
+  const { runProject } = await import('../run/run.js');
   return asPrinted(runProject(projectBehind(project), options), options);
 }
 
 /** Puts generated and drifted payloads through every cell. */
 export async function fuzzMatrix(project: Project, options: FuzzOptions = {}): Promise<FuzzAnswer> {
-  const { fuzzProject } = await import('../drift/fuzz/fuzz.js');
+  const { fuzzProject } = await import('../fuzz/fuzz.js');
   return asPrinted(fuzzProject(projectBehind(project), options), options);
 }
 

@@ -16,11 +16,31 @@ export interface Entry {
   member: string[];
 }
 
-export type Code =
-  | { kind: 'module'; entry: Entry; asText: boolean }
-  | { kind: 'command'; argv: string[]; stream: boolean }
-  | { kind: 'model'; render: Entry; decide?: Entry | undefined }
-  | { kind: 'builtin' };
+export interface ModuleCode {
+  kind: 'module';
+  entry: Entry;
+  asText: boolean;
+}
+
+export interface CommandCode<Kind = 'command' | 'stream'> {
+  kind: Kind;
+  argv: string[];
+}
+
+export interface ModelCode {
+  kind: 'model';
+  render: Entry;
+  decide?: Entry | undefined;
+}
+
+export interface BuiltinCode {
+  kind: 'builtin';
+  from: string;
+  to: string;
+  lossy: string | undefined;
+}
+
+export type Code = ModuleCode | CommandCode<'command'> | CommandCode<'stream'> | ModelCode | BuiltinCode;
 
 export interface Adapter {
   name: string;
@@ -80,7 +100,7 @@ export interface Consumer {
   model?: Model | undefined;
 }
 
-export interface Fixture {
+export interface WrittenFixture {
   kind: FixtureKind;
   version: string;
   field: string | null;
@@ -100,7 +120,7 @@ export interface Scenario {
   context: Json;
   expect: Record<string, Json>;
   refuses: string[];
-  fixtures: Fixture[];
+  fixtures: WrittenFixture[];
 }
 
 /** A counterexample that `fuzz --save` wrote, which `run` checks from then on. */
@@ -162,13 +182,13 @@ export interface Producer {
   position: Position;
 }
 
-/** A checked matrix file with everything that it names. It is plain data, so it can be sent to another process. */
 /** A comment that `init` left in the matrix file. */
 export interface Mark {
   word: 'REVIEW' | 'SETTLE';
   line: number;
 }
 
+/** A checked matrix file with everything that it names. It is plain data, so it can be sent to another process. */
 export interface Project extends Migration {
   name: string;
   /** The matrix file's folder, absolute, and its name in that folder. */
@@ -212,5 +232,5 @@ export function modulesOf(code: Code): string[] {
 
 /** The words that may name its files: its modules, or all of a command's arguments. */
 export function pathsNamedBy(code: Code): string[] {
-  return code.kind === 'command' ? code.argv : modulesOf(code);
+  return 'argv' in code ? code.argv : modulesOf(code);
 }

@@ -5,7 +5,7 @@ import type { Location } from '../json/path.js';
 import { list } from '../problems/words.js';
 import type { MatrixFile } from './matrix-file.js';
 import type { Code, Entry } from './project.js';
-import type { RawCode } from './raw.js';
+import type { RawAdapter, RawCode } from './raw.js';
 
 export const DEFAULT_TIMEOUT_MS = 10_000;
 
@@ -46,5 +46,7 @@ export function readCode(file: MatrixFile, at: Location, raw: RawCode, ways: Way
   if (raw.module) return { kind: 'module', entry: entry('module'), asText: raw.input === 'text' };
   if (raw.render) return { kind: 'model', render: entry('render'), decide: raw.decide ? entry('decide') : undefined };
   if (raw.command?.[0] === '') file.report([...at, 'command'], 'the program has no name', 'Name it first in the list.');
-  return raw.command ? { kind: 'command', argv: raw.command, stream: raw.stream ?? false } : { kind: 'builtin' };
+  if (raw.command) return { kind: raw.stream ? 'stream' : 'command', argv: raw.command };
+  const { from, to, lossy } = raw as RawAdapter;
+  return { kind: 'builtin', from, to, lossy };
 }

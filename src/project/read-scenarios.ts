@@ -5,7 +5,7 @@ import { formatPath, generalise, type Location, type Path } from '../json/path.j
 import { isObject, type Json, own, put } from '../json/value.js';
 import { nearest } from '../problems/words.js';
 import type { MatrixFile } from './matrix-file.js';
-import type { Consumer, Fixture, Scenario } from './project.js';
+import type { Consumer, Scenario, WrittenFixture } from './project.js';
 import { listOf, type RawScenario } from './raw.js';
 import { checkGiven, derivePayloads, readPayload } from './read-payloads.js';
 
@@ -17,7 +17,7 @@ function readFixtures(
   raw: RawScenario,
   migration: Migration,
   sound: boolean,
-): Fixture[] {
+): WrittenFixture[] {
   const [versions, fields] = [migration.versions.map(({ name }) => name), migration.fields.map(({ name }) => name)];
   return (raw.fixtures ?? []).flatMap(({ kind, version, field = null, payload: written }, i) => {
     const here = [...at, 'fixtures', i];

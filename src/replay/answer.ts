@@ -1,6 +1,6 @@
-import type { Finding, Risk } from '../checks/finding.js';
-import type { Outcomes } from '../checks/outcomes.js';
-import type { WaiverUse } from '../checks/waivers.js';
+import type { Finding, Risk } from '../evidence/finding.js';
+import type { Outcomes } from '../evidence/outcomes.js';
+import type { WaiverUse } from '../evidence/waivers.js';
 import type { Json } from '../json/value.js';
 import type { Claim } from '../project/project.js';
 

@@ -1,6 +1,6 @@
-import { addBounded, type Bounded } from './bounded.js';
+import { addBounded, type Bounded } from '../evidence/bounded.js';
+import type { TraceRecord } from '../traces/piece.js';
 import { addCause, type Cause, MOST_CAUSES, MOST_LOCATIONS } from './ledger.js';
-import type { TraceRecord } from './sources/piece.js';
 
 export type Wording = Pick<Cause, 'code' | 'message' | 'hint'>;
 

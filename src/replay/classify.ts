@@ -12,9 +12,9 @@ import type { Input } from '../runners/runner.js';
 import { schemasAt } from '../schema/lookup.js';
 import type { SchemaBundle } from '../schema/schema.js';
 import { type Validator, validatorOf } from '../schema/validator.js';
-import { dig } from './dig.js';
+import type { Selection, TraceRecord } from '../traces/piece.js';
+import { valueAt } from '../traces/value-at.js';
 import type { Category } from './ledger.js';
-import type { Selection, TraceRecord } from './sources/piece.js';
 
 /** A record that can be replayed. */
 export interface Replayable extends Input {
@@ -41,7 +41,7 @@ interface Candidate {
 /** Whether a record passes the source's `where`. */
 export function isWanted({ where }: TraceSource, record: Json): boolean {
   return where.every(({ path, values }) => {
-    const found = path.some(isWildcard) ? matches(record, path).map(({ value }) => value) : [dig(record, path)];
+    const found = path.some(isWildcard) ? matches(record, path).map(({ value }) => value) : [valueAt(record, path)];
     return found.some((value) => values.some((wanted) => equal(wanted, value)));
   });
 }
@@ -93,7 +93,7 @@ export function classifier(
 
   const versionOf = (record: TraceRecord, payload: Json): Candidate | SetAside => {
     if (source.version !== undefined || versionPath) {
-      const named = source.version ?? dig(record.value, versionPath ?? [], keepSpelling);
+      const named = source.version ?? valueAt(record.value, versionPath ?? [], keepSpelling);
       const found = typeof named === 'string' || isNumeric(named) ? byName.get(String(named)) : undefined;
       if (found) return found;
       const reason = `${formatPath(versionPath ?? [])} is ${show(named, 40)}`;
@@ -111,7 +111,7 @@ export function classifier(
   return (record) => {
     if (record.value === undefined) return aside(record, 'unreadable', record.unreadable ?? 'not JSON');
     const carried = source.format === undefined ? record.value : record.payload;
-    let payload = dig(carried, payloadPath, keepSpelling);
+    let payload = valueAt(carried, payloadPath, keepSpelling);
     let text = wantsText && payload === record.value ? record.text : undefined;
     if (payload === undefined || payload === null) return aside(record, 'unreadable', `no payload at ${where}`);
     // Loggers that stringify a body that is already text wrap it twice.
@@ -137,7 +137,7 @@ export function classifier(
       ? dual.conflictsIn(payload).find(({ field }) => !field.conflict?.startsWith('prefer'))
       : undefined;
     if (conflict) return aside(record, 'conflicts', `${name} ${conflict.field.name}`, conflict.message, name);
-    const recorded = contextPath && dig(record.value, contextPath, keepSpelling);
+    const recorded = contextPath && valueAt(record.value, contextPath, keepSpelling);
     const decoded = typeof recorded === 'string' ? tryParseJson(recorded, keepSpelling) : undefined;
     return {
       payload,

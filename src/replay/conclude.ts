@@ -1,13 +1,13 @@
-import { cellFindings } from '../checks/cell-findings.js';
-import { type Finding, type Risk, waiverFindings, waiverRisks } from '../checks/finding.js';
-import { totalOf } from '../checks/outcomes.js';
-import { Waivers } from '../checks/waivers.js';
+import { cellFindings } from '../evidence/cell-findings.js';
+import { type Finding, type Risk, waiverFindings, waiverRisks } from '../evidence/finding.js';
+import { totalOf } from '../evidence/outcomes.js';
+import { Waivers } from '../evidence/waivers.js';
 import { byText, counted } from '../problems/words.js';
 import { DAY_MS } from '../project/time.js';
 import type { ReplayAnswer, ReplayCell, ReplayFinding, Traffic, TrafficDay } from './answer.js';
 import { causeFindings, sourceFindings } from './findings.js';
 import { addNumbers, type CellLedger, type Ledger, noRecords, type Sighting, type SourceLedger } from './ledger.js';
-import { seal } from './seal.js';
+import { storedLedger } from './stored-ledger.js';
 
 const unlocated = (finding: Finding): ReplayFinding => ({ ...finding, locations: [] });
 const general = (code: string, message: string, hint: string): ReplayFinding =>
@@ -127,6 +127,6 @@ export function concludeReplay(ledger: Ledger, command: ReplayAnswer['command'],
     risks: [...waiverRisks({ record: uses }), ...risks, ...risksOf(ledger, cells)],
     waivers: uses,
     shard,
-    ledger: seal(ledger),
+    ledger: storedLedger(ledger),
   };
 }

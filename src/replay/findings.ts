@@ -1,7 +1,7 @@
-import { waiverFor } from '../checks/waivers.js';
+import type { Bounded } from '../evidence/bounded.js';
+import { waiverFor } from '../evidence/waivers.js';
 import { counted, digits } from '../problems/words.js';
 import type { ReplayFinding } from './answer.js';
-import type { Bounded } from './bounded.js';
 import { CATEGORIES, type Category, type Cause, type SourceLedger, type Terms } from './ledger.js';
 
 const ASIDE: Readonly<Record<Category, { words: string; cure: string }>> = {

@@ -6,8 +6,8 @@ import { sha256 } from '../files/sha256.js';
 import { FourcellError } from '../problems/error.js';
 import { byText, list, suggest } from '../problems/words.js';
 import type { Project, TraceSource } from '../project/project.js';
-import type { Input } from './sources/piece.js';
-import { withFile } from './sources/ranges.js';
+import type { TraceInput } from '../traces/piece.js';
+import { withFile } from '../traces/ranges.js';
 
 const SAMPLE_BYTES = 4096;
 
@@ -15,7 +15,7 @@ const SAMPLE_BYTES = 4096;
 export interface Planned {
   /** The source's place among those chosen. */
   source: number;
-  input: Input;
+  input: TraceInput;
   /** Its bytes as stored. Undefined for a command or a pipe. */
   size: number | undefined;
   /** The bytes that fall to this shard. */

@@ -1,8 +1,8 @@
-import { noOutcomes, type Outcomes } from '../checks/outcomes.js';
+import { addBounded, type Bounded, emptyBounded } from '../evidence/bounded.js';
+import { noOutcomes, type Outcomes } from '../evidence/outcomes.js';
 import { own, put } from '../json/value.js';
 import type { Claim, TraceSource, Waiver } from '../project/project.js';
 import type { RecordCounts, RecordPlace } from './answer.js';
-import { addBounded, type Bounded, emptyBounded } from './bounded.js';
 
 // A ledger is all that a replay counted, in a form that adds up: over pieces, over processes and over shards.
 // Shard answers store it, so a change to its shape needs a new `format` and a way to read the old one.

@@ -4,7 +4,7 @@ import { list } from '../problems/words.js';
 import type { ReplayAnswer } from './answer.js';
 import { concludeReplay } from './conclude.js';
 import { addCounts, emptyCounts, type Ledger } from './ledger.js';
-import { readLedger } from './seal.js';
+import { readLedger } from './stored-ledger.js';
 
 interface Part {
   name: string;

@@ -1,5 +1,5 @@
-import type { Judged, Passage } from '../checks/agreement.js';
-import { wasAbandoned } from '../checks/cause.js';
+import type { Judged, RoutedCell } from '../checks/agreement.js';
+import { wasAbandoned } from '../evidence/cause.js';
 import { sha256 } from '../files/sha256.js';
 import { stringify } from '../json/stringify.js';
 import { reportable } from '../judge/reading.js';
@@ -10,7 +10,7 @@ import { secretsOf } from './secrets.js';
 
 /** How a record fared in one cell. Undefined `judged`: there was nothing to compare it with. */
 export interface Fared {
-  passage: Passage;
+  routed: RoutedCell;
   judged: Judged | undefined;
 }
 
@@ -21,12 +21,12 @@ export interface Fared {
 export function receiptOf(source: TraceSource, item: Replayable | SetAside, fared: readonly Fared[]): string {
   const { record, version = null } = item;
   const { original, hide } = secretsOf(record.text, source.redact);
-  const readings = fared.map(({ passage, judged }) => {
+  const readings = fared.map(({ routed, judged }) => {
     const { result } = judged?.run ?? {};
     const { expected } = judged?.rule ?? {};
     const message = result && 'message' in result ? hide(result.message) : undefined;
     return {
-      build: passage.cell.build,
+      build: routed.cell.build,
       outcome: judged?.verdict.outcome ?? 'unjudged',
       ok: judged?.verdict.ok ?? true,
       problem: judged?.verdict.problem,

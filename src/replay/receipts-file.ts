@@ -2,7 +2,7 @@ import { closeSync, mkdirSync, openSync, renameSync, rmSync, writeFileSync } fro
 import { dirname } from 'node:path';
 import { fileError } from '../files/read.js';
 import { draftOf } from '../files/write.js';
-import { atEnd } from '../host/cleanup.js';
+import { atEnd } from '../process/cleanup.js';
 
 /** A file too large to hold in memory, that still appears whole or not at all. */
 export interface ReceiptsFile {

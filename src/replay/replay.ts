@@ -1,6 +1,6 @@
 import { availableParallelism } from 'node:os';
 import { resolve } from 'node:path';
-import { surveyProject } from '../checks/knowledge.js';
+import { surveyProject } from '../checks/dependence.js';
 import { type SessionOptions, withPool } from '../checks/session.js';
 import { cellsLeftOut } from '../checks/valid.js';
 import { FourcellError } from '../problems/error.js';
@@ -8,12 +8,12 @@ import { buildsOf, type Project, type TraceSource } from '../project/project.js'
 import { clockAt } from '../project/time.js';
 import type { ReplayAnswer } from './answer.js';
 import { concludeReplay } from './conclude.js';
+import { dispatchInputs } from './dispatch.js';
 import { type Choice, checkNotTrace, inputsHash, inputsOf, type Planned, shardOf, sourcesChosen } from './inputs.js';
 import { emptyCounts, type Ledger, type Terms } from './ledger.js';
 import { matrixHash } from './matrix-hash.js';
-import { pumpInputs } from './pump.js';
 import { openReceipts } from './receipts-file.js';
-import { passagesIn } from './terms.js';
+import { routedCellsIn } from './terms.js';
 
 export interface ReplayProgress {
   records: number;
@@ -56,7 +56,7 @@ function termsOf(project: Project, sources: TraceSource[], inputs: Planned[]): T
       tolerate,
       inputs: inputs.filter(({ source }) => source === i).length,
     })),
-    cells: passagesIn(project).map(({ cell: { build, version, claim, position } }) => ({
+    cells: routedCellsIn(project).map(({ cell: { build, version, claim, position } }) => ({
       build,
       version,
       claim,
@@ -87,10 +87,10 @@ export async function replayLedger(project: Project, options: ReplayOptions): Pr
   const file = receiptsFile === undefined ? undefined : openReceipts(resolve(receiptsFile));
   try {
     await withPool(project, jobs, options, async (pool) => {
-      if ((totalBytes ?? 0) > WORTH_A_PROCESS * jobs) pool.warm();
-      const knowledge = sources.every(({ trafficOnly }) => trafficOnly)
+      if ((totalBytes ?? 0) > WORTH_A_PROCESS * jobs) pool.resize(jobs, true);
+      const dependence = sources.every(({ trafficOnly }) => trafficOnly)
         ? {}
-        : (await surveyProject(pool, project)).knowledge;
+        : (await surveyProject(pool, project)).dependence;
       let bytes = 0;
       const onPiece = (weight: number): void => {
         bytes += weight;
@@ -101,13 +101,13 @@ export async function replayLedger(project: Project, options: ReplayOptions): Pr
         });
       };
       const receipts = file ? (options.receipts ?? 'failures') : 'none';
-      await pumpInputs(
+      await dispatchInputs(
         {
           project,
           pool,
           jobs,
           sources,
-          knowledge,
+          dependence,
           receipts,
           counts,
           onReceipts: (lines) => file?.append(lines),

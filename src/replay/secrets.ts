@@ -1,6 +1,6 @@
 import type { Path } from '../json/path.js';
 import { isNumeric, isObject, type Json } from '../json/value.js';
-import { redact } from './sources/redact.js';
+import { redact } from '../traces/redact.js';
 
 const REDACTED = '[redacted]';
 /** Shorter values turn up inside other text by chance, so they are hidden only where they stand alone. */

@@ -1,18 +1,18 @@
-import type { Passage } from '../checks/agreement.js';
+import type { RoutedCell } from '../checks/agreement.js';
+import type { Dependence } from '../checks/dependence.js';
 import { defaultContext } from '../checks/drifted.js';
-import type { Knowledge } from '../checks/knowledge.js';
-import type { Channel } from '../host/serve.js';
+import type { Channel } from '../process/serve.js';
 import { buildsOf, type TraceSource } from '../project/project.js';
-import type { Rig } from '../runners/rig.js';
+import type { Runners } from '../runners/runners.js';
+import type { PieceMeta, Selection } from '../traces/piece.js';
+import { readPiece } from '../traces/records.js';
 import { Causes, type Wording } from './causes.js';
 import { classifier, isWanted, type Replayable, type SetAside } from './classify.js';
 import { Judging } from './judging.js';
 import { CATEGORIES, type Counts, emptyCounts, type SourceLedger } from './ledger.js';
 import { receiptOf } from './receipt.js';
 import { secretsOf } from './secrets.js';
-import type { PieceMeta, Selection } from './sources/piece.js';
-import { readPiece } from './sources/records.js';
-import { passagesIn, selectionOf, wantsText } from './terms.js';
+import { routedCellsIn, selectionOf, wantsText } from './terms.js';
 import { trafficCounters } from './traffic.js';
 
 export interface PieceTask {
@@ -22,7 +22,7 @@ export interface PieceTask {
   sources: number;
   file: string;
   meta: PieceMeta;
-  knowledge: Knowledge;
+  dependence: Dependence;
   receipts: 'none' | 'failures' | 'all';
 }
 
@@ -40,30 +40,30 @@ interface Reader {
   selection: Selection;
   classify: ReturnType<typeof classifier>;
   counterFor: ReturnType<typeof trafficCounters> | undefined;
-  passages: Passage[];
+  routes: RoutedCell[];
 }
 
 const readers = new Map<number, Reader>();
 
-function readerOf({ project }: Rig, { source, index }: PieceTask): Reader {
+function readerOf({ project }: Runners, { source, index }: PieceTask): Reader {
   if (!readers.has(index)) {
     const selection = selectionOf(project, source);
     readers.set(index, {
       selection,
       classify: classifier(project, source, selection, wantsText(project), source.context ?? defaultContext(project)),
       counterFor: source.consumerPaths.length > 0 ? trafficCounters(project, source) : undefined,
-      passages: passagesIn(project),
+      routes: routedCellsIn(project),
     });
   }
   return readers.get(index) as Reader;
 }
 
 /** Reads, judges and counts one piece of one input. */
-export async function replayPiece(rig: Rig, task: PieceTask, channel: Channel): Promise<PieceOutput> {
-  const { project } = rig;
+export async function replayPiece(runners: Runners, task: PieceTask, channel: Channel): Promise<PieceOutput> {
+  const { project } = runners;
   const { source, file } = task;
-  const { selection, classify, counterFor, passages } = readerOf(rig, task);
-  const counts = emptyCounts(task.sources, passages.length, buildsOf(project).length);
+  const { selection, classify, counterFor, routes } = readerOf(runners, task);
+  const counts = emptyCounts(task.sources, routes.length, buildsOf(project).length);
   const ledger = counts.sources[task.index] as SourceLedger;
   const traffic = counterFor?.(counts, ledger);
   const asides = new Map(CATEGORIES.map((category) => [category, new Causes(file)]));
@@ -91,8 +91,8 @@ export async function replayPiece(rig: Rig, task: PieceTask, channel: Channel): 
     return batch;
   };
 
-  rig.setPatience({ fromStart: 5, inARow: 20, inAll: 100 });
-  const judging = new Judging(rig, task, counts, passages);
+  runners.limitHangs({ fromStart: 5, inARow: 20, inAll: 100 });
+  const judging = new Judging(runners, task, counts, routes);
   const receipts: string[] = [];
   while (lines === undefined && counts.stopped === null) {
     const batch = nextBatch();
@@ -117,7 +117,7 @@ export async function replayPiece(rig: Rig, task: PieceTask, channel: Channel): 
     }
     judging.receipted.clear();
     // The reason quotes a program's last words, which may be about any record of the batch.
-    const reason = rig.abandoned();
+    const reason = runners.abandoned();
     if (reason)
       counts.stopped = batch.reduce((text, { record }) => secretsOf(record.text, source.redact).hide(text), reason);
   }

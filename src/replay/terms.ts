@@ -1,17 +1,18 @@
-import type { Passage } from '../checks/agreement.js';
-import { passageOf } from '../checks/valid.js';
+import type { RoutedCell } from '../checks/agreement.js';
+import { routedCell } from '../checks/valid.js';
 import { codesOf, type Project, type TraceSource } from '../project/project.js';
-import type { Selection } from './sources/piece.js';
+import { capabilitiesOf } from '../runners/kinds.js';
+import type { Selection } from '../traces/piece.js';
 
 /** The cells that records go through, in the order of the ledger. */
-export function passagesIn({ consumers }: Project): Passage[] {
+export function routedCellsIn({ consumers }: Project): RoutedCell[] {
   const cells = consumers.flatMap(({ builds, model }) => (model ? [] : builds.flatMap((build) => build.cells)));
-  return cells.flatMap((cell) => passageOf(cell) ?? []);
+  return cells.flatMap((cell) => routedCell(cell) ?? []);
 }
 
 /** Whether some build or adapter gets the payload as text, and so can tell `1.50` from `1.5`. */
 export function wantsText(project: Project): boolean {
-  return codesOf(project).some((code) => code.kind === 'command' || (code.kind === 'module' && code.asText));
+  return codesOf(project).some((code) => capabilitiesOf(code).takesText);
 }
 
 export function selectionOf(project: Project, { recordsPath, format, tool, url, versionPath }: TraceSource): Selection {

@@ -1,10 +1,11 @@
+import { addBounded } from '../evidence/bounded.js';
 import { overlaps } from '../json/path.js';
 import { isNumeric, type Json } from '../json/value.js';
 import { shorten } from '../problems/words.js';
 import { buildsOf, type Project, type TraceSource } from '../project/project.js';
 import { DAY_MS } from '../project/time.js';
-import { addBounded } from './bounded.js';
-import { dig } from './dig.js';
+import { timeOf } from '../traces/record-time.js';
+import { valueAt } from '../traces/value-at.js';
 import { IGNORED, labelReader } from './labels.js';
 import {
   addSighting,
@@ -15,12 +16,11 @@ import {
   type Sighting,
   type SourceLedger,
 } from './ledger.js';
-import { timeOf } from './record-time.js';
 
 function labelOf(record: Json, { consumerPaths }: TraceSource): string {
   let label = '';
   for (const path of consumerPaths) {
-    const part = dig(record, path);
+    const part = valueAt(record, path);
     if ((typeof part === 'string' && part !== '') || isNumeric(part))
       label = label === '' ? String(part) : `${label} ${part}`;
   }
@@ -52,7 +52,7 @@ export function trafficCounters(
     const labels = counts.traffic.map(() => new Map<string, Sighting>());
     return {
       count(record) {
-        const time = source.timePath && timeOf(dig(record, source.timePath));
+        const time = source.timePath && timeOf(valueAt(record, source.timePath));
         if (time !== undefined) {
           const key = Math.floor(time / spanMs);
           const span = ledger.spans[key];

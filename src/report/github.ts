@@ -1,6 +1,6 @@
 import type { Condition } from '../gate/answer.js';
-import type { CellResult } from '../matrix/answer.js';
 import { counted, shorten } from '../problems/words.js';
+import type { CellResult } from '../run/answer.js';
 import { MOST_BYTES, markdownOf } from './markdown/page.js';
 import type { Report } from './report.js';
 import { safe } from './terminal/style.js';

@@ -1,10 +1,10 @@
 import type { Evidence } from '../checks/evidence.js';
-import type { Finding } from '../checks/finding.js';
-import type { FuzzAnswer } from '../drift/fuzz/answer.js';
+import type { Finding } from '../evidence/finding.js';
+import type { FuzzAnswer } from '../fuzz/answer.js';
 import type { Condition } from '../gate/answer.js';
 import { show } from '../json/stringify.js';
-import type { Check, RunAnswer } from '../matrix/answer.js';
 import type { ReplayAnswer } from '../replay/answer.js';
+import type { Check, RunAnswer } from '../run/answer.js';
 import { junitXml, type TestCase, type TestSuite } from './junit-xml.js';
 import { verdictFor } from './outline/verdict.js';
 import type { Report } from './report.js';

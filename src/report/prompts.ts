@@ -1,6 +1,6 @@
-import type { RunAnswer } from '../matrix/answer.js';
-import { isFailing } from '../matrix/findings.js';
 import { list, shorten } from '../problems/words.js';
+import type { RunAnswer } from '../run/answer.js';
+import { isFailing } from '../run/findings.js';
 import type { Tone } from './outline/blocks.js';
 import { cellName, checkName } from './wording.js';
 

@@ -1,7 +1,7 @@
-import { waiverFor } from '../checks/waivers.js';
+import { waiverFor } from '../evidence/waivers.js';
 import { show } from '../json/stringify.js';
-import type { CellResult, Check, RunAnswer } from '../matrix/answer.js';
-import { isFailing } from '../matrix/findings.js';
+import type { CellResult, Check, RunAnswer } from '../run/answer.js';
+import { isFailing } from '../run/findings.js';
 import { safe } from './terminal/style.js';
 import { cellName, checkName, WANTED } from './wording.js';
 

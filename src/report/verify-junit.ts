@@ -1,4 +1,4 @@
-import type { Case } from '../contract/tally.js';
+import type { Case } from '../verify/tally.js';
 import { junitXml, type TestCase } from './junit-xml.js';
 
 function testCase({ source, line, tool, problems }: Case): TestCase {

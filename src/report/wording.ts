@@ -1,11 +1,11 @@
 import type { Evidence } from '../checks/evidence.js';
-import type { Finding } from '../checks/finding.js';
-import type { Outcomes } from '../checks/outcomes.js';
-import type { Counterexample, FuzzAnswer } from '../drift/fuzz/answer.js';
-import type { CellResult, Check, RolloutStep, RunAnswer, Structure } from '../matrix/answer.js';
-import { isFailing } from '../matrix/findings.js';
+import type { Finding } from '../evidence/finding.js';
+import type { Outcomes } from '../evidence/outcomes.js';
+import type { Counterexample, FuzzAnswer } from '../fuzz/answer.js';
 import { counted, digits, list } from '../problems/words.js';
 import type { RecordPlace } from '../replay/answer.js';
+import type { CellResult, Check, RolloutStep, RunAnswer, Structure } from '../run/answer.js';
+import { isFailing } from '../run/findings.js';
 
 // The phrases that every kind of report shares. All of them are plain text, for each report to escape.
 

@@ -2,11 +2,11 @@ import { lstatSync, mkdirSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
-import type { Guard } from '../host/guard.js';
 import { FourcellError, messageOf } from '../problems/error.js';
 import { suggest } from '../problems/words.js';
+import { tidy } from '../process/last-words.js';
 import type { Entry } from '../project/project.js';
-import { type Setting, tidy } from './runner.js';
+import type { Setting } from './runner.js';
 
 export type UserFunction = (first: unknown, second: unknown) => unknown;
 
@@ -43,7 +43,7 @@ function findExport(module: unknown, member: string[]): UserFunction | undefined
 }
 
 /** Loads a function from a user's TypeScript or JavaScript. Any failure is a set-up error. */
-export async function loadExport({ file, member }: Entry, setting: Setting, guard: Guard): Promise<UserFunction> {
+export async function loadExport({ file, member }: Entry, setting: Setting): Promise<UserFunction> {
   const path = resolve(setting.dir, file);
   const name = `${setting.name}: ${file}`;
   const jiti = loadJiti().createJiti(path, {
@@ -54,9 +54,9 @@ export async function loadExport({ file, member }: Entry, setting: Setting, guar
   });
   let module: unknown;
   try {
-    module = await guard.load(name, Math.max(setting.timeoutMs, LEAST_LOAD_MS), () => jiti.import(path));
+    module = await setting.guard.load(name, Math.max(setting.timeoutMs, LEAST_LOAD_MS), () => jiti.import(path));
   } catch (thrown) {
-    const reason = tidy(messageOf(thrown).replace(/\nRequire stack:.*/s, ''), setting).replace(/\s*\n\s*/g, ' ');
+    const reason = tidy(messageOf(thrown).replace(/\nRequire stack:.*/s, ''), setting.dir).replace(/\s*\n\s*/g, ' ');
     throw new FourcellError(
       'cannot-start',
       `${name} cannot be loaded: ${reason}`,

@@ -1,12 +1,14 @@
-import type { Guard } from '../host/guard.js';
 import { tryParseJson } from '../json/parse.js';
 import { stringify } from '../json/stringify.js';
 import { plainCopy } from '../json/value.js';
 import { isPlainObject, Opaque, toPayload, toReading } from '../judge/reading.js';
 import type { Result } from '../judge/result.js';
 import { FourcellError, messageOf } from '../problems/error.js';
+import { tidy } from '../process/last-words.js';
+import type { ModuleCode } from '../project/project.js';
 import type { UserFunction } from './load-export.js';
-import { type Input, type Runner, resultOf, type Setting, tidy } from './runner.js';
+import { loadExport } from './load-export.js';
+import { type Input, type Runner, resultOf, type Setting } from './runner.js';
 
 const NOT_INSTALLED = new Set<unknown>(['MODULE_NOT_FOUND', 'ERR_MODULE_NOT_FOUND']);
 
@@ -19,8 +21,9 @@ function isPromise(value: unknown): value is PromiseLike<unknown> {
 }
 
 /** Calls a function in this process, one input at a time, each with its own copy. */
-export function moduleRunner(call: UserFunction, asText: boolean, setting: Setting, guard: Guard): Runner {
-  const { name, role, timeoutMs, breaker } = setting;
+export function moduleRunner({ entry, asText }: ModuleCode, setting: Setting): Runner {
+  const { name, role, timeoutMs, hangs, guard } = setting;
+  let call: UserFunction;
 
   const interpret = (value: unknown, losses: string[] | undefined): Result => {
     if (!losses) return resultOf(toReading(value));
@@ -40,22 +43,26 @@ export function moduleRunner(call: UserFunction, asText: boolean, setting: Setti
         hint,
       );
     }
-    const message = tidy(messageOf(thrown), setting);
+    const message = tidy(messageOf(thrown), setting.dir);
     if (!NOT_INSTALLED.has((thrown as { code?: unknown } | null | undefined)?.code))
       return { kind: 'rejected', message };
     throw new FourcellError('cannot-start', `${name} cannot load a module: ${message.split('\n')[0]}`, 'Install it.');
   };
 
   return {
-    async run(inputs: readonly Input[]): Promise<Result[]> {
+    async start() {
+      call = await loadExport(entry, setting);
+    },
+    async dispose() {},
+    async read(inputs: readonly Input[]): Promise<Result[]> {
       const results: Result[] = [];
       for (const { payload, context, text } of inputs) {
         const first = asText ? (text ?? stringify(payload)) : plainCopy(payload);
         const losses: string[] | undefined = role === 'adapter' ? [] : undefined;
         const second = losses ? { lossy: (note: unknown) => void losses.push(String(note)) } : plainCopy(context);
-        const skipped = breaker.tripped ?? guard.enter(timeoutMs);
+        const skipped = hangs.abandoned ?? guard.enter(timeoutMs);
         if (skipped !== undefined) {
-          results.push(typeof skipped === 'string' ? breaker.lost(skipped) : skipped);
+          results.push(typeof skipped === 'string' ? hangs.lost(skipped) : skipped);
           continue;
         }
         let result: Result;
@@ -69,7 +76,7 @@ export function moduleRunner(call: UserFunction, asText: boolean, setting: Setti
         } finally {
           exited = guard.leave();
         }
-        breaker.answered();
+        hangs.answered();
         results.push(exited === undefined ? result : { kind: 'error', message: exited });
       }
       return results;

@@ -1,7 +1,12 @@
-import { isObject, type Json } from '../json/value.js';
+import type { Json } from '../json/value.js';
+import { isObject } from '../json/value.js';
 import { oddName } from '../judge/reading.js';
-import type { Failed, Result } from '../judge/result.js';
+import type { Result } from '../judge/result.js';
 import { shorten } from '../problems/words.js';
+import type { Guard } from '../process/guard.js';
+import type { Launch } from '../process/program.js';
+import type { Project } from '../project/project.js';
+import type { Hangs } from './hangs.js';
 
 export interface Input {
   payload: Json;
@@ -10,47 +15,24 @@ export interface Input {
   text?: string | undefined;
 }
 
-/** A build or an adapter, ready to be called. It answers in order, and may work on several inputs at once. */
+/** A build or an adapter of any kind. `kinds.ts` lists the kinds. */
 export interface Runner {
-  run(inputs: readonly Input[]): Promise<Result[]>;
+  /** Loads the code or starts the process. Code that cannot be run at all is an error here. */
+  start(): Promise<void>;
+  /** Answers in order, and may work on several inputs at once. */
+  read(inputs: readonly Input[]): Promise<Result[]>;
+  /** Ends what it started. It may be started again. */
+  dispose(): Promise<void>;
 }
 
-/** How many hung or crashed calls a task puts up with from one runner before it stops calling it. */
-export interface Patience {
-  /** While it has answered none. */
-  fromStart: number;
-  inARow: number;
-  inAll: number;
-}
-
-/** Counts a runner's lost calls, each of which costs a time limit or a process. */
-export class Breaker {
-  private patience: Patience = { fromStart: 1, inARow: 1, inAll: 1 };
-  private streak = 0;
-  private losses = 0;
-  private hasAnswered = false;
-  /** The result of every further call, once patience has run out. */
-  tripped: Failed | undefined;
-
-  reset(patience: Patience): void {
-    [this.patience, this.streak, this.losses, this.hasAnswered] = [patience, 0, 0, false];
-    this.tripped = undefined;
-  }
-
-  answered(): void {
-    this.hasAnswered = true;
-    this.streak = 0;
-  }
-
-  lost(message: string): Failed {
-    const { fromStart, inARow, inAll } = this.patience;
-    this.losses++;
-    if (++this.streak >= (this.hasAnswered ? inARow : fromStart) || this.losses >= inAll) {
-      const reason = `it was not called again after ${this.losses} payloads on which ${message}`;
-      this.tripped = { kind: 'error', message: reason, cost: 'abandoned' };
-    }
-    return { kind: 'error', message, cost: 'lost' };
-  }
+/** What is known of a kind of runner before it starts. */
+export interface Capabilities {
+  /** Each call costs milliseconds, as the start of a program does, so it is given few payloads. */
+  costly: boolean;
+  /** It gets the payload as text, and so can tell `1.50` from `1.5`. */
+  takesText: boolean;
+  /** A process of its own lives on between calls, with the environment that it started in. */
+  keepsProcess: boolean;
 }
 
 /** What every runner is made with. */
@@ -58,12 +40,22 @@ export interface Setting {
   /** `sizer@v1` or `adapter upgrade`. */
   name: string;
   role: 'build' | 'adapter';
+  project: Project;
   /** The matrix file's folder, or its counterpart in a checked-out commit. */
   dir: string;
   /** Whether `dir` is such a counterpart, which lasts only as long as the run. */
   temporary: boolean;
   timeoutMs: number;
-  breaker: Breaker;
+  hangs: Hangs;
+  guard: Guard;
+}
+
+/** The most that a program may print for one payload. */
+export const MAX_OUTPUT_BYTES = 64 * 1024 * 1024;
+
+/** How a runner starts a program: in the child's group, which ends with the run, and heard with `--verbose`. */
+export function launchOf(argv: readonly string[], { name, dir }: Setting): Launch & { dir: string } {
+  return { name, argv, dir, inOurGroup: true, onOutput: (line) => void process.stderr.write(`${line}\n`) };
 }
 
 /** `{ unresolved: "why" }`, that key alone and with text, is a refusal. Anything else is a reading. */
@@ -71,13 +63,4 @@ export function resultOf(value: Json): Result {
   const why = isObject(value) ? value.unresolved : undefined;
   const refuses = typeof why === 'string' && !oddName(why) && Object.keys(value as object).length === 1;
   return refuses ? { kind: 'unresolved', message: shorten(why, 1000) } : { kind: 'reading', reading: value };
-}
-
-/** A program's own message, short and free of absolute paths. */
-export function tidy(message: string, { dir }: Setting): string {
-  const local = dir.length > 1 && message.includes(dir);
-  return shorten(
-    (local ? message.replaceAll(`file://${dir}/`, '').replaceAll(`${dir}/`, '').replaceAll(dir, '.') : message).trim(),
-    1000,
-  );
 }

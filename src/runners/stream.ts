@@ -1,12 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { clearInterval, elapsedMs, setInterval } from '../host/clock.js';
 import { stringify } from '../json/stringify.js';
 import { isObject, type Json } from '../json/value.js';
 import { parseOutput } from '../judge/reading.js';
 import type { Result } from '../judge/result.js';
 import { FourcellError } from '../problems/error.js';
-import { lastWords, MAX_OUTPUT_BYTES, neverStarted, type Program, startProgram } from './program.js';
-import { type Input, type Runner, resultOf, type Setting, tidy } from './runner.js';
+import { clearInterval, elapsedMs, setInterval } from '../process/clock.js';
+import { lastWords, neverStarted, tidy } from '../process/last-words.js';
+import { type Program, startProgram } from '../process/program.js';
+import type { CommandCode } from '../project/project.js';
+import { type Input, launchOf, MAX_OUTPUT_BYTES, type Runner, resultOf, type Setting } from './runner.js';
 
 /** Added to the time limit of a process's first answer, which has to wait for its runtime to boot. */
 const BOOT_MS = 2000;
@@ -14,7 +16,7 @@ const BOOT_MS = 2000;
 function parseAnswer(line: string, setting: Setting): Result | undefined {
   const answer = parseOutput(line.replace(/^\ufeff/, ''));
   if (!isObject(answer)) return undefined;
-  const why = (value: Json): string => tidy(typeof value === 'string' ? value : stringify(value), setting);
+  const why = (value: Json): string => tidy(typeof value === 'string' ? value : stringify(value), setting.dir);
   const { reading, unresolved = null, error = null } = answer;
   // A log line in JSON may have an `error` key too, so an answer has no keys but these.
   if (reading === undefined && Object.keys(answer).some((key) => key !== 'unresolved' && key !== 'error'))
@@ -40,17 +42,27 @@ class StreamRunner implements Runner {
     this.setting = setting;
   }
 
-  async run(inputs: readonly Input[]): Promise<Result[]> {
-    const { breaker, name } = this.setting;
+  /** The process starts with the first payload, and again after it has been lost. */
+  async start(): Promise<void> {}
+
+  async dispose(): Promise<void> {
+    const { program } = this;
+    this.program = undefined;
+    program?.kill();
+    await program?.ended;
+  }
+
+  async read(inputs: readonly Input[]): Promise<Result[]> {
+    const { hangs, name } = this.setting;
     const results: Result[] = [];
     while (results.length < inputs.length) {
-      if (breaker.tripped) {
-        results.push(breaker.tripped);
+      if (hangs.abandoned) {
+        results.push(hangs.abandoned);
         continue;
       }
       const reused = this.program !== undefined;
       const before = results.length;
-      const program = this.program ?? (await this.start());
+      const program = this.program ?? (await this.launch());
       const failure = await this.exchange(program, inputs.slice(before), results);
       if (this.surplus) {
         const hint = 'It must answer each line with exactly one line. Print anything else to stderr.';
@@ -62,14 +74,14 @@ class StreamRunner implements Runner {
       const { code, signal } = await program.ended;
       if (!this.hasAnswered && signal === null) await this.checkStarts(program, code);
       // A process may leave quietly after an answer. Only a fresh one that leaves is surely failing this payload.
-      if (code !== 0 || (!reused && results.length === before)) results.push(breaker.lost(failure));
+      if (code !== 0 || (!reused && results.length === before)) results.push(hangs.lost(failure));
     }
     return results;
   }
 
   /** Resolves when all are answered, or with why the next one will not be. */
   private exchange(program: Program, inputs: readonly Input[], results: Result[]): Promise<string | undefined> {
-    const { timeoutMs, breaker } = this.setting;
+    const { timeoutMs, hangs } = this.setting;
     return new Promise((resolve) => {
       let [awaited, since] = [inputs.length, elapsedMs()];
       const finish = (failure?: string): void => {
@@ -86,7 +98,7 @@ class StreamRunner implements Runner {
       this.onEnd = finish;
       this.onAnswer = (result) => {
         [this.hasAnswered, this.booting, since] = [true, false, elapsedMs()];
-        breaker.answered();
+        hangs.answered();
         results.push(result);
         if (--awaited === 0) finish();
       };
@@ -97,8 +109,8 @@ class StreamRunner implements Runner {
     });
   }
 
-  private async start(): Promise<Program> {
-    const program = await startProgram(this.argv, this.setting);
+  private async launch(): Promise<Program> {
+    const program = await startProgram(launchOf(this.argv, this.setting));
     [this.program, this.booting] = [program, true];
     let rest = '';
     program.process.stdout.setEncoding('utf8').on('data', (text: string) => {
@@ -114,30 +126,30 @@ class StreamRunner implements Runner {
       }
       if (rest.length > MAX_OUTPUT_BYTES) this.onEnd?.('it printed more than 64 MiB on one line');
     });
-    program.ended.then(({ code, signal }) => {
+    program.ended.then(({ how }) => {
       if (this.program !== program) return;
       this.program = undefined;
-      const how = signal ? `was killed by ${signal}` : `exited with code ${code}`;
-      this.onEnd?.([`its process ${how}`, lastWords(program, this.setting)].filter(Boolean).join(': '));
+
+      this.onEnd?.([`its process ${how}`, lastWords(program.stderr(), this.setting.dir)].filter(Boolean).join(': '));
     });
     return program;
   }
 
   /** A process that died before its first answer may have choked on the payload. If it dies with none, it cannot start. */
   private async checkStarts(dead: Program, code: number | null): Promise<void> {
-    if (!neverStarted(dead, code)) {
-      const idle = await startProgram(this.argv, this.setting);
+    if (!neverStarted(dead.stderr(), code)) {
+      const idle = await startProgram(launchOf(this.argv, this.setting));
       idle.process.stdout.resume();
       const survives = await Promise.race([idle.ended.then(() => false), sleep(1000, true)]);
       idle.kill();
       if (survives) return;
     }
-    const reason = lastWords(dead, this.setting) || `exit code ${code}`;
+    const reason = lastWords(dead.stderr(), this.setting.dir) || `exit code ${code}`;
     const hint = 'With stream: true it must keep reading lines from stdin. Run it by hand to see why it stops.';
     throw new FourcellError('cannot-start', `${this.setting.name} exits before it reads a payload: ${reason}`, hint);
   }
 }
 
-export function streamRunner(argv: string[], setting: Setting): Runner {
+export function streamRunner({ argv }: CommandCode, setting: Setting): Runner {
   return new StreamRunner(argv, setting);
 }

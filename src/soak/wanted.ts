@@ -1,8 +1,8 @@
 import { resolve } from 'node:path';
 import { own } from '../json/value.js';
-import type { Texts } from '../matrix/recordings.js';
 import type { Model, Project } from '../project/project.js';
 import { recordingFile, recordingKey } from '../project/recordings.js';
+import type { Texts } from '../run/recordings.js';
 
 /** One text that a model is shown, and how far its recording has got. */
 export interface Wanted {

@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
 import { stepSummary, workflowCommands } from '../../src/report/github.js';
-import { inside, printing } from '../contract/support.js';
 import { fare } from '../support/projects.js';
+import { inside, printing } from '../verify/support.js';
 
 const MIB = 1024 * 1024;
 const MATRIX = `fourcell: 1

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { surveyProject } from '../../src/checks/knowledge.js';
+import { surveyProject } from '../../src/checks/dependence.js';
 import { withPool } from '../../src/checks/session.js';
 import { loadProject } from '../../src/project/load.js';
 import { folder } from '../support/folder.js';

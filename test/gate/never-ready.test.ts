@@ -1,9 +1,9 @@
 import { rmSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { checkLock } from '../../src/contract/lock.js';
 import { readHistory } from '../../src/gate/history.js';
 import { verdictOf } from '../../src/gate/verdict.js';
+import { checkLock } from '../../src/lock/lock.js';
 import { loadProject } from '../../src/project/load.js';
 import { jsonLines } from '../support/folder.js';
 import { upgradeBy } from '../support/projects.js';

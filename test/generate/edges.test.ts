@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { edgePayloads, edgeValues } from '../../src/drift/generate/edges.js';
+import { edgePayloads, edgeValues } from '../../src/generate/edges.js';
 import { parsePath } from '../../src/json/path.js';
 import { stringify } from '../../src/json/stringify.js';
 import { Exact } from '../../src/json/value.js';

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { edgePayloads } from '../../src/drift/generate/edges.js';
-import { inferSchema } from '../../src/drift/generate/infer.js';
-import { randomPayloads } from '../../src/drift/generate/random.js';
+import { edgePayloads } from '../../src/generate/edges.js';
+import { inferSchema } from '../../src/generate/infer.js';
+import { randomPayloads } from '../../src/generate/random.js';
 import { Exact } from '../../src/json/value.js';
 import { validatorOf } from '../../src/schema/validator.js';
 import { take } from './support.js';

@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { arbitraryOf } from '../../src/drift/generate/arbitrary.js';
-import { randomPayloads } from '../../src/drift/generate/random.js';
-import { fits } from '../../src/drift/generate/rules/fits.js';
-import { linked } from '../../src/drift/generate/rules/link.js';
+import { arbitraryOf } from '../../src/generate/arbitrary.js';
+import { randomPayloads } from '../../src/generate/random.js';
+import { fits } from '../../src/generate/rules/fits.js';
+import { linked } from '../../src/generate/rules/link.js';
 import { HARD_SCHEMAS, IMPOSSIBLE_SCHEMAS } from './schemas.js';
 import { bundle, object, smallSchema, smallValue, stockValidator, take } from './support.js';
 

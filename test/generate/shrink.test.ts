@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { smaller } from '../../src/drift/generate/shrink.js';
+import { smaller } from '../../src/generate/shrink.js';
 import { stringify } from '../../src/json/stringify.js';
 import { Exact } from '../../src/json/value.js';
 

@@ -2,9 +2,9 @@ import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { fuzzProject } from '../../src/drift/fuzz/fuzz.js';
+import { fuzzProject } from '../../src/fuzz/fuzz.js';
+import { initProject } from '../../src/init/init.js';
 import { loadProject } from '../../src/project/load.js';
-import { initProject } from '../../src/scaffold/init.js';
 import { folder, ROOT } from '../support/folder.js';
 import { runIn } from '../support/run.js';
 

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { initProject } from '../../src/init/init.js';
 import { loadProject } from '../../src/project/load.js';
-import { initProject } from '../../src/scaffold/init.js';
 import { folder } from '../support/folder.js';
 import { runIn } from '../support/run.js';
 

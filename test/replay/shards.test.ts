@@ -1,7 +1,7 @@
 import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { addBounded, emptyBounded } from '../../src/replay/bounded.js';
+import { addBounded, emptyBounded } from '../../src/evidence/bounded.js';
 import { mergeShards } from '../../src/replay/merge.js';
 import { folder, jsonLines } from '../support/folder.js';
 import { stopped } from '../support/run.js';

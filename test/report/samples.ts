@@ -2,9 +2,9 @@ import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'nod
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { gateProject } from '../../src/gate/gate.js';
-import { runProject } from '../../src/matrix/run.js';
 import { loadProject } from '../../src/project/load.js';
 import { formatRecording, recordingKey } from '../../src/project/recordings.js';
+import { runProject } from '../../src/run/run.js';
 import { fare, moduleOf, upgradeBy } from '../support/projects.js';
 
 // Reports of real runs, for the tests of every format. Each function runs its project afresh.

@@ -1,6 +1,6 @@
-import { runProject } from '../../src/matrix/run.js';
 import { FourcellError } from '../../src/problems/error.js';
 import { loadProject } from '../../src/project/load.js';
+import { runProject } from '../../src/run/run.js';
 import { folder } from './folder.js';
 import { moduleOf } from './projects.js';
 

@@ -1,6 +1,6 @@
-import type { CellResult, Check, RunAnswer } from '../../matrix/answer.js';
-import { isFailing } from '../../matrix/findings.js';
 import { counted, digits } from '../../problems/words.js';
+import type { CellResult, Check, RunAnswer } from '../../run/answer.js';
+import { isFailing } from '../../run/findings.js';
 import type { Span } from '../outline/blocks.js';
 import { claimText, resultSpan } from '../outline/grid.js';
 import type { Room } from '../outline/room.js';

@@ -1,7 +1,7 @@
 import type { Receipt } from '../../judge/result.js';
-import type { Check, ModelEvidence } from '../../matrix/answer.js';
-import { isFailing } from '../../matrix/findings.js';
 import { list } from '../../problems/words.js';
+import type { Check, ModelEvidence } from '../../run/answer.js';
+import { isFailing } from '../../run/findings.js';
 import type { Span, Tone } from '../outline/blocks.js';
 import type { Room } from '../outline/room.js';
 import { exhibitHtml } from './cards.js';

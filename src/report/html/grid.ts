@@ -1,4 +1,4 @@
-import type { CellResult } from '../../matrix/answer.js';
+import type { CellResult } from '../../run/answer.js';
 import type { Grid } from '../outline/blocks.js';
 import { cellFacts, cellTable, MOST_COLUMNS, resultSpan, rowsOf } from '../outline/grid.js';
 import type { Room } from '../outline/room.js';

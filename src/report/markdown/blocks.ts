@@ -1,4 +1,4 @@
-import type { CellResult } from '../../matrix/answer.js';
+import type { CellResult } from '../../run/answer.js';
 import {
   ADVICE,
   type Block,

@@ -1,6 +1,6 @@
 import type { Evidence } from '../../checks/evidence.js';
 import type { Json } from '../../json/value.js';
-import type { CellResult, RunAnswer } from '../../matrix/answer.js';
+import type { CellResult, RunAnswer } from '../../run/answer.js';
 
 // What a report says, as plain text that is neither escaped nor cut. Markdown and HTML each lay it out.
 

@@ -1,4 +1,4 @@
-import type { Counterexample, FuzzAnswer, FuzzCell } from '../../drift/fuzz/answer.js';
+import type { Counterexample, FuzzAnswer, FuzzCell } from '../../fuzz/answer.js';
 import { counted, digits } from '../../problems/words.js';
 import { cellName, counterexampleOf, outcomesText } from '../wording.js';
 import {

@@ -1,7 +1,7 @@
 import type { Outcome } from '../../judge/result.js';
-import type { CellResult, Structure } from '../../matrix/answer.js';
-import { isFailing } from '../../matrix/findings.js';
 import { list } from '../../problems/words.js';
+import type { CellResult, Structure } from '../../run/answer.js';
+import { isFailing } from '../../run/findings.js';
 import { cellName, fixtureName, isUnverified, resultOf } from '../wording.js';
 import { code, type Grid, type Span, type Table, type Tone } from './blocks.js';
 

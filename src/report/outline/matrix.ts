@@ -1,6 +1,6 @@
-import type { Finding } from '../../checks/finding.js';
-import type { CellResult, RunAnswer } from '../../matrix/answer.js';
+import type { Finding } from '../../evidence/finding.js';
 import { counted, list } from '../../problems/words.js';
+import type { CellResult, RunAnswer } from '../../run/answer.js';
 import { promptChanges } from '../prompts.js';
 import { BARE, unbridged } from '../wording.js';
 import { type Block, type Card, code, headed, type Section, section, verdictSpan } from './blocks.js';

@@ -1,4 +1,4 @@
-import type { RolloutPlan, RolloutStep } from '../../matrix/answer.js';
+import type { RolloutPlan, RolloutStep } from '../../run/answer.js';
 import { type Block, code, headed, type Section, type Span, section } from './blocks.js';
 
 const ORDERS: Readonly<Record<RolloutStep['order'], Span>> = {

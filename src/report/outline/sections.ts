@@ -1,4 +1,4 @@
-import type { RunAnswer } from '../../matrix/answer.js';
+import type { RunAnswer } from '../../run/answer.js';
 import type { Report } from '../report.js';
 import { type Section, section } from './blocks.js';
 import { fuzzSection } from './fuzz.js';

@@ -1,4 +1,4 @@
-import type { DiffAnswer, DiffSide, DiffVerdict, Witness } from '../../drift/diff/answer.js';
+import type { DiffAnswer, DiffSide, DiffVerdict, Witness } from '../../diff/answer.js';
 import { stringify } from '../../json/stringify.js';
 import { counted, list, shorten } from '../../problems/words.js';
 import { type Style, safe } from './style.js';

@@ -1,5 +1,5 @@
-import type { Finding } from '../../checks/finding.js';
-import type { FuzzAnswer } from '../../drift/fuzz/answer.js';
+import type { Finding } from '../../evidence/finding.js';
+import type { FuzzAnswer } from '../../fuzz/answer.js';
 import { show } from '../../json/stringify.js';
 import { counted, digits } from '../../problems/words.js';
 import { cellName, counterexampleOf, outcomesText } from '../wording.js';

@@ -1,6 +1,6 @@
 import type { Condition, GateAnswer } from '../../gate/answer.js';
-import type { RolloutPlan } from '../../matrix/answer.js';
 import { list } from '../../problems/words.js';
+import type { RolloutPlan } from '../../run/answer.js';
 import { rollbackText } from '../wording.js';
 import { bullets, page, risksSection, verdictSection, writtenSection } from './sections.js';
 import type { Style } from './style.js';

@@ -1,5 +1,5 @@
+import type { InitAnswer } from '../../init/answer.js';
 import { counted, list } from '../../problems/words.js';
-import type { InitAnswer } from '../../scaffold/answer.js';
 import { bullets, page } from './sections.js';
 import { type Style, safe } from './style.js';
 

@@ -1,4 +1,4 @@
-import type { LockAnswer, PinChange } from '../../contract/answer.js';
+import type { LockAnswer, PinChange } from '../../lock/answer.js';
 import { counted } from '../../problems/words.js';
 import { bullets, mark, page, writtenSection } from './sections.js';
 import { type Style, safe, safeLines } from './style.js';

@@ -1,5 +1,5 @@
-import type { CellResult, RunAnswer } from '../../matrix/answer.js';
 import { counted } from '../../problems/words.js';
+import type { CellResult, RunAnswer } from '../../run/answer.js';
 import { promptChanges } from '../prompts.js';
 import { BARE, bareOf, cellName, resultOf, STRUCTURE, unbridged, verdictOf } from '../wording.js';
 import {

@@ -1,5 +1,5 @@
 import Table from 'cli-table3';
-import type { Risk } from '../../checks/finding.js';
+import type { Risk } from '../../evidence/finding.js';
 import { counted, list, shorten } from '../../problems/words.js';
 import { type Located, SCOPE, whereabouts } from '../wording.js';
 import { type Style, safe } from './style.js';

@@ -1,5 +1,5 @@
-import type { SpikeAnswer } from '../../gate/spike.js';
 import { counted, list } from '../../problems/words.js';
+import type { SpikeAnswer } from '../../spike/spike.js';
 import { findingsSection, mark, page, writtenSection } from './sections.js';
 import { type Style, safe } from './style.js';
 

@@ -1,5 +1,5 @@
-import type { ContractProblem, VerifyAnswer } from '../../contract/answer.js';
 import { counted, digits, list } from '../../problems/words.js';
+import type { ContractProblem, VerifyAnswer } from '../../verify/answer.js';
 import { bullets, mark, page, writtenSection } from './sections.js';
 import { type Style, safe } from './style.js';
 

@@ -1,0 +1,103 @@
+import { IN_ROUNDED_DOUBLES } from '../generate/rules/arithmetic.js';
+import { fits, fitsAll } from '../generate/rules/fits.js';
+import { linked } from '../generate/rules/link.js';
+import { Solver } from '../generate/solve/solver.js';
+import { getAt, withValue } from '../json/access.js';
+import { equal } from '../json/equal.js';
+import { formatPath } from '../json/path.js';
+import { show } from '../json/stringify.js';
+import { copy, type Json } from '../json/value.js';
+import { list } from '../problems/words.js';
+import type { Issue } from '../schema/issues.js';
+import type { SchemaBundle } from '../schema/schema.js';
+import { validatorOf } from '../schema/validator.js';
+import type { DiffSide, Witness } from './answer.js';
+import { declaredOnly, withoutUndeclared } from './declared.js';
+import { leadsOf } from './leads.js';
+import { causeOf, issueFor, reasonFor } from './objection.js';
+import type { Lead } from './spot.js';
+
+/** The solver's steps for one side. What is left after that is reported as undecided. */
+const MOST_STEPS = 500_000;
+
+interface Break extends Witness {
+  cause: string;
+}
+
+/** Each cause once. A key that already breaks outright is not reported again for what it might hold undeclared. */
+function distinctBreaks(breaks: Break[]): Witness[] {
+  const outright = breaks.filter((found) => !found.undeclared);
+  const paths = new Set(outright.map((found) => found.path));
+  const causes = new Set<string>();
+  return [...outright, ...breaks.filter((found) => found.undeclared && !paths.has(found.path))]
+    .filter(({ cause }) => causes.size < causes.add(cause).size)
+    .map(({ payload, path, reason, undeclared }) => ({ payload: copy(payload), path, reason, undeclared }));
+}
+
+/** Searches for payloads that `writer` accepts and `reader` refuses. */
+export function sideOf(writer: SchemaBundle, reader: SchemaBundle): DiffSide {
+  const [writes, reads] = [validatorOf(writer), validatorOf(reader)];
+  const [writerRoot, readerRoot] = [linked(writer), linked(reader)];
+  const [solver, declared] = [new Solver(), declaredOnly(writerRoot)];
+
+  // Users check a witness with a validator of their own, which will read its numbers as doubles.
+  const proves = (payload: Json): boolean =>
+    writes.accepts(payload) &&
+    !reads.accepts(payload) &&
+    fits(payload, writerRoot, IN_ROUNDED_DOUBLES) &&
+    !fits(payload, readerRoot, IN_ROUNDED_DOUBLES);
+
+  /** A writer that demands keys without naming them does send some, and they may have no part in the break. */
+  const needsUndeclared = (payload: Json, issue: Issue): boolean => {
+    const rest = withoutUndeclared(payload, declared);
+    if (rest === payload) return false;
+    return writes.accepts(rest) || !reads.issues(rest).some((other) => causeOf(other) === causeOf(issue));
+  };
+
+  const alsoRefused = ({ nodes, failing, location }: Lead, payload: Json): string => {
+    const listed = nodes.find((node) => node.enum)?.enum ?? [];
+    const others = listed.filter((value) => !equal(value, getAt(payload, location)) && fitsAll(value, failing));
+    const refused = others.filter((value) => proves(withValue(payload, location, value))).map((v) => show(v, 30));
+    return refused.length > 0 ? `; it also refuses ${list(refused, 'and', 8)}` : '';
+  };
+
+  const breakOf = (lead: Lead, first: Json): Break | undefined => {
+    const named = fits(first, declared) ? undefined : solver.solve([...lead.whole(), declared]);
+    const payload = [named, first].find((candidate) => candidate !== undefined && proves(candidate));
+    const issue = payload !== undefined && issueFor(lead, reads.issues(payload));
+    if (!issue) return undefined;
+    const more = lead.keyword === 'enum' && issue.keyword === 'enum' ? alsoRefused(lead, payload) : '';
+    const [path, undeclared] = [formatPath(issue.location), needsUndeclared(payload, issue)];
+    return { payload, path, reason: reasonFor(issue) + more, undeclared, cause: causeOf(issue) };
+  };
+
+  const breaks: Break[] = [];
+  const doubts = new Set<string>();
+  const shown = new Map<string | undefined, Break>();
+  for (const lead of leadsOf(solver, writerRoot, readerRoot)) {
+    if (solver.steps > MOST_STEPS) {
+      doubts.add('$');
+      break;
+    }
+    const earlier = lead.origin === undefined ? undefined : shown.get(lead.origin);
+    if (earlier && !earlier.undeclared) continue;
+    const { surrenders } = solver;
+    const isPossible = solver.solve([...lead.nodes, ...lead.failing]) !== undefined;
+    const payload = isPossible ? solver.solve(lead.whole()) : undefined;
+    const found = payload === undefined ? undefined : breakOf(lead, payload);
+    if (found && !(earlier && found.undeclared)) {
+      breaks.push(found);
+      shown.set(lead.origin, found);
+    } else if (!found && (payload !== undefined || solver.surrenders > surrenders))
+      doubts.add(formatPath(lead.location));
+  }
+
+  const witnesses = distinctBreaks(breaks);
+  const broken = witnesses.some((witness) => !witness.undeclared) ? 'breaks' : 'breaks-on-undeclared-keys';
+  const undecided = [...doubts].filter((path) => path === '$' || !witnesses.some((witness) => witness.path === path));
+  return {
+    verdict: witnesses.length > 0 ? broken : 'no-break-found',
+    witnesses,
+    ...(undecided.length > 0 && { undecided }),
+  };
+}

@@ -1,0 +1,59 @@
+import type { Evidence } from '../checks/evidence.js';
+import type { Finding, Risk } from '../evidence/finding.js';
+import type { Outcomes } from '../evidence/outcomes.js';
+import type { WaiverUse } from '../evidence/waivers.js';
+import type { Json } from '../json/value.js';
+import type { Claim } from '../project/project.js';
+
+/** The smallest payload found that shows one cause in one cell. */
+export interface Counterexample extends Evidence {
+  /** For a drifted payload: the one that it drifted from. */
+  from?: Json | undefined;
+  /** How many payloads failed this way. */
+  count: number;
+  waived: boolean;
+  /** A command that finds it again. */
+  reproduce: string;
+}
+
+/** Refusals that pass, because home refuses too or the build's version cannot express the payload. */
+export interface Unresolved {
+  count: number;
+  /** What was said for the first of them, and its payload. */
+  message: string;
+  payload: Json;
+}
+
+export interface FuzzCell {
+  build: string;
+  version: string;
+  claim: Claim;
+  holds: boolean;
+  /** How many valid payloads it got, and how many drifted ones besides. */
+  runs: number;
+  drifted: number;
+  /** Of the valid payloads. */
+  outcomes: Outcomes;
+  /** Valid payloads that there was nothing to compare with. */
+  unjudged: number;
+  unresolved: Unresolved[];
+  counterexamples: Counterexample[];
+}
+
+export interface FuzzAnswer {
+  fourcell: 1;
+  command: 'fuzz';
+  ok: boolean;
+  name: string;
+  seed: number;
+  cells: FuzzCell[];
+  /** Cells that got no payloads, and why. */
+  leftOut: { build: string; version: string; reason: string }[];
+  /** Payloads that no cross cell saw. */
+  unjudged: number;
+  findings: Finding[];
+  risks: Risk[];
+  waivers: WaiverUse[];
+  /** The files that `--save` wrote, or would in a dry run. */
+  written?: string[] | undefined;
+}

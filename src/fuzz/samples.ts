@@ -1,0 +1,65 @@
+import { isRemovable } from '../checks/changes.js';
+import { type Migration, placeOf, Refusal } from '../fields/field.js';
+import { type FieldValue, fieldValuesOf } from '../fields/field-values.js';
+import { currencyAt, keysHeld } from '../fields/read.js';
+import { exponentOf, isQuantity } from '../fields/units.js';
+import { numberAt, writeNumber } from '../fields/value.js';
+import { shapeOf } from '../generate/infer.js';
+import { getAt, without, withValue } from '../json/access.js';
+import { bind, overlaps } from '../json/path.js';
+import type { Json } from '../json/value.js';
+import { currenciesFor } from './narrow.js';
+
+/** The payload in each other currency. */
+export function inOtherCurrencies({ field, place, keys }: FieldValue, payload: Json, samples: readonly Json[]): Json[] {
+  const { currencyPath } = place;
+  if (!currencyPath || getAt(payload, bind(currencyPath, keys)) === undefined) return [];
+  return currenciesFor(field, currencyPath, samples).map((code) => withValue(payload, bind(currencyPath, keys), code));
+}
+
+/** A field that is declared with no unit and no list of values holds any text, unless its shape says otherwise. */
+function isFreeText({ fields }: Migration, { field, place, value }: FieldValue): boolean {
+  if (typeof value !== 'string' || shapeOf(value) !== undefined) return false;
+  const isCurrency = fields.some(({ at }) =>
+    Object.values(at).some(({ currencyPath }) => currencyPath && overlaps(currencyPath, place.path)),
+  );
+  return !isCurrency && Object.values(field.at).every((other) => !other.values && !isQuantity(other));
+}
+
+function variantsAt(migration: Migration, target: FieldValue, payload: Json, samples: readonly Json[]): Json[] {
+  const { field, place, keys, location, value } = target;
+  const values: Json[] = [...Object.values(place.values ?? {}), ...(field.optional ? [null] : [])];
+  if (isFreeText(migration, target)) values.push('any text');
+  const number = place.unit === 'major' && value !== undefined ? numberAt(value, place) : undefined;
+  const exponent = exponentOf(currencyAt(payload, place, keys) ?? '', place);
+  if (number && !(number instanceof Refusal) && exponent)
+    values.push(writeNumber(number.round(0).plus(`1e-${exponent}`), place) as Json);
+  return [
+    ...values.map((other) => withValue(payload, location, other)),
+    ...((field.optional || field.default) && isRemovable(target, payload) ? [without(payload, location)] : []),
+    ...inOtherCurrencies(target, payload, samples),
+  ];
+}
+
+/** The scenarios' payloads with what the fields say could also be there, for a schema to be inferred from. */
+export function widenSamples(migration: Migration, version: string, samples: readonly Json[]): Json[] {
+  const variants = samples
+    .slice(0, 20)
+    .flatMap((payload) =>
+      fieldValuesOf(migration, version, payload).flatMap((target) => variantsAt(migration, target, payload, samples)),
+    );
+  return [...samples, ...variants];
+}
+
+/** Whether every amount of money in a payload is a whole number of its currency's minor units. */
+export function isInWholeMinorUnits({ fields }: Migration, version: string, payload: Json): boolean {
+  return fields.every((field) => {
+    const place = placeOf(field, version);
+    if (place?.unit !== 'major') return true;
+    return keysHeld(payload, place).every((keys) => {
+      const number = numberAt(getAt(payload, bind(place.path, keys)) as Json, place);
+      const exponent = exponentOf(currencyAt(payload, place, keys) ?? '', place);
+      return number instanceof Refusal || typeof exponent !== 'number' || number.round(exponent, 0).eq(number);
+    });
+  });
+}

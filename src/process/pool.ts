@@ -1,0 +1,183 @@
+import { createInterface } from 'node:readline';
+import type { Duplex } from 'node:stream';
+import { FourcellError } from '../problems/error.js';
+import { startChild } from './child-process.js';
+import type { Program } from './program.js';
+import {
+  type Attempt,
+  type ChildMessage,
+  frame,
+  onFrames,
+  type ParentMessage,
+  REPLIES_FD,
+  REQUESTS_FD,
+  SIGNALS_FD,
+  type Signal,
+  type Skip,
+} from './protocol.js';
+
+export interface TaskOptions {
+  bytes?: Buffer | undefined;
+  careful?: boolean;
+  /** How much the task has done so far. It starts again from nothing if the task must be run again. */
+  onProgress?: (count: number) => void;
+}
+
+export interface Done<Output> {
+  output: Output;
+  bytes: Buffer;
+}
+
+/** How a child's death looked from outside. */
+interface Death {
+  loading: string | null;
+  blamed: Skip;
+}
+
+/** One child, and the task that it is on. */
+class Lane {
+  private readonly child: Program;
+  private readonly requests: Duplex;
+  private waiting: { settle(end: Done<unknown> | FourcellError | Death): void; options: TaskOptions } | undefined;
+  private loading: string | null = null;
+  private calling = 0;
+  private alarm: Skip | undefined;
+  alive = true;
+
+  constructor(child: Program, opening: unknown, onOutput: ((line: string) => void) | undefined) {
+    const pipe = (fd: number): Duplex => (child.process.stdio as unknown as Duplex[])[fd] as Duplex;
+    this.child = child;
+    this.requests = pipe(REQUESTS_FD);
+    for (const input of [child.process.stdout, child.process.stderr]) {
+      if (input && onOutput) createInterface({ input }).on('line', onOutput);
+    }
+    onFrames<ChildMessage>(pipe(REPLIES_FD), (reply, bytes) => {
+      if (reply.type === 'progress') this.waiting?.options.onProgress?.(reply.count);
+      else if (reply.type === 'failed') this.waiting?.settle(new FourcellError(reply.code, reply.message, reply.hint));
+      else if (!this.alarm) this.waiting?.settle({ output: reply.output, bytes });
+    });
+    createInterface({ input: pipe(SIGNALS_FD) }).on('line', (line) => this.hear(JSON.parse(line)));
+    child.ended.then(({ how }) => {
+      this.alive = false;
+      const blamed = this.alarm ?? { call: this.calling, message: `its process ${how}` };
+      this.waiting?.settle({ loading: this.loading, blamed });
+    });
+    this.send({ type: 'open', opening });
+  }
+
+  perform(request: ParentMessage, options: TaskOptions): Promise<Done<unknown> | FourcellError | Death> {
+    return new Promise((settle) => {
+      this.waiting = { settle, options };
+      this.calling = 0;
+      this.send(request, options.bytes);
+    });
+  }
+
+  async close(): Promise<void> {
+    this.child.kill();
+    await this.child.ended;
+  }
+
+  private hear(signal: Signal): void {
+    if (signal.type === 'loading') this.loading = signal.name;
+    else if (signal.type === 'calling') this.calling = signal.call;
+    else {
+      this.alarm ??= signal;
+      this.alive = false;
+      this.child.kill();
+    }
+  }
+
+  private send(request: ParentMessage, bytes?: Buffer): void {
+    for (const part of frame(request, bytes)) this.requests.write(part);
+  }
+}
+
+/** How many times a task may lose its process with no call to blame. */
+const MOST_UNEXPLAINED = 3;
+
+/**
+ * Runs tasks in child processes. When a call hangs or kills its process, the task is run again in a fresh one, where
+ * that call is not made and counts as an error.
+ */
+export class Pool {
+  private readonly opening: unknown;
+  private readonly onOutput: ((line: string) => void) | undefined;
+  private readonly lanes = new Set<Promise<Lane>>();
+  private readonly idle: Promise<Lane>[] = [];
+  private readonly queue: (() => void)[] = [];
+  private size = 1;
+  private busy = 0;
+  private closed = false;
+
+  /** Every child gets `opening` before its first task. `onOutput` hears what users' code prints. */
+  constructor(opening: unknown, onOutput?: (line: string) => void) {
+    this.opening = opening;
+
+    this.onOutput = onOutput;
+  }
+
+  async run<Output>(task: string, input: unknown, options: TaskOptions = {}): Promise<Done<Output>> {
+    if (this.busy < this.size) this.busy++;
+    else await new Promise<void>((resume) => this.queue.push(resume));
+    try {
+      return (await this.persist(task, input, options)) as Done<Output>;
+    } finally {
+      const next = this.queue.shift();
+      if (next) next();
+      else this.busy--;
+    }
+  }
+
+  /** How many tasks may run at once from now on. Children start when a task needs them, or with `warm` at once. */
+  resize(size: number, warm: boolean): void {
+    this.size = size;
+    while (warm && this.lanes.size < size) this.idle.unshift(this.startLane());
+  }
+
+  async close(): Promise<void> {
+    this.closed = true;
+    await Promise.allSettled([...this.lanes].map((lane) => lane.then((started) => started.close())));
+  }
+
+  private async persist(task: string, input: unknown, options: TaskOptions): Promise<Done<unknown>> {
+    const attempt: Attempt = { skips: [], careful: options.careful ?? false };
+    for (let unexplained = 0; !this.closed; ) {
+      const starting = this.idle.pop() ?? this.startLane();
+      const lane = await starting;
+      if (!lane.alive) {
+        this.lanes.delete(starting);
+        continue;
+      }
+      const end = await lane.perform({ type: 'task', task, input, ...attempt }, options);
+      if (end instanceof FourcellError) {
+        this.idle.push(starting);
+        throw end;
+      }
+      if ('output' in end) {
+        this.idle.push(starting);
+        return end;
+      }
+      this.lanes.delete(starting);
+      const { loading, blamed } = end;
+      if (loading !== null) {
+        const hint = 'A module must only define its export when it is loaded. --verbose shows what it printed.';
+        throw new FourcellError('cannot-start', `${loading} cannot be loaded: ${blamed.message}`, hint);
+      }
+      if (blamed.call > 0 && !attempt.skips.some(({ call }) => call === blamed.call)) attempt.skips.push(blamed);
+      else if (++unexplained >= MOST_UNEXPLAINED) {
+        const hint =
+          'Look for a timer or connection that a module starts when loaded. --verbose shows what it printed.';
+        throw new FourcellError('cannot-start', `the builds keep failing outside any call: ${blamed.message}`, hint);
+      } else attempt.careful = true;
+    }
+    throw new FourcellError('internal', 'the run was stopped', 'Run it again.');
+  }
+
+  private startLane(): Promise<Lane> {
+    const lane = startChild(this.onOutput !== undefined).then((child) => new Lane(child, this.opening, this.onOutput));
+    lane.catch(() => {});
+    this.lanes.add(lane);
+    return lane;
+  }
+}

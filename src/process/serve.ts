@@ -1,0 +1,56 @@
+import { writeSync } from 'node:fs';
+import { Socket } from 'node:net';
+import { FourcellError, messageOf } from '../problems/error.js';
+import { killGroup } from './cleanup.js';
+import type { Guard } from './guard.js';
+import { type ChildMessage, frame, onFrames, type ParentMessage, REPLIES_FD, REQUESTS_FD } from './protocol.js';
+
+/** What a task has besides its input. */
+export interface Channel {
+  /** The bytes that came with the task. It may set `reply` to send some back. */
+  bytes: Buffer;
+  reply?: Buffer;
+  progress(count: number): void;
+}
+
+export type Perform = (task: string, input: unknown, channel: Channel) => Promise<unknown>;
+
+/** Writes are synchronous, so that what was sent is not lost if the next call hangs. */
+function send(reply: ChildMessage, bytes?: Buffer): void {
+  for (const part of frame(reply, bytes)) {
+    for (let at = 0; at < part.length; ) at += writeSync(REPLIES_FD, part, at);
+  }
+}
+
+function failure(thrown: unknown): ChildMessage {
+  if (thrown instanceof FourcellError)
+    return { type: 'failed', code: thrown.code, message: thrown.message, hint: thrown.hint };
+  console.error(thrown);
+  const hint = 'This is a bug in Fourcell. --verbose shows where it happened.';
+  return { type: 'failed', code: 'internal', message: messageOf(thrown), hint };
+}
+
+/** The child's side of a `Pool`. `open` gets the pool's opening and returns what performs the tasks. */
+export function serve(guard: Guard, open: (opening: unknown) => Promise<Perform>): void {
+  const requests = new Socket({ fd: REQUESTS_FD, readable: true, writable: false });
+  requests.on('error', () => {}).on('close', () => killGroup(process.pid));
+  let opening: unknown;
+  let opened: Promise<Perform> | undefined;
+  onFrames<ParentMessage>(requests, async (request, bytes) => {
+    if (request.type === 'open') {
+      opening = request.opening;
+      return;
+    }
+    try {
+      opened ??= open(opening);
+      const perform = await opened;
+      const channel: Channel = { bytes, progress: (count) => send({ type: 'progress', count }) };
+      guard.begin(request);
+      const output = await perform(request.task, request.input, channel);
+      await guard.settle();
+      send({ type: 'done', output }, channel.reply);
+    } catch (thrown) {
+      send(failure(thrown));
+    }
+  });
+}

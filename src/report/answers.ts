@@ -1,0 +1,23 @@
+import type { DiffAnswer } from '../diff/answer.js';
+import type { FuzzAnswer } from '../fuzz/answer.js';
+import type { GateAnswer } from '../gate/answer.js';
+import type { InitAnswer } from '../init/answer.js';
+import type { LockAnswer } from '../lock/answer.js';
+import type { ReplayAnswer } from '../replay/answer.js';
+import type { RunAnswer } from '../run/answer.js';
+import type { SoakAnswer } from '../soak/answer.js';
+import type { SpikeAnswer } from '../spike/spike.js';
+import type { VerifyAnswer } from '../verify/answer.js';
+
+/** What a command prints with `--json`. Later releases may add keys, and codes of findings and risks. */
+export type Answer =
+  | RunAnswer
+  | FuzzAnswer
+  | DiffAnswer
+  | ReplayAnswer
+  | GateAnswer
+  | VerifyAnswer
+  | LockAnswer
+  | SpikeAnswer
+  | SoakAnswer
+  | InitAnswer;

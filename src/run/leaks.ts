@@ -1,0 +1,42 @@
+import type { Judged, RoutedCell } from '../checks/agreement.js';
+import { runOne } from '../checks/route.js';
+import { pathsIn } from '../fields/field.js';
+import { descendants, getAt, without } from '../json/access.js';
+import { formatPath, generalise, overlaps, type Path } from '../json/path.js';
+import { type Json, own } from '../json/value.js';
+import type { Fixture } from '../judge/fixture.js';
+import type { Scenario } from '../project/project.js';
+import type { Runners } from '../runners/runners.js';
+
+const MOST_TRIED = 50;
+
+/** The outermost keys of a payload that are neither in the scenario's oldest payload nor any field's. */
+function newKeys({ project }: Runners, scenario: Scenario, payload: Json): Path[] {
+  const oldest = project.versions.map(({ name }) => own(scenario.payloads, name)).find((p) => p !== undefined);
+  const declared = project.versions.flatMap(({ name }) => pathsIn(project, name));
+  const found = new Map<string, Path>();
+  for (const [location] of descendants(payload)) {
+    const isNew = getAt(oldest, location) === undefined && getAt(oldest, location.slice(0, -1)) !== undefined;
+    if (typeof location.at(-1) !== 'string' || !isNew || declared.some((path) => overlaps(path, location))) continue;
+    found.set(formatPath(generalise(location)), generalise(location));
+  }
+  return [...found.values()].slice(0, MOST_TRIED);
+}
+
+/** The keys that reach a model though nobody declared them: those without which it is shown another text. */
+export async function leaksOf(
+  runners: Runners,
+  { cell, route }: RoutedCell,
+  scenario: Scenario,
+  trial: Fixture,
+  { run }: Judged,
+): Promise<string[]> {
+  const { result } = run;
+  if (result.kind !== 'model' || (trial.fixture !== 'base' && trial.fixture !== 'extra')) return [];
+  const leaked: string[] = [];
+  for (const path of newKeys(runners, scenario, trial.payload)) {
+    const less = (await runOne(runners, cell.build, route, without(trial.payload, path), scenario.context)).result;
+    if (less.kind === 'model' && less.text !== result.text) leaked.push(formatPath(path));
+  }
+  return leaked;
+}

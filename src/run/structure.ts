@@ -1,0 +1,21 @@
+import { diffBundles } from '../diff/diff-bundles.js';
+import { indexOfVersion, schemaOf } from '../fields/field.js';
+import type { Project } from '../project/project.js';
+import type { CellResult, RunAnswer, Structure } from './answer.js';
+
+/** Adds to each cross cell what its two schemas alone would have said. It informs, and fails nothing. */
+export function withStructure(project: Project, answer: RunAnswer): RunAnswer {
+  const diffs = new Map<string, ReturnType<typeof diffBundles>>();
+  const structureOf = ({ reads, version }: CellResult): Structure | undefined => {
+    const readerIsOld = indexOfVersion(project, reads) < indexOfVersion(project, version);
+    const pair = readerIsOld ? [reads, version] : [version, reads];
+    const [old, next] = pair.map((name) => schemaOf(project, name));
+    if (reads === version || !old || !next) return undefined;
+    const key = JSON.stringify(pair);
+    const diff = diffs.get(key) ?? diffBundles(old, next);
+    diffs.set(key, diff);
+    const { verdict, witnesses } = readerIsOld ? diff.oldReadsNew : diff.newReadsOld;
+    return { verdict, reasons: witnesses.map(({ reason }) => reason) };
+  };
+  return { ...answer, cells: answer.cells.map((cell) => ({ ...cell, structure: structureOf(cell) })) };
+}

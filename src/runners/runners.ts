@@ -1,0 +1,87 @@
+import { own } from '../json/value.js';
+import type { Guard } from '../process/guard.js';
+import type { Adapter, Build, Consumer, Project } from '../project/project.js';
+import type { HangLimits } from './hangs.js';
+import { Hangs } from './hangs.js';
+import { runnerFor } from './kinds.js';
+import type { Runner, Setting } from './runner.js';
+
+/** What a child is told before its first task. */
+export interface Opening {
+  project: Project;
+  /** For each git ref that a build names, the matrix file's folder as of that commit. */
+  checkouts: Record<string, string>;
+}
+
+export interface LoadedBuild {
+  build: Build;
+  consumer: Consumer;
+  runner: Runner;
+}
+
+/** A project's builds and adapters, started in the child process. */
+export interface Runners {
+  project: Project;
+  build(id: string): LoadedBuild;
+  adapter(name: string): Runner;
+  /** Starts counting lost calls afresh. */
+  limitHangs(limits: HangLimits): void;
+  /** Which runner is no longer being called, and why, if one has reached a limit. */
+  abandoned(): string | undefined;
+}
+
+/** Old code that opens a file by a relative path must find the commit's file. One runner works at a time. */
+function inFolder(dir: string, runner: Runner): Runner {
+  const there = async <T>(work: () => Promise<T>): Promise<T> => {
+    const before = process.cwd();
+    process.chdir(dir);
+    try {
+      return await work();
+    } finally {
+      process.chdir(before);
+    }
+  };
+  return {
+    start: () => there(() => runner.start()),
+    read: (inputs) => there(() => runner.read(inputs)),
+    dispose: () => runner.dispose(),
+  };
+}
+
+export async function openRunners({ project, checkouts }: Opening, guard: Guard): Promise<Runners> {
+  process.chdir(project.dir);
+  // Taken once: a module may change the working folder as it loads.
+  const home = process.cwd();
+  const settings: Setting[] = [];
+  const start = async (name: string, role: Setting['role'], part: Build | Adapter): Promise<Runner> => {
+    const checkout = 'ref' in part && part.ref !== undefined ? own(checkouts, part.ref) : undefined;
+    const place = { dir: checkout ?? home, temporary: checkout !== undefined };
+    const setting: Setting = { name, role, project, timeoutMs: part.timeoutMs, hangs: new Hangs(), guard, ...place };
+    settings.push(setting);
+    const plain = await runnerFor(part.code, setting);
+    const runner = checkout ? inFolder(checkout, plain) : plain;
+    await runner.start();
+    return runner;
+  };
+
+  const [builds, adapters] = [new Map<string, LoadedBuild>(), new Map<string, Runner>()];
+  for (const consumer of project.consumers) {
+    for (const build of consumer.builds)
+      builds.set(build.id, { build, consumer, runner: await start(build.id, 'build', build) });
+  }
+  for (const adapter of project.adapters)
+    adapters.set(adapter.name, await start(`adapter ${adapter.name}`, 'adapter', adapter));
+
+  return {
+    project,
+    build: (id) => builds.get(id) as LoadedBuild,
+    adapter: (name) => adapters.get(name) as Runner,
+    limitHangs(limits) {
+      for (const { hangs } of settings) hangs.reset(limits);
+    },
+    abandoned() {
+      const setting = settings.find(({ hangs }) => hangs.abandoned);
+      return setting && `${setting.name}: ${setting.hangs.abandoned?.message}`;
+    },
+  };
+}

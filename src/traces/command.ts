@@ -1,0 +1,26 @@
+import { FourcellError } from '../problems/error.js';
+import { startProgram } from '../process/program.js';
+import type { TraceInput } from './piece.js';
+
+type CommandInput = Extract<TraceInput, { command: string[] }>;
+
+/** A command's stdout. However the iteration ends, nothing that the command started is left running. */
+export async function* outputOf({ name, command, cwd, signal }: CommandInput): AsyncGenerator<Buffer, void> {
+  const program = await startProgram({ name, argv: command, dir: cwd, signal });
+  program.process.stdin.end();
+  try {
+    yield* program.process.stdout;
+    await program.ended;
+  } finally {
+    program.kill();
+    program.process.stdout.destroy();
+    await program.ended;
+  }
+  const { code, how } = await program.ended;
+  if (code === 0) return;
+  throw new FourcellError(
+    'upstream',
+    [name, `${command[0]} ${how}`, program.stderr().slice(-2000).trim()].filter(Boolean).join(': '),
+    'Run the command by hand. It must print JSON Lines and exit with 0.',
+  );
+}

@@ -1,0 +1,114 @@
+import { formatPath, isWildcard, type Key, type Path, type Step } from '../json/path.js';
+import type { Layout } from './layout.js';
+import { MAX_RECORD_BYTES, UNREADABLE } from './piece.js';
+import { Scanner } from './scanner.js';
+import { OPEN_LIST, OPEN_OBJECT } from './tokens.js';
+
+/** A record that is not parsed yet. */
+export interface Picked {
+  line: number;
+  /** Empty for a whole line or document. */
+  path: string;
+  /** Undefined if there are too many to keep. */
+  bytes: Buffer | undefined;
+  /** The offset in the input at which it ends. */
+  end: number;
+  unreadable: string | undefined;
+}
+
+const MOST_HELD = 8192;
+
+function admits(step: Step | undefined, key: Key | undefined): boolean {
+  return isWildcard(step) ? (step.every === 'item') === (typeof key === 'number') : step === key;
+}
+
+/**
+ * A scanner that finds records under a `recordsPath`. What it finds is held until the line or root value ends, since
+ * a tear may still undo it; past 16 MiB it is let go regardless.
+ */
+export abstract class Picker extends Scanner {
+  /** The records so far. The caller empties it. */
+  readonly picked: Picked[] = [];
+  protected held: Picked[] = [];
+  protected readonly recordsPath: Path | undefined;
+  private readonly layout: Layout;
+  private rootStart = 0;
+  private rootLine = 1;
+  /** Whether the open root has shown neither a match nor an empty container of matches. */
+  private lacking = false;
+  /** How many steps of `recordsPath` lead to the open value. It is -1 between roots. */
+  private matched = -1;
+  private emptyWildcard = false;
+
+  constructor(layout: Layout, recordsPath: Path | undefined) {
+    super();
+    this.layout = layout;
+    this.lineWise = layout === 'lines';
+    this.recordsPath = recordsPath;
+  }
+
+  /** Decides what becomes of something found, once it is certain. */
+  protected abstract settle(found: Picked[]): void;
+
+  /** Lets go of all that is held. */
+  release(): void {
+    if (this.held.length > 0) this.settle(this.held.splice(0));
+  }
+
+  protected hold(found: Picked): void {
+    this.held.push(found);
+    const crowded = this.held.length > MOST_HELD || found.end - (this.held[0] as Picked).end > MAX_RECORD_BYTES;
+    if (crowded) this.settle(this.held.splice(0, this.held.length >> 1));
+  }
+
+  /** Whether the value being entered or left is at `recordsPath` or inside what is. */
+  protected get selected(): boolean {
+    return this.matched === (this.recordsPath?.length ?? 0);
+  }
+
+  /** To be called on entering a value. It answers whether the value is at `recordsPath` or on the way there. */
+  protected follow(first: number, start: number): boolean {
+    const { depth, recordsPath: path = [] } = this;
+    if (depth === 0) {
+      this.rootStart = start;
+      this.rootLine = this.line;
+      this.lacking = true;
+    } else if (this.matched !== depth - 1 || !admits(path[depth - 1], this.location[depth - 1])) return false;
+    this.matched = depth;
+    const next = path[depth];
+    if (next === undefined) this.lacking = false;
+    this.emptyWildcard = isWildcard(next) && first === (next.every === 'item' ? OPEN_LIST : OPEN_OBJECT);
+    return true;
+  }
+
+  /** To be called on leaving a value, after anything found in it is held. */
+  protected unfollow(end: number): void {
+    if (this.matched === this.depth) this.matched--;
+    if (this.emptyWildcard) this.lacking = false;
+    this.emptyWildcard = false;
+    if (this.depth > 0) return;
+    if (this.lacking) this.hold(this.pick(this.rootStart, end, this.rootLine, UNREADABLE.path));
+    this.lacking = false;
+    if (!this.lineWise) this.release();
+  }
+
+  /** The value being left, as a record. */
+  protected pick(start: number, end: number, line: number, unreadable?: string): Picked {
+    const bytes = end - start > MAX_RECORD_BYTES ? undefined : this.window.slice(start, end);
+    const path = this.depth === 0 ? '' : formatPath(this.location.slice(0, this.depth));
+    return { line, path, bytes, end, unreadable: unreadable ?? (bytes ? undefined : UNREADABLE.size) };
+  }
+
+  protected override wantedFrom(floor: number): number {
+    return this.lacking && this.rootStart >= floor ? this.rootStart : super.wantedFrom(floor);
+  }
+
+  protected override endLine(end: number, torn: boolean): void {
+    if (torn) {
+      this.held = [];
+      this.lacking = this.inRecord = false;
+      this.picked.push(this.pick(this.lineStart, end, this.line, UNREADABLE.syntax));
+    } else this.release();
+    if (this.layout === 'long-line' && end - this.lineStart > MAX_RECORD_BYTES) this.lineWise = true;
+  }
+}

@@ -1,0 +1,102 @@
+import { basename, resolve } from 'node:path';
+import { nameOf } from '../files/read.js';
+import { FourcellError } from '../problems/error.js';
+import { list, suggest } from '../problems/words.js';
+import { capture } from '../process/capture.js';
+import type { Project } from '../project/project.js';
+import { loadSchema } from '../schema/load.js';
+import type { VerifyAnswer } from './answer.js';
+import { asCalls } from './call-faults.js';
+import { readInputs } from './inputs.js';
+import { checkProducer, type ProducerOptions, readOutput } from './producers.js';
+import { schemaFaults } from './schema-faults.js';
+import { asPayload, type Examine, Tally } from './tally.js';
+import { loadTools } from './tools.js';
+import { versionFaults } from './version-faults.js';
+
+/** What inputs are checked against. */
+export interface Contract extends Pick<VerifyAnswer, 'mode' | 'against'> {
+  /** The files that state it. In a folder of inputs they are passed over. */
+  files: string[];
+  /** Starts on one input. */
+  open(): Examine;
+}
+
+export type Inputs = { paths: string[]; stdin: NodeJS.ReadableStream } | { argv: string[] };
+
+export function schemaContract(reference: string, warn: (text: string) => void): Contract {
+  const { bundle, files, warnings } = loadSchema(reference);
+  warnings.forEach(warn);
+  const examine = asPayload((payload) => schemaFaults(bundle, payload));
+  return { mode: 'schema', against: bundle.name, files, open: () => examine };
+}
+
+export function versionContract(project: Project, version: string): Contract {
+  const versions = project.versions.map(({ name }) => name);
+  if (!versions.includes(version)) {
+    throw new FourcellError('usage', `${project.file} has no version named ${version}`, suggest(version, versions));
+  }
+  const files = Object.values(project.schemaFiles).flatMap((paths) => paths.map((path) => resolve(project.dir, path)));
+  const examine = asPayload((payload) => versionFaults(project, { emits: version, dual: false }, payload));
+  return { mode: 'version', against: version, files, open: () => examine };
+}
+
+export function toolsContract(path: string, warn: (text: string) => void): Contract {
+  const file = resolve(path);
+  const toolbox = loadTools(file, warn);
+  return { mode: 'tools', against: nameOf(file), files: toolbox.files, open: () => asCalls(toolbox) };
+}
+
+function answerOf({ mode, against }: Pick<Contract, 'mode' | 'against'>, tallies: Tally[]): VerifyAnswer {
+  const sum = (key: 'checked' | 'failed' | 'omitted'): number => tallies.reduce((n, tally) => n + tally[key], 0);
+  const problems = tallies.flatMap((tally) => tally.problems);
+  const counts = { checked: sum('checked'), failed: sum('failed'), problems, omitted: sum('omitted') };
+  return { fourcell: 1, command: 'verify', ok: problems.length === 0, mode, against, ...counts };
+}
+
+/** Every input must hold a payload. Calls are rarer: one among all the inputs is enough. */
+export async function verifyInputs(
+  contract: Contract,
+  inputs: Inputs,
+  { warn, ...options }: ProducerOptions & { warn(text: string): void },
+): Promise<VerifyAnswer> {
+  const tally = new Tally(options.onCase);
+  const sources: string[] = [];
+  const callless: string[] = [];
+  const take = (source: string, read: () => void): void => {
+    const size = (): number => tally.checked + tally.problems.length + tally.omitted;
+    const before = size();
+    sources.push(source);
+    read();
+    if (size() > before) return;
+    const hint = 'Give JSON or JSON Lines. Checking nothing is not a pass.';
+    if (contract.mode === 'tools') callless.push(source);
+    else tally.flag(source, 'no-payloads', 'there is no payload', hint);
+  };
+  if ('argv' in inputs) {
+    const output = await capture({ name: 'the command', argv: inputs.argv, dir: process.cwd(), ...options });
+    const source = `output of ${basename(inputs.argv[0] ?? '')}`;
+    take(source, () => readOutput(tally, source, output, contract.open()));
+  } else {
+    for await (const { name, text } of readInputs(inputs.paths, inputs.stdin, contract.files)) {
+      take(name, () => tally.read(name, text, contract.open()));
+    }
+  }
+  if (contract.mode === 'tools' && tally.checked === 0) {
+    const hint = 'Give calls as MCP, OpenAI or Anthropic record them, or as { name, arguments }.';
+    tally.flag(sources.length > 1 ? 'the inputs' : (sources[0] as string), 'no-calls', 'there is no tool call', hint);
+  } else if (callless.length > 0) warn(`no tool call was found in ${list(callless, 'or', 5)}`);
+  return answerOf(contract, [tally]);
+}
+
+export async function verifyProducers(project: Project, options: ProducerOptions): Promise<VerifyAnswer> {
+  if (project.producers.length === 0) {
+    const hint = 'Declare them under producers, or name a contract with --schema, --as or --tools.';
+    throw new FourcellError('usage', `${project.file} has no producers to verify`, hint);
+  }
+  const found = [];
+  for (const producer of project.producers) found.push(await checkProducer(project, producer, options));
+  const tallies = found.map(({ tally }) => tally);
+  const producers = found.map(({ result }) => result);
+  return { ...answerOf({ mode: 'producers', against: project.file }, tallies), producers };
+}

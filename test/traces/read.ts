@@ -1,0 +1,45 @@
+import { Readable } from 'node:stream';
+import { parsePath } from '../../src/json/path.js';
+import { cutInput } from '../../src/traces/cut.js';
+import { readPiece } from '../../src/traces/records.js';
+
+export const MIB = 1024 * 1024;
+
+/** Reads an input as replay does, with each piece's description passed through JSON. */
+export async function readInput(input, { recordsPath, ...rest } = {}, range = undefined, firstLine = 1) {
+  const selection = { ...rest, recordsPath: recordsPath && parsePath(recordsPath) };
+  const read = { records: [], pieces: [], weight: 0, damage: undefined };
+  let before = firstLine - 1;
+  for await (const piece of cutInput({ name: 'log', ...input }, selection, range)) {
+    const meta = JSON.parse(JSON.stringify(piece.meta));
+    const records = readPiece({ ...piece, meta }, selection);
+    let next = records.next();
+    for (; !next.done; next = records.next()) read.records.push({ ...next.value, line: before + next.value.line });
+    const lines = next.value;
+    before += lines;
+    read.pieces.push([lines, piece.bytes?.length]);
+    read.weight += piece.weight;
+    read.damage = piece.damage;
+  }
+  return read;
+}
+
+/** A stream that delivers `content` in chunks of the given sizes, over and over. */
+function streamOf(content, sizes = [65536]) {
+  const bytes = Buffer.from(content);
+  const chunks = [];
+  for (let at = 0; at < bytes.length; at += chunks.at(-1).length) {
+    chunks.push(bytes.subarray(at, at + sizes[chunks.length % sizes.length]));
+  }
+  return Readable.from(chunks);
+}
+
+export const read = (content, selection, sizes) => readInput({ stream: streamOf(content, sizes) }, selection);
+
+/** Each record as `line path: what`, where that is its problem, payload or text. Any damage comes last. */
+export function outline({ records, damage }) {
+  const what = (r) => (r.unreadable ? `! ${r.unreadable}` : 'payload' in r ? JSON.stringify(r.payload) : r.text);
+  return [...records.map((r) => `${r.line}${r.path ? ` ${r.path}` : ''}: ${what(r)}`), ...(damage ? [damage] : [])];
+}
+
+export const outlineOf = async (content, selection) => outline(await read(content, selection));
