@@ -3,7 +3,7 @@ import { nameOf } from '../files/read.js';
 import { writeWhole } from '../files/write.js';
 import { FourcellError } from '../problems/error.js';
 import type { Answer } from '../report/answers.js';
-import { verdictFile } from '../report/terminal/spike.js';
+import { verdictFile } from '../report/outline/spike.js';
 import { openSchemas } from '../spike/open-schemas.js';
 import { type SpikeAnswer, spike as timeBox } from '../spike/spike.js';
 import { type Call, setting } from './call.js';

@@ -1,19 +1,21 @@
-import { stringify } from '../json/stringify.js';
 import { own } from '../json/value.js';
 import { htmlOf } from './html/page.js';
 import { junitOf } from './junit.js';
 import { markdownOf } from './markdown/page.js';
-import type { Reported } from './report.js';
-import { reportOf } from './report.js';
+import { reportOutline } from './outline/report.js';
+import { type Reported, reportOf } from './report.js';
 
-/** The report files by name. */
+/** The name of an answer's report files, less the extension. */
+export const reportStem = ({ command }: Reported): string =>
+  own({ run: 'matrix', merge: 'replay' }, command) ?? command;
+
+/** The report files by name, but for the JSON answer, which may be too large for one string. */
 export function reportFiles(answer: Reported): Record<string, string> {
-  const report = reportOf(answer);
-  const stem = own({ run: 'matrix', merge: 'replay' }, answer.command) ?? answer.command;
+  const [report, stem] = [reportOf(answer), reportStem(answer)];
+  const outline = reportOutline(report);
   return {
-    [`${stem}.json`]: `${stringify(answer, 2)}\n`,
-    [`${stem}.md`]: markdownOf(report),
-    [`${stem}.html`]: htmlOf(report),
+    [`${stem}.md`]: markdownOf(outline),
+    [`${stem}.html`]: htmlOf(outline),
     [`${stem}.junit.xml`]: junitOf(report),
   };
 }

@@ -2,6 +2,8 @@ import type { Condition } from '../gate/answer.js';
 import { counted, shorten } from '../problems/words.js';
 import type { CellResult } from '../run/answer.js';
 import { MOST_BYTES, markdownOf } from './markdown/page.js';
+import { isUnverified } from './outline/grid.js';
+import { reportOutline, sourceOutline } from './outline/report.js';
 import type { Report } from './report.js';
 import { safe } from './terminal/style.js';
 import { whereabouts } from './wording.js';
@@ -21,37 +23,34 @@ const data = (text: string): string => safe(shorten(text, 1000)).replaceAll('%',
 const property = (text: string): string => data(text).replaceAll(':', '%3A').replaceAll(',', '%2C');
 
 /** The line of the claim or producer that a failed condition is about, where there is one. */
-function lineOf(id: Condition['id'], { run, gate }: Report): number | undefined {
+function lineOf(id: Condition['id'], { sources, gate }: Report): number | undefined {
+  const run = sources.find((source) => source.command === 'run');
   if (id === 'producers') return run?.producers.find(({ ok }) => !ok)?.line;
   const about: Partial<Record<Condition['id'], (cell: CellResult) => boolean>> = {
     matrix: ({ holds }) => !holds,
     traffic: ({ build, version }) => version === gate?.to && gate.exposed.includes(build),
     aliases: ({ claim }) => claim === 'dual-field',
-    behaviour: ({ checks }) => checks.some(({ required, outcome }) => required && outcome === 'unverified'),
+    behaviour: ({ checks }) => checks.some(isUnverified),
   };
   return run?.cells.find((cell) => about[id]?.(cell))?.line;
 }
 
 function annotationsOf(report: Report): Annotation[] {
   const failed = report.gate?.conditions.filter(({ status }) => status === 'failed') ?? [];
-  const sources = [
-    [report.run, 'check'],
-    [report.fuzz, 'payload'],
-    [report.replay, 'record'],
-  ] as const;
   return [
     ...failed.map(({ id, message, evidence, next }) => ({
       title: `Fourcell gate: ${id}`,
       line: lineOf(id, report),
       lines: [message, ...evidence.slice(0, 5), ...(next ? [next] : [])],
     })),
-    ...sources.flatMap(([answer, noun]) =>
-      (answer?.findings ?? []).map((finding) => ({
-        title: `Fourcell ${answer?.command}: ${finding.code}`,
+    ...report.sources.flatMap((source) => {
+      const { noun } = sourceOutline(source, report.gate);
+      return source.findings.map((finding) => ({
+        title: `Fourcell ${source.command}: ${finding.code}`,
         line: finding.line,
         lines: [finding.message, ...whereabouts({ ...finding, line: null }, noun), finding.hint],
-      })),
-    ),
+      }));
+    }),
   ];
 }
 
@@ -73,6 +72,6 @@ export function workflowCommands(report: Report, file: string | undefined): stri
 export function stepSummary(report: Report, used: number): string | undefined {
   const gap = used > 0 ? '\n\n' : '';
   const room = SUMMARY_BYTES - used - gap.length;
-  const text = markdownOf(report, Math.min(room, MOST_BYTES));
+  const text = markdownOf(reportOutline(report), Math.min(room, MOST_BYTES));
   return Buffer.byteLength(text) <= room ? gap + text : undefined;
 }

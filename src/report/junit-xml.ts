@@ -2,21 +2,21 @@ import { shorten } from '../problems/words.js';
 import { entities } from './entities.js';
 import { safe, safeLines } from './terminal/style.js';
 
-export interface TestCase {
+export interface JunitCase {
   name: string;
   /** Absent if it passed. */
   result?: { status: 'failure' | 'skipped'; message: string; type?: string; details?: string[] } | undefined;
 }
 
-export interface TestSuite {
+export interface JunitSuite {
   name: string;
-  cases: TestCase[];
+  cases: JunitCase[];
 }
 
 const attribute = (text: string): string => entities(safe(shorten(text, 1000)));
 
 /** GitLab keeps only the first of two cases with one name, so a repeated name gets a number. */
-function uniqueNames(): (name: string) => string {
+export function uniqueNames(): (name: string) => string {
   const repeats = new Map<string, number>();
   return (name) => {
     let unique = name;
@@ -30,21 +30,21 @@ function uniqueNames(): (name: string) => string {
   };
 }
 
-function counts(cases: readonly TestCase[]): string {
+function counts(cases: readonly JunitCase[]): string {
   const count = (status: string): number => cases.filter(({ result }) => result?.status === status).length;
   return `tests="${cases.length}" failures="${count('failure')}" errors="0" skipped="${count('skipped')}"`;
 }
 
-function resultXml({ status, message, type, details = [] }: NonNullable<TestCase['result']>): string {
+function resultXml({ status, message, type, details = [] }: NonNullable<JunitCase['result']>): string {
   if (status === 'skipped') return `<skipped message="${attribute(message)}"/>`;
   const body = [message, ...details].map((line) => entities(safeLines(shorten(line, 2000)))).join('\n');
   return `<failure message="${attribute(message)}" type="${attribute(type ?? 'failure')}">${body}</failure>`;
 }
 
 /** Well-formed JUnit XML, whatever the text. */
-export function junitXml(name: string, suites: readonly TestSuite[]): string {
+export function junitXml(name: string, suites: readonly JunitSuite[]): string {
   const unique = uniqueNames();
-  const suiteXml = ({ name, cases }: TestSuite): string[] => [
+  const suiteXml = ({ name, cases }: JunitSuite): string[] => [
     `  <testsuite name="${attribute(name)}" ${counts(cases)}>`,
     ...cases.map((test) => {
       const start = `    <testcase classname="${attribute(name)}" name="${unique(attribute(test.name))}"`;

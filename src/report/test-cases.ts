@@ -1,7 +1,8 @@
 import { waiverFor } from '../evidence/waivers.js';
-import { show } from '../json/stringify.js';
 import type { CellResult, Check, RunAnswer } from '../run/answer.js';
 import { isFailing } from '../run/findings.js';
+import { excerptLine } from './excerpt.js';
+import { uniqueNames } from './junit-xml.js';
 import { safe } from './terminal/style.js';
 import { cellName, checkName, WANTED } from './wording.js';
 
@@ -17,22 +18,24 @@ export interface TestCase {
 const LONGEST_VALUE = 400;
 
 function failureText({ build, version }: CellResult, check: Check): string {
-  const { problem, payload, expected, wanted, actual, adapters } = check;
+  const { problem, payload, expected, wanted, actual, adapters, fixture, field, scenario } = check;
   const lines = [
     problem?.message ?? `the outcome is ${check.outcome}`,
     problem?.hint,
-    `  payload:  ${show(payload, LONGEST_VALUE)}`,
+    `  payload:  ${excerptLine(payload, LONGEST_VALUE)}`,
     adapters.length > 0 && `  through:  ${adapters.map(({ name }) => name).join(', ')}`,
-    (wanted || expected !== undefined) && `  expected: ${wanted ? WANTED[wanted] : show(expected, LONGEST_VALUE)}`,
-    actual !== undefined && `  read:     ${show(actual, LONGEST_VALUE)}`,
+    wanted
+      ? `  expected: ${WANTED[wanted]}`
+      : expected !== undefined && `  expected: ${excerptLine(expected, LONGEST_VALUE)}`,
+    actual !== undefined && `  read:     ${excerptLine(actual, LONGEST_VALUE)}`,
     'To accept it instead, add under waivers:',
-    `  ${waiverFor([{ build, version, ...check }])}`,
+    `  ${waiverFor([{ build, version, fixture, field, scenario }])}`,
   ];
   return lines.flatMap((line) => (line ? [safe(line)] : [])).join('\n');
 }
 
 function checkCase(answer: RunAnswer, cell: CellResult, check: Check): TestCase {
-  const name = `${cellName(cell)}, ${checkName(check, cell, answer)}`;
+  const name = `${cellName(cell)}, ${checkName(check, cell, answer.versions)}`;
   if (isFailing(check)) return { name, failure: { message: failureText(cell, check), line: cell.line } };
   const excuse = check.waived ? 'waived' : check.outcome === 'unverified' ? 'unverified' : undefined;
   return excuse ? { name: `${name} [${excuse}]`, skip: safe(check.problem?.message ?? excuse) } : { name };
@@ -49,11 +52,6 @@ export function testCasesOf(answer: RunAnswer): TestCase[] {
       const subject = cells[0] ? cellName(cells[0]) : `${answer.file}${line === null ? '' : `:${line}`}`;
       return { name: `${subject}, ${code}`, failure: { message: `${safe(message)}\n${safe(hint)}`, line } };
     });
-  const taken = new Set<string>();
-  return [...checks, ...others].map((testCase) => {
-    let name = safe(testCase.name);
-    for (let n = 2; taken.has(name); n++) name = `${safe(testCase.name)} (${n})`;
-    taken.add(name);
-    return { ...testCase, name };
-  });
+  const unique = uniqueNames();
+  return [...checks, ...others].map((testCase) => ({ ...testCase, name: unique(safe(testCase.name)) }));
 }

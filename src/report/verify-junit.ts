@@ -1,7 +1,7 @@
 import type { Case } from '../verify/tally.js';
-import { junitXml, type TestCase } from './junit-xml.js';
+import { type JunitCase, type JunitSuite, junitXml } from './junit-xml.js';
 
-function testCase({ source, line, tool, problems }: Case): TestCase {
+function testCase({ source, line, tool, problems }: Case): JunitCase {
   const name = [line === undefined ? source : `${source}:${line}`, tool ?? []].flat().join(' ');
   const [first] = problems;
   const details = problems.flatMap(({ message, hint }) => [message, hint ?? []].flat()).slice(1, 100);
@@ -10,14 +10,7 @@ function testCase({ source, line, tool, problems }: Case): TestCase {
 
 /** A suite for each input, with a case for each payload or call. */
 export function verifyJunit(cases: readonly Case[]): string {
-  const suites = new Map<string, TestCase[]>();
-  for (const found of cases) {
-    const suite = suites.get(found.source) ?? [];
-    suite.push(testCase(found));
-    suites.set(found.source, suite);
-  }
-  return junitXml(
-    'fourcell verify',
-    [...suites].map(([name, tests]) => ({ name, cases: tests })),
-  );
+  const suites = new Map<string, JunitSuite>(cases.map(({ source }) => [source, { name: source, cases: [] }]));
+  for (const found of cases) suites.get(found.source)?.cases.push(testCase(found));
+  return junitXml('fourcell verify', [...suites.values()]);
 }

@@ -4,7 +4,7 @@ import { pathToFileURL } from 'node:url';
 import axe from 'axe-core';
 import { afterAll, describe, expect, it, onTestFinished } from 'vitest';
 import { launchChromium } from '../../scripts/chromium.mjs';
-import { htmlOf } from '../../src/report/html/page.js';
+import { htmlOf } from '../report/formats.js';
 import * as samples from '../report/samples.js';
 import { folder, ROOT } from '../support/folder.js';
 
@@ -21,12 +21,12 @@ const reports = {
 };
 const passing = await samples.passing();
 // More builds in the traffic than the chart has strips for.
-const days = reports.blocked.replay.days.map((day, i) => ({
+const days = reports.blocked.evidence.replay.days.map((day, i) => ({
   ...day,
   build: `till${i % 10}@v1`,
   count: 1e6,
 }));
-reports.ready.replay = { ...reports.blocked.replay, days };
+reports.ready.evidence.replay = { ...reports.blocked.evidence.replay, days };
 const SCREENSHOTS = join(ROOT, 'test/browser/screenshots');
 mkdirSync(SCREENSHOTS, { recursive: true });
 

@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
-import { htmlOf } from '../../src/report/html/page.js';
 import { migration } from '../support/projects.js';
+import { htmlOf } from './formats.js';
 import * as samples from './samples.js';
 
 // What the page says. How it looks and behaves is for test/browser.
@@ -28,7 +28,7 @@ it('has the verdict and the grid first, and the rest in order', () => {
   expect(sectionIds(passing)).toEqual(['grid', 'checks', 'risks', 'fields', 'plan', 'schemas', 'terms']);
   expect(sectionIds(failing).slice(0, 3)).toEqual(['grid', 'findings', 'checks']);
   expect(sectionIds(models).slice(0, 4)).toEqual(['grid', 'behaviour', 'model-findings', 'prompts']);
-  expect(sectionIds(blocked).join(' ')).toBe('gate grid checks risks fields fuzz replay traffic plan schemas terms');
+  expect(sectionIds(blocked).join(' ')).toBe('gate grid checks risks fuzz replay traffic fields plan schemas terms');
 });
 
 it('links only to places that it has, each of them once', () => {
@@ -99,7 +99,7 @@ it('draws one record among millions', () => {
     { day: '1970-01-01', build: 'till@v1', count: 5_000_000 },
     { day: '2026-12-02', build: 'till@v1', count: 1 },
   ];
-  const html = htmlOf({ ...blocked, replay: { ...blocked.replay, days } });
+  const html = htmlOf(samples.withSource(blocked, 'replay', { days }));
   expect(html.match(/(?<=<rect )[^>]+/g)).toEqual([
     'x="0.1" y="0" width=".8" height="48"',
     'x="8.1" y="46" width=".8" height="2"',
@@ -121,7 +121,7 @@ it.each(samples.HOSTILE)('keeps hostile text %# as text', (text) => {
 
 it('stays small with thousands of checks, and keeps the one that fails', () => {
   const large = samples.grown(passing, { scenarios: 500 });
-  const last = large.run.cells.at(-1);
+  const last = large.cells.at(-1);
   last.holds = false;
   last.checks.push({ ...last.checks[0], scenario: 'the last', ok: false, outcome: 'wrong' });
   const html = htmlOf(large);

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { junitOf } from '../../src/report/junit.js';
 import { junitXml } from '../../src/report/junit-xml.js';
 import { fare } from '../support/projects.js';
+import { junitOf } from './formats.js';
 import * as samples from './samples.js';
 import { parseXml } from './xml.js';
 
@@ -19,7 +19,7 @@ const named = (cases, tag) => cases.filter((test) => test.children[0]?.tag === t
 
 it('has a case for each check, and skips a waived one', () => {
   const cases = casesOf(failing);
-  expect(cases).toHaveLength(failing.run.cells.flatMap((cell) => cell.checks).length);
+  expect(cases).toHaveLength(failing.cells.flatMap((cell) => cell.checks).length);
   expect(named(cases, 'skipped')).toEqual(['till@v1 on v1: ride: null cost']);
   expect(named(cases, 'failure')).toEqual([
     'till@v1 on v1: ride: missing cost',
@@ -46,7 +46,7 @@ it('gives a failure its cause, its cure and both readings', () => {
 });
 
 it('never shows an unverified check as passed', () => {
-  const unverified = models.run.cells.flatMap((cell) => cell.checks).filter(({ outcome }) => outcome === 'unverified');
+  const unverified = models.cells.flatMap((cell) => cell.checks).filter(({ outcome }) => outcome === 'unverified');
   expect(unverified).not.toEqual([]);
   expect(named(casesOf(models), 'skipped')).toHaveLength(unverified.length);
 });

@@ -1,9 +1,10 @@
 import fc from 'fast-check';
 import MarkdownIt from 'markdown-it';
 import { expect, it } from 'vitest';
-import { MOST_BYTES, markdownOf } from '../../src/report/markdown/page.js';
+import { MOST_BYTES } from '../../src/report/markdown/page.js';
 import { safe } from '../../src/report/terminal/style.js';
 import { migration } from '../support/projects.js';
+import { markdownOf } from './formats.js';
 import * as samples from './samples.js';
 
 const [passing, failing, models, blocked, ready] = await Promise.all([
@@ -130,10 +131,10 @@ it('gives a gate all of its evidence, and each counterexample once', () => {
     'Gate conditions',
     'The matrix',
     'Open risks',
-    'Who depends on what',
     'Generated payloads',
     'Replay',
     'Traffic by build',
+    'Who depends on what',
     'Rollout plan',
     'Schema fingerprints',
   ]);
@@ -153,10 +154,11 @@ it('shows a waived counterexample, closed, and no plain pass for its cell', () =
   const waive = (cell) => ({
     ...cell,
     holds: true,
+    waived: cell.counterexamples.length * 8,
     counterexamples: cell.counterexamples.map((found) => ({ ...found, waived: true, count: 8 })),
   });
   const text = sectionOf(
-    { ...blocked, fuzz: { ...blocked.fuzz, findings: [], cells: blocked.fuzz.cells.map(waive) } },
+    samples.withSource(blocked, 'fuzz', { findings: [], cells: blocked.evidence.fuzz.cells.map(waive) }),
     'Generated',
   );
   expect(text).toContain('| `till@v2 on v1` | ⚠ holds, 8 waived |');
@@ -168,7 +170,7 @@ it('shows a waived counterexample, closed, and no plain pass for its cell', () =
 it('puts what a gate skipped beside its verdict', () => {
   const [opening] = markdownOf(ready).split('\n### ');
   expect(opening).toMatch(/^## ✓ Ready for v2: fare\n/);
-  expect(opening).toContain('- Skipped, and so not part of this verdict: drift, replay, lock and traffic.');
+  expect(opening).toContain('- Skipped, and so unproven: drift, replay, lock and traffic.');
 });
 
 it('answers the questions of a rollout, by all the evidence that there is', () => {

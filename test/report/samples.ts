@@ -7,7 +7,7 @@ import { formatRecording, recordingKey } from '../../src/project/recordings.js';
 import { runProject } from '../../src/run/run.js';
 import { fare, moduleOf, upgradeBy } from '../support/projects.js';
 
-// Reports of real runs, for the tests of every format. Each function runs its project afresh.
+// Answers of real runs, for the tests of every format. Each function runs its project afresh.
 
 /** Calls `use` on the project that the files make. Unlike `folder`, it works outside a test. */
 async function withProject(files, use) {
@@ -23,10 +23,7 @@ async function withProject(files, use) {
   }
 }
 
-const reportOf = (answer) => ({ name: answer.name, ok: answer.ok, [answer.command]: answer });
-
-export const runReport = (files) =>
-  withProject(files, async (project) => reportOf(await runProject(project, { structure: true })));
+export const runReport = (files) => withProject(files, (project) => runProject(project, { structure: true }));
 
 export const passing = () => runReport(fare());
 
@@ -79,16 +76,21 @@ export const TRUNCATING = fare(({ matrix, files, builds }) => {
 });
 
 const gateReport = (files, options = {}) =>
-  withProject(files, async (project) => {
+  withProject(files, (project) => {
     const settings = { to: 'v2', asOf: '2026-12-21', runs: 100, jobs: 1, structure: true, ...options };
-    const { evidence, ...gate } = await gateProject(project, settings);
-    return { name: gate.name, ok: gate.ok, ...evidence, gate };
+    return gateProject(project, settings);
   });
 
 export const blocked = () => gateReport(TRUNCATING);
 
 /** Ready, but only because the conditions that would block it are skipped. */
 export const ready = () => gateReport(TRUNCATING, { skip: ['drift', 'replay', 'lock', 'traffic'] });
+
+/** A gate's answer with some keys of one source replaced. */
+export const withSource = (gate, key, changes) => ({
+  ...gate,
+  evidence: { ...gate.evidence, [key]: { ...gate.evidence[key], ...changes } },
+});
 
 /** Text that some format or other would obey, if it could. */
 export const HOSTILE = [
@@ -128,9 +130,8 @@ export function withText(value, text) {
 }
 
 /** A failing run grown to `scenarios` copies of its checks, each with a cause of its own, for `builds` copies of its cells. */
-export function grown(report, { scenarios, builds = 1, padding = '' }) {
+export function grown(run, { scenarios, builds = 1, padding = '' }) {
   const copies = (count, make) => Array.from({ length: count }, (_, i) => make(i)).flat();
-  const { run } = report;
   const cells = copies(builds, (b) =>
     run.cells.map((cell) => ({
       ...cell,
@@ -142,7 +143,7 @@ export function grown(report, { scenarios, builds = 1, padding = '' }) {
   );
   const numbered = (items) =>
     copies(scenarios, (s) => items.map((item) => ({ ...item, message: `${item.message} in ride ${s} ${padding}` })));
-  return { ...report, run: { ...run, cells, findings: numbered(run.findings), risks: numbered(run.risks) } };
+  return { ...run, cells, findings: numbered(run.findings), risks: numbered(run.risks) };
 }
 
 /** A count that moves to a new key in each of many versions, read by the oldest and the newest build. */

@@ -1,9 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
 import { expect, it } from 'vitest';
-import { fuzzText } from '../../src/report/terminal/fuzz.js';
-import { gateText } from '../../src/report/terminal/gate.js';
-import { replayText } from '../../src/report/terminal/replay.js';
-import { runText } from '../../src/report/terminal/run.js';
+import { terminalText } from '../../src/report/terminal/page.js';
 import { styleFor } from '../../src/report/terminal/style.js';
 import { folder } from '../support/folder.js';
 import { fare, moduleOf } from '../support/projects.js';
@@ -16,16 +13,16 @@ const terminal = (columns, env = {}) => styleFor({ isTTY: true, columns }, env);
 
 function outputs(style, change = (answer) => answer) {
   return [
-    runText(change(failing.run), style),
-    runText(change(models.run), style),
-    fuzzText(change(blocked.fuzz), style),
-    replayText(change(blocked.replay), style),
-    gateText(change(blocked.gate), style),
+    terminalText(change(failing), style),
+    terminalText(change(models), style),
+    terminalText(change(blocked.evidence.fuzz), style),
+    terminalText(change(blocked.evidence.replay), style),
+    terminalText(change(blocked), style),
   ];
 }
 
 it('shows the grid, then each cause once, then the verdict', () => {
-  expect(runText(failing.run, PIPE)).toBe(`fare
+  expect(terminalText(failing, PIPE)).toBe(`fare
 
 ┌─────────┬──────────────────┬──────────────────────┐
 │ build   │ v1 payload       │ v2 payload           │
@@ -41,6 +38,9 @@ it('shows the grid, then each cause once, then the verdict', () => {
 │         │ schemas: break   │                      │
 └─────────┴──────────────────┴──────────────────────┘
 
+Bare: what happens with no adapter and no dual fields
+  - till@v2 refused ("not a dollar fare"): \`cost_minor\` is absent in v1
+
 ✗ till@v1 read due as 0 USD, not 12.5 USD when \`cost\` is missing
   1 check in till@v1 on v1 (matrix file, line 43).
   What to do: Refuse instead (throw, exit non-zero or return { unresolved: "why"
@@ -54,9 +54,6 @@ it('shows the grid, then each cause once, then the verdict', () => {
   refuse this version, or claim cutover.
   To accept it instead, add under waivers:
     - { build: till@v1, version: v2, fixture: [base, conflict, missing, "null", unknown-unit, extra], reason: WHY }
-
-Bare: what happens with no adapter and no dual fields
-  - till@v2 refused ("not a dollar fare"): \`cost_minor\` is absent in v1
 
 Open risks
   - Waived with no end date: 1 failing check of till@v1 (null). Shipped code
@@ -76,7 +73,7 @@ it('shows a counterexample with its payload, and a replayed finding with its pla
 });
 
 it.each([80, 60, 40])('fits %i columns, but for what is to be copied or searched for', (columns) => {
-  const toCopy = /^ +(- \{ build|Smallest payload|fourcell fuzz)|^ {6}[-+ ]/;
+  const toCopy = /^ +(- \{ build|Smallest payload|fourcell fuzz)|^ {4}[-+ ]/;
   const lines = outputs(terminal(columns)).flatMap((text) => stripVTControlCharacters(text).split('\n'));
   expect(lines.filter((line) => line.length > columns && !toCopy.test(line))).toEqual([]);
 });
@@ -101,7 +98,7 @@ it('has colour only on a terminal that wants it, and says the same without', () 
 });
 
 it('stays readable with thousands of findings, and counts them all', () => {
-  const text = runText(samples.grown(failing, { scenarios: 1000 }).run, PIPE);
+  const text = terminalText(samples.grown(failing, { scenarios: 1000 }), PIPE);
   expect(text.split('\n').length).toBeLessThan(400);
   expect(text).toContain('1,970 more findings: see --json.');
   expect(text).toContain('970 more risks: see --json.');

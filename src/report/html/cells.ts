@@ -1,12 +1,12 @@
 import { counted, digits } from '../../problems/words.js';
-import type { CellResult, Check, RunAnswer } from '../../run/answer.js';
+import type { CellResult, Check } from '../../run/answer.js';
 import { isFailing } from '../../run/findings.js';
-import type { Span } from '../outline/blocks.js';
+import type { CellGrid, Span } from '../outline/blocks.js';
 import { claimText, resultSpan } from '../outline/grid.js';
 import type { Room } from '../outline/room.js';
 import { cellName, checkName } from '../wording.js';
 import { checkHtml, standingOf } from './check.js';
-import { joined, leftOut, lines, plain, span } from './text.js';
+import { joined, leftOut, lines, plain, spanHtml } from './text.js';
 
 /** The cells that can be opened, each with the id that the grid links to. */
 export type Anchors = ReadonlyMap<CellResult, string>;
@@ -16,8 +16,8 @@ const BYTES_PER_CARD = 10_000;
 const PASSING_PER_CARD = 4;
 const PASSING = 2;
 
-export function anchorsOf(room: Room, run: RunAnswer | undefined): Anchors {
-  const { shown } = room.take(run?.cells ?? [], 'cell', ({ holds }) => !holds);
+export function anchorsOf(room: Room, cells: readonly CellResult[]): Anchors {
+  const { shown } = room.take(cells, 'cell');
   return new Map(shown.map((cell, i) => [cell, `cell-${i + 1}`]));
 }
 
@@ -44,14 +44,14 @@ function ranked(cells: Iterable<CellResult>): Ranked[] {
 }
 
 /** The checks that fit, rendered. The first failing one of each cell starts out open. */
-function chosen(room: Room, run: RunAnswer, anchors: Anchors): Map<Check, string> {
+function chosen(room: Room, { versions }: CellGrid, anchors: Anchors): Map<Check, string> {
   const shown = new Map<Check, string>();
   const opened = new Set<CellResult>();
   let bytes = room.cards * BYTES_PER_CARD;
   let passing = room.cards * PASSING_PER_CARD;
   for (const { cell, check, tier } of ranked(anchors.keys())) {
     if (bytes <= 0 || (tier === PASSING && passing-- === 0)) break;
-    const html = checkHtml(room, check, checkName(check, cell, run), tier === 0 && !opened.has(cell));
+    const html = checkHtml(room, check, checkName(check, cell, versions), tier === 0 && !opened.has(cell));
     opened.add(cell);
     shown.set(check, html);
     bytes -= Buffer.byteLength(html);
@@ -78,18 +78,18 @@ function cellHtml(room: Room, cell: CellResult, id: string, shown: ReadonlyMap<C
   const ordered = [...checks.filter(isFailing), ...checks.filter((check) => !isFailing(check))];
   return joined(
     `<details class="cell"${holds ? '' : ' open'}>`,
-    `<summary><span class="name">${plain(room, cellName(cell))}</span> <span class="outcome">${counted(checks.length, 'check')}</span> ${span(room, resultSpan(cell))}</summary>`,
+    `<summary><span class="name">${plain(room, cellName(cell))}</span> <span class="outcome">${counted(checks.length, 'check')}</span> ${spanHtml(room, resultSpan(cell))}</summary>`,
     // A browser opens a closed `details` to reach the target of a link, so the grid needs no script.
     `<div class="facts" id="${id}" tabindex="-1">${lines(room, factsOf(cell), 'p')}</div>`,
     ordered.flatMap((check) => shown.get(check) ?? []).join('\n'),
-    hidden.length > 0 && leftOut(rest),
+    hidden.length > 0 && `<p class="cut">${rest}</p>`,
     '</details>',
   );
 }
 
-export function cellsHtml(room: Room, run: RunAnswer, anchors: Anchors): string {
-  const shown = chosen(room, run, anchors);
-  const rest = run.cells.length - anchors.size;
+export function cellsHtml(room: Room, grid: CellGrid, anchors: Anchors): string {
+  const shown = chosen(room, grid, anchors);
+  const rest = grid.items.length - anchors.size;
   const cells = [...anchors].map(([cell, id]) => cellHtml(room, cell, id, shown));
-  return joined(...cells, rest > 0 && leftOut(`${counted(rest, 'more cell')} left out.`));
+  return joined(...cells, rest > 0 && leftOut(counted(rest, 'more cell')));
 }

@@ -2,7 +2,7 @@ import { counted, digits } from '../../problems/words.js';
 import { DAY_MS } from '../../project/time.js';
 import type { Series } from '../outline/blocks.js';
 import type { Room } from '../outline/room.js';
-import { joined, plain, span } from './text.js';
+import { joined, plain, spanHtml } from './text.js';
 
 const MOST_DAYS = 120;
 /** A longer gap is drawn this wide, so that one record with a stray date cannot squeeze out the others. */
@@ -32,7 +32,7 @@ function axisOf(days: readonly string[]): Axis {
   return axis;
 }
 
-function strip(room: Room, { places, gaps, width }: Axis, { name, exposed, counts }: Series['builds'][number]): string {
+function strip(room: Room, { places, gaps, width }: Axis, { name, exposed, counts }: Series['items'][number]): string {
   const seen = [...places].flatMap(([day, at]) => (counts.get(day) ? [{ day, at, count: counts.get(day) ?? 0 }] : []));
   const peak = Math.max(0, ...seen.map(({ count }) => count));
   const bars = seen.map(({ day, at, count }) => {
@@ -45,7 +45,7 @@ function strip(room: Room, { places, gaps, width }: Axis, { name, exposed, count
   const last = seen.at(-1);
   const note = last ? `peak ${digits(peak)} a day, last on ${plain(room, last.day)}` : 'not seen in these days';
   return joined(
-    `<p class="strip"><span><b>${plain(room, name)}</b>${exposed ? ` ${span(room, { text: 'exposed', as: 'warn' })}` : ''}</span> <span class="detail">${note}</span></p>`,
+    `<p class="strip"><span><b>${plain(room, name)}</b>${exposed ? ` ${spanHtml(room, { text: 'exposed', as: 'warn' })}` : ''}</span> <span class="detail">${note}</span></p>`,
     `<svg class="bars${exposed ? ' exposed' : ''}" role="img" aria-label="Records per day of ${plain(room, name)}: ${note}" viewBox="0 0 ${width} ${HEIGHT}" preserveAspectRatio="none">${blanks.join('')}${bars.join('')}</svg>`,
   );
 }
@@ -55,11 +55,8 @@ function datesHtml(room: Room, { places, width }: Axis): string {
   const days = [...places];
   const between = [0.25, 0.5, 0.75].flatMap((share) => {
     const near = days.slice(1, -1).find(([, at]) => Math.abs((at + 0.5) / width - share) < 0.04);
-    return near && width >= BRIEF
-      ? [
-          `<text class="between" x="${(((near[1] + 0.5) / width) * 100).toFixed(1)}%" y="14">${plain(room, near[0])}</text>`,
-        ]
-      : [];
+    if (!near || width < BRIEF) return [];
+    return `<text class="between" x="${(((near[1] + 0.5) / width) * 100).toFixed(1)}%" y="14">${plain(room, near[0])}</text>`;
   });
   const [first = '', last = first] = [days[0]?.[0], days.at(-1)?.[0]];
   const end = last === first ? '' : `<text x="100%" y="14" text-anchor="end">${plain(room, last)}</text>`;
@@ -67,7 +64,7 @@ function datesHtml(room: Room, { places, width }: Axis): string {
 }
 
 /** A labelled strip of bars for each build, so that no colour or legend is needed to tell them apart. */
-export function chartHtml(room: Room, { days, builds }: Series): string {
+export function chartHtml(room: Room, { days, items: builds }: Series): string {
   const shown = days.slice(-MOST_DAYS);
   const axis = axisOf(shown);
   room.cut ||= days.length > shown.length;

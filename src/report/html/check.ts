@@ -2,11 +2,10 @@ import type { Receipt } from '../../judge/result.js';
 import { list } from '../../problems/words.js';
 import type { Check, ModelEvidence } from '../../run/answer.js';
 import { isFailing } from '../../run/findings.js';
-import type { Span, Tone } from '../outline/blocks.js';
+import type { Span, Status } from '../outline/blocks.js';
 import type { Room } from '../outline/room.js';
-import { exhibitHtml } from './cards.js';
 import { readingsHtml } from './readings.js';
-import { joined, lines, plain, span } from './text.js';
+import { exhibitHtml, joined, lines, plain, spanHtml } from './text.js';
 
 const FIXTURES: Readonly<Record<Check['fixture'], string>> = {
   base: 'The scenario’s payload, as it is.',
@@ -21,7 +20,7 @@ const FIXTURES: Readonly<Record<Check['fixture'], string>> = {
   retyped: 'A number is given another JSON type.',
 };
 
-export function standingOf(check: Check): { text: string; as: Tone } {
+export function standingOf(check: Check): Status {
   if (isFailing(check)) return { text: 'fails', as: 'bad' };
   if (check.waived) return { text: 'waived', as: 'warn' };
   if (!check.required) return { text: 'not required', as: check.outcome === 'wrong' ? 'warn' : 'none' };
@@ -58,7 +57,7 @@ export function checkHtml(room: Room, check: Check, name: string, open: boolean)
   if (problem && standing.as === 'bad') said.push({ text: problem.hint, as: 'advice' });
   return joined(
     `<details class="check"${open ? ' open' : ''}>`,
-    `<summary><span class="name">${plain(room, name)}</span> <span class="outcome">${problem?.code === 'noisy' ? 'noisy' : outcome}</span> ${span(room, standing)}</summary>`,
+    `<summary><span class="name">${plain(room, name)}</span> <span class="outcome">${problem?.code === 'noisy' ? 'noisy' : outcome}</span> ${spanHtml(room, standing)}</summary>`,
     `<div class="inside">${lines(room, said, 'p')}`,
     model && modelHtml(room, model),
     `<div class="panes"><div class="pair">${exhibitHtml(room, { label: 'Payload', json: payload })}${receiptsHtml(room, adapters)}</div>`,

@@ -1,77 +1,70 @@
 import { createHash } from 'node:crypto';
-import type { Block, Section } from '../outline/blocks.js';
+import { counted } from '../../problems/words.js';
+import { type Conclusion, filledSections, type Outline, reservationsOf, type Section } from '../outline/blocks.js';
 import { CUT_NOTE, fullestWithin, type Room } from '../outline/room.js';
-import { sectionsOf } from '../outline/sections.js';
-import { verdictFor } from '../outline/verdict.js';
-import type { Report } from '../report.js';
-import { cardHtml } from './cards.js';
-import { type Anchors, anchorsOf, cellsHtml } from './cells.js';
-import { chartHtml } from './chart.js';
-import { gridHtml } from './grid.js';
-import { headerHtml } from './header.js';
+import { blockHtml } from './blocks.js';
+import { anchorsOf } from './cells.js';
 import { STYLES } from './styles.js';
-import { tableHtml } from './table.js';
 import { termsHtml } from './terms.js';
-import { fold, joined, leftOut, lines, plain, prose } from './text.js';
+import { joined, lines, plain, prose, sign, spanHtml } from './text.js';
 
 const MOST_BYTES = 1_000_000;
 
 /** The page may use its own style sheet and nothing else: no script, no request, no form. */
 const POLICY = `default-src 'none'; style-src 'sha256-${createHash('sha256').update(STYLES).digest('base64')}'; base-uri 'none'; form-action 'none'`;
 
-function blockHtml(room: Room, block: Block, anchors: Anchors): string {
-  switch (block.kind) {
-    case 'text':
-      return `<p>${prose(room, block.text)}</p>`;
-    case 'heading':
-      return `<h3>${prose(room, block.text)}</h3>`;
-    case 'list':
-      return `<ul>${lines(room, block.items, 'li')}</ul>`;
-    case 'table':
-      return tableHtml(room, block);
-    case 'grid':
-      return gridHtml(room, block, anchors);
-    case 'checks':
-      return cellsHtml(room, block.run, anchors);
-    case 'chart':
-      return chartHtml(room, block.series);
-    case 'cards': {
-      const { shown, rest } = room.take(block.cards, block.noun, ({ tone }) => tone === 'bad', room.cards);
-      return fold(block.folded, joined(...shown.map((card) => cardHtml(room, card)), leftOut(rest)));
-    }
-  }
+const MARK =
+  '<svg viewBox="0 0 16 16" aria-hidden="true"><circle cx="3.5" cy="3.5" r="3.5"/><circle cx="12.5" cy="3.5" r="2"/><circle cx="3.5" cy="12.5" r="2"/><circle cx="12.5" cy="12.5" r="3.5"/></svg>';
+
+/** The page explains itself as a report on cells, which always has a verdict. */
+type Concluded = Outline & { verdict: Conclusion };
+
+/** The verdict, what it leaves to weigh, and what the report is. */
+function headerHtml(room: Room, { name, verdict, about = '', risks = 0 }: Concluded): string {
+  const { tone, word = name, sentence, notes = [] } = verdict;
+  const caveats = reservationsOf(verdict);
+  const weigh = risks > 0 ? ` <a href="#risks">${counted(risks, 'open risk')}</a> to weigh.` : '';
+  const scope = notes.map((note) => spanHtml(room, note)).join(' ');
+  return joined(
+    `<header><p class="eyebrow">${MARK}<span>Fourcell report on the <b>${plain(room, name)}</b> payload</span></p>`,
+    `<h1 class="${tone}">${sign(tone)}${plain(room, word)}</h1>`,
+    `<p class="lead">${prose(room, sentence)}${weigh}</p>`,
+    caveats.length > 0 && `<ul class="caveats">${lines(room, caveats, 'li')}</ul>`,
+    `<p class="about">${prose(room, about)}Fourcell gave each version of the payload to the code that reads it, and compared what that code understood. ${scope} <a href="#terms">What the terms mean</a></p></header>`,
+  );
 }
 
-const sectionHtml = (id: string, title: string, body: string): string =>
-  `<section id="${id}">\n<h2>${title}</h2>\n${body}\n</section>`;
+const sectionHtml = ({ id, title, about }: Section, ...body: string[]): string =>
+  joined(`<section id="${id}">\n<h2>${title}</h2>`, about && `<p class="about">${about}</p>`, ...body, '</section>');
 
-function page(room: Room, report: Report, sections: readonly Section[]): string {
-  const anchors = anchorsOf(room, report.run);
-  const header = headerHtml(room, report);
-  const [first, ...others] = sections.map(({ id, title, about, blocks }) => {
-    const parts = blocks.map((block) => blockHtml(room, block, anchors));
-    return sectionHtml(id, title, joined(about && `<p class="about">${about}</p>`, ...parts));
-  });
-  const links = [...sections, { id: 'terms', title: 'Terms' }].map(({ id, title }) => `<a href="#${id}">${title}</a>`);
+function page(room: Room, outline: Concluded, sections: readonly Section[]): string {
+  const cells = sections.flatMap(({ blocks }) => blocks).flatMap((one) => (one.kind === 'checks' ? one.items : []));
+  const anchors = anchorsOf(room, cells);
+  const header = headerHtml(room, outline);
+  const [first, ...others] = sections.map((one) =>
+    sectionHtml(one, ...one.blocks.map((block) => blockHtml(room, block, anchors))),
+  );
+  const terms = { id: 'terms', title: 'Terms', blocks: [] };
+  const links = [...sections, terms].map(({ id, title }) => `<a href="#${id}">${title}</a>`);
   return joined(
     '<!doctype html>\n<html lang="en">\n<head>\n<meta charset="utf-8">',
     `<meta http-equiv="Content-Security-Policy" content="${POLICY}">`,
     '<meta name="viewport" content="width=device-width, initial-scale=1">',
-    `<title>${plain(room, `${verdictFor(report).word}: ${report.name}`)} · Fourcell</title>`,
+    `<title>${plain(room, `${outline.verdict.word}: ${outline.name}`)} · Fourcell</title>`,
     `<style>${STYLES}</style>\n</head>\n<body>\n<main>`,
     header,
     first,
     // A wide screen shows this as a side bar. Elsewhere it must not push the grid down.
     `<nav aria-label="Contents">${links.join('\n')}</nav>`,
     ...others,
-    sectionHtml('terms', 'Terms', termsHtml()),
-    room.cut && leftOut(CUT_NOTE),
+    sectionHtml(terms, termsHtml()),
+    room.cut && `<p class="cut">${CUT_NOTE}</p>`,
     '</main>\n</body>\n</html>\n',
   );
 }
 
 /** The report as one file that needs no network and no script. */
-export function htmlOf(report: Report): string {
-  const sections = sectionsOf(report);
-  return fullestWithin(MOST_BYTES, (room) => page(room, report, sections));
+export function htmlOf(outline: Concluded): string {
+  const sections = filledSections(outline.sections);
+  return fullestWithin(MOST_BYTES, (room) => page(room, outline, sections));
 }

@@ -1,7 +1,6 @@
 import { diffArrays } from 'diff';
 import { stringify } from '../../json/stringify.js';
 import { isObject, type Json } from '../../json/value.js';
-import { counted, shorten } from '../../problems/words.js';
 import { entities } from '../entities.js';
 import type { Readings } from '../outline/blocks.js';
 import type { Room } from '../outline/room.js';
@@ -9,16 +8,7 @@ import { safe } from '../terminal/style.js';
 import { WANTED } from '../wording.js';
 import { figure, joined, plain } from './text.js';
 
-const LINES_BEFORE = 6;
-const LINE_LENGTH = 200;
-const LEAD = 60;
 const MOST_EDITS = 100;
-
-function sharedStart(a: ArrayLike<string>, b: ArrayLike<string>): number {
-  let same = 0;
-  while (same < a.length && a[same] === b[same]) same++;
-  return same;
-}
 
 /** `value` with its keys in the order of `model`'s, since that order is no difference. */
 function orderedAs(model: Json | undefined, value: Json): Json {
@@ -37,32 +27,24 @@ function differing(own: readonly string[], other: readonly string[]): (at: numbe
   return (at) => changed[at] === true;
 }
 
-/** A long reading is cut to the part around its first difference, which would otherwise be out of sight. */
-function reading(room: Room, own: readonly string[], other: readonly string[] | undefined): string {
-  const differs = other ? differing(own, other) : (): boolean => false;
-  const most = Math.ceil(room.characters / 50) + LINES_BEFORE;
-  const marked = own.findIndex((_, at) => differs(at));
-  const first = marked < 0 && other ? sharedStart(own, other) : marked;
-  const start = Math.max(0, Math.min(first - LINES_BEFORE, own.length - most));
-  const shown = own.slice(start, start + most).map((line, i) => {
-    const same = differs(start + i) && line.length > LINE_LENGTH ? sharedStart(line, other?.[start + i] ?? '') : 0;
-    const part = shorten(same > LEAD ? `…${line.slice(same - LEAD)}` : line, LINE_LENGTH);
-    room.cut ||= part !== line;
-    return differs(start + i) ? `<mark>${entities(safe(part))}</mark>` : entities(safe(part));
-  });
-  room.cut ||= shown.length < own.length;
-  const gap = (count: number): string[] => (count > 0 ? [`(${counted(count, 'line')} left out)`] : []);
-  return [...gap(start), ...shown, ...gap(own.length - start - shown.length)].join('\n');
+function reading(own: readonly string[], other: readonly string[] | undefined): string {
+  const differs = other && differing(own, other);
+  return own
+    .map((line, at) => (differs?.(at) ? `<mark>${entities(safe(line))}</mark>` : entities(safe(line))))
+    .join('\n');
 }
 
 /** The expected and the actual reading, side by side. */
 export function readingsHtml(room: Room, { outcome, expected, wanted, actual, message }: Readings): string {
-  const [left, right] = [expected, actual === undefined ? undefined : orderedAs(expected, actual)].map((json) =>
-    json === undefined ? undefined : stringify(json, 2).split('\n'),
-  );
   // Readings that count as the same can still differ as text.
   const compare = outcome === 'wrong' || outcome === 'lossy';
-  const side = (own: string[], other: string[] | undefined): string => reading(room, own, compare ? other : undefined);
+  const part = (own: Json | undefined, other: Json | undefined): Json | undefined =>
+    own === undefined ? undefined : room.json(own, compare ? other : undefined);
+  const [should, did] = [part(expected, actual), part(actual, expected)];
+  const [left, right] = [should, did === undefined ? undefined : orderedAs(should, did)].map((json) =>
+    json === undefined ? undefined : stringify(json, 2).split('\n'),
+  );
+  const side = (own: string[], other: string[] | undefined): string => reading(own, compare ? other : undefined);
   const words = (text: string): string => `<i>${plain(room, text)}</i>`;
   const intact = left && right && compare ? `\n${words('Intact, the payload reads:')}\n${side(left, right)}` : '';
   const shouldRead = left ? side(left, right) : words('No reading is known to be right.');

@@ -1,5 +1,5 @@
 import { entities } from '../entities.js';
-import { ADVICE, isUrgent, SIGNS, type Span, type Tone } from '../outline/blocks.js';
+import { type Exhibit, isLead, LEADS, SIGNS, type Span, type Tone } from '../outline/blocks.js';
 import type { Room } from '../outline/room.js';
 
 // Users' text reaches the page only through `plain`, `prose` and `entities`.
@@ -14,31 +14,33 @@ export const prose = (room: Room, text: string): string => plain(room, text).rep
 /** The words beside a sign always say the same, so screen readers skip it. */
 export const sign = (tone: Tone): string => `<span class="sign" aria-hidden="true">${SIGNS[tone]}\ufe0e</span>`;
 
-export const leftOut = (rest: string | undefined): string => (rest ? `<p class="cut">${rest}</p>` : '');
+export const leftOut = (rest: string, tag: string = 'p'): string =>
+  rest && `<${tag} class="cut">${rest} left out.</${tag}>`;
 
-export function span(room: Room, given: Span): string {
+export function spanHtml(room: Room, given: Span): string {
   if (typeof given === 'string') return prose(room, given);
   const { text, as } = given;
   if (as === 'code') return `<code>${plain(room, text)}</code>`;
   if (as === 'strong') return `<strong>${prose(room, text)}</strong>`;
-  if (as === 'advice') return `<b>${ADVICE}</b> ${prose(room, text)}`;
+  if (isLead(as)) return `<b>${LEADS[as]}</b> ${prose(room, text)}`;
   if (as === 'detail') return `<span class="detail">${prose(room, text)}</span>`;
   return `<span class="status ${as}">${sign(as)}${prose(room, text)}</span>`;
 }
 
 /** Each line in an element of its own. */
-export function lines(room: Room, spans: readonly Span[], tag: 'p' | 'li'): string {
-  const { shown, rest } = room.take(spans, 'line', isUrgent);
-  const all = shown.map((line) => `<${tag}>${span(room, line)}</${tag}>`);
-  return all.join('') + (rest ? `<${tag} class="cut">${rest}</${tag}>` : '');
-}
-
-/** `body` closed under a label, if there is one. Both are HTML. */
-export function fold(label: string | undefined, body: string): string {
-  return label ? `<details class="fold"><summary>${label}</summary>${body}</details>` : body;
+export function lines(room: Room, given: readonly (Span | Span[])[], tag: 'p' | 'li'): string {
+  const { shown, rest } = room.take(given, 'line');
+  const all = shown.map((line) => [line].flat().map((part) => spanHtml(room, part)));
+  return all.map((parts) => `<${tag}>${parts.join('<br>')}</${tag}>`).join('') + leftOut(rest, tag);
 }
 
 /** `body` is HTML. A line break right after `<pre>` is dropped by browsers, so one is given to be dropped. */
 export function figure(label: string, body: string): string {
   return `<figure><figcaption>${label}</figcaption><pre>\n${body}</pre></figure>`;
+}
+
+export function exhibitHtml(room: Room, exhibit: Exhibit): string {
+  const text = entities(room.quote(exhibit));
+  if ('json' in exhibit || exhibit.language !== 'diff') return figure(exhibit.label, text);
+  return figure(exhibit.label, text.replace(/^\+.*/gm, '<ins>$&</ins>').replace(/^-.*/gm, '<del>$&</del>'));
 }

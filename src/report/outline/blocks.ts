@@ -1,105 +1,144 @@
 import type { Evidence } from '../../checks/evidence.js';
 import type { Json } from '../../json/value.js';
-import type { CellResult, RunAnswer } from '../../run/answer.js';
+import type { CellResult } from '../../run/answer.js';
 
-// What a report says, as plain text that is neither escaped nor cut. Markdown and HTML each lay it out.
+// What an answer says, as plain text that is neither escaped nor cut. The terminal, Markdown and HTML each lay it out.
 
 export type Tone = 'good' | 'bad' | 'warn' | 'none';
 
 /** A tone always shows as a sign, so that colour is never the only signal. */
 export const SIGNS: Readonly<Record<Tone, string>> = { good: '✓', bad: '✗', warn: '⚠', none: '–' };
 
-/** One line. In a plain string, backticks mark code. Advice is shown after ADVICE. */
-export type Span = string | { text: string; as: Tone | 'code' | 'strong' | 'detail' | 'advice' };
+/** What is shown ahead of a line of advice. */
+export const LEADS = { advice: 'What to do:', next: 'Next:' } as const;
+export const isLead = (as: string): as is keyof typeof LEADS => as in LEADS;
 
-export const ADVICE = 'What to do:';
+export type Status = { text: string; as: Tone };
+type Emphasis = Tone | 'code' | 'strong' | 'detail' | keyof typeof LEADS;
 
-export interface Table {
-  kind: 'table';
-  head: string[];
-  /** An entry is one line or several. */
-  rows: (Span | Span[])[][];
-  /** The columns that hold numbers. */
-  numeric?: number[];
-  /** If given, the table starts out closed under this label. */
-  folded?: string;
-}
+/** One line. In a plain string, backticks mark code. */
+export type Span = string | { text: string; as: Emphasis };
 
-/** Something quoted as it is. */
-export type Exhibit = { label: string } & (
-  | { json: Json }
-  | { text: string; language: 'yaml' | 'sh' | 'diff' | 'text' }
-);
+export const span = (as: Emphasis, text: string): Span => ({ text, as });
+export const code = (text: string): Span => ({ text, as: 'code' });
+
+/** Something quoted as it is. Large JSON is cut to where it differs from `other`. */
+export type Exhibit =
+  | { label: string; json: Json; other?: Json | undefined }
+  | { label: string; text: string; language: 'yaml' | 'sh' | 'diff' | 'text' };
 
 export type Readings = Pick<Evidence, 'outcome' | 'expected' | 'wanted' | 'actual' | 'message'>;
 
 export interface Card {
   tone: Tone;
+  /** For the terminal, which lines up labelled cards as a checklist. */
+  label?: string;
   title: string;
-  lines: Span[];
-  /** Shown side by side, where there is width for it. */
+  lines?: Span[];
+  /** Shown side by side, where there is width for it. The terminal shows the last, and no readings. */
   payloads?: Exhibit[];
   readings?: Readings;
-  exhibits: Exhibit[];
+  exhibits?: Exhibit[];
 }
 
-export interface Grid {
-  kind: 'grid';
-  versions: string[];
-  cells: CellResult[];
-}
+/** An entry is one line or several. `numeric` has the columns that hold numbers. */
+export type Table = { kind: 'table'; head: string[]; items: (Span | Span[])[][]; numeric?: number[] };
 
-/** Records by build and day. */
-export interface Series {
-  /** The days that have any record, oldest first. */
+/** As `checks`, each cell opens to its fixtures. */
+export type CellGrid = { kind: 'grid' | 'checks'; versions: readonly { name: string }[]; items: CellResult[] };
+
+/** Records by build and day. `days` are those that have any record, oldest first. */
+export type Series = {
+  kind: 'chart';
   days: string[];
-  builds: { name: string; exposed: boolean; counts: Map<string, number> }[];
+  items: { name: string; exposed: boolean; counts: Map<string, number> }[];
+};
+
+/** What blocks and sections have in common. */
+interface Titled {
+  title?: string;
+  /** The terminal leaves out a title that goes without saying. */
+  evident?: boolean;
 }
 
-export type Block =
-  | Table
-  | Grid
-  | { kind: 'text' | 'heading'; text: string }
-  | { kind: 'list'; items: Span[] }
-  | { kind: 'cards'; noun: string; cards: Card[]; folded?: string }
-  | { kind: 'checks'; run: RunAnswer }
-  | { kind: 'chart'; series: Series };
+/** A block with no items is left out, and so is a section with no other blocks. */
+export type Block = Titled & {
+  /** If given, the block starts out closed under this label. The terminal shows the label alone. */
+  folded?: string;
+  /** What one item is called, and how many the terminal shows. */
+  noun?: string;
+  most?: number;
+} & (
+    | Table
+    | CellGrid
+    | Series
+    | { kind: 'text'; items: Span[] }
+    | { kind: 'list'; items: (Span | Span[])[]; lead?: string; numbered?: boolean }
+    | { kind: 'cards'; items: Card[] }
+    | { kind: 'exhibits'; items: Exhibit[] }
+  );
 
-export interface Section {
-  id: string;
-  title: string;
-  /** What the section is, for a reader who is new to Fourcell. */
+export interface Section extends Titled {
+  id?: string;
+  /** The colour of the title in a terminal. */
+  tone?: Tone;
+  /** What the section is, for a reader of the HTML page who is new to Fourcell. */
   about?: string;
   blocks: Block[];
+  /** What the terminal shows in place of blocks that are too detailed for it. */
+  brief?: Block[] | undefined;
 }
 
-/** An exhibit for each value that there is. */
-export function jsonExhibits(values: Readonly<Record<string, Json | undefined>>): Exhibit[] {
-  return Object.entries(values).flatMap(([label, json]) => (json === undefined ? [] : [{ label, json }]));
+export interface Conclusion {
+  tone: Tone;
+  /** `Holds`, `Does not hold`, `Ready for v2` or `Blocked for v2`. */
+  word?: string;
+  sentence: string;
+  /** What it took on trust, a sentence on what it skipped, and what follows from it. */
+  trusted?: string[];
+  skips?: string;
+  notes?: Span[];
 }
 
-export const code = (text: string): Span => ({ text, as: 'code' });
-
-export const verdictSpan = (ok: boolean, text: string): Span => ({ text, as: ok ? 'good' : 'bad' });
-
-/** Whether a line is to be kept in preference, when not all fit. */
-export const isUrgent = (span: Span): boolean =>
-  typeof span !== 'string' && ['bad', 'strong', 'advice'].includes(span.as);
-
-function isEmpty(block: Block): boolean {
-  if (block.kind === 'table') return block.rows.length === 0;
-  if (block.kind === 'list') return block.items.length === 0;
-  if (block.kind === 'cards') return block.cards.length === 0;
-  return block.kind === 'grid' && block.cells.length === 0;
+export function reservationsOf({ skips, trusted = [] }: Conclusion): string[] {
+  return [...(skips ? [skips] : []), ...trusted.map((statement) => `Taken on trust: ${statement}`)];
 }
 
-/** The block under a heading, or nothing if it is empty. */
-export function headed(text: string, block: Block): Block[] {
-  return isEmpty(block) ? [] : [{ kind: 'heading', text }, block];
+export interface Outline {
+  /** What a page is about, and the terminal's first line, if it has one. */
+  name: string;
+  title?: string | undefined;
+  /** A page opens with the verdict, and the terminal ends on it. */
+  verdict?: Conclusion;
+  /** For the head of the HTML page: what the migration is, and how many risks are open. */
+  about?: string | undefined;
+  risks?: number;
+  sections: Section[];
+  /** The files that the terminal says were written. */
+  written?: string[] | undefined;
 }
 
-/** The section less its empty blocks, or nothing if they all are. */
-export function section({ blocks, ...rest }: Section): Section[] {
-  const filled = blocks.filter((block) => !isEmpty(block));
-  return filled.length === 0 ? [] : [{ ...rest, blocks: filled }];
+export const toneOf = (ok: boolean): Tone => (ok ? 'good' : 'bad');
+
+export const text = (...lines: (Span | false | undefined)[]): Block => ({
+  kind: 'text',
+  items: lines.flatMap((line) => line || []),
+});
+
+export const listed = (title: string, items: Span[]): Block => ({ kind: 'list', title, items });
+
+export const filled = (blocks: readonly Block[]): Block[] => blocks.filter(({ items }) => items.length > 0);
+
+/** Whether a line, a card, a cell, or a row of them is to be kept in preference, when not all fit. */
+export function isUrgent(item: unknown): boolean {
+  if (Array.isArray(item)) return item.some(isUrgent);
+  const { as = '', tone, holds } = Object(item) as Partial<Status & Card & CellResult>;
+  return as === 'bad' || isLead(as) || (as as Emphasis) === 'strong' || tone === 'bad' || holds === false;
+}
+
+/** The sections that have anything to say, less their empty blocks. A title with a tone is itself a result. */
+export function filledSections(sections: readonly Section[]): Section[] {
+  return sections
+    .map((one) => ({ ...one, blocks: filled(one.blocks) }))
+    .filter((one) => one.blocks.length > 0 || one.tone);
 }

@@ -1,86 +1,83 @@
-import type { Counterexample, FuzzAnswer, FuzzCell } from '../../fuzz/answer.js';
+import type { Finding } from '../../evidence/finding.js';
+import type { Counterexample, FuzzAnswer } from '../../fuzz/answer.js';
 import { counted, digits } from '../../problems/words.js';
-import { cellName, counterexampleOf, outcomesText } from '../wording.js';
-import {
-  type Block,
-  type Card,
-  code,
-  headed,
-  jsonExhibits,
-  type Section,
-  type Span,
-  section,
-  verdictSpan,
-} from './blocks.js';
-import { findingCard } from './findings.js';
+import type { JunitSuite } from '../junit-xml.js';
+import { cellName } from '../wording.js';
+import { type Block, type Card, type Exhibit, listed, span, text } from './blocks.js';
+import * as source from './source.js';
 
-function withExample(card: Card, found: Counterexample): Card {
-  return {
-    ...card,
-    payloads: jsonExhibits({ 'Before it drifted': found.from, 'The smallest payload that shows it': found.payload }),
-    readings: found,
-    exhibits: [{ label: 'To find it again', text: found.reproduce, language: 'sh' }, ...card.exhibits],
-  };
+function withExample(card: Card, found: Counterexample | undefined): Card {
+  if (!found) return card;
+  const { from, payload } = found;
+  const before = from === undefined ? [] : [{ label: 'Before it drifted', json: from, other: payload }];
+  return { ...card, payloads: [...before, { label: 'Smallest payload', json: payload, other: from }], readings: found };
+}
+
+function counterexampleOf({ cells }: FuzzAnswer, { message, cells: [about] }: Finding): Counterexample | undefined {
+  const cell = cells.find(({ build, version }) => build === about?.build && version === about.version);
+  return cell?.counterexamples.find(({ problem, waived }) => !waived && problem?.message === message);
 }
 
 /** A card for each cause: the finding with its counterexample. Waived counterexamples have no finding, and come last. */
-function causeCards(fuzz: FuzzAnswer): Card[] {
-  const shown = new Set<Counterexample | undefined>();
-  const findings = fuzz.findings.map((finding) => {
-    const found = counterexampleOf(fuzz, finding);
-    shown.add(found);
-    return found ? withExample(findingCard(finding, 'payload'), found) : findingCard(finding, 'payload');
-  });
-  const others = fuzz.cells.flatMap((cell) =>
-    cell.counterexamples
-      .filter((found) => !shown.has(found))
-      .map((found) => {
-        const { waived, problem, outcome, count } = found;
-        const title = `${waived ? 'Waived: ' : ''}${problem?.message ?? outcome}`;
-        const where = { text: `${counted(count, 'payload')} in ${cellName(cell)}.`, as: 'detail' } as const;
-        return withExample({ tone: waived ? 'warn' : 'bad', title, lines: [where], exhibits: [] }, found);
-      }),
+function causeBlocks(fuzz: FuzzAnswer): Block[] {
+  const shown = fuzz.findings.map((finding) => counterexampleOf(fuzz, finding));
+  const failing = fuzz.findings.map((finding, i) => withExample(source.findingCard(finding, 'payload'), shown[i]));
+  const waived: Card[] = [];
+  const commands = new Set<string>();
+  for (const cell of fuzz.cells) {
+    for (const found of cell.counterexamples) {
+      if (!found.waived) commands.add(found.reproduce);
+      if (shown.includes(found)) continue;
+      const title = `${found.waived ? 'Waived: ' : ''}${found.problem?.message ?? found.outcome}`;
+      const lines = [span('detail', `${counted(found.count, 'payload')} in ${cellName(cell)}.`)];
+      (found.waived ? waived : failing).push(withExample({ tone: found.waived ? 'warn' : 'bad', title, lines }, found));
+    }
+  }
+  const label = `To find these payloads again${fuzz.written ? '' : ' (add --save DIR to keep them as fixtures)'}`;
+  return [
+    { kind: 'cards', title: 'Counterexamples', evident: true, noun: 'finding', items: failing },
+    { kind: 'exhibits', items: [...commands].map((text): Exhibit => ({ label, text, language: 'sh' })) },
+    { kind: 'cards', noun: 'counterexample', items: waived, folded: counted(waived.length, 'waived counterexample') },
+  ];
+}
+
+function suiteOf(fuzz: FuzzAnswer): JunitSuite {
+  const found = fuzz.cells.flatMap((cell) =>
+    cell.counterexamples.map((example) => ({
+      name: `fuzz: ${cellName(cell)}: ${example.fixture} ${example.field ?? 'payload'}`,
+      result: source.evidenceResult(example, [example.reproduce]),
+    })),
   );
-  return [...findings, ...others];
+  const shown = fuzz.cells.flatMap((cell) => cell.counterexamples.map(({ problem }): unknown => problem?.code));
+  const others = fuzz.findings.flatMap((one) =>
+    shown.includes(one.code) ? [] : source.findingCase('fuzz', one, 'payload'),
+  );
+  return { name: 'fuzz', cases: [...source.cellCases('fuzz', fuzz), ...found, ...others] };
 }
 
-function resultSpan({ holds, counterexamples }: FuzzCell): Span {
-  const waived = counterexamples.reduce((sum, found) => sum + (found.waived ? found.count : 0), 0);
-  if (holds && waived > 0) return { text: `holds, ${digits(waived)} waived`, as: 'warn' };
-  return verdictSpan(holds, holds ? 'holds' : 'fails');
-}
-
-/** The cells that got no payloads or records, and why. */
-export function leftOutBlocks(cells: FuzzAnswer['leftOut']): Block[] {
-  return headed('Cells left out', { kind: 'list', items: cells.map((cell) => `${cellName(cell)}: ${cell.reason}`) });
-}
-
-export function fuzzSection(fuzz: FuzzAnswer): Section[] {
-  const { seed, cells, leftOut } = fuzz;
-  const rows = cells.map((cell) => [
-    code(cellName(cell)),
-    resultSpan(cell),
-    digits(cell.runs),
-    digits(cell.drifted),
-    outcomesText(cell.outcomes) + (cell.unjudged > 0 ? `, ${digits(cell.unjudged)} unjudged` : ''),
-  ]);
-  const cards = causeCards(fuzz);
-  const [waived, failing] = [cards.filter(({ tone }) => tone === 'warn'), cards.filter(({ tone }) => tone !== 'warn')];
+export function fuzzOutline(fuzz: FuzzAnswer): source.SourceOutline {
+  const { name, seed, cells } = fuzz;
+  const items = cells.map((cell) => [...source.cellRow(cell, 'payload'), digits(cell.drifted)]);
   const refusals = cells.flatMap((cell) =>
     cell.unresolved.map(({ count, message }) => `${cellName(cell)}, ${counted(count, 'payload')}: ${message}`),
   );
-  return section({
-    id: 'fuzz',
-    title: 'Generated payloads',
-    about:
-      'Valid payloads reach for the edges of each schema. Drifted ones have a field dropped, nulled, renamed, retyped or in conflict, or a key added.',
-    blocks: [
-      { kind: 'table', head: ['Cell', 'Result', 'Valid', 'Drifted', 'Outcomes of the valid'], rows, numeric: [2, 3] },
-      { kind: 'text', text: `Seed ${seed}.${cards.length === 0 ? ' No counterexample was found.' : ''}` },
-      ...headed('Counterexamples', { kind: 'cards', noun: 'counterexample', cards: failing }),
-      { kind: 'cards', noun: 'counterexample', cards: waived, folded: counted(waived.length, 'waived counterexample') },
-      ...headed('Unresolved combinations: refused, which is safe', { kind: 'list', items: refusals }),
-      ...leftOutBlocks(leftOut),
-    ],
-  });
+  const payloads = cells.reduce((sum, { runs, drifted }) => sum + runs + drifted, 0);
+  const drifted = 'Drifted: a field dropped, nulled, renamed, retyped or in conflict; a key added.';
+  const brief: Block[] = [
+    { kind: 'table', head: ['Cell', 'Result', 'Valid payloads', 'Drifted'], items, numeric: [3] },
+    text(cells.length > 0 && span('detail', drifted)),
+    ...causeBlocks(fuzz),
+    listed('Unresolved combinations: refused, which is safe', refusals),
+    source.leftOutList(fuzz),
+  ];
+  const sentence = source.tallySentence(fuzz, counted(payloads, 'payload'));
+  const about = 'Valid payloads reach for the edges of each schema.';
+  const blocks = [text(`Seed ${seed}. ${sentence}`), ...brief];
+  return {
+    title: `${name}: generated payloads, seed ${seed}`,
+    sentence,
+    noun: 'payload',
+    sections: [{ id: 'fuzz', title: 'Generated payloads', evident: true, about, blocks, brief }],
+    suites: () => [suiteOf(fuzz)],
+  };
 }

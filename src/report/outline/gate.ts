@@ -1,6 +1,8 @@
-import type { Condition } from '../../gate/answer.js';
-import type { Report } from '../report.js';
-import { code, type Section, type Span, section, type Tone } from './blocks.js';
+import type { Condition, GateAnswer } from '../../gate/answer.js';
+import { list } from '../../problems/words.js';
+import type { JunitCase } from '../junit-xml.js';
+import { type Card, type Conclusion, code, type Section, type Span, span, type Tone, toneOf } from './blocks.js';
+import { failure, skipped } from './source.js';
 
 const TONES: Readonly<Record<Condition['status'], Tone>> = {
   passed: 'good',
@@ -20,18 +22,47 @@ const QUESTIONS: Readonly<Record<Condition['id'], string>> = {
   behaviour: 'Are models verified?',
 };
 
-function conditionRow({ id, status, message, evidence, next }: Condition): (Span | Span[])[] {
-  const particulars = evidence.map((text): Span => ({ text, as: 'detail' }));
-  const step: Span[] = next === undefined ? [] : [{ text: next, as: 'advice' }];
-  const name: Span[] = [code(id), { text: QUESTIONS[id], as: 'detail' }];
-  return [name, { text: status.replace('-', ' '), as: TONES[status] }, [`${message}.`, ...particulars, ...step]];
+function particulars({ evidence, next }: Condition): Span[] {
+  return [...evidence.map((text) => span('detail', text)), ...(next ? [span('next', next)] : [])];
 }
 
-export function gateSection({ conditions }: NonNullable<Report['gate']>): Section[] {
-  return section({
+function conditionRow(condition: Condition): (Span | Span[])[] {
+  const { id, status, message } = condition;
+  const name = [code(id), span('detail', QUESTIONS[id])];
+  return [name, span(TONES[status], status.replace('-', ' ')), [`${message}.`, ...particulars(condition)]];
+}
+
+function conditionCard(condition: Condition): Card {
+  const { id, status, message } = condition;
+  const title = `${status === 'not-needed' ? 'Not needed. ' : ''}${message}.`;
+  return { tone: TONES[status], label: id, title, lines: particulars(condition) };
+}
+
+export function conditionCase({ id, status, message, evidence, next }: Condition): JunitCase {
+  const name = `gate: ${id}`;
+  if (status === 'failed') return { name, result: failure(id, message, [...evidence, ...(next ? [next] : [])]) };
+  return { name, result: status === 'passed' ? undefined : skipped(`${status.replace('-', ' ')}: ${message}`) };
+}
+
+export function gateSection({ conditions }: GateAnswer): Section {
+  return {
     id: 'gate',
     title: 'Gate conditions',
+    evident: true,
     about: 'What must be true before the old version can go. Missing evidence blocks.',
-    blocks: [{ kind: 'table', head: ['Condition', 'Status', 'Evidence'], rows: conditions.map(conditionRow) }],
-  });
+    blocks: [{ kind: 'table', head: ['Condition', 'Status', 'Evidence'], items: conditions.map(conditionRow) }],
+    brief: [{ kind: 'cards', items: conditions.map(conditionCard) }],
+  };
+}
+
+export function gateVerdict({ ok, to, conditions, trusted }: GateAnswer): Conclusion {
+  const named = (wanted: Condition['status']): string =>
+    list(conditions.filter(({ status }) => status === wanted).map(({ id }) => id));
+  return {
+    tone: toneOf(ok),
+    word: `${ok ? 'Ready' : 'Blocked'} for ${to}`,
+    sentence: ok ? `Ready: producers may send only ${to}, with no old spellings.` : `Blocked by ${named('failed')}.`,
+    trusted,
+    skips: named('skipped') && `Skipped, and so unproven: ${named('skipped')}.`,
+  };
 }

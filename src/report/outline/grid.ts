@@ -1,17 +1,29 @@
 import type { Outcome } from '../../judge/result.js';
-import { list } from '../../problems/words.js';
-import type { CellResult, Structure } from '../../run/answer.js';
+import { counted, digits, list } from '../../problems/words.js';
+import type { CellResult, Check, Structure } from '../../run/answer.js';
 import { isFailing } from '../../run/findings.js';
-import { cellName, fixtureName, isUnverified, resultOf } from '../wording.js';
-import { code, type Grid, type Span, type Table, type Tone } from './blocks.js';
+import { cellName, fixtureName } from '../wording.js';
+import { type CellGrid, code, type Span, type Status, span, type Table } from './blocks.js';
 
 /** Past this many versions, a row for each cell reads better than a column for each version. */
 export const MOST_COLUMNS = 5;
 
+const isWaived = ({ waived }: Check): boolean => waived;
+export const isUnverified = ({ required, outcome }: Check): boolean => required && outcome === 'unverified';
+
+/** The checks that neither fail nor are evidence: `2 waived` and `4 unverified`, if there are any. */
+export function caveatsOf(checks: readonly Check[]): string[] {
+  const groups = { waived: checks.filter(isWaived), unverified: checks.filter(isUnverified) };
+  return Object.entries(groups).flatMap(([word, { length }]) => (length > 0 ? `${digits(length)} ${word}` : []));
+}
+
 /** A cell that holds only by a waiver, or with no recorded answers, must not look like one that passed. */
-export function resultSpan(cell: CellResult): { text: string; as: Tone } {
-  const caveat = cell.checks.some((check) => check.waived || isUnverified(check));
-  return { text: resultOf(cell), as: !cell.holds ? 'bad' : caveat ? 'warn' : 'good' };
+export function resultSpan({ holds, claim, checks }: CellResult): Status {
+  const caveats = caveatsOf(checks);
+  const as = !holds ? 'bad' : caveats.length > 0 ? 'warn' : 'good';
+  if (checks.length === 0 || claim === 'undeclared') return { as, text: checks.length === 0 ? 'untested' : 'no claim' };
+  const failing = counted(checks.filter(isFailing).length, 'check fails', 'checks fail');
+  return { as, text: holds ? ['holds', ...caveats].join(', ') : failing };
 }
 
 /** The claim, in words that need no glossary. */
@@ -48,7 +60,7 @@ function bareFact({ claim, bare }: CellResult): Span[] {
   const lead = BARE_LEADS[claim];
   if (!lead && claim !== 'undeclared' && bare === 'preserved') return [];
   const text = `${lead ?? 'On an intact payload'}: ${bare === null ? 'untested' : BARE_WORDS[bare]}`;
-  return [bare === 'wrong' || bare === 'error' ? { text, as: 'warn' } : text];
+  return [bare === 'wrong' || bare === 'error' ? span('warn', text) : text];
 }
 
 const SCHEMA_WORDS: Readonly<Record<Structure['verdict'], string>> = {
@@ -62,46 +74,36 @@ function schemaFact({ structure, bare }: CellResult): Span[] {
   if (!structure) return [];
   const text = `Schemas alone: ${SCHEMA_WORDS[structure.verdict]}`;
   const misleads = bare === 'wrong' && structure.verdict !== 'breaks';
-  return [misleads ? { text: `${text}, yet the meaning changes`, as: 'warn' } : { text, as: 'detail' }];
+  return [misleads ? span('warn', `${text}, yet the meaning changes`) : span('detail', text)];
 }
 
-function fixtureFacts(cell: CellResult, { versions }: Grid): Span[] {
-  const { checks } = cell;
-  const groups = {
-    'Fixtures that fail': checks.filter(isFailing),
-    'Fixtures waived': checks.filter(({ waived }) => waived),
-  };
-  return Object.entries(groups).flatMap(([lead, group]) =>
-    group.length === 0
-      ? []
-      : `${lead}: ${list([...new Set(group.map((check) => fixtureName(check, cell, versions)))], 'and', 3)}`,
-  );
+function fixtureFact(lead: string, checks: readonly Check[], cell: CellResult, { versions }: CellGrid): Span[] {
+  const names = new Set(checks.map((check) => fixtureName(check, cell, versions)));
+  return names.size === 0 ? [] : [`${lead}: ${list([...names], 'and', 3)}`];
 }
 
 /** What the grid says of a cell below its result. */
-export const cellFacts = (cell: CellResult, grid: Grid): Span[] => [
+export const cellFacts = (cell: CellResult, grid: CellGrid): Span[] => [
   claimText(cell),
-  ...fixtureFacts(cell, grid),
+  ...fixtureFact('Fixtures that fail', cell.checks.filter(isFailing), cell, grid),
+  ...fixtureFact('Fixtures waived', cell.checks.filter(isWaived), cell, grid),
   ...bareFact(cell),
   ...schemaFact(cell),
 ];
 
 /** The cells of each build, by version. */
-export function rowsOf({ versions, cells }: Grid): [string, (CellResult | undefined)[]][] {
+export function rowsOf({ versions, items }: CellGrid): [string, (CellResult | undefined)[]][] {
   const rows = new Map<string, (CellResult | undefined)[]>();
-  for (const cell of cells) {
+  for (const cell of items) {
     const row = rows.get(cell.build) ?? versions.map(() => undefined);
-    row[versions.indexOf(cell.version)] = cell;
+    row[versions.findIndex(({ name }) => name === cell.version)] = cell;
     rows.set(cell.build, row);
   }
   return [...rows];
 }
 
 /** The grid with a row for each cell. */
-export function cellTable(grid: Grid): Table {
-  return {
-    kind: 'table',
-    head: ['Cell', 'Result', 'How'],
-    rows: grid.cells.map((cell) => [code(cellName(cell)), resultSpan(cell), cellFacts(cell, grid)]),
-  };
+export function cellTable(grid: CellGrid): Table {
+  const items = grid.items.map((cell) => [code(cellName(cell)), resultSpan(cell), cellFacts(cell, grid)]);
+  return { kind: 'table', head: ['Cell', 'Result', 'How'], items };
 }

@@ -1,48 +1,64 @@
 import type { RolloutPlan, RolloutStep } from '../../run/answer.js';
-import { type Block, code, headed, type Section, type Span, section } from './blocks.js';
+import { type Block, code, type Section, type Span, span } from './blocks.js';
 
 const ORDERS: Readonly<Record<RolloutStep['order'], Span>> = {
-  either: { text: 'either side', as: 'strong' },
-  'consumers-first': { text: 'the consumers', as: 'strong' },
-  'producer-first': { text: 'the producer', as: 'strong' },
-  together: { text: 'both together', as: 'warn' },
-  unknown: { text: 'no safe order', as: 'warn' },
+  either: span('strong', 'either side'),
+  'consumers-first': span('strong', 'the consumers'),
+  'producer-first': span('strong', 'the producer'),
+  together: span('warn', 'both together'),
+  unknown: span('warn', 'no safe order'),
 };
 
-function stepBlocks({ from, to, order, summary, rollback }: RolloutStep): Block[] {
+function stepTable({ from, to, order, summary, rollback }: RolloutStep): Block {
   // A summary opens by giving the order, which here has a column of its own.
   const first = ['Who ships first?', ORDERS[order], summary.slice(summary.indexOf(': ') + 1).trim()];
-  const back = rollback.map(({ who, safe, reason }): Span[] => [
-    `Can the ${who} roll back alone?`,
-    safe ? { text: 'yes', as: 'strong' } : { text: 'no', as: 'warn' },
-    `${reason}.`,
-  ]);
-  return headed(`From ${from} to ${to}`, {
-    kind: 'table',
-    head: ['Question', 'Answer', 'Why'],
-    rows: [first, ...back],
+  const back = rollback.map(({ who, safe, reason }) => {
+    return [`Can the ${who} roll back alone?`, safe ? span('strong', 'yes') : span('warn', 'no'), `${reason}.`];
   });
+  return {
+    kind: 'table',
+    title: `From ${from} to ${to}`,
+    head: ['Question', 'Answer', 'Why'],
+    items: [first, ...back],
+  };
 }
 
-export function planSection({ steps, aliases }: RolloutPlan): Section[] {
-  const bridges = steps
+function sentencesOf({ steps, aliases }: RolloutPlan): string[] {
+  return [
+    ...steps.flatMap(({ from, to, summary, rollback, bridges }) => [
+      steps.length > 1 ? `${from} to ${to}. ${summary}` : summary,
+      ...rollback.map(({ who, safe, reason }) => `The ${who} ${safe ? 'can' : 'cannot'} roll back alone: ${reason}.`),
+      ...bridges.map(({ kind, name, fails, retire }) => `Bridge (${kind}): ${name}. ${fails} To retire it: ${retire}`),
+    ]),
+    ...aliases.map(({ old, new: now, removeIn }) => {
+      const end = removeIn === null ? 'no release is set to drop the old name' : `${removeIn} drops the old name`;
+      return `Alias: ${old} ${now === null ? 'has no new name' : `is now ${now}`}; ${end}.`;
+    }),
+  ];
+}
+
+export function planSection(plan: RolloutPlan): Section {
+  const bridges = plan.steps
     .flatMap((step) => step.bridges)
-    .map(({ kind, name, fails, retire }): (Span | Span[])[] => [[name, { text: kind, as: 'detail' }], fails, retire]);
-  const renames = aliases.map((alias): Span[] => [
-    `${alias.field} in ${alias.version}`,
-    code(alias.old),
-    alias.new === null ? 'none' : code(alias.new),
-    alias.removeIn ?? { text: 'not set', as: 'warn' },
-  ]);
-  if (steps.length === 0) return [];
-  return section({
+    .map(({ kind, name, fails, retire }) => [[name, span('detail', kind)], fails, retire]);
+  const renames = plan.aliases.map(({ field, version, old, new: now, removeIn }) => {
+    return [
+      `${field} in ${version}`,
+      code(old),
+      now === null ? 'none' : code(now),
+      removeIn ?? span('warn', 'not set'),
+    ];
+  });
+  const blocks: Block[] = [
+    ...plan.steps.map(stepTable),
+    { kind: 'table', title: 'Bridges', head: ['Bridge', 'How it fails', 'Retire it when'], items: bridges },
+    { kind: 'table', title: 'Aliases', head: ['Field', 'Old name', 'New name', 'Old dropped in'], items: renames },
+  ];
+  return {
     id: 'plan',
     title: 'Rollout plan',
     about: 'Worked out from the cells. A bridge is what lets old and new run side by side for a time.',
-    blocks: [
-      ...steps.flatMap(stepBlocks),
-      ...headed('Bridges', { kind: 'table', head: ['Bridge', 'How it fails', 'Retire it when'], rows: bridges }),
-      ...headed('Aliases', { kind: 'table', head: ['Field', 'Old name', 'New name', 'Old dropped in'], rows: renames }),
-    ],
-  });
+    blocks: plan.steps.length > 0 ? blocks : [],
+    brief: [{ kind: 'list', items: sentencesOf(plan), most: Infinity }],
+  };
 }

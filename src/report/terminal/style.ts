@@ -1,5 +1,3 @@
-import { stripVTControlCharacters } from 'node:util';
-
 /** Control characters, the marks that reorder or break a line, and half a surrogate pair, which no file can hold. */
 export const UNSAFE = /[\p{Cc}\p{Cs}\u061c\u200e\u200f\u2028\u2029\u202a-\u202e\u2066-\u2069\ufffe\uffff]/gu;
 
@@ -30,23 +28,6 @@ export interface Style {
   red: Paint;
   green: Paint;
   yellow: Paint;
-  /** Makes text safe and folds it to the width. The first line starts with `first`, the others with `indent`. */
-  wrap(text: string, indent?: string, first?: string): string;
-  /** As `wrap`, for text that is already safe, and perhaps painted. */
-  fold(text: string, indent?: string, first?: string): string;
-}
-
-const widthOf = (text: string): number => stripVTControlCharacters(text).length;
-
-/** A word that is longer than a line stays whole: it may be a path or a payload, to be copied. */
-function folded(text: string, room: number): string[] {
-  const lines: string[] = [];
-  for (const word of text.split(' ')) {
-    const last = lines.at(-1);
-    if (last === undefined || widthOf(last) + 1 + widthOf(word) > room) lines.push(word);
-    else lines[lines.length - 1] = `${last} ${word}`;
-  }
-  return lines;
 }
 
 /** Colour and the real width on a terminal; otherwise plain text at 80 columns. */
@@ -60,8 +41,6 @@ export function styleFor(
     (on: number, off: number): Paint =>
     (text) =>
       coloured ? `\u001b[${on}m${text}\u001b[${off}m` : text;
-  const fold: Style['fold'] = (text, indent = '', first = indent) =>
-    first + folded(text, width - indent.length).join(`\n${indent}`);
   return {
     width,
     bold: paint(1, 22),
@@ -69,7 +48,5 @@ export function styleFor(
     red: paint(31, 39),
     green: paint(32, 39),
     yellow: paint(33, 39),
-    wrap: (text, indent, first) => fold(safe(text), indent, first),
-    fold,
   };
 }

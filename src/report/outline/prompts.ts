@@ -1,17 +1,8 @@
-import { list, shorten } from '../problems/words.js';
-import type { RunAnswer } from '../run/answer.js';
-import { isFailing } from '../run/findings.js';
-import type { Tone } from './outline/blocks.js';
-import { cellName, checkName } from './wording.js';
-
-export interface PromptChange {
-  /** Which fixture, in which cells, with what result and which leaked keys. */
-  title: string;
-  /** Whether it fails, is unverified or leaks a key, or does neither. */
-  tone: Tone;
-  /** The diff's lines, each starting with `+`, `-` or a space. */
-  lines: string[];
-}
+import { counted, list, shorten } from '../../problems/words.js';
+import type { RunAnswer } from '../../run/answer.js';
+import { isFailing } from '../../run/findings.js';
+import { cellName, checkName } from '../wording.js';
+import type { Block, Card, Section } from './blocks.js';
 
 const MOST_LINES = 12;
 const LEAD = 30;
@@ -30,13 +21,13 @@ function focus(lines: string[]): string[] {
 }
 
 /** Each way in which a fixture changes a model's text, once. Those that fail come first, then those that leak a key. */
-export function promptChanges(answer: RunAnswer): PromptChange[] {
+function promptChanges(answer: RunAnswer): Card[] {
   const groups = new Map<string, { name: string; result: string; cells: string[]; diff: string; rank: number }>();
   for (const cell of answer.cells) {
     for (const check of cell.checks) {
       if (!check.model?.diff || !check.required) continue;
       const { diff, samples, agreed, leaked } = check.model;
-      const name = checkName(check, cell, answer);
+      const name = checkName(check, cell, answer.versions);
       const notes = [
         check.problem?.code === 'noisy' ? 'noisy' : check.outcome,
         samples > 0 && `${agreed} of ${samples} agreed`,
@@ -54,6 +45,28 @@ export function promptChanges(answer: RunAnswer): PromptChange[] {
     .map(({ name, result, cells, diff, rank }) => ({
       tone: rank === 0 ? 'bad' : rank === 3 ? 'good' : 'warn',
       title: `${name}, in ${list(cells)}: ${result}`,
-      lines: focus(diff.split('\n')),
+      exhibits: [{ label: 'Change in the prompt', text: focus(diff.split('\n')).join('\n'), language: 'diff' }],
     }));
+}
+
+export function promptsSection(run: RunAnswer): Section {
+  const changes = promptChanges(run);
+  // Nearly every fixture changes a prompt, so all but the most pressing start out closed.
+  const opening = (open: number): Block[] => [
+    { kind: 'cards', noun: 'change', items: changes.slice(0, open) },
+    {
+      kind: 'cards',
+      noun: 'change',
+      items: changes.slice(open),
+      folded: counted(changes.length - open, 'more change'),
+    },
+  ];
+  return {
+    id: 'prompts',
+    title: 'Changes to prompts',
+    about:
+      'The fixtures that change what a model is shown, each against the prompt that its reference answer came from.',
+    blocks: opening(Math.max(3, changes.filter(({ tone }) => tone === 'bad').length)),
+    brief: opening(10),
+  };
 }

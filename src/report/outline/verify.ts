@@ -1,14 +1,14 @@
 import { counted, digits, list } from '../../problems/words.js';
 import type { ContractProblem, VerifyAnswer } from '../../verify/answer.js';
-import { bullets, mark, page, writtenSection } from './sections.js';
-import { type Style, safe } from './style.js';
+import { type Card, type Outline, type Section, span, text, toneOf } from './blocks.js';
+import { producersSection } from './run.js';
 
 const MOST_SHOWN = 20;
 
 const placeOf = ({ source, line }: ContractProblem): string => (line === undefined ? `${source}` : `${source}:${line}`);
 
 /** Each message once, with the places where it applies. */
-function problemsSection(style: Style, { problems, omitted }: VerifyAnswer): string {
+function problemSections({ problems, omitted }: VerifyAnswer): Section[] {
   const groups = new Map<string, ContractProblem[]>();
   for (const problem of problems) {
     const { tool, code, message } = problem;
@@ -16,14 +16,14 @@ function problemsSection(style: Style, { problems, omitted }: VerifyAnswer): str
     groups.set(said, [...(groups.get(said) ?? []), problem]);
   }
   const shown = [...groups].slice(0, MOST_SHOWN);
-  const blocks = shown.map(([said, alike]) => {
+  const items = shown.map(([title, alike]): Card => {
     const hint = alike.find((problem) => problem.hint)?.hint;
-    const places = list([...new Set(alike.map(placeOf))], 'and', 3);
-    const lines = [style.red(style.wrap(said, '  ', '✗ ')), style.dim(style.wrap(places, '  '))];
-    return [...lines, ...(hint ? [style.wrap(hint, '  ')] : [])].join('\n');
+    const places = span('detail', list([...new Set(alike.map(placeOf))], 'and', 3));
+    return { tone: 'bad', title, lines: hint ? [places, hint] : [places] };
   });
   const rest = problems.length + omitted - shown.reduce((sum, [, alike]) => sum + alike.length, 0);
-  return [...blocks, ...(rest > 0 ? [`${counted(rest, 'more problem')}: see --out.`] : [])].join('\n\n');
+  const more = text(rest > 0 && `${counted(rest, 'more problem')}: see --out.`);
+  return [{ blocks: [{ kind: 'cards', items }] }, { blocks: [more] }];
 }
 
 function verdictOf({ ok, mode, against, checked, failed }: VerifyAnswer): string {
@@ -34,16 +34,8 @@ function verdictOf({ ok, mode, against, checked, failed }: VerifyAnswer): string
   return checked === 0 ? 'Nothing was checked.' : `Not all of the input could be checked against ${contract}.`;
 }
 
-export function verifyText(answer: VerifyAnswer, style: Style, dryRun: boolean = false): string {
-  const sound = answer.producers?.filter(({ ok }) => ok) ?? [];
-  return page(
-    problemsSection(style, answer),
-    bullets(
-      style,
-      'Producers',
-      sound.map(({ name, emits }) => `${name} emits ${emits} as declared`),
-    ),
-    writtenSection(style, answer.written, dryRun),
-    mark(style, answer.ok, safe(verdictOf(answer))),
-  );
+export function verifyOutline(answer: VerifyAnswer): Outline {
+  const { ok, against, producers = [], written } = answer;
+  const sections = [...problemSections(answer), producersSection(producers)];
+  return { name: against, sections, written, verdict: { tone: toneOf(ok), sentence: verdictOf(answer) } };
 }

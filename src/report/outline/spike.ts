@@ -1,7 +1,8 @@
 import { counted, list } from '../../problems/words.js';
 import type { SpikeAnswer } from '../../spike/spike.js';
-import { findingsSection, mark, page, writtenSection } from './sections.js';
-import { type Style, safe } from './style.js';
+import { safe } from '../terminal/style.js';
+import { type Outline, span, text, toneOf } from './blocks.js';
+import { findingCards } from './source.js';
 
 function reasonOf({ reason, minutes, changed }: SpikeAnswer): string {
   if (reason === 'holds') return 'the matrix holds, and no pinned file changed';
@@ -22,12 +23,9 @@ export function verdictFile(answer: SpikeAnswer): string {
   return `${lines.map(safe).join('\n')}\n`;
 }
 
-export function spikeText(answer: SpikeAnswer, style: Style, dryRun: boolean = false): string {
-  const { ok, verdict, hypothesis, findings, error } = answer;
-  return page(
-    hypothesis !== null && style.wrap(`Hypothesis: ${hypothesis}`),
-    error === undefined ? findingsSection(style, findings, 'check') : style.red(style.wrap(error, '  ', '✗ ')),
-    writtenSection(style, answer.written, dryRun),
-    mark(style, ok, safe(`${verdict}: ${reasonOf(answer)}.`)),
-  );
+export function spikeOutline(answer: SpikeAnswer): Outline {
+  const { name, ok, verdict, hypothesis, findings, error, written } = answer;
+  const failures = error === undefined ? findingCards(findings, 'check') : text(span('bad', error));
+  const sections = [{ blocks: [text(hypothesis !== null && `Hypothesis: ${hypothesis}`)] }, { blocks: [failures] }];
+  return { name, sections, written, verdict: { tone: toneOf(ok), sentence: `${verdict}: ${reasonOf(answer)}.` } };
 }

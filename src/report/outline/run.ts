@@ -1,0 +1,143 @@
+import type { Finding } from '../../evidence/finding.js';
+import type { GateAnswer } from '../../gate/answer.js';
+import { counted, list } from '../../problems/words.js';
+import type { CellResult, Check, RunAnswer } from '../../run/answer.js';
+import type { ProducerResult } from '../../verify/answer.js';
+import type { JunitCase, JunitSuite } from '../junit-xml.js';
+import { cellName, checkName } from '../wording.js';
+import { type Block, code, listed, type Section, span, toneOf } from './blocks.js';
+import { caveatsOf, isUnverified } from './grid.js';
+import { planSection } from './plan.js';
+import { promptsSection } from './prompts.js';
+import { evidenceResult, failure, findingCards, findingCase, type SourceOutline, skipped } from './source.js';
+
+function sentenceOf({ ok, cells, findings }: RunAnswer): string {
+  const all = cells.flatMap((cell) => cell.checks);
+  // Waived and unverified checks pass, so a verdict in favour must itself say that they are no evidence.
+  const checks = [counted(all.length, 'check'), ...caveatsOf(ok ? all : all.filter(isUnverified))].join(', ');
+  if (ok) return `${cells.length === 1 ? 'The cell holds' : `All ${cells.length} cells hold`} (${checks}).`;
+  const holding = cells.filter(({ holds }) => holds).length;
+  const share = `${holding} of ${counted(cells.length, 'cell')} ${holding === 1 || cells.length === 1 ? 'holds' : 'hold'}`;
+  return `${share} (${checks}), with ${counted(findings.length, 'finding')}.`;
+}
+
+/** What would happen to a cross cell that only a bridge, or being kept apart, saves from a failure. */
+function unbridged({ claim, bareReason, bare, structure, holds }: CellResult): string[] {
+  const agree = bare === 'wrong' && structure && structure.verdict !== 'breaks';
+  const bridged = claim === 'adapter' || claim === 'dual-field';
+  if (!bareReason || !(agree || (bridged && holds))) return [];
+  return [agree ? `${bareReason}. The schemas agree and the meaning does not` : bareReason];
+}
+
+/** The grid and the findings of code, and apart from them those of models. */
+function cellSections({ versions, cells, findings }: RunAnswer): Section[] {
+  const models = new Set(cells.filter(({ kind }) => kind === 'behavioural').map(({ build }) => build));
+  const grid = (kind: CellResult['kind']): Block[] => {
+    const items = cells.filter((cell) => cell.kind === kind);
+    const bare = listed('Bare: what happens with no adapter and no dual fields', items.flatMap(unbridged));
+    return [{ kind: 'grid', versions, items }, bare];
+  };
+  const groupOf = ({ cells, code }: Finding): string =>
+    cells.length === 0 || !cells.every(({ build }) => models.has(build)) ? 'code' : code === 'noisy' ? code : 'model';
+  const cards = (group: 'code' | 'model' | 'noisy'): Block => {
+    const chosen = findings.filter((finding) => groupOf(finding) === group);
+    return findingCards(chosen, 'check');
+  };
+  const noise = { ...cards('noisy'), title: 'Noise: the model disagrees with itself' };
+  return [
+    {
+      id: 'grid',
+      title: models.size > 0 ? 'Structure: what code reads' : 'The matrix',
+      evident: models.size === 0,
+      about:
+        'Each cell is one build of a consumer, run on one version of the payload. It holds if the build does as the project claims: it reads the same meaning, or refuses where it should.',
+      blocks: grid('structural'),
+    },
+    {
+      id: 'behaviour',
+      title: 'Behaviour: what models answer',
+      about:
+        'A key that code ignores can still sway a model. These cells are judged by recorded answers. A prompt that has none is unverified, which is no evidence of stable behaviour.',
+      blocks: grid('behavioural'),
+    },
+    { id: 'findings', title: 'Findings', evident: true, blocks: [cards('code')] },
+    { id: 'model-findings', title: 'Behavioural findings', evident: true, blocks: [cards('model'), noise] },
+  ];
+}
+
+function checksSection({ versions, cells }: RunAnswer): Section {
+  const about =
+    'A fixture is one test payload. Open a cell for its fixtures, and a fixture for what the build made of it.';
+  const blocks: Block[] = [{ kind: 'checks', versions, items: cells }];
+  return { id: 'checks', title: 'Cells and fixtures', about, blocks, brief: [] };
+}
+
+export function producersSection(producers: readonly ProducerResult[]): Section {
+  const items = producers.map(({ name, emits, ok, checked, problems }) => {
+    const result = ok ? 'as declared' : counted(problems.length, 'problem');
+    return [code(name), emits, span(toneOf(ok), `${result} in ${counted(checked, 'payload')}`)];
+  });
+  const sound = producers.filter(({ ok }) => ok).map(({ name, emits }) => `${name} emits ${emits} as declared`);
+  return {
+    id: 'producers',
+    title: 'Producers',
+    about: 'The real programs that emit the payload, each run and checked against its version.',
+    blocks: [{ kind: 'table', head: ['Producer', 'Emits', 'Result'], items }],
+    brief: [{ kind: 'list', items: sound }],
+  };
+}
+
+function fieldsSection({ fields }: RunAnswer): Section {
+  const items = fields.map(({ name, dependents }) => [code(name), list(dependents) || span('warn', 'no build')]);
+  const about = 'A build depends on a field if its reading changes when only that field does.';
+  const blocks: Block[] = [{ kind: 'table', head: ['Field', 'Builds that depend on it'], items }];
+  return { id: 'fields', title: 'Who depends on what', about, blocks, brief: [] };
+}
+
+function schemasSection({ versions }: RunAnswer): Section {
+  const items = versions.flatMap(({ name, schema, fingerprint }) =>
+    fingerprint === null ? [] : [[name, code(schema ?? ''), code(fingerprint)]],
+  );
+  const blocks: Block[] = [{ kind: 'table', head: ['Version', 'Schema', 'SHA-256'], items }];
+  return { id: 'schemas', title: 'Schema fingerprints', blocks, brief: [] };
+}
+
+function checkResult(check: Check): JunitCase['result'] {
+  if (!check.required) return skipped(`not required: ${check.problem?.message ?? check.outcome}`);
+  if (!check.ok) return evidenceResult(check);
+  return check.outcome === 'unverified' ? skipped(`unverified: ${check.problem?.message ?? 'no answer'}`) : undefined;
+}
+
+function suitesOf(run: RunAnswer): JunitSuite[] {
+  const cells = run.cells.map((cell) => ({
+    name: cellName(cell),
+    cases: cell.checks.map((check) => ({
+      name: `${cellName(cell)}: ${checkName(check, cell, run.versions)}`,
+      result: checkResult(check),
+    })),
+  }));
+  const producers = run.producers.map(({ name, emits, ok, problems }) => {
+    const [first = 'it printed no payload', ...others] = problems.slice(0, 20).map(({ message }) => message);
+    return { name: `producer ${name} emits ${emits}`, result: ok ? undefined : failure('producer', first, others) };
+  });
+  // A finding with a count is about checks or a producer, which have their cases.
+  const others = run.findings.filter(({ count, code }) => count === 0 && code !== 'producer');
+  const matrix = others.map((finding) => findingCase('matrix', finding, 'check'));
+  return [...cells, { name: 'producers', cases: producers }, { name: 'matrix', cases: matrix }];
+}
+
+export function runOutline(run: RunAnswer, gate: GateAnswer | undefined): SourceOutline {
+  const renames = run.plan.aliases.flatMap((alias) =>
+    alias.new === null ? [] : `\`${alias.old}\` becomes \`${alias.new}\` in ${alias.version}`,
+  );
+  const plan = gate ? planSection(gate.plan) : { ...planSection(run.plan), brief: [] };
+  return {
+    title: run.name,
+    sentence: sentenceOf(run),
+    noun: 'check',
+    about: renames.length > 0 ? `In this migration ${list(renames, 'and', 3)}. ` : '',
+    sections: [...cellSections(run), promptsSection(run), checksSection(run), producersSection(run.producers)],
+    appendix: [fieldsSection(run), plan, schemasSection(run)],
+    suites: () => suitesOf(run),
+  };
+}
