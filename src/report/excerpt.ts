@@ -3,7 +3,7 @@ import { Exact, isObject, type Json, own } from '../json/value.js';
 import { counted, shorten } from '../problems/words.js';
 
 /** What an entry takes besides its key and its text: quotes, indentation and a line break. */
-const ENTRY = 12;
+const ENTRY = 16;
 /** What is kept ahead of a difference: so many entries, each cut to so many characters, or so much of a text. */
 const LEAD_ENTRIES = 3;
 const LEAD = 60;

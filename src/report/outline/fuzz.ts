@@ -30,7 +30,9 @@ function causeBlocks(fuzz: FuzzAnswer): Block[] {
       if (shown.includes(found)) continue;
       const title = `${found.waived ? 'Waived: ' : ''}${found.problem?.message ?? found.outcome}`;
       const lines = [span('detail', `${counted(found.count, 'payload')} in ${cellName(cell)}.`)];
-      (found.waived ? waived : failing).push(withExample({ tone: found.waived ? 'warn' : 'bad', title, lines }, found));
+      const again: Exhibit = { label: 'To find it again', text: found.reproduce, language: 'sh' };
+      if (found.waived) waived.push(withExample({ tone: 'warn', title, lines, exhibits: [again] }, found));
+      else failing.push(withExample({ tone: 'bad', title, lines }, found));
     }
   }
   const label = `To find these payloads again${fuzz.written ? '' : ' (add --save DIR to keep them as fixtures)'}`;
