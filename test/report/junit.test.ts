@@ -45,6 +45,12 @@ it('gives a failure its cause, its cure and both readings', () => {
   ]);
 });
 
+it('quotes the payloads of only the first hundred failures of a cell', () => {
+  const [, suite] = parseXml(junitOf(samples.grown(failing, { scenarios: 20 }))).children;
+  const quoting = suite.children.filter((test) => test.children[0]?.text.includes('payload: {'));
+  expect([suite.attributes.failures, quoting.length]).toEqual(['140', 100]);
+});
+
 it('never shows an unverified check as passed', () => {
   const unverified = models.cells.flatMap((cell) => cell.checks).filter(({ outcome }) => outcome === 'unverified');
   expect(unverified).not.toEqual([]);

@@ -47,7 +47,7 @@ function suiteOf(fuzz: FuzzAnswer): JunitSuite {
   const found = fuzz.cells.flatMap((cell) =>
     cell.counterexamples.map((example) => ({
       name: `fuzz: ${cellName(cell)}: ${example.fixture} ${example.field ?? 'payload'}`,
-      result: source.evidenceResult(example, [example.reproduce]),
+      result: source.evidenceResult(example, true, example.reproduce),
     })),
   );
   const shown = fuzz.cells.flatMap((cell) => cell.counterexamples.map(({ problem }): unknown => problem?.code));

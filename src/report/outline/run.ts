@@ -2,6 +2,7 @@ import type { Finding } from '../../evidence/finding.js';
 import type { GateAnswer } from '../../gate/answer.js';
 import { counted, list } from '../../problems/words.js';
 import type { CellResult, Check, RunAnswer } from '../../run/answer.js';
+import { isFailing } from '../../run/findings.js';
 import type { ProducerResult } from '../../verify/answer.js';
 import type { JunitCase, JunitSuite } from '../junit-xml.js';
 import { cellName, checkName } from '../wording.js';
@@ -10,6 +11,9 @@ import { caveatsOf, isUnverified } from './grid.js';
 import { planSection } from './plan.js';
 import { promptsSection } from './prompts.js';
 import { evidenceResult, failure, findingCards, findingCase, type SourceOutline, skipped } from './source.js';
+
+/** How many failures of a cell quote their payload and readings in JUnit. Each may be megabytes to build. */
+const MOST_QUOTED = 100;
 
 function sentenceOf({ ok, cells, findings }: RunAnswer): string {
   const all = cells.flatMap((cell) => cell.checks);
@@ -102,20 +106,21 @@ function schemasSection({ versions }: RunAnswer): Section {
   return { id: 'schemas', title: 'Schema fingerprints', blocks, brief: [] };
 }
 
-function checkResult(check: Check): JunitCase['result'] {
+function checkResult(check: Check, quoted: boolean): JunitCase['result'] {
   if (!check.required) return skipped(`not required: ${check.problem?.message ?? check.outcome}`);
-  if (!check.ok) return evidenceResult(check);
+  if (!check.ok) return evidenceResult(check, quoted);
   return check.outcome === 'unverified' ? skipped(`unverified: ${check.problem?.message ?? 'no answer'}`) : undefined;
 }
 
 function suitesOf(run: RunAnswer): JunitSuite[] {
-  const cells = run.cells.map((cell) => ({
-    name: cellName(cell),
-    cases: cell.checks.map((check) => ({
-      name: `${cellName(cell)}: ${checkName(check, cell, run.versions)}`,
-      result: checkResult(check),
-    })),
-  }));
+  const cells = run.cells.map((cell) => {
+    const [name, quoted] = [cellName(cell), new Set(cell.checks.filter(isFailing).slice(0, MOST_QUOTED))];
+    const cases = cell.checks.map((check) => ({
+      name: `${name}: ${checkName(check, cell, run.versions)}`,
+      result: checkResult(check, quoted.has(check)),
+    }));
+    return { name, cases };
+  });
   const producers = run.producers.map(({ name, emits, ok, problems }) => {
     const [first = 'it printed no payload', ...others] = problems.slice(0, 20).map(({ message }) => message);
     return { name: `producer ${name} emits ${emits}`, result: ok ? undefined : failure('producer', first, others) };

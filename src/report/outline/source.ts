@@ -76,13 +76,18 @@ export function failure(type: string, message: string, details: string[] = []): 
   return { status: 'failure', type, message, details };
 }
 
-export function evidenceResult(evidence: Evidence & { waived: boolean }, more: string[] = []): JunitResult {
+/** The payload and the readings are built only if they are `quoted`. */
+export function evidenceResult(
+  evidence: Evidence & { waived: boolean },
+  quoted: boolean,
+  ...more: string[]
+): JunitResult {
   const { problem, outcome, wanted, waived } = evidence;
   const message = problem?.message ?? outcome;
   if (waived) return skipped(`waived: ${message}`);
   const values = (['payload', 'expected', 'actual'] as const).flatMap((key) => {
     if (key === 'expected' && wanted) return `expected: ${WANTED[wanted]}`;
-    const value = evidence[key];
+    const value = quoted ? evidence[key] : undefined;
     return value === undefined ? [] : `${key}: ${excerptLine(value, 500)}`;
   });
   return failure(problem?.code ?? outcome, message, [...(problem ? [problem.hint] : []), ...values, ...more]);
