@@ -14,5 +14,5 @@ export function measure() {
     },
     5,
   );
-  return [ratio('fuzz over fast-check, 100,000 payloads of each version', ours, property, 1.5)];
+  return [ratio('fuzz over fast-check, 100,000 payloads of each version', ours, property, 1.2)];
 }

@@ -36,7 +36,7 @@ export function measure() {
     const [few, many] = [withScenarios(dir, 100), withScenarios(dir, 1000)];
     const scaled = race({ few, many }, 3);
     return [
-      ratio(`run over a vitest file, ${CHECKS} checks`, times.ours, times.vitest, 0.6),
+      ratio(`run over a vitest file, ${CHECKS} checks`, times.ours, times.vitest, 0.45),
       ratio('run, 1,000 scenarios over 100: time', scaled.many, scaled.few, 10),
       ratio('run, 1,000 scenarios over 100: memory', peakMemory(many), peakMemory(few), 10, 'MB'),
     ];

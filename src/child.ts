@@ -10,7 +10,7 @@ const TASKS: Readonly<Record<string, () => Promise<Task>>> = {
   survey: async () => (await import('./checks/survey.js')).survey,
   scenario: async () => (await import('./run/check-scenario.js')).checkScenario,
   saved: async () => (await import('./run/check-saved.js')).checkSaved,
-  fuzz: async () => (await import('./fuzz/task.js')).fuzzCells,
+  fuzz: async () => (await import('./fuzz/task.js')).fuzzVersion,
   replay: async () => (await import('./replay/task.js')).replayPiece,
 };
 

@@ -1,3 +1,4 @@
+import { isAbsent } from '../fields/absence.js';
 import { isAllowed } from '../fields/allowed.js';
 import type { Dual } from '../fields/dual.js';
 import { placeOf, Refusal, schemaOf, wildcardsIn } from '../fields/field.js';
@@ -9,7 +10,7 @@ import { decimal } from '../json/decimal.js';
 import { bind, contains, formatPath, isWildcard, type Location, type Path } from '../json/path.js';
 import { isNumeric, isObject, type Json } from '../json/value.js';
 import { code, type Fixture } from '../judge/fixture.js';
-import type { FixtureKind, Project } from '../project/project.js';
+import type { CheckKind, Project } from '../project/project.js';
 import { isMapAt } from '../schema/lookup.js';
 import { otherValues } from './other-values.js';
 
@@ -25,15 +26,15 @@ export interface Origin {
   dress(plain: Json): Json;
 }
 
-export function trialAt(
+export function fixtureAt(
   origin: Origin,
   target: FieldValue,
-  fixture: Fixture['fixture'],
+  kind: CheckKind,
   plain: Json,
   situation: string,
 ): Fixture {
   const variant = target.keys.length > 0 ? formatPath(target.location) : null;
-  return { fixture, field: target.field, keys: target.keys, variant, payload: origin.dress(plain), plain, situation };
+  return { kind, field: target.field, keys: target.keys, variant, payload: origin.dress(plain), plain, situation };
 }
 
 /** Taking an item out of a list, or an entry out of a map, leaves another valid situation and not a gap. */
@@ -43,24 +44,21 @@ export function isRemovable({ place, location, value }: FieldValue, payload: Jso
   return typeof last === 'string' || getAt(payload, [...location.slice(0, -1), last + 1]) === undefined;
 }
 
-/** The field removed, and the field null. */
-export function absences(origin: Origin, target: FieldValue): Fixture[] {
+/** The field removed, or the field null. */
+export function absence(origin: Origin, target: FieldValue, kind: 'missing' | 'null'): Fixture[] {
   const { plain } = origin;
-  const make = (fixture: FixtureKind, changed: Json): Fixture =>
-    trialAt(origin, target, fixture, changed, `when ${code(target.location)} is ${fixture}`);
-  const isGap = target.value === null && !target.field.optional && !target.field.default;
-  return [
-    ...(isRemovable(target, plain) && !isGap ? [make('missing', without(plain, target.location))] : []),
-    ...(isGap ? [] : [make('null', withValue(plain, target.location, null))]),
-  ];
+  const { field, location, value } = target;
+  const isGapAlready = value === null && !field.optional && !field.default;
+  if (isGapAlready || (kind === 'missing' && !isRemovable(target, plain))) return [];
+  const changed = kind === 'missing' ? without(plain, location) : withValue(plain, location, null);
+  return [{ ...fixtureAt(origin, target, kind, changed, `when ${code(location)} is ${kind}`), gap: location }];
 }
 
 export function unknownUnit(origin: Origin, target: FieldValue): Fixture[] {
   const { currencyPath } = target.place;
   const location = currencyPath && bind(currencyPath, target.keys);
-  if (!location || target.value === undefined || target.value === null || getAt(origin.plain, location) === undefined)
-    return [];
-  const trial = trialAt(
+  if (!location || isAbsent(target.value) || getAt(origin.plain, location) === undefined) return [];
+  const fixture = fixtureAt(
     origin,
     target,
     'unknown-unit',
@@ -70,8 +68,8 @@ export function unknownUnit(origin: Origin, target: FieldValue): Fixture[] {
   const shared = wildcardsIn(currencyPath) < target.keys.length;
   return [
     shared
-      ? { ...trial, keys: undefined, variant: wildcardsIn(currencyPath) > 0 ? formatPath(location) : null }
-      : trial,
+      ? { ...fixture, keys: undefined, variant: wildcardsIn(currencyPath) > 0 ? formatPath(location) : null }
+      : fixture,
   ];
 }
 
@@ -80,16 +78,14 @@ export function holdsNumber(origin: Origin, target: FieldValue): boolean {
   const { place } = target;
   if (place.values || place.unit === 'rfc3339') return false;
   const value = target.value ?? defaultAt(target, origin.plain);
-  return isQuantity(place)
-    ? value === undefined || value === null || !(numberAt(value, place) instanceof Refusal)
-    : isNumeric(value);
+  return isQuantity(place) ? isAbsent(value) || !(numberAt(value, place) instanceof Refusal) : isNumeric(value);
 }
 
 export function zero(origin: Origin, target: FieldValue): Fixture[] {
   if (!holdsNumber(origin, target) || kindOf(target.place.unit) === 'instant') return [];
   const changed = withValue(origin.plain, target.location, writeNumber(decimal(0), target.place) as Json);
   if (!isAllowed(origin.project, origin.version, changed)) return [];
-  return [trialAt(origin, target, 'zero', changed, `when ${code(target.location)} is 0`)];
+  return [fixtureAt(origin, target, 'zero', changed, `when ${code(target.location)} is 0`)];
 }
 
 /**
@@ -126,12 +122,13 @@ export function conflicts(
       const variant = `${formatPath(side === 'new' ? location : bind(old.path, target.keys))} changed`;
       return [
         {
-          fixture: 'conflict',
+          kind: 'conflict',
           field,
           keys: target.keys,
           variant,
           payload,
           plain,
+          conflict: conflict.message,
           situation: `when ${conflict.message}`,
         },
       ];
@@ -159,7 +156,7 @@ export function extra(origin: Origin, at: Location, key: string = EXTRA_KEY, val
   const situation = `when an unknown key is added${at.length > 0 ? ` to ${code(at)}` : ''}`;
   const variant = at.length > 0 ? formatPath(at) : null;
   return {
-    fixture: 'extra',
+    kind: 'extra',
     field: undefined,
     variant,
     payload: origin.dress(plain),

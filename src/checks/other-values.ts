@@ -1,4 +1,5 @@
 import type Big from 'big.js';
+import { isAbsent } from '../fields/absence.js';
 import { isAllowed } from '../fields/allowed.js';
 import { Refusal, schemaOf } from '../fields/field.js';
 import { defaultAt, ends, type FieldValue } from '../fields/field-values.js';
@@ -60,9 +61,7 @@ function around(value: Json, depth: number = 0): Json[] {
 /** The field's first and last value in all the scenarios. It looks from each end, so many scenarios cost no more. */
 function valuesSeen({ scenarios }: Project, version: string, { place }: FieldValue): Json[] {
   const valuesIn = ({ payloads }: Scenario): Json[] =>
-    ends(matches(own(payloads, version) ?? null, place.path)).flatMap(({ value }) =>
-      value === undefined || value === null ? [] : [value],
-    );
+    ends(matches(own(payloads, version) ?? null, place.path)).flatMap(({ value }) => (isAbsent(value) ? [] : [value]));
   const holds = (scenario: Scenario): boolean => valuesIn(scenario).length > 0;
   return ends([scenarios.find(holds), scenarios.findLast(holds)].flatMap((found) => (found ? valuesIn(found) : [])));
 }

@@ -26,12 +26,12 @@ function interpret(consumer: Consumer, result: Result): Result {
 }
 
 /** Payloads still on their way, each with the run that it belongs to. */
-interface Traffic {
+interface UnderWay {
   runs: Run[];
   inputs: readonly Input[];
 }
 
-async function adapt(runners: Runners, adapter: Adapter, { runs, inputs }: Traffic): Promise<Traffic> {
+async function adapt(runners: Runners, adapter: Adapter, { runs, inputs }: UnderWay): Promise<UnderWay> {
   const { name, from, to } = adapter;
   const schema = adapter.code.kind === 'builtin' ? undefined : schemaOf(runners.project, to);
   const validator = schema && validatorOf(schema);
@@ -65,29 +65,25 @@ export async function runRoute(
   const all = inputs.map(
     (): Run => ({ result: NOT_YET, receipts: NO_RECEIPTS, delivered: undefined, invalid: undefined }),
   );
-  let traffic: Traffic = { runs: all, inputs };
+  let onward: UnderWay = { runs: all, inputs };
   for (const name of route) {
-    traffic = await adapt(
-      runners,
-      runners.project.adapters.find((adapter) => adapter.name === name) as Adapter,
-      traffic,
-    );
+    onward = await adapt(runners, runners.project.adapters.find((adapter) => adapter.name === name) as Adapter, onward);
   }
-  traffic.runs.forEach((run, i) => {
-    run.delivered = traffic.inputs[i]?.payload;
+  onward.runs.forEach((run, i) => {
+    run.delivered = onward.inputs[i]?.payload;
   });
   const schema = build.validate ? schemaOf(runners.project, build.reads) : undefined;
   if (schema) {
-    const valid = traffic.runs.map((run) => {
+    const valid = onward.runs.map((run) => {
       const [issue] = validatorOf(schema).issues(run.delivered as Json);
       if (issue) run.result = { kind: 'rejected', message: `not valid as ${build.reads}: ${issue.message}` };
       return !issue;
     });
-    traffic = { runs: traffic.runs.filter((_, i) => valid[i]), inputs: traffic.inputs.filter((_, i) => valid[i]) };
+    onward = { runs: onward.runs.filter((_, i) => valid[i]), inputs: onward.inputs.filter((_, i) => valid[i]) };
   }
   const asIs = consumer.unresolvedWhen === undefined && consumer.ignore.length === 0;
-  (await runner.read(traffic.inputs)).forEach((result, i) => {
-    (traffic.runs[i] as Run).result = asIs ? result : interpret(consumer, result);
+  (await runner.read(onward.inputs)).forEach((result, i) => {
+    (onward.runs[i] as Run).result = asIs ? result : interpret(consumer, result);
   });
   return all;
 }

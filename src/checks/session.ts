@@ -2,12 +2,15 @@ import { existsSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { checkOut } from '../git/checkout.js';
-import { put } from '../json/value.js';
+import { own, put } from '../json/value.js';
+import type { Dependence } from '../judge/dependence.js';
 import { FourcellError } from '../problems/error.js';
 import { atEnd } from '../process/cleanup.js';
 import { Pool } from '../process/pool.js';
 import { buildsOf, modulesOf, type Project, pathsNamedBy } from '../project/project.js';
+import { clockAt } from '../project/time.js';
 import type { Opening } from '../runners/runners.js';
+import type { Home, SurveyTask } from './survey.js';
 
 /** What every function that runs builds takes. */
 export interface SessionOptions {
@@ -35,17 +38,54 @@ function checkOutRef(project: Project, ref: string, scratch: string): string {
   return dir;
 }
 
-/** Does work with up to `size` child processes that have the project's builds. None of them outlives it. */
-export async function withPool<T>(
+/** What every build makes of every scenario in its own version. */
+export interface ProjectSurvey {
+  /** By consumer, then by scenario, as the project lists them. */
+  homes: Home[][][];
+  dependence: Dependence;
+}
+
+/** A project with the child processes that have its builds. Every source of evidence in it shares one survey. */
+export interface Session {
+  project: Project;
+  pool: Pool;
+  /** The clock for waivers and traffic. */
+  now: number;
+  survey(): Promise<ProjectSurvey>;
+}
+
+async function surveyProject(pool: Pool, project: Project): Promise<ProjectSurvey> {
+  const homes: Home[][][] = project.consumers.map(() => []);
+  for (const [consumer, found] of homes.entries()) {
+    for (const scenario of project.scenarios.keys()) {
+      const task: SurveyTask = { consumer, scenario };
+      found.push((await pool.run<Home[]>('survey', task, { careful: true })).output);
+    }
+  }
+  const dependence: Dependence = {};
+  for (const { build, probes, unconverted } of homes.flat(2)) {
+    const known = own(dependence, build);
+    const fields = probes.filter(({ witness }) => witness !== undefined).map(({ field }) => field);
+    put(dependence, build, {
+      dependsOn: [...new Set([...(known?.dependsOn ?? []), ...fields])],
+      unconverted: [...new Set([...(known?.unconverted ?? []), ...unconverted])],
+    });
+  }
+  return { homes, dependence };
+}
+
+/** Does work in a session. None of its processes outlives it. */
+export async function withSession<T>(
   project: Project,
-  size: number,
   options: SessionOptions,
-  work: (pool: Pool) => Promise<T>,
+  work: (session: Session) => Promise<T>,
 ): Promise<T> {
+  const now = clockAt(options.asOf);
+  let surveyed: Promise<ProjectSurvey> | undefined;
   const opening: Opening = { project, checkouts: {} };
   const removals: (() => void)[] = [];
   const pool = new Pool(opening, options.onOutput);
-  pool.resize(size, false);
+
   const stop = (): void => void pool.close();
   options.signal?.addEventListener('abort', stop);
   try {
@@ -55,7 +95,7 @@ export async function withPool<T>(
       removals.push(atEnd(() => rmSync(scratch, { recursive: true, force: true })));
       put(opening.checkouts, ref, checkOutRef(project, ref, scratch));
     }
-    return await work(pool);
+    return await work({ project, pool, now, survey: () => (surveyed ??= surveyProject(pool, project)) });
   } finally {
     options.signal?.removeEventListener('abort', stop);
     await pool.close();

@@ -3,9 +3,9 @@ import { indexOfVersion } from '../fields/field.js';
 import { fieldValuesOf } from '../fields/field-values.js';
 import { formatPath, type Location } from '../json/path.js';
 import { type Json, own } from '../json/value.js';
+import { standInFor } from '../judge/agreement.js';
+import { routedCells } from '../judge/claims.js';
 import { differences } from '../judge/compare.js';
-import { conversionOf } from '../judge/conversion.js';
-import { unmet } from '../judge/expect.js';
 import { sameResult } from '../judge/judge.js';
 import { isRefusal, type Result } from '../judge/result.js';
 import { FourcellError } from '../problems/error.js';
@@ -31,26 +31,13 @@ export interface Home {
   build: string;
   result: Result;
   probes: Probe[];
-  /** Versions whose payload, converted by the fields alone, it reads differently: there they are no full account. */
+
   unconverted: string[];
 }
 
 export interface SurveyTask {
   consumer: number;
   scenario: number;
-}
-
-/** The reading that every cell must give: the oldest home reading that meets the scenario's `expect`. */
-export function referenceAmong(results: readonly Result[], expected: Json | undefined): Result | undefined {
-  const meets = (r: Result): boolean => r.kind === 'reading' && (expected === undefined || !unmet(expected, r.reading));
-  for (const result of results) {
-    if (result.kind !== 'model') {
-      if (meets(result)) return result;
-    } else if (result.samples.length === 0 || result.samples.some(meets)) {
-      return { ...result, samples: result.samples.filter(meets) };
-    }
-  }
-  return undefined;
 }
 
 /** A build that reads one payload in two ways would make every comparison a matter of luck. */
@@ -99,13 +86,13 @@ async function probe(
 }
 
 async function findUnconverted(runners: Runners, build: Build, scenario: Scenario, result: Result): Promise<string[]> {
-  const { consumer } = runners.build(build.id);
   const versions: string[] = [];
-  for (const [version, payload] of Object.entries(scenario.payloads)) {
-    if (homeBuild(consumer, version)) continue;
-    const converted = conversionOf(runners.project, version, build.reads, [], payload);
-    if (converted.refusals.length > 0) continue;
-    const standIn = await runOne(runners, build.id, [], converted.payload, scenario.context);
+  for (const cell of routedCells(runners.project, {}).filter((other) => other.build === build)) {
+    const { consumer, version } = cell;
+    const payload = own(scenario.payloads, version);
+    const converted = payload === undefined || homeBuild(consumer, version) ? undefined : standInFor(cell, payload);
+    if (converted === undefined) continue;
+    const standIn = await runOne(runners, build.id, [], converted, scenario.context);
     if (!sameResult(result, standIn.result)) versions.push(version);
   }
   return versions;

@@ -1,7 +1,8 @@
 import { FourcellError } from '../problems/error.js';
 
 export interface Output {
-  write(text: string): unknown;
+  /** A stream that returns false calls `done` when it can take more. */
+  write(text: string, done?: () => void): unknown;
   isTTY?: boolean;
   columns?: number;
 }
@@ -17,6 +18,7 @@ export interface Io {
 /** The flags that every command takes. */
 export interface CommonFlags {
   json?: boolean;
+  brief?: boolean;
   dryRun?: boolean;
   yes?: boolean;
   quiet?: boolean;

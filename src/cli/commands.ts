@@ -17,6 +17,7 @@ export const COMMON_FLAGS: Readonly<Record<string, string>> = {
   '--config <file>': 'the matrix file (default: matrix.yaml)',
   '--as-of <date>': 'the clock for waivers and traffic (default: now)',
   '--json': 'answer with one JSON value',
+  '--brief': 'leave passing checks out of a JSON answer',
   '--dry-run': 'write nothing, and say what would be written',
   '-y, --yes': 'allow overwriting a file of yours',
   '-q, --quiet': 'print no progress and no warnings',

@@ -7,10 +7,10 @@ import { projectOf, sessionOf } from './project.js';
 import { publish } from './publish.js';
 import { replayProgress } from './replay.js';
 
-type Flags = FuzzFlags &
+type GateFlags = FuzzFlags &
   Pick<GateOptions, 'to' | 'skip' | 'release' | 'since' | 'replayed'> & { jobs?: string; out?: string };
 
-export default async function gate(call: Call<Flags>): Promise<Answer> {
+export default async function gate(call: Call<GateFlags>): Promise<Answer> {
   const { to, skip, release, since, replayed } = call.flags;
   const out = setting(call.flags.out, call.io, 'OUT');
   const jobs = wholeNumber(setting(call.flags.jobs, call.io, 'JOBS'), '--jobs', 1);

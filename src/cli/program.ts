@@ -3,9 +3,11 @@ import manifest from '../../package.json' with { type: 'json' };
 import { stringify } from '../json/stringify.js';
 import { FourcellError, messageOf } from '../problems/error.js';
 import { startSpare } from '../process/child-process.js';
+import type { Answer } from '../report/answers.js';
 import { inert, safeLines, styleFor, UNSAFE } from '../report/terminal/style.js';
 import type { Call, CommonFlags, Io } from './call.js';
 import { COMMANDS, COMMON_FLAGS, type CommandSpec } from './commands.js';
+import { jsonAnswer } from './json-answer.js';
 
 interface Parsed {
   spec: CommandSpec;
@@ -63,9 +65,19 @@ function parse(words: string[], io: Io): Parsed | undefined {
 }
 
 /** JSON leaves some control characters bare, and a terminal would obey them. */
-function jsonFor(value: unknown, indent: boolean): string {
+function forTerminal(json: string): string {
   const escaped = (c: string): string => (c === '\n' ? c : `\\u${c.charCodeAt(0).toString(16).padStart(4, '0')}`);
-  return `${inert(stringify(value, indent ? 2 : 0).replace(UNSAFE, escaped))}\n`;
+  return inert(json.replace(UNSAFE, escaped));
+}
+
+async function print(answer: Answer, flags: CommonFlags, { stdout, env }: Io): Promise<void> {
+  if (!flags.json) {
+    const { terminalText } = await import('../report/terminal/page.js');
+    return void stdout.write(inert(terminalText(answer, styleFor(stdout, env), flags.dryRun)));
+  }
+  for (const piece of jsonAnswer(answer, flags, stdout.isTTY === true)) {
+    await new Promise<void>((resume) => stdout.write(forTerminal(piece), resume) !== false && resume());
+  }
 }
 
 function fail(thrown: unknown, words: string[], io: Io): number {
@@ -82,7 +94,9 @@ function fail(thrown: unknown, words: string[], io: Io): number {
   }
   const { message, code, hint } = error;
   const prose = `${styleFor(io.stderr, io.env).red('error:')} ${safeLines(`${message}\n${hint}`)}\n`;
-  io.stderr.write(words.includes('--json') ? jsonFor({ error: message, code, hint }, false) : inert(prose));
+  io.stderr.write(
+    words.includes('--json') ? forTerminal(`${stringify({ error: message, code, hint })}\n`) : inert(prose),
+  );
   return error.exitCode;
 }
 
@@ -111,17 +125,7 @@ export async function runCli(argv: string[], io: Io): Promise<number> {
     const command = await spec.load();
     const answer = await command.default({ args, program, flags, io, note } as Call<never>);
     for (const line of held) io.stderr.write(line);
-    io.stdout.write(
-      flags.json
-        ? jsonFor(answer, io.stdout.isTTY === true)
-        : inert(
-            (await import('../report/terminal/page.js')).terminalText(
-              answer,
-              styleFor(io.stdout, io.env),
-              flags.dryRun,
-            ),
-          ),
-    );
+    await print(answer, flags, io);
     return answer.ok ? 0 : 1;
   } catch (thrown) {
     return fail(thrown, words, io);

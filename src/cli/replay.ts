@@ -11,7 +11,7 @@ import { duration, type ProgressBar, progressBar } from './progress.js';
 import { projectOf, sessionOf } from './project.js';
 import { publish } from './publish.js';
 
-interface Flags {
+interface ReplayFlags {
   source?: string;
   jobs?: string;
   shard?: string;
@@ -30,7 +30,7 @@ export function replayProgress(bar: ProgressBar): (progress: ReplayProgress) => 
   };
 }
 
-export default async function replay(call: Call<Flags>): Promise<Answer> {
+export default async function replay(call: Call<ReplayFlags>): Promise<Answer> {
   const { source, shard, receipts = 'failures', dryRun } = call.flags;
   const out = setting(call.flags.out, call.io, 'OUT');
   if (receipts !== 'failures' && receipts !== 'all')

@@ -1,4 +1,5 @@
 import { counted, list } from '../problems/words.js';
+import type { SourceName } from '../project/project.js';
 import type { WaiverUse } from './waivers.js';
 
 /** One cause of a failure, explained once however many checks it fails. */
@@ -17,6 +18,19 @@ export interface Finding {
   waiver?: string | undefined;
 }
 
+/** Where a record is. */
+export interface RecordPlace {
+  file: string;
+  line: number;
+  /** Where in that line or document, if the record is not all of it. */
+  path?: string | undefined;
+}
+
+/** A finding that is about no cell and no line. */
+export function generalFinding(code: string, message: string, hint: string): Finding {
+  return { code, message, hint, cells: [], count: 0, line: null };
+}
+
 /** Something that fails nothing, but that a reviewer must still weigh. */
 export interface Risk {
   code: string;
@@ -25,27 +39,27 @@ export interface Risk {
 
 const subjectOf = ({ build, fixture }: WaiverUse): string => `${list(build)} (${fixture.join(', ')})`;
 
-export function waiverFindings(uses: readonly WaiverUse[]): Finding[] {
+export function staleFindings(uses: readonly WaiverUse[]): Finding[] {
+  const hint = 'Remove it, so that it cannot hide a later failure.';
   return uses
     .filter(({ status }) => status === 'stale')
     .map((use) => ({
-      code: 'stale-waiver',
-      message: `The waiver for ${subjectOf(use)} matches no failing check`,
-      hint: 'Remove it, so that it cannot hide a later failure.',
-      cells: [],
-      count: 0,
+      ...generalFinding('stale-waiver', `The waiver for ${subjectOf(use)} matches no failing check`, hint),
       line: use.line,
     }));
 }
 
-/** One risk for each waiver in use, however many commands used it. They are given by what each command counts. */
-export function waiverRisks(usesByNoun: Partial<Record<'check' | 'payload' | 'record', readonly WaiverUse[]>>): Risk[] {
+/** What each command counts. */
+export const NOUNS: Readonly<Record<SourceName, string>> = { run: 'check', fuzz: 'payload', replay: 'record' };
+
+/** One risk for each waiver in use, however many commands used it. */
+export function waiverRisks(sources: readonly { command: SourceName; waivers: readonly WaiverUse[] }[]): Risk[] {
   const waivers = new Map<string, { use: WaiverUse; counts: string[] }>();
-  for (const [noun, uses] of Object.entries(usesByNoun)) {
+  for (const { command, waivers: uses } of sources) {
     for (const use of uses.filter(({ status }) => status !== 'stale')) {
       const key = JSON.stringify([use.line, use.build, use.fixture, use.reason, use.until]);
       const { counts = [] } = waivers.get(key) ?? {};
-      waivers.set(key, { use, counts: [...counts, counted(use.matches, `failing ${noun}`)] });
+      waivers.set(key, { use, counts: [...counts, counted(use.matches, `failing ${NOUNS[command]}`)] });
     }
   }
   return [...waivers.values()].map(({ use, counts }) => {

@@ -1,4 +1,5 @@
-import type { CheckKind, Project, Waiver } from '../project/project.js';
+import type { Outcome } from '../judge/result.js';
+import type { CheckKind, SourceName, Waiver } from '../project/project.js';
 import { DAY_MS, parseTime } from '../project/time.js';
 
 /** A failing check, as a waiver selects it. */
@@ -8,7 +9,13 @@ export interface Subject {
   fixture: CheckKind;
   field: string | null;
   scenario: string | null;
+  outcome: Outcome;
 }
+
+const PRINTED = ['build', 'version', 'fixture', 'field'] as const;
+
+/** What a waiver for several failing checks would have to select. */
+export type Scope = Record<(typeof PRINTED)[number] | 'outcome', (string | null)[]>;
 
 /** A waiver as an answer shows it. */
 export interface WaiverUse {
@@ -24,72 +31,66 @@ export interface WaiverUse {
   matches: number;
 }
 
-type Command = NonNullable<Waiver['only']>;
-
 const selects = (names: readonly string[] | undefined, name: string | null): boolean =>
   names === undefined || (name !== null && names.includes(name));
 
+/** The places, in the matrix file's list, of the waivers that select a failing check. */
+export function selecting(waivers: readonly Waiver[], command: SourceName, subject: Subject): number[] {
+  return waivers.flatMap((waiver, index) => {
+    const applies = (waiver.only ?? command) === command && selects(waiver.scenario, subject.scenario);
+    return applies && PRINTED.every((key) => selects(waiver[key], subject[key])) ? [index] : [];
+  });
+}
+
+/** A bare date is the last day on which it applies. */
+function hasExpired({ until }: Waiver, now: number): boolean {
+  return until !== undefined && now > (parseTime(until) as number) + (until.length === 10 ? DAY_MS - 1 : 0);
+}
+
+/** Whether the waivers that select a check still cover it. */
+export function covers(waivers: readonly Waiver[], selected: readonly number[], now: number): boolean {
+  return selected.some((index) => !hasExpired(waivers[index] as Waiver, now));
+}
+
 /** The one command that runs every check that a waiver names, and so can tell that it is stale. */
-function judgedBy({ only, fixture }: Waiver): Command | undefined {
+function judgedBy({ only, fixture }: Waiver): SourceName | undefined {
   const generated = fixture.filter((kind) => kind === 'valid' || kind === 'retyped');
   return only ?? (generated.length === 0 ? 'run' : generated.length === fixture.length ? 'fuzz' : undefined);
 }
 
-/** Applies a project's waivers to one command's failing checks, and keeps count. */
-export class Waivers {
-  private readonly counts = new Map<Waiver, number>();
-  private readonly command: Command;
-  private readonly now: number;
-
-  constructor(project: Pick<Project, 'waivers'>, command: Command, now: number) {
-    for (const waiver of project.waivers) if ((waiver.only ?? command) === command) this.counts.set(waiver, 0);
-    this.command = command;
-    this.now = now;
-  }
-
-  /** Whether a waiver covers this failing check, or `count` alike. */
-  cover(subject: Subject, count: number = 1): boolean {
-    let covered = false;
-    for (const [waiver, before] of this.counts) {
-      if (
-        !(['build', 'version', 'fixture', 'field', 'scenario'] as const).every((key) =>
-          selects(waiver[key], subject[key]),
-        )
-      )
-        continue;
-      this.counts.set(waiver, before + count);
-      covered ||= !this.hasExpired(waiver);
-    }
-    return covered;
-  }
-
-  /** The waivers that matched something, and those that this command can tell are stale. */
-  uses(): WaiverUse[] {
-    return [...this.counts]
-      .filter(([waiver, matches]) => matches > 0 || judgedBy(waiver) === this.command)
-      .map(([waiver, matches]) => {
-        const { position, build, fixture, reason, until = null } = waiver;
-        const status = matches === 0 ? 'stale' : this.hasExpired(waiver) ? 'expired' : 'applied';
-        return { line: position.line, build, fixture, reason, until, status, matches };
-      });
-  }
-
-  /** A bare date is the last day on which it applies. */
-  private hasExpired({ until }: Waiver): boolean {
-    if (until === undefined) return false;
-    return this.now > (parseTime(until) as number) + (until.length === 10 ? DAY_MS - 1 : 0);
-  }
+/** The waivers that matched something, and those that this command can tell are stale. */
+export function usesOf(
+  waivers: readonly Waiver[],
+  matched: readonly number[],
+  command: SourceName,
+  now: number,
+): WaiverUse[] {
+  return waivers.flatMap((waiver, index): WaiverUse[] => {
+    const { position, build, fixture, reason, until = null } = waiver;
+    const matches = matched[index] ?? 0;
+    if (matches === 0 && judgedBy(waiver) !== command) return [];
+    const status = matches === 0 ? 'stale' : hasExpired(waiver, now) ? 'expired' : 'applied';
+    return [{ line: position.line, build, fixture, reason, until, status, matches }];
+  });
 }
 
-/** The narrowest one-line waiver that covers some failing checks, ready to paste. */
-export function waiverFor(subjects: readonly Subject[], only?: Command): string {
+export function scopeOf({ build, version, fixture, field, outcome }: Subject): Scope {
+  return { build: [build], version: [version], fixture: [fixture], field: [field], outcome: [outcome] };
+}
+
+export function widen(into: Scope, more: Scope): void {
+  for (const key of [...PRINTED, 'outcome'] as const)
+    for (const name of more[key]) if (!into[key].includes(name)) into[key].push(name);
+}
+
+/** The narrowest one-line waiver for a scope, ready to paste. */
+export function waiverFor(scope: Scope, command: SourceName): string {
   const quote = (name: string): string =>
     /^(?!null$|true$|false$)[a-z][\w@./-]*$/i.test(name) ? name : JSON.stringify(name);
-  const parts = (['build', 'version', 'fixture', 'field'] as const).flatMap((key) => {
-    const names = [...new Set(subjects.map((subject) => subject[key]))];
-    if (names.includes(null)) return [];
-    const quoted = (names as string[]).map(quote);
+  const parts = PRINTED.flatMap((key) => {
+    if (scope[key].includes(null)) return [];
+    const quoted = (scope[key] as string[]).map(quote);
     return [`${key}: ${quoted.length > 1 ? `[${quoted.join(', ')}]` : quoted[0]}`];
   });
-  return `- { ${[...parts, ...(only ? [`only: ${only}`] : []), 'reason: WHY'].join(', ')} }`;
+  return `- { ${[...parts, ...(command === 'run' ? [] : [`only: ${command}`]), 'reason: WHY'].join(', ')} }`;
 }

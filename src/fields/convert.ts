@@ -3,6 +3,7 @@ import { bind, contains, formatPath, type Location, overlaps, type Path } from '
 import { show } from '../json/stringify.js';
 import { copy, type Json } from '../json/value.js';
 import { type Validator, validatorOf } from '../schema/validator.js';
+import { isAbsent } from './absence.js';
 import { Draft } from './draft.js';
 import { type Conflict, dualOf } from './dual.js';
 import {
@@ -79,7 +80,7 @@ function carry(work: Work, move: Move, source: Place): void {
       field.conflict === 'prefer-old' && work.conflicts.some((c) => c.field === field && `${c.keys}` === `${keys}`);
     const place = oldWins ? (move.old as Place) : source;
     const value = oldWins ? getAt(payload, bind(place.path, keys)) : match.value;
-    if (value !== undefined && value !== null) write(work, move, keys, hold(payload, place, keys, value), place.path);
+    if (!isAbsent(value)) write(work, move, keys, hold(payload, place, keys, value), place.path);
     else if (!field.optional && !field.default) {
       const where = formatPath(keys.length === wildcards ? bind(place.path, keys) : place.path);
       work.refusals.push(new Refusal('missing', `${where} is ${value === null ? 'null' : 'missing'}`, field.name));

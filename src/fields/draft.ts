@@ -2,6 +2,7 @@ import { childOf, getAt, matches, without } from '../json/access.js';
 import { equal } from '../json/equal.js';
 import { bind, formatPath, isWildcard, type Key, type Location, type Path } from '../json/path.js';
 import { isObject, type Json, type JsonObject, put } from '../json/value.js';
+import { isAbsent } from './absence.js';
 import { type Place, Refusal } from './field.js';
 
 const fits = (container: Json | undefined, key: Key): boolean =>
@@ -63,7 +64,7 @@ export class Draft {
   private write(current: Json | undefined, location: Location, depth: number, value: Json): Json {
     const key = location[depth];
     if (key === undefined || !fits(current, key)) {
-      if (current !== undefined && current !== null && !equal(current, value)) {
+      if (!isAbsent(current) && !equal(current, value)) {
         const at = location.slice(0, depth);
         const lost = isObject(current) ? Object.keys(current).map((name) => [...at, name]) : [at];
         for (const path of lost) this.losses.push(`${formatPath(path)} is dropped: a field takes its place`);

@@ -2,6 +2,7 @@ import { getAt, matches } from '../json/access.js';
 import { bind, contains, formatPath, isWildcard, type Location } from '../json/path.js';
 import { show } from '../json/stringify.js';
 import type { Json } from '../json/value.js';
+import { isAbsent } from './absence.js';
 import { type Field, type Migration, type Place, placeOf, Refusal, wildcardsIn } from './field.js';
 import { type Held, sameMeaning } from './value.js';
 
@@ -56,9 +57,7 @@ export function agreeAt(field: Field, keys: Location, a: Side, b: Side): boolean
   const [first, second] = [a, b].map(({ payload, place }): Held | undefined => {
     const value = getAt(payload, bind(place.path, keys));
     if (meansDefault(field, value)) return heldDefault(field, payload, place, keys);
-    return value === undefined || value === null
-      ? undefined
-      : { value, place, currency: currencyAt(payload, place, keys) };
+    return isAbsent(value) ? undefined : { value, place, currency: currencyAt(payload, place, keys) };
   });
   return first && second ? sameMeaning(first, second) : first === second;
 }
@@ -68,12 +67,18 @@ export function disagreement(field: Field, a: Side, b: Side): Location | undefin
   return [a, b].flatMap(({ payload, place }) => keysHeld(payload, place)).find((keys) => !agreeAt(field, keys, a, b));
 }
 
+const holders = new WeakMap<Field, boolean>();
+
 /** Whether other fields lie inside this one, which then differs between versions without any disagreement. */
 export function holdsOtherFields({ fields }: Migration, field: Field): boolean {
-  return Object.entries(field.at).some(([version, { path }]) =>
-    fields.some((other) => {
-      const inner = placeOf(other, version)?.path;
-      return inner !== undefined && inner.length > path.length && contains(path, inner);
-    }),
-  );
+  const holds =
+    holders.get(field) ??
+    Object.entries(field.at).some(([version, { path }]) =>
+      fields.some((other) => {
+        const inner = placeOf(other, version)?.path;
+        return inner !== undefined && inner.length > path.length && contains(path, inner);
+      }),
+    );
+  holders.set(field, holds);
+  return holds;
 }

@@ -1,9 +1,8 @@
-import type { Evidence } from '../checks/evidence.js';
+import type { SampledCell } from '../evidence/conclude.js';
+import type { Evidence } from '../evidence/evidence.js';
 import type { Finding, Risk } from '../evidence/finding.js';
-import type { Outcomes } from '../evidence/outcomes.js';
 import type { WaiverUse } from '../evidence/waivers.js';
 import type { Json } from '../json/value.js';
-import type { Claim } from '../project/project.js';
 
 /** The smallest payload found that shows one cause in one cell. */
 export interface Counterexample extends Evidence {
@@ -17,26 +16,19 @@ export interface Counterexample extends Evidence {
 }
 
 /** Refusals that pass, because home refuses too or the build's version cannot express the payload. */
-export interface Unresolved {
+export interface RefusedAlike {
   count: number;
   /** What was said for the first of them, and its payload. */
   message: string;
   payload: Json;
 }
 
-export interface FuzzCell {
-  build: string;
-  version: string;
-  claim: Claim;
-  holds: boolean;
+export interface FuzzCell extends SampledCell {
   /** How many valid payloads it got, and how many drifted ones besides. */
   runs: number;
   drifted: number;
-  /** Of the valid payloads. */
-  outcomes: Outcomes;
-  /** Valid payloads that there was nothing to compare with. */
-  unjudged: number;
-  unresolved: Unresolved[];
+
+  unresolved: RefusedAlike[];
   counterexamples: Counterexample[];
 }
 

@@ -1,6 +1,6 @@
-import type { RoutedCell } from '../checks/agreement.js';
+import type { RoutedCell } from '../judge/claims.js';
 import { adaptersOn } from '../judge/conversion.js';
-import { type Consumer, homeBuild, type Project } from '../project/project.js';
+import { homeBuild } from '../project/project.js';
 import { capabilitiesOf } from '../runners/kinds.js';
 
 /** `spawned`: each payload costs the start of a program. */
@@ -25,12 +25,8 @@ export const BUDGETS: Readonly<Record<Pace, Budget>> = {
   spawned: { runs: 40, afterEdges: 0, batch: 1, thoroughDrifts: 1, moreDrifts: 0, shrinks: 20 },
 };
 
-export function paceOf(project: Project, consumer: Consumer, { cell, route }: RoutedCell): Pace {
-  const involved = [
-    consumer.builds.find(({ id }) => id === cell.build),
-    homeBuild(consumer, cell.version),
-    ...adaptersOn(project, route),
-  ];
+export function paceOf({ project, consumer, build, version, route }: RoutedCell): Pace {
+  const involved = [build, homeBuild(consumer, version), ...adaptersOn(project, route)];
   return involved.some((part) => part && capabilitiesOf(part.code).costly) ? 'spawned' : 'quick';
 }
 

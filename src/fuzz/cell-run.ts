@@ -1,116 +1,157 @@
-import type { Judged, RoutedCell } from '../checks/agreement.js';
-import type { Dependence } from '../checks/dependence.js';
-import { defaultContext, judgeDrifted } from '../checks/drifted.js';
-import { evidenceOf } from '../checks/evidence.js';
-import { explain } from '../checks/explain.js';
-import { dualPhaseOf, judgeValid } from '../checks/valid.js';
-import { wasAbandoned } from '../evidence/cause.js';
-import { noOutcomes, type Outcomes } from '../evidence/outcomes.js';
+import { checkFixture, checkValid } from '../checks/check.js';
+import type { FailedCheck } from '../evidence/cause.js';
+import { Causes, causeKey, failureOf, wasAbandoned } from '../evidence/cause.js';
+import type { CellTally } from '../evidence/conclude.js';
+import type { Evidence } from '../evidence/evidence.js';
+import { evidenceOf } from '../evidence/evidence.js';
+import { explain } from '../evidence/explain.js';
+import { totalOf } from '../evidence/outcomes.js';
+import { count, emptyTally } from '../evidence/tally.js';
 import { show } from '../json/stringify.js';
-import { type Json, own } from '../json/value.js';
+import type { Json } from '../json/value.js';
+import { own } from '../json/value.js';
+import type { RoutedCell } from '../judge/claims.js';
+import { dualPhaseOf } from '../judge/claims.js';
 import type { Fixture } from '../judge/fixture.js';
-import { isRefusal, type Result } from '../judge/result.js';
+import { driftedFrom } from '../judge/fixture-rules.js';
+import type { Result } from '../judge/result.js';
+import { isRefusal } from '../judge/result.js';
+import type { Judged } from '../judge/rule.js';
+import { defaultContext } from '../project/project.js';
 import type { Input } from '../runners/runner.js';
 import type { Runners } from '../runners/runners.js';
-import type { Counterexample, FuzzCell, Unresolved } from './answer.js';
-import { type Drift, driftsFor } from './drifts.js';
-import { type Case, Failures, type Retry, shrink } from './failures.js';
+import type { FuzzCell, RefusedAlike } from './answer.js';
+import type { Drift } from './drifts.js';
+import { driftsFor } from './drifts.js';
+import type { Example, Retry } from './shrink.js';
+import { shrink } from './shrink.js';
 
-/** One cell's counts, before waivers and verdict. */
-export type CellTally = Omit<FuzzCell, 'holds' | 'counterexamples'> & {
-  counterexamples: Omit<Counterexample, 'waived' | 'reproduce'>[];
-};
+/** One cell's tally, with a counterexample for each of its causes, in their order. */
+export interface FuzzTally extends CellTally, Pick<FuzzCell, 'runs' | 'drifted' | 'unresolved'> {
+  examples: (Evidence & { from: Json | undefined })[];
+}
 
 /** The first preserved payloads get every drift. After them, one in this many gets one. */
 const DRIFT_EVERY = 5;
 const MOST_STARTS = 400;
 const MOST_UNRESOLVED = 5;
+/** For each kind and field. Readings that are maps can part at any number of keys, all for one reason. */
+const MOST_CAUSES = 3;
+
+/** Makes one kind of example from each valid payload, whether or not it fails. */
+type MakeExamples = (starts: Json[]) => Promise<(Example | undefined)[]>;
 
 /** Everything that one cell is put through. */
 export class CellRun {
-  readonly routed: RoutedCell;
+  readonly cell: RoutedCell;
   private readonly runners: Runners;
-  private readonly dependence: Dependence;
-  private readonly failures = new Failures();
-  private readonly outcomes: Outcomes = noOutcomes();
-  private readonly unresolved = new Map<string, Unresolved>();
+  private readonly tally = emptyTally();
+  private readonly causes = new Causes();
+  private readonly firsts = new Map<string, { example: Example; attempt: MakeExamples; kind: string }>();
+  private readonly unresolved = new Map<string, RefusedAlike>();
   private readonly starts: { plain: Json; reading: Result }[] = [];
-  private counts = { runs: 0, drifted: 0, unjudged: 0 };
+  private drifted = 0;
   /** In a dual phase it adds the old spellings, where they can be said. */
-  readonly dress: (plain: Json) => Json;
+  private readonly dress: (plain: Json) => Json;
 
-  constructor(runners: Runners, routed: RoutedCell, dependence: Dependence) {
-    [this.runners, this.routed, this.dependence] = [runners, routed, dependence];
-    const { reads } = runners.build(routed.cell.build).build;
-    const phase = dualPhaseOf(runners.project, routed.cell, reads);
-    const older = runners.project.scenarios
-      .map(({ payloads }) => own(payloads, reads))
+  constructor(runners: Runners, cell: RoutedCell) {
+    [this.runners, this.cell] = [runners, cell];
+    const phase = dualPhaseOf(cell);
+    const older = cell.project.scenarios
+      .map(({ payloads }) => own(payloads, cell.build.reads))
       .find((payload) => payload !== undefined);
     this.dress = (plain) => phase?.withOldSpellings(plain, older) ?? plain;
   }
 
   inputsFor(inputs: readonly Input[]): readonly Input[] {
-    return this.routed.cell.claim === 'dual-field'
+    return this.cell.claim === 'dual-field'
       ? inputs.map((input) => ({ ...input, payload: this.dress(input.payload) }))
       : inputs;
   }
 
-  countValid(plain: Json, judged: Judged | undefined): void {
-    if (judged && wasAbandoned(judged)) return;
-    this.counts.runs++;
-    if (!judged) {
-      this.counts.unjudged++;
-      return;
-    }
-    const { verdict, run } = judged;
-    const seen = this.outcomes[verdict.outcome as keyof Outcomes]++;
-    if (!verdict.ok) this.failures.add(this.validCase(plain, judged), this.retryValid);
+  countValid(plain: Json, found: Judged | undefined): void {
+    if (found && wasAbandoned(found)) return;
+    const preserved = this.tally.outcomes.preserved;
+    count(this.tally, found?.verdict);
+    if (!found) return;
+    const { verdict, run } = found;
+    if (!verdict.ok) this.fail(this.validExample(plain, found), this.attemptValid);
     else if (isRefusal(run.result)) this.countRefusal(plain, run.result.message);
-    else if (verdict.outcome === 'preserved' && seen % DRIFT_EVERY === 0 && this.starts.length < MOST_STARTS) {
+    else if (verdict.outcome === 'preserved' && preserved % DRIFT_EVERY === 0 && this.starts.length < MOST_STARTS) {
       this.starts.push({ plain, reading: run.result });
     }
   }
 
   /** Every drift of the first `thorough` starts, and then one each of up to `more` others. */
   async drift(thorough: number, more: number): Promise<void> {
-    const drifts = driftsFor(this.runners.project, this.routed);
+    const drifts = driftsFor(this.cell);
     const hanging = new Set<Drift>();
     for (const [n, { plain, reading }] of this.starts.slice(0, thorough + more).entries()) {
       const turn = n < thorough ? n : Math.floor(n / drifts.length);
       for (const drift of n < thorough ? drifts : [drifts[n % drifts.length] as Drift]) {
-        const found = hanging.has(drift) ? undefined : await this.driftCase(drift, turn, plain, reading);
-        if (!found) continue;
-        this.counts.drifted++;
-        if (found.judged.verdict.ok) continue;
-        if (found.judged.verdict.outcome === 'error') hanging.add(drift);
-        this.failures.add(found, (starts) => this.retryDrift(drift, turn, starts));
+        const example = hanging.has(drift) ? undefined : await this.driftedExample(drift, turn, plain, reading);
+        if (!example) continue;
+        this.drifted++;
+        if (example.found.verdict.ok) continue;
+        if (example.found.verdict.outcome === 'error') hanging.add(drift);
+        this.fail(example, (starts) => this.attemptDrift(drift, turn, starts));
       }
     }
   }
 
-  async finish(accepts: (payload: Json) => boolean, budget: number, batch: number): Promise<CellTally> {
-    const { build, version, claim } = this.routed.cell;
-    const counterexamples: CellTally['counterexamples'] = [];
-    for (const failure of this.failures.all()) {
-      const { trial, judged, from } = this.runners.abandoned()
-        ? failure.example
-        : await shrink(failure, accepts, budget, batch);
-      const problem = explain(this.runners, this.routed, trial, judged, this.dependence);
-      counterexamples.push({ ...evidenceOf(trial, judged, problem), from, count: failure.count });
+  async finish(accepts: (payload: Json) => boolean, budget: number, batch: number): Promise<FuzzTally> {
+    const { cell, tally, drifted } = this;
+    const causes = this.causes.all();
+    const examples: FuzzTally['examples'] = [];
+    for (const [key, cause] of causes.entries) {
+      const { example, attempt } = this.firsts.get(key) as { example: Example; attempt: MakeExamples };
+      const retry: Retry = async (starts) =>
+        (await attempt(starts)).find(
+          (other) => other && !other.found.verdict.ok && causeKey(this.failureOf(other)) === key,
+        );
+      // Each try at a hang would cost a whole time limit.
+      const { fixture, found, from } =
+        cause.lost || this.runners.abandoned() ? example : await shrink(example, retry, accepts, budget, batch);
+      const problem = explain(cell, fixture, found);
+      Object.assign(cause, problem);
+      examples.push({ ...evidenceOf(fixture, found, problem), from });
     }
+    const { build, version, claim, line } = cell;
+    const runs = totalOf(tally.outcomes) + tally.unjudged;
     return {
-      build,
+      ...tally,
+      causes,
+      build: build.id,
       version,
       claim,
-      ...this.counts,
-      outcomes: this.outcomes,
+      line,
+      mustPreserve: true,
+      runs,
+      drifted,
+      examples,
       unresolved: [...this.unresolved.values()],
-      counterexamples,
     };
   }
 
+  private failureOf({ fixture, found }: Example): FailedCheck {
+    return failureOf('fuzz', this.cell, fixture, found);
+  }
+
+  private fail(example: Example, attempt: MakeExamples): void {
+    const failure = this.failureOf(example);
+    let key = causeKey(failure);
+    if (!this.firsts.has(key)) {
+      const kind = `${failure.waivers} ${failure.fixture} ${failure.field}`;
+      const alike = [...this.firsts].filter(([, first]) => first.kind === kind);
+      if (alike.length < MOST_CAUSES) this.firsts.set(key, { example, attempt, kind });
+      else key = alike.at(-1)?.[0] as string;
+    }
+    // It is put into words once it has been shrunk.
+    this.causes.add(key, () => ({ code: failure.code, message: '', hint: '' }), failure);
+  }
+
   private countRefusal(payload: Json, message: string): void {
-    // Messages that differ only in a number or a quoted value are one combination.
+    // The user's own messages that differ only in a number or a quoted value are one combination.
     const key = this.unresolved.has(message) ? message : message.replace(/"[^"]*"|-?\d[\d.e+-]*/g, '');
     const known =
       this.unresolved.get(key) ??
@@ -119,10 +160,10 @@ export class CellRun {
     else this.unresolved.set(key, { count: 1, message, payload });
   }
 
-  private validCase(plain: Json, judged: Judged): Case {
+  private validExample(plain: Json, found: Judged): Example {
     const { dress } = this;
-    const trial: Fixture = {
-      fixture: 'valid',
+    const fixture: Fixture = {
+      kind: 'valid',
       field: undefined,
       variant: null,
       plain,
@@ -134,32 +175,31 @@ export class CellRun {
         return `on ${show(dress(plain))}`;
       },
     };
-    return { start: plain, trial, judged };
+    return { start: plain, fixture, found };
   }
 
-  private async judgeAll(starts: Json[]): Promise<(Judged | undefined)[]> {
-    const inputs = starts.map((payload) => ({ payload, context: defaultContext(this.runners.project) }));
-    return (
-      (await judgeValid(this.runners, [this.routed], inputs, this.dependence, () => this.inputsFor(inputs)))[0] ?? []
-    );
+  private readonly attemptValid: MakeExamples = async (starts) => {
+    const inputs = starts.map((payload) => ({ payload, context: defaultContext(this.cell.project) }));
+    const [all = []] = await checkValid(this.runners, [this.cell], inputs, () => this.inputsFor(inputs));
+    return all.map((found, i) => found && this.validExample(starts[i] as Json, found));
+  };
+
+  private async driftedExample(drift: Drift, turn: number, plain: Json, reading: Result): Promise<Example | undefined> {
+    const { runners, cell, dress } = this;
+    const fixture = drift({ project: cell.project, version: cell.version, plain, dress }, turn);
+    const found =
+      fixture && (await checkFixture(runners, cell, fixture, driftedFrom(reading, defaultContext(cell.project))));
+    return found && { start: plain, from: dress(plain), fixture, found };
   }
 
-  private readonly retryValid: Retry = async (starts) =>
-    (await this.judgeAll(starts)).map((judged, i) => judged && this.validCase(starts[i] as Json, judged));
-
-  private async driftCase(drift: Drift, turn: number, plain: Json, reading: Result): Promise<Case | undefined> {
-    const { runners, routed, dress } = this;
-    const trial = drift({ project: runners.project, version: routed.cell.version, plain, dress }, turn);
-    const judged = trial && (await judgeDrifted(runners, routed, trial, reading, this.dependence));
-    return judged && { start: plain, from: dress(plain), trial, judged };
-  }
-
-  private async retryDrift(drift: Drift, turn: number, starts: Json[]): Promise<(Case | undefined)[]> {
-    const cases: (Case | undefined)[] = [];
-    for (const [i, judged] of (await this.judgeAll(starts)).entries()) {
-      const preserved = judged?.verdict.ok && judged.verdict.outcome === 'preserved';
-      cases.push(preserved ? await this.driftCase(drift, turn, starts[i] as Json, judged.run.result) : undefined);
+  private async attemptDrift(drift: Drift, turn: number, starts: Json[]): Promise<(Example | undefined)[]> {
+    const examples: (Example | undefined)[] = [];
+    for (const valid of await this.attemptValid(starts)) {
+      const preserved = valid?.found.verdict.ok && valid.found.verdict.outcome === 'preserved';
+      examples.push(
+        preserved ? await this.driftedExample(drift, turn, valid.start, valid.found.run.result) : undefined,
+      );
     }
-    return cases;
+    return examples;
   }
 }

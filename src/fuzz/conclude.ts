@@ -1,40 +1,31 @@
-import { cellsLeftOut } from '../checks/valid.js';
-import { cellFindings } from '../evidence/cell-findings.js';
-import { type Finding, type Risk, waiverFindings, waiverRisks } from '../evidence/finding.js';
-import { Waivers, waiverFor } from '../evidence/waivers.js';
-import type { Problem } from '../problems/catalogue.js';
+import type { SampledCell } from '../evidence/conclude.js';
+import { cellsLeftOut, conclude } from '../evidence/conclude.js';
+import type { Evidence } from '../evidence/evidence.js';
+import type { Finding, Risk } from '../evidence/finding.js';
+import { generalFinding } from '../evidence/finding.js';
+import { covers } from '../evidence/waivers.js';
+import { sampledCells } from '../judge/claims.js';
 import { counted } from '../problems/words.js';
-import { buildsOf, type Project } from '../project/project.js';
-import type { Counterexample, FuzzAnswer, FuzzCell } from './answer.js';
+import type { Project } from '../project/project.js';
+import { buildsOf } from '../project/project.js';
+import type { FuzzAnswer, FuzzCell } from './answer.js';
+import type { FuzzTally } from './cell-run.js';
 import type { FuzzOutput } from './task.js';
 
-function counterexampleFinding({ build, version }: FuzzCell, example: Counterexample, line: number): Finding {
-  const { fixture, field, count } = example;
-  const waiver = waiverFor([{ build, version, fixture, field, scenario: null }], 'fuzz');
-  return { ...(example.problem as Problem), cells: [{ build, version }], count, line, waiver };
-}
-
-function shortfall({ short, origin, variety, monotonous, cells }: FuzzOutput): Finding[] {
+function shortfall({ ranOutAt, abandoned, origin, variety, monotonous, cells }: FuzzOutput): Finding[] {
   const version = cells[0]?.version;
-  const thin = origin === 'fallback' && monotonous;
-  if (short === undefined && !thin) return [];
-  const [message, hint] =
-    short === undefined || short.startsWith('only')
-      ? [
-          `Too few payloads: ${short ?? `only ${counted(variety, `different ${version} payload`)} could be made`}`,
-          'Add scenarios, or simplify the part of the schema that is hard to satisfy.',
-        ]
-      : [`Fuzzing ${version} ended early. ${short}`, 'Mend the hang or the crash first.'];
-  return [
-    {
-      code: 'too-few',
-      message,
-      hint,
-      cells: cells.map(({ build, version }) => ({ build, version })),
-      count: 0,
-      line: null,
-    },
+  const about = (message: string, hint: string): Finding[] => [
+    { ...generalFinding('too-few', message, hint), cells: cells.map(({ build, version }) => ({ build, version })) },
   ];
+  if (abandoned !== undefined)
+    return about(`Fuzzing ${version} ended early. ${abandoned}`, 'Mend the hang or the crash first.');
+  if (ranOutAt === undefined && !(origin === 'fallback' && monotonous)) return [];
+  const made =
+    ranOutAt === undefined ? counted(variety, `different ${version} payload`) : `${ranOutAt} valid ${version} payloads`;
+  return about(
+    `Too few payloads: only ${made} could be made`,
+    'Add scenarios, or simplify the part of the schema that is hard to satisfy.',
+  );
 }
 
 function sourceRisks({ origin, variety, monotonous, cells }: FuzzOutput): Risk[] {
@@ -57,7 +48,7 @@ function sourceRisks({ origin, variety, monotonous, cells }: FuzzOutput): Risk[]
 }
 
 /** For each version, the payloads that it had beyond those that some cross cell judged. */
-function countUnjudged(project: Project, cells: readonly FuzzCell[]): number {
+function countUnjudged(project: Project, cells: readonly FuzzTally[]): number {
   const readsOf = new Map(buildsOf(project).map(({ id, reads }) => [id, reads]));
   return project.versions.reduce((sum, { name }) => {
     const own = cells.filter(({ version }) => version === name);
@@ -66,58 +57,52 @@ function countUnjudged(project: Project, cells: readonly FuzzCell[]): number {
   }, 0);
 }
 
-export function concludeFuzz(
+export function fuzzAnswer(
   project: Project,
   outputs: readonly FuzzOutput[],
   seed: number,
   reproduce: string,
   now: number,
 ): FuzzAnswer {
-  const waivers = new Waivers(project, 'fuzz', now);
-  const findings: Finding[] = [];
-  const cells = buildsOf(project)
-    .flatMap((build) => build.cells)
-    .flatMap(({ build, version, position }): FuzzCell[] => {
-      const output = outputs.find((found) =>
-        found.cells.some((cell) => cell.build === build && cell.version === version),
-      );
-      const tally = output?.cells.find((cell) => cell.build === build);
-      if (!output || !tally) return [];
-      const counterexamples = tally.counterexamples.map((example) => {
-        const waived = waivers.cover({ build, version, scenario: null, ...example }, example.count);
-        return { ...example, waived, reproduce };
-      });
-      const cell = { ...tally, holds: false, counterexamples };
-      const failing = counterexamples.filter(({ waived }) => !waived);
-      const own = [
-        ...failing.map((example) => counterexampleFinding(cell, example, position.line)),
-        ...cellFindings(cell, position.line, 'payload', failing.length > 0 || output.short !== undefined),
-      ];
-      findings.push(...own);
-      return [{ ...cell, holds: own.length === 0 && shortfall(output).length === 0 }];
-    });
-  const uses = waivers.uses();
-  findings.push(...outputs.flatMap(shortfall), ...waiverFindings(uses));
-  if (cells.length === 0) {
-    const hint = 'Models are judged by "fourcell run", from recorded answers.';
-    findings.push({
-      code: 'untested',
-      message: 'No cell takes generated payloads',
-      hint,
-      cells: [],
-      count: 0,
-      line: null,
-    });
-  }
-  const unjudged = countUnjudged(project, cells);
-  const risks = [
-    ...waiverRisks({ payload: uses }),
-    ...new Map(outputs.flatMap(sourceRisks).map((risk) => [risk.message, risk])).values(),
-    ...(unjudged > 0
-      ? [{ code: 'unjudged', message: `No cross cell judged ${counted(unjudged, 'generated payload')}` }]
-      : []),
-  ];
-  const ok = findings.length === 0;
+  const all = outputs.flatMap((output) =>
+    output.cells.map((cell) => ({ ...cell, mustPreserve: shortfall(output).length === 0 })),
+  );
+  const tallies = sampledCells(project, {}).flatMap(({ build, version }) =>
+    all.filter((cell) => cell.build === build.id && cell.version === version),
+  );
+  const unjudged = countUnjudged(project, tallies);
+  const untested = generalFinding(
+    'untested',
+    'No cell takes generated payloads',
+    'Models are judged by "fourcell run", from recorded answers.',
+  );
+  const { ok, findings, risks, waivers, ...concluded } = conclude(
+    {
+      command: 'fuzz',
+      waivers: project.waivers,
+      cells: tallies,
+      findings: tallies.length === 0 ? [untested] : outputs.flatMap(shortfall),
+      risks: [
+        ...new Map(outputs.map((output) => [output.cells[0]?.version, sourceRisks(output)])).values(),
+        unjudged > 0
+          ? [{ code: 'unjudged', message: `No cross cell judged ${counted(unjudged, 'generated payload')}` }]
+          : [],
+      ].flat(),
+    },
+    now,
+  );
+  const cells = tallies.map(
+    ({ runs, drifted, unresolved, examples, causes }, i): FuzzCell => ({
+      ...(concluded.cells[i] as SampledCell),
+      ...{ runs, drifted, unresolved },
+      counterexamples: causes.entries.map(([, { count, waivers: selected = [] }], n) => ({
+        ...(examples[n] as Evidence),
+        count,
+        waived: covers(project.waivers, selected, now),
+        reproduce,
+      })),
+    }),
+  );
   return {
     fourcell: 1,
     command: 'fuzz',
@@ -126,9 +111,6 @@ export function concludeFuzz(
     seed,
     cells,
     leftOut: cellsLeftOut(project),
-    unjudged,
-    findings,
-    risks,
-    waivers: uses,
+    ...{ unjudged, findings, risks, waivers },
   };
 }

@@ -1,14 +1,14 @@
-import type { RoutedCell } from '../checks/agreement.js';
 import {
-  absences,
+  absence,
   conflicts,
   extra,
+  fixtureAt,
   holdsNumber,
   isRemovable,
   type Origin,
   recordsIn,
-  trialAt,
 } from '../checks/changes.js';
+import { isAbsent } from '../fields/absence.js';
 import { dualOf } from '../fields/dual.js';
 import { type Field, type Place, placeOf, schemaOf } from '../fields/field.js';
 import { type FieldValue, fieldValuesOf } from '../fields/field-values.js';
@@ -16,8 +16,8 @@ import { getAt, without, withValue } from '../json/access.js';
 import { decimal, isDecimalText, numberFromDecimal } from '../json/decimal.js';
 import { bind, formatPath, type Location } from '../json/path.js';
 import { isNumeric, isObject, type Json } from '../json/value.js';
-import { code, type Fixture } from '../judge/fixture.js';
-import type { Project } from '../project/project.js';
+import type { RoutedCell } from '../judge/claims.js';
+import { code, type Fixture, wholeFixture } from '../judge/fixture.js';
 import { isMapAt, schemasAt } from '../schema/lookup.js';
 
 /** One way in which a payload can drift. `turn` picks among its variants; undefined if it cannot apply. */
@@ -34,13 +34,13 @@ function renamed(origin: Origin, target: FieldValue): Fixture | undefined {
     return undefined;
   const name = `${key}_renamed`;
   const plain = withValue(without(origin.plain, location), [...location.slice(0, -1), name], value as Json);
-  return { ...trialAt(origin, target, 'missing', plain, `when ${code(location)} is renamed`), addedKeys: [name] };
+  return { ...fixtureAt(origin, target, 'missing', plain, `when ${code(location)} is renamed`), addedKeys: [name] };
 }
 
 /** A number as text, or text as a number, under both spellings if the payload has both. */
 function retyped(origin: Origin, target: FieldValue, old: Place | undefined): Fixture | undefined {
   const { location, value, keys } = target;
-  if (value === undefined || value === null || !holdsNumber(origin, target)) return undefined;
+  if (isAbsent(value) || !holdsNumber(origin, target)) return undefined;
   const retype = (payload: Json, at: Location): Json => {
     const held = getAt(payload, at);
     if (isNumeric(held)) return withValue(payload, at, String(held));
@@ -50,7 +50,7 @@ function retyped(origin: Origin, target: FieldValue, old: Place | undefined): Fi
   };
   const situation = `when ${code(location)} is ${typeof value === 'string' ? 'a number' : 'text'}`;
   const payload = [location, ...(old ? [bind(old.path, keys)] : [])].reduce(retype, origin.dress(origin.plain));
-  return { ...trialAt(origin, target, 'retyped', retype(origin.plain, location), situation), payload };
+  return { ...fixtureAt(origin, target, 'retyped', retype(origin.plain, location), situation), payload };
 }
 
 /** Reverses the keys of each object that is known to be a record. The order of a map may well be data. */
@@ -67,14 +67,7 @@ const reordered: Drift = (origin) => {
     const entries = Object.entries(value).map(([key, child]) => [key, reverse(child, [...at, key])]);
     return Object.fromEntries(isRecord(at) ? entries.reverse() : entries);
   };
-  return {
-    fixture: 'valid',
-    field: undefined,
-    variant: null,
-    payload: reverse(dress(plain)),
-    plain,
-    situation: 'when its keys are in another order',
-  };
+  return wholeFixture('valid', reverse(dress(plain)), plain, 'when its keys are in another order');
 };
 
 const extended: Drift = (origin, turn) => {
@@ -83,7 +76,8 @@ const extended: Drift = (origin, turn) => {
 };
 
 /** Every drift that a cell is held to. */
-export function driftsFor(project: Project, { cell }: RoutedCell): Drift[] {
+export function driftsFor(cell: RoutedCell): Drift[] {
+  const { project } = cell;
   const dual = dualOf(project, cell.version);
   const ofField = (field: Field): Drift[] => {
     const at =
@@ -93,8 +87,7 @@ export function driftsFor(project: Project, { cell }: RoutedCell): Drift[] {
         const target = pick(targets, turn);
         return target && make(origin, target, Math.floor(turn / targets.length));
       };
-    const absent = (kind: string): Drift =>
-      at((origin, target) => absences(origin, target).find(({ fixture }) => fixture === kind));
+    const absent = (kind: 'missing' | 'null'): Drift => at((origin, target) => absence(origin, target, kind)[0]);
     const conflicting = at((origin, target, turn) => pick(conflicts(origin, target, dual, undefined), turn));
     // A build in a dual phase cannot see the other side, and with no policy nothing is asked of a conflict.
     const canConflict = field.conflict && cell.claim !== 'dual-field' && dual.aliasOf(field);

@@ -1,16 +1,15 @@
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
-import { surveyProject } from '../checks/dependence.js';
-import { type SessionOptions, withPool } from '../checks/session.js';
-import { routedCellsOf } from '../checks/valid.js';
+import type { Session, SessionOptions } from '../checks/session.js';
+import { withSession } from '../checks/session.js';
 import { nameOf } from '../files/read.js';
+import { sampledCells } from '../judge/claims.js';
 import { FourcellError } from '../problems/error.js';
 import { shellWord } from '../problems/words.js';
 import type { Project } from '../project/project.js';
-import { clockAt } from '../project/time.js';
 import type { FuzzAnswer } from './answer.js';
 import { BUDGETS, paceOf } from './budget.js';
-import { concludeFuzz } from './conclude.js';
+import { fuzzAnswer } from './conclude.js';
 import type { FuzzOutput, FuzzTask } from './task.js';
 
 export interface FuzzOptions extends SessionOptions {
@@ -24,17 +23,15 @@ export interface FuzzOptions extends SessionOptions {
 /** Below this many payloads, starting another process costs more than it saves. */
 const WORTH_A_PROCESS = 20_000;
 
-function tasksOf(project: Project): Pick<FuzzTask, 'consumer' | 'version' | 'builds' | 'pace'>[] {
-  return project.consumers.flatMap((consumer, index) =>
-    project.versions.flatMap(({ name: version }) =>
-      (['quick', 'spawned'] as const).flatMap((pace) => {
-        const routes = routedCellsOf(consumer, version).filter((routed) => paceOf(project, consumer, routed) === pace);
-        return routes.length === 0
-          ? []
-          : [{ consumer: index, version, builds: routes.map(({ cell }) => cell.build), pace }];
-      }),
-    ),
-  );
+/** The cells of one consumer on one version share their payloads and their home readings, if they go at one pace. */
+function tasksOf(project: Project): Pick<FuzzTask, 'version' | 'builds' | 'pace'>[] {
+  const tasks = new Map<string, Pick<FuzzTask, 'version' | 'builds' | 'pace'>>();
+  for (const cell of sampledCells(project, {})) {
+    const [{ consumer, version, build }, pace] = [cell, paceOf(cell)];
+    const key = JSON.stringify([consumer.name, version, pace]);
+    tasks.set(key, { version, pace, builds: [...(tasks.get(key)?.builds ?? []), build.id] });
+  }
+  return [...tasks.values()];
 }
 
 function commandFor(project: Project, seed: number, runs: number | undefined): string {
@@ -44,7 +41,7 @@ function commandFor(project: Project, seed: number, runs: number | undefined): s
 }
 
 /** Puts generated and drifted payloads through every cell. */
-export async function fuzzProject(project: Project, options: FuzzOptions = {}): Promise<FuzzAnswer> {
+export async function fuzzCells({ project, pool, now, survey }: Session, options: FuzzOptions): Promise<FuzzAnswer> {
   const { runs, seed = 1, onProgress } = options;
   if (!Number.isSafeInteger(seed) || (runs !== undefined && !(Number.isSafeInteger(runs) && runs > 0))) {
     throw new FourcellError(
@@ -53,30 +50,30 @@ export async function fuzzProject(project: Project, options: FuzzOptions = {}): 
       'Correct the options.',
     );
   }
-  const now = clockAt(options.asOf);
+
   const tasks = tasksOf(project);
   const total = tasks.reduce((sum, { pace }) => sum + (runs ?? BUDGETS[pace].runs), 0);
   const done = tasks.map(() => 0);
   const isParallel = total >= WORTH_A_PROCESS && tasks.every(({ pace }) => pace === 'quick');
-  const size = isParallel ? Math.min(tasks.length, availableParallelism()) : 1;
-  const outputs = await withPool(project, size, options, async (pool) => {
-    pool.resize(size, true);
-    const { dependence } = await surveyProject(pool, project);
-    const running = tasks.map(async (part, i) => {
-      const task: FuzzTask = { ...part, seed, runs, dependence };
-      const report = (count: number): void => {
-        done[i] = count;
-        onProgress?.(
-          Math.min(
-            total,
-            done.reduce((a, b) => a + b),
-          ),
+  pool.resize(isParallel ? Math.min(tasks.length, availableParallelism()) : 1, true);
+  const { dependence } = await survey();
+  const running = tasks.map(async (part, i) => {
+    const task: FuzzTask = { ...part, seed, runs, dependence };
+    const report = (count: number): void => {
+      done[i] = count;
+      onProgress?.(
+        Math.min(
           total,
-        );
-      };
-      return (await pool.run<FuzzOutput>('fuzz', task, { onProgress: report })).output;
-    });
-    return Promise.all(running);
+          done.reduce((a, b) => a + b),
+        ),
+        total,
+      );
+    };
+    return (await pool.run<FuzzOutput>('fuzz', task, { onProgress: report })).output;
   });
-  return concludeFuzz(project, outputs, seed, commandFor(project, seed, runs), now);
+  return fuzzAnswer(project, await Promise.all(running), seed, commandFor(project, seed, runs), now);
+}
+
+export function fuzzProject(project: Project, options: FuzzOptions = {}): Promise<FuzzAnswer> {
+  return withSession(project, options, (session) => fuzzCells(session, options));
 }

@@ -1,5 +1,5 @@
 /** The quiet period, in milliseconds since 1970. It ends at the clock. */
-export interface Window {
+export interface QuietWindow {
   start: number;
   end: number;
 }
@@ -13,7 +13,11 @@ export function minuteOf(time: number): string {
  * The stretches of the window longer than `most` in which a source has no record, in words. Each span is the first and
  * last time of a run of records with no such gap inside. The words name only records' times, never the clock's.
  */
-export function gapsIn(spans: readonly (readonly [number, number])[], { start, end }: Window, most: number): string[] {
+export function gapsIn(
+  spans: readonly (readonly [number, number])[],
+  { start, end }: QuietWindow,
+  most: number,
+): string[] {
   const within = spans.filter((span) => span.some((time) => time >= start && time <= end)).sort(([a], [b]) => a - b);
   if (within.length === 0) return ['in the window'];
   const gaps: string[] = [];

@@ -1,5 +1,7 @@
 import type { SessionOptions } from '../checks/session.js';
-import { type FuzzOptions, fuzzProject } from '../fuzz/fuzz.js';
+import { withSession } from '../checks/session.js';
+import type { FuzzOptions } from '../fuzz/fuzz.js';
+import { fuzzCells } from '../fuzz/fuzz.js';
 import { checkLock } from '../lock/lock.js';
 import { FourcellError } from '../problems/error.js';
 import { list, suggest } from '../problems/words.js';
@@ -7,15 +9,14 @@ import type { Project, TraceSource } from '../project/project.js';
 import { parseRelease } from '../project/release.js';
 import { clockAt } from '../project/time.js';
 import type { ReplayOptions } from '../replay/replay.js';
-import { answerOf, checkProject } from '../run/run.js';
-import { withStructure } from '../run/structure.js';
+import { runFixtures } from '../run/run.js';
 import type { ProducerResult } from '../verify/answer.js';
 import { checkProducer } from '../verify/producers.js';
 import { CONDITION_IDS, type ConditionId, type GateAnswer } from './answer.js';
 import { readHistory, storedHistory } from './history.js';
 import { needsFuzz, needsReplay } from './payload-conditions.js';
 import { trafficSources } from './traffic.js';
-import { type Question, verdictOf } from './verdict.js';
+import { type GateQuestion, verdictOf } from './verdict.js';
 
 export interface GateOptions extends SessionOptions, Pick<FuzzOptions, 'runs' | 'seed'>, Pick<ReplayOptions, 'jobs'> {
   /** The version that producers would send, alone and with no old spellings. */
@@ -38,7 +39,7 @@ export interface GateProgress {
   replay?: () => ReplayOptions['onProgress'];
 }
 
-function questionOf(project: Project, { to, skip = [], release, asOf }: GateOptions): Question {
+function questionOf(project: Project, { to, skip = [], release, asOf }: GateOptions): GateQuestion {
   const usage = (message: string, hint: string): FourcellError => new FourcellError('usage', message, hint);
   const versions = project.versions.map(({ name }) => name);
   if (typeof to !== 'string') throw usage('gate needs the version to cut over to', `Add --to ${list(versions, 'or')}.`);
@@ -59,8 +60,8 @@ function questionOf(project: Project, { to, skip = [], release, asOf }: GateOpti
 }
 
 /** A producer that fails to run is a failed condition beside the others, not the end of the command. */
-async function askProducers(project: Project, options: SessionOptions): Promise<[ProducerResult[], string[]]> {
-  const [results, failures]: [ProducerResult[], string[]] = [[], []];
+async function askProducers(project: Project, options: SessionOptions, failures: string[]): Promise<ProducerResult[]> {
+  const results: ProducerResult[] = [];
   for (const producer of project.producers) {
     try {
       results.push((await checkProducer(project, producer, options)).result);
@@ -69,10 +70,10 @@ async function askProducers(project: Project, options: SessionOptions): Promise<
       failures.push(thrown.message);
     }
   }
-  return [results, failures];
+  return results;
 }
 
-function sourcesNeeded(project: Project, { skip }: Question): TraceSource[] {
+function sourcesNeeded(project: Project, { skip }: GateQuestion): TraceSource[] {
   if (needsReplay(project) && !skip.includes('replay')) return project.traces;
   return skip.includes('traffic') ? [] : trafficSources(project).map((source) => ({ ...source, trafficOnly: true }));
 }
@@ -85,23 +86,25 @@ export async function gateProject(
 ): Promise<GateAnswer> {
   const question = questionOf(project, options);
   const { runs, seed, jobs, since, replayed, onOutput, signal } = options;
-  const session: SessionOptions = { asOf: new Date(question.now), onOutput, signal };
+  const shared: SessionOptions = { asOf: new Date(question.now), onOutput, signal };
   const wants = (id: ConditionId): boolean => !question.skip.includes(id);
 
   // These two are quick and can refuse their arguments, so they come before the builds run.
   const lock = wants('lock') ? checkLock(project, { since }) : undefined;
   const stored = replayed === undefined ? undefined : storedHistory(project, replayed);
 
-  const checked = await checkProject(project, session);
-  const [producers, producerFailures] = wants('producers') ? await askProducers(project, session) : [[], []];
-  const plain = answerOf(project, checked, producers, question.now);
-  const run = options.structure ? withStructure(project, plain) : plain;
-  const fuzz =
-    wants('drift') && needsFuzz(project)
-      ? await fuzzProject(project, { ...session, runs, seed, onProgress: progress.fuzz })
-      : undefined;
-  const sources = sourcesNeeded(project, question);
-  const history =
-    stored ?? (await readHistory(project, sources, { ...session, jobs, onProgress: progress.replay?.() }));
-  return verdictOf(project, question, { run, fuzz, lock, history, producerFailures });
+  return withSession(project, shared, async (session) => {
+    const producerFailures: string[] = [];
+    const ask = async (): Promise<ProducerResult[]> =>
+      wants('producers') ? askProducers(project, shared, producerFailures) : [];
+    const run = await runFixtures(session, ask, options.structure);
+    const fuzz =
+      wants('drift') && needsFuzz(project)
+        ? await fuzzCells(session, { runs, seed, onProgress: progress.fuzz })
+        : undefined;
+    const history =
+      stored ??
+      (await readHistory(session, sourcesNeeded(project, question), { jobs, onProgress: progress.replay?.() }));
+    return verdictOf(project, question, { run, fuzz, lock, history, producerFailures });
+  });
 }

@@ -1,9 +1,10 @@
 import { resolve } from 'node:path';
+import type { Session } from '../checks/session.js';
 import { nameOf } from '../files/read.js';
 import { FourcellError } from '../problems/error.js';
 import type { Project, TraceSource } from '../project/project.js';
 import type { ReplayAnswer } from '../replay/answer.js';
-import { concludeReplay } from '../replay/conclude.js';
+import { replayAnswer } from '../replay/conclude.js';
 import { inputsOf } from '../replay/inputs.js';
 import type { Ledger } from '../replay/ledger.js';
 import { matrixHash } from '../replay/matrix-hash.js';
@@ -45,25 +46,16 @@ function absenceOf(project: Project, source: TraceSource): History['missing'] {
 }
 
 /** Reads the sources. One that cannot be had is missing evidence, which blocks, and so is no error. */
-export async function readHistory(project: Project, sources: TraceSource[], options: ReplayOptions): Promise<History> {
-  const missing = sources.flatMap((source) => absenceOf(project, source));
-  const traces = sources.filter(({ name }) => !missing.some(({ source }) => source === name));
-  try {
-    return { ledger: traces.length > 0 ? await replayLedger({ ...project, traces }, options) : undefined, missing };
-  } catch (thrown) {
-    if (!(thrown instanceof FourcellError) || thrown.code !== 'upstream') throw thrown;
-    // The other sources are read again without the one that failed, since other conditions may rest on them.
-    const culprit = traces.find(({ name, command }) => command && thrown.message.startsWith(`(${name}): `));
-    const [lost, others] = culprit ? [[culprit], traces.filter((source) => source !== culprit)] : [traces, []];
-    const rest = await readHistory(project, others, options);
-    const failures = lost.map(({ name }) => ({ source: name, reason: thrown.message }));
-    return { ledger: rest.ledger, missing: [...missing, ...failures, ...rest.missing] };
-  }
+export async function readHistory(session: Session, sources: TraceSource[], options: ReplayOptions): Promise<History> {
+  const missing = sources.flatMap((source) => absenceOf(session.project, source));
+  const present = sources.filter(({ name }) => !missing.some(({ source }) => source === name));
+  const onFailure = (source: string, reason: string): void => void missing.push({ source, reason });
+  return { ledger: present.length > 0 ? await replayLedger(session, present, options, onFailure) : undefined, missing };
 }
 
 /** The history as `replay` would answer it. If its payloads are not `judged`, only its traffic is told. */
 export function replayOf({ ledger }: History, judged: boolean, now: number): ReplayAnswer | undefined {
-  const answer = ledger && concludeReplay(ledger, 'replay', now);
+  const answer = ledger && replayAnswer(ledger, 'replay', now);
   if (!answer || judged) return answer;
   return { ...answer, ok: true, cells: [], leftOut: [], findings: [], risks: [], waivers: [] };
 }

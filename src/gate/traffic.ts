@@ -13,7 +13,7 @@ import {
 } from '../replay/ledger.js';
 import { failed, notNeeded, passed, type Ruling } from './condition.js';
 import type { Exposure } from './exposure.js';
-import { gapsIn, minuteOf, type Window } from './gaps.js';
+import { gapsIn, minuteOf, type QuietWindow } from './gaps.js';
 import type { History } from './history.js';
 
 /** One reason why the traffic does not show the exposed builds gone. */
@@ -26,10 +26,10 @@ export function trafficSources({ traces }: Project): TraceSource[] {
   return traces.filter(({ consumerPaths }) => consumerPaths.length > 0);
 }
 
-const windowOf = ({ gate }: Project, now: number): Window => ({ start: now - gate.quietDays * DAY_MS, end: now });
+const windowOf = ({ gate }: Project, now: number): QuietWindow => ({ start: now - gate.quietDays * DAY_MS, end: now });
 
 /** A sighting later than the clock counts too: a build that is seen after the window was not gone in it. */
-const isRecent = ({ last }: Sighting, { start }: Window): boolean => last !== null && last >= start;
+const isRecent = ({ last }: Sighting, { start }: QuietWindow): boolean => last !== null && last >= start;
 
 /** A zero, an uptime or a date written as 20300321 is read as epoch seconds, and lands in 1970. */
 const hasNoRealTime = ({ first }: Sighting): boolean => first !== null && first < 365 * DAY_MS;
@@ -43,7 +43,7 @@ function countsOf(ledger: Ledger | undefined, source: string): SourceLedger | un
   return ledger?.counts.sources[ledger.terms.sources.findIndex(({ name }) => name === source)];
 }
 
-function buildDoubts(project: Project, ledger: Ledger, exposed: string[], window: Window): Doubt[] {
+function buildDoubts(project: Project, ledger: Ledger, exposed: string[], window: QuietWindow): Doubt[] {
   const running = exposed.flatMap((build) => {
     const seen = seenOf(ledger, build);
     if (!isRecent(seen, window)) return [];
@@ -61,7 +61,7 @@ function buildDoubts(project: Project, ledger: Ledger, exposed: string[], window
   return [...running, ...unseen];
 }
 
-function callerDoubts({ terms, counts }: Ledger, window: Window): Doubt[] {
+function callerDoubts({ terms, counts }: Ledger, window: QuietWindow): Doubt[] {
   const { entries, rest } = (counts.traffic[terms.builds.length] as BuildTraffic).labels;
   const strangers = entries.filter(([, seen]) => isRecent(seen, window)).map(([label]) => shorten(label, 60));
   if (rest && isRecent(rest, window)) strangers.push('others');
@@ -97,7 +97,7 @@ function timeDoubts(ledger: Ledger, exposed: string[]): Doubt[] {
     }));
 }
 
-function sourceDoubts(project: Project, source: TraceSource, ledger: SourceLedger, window: Window): Doubt[] {
+function sourceDoubts(project: Project, source: TraceSource, ledger: SourceLedger, window: QuietWindow): Doubt[] {
   const { name } = source;
   const { untimed, torn, records, damage, spans } = ledger;
   const doubts: (Doubt | false)[] = [
@@ -118,11 +118,12 @@ function sourceDoubts(project: Project, source: TraceSource, ledger: SourceLedge
   return doubts.filter((doubt) => doubt !== false);
 }
 
-function doubtsOf(project: Project, { ledger, missing }: History, exposed: string[], window: Window): Doubt[] {
+function doubtsOf(project: Project, { ledger, missing }: History, exposed: string[], window: QuietWindow): Doubt[] {
   const bySource = trafficSources(project).flatMap((source) => {
     const counts = countsOf(ledger, source.name);
-    if (counts) return sourceDoubts(project, source, counts, window);
-    const fact = missing.find((gap) => gap.source === source.name)?.reason ?? `${source.name} was not read`;
+    const gap = missing.find((lost) => lost.source === source.name);
+    if (counts && !gap) return sourceDoubts(project, source, counts, window);
+    const fact = gap?.reason ?? `${source.name} was not read`;
     return [{ fact, next: `Fetch the logs of ${source.name}.` }];
   });
   return ledger

@@ -1,3 +1,4 @@
+import type { SourceAnswer } from '../evidence/conclude.js';
 import { type Risk, waiverRisks } from '../evidence/finding.js';
 import type { FuzzAnswer } from '../fuzz/answer.js';
 import type { LockAnswer } from '../lock/answer.js';
@@ -13,7 +14,7 @@ import { aliasesRuling, behaviourRuling, matrixRuling } from './matrix-condition
 import { driftRuling, hasPayloads, replayRuling } from './payload-conditions.js';
 import { retiredRisks, trafficRuling } from './traffic.js';
 
-export interface Question {
+export interface GateQuestion {
   to: string;
   skip: readonly ConditionId[];
   release: string | undefined;
@@ -33,8 +34,8 @@ export interface Dossier {
 const SKIPPED: Ruling = { status: 'skipped', message: 'Not checked, as asked with --skip', evidence: [] };
 
 /** A cell that holds on its fixtures is still no ground to ship on if generated or recorded payloads fail in it. */
-function planFrom(project: Project, { run, fuzz, replay }: GateAnswer['evidence']): RolloutPlan {
-  const failing = [...(fuzz?.cells ?? []), ...(replay?.cells ?? [])].filter(({ holds }) => !holds);
+function planFrom(project: Project, run: RunAnswer, sources: readonly SourceAnswer[]): RolloutPlan {
+  const failing = sources.flatMap(({ cells }) => cells).filter(({ holds }) => !holds);
   const cells = run.cells.map((cell) =>
     failing.some(({ build, version }) => build === cell.build && version === cell.version)
       ? { ...cell, holds: false }
@@ -43,18 +44,15 @@ function planFrom(project: Project, { run, fuzz, replay }: GateAnswer['evidence'
   return planOf(project, cells);
 }
 
-function risksIn({ run, fuzz, replay }: GateAnswer['evidence']): Risk[] {
-  const others = [run, fuzz, replay]
-    .flatMap((answer) => answer?.risks ?? [])
+function risksIn(sources: readonly SourceAnswer[]): Risk[] {
+  const others = sources
+    .flatMap(({ risks }) => risks)
     .filter(({ code }) => code !== 'waived' && code !== 'expired-waiver');
-  return [
-    ...waiverRisks({ check: run.waivers, payload: fuzz?.waivers ?? [], record: replay?.waivers ?? [] }),
-    ...new Map(others.map((risk) => [risk.message, risk])).values(),
-  ];
+  return [...waiverRisks(sources), ...new Map(others.map((risk) => [risk.message, risk])).values()];
 }
 
 /** Evidence to a verdict, with no I/O. */
-export function verdictOf(project: Project, { to, skip, release, now }: Question, dossier: Dossier): GateAnswer {
+export function verdictOf(project: Project, { to, skip, release, now }: GateQuestion, dossier: Dossier): GateAnswer {
   const { run, fuzz, lock, history, producerFailures } = dossier;
   const exposure = exposureOf(project, run.cells, to);
   const replay = replayOf(history, hasPayloads(project, history) && !skip.includes('replay'), now);
@@ -71,6 +69,7 @@ export function verdictOf(project: Project, { to, skip, release, now }: Question
   const conditions = CONDITION_IDS.map((id): Condition => ({ id, ...(skip.includes(id) ? SKIPPED : rulings[id]()) }));
   const ok = conditions.every(({ status }) => status !== 'failed');
   const evidence = { run, fuzz, replay };
+  const sources = Object.values(evidence).filter((source) => source !== undefined) as SourceAnswer[];
   return {
     fourcell: 1,
     command: 'gate',
@@ -81,12 +80,12 @@ export function verdictOf(project: Project, { to, skip, release, now }: Question
     conditions,
     exposed: exposure.exposed,
     trusted: exposure.trusted,
-    plan: planFrom(project, evidence),
+    plan: planFrom(project, run, sources),
     risks: [
       ...retiredRisks(project, history, exposure, now),
       ...adapterRisks(run, to),
       ...bareRisks(project, run, to),
-      ...risksIn(evidence),
+      ...risksIn(sources),
     ],
     evidence,
   };

@@ -1,5 +1,6 @@
 import { shorten } from '../problems/words.js';
-import { Exact, hasExact } from './value.js';
+import type { JsonObject } from './value.js';
+import { Exact, hasExact, isObject } from './value.js';
 
 function write(value: unknown, step: string, indent: string): string {
   if (value instanceof Exact) return value.text;
@@ -36,4 +37,27 @@ export function showApart<T>(a: T, b: T, say: (value: T) => string = show): [str
   while (first[same] === second[same]) same++;
   const rest = (characters: string[]): string => show(`…${characters.slice(Math.max(0, same - LEAD_IN)).join('')}`);
   return [rest(first), rest(second)];
+}
+
+/** The text of `stringify` in pieces, so that it need never be whole. It goes into lists and the keys in `large`. */
+export function* piecesOf(
+  value: unknown,
+  spaces: number,
+  large: readonly string[],
+  indent: string = '',
+): Generator<string> {
+  const isList = Array.isArray(value);
+  const [inner, line] = [indent + ' '.repeat(spaces), spaces > 0 ? '\n' : ''];
+  let count = 0;
+  yield isList ? '[' : '{';
+  for (const key of Object.keys(value as object)) {
+    const child = (value as JsonObject)[key];
+    if (child === undefined) continue;
+    const start = `${count++ > 0 ? ',' : ''}${line}${inner}${isList ? '' : `${JSON.stringify(key)}:${line && ' '}`}`;
+    if ((isList || large.includes(key)) && (Array.isArray(child) || isObject(child))) {
+      yield start;
+      yield* piecesOf(child, spaces, large, inner);
+    } else yield start + stringify(child, spaces).replaceAll('\n', `\n${inner}`);
+  }
+  yield `${count > 0 ? line + indent : ''}${isList ? ']' : '}'}`;
 }

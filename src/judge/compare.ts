@@ -1,6 +1,6 @@
 import { decimal, isWhole } from '../json/decimal.js';
 import type { Location } from '../json/path.js';
-import { isNumeric, isObject, type Json, type JsonObject, type Numeric, own, put } from '../json/value.js';
+import { isNumeric, isObject, type Json, type Numeric, own } from '../json/value.js';
 
 /** Two whole numbers compare exactly, any other pair to fifteen significant digits. */
 export function sameNumber(a: Numeric, b: Numeric): boolean {
@@ -54,19 +54,4 @@ export function* differences(
       yield* differences(own(expected, key), own(actual, key), [...location, key]);
     }
   } else if (!sameReading(expected, actual)) yield { location, expected, actual };
-}
-
-/** A reading less the given keys, at any depth where the reference does not have them. */
-export function withoutKeys(reading: Json, keys: readonly string[], reference: Json | undefined): Json {
-  if (keys.length === 0) return reading;
-  if (Array.isArray(reading)) {
-    return reading.map((item, i) => withoutKeys(item, keys, Array.isArray(reference) ? reference[i] : undefined));
-  }
-  if (!isObject(reading)) return reading;
-  const result: JsonObject = {};
-  for (const [key, child] of Object.entries(reading)) {
-    const counterpart = isObject(reference) ? own(reference, key) : undefined;
-    if (counterpart !== undefined || !keys.includes(key)) put(result, key, withoutKeys(child, keys, counterpart));
-  }
-  return result;
 }

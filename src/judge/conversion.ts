@@ -8,6 +8,7 @@ import { decimal } from '../json/decimal.js';
 import { bind, type Location } from '../json/path.js';
 import type { Json } from '../json/value.js';
 import type { Adapter, Project } from '../project/project.js';
+import type { RoutedCell } from './claims.js';
 
 const converters = new WeakMap<Project, Map<string, (payload: Json) => Conversion>>();
 
@@ -24,17 +25,15 @@ export function adaptersOn(project: Project, route: readonly string[]): Adapter[
 }
 
 /**
- * The built-in conversion of a payload, by way of the versions that a route passes through. Its refusals are only those
- * of fields: what else a schema wants is beyond what the fields can tell.
+ * The built-in conversion of a payload for a cell's build, by way of the versions that its route passes through. Its
+ * refusals are only those of fields: what else a schema wants is beyond what the fields can tell.
  */
-export function conversionOf(
-  project: Project,
-  from: string,
-  to: string,
-  route: readonly string[],
+export function conversionFor(
+  { project, version: from, build, route }: RoutedCell,
   payload: Json,
   rounding: boolean = false,
 ): Pick<Conversion, 'payload' | 'refusals'> {
+  const to = build.reads;
   let result: Pick<Conversion, 'payload' | 'refusals'> = { payload, refusals: [] };
   for (const hop of route.length > 0 ? adaptersOn(project, route) : from === to ? [] : [{ from, to }]) {
     const next = convert(project, hop.from, hop.to, result.payload, rounding);

@@ -6,19 +6,28 @@ import type { CheckKind } from '../project/project.js';
 
 /** One payload to put to a cell, with what was done to it. */
 export interface Fixture {
-  fixture: CheckKind;
+  kind: CheckKind;
   field: Field | undefined;
   /** The match of the field that was changed. Undefined if it may be any. */
   keys?: Location | undefined;
+  /** For a field that was taken out or set to null: where. */
+  gap?: Location;
   variant: string | null;
   payload: Json;
   /** The payload for the version's own build: with no old spellings. */
   plain: Json;
   /** For a sentence: ``when `price` is missing``. */
   situation: string;
+  /** For a conflict: which two spellings disagree, and how. */
+  conflict?: string | undefined;
   addedKeys?: string[];
   /** A conflict in which the preferred side is not the scenario's, so that home must say what it reads as. */
   departs?: boolean;
+}
+
+/** A fixture that changes no single field. */
+export function wholeFixture(kind: CheckKind, payload: Json, plain: Json, situation: string): Fixture {
+  return { kind, field: undefined, variant: null, payload, plain, situation };
 }
 
 export const code = (location: Location): string => `\`${formatPath(location)}\``;

@@ -1,31 +1,43 @@
+import { isAbsent } from '../fields/absence.js';
 import type { Json } from '../json/value.js';
-import { differences, sameReading, withoutKeys } from './compare.js';
+import type { Difference } from './compare.js';
+import { differences, sameReading } from './compare.js';
 import { answerOf, judgeModel } from './model.js';
 import { isRefusal, type Result, type Run } from './result.js';
+import type { Judged } from './rule.js';
 import { failing, PRESERVED, type Rule, type Verdict } from './rule.js';
 
-function judgeAbsence(rule: Rule, reference: Json, reading: Json): Verdict {
-  const changes = [...differences(reference, reading)];
+function judgeAbsence(rule: Rule, reading: Json, changes: Difference[]): Verdict {
   if (changes.length === 0) return rule.depends ? failing('wrong', 'guessed') : PRESERVED;
   if (reading === null) return failing('wrong', 'null-reading');
-  const stated = changes.find(({ actual }) => actual !== null && actual !== undefined);
-  if (!stated) return { outcome: 'unresolved', ok: true };
-  return failing('wrong', Array.isArray(stated.expected) && Array.isArray(stated.actual) ? 'list-changed' : 'invented');
+  const stated = changes.filter(({ actual }) => !isAbsent(actual));
+  if (!stated[0]) return { outcome: 'unresolved', ok: true };
+  const isList = Array.isArray(stated[0].expected) && Array.isArray(stated[0].actual);
+  return failing('wrong', isList ? 'list-changed' : 'invented', stated);
 }
 
-function judgeReading(rule: Rule, whole: Json): Verdict {
+const NONE: Difference[] = [];
+
+/** The differences that count: a key that the fixture added may be passed through. */
+function changesUnder({ addedKeys }: Rule, reference: Json, reading: Json): Difference[] {
+  if (sameReading(reference, reading)) return NONE;
+  return [...differences(reference, reading)].filter(
+    ({ location, expected }) => expected !== undefined || !addedKeys?.includes(location.at(-1) as string),
+  );
+}
+
+function judgeReading(rule: Rule, reading: Json): Verdict {
   const { kind, expected, rounded } = rule;
-  const reference = expected?.kind === 'reading' ? expected.reading : undefined;
-  const reading = withoutKeys(whole, rule.addedKeys ?? [], reference);
-  const same = reference !== undefined && sameReading(reference, reading);
+  const changes = expected?.kind === 'reading' ? changesUnder(rule, expected.reading, reading) : undefined;
+  const same = changes?.length === 0;
   if (kind === 'refuse') return failing(same ? 'preserved' : 'wrong', 'not-refused');
   if (kind === 'conflict' && rule.depends) return failing('wrong', 'conflict-read');
-  if (kind === 'absence' && reference !== undefined) return judgeAbsence(rule, reference, reading);
+  if (kind === 'absence' && changes) return judgeAbsence(rule, reading, changes);
   if (same || rule.excused) return PRESERVED;
   if (rounded && !isRefusal(expected)) {
-    return rounded === 'passes' ? { outcome: 'lossy', ok: true } : failing('lossy', 'lossy');
+    return rounded === 'passes' ? { outcome: 'lossy', ok: true } : failing('lossy', 'lossy', changes);
   }
-  if (reference !== undefined) return failing('wrong', kind === 'conflict' ? 'conflict-read' : 'wrong-reading');
+  if (changes) return failing('wrong', kind === 'conflict' ? 'conflict-read' : 'wrong-reading', changes);
   return failing('wrong', isRefusal(expected) ? 'home-refuses' : 'no-reference');
 }
 
@@ -49,6 +61,10 @@ export function judge(rule: Rule, run: Run): Verdict {
   const verdict = judgeResult(rule, run.result);
   if (!run.invalid || !rule.needsValidOutput || verdict.outcome === 'error') return verdict;
   return rule.mayRefuse && isRefusal(run.result) ? verdict : failing(verdict.outcome, 'invalid-output');
+}
+
+export function judged(rule: Rule, run: Run): Judged {
+  return { rule, run, verdict: judge(rule, run) };
 }
 
 /** Whether a build did the same twice. Two refusals are the same whatever they say; a model is its text. */

@@ -1,5 +1,6 @@
 import type { ProblemCode } from '../problems/catalogue.js';
-import type { Outcome, Result } from './result.js';
+import type { Difference } from './compare.js';
+import type { Outcome, Result, Run } from './result.js';
 
 /** What a run must show to pass. */
 export interface Rule {
@@ -31,6 +32,8 @@ export interface Verdict {
   outcome: Outcome;
   ok: boolean;
   problem?: ProblemCode;
+  /** Where the reading is at fault, if there was one to compare it with. */
+  differences?: Difference[] | undefined;
   /** For a model: the sample that decided the verdict, and how many passed. */
   sample?: Result | undefined;
   agreed?: number;
@@ -38,6 +41,16 @@ export interface Verdict {
 
 export const PRESERVED: Verdict = { outcome: 'preserved', ok: true };
 
-export function failing(outcome: Outcome, problem: ProblemCode): Verdict {
-  return { outcome, ok: false, problem };
+export function failing(outcome: Outcome, problem: ProblemCode, differences?: Difference[]): Verdict {
+  return { outcome, ok: false, problem, differences };
 }
+
+/** A payload's run, the rule that it was held to, and the verdict. */
+export interface Judged {
+  rule: Rule;
+  run: Run;
+  verdict: Verdict;
+}
+
+/** What every rule of a cell has, whatever the fixture. */
+export type Allowances = Omit<Rule, 'kind' | 'expected'>;

@@ -4,8 +4,7 @@ import type { FuzzOptions } from '../fuzz/fuzz.js';
 import type { GateAnswer } from '../gate/answer.js';
 import type { GateOptions } from '../gate/gate.js';
 import { numberFromText } from '../json/decimal.js';
-import { parseMessage } from '../json/parse.js';
-import { stringify } from '../json/stringify.js';
+import { Exact, isObject } from '../json/value.js';
 import type { ReplayAnswer } from '../replay/answer.js';
 import type { ReplayOptions } from '../replay/replay.js';
 import type { RunAnswer } from '../run/answer.js';
@@ -14,13 +13,32 @@ import { type Project, projectBehind } from './handle.js';
 
 // Each command's code is loaded on its first call, so that `createAdapter` in a service costs none of it.
 
-/**
- * The answer as `--json` prints it: no undefined keys, and `Exact` only where a number would lose digits. Whatever
- * became of work that was aborted, it is no answer.
- */
+/** A value as `--json` prints it: no undefined keys, and `Exact` only where a number would lose digits. */
+function printed(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(printed);
+  if (!isObject(value)) return value instanceof Exact ? numberFromText(value.text) : value === 0 ? 0 : value;
+  const result: Record<string, unknown> = {};
+  const settle = (key: string, child: unknown): unknown => {
+    Object.defineProperty(result, key, { value: child, enumerable: true, writable: true, configurable: true });
+    return child;
+  };
+  for (const [key, { get, value: child }] of Object.entries(Object.getOwnPropertyDescriptors(value))) {
+    // A check's payload is still made only if it is asked for.
+    if (get)
+      Object.defineProperty(result, key, {
+        get: () => settle(key, printed(get())),
+        set: (given) => settle(key, given),
+        enumerable: true,
+        configurable: true,
+      });
+    else if (child !== undefined) settle(key, printed(child));
+  }
+  return result;
+}
+
+/** Whatever became of work that was aborted, it is no answer. */
 async function asPrinted<T>(work: Promise<T>, options: SessionOptions | undefined): Promise<T> {
-  const answer = await work.finally(() => options?.signal?.throwIfAborted());
-  return parseMessage(stringify(answer), numberFromText) as T;
+  return printed(await work.finally(() => options?.signal?.throwIfAborted())) as T;
 }
 
 /** Judges every build against every version, and checks the producers. It writes no files. */

@@ -1,5 +1,5 @@
 /** What a sentence about a check can draw on. Every value is already text. */
-export interface Details {
+interface Words {
   /** The build, or the adapter that stopped the payload. */
   who: string;
   /** What was read and what should have been: `price as 0 USD, not 100 USD`. */
@@ -22,14 +22,14 @@ export interface Details {
 }
 
 interface Wording {
-  message(details: Details): string;
-  hint(details: Details): string;
+  message(words: Words): string;
+  hint(words: Words): string;
 }
 
-const because = ({ cause, situation }: Details): string => (cause ? `: ${cause}` : ` ${situation}`);
+const because = ({ cause, situation }: Words): string => (cause ? `: ${cause}` : ` ${situation}`);
 const REFUSE = 'throw, exit non-zero or return { unresolved: "why" }';
 
-const BRIDGE: Readonly<Record<Details['route'], string>> = {
+const BRIDGE: Readonly<Record<Words['route'], string>> = {
   home: 'Make the build give the same reading for this payload, or refuse it.',
   direct: 'Bridge this cell with an adapter or dual fields, make the build refuse this version, or claim cutover.',
   adapter: 'Correct the adapter, or make it refuse what it cannot convert.',
@@ -121,7 +121,11 @@ export interface Problem {
   hint: string;
 }
 
-export function wordProblem(code: ProblemCode, details: Details): Problem {
-  const wording: Wording = PROBLEMS[code];
-  return { code, message: wording.message(details), hint: wording.hint(details) };
+export interface Details extends Words {
+  code: ProblemCode;
+}
+
+export function wordProblem(details: Details): Problem {
+  const wording: Wording = PROBLEMS[details.code];
+  return { code: details.code, message: wording.message(details), hint: wording.hint(details) };
 }

@@ -135,13 +135,16 @@ export interface Saved {
   from?: Json | undefined;
 }
 
+/** The commands that put payloads through the cells. */
+export type SourceName = 'run' | 'fuzz' | 'replay';
+
 export interface Waiver {
   build: string[];
   fixture: CheckKind[];
   version?: string[] | undefined;
   field?: string[] | undefined;
   scenario?: string[] | undefined;
-  only?: 'run' | 'fuzz' | 'replay' | undefined;
+  only?: SourceName | undefined;
   reason: string;
   until?: string | undefined;
   position: Position;
@@ -233,4 +236,9 @@ export function modulesOf(code: Code): string[] {
 /** The words that may name its files: its modules, or all of a command's arguments. */
 export function pathsNamedBy(code: Code): string[] {
   return 'argv' in code ? code.argv : modulesOf(code);
+}
+
+/** The context of payloads that come with none: the first scenario's. */
+export function defaultContext({ scenarios }: Project): Json {
+  return scenarios[0]?.context ?? {};
 }

@@ -1,6 +1,6 @@
 import type { ConflictPolicy } from '../fields/field.js';
 import type { Json, JsonObject, Numeric } from '../json/value.js';
-import type { CheckKind, Claim, FixtureKind, TraceSource } from './project.js';
+import type { CheckKind, Claim, FixtureKind, SourceName, TraceSource } from './project.js';
 
 // The matrix file as json-schemas/matrix.schema.json describes it.
 
@@ -82,7 +82,7 @@ export interface RawWaiver {
   version?: Texts;
   field?: Texts;
   scenario?: Texts;
-  only?: 'run' | 'fuzz' | 'replay';
+  only?: SourceName;
   reason: string;
   until?: string;
 }

@@ -1,8 +1,7 @@
-import type { Finding, Risk } from '../evidence/finding.js';
-import type { Outcomes } from '../evidence/outcomes.js';
+import type { SampledCell } from '../evidence/conclude.js';
+import type { Finding, RecordPlace, Risk } from '../evidence/finding.js';
 import type { WaiverUse } from '../evidence/waivers.js';
 import type { Json } from '../json/value.js';
-import type { Claim } from '../project/project.js';
 
 /** Every record counts once, as the first of these that applies. */
 export interface RecordCounts {
@@ -14,29 +13,14 @@ export interface RecordCounts {
   replayed: number;
 }
 
-/** Where a record is. */
-export interface RecordPlace {
-  file: string;
-  line: number;
-  /** Where in that line or document, if the record is not all of it. */
-  path?: string | undefined;
-}
-
 export interface ReplayFinding extends Finding {
   /** The first few records that it is about. */
   locations: RecordPlace[];
 }
 
-export interface ReplayCell {
-  build: string;
-  version: string;
-  claim: Claim;
-  holds: boolean;
+export interface ReplayCell extends SampledCell {
   /** False if its version had no records. It then does not change the verdict. */
   tested: boolean;
-  outcomes: Outcomes;
-  /** Records that there was nothing to compare with. */
-  unjudged: number;
 }
 
 export interface Traffic {

@@ -1,3 +1,4 @@
+import { isAbsent } from '../fields/absence.js';
 import { type Alias, type Dual, dualOf } from '../fields/dual.js';
 import { isHeld } from '../fields/read.js';
 import { matches } from '../json/access.js';
@@ -113,7 +114,7 @@ export function classifier(
     const carried = source.format === undefined ? record.value : record.payload;
     let payload = valueAt(carried, payloadPath, keepSpelling);
     let text = wantsText && payload === record.value ? record.text : undefined;
-    if (payload === undefined || payload === null) return aside(record, 'unreadable', `no payload at ${where}`);
+    if (isAbsent(payload)) return aside(record, 'unreadable', `no payload at ${where}`);
     // Loggers that stringify a body that is already text wrap it twice.
     for (let wraps = 0; typeof payload === 'string' && wraps < 2; wraps++) {
       const inner = tryParseJson(payload, keepSpelling);

@@ -1,17 +1,17 @@
-import { cellFindings } from '../evidence/cell-findings.js';
-import { type Finding, type Risk, waiverFindings, waiverRisks } from '../evidence/finding.js';
+import type { CellTally } from '../evidence/conclude.js';
+import { conclude } from '../evidence/conclude.js';
+import type { Finding, Risk } from '../evidence/finding.js';
+import { generalFinding } from '../evidence/finding.js';
 import { totalOf } from '../evidence/outcomes.js';
-import { Waivers } from '../evidence/waivers.js';
+import type { Tally } from '../evidence/tally.js';
+import { addNumbers } from '../evidence/tally.js';
 import { byText, counted } from '../problems/words.js';
 import { DAY_MS } from '../project/time.js';
-import type { ReplayAnswer, ReplayCell, ReplayFinding, Traffic, TrafficDay } from './answer.js';
-import { causeFindings, sourceFindings } from './findings.js';
-import { addNumbers, type CellLedger, type Ledger, noRecords, type Sighting, type SourceLedger } from './ledger.js';
+import type { RecordCounts, ReplayAnswer, Traffic, TrafficDay } from './answer.js';
+import { byCount, sourceFindings } from './findings.js';
+import type { Ledger, Sighting, SourceLedger, Terms } from './ledger.js';
+import { noRecords } from './ledger.js';
 import { storedLedger } from './stored-ledger.js';
-
-const unlocated = (finding: Finding): ReplayFinding => ({ ...finding, locations: [] });
-const general = (code: string, message: string, hint: string): ReplayFinding =>
-  unlocated({ code, message, hint, cells: [], count: 0, line: null });
 
 function trafficOf({ terms, counts }: Ledger): Traffic[] {
   const rows = counts.traffic.flatMap(({ labels }, i) => {
@@ -42,8 +42,11 @@ function daysOf({ terms, counts }: Ledger): TrafficDay[] {
   return rows.sort((a, b) => byText(a.day, b.day));
 }
 
-function risksOf({ counts }: Ledger, cells: ReplayCell[]): Risk[] {
-  const untested = new Set(cells.filter(({ tested }) => !tested).map(({ version }) => version));
+const isTested = ({ outcomes, unjudged }: Pick<Tally, 'outcomes' | 'unjudged'>): boolean =>
+  totalOf(outcomes) + unjudged > 0;
+
+function risksOf({ counts }: Ledger, cells: CellTally[]): Risk[] {
+  const untested = new Set(cells.filter((cell) => !isTested(cell)).map(({ version }) => version));
   return [
     ...[...untested].map((version) => ({
       code: 'untested',
@@ -62,34 +65,13 @@ function risksOf({ counts }: Ledger, cells: ReplayCell[]): Risk[] {
 }
 
 /** Draws a replay's conclusions from its ledger. */
-export function concludeReplay(ledger: Ledger, command: ReplayAnswer['command'], now: number): ReplayAnswer {
+export function replayAnswer(ledger: Ledger, command: ReplayAnswer['command'], now: number): ReplayAnswer {
   const { terms, counts, shard } = ledger;
-  const waivers = new Waivers(terms, 'replay', now);
-  const findings: ReplayFinding[] = [];
+  const [findings, risks, records]: [Finding[], Risk[], RecordCounts] = [[], [], noRecords()];
   if (counts.stopped !== null) {
-    findings.push(
-      general(
-        'stopped',
-        `The replay ended early. ${counts.stopped}`,
-        'The counts cover only what was read until then. Mend the hang or the crash first.',
-      ),
-    );
+    const hint = 'The counts cover only what was read until then. Mend the hang or the crash first.';
+    findings.push(generalFinding('stopped', `The replay ended early. ${counts.stopped}`, hint));
   }
-  const cells = terms.cells.map((term, i): ReplayCell => {
-    const { build, version, claim, line } = term;
-    const { outcomes, unjudged, causes } = counts.cells[i] as CellLedger;
-    const cell = { build, version, claim, outcomes, unjudged };
-    const tested = totalOf(outcomes) + unjudged > 0;
-    const failing = causeFindings(term, causes).filter(
-      ({ count }) => !waivers.cover({ build, version, fixture: 'valid', field: null, scenario: null }, count),
-    );
-    const own = [...failing, ...(tested ? cellFindings(cell, line, 'record', failing.length > 0).map(unlocated) : [])];
-    findings.push(...own);
-    return { ...cell, holds: own.length === 0, tested };
-  });
-
-  const records = noRecords();
-  const risks: Risk[] = [];
   const sources = terms.sources.map((source, i) => {
     const counted = counts.sources[i] as SourceLedger;
     const { findings: own, tolerated } = sourceFindings(source, counted);
@@ -100,32 +82,42 @@ export function concludeReplay(ledger: Ledger, command: ReplayAnswer['command'],
       risks.push({ code: 'empty-source', message: `The source ${source.name} has no records` });
     return { name: source.name, trafficOnly: source.trafficOnly, inputs: source.inputs, records: counted.records };
   });
-  if (!cells.some(({ tested }) => tested)) {
+  const cells = counts.cells.map(
+    (tally, i): CellTally => ({
+      ...(terms.cells[i] as Terms['cells'][number]),
+      ...tally,
+      causes: byCount(tally.causes),
+      mustPreserve: true,
+    }),
+  );
+  if (!cells.some(isTested)) {
     const hint = terms.sources.every(({ trafficOnly }) => trafficOnly)
       ? 'Traffic was counted, but only a source with payloads can pass.'
       : shard
         ? 'A shard may have no records of its own. Merge all the shards for the verdict.'
         : 'Check the files, and recordsPath, where and payloadPath. Model builds take no records.';
-    findings.push(general('nothing-replayed', 'No record was replayed through any build, so nothing was tested', hint));
+    findings.push(
+      generalFinding('nothing-replayed', 'No record was replayed through any build, so nothing was tested', hint),
+    );
   }
-  // A shard has seen too little to tell that a waiver is stale.
-  const uses = waivers.uses().filter(({ status }) => shard === null || status !== 'stale');
-  findings.push(...waiverFindings(uses).map(unlocated));
+  risks.push(...risksOf(ledger, cells));
+  const concluded = conclude(
+    { command: 'replay', waivers: terms.waivers, cells, findings, risks, partial: shard !== null },
+    now,
+  );
   return {
-    fourcell: 1,
-    command,
-    ok: findings.length === 0,
-    name: terms.name,
-    records,
-    sources,
-    cells,
+    ...{ fourcell: 1, command, ok: concluded.ok, name: terms.name, records, sources },
+    cells: concluded.cells.map((cell) => ({ ...cell, tested: isTested(cell) })),
     leftOut: terms.leftOut,
     unjudged: counts.unjudged,
     traffic: trafficOf(ledger),
     days: daysOf(ledger),
-    findings,
-    risks: [...waiverRisks({ record: uses }), ...risks, ...risksOf(ledger, cells)],
-    waivers: uses,
+    // That it stopped qualifies all the rest.
+    findings: concluded.findings
+      .toSorted((a, b) => Number(b.code === 'stopped') - Number(a.code === 'stopped'))
+      .map((finding) => ({ ...finding, locations: finding.locations ?? [] })),
+    risks: concluded.risks,
+    waivers: concluded.waivers,
     shard,
     ledger: storedLedger(ledger),
   };

@@ -1,5 +1,6 @@
 import { Readable } from 'node:stream';
-import type { Dependence } from '../checks/dependence.js';
+import type { Dependence } from '../judge/dependence.js';
+import { FourcellError } from '../problems/error.js';
 import type { Done, Pool } from '../process/pool.js';
 import type { Project, TraceSource } from '../project/project.js';
 import { cutInput, isSplittable } from '../traces/cut.js';
@@ -7,9 +8,10 @@ import type { Piece } from '../traces/piece.js';
 import { linesBefore } from '../traces/ranges.js';
 import type { Planned } from './inputs.js';
 import { addCounts, type Counts, causesIn } from './ledger.js';
+import type { PieceTask } from './piece-counter.js';
 import { placeReceipts } from './receipt.js';
-import type { PieceOutput, PieceTask } from './task.js';
-import { selectionOf } from './terms.js';
+import { selectionOf } from './selection.js';
+import type { PieceOutput } from './task.js';
 
 export interface Dispatch {
   project: Project;
@@ -22,6 +24,8 @@ export interface Dispatch {
   counts: Counts;
   onReceipts(lines: Buffer): void;
   onPiece(weight: number): void;
+  /** With this, a command that fails ends only its own source. */
+  onFailure: ((source: string, reason: string) => void) | undefined;
 }
 
 interface Pending {
@@ -44,7 +48,7 @@ function add(dispatch: Dispatch, { planned, piece, cursor }: Pending, { output, 
   addCounts(counts, output.counts);
   const hanging = counts.cells.find(({ outcomes, causes }) => {
     const { error, ...others } = outcomes;
-    const hangs = causes.entries.some(([, cause]) => cause.message.includes('no answer within'));
+    const hangs = causes.entries.some(([, cause]) => cause.lost);
     return hangs && error >= MOST_ERRORS_ALONE && Object.values(others).every((count) => count === 0);
   });
   if (hanging) counts.stopped ??= hanging.causes.entries[0]?.[1].message ?? null;
@@ -101,6 +105,9 @@ export async function dispatchInputs(dispatch: Dispatch, inputs: readonly Planne
         if (counts.stopped !== null) break;
       }
       if (counts.stopped !== null) return;
+    } catch (thrown) {
+      if (!dispatch.onFailure || !(thrown instanceof FourcellError) || thrown.code !== 'upstream') throw thrown;
+      dispatch.onFailure(source.name, thrown.message);
     } finally {
       stopper.abort();
       // A read that is still waiting must be ended first, and what it then says is of no interest.

@@ -1,8 +1,9 @@
 import type { Bounded } from '../evidence/bounded.js';
-import { waiverFor } from '../evidence/waivers.js';
+import type { Cause } from '../evidence/cause.js';
+import { causesOf } from '../evidence/conclude.js';
 import { counted, digits } from '../problems/words.js';
 import type { ReplayFinding } from './answer.js';
-import { CATEGORIES, type Category, type Cause, type SourceLedger, type Terms } from './ledger.js';
+import { CATEGORIES, type Category, type SourceLedger, type Terms } from './ledger.js';
 
 const ASIDE: Readonly<Record<Category, { words: string; cure: string }>> = {
   unreadable: { words: 'cannot be read', cure: 'Check recordsPath, where and payloadPath' },
@@ -11,15 +12,9 @@ const ASIDE: Readonly<Record<Category, { words: string; cure: string }>> = {
   conflicts: { words: 'had dual fields that disagree', cure: 'Mend the producer, or give the field a prefer- policy' },
 };
 
-/** The causes, commonest first. Those past the limit are one more, which cannot speak for any one record. */
-function causesOf({ entries, rest }: Bounded<Cause>): Cause[] {
-  const listed = entries.map(([, cause]) => cause).sort((a, b) => b.count - a.count);
-  const others = {
-    code: 'other-causes',
-    message: 'other causes than those above',
-    hint: 'Write receipts with --out to see each.',
-  };
-  return rest ? [...listed, { ...others, count: rest.count, locations: [] }] : listed;
+/** Commonest first. */
+export function byCount({ entries, rest }: Bounded<Cause>): Bounded<Cause> {
+  return { entries: entries.toSorted(([, a], [, b]) => b.count - a.count), rest };
 }
 
 /** The most records of a category that a source accepts. */
@@ -55,7 +50,7 @@ export function sourceFindings(
   for (const category of CATEGORIES.filter((kind) => ledger.records[kind] > 0)) {
     const { words, cure } = ASIDE[category];
     const [count, limit] = [ledger.records[category], toleranceOf(source, category, ledger.records.total)];
-    const causes = causesOf(ledger.causes[category]);
+    const causes = causesOf(byCount(ledger.causes[category])).map(([, cause]) => cause);
     if (count <= limit) {
       const [first] = causes[0]?.locations ?? [];
       tolerated.push(
@@ -67,7 +62,8 @@ export function sourceFindings(
     for (const cause of causes) {
       const message = `${counted(cause.count, 'record')} of ${name} ${words}: ${cause.message}`;
       findings.push({
-        ...cause,
+        count: cause.count,
+        locations: cause.locations,
         code: category.replace('V', '-v'),
         message,
         hint: `${cure}; or raise tolerate.${category}, as ${allowance}.`,
@@ -76,15 +72,4 @@ export function sourceFindings(
     }
   }
   return { findings, tolerated };
-}
-
-export function causeFindings(
-  { build, version, line }: Terms['cells'][number],
-  causes: Bounded<Cause>,
-): ReplayFinding[] {
-  const waiver = waiverFor([{ build, version, fixture: 'valid', field: null, scenario: null }], 'replay');
-  return causesOf(causes).map((cause) => {
-    const message = cause.code === 'other-causes' ? `${build} also fails for ${cause.message}` : cause.message;
-    return { ...cause, message, cells: [{ build, version }], line, waiver };
-  });
 }

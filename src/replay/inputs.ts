@@ -22,7 +22,7 @@ export interface Planned {
   range?: { start: number; end: number };
 }
 
-export interface Choice {
+export interface TraceChoice {
   /** Files or globs that replace the source's own, relative to the current folder. `-` is stdin. */
   files?: readonly string[] | undefined;
   /** The one source to replay. */
@@ -43,7 +43,7 @@ const PLAIN: TraceSource = {
   trafficOnly: false,
 };
 
-export function sourcesChosen({ traces, file }: Project, { files = [], source }: Choice): TraceSource[] {
+export function sourcesChosen({ traces, file }: Project, { files = [], source }: TraceChoice): TraceSource[] {
   const names = traces.map(({ name }) => name);
   if (source !== undefined) {
     if (names.includes(source)) return traces.filter(({ name }) => name === source);
@@ -89,7 +89,11 @@ function sizeOf(file: string): number | undefined {
   }
 }
 
-export function inputsOf(project: Project, sources: readonly TraceSource[], { files = [], stdin }: Choice): Planned[] {
+export function inputsOf(
+  project: Project,
+  sources: readonly TraceSource[],
+  { files = [], stdin }: TraceChoice,
+): Planned[] {
   return sources.flatMap(({ name, command, files: declared }, source): Planned[] => {
     if (files.length === 0 && command)
       return [{ source, input: { name: `(${name})`, command, cwd: project.dir }, size: undefined }];

@@ -1,33 +1,20 @@
 import { addBounded, type Bounded, emptyBounded } from '../evidence/bounded.js';
-import { noOutcomes, type Outcomes } from '../evidence/outcomes.js';
+import type { Cause } from '../evidence/cause.js';
+import { addCauses } from '../evidence/cause.js';
+import type { Tally } from '../evidence/tally.js';
+import { addNumbers, addTally, emptyTally } from '../evidence/tally.js';
 import { own, put } from '../json/value.js';
 import type { Claim, TraceSource, Waiver } from '../project/project.js';
-import type { RecordCounts, RecordPlace } from './answer.js';
+import type { RecordCounts } from './answer.js';
 
 // A ledger is all that a replay counted, in a form that adds up: over pieces, over processes and over shards.
 // Shard answers store it, so a change to its shape needs a new `format` and a way to read the old one.
-
-/** The records that failed for one cause. */
-export interface Cause {
-  code: string;
-  /** About the first of them. */
-  message: string;
-  hint: string;
-  count: number;
-  locations: RecordPlace[];
-}
 
 /** Records seen under one label. Times are in milliseconds. */
 export interface Sighting {
   count: number;
   first: number | null;
   last: number | null;
-}
-
-export interface CellLedger {
-  outcomes: Outcomes;
-  unjudged: number;
-  causes: Bounded<Cause>;
 }
 
 /** The traffic of one build, or of the labels that name none. */
@@ -56,7 +43,7 @@ export interface SourceLedger {
 /** Its lists follow those of the terms. The last of `traffic` is for labels that name no build. */
 export interface Counts {
   sources: SourceLedger[];
-  cells: CellLedger[];
+  cells: Tally[];
   traffic: BuildTraffic[];
   unlabelled: Sighting;
   unjudged: number;
@@ -87,8 +74,6 @@ export interface Ledger {
 }
 
 export const MOST_LABELS = 1000;
-export const MOST_CAUSES = 10;
-export const MOST_LOCATIONS = 3;
 
 export function noRecords(): RecordCounts {
   return { total: 0, unreadable: 0, unknownVersion: 0, invalid: 0, conflicts: 0, replayed: 0 };
@@ -114,7 +99,7 @@ export function emptyCounts(sources: number, cells: number, builds: number): Cou
   });
   return {
     sources: Array.from({ length: sources }, source),
-    cells: Array.from({ length: cells }, () => ({ outcomes: noOutcomes(), unjudged: 0, causes: emptyBounded() })),
+    cells: Array.from({ length: cells }, emptyTally),
     traffic: Array.from({ length: builds + 1 }, () => ({ labels: emptyBounded(), days: {} })),
     unlabelled: noSighting(),
     unjudged: 0,
@@ -123,27 +108,15 @@ export function emptyCounts(sources: number, cells: number, builds: number): Cou
   };
 }
 
-export function addNumbers<T extends object>(into: T, more: T): T {
-  const sums = into as Record<string, number>;
-  for (const [key, count] of Object.entries(more)) sums[key] = (sums[key] ?? 0) + count;
-  return into;
-}
-
 export function addSighting(into: Sighting, more: Sighting): void {
   into.count += more.count;
   if (more.first !== null) into.first = Math.min(into.first ?? Infinity, more.first);
   if (more.last !== null) into.last = Math.max(into.last ?? -Infinity, more.last);
 }
 
-export function addCause(into: Cause, more: Cause): void {
-  into.count += more.count;
-  if (into.locations.length < MOST_LOCATIONS)
-    into.locations = [...into.locations, ...more.locations].slice(0, MOST_LOCATIONS);
-}
-
 function addSource(into: SourceLedger, more: SourceLedger): void {
   addNumbers(into.records, more.records);
-  for (const category of CATEGORIES) addBounded(into.causes[category], more.causes[category], MOST_CAUSES, addCause);
+  for (const category of CATEGORIES) addCauses(into.causes[category], more.causes[category]);
   into.torn += more.torn;
   into.untimed += more.untimed;
   for (const [span, [first, last]] of Object.entries(more.spans)) {
@@ -156,12 +129,7 @@ function addSource(into: SourceLedger, more: SourceLedger): void {
 /** Adds counts of later input to those of earlier. `more` is used up. */
 export function addCounts(into: Counts, more: Counts): void {
   for (const [i, source] of more.sources.entries()) addSource(into.sources[i] as SourceLedger, source);
-  for (const [i, { outcomes, unjudged, causes }] of more.cells.entries()) {
-    const cell = into.cells[i] as CellLedger;
-    addNumbers(cell.outcomes, outcomes);
-    cell.unjudged += unjudged;
-    addBounded(cell.causes, causes, MOST_CAUSES, addCause);
-  }
+  for (const [i, tally] of more.cells.entries()) addTally(into.cells[i] as Tally, tally);
   for (const [i, { labels, days }] of more.traffic.entries()) {
     const traffic = into.traffic[i] as BuildTraffic;
     addBounded(traffic.labels, labels, MOST_LABELS, addSighting);

@@ -2,18 +2,18 @@ import { nameOf } from '../files/read.js';
 import { FourcellError } from '../problems/error.js';
 import { list } from '../problems/words.js';
 import type { ReplayAnswer } from './answer.js';
-import { concludeReplay } from './conclude.js';
+import { replayAnswer } from './conclude.js';
 import { addCounts, emptyCounts, type Ledger } from './ledger.js';
 import { readLedger } from './stored-ledger.js';
 
-interface Part {
+interface Shard {
   name: string;
   ledger: Ledger;
   index: number;
   count: number;
 }
 
-function checkWhole(parts: Part[], first: Part): void {
+function checkWhole(parts: Shard[], first: Shard): void {
   const refuse = (message: string, hint: string): FourcellError => new FourcellError('invalid-file', message, hint);
   for (const [i, { name, ledger, index, count }] of parts.entries()) {
     if (ledger.terms.matrix !== first.ledger.terms.matrix) {
@@ -49,15 +49,15 @@ function checkWhole(parts: Part[], first: Part): void {
 /** Adds up the answers of all of a replay's shards into the answer of one run. It needs no matrix file. */
 export function mergeShards(files: readonly string[], now: number): ReplayAnswer {
   const parts = files
-    .map((file): Part => {
+    .map((file): Shard => {
       const ledger = readLedger(file);
       return { name: nameOf(file), ledger, ...(ledger.shard ?? { index: 1, count: 1 }) };
     })
     .sort((a, b) => a.index - b.index);
-  const first = parts[0] as Part;
+  const first = parts[0] as Shard;
   checkWhole(parts, first);
   const { terms } = first.ledger;
   const counts = emptyCounts(terms.sources.length, terms.cells.length, terms.builds.length);
   for (const { ledger } of parts) addCounts(counts, ledger.counts);
-  return concludeReplay({ format: 1, terms, counts, shard: null }, 'merge', now);
+  return replayAnswer({ format: 1, terms, counts, shard: null }, 'merge', now);
 }

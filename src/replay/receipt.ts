@@ -1,16 +1,16 @@
-import type { Judged, RoutedCell } from '../checks/agreement.js';
 import { wasAbandoned } from '../evidence/cause.js';
 import { sha256 } from '../files/sha256.js';
 import { stringify } from '../json/stringify.js';
 import { reportable } from '../judge/reading.js';
 import { worstOf } from '../judge/result.js';
+import type { Judged } from '../judge/rule.js';
 import type { TraceSource } from '../project/project.js';
 import type { Replayable, SetAside } from './classify.js';
 import { secretsOf } from './secrets.js';
 
 /** How a record fared in one cell. Undefined `judged`: there was nothing to compare it with. */
 export interface Fared {
-  routed: RoutedCell;
+  build: string;
   judged: Judged | undefined;
 }
 
@@ -21,12 +21,12 @@ export interface Fared {
 export function receiptOf(source: TraceSource, item: Replayable | SetAside, fared: readonly Fared[]): string {
   const { record, version = null } = item;
   const { original, hide } = secretsOf(record.text, source.redact);
-  const readings = fared.map(({ routed, judged }) => {
+  const readings = fared.map(({ build, judged }) => {
     const { result } = judged?.run ?? {};
     const { expected } = judged?.rule ?? {};
     const message = result && 'message' in result ? hide(result.message) : undefined;
     return {
-      build: routed.cell.build,
+      build,
       outcome: judged?.verdict.outcome ?? 'unjudged',
       ok: judged?.verdict.ok ?? true,
       problem: judged?.verdict.problem,

@@ -1,19 +1,27 @@
 import { availableParallelism } from 'node:os';
 import { resolve } from 'node:path';
-import { surveyProject } from '../checks/dependence.js';
-import { type SessionOptions, withPool } from '../checks/session.js';
-import { cellsLeftOut } from '../checks/valid.js';
+import type { Session, SessionOptions } from '../checks/session.js';
+import { withSession } from '../checks/session.js';
+import { cellsLeftOut } from '../evidence/conclude.js';
+import { sampledCells } from '../judge/claims.js';
 import { FourcellError } from '../problems/error.js';
 import { buildsOf, type Project, type TraceSource } from '../project/project.js';
-import { clockAt } from '../project/time.js';
 import type { ReplayAnswer } from './answer.js';
-import { concludeReplay } from './conclude.js';
+import { replayAnswer } from './conclude.js';
+import type { Dispatch } from './dispatch.js';
 import { dispatchInputs } from './dispatch.js';
-import { type Choice, checkNotTrace, inputsHash, inputsOf, type Planned, shardOf, sourcesChosen } from './inputs.js';
+import {
+  checkNotTrace,
+  inputsHash,
+  inputsOf,
+  type Planned,
+  shardOf,
+  sourcesChosen,
+  type TraceChoice,
+} from './inputs.js';
 import { emptyCounts, type Ledger, type Terms } from './ledger.js';
 import { matrixHash } from './matrix-hash.js';
 import { openReceipts } from './receipts-file.js';
-import { routedCellsIn } from './terms.js';
 
 export interface ReplayProgress {
   records: number;
@@ -22,7 +30,7 @@ export interface ReplayProgress {
   totalBytes: number | undefined;
 }
 
-export interface ReplayOptions extends SessionOptions, Choice {
+export interface ReplayOptions extends SessionOptions, TraceChoice {
   /** How many processes to use. The default is one for each core. */
   jobs?: number | undefined;
   /** Replay only this part, as in `2/8`. */
@@ -56,11 +64,11 @@ function termsOf(project: Project, sources: TraceSource[], inputs: Planned[]): T
       tolerate,
       inputs: inputs.filter(({ source }) => source === i).length,
     })),
-    cells: routedCellsIn(project).map(({ cell: { build, version, claim, position } }) => ({
-      build,
+    cells: sampledCells(project, {}).map(({ build, version, claim, line }) => ({
+      build: build.id,
       version,
       claim,
-      line: position.line,
+      line,
     })),
     leftOut: cellsLeftOut(project),
     builds: buildsOf(project).map(({ id }) => id),
@@ -69,13 +77,18 @@ function termsOf(project: Project, sources: TraceSource[], inputs: Planned[]): T
 }
 
 /** Reads the traces, and counts what becomes of every record. */
-export async function replayLedger(project: Project, options: ReplayOptions): Promise<Ledger> {
+export async function replayLedger(
+  { project, pool, survey }: Session,
+  sources: TraceSource[],
+  options: ReplayOptions,
+  onFailure?: Dispatch['onFailure'],
+): Promise<Ledger> {
   const { jobs = Math.min(MOST_JOBS, availableParallelism()), receiptsFile, onProgress } = options;
   if (!Number.isInteger(jobs) || jobs < 1 || jobs > MOST_JOBS) {
     throw new FourcellError('usage', `--jobs cannot be ${jobs}`, `Give a whole number from 1 to ${MOST_JOBS}.`);
   }
   const shard = parseShard(options.shard);
-  const sources = sourcesChosen(project, options);
+
   const all = inputsOf(project, sources, options);
   if (receiptsFile !== undefined) checkNotTrace(resolve(receiptsFile), all);
   const terms = termsOf(project, sources, all);
@@ -86,36 +99,19 @@ export async function replayLedger(project: Project, options: ReplayOptions): Pr
 
   const file = receiptsFile === undefined ? undefined : openReceipts(resolve(receiptsFile));
   try {
-    await withPool(project, jobs, options, async (pool) => {
-      if ((totalBytes ?? 0) > WORTH_A_PROCESS * jobs) pool.resize(jobs, true);
-      const dependence = sources.every(({ trafficOnly }) => trafficOnly)
-        ? {}
-        : (await surveyProject(pool, project)).dependence;
-      let bytes = 0;
-      const onPiece = (weight: number): void => {
-        bytes += weight;
-        onProgress?.({
-          records: counts.sources.reduce((sum, { records }) => sum + records.total, 0),
-          bytes,
-          totalBytes,
-        });
-      };
-      const receipts = file ? (options.receipts ?? 'failures') : 'none';
-      await dispatchInputs(
-        {
-          project,
-          pool,
-          jobs,
-          sources,
-          dependence,
-          receipts,
-          counts,
-          onReceipts: (lines) => file?.append(lines),
-          onPiece,
-        },
-        inputs,
-      );
-    });
+    pool.resize(jobs, (totalBytes ?? 0) > WORTH_A_PROCESS * jobs);
+    const dependence = sources.every(({ trafficOnly }) => trafficOnly) ? {} : (await survey()).dependence;
+    let bytes = 0;
+    const onPiece = (weight: number): void => {
+      bytes += weight;
+      onProgress?.({ records: counts.sources.reduce((sum, { records }) => sum + records.total, 0), bytes, totalBytes });
+    };
+    const receipts = file ? (options.receipts ?? 'failures') : 'none';
+    const onReceipts = (lines: Buffer): void => file?.append(lines);
+    await dispatchInputs(
+      { project, pool, jobs, sources, dependence, receipts, counts, onReceipts, onPiece, onFailure },
+      inputs,
+    );
     file?.keep();
   } finally {
     file?.discard();
@@ -124,6 +120,8 @@ export async function replayLedger(project: Project, options: ReplayOptions): Pr
 }
 
 export async function replayProject(project: Project, options: ReplayOptions = {}): Promise<ReplayAnswer> {
-  const now = clockAt(options.asOf);
-  return concludeReplay(await replayLedger(project, options), 'replay', now);
+  const sources = sourcesChosen(project, options);
+  return withSession(project, options, async (session) =>
+    replayAnswer(await replayLedger(session, sources, options), 'replay', session.now),
+  );
 }

@@ -1,4 +1,4 @@
-import type { Evidence } from '../checks/evidence.js';
+import type { Evidence } from '../evidence/evidence.js';
 import type { Finding } from '../evidence/finding.js';
 import type { FuzzAnswer } from '../fuzz/answer.js';
 import type { Condition } from '../gate/answer.js';

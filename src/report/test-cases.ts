@@ -1,4 +1,3 @@
-import { waiverFor } from '../evidence/waivers.js';
 import { show } from '../json/stringify.js';
 import type { CellResult, Check, RunAnswer } from '../run/answer.js';
 import { isFailing } from '../run/findings.js';
@@ -16,7 +15,7 @@ export interface TestCase {
 
 const LONGEST_VALUE = 400;
 
-function failureText({ build, version }: CellResult, check: Check): string {
+function failureText(check: Check): string {
   const { problem, payload, expected, wanted, actual, adapters } = check;
   const lines = [
     problem?.message ?? `the outcome is ${check.outcome}`,
@@ -26,14 +25,14 @@ function failureText({ build, version }: CellResult, check: Check): string {
     (wanted || expected !== undefined) && `  expected: ${wanted ? WANTED[wanted] : show(expected, LONGEST_VALUE)}`,
     actual !== undefined && `  read:     ${show(actual, LONGEST_VALUE)}`,
     'To accept it instead, add under waivers:',
-    `  ${waiverFor([{ build, version, ...check }])}`,
+    `  ${check.waiver}`,
   ];
   return lines.flatMap((line) => (line ? [safe(line)] : [])).join('\n');
 }
 
 function checkCase(answer: RunAnswer, cell: CellResult, check: Check): TestCase {
   const name = `${cellName(cell)}, ${checkName(check, cell, answer)}`;
-  if (isFailing(check)) return { name, failure: { message: failureText(cell, check), line: cell.line } };
+  if (isFailing(check)) return { name, failure: { message: failureText(check), line: cell.line } };
   const excuse = check.waived ? 'waived' : check.outcome === 'unverified' ? 'unverified' : undefined;
   return excuse ? { name: `${name} [${excuse}]`, skip: safe(check.problem?.message ?? excuse) } : { name };
 }

@@ -1,9 +1,8 @@
-import type { Evidence } from '../checks/evidence.js';
-import type { Finding } from '../evidence/finding.js';
+import type { Evidence } from '../evidence/evidence.js';
+import type { Finding, RecordPlace } from '../evidence/finding.js';
 import type { Outcomes } from '../evidence/outcomes.js';
 import type { Counterexample, FuzzAnswer } from '../fuzz/answer.js';
 import { counted, digits, list } from '../problems/words.js';
-import type { RecordPlace } from '../replay/answer.js';
 import type { CellResult, Check, RolloutStep, RunAnswer, Structure } from '../run/answer.js';
 import { isFailing } from '../run/findings.js';
 

@@ -1,4 +1,4 @@
-import type { Evidence } from '../checks/evidence.js';
+import type { Evidence } from '../evidence/evidence.js';
 import type { Finding, Risk } from '../evidence/finding.js';
 import type { WaiverUse } from '../evidence/waivers.js';
 import type { Outcome } from '../judge/result.js';
@@ -26,6 +26,8 @@ export interface Check extends Evidence {
   /** Whether it passes, whether or not it is required or waived. */
   ok: boolean;
   waived: boolean;
+  /** If it fails: a waiver that would cover it, as a line for the matrix file. */
+  waiver?: string | undefined;
   model?: ModelEvidence | undefined;
 }
 
@@ -58,6 +60,8 @@ export interface CellResult {
   needsOldSpellings?: boolean | undefined;
   structure?: Structure | undefined;
   checks: Check[];
+  /** With `--brief`: how many passing checks are left out. */
+  omitted?: number | undefined;
 }
 
 /** How one migration can be shipped, as far as its cells show. */

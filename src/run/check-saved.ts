@@ -1,17 +1,18 @@
-import type { Dependence } from '../checks/dependence.js';
-import { defaultContext, judgeDrifted } from '../checks/drifted.js';
-import { evidenceOf } from '../checks/evidence.js';
-import { explain } from '../checks/explain.js';
+import { checkFixture, checkValid } from '../checks/check.js';
 import { runOne } from '../checks/route.js';
 import { FIXTURE_HANG_LIMITS } from '../checks/survey.js';
-import { dualPhaseOf, judgeValid, routedCell } from '../checks/valid.js';
 import { dualOf } from '../fields/dual.js';
-import { type Fixture, keysAdded } from '../judge/fixture.js';
+import { dualPhaseOf, sampledCells } from '../judge/claims.js';
+import type { Dependence } from '../judge/dependence.js';
+import type { Fixture } from '../judge/fixture.js';
+import { keysAdded, wholeFixture } from '../judge/fixture.js';
+import { driftedFrom } from '../judge/fixture-rules.js';
 import type { Saved } from '../project/project.js';
-import { buildsOf } from '../project/project.js';
+import { defaultContext } from '../project/project.js';
 import { issuesIn } from '../project/read-payloads.js';
 import type { Runners } from '../runners/runners.js';
 import type { CellChecks } from './check-scenario.js';
+import { Packer } from './packed.js';
 
 export interface SavedTask {
   index: number;
@@ -21,43 +22,28 @@ export interface SavedTask {
 /** Judges a saved counterexample as `fuzz` did. If it no longer applies, the answer is why. */
 export async function checkSaved(runners: Runners, { index, dependence }: SavedTask): Promise<CellChecks | string> {
   const { project } = runners;
-  const { file, build: id, version, fixture, field, payload, from } = project.saved[index] as Saved;
-  const build = buildsOf(project).find((candidate) => candidate.id === id && candidate.code.kind !== 'model');
-  const cell = build?.cells.find((candidate) => candidate.version === version);
-  const routed = cell && routedCell(cell);
-  if (!build || !routed) return `the matrix no longer runs ${id} on ${version}`;
+  const { file, build, version, fixture: kind, field, payload, from } = project.saved[index] as Saved;
+  const cell = sampledCells(project, dependence).find((other) => other.build.id === build && other.version === version);
+  if (!cell) return `the matrix no longer runs ${build} on ${version}`;
   const [issue] = issuesIn(project, version, from ?? payload);
   if (issue) return `${version} no longer allows its payload (${issue.message})`;
 
   runners.limitHangs(FIXTURE_HANG_LIMITS);
   const context = defaultContext(project);
-  const phase = dualPhaseOf(project, routed.cell, build.reads);
+  const phase = dualPhaseOf(cell);
   const plain = (phase ?? dualOf(project, version)).withoutOldSpellings(payload);
-  const trial: Fixture = {
-    fixture,
+  const sent = from === undefined ? (phase?.withOldSpellings(payload) ?? plain) : payload;
+  const fixture: Fixture = {
+    ...wholeFixture(kind, sent, plain, `on the counterexample ${file}`),
     field: project.fields.find(({ name }) => name === field),
-    variant: null,
-    payload: from === undefined ? (phase?.withOldSpellings(payload) ?? plain) : payload,
-    plain,
-    situation: `on the counterexample ${file}`,
     addedKeys: from === undefined ? [] : keysAdded(payload, from),
   };
-  const judged =
-    from === undefined
-      ? (
-          await judgeValid(runners, [routed], [{ payload: plain, context }], dependence, () => [
-            { payload: trial.payload, context },
-          ])
-        )[0]?.[0]
-      : await judgeDrifted(
-          runners,
-          routed,
-          trial,
-          (await runOne(runners, id, routed.route, from, context)).result,
-          dependence,
-        );
-  if (!judged) return `there is nothing to compare ${id} with on ${version}`;
-  const evidence = evidenceOf(trial, judged, explain(runners, routed, trial, judged, dependence));
-  const check = { scenario: file, variant: null, required: true, ok: judged.verdict.ok, waived: false, ...evidence };
-  return { build: id, version, checks: [check], texts: [] };
+  const undrifted = from === undefined ? undefined : await runOne(runners, build, cell.route, from, context);
+  const found = undrifted
+    ? await checkFixture(runners, cell, fixture, driftedFrom(undrifted.result, context))
+    : (await checkValid(runners, [cell], [{ payload: plain, context }], () => [{ payload: sent, context }]))[0]?.[0];
+  if (!found) return `there is nothing to compare ${build} with on ${version}`;
+  const packer = new Packer(undefined);
+  const checks = [{ ...packer.check(cell, file, fixture, found), required: true }];
+  return { build, version, bases: packer.bases, checks, texts: [] };
 }

@@ -1,24 +1,31 @@
-import type { Judged, RoutedCell } from '../checks/agreement.js';
-import type { Dependence } from '../checks/dependence.js';
-import { evidenceOf } from '../checks/evidence.js';
-import { explain } from '../checks/explain.js';
-import { judgeTrial, type Standard } from '../checks/judge-trial.js';
+import { checkFixture } from '../checks/check.js';
 import { runOne } from '../checks/route.js';
-import { assertStable, assertStarted, FIXTURE_HANG_LIMITS, type Home, type SurveyTask } from '../checks/survey.js';
+import type { Home, SurveyTask } from '../checks/survey.js';
+import { assertStable, assertStarted, FIXTURE_HANG_LIMITS } from '../checks/survey.js';
+import { explain } from '../evidence/explain.js';
 import { unaliased } from '../fields/unaliased.js';
-import { type Json, own } from '../json/value.js';
-import type { Fixture } from '../judge/fixture.js';
-import { judge, judgeZeroAgainstMissing } from '../judge/judge.js';
+import type { Patch } from '../json/patch.js';
+import type { Json } from '../json/value.js';
+import { own } from '../json/value.js';
+import type { RoutedCell } from '../judge/claims.js';
+import { bare, routedCells } from '../judge/claims.js';
+import type { Dependence } from '../judge/dependence.js';
+import { wholeFixture } from '../judge/fixture.js';
+import type { Baseline } from '../judge/fixture-rules.js';
+import { judgeBare, judgeZero } from '../judge/fixture-rules.js';
 import { answerOf } from '../judge/model.js';
-import { isRefusal, type Outcome, type Result, worstOf } from '../judge/result.js';
-import type { Rule } from '../judge/rule.js';
-import type { Build, Cell, Consumer, Scenario } from '../project/project.js';
+import type { Outcome, Result } from '../judge/result.js';
+import { isRefusal, worstOf } from '../judge/result.js';
+import type { Judged } from '../judge/rule.js';
+import type { Consumer, Scenario } from '../project/project.js';
 import type { Runners } from '../runners/runners.js';
-import type { Check } from './answer.js';
+import type { ScenarioSurvey } from './baseline.js';
+import { baselineFor, findReference, tellingValue } from './baseline.js';
 import { fixturesFor } from './fixtures.js';
 import { leaksOf } from './leaks.js';
 import { modelEvidence } from './model-evidence.js';
-import { findReference, type Setting, standardFor, tellingValue } from './standard.js';
+import type { PackedCheck } from './packed.js';
+import { Packer } from './packed.js';
 
 export interface ScenarioTask extends SurveyTask {
   homes: Home[];
@@ -29,7 +36,8 @@ export interface ScenarioTask extends SurveyTask {
 export interface CellChecks {
   build: string;
   version: string;
-  checks: Check[];
+  bases: Patch[];
+  checks: PackedCheck[];
   /** `counts` is false for a scenario that the build's version cannot express, or that it rightly refuses. */
   bare?: { outcome: Outcome; reason: string | undefined; counts: boolean };
   /** It reads a base payload as it is given, but not once the old spellings are out of it. */
@@ -38,132 +46,106 @@ export interface CellChecks {
   texts: string[];
 }
 
-function isRequired({ claim }: Cell, { fixture, field }: Fixture): boolean {
-  if (claim === 'cutover' || claim === 'undeclared') return false;
-  if (claim === 'reject') return fixture === 'base';
-  return fixture !== 'conflict' || (claim !== 'dual-field' && (!field || field.conflict !== undefined));
-}
-
-/** In a home cell that passes `missing`, a zero must not be taken for the same thing. */
-function againstMissing(trial: Fixture, judged: Judged, earlier: [Fixture, Judged][], standard: Standard): Judged {
-  const { field, keys } = trial;
-  if (field?.optional || field?.default || !judged.verdict.ok || !standard.depends(trial)) return judged;
-  const missing = earlier.find(
-    ([t]) => t.fixture === 'missing' && t.field === field && `${t.keys}` === `${keys ?? t.keys}`,
-  )?.[1];
-  if (!missing?.verdict.ok) return judged;
-  const [zero, gone] = [judged.run.result, missing.run.result];
-  // A model's answer may rightly stay as it was for both; only one that says "cannot tell" for both is at fault.
-  const answers =
-    missing.verdict.outcome === 'preserved' ? [] : [answerOf(zero), answerOf(gone)].filter((a) => a !== undefined);
-  const verdict =
-    judgeZeroAgainstMissing(zero, gone) ??
-    (answers.length === 2 ? judgeZeroAgainstMissing(...(answers as [Result, Result])) : undefined);
-  return verdict ? { ...judged, verdict } : judged;
-}
+const textsOf = ({ run, rule }: Judged): string[] =>
+  [run.result, rule.expected].flatMap((result) => (result?.kind === 'model' ? [result.text] : []));
 
 const isProven = ({ verdict }: Judged): boolean => verdict.ok && verdict.outcome !== 'unverified';
 
-async function checkCell(
+/** What the build makes of the scenario with no bridge, and whether its bridge leans on old spellings. */
+async function checkBare(
   runners: Runners,
-  setting: Setting,
-  build: Build,
-  cell: Cell,
-  standard: Standard,
-): Promise<CellChecks> {
-  const { consumer, scenario, dependence } = setting;
+  cell: RoutedCell,
+  scenario: Scenario,
+  baseline: Baseline,
+): Promise<Pick<CellChecks, 'bare' | 'leans' | 'texts'>> {
+  const { project, consumer, build, version, claim } = cell;
   const refuses = scenario.refuses.includes(consumer.name);
-  const expectation = own(scenario.expect, consumer.name);
-  const routed: RoutedCell = { cell, route: cell.claim === 'adapter' ? (cell.route ?? []) : [] };
-  const judgeBase = async ({ route }: RoutedCell, payload: Json, mustRefuse: boolean): Promise<Judged> => {
-    const run = await runOne(runners, build.id, route, payload, scenario.context);
-    const rule: Rule = {
-      ...standard.base,
-      kind: mustRefuse ? 'refuse' : 'preserve',
-      expected: standard.reference,
-      mayRefuse: false,
-    };
-    return { rule, run, verdict: judge(rule, run) };
+  const texts: string[] = [];
+  const read = async (route: readonly string[], payload: Json): Promise<Judged> => {
+    const found = judgeBare(await runOne(runners, build.id, route, payload, scenario.context), baseline, refuses);
+    texts.push(...textsOf(found));
+    return found;
   };
-
-  const trials = fixturesFor(runners.project, scenario, cell, build.reads, (target) =>
-    tellingValue(setting, build, target),
-  );
-  const done: [Fixture, Judged][] = [];
-  for (const trial of refuses ? trials.filter(({ fixture }) => fixture === 'base') : trials) {
-    const mustRefuse = trial.fixture === 'base' && (refuses || cell.claim === 'reject');
-    const judged = await (mustRefuse
-      ? judgeBase(routed, trial.payload, true)
-      : judgeTrial(runners, routed, trial, standard));
-    if (judged && trial.fixture === 'base' && !mustRefuse && judged.run.delivered === undefined) {
-      assertStarted(`adapter ${judged.run.receipts.at(-1)?.name}`, judged.run.result);
-    }
-    const isHomeZero = trial.fixture === 'zero' && cell.version === build.reads;
-    if (judged) done.push([trial, isHomeZero ? againstMissing(trial, judged, done, standard) : judged]);
-  }
-  const checks: Check[] = [];
-  for (const [trial, judged] of done) {
-    checks.push({
-      scenario: scenario.name,
-      variant: trial.variant,
-      required: isRequired(cell, trial),
-      ok: judged.verdict.ok,
-      waived: false,
-      ...evidenceOf(trial, judged, explain(runners, routed, trial, judged, dependence, expectation)),
-      model: await modelEvidence(judged, await leaksOf(runners, routed, scenario, trial, judged)),
-    });
-  }
-
-  const direct: RoutedCell = { cell: { ...cell, claim: 'direct' }, route: [] };
-  const written = scenario.fixtures.filter(({ kind, version }) => kind === 'base' && version === cell.version);
+  const written = scenario.fixtures.filter((fixture) => fixture.kind === 'base' && fixture.version === version);
   const bares: [Json, Judged][] = [];
-  const weaned: [Json, Judged][] = [];
   let leans = false;
-  for (const payload of [scenario.payloads[cell.version] as Json, ...written.map((fixture) => fixture.payload)]) {
-    const plain = unaliased(runners.project, cell.version, build.reads, payload);
-    bares.push([plain, await judgeBase(direct, plain, refuses)]);
+  for (const payload of [scenario.payloads[version] as Json, ...written.map((fixture) => fixture.payload)]) {
+    const plain = unaliased(project, version, build.reads, payload);
+    bares.push([plain, await read([], plain)]);
     // The checks have seen only the payload with its old spellings, which a home build or an adapter may be reading.
-    if (plain === payload || (cell.claim !== 'adapter' && cell.version !== build.reads)) continue;
-    const [given, without] = [await judgeBase(routed, payload, refuses), await judgeBase(routed, plain, refuses)];
-    weaned.push([plain, without]);
+    if (plain === payload || (claim !== 'adapter' && version !== build.reads)) continue;
+    const [given, without] = [await read(cell.route, payload), await read(cell.route, plain)];
     leans ||= isProven(given) && !isProven(without);
   }
-  const worst = worstOf(bares.map(([, { verdict }]) => verdict.outcome));
-  const [plain, bare] = bares.find(([, { verdict }]) => verdict.outcome === worst) as [Json, Judged];
-  const situation = `on the ${cell.version} payload of ${scenario.name}`;
-  const bareTrial = { ...(trials[0] as Fixture), payload: plain, plain, situation };
-  const reason = explain(runners, direct, bareTrial, bare, dependence, expectation);
+  const outcome = worstOf(bares.map(([, { verdict }]) => verdict.outcome)) as Outcome;
+  const [plain, worst] = bares.find(([, { verdict }]) => verdict.outcome === outcome) as [Json, Judged];
+  const fixture = wholeFixture('base', plain, plain, `on the ${version} payload of ${scenario.name}`);
+  const reason = explain(bare(cell), fixture, worst, own(scenario.expect, consumer.name))?.message;
   const counts =
-    own(scenario.payloads, build.reads) !== undefined && !(refuses && isRefusal(answerOf(bare.run.result)));
-  const results = [...done, ...bares, ...weaned].flatMap(([, { run, rule }]) => [run.result, rule.expected]);
-  const texts = [...new Set(results.flatMap((result) => (result?.kind === 'model' ? [result.text] : [])))];
+    own(scenario.payloads, build.reads) !== undefined && !(refuses && isRefusal(answerOf(worst.run.result)));
+  return { bare: { outcome, reason, counts }, leans, texts };
+}
+
+/** Each fixture is made, run, judged and packed before the next, so that only one is ever held. */
+async function checkCell(
+  runners: Runners,
+  cell: RoutedCell,
+  survey: ScenarioSurvey,
+  reference: Result | undefined,
+): Promise<CellChecks> {
+  const { consumer, build, version } = cell;
+  const { scenario } = survey;
+  const baseline = baselineFor(survey, cell, reference);
+  const packer = new Packer(scenario.payloads[version]);
+  const [checks, texts]: [PackedCheck[], string[]] = [[], []];
+  const missing = new Map<string, Parameters<typeof judgeZero>[2]>();
+  for (const fixture of fixturesFor(cell, scenario, (target) => tellingValue(survey, build, target))) {
+    const { kind, field, keys } = fixture;
+    if (kind !== 'base' && scenario.refuses.includes(consumer.name)) break;
+    let found = await checkFixture(runners, cell, fixture, baseline);
+    if (!found) continue;
+    const { run, verdict } = found;
+    if (kind === 'base' && !baseline.mustRefuse && run.delivered === undefined)
+      assertStarted(`adapter ${run.receipts.at(-1)?.name}`, run.result);
+    for (const key of kind === 'missing' && version === build.reads
+      ? [`${field?.name}\n${keys}`, `${field?.name}\n${undefined}`]
+      : []) {
+      // A hand-written zero does not say which match it changed, and is held against the field's first.
+      if (!missing.has(key)) missing.set(key, { ...verdict, result: run.result });
+    }
+    const gone = kind === 'zero' ? missing.get(`${field?.name}\n${keys}`) : undefined;
+    if (gone) found = judgeZero(fixture, found, gone, baseline);
+    const model = await modelEvidence(found, await leaksOf(runners, cell, scenario, fixture, found));
+    checks.push({ ...packer.check(cell, scenario.name, fixture, found, own(scenario.expect, consumer.name)), model });
+    texts.push(...textsOf(found));
+  }
+  const unaided = await checkBare(runners, cell, scenario, baseline);
   return {
     build: build.id,
-    version: cell.version,
+    version,
+    bases: packer.bases,
     checks,
-    bare: { outcome: bare.verdict.outcome, reason: reason?.message, counts },
-    leans,
-    texts,
+    ...unaided,
+    texts: [...new Set([...texts, ...unaided.texts])],
   };
 }
 
 /** Runs and judges every fixture of one scenario in every cell of one consumer. */
 export async function checkScenario(runners: Runners, task: ScenarioTask): Promise<CellChecks[]> {
-  const consumer = runners.project.consumers[task.consumer] as Consumer;
-  const scenario = runners.project.scenarios[task.scenario] as Scenario;
-  const setting: Setting = { consumer, scenario, homes: task.homes, dependence: task.dependence };
+  const { project } = runners;
+  const consumer = project.consumers[task.consumer] as Consumer;
+  const scenario = project.scenarios[task.scenario] as Scenario;
+  const survey: ScenarioSurvey = { consumer, scenario, homes: task.homes, dependence: task.dependence };
   runners.limitHangs(FIXTURE_HANG_LIMITS);
-  const reference = scenario.refuses.includes(consumer.name) ? undefined : await findReference(runners, setting);
+  const reference = scenario.refuses.includes(consumer.name) ? undefined : await findReference(runners, survey);
+  // The home cells go first, so that a build that hangs only on other versions is known to answer.
+  const isHome = ({ version, build }: RoutedCell): number => Number(version === build.reads);
+  const cells = routedCells(project, task.dependence)
+    .filter((cell) => cell.consumer === consumer && own(scenario.payloads, cell.version) !== undefined)
+    .sort((a, b) => isHome(b) - isHome(a));
   const results: CellChecks[] = [];
-  for (const build of consumer.builds) {
-    const standard = standardFor(setting, build, reference);
-    // The home cell goes first, so that a build that hangs only on other versions is known to answer.
-    const isHome = (cell: Cell): number => Number(cell.version === build.reads);
-    for (const cell of build.cells.toSorted((a, b) => isHome(b) - isHome(a))) {
-      if (own(scenario.payloads, cell.version) !== undefined)
-        results.push(await checkCell(runners, setting, build, cell, standard));
-    }
-  }
+  for (const cell of cells)
+    results.push(await checkCell(runners, cell.claim === 'adapter' ? cell : { ...cell, route: [] }, survey, reference));
   // A reading that holds the time in seconds may have held still for the survey, and moved since.
   for (const { build, result } of results.some(({ checks }) => checks.some(({ ok }) => !ok)) ? task.homes : []) {
     if (result.kind === 'error') continue;

@@ -1,10 +1,11 @@
-import type { Judged, RoutedCell } from '../checks/agreement.js';
 import { runOne } from '../checks/route.js';
 import { pathsIn } from '../fields/field.js';
 import { descendants, getAt, without } from '../json/access.js';
 import { formatPath, generalise, overlaps, type Path } from '../json/path.js';
 import { type Json, own } from '../json/value.js';
+import type { RoutedCell } from '../judge/claims.js';
 import type { Fixture } from '../judge/fixture.js';
+import type { Judged } from '../judge/rule.js';
 import type { Scenario } from '../project/project.js';
 import type { Runners } from '../runners/runners.js';
 
@@ -26,16 +27,16 @@ function newKeys({ project }: Runners, scenario: Scenario, payload: Json): Path[
 /** The keys that reach a model though nobody declared them: those without which it is shown another text. */
 export async function leaksOf(
   runners: Runners,
-  { cell, route }: RoutedCell,
+  { build, route }: RoutedCell,
   scenario: Scenario,
-  trial: Fixture,
+  fixture: Fixture,
   { run }: Judged,
 ): Promise<string[]> {
   const { result } = run;
-  if (result.kind !== 'model' || (trial.fixture !== 'base' && trial.fixture !== 'extra')) return [];
+  if (result.kind !== 'model' || (fixture.kind !== 'base' && fixture.kind !== 'extra')) return [];
   const leaked: string[] = [];
-  for (const path of newKeys(runners, scenario, trial.payload)) {
-    const less = (await runOne(runners, cell.build, route, without(trial.payload, path), scenario.context)).result;
+  for (const path of newKeys(runners, scenario, fixture.payload)) {
+    const less = (await runOne(runners, build.id, route, without(fixture.payload, path), scenario.context)).result;
     if (less.kind === 'model' && less.text !== result.text) leaked.push(formatPath(path));
   }
   return leaked;

@@ -1,4 +1,4 @@
-import type { Judged } from '../checks/agreement.js';
+import type { Judged } from '../judge/rule.js';
 import type { ModelEvidence } from './answer.js';
 
 async function diffOf(before: string, after: string): Promise<string> {

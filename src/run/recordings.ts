@@ -4,10 +4,10 @@ import type { Project } from '../project/project.js';
 import { recordingKey } from '../project/recordings.js';
 
 /** For each model consumer, by name, every text that its checks rest on. */
-export type Texts = Map<string, Set<string>>;
+export type ShownTexts = Map<string, Set<string>>;
 
 /** The recordings that no check used, relative to the matrix file. */
-export function unusedRecordings({ consumers, files }: Project, texts: Texts): string[] {
+export function unusedRecordings({ consumers, files }: Project, texts: ShownTexts): string[] {
   const used = new Set(
     consumers.flatMap(({ name, model }) =>
       model ? [...(texts.get(name) ?? [])].map((text) => recordingKey(model, text)) : [],
@@ -21,7 +21,7 @@ export function unusedRecordings({ consumers, files }: Project, texts: Texts): s
   return files.filter(({ role, path }) => role === 'recording' && !inUse.has(path)).map(({ path }) => path);
 }
 
-export function recordingRisks(project: Project, texts: Texts): Risk[] {
+export function recordingRisks(project: Project, texts: ShownTexts): Risk[] {
   const unused = unusedRecordings(project, texts);
   if (unused.length === 0) return [];
   return [

@@ -3,7 +3,6 @@ import { dualOf } from '../fields/dual.js';
 import { counted, list } from '../problems/words.js';
 import type { Project } from '../project/project.js';
 import type { CellResult, RunAnswer } from './answer.js';
-import { byCause, type CheckInCell, messageOf } from './findings.js';
 
 /** `trader@v1 on v2: 2 checks (base, extra)`. Undefined if no required check of the cell is unverified. */
 export function unverifiedIn({ build, version, checks }: CellResult): string | undefined {
@@ -15,18 +14,9 @@ export function unverifiedIn({ build, version, checks }: CellResult): string | u
 }
 
 function cellRisks(cell: CellResult): Risk[] {
-  const { build, version, claim, checks } = cell;
+  const { build, version, claim } = cell;
   const risks: Risk[] = [];
   if (claim === 'undeclared') risks.push({ code: 'undeclared', message: `${build} has no claim for ${version}` });
-  const unrequired = checks.filter(
-    (k) => !k.required && !k.ok && !k.waived && (k.outcome === 'wrong' || k.outcome === 'error'),
-  );
-  const excuse = claim === 'direct' || claim === 'adapter' ? 'with no conflict policy' : `under ${claim}`;
-  for (const group of claim === 'undeclared'
-    ? []
-    : byCause(unrequired.map((check): CheckInCell => ({ cell, check })))) {
-    risks.push({ code: 'wrong-not-required', message: `Not required ${excuse}: ${messageOf(group)}` });
-  }
   const unverified = unverifiedIn(cell);
   if (unverified) {
     const message = `${unverified} changed what the model is shown, and its answers are not recorded`;

@@ -1,21 +1,26 @@
-import { type Dependence, surveyProject } from '../checks/dependence.js';
-import { type SessionOptions, withPool } from '../checks/session.js';
-import { type Risk, waiverFindings, waiverRisks } from '../evidence/finding.js';
-import { Waivers } from '../evidence/waivers.js';
+import type { Session, SessionOptions } from '../checks/session.js';
+import { withSession } from '../checks/session.js';
+import type { CellTally } from '../evidence/conclude.js';
+import { conclude } from '../evidence/conclude.js';
+import type { Risk } from '../evidence/finding.js';
+import { covers } from '../evidence/waivers.js';
+import { patched } from '../json/patch.js';
+import type { Json } from '../json/value.js';
 import { own } from '../json/value.js';
 import { worstOf } from '../judge/result.js';
 import { fingerprintOf } from '../lock/fingerprint.js';
-import type { Pool } from '../process/pool.js';
-import { type Build, buildsOf, type Cell, type Project } from '../project/project.js';
-import { clockAt } from '../project/time.js';
+import type { Build, Cell, Project } from '../project/project.js';
+import { buildsOf } from '../project/project.js';
 import type { ProducerResult } from '../verify/answer.js';
 import { checkProducers } from '../verify/producers.js';
 import type { CellResult, RunAnswer } from './answer.js';
 import type { SavedTask } from './check-saved.js';
 import type { CellChecks, ScenarioTask } from './check-scenario.js';
-import { findingsOf, isFailing } from './findings.js';
+import { producerFindings, tallyOf, untestedFinding } from './findings.js';
+import { unpacked } from './packed.js';
 import { planOf } from './plan.js';
-import { recordingRisks, type Texts } from './recordings.js';
+import type { ShownTexts } from './recordings.js';
+import { recordingRisks } from './recordings.js';
 import { risksOf } from './risks.js';
 
 export interface RunOptions extends SessionOptions {
@@ -26,22 +31,26 @@ export interface RunOptions extends SessionOptions {
 /** All that the child process found, before waivers. */
 export interface Checked {
   parts: CellChecks[];
-  dependence: Dependence;
-  texts: Texts;
+  /** The payload that each part's bases are changes to. */
+  payloads: Map<CellChecks, Json | undefined>;
+  texts: ShownTexts;
   /** Saved counterexamples that no longer apply. */
   lapsed: Risk[];
 }
 
-async function checkAll(pool: Pool, project: Project): Promise<Checked> {
-  const { homes, dependence } = await surveyProject(pool, project);
-  const checked: Checked = { parts: [], dependence, texts: new Map(), lapsed: [] };
+/** Runs every fixture and saved counterexample. One process does it all, so users' code never runs twice at once. */
+async function checkAll({ project, pool, survey }: Session): Promise<Checked> {
+  const { homes, dependence } = await survey();
+  const checked: Checked = { parts: [], payloads: new Map(), texts: new Map(), lapsed: [] };
   for (const [consumer, { name }] of project.consumers.entries()) {
     const texts = new Set<string>();
-    for (const scenario of project.scenarios.keys()) {
+    for (const [scenario, { payloads }] of project.scenarios.entries()) {
       const task: ScenarioTask = { consumer, scenario, dependence, homes: homes[consumer]?.[scenario] ?? [] };
-      const { output } = await pool.run<CellChecks[]>('scenario', task, { careful: true });
-      checked.parts.push(...output);
-      for (const text of output.flatMap((part) => part.texts)) texts.add(text);
+      for (const part of (await pool.run<CellChecks[]>('scenario', task, { careful: true })).output) {
+        checked.parts.push(part);
+        checked.payloads.set(part, payloads[part.version]);
+        for (const text of part.texts) texts.add(text);
+      }
     }
     checked.texts.set(name, texts);
   }
@@ -54,77 +63,94 @@ async function checkAll(pool: Pool, project: Project): Promise<Checked> {
   return checked;
 }
 
-/** Runs every fixture and saved counterexample. One process does it all, so users' code never runs twice at once. */
 export function checkProject(project: Project, options: SessionOptions): Promise<Checked> {
-  return withPool(project, 1, options, (pool) => checkAll(pool, project));
+  return withSession(project, options, checkAll);
 }
 
-function cellResult(build: Build, cell: Cell, all: readonly CellChecks[], waivers: Waivers): CellResult {
-  const { version, claim } = cell;
-  const parts = all.filter((part) => part.build === build.id && part.version === version);
-  const checks = parts
-    .flatMap((part) => part.checks)
-    .map((check) => ({ ...check, waived: !check.ok && waivers.cover({ build: build.id, version, ...check }) }));
+/** A cell as the answer has it, though nothing is concluded yet, and its tally. */
+function cellOf(
+  { project, now }: Session,
+  build: Build,
+  { version, claim, route, position }: Cell,
+  checked: Checked,
+): [CellResult, CellTally] {
+  const parts = checked.parts.filter((part) => part.build === build.id && part.version === version);
+  const checks = parts.flatMap((part) => {
+    const bases = part.bases.map((patch) => patched(checked.payloads.get(part), patch));
+    return part.checks.map((check) =>
+      unpacked(check, bases, covers(project.waivers, check.failure?.waivers ?? [], now)),
+    );
+  });
   const bares = parts.flatMap((part) => part.bare ?? []);
   const bare = worstOf(bares.map(({ outcome }) => outcome)) ?? null;
   const counted = bares.filter(({ counts }) => counts);
-  return {
-    build: build.id,
-    reads: build.reads,
-    version,
-    claim,
+  const result: CellResult = {
+    ...{ build: build.id, reads: build.reads, version, claim },
     kind: build.code.kind === 'model' ? 'behavioural' : 'structural',
-    line: cell.position.line,
-    route: claim === 'adapter' ? (cell.route ?? []) : [],
-    holds: claim !== 'undeclared' && checks.length > 0 && !checks.some(isFailing),
+    line: position.line,
+    route: claim === 'adapter' ? (route ?? []) : [],
+    holds: false,
     bare,
     bareReason: bares.find(({ outcome, reason }) => outcome === bare && reason)?.reason,
     readsBare: counted.length > 0 && counted.every(({ outcome }) => outcome === 'preserved'),
     needsOldSpellings: parts.some(({ leans }) => leans) || undefined,
     checks,
   };
+  const unaided = { preserved: bare === 'preserved', reason: result.bareReason };
+  return [result, { ...result, ...tallyOf(parts.flatMap((part) => part.checks)), mustPreserve: false, unaided }];
 }
 
-/** Applies the waivers to what was checked, and draws the conclusions. */
-export function answerOf(project: Project, checked: Checked, producers: ProducerResult[], now: number): RunAnswer {
-  const waivers = new Waivers(project, 'run', now);
+/** Judges every fixture in every cell. `askProducers` is called once the builds have run. */
+export async function runFixtures(
+  session: Session,
+  askProducers: () => Promise<ProducerResult[]>,
+  structure: boolean = false,
+): Promise<RunAnswer> {
+  const { project, now } = session;
+  const checked = await checkAll(session);
+  const [producers, { dependence }] = [await askProducers(), await session.survey()];
   const builds = buildsOf(project);
-  const cells = builds.flatMap((build) => build.cells.map((cell) => cellResult(build, cell, checked.parts, waivers)));
-  const uses = waivers.uses();
-  const findings = [...findingsOf(cells, producers), ...waiverFindings(uses)];
+  const all = builds.flatMap((build) => build.cells.map((cell) => cellOf(session, build, cell, checked)));
   const fields = project.fields.map(({ name }) => ({
     name,
-    dependents: builds.map(({ id }) => id).filter((id) => own(checked.dependence, id)?.dependsOn.includes(name)),
+    dependents: builds.map(({ id }) => id).filter((id) => own(dependence, id)?.dependsOn.includes(name)),
   }));
-  return {
+  const untested = builds.flatMap((build) => build.cells).filter((_, i) => all[i]?.[0].checks.length === 0);
+  const { ok, findings, risks, waivers, ...concluded } = conclude(
+    {
+      command: 'run',
+      waivers: project.waivers,
+      cells: all.map(([, tally]) => tally),
+      findings: [...untested.map(untestedFinding), ...producers.flatMap(producerFindings)],
+      risks: [
+        ...risksOf(
+          project,
+          all.map(([cell]) => cell),
+          fields,
+        ),
+        ...checked.lapsed,
+        ...recordingRisks(project, checked.texts),
+      ],
+    },
+    now,
+  );
+  const cells = all.map(([cell], i) => ({ ...cell, holds: concluded.cells[i]?.holds === true }));
+  const versions = project.versions.map(({ name }) => ({
+    name,
+    schema: own(project.schemaFiles, name)?.[0] ?? null,
+    fingerprint: fingerprintOf(project, name),
+  }));
+  const { name, file } = project;
+  const answer: RunAnswer = {
     fourcell: 1,
     command: 'run',
-    ok: cells.every(({ holds }) => holds) && findings.length === 0,
-    name: project.name,
-    file: project.file,
-    versions: project.versions.map(({ name }) => ({
-      name,
-      schema: own(project.schemaFiles, name)?.[0] ?? null,
-      fingerprint: fingerprintOf(project, name),
-    })),
-    cells,
-    findings,
-    risks: [
-      ...waiverRisks({ check: uses }),
-      ...risksOf(project, cells, fields),
-      ...checked.lapsed,
-      ...recordingRisks(project, checked.texts),
-    ],
-    waivers: uses,
-    fields,
-    producers,
+    ...{ ok, name, file, versions, cells, findings, risks, waivers, fields, producers },
     plan: planOf(project, cells),
   };
+  return structure ? (await import('./structure.js')).withStructure(project, answer) : answer;
 }
 
-export async function runProject(project: Project, options: RunOptions = {}): Promise<RunAnswer> {
-  const now = clockAt(options.asOf);
-  const checked = await checkProject(project, options);
-  const answer = answerOf(project, checked, await checkProducers(project, options.onOutput, options.signal), now);
-  return options.structure ? (await import('./structure.js')).withStructure(project, answer) : answer;
+export function runProject(project: Project, options: RunOptions = {}): Promise<RunAnswer> {
+  const askProducers = (): Promise<ProducerResult[]> => checkProducers(project, options.onOutput, options.signal);
+  return withSession(project, options, (session) => runFixtures(session, askProducers, options.structure));
 }

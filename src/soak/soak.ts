@@ -6,7 +6,7 @@ import { FourcellError } from '../problems/error.js';
 import { list } from '../problems/words.js';
 import type { Project } from '../project/project.js';
 import { formatRecording } from '../project/recordings.js';
-import { type Texts, unusedRecordings } from '../run/recordings.js';
+import { type ShownTexts, unusedRecordings } from '../run/recordings.js';
 import { checkProject } from '../run/run.js';
 import type { SoakAnswer } from './answer.js';
 import { completionsUrl } from './attempt.js';
@@ -67,7 +67,7 @@ async function record(
 /** Records a live model's answers to every text that lacks them. An answer that is recorded is never asked for again. */
 export async function soakProject(project: Project, options: SoakOptions): Promise<SoakAnswer> {
   const consumers = project.consumers.filter(({ model }) => model);
-  const texts: Texts =
+  const texts: ShownTexts =
     consumers.length > 0 ? (await checkProject({ ...project, consumers, saved: [] }, options)).texts : new Map();
   const wanted = wantedBy(project, texts);
   const lacking = wanted.filter(({ answers, samples }) => answers.length < samples);

@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import { own } from '../json/value.js';
 import type { Model, Project } from '../project/project.js';
 import { recordingFile, recordingKey } from '../project/recordings.js';
-import type { Texts } from '../run/recordings.js';
+import type { ShownTexts } from '../run/recordings.js';
 
 /** One text that a model is shown, and how far its recording has got. */
 export interface Wanted {
@@ -16,7 +16,7 @@ export interface Wanted {
 }
 
 /** Consumers that share a model and a folder share their recordings, so each file is listed once. */
-export function wantedBy({ consumers, dir }: Project, texts: Texts): Wanted[] {
+export function wantedBy({ consumers, dir }: Project, texts: ShownTexts): Wanted[] {
   const byFile = new Map<string, Wanted>();
   for (const { name, model } of consumers) {
     if (!model) continue;

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { surveyProject } from '../../src/checks/dependence.js';
-import { withPool } from '../../src/checks/session.js';
+
+import { withSession } from '../../src/checks/session.js';
 import { loadProject } from '../../src/project/load.js';
 import { folder } from '../support/folder.js';
 import { moduleOf, record } from '../support/projects.js';
@@ -48,10 +48,10 @@ function projectOf(bugs, side) {
  * `fuzz` itself runs, but in one process: starting and warming up a new one for each seed would take most of the time.
  */
 const onEverySeed = (project, cells) =>
-  withPool(project, 1, {}, async (pool) => {
-    const { knowledge } = await surveyProject(pool, project);
+  withSession(project, {}, async ({ pool, survey }) => {
+    const { dependence } = await survey();
     const tally = async ([consumer, version], seed) => {
-      const task = { consumer, version, builds: [`c${consumer}@v2`], pace: 'quick', seed, knowledge };
+      const task = { version, builds: [`c${consumer}@v2`], pace: 'quick', seed, dependence };
       return (await pool.run('fuzz', task)).output.cells[0];
     };
     return Promise.all(cells.map((cell) => Promise.all(SEEDS.map((seed) => tally(cell, seed)))));
@@ -64,7 +64,7 @@ describe.each(Object.entries(GROUPS))('planted bugs: %s', (_, group) => {
     const cells = bugs.map(({ fixture }, n) => [n, fixture ? 'v2' : 'v1']);
     const missed = (await onEverySeed(projectOf(bugs, 'wrong'), cells)).flatMap((tallies, n) => {
       const { fixture = 'valid', shows } = bugs[n];
-      const isCaught = ({ counterexamples }) => counterexamples.some((c) => c.fixture === fixture && shows(c.payload));
+      const isCaught = ({ examples }) => examples.some((c) => c.fixture === fixture && shows(c.payload));
       return SEEDS.filter((_, i) => !isCaught(tallies[i])).map((seed) => `${names[n]}, seed ${seed}`);
     });
     expect(missed).toEqual([]);
@@ -78,7 +78,7 @@ describe.each(Object.entries(GROUPS))('planted bugs: %s', (_, group) => {
         versions.map((version) => [0, version]),
       )
     ).flat();
-    expect(tallies.flatMap(({ counterexamples }) => counterexamples)).toEqual([]);
+    expect(tallies.flatMap(({ examples }) => examples)).toEqual([]);
     expect(tallies.filter(({ runs, outcomes }) => runs < 2000 || outcomes.preserved < 500)).toEqual([]);
   });
 });

@@ -1,6 +1,7 @@
 import { rmSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
+import { withSession } from '../../src/checks/session.js';
 import { readHistory } from '../../src/gate/history.js';
 import { verdictOf } from '../../src/gate/verdict.js';
 import { checkLock } from '../../src/lock/lock.js';
@@ -44,7 +45,7 @@ it('is never ready once any needed evidence is gone or spoilt, whatever else is'
   const place = pinned(draining());
   const project = loadProject(place.path('matrix.yaml'));
   const { run, fuzz } = (await gateIn(place)).evidence;
-  const history = await readHistory(project, project.traces, {});
+  const history = await withSession(project, {}, (session) => readHistory(session, project.traces, {}));
   const whole = JSON.stringify({ run, fuzz, history, lock: checkLock(project), producerFailures: [] });
   const judged = (spoilers, skip) => {
     const dossier = JSON.parse(whole);

@@ -1,4 +1,4 @@
-import type { Evidence } from '../../checks/evidence.js';
+import type { Evidence } from '../../evidence/evidence.js';
 import type { Json } from '../../json/value.js';
 import type { CellResult, RunAnswer } from '../../run/answer.js';
 

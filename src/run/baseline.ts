@@ -1,19 +1,21 @@
-import { type Dependence, dependsOn } from '../checks/dependence.js';
-import type { Standard } from '../checks/judge-trial.js';
 import { runOne } from '../checks/route.js';
-import { type Home, type Probe, referenceAmong } from '../checks/survey.js';
+import type { Home, Probe } from '../checks/survey.js';
 import { placeOf, Refusal } from '../fields/field.js';
 import type { FieldValue } from '../fields/field-values.js';
 import { currencyAt } from '../fields/read.js';
 import { convertValue } from '../fields/value.js';
 import type { Location } from '../json/path.js';
 import { type Json, own } from '../json/value.js';
+import type { RoutedCell } from '../judge/claims.js';
+import { type Dependence, dependsOn } from '../judge/dependence.js';
+import type { Baseline } from '../judge/fixture-rules.js';
+import { referenceAmong } from '../judge/fixture-rules.js';
 import type { Result } from '../judge/result.js';
 import type { Build, Consumer, Scenario } from '../project/project.js';
 import type { Runners } from '../runners/runners.js';
 
 /** One consumer in one scenario, with what the survey found. */
-export interface Setting {
+export interface ScenarioSurvey {
   consumer: Consumer;
   scenario: Scenario;
   homes: Home[];
@@ -26,7 +28,7 @@ export interface Setting {
  */
 export async function findReference(
   runners: Runners,
-  { consumer, scenario, homes, dependence }: Setting,
+  { consumer, scenario, homes, dependence }: ScenarioSurvey,
 ): Promise<Result | undefined> {
   const results = homes.map(({ result }) => result);
   for (const build of homes.length === 0 ? consumer.builds : []) {
@@ -43,14 +45,18 @@ export async function findReference(
   return referenceAmong(results, own(scenario.expect, consumer.name));
 }
 
-function probesOf({ homes }: Setting, build: Build, field: string, keys: Location | undefined): Probe[] {
+function probesOf({ homes }: ScenarioSurvey, build: Build, field: string, keys: Location | undefined): Probe[] {
   const all = homes.find((home) => home.build === build.id)?.probes.filter((probe) => probe.field === field) ?? [];
   const exact = all.filter((probe) => JSON.stringify(probe.keys) === JSON.stringify(keys));
   return exact.length > 0 ? exact : all;
 }
 
-export function standardFor(setting: Setting, build: Build, reference: Result | undefined): Standard {
-  const { scenario, homes, dependence } = setting;
+export function baselineFor(
+  survey: ScenarioSurvey,
+  { build, claim }: RoutedCell,
+  reference: Result | undefined,
+): Baseline {
+  const { consumer, scenario, homes, dependence } = survey;
   const home = homes.find((found) => found.build === build.id)?.result;
   const shown = [reference, home].filter((result) => result?.kind === 'model');
   const noise = homes.flatMap(({ result }) =>
@@ -59,20 +65,24 @@ export function standardFor(setting: Setting, build: Build, reference: Result | 
   return {
     reference,
     context: scenario.context,
-    dependence,
+    mustRefuse: claim === 'reject' || scenario.refuses.includes(consumer.name),
     depends({ field, keys }) {
       if (!field) return true;
       if (!home || home.kind === 'error') return dependsOn(dependence, build.id, field.name);
-      return probesOf(setting, build, field.name, keys).some(({ witness }) => witness !== undefined);
+      return probesOf(survey, build, field.name, keys).some(({ witness }) => witness !== undefined);
     },
-    base: { mayRefuse: home === undefined, baseTexts: shown.map(({ text }) => text), noise },
+    allowed: { mayRefuse: home === undefined, baseTexts: shown.map(({ text }) => text), noise },
   };
 }
 
 /** A value for a target, in any version, that the survey saw this build notice. */
-export function tellingValue(setting: Setting, build: Build, { field, place, keys }: FieldValue): Json | undefined {
-  const value = probesOf(setting, build, field.name, keys).find(({ witness }) => witness !== undefined)?.witness;
-  const [from, payload] = [placeOf(field, build.reads), own(setting.scenario.payloads, build.reads)];
+export function tellingValue(
+  survey: ScenarioSurvey,
+  build: Build,
+  { field, place, keys }: FieldValue,
+): Json | undefined {
+  const value = probesOf(survey, build, field.name, keys).find(({ witness }) => witness !== undefined)?.witness;
+  const [from, payload] = [placeOf(field, build.reads), own(survey.scenario.payloads, build.reads)];
   if (value === undefined || !from || payload === undefined) return undefined;
   const converted = convertValue({ value, place: from, currency: currencyAt(payload, from, keys) }, place);
   return converted instanceof Refusal ? undefined : converted;

@@ -3,10 +3,9 @@ import type { Fixture } from '../judge/fixture.js';
 import { answerOf } from '../judge/model.js';
 import { reportable } from '../judge/reading.js';
 import { isRefusal, type Outcome, type Receipt, type Result } from '../judge/result.js';
-import type { Rule } from '../judge/rule.js';
+import type { Judged, Rule } from '../judge/rule.js';
 import type { Problem } from '../problems/catalogue.js';
 import type { CheckKind } from '../project/project.js';
-import type { Judged } from './agreement.js';
 
 /** One payload's way through one cell. */
 export interface Evidence {
@@ -36,13 +35,13 @@ function wantedBy({ kind, depends, expected }: Rule): Evidence['wanted'] {
   return kind === 'refuse' || (expected && isRefusal(expected)) ? 'refusal' : undefined;
 }
 
-export function evidenceOf(trial: Fixture, { rule, run, verdict }: Judged, problem: Problem | undefined): Evidence {
+export function evidenceOf(fixture: Fixture, { rule, run, verdict }: Judged, problem: Problem | undefined): Evidence {
   const result = verdict.sample ?? run.result;
   return {
-    fixture: trial.fixture,
-    field: trial.field?.name ?? null,
+    fixture: fixture.kind,
+    field: fixture.field?.name ?? null,
     outcome: verdict.outcome,
-    payload: trial.payload,
+    payload: fixture.payload,
     adapters: [...run.receipts],
     expected: readingOf(answerOf(rule.expected)),
     wanted: wantedBy(rule),

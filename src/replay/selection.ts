@@ -1,14 +1,6 @@
-import type { RoutedCell } from '../checks/agreement.js';
-import { routedCell } from '../checks/valid.js';
 import { codesOf, type Project, type TraceSource } from '../project/project.js';
 import { capabilitiesOf } from '../runners/kinds.js';
 import type { Selection } from '../traces/piece.js';
-
-/** The cells that records go through, in the order of the ledger. */
-export function routedCellsIn({ consumers }: Project): RoutedCell[] {
-  const cells = consumers.flatMap(({ builds, model }) => (model ? [] : builds.flatMap((build) => build.cells)));
-  return cells.flatMap((cell) => routedCell(cell) ?? []);
-}
 
 /** Whether some build or adapter gets the payload as text, and so can tell `1.50` from `1.5`. */
 export function wantsText(project: Project): boolean {

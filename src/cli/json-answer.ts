@@ -1,0 +1,36 @@
+import { piecesOf } from '../json/stringify.js';
+import type { Answer } from '../report/answers.js';
+import type { RunAnswer } from '../run/answer.js';
+import type { CommonFlags } from './call.js';
+
+/** The keys under which an answer may be larger than memory. */
+const LARGE = ['evidence', 'run', 'cells', 'checks'];
+const PIECE_LENGTH = 64 * 1024;
+
+function briefRun(answer: RunAnswer): RunAnswer {
+  const cells = answer.cells.map((cell) => {
+    const checks = cell.checks.filter(({ problem }) => problem !== undefined);
+    return { ...cell, checks, omitted: cell.checks.length - checks.length };
+  });
+  return { ...answer, cells };
+}
+
+/** The answer less the checks that simply pass. */
+function brief(answer: Answer): Answer {
+  if (answer.command === 'run') return briefRun(answer);
+  return answer.command === 'gate'
+    ? { ...answer, evidence: { ...answer.evidence, run: briefRun(answer.evidence.run) } }
+    : answer;
+}
+
+/** An answer's JSON in pieces. Each check's payload is made as its turn comes, and is then let go. */
+export function* jsonAnswer(answer: Answer, flags: CommonFlags, indent: boolean): Generator<string> {
+  let text = '';
+  for (const piece of piecesOf(flags.brief ? brief(answer) : answer, indent ? 2 : 0, LARGE)) {
+    text += piece;
+    if (text.length < PIECE_LENGTH) continue;
+    yield text;
+    text = '';
+  }
+  yield `${text}\n`;
+}

@@ -1,0 +1,108 @@
+import { type Place, placeOf, schemaOf } from '../fields/field.js';
+import { keysHeld } from '../fields/read.js';
+import { equal } from '../json/equal.js';
+import { formatPath } from '../json/path.js';
+import { show } from '../json/stringify.js';
+import type { Json } from '../json/value.js';
+import type { RoutedCell } from '../judge/claims.js';
+import { differences } from '../judge/compare.js';
+import { conversionFor, deviation } from '../judge/conversion.js';
+import { dependsOn } from '../judge/dependence.js';
+import { unmet } from '../judge/expect.js';
+import { code, type Fixture } from '../judge/fixture.js';
+import { answerOf } from '../judge/model.js';
+import type { Run } from '../judge/result.js';
+import type { Judged } from '../judge/rule.js';
+import { type Details, type Problem, wordProblem } from '../problems/catalogue.js';
+import type { SchemaBundle } from '../schema/schema.js';
+import { validatorOf } from '../schema/validator.js';
+import { blamedAdapter } from './cause.js';
+import { describeDifference, showReading } from './describe-difference.js';
+
+const formOf = ({ unit, currency, scale, asString }: Place): string =>
+  [
+    unit === 'major' ? (currency ?? 'major units') : unit === 'minor' ? 'minor units' : unit,
+    scale && `units of ${scale}`,
+    asString && 'text',
+  ]
+    .filter(Boolean)
+    .join(' as ') || 'plain numbers';
+
+/** How a payload of one version fails to be what a build of another expects. */
+function misfit(cell: RoutedCell, payload: Json): string | undefined {
+  const { id, reads } = cell.build;
+  for (const field of cell.project.fields.filter(({ name }) => dependsOn(cell.dependence, id, name))) {
+    const [own, other] = [placeOf(field, reads), placeOf(field, cell.version)];
+    if (!own || (other && keysHeld(payload, other).length === 0)) continue;
+    const name = `\`${formatPath(own.path)}\``;
+    if (keysHeld(payload, own).length === 0) return `${name} is absent in ${cell.version}`;
+    if (!other || formatPath(other.path) !== formatPath(own.path)) continue;
+    if (!equal(own.values, other.values)) return `${name} has other spellings in ${cell.version}`;
+    if (formOf(own) !== formOf(other))
+      return `${name} is in ${formOf(other)} in ${cell.version}, but in ${formOf(own)} in ${reads}`;
+  }
+  return undefined;
+}
+
+function causeOf(cell: RoutedCell, { kind, payload, plain }: Fixture, { delivered }: Run): string | undefined {
+  const { project, build, version, route } = cell;
+  if (build.reads === version || delivered === undefined || (kind !== 'base' && kind !== 'valid')) return undefined;
+  if (route.length === 0) return misfit(cell, payload);
+  const exact = conversionFor(cell, plain);
+  if (exact.refusals[0]) return `${route.join(' > ')} converted it, though ${exact.refusals[0].message}`;
+  const found = deviation(project, build.reads, exact.payload, delivered, false);
+  return (
+    found &&
+    `${route.join(' > ')} wrote ${code(found.location)} as ${show(found.written)}, where exact conversion gives ${show(found.exact)}`
+  );
+}
+
+/** What there is to say of a verdict's problem, in the user's terms. `expectation` is the scenario's `expect`. */
+export function detailsOf(cell: RoutedCell, fixture: Fixture, found: Judged, expectation?: Json): Details | undefined {
+  const { rule, run, verdict } = found;
+  const { problem } = verdict;
+  if (problem === undefined) return undefined;
+  const { project, build, version, claim, route } = cell;
+  const [result, expected] = [verdict.sample ?? run.result, answerOf(rule.expected)];
+  const [reference, reading] = [expected, result].map((given) =>
+    given?.kind === 'reading' ? given.reading : undefined,
+  );
+  const change =
+    verdict.differences?.[0] ??
+    (reference === undefined ? undefined : differences(reference, reading).next().value) ??
+    (expectation === undefined ? undefined : unmet(expectation, reading));
+  const said = result.kind === 'reading' || result.kind === 'model' ? expected : result;
+  const adapter = blamedAdapter(found);
+  const invalid = problem === 'invalid-output' ? run.invalid : undefined;
+  const [refusal] = problem === 'no-reference' ? conversionFor(cell, fixture.plain).refusals : [];
+  const isUnsayable = refusal !== undefined && refusal.code !== 'missing';
+  return {
+    code: isUnsayable ? 'unsayable' : problem,
+    who: adapter === null ? build.id : `adapter ${adapter}`,
+    difference: change
+      ? describeDifference(change, reference, reading)
+      : `${showReading(reading)}, with no home reading to confirm it`,
+    reading: result.kind === 'model' ? 'the unchanged text' : showReading(reading),
+    situation: fixture.situation,
+    cause: isUnsayable
+      ? refusal.message
+      : problem === 'conflict-read'
+        ? (fixture.conflict ?? fixture.situation)
+        : causeOf(cell, fixture, run),
+    message: invalid
+      ? (validatorOf(schemaOf(project, invalid.receipt.to) as SchemaBundle).issues(invalid.output)[0]?.message ?? '')
+      : said && 'message' in said
+        ? said.message
+        : '',
+    field: fixture.field?.name ?? 'the field',
+    hasExpect: expectation !== undefined,
+    route: route.length > 0 ? 'adapter' : build.reads === version || claim === 'dual-field' ? 'home' : 'direct',
+    agreement: run.result.kind === 'model' ? `${verdict.agreed} of ${run.result.samples.length} agreed` : '',
+  };
+}
+
+/** A verdict's problem in words, if it has one. */
+export function explain(cell: RoutedCell, fixture: Fixture, found: Judged, expectation?: Json): Problem | undefined {
+  const details = detailsOf(cell, fixture, found, expectation);
+  return details && wordProblem(details);
+}

@@ -1,0 +1,36 @@
+import type { Verdict } from '../judge/rule.js';
+import type { Bounded } from './bounded.js';
+import { emptyBounded } from './bounded.js';
+import type { Cause } from './cause.js';
+import { addCauses } from './cause.js';
+import type { Outcomes } from './outcomes.js';
+import { noOutcomes } from './outcomes.js';
+
+/** All that was counted in one cell, in a form that adds up. A stored replay holds these. */
+export interface Tally {
+  outcomes: Outcomes;
+  /** Payloads that there was nothing to compare with. */
+  unjudged: number;
+  causes: Bounded<Cause>;
+}
+
+export function emptyTally(): Tally {
+  return { outcomes: noOutcomes(), unjudged: 0, causes: emptyBounded() };
+}
+
+export function count(tally: Tally, verdict: Pick<Verdict, 'outcome'> | undefined): void {
+  if (verdict === undefined || verdict.outcome === 'unverified') tally.unjudged++;
+  else tally.outcomes[verdict.outcome]++;
+}
+
+export function addNumbers<T extends object>(into: T, more: T): T {
+  const sums = into as Record<string, number>;
+  for (const [key, count] of Object.entries(more)) sums[key] = (sums[key] ?? 0) + count;
+  return into;
+}
+
+export function addTally(into: Tally, more: Tally): void {
+  addNumbers(into.outcomes, more.outcomes);
+  into.unjudged += more.unjudged;
+  addCauses(into.causes, more.causes);
+}
