@@ -1,4 +1,3 @@
-import { waiverFor } from '../evidence/waivers.js';
 import type { CellResult, Check, RunAnswer } from '../run/answer.js';
 import { isFailing } from '../run/findings.js';
 import { excerptLine } from './excerpt.js';
@@ -17,8 +16,8 @@ export interface TestCase {
 
 const LONGEST_VALUE = 400;
 
-function failureText({ build, version }: CellResult, check: Check): string {
-  const { problem, payload, expected, wanted, actual, adapters, fixture, field, scenario } = check;
+function failureText(check: Check): string {
+  const { problem, payload, expected, wanted, actual, adapters } = check;
   const lines = [
     problem?.message ?? `the outcome is ${check.outcome}`,
     problem?.hint,
@@ -29,14 +28,14 @@ function failureText({ build, version }: CellResult, check: Check): string {
       : expected !== undefined && `  expected: ${excerptLine(expected, LONGEST_VALUE)}`,
     actual !== undefined && `  read:     ${excerptLine(actual, LONGEST_VALUE)}`,
     'To accept it instead, add under waivers:',
-    `  ${waiverFor([{ build, version, fixture, field, scenario }])}`,
+    `  ${check.waiver}`,
   ];
   return lines.flatMap((line) => (line ? [safe(line)] : [])).join('\n');
 }
 
 function checkCase(answer: RunAnswer, cell: CellResult, check: Check): TestCase {
   const name = `${cellName(cell)}, ${checkName(check, cell, answer.versions)}`;
-  if (isFailing(check)) return { name, failure: { message: failureText(cell, check), line: cell.line } };
+  if (isFailing(check)) return { name, failure: { message: failureText(check), line: cell.line } };
   const excuse = check.waived ? 'waived' : check.outcome === 'unverified' ? 'unverified' : undefined;
   return excuse ? { name: `${name} [${excuse}]`, skip: safe(check.problem?.message ?? excuse) } : { name };
 }

@@ -1,7 +1,6 @@
-import type { Evidence } from '../checks/evidence.js';
-import type { Finding } from '../evidence/finding.js';
+import type { Evidence } from '../evidence/evidence.js';
+import type { Finding, RecordPlace } from '../evidence/finding.js';
 import { counted, list } from '../problems/words.js';
-import type { RecordPlace } from '../replay/answer.js';
 import type { CellResult, Check } from '../run/answer.js';
 
 // The phrases that every kind of report shares. All of them are plain text, for each report to escape.

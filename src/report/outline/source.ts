@@ -1,4 +1,4 @@
-import type { Evidence } from '../../checks/evidence.js';
+import type { Evidence } from '../../evidence/evidence.js';
 import type { FuzzAnswer, FuzzCell } from '../../fuzz/answer.js';
 import { counted, digits } from '../../problems/words.js';
 import type { ReplayAnswer, ReplayCell } from '../../replay/answer.js';
