@@ -2,17 +2,17 @@ import type { GateAnswer } from '../gate/answer.js';
 import type { Answer } from './answers.js';
 
 /** The answer of a command that puts payloads through the cells. Each has an entry in outline/report.ts. */
-export type SourceAnswer = Extract<Answer, { findings: unknown; risks: unknown }>;
+export type ReportSource = Extract<Answer, { findings: unknown; risks: unknown }>;
 
 /** An answer that has reports. */
-export type Reported = SourceAnswer | GateAnswer;
+export type Reported = ReportSource | GateAnswer;
 
 /** The evidence that one report shows: a command's own, or all that a gate used. */
 export interface Report {
   name: string;
   /** The verdict of the command that the report is for. */
   ok: boolean;
-  sources: SourceAnswer[];
+  sources: ReportSource[];
   gate?: GateAnswer | undefined;
 }
 

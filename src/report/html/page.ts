@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { counted } from '../../problems/words.js';
-import { type Conclusion, filledSections, type Outline, reservationsOf, type Section } from '../outline/blocks.js';
+import { filledSections, type Outline, reservationsOf, type Section, type VerdictOutline } from '../outline/blocks.js';
 import { CUT_NOTE, fullestWithin, type Room } from '../outline/room.js';
 import { blockHtml } from './blocks.js';
 import { anchorsOf } from './cells.js';
@@ -17,7 +17,7 @@ const MARK =
   '<svg viewBox="0 0 16 16" aria-hidden="true"><circle cx="3.5" cy="3.5" r="3.5"/><circle cx="12.5" cy="3.5" r="2"/><circle cx="3.5" cy="12.5" r="2"/><circle cx="12.5" cy="12.5" r="3.5"/></svg>';
 
 /** The page explains itself as a report on cells, which always has a verdict. */
-type Concluded = Outline & { verdict: Conclusion };
+type Concluded = Outline & { verdict: VerdictOutline };
 
 /** The verdict, what it leaves to weigh, and what the report is. */
 function headerHtml(room: Room, { name, verdict, about = '', risks = 0 }: Concluded): string {

@@ -89,7 +89,7 @@ export interface Section extends Titled {
   brief?: Block[] | undefined;
 }
 
-export interface Conclusion {
+export interface VerdictOutline {
   tone: Tone;
   /** `Holds`, `Does not hold`, `Ready for v2` or `Blocked for v2`. */
   word?: string;
@@ -100,7 +100,7 @@ export interface Conclusion {
   notes?: Span[];
 }
 
-export function reservationsOf({ skips, trusted = [] }: Conclusion): string[] {
+export function reservationsOf({ skips, trusted = [] }: VerdictOutline): string[] {
   return [...(skips ? [skips] : []), ...trusted.map((statement) => `Taken on trust: ${statement}`)];
 }
 
@@ -109,7 +109,7 @@ export interface Outline {
   name: string;
   title?: string | undefined;
   /** A page opens with the verdict, and the terminal ends on it. */
-  verdict?: Conclusion;
+  verdict?: VerdictOutline;
   /** For the head of the HTML page: what the migration is, and how many risks are open. */
   about?: string | undefined;
   risks?: number;

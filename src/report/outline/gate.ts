@@ -1,7 +1,7 @@
 import type { Condition, GateAnswer } from '../../gate/answer.js';
 import { list } from '../../problems/words.js';
 import type { JunitCase } from '../junit-xml.js';
-import { type Card, type Conclusion, code, type Section, type Span, span, type Tone, toneOf } from './blocks.js';
+import { type Card, code, type Section, type Span, span, type Tone, toneOf, type VerdictOutline } from './blocks.js';
 import { failure, skipped } from './source.js';
 
 const TONES: Readonly<Record<Condition['status'], Tone>> = {
@@ -55,7 +55,7 @@ export function gateSection({ conditions }: GateAnswer): Section {
   };
 }
 
-export function gateVerdict({ ok, to, conditions, trusted }: GateAnswer): Conclusion {
+export function gateVerdict({ ok, to, conditions, trusted }: GateAnswer): VerdictOutline {
   const named = (wanted: Condition['status']): string =>
     list(conditions.filter(({ status }) => status === wanted).map(({ id }) => id));
   return {

@@ -1,11 +1,11 @@
 import type { LockAnswer, PinChange } from '../../lock/answer.js';
 import { counted } from '../../problems/words.js';
-import type { Block, Conclusion, Outline } from './blocks.js';
+import type { Block, Outline, VerdictOutline } from './blocks.js';
 
 function verdictOf(
   { ok, mode, exists, file, pinned, changes, since, written }: LockAnswer,
   dryRun: boolean,
-): Conclusion {
+): VerdictOutline {
   const files = counted(pinned, 'file');
   if (written?.length) return { tone: 'good', sentence: `${dryRun ? 'Would pin' : 'Pinned'} ${files}.` };
   if (mode === 'check' && !exists) {

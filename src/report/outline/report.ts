@@ -1,6 +1,6 @@
 import type { GateAnswer } from '../../gate/answer.js';
-import type { Report, SourceAnswer } from '../report.js';
-import { type Conclusion, type Outline, type Section, span, text, toneOf } from './blocks.js';
+import type { Report, ReportSource } from '../report.js';
+import { type Outline, type Section, span, text, toneOf, type VerdictOutline } from './blocks.js';
 import { fuzzOutline } from './fuzz.js';
 import { gateSection, gateVerdict } from './gate.js';
 import { replayOutline } from './replay.js';
@@ -9,7 +9,7 @@ import type { SourceOutline } from './source.js';
 
 /** An entry here gives a source of evidence its terminal text, Markdown, HTML, JUnit and annotations. */
 const SOURCES: Readonly<
-  Record<SourceAnswer['command'], (source: never, gate: GateAnswer | undefined) => SourceOutline>
+  Record<ReportSource['command'], (source: never, gate: GateAnswer | undefined) => SourceOutline>
 > = {
   run: runOutline,
   fuzz: fuzzOutline,
@@ -17,7 +17,7 @@ const SOURCES: Readonly<
   merge: replayOutline,
 };
 
-export function sourceOutline(source: SourceAnswer, gate: GateAnswer | undefined): SourceOutline {
+export function sourceOutline(source: ReportSource, gate: GateAnswer | undefined): SourceOutline {
   return SOURCES[source.command](source as never, gate);
 }
 
@@ -28,7 +28,7 @@ function risksSection(items: string[]): Section {
   return { ...head, about, blocks: [{ kind: 'list', noun: 'risk', items }] };
 }
 
-export function reportOutline({ name, ok, sources, gate }: Report): Outline & { verdict: Conclusion } {
+export function reportOutline({ name, ok, sources, gate }: Report): Outline & { verdict: VerdictOutline } {
   const parts = sources.map((source) => sourceOutline(source, gate));
   // A gate's conditions sum up its sources, which is all that the terminal needs of them.
   const [first = [], ...others] = parts.map(({ sections }) =>

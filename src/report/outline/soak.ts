@@ -1,8 +1,8 @@
 import { counted, digits } from '../../problems/words.js';
 import type { SoakAnswer } from '../../soak/answer.js';
-import { type Conclusion, listed, type Outline, text } from './blocks.js';
+import { listed, type Outline, text, type VerdictOutline } from './blocks.js';
 
-function verdictOf({ status, reason, hint, recorded }: SoakAnswer): Conclusion {
+function verdictOf({ status, reason, hint, recorded }: SoakAnswer): VerdictOutline {
   if (status === 'recorded') return { tone: 'good', sentence: 'Every text has its answers.' };
   return { tone: 'warn', sentence: `Skipped${recorded > 0 ? ' the rest' : ''}: ${reason}.`, notes: hint ? [hint] : [] };
 }

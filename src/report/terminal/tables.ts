@@ -30,7 +30,9 @@ export function tableText(style: Style, { head, items }: Table): string {
   const texts = (entry: Table['items'][0][0]): string[] => [entry].flat().map((part) => inline(style, part));
   const rows = items.map((row) => row.map((entry) => texts(entry).join('\n')));
   const labelled = rows.map((row) => row.map((text, i) => (i === 0 ? text : `${names[i]}: ${text}`)));
-  return ruled(style, names, rows, true) ?? unruled(style, labelled);
+  // A table that is a little too wide may fit with one count to a line.
+  const taller = rows.map((row) => row.map((text) => text.replaceAll(', ', ',\n')));
+  return ruled(style, names, rows, true) ?? ruled(style, names, taller, true) ?? unruled(style, labelled);
 }
 
 /** A cell in the matrix file's own terms, which take less width than the words of a page. */
