@@ -3,8 +3,9 @@ import { isAllowed } from '../fields/allowed.js';
 import type { Dual } from '../fields/dual.js';
 import { placeOf, Refusal, schemaOf, wildcardsIn } from '../fields/field.js';
 import { defaultAt, ends, type FieldValue } from '../fields/field-values.js';
+import { currencyAt } from '../fields/read.js';
 import { isQuantity, kindOf } from '../fields/units.js';
-import { numberAt, writeNumber } from '../fields/value.js';
+import { convertValue, numberAt, writeNumber } from '../fields/value.js';
 import { getAt, matches, without, withValue } from '../json/access.js';
 import { decimal } from '../json/decimal.js';
 import { bind, contains, formatPath, isWildcard, type Location, type Path } from '../json/path.js';
@@ -89,49 +90,30 @@ export function zero(origin: Origin, target: FieldValue): Fixture[] {
 }
 
 /**
- * A dual payload with one spelling changed: each in turn, or under a `prefer-` policy the one that must lose. `first`
- * is a value to try before the nearest ones.
+ * A dual payload with one spelling changed: each in turn, or under a `prefer-` policy the one that must lose. `agreeing`
+ * is the origin's dual payload, and `first` a value to try before the nearest ones.
  */
-export function conflicts(
-  origin: Origin,
-  target: FieldValue,
-  dual: Dual,
-  older: Json | undefined,
-  first?: Json,
-): Fixture[] {
+export function conflicts(origin: Origin, target: FieldValue, dual: Dual, agreeing: Json, first?: Json): Fixture[] {
   const { project, version, plain } = origin;
-  const { field, location, value } = target;
+  const { field, place, keys, location, value } = target;
   const old = dual.aliasOf(field)?.old;
   if (!old || value === undefined) return [];
-  const agreeing = dual.withOldSpellings(plain, older);
-  const changeSide = {
-    new: (other: Json): Json => withValue(agreeing, location, other),
-    old: (other: Json): Json =>
-      withValue(dual.withOldSpellings(withValue(plain, location, other), older), location, value),
-  };
   const sides = (['new', 'old'] as const).filter((side) => field.conflict !== `prefer-${side}`);
+  function* others(): Generator<Json> {
+    if (first !== undefined && sides.length === 1) yield first;
+    yield* otherValues(project, version, plain, target);
+  }
   return sides.flatMap((side) => {
-    const others = function* (): Generator<Json> {
-      if (first !== undefined && sides.length === 1) yield first;
-      for (const [other] of otherValues(project, version, plain, target)) yield other;
-    };
+    const at = side === 'new' ? location : bind(old.path, keys);
     for (const other of others()) {
-      const payload = changeSide[side](other);
-      const conflict = dual.conflictsIn(payload).find((found) => found.field === field);
-      if (!conflict) continue;
-      const variant = `${formatPath(side === 'new' ? location : bind(old.path, target.keys))} changed`;
-      return [
-        {
-          kind: 'conflict',
-          field,
-          keys: target.keys,
-          variant,
-          payload,
-          plain,
-          conflict: conflict.message,
-          situation: `when ${conflict.message}`,
-        },
-      ];
+      const written =
+        side === 'new' ? other : convertValue({ value: other, place, currency: currencyAt(plain, place, keys) }, old);
+      if (written instanceof Refusal || (side === 'old' && getAt(agreeing, at) === undefined)) continue;
+      const payload = withValue(agreeing, at, written);
+      const conflict = dual.conflictsIn(payload, field)[0]?.message;
+      const variant = `${formatPath(at)} changed`;
+      if (conflict)
+        return [{ kind: 'conflict', field, keys, variant, payload, plain, conflict, situation: `when ${conflict}` }];
     }
     return [];
   });

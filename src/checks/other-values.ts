@@ -85,18 +85,13 @@ function candidates(project: Project, version: string, payload: Json, target: Fi
   return [...numbers.flatMap((other) => writeNumber(other, place) ?? []), ...listed, ...seen];
 }
 
-/** Other values that a target could hold, nearest first, each with its payload. Only those that the schema allows. */
-export function* otherValues(
-  project: Project,
-  version: string,
-  payload: Json,
-  target: FieldValue,
-): Generator<[Json, Json]> {
+/** Other values that a target could hold, nearest first. Only those that the schema allows. */
+export function* otherValues(project: Project, version: string, payload: Json, target: FieldValue): Generator<Json> {
   const tried: (Json | undefined)[] = [target.value, null];
   for (const value of candidates(project, version, payload, target)) {
     if (tried.some((earlier) => equal(earlier, value))) continue;
     tried.push(value);
-    const changed = withValue(payload, target.location, value);
-    if (isAllowed(project, version, changed)) yield [value, changed];
+    if (!schemaOf(project, version) || isAllowed(project, version, withValue(payload, target.location, value)))
+      yield value;
   }
 }

@@ -1,6 +1,7 @@
 import { dualOf } from '../fields/dual.js';
 import { indexOfVersion } from '../fields/field.js';
 import { fieldValuesOf } from '../fields/field-values.js';
+import { withValue } from '../json/access.js';
 import { formatPath, type Location } from '../json/path.js';
 import { type Json, own } from '../json/value.js';
 import { standInFor } from '../judge/agreement.js';
@@ -74,7 +75,8 @@ async function probe(
   const probes: Probe[] = [];
   for (const target of fieldValuesOf(project, build.reads, plain)) {
     const found: Probe = { field: target.field.name, keys: target.keys };
-    for (const [value, changed] of otherValues(project, build.reads, plain, target)) {
+    for (const value of otherValues(project, build.reads, plain, target)) {
+      const changed = withValue(plain, target.location, value);
       const payload = plain === given ? changed : dual.withOldSpellings(changed, given);
       if (sameResult(result, (await runOne(runners, build.id, [], payload, scenario.context)).result)) continue;
       found.witness = value;

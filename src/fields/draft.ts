@@ -44,6 +44,7 @@ export class Draft {
 
   /** Makes the lists and maps of `to` as `source` has those of `from`, so that an empty one moves too. */
   mirror(source: Json, from: Path, to: Path): void {
+    if (!from.some(isWildcard)) return;
     const targets = wildcardsAt(to);
     for (const [n, end] of wildcardsAt(from).entries()) {
       const target = targets[n] as number;

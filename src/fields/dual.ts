@@ -64,6 +64,7 @@ export class Dual {
    * from `older`, the same situation in the older version.
    */
   withOldSpellings(payload: Json, older?: Json): Json {
+    if (this.aliases.length === 0) return payload;
     const draft = new Draft(copy(payload));
     for (const { old, now } of this.aliases) {
       const [source, place] = now ? [payload, now] : [older, old];
@@ -79,9 +80,10 @@ export class Dual {
   }
 
   /** The fields whose two spellings disagree. */
-  conflictsIn(payload: Json): Conflict[] {
+  conflictsIn(payload: Json, only?: Field): Conflict[] {
     const conflicts: Conflict[] = [];
     for (const alias of this.compared) {
+      if (only && alias.field !== only) continue;
       const { field, old } = alias;
       const now = alias.now as Place;
       for (const keys of keysHeld(payload, old)) {

@@ -8,7 +8,7 @@ import {
   type Path,
   type Step,
 } from '../json/path.js';
-import { isObject, type Json, type JsonObject, put } from '../json/value.js';
+import { emptyFor, isObject, type Json, put } from '../json/value.js';
 
 /** The paths that pass through one place, as a tree. */
 interface Branch {
@@ -63,10 +63,11 @@ function strip(value: Json, branch: Branch): Json | undefined {
   if (branch.removed) return undefined;
   if (Array.isArray(value)) return stripList(value, branch);
   if (!isObject(value)) return value;
-  const result: JsonObject = {};
+  const keys = Object.keys(value);
+  const result = emptyFor(keys.length);
   let left = 0;
   let removed = branch.every.key !== undefined;
-  for (const key in value) {
+  for (const key of keys) {
     const below = branch.named.get(key) ?? branch.every.key;
     const child = below ? strip(value[key] as Json, below) : value[key];
     if (child !== undefined) {

@@ -88,7 +88,9 @@ export function driftsFor(cell: RoutedCell): Drift[] {
         return target && make(origin, target, Math.floor(turn / targets.length));
       };
     const absent = (kind: 'missing' | 'null'): Drift => at((origin, target) => absence(origin, target, kind)[0]);
-    const conflicting = at((origin, target, turn) => pick(conflicts(origin, target, dual, undefined), turn));
+    const conflicting = at((origin, target, turn) =>
+      pick(conflicts(origin, target, dual, dual.withOldSpellings(origin.plain)), turn),
+    );
     // A build in a dual phase cannot see the other side, and with no policy nothing is asked of a conflict.
     const canConflict = field.conflict && cell.claim !== 'dual-field' && dual.aliasOf(field);
     return [

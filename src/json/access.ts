@@ -1,5 +1,5 @@
 import { isWildcard, type Key, type Location, type Path } from './path.js';
-import { isObject, type Json, type JsonObject, own, put } from './value.js';
+import { emptyFor, isObject, type Json, type JsonObject, own, put, shallowCopy } from './value.js';
 
 export function childOf(value: Json | undefined, key: Key): Json | undefined {
   if (typeof key === 'number') return Array.isArray(value) ? value[key] : undefined;
@@ -18,7 +18,7 @@ export function withValue(root: Json | undefined, location: Location, value: Jso
   if (key === undefined) return value;
   const child = withValue(childOf(root, key), location, value, depth + 1);
   if (typeof key === 'string') {
-    const object: JsonObject = isObject(root) ? { ...root } : {};
+    const object: JsonObject = isObject(root) ? shallowCopy(root) : {};
     put(object, key, child);
     return object;
   }
@@ -42,9 +42,10 @@ export function without(root: Json, path: Path, depth: number = 0): Json {
     return items.length === root.length && items.every((item, i) => item === root[i]) ? root : items;
   }
   if (!isObject(root) || (isWildcard(step) ? step.every !== 'key' : childOf(root, step) === undefined)) return root;
-  const object: JsonObject = {};
+  const keys = Object.keys(root);
+  const object = emptyFor(keys.length);
   let changed = false;
-  for (const key in root) {
+  for (const key of keys) {
     const hit = isWildcard(step) || key === step;
     const child = hit && !last ? without(root[key] as Json, path, depth + 1) : (root[key] as Json);
     if (!(hit && last)) put(object, key, child);

@@ -1,19 +1,20 @@
 import { childOf } from './access.js';
 import type { Key } from './path.js';
 import type { Json, JsonObject } from './value.js';
-import { Exact, isObject, own, put } from './value.js';
+import { Exact, isObject, own, put, shallowCopy } from './value.js';
 
 /** How one value differs from another. Null if it does not. It is plain data, and as small as the change. */
 export type Patch = null | { is: Json } | { at: [Key, Patch][]; drop?: string[]; order?: string[] };
 
 function patchOfObject(base: JsonObject, value: JsonObject): Patch {
   const [before, keys] = [Object.keys(base), Object.keys(value)];
-  const kept = before.filter((key) => Object.hasOwn(value, key));
+  const kept = before.every((key, i) => key === keys[i]) ? before : before.filter((key) => Object.hasOwn(value, key));
   if (kept.length * 2 < before.length) return { is: value };
-  const at = keys.flatMap((key): [Key, Patch][] => {
-    const patch = patchOf(own(base, key), value[key] as Json);
-    return patch ? [[key, patch]] : [];
-  });
+  const at: [Key, Patch][] = [];
+  for (const key of keys) {
+    const patch = base[key] === value[key] ? null : patchOf(own(base, key), value[key] as Json);
+    if (patch) at.push([key, patch]);
+  }
   if (kept.some((key, i) => key !== keys[i])) return { at, order: keys };
   if (kept.length < before.length) return { at, drop: before.filter((key) => !Object.hasOwn(value, key)) };
   return at.length > 0 ? { at } : null;
@@ -35,7 +36,7 @@ export function patchOf(base: Json | undefined, value: Json): Patch {
 export function patched(base: Json | undefined, patch: Patch): Json {
   if (patch === null) return base as Json;
   if ('is' in patch) return patch.is;
-  const result = (Array.isArray(base) ? [...base] : { ...(base as JsonObject) }) as JsonObject;
+  const result = (Array.isArray(base) ? [...base] : shallowCopy(base as JsonObject)) as JsonObject;
   for (const [key, inner] of patch.at) put(result, String(key), patched(childOf(base, key), inner));
   for (const key of patch.drop ?? []) delete result[key];
   return patch.order ? Object.fromEntries(patch.order.map((key) => [key, result[key] as Json])) : result;

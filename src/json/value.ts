@@ -50,11 +50,27 @@ export function put<T>(object: Record<string, T>, key: string, value: T): void {
   else Object.defineProperty(object, key, { value, enumerable: true, writable: true, configurable: true });
 }
 
+/** Past this many keys, V8 copies an object in quadratic time unless the copy is a hash table from the start. */
+const WIDE = 127;
+
+/** An empty object that is to get about so many keys. */
+export function emptyFor(keys: number): JsonObject {
+  return keys > WIDE ? Object.setPrototypeOf(Object.create(null), Object.prototype) : {};
+}
+
+export function shallowCopy(object: JsonObject): JsonObject {
+  const keys = Object.keys(object);
+  if (keys.length <= WIDE) return { ...object };
+  const result: JsonObject = Object.create(null);
+  for (const key of keys) result[key] = object[key] as Json;
+  return Object.setPrototypeOf(result, Object.prototype);
+}
+
 function copyWith(value: Json, exact: (value: Exact) => Json): Json {
   if (typeof value !== 'object' || value === null) return value;
   if (Array.isArray(value)) return value.map((item) => copyWith(item, exact));
   if (value instanceof Exact) return exact(value);
-  const result = { ...value };
+  const result = shallowCopy(value);
   for (const key in result) {
     const child = result[key];
     if (typeof child === 'object' && child !== null) result[key] = copyWith(child, exact);

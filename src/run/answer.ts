@@ -29,6 +29,8 @@ export interface Check extends Evidence {
   /** If it fails: a waiver that would cover it, as a line for the matrix file. */
   waiver?: string | undefined;
   model?: ModelEvidence | undefined;
+  /** With `--brief`: a payload or a reading was too long, and is only the start of its text. */
+  cut?: boolean | undefined;
 }
 
 /** What the schemas alone say of a cross cell: whether the build's schema accepts the version's payloads. */
@@ -60,7 +62,7 @@ export interface CellResult {
   needsOldSpellings?: boolean | undefined;
   structure?: Structure | undefined;
   checks: Check[];
-  /** With `--brief`: how many passing checks are left out. */
+  /** With `--brief`: how many checks are left out. */
   omitted?: number | undefined;
 }
 

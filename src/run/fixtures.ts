@@ -54,6 +54,7 @@ function* unnamed(
   // Where the payload carries both spellings, a change must reach both, or it would be a conflict.
   const dress = (changed: Json): Json => (phase || plain !== start ? dual.withOldSpellings(changed, older) : changed);
   const origin: Origin = { project, version, plain, dress };
+  const both = dual.withOldSpellings(plain, older);
   const targets = fieldValuesOf(project, version, plain);
   function* each(make: (target: FieldValue) => Fixture[]): Generator<Fixture> {
     for (const target of targets) yield* make(target);
@@ -63,10 +64,10 @@ function* unnamed(
   const derived: Record<FixtureKind, () => Iterable<Fixture>> = {
     base: () => [wholeFixture('base', plain === start ? dress(start) : start, plain, situation)],
     *dual() {
-      const both = firstDual ? plain : dual.withOldSpellings(plain, older);
-      if (dual.isDual(both)) yield wholeFixture('dual', both, plain, 'when the payload also has the old spellings');
+      if (!firstDual && dual.isDual(both))
+        yield wholeFixture('dual', both, plain, 'when the payload also has the old spellings');
     },
-    conflict: () => each((target) => conflicts(origin, target, dual, older, telling(target))),
+    conflict: () => each((target) => conflicts(origin, target, dual, both, telling(target))),
     missing: () => each((target) => absence(origin, target, 'missing')),
     null: () => each((target) => absence(origin, target, 'null')),
     zero: () => each((target) => zero(origin, target)),
