@@ -7,6 +7,9 @@ export default defineConfig({
     // Tests share no state but scratch folders, and mostly wait on processes.
     isolate: false,
     maxWorkers: '100%',
+    // Node takes longer to read extra certificates than to start, and only the tests that call npm need them.
+    env: { NODE_EXTRA_CA_CERTS: '' },
+    provide: { extraCertificates: process.env.NODE_EXTRA_CA_CERTS ?? '' },
     // Most tests start processes, and CI machines are slow at that.
     testTimeout: 120_000,
     hookTimeout: 120_000,

@@ -3,12 +3,14 @@ import { execFileSync } from 'node:child_process';
 import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
+import { Ajv2020 } from 'ajv/dist/2020.js';
+import standalone from 'ajv/dist/standalone/index.js';
 import { build } from 'esbuild';
 
 rmSync('dist', { recursive: true, force: true });
 
-// Dependencies are bundled because their hundreds of files take longer to load than a run takes to check. They stay
-// listed as dependencies: for their meta-schemas, for the declarations that name them, and for users' audits.
+// Dependencies are bundled because their hundreds of files take longer to load than a run takes to check. The only ones
+// that users install are jiti, and the two Ajv packages whose meta-schemas are read as files.
 const { metafile } = await build({
   entryPoints: { cli: 'src/cli/main.ts', index: 'src/index.ts', vitest: 'src/vitest.ts', child: 'src/child.ts' },
   outdir: 'dist',
@@ -28,6 +30,18 @@ const { metafile } = await build({
   logLevel: 'warning',
 });
 chmodSync('dist/cli.js', 0o755);
+
+// The matrix file's schema as code, which spares every start compiling it.
+const ajv = new Ajv2020({ strictTypes: false, messages: false, inlineRefs: false, code: { source: true } });
+const validator = ajv.compile(JSON.parse(readFileSync('json-schemas/matrix.schema.json', 'utf8')));
+await build({
+  stdin: { contents: standalone(ajv, validator), resolveDir: '.' },
+  outfile: 'dist/matrix-validator.cjs',
+  bundle: true,
+  minify: true,
+  platform: 'node',
+  logLevel: 'warning',
+});
 
 const folders = Object.keys(metafile.inputs).flatMap(
   (file) => /.*node_modules\/(@[^/]+\/)?[^/]+/.exec(file)?.[0] ?? [],

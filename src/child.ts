@@ -1,7 +1,6 @@
 // The process that runs users' code, and the loops around it. `Pool` is the other end.
 import { Guard } from './process/guard.js';
 import { type Channel, serve } from './process/serve.js';
-import { loadJiti } from './runners/load-export.js';
 import { type Opening, openRunners, type Runners } from './runners/runners.js';
 
 type Task = (runners: Runners, input: never, channel: Channel) => Promise<unknown>;
@@ -21,6 +20,3 @@ serve(guard, async (opening) => {
   return async (name, input, channel) =>
     (await (TASKS[name] as () => Promise<Task>)())(runners, input as never, channel);
 });
-
-// The parent is still reading the matrix file, so this costs nothing now and would later.
-loadJiti();

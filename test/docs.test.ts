@@ -4,7 +4,8 @@ import { dirname, join } from 'node:path';
 import { globSync } from 'tinyglobby';
 import { describe, expect, it } from 'vitest';
 import { COMMANDS } from '../src/cli/commands.js';
-import { CLI, folder, lacks, ROOT } from './support/folder.js';
+import { CLI, fourcell, plainEnv, ROOT } from './support/cli.js';
+import { folder, lacks } from './support/folder.js';
 import { sidesOf, stepsIn } from './support/manual.js';
 
 const EXAMPLE = ['matrix.yaml', 'fourcell.lock', 'schemas', 'consumers', 'adapters', 'fixtures', 'traces'];
@@ -18,12 +19,14 @@ function copyOf(name) {
   return place;
 }
 
-function shell(line, cwd) {
-  const clean = Object.entries(process.env).filter(([name]) => !/^(FOURCELL_|GITHUB_|FORCE_COLOR)/.test(name));
+/** A line of plain words needs no shell. */
+async function shell(line, cwd) {
+  const [, words] = /^(?:npx )?fourcell ([\w ./-]+?) *(?: # .*)?$/.exec(line) ?? [];
+  if (words) return fourcell(cwd, words.split(/ +/));
   const script = `fourcell() { "$NODE" "$CLI" "$@"; }; npx() { "$@"; }; set -o pipefail; ${line}`;
-  const env = { ...Object.fromEntries(clean), NODE: process.execPath, CLI };
+  const env = { ...plainEnv(), NODE: process.execPath, CLI };
   const { status, stdout, stderr } = spawnSync('bash', ['-c', script], { cwd, env, encoding: 'utf8' });
-  return { status, output: stdout + stderr };
+  return { code: status, stdout, stderr };
 }
 
 const anchorsOf = (page) =>
@@ -42,7 +45,7 @@ describe.each(PAGES)('%s', (name) => {
   );
 
   if (steps.length > 0) {
-    it.skipIf(absent)(`does what it says${absent ? ` (needs ${absent})` : ''}`, () => {
+    it.skipIf(absent)(`does what it says${absent ? ` (needs ${absent})` : ''}`, async () => {
       let [place, output] = [copyOf(name.startsWith('examples/') ? dirname(name) : '.'), ''];
       for (const step of steps) {
         if (step.kind === 'in') place = copyOf(step.folder);
@@ -55,9 +58,9 @@ describe.each(PAGES)('%s', (name) => {
             place.write({ [step.name]: place.read(step.name).replace(before, () => after) });
           }
         } else {
-          const done = shell(step.line, place.dir);
-          expect(done.status, `${step.line}\n${done.output}`).toBe(step.code);
-          output = done.output;
+          const { code, stdout, stderr } = await shell(step.line, place.dir);
+          output = stdout + stderr;
+          expect(code, `${step.line}\n${output}`).toBe(step.code);
         }
       }
     });

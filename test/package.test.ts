@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, inject, test } from 'vitest';
 import { folder, ROOT } from './support/folder.js';
 
 /** What the package is built from. The tests work on copies, since a build empties dist/ under the other tests. */
@@ -14,9 +14,10 @@ const QUICKLY = ['--prefer-offline', '--no-audit', '--no-fund'];
 
 // npm hands its own settings to what it runs, the checkout's location among them.
 const OWN = /^(npm_(package_|lifecycle_|config_local_prefix)|FOURCELL_|GITHUB_|VITEST|FORCE_COLOR)/;
-const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !OWN.test(name)));
+const plain = Object.fromEntries(Object.entries(process.env).filter(([name]) => !OWN.test(name)));
 
 async function exec(cwd, command, ...args) {
+  const env = command === 'npm' ? { ...plain, NODE_EXTRA_CA_CERTS: inject('extraCertificates') } : plain;
   const failed = ({ message, stdout }) => Promise.reject(new Error(`${message}\n${stdout}`));
   return (await promisify(execFile)(command, args, { cwd, env }).catch(failed)).stdout;
 }
@@ -156,7 +157,10 @@ test("fourcell/vitest registers the checks, and the docs' code runs", async () =
 test('it installs from a git URL, where it has to build itself', { timeout: 600_000 }, async () => {
   const [repository, user] = [folder(), folder({ 'package.json': { private: true } })];
   copy([...SOURCES, ...SHIPPED], repository.dir);
-  repository.commit('release');
+  // npm installs every development package first, and these large ones have no part in the build.
+  const tools = /biome|knip|publint|playwright|axe-core|vitest|schema-generator/;
+  const needed = Object.entries(manifest.devDependencies).filter(([name]) => !tools.test(name));
+  repository.write({ 'package.json': { ...manifest, devDependencies: Object.fromEntries(needed) } }).commit('release');
   await exec(user.dir, 'npm', 'install', ...QUICKLY, `git+${pathToFileURL(repository.dir)}#release`);
   const fourcell = (...args) => exec(user.dir, user.path('node_modules/.bin/fourcell'), ...args);
   await fourcell('init');

@@ -1,8 +1,8 @@
 import { createRequire } from 'node:module';
-import type { Program } from './program.js';
-import { startProgram } from './program.js';
+import { type Program, startProgram } from './program.js';
 
-let spare: { child: Promise<Program>; verbose: boolean } | undefined;
+/** Children that are booting for a run that has not asked for them yet. */
+const spares = new Set<{ child: Promise<Program>; verbose: boolean }>();
 
 function launch(verbose: boolean): Promise<Program> {
   const output = verbose ? 'pipe' : 'ignore';
@@ -12,21 +12,16 @@ function launch(verbose: boolean): Promise<Program> {
 
 /** Starts a child now, so that it boots while the matrix file is read. Call the result to end it if nobody took it. */
 export function startSpare(verbose: boolean): () => void {
-  spare = { child: launch(verbose), verbose };
-  spare.child.catch(() => {});
+  const spare = { child: launch(verbose), verbose };
+  const started = spare.child.catch(() => undefined);
+  spares.add(spare);
   return () => {
-    spare?.child.then(
-      (child) => child.kill(),
-      () => {},
-    );
-    spare = undefined;
+    if (spares.delete(spare)) started.then((child) => child?.kill());
   };
 }
 
 /** The process that runs users' code. */
 export function startChild(verbose: boolean): Promise<Program> {
-  if (spare?.verbose !== verbose) return launch(verbose);
-  const { child } = spare;
-  spare = undefined;
-  return child;
+  const spare = [...spares].find((candidate) => candidate.verbose === verbose);
+  return spare && spares.delete(spare) ? spare.child : launch(verbose);
 }

@@ -1,19 +1,29 @@
+import { createRequire } from 'node:module';
 import matrixSchema from '../../json-schemas/matrix.schema.json' with { type: 'json' };
 import { getAt } from '../json/access.js';
 import { formatPath, type Location } from '../json/path.js';
-import { isObject, type Json, type JsonObject, put } from '../json/value.js';
+import { hasExact, isObject, type Json, type JsonObject, put } from '../json/value.js';
 import { nearest, suggest } from '../problems/words.js';
 import type { Issue } from '../schema/issues.js';
 import { schemaFromValue } from '../schema/load.js';
 import { schemasAt } from '../schema/lookup.js';
+import type { SchemaBundle } from '../schema/schema.js';
 import { validatorOf } from '../schema/validator.js';
 import type { MatrixFile } from './matrix-file.js';
 
-const { bundle } = schemaFromValue(matrixSchema as unknown as Json, 'matrix.schema.json');
+let loaded: SchemaBundle | undefined;
+const bundle = (): SchemaBundle =>
+  (loaded ??= schemaFromValue(matrixSchema as unknown as Json, 'matrix.schema.json').bundle);
+
+/** Compiling the schema takes longer than all else in reading a project, so the build does it for files that fit. */
+function issuesIn(value: Json): Issue[] {
+  const fits: (value: Json) => boolean = createRequire(import.meta.url)('#matrix-validator');
+  return !hasExact(value) && fits(value) ? [] : validatorOf(bundle()).issues(value);
+}
 
 /** Whether the matrix file holds only text at a place, so that `1.10` or `null` there is a name. */
 export function isTextAt(location: Location): boolean {
-  const types = schemasAt(bundle, location, 'possible').flatMap(({ type }) => type ?? []);
+  const types = schemasAt(bundle(), location, 'possible').flatMap(({ type }) => type ?? []);
   return types.includes('string') && !types.includes('number') && !types.includes('integer');
 }
 
@@ -50,7 +60,7 @@ export function checkShape(file: MatrixFile): Set<string> {
   for (const key of ['fields', 'adapters', 'waivers', 'traces', 'producers', 'gate', 'pin']) {
     if ((value as JsonObject)[key] === null) delete (value as JsonObject)[key];
   }
-  const issues = validatorOf(bundle).issues(value);
+  const issues = issuesIn(value);
   const meant = new Set<string>();
   for (const issue of issues.filter(({ code }) => code === 'undeclared-key')) {
     const [parent, key] = [issue.location.slice(0, -1), String(issue.location.at(-1))];
@@ -68,6 +78,6 @@ export function checkShape(file: MatrixFile): Set<string> {
     const near = issue.code === 'not-allowed' ? nearest(String(written), (issue.allowed ?? []).map(String)) : undefined;
     if (near !== undefined) correct(value, issue.location, near);
   }
-  const left = issues.length > 0 ? validatorOf(bundle).issues(value) : [];
+  const left = issues.length > 0 ? issuesIn(value) : [];
   return new Set(left.filter(({ code }) => code !== 'undeclared-key').map(({ location }) => String(location[0])));
 }

@@ -1,7 +1,9 @@
-import { lstatSync, mkdirSync } from 'node:fs';
+import { lstatSync, mkdirSync, readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import type { ModuleCache } from 'jiti';
 import { FourcellError, messageOf } from '../problems/error.js';
 import { suggest } from '../problems/words.js';
 import { tidy } from '../process/last-words.js';
@@ -13,8 +15,10 @@ export type UserFunction = (first: unknown, second: unknown) => unknown;
 /** Compiling a large module takes longer than calling it. */
 const LEAST_LOAD_MS = 30_000;
 
-/** Required, not imported: Node would first scan all of this CommonJS file for its exports. */
-export const loadJiti = (): typeof import('jiti') => createRequire(import.meta.url)('jiti');
+/** The files that jiti has compiled and run, by path. Packages and plain JavaScript are in Node's own caches. */
+type Instances = ModuleCache;
+
+const SHARED: Instances = {};
 
 /** Compiled TypeScript is kept outside the project, in a folder that only this user can write to. */
 function cacheFolder(): string | false {
@@ -29,47 +33,88 @@ function cacheFolder(): string | false {
   }
 }
 
-const memberOf = (owner: unknown, name: string): unknown => (owner as Record<string, unknown> | undefined)?.[name];
-
-/** CommonJS exports may sit under `default`, and a compiled default export under two. */
-function findExport(module: unknown, member: string[]): UserFunction | undefined {
-  const roots = [module, memberOf(module, 'default'), memberOf(memberOf(module, 'default'), 'default')];
-  for (const root of roots) {
-    const owner = member.slice(0, -1).reduce(memberOf, root);
-    const value = member.length === 0 ? root : memberOf(owner, member.at(-1) as string);
-    if (typeof value === 'function') return member.length === 0 ? (value as UserFunction) : value.bind(owner);
-  }
-  return undefined;
-}
-
-/** Loads a function from a user's TypeScript or JavaScript. Any failure is a set-up error. */
-export async function loadExport({ file, member }: Entry, setting: Setting): Promise<UserFunction> {
-  const path = resolve(setting.dir, file);
-  const name = `${setting.name}: ${file}`;
-  const jiti = loadJiti().createJiti(path, {
-    fsCache: !setting.temporary && cacheFolder(),
+async function compileAndRun(path: string, { temporary }: Setting, instances: Instances): Promise<unknown> {
+  // Required, not imported: Node would first scan all of this CommonJS file for its exports.
+  const { createJiti }: typeof import('jiti') = createRequire(import.meta.url)('jiti');
+  const jiti = createJiti(path, {
+    fsCache: !temporary && cacheFolder(),
+    // From Node's cache, jiti would give a CommonJS module's second importer its bare exports, with no `default`.
+    moduleCache: false,
     interopDefault: false,
     tsconfigPaths: true,
-    jsx: /x$/.test(file),
+    jsx: /x$/.test(path),
   });
-  let module: unknown;
-  try {
-    module = await setting.guard.load(name, Math.max(setting.timeoutMs, LEAST_LOAD_MS), () => jiti.import(path));
-  } catch (thrown) {
-    const reason = tidy(messageOf(thrown).replace(/\nRequire stack:.*/s, ''), setting.dir).replace(/\s*\n\s*/g, ' ');
-    throw new FourcellError(
-      'cannot-start',
-      `${name} cannot be loaded: ${reason}`,
-      'Install what it imports, or correct it.',
-    );
-  }
-  const found = findExport(module, member);
-  if (found && !/^class\b/.test(Function.prototype.toString.call(found))) return found;
-  const names = Object.keys(module ?? {}).filter((key) => key !== 'default');
-  const wanted = member.length === 0 ? 'no default export that is a function' : `no function named ${member.join('.')}`;
-  const hint =
-    member.length === 0
-      ? `Export one, or name it: ${file}#${names[0] ?? 'name'}.`
-      : suggest(member[0] as string, names);
-  throw new FourcellError('cannot-start', `${name} has ${wanted}`, hint);
+  const filename = jiti.resolve(path);
+  return (
+    instances[filename]?.exports ??
+    jiti.evalModule(readFileSync(filename, 'utf8'), { filename, cache: instances, async: true })
+  );
 }
+
+/** Node runs most JavaScript as it is. What it refuses, such as an import of TypeScript, is compiled. */
+function importFile(path: string, setting: Setting, instances: Instances): Promise<unknown> {
+  const compiled = (): Promise<unknown> => compileAndRun(path, setting, instances);
+  return path.endsWith('.mjs') ? import(pathToFileURL(path).href).catch(compiled) : compiled();
+}
+
+const memberOf = (owner: unknown, name: string): unknown => (owner as Record<string, unknown> | undefined)?.[name];
+
+/** What `member` may mean: CommonJS exports may sit under `default`, and a compiled default export under two. */
+function exportsAt(module: unknown, member: string[]): unknown[] {
+  const inner = memberOf(module, 'default');
+  if (member.length === 0) return [module, inner, memberOf(inner, 'default')];
+  return [module, inner, memberOf(inner, 'default')].map((root) => {
+    const owner = member.slice(0, -1).reduce(memberOf, root);
+    const value = memberOf(owner, member.at(-1) as string);
+    return typeof value === 'function' ? value.bind(owner) : value;
+  });
+}
+
+/** Loads a build's or an adapter's exports from TypeScript or JavaScript. Any failure is a set-up error. */
+export interface Loader {
+  /** An export of any kind. A method is bound to its owner. */
+  value(entry: Entry): Promise<unknown>;
+  function(entry: Entry): Promise<UserFunction>;
+}
+
+/** Loaders with the same `instances` run a compiled file once between them, as one program would. */
+export function loaderFor(setting: Setting, instances: Instances = SHARED): Loader {
+  const load = async (file: string): Promise<unknown> => {
+    const name = `${setting.name}: ${file}`;
+    const work = (): Promise<unknown> => importFile(resolve(setting.dir, file), setting, instances);
+    try {
+      return await setting.guard.load(name, Math.max(setting.timeoutMs, LEAST_LOAD_MS), work);
+    } catch (thrown) {
+      const reason = tidy(messageOf(thrown).replace(/\nRequire stack:.*/s, ''), setting.dir).replace(/\s*\n\s*/g, ' ');
+      const hint = 'Install what it imports, or correct it.';
+      throw new FourcellError('cannot-start', `${name} cannot be loaded: ${reason}`, hint);
+    }
+  };
+
+  const lacks = (module: unknown, { file, member }: Entry, wanted: string): FourcellError => {
+    const names = Object.keys(module ?? {}).filter((key) => key !== 'default');
+    const hint = member[0] ? suggest(member[0], names) : `Export one, or name it: ${file}#${names[0] ?? 'name'}.`;
+    return new FourcellError('cannot-start', `${setting.name}: ${file} has no ${wanted}`, hint);
+  };
+
+  return {
+    async value(entry) {
+      const { file, member } = entry;
+      const module = await load(file);
+      const meant = member.length === 0 ? exportsAt(module, member).slice(1).reverse() : exportsAt(module, member);
+      const found = meant.find((value) => value !== undefined);
+      if (found !== undefined) return found;
+      throw lacks(module, entry, member.length === 0 ? 'default export' : `export named ${member.join('.')}`);
+    },
+    async function(entry) {
+      const { file, member } = entry;
+      const module = await load(file);
+      const found = exportsAt(module, member).find((value) => typeof value === 'function');
+      if (found && !/^class\b/.test(Function.prototype.toString.call(found))) return found as UserFunction;
+      const wanted = member.length === 0 ? 'default export that is a function' : `function named ${member.join('.')}`;
+      throw lacks(module, entry, wanted);
+    },
+  };
+}
+
+export const loadExport = (entry: Entry, setting: Setting): Promise<UserFunction> => loaderFor(setting).function(entry);

@@ -55,8 +55,9 @@ describe.skipIf(process.platform === 'win32')('no process outlives the run', () 
   it.each(['SIGINT', 'SIGKILL'])('after %s', async (signal) => {
     const place = spawning('for (;;);');
     const running = place.exec(['run']);
+    const { child } = running;
     await vi.waitFor(() => place.read('pids'), PATIENTLY);
-    running.child.kill(signal);
+    child.kill(signal);
     expect(await running).toEqual({ code: signal, stdout: '', stderr: '' });
     await expectGone(place);
   });

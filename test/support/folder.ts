@@ -1,27 +1,12 @@
-import { execFileSync, spawn, spawnSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { expect, onTestFinished } from 'vitest';
 import { expectValidAnswer } from './answer.js';
+import { fourcell } from './cli.js';
 
-export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
-export const CLI = join(ROOT, 'dist/cli.js');
-
-/** Runs the built binary. With `input: null` its stdin stays open. */
-export function fourcell(cwd, args, { input = '', env = {} } = {}) {
-  const clean = Object.entries(process.env).filter(([name]) => !/^(FOURCELL_|GITHUB_|FORCE_COLOR)/.test(name));
-  const child = spawn(process.execPath, [CLI, ...args], { cwd, env: { ...Object.fromEntries(clean), ...env } });
-  const output = { stdout: '', stderr: '' };
-  for (const name of ['stdout', 'stderr']) child[name].setEncoding('utf8').on('data', (text) => (output[name] += text));
-  child.stdin.on('error', () => {});
-  if (input !== null) child.stdin.end(input);
-  const done = new Promise((resolve) =>
-    child.on('close', (code, signal) => resolve({ ...output, code: code ?? signal })),
-  );
-  return Object.assign(done, { child });
-}
+export { CLI, fourcell, ROOT } from './cli.js';
 
 /** A scratch folder that lasts as long as the test. Text and buffers are written as they are, anything else as JSON. */
 export function folder(files = {}) {
