@@ -11,25 +11,48 @@ rmSync('dist', { recursive: true, force: true });
 
 // Dependencies are bundled because their hundreds of files take longer to load than a run takes to check. The only ones
 // that users install are jiti, and the two Ajv packages whose meta-schemas are read as files.
-const { metafile } = await build({
-  entryPoints: { cli: 'src/cli/main.ts', index: 'src/index.ts', vitest: 'src/vitest.ts', child: 'src/child.ts' },
+const COMMON = {
   outdir: 'dist',
-  chunkNames: 'chunks/[name]-[hash]',
   bundle: true,
-  splitting: true,
   format: 'esm',
   platform: 'node',
   target: 'node20',
   external: ['jiti', 'vitest'],
   mainFields: ['module', 'main'],
+  metafile: true,
+  logLevel: 'warning',
+};
+
+const library = build({
+  ...COMMON,
+  entryPoints: { index: 'src/index.ts', vitest: 'src/vitest.ts' },
+  chunkNames: 'chunks/[name]-[hash]',
+  splitting: true,
   // The CommonJS packages among them require Node's own modules.
   banner: {
     js: "import { createRequire as requireAt } from 'node:module'; const require = requireAt(import.meta.url);",
   },
-  metafile: true,
-  logLevel: 'warning',
 });
+
+// The two programs are each one script, since Node 20 keeps bytecode only for those. src/launch.ts runs them.
+const programs = build({
+  ...COMMON,
+  entryPoints: { 'cli.bundle': 'src/cli/main.ts', 'child.bundle': 'src/child.ts' },
+  format: 'cjs',
+  minifyWhitespace: true,
+  lineLimit: 200,
+  supported: { 'dynamic-import': false },
+  define: { 'import.meta.url': 'launcherUrl' },
+  banner: { js: "(function (require, launcherUrl) { 'use strict';" },
+  footer: { js: '})' },
+});
+const launchers = build({ ...COMMON, entryPoints: { cli: 'src/launch.ts', child: 'src/launch.ts' } });
+const built = await Promise.all([library, programs, launchers]);
 chmodSync('dist/cli.js', 0o755);
+writeFileSync(
+  'dist/native-import.cjs',
+  '// A script run from bytecode cannot import.\nmodule.exports = (url) => import(url);\n',
+);
 
 // The matrix file's schema as code, which spares every start compiling it.
 const ajv = new Ajv2020({ strictTypes: false, messages: false, inlineRefs: false, code: { source: true } });
@@ -43,9 +66,8 @@ await build({
   logLevel: 'warning',
 });
 
-const folders = Object.keys(metafile.inputs).flatMap(
-  (file) => /.*node_modules\/(@[^/]+\/)?[^/]+/.exec(file)?.[0] ?? [],
-);
+const inputs = built.flatMap(({ metafile }) => Object.keys(metafile.inputs));
+const folders = inputs.flatMap((file) => /.*node_modules\/(@[^/]+\/)?[^/]+/.exec(file)?.[0] ?? []);
 const notices = [...new Set(folders)].sort().map((folder) => {
   const { name, version, license } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
   const file = readdirSync(folder).find((entry) => /^licen[cs]e/i.test(entry));

@@ -17,7 +17,9 @@ const OWN = /^(npm_(package_|lifecycle_|config_local_prefix)|FOURCELL_|GITHUB_|V
 const plain = Object.fromEntries(Object.entries(process.env).filter(([name]) => !OWN.test(name)));
 
 async function exec(cwd, command, ...args) {
-  const env = command === 'npm' ? { ...plain, NODE_EXTRA_CA_CERTS: inject('extraCertificates') } : plain;
+  // Each installed copy caches its own bytecode, which goes with the scratch folder.
+  const more = command === 'npm' ? { NODE_EXTRA_CA_CERTS: inject('extraCertificates') } : { TMPDIR: scratch };
+  const env = { ...plain, ...more };
   const failed = ({ message, stdout }) => Promise.reject(new Error(`${message}\n${stdout}`));
   return (await promisify(execFile)(command, args, { cwd, env }).catch(failed)).stdout;
 }

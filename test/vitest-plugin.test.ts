@@ -50,7 +50,8 @@ function runVitest() {
   const imports = "import { describe } from 'vitest';\nimport { testMatrix } from 'fourcell/vitest';";
   scratch.write({ 'all.test.js': [imports, ...suites, "await testMatrix('holds/matrix.yaml');"].join('\n') });
   const args = [join(ROOT, 'node_modules/vitest/vitest.mjs'), 'run', '--reporter=json', '--outputFile=result.json'];
-  const { status, stderr } = spawnSync(process.execPath, args, { cwd: scratch.dir, encoding: 'utf8' });
+  const env = { ...process.env, TMPDIR: folder().dir };
+  const { status, stderr } = spawnSync(process.execPath, args, { cwd: scratch.dir, env, encoding: 'utf8' });
   expect(status, stderr).toBe(1);
   return { scratch, results: JSON.parse(scratch.read('result.json')).testResults[0].assertionResults };
 }

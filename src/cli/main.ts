@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { runCli } from './program.js';
 
 // A reader that closes the pipe early, as `head` does, has seen all that it wants.
@@ -9,4 +8,8 @@ for (const stream of [process.stdout, process.stderr]) {
 }
 
 // Setting the code, rather than exiting, lets a long answer drain into a pipe.
-process.exitCode = await runCli(process.argv.slice(2), process);
+// Until then it is Node's own code for a wait that never ended, so that such a command cannot pass.
+process.exitCode = 13;
+runCli(process.argv.slice(2), process).then((code) => {
+  process.exitCode = code;
+});

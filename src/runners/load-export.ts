@@ -1,9 +1,9 @@
-import { lstatSync, mkdirSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type { ModuleCache } from 'jiti';
+import { cacheFolder } from '../files/cache-folder.js';
 import { FourcellError, messageOf } from '../problems/error.js';
 import { suggest } from '../problems/words.js';
 import { tidy } from '../process/last-words.js';
@@ -19,19 +19,6 @@ const LEAST_LOAD_MS = 30_000;
 type Instances = ModuleCache;
 
 const SHARED: Instances = {};
-
-/** Compiled TypeScript is kept outside the project, in a folder that only this user can write to. */
-function cacheFolder(): string | false {
-  const user = process.getuid?.();
-  const folder = join(tmpdir(), `fourcell-cache-${user ?? 'user'}`);
-  try {
-    mkdirSync(folder, { recursive: true, mode: 0o700 });
-    const stats = lstatSync(folder);
-    return stats.isDirectory() && (user === undefined || (stats.uid === user && (stats.mode & 0o22) === 0)) && folder;
-  } catch {
-    return false;
-  }
-}
 
 async function compileAndRun(path: string, { temporary }: Setting, instances: Instances): Promise<unknown> {
   // Required, not imported: Node would first scan all of this CommonJS file for its exports.
@@ -54,7 +41,9 @@ async function compileAndRun(path: string, { temporary }: Setting, instances: In
 /** Node runs most JavaScript as it is. What it refuses, such as an import of TypeScript, is compiled. */
 function importFile(path: string, setting: Setting, instances: Instances): Promise<unknown> {
   const compiled = (): Promise<unknown> => compileAndRun(path, setting, instances);
-  return path.endsWith('.mjs') ? import(pathToFileURL(path).href).catch(compiled) : compiled();
+  if (!path.endsWith('.mjs')) return compiled();
+  const nativeImport: (url: string) => Promise<unknown> = createRequire(import.meta.url)('#native-import');
+  return nativeImport(pathToFileURL(path).href).catch(compiled);
 }
 
 const memberOf = (owner: unknown, name: string): unknown => (owner as Record<string, unknown> | undefined)?.[name];

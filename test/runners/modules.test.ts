@@ -24,6 +24,27 @@ describe('a module', () => {
     expect(faults(await run(single(consumers, files)))).toEqual(noFaults(consumers));
   });
 
+  it('may share a CommonJS package, and a file of its own, with other builds', async () => {
+    const uses = (imports, ready) =>
+      `${imports}\nif (!(${ready})) throw new Error('not ready');\nexport default ${READ}`;
+    const modules = {
+      'first.ts': uses(`import web from 'web'; import { once } from './once.js';`, 'web() && once'),
+      'again.ts': uses(`import web from 'web'; import { once } from './once.js';`, 'web() && once'),
+      'named.mts': uses(`import web, { Router } from 'web';`, 'web() && Router()'),
+      'plain.mjs': uses(`import web from 'web';`, 'web()'),
+      'mixed.mjs': uses(`import web from 'web'; import { once } from './once.ts';`, 'web() && once'),
+      'needs.cts': `const web = require('web'); web.Router(); module.exports = ${READ}`,
+    };
+    const shared = {
+      'node_modules/web/index.js': 'exports = module.exports = () => true; exports.Router = () => true;',
+      'once.ts': `import web from 'web'; if (web.taken) throw new Error('twice'); export const once: boolean = (web.taken = true);`,
+    };
+    const consumers = Object.fromEntries(
+      Object.keys(modules).map((module, i) => [`c${i}`, { expect: 6, v1: { module } }]),
+    );
+    expect(faults(await run(single(consumers, { ...modules, ...shared })))).toEqual(noFaults(consumers));
+  });
+
   it('gets its own copy of the payload and the context, or the text with every digit', async () => {
     const consumers = {
       mutates: {
