@@ -46,8 +46,17 @@ const programs = build({
   banner: { js: "(function (require, launcherUrl) { 'use strict';" },
   footer: { js: '})' },
 });
-const launchers = build({ ...COMMON, entryPoints: { cli: 'src/launch.ts', child: 'src/launch.ts' } });
-const built = await Promise.all([library, programs, launchers]);
+const cli = build({ ...COMMON, entryPoints: { cli: 'src/launch.ts' } });
+// CommonJS starts sooner, and nobody calls this one by name.
+const child = build({
+  ...COMMON,
+  entryPoints: { child: 'src/launch.ts' },
+  format: 'cjs',
+  outExtension: { '.js': '.cjs' },
+  define: { 'import.meta.url': 'launcherUrl' },
+  banner: { js: "const launcherUrl = require('node:url').pathToFileURL(__filename).href;" },
+});
+const built = await Promise.all([library, programs, cli, child]);
 chmodSync('dist/cli.js', 0o755);
 writeFileSync(
   'dist/native-import.cjs',
