@@ -3,35 +3,80 @@ import { execFileSync } from 'node:child_process';
 import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
+import { Ajv2020 } from 'ajv/dist/2020.js';
+import standalone from 'ajv/dist/standalone/index.js';
 import { build } from 'esbuild';
 
 rmSync('dist', { recursive: true, force: true });
 
-// Dependencies are bundled because their hundreds of files take longer to load than a run takes to check. They stay
-// listed as dependencies: for their meta-schemas, for the declarations that name them, and for users' audits.
-const { metafile } = await build({
-  entryPoints: { cli: 'src/cli/main.ts', index: 'src/index.ts', vitest: 'src/vitest.ts', child: 'src/child.ts' },
+// Dependencies are bundled because their hundreds of files take longer to load than a run takes to check. The only ones
+// that users install are jiti, and the two Ajv packages whose meta-schemas are read as files.
+const COMMON = {
   outdir: 'dist',
-  chunkNames: 'chunks/[name]-[hash]',
   bundle: true,
-  splitting: true,
   format: 'esm',
   platform: 'node',
   target: 'node20',
   external: ['jiti', 'vitest'],
   mainFields: ['module', 'main'],
+  metafile: true,
+  logLevel: 'warning',
+};
+
+const library = build({
+  ...COMMON,
+  entryPoints: { index: 'src/index.ts', vitest: 'src/vitest.ts' },
+  chunkNames: 'chunks/[name]-[hash]',
+  splitting: true,
   // The CommonJS packages among them require Node's own modules.
   banner: {
     js: "import { createRequire as requireAt } from 'node:module'; const require = requireAt(import.meta.url);",
   },
-  metafile: true,
+});
+
+// The two programs are each one script, since Node 20 keeps bytecode only for those. src/launch.ts runs them.
+const programs = build({
+  ...COMMON,
+  entryPoints: { 'cli.bundle': 'src/cli/main.ts', 'child.bundle': 'src/child.ts' },
+  format: 'cjs',
+  minifyWhitespace: true,
+  lineLimit: 200,
+  supported: { 'dynamic-import': false },
+  define: { 'import.meta.url': 'launcherUrl' },
+  banner: { js: "(function (require, launcherUrl) { 'use strict';" },
+  footer: { js: '})' },
+});
+const cli = build({ ...COMMON, entryPoints: { cli: 'src/launch.ts' } });
+// CommonJS starts sooner, and nobody calls this one by name.
+const child = build({
+  ...COMMON,
+  entryPoints: { child: 'src/launch.ts' },
+  format: 'cjs',
+  outExtension: { '.js': '.cjs' },
+  define: { 'import.meta.url': 'launcherUrl' },
+  banner: { js: "const launcherUrl = require('node:url').pathToFileURL(__filename).href;" },
+});
+const built = await Promise.all([library, programs, cli, child]);
+chmodSync('dist/cli.js', 0o755);
+writeFileSync(
+  'dist/native-import.cjs',
+  '// A script run from bytecode cannot import.\nmodule.exports = (url) => import(url);\n',
+);
+
+// The matrix file's schema as code, which spares every start compiling it.
+const ajv = new Ajv2020({ strictTypes: false, messages: false, inlineRefs: false, code: { source: true } });
+const validator = ajv.compile(JSON.parse(readFileSync('json-schemas/matrix.schema.json', 'utf8')));
+await build({
+  stdin: { contents: standalone(ajv, validator), resolveDir: '.' },
+  outfile: 'dist/matrix-validator.cjs',
+  bundle: true,
+  minify: true,
+  platform: 'node',
   logLevel: 'warning',
 });
-chmodSync('dist/cli.js', 0o755);
 
-const folders = Object.keys(metafile.inputs).flatMap(
-  (file) => /.*node_modules\/(@[^/]+\/)?[^/]+/.exec(file)?.[0] ?? [],
-);
+const inputs = built.flatMap(({ metafile }) => Object.keys(metafile.inputs));
+const folders = inputs.flatMap((file) => /.*node_modules\/(@[^/]+\/)?[^/]+/.exec(file)?.[0] ?? []);
 const notices = [...new Set(folders)].sort().map((folder) => {
   const { name, version, license } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
   const file = readdirSync(folder).find((entry) => /^licen[cs]e/i.test(entry));
