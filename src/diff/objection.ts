@@ -1,14 +1,14 @@
 import { formatPath, type Location } from '../json/path.js';
 import type { Issue } from '../schema/issues.js';
-import type { Lead } from './spot.js';
+import type { PossibleBreak } from './comparison.js';
 
 function sharedSteps(a: Location, b: Location): number {
   const at = a.findIndex((key, i) => key !== b[i]);
   return at < 0 ? a.length : at;
 }
 
-/** Of the reader's complaints about a payload, the one that the lead was after. A payload may show other breaks too. */
-export function issueFor({ location, keyword }: Lead, issues: Issue[]): Issue | undefined {
+/** Of the reader's complaints about a payload, the one that was looked for. A payload may show other breaks too. */
+export function issueFor({ location, keyword }: PossibleBreak, issues: Issue[]): Issue | undefined {
   const nearness = (issue: Issue): number => {
     const shared = sharedSteps(location, issue.location);
     return 4 * shared + (issue.location.length === shared ? 2 : 0) + (issue.keyword === keyword ? 1 : 0);

@@ -12,10 +12,10 @@ import type { Issue } from '../schema/issues.js';
 import type { SchemaBundle } from '../schema/schema.js';
 import { validatorOf } from '../schema/validator.js';
 import type { DiffSide, Witness } from './answer.js';
+import type { PossibleBreak } from './comparison.js';
 import { declaredOnly, withoutUndeclared } from './declared.js';
-import { leadsOf } from './leads.js';
 import { causeOf, issueFor, reasonFor } from './objection.js';
-import type { Lead } from './spot.js';
+import { possibleBreaksOf } from './possible-breaks.js';
 
 /** The solver's steps for one side. What is left after that is reported as undecided. */
 const MOST_STEPS = 500_000;
@@ -54,19 +54,19 @@ export function sideOf(writer: SchemaBundle, reader: SchemaBundle): DiffSide {
     return writes.accepts(rest) || !reads.issues(rest).some((other) => causeOf(other) === causeOf(issue));
   };
 
-  const alsoRefused = ({ nodes, failing, location }: Lead, payload: Json): string => {
+  const alsoRefused = ({ nodes, failing, location }: PossibleBreak, payload: Json): string => {
     const listed = nodes.find((node) => node.enum)?.enum ?? [];
     const others = listed.filter((value) => !equal(value, getAt(payload, location)) && fitsAll(value, failing));
     const refused = others.filter((value) => proves(withValue(payload, location, value))).map((v) => show(v, 30));
     return refused.length > 0 ? `; it also refuses ${list(refused, 'and', 8)}` : '';
   };
 
-  const breakOf = (lead: Lead, first: Json): Break | undefined => {
-    const named = fits(first, declared) ? undefined : solver.solve([...lead.whole(), declared]);
+  const breakOf = (suspect: PossibleBreak, first: Json): Break | undefined => {
+    const named = fits(first, declared) ? undefined : solver.solve([...suspect.whole(), declared]);
     const payload = [named, first].find((candidate) => candidate !== undefined && proves(candidate));
-    const issue = payload !== undefined && issueFor(lead, reads.issues(payload));
+    const issue = payload !== undefined && issueFor(suspect, reads.issues(payload));
     if (!issue) return undefined;
-    const more = lead.keyword === 'enum' && issue.keyword === 'enum' ? alsoRefused(lead, payload) : '';
+    const more = suspect.keyword === 'enum' && issue.keyword === 'enum' ? alsoRefused(suspect, payload) : '';
     const [path, undeclared] = [formatPath(issue.location), needsUndeclared(payload, issue)];
     return { payload, path, reason: reasonFor(issue) + more, undeclared, cause: causeOf(issue) };
   };
@@ -74,22 +74,22 @@ export function sideOf(writer: SchemaBundle, reader: SchemaBundle): DiffSide {
   const breaks: Break[] = [];
   const doubts = new Set<string>();
   const shown = new Map<string | undefined, Break>();
-  for (const lead of leadsOf(solver, writerRoot, readerRoot)) {
+  for (const suspect of possibleBreaksOf(solver, writerRoot, readerRoot)) {
     if (solver.steps > MOST_STEPS) {
       doubts.add('$');
       break;
     }
-    const earlier = lead.origin === undefined ? undefined : shown.get(lead.origin);
+    const earlier = suspect.origin === undefined ? undefined : shown.get(suspect.origin);
     if (earlier && !earlier.undeclared) continue;
-    const { surrenders } = solver;
-    const isPossible = solver.solve([...lead.nodes, ...lead.failing]) !== undefined;
-    const payload = isPossible ? solver.solve(lead.whole()) : undefined;
-    const found = payload === undefined ? undefined : breakOf(lead, payload);
+    const { limitsMet } = solver;
+    const isPossible = solver.solve([...suspect.nodes, ...suspect.failing]) !== undefined;
+    const payload = isPossible ? solver.solve(suspect.whole()) : undefined;
+    const found = payload === undefined ? undefined : breakOf(suspect, payload);
     if (found && !(earlier && found.undeclared)) {
       breaks.push(found);
-      shown.set(lead.origin, found);
-    } else if (!found && (payload !== undefined || solver.surrenders > surrenders))
-      doubts.add(formatPath(lead.location));
+      shown.set(suspect.origin, found);
+    } else if (!found && (payload !== undefined || solver.limitsMet > limitsMet))
+      doubts.add(formatPath(suspect.location));
   }
 
   const witnesses = distinctBreaks(breaks);

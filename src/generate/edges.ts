@@ -3,22 +3,22 @@ import { isWildcard, type Path, type Step } from '../json/path.js';
 import type { Json } from '../json/value.js';
 import type { SchemaBundle } from '../schema/schema.js';
 import { validatorOf } from '../schema/validator.js';
-import { mapKeys, placeEdges } from './place-edges.js';
-import { type Place, payloadWith, placesOf } from './places.js';
+import { mapKeys, positionEdges } from './position-edges.js';
+import { type Position, payloadWith, positionsOf } from './positions.js';
 import { childGoal, namedKeys, tupleLength } from './rules/children.js';
 import { distinct } from './rules/fingerprint.js';
 import { appliedNodes, fitsAll } from './rules/fits.js';
 import { linked } from './rules/link.js';
 import { type Goal, type Nodes, sureNodes } from './rules/nodes.js';
-import { alternativesOf } from './solve/choices.js';
+import { alternativesOf } from './solve/branchings.js';
 import { Solver } from './solve/solver.js';
 
 const MOST_PAYLOADS = 4000;
-const MOST_PLACES = 1000;
+const MOST_POSITIONS = 1000;
 /** The solver's steps for one pass, after which payloads that need more of them are not worth the wait. */
 const MOST_STEPS = 300_000;
 
-function* payloadsAt(solver: Solver, place: Place): Generator<Json | undefined> {
+function* payloadsAt(solver: Solver, place: Position): Generator<Json | undefined> {
   const { parent, goal, value, location } = place;
   const key = location.at(-1);
   if (place.built) yield payloadWith(solver, place, value);
@@ -26,7 +26,7 @@ function* payloadsAt(solver: Solver, place: Place): Generator<Json | undefined> 
     const rest = without(parent.value, [key]);
     if (fitsAll(rest, parent.goal)) yield payloadWith(solver, parent, rest);
   }
-  for (const edge of distinct(placeEdges(solver, appliedNodes(value, goal), value))) {
+  for (const edge of distinct(positionEdges(solver, appliedNodes(value, goal), value))) {
     if (fitsAll(edge, goal)) yield payloadWith(solver, place, edge);
   }
 }
@@ -45,12 +45,12 @@ export function* inTurns<T>(sources: Iterable<Iterator<T>>): Generator<T> {
   }
 }
 
-function* candidates(solver: Solver, roots: Place[]): Generator<Json> {
+function* candidates(solver: Solver, roots: Position[]): Generator<Json> {
   const repeats: Iterator<Json | undefined>[] = [];
   function* firsts(): Generator<Iterator<Json | undefined>> {
     let count = 0;
-    for (const [place, again] of placesOf(solver, roots)) {
-      if (++count > MOST_PLACES) return;
+    for (const [place, again] of positionsOf(solver, roots)) {
+      if (++count > MOST_POSITIONS) return;
       if (again) repeats.push(payloadsAt(solver, place));
       else yield payloadsAt(solver, place);
     }
@@ -71,7 +71,7 @@ export function* edgePayloads(bundle: SchemaBundle, seeds: readonly Json[]): Gen
   const [solver, validator, goal] = [new Solver(), validatorOf(bundle), [linked(bundle)]];
   const valid = [...distinct(seeds)].filter((seed) => validator.accepts(seed)).slice(0, 20);
   const starts = valid.length > 0 ? valid : [solver.solve(goal)].filter((start) => start !== undefined);
-  const roots = starts.map((value): Place => ({ location: [], goal, value, built: valid.length === 0 }));
+  const roots = starts.map((value): Position => ({ location: [], goal, value, built: valid.length === 0 }));
   let count = 0;
   for (const payload of distinct(candidates(solver, roots))) {
     if (!validator.accepts(payload)) continue;
@@ -95,6 +95,6 @@ export function edgeValues(bundle: SchemaBundle, path: Path): Json[] {
   for (const step of path) {
     alternatives = alternatives.flatMap((nodes) => goalsBelow(nodes, step).flatMap(split)).slice(0, 200);
   }
-  const edges = alternatives.map((nodes) => [...placeEdges(solver, nodes)].filter((edge) => fitsAll(edge, nodes)));
+  const edges = alternatives.map((nodes) => [...positionEdges(solver, nodes)].filter((edge) => fitsAll(edge, nodes)));
   return [...distinct(inTurns(edges.map((values) => values.values())))];
 }

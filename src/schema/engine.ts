@@ -1,4 +1,4 @@
-import { _, Ajv2020, type AnySchema, type KeywordCxt, type Options, type ValidateFunction } from 'ajv/dist/2020.js';
+import { _, Ajv2020, type AnySchema, type KeywordCxt, type ValidateFunction } from 'ajv/dist/2020.js';
 import type { DataValidationCxt } from 'ajv/dist/types/index.js';
 import { callRef } from 'ajv/dist/vocabularies/core/ref.js';
 import { fullFormats } from 'ajv-formats/dist/formats.js';
@@ -8,7 +8,7 @@ import { equal } from '../json/equal.js';
 import { parseJson } from '../json/parse.js';
 import { stringify } from '../json/stringify.js';
 import { Exact, isNumeric, type Json, type Numeric, plainCopy } from '../json/value.js';
-import { ONE_SCHEMA, patternOf, SCHEMA_LIST, SCHEMA_MAP, type Schema, type SchemaBundle } from './schema.js';
+import { ONE_SCHEMA, patternOf, SCHEMA_LIST, SCHEMA_MAP, type Schema } from './schema.js';
 
 type Test = (value: Json) => boolean;
 
@@ -41,7 +41,18 @@ export const EXACT = 'exact_';
 /** Ajv compiles a chain of references by recursion, which overflows the stack at a few hundred. */
 const MOST_EAGER_DEFS = 40;
 
-/** An Ajv instance for one bundle. */
+export interface EngineOptions {
+  /** Handle values that hold exact numbers, more slowly. */
+  exact: boolean;
+  /** Report every error, verbosely. */
+  thorough: boolean;
+  /** Some key is named like a member that every object inherits. */
+  ownProperties: boolean;
+  /** Some schema has `unevaluatedItems` or `unevaluatedProperties`. */
+  unevaluated: boolean;
+}
+
+/** An Ajv instance for one list of definitions. */
 export class Engine {
   readonly ajv: Ajv2020;
   private readonly exact: boolean;
@@ -52,11 +63,9 @@ export class Engine {
   /** The exact form of the value being validated. */
   subject: Json = null;
 
-  /** With `exact`, it handles values that hold exact numbers, more slowly. */
-  constructor(bundle: SchemaBundle, exact: boolean, options: Options = {}) {
+  constructor(defs: Schema[], { exact, thorough, ownProperties, unevaluated }: EngineOptions) {
     this.exact = exact;
-    this.lazy = bundle.defs.length > MOST_EAGER_DEFS;
-    const text = JSON.stringify(bundle);
+    this.lazy = defs.length > MOST_EAGER_DEFS;
     this.ajv = new Ajv2020({
       strict: false,
       strictNumbers: true,
@@ -65,13 +74,14 @@ export class Engine {
       logger: false,
       messages: false,
       inlineRefs: 8,
-      ownProperties: /"(constructor|toString|valueOf|hasOwnProperty|isPrototypeOf)"/.test(text),
+      ownProperties,
       formats: fullFormats,
       code: { optimize: false, regExp: Object.assign((source: string) => patternOf(source), { code: 'patternOf' }) },
-      ...options,
+      allErrors: thorough,
+      verbose: thorough,
     });
     // Ajv's record of evaluated keys throws when `patternProperties` follows a failed union, so it is kept only if read.
-    this.ajv.opts.unevaluated = /"unevaluated(Items|Properties)"/.test(text);
+    this.ajv.opts.unevaluated = unevaluated;
     for (const [name, make] of Object.entries(EXACT_TESTS)) {
       const compile = (argument: string): ((data: Json, context?: DataValidationCxt) => boolean) => {
         const test = make(parseJson(argument));
@@ -79,9 +89,9 @@ export class Engine {
       };
       this.ajv.addKeyword({ keyword: EXACT + name, errors: false, compile });
     }
-    if (this.lazy) this.addLazyRef(bundle.defs);
-    else if (bundle.defs.length > 0) {
-      this.ajv.addSchema({ $defs: { ...bundle.defs.map((def) => this.translate(def)) } }, 'bundle');
+    if (this.lazy) this.addLazyRef(defs);
+    else if (defs.length > 0) {
+      this.ajv.addSchema({ $defs: { ...defs.map((def) => this.translate(def)) } }, 'bundle');
     }
   }
 

@@ -5,6 +5,20 @@ import { Engine } from './engine.js';
 import { findIssues, type Issue } from './issues.js';
 import type { Schema, SchemaBundle } from './schema.js';
 
+/** Bundles with one list of definitions share engines, so that each definition is compiled once. */
+const shared = new WeakMap<Schema[], { text: string; engines: Map<string, Engine> }>();
+
+function engineFor({ root, defs }: SchemaBundle, exact: boolean, thorough: boolean): Engine {
+  const { text, engines } = shared.get(defs) ?? { text: JSON.stringify(defs), engines: new Map<string, Engine>() };
+  shared.set(defs, { text, engines });
+  const holds = (words: RegExp): boolean => words.test(text) || words.test(JSON.stringify(root));
+  const ownProperties = holds(/"(constructor|toString|valueOf|hasOwnProperty|isPrototypeOf)"/);
+  const options = { exact, thorough, ownProperties, unevaluated: holds(/"unevaluated(Items|Properties)"/) };
+  const key = JSON.stringify(options);
+  if (!engines.has(key)) engines.set(key, new Engine(defs, options));
+  return engines.get(key) as Engine;
+}
+
 /** Validates against a bundle's root, or against any schema that lies in it. Each is compiled on first use. */
 class Validator {
   private readonly bundle: SchemaBundle;
@@ -41,7 +55,7 @@ class Validator {
 
   private engine(exact: boolean, thorough: boolean): Engine {
     const index = Number(exact) + 2 * Number(thorough);
-    this.engines[index] ??= new Engine(this.bundle, exact, { allErrors: thorough, verbose: thorough });
+    this.engines[index] ??= engineFor(this.bundle, exact, thorough);
     return this.engines[index];
   }
 

@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { arbitraryOf } from '../../src/generate/arbitrary.js';
 import { randomPayloads } from '../../src/generate/random.js';
 import { fits } from '../../src/generate/rules/fits.js';
 import { linked } from '../../src/generate/rules/link.js';
+import { smaller } from '../../src/generate/shrink.js';
 import { HARD_SCHEMAS, IMPOSSIBLE_SCHEMAS } from './schemas.js';
 import { bundle, object, smallSchema, smallValue, stockValidator, take } from './support.js';
 
@@ -63,21 +63,12 @@ describe('randomPayloads', () => {
   });
 });
 
-describe('arbitraryOf', () => {
-  it('shrinks to the smallest valid payload that fails', () => {
-    const line = object({ sku: { type: 'string', minLength: 1 }, cents: { type: 'integer', minimum: 0 } });
-    const orders = arbitraryOf(
-      bundle({ type: 'object', properties: { note: { type: 'string' }, lines: { type: 'array', items: line } } }),
-      [],
-    );
-    const cheap = (order) => (order.lines ?? []).every(({ cents }) => cents < 1234);
-    const { counterexample } = fc.check(fc.property(orders, cheap), { seed: 1 });
-    expect(counterexample).toEqual([{ lines: [{ sku: expect.stringMatching(/^[aA0]$/), cents: 1234 }] }]);
-  });
-
-  it('says so when nothing satisfies the schema', () => {
-    expect(() => fc.sample(arbitraryOf(bundle(false), []), 1)).toThrow(
-      'no valid payload could be generated for schema.json',
-    );
-  });
+it('shrinks a drawn payload to the smallest valid one that fails', () => {
+  const line = object({ sku: { type: 'string', minLength: 1 }, cents: { type: 'integer', minimum: 0 } });
+  const order = { type: 'object', properties: { note: { type: 'string' }, lines: { type: 'array', items: line } } };
+  const accepts = stockValidator(order);
+  const fails = (payload) => accepts(payload) && payload.lines?.some(({ cents }) => cents >= 1234);
+  let smallest = null;
+  for (let next = drawn(order, 100).find(fails); next; next = [...smaller(next)].find(fails)) smallest = next;
+  expect(smallest).toEqual({ lines: [{ sku: expect.stringMatching(/^[aA0]$/), cents: 1234 }] });
 });

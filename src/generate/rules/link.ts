@@ -9,7 +9,8 @@ import {
 } from '../../schema/schema.js';
 import { inPlace } from './nodes.js';
 
-const roots = new WeakMap<SchemaBundle, Schema>();
+/** Bundles with one list of definitions share its linked copy, and so all that is known of its nodes. */
+const shared = new WeakMap<Schema[], WeakMap<SchemaNode, SchemaNode>>();
 
 function endless({ name }: SchemaBundle): FourcellError {
   const hint = 'A $ref that loops must pass through properties or items.';
@@ -28,10 +29,16 @@ function refuseLoops(nodes: Iterable<SchemaNode>, bundle: SchemaBundle): void {
   for (const node of nodes) visit(node);
 }
 
-function link(bundle: SchemaBundle): Schema {
+/**
+ * A bundle's root as a graph with no `ref`, in which a schema that asserts nothing is `true`. Parts of two such graphs
+ * can be combined freely, as the parts of two bundles cannot.
+ */
+export function linked(bundle: SchemaBundle): Schema {
+  const earlier = shared.get(bundle.defs) ?? new WeakMap<SchemaNode, SchemaNode>();
   const copies = new Map<SchemaNode, SchemaNode>();
   const copyOf = (schema: Schema, hops: number = 0): Schema => {
     if (typeof schema === 'boolean') return schema;
+    if (earlier.has(schema)) return earlier.get(schema) as SchemaNode;
     if (hops > bundle.defs.length) throw endless(bundle);
     const { ref, ...rest } = schema;
     if (Object.keys(rest).every((keyword) => keyword === 'examples')) {
@@ -52,14 +59,7 @@ function link(bundle: SchemaBundle): Schema {
     if (original.ref !== undefined) copy.allOf = [copyOf({ ref: original.ref }), ...(copy.allOf ?? [])];
   }
   refuseLoops(copies.values(), bundle);
+  for (const [original, copy] of copies) earlier.set(original, copy);
+  shared.set(bundle.defs, earlier);
   return root;
-}
-
-/**
- * A bundle's root as a graph with no `ref`, in which a schema that asserts nothing is `true`. Parts of two such graphs
- * can be combined freely, as the parts of two bundles cannot.
- */
-export function linked(bundle: SchemaBundle): Schema {
-  if (!roots.has(bundle)) roots.set(bundle, link(bundle));
-  return roots.get(bundle) as Schema;
 }

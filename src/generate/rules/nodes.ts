@@ -76,6 +76,11 @@ export function intendedTypes(nodes: Nodes): SchemaType[] {
   return spokenOf.length > 0 ? spokenOf : allowed;
 }
 
+/** Whether a value of the goal may be a container whose children are left to choose. */
+export function mayNest(goal: Goal): boolean {
+  return sureNodes(goal).every((node) => !node.enum && (allowsType(node, 'object') || allowsType(node, 'array')));
+}
+
 /** The tightest of the nodes' limits on a size. */
 export function sizeLimits(nodes: Nodes, what: 'Length' | 'Items' | 'Properties'): [least: number, most: number] {
   let [least, most] = [0, Infinity];

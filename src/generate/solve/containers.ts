@@ -5,7 +5,13 @@ import { fingerprint } from '../rules/fingerprint.js';
 import { fits, fitsAll } from '../rules/fits.js';
 import { type Goal, keyOf, type Nodes, not, possibleNodes, sizeLimits } from '../rules/nodes.js';
 import { nameGoal, unnamedKeys } from './keys.js';
-import type { Solver } from './solver.js';
+
+/** What building a container needs of the solver. */
+export interface ChildSolver {
+  solve(goal: Goal): Json | undefined;
+  values(goal: Goal, count: number): Iterator<Json>;
+  giveUp(): undefined;
+}
 
 /** The most values that a built payload holds. */
 const LARGEST = 200_000;
@@ -21,7 +27,12 @@ export function weightOf(value: Json): number {
 }
 
 /** `object` with `keys`, and with whatever they and the nodes require. Undefined if one of them can have no value. */
-export function withKeys(solver: Solver, nodes: Nodes, object: JsonObject, keys: string[]): JsonObject | undefined {
+export function withKeys(
+  solver: ChildSolver,
+  nodes: Nodes,
+  object: JsonObject,
+  keys: string[],
+): JsonObject | undefined {
   const entries = Object.entries(object);
   const added = [...withRequired(nodes, keys)].filter((key) => !Object.hasOwn(object, key));
   const goals = added.map((key) => childGoal(nodes, key));
@@ -42,7 +53,7 @@ export function* spareKeys(nodes: Nodes, count: number): Generator<string> {
 }
 
 /** The smallest object that the nodes' own keywords allow. */
-export function smallestObject(solver: Solver, nodes: Nodes): JsonObject | undefined {
+export function smallestObject(solver: ChildSolver, nodes: Nodes): JsonObject | undefined {
   const [least, most] = sizeLimits(nodes, 'Properties');
   if (least > most) return undefined;
   if (least > 2000) return solver.giveUp();
@@ -56,7 +67,7 @@ export function smallestObject(solver: Solver, nodes: Nodes): JsonObject | undef
   return undefined;
 }
 
-function listOfLength(solver: Solver, nodes: Nodes, length: number): Json[] | undefined {
+function listOfLength(solver: ChildSolver, nodes: Nodes, length: number): Json[] | undefined {
   const tuple = tupleLength(nodes);
   const rest = childGoal(nodes, tuple);
   const quotas = nodes.flatMap(({ contains, minContains = 1, maxContains = Infinity }) =>
@@ -94,7 +105,7 @@ function listOfLength(solver: Solver, nodes: Nodes, length: number): Json[] | un
 }
 
 /** The shortest lists that the nodes' own keywords may allow. */
-export function* shortestLists(solver: Solver, nodes: Nodes): Generator<Json[]> {
+export function* shortestLists(solver: ChildSolver, nodes: Nodes): Generator<Json[]> {
   const [least, most] = sizeLimits(nodes, 'Items');
   const quotas = nodes.map((node) => (node.contains === undefined ? 0 : (node.minContains ?? 1)));
   const repeating = nodes.some((node) => typeof node.not === 'object' && node.not.uniqueItems);

@@ -18,7 +18,7 @@ import {
 import { numberCandidates } from '../values/numbers.js';
 import { LONGEST_MATCH } from '../values/pattern.js';
 import { LONGEST_TEXT, textCandidates } from '../values/text.js';
-import { alternativesOf, type Choice, choicesOf, isPlainNegation } from './choices.js';
+import { alternativesOf, type Branching, branchingsOf, isPlainNegation } from './branchings.js';
 import { shortestLists, smallestObject, spareKeys, withKeys } from './containers.js';
 
 /** The steps that one question may take. Counting steps, not time, keeps the answer the same everywhere. */
@@ -31,7 +31,7 @@ const DEEPEST = 1100;
  */
 export class Solver {
   /** How often a search stopped at a limit, so that finding nothing proved nothing. */
-  surrenders = 0;
+  limitsMet = 0;
   /** The steps taken for all questions together. */
   steps = 0;
   private lastStep = 0;
@@ -49,11 +49,11 @@ export class Solver {
     }
     if (this.underWay.size === 0) this.lastStep = this.steps + STEPS;
     if (this.underWay.size > DEEPEST) return this.giveUp();
-    const doubts = this.circles + this.surrenders;
+    const doubts = this.circles + this.limitsMet;
     this.underWay.add(key);
     const value = this.search(sureNodes(goal), []);
     this.underWay.delete(key);
-    if (value !== undefined || doubts === this.circles + this.surrenders) this.solved.set(key, value);
+    if (value !== undefined || doubts === this.circles + this.limitsMet) this.solved.set(key, value);
     return value;
   }
 
@@ -69,16 +69,16 @@ export class Solver {
   }
 
   giveUp(): undefined {
-    this.surrenders++;
+    this.limitsMet++;
     return undefined;
   }
 
-  private search(nodes: Nodes, settled: readonly Choice[]): Json | undefined {
+  private search(nodes: Nodes, settled: readonly Branching[]): Json | undefined {
     if (++this.steps > this.lastStep) return this.giveUp();
     const listed = nodes.find((node) => node.enum)?.enum;
     if (listed) return listed.find((value) => fitsAll(value, nodes));
     const negations = nodes.filter(isPlainNegation);
-    const open = choicesOf(nodes).filter((choice) => !settled.includes(choice));
+    const open = branchingsOf(nodes).filter((choice) => !settled.includes(choice));
     for (const value of this.candidates(nodes)) {
       if (!fitsAll(value, negations)) continue;
       let failed = open.find((choice) => !fits(value, choice.rule));

@@ -1,11 +1,12 @@
 import type Big from 'big.js';
+import { type Arbitrary, integer } from 'fast-check';
 import { decimal, numberFromDecimal } from '../../json/decimal.js';
 import type { Numeric } from '../../json/value.js';
 import { IN_DOUBLES, IN_ROUNDED_DOUBLES } from '../rules/arithmetic.js';
 import { fits } from '../rules/fits.js';
 import type { Nodes } from '../rules/nodes.js';
-import { type Dice, pick } from './dice.js';
-import { floorTo, type Grid, gridOf, gridsOf, nearestOn, type Range, rangeOf } from './range.js';
+import { weighted } from './draws.js';
+import { floorTo, gridOf, gridsOf, type NumberGrid, type NumberRange, nearestOn, rangeOf } from './range.js';
 
 const SAFE = Number.MAX_SAFE_INTEGER;
 /** The most that 15 significant digits can count to. Every decimal that short survives a double. */
@@ -15,27 +16,8 @@ const FIFTEEN_DIGITS = 1e15 - 1;
 const ODD_NUMBERS = [
   ...[0, 1000, -1, 2 ** 31, 1.005, 19.99, -0.29, 1, SAFE, 0.07, 1.15, 4.35, 21474836.48, 1234567.89, 2 ** 32, 1e6],
   ...[0.01, 0.5, 2.5, -2.5, 0.1, 0.57, 8.2, 1.255, 0.001, 1e-7, 999, 999.99, 1000.1, 1001, 1500, 10, 100, 10_000, 1e9],
-  ...[
-    2,
-    7,
-    29,
-    60,
-    99,
-    101,
-    255,
-    256,
-    1005,
-    1999,
-    3600,
-    65_535,
-    65_536,
-    86_400,
-    2 ** 24 + 1,
-    1e12,
-    -1000,
-    -19.99,
-    -0.5,
-  ],
+  ...[2, 7, 29, 60, 99, 101, 255, 256, 1005, 1999, 3600, 65_535, 65_536, 86_400, 2 ** 24 + 1, 1e12],
+  ...[-1000, -19.99, -0.5],
   ...[2 ** 31 - 1, 2 ** 31 + 1, -(2 ** 31), -(2 ** 31) - 1, 2 ** 32 - 1, 2 ** 32 + 1, 21474836.47, 42949672.96],
   ...[SAFE - 1, -SAFE, 9999999999999.99, 0.123456789012345],
 ];
@@ -45,7 +27,7 @@ const ODD_COUNTS = [29, 7, 57, 115, 435, 1005, 1999, 1, -1, 2 ** 31 - 1, 2 ** 31
 const placesOf = ({ c, e }: Big): number => Math.max(0, c.length - e - 1);
 const numberOf = (value: Big): Numeric => (value.eq(0) ? 0 : numberFromDecimal(value));
 
-function* around(range: Range, count: number): Generator<Big> {
+function* around(range: NumberRange, count: number): Generator<Big> {
   for (const grid of gridsOf(range)) {
     const start = nearestOn(grid, decimal(1));
     for (const direction of [1, -1]) {
@@ -103,10 +85,25 @@ export function numberEdges(nodes: Nodes): Numeric[] {
   ].flatMap((value) => (value ? [numberOf(value)] : []));
 }
 
-/** Digits in a count of steps. Everyday sizes are the likeliest. */
-const MAGNITUDES = [1, 1, 2, 2, 2, 3, 3, 3, 4, 4, 4, 5, 5, 6, 6, 7, 8, 9, 10, 11, 12, 14, 16].map((n) => 10 ** n);
+/** The digits in a count of steps, with how often each is drawn. Everyday sizes are the likeliest. */
+const DIGITS = Object.entries({
+  1: 2,
+  2: 3,
+  3: 3,
+  4: 3,
+  5: 2,
+  6: 2,
+  7: 1,
+  8: 1,
+  9: 1,
+  10: 1,
+  11: 1,
+  12: 1,
+  14: 1,
+  16: 1,
+});
 
-function gridSampler({ step, first, last }: Grid): ((dice: Dice) => number) | undefined {
+function gridArbitrary({ step, first, last }: NumberGrid): Arbitrary<number> | undefined {
   const places = placesOf(step);
   const [scale, unit] = [Number(`1e${places}`), step.times(`1e${places}`).toNumber()];
   const limit = Math.floor((places === 0 ? SAFE : FIFTEEN_DIGITS) / unit);
@@ -114,20 +111,18 @@ function gridSampler({ step, first, last }: Grid): ((dice: Dice) => number) | un
   const most = Math.min(limit, last?.div(step).toNumber() ?? limit);
   if (least > most || places > 22) return undefined;
   const origin = Math.min(most, Math.max(least, 0));
-  return (dice) => {
-    const down = origin === most || (origin > least && dice() < 0.25);
-    const room = down ? origin - least : most - origin;
-    const size = Math.min(pick(dice, MAGNITUDES), room + 1);
-    const offset = Math.min(room, Math.floor((size > 2 ** 32 ? dice() + dice() / 2 ** 32 : dice()) * size));
-    return ((down ? origin - offset : origin + offset) * unit) / scale + 0;
-  };
+  const counts = DIGITS.flatMap(([digits, weight]): [number, Arbitrary<number>][] => {
+    const reach = 10 ** Number(digits) - 1;
+    return [
+      [origin < most || least === most ? 3 * weight : 0, integer({ min: origin, max: Math.min(most, origin + reach) })],
+      [origin > least ? weight : 0, integer({ min: Math.max(least, origin - reach), max: origin })],
+    ];
+  });
+  return weighted(counts)?.map((count) => (count * unit) / scale + 0);
 }
 
-/** Draws numbers that satisfy the nodes' own keywords, spread over magnitudes. Undefined if no everyday number does. */
-export function numberSampler(nodes: Nodes): ((dice: Dice) => number) | undefined {
-  const samplers = [...gridsOf(rangeOf(nodes))].flatMap((grid) => {
-    const sampler = gridSampler(grid);
-    return sampler ? Array<typeof sampler>(grid.step.eq(0.01) ? 5 : grid.step.eq(1) ? 3 : 1).fill(sampler) : [];
-  });
-  return samplers.length > 1 ? (dice) => pick(dice, samplers)(dice) : samplers[0];
+/** Numbers that satisfy the nodes' own keywords, spread over magnitudes. Undefined if no everyday number does. */
+export function numberArbitrary(nodes: Nodes): Arbitrary<number> | undefined {
+  const grids = [...gridsOf(rangeOf(nodes))];
+  return weighted(grids.map((grid) => [grid.step.eq(0.01) ? 5 : grid.step.eq(1) ? 3 : 1, gridArbitrary(grid)]));
 }

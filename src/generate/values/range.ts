@@ -9,7 +9,7 @@ interface Bound {
 }
 
 /** What some nodes ask of a number. */
-export interface Range {
+export interface NumberRange {
   low: Bound | undefined;
   high: Bound | undefined;
   /** Every number must be a multiple of this. */
@@ -17,7 +17,7 @@ export interface Range {
 }
 
 /** The multiples of a step that lie in a range. An end is undefined where the range has none. */
-export interface Grid {
+export interface NumberGrid {
   step: Big;
   first: Big | undefined;
   last: Big | undefined;
@@ -29,8 +29,8 @@ function commonMultiple(a: Big, b: Big): Big {
   return a.times(b).div(divisor);
 }
 
-export function rangeOf(nodes: Nodes): Range {
-  const range: Range = { low: undefined, high: undefined, step: undefined };
+export function rangeOf(nodes: Nodes): NumberRange {
+  const range: NumberRange = { low: undefined, high: undefined, step: undefined };
   const tighten = (end: 'low' | 'high', limit: Numeric | undefined, open: boolean): void => {
     if (limit === undefined || !isComputable(decimal(limit))) return;
     const order = range[end] ? decimal(limit).cmp(range[end].at) * (end === 'low' ? 1 : -1) : 1;
@@ -60,7 +60,7 @@ export function floorTo(value: Big, step: Big): Big {
 }
 
 /** Undefined if no multiple of the step is in range. */
-export function gridOf({ low, high }: Range, step: Big): Grid | undefined {
+export function gridOf({ low, high }: NumberRange, step: Big): NumberGrid | undefined {
   const below = (at: Big, open: boolean): Big => {
     const floor = floorTo(at, step);
     return open && floor.eq(at) ? floor.minus(step) : floor;
@@ -70,7 +70,7 @@ export function gridOf({ low, high }: Range, step: Big): Grid | undefined {
 }
 
 /** The range's own grid, or else those of whole numbers and of more and more decimal places. */
-export function* gridsOf(range: Range): Generator<Grid> {
+export function* gridsOf(range: NumberRange): Generator<NumberGrid> {
   const width = range.low && range.high?.at.minus(range.low.at);
   const places = new Set([0, 1, 2, 3, 4, 6, 9, ...(width?.gt(0) && width.e < 0 ? [1 - width.e, 3 - width.e] : [])]);
   for (const step of range.step ? [range.step] : [...places].map((count) => decimal(`1e-${count}`))) {
@@ -79,7 +79,7 @@ export function* gridsOf(range: Range): Generator<Grid> {
   }
 }
 
-export function nearestOn({ step, first, last }: Grid, wanted: Big): Big {
+export function nearestOn({ step, first, last }: NumberGrid, wanted: Big): Big {
   const value = floorTo(wanted, step);
   return first?.gt(value) ? first : last?.lt(value) ? last : value;
 }

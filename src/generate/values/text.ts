@@ -1,7 +1,9 @@
+import { type Arbitrary, constantFrom, integer, nat, oneof, string, tuple } from 'fast-check';
 import { type Nodes, sizeLimits } from '../rules/nodes.js';
-import { between, type Dice, diceOf, PLAINEST, pick } from './dice.js';
+import { drawsOf, lazy } from './draws.js';
 import { formatOf } from './formats.js';
-import { patternText, treeOf } from './pattern.js';
+import { patternText } from './pattern.js';
+import { treeOf } from './pattern-tree.js';
 
 /** The longest text that a search writes: one past the limit of a 24-bit length. */
 export const LONGEST_TEXT = 2 ** 24 + 1;
@@ -9,22 +11,8 @@ const LONGEST_EDGE = 70_000;
 
 /** Text that code mistakes for something else, or damages. The most telling come first. */
 const ODD_TEXTS = [
-  ...[
-    '007',
-    'Zoë 日本語 😀',
-    ' a b ',
-    '1e3',
-    '12345678901234567890',
-    'aB',
-    '0',
-    'é',
-    '😀',
-    ' ',
-    '1.10',
-    '-1',
-    'A',
-    'a',
-  ],
+  ...['007', 'Zoë 日本語 😀', ' a b ', '1e3', '12345678901234567890', 'aB', '0', 'é', '😀', ' '],
+  ...['1.10', '-1', 'A', 'a'],
   ...['a"b\\c', 'a,b;c|d', 'a\nb', 'a\tb', "<a>&'", 'null', 'true', 'NaN', '0x10', '1,000', '+1', '9007199254740993'],
   ...['e\u0301', 'İß', 'a.b/c', 'a_b-c', '%20', '$&', '2024-01-15'],
 ];
@@ -37,7 +25,7 @@ const ALPHABETS = [
   '0123456789',
   `abcXYZ019 !"#$%&'()*+,-./:;<=>?@[\\]^_\`{|}~`,
   'aeZ éüßñİЖя日本語אب€😀𝒳\u00a0\n\t',
-].map((alphabet) => [...alphabet]);
+].map((alphabet) => constantFrom(...alphabet));
 
 const patternsOf = (nodes: Nodes): string[] => nodes.flatMap((node) => node.pattern ?? []);
 const formatsOf = (nodes: Nodes) => nodes.flatMap((node) => formatOf(node.format) ?? []);
@@ -48,39 +36,45 @@ function padded(text: string, length: number): string {
   return text + 'a'.repeat(Math.max(0, length - [...text].length));
 }
 
-/** Draws text that is likely, not sure, to satisfy the nodes. It is sure to if they have no pattern and no format. */
-export function textSampler(nodes: Nodes): (dice: Dice) => string {
+/** Mostly short, and now and then a line long. */
+function ofUsualLength<T>(least: number, most: number, make: (min: number, max: number) => Arbitrary<T>): Arbitrary<T> {
+  const upTo = (more: number): Arbitrary<T> =>
+    make(Math.min(least, most, LONGEST_EDGE), Math.min(least + more, most, LONGEST_EDGE));
+  return oneof(
+    { weight: 9, arbitrary: upTo(12) },
+    lazy(() => upTo(80)),
+  );
+}
+
+/** fast-check's `stringMatching` cannot keep to a least length, and refuses lookaheads and backreferences. */
+function matching(source: string, least: number, most: number): Arbitrary<string> {
+  const tree = treeOf(source);
+  const from = Math.max(least, tree.least);
+  const lengthsTo = (to: number): Arbitrary<number> => ofUsualLength(from, to, (min, max) => integer({ min, max }));
+  // Half of the lengths are ones that the pattern spells out; the others try an end that is not anchored.
+  const spelled = lengthsTo(Math.min(most, Math.max(from, tree.most)));
+  const lengths = source.endsWith('$') && source.startsWith('^') ? spelled : oneof(spelled, lengthsTo(most));
+  return tuple(lengths, nat()).map(([length, variant]) => patternText(source, length, variant));
+}
+
+/** Text that is likely, not sure, to satisfy the nodes. It is sure to if they have no pattern and no format. */
+export function textArbitrary(nodes: Nodes): Arbitrary<string> {
   const [least, most] = sizeLimits(nodes, 'Length');
-  const lengthFrom = (dice: Dice, from: number): number =>
-    Math.min(between(dice, from, Math.min(most, from + (dice() < 0.9 ? 12 : 80))), LONGEST_EDGE);
-  const matching = (source: string) => {
-    const tree = treeOf(source);
-    const from = Math.max(least, tree.least);
-    // Half of the lengths are ones that the pattern spells out; the others try an end that is not anchored.
-    return (dice: Dice): string => {
-      const length = lengthFrom(dice, from);
-      const spelled = length > tree.most && tree.most >= from && (source.endsWith('$') || dice() < 0.5);
-      return patternText(source, dice, spelled ? between(dice, from, tree.most) : length);
-    };
-  };
-  const patterned = patternsOf(nodes).map(matching);
-  const sources = [...formatsOf(nodes).map((format) => format.draw), ...patterned];
-  if (patterned.length > 1) sources.push((dice) => patterned.map((draw) => draw(dice)).join(''));
-  if (sources.length > 0) return (dice) => pick(dice, sources)(dice);
+  const patterned = patternsOf(nodes).map((source) => matching(source, least, most));
+  const sources = [...formatsOf(nodes).map((format) => format.arbitrary()), ...patterned];
+  if (patterned.length > 1) sources.push(tuple(...patterned).map((texts) => texts.join('')));
+  if (sources.length > 0) return oneof(...sources);
 
   const odd = [...ODD_TEXTS, ...examplesOf(nodes)].filter((t) => [...t].length >= least && t.length <= most);
-  return (dice) => {
-    if (odd.length > 0 && dice() < 0.08) return pick(dice, odd);
-    const alphabet = pick(dice, ALPHABETS);
-    let text = '';
-    for (let left = lengthFrom(dice, least); left > 0; left--) text += pick(dice, alphabet);
-    return text;
-  };
+  const plain = ofUsualLength(least, most, (minLength, maxLength) =>
+    oneof(...ALPHABETS.map((unit) => string({ unit, minLength, maxLength, size: 'max' }))),
+  );
+  return odd.length > 0 ? oneof({ weight: 12, arbitrary: plain }, constantFrom(...odd)) : plain;
 }
 
 function* ofLength(nodes: Nodes, length: number): Generator<string> {
   for (const { sized } of formatsOf(nodes)) if (sized) yield sized(length);
-  for (const source of patternsOf(nodes)) yield patternText(source, PLAINEST, length);
+  for (const source of patternsOf(nodes)) yield patternText(source, length);
   yield 'a'.repeat(length);
 }
 
@@ -97,8 +91,8 @@ export function* textCandidates(nodes: Nodes, count: number): Generator<string> 
   const shaped = patternsOf(nodes).length + formatsOf(nodes).length > 0;
   for (let n = 1; !shaped && n <= count; n++) yield (n + 10).toString(36).padStart(least, 'a');
   for (const text of ['', ...ODD_TEXTS]) yield padded(text, least);
-  const [draw, dice] = [textSampler(nodes), diceOf(1)];
-  for (let n = (least > 1000 ? 10 : 400) + 3 * count; n > 0; n--) yield draw(dice);
+  const draws = drawsOf(textArbitrary(nodes), 1);
+  for (let n = (least > 1000 ? 10 : 400) + 3 * count; n > 0; n--) yield draws.next().value;
   const avoided = nodes.flatMap((node) => (typeof node.not === 'object' ? (node.not.pattern ?? []) : []));
   const lengths = [...patternsOf(nodes), ...avoided].flatMap((source) => [
     treeOf(source).most,
@@ -115,9 +109,8 @@ export function textEdges(nodes: Nodes): string[] {
   const longest = Math.min(most, ...patterns.map((source) => treeOf(source).most));
   const top = longest <= LONGEST_EDGE ? longest : 300;
   const sized = (length: number): string[] => (length < 0 ? [] : [...ofLength(nodes, length)]);
-  const dice = diceOf(1);
   const favouring = (favoured: RegExp, length: number): string[] =>
-    patterns.map((source) => patternText(source, dice, Math.max(least, Math.min(length, longest)), favoured));
+    patterns.map((source) => patternText(source, Math.max(least, Math.min(length, longest)), length, favoured));
   const odd = ODD_TEXTS.map((text) => padded(text, least));
   return [
     ...formatsOf(nodes).flatMap(({ edges }) => [...edges.slice(1), ...edges.slice(0, 1)]),

@@ -69,7 +69,7 @@ function* objectEdges(solver: Solver, nodes: Nodes, object: JsonObject): Generat
 }
 
 /** The edges of one place, the most telling first. Containers start from `current`. Not all satisfy the nodes. */
-export function* placeEdges(solver: Solver, nodes: Nodes, current?: Json): Generator<Json> {
+export function* positionEdges(solver: Solver, nodes: Nodes, current?: Json): Generator<Json> {
   const listed = nodes.find((node) => node.enum)?.enum;
   if (listed) return yield* [...listed.filter((value) => value !== current), ...listed];
   // Where the schema says nothing at all, every type is an edge, and none is worth going into.

@@ -5,7 +5,7 @@ import { type Nodes, not, possibleNodes, TYPES } from '../rules/nodes.js';
 import { nameGoal, namesFor, unnamedKeys } from './keys.js';
 
 /** One way to fail a node: the values that satisfy `rule` all fail it, by `keyword`. */
-export interface Fault {
+export interface Violation {
   keyword: keyof SchemaNode;
   rule: SchemaNode;
   /** The key that is missing or unwanted. */
@@ -26,7 +26,7 @@ const SIZES = [
 
 const lacking = (key: string): SchemaNode => ({ type: ['object'], properties: { [key]: false } });
 
-function* scalarFaults(node: SchemaNode): Generator<Fault> {
+function* scalarViolations(node: SchemaNode): Generator<Violation> {
   const { type, pattern, format, multipleOf } = node;
   if (type) {
     const others = TYPES.filter((other) => !type.includes(other) && (other !== 'number' || !type.includes('integer')));
@@ -44,7 +44,7 @@ function* scalarFaults(node: SchemaNode): Generator<Fault> {
   if (format !== undefined) yield { keyword: 'format', rule: { type: ['string', 'number'], not: { format } } };
 }
 
-function* containerFaults(node: SchemaNode, context: Nodes): Generator<Fault> {
+function* containerViolations(node: SchemaNode, context: Nodes): Generator<Violation> {
   for (const key of node.required ?? []) yield { keyword: 'required', rule: lacking(key), key };
   for (const [present, needed] of Object.entries(node.dependentRequired ?? {})) {
     for (const key of needed)
@@ -57,7 +57,7 @@ function* containerFaults(node: SchemaNode, context: Nodes): Generator<Fault> {
     const shapes: Schema[] = [{ enum: named }, ...keyPatterns(possible).map((pattern) => ({ pattern })), true];
     const ways = [
       true,
-      ...possibleNodes([node.propertyNames]).flatMap((inner) => faultsOf(inner, []).map((f) => f.rule)),
+      ...possibleNodes([node.propertyNames]).flatMap((inner) => violationsOf(inner, []).map((f) => f.rule)),
     ];
     const keys = shapes.flatMap((shape) =>
       ways.flatMap((way) => namesFor([...refused, shape, way], 8, []).slice(0, shape === true ? 1 : 8)),
@@ -80,14 +80,15 @@ function* containerFaults(node: SchemaNode, context: Nodes): Generator<Fault> {
 }
 
 /** The ways to fail a node that need no failing child and no combination. `context` is what the value does satisfy. */
-export function faultsOf(node: SchemaNode, context: Nodes): Fault[] {
-  const faults = [...scalarFaults(node), ...containerFaults(node, context)];
+export function violationsOf(node: SchemaNode, context: Nodes): Violation[] {
+  const violations = [...scalarViolations(node), ...containerViolations(node, context)];
   for (const [size, type] of SIZES) {
     const [least, most] = [node[`min${size}`], node[`max${size}`]];
-    if (least) faults.push({ keyword: `min${size}`, rule: { type: [type], [`max${size}`]: least - 1 } });
-    if (most !== undefined) faults.push({ keyword: `max${size}`, rule: { type: [type], [`min${size}`]: most + 1 } });
+    if (least) violations.push({ keyword: `min${size}`, rule: { type: [type], [`max${size}`]: least - 1 } });
+    if (most !== undefined)
+      violations.push({ keyword: `max${size}`, rule: { type: [type], [`min${size}`]: most + 1 } });
   }
-  return faults;
+  return violations;
 }
 
 /** A key or index for each kind of child that `node` restricts and `context` tells apart, with the restriction. */

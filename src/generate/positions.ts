@@ -1,23 +1,23 @@
 import { childOf, withValue } from '../json/access.js';
 import { formatPath, generalise, type Key, type Location } from '../json/path.js';
 import { isObject, type Json } from '../json/value.js';
-import { mapKeys } from './place-edges.js';
+import { mapKeys } from './position-edges.js';
 import { childGoal, holding, namedKeys, tupleLength } from './rules/children.js';
 import { appliedNodes, fitsAll } from './rules/fits.js';
 import { type Goal, intendedTypes, keyOf, sureNodes } from './rules/nodes.js';
-import { type Choice, choicesOf } from './solve/choices.js';
+import { type Branching, branchingsOf } from './solve/branchings.js';
 import type { Solver } from './solve/solver.js';
 
 /** One value inside a valid payload. Its containers, from `parent` up, hold what surrounds it. */
-export interface Place {
-  parent?: Place;
+export interface Position {
+  parent?: Position;
   location: Location;
   goal: Goal;
   value: Json;
   /** Whether the value was built, because the seed has none here or takes another alternative. */
   built: boolean;
   /** The choices whose alternatives other places stand for. */
-  explored?: Choice[];
+  explored?: Branching[];
 }
 
 const TYPED: Readonly<Record<'object' | 'array', Goal[number]>> = {
@@ -37,7 +37,7 @@ function solveLike(solver: Solver, goal: Goal, like: Json): Json | undefined {
 }
 
 /** The payload with `value` at a place, and with no more changed around it than the schema then demands. */
-export function payloadWith(solver: Solver, { parent, location }: Place, value: Json): Json | undefined {
+export function payloadWith(solver: Solver, { parent, location }: Position, value: Json): Json | undefined {
   if (!parent) return value;
   const key = location.at(-1) as Key;
   const plain = withValue(parent.value, [key], value);
@@ -48,11 +48,13 @@ export function payloadWith(solver: Solver, { parent, location }: Place, value: 
 }
 
 /** The same place under each alternative, condition and container type that its value does not have. */
-function* alternativesAt(solver: Solver, place: Place): Generator<Place> {
+function* alternativesAt(solver: Solver, place: Position): Generator<Position> {
   const { goal, value } = place;
   const nodes = appliedNodes(value, goal);
   // An alternative's own alternatives are explored, but not its combinations with those of other keywords.
-  const choices = choicesOf(nodes).filter((choice) => choice.kind !== 'negation' && !place.explored?.includes(choice));
+  const choices = branchingsOf(nodes).filter(
+    (choice) => choice.kind !== 'negation' && !place.explored?.includes(choice),
+  );
   const explored = [...(place.explored ?? []), ...choices];
   const containers =
     nodes.length > 0 ? intendedTypes(nodes).filter((type) => type === 'object' || type === 'array') : [];
@@ -63,7 +65,7 @@ function* alternativesAt(solver: Solver, place: Place): Generator<Place> {
   }
 }
 
-function* childrenOf(solver: Solver, parent: Place): Generator<Place> {
+function* childrenOf(solver: Solver, parent: Position): Generator<Position> {
   const { value } = parent;
   const nodes = appliedNodes(value, parent.goal);
   if (nodes.some((node) => node.enum)) return;
@@ -89,7 +91,7 @@ function* childrenOf(solver: Solver, parent: Place): Generator<Place> {
   }
 }
 
-function timesInside({ parent, goal }: Place): number {
+function timesInside({ parent, goal }: Position): number {
   const own = sureNodes(goal).filter((node) => node.properties ?? node.items ?? node.anyOf ?? node.oneOf);
   let count = 0;
   for (let outer = parent; outer; outer = outer.parent) if (sureNodes(outer.goal).some((n) => own.includes(n))) count++;
@@ -97,9 +99,9 @@ function timesInside({ parent, goal }: Place): number {
 }
 
 /** The places of some payloads, and those that could be added to them, outermost first. `again` marks a repeat. */
-export function* placesOf(solver: Solver, roots: Place[]): Generator<[place: Place, again: boolean]> {
+export function* positionsOf(solver: Solver, roots: Position[]): Generator<[place: Position, again: boolean]> {
   const seen = new Set<string>();
-  const queue: Iterable<Place>[] = [roots];
+  const queue: Iterable<Position>[] = [roots];
   for (const places of queue) {
     for (const place of places) {
       const described = appliedNodes(place.value, place.goal).filter(

@@ -3,10 +3,11 @@ import type { Schema, SchemaNode } from '../../schema/schema.js';
 import { childGoal, holding, namedKeys, ownChildren, unevaluatedOf } from '../rules/children.js';
 import { type Goal, type Nodes, not, possibleNodes, sureNodes } from '../rules/nodes.js';
 import { same } from '../rules/same.js';
-import { faultsOf, restrictedChildren } from './faults.js';
+import { mayOverlap } from '../rules/tags.js';
+import { restrictedChildren, violationsOf } from './violations.js';
 
 /** A keyword that a value can satisfy in several ways. */
-export interface Choice {
+export interface Branching {
   kind: 'union' | 'condition' | 'negation';
   /** The keyword, as a schema of its own. */
   rule: SchemaNode;
@@ -44,13 +45,13 @@ function* waysToFail(schema: Schema, context: Nodes): Generator<Goal> {
   if (context.some((held) => same(held, schema))) return;
   for (const node of sureNodes([schema])) {
     if (context.some((held) => same(held, node))) continue;
-    for (const { rule } of faultsOf(node, context)) yield [rule];
+    for (const { rule } of violationsOf(node, context)) yield [rule];
     for (const [key, child] of restrictedChildren(node, context)) {
       if (!childGoal(context, key).some((held) => same(held, child))) yield [holding(key, not(child))];
     }
-    for (const union of [node.anyOf, node.oneOf]) if (union) yield union.map(not);
+    for (const union of [node.anyOf, node.oneOf]) if (union) yield union.filter((b) => mayOverlap(context, b)).map(not);
     for (const [i, branch] of node.oneOf?.entries() ?? []) {
-      for (const other of node.oneOf?.slice(0, i) ?? []) yield [other, branch];
+      for (const other of node.oneOf?.slice(0, i) ?? []) if (mayOverlap(other, branch)) yield [other, branch];
     }
     if (node.not !== undefined) yield [node.not];
     if (node.if !== undefined) {
@@ -62,10 +63,10 @@ function* waysToFail(schema: Schema, context: Nodes): Generator<Goal> {
   }
 }
 
-function listChoices(node: SchemaNode): Choice[] {
+function listBranchings(node: SchemaNode): Branching[] {
   const { anyOf, oneOf, not: negated, if: test, then = true, else: otherwise = true } = node;
-  const choices: Choice[] = [];
-  const add = (kind: Choice['kind'], rule: SchemaNode, options: Goal[]): void => {
+  const choices: Branching[] = [];
+  const add = (kind: Branching['kind'], rule: SchemaNode, options: Goal[]): void => {
     choices.push({ kind, rule, options: () => options });
   };
   const addCondition = (condition: Schema, met: Schema, unmet: Schema): void => {
@@ -75,16 +76,17 @@ function listChoices(node: SchemaNode): Choice[] {
     ];
     add('condition', { anyOf: options.map((allOf) => ({ allOf })) }, options);
   };
+  const alone = (branch: Schema, i: number, all: Schema[]): Goal => {
+    const rivals = all.filter((other, j) => j !== i && mayOverlap(branch, other));
+    return rivals.length > 0 ? [branch, { not: { anyOf: rivals } }] : [branch];
+  };
   if (anyOf)
     add(
       'union',
       { anyOf },
       anyOf.map((branch) => [branch]),
     );
-  if (oneOf) {
-    const alone = (branch: Schema, i: number): Goal => [branch, { not: { anyOf: oneOf.toSpliced(i, 1) } }];
-    add('union', { oneOf }, oneOf.map(alone));
-  }
+  if (oneOf) add('union', { oneOf }, oneOf.map(alone));
   if (test !== undefined) addCondition(test, then, otherwise);
   for (const [key, inner] of Object.entries(node.dependentSchemas ?? {})) addCondition(hasKey(key), inner, true);
   if (negated !== undefined && !isPlainNegation(node)) {
@@ -93,20 +95,20 @@ function listChoices(node: SchemaNode): Choice[] {
   return choices;
 }
 
-const known = new WeakMap<SchemaNode, Choice[]>();
+const known = new WeakMap<SchemaNode, Branching[]>();
 
-export function choicesOf(nodes: Nodes): Choice[] {
+export function branchingsOf(nodes: Nodes): Branching[] {
   return nodes.flatMap((node) => {
-    if (!known.has(node)) known.set(node, listChoices(node));
-    return known.get(node) as Choice[];
+    if (!known.has(node)) known.set(node, listBranchings(node));
+    return known.get(node) as Branching[];
   });
 }
 
 /** The nodes that apply under each way of settling the goal's unions, up to `most` ways. */
 export function alternativesOf(goal: Goal, most: number): SchemaNode[][] {
   const found: SchemaNode[][] = [];
-  const split = (nodes: SchemaNode[], settled: Choice[]): void => {
-    const union = choicesOf(nodes).find((choice) => choice.kind === 'union' && !settled.includes(choice));
+  const split = (nodes: SchemaNode[], settled: Branching[]): void => {
+    const union = branchingsOf(nodes).find((choice) => choice.kind === 'union' && !settled.includes(choice));
     if (!union) found.push(nodes);
     for (const option of union?.options(nodes) ?? []) {
       if (union && found.length < most) split(sureNodes([...nodes, ...option]), [...settled, union]);

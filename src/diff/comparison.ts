@@ -5,9 +5,9 @@ import type { Key, Location } from '../json/path.js';
 import { ONE_SCHEMA, SCHEMA_LIST, SCHEMA_MAP, type Schema, type SchemaNode } from '../schema/schema.js';
 
 /** A place where the two schemas are compared. */
-export interface Spot {
+export interface Comparison {
   /** The container, what was assumed of it on the way here, and the reader's node that led here. */
-  above?: { spot: Spot; nodes: Nodes; node: SchemaNode };
+  above?: { site: Comparison; nodes: Nodes; node: SchemaNode };
   /** Whether it lies in a part of the reader that can hold itself. */
   looping: boolean;
   location: Location;
@@ -16,7 +16,7 @@ export interface Spot {
 }
 
 /** A way in which a payload might fail the reader. */
-export interface Lead {
+export interface PossibleBreak {
   /** Where the reader would object, and by which keyword if that is known. */
   location: Location;
   keyword?: string;
@@ -30,47 +30,62 @@ export interface Lead {
   whole(): Goal;
 }
 
-/** What a whole payload must satisfy to have a value at the spot that satisfies `here`. */
-export function wholeGoal(spot: Spot, here: Goal): Goal {
+/** What a whole payload, or the container `levels` up, must satisfy to have a value at the place that satisfies `here`. */
+export function wholeGoal(site: Comparison, here: Goal, levels: number = Infinity): Goal {
   let goal = here;
-  for (let at = spot; at.above; at = at.above.spot) {
+  for (let at = site; at.above && site.location.length - at.location.length < levels; at = at.above.site) {
     goal = [...at.above.nodes, holding(at.location.at(-1) as Key, { allOf: [...goal] })];
   }
   return goal;
 }
 
-/** The lead that a value at the spot, satisfying `nodes` and `failing`, fails the reader's `refuser`. */
-export function leadAt(spot: Spot, nodes: Nodes, refuser: Schema, failing: Goal, keyword?: string, key?: Key): Lead {
+/** The possibility that a value at the place, satisfying `nodes` and `failing`, fails the reader's `refuser`. */
+export function possibleBreakAt(
+  site: Comparison,
+  nodes: Nodes,
+  refuser: Schema,
+  failing: Goal,
+  keyword?: string,
+  key?: Key,
+): PossibleBreak {
   const declaration =
-    refuser === false ? [keyOf([spot.above?.node ?? false]), spot.location.at(-1)] : [keyOf([refuser])];
+    refuser === false ? [keyOf([site.above?.node ?? false]), site.location.at(-1)] : [keyOf([refuser])];
   return {
-    location: key === undefined ? spot.location : [...spot.location, key],
+    location: key === undefined ? site.location : [...site.location, key],
     keyword,
     nodes,
     failing,
-    origin: spot.looping ? JSON.stringify([...declaration, keyword, key]) : undefined,
-    whole: () => wholeGoal(spot, [...nodes, ...failing]),
+    origin: site.looping ? JSON.stringify([...declaration, keyword, key]) : undefined,
+    whole: () => wholeGoal(site, [...nodes, ...failing]),
   };
 }
 
-const subschemas = (node: SchemaNode): (Schema | undefined)[] => [
-  ...ONE_SCHEMA.map((keyword) => node[keyword]),
-  ...SCHEMA_LIST.flatMap((keyword) => node[keyword] ?? []),
-  ...SCHEMA_MAP.flatMap((keyword) => Object.values(node[keyword] ?? {})),
-];
+const inner = new WeakMap<SchemaNode, SchemaNode[]>();
+
+function subschemas(node: SchemaNode): SchemaNode[] {
+  const found =
+    inner.get(node) ??
+    [
+      ...ONE_SCHEMA.map((keyword) => node[keyword]),
+      ...SCHEMA_LIST.flatMap((keyword) => node[keyword] ?? []),
+      ...SCHEMA_MAP.flatMap((keyword) => Object.values(node[keyword] ?? {})),
+    ].filter((schema) => typeof schema === 'object');
+  inner.set(node, found);
+  return found;
+}
 
 export function isRecursive(schema: Schema): boolean {
   const inside = new Set(typeof schema === 'object' ? subschemas(schema) : []);
-  for (const inner of inside) {
-    if (inner === schema) return true;
-    if (typeof inner === 'object') for (const next of subschemas(inner)) inside.add(next);
+  for (const node of inside) {
+    if (node === schema) return true;
+    for (const next of subschemas(node)) if (subschemas(next).length > 0) inside.add(next);
   }
   return false;
 }
 
 /** Whether the same comparison is already being made further out, as it is in a recursive schema. */
-export function repeats({ above, writer, reader }: Spot): boolean {
-  for (let outer = above?.spot; outer; outer = outer.above?.spot) {
+export function repeats({ above, writer, reader }: Comparison): boolean {
+  for (let outer = above?.site; outer; outer = outer.above?.site) {
     const theirs = outer.writer;
     if (same(outer.reader, reader) && theirs.length === writer.length && writer.every((s, i) => same(s, theirs[i])))
       return true;
