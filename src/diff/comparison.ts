@@ -2,7 +2,7 @@ import { holding } from '../generate/rules/children.js';
 import { type Goal, keyOf, type Nodes } from '../generate/rules/nodes.js';
 import { same } from '../generate/rules/same.js';
 import type { Key, Location } from '../json/path.js';
-import { ONE_SCHEMA, SCHEMA_LIST, SCHEMA_MAP, type Schema, type SchemaNode } from '../schema/schema.js';
+import type { Schema, SchemaNode } from '../schema/schema.js';
 
 /** A place where the two schemas are compared. */
 export interface Comparison {
@@ -30,13 +30,34 @@ export interface PossibleBreak {
   whole(): Goal;
 }
 
-/** What a whole payload, or the container `levels` up, must satisfy to have a value at the place that satisfies `here`. */
-export function wholeGoal(site: Comparison, here: Goal, levels: number = Infinity): Goal {
+/** What a whole payload, or the container at a depth, must satisfy to have a value here that satisfies `here`. */
+function wholeGoal(site: Comparison, here: Goal, depth: number = 0): Goal {
   let goal = here;
-  for (let at = site; at.above && site.location.length - at.location.length < levels; at = at.above.site) {
+  for (let at = site; at.above && at.location.length > depth; at = at.above.site) {
     goal = [...at.above.nodes, holding(at.location.at(-1) as Key, { allOf: [...goal] })];
   }
   return goal;
+}
+
+/** The keywords by which a container may refuse a child that satisfies all that `childGoal` asks of it. */
+const ENTANGLING = [
+  'enum',
+  'not',
+  'if',
+  'dependentSchemas',
+  'contains',
+  'uniqueItems',
+  'unevaluatedProperties',
+  'unevaluatedItems',
+];
+
+/** Satisfiable if a payload can have a value here. Plain containers further out were asked on the way, and are left out. */
+export function reachingGoal(site: Comparison): Goal {
+  let depth = site.location.length - 1;
+  for (let { above } = site; above; above = above.site.above) {
+    if (above.nodes.some((node) => ENTANGLING.some((keyword) => keyword in node))) depth = above.site.location.length;
+  }
+  return wholeGoal(site, site.writer, depth);
 }
 
 /** The possibility that a value at the place, satisfying `nodes` and `failing`, fails the reader's `refuser`. */
@@ -58,29 +79,6 @@ export function possibleBreakAt(
     origin: site.looping ? JSON.stringify([...declaration, keyword, key]) : undefined,
     whole: () => wholeGoal(site, [...nodes, ...failing]),
   };
-}
-
-const inner = new WeakMap<SchemaNode, SchemaNode[]>();
-
-function subschemas(node: SchemaNode): SchemaNode[] {
-  const found =
-    inner.get(node) ??
-    [
-      ...ONE_SCHEMA.map((keyword) => node[keyword]),
-      ...SCHEMA_LIST.flatMap((keyword) => node[keyword] ?? []),
-      ...SCHEMA_MAP.flatMap((keyword) => Object.values(node[keyword] ?? {})),
-    ].filter((schema) => typeof schema === 'object');
-  inner.set(node, found);
-  return found;
-}
-
-export function isRecursive(schema: Schema): boolean {
-  const inside = new Set(typeof schema === 'object' ? subschemas(schema) : []);
-  for (const node of inside) {
-    if (node === schema) return true;
-    for (const next of subschemas(node)) if (subschemas(next).length > 0) inside.add(next);
-  }
-  return false;
 }
 
 /** Whether the same comparison is already being made further out, as it is in a recursive schema. */

@@ -7,16 +7,15 @@ import type { Solver } from '../generate/solve/solver.js';
 import { restrictedChildren, violationsOf } from '../generate/solve/violations.js';
 import type { Key } from '../json/path.js';
 import type { Schema, SchemaNode } from '../schema/schema.js';
-import { type Comparison, isRecursive, type PossibleBreak, possibleBreakAt, repeats, wholeGoal } from './comparison.js';
+import { type Comparison, type PossibleBreak, possibleBreakAt, reachingGoal, repeats } from './comparison.js';
 import { counterpartOf } from './counterpart.js';
+import { isRecursive } from './recursion.js';
 
 const MOST_ALTERNATIVES = 500;
 /** How many paths to one pair of definitions are followed: fewer where recursion, or sheer size, offers no end of them. */
 const MOST_PATHS = 50;
 const FEW_PATHS = 3;
 const MANY_COMPARISONS = 5000;
-/** The containers that are asked whether a path can be taken. Those further out were asked on the way here. */
-const NEAR_LEVELS = 6;
 
 /** Walks both schemas together, outermost places first, and skips whatever they say alike. */
 export function* possibleBreaksOf(solver: Solver, writer: Schema, reader: Schema): Generator<PossibleBreak> {
@@ -95,8 +94,7 @@ export function* possibleBreaksOf(solver: Solver, writer: Schema, reader: Schema
       continue;
     // A path that no payload can take must not use up one of the few.
     const { limitsMet } = solver;
-    if (solver.solve(wholeGoal(site, site.writer, NEAR_LEVELS)) === undefined && solver.limitsMet === limitsMet)
-      continue;
+    if (solver.solve(reachingGoal(site)) === undefined && solver.limitsMet === limitsMet) continue;
     visits.set(pair, paths + 1);
     const alternatives = alternativesOf(site.writer, MOST_ALTERNATIVES);
     for (const nodes of alternatives) yield* compare(site, nodes, site.reader);

@@ -24,9 +24,20 @@ function textFits(text: string, { minLength, maxLength, pattern }: SchemaNode): 
   return within(length, minLength, maxLength) && (pattern === undefined || patternOf(pattern).test(text));
 }
 
+const verdicts = new WeakMap<SchemaNode, WeakMap<object, boolean>>();
+
+/** A value is built from the inside out, and each level would otherwise check all those within it again. */
+function fitsOnce(value: Json, schema: Schema, math: Arithmetic): boolean {
+  if (typeof schema === 'boolean' || typeof value !== 'object' || !value || math !== EXACTLY)
+    return fits(value, schema, math);
+  const known = verdicts.get(schema) ?? new WeakMap<object, boolean>();
+  if (!known.has(value)) verdicts.set(schema, known.set(value, fits(value, schema)));
+  return known.get(value) as boolean;
+}
+
 function childFits(child: Json, key: Key, parent: Json, node: SchemaNode, math: Arithmetic): boolean {
   const rest = unevaluatedOf(node, key);
-  if (!fitsAll(child, ownChildren(node, key), math)) return false;
+  if (!ownChildren(node, key).every((schema) => fitsOnce(child, schema, math))) return false;
   if (rest === undefined || fits(child, rest, math)) return true;
   return appliedNodes(parent, [node], true).some((inner) => evaluates(inner, node, key));
 }

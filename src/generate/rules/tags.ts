@@ -1,13 +1,13 @@
-import type { Schema } from '../../schema/schema.js';
+import type { Schema, SchemaType } from '../../schema/schema.js';
 import { childGoal, namedKeys, withRequired } from './children.js';
 import { fingerprint } from './fingerprint.js';
-import { type Goal, sureNodes } from './nodes.js';
+import { allowsType, type Goal, sureNodes, TYPES } from './nodes.js';
 
 /** The keys with a fixed value, by which most unions of objects tell their alternatives apart. */
 interface Tags {
   values: Map<string, string>;
   required: Set<string>;
-  objectsOnly: boolean;
+  types: SchemaType[];
 }
 
 const known = new WeakMap<object, Tags>();
@@ -21,8 +21,8 @@ function tagsOf(schema: Schema | Goal): Tags {
     const [fixed] = sureNodes(childGoal(nodes, key)).find((node) => node.enum?.length === 1)?.enum ?? [];
     if (fixed !== undefined) values.set(key, fingerprint(fixed));
   }
-  const objectsOnly = nodes.some((node) => node.type?.join() === 'object');
-  const tags = { values, required: withRequired(nodes), objectsOnly };
+  const types = TYPES.filter((type) => nodes.every((node) => allowsType(node, type)));
+  const tags = { values, required: withRequired(nodes), types };
   if (typeof schema === 'object') known.set(schema, tags);
   return tags;
 }
@@ -33,9 +33,10 @@ export function clashingTags(a: Schema | Goal, b: Schema): string[] {
   return [...tagsOf(a).values].filter(([key, value]) => (theirs.get(key) ?? value) !== value).map(([key]) => key);
 }
 
-/** False if their tags show that no value satisfies both. That spares a union a search for each pair in it. */
+/** False if types or tags show that no value satisfies both. That spares a union a search for each pair in it. */
 export function mayOverlap(a: Schema | Goal, b: Schema): boolean {
   const [ours, theirs] = [tagsOf(a), tagsOf(b)];
-  if (!ours.objectsOnly && !theirs.objectsOnly) return true;
+  const types = ours.types.filter((type) => theirs.types.includes(type));
+  if (types.join() !== 'object') return types.length > 0;
   return !clashingTags(a, b).some((key) => ours.required.has(key) || theirs.required.has(key));
 }
