@@ -8,7 +8,7 @@ import { fits, fitsAll } from './rules/fits.js';
 import { type Goal, intendedTypes, keyOf, mayNest, type Nodes, sureNodes } from './rules/nodes.js';
 import { type Branching, branchingsOf } from './solve/branchings.js';
 import { Solver } from './solve/solver.js';
-import { lazy, weighted } from './values/draws.js';
+import { inSteps, lazy, weighted } from './values/draws.js';
 import { numberArbitrary, numberEdges } from './values/numbers.js';
 import { textArbitrary } from './values/text.js';
 
@@ -33,10 +33,16 @@ function merged(first: Json, second: Json, nodes: Nodes): Json {
 }
 
 /** Draws until a value fits, as fast-check's `filter` does. That never gives up, and would hang where none is found. */
-function fitting(nodes: Nodes, attempt: (tries: number) => Arbitrary<Json>, last: Json, tries = 0): Arbitrary<Json> {
-  if (tries >= TRIES) return constant(last);
-  const again = lazy(() => fitting(nodes, attempt, last, tries + 1));
-  return attempt(tries).chain((value) => (fitsAll(value, nodes) ? constant(value) : again));
+function fitting(nodes: Nodes, attempt: (tries: number) => Arbitrary<Json>, plainest: Json): Arbitrary<Json> {
+  const attempts: Arbitrary<Json>[] = [];
+  return inSteps((draw) => {
+    for (let tries = 0; tries < TRIES; tries++) {
+      attempts[tries] ??= attempt(tries);
+      const value = draw(attempts[tries] as Arbitrary<Json>);
+      if (fitsAll(value, nodes)) return value;
+    }
+    return plainest;
+  });
 }
 
 /** Compiles linked schemas, each part on its first use, into fast-check's arbitraries. */

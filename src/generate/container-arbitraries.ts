@@ -1,4 +1,4 @@
-import { type Arbitrary, array, constant, oneof, tuple } from 'fast-check';
+import { type Arbitrary, array, constant, constantFrom, nat, oneof, tuple } from 'fast-check';
 import { type Json, type JsonObject, put } from '../json/value.js';
 import { childGoal, keyPatterns, namedKeys, tupleLength, withRequired } from './rules/children.js';
 import { distinct } from './rules/fingerprint.js';
@@ -6,7 +6,7 @@ import { fitsAll } from './rules/fits.js';
 import { type Goal, mayNest, type Nodes, sizeLimits } from './rules/nodes.js';
 import { type ChildSolver, withKeys } from './solve/containers.js';
 import { nameGoal, takesAnyKey } from './solve/keys.js';
-import { lazy, weighted } from './values/draws.js';
+import { inSteps, lazy, weighted } from './values/draws.js';
 
 /** Where a container's children come from. */
 interface ChildArbitraries {
@@ -14,9 +14,10 @@ interface ChildArbitraries {
   of(goal: Goal, room: number): Arbitrary<Json> | undefined;
 }
 
-const ABSENT = constant(undefined);
 /** The chances in ten that an optional key is there. One holds for a whole object, so bare and full ones both occur. */
-const FULLNESS = [1, 5, 5, 9, 10];
+const FULLNESS = constantFrom(1, 5, 5, 9, 10);
+const TENTHS = nat(9);
+const OTHER_KEYS = nat(3);
 
 /** The room of each of `count` children. It always falls, so a recursive schema comes to an end. */
 const shareOf = (room: number, count: number): number => (room < 1 ? -1 : room / Math.max(1.5, count ** 0.7));
@@ -63,33 +64,28 @@ export function objectArbitrary(nodes: Nodes, room: number, children: ChildArbit
   const shapes: Goal[] = keyPatterns(nodes).map((pattern) => [{ pattern }]);
   if (takesAnyKey(nodes) || keys.length < least) shapes.push(names.length > 0 ? [] : [{ minLength: 1 }]);
   const share = shareOf(room, keys.filter((key) => mayNest(childGoal(nodes, key))).length + shapes.length * 2);
-  const valueAt = (key: string): Arbitrary<Json | undefined> => children.of(childGoal(nodes, key), share) ?? ABSENT;
+  const valueAt = (key: string): Arbitrary<Json> | undefined => children.of(childGoal(nodes, key), share);
 
-  const filled = (chance: number): Arbitrary<JsonObject> => {
-    const optional = (key: string): Arbitrary<Json | undefined> =>
-      oneof({ weight: chance, arbitrary: valueAt(key) }, { weight: 10 - chance, arbitrary: ABSENT });
-    return tuple(...keys.map((key) => (required.has(key) ? valueAt(key) : optional(key)))).map((values) => {
-      const object: JsonObject = {};
-      let spare = most - required.size;
-      keys.forEach((key, i) => {
-        if (values[i] !== undefined && (required.has(key) || spare-- > 0)) put(object, key, values[i]);
-      });
-      return object;
-    });
-  };
-  let objects = keys.length > required.size ? oneof(...FULLNESS.map(filled)) : filled(10);
-
+  const fields = keys.map((key) => ({ key, values: valueAt(key), needed: required.has(key) }));
   const otherKeys = weighted(shapes.map((shape) => [1, children.of([{ type: ['string'] }, ...names, ...shape], 1)]));
-  if (otherKeys) {
-    const entry = (otherKeys as Arbitrary<string>).chain((key) => tuple(constant(key), valueAt(key)));
-    const minLength = Math.max(0, least - required.size);
-    const entries = array(entry, { minLength, maxLength: minLength + (room < 1 ? 0 : 3), size: 'max' });
-    objects = tuple(objects, entries).map(([object, more]) => {
-      for (const [key, value] of more)
-        if (value !== undefined && Object.keys(object).length < most) put(object, key, value);
-      return object;
-    });
-  }
-  if (!nodes.some((node) => node.dependentRequired)) return objects;
-  return objects.map((object) => withKeys(children.solver, nodes, object, Object.keys(object)) ?? object);
+  const dependent = nodes.some((node) => node.dependentRequired);
+
+  return inSteps((draw) => {
+    const object: JsonObject = {};
+    const fullness = fields.length > required.size ? draw(FULLNESS) : 0;
+    let spare = most - required.size;
+    for (const { key, values, needed } of fields) {
+      if (values && (needed || (draw(TENTHS) < fullness && spare-- > 0))) put(object, key, draw(values));
+    }
+    if (otherKeys) {
+      const size = (): number => Object.keys(object).length;
+      const wanted = Math.min(most, Math.max(least, size() + (room < 1 ? 0 : draw(OTHER_KEYS))));
+      for (let tries = 3 * wanted; tries > 0 && size() < wanted; tries--) {
+        const key = draw(otherKeys) as string;
+        const values = valueAt(key);
+        if (values) put(object, key, draw(values));
+      }
+    }
+    return (dependent && withKeys(children.solver, nodes, object, Object.keys(object))) || object;
+  });
 }

@@ -8,7 +8,7 @@ import { childGoal } from './rules/children.js';
 import { appliedNodes } from './rules/fits.js';
 import { linked } from './rules/link.js';
 import type { Goal } from './rules/nodes.js';
-import { drawsOf, weighted } from './values/draws.js';
+import { drawsOf, inSteps, weighted } from './values/draws.js';
 
 const ROOM = 128;
 const MOST_MISSES = 200;
@@ -36,10 +36,10 @@ function variationsOf(seed: Json, root: Goal, arbitraries: Arbitraries): Arbitra
 export function* randomPayloads(bundle: SchemaBundle, seeds: readonly Json[], seed: number): Generator<Json> {
   const [arbitraries, root, validator] = [new Arbitraries(), [linked(bundle)], validatorOf(bundle)];
   const variations = seeds.slice(0, 50).flatMap((payload) => variationsOf(payload, root, arbitraries));
-  const varied = variations.length > 0 ? constantFrom(...variations).chain((variation) => variation) : undefined;
+  const which = variations.length > 0 ? constantFrom(...variations) : undefined;
   const payloads = weighted([
     [3, arbitraries.of(root, ROOM)],
-    [2, varied],
+    [2, which && inSteps((draw) => draw(draw(which)))],
   ]);
   let misses = 0;
   for (const payload of payloads ? drawsOf(payloads, seed) : []) {

@@ -17,7 +17,7 @@ export interface ChildSolver {
 const LARGEST = 200_000;
 const weights = new WeakMap<object, number>();
 
-/** Items are shared, so a list can be cheap to build and still too large to check or print. */
+/** Children are shared, so a container can be cheap to build and still too large to check or print. */
 export function weightOf(value: Json): number {
   if (typeof value === 'string') return 1 + value.length / 100;
   if (!Array.isArray(value) && !isObject(value)) return 1;
@@ -42,7 +42,8 @@ export function withKeys(
     if (child === undefined) return undefined;
     entries.push([key, child]);
   }
-  return Object.fromEntries(entries);
+  const grown = Object.fromEntries(entries);
+  return weightOf(grown) > LARGEST ? solver.giveUp() : grown;
 }
 
 /** Keys to add to an object, those that its schema names first. */
@@ -62,7 +63,7 @@ export function smallestObject(solver: ChildSolver, nodes: Nodes): JsonObject | 
   for (const key of spareKeys(nodes, least)) {
     const grown: JsonObject | undefined = withKeys(solver, nodes, object, [key]);
     if (grown && Object.keys(grown).length <= most) object = grown;
-    if (Object.keys(object).length >= least) return weightOf(object) > LARGEST ? solver.giveUp() : object;
+    if (Object.keys(object).length >= least) return object;
   }
   return undefined;
 }

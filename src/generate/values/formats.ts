@@ -1,6 +1,8 @@
 import { fullFormats } from 'ajv-formats/dist/formats.js';
-import { type Arbitrary, constantFrom, date, stringMatching, tuple, uuid } from 'fast-check';
+import { type Arbitrary, constantFrom, date, integer, nat, tuple, uuid } from 'fast-check';
 import { isNumeric, type Json, own } from '../../json/value.js';
+import { patternText } from './pattern.js';
+import { treeOf } from './pattern-tree.js';
 
 interface TextFormat {
   /** The plainest first, then those that code most often gets wrong. */
@@ -10,7 +12,8 @@ interface TextFormat {
   sized?(length: number): string;
 }
 
-const like = (pattern: string) => () => stringMatching(new RegExp(`^${pattern}$`));
+const like = (pattern: string) => () =>
+  tuple(integer({ min: 1, max: Math.min(treeOf(pattern).most, 40) }), nat()).map((how) => patternText(pattern, ...how));
 const filled = (head: string, tail: string, filler: string) => (length: number) =>
   head + filler.repeat(Math.max(0, length - head.length - tail.length)) + tail;
 const ZONES = ['Z', 'Z', 'Z', '+00:00', '+02:00', '-08:00', '+05:45'];

@@ -1,6 +1,6 @@
-import { type Arbitrary, constantFrom, integer, nat, oneof, string, tuple } from 'fast-check';
+import { type Arbitrary, constantFrom, integer, nat, oneof, tuple } from 'fast-check';
 import { type Nodes, sizeLimits } from '../rules/nodes.js';
-import { drawsOf, lazy } from './draws.js';
+import { drawsOf, inSteps } from './draws.js';
 import { formatOf } from './formats.js';
 import { patternText } from './pattern.js';
 import { treeOf } from './pattern-tree.js';
@@ -17,15 +17,17 @@ const ODD_TEXTS = [
   ...['e\u0301', 'İß', 'a.b/c', 'a_b-c', '%20', '$&', '2024-01-15'],
 ];
 const LETTERS = 'abcdefghijklmnopqrstuvwxyz';
-const ALPHABETS = [
-  LETTERS,
-  LETTERS.toUpperCase(),
-  `${LETTERS}${LETTERS.toUpperCase()}0123456789`,
-  `${LETTERS}     `,
-  '0123456789',
-  `abcXYZ019 !"#$%&'()*+,-./:;<=>?@[\\]^_\`{|}~`,
-  'aeZ éüßñİЖя日本語אب€😀𝒳\u00a0\n\t',
-].map((alphabet) => constantFrom(...alphabet));
+const ALPHABETS = constantFrom(
+  ...[
+    LETTERS,
+    LETTERS.toUpperCase(),
+    `${LETTERS}${LETTERS.toUpperCase()}0123456789`,
+    `${LETTERS}     `,
+    '0123456789',
+    `abcXYZ019 !"#$%&'()*+,-./:;<=>?@[\\]^_\`{|}~`,
+    'aeZ éüßñİЖя日本語אب€😀𝒳\u00a0\n\t',
+  ].map((alphabet) => constantFrom(...alphabet)),
+);
 
 const patternsOf = (nodes: Nodes): string[] => nodes.flatMap((node) => node.pattern ?? []);
 const formatsOf = (nodes: Nodes) => nodes.flatMap((node) => formatOf(node.format) ?? []);
@@ -37,23 +39,19 @@ function padded(text: string, length: number): string {
 }
 
 /** Mostly short, and now and then a line long. */
-function ofUsualLength<T>(least: number, most: number, make: (min: number, max: number) => Arbitrary<T>): Arbitrary<T> {
-  const upTo = (more: number): Arbitrary<T> =>
-    make(Math.min(least, most, LONGEST_EDGE), Math.min(least + more, most, LONGEST_EDGE));
-  return oneof(
-    { weight: 9, arbitrary: upTo(12) },
-    lazy(() => upTo(80)),
-  );
+function lengthsOf(least: number, most: number): Arbitrary<number> {
+  const upTo = (more: number): Arbitrary<number> =>
+    integer({ min: Math.min(least, most, LONGEST_EDGE), max: Math.min(least + more, most, LONGEST_EDGE) });
+  return most > least + 12 ? oneof({ weight: 9, arbitrary: upTo(12) }, upTo(80)) : upTo(12);
 }
 
 /** fast-check's `stringMatching` cannot keep to a least length, and refuses lookaheads and backreferences. */
 function matching(source: string, least: number, most: number): Arbitrary<string> {
   const tree = treeOf(source);
   const from = Math.max(least, tree.least);
-  const lengthsTo = (to: number): Arbitrary<number> => ofUsualLength(from, to, (min, max) => integer({ min, max }));
   // Half of the lengths are ones that the pattern spells out; the others try an end that is not anchored.
-  const spelled = lengthsTo(Math.min(most, Math.max(from, tree.most)));
-  const lengths = source.endsWith('$') && source.startsWith('^') ? spelled : oneof(spelled, lengthsTo(most));
+  const spelled = lengthsOf(from, Math.min(most, Math.max(from, tree.most)));
+  const lengths = source.endsWith('$') && source.startsWith('^') ? spelled : oneof(spelled, lengthsOf(from, most));
   return tuple(lengths, nat()).map(([length, variant]) => patternText(source, length, variant));
 }
 
@@ -66,9 +64,14 @@ export function textArbitrary(nodes: Nodes): Arbitrary<string> {
   if (sources.length > 0) return oneof(...sources);
 
   const odd = [...ODD_TEXTS, ...examplesOf(nodes)].filter((t) => [...t].length >= least && t.length <= most);
-  const plain = ofUsualLength(least, most, (minLength, maxLength) =>
-    oneof(...ALPHABETS.map((unit) => string({ unit, minLength, maxLength, size: 'max' }))),
-  );
+  const lengths = lengthsOf(least, most);
+  // fast-check's `string` keeps a record of each character for shrinking, which costs more than all else in a payload.
+  const plain = inSteps((draw) => {
+    const alphabet = draw(ALPHABETS);
+    let text = '';
+    for (let left = draw(lengths); left > 0; left--) text += draw(alphabet);
+    return text;
+  });
   return odd.length > 0 ? oneof({ weight: 12, arbitrary: plain }, constantFrom(...odd)) : plain;
 }
 
