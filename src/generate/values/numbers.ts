@@ -1,11 +1,11 @@
 import type Big from 'big.js';
-import { type Arbitrary, integer } from 'fast-check';
+import { type Arbitrary, constantFrom, integer } from 'fast-check';
 import { decimal, numberFromDecimal } from '../../json/decimal.js';
 import type { Numeric } from '../../json/value.js';
 import { IN_DOUBLES, IN_ROUNDED_DOUBLES } from '../rules/arithmetic.js';
 import { fits } from '../rules/fits.js';
 import type { Nodes } from '../rules/nodes.js';
-import { weighted } from './draws.js';
+import { inSteps, weighted } from './draws.js';
 import { floorTo, gridOf, gridsOf, type NumberGrid, type NumberRange, nearestOn, rangeOf } from './range.js';
 
 const SAFE = Number.MAX_SAFE_INTEGER;
@@ -85,23 +85,8 @@ export function numberEdges(nodes: Nodes): Numeric[] {
   ].flatMap((value) => (value ? [numberOf(value)] : []));
 }
 
-/** The digits in a count of steps, with how often each is drawn. Everyday sizes are the likeliest. */
-const DIGITS = Object.entries({
-  1: 2,
-  2: 3,
-  3: 3,
-  4: 3,
-  5: 2,
-  6: 2,
-  7: 1,
-  8: 1,
-  9: 1,
-  10: 1,
-  11: 1,
-  12: 1,
-  14: 1,
-  16: 1,
-});
+/** Digits in a count of steps. Everyday sizes are the likeliest. */
+const DIGITS = [1, 1, 2, 2, 2, 3, 3, 3, 4, 4, 4, 5, 5, 6, 6, 7, 8, 9, 10, 11, 12, 14, 16];
 
 function gridArbitrary({ step, first, last }: NumberGrid): Arbitrary<number> | undefined {
   const places = placesOf(step);
@@ -111,14 +96,13 @@ function gridArbitrary({ step, first, last }: NumberGrid): Arbitrary<number> | u
   const most = Math.min(limit, last?.div(step).toNumber() ?? limit);
   if (least > most || places > 22) return undefined;
   const origin = Math.min(most, Math.max(least, 0));
-  const counts = DIGITS.flatMap(([digits, weight]): [number, Arbitrary<number>][] => {
-    const reach = 10 ** Number(digits) - 1;
-    return [
-      [origin < most || least === most ? 3 * weight : 0, integer({ min: origin, max: Math.min(most, origin + reach) })],
-      [origin > least ? weight : 0, integer({ min: Math.max(least, origin - reach), max: origin })],
-    ];
+  const sizes = DIGITS.flatMap((digits) => {
+    const up = integer({ min: origin, max: Math.min(most, origin + 10 ** digits - 1) });
+    const down = integer({ min: Math.max(least, origin - 10 ** digits + 1), max: origin });
+    return origin === most ? [down] : origin === least ? [up] : [up, up, up, down];
   });
-  return weighted(counts)?.map((count) => (count * unit) / scale + 0);
+  const counts = constantFrom(...sizes);
+  return inSteps((draw) => (draw(draw(counts)) * unit) / scale + 0);
 }
 
 /** Numbers that satisfy the nodes' own keywords, spread over magnitudes. Undefined if no everyday number does. */

@@ -26,8 +26,11 @@ const ALPHABETS = constantFrom(
     '0123456789',
     `abcXYZ019 !"#$%&'()*+,-./:;<=>?@[\\]^_\`{|}~`,
     'aeZ éüßñİЖя日本語אب€😀𝒳\u00a0\n\t',
-  ].map((alphabet) => constantFrom(...alphabet)),
+  ].map((alphabet) => [...alphabet]),
 );
+
+/** Each has the digits, in the base of any alphabet, to choose four characters. */
+const CODES = nat();
 
 const patternsOf = (nodes: Nodes): string[] => nodes.flatMap((node) => node.pattern ?? []);
 const formatsOf = (nodes: Nodes) => nodes.flatMap((node) => formatOf(node.format) ?? []);
@@ -69,7 +72,10 @@ export function textArbitrary(nodes: Nodes): Arbitrary<string> {
   const plain = inSteps((draw) => {
     const alphabet = draw(ALPHABETS);
     let text = '';
-    for (let left = draw(lengths); left > 0; left--) text += draw(alphabet);
+    for (let at = 0, code = 0, length = draw(lengths); at < length; at++) {
+      code = at % 4 === 0 ? draw(CODES) : Math.floor(code / alphabet.length);
+      text += alphabet[code % alphabet.length];
+    }
     return text;
   });
   return odd.length > 0 ? oneof({ weight: 12, arbitrary: plain }, constantFrom(...odd)) : plain;
