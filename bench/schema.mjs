@@ -77,7 +77,10 @@ export function schemaOf(shape, change, count, version) {
 /** Writes a project around a pair of schemas, and gives the commands to time in it. */
 export function commandsIn(cwd, shape, change, count) {
   const payload = { kind: 'kind0', amount: 5 };
-  const builds = { v1: { module: 'read.mjs' }, v2: { module: 'read.mjs' } };
+  const builds = {
+    v1: { module: 'read.mjs', handles: { v2: 'native' } },
+    v2: { module: 'read.mjs', handles: { v1: 'native' } },
+  };
   const files = {
     'v1.json': schemaOf(shape, change, count, 0),
     'v2.json': schemaOf(shape, change, count, 1),
@@ -94,8 +97,8 @@ export function commandsIn(cwd, shape, change, count) {
   const breaks = (out) => JSON.parse(out).newReadsOld.verdict === 'breaks';
   return {
     diff: { argv: fourcell('diff', 'v1.json', 'v2.json'), cwd, code: 1, check: breaks },
-    'run --out': { argv: fourcell('run', '--out', 'out'), cwd, code: [0, 1] },
-    fuzz: { argv: fourcell('fuzz', '--seed', '1'), cwd, code: [0, 1] },
+    'run --out': { argv: fourcell('run', '--out', 'out'), cwd },
+    fuzz: { argv: fourcell('fuzz', '--seed', '1'), cwd },
   };
 }
 

@@ -14,13 +14,14 @@ interface ChildArbitraries {
   of(goal: Goal, room: number): Arbitrary<Json> | undefined;
 }
 
-/** The chances in ten that an optional key is there. One holds for a whole object, so bare and full ones both occur. */
-const FULLNESS = constantFrom(1, 5, 5, 9, 10);
-const TENTHS = nat(9);
+/** The chances in 100 that an optional key is there. One holds for a whole object, so bare and full ones both occur. */
+const FULLNESS = constantFrom(10, 50, 50, 90, 100);
+const PERCENT = nat(99);
 const OTHER_KEYS = nat(3);
 
 /** The room of each of `count` children. It always falls, so a recursive schema comes to an end. */
-const shareOf = (room: number, count: number): number => (room < 1 ? -1 : room / Math.max(1.5, count ** 0.7));
+const shareOf = (room: number, count: number): number =>
+  room < 1 ? -1 : room / Math.max(1.5, count ** 0.7, count / 3);
 
 export function listArbitrary(nodes: Nodes, room: number, children: ChildArbitraries): Arbitrary<Json> | undefined {
   const [least, most] = sizeLimits(nodes, 'Items');
@@ -68,14 +69,16 @@ export function objectArbitrary(nodes: Nodes, room: number, children: ChildArbit
 
   const fields = keys.map((key) => ({ key, values: valueAt(key), needed: required.has(key) }));
   const otherKeys = weighted(shapes.map((shape) => [1, children.of([{ type: ['string'] }, ...names, ...shape], 1)]));
+  // Hundreds of wide definitions would otherwise make every payload a large one.
+  const fullest = (300 * room) / Math.max(1, fields.length - required.size);
   const dependent = nodes.some((node) => node.dependentRequired);
 
   return inSteps((draw) => {
     const object: JsonObject = {};
-    const fullness = fields.length > required.size ? draw(FULLNESS) : 0;
+    const fullness = fields.length > required.size ? Math.min(draw(FULLNESS), fullest) : 0;
     let spare = most - required.size;
     for (const { key, values, needed } of fields) {
-      if (values && (needed || (draw(TENTHS) < fullness && spare-- > 0))) put(object, key, draw(values));
+      if (values && (needed || (draw(PERCENT) < fullness && spare-- > 0))) put(object, key, draw(values));
     }
     if (otherKeys) {
       const size = (): number => Object.keys(object).length;

@@ -1,4 +1,4 @@
-import { type Arbitrary, constantFrom } from 'fast-check';
+import type { Arbitrary } from 'fast-check';
 import { childOf, descendants, withValue } from '../json/access.js';
 import type { Json } from '../json/value.js';
 import type { SchemaBundle } from '../schema/schema.js';
@@ -24,7 +24,7 @@ function variationsOf(seed: Json, root: Goal, arbitraries: Arbitraries): Arbitra
       [value, goal] = [childOf(value, key) as Json, childGoal(appliedNodes(value, goal), key)];
     // Where the schema is silent, the seed knows better than chance does.
     const parts = goal.length > 0 && arbitraries.of(goal, ROOM / location.length);
-    if (parts) variations.push(parts.map((part) => withValue(seed, location, part)));
+    if (parts) variations.push(inSteps((draw) => withValue(seed, location, draw(parts))));
   }
   return variations;
 }
@@ -36,10 +36,9 @@ function variationsOf(seed: Json, root: Goal, arbitraries: Arbitraries): Arbitra
 export function* randomPayloads(bundle: SchemaBundle, seeds: readonly Json[], seed: number): Generator<Json> {
   const [arbitraries, root, validator] = [new Arbitraries(), [linked(bundle)], validatorOf(bundle)];
   const variations = seeds.slice(0, 50).flatMap((payload) => variationsOf(payload, root, arbitraries));
-  const which = variations.length > 0 ? constantFrom(...variations) : undefined;
   const payloads = weighted([
     [3, arbitraries.of(root, ROOM)],
-    [2, which && inSteps((draw) => draw(draw(which)))],
+    [2, weighted(variations.map((variation) => [1, variation]))],
   ]);
   let misses = 0;
   for (const payload of payloads ? drawsOf(payloads, seed) : []) {

@@ -121,6 +121,27 @@ describe('a schema that was tightened', () => {
     expect(newReadsOld.witnesses.map(({ payload }) => payload)).toEqual([{ a: { b: { n: 9 } } }]);
   });
 
+  it('follows a ring of references that is longer than the stack is deep', async () => {
+    const schema = (maximum) => {
+      const next = (i) => ({ anyOf: [text, { $ref: `#/$defs/${(i + 1) % 900}` }] });
+      const resource = (_, i) => optional({ a: next(i), n: { ...whole, maximum: i === 2 ? maximum : 9 } });
+      return bundle({ $ref: '#/$defs/0', $defs: { ...Array.from({ length: 900 }, resource) } });
+    };
+    expect(diffBundles(schema(9), schema(9)).newReadsOld.verdict).toBe('identical');
+    const { witnesses, undecided } = diffBundles(schema(9), schema(8)).newReadsOld;
+    expect([witnesses.map(({ payload }) => payload), undecided]).toEqual([[{ a: { a: { n: 9 } } }], undefined]);
+  });
+
+  it('keeps apart the answers for roots that share their definitions', () => {
+    const [old, next] = [9, 8].map((maximum) => {
+      const roots = [object({ net: { $ref: '#/$defs/n' } }), list({ $ref: '#/$defs/n' }), text];
+      const { root, defs } = bundle({ anyOf: roots, $defs: { n: { ...whole, maximum } } });
+      return root.anyOf.map((part) => ({ name: 'part', root: part, defs }));
+    });
+    const payloads = old.map((part, i) => diffBundles(part, next[i]).newReadsOld.witnesses.map((w) => w.payload));
+    expect(payloads).toEqual([[{ net: 9 }], [[9]], []]);
+  });
+
   it('reports a shared definition at each place that uses it', async () => {
     const schema = (maximum) =>
       object({ net: { $ref: '#/$defs/n' }, tax: { $ref: '#/$defs/n' } }, { $defs: { n: { ...whole, maximum } } });

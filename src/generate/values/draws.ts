@@ -1,4 +1,4 @@
-import { Arbitrary, infiniteStream, oneof, type Random, Stream, sample, Value } from 'fast-check';
+import { Arbitrary, infiniteStream, nat, type Random, Stream, sample, Value } from 'fast-check';
 
 /** Values without end, the same for one seed. */
 export function drawsOf<T>(arbitrary: Arbitrary<T>, seed: number): IterableIterator<T> {
@@ -7,18 +7,12 @@ export function drawsOf<T>(arbitrary: Arbitrary<T>, seed: number): IterableItera
   return draws as IterableIterator<T>;
 }
 
-/** One of the options that are there, each as often as its weight says. Undefined if none is. */
-export function weighted<T>(options: [weight: number, Arbitrary<T> | undefined][]): Arbitrary<T> | undefined {
-  const able = options.flatMap(([weight, arbitrary]) => (arbitrary && weight > 0 ? [{ weight, arbitrary }] : []));
-  return able.length > 1 ? oneof(...able) : able[0]?.arbitrary;
-}
-
 /** Takes a value from an arbitrary. */
 type Draw = <U>(arbitrary: Arbitrary<U>) => U;
 
 /** fast-check's `chain`, without the copies that it keeps for shrinking. Payloads shrink by `smaller`, which needs none. */
 class Steps<T> extends Arbitrary<T> {
-  private readonly take: (draw: Draw) => T;
+  readonly take: (draw: Draw) => T;
 
   constructor(take: (draw: Draw) => T) {
     super();
@@ -26,10 +20,8 @@ class Steps<T> extends Arbitrary<T> {
   }
 
   generate(random: Random): Value<T> {
-    return new Value(
-      this.take((arbitrary) => arbitrary.generate(random, undefined).value_),
-      undefined,
-    );
+    const draw: Draw = (part) => (part instanceof Steps ? part.take(draw) : part.generate(random, undefined).value_);
+    return new Value(this.take(draw), undefined);
   }
 
   canShrinkWithoutContext(_value: unknown): _value is T {
@@ -51,4 +43,12 @@ export function lazy<T>(make: () => Arbitrary<T>): Arbitrary<T> {
     made ??= make();
     return draw(made);
   });
+}
+
+/** Each option as often as its weight says, and undefined if none is there. `oneof` would scan them on every draw. */
+export function weighted<T>(options: [weight: number, Arbitrary<T> | undefined][]): Arbitrary<T> | undefined {
+  const table = options.flatMap(([weight, option]) => (option ? Array<Arbitrary<T>>(weight).fill(option) : []));
+  if (table.every((option) => option === table[0])) return table[0];
+  const index = nat(table.length - 1);
+  return inSteps((draw) => draw(table[draw(index)] as Arbitrary<T>));
 }

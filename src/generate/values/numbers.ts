@@ -1,5 +1,5 @@
 import type Big from 'big.js';
-import { type Arbitrary, constantFrom, integer } from 'fast-check';
+import { type Arbitrary, integer } from 'fast-check';
 import { decimal, numberFromDecimal } from '../../json/decimal.js';
 import type { Numeric } from '../../json/value.js';
 import { IN_DOUBLES, IN_ROUNDED_DOUBLES } from '../rules/arithmetic.js';
@@ -96,13 +96,12 @@ function gridArbitrary({ step, first, last }: NumberGrid): Arbitrary<number> | u
   const most = Math.min(limit, last?.div(step).toNumber() ?? limit);
   if (least > most || places > 22) return undefined;
   const origin = Math.min(most, Math.max(least, 0));
-  const sizes = DIGITS.flatMap((digits) => {
-    const up = integer({ min: origin, max: Math.min(most, origin + 10 ** digits - 1) });
-    const down = integer({ min: Math.max(least, origin - 10 ** digits + 1), max: origin });
-    return origin === most ? [down] : origin === least ? [up] : [up, up, up, down];
-  });
-  const counts = constantFrom(...sizes);
-  return inSteps((draw) => (draw(draw(counts)) * unit) / scale + 0);
+  const sizes = DIGITS.flatMap((digits): [number, Arbitrary<number>][] => [
+    [origin < most || least === most ? 3 : 0, integer({ min: origin, max: Math.min(most, origin + 10 ** digits - 1) })],
+    [origin > least ? 1 : 0, integer({ min: Math.max(least, origin - 10 ** digits + 1), max: origin })],
+  ]);
+  const counts = weighted(sizes);
+  return counts && inSteps((draw) => (draw(counts) * unit) / scale + 0);
 }
 
 /** Numbers that satisfy the nodes' own keywords, spread over magnitudes. Undefined if no everyday number does. */

@@ -1,6 +1,6 @@
 import { type Arbitrary, constantFrom, integer, nat, oneof, tuple } from 'fast-check';
 import { type Nodes, sizeLimits } from '../rules/nodes.js';
-import { drawsOf, inSteps } from './draws.js';
+import { drawsOf, inSteps, weighted } from './draws.js';
 import { formatOf } from './formats.js';
 import { patternText } from './pattern.js';
 import { treeOf } from './pattern-tree.js';
@@ -64,7 +64,7 @@ export function textArbitrary(nodes: Nodes): Arbitrary<string> {
   const patterned = patternsOf(nodes).map((source) => matching(source, least, most));
   const sources = [...formatsOf(nodes).map((format) => format.arbitrary()), ...patterned];
   if (patterned.length > 1) sources.push(tuple(...patterned).map((texts) => texts.join('')));
-  if (sources.length > 0) return oneof(...sources);
+  if (sources.length > 0) return sources.length > 1 ? oneof(...sources) : (sources[0] as Arbitrary<string>);
 
   const odd = [...ODD_TEXTS, ...examplesOf(nodes)].filter((t) => [...t].length >= least && t.length <= most);
   const lengths = lengthsOf(least, most);
@@ -78,7 +78,12 @@ export function textArbitrary(nodes: Nodes): Arbitrary<string> {
     }
     return text;
   });
-  return odd.length > 0 ? oneof({ weight: 12, arbitrary: plain }, constantFrom(...odd)) : plain;
+  return (
+    weighted([
+      [12, plain],
+      [1, odd.length > 0 ? constantFrom(...odd) : undefined],
+    ]) ?? plain
+  );
 }
 
 function* ofLength(nodes: Nodes, length: number): Generator<string> {
