@@ -78,8 +78,8 @@ export function schemaOf(shape, change, count, version) {
 export function commandsIn(cwd, shape, change, count) {
   const payload = { kind: 'kind0', amount: 5 };
   const builds = {
-    v1: { module: 'read.mjs', handles: { v2: 'native' } },
-    v2: { module: 'read.mjs', handles: { v1: 'native' } },
+    v1: { module: 'read.mjs', handles: { v2: 'direct' } },
+    v2: { module: 'read.mjs', handles: { v1: 'direct' } },
   };
   const files = {
     'v1.json': schemaOf(shape, change, count, 0),

@@ -81,11 +81,15 @@ export function possibleBreakAt(
   };
 }
 
+/** Copies of a schema are looked for this many levels up. Further out, that would compare every pair of definitions. */
+const NEAR_LEVELS = 4;
+
 /** Whether the same comparison is already being made further out, as it is in a recursive schema. */
-export function repeats({ above, writer, reader }: Comparison): boolean {
+export function repeats({ above, location, writer, reader }: Comparison): boolean {
   for (let outer = above?.site; outer; outer = outer.above?.site) {
+    const alike = location.length - outer.location.length <= NEAR_LEVELS ? same : Object.is;
     const theirs = outer.writer;
-    if (same(outer.reader, reader) && theirs.length === writer.length && writer.every((s, i) => same(s, theirs[i])))
+    if (alike(outer.reader, reader) && theirs.length === writer.length && writer.every((s, i) => alike(s, theirs[i])))
       return true;
   }
   return false;
