@@ -4,7 +4,7 @@ import type { Json } from '../json/value.js';
 import type { SchemaBundle } from '../schema/schema.js';
 import { validatorOf } from '../schema/validator.js';
 import { mapKeys, positionEdges } from './position-edges.js';
-import { type Position, payloadWith, positionsOf } from './positions.js';
+import { type PayloadPosition, payloadWith, positionsOf } from './positions.js';
 import { childGoal, namedKeys, tupleLength } from './rules/children.js';
 import { distinct } from './rules/fingerprint.js';
 import { appliedNodes, fitsAll } from './rules/fits.js';
@@ -18,7 +18,7 @@ const MOST_POSITIONS = 1000;
 /** The solver's steps for one pass, after which payloads that need more of them are not worth the wait. */
 const MOST_STEPS = 300_000;
 
-function* payloadsAt(solver: Solver, place: Position): Generator<Json | undefined> {
+function* payloadsAt(solver: Solver, place: PayloadPosition): Generator<Json | undefined> {
   const { parent, goal, value, location } = place;
   const key = location.at(-1);
   if (place.built) yield payloadWith(solver, place, value);
@@ -45,7 +45,7 @@ export function* inTurns<T>(sources: Iterable<Iterator<T>>): Generator<T> {
   }
 }
 
-function* candidates(solver: Solver, roots: Position[]): Generator<Json> {
+function* candidates(solver: Solver, roots: PayloadPosition[]): Generator<Json> {
   const repeats: Iterator<Json | undefined>[] = [];
   function* firsts(): Generator<Iterator<Json | undefined>> {
     let count = 0;
@@ -71,7 +71,7 @@ export function* edgePayloads(bundle: SchemaBundle, seeds: readonly Json[]): Gen
   const [solver, validator, goal] = [new Solver(), validatorOf(bundle), [linked(bundle)]];
   const valid = [...distinct(seeds)].filter((seed) => validator.accepts(seed)).slice(0, 20);
   const starts = valid.length > 0 ? valid : [solver.solve(goal)].filter((start) => start !== undefined);
-  const roots = starts.map((value): Position => ({ location: [], goal, value, built: valid.length === 0 }));
+  const roots = starts.map((value): PayloadPosition => ({ location: [], goal, value, built: valid.length === 0 }));
   let count = 0;
   for (const payload of distinct(candidates(solver, roots))) {
     if (!validator.accepts(payload)) continue;

@@ -9,8 +9,8 @@ import { type Branching, branchingsOf } from './solve/branchings.js';
 import type { Solver } from './solve/solver.js';
 
 /** One value inside a valid payload. Its containers, from `parent` up, hold what surrounds it. */
-export interface Position {
-  parent?: Position;
+export interface PayloadPosition {
+  parent?: PayloadPosition;
   location: Location;
   goal: Goal;
   value: Json;
@@ -37,7 +37,7 @@ function solveLike(solver: Solver, goal: Goal, like: Json): Json | undefined {
 }
 
 /** The payload with `value` at a place, and with no more changed around it than the schema then demands. */
-export function payloadWith(solver: Solver, { parent, location }: Position, value: Json): Json | undefined {
+export function payloadWith(solver: Solver, { parent, location }: PayloadPosition, value: Json): Json | undefined {
   if (!parent) return value;
   const key = location.at(-1) as Key;
   const plain = withValue(parent.value, [key], value);
@@ -48,7 +48,7 @@ export function payloadWith(solver: Solver, { parent, location }: Position, valu
 }
 
 /** The same place under each alternative, condition and container type that its value does not have. */
-function* alternativesAt(solver: Solver, place: Position): Generator<Position> {
+function* alternativesAt(solver: Solver, place: PayloadPosition): Generator<PayloadPosition> {
   const { goal, value } = place;
   const nodes = appliedNodes(value, goal);
   // An alternative's own alternatives are explored, but not its combinations with those of other keywords.
@@ -65,7 +65,7 @@ function* alternativesAt(solver: Solver, place: Position): Generator<Position> {
   }
 }
 
-function* childrenOf(solver: Solver, parent: Position): Generator<Position> {
+function* childrenOf(solver: Solver, parent: PayloadPosition): Generator<PayloadPosition> {
   const { value } = parent;
   const nodes = appliedNodes(value, parent.goal);
   if (nodes.some((node) => node.enum)) return;
@@ -91,7 +91,7 @@ function* childrenOf(solver: Solver, parent: Position): Generator<Position> {
   }
 }
 
-function timesInside({ parent, goal }: Position): number {
+function timesInside({ parent, goal }: PayloadPosition): number {
   const own = sureNodes(goal).filter((node) => node.properties ?? node.items ?? node.anyOf ?? node.oneOf);
   let count = 0;
   for (let outer = parent; outer; outer = outer.parent) if (sureNodes(outer.goal).some((n) => own.includes(n))) count++;
@@ -99,9 +99,12 @@ function timesInside({ parent, goal }: Position): number {
 }
 
 /** The places of some payloads, and those that could be added to them, outermost first. `again` marks a repeat. */
-export function* positionsOf(solver: Solver, roots: Position[]): Generator<[place: Position, again: boolean]> {
+export function* positionsOf(
+  solver: Solver,
+  roots: PayloadPosition[],
+): Generator<[place: PayloadPosition, again: boolean]> {
   const seen = new Set<string>();
-  const queue: Iterable<Position>[] = [roots];
+  const queue: Iterable<PayloadPosition>[] = [roots];
   for (const places of queue) {
     for (const place of places) {
       const described = appliedNodes(place.value, place.goal).filter(
