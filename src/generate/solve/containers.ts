@@ -5,13 +5,19 @@ import { fingerprint } from '../rules/fingerprint.js';
 import { fits, fitsAll } from '../rules/fits.js';
 import { type Goal, keyOf, type Nodes, not, possibleNodes, sizeLimits } from '../rules/nodes.js';
 import { nameGoal, unnamedKeys } from './keys.js';
-import type { Solver } from './solver.js';
+
+/** What building a container needs of the solver. */
+export interface ChildSolver {
+  solve(goal: Goal): Json | undefined;
+  values(goal: Goal, count: number): Iterator<Json>;
+  giveUp(): undefined;
+}
 
 /** The most values that a built payload holds. */
 const LARGEST = 200_000;
 const weights = new WeakMap<object, number>();
 
-/** Items are shared, so a list can be cheap to build and still too large to check or print. */
+/** Children are shared, so a container can be cheap to build and still too large to check or print. */
 export function weightOf(value: Json): number {
   if (typeof value === 'string') return 1 + value.length / 100;
   if (!Array.isArray(value) && !isObject(value)) return 1;
@@ -21,7 +27,12 @@ export function weightOf(value: Json): number {
 }
 
 /** `object` with `keys`, and with whatever they and the nodes require. Undefined if one of them can have no value. */
-export function withKeys(solver: Solver, nodes: Nodes, object: JsonObject, keys: string[]): JsonObject | undefined {
+export function withKeys(
+  solver: ChildSolver,
+  nodes: Nodes,
+  object: JsonObject,
+  keys: string[],
+): JsonObject | undefined {
   const entries = Object.entries(object);
   const added = [...withRequired(nodes, keys)].filter((key) => !Object.hasOwn(object, key));
   const goals = added.map((key) => childGoal(nodes, key));
@@ -31,7 +42,8 @@ export function withKeys(solver: Solver, nodes: Nodes, object: JsonObject, keys:
     if (child === undefined) return undefined;
     entries.push([key, child]);
   }
-  return Object.fromEntries(entries);
+  const grown = Object.fromEntries(entries);
+  return weightOf(grown) > LARGEST ? solver.giveUp() : grown;
 }
 
 /** Keys to add to an object, those that its schema names first. */
@@ -42,7 +54,7 @@ export function* spareKeys(nodes: Nodes, count: number): Generator<string> {
 }
 
 /** The smallest object that the nodes' own keywords allow. */
-export function smallestObject(solver: Solver, nodes: Nodes): JsonObject | undefined {
+export function smallestObject(solver: ChildSolver, nodes: Nodes): JsonObject | undefined {
   const [least, most] = sizeLimits(nodes, 'Properties');
   if (least > most) return undefined;
   if (least > 2000) return solver.giveUp();
@@ -51,12 +63,12 @@ export function smallestObject(solver: Solver, nodes: Nodes): JsonObject | undef
   for (const key of spareKeys(nodes, least)) {
     const grown: JsonObject | undefined = withKeys(solver, nodes, object, [key]);
     if (grown && Object.keys(grown).length <= most) object = grown;
-    if (Object.keys(object).length >= least) return weightOf(object) > LARGEST ? solver.giveUp() : object;
+    if (Object.keys(object).length >= least) return object;
   }
   return undefined;
 }
 
-function listOfLength(solver: Solver, nodes: Nodes, length: number): Json[] | undefined {
+function listOfLength(solver: ChildSolver, nodes: Nodes, length: number): Json[] | undefined {
   const tuple = tupleLength(nodes);
   const rest = childGoal(nodes, tuple);
   const quotas = nodes.flatMap(({ contains, minContains = 1, maxContains = Infinity }) =>
@@ -94,7 +106,7 @@ function listOfLength(solver: Solver, nodes: Nodes, length: number): Json[] | un
 }
 
 /** The shortest lists that the nodes' own keywords may allow. */
-export function* shortestLists(solver: Solver, nodes: Nodes): Generator<Json[]> {
+export function* shortestLists(solver: ChildSolver, nodes: Nodes): Generator<Json[]> {
   const [least, most] = sizeLimits(nodes, 'Items');
   const quotas = nodes.map((node) => (node.contains === undefined ? 0 : (node.minContains ?? 1)));
   const repeating = nodes.some((node) => typeof node.not === 'object' && node.not.uniqueItems);
