@@ -1,5 +1,6 @@
 import { readFileSync, statSync } from 'node:fs';
 import { relative, sep } from 'node:path';
+import { TextDecoder } from 'node:util';
 import { JsonSyntaxError, parseJson } from '../json/parse.js';
 import type { Json } from '../json/value.js';
 import { FourcellError, messageOf } from '../problems/error.js';
@@ -27,10 +28,34 @@ export function fileError(thrown: unknown, file: string): FourcellError {
   return new FourcellError('no-permission', `${name}: ${reason}`, 'Check its permissions and the free disk space.');
 }
 
+/** Does something to a file, and fails with its `fileError`. */
+export function onFile<T>(file: string, act: () => T): T {
+  try {
+    return act();
+  } catch (thrown) {
+    throw fileError(thrown, file);
+  }
+}
+
 /** The encoding that a file's first bytes announce. */
 export function encodingOf(bytes: Uint8Array): 'utf-8' | 'utf-16le' | 'utf-16be' {
   if (bytes[0] === 0xff && bytes[1] === 0xfe) return 'utf-16le';
   return bytes[0] === 0xfe && bytes[1] === 0xff ? 'utf-16be' : 'utf-8';
+}
+
+/** The one way from bytes to text. It keeps a byte order mark. If it is `fatal`, it throws at what it cannot decode. */
+export const decoderOf = (encoding: string, fatal: boolean): TextDecoder =>
+  new TextDecoder(encoding, { fatal, ignoreBOM: true });
+
+const strictUtf8 = decoderOf('utf-8', true);
+
+/** Bytes as text, unless they are not in the decoder's encoding. */
+export function tryDecode(bytes: Uint8Array, decoder: TextDecoder = strictUtf8): string | undefined {
+  try {
+    return decoder.decode(bytes);
+  } catch {
+    return undefined;
+  }
 }
 
 /** `name:line:column` for an offset in a text. */
@@ -42,29 +67,19 @@ function placeIn(name: string, text: string, offset: number): string {
 /** Decodes UTF-8, or UTF-16 with a byte order mark, and drops the mark. Any other encoding is an error. */
 export function decode(bytes: Uint8Array, name: string): string {
   const encoding = encodingOf(bytes);
-  const refuse = (text: string, offset: number): FourcellError =>
-    new FourcellError(
-      'invalid-file',
-      `${placeIn(name, text, Math.max(0, offset))}: this is not UTF-8 text`,
-      'Save the file as UTF-8, or as UTF-16 with a byte order mark.',
-    );
-  let text: string;
-  try {
-    text = new TextDecoder(encoding, { fatal: true }).decode(bytes);
-  } catch {
-    text = new TextDecoder(encoding).decode(bytes);
-    throw refuse(text, text.indexOf('\ufffd'));
-  }
-  if (text.includes('\0')) throw refuse(text, text.indexOf('\0'));
-  return text;
+  const sound = tryDecode(bytes, decoderOf(encoding, true));
+  const text = (sound ?? decoderOf(encoding, false).decode(bytes)).replace(/^\ufeff/, '');
+  const fault = text.indexOf(sound === undefined ? '\ufffd' : '\0');
+  if (sound !== undefined && fault < 0) return text;
+  throw new FourcellError(
+    'invalid-file',
+    `${placeIn(name, text, Math.max(0, fault))}: this is not UTF-8 text`,
+    'Save the file as UTF-8, or as UTF-16 with a byte order mark.',
+  );
 }
 
 export function readBytes(file: string): Buffer {
-  try {
-    if (statSync(file).size <= MAX_FILE_BYTES) return readFileSync(file);
-  } catch (thrown) {
-    throw fileError(thrown, file);
-  }
+  if (onFile(file, () => statSync(file)).size <= MAX_FILE_BYTES) return onFile(file, () => readFileSync(file));
   throw new FourcellError('invalid-file', `${nameOf(file)} is larger than 128 MiB`, 'Use a smaller file.');
 }
 

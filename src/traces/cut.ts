@@ -1,34 +1,20 @@
-import { type Stats, statSync } from 'node:fs';
-import { encodingOf, fileError } from '../files/read.js';
-import { chunksOf, Lookahead, packingOf } from './chunks.js';
-import { type Cut, type Cutter, LineCutter, PickedCutter } from './cutters.js';
-import { Damage } from './damage.js';
+import { createReadStream, statSync } from 'node:fs';
+import { encodingOf, fileError, onFile } from '../files/read.js';
+import { outputOf } from './command.js';
+import { cutLines, cutPicked } from './cutters.js';
 import { FormatPicker } from './format-picker.js';
-import { HEAD_SIZES, type Layout, layoutOf } from './layout.js';
-import { PathPicker } from './path-picker.js';
+import { HEAD_SIZES, layoutOf, type TraceLayout } from './layout.js';
+import type { Chunks } from './lookahead.js';
+import { Picker } from './picker.js';
 import { PIECE_BYTES, type Piece, type Selection, type TraceInput } from './piece.js';
 import { withFile } from './ranges.js';
+import { packingOf, unpacked } from './unpack.js';
 
 export { linesBefore } from './ranges.js';
 
-interface Range {
-  start: number;
-  end: number;
-}
-
-const NOTHING: Cut = { meta: { kind: 'picked', entries: [], lines: 0 } };
-
-function statOf(file: string): Stats {
-  try {
-    return statSync(file);
-  } catch (thrown) {
-    throw fileError(thrown, file);
-  }
-}
-
 /** Whether any byte range of a file can be read by itself: it is plain JSON Lines, with no calls to join. */
 export function isSplittable(file: string, selection: Selection): boolean {
-  if (selection.format !== undefined || !statOf(file).isFile()) return false;
+  if (selection.format !== undefined || !onFile(file, () => statSync(file)).isFile()) return false;
   return withFile(file, (read) => {
     for (const size of HEAD_SIZES) {
       const head = read(0, size);
@@ -40,51 +26,44 @@ export function isSplittable(file: string, selection: Selection): boolean {
   });
 }
 
-function* rangesOf(file: string, range: Range | undefined): Iterable<Piece> {
-  const stop = Math.min(statOf(file).size, range?.end ?? Infinity);
-  for (let start = range?.start ?? 0; start < stop; start += PIECE_BYTES) {
-    const end = Math.min(stop, start + PIECE_BYTES);
-    yield { meta: { kind: 'range', file, start, end }, weight: end - start };
+async function* storedBytes(input: TraceInput, onRead: (bytes: number) => void): Chunks {
+  const open = (file: string): NodeJS.ReadableStream => createReadStream(file, { highWaterMark: 256 * 1024 });
+  try {
+    for await (const chunk of 'file' in input ? open(input.file) : 'stream' in input ? input.stream : outputOf(input)) {
+      const bytes = Buffer.isBuffer(chunk) ? chunk : Buffer.from(chunk);
+      onRead(bytes.length);
+      yield bytes;
+    }
+  } catch (thrown) {
+    throw fileError(thrown, 'file' in input ? input.file : input.name);
   }
 }
 
-async function cutterFor(text: Lookahead, selection: Selection): Promise<Cutter> {
-  let layout: Layout | undefined;
-  for (const size of HEAD_SIZES) layout ??= layoutOf(await text.head(size), size, selection);
-  const { format, recordsPath } = selection;
-  layout ??= 'lines';
-  if (format !== undefined) return new PickedCutter(new FormatPicker(layout, format, selection));
-  return layout === 'lines' ? new LineCutter() : new PickedCutter(new PathPicker(layout, recordsPath));
-}
-
 async function* streamed(input: TraceInput, selection: Selection): AsyncGenerator<Piece, void> {
-  let unweighed = 0;
-  const weighed = (cut: Cut): Piece => {
-    const piece = { ...cut, weight: unweighed };
-    unweighed = 0;
-    return piece;
+  let [read, weighed] = [0, 0];
+  let damage: string | undefined;
+  // The first word counts: a document ends early because its archive does.
+  const onDamage = (how: string): void => {
+    damage ??= `${input.name} ${how}.`;
   };
-  const chunks = chunksOf(input, (bytes) => {
-    unweighed += bytes;
+  const stored = storedBytes(input, (bytes) => {
+    read += bytes;
   });
   try {
-    const text = new Lookahead(chunks);
-    const cutter = await cutterFor(text, selection);
-    let damage: string | undefined;
-    try {
-      for await (const chunk of text.all()) {
-        for (const cut of cutter.push(chunk)) yield weighed(cut);
-        if (cutter.fault !== undefined) break;
-      }
-    } catch (thrown) {
-      if (!(thrown instanceof Damage)) throw thrown;
-      damage = thrown.message;
+    const text = await unpacked(input.name, stored, onDamage);
+    let layout: TraceLayout | undefined;
+    for (const size of HEAD_SIZES) layout ??= layoutOf(await text.head(size), size, selection);
+    layout ??= 'lines';
+    const { format, recordsPath } = selection;
+    const picker = format ? new FormatPicker(layout, format, selection) : new Picker(layout, recordsPath);
+    for await (const cut of format || layout !== 'lines' ? cutPicked(text, picker, onDamage) : cutLines(text)) {
+      const weight = read - weighed;
+      weighed = read;
+      yield { ...cut, weight };
     }
-    for (const cut of cutter.end()) yield weighed(cut);
-    damage ??= cutter.fault;
-    if (damage !== undefined) yield { ...weighed(NOTHING), damage: `${input.name} ${damage}.` };
+    if (damage !== undefined) yield { meta: { kind: 'picked', entries: [], lines: 0 }, weight: 0, damage };
   } finally {
-    await chunks.return();
+    await stored.return();
   }
 }
 
@@ -92,7 +71,16 @@ async function* streamed(input: TraceInput, selection: Selection): AsyncGenerato
  * An input's pieces, in order. A line belongs to the `range` in which it starts, and an input that cannot be split
  * to the one that holds its first byte. To end the iteration early closes the file or kills the command.
  */
-export async function* cutInput(input: TraceInput, selection: Selection, range?: Range): AsyncGenerator<Piece, void> {
-  if ('file' in input && isSplittable(input.file, selection)) yield* rangesOf(input.file, range);
-  else if (range === undefined || (range.start === 0 && range.end > 0)) yield* streamed(input, selection);
+export async function* cutInput(
+  input: TraceInput,
+  selection: Selection,
+  range: { start: number; end: number } = { start: 0, end: Infinity },
+): AsyncGenerator<Piece, void> {
+  if ('file' in input && isSplittable(input.file, selection)) {
+    const stop = Math.min(onFile(input.file, () => statSync(input.file)).size, range.end);
+    for (let { start } = range; start < stop; start += PIECE_BYTES) {
+      const end = Math.min(stop, start + PIECE_BYTES);
+      yield { meta: { kind: 'range', file: input.file, start, end }, weight: end - start };
+    }
+  } else if (range.start === 0 && range.end > 0) yield* streamed(input, selection);
 }

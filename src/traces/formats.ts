@@ -1,15 +1,16 @@
-import { isUtf8 } from 'node:buffer';
+import { tryDecode } from '../files/read.js';
 import { childOf, getAt } from '../json/access.js';
 import type { Key } from '../json/path.js';
 import { isObject, type Json } from '../json/value.js';
-import { type Format, UNREADABLE } from './piece.js';
+import { type TraceFormat, UNREADABLE } from './piece.js';
 
 /** The few members of an object that say what it is. Scalars are text, and what is not looked into is empty. */
 export interface Sketch {
   [key: string]: string | Sketch | undefined;
 }
 
-export interface Part {
+/** One side of a call. */
+export interface Turn {
   /** A `reply` is a tool's result only if its call says so. */
   is: 'call' | 'result' | 'reply';
   id?: string | undefined;
@@ -26,7 +27,7 @@ interface Recording {
   /** The keys under which a call or result has its data, where nothing is taken for another call or result. */
   data: ReadonlySet<Key>;
   /** `list` is the key of the list that the object is in. */
-  partOf(sketch: Sketch, list: Key | undefined): Part | undefined;
+  turnOf(sketch: Sketch, list: Key | undefined): Turn | undefined;
   carriedBy(record: Json): Carried;
 }
 
@@ -53,7 +54,7 @@ function fromContent(content: Json | undefined): Carried {
 const openai: Recording = {
   keys: new Set(['role', 'type', 'id', 'call_id', 'tool_call_id', 'name', 'function', 'custom']),
   data: new Set(['content', 'output', 'arguments', 'function', 'args']),
-  partOf({ role, type, id, call_id, tool_call_id, name, function: called, custom }, list) {
+  turnOf({ role, type, id, call_id, tool_call_id, name, function: called, custom }, list) {
     if (role === 'tool' || role === 'function') return { is: 'result', id: text(tool_call_id), name: text(name) };
     if (type === 'function_call_output' || type === 'custom_tool_call_output') {
       return { is: 'result', id: text(call_id), name: text(name) };
@@ -68,7 +69,7 @@ const openai: Recording = {
 const anthropic: Recording = {
   keys: new Set(['type', 'id', 'tool_use_id', 'name']),
   data: new Set(['content', 'input']),
-  partOf({ type, id, tool_use_id, name }) {
+  turnOf({ type, id, tool_use_id, name }) {
     if (type === 'tool_use' || type === 'mcp_tool_use') return { is: 'call', id: text(id), name: text(name) };
     return type === 'tool_result' || type === 'mcp_tool_result' ? { is: 'result', id: text(tool_use_id) } : undefined;
   },
@@ -90,7 +91,7 @@ const mcp: Recording = {
     'role',
   ]),
   data: new Set(['params', 'result', 'error']),
-  partOf({ jsonrpc, id, method, params, result, error }) {
+  turnOf({ jsonrpc, id, method, params, result, error }) {
     if (jsonrpc === undefined) return undefined;
     if (method !== undefined) {
       return { is: 'call', id: text(id), name: method === 'tools/call' ? text(inside(params, 'name')) : null };
@@ -111,7 +112,7 @@ const mcp: Recording = {
 const har: Recording = {
   keys: new Set(['request', 'response', 'url', 'startedDateTime']),
   data: new Set(['request', 'response']),
-  partOf({ request, response, startedDateTime }, list) {
+  turnOf({ request, response, startedDateTime }, list) {
     const isEntry = request !== undefined && (list === 'entries' || (response ?? startedDateTime) !== undefined);
     return isEntry ? { is: 'result', name: text(inside(request, 'url')) } : undefined;
   },
@@ -121,10 +122,9 @@ const har: Recording = {
     const content = getAt(record, ['response', 'content']);
     const body = childOf(content, 'text');
     if (typeof body !== 'string' || body === '') return { unreadable: UNREADABLE.body };
-    const bytes = childOf(content, 'encoding') === 'base64' ? Buffer.from(body, 'base64') : undefined;
-    if (bytes && !isUtf8(bytes)) return { unreadable: UNREADABLE.encoding };
-    return { payload: (bytes?.toString() ?? body).replace(/^\ufeff/, '') };
+    const plain = childOf(content, 'encoding') === 'base64' ? tryDecode(Buffer.from(body, 'base64')) : body;
+    return plain === undefined ? { unreadable: UNREADABLE.encoding } : { payload: plain.replace(/^\ufeff/, '') };
   },
 };
 
-export const RECORDINGS: Record<Format, Recording> = { openai, anthropic, mcp, har };
+export const RECORDINGS: Record<TraceFormat, Recording> = { openai, anthropic, mcp, har };

@@ -3,7 +3,7 @@ import { Survey } from './survey.js';
 import { NEWLINE, OPEN_LIST, OPEN_OBJECT } from './tokens.js';
 
 /** `long-line` is a document on one line, or JSON Lines whose first line is too long to see past. */
-export type Layout = 'lines' | 'document' | 'long-line';
+export type TraceLayout = 'lines' | 'document' | 'long-line';
 
 /** How much of an input is looked at. Each size is tried only if the one before showed too few lines. */
 export const HEAD_SIZES = [64 * 1024, 1024 * 1024, 4 * 1024 * 1024, MAX_RECORD_BYTES + 64 * 1024];
@@ -41,14 +41,14 @@ function linesOf(head: Buffer): Line[] {
   return lines;
 }
 
-function ofOneLine({ bytes }: Line, complete: boolean, selection: Selection): Layout {
+function ofOneLine({ bytes }: Line, complete: boolean, selection: Selection): TraceLayout {
   if (!isContainer(bytes)) return 'lines';
   const looksInside = bytes[0] === OPEN_LIST || selection.recordsPath !== undefined || selection.format !== undefined;
   if (!looksInside && new Survey(bytes).values < 2) return 'lines';
   return complete ? 'document' : 'long-line';
 }
 
-function ofSeveralLines(lines: Line[], head: Buffer): Layout {
+function ofSeveralLines(lines: Line[], head: Buffer): TraceLayout {
   const opening = lines.findIndex((line) => line.opens);
   if (opening < 0) return 'lines';
   const survey = new Survey(head);
@@ -61,7 +61,7 @@ function ofSeveralLines(lines: Line[], head: Buffer): Layout {
 }
 
 /** Tells JSON Lines from documents by an input's first `size` bytes. Undefined if it takes the next of `HEAD_SIZES`. */
-export function layoutOf(head: Buffer, size: number, selection: Selection): Layout | undefined {
+export function layoutOf(head: Buffer, size: number, selection: Selection): TraceLayout | undefined {
   const complete = head.length < size;
   const lines = linesOf(head);
   const [first, second] = lines;

@@ -1,11 +1,11 @@
 import { sha256 } from '../files/sha256.js';
-import type { Part } from './formats.js';
+import type { Turn } from './formats.js';
 
 /** How many unanswered calls are sure to be remembered. */
 const MOST_CALLS = 50_000;
 const MOST_CHARACTERS = 128;
 
-type Calls = Map<string, Part['name'][]>;
+type Calls = Map<string, Turn['name'][]>;
 
 const keyOf = (id: string): string => (id.length > MOST_CHARACTERS ? sha256(id) : id);
 
@@ -15,7 +15,7 @@ export class PendingCalls {
   private older: Calls = new Map();
   private count = 0;
 
-  add(id: string, name: Part['name']): void {
+  add(id: string, name: Turn['name']): void {
     if (this.count === MOST_CALLS) [this.older, this.recent, this.count] = [this.recent, new Map(), 0];
     const key = keyOf(id);
     const names = this.recent.get(key);
@@ -25,7 +25,7 @@ export class PendingCalls {
   }
 
   /** Answers the latest call with this id. */
-  take(id: string): { name: Part['name'] } | undefined {
+  take(id: string): { name: Turn['name'] } | undefined {
     const key = keyOf(id);
     const calls = this.recent.has(key) ? this.recent : this.older;
     const names = calls.get(key);

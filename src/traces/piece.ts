@@ -8,12 +8,12 @@ export type TraceInput = { name: string } & (
   | { command: string[]; cwd: string; signal?: AbortSignal }
 );
 
-export type Format = 'openai' | 'anthropic' | 'mcp' | 'har';
+export type TraceFormat = 'openai' | 'anthropic' | 'mcp' | 'har';
 
 /** Which values of an input are its records. */
 export interface Selection {
   recordsPath?: Path;
-  format?: Format;
+  format?: TraceFormat;
   tool?: string[];
   /** Globs whose `*` also crosses slashes, for the whole URL or its path, with or without the query. */
   url?: string[];
@@ -21,14 +21,14 @@ export interface Selection {
 }
 
 /** A record whose text is the next `length` bytes of its piece. */
-export type Entry = [line: number, length: number, path: string, unreadable?: string];
+export type PackedRecord = [line: number, length: number, path: string, unreadable?: string];
 
 export type PieceMeta =
   /** The lines of a file that start within these bytes. */
   | { kind: 'range'; file: string; start: number; end: number }
   /** Whole lines. With `oversize`, one more follows that was too long to keep. */
   | { kind: 'lines'; oversize: boolean }
-  | { kind: 'picked'; entries: Entry[]; lines: number };
+  | { kind: 'picked'; entries: PackedRecord[]; lines: number };
 
 /** A part of an input that any process can turn into records, any number of times. */
 export interface Piece {
@@ -57,6 +57,8 @@ export interface TraceRecord {
 }
 
 export const PIECE_BYTES = 1024 * 1024;
+/** A piece is worked through in blocks, so that little of what is made of it exists at once. */
+export const BLOCK_BYTES = 64 * 1024;
 export const MAX_RECORD_BYTES = 16 * 1024 * 1024;
 
 /** Every reason for which a record cannot be read. None quotes the input, so they group well. */

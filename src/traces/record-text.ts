@@ -1,4 +1,3 @@
-import { isAscii, isUtf8 } from 'node:buffer';
 import { tryParseJson } from '../json/parse.js';
 import { type Json, MAX_DEPTH } from '../json/value.js';
 import { type TraceRecord, UNREADABLE } from './piece.js';
@@ -31,12 +30,6 @@ export function unreadableRecord(line: number, text: string, unreadable: string)
   return { line, text, value: undefined, unreadable };
 }
 
-/** Bytes as text, unless they are not UTF-8. */
-export function decoded(bytes: Buffer): string | undefined {
-  if (isAscii(bytes)) return bytes.toString('latin1');
-  return isUtf8(bytes) ? bytes.toString() : undefined;
-}
-
 /**
  * Text that holds records, to be read from first to last. To search all of it once for numbers that need care is
  * much cheaper than to let `parseJson` search each record, and most records then need only the native parser.
@@ -47,7 +40,7 @@ export class RecordText {
   private longNumber = -1;
   private longExponent = -1;
 
-  constructor(text: string, keepSpelling: boolean) {
+  constructor(text: string, keepSpelling: boolean = false) {
     this.text = text;
     this.keepSpelling = keepSpelling;
   }

@@ -1,9 +1,9 @@
-import { isAscii } from 'node:buffer';
+import { tryDecode } from '../files/read.js';
 import { RECORDINGS } from './formats.js';
-import { PathPicker } from './path-picker.js';
-import { type Entry, type Piece, type Selection, type TraceRecord, UNREADABLE } from './piece.js';
-import { readRange } from './ranges.js';
-import { decoded, RecordText, unreadableRecord } from './record-text.js';
+import { Picker } from './picker.js';
+import { BLOCK_BYTES, type PackedRecord, type Piece, type Selection, type TraceRecord, UNREADABLE } from './piece.js';
+import { readRange, type WholeLines } from './ranges.js';
+import { RecordText, unreadableRecord } from './record-text.js';
 import { NEWLINE } from './tokens.js';
 
 /** Records in order. It returns the number of lines that they took. */
@@ -11,100 +11,84 @@ type Records = Generator<TraceRecord, number>;
 
 const BYTE_ORDER_MARK = 0xfeff;
 const RETURN = 0x0d;
-/** The window of a picker is filled in steps, so that few of its records exist at once. */
-const STEP_BYTES = 64 * 1024;
 
-const trimmed = (line: string): string => line.replace(/^\ufeff+/, '').replace(/\r$/, '');
-
-function* readText(text: string, linesBefore: number, selection: Selection): Records {
-  const records = new RecordText(text, selection.keepSpelling === true);
-  let line = linesBefore;
-  for (let start = 0, next = 0; start < text.length; start = next) {
-    let end = text.indexOf('\n', start);
-    if (end < 0) end = text.length;
-    next = end + 1;
-    line++;
-    while (start < end && text.charCodeAt(start) === BYTE_ORDER_MARK) start++;
-    if (end > start && text.charCodeAt(end - 1) === RETURN) end--;
-    if (start === end || (text.charCodeAt(start) <= 0x20 && text.slice(start, end).trim() === '')) continue;
-    yield records.record(line, start, end);
-  }
-  return line;
+function loneRecord(bytes: Buffer, line: number, unreadable?: string, keepSpelling?: boolean): TraceRecord {
+  const text = tryDecode(bytes);
+  if (text !== undefined && !unreadable) return new RecordText(text, keepSpelling).record(line, 0, text.length);
+  const reason = (text !== undefined && unreadable) || UNREADABLE.encoding;
+  return unreadableRecord(line, (text ?? bytes.toString()).replace(/^\ufeff+|\r?\n?$/g, ''), reason);
 }
 
-function* readLines(bytes: Buffer, selection: Selection): Records {
-  const text = decoded(bytes);
-  if (text !== undefined) return yield* readText(text, 0, selection);
+function* readLines({ bytes, oversize }: WholeLines, { keepSpelling }: Selection): Records {
   let line = 0;
-  for (let start = 0; start < bytes.length; line++) {
-    const end = bytes.indexOf(NEWLINE, start) + 1 || bytes.length;
-    const one = bytes.subarray(start, end);
-    const sound = decoded(one);
-    if (sound !== undefined) yield* readText(sound, line, selection);
-    else yield unreadableRecord(line + 1, trimmed(one.toString().replace(/\n$/, '')), UNREADABLE.encoding);
-    start = end;
-  }
-  return line;
-}
-
-function pickedRecord(bytes: Buffer, line: number, unreadable: string | undefined, selection: Selection): TraceRecord {
-  const text = decoded(bytes);
-  if (text === undefined) return unreadableRecord(line, trimmed(bytes.toString()), UNREADABLE.encoding);
-  if (unreadable !== undefined) return unreadableRecord(line, trimmed(text), unreadable);
-  return new RecordText(text, selection.keepSpelling === true).record(line, 0, text.length);
-}
-
-function finished(record: TraceRecord, path: string, { format }: Selection): TraceRecord {
-  if (path !== '') record.path = path;
-  if (format === undefined || record.value === undefined) return record;
-  const carried = RECORDINGS[format].carriedBy(record.value);
-  return Object.assign(record, carried, 'unreadable' in carried && { value: undefined, envelope: record.value });
-}
-
-function* readInsideLines(bytes: Buffer, selection: Selection): Records {
-  const picker = new PathPicker('lines', selection.recordsPath);
-  function* deliver(): Generator<TraceRecord> {
-    for (const { bytes: picked = Buffer.alloc(0), line, path, unreadable } of picker.picked.splice(0)) {
-      yield finished(pickedRecord(picked, line, unreadable, selection), path, selection);
+  // A block that is not all UTF-8 is read again, one line at a time.
+  for (let from = 0, to = 0, spoiltUntil = 0; from < bytes.length; from = to) {
+    const singly = from < spoiltUntil;
+    to = bytes.indexOf(NEWLINE, singly ? from : from + BLOCK_BYTES) + 1 || bytes.length;
+    const text = tryDecode(bytes.subarray(from, to));
+    if (text === undefined) {
+      if (singly) yield loneRecord(bytes.subarray(from, to), ++line);
+      else [spoiltUntil, to] = [to, from];
+      continue;
+    }
+    const records = new RecordText(text, keepSpelling);
+    for (let start = 0, next = 0; start < text.length; start = next) {
+      next = text.indexOf('\n', start) + 1 || text.length + 1;
+      const end = text.charCodeAt(next - 2) === RETURN ? next - 2 : next - 1;
+      line++;
+      while (start < end && text.charCodeAt(start) === BYTE_ORDER_MARK) start++;
+      if (start === end || (text.charCodeAt(start) <= 0x20 && text.slice(start, end).trim() === '')) continue;
+      yield records.record(line, start, end);
     }
   }
-  for (let at = 0; at < bytes.length; at += STEP_BYTES) {
-    picker.push(bytes.subarray(at, at + STEP_BYTES));
-    yield* deliver();
-  }
-  picker.end();
-  yield* deliver();
-  return picker.line - 1;
+  if (oversize) yield unreadableRecord(++line, '', UNREADABLE.size);
+  return line;
 }
 
-function* readEntries(entries: Entry[], bytes: Buffer, selection: Selection): Generator<TraceRecord> {
+function* readPacked(bytes: Buffer, entries: PackedRecord[], lines: number, selection: Selection): Records {
+  const { format, keepSpelling } = selection;
+  const whole = tryDecode(bytes);
   // Only in ASCII are offsets in the bytes also offsets in the text.
-  const all = isAscii(bytes) ? new RecordText(bytes.toString('latin1'), selection.keepSpelling === true) : undefined;
-  let start = 0;
+  const all = whole?.length === bytes.length ? new RecordText(whole, keepSpelling) : undefined;
+  let end = 0;
   for (const [line, length, path, unreadable] of entries) {
+    const start = end;
+    end += length;
     const record =
-      all && unreadable === undefined
-        ? all.record(line, start, start + length)
-        : pickedRecord(bytes.subarray(start, start + length), line, unreadable, selection);
-    yield finished(record, path, selection);
-    start += length;
+      all && !unreadable
+        ? all.record(line, start, end)
+        : loneRecord(bytes.subarray(start, end), line, unreadable, keepSpelling);
+    if (path !== '') record.path = path;
+    if (format !== undefined && record.value !== undefined) {
+      const carried = RECORDINGS[format].carriedBy(record.value);
+      Object.assign(record, carried, 'unreadable' in carried && { value: undefined, envelope: record.value });
+    }
+    yield record;
   }
+  return lines;
+}
+
+function* readInsideLines({ bytes, oversize }: WholeLines, { recordsPath, keepSpelling }: Selection): Records {
+  const picker = new Picker('lines', recordsPath);
+  for (let at = 0; at < bytes.length; at += BLOCK_BYTES) {
+    picker.push(bytes.subarray(at, at + BLOCK_BYTES));
+    if (at + BLOCK_BYTES >= bytes.length) picker.end();
+    for (const { bytes: picked = Buffer.alloc(0), line, path, unreadable } of picker.picked.splice(0)) {
+      yield Object.assign(loneRecord(picked, line, unreadable, keepSpelling), path !== '' && { path });
+    }
+  }
+  if (oversize) yield unreadableRecord(picker.line, '', UNREADABLE.size);
+  return oversize ? picker.line : picker.line - 1;
 }
 
 /**
  * A piece's records, each parsed when it is asked for. It returns by how many lines the next piece starts later.
- * A record's `text` may be a slice that keeps the whole piece in memory for as long as it is held.
+ * A record's `text` may be a slice that keeps its whole block in memory for as long as it is held.
  */
-export function* readPiece({ meta, bytes: given }: Piece, selection: Selection): Records {
+export function readPiece({ meta, bytes: given }: Piece, selection: Selection): Records {
   // Between processes, a Buffer may turn into a plain array of bytes.
-  const shipped = given ? Buffer.from(given.buffer, given.byteOffset, given.length) : Buffer.alloc(0);
-  if (meta.kind === 'picked') {
-    yield* readEntries(meta.entries, shipped, selection);
-    return meta.lines;
-  }
-  const { bytes, oversize } =
-    meta.kind === 'range' ? readRange(meta.file, meta.start, meta.end) : { bytes: shipped, oversize: meta.oversize };
-  const lines = yield* (selection.recordsPath?.length ? readInsideLines : readLines)(bytes, selection);
-  if (oversize) yield unreadableRecord(lines + 1, '', UNREADABLE.size);
-  return oversize ? lines + 1 : lines;
+  const bytes = given ? Buffer.from(given.buffer, given.byteOffset, given.length) : Buffer.alloc(0);
+  if (meta.kind === 'picked') return readPacked(bytes, meta.entries, meta.lines, selection);
+  const lines = meta.kind === 'range' ? readRange(meta.file, meta.start, meta.end) : { bytes, oversize: meta.oversize };
+  return (selection.recordsPath?.length ? readInsideLines : readLines)(lines, selection);
 }

@@ -2,8 +2,8 @@ import type { Key } from '../json/path.js';
 import { MAX_RECORD_BYTES } from './piece.js';
 import {
   BACKSLASH,
+  BARE_VALUE,
   IS_BARE,
-  isBareValue,
   MAX_TOKEN_BYTES,
   NEWLINE,
   OPEN_LIST,
@@ -12,7 +12,6 @@ import {
   stringStop,
   tokenText,
 } from './tokens.js';
-import { Window } from './window.js';
 
 // What may come next. Up to FIRST_ITEM, that includes a value.
 const VALUE = 0;
@@ -49,75 +48,79 @@ export abstract class Scanner {
   protected lineStart = 0;
   /** Whether the container being skipped is parsed later, which finds a bad word or number and spoils only that record. */
   protected inRecord = false;
-  protected readonly window = new Window();
   /** Its first `depth` keys lead to the value that is being entered or left. */
   protected readonly location: Key[] = [];
-  private kinds = new Uint8Array(64);
+  private kinds: Buffer = Buffer.alloc(64);
   /** The depth of the deepest values that the subclass hears of. */
   private heard = 0;
   private expected = VALUE;
   private token = NONE;
   private tokenStart = 0;
+  /** The latest chunks: enough of them to hold any record that ends in the last. */
+  private readonly recent: { base: number; bytes: Buffer }[] = [];
+  private size = 0;
+  /** How far the scan has come. It stays before a last backslash, which is read again with what it escapes. */
   private offset = 0;
 
   /** A value starts with the byte `first`. For a container, the answer is whether to look inside. */
   protected abstract enter(first: number, start: number): boolean;
   protected abstract leave(end: number): void;
-  /** The earliest offset whose bytes are still wanted, given that those before `floor` are too far back to be. */
-  protected wantedFrom(_floor: number): number {
-    return Number.POSITIVE_INFINITY;
-  }
   /** A line ends outside any value. Only with `lineWise` can it be torn. */
   protected endLine(_end: number, _torn: boolean): void {}
 
   push(chunk: Buffer): void {
     if (this.broken) return;
-    const filled = this.window.base + this.window.length;
-    const floor = filled - MAX_RECORD_BYTES;
-    const token = this.token !== NONE && filled - this.tokenStart <= MAX_TOKEN_BYTES ? this.tokenStart : filled;
-    const line = this.lineWise && this.lineStart >= floor ? this.lineStart : filled;
-    this.window.append(chunk, Math.min(this.offset, token, line, this.wantedFrom(floor)));
-    this.scan();
+    const floor = Math.max(this.size - MAX_RECORD_BYTES, this.lineWise ? this.lineStart : 0);
+    while ((this.recent[1]?.base ?? Infinity) <= floor) this.recent.shift();
+    this.recent.push({ base: this.size, bytes: chunk });
+    this.size += chunk.length;
+    this.scan(this.slice(this.offset, this.size), this.offset);
   }
 
   /** Ends the stream, and says whether that is between values. `line` is then one past the last line. */
   end(): boolean {
     if (this.broken) return false;
     const unfinished = !this.lineWise && (this.depth > 0 || this.token === STRING);
-    if (!unfinished && this.window.base + this.window.length > this.lineStart) this.push(Buffer.of(NEWLINE));
+    if (!unfinished && this.size > this.lineStart) this.push(Buffer.of(NEWLINE));
     return !unfinished && !this.broken;
   }
 
-  /** The text of a token that has just ended, unless it is very long. */
-  protected textAt(start: number, end: number): string | undefined {
-    const { bytes, base } = this.window;
-    return end - start > MAX_TOKEN_BYTES ? undefined : tokenText(bytes, start - base, end - base);
+  /** The bytes of something that has just ended, and is no longer than a record may be. */
+  protected slice(from: number, to: number): Buffer {
+    const first = this.recent.findLastIndex(({ base }) => base <= from);
+    const parts = this.recent
+      .slice(first)
+      .map(({ base, bytes }) => bytes.subarray(Math.max(0, from - base), Math.max(0, to - base)));
+    return parts.length === 1 ? (parts[0] as Buffer) : Buffer.concat(parts);
   }
 
-  private scan(): void {
-    const { bytes, base, length } = this.window;
+  /** The text of a token that has just ended, unless it is very long. */
+  protected textAt(from: number, to: number): string | undefined {
+    if (to - from > MAX_TOKEN_BYTES) return undefined;
+    const { base, bytes } = this.recent.at(-1) as (typeof this.recent)[number];
+    return from >= base ? tokenText(bytes, from - base, to - base) : tokenText(this.slice(from, to), 0, to - from);
+  }
+
+  private scan(bytes: Buffer, base: number): void {
+    const { length } = bytes;
     const words = new DataView(bytes.buffer, bytes.byteOffset, length);
-    let i = this.offset - base;
+    let i = 0;
     while (i < length && !this.broken) {
       if (this.token === NONE) {
-        if (this.depth > this.heard) i = this.skim(bytes, words, i, length);
-        if (i === length) break;
         const byte = bytes[i] as number;
         if (byte === 0x20) while (++i < length && bytes[i] === 0x20);
         else if (this.step(byte, base + i)) i++;
         else this.fail();
       } else if (this.token === STRING) {
         i = stringStop(words, i, length);
-        // What a last backslash escapes is yet to come, so it is read again with the next chunk.
         if (i === length || bytes[i] === BACKSLASH) break;
         if (bytes[i] === QUOTE) this.endString(base + ++i);
         else this.fail();
       } else if (this.token === BARE) {
         while (i < length && IS_BARE[bytes[i] as number] === 1) i++;
         if (i === length) break;
-        const start = this.tokenStart - base;
         const unchecked = this.depth > this.heard && this.inRecord;
-        if (unchecked || (i - start <= MAX_TOKEN_BYTES && isBareValue(bytes, start, i))) this.endValue(base + i);
+        if (unchecked || BARE_VALUE.test(this.textAt(this.tokenStart, base + i) ?? '')) this.endValue(base + i);
         else this.fail();
       } else {
         while (i < length && bytes[i] !== NEWLINE) i++;
@@ -131,35 +134,9 @@ export abstract class Scanner {
     this.offset = base + i;
   }
 
-  /** A faster way over the commonest tokens where nobody listens. It stops before anything else, faults included. */
-  private skim(bytes: Buffer, words: DataView, from: number, length: number): number {
-    const afterComma = this.kinds[this.depth - 1] === OPEN_OBJECT ? KEY : VALUE;
-    let { expected } = this;
-    let i = from;
-    for (; i < length; i++) {
-      const byte = bytes[i];
-      if (byte === QUOTE && expected <= FIRST_KEY) {
-        const stop = stringStop(words, i + 1, length);
-        if (stop === length || bytes[stop] !== QUOTE) break;
-        expected = expected <= FIRST_ITEM ? COMMA : COLON;
-        i = stop;
-      } else if (byte === 0x3a && expected === COLON) expected = VALUE;
-      else if (byte === 0x2c && expected === COMMA) expected = afterComma;
-      else if (byte !== 0x20) break;
-    }
-    this.expected = expected;
-    return i;
-  }
-
   /** Takes one byte between tokens, and says whether it may stand there. */
   private step(byte: number, at: number): boolean {
     switch (byte) {
-      case QUOTE:
-        if (this.expected > FIRST_KEY) return false;
-        if (this.expected <= FIRST_ITEM) this.startValue(byte, at);
-        this.token = STRING;
-        this.tokenStart = at;
-        return true;
       case 0x3a:
         if (this.expected !== COLON) return false;
         this.expected = VALUE;
@@ -182,9 +159,10 @@ export abstract class Scanner {
       case 0x0d:
         return true;
       default:
-        if (IS_BARE[byte] !== 1 || this.expected > FIRST_ITEM) return this.depth === 0 && isMarkByte(byte);
-        this.startValue(byte, at);
-        this.token = BARE;
+        if (byte === QUOTE && this.expected <= FIRST_KEY) this.token = STRING;
+        else if (IS_BARE[byte] === 1 && this.expected <= FIRST_ITEM) this.token = BARE;
+        else return this.depth === 0 && isMarkByte(byte);
+        if (this.expected <= FIRST_ITEM) this.startValue(byte, at);
         this.tokenStart = at;
         return true;
     }
@@ -214,11 +192,7 @@ export abstract class Scanner {
   private open(byte: number, at: number): boolean {
     if (this.expected > FIRST_ITEM || this.depth === MAX_RECORD_BYTES) return false;
     if (this.startValue(byte, at)) this.location[this.heard++] = -1;
-    if (this.depth === this.kinds.length) {
-      const wider = new Uint8Array(this.depth * 2);
-      wider.set(this.kinds);
-      this.kinds = wider;
-    }
+    if (this.depth === this.kinds.length) this.kinds = Buffer.concat([this.kinds], 2 * this.depth);
     this.kinds[this.depth++] = byte;
     if (this.depth > this.deepest) this.deepest = this.depth;
     this.expected = byte === OPEN_OBJECT ? FIRST_KEY : FIRST_ITEM;

@@ -11,7 +11,7 @@ export const MAX_TOKEN_BYTES = 64 * 1024;
 export const IS_BARE = Uint8Array.from({ length: 256 }, (_, byte) => Number(/[\w.+-]/.test(String.fromCharCode(byte))));
 
 /** Python writes NaN and Infinity. They spoil the record that holds them, but not the document around it. */
-const BARE = /^(?:true|false|null|NaN|-?(?:Infinity|(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?))$/;
+export const BARE_VALUE = /^(?:true|false|null|NaN|\d+|-?(?:Infinity|(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?))$/;
 const CACHED_BYTES = 32;
 const cache: string[] = new Array(4096).fill('');
 
@@ -50,12 +50,6 @@ export function stringStop(words: DataView, from: number, length: number): numbe
   return length;
 }
 
-export function isBareValue(bytes: Buffer, start: number, end: number): boolean {
-  let i = start;
-  while (i < end && (bytes[i] as number) >= 0x30 && (bytes[i] as number) <= 0x39) i++;
-  return i === end || BARE.test(textOf(bytes, start, end));
-}
-
 /** What a string token says, or how any other token is spelt. */
 export function tokenText(bytes: Buffer, start: number, end: number): string {
   if (bytes[start] !== QUOTE) return textOf(bytes, start, end);
@@ -65,10 +59,4 @@ export function tokenText(bytes: Buffer, start: number, end: number): string {
   } catch {
     return text;
   }
-}
-
-export function countNewlines(bytes: Buffer): number {
-  let count = 0;
-  for (let at = bytes.indexOf(NEWLINE); at >= 0; at = bytes.indexOf(NEWLINE, at + 1)) count++;
-  return count;
 }

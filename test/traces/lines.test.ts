@@ -88,9 +88,9 @@ describe('JSON Lines', () => {
   });
 
   it.each(['utf16le', 'utf16be'])('reads %s, and never mends a broken character', async (encoding) => {
-    const bytes = Buffer.from('\ufeff{"a":"😀"}\r\n{"a":"\ud800"}\r\n{"a":"é"}', 'utf16le');
+    const bytes = Buffer.from('\ufeff{"a":"😀"}\r\n{"a":"\ud800"}\r\n{"a":"é\ufffd"}', 'utf16le');
     if (encoding === 'utf16be') bytes.swap16();
-    const expected = ['1: {"a":"😀"}', '2: ! not UTF-8', '3: {"a":"é"}'];
+    const expected = ['1: {"a":"😀"}', '2: ! not UTF-8', '3: {"a":"é\ufffd"}'];
     expect(await both(bytes)).toEqual(expected);
     expect(outline(await read(bytes, {}, [1]))).toEqual(expected);
   });
