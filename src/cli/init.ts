@@ -11,6 +11,5 @@ export default async function init(call: Call): Promise<Answer> {
     throw new FourcellError('usage', 'init takes two samples, and was given one', hint);
   }
   const samples = old === undefined || next === undefined ? undefined : ([old, next] as const);
-  const answer = initProject(matrixFileOf(call), samples, call.flags);
-  return answer;
+  return initProject(matrixFileOf(call), samples, call.flags);
 }

@@ -25,6 +25,5 @@ export default async function lock(call: LockCall): Promise<Answer> {
   if (flags.since !== undefined && !flags.check) {
     throw new FourcellError('usage', '--since only goes with --check', 'Add --check.');
   }
-  const answer = flags.check ? check(call) : writeLock(projectOf(call), flags);
-  return answer;
+  return flags.check ? check(call) : writeLock(projectOf(call), flags);
 }

@@ -9,11 +9,8 @@ import { projectOf, sessionOf } from './project.js';
 function secondsOf(text: string | undefined): number | undefined {
   if (text === undefined) return undefined;
   if (/^\d+(\.\d{1,3})?$/.test(text) && Number(text) > 0 && Number(text) <= 3600) return Number(text);
-  throw new FourcellError(
-    'usage',
-    `--timeout cannot be ${JSON.stringify(text)}`,
-    'Give seconds, above 0 and up to 3600.',
-  );
+  const hint = 'Give seconds, above 0 and up to 3600.';
+  throw new FourcellError('usage', `--timeout cannot be ${JSON.stringify(text)}`, hint);
 }
 
 export default async function soak(call: Call<{ timeout?: string; maxRequests?: string }>): Promise<Answer> {
@@ -24,7 +21,7 @@ export default async function soak(call: Call<{ timeout?: string; maxRequests?: 
   };
   const project = projectOf(call);
   const bar = progressBar(call);
-  const answer = await soakProject(project, {
+  return soakProject(project, {
     ...sessionOf(call),
     ...limits,
     url: setting(undefined, io, 'MODEL_URL'),
@@ -33,5 +30,4 @@ export default async function soak(call: Call<{ timeout?: string; maxRequests?: 
     dryRun: flags.dryRun,
     onProgress: (done, total) => bar.update(done / total, `${digits(done)} of ${digits(total)} answers`),
   }).finally(bar.clear);
-  return answer;
 }

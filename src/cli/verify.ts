@@ -6,7 +6,7 @@ import type { Answer } from '../report/answers.js';
 import { verifyJunit } from '../report/verify-junit.js';
 import type { VerifyAnswer } from '../verify/answer.js';
 import type { ProducerOptions } from '../verify/producers.js';
-import type { Case } from '../verify/tally.js';
+import type { Verified } from '../verify/tally.js';
 import {
   type Contract,
   schemaContract,
@@ -47,8 +47,8 @@ function check(call: VerifyCall, options: ProducerOptions): Promise<VerifyAnswer
 
 export default async function verify(call: VerifyCall): Promise<Answer> {
   const out = setting(call.flags.out, call.io, 'OUT');
-  const cases: Case[] = [];
-  const onCase = out === undefined ? undefined : (found: Case): void => void cases.push(found);
+  const cases: Verified[] = [];
+  const onCase = out === undefined ? undefined : (found: Verified): void => void cases.push(found);
   const answer = await check(call, { onCase, onOutput: sessionOf(call).onOutput });
   if (out !== undefined) {
     const file = resolve(out, 'verify.junit.xml');

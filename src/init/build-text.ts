@@ -5,11 +5,11 @@ import { hasExact } from '../json/value.js';
 import type { Helper } from './helpers-text.js';
 import { quoted } from './literal.js';
 import { isIdentifier, payloadType, type TypedPath } from './payload-type.js';
-import { type Drafted, divisorOf, largerOf, type ReadingKind, readingKindOf } from './reading.js';
+import { divisorOf, largerOf, type NamedPair, type ReadingKind, readingKindOf } from './reading.js';
 import { type Age, VERSIONS } from './sample.js';
 
 /** Writes a call of a helper, and notes that it is needed. */
-type Call = (helper: Helper, ...args: (string | number)[]) => string;
+type HelperCall = (helper: Helper, ...args: (string | number)[]) => string;
 
 const READING_TYPES: Readonly<Record<ReadingKind, string>> = {
   money: 'Money',
@@ -23,7 +23,7 @@ const READING_TYPES: Readonly<Record<ReadingKind, string>> = {
 };
 
 /** Whether the builds must parse the JSON text themselves, because `JSON.parse` would round a value that they read. */
-export function needsText(fields: readonly Drafted[]): boolean {
+export function needsText(fields: readonly NamedPair[]): boolean {
   return fields.some((field) => {
     const kind = readingKindOf(field);
     return kind === 'id' || (kind === 'present' && field.columns[0].entries.some(({ value }) => hasExact(value)));
@@ -33,7 +33,7 @@ export function needsText(fields: readonly Drafted[]): boolean {
 const variableAt = (depth: number): string => (depth === 0 ? 'payload' : depth === 1 ? 'item' : `item${depth}`);
 
 /** The expression for a path, from the item of the last list on it. */
-function access(path: Path, optional: boolean, call: Call): string {
+function access(path: Path, optional: boolean, call: HelperCall): string {
   const keys = path.slice(path.findLastIndex(isWildcard) + 1) as string[];
   return keys.reduce(
     (object, key, i) => {
@@ -45,7 +45,7 @@ function access(path: Path, optional: boolean, call: Call): string {
   );
 }
 
-function valueText(field: Drafted, age: Age, asText: boolean, call: Call): string {
+function valueText(field: NamedPair, age: Age, asText: boolean, call: HelperCall): string {
   const place = field.places[age];
   const at = (helper: Helper, path: Path = place.path): string =>
     call(helper, access(path, field.optional, call), quoted(formatPath(path)));
@@ -69,7 +69,7 @@ function valueText(field: Drafted, age: Age, asText: boolean, call: Call): strin
 
 /** Wraps what is made of a field's value in a step for each list on the way to it, and for each gap that it may have. */
 function throughLists(
-  { places, optional }: Drafted,
+  { places, optional }: NamedPair,
   age: Age,
   innermost: string,
   inList: (inner: string, list: Path, depth: number) => string,
@@ -81,7 +81,7 @@ function throughLists(
   return lists.reduceRight((inner, list, n) => guarded(inList(inner, list, n + 1), list), guarded(innermost, path));
 }
 
-function readingType(field: Drafted): string {
+function readingType(field: NamedPair): string {
   const kind = readingKindOf(field);
   const type = kind === 'quantity' && largerOf(field).unit ? '{ value: number; unit: string }' : READING_TYPES[kind];
   return throughLists(
@@ -93,7 +93,7 @@ function readingType(field: Drafted): string {
   );
 }
 
-function readingText(field: Drafted, age: Age, asText: boolean, call: Call): string {
+function readingText(field: NamedPair, age: Age, asText: boolean, call: HelperCall): string {
   return throughLists(
     field,
     age,
@@ -104,7 +104,7 @@ function readingText(field: Drafted, age: Age, asText: boolean, call: Call): str
   );
 }
 
-function pathsRead(field: Drafted, age: Age): TypedPath[] {
+function pathsRead(field: NamedPair, age: Age): TypedPath[] {
   const { path, currencyPath }: Place = field.places[age];
   const { type: given } = field.columns[age];
   const kind = readingKindOf(field);
@@ -116,9 +116,9 @@ function pathsRead(field: Drafted, age: Age): TypedPath[] {
 }
 
 /** The starter build of one version. The helpers that it calls are added to `used`. */
-export function buildText(fields: readonly Drafted[], age: Age, used: Set<Helper>): string {
+export function buildText(fields: readonly NamedPair[], age: Age, used: Set<Helper>): string {
   const imports = new Set<string>();
-  const call: Call = (helper, ...args) => {
+  const call: HelperCall = (helper, ...args) => {
     used.add(helper);
     imports.add(helper);
     return `${helper}(${args.join(', ')})`;

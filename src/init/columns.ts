@@ -2,7 +2,7 @@ import { equal } from '../json/equal.js';
 import { bind, EVERY_ITEM, formatPath, isWildcard, type Location, type Path } from '../json/path.js';
 import { isObject, type Json, type JsonType, typeOf } from '../json/value.js';
 
-export interface Entry {
+export interface ColumnValue {
   /** Its index in each list on the way. */
   keys: Location;
   value: Json;
@@ -13,7 +13,7 @@ export interface Column {
   path: Path;
   text: string;
   /** Those that are not null. */
-  entries: Entry[];
+  entries: ColumnValue[];
   /** `mixed` if they differ, and `null` if there are none. */
   type: JsonType | 'mixed';
   /** Whether the value is null or absent somewhere. */
@@ -24,8 +24,8 @@ export interface Column {
   whole?: Column;
 }
 
-function childrenOf(entries: readonly Entry[]): Map<string, Entry[]> {
-  const children = new Map<string, Entry[]>();
+function childrenOf(entries: readonly ColumnValue[]): Map<string, ColumnValue[]> {
+  const children = new Map<string, ColumnValue[]>();
   for (const { keys, value: object } of entries) {
     for (const [key, value] of isObject(object) ? Object.entries(object) : []) {
       if (!children.get(key)?.push({ keys, value })) children.set(key, [{ keys, value }]);
@@ -34,7 +34,7 @@ function childrenOf(entries: readonly Entry[]): Map<string, Entry[]> {
   return children;
 }
 
-function columnsAt(path: Path, all: readonly Entry[], lacking: boolean): Column[] {
+function columnsAt(path: Path, all: readonly ColumnValue[], lacking: boolean): Column[] {
   const entries = all.filter(({ value }) => value !== null);
   const [first = 'null', other] = new Set(entries.map(({ value }) => typeOf(value)));
   const type = other ? 'mixed' : first;
@@ -70,9 +70,9 @@ export function itemsOf(whole: Column): Column[] {
 }
 
 /** Whether two columns have values at the same indexes, and each two of them pass a test. */
-export function pairUp(a: Column, b: Column, agree: (a: Entry, b: Entry) => boolean): boolean {
-  const meets = (entry: Entry, i: number): boolean => {
-    const other = b.entries[i] as Entry;
+export function pairUp(a: Column, b: Column, agree: (a: ColumnValue, b: ColumnValue) => boolean): boolean {
+  const meets = (entry: ColumnValue, i: number): boolean => {
+    const other = b.entries[i] as ColumnValue;
     const { keys } = entry;
     return keys.length === other.keys.length && keys.every((key, n) => key === other.keys[n]) && agree(entry, other);
   };

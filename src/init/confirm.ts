@@ -4,26 +4,24 @@ import type { Field, Migration } from '../fields/field.js';
 import { disagreement } from '../fields/read.js';
 import { equal } from '../json/equal.js';
 import type { Json } from '../json/value.js';
-import { type Drafted, expectedOf } from './reading.js';
-import { type Age, type Both, both, VERSIONS } from './sample.js';
+import { expectedOf, type NamedPair } from './reading.js';
+import { type Both, both, otherThan, VERSIONS } from './sample.js';
 
-export interface Confirmed {
-  fields: Drafted[];
+interface Confirmed {
+  fields: NamedPair[];
   /** Those that the built-in adapter cannot carry, each with the reason. */
-  failed: Map<Drafted, string>;
+  failed: Map<NamedPair, string>;
   /** What the built-in adapter makes of the other sample, for each version. */
   converted: Both<Json>;
 }
 
-const fieldOf = ({ name, places, optional }: Drafted): Field => ({
+const fieldOf = ({ name, places, optional }: NamedPair): Field => ({
   name,
   at: { [VERSIONS[0]]: places[0], [VERSIONS[1]]: places[1] },
   optional,
 });
 
-const otherThan = (age: Age): Age => (age === 0 ? 1 : 0);
-
-function faultOf(drafted: Drafted, payloads: Both<Json>, conversions: Both<Conversion>): string | undefined {
+function objectionTo(drafted: NamedPair, payloads: Both<Json>, conversions: Both<Conversion>): string | undefined {
   const refusal = conversions.flatMap(({ refusals }) => refusals).find(({ field }) => field === drafted.name);
   if (refusal) return refusal.message;
   const differs = both((age) => {
@@ -37,8 +35,8 @@ function faultOf(drafted: Drafted, payloads: Both<Json>, conversions: Both<Conve
 }
 
 /** Keeps the fields with which the real converter turns each sample into the other. One can depend on the rest. */
-export function confirm(drafts: readonly Drafted[], payloads: Both<Json>): Confirmed {
-  const failed = new Map<Drafted, string>();
+export function confirm(drafts: readonly NamedPair[], payloads: Both<Json>): Confirmed {
+  const failed = new Map<NamedPair, string>();
   for (;;) {
     const fields = drafts.filter((drafted) => !failed.has(drafted));
     const migration: Migration = { versions: VERSIONS.map((name) => ({ name })), fields: fields.map(fieldOf) };
@@ -46,14 +44,14 @@ export function confirm(drafts: readonly Drafted[], payloads: Both<Json>): Confi
       converter(migration, VERSIONS[otherThan(age)], VERSIONS[age])(payloads[otherThan(age)]),
     );
     const dual = dualOf(migration, VERSIONS[1]);
-    const stays = (drafted: Drafted): string | undefined =>
+    const stays = (drafted: NamedPair): string | undefined =>
       dual.conflictsIn(payloads[1]).some(({ field }) => field.name === drafted.name)
         ? `the new sample still has ${drafted.columns[0].text}, with another value`
         : undefined;
     const isDual = dual.isDual(payloads[1]);
     for (const drafted of fields) {
-      const fault = (isDual ? stays(drafted) : undefined) ?? faultOf(drafted, payloads, conversions);
-      if (fault !== undefined) failed.set(drafted, fault);
+      const objection = (isDual ? stays(drafted) : undefined) ?? objectionTo(drafted, payloads, conversions);
+      if (objection !== undefined) failed.set(drafted, objection);
     }
     if (!fields.some((drafted) => failed.has(drafted))) {
       return { fields, failed, converted: both((age) => conversions[age].payload) };

@@ -5,7 +5,7 @@ import { kindOf, sizeAt, UNIT_NAMES } from '../fields/units.js';
 import { type Held, sameMeaning } from '../fields/value.js';
 import { decimal, isComputable } from '../json/decimal.js';
 import type { Json, Numeric } from '../json/value.js';
-import { type Column, type Entry, pairUp } from './columns.js';
+import { type Column, type ColumnValue, pairUp } from './columns.js';
 import { currencyFor } from './currency.js';
 import { type Hint, hintOf } from './hints.js';
 import { type Age, type Both, both } from './sample.js';
@@ -134,7 +134,7 @@ function isReadable({ column }: Measure, { unit, scale }: Place): boolean {
 /** The likeliest way in which two columns say the same, by the conversion that the built-in adapter uses. */
 export function formsOf(pair: Both<Measure>): Forms | undefined {
   return hypotheses(pair).find(({ places }) => {
-    const heldAt = (age: Age, { keys, value }: Entry): Held => ({
+    const heldAt = (age: Age, { keys, value }: ColumnValue): Held => ({
       value,
       place: places[age],
       currency: currencyAt(pair[age].payload, places[age], keys),

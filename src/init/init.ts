@@ -5,10 +5,12 @@ import { type WriteOptions, writeUserFiles } from '../files/write.js';
 import { readData } from '../files/yaml.js';
 import type { Json } from '../json/value.js';
 import { FourcellError } from '../problems/error.js';
+import { shellWord } from '../problems/words.js';
 import type { InitAnswer } from './answer.js';
 import { changeText } from './describe.js';
 import { draftOf } from './draft.js';
-import { BUILDS, projectFiles, type Source } from './project-files.js';
+import { BUILDS } from './matrix-text.js';
+import { type GivenSample, projectFiles } from './project-files.js';
 import { type Both, both, sampleOf } from './sample.js';
 
 const EXAMPLE: Both<Json> = [
@@ -17,7 +19,7 @@ const EXAMPLE: Both<Json> = [
 ];
 
 /** A sample inside the project is used where it is. Any other is copied, so that the project can be committed whole. */
-function sourceOf(file: string, dir: string): Source {
+function sourceOf(file: string, dir: string): GivenSample {
   const written = readData(file, true);
   const name = nameOf(file, dir);
   const inside = !name.startsWith('../') && !isAbsolute(name) && statSync(file).isFile();
@@ -29,11 +31,6 @@ function isSameFile(a: string, b: string): boolean {
   if (!existsSync(a) || !existsSync(b)) return false;
   const [first, second] = [statSync(a, { bigint: true }), statSync(b, { bigint: true })];
   return first.dev === second.dev && first.ino === second.ino;
-}
-
-function nextCommand(file: string): string {
-  if (file === 'matrix.yaml') return 'fourcell run';
-  return `fourcell run --config ${/^[\w./-]+$/.test(file) ? file : `'${file.replaceAll("'", "'\\''")}'`}`;
 }
 
 /** Writes a project around `matrixFile`, drafted from two samples or else from a built-in pair. */
@@ -71,6 +68,6 @@ export function initProject(
     written: written.map((file) => nameOf(file)),
     replaced: written.filter((file) => existing.includes(file)).map((file) => nameOf(file)),
     builds: BUILDS.map((file) => nameOf(resolve(dirname(path), file))),
-    next: nextCommand(nameOf(path)),
+    next: nameOf(path) === 'matrix.yaml' ? 'fourcell run' : `fourcell run --config ${shellWord(nameOf(path))}`,
   };
 }

@@ -24,13 +24,13 @@ export interface Matching {
   unchanged: Pair[];
 }
 
-const asIs = (old: Column, next: Column): Pair => ({
+export const asIs = (old: Column, next: Column): Pair => ({
   columns: [old, next],
   places: [{ path: old.path }, { path: next.path }],
 });
 
 /** Whether a value is too common to tell one key from another. */
-function isBland(value: Json): boolean {
+function isCommon(value: Json): boolean {
   return [...descendants(value)].every(([, part]) =>
     typeof part === 'string' || isNumeric(part) ? /^(0(\.0+)?)?$/.test(String(part)) : true,
   );
@@ -53,7 +53,7 @@ const shareKey = ({ columns: [old, next] }: Pair): boolean => spellingOf(old) ==
 function isCoincidence(pair: Pair): boolean {
   const [old, next] = pair.columns;
   const values = old.entries.map(({ value }) => value);
-  if (values.every(isBland)) return true;
+  if (values.every(isCommon)) return true;
   const [before, after] = [hintOf(old.path), hintOf(next.path)];
   // Names that say seconds and milliseconds cannot both be right about one number.
   if (!isScaled(pair) && before.unit && after.unit && before.unit !== after.unit) return true;
@@ -113,11 +113,8 @@ function leafMoves(samples: Both<Sample>, leaves: Both<Column[]>, currencies: Bo
       const same = sameValues(old, next);
       // Equal values need a unit only where it is the unit that makes them equal: 500 yen are 500 minor units.
       const forms = before && after && (!same || before.hint.unit !== after.hint.unit) && formsOf([before, after]);
-      return forms && (!same || forms.places[0].unit)
-        ? [{ ...forms, columns: [old, next] }]
-        : same
-          ? [asIs(old, next)]
-          : [];
+      if (forms && (!same || forms.places[0].unit)) return [{ ...forms, columns: [old, next] }];
+      return same ? [asIs(old, next)] : [];
     }),
   );
 }
@@ -126,7 +123,12 @@ function leafMoves(samples: Both<Sample>, leaves: Both<Column[]>, currencies: Bo
  * What the values suggest for leaves that nothing else explains, and only the user can confirm: that one became a
  * certain item of a list, or the reverse, or that a new key is a second spelling of one that stays.
  */
-function longShots(samples: Both<Sample>, left: Both<Column[]>, stayed: Column[], currencies: Both<Column[]>): Pair[] {
+function unconfirmedMoves(
+  samples: Both<Sample>,
+  left: Both<Column[]>,
+  stayed: Column[],
+  currencies: Both<Column[]>,
+): Pair[] {
   const single = both((age) => left[age].filter(({ path }) => !path.some(isWildcard)));
   const items = both((age) => left[age].flatMap(itemsOf));
   const sides: Both<Column[]>[] = [
@@ -162,7 +164,7 @@ export function matchSamples(samples: Both<Sample>): Matching {
     return both((age) => leaves[age].filter((column) => !explained.has(column) && !codes[age].has(column.path)));
   };
   const stayed = unchanged.map(({ columns }) => columns[0]);
-  doubtful.push(...longShots(samples, unexplained(), stayed, currencies));
+  doubtful.push(...unconfirmedMoves(samples, unexplained(), stayed, currencies));
   const doubts = new Map<Column, Pair[]>();
   for (const pair of doubtful) if (!doubts.get(pair.columns[0])?.push(pair)) doubts.set(pair.columns[0], [pair]);
   const certain = unchanged.filter(({ columns: [old] }) => !doubts.has(old));

@@ -3,19 +3,13 @@ import { canCoexist, formatPath } from '../json/path.js';
 import type { Json, JsonObject } from '../json/value.js';
 import { needsText } from './build-text.js';
 import { changeText, columnText } from './describe.js';
-import type { Draft, Question } from './draft.js';
+import type { DraftedProject, DraftedQuestion } from './draft.js';
 import { flow, oneLine } from './literal.js';
-import { type Drafted, expectedOf } from './reading.js';
-import { type Age, type Both, both, VERSIONS } from './sample.js';
+import { expectedOf, type NamedPair } from './reading.js';
+import { type Age, type Both, both, otherThan, VERSIONS } from './sample.js';
 
-/** The project's other files, relative to the matrix file. */
-export interface Layout {
-  name: string;
-  editorSchema: string;
-  schemas: Both<string>;
-  builds: Both<string>;
-  payloads: Both<string>;
-}
+export const SCHEMAS: Both<string> = both((age) => `schemas/${VERSIONS[age]}.json`);
+export const BUILDS: Both<string> = both((age) => `consumers/reader-${VERSIONS[age]}.ts`);
 
 const LONGEST_EXPECT = 200;
 
@@ -33,7 +27,7 @@ function placeValue({ path, unit, currency, currencyPath, scale, asString, value
   return entries.length === 1 ? formatPath(path) : (Object.fromEntries(entries) as JsonObject);
 }
 
-function fieldLines(field: Drafted, all: readonly Drafted[]): string[] {
+function fieldLines(field: NamedPair, all: readonly NamedPair[]): string[] {
   const [old, next] = field.columns;
   const canBeDual = all.every(({ places }) => canCoexist(old.path, places[1].path));
   return [
@@ -47,15 +41,15 @@ function fieldLines(field: Drafted, all: readonly Drafted[]): string[] {
   ];
 }
 
-function questionLines({ message, choices }: Question): string[] {
-  const lineOf = ({ name, places, optional }: Drafted): string => {
+function questionLines({ message, choices }: DraftedQuestion): string[] {
+  const lineOf = ({ name, places, optional }: NamedPair): string => {
     const at = Object.fromEntries(both((age) => [VERSIONS[age], placeValue(places[age])]));
     return `  # ${flow(name)}: ${flow({ at, ...(optional && { optional }) })}`;
   };
   return [oneLine(`  # SETTLE: ${message}.`), ...choices.map(lineOf), ''];
 }
 
-function fieldsSection({ fields, questions }: Draft): string[] {
+function fieldsSection({ fields, questions }: DraftedProject): string[] {
   return [
     '# The values that the migration moves, renames or re-expresses.',
     ...(fields.length > 0
@@ -74,17 +68,18 @@ function fieldsSection({ fields, questions }: Draft): string[] {
   ];
 }
 
-function expectLines(consumer: string, { reads, payloads }: Draft, age: Age): string[] {
+function expectLines(consumer: string, { reads, payloads }: DraftedProject, age: Age): string[] {
   const lines = reads[age].map((f) => `        ${flow(f.name)}: ${flow(expectedOf(f, age, payloads[age]))}`);
   const longest = Math.max(LONGEST_EXPECT, Math.min(...lines.map(({ length }) => length)));
   return [`      ${consumer}:`, ...lines.filter(({ length }) => length <= longest)];
 }
 
-export function matrixText(draft: Draft, layout: Layout): string {
+/** `editorSchema` and `payloads` are paths, relative to the matrix file. */
+export function matrixText(draft: DraftedProject, name: string, editorSchema: string, payloads: Both<string>): string {
   const bridged = draft.fields.length > 0;
   const builds = both((age) => {
-    const handles = { [VERSIONS[1 - age] as string]: bridged ? 'adapter' : 'reject' };
-    const build = { module: layout.builds[age], ...(needsText(draft.reads[age]) && { input: 'text' }), handles };
+    const handles = { [VERSIONS[otherThan(age)]]: bridged ? 'adapter' : 'reject' };
+    const build = { module: BUILDS[age], ...(needsText(draft.reads[age]) && { input: 'text' }), handles };
     return `      ${VERSIONS[age]}: ${flow(build)}`;
   });
   // Builds that read nothing in common cannot be editions of one consumer, whose readings must all agree.
@@ -102,12 +97,12 @@ export function matrixText(draft: Draft, layout: Layout): string {
     '',
   ];
   return [
-    `# yaml-language-server: $schema=${layout.editorSchema}`,
+    `# yaml-language-server: $schema=${editorSchema}`,
     'fourcell: 1',
-    `name: ${layout.name}`,
+    `name: ${name}`,
     '',
     'versions:',
-    ...both((age) => `  ${VERSIONS[age]}: { schema: ${layout.schemas[age]} }`),
+    ...both((age) => `  ${VERSIONS[age]}: { schema: ${SCHEMAS[age]} }`),
     '',
     ...fieldsSection(draft),
     ...(bridged ? adapters : []),
@@ -118,7 +113,7 @@ export function matrixText(draft: Draft, layout: Layout): string {
     '',
     'scenarios:',
     '  sample:',
-    `    payloads: ${flow({ [VERSIONS[0]]: layout.payloads[0], [VERSIONS[1]]: layout.payloads[1] })}`,
+    `    payloads: ${flow({ [VERSIONS[0]]: payloads[0], [VERSIONS[1]]: payloads[1] })}`,
     '    expect:',
     ...consumers.flatMap(([name, [age = 0]]) => expectLines(name, draft, age)),
     '',

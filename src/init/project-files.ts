@@ -6,22 +6,20 @@ import { nameOf } from '../files/read.js';
 import { stringify } from '../json/stringify.js';
 import type { Json } from '../json/value.js';
 import { buildText } from './build-text.js';
-import type { Draft } from './draft.js';
+import type { DraftedProject } from './draft.js';
 import { type Helper, helpersText } from './helpers-text.js';
-import { type Layout, matrixText } from './matrix-text.js';
-import { type Both, both, VERSIONS } from './sample.js';
+import { BUILDS, matrixText, SCHEMAS } from './matrix-text.js';
+import { type Both, both } from './sample.js';
 import { schemaText } from './schema-text.js';
 
 /** A sample as it was written, and its file if the project can name that file as it is. */
-export interface Source {
+export interface GivenSample {
   written: Json;
   file: string | undefined;
 }
 
 const EDITOR_SCHEMA = 'json-schemas/matrix.schema.json';
 const COPIES: Both<string> = ['fixtures/old.json', 'fixtures/new.json'];
-
-export const BUILDS: Both<string> = both((age) => `consumers/reader-${VERSIONS[age]}.ts`);
 
 /** The schema in the package that the project has installed. A global or npx copy is at no path worth committing. */
 function installedSchema(dir: string): string | undefined {
@@ -32,7 +30,7 @@ function installedSchema(dir: string): string | undefined {
   }
 }
 
-function currenciesIn({ fields, payloads }: Draft): string[] {
+function currenciesIn({ fields, payloads }: DraftedProject): string[] {
   const codes = fields.flatMap(({ columns, places }) =>
     columns[0].entries.flatMap(({ keys }) => currencyAt(payloads[0], places[0], keys)?.toUpperCase() ?? []),
   );
@@ -41,25 +39,19 @@ function currenciesIn({ fields, payloads }: Draft): string[] {
 
 /** Every file of the drafted project, by its absolute path. */
 export function projectFiles(
-  draft: Draft,
+  draft: DraftedProject,
   name: string,
-  sources: Both<Source>,
+  sources: Both<GivenSample>,
   matrixFile: string,
 ): Map<string, string> {
   const dir = dirname(matrixFile);
   const installed = installedSchema(dir);
-  const layout: Layout = {
-    name,
-    editorSchema: installed ?? EDITOR_SCHEMA,
-    schemas: both((age) => `schemas/${VERSIONS[age]}.json`),
-    builds: BUILDS,
-    payloads: both((age) => (sources[age].file ? nameOf(sources[age].file, dir) : COPIES[age])),
-  };
+  const payloads = both((age) => (sources[age].file ? nameOf(sources[age].file, dir) : COPIES[age]));
   const used = new Set<Helper>();
   const files: (readonly [string, string])[] = [
-    [matrixFile, matrixText(draft, layout)],
-    ...both((age) => [layout.schemas[age], schemaText(draft, age)] as const),
-    ...both((age) => [layout.builds[age], buildText(draft.reads[age], age, used)] as const),
+    [matrixFile, matrixText(draft, name, installed ?? EDITOR_SCHEMA, payloads)],
+    ...both((age) => [SCHEMAS[age], schemaText(draft, age)] as const),
+    ...both((age) => [BUILDS[age], buildText(draft.reads[age], age, used)] as const),
     ['consumers/read.ts', helpersText(used, currenciesIn(draft))],
   ];
   for (const age of [0, 1] as const) {

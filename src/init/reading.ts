@@ -12,7 +12,7 @@ import type { Pair } from './match.js';
 import type { Age } from './sample.js';
 
 /** A pair as a field of the draft, which the starter builds read under its name. */
-export interface Drafted extends Pair {
+export interface NamedPair extends Pair {
   name: string;
   optional: boolean;
 }
@@ -45,7 +45,7 @@ export function divisorOf(pair: Pair, age: Age): number {
   return sizeOf(largerOf(pair)).div(sizeOf(pair.places[age])).toNumber();
 }
 
-function readValue(field: Drafted, age: Age, payload: Json, keys: Location, value: Json): Json {
+function readValue(field: NamedPair, age: Age, payload: Json, keys: Location, value: Json): Json {
   const kind = readingKindOf(field);
   if (!['money', 'instant', 'quantity', 'id'].includes(kind)) return value;
   const place = field.places[age];
@@ -59,7 +59,7 @@ function readValue(field: Drafted, age: Age, payload: Json, keys: Location, valu
 }
 
 /** What a field is in a sample, as an `expect` writes it: a list for each wildcard, and null for a gap. */
-export function expectedOf(field: Drafted, age: Age, payload: Json): Json {
+export function expectedOf(field: NamedPair, age: Age, payload: Json): Json {
   const read = (value: Json | undefined, depth: number, keys: Location): Json => {
     const step = field.places[age].path[depth];
     if (value === undefined || value === null) return null;

@@ -20,18 +20,16 @@ export type Both<T> = readonly [T, T];
 export type Age = 0 | 1;
 export const VERSIONS: Both<string> = ['v1', 'v2'];
 
+export const otherThan = (age: Age): Age => (age === 0 ? 1 : 0);
+
 export function both<T>(make: (age: Age) => T): Both<T> {
   return [make(0), make(1)];
 }
 
 /** Checks that a payload is one that a project can be drafted from. */
 export function sampleOf(written: Json, name: string): Sample {
-  const tooLarge = (what: string): FourcellError =>
-    new FourcellError(
-      'invalid-file',
-      `${name} ${what}`,
-      'Cut it down to the part that changes, with a few items in each list.',
-    );
+  const hint = 'Cut it down to the part that changes, with a few items in each list.';
+  const tooLarge = (what: string): FourcellError => new FourcellError('invalid-file', `${name} ${what}`, hint);
   let values = 0;
   for (const [location] of descendants(written)) {
     if (++values > MOST_VALUES) throw tooLarge(`holds more than ${digits(MOST_VALUES)} values`);

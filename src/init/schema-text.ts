@@ -1,21 +1,13 @@
 import type { Place } from '../fields/field.js';
 import { kindOf } from '../fields/units.js';
+import { childOf } from '../json/access.js';
 import { isWhole } from '../json/decimal.js';
-import { contains, EVERY_ITEM, formatPath, type Path } from '../json/path.js';
+import { contains, EVERY_ITEM, type Path } from '../json/path.js';
 import { stringify } from '../json/stringify.js';
-import { isNumeric, isObject, type Json, type JsonObject, own, put, typeOf } from '../json/value.js';
-import type { Draft } from './draft.js';
-import { type Drafted, readingKindOf } from './reading.js';
+import { isNumeric, isObject, type Json, type JsonObject, put, typeOf } from '../json/value.js';
+import type { DraftedProject } from './draft.js';
+import { type NamedPair, readingKindOf } from './reading.js';
 import type { Age } from './sample.js';
-
-type Rule = (values: readonly Json[]) => JsonObject;
-
-interface Rules {
-  /** By path. */
-  forms: Map<string, Rule>;
-  /** Whether the fields at or under a path are all optional. The adapter makes no object for an absent one. */
-  mayLack(path: Path): boolean;
-}
 
 function typesOf(values: readonly Json[]): string[] {
   const whole = values.filter(isNumeric).every(isWhole);
@@ -23,7 +15,7 @@ function typesOf(values: readonly Json[]): string[] {
 }
 
 /** What a field's form adds to the type of its values. */
-function formOf(field: Drafted, place: Place, values: readonly Json[]): JsonObject {
+function formOf(field: NamedPair, place: Place, values: readonly Json[]): JsonObject {
   const isId = readingKindOf(field) === 'id';
   const whole = isId || place.unit === 'minor' || kindOf(place.unit) === 'instant';
   const fractional = !whole || values.some((value) => String(value).includes('.'));
@@ -33,28 +25,26 @@ function formOf(field: Drafted, place: Place, values: readonly Json[]): JsonObje
     return { pattern: `^-?(0|[1-9][0-9]${isId ? '{0,19}' : '*'})${fractional ? '(\\.[0-9]+)?' : ''}$` };
   if (isId) return { exclusiveMinimum: -1e20, exclusiveMaximum: 1e20 };
   // A price of 100 says nothing against one of 99.95.
-  return place.unit === 'major' || place.unit === 'fraction' || place.unit === 'percent'
-    ? { type: orNull('number') }
-    : {};
+  return ['major', 'fraction', 'percent'].includes(place.unit ?? '') ? { type: orNull('number') } : {};
 }
 
-function rulesOf(fields: readonly Drafted[], age: Age): Rules {
-  const rules = new Map<string, Rule>();
-  for (const field of fields) {
-    const place = field.places[age];
-    rules.set(formatPath(place.path), (values) => formOf(field, place, values));
-    if (!place.currencyPath) continue;
-    rules.set(formatPath(place.currencyPath), (values) => ({ enum: [...new Set(values)] }));
-  }
-  const mayLack = (path: Path): boolean => {
-    const inside = fields.filter(({ places }) => contains(path, places[age].path));
-    return inside.length > 0 && inside.every(({ optional }) => optional);
-  };
-  return { forms: rules, mayLack };
+/** What the fields say of the values at a path. */
+function rulesAt(path: Path, values: readonly Json[], fields: readonly NamedPair[], age: Age): JsonObject {
+  const isHere = (other: Path | undefined): boolean => other?.length === path.length && contains(other, path);
+  const field = fields.findLast(({ places }) => isHere(places[age].path) || isHere(places[age].currencyPath));
+  if (!field) return {};
+  const place = field.places[age];
+  return isHere(place.currencyPath) ? { enum: [...new Set(values)] } : formOf(field, place, values);
+}
+
+/** Whether the fields at or under a path are all optional. The adapter makes no object for an absent one. */
+function mayLack(path: Path, fields: readonly NamedPair[], age: Age): boolean {
+  const inside = fields.filter(({ places }) => contains(path, places[age].path));
+  return inside.length > 0 && inside.every(({ optional }) => optional);
 }
 
 /** `arrived` is what the adapter delivers to this place. It can loosen the schema, but adds no key to it. */
-function schemaAt(path: Path, given: Json[], arrived: Json[], rules: Rules): JsonObject {
+function schemaAt(path: Path, given: Json[], arrived: Json[], fields: readonly NamedPair[], age: Age): JsonObject {
   const values = [...given, ...arrived];
   const types = typesOf(values);
   // A key that was only ever null has some other type too, which the samples do not show.
@@ -62,29 +52,27 @@ function schemaAt(path: Path, given: Json[], arrived: Json[], rules: Rules): Jso
   const schema: JsonObject = { type: types.length === 1 ? (types[0] as string) : types };
   const itemsOf = (all: Json[]): Json[] => all.filter((value) => Array.isArray(value)).flat();
   if (itemsOf(given).length > 0)
-    schema.items = schemaAt([...path, EVERY_ITEM], itemsOf(given), itemsOf(arrived), rules);
+    schema.items = schemaAt([...path, EVERY_ITEM], itemsOf(given), itemsOf(arrived), fields, age);
   const keys = [...new Set(given.filter(isObject).flatMap((object) => Object.keys(object)))];
   const under = (all: Json[], key: string): Json[] =>
-    all
-      .filter(isObject)
-      .map((object) => own(object, key))
-      .filter((value) => value !== undefined);
+    all.map((one) => childOf(one, key)).filter((v) => v !== undefined);
   const objects = values.filter(isObject).length;
-  const required = keys.filter((key) => under(values, key).length === objects && !rules.mayLack([...path, key]));
+  const required = keys.filter((key) => under(values, key).length === objects && !mayLack([...path, key], fields, age));
   if (required.length > 0) schema.required = required;
   const properties: JsonObject = {};
-  for (const key of keys) put(properties, key, schemaAt([...path, key], under(given, key), under(arrived, key), rules));
+  for (const key of keys)
+    put(properties, key, schemaAt([...path, key], under(given, key), under(arrived, key), fields, age));
   if (keys.length > 0) schema.properties = properties;
-  return { ...schema, ...rules.forms.get(formatPath(path))?.(values) };
+  return { ...schema, ...rulesAt(path, values, fields, age) };
 }
 
 /** A schema that accepts a version's sample, and what the built-in adapter makes of the other one. */
-export function schemaText({ payloads, converted, reads }: Draft, age: Age): string {
+export function schemaText({ payloads, converted, reads }: DraftedProject, age: Age): string {
   const schema = {
     $schema: 'https://json-schema.org/draft/2020-12/schema',
     $comment:
-      'Drafted from samples. Review the types and what is required, and add the bounds and enum values you know.',
-    ...schemaAt([], [payloads[age]], [converted[age]], rulesOf(reads[age], age)),
+      'NamedPair from samples. Review the types and what is required, and add the bounds and enum values you know.',
+    ...schemaAt([], [payloads[age]], [converted[age]], reads[age], age),
   };
   return `${stringify(schema, 2)}\n`;
 }

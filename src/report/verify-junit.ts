@@ -1,7 +1,7 @@
-import type { Case } from '../verify/tally.js';
+import type { Verified } from '../verify/tally.js';
 import { junitXml, type TestCase } from './junit-xml.js';
 
-function testCase({ source, line, tool, problems }: Case): TestCase {
+function testCase({ source, line, tool, problems }: Verified): TestCase {
   const name = [line === undefined ? source : `${source}:${line}`, tool ?? []].flat().join(' ');
   const [first] = problems;
   const details = problems.flatMap(({ message, hint }) => [message, hint ?? []].flat()).slice(1, 100);
@@ -9,7 +9,7 @@ function testCase({ source, line, tool, problems }: Case): TestCase {
 }
 
 /** A suite for each input, with a case for each payload or call. */
-export function verifyJunit(cases: readonly Case[]): string {
+export function verifyJunit(cases: readonly Verified[]): string {
   const suites = new Map<string, TestCase[]>();
   for (const found of cases) {
     const suite = suites.get(found.source) ?? [];

@@ -1,3 +1,4 @@
+import { readStream } from '../files/stream.js';
 import { messageOf } from '../problems/error.js';
 import { answerIn, errorIn } from './completion.js';
 
@@ -7,13 +8,8 @@ export interface Endpoint {
   timeoutMs: number;
 }
 
-export interface Failure {
-  fault: string;
-  /** Whether the same request could yet succeed. */
-  passing: boolean;
-  /** How long the server asked to be left alone. */
-  waitMs?: number | undefined;
-}
+/** An answer; or why there is none, whether the same request could yet succeed, and how long the server asked to wait. */
+type Attempted = { answer: string } | { fault: string; retry: boolean; waitMs?: number | undefined };
 
 const LARGEST_REPLY = 16 * 1024 * 1024;
 
@@ -33,34 +29,25 @@ function waitAsked(headers: Headers): number | undefined {
   return Number.isNaN(wait) ? undefined : Math.max(0, wait);
 }
 
-async function bodyOf({ body }: Response): Promise<string> {
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  for await (const chunk of body ?? []) {
-    size += chunk.length;
-    if (size > LARGEST_REPLY) throw new Error('the reply is over 16 MiB');
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks).toString();
-}
-
 /** Sends one request. The time limit covers the reply's body too. */
-export async function attempt({ url, key, timeoutMs }: Endpoint, body: string): Promise<{ answer: string } | Failure> {
+export async function attempt({ url, key, timeoutMs }: Endpoint, body: string): Promise<Attempted> {
   const headers = { 'content-type': 'application/json', ...(key && { authorization: `Bearer ${key}` }) };
   const signal = AbortSignal.timeout(timeoutMs);
   try {
     // A redirect would send the prompt somewhere that nobody named.
     const response = await fetch(url, { method: 'POST', headers, body, signal, redirect: 'manual' });
-    const [{ ok, status }, reply] = [response, await bodyOf(response)];
-    if (ok) return { passing: true, ...answerIn(reply) };
+    const { ok, status } = response;
+    const reply = response.body ? (await readStream(response.body, LARGEST_REPLY))?.toString() : '';
+    if (reply === undefined) throw new Error('the reply is over 16 MiB');
+    if (ok) return { retry: true, ...answerIn(reply) };
     return {
       fault: [`the server answered ${status}`, errorIn(reply)].filter(Boolean).join(': '),
-      passing: status >= 500 || [408, 409, 429].includes(status),
+      retry: status >= 500 || [408, 409, 429].includes(status),
       waitMs: waitAsked(response.headers),
     };
   } catch (thrown) {
-    if (signal.aborted) return { fault: `no answer came within ${timeoutMs / 1000} s`, passing: true };
+    if (signal.aborted) return { fault: `no answer came within ${timeoutMs / 1000} s`, retry: true };
     const cause = (thrown as { cause?: { code?: string } }).cause;
-    return { fault: `the request failed: ${cause?.code ?? messageOf(cause ?? thrown)}`, passing: true };
+    return { fault: `the request failed: ${cause?.code ?? messageOf(cause ?? thrown)}`, retry: true };
   }
 }

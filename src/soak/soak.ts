@@ -12,7 +12,7 @@ import type { SoakAnswer } from './answer.js';
 import { completionsUrl } from './attempt.js';
 import { Client, type Halt } from './client.js';
 import { requestBody } from './completion.js';
-import { type Wanted, wantedBy } from './wanted.js';
+import { type PlannedRecording, planRecordings } from './plan.js';
 
 export interface SoakOptions extends SessionOptions, WriteOptions {
   url: string | undefined;
@@ -35,7 +35,7 @@ function clientFor({ url, key, dryRun, timeoutSeconds = 60, maxRequests = 500 }:
 }
 
 /** It is checked before the first call, since calls cost money. */
-function assertFree(lacking: readonly Wanted[]): void {
+function assertFree(lacking: readonly PlannedRecording[]): void {
   const taken = lacking.filter(({ file, begun }) => !begun && existsSync(file)).map(({ file }) => nameOf(file));
   if (taken.length === 0) return;
   const message = `this would overwrite ${list(taken, 'and', 5)}, edited since it was recorded`;
@@ -45,19 +45,19 @@ function assertFree(lacking: readonly Wanted[]): void {
 /** Each answer is written as it comes, so that whatever stops the run loses none. */
 async function record(
   client: Client,
-  lacking: readonly Wanted[],
+  lacking: readonly PlannedRecording[],
   onAnswer: (file: string) => void,
 ): Promise<Halt | undefined> {
-  for (const wanted of lacking) {
-    const { model, text, file, answers, samples } = wanted;
+  for (const planned of lacking) {
+    const { model, text, file, answers, samples } = planned;
     while (answers.length < samples) {
       const answer = await client.ask(requestBody(model, text));
       if (typeof answer !== 'string') return answer;
       answers.push(answer);
       const recording = formatRecording(model, text, answers);
-      if (wanted.begun) writeWhole(file, recording);
+      if (planned.begun) writeWhole(file, recording);
       else writeUserFiles(new Map([[file, recording]]), { yes: true });
-      wanted.begun = true;
+      planned.begun = true;
       onAnswer(file);
     }
   }
@@ -69,11 +69,11 @@ export async function soakProject(project: Project, options: SoakOptions): Promi
   const consumers = project.consumers.filter(({ model }) => model);
   const texts: Texts =
     consumers.length > 0 ? (await checkProject({ ...project, consumers, saved: [] }, options)).texts : new Map();
-  const wanted = wantedBy(project, texts);
-  const lacking = wanted.filter(({ answers, samples }) => answers.length < samples);
+  const planned = planRecordings(project, texts);
+  const lacking = planned.filter(({ answers, samples }) => answers.length < samples);
   const calls = lacking.reduce((sum, { answers, samples }) => sum + samples - answers.length, 0);
   const client =
-    wanted.length > 0
+    planned.length > 0
       ? clientFor(options)
       : { reason: 'no build shows a model any text', hint: 'Give a consumer a model.' };
   const files: string[] = options.dryRun ? lacking.map(({ file }) => file) : [];
@@ -91,7 +91,7 @@ export async function soakProject(project: Project, options: SoakOptions): Promi
     status: halt ? 'skipped' : 'recorded',
     reason: halt?.reason ?? null,
     hint: halt?.hint ?? null,
-    texts: wanted.length,
+    texts: planned.length,
     calls,
     requests: client instanceof Client ? client.requests : 0,
     recorded: options.dryRun ? 0 : files.length,

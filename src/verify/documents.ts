@@ -3,7 +3,7 @@ import type { Json } from '../json/value.js';
 import { FourcellError } from '../problems/error.js';
 
 /** A JSON value with its text and the line on which that starts, or why the text is not JSON. */
-export type Document = { line: number; text: string; value: Json } | { line: number; unreadable: string };
+type Document = { line: number; text: string; value: Json } | { line: number; unreadable: string };
 
 function* linesOf(text: string): Generator<[number, string]> {
   for (let start = 0, number = 1; start < text.length; number++) {

@@ -3,40 +3,24 @@ import { resolve } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { globSync } from 'tinyglobby';
 import { decode, fileError, nameOf, readBytes } from '../files/read.js';
+import { readStream } from '../files/stream.js';
 import { FourcellError, messageOf } from '../problems/error.js';
 import { byText } from '../problems/words.js';
 import { MAX_INPUT_BYTES } from '../process/capture.js';
 
-/** A file's text, or stdin's. A folder that holds no JSON is an input with no text. */
-export interface Input {
-  name: string;
-  text: string;
-}
-
 const tooLarge = (name: string): FourcellError =>
   new FourcellError('invalid-file', `${name} is larger than 128 MiB`, 'Split it, or use "fourcell replay".');
 
-function inputOf(name: string, bytes: Buffer): Input {
-  if (bytes[0] !== 0x1f || bytes[1] !== 0x8b) return { name, text: decode(bytes, name) };
-  let plain: Buffer;
+function textOf(name: string, bytes: Buffer | undefined): string {
+  if (!bytes) throw tooLarge(name);
+  if (bytes[0] !== 0x1f || bytes[1] !== 0x8b) return decode(bytes, name);
   try {
-    plain = gunzipSync(bytes, { maxOutputLength: MAX_INPUT_BYTES });
+    return decode(gunzipSync(bytes, { maxOutputLength: MAX_INPUT_BYTES }), name);
   } catch (thrown) {
+    if (thrown instanceof FourcellError) throw thrown;
     if (thrown instanceof RangeError) throw tooLarge(name);
     throw new FourcellError('invalid-file', `${name} cannot be unzipped: ${messageOf(thrown)}`, 'Fetch it again.');
   }
-  return { name, text: decode(plain, name) };
-}
-
-async function drain(stdin: NodeJS.ReadableStream): Promise<Buffer> {
-  const chunks: Buffer[] = [];
-  let size = 0;
-  for await (const chunk of stdin) {
-    size += chunk.length;
-    if (size > MAX_INPUT_BYTES) throw tooLarge('stdin');
-    chunks.push(Buffer.from(chunk));
-  }
-  return Buffer.concat(chunks);
 }
 
 function filesAt(path: string, except: readonly string[]): string[] {
@@ -50,23 +34,23 @@ function filesAt(path: string, except: readonly string[]): string[] {
   return found.map((file) => resolve(path, file)).filter((file) => !except.includes(file));
 }
 
-/** Reads each file once, in order. `-` is stdin. `except` lists the files that a folder does not stand for. */
+/** Reads each file once, in order. `-` is stdin. A folder stands for its JSON files but `except`, or else for no text. */
 export async function* readInputs(
   paths: readonly string[],
   stdin: NodeJS.ReadableStream,
   except: readonly string[],
-): AsyncGenerator<Input> {
+): AsyncGenerator<{ name: string; text: string }> {
   const seen = new Set<string>();
   for (const path of new Set(paths)) {
     if (path === '-') {
-      yield inputOf('stdin', await drain(stdin));
+      yield { name: 'stdin', text: textOf('stdin', await readStream(stdin, MAX_INPUT_BYTES)) };
       continue;
     }
     const files = filesAt(resolve(path), except);
     if (files.length === 0) yield { name: nameOf(resolve(path)), text: '' };
     for (const file of files.filter((candidate) => !seen.has(candidate))) {
       seen.add(file);
-      yield inputOf(nameOf(file), readBytes(file));
+      yield { name: nameOf(file), text: textOf(nameOf(file), readBytes(file)) };
     }
   }
 }

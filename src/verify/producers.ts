@@ -1,25 +1,12 @@
 import { dualOf } from '../fields/dual.js';
-import { decode } from '../files/read.js';
 import { type Capture, capture } from '../process/capture.js';
 import type { Producer, Project } from '../project/project.js';
 import type { ProducerResult } from './answer.js';
-import { asPayload, type Case, type Examine, Tally } from './tally.js';
-import { versionFaults } from './version-faults.js';
+import { asPayload, Tally, type Verified } from './tally.js';
+import { versionIssues } from './version-issues.js';
 
 export interface ProducerOptions extends Pick<Capture, 'onOutput' | 'signal'> {
-  onCase?: ((found: Case) => void) | undefined;
-}
-
-/** Checks what a command printed. Bytes that are not text are a finding: it is the program that is at fault. */
-export function readOutput(tally: Tally, source: string, output: Buffer, examine: Examine): void {
-  let text: string;
-  try {
-    text = decode(output, source);
-  } catch {
-    tally.flag(source, 'not-json', 'its output is not UTF-8 text', 'Make it print JSON in UTF-8.');
-    return;
-  }
-  tally.read(source, text, examine);
+  onCase?: ((found: Verified) => void) | undefined;
 }
 
 export async function checkProducer(
@@ -34,11 +21,11 @@ export async function checkProducer(
   let sawOldSpelling = false;
   const examine = asPayload((payload) => {
     sawOldSpelling ||= dualOf(project, emits).isDual(payload);
-    return versionFaults(project, producer, payload);
+    return versionIssues(project, producer, payload);
   });
-  readOutput(tally, source, output, examine);
+  const held = tally.readOutput(source, output, examine);
   const { checked, problems } = tally;
-  if (checked + problems.length === 0) {
+  if (!held) {
     tally.flag(source, 'no-payloads', 'it printed no payload', 'Make it print JSON, or JSON Lines, to stdout.');
   } else if (producer.dual && !sawOldSpelling && problems.length === 0) {
     // Each payload had its excuse, such as another currency, so a producer with no dual phase would have passed too.

@@ -27,22 +27,11 @@ export interface Toolbox {
 /** OpenAI takes a function without `parameters` to have none. */
 const NO_ARGUMENTS: Json = { type: 'object', additionalProperties: false };
 
-function once<T>(work: () => T): () => T {
-  let done: { value: T } | undefined;
-  return () => {
-    done ??= { value: work() };
-    return done.value;
-  };
-}
-
 function fromFolder(folder: string, entries: string[], warn: (text: string) => void): Toolbox {
   const allowlist = join(folder, ALLOWLIST);
   if (!existsSync(allowlist)) {
-    throw new FourcellError(
-      'not-found',
-      `${nameOf(allowlist)} does not exist`,
-      'List there each tool that may be called, one on a line.',
-    );
+    const hint = 'List there each tool that may be called, one on a line.';
+    throw new FourcellError('not-found', `${nameOf(allowlist)} does not exist`, hint);
   }
   const lines = readText(allowlist).split(/[\r\n]+/);
   const names = lines.map((line) => line.replace(/#.*/, '').trim()).filter(Boolean);
@@ -94,11 +83,8 @@ function fromList(file: string, warn: (text: string) => void): Toolbox {
   const schemas = new Map<string, Json>();
   for (const { name, schema } of pages.flatMap(({ tools }) => tools.flatMap((item) => definitionOf(item) ?? []))) {
     if (schemas.has(name) && !equal(schemas.get(name), schema)) {
-      throw new FourcellError(
-        'invalid-file',
-        `${nameOf(file)} gives ${name} two different schemas`,
-        'Keep one of them.',
-      );
+      const message = `${nameOf(file)} gives ${name} two different schemas`;
+      throw new FourcellError('invalid-file', message, 'Keep one of them.');
     }
     schemas.set(name, schema);
   }
@@ -108,12 +94,12 @@ function fromList(file: string, warn: (text: string) => void): Toolbox {
   }
   const allowed: Toolbox['allowed'] = new Map();
   for (const [name, schema] of schemas) {
-    const load = (): SchemaBundle => {
+    allowed.set(name, () => {
       const { bundle, warnings } = schemaFromValue(schema, `${nameOf(file)} (${name.replaceAll('/', ' ')})`);
       warnings.forEach(warn);
+      allowed.set(name, () => bundle);
       return bundle;
-    };
-    allowed.set(name, once(load));
+    });
   }
   return { allowed, unlisted: [], isCutShort: pages.every(({ hasNext }) => hasNext), files: [file] };
 }

@@ -6,13 +6,13 @@ import { capture } from '../process/capture.js';
 import type { Project } from '../project/project.js';
 import { loadSchema } from '../schema/load.js';
 import type { VerifyAnswer } from './answer.js';
-import { asCalls } from './call-faults.js';
+import { asCalls } from './call-issues.js';
 import { readInputs } from './inputs.js';
-import { checkProducer, type ProducerOptions, readOutput } from './producers.js';
-import { schemaFaults } from './schema-faults.js';
+import { checkProducer, type ProducerOptions } from './producers.js';
+import { schemaIssues } from './schema-issues.js';
 import { asPayload, type Examine, Tally } from './tally.js';
 import { loadTools } from './tools.js';
-import { versionFaults } from './version-faults.js';
+import { versionIssues } from './version-issues.js';
 
 /** What inputs are checked against. */
 export interface Contract extends Pick<VerifyAnswer, 'mode' | 'against'> {
@@ -27,7 +27,7 @@ export type Inputs = { paths: string[]; stdin: NodeJS.ReadableStream } | { argv:
 export function schemaContract(reference: string, warn: (text: string) => void): Contract {
   const { bundle, files, warnings } = loadSchema(reference);
   warnings.forEach(warn);
-  const examine = asPayload((payload) => schemaFaults(bundle, payload));
+  const examine = asPayload((payload) => schemaIssues(bundle, payload));
   return { mode: 'schema', against: bundle.name, files, open: () => examine };
 }
 
@@ -37,7 +37,7 @@ export function versionContract(project: Project, version: string): Contract {
     throw new FourcellError('usage', `${project.file} has no version named ${version}`, suggest(version, versions));
   }
   const files = Object.values(project.schemaFiles).flatMap((paths) => paths.map((path) => resolve(project.dir, path)));
-  const examine = asPayload((payload) => versionFaults(project, { emits: version, dual: false }, payload));
+  const examine = asPayload((payload) => versionIssues(project, { emits: version, dual: false }, payload));
   return { mode: 'version', against: version, files, open: () => examine };
 }
 
@@ -61,31 +61,33 @@ export async function verifyInputs(
   { warn, ...options }: ProducerOptions & { warn(text: string): void },
 ): Promise<VerifyAnswer> {
   const tally = new Tally(options.onCase);
+  const empty: string[] = [];
   const sources: string[] = [];
-  const callless: string[] = [];
-  const take = (source: string, read: () => void): void => {
-    const size = (): number => tally.checked + tally.problems.length + tally.omitted;
-    const before = size();
+  const note = (source: string, held: boolean): void => {
     sources.push(source);
-    read();
-    if (size() > before) return;
-    const hint = 'Give JSON or JSON Lines. Checking nothing is not a pass.';
-    if (contract.mode === 'tools') callless.push(source);
-    else tally.flag(source, 'no-payloads', 'there is no payload', hint);
+    if (held) return;
+    if (contract.mode === 'tools') empty.push(source);
+    else
+      tally.flag(
+        source,
+        'no-payloads',
+        'there is no payload',
+        'Give JSON or JSON Lines. Checking nothing is not a pass.',
+      );
   };
   if ('argv' in inputs) {
     const output = await capture({ name: 'the command', argv: inputs.argv, dir: process.cwd(), ...options });
     const source = `output of ${basename(inputs.argv[0] ?? '')}`;
-    take(source, () => readOutput(tally, source, output, contract.open()));
+    note(source, tally.readOutput(source, output, contract.open()));
   } else {
     for await (const { name, text } of readInputs(inputs.paths, inputs.stdin, contract.files)) {
-      take(name, () => tally.read(name, text, contract.open()));
+      note(name, tally.read(name, text, contract.open()));
     }
   }
   if (contract.mode === 'tools' && tally.checked === 0) {
     const hint = 'Give calls as MCP, OpenAI or Anthropic record them, or as { name, arguments }.';
     tally.flag(sources.length > 1 ? 'the inputs' : (sources[0] as string), 'no-calls', 'there is no tool call', hint);
-  } else if (callless.length > 0) warn(`no tool call was found in ${list(callless, 'or', 5)}`);
+  } else if (empty.length > 0) warn(`no tool call was found in ${list(empty, 'or', 5)}`);
   return answerOf(contract, [tally]);
 }
 

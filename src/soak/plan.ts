@@ -5,7 +5,7 @@ import { recordingFile, recordingKey } from '../project/recordings.js';
 import type { Texts } from '../run/recordings.js';
 
 /** One text that a model is shown, and how far its recording has got. */
-export interface Wanted {
+export interface PlannedRecording {
   model: Model;
   text: string;
   file: string;
@@ -16,8 +16,8 @@ export interface Wanted {
 }
 
 /** Consumers that share a model and a folder share their recordings, so each file is listed once. */
-export function wantedBy({ consumers, dir }: Project, texts: Texts): Wanted[] {
-  const byFile = new Map<string, Wanted>();
+export function planRecordings({ consumers, dir }: Project, texts: Texts): PlannedRecording[] {
+  const byFile = new Map<string, PlannedRecording>();
   for (const { name, model } of consumers) {
     if (!model) continue;
     for (const text of texts.get(name) ?? []) {

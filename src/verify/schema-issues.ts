@@ -6,7 +6,7 @@ import type { Issue } from '../schema/issues.js';
 import { schemasAt } from '../schema/lookup.js';
 import type { SchemaBundle } from '../schema/schema.js';
 import { validatorOf } from '../schema/validator.js';
-import type { Fault } from './fault.js';
+import type { ContractIssue } from './tally.js';
 
 /** With more keys than this missing or unknown in one object, it is another payload altogether. */
 const MOST_CANDIDATES = 50;
@@ -49,8 +49,8 @@ function pair(schema: SchemaBundle, payload: Json, missing: Issue[]): Map<Issue,
   return pairs;
 }
 
-/** A schema's issues as faults, with a hint where a missing key seems to be there under another name. */
-export function withRenameHints(schema: SchemaBundle, payload: Json, issues: readonly Issue[]): Fault[] {
+/** A schema's issues, with a hint where a missing key seems to be there under another name. */
+export function withRenameHints(schema: SchemaBundle, payload: Json, issues: readonly Issue[]): ContractIssue[] {
   const byParent = new Map<string, Issue[]>();
   for (const issue of issues.filter(({ code }) => code === 'missing-key')) {
     const parent = formatPath(issue.location.slice(0, -1));
@@ -68,6 +68,6 @@ export function withRenameHints(schema: SchemaBundle, payload: Json, issues: rea
   });
 }
 
-export function schemaFaults(schema: SchemaBundle, payload: Json): Fault[] {
+export function schemaIssues(schema: SchemaBundle, payload: Json): ContractIssue[] {
   return withRenameHints(schema, payload, validatorOf(schema).issues(payload));
 }

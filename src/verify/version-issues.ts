@@ -7,16 +7,14 @@ import { show } from '../json/stringify.js';
 import { type Json, own } from '../json/value.js';
 import type { Producer, Project } from '../project/project.js';
 import { issuesIn } from '../project/read-payloads.js';
-import type { Fault } from './fault.js';
-import { fieldFaults, isNeeded, locationOf, missingKey } from './field-faults.js';
-import { withRenameHints } from './schema-faults.js';
+import { fieldIssues, isNeeded, locationOf, missingKey } from './field-issues.js';
+import { withRenameHints } from './schema-issues.js';
+import { type ContractIssue, wholeIssue } from './tally.js';
 
 /** What a payload is said to be. */
 type Declared = Pick<Producer, 'emits' | 'dual' | 'scenario'>;
 
-function untested(message: string, hint: string): Fault[] {
-  return [{ code: 'untested', location: [], message, hint }];
-}
+const untested = (message: string, hint: string): ContractIssue[] => wholeIssue('untested', message, hint);
 
 /** Where an old spelling should be and is not. `complete` is the payload with every one that can be said. */
 function absences({ field, old, now }: Alias, payload: Json, complete: Json): Location[] {
@@ -31,13 +29,11 @@ function absences({ field, old, now }: Alias, payload: Json, complete: Json): Lo
   return sayable.map((keys) => bind(old.path, keys)).filter((location) => getAt(payload, location) === undefined);
 }
 
-function dualFaults(project: Project, version: string, payload: Json): Fault[] {
+function dualIssues(project: Project, version: string, payload: Json): ContractIssue[] {
   const dual = dualOf(project, version);
   if (dual.aliases.length === 0) {
-    return untested(
-      `no field has an old spelling that can stand beside ${version}`,
-      'Remove dual, or declare the fields.',
-    );
+    const hint = 'Remove dual, or declare the fields.';
+    return untested(`no field has an old spelling that can stand beside ${version}`, hint);
   }
   const complete = dual.withOldSpellings(dual.withoutOldSpellings(payload));
   const hint = `Builds of ${previousOf(project, version)} still read it. Send both spellings, or remove dual.`;
@@ -50,7 +46,7 @@ function valueAt({ payload, place }: Side, keys: Location): string {
   return [show(getAt(payload, bind(place.path, keys))), currencyAt(payload, place, keys) ?? []].flat().join(' ');
 }
 
-function scenarioFaults(project: Project, version: string, name: string, payload: Json): Fault[] {
+function scenarioIssues(project: Project, version: string, name: string, payload: Json): ContractIssue[] {
   const payloads = project.scenarios.find((scenario) => scenario.name === name)?.payloads ?? {};
   const [expected, older] = [version, previousOf(project, version) ?? version].map((key) => own(payloads, key));
   if (expected === undefined) return untested(`${name} has no ${version} payload`, 'Name another scenario.');
@@ -75,22 +71,22 @@ function scenarioFaults(project: Project, version: string, name: string, payload
 }
 
 /** Everything that keeps a payload from being what it is declared to be. One value at fault is named once. */
-export function versionFaults(project: Project, { emits, dual, scenario }: Declared, payload: Json): Fault[] {
+export function versionIssues(project: Project, { emits, dual, scenario }: Declared, payload: Json): ContractIssue[] {
   const schema = schemaOf(project, emits);
   const invalid = schema
     ? withRenameHints(schema, payload, issuesIn(project, emits, payload))
-    : fieldFaults(project, emits, payload);
-  const isNews = (location: Location): boolean => !invalid.some((fault) => overlaps(fault.location, location));
+    : fieldIssues(project, emits, payload);
+  const isNews = (location: Location): boolean => !invalid.some((issue) => overlaps(issue.location, location));
   const conflicts = dualOf(project, emits)
     .conflictsIn(payload)
-    .flatMap(({ field, keys, message }): Fault[] => {
+    .flatMap(({ field, keys, message }): ContractIssue[] => {
       const location = bind((placeOf(field, emits) as Place).path, keys);
       const hint = 'Work out one spelling from the other.';
       return isNews(location) ? [{ code: 'conflict', location, message, hint }] : [];
     });
   const further = [
-    ...(dual ? dualFaults(project, emits, payload) : []),
-    ...(scenario === undefined ? [] : scenarioFaults(project, emits, scenario, payload)),
+    ...(dual ? dualIssues(project, emits, payload) : []),
+    ...(scenario === undefined ? [] : scenarioIssues(project, emits, scenario, payload)),
   ].filter(({ location }) => isNews(location));
-  return [...new Map([...invalid, ...conflicts, ...further].map((fault) => [fault.message, fault])).values()];
+  return [...new Map([...invalid, ...conflicts, ...further].map((issue) => [issue.message, issue])).values()];
 }

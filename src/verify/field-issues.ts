@@ -6,7 +6,7 @@ import { getAt, matches } from '../json/access.js';
 import { bind, formatPath, isWildcard, type Location, type Path } from '../json/path.js';
 import { show } from '../json/stringify.js';
 import type { Json } from '../json/value.js';
-import type { Fault } from './fault.js';
+import { type ContractIssue, wholeIssue } from './tally.js';
 
 export const isNeeded = ({ optional, default: fallback }: Field): boolean => !optional && fallback === undefined;
 
@@ -16,11 +16,11 @@ export function locationOf(path: Path, keys: Location): Location {
   return bind(path.slice(0, unbound), keys);
 }
 
-export function missingKey(location: Location): Fault {
+export function missingKey(location: Location): ContractIssue {
   return { code: 'missing-key', location, message: `missing required key: ${formatPath(location)}` };
 }
 
-function unreadable(payload: Json, place: Place, keys: Location, value: Json): Fault[] {
+function unreadable(payload: Json, place: Place, keys: Location, value: Json): ContractIssue[] {
   const held = hold(payload, place, keys, value);
   const number = isQuantity(place) ? numberAt(value, place) : undefined;
   const refusal = [number, held instanceof Refusal ? held : convertValue(held, place)].find(
@@ -34,7 +34,7 @@ function unreadable(payload: Json, place: Place, keys: Location, value: Json): F
   return [{ code, location, message: `${formatPath(location)} ${words}` }];
 }
 
-function faultsOf(payload: Json, field: Field, place: Place): Fault[] {
+function issuesOf(payload: Json, field: Field, place: Place): ContractIssue[] {
   return matches(payload, place.path).flatMap(({ keys, value }) => {
     if (value !== undefined && value !== null) return unreadable(payload, place, keys, value);
     if (!isNeeded(field)) return [];
@@ -42,19 +42,18 @@ function faultsOf(payload: Json, field: Field, place: Place): Fault[] {
     const found = getAt(payload, location);
     if (found === undefined) return [missingKey(location)];
     const wanted = keys.length < wildcardsIn(place.path) ? 'a list or map' : 'a value';
-    return [
-      { code: 'wrong-type', location, message: `${formatPath(location)}: expected ${wanted}, got ${show(found)}` },
-    ];
+    const message = `${formatPath(location)}: expected ${wanted}, got ${show(found)}`;
+    return [{ code: 'wrong-type', location, message }];
   });
 }
 
 /** What stands in for a schema where a version has none: its declared fields must be there, and readable. */
-export function fieldFaults({ fields }: Migration, version: string, payload: Json): Fault[] {
+export function fieldIssues({ fields }: Migration, version: string, payload: Json): ContractIssue[] {
   const placed = fields.flatMap((field) => {
     const place = placeOf(field, version);
     return place && (isNeeded(field) || keysHeld(payload, place).length > 0) ? [{ field, place }] : [];
   });
-  if (placed.length > 0) return placed.flatMap(({ field, place }) => faultsOf(payload, field, place));
+  if (placed.length > 0) return placed.flatMap(({ field, place }) => issuesOf(payload, field, place));
   const message = `nothing was checked: ${version} has no schema, and no field that this payload must have`;
-  return [{ code: 'untested', location: [], message, hint: `Give ${version} a schema in the matrix file.` }];
+  return wholeIssue('untested', message, `Give ${version} a schema in the matrix file.`);
 }

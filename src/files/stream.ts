@@ -1,0 +1,14 @@
+/** All the bytes of a stream. Undefined as soon as there are more than `most`. */
+export async function readStream(
+  stream: AsyncIterable<string | Uint8Array>,
+  most: number,
+): Promise<Buffer | undefined> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of stream) {
+    size += chunk.length;
+    if (size > most) return undefined;
+    chunks.push(Buffer.from(chunk));
+  }
+  return Buffer.concat(chunks);
+}
