@@ -1,18 +1,11 @@
 import { childOf } from '../json/access.js';
 import type { Location } from '../json/path.js';
 import { isObject, type Json, type JsonObject } from '../json/value.js';
+import { Results, type ToolCall, type ToolResult } from './results.js';
 
-export interface ToolCall {
-  /** Not text, if the recording is damaged. */
-  name: Json | undefined;
-  /** Where its arguments are, or would be. */
-  at: Location;
-  value: Json | undefined;
-  /** `encoded`: JSON that may be written as text. `text`: a custom tool's free input. `partial`: a piece of a stream. */
-  form: 'data' | 'encoded' | 'text' | 'partial';
-}
-
-const RESULT_TYPE = /(?:tool_result|call_output)$/;
+const RESULT_TYPE = /(?:tool_result|call_output|tool_search_output)$/;
+/** The keys with which a recorder says which connection a message went over. */
+const CONNECTION = /^(?:mcp[-_]?)?(?:session|conn(?:ection)?|client|server)(?:[-_]?(?:id|name))?$/i;
 /** Events of a streamed Responses answer that show a call before `response.output_item.done` has all of it. */
 const EARLY_EVENT = /^response\.(?:output_item\.added|\w+_call_(?:arguments|input)\.\w+)$/;
 
@@ -26,13 +19,21 @@ function isDamaged(object: JsonObject, location: Location): boolean {
   return name === undefined && !others.some((value) => isObject(value) || Array.isArray(value));
 }
 
+const text = (value: Json | undefined): string | undefined => (typeof value === 'string' && value) || undefined;
+
+/** A function that tool search loaded by itself is given its own name for a namespace. */
+const qualified = (name: Json | undefined, namespace: string | undefined): Json | undefined =>
+  typeof name === 'string' && namespace !== undefined && namespace !== name ? `${namespace}.${name}` : name;
+
 function callIn(object: JsonObject, location: Location): ToolCall | undefined {
   const { type, method, name } = object;
   const call = (owner: string | undefined, key: string, form: ToolCall['form']): ToolCall => {
     const holder = owner === undefined ? object : childOf(object, owner);
     const isPiece = location.at(-1) === 'content_block' || location.slice(-3, -1).includes('delta');
     const at = [...location, ...(owner === undefined ? [] : [owner]), key];
-    return { name: childOf(holder, 'name'), at, value: childOf(holder, key), form: isPiece ? 'partial' : form };
+    const [server, toolset] = [text(object.server_label ?? object.server_name), text(object.toolset_name)];
+    const name = qualified(childOf(holder, 'name'), `${type}`.endsWith('_call') ? text(object.namespace) : undefined);
+    return { name, at, value: childOf(holder, key), form: isPiece ? 'partial' : form, server, toolset };
   };
   const isListed = location.at(-2) === 'tool_calls';
   // A recorder may put the method beside the whole request, and then the request is the call.
@@ -40,6 +41,11 @@ function callIn(object: JsonObject, location: Location): ToolCall | undefined {
     return call('params', 'arguments', 'data');
   }
   if (type === 'tool_use' || type === 'mcp_tool_use') return call(undefined, 'input', 'data');
+  if (type === 'tool_search_call') {
+    return object.execution === 'client'
+      ? { ...call(undefined, 'arguments', 'encoded'), name: 'tool_search' }
+      : undefined;
+  }
   if (type === 'custom_tool_call') return call(undefined, 'input', 'text');
   if (type === 'custom' && childOf(object.custom, 'input') !== undefined) return call('custom', 'input', 'text');
   if (isObject(object.function) && (isListed || object.function.arguments !== undefined)) {
@@ -61,34 +67,48 @@ function isData(object: JsonObject, key: string): boolean {
   if (key === 'result') return Array.isArray(childOf(object.result, 'prompts'));
   if (key === 'content') return role === 'tool' || role === 'function';
   if (key === 'parameters') return typeof name === 'string' && childOf(object.parameters, 'type') === 'object';
-  return /^(?:structuredContent|(?:in|out)putSchema|input_schema|input_examples)$/.test(key);
+  return /^(?:structuredContent|(?:in|out)putSchema|(?:in|out)put_schema|input_examples)$/.test(key);
 }
 
-/** Finds the tool calls in the documents of one input, at any depth. Nothing inside a call is taken for another. */
-export function callFinder(): (document: Json) => ToolCall[] {
+function connectionIn(object: JsonObject): string {
+  const keys = Object.keys(object).filter((key) => CONNECTION.test(key) && typeof object[key] !== 'object');
+  return keys
+    .sort()
+    .map((key) => `${object[key]}\n`)
+    .join('');
+}
+
+/** Finds the calls and results in the documents of one input, at any depth. Nothing inside one is taken for another. */
+export function callFinder(): (document: Json) => (ToolCall | ToolResult)[] {
   // The last event of a streamed Responses answer repeats the calls of those before it.
   const streamed = new Set<string>();
+  const results = new Results();
   return (document) => {
-    const calls: ToolCall[] = [];
-    const visit = (value: Json, location: Location, event: string | undefined): void => {
-      if (Array.isArray(value)) for (const [index, item] of value.entries()) visit(item, [...location, index], event);
+    const found: (ToolCall | ToolResult | undefined)[] = [];
+    const visit = (value: Json, location: Location, event: string | undefined, outer: string): void => {
+      if (Array.isArray(value)) {
+        for (const [index, item] of value.entries()) visit(item, [...location, index], event, outer);
+      }
       if (!isObject(value)) return;
       const type = typeof value.type === 'string' ? value.type : '';
-      if (RESULT_TYPE.test(type) || EARLY_EVENT.test(type)) return;
-      const call = callIn(value, location);
+      if (EARLY_EVENT.test(type)) return;
+      const connection = outer + connectionIn(value);
+      const call = RESULT_TYPE.test(type) ? undefined : callIn(value, location);
       if (call) {
         const identity = event && JSON.stringify([value.id, value.call_id, call.name, call.value]);
         if (identity && event === 'response.output_item.done') streamed.add(identity);
         else if (identity && streamed.has(identity)) return;
-        calls.push(call);
+        found.push(call, results.called(call, value, location, connection));
         return;
       }
+      found.push(results.resultIn(value, location, connection));
+      if (RESULT_TYPE.test(type)) return;
       for (const [key, child] of Object.entries(value)) {
         if (typeof child !== 'object' || isData(value, key)) continue;
-        visit(child, [...location, key], type.startsWith('response.') ? type : event);
+        visit(child, [...location, key], type.startsWith('response.') ? type : event, connection);
       }
     };
-    visit(document, [], undefined);
-    return calls;
+    visit(document, [], undefined, '');
+    return found.filter((item) => item !== undefined);
   };
 }

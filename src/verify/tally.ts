@@ -1,9 +1,9 @@
+import { documentsIn } from '../files/documents.js';
 import { decode } from '../files/read.js';
 import { formatPath, type Location } from '../json/path.js';
 import type { Json } from '../json/value.js';
 import type { Issue } from '../schema/issues.js';
 import type { ContractProblem } from './answer.js';
-import { documentsIn } from './documents.js';
 import { linesAt } from './lines.js';
 
 const MOST_PROBLEMS = 1000;
@@ -14,8 +14,17 @@ export type ContractIssue = Pick<Issue, 'location'> & Pick<ContractProblem, 'cod
 /** One payload or call, with what is wrong with it. */
 export type Verified = Pick<ContractProblem, 'line' | 'tool'> & { source: string; problems: ContractProblem[] };
 
-/** Finds the payloads or calls of a document, and checks each. An issue's location continues from `at`. */
-export type Examine = (document: Json) => { at: Location; tool?: string | undefined; issues: ContractIssue[] }[];
+/** A payload, call or result that was checked. An issue's location continues from `at`. */
+export interface Examined {
+  at: Location;
+  tool?: string | undefined;
+  issues: ContractIssue[];
+  /** What it adds to the counts. A result is no further call, and fails its call at most once. */
+  counts?: { checked: number; failed: number };
+}
+
+/** Finds the payloads or calls of a document, and checks each. */
+export type Examine = (document: Json) => Examined[];
 
 /** An issue with a payload or call as a whole. */
 export function wholeIssue(code: string, message: string, hint?: string): ContractIssue[] {
@@ -49,14 +58,14 @@ export class Tally {
       const places = found.flatMap(({ at, issues }) => [at, ...issues.map(({ location }) => [...at, ...location])]);
       const lines = linesAt(document.text, places).values();
       const nextLine = (): number => document.line + (lines.next().value as number) - 1;
-      for (const { tool, issues } of found) {
+      for (const { tool, issues, counts } of found) {
         const line = nextLine();
         const problems = issues.map(({ code, location, message, hint }) => {
           return { code, path: formatPath(location), message, hint, source, line: nextLine(), tool };
         });
         held = true;
-        this.checked++;
-        if (problems.length > 0) this.failed++;
+        this.checked += counts?.checked ?? 1;
+        this.failed += counts?.failed ?? Number(issues.length > 0);
         this.add({ source, line, tool, problems });
       }
     }

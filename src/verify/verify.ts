@@ -5,13 +5,13 @@ import { list, suggest } from '../problems/words.js';
 import { capture } from '../process/capture.js';
 import type { Project } from '../project/project.js';
 import { loadSchema } from '../schema/load.js';
+import { readToolSet } from '../schema/tool-set.js';
 import type { VerifyAnswer } from './answer.js';
-import { asCalls } from './call-issues.js';
 import { readInputs } from './inputs.js';
 import { checkProducer, type ProducerOptions } from './producers.js';
 import { schemaIssues } from './schema-issues.js';
 import { asPayload, type Examine, Tally } from './tally.js';
-import { loadTools } from './tools.js';
+import { ToolChecks } from './tool-issues.js';
 import { versionIssues } from './version-issues.js';
 
 /** What inputs are checked against. */
@@ -20,6 +20,8 @@ export interface Contract extends Pick<VerifyAnswer, 'mode' | 'against'> {
   files: string[];
   /** Starts on one input. */
   open(): Examine;
+  /** Adds what only the end of all inputs shows. */
+  close?(tally: Tally): void;
 }
 
 export type Inputs = { paths: string[]; stdin: NodeJS.ReadableStream } | { argv: string[] };
@@ -43,8 +45,14 @@ export function versionContract(project: Project, version: string): Contract {
 
 export function toolsContract(path: string, warn: (text: string) => void): Contract {
   const file = resolve(path);
-  const toolbox = loadTools(file, warn);
-  return { mode: 'tools', against: nameOf(file), files: toolbox.files, open: () => asCalls(toolbox) };
+  const set = readToolSet(file);
+  if (!set || (!set.unlisted && set.tools.length + set.toolsets.size === 0)) {
+    const hint = 'Give an MCP tools/list answer, an OpenAI or Anthropic tools array, or a folder of schemas.';
+    throw new FourcellError('invalid-file', `${nameOf(file)} defines no tool`, hint);
+  }
+  const checks = new ToolChecks(set, warn);
+  const [open, close] = [() => checks.open(), (tally: Tally) => checks.close(tally)];
+  return { mode: 'tools', against: nameOf(file), files: set.files, open, close };
 }
 
 function answerOf({ mode, against }: Pick<Contract, 'mode' | 'against'>, tallies: Tally[]): VerifyAnswer {
@@ -88,6 +96,7 @@ export async function verifyInputs(
     const hint = 'Give calls as MCP, OpenAI or Anthropic record them, or as { name, arguments }.';
     tally.flag(sources.length > 1 ? 'the inputs' : (sources[0] as string), 'no-calls', 'there is no tool call', hint);
   } else if (empty.length > 0) warn(`no tool call was found in ${list(empty, 'or', 5)}`);
+  contract.close?.(tally);
   return answerOf(contract, [tally]);
 }
 

@@ -149,6 +149,8 @@ describe('a list of tools', () => {
   it.each([
     [[], 'tools.json defines no tool'],
     [schema, 'tools.json defines no tool'],
+    [{ ...schema, examples: [mcpList] }, 'tools.json defines no tool'],
+    [[{ name: 'Ann', age: 3 }], 'tools.json defines no tool'],
     [[...mcpList.tools, { name, inputSchema: {} }], 'tools.json gives forecast two different schemas'],
   ])('is refused if it is %j', async (tools, error) => {
     expect(await judge(calls, tools)).toBe(error);
@@ -159,6 +161,157 @@ describe('a list of tools', () => {
     expect((await f.answer(1, VERIFY)).problems.map(({ hint }) => hint)).toEqual([
       'The tools/list answer has a nextCursor. Add its further pages to the file.',
     ]);
+  });
+});
+
+describe('results', () => {
+  const tools = {
+    tools: [
+      { name, inputSchema: {}, outputSchema: schema },
+      { name: 'ping', inputSchema: {} },
+    ],
+  };
+  const WRONG = 'undeclared-key: result: undeclared key: days';
+  const ask = (id, tool = name) => ({ jsonrpc: '2.0', id, method: 'tools/call', params: { name: tool } });
+  const reply = (id, result) => ({ jsonrpc: '2.0', id, result });
+  const carrying = (data) => ({ content: [], structuredContent: data });
+  const about = (id, method) => ({ jsonrpc: '2.0', id, method, params: { taskId: 't' } });
+  const text = JSON.stringify;
+
+  it.each(
+    Object.entries({
+      MCP: (data) => [ask(1), reply(1, carrying(data))],
+      'MCP, around a request of the server': (data) => [
+        ask(1),
+        { id: 1, method: 'sampling/createMessage' },
+        reply(1, { role: 'assistant', content: [] }),
+        reply(1, carrying(data)),
+      ],
+      'tasks/result': (data) => [
+        ask(1),
+        reply(1, { task: { taskId: 't' } }),
+        about(2, 'tasks/get'),
+        reply(2, { taskId: 't', status: 'working' }),
+        about(3, 'tasks/result'),
+        reply(3, carrying(data)),
+      ],
+      'tasks/get': (data) => [
+        ask(1),
+        reply(1, { resultType: 'task', taskId: 't' }),
+        about(2, 'tasks/get'),
+        reply(2, { taskId: 't', status: 'completed', result: carrying(data) }),
+      ],
+      'OpenAI Responses': (data) => [item({}), { type: 'function_call_output', call_id: 'c1', output: text(data) }],
+      mcp_call: (data) => [{ type: 'mcp_call', server_label: 's', name, arguments: '{}', output: text(data) }],
+      Anthropic: (data) => [
+        { type: 'tool_use', id: 't', name, input: {} },
+        { type: 'tool_result', tool_use_id: 't', status: 'running', content: '{}' },
+        { type: 'tool_result', tool_use_id: 't', content: [{ type: 'text', text: text(data) }] },
+      ],
+    }),
+  )('are checked in %s', async (_, recorded) => {
+    expect(await judge(jsonLines(recorded(good)), tools)).toEqual([1]);
+    expect(await judge(jsonLines(recorded(bad)), tools)).toEqual([1, WRONG]);
+  });
+
+  it('must be structured, unless they are errors or ask for input', async () => {
+    const results = [{ content: [] }, { content: [], isError: true }, { resultType: 'input_required' }];
+    const messages = results.flatMap((result, id) => [ask(id), reply(id, result)]);
+    expect(await judge([...messages, ask(9), { id: 9, error: {} }], tools)).toEqual([
+      4,
+      'missing-key: result: missing required key: structuredContent',
+    ]);
+  });
+
+  it('are paired within their connection, and never by guessing', async () => {
+    const messages = [ask(1), ask(1, 'ping'), reply(1, carrying(good)), reply(1, carrying(bad))];
+    const over = (sessions) => messages.map((message, i) => ({ sessionId: sessions[i], message }));
+    expect(await judge(over('abab'), tools)).toEqual([2]);
+    expect(await judge(over('abba'), tools)).toEqual([2, WRONG]);
+    expect(await judge(messages, tools)).toEqual([
+      2,
+      'untested: result: it may answer forecast or ping, which have one id',
+    ]);
+  });
+
+  it('fail their call once, and are named when they go unchecked', async () => {
+    const call = { ...ask(1), params: { name, arguments: [] } };
+    const f = inside({
+      'tools.json': tools,
+      'calls.json': jsonLines([call, reply(1, carrying(bad)), reply(2, carrying(bad))]),
+    });
+    const answer = await f.answer(1, VERIFY);
+    expect([answer.checked, answer.failed, placed(answer)]).toEqual([
+      1,
+      1,
+      ['calls.json:1 wrong-type', 'calls.json:2 undeclared-key'],
+    ]);
+    expect((await f.exec(VERIFY)).stderr).toBe('warning: 1 result had no call or no JSON object, and went unchecked\n');
+  });
+});
+
+describe('groups of tools', () => {
+  const UNKNOWN = 'unknown-tool: unknown tool: ';
+  const defined = (parameters) => ({ type: 'function', name, parameters });
+
+  it('keep namespaces apart, and take tool search', async () => {
+    const tools = [
+      { type: 'namespace', name: 'strict', tools: [defined(schema)] },
+      { type: 'namespace', name: 'loose', tools: [defined({})] },
+      { type: 'tool_search', execution: 'client', parameters: schema },
+    ];
+    const calls = [
+      { type: 'tool_search_call', execution: 'server', arguments: { paths: ['loose'] } },
+      { type: 'tool_search_call', execution: 'client', arguments: good },
+      { type: 'tool_search_output', tools },
+      ...['loose', 'strict', 'other', undefined].map((namespace) => ({ ...item(bad), namespace })),
+    ];
+    expect(await judge(jsonLines(calls), tools)).toEqual([5, INVENTED, `${UNKNOWN}other.forecast`, UNKNOWN + name]);
+    expect(await judge({ ...item(good), namespace: name })).toEqual([1]);
+  });
+
+  it('keep MCP servers apart', async () => {
+    const listed = (server_label, input_schema) => ({
+      type: 'mcp_list_tools',
+      server_label,
+      tools: [{ name, input_schema }],
+    });
+    const calls = ['a', 'b', 'c'].map((server_label) => ({ ...item(bad), type: 'mcp_call', server_label }));
+    expect(await judge(calls, { output: [listed('a', {}), listed('b', schema)] })).toEqual([
+      3,
+      INVENTED,
+      UNKNOWN + name,
+    ]);
+  });
+
+  it('allow only the members that are enabled', async () => {
+    const tools = [
+      { type: 'computer_toolset_20260801', configs: { zoom: { enabled: false } } },
+      {
+        type: 'mcp_toolset',
+        mcp_server_name: 'a',
+        default_config: { enabled: false },
+        configs: { on: { enabled: true } },
+      },
+      { type: 'mcp_toolset', mcp_server_name: 'b', tools: [{ name, input_schema: schema }] },
+      { type: 'mcp', server_label: 'c', allowed_tools: ['on'] },
+    ];
+    const member = (tool, toolset_name) => ({ type: 'tool_use', name: tool, toolset_name, input: {} });
+    const remote = (tool, server_name) => ({ type: 'mcp_tool_use', name: tool, server_name, input: bad });
+    const allowed = [member('key', 'computer'), remote('on', 'a'), remote('on', 'c')];
+    const refused = [
+      member('zoom', 'computer'),
+      member('find', 'browser'),
+      ...[...'abc'].map((server) => remote('off', server)),
+    ];
+    expect(await judge([...allowed, ...refused, remote(name, 'b')], tools)).toEqual([
+      9,
+      ...['zoom', 'find', 'off', 'off', 'off'].map((tool) => UNKNOWN + tool),
+      INVENTED,
+    ]);
+    expect((await inside({ 'tools.json': tools, 'calls.json': allowed }).exec(VERIFY)).stderr).toBe(
+      'warning: the tools of computer, a and c are not listed, so their arguments were not checked\n',
+    );
   });
 });
 
@@ -189,6 +342,13 @@ describe('a folder of tools', () => {
 
   it('fails a call to a listed tool that has no schema', async () => {
     expect(placed(await verify('forecast\nerase\nping\n'))).toEqual(['calls.jsonl:3 no-schema']);
+  });
+
+  it('fails a listed tool that has no schema, though nothing calls it', async () => {
+    expect(said(await verify('forecast\nerase\nidle\n'))).toEqual([
+      'unknown-tool: unknown tool: ping',
+      'no-schema: idle is allowed, but has no schema',
+    ]);
   });
 
   it('needs its allowlist', async () => {
