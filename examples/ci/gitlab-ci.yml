@@ -1,4 +1,15 @@
 # Add these jobs to .gitlab-ci.yml. GitLab shows each check of the JUnit report as a test.
+
+# Without these rules a push to a merge request starts two pipelines, and jobs that have no rules run in the other one.
+# If your file has a workflow already, keep it, and see that it allows the first two cases.
+workflow:
+  rules:
+    - if: $CI_PIPELINE_SOURCE == "merge_request_event"
+    - if: $CUTOVER_TO
+    - if: $CI_COMMIT_BRANCH && $CI_OPEN_MERGE_REQUESTS && $CI_PIPELINE_SOURCE == "push"
+      when: never
+    - when: always
+
 .fourcell:
   image: node:22
   variables:

@@ -1,25 +1,65 @@
-import { copyFileSync, existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  closeSync,
+  copyFileSync,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  openSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { FourcellError } from '../problems/error.js';
 import { list } from '../problems/words.js';
 import { fileError, nameOf } from './read.js';
+
+/** Small pieces are gathered to about this many characters, to spare system calls. */
+const WRITE_SIZE = 1 << 16;
 
 /** Where a file is written before it is moved into place. */
 export function draftOf(file: string): string {
   return join(dirname(file), `.${basename(file)}.${process.pid}.tmp`);
 }
 
-/** Writes a file whole or not at all, making its folder if need be. */
-export function writeWhole(file: string, text: string): void {
-  const draft = draftOf(file);
+function writePieces(file: string, pieces: Iterable<string>): void {
+  const descriptor = openSync(file, 'w');
   try {
-    mkdirSync(dirname(file), { recursive: true });
-    writeFileSync(draft, text);
-    renameSync(draft, file);
-  } catch (thrown) {
-    if (existsSync(draft)) rmSync(draft);
-    throw fileError(thrown, file);
+    let held = '';
+    for (const piece of pieces) {
+      held += piece;
+      if (held.length < WRITE_SIZE) continue;
+      writeFileSync(descriptor, held);
+      held = '';
+    }
+    writeFileSync(descriptor, held);
+  } finally {
+    closeSync(descriptor);
   }
+}
+
+/** Writes files, given by path, making their folders if need be. None is replaced until every one has been written. */
+export function writeAll(files: ReadonlyMap<string, string | Iterable<string>>): void {
+  let file = '';
+  try {
+    for (const [path, text] of files) {
+      file = path;
+      mkdirSync(dirname(file), { recursive: true });
+      // Only the rename would find this out, when others may have been replaced already.
+      if (lstatSync(file, { throwIfNoEntry: false })?.isDirectory()) throw fileError({ code: 'EISDIR' }, file);
+      writePieces(draftOf(file), typeof text === 'string' ? [text] : text);
+    }
+    for (file of files.keys()) renameSync(draftOf(file), file);
+  } catch (thrown) {
+    for (const draft of [...files.keys()].map(draftOf)) if (existsSync(draft)) rmSync(draft);
+    throw (thrown as NodeJS.ErrnoException).syscall ? fileError(thrown, file) : thrown;
+  }
+}
+
+/** Writes a file whole or not at all. */
+export function writeWhole(file: string, text: string): void {
+  writeAll(new Map([[file, text]]));
 }
 
 export interface WriteOptions {
@@ -60,6 +100,6 @@ export function writeUserFiles(files: ReadonlyMap<string, string>, { yes, dryRun
       throw fileError(thrown, file);
     }
   }
-  for (const file of changed) writeWhole(file, files.get(file) as string);
+  writeAll(new Map([...files].filter(([file]) => changed.includes(file))));
   return changed;
 }

@@ -1,13 +1,27 @@
-import { isAlias, isMap, isScalar, isSeq, LineCounter, type Node, type Pair, parseDocument, type Scalar } from 'yaml';
+import {
+  isAlias,
+  isMap,
+  isScalar,
+  isSeq,
+  LineCounter,
+  type Node,
+  type Pair,
+  parseDocument,
+  type Scalar,
+  visit,
+} from 'yaml';
 import { isDecimalText, numberFromText } from '../json/decimal.js';
 import type { Location } from '../json/path.js';
 import { type Json, type JsonObject, MAX_DEPTH, put } from '../json/value.js';
 import { FourcellError } from '../problems/error.js';
 import { nameOf, parseJsonFile, readText } from './read.js';
+import { repeatedKeys } from './repeated-keys.js';
 import { yamlCure } from './slips.js';
 
 /** Aliases can multiply a small file into an enormous value. */
 const MAX_VALUES = 5_000_000;
+/** A long text counts as one value for each so many characters. */
+const CHARACTERS_PER_VALUE = 32;
 
 export interface Position {
   line: number;
@@ -78,16 +92,29 @@ export function parseYaml(
     throw new FourcellError('invalid-file', [...new Set(lines)].slice(0, 10).join('\n'), hint);
   }
 
-  const targets = new Map<unknown, unknown>();
-  const resolve = (node: unknown): unknown => {
-    if (!isAlias(node)) return node;
-    const target = targets.get(node) ?? node.resolve(document);
-    if (!target) throw refuse(node, `*${node.source} names no anchor`, 'Text that starts with * needs quotes.');
-    targets.set(node, target);
-    return target;
+  // The library would search the whole document anew for each alias.
+  const anchors = new Map<string, Node>();
+  const targets = new Map<unknown, Node>();
+  visit(document, {
+    Node(_, node) {
+      if (!isAlias(node)) return void (node.anchor && anchors.set(node.anchor, node));
+      const target = anchors.get(node.source);
+      if (!target) throw refuse(node, `*${node.source} names no anchor`, 'Text that starts with * needs quotes.');
+      targets.set(node, target);
+    },
+  });
+  const resolve = (node: unknown): unknown => targets.get(node) ?? node;
+
+  let values = 0;
+  const count = (node: unknown, more: number): void => {
+    values += more;
+    if (values > MAX_VALUES) throw refuse(node, 'it expands to over five million values', 'Use fewer aliases.');
   };
 
+  const pairsByNode = new Map<unknown, Map<string, Pair>>();
   const pairsOf = (node: unknown, depth: number = 0): Map<string, Pair> => {
+    const known = pairsByNode.get(node);
+    if (known) return known;
     const pairs = new Map<string, Pair>();
     if (!isMap(node) || depth > 100) throw refuse(node, '<< must name a map other than its own', 'Correct the merge.');
     const typed = new Set<string>();
@@ -96,7 +123,9 @@ export function parseYaml(
       if (key === '<<' && (pair.key as Scalar).type === 'PLAIN') {
         const merged = resolve(pair.value);
         for (const source of isSeq(merged) ? merged.items : [merged]) {
-          for (const [name, inner] of pairsOf(resolve(source), depth + 1)) if (!pairs.has(name)) pairs.set(name, inner);
+          const taken = pairsOf(resolve(source), depth + 1);
+          count(source, taken.size);
+          for (const [name, inner] of taken) if (!pairs.has(name)) pairs.set(name, inner);
         }
         continue;
       }
@@ -104,21 +133,20 @@ export function parseYaml(
       typed.add(key);
       pairs.set(key, pair);
     }
+    pairsByNode.set(node, pairs);
     return pairs;
   };
 
   const order = new WeakMap<object, string[]>();
-  const pairsByNode = new Map<unknown, Map<string, Pair>>();
-  let values = 0;
   const convert = (raw: unknown, location: Location): Json => {
     if (location.length > MAX_DEPTH) throw refuse(raw, 'it is nested more than 1,000 levels deep', 'Flatten it.');
-    if (++values > MAX_VALUES) throw refuse(raw, 'it expands to over five million values', 'Use fewer aliases.');
     const node = resolve(raw);
+    const characters = String(location.at(-1)).length + (isScalar(node) ? (node.source?.length ?? 0) : 0);
+    count(raw, 1 + Math.floor(characters / CHARACTERS_PER_VALUE));
     if (isScalar(node)) return scalarOf(node, () => isText(location));
     if (isSeq(node)) return node.items.map((item, i) => convert(item, [...location, i]));
     if (!isMap(node)) return null;
-    const pairs = pairsByNode.get(node) ?? pairsOf(node);
-    pairsByNode.set(node, pairs);
+    const pairs = pairsOf(node);
     const object: JsonObject = {};
     for (const [key, pair] of pairs) put(object, key, convert(pair.value, [...location, key]));
     order.set(object, [...pairs.keys()]);
@@ -151,8 +179,11 @@ export function parseYaml(
   };
 }
 
-/** Reads a JSON file, or a YAML file if its name says so. */
-export function readData(file: string, keepSpelling: boolean = false): Json {
-  const text = readText(file);
-  return /\.ya?ml$/i.test(file) ? parseYaml(text, nameOf(file)).value : parseJsonFile(text, nameOf(file), keepSpelling);
+/** Reads a JSON file, or a YAML file if its name says so. `warn` hears of JSON's repeated keys; in YAML they are errors. */
+export function readData(file: string, keepSpelling: boolean = false, warn?: (text: string) => void): Json {
+  const [text, name] = [readText(file), nameOf(file)];
+  if (/\.ya?ml$/i.test(file)) return parseYaml(text, name).value;
+  const value = parseJsonFile(text, name, keepSpelling);
+  if (warn) for (const warning of repeatedKeys(text, name)) warn(warning);
+  return value;
 }

@@ -4,6 +4,9 @@ import { FourcellError } from '../problems/error.js';
 
 interface GitOptions {
   env?: Record<string, string>;
+  /** Settings for this call alone, as `name=value`. */
+  config?: string[];
+  input?: string;
   /** `latin1` keeps every byte. */
   encoding?: 'utf8' | 'latin1';
 }
@@ -18,15 +21,21 @@ function inherited(): NodeJS.ProcessEnv {
 function tryGit(
   dir: string,
   args: string[],
-  { env, encoding = 'utf8' }: GitOptions = {},
+  { env, config = [], input, encoding = 'utf8' }: GitOptions = {},
 ): { ok: boolean; stdout: string; stderr: string } {
-  const { error, status, stdout, stderr } = spawnSync('git', args, {
-    cwd: dir,
-    env: { ...inherited(), ...env },
-    encoding,
-    maxBuffer: 1 << 30,
-  });
-  if (error)
+  const { error, status, stdout, stderr } = spawnSync(
+    'git',
+    [...config.flatMap((setting) => ['-c', setting]), ...args],
+    {
+      input,
+      cwd: dir,
+      env: { ...inherited(), ...env },
+      encoding,
+      maxBuffer: 1 << 30,
+    },
+  );
+  // A git that fails may leave its input unread.
+  if (error && status === null)
     throw new FourcellError('cannot-start', 'git is not installed', 'Install git: a ref cannot be read without it.');
   return { ok: status === 0, stdout, stderr };
 }
@@ -46,11 +55,16 @@ export function git(dir: string, args: string[], options?: GitOptions): string {
   );
 }
 
-/** The commit that a tag, branch or hash names. */
+/** The commit that a tag, branch or hash names. A checkout in CI may have a branch only as `origin/main`. */
 export function resolveCommit(dir: string, ref: string): string {
   const shallow = git(dir, ['rev-parse', '--is-shallow-repository']).trim() === 'true';
-  const { ok, stdout } = tryGit(dir, ['rev-parse', '--verify', '--quiet', '--end-of-options', `${ref}^{commit}`]);
-  if (ok) return stdout.trim();
+  // A remote's HEAD is another commit than ours.
+  for (const name of /^HEAD\b/.test(ref) ? [ref] : [ref, `refs/remotes/origin/${ref}`]) {
+    const { ok, stdout } = tryGit(dir, ['rev-parse', '--verify', '--quiet', '--end-of-options', `${name}^{commit}`]);
+    if (ok) return stdout.trim();
+    // A local branch whose history is too short, as in main~5, is not to be mistaken for the remote's.
+    if (tryGit(dir, ['show-ref', '--verify', '--quiet', `refs/heads/${ref.replace(/[~^].*/, '')}`]).ok) break;
+  }
   const hint = shallow
     ? 'This clone is shallow. Run "git fetch --unshallow --tags"; in GitHub Actions set fetch-depth: 0, in GitLab GIT_DEPTH: 0.'
     : 'Check the spelling, or fetch it with "git fetch --tags".';

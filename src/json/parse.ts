@@ -15,7 +15,8 @@ export class JsonSyntaxError extends Error {
 /** A number with sixteen digits or a long exponent, which a double may change. It errs towards yes. */
 const MAY_ROUND = /[:,[]\s*-?\d(?:[\d.]{15}|[\d.]*[eE][+-]?\d{3})/;
 const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
-const MARK = '\u0000\u0001exact:';
+/** It differs in each process, so that no string in a payload can pass for a number. */
+const MARK = `\u0000${Math.random().toString(36)}:`;
 
 function checkDepth(text: string): void {
   let depth = 0;

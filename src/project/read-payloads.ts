@@ -18,7 +18,7 @@ import type { Scenario } from './project.js';
 export function readPayload(file: MatrixFile, at: Location, written: Json): Json | undefined {
   if (typeof written !== 'string') return written;
   file.uses(written, 'fixture');
-  return file.attempt(at, () => readData(resolve(file.dir, written), true));
+  return file.attempt(at, () => readData(resolve(file.dir, written), true, (warning) => file.warnings.push(warning)));
 }
 
 /** What a version's schema has against a payload, once any old spellings are taken out. */

@@ -66,6 +66,7 @@ function metaSchemaFile(uri: string): string | undefined {
 export class Documents {
   /** The user's files that were read. */
   readonly files: string[] = [];
+  readonly warnings: string[] = [];
   /** Resources and anchors by URI. */
   private readonly named = new Map<string, Site>();
 
@@ -81,7 +82,11 @@ export class Documents {
   open(file: string, dialect?: Dialect): Site {
     const known = this.named.get(pathToFileURL(file).href);
     if (known) return known;
-    const root = this.add(file, readData(file), dialect);
+    const root = this.add(
+      file,
+      readData(file, false, (warning) => this.warnings.push(warning)),
+      dialect,
+    );
     this.files.push(resolve(file));
     return root;
   }

@@ -35,7 +35,11 @@ function bundleOf(entry: Site, documents: Documents, name: string, { literal }: 
   }
   const { root, defs, warnings } = normalise(entry, documents);
   const typed: Schema = !literal && impliesObject(root, defs) ? { ...(root as object), type: ['object'] } : root;
-  return { bundle: { name, root: typed, defs }, files: documents.files, warnings };
+  return {
+    bundle: { name, root: typed, defs },
+    files: documents.files,
+    warnings: [...documents.warnings, ...warnings],
+  };
 }
 
 /** Loads `file` or `file#/a/pointer`, in JSON or YAML and in any dialect. */

@@ -2,6 +2,7 @@ import { existsSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { documentsIn } from '../files/documents.js';
 import { fileError, nameOf, readText } from '../files/read.js';
+import { repeatedKeys } from '../files/repeated-keys.js';
 import { readData } from '../files/yaml.js';
 import type { Json } from '../json/value.js';
 import { FourcellError } from '../problems/error.js';
@@ -17,7 +18,7 @@ export interface ToolSet extends ToolList {
   files: string[];
 }
 
-function fromFolder(folder: string): ToolSet {
+function fromFolder(folder: string, warn?: (text: string) => void): ToolSet {
   const allowlist = join(folder, ALLOWLIST);
   if (!existsSync(allowlist)) {
     const hint = 'List there each tool that may be called, one on a line.';
@@ -30,17 +31,20 @@ function fromFolder(folder: string): ToolSet {
     .map((entry) => entry.slice(0, -SCHEMA_SUFFIX.length));
   const fileOf = (name: string): string => join(folder, name + SCHEMA_SUFFIX);
   const tools = [...names].map((name): ToolDefinition => {
-    const inputSchema = described.includes(name) ? readData(fileOf(name)) : undefined;
+    const inputSchema = described.includes(name) ? readData(fileOf(name), false, warn) : undefined;
     return { name, description: undefined, inputSchema, outputSchema: undefined, source: nameOf(fileOf(name)) };
   });
   const unlisted = described.filter((name) => !names.has(name));
   return { tools, toolsets: new Map(), isCutShort: false, unlisted, files: [allowlist, ...described.map(fileOf)] };
 }
 
-function valuesOf(file: string): Json[] {
+function valuesOf(file: string, warn?: (text: string) => void): Json[] {
   if (/\.ya?ml$/i.test(file)) return [readData(file)];
   return [...documentsIn(readText(file), nameOf(file))].map((document) => {
-    if ('value' in document) return document.value;
+    if ('value' in document) {
+      if (warn) for (const warning of repeatedKeys(document.text, nameOf(file), document.line)) warn(warning);
+      return document.value;
+    }
     const message = `${nameOf(file)}:${document.line}: cannot be read as JSON: ${document.unreadable}`;
     throw new FourcellError('invalid-file', message, 'Correct it there.');
   });
@@ -50,12 +54,12 @@ function valuesOf(file: string): Json[] {
  * The tools of a folder with an allowlist, or of a file. Undefined for a file that is no tool set. A schema is loaded
  * with `schemaFromValue(tool.inputSchema, tool.source)`.
  */
-export function readToolSet(path: string): ToolSet | undefined {
+export function readToolSet(path: string, warn?: (text: string) => void): ToolSet | undefined {
   try {
-    if (statSync(path).isDirectory()) return fromFolder(path);
+    if (statSync(path).isDirectory()) return fromFolder(path, warn);
   } catch (thrown) {
     throw fileError(thrown, path);
   }
-  const list = toolListIn(valuesOf(path), path);
+  const list = toolListIn(valuesOf(path, warn), path);
   return list && { ...list, files: [path] };
 }

@@ -1,3 +1,5 @@
+import http, { type IncomingHttpHeaders, type IncomingMessage } from 'node:http';
+import https from 'node:https';
 import { readStream } from '../files/stream.js';
 import { messageOf } from '../problems/error.js';
 import { answerIn, errorIn } from './completion.js';
@@ -21,33 +23,43 @@ export function completionsUrl(base: string): URL | undefined {
   return url;
 }
 
-function waitAsked(headers: Headers): number | undefined {
-  const [exact, after] = [headers.get('retry-after-ms') ?? '', headers.get('retry-after') ?? ''];
+function waitAsked(headers: IncomingHttpHeaders): number | undefined {
+  const [exact, after] = [String(headers['retry-after-ms']), headers['retry-after'] ?? ''];
   const isNumber = (text: string): boolean => /^\d+(\.\d+)?$/.test(text);
   if (isNumber(exact)) return Number(exact);
   const wait = isNumber(after) ? Number(after) * 1000 : Date.parse(after) - Date.now();
   return Number.isNaN(wait) ? undefined : Math.max(0, wait);
 }
 
+/** Not `fetch`, which gives up after 300 s whatever the time limit. No redirect is followed: nobody named its target. */
+function post({ url, key }: Endpoint, body: string, signal: AbortSignal): Promise<IncomingMessage> {
+  const headers = {
+    'content-type': 'application/json',
+    'accept-encoding': 'identity',
+    'user-agent': 'fourcell',
+    ...(key && { authorization: `Bearer ${key}` }),
+  };
+  const { request } = url.protocol === 'https:' ? https : http;
+  return new Promise((resolve, reject) =>
+    request(url, { method: 'POST', headers, signal }, resolve).on('error', reject).end(body),
+  );
+}
+
 /** Sends one request. The time limit covers the reply's body too. */
-export async function attempt({ url, key, timeoutMs }: Endpoint, body: string): Promise<Attempted> {
-  const headers = { 'content-type': 'application/json', ...(key && { authorization: `Bearer ${key}` }) };
-  const signal = AbortSignal.timeout(timeoutMs);
+export async function attempt(endpoint: Endpoint, body: string): Promise<Attempted> {
+  const signal = AbortSignal.timeout(endpoint.timeoutMs);
   try {
-    // A redirect would send the prompt somewhere that nobody named.
-    const response = await fetch(url, { method: 'POST', headers, body, signal, redirect: 'manual' });
-    const { ok, status } = response;
-    const reply = response.body ? (await readStream(response.body, LARGEST_REPLY))?.toString() : '';
+    const response = await post(endpoint, body, signal);
+    const [status = 0, reply] = [response.statusCode, (await readStream(response, LARGEST_REPLY))?.toString()];
     if (reply === undefined) throw new Error('the reply is over 16 MiB');
-    if (ok) return { retry: true, ...answerIn(reply) };
+    if (status >= 200 && status < 300) return { retry: true, ...answerIn(reply) };
     return {
       fault: [`the server answered ${status}`, errorIn(reply)].filter(Boolean).join(': '),
       retry: status >= 500 || [408, 409, 429].includes(status),
       waitMs: waitAsked(response.headers),
     };
   } catch (thrown) {
-    if (signal.aborted) return { fault: `no answer came within ${timeoutMs / 1000} s`, retry: true };
-    const cause = (thrown as { cause?: { code?: string } }).cause;
-    return { fault: `the request failed: ${cause?.code ?? messageOf(cause ?? thrown)}`, retry: true };
+    if (signal.aborted) return { fault: `no answer came within ${endpoint.timeoutMs / 1000} s`, retry: true };
+    return { fault: `the request failed: ${(thrown as NodeJS.ErrnoException).code ?? messageOf(thrown)}`, retry: true };
   }
 }

@@ -1,10 +1,13 @@
 import { tryParseJson } from '../json/parse.js';
-import { stringify } from '../json/stringify.js';
+import { show, stringify } from '../json/stringify.js';
 import { isObject, type Json, type JsonObject } from '../json/value.js';
 import { shorten } from '../problems/words.js';
 import type { Model } from '../project/project.js';
 
 // The bodies of the Chat Completions API: what is sent, and what comes back.
+
+/** The API's own words for an answer that is whole, then those that other servers pass on from their models. */
+const FINISHED = /^(?:stop|tool_calls|function_call|eos|eos_token|end_turn|stop_sequence|tool_use)$/i;
 
 const objectOf = (value: Json | undefined): JsonObject => (isObject(value) ? value : {});
 
@@ -30,10 +33,20 @@ function textOf(content: Json | undefined): string | undefined {
 /** The model's answer as the text to record, or why the reply holds none. */
 export function answerIn(body: string): { answer: string } | { fault: string } {
   const { choices, error } = objectOf(tryParseJson(body));
-  const { message, finish_reason: ending } = objectOf(Array.isArray(choices) ? choices[0] : undefined);
+  const {
+    message,
+    finish_reason: ending = 'stop',
+    error: lateError,
+  } = objectOf(Array.isArray(choices) ? choices[0] : undefined);
   if (!isObject(message)) return { fault: error ? errorIn(body) : 'the reply is not a chat completion' };
   if (ending === 'length') return { fault: 'the answer was cut off at its token limit' };
   if (ending === 'content_filter') return { fault: 'a content filter withheld the answer' };
+  if (error || lateError)
+    return {
+      fault: `the answer broke off: ${errorIn(stringify({ error: lateError ?? error })) || 'the server reported an error'}`,
+    };
+  if (typeof ending !== 'string' || !FINISHED.test(ending))
+    return { fault: `the answer broke off, with the finish_reason ${show(ending)}` };
   const { content, refusal, tool_calls: listed, function_call: single } = message;
   const calls = Array.isArray(listed) && listed.length > 0 ? listed : single ? [{ function: single }] : [];
   if (calls.length > 0) return { answer: stringify(calls.length > 1 ? calls.map(callOf) : callOf(calls[0] as Json)) };

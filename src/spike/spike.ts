@@ -9,6 +9,7 @@ import { counted } from '../problems/words.js';
 import { loadProject } from '../project/load.js';
 import type { Project } from '../project/project.js';
 import { runProject } from '../run/run.js';
+import { ProducerError } from '../verify/producers.js';
 import { codeState } from './code-state.js';
 
 export interface SpikeAnswer {
@@ -86,7 +87,8 @@ export async function spike(project: Project, { minutes, onTick, onRun, ...sessi
       else onRun(`${counted(findings.length, 'finding')}: ${findings[0]?.message}`);
     } catch (thrown) {
       if (stopper.signal.aborted) return;
-      if (isFirst || !(thrown instanceof FourcellError)) end = { thrown };
+      // A failing producer may be the very thing to mend. Any other error at the start is in the set-up.
+      if (!(thrown instanceof FourcellError) || (isFirst && !(thrown instanceof ProducerError))) end = { thrown };
       else {
         last = { ...last, error: thrown.message };
         onRun(thrown.message);

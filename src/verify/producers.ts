@@ -1,4 +1,5 @@
 import { dualOf } from '../fields/dual.js';
+import { FourcellError } from '../problems/error.js';
 import { type Capture, capture } from '../process/capture.js';
 import type { Producer, Project } from '../project/project.js';
 import type { ProducerResult } from './answer.js';
@@ -9,6 +10,9 @@ export interface ProducerOptions extends Pick<Capture, 'onOutput' | 'signal'> {
   onCase?: ((found: Verified) => void) | undefined;
 }
 
+/** A producer ran, and did not end well. */
+export class ProducerError extends FourcellError {}
+
 export async function checkProducer(
   project: Project,
   producer: Producer,
@@ -16,7 +20,10 @@ export async function checkProducer(
 ): Promise<{ result: ProducerResult; tally: Tally }> {
   const { name, emits, command: argv, timeoutMs, position } = producer;
   const source = `producer ${name}`;
-  const output = await capture({ name: source, argv, dir: project.dir, timeoutMs, ...options });
+  const output = await capture({ name: source, argv, dir: project.dir, timeoutMs, ...options }).catch((thrown) => {
+    const failed = thrown instanceof FourcellError && thrown.code === 'upstream';
+    throw failed ? new ProducerError(thrown.code, thrown.message, thrown.hint) : thrown;
+  });
   const tally = new Tally(onCase);
   let sawOldSpelling = false;
   const examine = asPayload((payload) => {

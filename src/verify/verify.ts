@@ -45,7 +45,7 @@ export function versionContract(project: Project, version: string): Contract {
 
 export function toolsContract(path: string, warn: (text: string) => void): Contract {
   const file = resolve(path);
-  const set = readToolSet(file);
+  const set = readToolSet(file, warn);
   if (!set || (!set.unlisted && set.tools.length + set.toolsets.size === 0)) {
     const hint = 'Give an MCP tools/list answer, an OpenAI or Anthropic tools array, or a folder of schemas.';
     throw new FourcellError('invalid-file', `${nameOf(file)} defines no tool`, hint);

@@ -62,6 +62,8 @@ it("carries a shard's finding to the gate, and does not gate without a shard", a
 it('keeps soak away from pull requests, and passes it with no model to call', async () => {
   const { on, jobs } = workflow('soak');
   expect(Object.keys(on)).toEqual(['workflow_dispatch', 'schedule']);
+  const [record, upload] = jobs.soak.steps.slice(-2);
+  expect([record['timeout-minutes'] < jobs.soak['timeout-minutes'], upload.if]).toEqual([true, '${{ always() }}']);
   const place = await repository(({ matrix, files }) => {
     matrix.consumers.agent = {
       model: { name: 'm' },

@@ -153,6 +153,16 @@ describe('a reply', () => {
     [completion({ refusal: 'I cannot' }), { answer: '{"unresolved":"I cannot"}' }],
     [completion({ content: '{"pay":1' }, 'length'), { fault: 'the answer was cut off at its token limit' }],
     [completion({ content: '' }, 'content_filter'), { fault: 'a content filter withheld the answer' }],
+    ...['error', 'abort', 'insufficient_system_resource', 'model_length', null].map((reason) => [
+      completion({ content: 'I would' }, reason),
+      { fault: `the answer broke off, with the finish_reason ${JSON.stringify(reason)}` },
+    ]),
+    [
+      { body: { choices: [{ message: { content: 'I would' }, error: { message: 'gone' } }] } },
+      { fault: 'the answer broke off: gone' },
+    ],
+    [completion({ content: 'yes' }, 'eos'), { answer: 'yes' }],
+    [{ body: { choices: [{ message: { content: 'yes' } }] } }, { answer: 'yes' }],
     [completion({ content: ' \n' }), { fault: 'the reply has neither text nor a tool call' }],
     [completion({}), { fault: 'the reply has neither text nor a tool call' }],
     [{ body: { error: { message: 'overloaded' } } }, { fault: 'overloaded' }],

@@ -57,6 +57,13 @@ it('sees a change to a module that the adapter imports', async () => {
   expect(await spikeWith(f, edits)).toEqual([0, 'ship', 'holds', []]);
 });
 
+it('starts red on a producer that fails, and ships once it prints', async () => {
+  const producers = { api: { command: [process.execPath, 'print.mjs'], emits: 'v1' } };
+  const f = inside({ ...fare(({ matrix }) => Object.assign(matrix, { producers })), 'print.mjs': 'process.exit(1);' });
+  const printing = `console.log(${JSON.stringify(f.read('old.json'))});`;
+  expect(await spikeWith(f, [() => f.write({ 'print.mjs': printing })])).toEqual([0, 'ship', 'holds', []]);
+});
+
 it('kills at the deadline, with what was still wrong', async () => {
   const f = inside(broken());
   const answer = await f.answer(1, ['spike', '--minutes', '0.001', '--out', 'out', '--dry-run']);

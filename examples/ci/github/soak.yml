@@ -14,7 +14,7 @@ jobs:
     if: ${{ vars.FOURCELL_MODEL_URL != '' }}
     continue-on-error: true
     runs-on: ubuntu-latest
-    timeout-minutes: 60
+    timeout-minutes: 70
     steps:
       - uses: actions/checkout@v6
         with:
@@ -25,12 +25,14 @@ jobs:
           node-version: 22
       - run: npm ci
       - name: Record the missing answers
+        # It stops well before the job would, which leaves time to keep the answers that were paid for.
+        timeout-minutes: 50
         env:
           FOURCELL_MODEL_URL: ${{ vars.FOURCELL_MODEL_URL }}
           FOURCELL_MODEL_KEY: ${{ secrets.FOURCELL_MODEL_KEY }}
         run: node_modules/.bin/fourcell soak --max-requests 200
       - uses: actions/upload-artifact@v7
-        if: ${{ !cancelled() }}
+        if: ${{ always() }}
         with:
           name: fourcell-recordings
           path: fixtures/recordings
