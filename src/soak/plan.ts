@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import { own } from '../json/value.js';
 import type { Model, Project } from '../project/project.js';
 import { recordingFile, recordingKey } from '../project/recordings.js';
-import type { Texts } from '../run/recordings.js';
+import type { ShownTexts } from '../run/recordings.js';
 
 /** One text that a model is shown, and how far its recording has got. */
 export interface PlannedRecording {
@@ -16,7 +16,7 @@ export interface PlannedRecording {
 }
 
 /** Consumers that share a model and a folder share their recordings, so each file is listed once. */
-export function planRecordings({ consumers, dir }: Project, texts: Texts): PlannedRecording[] {
+export function planRecordings({ consumers, dir }: Project, texts: ShownTexts): PlannedRecording[] {
   const byFile = new Map<string, PlannedRecording>();
   for (const { name, model } of consumers) {
     if (!model) continue;
