@@ -68,7 +68,6 @@ export async function spike(project: Project, { minutes, onTick, onRun, ...sessi
   const timeUp = start + minutes * 60_000;
   let deadline = Math.max(timeUp, start + FIRST_RUN_MS);
   const pinned = pinsOf(project);
-  const stateOfCode = codeState(project);
   const stopper = new AbortController();
   let last: Pick<SpikeEnd, 'findings' | 'error'> = { findings: [] };
   let running: Promise<void> | undefined;
@@ -101,7 +100,7 @@ export async function spike(project: Project, { minutes, onTick, onRun, ...sessi
       const began = performance.now();
       const ended = end;
       if (ended && 'thrown' in ended) throw ended.thrown;
-      const state = stateOfCode();
+      const state = codeState(project);
       if (pinChanges(project, pinned, ended !== undefined || (seen ?? state) !== state).length > 0) {
         await sleep(SETTLE_MS);
         const changed = pinChanges(project, pinned, true).map(({ path }) => path);

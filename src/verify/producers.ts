@@ -3,7 +3,7 @@ import { FourcellError } from '../problems/error.js';
 import { type Capture, capture } from '../process/capture.js';
 import type { Producer, Project } from '../project/project.js';
 import type { ProducerResult } from './answer.js';
-import { asPayload, Tally, type Verified } from './tally.js';
+import { asPayload, ProblemTally, type Verified } from './tally.js';
 import { versionIssues } from './version-issues.js';
 
 export interface ProducerOptions extends Pick<Capture, 'onOutput' | 'signal'> {
@@ -17,14 +17,14 @@ export async function checkProducer(
   project: Project,
   producer: Producer,
   { onCase, ...options }: ProducerOptions,
-): Promise<{ result: ProducerResult; tally: Tally }> {
+): Promise<{ result: ProducerResult; tally: ProblemTally }> {
   const { name, emits, command: argv, timeoutMs, position } = producer;
   const source = `producer ${name}`;
   const output = await capture({ name: source, argv, dir: project.dir, timeoutMs, ...options }).catch((thrown) => {
     const failed = thrown instanceof FourcellError && thrown.code === 'upstream';
     throw failed ? new ProducerError(thrown.code, thrown.message, thrown.hint) : thrown;
   });
-  const tally = new Tally(onCase);
+  const tally = new ProblemTally(onCase);
   let sawOldSpelling = false;
   const examine = asPayload((payload) => {
     sawOldSpelling ||= dualOf(project, emits).isDual(payload);

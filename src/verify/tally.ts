@@ -36,7 +36,7 @@ export function asPayload(issuesOf: (payload: Json) => ContractIssue[]): Examine
 }
 
 /** Counts what was checked, and keeps the first problems. `onCase` hears of everything. */
-export class Tally {
+export class ProblemTally {
   checked = 0;
   failed = 0;
   omitted = 0;

@@ -10,7 +10,7 @@ import { ALLOWLIST, SCHEMA_SUFFIX, type ToolSet } from '../schema/tool-set.js';
 import { callFinder } from './calls.js';
 import type { ToolCall, ToolResult } from './results.js';
 import { schemaIssues } from './schema-issues.js';
-import { type ContractIssue, type Examine, type Examined, type Tally, wholeIssue } from './tally.js';
+import { type ContractIssue, type Examine, type Examined, type ProblemTally, wholeIssue } from './tally.js';
 
 const LONGEST_NAME = 200;
 
@@ -41,7 +41,7 @@ export class ToolChecks {
   }
 
   /** Reports what only the end of all inputs shows. */
-  close(tally: Tally): void {
+  close(tally: ProblemTally): void {
     for (const { name } of this.set.tools.filter((tool) => tool.inputSchema === undefined && !this.called.has(tool))) {
       const source = nameOf(this.set.files[0] as string);
       tally.flag(source, 'no-schema', `${name} is allowed, but has no schema`, this.cureForNoSchema(name));

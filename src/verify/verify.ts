@@ -10,7 +10,7 @@ import type { VerifyAnswer } from './answer.js';
 import { readInputs } from './inputs.js';
 import { checkProducer, type ProducerOptions } from './producers.js';
 import { schemaIssues } from './schema-issues.js';
-import { asPayload, type Examine, Tally } from './tally.js';
+import { asPayload, type Examine, ProblemTally } from './tally.js';
 import { ToolChecks } from './tool-issues.js';
 import { versionIssues } from './version-issues.js';
 
@@ -21,7 +21,7 @@ export interface Contract extends Pick<VerifyAnswer, 'mode' | 'against'> {
   /** Starts on one input. */
   open(): Examine;
   /** Adds what only the end of all inputs shows. */
-  close?(tally: Tally): void;
+  close?(tally: ProblemTally): void;
 }
 
 export type Inputs = { paths: string[]; stdin: NodeJS.ReadableStream } | { argv: string[] };
@@ -51,11 +51,11 @@ export function toolsContract(path: string, warn: (text: string) => void): Contr
     throw new FourcellError('invalid-file', `${nameOf(file)} defines no tool`, hint);
   }
   const checks = new ToolChecks(set, warn);
-  const [open, close] = [() => checks.open(), (tally: Tally) => checks.close(tally)];
+  const [open, close] = [() => checks.open(), (tally: ProblemTally) => checks.close(tally)];
   return { mode: 'tools', against: nameOf(file), files: set.files, open, close };
 }
 
-function answerOf({ mode, against }: Pick<Contract, 'mode' | 'against'>, tallies: Tally[]): VerifyAnswer {
+function answerOf({ mode, against }: Pick<Contract, 'mode' | 'against'>, tallies: ProblemTally[]): VerifyAnswer {
   const sum = (key: 'checked' | 'failed' | 'omitted'): number => tallies.reduce((n, tally) => n + tally[key], 0);
   const problems = tallies.flatMap((tally) => tally.problems);
   const counts = { checked: sum('checked'), failed: sum('failed'), problems, omitted: sum('omitted') };
@@ -68,7 +68,7 @@ export async function verifyInputs(
   inputs: Inputs,
   { warn, ...options }: ProducerOptions & { warn(text: string): void },
 ): Promise<VerifyAnswer> {
-  const tally = new Tally(options.onCase);
+  const tally = new ProblemTally(options.onCase);
   const empty: string[] = [];
   const sources: string[] = [];
   const note = (source: string, held: boolean): void => {

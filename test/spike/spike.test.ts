@@ -1,6 +1,7 @@
 import { rmSync } from 'node:fs';
 import { expect, it } from 'vitest';
 import { loadProject } from '../../src/project/load.js';
+import { codeState } from '../../src/spike/code-state.js';
 import { openSchemas } from '../../src/spike/open-schemas.js';
 import { closed, fare, upgradeBy } from '../support/projects.js';
 import { inside } from '../verify/support.js';
@@ -16,7 +17,8 @@ const mended = { 'up.mjs': fare()['up.mjs'] };
 /** Runs a spike, and makes the next edit each time that it reports a run which does not hold. */
 async function spikeWith(f, edits, ...args) {
   const onStderr = () => edits.shift()?.();
-  const { code, stdout } = await f.exec(['spike', '--minutes', '1.5', '--json', '-v', ...args], { onStderr });
+  const { code, stdout, stderr } = await f.exec(['spike', '--minutes', '1.5', '--json', '-v', ...args], { onStderr });
+  expect(stdout, stderr).not.toBe('');
   const { verdict, reason, changed } = JSON.parse(stdout);
   return [code, verdict, reason, changed];
 }
@@ -57,9 +59,26 @@ it('sees a change to a module that the adapter imports', async () => {
   expect(await spikeWith(f, edits)).toEqual([0, 'ship', 'holds', []]);
 });
 
+it('watches the folders that imports lead to, and no installed package', () => {
+  const files = Object.entries(fare()).map(([name, content]) => [`app/${name}`, content]);
+  const f = inside({ ...Object.fromEntries(files), 'shared/a.mjs': '', 'top.mjs': '' });
+  f.write({ 'app/up.mjs': `import '../shared/a.mjs';\nimport '../top.mjs';\n${f.read('app/up.mjs')}` });
+  const project = loadProject('app/matrix.yaml');
+  const isSeen = (file) => codeState(project) !== (f.write({ [file]: 'edited' }) && codeState(project));
+  const [seen, unseen] = [
+    ['app/deep/.env', 'shared/deep/b.py', 'top.mjs'],
+    ['other/c.mjs', 'app/node_modules/d/e.js'],
+  ];
+  expect([...seen, ...unseen].filter(isSeen)).toEqual(seen);
+});
+
 it('starts red on a producer that fails, and ships once it prints', async () => {
   const producers = { api: { command: [process.execPath, 'print.mjs'], emits: 'v1' } };
-  const f = inside({ ...fare(({ matrix }) => Object.assign(matrix, { producers })), 'print.mjs': 'process.exit(1);' });
+  const f = inside({
+    ...broken(({ matrix }) => Object.assign(matrix, { producers })),
+    ...mended,
+    'print.mjs': 'process.exit(1);',
+  });
   const printing = `console.log(${JSON.stringify(f.read('old.json'))});`;
   expect(await spikeWith(f, [() => f.write({ 'print.mjs': printing })])).toEqual([0, 'ship', 'holds', []]);
 });
