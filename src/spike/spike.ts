@@ -9,6 +9,7 @@ import { counted } from '../problems/words.js';
 import { loadProject } from '../project/load.js';
 import type { Project } from '../project/project.js';
 import { runProject } from '../run/run.js';
+import { ProducerError } from '../verify/producers.js';
 import { codeState } from './code-state.js';
 
 export interface SpikeAnswer {
@@ -67,7 +68,6 @@ export async function spike(project: Project, { minutes, onTick, onRun, ...sessi
   const timeUp = start + minutes * 60_000;
   let deadline = Math.max(timeUp, start + FIRST_RUN_MS);
   const pinned = pinsOf(project);
-  const stateOfCode = codeState(project);
   const stopper = new AbortController();
   let last: Pick<SpikeEnd, 'findings' | 'error'> = { findings: [] };
   let running: Promise<void> | undefined;
@@ -86,7 +86,8 @@ export async function spike(project: Project, { minutes, onTick, onRun, ...sessi
       else onRun(`${counted(findings.length, 'finding')}: ${findings[0]?.message}`);
     } catch (thrown) {
       if (stopper.signal.aborted) return;
-      if (isFirst || !(thrown instanceof FourcellError)) end = { thrown };
+      // A failing producer may be the very thing to mend. Any other error at the start is in the set-up.
+      if (!(thrown instanceof FourcellError) || (isFirst && !(thrown instanceof ProducerError))) end = { thrown };
       else {
         last = { ...last, error: thrown.message };
         onRun(thrown.message);
@@ -99,7 +100,7 @@ export async function spike(project: Project, { minutes, onTick, onRun, ...sessi
       const began = performance.now();
       const ended = end;
       if (ended && 'thrown' in ended) throw ended.thrown;
-      const state = stateOfCode();
+      const state = codeState(project);
       if (pinChanges(project, pinned, ended !== undefined || (seen ?? state) !== state).length > 0) {
         await sleep(SETTLE_MS);
         const changed = pinChanges(project, pinned, true).map(({ path }) => path);
