@@ -153,7 +153,7 @@ export interface TraceSource {
   name: string;
   files: string[];
   command?: string[] | undefined;
-  format?: 'openai' | 'anthropic' | 'mcp' | 'har' | undefined;
+  format?: 'openai' | 'anthropic' | 'mcp' | 'har' | 'otlp' | undefined;
   tool?: string[] | undefined;
   url?: string[] | undefined;
   recordsPath?: Path | undefined;

@@ -25,12 +25,14 @@ export function readTraces(
       file.report(
         [...at, 'tool'],
         'tool needs a format that has tools',
-        'Add format: openai, anthropic or mcp.',
+        'Add format: openai, anthropic, mcp or otlp.',
         'key',
       );
     }
     if (raw.url && format !== 'har') file.report([...at, 'url'], 'url only goes with har', 'Add format: har.', 'key');
-    if (trafficOnly && !raw.consumerPath) {
+    // The record that is made of a span says who called, and when.
+    const isSpan = format === 'otlp';
+    if (trafficOnly && !raw.consumerPath && !isSpan) {
       file.report(at, `${name} is trafficOnly but does not say who called`, 'Add consumerPath and timePath.', 'key');
     }
     const paths = (key: keyof RawSource & (`${string}Path` | 'redact'), wildcards: boolean = false): Path[] =>
@@ -50,9 +52,9 @@ export function readTraces(
       recordsPath: paths('recordsPath', true)[0],
       payloadPath: paths('payloadPath')[0],
       versionPath: paths('versionPath')[0],
-      consumerPaths: paths('consumerPath'),
+      consumerPaths: isSpan && !raw.consumerPath ? [['caller']] : paths('consumerPath'),
       ignoreLabels: listOf(raw.ignoreLabels),
-      timePath: paths('timePath')[0],
+      timePath: paths('timePath')[0] ?? (isSpan ? ['time'] : undefined),
       contextPath: paths('contextPath')[0],
       redact: paths('redact', true),
     };

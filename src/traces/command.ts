@@ -16,11 +16,13 @@ export async function* outputOf({ name, command, cwd, signal }: CommandInput): A
     program.process.stdout.destroy();
     await program.ended;
   }
-  const { code, how } = await program.ended;
+  const { code, signal: killedBy, how } = await program.ended;
   if (code === 0) return;
   throw new FourcellError(
     'upstream',
     [name, `${command[0]} ${how}`, program.stderr().slice(-2000).trim()].filter(Boolean).join(': '),
-    'Run the command by hand. It must print JSON Lines and exit with 0.',
+    killedBy
+      ? 'Its output may be cut off. Look for what killed it, such as a limit on memory or time.'
+      : 'Run the command by hand. It must print JSON Lines and exit with 0.',
   );
 }

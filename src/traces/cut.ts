@@ -1,5 +1,6 @@
 import { createReadStream, statSync } from 'node:fs';
 import { encodingOf, fileError, onFile } from '../files/read.js';
+import { FourcellError } from '../problems/error.js';
 import { outputOf } from './command.js';
 import { cutLines, cutPicked } from './cutters.js';
 import { FormatPicker } from './format-picker.js';
@@ -54,6 +55,11 @@ async function* streamed(input: TraceInput, selection: Selection): AsyncGenerato
     let layout: TraceLayout | undefined;
     for (const size of HEAD_SIZES) layout ??= layoutOf(await text.head(size), size, selection);
     layout ??= 'lines';
+    if (layout === 'csv') {
+      const cure =
+        'Export it as JSON Lines, or give the source a command that converts it: [mlr, --icsv, --ojsonl, cat, FILE]. payloadPath may name a column that holds JSON.';
+      throw new FourcellError('invalid-file', `${input.name} holds CSV, not JSON`, cure);
+    }
     const { format, recordsPath } = selection;
     const picker = format ? new FormatPicker(layout, format, selection) : new Picker(layout, recordsPath);
     for await (const cut of format || layout !== 'lines' ? cutPicked(text, picker, onDamage) : cutLines(text)) {

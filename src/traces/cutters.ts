@@ -39,12 +39,13 @@ export async function* cutPicked(
     return { meta, bytes: Buffer.concat(parts.splice(0)) };
   };
   function* pack(): Iterable<Cut> {
-    for (const { line, path, bytes = Buffer.alloc(0), end, unreadable } of picker.picked.splice(0)) {
-      const entry: PackedRecord = [line - firstLine + 1, bytes.length, path];
+    for (const { line, path, parts: more, end, unreadable } of picker.picked.splice(0)) {
+      const length = more.reduce((sum, part) => sum + part.length, 0);
+      const entry: PackedRecord = [line - firstLine + 1, length, path];
       if (unreadable !== undefined) entry.push(unreadable);
       entries.push(entry);
-      parts.push(bytes);
-      size += bytes.length;
+      parts.push(...more);
+      size += length;
       if (size < PIECE_BYTES && entries.length < MOST_ENTRIES && end - firstOffset < MOST_SCANNED) continue;
       firstOffset = end;
       yield cut(line);

@@ -1,28 +1,35 @@
 import type { Key } from '../json/path.js';
 import { MAX_DEPTH } from '../json/value.js';
-import { RECORDINGS, type Sketch, type Turn } from './formats.js';
+import type { Recording, Sketch, Turn } from './formats/recording.js';
+import { RECORDINGS } from './formats/recordings.js';
 import type { TraceLayout } from './layout.js';
-import { PendingCalls } from './pending-calls.js';
+import { Pairing } from './pairing.js';
 import { type Picked, Picker } from './picker.js';
-import { type Selection, type TraceFormat, UNREADABLE } from './piece.js';
+import { MAX_RECORD_BYTES, type Selection, type TraceFormat, UNREADABLE } from './piece.js';
 import { OPEN_LIST, OPEN_OBJECT, QUOTE } from './tokens.js';
 import { urlGlobs } from './url-globs.js';
+
+/** The text of those members of an object that say where the turns inside it come from. */
+type Scope = Record<string, Buffer>;
 
 interface Found extends Picked {
   turn?: Turn;
   location?: Key[];
   selected?: boolean;
+  /** Its own and those of the objects around it. They fill up as the scan goes on. */
+  scopes?: Scope[];
 }
 
 const UNSKETCHED: Sketch = {};
 
 function choiceOf({ format, tool, url }: Selection): ((name: string) => boolean) | undefined {
   if (format === 'har') return url?.length ? urlGlobs(url) : undefined;
-  return tool?.length ? (name) => tool.includes(name) : undefined;
+  // A span's tool is told once it is parsed.
+  return tool?.length && format !== 'otlp' ? (name) => tool.includes(name) : undefined;
 }
 
-/** Whether a result and the call after it are two members of one object, written in that order. */
-function arePair({ turn: answer, location: a = [] }: Found, { turn: call, location: b = [] }: Found): boolean {
+/** Whether a call and its answer are two members of one object. */
+function arePair({ turn: call, location: a = [] }: Found, { turn: answer, location: b = [] }: Found): boolean {
   if (call?.is !== 'call' || answer === undefined || answer.is === 'call' || answer.id !== call.id) return false;
   return (
     a.length === b.length && typeof a.at(-1) === 'string' && a.every((key, i) => (key === b[i]) === i < a.length - 1)
@@ -34,23 +41,24 @@ function arePair({ turn: answer, location: a = [] }: Found, { turn: call, locati
  * until then, each open object has a sketch.
  */
 export class FormatPicker extends Picker {
-  private readonly recording: (typeof RECORDINGS)[TraceFormat];
-  private readonly chosen: ((name: string) => boolean) | undefined;
-  private readonly pending = new PendingCalls();
+  private readonly recording: Recording;
+  private readonly pairing: Pairing;
   /** For each open value, by its depth. */
   private readonly firstBytes: number[] = [];
   private readonly sketches: (Sketch | undefined)[] = [];
+  private readonly scopes: Scope[] = [];
 
   constructor(layout: TraceLayout, format: TraceFormat, selection: Selection) {
     super(layout, selection.recordsPath);
     this.recording = RECORDINGS[format];
-    this.chosen = choiceOf(selection);
+    this.pairing = new Pairing(choiceOf(selection), this.recording.idsRepeat);
   }
 
   protected override enter(first: number, start: number): boolean {
     this.follow(first, start);
     this.firstBytes[this.depth] = first;
     this.sketches[this.depth] = undefined;
+    if (this.recording.origins && (first === OPEN_OBJECT || first === OPEN_LIST)) this.scopes[this.depth] = {};
     return this.depth < MAX_DEPTH;
   }
 
@@ -67,6 +75,10 @@ export class FormatPicker extends Picker {
       parent[key] = member === 'null' && first !== QUOTE ? undefined : member;
       sketches[depth - 1] = parent;
     }
+    if (typeof key === 'string' && this.recording.origins?.includes(key)) {
+      const start = this.starts[depth] as number;
+      if (end - start <= MAX_RECORD_BYTES) (this.scopes[depth - 1] as Scope)[key] = this.slice(start, end);
+    }
     this.unfollow(end);
   }
 
@@ -77,30 +89,34 @@ export class FormatPicker extends Picker {
     for (const inner of within.reverse()) {
       if (!this.recording.data.has(inner.location?.[depth] as Key)) this.held.push(inner);
     }
-    const found =
-      turn?.is === 'call' ? { line: 0, path: '', end } : this.pick(end, turn ? undefined : UNREADABLE.depth);
-    this.hold(Object.assign(found, { turn, location: this.location.slice(0, depth), selected }));
+    const found: Found =
+      turn?.is === 'call' ? { line: 0, path: '', parts: [], end } : this.pick(end, turn ? undefined : UNREADABLE.depth);
+    const scopes = this.scopes.slice(0, depth + 1);
+    this.hold(Object.assign(found, { turn, location: this.location.slice(0, depth), selected, scopes }));
   }
 
   protected override settle(found: Found[]): void {
     for (let i = 0; i < found.length; i++) {
-      const [current, next] = [found[i] as Found, found[i + 1]];
-      if (next && arePair(current, next)) this.join(found[++i] as Found);
-      this.join(current);
+      const [one, next] = [found[i] as Found, found[i + 1]];
+      const pair = next && (arePair(one, next) ? [one, next] : arePair(next, one) && [next, one]);
+      // A call and its answer in one object are a connection to themselves, whatever else is pending.
+      if (pair) i++;
+      for (const each of pair || [one]) this.join(each, pair ? 'pair' : undefined);
     }
   }
 
-  private join(found: Found): void {
-    const { turn } = found;
-    if (turn === undefined) this.picked.push(found);
-    else if (turn.is === 'call') {
-      if (turn.id !== undefined) this.pending.add(turn.id, turn.name);
-    } else {
-      const call = turn.id === undefined ? undefined : this.pending.take(turn.id);
-      const name = turn.name || call?.name;
-      if (!found.selected || name === null || (turn.is === 'reply' && call === undefined)) return;
-      if (this.chosen && name === undefined) this.picked.push({ ...found, unreadable: UNREADABLE.tool });
-      else if (this.chosen?.(name as string) !== false) this.picked.push(found);
+  private join(found: Found, connection: string | undefined): void {
+    const { turn, scopes } = found;
+    // What lacks the recordsPath, or is too deep to search, is reported whatever it holds.
+    if (!turn || !scopes) {
+      this.picked.push(found);
+      return;
     }
+    const origin = this.recording.origins?.flatMap((key) => scopes.findLast((scope) => scope[key])?.[key] ?? [])[0];
+    const wanted = this.pairing.hear(turn, connection ?? this.recording.connectionOf?.(origin) ?? '');
+    if (wanted === false || !found.selected) return;
+    if (wanted === undefined) found.unreadable = UNREADABLE.tool;
+    if (found.unreadable === undefined) found.parts = this.recording.withOrigin?.(found.parts, origin) ?? found.parts;
+    this.picked.push(found);
   }
 }

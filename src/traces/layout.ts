@@ -3,13 +3,15 @@ import { Survey } from './survey.js';
 import { NEWLINE, OPEN_LIST, OPEN_OBJECT } from './tokens.js';
 
 /** `long-line` is a document on one line, or JSON Lines whose first line is too long to see past. */
-export type TraceLayout = 'lines' | 'document' | 'long-line';
+export type TraceLayout = 'lines' | 'document' | 'long-line' | 'csv';
 
 /** How much of an input is looked at. Each size is tried only if the one before showed too few lines. */
 export const HEAD_SIZES = [64 * 1024, 1024 * 1024, 4 * 1024 * 1024, MAX_RECORD_BYTES + 64 * 1024];
 const ENOUGH_LINES = 4;
 const MOST_LINES = 200;
 const PADDING = new Set([0x20, 0x09, 0x0d, 0xef, 0xbb, 0xbf]);
+const COLUMN_NAMES = /^"?[\p{L}_@][^,;\t|:{}[\]]*([,;\t|])[^:{}[\]]*$/u;
+const JSON_CELL = /(?:^|[,;\t|])"\[?\{""/;
 
 interface Line {
   number: number;
@@ -41,6 +43,16 @@ function linesOf(head: Buffer): Line[] {
   return lines;
 }
 
+/** Column names over a row, or JSON in a quoted cell, and no line of JSON in sight. A title may come first. */
+function isCsv(lines: Line[]): boolean {
+  if (lines.some(({ bytes }) => isContainer(bytes))) return false;
+  const texts = lines.slice(0, 8).map(({ bytes }) => bytes.toString('utf8', 0, 2000).trim());
+  return texts.some((text, i) => {
+    const separator = COLUMN_NAMES.exec(text)?.[1];
+    return JSON_CELL.test(text) || (separator !== undefined && texts[i + 1]?.includes(separator));
+  });
+}
+
 function ofOneLine({ bytes }: Line, complete: boolean, selection: Selection): TraceLayout {
   if (!isContainer(bytes)) return 'lines';
   const looksInside = bytes[0] === OPEN_LIST || selection.recordsPath !== undefined || selection.format !== undefined;
@@ -68,6 +80,7 @@ export function layoutOf(head: Buffer, size: number, selection: Selection): Trac
   if (first?.whole && second?.whole) return 'lines';
   if (!complete && lines.length < ENOUGH_LINES && size !== HEAD_SIZES.at(-1)) return undefined;
   if (first === undefined) return 'lines';
+  if (isCsv(lines)) return 'csv';
   if (second === undefined) return ofOneLine(first, complete, selection);
   // With so few lines in sight, the last is unfinished only because the head ends.
   if (!complete && lines.length < ENOUGH_LINES) return first.opens ? 'document' : 'lines';

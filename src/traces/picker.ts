@@ -9,8 +9,8 @@ export interface Picked {
   line: number;
   /** Empty for a whole line or document. */
   path: string;
-  /** Undefined if there are too many to keep. */
-  bytes?: Buffer | undefined;
+  /** Its text, in parts. There are none if it is too long to keep. */
+  parts: Buffer[];
   /** The offset in the input at which it ends. */
   end: number;
   unreadable?: string | undefined;
@@ -112,9 +112,9 @@ export class Picker extends Scanner {
   /** The value being left, as a record. */
   protected pick(end: number, unreadable?: string): Picked {
     const [start, line] = [this.starts[this.depth] as number, this.startLines[this.depth] as number];
-    const bytes = end - start > MAX_RECORD_BYTES ? undefined : this.slice(start, end);
+    const parts = end - start > MAX_RECORD_BYTES ? [] : [this.slice(start, end)];
     const path = this.depth === 0 ? '' : formatPath(this.location.slice(0, this.depth));
-    return { line, path, bytes, end, unreadable: unreadable ?? (bytes ? undefined : UNREADABLE.size) };
+    return { line, path, parts, end, unreadable: unreadable ?? (parts.length > 0 ? undefined : UNREADABLE.size) };
   }
 
   protected override endLine(end: number, torn: boolean): void {

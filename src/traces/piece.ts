@@ -8,7 +8,7 @@ export type TraceInput = { name: string } & (
   | { command: string[]; cwd: string; signal?: AbortSignal }
 );
 
-export type TraceFormat = 'openai' | 'anthropic' | 'mcp' | 'har';
+export type TraceFormat = 'openai' | 'anthropic' | 'mcp' | 'har' | 'otlp';
 
 /** Which values of an input are its records. */
 export interface Selection {
@@ -45,7 +45,7 @@ export interface TraceRecord {
   line: number;
   /** Its place inside the line or document, unless it is the whole of it. */
   path?: string;
-  /** Its exact text, without a line ending or byte order mark. Empty if it is too long to keep. */
+  /** Its exact text, without a line ending or byte order mark. Empty if it is too long to keep. A span's is made. */
   text: string;
   /** Undefined if it is unreadable. */
   value: Json | undefined;
@@ -70,6 +70,7 @@ export const UNREADABLE = {
   path: 'nothing at recordsPath',
   tool: 'a result whose tool cannot be told',
   failed: 'an error result',
+  incomplete: 'a result that was cut off',
   empty: 'a result with no text',
   status: 'an HTTP status outside 2xx',
   body: 'a response with no body',

@@ -1,8 +1,11 @@
 import { isNumeric, type Json } from '../json/value.js';
 import { parseTime } from '../project/time.js';
+import { writtenTime } from './written-time.js';
 
+const YEAR_1971 = 31_536_000_000;
 const YEAR_2200 = 7_258_118_400_000;
-const UTC_TIME = /^\d{4}-\d\d-\d\dT([01]\d|2[0-3]):[0-5]\d:[0-5]\d(\.\d{3,9})?Z$/;
+const UTC_TIME = /^\d{4}-\d\d-\d\dT(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.\d{3,9})?Z$/;
+const EPOCH = /^\d+(?:\.\d+)?(?:[eE]\+?\d+)?$|^\/Date\((\d+)(?:[+-]\d{4})?\)\/$/;
 
 let lastDate = '';
 let lastMidnight: number | undefined;
@@ -19,17 +22,30 @@ function utcTime(text: string): number | undefined {
   return lastMidnight === undefined ? undefined : lastMidnight + seconds * 1000 + milliseconds;
 }
 
+/** An epoch's size tells its unit. The finer units count only from 2001, which keeps out the ticks of .NET and Windows. */
+function epochTime(epoch: number): number | undefined {
+  if (epoch < 1e14) return Math.round(epoch < 1e11 ? epoch * 1000 : epoch);
+  // A double is up to a few hundred nanoseconds out, which must not cost a millisecond.
+  const time = Math.floor(epoch / (epoch < 1e17 ? 1e3 : 1e6) + 0.0005);
+  return time < 1e12 ? undefined : time;
+}
+
+/** The lengths of 202601051000, and of the same with seconds and with milliseconds. As epochs, no log has those. */
+const mayBeCompact = (epoch: number): boolean => [1e10, 1e12, 1e15].some((unit) => Math.floor(epoch / unit) === 20);
+
 function millisecondsOf(value: Json | undefined): number | undefined {
   if (typeof value === 'string') {
     if (UTC_TIME.test(value)) return utcTime(value);
-    if (!/^\d{9,}(\.\d+)?$/.test(value)) return parseTime(value);
+    const match = EPOCH.exec(value.trim());
+    if (!match) return parseTime(value) ?? writtenTime(value);
+    if (match[1] !== undefined) return Number(match[1]);
   } else if (!isNumeric(value)) return undefined;
   const epoch = Number(value);
-  return Math.round(epoch < 1e11 ? epoch * 1000 : epoch);
+  return (mayBeCompact(epoch) ? writtenTime(String(value)) : undefined) ?? epochTime(epoch);
 }
 
-/** ISO 8601, or epoch seconds or milliseconds. What lies before 1970 or after 2200 is no time of a record. */
+/** When a record was written, unless that cannot be told for sure. A time in 1970 is a zero or an uptime. */
 export function timeOf(value: Json | undefined): number | undefined {
   const time = millisecondsOf(value);
-  return time !== undefined && time >= 0 && time < YEAR_2200 ? time : undefined;
+  return time !== undefined && time >= YEAR_1971 && time < YEAR_2200 ? time : undefined;
 }

@@ -1,5 +1,6 @@
 import { tryDecode } from '../files/read.js';
-import { RECORDINGS } from './formats.js';
+import { readSpan } from './formats/otlp.js';
+import { RECORDINGS } from './formats/recordings.js';
 import { Picker } from './picker.js';
 import { BLOCK_BYTES, type PackedRecord, type Piece, type Selection, type TraceRecord, UNREADABLE } from './piece.js';
 import { readRange, type WholeLines } from './ranges.js';
@@ -46,7 +47,7 @@ function* readLines({ bytes, oversize }: WholeLines, { keepSpelling }: Selection
 }
 
 function* readPacked(bytes: Buffer, entries: PackedRecord[], lines: number, selection: Selection): Records {
-  const { format, keepSpelling } = selection;
+  const { format, tool, keepSpelling } = selection;
   const whole = tryDecode(bytes);
   // Only in ASCII are offsets in the bytes also offsets in the text.
   const all = whole?.length === bytes.length ? new RecordText(whole, keepSpelling) : undefined;
@@ -59,11 +60,12 @@ function* readPacked(bytes: Buffer, entries: PackedRecord[], lines: number, sele
         ? all.record(line, start, end)
         : loneRecord(bytes.subarray(start, end), line, unreadable, keepSpelling);
     if (path !== '') record.path = path;
-    if (format !== undefined && record.value !== undefined) {
+    const isRecord = format !== 'otlp' || readSpan(record, tool);
+    if (format !== undefined && record.value !== undefined && isRecord) {
       const carried = RECORDINGS[format].carriedBy(record.value);
       Object.assign(record, carried, 'unreadable' in carried && { value: undefined, envelope: record.value });
     }
-    yield record;
+    if (isRecord) yield record;
   }
   return lines;
 }
@@ -73,8 +75,11 @@ function* readInsideLines({ bytes, oversize }: WholeLines, { recordsPath, keepSp
   for (let at = 0; at < bytes.length; at += BLOCK_BYTES) {
     picker.push(bytes.subarray(at, at + BLOCK_BYTES));
     if (at + BLOCK_BYTES >= bytes.length) picker.end();
-    for (const { bytes: picked = Buffer.alloc(0), line, path, unreadable } of picker.picked.splice(0)) {
-      yield Object.assign(loneRecord(picked, line, unreadable, keepSpelling), path !== '' && { path });
+    for (const { parts, line, path, unreadable } of picker.picked.splice(0)) {
+      yield Object.assign(
+        loneRecord(parts[0] ?? Buffer.alloc(0), line, unreadable, keepSpelling),
+        path !== '' && { path },
+      );
     }
   }
   if (oversize) yield unreadableRecord(picker.line, '', UNREADABLE.size);

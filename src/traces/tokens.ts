@@ -10,7 +10,7 @@ export const MAX_TOKEN_BYTES = 64 * 1024;
 /** The bytes of numbers, `true`, `false` and `null`. */
 export const IS_BARE = Uint8Array.from({ length: 256 }, (_, byte) => Number(/[\w.+-]/.test(String.fromCharCode(byte))));
 
-/** Python writes NaN and Infinity. They spoil the record that holds them, but not the document around it. */
+/** Python's NaN and Infinity, and leading zeros, spoil the record that holds them but not the document around it. */
 export const BARE_VALUE = /^(?:true|false|null|NaN|\d+|-?(?:Infinity|(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?))$/;
 const CACHED_BYTES = 32;
 const cache: string[] = new Array(4096).fill('');

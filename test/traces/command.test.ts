@@ -22,6 +22,16 @@ it('fails with the end of stderr', async () => {
   });
 });
 
+it.skipIf(process.platform === 'win32')('fails when the command is killed, however whole its output', async () => {
+  await expect(readInput(node(`fs.writeSync(1, '{}\\n'); process.kill(process.pid, 'SIGKILL')`))).rejects.toMatchObject(
+    {
+      code: 'upstream',
+      message: expect.stringMatching(/^log: .* was killed by SIGKILL$/),
+      hint: expect.stringContaining('cut off'),
+    },
+  );
+});
+
 it('says when the program is not installed', async () => {
   await expect(readInput({ command: ['fourcell-absent-program'], cwd: process.cwd() })).rejects.toMatchObject({
     code: 'cannot-start',

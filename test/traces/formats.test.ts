@@ -38,6 +38,26 @@ describe('openai', () => {
     ]);
   });
 
+  it('reads mcp_call items, statuses and namespaces, and no tool that a search found', async () => {
+    const item = (more) => ({ type: 'mcp_call', server_label: 'shop', name: 'quote', error: null, ...more });
+    const asked = (call_id, namespace) => ({ type: 'function_call', call_id, namespace, name: 'quote' });
+    const output = (call_id, text, status) => ({ type: 'function_call_output', call_id, output: text, status });
+    const text = jsonLines([
+      item({ status: 'calling', output: null }),
+      item({ status: 'completed', output: '1' }),
+      item({ error: 'down' }),
+      item({ name: 'other', output: '2' }),
+      { type: 'tool_search_output', tools: [{ type: 'function', name: 'quote', examples: [result('z', '0')] }] },
+      [asked('a', 'shop'), asked('b', 'bank')],
+      output('a', '', 'in_progress'),
+      output('a', '3', 'completed'),
+      output('b', '{"a', 'incomplete'),
+    ]);
+    const ofShop = ['2: "1"', '3: ! an error result', '8: "3"'];
+    expect(await outlineOf(text, selection)).toEqual([...ofShop, '9: ! a result that was cut off']);
+    expect(await outlineOf(text, { format: 'openai', tool: ['shop.quote'] })).toEqual(ofShop);
+  });
+
   it('gives the message as the record', async () => {
     const text = '{ "role": "tool",  "name": "quote", "content": "é" }';
     expect((await read(`[\n${text}]`, selection)).records).toEqual([
@@ -105,6 +125,18 @@ describe('anthropic', () => {
       `2 content[3]: ${JSON.stringify(lookalike)}`,
     ]);
   });
+
+  it('follows a status, keeps toolsets apart, and reads documents', async () => {
+    const text = jsonLines([
+      [use('a', 'find'), use('b', 'find'), { ...use('c', 'find'), toolset_name: 'browser' }],
+      result('a', 'started', { status: 'running' }),
+      result('a', [{ type: 'document', source: { type: 'text', data: '1' } }], { status: 'completed' }),
+      result('b', '2', { status: 'failed' }),
+      result('c', '3', { toolset_name: 'browser' }),
+    ]);
+    expect(await outlineOf(text, { format: 'anthropic', tool: ['find'] })).toEqual(['3: "1"', '4: ! an error result']);
+    expect(await outlineOf(text, { format: 'anthropic', tool: ['browser.find'] })).toEqual(['5: "3"']);
+  });
 });
 
 describe('mcp', () => {
@@ -133,6 +165,63 @@ describe('mcp', () => {
       '8: ! an error result',
       '9: ! an error result',
       `11: ${UNTOLD}`,
+    ]);
+  });
+
+  it('pairs ids within a connection, and reports those that cannot be told apart', async () => {
+    const messages = [call(1, 'quote'), call(1, 'other'), reply(1, { content }), reply(1, { content })];
+    const again = [call(1, 'quote'), reply(1, { content })];
+    expect(await outlineOf(jsonLines([...messages, ...again]), selection)).toEqual([
+      `3: ${UNTOLD}`,
+      `4: ${UNTOLD}`,
+      '6: "1"',
+    ]);
+    const wrapped = messages.map((message, i) => ({ message, session_id: 'ab'[i % 2] }));
+    expect(await outlineOf(jsonLines(wrapped), selection)).toEqual(['3 message: "1"']);
+    const runs = [
+      { log: [call(1, 'other')], connection: 1 },
+      { log: again, connection: 2 },
+    ];
+    expect(await outlineOf(JSON.stringify(runs), selection)).toEqual(['1 [1].log[1]: "1"']);
+    const cancel = { jsonrpc: '2.0', method: 'notifications/cancelled', params: { requestId: 1 } };
+    expect(await outlineOf(jsonLines([call(1, 'other'), cancel, ...again]), selection)).toEqual(['4: "1"']);
+  });
+
+  it('reads embedded resources', async () => {
+    const embedded = (resource) => ({ type: 'resource', resource: { uri: 'quote://a', ...resource } });
+    const contents = [
+      [{ type: 'text', text: 'Here it is:' }, embedded({ text: '2' })],
+      [...content, embedded({ text: '2' })],
+      [embedded({ blob: btoa('3'), mimeType: 'application/json' })],
+      [embedded({ blob: btoa('4'), mimeType: 'image/png' })],
+    ];
+    const text = jsonLines(contents.map((parts, id) => reply(id, { content: parts })));
+    expect(await outlineOf(text, { format: 'mcp' })).toEqual([
+      '1: "2"',
+      '2: "1"',
+      '3: "3"',
+      '4: ! a result with no text',
+    ]);
+  });
+
+  it('waits for the result of a task, or of a call that needs input', async () => {
+    const ask = (id, method, taskId) => ({ jsonrpc: '2.0', id, method, params: { taskId } });
+    const messages = [
+      [call(1, 'quote'), reply(1, { resultType: 'input_required', requestState: 'x' })],
+      [call(2, 'quote'), reply(2, { task: { taskId: 'a', status: 'working' } })],
+      [call(3, 'other'), reply(3, { task: { taskId: 'b', status: 'working' } })],
+      [ask(4, 'tasks/get', 'a'), reply(4, { taskId: 'a', status: 'completed' })],
+      [ask(5, 'tasks/result', 'a'), ask(6, 'tasks/result', 'b'), reply(5, { content }), reply(6, { content })],
+      [7, 8].flatMap((id) => [call(id, 'quote'), reply(id, { resultType: 'task', taskId: `t${id}` })]),
+      [ask(9, 'tasks/get', 't7'), reply(9, { taskId: 't7', status: 'completed', result: { structuredContent: 2 } })],
+      { jsonrpc: '2.0', method: 'notifications/tasks', params: { taskId: 't8', status: 'failed', error: { code: 1 } } },
+      [ask(10, 'tasks/result', 'unseen'), reply(10, { content })],
+    ];
+    expect(await outlineOf(jsonLines(messages), selection)).toEqual([
+      '5 [2]: "1"',
+      '7 [1]: 2',
+      '8: ! an error result',
+      `9 [1]: ${UNTOLD}`,
     ]);
   });
 

@@ -52,6 +52,10 @@ describe('JSON Lines', () => {
     );
   });
 
+  it('keeps an escaped half of a character', async () => {
+    expect((await read('{"a":"\\ud800"}\n')).records.map((r) => r.value)).toEqual([{ a: '\ud800' }]);
+  });
+
   it('keeps spelling when asked', async () => {
     expect((await read('{"a":1.50}\n', { keepSpelling: true })).records[0].value).toEqual({ a: new Exact('1.50') });
   });
@@ -157,6 +161,23 @@ describe('files', () => {
     await expect(readInput({ file: f.path('gone') })).rejects.toMatchObject({ code: 'not-found' });
     await expect(readInput({ file: f.dir })).rejects.toMatchObject({ code: 'invalid-file' });
     await expect(readInput({ file: f.path('log') })).rejects.toThrow('log holds zstd data, not JSON');
+  });
+
+  it.each([
+    'at,price\r\n2026-01-05,1\r\n',
+    'Quotes\n\n"at";"price"\n"x";1,5\n',
+    'at\tprice\nx\t1',
+    'body\n"{""a"":1}"\n',
+  ])('says what to do with the CSV %j', async (log) => {
+    await expect(readInput({ file: folder({ log }).path('log') })).rejects.toMatchObject({
+      message: 'log holds CSV, not JSON',
+      hint: expect.stringContaining('JSON Lines'),
+    });
+  });
+
+  it('takes neither a torn line nor text for CSV', async () => {
+    expect(await both('a","b"\n{"a":1,"b":2}\n')).toEqual(['1: ! not JSON', '2: {"a":1,"b":2}']);
+    expect(await both('INFO 10:00:00,1 up\nINFO 10:00:00,2 down\n')).toEqual(['1: ! not JSON', '2: ! not JSON']);
   });
 
   it('refuses a file that shrinks after it was cut', async () => {
