@@ -10,14 +10,14 @@ import { OPEN_LIST, OPEN_OBJECT, QUOTE } from './tokens.js';
 import { urlGlobs } from './url-globs.js';
 
 /** The text of those members of an object that say where the turns inside it come from. */
-type Scope = Record<string, Buffer>;
+type Origins = Record<string, Buffer>;
 
 interface Found extends Picked {
   turn?: Turn;
   location?: Key[];
   selected?: boolean;
   /** Its own and those of the objects around it. They fill up as the scan goes on. */
-  scopes?: Scope[];
+  scopes?: Origins[];
 }
 
 const UNSKETCHED: Sketch = {};
@@ -46,7 +46,7 @@ export class FormatPicker extends Picker {
   /** For each open value, by its depth. */
   private readonly firstBytes: number[] = [];
   private readonly sketches: (Sketch | undefined)[] = [];
-  private readonly scopes: Scope[] = [];
+  private readonly scopes: Origins[] = [];
 
   constructor(layout: TraceLayout, format: TraceFormat, selection: Selection) {
     super(layout, selection.recordsPath);
@@ -77,7 +77,7 @@ export class FormatPicker extends Picker {
     }
     if (typeof key === 'string' && this.recording.origins?.includes(key)) {
       const start = this.starts[depth] as number;
-      if (end - start <= MAX_RECORD_BYTES) (this.scopes[depth - 1] as Scope)[key] = this.slice(start, end);
+      if (end - start <= MAX_RECORD_BYTES) (this.scopes[depth - 1] as Origins)[key] = this.slice(start, end);
     }
     this.unfollow(end);
   }
