@@ -11,6 +11,7 @@ const TASKS: Readonly<Record<string, () => Promise<Task>>> = {
   scenario: async () => (await import('./run/check-scenario.js')).checkScenario,
   saved: async () => (await import('./run/check-saved.js')).checkSaved,
   fuzz: async () => (await import('./fuzz/task.js')).fuzzVersion,
+  impact: async () => (await import('./impact/task.js')).findImpacts,
   replay: async () => (await import('./replay/task.js')).replayPiece,
 };
 

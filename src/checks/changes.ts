@@ -15,7 +15,7 @@ import type { CheckKind, Project } from '../project/project.js';
 import { isMapAt } from '../schema/lookup.js';
 import { otherValues } from './other-values.js';
 
-const EXTRA_KEY = 'x_unknown_key';
+export const EXTRA_KEY = 'x_unknown_key';
 
 /** A payload that fixtures are made from. */
 export interface Origin {

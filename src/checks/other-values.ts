@@ -41,7 +41,7 @@ function textsAround(text: string): string[] {
   return [...edited, ...years, `${text}x`, text + text, 'other', ''];
 }
 
-function around(value: Json, depth: number = 0): Json[] {
+export function around(value: Json, depth: number = 0): Json[] {
   if (typeof value === 'boolean') return [!value];
   if (typeof value === 'string') return textsAround(value);
   if (isNumeric(value)) {

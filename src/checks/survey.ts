@@ -2,11 +2,10 @@ import { dualOf } from '../fields/dual.js';
 import { indexOfVersion } from '../fields/field.js';
 import { fieldValuesOf } from '../fields/field-values.js';
 import { withValue } from '../json/access.js';
-import { formatPath, type Location } from '../json/path.js';
+import type { Location } from '../json/path.js';
 import { type Json, own } from '../json/value.js';
 import { standInFor } from '../judge/agreement.js';
 import { routedCells } from '../judge/claims.js';
-import { differences } from '../judge/compare.js';
 import { sameResult } from '../judge/judge.js';
 import { isRefusal, type Result } from '../judge/result.js';
 import { FourcellError } from '../problems/error.js';
@@ -16,6 +15,7 @@ import type { HangLimits } from '../runners/hangs.js';
 import type { Runners } from '../runners/runners.js';
 import { otherValues } from './other-values.js';
 import { runOne } from './route.js';
+import { assertStable } from './stable.js';
 
 /** Fixtures are few, so a build that hangs on some is still tried on the rest. */
 export const FIXTURE_HANG_LIMITS: HangLimits = { fromStart: 3, inARow: 1e9, inAll: 1e9 };
@@ -39,20 +39,6 @@ export interface Home {
 export interface SurveyTask {
   consumer: number;
   scenario: number;
-}
-
-/** A build that reads one payload in two ways would make every comparison a matter of luck. */
-export function assertStable(build: string, scenario: Scenario, first: Result, second: Result): void {
-  if (first.kind === 'error' || second.kind === 'error' || sameResult(first, second)) return;
-  const start = `${build} gave two different results for the same payload of ${scenario.name}`;
-  if (first.kind !== 'reading' || second.kind !== 'reading') {
-    throw new FourcellError('unstable-reading', start, 'It must depend only on its payload and its context.');
-  }
-  const paths = [...differences(first.reading, second.reading)].map(({ location }) => formatPath(location)).slice(0, 5);
-  const hint = paths.includes('$')
-    ? 'Return an object, and list the part that varies under ignore; or pass the clock in as context.'
-    : `If that part does not matter, add "ignore: ${JSON.stringify(paths)}" beside the consumer's builds.`;
-  throw new FourcellError('unstable-reading', `${start}: they differ at ${paths.join(', ')}`, hint);
 }
 
 /** A program that never reached its own code has refused nothing. */
@@ -129,7 +115,7 @@ export async function survey(runners: Runners, task: SurveyTask): Promise<Home[]
     }
     // A timestamp in the reading only shows once the clock has moved.
     while (realNow() === firstRead);
-    assertStable(build.id, scenario, result, await read());
+    assertStable(build.id, `payload of ${scenario.name}`, result, await read());
   }
   return homes;
 }

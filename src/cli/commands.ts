@@ -10,6 +10,8 @@ export interface CommandSpec {
   examples: string[];
   /** Whether it runs users' code, so that the child process is worth starting at once. */
   runsBuilds?: boolean;
+  /** Whether a command may follow `--`. */
+  takesProgram?: boolean;
   load(): Promise<{ default(call: Call<never>): Promise<Answer> }>;
 }
 
@@ -24,7 +26,26 @@ export const COMMON_FLAGS: Readonly<Record<string, string>> = {
   '-v, --verbose': 'show what builds and adapters print',
 };
 
+const CODE_FLAGS: Readonly<Record<string, string>> = {
+  '--module <file>': 'the code: a default export, or file#name. Or give a command after --',
+  '--context <json>': "the code's second argument",
+  '--ignore <path>...': 'leave a part of its result uncompared, such as a timestamp; may be repeated',
+};
+
 export const COMMANDS: readonly CommandSpec[] = [
+  {
+    usage: 'impact [old] [new]',
+    summary: 'find what changed between two versions, and which of it the code reads',
+    flags: { ...CODE_FLAGS, '--out <dir>': 'also write the reports' },
+    examples: [
+      'impact old.json new.json --module src/billing.ts#renewal',
+      "impact old/ new/ -- jq '.items | length'",
+      'impact',
+    ],
+    runsBuilds: true,
+    takesProgram: true,
+    load: () => import('./impact.js'),
+  },
   {
     usage: 'init [old-sample] [new-sample]',
     summary: 'write a project that runs, drafted from two sample payloads if given',
@@ -115,6 +136,7 @@ export const COMMANDS: readonly CommandSpec[] = [
       'verify --schema schemas/quote.v2.json -- node print-quote.js',
       'verify --tools tools.json calls.jsonl',
     ],
+    takesProgram: true,
     load: () => import('./verify.js'),
   },
   {

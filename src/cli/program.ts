@@ -110,8 +110,8 @@ export async function runCli(argv: string[], io: Io): Promise<number> {
     if (!parsed) return 0;
     const { spec, args, flags } = parsed;
     const program = dashes < 0 ? undefined : argv.slice(dashes + 1);
-    if (program && !spec.usage.startsWith('verify')) {
-      throw new FourcellError('usage', 'only verify takes a command after --', 'Remove the --.');
+    if (program && !spec.takesProgram) {
+      throw new FourcellError('usage', `${spec.usage.split(' ')[0]} takes no command after --`, 'Remove the --.');
     }
     // With --json a failure must be all that stderr holds, so warnings wait for the answer.
     const held: string[] = [];

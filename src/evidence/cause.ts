@@ -1,3 +1,4 @@
+import type { Location } from '../json/path.js';
 import { formatPath, generalise } from '../json/path.js';
 import type { RoutedCell } from '../judge/claims.js';
 import type { Fixture } from '../judge/fixture.js';
@@ -17,8 +18,7 @@ export interface FailedCheck extends Subject {
   adapter: string | null;
   /** The waivers that select it, by their place in the matrix file. */
   waivers: number[];
-  /** The first place where the readings part, if they could be compared. */
-  at: string;
+
   /** It cost a time limit or a process. */
   lost: boolean;
 }
@@ -52,12 +52,16 @@ export function blamedAdapter({ run, verdict }: Judged): string | null {
 export function failureOf(
   command: SourceName,
   cell: RoutedCell,
-  fixture: Pick<Fixture, 'kind' | 'field'>,
+  fixture: Pick<Fixture, 'kind' | 'field' | 'changed'>,
   found: Judged,
   scenario: string | null = null,
 ): FailedCheck {
-  const { outcome, problem } = found.verdict;
+  const { outcome, problem, differences } = found.verdict;
   const { result } = found.run;
+  // A reading that is at fault with nothing to compare it with is at fault as a whole.
+  const paths = fixture.changed
+    ? [fixture.changed]
+    : (differences?.map(({ location }) => location) ?? (result.kind === 'reading' ? [[]] : []));
   const subject: Subject = {
     build: cell.build.id,
     version: cell.version,
@@ -65,6 +69,7 @@ export function failureOf(
     field: fixture.field?.name ?? null,
     scenario,
     outcome,
+    paths,
   };
   const waivers = selecting(cell.project.waivers, command, subject);
   const lost = result.kind === 'error' && result.cost !== undefined;
@@ -73,17 +78,12 @@ export function failureOf(
     adapter: blamedAdapter(found),
     waivers,
     lost,
-    at: firstDifference(found),
   });
 }
 
-function firstDifference({ verdict }: Judged): string {
-  const [first] = verdict.differences ?? [];
-  return first ? formatPath(generalise(first.location)) : '';
-}
-
 /** What failures of one cell share when one thing causes them: the problem, who stopped the payload, where the readings part. */
-export function causeKey({ fixture, field, code, adapter, waivers, at }: FailedCheck): string {
+export function causeKey({ fixture, field, code, adapter, waivers, paths: [first] }: FailedCheck): string {
+  const at = first ? formatPath(generalise(first as Location)) : '';
   const kind = `${fixture}\n${field ?? ''}\n`;
   // Waived causes sort last and are few, so that they never crowd out another.
   return waivers.length > 0 ? `~${waivers}\n${kind}${code}` : `\n${kind}${code} ${adapter ?? ''} ${at}`;

@@ -104,7 +104,15 @@ export function conclude({ command, waivers, cells, partial, ...own }: Counted, 
     let [covered, explained] = [0, false];
     for (const [key, cause] of causesOf(cell.causes, `${build} also fails for `)) {
       const { code, message, hint, count, locations } = cause;
-      const subject: Subject = { build, version, fixture: 'valid', field: null, scenario: null, outcome: 'wrong' };
+      const subject: Subject = {
+        build,
+        version,
+        fixture: 'valid',
+        field: null,
+        scenario: null,
+        outcome: 'wrong',
+        paths: [],
+      };
       const selected = cause.waivers ?? selecting(waivers, command, subject);
       for (const place of selected) matched[place] = (matched[place] as number) + count;
       if (covers(waivers, selected, now)) covered += count;
@@ -117,7 +125,10 @@ export function conclude({ command, waivers, cells, partial, ...own }: Counted, 
           risks.push({ code: 'wrong-not-required', message: `Not required ${excuse}: ${message}` });
       } else {
         explained = true;
-        const [name, scope] = [command === 'run' ? key : `${index} ${key}`, cause.scope ?? scopeOf(subject)];
+        const [name, scope] = [
+          command === 'run' ? key : `${index} ${key}`,
+          cause.scope ?? { ...scopeOf(subject), outcome: [] },
+        ];
         const finding = causes.get(name) ?? {
           code,
           message,

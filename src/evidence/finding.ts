@@ -50,7 +50,12 @@ export function staleFindings(uses: readonly WaiverUse[]): Finding[] {
 }
 
 /** What each command counts. */
-export const NOUNS: Readonly<Record<SourceName, string>> = { run: 'check', fuzz: 'payload', replay: 'record' };
+export const NOUNS: Readonly<Record<SourceName, string>> = {
+  run: 'check',
+  fuzz: 'payload',
+  replay: 'record',
+  impact: 'change',
+};
 
 /** One risk for each waiver in use, however many commands used it. */
 export function waiverRisks(sources: readonly { command: SourceName; waivers: readonly WaiverUse[] }[]): Risk[] {

@@ -50,7 +50,10 @@ export async function readHistory(session: Session, sources: TraceSource[], opti
   const missing = sources.flatMap((source) => absenceOf(session.project, source));
   const present = sources.filter(({ name }) => !missing.some(({ source }) => source === name));
   const onFailure = (source: string, reason: string): void => void missing.push({ source, reason });
-  return { ledger: present.length > 0 ? await replayLedger(session, present, options, onFailure) : undefined, missing };
+  return {
+    ledger: present.length > 0 ? await replayLedger(session, present, options, { onFailure }) : undefined,
+    missing,
+  };
 }
 
 /** The history as `replay` would answer it. If its payloads are not `judged`, only its traffic is told. */

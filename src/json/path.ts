@@ -11,7 +11,7 @@ export type Path = readonly Step[];
 export type Location = readonly Key[];
 
 export const EVERY_ITEM: Wildcard = { every: 'item' };
-const EVERY_KEY: Wildcard = { every: 'key' };
+export const EVERY_KEY: Wildcard = { every: 'key' };
 
 const BRACKETS = /\[(?:(\*)|(\d{1,9})|("(?:[^"\\]|\\["\\/bfnrt]|\\u[\da-fA-F]{4})*")|'([^']*)')\]/y;
 const NAME = /[^.[\]]+/y;

@@ -1,5 +1,6 @@
 import type { Field } from '../fields/field.js';
 import { descendants } from '../json/access.js';
+import type { Path } from '../json/path.js';
 import { formatPath, generalise, type Location } from '../json/path.js';
 import type { Json } from '../json/value.js';
 import type { CheckKind } from '../project/project.js';
@@ -12,6 +13,8 @@ export interface Fixture {
   keys?: Location | undefined;
   /** For a field that was taken out or set to null: where. */
   gap?: Location;
+  /** For a witness of `impact`: the path that changed. */
+  changed?: Path;
   variant: string | null;
   payload: Json;
   /** The payload for the version's own build: with no old spellings. */

@@ -3,6 +3,7 @@ import type { FuzzAnswer } from '../fuzz/answer.js';
 import type { FuzzOptions } from '../fuzz/fuzz.js';
 import type { GateAnswer } from '../gate/answer.js';
 import type { GateOptions } from '../gate/gate.js';
+import type { ImpactAnswer } from '../impact/answer.js';
 import { numberFromText } from '../json/decimal.js';
 import { Exact, isObject } from '../json/value.js';
 import type { ReplayAnswer } from '../replay/answer.js';
@@ -45,6 +46,12 @@ async function asPrinted<T>(work: Promise<T>, options: SessionOptions | undefine
 export async function runMatrix(project: Project, options: RunOptions = {}): Promise<RunAnswer> {
   const { runProject } = await import('../run/run.js');
   return asPrinted(runProject(projectBehind(project), options), options);
+}
+
+/** Finds what changed between the versions, declared or not, and which of it each build reads. */
+export async function findImpact(project: Project, options: SessionOptions = {}): Promise<ImpactAnswer> {
+  const { impactProject } = await import('../impact/impact.js');
+  return asPrinted(impactProject(projectBehind(project), options), options);
 }
 
 /** Puts generated and drifted payloads through every cell. */

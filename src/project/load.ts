@@ -2,11 +2,13 @@ import { basename, dirname, resolve } from 'node:path';
 import type { Version } from '../fields/field.js';
 import { nameOf, readText } from '../files/read.js';
 import { parseYaml } from '../files/yaml.js';
+import { stringify } from '../json/stringify.js';
+import type { Json } from '../json/value.js';
 import { put } from '../json/value.js';
 import { FourcellError } from '../problems/error.js';
 import { loadSchema } from '../schema/load.js';
 import { MatrixFile } from './matrix-file.js';
-import type { Producer, Project } from './project.js';
+import type { Producer, Project, Saved } from './project.js';
 import { listOf, type RawMatrix } from './raw.js';
 import { readAdapters } from './read-adapters.js';
 import { DEFAULT_TIMEOUT_MS } from './read-code.js';
@@ -56,6 +58,25 @@ export function loadProject(matrixFile: string): Project {
   const text = textOf(path);
   const file = new MatrixFile(parseYaml(text, nameOf(path), isTextAt), nameOf(path), dirname(path));
   file.uses(path, 'matrix');
+  return { ...readProject(file, readSaved(file, path)), file: basename(path), marks: readMarks(text) };
+}
+
+/** A project in the current folder that flags describe. It has no scenarios, and its mistakes have no line. */
+export function projectFromArguments(matrix: Json): Project {
+  return readProject(
+    new MatrixFile(parseYaml(stringify(matrix), 'the arguments', isTextAt), undefined, process.cwd()),
+    [],
+  );
+}
+
+/** Consumers and scenarios need each other. Only a matrix that pins its producers' output may do without both. */
+function checkSections(file: MatrixFile, { consumers, scenarios, producers }: RawMatrix): void {
+  if (consumers && !scenarios) file.report([], 'scenarios is missing', 'Add scenarios.');
+  if (!consumers && Object.keys(producers ?? {}).length === 0)
+    file.report([], 'consumers is missing', "Add consumers; or producers, to pin a program's output alone.");
+}
+
+function readProject(file: MatrixFile, saved: Saved[]): Project {
   const broken = checkShape(file);
   if (broken.has('versions') || broken.has('fourcell')) file.settle();
   const raw = { ...(file.yaml.value as unknown as RawMatrix) };
@@ -78,10 +99,10 @@ export function loadProject(matrixFile: string): Project {
     schemaless,
     adapters: soundAdapters,
   });
-  const expecting = ifRead('scenarios', ifRead('consumers', consumers));
+  const expecting = raw.scenarios && ifRead('consumers', consumers);
   const scenarios = readScenarios(file, raw.scenarios, migration, expecting, fieldsAreSound);
   const scenarioNames = ifRead('scenarios', namesOf(scenarios));
-  const saved = readSaved(file, path);
+
   const waivers = readWaivers(file, raw.waivers ?? [], {
     build: ifRead(
       'consumers',
@@ -93,18 +114,18 @@ export function loadProject(matrixFile: string): Project {
   });
   const traces = readTraces(file, raw.traces, namesOf(versions));
   const producers = readProducers(file, raw, namesOf(versions), scenarioNames);
+  if (file.name !== undefined && !broken.has('scenarios') && !broken.has('consumers')) checkSections(file, raw);
   file.settle();
-
   return {
     ...{ ...migration, adapters, consumers, scenarios, saved, waivers, traces, producers, schemaFiles },
     name: raw.name,
     dir: file.dir,
-    file: basename(path),
+    file: '',
     gate: { quietDays: 14, maxGapDays: 2, ...raw.gate },
     reports: raw.reports,
     pin: listOf(raw.pin),
     files: file.files,
     warnings: [...new Set(file.warnings)],
-    marks: readMarks(text),
+    marks: [],
   };
 }

@@ -19,10 +19,11 @@ export class MatrixFile {
   readonly dir: string;
   readonly files: Project['files'] = [];
   readonly warnings: string[] = [];
-  private readonly name: string;
+  /** Undefined if it was made from flags. */
+  readonly name: string | undefined;
   private readonly mistakes: Mistake[] = [];
 
-  constructor(yaml: YamlFile, name: string, dir: string) {
+  constructor(yaml: YamlFile, name: string | undefined, dir: string) {
     this.yaml = yaml;
     this.name = name;
     this.dir = dir;
@@ -81,12 +82,12 @@ export class MatrixFile {
       (a, b) => a.position.line - b.position.line || a.position.column - b.position.column,
     );
     const lineOf = ({ position, error }: Mistake): string =>
-      `${this.name}:${position.line}:${position.column}: ${error.message}`;
+      this.name === undefined ? error.message : `${this.name}:${position.line}:${position.column}: ${error.message}`;
     const [first] = sorted;
     if (!first) return;
     if (sorted.length === 1) throw new FourcellError(first.error.code, lineOf(first), first.error.hint);
     const lines = sorted.slice(0, MOST_SHOWN).map((mistake) => `${lineOf(mistake)}\n  ${mistake.error.hint}`);
-    const heading = `${this.name} has ${counted(sorted.length, 'mistake')}`;
+    const heading = `${this.name ?? 'the command'} has ${counted(sorted.length, 'mistake')}`;
     const shown = sorted.length > MOST_SHOWN ? `; these are the first ${MOST_SHOWN}` : '';
     const alike = sorted.every(({ error }) => error.code === first.error.code);
     const message = [heading + shown, ...lines].join('\n');

@@ -5,8 +5,8 @@ import type { Json, JsonObject } from '../json/value.js';
 
 export type Claim = 'direct' | 'adapter' | 'dual-field' | 'reject' | 'cutover' | 'undeclared';
 export type FixtureKind = 'base' | 'dual' | 'conflict' | 'missing' | 'null' | 'zero' | 'unknown-unit' | 'extra';
-/** The kinds of check: the fixtures, and the two that only generated payloads have. */
-export type CheckKind = FixtureKind | 'valid' | 'retyped';
+/** The kinds of check: the fixtures, the two that only generated payloads have, and the witnesses of `impact`. */
+export type CheckKind = FixtureKind | 'valid' | 'retyped' | 'change';
 
 /** An export of a user's module. */
 export interface Entry {
@@ -136,7 +136,7 @@ export interface Saved {
 }
 
 /** The commands that put payloads through the cells. */
-export type SourceName = 'run' | 'fuzz' | 'replay';
+export type SourceName = 'run' | 'fuzz' | 'replay' | 'impact';
 
 export interface Waiver {
   build: string[];
@@ -144,6 +144,9 @@ export interface Waiver {
   version?: string[] | undefined;
   field?: string[] | undefined;
   scenario?: string[] | undefined;
+  outcome?: string[] | undefined;
+  /** Where the readings may differ; for a change, its place in the payload. */
+  path?: Path[] | undefined;
   only?: SourceName | undefined;
   reason: string;
   until?: string | undefined;

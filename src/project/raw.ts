@@ -82,6 +82,8 @@ export interface RawWaiver {
   version?: Texts;
   field?: Texts;
   scenario?: Texts;
+  outcome?: Texts;
+  path?: Texts;
   only?: SourceName;
   reason: string;
   until?: string;

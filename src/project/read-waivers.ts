@@ -22,7 +22,25 @@ export function readWaivers(file: MatrixFile, raws: RawWaiver[], names: Partial<
     }
     if (reason.trim() === '') file.report([...at, 'reason'], 'a waiver needs a reason', 'Say why it is accepted.');
     const selectors = { build: select('build') ?? [], version: select('version'), field: select('field') };
+    const path =
+      raw.path === undefined
+        ? undefined
+        : listOf(raw.path).flatMap((text, i) => {
+            const found = file.path([...at, 'path', i], text);
+            return found ? [found] : [];
+          });
+    const outcome = raw.outcome === undefined ? undefined : listOf(raw.outcome);
     const position = file.yaml.positionOf(at);
-    return { ...selectors, scenario: select('scenario'), fixture: listOf(raw.fixture), only, reason, until, position };
+    return {
+      ...selectors,
+      scenario: select('scenario'),
+      fixture: listOf(raw.fixture),
+      outcome,
+      path,
+      only,
+      reason,
+      until,
+      position,
+    };
   });
 }

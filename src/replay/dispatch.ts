@@ -1,4 +1,5 @@
 import { Readable } from 'node:stream';
+import type { Json } from '../json/value.js';
 import type { Dependence } from '../judge/dependence.js';
 import { FourcellError } from '../problems/error.js';
 import type { Done, Pool } from '../process/pool.js';
@@ -13,6 +14,16 @@ import { placeReceipts } from './receipt.js';
 import { selectionOf } from './selection.js';
 import type { PieceOutput } from './task.js';
 
+/** For the commands that are built on a replay. */
+export interface ReplayHooks {
+  /** With this, a command that fails ends only its own source. */
+  onFailure?: ((source: string, reason: string) => void) | undefined;
+  /** Hears some of each piece's valid payloads, in the order of the input. */
+  onSample?: ((version: string, payload: Json) => void) | undefined;
+  /** Runs no build. */
+  sampleOnly?: boolean | undefined;
+}
+
 export interface Dispatch {
   project: Project;
   pool: Pool;
@@ -24,8 +35,7 @@ export interface Dispatch {
   counts: Counts;
   onReceipts(lines: Buffer): void;
   onPiece(weight: number): void;
-  /** With this, a command that fails ends only its own source. */
-  onFailure: ((source: string, reason: string) => void) | undefined;
+  hooks: ReplayHooks;
 }
 
 interface Pending {
@@ -46,6 +56,8 @@ function add(dispatch: Dispatch, { planned, piece, cursor }: Pending, { output, 
   cursor.lines += output.lines;
   if (piece.damage !== undefined) output.counts.sources[planned.source]?.damage.push(piece.damage);
   addCounts(counts, output.counts);
+  for (const [version, payloads] of output.samples)
+    for (const payload of payloads) dispatch.hooks.onSample?.(version, payload);
   const hanging = counts.cells.find(({ outcomes, causes }) => {
     const { error, ...others } = outcomes;
     const hangs = causes.entries.some(([, cause]) => cause.lost);
@@ -60,7 +72,7 @@ function add(dispatch: Dispatch, { planned, piece, cursor }: Pending, { output, 
  * what makes the answer the same for any number of jobs.
  */
 export async function dispatchInputs(dispatch: Dispatch, inputs: readonly Planned[]): Promise<void> {
-  const { project, pool, sources, dependence, receipts, counts } = dispatch;
+  const { project, pool, sources, dependence, receipts, counts, hooks } = dispatch;
   const pending: Pending[] = [];
   const drain = async (leave: number): Promise<void> => {
     while (pending.length > leave && counts.stopped === null) {
@@ -96,6 +108,8 @@ export async function dispatchInputs(dispatch: Dispatch, inputs: readonly Planne
           meta,
           dependence,
           receipts,
+          judges: !hooks.sampleOnly,
+          samples: hooks.onSample !== undefined,
         };
         const done = pool.run<PieceOutput>('replay', task, { bytes });
         // It is awaited in its turn, or never if the replay ends first.
@@ -106,8 +120,8 @@ export async function dispatchInputs(dispatch: Dispatch, inputs: readonly Planne
       }
       if (counts.stopped !== null) return;
     } catch (thrown) {
-      if (!dispatch.onFailure || !(thrown instanceof FourcellError) || thrown.code !== 'upstream') throw thrown;
-      dispatch.onFailure(source.name, thrown.message);
+      if (!hooks.onFailure || !(thrown instanceof FourcellError) || thrown.code !== 'upstream') throw thrown;
+      hooks.onFailure(source.name, thrown.message);
     } finally {
       stopper.abort();
       // A read that is still waiting must be ended first, and what it then says is of no interest.

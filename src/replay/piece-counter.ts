@@ -18,6 +18,7 @@ import type { Counts, SourceLedger } from './ledger.js';
 import { CATEGORIES } from './ledger.js';
 import type { Fared } from './receipt.js';
 import { receiptOf } from './receipt.js';
+import { Samples } from './samples.js';
 import { secretsOf } from './secrets.js';
 
 export interface PieceTask {
@@ -29,13 +30,19 @@ export interface PieceTask {
   meta: PieceMeta;
   dependence: Dependence;
   receipts: 'none' | 'failures' | 'all';
+  /** Whether to put the payloads through the cells, and whether to send some of them back. */
+  judges: boolean;
+  samples: boolean;
 }
 
+const SAMPLES_OF_A_PIECE = 200;
 const RECORDED = { kind: 'valid', field: undefined } as const;
 
 /** Judges and counts the records of one piece, a batch at a time. */
 export class PieceCounter {
   readonly receipts: string[] = [];
+  /** By version. */
+  readonly samples = new Map<string, Samples>();
   private readonly runners: Runners;
   private readonly task: PieceTask;
   private readonly counts: Counts;
@@ -54,7 +61,11 @@ export class PieceCounter {
     const receipted = new Map<Replayable | SetAside, Fared[]>();
     for (const { name } of this.runners.project.versions) {
       const items = batch.filter((item): item is Replayable => item.version === name && !('category' in item));
-      if (items.length > 0) await this.judge(name, items, receipted);
+      if (items.length > 0 && this.task.judges) await this.judge(name, items, receipted);
+      if (items.length === 0 || !this.task.samples) continue;
+      const samples = this.samples.get(name) ?? new Samples(SAMPLES_OF_A_PIECE);
+      this.samples.set(name, samples);
+      for (const item of items) samples.add(item.payload);
     }
     for (const item of batch) {
       records.total++;

@@ -8,7 +8,7 @@ import { FourcellError } from '../problems/error.js';
 import { buildsOf, type Project, type TraceSource } from '../project/project.js';
 import type { ReplayAnswer } from './answer.js';
 import { replayAnswer } from './conclude.js';
-import type { Dispatch } from './dispatch.js';
+import type { ReplayHooks } from './dispatch.js';
 import { dispatchInputs } from './dispatch.js';
 import {
   checkNotTrace,
@@ -81,7 +81,7 @@ export async function replayLedger(
   { project, pool, survey }: Session,
   sources: TraceSource[],
   options: ReplayOptions,
-  onFailure?: Dispatch['onFailure'],
+  hooks: ReplayHooks = {},
 ): Promise<Ledger> {
   const { jobs = Math.min(MOST_JOBS, availableParallelism()), receiptsFile, onProgress } = options;
   if (!Number.isInteger(jobs) || jobs < 1 || jobs > MOST_JOBS) {
@@ -100,7 +100,8 @@ export async function replayLedger(
   const file = receiptsFile === undefined ? undefined : openReceipts(resolve(receiptsFile));
   try {
     pool.resize(jobs, (totalBytes ?? 0) > WORTH_A_PROCESS * jobs);
-    const dependence = sources.every(({ trafficOnly }) => trafficOnly) ? {} : (await survey()).dependence;
+    const dependence =
+      hooks.sampleOnly || sources.every(({ trafficOnly }) => trafficOnly) ? {} : (await survey()).dependence;
     let bytes = 0;
     const onPiece = (weight: number): void => {
       bytes += weight;
@@ -109,7 +110,7 @@ export async function replayLedger(
     const receipts = file ? (options.receipts ?? 'failures') : 'none';
     const onReceipts = (lines: Buffer): void => file?.append(lines);
     await dispatchInputs(
-      { project, pool, jobs, sources, dependence, receipts, counts, onReceipts, onPiece, onFailure },
+      { project, pool, jobs, sources, dependence, receipts, counts, onReceipts, onPiece, hooks },
       inputs,
     );
     file?.keep();

@@ -1,3 +1,4 @@
+import type { Json } from '../json/value.js';
 import type { RoutedCell } from '../judge/claims.js';
 import { sampledCells } from '../judge/claims.js';
 import type { Channel } from '../process/serve.js';
@@ -16,6 +17,7 @@ export interface PieceOutput {
   /** Their lines count from the piece's first. */
   counts: Counts;
   lines: number;
+  samples: [version: string, payloads: Json[]][];
 }
 
 /** Small enough that what a batch allocates dies young, and large enough to keep a long-lived process busy. */
@@ -83,5 +85,9 @@ export async function replayPiece(runners: Runners, task: PieceTask, channel: Ch
   traffic?.finish();
   counter.finish();
   channel.reply = Buffer.from(counter.receipts.join(''));
-  return { counts, lines: lines ?? 0 };
+  return {
+    counts,
+    lines: lines ?? 0,
+    samples: [...counter.samples].map(([version, samples]) => [version, samples.all()]),
+  };
 }

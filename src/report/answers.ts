@@ -1,6 +1,7 @@
 import type { DiffAnswer } from '../diff/answer.js';
 import type { FuzzAnswer } from '../fuzz/answer.js';
 import type { GateAnswer } from '../gate/answer.js';
+import type { ImpactAnswer } from '../impact/answer.js';
 import type { InitAnswer } from '../init/answer.js';
 import type { LockAnswer } from '../lock/answer.js';
 import type { ReplayAnswer } from '../replay/answer.js';
@@ -13,6 +14,7 @@ import type { VerifyAnswer } from '../verify/answer.js';
 export type Answer =
   | RunAnswer
   | FuzzAnswer
+  | ImpactAnswer
   | DiffAnswer
   | ReplayAnswer
   | GateAnswer

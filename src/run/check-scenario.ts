@@ -1,7 +1,8 @@
 import { checkFixture } from '../checks/check.js';
 import { runOne } from '../checks/route.js';
+import { assertStable } from '../checks/stable.js';
 import type { Home, SurveyTask } from '../checks/survey.js';
-import { assertStable, assertStarted, FIXTURE_HANG_LIMITS } from '../checks/survey.js';
+import { assertStarted, FIXTURE_HANG_LIMITS } from '../checks/survey.js';
 import { explain } from '../evidence/explain.js';
 import { unaliased } from '../fields/unaliased.js';
 import type { Patch } from '../json/patch.js';
@@ -150,7 +151,12 @@ export async function checkScenario(runners: Runners, task: ScenarioTask): Promi
   for (const { build, result } of results.some(({ checks }) => checks.some(({ ok }) => !ok)) ? task.homes : []) {
     if (result.kind === 'error') continue;
     const payload = scenario.payloads[runners.build(build).build.reads] as Json;
-    assertStable(build, scenario, result, (await runOne(runners, build, [], payload, scenario.context)).result);
+    assertStable(
+      build,
+      `payload of ${scenario.name}`,
+      result,
+      (await runOne(runners, build, [], payload, scenario.context)).result,
+    );
   }
   return results;
 }

@@ -5,6 +5,8 @@ import { detailsOf } from '../evidence/explain.js';
 import { scopeOf, waiverFor } from '../evidence/waivers.js';
 import type { Patch } from '../json/patch.js';
 import { patched, patchOf } from '../json/patch.js';
+import type { Path } from '../json/path.js';
+import { parsePath } from '../json/path.js';
 import type { Json } from '../json/value.js';
 import type { RoutedCell } from '../judge/claims.js';
 import { isRequired } from '../judge/claims.js';
@@ -26,6 +28,12 @@ export interface PackedCheck extends Omit<Check, Bulky | 'waived'>, Partial<Reco
   orNull: string | undefined;
 }
 
+/** The waivers are chosen by now, and a reading may differ at as many places as it has. */
+const withFewPaths = (failure: FailedCheck): FailedCheck => ({
+  ...failure,
+  paths: scopeOf(failure).path.map((text) => parsePath(text as string) as Path),
+});
+
 /** Packs one cell's values. The first of each sort is the base of the rest, which differ from it by a fixture's change. */
 export class Packer {
   readonly bases: Patch[] = [];
@@ -46,7 +54,7 @@ export class Packer {
       payload: this.pack(kind === 'conflict' || kind === 'dual' ? 'dual' : 'payload', evidence.payload),
       expected: this.pack('expected', evidence.expected),
       actual: this.pack('actual', evidence.actual),
-      failure: ok ? undefined : failureOf('run', cell, fixture, found, scenario),
+      failure: ok ? undefined : withFewPaths(failureOf('run', cell, fixture, found, scenario)),
       orNull: details && gap && wordProblem({ ...details, situation: `when ${code(gap)} is missing or null` }).message,
     };
   }

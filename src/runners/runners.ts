@@ -4,6 +4,7 @@ import type { Adapter, Build, Consumer, Project } from '../project/project.js';
 import type { HangLimits } from './hangs.js';
 import { Hangs } from './hangs.js';
 import { runnerFor } from './kinds.js';
+import type { Literals } from './literals.js';
 import type { Runner, Setting } from './runner.js';
 
 /** What a child is told before its first task. */
@@ -24,6 +25,8 @@ export interface Runners {
   project: Project;
   build(id: string): LoadedBuild;
   adapter(name: string): Runner;
+  /** The constants in the source of a build, by its id, or of `adapter NAME`. */
+  literals(name: string): Promise<Literals>;
   /** Starts counting lost calls afresh. */
   limitHangs(limits: HangLimits): void;
   /** Which runner is no longer being called, and why, if one has reached a limit. */
@@ -53,11 +56,14 @@ export async function openRunners({ project, checkouts }: Opening, guard: Guard)
   // Taken once: a module may change the working folder as it loads.
   const home = process.cwd();
   const settings: Setting[] = [];
+  const literals = new Map<string, () => Promise<Literals>>();
   const start = async (name: string, role: Setting['role'], part: Build | Adapter): Promise<Runner> => {
     const checkout = 'ref' in part && part.ref !== undefined ? own(checkouts, part.ref) : undefined;
     const place = { dir: checkout ?? home, temporary: checkout !== undefined };
     const setting: Setting = { name, role, project, timeoutMs: part.timeoutMs, hangs: new Hangs(), guard, ...place };
     settings.push(setting);
+    let found: Literals | undefined;
+    literals.set(name, async () => (found ??= (await import('./literals.js')).literalsOf(part.code, setting.dir)));
     const plain = await runnerFor(part.code, setting);
     const runner = checkout ? inFolder(checkout, plain) : plain;
     await runner.start();
@@ -76,6 +82,7 @@ export async function openRunners({ project, checkouts }: Opening, guard: Guard)
     project,
     build: (id) => builds.get(id) as LoadedBuild,
     adapter: (name) => adapters.get(name) as Runner,
+    literals: (name) => (literals.get(name) as () => Promise<Literals>)(),
     limitHangs(limits) {
       for (const { hangs } of settings) hangs.reset(limits);
     },

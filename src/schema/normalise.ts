@@ -93,6 +93,7 @@ function readScalars(raw: JsonObject, site: Site, node: SchemaNode): void {
   }
   if (raw.uniqueItems) node.uniqueItems = true;
   if (typeof raw.format === 'string' && Object.hasOwn(fullFormats, raw.format)) node.format = raw.format;
+  if (raw.default !== undefined) node.default = raw.default;
   const examples = [...(Array.isArray(raw.examples) ? raw.examples : []), raw.example, raw.default];
   if (examples.some((example) => example !== undefined)) node.examples = examples.filter((e) => e !== undefined);
 }

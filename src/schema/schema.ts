@@ -14,6 +14,8 @@ export interface SchemaNode {
   format?: string;
   /** From `examples`, `example` and `default`. They assert nothing and need not be valid. */
   examples?: Json[];
+  /** What the absence of this value stands for. It is among the examples too. */
+  default?: Json;
 
   minimum?: Numeric;
   maximum?: Numeric;

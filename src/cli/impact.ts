@@ -1,0 +1,34 @@
+import { impactProject } from '../impact/impact.js';
+import type { LoneCode } from '../impact/samples-project.js';
+import { impactOfSamples, readSamples } from '../impact/samples-project.js';
+import { FourcellError } from '../problems/error.js';
+import type { Answer } from '../report/answers.js';
+import type { Call } from './call.js';
+import { setting } from './call.js';
+import type { CodeFlags } from './lone-code.js';
+import { loneCodeOf } from './lone-code.js';
+import { projectOf, sessionOf } from './project.js';
+import { publish } from './publish.js';
+
+export default async function impact(call: Call<CodeFlags & { out?: string }>): Promise<Answer> {
+  const [old, next] = call.args;
+  const code = loneCodeOf(call);
+  if (code ? next === undefined : old !== undefined) {
+    const hint = 'Give two samples and --module FILE or -- COMMAND; or nothing, to use the matrix file.';
+    throw new FourcellError(
+      'usage',
+      code ? 'impact needs an old and a new sample' : 'impact needs the code that reads these samples',
+      hint,
+    );
+  }
+  const project = code ? undefined : projectOf(call);
+  const answer = project
+    ? await impactProject(project, sessionOf(call))
+    : await impactOfSamples(
+        await readSamples(old as string),
+        await readSamples(next as string),
+        code as LoneCode,
+        sessionOf(call),
+      );
+  return { ...answer, written: await publish(call, project, answer, setting(call.flags.out, call.io, 'OUT')) };
+}

@@ -1,0 +1,283 @@
+import { EXTRA_KEY } from '../checks/changes.js';
+import { Causes, failureOf } from '../evidence/cause.js';
+import type { CellTally } from '../evidence/conclude.js';
+import { evidenceOf } from '../evidence/evidence.js';
+import type { Finding, Risk } from '../evidence/finding.js';
+import { count, emptyTally } from '../evidence/tally.js';
+import { isAllowed } from '../fields/allowed.js';
+import { previousOf } from '../fields/field.js';
+import { distinct } from '../generate/rules/fingerprint.js';
+import { descendants, matches } from '../json/access.js';
+import { decimal, numberFromDecimal } from '../json/decimal.js';
+import { contains, formatPath, generalise, overlaps } from '../json/path.js';
+import { stringify } from '../json/stringify.js';
+import type { Json } from '../json/value.js';
+import { isNumeric, typeOf } from '../json/value.js';
+import type { RoutedCell } from '../judge/claims.js';
+import { isKeptApart } from '../judge/claims.js';
+import { wholeFixture } from '../judge/fixture.js';
+import { judged, sameResult } from '../judge/judge.js';
+import type { Result, Run } from '../judge/result.js';
+import type { Build } from '../project/project.js';
+import { defaultContext } from '../project/project.js';
+import type { Literals } from '../runners/literals.js';
+import type { Runners } from '../runners/runners.js';
+import type { Change, PathRead } from './answer.js';
+import type { Changed } from './changed.js';
+import { fieldAt, fieldCovering } from './changed.js';
+import type { Pair } from './changes.js';
+import { withChange, withEvery } from './make-change.js';
+import type { Start } from './reader.js';
+import { culprits, Reader } from './reader.js';
+import type { Reads } from './reads.js';
+import { asHeldAt, ReadSearch, valuesFor } from './reads.js';
+import type { Corpus } from './shape.js';
+import type { Versions } from './versions.js';
+import type { Tried } from './witnesses.js';
+import { Witnesses } from './witnesses.js';
+import { changeProblem, declarationOf, staleReadProblem } from './wording.js';
+
+/** What one cell makes of one change. */
+export interface ChangeInCell extends Omit<Change, 'readBy' | 'ok'> {
+  build: string;
+  isRead: boolean;
+  /** The waivers that select its failure, if it fails. */
+  waivers?: number[] | undefined;
+}
+
+export interface ImpactOutput {
+  reads: PathRead[];
+  changes: ChangeInCell[];
+  cells: CellTally[];
+  findings: Finding[];
+  risks: Risk[];
+}
+
+const MOST_SAMPLES_TRIED = 30;
+
+/** A few samples that the build reads, which between them hold every place that any does. */
+async function startsFor(
+  reader: Reader,
+  { given, traced }: Corpus,
+  context: Json,
+): Promise<{ starts: Start[]; refusal?: Result | undefined }> {
+  const [starts, seen]: [Start[], Set<string>] = [[], new Set()];
+  let [refusal, tried]: [Result | undefined, number] = [undefined, 0];
+  for (const sample of [...given, ...traced.map((payload) => ({ payload, context }))]) {
+    const places = [
+      stringify(sample.context),
+      ...[...descendants(sample.payload)].map(([at, value]) => `${formatPath(generalise(at))} ${typeOf(value)}`),
+    ];
+    if (places.every((place) => seen.has(place))) continue;
+    if (starts.length >= (reader.costly ? 3 : 8) || ++tried > MOST_SAMPLES_TRIED) break;
+    const start = await reader.read(sample.payload, sample.context);
+    if (start.result.kind === 'reading') starts.push(start);
+    else refusal ??= start.result;
+    for (const place of start.result.kind === 'reading' ? places : []) seen.add(place);
+  }
+  return { starts, refusal };
+}
+
+/** Everything about one build: what it reads, and what it makes of each version's changes. */
+export class BuildImpact {
+  private reads: Reads = new Map();
+  private starts: Start[] = [];
+  private literals: Literals = { texts: [], numbers: [] };
+  private readonly runners: Runners;
+  private readonly reader: Reader;
+  private readonly versions: Versions;
+  private readonly output: ImpactOutput;
+
+  constructor(runners: Runners, build: Build, versions: Versions, output: ImpactOutput) {
+    [this.runners, this.reader, this.versions, this.output] = [runners, new Reader(runners, build), versions, output];
+  }
+
+  async findReads(home: RoutedCell): Promise<void> {
+    const { runners, reader, versions, output } = this;
+    const { project, build, line } = home;
+    const found = await startsFor(reader, versions.corpus(build.reads), defaultContext(project));
+    const fail = (code: string, message: string, hint: string): void =>
+      void output.findings.push({
+        code,
+        message,
+        hint,
+        cells: [{ build: build.id, version: build.reads }],
+        count: 0,
+        line,
+      });
+    this.starts = found.starts;
+    if (this.starts.length === 0) {
+      const said = found.refusal && 'message' in found.refusal ? `: "${found.refusal.message}"` : '';
+      return fail(
+        'refuses-samples',
+        `${build.id} read none of the ${build.reads} samples, so nothing was tested${said}`,
+        'Give it a sample that it accepts, and the context that it needs.',
+      );
+    }
+    this.literals = await runners.literals(build.id);
+    const search = new ReadSearch(reader, versions.shape(build.reads), this.literals);
+    for (const [n, start] of this.starts.entries()) await search.from(start, n < 2);
+    await search.explore();
+    this.reads = search.reads;
+    const paths = [...this.reads.keys()].map(({ path }) => path);
+    const outer = new Set(paths.flatMap((path) => path.map((_, length) => formatPath(path.slice(0, length)))));
+    for (const path of paths.filter((inner) => !outer.has(formatPath(inner)))) {
+      output.reads.push({
+        build: build.id,
+        path: formatPath(path),
+        field: fieldAt(project, build.reads, path)?.name ?? null,
+      });
+    }
+    if (paths.length === 0)
+      fail(
+        'reads-nothing',
+        `${build.id} gives the same result whatever the payload holds, so nothing was tested`,
+        'Make it return or print what it understood. If it acts instead, record its effects.',
+      );
+    if (reader.isSpent)
+      output.risks.push({
+        code: 'search-cut-short',
+        message: `${build.id} reads so much that the search stopped early, and may have missed a path that it reads only for some values`,
+      });
+  }
+
+  /** Payloads in which a changed place matters: where it was seen to, and then with other values there. */
+  private async *startsAt({ kind, old }: Changed): AsyncGenerator<Start> {
+    const { reader, runners, literals } = this;
+    const read = [...this.reads].filter(([{ path }]) => contains(old.path, path));
+    const seen = kind === 'added' ? this.starts : [...new Set(read.flatMap(([, starts]) => starts))];
+    const isValid = ({ payload, result }: Start): boolean =>
+      result.kind === 'reading' && isAllowed(runners.project, reader.build.reads, payload);
+    const usable = seen.filter((start) => isValid(start) || this.starts.includes(start));
+    yield* usable.slice(0, reader.costly ? 6 : 30);
+    const first = usable[0] ?? this.starts[0];
+    if (kind === 'added' || !first) return;
+    const held = matches(first.payload, old.path)[0]?.value;
+    const constants = [...literals.texts, ...literals.numbers].map((literal) => asHeldAt(old, held, literal));
+    const unit = old.nodes.find((node) => node.multipleOf)?.multipleOf ?? 1;
+    const step = isNumeric(held)
+      ? [-1, 1].map((sign) => numberFromDecimal(decimal(unit).times(sign).plus(decimal(held))))
+      : [];
+    for (const value of [
+      ...distinct([...step, ...valuesFor(old, held), ...constants.filter((value) => value !== undefined)]),
+    ].slice(0, reader.costly ? 6 : 60)) {
+      const payload = withEvery(first.payload, old.path, value);
+      const start = isAllowed(runners.project, reader.build.reads, payload)
+        ? await reader.read(payload, first.context)
+        : undefined;
+      // With no schema to vouch for a value, only one that the build reacts to is worth a witness.
+      if (start?.result.kind === 'reading' && (old.nodes.length > 0 || !sameResult(start.result, first.result)))
+        yield start;
+    }
+  }
+
+  /** The changes that make a difference to the build. For new keys, that takes putting them in. */
+  private async readAmong(changes: readonly Changed[], pairs: readonly Pair[]): Promise<Set<Changed>> {
+    const { reader } = this;
+    const paths = [...this.reads.keys()].map(({ path }) => path);
+    const read = new Set(
+      changes.filter(({ kind, old }) => kind !== 'added' && paths.some((path) => contains(old.path, path))),
+    );
+    for (const { payload, context, result } of this.starts.slice(0, 3)) {
+      const matters = async (some: readonly Changed[]): Promise<boolean> => {
+        const changed = some.reduce((sum, change) => withChange(sum, payload, change, pairs) ?? sum, payload);
+        return !sameResult(result, (await reader.read(changed, context)).result);
+      };
+      const added = changes.filter((change) => change.kind === 'added' && !read.has(change));
+      for (const change of (await culprits(added, matters, () => false)).flat()) read.add(change);
+    }
+    return read;
+  }
+
+  /** A build must not need a key that its own version has dropped. */
+  private async staleRead(change: Changed): Promise<Tried | undefined> {
+    const { old, next, moved } = change;
+    if (moved && [...this.reads.keys()].some(({ path }) => overlaps(path, next.path))) return undefined;
+    const [start] = this.starts;
+    for (const value of start ? old.examples.slice(0, 2) : []) {
+      const { payload, context, result } = start as Start;
+      const meant = await this.reader.read(withEvery(payload, old.path, value), context);
+      const found = judged(
+        { kind: 'preserve', expected: result, mayRefuse: true, addedKeys: [old.key as string] },
+        runOf(meant),
+      );
+      if (found.verdict.ok) continue;
+      const other = await this.reader.read(withEvery(payload, [...old.path.slice(0, -1), EXTRA_KEY], value), context);
+      if (!judged({ kind: 'preserve', expected: result, addedKeys: [EXTRA_KEY] }, runOf(other)).verdict.ok) continue;
+      const sent = withChange(meant.payload, meant.payload, change, []) ?? payload;
+      return {
+        payload: sent,
+        found: judged({ kind: 'preserve', expected: meant.result }, runOf(await this.reader.read(sent, context))),
+      };
+    }
+    return undefined;
+  }
+
+  async check(cell: RoutedCell): Promise<void> {
+    const { runners, reader, versions, output } = this;
+    const { project, build, version, claim, line } = cell;
+    const isHome = version === build.reads;
+    const from = isHome ? previousOf(project, version) : build.reads;
+    const { changes, pairs } = from === undefined ? { changes: [], pairs: [] } : versions.between(from, version);
+    const read = isHome ? undefined : await this.readAmong(changes, pairs);
+    const witnesses = new Witnesses(runners, reader, cell, changes, pairs);
+    const [tally, causes] = [emptyTally(), new Causes()];
+    // Removed keys go first: they show which new keys stand in for them.
+    for (const change of changes.toSorted((a, b) => Number(a.kind === 'added') - Number(b.kind === 'added'))) {
+      const { kind, old, next, moved, detail, inSchema } = change;
+      const field = isHome ? fieldAt(project, from as string, old.path) : fieldCovering(cell, change);
+      const isJudged = isHome
+        ? kind === 'removed'
+        : read?.has(change) && kind !== 'differs' && !isKeptApart(cell) && !witnesses.standIns.has(change);
+      const tried =
+        field || !isJudged
+          ? undefined
+          : await (isHome ? this.staleRead(change) : witnesses.of(change, this.startsAt(change)));
+      if (isHome && tried?.found.verdict.ok !== false) continue;
+      const seenIn = {
+        schema: inSchema,
+        samples: old.given.length + next.given.length > 0,
+        traces: old.traced.length + next.traced.length > 0,
+      };
+      const entry: ChangeInCell = {
+        ...{
+          from: from as string,
+          to: version,
+          path: formatPath(old.path),
+          kind,
+          movedTo: moved ? formatPath(next.path) : undefined,
+          detail,
+        },
+        seenIn: (['schema', 'samples', 'traces'] as const).filter((source) => seenIn[source]),
+        ...{ field: field?.name ?? null, build: build.id, isRead: isHome || read?.has(change) === true },
+      };
+      output.changes.push(entry);
+      if (tried) count(tally, tried.found.verdict);
+      if (!tried || tried.found.verdict.ok) continue;
+      const problem = isHome ? staleReadProblem(build, change) : changeProblem(cell, change, tried);
+      const failure = failureOf('impact', cell, { kind: 'change', field: undefined, changed: old.path }, tried.found);
+      causes.add(`${kind} ${entry.path}`, () => problem, failure);
+      const { expected, actual, message } = evidenceOf(
+        wholeFixture('change', tried.payload, tried.payload, ''),
+        tried.found,
+        problem,
+      );
+      Object.assign(entry, {
+        waivers: failure.waivers,
+        witness: { build: build.id, payload: tried.payload, expected, actual, message, problem },
+        declaration: declarationOf(change, entry.from, version),
+      });
+    }
+    output.cells.push({
+      ...tally,
+      causes: causes.all(),
+      build: build.id,
+      version,
+      claim: claim === 'undeclared' ? 'direct' : claim,
+      line,
+      mustPreserve: false,
+    });
+  }
+}
+
+const runOf = ({ payload, result }: Start): Run => ({ result, receipts: [], delivered: payload, invalid: undefined });

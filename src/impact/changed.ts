@@ -1,0 +1,42 @@
+import type { Field, Migration } from '../fields/field.js';
+import { pathsOf, placeOf } from '../fields/field.js';
+import type { Path } from '../json/path.js';
+import { contains, overlaps } from '../json/path.js';
+import type { Json } from '../json/value.js';
+import type { RoutedCell } from '../judge/claims.js';
+import type { ChangeKind } from './answer.js';
+import type { Factor } from './conversions.js';
+import type { Shape } from './shape.js';
+
+/** A change, with what is needed to make it in a payload. */
+export interface Changed {
+  kind: ChangeKind;
+  /** The place in each version. For a removed key, `next` is where it moved to, if it did. */
+  old: Shape;
+  next: Shape;
+  moved?: boolean;
+  factor?: Factor | undefined;
+  /** Members that one version has and the other lacks. */
+  gained?: Json[];
+  lost?: Json[];
+  /** For `optional`: the ways in which the value may now be lacking. */
+  gaps?: ('absent' | 'null')[];
+  detail?: string | undefined;
+  inSchema: boolean;
+}
+
+/** The declared field whose value, or whose currency, is at or around a path of a version. */
+export function fieldAt({ fields }: Migration, version: string, path: Path): Field | undefined {
+  return fields.find((field) => pathsOf(placeOf(field, version)).some((declared) => contains(declared, path)));
+}
+
+/** The field that makes a change the affair of `run` and `fuzz`. */
+export function fieldCovering(
+  { project, build, version }: RoutedCell,
+  { kind, old, next }: Changed,
+): Field | undefined {
+  if (kind !== 'added') return fieldAt(project, build.reads, old.path);
+  return project.fields.find((field) =>
+    pathsOf(placeOf(field, version)).some((declared) => overlaps(declared, next.path)),
+  );
+}

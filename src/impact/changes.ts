@@ -1,0 +1,190 @@
+import { isAbsent } from '../fields/absence.js';
+import { shapeOf } from '../generate/infer.js';
+import { childOf, descendants, getAt, matches } from '../json/access.js';
+import { equal } from '../json/equal.js';
+import { EVERY_ITEM, EVERY_KEY } from '../json/path.js';
+import { show } from '../json/stringify.js';
+import type { Json, JsonType } from '../json/value.js';
+import { isObject } from '../json/value.js';
+import { digits, list } from '../problems/words.js';
+import type { Changed } from './changed.js';
+import type { Factor } from './conversions.js';
+import { factorAmong, factorBetween, retyped } from './conversions.js';
+import { withMoves } from './moves.js';
+import type { Shape } from './shape.js';
+
+/** The old and the new payload of one situation. */
+export type Pair = [Json, Json];
+
+/** With fewer records than this, a value that none of them has may still be common. */
+const MANY = 20;
+const MOST_MEMBERS = 12;
+
+const present = ({ values }: Shape): Json[] => values.filter((value) => value !== null);
+const lacking = (some: readonly Json[], from: readonly Json[]): Json[] =>
+  some.filter((value) => !from.some((other) => equal(value, other)));
+export const defaultOf = ({ nodes }: Shape): Json | undefined =>
+  nodes.find((node) => node.default !== undefined)?.default;
+const folded = (value: Json): string => String(value).toLowerCase().replace(/[-_ ]/g, '');
+
+/** The one of `others` that is a member in another case, or with other separators. */
+export function respelling(member: Json, others: readonly Json[]): Json | undefined {
+  return others.find((other) => folded(other) === folded(member));
+}
+
+/** Whether two payloads tell one situation: they have one id, and agree on most else that they share. */
+export function isPair(old: Json, next: Json): boolean {
+  const shared = [...descendants(old)].filter(
+    ([, value]) => !isObject(value) && !Array.isArray(value) && value !== null,
+  );
+  const compared = shared.flatMap(([at, value]) => {
+    const other = getAt(next, at);
+    return isAbsent(other) || factorBetween(value, other)
+      ? []
+      : [{ at, same: folded(retyped(value, other) ?? '') === folded(other) }];
+  });
+  if (compared.some(({ at, same }) => !same && at.length === 1 && at[0] === 'id')) return false;
+  return compared.filter(({ same }) => same).length * 3 >= compared.length * 2;
+}
+
+/** What each pair holds at a place of each version, where both hold something. */
+export function pairedAt(pairs: readonly Pair[], old: Shape, next: Shape): Pair[] {
+  return pairs.flatMap(([a, b]): Pair[] => {
+    const [first, second] = [matches(a, old.path)[0]?.value, matches(b, next.path)[0]?.value];
+    return isAbsent(first) || isAbsent(second) ? [] : [[first, second]];
+  });
+}
+
+/** The one factor between two places, in the pairs if there are any. */
+export function factorAt(pairs: readonly Pair[], old: Shape, next: Shape): Factor | undefined {
+  const paired = pairedAt(pairs, old, next).filter(([value]) => Number(value) !== 0);
+  if (paired.length === 0) return factorAmong(present(old), present(next));
+  const factors = new Set(paired.map(([a, b]) => factorBetween(a, b)));
+  return factors.size === 1 ? [...factors][0] : undefined;
+}
+
+/** The members of an enum: the schema's, or those of many records that hold few different texts. */
+function membersOf(shape: Shape): Json[] | undefined {
+  const texts = present(shape);
+  if (shape.members || texts.length < MANY || !texts.every((text) => typeof text === 'string')) return shape.members;
+  const members = [...new Set(texts)];
+  return members.length <= Math.min(MOST_MEMBERS, texts.length / 4) && !members.some((text) => shapeOf(text))
+    ? members
+    : undefined;
+}
+
+function gapsIn(old: Shape, next: Shape): Changed['gaps'] & {} {
+  const [before, after] = [old, next].map((shape) => shape.parent?.objects.length ?? 0) as [number, number];
+  const wasAlways = old.key !== undefined && !old.isNamed && before >= MANY && present(old).length === before;
+  const isAbsentNow = next.isNamed
+    ? old.isNamed && !next.isRequired && (old.isRequired || !equal(defaultOf(old), defaultOf(next)))
+    : (wasAlways || old.isRequired) && next.values.length < after;
+  const wasNeverNull = old.statedTypes.length > 0 ? !old.types.includes('null') : wasAlways;
+  return [
+    ...(isAbsentNow ? ['absent' as const] : []),
+    ...(wasNeverNull && next.types.includes('null') ? ['null' as const] : []),
+  ];
+}
+
+/** How one place that both versions have has changed, apart from what is inside it. */
+function* changesAt(old: Shape, next: Shape, pairs: readonly Pair[]): Generator<Changed> {
+  const at = { old, next, inSchema: old.nodes.length > 0 && next.nodes.length > 0 };
+  const [before, after] = [old, next].map(({ types }) => types.filter((type) => type !== 'null')) as [
+    JsonType[],
+    JsonType[],
+  ];
+  const gaps = gapsIn(old, next);
+  if (gaps.length > 0) {
+    const stands = defaultOf(next) === undefined ? '' : `, which stands for ${show(defaultOf(next))}`;
+    yield { ...at, kind: 'optional', gaps, detail: `it may be ${list(gaps, 'or')}${stands}` };
+  }
+  const factor = factorAt(pairs, old, next);
+  if (before.length > 0 && after.some((type) => !before.includes(type))) {
+    return yield { ...at, kind: 'retyped', factor, detail: `${list(before, 'or')} to ${list(after, 'or')}` };
+  }
+  const [ours, theirs] = [old.examples, next.examples].map((all) =>
+    all.filter((value) => !isObject(value) && !Array.isArray(value)),
+  ) as [Json[], Json[]];
+  const isRespelt =
+    typeof ours[0] === 'string' &&
+    lacking(ours, theirs).some((text) => respelling(text, lacking(theirs, ours)) !== undefined);
+  const [had, has] = [
+    membersOf(old) ?? (isRespelt ? ours : undefined),
+    membersOf(next) ?? (isRespelt ? theirs : undefined),
+  ];
+  const [gained, lost] = had && has ? [lacking(has, had), lacking(had, has)] : [[], []];
+  if (gained.length + lost.length > 0) {
+    const detail = Object.entries({ gains: gained, loses: lost }).flatMap(([verb, members]) =>
+      members.length > 0
+        ? `${verb} ${list(
+            members.map((member) => show(member)),
+            'and',
+            4,
+          )}`
+        : [],
+    );
+    yield { ...at, kind: 'values', gained, lost, detail: detail.join(', ') };
+  } else if (factor) {
+    const detail = factor.per === 1 ? `${digits(factor.times)} times as large` : `${digits(factor.per)} times as small`;
+    yield { ...at, kind: 'scaled', factor, detail, inSchema: false };
+  } else if (
+    old.values.length > 0 &&
+    next.values.length > 0 &&
+    (ours.length > 0 || theirs.length > 0) &&
+    !equal(old.values[0], next.values[0])
+  ) {
+    yield { ...at, kind: 'differs', inSchema: false };
+  }
+}
+
+/** Whether a version shows that it lacks a key which the other has, rather than just happening not to hold it. */
+function isGone(held: Shape, lacked: Shape): boolean | 'perhaps' {
+  const [ours, theirs] = [held.parent, lacked.parent] as [Shape, Shape];
+  if (lacked.isNamed || lacked.values.length > 0) return false;
+  if (held.isNamed && theirs.nodes.some((node) => node.properties ?? node.additionalProperties === false)) return true;
+  const share = held.isRequired ? 1 : held.values.length / ours.objects.length;
+  if (theirs.objects.length === 0) return false;
+  return share === 1 || share * theirs.objects.length >= 3 || 'perhaps';
+}
+
+/** Two objects whose keys mostly differ and whose values are all records alike. Neither version shows it alone. */
+function areMaps(old: Shape, next: Shape): boolean {
+  if (old.isMap || next.isMap)
+    return (
+      (old.isMap || old.keys.length === 0 || !old.nodes.some((node) => node.properties)) &&
+      (next.isMap || next.keys.length === 0 || !next.nodes.some((node) => node.properties))
+    );
+  const [a, b] = [old.keys, new Set(next.keys)];
+  if (a.length < 3 || b.size < 3 || a.filter((key) => b.has(key)).length * 2 > Math.max(a.length, b.size)) return false;
+  const entries = [old, next].flatMap((shape) => shape.child(EVERY_KEY).values);
+  const [first] = entries;
+  return (
+    isObject(first) && Object.keys(first).some((key) => entries.every((entry) => childOf(entry, key) !== undefined))
+  );
+}
+
+/** Every change from one version to another. A removed object is one change, and so is a key that moved. */
+export function changesBetween(oldRoot: Shape, nextRoot: Shape, pairs: readonly Pair[]): Changed[] {
+  const changes: Changed[] = [];
+  const doubtful = new Set<Changed>();
+  const queue: [Shape, Shape][] = [[oldRoot, nextRoot]];
+  for (const [old, next] of queue) {
+    changes.push(...changesAt(old, next, pairs));
+    if (old.hasItems && next.hasItems) queue.push([old.child(EVERY_ITEM), next.child(EVERY_ITEM)]);
+    if (areMaps(old, next)) queue.push([old.child(EVERY_KEY), next.child(EVERY_KEY)]);
+    else if (![old, next].some(({ types }) => types.length > 0 && !types.includes('object'))) {
+      for (const key of new Set([...old.keys, ...next.keys])) {
+        const [a, b] = [old.child(key), next.child(key)];
+        const [hasOld, hasNext] = [a, b].map((shape) => shape.isNamed || shape.values.length > 0);
+        if (hasOld && hasNext) queue.push([a, b]);
+        const gone = hasOld ? isGone(a, b) : isGone(b, a);
+        if (gone)
+          changes.push({ kind: hasOld ? 'removed' : 'added', old: a, next: b, inSchema: a.isNamed || b.isNamed });
+        if (gone === 'perhaps') doubtful.add(changes.at(-1) as Changed);
+      }
+    }
+  }
+  return withMoves(changes, (old, next) => factorAt(pairs, old, next)).filter(
+    (change) => change.moved || change.kind === 'added' || !doubtful.has(change),
+  );
+}

@@ -1,0 +1,55 @@
+import type { Project } from '../project/project.js';
+import type { Changed } from './changed.js';
+import type { Pair } from './changes.js';
+import { changesBetween, isPair } from './changes.js';
+import type { Corpus } from './shape.js';
+import { Shape } from './shape.js';
+
+const MOST_PAIRS = 20;
+
+/** Each version's shape, and the changes between two, worked out once for all builds. */
+export class Versions {
+  private readonly project: Project;
+  private readonly corpora: readonly Corpus[];
+  private readonly shapes = new Map<string, Shape>();
+  private readonly changes = new Map<string, { changes: Changed[]; pairs: Pair[] }>();
+
+  constructor(project: Project, corpora: readonly Corpus[]) {
+    [this.project, this.corpora] = [project, corpora];
+  }
+
+  corpus(version: string): Corpus {
+    return this.corpora.find((corpus) => corpus.version === version) as Corpus;
+  }
+
+  shape(version: string): Shape {
+    const shape = this.shapes.get(version) ?? Shape.of(this.project, this.corpus(version));
+    this.shapes.set(version, shape);
+    return shape;
+  }
+
+  between(from: string, to: string): { changes: Changed[]; pairs: Pair[] } {
+    const key = JSON.stringify([from, to]);
+    const pairs = this.pairsOf(from, to);
+    const found = this.changes.get(key) ?? { changes: changesBetween(this.shape(from), this.shape(to), pairs), pairs };
+    this.changes.set(key, found);
+    return found;
+  }
+
+  /** A scenario is one situation by definition. Samples that merely stand at the same place must look like one. */
+  private pairsOf(from: string, to: string): Pair[] {
+    const others = this.corpus(to).given;
+    const pairs = this.corpus(from).given.flatMap(({ payload, scenario }, i): Pair[] => {
+      const other = (scenario === undefined ? others[i] : others.find((sample) => sample.scenario === scenario))
+        ?.payload;
+      return other !== undefined && i < 10 * MOST_PAIRS && (scenario !== undefined || isPair(payload, other))
+        ? [[payload, other]]
+        : [];
+    });
+    // Among many records, a few look alike by chance.
+    const isChance =
+      others[0]?.scenario === undefined &&
+      pairs.length * 2 < Math.min(others.length, this.corpus(from).given.length, 10 * MOST_PAIRS);
+    return isChance ? [] : pairs.slice(0, MOST_PAIRS);
+  }
+}

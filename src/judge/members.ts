@@ -1,0 +1,22 @@
+import { equal } from '../json/equal.js';
+import type { Json } from '../json/value.js';
+import { isNumeric } from '../json/value.js';
+import { differences } from './compare.js';
+import { sameResult } from './judge.js';
+import type { Result } from './result.js';
+
+/** A value that no code has a branch for. */
+export function madeUpLike(member: Json): Json {
+  return isNumeric(member) ? 739_182_645 : 'qzvxj';
+}
+
+/** Whether two results differ only in repeating one value where the other repeats another. */
+export function sameButForEcho(a: Result, ours: Json, b: Result, theirs: Json): boolean {
+  if (a.kind !== 'reading' || b.kind !== 'reading') return sameResult(a, b);
+  const lower = (value: Json | undefined): string => String(value).toLowerCase();
+  return [...differences(a.reading, b.reading)].every(({ expected, actual }) => {
+    if (equal(expected, ours) && equal(actual, theirs)) return true;
+    if (typeof expected !== 'string' || typeof actual !== 'string') return false;
+    return lower(expected) === lower(actual).replaceAll(lower(theirs), () => lower(ours));
+  });
+}

@@ -1,0 +1,97 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import jsTokens from 'js-tokens';
+import { tryParseJson } from '../json/parse.js';
+import { codeFilesOf } from '../project/code-files.js';
+import type { Code } from '../project/project.js';
+import { pathsNamedBy } from '../project/project.js';
+
+/** The constants in some code: the values at which it is likeliest to do something else. */
+export interface Literals {
+  texts: string[];
+  numbers: number[];
+}
+
+interface Lexeme {
+  type: string;
+  value: string;
+}
+
+const MOST_TEXTS = 150;
+const MOST_NUMBERS = 80;
+const LONGEST_TEXT = 60;
+const LARGEST_FILE = 512 * 1024;
+
+/** One scan for every other language: Python, jq, shell, Ruby, Go. A quote never reaches past its line. */
+const ANY_LANGUAGE =
+  /(?<StringLiteral>"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*')|(?<IdentifierName>[A-Za-z_]\w*)|(?<NumericLiteral>\d[\d_]*(?:\.\d+)?(?:[eE][+-]?\d+)?)|(?<Comment>#.*)|(?<Punctuator>[=!<>]+|\S)/g;
+const COMPARES = /^(?:[=!]==?|[<>]=?|case|when|in|startsWith|endsWith|includes|has|startswith|endswith|test|contains)$/;
+const NAMES_A_MODULE = /^(?:from|import|require)$/;
+
+function tokensOf(text: string, isScript: boolean): Lexeme[] {
+  const all: Lexeme[] = isScript
+    ? [...jsTokens(text)]
+    : [...text.matchAll(ANY_LANGUAGE)].map(({ 0: value, groups = {} }) => ({
+        type: Object.keys(groups).find((name) => groups[name]) as string,
+        value,
+      }));
+  return all.filter(({ type }) => !/Comment|WhiteSpace|LineTerminator/.test(type));
+}
+
+function textsIn({ type, value }: Lexeme): string[] {
+  if (type === 'RegularExpressionLiteral')
+    return (
+      value
+        .replace(/\/\w*$|\\[a-z]|\[.*?\]|\{.*?\}|\?:/gi, ' ')
+        .replaceAll('\\', '')
+        .match(/[\w.:@-]{2,}/g) ?? []
+    );
+  if (type !== 'StringLiteral' && type !== 'NoSubstitutionTemplate') return [];
+  const body = value.slice(1, -1);
+  return [(tryParseJson(`"${body}"`) as string | undefined) ?? body.replace(/\\(.)/g, '$1')];
+}
+
+/** Notes each constant with its rank: 0 beside a comparison, 1 elsewhere, 2 for the key of a table. */
+function scan(text: string, isScript: boolean, ranks: Map<string | number, number>): void {
+  const tokens = tokensOf(text, isScript);
+  const at = (i: number): string => tokens[i]?.value ?? '';
+  const numberAt = (i: number): number =>
+    tokens[i]?.type === 'NumericLiteral' ? Number(at(i).replace(/_|n$/g, '')) : Number.NaN;
+  for (const [i, token] of tokens.entries()) {
+    const before = at(i - 1) === '(' || at(i - 1) === '-' ? at(i - 2) : at(i - 1);
+    const rank = COMPARES.test(before) || COMPARES.test(at(i + 1)) ? 0 : 1;
+    const note = (value: string | number, as: number = rank): void =>
+      void ranks.set(value, Math.min(as, ranks.get(value) ?? as));
+    if (!NAMES_A_MODULE.test(before)) for (const found of textsIn(token)) if (found.length <= LONGEST_TEXT) note(found);
+    if (token.type === 'IdentifierName' && at(i + 1) === ':' && /^[{,]$/.test(at(i - 1))) note(token.value, 2);
+    let number = numberAt(i) * (at(i - 1) === '-' ? -1 : 1);
+    if (at(i - 1) === '-' && Number.isFinite(number)) note(-number);
+    // As in `30 * 24 * 3600`.
+    for (let next = i + 1; Number.isFinite(number); next += 2) {
+      note(number);
+      number = at(next) === '*' ? number * numberAt(next + 1) : Number.NaN;
+    }
+  }
+}
+
+/** The modules beside a Python file that it imports. */
+function pythonImports(file: string): string[] {
+  if (!file.endsWith('.py') || !existsSync(file)) return [];
+  const names = [...readFileSync(file, 'utf8').matchAll(/^\s*(?:from|import)\s+\.?([\w.]+)/gm)];
+  return names.map(([, name = '']) => join(dirname(file), `${name.replaceAll('.', '/')}.py`));
+}
+
+/** The constants in the files that some code names or imports by path, and in a command's own words. */
+export function literalsOf(code: Code, dir: string): Literals {
+  const ranks = new Map<string | number, number>();
+  for (const word of 'argv' in code ? code.argv.slice(1) : []) scan(word, false, ranks);
+  const named = pathsNamedBy(code).map((name) => resolve(dir, name));
+  for (const [file, bytes] of codeFilesOf(dir, [...named, ...named.flatMap(pythonImports)])) {
+    if (bytes.length <= LARGEST_FILE && !bytes.includes(0)) scan(bytes.toString(), /\.[cm]?[jt]sx?$/.test(file), ranks);
+  }
+  const ranked = [...ranks].sort(([, a], [, b]) => a - b).map(([value]) => value);
+  return {
+    texts: ranked.filter((value) => typeof value === 'string').slice(0, MOST_TEXTS),
+    numbers: ranked.filter((value) => typeof value === 'number').slice(0, MOST_NUMBERS),
+  };
+}
