@@ -1,5 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<testsuites name="quote" tests="54" failures="0" errors="0" skipped="6">
+<testsuites name="quote" tests="54" failures="0" errors="0" skipped="7">
   <testsuite name="gate" tests="8" failures="0" errors="0" skipped="2">
     <testcase classname="gate" name="gate: matrix"/>
     <testcase classname="gate" name="gate: drift"/>
@@ -62,8 +62,10 @@
     <testcase classname="sizer@v2 on v2" name="sizer@v2 on v2: hundred-dollars: extra"/>
     <testcase classname="sizer@v2 on v2" name="sizer@v2 on v2: hundred-dollars: extra (fixtures/extra-key.json)"/>
   </testsuite>
-  <testsuite name="fuzz" tests="6" failures="0" errors="0" skipped="2">
-    <testcase classname="fuzz" name="fuzz: sizer@v1 on v1"/>
+  <testsuite name="fuzz" tests="6" failures="0" errors="0" skipped="3">
+    <testcase classname="fuzz" name="fuzz: sizer@v1 on v1">
+      <skipped message="waived: it holds, 162 waived"/>
+    </testcase>
     <testcase classname="fuzz" name="fuzz: sizer@v1 on v2"/>
     <testcase classname="fuzz" name="fuzz: sizer@v2 on v1"/>
     <testcase classname="fuzz" name="fuzz: sizer@v2 on v2"/>

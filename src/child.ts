@@ -1,5 +1,10 @@
 // The process that runs users' code, and the loops around it. `Pool` is the other end.
+
+import { isMainThread } from 'node:worker_threads';
+import type { ExportCall } from './process/call-export.js';
+import { callExport, callExportsHere } from './process/call-export.js';
 import { Guard } from './process/guard.js';
+import { relayCalls } from './process/relay.js';
 import { type Channel, serve } from './process/serve.js';
 import { type Opening, openRunners, type Runners } from './runners/runners.js';
 
@@ -14,10 +19,16 @@ const TASKS: Readonly<Record<string, () => Promise<Task>>> = {
   replay: async () => (await import('./replay/task.js')).replayPiece,
 };
 
-const guard = new Guard();
+function serveTasks(): void {
+  const guard = new Guard();
+  callExportsHere(guard);
+  serve(guard, async (opening) => {
+    if (opening === null) return async (_, call) => JSON.stringify(callExport(call as ExportCall));
+    const runners = await openRunners(opening as Opening, guard);
+    return async (name, input, channel) =>
+      (await (TASKS[name] as () => Promise<Task>)())(runners, input as never, channel);
+  });
+}
 
-serve(guard, async (opening) => {
-  const runners = await openRunners(opening as Opening, guard);
-  return async (name, input, channel) =>
-    (await (TASKS[name] as () => Promise<Task>)())(runners, input as never, channel);
-});
+if (isMainThread) serveTasks();
+else relayCalls();

@@ -11,7 +11,7 @@ import type { Build } from '../project/project.js';
 import { homeBuild } from '../project/project.js';
 import type { Input } from '../runners/runner.js';
 import type { Runners } from '../runners/runners.js';
-import { runOne, runRoute } from './route.js';
+import { atHome, runOne, runRoute } from './route.js';
 
 /**
  * What home makes of each payload: the result of the version's home build, or else the build's own reading of the
@@ -32,7 +32,7 @@ async function expectedOf(
     expected[at] = undefined;
     return converted === undefined ? [] : [{ payload: converted, context, at }];
   });
-  const runs = await runRoute(runners, cell.build.id, [], standIns);
+  const runs = await runRoute(runners, atHome(cell.build), standIns);
   for (const [n, { at }] of standIns.entries()) expected[at] = answered(runs[n]);
   return expected;
 }
@@ -44,16 +44,16 @@ export async function checkFixture(
   fixture: Fixture,
   baseline: Baseline,
 ): Promise<Judged | undefined> {
-  const { project, consumer, build, version, route } = cell;
+  const { project, consumer, build, version } = cell;
   const { context } = baseline;
-  const run = await runOne(runners, build.id, route, fixture.payload, context);
+  const run = await runOne(runners, cell, fixture.payload, context);
   const situation = situationOf(cell, fixture);
   if (!situation) return judgeFixture(cell, fixture, run, baseline);
   if (situation.payload === undefined) return undefined;
   const inputs = [{ payload: allowedForm(project, version, situation.payload) ?? situation.payload, context }];
   const home = homeBuild(consumer, version);
   const isRunAlready = home === build && (situation.is === 'absent' || situation.is === 'zero');
-  const homeRuns = isRunAlready ? [run] : home && (await runRoute(runners, home.id, [], inputs));
+  const homeRuns = isRunAlready ? [run] : home && (await runRoute(runners, atHome(home), inputs));
   const [expected] = await expectedOf(runners, cell, inputs, homeRuns);
   return judgeFixture(cell, fixture, run, baseline, { ...situation, expected });
 }
@@ -68,16 +68,13 @@ export async function checkValid(
   inputs: readonly Input[],
   sent?: (cell: RoutedCell) => readonly Input[],
 ): Promise<(Judged | undefined)[][]> {
-  const atHome = new Map<Build | undefined, Run[]>();
+  const homes = new Map<Build | undefined, Run[]>();
   const all: (Judged | undefined)[][] = [];
   for (const cell of cells) {
     const home = homeBuild(cell.consumer, cell.version);
-    if (home && !atHome.has(home)) atHome.set(home, await runRoute(runners, home.id, [], inputs));
-    const homeRuns = atHome.get(home);
-    const runs =
-      cell.build === home
-        ? (homeRuns as Run[])
-        : await runRoute(runners, cell.build.id, cell.route, sent?.(cell) ?? inputs);
+    if (home && !homes.has(home)) homes.set(home, await runRoute(runners, atHome(home), inputs));
+    const homeRuns = homes.get(home);
+    const runs = cell.build === home ? (homeRuns as Run[]) : await runRoute(runners, cell, sent?.(cell) ?? inputs);
     const expected = await expectedOf(runners, cell, inputs, homeRuns);
     all.push(runs.map((run, i) => judgeAgreement(cell, (inputs[i] as Input).payload, run, expected[i], VALID)));
   }

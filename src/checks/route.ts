@@ -1,11 +1,9 @@
 import { schemaOf } from '../fields/field.js';
-import { without } from '../json/access.js';
-import { show } from '../json/stringify.js';
 import type { Json } from '../json/value.js';
-import { unmet } from '../judge/expect.js';
-import { reportable } from '../judge/reading.js';
-import type { Receipt, Result, Run, Shown } from '../judge/result.js';
-import type { Adapter, Consumer } from '../project/project.js';
+import type { RoutedCell } from '../judge/claims.js';
+import { interpret, reinterprets } from '../judge/interpret.js';
+import type { Receipt, Result, Run } from '../judge/result.js';
+import type { Adapter, Build } from '../project/project.js';
 import type { Input } from '../runners/runner.js';
 import type { Runners } from '../runners/runners.js';
 import { validatorOf } from '../schema/validator.js';
@@ -13,17 +11,10 @@ import { validatorOf } from '../schema/validator.js';
 const NO_RECEIPTS: readonly Receipt[] = [];
 const NOT_YET: Result = { kind: 'error', message: 'it was not run' };
 
-/** Applies a consumer's `unresolvedWhen` and `ignore`. */
-function interpret(consumer: Consumer, result: Result): Result {
-  if (result.kind === 'model') {
-    return { ...result, samples: result.samples.map((sample) => interpret(consumer, sample)) as Shown['samples'] };
-  }
-  if (result.kind !== 'reading') return result;
-  const { unresolvedWhen, ignore } = consumer;
-  const reading = ignore.reduce<Json>((rest, path) => without(rest, path), result.reading);
-  if (unresolvedWhen === undefined || unmet(unresolvedWhen, result.reading)) return { kind: 'reading', reading };
-  return { kind: 'unresolved', message: show(reportable(reading), 200) };
-}
+/** A build, the version of the payloads that it is sent, and the adapters on their way. */
+export type Destination = Pick<RoutedCell, 'build' | 'version' | 'route'>;
+
+export const atHome = (build: Build): Destination => ({ build, version: build.reads, route: [] });
 
 /** Payloads still on their way, each with the run that it belongs to. */
 interface UnderWay {
@@ -57,11 +48,10 @@ async function adapt(runners: Runners, adapter: Adapter, { runs, inputs }: Under
 /** The one way of running payloads: through the adapters named, then through validation if any, then the build. */
 export async function runRoute(
   runners: Runners,
-  id: string,
-  route: readonly string[],
+  { build, route }: Destination,
   inputs: readonly Input[],
 ): Promise<Run[]> {
-  const { build, consumer, runner } = runners.build(id);
+  const { consumer, runner } = runners.build(build.id);
   const all = inputs.map(
     (): Run => ({ result: NOT_YET, receipts: NO_RECEIPTS, delivered: undefined, invalid: undefined }),
   );
@@ -81,19 +71,13 @@ export async function runRoute(
     });
     onward = { runs: onward.runs.filter((_, i) => valid[i]), inputs: onward.inputs.filter((_, i) => valid[i]) };
   }
-  const asIs = consumer.unresolvedWhen === undefined && consumer.ignore.length === 0;
+  const asIs = !reinterprets(consumer);
   (await runner.read(onward.inputs)).forEach((result, i) => {
     (onward.runs[i] as Run).result = asIs ? result : interpret(consumer, result);
   });
   return all;
 }
 
-export async function runOne(
-  runners: Runners,
-  id: string,
-  route: readonly string[],
-  payload: Json,
-  context: Json,
-): Promise<Run> {
-  return (await runRoute(runners, id, route, [{ payload, context }]))[0] as Run;
+export async function runOne(runners: Runners, to: Destination, payload: Json, context: Json): Promise<Run> {
+  return (await runRoute(runners, to, [{ payload, context }]))[0] as Run;
 }

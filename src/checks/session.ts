@@ -1,12 +1,13 @@
 import { existsSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { checkOut } from '../git/checkout.js';
 import { own, put } from '../json/value.js';
 import type { Dependence } from '../judge/dependence.js';
 import { FourcellError } from '../problems/error.js';
+import { capture } from '../process/capture.js';
 import { atEnd } from '../process/cleanup.js';
 import { Pool } from '../process/pool.js';
+import type { Build } from '../project/project.js';
 import { buildsOf, modulesOf, type Project, pathsNamedBy } from '../project/project.js';
 import { clockAt } from '../project/time.js';
 import type { Opening } from '../runners/runners.js';
@@ -22,18 +23,32 @@ export interface SessionOptions {
   signal?: AbortSignal | undefined;
 }
 
-function checkOutRef(project: Project, ref: string, scratch: string): string {
-  const builds = buildsOf(project).filter((build) => build.ref === ref);
+/** Checks out what the builds of one ref and setup need, and returns the matrix file's folder there. */
+async function checkOutFor(
+  project: Project,
+  builds: Build[],
+  scratch: string,
+  { onOutput, signal }: SessionOptions,
+): Promise<string> {
+  const [{ id: name, ref = '', setup }] = builds as [Build];
   const entries = builds.flatMap(({ code }) => pathsNamedBy(code));
-  const dir = checkOut(project.dir, ref, entries, scratch);
+  const run = (dir: string): Promise<unknown> =>
+    capture({ name: `the setup of ${name}`, argv: setup ?? [], dir, onOutput, signal });
+  const dir = setup
+    ? await (await import('../git/setup.js')).checkOutWithSetup(project.dir, ref, entries, scratch, {
+        command: setup,
+        run,
+        atEnd,
+      })
+    : (await import('../git/checkout.js')).checkOut(project.dir, ref, entries, scratch);
   for (const { id, code } of builds) {
     const absent = modulesOf(code).find((file) => !existsSync(resolve(dir, file)));
-    if (absent === undefined) continue;
-    throw new FourcellError(
-      'not-found',
-      `${id}: ${absent} is neither in ${ref} nor in the working tree`,
-      'Check the path.',
-    );
+    if (absent !== undefined)
+      throw new FourcellError(
+        'not-found',
+        `${id}: ${absent} is neither in ${ref} nor in the working tree`,
+        'Check the path.',
+      );
   }
   return dir;
 }
@@ -90,10 +105,14 @@ export async function withSession<T>(
   options.signal?.addEventListener('abort', stop);
   try {
     options.signal?.throwIfAborted();
-    for (const ref of new Set(buildsOf(project).flatMap((build) => build.ref ?? []))) {
+    const keyOf = ({ ref, setup }: Build): string => JSON.stringify([ref, setup]);
+    const old = buildsOf(project).filter(({ ref }) => ref !== undefined);
+    for (const key of new Set(old.map(keyOf))) {
+      const builds = old.filter((build) => keyOf(build) === key);
       const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'fourcell-ref-')));
       removals.push(atEnd(() => rmSync(scratch, { recursive: true, force: true })));
-      put(opening.checkouts, ref, checkOutRef(project, ref, scratch));
+      const dir = await checkOutFor(project, builds, scratch, options);
+      for (const { id } of builds) put(opening.checkouts, id, dir);
     }
     return await work({ project, pool, now, survey: () => (surveyed ??= surveyProject(pool, project)) });
   } finally {

@@ -14,7 +14,7 @@ import { type Build, type Consumer, homeBuild, type Scenario } from '../project/
 import type { HangLimits } from '../runners/hangs.js';
 import type { Runners } from '../runners/runners.js';
 import { otherValues } from './other-values.js';
-import { runOne } from './route.js';
+import { atHome, runOne } from './route.js';
 import { assertStable } from './stable.js';
 
 /** Fixtures are few, so a build that hangs on some is still tried on the rest. */
@@ -64,7 +64,7 @@ async function probe(
     for (const value of otherValues(project, build.reads, plain, target)) {
       const changed = withValue(plain, target.location, value);
       const payload = plain === given ? changed : dual.withOldSpellings(changed, given);
-      if (sameResult(result, (await runOne(runners, build.id, [], payload, scenario.context)).result)) continue;
+      if (sameResult(result, (await runOne(runners, atHome(build), payload, scenario.context)).result)) continue;
       found.witness = value;
       break;
     }
@@ -80,7 +80,7 @@ async function findUnconverted(runners: Runners, build: Build, scenario: Scenari
     const payload = own(scenario.payloads, version);
     const converted = payload === undefined || homeBuild(consumer, version) ? undefined : standInFor(cell, payload);
     if (converted === undefined) continue;
-    const standIn = await runOne(runners, build.id, [], converted, scenario.context);
+    const standIn = await runOne(runners, atHome(build), converted, scenario.context);
     if (!sameResult(result, standIn.result)) versions.push(version);
   }
   return versions;
@@ -99,7 +99,7 @@ export async function survey(runners: Runners, task: SurveyTask): Promise<Home[]
   for (const build of consumer.builds.toSorted((a, b) => age(a) - age(b))) {
     const payload = own(scenario.payloads, build.reads);
     if (payload === undefined) continue;
-    const read = async (): Promise<Result> => (await runOne(runners, build.id, [], payload, scenario.context)).result;
+    const read = async (): Promise<Result> => (await runOne(runners, atHome(build), payload, scenario.context)).result;
     const result = await read();
     const firstRead = realNow();
     const mustRead = ({ refuses, payloads }: Scenario): boolean =>

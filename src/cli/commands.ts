@@ -29,6 +29,8 @@ export const COMMON_FLAGS: Readonly<Record<string, string>> = {
 const CODE_FLAGS: Readonly<Record<string, string>> = {
   '--module <file>': 'the code: a default export, or file#name. Or give a command after --',
   '--context <json>': "the code's second argument",
+  '--via <request>': 'the code is a server, and gets each payload as this request: "POST /hooks"',
+  '--effects': 'record its outgoing HTTP calls as a part of its result',
   '--ignore <path>...': 'leave a part of its result uncompared, such as a timestamp; may be repeated',
 };
 

@@ -1,18 +1,33 @@
 import { resolve } from 'node:path';
 import { nameOf } from '../files/read.js';
-import { writeUserFiles, writeWhole } from '../files/write.js';
+import { writeAll, writeUserFiles } from '../files/write.js';
 import type { Project } from '../project/project.js';
 import type { Reported } from '../report/report.js';
 import { reportOf } from '../report/report.js';
 import type { Call } from './call.js';
+import { jsonAnswer } from './json-answer.js';
 
 /** A report replaces an earlier one freely, but not a file of the project that shares its name, as `matrix.json` may. */
-function writeReports(call: Call, project: Project | undefined, texts: Record<string, string>, out: string): string[] {
-  const reports = Object.entries(texts).map(([name, text]): [string, string] => [resolve(out, name), text]);
-  const users = new Set(project?.files.map(({ path }) => resolve(project.dir, path)));
-  writeUserFiles(new Map(reports.filter(([file]) => users.has(file))), call.flags);
-  for (const [file, text] of call.flags.dryRun ? [] : reports) writeWhole(file, text);
-  return reports.map(([file]) => nameOf(file));
+async function writeReports(
+  { flags }: Call,
+  project: Project | undefined,
+  answer: Reported,
+  out: string,
+): Promise<string[]> {
+  const { reportFiles, reportStem } = await import('../report/files.js');
+  const texts = { [`${reportStem(answer)}.json`]: jsonAnswer(answer, flags, true), ...reportFiles(answer) };
+  const reports = new Map<string, string | Iterable<string>>(
+    Object.entries(texts).map(([name, text]) => [resolve(out, name), text]),
+  );
+  const users = new Map(
+    (project?.files ?? [])
+      .map(({ path }) => resolve(project?.dir ?? '', path))
+      .filter((file) => reports.has(file))
+      .map((file) => [file, [...(reports.get(file) ?? [])].join('')]),
+  );
+  writeUserFiles(users, flags);
+  if (!flags.dryRun) writeAll(new Map([...reports, ...users]));
+  return [...reports.keys()].map((file) => nameOf(file));
 }
 
 /** Writes the reports into `out`, if it is given, and returns their names. Under GitHub Actions it reports there too. */
@@ -22,10 +37,7 @@ export async function publish(
   answer: Reported,
   out: string | undefined,
 ): Promise<string[] | undefined> {
-  const written =
-    out === undefined
-      ? undefined
-      : writeReports(call, project, (await import('../report/files.js')).reportFiles(answer), out);
+  const written = out === undefined ? undefined : await writeReports(call, project, answer, out);
   // This comes last, so that an error in writing is still all that stderr holds.
   if (call.io.env.GITHUB_ACTIONS === 'true')
     (await import('./actions.js')).tellActions(call, project, reportOf(answer));

@@ -4,8 +4,8 @@ import { counted } from '../problems/words.js';
 import type { Cell, Claim, Project, SourceName, Waiver } from '../project/project.js';
 import type { Bounded } from './bounded.js';
 import type { Cause } from './cause.js';
-import type { Finding, RecordPlace, Risk } from './finding.js';
-import { NOUNS, staleFindings, waiverRisks } from './finding.js';
+import type { Finding, NewFinding, RecordPlace, Risk } from './finding.js';
+import { findingId, idOf, NOUNS, staleFindings, waiverRisks } from './finding.js';
 import type { Outcomes } from './outcomes.js';
 import { totalOf } from './outcomes.js';
 import type { Tally } from './tally.js';
@@ -39,7 +39,7 @@ export interface Counted {
   command: SourceName;
   waivers: readonly Waiver[];
   cells: readonly CellTally[];
-  findings: readonly Finding[];
+  findings: readonly NewFinding[];
   risks: readonly Risk[];
   /** It has seen too little to tell that a waiver is stale. */
   partial?: boolean;
@@ -97,9 +97,9 @@ function problemOf(cell: CellTally, command: SourceName, explained: boolean): Pr
 export function conclude({ command, waivers, cells, partial, ...own }: Counted, now: number): Conclusion {
   const matched = waivers.map(() => 0);
   const causes = new Map<string, Conclusion['findings'][number] & { scope: Scope }>();
-  const [others, risks]: [Finding[], Risk[]] = [[], []];
+  const [others, risks]: [NewFinding[], Risk[]] = [[], []];
 
-  const waived = cells.map((cell, index) => {
+  const waived = cells.map((cell) => {
     const { build, version, claim, line } = cell;
     let [covered, explained] = [0, false];
     for (const [key, cause] of causesOf(cell.causes, `${build} also fails for `)) {
@@ -125,11 +125,9 @@ export function conclude({ command, waivers, cells, partial, ...own }: Counted, 
           risks.push({ code: 'wrong-not-required', message: `Not required ${excuse}: ${message}` });
       } else {
         explained = true;
-        const [name, scope] = [
-          command === 'run' ? key : `${index} ${key}`,
-          cause.scope ?? { ...scopeOf(subject), outcome: [] },
-        ];
-        const finding = causes.get(name) ?? {
+        const [id, scope] = [findingId(command, cell, key), cause.scope ?? { ...scopeOf(subject), outcome: [] }];
+        const finding = causes.get(id) ?? {
+          id,
           code,
           message,
           hint,
@@ -142,7 +140,7 @@ export function conclude({ command, waivers, cells, partial, ...own }: Counted, 
         finding.cells.push({ build, version });
         finding.count += count;
         widen(finding.scope, scope);
-        causes.set(name, finding);
+        causes.set(id, finding);
       }
     }
     const problem = problemOf(cell, command, explained);
@@ -155,7 +153,13 @@ export function conclude({ command, waivers, cells, partial, ...own }: Counted, 
     ...finding,
     waiver: waiverFor(scope, command),
   }));
-  const findings = [...failures, ...others, ...own.findings, ...staleFindings(uses)];
+  const seen = new Map<string, number>();
+  const rest = [...others, ...own.findings, ...staleFindings(uses)].map((finding) => {
+    const kind = JSON.stringify([finding.code, finding.cells]);
+    seen.set(kind, (seen.get(kind) ?? 0) + 1);
+    return { id: idOf(command, kind, seen.get(kind)), ...finding };
+  });
+  const findings = [...failures, ...rest];
   const failing = new Set(
     findings.flatMap((finding) => finding.cells.map(({ build, version }) => `${build}\n${version}`)),
   );

@@ -1,9 +1,12 @@
+import { sha256 } from '../files/sha256.js';
 import { counted, list } from '../problems/words.js';
 import type { SourceName } from '../project/project.js';
 import type { WaiverUse } from './waivers.js';
 
 /** One cause of a failure, explained once however many checks it fails. */
 export interface Finding {
+  /** The same from run to run, and its anchor in the HTML report. */
+  id: string;
   code: string;
   message: string;
   /** What to do. */
@@ -18,6 +21,19 @@ export interface Finding {
   waiver?: string | undefined;
 }
 
+/** A finding before the conclusion gives it its id. */
+export type NewFinding = Omit<Finding, 'id'>;
+
+/** An id that follows from what a thing is, and not from where it stands among others. */
+export function idOf(prefix: string, ...facts: unknown[]): string {
+  return `${prefix}-${sha256(JSON.stringify(facts)).slice(0, 12)}`;
+}
+
+/** The id of the finding for a cause. Causes of fixtures span cells, and so name none. */
+export function findingId(command: SourceName, { build, version }: Finding['cells'][number], key: string): string {
+  return command === 'run' ? idOf(command, key) : idOf(command, build, version, key);
+}
+
 /** Where a record is. */
 export interface RecordPlace {
   file: string;
@@ -27,7 +43,7 @@ export interface RecordPlace {
 }
 
 /** A finding that is about no cell and no line. */
-export function generalFinding(code: string, message: string, hint: string): Finding {
+export function generalFinding(code: string, message: string, hint: string): NewFinding {
   return { code, message, hint, cells: [], count: 0, line: null };
 }
 
@@ -39,7 +55,7 @@ export interface Risk {
 
 const subjectOf = ({ build, fixture }: WaiverUse): string => `${list(build)} (${fixture.join(', ')})`;
 
-export function staleFindings(uses: readonly WaiverUse[]): Finding[] {
+export function staleFindings(uses: readonly WaiverUse[]): NewFinding[] {
   const hint = 'Remove it, so that it cannot hide a later failure.';
   return uses
     .filter(({ status }) => status === 'stale')

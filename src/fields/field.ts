@@ -34,9 +34,16 @@ export interface Field {
   removeIn?: string;
 }
 
+/** A string that holds JSON. Inside Fourcell a payload has it opened, and it is closed again for users' code. */
+export interface Embedded {
+  path: Path;
+  as: 'json' | 'base64' | 'lines';
+}
+
 export interface Version {
   name: string;
   schema?: SchemaBundle;
+  embedded?: Embedded[] | undefined;
 }
 
 /** The part of a project that conversion needs. */

@@ -1,15 +1,14 @@
-import { lstatSync, mkdirSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { mkdirSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { isAbsolute, join } from 'node:path';
 
-/** Compiled code is kept outside the project, in a folder that only this user can write to. False if there is none. */
-export function cacheFolder(): string | false {
-  const user = process.getuid?.();
-  const folder = join(tmpdir(), `fourcell-cache-${user ?? 'user'}`);
+/** A folder in this user's cache, for what is kept from run to run. False if it cannot be made. */
+export function cacheFolder(name: string = 'compiled'): string | false {
+  const chosen = process.env.XDG_CACHE_HOME ?? '';
   try {
+    const folder = join(isAbsolute(chosen) ? chosen : join(homedir(), '.cache'), 'fourcell', name);
     mkdirSync(folder, { recursive: true, mode: 0o700 });
-    const stats = lstatSync(folder);
-    return stats.isDirectory() && (user === undefined || (stats.uid === user && (stats.mode & 0o22) === 0)) && folder;
+    return folder;
   } catch {
     return false;
   }

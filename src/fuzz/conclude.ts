@@ -1,7 +1,7 @@
 import type { SampledCell } from '../evidence/conclude.js';
 import { cellsLeftOut, conclude } from '../evidence/conclude.js';
 import type { Evidence } from '../evidence/evidence.js';
-import type { Finding, Risk } from '../evidence/finding.js';
+import type { NewFinding, Risk } from '../evidence/finding.js';
 import { generalFinding } from '../evidence/finding.js';
 import { covers } from '../evidence/waivers.js';
 import { sampledCells } from '../judge/claims.js';
@@ -12,9 +12,9 @@ import type { FuzzAnswer, FuzzCell } from './answer.js';
 import type { FuzzTally } from './cell-run.js';
 import type { FuzzOutput } from './task.js';
 
-function shortfall({ ranOutAt, abandoned, origin, variety, monotonous, cells }: FuzzOutput): Finding[] {
+function shortfall({ ranOutAt, abandoned, origin, variety, monotonous, cells }: FuzzOutput): NewFinding[] {
   const version = cells[0]?.version;
-  const about = (message: string, hint: string): Finding[] => [
+  const about = (message: string, hint: string): NewFinding[] => [
     { ...generalFinding('too-few', message, hint), cells: cells.map(({ build, version }) => ({ build, version })) },
   ];
   if (abandoned !== undefined)

@@ -4,7 +4,6 @@ import {
   cpSync,
   existsSync,
   lstatSync,
-  mkdirSync,
   mkdtempSync,
   readdirSync,
   readFileSync,
@@ -12,9 +11,9 @@ import {
   rmSync,
   symlinkSync,
 } from 'node:fs';
-import { homedir } from 'node:os';
-import { basename, isAbsolute, join, relative, resolve } from 'node:path';
-import { FourcellError, messageOf } from '../problems/error.js';
+import { basename, join, relative, resolve } from 'node:path';
+import { cacheFolder } from '../files/cache-folder.js';
+import { FourcellError } from '../problems/error.js';
 import { addShims, filesNamed, isSource, isVirtualEnvironment, type Revision, revisionOf } from './checkout.js';
 import { linkPackages } from './link-packages.js';
 import { writeTree } from './tree.js';
@@ -41,19 +40,13 @@ function cacheFor(revision: Revision, command: readonly string[]): string {
   for (const file of filesNamed(revision, command)) {
     if (!files.some(({ path }) => join(top, path) === file)) hash.update(readFileSync(file));
   }
-  const chosen = process.env.XDG_CACHE_HOME ?? '';
-  const folder = join(
-    isAbsolute(chosen) ? chosen : join(homedir(), '.cache'),
-    'fourcell',
-    hash.digest('hex').slice(0, 32),
+  const folder = cacheFolder(hash.digest('hex').slice(0, 32));
+  if (folder) return realpathSync(folder);
+  throw new FourcellError(
+    'no-permission',
+    'there is nowhere to run setup',
+    'Set XDG_CACHE_HOME to a folder that you can write to.',
   );
-  try {
-    mkdirSync(folder, { recursive: true, mode: 0o700 });
-    return realpathSync(folder);
-  } catch (thrown) {
-    const hint = 'Set XDG_CACHE_HOME to a folder that you can write to.';
-    throw new FourcellError('no-permission', `there is nowhere to run setup: ${messageOf(thrown)}`, hint);
-  }
 }
 
 /**

@@ -36,6 +36,9 @@ export interface Change {
   /** True also if it fails and is `waived`. */
   ok: boolean;
   waived?: boolean | undefined;
+  /** The builds that misread it, and the id of the finding that its witness belongs to. */
+  failsFor?: string[] | undefined;
+  finding?: string | undefined;
   witness?: ChangeWitness | undefined;
   /** For one that fails: a line to put under `fields`, where one could declare it. */
   declaration?: string | undefined;

@@ -2,7 +2,7 @@ import { EXTRA_KEY } from '../checks/changes.js';
 import { Causes, failureOf } from '../evidence/cause.js';
 import type { CellTally } from '../evidence/conclude.js';
 import { evidenceOf } from '../evidence/evidence.js';
-import type { Finding, Risk } from '../evidence/finding.js';
+import type { NewFinding, Risk } from '../evidence/finding.js';
 import { count, emptyTally } from '../evidence/tally.js';
 import { isAllowed } from '../fields/allowed.js';
 import { previousOf } from '../fields/field.js';
@@ -25,7 +25,7 @@ import type { Runners } from '../runners/runners.js';
 import type { Change, PathRead } from './answer.js';
 import type { Changed } from './changed.js';
 import { fieldAt, fieldCovering } from './changed.js';
-import type { Pair } from './changes.js';
+import type { PayloadPair } from './changes.js';
 import { withChange, withEvery } from './make-change.js';
 import type { Start } from './reader.js';
 import { culprits, Reader } from './reader.js';
@@ -49,7 +49,7 @@ export interface ImpactOutput {
   reads: PathRead[];
   changes: ChangeInCell[];
   cells: CellTally[];
-  findings: Finding[];
+  findings: NewFinding[];
   risks: Risk[];
 }
 
@@ -172,7 +172,7 @@ export class BuildImpact {
   }
 
   /** The changes that make a difference to the build. For new keys, that takes putting them in. */
-  private async readAmong(changes: readonly Changed[], pairs: readonly Pair[]): Promise<Set<Changed>> {
+  private async readAmong(changes: readonly Changed[], pairs: readonly PayloadPair[]): Promise<Set<Changed>> {
     const { reader } = this;
     const paths = [...this.reads.keys()].map(({ path }) => path);
     const read = new Set(

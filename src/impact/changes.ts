@@ -14,7 +14,7 @@ import { withMoves } from './moves.js';
 import type { Shape } from './shape.js';
 
 /** The old and the new payload of one situation. */
-export type Pair = [Json, Json];
+export type PayloadPair = [Json, Json];
 
 /** With fewer records than this, a value that none of them has may still be common. */
 const MANY = 20;
@@ -48,15 +48,15 @@ export function isPair(old: Json, next: Json): boolean {
 }
 
 /** What each pair holds at a place of each version, where both hold something. */
-export function pairedAt(pairs: readonly Pair[], old: Shape, next: Shape): Pair[] {
-  return pairs.flatMap(([a, b]): Pair[] => {
+export function pairedAt(pairs: readonly PayloadPair[], old: Shape, next: Shape): PayloadPair[] {
+  return pairs.flatMap(([a, b]): PayloadPair[] => {
     const [first, second] = [matches(a, old.path)[0]?.value, matches(b, next.path)[0]?.value];
     return isAbsent(first) || isAbsent(second) ? [] : [[first, second]];
   });
 }
 
 /** The one factor between two places, in the pairs if there are any. */
-export function factorAt(pairs: readonly Pair[], old: Shape, next: Shape): Factor | undefined {
+export function factorAt(pairs: readonly PayloadPair[], old: Shape, next: Shape): Factor | undefined {
   const paired = pairedAt(pairs, old, next).filter(([value]) => Number(value) !== 0);
   if (paired.length === 0) return factorAmong(present(old), present(next));
   const factors = new Set(paired.map(([a, b]) => factorBetween(a, b)));
@@ -87,7 +87,7 @@ function gapsIn(old: Shape, next: Shape): Changed['gaps'] & {} {
 }
 
 /** How one place that both versions have has changed, apart from what is inside it. */
-function* changesAt(old: Shape, next: Shape, pairs: readonly Pair[]): Generator<Changed> {
+function* changesAt(old: Shape, next: Shape, pairs: readonly PayloadPair[]): Generator<Changed> {
   const at = { old, next, inSchema: old.nodes.length > 0 && next.nodes.length > 0 };
   const [before, after] = [old, next].map(({ types }) => types.filter((type) => type !== 'null')) as [
     JsonType[],
@@ -164,7 +164,7 @@ function areMaps(old: Shape, next: Shape): boolean {
 }
 
 /** Every change from one version to another. A removed object is one change, and so is a key that moved. */
-export function changesBetween(oldRoot: Shape, nextRoot: Shape, pairs: readonly Pair[]): Changed[] {
+export function changesBetween(oldRoot: Shape, nextRoot: Shape, pairs: readonly PayloadPair[]): Changed[] {
   const changes: Changed[] = [];
   const doubtful = new Set<Changed>();
   const queue: [Shape, Shape][] = [[oldRoot, nextRoot]];

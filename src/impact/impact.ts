@@ -2,7 +2,7 @@ import type { Session, SessionOptions } from '../checks/session.js';
 import { withSession } from '../checks/session.js';
 import { conclude } from '../evidence/conclude.js';
 import type { Risk } from '../evidence/finding.js';
-import { generalFinding } from '../evidence/finding.js';
+import { findingId, generalFinding } from '../evidence/finding.js';
 import { covers } from '../evidence/waivers.js';
 import { dualOf } from '../fields/dual.js';
 import type { Json } from '../json/value.js';
@@ -53,9 +53,16 @@ function merged(project: Project, all: readonly ChangeInCell[], now: number): Ch
     const change = changes.get(key) ?? { ...found, readBy: [], ok: true };
     changes.set(key, change);
     if (isRead) change.readBy.push(build);
+    if (waivers) change.failsFor = [...(change.failsFor ?? []), build];
     if (!waivers || !change.ok) continue;
     const ok = covers(project.waivers, waivers, now);
-    Object.assign(change, { ok, waived: ok || undefined, witness, declaration });
+    Object.assign(change, {
+      ok,
+      waived: ok || undefined,
+      witness,
+      declaration,
+      finding: ok ? undefined : findingId('impact', { build, version: found.to }, `${found.kind} ${found.path}`),
+    });
   }
   return [...changes.values()];
 }

@@ -6,7 +6,7 @@ import { bind, isWildcard } from '../json/path.js';
 import type { Json } from '../json/value.js';
 import { isObject, typeOf } from '../json/value.js';
 import type { Changed } from './changed.js';
-import type { Pair } from './changes.js';
+import type { PayloadPair } from './changes.js';
 import { pairedAt, respelling } from './changes.js';
 import { retyped, scaled } from './conversions.js';
 
@@ -14,7 +14,7 @@ import { retyped, scaled } from './conversions.js';
 function converted(
   { old, next, factor, gained = [], lost = [] }: Changed,
   value: Json,
-  pairs: readonly Pair[],
+  pairs: readonly PayloadPair[],
 ): Json | undefined {
   const paired = pairedAt(pairs, old, next);
   const told = paired.find(([before]) => equal(before, value))?.[1];
@@ -48,7 +48,12 @@ function writeAt(payload: Json, path: Path, keys: Location, value: Json): Json {
  * A payload with one change made. The values come from `source`, the payload before any other change. Undefined if the
  * other version has no way to write one of them.
  */
-export function withChange(payload: Json, source: Json, change: Changed, pairs: readonly Pair[]): Json | undefined {
+export function withChange(
+  payload: Json,
+  source: Json,
+  change: Changed,
+  pairs: readonly PayloadPair[],
+): Json | undefined {
   const { kind, old, next, moved } = change;
   if (kind === 'optional') return payload;
   if (kind === 'added') {

@@ -1,4 +1,4 @@
-import { runOne } from '../checks/route.js';
+import { atHome, runOne } from '../checks/route.js';
 import { assertStable } from '../checks/stable.js';
 import { EVERY_ITEM } from '../json/path.js';
 import type { Json } from '../json/value.js';
@@ -63,7 +63,7 @@ export class Reader {
 
   async read(payload: Json, context: Json): Promise<Start> {
     this.calls++;
-    return { payload, context, result: (await runOne(this.runners, this.build.id, [], payload, context)).result };
+    return { payload, context, result: (await runOne(this.runners, atHome(this.build), payload, context)).result };
   }
 
   /** Stops the command if the build no longer gives this result. */

@@ -5,7 +5,7 @@ import { distinct } from '../generate/rules/fingerprint.js';
 import { matches } from '../json/access.js';
 import { equal } from '../json/equal.js';
 import { contains } from '../json/path.js';
-import type { Json } from '../json/value.js';
+import type { Json, JsonType } from '../json/value.js';
 import { isNumeric, isObject, typeOf } from '../json/value.js';
 import { sameResult } from '../judge/judge.js';
 import { sameButForEcho } from '../judge/members.js';
@@ -52,7 +52,7 @@ export function valuesFor(shape: Shape, held: Json | undefined): Json[] {
 
 /** A constant of the code as a place would hold it, if it is of the place's type. */
 export function asHeldAt(shape: Shape, held: Json | undefined, literal: string | number): Json | undefined {
-  const types = shape.types.filter((type) => type !== 'null');
+  const types: JsonType[] = shape.types.filter((type) => type !== 'null');
   if (Array.isArray(held)) return [literal];
   return types.length === 0 || types.includes(typeOf(literal)) ? literal : undefined;
 }

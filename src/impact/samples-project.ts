@@ -99,7 +99,7 @@ export async function impactOfSamples(
     refuses: [],
     fixtures: [],
   };
-  const project = { ...projectFromArguments(matrix as Json), scenarios: [scenario] };
+  const project = { ...projectFromArguments(matrix), scenarios: [scenario] };
   const corpora = Object.entries({ old, new: next }).map(([version, payloads]) => ({
     version,
     given: payloads.map((payload) => ({ payload, context })),

@@ -1,6 +1,6 @@
 import type { Project } from '../project/project.js';
 import type { Changed } from './changed.js';
-import type { Pair } from './changes.js';
+import type { PayloadPair } from './changes.js';
 import { changesBetween, isPair } from './changes.js';
 import type { Corpus } from './shape.js';
 import { Shape } from './shape.js';
@@ -12,7 +12,7 @@ export class Versions {
   private readonly project: Project;
   private readonly corpora: readonly Corpus[];
   private readonly shapes = new Map<string, Shape>();
-  private readonly changes = new Map<string, { changes: Changed[]; pairs: Pair[] }>();
+  private readonly changes = new Map<string, { changes: Changed[]; pairs: PayloadPair[] }>();
 
   constructor(project: Project, corpora: readonly Corpus[]) {
     [this.project, this.corpora] = [project, corpora];
@@ -28,7 +28,7 @@ export class Versions {
     return shape;
   }
 
-  between(from: string, to: string): { changes: Changed[]; pairs: Pair[] } {
+  between(from: string, to: string): { changes: Changed[]; pairs: PayloadPair[] } {
     const key = JSON.stringify([from, to]);
     const pairs = this.pairsOf(from, to);
     const found = this.changes.get(key) ?? { changes: changesBetween(this.shape(from), this.shape(to), pairs), pairs };
@@ -37,9 +37,9 @@ export class Versions {
   }
 
   /** A scenario is one situation by definition. Samples that merely stand at the same place must look like one. */
-  private pairsOf(from: string, to: string): Pair[] {
+  private pairsOf(from: string, to: string): PayloadPair[] {
     const others = this.corpus(to).given;
-    const pairs = this.corpus(from).given.flatMap(({ payload, scenario }, i): Pair[] => {
+    const pairs = this.corpus(from).given.flatMap(({ payload, scenario }, i): PayloadPair[] => {
       const other = (scenario === undefined ? others[i] : others.find((sample) => sample.scenario === scenario))
         ?.payload;
       return other !== undefined && i < 10 * MOST_PAIRS && (scenario !== undefined || isPair(payload, other))

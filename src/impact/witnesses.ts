@@ -19,7 +19,7 @@ import { homeBuild } from '../project/project.js';
 import type { Runners } from '../runners/runners.js';
 import type { Changed } from './changed.js';
 import { fieldCovering } from './changed.js';
-import type { Pair } from './changes.js';
+import type { PayloadPair } from './changes.js';
 import { defaultOf, pairedAt, respelling } from './changes.js';
 import { FACTORS } from './conversions.js';
 import { withChange, withEvery } from './make-change.js';
@@ -41,11 +41,17 @@ export class Witnesses {
   private readonly reader: Reader;
   private readonly cell: RoutedCell;
   private readonly changes: readonly Changed[];
-  private readonly pairs: readonly Pair[];
+  private readonly pairs: readonly PayloadPair[];
   private readonly addedKeys: string[];
   private readonly byFields: (payload: Json) => Json;
 
-  constructor(runners: Runners, reader: Reader, cell: RoutedCell, changes: readonly Changed[], pairs: readonly Pair[]) {
+  constructor(
+    runners: Runners,
+    reader: Reader,
+    cell: RoutedCell,
+    changes: readonly Changed[],
+    pairs: readonly PayloadPair[],
+  ) {
     [this.runners, this.reader, this.cell, this.changes, this.pairs] = [runners, reader, cell, changes, pairs];
     const { project, build, version } = cell;
     this.addedKeys = changes.flatMap(({ kind, next }) => (kind === 'added' ? [next.key as string] : []));
@@ -81,7 +87,7 @@ export class Witnesses {
   }
 
   private send(payload: Json, { context }: Start): Promise<Run> {
-    return runOne(this.runners, this.cell.build.id, this.cell.route, payload, context);
+    return runOne(this.runners, this.cell, payload, context);
   }
 
   /** `payload`, which is the start or what an adapter needs it to be, with some changes. Any that cannot be made is left. */
@@ -100,7 +106,7 @@ export class Witnesses {
     return this.with(others, this.byFields(start.payload), start);
   }
 
-  private async atHome(payload: Json, { context }: Start): Promise<Judged | undefined> {
+  private async verdictAtHome(payload: Json, { context }: Start): Promise<Judged | undefined> {
     const { project, consumer, version } = this.cell;
     if (!homeBuild(consumer, version) || !isAllowed(project, version, payload)) return undefined;
     return (await checkValid(this.runners, [this.cell], [{ payload, context }]))[0]?.[0];
@@ -166,7 +172,7 @@ export class Witnesses {
       );
       for (const payload of distinct(route.length > 0 ? [alone, added] : [added, whole]))
         witnessed.runs.push(await this.send(payload, start));
-      if (isOlder || change.kind === 'added') witnessed.atHome = await this.atHome(whole, start);
+      if (isOlder || change.kind === 'added') witnessed.atHome = await this.verdictAtHome(whole, start);
       if (
         change.kind === 'added' &&
         !this.pairs.some(([, next]) => matches(next, change.next.path).some(({ value }) => value !== undefined))
@@ -192,7 +198,7 @@ export class Witnesses {
   ): Promise<{ payload: Json; runs: Run[]; atHome: () => Promise<Judged | undefined> }> {
     const whole = withEvery(this.whole(start, change), change.next.path, value);
     const payload = this.cell.route.length > 0 ? whole : withEvery(start.payload, change.next.path, value);
-    return { payload, runs: [await this.send(payload, start)], atHome: () => this.atHome(whole, start) };
+    return { payload, runs: [await this.send(payload, start)], atHome: () => this.verdictAtHome(whole, start) };
   }
 
   private async ofGap(change: Changed, start: Start, gap: 'absent' | 'null'): Promise<Tried> {

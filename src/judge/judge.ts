@@ -1,4 +1,5 @@
 import { isAbsent } from '../fields/absence.js';
+import { childOf } from '../json/access.js';
 import type { Json } from '../json/value.js';
 import type { Difference } from './compare.js';
 import { differences, sameReading } from './compare.js';
@@ -41,6 +42,20 @@ function judgeReading(rule: Rule, reading: Json): Verdict {
   return failing('wrong', isRefusal(expected) ? 'home-refuses' : 'no-reference');
 }
 
+/** Where a refusal first made one of the reference's calls with another body. */
+function wrongCalls(rule: Rule, effects: Json): Difference[] {
+  const callsIn = (reading: Json | undefined): Json[] => [childOf(reading, 'calls') ?? []].flat();
+  const right = callsIn(rule.expected?.kind === 'reading' ? rule.expected.reading : undefined);
+  return callsIn(effects).flatMap((call, i) => {
+    const alike = right.filter((other) =>
+      ['method', 'path'].every((key) => childOf(other, key) === childOf(call, key)),
+    );
+    const changes = alike.map((other) => changesUnder(rule, other, call));
+    const first = changes.every((some) => some.length > 0) ? (changes[0] ?? []) : [];
+    return first.map((change) => ({ ...change, location: ['calls', i, ...change.location] }));
+  });
+}
+
 function judgeResult(rule: Rule, result: Result): Verdict {
   switch (result.kind) {
     case 'reading':
@@ -50,6 +65,12 @@ function judgeResult(rule: Rule, result: Result): Verdict {
     case 'model':
       return judgeModel(rule, result, judgeResult);
     default: {
+      const harm = result.effects === undefined ? NONE : wrongCalls(rule, result.effects);
+      if (harm.length > 0)
+        return {
+          ...failing('wrong', 'acted-then-refused', harm),
+          sample: { kind: 'reading', reading: result.effects as Json },
+        };
       const ok = rule.kind !== 'preserve' || rule.mayRefuse || isRefusal(answerOf(rule.expected));
       return ok ? { outcome: result.kind, ok } : failing(result.kind, 'refused');
     }

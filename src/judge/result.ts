@@ -8,6 +8,8 @@ export interface Read {
   reading: Json;
   /** What an adapter says that it lost. */
   losses?: string[];
+  /** The reading is `{ result, calls, state }`, of a build whose effects are recorded. */
+  acted?: boolean;
 }
 
 export interface Refused {
@@ -15,6 +17,8 @@ export interface Refused {
   message: string;
   /** The message reads as if the program never got as far as the payload. */
   unstarted?: boolean;
+  /** Where effects are recorded: `{ calls }`, those that went out before it refused. */
+  effects?: Json | undefined;
 }
 
 export interface Failed {

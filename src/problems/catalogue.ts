@@ -84,6 +84,10 @@ const PROBLEMS = {
     message: (d) => `${d.who} refused ("${d.message}")${because(d)}`,
     hint: (d) => (d.route === 'direct' ? BRIDGE.direct : 'This payload has a meaning, so it must be read.'),
   },
+  'acted-then-refused': {
+    message: (d) => `${d.who} refused ${d.situation}, but only after it had sent ${d.difference}`,
+    hint: () => 'The call went out all the same. Check the payload before acting on it.',
+  },
   'zero-as-missing': {
     message: (d) => `${d.who} answers the same when ${d.field} is 0 as when it is missing`,
     hint: () =>

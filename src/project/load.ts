@@ -1,12 +1,8 @@
 import { basename, dirname, resolve } from 'node:path';
-import type { Version } from '../fields/field.js';
 import { nameOf, readText } from '../files/read.js';
 import { parseYaml } from '../files/yaml.js';
 import { stringify } from '../json/stringify.js';
-import type { Json } from '../json/value.js';
-import { put } from '../json/value.js';
 import { FourcellError } from '../problems/error.js';
-import { loadSchema } from '../schema/load.js';
 import { MatrixFile } from './matrix-file.js';
 import type { Producer, Project, Saved } from './project.js';
 import { listOf, type RawMatrix } from './raw.js';
@@ -17,6 +13,7 @@ import { readFields } from './read-fields.js';
 import { readMarks } from './read-marks.js';
 import { readScenarios } from './read-scenarios.js';
 import { readTraces } from './read-traces.js';
+import { readVersions } from './read-versions.js';
 import { readWaivers } from './read-waivers.js';
 import { readSaved } from './saved.js';
 import { checkShape, isTextAt } from './shape.js';
@@ -28,18 +25,6 @@ function textOf(path: string): string {
     if (!(thrown instanceof FourcellError) || thrown.code !== 'not-found') throw thrown;
     throw new FourcellError('not-found', thrown.message, 'Run "fourcell init" to write one, or name it with --config.');
   }
-}
-
-function readVersions(file: MatrixFile, raw: RawMatrix, schemaFiles: Project['schemaFiles']): Version[] {
-  return file.entries(raw.versions).map(([name, version]) => {
-    const reference = version?.schema;
-    const loaded = reference && file.attempt(['versions', name, 'schema'], () => loadSchema(reference, file.dir));
-    if (!loaded) return { name };
-    const files = loaded.files.map((path) => file.uses(path, 'schema'));
-    put(schemaFiles, name, files);
-    file.warnings.push(...loaded.warnings);
-    return { name, schema: loaded.bundle };
-  });
 }
 
 function readProducers(file: MatrixFile, raw: RawMatrix, versions: string[], scenarios?: string[]): Producer[] {
@@ -62,7 +47,7 @@ export function loadProject(matrixFile: string): Project {
 }
 
 /** A project in the current folder that flags describe. It has no scenarios, and its mistakes have no line. */
-export function projectFromArguments(matrix: Json): Project {
+export function projectFromArguments(matrix: object): Project {
   return readProject(
     new MatrixFile(parseYaml(stringify(matrix), 'the arguments', isTextAt), undefined, process.cwd()),
     [],
@@ -121,7 +106,7 @@ function readProject(file: MatrixFile, saved: Saved[]): Project {
     name: raw.name,
     dir: file.dir,
     file: '',
-    gate: { quietDays: 14, maxGapDays: 2, ...raw.gate },
+    gate: { quietDays: 14, maxGapDays: 2, strict: false, accept: [], ...raw.gate },
     reports: raw.reports,
     pin: listOf(raw.pin),
     files: file.files,

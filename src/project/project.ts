@@ -40,7 +40,53 @@ export interface BuiltinCode {
   lossy: string | undefined;
 }
 
-export type Code = ModuleCode | CommandCode<'command'> | CommandCode<'stream'> | ModelCode | BuiltinCode;
+/** A function in a Python file, which a driver calls in one long-lived process. */
+export interface PythonCode {
+  kind: 'python';
+  entry: Entry;
+  interpreter: string[];
+}
+
+/** A method, and a path in which `*` matches any text. */
+export interface HttpRoute {
+  method: string;
+  path: string;
+}
+
+/** How a payload reaches code that is no function of it. */
+export type Via =
+  | ({
+      kind: 'request';
+      headers: Record<string, string>;
+      sign?: { as: 'stripe' | 'github'; secret: string } | undefined;
+    } & HttpRoute)
+  | ({ kind: 'response' } & HttpRoute)
+  | { kind: 'program'; name: string };
+
+/** An export of a module, or a command. */
+export type Hook = { entry: Entry } | { argv: string[] };
+
+export interface Effects {
+  /** The replies to outgoing requests, of which the first that matches is given. Undefined if calls are not recorded. */
+  calls?: (HttpRoute & { status: number; body: Json })[] | undefined;
+  state?: Hook | undefined;
+  reset?: Hook | undefined;
+  waitMs: number;
+}
+
+/** Production code, with all that it needs around it. */
+export interface DeliveredCode {
+  kind: 'delivered';
+  code: ModuleCode | PythonCode | CommandCode<'command'> | CommandCode<'stream'>;
+  via?: Via | undefined;
+  /** In these two, `{url}`, `{port}`, `{file}`, `{payload}` and `{context}` are still to be filled in. */
+  env: Record<string, string>;
+  args?: Json[] | undefined;
+  effects?: Effects | undefined;
+}
+
+export type Code =
+  DeliveredCode | PythonCode | ModuleCode | CommandCode<'command'> | CommandCode<'stream'> | ModelCode | BuiltinCode;
 
 export interface Adapter {
   name: string;
@@ -61,6 +107,8 @@ export interface Build {
   validate: boolean;
   /** A git ref whose files the build runs. */
   ref?: string | undefined;
+  /** A command to run once in that checkout. */
+  setup?: string[] | undefined;
   labels: string[];
   retired?: string | undefined;
   /** One for each version, oldest first. */
@@ -97,6 +145,10 @@ export interface Consumer {
   builds: Build[];
   unresolvedWhen?: Json | undefined;
   ignore: Path[];
+  /** Where its reading lists what it refused. */
+  refusesIn?: Path | undefined;
+  /** By what share two numbers may differ, unless both are whole. */
+  tolerance?: number | undefined;
   model?: Model | undefined;
 }
 
@@ -178,6 +230,13 @@ export interface TraceSource {
   trafficOnly: boolean;
 }
 
+/** A blind spot that the gate is to take on trust. */
+export interface Accepted {
+  code: string;
+  about?: string | undefined;
+  reason: string;
+}
+
 export interface Producer {
   name: string;
   command: string[];
@@ -207,7 +266,7 @@ export interface Project extends Migration {
   waivers: Waiver[];
   traces: TraceSource[];
   producers: Producer[];
-  gate: { quietDays: number; maxGapDays: number };
+  gate: { quietDays: number; maxGapDays: number; strict: boolean; accept: Accepted[] };
   reports?: string | undefined;
   /** More files to pin, as globs. */
   pin: string[];
@@ -233,12 +292,17 @@ export function codesOf(project: Project): Code[] {
 
 export function modulesOf(code: Code): string[] {
   if (code.kind === 'model') return [code.render.file, ...(code.decide ? [code.decide.file] : [])];
-  return code.kind === 'module' ? [code.entry.file] : [];
+  if (code.kind === 'delivered') return modulesOf(code.code);
+  return 'entry' in code ? [code.entry.file] : [];
 }
 
 /** The words that may name its files: its modules, or all of a command's arguments. */
 export function pathsNamedBy(code: Code): string[] {
-  return 'argv' in code ? code.argv : modulesOf(code);
+  if (code.kind !== 'delivered') return 'argv' in code ? code.argv : modulesOf(code);
+  const hooks = [code.effects?.state, code.effects?.reset].flatMap((hook) =>
+    !hook ? [] : 'argv' in hook ? hook.argv : hook.entry.file,
+  );
+  return [...pathsNamedBy(code.code), ...(code.args ?? []).filter((word) => typeof word === 'string'), ...hooks];
 }
 
 /** The context of payloads that come with none: the first scenario's. */

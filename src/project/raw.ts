@@ -1,6 +1,6 @@
-import type { ConflictPolicy } from '../fields/field.js';
+import type { ConflictPolicy, Embedded } from '../fields/field.js';
 import type { Json, JsonObject, Numeric } from '../json/value.js';
-import type { CheckKind, Claim, FixtureKind, SourceName, TraceSource } from './project.js';
+import type { CheckKind, Claim, FixtureKind, Project, SourceName, TraceSource } from './project.js';
 
 // The matrix file as json-schemas/matrix.schema.json describes it.
 
@@ -16,6 +16,8 @@ export interface RawPlace {
   as?: 'string';
   values?: Record<string, Json>;
 }
+
+export type RawEmbedded = string | { path: string; as?: Embedded['as'] };
 
 export interface RawField {
   at?: Record<string, string | RawPlace>;
@@ -43,7 +45,28 @@ export interface RawAdapter extends RawCode {
   deployed?: string;
 }
 
-export interface RawBuild extends RawCode {
+/** The keys that may stand on a build, or on its consumer for all of its builds. */
+export interface RawDelivery {
+  via?: {
+    request?: string;
+    headers?: Record<string, string>;
+    sign?: { as: 'stripe' | 'github'; secret: string };
+    response?: string;
+    program?: string;
+  };
+  env?: Record<string, string>;
+  args?: Json[];
+  effects?: {
+    calls?: boolean | Record<string, { status?: number; body?: Json }>;
+    state?: Texts;
+    reset?: Texts;
+    waitMs?: number;
+  };
+  setup?: string[];
+  interpreter?: string[];
+}
+
+export interface RawBuild extends RawCode, RawDelivery {
   reads?: string;
   handles?: Record<string, Claim>;
   ref?: string;
@@ -61,7 +84,9 @@ export interface RawModel {
   decide?: string;
 }
 
-export interface RawConsumer {
+export interface RawConsumer extends RawDelivery {
+  refusesIn?: string;
+  tolerance?: Numeric;
   builds?: Record<string, RawBuild>;
   unresolvedWhen?: Json;
   ignore?: Texts;
@@ -108,7 +133,7 @@ export interface RawSource extends Pick<TraceSource, 'command' | 'format' | 'ver
 
 export interface RawMatrix {
   name: string;
-  versions?: Record<string, { schema?: string } | null>;
+  versions?: Record<string, { schema?: string; embedded?: RawEmbedded[] } | null>;
   fields?: Record<string, RawField>;
   adapters?: Record<string, RawAdapter>;
   consumers?: Record<string, RawConsumer>;
@@ -119,7 +144,7 @@ export interface RawMatrix {
     string,
     { command: string[]; emits: string; dual?: boolean; scenario?: string; timeoutMs?: number }
   >;
-  gate?: { quietDays?: number; maxGapDays?: number };
+  gate?: Partial<Project['gate']>;
   reports?: string;
   pin?: Texts;
 }

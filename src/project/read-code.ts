@@ -43,6 +43,8 @@ export function readCode(file: MatrixFile, at: Location, raw: RawCode, ways: Way
   }
   const entry = (key: 'module' | 'render' | 'decide'): Entry =>
     readEntry(file, [...at, key], raw[key] ?? '', mustExist);
+  if (raw.module && /\.py(#|$)/.test(raw.module))
+    return { kind: 'python', entry: entry('module'), interpreter: ['python3'] };
   if (raw.module) return { kind: 'module', entry: entry('module'), asText: raw.input === 'text' };
   if (raw.render) return { kind: 'model', render: entry('render'), decide: raw.decide ? entry('decide') : undefined };
   if (raw.command?.[0] === '') file.report([...at, 'command'], 'the program has no name', 'Name it first in the list.');

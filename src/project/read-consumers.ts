@@ -8,6 +8,7 @@ import type { Adapter, Build, Cell, Consumer } from './project.js';
 import { listOf, type RawBuild, type RawConsumer } from './raw.js';
 import { shortestRoutes } from './read-adapters.js';
 import { DEFAULT_TIMEOUT_MS, readCode, readEntry } from './read-code.js';
+import { readDelivery } from './read-delivery.js';
 import { readModel } from './recordings.js';
 
 /** What the consumers refer to. A part that could not be read is undefined, and nothing is held against it. */
@@ -67,12 +68,25 @@ function readBuild(file: MatrixFile, consumer: string, name: string, owner: RawC
   const raw = owner.builds?.[name] as RawBuild;
   const versions = known.migration.versions.map((version) => version.name);
   const { reads = name, ref, retired, validate = false, timeoutMs = DEFAULT_TIMEOUT_MS } = raw;
-  const code = readCode(file, at, raw, owner.model ? ['render'] : ['module', 'command'], ref === undefined);
+  const plain = readCode(file, at, raw, owner.model ? ['render'] : ['module', 'command'], ref === undefined);
+  const code = readDelivery(file, at, plain, raw, owner);
+  const setup = ref === undefined ? undefined : (raw.setup ?? owner.setup);
   if (code.kind === 'model' && owner.model?.decide) {
     code.decide ??= readEntry(file, ['consumers', consumer, 'model', 'decide'], owner.model.decide, ref === undefined);
   }
   const labels = listOf(raw.labels);
-  const build: Build = { id: `${consumer}@${name}`, reads, code, timeoutMs, validate, ref, labels, retired, cells: [] };
+  const build: Build = {
+    id: `${consumer}@${name}`,
+    reads,
+    code,
+    timeoutMs,
+    validate,
+    ref,
+    setup,
+    labels,
+    retired,
+    cells: [],
+  };
   for (const [version] of file.entries(raw.handles)) {
     file.refers([...at, 'handles', version], version, versions, 'version', 'key');
   }
@@ -113,6 +127,16 @@ export function readConsumers(
       return path ? [path] : [];
     });
     const builds = file.entries(raw.builds).map(([build]) => readBuild(file, name, build, raw, known));
-    return { name, builds, unresolvedWhen, ignore, model: raw.model && readModel(file, [...at, 'model'], raw.model) };
+    const refusesIn = raw.refusesIn === undefined ? undefined : file.path([...at, 'refusesIn'], raw.refusesIn);
+    const tolerance = raw.tolerance === undefined ? undefined : Number(raw.tolerance);
+    return {
+      name,
+      builds,
+      unresolvedWhen,
+      ignore,
+      refusesIn,
+      tolerance,
+      model: raw.model && readModel(file, [...at, 'model'], raw.model),
+    };
   });
 }

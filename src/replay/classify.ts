@@ -143,7 +143,7 @@ export function classifier(
     return {
       payload,
       context: isObject(decoded) ? decoded : (recorded ?? context),
-      text: text !== undefined && /[\r\n]/.test(text) ? undefined : text,
+      text: text !== undefined && /[\r\n\p{Cs}]/u.test(text) ? undefined : text,
       version: name,
       record,
     };

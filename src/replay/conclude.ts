@@ -1,6 +1,6 @@
 import type { CellTally } from '../evidence/conclude.js';
 import { conclude } from '../evidence/conclude.js';
-import type { Finding, Risk } from '../evidence/finding.js';
+import type { NewFinding, Risk } from '../evidence/finding.js';
 import { generalFinding } from '../evidence/finding.js';
 import { totalOf } from '../evidence/outcomes.js';
 import type { Tally } from '../evidence/tally.js';
@@ -67,7 +67,7 @@ function risksOf({ counts }: Ledger, cells: CellTally[]): Risk[] {
 /** Draws a replay's conclusions from its ledger. */
 export function replayAnswer(ledger: Ledger, command: ReplayAnswer['command'], now: number): ReplayAnswer {
   const { terms, counts, shard } = ledger;
-  const [findings, risks, records]: [Finding[], Risk[], RecordCounts] = [[], [], noRecords()];
+  const [findings, risks, records]: [NewFinding[], Risk[], RecordCounts] = [[], [], noRecords()];
   if (counts.stopped !== null) {
     const hint = 'The counts cover only what was read until then. Mend the hang or the crash first.';
     findings.push(generalFinding('stopped', `The replay ended early. ${counts.stopped}`, hint));

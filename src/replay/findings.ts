@@ -32,12 +32,12 @@ export function toleranceOf(
 export function sourceFindings(
   source: Terms['sources'][number],
   ledger: SourceLedger,
-): { findings: ReplayFinding[]; tolerated: string[] } {
+): { findings: Omit<ReplayFinding, 'id'>[]; tolerated: string[] } {
   const { name } = source;
   const about = { cells: [], line: null };
   const hint = 'What follows the break is lost, so it cannot be tolerated. Fetch the input again, or leave it out.';
   const findings = ledger.damage.map(
-    (message): ReplayFinding => ({
+    (message): Omit<ReplayFinding, 'id'> => ({
       code: 'damaged-input',
       message: message.replace(/\.$/, ''),
       hint,

@@ -24,16 +24,16 @@ export interface PieceOutput {
 const BATCH = 256;
 
 /** What is worked out once for each source. */
-interface Reader {
+interface SourceReader {
   selection: Selection;
   classify: ReturnType<typeof classifier>;
   counterFor: ReturnType<typeof trafficCounters> | undefined;
   cells: RoutedCell[];
 }
 
-const readers = new Map<number, Reader>();
+const readers = new Map<number, SourceReader>();
 
-function readerOf({ project }: Runners, { source, index, dependence }: PieceTask): Reader {
+function readerOf({ project }: Runners, { source, index, dependence }: PieceTask): SourceReader {
   if (!readers.has(index)) {
     const selection = selectionOf(project, source);
     readers.set(index, {
@@ -43,7 +43,7 @@ function readerOf({ project }: Runners, { source, index, dependence }: PieceTask
       cells: sampledCells(project, dependence),
     });
   }
-  return readers.get(index) as Reader;
+  return readers.get(index) as SourceReader;
 }
 
 /** Reads, judges and counts one piece of one input. */

@@ -18,6 +18,8 @@ export interface ModelEvidence {
 }
 
 export interface Check extends Evidence {
+  /** The same from run to run. It is its anchor in the HTML report, and what `run --check` takes. */
+  id: string;
   /** For a saved counterexample, its file. */
   scenario: string;
   /** Tells apart checks that would otherwise share a name. */

@@ -38,7 +38,8 @@ export async function findReference(
       const payload = own(scenario.payloads, version);
       if (payload === undefined) continue;
       results.push(
-        (await runOne(runners, build.id, claim === 'adapter' ? route : [], payload, scenario.context)).result,
+        (await runOne(runners, { build, version, route: claim === 'adapter' ? route : [] }, payload, scenario.context))
+          .result,
       );
     }
   }

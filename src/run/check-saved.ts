@@ -38,7 +38,7 @@ export async function checkSaved(runners: Runners, { index, dependence }: SavedT
     field: project.fields.find(({ name }) => name === field),
     addedKeys: from === undefined ? [] : keysAdded(payload, from),
   };
-  const undrifted = from === undefined ? undefined : await runOne(runners, build, cell.route, from, context);
+  const undrifted = from === undefined ? undefined : await runOne(runners, cell, from, context);
   const found = undrifted
     ? await checkFixture(runners, cell, fixture, driftedFrom(undrifted.result, context))
     : (await checkValid(runners, [cell], [{ payload: plain, context }], () => [{ payload: sent, context }]))[0]?.[0];

@@ -1,5 +1,5 @@
 import { checkFixture } from '../checks/check.js';
-import { runOne } from '../checks/route.js';
+import { atHome, runOne } from '../checks/route.js';
 import { assertStable } from '../checks/stable.js';
 import type { Home, SurveyTask } from '../checks/survey.js';
 import { assertStarted, FIXTURE_HANG_LIMITS } from '../checks/survey.js';
@@ -63,7 +63,11 @@ async function checkBare(
   const refuses = scenario.refuses.includes(consumer.name);
   const texts: string[] = [];
   const read = async (route: readonly string[], payload: Json): Promise<Judged> => {
-    const found = judgeBare(await runOne(runners, build.id, route, payload, scenario.context), baseline, refuses);
+    const found = judgeBare(
+      await runOne(runners, { build, version, route }, payload, scenario.context),
+      baseline,
+      refuses,
+    );
     texts.push(...textsOf(found));
     return found;
   };
@@ -150,12 +154,13 @@ export async function checkScenario(runners: Runners, task: ScenarioTask): Promi
   // A reading that holds the time in seconds may have held still for the survey, and moved since.
   for (const { build, result } of results.some(({ checks }) => checks.some(({ ok }) => !ok)) ? task.homes : []) {
     if (result.kind === 'error') continue;
-    const payload = scenario.payloads[runners.build(build).build.reads] as Json;
+    const home = atHome(runners.build(build).build);
+    const payload = scenario.payloads[home.version] as Json;
     assertStable(
       build,
       `payload of ${scenario.name}`,
       result,
-      (await runOne(runners, build, [], payload, scenario.context)).result,
+      (await runOne(runners, home, payload, scenario.context)).result,
     );
   }
   return results;

@@ -1,6 +1,6 @@
 import type { FailedCheck } from '../evidence/cause.js';
 import { Causes } from '../evidence/cause.js';
-import type { Finding } from '../evidence/finding.js';
+import type { NewFinding } from '../evidence/finding.js';
 import { generalFinding } from '../evidence/finding.js';
 import type { Tally } from '../evidence/tally.js';
 import { count, emptyTally } from '../evidence/tally.js';
@@ -48,7 +48,7 @@ export function tallyOf(checks: readonly PackedCheck[]): Tally {
   return { ...tally, causes: causes.all() };
 }
 
-export function untestedFinding({ build, version, position }: Cell): Finding {
+export function untestedFinding({ build, version, position }: Cell): NewFinding {
   const message = `${build} was not tested on ${version}: no scenario has a ${version} payload`;
   return {
     ...generalFinding('untested', message, `Add a scenario that ${version} can express.`),
@@ -57,7 +57,7 @@ export function untestedFinding({ build, version, position }: Cell): Finding {
   };
 }
 
-export function producerFindings({ name, emits, line, problems, ok }: ProducerResult): Finding[] {
+export function producerFindings({ name, emits, line, problems, ok }: ProducerResult): NewFinding[] {
   if (ok) return [];
   const said = [...new Set(problems.map(({ message }) => message))];
   const message = `producer ${name} does not emit ${emits} as declared: ${list(said, 'and', 5) || 'it printed no payload'}`;

@@ -27,7 +27,7 @@ function newKeys({ project }: Runners, scenario: Scenario, payload: Json): Path[
 /** The keys that reach a model though nobody declared them: those without which it is shown another text. */
 export async function leaksOf(
   runners: Runners,
-  { build, route }: RoutedCell,
+  cell: RoutedCell,
   scenario: Scenario,
   fixture: Fixture,
   { run }: Judged,
@@ -36,7 +36,7 @@ export async function leaksOf(
   if (result.kind !== 'model' || (fixture.kind !== 'base' && fixture.kind !== 'extra')) return [];
   const leaked: string[] = [];
   for (const path of newKeys(runners, scenario, fixture.payload)) {
-    const less = (await runOne(runners, build.id, route, without(fixture.payload, path), scenario.context)).result;
+    const less = (await runOne(runners, cell, without(fixture.payload, path), scenario.context)).result;
     if (less.kind === 'model' && less.text !== result.text) leaked.push(formatPath(path));
   }
   return leaked;

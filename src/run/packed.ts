@@ -2,6 +2,7 @@ import type { FailedCheck } from '../evidence/cause.js';
 import { failureOf } from '../evidence/cause.js';
 import { evidenceOf } from '../evidence/evidence.js';
 import { detailsOf } from '../evidence/explain.js';
+import { idOf } from '../evidence/finding.js';
 import { scopeOf, waiverFor } from '../evidence/waivers.js';
 import type { Patch } from '../json/patch.js';
 import { patched, patchOf } from '../json/patch.js';
@@ -50,6 +51,7 @@ export class Packer {
     const details = detailsOf(cell, fixture, found, expectation);
     const evidence = evidenceOf(fixture, found, details && wordProblem(details));
     return {
+      id: idOf('check', cell.build.id, cell.version, scenario, kind, evidence.field, variant),
       ...{ scenario, variant, required: isRequired(cell, fixture), ok, ...evidence },
       payload: this.pack(kind === 'conflict' || kind === 'dual' ? 'dual' : 'payload', evidence.payload),
       expected: this.pack('expected', evidence.expected),
@@ -69,8 +71,8 @@ export class Packer {
 
 /** The check as an answer has it. Its payload and readings are made each time that they are asked for. */
 export function unpacked({ failure, orNull, ...check }: PackedCheck, bases: readonly Json[], waived: boolean): Check {
-  const { scenario, variant, required, ok } = check;
-  const result = Object.assign({ scenario, variant, required, ok, waived }, check);
+  const { id, scenario, variant, required, ok } = check;
+  const result = Object.assign({ id, scenario, variant, required, ok, waived }, check);
   if (failure && required && !waived) result.waiver = waiverFor(scopeOf(failure), 'run');
   for (const key of ['payload', 'expected', 'actual'] as const) {
     const packed = check[key];

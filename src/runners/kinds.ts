@@ -21,6 +21,18 @@ const KINDS: { [Name in Code['kind']]: Kind<Name> } = {
     can: () => ({ costly: true, takesText: true }),
     load: async () => (await import('./command.js')).commandRunner,
   },
+  python: {
+    can: () => ({ keepsProcess: true, takesText: true }),
+    load: async () => (await import('./python.js')).pythonRunner,
+  },
+  delivered: {
+    can: ({ code, via }) => ({
+      costly: code.kind === 'command' && via?.kind !== 'request',
+      keepsProcess: true,
+      takesText: true,
+    }),
+    load: async () => (await import('./delivered/isolated.js')).isolatedRunner,
+  },
   stream: {
     can: () => ({ keepsProcess: true, takesText: true }),
     load: async () => (await import('./stream.js')).streamRunner,

@@ -84,7 +84,8 @@ function pythonImports(file: string): string[] {
 /** The constants in the files that some code names or imports by path, and in a command's own words. */
 export function literalsOf(code: Code, dir: string): Literals {
   const ranks = new Map<string | number, number>();
-  for (const word of 'argv' in code ? code.argv.slice(1) : []) scan(word, false, ranks);
+  const plain = code.kind === 'delivered' ? code.code : code;
+  for (const word of 'argv' in plain ? plain.argv.slice(1) : []) scan(word, false, ranks);
   const named = pathsNamedBy(code).map((name) => resolve(dir, name));
   for (const [file, bytes] of codeFilesOf(dir, [...named, ...named.flatMap(pythonImports)])) {
     if (bytes.length <= LARGEST_FILE && !bytes.includes(0)) scan(bytes.toString(), /\.[cm]?[jt]sx?$/.test(file), ranks);

@@ -3,9 +3,9 @@ import { createRequire } from 'node:module';
 import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type { ModuleCache } from 'jiti';
-import { cacheFolder } from '../files/cache-folder.js';
 import { FourcellError, messageOf } from '../problems/error.js';
 import { suggest } from '../problems/words.js';
+import { jitiFor } from '../process/jiti.js';
 import { tidy } from '../process/last-words.js';
 import type { Entry } from '../project/project.js';
 import type { Setting } from './runner.js';
@@ -21,16 +21,7 @@ type Instances = ModuleCache;
 const SHARED: Instances = {};
 
 async function compileAndRun(path: string, { temporary }: Setting, instances: Instances): Promise<unknown> {
-  // Required, not imported: Node would first scan all of this CommonJS file for its exports.
-  const { createJiti }: typeof import('jiti') = createRequire(import.meta.url)('jiti');
-  const jiti = createJiti(path, {
-    fsCache: !temporary && cacheFolder(),
-    // From Node's cache, jiti would give a CommonJS module's second importer its bare exports, with no `default`.
-    moduleCache: false,
-    interopDefault: false,
-    tsconfigPaths: true,
-    jsx: /x$/.test(path),
-  });
+  const jiti = jitiFor(path, temporary);
   const filename = jiti.resolve(path);
   return (
     instances[filename]?.exports ??

@@ -10,7 +10,7 @@ import type { Runner, Setting } from './runner.js';
 /** What a child is told before its first task. */
 export interface Opening {
   project: Project;
-  /** For each git ref that a build names, the matrix file's folder as of that commit. */
+  /** For each build that names a git ref, the matrix file's folder as of that commit. */
   checkouts: Record<string, string>;
 }
 
@@ -58,7 +58,7 @@ export async function openRunners({ project, checkouts }: Opening, guard: Guard)
   const settings: Setting[] = [];
   const literals = new Map<string, () => Promise<Literals>>();
   const start = async (name: string, role: Setting['role'], part: Build | Adapter): Promise<Runner> => {
-    const checkout = 'ref' in part && part.ref !== undefined ? own(checkouts, part.ref) : undefined;
+    const checkout = own(checkouts, name);
     const place = { dir: checkout ?? home, temporary: checkout !== undefined };
     const setting: Setting = { name, role, project, timeoutMs: part.timeoutMs, hangs: new Hangs(), guard, ...place };
     settings.push(setting);

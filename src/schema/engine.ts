@@ -135,7 +135,7 @@ export class Engine {
     if (typeof schema === 'boolean') return schema;
     const known = this.translations.get(schema);
     if (known !== undefined) return known;
-    const { ref, examples: _examples, ...rest } = schema;
+    const { ref, examples: _examples, default: _default, ...rest } = schema;
     const result: Record<string, unknown> = rest;
     if (ref !== undefined && this.lazy) result.lazyRef = ref;
     else if (ref !== undefined) result.$ref = `bundle#/$defs/${ref}`;

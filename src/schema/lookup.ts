@@ -1,6 +1,6 @@
 import { isWildcard, type Path, type Step } from '../json/path.js';
 import { own } from '../json/value.js';
-import { patternOf, type Schema, type SchemaBundle, type SchemaNode } from './schema.js';
+import { isAnnotation, patternOf, type Schema, type SchemaBundle, type SchemaNode } from './schema.js';
 
 /** `sure`: only what applies to every value there. `possible`: also what applies under some alternative. */
 export type Certainty = 'sure' | 'possible';
@@ -50,7 +50,7 @@ export function schemasAt(bundle: SchemaBundle, path: Path, certainty: Certainty
 /** Whether the object at a path has a schema for the values of keys that it does not name. */
 export function isMapAt(bundle: SchemaBundle, path: Path): boolean {
   const describes = (schema: Schema | undefined): boolean =>
-    typeof schema === 'object' && Object.keys(schema).some((keyword) => keyword !== 'examples');
+    typeof schema === 'object' && Object.keys(schema).some((keyword) => !isAnnotation(keyword));
   return schemasAt(bundle, path, 'possible').some(
     (node) =>
       describes(node.additionalProperties) ||

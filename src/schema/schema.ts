@@ -98,3 +98,6 @@ export function patternOf(source: string): RegExp {
   }
   return pattern;
 }
+
+/** Whether a keyword only describes, and asserts nothing. */
+export const isAnnotation = (keyword: string): boolean => keyword === 'examples' || keyword === 'default';

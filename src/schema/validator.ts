@@ -61,6 +61,12 @@ class Validator {
 
   private unusable(thrown: unknown): FourcellError {
     const { name } = this.bundle;
+    if (thrown instanceof URIError)
+      return new FourcellError(
+        'invalid-schema',
+        `a key in ${name} holds a lone surrogate, which is no character`,
+        'Correct that key.',
+      );
     return thrown instanceof RangeError
       ? new FourcellError(
           'invalid-schema',

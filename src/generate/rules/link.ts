@@ -1,5 +1,6 @@
 import { FourcellError } from '../../problems/error.js';
 import {
+  isAnnotation,
   ONE_SCHEMA,
   SCHEMA_LIST,
   SCHEMA_MAP,
@@ -41,7 +42,7 @@ export function linked(bundle: SchemaBundle): Schema {
     if (earlier.has(schema)) return earlier.get(schema) as SchemaNode;
     if (hops > bundle.defs.length) throw endless(bundle);
     const { ref, ...rest } = schema;
-    if (Object.keys(rest).every((keyword) => keyword === 'examples')) {
+    if (Object.keys(rest).every(isAnnotation)) {
       return ref === undefined || copyOf(bundle.defs[ref] as Schema, hops + 1);
     }
     if (!copies.has(schema)) copies.set(schema, rest);

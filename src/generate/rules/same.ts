@@ -1,6 +1,6 @@
 import { equal } from '../../json/equal.js';
 import { type Json, own } from '../../json/value.js';
-import { ONE_SCHEMA, SCHEMA_MAP, type Schema, type SchemaNode } from '../../schema/schema.js';
+import { isAnnotation, ONE_SCHEMA, SCHEMA_MAP, type Schema, type SchemaNode } from '../../schema/schema.js';
 import { fingerprint } from './fingerprint.js';
 
 type Keyword = keyof SchemaNode;
@@ -32,7 +32,7 @@ function sameMaps(ours: Record<string, Schema>, theirs: Record<string, Schema>):
 
 export function sameKeyword(a: SchemaNode, b: SchemaNode, keyword: Keyword): boolean {
   const [ours, theirs] = [a[keyword], b[keyword]];
-  if (ours === theirs || keyword === 'examples') return true;
+  if (ours === theirs || isAnnotation(keyword)) return true;
   if (ours === undefined || theirs === undefined) return false;
   if ((ONE_SCHEMA as readonly Keyword[]).includes(keyword)) return same(ours as Schema, theirs as Schema);
   if ((SCHEMA_MAP as readonly Keyword[]).includes(keyword)) {
@@ -58,7 +58,7 @@ function confirm(a: SchemaNode, b: SchemaNode, mark: number): boolean {
 }
 
 const keywordsIn = (node: SchemaNode, other: SchemaNode): boolean =>
-  Object.keys(node).every((keyword) => keyword === 'examples' || keyword in other);
+  Object.keys(node).every((keyword) => isAnnotation(keyword) || keyword in other);
 
 /** Whether two linked schemas make the same assertions, in whatever order. */
 export function same(a: Schema | undefined, b: Schema | undefined): boolean {

@@ -18,6 +18,7 @@ const FIXTURES: Readonly<Record<Check['fixture'], string>> = {
   extra: 'A key that no version knows is added.',
   valid: 'A generated payload, saved because it once failed.',
   retyped: 'A number is given another JSON type.',
+  change: 'One change between the versions is made to the payload.',
 };
 
 export function standingOf(check: Check): Status {

@@ -38,6 +38,8 @@ export interface Card {
   /** Shown side by side, where there is width for it. The terminal shows the last, and no readings. */
   payloads?: Exhibit[];
   readings?: Readings;
+  /** What the terminal shows in place of the payloads. */
+  brief?: Exhibit[];
   exhibits?: Exhibit[];
 }
 

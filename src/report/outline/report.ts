@@ -3,6 +3,7 @@ import type { Report, ReportSource } from '../report.js';
 import { type Outline, type Section, span, text, toneOf, type VerdictOutline } from './blocks.js';
 import { fuzzOutline } from './fuzz.js';
 import { gateSection, gateVerdict } from './gate.js';
+import { impactOutline } from './impact.js';
 import { replayOutline } from './replay.js';
 import { runOutline } from './run.js';
 import type { SourceOutline } from './source.js';
@@ -13,6 +14,7 @@ const SOURCES: Readonly<
 > = {
   run: runOutline,
   fuzz: fuzzOutline,
+  impact: impactOutline,
   replay: replayOutline,
   merge: replayOutline,
 };

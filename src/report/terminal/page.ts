@@ -35,7 +35,10 @@ function exhibitText(style: Style, exhibit: Exhibit, indent: string): string {
   return stacked(language !== 'diff' && line(style, `${label}:`, indent), ...lines.map((one) => `${indent}  ${one}`));
 }
 
-function cardText(style: Style, { tone, label, title, lines = [], payloads = [], exhibits = [] }: Card): string {
+function cardText(
+  style: Style,
+  { tone, label, title, lines = [], payloads = [], brief = payloads.slice(-1), exhibits = [] }: Card,
+): string {
   const is = (as: string, given: Span): boolean => typeof given !== 'string' && given.as === as;
   if (label !== undefined) {
     const indent = ' '.repeat(LABEL_WIDTH);
@@ -47,13 +50,7 @@ function cardText(style: Style, { tone, label, title, lines = [], payloads = [],
   const said = (advice: boolean): string[] =>
     lines.filter((one) => is('advice', one) === advice).map((one) => line(style, one, '  '));
   const quoted = (all: Exhibit[]): string[] => all.map((one) => exhibitText(style, one, '  '));
-  return stacked(
-    line(style, span(tone, title)),
-    ...said(false),
-    ...quoted(payloads.slice(-1)),
-    ...said(true),
-    ...quoted(exhibits),
-  );
+  return stacked(line(style, span(tone, title)), ...said(false), ...quoted(brief), ...said(true), ...quoted(exhibits));
 }
 
 function itemsText(style: Style, block: Block): string {

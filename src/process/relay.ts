@@ -1,0 +1,30 @@
+import { type MessagePort, workerData } from 'node:worker_threads';
+import { parseMessage } from '../json/parse.js';
+import type { FourcellError } from '../problems/error.js';
+import { messageOf } from '../problems/error.js';
+import { Pool } from './pool.js';
+
+/** After this long with no call the child goes, so that a later one finds the code as it is then. */
+const IDLE_MS = 1000;
+
+/** The thread behind `callExport`. It passes each call to a child, and wakes the caller with the answer. */
+export function relayCalls(): void {
+  const { port, answered }: { port: MessagePort; answered: Int32Array } = workerData;
+  let pool: Pool | undefined;
+  let idle: NodeJS.Timeout | undefined;
+  port.on('message', async (call: string) => {
+    clearTimeout(idle);
+    pool ??= new Pool(null);
+    try {
+      port.postMessage({ returned: JSON.parse((await pool.run<string>('call', parseMessage(call))).output) });
+    } catch (thrown) {
+      port.postMessage({ ...(thrown as FourcellError), message: messageOf(thrown) });
+    }
+    Atomics.store(answered, 0, 1);
+    Atomics.notify(answered, 0);
+    idle = setTimeout(() => {
+      pool?.close();
+      pool = undefined;
+    }, IDLE_MS);
+  });
+}

@@ -1,0 +1,87 @@
+import type { Location } from '../json/path.js';
+import type { MatrixFile } from './matrix-file.js';
+import type { Code, Effects, Hook, HttpRoute, Via } from './project.js';
+import type { RawBuild, RawConsumer, RawDelivery } from './raw.js';
+import { readEntry } from './read-code.js';
+
+function readRoute(file: MatrixFile, at: Location, text: string): HttpRoute {
+  const [, method = '', path = ''] = /^([A-Za-z]+) +(\/\S*|\*)$/.exec(text) ?? [];
+  if (!method) file.report(at, `${text} is not a method and a path`, 'Write it as POST /webhooks/stripe.');
+  return { method: method.toUpperCase(), path };
+}
+
+function readVia(file: MatrixFile, at: Location, raw: NonNullable<RawDelivery['via']>): Via {
+  const { request, response, program, headers, sign } = raw;
+  if ([request, response, program].filter((way) => way !== undefined).length !== 1)
+    file.report(at, 'via needs exactly one of request, response and program', 'Keep one of them.', 'key');
+  for (const key of (['headers', 'sign'] as const).filter((name) => raw[name] && request === undefined))
+    file.report([...at, key], `${key} only goes with request`, `Remove ${key}.`, 'key');
+  if (request !== undefined)
+    return { kind: 'request', ...readRoute(file, [...at, 'request'], request), headers: headers ?? {}, sign };
+  if (response !== undefined) return { kind: 'response', ...readRoute(file, [...at, 'response'], response) };
+  if (program !== undefined && !/^[\w][\w.+-]*$/.test(program))
+    file.report(
+      [...at, 'program'],
+      `${program} is not the name of a program`,
+      'Give the name that the script calls it by, with no folder.',
+    );
+  return { kind: 'program', name: program ?? '' };
+}
+
+function readEffects(
+  file: MatrixFile,
+  at: Location,
+  raw: NonNullable<RawDelivery['effects']>,
+  mustExist: boolean,
+): Effects {
+  const hook = (key: 'state' | 'reset'): Hook | undefined => {
+    const written = raw[key];
+    return typeof written === 'string'
+      ? { entry: readEntry(file, [...at, key], written, mustExist) }
+      : written && { argv: written };
+  };
+  const replies = file.entries(typeof raw.calls === 'object' ? raw.calls : undefined);
+  const calls = replies.map(([text, { status = 200, body = {} }]) => ({
+    ...readRoute(file, [...at, 'calls', text], text),
+    status,
+    body,
+  }));
+  if (!raw.calls && !raw.state) file.report(at, 'effects records nothing', 'Add "calls: true", or state.', 'key');
+  return { calls: raw.calls ? calls : undefined, state: hook('state'), reset: hook('reset'), waitMs: raw.waitMs ?? 0 };
+}
+
+/** A build's code with the keys that say how to run it. Each is the build's own, or else its consumer's; `env` adds up. */
+export function readDelivery(
+  file: MatrixFile,
+  at: Location,
+  plain: Code,
+  build: RawBuild,
+  consumer: RawConsumer,
+): Code {
+  const { via, args, effects, interpreter } = { ...consumer, ...build };
+  const place = (key: keyof RawDelivery): Location => [...(build[key] === undefined ? at.slice(0, -2) : at), key];
+  const env = { ...consumer.env, ...build.env };
+  const code = plain.kind === 'python' && interpreter ? { ...plain, interpreter } : plain;
+  if (build.interpreter && code.kind !== 'python')
+    file.report(place('interpreter'), 'interpreter only goes with a Python module', 'Remove interpreter.', 'key');
+  if (build.setup && build.ref === undefined)
+    file.report(
+      place('setup'),
+      'setup only goes with ref',
+      "Remove setup: today's code has today's dependencies.",
+      'key',
+    );
+  if (!via && !args && !effects && Object.keys(env).length === 0) return code;
+  if (code.kind === 'model' || code.kind === 'builtin' || code.kind === 'delivered') {
+    file.report(at, 'a model takes no via, env, args or effects', 'Remove them.', 'key');
+    return code;
+  }
+  return {
+    kind: 'delivered',
+    code,
+    env,
+    args,
+    via: via && readVia(file, place('via'), via),
+    effects: effects && readEffects(file, place('effects'), effects, build.ref === undefined),
+  };
+}

@@ -1,0 +1,148 @@
+import type { Finding } from '../../evidence/finding.js';
+import type { Change, ImpactAnswer } from '../../impact/answer.js';
+import { counted, list } from '../../problems/words.js';
+import type { Block, Card, Exhibit, Span } from './blocks.js';
+import { code, span, text } from './blocks.js';
+import type { SourceOutline } from './source.js';
+import { findingCard, findingCase, skipped } from './source.js';
+
+const KINDS: Readonly<Record<Change['kind'], string>> = {
+  removed: 'removed',
+  added: 'added',
+  retyped: 'another type',
+  values: 'other members',
+  optional: 'now optional',
+  scaled: 'another unit',
+  differs: 'another value',
+};
+
+const whatOf = ({ kind, movedTo, detail }: Change): string =>
+  movedTo ? `moved to \`${movedTo}\`` : detail ? `${KINDS[kind]}: ${detail}` : KINDS[kind];
+
+/** The finding with its witness, both readings, and the line that would declare it. */
+function changeCard(finding: Finding, { changes }: ImpactAnswer): Card {
+  const card = findingCard({ ...finding, count: 0, cells: finding.line === null ? [] : finding.cells }, 'change');
+  const { witness, declaration } = changes.find((change) => change.finding === finding.id) ?? {};
+  if (!witness) return card;
+  const { payload, expected, actual, message } = witness;
+  const readings: Exhibit[] = Object.entries({ 'Read before': expected, 'Read after': actual }).flatMap(
+    ([label, json]) => (json === undefined ? [] : [{ label, json, other: json === expected ? actual : expected }]),
+  );
+  const entry: Exhibit[] = declaration
+    ? [{ label: 'To declare it, add under fields', text: declaration, language: 'yaml' }]
+    : [];
+  return {
+    ...card,
+    payloads: [{ label: 'Witness', json: payload }],
+    readings: { outcome: actual === undefined ? 'rejected' : 'wrong', expected, actual, message },
+    brief: readings,
+    exhibits: [...entry, ...(card.exhibits ?? [])],
+  };
+}
+
+function standingIn(change: Change, build: string): Span {
+  if (!change.readBy.includes(build)) return span('none', 'not read');
+  if (change.failsFor?.includes(build)) return change.waived ? span('warn', 'waived') : span('bad', 'misread');
+  return span('good', change.field === null ? 'copes' : `declared as ${change.field}`);
+}
+
+/** Builds against the changed paths that any of them reads. */
+function mapOf({ reads }: ImpactAnswer, read: readonly Change[]): Block {
+  const builds = [...new Set([...reads.map(({ build }) => build), ...read.flatMap(({ readBy }) => readBy)])];
+  const isOneWay = read.every(({ from, to }) => from === read[0]?.from && to === read[0]?.to);
+  const items = read.map((change) => [
+    code(change.path),
+    `${isOneWay ? '' : `${change.from} to ${change.to}: `}${whatOf(change)}`,
+    ...builds.map((build) => standingIn(change, build)),
+  ]);
+  return {
+    kind: 'table',
+    title: 'Changes that the code reads',
+    noun: 'change',
+    most: 30,
+    head: ['Path', 'Change', ...builds],
+    items,
+  };
+}
+
+export function impactOutline(impact: ImpactAnswer): SourceOutline {
+  const { name, ok, changes, reads, findings } = impact;
+  const real = changes.filter(({ kind }) => kind !== 'differs');
+  const read = real.filter(({ readBy }) => readBy.length > 0);
+  const paths = [...new Set(reads.map(({ path }) => path))];
+  const lead = `${counted(real.length, 'change')}; your code reads ${counted(paths.length, 'path')}; ${read.length === 0 ? 'none is' : counted(read.length, 'is', 'are')} both`;
+  const [failing, waived] = [
+    changes.filter((change) => !change.ok).length,
+    changes.filter((change) => change.waived).length,
+  ];
+  const ending =
+    failing > 0
+      ? `${counted(failing, 'change breaks', 'changes break')} the code`
+      : ok
+        ? 'No change breaks the code'
+        : counted(findings.length, 'finding');
+  const cards: Block = {
+    kind: 'cards',
+    noun: 'finding',
+    items: findings.map((finding) => changeCard(finding, impact)),
+  };
+  const unread = real.filter(({ readBy }) => readBy.length === 0).map((change) => [code(change.path), whatOf(change)]);
+  const blocks: Block[] = [
+    mapOf(impact, read),
+    text(
+      paths.length > 0 &&
+        span(
+          'detail',
+          `It reads ${list(
+            paths.map((path) => `\`${path}\``),
+            'and',
+            12,
+          )}.`,
+        ),
+    ),
+    {
+      kind: 'table',
+      head: ['Path', 'Change'],
+      items: unread,
+      folded: counted(unread.length, 'change that nothing reads', 'changes that nothing reads'),
+    },
+  ];
+  const about =
+    'Every difference between the versions, declared or not, against the paths that each build was seen to read.';
+  return {
+    title: lead,
+    sentence: `${ending}${waived > 0 ? `, with ${counted(waived, 'change')} waived` : ''}.`,
+    noun: 'change',
+    sections: [
+      {
+        id: 'impact',
+        title: 'What changed, and who reads it',
+        evident: true,
+        about,
+        blocks: [text(`${lead}.`), cards, ...blocks],
+        brief: [cards, ...blocks],
+      },
+    ],
+    suites: () => [
+      {
+        name: 'impact',
+        cases: [
+          ...findings.map((finding) =>
+            findingCase(
+              `impact: ${changes.find((change) => change.finding === finding.id)?.path ?? name}`,
+              finding,
+              'change',
+            ),
+          ),
+          ...read
+            .filter((change) => change.ok)
+            .map(({ from, to, kind, path, waived: isWaived, witness }) => ({
+              name: `impact: ${from} to ${to}: ${path} ${kind}`,
+              result: isWaived ? skipped(`waived: ${witness?.problem.message}`) : undefined,
+            })),
+          ...(ok ? [{ name: 'impact: no change is misread', result: undefined }] : []),
+        ],
+      },
+    ],
+  };
+}

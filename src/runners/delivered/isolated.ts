@@ -1,0 +1,7 @@
+import { FourcellError } from '../../problems/error.js';
+import type { DeliveredCode } from '../../project/project.js';
+import type { Runner, Setting } from '../runner.js';
+
+export function isolatedRunner(_code: DeliveredCode, { name }: Setting): Runner {
+  throw new FourcellError('cannot-start', `${name} is of a kind that cannot be run yet`, 'Use a module or a command.');
+}
