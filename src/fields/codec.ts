@@ -7,7 +7,7 @@ export type Meaning =
   | { is: 'absent' }
   /** A value that is carried as it stands. */
   | { is: 'json'; value: Json }
-  /** A quantity or an instant, in the base unit of its kind. */
+  /** A quantity or an instant. Once every step has read it, it is in the base unit of its kind. */
   | { is: 'amount'; amount: Big }
   /** A member of an enum, by the name that the field gives it. */
   | { is: 'member'; name: string };
@@ -23,7 +23,8 @@ export interface Surroundings {
 /**
  * One step from a version's spelling towards the shared meaning, and back. Each key of a place is one. A place is read
  * by its steps in order, starting from `{ is: 'json' }`, and written by the same steps in reverse. A step passes on
- * what is not its affair, and refuses where it would have to guess.
+ * what is not its affair, and refuses where it would have to guess. Its refusal continues "`price` is 5, …", unless it is
+ * about the currency.
  */
 export interface Codec {
   decode(spelt: Meaning, around: Surroundings): Meaning | Refusal;

@@ -1,112 +1,23 @@
-import { getAt, matches, without } from '../json/access.js';
-import { bind, contains, formatPath, type Location, overlaps, type Path } from '../json/path.js';
-import { show } from '../json/stringify.js';
-import { copy, type Json } from '../json/value.js';
+import { without } from '../json/access.js';
+import { contains, EVERY_ITEM, formatPath, type Location, overlaps } from '../json/path.js';
+import type { Json } from '../json/value.js';
 import { type Validator, validatorOf } from '../schema/validator.js';
-import { isAbsent } from './absence.js';
 import { Draft } from './draft.js';
-import { type Conflict, dualOf } from './dual.js';
-import {
-  type Field,
-  type Migration,
-  type Place,
-  pathsIn,
-  pathsOf,
-  placeOf,
-  Refusal,
-  schemaOf,
-  wildcardsIn,
-} from './field.js';
-import { type CurrencyCarrier, loneCurrency } from './lone-currency.js';
-import { heldDefault, hold, keysHeld, meansDefault } from './read.js';
-import { stripper } from './strip.js';
-import { convertValue, type Held } from './value.js';
+import { dualOf } from './dual.js';
+import { embeddedIssues } from './embedded.js';
+import { containersOf, type Field, type Migration, type Place, partsOf, pathsIn, pathsOf, placeOf, Refusal, schemaOf, wildcardsIn } from './field.js';
+import { asLists, asMaps } from './keyed.js';
+import { withMaps } from './with-maps.js';
+import { loneCurrency } from './lone-currency.js';
+import { carry, checkLastItems, type Move, supply, type Work } from './move.js';
+import { keysHeld } from './read.js';
+import { type Removal, stripper } from './strip.js';
 
 export interface Conversion {
   /** Complete only if there are no refusals. It shares untouched parts with the source. */
   payload: Json;
   losses: string[];
   refusals: Refusal[];
-}
-
-/** What happens to one field. */
-interface Move {
-  field: Field;
-  source: Place | undefined;
-  /** The source version's previous spelling, which a dual payload carries. */
-  old: Place | undefined;
-  target: Place;
-  /** Other fields' paths inside this one's value. They move on their own. */
-  inner: Path[];
-  wildcards: number;
-  /** No other field or currency is written at, in or around its target. */
-  alone: boolean;
-  carryCurrency: CurrencyCarrier | undefined;
-}
-
-interface Work {
-  payload: Json;
-  draft: Draft;
-  refusals: Refusal[];
-  conflicts: Conflict[];
-  lossy: string | undefined;
-}
-
-function write(work: Work, move: Move, keys: Location, held: Held | Refusal, from: Path): void {
-  const { draft, lossy } = work;
-  const noteRounding = (rounded: Json): void => {
-    const before = show((held as Held).value);
-    draft.losses.push(`${formatPath(bind(from, keys))}: ${before} is rounded to ${show(rounded)} (${lossy})`);
-  };
-  let result = held instanceof Refusal ? held : convertValue(held, move.target, lossy ? noteRounding : undefined);
-  if (!(result instanceof Refusal)) {
-    if (typeof result === 'object')
-      result = copy(move.inner.reduce<Json>((value, path) => without(value, path), result));
-    draft.set(bind(move.target.path, keys), result);
-    result = draft.setCurrency(move.target, keys, (held as Held).currency) ?? result;
-  }
-  if (result instanceof Refusal) {
-    work.refusals.push(new Refusal(result.code, `${formatPath(bind(from, keys))} ${result.message}`, move.field.name));
-  }
-}
-
-function carry(work: Work, move: Move, source: Place): void {
-  const { payload, draft } = work;
-  const { field, target, wildcards } = move;
-  if (wildcards > 0) draft.mirror(payload, source.path, target.path);
-  for (const match of matches(payload, source.path)) {
-    const { keys } = match;
-    const oldWins =
-      field.conflict === 'prefer-old' && work.conflicts.some((c) => c.field === field && `${c.keys}` === `${keys}`);
-    const place = oldWins ? (move.old as Place) : source;
-    const value = oldWins ? getAt(payload, bind(place.path, keys)) : match.value;
-    if (!isAbsent(value)) write(work, move, keys, hold(payload, place, keys, value), place.path);
-    else if (!field.optional && !field.default) {
-      const where = formatPath(keys.length === wildcards ? bind(place.path, keys) : place.path);
-      work.refusals.push(new Refusal('missing', `${where} is ${value === null ? 'null' : 'missing'}`, field.name));
-    } else if (keys.length < wildcards) continue;
-    else if (meansDefault(field, value))
-      write(work, move, keys, heldDefault(field, payload, place, keys) as Held, place.path);
-    else if (value === null) draft.set(bind(target.path, keys), null);
-    else if (move.alone) draft.clear(bind(target.path, keys));
-  }
-  const settled = work.refusals.length > 0 || work.conflicts.length > 0;
-  const refusal = settled ? undefined : move.carryCurrency?.(payload, draft);
-  if (refusal) work.refusals.push(refusal);
-}
-
-/** A field that only the target has. */
-function supply(work: Work, move: Move, from: string): void {
-  const { field, target, wildcards } = move;
-  const draft = work.draft.payload ?? null;
-  for (const { keys } of matches(draft, target.path)) {
-    const held = heldDefault(field, draft, target, keys);
-    if (held && keys.length === wildcards) write(work, move, keys, held, target.path);
-    else if (!held && !field.optional) {
-      work.refusals.push(new Refusal('missing', `${from} does not say ${formatPath(target.path)}`, field.name));
-      return;
-    }
-  }
 }
 
 /** Drops the carried keys that the target forbids, and turns any other complaint of its schema into a refusal. */
@@ -132,46 +43,75 @@ function conform(conversion: Conversion, validator: Validator, moves: Move[], to
   }
 }
 
-/** The built-in conversion between two versions. With `lossy`, the reason for it, it rounds what it must. */
+/** One that is written to every item waits for the others to make the list, and one that is only supplied comes last. */
+function turnOf({ source, target }: Move): number {
+  return !source ? 2 : Number(wildcardsIn(target.path) > wildcardsIn(source.path));
+}
+
+function movesOf(migration: Migration, from: string, to: string, oldOf: (field: Field) => Place | undefined): Move[] {
+  const [sources, targets] = [pathsIn(migration, from), pathsIn(migration, to)];
+  return (
+    migration.fields
+      .flatMap((field): Move[] => {
+        const [source, target] = [placeOf(field, from), placeOf(field, to)];
+        if (!target) return [];
+        const inside = source ? sources.filter((p) => p.length > source.path.length && contains(source.path, p)) : [];
+        const inner = source?.codec || target.codec ? [] : inside.map((path) => path.slice(source?.path.length));
+        const carryCurrency = loneCurrency(migration, field, from, to);
+        const alone = targets.filter((path) => overlaps(path, target.path)).length === 1;
+        return [{ field, source, old: oldOf(field), target, inner, alone, carryCurrency }];
+      })
+      // A field that holds others is written before them.
+      .sort((a, b) => turnOf(a) - turnOf(b) || a.target.path.length - b.target.path.length)
+  );
+}
+
+/** The function that takes the source's fields out of a payload, and leaves what is carried. */
+function stripperOf(migration: Migration, from: string, to: string): ReturnType<typeof stripper> {
+  const [sources, targets] = [pathsIn(migration, from), pathsIn(migration, to)];
+  const kept = [...targets];
+  const removals = migration.fields.flatMap((field): Removal[] => {
+    const [source, target] = [placeOf(field, from), placeOf(field, to)];
+    if (!source) return [];
+    const { currencyPath } = source;
+    const shared =
+      currencyPath && targets.some((other) => other.length === currencyPath.length && overlaps(other, currencyPath));
+    // A list that only lends its items to this field is the target's too.
+    const list = target && containersOf(source.path)[wildcardsIn(target.path)];
+    if (list && sources.every((path) => !contains(list, path) || pathsOf(source).includes(path)))
+      kept.push([...list, EVERY_ITEM]);
+    // A position is held only for a key that is sure to be written.
+    const movesTo = source.absentAs || source.paths || target?.paths ? undefined : target?.path;
+    return [...partsOf(source).map((path) => ({ path, movesTo })), ...(currencyPath && !shared ? [{ path: currencyPath }] : [])];
+  });
+  return stripper(removals, kept);
+}
+
+/** The built-in conversion between two versions, of an opened payload. With `lossy`, the reason for it, it rounds what it must. */
 export function converter(
-  migration: Migration,
+  declared: Migration,
   from: string,
   to: string,
   lossy?: string,
 ): (payload: Json) => Conversion {
-  const dual = dualOf(migration, from);
-  const [sources, targets] = [pathsIn(migration, from), pathsIn(migration, to)];
-  const moves = migration.fields
-    .flatMap((field): Move[] => {
-      const [source, target] = [placeOf(field, from), placeOf(field, to)];
-      if (!target) return [];
-      const inside = source ? sources.filter((p) => p.length > source.path.length && contains(source.path, p)) : [];
-      const inner = inside.map((path) => path.slice(source?.path.length));
-      const [old, wildcards] = [dual.aliasOf(field)?.old, wildcardsIn(target.path)];
-      const carryCurrency = loneCurrency(migration, field, from, to);
-      const alone = targets.filter((path) => overlaps(path, target.path)).length === 1;
-      return [{ field, source, old, target, inner, wildcards, alone, carryCurrency }];
-    })
-    // A field that holds others is written before them, and one that is only supplied comes last.
-    .sort((a, b) => Number(!a.source) - Number(!b.source) || a.target.path.length - b.target.path.length);
+  const dual = dualOf(declared, from);
+  const { migration, sourceLists, targetLists } = withMaps(declared, from, to);
+  const oldOf = ({ name }: Field): Place | undefined => dual.aliases.find(({ field }) => field.name === name)?.old;
+  const moves = movesOf(migration, from, to, oldOf);
   const dropped = migration.fields.flatMap((field) => (placeOf(field, to) ? [] : (placeOf(field, from) ?? [])));
-  const removals = migration.fields.flatMap((field) => {
-    const [source, target] = [placeOf(field, from), placeOf(field, to)];
-    if (!source) return [];
-    const { path, currencyPath } = source;
-    const shared =
-      currencyPath && targets.some((other) => other.length === currencyPath.length && overlaps(other, currencyPath));
-    return [{ path, movesTo: target?.path }, ...(currencyPath && !shared ? [{ path: currencyPath }] : [])];
-  });
-  const strip = stripper(removals, targets);
+  const strip = stripperOf(migration, from, to);
   const schema = schemaOf(migration, to);
   const validator = schema && validatorOf(schema);
+  const writesLast = moves.some(({ target }) => target.path.includes(-1));
 
-  return (payload) => {
-    const isDual = dual.isDual(payload);
-    const conflicts = isDual ? dual.conflictsIn(payload) : [];
-    const draft = new Draft(strip(isDual ? dual.withoutOldSpellings(payload) : payload));
-    const work: Work = { payload, draft, refusals: [], conflicts, lossy };
+  return (given) => {
+    const isDual = dual.isDual(given);
+    const conflicts = isDual ? dual.conflictsIn(given) : [];
+    const [unopened] = embeddedIssues(declared, from, given);
+    const payload = unopened ? new Refusal('embedded', unopened.message) : asMaps(given, sourceLists);
+    if (payload instanceof Refusal) return { payload: given, losses: [], refusals: [payload] };
+    const draft = new Draft(strip(isDual ? (asMaps(dual.withoutOldSpellings(given), sourceLists) as Json) : payload));
+    const work: Work = { payload, from, draft, refusals: [], conflicts, lossy, written: writesLast ? [] : undefined };
     for (const { field, message } of conflicts) {
       if (!field.conflict?.startsWith('prefer')) work.refusals.push(new Refusal('conflict', message, field.name));
     }
@@ -179,13 +119,19 @@ export function converter(
       const source =
         move.source ?? (isDual && move.old && keysHeld(payload, move.old).length > 0 ? move.old : undefined);
       if (source) carry(work, move, source);
-      else supply(work, move, from);
+      else supply(work, move);
     }
+    checkLastItems(work);
     for (const place of dropped) {
       if (keysHeld(payload, place).length > 0)
         draft.losses.push(`${formatPath(place.path)} is dropped: ${to} lacks it`);
     }
     const conversion = { payload: draft.payload ?? null, losses: draft.losses, refusals: work.refusals };
+    const listed = asLists(conversion.payload, targetLists);
+    if (listed instanceof Refusal) work.refusals.push(listed);
+    else conversion.payload = listed;
+    for (const { message } of embeddedIssues(declared, to, conversion.payload))
+      work.refusals.push(new Refusal('embedded', message));
     if (validator && work.refusals.length === 0) conform(conversion, validator, moves, to);
     return conversion;
   };

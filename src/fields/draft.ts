@@ -1,9 +1,10 @@
-import { childOf, getAt, matches, without } from '../json/access.js';
+import { childOf, getAt, matches, positionIn, without } from '../json/access.js';
 import { equal } from '../json/equal.js';
-import { bind, formatPath, isWildcard, type Key, type Location, type Path } from '../json/path.js';
+import { bind, formatPath, isWildcard, type Key, type Location, type Path, type Step } from '../json/path.js';
 import { isObject, type Json, type JsonObject, put } from '../json/value.js';
 import { isAbsent } from './absence.js';
 import { type Place, Refusal } from './field.js';
+import { spread } from './stored.js';
 
 const fits = (container: Json | undefined, key: Key): boolean =>
   typeof key === 'number' ? Array.isArray(container) : isObject(container);
@@ -21,6 +22,15 @@ export class Draft {
 
   set(location: Location, value: Json): void {
     this.payload = this.write(this.payload, location, 0, value);
+  }
+
+  /** Writes one match of a place. A key that it has nothing for is cleared, if `clears`. */
+  store(place: Place, keys: Location, value: Json | undefined, clears: boolean = false): void {
+    if (value !== undefined && !place.paths) return this.set(bind(place.path, keys), value);
+    for (const [location, part] of spread(place, keys, value)) {
+      if (part !== undefined) this.set(location, part);
+      else if (clears) this.clear(location);
+    }
   }
 
   /** Removes a carried key that stands where an absent field would, since it would be read as that field. */
@@ -46,7 +56,7 @@ export class Draft {
   mirror(source: Json, from: Path, to: Path): void {
     if (!from.some(isWildcard)) return;
     const targets = wildcardsAt(to);
-    for (const [n, end] of wildcardsAt(from).entries()) {
+    for (const [n, end] of wildcardsAt(from).slice(0, targets.length).entries()) {
       const target = targets[n] as number;
       for (const { keys, value } of matches(source, from.slice(0, end))) {
         if (keys.length < n || typeof value !== 'object') continue;
@@ -55,7 +65,8 @@ export class Draft {
         const misfit = value !== null && !fits(present, Array.isArray(value) ? 0 : '');
         if (present === undefined || misfit) this.set(location, Array.isArray(value) ? [] : value && {});
         if (value === null || typeof to[target + 1] !== 'string') continue;
-        for (const key of Array.isArray(value) ? value.keys() : Object.keys(value)) {
+        for (const entry of matches(value, [from[end] as Step]).filter((found) => found.keys.length > 0)) {
+          const [key] = bind([to[target] as Step], entry.keys) as [Key];
           if (childOf(present, key) === undefined) this.set([...location, key], {});
         }
       }
@@ -75,7 +86,7 @@ export class Draft {
     const child = this.write(childOf(current, key), location, depth + 1, value);
     if (Array.isArray(current)) {
       while (current.length < (key as number)) current.push(null);
-      current[key as number] = child;
+      current[positionIn(current, key as number)] = child;
     } else put(current as JsonObject, key as string, child);
     return current as Json;
   }

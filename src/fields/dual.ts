@@ -1,10 +1,14 @@
-import { getAt } from '../json/access.js';
-import { bind, canCoexist, formatPath, type Location, type Path } from '../json/path.js';
+import { canCoexist, EVERY_ITEM, type Location, type Path } from '../json/path.js';
 import { showApart } from '../json/stringify.js';
 import { copy, type Json } from '../json/value.js';
+import { absenceAt, isAbsent } from './absence.js';
 import { Draft } from './draft.js';
-import { type Field, type Migration, type Place, pathsIn, pathsOf, placeOf, previousOf, Refusal } from './field.js';
-import { agreeAt, hold, holdsOtherFields, isHeld, keysHeld } from './read.js';
+import { canStandBeside } from './embedded.js';
+import { containersOf, type Field, type Migration, type Place, partsOf, pathsIn, pathsOf, placeOf, previousOf, Refusal, wildcardsIn } from './field.js';
+import { gathered } from './gather.js';
+import { asLists, asMaps, keyedLists, keyPathsOf, mapped, paired } from './keyed.js';
+import { differenceAt, hold, holdsOtherFields, isHeld, keysHeld, type Side } from './read.js';
+import { formatPlace, keysWithin, storedAt } from './stored.js';
 import { stripper } from './strip.js';
 import { convertValue } from './value.js';
 
@@ -20,6 +24,36 @@ export interface Conflict {
   field: Field;
   keys: Location;
   message: string;
+  /** The old spelling, which `keys` fit. Undefined if it cannot be read at all. */
+  old?: Side;
+}
+
+/** Writes the old spelling of each of a field's values that has one. */
+function spell(draft: Draft, field: Field, from: Side, old: Place): void {
+  const { payload, place } = from;
+  const shared = Math.min(wildcardsIn(place.path), wildcardsIn(old.path));
+  for (const path of partsOf(old)) draft.mirror(payload, place.path, path);
+  for (const { keys, at = keys, value, refusal } of gathered(field, from, shared)) {
+    if (refusal || keys.length < shared) continue;
+    const held = isAbsent(value, place) ? undefined : hold(payload, place, at, value as Json);
+    if (held instanceof Refusal) continue;
+    const spelt = held ? convertValue(held, old) : absenceAt(old, field, place, value);
+    if (spelt === undefined || spelt instanceof Refusal) continue;
+    for (const item of keysWithin(draft.payload, old, keys)) {
+      if (!draft.setCurrency(old, item, held?.currency)) draft.store(old, item, copy(spelt));
+    }
+  }
+}
+
+/** The same for a field that is a list in one spelling and a map in the other, unless its keys stand in the way. */
+function spellKeyed(draft: Draft, { field, old }: Alias, from: Side): void {
+  const [sources, targets] = [keyedLists(from.place, old), keyedLists(old, from.place)];
+  const [payload, start] = [asMaps(from.payload, sources), asMaps(copy(draft.payload as Json), targets)];
+  if (payload instanceof Refusal || start instanceof Refusal) return;
+  const trial = new Draft(start);
+  spell(trial, field, { payload, place: mapped(from.place, sources) }, mapped(old, targets));
+  const result = asLists(trial.payload as Json, targets);
+  if (!(result instanceof Refusal)) draft.payload = result;
 }
 
 /** The dual phase of one version: its payloads with an older version's spellings beside their own. */
@@ -36,14 +70,16 @@ export class Dual {
     this.aliases = migration.fields
       .flatMap((field) => {
         const old = older === undefined ? undefined : placeOf(field, older);
-        return old && isFree(old.path) ? [{ field, old, now: placeOf(field, version) }] : [];
+        return old && partsOf(old).every((path) => isFree(path) && canStandBeside(migration, version, older as string, path)) ? [{ field, old, now: placeOf(field, version) }] : [];
       })
       .sort((a, b) => a.old.path.length - b.old.path.length);
-    this.oldPaths = this.aliases.flatMap(({ old }) => pathsOf(old)).filter(isFree);
+    this.oldPaths = this.aliases.flatMap(({ old, now }) => [...pathsOf(old), ...(now ? keyPathsOf(old, now) : [])]).filter(isFree);
     this.compared = this.aliases.filter(({ field, now }) => now && !holdsOtherFields(migration, field));
+    // A list that an old spelling only has a key in, for each item, is the version's own.
+    const lists = this.aliases.flatMap(({ old, now }) => (now ? containersOf(old.path).slice(wildcardsIn(now.path)) : []));
     this.strip = stripper(
       this.oldPaths.map((path) => ({ path })),
-      taken,
+      [...taken, ...lists.map((list) => [...list, EVERY_ITEM])],
     );
   }
 
@@ -66,15 +102,12 @@ export class Dual {
   withOldSpellings(payload: Json, older?: Json): Json {
     if (this.aliases.length === 0) return payload;
     const draft = new Draft(copy(payload));
-    for (const { old, now } of this.aliases) {
+    for (const alias of this.aliases) {
+      const { field, old, now } = alias;
       const [source, place] = now ? [payload, now] : [older, old];
       if (source === undefined || keysHeld(payload, old).length > 0) continue;
-      draft.mirror(source, place.path, old.path);
-      for (const keys of keysHeld(source, place)) {
-        const value = getAt(source, bind(place.path, keys)) as Json;
-        if (value === null) draft.set(bind(old.path, keys), null);
-        else this.spell(draft, source, place, keys, value, old);
-      }
+      if (now && (old.keyedBy ?? now.keyedBy) !== undefined) spellKeyed(draft, alias, { payload: source, place });
+      else spell(draft, field, { payload: source, place }, old);
     }
     return draft.payload as Json;
   }
@@ -84,25 +117,23 @@ export class Dual {
     const conflicts: Conflict[] = [];
     for (const alias of this.compared) {
       if (only && alias.field !== only) continue;
-      const { field, old } = alias;
-      const now = alias.now as Place;
-      for (const keys of keysHeld(payload, old)) {
-        if (agreeAt(field, keys, { payload, place: old }, { payload, place: now })) continue;
-        const [first, second] = [bind(old.path, keys), bind(now.path, keys)];
-        const [before, after] = showApart(getAt(payload, first), getAt(payload, second));
-        const message = `${formatPath(first)} (${before}) and ${formatPath(second)} (${after}) disagree`;
-        conflicts.push({ field, keys, message });
+      const { field } = alias;
+      if (!isHeld(payload, alias.old)) continue;
+      const sides = paired({ payload, place: alias.old }, { payload, place: alias.now as Place });
+      if (sides instanceof Refusal) {
+        conflicts.push({ field, keys: [], message: sides.message });
+        continue;
+      }
+      const [old, now] = sides;
+      for (const held of keysHeld(old.payload, old.place)) {
+        const keys = differenceAt(field, held, old, now);
+        if (!keys) continue;
+        const [before, after] = showApart(storedAt(old.payload, old.place, keys), storedAt(now.payload, now.place, keys));
+        const message = `${formatPlace(old.place, keys)} (${before}) and ${formatPlace(now.place, keys)} (${after}) disagree`;
+        conflicts.push({ field, keys, message, old });
       }
     }
     return conflicts;
-  }
-
-  private spell(draft: Draft, source: Json, place: Place, keys: Location, value: Json, old: Place): void {
-    const held = hold(source, place, keys, value);
-    if (held instanceof Refusal) return;
-    const spelt = convertValue(held, old);
-    if (spelt instanceof Refusal || draft.setCurrency(old, keys, held.currency)) return;
-    draft.set(bind(old.path, keys), copy(spelt));
   }
 }
 

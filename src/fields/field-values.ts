@@ -1,15 +1,17 @@
-import { getAt, matches, withValue } from '../json/access.js';
+import { getAt, matches } from '../json/access.js';
 import { bind, type Location } from '../json/path.js';
 import { isObject, type Json } from '../json/value.js';
 import { type Field, type Migration, type Place, placeOf, Refusal, wildcardsIn } from './field.js';
 import { heldDefault, meansDefault } from './read.js';
+import { matchesOf, withStored } from './stored.js';
 import { convertValue } from './value.js';
 
 /** One value of a field in one payload: the thing that a fixture changes. */
 export interface FieldValue {
   field: Field;
+  /** For one of a place's `paths`: a plain place for that key alone. */
   place: Place;
-  /** What the path's wildcards matched. */
+  /** What the path's wildcards matched; and then, for one of a place's `paths`, its name. */
   keys: Location;
   location: Location;
   /** Undefined for an optional or defaulted field that this payload leaves out. */
@@ -21,17 +23,22 @@ export function ends<T>(items: readonly T[]): T[] {
   return items.length > 2 ? [items[0] as T, items.at(-1) as T] : [...items];
 }
 
-/** Each field's first and last value in a payload. */
+function valuesAt(field: Field, place: Place, payload: Json, part: string[]): FieldValue[] {
+  const all = matches(payload, place.path)
+    .filter(({ keys }) => keys.length === wildcardsIn(place.path))
+    .map(({ keys, value }) => ({ field, place, keys: [...keys, ...part], location: bind(place.path, keys), value }));
+  const held = all.filter(({ value }) => value !== undefined);
+  if (held.length > 0 || !(field.optional || field.default)) return ends(held);
+  return ends(all.filter(({ location }) => isObject(getAt(payload, location.slice(0, -1)))));
+}
+
+/** Each field's first and last value in a payload. Each of a place's `paths` counts, since a build may read only one. */
 export function fieldValuesOf({ fields }: Migration, version: string, payload: Json): FieldValue[] {
   return fields.flatMap((field) => {
     const place = placeOf(field, version);
-    if (!place) return [];
-    const all = matches(payload, place.path)
-      .filter(({ keys }) => keys.length === wildcardsIn(place.path))
-      .map(({ keys, value }) => ({ field, place, keys, location: bind(place.path, keys), value }));
-    const held = all.filter(({ value }) => value !== undefined);
-    if (held.length > 0 || !(field.optional || field.default)) return ends(held);
-    return ends(all.filter(({ location }) => isObject(getAt(payload, location.slice(0, -1)))));
+    if (!place?.paths) return place ? valuesAt(field, place, payload, []) : [];
+    const { currencyPath } = place;
+    return Object.entries(place.paths).flatMap(([name, path]) => valuesAt(field, { path, currencyPath }, payload, [name]));
   });
 }
 
@@ -48,11 +55,11 @@ export function defaultAt(
 /** The payload with a field's default written out wherever it is meant. Undefined if it cannot be said there. */
 export function withDefaults(field: Field, place: Place, payload: Json): Json | undefined {
   let result = payload;
-  for (const { keys, value } of matches(payload, place.path)) {
-    if (keys.length < wildcardsIn(place.path) || !meansDefault(field, value)) continue;
+  for (const { keys, value } of matchesOf(payload, place)) {
+    if (keys.length < wildcardsIn(place.path) || !meansDefault(field, place, value)) continue;
     const written = defaultAt({ field, place, keys }, payload);
     if (written === undefined) return undefined;
-    result = withValue(result, bind(place.path, keys), written);
+    result = withStored(result, place, keys, written);
   }
   return result;
 }

@@ -4,9 +4,33 @@ import type { SchemaBundle } from '../schema/schema.js';
 
 export type ConflictPolicy = 'reject' | 'prefer-old' | 'prefer-new';
 
+/** How a wall-clock time is spelt. */
+export interface ClockLayout {
+  /** Between the parts of the date. */
+  dash: string;
+  /** Between the date and the time. */
+  gap: string;
+  /** How many characters follow the minutes: 3 for `:00`, 7 for `:00.000`. */
+  tail: number;
+}
+
+/** An export of the user's with `decode` and `encode`. */
+export interface CodecEntry {
+  /** As the matrix file writes it. */
+  name: string;
+  /** Absolute. */
+  file: string;
+  member: string[];
+}
+
 /** Where one version keeps a field, and how it writes it. */
 export interface Place {
+  /** With `paths`, the first of them. */
   path: Path;
+  /** The keys that one value is spread over, by the names that its codec knows them by. */
+  paths?: Record<string, Path>;
+  codec?: CodecEntry;
+  absentAs?: Json[];
   /** For money always `major` or `minor`: `unit: USD` has become `major` with a `currency`. */
   unit?: string;
   currency?: string;
@@ -14,13 +38,33 @@ export interface Place {
   /** By upper-case code. */
   exponents?: Record<string, number>;
   scale?: Numeric;
+  offset?: Numeric;
+  zone?: string;
   asString?: boolean;
-  /** Meaning to spelling. */
+  /** Meaning to spelling, or to a list of them. */
   values?: Record<string, Json>;
-  /** From the version's schema: every value is a multiple of this. */
+  /** The key that names each item of a list which is a map in another version. */
+  keyedBy?: string;
+  /** From the version's samples or schema: that key holds a number. */
+  keyIsNumber?: boolean;
+  /** From the version's samples or schema: the entries of this map hold their own key too. */
+  repeatsKey?: boolean;
+  /** From the version's samples: how they spell a wall-clock time, the shortest first. */
+  layouts?: ClockLayout[];
+  /** From the version's schema: the key must be there, if only with null. */
+  required?: boolean;
+  /** From the version's schema, or its `layouts`: every value is a multiple of this. */
   step?: Numeric;
   /** From the version's schema: decimal text is padded with zeros until it matches. */
   pattern?: string;
+}
+
+/** A field's value as one place writes it. */
+export interface Held {
+  value: Json;
+  place: Place;
+  /** For money: the code as the payload or the matrix file writes it. */
+  currency?: string | undefined;
 }
 
 export interface Field {
@@ -38,6 +82,8 @@ export interface Field {
 export interface Embedded {
   path: Path;
   as: 'json' | 'base64' | 'lines';
+  /** The strings that the scenarios have there. One that is unchanged is sent as it was written. */
+  samples?: string[];
 }
 
 export interface Version {
@@ -53,7 +99,7 @@ export interface Migration {
   fields: Field[];
 }
 
-export type RefusalCode = 'missing' | 'type' | 'unit' | 'currency' | 'enum' | 'inexact' | 'conflict' | 'schema';
+export type RefusalCode = 'missing' | 'type' | 'unit' | 'currency' | 'enum' | 'inexact' | 'conflict' | 'schema' | 'placeholder' | 'clock' | 'key' | 'items' | 'codec' | 'round-trip' | 'embedded';
 
 /** Why the built-in conversion will not convert something. */
 export class Refusal {
@@ -91,9 +137,21 @@ export function pathsIn({ fields }: Migration, version: string): Path[] {
 }
 
 export function pathsOf(place: Place | undefined): Path[] {
-  return place ? [place.path, ...(place.currencyPath ? [place.currencyPath] : [])] : [];
+  return place ? [...partsOf(place), ...(place.currencyPath ? [place.currencyPath] : [])] : [];
+}
+
+/** The paths that hold a place's value: one, unless it has `paths`. */
+export function partsOf({ path, paths }: Place): Path[] {
+  return paths ? Object.values(paths) : [path];
 }
 
 export function wildcardsIn(path: Path): number {
-  return path.filter(isWildcard).length;
+  let count = 0;
+  for (const step of path) if (isWildcard(step)) count++;
+  return count;
+}
+
+/** The path of the list or map that each of a path's wildcards goes through. */
+export function containersOf(path: Path): Path[] {
+  return path.flatMap((step, i) => (isWildcard(step) ? [path.slice(0, i)] : []));
 }

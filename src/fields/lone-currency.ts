@@ -1,8 +1,8 @@
 import { matches } from '../json/access.js';
-import { formatPath, isWildcard, overlaps } from '../json/path.js';
+import { formatPath, overlaps } from '../json/path.js';
 import type { Json } from '../json/value.js';
 import type { Draft } from './draft.js';
-import { type Field, type Migration, pathsOf, placeOf, Refusal, wildcardsIn } from './field.js';
+import { containersOf, type Field, type Migration, pathsOf, placeOf, Refusal, wildcardsIn } from './field.js';
 
 /** Writes into the draft, or says why the payload cannot be converted. */
 export type CurrencyCarrier = (payload: Json, draft: Draft) => Refusal | undefined;
@@ -21,9 +21,9 @@ export function loneCurrency(
   const path = source?.currencyPath ?? target?.currencyPath;
   if (!source || !target || !path) return undefined;
   const depth = wildcardsIn(path);
-  const list = source.path.flatMap((step, i) => (isWildcard(step) ? [source.path.slice(0, i)] : []))[depth];
+  const list = containersOf(source.path)[depth];
   if (!source.currencyPath) {
-    if (!list) return undefined;
+    if (!list || depth > wildcardsIn(target.path)) return undefined;
     return (payload, draft) => {
       for (const { keys, value } of matches(payload, list)) {
         if (typeof value === 'object' && value !== null) draft.setCurrency(target, keys, source.currency);

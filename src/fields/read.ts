@@ -1,10 +1,11 @@
-import { getAt, matches } from '../json/access.js';
+import { getAt } from '../json/access.js';
 import { bind, contains, formatPath, isWildcard, type Location } from '../json/path.js';
 import { show } from '../json/stringify.js';
 import type { Json } from '../json/value.js';
-import { isAbsent } from './absence.js';
-import { type Field, type Migration, type Place, placeOf, Refusal, wildcardsIn } from './field.js';
-import { type Held, sameMeaning } from './value.js';
+import { isAbsent, isPlaceholder } from './absence.js';
+import { type Field, type Held, type Migration, partsOf, type Place, placeOf, Refusal, wildcardsIn } from './field.js';
+import { keysWithin, matchesOf, storedAt } from './stored.js';
+import { sameMeaning } from './value.js';
 
 /** The currency of the field's match at `keys`, as written. Undefined if it is no money or has no code. */
 export function currencyAt(payload: Json, place: Place, keys: Location): string | undefined {
@@ -29,14 +30,15 @@ export function heldDefault(field: Field, payload: Json, place: Place, keys: Loc
 }
 
 /** Whether a value is absent, or null, in a way that the field's default stands in for. */
-export function meansDefault(field: Field, value: Json | undefined): boolean {
-  return field.default !== undefined && (value === undefined || (value === null && !field.optional));
+export function meansDefault(field: Field, place: Place, value: Json | undefined): boolean {
+  if (field.default === undefined) return false;
+  return value === undefined || isPlaceholder(value, place) || (value === null && !field.optional);
 }
 
 /** The wildcard keys of each value of a field that a payload holds. */
 export function keysHeld(payload: Json, place: Place): Location[] {
   const wildcards = wildcardsIn(place.path);
-  return matches(payload, place.path)
+  return matchesOf(payload, place)
     .filter(({ keys, value }) => value !== undefined && keys.length === wildcards)
     .map(({ keys }) => keys);
 }
@@ -44,7 +46,7 @@ export function keysHeld(payload: Json, place: Place): Location[] {
 /** Whether a payload holds any value of a field. Every replayed record is asked, so the usual case builds no lists. */
 export function isHeld(payload: Json, place: Place): boolean {
   const { path } = place;
-  return path.some(isWildcard) ? keysHeld(payload, place).length > 0 : getAt(payload, path as Location) !== undefined;
+  return place.paths || path.some(isWildcard) ? keysHeld(payload, place).length > 0 : getAt(payload, path as Location) !== undefined;
 }
 
 export interface Side {
@@ -52,19 +54,36 @@ export interface Side {
   place: Place;
 }
 
-/** Whether one match of a field means the same on two sides. */
-export function agreeAt(field: Field, keys: Location, a: Side, b: Side): boolean {
-  const [first, second] = [a, b].map(({ payload, place }): Held | undefined => {
-    const value = getAt(payload, bind(place.path, keys));
-    if (meansDefault(field, value)) return heldDefault(field, payload, place, keys);
-    return isAbsent(value) ? undefined : { value, place, currency: currencyAt(payload, place, keys) };
-  });
-  return first && second ? sameMeaning(first, second) : first === second;
+/** The value that one match stands for, which may be the field's default. Undefined if it stands for none. */
+export function meantAt(field: Field, { payload, place }: Side, keys: Location): Held | undefined {
+  const value = storedAt(payload, place, keys);
+  if (meansDefault(field, place, value)) return heldDefault(field, payload, place, keys);
+  return isAbsent(value, place) ? undefined : { value: value as Json, place, currency: currencyAt(payload, place, keys) };
 }
 
-/** The first match of a field on which two sides differ. */
+export function sameOrAbsent(a: Held | undefined, b: Held | undefined): boolean {
+  return a && b ? sameMeaning(a, b) : a === b;
+}
+
+/** Where two sides differ on one match of a field. If one has a wildcard more, that is in one of its items. */
+export function differenceAt(field: Field, keys: Location, a: Side, b: Side): Location | undefined {
+  const { payload, place } = wildcardsIn(a.place.path) > keys.length ? a : b;
+  const items = keysWithin(payload, place, keys);
+  return (items.length > 0 ? items : [[...keys, 0]]).find((item) => !sameOrAbsent(meantAt(field, a, item), meantAt(field, b, item)));
+}
+
+/** Whether one match of a field means the same on two sides. */
+export function agreeAt(field: Field, keys: Location, a: Side, b: Side): boolean {
+  return differenceAt(field, keys, a, b) === undefined;
+}
+
+/** The first match of a field on which two sides differ. A list that is keyed must have been `paired` first. */
 export function disagreement(field: Field, a: Side, b: Side): Location | undefined {
-  return [a, b].flatMap(({ payload, place }) => keysHeld(payload, place)).find((keys) => !agreeAt(field, keys, a, b));
+  for (const keys of [a, b].flatMap(({ payload, place }) => keysHeld(payload, place))) {
+    const found = differenceAt(field, keys, a, b);
+    if (found) return found;
+  }
+  return undefined;
 }
 
 const holders = new WeakMap<Field, boolean>();
@@ -75,8 +94,8 @@ export function holdsOtherFields({ fields }: Migration, field: Field): boolean {
     holders.get(field) ??
     Object.entries(field.at).some(([version, { path }]) =>
       fields.some((other) => {
-        const inner = placeOf(other, version)?.path;
-        return inner !== undefined && inner.length > path.length && contains(path, inner);
+        const inner = placeOf(other, version);
+        return inner !== undefined && partsOf(inner).some((part) => part.length > path.length && contains(path, part));
       }),
     );
   holders.set(field, holds);

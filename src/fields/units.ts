@@ -1,13 +1,14 @@
 import currencies from 'currency-codes';
 import { own } from '../json/value.js';
-import type { Place } from './field.js';
+import { show } from '../json/stringify.js';
+import { type Held, type Place, Refusal } from './field.js';
 
 export type UnitKind = 'money' | 'duration' | 'instant' | 'ratio' | 'size';
 
 /** Each unit's size in the base unit of its kind, as decimal text. Money depends on its currency. */
 const SIZES: Readonly<Record<Exclude<UnitKind, 'money'>, Record<string, string>>> = {
   duration: { ns: '1e-9', us: '1e-6', ms: '1e-3', s: '1', min: '60', h: '3600', d: '86400' },
-  instant: { 'unix-s': '1', 'unix-ms': '1e-3', 'unix-us': '1e-6', 'unix-ns': '1e-9', rfc3339: '1' },
+  instant: { 'unix-s': '1', 'unix-ms': '1e-3', 'unix-us': '1e-6', 'unix-ns': '1e-9', rfc3339: '1', local: '1' },
   ratio: { fraction: '1', percent: '1e-2', bps: '1e-4' },
   size: { B: '1', kB: '1e3', MB: '1e6', GB: '1e9', KiB: '1024', MiB: '1048576', GiB: '1073741824' },
 };
@@ -50,5 +51,20 @@ export function sizeAt(place: Place, currency: string | undefined): string | und
 
 /** Whether the place is declared to hold a quantity, rather than any value. */
 export function isQuantity(place: Place): boolean {
-  return place.unit !== undefined || place.scale !== undefined || place.asString === true;
+  return place.unit !== undefined || place.scale !== undefined || place.offset !== undefined || place.asString === true;
+}
+
+/** Whether the place writes an instant as a date and a time of day. */
+export function isClockText({ unit }: Place): boolean {
+  return unit === 'rfc3339' || unit === 'local';
+}
+
+/** Why money in this currency cannot be written at `to`, whatever the amount. */
+export function currencyRefusal({ currency, place }: Held, to: Place): Refusal | undefined {
+  if (currency === undefined) return undefined;
+  if (exponentOf(currency, place) === undefined && exponentOf(currency, to) === undefined) {
+    return new Refusal('unit', `is in ${show(currency)}, which is no known currency`);
+  }
+  const other = to.currency !== undefined && to.currency.toUpperCase() !== currency.toUpperCase();
+  return other ? new Refusal('currency', `is in ${currency}, and the target can only say ${to.currency}`) : undefined;
 }

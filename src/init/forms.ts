@@ -1,8 +1,8 @@
-import type { Place } from '../fields/field.js';
+import type { Held, Place } from '../fields/field.js';
 import { parseInstant } from '../fields/instant.js';
 import { currencyAt } from '../fields/read.js';
 import { kindOf, sizeAt, UNIT_NAMES } from '../fields/units.js';
-import { type Held, sameMeaning } from '../fields/value.js';
+import { sameMeaning } from '../fields/value.js';
 import { decimal, isComputable } from '../json/decimal.js';
 import type { Json, Numeric } from '../json/value.js';
 import { type Column, type ColumnValue, pairUp } from './columns.js';

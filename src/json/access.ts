@@ -1,8 +1,13 @@
-import { isWildcard, type Key, type Location, type Path } from './path.js';
+import { bind, isWildcard, type Key, type Location, matchKey, type Path } from './path.js';
 import { emptyFor, isObject, type Json, type JsonObject, own, put, shallowCopy } from './value.js';
 
+/** An index as a position in a list. The last item of an empty list is its first to come. */
+export function positionIn(items: readonly Json[], index: number): number {
+  return index < 0 ? Math.max(0, items.length + index) : index;
+}
+
 export function childOf(value: Json | undefined, key: Key): Json | undefined {
-  if (typeof key === 'number') return Array.isArray(value) ? value[key] : undefined;
+  if (typeof key === 'number') return Array.isArray(value) ? value[positionIn(value, key)] : undefined;
   return isObject(value) ? own(value, key) : undefined;
 }
 
@@ -24,7 +29,7 @@ export function withValue(root: Json | undefined, location: Location, value: Jso
   }
   const items = Array.isArray(root) ? [...root] : [];
   while (items.length < key) items.push(null);
-  items[key] = child;
+  items[positionIn(items, key)] = child;
   return items;
 }
 
@@ -35,7 +40,7 @@ export function without(root: Json, path: Path, depth: number = 0): Json {
   const last = depth === path.length - 1;
   if (Array.isArray(root)) {
     if (isWildcard(step) ? step.every !== 'item' : typeof step !== 'number') return root;
-    const hit = (i: number): boolean => isWildcard(step) || i === step;
+    const hit = (i: number): boolean => isWildcard(step) || i === positionIn(root, step as number);
     const items = last
       ? root.filter((_, i) => !hit(i))
       : root.map((item, i) => (hit(i) ? without(item, path, depth + 1) : item));
@@ -46,12 +51,29 @@ export function without(root: Json, path: Path, depth: number = 0): Json {
   const object = emptyFor(keys.length);
   let changed = false;
   for (const key of keys) {
-    const hit = isWildcard(step) || key === step;
+    const hit = isWildcard(step) ? matchKey(step, key) !== undefined : key === step;
     const child = hit && !last ? without(root[key] as Json, path, depth + 1) : (root[key] as Json);
     if (!(hit && last)) put(object, key, child);
     changed ||= hit && (last || child !== root[key]);
   }
   return changed ? object : root;
+}
+
+/** `root` with each value that `path` matches changed. Only the containers on the way to a change are copied, once each. */
+export function withEach(root: Json, path: Path, change: (value: Json, at: Location) => Json, at: Location = []): Json {
+  const step = path[at.length];
+  if (step === undefined) return change(root, at);
+  let result: Json[] | JsonObject | undefined;
+  for (const { keys, value } of matches(root, [step])) {
+    if (value === undefined || (isWildcard(step) && keys.length === 0)) continue;
+    const [key] = bind([step], keys) as [Key];
+    const child = withEach(value, path, change, [...at, key]);
+    if (child === value) continue;
+    result ??= Array.isArray(root) ? [...root] : shallowCopy(root as JsonObject);
+    if (Array.isArray(result)) result[positionIn(result, key as number)] = child;
+    else put(result, key as string, child);
+  }
+  return result ?? root;
 }
 
 export interface Match {
@@ -78,7 +100,10 @@ export function matches(root: Json, path: Path): Match[] {
       if (step.every === 'item' && Array.isArray(value)) {
         for (let n = 0; n < value.length; n++) visit(value[n], i + 1, [...keys, n]);
       } else if (step.every === 'key' && isObject(value)) {
-        for (const key in value) visit(value[key], i + 1, [...keys, key]);
+        for (const key in value) {
+          const matched = matchKey(step, key);
+          if (matched !== undefined) visit(value[key], i + 1, [...keys, matched]);
+        }
       } else found.push({ keys, value: value === null ? null : undefined });
       return;
     }
