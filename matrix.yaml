@@ -46,6 +46,8 @@ traces:
     timePath: ts
     ignoreLabels: ["uptime-probe/*"]
 
+gate: { strict: true }
+
 waivers:
   - build: sizer@v1
     version: v1

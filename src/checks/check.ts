@@ -1,17 +1,20 @@
 import { allowedForm } from '../fields/allowed.js';
+import { own } from '../json/value.js';
 import type { Expected } from '../judge/agreement.js';
 import { canStandIn, judgeAgreement, standInFor, VALID } from '../judge/agreement.js';
+import { withOwnKeys } from '../judge/alike.js';
 import type { RoutedCell } from '../judge/claims.js';
 import type { Fixture } from '../judge/fixture.js';
 import type { Baseline } from '../judge/fixture-rules.js';
 import { judgeFixture, situationOf } from '../judge/fixture-rules.js';
 import type { Run } from '../judge/result.js';
-import type { Judged } from '../judge/rule.js';
+import type { Allowances, Judged } from '../judge/rule.js';
 import type { Build } from '../project/project.js';
 import { homeBuild } from '../project/project.js';
 import type { Input } from '../runners/runner.js';
 import type { Runners } from '../runners/runners.js';
 import { atHome, runOne, runRoute } from './route.js';
+import { assertStable, confirmRun } from './stable.js';
 
 /**
  * What home makes of each payload: the result of the version's home build, or else the build's own reading of the
@@ -21,20 +24,24 @@ async function expectedOf(
   runners: Runners,
   cell: RoutedCell,
   inputs: readonly Input[],
+  runs: readonly Run[],
   homeRuns: readonly Run[] | undefined,
 ): Promise<Expected[]> {
   const answered = (run: Run | undefined): Expected => (run && run.result.kind !== 'error' ? run.result : null);
   const expected = inputs.map((_, i) => answered(homeRuns?.[i]));
-  if (!expected.includes(null) || !canStandIn(cell)) return expected;
+  const hasOwnKeys = runs !== homeRuns && (own(cell.dependence, cell.build.id)?.unshared.length ?? 0) > 0;
+  if (!hasOwnKeys && !expected.includes(null)) return expected;
   const standIns = inputs.flatMap(({ payload, context }, at) => {
-    if (expected[at] !== null) return [];
+    if (!canStandIn(cell) || (expected[at] !== null && !hasOwnKeys)) return [];
     const converted = standInFor(cell, payload);
-    expected[at] = undefined;
+    if (expected[at] === null) expected[at] = undefined;
     return converted === undefined ? [] : [{ payload: converted, context, at }];
   });
-  const runs = await runRoute(runners, atHome(cell.build), standIns);
-  for (const [n, { at }] of standIns.entries()) expected[at] = answered(runs[n]);
-  return expected;
+  const read = await runRoute(runners, atHome(cell.build), standIns);
+  const ours = new Map(standIns.map(({ at }, n) => [at, answered(read[n])]));
+  return expected.map((home, at) =>
+    home ? withOwnKeys(cell, home, ours.get(at) ?? runs[at]?.result) : ours.has(at) ? ours.get(at) : home,
+  );
 }
 
 /** Runs a fixture through a cell, and judges it. Undefined if there is nothing to compare it with. */
@@ -54,7 +61,7 @@ export async function checkFixture(
   const home = homeBuild(consumer, version);
   const isRunAlready = home === build && (situation.is === 'absent' || situation.is === 'zero');
   const homeRuns = isRunAlready ? [run] : home && (await runRoute(runners, atHome(home), inputs));
-  const [expected] = await expectedOf(runners, cell, inputs, homeRuns);
+  const [expected] = await expectedOf(runners, cell, inputs, [run], homeRuns);
   return judgeFixture(cell, fixture, run, baseline, { ...situation, expected });
 }
 
@@ -67,6 +74,7 @@ export async function checkValid(
   cells: readonly RoutedCell[],
   inputs: readonly Input[],
   sent?: (cell: RoutedCell) => readonly Input[],
+  allowed: Allowances = VALID,
 ): Promise<(Judged | undefined)[][]> {
   const homes = new Map<Build | undefined, Run[]>();
   const all: (Judged | undefined)[][] = [];
@@ -75,8 +83,28 @@ export async function checkValid(
     if (home && !homes.has(home)) homes.set(home, await runRoute(runners, atHome(home), inputs));
     const homeRuns = homes.get(home);
     const runs = cell.build === home ? (homeRuns as Run[]) : await runRoute(runners, cell, sent?.(cell) ?? inputs);
-    const expected = await expectedOf(runners, cell, inputs, homeRuns);
-    all.push(runs.map((run, i) => judgeAgreement(cell, (inputs[i] as Input).payload, run, expected[i], VALID)));
+    const expected = await expectedOf(runners, cell, inputs, runs, homeRuns);
+    all.push(runs.map((run, i) => judgeAgreement(cell, (inputs[i] as Input).payload, run, expected[i], allowed)));
   }
   return all;
+}
+
+/** Before anything is blamed for a valid payload, both builds must say the same again. */
+export async function confirmValid(
+  runners: Runners,
+  cell: RoutedCell,
+  input: Input,
+  { rule, run }: Judged,
+): Promise<void> {
+  await confirmRun(runners, cell, run, input.context);
+  if (!rule.expected || run.result.kind === 'error') return;
+  const home = homeBuild(cell.consumer, cell.version);
+  const [again] = await expectedOf(
+    runners,
+    cell,
+    [input],
+    [run],
+    home && (await runRoute(runners, atHome(home), [input])),
+  );
+  if (again) assertStable((home ?? cell.build).id, 'payload', rule.expected, again);
 }

@@ -1,7 +1,7 @@
 import { existsSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { own, put } from '../json/value.js';
+import { put } from '../json/value.js';
 import type { Dependence } from '../judge/dependence.js';
 import { FourcellError } from '../problems/error.js';
 import { capture } from '../process/capture.js';
@@ -11,6 +11,7 @@ import type { Build } from '../project/project.js';
 import { buildsOf, modulesOf, type Project, pathsNamedBy } from '../project/project.js';
 import { clockAt } from '../project/time.js';
 import type { Opening } from '../runners/runners.js';
+import { dependenceOf } from './dependence-of.js';
 import type { Home, SurveyTask } from './survey.js';
 
 /** What every function that runs builds takes. */
@@ -77,16 +78,7 @@ async function surveyProject(pool: Pool, project: Project): Promise<ProjectSurve
       found.push((await pool.run<Home[]>('survey', task, { careful: true })).output);
     }
   }
-  const dependence: Dependence = {};
-  for (const { build, probes, unconverted } of homes.flat(2)) {
-    const known = own(dependence, build);
-    const fields = probes.filter(({ witness }) => witness !== undefined).map(({ field }) => field);
-    put(dependence, build, {
-      dependsOn: [...new Set([...(known?.dependsOn ?? []), ...fields])],
-      unconverted: [...new Set([...(known?.unconverted ?? []), ...unconverted])],
-    });
-  }
-  return { homes, dependence };
+  return { homes, dependence: dependenceOf(project, homes) };
 }
 
 /** Does work in a session. None of its processes outlives it. */

@@ -1,17 +1,23 @@
+import { isAbsent } from '../fields/absence.js';
+import { isAllowed } from '../fields/allowed.js';
 import { dualOf } from '../fields/dual.js';
 import { indexOfVersion } from '../fields/field.js';
 import { fieldValuesOf } from '../fields/field-values.js';
-import { withValue } from '../json/access.js';
+import { unaliased } from '../fields/unaliased.js';
+import { descendants, withValue } from '../json/access.js';
 import type { Location } from '../json/path.js';
-import { type Json, own } from '../json/value.js';
+import { formatPath, generalise } from '../json/path.js';
+import { isNumeric, isObject, type Json, own } from '../json/value.js';
 import { standInFor } from '../judge/agreement.js';
-import { routedCells } from '../judge/claims.js';
+import { bare, mayLoseBridge, routedCells } from '../judge/claims.js';
+import { judgeBare } from '../judge/fixture-rules.js';
 import { sameResult } from '../judge/judge.js';
 import { isRefusal, type Result } from '../judge/result.js';
 import { FourcellError } from '../problems/error.js';
 import { realNow } from '../process/clock.js';
 import { type Build, type Consumer, homeBuild, type Scenario } from '../project/project.js';
 import type { HangLimits } from '../runners/hangs.js';
+import { capabilitiesOf } from '../runners/kinds.js';
 import type { Runners } from '../runners/runners.js';
 import { otherValues } from './other-values.js';
 import { atHome, runOne } from './route.js';
@@ -25,6 +31,8 @@ export interface Probe {
   keys: Location;
   /** A value there that changed the build's result. Undefined if none did: it does not depend on this one. */
   witness?: Json | undefined;
+  /** Some value there gave another reading, and not only a refusal. */
+  shown?: boolean;
 }
 
 /** What one build makes of one scenario in its own version. */
@@ -34,6 +42,9 @@ export interface Home {
   probes: Probe[];
 
   unconverted: string[];
+  readsBare: string[];
+  /** The paths of the keys in its reading. Those that are the payload's data rather than the code's words are apart. */
+  keys: { named: string[]; data: string[] };
 }
 
 export interface SurveyTask {
@@ -61,29 +72,86 @@ async function probe(
   const probes: Probe[] = [];
   for (const target of fieldValuesOf(project, build.reads, plain)) {
     const found: Probe = { field: target.field.name, keys: target.keys };
-    for (const value of otherValues(project, build.reads, plain, target)) {
+    async function* values(): AsyncGenerator<Json> {
+      yield* otherValues(project, build.reads, plain, target);
+      // A build may react to one value alone, and then its source is likely to hold that value.
+      const { texts, numbers } = await runners.literals(build.id);
+      const literals =
+        typeof target.value === 'string'
+          ? texts
+          : isNumeric(target.value)
+            ? numbers
+            : isAbsent(target.value)
+              ? [...texts, ...numbers]
+              : [];
+      const allowed = literals.filter(
+        (value) => !target.place.values && isAllowed(project, build.reads, withValue(plain, target.location, value)),
+      );
+      yield* allowed.slice(0, capabilitiesOf(build.code).costly ? 8 : 40);
+    }
+    for await (const value of values()) {
       const changed = withValue(plain, target.location, value);
       const payload = plain === given ? changed : dual.withOldSpellings(changed, given);
-      if (sameResult(result, (await runOne(runners, atHome(build), payload, scenario.context)).result)) continue;
-      found.witness = value;
-      break;
+      const other = (await runOne(runners, atHome(build), payload, scenario.context)).result;
+      if (sameResult(result, other)) continue;
+      found.witness ??= value;
+      found.shown = other.kind === result.kind;
+      if (found.shown || other.kind === 'error' || isRefusal(result)) break;
     }
     probes.push(found);
   }
   return probes;
 }
 
-async function findUnconverted(runners: Runners, build: Build, scenario: Scenario, result: Result): Promise<string[]> {
-  const versions: string[] = [];
-  for (const cell of routedCells(runners.project, {}).filter((other) => other.build === build)) {
+/** What a build makes of the other versions' payloads: converted by the fields alone, and as they are. */
+async function acrossVersions(
+  runners: Runners,
+  build: Build,
+  scenario: Scenario,
+  result: Result,
+): Promise<Pick<Home, 'unconverted' | 'readsBare'>> {
+  const found = { unconverted: [] as string[], readsBare: [] as string[] };
+  const { project } = runners;
+  for (const cell of routedCells(project, {}).filter(
+    (other) => other.build === build && other.version !== build.reads,
+  )) {
     const { consumer, version } = cell;
     const payload = own(scenario.payloads, version);
-    const converted = payload === undefined || homeBuild(consumer, version) ? undefined : standInFor(cell, payload);
-    if (converted === undefined) continue;
-    const standIn = await runOne(runners, atHome(build), converted, scenario.context);
-    if (!sameResult(result, standIn.result)) versions.push(version);
+    if (payload === undefined) continue;
+    const converted = homeBuild(consumer, version) ? undefined : standInFor(cell, payload);
+    const standIn =
+      converted === undefined ? undefined : await runOne(runners, atHome(build), converted, scenario.context);
+    if (standIn && !sameResult(result, standIn.result)) found.unconverted.push(version);
+
+    if (!mayLoseBridge(cell) || result.kind !== 'reading') continue;
+    const plain = unaliased(project, version, build.reads, payload);
+    const run = await runOne(runners, bare(cell), plain, scenario.context);
+    if (judgeBare(cell, plain, run, { allowed: {}, reference: result }, false).verdict.ok)
+      found.readsBare.push(version);
   }
-  return versions;
+  return found;
+}
+
+const MOST_KEYS = 1000;
+
+async function keysOf(runners: Runners, build: Build, scenario: Scenario, result: Result): Promise<Home['keys']> {
+  const keys = { named: [] as string[], data: [] as string[] };
+  if (result.kind !== 'reading' || runners.build(build.id).consumer.builds.length < 2) return keys;
+  const paths = new Map([...descendants(result.reading)].map(([at]) => [formatPath(generalise(at)), at.at(-1)]));
+  if (paths.size > MOST_KEYS) return keys;
+  const older = Object.entries(scenario.payloads).filter(
+    ([version]) => indexOfVersion(runners.project, version) < indexOfVersion(runners.project, build.reads),
+  );
+  const isData = (key: string): boolean => older.some(([, payload]) => holdsText(payload, key));
+  const { words } = older.length > 0 ? await runners.literals(build.id) : { words: undefined };
+  for (const [path, key] of paths)
+    keys[typeof key !== 'string' || (!words?.has(key) && isData(key)) ? 'data' : 'named'].push(path);
+  return keys;
+}
+
+function holdsText(value: Json, text: string): boolean {
+  if (Array.isArray(value)) return value.some((item) => holdsText(item, text));
+  return isObject(value) ? Object.hasOwn(value, text) || holdsText(Object.values(value), text) : String(value) === text;
 }
 
 /** Takes each build's home reading, twice, and finds the fields that it depends on. Oldest build first. */
@@ -106,12 +174,19 @@ export async function survey(runners: Runners, task: SurveyTask): Promise<Home[]
       !refuses.includes(consumer.name) && own(payloads, build.reads) !== undefined;
     // A due refusal may sound like a failure to start, so that is left to another scenario if there is one.
     if (mustRead(scenario) || !project.scenarios.some(mustRead)) assertStarted(build.id, result);
-    const home: Home = { build: build.id, result, probes: [], unconverted: [] };
+    const home: Home = {
+      build: build.id,
+      result,
+      probes: [],
+      unconverted: [],
+      readsBare: [],
+      keys: await keysOf(runners, build, scenario, result),
+    };
     homes.push(home);
     if (result.kind === 'error') continue;
     if (!scenario.refuses.includes(consumer.name)) {
       home.probes = await probe(runners, build, scenario, payload, result);
-      home.unconverted = await findUnconverted(runners, build, scenario, result);
+      Object.assign(home, await acrossVersions(runners, build, scenario, result));
     }
     // A timestamp in the reading only shows once the clock has moved.
     while (realNow() === firstRead);

@@ -110,6 +110,7 @@ export const COMMANDS: readonly CommandSpec[] = [
     summary: 'answer whether producers may send only one version, with no old spellings',
     flags: {
       '--to <version>': 'the version to cut over to (required)',
+      '--strict': 'also block on blind spots: what the evidence could not show',
       '--skip <id>...': 'leave a condition, such as drift or lock, unchecked; may be repeated',
       '--release <x.y.z>': "the release being cut, to compare with each field's removeIn",
       '--since <git-ref>': 'as for lock --check',

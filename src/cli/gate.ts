@@ -8,10 +8,10 @@ import { publish } from './publish.js';
 import { replayProgress } from './replay.js';
 
 type GateFlags = FuzzFlags &
-  Pick<GateOptions, 'to' | 'skip' | 'release' | 'since' | 'replayed'> & { jobs?: string; out?: string };
+  Pick<GateOptions, 'to' | 'skip' | 'release' | 'since' | 'replayed' | 'strict'> & { jobs?: string; out?: string };
 
 export default async function gate(call: Call<GateFlags>): Promise<Answer> {
-  const { to, skip, release, since, replayed } = call.flags;
+  const { to, skip, release, since, replayed, strict } = call.flags;
   const out = setting(call.flags.out, call.io, 'OUT');
   const jobs = wholeNumber(setting(call.flags.jobs, call.io, 'JOBS'), '--jobs', 1);
   const settings = { ...sessionOf(call), ...fuzzSettings(call), jobs, structure: out !== undefined };
@@ -19,7 +19,7 @@ export default async function gate(call: Call<GateFlags>): Promise<Answer> {
   const bar = progressBar(call);
   const found = await gateProject(
     project,
-    { ...settings, to, skip, release, since, replayed },
+    { ...settings, to, skip, release, since, replayed, strict },
     { fuzz: fuzzProgress(bar), replay: () => replayProgress(bar) },
   ).finally(bar.clear);
 

@@ -192,4 +192,28 @@ export function cellsLeftOut(project: Project): { build: string; version: string
 export interface SourceAnswer extends Pick<Conclusion, 'ok' | 'findings' | 'risks' | 'waivers'> {
   command: SourceName;
   cells: Pick<SampledCell, 'build' | 'version' | 'holds'>[];
+  misreadBare?: MisreadBare[] | undefined;
+}
+
+/** A build that reads the scenarios of a version with no bridge, but not all of its payloads. */
+export interface MisreadBare {
+  build: string;
+  version: string;
+  count: number;
+  /** About one of them. */
+  message: string;
+}
+
+/** What the tallies of `bareCells` show. They fail no claim; the gate counts those builds as exposed. */
+export function misreadBareIn(
+  tallies: readonly Pick<CellTally, 'build' | 'version' | 'causes'>[],
+  waivers: readonly Waiver[],
+  now: number,
+): MisreadBare[] {
+  return tallies.flatMap(({ build, version, causes }) => {
+    const failing = causesOf(causes).flatMap(([, cause]) => (covers(waivers, cause.waivers ?? [], now) ? [] : cause));
+    return failing[0]
+      ? { build, version, count: failing.reduce((sum, { count }) => sum + count, 0), message: failing[0].message }
+      : [];
+  });
 }

@@ -1,4 +1,4 @@
-import type { SampledCell } from '../evidence/conclude.js';
+import type { MisreadBare, SampledCell } from '../evidence/conclude.js';
 import type { Evidence } from '../evidence/evidence.js';
 import type { Finding, Risk } from '../evidence/finding.js';
 import type { WaiverUse } from '../evidence/waivers.js';
@@ -8,6 +8,9 @@ import type { Json } from '../json/value.js';
 export interface Counterexample extends Evidence {
   /** For a drifted payload: the one that it drifted from. */
   from?: Json | undefined;
+  /** Its context, if that is not the first scenario's, and its time zone, if it fails only there. */
+  context?: Json | undefined;
+  zone?: string | undefined;
   /** How many payloads failed this way. */
   count: number;
   waived: boolean;
@@ -46,6 +49,8 @@ export interface FuzzAnswer {
   findings: Finding[];
   risks: Risk[];
   waivers: WaiverUse[];
+  /** Only in a gate's evidence. */
+  misreadBare?: MisreadBare[] | undefined;
   /** The files that `--save` wrote, or would in a dry run. */
   written?: string[] | undefined;
 }

@@ -15,14 +15,16 @@ interface Budget {
   /** How many payloads get every drift, and how many more get one. */
   thoroughDrifts: number;
   moreDrifts: number;
+  /** Payloads for a second time zone, and those with a constant of the code that no schema vouches for. */
+  extras: number;
   /** Payloads to try for each counterexample. */
   shrinks: number;
 }
 
 /** Budgets are counts and never times, so that the answer is the same on every machine. */
 export const BUDGETS: Readonly<Record<Pace, Budget>> = {
-  quick: { runs: 2000, afterEdges: 500, batch: 250, thoroughDrifts: 4, moreDrifts: 300, shrinks: 3000 },
-  spawned: { runs: 40, afterEdges: 0, batch: 1, thoroughDrifts: 1, moreDrifts: 0, shrinks: 20 },
+  quick: { runs: 2000, afterEdges: 500, batch: 250, thoroughDrifts: 4, moreDrifts: 300, extras: 400, shrinks: 3000 },
+  spawned: { runs: 40, afterEdges: 0, batch: 1, thoroughDrifts: 1, moreDrifts: 0, extras: 6, shrinks: 20 },
 };
 
 export function paceOf({ project, consumer, build, version, route }: RoutedCell): Pace {

@@ -1,4 +1,6 @@
-import { checkFixture, checkValid } from '../checks/check.js';
+import { checkFixture, checkValid, confirmValid } from '../checks/check.js';
+import { runOne } from '../checks/route.js';
+import { assertStable, confirmRun } from '../checks/stable.js';
 import type { FailedCheck } from '../evidence/cause.js';
 import { Causes, causeKey, failureOf, wasAbandoned } from '../evidence/cause.js';
 import type { CellTally } from '../evidence/conclude.js';
@@ -7,20 +9,23 @@ import { evidenceOf } from '../evidence/evidence.js';
 import { explain } from '../evidence/explain.js';
 import { totalOf } from '../evidence/outcomes.js';
 import { count, emptyTally } from '../evidence/tally.js';
+import { equal } from '../json/equal.js';
 import { show } from '../json/stringify.js';
 import type { Json } from '../json/value.js';
 import { own } from '../json/value.js';
+import { GENERATED } from '../judge/agreement.js';
 import type { RoutedCell } from '../judge/claims.js';
 import { dualPhaseOf } from '../judge/claims.js';
 import type { Fixture } from '../judge/fixture.js';
 import { driftedFrom } from '../judge/fixture-rules.js';
 import type { Result } from '../judge/result.js';
 import { isRefusal } from '../judge/result.js';
-import type { Judged } from '../judge/rule.js';
+import type { Allowances, Judged } from '../judge/rule.js';
+import type { Problem } from '../problems/catalogue.js';
 import { defaultContext } from '../project/project.js';
 import type { Input } from '../runners/runner.js';
 import type { Runners } from '../runners/runners.js';
-import type { FuzzCell, RefusedAlike } from './answer.js';
+import type { Counterexample, FuzzCell, RefusedAlike } from './answer.js';
 import type { Drift } from './drifts.js';
 import { driftsFor } from './drifts.js';
 import type { Example, Retry } from './shrink.js';
@@ -28,8 +33,18 @@ import { shrink } from './shrink.js';
 
 /** One cell's tally, with a counterexample for each of its causes, in their order. */
 export interface FuzzTally extends CellTally, Pick<FuzzCell, 'runs' | 'drifted' | 'unresolved'> {
-  examples: (Evidence & { from: Json | undefined })[];
+  examples: (Evidence & Pick<Counterexample, 'from' | 'context' | 'zone'>)[];
+  /** Payloads that an adapter in code refused, with no schema to say whether it may. */
+  unvouched: number;
 }
+
+/** What a batch of payloads is judged under. Any but the usual ones are counted with the drifted. */
+export interface Occasion {
+  allowed: Allowances;
+  zone?: string;
+}
+
+export const USUAL: Occasion = { allowed: GENERATED };
 
 /** The first preserved payloads get every drift. After them, one in this many gets one. */
 const DRIFT_EVERY = 5;
@@ -47,10 +62,14 @@ export class CellRun {
   private readonly runners: Runners;
   private readonly tally = emptyTally();
   private readonly causes = new Causes();
-  private readonly firsts = new Map<string, { example: Example; attempt: MakeExamples; kind: string }>();
+  private readonly firsts = new Map<
+    string,
+    { example: Example; attempt: MakeExamples; kind: string; zone: string | undefined }
+  >();
   private readonly unresolved = new Map<string, RefusedAlike>();
-  private readonly starts: { plain: Json; reading: Result }[] = [];
+  private readonly starts: { plain: Json; context: Json; reading: Result }[] = [];
   private drifted = 0;
+  private unvouched = 0;
   /** In a dual phase it adds the old spellings, where they can be said. */
   private readonly dress: (plain: Json) => Json;
 
@@ -69,16 +88,29 @@ export class CellRun {
       : inputs;
   }
 
-  countValid(plain: Json, found: Judged | undefined): void {
-    if (found && wasAbandoned(found)) return;
-    const preserved = this.tally.outcomes.preserved;
-    count(this.tally, found?.verdict);
-    if (!found) return;
-    const { verdict, run } = found;
-    if (!verdict.ok) this.fail(this.validExample(plain, found), this.attemptValid);
-    else if (isRefusal(run.result)) this.countRefusal(plain, run.result.message);
-    else if (verdict.outcome === 'preserved' && preserved % DRIFT_EVERY === 0 && this.starts.length < MOST_STARTS) {
-      this.starts.push({ plain, reading: run.result });
+  async count(inputs: readonly Input[], judged: readonly (Judged | undefined)[], occasion: Occasion): Promise<void> {
+    for (let i = 0; i < inputs.length; i++) {
+      const [input, found] = [inputs[i] as Input, judged[i]];
+      if (found && wasAbandoned(found)) continue;
+      const { preserved } = this.tally.outcomes;
+      if (occasion === USUAL) count(this.tally, found?.verdict);
+      else this.drifted++;
+      if (!found) continue;
+      const { verdict, run, rule } = found;
+      if (!verdict.ok) {
+        const isNew = this.fail(
+          this.validExample(input, found),
+          (starts) => this.attemptValid(starts, input.context, occasion),
+          occasion.zone,
+        );
+        if (isNew) await confirmValid(this.runners, this.cell, input, found);
+      } else if (occasion !== USUAL) continue;
+      else if (isRefusal(run.result)) {
+        this.countRefusal(input.payload, run.result.message);
+        if (rule.unvouched) this.unvouched++;
+      } else if (verdict.outcome === 'preserved' && preserved % DRIFT_EVERY === 0 && this.starts.length < MOST_STARTS) {
+        this.starts.push({ plain: input.payload, context: input.context, reading: run.result });
+      }
     }
   }
 
@@ -86,35 +118,50 @@ export class CellRun {
   async drift(thorough: number, more: number): Promise<void> {
     const drifts = driftsFor(this.cell);
     const hanging = new Set<Drift>();
-    for (const [n, { plain, reading }] of this.starts.slice(0, thorough + more).entries()) {
+    for (const [n, { plain, context, reading }] of this.starts.slice(0, thorough + more).entries()) {
       const turn = n < thorough ? n : Math.floor(n / drifts.length);
       for (const drift of n < thorough ? drifts : [drifts[n % drifts.length] as Drift]) {
-        const example = hanging.has(drift) ? undefined : await this.driftedExample(drift, turn, plain, reading);
+        const example = hanging.has(drift)
+          ? undefined
+          : await this.driftedExample(drift, turn, plain, context, reading);
         if (!example) continue;
         this.drifted++;
         if (example.found.verdict.ok) continue;
         if (example.found.verdict.outcome === 'error') hanging.add(drift);
-        this.fail(example, (starts) => this.attemptDrift(drift, turn, starts));
+        if (!this.fail(example, (starts) => this.attemptDrift(drift, turn, starts, context))) continue;
+        await confirmRun(this.runners, this.cell, example.found.run, context);
+        assertStable(
+          this.cell.build.id,
+          'payload',
+          reading,
+          (await runOne(this.runners, this.cell, this.dress(plain), context)).result,
+        );
       }
     }
   }
 
   async finish(accepts: (payload: Json) => boolean, budget: number, batch: number): Promise<FuzzTally> {
-    const { cell, tally, drifted } = this;
+    const { cell, tally, drifted, unvouched } = this;
     const causes = this.causes.all();
     const examples: FuzzTally['examples'] = [];
     for (const [key, cause] of causes.entries) {
-      const { example, attempt } = this.firsts.get(key) as { example: Example; attempt: MakeExamples };
+      const { example, attempt, zone } = this.firsts.get(key) as NonNullable<ReturnType<typeof this.firsts.get>>;
       const retry: Retry = async (starts) =>
         (await attempt(starts)).find(
           (other) => other && !other.found.verdict.ok && causeKey(this.failureOf(other)) === key,
         );
       // Each try at a hang would cost a whole time limit.
-      const { fixture, found, from } =
-        cause.lost || this.runners.abandoned() ? example : await shrink(example, retry, accepts, budget, batch);
-      const problem = explain(cell, fixture, found);
+      const shrunk = (): Promise<Example> =>
+        this.runners.inZone(zone, () => shrink(example, retry, accepts, budget, batch));
+      const { fixture, found, from, context } = cause.lost || this.runners.abandoned() ? example : await shrunk();
+      const other = equal(context, defaultContext(cell.project)) ? undefined : context;
+      const { message, ...rest } = explain(cell, fixture, found) as Problem;
+      const under = [other !== undefined && `the context ${show(other)}`, zone && `TZ=${zone}`]
+        .filter(Boolean)
+        .join(' and ');
+      const problem = { ...rest, message: under ? `${message}, under ${under}` : message };
       Object.assign(cause, problem);
-      examples.push({ ...evidenceOf(fixture, found, problem), from });
+      examples.push({ ...evidenceOf(fixture, found, problem), from, context: other, zone });
     }
     const { build, version, claim, line } = cell;
     const runs = totalOf(tally.outcomes) + tally.unjudged;
@@ -128,6 +175,7 @@ export class CellRun {
       mustPreserve: true,
       runs,
       drifted,
+      unvouched,
       examples,
       unresolved: [...this.unresolved.values()],
     };
@@ -137,17 +185,18 @@ export class CellRun {
     return failureOf('fuzz', this.cell, fixture, found);
   }
 
-  private fail(example: Example, attempt: MakeExamples): void {
+  /** Counts a failure. True if it is the first of its cause. */
+  private fail(example: Example, attempt: MakeExamples, zone?: string): boolean {
     const failure = this.failureOf(example);
     let key = causeKey(failure);
     if (!this.firsts.has(key)) {
       const kind = `${failure.waivers} ${failure.fixture} ${failure.field}`;
       const alike = [...this.firsts].filter(([, first]) => first.kind === kind);
-      if (alike.length < MOST_CAUSES) this.firsts.set(key, { example, attempt, kind });
+      if (alike.length < MOST_CAUSES) this.firsts.set(key, { example, attempt, kind, zone });
       else key = alike.at(-1)?.[0] as string;
     }
     // It is put into words once it has been shrunk.
-    this.causes.add(key, () => ({ code: failure.code, message: '', hint: '' }), failure);
+    return this.causes.add(key, () => ({ code: failure.code, message: '', hint: '' }), failure).count === 1;
   }
 
   private countRefusal(payload: Json, message: string): void {
@@ -160,7 +209,7 @@ export class CellRun {
     else this.unresolved.set(key, { count: 1, message, payload });
   }
 
-  private validExample(plain: Json, found: Judged): Example {
+  private validExample({ payload: plain, context }: Input, found: Judged): Example {
     const { dress } = this;
     const fixture: Fixture = {
       kind: 'valid',
@@ -175,29 +224,39 @@ export class CellRun {
         return `on ${show(dress(plain))}`;
       },
     };
-    return { start: plain, fixture, found };
+    return { start: plain, context, fixture, found };
   }
 
-  private readonly attemptValid: MakeExamples = async (starts) => {
-    const inputs = starts.map((payload) => ({ payload, context: defaultContext(this.cell.project) }));
-    const [all = []] = await checkValid(this.runners, [this.cell], inputs, () => this.inputsFor(inputs));
-    return all.map((found, i) => found && this.validExample(starts[i] as Json, found));
-  };
+  private async attemptValid(starts: Json[], context: Json, { allowed }: Occasion): Promise<(Example | undefined)[]> {
+    const inputs = starts.map((payload) => ({ payload, context }));
+    const [all = []] = await checkValid(this.runners, [this.cell], inputs, () => this.inputsFor(inputs), allowed);
+    return all.map((found, i) => found && this.validExample(inputs[i] as Input, found));
+  }
 
-  private async driftedExample(drift: Drift, turn: number, plain: Json, reading: Result): Promise<Example | undefined> {
+  private async driftedExample(
+    drift: Drift,
+    turn: number,
+    plain: Json,
+    context: Json,
+    reading: Result,
+  ): Promise<Example | undefined> {
     const { runners, cell, dress } = this;
     const fixture = drift({ project: cell.project, version: cell.version, plain, dress }, turn);
-    const found =
-      fixture && (await checkFixture(runners, cell, fixture, driftedFrom(reading, defaultContext(cell.project))));
-    return found && { start: plain, from: dress(plain), fixture, found };
+    const found = fixture && (await checkFixture(runners, cell, fixture, driftedFrom(reading, context)));
+    return found && { start: plain, context, from: dress(plain), fixture, found };
   }
 
-  private async attemptDrift(drift: Drift, turn: number, starts: Json[]): Promise<(Example | undefined)[]> {
+  private async attemptDrift(
+    drift: Drift,
+    turn: number,
+    starts: Json[],
+    context: Json,
+  ): Promise<(Example | undefined)[]> {
     const examples: (Example | undefined)[] = [];
-    for (const valid of await this.attemptValid(starts)) {
+    for (const valid of await this.attemptValid(starts, context, USUAL)) {
       const preserved = valid?.found.verdict.ok && valid.found.verdict.outcome === 'preserved';
       examples.push(
-        preserved ? await this.driftedExample(drift, turn, valid.start, valid.found.run.result) : undefined,
+        preserved ? await this.driftedExample(drift, turn, valid.start, context, valid.found.run.result) : undefined,
       );
     }
     return examples;

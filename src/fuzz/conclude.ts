@@ -84,6 +84,12 @@ export function fuzzAnswer(
       findings: tallies.length === 0 ? [untested] : outputs.flatMap(shortfall),
       risks: [
         ...new Map(outputs.map((output) => [output.cells[0]?.version, sourceRisks(output)])).values(),
+        tallies
+          .filter(({ unvouched }) => unvouched > 0)
+          .map(({ build, version, unvouched }) => ({
+            code: 'refused-unvouched',
+            message: `An adapter for ${build} refused ${counted(unvouched, `generated ${version} payload`)}, and ${version} has no schema to say whether they are valid`,
+          })),
         unjudged > 0
           ? [{ code: 'unjudged', message: `No cross cell judged ${counted(unjudged, 'generated payload')}` }]
           : [],

@@ -2,13 +2,16 @@ import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import type { Session, SessionOptions } from '../checks/session.js';
 import { withSession } from '../checks/session.js';
+import { misreadBareIn } from '../evidence/conclude.js';
 import { nameOf } from '../files/read.js';
-import { sampledCells } from '../judge/claims.js';
+import type { RoutedCell } from '../judge/claims.js';
+import { bareCells, sampledCells } from '../judge/claims.js';
 import { FourcellError } from '../problems/error.js';
 import { shellWord } from '../problems/words.js';
 import type { Project } from '../project/project.js';
 import type { FuzzAnswer } from './answer.js';
 import { BUDGETS, paceOf } from './budget.js';
+import type { FuzzTally } from './cell-run.js';
 import { fuzzAnswer } from './conclude.js';
 import type { FuzzOutput, FuzzTask } from './task.js';
 
@@ -24,9 +27,9 @@ export interface FuzzOptions extends SessionOptions {
 const WORTH_A_PROCESS = 20_000;
 
 /** The cells of one consumer on one version share their payloads and their home readings, if they go at one pace. */
-function tasksOf(project: Project): Pick<FuzzTask, 'version' | 'builds' | 'pace'>[] {
+function tasksOf(cells: readonly RoutedCell[]): Pick<FuzzTask, 'version' | 'builds' | 'pace'>[] {
   const tasks = new Map<string, Pick<FuzzTask, 'version' | 'builds' | 'pace'>>();
-  for (const cell of sampledCells(project, {})) {
+  for (const cell of cells) {
     const [{ consumer, version, build }, pace] = [cell, paceOf(cell)];
     const key = JSON.stringify([consumer.name, version, pace]);
     tasks.set(key, { version, pace, builds: [...(tasks.get(key)?.builds ?? []), build.id] });
@@ -40,8 +43,12 @@ function commandFor(project: Project, seed: number, runs: number | undefined): s
   return ['fourcell fuzz', `--seed ${seed}`, ...flags].filter(Boolean).join(' ');
 }
 
-/** Puts generated and drifted payloads through every cell. */
-export async function fuzzCells({ project, pool, now, survey }: Session, options: FuzzOptions): Promise<FuzzAnswer> {
+/** Puts generated and drifted payloads through every cell; with `bareOn`, also through that version's `bareCells`. */
+export async function fuzzCells(
+  { project, pool, now, survey }: Session,
+  options: FuzzOptions,
+  bareOn?: string,
+): Promise<FuzzAnswer> {
   const { runs, seed = 1, onProgress } = options;
   if (!Number.isSafeInteger(seed) || (runs !== undefined && !(Number.isSafeInteger(runs) && runs > 0))) {
     throw new FourcellError(
@@ -51,7 +58,7 @@ export async function fuzzCells({ project, pool, now, survey }: Session, options
     );
   }
 
-  const tasks = tasksOf(project);
+  const tasks = tasksOf(sampledCells(project, {}));
   const total = tasks.reduce((sum, { pace }) => sum + (runs ?? BUDGETS[pace].runs), 0);
   const done = tasks.map(() => 0);
   const isParallel = total >= WORTH_A_PROCESS && tasks.every(({ pace }) => pace === 'quick');
@@ -71,7 +78,14 @@ export async function fuzzCells({ project, pool, now, survey }: Session, options
     };
     return (await pool.run<FuzzOutput>('fuzz', task, { onProgress: report })).output;
   });
-  return fuzzAnswer(project, await Promise.all(running), seed, commandFor(project, seed, runs), now);
+  const answer = fuzzAnswer(project, await Promise.all(running), seed, commandFor(project, seed, runs), now);
+  if (bareOn === undefined) return answer;
+  const tallies: FuzzTally[] = [];
+  for (const part of tasksOf(bareCells(project, dependence).filter(({ version }) => version === bareOn))) {
+    const task: FuzzTask = { ...part, seed, runs, dependence, bare: true };
+    tallies.push(...(await pool.run<FuzzOutput>('fuzz', task)).output.cells);
+  }
+  return { ...answer, misreadBare: misreadBareIn(tallies, project.waivers, now) };
 }
 
 export function fuzzProject(project: Project, options: FuzzOptions = {}): Promise<FuzzAnswer> {

@@ -11,8 +11,11 @@ import { withValue } from '../json/access.js';
 import { decimal } from '../json/decimal.js';
 import { isNumeric, type Json, own } from '../json/value.js';
 import type { Project } from '../project/project.js';
+import type { Literals } from '../runners/literals.js';
 import type { SchemaBundle } from '../schema/schema.js';
 import { validatorOf } from '../schema/validator.js';
+import type { Seeded } from './literal-payloads.js';
+import { combined, literalPayloads } from './literal-payloads.js';
 import { narrow } from './narrow.js';
 import { inOtherCurrencies, isInWholeMinorUnits, widenSamples } from './samples.js';
 
@@ -31,6 +34,8 @@ export interface Payloads {
   origin: 'schema' | 'scenarios' | 'fallback';
   /** The scenarios' own payloads, then the edges. */
   systematic: Iterator<Json>;
+  /** Payloads with a constant of the code that only a schema inferred from the scenarios refuses. */
+  unvouched: Seeded[];
   /** It ends only if no more can be found. */
   random: Iterator<Json>;
   /** Whether a payload, such as a shrunk one, is one that could have been generated. */
@@ -68,6 +73,10 @@ function* roundValues(project: Project, version: string, payload: Json): Generat
   }
 }
 
+function* first<T>(items: Iterator<T>, count: number): Generator<T> {
+  for (let next = items.next(), n = 0; !next.done && n < count; next = items.next(), n++) yield next.value;
+}
+
 function* only(payloads: Iterable<Json>, keep: (payload: Json) => Json | undefined): Generator<Json> {
   let misses = 0;
   for (const payload of payloads) {
@@ -79,7 +88,12 @@ function* only(payloads: Iterable<Json>, keep: (payload: Json) => Json | undefin
   }
 }
 
-export function payloadsOf(project: Project, version: string, seed: number): Payloads {
+export function payloadsOf(
+  project: Project,
+  version: string,
+  seed: number,
+  literals: readonly Literals[] = [],
+): Payloads {
   const written = project.scenarios.flatMap(({ payloads }) =>
     own(payloads, version) === undefined ? [] : [payloads[version] as Json],
   );
@@ -97,15 +111,33 @@ export function payloadsOf(project: Project, version: string, seed: number): Pay
       const agreeing = dual.aliases.length > 0 ? dual.withOldSpellings(plain, payload) : undefined;
       return agreeing !== undefined && accepts(agreeing) ? agreeing : undefined;
     };
+    // Generated payloads have the optional keys that the scenarios leave out.
+    const rich = literals.length > 0 ? [...first(randomPayloads(bundle, samples, 0), 12)] : [];
+    const seeded = literalPayloads(project, version, [...samples.slice(0, 5), ...rich], literals);
+    const valid = seeded.filter(({ payload }) => settle(payload) !== undefined);
+    const isText = ({ value }: Seeded): boolean => typeof value === 'string' && value !== '';
     function* systematic(): Generator<Json> {
       for (const sample of samples.slice(0, 5)) yield settle(sample) ?? sample;
       const fields = inTurns(fieldEdges(project, version, bundle, samples));
-      yield* only(inTurns([fields, edgePayloads(bundle, samples)]), settle);
+      yield* only(
+        inTurns([fields, edgePayloads(bundle, samples), valid.map(({ payload }) => payload).values()]),
+        settle,
+      );
+      yield* only(combined(valid, randomPayloads(bundle, samples, 0)), settle);
       for (const sample of samples.slice(0, 1)) yield* only(roundValues(project, version, sample), settle);
     }
     const random = randomPayloads(bundle, samples, seed);
     return {
       origin,
+      unvouched:
+        origin === 'scenarios'
+          ? seeded.filter(
+              (one) =>
+                isText(one) &&
+                literals.some(({ texts }) => texts.includes(one.value as string)) &&
+                !valid.includes(one),
+            )
+          : [],
       systematic: distinct(systematic())[Symbol.iterator](),
       random: only(random, (payload) => (also || dual.isDual(payload) ? settle(payload) : payload)),
       accepts,

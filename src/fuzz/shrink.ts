@@ -7,6 +7,7 @@ import type { Judged } from '../judge/rule.js';
 /** A payload that fails, with the valid one that it is, or that it drifted from. */
 export interface Example {
   start: Json;
+  context: Json;
   from?: Json;
   fixture: Fixture;
   found: Judged;

@@ -1,9 +1,11 @@
 import type { Risk } from '../evidence/finding.js';
 import type { FuzzAnswer } from '../fuzz/answer.js';
+import type { ImpactAnswer } from '../impact/answer.js';
 import type { ReplayAnswer } from '../replay/answer.js';
 import type { RolloutPlan, RunAnswer } from '../run/answer.js';
 
-export type ConditionId = 'matrix' | 'drift' | 'replay' | 'lock' | 'producers' | 'traffic' | 'aliases' | 'behaviour';
+export type ConditionId =
+  'matrix' | 'drift' | 'replay' | 'lock' | 'producers' | 'traffic' | 'aliases' | 'behaviour' | 'coverage';
 
 export const CONDITION_IDS: readonly ConditionId[] = [
   'matrix',
@@ -14,6 +16,7 @@ export const CONDITION_IDS: readonly ConditionId[] = [
   'traffic',
   'aliases',
   'behaviour',
+  'coverage',
 ];
 
 export interface Condition {
@@ -26,6 +29,15 @@ export interface Condition {
   next?: string | undefined;
 }
 
+/** Something that the evidence could not show, because nothing examined it. */
+export interface BlindSpot {
+  code: string;
+  /** The consumer and field, the field, the build, the path, the source or the condition. `gate.accept` may name it. */
+  about: string;
+  message: string;
+  hint: string;
+}
+
 export interface GateAnswer {
   fourcell: 1;
   command: 'gate';
@@ -34,6 +46,14 @@ export interface GateAnswer {
   to: string;
   verdict: 'ready' | 'blocked';
   conditions: Condition[];
+  /** Those that `gate.accept` does not name. They block if the gate is `strict`. */
+  blindSpots: BlindSpot[];
+  strict: boolean;
+  /** The day of the clock, in UTC, and the first day of the quiet period that ends on it. */
+  asOf: string;
+  quietFrom: string;
+  /** The builds that are stated to be retired. */
+  retired: string[];
   /** The builds that would misread this version if they still ran. */
   exposed: string[];
   /** The statements in the matrix file that the verdict takes on trust. */
@@ -41,7 +61,12 @@ export interface GateAnswer {
   plan: RolloutPlan;
   risks: Risk[];
   /** The answers that the conditions were read from. */
-  evidence: { run: RunAnswer; fuzz?: FuzzAnswer | undefined; replay?: ReplayAnswer | undefined };
+  evidence: {
+    run: RunAnswer;
+    fuzz?: FuzzAnswer | undefined;
+    replay?: ReplayAnswer | undefined;
+    impact?: ImpactAnswer | undefined;
+  };
   /** The reports that were written, or that would be in a dry run. */
   written?: string[] | undefined;
 }

@@ -1,3 +1,4 @@
+import type { MisreadBare } from '../evidence/conclude.js';
 import type { Risk } from '../evidence/finding.js';
 import { list } from '../problems/words.js';
 import { buildsOf, type Project } from '../project/project.js';
@@ -10,14 +11,24 @@ export interface Exposure {
   retired: string[];
   /** Each `retired` and `deployed` that keeps a build off it, in words. */
   trusted: string[];
+  /** Why a build that reads the scenarios bare is on one of those lists all the same. */
+  reasons: string[];
 }
 
 /** Who would be hurt if producers sent only `to`, with no old spellings. */
-export function exposureOf(project: Project, cells: readonly CellResult[], to: string): Exposure {
-  const found: Exposure = { exposed: [], retired: [], trusted: [] };
+export function exposureOf(
+  project: Project,
+  cells: readonly CellResult[],
+  to: string,
+  misread: readonly MisreadBare[],
+): Exposure {
+  const found: Exposure = { exposed: [], retired: [], trusted: [], reasons: [] };
   for (const { id, reads, retired } of buildsOf(project)) {
     const cell = cells.find(({ build, version }) => build === id && version === to);
-    if (reads === to || cell?.readsBare) continue;
+    const witness = misread.find(({ build, version }) => build === id && version === to);
+    if (reads === to || (cell?.readsBare && !witness)) continue;
+    if (witness && cell?.readsBare)
+      found.reasons.push(`${id} reads the scenarios bare, but not every ${to} payload: ${witness.message}`);
     const route = project.adapters.filter(({ name }) => cell?.route.includes(name));
     // An adapter that itself reads the old spellings is no protection once they are gone.
     const isAdapted = cell?.claim === 'adapter' && !cell.needsOldSpellings && route.length > 0;
@@ -29,19 +40,6 @@ export function exposureOf(project: Project, cells: readonly CellResult[], to: s
     } else found.exposed.push(id);
   }
   return found;
-}
-
-/** Only a `direct` claim tries other values bare, so without one the scenarios may be read rightly by chance. */
-export function bareRisks(project: Project, { cells, fields }: RunAnswer, to: string): Risk[] {
-  const isDeployed = (name: string): boolean => project.adapters.some((a) => a.name === name && a.deployed);
-  return cells
-    .filter(({ version, claim, readsBare }) => version === to && claim !== 'direct' && readsBare)
-    .filter(({ route }) => route.length === 0 || !route.every(isDeployed))
-    .filter(({ build }) => fields.some(({ dependents }) => dependents.includes(build)))
-    .map(({ build, claim }) => ({
-      code: 'bare-unproven',
-      message: `${build} claims ${claim} on ${to}, and is not exposed only because it reads the scenarios bare: claim direct to test other values`,
-    }));
 }
 
 /** Says why a `deployed` did not count, which the traffic condition cannot. */

@@ -1,7 +1,9 @@
 import type { SessionOptions } from '../checks/session.js';
 import { withSession } from '../checks/session.js';
+import type { Field } from '../fields/field.js';
 import type { FuzzOptions } from '../fuzz/fuzz.js';
 import { fuzzCells } from '../fuzz/fuzz.js';
+import { corporaOf, impactOf, TraceSamples } from '../impact/impact.js';
 import { checkLock } from '../lock/lock.js';
 import { FourcellError } from '../problems/error.js';
 import { list, suggest } from '../problems/words.js';
@@ -13,6 +15,7 @@ import { runFixtures } from '../run/run.js';
 import type { ProducerResult } from '../verify/answer.js';
 import { checkProducer } from '../verify/producers.js';
 import { CONDITION_IDS, type ConditionId, type GateAnswer } from './answer.js';
+import { membersIn } from './blind-spots.js';
 import { readHistory, storedHistory } from './history.js';
 import { needsFuzz, needsReplay } from './payload-conditions.js';
 import { trafficSources } from './traffic.js';
@@ -29,6 +32,8 @@ export interface GateOptions extends SessionOptions, Pick<FuzzOptions, 'runs' | 
   since?: string | undefined;
   /** A file that holds the JSON answer of `merge` or `replay`, to use in place of replaying. */
   replayed?: string | undefined;
+  /** Block on blind spots too, whatever the matrix file says. */
+  strict?: boolean | undefined;
   /** Also give each cross cell the verdict of its schemas. */
   structure?: boolean | undefined;
 }
@@ -39,7 +44,7 @@ export interface GateProgress {
   replay?: () => ReplayOptions['onProgress'];
 }
 
-function questionOf(project: Project, { to, skip = [], release, asOf }: GateOptions): GateQuestion {
+function questionOf(project: Project, { to, skip = [], release, strict, asOf }: GateOptions): GateQuestion {
   const usage = (message: string, hint: string): FourcellError => new FourcellError('usage', message, hint);
   const versions = project.versions.map(({ name }) => name);
   if (typeof to !== 'string') throw usage('gate needs the version to cut over to', `Add --to ${list(versions, 'or')}.`);
@@ -56,7 +61,7 @@ function questionOf(project: Project, { to, skip = [], release, asOf }: GateOpti
       'Write it as 3.0.0. A removeIn that is a date is held against --as-of.',
     );
   }
-  return { to, skip, release, now: clockAt(asOf) };
+  return { to, skip, release, strict, now: clockAt(asOf) };
 }
 
 /** A producer that fails to run is a failed condition beside the others, not the end of the command. */
@@ -100,11 +105,26 @@ export async function gateProject(
     const run = await runFixtures(session, ask, options.structure);
     const fuzz =
       wants('drift') && needsFuzz(project)
-        ? await fuzzCells(session, { runs, seed, onProgress: progress.fuzz })
+        ? await fuzzCells(session, { runs, seed, onProgress: progress.fuzz }, question.to)
         : undefined;
+    const traced = new TraceSamples();
+    const covers = wants('coverage') && needsFuzz(project);
+    const onSample = covers ? traced.add : undefined;
     const history =
       stored ??
-      (await readHistory(session, sourcesNeeded(project, question), { jobs, onProgress: progress.replay?.() }));
-    return verdictOf(project, question, { run, fuzz, lock, history, producerFailures });
+      (await readHistory(
+        session,
+        sourcesNeeded(project, question),
+        { jobs, onProgress: progress.replay?.() },
+        { onSample },
+      ));
+    // A stored replay keeps no payloads, so they are sampled from those of its files that are at hand.
+    const local = project.traces.filter(({ trafficOnly, command }) => !trafficOnly && !command);
+    if (covers && stored) await readHistory(session, local, { jobs }, { onSample, sampleOnly: true });
+    const impact = covers ? await impactOf(session, corporaOf(project, traced), question.to) : undefined;
+    const membersOf = (field: Field): string[] =>
+      project.versions.flatMap(({ name }) => membersIn(field, name, traced.of(name)));
+    const recorded = Object.fromEntries(project.fields.map((field) => [field.name, membersOf(field)]));
+    return verdictOf(project, question, { run, fuzz, impact, recorded, lock, history, producerFailures });
   });
 }

@@ -5,6 +5,7 @@ import { FourcellError } from '../problems/error.js';
 import type { Project, TraceSource } from '../project/project.js';
 import type { ReplayAnswer } from '../replay/answer.js';
 import { replayAnswer } from '../replay/conclude.js';
+import type { ReplayHooks } from '../replay/dispatch.js';
 import { inputsOf } from '../replay/inputs.js';
 import type { Ledger } from '../replay/ledger.js';
 import { matrixHash } from '../replay/matrix-hash.js';
@@ -46,12 +47,17 @@ function absenceOf(project: Project, source: TraceSource): History['missing'] {
 }
 
 /** Reads the sources. One that cannot be had is missing evidence, which blocks, and so is no error. */
-export async function readHistory(session: Session, sources: TraceSource[], options: ReplayOptions): Promise<History> {
+export async function readHistory(
+  session: Session,
+  sources: TraceSource[],
+  options: ReplayOptions,
+  hooks: ReplayHooks = {},
+): Promise<History> {
   const missing = sources.flatMap((source) => absenceOf(session.project, source));
   const present = sources.filter(({ name }) => !missing.some(({ source }) => source === name));
   const onFailure = (source: string, reason: string): void => void missing.push({ source, reason });
   return {
-    ledger: present.length > 0 ? await replayLedger(session, present, options, { onFailure }) : undefined,
+    ledger: present.length > 0 ? await replayLedger(session, present, options, { ...hooks, onFailure }) : undefined,
     missing,
   };
 }
@@ -60,5 +66,5 @@ export async function readHistory(session: Session, sources: TraceSource[], opti
 export function replayOf({ ledger }: History, judged: boolean, now: number): ReplayAnswer | undefined {
   const answer = ledger && replayAnswer(ledger, 'replay', now);
   if (!answer || judged) return answer;
-  return { ...answer, ok: true, cells: [], leftOut: [], findings: [], risks: [], waivers: [] };
+  return { ...answer, ok: true, cells: [], leftOut: [], misreadBare: [], findings: [], risks: [], waivers: [] };
 }

@@ -1,6 +1,6 @@
 import { dualOf } from '../fields/dual.js';
 import { formatPath } from '../json/path.js';
-import { counted, list } from '../problems/words.js';
+import { counted, digits, list } from '../problems/words.js';
 import { buildsOf, type Project } from '../project/project.js';
 import { isReached, parseRelease } from '../project/release.js';
 import type { CellResult, RunAnswer } from '../run/answer.js';
@@ -17,6 +17,12 @@ export function matrixRuling(project: Project, { cells, findings }: RunAnswer, t
         ? `${list(names, 'and', 4)} ${broken.length > 1 ? 'do' : 'does'} not hold`
         : 'A waiver is stale';
     return failed(message, faults, 'Run "fourcell run", and mend what it finds.');
+  }
+  if (project.consumers.length === 0) {
+    const emits = project.producers.some((producer) => producer.emits === to);
+    return emits
+      ? notNeeded('There is no consumer')
+      : failed(`No consumer reads ${to}, and no producer emits it`, [], `Add a producer that emits ${to}.`);
   }
   const witnesses = project.scenarios.filter(({ given, expect }) => given.includes(to) && Object.keys(expect).length);
   if (witnesses.length === 0) {
@@ -38,7 +44,9 @@ export function matrixRuling(project: Project, { cells, findings }: RunAnswer, t
       `Take the old spellings out of the scenarios' ${to} payloads, and mend what "fourcell run" then finds.`,
     );
   }
-  const checks = counted(cells.flatMap((cell) => cell.checks).length, 'check');
+  const all = cells.flatMap((cell) => cell.checks);
+  const waived = all.filter((check) => check.waived).length;
+  const checks = `${counted(all.length, 'check')}${waived > 0 ? `, of which ${digits(waived)} ${waived > 1 ? 'fail and are' : 'fails and is'} waived` : ''}`;
   return passed(`${counted(cells.length, 'cell holds', 'cells hold')}, with ${checks}`, [
     `The ${to} payload is given, not derived, in ${list(
       witnesses.map(({ name }) => name),

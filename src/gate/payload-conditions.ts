@@ -1,12 +1,25 @@
+import type { SampledCell } from '../evidence/conclude.js';
 import type { Finding } from '../evidence/finding.js';
 import type { FuzzAnswer } from '../fuzz/answer.js';
+import type { ImpactAnswer } from '../impact/answer.js';
 import { counted, list } from '../problems/words.js';
 import type { Project } from '../project/project.js';
+import { buildsOf } from '../project/project.js';
 import type { ReplayAnswer } from '../replay/answer.js';
+import { UNWITNESSED } from './blind-spots.js';
 import { failed, notNeeded, passed, type Ruling } from './condition.js';
 import type { History } from './history.js';
 
-const ONLY_MODELS = 'Every build is a model';
+const noCodeIn = ({ consumers }: Project): string =>
+  consumers.length > 0 ? 'Every build is a model' : 'There is no consumer';
+
+/** Never "nothing failed" where a waiver covers what did. */
+function outcomeOf({ cells }: { cells: readonly SampledCell[] }, amount: string): string {
+  const waived = cells.reduce((sum, cell) => sum + cell.waived, 0);
+  return waived > 0
+    ? `No findings in ${amount}, with ${counted(waived, 'failure')} waived`
+    : `Nothing failed in ${amount}`;
+}
 
 const messagesOf = (findings: readonly Finding[]): string[] => findings.map(({ message }) => message);
 
@@ -26,18 +39,18 @@ export function hasPayloads(project: Project, { ledger }: History): boolean {
 }
 
 export function driftRuling(project: Project, fuzz: FuzzAnswer | undefined): Ruling {
-  if (!needsFuzz(project)) return notNeeded(ONLY_MODELS);
+  if (!needsFuzz(project)) return notNeeded(noCodeIn(project));
   const next = `Run "fourcell fuzz${fuzz ? ` --seed ${fuzz.seed}` : ''}" for the smallest payload that shows each fault.`;
   if (!fuzz) return failed('No payloads were generated', [], next);
   const total = fuzz.cells.reduce((sum, { runs, drifted }) => sum + runs + drifted, 0);
   const payloads = `${counted(total, 'generated payload')}, seed ${fuzz.seed}`;
-  if (fuzz.ok) return passed(`Nothing failed in ${payloads}`);
+  if (fuzz.ok) return passed(outcomeOf(fuzz, payloads));
   return failed(`${counted(fuzz.findings.length, 'finding')} in ${payloads}`, messagesOf(fuzz.findings), next);
 }
 
 export function replayRuling(project: Project, history: History, replay: ReplayAnswer | undefined): Ruling {
   if (!hasPayloads(project, history))
-    return notNeeded(needsFuzz(project) ? 'No trace source has payloads' : ONLY_MODELS);
+    return notNeeded(needsFuzz(project) ? 'No trace source has payloads' : noCodeIn(project));
   const absent = history.missing.filter(({ source }) =>
     project.traces.some((t) => t.name === source && !t.trafficOnly),
   );
@@ -55,7 +68,23 @@ export function replayRuling(project: Project, history: History, replay: ReplayA
   }
   const untested = new Set(replay.cells.filter(({ tested }) => !tested).map(({ version }) => version));
   return passed(
-    `Nothing failed in ${records}`,
+    outcomeOf(replay, records),
     [...untested].map((version) => `None of them is ${version}`),
+  );
+}
+
+/** Whether a live build misreads a change that nobody declared. */
+export function coverageRuling(project: Project, impact: ImpactAnswer | undefined): Ruling {
+  if (!needsFuzz(project)) return notNeeded(noCodeIn(project));
+  const next = 'Run "fourcell impact" for a witness of each, and the line that would declare it.';
+  if (!impact) return failed('The changes were not examined', [], next);
+  const isLive = ({ build }: { build: string }): boolean => !buildsOf(project).find(({ id }) => id === build)?.retired;
+  const misread = impact.findings.filter(({ code, cells }) => !UNWITNESSED.includes(code) && cells.every(isLive));
+  if (misread.length > 0)
+    return failed(`${counted(misread.length, 'change is', 'changes are')} misread`, messagesOf(misread), next);
+  const changes = impact.changes.filter(({ kind }) => kind !== 'differs');
+  const [read, waived] = [changes.filter(({ readBy }) => readBy.length > 0), changes.filter((change) => change.waived)];
+  return passed(
+    `Of ${counted(changes.length, 'change')}, the builds read ${read.length} and misread ${waived.length > 0 ? `${waived.length}, which a waiver covers` : 'none'}`,
   );
 }

@@ -1,4 +1,3 @@
-import type { Risk } from '../evidence/finding.js';
 import { counted, list, shorten } from '../problems/words.js';
 import type { Project, TraceSource } from '../project/project.js';
 import { DAY_MS } from '../project/time.js';
@@ -31,7 +30,7 @@ const windowOf = ({ gate }: Project, now: number): QuietWindow => ({ start: now 
 /** A sighting later than the clock counts too: a build that is seen after the window was not gone in it. */
 const isRecent = ({ last }: Sighting, { start }: QuietWindow): boolean => last !== null && last >= start;
 
-/** A zero, an uptime or a date written as 20300321 is read as epoch seconds, and lands in 1970. */
+/** A replay that an earlier release stored took a zero or an uptime for a time in 1970. */
 const hasNoRealTime = ({ first }: Sighting): boolean => first !== null && first < 365 * DAY_MS;
 
 function seenOf({ terms, counts }: Ledger, build: string): Sighting {
@@ -137,20 +136,40 @@ function doubtsOf(project: Project, { ledger, missing }: History, exposed: strin
 }
 
 /** Whether the logs show that no exposed build is still running. */
-export function trafficRuling(project: Project, history: History, exposed: string[], to: string, now: number): Ruling {
+export function trafficRuling(
+  project: Project,
+  history: History,
+  { exposed, retired, reasons }: Omit<Exposure, 'trusted'>,
+  to: string,
+  now: number,
+): Ruling {
+  const calling = retired.filter(
+    (build) => history.ledger && isRecent(seenOf(history.ledger, build), windowOf(project, now)),
+  );
+  if (calling.length > 0) {
+    const facts = calling.map(
+      (build) => `${build} was seen on ${minuteOf(seenOf(history.ledger as Ledger, build).last as number)}`,
+    );
+    const next = `Stop ${list(calling)} for good, or deploy an adapter. It counts as gone after ${counted(project.gate.quietDays, 'quiet day')}.`;
+    return failed(
+      `${list(calling, 'and', 4)} ${calling.length > 1 ? 'are' : 'is'} stated to be retired, yet still calling`,
+      [...reasons, ...facts],
+      next,
+    );
+  }
   if (exposed.length === 0) return notNeeded(`No build is exposed to ${to}`);
   const [names, days] = [list(exposed, 'and', 4), `the last ${counted(project.gate.quietDays, 'day')}`];
   const who = `${names} ${exposed.length > 1 ? 'are' : 'is'} exposed to ${to}`;
   if (trafficSources(project).length === 0) {
     const next =
       'Add a trace source with consumerPath and timePath; or state that an adapter is deployed, or a build retired.';
-    return failed(`${who}, and no trace source says who called`, [], next);
+    return failed(`${who}, and no trace source says who called`, reasons, next);
   }
   const doubts = doubtsOf(project, history, exposed, windowOf(project, now));
   if (doubts.length > 0) {
     return failed(
       `${who}, and not shown to be gone for ${days}`,
-      doubts.map(({ fact }) => fact),
+      [...reasons, ...doubts.map(({ fact }) => fact)],
       [...new Set(doubts.map(({ next }) => next))].slice(0, 3).join(' '),
     );
   }
@@ -164,15 +183,5 @@ export function trafficRuling(project: Project, history: History, exposed: strin
     const torn = countsOf(history.ledger, name)?.torn;
     return torn ? [`${name} tolerates ${counted(torn, 'record')} that cannot be read, and so could be anyone's`] : [];
   });
-  return passed(`${who}, but went unseen for ${days}`, [...tolerated, ...lastSeen, cover]);
-}
-
-/** A `retired` is taken on trust, but one that the logs contradict must not go unsaid. */
-export function retiredRisks(project: Project, { ledger }: History, { retired }: Exposure, now: number): Risk[] {
-  return retired.flatMap((build) => {
-    const seen = ledger ? seenOf(ledger, build) : noSighting();
-    if (!isRecent(seen, windowOf(project, now))) return [];
-    const message = `${build} is stated to be retired, yet it was seen on ${minuteOf(seen.last as number)}`;
-    return [{ code: 'retired-but-seen', message }];
-  });
+  return passed(`${who}, but went unseen for ${days}`, [...reasons, ...tolerated, ...lastSeen, cover]);
 }

@@ -1,4 +1,4 @@
-import type { SampledCell } from '../evidence/conclude.js';
+import type { MisreadBare, SampledCell } from '../evidence/conclude.js';
 import type { Finding, Risk } from '../evidence/finding.js';
 import type { WaiverUse } from '../evidence/waivers.js';
 import type { Json } from '../json/value.js';
@@ -62,6 +62,8 @@ export interface ImpactAnswer {
   findings: Finding[];
   risks: Risk[];
   waivers: WaiverUse[];
+  /** Only in a gate's evidence. */
+  misreadBare?: MisreadBare[] | undefined;
   /** The reports that were written, or that would be in a dry run. */
   written?: string[] | undefined;
 }

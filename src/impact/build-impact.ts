@@ -49,6 +49,8 @@ export interface ImpactOutput {
   reads: PathRead[];
   changes: ChangeInCell[];
   cells: CellTally[];
+  /** The tallies of `bareCells`. */
+  bare: CellTally[];
   findings: NewFinding[];
   risks: Risk[];
 }
@@ -82,7 +84,7 @@ async function startsFor(
 export class BuildImpact {
   private reads: Reads = new Map();
   private starts: Start[] = [];
-  private literals: Literals = { texts: [], numbers: [] };
+  private literals: Literals = { texts: [], numbers: [], words: new Set() };
   private readonly runners: Runners;
   private readonly reader: Reader;
   private readonly versions: Versions;
@@ -251,9 +253,10 @@ export class BuildImpact {
         seenIn: (['schema', 'samples', 'traces'] as const).filter((source) => seenIn[source]),
         ...{ field: field?.name ?? null, build: build.id, isRead: isHome || read?.has(change) === true },
       };
-      output.changes.push(entry);
+      if (!cell.isBare) output.changes.push(entry);
       if (tried) count(tally, tried.found.verdict);
       if (!tried || tried.found.verdict.ok) continue;
+      if (cell.isBare && tried.untold) continue;
       const problem = isHome ? staleReadProblem(build, change) : changeProblem(cell, change, tried);
       const failure = failureOf('impact', cell, { kind: 'change', field: undefined, changed: old.path }, tried.found);
       causes.add(`${kind} ${entry.path}`, () => problem, failure);
@@ -268,7 +271,7 @@ export class BuildImpact {
         declaration: declarationOf(change, entry.from, version),
       });
     }
-    output.cells.push({
+    output[cell.isBare ? 'bare' : 'cells'].push({
       ...tally,
       causes: causes.all(),
       build: build.id,

@@ -1,6 +1,6 @@
 import type { Session, SessionOptions } from '../checks/session.js';
 import { withSession } from '../checks/session.js';
-import { conclude } from '../evidence/conclude.js';
+import { conclude, misreadBareIn } from '../evidence/conclude.js';
 import type { Risk } from '../evidence/finding.js';
 import { findingId, generalFinding } from '../evidence/finding.js';
 import { covers } from '../evidence/waivers.js';
@@ -101,6 +101,7 @@ export async function impactOf(
     reads: output.reads,
     changes: merged(project, output.changes, now),
     ...concluded,
+    misreadBare: on === undefined ? undefined : misreadBareIn(output.bare, project.waivers, now),
   };
 }
 

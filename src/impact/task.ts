@@ -1,5 +1,5 @@
 import { generalFinding } from '../evidence/finding.js';
-import { routedCells } from '../judge/claims.js';
+import { bareCells, routedCells } from '../judge/claims.js';
 import type { Dependence } from '../judge/dependence.js';
 import { digits } from '../problems/words.js';
 import type { Runners } from '../runners/runners.js';
@@ -19,7 +19,7 @@ export interface ImpactTask {
 /** Finds what each build reads, and puts to it every change that it does. */
 export async function findImpacts(runners: Runners, { corpora, on, dependence }: ImpactTask): Promise<ImpactOutput> {
   const { project } = runners;
-  const output: ImpactOutput = { reads: [], changes: [], cells: [], findings: [], risks: [] };
+  const output: ImpactOutput = { reads: [], changes: [], cells: [], bare: [], findings: [], risks: [] };
   const versions = new Versions(project, corpora);
   const all = routedCells(project, dependence).filter(({ consumer }) => !consumer.model);
   for (const home of all.filter(({ build, version }) => build.reads === version)) {
@@ -29,6 +29,8 @@ export async function findImpacts(runners: Runners, { corpora, on, dependence }:
     for (const cell of all.filter(({ build, version }) => build === home.build && (on ?? version) === version)) {
       await impact.check(cell.claim === 'adapter' ? cell : { ...cell, route: [] });
     }
+    for (const cell of bareCells(project, dependence))
+      if (cell.build === home.build && cell.version === on) await impact.check(cell);
     const abandoned = runners.abandoned();
     if (abandoned)
       output.findings.push(

@@ -1,8 +1,13 @@
+import { isAllowed } from '../fields/allowed.js';
 import type { Refusal } from '../fields/field.js';
+import { placeOf, schemaOf, wildcardsIn } from '../fields/field.js';
+import { matches, withValue } from '../json/access.js';
+import { bind } from '../json/path.js';
 import type { Json } from '../json/value.js';
 import { own } from '../json/value.js';
 import type { Build } from '../project/project.js';
 import { homeBuild } from '../project/project.js';
+import { alikeIn } from './alike.js';
 import type { RoutedCell } from './claims.js';
 import { bare } from './claims.js';
 import { adaptersOn, conversionFor, deviation } from './conversion.js';
@@ -17,6 +22,9 @@ export type Expected = Result | undefined | null;
 /** What generated and recorded payloads are allowed. */
 export const VALID: Allowances = { needsValidOutput: true, rounded: 'passes' };
 
+/** What a generated payload is allowed: with no schema, it is only a guess at what its version may send. */
+export const GENERATED: Allowances = { ...VALID, unvouched: true };
+
 /** Whether, where no home build answers, the build's own reading of the built-in conversion may stand in. */
 export function canStandIn({ build, version, dependence }: RoutedCell): boolean {
   return build.reads !== version && !own(dependence, build.id)?.unconverted.includes(version);
@@ -24,8 +32,49 @@ export function canStandIn({ build, version, dependence }: RoutedCell): boolean 
 
 /** The payload for that reading. Undefined if the build's version cannot express it. */
 export function standInFor(cell: RoutedCell, payload: Json): Json | undefined {
+  const { project, build, version, dependence } = cell;
   const conversion = conversionFor(bare(cell), payload);
-  return conversion.refusals.length > 0 ? undefined : conversion.payload;
+  let result: Json | undefined = conversion.payload;
+  // A field that the payload's version lacks, and that the build has no use for, is as any scenario has it.
+  for (const { field: name } of conversion.refusals) {
+    const field = project.fields.find((candidate) => candidate.name === name);
+    const place =
+      field && !placeOf(field, version) && !dependsOn(dependence, build.id, field.name)
+        ? placeOf(field, build.reads)
+        : undefined;
+    const sample =
+      place &&
+      project.scenarios
+        .map(({ payloads }) => matches(own(payloads, build.reads) ?? null, place.path)[0]?.value)
+        .find((value) => value !== undefined);
+    if (!place || sample === undefined) return undefined;
+    for (const { keys } of matches(result, place.path))
+      if (keys.length === wildcardsIn(place.path)) result = withValue(result, bind(place.path, keys), sample);
+  }
+  return result;
+}
+
+/** Why an adapter could not be expected to carry a payload that it stopped, if it could not. */
+function whyBeyondAdapter(
+  cell: RoutedCell,
+  payload: Json,
+  run: Run,
+  unvouched: boolean | undefined,
+): 'unvouched' | 'unsayable' | undefined {
+  const { project, version, route } = cell;
+  const stopper = run.delivered === undefined ? adaptersOn(project, route)[run.receipts.length - 1] : undefined;
+  if (!stopper) return undefined;
+  if (unvouched && stopper.code.kind !== 'builtin' && !schemaOf(project, version)) return 'unvouched';
+  // Where the fields are account enough to convert a scenario, what the target's schema refuses is the payload's own doing.
+  const fits = (candidate: Json | undefined): boolean => {
+    const converted = candidate === undefined ? undefined : conversionFor(cell, candidate);
+    return converted?.refusals.length === 0 && isAllowed(project, cell.build.reads, converted.payload);
+  };
+  const isUnsayable =
+    project.fields.length > 0 &&
+    !fits(payload) &&
+    project.scenarios.slice(0, 5).some(({ payloads }) => fits(own(payloads, version)));
+  return isUnsayable ? 'unsayable' : undefined;
 }
 
 /** Whether a lossy adapter did no more to this payload than round what could not be carried. */
@@ -63,7 +112,18 @@ export function judgeAgreement(
   const home = expected?.kind === 'reading' ? homeBuild(consumer, version) : undefined;
   const usedBy = ({ id }: Build): boolean => refusals.some(({ field }) => dependsOn(dependence, id, field as string));
   const rounded = wasRounded(cell, payload, run, refusals) ? (allowed.rounded ?? 'fails') : undefined;
-  const excused = refusals.length > 0 && !usedBy(build) && (!home || usedBy(home));
-  // Not a spread: one that adds keys costs Node 20 microseconds, and a replay may come here for every record.
-  return judged(Object.assign(strict.rule, { mayRefuse: mayRefuse || refusals.length > 0, excused, rounded }), run);
+  const excused = refusals.length > 0 && !usedBy(build) && (home ? usedBy(home) : expected === undefined);
+  // The rule is changed in place: in Node 20 a spread that adds keys costs microseconds, for every record of a replay.
+  const beyond = mayRefuse || refusals.length > 0 ? undefined : whyBeyondAdapter(cell, payload, run, allowed.unvouched);
+  const refuses = mayRefuse || refusals.length > 0 || beyond !== undefined;
+  return judged(
+    Object.assign(strict.rule, {
+      mayRefuse: refuses,
+      unvouched: beyond === 'unvouched',
+      excused,
+      rounded,
+      alike: alikeIn(cell, payload),
+    }),
+    run,
+  );
 }

@@ -1,5 +1,6 @@
 import type { Dual } from '../fields/dual.js';
 import { dualOf } from '../fields/dual.js';
+import { own } from '../json/value.js';
 import type { Build, Claim, Consumer, Project } from '../project/project.js';
 import type { Dependence } from './dependence.js';
 import type { Fixture } from './fixture.js';
@@ -15,6 +16,8 @@ export interface RoutedCell {
   /** The line of its claim. */
   line: number;
   route: readonly string[];
+  /** It is one of `bareCells`, and no claim rests on it. */
+  isBare?: boolean;
 }
 
 /** Every cell, with the adapters that lead there whatever it claims. */
@@ -67,4 +70,21 @@ export function isRequired({ claim }: RoutedCell, { kind, field }: Fixture): boo
   if (claim === 'cutover' || claim === 'undeclared') return false;
   if (claim === 'reject') return kind === 'base';
   return kind !== 'conflict' || (claim !== 'dual-field' && (!field || field.conflict !== undefined));
+}
+
+/** Whether a cell has a bridge that the cutover may take away: any but adapters that are all deployed. */
+export function mayLoseBridge({ project, consumer, claim, route }: RoutedCell): boolean {
+  const isDeployed =
+    claim === 'adapter' && route.every((name) => project.adapters.some((a) => a.name === name && a.deployed));
+  return claim !== 'direct' && claim !== 'undeclared' && !isDeployed && !consumer.model;
+}
+
+/**
+ * Cells whose build reads the scenarios without its bridge, and so seems not to need it. Generated and recorded payloads
+ * must show the same before the gate believes that, so these are those cells bare.
+ */
+export function bareCells(project: Project, dependence: Dependence): RoutedCell[] {
+  return routedCells(project, dependence)
+    .filter(({ build, version }) => own(dependence, build.id)?.readsBare.includes(version))
+    .map((cell) => ({ ...bare(cell), isBare: true }));
 }

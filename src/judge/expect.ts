@@ -39,19 +39,24 @@ function sameQuantity(expected: Quantity | undefined, actual: Quantity | undefin
 }
 
 /** Where a reading fails an `expect`. An object names only some keys, at every depth; a list gives every item. */
-export function unmet(expected: Json, actual: Json | undefined, location: Location = []): Difference | undefined {
+export function unmet(
+  expected: Json,
+  actual: Json | undefined,
+  alike?: (difference: Difference) => boolean,
+  location: Location = [],
+): Difference | undefined {
   const here = { location, expected, actual };
   if (typeof expected === 'string') {
     return expected === actual || sameQuantity(quantityOf(expected), quantityOf(actual)) ? undefined : here;
   }
   if (Array.isArray(expected)) {
     if (!Array.isArray(actual) || actual.length !== expected.length) return here;
-    return expected.map((item, i) => unmet(item, actual[i], [...location, i])).find(Boolean);
+    return expected.map((item, i) => unmet(item, actual[i], alike, [...location, i])).find(Boolean);
   }
   if (!isObject(expected) || Object.keys(expected).length === 0)
-    return sameReading(expected, actual) ? undefined : here;
+    return sameReading(expected, actual) || alike?.(here) ? undefined : here;
   if (!isObject(actual)) return here;
   return Object.entries(expected)
-    .map(([key, child]) => unmet(child, own(actual, key), [...location, key]))
+    .map(([key, child]) => unmet(child, own(actual, key), alike, [...location, key]))
     .find(Boolean);
 }

@@ -5,6 +5,7 @@ import type { Json } from '../json/value.js';
 import { buildsOf } from '../project/project.js';
 import type { Expected } from './agreement.js';
 import { judgeAgreement, wasRounded } from './agreement.js';
+import { alikeIn, isWithin } from './alike.js';
 import type { RoutedCell } from './claims.js';
 import { unmet } from './expect.js';
 import type { Fixture } from './fixture.js';
@@ -19,6 +20,8 @@ import { PRESERVED } from './rule.js';
 export interface Baseline {
   /** The scenario's reference; for a drifted payload, the reading before it drifted. */
   reference: Result | undefined;
+  /** The payload that the fixtures are changes to. */
+  unchanged?: Json | undefined;
   context: Json;
   depends(fixture: Fixture): boolean;
   /** `mayRefuse` in a scenario that the build's version cannot express, and so on. */
@@ -35,8 +38,14 @@ export function driftedFrom(reference: Result, context: Json): Baseline {
 }
 
 /** The reading that every cell must give: the oldest home reading that meets the scenario's `expect`. */
-export function referenceAmong(results: readonly Result[], expected: Json | undefined): Result | undefined {
-  const meets = (r: Result): boolean => r.kind === 'reading' && (expected === undefined || !unmet(expected, r.reading));
+export function referenceAmong(
+  results: readonly Result[],
+  expected: Json | undefined,
+  tolerance: number = 0,
+): Result | undefined {
+  const meets = (r: Result): boolean =>
+    r.kind === 'reading' &&
+    (expected === undefined || !unmet(expected, r.reading, (change) => tolerance > 0 && isWithin(tolerance, change)));
   for (const result of results) {
     if (result.kind !== 'model') {
       if (meets(result)) return result;
@@ -47,8 +56,14 @@ export function referenceAmong(results: readonly Result[], expected: Json | unde
   return undefined;
 }
 
-function ruleFor({ project, version }: RoutedCell, fixture: Fixture, baseline: Baseline): Rule {
-  const base = { ...baseline.allowed, addedKeys: fixture.addedKeys, expected: baseline.reference };
+function ruleFor(cell: RoutedCell, fixture: Fixture, baseline: Baseline): Rule {
+  const { project, version } = cell;
+  const base = {
+    ...baseline.allowed,
+    alike: alikeIn(cell, baseline.unchanged ?? fixture.plain),
+    addedKeys: fixture.addedKeys,
+    expected: baseline.reference,
+  };
   const preserve = (mayRefuse: boolean): Rule => ({
     ...base,
     kind: 'preserve',
@@ -59,7 +74,7 @@ function ruleFor({ project, version }: RoutedCell, fixture: Fixture, baseline: B
       return baseline.mustRefuse ? { ...base, kind: 'refuse' } : { ...preserve(false), needsValidOutput: true };
     case 'dual': {
       const cells = buildsOf(project).flatMap((build) => build.cells);
-      return preserve(!cells.some((cell) => cell.version === version && cell.claim === 'dual-field'));
+      return preserve(!cells.some((other) => other.version === version && other.claim === 'dual-field'));
     }
     case 'extra':
       return preserve(!isAllowed(project, version, fixture.plain));
@@ -132,8 +147,23 @@ export function judgeFixture(
 }
 
 /** Judges a scenario's payload with no allowance at all, to tell what the build makes of it unaided. */
-export function judgeBare(run: Run, { allowed, reference }: Baseline, mustRefuse: boolean): Judged {
-  return judged({ ...allowed, kind: mustRefuse ? 'refuse' : 'preserve', expected: reference, mayRefuse: false }, run);
+export function judgeBare(
+  cell: RoutedCell,
+  payload: Json,
+  run: Run,
+  { allowed, reference }: Pick<Baseline, 'allowed' | 'reference'>,
+  mustRefuse: boolean,
+): Judged {
+  return judged(
+    {
+      ...allowed,
+      kind: mustRefuse ? 'refuse' : 'preserve',
+      expected: reference,
+      mayRefuse: false,
+      alike: alikeIn(cell, payload),
+    },
+    run,
+  );
 }
 
 /** In a home cell that passes `missing`, a zero must not be taken for the same thing. */

@@ -20,11 +20,11 @@ function judgeAbsence(rule: Rule, reading: Json, changes: Difference[]): Verdict
 const NONE: Difference[] = [];
 
 /** The differences that count: a key that the fixture added may be passed through. */
-function changesUnder({ addedKeys }: Rule, reference: Json, reading: Json): Difference[] {
+function changesUnder({ addedKeys, alike }: Rule, reference: Json, reading: Json): Difference[] {
   if (sameReading(reference, reading)) return NONE;
-  return [...differences(reference, reading)].filter(
-    ({ location, expected }) => expected !== undefined || !addedKeys?.includes(location.at(-1) as string),
-  );
+  const isPassedThrough = ({ location, expected }: Difference): boolean =>
+    expected === undefined && addedKeys?.includes(location.at(-1) as string) === true;
+  return [...differences(reference, reading)].filter((change) => !isPassedThrough(change) && !alike?.(change));
 }
 
 function judgeReading(rule: Rule, reading: Json): Verdict {

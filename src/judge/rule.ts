@@ -18,6 +18,10 @@ export interface Rule {
   depends?: boolean;
   /** Keys that were added to the payload, which a build may pass through. */
   addedKeys?: readonly string[];
+  /** Whether a difference is one that does not count. */
+  alike?: ((difference: Difference) => boolean) | undefined;
+  /** Nobody has said that the payload is valid, so an adapter in code may refuse it. */
+  unvouched?: boolean | undefined;
   /** Adapters' output must be valid under their target schemas. */
   needsValidOutput?: boolean;
   /** A lossy adapter rounded this payload. If so: whether that passes. */

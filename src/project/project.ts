@@ -185,6 +185,9 @@ export interface Saved {
   payload: Json;
   /** For a drifted payload: the one that it drifted from. */
   from?: Json | undefined;
+  /** Where it fails only with another context than the first scenario's, or in another time zone. */
+  context?: Json | undefined;
+  zone?: string | undefined;
 }
 
 /** The commands that put payloads through the cells. */

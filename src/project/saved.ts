@@ -31,18 +31,47 @@ export function formatIndex(folders: string[]): string {
   return `${stringify({ fourcell: 1, folders }, 2)}\n`;
 }
 
-export function formatSaved({ build, version, fixture, field, payload, from }: Omit<Saved, 'file'>): string {
-  return `${stringify({ fourcell: 1, build, version, fixture, field, payload, from }, 2)}\n`;
+export function formatSaved({
+  build,
+  version,
+  fixture,
+  field,
+  payload,
+  from,
+  context,
+  zone,
+}: Omit<Saved, 'file'>): string {
+  return `${stringify({ fourcell: 1, build, version, fixture, field, payload, from, context, zone }, 2)}\n`;
 }
 
 function readOne(path: string, file: string): Saved {
   const stored = readJson(path);
-  const { fourcell, build, version, fixture, field = null, payload, from }: JsonObject = isObject(stored) ? stored : {};
+  const {
+    fourcell,
+    build,
+    version,
+    fixture,
+    field = null,
+    payload,
+    from,
+    context,
+    zone,
+  }: JsonObject = isObject(stored) ? stored : {};
   const kind = KINDS.find((known) => known === fixture);
   const named =
     typeof build === 'string' && typeof version === 'string' && (field === null || typeof field === 'string');
   if (fourcell === 1 && named && kind && payload !== undefined && (kind === 'valid' || from !== undefined)) {
-    return { file, build, version, fixture: kind, field, payload, from };
+    return {
+      file,
+      build,
+      version,
+      fixture: kind,
+      field,
+      payload,
+      from,
+      context,
+      zone: typeof zone === 'string' ? zone : undefined,
+    };
   }
   const needs: [boolean, string][] = [
     [fourcell === 1, '"fourcell": 1'],

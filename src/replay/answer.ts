@@ -1,4 +1,4 @@
-import type { SampledCell } from '../evidence/conclude.js';
+import type { MisreadBare, SampledCell } from '../evidence/conclude.js';
 import type { Finding, RecordPlace, Risk } from '../evidence/finding.js';
 import type { WaiverUse } from '../evidence/waivers.js';
 import type { Json } from '../json/value.js';
@@ -63,6 +63,8 @@ export interface ReplayAnswer {
   leftOut: { build: string; version: string; reason: string }[];
   /** Replayed records that no cross cell saw. */
   unjudged: number;
+  /** Builds that read the scenarios with no bridge, but not these records. It changes no verdict but the gate's. */
+  misreadBare: MisreadBare[];
   traffic: Traffic[];
   days: TrafficDay[];
   findings: ReplayFinding[];

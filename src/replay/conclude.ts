@@ -1,11 +1,11 @@
 import type { CellTally } from '../evidence/conclude.js';
-import { conclude } from '../evidence/conclude.js';
+import { conclude, misreadBareIn } from '../evidence/conclude.js';
 import type { NewFinding, Risk } from '../evidence/finding.js';
 import { generalFinding } from '../evidence/finding.js';
 import { totalOf } from '../evidence/outcomes.js';
 import type { Tally } from '../evidence/tally.js';
 import { addNumbers } from '../evidence/tally.js';
-import { byText, counted } from '../problems/words.js';
+import { byText, counted, digits } from '../problems/words.js';
 import { DAY_MS } from '../project/time.js';
 import type { RecordCounts, ReplayAnswer, Traffic, TrafficDay } from './answer.js';
 import { byCount, sourceFindings } from './findings.js';
@@ -78,6 +78,11 @@ export function replayAnswer(ledger: Ledger, command: ReplayAnswer['command'], n
     findings.push(...own);
     risks.push(...tolerated.map((message) => ({ code: 'tolerated', message })));
     if (!source.trafficOnly) addNumbers(records, counted.records);
+    if (counted.untimed > 0 && source.timed)
+      risks.push({
+        code: 'untimed',
+        message: `${source.name} has ${digits(counted.untimed)} of ${digits(counted.records.total)} records with no time that can be read beyond doubt`,
+      });
     if (counted.records.total === 0)
       risks.push({ code: 'empty-source', message: `The source ${source.name} has no records` });
     return { name: source.name, trafficOnly: source.trafficOnly, inputs: source.inputs, records: counted.records };
@@ -110,6 +115,13 @@ export function replayAnswer(ledger: Ledger, command: ReplayAnswer['command'], n
     cells: concluded.cells.map((cell) => ({ ...cell, tested: isTested(cell) })),
     leftOut: terms.leftOut,
     unjudged: counts.unjudged,
+    misreadBare: misreadBareIn(
+      Object.entries(counts.bare ?? {})
+        .sort()
+        .map(([cell, causes]) => ({ build: JSON.parse(cell)[0], version: JSON.parse(cell)[1], causes })),
+      terms.waivers,
+      now,
+    ),
     traffic: trafficOf(ledger),
     days: daysOf(ledger),
     // That it stopped qualifies all the rest.

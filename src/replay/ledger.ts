@@ -49,6 +49,8 @@ export interface Counts {
   unjudged: number;
   /** By adapter: how many records it recorded a loss for, and the first note. */
   losses: Record<string, { count: number; note: string }>;
+  /** The failures of `bareCells`, by build and version. A stored replay may lack it. */
+  bare?: Record<string, Bounded<Cause>>;
   /** Why the replay ended before its input did. */
   stopped: string | null;
 }
@@ -59,7 +61,7 @@ export interface Terms {
   /** Hashes of the matrix with its schemas and code, and of the list of inputs. */
   matrix: string;
   inputs: string;
-  sources: (Pick<TraceSource, 'name' | 'trafficOnly' | 'tolerate'> & { inputs: number })[];
+  sources: (Pick<TraceSource, 'name' | 'trafficOnly' | 'tolerate'> & { inputs: number; timed?: boolean })[];
   cells: { build: string; version: string; claim: Claim; line: number }[];
   leftOut: { build: string; version: string; reason: string }[];
   builds: string[];
@@ -141,12 +143,21 @@ export function addCounts(into: Counts, more: Counts): void {
     const known = own(into.losses, adapter);
     put(into.losses, adapter, { count: count + (known?.count ?? 0), note: known?.note ?? note });
   }
+  for (const [cell, causes] of Object.entries(more.bare ?? {})) {
+    into.bare ??= {};
+    into.bare[cell] ??= emptyBounded();
+    addCauses(into.bare[cell], causes);
+  }
   into.stopped ??= more.stopped;
 }
 
 /** Every cause in some counts. */
-export function causesIn({ sources, cells }: Counts): Cause[] {
-  const groups = [...sources.flatMap((source) => Object.values(source.causes)), ...cells.map((cell) => cell.causes)];
+export function causesIn({ sources, cells, bare = {} }: Counts): Cause[] {
+  const groups = [
+    ...sources.flatMap((source) => Object.values(source.causes)),
+    ...cells.map((cell) => cell.causes),
+    ...Object.values(bare),
+  ];
   return groups.flatMap(({ entries, rest }) => [...entries.map(([, cause]) => cause), ...(rest ? [rest] : [])]);
 }
 

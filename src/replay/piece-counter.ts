@@ -1,11 +1,13 @@
-import { checkValid } from '../checks/check.js';
+import { checkValid, confirmValid } from '../checks/check.js';
+import { emptyBounded } from '../evidence/bounded.js';
 import { addCauses, Causes, causeKey, failureOf } from '../evidence/cause.js';
 import { explain } from '../evidence/explain.js';
 import type { RecordPlace } from '../evidence/finding.js';
-import type { Tally } from '../evidence/tally.js';
-import { count } from '../evidence/tally.js';
+import { count, emptyTally } from '../evidence/tally.js';
+import { unaliased } from '../fields/unaliased.js';
 import { own, put } from '../json/value.js';
 import type { RoutedCell } from '../judge/claims.js';
+import { bareCells } from '../judge/claims.js';
 import type { Dependence } from '../judge/dependence.js';
 import { wholeFixture } from '../judge/fixture.js';
 import type { Judged } from '../judge/rule.js';
@@ -47,12 +49,13 @@ export class PieceCounter {
   private readonly task: PieceTask;
   private readonly counts: Counts;
   private readonly cells: RoutedCell[];
-  private readonly causes: Causes[];
+  private readonly bare: RoutedCell[];
+  private readonly causes = new Map<RoutedCell, Causes>();
   private readonly asides = new Map(CATEGORIES.map((category) => [category, new Causes()]));
 
   constructor(runners: Runners, task: PieceTask, counts: Counts, cells: RoutedCell[]) {
     [this.runners, this.task, this.counts, this.cells] = [runners, task, counts, cells];
-    this.causes = cells.map(() => new Causes());
+    this.bare = bareCells(runners.project, task.dependence);
   }
 
   async count(batch: readonly (Replayable | SetAside)[]): Promise<void> {
@@ -84,7 +87,12 @@ export class PieceCounter {
 
   finish(): void {
     const { cells, sources } = this.counts;
-    for (const [i, causes] of this.causes.entries()) addCauses((cells[i] as Tally).causes, causes.all());
+    for (const [cell, causes] of this.causes) {
+      const into = cells[this.cells.indexOf(cell)]?.causes ?? emptyBounded();
+      if (cell.isBare)
+        this.counts.bare = { ...this.counts.bare, [JSON.stringify([cell.build.id, cell.version])]: into };
+      addCauses(into, causes.all());
+    }
     for (const [category, causes] of this.asides)
       addCauses((sources[this.task.index] as SourceLedger).causes[category], causes.all());
   }
@@ -97,7 +105,15 @@ export class PieceCounter {
     const { receipts } = this.task;
     const cells = this.cells.filter((cell) => cell.version === version);
     const columns = await checkValid(this.runners, cells, items);
-    for (const [c, cell] of cells.entries()) this.tally(cell, items, columns[c] ?? []);
+    for (const [c, cell] of cells.entries()) await this.tally(cell, items, columns[c] ?? []);
+    for (const cell of this.bare.filter((other) => other.version === version)) {
+      const plain = items.map((item) => ({
+        ...item,
+        payload: unaliased(cell.project, version, cell.build.reads, item.payload),
+        text: undefined,
+      }));
+      await this.tally(cell, plain, (await checkValid(this.runners, [cell], plain))[0] ?? []);
+    }
     const crossing = columns.filter((_, c) => cells[c]?.build.reads !== version);
     items.forEach((item, i) => {
       if (!crossing.some((column) => column[i] !== undefined)) this.counts.unjudged++;
@@ -109,9 +125,8 @@ export class PieceCounter {
     });
   }
 
-  private tally(cell: RoutedCell, items: Replayable[], column: (Judged | undefined)[]): void {
-    const index = this.cells.indexOf(cell);
-    const tally = this.counts.cells[index] as Tally;
+  private async tally(cell: RoutedCell, items: Replayable[], column: (Judged | undefined)[]): Promise<void> {
+    const tally = this.counts.cells[this.cells.indexOf(cell)] ?? emptyTally();
     for (let i = 0; i < items.length; i++) {
       const item = items[i] as Replayable;
       const found = column[i];
@@ -120,7 +135,11 @@ export class PieceCounter {
       for (const { name, lossy } of found.run.receipts) if (lossy.length > 0) this.countLoss(name, lossy, item);
       if (found.verdict.ok) continue;
       const failure = failureOf('replay', cell, RECORDED, found);
-      this.causes[index]?.add(causeKey(failure), () => this.word(cell, item, found), failure, this.placeOf(item));
+      const causes = this.causes.get(cell) ?? new Causes();
+      this.causes.set(cell, causes);
+      const isNew =
+        causes.add(causeKey(failure), () => this.word(cell, item, found), failure, this.placeOf(item)).count === 1;
+      if (isNew) await confirmValid(this.runners, cell, item, found);
     }
   }
 

@@ -58,8 +58,9 @@ function termsOf(project: Project, sources: TraceSource[], inputs: Planned[]): T
     name: project.name,
     matrix: matrixHash(project),
     inputs: inputsHash(sources, inputs),
-    sources: sources.map(({ name, trafficOnly, tolerate }, i) => ({
+    sources: sources.map(({ name, trafficOnly, tolerate, timePath }, i) => ({
       name,
+      timed: timePath !== undefined,
       trafficOnly,
       tolerate,
       inputs: inputs.filter(({ source }) => source === i).length,

@@ -1,5 +1,5 @@
 import { type JunitSuite, junitXml } from './junit-xml.js';
-import { conditionCase } from './outline/gate.js';
+import { blindSpotCases, conditionCase } from './outline/gate.js';
 import { reportOutline, sourceOutline } from './outline/report.js';
 import { failure, skipped } from './outline/source.js';
 import type { Report } from './report.js';
@@ -8,7 +8,7 @@ import type { Report } from './report.js';
 export function junitOf(report: Report): string {
   const { name, ok, gate, sources } = report;
   const suites: JunitSuite[] = [
-    { name: 'gate', cases: gate?.conditions.map(conditionCase) ?? [] },
+    { name: 'gate', cases: gate ? [...gate.conditions.map(conditionCase), ...blindSpotCases(gate)] : [] },
     ...sources.flatMap((source) => sourceOutline(source, gate).suites()),
   ];
   const failing = suites.flatMap(({ cases }) => cases).filter(({ result }) => result?.status === 'failure');

@@ -97,8 +97,8 @@ export interface RunAnswer {
   findings: Finding[];
   risks: Risk[];
   waivers: WaiverUse[];
-  /** Which builds depend on which field. */
-  fields: { name: string; dependents: string[] }[];
+  /** Which builds depend on which field, and in whose reading its value shows. */
+  fields: { name: string; dependents: string[]; shownBy: string[] }[];
   producers: ProducerResult[];
   plan: RolloutPlan;
   /** The reports that were written, or that would be in a dry run. */

@@ -6,6 +6,7 @@ import { currencyAt } from '../fields/read.js';
 import { convertValue } from '../fields/value.js';
 import type { Location } from '../json/path.js';
 import { type Json, own } from '../json/value.js';
+import { withOwnKeys } from '../judge/alike.js';
 import type { RoutedCell } from '../judge/claims.js';
 import { type Dependence, dependsOn } from '../judge/dependence.js';
 import type { Baseline } from '../judge/fixture-rules.js';
@@ -43,7 +44,7 @@ export async function findReference(
       );
     }
   }
-  return referenceAmong(results, own(scenario.expect, consumer.name));
+  return referenceAmong(results, own(scenario.expect, consumer.name), consumer.tolerance);
 }
 
 function probesOf({ homes }: ScenarioSurvey, build: Build, field: string, keys: Location | undefined): Probe[] {
@@ -52,11 +53,8 @@ function probesOf({ homes }: ScenarioSurvey, build: Build, field: string, keys: 
   return exact.length > 0 ? exact : all;
 }
 
-export function baselineFor(
-  survey: ScenarioSurvey,
-  { build, claim }: RoutedCell,
-  reference: Result | undefined,
-): Baseline {
+export function baselineFor(survey: ScenarioSurvey, cell: RoutedCell, reference: Result | undefined): Baseline {
+  const { build, claim, version } = cell;
   const { consumer, scenario, homes, dependence } = survey;
   const home = homes.find((found) => found.build === build.id)?.result;
   const shown = [reference, home].filter((result) => result?.kind === 'model');
@@ -64,7 +62,8 @@ export function baselineFor(
     result.kind === 'model' && result.text === shown[0]?.text ? result.samples : [],
   );
   return {
-    reference,
+    reference: reference && withOwnKeys(cell, reference, home),
+    unchanged: own(scenario.payloads, version),
     context: scenario.context,
     mustRefuse: claim === 'reject' || scenario.refuses.includes(consumer.name),
     depends({ field, keys }) {

@@ -2,6 +2,7 @@ import { checkFixture, checkValid } from '../checks/check.js';
 import { runOne } from '../checks/route.js';
 import { FIXTURE_HANG_LIMITS } from '../checks/survey.js';
 import { dualOf } from '../fields/dual.js';
+import { GENERATED } from '../judge/agreement.js';
 import { dualPhaseOf, sampledCells } from '../judge/claims.js';
 import type { Dependence } from '../judge/dependence.js';
 import type { Fixture } from '../judge/fixture.js';
@@ -22,14 +23,14 @@ export interface SavedTask {
 /** Judges a saved counterexample as `fuzz` did. If it no longer applies, the answer is why. */
 export async function checkSaved(runners: Runners, { index, dependence }: SavedTask): Promise<CellChecks | string> {
   const { project } = runners;
-  const { file, build, version, fixture: kind, field, payload, from } = project.saved[index] as Saved;
+  const { file, build, version, fixture: kind, field, payload, from, zone, ...saved } = project.saved[index] as Saved;
   const cell = sampledCells(project, dependence).find((other) => other.build.id === build && other.version === version);
   if (!cell) return `the matrix no longer runs ${build} on ${version}`;
   const [issue] = issuesIn(project, version, from ?? payload);
   if (issue) return `${version} no longer allows its payload (${issue.message})`;
 
   runners.limitHangs(FIXTURE_HANG_LIMITS);
-  const context = defaultContext(project);
+  const context = saved.context ?? defaultContext(project);
   const phase = dualPhaseOf(cell);
   const plain = (phase ?? dualOf(project, version)).withoutOldSpellings(payload);
   const sent = from === undefined ? (phase?.withOldSpellings(payload) ?? plain) : payload;
@@ -38,10 +39,18 @@ export async function checkSaved(runners: Runners, { index, dependence }: SavedT
     field: project.fields.find(({ name }) => name === field),
     addedKeys: from === undefined ? [] : keysAdded(payload, from),
   };
-  const undrifted = from === undefined ? undefined : await runOne(runners, cell, from, context);
-  const found = undrifted
-    ? await checkFixture(runners, cell, fixture, driftedFrom(undrifted.result, context))
-    : (await checkValid(runners, [cell], [{ payload: plain, context }], () => [{ payload: sent, context }]))[0]?.[0];
+  const found = await runners.inZone(zone, async () => {
+    if (from !== undefined)
+      return checkFixture(
+        runners,
+        cell,
+        fixture,
+        driftedFrom((await runOne(runners, cell, from, context)).result, context),
+      );
+    return (
+      await checkValid(runners, [cell], [{ payload: plain, context }], () => [{ payload: sent, context }], GENERATED)
+    )[0]?.[0];
+  });
   if (!found) return `there is nothing to compare ${build} with on ${version}`;
   const packer = new Packer(undefined);
   const checks = [{ ...packer.check(cell, file, fixture, found), required: true }];

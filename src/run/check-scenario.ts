@@ -1,6 +1,6 @@
 import { checkFixture } from '../checks/check.js';
 import { atHome, runOne } from '../checks/route.js';
-import { assertStable } from '../checks/stable.js';
+import { assertStable, confirmRun } from '../checks/stable.js';
 import type { Home, SurveyTask } from '../checks/survey.js';
 import { assertStarted, FIXTURE_HANG_LIMITS } from '../checks/survey.js';
 import { explain } from '../evidence/explain.js';
@@ -9,7 +9,7 @@ import type { Patch } from '../json/patch.js';
 import type { Json } from '../json/value.js';
 import { own } from '../json/value.js';
 import type { RoutedCell } from '../judge/claims.js';
-import { bare, routedCells } from '../judge/claims.js';
+import { bare, isRequired, routedCells } from '../judge/claims.js';
 import type { Dependence } from '../judge/dependence.js';
 import { wholeFixture } from '../judge/fixture.js';
 import type { Baseline } from '../judge/fixture-rules.js';
@@ -64,6 +64,8 @@ async function checkBare(
   const texts: string[] = [];
   const read = async (route: readonly string[], payload: Json): Promise<Judged> => {
     const found = judgeBare(
+      cell,
+      payload,
       await runOne(runners, { build, version, route }, payload, scenario.context),
       baseline,
       refuses,
@@ -120,6 +122,7 @@ async function checkCell(
     }
     const gone = kind === 'zero' ? missing.get(`${field?.name}\n${keys}`) : undefined;
     if (gone) found = judgeZero(fixture, found, gone, baseline);
+    if (!found.verdict.ok && isRequired(cell, fixture)) await confirmRun(runners, cell, run, scenario.context);
     const model = await modelEvidence(found, await leaksOf(runners, cell, scenario, fixture, found));
     checks.push({ ...packer.check(cell, scenario.name, fixture, found, own(scenario.expect, consumer.name)), model });
     texts.push(...textsOf(found));

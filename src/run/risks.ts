@@ -1,5 +1,6 @@
 import type { Risk } from '../evidence/finding.js';
 import { dualOf } from '../fields/dual.js';
+import type { Dependence } from '../judge/dependence.js';
 import { counted, list } from '../problems/words.js';
 import type { Project } from '../project/project.js';
 import type { CellResult, RunAnswer } from './answer.js';
@@ -84,4 +85,17 @@ export function risksOf(project: Project, cells: readonly CellResult[], fields: 
     ...projectRisks(project, cells, fields),
     ...draftRisks(project),
   ];
+}
+
+export function newKeyRisks(dependence: Dependence): Risk[] {
+  return Object.entries(dependence).flatMap(([build, { adds }]) => {
+    const keys = list(
+      adds.map((path) => `\`${path}\``),
+      'and',
+      8,
+    );
+    return adds.length === 0
+      ? []
+      : { code: 'new-key', message: `The reading of ${build} has ${keys}, which no older build's has to confirm` };
+  });
 }

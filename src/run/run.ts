@@ -21,7 +21,7 @@ import { unpacked } from './packed.js';
 import { planOf } from './plan.js';
 import type { ShownTexts } from './recordings.js';
 import { recordingRisks } from './recordings.js';
-import { risksOf } from './risks.js';
+import { newKeyRisks, risksOf } from './risks.js';
 
 export interface RunOptions extends SessionOptions {
   /** Also search the schemas for structural breaks, and give each cross cell that verdict. */
@@ -114,6 +114,7 @@ export async function runFixtures(
   const fields = project.fields.map(({ name }) => ({
     name,
     dependents: builds.map(({ id }) => id).filter((id) => own(dependence, id)?.dependsOn.includes(name)),
+    shownBy: builds.map(({ id }) => id).filter((id) => own(dependence, id)?.shows.includes(name)),
   }));
   const untested = builds.flatMap((build) => build.cells).filter((_, i) => all[i]?.[0].checks.length === 0);
   const { ok, findings, risks, waivers, ...concluded } = conclude(
@@ -128,6 +129,7 @@ export async function runFixtures(
           all.map(([cell]) => cell),
           fields,
         ),
+        ...newKeyRisks(dependence),
         ...checked.lapsed,
         ...recordingRisks(project, checked.texts),
       ],

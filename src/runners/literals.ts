@@ -10,6 +10,8 @@ import { pathsNamedBy } from '../project/project.js';
 export interface Literals {
   texts: string[];
   numbers: number[];
+  /** Every name and text in it, however many. */
+  words: ReadonlySet<string>;
 }
 
 interface Lexeme {
@@ -52,12 +54,13 @@ function textsIn({ type, value }: Lexeme): string[] {
 }
 
 /** Notes each constant with its rank: 0 beside a comparison, 1 elsewhere, 2 for the key of a table. */
-function scan(text: string, isScript: boolean, ranks: Map<string | number, number>): void {
+function scan(text: string, isScript: boolean, ranks: Map<string | number, number>, words: Set<string>): void {
   const tokens = tokensOf(text, isScript);
   const at = (i: number): string => tokens[i]?.value ?? '';
   const numberAt = (i: number): number =>
     tokens[i]?.type === 'NumericLiteral' ? Number(at(i).replace(/_|n$/g, '')) : Number.NaN;
   for (const [i, token] of tokens.entries()) {
+    for (const word of token.type === 'IdentifierName' ? [token.value] : textsIn(token)) words.add(word);
     const before = at(i - 1) === '(' || at(i - 1) === '-' ? at(i - 2) : at(i - 1);
     const rank = COMPARES.test(before) || COMPARES.test(at(i + 1)) ? 0 : 1;
     const note = (value: string | number, as: number = rank): void =>
@@ -83,16 +86,18 @@ function pythonImports(file: string): string[] {
 
 /** The constants in the files that some code names or imports by path, and in a command's own words. */
 export function literalsOf(code: Code, dir: string): Literals {
-  const ranks = new Map<string | number, number>();
+  const [ranks, words] = [new Map<string | number, number>(), new Set<string>()];
   const plain = code.kind === 'delivered' ? code.code : code;
-  for (const word of 'argv' in plain ? plain.argv.slice(1) : []) scan(word, false, ranks);
+  for (const word of 'argv' in plain ? plain.argv.slice(1) : []) scan(word, false, ranks, words);
   const named = pathsNamedBy(code).map((name) => resolve(dir, name));
   for (const [file, bytes] of codeFilesOf(dir, [...named, ...named.flatMap(pythonImports)])) {
-    if (bytes.length <= LARGEST_FILE && !bytes.includes(0)) scan(bytes.toString(), /\.[cm]?[jt]sx?$/.test(file), ranks);
+    if (bytes.length <= LARGEST_FILE && !bytes.includes(0))
+      scan(bytes.toString(), /\.[cm]?[jt]sx?$/.test(file), ranks, words);
   }
   const ranked = [...ranks].sort(([, a], [, b]) => a - b).map(([value]) => value);
   return {
     texts: ranked.filter((value) => typeof value === 'string').slice(0, MOST_TEXTS),
     numbers: ranked.filter((value) => typeof value === 'number').slice(0, MOST_NUMBERS),
+    words,
   };
 }

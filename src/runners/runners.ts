@@ -3,7 +3,7 @@ import type { Guard } from '../process/guard.js';
 import type { Adapter, Build, Consumer, Project } from '../project/project.js';
 import type { HangLimits } from './hangs.js';
 import { Hangs } from './hangs.js';
-import { runnerFor } from './kinds.js';
+import { capabilitiesOf, runnerFor } from './kinds.js';
 import type { Literals } from './literals.js';
 import type { Runner, Setting } from './runner.js';
 
@@ -27,6 +27,8 @@ export interface Runners {
   adapter(name: string): Runner;
   /** The constants in the source of a build, by its id, or of `adapter NAME`. */
   literals(name: string): Promise<Literals>;
+  /** Does work with the builds in another time zone. */
+  inZone<T>(zone: string | undefined, work: () => Promise<T>): Promise<T>;
   /** Starts counting lost calls afresh. */
   limitHangs(limits: HangLimits): void;
   /** Which runner is no longer being called, and why, if one has reached a limit. */
@@ -56,6 +58,7 @@ export async function openRunners({ project, checkouts }: Opening, guard: Guard)
   // Taken once: a module may change the working folder as it loads.
   const home = process.cwd();
   const settings: Setting[] = [];
+  const lasting: Runner[] = [];
   const literals = new Map<string, () => Promise<Literals>>();
   const start = async (name: string, role: Setting['role'], part: Build | Adapter): Promise<Runner> => {
     const checkout = own(checkouts, name);
@@ -67,6 +70,7 @@ export async function openRunners({ project, checkouts }: Opening, guard: Guard)
     const plain = await runnerFor(part.code, setting);
     const runner = checkout ? inFolder(checkout, plain) : plain;
     await runner.start();
+    if (capabilitiesOf(part.code).keepsProcess) lasting.push(runner);
     return runner;
   };
 
@@ -83,6 +87,20 @@ export async function openRunners({ project, checkouts }: Opening, guard: Guard)
     build: (id) => builds.get(id) as LoadedBuild,
     adapter: (name) => adapters.get(name) as Runner,
     literals: (name) => (literals.get(name) as () => Promise<Literals>)(),
+    async inZone(zone, work) {
+      if (zone === undefined) return work();
+      const move = async (to: string | undefined): Promise<void> => {
+        if (to === undefined) delete process.env.TZ;
+        else process.env.TZ = to;
+        for (const runner of lasting) {
+          await runner.dispose();
+          await runner.start();
+        }
+      };
+      const before = process.env.TZ;
+      await move(zone);
+      return work().finally(() => move(before));
+    },
     limitHangs(limits) {
       for (const { hangs } of settings) hangs.reset(limits);
     },

@@ -1,5 +1,5 @@
-import type { Condition, GateAnswer } from '../../gate/answer.js';
-import { list } from '../../problems/words.js';
+import type { BlindSpot, Condition, GateAnswer } from '../../gate/answer.js';
+import { counted, list } from '../../problems/words.js';
 import type { JunitCase } from '../junit-xml.js';
 import { type Card, code, type Section, type Span, span, type Tone, toneOf, type VerdictOutline } from './blocks.js';
 import { failure, skipped } from './source.js';
@@ -20,6 +20,7 @@ const QUESTIONS: Readonly<Record<Condition['id'], string>> = {
   traffic: 'Is old code gone?',
   aliases: 'Is no old name overdue?',
   behaviour: 'Are models verified?',
+  coverage: 'Is any undeclared change misread?',
 };
 
 function particulars({ evidence, next }: Condition): Span[] {
@@ -44,6 +45,33 @@ export function conditionCase({ id, status, message, evidence, next }: Condition
   return { name, result: status === 'passed' ? undefined : skipped(`${status.replace('-', ' ')}: ${message}`) };
 }
 
+function blindSpotCard({ code, about, message, hint }: BlindSpot, strict: boolean): Card {
+  const text = `- { code: ${code}, about: ${JSON.stringify(about)}, reason: WHY }`;
+  return {
+    tone: strict ? 'bad' : 'warn',
+    title: message,
+    lines: [span('advice', hint)],
+    exhibits: [{ label: 'To take it on trust instead, add under gate.accept', text, language: 'yaml' }],
+  };
+}
+
+export function blindSpotCases({ blindSpots, strict }: GateAnswer): JunitCase[] {
+  return blindSpots.map(({ code, about, message, hint }) => ({
+    name: `gate: blind spot: ${code} ${about}`,
+    result: strict ? failure(code, message, [hint]) : skipped(message),
+  }));
+}
+
+export function blindSection({ blindSpots, strict }: GateAnswer): Section {
+  const about = 'What the evidence could not show, because nothing examined it.';
+  return {
+    id: 'blind-spots',
+    title: 'Blind spots',
+    about,
+    blocks: [{ kind: 'cards', noun: 'blind spot', items: blindSpots.map((spot) => blindSpotCard(spot, strict)) }],
+  };
+}
+
 export function gateSection({ conditions }: GateAnswer): Section {
   return {
     id: 'gate',
@@ -55,13 +83,21 @@ export function gateSection({ conditions }: GateAnswer): Section {
   };
 }
 
-export function gateVerdict({ ok, to, conditions, trusted }: GateAnswer): VerdictOutline {
+export function gateVerdict({ ok, to, conditions, trusted, blindSpots, strict }: GateAnswer): VerdictOutline {
   const named = (wanted: Condition['status']): string =>
     list(conditions.filter(({ status }) => status === wanted).map(({ id }) => id));
+  const blind = blindSpots.length > 0 ? counted(blindSpots.length, 'blind spot') : '';
+  const blockers = list([
+    ...conditions.filter(({ status }) => status === 'failed').map(({ id }) => id),
+    ...(strict && blind ? [blind] : []),
+  ]);
+  const besides = blind && (ok || !strict) ? `, with ${blind}` : '';
   return {
-    tone: toneOf(ok),
-    word: `${ok ? 'Ready' : 'Blocked'} for ${to}`,
-    sentence: ok ? `Ready: producers may send only ${to}, with no old spellings.` : `Blocked by ${named('failed')}.`,
+    tone: ok && blind ? 'warn' : toneOf(ok),
+    word: `${ok ? 'Ready' : 'Blocked'} for ${to}${besides}`,
+    sentence: ok
+      ? `Ready${besides}: producers may send only ${to}, with no old spellings.`
+      : `Blocked by ${blockers}${besides}.`,
     trusted,
     skips: named('skipped') && `Skipped, and so unproven: ${named('skipped')}.`,
   };

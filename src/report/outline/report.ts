@@ -2,7 +2,7 @@ import type { GateAnswer } from '../../gate/answer.js';
 import type { Report, ReportSource } from '../report.js';
 import { type Outline, type Section, span, text, toneOf, type VerdictOutline } from './blocks.js';
 import { fuzzOutline } from './fuzz.js';
-import { gateSection, gateVerdict } from './gate.js';
+import { blindSection, gateSection, gateVerdict } from './gate.js';
 import { impactOutline } from './impact.js';
 import { replayOutline } from './replay.js';
 import { runOutline } from './run.js';
@@ -47,7 +47,13 @@ export function reportOutline({ name, ok, sources, gate }: Report): Outline & { 
     verdict: { ...verdict, notes: [span('detail', 'This covers only the consumers and payloads tested.')] },
     about: parts.map(({ about }) => about).join(''),
     risks: risks.length,
-    sections: [...(gate ? [gateSection(gate)] : []), ...first, risksSection(risks), ...others.flat(), ...appendix],
+    sections: [
+      ...(gate ? [gateSection(gate), blindSection(gate)] : []),
+      ...first,
+      risksSection(risks),
+      ...others.flat(),
+      ...appendix,
+    ],
     written: (gate ?? sources[0])?.written,
   };
 }
