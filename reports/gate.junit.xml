@@ -1,6 +1,6 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<testsuites name="quote" tests="54" failures="0" errors="0" skipped="7">
-  <testsuite name="gate" tests="8" failures="0" errors="0" skipped="2">
+<testsuites name="quote" tests="57" failures="0" errors="0" skipped="7">
+  <testsuite name="gate" tests="9" failures="0" errors="0" skipped="2">
     <testcase classname="gate" name="gate: matrix"/>
     <testcase classname="gate" name="gate: drift"/>
     <testcase classname="gate" name="gate: replay"/>
@@ -13,6 +13,7 @@
     <testcase classname="gate" name="gate: behaviour">
       <skipped message="not needed: No build is a model"/>
     </testcase>
+    <testcase classname="gate" name="gate: coverage"/>
   </testsuite>
   <testsuite name="sizer@v1 on v1" tests="5" failures="0" errors="0" skipped="2">
     <testcase classname="sizer@v1 on v1" name="sizer@v1 on v1: hundred-dollars: old"/>
@@ -64,7 +65,7 @@
   </testsuite>
   <testsuite name="fuzz" tests="6" failures="0" errors="0" skipped="3">
     <testcase classname="fuzz" name="fuzz: sizer@v1 on v1">
-      <skipped message="waived: it holds, 162 waived"/>
+      <skipped message="waived: it holds, 156 waived"/>
     </testcase>
     <testcase classname="fuzz" name="fuzz: sizer@v1 on v2"/>
     <testcase classname="fuzz" name="fuzz: sizer@v2 on v1"/>
@@ -81,5 +82,9 @@
     <testcase classname="replay" name="replay: sizer@v1 on v2"/>
     <testcase classname="replay" name="replay: sizer@v2 on v1"/>
     <testcase classname="replay" name="replay: sizer@v2 on v2"/>
+  </testsuite>
+  <testsuite name="impact" tests="2" failures="0" errors="0" skipped="0">
+    <testcase classname="impact" name="impact: v1 to v2: price removed"/>
+    <testcase classname="impact" name="impact: no change is misread"/>
   </testsuite>
 </testsuites>

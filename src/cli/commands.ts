@@ -57,7 +57,10 @@ export const COMMANDS: readonly CommandSpec[] = [
   {
     usage: 'run',
     summary: 'judge every build against every version of the payload',
-    flags: { '--out <dir>': 'also write the reports: JSON, Markdown, HTML and JUnit' },
+    flags: {
+      '--out <dir>': 'also write the reports: JSON, Markdown, HTML and JUnit',
+      '--check <id>': 'run only this check, and show it in full',
+    },
     examples: ['run', 'run --out reports'],
     runsBuilds: true,
     load: () => import('./run.js'),
@@ -163,6 +166,12 @@ export const COMMANDS: readonly CommandSpec[] = [
     examples: ['spike --minutes 45 --hypothesis "one adapter serves every consumer" --out reports'],
     runsBuilds: true,
     load: () => import('./spike.js'),
+  },
+  {
+    usage: 'explain <code>',
+    summary: 'say what the code of a finding, a risk or a blind spot means, and how to cure it',
+    examples: ['explain wrong-reading'],
+    load: () => import('./explain.js'),
   },
   {
     usage: 'soak',

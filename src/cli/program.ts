@@ -25,7 +25,7 @@ function addFlags(command: Command, flags: Readonly<Record<string, string>> = {}
 /** Undefined if the call only asked for help or the version. */
 function parse(words: string[], io: Io): Parsed | undefined {
   let parsed: Parsed | undefined;
-  let usage = '';
+  let [usage, help] = ['', ''];
   const program = new Command('fourcell')
     .description('Test that every consumer still reads the same meaning after a JSON payload migration.')
     .version(manifest.version, '-V, --version', 'print the version')
@@ -34,7 +34,7 @@ function parse(words: string[], io: Io): Parsed | undefined {
     .exitOverride()
     .configureHelp({ showGlobalOptions: true, subcommandTerm: (command) => command.name() })
     .configureOutput({
-      writeOut: (text) => io.stdout.write(text),
+      writeOut: (text) => (help += text),
       writeErr: (text) => (usage += text),
       outputError: () => {},
     });
@@ -51,7 +51,25 @@ function parse(words: string[], io: Io): Parsed | undefined {
     program.parse(words, { from: 'user' });
   } catch (thrown) {
     if (!(thrown instanceof CommanderError)) throw thrown;
-    if (thrown.exitCode === 0) return undefined;
+    if (thrown.exitCode === 0) {
+      const commands = COMMANDS.map(({ usage: written, summary, flags = {}, examples }) => ({
+        name: written.split(' ')[0],
+        usage: written,
+        summary,
+        flags,
+        examples,
+      }));
+      const said =
+        thrown.code === 'commander.version'
+          ? { command: 'version' }
+          : { command: 'help', text: help, flags: COMMON_FLAGS, commands };
+      io.stdout.write(
+        words.includes('--json')
+          ? `${stringify({ fourcell: 1, ok: true, version: manifest.version, ...said })}\n`
+          : help,
+      );
+      return undefined;
+    }
     if (thrown.code === 'commander.help') {
       if (!words.includes('--json')) io.stderr.write(`${usage}\n`);
       throw new FourcellError('usage', 'no command was given', 'Start with "fourcell init", or see "fourcell --help".');
@@ -80,7 +98,8 @@ async function print(answer: Answer, flags: CommonFlags, { stdout, env }: Io): P
   }
 }
 
-function fail(thrown: unknown, words: string[], io: Io): number {
+/** Says why a command could not do its job, and returns its exit code. */
+export function fail(thrown: unknown, words: string[], io: Io): number {
   const error =
     thrown instanceof FourcellError
       ? thrown

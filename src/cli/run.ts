@@ -1,12 +1,17 @@
 import { resolve } from 'node:path';
+import { FourcellError } from '../problems/error.js';
 import type { Answer } from '../report/answers.js';
 import { runProject } from '../run/run.js';
 import { type Call, setting } from './call.js';
 import { projectOf, sessionOf } from './project.js';
 import { publish } from './publish.js';
 
-export default async function run(call: Call<{ out?: string }>): Promise<Answer> {
+export default async function run(call: Call<{ out?: string; check?: string }>): Promise<Answer> {
   const project = projectOf(call);
+  const { check } = call.flags;
+  if (check !== undefined && call.flags.out !== undefined)
+    throw new FourcellError('usage', 'one check makes no report', 'Leave out --out or --check.');
+  if (check !== undefined) return runProject(project, { ...sessionOf(call), check });
   const out = setting(call.flags.out, call.io, 'OUT') ?? (project.reports && resolve(project.dir, project.reports));
   const found = await runProject(project, { ...sessionOf(call), structure: out !== undefined });
   const written = await publish(call, project, found, out);

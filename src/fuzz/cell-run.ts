@@ -242,7 +242,7 @@ export class CellRun {
   ): Promise<Example | undefined> {
     const { runners, cell, dress } = this;
     const fixture = drift({ project: cell.project, version: cell.version, plain, dress }, turn);
-    const found = fixture && (await checkFixture(runners, cell, fixture, driftedFrom(reading, context)));
+    const found = fixture && (await checkFixture(runners, cell, fixture, driftedFrom(plain, reading, context)));
     return found && { start: plain, context, from: dress(plain), fixture, found };
   }
 

@@ -1,5 +1,6 @@
 import type { Risk } from '../evidence/finding.js';
 import { totalOf } from '../evidence/outcomes.js';
+import { addNumbers } from '../evidence/tally.js';
 import { isAbsent } from '../fields/absence.js';
 import type { Field, Place } from '../fields/field.js';
 import { placeOf } from '../fields/field.js';
@@ -16,7 +17,7 @@ import type { RunAnswer } from '../run/answer.js';
 import type { BlindSpot, ConditionId } from './answer.js';
 
 /** What the blind spots are read from. */
-export interface Examined {
+export interface GateEvidence {
   to: string;
   skip: readonly ConditionId[];
   run: RunAnswer;
@@ -41,7 +42,7 @@ export function membersIn(field: Field, version: string, payloads: readonly Json
   );
 }
 
-function* unshownFields({ consumers, fields }: Project, { run }: Examined): Generator<BlindSpot> {
+function* unshownFields({ consumers, fields }: Project, { run }: GateEvidence): Generator<BlindSpot> {
   for (const { name, builds } of consumers.filter((consumer) => consumer.builds.some(({ retired }) => !retired))) {
     for (const field of fields.filter((candidate) => builds.some(({ reads }) => placeOf(candidate, reads)))) {
       if (
@@ -61,7 +62,7 @@ function* unshownFields({ consumers, fields }: Project, { run }: Examined): Gene
   }
 }
 
-function* unpinned({ fields, scenarios }: Project, { to, recorded }: Examined): Generator<BlindSpot> {
+function* unpinned({ fields, scenarios }: Project, { to, recorded }: GateEvidence): Generator<BlindSpot> {
   for (const field of fields) {
     const place = placeOf(field, to);
     const others = Object.entries(field.at).filter(([version]) => version !== to);
@@ -114,7 +115,7 @@ function* unpinned({ fields, scenarios }: Project, { to, recorded }: Examined): 
   }
 }
 
-function* unexamined(project: Project, { to, skip, run, replay, impact }: Examined): Generator<BlindSpot> {
+function* unexamined(project: Project, { to, skip, run, replay, impact }: GateEvidence): Generator<BlindSpot> {
   for (const { id, code, message, hint, cells } of impact?.findings.filter((finding) =>
     UNWITNESSED.includes(finding.code),
   ) ?? []) {
@@ -143,13 +144,21 @@ function* unexamined(project: Project, { to, skip, run, replay, impact }: Examin
       hint: 'Declare what changes under fields. "fourcell impact" lists it.',
     };
   }
-  for (const { build, version, outcomes, unjudged } of replay?.cells ?? []) {
-    const [refused, total] = [outcomes.rejected + outcomes.unresolved, totalOf(outcomes) + unjudged];
-    if (refused * 10 <= total || !run.cells.some((cell) => cell.build === build && cell.reads === version)) continue;
-    const message = `${build} refuses ${digits(refused)} of ${counted(total, `recorded ${version} payload`)} of its own version, and two refusals prove nothing`;
+  for (const { name, builds } of project.consumers) {
+    const homes = (replay?.cells ?? []).filter((cell) =>
+      builds.some(({ id, reads }) => id === cell.build && reads === cell.version),
+    );
+    const counts = homes.map(({ outcomes, unjudged }) => ({
+      refused: outcomes.rejected + outcomes.unresolved,
+      all: totalOf(outcomes) + unjudged,
+    }));
+    const { refused, all } = counts.reduce(addNumbers, { refused: 0, all: 0 });
+    // A version with few records must not hide behind one with many.
+    if (refused * 10 <= all && counts.every((one) => one.refused * 2 <= one.all)) continue;
+    const message = `${name} refuses ${digits(refused)} of ${counted(all, 'recorded payload')} in their own version, and two refusals prove nothing`;
     yield {
       code: 'refused-records',
-      about: build,
+      about: name,
       message,
       hint: 'Check payloadPath and the context, or leave those records out with where.',
     };
@@ -174,7 +183,7 @@ function* unexamined(project: Project, { to, skip, run, replay, impact }: Examin
 /** What the gate did not see: those that the matrix file accepts, in words, and the rest. */
 export function blindSpotsOf(
   project: Project,
-  examined: Examined,
+  examined: GateEvidence,
 ): { open: BlindSpot[]; trusted: string[]; risks: Risk[] } {
   const all = [...unshownFields(project, examined), ...unpinned(project, examined), ...unexamined(project, examined)];
   // `billing` and `price` each name `billing.price`.

@@ -102,7 +102,7 @@ export async function gateProject(
     const producerFailures: string[] = [];
     const ask = async (): Promise<ProducerResult[]> =>
       wants('producers') ? askProducers(project, shared, producerFailures) : [];
-    const run = await runFixtures(session, ask, options.structure);
+    const run = await runFixtures(session, ask, { structure: options.structure });
     const fuzz =
       wants('drift') && needsFuzz(project)
         ? await fuzzCells(session, { runs, seed, onProgress: progress.fuzz }, question.to)

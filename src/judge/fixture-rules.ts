@@ -33,8 +33,8 @@ export interface Baseline {
 }
 
 /** A drifted payload is held to the reading before it drifted. */
-export function driftedFrom(reference: Result, context: Json): Baseline {
-  return { reference, context, depends: () => false, allowed: { rounded: 'passes' }, drifted: true };
+export function driftedFrom(unchanged: Json, reference: Result, context: Json): Baseline {
+  return { unchanged, reference, context, depends: () => false, allowed: { rounded: 'passes' }, drifted: true };
 }
 
 /** The reading that every cell must give: the oldest home reading that meets the scenario's `expect`. */

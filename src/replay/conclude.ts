@@ -78,6 +78,12 @@ export function replayAnswer(ledger: Ledger, command: ReplayAnswer['command'], n
     findings.push(...own);
     risks.push(...tolerated.map((message) => ({ code: 'tolerated', message })));
     if (!source.trafficOnly) addNumbers(records, counted.records);
+    for (const path of (shard ? [] : (source.redact ?? [])).filter((written) => !counted.redacted?.includes(written))) {
+      risks.push({
+        code: 'unmatched-redact',
+        message: `redact names ${path}, which no record of ${source.name} has: if it is misspelt, the value is not hidden`,
+      });
+    }
     if (counted.untimed > 0 && source.timed)
       risks.push({
         code: 'untimed',

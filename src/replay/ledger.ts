@@ -38,6 +38,8 @@ export interface SourceLedger {
   spans: Record<string, [number, number]>;
   /** Where inputs break off. What followed is lost, and cannot be counted. */
   damage: string[];
+  /** The paths of `redact` that matched something. */
+  redacted?: string[];
 }
 
 /** Its lists follow those of the terms. The last of `traffic` is for labels that name no build. */
@@ -61,7 +63,11 @@ export interface Terms {
   /** Hashes of the matrix with its schemas and code, and of the list of inputs. */
   matrix: string;
   inputs: string;
-  sources: (Pick<TraceSource, 'name' | 'trafficOnly' | 'tolerate'> & { inputs: number; timed?: boolean })[];
+  sources: (Pick<TraceSource, 'name' | 'trafficOnly' | 'tolerate'> & {
+    inputs: number;
+    timed?: boolean;
+    redact?: string[];
+  })[];
   cells: { build: string; version: string; claim: Claim; line: number }[];
   leftOut: { build: string; version: string; reason: string }[];
   builds: string[];
@@ -126,6 +132,7 @@ function addSource(into: SourceLedger, more: SourceLedger): void {
     into.spans[span] = [Math.min(earliest, first), Math.max(latest, last)];
   }
   into.damage.push(...more.damage);
+  if (more.redacted) into.redacted = [...new Set([...(into.redacted ?? []), ...more.redacted])].sort();
 }
 
 /** Adds counts of later input to those of earlier. `more` is used up. */

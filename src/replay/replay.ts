@@ -3,6 +3,7 @@ import { resolve } from 'node:path';
 import type { Session, SessionOptions } from '../checks/session.js';
 import { withSession } from '../checks/session.js';
 import { cellsLeftOut } from '../evidence/conclude.js';
+import { formatPath } from '../json/path.js';
 import { sampledCells } from '../judge/claims.js';
 import { FourcellError } from '../problems/error.js';
 import { buildsOf, type Project, type TraceSource } from '../project/project.js';
@@ -58,8 +59,9 @@ function termsOf(project: Project, sources: TraceSource[], inputs: Planned[]): T
     name: project.name,
     matrix: matrixHash(project),
     inputs: inputsHash(sources, inputs),
-    sources: sources.map(({ name, trafficOnly, tolerate, timePath }, i) => ({
+    sources: sources.map(({ name, trafficOnly, tolerate, timePath, redact }, i) => ({
       name,
+      redact: redact.map(formatPath),
       timed: timePath !== undefined,
       trafficOnly,
       tolerate,

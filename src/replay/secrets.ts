@@ -1,52 +1,118 @@
+import { childOf } from '../json/access.js';
+import { equal } from '../json/equal.js';
+import { parseJson } from '../json/parse.js';
 import type { Path } from '../json/path.js';
-import { isNumeric, isObject, type Json } from '../json/value.js';
-import { redact } from '../traces/redact.js';
+import { formatPath } from '../json/path.js';
+import type { Json } from '../json/value.js';
+import { isNumeric, isObject, own } from '../json/value.js';
+import type { Project, TraceSource } from '../project/project.js';
+import type { Input } from '../runners/runner.js';
+import { RECORDINGS } from '../traces/formats/recordings.js';
+import type { Selection, TraceRecord } from '../traces/piece.js';
+import { REDACTED, redact } from '../traces/redact.js';
+import type { Replayable } from './classify.js';
+import { classifier } from './classify.js';
 
-const REDACTED = '[redacted]';
-/** Shorter values turn up inside other text by chance, so they are hidden only where they stand alone. */
-const LEAST_LENGTH = 4;
-/** A message may cut a long value short, so its start is what is looked for. */
-const START_LENGTH = 12;
+// No search of the output finds a secret that code has converted. So a record is run a second time, with stand-ins for
+// its secrets, and only what comes out the same both times is shown.
 
-/** One record's text less what `redact` names, and a way to keep those values out of whatever was made from it. */
-export interface Secrets {
-  /** Null if the record is not JSON, so that there is no telling where its secrets are. */
-  original: string | null;
-  hide<T extends Json | undefined>(value: T): T;
+/** Another value of the same type. */
+function standIn(secret: Json): Json {
+  if (typeof secret === 'boolean') return !secret;
+  if (isNumeric(secret)) return Number(secret) === 1 ? 2 : 1;
+  return Array.isArray(secret) ? [] : isObject(secret) ? {} : secret === null ? null : REDACTED;
 }
 
-function hideIn(text: string, secret: string): string {
-  const start = secret.slice(0, START_LENGTH);
-  let [result, from] = ['', 0];
-  for (let at = text.indexOf(start); at >= 0; at = text.indexOf(start, from)) {
-    let length = start.length;
-    while (length < secret.length && text[at + length] === secret[length]) length++;
-    [result, from] = [result + text.slice(from, at) + REDACTED, at + length];
+function withStandIns(value: Json, redacted: Json | undefined): Json {
+  if (redacted === undefined || (redacted === REDACTED && value !== REDACTED)) return standIn(value);
+  if (Array.isArray(value)) return value.map((item, i) => withStandIns(item, childOf(redacted, i)));
+  if (!isObject(value) || !isObject(redacted)) return isObject(value) ? {} : redacted;
+  return Object.fromEntries(
+    Object.keys(redacted).map((key) => [key, withStandIns(own(value, key) ?? null, redacted[key])]),
+  );
+}
+
+/** A value less each part that is otherwise with stand-ins. Text that only quotes a secret keeps its other words. */
+export function withheld(value: Json, harmless: Json | undefined): Json {
+  if (equal(value, harmless)) return value;
+  if (typeof value === 'string' && typeof harmless === 'string') {
+    const parts = harmless.split(REDACTED);
+    const isQuoting =
+      parts.length > 1 &&
+      value.startsWith(parts[0] as string) &&
+      value.endsWith(parts.at(-1) as string) &&
+      parts.every((part) => value.includes(part));
+    return isQuoting ? harmless : REDACTED;
   }
-  return result + text.slice(from);
+  if (Array.isArray(value) && Array.isArray(harmless) && value.length === harmless.length)
+    return value.map((item, i) => withheld(item, harmless[i]));
+  if (!isObject(value) || !isObject(harmless) || Object.keys(value).some((key) => !Object.hasOwn(harmless, key)))
+    return REDACTED;
+  return Object.fromEntries(Object.entries(value).map(([key, child]) => [key, withheld(child, harmless[key])]));
 }
 
-/** Hides a short value where it is a word or a number by itself, as in `expected string, got 123`. */
-function hideAlone(text: string, secret: string): string {
-  const literal = secret.replace(/[^\w\s]/g, (sign) => `\\u${sign.charCodeAt(0).toString(16).padStart(4, '0')}`);
-  return text.replace(new RegExp(`(?<!\\w|\\d\\.)${literal}(?!\\w|\\.\\d)`, 'g'), REDACTED);
+export function withheldText(text: string, harmless: string | undefined): string {
+  return withheld(text, harmless) as string;
 }
 
-const asIs = <T>(value: T): T => value;
+/** What a source's `redact` hides. */
+export class Secrets {
+  /** The paths that have matched something, as text. */
+  readonly matched = new Set<string>();
+  private readonly source: TraceSource;
+  private readonly selection: Selection;
+  private readonly context: Json;
+  private readonly project: Project;
+  private readonly readers = new Map<string, ReturnType<typeof classifier>>();
+  private looked = 0;
 
-export function secretsOf(text: string, paths: readonly Path[]): Secrets {
-  if (paths.length === 0) return { original: text, hide: asIs };
-  const { text: original = null, removed = [] } = redact(text, paths) ?? {};
-  const long = removed
-    .filter((secret) => secret.length >= LEAST_LENGTH)
-    .flatMap((secret) => [secret, JSON.stringify(secret).slice(1, -1)]);
-  const short = [...new Set(removed)].filter((secret) => secret.length < LEAST_LENGTH && secret.trim() !== '');
-  const hide = (value: Json): Json => {
-    if (Array.isArray(value)) return value.map(hide);
-    if (isObject(value))
-      return Object.fromEntries(Object.entries(value).map(([key, child]) => [long.reduce(hideIn, key), hide(child)]));
-    if ((typeof value === 'string' || isNumeric(value)) && removed.includes(String(value))) return REDACTED;
-    return typeof value === 'string' ? short.reduce(hideAlone, long.reduce(hideIn, value)) : value;
-  };
-  return { original, hide: (value) => (value === undefined ? value : hide(value)) as typeof value };
+  constructor(project: Project, source: TraceSource, selection: Selection, context: Json) {
+    [this.project, this.source, this.selection, this.context] = [project, source, selection, context];
+  }
+
+  /** Notes which paths a record has. Looking is slow, so past the first few it takes a sign that the key is there. */
+  see({ text }: TraceRecord): void {
+    const { redact: paths } = this.source;
+    for (const path of this.matched.size < paths.length ? paths : []) {
+      const isLikely = this.looked < 20 || text.includes(path.findLast((step) => typeof step === 'string') ?? '');
+      if (isLikely && !this.matched.has(formatPath(path)) && (redact(text, [path]) ?? text) !== text)
+        this.matched.add(formatPath(path));
+    }
+    this.looked++;
+  }
+
+  /** The record as it would be with nothing secret in it. Undefined if it is not JSON, so that there is no telling. */
+  record(record: TraceRecord): TraceRecord | undefined {
+    const { format, redact: paths } = this.source;
+    const text = redact(record.text, paths);
+    if (text === undefined || text === record.text) return text === undefined ? undefined : record;
+    const value = withStandIns(record.value ?? record.envelope ?? null, parseJson(text, this.selection.keepSpelling));
+    return { ...record, text, value, payload: undefined, ...(format && RECORDINGS[format].carriedBy(value)) };
+  }
+
+  /** A payload and its context with stand-ins. It is the item itself if they hold no secret. */
+  input(item: Replayable): Input {
+    const { project, source, selection, context } = this;
+    const { version, record } = item;
+    const clean = this.record(record);
+    if (clean === record) return item;
+    // Stand-ins need not pass a schema, or agree with another spelling.
+    const lenient = { ...project, fields: [], versions: project.versions.map(({ schema: _, ...rest }) => rest) };
+    const read = this.readers.get(version) ?? classifier(lenient, { ...source, version }, selection, false, context);
+    this.readers.set(version, read);
+    const found = clean && read(clean);
+    const other = found && !('category' in found) ? found : undefined;
+    const input = {
+      payload: withStandIns(item.payload, other?.payload),
+      context: withStandIns(item.context, other?.context ?? (source.contextPath ? undefined : context)),
+    };
+    return equal(input.payload, item.payload) && equal(input.context, item.context) ? item : input;
+  }
+}
+
+/** A path of a reading up to its first key that may be data: one that is neither in the code nor in the clean payload. */
+export function safePath(path: Path, words: readonly ReadonlySet<string>[], clean: string): Path {
+  const isSafe = (key: string): boolean => words.some((some) => some.has(key)) || clean.includes(JSON.stringify(key));
+  const end = path.findIndex((step) => typeof step === 'string' && !isSafe(step));
+  return end < 0 ? path : path.slice(0, end);
 }

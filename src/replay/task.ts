@@ -1,14 +1,12 @@
 import type { Json } from '../json/value.js';
-import type { RoutedCell } from '../judge/claims.js';
 import { sampledCells } from '../judge/claims.js';
 import type { Channel } from '../process/serve.js';
 import { buildsOf, defaultContext } from '../project/project.js';
 import type { Runners } from '../runners/runners.js';
-import type { Selection } from '../traces/piece.js';
 import { readPiece } from '../traces/records.js';
 import { classifier, isWanted, type Replayable, type SetAside } from './classify.js';
 import { type Counts, emptyCounts, type SourceLedger } from './ledger.js';
-import type { PieceTask } from './piece-counter.js';
+import type { PieceTask, SourceReader } from './piece-counter.js';
 import { PieceCounter } from './piece-counter.js';
 import { selectionOf, wantsText } from './selection.js';
 import { trafficCounters } from './traffic.js';
@@ -23,39 +21,36 @@ export interface PieceOutput {
 /** Small enough that what a batch allocates dies young, and large enough to keep a long-lived process busy. */
 const BATCH = 256;
 
-/** What is worked out once for each source. */
-interface SourceReader {
-  selection: Selection;
-  classify: ReturnType<typeof classifier>;
-  counterFor: ReturnType<typeof trafficCounters> | undefined;
-  cells: RoutedCell[];
-}
+type CountingReader = SourceReader & { counterFor: ReturnType<typeof trafficCounters> | undefined };
 
-const readers = new Map<number, SourceReader>();
+const readers = new Map<number, CountingReader>();
 
-function readerOf({ project }: Runners, { source, index, dependence }: PieceTask): SourceReader {
+function readerOf({ project }: Runners, { source, index, dependence }: PieceTask): CountingReader {
   if (!readers.has(index)) {
-    const selection = selectionOf(project, source);
+    const [selection, context] = [selectionOf(project, source), source.context ?? defaultContext(project)];
     readers.set(index, {
       selection,
-      classify: classifier(project, source, selection, wantsText(project), source.context ?? defaultContext(project)),
+      context,
+      classify: classifier(project, source, selection, wantsText(project), context),
       counterFor: source.consumerPaths.length > 0 ? trafficCounters(project, source) : undefined,
       cells: sampledCells(project, dependence),
     });
   }
-  return readers.get(index) as SourceReader;
+  return readers.get(index) as CountingReader;
 }
 
 /** Reads, judges and counts one piece of one input. */
 export async function replayPiece(runners: Runners, task: PieceTask, channel: Channel): Promise<PieceOutput> {
   const { project } = runners;
   const { source } = task;
-  const { selection, classify, counterFor, cells } = readerOf(runners, task);
+  const reader = readerOf(runners, task);
+  const { selection, classify, counterFor, cells } = reader;
   const counts = emptyCounts(task.sources, cells.length, buildsOf(project).length);
   const ledger = counts.sources[task.index] as SourceLedger;
   const traffic = counterFor?.(counts, ledger);
 
   const records = readPiece({ meta: task.meta, bytes: channel.bytes, weight: 0 }, selection);
+  const counter = new PieceCounter(runners, task, counts, reader);
   let lines: number | undefined;
 
   const nextBatch = (): (Replayable | SetAside)[] => {
@@ -72,6 +67,7 @@ export async function replayPiece(runners: Runners, task: PieceTask, channel: Ch
         batch.push(classify(next.value));
       } else if (source.where.length === 0 || isWanted(source, parsed)) {
         traffic?.count(parsed);
+        counter.secrets?.see(next.value);
         if (source.trafficOnly) ledger.records.total++;
         else batch.push(classify(next.value));
       }
@@ -80,7 +76,7 @@ export async function replayPiece(runners: Runners, task: PieceTask, channel: Ch
   };
 
   runners.limitHangs({ fromStart: 5, inARow: 20, inAll: 100 });
-  const counter = new PieceCounter(runners, task, counts, cells);
+
   while (lines === undefined && counts.stopped === null) await counter.count(nextBatch());
   traffic?.finish();
   counter.finish();

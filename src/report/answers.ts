@@ -4,6 +4,7 @@ import type { GateAnswer } from '../gate/answer.js';
 import type { ImpactAnswer } from '../impact/answer.js';
 import type { InitAnswer } from '../init/answer.js';
 import type { LockAnswer } from '../lock/answer.js';
+import type { ExplainAnswer } from '../problems/pages.js';
 import type { ReplayAnswer } from '../replay/answer.js';
 import type { RunAnswer } from '../run/answer.js';
 import type { SoakAnswer } from '../soak/answer.js';
@@ -22,4 +23,5 @@ export type Answer =
   | LockAnswer
   | SpikeAnswer
   | SoakAnswer
-  | InitAnswer;
+  | InitAnswer
+  | ExplainAnswer;

@@ -30,6 +30,8 @@ export interface Check extends Evidence {
   waived: boolean;
   /** If it fails: a waiver that would cover it, as a line for the matrix file. */
   waiver?: string | undefined;
+  /** If it fails: the id of the finding that it belongs to. */
+  finding?: string | undefined;
   model?: ModelEvidence | undefined;
   /** With `--brief`: a payload or a reading was too long, and is only the start of its text. */
   cut?: boolean | undefined;
@@ -89,6 +91,8 @@ export interface RunAnswer {
   command: 'run';
   ok: boolean;
   name: string;
+  /** With `--check`: the one check that the answer is about. */
+  only?: string | undefined;
   /** The matrix file's name. */
   file: string;
   /** Oldest first. `fingerprint` is the SHA-256 of the schema's files. */

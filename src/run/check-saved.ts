@@ -45,7 +45,7 @@ export async function checkSaved(runners: Runners, { index, dependence }: SavedT
         runners,
         cell,
         fixture,
-        driftedFrom((await runOne(runners, cell, from, context)).result, context),
+        driftedFrom(from, (await runOne(runners, cell, from, context)).result, context),
       );
     return (
       await checkValid(runners, [cell], [{ payload: plain, context }], () => [{ payload: sent, context }], GENERATED)

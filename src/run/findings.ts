@@ -1,7 +1,7 @@
 import type { FailedCheck } from '../evidence/cause.js';
 import { Causes } from '../evidence/cause.js';
 import type { NewFinding } from '../evidence/finding.js';
-import { generalFinding } from '../evidence/finding.js';
+import { findingId, generalFinding } from '../evidence/finding.js';
 import type { Tally } from '../evidence/tally.js';
 import { count, emptyTally } from '../evidence/tally.js';
 import { list } from '../problems/words.js';
@@ -28,7 +28,7 @@ function keyOf({ problem, scenario }: PackedCheck, { build, version, fixture, fi
   ]);
 }
 
-/** One cell's checks, counted. Where `base` is misread, the fixtures made from it fail with it and add nothing. */
+/** Counts one cell's checks, and tells each its finding. Where `base` is misread, the fixtures made from it fail with it and add nothing. */
 export function tallyOf(checks: readonly PackedCheck[]): Tally {
   const [tally, causes] = [emptyTally(), new Causes()];
   const [bases, orNull] = [new Map<string, string>(), new Map<string, string | undefined>()];
@@ -42,6 +42,7 @@ export function tallyOf(checks: readonly PackedCheck[]): Tally {
       bases.set(standing + scenario, key);
     const cause = causes.add(key, () => problem, failure);
     cause.unrequired = !required;
+    check.finding = findingId('run', failure, key);
     if (cause.count === 1 && fixture === 'missing') orNull.set(key, check.orNull);
     else if (fixture === 'null') cause.message = orNull.get(key) ?? cause.message;
   }

@@ -35,6 +35,9 @@ const withFewPaths = (failure: FailedCheck): FailedCheck => ({
   paths: scopeOf(failure).path.map((text) => parsePath(text as string) as Path),
 });
 
+/** How the ids of a scenario's checks start. */
+export const scenarioPart = (scenario: string): string => idOf('check', scenario).slice(0, 10);
+
 /** Packs one cell's values. The first of each sort is the base of the rest, which differ from it by a fixture's change. */
 export class Packer {
   readonly bases: Patch[] = [];
@@ -51,7 +54,7 @@ export class Packer {
     const details = detailsOf(cell, fixture, found, expectation);
     const evidence = evidenceOf(fixture, found, details && wordProblem(details));
     return {
-      id: idOf('check', cell.build.id, cell.version, scenario, kind, evidence.field, variant),
+      id: idOf(scenarioPart(scenario), cell.build.id, cell.version, scenario, kind, evidence.field, variant),
       ...{ scenario, variant, required: isRequired(cell, fixture), ok, ...evidence },
       payload: this.pack(kind === 'conflict' || kind === 'dual' ? 'dual' : 'payload', evidence.payload),
       expected: this.pack('expected', evidence.expected),
@@ -74,6 +77,7 @@ export function unpacked({ failure, orNull, ...check }: PackedCheck, bases: read
   const { id, scenario, variant, required, ok } = check;
   const result = Object.assign({ id, scenario, variant, required, ok, waived }, check);
   if (failure && required && !waived) result.waiver = waiverFor(scopeOf(failure), 'run');
+  else delete result.finding;
   for (const key of ['payload', 'expected', 'actual'] as const) {
     const packed = check[key];
     if (packed) Object.defineProperty(result, key, { get: () => patched(bases[packed[0]], packed[1]) });

@@ -17,6 +17,7 @@ import type { CellResult, RunAnswer } from './answer.js';
 import type { SavedTask } from './check-saved.js';
 import type { CellChecks, ScenarioTask } from './check-scenario.js';
 import { producerFindings, tallyOf, untestedFinding } from './findings.js';
+import { mayHold, onlyCheck } from './one-check.js';
 import { unpacked } from './packed.js';
 import { planOf } from './plan.js';
 import type { ShownTexts } from './recordings.js';
@@ -26,6 +27,8 @@ import { newKeyRisks, risksOf } from './risks.js';
 export interface RunOptions extends SessionOptions {
   /** Also search the schemas for structural breaks, and give each cross cell that verdict. */
   structure?: boolean | undefined;
+  /** The id of the one check to run. */
+  check?: string | undefined;
 }
 
 /** All that the child process found, before waivers. */
@@ -39,12 +42,13 @@ export interface Checked {
 }
 
 /** Runs every fixture and saved counterexample. One process does it all, so users' code never runs twice at once. */
-async function checkAll({ project, pool, survey }: Session): Promise<Checked> {
+async function checkAll({ project, pool, survey }: Session, only?: string): Promise<Checked> {
   const { homes, dependence } = await survey();
   const checked: Checked = { parts: [], payloads: new Map(), texts: new Map(), lapsed: [] };
   for (const [consumer, { name }] of project.consumers.entries()) {
     const texts = new Set<string>();
-    for (const [scenario, { payloads }] of project.scenarios.entries()) {
+    for (const [scenario, { name: title, payloads }] of project.scenarios.entries()) {
+      if (only !== undefined && !mayHold(only, title)) continue;
       const task: ScenarioTask = { consumer, scenario, dependence, homes: homes[consumer]?.[scenario] ?? [] };
       for (const part of (await pool.run<CellChecks[]>('scenario', task, { careful: true })).output) {
         checked.parts.push(part);
@@ -75,6 +79,7 @@ function cellOf(
   checked: Checked,
 ): [CellResult, CellTally] {
   const parts = checked.parts.filter((part) => part.build === build.id && part.version === version);
+  const tally = tallyOf(parts.flatMap((part) => part.checks));
   const checks = parts.flatMap((part) => {
     const bases = part.bases.map((patch) => patched(checked.payloads.get(part), patch));
     return part.checks.map((check) =>
@@ -97,18 +102,18 @@ function cellOf(
     checks,
   };
   const unaided = { preserved: bare === 'preserved', reason: result.bareReason };
-  return [result, { ...result, ...tallyOf(parts.flatMap((part) => part.checks)), mustPreserve: false, unaided }];
+  return [result, { ...result, ...tally, mustPreserve: false, unaided }];
 }
 
 /** Judges every fixture in every cell. `askProducers` is called once the builds have run. */
 export async function runFixtures(
   session: Session,
   askProducers: () => Promise<ProducerResult[]>,
-  structure: boolean = false,
+  { structure, check }: Pick<RunOptions, 'structure' | 'check'>,
 ): Promise<RunAnswer> {
   const { project, now } = session;
-  const checked = await checkAll(session);
-  const [producers, { dependence }] = [await askProducers(), await session.survey()];
+  const checked = await checkAll(session, check);
+  const [producers, { dependence }] = [check === undefined ? await askProducers() : [], await session.survey()];
   const builds = buildsOf(project);
   const all = builds.flatMap((build) => build.cells.map((cell) => cellOf(session, build, cell, checked)));
   const fields = project.fields.map(({ name }) => ({
@@ -149,10 +154,11 @@ export async function runFixtures(
     ...{ ok, name, file, versions, cells, findings, risks, waivers, fields, producers },
     plan: planOf(project, cells),
   };
+  if (check !== undefined) return onlyCheck(answer, check);
   return structure ? (await import('./structure.js')).withStructure(project, answer) : answer;
 }
 
 export function runProject(project: Project, options: RunOptions = {}): Promise<RunAnswer> {
   const askProducers = (): Promise<ProducerResult[]> => checkProducers(project, options.onOutput, options.signal);
-  return withSession(project, options, (session) => runFixtures(session, askProducers, options.structure));
+  return withSession(project, options, (session) => runFixtures(session, askProducers, options));
 }

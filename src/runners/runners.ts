@@ -32,7 +32,7 @@ export interface Runners {
   /** Starts counting lost calls afresh. */
   limitHangs(limits: HangLimits): void;
   /** Which runner is no longer being called, and why, if one has reached a limit. */
-  abandoned(): string | undefined;
+  abandoned(unquoted?: boolean): string | undefined;
 }
 
 /** Old code that opens a file by a relative path must find the commit's file. One runner works at a time. */
@@ -104,9 +104,12 @@ export async function openRunners({ project, checkouts }: Opening, guard: Guard)
     limitHangs(limits) {
       for (const { hangs } of settings) hangs.reset(limits);
     },
-    abandoned() {
+    abandoned(unquoted) {
       const setting = settings.find(({ hangs }) => hangs.abandoned);
-      return setting && `${setting.name}: ${setting.hangs.abandoned?.message}`;
+      return (
+        setting &&
+        `${setting.name}: ${unquoted ? 'it was not called again after too many hangs or crashes' : setting.hangs.abandoned?.message}`
+      );
     },
   };
 }

@@ -8,7 +8,8 @@ interface Edit {
   text: string;
 }
 
-const REDACTED = '"[redacted]"';
+export const REDACTED = '[redacted]';
+const QUOTED = `"${REDACTED}"`;
 const GAP = /[\s,:]*/y;
 const BARE = /[^\s,\]}]+/y;
 const STARTS_CONTAINER = /^\s*[[{]/;
@@ -46,27 +47,26 @@ function throughEscapes(text: string, start: number, edits: Edit[]): Edit[] {
 }
 
 /** The edits for paths that go on inside the string between `start` and `end`. */
-function editsInString(text: string, start: number, end: number, paths: readonly Path[], removed: string[]): Edit[] {
+function editsInString(text: string, start: number, end: number, paths: readonly Path[]): Edit[] {
   const held: string = JSON.parse(text.slice(start, end));
-  const inner = editsOf(held, paths, removed);
+  const inner = editsOf(held, paths);
   if (inner) return throughEscapes(text, start, inner);
   if (STARTS_CONTAINER.test(held)) {
     // In JSON that is cut short the value cannot be found, and may well be there.
-    removed.push(held);
-    return [{ start, end, text: REDACTED }];
+    return [{ start, end, text: QUOTED }];
   }
   const bytes = BASE64.test(held) ? Buffer.from(held, 'base64') : undefined;
   const body = bytes && isUtf8(bytes) ? bytes.toString() : '';
-  const edits = STARTS_CONTAINER.test(body) ? editsOf(body, paths, removed) : [];
+  const edits = STARTS_CONTAINER.test(body) ? editsOf(body, paths) : [];
   if (edits?.length === 0) return [];
-  return [{ start, end, text: edits ? `"${Buffer.from(edited(body, edits)).toString('base64')}"` : REDACTED }];
+  return [{ start, end, text: edits ? `"${Buffer.from(edited(body, edits)).toString('base64')}"` : QUOTED }];
 }
 
-function editsOf(text: string, paths: readonly Path[], removed: string[]): Edit[] | undefined {
+function editsOf(text: string, paths: readonly Path[]): Edit[] | undefined {
   if (tryParseJson(text.replace(/^\ufeff/, '')) === undefined) return undefined;
   const edits: Edit[] = [];
   /** Walks the value at `start` with what is left of the paths, and returns its end. */
-  const visit = (start: number, left: readonly Path[], hidden: boolean): number => {
+  const visit = (start: number, left: readonly Path[]): number => {
     const hit = left.some((path) => path.length === 0);
     const onward = hit ? [] : left;
     const first = text[start];
@@ -77,29 +77,27 @@ function editsOf(text: string, paths: readonly Path[], removed: string[]): Edit[
         const keyEnd = first === '{' ? afterString(text, at) : at;
         const key: Key = first === '{' ? JSON.parse(text.slice(at, keyEnd)) : index;
         const inner = onward.filter((path) => contains(path.slice(0, 1), [key])).map((path) => path.slice(1));
-        at = after(GAP, text, visit(after(GAP, text, keyEnd), inner, hidden || hit));
+        at = after(GAP, text, visit(after(GAP, text, keyEnd), inner));
       }
       end = at + 1;
     } else {
       end = first === '"' ? afterString(text, start) : after(BARE, text, start);
-      if (hidden || hit) removed.push(first === '"' ? JSON.parse(text.slice(start, end)) : text.slice(start, end));
-      else if (first === '"' && onward.length > 0) {
-        for (const edit of editsInString(text, start, end, onward, removed)) edits.push(edit);
+      if (first === '"' && onward.length > 0) {
+        for (const edit of editsInString(text, start, end, onward)) edits.push(edit);
       }
     }
-    if (hit) edits.push({ start, end, text: REDACTED });
+    if (hit) edits.push({ start, end, text: QUOTED });
     return end;
   };
-  visit(after(GAP, text, 0), paths, false);
+  visit(after(GAP, text, 0), paths);
   return edits;
 }
 
 /**
  * A record's text with the values at `paths` replaced and every other byte kept. A path may go on into JSON that a
- * string holds, plainly or in base64. `removed` has the scalars taken out. Undefined if the text is not JSON.
+ * string holds, plainly or in base64.  Undefined if the text is not JSON.
  */
-export function redact(text: string, paths: readonly Path[]): { text: string; removed: string[] } | undefined {
-  const removed: string[] = [];
-  const edits = editsOf(text, paths, removed);
-  return edits && { text: edited(text, edits), removed };
+export function redact(text: string, paths: readonly Path[]): string | undefined {
+  const edits = editsOf(text, paths);
+  return edits && edited(text, edits);
 }

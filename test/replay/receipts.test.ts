@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { readdirSync, symlinkSync } from 'node:fs';
 import { expect, test, vi } from 'vitest';
-import { secretsOf } from '../../src/replay/secrets.js';
+import { withheld } from '../../src/replay/secrets.js';
 import { folder, jsonLines } from '../support/folder.js';
 import { moduleOf, READ_CENTS } from '../support/projects.js';
 import { newFare, oldFare, traced, truncating, withReceipts } from './support.js';
@@ -107,12 +107,35 @@ test('what redact names is in no receipt, answer or report, though the builds ar
 });
 
 test.each([
-  ['918', 'got 918, not 9180 or 1.918 or 918.5', 'got [redacted], not 9180 or 1.918 or 918.5'],
-  ['"a.b"', 'got "a.b", not axb', 'got "[redacted]", not axb'],
-  ['"sk-0123456789abcdef"', 'got "sk-0123456789a…', 'got "[redacted]…'],
-  ['""', 'got nothing', 'got nothing'],
-])('the secret %s is hidden in a message', (value, message, hidden) => {
-  expect(secretsOf(`{"key":${value}}`, [['key']]).hide(message)).toBe(hidden);
+  ['what is the same with stand-ins', { due: 5, who: 'Ann' }, { due: 5, who: '[redacted]' }, { due: 5, who: '[redacted]' }],
+  ['a converted number', { cents: 91800 }, { cents: 100 }, { cents: '[redacted]' }],
+  ['the words around a quoted secret', 'got "sk-01", not axb', 'got "[redacted]", not axb', 'got "[redacted]", not axb'],
+  ['a part of a secret', 'wrong password 01', 'wrong password undefined', '[redacted]'],
+  ['the keys of a map', { by: { ann: 1 } }, { by: {} }, { by: '[redacted]' }],
+  ['the length of a list', [1, 2], [], '[redacted]'],
+  ['all of what could not be tried again', { due: 5 }, undefined, '[redacted]'],
+])('shows or withholds %s', (_, value, harmless, shown) => {
+  expect(withheld(value, harmless)).toEqual(shown);
+});
+
+test('a secret that was converted, cut or used as a key is withheld, and a misspelt path is pointed out', async () => {
+  const body = (cost, more) => ({ v: 'v1', body: { route: 'A', cost, ...more } });
+  const records = [body(73914.29), body(2, { by: { 'wanda@example.com': 1 } }), body(3, { login: 'robot:plum-otter' })];
+  const place = folder(
+    traced(records, { redact: ['body.cost', 'body.by', 'body.login', 'body.crad'] }, (project) => {
+      truncating(project);
+      project.files['till-v2.mjs'] = moduleOf(
+        READ_CENTS.replace('{', `{ if (fare.login) throw new Error(fare.login.split(':')[1]); if (fare.by) return { due: fare.by };`),
+      );
+    }),
+  );
+  const { findings, risks } = await place.answer(1, ['replay', '--out', 'out', '--receipts', 'all']);
+  expect(findings.map(({ message }) => message).sort()).toEqual([
+    expect.stringMatching(/^till@v2 read a recorded payload wrongly at `due.amount`.*withheld$/),
+    expect.stringMatching(/^till@v2 refused a recorded payload; .*withheld$/),
+  ]);
+  expect(risks.map(({ code, message }) => [code, /body.crad/.test(message)])).toContainEqual(['unmatched-redact', true]);
+  for (const name of readdirSync(place.path('out'))) expect(place.read(`out/${name}`).replace(/[\da-f]{12,}/g, ''), name).not.toMatch(/73914|wanda|plum/);
 });
 
 test('the last words of a program that is given up on keep no secret', async () => {
@@ -132,7 +155,7 @@ test('the last words of a program that is given up on keep no secret', async () 
   );
   expect(answer.findings[0]).toMatchObject({
     code: 'stopped',
-    message: expect.stringContaining('bad route [redacted]'),
+    message: expect.stringContaining('till@v1: it was not called again'),
   });
   expect(JSON.stringify(answer) + text).not.toContain('CARD');
 });

@@ -1,11 +1,13 @@
 import type { Finding } from '../../evidence/finding.js';
 import type { GateAnswer } from '../../gate/answer.js';
+import { stringify } from '../../json/stringify.js';
 import { counted, list } from '../../problems/words.js';
 import type { CellResult, Check, RunAnswer } from '../../run/answer.js';
 import { isFailing } from '../../run/findings.js';
 import type { ProducerResult } from '../../verify/answer.js';
 import type { JunitCase, JunitSuite } from '../junit-xml.js';
-import { cellName, checkName } from '../wording.js';
+import { cellName, checkName, WANTED } from '../wording.js';
+import type { Card, Exhibit } from './blocks.js';
 import { type Block, code, listed, type Section, span, toneOf } from './blocks.js';
 import { caveatsOf, isUnverified } from './grid.js';
 import { planSection } from './plan.js';
@@ -131,7 +133,49 @@ function suitesOf(run: RunAnswer): JunitSuite[] {
   return [...cells, { name: 'producers', cases: producers }, { name: 'matrix', cases: matrix }];
 }
 
+/** One check, with nothing cut. */
+function oneCheckOutline(run: RunAnswer): SourceOutline {
+  const [cell] = run.cells as [CellResult];
+  const [check] = cell.checks as [Check];
+  const { problem, outcome, required, waived, adapters, waiver, message, wanted } = check;
+  const whole = { Payload: check.payload, Expected: wanted ? undefined : check.expected, Read: check.actual };
+  const exhibits = Object.entries(whole).flatMap(([label, json]): Exhibit[] =>
+    json === undefined ? [] : [{ label, text: stringify(json, 2), language: 'text' }],
+  );
+  if (check.model) exhibits.push({ label: 'Shown to the model', text: check.model.text, language: 'text' });
+  if (waiver) exhibits.push({ label: 'To accept it instead, add under waivers', text: waiver, language: 'yaml' });
+  const lines = [
+    ...adapters.map(
+      ({ name, lossy }) => `Through ${name}${lossy.length > 0 ? `, which recorded: ${lossy.join('; ')}` : ''}.`,
+    ),
+    ...(wanted ? [`Expected: ${WANTED[wanted]}.`] : []),
+    ...(message === undefined ? [] : [`It said: ${message}`]),
+    ...(problem ? [span('advice', problem.hint)] : []),
+  ];
+  const standing = check.ok
+    ? 'passes'
+    : waived
+      ? 'fails, and is waived'
+      : required
+        ? 'fails'
+        : 'fails, but is not required';
+  const card: Card = {
+    tone: check.ok ? 'good' : run.ok ? 'warn' : 'bad',
+    title: problem?.message ?? outcome,
+    lines,
+    exhibits,
+  };
+  return {
+    title: `${cellName(cell)}, ${checkName(check, cell, run.versions)}`,
+    sentence: `The check ${standing}.`,
+    noun: 'check',
+    sections: [{ blocks: [{ kind: 'cards', items: [card] }] }],
+    suites: () => suitesOf(run),
+  };
+}
+
 export function runOutline(run: RunAnswer, gate: GateAnswer | undefined): SourceOutline {
+  if (run.only !== undefined) return oneCheckOutline(run);
   const renames = run.plan.aliases.flatMap((alias) =>
     alias.new === null ? [] : `\`${alias.old}\` becomes \`${alias.new}\` in ${alias.version}`,
   );

@@ -1,0 +1,21 @@
+import { readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+
+export interface ExplainAnswer {
+  fourcell: 1;
+  command: 'explain';
+  ok: boolean;
+  code: string;
+  /** Its entry in the manual, as Markdown. */
+  text: string;
+}
+
+/** The manual's entry for each code. The page ships in the package, so the two cannot part. */
+export function pagesByCode(): Map<string, string> {
+  const page = readFileSync(createRequire(import.meta.url).resolve('#findings'), 'utf8');
+  const entries = page.split(/^(?=#{1,3} )/m).flatMap((part) => {
+    const [, code, text = ''] = /^### ([\w-]+)\s+(.*)/s.exec(part) ?? [];
+    return code ? [[code, text.trim()] as const] : [];
+  });
+  return new Map(entries);
+}
