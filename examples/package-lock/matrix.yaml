@@ -7,24 +7,24 @@ versions:
   v2: { schema: "schemas.yaml#/$defs/v2" }
   v3: { schema: "schemas.yaml#/$defs/v3" }
 
-# A * pairs equal keys, and greet becomes node_modules/greet. So each field names one package.
+# greet becomes node_modules/greet. The project's own entry, under "", matches no field.
 fields:
   source:
     at:
-      v1: dependencies.greet.version
-      v2: &source packages.node_modules/greet.resolved
+      v1: dependencies.*.version
+      v2: &source packages[node_modules/*].resolved
       v3: *source
     conflict: prefer-new
   hash:
     at:
-      v1: dependencies.greet.integrity
-      v2: &hash packages.node_modules/greet.integrity
+      v1: dependencies.*.integrity
+      v2: &hash packages[node_modules/*].integrity
       v3: *hash
     conflict: prefer-new
   dev:
     at:
-      v1: dependencies.shout.dev
-      v2: &dev packages.node_modules/shout.dev
+      v1: dependencies.*.dev
+      v2: &dev packages[node_modules/*].dev
       v3: *dev
     default: false
     conflict: prefer-new

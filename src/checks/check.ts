@@ -1,9 +1,11 @@
 import { allowedForm } from '../fields/allowed.js';
-import { own } from '../json/value.js';
+import { hasCodecs } from '../fields/round-trip.js';
+import { type Json, own } from '../json/value.js';
 import type { Expected } from '../judge/agreement.js';
 import { canStandIn, judgeAgreement, standInFor, VALID } from '../judge/agreement.js';
 import { withOwnKeys } from '../judge/alike.js';
 import type { RoutedCell } from '../judge/claims.js';
+import { withCodecsJudged } from '../judge/codecs.js';
 import type { Fixture } from '../judge/fixture.js';
 import type { Baseline } from '../judge/fixture-rules.js';
 import { judgeFixture, situationOf } from '../judge/fixture-rules.js';
@@ -55,6 +57,7 @@ export async function checkFixture(
   const { context } = baseline;
   const run = await runOne(runners, cell, fixture.payload, context);
   const situation = situationOf(cell, fixture);
+  if (fixture.kind === 'base') return withCodecsJudged(cell, fixture.plain, judgeFixture(cell, fixture, run, baseline));
   if (!situation) return judgeFixture(cell, fixture, run, baseline);
   if (situation.payload === undefined) return undefined;
   const inputs = [{ payload: allowedForm(project, version, situation.payload) ?? situation.payload, context }];
@@ -84,7 +87,9 @@ export async function checkValid(
     const homeRuns = homes.get(home);
     const runs = cell.build === home ? (homeRuns as Run[]) : await runRoute(runners, cell, sent?.(cell) ?? inputs);
     const expected = await expectedOf(runners, cell, inputs, runs, homeRuns);
-    all.push(runs.map((run, i) => judgeAgreement(cell, (inputs[i] as Input).payload, run, expected[i], allowed)));
+    const payloadOf = (i: number): Json => (inputs[i] as Input).payload;
+    const found = runs.map((run, i) => judgeAgreement(cell, payloadOf(i), run, expected[i], allowed));
+    all.push(hasCodecs(cell.project) ? found.map((one, i) => withCodecsJudged(cell, payloadOf(i), one)) : found);
   }
   return all;
 }

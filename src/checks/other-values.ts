@@ -1,6 +1,7 @@
 import type Big from 'big.js';
 import { isAbsent } from '../fields/absence.js';
 import { isAllowed } from '../fields/allowed.js';
+import { spellingsAt } from '../fields/codecs/members.js';
 import { Refusal, schemaOf } from '../fields/field.js';
 import { defaultAt, ends, type FieldValue } from '../fields/field-values.js';
 import { isQuantity, kindOf, sizeAt } from '../fields/units.js';
@@ -61,19 +62,21 @@ export function around(value: Json, depth: number = 0): Json[] {
 /** The field's first and last value in all the scenarios. It looks from each end, so many scenarios cost no more. */
 function valuesSeen({ scenarios }: Project, version: string, { place }: FieldValue): Json[] {
   const valuesIn = ({ payloads }: Scenario): Json[] =>
-    ends(matches(own(payloads, version) ?? null, place.path)).flatMap(({ value }) => (isAbsent(value) ? [] : [value]));
+    ends(matches(own(payloads, version) ?? null, place.path)).flatMap(({ value }) =>
+      isAbsent(value, place) ? [] : [value as Json],
+    );
   const holds = (scenario: Scenario): boolean => valuesIn(scenario).length > 0;
   return ends([scenarios.find(holds), scenarios.findLast(holds)].flatMap((found) => (found ? valuesIn(found) : [])));
 }
 
 function candidates(project: Project, version: string, payload: Json, target: FieldValue): Json[] {
   const { place } = target;
-  if (place.values) return Object.values(place.values);
+  if (place.values && !place.codec) return spellingsAt(place);
   const schema = schemaOf(project, version);
   const nodes = schema ? schemasAt(schema, target.location, 'possible') : [];
   const listed = nodes.flatMap((node) => [...(node.enum ?? []), ...(node.examples ?? [])]);
   const seen = valuesSeen(project, version, target);
-  const start = target.value ?? defaultAt(target, payload) ?? seen[0];
+  const start = (isAbsent(target.value, place) ? undefined : target.value) ?? defaultAt(target, payload) ?? seen[0];
   const number = start === undefined || !(isQuantity(place) || isNumeric(start)) ? undefined : numberAt(start, place);
   if (!number || number instanceof Refusal) return [...(start === undefined ? [] : around(start)), ...listed, ...seen];
   const numbers = numbersAround(number, place.step === undefined ? undefined : decimal(place.step), nodes);
@@ -87,7 +90,7 @@ function candidates(project: Project, version: string, payload: Json, target: Fi
 
 /** Other values that a target could hold, nearest first. Only those that the schema allows. */
 export function* otherValues(project: Project, version: string, payload: Json, target: FieldValue): Generator<Json> {
-  const tried: (Json | undefined)[] = [target.value, null];
+  const tried: (Json | undefined)[] = [target.value, null, ...(target.place.absentAs ?? [])];
   for (const value of candidates(project, version, payload, target)) {
     if (tried.some((earlier) => equal(earlier, value))) continue;
     tried.push(value);

@@ -1,6 +1,8 @@
-import { schemaOf } from '../fields/field.js';
+import { closed, embeddedIssues, hasEmbedded, opened } from '../fields/embedded.js';
+import { type Migration, schemaOf } from '../fields/field.js';
 import type { Json } from '../json/value.js';
 import type { RoutedCell } from '../judge/claims.js';
+import { adaptersOn } from '../judge/conversion.js';
 import { interpret, reinterprets } from '../judge/interpret.js';
 import type { Receipt, Result, Run } from '../judge/result.js';
 import type { Adapter, Build } from '../project/project.js';
@@ -22,13 +24,21 @@ interface UnderWay {
   inputs: readonly Input[];
 }
 
+/** Payloads as users' code gets them. */
+function closedInputs(migration: Migration, version: string, inputs: readonly Input[]): readonly Input[] {
+  if (!hasEmbedded(migration, version)) return inputs;
+  return inputs.map((input) => ({ ...input, payload: closed(migration, version, input.payload) }));
+}
+
 async function adapt(runners: Runners, adapter: Adapter, { runs, inputs }: UnderWay): Promise<UnderWay> {
   const { name, from, to } = adapter;
-  const schema = adapter.code.kind === 'builtin' ? undefined : schemaOf(runners.project, to);
+  const { project } = runners;
+  const isBuiltin = adapter.code.kind === 'builtin';
+  const schema = isBuiltin ? undefined : schemaOf(project, to);
   const validator = schema && validatorOf(schema);
   const lossless: readonly Receipt[] = [{ name, from, to, lossy: [] }];
   const onward = { runs: [] as Run[], inputs: [] as Input[] };
-  (await runners.adapter(name).read(inputs)).forEach((result, i) => {
+  (await runners.adapter(name).read(isBuiltin ? inputs : closedInputs(project, from, inputs))).forEach((result, i) => {
     const run = runs[i] as Run;
     const losses = result.kind === 'reading' ? result.losses : undefined;
     const receipts = losses?.length ? [{ name, from, to, lossy: [...new Set(losses)] }] : lossless;
@@ -37,10 +47,11 @@ async function adapt(runners: Runners, adapter: Adapter, { runs, inputs }: Under
       run.result = result;
       return;
     }
-    if (validator && !validator.accepts(result.reading))
-      run.invalid ??= { receipt: receipts[0] as Receipt, output: result.reading };
+    const output = isBuiltin ? result.reading : opened(project, to, result.reading);
+    if (embeddedIssues(project, to, output).length > 0 || (validator && !validator.accepts(output)))
+      run.invalid ??= { receipt: receipts[0] as Receipt, output };
     onward.runs.push(run);
-    onward.inputs.push({ payload: result.reading, context: (inputs[i] as Input).context, text: undefined });
+    onward.inputs.push({ payload: output, context: (inputs[i] as Input).context, text: undefined });
   });
   return onward;
 }
@@ -48,7 +59,7 @@ async function adapt(runners: Runners, adapter: Adapter, { runs, inputs }: Under
 /** The one way of running payloads: through the adapters named, then through validation if any, then the build. */
 export async function runRoute(
   runners: Runners,
-  { build, route }: Destination,
+  { build, version, route }: Destination,
   inputs: readonly Input[],
 ): Promise<Run[]> {
   const { consumer, runner } = runners.build(build.id);
@@ -56,16 +67,21 @@ export async function runRoute(
     (): Run => ({ result: NOT_YET, receipts: NO_RECEIPTS, delivered: undefined, invalid: undefined }),
   );
   let onward: UnderWay = { runs: all, inputs };
-  for (const name of route) {
-    onward = await adapt(runners, runners.project.adapters.find((adapter) => adapter.name === name) as Adapter, onward);
-  }
+  const { project } = runners;
+  for (const adapter of adaptersOn(project, route)) onward = await adapt(runners, adapter, onward);
+  const sent = route.length > 0 ? build.reads : version;
+  const given = onward.inputs;
+  onward = { runs: onward.runs, inputs: closedInputs(project, sent, given) };
   onward.runs.forEach((run, i) => {
-    run.delivered = onward.inputs[i]?.payload;
+    // With no adapter between, the build finds in a string what its own version would.
+    run.delivered =
+      sent === build.reads ? given[i]?.payload : opened(project, build.reads, (onward.inputs[i] as Input).payload);
   });
-  const schema = build.validate ? schemaOf(runners.project, build.reads) : undefined;
+  const schema = build.validate ? schemaOf(project, build.reads) : undefined;
   if (schema) {
     const valid = onward.runs.map((run) => {
-      const [issue] = validatorOf(schema).issues(run.delivered as Json);
+      const payload = run.delivered as Json;
+      const [issue] = [...embeddedIssues(project, build.reads, payload), ...validatorOf(schema).issues(payload)];
       if (issue) run.result = { kind: 'rejected', message: `not valid as ${build.reads}: ${issue.message}` };
       return !issue;
     });

@@ -1,4 +1,6 @@
+import { closed } from '../fields/embedded.js';
 import type { Json } from '../json/value.js';
+import type { RoutedCell } from '../judge/claims.js';
 import type { Fixture } from '../judge/fixture.js';
 import { answerOf } from '../judge/model.js';
 import { reportable } from '../judge/reading.js';
@@ -35,13 +37,18 @@ function wantedBy({ kind, depends, expected }: Rule): Evidence['wanted'] {
   return kind === 'refuse' || (expected && isRefusal(expected)) ? 'refusal' : undefined;
 }
 
-export function evidenceOf(fixture: Fixture, { rule, run, verdict }: Judged, problem: Problem | undefined): Evidence {
+export function evidenceOf(
+  { project, version }: RoutedCell,
+  fixture: Fixture,
+  { rule, run, verdict }: Judged,
+  problem: Problem | undefined,
+): Evidence {
   const result = verdict.sample ?? run.result;
   return {
     fixture: fixture.kind,
     field: fixture.field?.name ?? null,
     outcome: verdict.outcome,
-    payload: fixture.payload,
+    payload: closed(project, version, fixture.payload),
     adapters: [...run.receipts],
     expected: readingOf(answerOf(rule.expected)),
     wanted: wantedBy(rule),

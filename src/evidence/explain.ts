@@ -1,5 +1,10 @@
+import { embeddedIssues, reembedded } from '../fields/embedded.js';
 import { type Place, placeOf, schemaOf } from '../fields/field.js';
-import { keysHeld } from '../fields/read.js';
+import { keyedLists } from '../fields/keyed.js';
+import { keysHeld, placeholderIn } from '../fields/read.js';
+import { roundTripFault } from '../fields/round-trip.js';
+import { formatPlace } from '../fields/stored.js';
+import { matches } from '../json/access.js';
 import { equal } from '../json/equal.js';
 import { formatPath } from '../json/path.js';
 import { show } from '../json/stringify.js';
@@ -19,27 +24,48 @@ import { validatorOf } from '../schema/validator.js';
 import { blamedAdapter } from './cause.js';
 import { describeDifference, showReading } from './describe-difference.js';
 
-const formOf = ({ unit, currency, scale, asString }: Place): string =>
-  [
-    unit === 'major' ? (currency ?? 'major units') : unit === 'minor' ? 'minor units' : unit,
-    scale && `units of ${scale}`,
-    asString && 'text',
-  ]
-    .filter(Boolean)
-    .join(' as ') || 'plain numbers';
+function unitOf({ unit, currency, zone }: Place): string | undefined {
+  if (unit === 'major') return currency ?? 'major units';
+  return unit === 'minor' ? 'minor units' : unit === 'local' ? `the local time of ${zone}` : unit;
+}
+
+function formOf(place: Place): string {
+  const { scale, offset, asString, codec } = place;
+  const linear = (scale ?? offset) !== undefined && `units of ${scale ?? 1}${offset ? ` from ${offset}` : ''}`;
+  return (
+    [unitOf(place), linear, asString && 'text', codec && `the form of ${codec.name}`].filter(Boolean).join(' as ') ||
+    'plain numbers'
+  );
+}
+
+/** Why a build finds nothing at its own place for a field. */
+function absentBecause(own: Place, other: Place | undefined, version: string, reads: string): string {
+  const [list] = other ? keyedLists(own, other) : [];
+  if (list) return `\`${formatPath(list.path)}\` is a map in ${version}, but a list in ${reads}`;
+  const [map] = other ? keyedLists(other, own) : [];
+  if (map) return `\`${formatPath(map.path)}\` is a list in ${version}, but a map in ${reads}`;
+  return `\`${formatPlace(own)}\` is absent in ${version}`;
+}
 
 /** How a payload of one version fails to be what a build of another expects. */
 function misfit(cell: RoutedCell, payload: Json): string | undefined {
+  const { version } = cell;
   const { id, reads } = cell.build;
+  for (const { path, before, after } of reembedded(cell.project, reads, version)) {
+    if (matches(payload, path).some(({ value }) => value !== undefined))
+      return `\`${formatPath(path)}\` is ${after} in ${version}, but ${before} in ${reads}`;
+  }
   for (const field of cell.project.fields.filter(({ name }) => dependsOn(cell.dependence, id, name))) {
-    const [own, other] = [placeOf(field, reads), placeOf(field, cell.version)];
+    const [own, other] = [placeOf(field, reads), placeOf(field, version)];
     if (!own || (other && keysHeld(payload, other).length === 0)) continue;
-    const name = `\`${formatPath(own.path)}\``;
-    if (keysHeld(payload, own).length === 0) return `${name} is absent in ${cell.version}`;
+    const name = `\`${formatPlace(own)}\``;
+    if (keysHeld(payload, own).length === 0) return absentBecause(own, other, version, reads);
     if (!other || formatPath(other.path) !== formatPath(own.path)) continue;
-    if (!equal(own.values, other.values)) return `${name} has other spellings in ${cell.version}`;
+    const placeholder = equal(own.absentAs, other.absentAs) ? undefined : placeholderIn([field], version, payload);
+    if (placeholder) return placeholder;
+    if (!equal(own.values, other.values)) return `${name} has other spellings in ${version}`;
     if (formOf(own) !== formOf(other))
-      return `${name} is in ${formOf(other)} in ${cell.version}, but in ${formOf(own)} in ${reads}`;
+      return `${name} is in ${formOf(other)} in ${version}, but in ${formOf(own)} in ${reads}`;
   }
   return undefined;
 }
@@ -76,6 +102,7 @@ export function detailsOf(cell: RoutedCell, fixture: Fixture, found: Judged, exp
   const invalid = problem === 'invalid-output' ? run.invalid : undefined;
   const [refusal] = problem === 'no-reference' ? conversionFor(cell, fixture.plain).refusals : [];
   const isUnsayable = refusal !== undefined && refusal.code !== 'missing';
+  const fault = problem === 'round-trip' ? roundTripFault(project, version, fixture.plain) : undefined;
   return {
     code: isUnsayable ? 'unsayable' : problem,
     who: adapter === null ? build.id : `adapter ${adapter}`,
@@ -88,13 +115,15 @@ export function detailsOf(cell: RoutedCell, fixture: Fixture, found: Judged, exp
       ? refusal.message
       : problem === 'conflict-read'
         ? (fixture.conflict ?? fixture.situation)
-        : causeOf(cell, fixture, run),
+        : (fault?.message ?? causeOf(cell, fixture, run)),
     message: invalid
-      ? (validatorOf(schemaOf(project, invalid.receipt.to) as SchemaBundle).issues(invalid.output)[0]?.message ?? '')
+      ? (embeddedIssues(project, invalid.receipt.to, invalid.output)[0]?.message ??
+        validatorOf(schemaOf(project, invalid.receipt.to) as SchemaBundle).issues(invalid.output)[0]?.message ??
+        '')
       : said && 'message' in said
         ? said.message
         : '',
-    field: fixture.field?.name ?? 'the field',
+    field: fault?.field ?? fixture.field?.name ?? 'the field',
     hasExpect: expectation !== undefined,
     route: route.length > 0 ? 'adapter' : build.reads === version || claim === 'dual-field' ? 'home' : 'direct',
     agreement: run.result.kind === 'model' ? `${verdict.agreed} of ${run.result.samples.length} agreed` : '',

@@ -5,13 +5,25 @@ import { type Validator, validatorOf } from '../schema/validator.js';
 import { Draft } from './draft.js';
 import { dualOf } from './dual.js';
 import { embeddedIssues } from './embedded.js';
-import { containersOf, type Field, type Migration, type Place, partsOf, pathsIn, pathsOf, placeOf, Refusal, schemaOf, wildcardsIn } from './field.js';
+import {
+  containersOf,
+  type Field,
+  type Migration,
+  type Place,
+  partsOf,
+  pathsIn,
+  pathsOf,
+  placeOf,
+  Refusal,
+  schemaOf,
+  wildcardsIn,
+} from './field.js';
 import { asLists, asMaps } from './keyed.js';
-import { withMaps } from './with-maps.js';
 import { loneCurrency } from './lone-currency.js';
 import { carry, checkLastItems, type Move, supply, type Work } from './move.js';
 import { keysHeld } from './read.js';
 import { type Removal, stripper } from './strip.js';
+import { withMaps } from './with-maps.js';
 
 export interface Conversion {
   /** Complete only if there are no refusals. It shares untouched parts with the source. */
@@ -82,7 +94,10 @@ function stripperOf(migration: Migration, from: string, to: string): ReturnType<
       kept.push([...list, EVERY_ITEM]);
     // A position is held only for a key that is sure to be written.
     const movesTo = source.absentAs || source.paths || target?.paths ? undefined : target?.path;
-    return [...partsOf(source).map((path) => ({ path, movesTo })), ...(currencyPath && !shared ? [{ path: currencyPath }] : [])];
+    return [
+      ...partsOf(source).map((path) => ({ path, movesTo })),
+      ...(currencyPath && !shared ? [{ path: currencyPath }] : []),
+    ];
   });
   return stripper(removals, kept);
 }

@@ -26,7 +26,10 @@ export class Draft {
 
   /** Writes one match of a place. A key that it has nothing for is cleared, if `clears`. */
   store(place: Place, keys: Location, value: Json | undefined, clears: boolean = false): void {
-    if (value !== undefined && !place.paths) return this.set(bind(place.path, keys), value);
+    if (value !== undefined && !place.paths) {
+      this.set(bind(place.path, keys), value);
+      return;
+    }
     for (const [location, part] of spread(place, keys, value)) {
       if (part !== undefined) this.set(location, part);
       else if (clears) this.clear(location);

@@ -4,7 +4,19 @@ import { copy, type Json } from '../json/value.js';
 import { absenceAt, isAbsent } from './absence.js';
 import { Draft } from './draft.js';
 import { canStandBeside } from './embedded.js';
-import { containersOf, type Field, type Migration, type Place, partsOf, pathsIn, pathsOf, placeOf, previousOf, Refusal, wildcardsIn } from './field.js';
+import {
+  containersOf,
+  type Field,
+  type Migration,
+  type Place,
+  partsOf,
+  pathsIn,
+  pathsOf,
+  placeOf,
+  previousOf,
+  Refusal,
+  wildcardsIn,
+} from './field.js';
 import { gathered } from './gather.js';
 import { asLists, asMaps, keyedLists, keyPathsOf, mapped, paired } from './keyed.js';
 import { differenceAt, hold, holdsOtherFields, isHeld, keysHeld, type Side } from './read.js';
@@ -70,13 +82,20 @@ export class Dual {
     this.aliases = migration.fields
       .flatMap((field) => {
         const old = older === undefined ? undefined : placeOf(field, older);
-        return old && partsOf(old).every((path) => isFree(path) && canStandBeside(migration, version, older as string, path)) ? [{ field, old, now: placeOf(field, version) }] : [];
+        return old &&
+          partsOf(old).every((path) => isFree(path) && canStandBeside(migration, version, older as string, path))
+          ? [{ field, old, now: placeOf(field, version) }]
+          : [];
       })
       .sort((a, b) => a.old.path.length - b.old.path.length);
-    this.oldPaths = this.aliases.flatMap(({ old, now }) => [...pathsOf(old), ...(now ? keyPathsOf(old, now) : [])]).filter(isFree);
+    this.oldPaths = this.aliases
+      .flatMap(({ old, now }) => [...pathsOf(old), ...(now ? keyPathsOf(old, now) : [])])
+      .filter(isFree);
     this.compared = this.aliases.filter(({ field, now }) => now && !holdsOtherFields(migration, field));
     // A list that an old spelling only has a key in, for each item, is the version's own.
-    const lists = this.aliases.flatMap(({ old, now }) => (now ? containersOf(old.path).slice(wildcardsIn(now.path)) : []));
+    const lists = this.aliases.flatMap(({ old, now }) =>
+      now ? containersOf(old.path).slice(wildcardsIn(now.path)) : [],
+    );
     this.strip = stripper(
       this.oldPaths.map((path) => ({ path })),
       [...taken, ...lists.map((list) => [...list, EVERY_ITEM])],
@@ -128,7 +147,10 @@ export class Dual {
       for (const held of keysHeld(old.payload, old.place)) {
         const keys = differenceAt(field, held, old, now);
         if (!keys) continue;
-        const [before, after] = showApart(storedAt(old.payload, old.place, keys), storedAt(now.payload, now.place, keys));
+        const [before, after] = showApart(
+          storedAt(old.payload, old.place, keys),
+          storedAt(now.payload, now.place, keys),
+        );
         const message = `${formatPlace(old.place, keys)} (${before}) and ${formatPlace(now.place, keys)} (${after}) disagree`;
         conflicts.push({ field, keys, message, old });
       }

@@ -48,7 +48,10 @@ export const TEXT_FORMS: Readonly<Record<Embedded['as'], TextForm>> = {
       return items.includes(undefined) ? undefined : (items as Json[]);
     },
     write(value, samples) {
-      const lines = [value].flat().map((item) => `${stringify(item)}\n`).join('');
+      const lines = [value]
+        .flat()
+        .map((item) => `${stringify(item)}\n`)
+        .join('');
       return samples.some((sample) => /[^\n]$/.test(sample)) ? lines.slice(0, -1) : lines;
     },
   },

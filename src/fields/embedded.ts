@@ -1,9 +1,10 @@
 // Inside Fourcell a payload is opened: JSON that a version keeps in a string is inline. Users see it closed.
 
 import { childOf, matches, withEach } from '../json/access.js';
-import { bind, contains, formatPath, type Location, overlaps, type Path } from '../json/path.js';
+import { bind, contains, formatPath, overlaps, type Path } from '../json/path.js';
 import { show, stringify } from '../json/stringify.js';
 import type { Json } from '../json/value.js';
+import type { Issue } from '../schema/issues.js';
 import { schemasAt } from '../schema/lookup.js';
 import { TEXT_FORMS } from './embedded-text.js';
 import { type Embedded, type Migration, pathsIn, previousOf, schemaOf, wildcardsIn } from './field.js';
@@ -23,13 +24,34 @@ function isVacant(migration: Migration, version: string, path: Path): boolean {
 
 /** Whether an older version's path could be read in a newer payload: each string on the way must be such there too. */
 export function canStandBeside(migration: Migration, version: string, older: string, path: Path): boolean {
-  const around = (name: string): Embedded[] => declaredIn(migration, name).filter((string) => contains(string.path, path));
+  const around = (name: string): Embedded[] =>
+    declaredIn(migration, name).filter((string) => contains(string.path, path));
   const has = (name: string, { path: at, as }: Embedded): boolean =>
     around(name).some((string) => string.as === as && string.path.length === at.length);
   return (
     around(version).every((string) => has(older, string)) &&
     around(older).every((string) => has(version, string) || isVacant(migration, version, string.path))
   );
+}
+
+/** The strings that two versions keep in different ways, each with both in words. */
+export function reembedded(
+  migration: Migration,
+  from: string,
+  to: string,
+): { path: Path; before: string; after: string }[] {
+  const [olds, news] = [from, to].map((version) => stringsOf(migration, version)?.all ?? []) as [
+    Embedded[],
+    Embedded[],
+  ];
+  const paths = new Map([...olds, ...news].map(({ path }) => [formatPath(path), path]));
+  const formIn = (strings: Embedded[], name: string): string => {
+    const as = strings.find(({ path }) => formatPath(path) === name)?.as;
+    return as ? `a string of ${TEXT_FORMS[as].noun}` : 'a plain value';
+  };
+  return [...paths]
+    .map(([name, path]) => ({ path, before: formIn(olds, name), after: formIn(news, name) }))
+    .filter(({ before, after }) => before !== after);
 }
 
 interface Strings {
@@ -48,7 +70,8 @@ const known = new WeakMap<Migration, Map<string, Strings | null>>();
 function findStrings(migration: Migration, version: string): Strings | null {
   const older = previousOf(migration, version);
   const inherited = declaredIn(migration, older).filter(
-    ({ path }) => isVacant(migration, version, path) && pathsIn(migration, older as string).some((old) => contains(path, old)),
+    ({ path }) =>
+      isVacant(migration, version, path) && pathsIn(migration, older as string).some((old) => contains(path, old)),
   );
   const all = [...declaredIn(migration, version), ...inherited].sort((a, b) => a.path.length - b.path.length);
   return all.length === 0 ? null : { all, inherited, origins: new WeakMap(), samples: new Map() };
@@ -103,25 +126,19 @@ export function closed(migration: Migration, version: string, payload: Json): Js
   return strings.origins.get(payload as object) ?? strings.all.reduceRight(close, payload);
 }
 
-export interface EmbeddedIssue {
-  code: 'wrong-type';
-  location: Location;
-  message: string;
-}
-
-const NONE: readonly EmbeddedIssue[] = [];
+const NONE: readonly Issue[] = [];
 
 /** The places in an opened payload that did not hold what its version declares. */
-export function embeddedIssues(migration: Migration, version: string, payload: Json): readonly EmbeddedIssue[] {
+export function embeddedIssues(migration: Migration, version: string, payload: Json): readonly Issue[] {
   if (!stringsOf(migration, version)) return NONE;
   return declaredIn(migration, version).flatMap(({ path, as }) =>
-    matches(payload, path).flatMap(({ keys, value }): EmbeddedIssue[] => {
+    matches(payload, path).flatMap(({ keys, value }): Issue[] => {
       if (value === undefined || value === null || keys.length < wildcardsIn(path)) return [];
       const found = childOf(value, UNOPENED) ?? (as === 'lines' && !Array.isArray(value) ? value : undefined);
       if (found === undefined) return [];
       const location = bind(path, keys);
       const message = `${formatPath(location)}: expected a string that holds ${TEXT_FORMS[as].noun}, got ${show(found)}`;
-      return [{ code: 'wrong-type', location, message }];
+      return [{ code: 'wrong-type', keyword: 'contentMediaType', location, message }];
     }),
   );
 }

@@ -1,7 +1,7 @@
-import { getAt, matches } from '../json/access.js';
-import { bind, type Location } from '../json/path.js';
+import { getAt, matches, withEach, withValue } from '../json/access.js';
+import { bind, EVERY_ITEM, type Location } from '../json/path.js';
 import { isObject, type Json } from '../json/value.js';
-import { type Field, type Migration, type Place, placeOf, Refusal, wildcardsIn } from './field.js';
+import { containersOf, type Field, type Migration, type Place, placeOf, Refusal, wildcardsIn } from './field.js';
 import { heldDefault, meansDefault } from './read.js';
 import { matchesOf, withStored } from './stored.js';
 import { convertValue } from './value.js';
@@ -38,8 +38,19 @@ export function fieldValuesOf({ fields }: Migration, version: string, payload: J
     const place = placeOf(field, version);
     if (!place?.paths) return place ? valuesAt(field, place, payload, []) : [];
     const { currencyPath } = place;
-    return Object.entries(place.paths).flatMap(([name, path]) => valuesAt(field, { path, currencyPath }, payload, [name]));
+    return Object.entries(place.paths).flatMap(([name, path]) =>
+      valuesAt(field, { path, currencyPath }, payload, [name]),
+    );
   });
+}
+
+/** A payload with another value for a target. Where another version has one value for a whole list, every item gets it. */
+export function withFieldValue(payload: Json, { field, place, keys, location }: FieldValue, value: Json): Json {
+  const wildcards = wildcardsIn(place.path);
+  if (Object.values(field.at).every(({ path }) => wildcardsIn(path) >= wildcards))
+    return withValue(payload, location, value);
+  const list = bind(containersOf(place.path).at(-1) ?? [], keys);
+  return withEach(payload, [...list, EVERY_ITEM], (item) => withValue(item, location.slice(list.length + 1), value));
 }
 
 /** The field's default as this target would write it, if it has one that can be said there. */

@@ -99,7 +99,22 @@ export interface Migration {
   fields: Field[];
 }
 
-export type RefusalCode = 'missing' | 'type' | 'unit' | 'currency' | 'enum' | 'inexact' | 'conflict' | 'schema' | 'placeholder' | 'clock' | 'key' | 'items' | 'codec' | 'round-trip' | 'embedded';
+export type RefusalCode =
+  | 'missing'
+  | 'type'
+  | 'unit'
+  | 'currency'
+  | 'enum'
+  | 'inexact'
+  | 'conflict'
+  | 'schema'
+  | 'placeholder'
+  | 'clock'
+  | 'key'
+  | 'items'
+  | 'codec'
+  | 'round-trip'
+  | 'embedded';
 
 /** Why the built-in conversion will not convert something. */
 export class Refusal {

@@ -22,6 +22,11 @@ export function gathered(field: Field, side: Side, wildcards: number): Gathered[
     if (!at) return { keys, value: undefined };
     const other = others.find((item) => !sameOrAbsent(meantAt(field, side, at), meantAt(field, side, item)));
     const message = other && `${say(at)} and ${say(other)} differ, and the target has one value for all`;
-    return { keys, at, value: storedAt(payload, place, at), refusal: message ? new Refusal('items', message, field.name) : undefined };
+    return {
+      keys,
+      at,
+      value: storedAt(payload, place, at),
+      refusal: message ? new Refusal('items', message, field.name) : undefined,
+    };
   });
 }

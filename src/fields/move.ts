@@ -40,7 +40,13 @@ export interface Work {
 }
 
 /** Writes a value to each match that `keys` stand for. */
-function store({ draft, written }: Work, move: Move, keys: Location, value: Json, currency?: string): Refusal | undefined {
+function store(
+  { draft, written }: Work,
+  move: Move,
+  keys: Location,
+  value: Json,
+  currency?: string,
+): Refusal | undefined {
   const { field, target, inner } = move;
   const items = keysWithin(draft.payload, target, keys);
   if (items.length === 0) {
@@ -48,7 +54,8 @@ function store({ draft, written }: Work, move: Move, keys: Location, value: Json
     return new Refusal('items', `is ${show(value)}, but ${list} has no item to hold it`);
   }
   for (const item of items) {
-    const own = typeof value === 'object' ? copy(inner.reduce<Json>((rest, path) => without(rest, path), value)) : value;
+    const own =
+      typeof value === 'object' ? copy(inner.reduce<Json>((rest, path) => without(rest, path), value)) : value;
     draft.store(target, item, own, true);
     if (typeof own !== 'object') written?.push({ field, location: bind(target.path, item), value: own });
     const refusal = draft.setCurrency(target, item, currency);
@@ -106,7 +113,8 @@ export function carry(work: Work, move: Move, source: Place): void {
       write(work, move, keys, heldDefault(field, payload, place, at) as Held, place, at);
     else {
       const absent = absenceAt(target, field, place, value);
-      for (const item of keysWithin(draft.payload, target, keys)) draft.store(target, item, copy(absent as Json), move.alone);
+      for (const item of keysWithin(draft.payload, target, keys))
+        draft.store(target, item, copy(absent as Json), move.alone);
     }
   }
   // Where the old spelling has no one value to put in the new one's place, it cannot win.

@@ -2,8 +2,8 @@ import { getAt } from '../json/access.js';
 import { bind, contains, formatPath, isWildcard, type Location } from '../json/path.js';
 import { show } from '../json/stringify.js';
 import type { Json } from '../json/value.js';
-import { isAbsent, isPlaceholder } from './absence.js';
-import { type Field, type Held, type Migration, partsOf, type Place, placeOf, Refusal, wildcardsIn } from './field.js';
+import { isAbsent, isPlaceholder, meansNoValue } from './absence.js';
+import { type Field, type Held, type Migration, type Place, partsOf, placeOf, Refusal, wildcardsIn } from './field.js';
 import { keysWithin, matchesOf, storedAt } from './stored.js';
 import { sameMeaning } from './value.js';
 
@@ -46,7 +46,18 @@ export function keysHeld(payload: Json, place: Place): Location[] {
 /** Whether a payload holds any value of a field. Every replayed record is asked, so the usual case builds no lists. */
 export function isHeld(payload: Json, place: Place): boolean {
   const { path } = place;
-  return place.paths || path.some(isWildcard) ? keysHeld(payload, place).length > 0 : getAt(payload, path as Location) !== undefined;
+  return place.paths || path.some(isWildcard)
+    ? keysHeld(payload, place).length > 0
+    : getAt(payload, path as Location) !== undefined;
+}
+
+/** What the first placeholder that a payload has in any of some fields means, in words. */
+export function placeholderIn(fields: Field[], version: string, payload: Json): string | undefined {
+  for (const place of fields.flatMap((field) => placeOf(field, version) ?? [])) {
+    const found = place.absentAs && matchesOf(payload, place).find(({ value }) => isPlaceholder(value, place));
+    if (found) return meansNoValue(found.value, version);
+  }
+  return undefined;
 }
 
 export interface Side {
@@ -58,7 +69,9 @@ export interface Side {
 export function meantAt(field: Field, { payload, place }: Side, keys: Location): Held | undefined {
   const value = storedAt(payload, place, keys);
   if (meansDefault(field, place, value)) return heldDefault(field, payload, place, keys);
-  return isAbsent(value, place) ? undefined : { value: value as Json, place, currency: currencyAt(payload, place, keys) };
+  return isAbsent(value, place)
+    ? undefined
+    : { value: value as Json, place, currency: currencyAt(payload, place, keys) };
 }
 
 export function sameOrAbsent(a: Held | undefined, b: Held | undefined): boolean {
@@ -69,7 +82,9 @@ export function sameOrAbsent(a: Held | undefined, b: Held | undefined): boolean 
 export function differenceAt(field: Field, keys: Location, a: Side, b: Side): Location | undefined {
   const { payload, place } = wildcardsIn(a.place.path) > keys.length ? a : b;
   const items = keysWithin(payload, place, keys);
-  return (items.length > 0 ? items : [[...keys, 0]]).find((item) => !sameOrAbsent(meantAt(field, a, item), meantAt(field, b, item)));
+  return (items.length > 0 ? items : [[...keys, 0]]).find(
+    (item) => !sameOrAbsent(meantAt(field, a, item), meantAt(field, b, item)),
+  );
 }
 
 /** Whether one match of a field means the same on two sides. */

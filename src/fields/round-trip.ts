@@ -20,6 +20,10 @@ function faultOf(field: Field, version: string, payload: Json): Refusal | undefi
   return undefined;
 }
 
+export function hasCodecs({ fields }: Migration): boolean {
+  return fields.some(({ at }) => Object.values(at).some(({ codec }) => codec));
+}
+
 /** The first value in a payload that some codec of its field encodes, and then does not decode to the same. */
 export function roundTripFault({ fields }: Migration, version: string, payload: Json): Refusal | undefined {
   return fields.reduce<Refusal | undefined>((found, field) => found ?? faultOf(field, version, payload), undefined);

@@ -37,4 +37,3 @@ export function shortcutFor(held: Held, to: Place): Shortcut | null {
   if (byCurrency.size < 1000) shortcuts.set(held.place, byTarget.set(to, byCurrency.set(held.currency, shortcut)));
   return shortcut;
 }
-

@@ -12,7 +12,7 @@ import { type Place, Refusal } from './field.js';
  * The ways of reading one place. Which applies depends on the other place too: a bare path beside one with a `scale`
  * holds an amount.
  */
-export interface Steps {
+export interface PlaceCodecs {
   /** To a member of an enum, or to a value that is carried as it stands. */
   value: Codec;
   /** To a number in the place's own unit. */
@@ -29,7 +29,7 @@ function chain(steps: Codec[]): Codec {
   return { decode: through('decode', steps), encode: through('encode', steps.toReversed()) };
 }
 
-function stepsFor(place: Place): Steps {
+function stepsFor(place: Place): PlaceCodecs {
   const outer = [...(place.absentAs ? [placeholders(place)] : []), ...(place.codec ? [userCodec(place)] : [])];
   const form = place.unit === 'rfc3339' ? rfc3339 : place.unit === 'local' ? wallClock(place) : numeral(place);
   return {
@@ -39,9 +39,9 @@ function stepsFor(place: Place): Steps {
   };
 }
 
-const known = new WeakMap<Place, Steps>();
+const known = new WeakMap<Place, PlaceCodecs>();
 
-export function stepsOf(place: Place): Steps {
+export function stepsOf(place: Place): PlaceCodecs {
   if (!known.has(place)) known.set(place, stepsFor(place));
-  return known.get(place) as Steps;
+  return known.get(place) as PlaceCodecs;
 }

@@ -20,11 +20,18 @@ export function matchesOf(payload: Json, place: Place): Match[] {
   const found = matches(payload, place.path);
   if (!place.paths) return found;
   const wildcards = wildcardsIn(place.path);
-  return found.map(({ keys, value }) => ({ keys, value: keys.length < wildcards ? value : storedAt(payload, place, keys) }));
+  return found.map(({ keys, value }) => ({
+    keys,
+    value: keys.length < wildcards ? value : storedAt(payload, place, keys),
+  }));
 }
 
 /** Where each part of a stored value goes. Null is null in every part. */
-export function spread({ path, paths }: Place, keys: Location, value: Json | undefined): [Location, Json | undefined][] {
+export function spread(
+  { path, paths }: Place,
+  keys: Location,
+  value: Json | undefined,
+): [Location, Json | undefined][] {
   if (!paths) return [[bind(path, keys), value]];
   return Object.entries(paths).map(([name, part]) => [bind(part, keys), value === null ? null : childOf(value, name)]);
 }

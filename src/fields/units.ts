@@ -1,6 +1,6 @@
 import currencies from 'currency-codes';
-import { own } from '../json/value.js';
 import { show } from '../json/stringify.js';
+import { own } from '../json/value.js';
 import { type Held, type Place, Refusal } from './field.js';
 
 export type UnitKind = 'money' | 'duration' | 'instant' | 'ratio' | 'size';

@@ -56,7 +56,8 @@ export function convertValue(held: Held, to: Place, onRounding?: (rounded: Json)
   const way = isQuantity(place) || isQuantity(to) ? 'amount' : 'value';
   if (way === 'value' && isVerbatim(place) && isVerbatim(to)) return value;
   if (way === 'amount') {
-    const settled = (typeof value === 'number' ? shortcutFor(held, to)?.(value) : undefined) ?? currencyRefusal(held, to);
+    const settled =
+      (typeof value === 'number' ? shortcutFor(held, to)?.(value) : undefined) ?? currencyRefusal(held, to);
     if (settled !== undefined) return settled;
   }
   const meant = decode(held, stepsOf(place)[way]);

@@ -24,7 +24,8 @@ function listsIn({ fields }: Migration, version: string, other: string): KeyedLi
     const place = placeOf(field, version);
     return pathsOf(place && mapped(place, lists));
   });
-  const isField = ({ path, key }: KeyedList): boolean => paths.some((used) => contains([...path, EVERY_KEY, key], used));
+  const isField = ({ path, key }: KeyedList): boolean =>
+    paths.some((used) => contains([...path, EVERY_KEY, key], used));
   return lists.map((list) => ({ ...list, keepsKey: list.keepsKey || isField(list) }));
 }
 
@@ -56,5 +57,9 @@ export function withMaps(migration: Migration, from: string, to: string): Mapped
     return { ...field, at: Object.fromEntries(places) };
   });
   const { versions } = migration;
-  return { migration: { versions, fields: [...fields, ...holdersFor(fields, from, to, lists)] }, sourceLists, targetLists };
+  return {
+    migration: { versions, fields: [...fields, ...holdersFor(fields, from, to, lists)] },
+    sourceLists,
+    targetLists,
+  };
 }

@@ -9,6 +9,7 @@ import { evidenceOf } from '../evidence/evidence.js';
 import { explain } from '../evidence/explain.js';
 import { totalOf } from '../evidence/outcomes.js';
 import { count, emptyTally } from '../evidence/tally.js';
+import { closed } from '../fields/embedded.js';
 import { equal } from '../json/equal.js';
 import { show } from '../json/stringify.js';
 import type { Json } from '../json/value.js';
@@ -161,7 +162,12 @@ export class CellRun {
         .join(' and ');
       const problem = { ...rest, message: under ? `${message}, under ${under}` : message };
       Object.assign(cause, problem);
-      examples.push({ ...evidenceOf(fixture, found, problem), from, context: other, zone });
+      examples.push({
+        ...evidenceOf(cell, fixture, found, problem),
+        from: from === undefined ? from : this.shown(from),
+        context: other,
+        zone,
+      });
     }
     const { build, version, claim, line } = cell;
     const runs = totalOf(tally.outcomes) + tally.unjudged;
@@ -179,6 +185,10 @@ export class CellRun {
       examples,
       unresolved: [...this.unresolved.values()],
     };
+  }
+
+  private shown(payload: Json): Json {
+    return closed(this.cell.project, this.cell.version, payload);
   }
 
   private failureOf({ fixture, found }: Example): FailedCheck {
@@ -206,11 +216,11 @@ export class CellRun {
       this.unresolved.get(key) ??
       (this.unresolved.size < MOST_UNRESOLVED ? undefined : [...this.unresolved.values()].at(-1));
     if (known) known.count++;
-    else this.unresolved.set(key, { count: 1, message, payload });
+    else this.unresolved.set(key, { count: 1, message, payload: this.shown(payload) });
   }
 
   private validExample({ payload: plain, context }: Input, found: Judged): Example {
-    const { dress } = this;
+    const { dress, cell } = this;
     const fixture: Fixture = {
       kind: 'valid',
       field: undefined,
@@ -221,7 +231,7 @@ export class CellRun {
         return dress(plain);
       },
       get situation() {
-        return `on ${show(dress(plain))}`;
+        return `on ${show(closed(cell.project, cell.version, dress(plain)))}`;
       },
     };
     return { start: plain, context, fixture, found };

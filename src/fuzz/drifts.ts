@@ -6,12 +6,14 @@ import {
   holdsNumber,
   isRemovable,
   type Origin,
+  placeholders,
   recordsIn,
 } from '../checks/changes.js';
 import { isAbsent } from '../fields/absence.js';
 import { dualOf } from '../fields/dual.js';
 import { type Field, type Place, placeOf, schemaOf } from '../fields/field.js';
 import { type FieldValue, fieldValuesOf } from '../fields/field-values.js';
+import { keysWithin } from '../fields/stored.js';
 import { getAt, without, withValue } from '../json/access.js';
 import { decimal, isDecimalText, numberFromDecimal } from '../json/decimal.js';
 import { bind, formatPath, type Location } from '../json/path.js';
@@ -32,6 +34,8 @@ function renamed(origin: Origin, target: FieldValue): Fixture | undefined {
   const key = location.at(-1);
   if (typeof key !== 'string' || field.optional || field.default || !isRemovable(target, origin.plain))
     return undefined;
+  // One of a place's `paths` may be one that its codec does without.
+  if (absence(origin, target, 'missing').length === 0 && value !== null) return undefined;
   const name = `${key}_renamed`;
   const plain = withValue(without(origin.plain, location), [...location.slice(0, -1), name], value as Json);
   return { ...fixtureAt(origin, target, 'missing', plain, `when ${code(location)} is renamed`), addedKeys: [name] };
@@ -40,7 +44,7 @@ function renamed(origin: Origin, target: FieldValue): Fixture | undefined {
 /** A number as text, or text as a number, under both spellings if the payload has both. */
 function retyped(origin: Origin, target: FieldValue, old: Place | undefined): Fixture | undefined {
   const { location, value, keys } = target;
-  if (isAbsent(value) || !holdsNumber(origin, target)) return undefined;
+  if (isAbsent(value, target.place) || !holdsNumber(origin, target)) return undefined;
   const retype = (payload: Json, at: Location): Json => {
     const held = getAt(payload, at);
     if (isNumeric(held)) return withValue(payload, at, String(held));
@@ -49,7 +53,8 @@ function retyped(origin: Origin, target: FieldValue, old: Place | undefined): Fi
       : payload;
   };
   const situation = `when ${code(location)} is ${typeof value === 'string' ? 'a number' : 'text'}`;
-  const payload = [location, ...(old ? [bind(old.path, keys)] : [])].reduce(retype, origin.dress(origin.plain));
+  const olds = old ? keysWithin(origin.dress(origin.plain), old, keys).map((item) => bind(old.path, item)) : [];
+  const payload = [location, ...olds].reduce(retype, origin.dress(origin.plain));
   return { ...fixtureAt(origin, target, 'retyped', retype(origin.plain, location), situation), payload };
 }
 
@@ -96,6 +101,9 @@ export function driftsFor(cell: RoutedCell): Drift[] {
     return [
       absent('missing'),
       absent('null'),
+      ...(placeOf(field, cell.version)?.absentAs
+        ? [at((origin, target, turn) => pick(placeholders(origin, target), turn))]
+        : []),
       at(renamed),
       at((origin, target) => retyped(origin, target, dual.aliasOf(field)?.old)),
       ...(canConflict ? [conflicting] : []),

@@ -1,3 +1,4 @@
+import { spellingsAt } from '../fields/codecs/members.js';
 import { type Field, type Migration, type Place, placeOf } from '../fields/field.js';
 import { kindOf, sizeAt } from '../fields/units.js';
 import { matches } from '../json/access.js';
@@ -33,26 +34,39 @@ export function currenciesFor(field: Field, path: Path, samples: readonly Json[]
 
 /** How far an unbounded quantity is taken: to years that clocks can write, or to what doubles hold in its finest unit. */
 function rangeOf(field: Field, place: Place): [number, number] | undefined {
-  const sizes = Object.values(field.at).map((other) => Number(sizeAt(other, other.currency ?? 'KWD')));
-  const size = Number(sizeAt(place, place.currency ?? 'KWD'));
+  const sizes = Object.values(field.at).map((other) => Math.abs(Number(sizeAt(other, other.currency ?? 'KWD'))));
+  const size = Math.abs(Number(sizeAt(place, place.currency ?? 'KWD')));
   if (kindOf(place.unit) === 'instant') {
     const inUnit = (seconds: number): number => decimal(seconds).div(size).toNumber();
     return size < 1e-3 ? undefined : [inUnit(YEAR_1900), inUnit(YEAR_9999)];
   }
-  if (sizes.every((other) => other === size)) return undefined;
+  if (sizes.every((other) => other === size) && Object.values(field.at).every(({ offset }) => !offset))
+    return undefined;
   const most = Math.max(1e10, 10 ** Math.floor(Math.log10((1e14 * Math.min(...sizes)) / size)));
   return [-most, most];
+}
+
+/** Wall-clock times as a place spells them, on days that every month has. */
+function clockPattern({ layouts }: Place): string {
+  const { dash = '-', gap = 'T', tail = 3 } = layouts?.at(-1) ?? {};
+  const seconds = (tail > 0 ? ':[0-5]\\d' : '') + (tail > 4 ? `\\.\\d{${tail - 4}}` : '');
+  return `^(19[7-9]|20[0-3])\\d${dash}(0[1-9]|1[0-2])${dash}(0[1-9]|1\\d|2[0-8])${gap}([01]\\d|2[0-3]):[0-5]\\d${seconds}$`;
+}
+
+function withPlaceholders(constraint: SchemaNode, { absentAs }: Place): SchemaNode {
+  return absentAs && Object.keys(constraint).length > 0 ? { anyOf: [constraint, { enum: absentAs }] } : constraint;
 }
 
 /** What a field's declaration says of its values and its schema does not. Null stays as the schema has it. */
 function constraintOf(field: Field, place: Place, nodes: SchemaNode[], inferred: boolean): SchemaNode {
   const says = (...keywords: (keyof SchemaNode)[]): boolean =>
     nodes.some((node) => keywords.some((k) => node[k] !== undefined));
-  if (place.values) return says('enum') && !inferred ? {} : { enum: [...Object.values(place.values), null] };
+  if (place.values) return says('enum') && !inferred ? {} : { enum: [...spellingsAt(place), null] };
   if (says('enum')) return {};
   if (place.unit === 'rfc3339') return says('format', 'pattern') ? {} : { format: 'date-time' };
+  if (place.unit === 'local') return says('pattern') ? {} : { pattern: clockPattern(place) };
   const [whole, fraction] =
-    place.unit || place.scale ? ['0|-?[1-9]\\d{0,8}', '(\\.\\d{1,3})?'] : ['0|[1-9]\\d{0,18}', ''];
+    place.unit || place.scale || place.offset ? ['0|-?[1-9]\\d{0,8}', '(\\.\\d{1,3})?'] : ['0|[1-9]\\d{0,18}', ''];
   if (place.asString)
     return says('pattern') ? {} : { pattern: `^(${whole})${place.unit === 'minor' ? '' : fraction}$` };
   const [minimum, maximum] = rangeOf(field, place) ?? [];
@@ -66,6 +80,10 @@ function constraintOf(field: Field, place: Place, nodes: SchemaNode[], inferred:
 
 function nest(path: Path, leaf: SchemaNode): SchemaNode {
   return path.reduceRight((inner: SchemaNode, step): SchemaNode => {
+    if (isWildcard(step) && step.around) {
+      const literal = step.around.map((text) => text.replace(/[\\^$.*+?(){}|]/g, '\\$&'));
+      return { patternProperties: { [`^${literal.join('.*')}$`]: inner } };
+    }
     if (isWildcard(step)) return step.every === 'item' ? { items: inner } : { additionalProperties: inner };
     return typeof step === 'string'
       ? { properties: { [step]: inner } }
@@ -87,10 +105,16 @@ export function narrow(
   const constraints = fields.flatMap((field): SchemaNode[] => {
     const place = placeOf(field, version);
     const nodes = place ? schemasAt(bundle, place.path, 'possible') : [];
-    if (!place || nodes.length === 0) return [];
-    const leaves: [Path, SchemaNode][] = [[place.path, constraintOf(field, place, nodes, inferred)]];
+    // No schema can speak of a list's last item, or of what a codec decodes.
+    if (!place || nodes.length === 0 || place.path.includes(-1)) return [];
+    const constraint = place.codec ? {} : withPlaceholders(constraintOf(field, place, nodes, inferred), place);
+    const leaves: [Path, SchemaNode][] = [[place.path, constraint]];
     const { currencyPath } = place;
-    if (currencyPath && !schemasAt(bundle, currencyPath, 'possible').some((node) => node.enum)) {
+    if (
+      currencyPath &&
+      !currencyPath.includes(-1) &&
+      !schemasAt(bundle, currencyPath, 'possible').some((node) => node.enum)
+    ) {
       leaves.push([currencyPath, { enum: [...currenciesFor(field, currencyPath, samples), null] }]);
     }
     return leaves.filter(([, leaf]) => Object.keys(leaf).length > 0).map(([path, leaf]) => nest(path, leaf));

@@ -1,13 +1,12 @@
 import { dualOf } from '../fields/dual.js';
 import { schemaOf } from '../fields/field.js';
-import { fieldValuesOf } from '../fields/field-values.js';
+import { fieldValuesOf, withFieldValue } from '../fields/field-values.js';
 import { isQuantity, kindOf } from '../fields/units.js';
 import { writeNumber } from '../fields/value.js';
 import { edgePayloads, edgeValues, inTurns } from '../generate/edges.js';
 import { inferSchema } from '../generate/infer.js';
 import { randomPayloads } from '../generate/random.js';
 import { distinct } from '../generate/rules/fingerprint.js';
-import { withValue } from '../json/access.js';
 import { decimal } from '../json/decimal.js';
 import { isNumeric, type Json, own } from '../json/value.js';
 import type { Project } from '../project/project.js';
@@ -55,7 +54,7 @@ function fieldEdges(
       const awkward = isQuantity(place) ? AWKWARD.flatMap((n) => writeNumber(decimal(n), place) ?? []) : [];
       const values = inTurns([edgeValues(bundle, location).values(), awkward.values()]);
       return [
-        [...values].map((value) => withValue(payload, location, value)).values(),
+        [...values].map((value) => withFieldValue(payload, target, value)).values(),
         inOtherCurrencies(target, payload, samples).values(),
       ];
     }),
@@ -64,11 +63,12 @@ function fieldEdges(
 
 /** A payload with each declared number at each round value, since chance never lands on a threshold. */
 function* roundValues(project: Project, version: string, payload: Json): Generator<Json> {
-  for (const { place, location, value } of fieldValuesOf(project, version, payload)) {
+  for (const target of fieldValuesOf(project, version, payload)) {
+    const { place, value } = target;
     if (place.values || kindOf(place.unit) === 'instant' || !(isQuantity(place) || isNumeric(value))) continue;
     for (const n of ROUND) {
       const written = writeNumber(decimal(n), place);
-      if (written !== undefined) yield withValue(payload, location, written);
+      if (written !== undefined) yield withFieldValue(payload, target, written);
     }
   }
 }

@@ -1,7 +1,9 @@
 import { isRemovable } from '../checks/changes.js';
+import { spellingsAt } from '../fields/codecs/members.js';
 import { type Migration, placeOf, Refusal } from '../fields/field.js';
 import { type FieldValue, fieldValuesOf } from '../fields/field-values.js';
 import { currencyAt, keysHeld } from '../fields/read.js';
+import { storedAt } from '../fields/stored.js';
 import { exponentOf, isQuantity } from '../fields/units.js';
 import { numberAt, writeNumber } from '../fields/value.js';
 import { shapeOf } from '../generate/infer.js';
@@ -28,12 +30,12 @@ function isFreeText({ fields }: Migration, { field, place, value }: FieldValue):
 
 function variantsAt(migration: Migration, target: FieldValue, payload: Json, samples: readonly Json[]): Json[] {
   const { field, place, keys, location, value } = target;
-  const values: Json[] = [...Object.values(place.values ?? {}), ...(field.optional ? [null] : [])];
+  const values: Json[] = [...(place.codec ? [] : spellingsAt(place)), ...(field.optional ? [null] : [])];
   if (isFreeText(migration, target)) values.push('any text');
   const number = place.unit === 'major' && value !== undefined ? numberAt(value, place) : undefined;
   const exponent = exponentOf(currencyAt(payload, place, keys) ?? '', place);
   if (number && !(number instanceof Refusal) && exponent)
-    values.push(writeNumber(number.round(0).plus(`1e-${exponent}`), place) as Json);
+    values.push(writeNumber(number.round(0).plus(`1e-${exponent}`), place) ?? (value as Json));
   return [
     ...values.map((other) => withValue(payload, location, other)),
     ...((field.optional || field.default) && isRemovable(target, payload) ? [without(payload, location)] : []),
@@ -57,7 +59,7 @@ export function isInWholeMinorUnits({ fields }: Migration, version: string, payl
     const place = placeOf(field, version);
     if (place?.unit !== 'major') return true;
     return keysHeld(payload, place).every((keys) => {
-      const number = numberAt(getAt(payload, bind(place.path, keys)) as Json, place);
+      const number = numberAt(storedAt(payload, place, keys) as Json, place);
       const exponent = exponentOf(currencyAt(payload, place, keys) ?? '', place);
       return number instanceof Refusal || typeof exponent !== 'number' || number.round(exponent, 0).eq(number);
     });

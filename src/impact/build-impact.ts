@@ -260,14 +260,15 @@ export class BuildImpact {
       const problem = isHome ? staleReadProblem(build, change) : changeProblem(cell, change, tried);
       const failure = failureOf('impact', cell, { kind: 'change', field: undefined, changed: old.path }, tried.found);
       causes.add(`${kind} ${entry.path}`, () => problem, failure);
-      const { expected, actual, message } = evidenceOf(
+      const { payload, expected, actual, message } = evidenceOf(
+        cell,
         wholeFixture('change', tried.payload, tried.payload, ''),
         tried.found,
         problem,
       );
       Object.assign(entry, {
         waivers: failure.waivers,
-        witness: { build: build.id, payload: tried.payload, expected, actual, message, problem },
+        witness: { build: build.id, payload, expected, actual, message, problem },
         declaration: declarationOf(change, entry.from, version),
       });
     }

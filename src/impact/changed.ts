@@ -15,6 +15,8 @@ export interface Changed {
   old: Shape;
   next: Shape;
   moved?: boolean;
+  /** Only the string that holds it has changed, so an opened payload needs nothing done to it. */
+  reembedded?: boolean;
   factor?: Factor | undefined;
   /** Members that one version has and the other lacks. */
   gained?: Json[];

@@ -55,7 +55,7 @@ export function withChange(
   pairs: readonly PayloadPair[],
 ): Json | undefined {
   const { kind, old, next, moved } = change;
-  if (kind === 'optional') return payload;
+  if (kind === 'optional' || change.reembedded) return payload;
   if (kind === 'added') {
     const [value = null] = next.examples;
     const lacking = matches(payload, next.path.slice(0, -1)).filter(

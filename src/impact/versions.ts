@@ -1,3 +1,5 @@
+import { reembedded } from '../fields/embedded.js';
+import { EVERY_ITEM } from '../json/path.js';
 import type { Project } from '../project/project.js';
 import type { Changed } from './changed.js';
 import type { PayloadPair } from './changes.js';
@@ -31,9 +33,25 @@ export class Versions {
   between(from: string, to: string): { changes: Changed[]; pairs: PayloadPair[] } {
     const key = JSON.stringify([from, to]);
     const pairs = this.pairsOf(from, to);
-    const found = this.changes.get(key) ?? { changes: changesBetween(this.shape(from), this.shape(to), pairs), pairs };
+    const found = this.changes.get(key) ?? {
+      changes: [...this.stringChanges(from, to), ...changesBetween(this.shape(from), this.shape(to), pairs)],
+      pairs,
+    };
     this.changes.set(key, found);
     return found;
+  }
+
+  /** Shapes are those of opened payloads, and so cannot show a change in how JSON is kept in a string. */
+  private stringChanges(from: string, to: string): Changed[] {
+    return reembedded(this.project, from, to).flatMap(({ path, before, after }): Changed[] => {
+      const [old, next] = [from, to].map((version) =>
+        path.reduce((shape, step) => shape.child(typeof step === 'number' ? EVERY_ITEM : step), this.shape(version)),
+      ) as [Shape, Shape];
+      const isInBoth = [old, next].every(({ types }) => types.includes('object') || types.includes('array'));
+      return isInBoth
+        ? [{ kind: 'retyped', old, next, reembedded: true, detail: `${before} to ${after}`, inSchema: false }]
+        : [];
+    });
   }
 
   /** A scenario is one situation by definition. Samples that merely stand at the same place must look like one. */

@@ -148,7 +148,8 @@ export class Witnesses {
       make(route.length > 0 ? this.byFields(start.payload) : start.payload),
       make(this.whole(start, change)),
     ];
-    if (alone === undefined || whole === undefined || equal(alone, start.payload)) return undefined;
+    if (alone === undefined || whole === undefined || (equal(alone, start.payload) && !change.reembedded))
+      return undefined;
     // What an older version never had is not lost: a payload without it is just another situation.
     const isOlder = indexOfVersion(project, version) < indexOfVersion(project, build.reads);
     const isLack = isOlder && change.kind === 'removed' && !change.moved;

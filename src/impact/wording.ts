@@ -65,11 +65,11 @@ export function staleReadProblem(build: Build, { old, next, moved }: Changed): P
 
 /** A line for `fields` that would declare a change, where one could. */
 export function declarationOf(
-  { kind, old, next, moved, factor, gaps }: Changed,
+  { kind, old, next, moved, factor, gaps, reembedded }: Changed,
   from: string,
   to: string,
 ): string | undefined {
-  if (kind === 'added' || kind === 'values' || kind === 'differs') return undefined;
+  if (kind === 'added' || kind === 'values' || kind === 'differs' || reembedded) return undefined;
   const word = (text: string): string =>
     /^[a-z_][\w.-]*$/i.test(text) && !/^(null|true|false)$/.test(text) ? text : JSON.stringify(text);
   const isText = (shape: Shape, other: Shape): boolean =>

@@ -95,10 +95,13 @@ export function matchKey({ around }: Wildcard, key: string): string | undefined 
 
 function stepsMeet(a: Step, b: Step): boolean {
   if (!isWildcard(a)) return isWildcard(b) ? stepsMeet(b, a) : a === b;
-  if (!isWildcard(b)) return typeof b === 'number' ? a.every === 'item' : a.every === 'key' && matchKey(a, b) !== undefined;
+  if (!isWildcard(b))
+    return typeof b === 'number' ? a.every === 'item' : a.every === 'key' && matchKey(a, b) !== undefined;
   if (!a.around || !b.around) return a.every === b.every;
   const [[aBefore, aAfter], [bBefore, bAfter]] = [a.around, b.around];
-  return (aBefore.startsWith(bBefore) || bBefore.startsWith(aBefore)) && (aAfter.endsWith(bAfter) || bAfter.endsWith(aAfter));
+  return (
+    (aBefore.startsWith(bBefore) || bBefore.startsWith(aBefore)) && (aAfter.endsWith(bAfter) || bAfter.endsWith(aAfter))
+  );
 }
 
 /** Whether `inner` can be `outer` itself or a place inside it. */

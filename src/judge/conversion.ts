@@ -1,9 +1,9 @@
 import { type Conversion, converter } from '../fields/convert.js';
 import { placeOf, Refusal } from '../fields/field.js';
 import { agreeAt, holdsOtherFields, keysHeld } from '../fields/read.js';
+import { storedAt } from '../fields/stored.js';
 import { isQuantity } from '../fields/units.js';
 import { numberAt } from '../fields/value.js';
-import { getAt } from '../json/access.js';
 import { decimal } from '../json/decimal.js';
 import { bind, type Location } from '../json/path.js';
 import type { Json } from '../json/value.js';
@@ -66,7 +66,7 @@ export function deviation(
     for (const keys of keysHeld(exact, place)) {
       if (agreeAt(field, keys, { payload: exact, place }, { payload: output, place })) continue;
       const location = bind(place.path, keys);
-      const found = { location, exact: getAt(exact, location), written: getAt(output, location) };
+      const found = { location, exact: storedAt(exact, place, keys), written: storedAt(output, place, keys) };
       if (!slack || !(isQuantity(place) || place.step)) return found;
       const [a, b] = [numberAt(found.exact ?? null, place), numberAt(found.written ?? null, place)];
       if (

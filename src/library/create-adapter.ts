@@ -1,9 +1,11 @@
-import { converter } from '../fields/convert.js';
+import { type Conversion, converter } from '../fields/convert.js';
+import { closed, opened } from '../fields/embedded.js';
 import { decimal, isComputable, isWhole, numberFromText } from '../json/decimal.js';
 import { Exact, isObject, type Json } from '../json/value.js';
 import { toPayload } from '../judge/reading.js';
 import { FourcellError } from '../problems/error.js';
 import { suggest } from '../problems/words.js';
+import { callExportsHere } from '../process/call-export.js';
 import type { AdapterTools, Unresolved } from './authors.js';
 import { type Project, projectBehind } from './handle.js';
 
@@ -39,11 +41,20 @@ export function createAdapter<To = unknown>(
   }
   const declared = loaded.adapters.find((a) => a.from === from && a.to === to && a.code.kind === 'builtin');
   const convert = converter(loaded, from, to, declared?.lossy);
+  const convertHere = (payload: Json): Conversion => {
+    // This is the user's own service, so a codec needs no child process.
+    const restore = callExportsHere();
+    try {
+      return convert(opened(loaded, from, payload));
+    } finally {
+      restore();
+    }
+  };
   return (source, tools) => {
-    const { payload, losses, refusals } = convert(toPayload(source) ?? null);
+    const { payload, losses, refusals } = convertHere(toPayload(source) ?? null);
     if (refusals[0]) return { unresolved: refusals[0].message };
     try {
-      const result = toNative(payload) as To;
+      const result = toNative(closed(loaded, to, payload)) as To;
       for (const note of losses) tools?.lossy?.(note);
       return result;
     } catch (thrown) {

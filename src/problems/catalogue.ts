@@ -97,6 +97,11 @@ const PROBLEMS = {
     message: (d) => `${d.who} wrote a payload that its target's schema refuses: ${d.message}`,
     hint: () => BRIDGE.adapter,
   },
+  'round-trip': {
+    message: (d) => `the codec of ${d.field} does not decode what it encodes: ${d.cause}`,
+    hint: () =>
+      'Make decode(encode(value)) give the value back, or make encode throw for a value that it cannot write.',
+  },
   lossy: {
     message: (d) => `${d.who} read ${d.difference}: a lossy adapter rounded the value`,
     hint: () => 'Rounding passes only for generated and replayed payloads. Use a value that both versions can hold.',

@@ -37,7 +37,7 @@ function readProducers(file: MatrixFile, raw: RawMatrix, versions: string[], sce
   });
 }
 
-/** Reads and checks a matrix file and everything that it names. It runs none of the user's code. */
+/** Reads and checks a matrix file and everything that it names. Of the user's code it runs only codecs, in a child process. */
 export function loadProject(matrixFile: string): Project {
   const path = resolve(matrixFile);
   const text = textOf(path);

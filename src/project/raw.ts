@@ -7,7 +7,13 @@ import type { CheckKind, Claim, FixtureKind, Project, SourceName, TraceSource } 
 export type Texts = string | string[];
 
 export interface RawPlace {
-  path: string;
+  path?: string;
+  paths?: Record<string, string>;
+  codec?: string;
+  absentAs?: Json[];
+  keyedBy?: string;
+  zone?: string;
+  offset?: Numeric;
   unit?: string;
   currency?: string;
   currencyPath?: string;

@@ -1,12 +1,19 @@
 import type { Embedded } from '../fields/field.js';
-import type { Location } from '../json/path.js';
+import { contains, type Location } from '../json/path.js';
 import type { MatrixFile } from './matrix-file.js';
 import type { RawEmbedded } from './raw.js';
+import { readFieldPath } from './read-place.js';
 
 export function readEmbedded(file: MatrixFile, at: Location, raws: RawEmbedded[] | undefined): Embedded[] | undefined {
-  return raws?.flatMap((raw, i) => {
+  const all: Embedded[] = [];
+  for (const [i, raw] of (raws ?? []).entries()) {
     const { path: text, as = 'json' } = typeof raw === 'string' ? { path: raw } : raw;
-    const path = file.path([...at, i], text);
-    return path ? [{ path, as }] : [];
-  });
+    const path = readFieldPath(file, [...at, i], text);
+    if (path?.length === 0)
+      file.report([...at, i], 'the whole payload cannot be embedded', 'Name a key that holds a string.');
+    else if (all.some((other) => other.path.length === path?.length && contains(other.path, path)))
+      file.report([...at, i], `${text} is embedded twice`, 'Keep one.');
+    else if (path) all.push({ path, as });
+  }
+  return raws && all;
 }

@@ -1,11 +1,13 @@
 import { resolve } from 'node:path';
 import { converter } from '../fields/convert.js';
 import { dualOf } from '../fields/dual.js';
-import { indexOfVersion, type Migration, placeOf, schemaOf } from '../fields/field.js';
+import { embeddedIssues } from '../fields/embedded.js';
+import { indexOfVersion, type Migration, placeOf, Refusal, schemaOf } from '../fields/field.js';
+import { paired } from '../fields/keyed.js';
 import { currencyAt, disagreement, holdsOtherFields, type Side } from '../fields/read.js';
+import { formatPlace, storedAt } from '../fields/stored.js';
 import { readData } from '../files/yaml.js';
-import { getAt } from '../json/access.js';
-import { bind, formatPath, type Location } from '../json/path.js';
+import type { Location } from '../json/path.js';
 import { show } from '../json/stringify.js';
 import { type Json, own, put } from '../json/value.js';
 import { list } from '../problems/words.js';
@@ -21,25 +23,29 @@ export function readPayload(file: MatrixFile, at: Location, written: Json): Json
   return file.attempt(at, () => readData(resolve(file.dir, written), true, (warning) => file.warnings.push(warning)));
 }
 
-/** What a version's schema has against a payload, once any old spellings are taken out. */
+/** What a version's `embedded` and schema have against an opened payload, once any old spellings are taken out. */
 export function issuesIn(migration: Migration, version: string, payload: Json): Issue[] {
+  const unopened = embeddedIssues(migration, version, payload);
+  if (unopened.length > 0) return [...unopened];
   const schema = schemaOf(migration, version);
   if (!schema || validatorOf(schema).accepts(payload)) return [];
   return validatorOf(schema).issues(dualOf(migration, version).withoutOldSpellings(payload));
 }
 
 function describe({ payload, place }: Side, keys: Location): string {
-  const location = bind(place.path, keys);
-  const unit = [place.unit === 'major' ? undefined : place.unit, currencyAt(payload, place, keys)].filter(Boolean);
-  return [formatPath(location), 'is', show(getAt(payload, location)), ...unit].join(' ');
+  const unit = [
+    place.unit === 'major' ? undefined : (place.zone ?? place.unit),
+    currencyAt(payload, place, keys),
+  ].filter(Boolean);
+  return [formatPlace(place, keys), 'is', show(storedAt(payload, place, keys)), ...unit].join(' ');
 }
 
 function cureFor(field: string, a: Side, b: Side, keys: Location): string {
-  if ([a, b].every(({ payload, place }) => getAt(payload, bind(place.path, keys)) !== undefined))
+  if ([a, b].every(({ payload, place }) => storedAt(payload, place, keys) !== undefined))
     return `Make them the same situation, or correct the units under fields.${field}.`;
   const cure = `Make them the same situation, or correct the paths under fields.${field}.`;
   const inMap = keys.some((key) => typeof key === 'string');
-  return inMap ? `${cure} A * pairs equal keys: where the keys change too, name each in a field of its own.` : cure;
+  return inMap ? `${cure} A * pairs equal keys: where the keys change too, say how, as in map[prefix*].` : cure;
 }
 
 /** Reports given payloads that their schemas refuse, or that disagree on a field. */
@@ -60,10 +66,16 @@ export function checkGiven(file: MatrixFile, migration: Migration, { name, given
       const earlier = given.slice(0, index).find((other) => placeOf(field, other));
       const [before, place] = [earlier === undefined ? undefined : placeOf(field, earlier), placeOf(field, version)];
       if (!before || !place) continue;
-      const [a, b] = [
-        { payload: payloads[earlier as string] as Json, place: before },
-        { payload, place },
-      ];
+      const both = paired({ payload: payloads[earlier as string] as Json, place: before }, { payload, place });
+      if (both instanceof Refusal) {
+        file.report(
+          at,
+          `the payloads of ${name} cannot be paired on ${field.name}: ${both.message}`,
+          'Give each item a key of its own, or give only that payload.',
+        );
+        continue;
+      }
+      const [a, b] = both;
       const keys = disagreement(field, a, b);
       if (!keys) continue;
       const sides = `in ${earlier}, ${describe(a, keys)}; in ${version}, ${describe(b, keys)}`;

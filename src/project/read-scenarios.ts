@@ -1,9 +1,11 @@
 import { dualOf } from '../fields/dual.js';
-import { type Migration, placeOf } from '../fields/field.js';
+import { embeddedIssues, opened } from '../fields/embedded.js';
+import { type Migration, partsOf, placeOf } from '../fields/field.js';
 import { descendants, matches } from '../json/access.js';
 import { formatPath, generalise, type Location, type Path } from '../json/path.js';
 import { isObject, type Json, own, put } from '../json/value.js';
 import { nearest } from '../problems/words.js';
+import { learnSpellings } from './learn-spellings.js';
 import type { MatrixFile } from './matrix-file.js';
 import type { Consumer, Scenario, WrittenFixture } from './project.js';
 import { listOf, type RawScenario } from './raw.js';
@@ -21,9 +23,10 @@ function readFixtures(
   const [versions, fields] = [migration.versions.map(({ name }) => name), migration.fields.map(({ name }) => name)];
   return (raw.fixtures ?? []).flatMap(({ kind, version, field = null, payload: written }, i) => {
     const here = [...at, 'fixtures', i];
-    const payload = readPayload(file, [...here, 'payload'], written);
+    const given = readPayload(file, [...here, 'payload'], written);
     const named = file.refers([...here, 'version'], version, versions, 'version');
-    if (payload === undefined || !named || !sound) return [];
+    if (given === undefined || !named || !sound) return [];
+    const payload = opened(migration, version, given, true);
     if (field !== null && !file.refers([...here, 'field'], field, fields, 'field')) return [];
     const dual = dualOf(migration, version);
     const conflicts = dual.conflictsIn(payload);
@@ -73,8 +76,8 @@ function checkPaths(file: MatrixFile, { fields }: Migration, scenarios: Scenario
       const payloads = scenarios.map(({ payloads }) => own(payloads, version)).filter((p) => p !== undefined);
       const everyGiven = scenarios.every(({ given }) => given.includes(version));
       const excused = !derived && (payloads.length === 0 || (!everyGiven && (field.optional || field.default)));
-      for (const key of excused ? [] : (['path', 'currencyPath'] as const)) {
-        const path = place[key];
+      const named = partsOf(place).map((path) => [place.paths ? 'paths' : 'path', path] as const);
+      for (const [key, path] of excused ? [] : [...named, ['currencyPath', place.currencyPath] as const]) {
         if (!path || payloads.length === 0 || payloads.some((payload) => holds(payload, path))) continue;
         const present = payloads.flatMap((p) => [...descendants(p)].map(([at]) => formatPath(generalise(at))));
         const near = nearest(formatPath(path), new Set(present));
@@ -82,6 +85,28 @@ function checkPaths(file: MatrixFile, { fields }: Migration, scenarios: Scenario
         const at = ['fields', field.name, 'at', version, key];
         file.report(at, `no scenario's ${version} payload holds ${formatPath(path)}`, cure);
       }
+    }
+  }
+}
+
+function checkEmbedded(file: MatrixFile, migration: Migration, scenarios: Scenario[]): void {
+  for (const { name, payloads } of scenarios) {
+    for (const [version, payload] of Object.entries(payloads)) {
+      for (const { message } of embeddedIssues(migration, version, payload)) {
+        const cure = `Write it as builds get it, or correct versions.${version}.embedded. A deliberately broken payload goes under fixtures.`;
+        file.report(['scenarios', name, 'payloads', version], `in the ${version} payload of ${name}, ${message}`, cure);
+      }
+    }
+  }
+}
+
+function checkEmbeddedPaths(file: MatrixFile, { versions }: Migration, scenarios: Scenario[]): void {
+  for (const { name, embedded = [] } of versions) {
+    const payloads = scenarios.map(({ payloads }) => own(payloads, name)).filter((p) => p !== undefined);
+    for (const [i, { path }] of embedded.entries()) {
+      if (payloads.length === 0 || payloads.some((payload) => holds(payload, path))) continue;
+      const cure = 'Correct the path, or add a scenario whose payload has it.';
+      file.report(['versions', name, 'embedded', i], `no scenario's ${name} payload holds ${formatPath(path)}`, cure);
     }
   }
 }
@@ -113,7 +138,7 @@ export function readScenarios(
       const here = [...at, 'payloads', version];
       const payload = readPayload(file, here, written);
       if (file.refers(here, version, versions, 'version', 'key') && payload !== undefined)
-        put(payloads, version, payload);
+        put(payloads, version, opened(migration, version, payload, true));
       else readable = false;
     }
     const given = versions.filter((version) => own(payloads, version) !== undefined);
@@ -129,9 +154,11 @@ export function readScenarios(
     file.report(['consumers', name], `no scenario has an expect for ${name}`, cure, 'key');
   }
   if (!readable) return scenarios;
+  learnSpellings(migration, scenarios);
 
   // Each step runs only on a clean result of the one before, so that one slip is reported once.
   const steps = [
+    () => checkEmbedded(file, migration, scenarios),
     () => checkPaths(file, migration, scenarios, false),
     () => {
       for (const scenario of scenarios) checkGiven(file, migration, scenario);
@@ -140,6 +167,7 @@ export function readScenarios(
       for (const scenario of scenarios) derivePayloads(file, migration, scenario);
     },
     () => checkPaths(file, migration, scenarios, true),
+    () => checkEmbeddedPaths(file, migration, scenarios),
     () => {
       for (const scenario of scenarios) checkFixtureVersions(file, scenario, raws?.[scenario.name]);
     },

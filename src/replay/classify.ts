@@ -1,5 +1,6 @@
 import { isAbsent } from '../fields/absence.js';
 import { type Alias, type Dual, dualOf } from '../fields/dual.js';
+import { embeddedIssues, opened } from '../fields/embedded.js';
 import { isHeld } from '../fields/read.js';
 import { matches } from '../json/access.js';
 import { equal } from '../json/equal.js';
@@ -37,6 +38,8 @@ interface Candidate {
   schema: SchemaBundle | undefined;
   validator: Validator | undefined;
   dual: Dual;
+  /** A recorded payload as this version would open it. Undefined if it does not hold the strings declared. */
+  open(payload: Json): Json | undefined;
 }
 
 /** Whether a record passes the source's `where`. */
@@ -51,14 +54,19 @@ const isValid = ({ validator, dual }: Candidate, payload: Json): boolean =>
   !validator || validator.accepts(dual.withoutOldSpellings(payload)) || validator.accepts(payload);
 
 /** With nothing to name it, a payload's version is the one whose dual form it has, or the only one that it fits. */
-function versionsFitting(candidates: Candidate[], payload: Json): Candidate[] {
-  if (candidates.length === 1) return candidates;
-  const twiceSpelt = ({ dual }: Candidate): Alias[] =>
-    dual.aliases.filter(({ old, now }) => now && isHeld(payload, old) && isHeld(payload, now));
+function versionsFitting(all: Candidate[], recorded: Json): Candidate[] {
+  if (all.length === 1) return all;
+  const payloads = all.map(({ open }) => open(recorded));
+  const payloadAs = (candidate: Candidate): Json => payloads[all.indexOf(candidate)] as Json;
+  const candidates = all.filter((_, i) => payloads[i] !== undefined);
+  const twiceSpelt = (candidate: Candidate): Alias[] =>
+    candidate.dual.aliases.filter(
+      ({ old, now }) => now && isHeld(payloadAs(candidate), old) && isHeld(payloadAs(candidate), now),
+    );
   const duals = candidates.filter((candidate) => twiceSpelt(candidate).length > 0);
-  const valid = duals.filter((candidate) => isValid(candidate, payload));
+  const valid = duals.filter((candidate) => isValid(candidate, payloadAs(candidate)));
   if (valid.length > 0) return valid;
-  const fitting = candidates.filter(({ validator }) => validator?.accepts(payload));
+  const fitting = candidates.filter((candidate) => candidate.validator?.accepts(payloadAs(candidate)));
   // A dual payload with a broken new side fits an open old schema, and must not pass as an old one. The key may be the
   // old version's own, though.
   const isOwnKey = ({ now }: Alias): boolean =>
@@ -80,6 +88,10 @@ export function classifier(
     schema,
     validator: schema && validatorOf(schema),
     dual: dualOf(project, name),
+    open(recorded: Json): Json | undefined {
+      const payload = opened(project, name, recorded);
+      return embeddedIssues(project, name, payload).length > 0 ? undefined : payload;
+    },
   }));
   const byName = new Map(candidates.map((candidate) => [candidate.name, candidate]));
   const { payloadPath = [], versionPath, contextPath } = source;
@@ -125,10 +137,12 @@ export function classifier(
     const version = versionOf(record, payload);
     if ('category' in version) return version;
     const { name, validator, dual } = version;
+    payload = opened(project, name, payload);
     const isDual = dual.isDual(payload);
-    const [issue] = validator?.issues(isDual ? dual.withoutOldSpellings(payload) : payload) ?? [];
+    const unopened = embeddedIssues(project, name, payload)[0];
+    const issue = unopened ?? validator?.issues(isDual ? dual.withoutOldSpellings(payload) : payload)[0];
     // A schema for a dual phase may require the old spellings.
-    if (issue && !(isDual && validator?.accepts(payload))) {
+    if (issue && (unopened || !(isDual && validator?.accepts(payload)))) {
       const place = formatPath(
         generalise(issue.code === 'undeclared-key' ? issue.location.slice(0, -1) : issue.location),
       );

@@ -9,7 +9,8 @@ export function matrixHash(project: Project): string {
   const data = project.files.filter(({ role }) => role === 'matrix' || role === 'schema').map(({ path }) => path);
   const code = codesOf(project).flatMap((c) => (c.kind === 'model' ? [] : pathsNamedBy(c)));
   // A command's absolute paths name local programs, which may differ from another shard's.
-  const named = [...data, ...code.filter((name) => resolve(name) !== name)];
+  const codecs = project.fields.flatMap(({ at }) => Object.values(at).flatMap(({ codec }) => codec?.file ?? []));
+  const named = [...data, ...codecs, ...code.filter((name) => resolve(name) !== name)];
   const files = [...codeFilesOf(project.dir, named)];
   return sha256(files.map(([, bytes]) => sha256(bytes.toString('latin1').replaceAll('\r\n', '\n'))).join('\n'));
 }

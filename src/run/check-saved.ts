@@ -2,6 +2,7 @@ import { checkFixture, checkValid } from '../checks/check.js';
 import { runOne } from '../checks/route.js';
 import { FIXTURE_HANG_LIMITS } from '../checks/survey.js';
 import { dualOf } from '../fields/dual.js';
+import { opened } from '../fields/embedded.js';
 import { GENERATED } from '../judge/agreement.js';
 import { dualPhaseOf, sampledCells } from '../judge/claims.js';
 import type { Dependence } from '../judge/dependence.js';
@@ -23,7 +24,9 @@ export interface SavedTask {
 /** Judges a saved counterexample as `fuzz` did. If it no longer applies, the answer is why. */
 export async function checkSaved(runners: Runners, { index, dependence }: SavedTask): Promise<CellChecks | string> {
   const { project } = runners;
-  const { file, build, version, fixture: kind, field, payload, from, zone, ...saved } = project.saved[index] as Saved;
+  const { file, build, version, fixture: kind, field, zone, ...saved } = project.saved[index] as Saved;
+  const payload = opened(project, version, saved.payload);
+  const from = saved.from === undefined ? undefined : opened(project, version, saved.from);
   const cell = sampledCells(project, dependence).find((other) => other.build.id === build && other.version === version);
   if (!cell) return `the matrix no longer runs ${build} on ${version}`;
   const [issue] = issuesIn(project, version, from ?? payload);

@@ -17,6 +17,7 @@ export function isFailing({ required, ok, waived }: Check): boolean {
 /** Fixtures fail for one cause whatever the cell or the scenario, and a missing value for the same as a null one. */
 function keyOf({ problem, scenario }: PackedCheck, { build, version, fixture, field, adapter }: FailedCheck): string {
   if (problem?.code === 'no-reference') return JSON.stringify([problem.code, build.split('@')[0], scenario]);
+  if (problem?.code === 'round-trip') return problem.code;
   const whole = fixture === 'base' || fixture === 'valid';
   return JSON.stringify([
     problem?.code,

@@ -1,11 +1,11 @@
 import type { Origin } from '../checks/changes.js';
-import { absence, conflicts, extra, recordsIn, unknownUnit, zero } from '../checks/changes.js';
+import { absence, conflicts, extra, placeholders, recordsIn, unknownUnit, zero } from '../checks/changes.js';
 import { converter } from '../fields/convert.js';
 import { dualOf } from '../fields/dual.js';
 import { placeOf, previousOf } from '../fields/field.js';
 import type { FieldValue } from '../fields/field-values.js';
 import { fieldValuesOf } from '../fields/field-values.js';
-import { disagreement } from '../fields/read.js';
+import { disagreement, placeholderIn } from '../fields/read.js';
 import type { Json } from '../json/value.js';
 import { own } from '../json/value.js';
 import type { RoutedCell } from '../judge/claims.js';
@@ -28,6 +28,9 @@ function handWritten(origin: Origin, { kind, field: name, payload, name: variant
     plain: dual.withoutOldSpellings(payload),
     situation: kind === 'conflict' && conflict ? `when ${conflict.message}` : `on the ${kind} fixture ${variant}`,
   };
+  const placeholder =
+    (kind === 'missing' || kind === 'null') && placeholderIn(field ? [field] : project.fields, version, payload);
+  if (placeholder) fixture.situation += ` (${placeholder})`;
   if (kind === 'extra') fixture.addedKeys = keysAdded(fixture.plain, origin.plain);
   const place = field && placeOf(field, version);
   if (kind !== 'conflict' || !place || !field.conflict?.startsWith('prefer')) return fixture;
@@ -69,7 +72,7 @@ function* unnamed(
     },
     conflict: () => each((target) => conflicts(origin, target, dual, both, telling(target))),
     missing: () => each((target) => absence(origin, target, 'missing')),
-    null: () => each((target) => absence(origin, target, 'null')),
+    null: () => each((target) => [...absence(origin, target, 'null'), ...placeholders(origin, target)]),
     zero: () => each((target) => zero(origin, target)),
     *'unknown-unit'() {
       // The matches of a field may share one currency.

@@ -52,7 +52,7 @@ export class Packer {
     const { kind, variant, gap } = fixture;
     const { ok } = found.verdict;
     const details = detailsOf(cell, fixture, found, expectation);
-    const evidence = evidenceOf(fixture, found, details && wordProblem(details));
+    const evidence = evidenceOf(cell, fixture, found, details && wordProblem(details));
     return {
       id: idOf(scenarioPart(scenario), cell.build.id, cell.version, scenario, kind, evidence.field, variant),
       ...{ scenario, variant, required: isRequired(cell, fixture), ok, ...evidence },

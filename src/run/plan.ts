@@ -1,5 +1,5 @@
 import { dualOf } from '../fields/dual.js';
-import { formatPath } from '../json/path.js';
+import { formatPlace } from '../fields/stored.js';
 import { list } from '../problems/words.js';
 import { buildsOf, type Project } from '../project/project.js';
 import type { CellResult, RolloutPlan, RolloutStep } from './answer.js';
@@ -141,8 +141,8 @@ export function planOf(project: Project, cells: readonly CellResult[]): RolloutP
     dualOf(project, version).aliases.map(({ field, old, now }) => ({
       field: field.name,
       version,
-      old: formatPath(old.path),
-      new: now ? formatPath(now.path) : null,
+      old: formatPlace(old),
+      new: now ? formatPlace(now) : null,
       removeIn: field.removeIn ?? null,
     })),
   );

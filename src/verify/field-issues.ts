@@ -1,8 +1,12 @@
+import { isAbsent, isPlaceholder, meansNoValue } from '../fields/absence.js';
+import { embeddedIssues } from '../fields/embedded.js';
 import { type Field, type Migration, type Place, placeOf, Refusal, wildcardsIn } from '../fields/field.js';
+import { asMaps, keyedLists } from '../fields/keyed.js';
 import { hold, keysHeld } from '../fields/read.js';
+import { matchesOf } from '../fields/stored.js';
 import { isQuantity } from '../fields/units.js';
 import { convertValue, numberAt } from '../fields/value.js';
-import { getAt, matches } from '../json/access.js';
+import { getAt } from '../json/access.js';
 import { bind, formatPath, isWildcard, type Location, type Path } from '../json/path.js';
 import { show } from '../json/stringify.js';
 import type { Json } from '../json/value.js';
@@ -34,26 +38,42 @@ function unreadable(payload: Json, place: Place, keys: Location, value: Json): C
   return [{ code, location, message: `${formatPath(location)} ${words}` }];
 }
 
-function issuesOf(payload: Json, field: Field, place: Place): ContractIssue[] {
-  return matches(payload, place.path).flatMap(({ keys, value }) => {
-    if (value !== undefined && value !== null) return unreadable(payload, place, keys, value);
+function issuesOf(payload: Json, field: Field, place: Place, version: string): ContractIssue[] {
+  return matchesOf(payload, place).flatMap(({ keys, value }) => {
+    if (!isAbsent(value, place)) return unreadable(payload, place, keys, value as Json);
     if (!isNeeded(field)) return [];
     const location = locationOf(place.path, keys);
     const found = getAt(payload, location);
     if (found === undefined) return [missingKey(location)];
     const wanted = keys.length < wildcardsIn(place.path) ? 'a list or map' : 'a value';
-    const message = `${formatPath(location)}: expected ${wanted}, got ${show(found)}`;
+    const message = `${formatPath(location)}: expected ${wanted}, got ${show(found)}${isPlaceholder(found, place) ? ` (${meansNoValue(found, version)})` : ''}`;
     return [{ code: 'wrong-type', location, message }];
   });
 }
 
+/** Each item of a keyed list must have a key of its own. */
+function keyIssues(payload: Json, { at }: Field, place: Place): ContractIssue[] {
+  return Object.values(at).flatMap((other): ContractIssue[] => {
+    const map = asMaps(payload, keyedLists(place, other));
+    return map instanceof Refusal
+      ? [{ code: 'not-allowed', location: locationOf(place.path, []), message: map.message }]
+      : [];
+  });
+}
+
 /** What stands in for a schema where a version has none: its declared fields must be there, and readable. */
-export function fieldIssues({ fields }: Migration, version: string, payload: Json): ContractIssue[] {
-  const placed = fields.flatMap((field) => {
+export function fieldIssues(migration: Migration, version: string, payload: Json): ContractIssue[] {
+  const unopened = embeddedIssues(migration, version, payload);
+  if (unopened.length > 0) return [...unopened];
+  const placed = migration.fields.flatMap((field) => {
     const place = placeOf(field, version);
     return place && (isNeeded(field) || keysHeld(payload, place).length > 0) ? [{ field, place }] : [];
   });
-  if (placed.length > 0) return placed.flatMap(({ field, place }) => issuesOf(payload, field, place));
+  if (placed.length > 0)
+    return placed.flatMap(({ field, place }) => {
+      const issues = issuesOf(payload, field, place, version);
+      return issues.length > 0 ? issues : keyIssues(payload, field, place);
+    });
   const message = `nothing was checked: ${version} has no schema, and no field that this payload must have`;
   return wholeIssue('untested', message, `Give ${version} a schema in the matrix file.`);
 }

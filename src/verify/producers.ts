@@ -1,4 +1,5 @@
 import { dualOf } from '../fields/dual.js';
+import { opened } from '../fields/embedded.js';
 import { FourcellError } from '../problems/error.js';
 import { type Capture, capture } from '../process/capture.js';
 import type { Producer, Project } from '../project/project.js';
@@ -27,7 +28,7 @@ export async function checkProducer(
   const tally = new ProblemTally(onCase);
   let sawOldSpelling = false;
   const examine = asPayload((payload) => {
-    sawOldSpelling ||= dualOf(project, emits).isDual(payload);
+    sawOldSpelling ||= dualOf(project, emits).isDual(opened(project, emits, payload));
     return versionIssues(project, producer, payload);
   });
   const held = tally.readOutput(source, output, examine);

@@ -1,6 +1,9 @@
+import { isPlaceholder } from '../fields/absence.js';
 import { type Alias, dualOf } from '../fields/dual.js';
-import { type Field, type Place, placeOf, previousOf, schemaOf } from '../fields/field.js';
+import { opened } from '../fields/embedded.js';
+import { type Field, type Place, partsOf, placeOf, previousOf, schemaOf } from '../fields/field.js';
 import { agreeAt, currencyAt, disagreement, holdsOtherFields, keysHeld, type Side } from '../fields/read.js';
+import { formatPlace, storedAt } from '../fields/stored.js';
 import { getAt, matches } from '../json/access.js';
 import { bind, formatPath, type Location, overlaps } from '../json/path.js';
 import { show } from '../json/stringify.js';
@@ -22,11 +25,15 @@ function absences({ field, old, now }: Alias, payload: Json, complete: Json): Lo
   if (!now) return isNeeded(field) ? absent.map(({ keys }) => locationOf(old.path, keys)) : [];
   const meansDefault = (keys: Location): boolean =>
     field.default !== undefined && agreeAt(field, keys, { payload, place: old }, { payload, place: now });
-  const sayable = keysHeld(complete, old).filter((keys) => !meansDefault(keys));
+  const sayable = keysHeld(complete, old).filter(
+    (keys) => !meansDefault(keys) && !isPlaceholder(storedAt(complete, old, keys), old),
+  );
   const list = locationOf(old.path, []);
   const isEmptyList = keysHeld(payload, now).length === 0 && isNeeded(field) && getAt(complete, list) !== undefined;
   if (getAt(payload, list) === undefined && (sayable.length > 0 || isEmptyList)) return [list];
-  return sayable.map((keys) => bind(old.path, keys)).filter((location) => getAt(payload, location) === undefined);
+  return sayable
+    .flatMap((keys) => partsOf(old).map((path) => bind(path, keys)))
+    .filter((location) => getAt(payload, location) === undefined && getAt(complete, location) !== undefined);
 }
 
 function dualIssues(project: Project, version: string, payload: Json): ContractIssue[] {
@@ -43,7 +50,7 @@ function dualIssues(project: Project, version: string, payload: Json): ContractI
 }
 
 function valueAt({ payload, place }: Side, keys: Location): string {
-  return [show(getAt(payload, bind(place.path, keys))), currencyAt(payload, place, keys) ?? []].flat().join(' ');
+  return [show(storedAt(payload, place, keys)), currencyAt(payload, place, keys) ?? []].flat().join(' ');
 }
 
 function scenarioIssues(project: Project, version: string, name: string, payload: Json): ContractIssue[] {
@@ -65,13 +72,14 @@ function scenarioIssues(project: Project, version: string, name: string, payload
     const keys = disagreement(field, ours, wanted);
     if (!keys) return [];
     const location = bind(place.path, keys);
-    const message = `${formatPath(location)}: expected ${valueAt(wanted, keys)} as in ${name}, got ${valueAt(ours, keys)}`;
+    const message = `${formatPlace(place, keys)}: expected ${valueAt(wanted, keys)} as in ${name}, got ${valueAt(ours, keys)}`;
     return [{ code: 'wrong-value', location, message, hint: `Check the unit in which it writes ${field.name}.` }];
   });
 }
 
 /** Everything that keeps a payload from being what it is declared to be. One value at fault is named once. */
-export function versionIssues(project: Project, { emits, dual, scenario }: Declared, payload: Json): ContractIssue[] {
+export function versionIssues(project: Project, { emits, dual, scenario }: Declared, given: Json): ContractIssue[] {
+  const payload = opened(project, emits, given);
   const schema = schemaOf(project, emits);
   const invalid = schema
     ? withRenameHints(schema, payload, issuesIn(project, emits, payload))
@@ -80,7 +88,7 @@ export function versionIssues(project: Project, { emits, dual, scenario }: Decla
   const conflicts = dualOf(project, emits)
     .conflictsIn(payload)
     .flatMap(({ field, keys, message }): ContractIssue[] => {
-      const location = bind((placeOf(field, emits) as Place).path, keys);
+      const location = locationOf((placeOf(field, emits) as Place).path, keys);
       const hint = 'Work out one spelling from the other.';
       return isNews(location) ? [{ code: 'conflict', location, message, hint }] : [];
     });

@@ -145,7 +145,7 @@ describe('one mistake', () => {
     ["no scenario's v1 payload holds costs", (p) => (cost(p).at.v1.path = 'costs')],
     ["no scenario's v2 payload holds curency", (p) => (cost(p).at.v2.currencyPath = 'curency')],
     ['cost[ is not a path', (p) => (cost(p).at.v1.path = 'cost[')],
-    ['cost has other wildcards in v2 than in v1', (p) => (cost(p).at.v1.path = 'cost[*]')],
+    ['cost has other wildcards in v2 than in v1', (p) => (cost(p).at.v1.path = 'cost.*')],
     ['secs is neither a unit nor an ISO 4217 code', (p) => (cost(p).at.v1.unit = 'secs')],
     ['cost is duration in v1 but money in v2', (p) => (cost(p).at.v1.unit = 'ms')],
     ['money needs exactly one currency, and this has 0', (p) => delete cost(p).at.v2.currencyPath],

@@ -7,7 +7,8 @@ import { isAbsent } from '../absence.js';
 import type { Codec, Meaning } from '../codec.js';
 import { type CodecEntry, type Place, Refusal } from '../field.js';
 
-const carried = (value: Json | Refusal): Meaning | Refusal => (value instanceof Refusal ? value : { is: 'json', value });
+const carried = (value: Json | Refusal): Meaning | Refusal =>
+  value instanceof Refusal ? value : { is: 'json', value };
 
 function call({ name, file, member }: CodecEntry, way: 'decode' | 'encode', value: Json): Json | Refusal {
   if (hasExact(value) && !equalAsDoubles(value))
