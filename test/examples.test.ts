@@ -107,7 +107,7 @@ test('package-lock, with the lockfiles that the installed npm writes', async () 
 });
 
 test('package-lock, with a * for keys that change, says what to do', async () => {
-  const copy = edit(copyOf('package-lock'), 'matrix.yaml', 'node_modules/greet.integrity', '*.integrity');
-  const { message } = await stopped(runIn(edit(copy, 'matrix.yaml', 'greet.integrity', '*.integrity')));
+  const copy = edit(copyOf('package-lock'), 'matrix.yaml', 'packages[node_modules/*]', 'packages.*');
+  const { message } = await stopped(runIn(copy));
   expect(message).toContain('A * pairs equal keys');
 });

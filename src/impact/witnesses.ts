@@ -11,6 +11,7 @@ import type { Json } from '../json/value.js';
 import type { Witnessed } from '../judge/change-rules.js';
 import { judgeChange } from '../judge/change-rules.js';
 import type { RoutedCell } from '../judge/claims.js';
+import { dualPhaseOf } from '../judge/claims.js';
 import { sameResult } from '../judge/judge.js';
 import { madeUpLike, sameButForEcho } from '../judge/members.js';
 import type { Run } from '../judge/result.js';
@@ -86,8 +87,9 @@ export class Witnesses {
     return tried;
   }
 
+  /** In a dual phase the producer keeps the declared old spellings, whatever becomes of the object around them. */
   private send(payload: Json, { context }: Start): Promise<Run> {
-    return runOne(this.runners, this.cell, payload, context);
+    return runOne(this.runners, this.cell, dualPhaseOf(this.cell)?.withOldSpellings(payload) ?? payload, context);
   }
 
   /** `payload`, which is the start or what an adapter needs it to be, with some changes. Any that cannot be made is left. */
