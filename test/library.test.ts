@@ -14,7 +14,7 @@ test('the package exports these and no more', () => {
   expect(Object.keys(library).sort()).toEqual([
     'FourcellError',
     'createAdapter',
-    'diffSchemas',
+    'diffSchemas', 'findImpact',
     'fuzzMatrix',
     'gateCutover',
     'loadMatrix',

@@ -14,7 +14,7 @@ export function unstable(build: string, payload: string, paths: readonly string[
     return new FourcellError('unstable-reading', start, 'It must depend only on its payload and its context.');
   const hint = paths.includes('$')
     ? 'Return an object, and list the part that varies under ignore; or pass the clock in as context.'
-    : `If that part does not matter, add "ignore: ${JSON.stringify(paths)}" beside the consumer's builds. With no matrix file, use --ignore.`;
+    : `If that part does not matter, add "ignore: ${JSON.stringify(paths)}" beside the consumer's builds.`;
   return new FourcellError('unstable-reading', `${start}: they differ at ${paths.join(', ')}`, hint);
 }
 

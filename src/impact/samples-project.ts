@@ -105,7 +105,14 @@ export async function impactOfSamples(
     given: payloads.map((payload) => ({ payload, context })),
     traced: [],
   }));
-  const answer = await withSession(project, options, (session) => impactOf(session, corpora));
+  const answer = await withSession(project, options, (session) => impactOf(session, corpora)).catch((thrown) => {
+    if (!(thrown instanceof FourcellError) || thrown.code !== 'unstable-reading') throw thrown;
+    throw new FourcellError(
+      thrown.code,
+      thrown.message,
+      'It must depend only on its payload and its context. Leave a part that does not matter out with --ignore PATH.',
+    );
+  });
   // There is no matrix file to point into, or to put a waiver in.
   return { ...answer, findings: answer.findings.map((finding) => ({ ...finding, line: null, waiver: undefined })) };
 }

@@ -56,7 +56,7 @@ describe('a payload that was captured with its old spellings', () => {
   });
 });
 
-it('warns of a build that reads the scenarios bare, perhaps by chance', async () => {
+it('exposes a build that reads the scenarios bare only by chance', async () => {
   const files = migration({
     fields: { tries: { v1: 'tries', v2: 'attempts', default: 3 } },
     payloads: { v1: { tries: 3 }, v2: { attempts: 3 } },
@@ -64,24 +64,23 @@ it('warns of a build that reads the scenarios bare, perhaps by chance', async ()
     v1: '(job) => job.tries ?? 3',
     v2: '(job) => job.attempts ?? 3',
   });
-  const { exposed, risks } = await gateIn(folder(files), only());
-  expect([exposed, risks.filter(({ code }) => code === 'bare-unproven').map(({ message }) => message)]).toEqual([
-    [],
-    [expect.stringMatching(/^app@v1 claims adapter on v2/)],
-  ]);
+  const { exposed, evidence } = await gateIn(folder(files), only('drift'));
+  expect([exposed, evidence.fuzz.misreadBare]).toMatchObject([['app@v1'], [{ build: 'app@v1', version: 'v2' }]]);
+  const unproven = await gateIn(folder(files), only());
+  expect([unproven.exposed, unproven.blindSpots.map(({ about }) => about)]).toEqual([[], expect.arrayContaining(['drift'])]);
 });
 
 describe('traffic', () => {
   const traffic = async (change) => conditionOf(await gateIn(folder(draining(change)), only('traffic')), 'traffic');
 
   it.each([
-    ['till/1.9', 0, 'till@v1'],
-    ['cron', 20300320, 'A label that names no build'],
-    [undefined, '1970-01-01T00:00:00Z', 'A record with no label'],
-  ])('does not take %s at %s for a call of long ago', async (client, at, who) => {
+    ['till/1.9', 0],
+['cron', 20300320],
+[undefined, '1970-01-01T00:00:00Z'],
+])('does not take %s at %s for a call of long ago', async (client, at) => {
     expect(await traffic(({ files }) => (files['log.jsonl'] += jsonLines([{ client, at }])))).toMatchObject({
       status: 'failed',
-      evidence: [`${who} was seen with a time in 1970, which is no real time`],
+      evidence: ['log has 1 record with no time'],
     });
   });
 

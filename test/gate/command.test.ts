@@ -31,7 +31,7 @@ it('prints skips and trusted statements with the verdict, within 80 columns', as
       '  - till@v1 is retired: the kiosks were scrapped',
       '',
       'Skipped, and so unproven: drift and lock.',
-      '✓ Ready: producers may send only v2, with no old spellings.',
+      '! Ready, with 2 blind spots: producers may send only v2, with no old spellings.',
       'This covers only the consumers and payloads tested.',
       '',
     ],
@@ -44,7 +44,7 @@ it('exits 1 when blocked, and gives the next step', async () => {
   const { stdout, code } = await place.exec([...GATE, '--skip', 'drift']);
   expect(code).toBe(1);
   expect(stdout.replace(/\s+/g, ' ')).toMatch(
-    /Next: Stop till@v1.* gone after 2030-03-29 12:00 UTC.*✗ Blocked by traffic\./,
+    /Next: Stop till@v1.* gone after 2030-03-29 12:00 UTC.*✗ Blocked by traffic, with 1 blind spot\./,
   );
 });
 

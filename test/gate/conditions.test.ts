@@ -12,6 +12,7 @@ it('is ready when every condition has its evidence', async () => {
       ['matrix', 'drift', 'replay', 'lock', 'producers', 'traffic', 'aliases'].map((id) => [id, 'passed']),
     ),
     behaviour: 'not-needed',
+coverage: 'passed',
   });
   expect(answer).toMatchObject({ ok: true, verdict: 'ready', exposed: ['till@v1'], trusted: [] });
 });
@@ -150,13 +151,15 @@ describe('exposure', () => {
     ]);
   });
 
-  it('takes retired on trust, and says so when the logs contradict it', async () => {
+  it('takes retired on trust, and blocks when the logs contradict it', async () => {
     const stillCalling = ({ builds, files }) => {
       builds.v1.retired = 'the kiosks were scrapped';
       files['log.jsonl'] += jsonLines([{ client: 'till/1.9', at: '2030-03-20' }]);
     };
     const trusted = ['till@v1 is retired: the kiosks were scrapped'];
-    expect(await exposure(stillCalling)).toEqual({ exposed: [], trusted, risks: ['retired-but-seen'] });
+    expect(await exposure(stillCalling)).toEqual({ exposed: [], trusted, risks: [] });
+const answer = await gateIn(folder(draining(stillCalling)), only('traffic'));
+expect(conditionOf(answer, 'traffic')).toMatchObject({ status: 'failed', evidence: ['till@v1 was seen on 2030-03-20 00:00 UTC'] });
   });
 
   it('leaves out a build that reads the version bare', async () => {

@@ -20,7 +20,9 @@ const SPOILERS = [
   ['matrix', ({ run }) => run.findings.push({ code: 'stale-waiver', message: 'stale' })],
   ['drift', (dossier) => (dossier.fuzz = undefined)],
   ['drift', ({ fuzz }) => Object.assign(fuzz ?? {}, { ok: false })],
-  ['lock', (dossier) => (dossier.lock = undefined)],
+  ['coverage', (dossier) => (dossier.impact = undefined)],
+['coverage', ({ impact }) => impact?.findings.push({ code: 'change-misread', message: 'misread', cells: [] })],
+['lock', (dossier) => (dossier.lock = undefined)],
   ['lock', ({ lock }) => Object.assign(lock ?? {}, { ok: false })],
   ['producers', ({ run }) => (run.producers = [])],
   ['producers', ({ run }) => run.producers.map((producer) => (producer.ok = false))],
@@ -44,9 +46,9 @@ const SPOILERS = [
 it('is never ready once any needed evidence is gone or spoilt, whatever else is', async () => {
   const place = pinned(draining());
   const project = loadProject(place.path('matrix.yaml'));
-  const { run, fuzz } = (await gateIn(place)).evidence;
+  const { run, fuzz, impact } = (await gateIn(place)).evidence;
   const history = await withSession(project, {}, (session) => readHistory(session, project.traces, {}));
-  const whole = JSON.stringify({ run, fuzz, history, lock: checkLock(project), producerFailures: [] });
+  const whole = JSON.stringify({ run, fuzz, impact, history, lock: checkLock(project), producerFailures: [] });
   const judged = (spoilers, skip) => {
     const dossier = JSON.parse(whole);
     for (const [, spoil] of spoilers) spoil(dossier);
@@ -54,7 +56,7 @@ it('is never ready once any needed evidence is gone or spoilt, whatever else is'
   };
   expect(judged([], []).verdict).toBe('ready');
 
-  const skips = fc.subarray(['drift', 'replay', 'lock', 'producers', 'traffic', 'aliases', 'behaviour']);
+  const skips = fc.subarray(['drift', 'replay', 'lock', 'producers', 'traffic', 'aliases', 'behaviour', 'coverage']);
   const property = fc.property(fc.shuffledSubarray(SPOILERS, { minLength: 1 }), skips, (spoilers, skip) => {
     const needed = spoilers.map(([id]) => id).filter((id) => !skip.includes(id));
     const answer = judged(spoilers, skip);

@@ -209,7 +209,7 @@ describe('one mistake', () => {
     ['there is no field named cots', (p) => fixture(p, 'missing', {}, { field: 'cots' })],
     ['there is no build named till@v3', (p) => waiver(p, { build: 'till@v3' })],
     [
-      'waivers[0].fixture: expected "base", "dual", "conflict", "missing", "null", "zero", "unknown-unit", "extra" or 2 more, got "zeros"',
+      'waivers[0].fixture: expected "base", "dual", "conflict", "missing", "null", "zero", "unknown-unit", "extra" or 3 more, got "zeros"',
       (p) => waiver(p, { fixture: 'zeros' }),
     ],
     ['there is no scenario named rid', (p) => waiver(p, { scenario: ['ride', 'rid'] })],

@@ -7,16 +7,17 @@ import { folder, ROOT } from '../support/folder.js';
 const read = (file) => readFileSync(join(ROOT, file), 'utf8');
 const page = read('docs/matrix-file.md');
 
-it('names every key of the published schema that has no page of its own', () => {
+it('names every key of the published schema, or leaves it to the page on fields or on consumers', () => {
   const { properties, $defs } = JSON.parse(read('json-schemas/matrix.schema.json'));
   const parts = ['place', 'field', 'adapter', 'build', 'consumer', 'scenario', 'waiver'].map((name) => $defs[name]);
-  const all = [
+  const pages = page + read('docs/fields.md') + read('docs/consumers.md');
+const all = [
     { properties },
     properties.versions.additionalProperties,
     $defs.scenario.properties.fixtures.items,
     ...parts,
   ];
-  expect(all.flatMap((part) => Object.keys(part.properties)).filter((key) => !page.includes(`\`${key}\``))).toEqual([]);
+  expect(all.flatMap((part) => Object.keys(part.properties)).filter((key) => !pages.includes(`\`${key}\``))).toEqual([]);
 });
 
 it('has examples that load as one project', () => {

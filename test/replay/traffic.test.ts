@@ -36,7 +36,7 @@ test('traffic has a count, a share and a last sighting for each label, and a ser
   ]);
 });
 
-test('a time is ISO 8601, in UTC if it has no zone, or epoch seconds or milliseconds; anything else is none', async () => {
+test('a time is ISO 8601, in UTC if it has no zone, or an epoch in any unit; anything else is none', async () => {
   const noon = '2026-03-01T12:00:00.000Z';
   const read = [
     '2026-03-01T12:00:00',
@@ -44,9 +44,9 @@ test('a time is ISO 8601, in UTC if it has no zone, or epoch seconds or millisec
     1772366400,
     '1772366400',
     1772366400000,
-    1772366400.0004,
+    1772366400.0004, 1772366400000000,
   ];
-  const unread = ['01/03/2026', '2026-02-30', 1772366400000000, -1, true, null];
+  const unread = ['01/03/2026', '2026-02-30', -1, true, null];
   const { traffic } = await replay(calls([...read, ...unread].map((ts, n) => [`c${n + 10}`, ts])));
   expect(traffic.map(({ lastSeen }) => lastSeen)).toEqual([...read.map(() => noon), ...unread.map(() => null)]);
 });

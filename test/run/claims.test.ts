@@ -311,7 +311,7 @@ describe('waivers', () => {
     const { parse } = await import('yaml');
     const { findings } = await run(careless([]));
     expect(findings.map((finding) => finding.waiver)).toEqual([
-      '- { build: till@v1, version: v1, fixture: [missing, "null"], field: cost, reason: WHY }',
+      '- { build: till@v1, version: v1, fixture: [missing, "null"], field: cost, outcome: wrong, path: due.amount, reason: WHY }',
     ]);
     expect((await run(careless(parse(findings[0].waiver)))).ok).toBe(true);
   });
