@@ -1,0 +1,127 @@
+import { describe, expect, it } from 'vitest';
+import { folder, jsonLines, lacks } from '../support/folder.js';
+import { changesIn } from './support.js';
+
+const PAIR = { 'old.json': { id: 1, price: 5, note: 'x' }, 'new.json': { id: 1, cost: 5 } };
+const MODULE = ['--module', 'code.mjs'];
+const many = (count, make) => Array.from({ length: count }, (_, i) => make(i));
+const withCode = (source, files = PAIR) => folder({ ...files, 'code.mjs': `export default ${source};` });
+const failing = ({ changes }) => changes.filter(({ ok }) => !ok).map(({ kind, path }) => `${kind} ${path}`);
+
+async function answerOf(place, args) {
+  const { code, stdout, stderr } = await place.exec(['--json', 'impact', ...args]);
+  expect(stdout, stderr).not.toBe('');
+  const answer = JSON.parse(stdout);
+  expect(code).toBe(answer.ok ? 0 : 1);
+  return answer;
+}
+
+const onRecords = (old, next, source) =>
+  answerOf(withCode(source, { 'old.jsonl': jsonLines(old), 'new.jsonl': jsonLines(next) }), [
+    ...['old.jsonl', 'new.jsonl'],
+    ...MODULE,
+  ]);
+
+it('leads with the answer, and writes the reports', async () => {
+  const place = withCode('(p) => ({ due: p.price })');
+  const { code, stdout } = await place.exec(['impact', 'old.json', 'new.json', ...MODULE, '--out', 'out']);
+  expect([code, stdout.split('\n')[0]]).toEqual([1, '2 changes; your code reads 1 path; 1 is both']);
+  expect(stdout).toContain('price: { at: { old: price, new: cost } }');
+  for (const name of ['json', 'md', 'html', 'junit.xml'].map((ending) => `impact.${ending}`))
+    expect(place.read(`out/${name}`), name).toContain('price');
+});
+
+it.skipIf(lacks('jq'))('finds a literal in the words of a command', async () => {
+  const program = 'if .id == 4711 then .price else 0 end';
+  expect(failing(await answerOf(folder(PAIR), ['old.json', 'new.json', '--', 'jq', program]))).toEqual([
+    'removed price',
+  ]);
+});
+
+it('reads folders, and gives the context', async () => {
+  const place = withCode('(p, { key }) => ({ v: p[key] ?? 0 })', {
+    'old/a.json': { id: 1, tip: 2 },
+    'old/more/b.jsonl': jsonLines([{ id: 2, tip: 3 }]),
+    'new/a.json': { id: 3 },
+  });
+  const answer = await answerOf(place, ['old', 'new', ...MODULE, '--context', '{"key":"tip"}']);
+  expect(failing(answer)).toEqual(['removed tip']);
+});
+
+it('keeps every digit, and takes __proto__ for a key', async () => {
+  const place = withCode('(p) => [String(p.n), Object.hasOwn(p, "__proto__") && p["__proto__"].a]', {
+    'old.json': '{"id":1,"n":"9007199254740993","__proto__":{"a":3}}',
+    'new.json': '{"id":1,"n":9007199254740993}',
+  });
+  const answer = await answerOf(place, ['old.json', 'new.json', ...MODULE]);
+  expect(failing(answer).sort()).toEqual(['removed __proto__', 'retyped n']);
+});
+
+it('finds 3 reads among 2,000 leaves in 200 calls', async () => {
+  const sample = Object.fromEntries(many(2000, (i) => [`k${i}`, i % 2 ? `v${i}` : i]));
+  const place = folder({
+    'sample.json': sample,
+    'code.mjs': `import { appendFileSync } from 'node:fs';
+      export default (p) => {
+        appendFileSync(new URL('calls', import.meta.url), '.');
+        return [p.k7 === 'frozen', p.k900 > 100, p.k1999];
+      };`,
+  });
+  const { reads } = await answerOf(place, ['sample.json', 'sample.json', ...MODULE]);
+  expect(reads.map(({ path }) => path).sort()).toEqual(['k1999', 'k7', 'k900']);
+  expect(place.read('calls').length).toBeLessThanOrEqual(200);
+});
+
+describe('records of different situations', () => {
+  it('finds one change in each record of a map', async () => {
+    const [old, next] = ['size', 'bytes'].map((key) => many(3, (i) => ({ files: { [`src/${i}.js`]: { [key]: 7 } } })));
+    const answer = await onRecords(old, next, '(p) => Object.values(p.files).map((file) => file.size)');
+    expect(changesIn(answer)).toEqual(['removed files.*.size to files.*.bytes']);
+    expect(failing(answer)).toEqual(['removed files.*.size']);
+  });
+
+  it.fails('probes every kind of record', async () => {
+    const events = (gone) => many(120, (i) => ({ type: `t${i % 12}`, ...(i % 12 !== gone && { [`k${i % 12}`]: 5 }) }));
+    const answer = await onRecords(events(), events(10), '(p) => ({ v: p["k" + p.type.slice(1)] ?? 0 })');
+    expect(failing(answer)).toEqual(['removed k10']);
+  });
+
+  it.fails('fails a key that is renamed in one kind of record', async () => {
+    const events = (key) => many(40, (i) => (i % 2 ? { type: 'refund', [key]: i } : { type: 'sale', amount: i }));
+    expect((await onRecords(events('amount'), events('refunded'), '(p) => ({ v: p.amount })')).ok).toBe(false);
+  });
+
+  it.fails('does not take a counter that has grown for another unit', async () => {
+    const [old, next] = [1, 3000].map((first) => many(100, (i) => ({ id: first + i })));
+    expect(failing(await onRecords(old, next, '(p) => ({ id: p.id })'))).toEqual([]);
+  });
+
+  it.fails('does not pass cents that are read as dollars', async () => {
+    const [old, next] = [[{ id: 'a', price: 12.5 }], [{ id: 'b', price_cents: 990 }]];
+    expect(failing(await onRecords(old, next, '(p) => ({ v: p.price ?? p.price_cents })'))).toEqual(['removed price']);
+  });
+});
+
+it('names the flaky part of a reading, which can then be ignored', async () => {
+  const place = withCode('((calls) => (p) => ({ id: p.id, nth: calls++ }))(0)');
+  const args = ['old.json', 'new.json', ...MODULE];
+  expect(await place.failure(2, ['impact', ...args])).toMatchObject({
+    code: 'unstable-reading',
+    error: expect.stringContaining('at nth'),
+  });
+  expect((await answerOf(place, [...args, '--ignore', 'nth'])).reads.map(({ path }) => path)).toEqual(['id']);
+});
+
+it.each([
+  ['one sample', ['old.json', ...MODULE], 2, /NEW|two/],
+  ['no code', ['old.json', 'new.json'], 2, /--module/],
+  ['a module and a command', ['old.json', 'new.json', ...MODULE, '--', 'cat'], 2, /--module/],
+  ['a context that is no JSON', ['old.json', 'new.json', ...MODULE, '--context', '{'], 2, /--context/],
+  ['a missing sample', ['old.json', 'gone.json', ...MODULE], 4, /gone\.json/],
+  ['a broken line', ['old.json', 'bad.jsonl', ...MODULE], 2, /bad\.jsonl:2/],
+  ['an empty file', ['old.json', 'empty.jsonl', ...MODULE], 2, /empty\.jsonl holds no sample/],
+])('refuses %s', async (_, args, code, said) => {
+  const place = withCode('(p) => p.id', { ...PAIR, 'bad.jsonl': '{}\nnope\n{}\n', 'empty.jsonl': '' });
+  const { error, hint } = await place.failure(code, ['impact', ...args]);
+  expect(`${error} ${hint}`).toMatch(said);
+});

@@ -1,0 +1,68 @@
+import { expect, it } from 'vitest';
+import { findImpact, loadMatrix } from '../../src/index.js';
+import { folder } from '../support/folder.js';
+
+/**
+ * The files of a project with one scenario and many consumers. Each is the source of its `v1` build, or `{ BUILD: source }`
+ * with a `claim` for the other versions.
+ */
+export function upgrade({ payloads, schemas = {}, consumers, files: more = {}, ...keys }) {
+  const versions = Object.keys(payloads);
+  const files = { ...more };
+  const matrix = {
+    fourcell: 1,
+    name: 'upgrade',
+    versions: Object.fromEntries(versions.map((name) => [name, schemas[name] ? { schema: `${name}.json` } : {}])),
+    consumers: {},
+    scenarios: { only: { payloads, expect: {} } },
+    ...keys,
+  };
+  for (const [name, schema] of Object.entries(schemas)) files[`${name}.json`] = schema;
+  for (const [name, given] of Object.entries(consumers)) {
+    const { claim = 'direct', ...sources } = typeof given === 'string' ? { v1: given } : given;
+    matrix.consumers[name] = { builds: {} };
+    // `impact` compares a build with itself, and never looks at this.
+    matrix.scenarios.only.expect[name] = { unused: true };
+    for (const [build, source] of Object.entries(sources)) {
+      const handles = Object.fromEntries(versions.filter((other) => other !== build).map((other) => [other, claim]));
+      matrix.consumers[name].builds[build] = { module: `${name}-${build}.mjs`, handles };
+      files[`${name}-${build}.mjs`] = `export default ${source};\n`;
+    }
+  }
+  return { ...files, 'matrix.yaml': matrix };
+}
+
+export const impact = async (files) => findImpact(await loadMatrix(folder(files).path('matrix.yaml')));
+
+const named = ({ kind, path, movedTo }) => `${kind} ${path}${movedTo ? ` to ${movedTo}` : ''}`;
+
+export const changesIn = ({ changes }) =>
+  changes
+    .filter(({ kind }) => kind !== 'differs')
+    .map(named)
+    .sort();
+
+/** Each change that a consumer misreads, as `removed a.b`, and each of its findings that is about no change. */
+export function failuresOf({ changes, findings }, consumer) {
+  const isOurs = (build) => build.startsWith(`${consumer}@`);
+  return [
+    ...changes.filter(({ failsFor }) => failsFor?.some(isOurs)).map(({ kind, path }) => `${kind} ${path}`),
+    ...findings
+      .filter(({ code, cells }) => /^(reads-nothing|refuses-samples)$/.test(code) && isOurs(cells[0].build))
+      .map(({ code }) => code),
+  ].sort();
+}
+
+/**
+ * One run, and a test for each row: `[name, consumer, all that it should fail for]`. The rows of `misjudged` state the
+ * right verdict too, which `impact` does not give yet. Returns the run, for more tests.
+ */
+export function judges(project, rows, misjudged = []) {
+  const consumers = Object.fromEntries([...rows, ...misjudged].map(([name, code]) => [name, code]));
+  let run;
+  const answer = () => (run ??= impact(upgrade({ ...project, consumers })));
+  const check = async (name, _, failures) => expect(failuresOf(await answer(), name)).toEqual(failures);
+  it.each(rows)('%s', check);
+  for (const [name, code, failures] of misjudged) it.fails(name, () => check(name, code, failures));
+  return answer;
+}
