@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest';
+import { parse } from 'yaml';
 import { folder, jsonLines, lacks } from '../support/folder.js';
-import { changesIn } from './support.js';
+import { changesIn, impact, upgrade } from './support.js';
 
 const PAIR = { 'old.json': { id: 1, price: 5, note: 'x' }, 'new.json': { id: 1, cost: 5 } };
 const MODULE = ['--module', 'code.mjs'];
@@ -29,6 +30,13 @@ it('leads with the answer, and writes the reports', async () => {
   expect(stdout).toContain('price: { at: { old: price, new: cost } }');
   for (const name of ['json', 'md', 'html', 'junit.xml'].map((ending) => `impact.${ending}`))
     expect(place.read(`out/${name}`), name).toContain('price');
+});
+
+it.fails('offers only a declaration that a matrix file accepts', async () => {
+  const payloads = { v1: { id: 1, end: 99, items: [{}] }, v2: { id: 1, items: [{ end: 99 }] } };
+  const project = { payloads, consumers: { app: '(p) => ({ end: p.end })' } };
+  const [{ declaration = '{}' }] = (await impact(upgrade(project))).changes;
+  await expect(impact(upgrade({ ...project, fields: parse(declaration) }))).resolves.toBeDefined();
 });
 
 it.skipIf(lacks('jq'))('finds a literal in the words of a command', async () => {
@@ -94,6 +102,11 @@ describe('records of different situations', () => {
   it.fails('does not take a counter that has grown for another unit', async () => {
     const [old, next] = [1, 3000].map((first) => many(100, (i) => ({ id: first + i })));
     expect(failing(await onRecords(old, next, '(p) => ({ id: p.id })'))).toEqual([]);
+  });
+
+  it('passes code that finds a value under either key', async () => {
+    const [old, next] = [[{ id: 1, type: 'card', last4: '4242' }], [{ id: 2, type: 'bank', iban: 'DE89' }]];
+    expect(failing(await onRecords(old, next, '(p) => ({ ref: p.last4 ?? p.iban })'))).toEqual([]);
   });
 
   it.fails('does not pass cents that are read as dollars', async () => {

@@ -126,3 +126,18 @@ it.fails('takes an object of like records under package names for a map', async 
   const consumers = { app: '(p) => Object.values(p.deps).map((dep) => dep.from)' };
   expect(changesIn(await impact(upgrade({ payloads, consumers })))).toEqual(['removed deps.*.from']);
 });
+
+describe('values that only a pair can tell', () => {
+  const same = { id: 1, name: 'Ada', city: 'Turin', team: 'ops' };
+  judges(
+    { payloads: { v1: { ...same, tags: 'a,b' }, v2: { ...same, tags: ['a', 'b'] } } },
+    [['only-the-old-type', '(p) => ({ tags: p.tags.split(",") })', ['retyped tags']]],
+    [['both-types', '(p) => ({ tags: Array.isArray(p.tags) ? p.tags : p.tags.split(",") })', []]],
+  );
+});
+
+it.fails('fails a build that refuses the new version by its number', async () => {
+  const payloads = { v1: { version: 1, n: 5 }, v2: { version: 2, n: 5 } };
+  const consumers = { app: '(p) => { if (p.version !== 1) throw new Error("unknown version"); return p.n; }' };
+  expect((await impact(upgrade({ payloads, consumers }))).ok).toBe(false);
+});

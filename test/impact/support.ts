@@ -59,7 +59,7 @@ export function failuresOf({ changes, findings }, consumer) {
  */
 export function judges(project, rows, misjudged = []) {
   const consumers = Object.fromEntries([...rows, ...misjudged].map(([name, code]) => [name, code]));
-  let run;
+  let run: ReturnType<typeof impact> | undefined;
   const answer = () => (run ??= impact(upgrade({ ...project, consumers })));
   const check = async (name, _, failures) => expect(failuresOf(await answer(), name)).toEqual(failures);
   it.each(rows)('%s', check);
