@@ -18,6 +18,8 @@ export interface ExportCall {
   args: Json[];
   /** Only this key of what it returns is wanted. */
   pick?: string;
+  /** The file as messages name it. A child may have another working folder than its caller has by now. */
+  name?: string;
 }
 
 /** What it returned, as JSON; or the message of what it threw. */
@@ -28,13 +30,13 @@ const TIMEOUT_MS = 30_000;
 const modules = new Map<string, unknown>();
 const memberOf = (owner: unknown, name: string): unknown => (owner as Record<string, unknown> | undefined)?.[name];
 
-function functionAt({ file, member }: ExportCall): (...args: unknown[]) => unknown {
+function functionAt({ file, member, name }: ExportCall): (...args: unknown[]) => unknown {
   try {
     if (!modules.has(file)) modules.set(file, jitiFor(file)(file));
   } catch (thrown) {
     throw new FourcellError(
       'cannot-start',
-      `${nameOf(file)} cannot be loaded: ${messageOf(thrown).split('\n')[0]}`,
+      `${name ?? nameOf(file)} cannot be loaded: ${messageOf(thrown).split('\n')[0]}`,
       'Install what it imports, or correct it.',
     );
   }
@@ -45,7 +47,7 @@ function functionAt({ file, member }: ExportCall): (...args: unknown[]) => unkno
   }
   throw new FourcellError(
     'cannot-start',
-    `${nameOf(file)} has no function named ${member.join('.')}`,
+    `${name ?? nameOf(file)} has no function named ${member.join('.')}`,
     'Export it, or correct the name.',
   );
 }
@@ -56,7 +58,7 @@ export function callHere(call: ExportCall, guard?: Guard): Returned {
   if (skipped !== undefined)
     throw new FourcellError(
       'cannot-start',
-      `${call.member.join('.')} of ${nameOf(call.file)} failed: ${skipped}`,
+      `${call.member.join('.')} of ${call.name ?? nameOf(call.file)} failed: ${skipped}`,
       'It must return or throw at once.',
     );
   try {
@@ -64,7 +66,7 @@ export function callHere(call: ExportCall, guard?: Guard): Returned {
     if (value instanceof Promise)
       throw new FourcellError(
         'cannot-start',
-        `${call.member.join('.')} of ${nameOf(call.file)} is asynchronous`,
+        `${call.member.join('.')} of ${call.name ?? nameOf(call.file)} is asynchronous`,
         'It must return or throw at once.',
       );
     return JSON.parse(JSON.stringify({ value: call.pick === undefined ? value : memberOf(value, call.pick) }));
@@ -91,8 +93,9 @@ function callInChild(call: ExportCall): Returned {
     }).unref();
   }
   Atomics.store(relay.answered, 0, 0);
-  relay.port.postMessage(stringify(call));
-  Atomics.wait(relay.answered, 0, 0, 4 * TIMEOUT_MS);
+  relay.port.postMessage(stringify({ ...call, name: nameOf(call.file) }));
+  // The wake-up for the call before may come only now, if that call saw its answer without waiting.
+  while (Atomics.wait(relay.answered, 0, 0, 4 * TIMEOUT_MS) === 'ok');
   const {
     returned,
     code = 'internal',

@@ -141,7 +141,7 @@ it('names the line of a codec that is not there', async () => {
     runIn(project(({ files }) => Object.assign(files, { 'codecs.mjs': 'export const other = 1;' }))),
   );
   expect([exit, message]).toEqual([
-    2,
+    3,
     expect.stringMatching(/matrix.yaml:\d+:\d+: .*has no function named address.decode$/),
   ]);
 });
