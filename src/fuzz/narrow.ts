@@ -46,15 +46,25 @@ function rangeOf(field: Field, place: Place): [number, number] | undefined {
   return [-most, most];
 }
 
-/** Wall-clock times as a place spells them, on days that every month has. */
+/** Wall-clock times as a place spells them: of this century, and on days that every month has. */
 function clockPattern({ layouts }: Place): string {
   const { dash = '-', gap = 'T', tail = 3 } = layouts?.at(-1) ?? {};
   const seconds = (tail > 0 ? ':[0-5]\\d' : '') + (tail > 4 ? `\\.\\d{${tail - 4}}` : '');
-  return `^(19[7-9]|20[0-3])\\d${dash}(0[1-9]|1[0-2])${dash}(0[1-9]|1\\d|2[0-8])${gap}([01]\\d|2[0-3]):[0-5]\\d${seconds}$`;
+  return `^20[0-3]\\d${dash}(0[1-9]|1[0-2])${dash}(0[1-9]|1\\d|2[0-8])${gap}([01]\\d|2[0-3]):[0-5]\\d${seconds}$`;
 }
 
-function withPlaceholders(constraint: SchemaNode, { absentAs }: Place): SchemaNode {
-  return absentAs && Object.keys(constraint).length > 0 ? { anyOf: [constraint, { enum: absentAs }] } : constraint;
+/** A place's placeholders pass too, and so do the samples' own times, which may lie outside `clockPattern`. */
+function withExceptions(
+  constraint: SchemaNode,
+  { absentAs = [], unit, path }: Place,
+  samples: readonly Json[],
+): SchemaNode {
+  const times =
+    unit === 'local' ? samples.flatMap((sample) => matches(sample, path)).flatMap(({ value }) => value ?? []) : [];
+  const exceptions = [...absentAs, ...new Set(times)];
+  return exceptions.length > 0 && Object.keys(constraint).length > 0
+    ? { anyOf: [constraint, { enum: exceptions }] }
+    : constraint;
 }
 
 /** What a field's declaration says of its values and its schema does not. Null stays as the schema has it. */
@@ -107,7 +117,7 @@ export function narrow(
     const nodes = place ? schemasAt(bundle, place.path, 'possible') : [];
     // No schema can speak of a list's last item, or of what a codec decodes.
     if (!place || nodes.length === 0 || place.path.includes(-1)) return [];
-    const constraint = place.codec ? {} : withPlaceholders(constraintOf(field, place, nodes, inferred), place);
+    const constraint = place.codec ? {} : withExceptions(constraintOf(field, place, nodes, inferred), place, samples);
     const leaves: [Path, SchemaNode][] = [[place.path, constraint]];
     const { currencyPath } = place;
     if (
