@@ -33,6 +33,7 @@ function closedInputs(migration: Migration, version: string, inputs: readonly In
 async function adapt(runners: Runners, adapter: Adapter, { runs, inputs }: UnderWay): Promise<UnderWay> {
   const { name, from, to } = adapter;
   const { project } = runners;
+  const embeds = hasEmbedded(project, to);
   const isBuiltin = adapter.code.kind === 'builtin';
   const schema = isBuiltin ? undefined : schemaOf(project, to);
   const validator = schema && validatorOf(schema);
@@ -47,8 +48,8 @@ async function adapt(runners: Runners, adapter: Adapter, { runs, inputs }: Under
       run.result = result;
       return;
     }
-    const output = isBuiltin ? result.reading : opened(project, to, result.reading);
-    if (embeddedIssues(project, to, output).length > 0 || (validator && !validator.accepts(output)))
+    const output = embeds && !isBuiltin ? opened(project, to, result.reading) : result.reading;
+    if ((embeds && embeddedIssues(project, to, output).length > 0) || (validator && !validator.accepts(output)))
       run.invalid ??= { receipt: receipts[0] as Receipt, output };
     onward.runs.push(run);
     onward.inputs.push({ payload: output, context: (inputs[i] as Input).context, text: undefined });
@@ -71,11 +72,11 @@ export async function runRoute(
   for (const adapter of adaptersOn(project, route)) onward = await adapt(runners, adapter, onward);
   const sent = route.length > 0 ? build.reads : version;
   const given = onward.inputs;
+  const reopens = sent !== build.reads && (hasEmbedded(project, sent) || hasEmbedded(project, build.reads));
   onward = { runs: onward.runs, inputs: closedInputs(project, sent, given) };
   onward.runs.forEach((run, i) => {
     // With no adapter between, the build finds in a string what its own version would.
-    run.delivered =
-      sent === build.reads ? given[i]?.payload : opened(project, build.reads, (onward.inputs[i] as Input).payload);
+    run.delivered = reopens ? opened(project, build.reads, (onward.inputs[i] as Input).payload) : given[i]?.payload;
   });
   const schema = build.validate ? schemaOf(project, build.reads) : undefined;
   if (schema) {

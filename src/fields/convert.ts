@@ -4,7 +4,7 @@ import type { Json } from '../json/value.js';
 import { type Validator, validatorOf } from '../schema/validator.js';
 import { Draft } from './draft.js';
 import { dualOf } from './dual.js';
-import { embeddedIssues } from './embedded.js';
+import { embeddedIssues, hasEmbedded } from './embedded.js';
 import {
   containersOf,
   type Field,
@@ -117,12 +117,13 @@ export function converter(
   const strip = stripperOf(migration, from, to);
   const schema = schemaOf(migration, to);
   const validator = schema && validatorOf(schema);
+  const embeds = hasEmbedded(declared, from) || hasEmbedded(declared, to);
   const writesLast = moves.some(({ target }) => target.path.includes(-1));
 
   return (given) => {
     const isDual = dual.isDual(given);
     const conflicts = isDual ? dual.conflictsIn(given) : [];
-    const [unopened] = embeddedIssues(declared, from, given);
+    const unopened = embeds ? embeddedIssues(declared, from, given)[0] : undefined;
     const payload = unopened ? new Refusal('embedded', unopened.message) : asMaps(given, sourceLists);
     if (payload instanceof Refusal) return { payload: given, losses: [], refusals: [payload] };
     const draft = new Draft(strip(isDual ? (asMaps(dual.withoutOldSpellings(given), sourceLists) as Json) : payload));
@@ -145,8 +146,8 @@ export function converter(
     const listed = asLists(conversion.payload, targetLists);
     if (listed instanceof Refusal) work.refusals.push(listed);
     else conversion.payload = listed;
-    for (const { message } of embeddedIssues(declared, to, conversion.payload))
-      work.refusals.push(new Refusal('embedded', message));
+    const misfit = embeds ? embeddedIssues(declared, to, conversion.payload)[0] : undefined;
+    if (misfit) work.refusals.push(new Refusal('embedded', misfit.message));
     if (validator && work.refusals.length === 0) conform(conversion, validator, moves, to);
     return conversion;
   };

@@ -137,10 +137,9 @@ export class Dual {
     for (const alias of this.compared) {
       if (only && alias.field !== only) continue;
       const { field } = alias;
-      if (!isHeld(payload, alias.old)) continue;
       const sides = paired({ payload, place: alias.old }, { payload, place: alias.now as Place });
       if (sides instanceof Refusal) {
-        conflicts.push({ field, keys: [], message: sides.message });
+        if (isHeld(payload, alias.old)) conflicts.push({ field, keys: [], message: sides.message });
         continue;
       }
       const [old, now] = sides;

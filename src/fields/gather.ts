@@ -14,8 +14,13 @@ export interface Gathered extends Match {
 
 /** A field's values, for a place with so many wildcards. If this side has one more, each list gives one value. */
 export function gathered(field: Field, side: Side, wildcards: number): Gathered[] {
+  return wildcardsIn(side.place.path) <= wildcards
+    ? matchesOf(side.payload, side.place)
+    : oneForEachList(field, side, wildcards);
+}
+
+function oneForEachList(field: Field, side: Side, wildcards: number): Gathered[] {
   const { payload, place } = side;
-  if (wildcardsIn(place.path) <= wildcards) return matchesOf(payload, place);
   const say = (keys: Location): string => `${formatPlace(place, keys)} (${show(storedAt(payload, place, keys))})`;
   return matches(payload, containersOf(place.path)[wildcards] ?? []).map(({ keys }): Gathered => {
     const [at, ...others] = keys.length < wildcards ? [] : keysWithin(payload, place, keys);

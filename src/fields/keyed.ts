@@ -105,7 +105,7 @@ function reshape(payload: Json, lists: readonly KeyedList[], turn: typeof toMap)
 }
 
 export function asMaps(payload: Json, lists: readonly KeyedList[]): Json | Refusal {
-  return reshape(payload, lists, toMap);
+  return lists.length === 0 ? payload : reshape(payload, lists, toMap);
 }
 
 export function asLists(payload: Json, lists: readonly KeyedList[]): Json | Refusal {
@@ -114,6 +114,7 @@ export function asLists(payload: Json, lists: readonly KeyedList[]): Json | Refu
 
 /** Two sides of a field, such that the same keys name the same value on both. */
 export function paired(a: Side, b: Side): [Side, Side] | Refusal {
+  if (a.place.keyedBy === undefined && b.place.keyedBy === undefined) return [a, b];
   const beside = (side: Side, other: Side): Side | Refusal => {
     const lists = keyedLists(side.place, other.place).map((list) => ({ ...list, keepsKey: true }));
     const payload = asMaps(side.payload, lists);

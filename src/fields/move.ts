@@ -48,6 +48,11 @@ function store(
   currency?: string,
 ): Refusal | undefined {
   const { field, target, inner } = move;
+  // Every replayed record comes here, and nearly all with one plain value for one key.
+  if (typeof value !== 'object' && !written && wildcardsIn(target.path) === keys.length) {
+    draft.set(bind(target.path, keys), value);
+    return draft.setCurrency(target, keys, currency);
+  }
   const items = keysWithin(draft.payload, target, keys);
   if (items.length === 0) {
     const list = formatPath(bind(containersOf(target.path).at(-1) ?? [], keys));
@@ -97,11 +102,13 @@ export function carry(work: Work, move: Move, source: Place): void {
   const wildcards = Math.min(wildcardsIn(source.path), wildcardsIn(target.path));
   if (wildcards > 0) for (const path of partsOf(target)) draft.mirror(work.payload, source.path, path);
   const won = wonByOld(work, move, wildcards);
-  for (const match of gathered(field, { payload: work.payload, place: source }, wildcards)) {
+  const side = { payload: work.payload, place: source };
+  for (const match of gathered(field, side, wildcards)) {
     const { keys } = match;
     const old = won?.get(JSON.stringify(keys))?.old;
     won?.delete(JSON.stringify(keys));
-    const [payload, place, at] = old ? [old.payload, old.place, keys] : [work.payload, source, match.at ?? keys];
+    const { payload, place } = old ?? side;
+    const at = old ? keys : (match.at ?? keys);
     const value = old ? storedAt(payload, place, keys) : match.value;
     if (match.refusal && !old) work.refusals.push(match.refusal);
     else if (!isAbsent(value, place)) write(work, move, keys, hold(payload, place, at, value as Json), place, at);
@@ -118,7 +125,7 @@ export function carry(work: Work, move: Move, source: Place): void {
     }
   }
   // Where the old spelling has no one value to put in the new one's place, it cannot win.
-  for (const { message } of won?.values() ?? []) work.refusals.push(new Refusal('conflict', message, field.name));
+  if (won) for (const { message } of won.values()) work.refusals.push(new Refusal('conflict', message, field.name));
   const settled = work.refusals.length > 0 || work.conflicts.length > 0;
   const refusal = settled ? undefined : move.carryCurrency?.(work.payload, draft);
   if (refusal) work.refusals.push(refusal);

@@ -38,6 +38,7 @@ export function meansDefault(field: Field, place: Place, value: Json | undefined
 /** The wildcard keys of each value of a field that a payload holds. */
 export function keysHeld(payload: Json, place: Place): Location[] {
   const wildcards = wildcardsIn(place.path);
+  if (wildcards === 0) return storedAt(payload, place, []) === undefined ? [] : [[]];
   return matchesOf(payload, place)
     .filter(({ keys, value }) => value !== undefined && keys.length === wildcards)
     .map(({ keys }) => keys);

@@ -17,7 +17,7 @@ import type { RawPlace } from './raw.js';
 import { readEntry } from './read-code.js';
 
 /** The kinds of a path's wildcards, in order. */
-export const wildcardsOf = (path: Path): string => path.flatMap((s) => (isWildcard(s) ? [s.every] : [])).join(' ');
+const wildcardsOf = (path: Path): string => path.flatMap((s) => (isWildcard(s) ? [s.every] : [])).join(' ');
 
 export function readFieldPath(file: MatrixFile, at: Location, text: string): Path | undefined {
   return parsePath(text, true) ?? file.path(at, text);

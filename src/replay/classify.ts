@@ -1,6 +1,6 @@
 import { isAbsent } from '../fields/absence.js';
 import { type Alias, type Dual, dualOf } from '../fields/dual.js';
-import { embeddedIssues, opened } from '../fields/embedded.js';
+import { embeddedIssues, hasEmbedded, opened } from '../fields/embedded.js';
 import { isHeld } from '../fields/read.js';
 import { matches } from '../json/access.js';
 import { equal } from '../json/equal.js';
@@ -38,6 +38,7 @@ interface Candidate {
   schema: SchemaBundle | undefined;
   validator: Validator | undefined;
   dual: Dual;
+  embeds: boolean;
   /** A recorded payload as this version would open it. Undefined if it does not hold the strings declared. */
   open(payload: Json): Json | undefined;
 }
@@ -88,6 +89,7 @@ export function classifier(
     schema,
     validator: schema && validatorOf(schema),
     dual: dualOf(project, name),
+    embeds: hasEmbedded(project, name),
     open(recorded: Json): Json | undefined {
       const payload = opened(project, name, recorded);
       return embeddedIssues(project, name, payload).length > 0 ? undefined : payload;
@@ -136,10 +138,10 @@ export function classifier(
     }
     const version = versionOf(record, payload);
     if ('category' in version) return version;
-    const { name, validator, dual } = version;
-    payload = opened(project, name, payload);
+    const { name, validator, dual, embeds } = version;
+    if (embeds) payload = opened(project, name, payload);
     const isDual = dual.isDual(payload);
-    const unopened = embeddedIssues(project, name, payload)[0];
+    const unopened = embeds ? embeddedIssues(project, name, payload)[0] : undefined;
     const issue = unopened ?? validator?.issues(isDual ? dual.withoutOldSpellings(payload) : payload)[0];
     // A schema for a dual phase may require the old spellings.
     if (issue && (unopened || !(isDual && validator?.accepts(payload)))) {
