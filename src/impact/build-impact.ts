@@ -1,11 +1,13 @@
 import { EXTRA_KEY } from '../checks/changes.js';
+import { runRoute } from '../checks/route.js';
 import { Causes, failureOf } from '../evidence/cause.js';
 import type { CellTally } from '../evidence/conclude.js';
 import { evidenceOf } from '../evidence/evidence.js';
 import type { NewFinding, Risk } from '../evidence/finding.js';
+import type { Tally } from '../evidence/tally.js';
 import { count, emptyTally } from '../evidence/tally.js';
 import { isAllowed } from '../fields/allowed.js';
-import { previousOf } from '../fields/field.js';
+import { indexOfVersion } from '../fields/field.js';
 import { distinct } from '../generate/rules/fingerprint.js';
 import { descendants, matches } from '../json/access.js';
 import { decimal, numberFromDecimal } from '../json/decimal.js';
@@ -18,6 +20,7 @@ import { isKeptApart } from '../judge/claims.js';
 import { wholeFixture } from '../judge/fixture.js';
 import { judged, sameResult } from '../judge/judge.js';
 import type { Result, Run } from '../judge/result.js';
+import { isRefusal } from '../judge/result.js';
 import type { Build } from '../project/project.js';
 import { defaultContext } from '../project/project.js';
 import type { Literals } from '../runners/literals.js';
@@ -55,14 +58,14 @@ export interface ImpactOutput {
   risks: Risk[];
 }
 
-const MOST_SAMPLES_TRIED = 30;
+const MOST_SAMPLES_TRIED = 100;
 
 /** A few samples that the build reads, which between them hold every place that any does. */
 async function startsFor(
   reader: Reader,
   { given, traced }: Corpus,
   context: Json,
-): Promise<{ starts: Start[]; refusal?: Result | undefined }> {
+): Promise<{ starts: Start[]; refusal?: Result | undefined; cut?: boolean }> {
   const [starts, seen]: [Start[], Set<string>] = [[], new Set()];
   let [refusal, tried]: [Result | undefined, number] = [undefined, 0];
   for (const sample of [...given, ...traced.map((payload) => ({ payload, context }))]) {
@@ -71,7 +74,8 @@ async function startsFor(
       ...[...descendants(sample.payload)].map(([at, value]) => `${formatPath(generalise(at))} ${typeOf(value)}`),
     ];
     if (places.every((place) => seen.has(place))) continue;
-    if (starts.length >= (reader.costly ? 3 : 8) || ++tried > MOST_SAMPLES_TRIED) break;
+    if (starts.length >= (reader.costly ? 12 : 60) || ++tried > MOST_SAMPLES_TRIED)
+      return { starts, refusal, cut: true };
     const start = await reader.read(sample.payload, sample.context);
     if (start.result.kind === 'reading') starts.push(start);
     else refusal ??= start.result;
@@ -84,7 +88,7 @@ async function startsFor(
 export class BuildImpact {
   private reads: Reads = new Map();
   private starts: Start[] = [];
-  private literals: Literals = { texts: [], numbers: [], words: new Set() };
+  private literals: Literals = { texts: [], numbers: [], words: new Set(), chains: [], tests: [] };
   private readonly runners: Runners;
   private readonly reader: Reader;
   private readonly versions: Versions;
@@ -136,10 +140,10 @@ export class BuildImpact {
         `${build.id} gives the same result whatever the payload holds, so nothing was tested`,
         'Make it return or print what it understood. If it acts instead, record its effects.',
       );
-    if (reader.isSpent)
+    if (reader.isSpent || found.cut)
       output.risks.push({
         code: 'search-cut-short',
-        message: `${build.id} reads so much that the search stopped early, and may have missed a path that it reads only for some values`,
+        message: `${build.id} has so much to read that the search stopped early, and may have missed a path that it reads only for some values`,
       });
   }
 
@@ -161,7 +165,7 @@ export class BuildImpact {
       ? [-1, 1].map((sign) => numberFromDecimal(decimal(unit).times(sign).plus(decimal(held))))
       : [];
     for (const value of [
-      ...distinct([...step, ...valuesFor(old, held), ...constants.filter((value) => value !== undefined)]),
+      ...distinct([...step, ...valuesFor(old, held, literals), ...constants.filter((value) => value !== undefined)]),
     ].slice(0, reader.costly ? 6 : 60)) {
       const payload = withEvery(first.payload, old.path, value);
       const start = isAllowed(runners.project, reader.build.reads, payload)
@@ -191,13 +195,33 @@ export class BuildImpact {
     return read;
   }
 
+  /** Says so if the build refuses every sample of a version though it copes with each change, as it may rightly do. */
+  async noteRefusals(cell: RoutedCell): Promise<void> {
+    const samples = this.versions.corpus(cell.version).given.slice(0, 5);
+    if (
+      samples.length === 0 ||
+      this.starts.length === 0 ||
+      cell.claim !== 'direct' ||
+      cell.version === cell.build.reads
+    )
+      return;
+    const results = (await runRoute(this.runners, cell, samples)).map(({ result }) => result);
+    const isExplained = this.output.changes.some(({ build, witness }) => build === cell.build.id && witness);
+    if (isExplained || !results.every(isRefusal)) return;
+    const message = `${cell.build.id} refuses every ${cell.version} sample, for a value and not for a change: "${results[0]?.message}"`;
+    this.output.risks.push({ code: 'refuses-new-samples', message });
+  }
+
   /** A build must not need a key that its own version has dropped. */
   private async staleRead(change: Changed): Promise<Tried | undefined> {
     const { old, next, moved } = change;
     if (moved && [...this.reads.keys()].some(({ path }) => overlaps(path, next.path))) return undefined;
-    const [start] = this.starts;
-    for (const value of start ? old.examples.slice(0, 2) : []) {
-      const { payload, context, result } = start as Start;
+    const starts = [...new Set([...this.starts, ...[...this.reads.values()].flat()])]
+      .filter(({ result }) => result.kind === 'reading')
+      .slice(0, this.reader.costly ? 4 : 30);
+    for (const [{ payload, context, result }, value] of starts.flatMap((start, i) =>
+      old.examples.slice(0, i === 0 ? 2 : 1).map((example) => [start, example] as const),
+    )) {
       const meant = await this.reader.read(withEvery(payload, old.path, value), context);
       const found = judged(
         { kind: 'preserve', expected: result, mayRefuse: true, addedKeys: [old.key as string] },
@@ -216,18 +240,31 @@ export class BuildImpact {
   }
 
   async check(cell: RoutedCell): Promise<void> {
-    const { runners, reader, versions, output } = this;
     const { project, build, version, claim, line } = cell;
+    const [tally, causes] = [emptyTally(), new Causes()];
+    const earlier = project.versions.slice(0, indexOfVersion(project, version)).map(({ name }) => name);
+    for (const from of version === build.reads ? earlier.reverse() : [build.reads])
+      await this.checkChanges(cell, from, tally, causes);
+    const counted = { ...tally, causes: causes.all(), build: build.id, version, line, mustPreserve: false };
+    this.output[cell.isBare ? 'bare' : 'cells'].push({ ...counted, claim: claim === 'undeclared' ? 'direct' : claim });
+  }
+
+  private async checkChanges(cell: RoutedCell, from: string, tally: Tally, causes: Causes): Promise<void> {
+    const { runners, reader, versions, output } = this;
+    const { project, build, version } = cell;
     const isHome = version === build.reads;
-    const from = isHome ? previousOf(project, version) : build.reads;
-    const { changes, pairs } = from === undefined ? { changes: [], pairs: [] } : versions.between(from, version);
+    const { changes, pairs } = versions.between(from, version);
     const read = isHome ? undefined : await this.readAmong(changes, pairs);
     const witnesses = new Witnesses(runners, reader, cell, changes, pairs);
-    const [tally, causes] = [emptyTally(), new Causes()];
     // Removed keys go first: they show which new keys stand in for them.
     for (const change of changes.toSorted((a, b) => Number(a.kind === 'added') - Number(b.kind === 'added'))) {
       const { kind, old, next, moved, detail, inSchema } = change;
-      const field = isHome ? fieldAt(project, from as string, old.path) : fieldCovering(cell, change);
+      const field = isHome ? fieldAt(project, from, old.path) : fieldCovering(cell, change);
+      if (change.doubtful) {
+        const message = `${build.id} reads \`${formatPath(old.path)}\`, which no ${version} sample has; there are too few to tell whether it is gone`;
+        if (read?.has(change) && !cell.isBare) output.risks.push({ code: 'perhaps-removed', message });
+        continue;
+      }
       const isJudged = isHome
         ? kind === 'removed'
         : read?.has(change) && kind !== 'differs' && !isKeptApart(cell) && !witnesses.standIns.has(change);
@@ -243,7 +280,7 @@ export class BuildImpact {
       };
       const entry: ChangeInCell = {
         ...{
-          from: from as string,
+          from,
           to: version,
           path: formatPath(old.path),
           kind,
@@ -272,15 +309,6 @@ export class BuildImpact {
         declaration: declarationOf(change, entry.from, version),
       });
     }
-    output[cell.isBare ? 'bare' : 'cells'].push({
-      ...tally,
-      causes: causes.all(),
-      build: build.id,
-      version,
-      claim: claim === 'undeclared' ? 'direct' : claim,
-      line,
-      mustPreserve: false,
-    });
   }
 }
 

@@ -23,6 +23,14 @@ export interface Changed {
   lost?: Json[];
   /** For `optional`: the ways in which the value may now be lacking. */
   gaps?: ('absent' | 'null')[];
+  /** For an object or a list that moved: the changes inside it, at their old paths. */
+  inner?: Changed[];
+  /** For `optional`: a new key that stands in just those objects that lack this one. */
+  standIn?: Shape | undefined;
+  /** For `values`: the key numbers the version, so that every payload now has the new member. */
+  isMarker?: boolean;
+  /** For `removed`: the other version has too few samples to show it. */
+  doubtful?: boolean;
   detail?: string | undefined;
   inSchema: boolean;
 }

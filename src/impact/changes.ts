@@ -1,15 +1,17 @@
 import { isAbsent } from '../fields/absence.js';
 import { shapeOf } from '../generate/infer.js';
-import { childOf, descendants, getAt, matches } from '../json/access.js';
+import { childOf, descendants, getAt, matches, withValue } from '../json/access.js';
 import { equal } from '../json/equal.js';
-import { EVERY_ITEM, EVERY_KEY } from '../json/path.js';
+import type { Location } from '../json/path.js';
+import { EVERY_ITEM, EVERY_KEY, isWildcard } from '../json/path.js';
 import { show } from '../json/stringify.js';
 import type { Json, JsonType } from '../json/value.js';
 import { isObject } from '../json/value.js';
+import { madeUpLike } from '../judge/members.js';
 import { digits, list } from '../problems/words.js';
 import type { Changed } from './changed.js';
 import type { Factor } from './conversions.js';
-import { factorAmong, factorBetween, retyped } from './conversions.js';
+import { factorAmong, factorBetween, factorNamed, retyped } from './conversions.js';
 import { withMoves } from './moves.js';
 import type { Shape } from './shape.js';
 
@@ -50,8 +52,13 @@ export function isPair(old: Json, next: Json): boolean {
 /** What each pair holds at a place of each version, where both hold something. */
 export function pairedAt(pairs: readonly PayloadPair[], old: Shape, next: Shape): PayloadPair[] {
   return pairs.flatMap(([a, b]): PayloadPair[] => {
-    const [first, second] = [matches(a, old.path)[0]?.value, matches(b, next.path)[0]?.value];
-    return isAbsent(first) || isAbsent(second) ? [] : [[first, second]];
+    const theirs = matches(b, next.path);
+    return matches(a, old.path)
+      .slice(0, 50)
+      .flatMap(({ value }, i): PayloadPair[] => {
+        const other = theirs[i]?.value;
+        return isAbsent(value) || isAbsent(other) ? [] : [[value, other]];
+      });
   });
 }
 
@@ -86,6 +93,20 @@ function gapsIn(old: Shape, next: Shape): Changed['gaps'] & {} {
   ];
 }
 
+/** A key of the same type that is new, and is found just where this one no longer is. */
+function standInOf(old: Shape, next: Shape): Shape | undefined {
+  const [key, ours, theirs] = [old.key, old.parent, next.parent];
+  if (key === undefined || !ours || !theirs || old.values.length === 0 || old.values.length < ours.objects.length)
+    return undefined;
+  const lack = theirs.objects.filter((object) => !Object.hasOwn(object, key));
+  const keys = Object.keys(lack[0] ?? {}).filter(
+    (other) => ours.child(other).values.length === 0 && lack.every((object) => Object.hasOwn(object, other)),
+  );
+  return keys
+    .map((other) => theirs.child(other))
+    .find(({ values, types }) => values.length === lack.length && types.some((type) => old.types.includes(type)));
+}
+
 /** How one place that both versions have has changed, apart from what is inside it. */
 function* changesAt(old: Shape, next: Shape, pairs: readonly PayloadPair[]): Generator<Changed> {
   const at = { old, next, inSchema: old.nodes.length > 0 && next.nodes.length > 0 };
@@ -93,10 +114,11 @@ function* changesAt(old: Shape, next: Shape, pairs: readonly PayloadPair[]): Gen
     JsonType[],
     JsonType[],
   ];
-  const gaps = gapsIn(old, next);
+  const standIn = standInOf(old, next);
+  const gaps = standIn ? ['absent' as const] : gapsIn(old, next);
   if (gaps.length > 0) {
     const stands = defaultOf(next) === undefined ? '' : `, which stands for ${show(defaultOf(next))}`;
-    yield { ...at, kind: 'optional', gaps, detail: `it may be ${list(gaps, 'or')}${stands}` };
+    yield { ...at, kind: 'optional', gaps, standIn, detail: `it may be ${list(gaps, 'or')}${stands}` };
   }
   const factor = factorAt(pairs, old, next);
   if (before.length > 0 && after.some((type) => !before.includes(type))) {
@@ -112,7 +134,17 @@ function* changesAt(old: Shape, next: Shape, pairs: readonly PayloadPair[]): Gen
     membersOf(old) ?? (isRespelt ? ours : undefined),
     membersOf(next) ?? (isRespelt ? theirs : undefined),
   ];
-  const [gained, lost] = had && has ? [lacking(has, had), lacking(had, has)] : [[], []];
+  const isOpened = old.members !== undefined && !has && next.statedTypes.length > 0;
+  const isMarker =
+    /version$/i.test(old.key ?? '') && !old.members && ours.length === 1 && theirs.length === 1 && old.path.length < 3;
+  const [gained, lost] =
+    had && has
+      ? [lacking(has, had), lacking(had, has)]
+      : isOpened
+        ? [[madeUpLike(had?.[0] ?? '')], []]
+        : isMarker
+          ? [lacking(theirs, ours), lacking(ours, theirs)]
+          : [[], []];
   if (gained.length + lost.length > 0) {
     const detail = Object.entries({ gains: gained, loses: lost }).flatMap(([verb, members]) =>
       members.length > 0
@@ -123,7 +155,14 @@ function* changesAt(old: Shape, next: Shape, pairs: readonly PayloadPair[]): Gen
           )}`
         : [],
     );
-    yield { ...at, kind: 'values', gained, lost, detail: detail.join(', ') };
+    yield {
+      ...at,
+      kind: 'values',
+      gained,
+      lost,
+      isMarker,
+      detail: isOpened ? 'may hold any value' : detail.join(', '),
+    };
   } else if (factor) {
     const detail = factor.per === 1 ? `${digits(factor.times)} times as large` : `${digits(factor.per)} times as small`;
     yield { ...at, kind: 'scaled', factor, detail, inSchema: false };
@@ -144,29 +183,37 @@ function isGone(held: Shape, lacked: Shape): boolean | 'perhaps' {
   if (held.isNamed && theirs.nodes.some((node) => node.properties ?? node.additionalProperties === false)) return true;
   const share = held.isRequired ? 1 : held.values.length / ours.objects.length;
   if (theirs.objects.length === 0) return false;
-  return share === 1 || share * theirs.objects.length >= 3 || 'perhaps';
+  const isAmple =
+    held.values.length >= 3 && theirs.objects.length * 2 >= ours.objects.length && theirs.objects.length >= MANY;
+  return share === 1 || share * theirs.objects.length >= 3 || isAmple || 'perhaps';
 }
 
-/** Two objects whose keys mostly differ and whose values are all records alike. Neither version shows it alone. */
+/** Two objects of records alike, whose keys mostly differ or whose records all change in one way. Neither version shows it alone. */
 function areMaps(old: Shape, next: Shape): boolean {
+  if (!old.isMap && old.keys.some((key) => old.tree.names.has(key))) return false;
   if (old.isMap || next.isMap)
     return (
       (old.isMap || old.keys.length === 0 || !old.nodes.some((node) => node.properties)) &&
       (next.isMap || next.keys.length === 0 || !next.nodes.some((node) => node.properties))
     );
   const [a, b] = [old.keys, new Set(next.keys)];
-  if (a.length < 3 || b.size < 3 || a.filter((key) => b.has(key)).length * 2 > Math.max(a.length, b.size)) return false;
-  const entries = [old, next].flatMap((shape) => shape.child(EVERY_KEY).values);
-  const [first] = entries;
-  return (
-    isObject(first) && Object.keys(first).some((key) => entries.every((entry) => childOf(entry, key) !== undefined))
-  );
+  if (a.length < 3 || b.size < 3) return false;
+  const [ours, theirs] = [old, next].map((shape) => shape.child(EVERY_KEY).values) as [Json[], Json[]];
+  const inAll = (entries: Json[]): string[] =>
+    Object.keys(isObject(entries[0]) ? entries[0] : {}).filter((key) =>
+      entries.every((entry) => childOf(entry, key) !== undefined),
+    );
+  const inNone = (entries: Json[], key: string): boolean => entries.every((entry) => childOf(entry, key) === undefined);
+  const changeAlike =
+    a.length > 3 && (inAll(ours).some((key) => inNone(theirs, key)) || inAll(theirs).some((key) => inNone(ours, key)));
+  const mostlyDiffer = a.filter((key) => b.has(key)).length * 2 <= Math.max(a.length, b.size);
+  return (mostlyDiffer || changeAlike) && inAll([...ours, ...theirs]).length > 0;
 }
 
 /** Every change from one version to another. A removed object is one change, and so is a key that moved. */
 export function changesBetween(oldRoot: Shape, nextRoot: Shape, pairs: readonly PayloadPair[]): Changed[] {
   const changes: Changed[] = [];
-  const doubtful = new Set<Changed>();
+
   const queue: [Shape, Shape][] = [[oldRoot, nextRoot]];
   for (const [old, next] of queue) {
     changes.push(...changesAt(old, next, pairs));
@@ -177,14 +224,42 @@ export function changesBetween(oldRoot: Shape, nextRoot: Shape, pairs: readonly 
         const [a, b] = [old.child(key), next.child(key)];
         const [hasOld, hasNext] = [a, b].map((shape) => shape.isNamed || shape.values.length > 0);
         if (hasOld && hasNext) queue.push([a, b]);
-        const gone = hasOld ? isGone(a, b) : isGone(b, a);
+        const shown = hasOld ? isGone(a, b) : isGone(b, a);
+        // One situation has the key in one version, and not in the other.
+        const gone =
+          shown === 'perhaps' &&
+          pairs.some(([payload]) => matches(payload, a.path).some(({ value }) => value !== undefined))
+            ? true
+            : shown;
         if (gone)
-          changes.push({ kind: hasOld ? 'removed' : 'added', old: a, next: b, inSchema: a.isNamed || b.isNamed });
-        if (gone === 'perhaps') doubtful.add(changes.at(-1) as Changed);
+          changes.push({
+            kind: hasOld ? 'removed' : 'added',
+            old: a,
+            next: b,
+            inSchema: a.isNamed || b.isNamed,
+            doubtful: hasOld && gone === 'perhaps',
+          });
       }
     }
   }
-  return withMoves(changes, (old, next) => factorAt(pairs, old, next)).filter(
-    (change) => change.moved || change.kind === 'added' || !doubtful.has(change),
+  const all = withMoves(
+    changes,
+    (old, next) => factorAt(pairs, old, next) ?? (pairs.length > 0 ? undefined : factorNamed(old.key, next.key)),
   );
+  for (const change of all.filter(({ moved }) => moved)) {
+    const { old, next } = change;
+    change.doubtful = false;
+    if (old.children.length === 0 || next.children.length === 0) continue;
+    const inner = pairs.flatMap(([a]): PayloadPair[] =>
+      old.path.some(isWildcard)
+        ? []
+        : pairedAt(pairs, old, next)
+            .slice(0, 1)
+            .map(([, value]) => [a, withValue(a, old.path as Location, value)]),
+    );
+    change.inner = changesBetween(old, next.at(old.path), inner.slice(0, 1)).filter(
+      ({ kind, doubtful }) => kind !== 'differs' && !doubtful,
+    );
+  }
+  return all;
 }

@@ -52,12 +52,36 @@ export function factorAmong(old: readonly Json[], next: readonly Json[]): Factor
   const [a, b] = [quartiles(old), quartiles(next)];
   const areTimes = [...a, ...b].every(isEpoch);
   if (a.length === 0 || b.length === 0 || (!areTimes && Math.min(old.length, next.length) < 10)) return undefined;
+  // Serial numbers grow by themselves.
+  const isSerial = (values: readonly Json[]): boolean =>
+    values.slice(0, 50).every((value, i) => i === 0 || Number(value) > Number(values[i - 1]));
+  const spread = (values: number[]): number => (values[2] as number) / (values[0] as number);
+  if (!areTimes && isSerial(old) && isSerial(next) && Math.abs(Math.log(spread(a) / spread(b))) > Math.log(1.2))
+    return undefined;
   const misfit = ({ times, per }: Factor): number =>
     Math.max(...a.map((value, i) => Math.abs(Math.log(((b[i] as number) * per) / (value * times)))));
   // Sixty and a hundred, or 1,000 and 1,024, cannot be told apart this way, and the first is as good a witness.
   return (
     FACTORS.find((factor) => misfit(factor) < Math.log(1.3)) ?? FACTORS.find((factor) => misfit(factor) < Math.log(2))
   );
+}
+
+const UNIT_WORDS: Readonly<Record<string, number>> = { cents: 100, minor: 100, ms: 1000, millis: 1000, micros: 1e6 };
+
+/** The factor that a unit at the end of one key's name tells, as in `price` and `price_cents`. */
+export function factorNamed(old: string = '', next: string = ''): Factor | undefined {
+  const sizeIn = (key: string, other: string): number =>
+    key.startsWith(other)
+      ? (own(
+          UNIT_WORDS,
+          key
+            .slice(other.length)
+            .replace(/^[-_]|^_?in_?/i, '')
+            .toLowerCase(),
+        ) ?? 1)
+      : 1;
+  const factor = { times: sizeIn(next, old), per: sizeIn(old, next) };
+  return factor.times === factor.per ? undefined : factor;
 }
 
 export function scaled(value: Json, { times, per }: Factor): Json | undefined {

@@ -18,9 +18,16 @@ function converted(
 ): Json | undefined {
   const paired = pairedAt(pairs, old, next);
   const told = paired.find(([before]) => equal(before, value))?.[1];
-  if (told !== undefined && !isObject(told) && !Array.isArray(told) && !factor) return told;
+  const isRetyped = told !== undefined && typeOf(told) !== typeOf(value);
+  if (told !== undefined && !factor && (isRetyped || (!isObject(told) && !Array.isArray(told)))) return told;
   if (lost.some((member) => equal(member, value)))
     return respelling(value, gained) ?? (gained.length === 1 && lost.length === 1 ? gained[0] : value);
+  // A guess that a pair proves wrong is not tried on other values.
+  if (
+    !factor &&
+    paired.some(([before, after]) => typeOf(before) !== typeOf(after) && !equal(retyped(before, after), after))
+  )
+    return undefined;
   const example = next.examples.find((other) => !old.types.includes(typeOf(other))) ?? next.examples[0];
   const written = retyped((factor && value !== null ? scaled(value, factor) : value) ?? null, example);
   // A value that has no counterpart still shows the new type, where it is the sample's own.
@@ -63,11 +70,11 @@ export function withChange(
     );
     return lacking.reduce((result, { keys }) => withValue(result, bind(next.path, keys), value), payload);
   }
+  const changed = change.inner?.reduce((sum, inner) => withChange(sum, source, inner, []) ?? sum, source) ?? source;
   let result = kind === 'removed' ? without(payload, old.path) : payload;
-  for (const { keys, value } of kind === 'removed' && !moved ? [] : matches(source, old.path)) {
+  for (const { keys, value } of kind === 'removed' && !moved ? [] : matches(changed, old.path)) {
     if (value === undefined || keys.length < wildcardsIn(old.path)) continue;
-    const isMarker = kind === 'differs' && /version/i.test(old.key ?? '');
-    const written = isMarker ? next.values[0] : converted(change, value, pairs);
+    const written = converted(change, value, pairs);
     if (written === undefined) return undefined;
     if (moved || getAt(result, bind(old.path, keys)) !== undefined) result = writeAt(result, next.path, keys, written);
   }

@@ -1,5 +1,5 @@
 import { equal } from '../json/equal.js';
-import { formatPath } from '../json/path.js';
+import { EVERY_KEY, formatPath } from '../json/path.js';
 import type { Json } from '../json/value.js';
 import { isNumeric } from '../json/value.js';
 import type { Changed } from './changed.js';
@@ -19,7 +19,7 @@ const wordsOf = (key: string = ''): string[] =>
 const trailOf = ({ path }: Shape): string =>
   path.flatMap((step) => (typeof step === 'string' ? wordsOf(step) : [])).join('');
 
-const isTelling = (value: Json | undefined): boolean =>
+export const isTelling = (value: Json | undefined): boolean =>
   isNumeric(value)
     ? Math.abs(Number(value)) > 1
     : typeof value === 'string'
@@ -38,6 +38,8 @@ function namesMeet(old: Shape, next: Shape): boolean {
     (ours.every((word) => theirs.includes(word)) || theirs.every((word) => ours.includes(word)))
   );
 }
+
+const mapsIn = ({ path }: Shape): number => path.filter((step) => step === EVERY_KEY).length;
 
 /** How far apart two places are, in steps up and down. */
 function distanceBetween({ path: a }: Shape, { path: b }: Shape): number {
@@ -72,7 +74,8 @@ export function withMoves(
   // Thousands of keys on each side are compared by name alone.
   for (const [sign, weak] of signs.slice(0, removed.size * free.size > 250_000 ? 2 : undefined)) {
     for (const change of removed) {
-      const found = [...free].filter((next) => sign(change.old, next));
+      // One value cannot have moved into a map, for there is no telling under which key.
+      const found = [...free].filter((next) => mapsIn(next) <= mapsIn(change.old) && sign(change.old, next));
       const [next] = found.sort((a, b) => distanceBetween(change.old, a) - distanceBetween(change.old, b));
       if (!next || (weak && found.length > 1)) continue;
       Object.assign(change, { next, moved: true, factor: factorAt(change.old, next) });

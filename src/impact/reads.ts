@@ -2,7 +2,7 @@ import { around } from '../checks/other-values.js';
 import { unstable } from '../checks/stable.js';
 import { isAbsent } from '../fields/absence.js';
 import { distinct } from '../generate/rules/fingerprint.js';
-import { matches } from '../json/access.js';
+import { matches, withValue } from '../json/access.js';
 import { equal } from '../json/equal.js';
 import { contains } from '../json/path.js';
 import type { Json, JsonType } from '../json/value.js';
@@ -42,11 +42,36 @@ function placesIn(payload: Json, root: Shape): { leaves: Map<Shape, Json | undef
   return found;
 }
 
+/** What the code seems to expect under a key that the samples leave null or empty: every key that it names, and those after this one. */
+function objectFor(key: string, { chains }: Literals): Json {
+  const flat = chains
+    .flatMap((chain) => chain.slice(1))
+    .slice(0, 200)
+    .map((name) => [name]);
+  const below = chains.flatMap((chain) =>
+    chain.slice(0, -1).includes(key) ? [chain.slice(chain.indexOf(key) + 1)] : [],
+  );
+  return [...flat, ...below.sort((a, b) => a.length - b.length)].reduce<Json>(
+    (object, at) => withValue(object, at, 7),
+    {},
+  );
+}
+
 /** Other values for a place: one near its own, those that the samples and the schema show, and then distant ones. */
-export function valuesFor(shape: Shape, held: Json | undefined): Json[] {
+export function valuesFor(shape: Shape, held: Json | undefined, literals: Literals): Json[] {
   const [near, ...far] = isAbsent(held) || shape.members ? [] : around(held, 1);
   const known = [...(near === undefined ? [] : [near]), ...shape.examples];
-  const guessed = known.length > 0 ? [] : Array.isArray(held) ? [['other'], [{}]] : ['other', 1, true];
+  const isUnknown =
+    shape.nodes.length === 0 &&
+    shape.values.every(
+      (value) => value === null || (typeof value === 'object' && !isNumeric(value) && !isFilled(value)),
+    );
+  const inside =
+    isUnknown && literals.words.has(shape.key ?? '') ? objectFor(shape.key as string, literals) : undefined;
+  const guessed = [
+    ...(inside ? (Array.isArray(held) ? [[inside]] : [inside, [inside]]) : []),
+    ...(known.length > 0 ? [] : Array.isArray(held) ? [['other'], [{}]] : ['other', 1, true]),
+  ];
   return [...distinct([...known, ...far.reverse(), ...guessed])].filter((value) => !equal(value, held));
 }
 
@@ -62,18 +87,19 @@ export class ReadSearch {
   readonly reads: Reads = new Map();
   private readonly reader: Reader;
   private readonly root: Shape;
+  private readonly source: Literals;
   private readonly literals: (string | number)[];
   private readonly unexplored: [Shape, Start][] = [];
 
-  constructor(reader: Reader, root: Shape, { texts, numbers }: Literals) {
-    [this.reader, this.root] = [reader, root];
-    this.literals = [...texts, ...numbers].slice(0, reader.costly ? 40 : undefined);
+  constructor(reader: Reader, root: Shape, source: Literals) {
+    [this.reader, this.root, this.source] = [reader, root, source];
+    this.literals = [...source.texts, ...source.numbers].slice(0, reader.costly ? 40 : undefined);
   }
 
   /** Tries everything from a sample. */
   async from(start: Start, thorough: boolean): Promise<void> {
     const { leaves, branches } = placesIn(start.payload, this.root);
-    const others = new Map([...leaves].map(([shape, held]) => [shape, valuesFor(shape, held)]));
+    const others = new Map([...leaves].map(([shape, held]) => [shape, valuesFor(shape, held, this.source)]));
     const held = [...leaves.keys()].filter((shape) => leaves.get(shape) !== undefined);
     const giving = (value: (shape: Shape) => Json | undefined): Edits =>
       new Map(
@@ -92,6 +118,17 @@ export class ReadSearch {
         start,
         giving((shape) => asHeldAt(shape, leaves.get(shape), literal)),
       );
+    // Conditions that are joined by `and` hold only together, so each key gets what the code compares it with.
+    for (let n = 0; n < (thorough ? 3 : 0); n++) {
+      const compared = (shape: Shape): Json | undefined =>
+        this.source.tests.filter(([key]) => key === shape.key)[n]?.[1];
+      if ([...leaves.keys()].every((shape) => compared(shape) === undefined)) break;
+      await this.round(start, giving(compared));
+      await this.round(
+        start,
+        giving((shape) => compared(shape) ?? (typeof leaves.get(shape) === 'boolean' ? !leaves.get(shape) : undefined)),
+      );
+    }
     // Whether a list is empty, or an object is there, may matter though nothing inside it does.
     const isSilent = (branch: Shape): boolean =>
       ![...this.reads.keys()].some(({ path }) => contains(branch.path, path));
@@ -102,11 +139,14 @@ export class ReadSearch {
   async explore(): Promise<void> {
     for (const [shape, start] of this.unexplored) {
       const [{ value: held } = {}] = matches(start.payload, shape.path);
-      const literals = this.literals.flatMap((literal) =>
+      const isNumber = isNumeric(held) && !shape.members;
+      const limits = this.source.tests.flatMap(([, constant]) =>
+        typeof constant === 'number' ? [constant, constant + 1] : [],
+      );
+      const literals = (isNumber ? limits.slice(0, 40) : this.literals).flatMap((literal) =>
         [asHeldAt(shape, held, literal)].filter((value) => value !== undefined),
       );
-      const values =
-        isNumeric(held) && !shape.members ? [] : valuesFor(shape, held).slice(0, shape.members ? undefined : 3);
+      const values = isNumber ? [1e14, 0] : valuesFor(shape, held, this.source).slice(0, shape.members ? undefined : 3);
       const seen: [Result, Json][] = [[start.result, held ?? null]];
       for (const value of [undefined, ...distinct([...values, ...literals])]) {
         if (this.reader.isSpent) return;
@@ -123,7 +163,7 @@ export class ReadSearch {
         seen.push([next.result, value ?? null]);
         if (value !== undefined) this.note(shape, next);
         const { leaves } = placesIn(next.payload, this.root);
-        await this.round(next, new Map([...leaves].map(([leaf, own]) => [leaf, valuesFor(leaf, own)[0]])));
+        await this.round(next, new Map([...leaves].map(([leaf, own]) => [leaf, valuesFor(leaf, own, this.source)[0]])));
         await this.round(
           next,
           new Map([...leaves].filter(([, own]) => own !== undefined).map(([leaf]) => [leaf, undefined])),

@@ -32,6 +32,8 @@ interface Tree {
   project: Project;
   version: string;
   schema: SchemaBundle | undefined;
+  /** Keys that are known to be names. */
+  names: ReadonlySet<string>;
   size: number;
 }
 
@@ -45,17 +47,26 @@ export class Shape {
   readonly nodes: SchemaNode[];
   readonly tree: Tree;
   private readonly known = new Map<Step, Shape>();
+  private readonly schemaPath: Path;
   private found: Json[] | undefined;
 
-  constructor(tree: Tree, parent: Shape | undefined, path: Path, given: Json[], traced: Json[]) {
+  constructor(
+    tree: Tree,
+    parent: Shape | undefined,
+    path: Path,
+    given: Json[],
+    traced: Json[],
+    schemaPath: Path = path,
+  ) {
+    this.schemaPath = schemaPath;
     [this.tree, this.parent, this.path, this.given, this.traced] = [tree, parent, path, given, traced];
     this.values = [...given, ...traced];
-    this.nodes = tree.schema ? schemasAt(tree.schema, path, 'possible') : [];
+    this.nodes = tree.schema ? schemasAt(tree.schema, schemaPath, 'possible') : [];
     tree.size++;
   }
 
-  static of(project: Project, { version, given, traced }: Corpus): Shape {
-    const tree = { project, version, schema: schemaOf(project, version), size: 0 };
+  static of(project: Project, { version, given, traced }: Corpus, names: ReadonlySet<string>): Shape {
+    const tree = { project, version, schema: schemaOf(project, version), names, size: 0 };
     return new Shape(
       tree,
       undefined,
@@ -82,7 +93,7 @@ export class Shape {
   }
 
   get isRequired(): boolean {
-    const { key, tree, path } = this;
+    const { key, tree, schemaPath: path } = this;
     return (
       key !== undefined &&
       !!tree.schema &&
@@ -127,7 +138,12 @@ export class Shape {
     const keys = [...new Set(all)];
     const isScattered =
       keys.length > 20 && all.length < 2 * keys.length && keys.length > (4 * all.length) / objects.length;
-    return isScattered || (path.length > 0 && keys.length > 0 && keys.every((key) => key === '' || DATA_KEY.test(key)));
+    const data = keys.filter((key) => key === '' || (DATA_KEY.test(key) && !tree.names.has(key))).length;
+    return (
+      isScattered ||
+      (keys.length > 50 && data >= 0.9 * keys.length) ||
+      (path.length > 0 && data > 0 && data === keys.length)
+    );
   }
 
   /** The keys that its samples have or its schema names. A schema that refers to itself is followed once. */
@@ -145,6 +161,11 @@ export class Shape {
     return isDescribed || this.values.some((value) => Array.isArray(value) && value.length > 0);
   }
 
+  /** The same, as if it stood at another path. */
+  at(path: Path): Shape {
+    return new Shape(this.tree, undefined, path, this.given, this.traced, this.schemaPath);
+  }
+
   child(step: Step): Shape {
     const inside = (value: Json): Json[] =>
       isWildcard(step)
@@ -154,7 +175,10 @@ export class Shape {
         : [childOf(value, step)].filter((found) => found !== undefined);
     const shape =
       this.known.get(step) ??
-      new Shape(this.tree, this, [...this.path, step], this.given.flatMap(inside), this.traced.flatMap(inside));
+      new Shape(this.tree, this, [...this.path, step], this.given.flatMap(inside), this.traced.flatMap(inside), [
+        ...this.schemaPath,
+        step,
+      ]);
     this.known.set(step, shape);
     return shape;
   }
@@ -185,12 +209,14 @@ export class Shape {
       return [Object.fromEntries(filled.map((child) => [child.key ?? 'key', child.examples[0] as Json]))];
     if (!schema || this.nodes.length === 0 || this.types.some((type) => type === 'object' || type === 'array'))
       return [];
-    const edges = edgeValues(schema, this.path).filter((value) => value !== null && stringify(value).length < 100);
+    const edges = edgeValues(schema, this.schemaPath).filter(
+      (value) => value !== null && stringify(value).length < 100,
+    );
     return edges.sort((a, b) => Number(!a) - Number(!b)).slice(0, MOST_EXAMPLES);
   }
 
   private sure(): SchemaNode[] {
-    return this.tree.schema ? schemasAt(this.tree.schema, this.path, 'sure') : [];
+    return this.tree.schema ? schemasAt(this.tree.schema, this.schemaPath, 'sure') : [];
   }
 
   private get isRepeat(): boolean {

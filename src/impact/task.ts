@@ -2,6 +2,7 @@ import { generalFinding } from '../evidence/finding.js';
 import { bareCells, routedCells } from '../judge/claims.js';
 import type { Dependence } from '../judge/dependence.js';
 import { digits } from '../problems/words.js';
+import { buildsOf } from '../project/project.js';
 import type { Runners } from '../runners/runners.js';
 import type { ImpactOutput } from './build-impact.js';
 import { BuildImpact } from './build-impact.js';
@@ -16,11 +17,17 @@ export interface ImpactTask {
   dependence: Dependence;
 }
 
+/** The texts in the builds' source. A key that is one of them is a name, however much it looks like data. */
+async function namesIn(runners: Runners): Promise<Set<string>> {
+  const all = await Promise.all(buildsOf(runners.project).map(({ id }) => runners.literals(id)));
+  return new Set(all.flatMap(({ words }) => [...words]));
+}
+
 /** Finds what each build reads, and puts to it every change that it does. */
 export async function findImpacts(runners: Runners, { corpora, on, dependence }: ImpactTask): Promise<ImpactOutput> {
   const { project } = runners;
   const output: ImpactOutput = { reads: [], changes: [], cells: [], bare: [], findings: [], risks: [] };
-  const versions = new Versions(project, corpora);
+  const versions = new Versions(project, corpora, await namesIn(runners));
   const all = routedCells(project, dependence).filter(({ consumer }) => !consumer.model);
   for (const home of all.filter(({ build, version }) => build.reads === version)) {
     runners.limitHangs({ fromStart: 3, inARow: 5, inAll: 10 });
@@ -28,6 +35,7 @@ export async function findImpacts(runners: Runners, { corpora, on, dependence }:
     await impact.findReads(home);
     for (const cell of all.filter(({ build, version }) => build === home.build && (on ?? version) === version)) {
       await impact.check(cell.claim === 'adapter' ? cell : { ...cell, route: [] });
+      await impact.noteRefusals(cell);
     }
     for (const cell of bareCells(project, dependence))
       if (cell.build === home.build && cell.version === on) await impact.check(cell);

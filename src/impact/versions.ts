@@ -16,8 +16,10 @@ export class Versions {
   private readonly shapes = new Map<string, Shape>();
   private readonly changes = new Map<string, { changes: Changed[]; pairs: PayloadPair[] }>();
 
-  constructor(project: Project, corpora: readonly Corpus[]) {
-    [this.project, this.corpora] = [project, corpora];
+  private readonly names: ReadonlySet<string>;
+
+  constructor(project: Project, corpora: readonly Corpus[], names: ReadonlySet<string>) {
+    [this.project, this.corpora, this.names] = [project, corpora, names];
   }
 
   corpus(version: string): Corpus {
@@ -25,7 +27,7 @@ export class Versions {
   }
 
   shape(version: string): Shape {
-    const shape = this.shapes.get(version) ?? Shape.of(this.project, this.corpus(version));
+    const shape = this.shapes.get(version) ?? Shape.of(this.project, this.corpus(version), this.names);
     this.shapes.set(version, shape);
     return shape;
   }

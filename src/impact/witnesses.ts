@@ -5,8 +5,10 @@ import { isAllowed } from '../fields/allowed.js';
 import { converter } from '../fields/convert.js';
 import { indexOfVersion } from '../fields/field.js';
 import { distinct } from '../generate/rules/fingerprint.js';
-import { matches } from '../json/access.js';
+import type { Match } from '../json/access.js';
+import { matches, without, withValue } from '../json/access.js';
 import { equal } from '../json/equal.js';
+import { bind } from '../json/path.js';
 import type { Json } from '../json/value.js';
 import type { Witnessed } from '../judge/change-rules.js';
 import { judgeChange } from '../judge/change-rules.js';
@@ -14,6 +16,7 @@ import type { RoutedCell } from '../judge/claims.js';
 import { sameResult } from '../judge/judge.js';
 import { madeUpLike, sameButForEcho } from '../judge/members.js';
 import type { Run } from '../judge/result.js';
+import { isRefusal } from '../judge/result.js';
 import type { Judged } from '../judge/rule.js';
 import { homeBuild } from '../project/project.js';
 import type { Runners } from '../runners/runners.js';
@@ -23,7 +26,9 @@ import type { PayloadPair } from './changes.js';
 import { defaultOf, pairedAt, respelling } from './changes.js';
 import { FACTORS } from './conversions.js';
 import { withChange, withEvery } from './make-change.js';
+import { isTelling } from './moves.js';
 import type { Reader, Start } from './reader.js';
+import type { Shape } from './shape.js';
 
 /** A witness with its verdict. */
 export interface Tried {
@@ -69,6 +74,8 @@ export class Witnesses {
     let last: Tried | undefined;
     let form: Changed | undefined;
     for await (const start of starts) {
+      if (change.standIn) return this.ofStandIn(change, change.standIn, start);
+      if (change.isMarker) return this.ofMarker(change, start);
       if (change.kind === 'values') return this.ofMembers(change, start);
       form ??= await this.formOf(change, start);
       for (const gap of change.gaps ?? [undefined]) {
@@ -117,6 +124,17 @@ export class Witnesses {
    * new key or factor, that is taken for the change.
    */
   private async formOf(change: Changed, start: Start): Promise<Changed> {
+    const [value] = change.old.values;
+    // An old spelling that goes, beside a new one that was there all along.
+    const twins =
+      change.moved || !isTelling(value)
+        ? []
+        : (change.next.parent?.children ?? []).filter(
+            (other) =>
+              other.key !== undefined &&
+              equal(change.old.parent?.child(other.key).values[0], value) &&
+              other.values.length > 0,
+          );
     if (change.kind !== 'removed' || (change.moved && pairedAt(this.pairs, change.old, change.next).length > 0))
       return change;
     const isNumber = change.old.types.includes('number') && !change.factor;
@@ -126,6 +144,7 @@ export class Witnesses {
           ({ kind, next }) => kind === 'added' && next.types.some((type) => change.old.types.includes(type)),
         );
     const forms: [Changed, Changed?][] = [
+      ...twins.map((next): [Changed] => [{ ...change, moved: true, next }]),
       [change],
       ...(change.moved && isNumber ? FACTORS.slice(0, 4) : []).map((factor): [Changed] => [{ ...change, factor }]),
       ...(this.pairs.length > 0 ? [] : added.slice(0, 5)).map((other): [Changed, Changed] => [
@@ -173,6 +192,23 @@ export class Witnesses {
       );
       for (const payload of distinct(route.length > 0 ? [alone, added] : [added, whole]))
         witnessed.runs.push(await this.send(payload, start));
+      if (change.kind === 'removed' && !change.moved && route.length === 0 && !equal(added, alone)) {
+        // Code that prefers the version's new keys, when they are there, has no use for the old one.
+        const beside = await this.reader.read(
+          this.with(
+            this.changes.filter(({ kind }) => kind === 'added'),
+            start.payload,
+            start,
+          ),
+          start.context,
+        );
+        const isShadowed =
+          beside.result.kind === 'reading' &&
+          !sameResult(beside.result, start.result) &&
+          this.pairs.length > 0 &&
+          (await this.readsPairAlike(start));
+        if (isShadowed) witnessed.knows = sameResult(beside.result, (witnessed.runs[1] as Run).result);
+      }
       if (isOlder || change.kind === 'added') witnessed.atHome = await this.verdictAtHome(whole, start);
       if (
         change.kind === 'added' &&
@@ -181,6 +217,45 @@ export class Witnesses {
         witnessed.knows = await this.knowsKey(change, start, witnessed.runs[0] as Run);
     }
     return { payload: route.length > 0 ? whole : alone, found: judgeChange(witnessed) };
+  }
+
+  private async readsPairAlike(start: Start): Promise<boolean> {
+    const [old, next] = this.pairs[0] as PayloadPair;
+    return sameResult((await this.reader.read(old, start.context)).result, (await this.send(next, start)).result);
+  }
+
+  /** A real payload that has the new key, against the same with its value under the old one. */
+  private async ofStandIn({ old }: Changed, standIn: Shape, start: Start): Promise<Tried | undefined> {
+    let root = standIn;
+    while (root.parent) root = root.parent;
+    const held = (payload: Json): Match[] => matches(payload, standIn.path).filter(({ value }) => value !== undefined);
+    const payload = root.values.find((sample) => held(sample).length > 0) as Json;
+    const meant = held(payload).reduce(
+      (sum, { keys, value }) => withValue(sum, bind(old.path, keys), value as Json),
+      without(payload, standIn.path),
+    );
+    const before = await this.reader.read(meant, start.context);
+    if (before.result.kind !== 'reading') return undefined;
+    return {
+      payload,
+      found: judgeChange({
+        situation: 'same',
+        before: before.result,
+        runs: [await this.send(payload, start)],
+        addedKeys: this.addedKeys,
+      }),
+    };
+  }
+
+  /** Code may well repeat a version's number, but one that refuses the new number refuses every payload. */
+  private async ofMarker(change: Changed, start: Start): Promise<Tried> {
+    const payload = withEvery(this.whole(start, change), change.next.path, change.gained?.[0]);
+    const [run, unmarked] = [await this.send(payload, start), await this.send(this.whole(start, change), start)];
+    const knows = !isRefusal(run.result) || isRefusal(unmarked.result);
+    return {
+      payload,
+      found: judgeChange({ situation: 'same', before: start.result, runs: [run], addedKeys: this.addedKeys, knows }),
+    };
   }
 
   private async knowsKey({ next }: Changed, start: Start, run: Run): Promise<boolean> {

@@ -6,6 +6,7 @@ import type { RoutedCell } from '../judge/claims.js';
 import { wholeFixture } from '../judge/fixture.js';
 import type { Details, Problem } from '../problems/catalogue.js';
 import { wordProblem } from '../problems/catalogue.js';
+import { list } from '../problems/words.js';
 import type { Build } from '../project/project.js';
 import type { ChangeKind } from './answer.js';
 import type { Changed } from './changed.js';
@@ -14,9 +15,14 @@ import { retyped } from './conversions.js';
 import type { Shape } from './shape.js';
 import type { Tried } from './witnesses.js';
 
-function whatChanged({ kind, old, next, moved, detail }: Changed, version: string): string {
+function whatChanged({ kind, old, next, moved, detail, inner = [], standIn }: Changed, name: string): string {
+  const version = name === 'new' ? 'the new version' : name;
+  const within = inner.filter((change) => change.kind !== 'added').map((change) => `\`${change.old.key ?? '[*]'}\``);
+  if (standIn)
+    return `\`${formatPath(old.path)}\` gives way to \`${formatPath(standIn.path)}\` in some payloads of ${version}`;
   const [path, place] = [`\`${formatPath(old.path)}\``, `\`${formatPath(next.path)}\``];
-  if (kind === 'removed') return `${path} is gone in ${version}${moved ? `, and seems to have moved to ${place}` : ''}`;
+  if (kind === 'removed')
+    return `${path} is gone in ${version}${moved ? `, and seems to have moved to ${place}` : ''}${within.length > 0 ? `, with a change to ${list(within, 'and', 3)}` : ''}`;
   if (kind === 'added') return `${path} is new in ${version}`;
   if (kind === 'retyped') return `${path} changes from ${detail} in ${version}`;
   return kind === 'optional'
@@ -38,7 +44,11 @@ const CURES: Readonly<Record<ChangeKind, string>> = {
 export function changeProblem(cell: RoutedCell, change: Changed, { payload, found, untold }: Tried): Problem {
   const cause = whatChanged(change, cell.version);
   const details = detailsOf(cell, wholeFixture('change', payload, payload, `now that ${cause}`), found) as Details;
-  const hint = `${CURES[change.kind]} Or declare it under fields, and bridge it with an adapter.`;
+  const other =
+    cell.project.file === ''
+      ? 'To test an adapter instead, give the same arguments to "fourcell init".'
+      : 'Or declare it under fields, and bridge it with an adapter.';
+  const hint = `${CURES[change.kind]} ${other}`;
   if (untold && found.verdict.outcome === 'wrong') {
     return {
       code: 'unknown-member',
@@ -91,6 +101,9 @@ export function declarationOf(
     `${word(from)}: ${place(old, next, factor?.times)}`,
     ...(kind !== 'removed' || moved ? [`${word(to)}: ${place(next, old, factor?.per)}`] : []),
   ];
+  // Two places that say the same would cover the change and declare nothing.
+  if (!gaps && kind !== 'removed' && place(old, next, factor?.times) === place(next, old, factor?.per))
+    return undefined;
   const stands = gaps && defaultOf(next);
   const isOptional =
     gaps !== undefined || (old.isNamed && !old.isRequired) || old.values.length < (old.parent?.objects.length ?? 0);

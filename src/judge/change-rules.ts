@@ -18,7 +18,7 @@ export interface Witnessed {
   addedKeys: readonly string[];
   /** Its verdict against the home build of the witness's version, where that may decide. */
   atHome?: Judged | undefined;
-  /** The build has code of its own for the new key or member: it treats a made-up one otherwise. */
+  /** The build was seen to have code of its own for the change: it treats a made-up key or member otherwise, say. */
   knows?: boolean;
 }
 

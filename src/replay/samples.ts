@@ -2,7 +2,9 @@ import type { Key } from '../json/path.js';
 import type { Json, JsonObject, JsonType } from '../json/value.js';
 import { isObject, typeOf } from '../json/value.js';
 
-const MOST_NOVEL = 200;
+const MOST_NOVEL = 400;
+const MOST_NEW_KEYS = 60;
+const TELLING_COUNT = 3;
 const MOST_PLACES = 5000;
 const MOST_MEMBERS = 16;
 const LONGEST_MEMBER = 40;
@@ -11,6 +13,7 @@ const MOST_VALUES = 300_000;
 
 /** What has been seen at one place: its types and first few short texts, and the places inside it. */
 interface Seen {
+  count: number;
   marks: Set<Json>;
   below: Map<Key, Seen>;
 }
@@ -22,7 +25,7 @@ interface Seen {
 export class Samples {
   private even: Json[] = [];
   private readonly novel: Json[] = [];
-  private readonly root: Seen = { marks: new Set(), below: new Map() };
+  private readonly root: Seen = { count: 0, marks: new Set(), below: new Map() };
   private readonly most: number;
   private count = 0;
   private stride = 1;
@@ -57,13 +60,17 @@ export class Samples {
     const before = marks.size;
     this.values += typeof value === 'string' ? 1 + (value.length >> 5) : 1;
     marks.add(TYPE_MARKS[typeOf(value)]);
-    let isNovel = marks.size > before;
+    // A key that is seen a few times is no accident, which is what makes its absence elsewhere telling.
+    let isNovel = marks.size > before || (seen !== this.root && ++seen.count <= TELLING_COUNT);
     if (typeof value === 'string' && value.length <= LONGEST_MEMBER && marks.size < MOST_MEMBERS)
       isNovel = marks.add(value).size > before;
     if (!Array.isArray(value) && !isObject(value)) return isNovel;
+    const width = Array.isArray(value) ? 1 : Object.keys(value).length;
     for (const key in value) {
       const step = Array.isArray(value) ? 0 : key;
-      if (!below.has(step) && this.places++ < MOST_PLACES) below.set(step, { marks: new Set(), below: new Map() });
+      // An object that keeps showing new keys is a map, and they are nothing new.
+      if (!below.has(step) && below.size < width + MOST_NEW_KEYS && this.places++ < MOST_PLACES)
+        below.set(step, { count: 0, marks: new Set(), below: new Map() });
       const inner = below.get(step);
       if (inner && this.see((value as JsonObject)[key] as Json, inner)) isNovel = true;
     }

@@ -12,6 +12,10 @@ export interface Literals {
   numbers: number[];
   /** Every name and text in it, however many. */
   words: ReadonlySet<string>;
+  /** Runs of keys, as in `a.b?.c` or `a['b'].get('c')`. */
+  chains: string[][];
+  /** Each constant that is compared with something, and the key just before it. */
+  tests: [key: string, constant: string | number][];
 }
 
 interface Lexeme {
@@ -53,8 +57,14 @@ function textsIn({ type, value }: Lexeme): string[] {
   return [(tryParseJson(`"${body}"`) as string | undefined) ?? body.replace(/\\(.)/g, '$1')];
 }
 
+interface Scanned extends Pick<Literals, 'chains' | 'tests'> {
+  ranks: Map<string | number, number>;
+  words: Set<string>;
+}
+
 /** Notes each constant with its rank: 0 beside a comparison, 1 elsewhere, 2 for the key of a table. */
-function scan(text: string, isScript: boolean, ranks: Map<string | number, number>, words: Set<string>): void {
+function scan(text: string, isScript: boolean, { ranks, words, chains, tests }: Scanned): void {
+  let chain: string[] = [];
   const tokens = tokensOf(text, isScript);
   const at = (i: number): string => tokens[i]?.value ?? '';
   const numberAt = (i: number): number =>
@@ -63,8 +73,22 @@ function scan(text: string, isScript: boolean, ranks: Map<string | number, numbe
     for (const word of token.type === 'IdentifierName' ? [token.value] : textsIn(token)) words.add(word);
     const before = at(i - 1) === '(' || at(i - 1) === '-' ? at(i - 2) : at(i - 1);
     const rank = COMPARES.test(before) || COMPARES.test(at(i + 1)) ? 0 : 1;
-    const note = (value: string | number, as: number = rank): void =>
-      void ranks.set(value, Math.min(as, ranks.get(value) ?? as));
+    const note = (value: string | number, as: number = rank): void => {
+      ranks.set(value, Math.min(as, ranks.get(value) ?? as));
+      if (as === 0) tests.push([chains.at(-1)?.findLast((key) => !COMPARES.test(key)) ?? '', value]);
+    };
+    const isQuotedKey =
+      token.type === 'StringLiteral' && (at(i - 1) === '[' || (at(i - 1) === '(' && at(i - 2) === 'get'));
+    const key = isQuotedKey
+      ? textsIn(token)[0]
+      : token.type === 'IdentifierName' && token.value !== 'get'
+        ? token.value
+        : undefined;
+    if (key !== undefined && (isQuotedKey || at(i - 1).endsWith('.'))) chain.push(key);
+    else if (key !== undefined) {
+      chain = [key];
+      chains.push(chain);
+    }
     if (!NAMES_A_MODULE.test(before)) for (const found of textsIn(token)) if (found.length <= LONGEST_TEXT) note(found);
     if (token.type === 'IdentifierName' && at(i + 1) === ':' && /^[{,]$/.test(at(i - 1))) note(token.value, 2);
     let number = numberAt(i) * (at(i - 1) === '-' ? -1 : 1);
@@ -86,18 +110,20 @@ function pythonImports(file: string): string[] {
 
 /** The constants in the files that some code names or imports by path, and in a command's own words. */
 export function literalsOf(code: Code, dir: string): Literals {
-  const [ranks, words] = [new Map<string | number, number>(), new Set<string>()];
+  const found: Scanned = { ranks: new Map(), words: new Set(), chains: [], tests: [] };
+  const { ranks, words, chains, tests } = found;
   const plain = code.kind === 'delivered' ? code.code : code;
-  for (const word of 'argv' in plain ? plain.argv.slice(1) : []) scan(word, false, ranks, words);
+  for (const word of 'argv' in plain ? plain.argv.slice(1) : []) scan(word, false, found);
   const named = pathsNamedBy(code).map((name) => resolve(dir, name));
   for (const [file, bytes] of codeFilesOf(dir, [...named, ...named.flatMap(pythonImports)])) {
-    if (bytes.length <= LARGEST_FILE && !bytes.includes(0))
-      scan(bytes.toString(), /\.[cm]?[jt]sx?$/.test(file), ranks, words);
+    if (bytes.length <= LARGEST_FILE && !bytes.includes(0)) scan(bytes.toString(), /\.[cm]?[jt]sx?$/.test(file), found);
   }
   const ranked = [...ranks].sort(([, a], [, b]) => a - b).map(([value]) => value);
   return {
     texts: ranked.filter((value) => typeof value === 'string').slice(0, MOST_TEXTS),
     numbers: ranked.filter((value) => typeof value === 'number').slice(0, MOST_NUMBERS),
     words,
+    chains: chains.filter(({ length }) => length > 1),
+    tests,
   };
 }

@@ -32,7 +32,7 @@ it('leads with the answer, and writes the reports', async () => {
     expect(place.read(`out/${name}`), name).toContain('price');
 });
 
-it.fails('offers only a declaration that a matrix file accepts', async () => {
+it('offers only a declaration that a matrix file accepts', async () => {
   const payloads = { v1: { id: 1, end: 99, items: [{}] }, v2: { id: 1, items: [{ end: 99 }] } };
   const project = { payloads, consumers: { app: '(p) => ({ end: p.end })' } };
   const [{ declaration = '{}' }] = (await impact(upgrade(project))).changes;
@@ -88,18 +88,18 @@ describe('records of different situations', () => {
     expect(failing(answer)).toEqual(['removed files.*.size']);
   });
 
-  it.fails('probes every kind of record', async () => {
+  it('probes every kind of record', async () => {
     const events = (gone) => many(120, (i) => ({ type: `t${i % 12}`, ...(i % 12 !== gone && { [`k${i % 12}`]: 5 }) }));
     const answer = await onRecords(events(), events(10), '(p) => ({ v: p["k" + p.type.slice(1)] ?? 0 })');
     expect(failing(answer)).toEqual(['removed k10']);
   });
 
-  it.fails('fails a key that is renamed in one kind of record', async () => {
+  it('fails a key that is renamed in one kind of record', async () => {
     const events = (key) => many(40, (i) => (i % 2 ? { type: 'refund', [key]: i } : { type: 'sale', amount: i }));
     expect((await onRecords(events('amount'), events('refunded'), '(p) => ({ v: p.amount })')).ok).toBe(false);
   });
 
-  it.fails('does not take a counter that has grown for another unit', async () => {
+  it('does not take a counter that has grown for another unit', async () => {
     const [old, next] = [1, 3000].map((first) => many(100, (i) => ({ id: first + i })));
     expect(failing(await onRecords(old, next, '(p) => ({ id: p.id })'))).toEqual([]);
   });
@@ -109,7 +109,7 @@ describe('records of different situations', () => {
     expect(failing(await onRecords(old, next, '(p) => ({ ref: p.last4 ?? p.iban })'))).toEqual([]);
   });
 
-  it.fails('does not pass cents that are read as dollars', async () => {
+  it('does not pass cents that are read as dollars', async () => {
     const [old, next] = [[{ id: 'a', price: 12.5 }], [{ id: 'b', price_cents: 990 }]];
     expect(failing(await onRecords(old, next, '(p) => ({ v: p.price ?? p.price_cents })'))).toEqual(['removed price']);
   });

@@ -110,7 +110,7 @@ describe('less regular payloads', () => {
     { payloads: { v1, v2 } },
     [['moved-whole', '(p) => ({ to: (p.u ?? p.box?.u).mail })', []]],
     [
-      ['changed-inside-a-move', '(p) => ({ name: (p.u ?? p.box?.u).n })', ['removed u.n']],
+      ['changed-inside-a-move', '(p) => ({ name: (p.u ?? p.box?.u).n })', ['removed u']],
       ['dotted-name', '(p) => ({ verb: p.attributes["http.method"] })', ['removed attributes["http.method"]']],
       ['gone-from-one-item', '(p) => p.parts.map((part) => part.y ?? 0)', ['removed parts[*].y']],
       ['scaled-after-a-zero', '(p) => p.fees.map((fee) => fee.due)', ['scaled fees[*].due']],
@@ -118,7 +118,7 @@ describe('less regular payloads', () => {
   );
 });
 
-it.fails('takes an object of like records under package names for a map', async () => {
+it('takes an object of like records under package names for a map', async () => {
   const packages = (entry) => ({
     deps: Object.fromEntries(['chalk', 'debug', 'ms', 'yaml'].map((n) => [n, entry(n)])),
   });
@@ -136,7 +136,7 @@ describe('values that only a pair can tell', () => {
   );
 });
 
-it.fails('fails a build that refuses the new version by its number', async () => {
+it('fails a build that refuses the new version by its number', async () => {
   const payloads = { v1: { version: 1, n: 5 }, v2: { version: 2, n: 5 } };
   const consumers = { app: '(p) => { if (p.version !== 1) throw new Error("unknown version"); return p.n; }' };
   expect((await impact(upgrade({ payloads, consumers }))).ok).toBe(false);

@@ -30,7 +30,7 @@ it('keeps fewer of large records', () => {
   expect(kept(1000, 24, () => large)).toHaveLength(6);
 });
 
-it.fails('keeps a rare key that comes after many records with keys of their own', () => {
+it('keeps a rare key that comes after many records with keys of their own', () => {
   const all = kept(10, 1000, (i) => ({ byId: { [`u${i}`]: 1 }, ...(i === 777 && { refund: 1 }) }));
   expect(all.filter(({ refund }) => refund)).toHaveLength(1);
 });

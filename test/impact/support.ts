@@ -54,15 +54,15 @@ export function failuresOf({ changes, findings }, consumer) {
 }
 
 /**
- * One run, and a test for each row: `[name, consumer, all that it should fail for]`. The rows of `misjudged` state the
- * right verdict too, which `impact` does not give yet. Returns the run, for more tests.
+ * One run, and a test for each row: `[name, consumer, all that it should fail for]`. Returns the run, for more tests.
  */
-export function judges(project, rows, misjudged = []) {
-  const consumers = Object.fromEntries([...rows, ...misjudged].map(([name, code]) => [name, code]));
+export function judges(project, ...groups) {
+const rows = groups.flat();
+  const consumers = Object.fromEntries(rows.map(([name, code]) => [name, code]));
   let run: ReturnType<typeof impact> | undefined;
   const answer = () => (run ??= impact(upgrade({ ...project, consumers })));
   const check = async (name, _, failures) => expect(failuresOf(await answer(), name)).toEqual(failures);
   it.each(rows)('%s', check);
-  for (const [name, code, failures] of misjudged) it.fails(name, () => check(name, code, failures));
+  
   return answer;
 }
