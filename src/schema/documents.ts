@@ -8,7 +8,7 @@ import { childOf, locationOfPointer } from '../json/access.js';
 import type { Key } from '../json/path.js';
 import { isObject, type Json } from '../json/value.js';
 import { FourcellError } from '../problems/error.js';
-import { type Dialect, dialectOf } from './dialect.js';
+import { type Dialect, dialectOf, type OpenApiVersion, openApiVersionOf } from './dialect.js';
 
 /** A value in a schema file, with what is needed to follow a reference from it. */
 export interface Site {
@@ -18,6 +18,8 @@ export interface Site {
   /** The URI that its references are relative to. */
   base: string;
   dialect: Dialect;
+  /** Of the OpenAPI document that it lies in, or that first referred to its file. */
+  openapi?: OpenApiVersion | undefined;
 }
 
 const DATA_KEYWORDS = new Set(['enum', 'const', 'default', 'examples', 'example']);
@@ -50,6 +52,13 @@ export function siteBelow(site: Site, key: Key): Site {
   return entered({ ...site, value: childOf(site.value, key), pointer: `${site.pointer}/${token}` });
 }
 
+/** The members of an object or the items of a list; none for any other value. */
+export function sitesBelow(site: Site): [string, Site][] {
+  const { value } = site;
+  const keys: Key[] = Array.isArray(value) ? [...value.keys()] : isObject(value) ? Object.keys(value) : [];
+  return keys.map((key) => [String(key), siteBelow(site, key)]);
+}
+
 /** The meta-schemas come with Ajv, so a reference to one needs no network. */
 function metaSchemaFile(uri: string): string | undefined {
   const [, draft, year, part] =
@@ -69,23 +78,26 @@ export class Documents {
   readonly warnings: string[] = [];
   /** Resources and anchors by URI. */
   private readonly named = new Map<string, Site>();
+  /** By the URI of their resource, and then by name. `$recursiveAnchor` is one whose name is empty. */
+  readonly dynamicAnchors = new Map<string, Map<string, Site>>();
 
   /** Takes in a document that stands, or might stand, in `file`. */
-  add(file: string, value: Json, dialect: Dialect = 2020): Site {
+  add(file: string, value: Json, from?: Site): Site {
     const uri = pathToFileURL(file).href;
-    const root = entered({ value, file, pointer: '', base: uri, dialect });
+    const openapi = openApiVersionOf(value) ?? from?.openapi;
+    const root = entered({ value, file, pointer: '', base: uri, dialect: from?.dialect ?? 2020, openapi });
     this.named.set(uri, root);
     this.index(root);
     return root;
   }
 
-  open(file: string, dialect?: Dialect): Site {
+  open(file: string, from?: Site): Site {
     const known = this.named.get(pathToFileURL(file).href);
     if (known) return known;
     const root = this.add(
       file,
       readData(file, false, (warning) => this.warnings.push(warning)),
-      dialect,
+      from,
     );
     this.files.push(resolve(file));
     return root;
@@ -106,7 +118,7 @@ export class Documents {
     throw new FourcellError('invalid-schema', message, 'Correct the reference.');
   }
 
-  anchor(resource: Site, name: string): Site | undefined {
+  private anchor(resource: Site, name: string): Site | undefined {
     return this.named.get(`${resource.base}#${name}`);
   }
 
@@ -123,7 +135,7 @@ export class Documents {
     const relative = sameSite ? posix.relative(posix.dirname(new URL(from.base).pathname), url.pathname) : address;
     const local = urlOf(relative, pathToFileURL(from.file).href);
     const file = local?.protocol === 'file:' && !local.host ? fileURLToPath(local) : undefined;
-    if (file && existsSync(file)) return this.open(file, from.dialect);
+    if (file && existsSync(file)) return this.open(file, from);
     if (file && !URL.canParse(address)) {
       const message = `${siteName(from)}: $ref names ${nameOf(file)}, which does not exist`;
       throw new FourcellError('not-found', message, 'A reference is relative to the file that holds it.');
@@ -140,6 +152,10 @@ export class Documents {
       const uris = anchors.filter((name) => typeof name === 'string' && name).map((name) => `${site.base}#${name}`);
       if (id !== undefined) uris.push(site.base);
       for (const uri of uris) if (!this.named.has(uri)) this.named.set(uri, site);
+      const dynamic = value.$recursiveAnchor === true ? '' : value.$dynamicAnchor;
+      if (typeof dynamic === 'string') {
+        this.dynamicAnchors.set(site.base, new Map(this.dynamicAnchors.get(site.base)).set(dynamic, site));
+      }
     }
     if (!isObject(value) && !Array.isArray(value)) return;
     for (const [key, child] of Array.isArray(value) ? value.entries() : Object.entries(value)) {

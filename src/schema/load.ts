@@ -2,8 +2,8 @@ import { resolve } from 'node:path';
 import { isObject, type Json } from '../json/value.js';
 import { FourcellError } from '../problems/error.js';
 import { Documents, type Site, siteName } from './documents.js';
-import { normalise } from './normalise.js';
-import type { Schema, SchemaBundle } from './schema.js';
+import { Normaliser, withImpliedType } from './normalise.js';
+import type { SchemaBundle } from './schema.js';
 
 export interface LoadedSchema {
   bundle: SchemaBundle;
@@ -17,24 +17,15 @@ export interface SchemaOptions {
   literal?: boolean;
 }
 
-function impliesObject(root: Schema, defs: Schema[]): boolean {
-  const seen = new Set<Schema>();
-  let implied = false;
-  for (let node: Schema | undefined = root; typeof node === 'object' && !seen.has(node); node = defs[node.ref ?? -1]) {
-    if (node.type) return false;
-    implied ||= Boolean(node.properties ?? node.required);
-    seen.add(node);
-  }
-  return implied;
-}
-
 function bundleOf(entry: Site, documents: Documents, name: string, { literal }: SchemaOptions): LoadedSchema {
   if (isObject(entry.value) && (entry.value.openapi ?? entry.value.swagger) !== undefined) {
     const hint = 'Point at one of its schemas, as in api.yaml#/components/schemas/Quote.';
     throw new FourcellError('invalid-schema', `${name} is a whole OpenAPI document, not a schema`, hint);
   }
-  const { root, defs, warnings } = normalise(entry, documents);
-  const typed: Schema = !literal && impliesObject(root, defs) ? { ...(root as object), type: ['object'] } : root;
+  const normaliser = new Normaliser();
+  const { defs, warnings } = normaliser;
+  const root = normaliser.add(entry, documents);
+  const typed = literal ? root : withImpliedType(root, defs);
   return {
     bundle: { name, root: typed, defs },
     files: documents.files,

@@ -1,0 +1,126 @@
+import { fullFormats } from 'ajv-formats/dist/formats.js';
+import { decimal, isWhole } from '../json/decimal.js';
+import { equal } from '../json/equal.js';
+import { show } from '../json/stringify.js';
+import { isNumeric, type Json, type JsonObject, own } from '../json/value.js';
+import { FourcellError, messageOf } from '../problems/error.js';
+import { nearest } from '../problems/words.js';
+import { INTRODUCED } from './dialect.js';
+import { type Site, siteBelow, siteName } from './documents.js';
+import { ONE_SCHEMA, patternOf, SCHEMA_LIST, SCHEMA_MAP, type SchemaNode, type SchemaType } from './schema.js';
+
+const TYPES = ['null', 'boolean', 'string', 'number', 'integer', 'array', 'object'];
+const COUNTS = ['Length', 'Items', 'Contains', 'Properties'].flatMap((what) => [`min${what}`, `max${what}`]);
+const BOUNDS = ['minimum', 'maximum', 'exclusiveMinimum', 'exclusiveMaximum'];
+const SCALARS = ['type', 'enum', 'const', 'format', 'multipleOf', 'pattern', 'uniqueItems', 'required', 'nullable'];
+const OTHERS = ['$ref', '$recursiveRef', '$dynamicRef', 'additionalItems', 'dependencies', 'dependentRequired'];
+const ASSERTIONS = [...ONE_SCHEMA, ...SCHEMA_LIST, ...SCHEMA_MAP, ...COUNTS, ...BOUNDS, ...SCALARS, ...OTHERS];
+const ANNOTATIONS = ['examples', 'example', 'default'];
+const FORMATS = Object.keys(fullFormats).filter((name) => !/^(int\d\d|iri|uri)/.test(name));
+/** Words that schemas really use and that happen to lie near an assertion. */
+const HARMLESS =
+  /^(x-.*|\$?(id|defs|schema)|name|note|self|tags|time|title|types?cript|unit|xml|enumNames|items?Name)$/;
+
+export const isTextList = (value: Json | undefined): value is string[] =>
+  Array.isArray(value) && value.every((item) => typeof item === 'string');
+
+export function invalid(site: Site, keyword: string, wanted: string): FourcellError {
+  const { value } = siteBelow(site, keyword);
+  const message = `${siteName(site)}: ${keyword} must be ${wanted}, not ${show(value)}`;
+  return new FourcellError('invalid-schema', message, 'Correct the schema.');
+}
+
+export function checkPattern(site: Site, source: string): string {
+  try {
+    patternOf(source);
+    return source;
+  } catch (thrown) {
+    const hint = 'Patterns use the syntax of JavaScript regular expressions.';
+    throw new FourcellError('invalid-schema', `${siteName(site)}: ${messageOf(thrown)}`, hint);
+  }
+}
+
+function readNumbers(raw: JsonObject, site: Site, node: Record<string, unknown>): void {
+  for (const keyword of [...BOUNDS, 'multipleOf', ...COUNTS]) {
+    const value = raw[keyword];
+    if (value === undefined || (typeof value === 'boolean' && keyword.startsWith('exclusive'))) continue;
+    if (!isNumeric(value)) throw invalid(site, keyword, 'a number');
+    const isCount = COUNTS.includes(keyword);
+    if (isCount && (!isWhole(value) || decimal(value).lt(0))) throw invalid(site, keyword, 'a count');
+    if (keyword === 'multipleOf' && decimal(value).lte(0)) throw invalid(site, keyword, 'above 0');
+    node[keyword] = isCount ? Math.min(Number(value), Number.MAX_SAFE_INTEGER) : value;
+  }
+  // Draft-04 and OpenAPI 3.0 make a bound exclusive with a flag beside it.
+  for (const [bound, flag] of [
+    ['minimum', 'exclusiveMinimum'],
+    ['maximum', 'exclusiveMaximum'],
+  ] as const) {
+    if (raw[flag] !== true || node[bound] === undefined) continue;
+    node[flag] = node[bound];
+    delete node[bound];
+  }
+}
+
+function readScalars(raw: JsonObject, site: Site, node: SchemaNode): void {
+  if (raw.type !== undefined) {
+    const types = [site.openapi === 2 && raw.type === 'file' ? 'string' : raw.type].flat() as Json[];
+    if (!isTextList(types) || !types.every((type) => TYPES.includes(type))) {
+      throw invalid(site, 'type', `one of "${TYPES.join('", "')}"`);
+    }
+    if (types.length > 0) node.type = [...new Set(raw.nullable === true ? [...types, 'null'] : types)] as SchemaType[];
+  }
+  if (raw.enum !== undefined) {
+    if (!Array.isArray(raw.enum)) throw invalid(site, 'enum', 'a list of values');
+    node.enum = raw.enum;
+  }
+  if (raw.const !== undefined) node.enum = (node.enum ?? [raw.const]).filter((value) => equal(value, raw.const));
+  if (raw.pattern !== undefined) {
+    if (typeof raw.pattern !== 'string') throw invalid(site, 'pattern', 'text');
+    node.pattern = checkPattern(site, raw.pattern);
+  }
+  if (raw.required !== undefined) {
+    if (!isTextList(raw.required)) throw invalid(site, 'required', 'a list of key names on the object');
+    if (raw.required.length > 0) node.required = [...new Set(raw.required)];
+  }
+  if (raw.uniqueItems !== undefined && typeof raw.uniqueItems !== 'boolean') {
+    throw invalid(site, 'uniqueItems', 'true or false');
+  }
+  if (raw.uniqueItems) node.uniqueItems = true;
+  if (typeof raw.format === 'string' && Object.hasOwn(fullFormats, raw.format)) node.format = raw.format;
+  if (raw.default !== undefined) node.default = raw.default;
+  const examples = [...(Array.isArray(raw.examples) ? raw.examples : []), raw.example, raw.default];
+  if (examples.some((example) => example !== undefined)) node.examples = examples.filter((e) => e !== undefined);
+}
+
+/** The keywords that a site's dialect knows. */
+export function keywordsAt(site: Site, all: JsonObject, warn: (text: string) => void): JsonObject {
+  const known: JsonObject = {};
+  for (const [keyword, value] of Object.entries(all)) {
+    if ((own(INTRODUCED, keyword) ?? 0) > site.dialect) {
+      warn(`${keyword} is ignored, because $schema names a draft that does not have it`);
+    } else if (keyword === 'nullable' || keyword === 'x-nullable') {
+      if (value !== true) continue;
+      if (site.openapi !== 3.1) known.nullable = true;
+      else warn(`${keyword} is ignored, because OpenAPI 3.1 does not have it. Add "null" to type.`);
+    } else if (ASSERTIONS.includes(keyword) || ANNOTATIONS.includes(keyword)) {
+      known[keyword] = value;
+    } else if (/^format(Exclusive)?(Min|Max)imum$/.test(keyword)) {
+      warn(`${keyword} is ignored, because it is Ajv's own and no draft has it`);
+    } else if (keyword.length > 3 && !HARMLESS.test(keyword)) {
+      const near = nearest(keyword, ASSERTIONS);
+      if (near) warn(`the unknown keyword ${keyword} is ignored. Did you mean ${near}?`);
+    }
+  }
+  const { format } = known;
+  const near = typeof format === 'string' && !Object.hasOwn(fullFormats, format) && nearest(format, FORMATS);
+  if (near) warn(`the unknown format ${format} is ignored. Did you mean ${near}?`);
+  return known;
+}
+
+/** A node with those keywords that hold no schema. */
+export function nodeOf(raw: JsonObject, site: Site): SchemaNode {
+  const node: SchemaNode = {};
+  readScalars(raw, site, node);
+  readNumbers(raw, site, node as Record<string, unknown>);
+  return node;
+}

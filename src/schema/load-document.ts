@@ -1,0 +1,91 @@
+import { existsSync, statSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { nameOf } from '../files/read.js';
+import { FourcellError } from '../problems/error.js';
+import type { ContractDocument, Direction } from './document-part.js';
+import { Documents, type Site } from './documents.js';
+import { Normaliser, withImpliedType } from './normalise.js';
+import { operationsOf } from './openapi-operations.js';
+import type { Schema, SchemaBundle } from './schema.js';
+import type { ToolDefinition } from './tool-list.js';
+import { readToolSet } from './tool-set.js';
+import type { WrittenOperation, WrittenPart } from './written-part.js';
+
+export interface WrittenDocument extends Omit<ContractDocument, 'operations'> {
+  operations: WrittenOperation[];
+}
+
+function toolOperation({ name, description, inputSchema, outputSchema, source }: ToolDefinition): WrittenOperation {
+  const sides = [
+    [`${name} input`, 'in', inputSchema],
+    [`${name} output`, 'out', outputSchema],
+  ] as const;
+  const parts = sides.flatMap(([key, direction, schema]): WrittenPart[] => {
+    if (schema === undefined) return [];
+    // Each is a document of its own, so two may have one `$id`.
+    const documents = new Documents();
+    return [{ name: key, key, direction, holds: 'body', documents, source: documents.add(resolve(source), schema) }];
+  });
+  return { name, key: name, description, parts };
+}
+
+/** Undefined for a file that is neither an OpenAPI document nor a tool set. */
+export function readDocument(file: string): WrittenDocument | undefined {
+  if (!existsSync(file)) return undefined;
+  const documents = new Documents();
+  let root: Site | undefined;
+  try {
+    if (statSync(file).isFile()) root = documents.open(file);
+  } catch (thrown) {
+    // A tool set may be JSON Lines. Its reader tells of a file that is not that either.
+    if (!(thrown instanceof FourcellError) || thrown.code !== 'invalid-file') throw thrown;
+  }
+  if (root?.openapi) return { kind: 'openapi', operations: operationsOf(root, documents), files: [file], warnings: [] };
+  const warnings: string[] = [];
+  const set = readToolSet(file, (warning) => warnings.push(warning));
+  if (set?.isCutShort) warnings.push(`${nameOf(file)} lacks the last page of its tools`);
+  return set && { kind: 'tools', operations: set.tools.map(toolOperation), files: [...set.files], warnings };
+}
+
+/** The schemas of some parts of a document, all of one direction. The document hears of their files and warnings. */
+export function bundlesOf(parts: WrittenPart[], file: string, document: WrittenDocument): SchemaBundle[] {
+  const normaliser = new Normaliser(parts[0]?.direction);
+  const { defs } = normaliser;
+  const bundles = parts.map(({ name, source, documents }) => {
+    const rewrite = (site: Site): Schema => (site.value === undefined ? true : normaliser.add(site, documents));
+    const root = withImpliedType(typeof source === 'function' ? source(rewrite) : rewrite(source), defs);
+    return { name: `${nameOf(file)}#${name}`, root, defs };
+  });
+  const read = [...new Set(parts.map(({ documents }) => documents))];
+  const extend = (list: string[], more: string[]): void => {
+    const known = new Set(list);
+    for (const item of new Set(more)) if (!known.has(item)) list.push(item);
+  };
+  extend(
+    document.files,
+    read.flatMap(({ files }) => files),
+  );
+  extend(document.warnings, [...read.flatMap(({ warnings }) => warnings), ...normaliser.warnings]);
+  return bundles;
+}
+
+/** An OpenAPI document or a tool set. Undefined for a file that is neither. */
+export function loadDocument(path: string): ContractDocument | undefined {
+  const file = resolve(path);
+  const document = readDocument(file);
+  if (!document) return undefined;
+  // Validators take a list of definitions to be whole, so all that share one are rewritten before any is handed out.
+  const bundles = new Map<WrittenPart, SchemaBundle>();
+  for (const direction of ['in', 'out'] satisfies Direction[]) {
+    const parts = document.operations.flatMap(({ parts }) => parts).filter((part) => part.direction === direction);
+    for (const [i, bundle] of bundlesOf(parts, file, document).entries()) bundles.set(parts[i] as WrittenPart, bundle);
+  }
+  const operations = document.operations.map((operation) => ({
+    ...operation,
+    parts: operation.parts.map((part) => {
+      const { source: _source, documents: _documents, ...described } = part;
+      return { ...described, schema: () => bundles.get(part) as SchemaBundle };
+    }),
+  }));
+  return { ...document, operations };
+}
