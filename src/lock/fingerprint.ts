@@ -9,8 +9,10 @@ export function hashOfText(text: string): string {
   return sha256(text.replace(/\r\n?/g, '\n'));
 }
 
-/** The hash of a version's schema file; where it refers to other files, the hash of all their hashes. */
+/** The hash of a version's schema file; where it refers to other files, the hash of all their hashes. A part, a Standard Schema and a printed one bring their own. */
 export function fingerprintOf(project: Project, version: string): string | null {
+  const pin = project.versions.find(({ name }) => name === version)?.schema?.pin;
+  if (pin) return pin.hash;
   const hashes = (own(project.schemaFiles, version) ?? []).map((file) =>
     hashOfText(readText(resolve(project.dir, file))),
   );

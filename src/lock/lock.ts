@@ -6,7 +6,7 @@ import { byText, list } from '../problems/words.js';
 import type { Project } from '../project/project.js';
 import type { LockAnswer, PinChange } from './answer.js';
 import { formatLock, type Lock, readLock } from './lock-file.js';
-import { changesBetween, hashFiles, LOCK_FILE, type Pins, pinsOf } from './pins.js';
+import { changesBetween, hashFiles, isResult, LOCK_FILE, type Pins, pinsOf } from './pins.js';
 import { unaccompanied } from './since.js';
 
 function answerOf(file: string, before: Pins | undefined, now: Pins, more: PinChange[] = []): LockAnswer {
@@ -31,7 +31,9 @@ export function checkLock(project: Project, { since }: { since?: string | undefi
 export function checkUnloadable(matrixFile: string, unloadable: string): LockAnswer | undefined {
   const [dir, file] = [dirname(resolve(matrixFile)), basename(matrixFile)];
   const before = readLock(dir).get(file);
-  const answer = before && answerOf(file, before, hashFiles(dir, before));
+  // Nothing is known of a schema that only loading would make.
+  const answer =
+    before && answerOf(file, before, new Map([...hashFiles(dir, before), ...[...before].filter(isResult)]));
   return answer && !answer.ok ? { ...answer, unloadable } : undefined;
 }
 

@@ -65,11 +65,19 @@ export function hashFiles(dir: string, files: Iterable<readonly [string, { role:
 /** Everything that a project pins, as it is on disk now. `known` is what it is about to be compared with. */
 export function pinsOf(project: Project, known: Pins = new Map()): Pins {
   const extra = extraFiles(project, known).map((path) => ({ path, role: 'extra' as const }));
-  return hashFiles(
+  const pins = hashFiles(
     project.dir,
     [...project.files, ...extra].map((file) => [file.path, file]),
   );
+  for (const { schema } of project.versions) {
+    if (schema?.pin) pins.set(schema.pin.name, { role: 'schema', hash: schema.pin.hash });
+  }
+  return pins;
 }
+
+/** Whether a pin is of a schema that results from a part, a module or a command, and so of no file. */
+export const isResult = ([name, { role }]: [string, { role: PinRole }]): boolean =>
+  role === 'schema' && name.includes('#');
 
 export function changesBetween(before: Pins, now: Pins): PinChange[] {
   return [...new Map([...before, ...now])]

@@ -1,8 +1,9 @@
+import spawn from 'cross-spawn';
 import { FourcellError } from '../problems/error.js';
 import { digits } from '../problems/words.js';
 import { clearTimeout, setTimeout } from './clock.js';
 import { lastWords } from './last-words.js';
-import { type Exit, type Launch, startProgram } from './program.js';
+import { cannotStart, type Exit, environmentOf, type Launch, startProgram } from './program.js';
 
 export const MAX_INPUT_BYTES = 128 * 1024 * 1024;
 /** A longer delay makes a timer fire at once. */
@@ -43,21 +44,44 @@ export async function runProgram(command: Capture, mostBytes: number): Promise<F
   return { ...(await program.ended), stdout: Buffer.concat(chunks), stderr: program.stderr(), overran };
 }
 
-/** All that a command prints. It must exit with 0. */
-export async function capture(command: Capture): Promise<Buffer> {
-  const { code, how, stdout, stderr, overran } = await runProgram(command, MAX_INPUT_BYTES);
+const HINTS = {
+  time: 'Make it print a sample and exit, or raise its timeoutMs.',
+  size: 'Make it print a sample and exit.',
+  exit: 'It must exit with 0. --verbose shows what it wrote to stderr.',
+};
+
+function outputOf(command: Capture, { code, how, stdout, stderr, overran }: Finished, hints = HINTS): Buffer {
   if (code === 0 && !overran) return stdout;
   const [reason, hint] =
     overran === 'time'
-      ? [
-          `did not finish in ${digits(command.timeoutMs ?? 0)} ms`,
-          'Make it print a sample and exit, or raise its timeoutMs.',
-        ]
+      ? [`did not finish in ${digits(command.timeoutMs ?? 0)} ms`, hints.time]
       : overran === 'size'
-        ? ['printed more than 128 MiB', 'Make it print a sample and exit.']
-        : [
-            [how, lastWords(stderr, command.dir)].filter(Boolean).join(': '),
-            'It must exit with 0. --verbose shows what it wrote to stderr.',
-          ];
+        ? ['printed more than 128 MiB', hints.size]
+        : [[how, lastWords(stderr, command.dir)].filter(Boolean).join(': '), hints.exit];
   throw new FourcellError('upstream', `${command.name} ${reason}`, hint);
+}
+
+/** All that a command prints. It must exit with 0. */
+export async function capture(command: Capture): Promise<Buffer> {
+  return outputOf(command, await runProgram(command, MAX_INPUT_BYTES));
+}
+
+/** As `capture`, for a caller that cannot wait. The command stays in this process's group, so Ctrl-C reaches it. */
+export function captureSync(command: Pick<Capture, 'name' | 'argv' | 'dir' | 'timeoutMs'>): Buffer {
+  const { argv, dir, timeoutMs } = command;
+  const { status, signal, stdout, stderr, error } = spawn.sync(argv[0] ?? '', argv.slice(1), {
+    cwd: dir,
+    env: environmentOf(command),
+    timeout: timeoutMs,
+    maxBuffer: MAX_INPUT_BYTES,
+    killSignal: 'SIGKILL',
+    windowsHide: true,
+  });
+  const failure = (error as NodeJS.ErrnoException | undefined)?.code;
+  const overran = failure === 'ETIMEDOUT' ? 'time' : failure === 'ENOBUFS' ? 'size' : undefined;
+  if (error && !overran) throw cannotStart(command, error);
+  const how = signal ? `was killed by ${signal}` : `exited with code ${status}`;
+  const hint = 'It must print what is asked of it and exit with 0. Run it yourself to see more.';
+  const finished: Finished = { code: status, signal, how, stdout, stderr: String(stderr).slice(-4000), overran };
+  return outputOf(command, finished, { time: hint, size: hint, exit: hint });
 }

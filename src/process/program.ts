@@ -44,7 +44,7 @@ export interface Program {
 /** How long something that a program left running may hold its output open, once all that is there has been read. */
 const LINGER_MS = 500;
 
-function cannotStart({ name, argv: [command] }: Launch, thrown: unknown): FourcellError {
+export function cannotStart({ name, argv: [command] }: Launch, thrown: unknown): FourcellError {
   const { code } = thrown as NodeJS.ErrnoException;
   const [reason, hint] =
     code === 'ENOENT'
@@ -55,10 +55,16 @@ function cannotStart({ name, argv: [command] }: Launch, thrown: unknown): Fource
   return new FourcellError('cannot-start', `${name}: ${command} ${reason}`, hint);
 }
 
+/** This process's variables and the launch's own, without the model's key. */
+export function environmentOf(launch: Launch): NodeJS.ProcessEnv {
+  const { FOURCELL_MODEL_KEY: _, ...env } = { ...process.env, ...launch.env };
+  return env;
+}
+
 /** The one way of starting a process. It uses no shell, and never passes on the model's key. */
 export async function startProgram(launch: Launch): Promise<Program> {
   const { argv, dir, inOurGroup, stdio, onOutput, signal } = launch;
-  const { FOURCELL_MODEL_KEY: _, ...env } = { ...process.env, ...launch.env };
+  const env = environmentOf(launch);
   let child: ChildProcessWithoutNullStreams | undefined;
   const kill = inOurGroup ? (): void => void child?.kill('SIGKILL') : atEnd(() => killGroup(child?.pid));
   try {

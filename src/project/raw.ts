@@ -133,7 +133,7 @@ export interface RawSource extends Pick<TraceSource, 'command' | 'format' | 'ver
 
 export interface RawMatrix {
   name: string;
-  versions?: Record<string, { schema?: string; embedded?: RawEmbedded[] } | null>;
+  versions?: Record<string, { schema?: string | { command: string[] }; embedded?: RawEmbedded[] } | null>;
   fields?: Record<string, RawField>;
   adapters?: Record<string, RawAdapter>;
   consumers?: Record<string, RawConsumer>;

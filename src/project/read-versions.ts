@@ -1,6 +1,10 @@
 import type { Version } from '../fields/field.js';
+import { nameOf } from '../files/read.js';
+import { sha256 } from '../files/sha256.js';
+import { canonical } from '../json/canonical.js';
+import { stringify } from '../json/stringify.js';
 import { put } from '../json/value.js';
-import { loadSchema } from '../schema/load.js';
+import { loadPrintedSchema, loadSchema } from '../schema/load.js';
 import type { MatrixFile } from './matrix-file.js';
 import type { Project } from './project.js';
 import type { RawMatrix } from './raw.js';
@@ -9,12 +13,26 @@ import { readEmbedded } from './read-embedded.js';
 export function readVersions(file: MatrixFile, raw: RawMatrix, schemaFiles: Project['schemaFiles']): Version[] {
   return file.entries(raw.versions).map(([name, version]) => {
     const reference = version?.schema;
-    const loaded = reference && file.attempt(['versions', name, 'schema'], () => loadSchema(reference, file.dir));
+    const loaded =
+      reference &&
+      file.attempt(['versions', name, 'schema'], () =>
+        typeof reference === 'string'
+          ? loadSchema(reference, file.dir)
+          : loadPrintedSchema(reference.command, file.dir, `the schema of ${name}`),
+      );
     const embedded = readEmbedded(file, ['versions', name, 'embedded'], version?.embedded);
     if (!loaded) return { name, embedded };
-    const files = loaded.files.map((path) => file.uses(path, 'schema'));
-    put(schemaFiles, name, files);
-    file.warnings.push(...loaded.warnings);
-    return { name, schema: loaded.bundle, embedded };
+    const { bundle, files, warnings, result } = loaded;
+    file.warnings.push(...warnings);
+    const paths = files.map((path) => (result ? nameOf(path, file.dir) : file.uses(path, 'schema')));
+    if (!result) {
+      put(schemaFiles, name, paths);
+      return { name, schema: bundle, embedded };
+    }
+    // The lock knows that such a name is no file by its #.
+    const source =
+      typeof reference === 'string' ? `${paths[0]}#${reference.split(/#(.*)/s)[1] ?? 'default'}` : `${name}#command`;
+    put(schemaFiles, name, [source, ...paths]);
+    return { name, schema: { ...bundle, pin: { name: source, hash: sha256(stringify(canonical(result))) } }, embedded };
   });
 }

@@ -10,6 +10,9 @@ export function matrixHash(project: Project): string {
   const code = codesOf(project).flatMap((c) => (c.kind === 'model' ? [] : pathsNamedBy(c)));
   // A command's absolute paths name local programs, which may differ from another shard's.
   const named = [...data, ...code.filter((name) => resolve(name) !== name)];
-  const files = [...codeFilesOf(project.dir, named)];
-  return sha256(files.map(([, bytes]) => sha256(bytes.toString('latin1').replaceAll('\r\n', '\n'))).join('\n'));
+  const schemas = project.versions.flatMap(({ schema }) => schema ?? []);
+  // A refinement is code that no JSON Schema shows.
+  const files = [...codeFilesOf(project.dir, [...named, ...schemas.flatMap(({ standard }) => standard?.file ?? [])])];
+  const hashes = files.map(([, bytes]) => sha256(bytes.toString('latin1').replaceAll('\r\n', '\n')));
+  return sha256([...hashes, ...schemas.flatMap(({ pin }) => pin?.hash ?? [])].join('\n'));
 }

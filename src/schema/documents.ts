@@ -23,7 +23,7 @@ export interface Site {
 }
 
 const DATA_KEYWORDS = new Set(['enum', 'const', 'default', 'examples', 'example']);
-const NAME_MAPS = /\/(properties|\$defs|definitions|schemas)$/;
+const NAME_MAPS = /\/(properties|patternProperties|dependentSchemas|dependencies|\$defs|definitions|schemas)$/;
 
 export function siteName({ file, pointer }: Site): string {
   return pointer === '' ? nameOf(file) : `${nameOf(file)}#${pointer}`;
@@ -43,7 +43,9 @@ function idOf({ value, dialect }: Site): string | undefined {
 function entered(outer: Site): Site {
   const site = { ...outer, dialect: dialectOf(outer.value, outer.dialect) };
   const id = idOf(site);
-  const url = id === undefined ? undefined : urlOf(id, site.base);
+  // Up to draft-07, an id beside `$ref` does not move that reference. At a root, authors do mean it.
+  const isIgnored = site.dialect <= 7 && site.pointer !== '' && childOf(site.value, '$ref') !== undefined;
+  const url = id === undefined || isIgnored ? undefined : urlOf(id, site.base);
   return url ? { ...site, base: withoutFragment(url) } : site;
 }
 
@@ -116,6 +118,10 @@ export class Documents {
     if (fragment === '/') return resource;
     const message = `${siteName(from)}: ${reference} refers to nothing in ${nameOf(resource.file)}`;
     throw new FourcellError('invalid-schema', message, 'Correct the reference.');
+  }
+
+  hasAnchor(resource: Site, name: string): boolean {
+    return this.anchor(resource, name) !== undefined;
   }
 
   private anchor(resource: Site, name: string): Site | undefined {

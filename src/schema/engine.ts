@@ -1,13 +1,13 @@
 import { _, Ajv2020, type AnySchema, type KeywordCxt, type ValidateFunction } from 'ajv/dist/2020.js';
 import type { DataValidationCxt } from 'ajv/dist/types/index.js';
 import { callRef } from 'ajv/dist/vocabularies/core/ref.js';
-import { fullFormats } from 'ajv-formats/dist/formats.js';
 import { childOf } from '../json/access.js';
 import { decimal, isWhole, multiplesOf } from '../json/decimal.js';
 import { equal } from '../json/equal.js';
 import { parseJson } from '../json/parse.js';
 import { stringify } from '../json/stringify.js';
-import { Exact, isNumeric, type Json, type Numeric, plainCopy } from '../json/value.js';
+import { Exact, isNumeric, type Json, type Numeric, own, plainCopy } from '../json/value.js';
+import { FORMATS, isInt64 } from './formats.js';
 import { ONE_SCHEMA, patternOf, SCHEMA_LIST, SCHEMA_MAP, type Schema } from './schema.js';
 
 type Test = (value: Json) => boolean;
@@ -31,6 +31,8 @@ const EXACT_TESTS: Readonly<Record<string, (argument: Json) => Test>> = {
   enum: (values) => (value) => (values as Json[]).some((allowed) => equal(allowed, value)),
   uniqueItems: () => (value) =>
     !Array.isArray(value) || value.every((item, i) => value.findIndex((other) => equal(item, other)) === i),
+  // The one format whose bounds no double can tell from their neighbours.
+  format: () => (value) => !isNumeric(value) || isInt64(value),
   // Only what Ajv's own `type` lets through: a fraction too small for the double to show.
   type: () => (value) => !(value instanceof Exact) || isWhole(value) || !Number.isInteger(Number(value.text)),
 };
@@ -55,6 +57,9 @@ export interface EngineOptions {
 /** An Ajv instance for one list of definitions. */
 export class Engine {
   readonly ajv: Ajv2020;
+  readonly defs: Schema[];
+  /** From what `translate` gave, back to what it was given. */
+  readonly sources = new WeakMap<object, Schema>();
   private readonly exact: boolean;
   private readonly lazy: boolean;
   private readonly translations = new WeakMap<object, AnySchema>();
@@ -64,6 +69,7 @@ export class Engine {
   subject: Json = null;
 
   constructor(defs: Schema[], { exact, thorough, ownProperties, unevaluated }: EngineOptions) {
+    this.defs = defs;
     this.exact = exact;
     this.lazy = defs.length > MOST_EAGER_DEFS;
     this.ajv = new Ajv2020({
@@ -75,7 +81,7 @@ export class Engine {
       messages: false,
       inlineRefs: 8,
       ownProperties,
-      formats: fullFormats,
+      formats: FORMATS,
       code: { optimize: false, regExp: Object.assign((source: string) => patternOf(source), { code: 'patternOf' }) },
       allErrors: thorough,
       verbose: thorough,
@@ -148,9 +154,14 @@ export class Engine {
       const entries = Object.entries(schema[keyword] ?? {});
       result[keyword] &&= Object.fromEntries(entries.map(([key, inner]) => [key, this.translate(inner)]));
     }
+    // Ajv passes over a property of this name.
+    const proto = own(schema.properties ?? {}, '__proto__');
+    if (proto !== undefined) {
+      result.patternProperties = { ...(result.patternProperties as object), '^__proto__$': this.translate(proto) };
+    }
     for (const keyword in EXACT_TESTS) {
       const argument = result[keyword] as Json | undefined;
-      if (argument === undefined) continue;
+      if (argument === undefined || (keyword === 'format' && argument !== 'int64')) continue;
       if (keyword === 'type') {
         const wholeOnly = schema.type?.includes('integer') && !schema.type.includes('number');
         if (this.exact && wholeOnly) result[EXACT + keyword] = stringify(argument);
@@ -160,6 +171,7 @@ export class Engine {
       } else result[keyword] = plainCopy(argument);
     }
     this.translations.set(schema, result);
+    this.sources.set(result, schema);
     return result;
   }
 }

@@ -7,6 +7,8 @@ import { show } from '../json/stringify.js';
 import { isNumeric, type Json, typeOf } from '../json/value.js';
 import { counted, list } from '../problems/words.js';
 import { type Engine, EXACT } from './engine.js';
+import { likeliest } from './likeliest.js';
+import type { SchemaBundle } from './schema.js';
 
 export type IssueCode =
   | 'missing-key'
@@ -118,24 +120,25 @@ function translate(error: ErrorObject, location: Location, value: Json): Issue {
 }
 
 /** Of a union's complaints, those of the alternative that the value was meant to be. */
-function likeliest(branches: Issue[][], location: Location, value: Json): Issue[] {
-  const refusedBy = (issues: Issue[], keyword: string, depth: number): Issue | undefined =>
-    issues.find((issue) => issue.keyword === keyword && issue.location.length === location.length + depth);
-  const allowedBy = (among: Issue[][], keyword: string, depth: number): Json[] => [
-    ...new Set(among.flatMap((issues) => refusedBy(issues, keyword, depth)?.allowed ?? [])),
-  ];
-  const typed = branches.filter((issues) => !refusedBy(issues, 'type', 0));
-  if (typed.length === 0) return [wrongType(location, value, allowedBy(branches, 'type', 0))];
-  const open = typed.filter((issues) => !refusedBy(issues, 'enum', 0));
-  if (open.length === 0) return [notAllowed(location, value, allowedBy(typed, 'enum', 0))];
-  // A key with a fixed value is how most unions of objects tell their alternatives apart.
-  const tagged = open.filter((issues) => !refusedBy(issues, 'enum', 1));
-  const tags = open.map((issues) => refusedBy(issues, 'enum', 1)?.location.at(-1));
-  if (tagged.length === 0 && open.length > 1 && new Set(tags).size === 1) {
-    const tag = tags[0] as string;
-    return [notAllowed([...location, tag], getAt(value, [tag]) as Json, allowedBy(open, 'enum', 1))];
-  }
-  return (tagged.length > 0 ? tagged : open).reduce((best, issues) => (issues.length < best.length ? issues : best));
+function unionIssues(branches: { schema: SchemaBundle; issues: Issue[] }[], location: Location, value: Json): Issue[] {
+  const refusals = (among: typeof branches, keyword: string, depth: number): Issue[] =>
+    among
+      .flatMap(({ issues }) => issues)
+      .filter((issue) => issue.keyword === keyword && issue.location.length === location.length + depth);
+  const allowedBy = (issues: Issue[]): Json[] => [...new Set(issues.flatMap((issue) => issue.allowed ?? []))];
+  const typed = branches.filter((branch) => refusals([branch], 'type', 0).length === 0);
+  if (typed.length === 0) return [wrongType(location, value, allowedBy(refusals(branches, 'type', 0)))];
+  const open = typed.filter((branch) => refusals([branch], 'enum', 0).length === 0);
+  if (open.length === 0) return [notAllowed(location, value, allowedBy(refusals(typed, 'enum', 0)))];
+  const alternatives = open.map((branch) => {
+    const refusedKeys = refusals([branch], 'enum', 1).flatMap((issue) => issue.location.slice(-1));
+    return { schema: branch.schema, refusedKeys, issueCount: branch.issues.length };
+  });
+  const { index, isTagged } = likeliest(alternatives, value);
+  const tag = alternatives[0]?.refusedKeys.find((key) => alternatives.every((one) => one.refusedKeys.includes(key)));
+  if (isTagged || tag === undefined || open.length === 1) return open[index]?.issues ?? [];
+  const allowed = allowedBy(refusals(open, 'enum', 1).filter((issue) => issue.location.at(-1) === tag));
+  return [notAllowed([...location, tag], getAt(value, [tag]) as Json, allowed)];
 }
 
 /** Everything wrong with a value, in plain words. `engine` must report all errors, verbosely. */
@@ -160,8 +163,11 @@ export function findIssues(engine: Engine, schema: AnySchema, value: Json, prefi
         : branches.flatMap((branch) => errorsOf(branch, data));
     for (let n = inner.length; n > 0 && errors.at(-1)?.instancePath.startsWith(error.instancePath); n--) errors.pop();
     if (branches.length > 0 && second === undefined) {
-      const complaints = branches.map((branch) => findIssues(engine, branch, data, location));
-      groups.push(likeliest(complaints, location, data));
+      const complaints = branches.map((branch) => ({
+        schema: { name: '', root: engine.sources.get(branch as object) ?? false, defs: engine.defs },
+        issues: findIssues(engine, branch, data, location),
+      }));
+      groups.push(unionIssues(complaints, location, data));
     } else groups.push([translate(error, location, data)]);
   }
   const issues = [...new Map(groups.reverse().flatMap((group) => group.map((i) => [i.message, i] as const))).values()];

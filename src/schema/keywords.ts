@@ -14,7 +14,7 @@ const COUNTS = ['Length', 'Items', 'Contains', 'Properties'].flatMap((what) => [
 const BOUNDS = ['minimum', 'maximum', 'exclusiveMinimum', 'exclusiveMaximum'];
 const SCALARS = ['type', 'enum', 'const', 'format', 'multipleOf', 'pattern', 'uniqueItems', 'required', 'nullable'];
 const OTHERS = ['$ref', '$recursiveRef', '$dynamicRef', 'additionalItems', 'dependencies', 'dependentRequired'];
-const ASSERTIONS = [...ONE_SCHEMA, ...SCHEMA_LIST, ...SCHEMA_MAP, ...COUNTS, ...BOUNDS, ...SCALARS, ...OTHERS];
+export const ASSERTIONS = [...ONE_SCHEMA, ...SCHEMA_LIST, ...SCHEMA_MAP, ...COUNTS, ...BOUNDS, ...SCALARS, ...OTHERS];
 const ANNOTATIONS = ['examples', 'example', 'default'];
 const FORMATS = Object.keys(fullFormats).filter((name) => !/^(int\d\d|iri|uri)/.test(name));
 /** Words that schemas really use and that happen to lie near an assertion. */

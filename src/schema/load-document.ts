@@ -1,9 +1,11 @@
 import { existsSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { nameOf } from '../files/read.js';
+import type { Json } from '../json/value.js';
 import { FourcellError } from '../problems/error.js';
 import type { ContractDocument, Direction } from './document-part.js';
 import { Documents, type Site } from './documents.js';
+import { refuseIfNoSchema } from './no-schema.js';
 import { Normaliser, withImpliedType } from './normalise.js';
 import { operationsOf } from './openapi-operations.js';
 import type { Schema, SchemaBundle } from './schema.js';
@@ -48,13 +50,19 @@ export function readDocument(file: string): WrittenDocument | undefined {
 }
 
 /** The schemas of some parts of a document, all of one direction. The document hears of their files and warnings. */
-export function bundlesOf(parts: WrittenPart[], file: string, document: WrittenDocument): SchemaBundle[] {
+export function bundlesOf(
+  parts: WrittenPart[],
+  file: string,
+  document: WrittenDocument,
+): { bundles: SchemaBundle[]; written: Json[] } {
   const normaliser = new Normaliser(parts[0]?.direction);
   const { defs } = normaliser;
   const bundles = parts.map(({ name, source, documents }) => {
     const rewrite = (site: Site): Schema => (site.value === undefined ? true : normaliser.add(site, documents));
     const root = withImpliedType(typeof source === 'function' ? source(rewrite) : rewrite(source), defs);
-    return { name: `${nameOf(file)}#${name}`, root, defs };
+    const bundle = { name: `${nameOf(file)}#${name}`, root, defs };
+    if (typeof source !== 'function' && !source.openapi) refuseIfNoSchema(source, documents, root, defs, bundle.name);
+    return bundle;
   });
   const read = [...new Set(parts.map(({ documents }) => documents))];
   const extend = (list: string[], more: string[]): void => {
@@ -66,7 +74,7 @@ export function bundlesOf(parts: WrittenPart[], file: string, document: WrittenD
     read.flatMap(({ files }) => files),
   );
   extend(document.warnings, [...read.flatMap(({ warnings }) => warnings), ...normaliser.warnings]);
-  return bundles;
+  return { bundles, written: [...normaliser.written] };
 }
 
 /** An OpenAPI document or a tool set. Undefined for a file that is neither. */
@@ -78,7 +86,8 @@ export function loadDocument(path: string): ContractDocument | undefined {
   const bundles = new Map<WrittenPart, SchemaBundle>();
   for (const direction of ['in', 'out'] satisfies Direction[]) {
     const parts = document.operations.flatMap(({ parts }) => parts).filter((part) => part.direction === direction);
-    for (const [i, bundle] of bundlesOf(parts, file, document).entries()) bundles.set(parts[i] as WrittenPart, bundle);
+    for (const [i, bundle] of bundlesOf(parts, file, document).bundles.entries())
+      bundles.set(parts[i] as WrittenPart, bundle);
   }
   const operations = document.operations.map((operation) => ({
     ...operation,

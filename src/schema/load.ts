@@ -1,15 +1,26 @@
 import { resolve } from 'node:path';
-import { isObject, type Json } from '../json/value.js';
+import { decode, nameOf, parseJsonFile, readBytes } from '../files/read.js';
+import type { Json } from '../json/value.js';
 import { FourcellError } from '../problems/error.js';
+import { captureSync } from '../process/capture.js';
+import { openApiVersionOf } from './dialect.js';
+import type { Direction } from './document-part.js';
 import { Documents, type Site, siteName } from './documents.js';
+import { bundlesOf, readDocument } from './load-document.js';
+import { refuseIfNoSchema } from './no-schema.js';
 import { Normaliser, withImpliedType } from './normalise.js';
+import { partNamed } from './part-named.js';
 import type { SchemaBundle } from './schema.js';
+import { inputSchemaOf } from './standard-schema.js';
+import { toolListIn } from './tool-list.js';
 
 export interface LoadedSchema {
   bundle: SchemaBundle;
   /** Absolute paths of the schema's file and of those that it refers to. */
   files: string[];
   warnings: string[];
+  /** For a schema that is not simply the text of its files: itself and all that it refers to, as they were written. */
+  result?: Json[];
 }
 
 export interface SchemaOptions {
@@ -17,33 +28,84 @@ export interface SchemaOptions {
   literal?: boolean;
 }
 
-function bundleOf(entry: Site, documents: Documents, name: string, { literal }: SchemaOptions): LoadedSchema {
-  if (isObject(entry.value) && (entry.value.openapi ?? entry.value.swagger) !== undefined) {
-    const hint = 'Point at one of its schemas, as in api.yaml#/components/schemas/Quote.';
-    throw new FourcellError('invalid-schema', `${name} is a whole OpenAPI document, not a schema`, hint);
-  }
-  const normaliser = new Normaliser();
-  const { defs, warnings } = normaliser;
-  const root = normaliser.add(entry, documents);
-  const typed = literal ? root : withImpliedType(root, defs);
-  return {
-    bundle: { name, root: typed, defs },
-    files: documents.files,
-    warnings: [...documents.warnings, ...warnings],
-  };
+const MODULE = /\.[cm]?[jt]sx?$/;
+const PRINT_TIMEOUT_MS = 60_000;
+
+/** Where a pointer leads into a request or a response of an OpenAPI document. */
+function directionAt({ openapi, pointer }: Site): Direction | undefined {
+  const [way = ''] = openapi ? pointer.split(/\/(?:schemas?|definitions)(?:\/|$)/) : [];
+  const isResponse = /\/responses\//.test(way);
+  if (!isResponse && !/\/(requestBody|requestBodies|parameters)\//.test(way)) return undefined;
+  return isResponse === /^\/webhooks\/|\/callbacks\//.test(way) ? 'in' : 'out';
 }
 
-/** Loads `file` or `file#/a/pointer`, in JSON or YAML and in any dialect. */
-export function loadSchema(reference: string, base: string = process.cwd(), options: SchemaOptions = {}): LoadedSchema {
-  const at = reference.indexOf('#');
-  const documents = new Documents();
-  const root = documents.open(resolve(base, at < 0 ? reference : reference.slice(0, at)));
-  const entry = at < 0 ? root : documents.follow(reference.slice(at), root);
-  return bundleOf(entry, documents, siteName(entry), options);
+function bundleOf(entry: Site, documents: Documents, name: string, { literal }: SchemaOptions): Required<LoadedSchema> {
+  if (openApiVersionOf(entry.value)) {
+    const hint = 'Name a part or point at a schema: "api.yaml#GET /orders 200", api.yaml#/components/schemas/Quote.';
+    throw new FourcellError('invalid-schema', `${name} is a whole OpenAPI document, not a schema`, hint);
+  }
+  const normaliser = new Normaliser(directionAt(entry));
+  const { defs, warnings, written } = normaliser;
+  const root = normaliser.add(entry, documents);
+  refuseIfNoSchema(entry, documents, root, defs, name);
+  return {
+    bundle: { name, root: literal ? root : withImpliedType(root, defs), defs },
+    files: documents.files,
+    warnings: [...documents.warnings, ...warnings],
+    result: [...written],
+  };
 }
 
 /** Loads a schema that is already in memory. References to files are relative to `name`. */
 export function schemaFromValue(value: Json, name: string, options: SchemaOptions = {}): LoadedSchema {
   const documents = new Documents();
   return bundleOf(documents.add(resolve(name), value), documents, name, options);
+}
+
+function loadStandard(file: string, exported: string, options: SchemaOptions): LoadedSchema {
+  // A file that cannot be read gets the error that any other would.
+  readBytes(file);
+  const standard = { file, member: exported === '' ? [] : exported.split('.') };
+  const [documents, name] = [new Documents(), exported === '' ? nameOf(file) : `${nameOf(file)}#${exported}`];
+  const { bundle, ...loaded } = bundleOf(documents.add(file, inputSchemaOf(standard)), documents, name, options);
+  return { ...loaded, bundle: { ...bundle, standard: { ...standard, root: bundle.root } }, files: [file] };
+}
+
+function loadPart(file: string, name: string): LoadedSchema | undefined {
+  const document = readDocument(file);
+  if (!document) return undefined;
+  const { bundles, written } = bundlesOf([partNamed(document, name, nameOf(file))], file, document);
+  return { bundle: bundles[0] as SchemaBundle, files: document.files, warnings: document.warnings, result: written };
+}
+
+/** Loads `file`, `file#/a/pointer`, `file#the name of a part` or `module.ts#Export`. */
+export function loadSchema(reference: string, base: string = process.cwd(), options: SchemaOptions = {}): LoadedSchema {
+  const at = reference.indexOf('#');
+  const [file, fragment] = [
+    resolve(base, at < 0 ? reference : reference.slice(0, at)),
+    at < 0 ? '' : reference.slice(at + 1),
+  ];
+  if (MODULE.test(file)) return loadStandard(file, fragment, options);
+  const documents = new Documents();
+  // The name of a part has a space, which no anchor has.
+  const isAnchor = (): boolean => !fragment.includes(' ') && documents.hasAnchor(documents.open(file), fragment);
+  const part = /^[^/%]/.test(fragment) && !isAnchor() && loadPart(file, fragment);
+  if (part) return part;
+  const root = documents.open(file);
+  const entry = at < 0 ? root : documents.follow(`#${fragment}`, root);
+  if (entry === root && toolListIn([root.value as Json], file)?.tools.length) {
+    const hint = 'Name a part, as in "tools.json#get_quote output", or check calls with verify --tools.';
+    throw new FourcellError('invalid-schema', `${nameOf(file)} is a list of tools, not a schema`, hint);
+  }
+  const { result: _result, ...loaded } = bundleOf(entry, documents, siteName(entry), options);
+  return loaded;
+}
+
+/** Loads the schema that a program prints. Its references to files are relative to `dir`, where it runs. */
+export function loadPrintedSchema(argv: string[], dir: string, name: string): LoadedSchema {
+  const output = captureSync({ name: `the command for ${name}`, argv, dir, timeoutMs: PRINT_TIMEOUT_MS });
+  const source = `the output of the command for ${name}`;
+  const documents = new Documents();
+  const root = documents.add(resolve(dir, name.replace(/[/\\]/g, ' ')), parseJsonFile(decode(output, source), source));
+  return bundleOf(root, documents, name, {});
 }

@@ -1,6 +1,6 @@
 import { childOf } from '../json/access.js';
 import { show } from '../json/stringify.js';
-import { isObject, type JsonObject } from '../json/value.js';
+import { isObject, type Json, type JsonObject } from '../json/value.js';
 import { FourcellError } from '../problems/error.js';
 import type { Direction } from './document-part.js';
 import { type Documents, type Site, siteBelow, siteName, sitesBelow } from './documents.js';
@@ -26,6 +26,8 @@ const placeOf = ({ file, pointer }: Site): string => `${file}#${pointer}`;
 export class Normaliser {
   readonly defs: Schema[] = [];
   readonly warnings = new Set<string>();
+  /** Each schema that was added or referred to, as it was written. */
+  readonly written = new Set<Json>();
   private readonly direction: Direction | undefined;
   private readonly targets: [Site, Context][] = [];
   private readonly indexes = new Map<string, number>();
@@ -35,6 +37,7 @@ export class Normaliser {
   }
 
   add(entry: Site, documents: Documents): Schema {
+    this.written.add(entry.value ?? null);
     const root = this.rewrite(entry, { documents, anchors: new Map(), hidden: [] });
     while (this.defs.length < this.targets.length) {
       this.defs.push(this.rewrite(...(this.targets[this.defs.length] as [Site, Context])));
@@ -51,6 +54,7 @@ export class Normaliser {
     const name = keyword === '$recursiveRef' ? '' : reference.split('#')[1];
     const anchor = childOf(near.value, '$recursiveAnchor') === true ? '' : childOf(near.value, '$dynamicAnchor');
     const target = (keyword !== '$ref' && name !== undefined && anchor === name && context.anchors.get(name)) || near;
+    this.written.add(target.value ?? null);
     const itsOwn = this.hiddenAt(target, context);
     const hidden = context.hidden.filter((key) => !itsOwn.includes(key));
     const key = JSON.stringify([placeOf(target), hidden, [...context.anchors.values()].map(placeOf).sort()]);

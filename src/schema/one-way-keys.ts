@@ -2,9 +2,9 @@ import { childOf } from '../json/access.js';
 import { isObject } from '../json/value.js';
 import { type Documents, type Site, siteBelow, sitesBelow } from './documents.js';
 
-type Mark = 'readOnly' | 'writeOnly';
+type OneWay = 'readOnly' | 'writeOnly';
 
-const known: Record<Mark, WeakMap<object, string[]>> = { readOnly: new WeakMap(), writeOnly: new WeakMap() };
+const known: Record<OneWay, WeakMap<object, string[]>> = { readOnly: new WeakMap(), writeOnly: new WeakMap() };
 
 /** A schema, and those that apply with it through `$ref` and `allOf`. */
 function together(start: Site, documents: Documents): Site[] {
@@ -20,7 +20,7 @@ function together(start: Site, documents: Documents): Site[] {
   return [...sites.values()];
 }
 
-function markedKeys(properties: Site, documents: Documents, mark: Mark): string[] {
+function markedKeys(properties: Site, documents: Documents, mark: OneWay): string[] {
   if (!isObject(properties.value)) return [];
   const keys =
     known[mark].get(properties.value) ??
@@ -32,6 +32,6 @@ function markedKeys(properties: Site, documents: Documents, mark: Mark): string[
 }
 
 /** The keys of an object that its schema marks as `readOnly`, or as `writeOnly`. */
-export function oneWayKeys(site: Site, documents: Documents, mark: Mark): string[] {
+export function oneWayKeys(site: Site, documents: Documents, mark: OneWay): string[] {
   return together(site, documents).flatMap((member) => markedKeys(siteBelow(member, 'properties'), documents, mark));
 }

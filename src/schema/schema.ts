@@ -1,5 +1,7 @@
 import type { Json, JsonType, Numeric } from '../json/value.js';
 
+export { patternOf } from './pattern.js';
+
 export type SchemaType = JsonType | 'integer';
 
 /**
@@ -59,12 +61,23 @@ export interface SchemaNode {
 
 export type Schema = boolean | SchemaNode;
 
+/** Where a Standard Schema is found. */
+export interface SchemaExport {
+  /** Absolute. */
+  file: string;
+  member: string[];
+}
+
 /** A schema with everything that it refers to. It is plain data, so it can be sent to another process. */
 export interface SchemaBundle {
   /** For messages: the file, with its pointer if it has one. */
   name: string;
   root: Schema;
   defs: Schema[];
+  /** The Standard Schema whose `validate` has the last word, and the root that stands for it. */
+  standard?: SchemaExport & { root: Schema };
+  /** For a schema that is not simply the text of its files: what the lock calls it, and the hash that it pins. */
+  pin?: { name: string; hash: string };
 }
 
 /** The keywords whose value is a schema, a list of schemas, and a map of schemas. */
@@ -82,22 +95,6 @@ export const ONE_SCHEMA = [
 ] as const;
 export const SCHEMA_LIST = ['prefixItems', 'allOf', 'anyOf', 'oneOf'] as const;
 export const SCHEMA_MAP = ['properties', 'patternProperties', 'dependentSchemas'] as const;
-
-const patterns = new Map<string, RegExp>();
-
-/** A schema's pattern. Published schemas hold escapes such as `\_`, which only the older syntax allows. */
-export function patternOf(source: string): RegExp {
-  let pattern = patterns.get(source);
-  if (!pattern) {
-    try {
-      pattern = new RegExp(source, 'u');
-    } catch {
-      pattern = new RegExp(source);
-    }
-    patterns.set(source, pattern);
-  }
-  return pattern;
-}
 
 /** Whether a keyword only describes, and asserts nothing. */
 export const isAnnotation = (keyword: string): boolean => keyword === 'examples' || keyword === 'default';

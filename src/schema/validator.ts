@@ -1,9 +1,11 @@
 import type { ValidateFunction } from 'ajv/dist/2020.js';
+import { equal } from '../json/equal.js';
 import { hasExact, type Json } from '../json/value.js';
 import { FourcellError, messageOf } from '../problems/error.js';
 import { Engine } from './engine.js';
 import { findIssues, type Issue } from './issues.js';
 import type { Schema, SchemaBundle } from './schema.js';
+import { borneOut, ownIssuesOf } from './standard-schema.js';
 
 /** Bundles with one list of definitions share engines, so that each definition is compiled once. */
 const shared = new WeakMap<Schema[], { text: string; engines: Map<string, Engine> }>();
@@ -12,7 +14,7 @@ function engineFor({ root, defs }: SchemaBundle, exact: boolean, thorough: boole
   const { text, engines } = shared.get(defs) ?? { text: JSON.stringify(defs), engines: new Map<string, Engine>() };
   shared.set(defs, { text, engines });
   const holds = (words: RegExp): boolean => words.test(text) || words.test(JSON.stringify(root));
-  const ownProperties = holds(/"(constructor|toString|valueOf|hasOwnProperty|isPrototypeOf)"/);
+  const ownProperties = holds(/"(constructor|toString|valueOf|hasOwnProperty|isPrototypeOf|__proto__)"/);
   const options = { exact, thorough, ownProperties, unevaluated: holds(/"unevaluated(Items|Properties)"/) };
   const key = JSON.stringify(options);
   if (!engines.has(key)) engines.set(key, new Engine(defs, options));
@@ -23,13 +25,31 @@ function engineFor({ root, defs }: SchemaBundle, exact: boolean, thorough: boole
 class Validator {
   private readonly bundle: SchemaBundle;
   private readonly engines: (Engine | undefined)[] = [];
+  /** More has been asked of the root than the Standard Schema behind it knows of. */
+  private readonly isNarrowed: boolean;
   private root: ValidateFunction | undefined;
 
   constructor(bundle: SchemaBundle) {
     this.bundle = bundle;
+    this.isNarrowed = bundle.standard !== undefined && !equal(bundle.standard.root as Json, bundle.root as Json);
   }
 
   accepts(value: Json, schema?: Schema): boolean {
+    const { standard } = this.bundle;
+    if (!standard || schema !== undefined) return this.fits(value, schema);
+    return (!this.isNarrowed || this.fits(value)) && ownIssuesOf(standard, value).length === 0;
+  }
+
+  /** Why a value is refused; empty if it is accepted. */
+  issues(value: Json, schema?: Schema): Issue[] {
+    const { standard } = this.bundle;
+    if (!standard || schema !== undefined) return this.misfits(value, schema);
+    const own = ownIssuesOf(standard, value);
+    if (own.length > 0) return borneOut(this.misfits(value), own);
+    return this.isNarrowed ? this.misfits(value) : [];
+  }
+
+  private fits(value: Json, schema?: Schema): boolean {
     try {
       const exact = hasExact(value);
       if (this.root && !exact && schema === undefined) return this.root(value);
@@ -42,9 +62,8 @@ class Validator {
     }
   }
 
-  /** Why a value is refused; empty if it is accepted. */
-  issues(value: Json, schema?: Schema): Issue[] {
-    if (this.accepts(value, schema)) return [];
+  private misfits(value: Json, schema?: Schema): Issue[] {
+    if (this.fits(value, schema)) return [];
     try {
       const engine = this.engine(hasExact(value), true);
       return findIssues(engine, engine.translate(schema ?? this.bundle.root), value);
@@ -61,6 +80,8 @@ class Validator {
 
   private unusable(thrown: unknown): FourcellError {
     const { name } = this.bundle;
+    if (thrown instanceof FourcellError)
+      return new FourcellError(thrown.code, `${name}: ${thrown.message}`, thrown.hint);
     if (thrown instanceof URIError)
       return new FourcellError(
         'invalid-schema',

@@ -1,4 +1,5 @@
 import { describe, expect, it } from 'vitest';
+import { parseJson } from '../../src/json/parse.js';
 import { loadSchema, schemaFromValue } from '../../src/schema/load.js';
 import { validatorOf } from '../../src/schema/validator.js';
 import { folder } from '../support/folder.js';
@@ -44,6 +45,58 @@ describe('dialects', () => {
       [['a', 'b']],
     ],
     ['2020-12 recursion, by default', node, [[[]]], [[1]]],
+    [
+      'a dynamic anchor of each resource on the way',
+      {
+        $id: 'https://example.com/root',
+        properties: { names: { $ref: 'names' }, counts: { $ref: 'counts' } },
+        $defs: {
+          list: { $id: 'list', items: { $dynamicRef: '#item' }, $defs: { any: { $dynamicAnchor: 'item' } } },
+          names: { $id: 'names', $ref: 'list', $defs: { item: { $dynamicAnchor: 'item', ...text } } },
+          counts: { $id: 'counts', $ref: 'list', $defs: { item: { $dynamicAnchor: 'item', type: 'integer' } } },
+        },
+      },
+      [{ names: ['a'], counts: [1] }],
+      [{ names: [1] }, { counts: ['a'] }],
+    ],
+    [
+      'a recursive anchor below the root',
+      {
+        $schema: year('2019-09'),
+        $ref: 'https://example.com/short',
+        $defs: {
+          short: { $id: 'https://example.com/short', $recursiveAnchor: true, $ref: 'tree', maxItems: 1 },
+          tree: { $id: 'https://example.com/tree', $recursiveAnchor: true, items: { $recursiveRef: '#' } },
+        },
+      },
+      [[[1]]],
+      [[[1, 2]]],
+    ],
+    [
+      'a draft-07 id beside $ref',
+      {
+        $schema: draft('07'),
+        $id: 'https://example.com/a/',
+        definitions: { near: { $id: 'it', ...text }, far: { $id: 'https://example.com/b/it', type: 'number' } },
+        allOf: [{ $id: 'https://example.com/b/', $ref: 'it' }],
+      },
+      ['a'],
+      [1],
+    ],
+    ['an empty enum', { enum: [] }, [], [1, null]],
+    [
+      'a key named __proto__',
+      parseJson('{"properties":{"__proto__":{"type":"number"}}}'),
+      [{}, parseJson('{"__proto__":1}')],
+      [parseJson('{"__proto__":"a"}')],
+    ],
+    [
+      'int64',
+      { format: 'int64' },
+      parseJson('[1, 9223372036854775807, -9223372036854775808]'),
+      parseJson('[1.5, 9223372036854775808, -9223372036854775809, 1e19]'),
+    ],
+    ['byte', { format: 'byte' }, ['', 'YQ==', 'YWI='], ['YQ', '!!!\n', '!!!\nYQ==', 'Y===']],
     ['OpenAPI null', { ...text, nullable: true }, [null, ''], [1]],
     ['OpenAPI null beside allOf', { allOf: [text], nullable: true }, [null, ''], [1]],
     ['a known format', { format: 'date' }, ['2024-02-29'], ['2023-02-29']],
@@ -100,4 +153,43 @@ it.each([
   [{ openapi: '3.1.0' }, 'invalid-schema', 's.json is a whole OpenAPI document, not a schema'],
 ])('refuses %j', (schema, code, message) => {
   expect(() => schemaFromValue(schema, 's.json')).toThrow(expect.objectContaining({ code, message }));
+});
+
+describe('what is no schema', () => {
+  it.each([
+    [{ symbol: 'A', price: 1 }],
+    [{ id: 7, title: 'A' }],
+    [{ items: [{ sku: 'a' }] }],
+    [{ $schema: './settings.schema.json', theme: 'dark' }],
+    [{ title: text, description: text }],
+    [{ name: 'search', inputSchema: text }],
+    [{ $defs: { Quote: text } }],
+    [{ $ref: '#/$defs/a', $defs: { a: { content: {} } } }],
+  ])('refuses %j', (value) => {
+    expect(() => schemaFromValue(value, 's.json')).toThrow('is not a schema');
+  });
+
+  it.each([
+    [{}],
+    [true],
+    [{ title: 'Anything', description: 'at all', 'x-owner': 'us' }],
+    [{ $schema: draft('04'), self: {} }],
+    [{ minimum: 0, unit: 'ms' }],
+    [{ $ref: '#/$defs/a', $defs: { a: {} } }],
+  ])('opens %j', (value) => {
+    expect(accepted(schemaFromValue(value, 's.json'), [1])).toEqual([1]);
+  });
+});
+
+it.each([
+  [{ swagger: '2.0' }, 'x-nullable', [null], 0],
+  [{ openapi: '3.0.3' }, 'nullable', [null], 0],
+  [{ openapi: '3.1.0' }, 'nullable', [], 1],
+])('in %j, reads %s as that version does, in the files that it refers to too', (version, keyword, valid, warned) => {
+  const f = folder({
+    'api.json': { ...version, definitions: { Note: { $ref: 'note.json' } } },
+    'note.json': { ...text, [keyword]: true },
+  });
+  const loaded = loadSchema('api.json#/definitions/Note', f.dir);
+  expect([accepted(loaded, [null, 1]), loaded.warnings.length]).toEqual([valid, warned]);
 });

@@ -1,0 +1,44 @@
+import { expect, it } from 'vitest';
+import { safeLength } from '../../src/schema/backtracking.js';
+import { schemaFromValue } from '../../src/schema/load.js';
+import { patternOf } from '../../src/schema/schema.js';
+import { validatorOf } from '../../src/schema/validator.js';
+
+it.each([
+  /^(a+)+$/,
+  /^(a|a)*$/,
+  /^(\w+\s?)*$/,
+  /^(a*)*\1$/,
+  /^(?=(a+)+$)/,
+  /(?<=^(a|aa)+)b/,
+  /^(a?){30}a{30}$/,
+  /^(é|[^a])+$/,
+  /^(ab|a|b)+$/,
+  /^((a|a)b)+$/,
+  /a*a*a*a*a*a*a*b/,
+])('times %s on all but the shortest text', (pattern) => {
+  expect(safeLength(pattern)).toBeLessThanOrEqual(16);
+});
+
+it.each([
+  /^[a-z]+(-[a-z]+)*$/,
+  /^[^@]+@[^@]+\.[^@]+$/,
+  /^(?=.*[a-z])(?=.*[A-Z])(?=.*\d).{8,}$/,
+  /^([a-z0-9]([a-z0-9-]*[a-z0-9])?\.)+[a-z]{2,}$/,
+  /^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$/,
+  /^\d+\.\d+\.\d+(-(0|[1-9]\d*|\d*[a-z-][\da-z-]*)(\.(0|[1-9]\d*|\d*[a-z-][\da-z-]*))*)?$/,
+  /\d+/,
+])('runs %s directly on text of an ordinary length', (pattern) => {
+  expect(safeLength(pattern)).toBeGreaterThanOrEqual(128);
+});
+
+it('gives the right answer where a timed match ends', () => {
+  expect(['a'.repeat(60), `!${'a'.repeat(60)}`].map((text) => patternOf('^(a+)+$').test(text))).toEqual([true, false]);
+});
+
+it('stops a match that does not end, and keeps the text out of the message', () => {
+  const { bundle } = schemaFromValue({ pattern: '^(?=a)(a+)+\\1$' }, 's.json');
+  expect(() => validatorOf(bundle).accepts(`${'a'.repeat(60)}!`)).toThrow(
+    /^s\.json: the pattern \S+ takes too long on a text of 61 characters$/,
+  );
+}, 20_000);
