@@ -42,9 +42,8 @@ const api = {
 const tools = { tools: [{ name: 'get_quote', inputSchema: { required: ['a'] }, outputSchema: { required: ['b'] } }] };
 
 describe('a whole document', () => {
-  const parts = partsOf(api);
-
   it('has an envelope and a body for each media type, which share definitions by direction', () => {
+    const parts = partsOf(api);
     expect(Object.values(parts).map(({ key, name, holds, direction }) => [key, name, holds, direction])).toEqual([
       ['PUT /users/{} request application/json', 'PUT /users/{id} request', 'body', 'in'],
       ['PUT /users/{} request text/plain', 'PUT /users/{id} request', 'body', 'in'],
@@ -59,6 +58,7 @@ describe('a whole document', () => {
   });
 
   it('gathers parameters, headers and media types in envelopes', () => {
+    const parts = partsOf(api);
     const call = { path: { 1: 7 }, header: { 'x-team': 'a' }, contentType: 'text/plain' };
     const { contentType: _, ...bodiless } = call;
     const wrong = [bodiless, { ...call, header: {} }, { ...call, path: { 1: 'a' } }, { ...call, query: { q: 1 } }];
@@ -92,7 +92,7 @@ describe('a whole document', () => {
 });
 
 describe('one part', () => {
-  const f = folder({ 'api.json': api, 'tools.json': tools });
+  const load = (reference) => loadSchema(reference, folder({ 'api.json': api, 'tools.json': tools }).dir);
   const users = [{ id: 1 }, { secret: 'a' }, {}];
   const put = 'api.json#/paths/~1users~1{id}/put';
 
@@ -105,7 +105,7 @@ describe('one part', () => {
     ['api.json#PUT /users/{id} request text/plain', ['a', 1], ['a']],
     ['tools.json#get_quote output', [{ a: 1 }, { b: 1 }], [{ b: 1 }]],
   ])('%s', (reference, values, valid) => {
-    expect(accepted(loadSchema(reference, f.dir).bundle, values)).toEqual(valid);
+    expect(accepted(load(reference).bundle, values)).toEqual(valid);
   });
 
   it.each([
@@ -116,7 +116,7 @@ describe('one part', () => {
     [`${put}/responses/204`, 'is not a schema: OpenAPI has no schema at that place', 'point at one'],
     ['api.json#/components/schemas', 'is not a schema: it has Id, Stored, Whole and User', 'point at one'],
   ])('refuses %s', (reference, message, hint) => {
-    expect(() => loadSchema(reference, f.dir)).toThrow(
+    expect(() => load(reference)).toThrow(
       expect.objectContaining({ message: expect.stringContaining(message), hint: expect.stringContaining(hint) }),
     );
   });
