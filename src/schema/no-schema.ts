@@ -1,3 +1,4 @@
+import { distance } from 'fastest-levenshtein';
 import { childOf } from '../json/access.js';
 import { isObject, type Json } from '../json/value.js';
 import { FourcellError } from '../problems/error.js';
@@ -18,7 +19,9 @@ function isKeyword(key: string, value: Json): boolean {
   if (TEXTS.test(key)) return typeof value === 'string';
   if (FLAGS.test(key)) return typeof value === 'boolean';
   if (key === 'id') return typeof value === 'string' && /^(#|\w+:)/.test(value);
-  return OTHERS.test(key) || ASSERTIONS.includes(key);
+  // A misspelt keyword gets a warning. Short keys of payloads lie too near to tell: `count` and `const`.
+  const slips = key.length < 7 ? 0 : 2;
+  return OTHERS.test(key) || ASSERTIONS.some((keyword) => distance(key, keyword) <= slips);
 }
 
 /** Whether it has no keyword that could refuse a value. */

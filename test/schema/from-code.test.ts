@@ -48,11 +48,12 @@ export const Fare = z.strictObject({
   it('keeps from builds the generated payloads that it refuses', async () => {
     const f = zod();
     const guard = "(fare) => { if (fare.route?.includes?.('a')) return { due: { amount: 1, currency: 'USD' } };";
-    const v1 = JSON.parse(f.read('v1.schema.json'));
-    v1.properties.route = { enum: ['A7'] };
-    f.write({ 'v1.schema.json': v1, 'till-v2.mjs': f.read('till-v2.mjs').replace('(fare) => {', guard) });
-    await f.answer(0, ['fuzz', '--runs', '200']);
-    await f.write({ 'fare.ts': source.replace("!route.includes('a')", 'true') }).answer(1, ['fuzz', '--runs', '200']);
+    f.write({ 'till-v2.mjs': f.read('till-v2.mjs').replace('(fare) => {', guard) });
+    // Only v1 allows the routes that the build misreads, so only its payloads show the fault.
+    const { cells } = await f.answer(1, ['fuzz', '--runs', '200']);
+    expect(cells.filter(({ holds }) => !holds).map(({ build, version }) => `${build} on ${version}`)).toEqual([
+      'till@v2 on v1',
+    ]);
   });
 
   it('is pinned by what results, while a replay also follows its code', async () => {

@@ -158,6 +158,7 @@ it.each([
 describe('what is no schema', () => {
   it.each([
     [{ symbol: 'A', price: 1 }],
+    [{ count: 3 }],
     [{ id: 7, title: 'A' }],
     [{ items: [{ sku: 'a' }] }],
     [{ $schema: './settings.schema.json', theme: 'dark' }],
@@ -174,6 +175,7 @@ describe('what is no schema', () => {
     [true],
     [{ title: 'Anything', description: 'at all', 'x-owner': 'us' }],
     [{ $schema: draft('04'), self: {} }],
+    [{ maxLenght: 3 }],
     [{ minimum: 0, unit: 'ms' }],
     [{ $ref: '#/$defs/a', $defs: { a: {} } }],
   ])('opens %j', (value) => {
