@@ -27,7 +27,6 @@ describe('faults that the scenarios do not show', () => {
     threshold: flagged('hours >= 8761', 'hours > 8761'),
     imported: flagged('hours === 31337', 'stay.minutes === LONGEST'),
     table: flagged('false', '({ boathouse: true })[room] === true'),
-    pair: flagged('false', `room === 'cellar' && hours === 4801`),
     context: reading('{ hours }', '{ hours: context.weekend ? Math.min(hours, 48) : hours }'),
     lone: {
       v1: `({ hours, stay }) => ({ hours: stay ? must(stay.minutes, 'number') / 60 % 10000 : must(hours, 'number') })`,
@@ -56,8 +55,8 @@ describe('faults that the scenarios do not show', () => {
         files['limits.mjs'] = 'export const LONGEST = 31337;\n';
         files['imported-v2.mjs'] = `import { LONGEST } from './limits.mjs';\n${files['imported-v2.mjs']}`;
       }),
-      // The constants share the budget with the edges, and come to pairs last.
-      { runs: 800 },
+      // The constants share the budget with the edges.
+      { runs: 300 },
     ),
   );
 
@@ -78,6 +77,11 @@ describe('faults that the scenarios do not show', () => {
   it.fails('compares a key that the old build has too, though in no scenario', async () => {
     expect(blamed(await answer())).toContain('sometimes');
   });
+});
+
+it('tries two constants at once', async () => {
+  const files = projectOf({ pair: flagged('false', `room === 'cellar' && hours === 4801`) });
+  expect(blamed(await gated(files, { runs: 800 }))).toEqual(['pair']);
 });
 
 it.fails('tries the constants of the code as the keys of a map', async () => {
