@@ -50,8 +50,16 @@ export const COMMANDS: readonly CommandSpec[] = [
   },
   {
     usage: 'init [old-sample] [new-sample]',
-    summary: 'write a project that runs, drafted from two sample payloads if given',
-    examples: ['init', 'init old.json new.json'],
+    summary: 'write a project that runs, drafted from sample payloads and the code that reads them',
+    flags: { ...CODE_FLAGS, '--ref <git-ref>': 'the code there is the old build, and the working tree the new one' },
+    examples: [
+      'init old.json new.json --module src/billing.ts#renewal',
+      'init old.json new.json --ref v1.4.2 -- python3 billing.py',
+      'init old.json new.json',
+      'init sample.json -- ./export --json',
+      'init',
+    ],
+    takesProgram: true,
     load: () => import('./init.js'),
   },
   {

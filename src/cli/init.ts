@@ -2,14 +2,20 @@ import { initProject } from '../init/init.js';
 import { FourcellError } from '../problems/error.js';
 import type { Answer } from '../report/answers.js';
 import type { Call } from './call.js';
-import { matrixFileOf } from './project.js';
+import { type CodeFlags, loneCodeOf } from './lone-code.js';
+import { matrixFileOf, sessionOf } from './project.js';
 
-export default async function init(call: Call): Promise<Answer> {
-  const [old, next] = call.args;
-  if (old !== undefined && next === undefined) {
-    const hint = 'Give the same situation in the old and the new shape, or no sample for an example project.';
-    throw new FourcellError('usage', 'init takes two samples, and was given one', hint);
+export default async function init(call: Call<CodeFlags & { ref?: string }>): Promise<Answer> {
+  const { module, context, ignore, via, effects, ref, yes, dryRun } = call.flags;
+  const lone = loneCodeOf(call);
+  if (ref !== undefined && !lone)
+    throw new FourcellError('usage', '--ref needs the code that shipped', 'Add --module FILE or -- COMMAND.');
+  // With one sample, a command is the producer.
+  const isConsumer = [module, context, ignore, via, effects, ref].some((flag) => flag !== undefined);
+  if (lone && call.args.length < (isConsumer ? 2 : 1)) {
+    const hint = 'Give the old payload and the new. To pin a producer, give one sample and only -- COMMAND.';
+    throw new FourcellError('usage', 'init needs two samples for the code to read', hint);
   }
-  const samples = old === undefined || next === undefined ? undefined : ([old, next] as const);
-  return initProject(matrixFileOf(call), samples, call.flags);
+  const code = lone && { ...lone, build: { ...lone.build, ref } };
+  return initProject(matrixFileOf(call), call.args, { ...sessionOf(call), yes, dryRun, code });
 }

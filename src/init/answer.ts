@@ -10,7 +10,7 @@ export interface DraftedField {
 
 /** Something that the samples leave open. The matrix file has it as a comment. */
 export interface OpenQuestion {
-  code: 'ambiguous' | 'unconfirmed' | 'changed' | 'only-old' | 'only-new' | 'nothing-shared';
+  code: 'ambiguous' | 'unconfirmed' | 'changed' | 'only-old' | 'only-new' | 'nothing-shared' | 'undeclared';
   message: string;
 }
 
@@ -20,8 +20,12 @@ export interface InitAnswer {
   ok: true;
   /** The matrix file. */
   file: string;
-  /** The two samples. Null if none were given, and the project is the built-in example. */
+  /** What the project was drafted from: the built-in example, one version's samples, two samples, or those and code. */
+  mode: 'example' | 'pin' | 'samples' | 'code';
+  /** The two samples. Null if none were given, or only one. */
   samples: { old: string; new: string } | null;
+  /** With code: the paths of the changes that break it. */
+  breaks?: string[] | undefined;
   fields: DraftedField[];
   questions: OpenQuestion[];
   /** The files that were written, or that would be in a dry run. One that is already as it should be is left out. */

@@ -1,9 +1,10 @@
 import type { Place } from '../fields/field.js';
 import { sizeAt } from '../fields/units.js';
 import { formatPath, isWildcard, type Path } from '../json/path.js';
+import { stringify } from '../json/stringify.js';
 import { hasExact } from '../json/value.js';
 import type { Helper } from './helpers-text.js';
-import { quoted } from './literal.js';
+import { oneLine, quoted } from './literal.js';
 import { isIdentifier, payloadType, type TypedPath } from './payload-type.js';
 import { divisorOf, largerOf, type NamedPair, type ReadingKind, readingKindOf } from './reading.js';
 import { type Age, VERSIONS } from './sample.js';
@@ -16,6 +17,7 @@ const READING_TYPES: Readonly<Record<ReadingKind, string>> = {
   instant: 'string',
   quantity: 'number',
   id: 'bigint',
+  member: 'string',
   string: 'string',
   number: 'number',
   boolean: 'boolean',
@@ -60,6 +62,10 @@ function valueText(field: NamedPair, age: Age, asText: boolean, call: HelperCall
     const perSecond = Math.round(1 / Number(sizeAt(place, undefined)));
     const count = asText && perSecond > 1000 && !place.asString ? `Number(${at('id')})` : number();
     return call('instant', count + (perSecond === 1 ? ' * 1000' : perSecond === 1000 ? '' : ` / ${perSecond / 1000}`));
+  }
+  if (kind === 'member') {
+    const members = oneLine(stringify(Object.entries(place.values ?? {})));
+    return call('member', access(place.path, field.optional, call), quoted(formatPath(place.path)), members);
   }
   if (kind !== 'quantity') return at(kind);
   const { unit } = largerOf(field);

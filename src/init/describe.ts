@@ -30,6 +30,7 @@ export function changeText(pair: Pair): string {
     moveText(pair),
     old.unit !== next.unit && `from ${unitText(old)} to ${unitText(next)}`,
     old.scale && (old.scale === 1 ? `divided by ${next.scale}` : `multiplied by ${old.scale}`),
+    old.values && `from ${pair.columns[0].type} to ${pair.columns[1].type}`,
     old.asString !== next.asString && (next.asString ? 'now written as text' : 'no longer written as text'),
   ].filter((part) => typeof part === 'string');
   const notes = [
@@ -37,6 +38,7 @@ export function changeText(pair: Pair): string {
       (old.unit || old.asString ? 'spelt another way' : 'unchanged, and declared so that something is tested'),
     pair.columns[0].text === pair.columns[1].text && old.unit !== next.unit && 'the key is the same',
     pair.assumed && 'USD is a placeholder, as no currency goes with it',
+    old.values && 'add the values that the samples do not show',
     old.scale && 'its name gives no unit',
   ];
   return notes.filter(Boolean).join('; ');

@@ -1,10 +1,12 @@
-import { isNumeric, type Json } from '../json/value.js';
+import type { Json } from '../json/value.js';
 import { list } from '../problems/words.js';
 import type { OpenQuestion } from './answer.js';
-import { type Column, isScalar } from './columns.js';
+import { columnsOf, isScalar } from './columns.js';
 import { confirm } from './confirm.js';
 import { columnText, valuesText } from './describe.js';
+import { asMembers } from './forms.js';
 import { asIs, type Matching, matchSamples, type Pair } from './match.js';
+import { namer } from './namer.js';
 import type { NamedPair } from './reading.js';
 import { type Age, type Both, both, otherThan, type Sample } from './sample.js';
 
@@ -27,22 +29,10 @@ export interface DraftedProject {
 const MOST_UNCHANGED = 3;
 const MOST_CHOICES = 5;
 
-const wordOf = (keys: string[]): string =>
-  (keys.join('_').match(/[A-Za-z][A-Za-z\d]*/g) ?? ['value']).join('_').slice(0, 40);
-
-/** Gives each field a name of its own, which is a plain word in YAML and in TypeScript whatever the key was. */
-function namer(): (pair: Pair) => NamedPair {
-  // A reading with only the key `unresolved` would be a refusal.
-  const taken = new Set(['unresolved', 'toJSON', 'then', ...Object.getOwnPropertyNames(Object.prototype)]);
-  return (pair) => {
-    const { path } = pair.columns[0];
-    const keys = path.filter((step) => typeof step === 'string');
-    const [own, full] = [wordOf(keys.slice(-1)), wordOf(keys.slice(-2))];
-    let name = taken.has(own) ? full : own;
-    for (let n = 2; taken.has(name); n++) name = `${full}_${n}`;
-    taken.add(name);
-    return { ...pair, name, optional: pair.columns.some(({ gaps }) => gaps) };
-  };
+/** Gives each field a name of its own. */
+function pairNamer(): (pair: Pair) => NamedPair {
+  const nameAt = namer();
+  return (pair) => ({ ...pair, name: nameAt(pair.columns[0].path), optional: pair.columns.some(({ gaps }) => gaps) });
 }
 
 /** A few values for the starter builds to read when no change was found, those with no gaps first. */
@@ -54,29 +44,30 @@ function valuesToRead(pairs: readonly Pair[]): Pair[] {
     .slice(0, MOST_UNCHANGED);
 }
 
-/** An enum is the likeliest reason for a value that changes under its key for no reason in arithmetic. */
-function asEnum(old: Column, next: Column): Pair[] {
-  if (![old, next].every(isScalar) || old.entries.length !== 1 || next.entries.length !== 1) return [];
-  const columns: Both<Column> = [old, next];
-  const values = both((age) => columns[age].entries[0]?.value as Json);
-  if (values.every(isNumeric)) return [];
-  return [{ columns, places: both((age) => ({ path: columns[age].path, values: { meaning: values[age] } })) }];
-}
-
-function leftOver({ left }: Matching, name: (pair: Pair) => NamedPair): DraftedQuestion[] {
-  const twins = left[0].flatMap((old) =>
-    left[1].filter(({ text }) => text === old.text).map((next) => ({ old, next })),
-  );
-  const changed = twins.map(({ old, next }): DraftedQuestion => {
-    const message = `${columnText(old)} is now ${valuesText(next)}, and no unit explains it`;
-    return { code: 'changed', message, choices: asEnum(old, next).map(name) };
+function leftOver({ changed, left }: Matching, name: (pair: Pair) => NamedPair): DraftedQuestion[] {
+  const unlike = changed.map(([old, next]): DraftedQuestion => {
+    const now = old.text === next.text ? valuesText(next) : columnText(next);
+    // An enum is the likeliest reason for a value that changes for no reason in arithmetic.
+    const choices = old.type === 'number' ? [] : asMembers([old, next]).map(name);
+    return { code: 'changed', message: `${columnText(old)} is now ${now}, and no unit explains it`, choices };
   });
   const lone = both((age): DraftedQuestion[] => {
-    const paths = left[age].map(({ text }) => text).filter((text) => !twins.some(({ old }) => old.text === text));
+    const paths = left[age].map(({ text }) => text);
     const message = `nothing in the ${age === 0 ? 'new' : 'old'} sample matches ${list(paths, 'or')}`;
     return paths.length === 0 ? [] : [{ code: age === 0 ? 'only-old' : 'only-new', message, choices: [] }];
   });
-  return [...changed, ...lone.flat()];
+  return [...unlike, ...lone.flat()];
+}
+
+/** Neither schema allows the other's type, so a type that no field converts stops the adapter. */
+function unconverted(samples: Both<Sample>, converted: Json): DraftedQuestion[] {
+  const arrived = new Map(columnsOf(converted).map((column) => [column.text, column]));
+  return samples[1].columns.flatMap(({ text, type }): DraftedQuestion[] => {
+    const old = arrived.get(text);
+    if (!old || old.type === type || [old.type, type].some((one) => one === 'null' || one === 'mixed')) return [];
+    const message = `${text} changes from ${old.type} to ${type}, and run fails until a field or an adapter converts it`;
+    return [{ code: 'changed', message, choices: [] }];
+  });
 }
 
 function doubted(pairs: readonly Pair[], name: (pair: Pair) => NamedPair): DraftedQuestion {
@@ -95,13 +86,13 @@ function ownReads(samples: Both<Sample>, age: Age): NamedPair[] {
   const others = new Set(samples[otherThan(age)].columns.map(({ text, type }) => `${type} ${text}`));
   const pairs = samples[age].columns.map((column) => asIs(column, column));
   const own = valuesToRead(pairs.filter(({ columns: [{ text, type }] }) => !others.has(`${type} ${text}`)));
-  return (own.length > 0 ? own : valuesToRead(pairs)).map(namer());
+  return (own.length > 0 ? own : valuesToRead(pairs)).map(pairNamer());
 }
 
 export function draftOf(samples: Both<Sample>): DraftedProject {
   const payloads = both((age) => samples[age].payload);
   const matching = matchSamples(samples);
-  const name = namer();
+  const name = pairNamer();
   const found = confirm(matching.pairs.map(name), payloads);
   const { fields, converted } =
     found.fields.length > 0 ? found : confirm(valuesToRead(matching.unchanged).map(name), payloads);
@@ -113,6 +104,7 @@ export function draftOf(samples: Both<Sample>): DraftedProject {
     }),
     ...leftOver(matching, name),
   ];
+  if (fields.length > 0) questions.push(...unconverted(samples, converted[1]));
   if (fields.length > 0) return { payloads, converted, fields, reads: [fields, fields], questions };
   const message =
     "the samples share no value for certain (are they of one situation?), so the builds only refuse each other's version";

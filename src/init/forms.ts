@@ -3,9 +3,10 @@ import { parseInstant } from '../fields/instant.js';
 import { currencyAt } from '../fields/read.js';
 import { kindOf, sizeAt, UNIT_NAMES } from '../fields/units.js';
 import { type Held, sameMeaning } from '../fields/value.js';
+import { retyped } from '../impact/conversions.js';
 import { decimal, isComputable } from '../json/decimal.js';
 import type { Json, Numeric } from '../json/value.js';
-import { type Column, type ColumnValue, pairUp } from './columns.js';
+import { type Column, type ColumnValue, isScalar, pairUp } from './columns.js';
 import { currencyFor } from './currency.js';
 import { type Hint, hintOf } from './hints.js';
 import { type Age, type Both, both } from './sample.js';
@@ -129,6 +130,25 @@ function isReadable({ column }: Measure, { unit, scale }: Place): boolean {
   const texts = column.entries.map(({ value }) => String(value));
   if (kindOf(unit) === 'instant' || texts.every((text) => Math.abs(Number(text)) < LARGEST)) return true;
   return !unit && !scale && texts.every((text) => /^-?\d{1,20}$/.test(text));
+}
+
+/** Two columns as the spellings of one enum, if each old value goes with one new one. A flag has both of its values. */
+export function asMembers(columns: Both<Column>): (Forms & { columns: Both<Column> })[] {
+  const [old, next] = columns;
+  if (!columns.every(isScalar) || !pairUp(old, next, () => true)) return [];
+  const seen = old.entries.map(({ value }, i): Both<Json> => [value, next.entries[i]?.value as Json]);
+  const flag = columns.findIndex(({ type }) => type === 'boolean');
+  const [first] = seen as [Both<Json>];
+  if (flag >= 0 && seen.every((pair) => pair[flag] === first[flag]) && /^(true|false|0|1)$/.test(`${first[1 - flag]}`))
+    seen.push(both((age) => retyped(!retyped(first[age], true), first[age]) as Json));
+  const members = new Map(seen.map((pair) => [String(pair[0]), pair]));
+  const counts = [seen.map(([, value]) => String(value)), seen.map(String)].map((all) => new Set(all).size);
+  if (counts.some((count) => count !== members.size)) return [];
+  const places = both((age) => ({
+    path: columns[age].path,
+    values: Object.fromEntries([...members].map(([meaning, pair]) => [meaning, pair[age]])),
+  }));
+  return [{ columns, places }];
 }
 
 /** The likeliest way in which two columns say the same, by the conversion that the built-in adapter uses. */

@@ -18,6 +18,9 @@ export function own<T extends object, K extends keyof T>(object: T | null | unde
   list: `export function list<T>(value: T[] | null | undefined, path: string): T[] {
   return Array.isArray(value) ? value : refuse(value, path, 'a list');
 }`,
+  member: `export function member(value: unknown, path: string, members: [meaning: string, spelling: unknown][]): string {
+  return members.find(([, spelling]) => spelling === value)?.[0] ?? refuse(value, path, 'a known value');
+}`,
   decimal: String.raw`export function decimal(value: unknown, path: string): number {
   return typeof value === 'string' && /^-?\d+(\.\d+)?$/.test(value) ? Number(value) : refuse(value, path, 'decimal text');
 }`,

@@ -1,29 +1,20 @@
 import { existsSync, statSync } from 'node:fs';
-import { dirname, isAbsolute, resolve } from 'node:path';
+import { dirname, resolve } from 'node:path';
+import type { SessionOptions } from '../checks/session.js';
 import { nameOf } from '../files/read.js';
 import { type WriteOptions, writeUserFiles } from '../files/write.js';
-import { readData } from '../files/yaml.js';
-import type { Json } from '../json/value.js';
+import type { LoneCode } from '../impact/samples-project.js';
 import { FourcellError } from '../problems/error.js';
 import { shellWord } from '../problems/words.js';
 import type { InitAnswer } from './answer.js';
-import { changeText } from './describe.js';
-import { draftOf } from './draft.js';
-import { BUILDS } from './matrix-text.js';
-import { type GivenSample, projectFiles } from './project-files.js';
-import { type Both, both, sampleOf } from './sample.js';
+import { aroundCode } from './around-code.js';
+import { pinned } from './pinned.js';
+import { projectFiles } from './project-files.js';
+import { withStarters } from './starters.js';
 
-const EXAMPLE: Both<Json> = [
-  { number: 'INV-204', client: 'Harbour Bakery', total: 49.9 },
-  { number: 'INV-204', customer: 'Harbour Bakery', total_cents: 4990, currency: 'USD' },
-];
-
-/** A sample inside the project is used where it is. Any other is copied, so that the project can be committed whole. */
-function sourceOf(file: string, dir: string): GivenSample {
-  const written = readData(file, true);
-  const name = nameOf(file, dir);
-  const inside = !name.startsWith('../') && !isAbsolute(name) && statSync(file).isFile();
-  return { written, file: inside ? file : undefined };
+export interface InitOptions extends WriteOptions, SessionOptions {
+  /** With two samples, the code that reads them. With one, the command that prints it. */
+  code?: LoneCode | undefined;
 }
 
 /** Two names can lead to one file, through a link or on a disk that ignores case. */
@@ -33,21 +24,21 @@ function isSameFile(a: string, b: string): boolean {
   return first.dev === second.dev && first.ino === second.ino;
 }
 
-/** Writes a project around `matrixFile`, drafted from two samples or else from a built-in pair. */
-export function initProject(
-  matrixFile: string,
-  sampleFiles: Both<string> | undefined,
-  options: WriteOptions,
-): InitAnswer {
-  const path = resolve(matrixFile);
-  const given = sampleFiles && both((age) => resolve(sampleFiles[age]));
-  const names = given && both((age) => nameOf(given[age]));
-  const sources = both((age) =>
-    given ? sourceOf(given[age], dirname(path)) : { written: EXAMPLE[age], file: undefined },
-  );
-  const draft = draftOf(both((age) => sampleOf(sources[age].written, names?.[age] ?? 'the example')));
-  const files = projectFiles(draft, given ? 'migration' : 'invoice', sources, path);
-  const inTheWay = [...files.keys()].find((file) => given?.some((sample) => isSameFile(sample, file)));
+/** Writes a project around `matrixFile`, drafted from up to two samples. */
+export async function initProject(matrixFile: string, samples: string[], options: InitOptions): Promise<InitAnswer> {
+  const [path, given] = [resolve(matrixFile), samples.map((sample) => resolve(sample))];
+  const [dir, [old, next]] = [dirname(path), given];
+  const drafting =
+    old === undefined
+      ? withStarters(undefined, dir)
+      : next === undefined
+        ? await pinned(old, options.code?.build.command, dir)
+        : options.code
+          ? await aroundCode([old, next], options.code, dir, options)
+          : withStarters([old, next], dir);
+  const { mode, fields, questions, breaks, starters = [] } = drafting;
+  const files = projectFiles(drafting, path);
+  const inTheWay = [...files.keys()].find((file) => given.some((sample) => isSameFile(sample, file)));
   if (inTheWay) {
     const hint = 'Move the sample, or put the project in another folder with --config.';
     throw new FourcellError('usage', `${nameOf(inTheWay)} is a sample, and init would write over it`, hint);
@@ -59,15 +50,14 @@ export function initProject(
     command: 'init',
     ok: true,
     file: nameOf(path),
-    samples: names ? { old: names[0], new: names[1] } : null,
-    fields: draft.fields.map((field) => {
-      const [old, next] = field.columns;
-      return { name: field.name, old: old.text, new: next.text, change: changeText(field) };
-    }),
-    questions: draft.questions.map(({ code, message }) => ({ code, message })),
+    mode,
+    samples: old && next ? { old: nameOf(old), new: nameOf(next) } : null,
+    breaks,
+    fields,
+    questions,
     written: written.map((file) => nameOf(file)),
     replaced: written.filter((file) => existing.includes(file)).map((file) => nameOf(file)),
-    builds: BUILDS.map((file) => nameOf(resolve(dirname(path), file))),
+    builds: starters.map((file) => nameOf(resolve(dir, file))),
     next: nameOf(path) === 'matrix.yaml' ? 'fourcell run' : `fourcell run --config ${shellWord(nameOf(path))}`,
   };
 }

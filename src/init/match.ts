@@ -1,10 +1,11 @@
 import { descendants } from '../json/access.js';
 import { decimal } from '../json/decimal.js';
-import { contains, isWildcard, overlaps } from '../json/path.js';
+import { contains, isWildcard } from '../json/path.js';
 import { isNumeric, type Json, type Numeric } from '../json/value.js';
 import { type Column, isScalar, itemsOf, keyOf, sameValues } from './columns.js';
 import { currencyColumns } from './currency.js';
-import { type Forms, formsOf, type Measure, measureOf } from './forms.js';
+import { asMembers, type Forms, formsOf, type Measure, measureOf } from './forms.js';
+import { heirsOf } from './heirs.js';
 import { hintOf, related } from './hints.js';
 import { type Age, type Both, both, type Sample } from './sample.js';
 
@@ -18,7 +19,9 @@ export interface Matching {
   pairs: Pair[];
   /** For each old column that the values do not settle, what it may have become. */
   doubts: Pair[][];
-  /** The leaves that changed, and that nothing explains. */
+  /** The columns whose names say that they are one, and whose values do not. */
+  changed: Both<Column>[];
+  /** The other leaves that changed, and that nothing explains. */
   left: Both<Column[]>;
   /** The columns that are the same in both samples. */
   unchanged: Pair[];
@@ -69,13 +72,12 @@ function unrivalled(pairs: readonly Pair[]): Pair[] {
   return pairs.filter(({ columns }) => columns.every((column) => uses.get(column) === 1));
 }
 
-/** Takes the pairs that are beyond doubt: those under one path, then under one key, then by their values alone. */
-function settle(candidates: readonly Pair[]): { sure: Pair[]; open: Pair[] } {
+/** Takes the pairs that are beyond doubt: those that `impact` also sees, and then those that nothing else could be. */
+function settle(candidates: readonly Pair[], heirs: Map<Column, Column>): { sure: Pair[]; open: Pair[] } {
+  const isLikely = (pair: Pair): boolean => shareKey(pair) || !isCoincidence(pair);
   const rounds: ((open: Pair[]) => Pair[])[] = [
-    (open) => open.filter(({ columns: [old, next] }) => old.text === next.text),
-    (open) => unrivalled(open.filter(({ columns: [old, next] }) => keyOf(old.path) === keyOf(next.path))),
-    (open) => unrivalled(open.filter(shareKey)),
-    (open) => unrivalled(open.filter((p) => !isScaled(p) || !isCoincidence(p))).filter((p) => !isCoincidence(p)),
+    (open) => open.filter((pair) => heirs.get(pair.columns[0]) === pair.columns[1] && isLikely(pair)),
+    (open) => unrivalled(open.filter((pair) => !isScaled(pair) || isLikely(pair))).filter(isLikely),
   ];
   const sure: Pair[] = [];
   let open = [...candidates];
@@ -88,18 +90,20 @@ function settle(candidates: readonly Pair[]): { sure: Pair[]; open: Pair[] } {
 }
 
 /** Objects and lists that moved whole. Of one inside another, only the outer counts. */
-function wholeMoves([gone, come]: Both<Column[]>): Pair[] {
-  const isBranch = ({ leaf, path }: Column): boolean => !leaf && typeof path.at(-1) === 'string';
-  const moves: Pair[] = [];
-  for (const old of gone.filter(isBranch)) {
-    for (const next of come.filter((column) => isBranch(column) && sameValues(old, column))) {
-      const pair = asIs(old, next);
-      const nests = (move: Pair, age: Age): boolean =>
-        move.columns[age] !== pair.columns[age] && overlaps(move.columns[age].path, pair.columns[age].path);
-      if (!moves.some((move) => nests(move, 0) || nests(move, 1))) moves.push(pair);
-    }
-  }
-  return moves;
+function wholeMoves(samples: Both<Sample>, changed: Both<Column[]>): Pair[] {
+  const branches = both((age) => changed[age].filter(({ leaf, path }) => !leaf && typeof path.at(-1) === 'string'));
+  const moves = [...heirsOf(samples, branches)].filter(([old, next]) => sameValues(old, next));
+  const isInside = (move: Both<Column>, age: Age): boolean =>
+    moves.some((outer) => outer !== move && contains(outer[age].path, move[age].path));
+  return moves.filter((move) => !isInside(move, 0) && !isInside(move, 1)).map((move) => asIs(...move));
+}
+
+/** Whether two columns that hold values have one key, or one has every word of the other's. */
+function areNamesakes([old, next]: Both<Column>): boolean {
+  const [ours, theirs] = [hintOf(old.path).words, hintOf(next.path).words];
+  const within = (a: string[], b: string[]): boolean => a.length > 0 && a.every((word) => b.includes(word));
+  const isNamed = shareKey(asIs(old, next)) || within(ours, theirs) || within(theirs, ours);
+  return isNamed && old.entries.length > 0 && next.entries.length > 0;
 }
 
 function leafMoves(samples: Both<Sample>, leaves: Both<Column[]>, currencies: Both<Column[]>): Pair[] {
@@ -149,18 +153,32 @@ export function matchSamples(samples: Both<Sample>): Matching {
   const kept = new Set(unchanged.flatMap(({ columns }) => columns));
   const changed = both((age) => samples[age].columns.filter((column) => !kept.has(column)));
 
-  const wholes = wholeMoves(changed);
+  const wholes = wholeMoves(samples, changed);
   const isLoose = (age: Age, { path }: Column): boolean => !wholes.some((w) => contains(w.columns[age].path, path));
   const leaves = both((age) => changed[age].filter((column) => column.leaf && isLoose(age, column)));
   const currencies = both((age) => currencyColumns(samples[age].columns).filter((column) => isLoose(age, column)));
-  const { sure, open } = settle([...wholes, ...leafMoves(samples, leaves, currencies)]);
+  const heirs = heirsOf(samples, leaves);
+  // A key's name outweighs a chance match of its value with some other key's.
+  const namesakes = [...heirs].filter(areNamesakes);
+  const named = new Set(namesakes.flat());
+  const { sure, open } = settle(
+    leafMoves(samples, leaves, currencies).filter(
+      ({ columns }) => !columns.some((column) => named.has(column)) || areNamesakes(columns),
+    ),
+    heirs,
+  );
+  const matched = new Set([...sure, ...open].flatMap(({ columns }) => columns));
+  const unlike = namesakes.filter((columns) => !columns.some((column) => matched.has(column)));
+  const retyped = unlike.flatMap((columns) => (columns[0].type === columns[1].type ? [] : asMembers(columns)));
+  sure.push(...wholes, ...retyped);
 
   // A currency key travels with its amount, and is no field of its own.
   const codes = both((age) => new Set(sure.map(({ places }) => places[age].currencyPath)));
   const isCode = ({ columns }: Pair): boolean => codes[0].has(columns[0].path) || codes[1].has(columns[1].path);
   const [pairs = [], doubtful = []] = [sure, open].map((found) => found.filter((pair) => !isCode(pair)));
   const unexplained = (): Both<Column[]> => {
-    const explained = new Set([...pairs, ...doubtful].flatMap(({ columns }) => columns.map((c) => c.whole ?? c)));
+    const taken = [...pairs, ...doubtful].flatMap(({ columns }) => columns.map((c) => c.whole ?? c));
+    const explained = new Set([...taken, ...unlike.flat()]);
     return both((age) => leaves[age].filter((column) => !explained.has(column) && !codes[age].has(column.path)));
   };
   const stayed = unchanged.map(({ columns }) => columns[0]);
@@ -172,6 +190,7 @@ export function matchSamples(samples: Both<Sample>): Matching {
   return {
     pairs: pairs.sort((a, b) => order(a) - order(b)),
     doubts: [...doubts.values()],
+    changed: unlike.filter((columns) => !retyped.some((pair) => pair.columns === columns)),
     left: unexplained(),
     unchanged: certain.some(({ columns: [old] }) => isScalar(old)) ? certain : unchanged,
   };

@@ -1,6 +1,6 @@
 import type { Place } from '../fields/field.js';
 import { canCoexist, formatPath } from '../json/path.js';
-import type { Json, JsonObject } from '../json/value.js';
+import { isObject, type Json, type JsonObject } from '../json/value.js';
 import { needsText } from './build-text.js';
 import { changeText, columnText } from './describe.js';
 import type { DraftedProject, DraftedQuestion } from './draft.js';
@@ -13,7 +13,7 @@ export const BUILDS: Both<string> = both((age) => `consumers/reader-${VERSIONS[a
 
 const LONGEST_EXPECT = 200;
 
-function placeValue({ path, unit, currency, currencyPath, scale, asString, values }: Place): Json {
+export function placeValue({ path, unit, currency, currencyPath, scale, asString, values }: Place): Json {
   const short = unit === 'major' && currency !== undefined && currency === currency.toUpperCase();
   const entries = Object.entries({
     path: formatPath(path),
@@ -68,14 +68,19 @@ function fieldsSection({ fields, questions }: DraftedProject): string[] {
   ];
 }
 
-function expectLines(consumer: string, { reads, payloads }: DraftedProject, age: Age): string[] {
-  const lines = reads[age].map((f) => `        ${flow(f.name)}: ${flow(expectedOf(f, age, payloads[age]))}`);
+/** One consumer's `expect`. An object need not name every key, so its long ones are left out. */
+export function expectLines(consumer: string, reading: Json): string[] {
+  if (!isObject(reading)) return [`      ${flow(consumer)}: ${flow(reading)}`];
+  const lines = Object.entries(reading).map(([key, value]) => `        ${flow(key)}: ${flow(value)}`);
   const longest = Math.max(LONGEST_EXPECT, Math.min(...lines.map(({ length }) => length)));
-  return [`      ${consumer}:`, ...lines.filter(({ length }) => length <= longest)];
+  return [`      ${flow(consumer)}:`, ...lines.filter(({ length }) => length <= longest)];
 }
 
-/** `editorSchema` and `payloads` are paths, relative to the matrix file. */
-export function matrixText(draft: DraftedProject, name: string, editorSchema: string, payloads: Both<string>): string {
+const readingOf = ({ reads, payloads }: DraftedProject, age: Age): Json =>
+  Object.fromEntries(reads[age].map((field) => [field.name, expectedOf(field, age, payloads[age])]));
+
+/** The sections of the matrix file. `payloads` are paths, relative to it. */
+export function matrixLines(draft: DraftedProject, payloads: Both<string>): string[] {
   const bridged = draft.fields.length > 0;
   const builds = both((age) => {
     const handles = { [VERSIONS[otherThan(age)]]: bridged ? 'adapter' : 'reject' };
@@ -97,10 +102,6 @@ export function matrixText(draft: DraftedProject, name: string, editorSchema: st
     '',
   ];
   return [
-    `# yaml-language-server: $schema=${editorSchema}`,
-    'fourcell: 1',
-    `name: ${name}`,
-    '',
     'versions:',
     ...both((age) => `  ${VERSIONS[age]}: { schema: ${SCHEMAS[age]} }`),
     '',
@@ -115,7 +116,7 @@ export function matrixText(draft: DraftedProject, name: string, editorSchema: st
     '  sample:',
     `    payloads: ${flow({ [VERSIONS[0]]: payloads[0], [VERSIONS[1]]: payloads[1] })}`,
     '    expect:',
-    ...consumers.flatMap(([name, [age = 0]]) => expectLines(name, draft, age)),
+    ...consumers.flatMap(([name, [age = 0]]) => expectLines(name, readingOf(draft, age))),
     '',
-  ].join('\n');
+  ];
 }

@@ -5,6 +5,7 @@ import { kindOf, sizeAt } from '../fields/units.js';
 import { numberAt } from '../fields/value.js';
 import { childOf } from '../json/access.js';
 import { decimal, numberFromDecimal } from '../json/decimal.js';
+import { equal } from '../json/equal.js';
 import { isWildcard, type Location } from '../json/path.js';
 import type { Json } from '../json/value.js';
 import { LARGEST } from './forms.js';
@@ -18,9 +19,11 @@ export interface NamedPair extends Pair {
 }
 
 /** How the starter builds read a field. `id` is a whole number that may be too long for a double. */
-export type ReadingKind = 'money' | 'instant' | 'quantity' | 'id' | 'string' | 'number' | 'boolean' | 'present';
+export type ReadingKind =
+  'money' | 'instant' | 'quantity' | 'id' | 'member' | 'string' | 'number' | 'boolean' | 'present';
 
 export function readingKindOf({ places, columns: [old] }: Pair): ReadingKind {
+  if (places[0].values) return 'member';
   const kind = kindOf(places[0].unit);
   if (kind === 'money' || kind === 'instant') return kind;
   if (kind || places[0].scale) return 'quantity';
@@ -47,8 +50,9 @@ export function divisorOf(pair: Pair, age: Age): number {
 
 function readValue(field: NamedPair, age: Age, payload: Json, keys: Location, value: Json): Json {
   const kind = readingKindOf(field);
-  if (!['money', 'instant', 'quantity', 'id'].includes(kind)) return value;
   const place = field.places[age];
+  if (place.values) return Object.entries(place.values).find(([, spelling]) => equal(spelling, value))?.[0] ?? null;
+  if (!['money', 'instant', 'quantity', 'id'].includes(kind)) return value;
   const currency = currencyAt(payload, place, keys);
   const base = (numberAt(value, place) as Big).times(sizeAt(place, currency) as string);
   if (kind === 'money') return `${base.toFixed()} ${currency?.toUpperCase()}`;

@@ -5,7 +5,6 @@ import { isWhole } from '../json/decimal.js';
 import { contains, EVERY_ITEM, type Path } from '../json/path.js';
 import { stringify } from '../json/stringify.js';
 import { isNumeric, isObject, type Json, type JsonObject, put, typeOf } from '../json/value.js';
-import type { DraftedProject } from './draft.js';
 import { type NamedPair, readingKindOf } from './reading.js';
 import type { Age } from './sample.js';
 
@@ -20,6 +19,7 @@ function formOf(field: NamedPair, place: Place, values: readonly Json[]): JsonOb
   const whole = isId || place.unit === 'minor' || kindOf(place.unit) === 'instant';
   const fractional = !whole || values.some((value) => String(value).includes('.'));
   const orNull = (type: string): Json => (values.includes(null) ? [type, 'null'] : type);
+  if (place.values) return { enum: [...Object.values(place.values), ...(values.includes(null) ? [null] : [])] };
   if (place.unit === 'rfc3339') return { format: 'date-time' };
   if (place.asString)
     return { pattern: `^-?(0|[1-9][0-9]${isId ? '{0,19}' : '*'})${fractional ? '(\\.[0-9]+)?' : ''}$` };
@@ -43,8 +43,19 @@ function mayLack(path: Path, fields: readonly NamedPair[], age: Age): boolean {
   return inside.length > 0 && inside.every(({ optional }) => optional);
 }
 
-/** `arrived` is what the adapter delivers to this place. It can loosen the schema, but adds no key to it. */
-function schemaAt(path: Path, given: Json[], arrived: Json[], fields: readonly NamedPair[], age: Age): JsonObject {
+/** What a schema is drafted from, beside the samples. */
+interface SchemaBasis {
+  fields: readonly NamedPair[];
+  age: Age;
+  /** Whether it forbids keys that no sample has. */
+  closed?: boolean;
+}
+
+/** `delivered` is what the adapter brings to this place. It can loosen the schema, but adds no key or type to it. */
+function schemaAt(path: Path, given: Json[], delivered: Json[], basis: SchemaBasis): JsonObject {
+  const { fields, age, closed } = basis;
+  const shown = new Set(given.filter((value) => value !== null).map(typeOf));
+  const arrived = delivered.filter((value) => value === null || shown.size === 0 || shown.has(typeOf(value)));
   const values = [...given, ...arrived];
   const types = typesOf(values);
   // A key that was only ever null has some other type too, which the samples do not show.
@@ -52,7 +63,7 @@ function schemaAt(path: Path, given: Json[], arrived: Json[], fields: readonly N
   const schema: JsonObject = { type: types.length === 1 ? (types[0] as string) : types };
   const itemsOf = (all: Json[]): Json[] => all.filter((value) => Array.isArray(value)).flat();
   if (itemsOf(given).length > 0)
-    schema.items = schemaAt([...path, EVERY_ITEM], itemsOf(given), itemsOf(arrived), fields, age);
+    schema.items = schemaAt([...path, EVERY_ITEM], itemsOf(given), itemsOf(arrived), basis);
   const keys = [...new Set(given.filter(isObject).flatMap((object) => Object.keys(object)))];
   const under = (all: Json[], key: string): Json[] =>
     all.map((one) => childOf(one, key)).filter((v) => v !== undefined);
@@ -60,19 +71,19 @@ function schemaAt(path: Path, given: Json[], arrived: Json[], fields: readonly N
   const required = keys.filter((key) => under(values, key).length === objects && !mayLack([...path, key], fields, age));
   if (required.length > 0) schema.required = required;
   const properties: JsonObject = {};
-  for (const key of keys)
-    put(properties, key, schemaAt([...path, key], under(given, key), under(arrived, key), fields, age));
+  for (const key of keys) put(properties, key, schemaAt([...path, key], under(given, key), under(arrived, key), basis));
   if (keys.length > 0) schema.properties = properties;
+  if (closed && objects > 0) schema.additionalProperties = false;
   return { ...schema, ...rulesAt(path, values, fields, age) };
 }
 
-/** A schema that accepts a version's sample, and what the built-in adapter makes of the other one. */
-export function schemaText({ payloads, converted, reads }: DraftedProject, age: Age): string {
+/** A schema that accepts a version's samples, and what the built-in adapter makes of the other version's. */
+export function schemaText(samples: Json[], converted: Json[], basis: SchemaBasis): string {
   const schema = {
     $schema: 'https://json-schema.org/draft/2020-12/schema',
     $comment:
-      'NamedPair from samples. Review the types and what is required, and add the bounds and enum values you know.',
-    ...schemaAt([], [payloads[age]], [converted[age]], reads[age], age),
+      'Drafted from samples. Review the types and what is required, and add the bounds and enum values you know.',
+    ...schemaAt([], samples, converted, basis),
   };
   return `${stringify(schema, 2)}\n`;
 }

@@ -1,0 +1,132 @@
+import { basename } from 'node:path';
+import type { SessionOptions } from '../checks/session.js';
+import { nameOf } from '../files/read.js';
+import { type LoneCode, readSamples } from '../impact/samples-project.js';
+import { parseJson } from '../json/parse.js';
+import { stringify } from '../json/stringify.js';
+import type { Json } from '../json/value.js';
+import type { RawPlace } from '../project/raw.js';
+import { codeDraftOf, type DraftedScenario } from './code-draft.js';
+import { flow, oneLine } from './literal.js';
+import { expectLines } from './matrix-text.js';
+import { type Drafting, jsonText } from './project-files.js';
+import { commandIn, moduleIn, sampleIn } from './project-paths.js';
+import { changeWords, type ReadChange } from './read-changes.js';
+import { type Both, both, VERSIONS } from './sample.js';
+
+/** A section's keys, one on each line. Those with no value are left out. */
+function keyLines(keys: object, indent: string): string[] {
+  const given = Object.entries(parseJson(stringify(keys as Json)) as object);
+  return given.map(([key, value]) => `${indent}${flow(key)}: ${flow(value)}`);
+}
+
+function consumerLines(name: string, { build, consumer }: LoneCode, dir: string): string[] {
+  const { module, command, ref } = build;
+  const code = { module: module && moduleIn(dir, module), command: command && commandIn(dir, command) };
+  // Python looks for the modules of -m and -c in the folder that it is run in, which is now the matrix file's.
+  const imports = /^python/.test(basename(command?.[0] ?? '')) && command?.some((word) => /^-[mc]$/.test(word));
+  const env =
+    imports && dir !== process.cwd() ? { ...consumer?.env, PYTHONPATH: nameOf(process.cwd(), dir) } : consumer?.env;
+  const builds = {
+    v1: { ...code, ref, handles: { v2: 'direct' } },
+    v2: ref === undefined ? undefined : { ...code, handles: { v1: 'direct' } },
+  };
+  return [
+    '# direct claims that a build gets the other version as it is, which is so until you deploy an adapter.',
+    '# The other claims are adapter, dual-field, reject and cutover.',
+    'consumers:',
+    `  ${flow(name)}:`,
+    ...keyLines({ ...consumer, env }, '    '),
+    '    builds:',
+    ...keyLines(builds, '      '),
+    '',
+  ];
+}
+
+/** Why a change that the code reads is no field. */
+function questionAbout(read: ReadChange): string {
+  const { judged, start } = read;
+  const why = judged.ok
+    ? 'The code copes with it, but run would fail on a field for it, as it does for a fallback such as ?? 0'
+    : start
+      ? 'It breaks the code, and no field that init can draft says how the value is converted, so a scenario shows it'
+      : 'The code misreads this new situation, so a scenario has it refuse: put an expect there once it reads it rightly';
+  return `${changeWords(read)}. ${why}`;
+}
+
+function fieldLines(changes: readonly ReadChange[]): string[] {
+  return [
+    '# The changes that the code reads. "fourcell impact" lists the others.',
+    changes.some(({ field }) => field) ? 'fields:' : '# fields:',
+    ...changes.flatMap((read) =>
+      read.field
+        ? [
+            oneLine(`  # REVIEW: ${read.judged.path}: ${read.field.text}.`),
+            ...keyLines({ [read.name]: read.field.declared }, '  '),
+          ]
+        : [oneLine(`  # SETTLE: ${questionAbout(read)}.`)],
+    ),
+    '',
+  ];
+}
+
+/** A project whose builds are the user's own code. */
+export async function aroundCode(
+  given: Both<string>,
+  code: LoneCode,
+  dir: string,
+  options: SessionOptions,
+): Promise<Drafting> {
+  const samples = [await readSamples(given[0]), await readSamples(given[1])] as const;
+  const { name, changes, scenarios } = await codeDraftOf(samples, code, options);
+  const files: Drafting['files'] = [];
+  const scenarioLines = (scenario: DraftedScenario): string[] => {
+    const { payloads, reading, shows } = scenario;
+    const [v1, v2] = both((age) => {
+      const payload = payloads[age];
+      const inPlace = payload === samples[age][0] ? sampleIn(dir, given[age]) : undefined;
+      if (payload === undefined || inPlace) return inPlace;
+      const file = `fixtures/${scenario.name}.${VERSIONS[age]}.json`;
+      files.push([file, jsonText(payload)]);
+      return file;
+    });
+    const refuses = shows && !shows.start ? name : undefined;
+    return [
+      `  ${scenario.name}:`,
+      ...keyLines({ payloads: { v1, v2 }, context: code.context, refuses }, '    '),
+      ...(reading === undefined
+        ? []
+        : [
+            '    # REVIEW: this is what the code reads today. Check that it is right.',
+            '    expect:',
+            ...expectLines(name, reading),
+          ]),
+    ];
+  };
+  const pathOf = (place: string | RawPlace | undefined): string =>
+    typeof place === 'object' ? place.path : (place ?? '');
+  return {
+    mode: 'code',
+    name,
+    lines: [
+      '# Name the schemas if you have them, as in v1: { schema: FILE }. Without one, fuzz varies the scenarios.',
+      'versions:',
+      ...VERSIONS.map((version) => `  ${version}: {}`),
+      '',
+      ...fieldLines(changes),
+      ...consumerLines(name, code, dir),
+      '# A scenario is one situation in both versions. A payload that is no sample was made from the one beside it.',
+      'scenarios:',
+      ...scenarios.flatMap(scenarioLines),
+      '',
+    ],
+    files,
+    breaks: [...new Set(changes.filter(({ judged }) => !judged.ok).map(({ judged }) => judged.path))],
+    fields: changes.flatMap(({ name, judged: { path }, field }) =>
+      field ? [{ name, old: path, new: pathOf(field.declared.at?.v2) || path, change: field.text }] : [],
+    ),
+    questions: changes
+      .filter(({ field }) => !field)
+      .map((read) => ({ code: 'undeclared', message: questionAbout(read) })),
+  };
+}

@@ -1,0 +1,145 @@
+import type { SessionOptions } from '../checks/session.js';
+import { converter } from '../fields/convert.js';
+import { type Changed, fieldAt } from '../impact/changed.js';
+import { withChange } from '../impact/make-change.js';
+import { impactOfSamples, type LoneCode } from '../impact/samples-project.js';
+import { Versions } from '../impact/versions.js';
+import { formatPath, overlaps } from '../json/path.js';
+import type { Json } from '../json/value.js';
+import { sameResult } from '../judge/judge.js';
+import type { Read } from '../judge/result.js';
+import { FourcellError } from '../problems/error.js';
+import type { Project } from '../project/project.js';
+import type { RawField } from '../project/raw.js';
+import { draftOf } from './draft.js';
+import { namer } from './namer.js';
+import { OldCode } from './old-code.js';
+import { fieldFor, type ReadChange, startOf } from './read-changes.js';
+import type { NamedPair } from './reading.js';
+import { type Age, type Both, both, otherThan, sampleOf, VERSIONS } from './sample.js';
+
+export interface DraftedScenario {
+  name: string;
+  /** Undefined for a version that cannot tell it. */
+  payloads: Both<Json | undefined>;
+  reading?: Json | undefined;
+  /** The change that it is there to show. */
+  shows?: ReadChange;
+}
+
+export interface CodeDraft {
+  name: string;
+  changes: ReadChange[];
+  scenarios: DraftedScenario[];
+}
+
+const MOST_TRIED = 30;
+
+/** The fields, with their units, that two samples of one situation show. Samples past `init`'s limits show none. */
+function draftedFrom(pair: Both<Json>): NamedPair[] {
+  try {
+    return draftOf(both((age) => sampleOf(pair[age], VERSIONS[age]))).fields;
+  } catch (thrown) {
+    if (thrown instanceof FourcellError) return [];
+    throw thrown;
+  }
+}
+
+/** A payload as the other version would send it: with the fields converted, and those of the other changes that `make` picks. */
+function counterpart(
+  project: Project,
+  versions: Versions,
+  age: Age,
+  payload: Json,
+  make: (change: Changed) => boolean,
+): Json | undefined {
+  const [from, to] = [VERSIONS[age], VERSIONS[otherThan(age)]];
+  const converted = converter(project, from, to)(payload);
+  if (converted.refusals.length > 0) return undefined;
+  const { changes, pairs } = versions.between(from, to);
+  return changes
+    .filter(
+      (change) => make(change) && !fieldAt(project, from, change.old.path) && !fieldAt(project, to, change.next.path),
+    )
+    .reduce(
+      (sum, change) => withChange(sum, payload, change, change.kind === 'differs' ? [] : pairs) ?? sum,
+      converted.payload,
+    );
+}
+
+/** Fields for the changes that the code reads, and scenarios on which `run` fails just if one of them breaks it. */
+export async function codeDraftOf(samples: Both<Json[]>, lone: LoneCode, options: SessionOptions): Promise<CodeDraft> {
+  const impact = await impactOfSamples(...samples, lone, options);
+  const untested = impact.findings.find(({ code }) => code === 'refuses-samples' || code === 'reads-nothing');
+  if (untested) throw new FourcellError('usage', untested.message, untested.hint);
+  const code = new OldCode(lone, options);
+  const corpora = both((age) => ({
+    version: VERSIONS[age],
+    given: samples[age].map((payload) => ({ payload, context: {} })),
+    traced: [],
+  }));
+  const versions = new Versions(code.project(), corpora);
+  const { changes, pairs } = versions.between(...VERSIONS);
+
+  // Of many samples, one that the code reads stands for each version.
+  const tried = both((age) => samples[age].slice(0, MOST_TRIED));
+  const results = await code.results(tried.flat());
+  const resultsOf = both((age) => (age === 0 ? results.slice(0, tried[0].length) : results.slice(tried[0].length)));
+  const picks = both((age) =>
+    Math.max(
+      0,
+      resultsOf[age].findIndex(({ kind }) => kind === 'reading'),
+    ),
+  );
+  const [old, next] = both((age) => tried[age][picks[age]] as Json);
+  const [before, after] = both((age) => resultsOf[age][picks[age]] as Read);
+  if (before.kind !== 'reading')
+    throw new FourcellError(
+      'usage',
+      `the code reads none of the first ${MOST_TRIED} old samples`,
+      'Put one that it reads first.',
+    );
+  const sample = { payload: old, reading: before.reading };
+
+  const read = impact.changes.filter(({ readBy }) => readBy.length > 0);
+  const isAlike = pairs.some((pair) => pair[0] === old && pair[1] === next);
+  const isOneSituation =
+    isAlike && (impact.ok ? sameResult(before, after) : !read.some(({ kind }) => kind === 'differs'));
+  const drafted = isAlike ? draftedFrom([old, next]) : [];
+  const [found, nameAt]: [ReadChange[], ReturnType<typeof namer>] = [[], namer()];
+  const fields: Record<string, RawField> = {};
+  for (const judged of read.filter(({ kind }) => kind !== 'differs')) {
+    const change = changes.find(
+      ({ kind, old }) => kind === judged.kind && formatPath(old.path) === judged.path,
+    ) as Changed;
+    const start = await startOf(code, versions, change, judged, sample);
+    const one: ReadChange = { name: nameAt(change.old.path), judged, change, start };
+    const payloads = { v1: old, ...(isOneSituation && { v2: next }) };
+    const fits = (declared: RawField): boolean =>
+      !!code.projectWith({ ...fields, [one.name]: declared }, payloads, sample.reading);
+    one.field = await fieldFor(code, one, drafted, fits);
+    if (one.field) fields[one.name] = one.field.declared;
+    found.push(one);
+  }
+
+  const project = code.project({ fields });
+  const isUnread = ({ old, next }: Changed): boolean =>
+    !found.some(({ change }) =>
+      [change.old, change.next].some(({ path }) => overlaps(path, old.path) || overlaps(path, next.path)),
+    ) && !read.some(({ path }) => path === formatPath(old.path));
+  const upgraded = (payload: Json, shown?: Changed): Json | undefined =>
+    counterpart(project, versions, 0, payload, (change) => change === shown || isUnread(change));
+  const scenarios: DraftedScenario[] = isOneSituation
+    ? [{ name: 'sample', payloads: [old, next], reading: sample.reading }]
+    : [
+        { name: 'old-sample', payloads: [old, upgraded(old)], reading: sample.reading },
+        { name: 'new-sample', payloads: [counterpart(project, versions, 1, next, (change) => !impact.ok || isUnread(change)), next] },
+      ];
+  for (const shows of found.filter(({ judged, field, start }) => !judged.ok && !(field && start?.payload === old))) {
+    const { start, change, judged } = shows;
+    const payload = start?.payload ?? (judged.witness?.payload as Json);
+    const payloads = [payload, upgraded(payload, start && change)] as const;
+    scenarios.push({ name: `${shows.name}-${change.kind}`, payloads, reading: start?.reading, shows });
+  }
+  return { name: code.name, changes: found, scenarios };
+}

@@ -1,0 +1,103 @@
+import { parseYaml } from '../files/yaml.js';
+import type { Change } from '../impact/answer.js';
+import type { Changed } from '../impact/changed.js';
+import { withChange, withEvery } from '../impact/make-change.js';
+import { valuesFor } from '../impact/reads.js';
+import type { Versions } from '../impact/versions.js';
+import { declarationOf } from '../impact/wording.js';
+import { matches } from '../json/access.js';
+import { equal } from '../json/equal.js';
+import { formatPath } from '../json/path.js';
+import type { Json, JsonObject } from '../json/value.js';
+import { sameReading } from '../judge/compare.js';
+import type { RawField } from '../project/raw.js';
+import { changeText } from './describe.js';
+import { placeValue } from './matrix-text.js';
+import type { OldCode } from './old-code.js';
+import type { NamedPair } from './reading.js';
+
+/** An old payload, and what the code reads in it. */
+export interface ReadPayload {
+  payload: Json;
+  reading: Json;
+}
+
+/** A change that the code reads, as `impact` judged it and as it is made in a payload. */
+export interface ReadChange {
+  name: string;
+  judged: Change;
+  change: Changed;
+  /** The old payload that shows it. Undefined where only the new version can tell the situation. */
+  start: ReadPayload | undefined;
+  field?: { declared: RawField; text: string } | undefined;
+}
+
+/** The old payload that a witness was made from: the one that the code reads as the witness ought to be read. */
+export async function startOf(
+  code: OldCode,
+  versions: Versions,
+  { kind, old, next, moved }: Changed,
+  { witness }: Change,
+  sample: ReadPayload,
+): Promise<ReadPayload | undefined> {
+  if (!witness) return sample;
+  const { payload, expected } = witness;
+  if (expected === undefined || kind === 'optional') return undefined;
+  const { changes, pairs } = versions.between('v2', 'v1');
+  const back = changes.find((other) => other.old === next && other.next === old);
+  const undone = (back && withChange(payload, payload, back, pairs)) ?? payload;
+  if (kind === 'values' && equal(undone, payload)) return undefined;
+  const held = matches(sample.payload, old.path)[0]?.value;
+  const others = kind === 'removed' && !moved ? valuesFor(old, held) : [];
+  const starts = [
+    ...(kind === 'values' ? [] : [sample.payload]),
+    undone,
+    ...others.map((v) => withEvery(undone, old.path, v)),
+  ];
+  const results = await code.results(starts);
+  const found = results.findIndex((result) => result.kind === 'reading' && sameReading(expected, result.reading));
+  return found < 0 ? undefined : { payload: starts[found] as Json, reading: expected };
+}
+
+function wordsFor({ kind, moved, detail }: Changed): string {
+  return detail ?? (kind === 'added' ? 'new' : moved ? 'moved' : 'removed');
+}
+
+export function changeWords({ judged: { path, movedTo }, change }: ReadChange): string {
+  return `${path}${movedTo === undefined ? '' : ` → ${movedTo}`}: ${wordsFor(change)}`;
+}
+
+/** The ways to declare a change, the most telling first: with the units that the values show, and as `impact` would. */
+function* declarationsOf(
+  { change, judged }: ReadChange,
+  drafted: readonly NamedPair[],
+): Generator<ReadChange['field'] & {}> {
+  const found = drafted.find(({ columns }) => columns[0].text === judged.path);
+  if (found) {
+    const at = { v1: placeValue(found.places[0]), v2: placeValue(found.places[1]) };
+    yield { declared: { at, ...(found.optional && { optional: true }) } as RawField, text: changeText(found) };
+  }
+  const line = declarationOf(change, 'v1', 'v2');
+  const [declared] = line ? Object.values(parseYaml(line, formatPath(change.old.path)).value as JsonObject) : [];
+  if (declared) yield { declared: declared as RawField, text: wordsFor(change) };
+}
+
+/** The field for a change, if there is one that `fits` the others, and on which `run` agrees with `impact`. */
+export async function fieldFor(
+  code: OldCode,
+  read: ReadChange,
+  drafted: readonly NamedPair[],
+  fits: (declared: RawField) => boolean,
+): Promise<ReadChange['field']> {
+  const { name, start, judged } = read;
+  if (!start) return undefined;
+  for (const field of declarationsOf(read, drafted)) {
+    const alone =
+      fits(field.declared) && code.projectWith({ [name]: field.declared }, { v1: start.payload }, start.reading);
+    if (!alone) continue;
+    const answer = await code.run(alone);
+    const checks = answer.cells.find(({ version }) => version === 'v2')?.checks ?? [];
+    if (judged.ok ? answer.ok : checks.some(({ fixture, ok }) => fixture === 'base' && !ok)) return field;
+  }
+  return undefined;
+}
