@@ -5,6 +5,7 @@ import { type LoneCode, readSamples } from '../impact/samples-project.js';
 import { parseJson } from '../json/parse.js';
 import { stringify } from '../json/stringify.js';
 import type { Json } from '../json/value.js';
+import { list } from '../problems/words.js';
 import type { RawPlace } from '../project/raw.js';
 import { codeDraftOf, type DraftedScenario } from './code-draft.js';
 import { flow, oneLine } from './literal.js';
@@ -47,7 +48,7 @@ function consumerLines(name: string, { build, consumer }: LoneCode, dir: string)
 function questionAbout(read: ReadChange): string {
   const { judged, start } = read;
   const why = judged.ok
-    ? 'The code copes with it, but run would fail on a field for it, as it does for a fallback such as ?? 0'
+    ? 'The code copes with it. As a field it would fail run, which also asks that code refuse a value that is missing'
     : start
       ? 'It breaks the code, and no field that init can draft says how the value is converted, so a scenario shows it'
       : 'The code misreads this new situation, so a scenario has it refuse: put an expect there once it reads it rightly';
@@ -64,7 +65,7 @@ function fieldLines(changes: readonly ReadChange[]): string[] {
             oneLine(`  # REVIEW: ${read.judged.path}: ${read.field.text}.`),
             ...keyLines({ [read.name]: read.field.declared }, '  '),
           ]
-        : [oneLine(`  # SETTLE: ${questionAbout(read)}.`)],
+        : [oneLine(`  # SETTLE: ${questionAbout(read)}.`), ...keyLines({ [read.name]: read.choice?.declared }, '  # ')],
     ),
     '',
   ];
@@ -78,7 +79,7 @@ export async function aroundCode(
   options: SessionOptions,
 ): Promise<Drafting> {
   const samples = [await readSamples(given[0]), await readSamples(given[1])] as const;
-  const { name, changes, scenarios } = await codeDraftOf(samples, code, options);
+  const { name, changes, scenarios, differing, isStrict } = await codeDraftOf(samples, code, options);
   const files: Drafting['files'] = [];
   const scenarioLines = (scenario: DraftedScenario): string[] => {
     const { payloads, reading, shows } = scenario;
@@ -105,6 +106,18 @@ export async function aroundCode(
   };
   const pathOf = (place: string | RawPlace | undefined): string =>
     typeof place === 'object' ? place.path : (place ?? '');
+  const unlike =
+    differing.length === 0
+      ? []
+      : [
+          `the samples are alike but for ${list(differing)}, which the code reads. They are taken for two situations, so that fails nothing. If they tell one, give both to one scenario`,
+        ];
+  const waiver = {
+    build: `${name}@v1`,
+    fixture: 'extra',
+    outcome: 'rejected',
+    reason: 'It refuses unknown keys, and v2 adds none.',
+  };
   return {
     mode: 'code',
     name,
@@ -116,17 +129,24 @@ export async function aroundCode(
       ...fieldLines(changes),
       ...consumerLines(name, code, dir),
       '# A scenario is one situation in both versions. A payload that is no sample was made from the one beside it.',
+      ...unlike.map((message) => oneLine(`# SETTLE: ${message}.`)),
       'scenarios:',
       ...scenarios.flatMap(scenarioLines),
       '',
+      ...(isStrict
+        ? ['# REVIEW: the next key that a producer adds will stop the code.', 'waivers:', `  - ${flow(waiver)}`, '']
+        : []),
     ],
     files,
     breaks: [...new Set(changes.filter(({ judged }) => !judged.ok).map(({ judged }) => judged.path))],
     fields: changes.flatMap(({ name, judged: { path }, field }) =>
       field ? [{ name, old: path, new: pathOf(field.declared.at?.v2) || path, change: field.text }] : [],
     ),
-    questions: changes
-      .filter(({ field }) => !field)
-      .map((read) => ({ code: 'undeclared', message: questionAbout(read) })),
+    questions: [
+      ...changes
+        .filter(({ field }) => !field)
+        .map((read) => ({ code: 'undeclared' as const, message: questionAbout(read) })),
+      ...unlike.map((message) => ({ code: 'changed' as const, message })),
+    ],
   };
 }

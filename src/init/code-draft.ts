@@ -1,7 +1,8 @@
+import { EXTRA_KEY } from '../checks/changes.js';
 import type { SessionOptions } from '../checks/session.js';
 import { converter } from '../fields/convert.js';
 import { type Changed, fieldAt } from '../impact/changed.js';
-import { withChange } from '../impact/make-change.js';
+import { withChange, withEvery } from '../impact/make-change.js';
 import { impactOfSamples, type LoneCode } from '../impact/samples-project.js';
 import { Versions } from '../impact/versions.js';
 import { formatPath, overlaps } from '../json/path.js';
@@ -31,6 +32,10 @@ export interface CodeDraft {
   name: string;
   changes: ReadChange[];
   scenarios: DraftedScenario[];
+  /** The paths that the code reads, and at which samples that are otherwise alike just hold other values. */
+  differing: string[];
+  /** Whether the code refuses a key that it does not know. */
+  isStrict: boolean;
 }
 
 const MOST_TRIED = 30;
@@ -38,7 +43,8 @@ const MOST_TRIED = 30;
 /** The fields, with their units, that two samples of one situation show. Samples past `init`'s limits show none. */
 function draftedFrom(pair: Both<Json>): NamedPair[] {
   try {
-    return draftOf(both((age) => sampleOf(pair[age], VERSIONS[age]))).fields;
+    const { fields, questions } = draftOf(both((age) => sampleOf(pair[age], VERSIONS[age])));
+    return [...fields, ...questions.flatMap(({ code, choices }) => (code === 'changed' ? choices : []))];
   } catch (thrown) {
     if (thrown instanceof FourcellError) return [];
     throw thrown;
@@ -108,7 +114,7 @@ export async function codeDraftOf(samples: Both<Json[]>, lone: LoneCode, options
   const drafted = isAlike ? draftedFrom([old, next]) : [];
   const [found, nameAt]: [ReadChange[], ReturnType<typeof namer>] = [[], namer()];
   const fields: Record<string, RawField> = {};
-  for (const judged of read.filter(({ kind }) => kind !== 'differs')) {
+  for (const judged of read.filter(({ kind, ok }) => kind !== 'differs' && !(kind === 'added' && ok))) {
     const change = changes.find(
       ({ kind, old }) => kind === judged.kind && formatPath(old.path) === judged.path,
     ) as Changed;
@@ -117,7 +123,7 @@ export async function codeDraftOf(samples: Both<Json[]>, lone: LoneCode, options
     const payloads = { v1: old, ...(isOneSituation && { v2: next }) };
     const fits = (declared: RawField): boolean =>
       !!code.projectWith({ ...fields, [one.name]: declared }, payloads, sample.reading);
-    one.field = await fieldFor(code, one, drafted, fits);
+    Object.assign(one, await fieldFor(code, one, drafted, fits));
     if (one.field) fields[one.name] = one.field.declared;
     found.push(one);
   }
@@ -133,13 +139,21 @@ export async function codeDraftOf(samples: Both<Json[]>, lone: LoneCode, options
     ? [{ name: 'sample', payloads: [old, next], reading: sample.reading }]
     : [
         { name: 'old-sample', payloads: [old, upgraded(old)], reading: sample.reading },
-        { name: 'new-sample', payloads: [counterpart(project, versions, 1, next, (change) => !impact.ok || isUnread(change)), next] },
+        {
+          name: 'new-sample',
+          payloads: [counterpart(project, versions, 1, next, (change) => !impact.ok || isUnread(change)), next],
+        },
       ];
   for (const shows of found.filter(({ judged, field, start }) => !judged.ok && !(field && start?.payload === old))) {
     const { start, change, judged } = shows;
     const payload = start?.payload ?? (judged.witness?.payload as Json);
     const payloads = [payload, upgraded(payload, start && change)] as const;
-    scenarios.push({ name: `${shows.name}-${change.kind}`, payloads, reading: start?.reading, shows });
+    const scenario = { name: `${shows.name}-${change.kind}`, payloads, reading: start?.reading, shows };
+    // A finding names the first scenario that shows it, which with no field is all that points to the path.
+    scenarios.splice(shows.field ? scenarios.length : 0, 0, scenario);
   }
-  return { name: code.name, changes: found, scenarios };
+  const differing =
+    isAlike && !sameResult(before, after) ? read.filter(({ kind }) => kind === 'differs').map(({ path }) => path) : [];
+  const isStrict = impact.ok && (await code.results([withEvery(old, [EXTRA_KEY], true)]))[0]?.kind === 'rejected';
+  return { name: code.name, changes: found, scenarios, differing, isStrict };
 }

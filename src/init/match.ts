@@ -91,19 +91,28 @@ function settle(candidates: readonly Pair[], heirs: Map<Column, Column>): { sure
 
 /** Objects and lists that moved whole. Of one inside another, only the outer counts. */
 function wholeMoves(samples: Both<Sample>, changed: Both<Column[]>): Pair[] {
-  const branches = both((age) => changed[age].filter(({ leaf, path }) => !leaf && typeof path.at(-1) === 'string'));
-  const moves = [...heirsOf(samples, branches)].filter(([old, next]) => sameValues(old, next));
+  const moves = ['object', 'array'].flatMap((type) => {
+    const branches = both((age) =>
+      changed[age].filter((c) => c.type === type && !c.leaf && typeof c.path.at(-1) === 'string'),
+    );
+    return [...heirsOf(samples, branches)].filter(([old, next]) => sameValues(old, next));
+  });
   const isInside = (move: Both<Column>, age: Age): boolean =>
     moves.some((outer) => outer !== move && contains(outer[age].path, move[age].path));
   return moves.filter((move) => !isInside(move, 0) && !isInside(move, 1)).map((move) => asIs(...move));
 }
 
-/** Whether two columns that hold values have one key, or one has every word of the other's. */
+/** A text of this length is not met twice by chance. */
+const TELLING_LENGTH = 8;
+
+/** Whether two columns have one key; or, where values may meet by chance, one has every word of the other's. */
 function areNamesakes([old, next]: Both<Column>): boolean {
+  if (old.entries.length === 0 || next.entries.length === 0) return false;
   const [ours, theirs] = [hintOf(old.path).words, hintOf(next.path).words];
   const within = (a: string[], b: string[]): boolean => a.length > 0 && a.every((word) => b.includes(word));
-  const isNamed = shareKey(asIs(old, next)) || within(ours, theirs) || within(theirs, ours);
-  return isNamed && old.entries.length > 0 && next.entries.length > 0;
+  const isShort = old.entries.every(({ value }) => typeof value !== 'string' || value.length < TELLING_LENGTH);
+  const areAlike = old.type === next.type && isShort && (within(ours, theirs) || within(theirs, ours));
+  return shareKey(asIs(old, next)) || areAlike;
 }
 
 function leafMoves(samples: Both<Sample>, leaves: Both<Column[]>, currencies: Both<Column[]>): Pair[] {
@@ -177,8 +186,7 @@ export function matchSamples(samples: Both<Sample>): Matching {
   const isCode = ({ columns }: Pair): boolean => codes[0].has(columns[0].path) || codes[1].has(columns[1].path);
   const [pairs = [], doubtful = []] = [sure, open].map((found) => found.filter((pair) => !isCode(pair)));
   const unexplained = (): Both<Column[]> => {
-    const taken = [...pairs, ...doubtful].flatMap(({ columns }) => columns.map((c) => c.whole ?? c));
-    const explained = new Set([...taken, ...unlike.flat()]);
+    const explained = new Set([...pairs, ...doubtful].flatMap(({ columns }) => columns.map((c) => c.whole ?? c)));
     return both((age) => leaves[age].filter((column) => !explained.has(column) && !codes[age].has(column.path)));
   };
   const stayed = unchanged.map(({ columns }) => columns[0]);
@@ -187,11 +195,13 @@ export function matchSamples(samples: Both<Sample>): Matching {
   for (const pair of doubtful) if (!doubts.get(pair.columns[0])?.push(pair)) doubts.set(pair.columns[0], [pair]);
   const certain = unchanged.filter(({ columns: [old] }) => !doubts.has(old));
   const order = ({ columns }: Pair): number => samples[0].columns.indexOf(columns[0]);
+  const left = unexplained();
+  const differing = unlike.filter(([old, next]) => left[0].includes(old) && left[1].includes(next));
   return {
     pairs: pairs.sort((a, b) => order(a) - order(b)),
     doubts: [...doubts.values()],
-    changed: unlike.filter((columns) => !retyped.some((pair) => pair.columns === columns)),
-    left: unexplained(),
+    changed: differing,
+    left: both((age) => left[age].filter((column) => !differing.some((columns) => columns[age] === column))),
     unchanged: certain.some(({ columns: [old] }) => isScalar(old)) ? certain : unchanged,
   };
 }

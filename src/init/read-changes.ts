@@ -22,6 +22,11 @@ export interface ReadPayload {
   reading: Json;
 }
 
+export interface Declaration {
+  declared: RawField;
+  text: string;
+}
+
 /** A change that the code reads, as `impact` judged it and as it is made in a payload. */
 export interface ReadChange {
   name: string;
@@ -29,7 +34,9 @@ export interface ReadChange {
   change: Changed;
   /** The old payload that shows it. Undefined where only the new version can tell the situation. */
   start: ReadPayload | undefined;
-  field?: { declared: RawField; text: string } | undefined;
+  field?: Declaration | undefined;
+  /** Where there is no `field`: one that would load, for the user to take. */
+  choice?: Declaration | undefined;
 }
 
 /** The old payload that a witness was made from: the one that the code reads as the witness ought to be read. */
@@ -68,10 +75,7 @@ export function changeWords({ judged: { path, movedTo }, change }: ReadChange): 
 }
 
 /** The ways to declare a change, the most telling first: with the units that the values show, and as `impact` would. */
-function* declarationsOf(
-  { change, judged }: ReadChange,
-  drafted: readonly NamedPair[],
-): Generator<ReadChange['field'] & {}> {
+function* declarationsOf({ change, judged }: ReadChange, drafted: readonly NamedPair[]): Generator<Declaration> {
   const found = drafted.find(({ columns }) => columns[0].text === judged.path);
   if (found) {
     const at = { v1: placeValue(found.places[0]), v2: placeValue(found.places[1]) };
@@ -79,7 +83,8 @@ function* declarationsOf(
   }
   const line = declarationOf(change, 'v1', 'v2');
   const [declared] = line ? Object.values(parseYaml(line, formatPath(change.old.path)).value as JsonObject) : [];
-  if (declared) yield { declared: declared as RawField, text: wordsFor(change) };
+  const absence = change.old.values.includes(null) && { optional: true };
+  if (declared) yield { declared: { ...(declared as RawField), ...absence }, text: wordsFor(change) };
 }
 
 /** The field for a change, if there is one that `fits` the others, and on which `run` agrees with `impact`. */
@@ -88,16 +93,18 @@ export async function fieldFor(
   read: ReadChange,
   drafted: readonly NamedPair[],
   fits: (declared: RawField) => boolean,
-): Promise<ReadChange['field']> {
+): Promise<Pick<ReadChange, 'field' | 'choice'>> {
   const { name, start, judged } = read;
-  if (!start) return undefined;
+  if (!start) return {};
+  let choice: Declaration | undefined;
   for (const field of declarationsOf(read, drafted)) {
     const alone =
       fits(field.declared) && code.projectWith({ [name]: field.declared }, { v1: start.payload }, start.reading);
     if (!alone) continue;
     const answer = await code.run(alone);
     const checks = answer.cells.find(({ version }) => version === 'v2')?.checks ?? [];
-    if (judged.ok ? answer.ok : checks.some(({ fixture, ok }) => fixture === 'base' && !ok)) return field;
+    if (judged.ok ? answer.ok : checks.some(({ fixture, ok }) => fixture === 'base' && !ok)) return { field };
+    if (judged.ok) choice ??= field;
   }
-  return undefined;
+  return { choice };
 }

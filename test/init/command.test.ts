@@ -92,8 +92,23 @@ test('samples saved with a byte order mark, or as UTF-16, give the same draft', 
   expect(await saved.answer(0, INIT)).toEqual(await folder(SAMPLES).answer(0, INIT));
 });
 
+test('one sample pins a producer to a closed schema', async () => {
+  const project = folder({ 'sample.json': { id: 7, tags: [{ name: 'a' }] }, 'out.json': { id: 8, tags: [] } });
+  await project.answer(0, ['init', 'sample.json', '--config', 'alone/matrix.yaml']);
+  expect((await project.answer(0, ['run', '--config', 'alone/matrix.yaml'])).risks.map(({ code }) => code)).toEqual([
+    'unreviewed',
+  ]);
+  await project.answer(0, ['init', 'sample.json', '--config', 'pin/matrix.yaml', '--', 'cat', 'out.json']);
+  await project.answer(0, ['verify', '--config', 'pin/matrix.yaml']);
+  project.write({ 'out.json': { id: 8, tags: [{ name: 'b', colour: 'red' }] } });
+  expect((await project.exec(['verify', '--config', 'pin/matrix.yaml'])).stdout).toContain('colour');
+  await project.answer(1, ['run', '--config', 'pin/matrix.yaml']);
+});
+
 test.each([
-  [['old.json'], 2, 'init takes two samples, and was given one'],
+  [['old.json', '--module', 'app.mjs'], 2, 'init needs two samples for the code to read'],
+  [['old.json', 'new.json', '--ref', 'v1'], 2, '--ref needs the code that shipped'],
+  [['old.json', 'new.json', '--module', 'app.mjs'], 2, expect.stringMatching(/gives the same result whatever/)],
   [['old.json', 'gone.json'], 4, 'gone.json does not exist'],
   [['broken.json', 'new.json'], 2, expect.stringMatching(/^broken.json:1:6: cannot be read as JSON/)],
   [['empty.json', 'new.json'], 2, 'empty.json holds no value to read'],
@@ -103,6 +118,7 @@ test.each([
 ])('init %s is refused, and writes nothing', async (args, code, error) => {
   const project = folder({
     ...SAMPLES,
+    'app.mjs': 'export default () => 1;',
     'broken.json': '{"a":}',
     'empty.json': { a: null, b: [] },
     'deep.json': `${'['.repeat(60)}1${']'.repeat(60)}`,

@@ -10,6 +10,7 @@ import { runIn } from '../support/run.js';
 
 const minor = (path, currencyPath) => ({ path, unit: 'minor', currencyPath });
 const unit = (path, name) => ({ path, unit: name });
+const members = (path, values) => ({ path, values });
 const text = (path, more) => ({ path, ...more, as: 'string' });
 
 /** Each: the two samples, the places of each drafted field, and the codes of the open questions. */
@@ -211,7 +212,7 @@ const CASES = {
   ],
   'what nothing explains': [
     { name: 'Ada', state: 'on', legacy: 'x' },
-    { nick: 'Ada', state: 2, added: [] },
+    { nick: 'Ada', state: 'up', added: [] },
     [['name', 'nick']],
     ['changed', 'only-old', 'only-new'],
   ],
@@ -219,7 +220,21 @@ const CASES = {
     { id: 'a1', name: 'Ada' },
     { id: 'a1', name: 'Countess', first: 'Ada' },
     [['id', 'id']],
-    ['unconfirmed', 'only-new'],
+    ['changed', 'only-new'],
+  ],
+  'a name, against a chance match of values': [
+    { id: 'a1', price: 12, seats: 40 },
+    { id: 'a1', price_cents: 1350, rows: 12, plan: { seats: 41 }, floor: 40 },
+    [['id', 'id']],
+    ['changed', 'changed', 'only-new'],
+  ],
+  'types that change under their key': [
+    { paid: 'false', states: ['on', 'off'] },
+    { paid: false, states: [2, 5] },
+    [
+      [members('paid', { false: 'false', true: 'true' }), members('paid', { false: false, true: true })],
+      [members('states[*]', { on: 'on', off: 'off' }), members('states[*]', { on: 2, off: 5 })],
+    ],
   ],
 };
 
@@ -230,14 +245,14 @@ function draftIn(project, at, old, next) {
   return initProject(matrix, samples, {});
 }
 
-function drafted(old, next) {
+async function drafted(old, next) {
   const project = folder();
-  const answer = draftIn(project, '.', old, next);
+  const answer = await draftIn(project, '.', old, next);
   return { project, answer, matrix: parse(project.read('matrix.yaml')) };
 }
 
 test.each(Object.entries(CASES))('%s', async (_, [old, next, places, questions = []]) => {
-  const { project, answer, matrix } = drafted(old, next);
+  const { project, answer, matrix } = await drafted(old, next);
   expect(Object.values(matrix.fields).map(({ at }) => [at.v1, at.v2])).toEqual(places);
   expect(answer.questions.map(({ code }) => code)).toEqual(questions);
   expect(project.read('matrix.yaml').match(/# REVIEW:/g)).toHaveLength(places.length);
@@ -257,13 +272,13 @@ test.each([
   'a renamed list whose items change, with gaps',
   'a root list that gets an envelope',
 ])('the draft also holds under fuzz: %s', async (name) => {
-  const { project } = drafted(...CASES[name]);
+  const { project } = await drafted(...CASES[name]);
   const { findings, ok } = await fuzzProject(loadProject(project.path('matrix.yaml')), { runs: 100 });
   expect([findings, ok]).toEqual([[], true]);
 });
 
 test('every guess and question is an open risk until its comment is deleted', async () => {
-  const { project } = drafted({ name: 'Ada', state: 'on' }, { nick: 'Ada', state: 'off' });
+  const { project } = await drafted({ name: 'Ada', state: 'on' }, { nick: 'Ada', state: 'off' });
   const lines = project.read('matrix.yaml').split('\n');
   const lineOf = (mark) => lines.findIndex((line) => line.includes(`# ${mark}:`)) + 1;
   expect((await runIn(project)).risks).toEqual([
@@ -274,8 +289,16 @@ test('every guess and question is an open risk until its comment is deleted', as
   expect((await runIn(project)).risks).toEqual([]);
 });
 
+test('a type that no field converts is in one schema only, and fails the run', async () => {
+  const { project, answer } = await drafted({ name: 'Ada', tags: 'a,b' }, { nick: 'Ada', tags: ['a', 'b'] });
+  const types = ['v1', 'v2'].map((version) => JSON.parse(project.read(`schemas/${version}.json`)).properties.tags.type);
+  expect(types).toEqual(['string', 'array']);
+  expect(answer.questions.at(-1).message).toMatch(/^tags changes from string to array, and run fails/);
+  expect((await runIn(project)).cells.map(({ holds }) => holds)).toEqual([true, false, false, true]);
+});
+
 test('samples with nothing in common give builds that refuse each other', async () => {
-  const { project, answer } = drafted({ open: true }, { closed: false });
+  const { project, answer } = await drafted({ open: true }, { closed: false });
   expect(answer.questions.map(({ code }) => code)).toEqual(['nothing-shared', 'only-old', 'only-new']);
   const { cells } = await runIn(project);
   expect(cells.map(({ build, version, claim, bare }) => `${build} ${version} ${claim} ${bare}`)).toEqual([
@@ -291,15 +314,15 @@ test.each([
   ['a position in a list', { lat: 59.9, lon: 10.5 }, { at: [10.5, 59.9] }, 'lat: { at: { v1: lat, v2: "at[1]" } }'],
   ['an only item', { plans: [{ seats: 1 }] }, { seats: 1 }, 'seats: { at: { v1: "plans[0].seats", v2: seats } }'],
   ['a second spelling', { name: 'Ada' }, { name: 'Ada', nick: 'Ada' }, 'name: { at: { v1: name, v2: nick } }'],
-])('a choice about %s is settled by taking its comment mark away', (_, old, next, choice) => {
-  const { project } = drafted({ id: 'a1', ...old }, { id: 'a1', ...next });
+])('a choice about %s is settled by taking its comment mark away', async (_, old, next, choice) => {
+  const { project } = await drafted({ id: 'a1', ...old }, { id: 'a1', ...next });
   project.write({ 'matrix.yaml': project.read('matrix.yaml').replace(`# ${choice}`, choice) });
   const { fields } = loadProject(project.path('matrix.yaml'));
   expect(fields.map(({ name }) => name)).toEqual(['id', choice.split(':')[0]]);
 });
 
 test('a unit that changes under its key is silently wrong without the adapter', async () => {
-  const { project } = drafted({ timeout: 30 }, { timeout: 30000 });
+  const { project } = await drafted({ timeout: 30 }, { timeout: 30000 });
   const { cells } = await runIn(project);
   expect(cells.map(({ bare }) => bare)).toEqual(['preserved', 'wrong', 'wrong', 'preserved']);
 });
@@ -314,8 +337,17 @@ test('the text of a sample stays text', async () => {
     '\u001b[2J\u0085',
   ];
   const sampleOf = (prefix) => Object.fromEntries(words.map((word, i) => [prefix + word, `${word}${i}`]));
-  const { project, matrix } = drafted({ ...sampleOf('a'), [words[0]]: 1 }, sampleOf('b'));
-  expect(Object.keys(matrix)).toEqual(['fourcell', 'name', 'versions', 'fields', 'adapters', 'consumers', 'scenarios']);
+  const { project, matrix } = await drafted({ ...sampleOf('a'), [words[0]]: 1 }, sampleOf('b'));
+  expect(Object.keys(matrix)).toEqual([
+    'fourcell',
+    'name',
+    'versions',
+    'fields',
+    'adapters',
+    'consumers',
+    'scenarios',
+    'gate',
+  ]);
   expect(Object.values(matrix.scenarios.sample.expect.reader)).toEqual(Object.values(sampleOf('a')));
   expect((await runIn(project)).ok).toBe(true);
   expect((await project.exec(['init', 'old.json', 'new.json'])).stdout).not.toMatch(/[^\P{Cc}\n]/u);
@@ -331,7 +363,7 @@ test('every starter build compiles under strict TypeScript', async () => {
     types: [],
   };
   const project = folder({ 'tsconfig.json': { compilerOptions } });
-  for (const [i, [old, next]] of Object.values(CASES).entries()) draftIn(project, i, old, next);
+  for (const [i, [old, next]] of Object.values(CASES).entries()) await draftIn(project, i, old, next);
   const tsc = [join(ROOT, 'node_modules/typescript/bin/tsc'), '--listFiles'];
   const compiled = execFileSync(process.execPath, tsc, { cwd: project.dir, encoding: 'utf8' });
   expect(compiled.match(/reader-v\d\.ts$/gm)).toHaveLength(Object.keys(CASES).length * 2);

@@ -59,30 +59,30 @@ const pair = fc.oneof(
 );
 
 /** Undefined if a sample holds nothing, which is the only reason that init may give for not drafting. */
-function draft(project, [old, next]) {
+async function draft(project, [old, next]) {
   project.write({ 'old.json': JSON.stringify(old), 'new.json': JSON.stringify(next) });
   try {
-    return initProject(project.path('matrix.yaml'), [project.path('old.json'), project.path('new.json')], {});
+    return await initProject(project.path('matrix.yaml'), [project.path('old.json'), project.path('new.json')], {});
   } catch (error) {
     expect(error.message).toMatch(/holds no value to read$/);
   }
 }
 
-test('the project drafted from any two samples loads', () => {
-  const loads = (samples) => {
+test('the project drafted from any two samples loads', async () => {
+  const loads = async (samples) => {
     const project = folder();
-    const answer = draft(project, samples);
+    const answer = await draft(project, samples);
     fc.pre(answer !== undefined);
     const { fields } = loadProject(project.path('matrix.yaml'));
     expect(fields.map(({ name }) => name)).toEqual(answer.fields.map(({ name }) => name));
   };
-  fc.assert(fc.property(pair, loads), { seed: 11, numRuns: 100 });
+  await fc.assert(fc.asyncProperty(pair, loads), { seed: 11, numRuns: 100 });
 });
 
 test('a drafted project with fields holds', async () => {
   const holds = async (samples) => {
     const project = folder();
-    fc.pre(draft(project, samples)?.fields.length > 0);
+    fc.pre((await draft(project, samples))?.fields.length > 0);
     const { ok, findings } = await runIn(project);
     expect([ok, findings]).toEqual([true, []]);
   };
