@@ -105,7 +105,7 @@ export async function aroundCode(
     ];
   };
   const pathOf = (place: string | RawPlace | undefined): string =>
-    typeof place === 'object' ? place.path : (place ?? '');
+    (typeof place === 'object' ? place.path : place) ?? '';
   const unlike =
     differing.length === 0
       ? []

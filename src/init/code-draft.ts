@@ -1,6 +1,7 @@
 import { EXTRA_KEY } from '../checks/changes.js';
 import type { SessionOptions } from '../checks/session.js';
 import { converter } from '../fields/convert.js';
+import type { Change } from '../impact/answer.js';
 import { type Changed, fieldAt } from '../impact/changed.js';
 import { withChange, withEvery } from '../impact/make-change.js';
 import { impactOfSamples, type LoneCode } from '../impact/samples-project.js';
@@ -44,7 +45,10 @@ const MOST_TRIED = 30;
 function draftedFrom(pair: Both<Json>): NamedPair[] {
   try {
     const { fields, questions } = draftOf(both((age) => sampleOf(pair[age], VERSIONS[age])));
-    return [...fields, ...questions.flatMap(({ code, choices }) => (code === 'changed' ? choices : []))];
+    return [
+      ...fields,
+      ...questions.flatMap(({ code, choices }) => choices.filter(({ note }) => note ?? code === 'changed')),
+    ];
   } catch (thrown) {
     if (thrown instanceof FourcellError) return [];
     throw thrown;
@@ -109,12 +113,23 @@ export async function codeDraftOf(samples: Both<Json[]>, lone: LoneCode, options
 
   const read = impact.changes.filter(({ readBy }) => readBy.length > 0);
   const isAlike = pairs.some((pair) => pair[0] === old && pair[1] === next);
-  const isOneSituation =
-    isAlike && (impact.ok ? sameResult(before, after) : !read.some(({ kind }) => kind === 'differs'));
   const drafted = isAlike ? draftedFrom([old, next]) : [];
+  // To `impact` a value just differs where `init` may see a form, such as another zero. Any text could be an enum's.
+  const isExplained = (path: string): boolean =>
+    drafted.some(({ columns, places }) => columns[0].text === path && !places[0].values);
+  const differing = isAlike && !sameResult(before, after) ? read.filter(({ kind }) => kind === 'differs') : [];
+  const [explained, unexplained] = [true, false].map((is) =>
+    differing.filter(({ path }) => isExplained(path) === is),
+  ) as [Change[], Change[]];
+  const isOneSituation =
+    isAlike && unexplained.length === 0 && (sameResult(before, after) || !impact.ok || explained.length > 0);
+  const candidates = [
+    ...read.filter(({ kind, ok }) => kind !== 'differs' && !(kind === 'added' && ok)),
+    ...explained.map((change) => ({ ...change, ok: false })),
+  ];
   const [found, nameAt]: [ReadChange[], ReturnType<typeof namer>] = [[], namer()];
   const fields: Record<string, RawField> = {};
-  for (const judged of read.filter(({ kind, ok }) => kind !== 'differs' && !(kind === 'added' && ok))) {
+  for (const judged of candidates) {
     const change = changes.find(
       ({ kind, old }) => kind === judged.kind && formatPath(old.path) === judged.path,
     ) as Changed;
@@ -125,7 +140,7 @@ export async function codeDraftOf(samples: Both<Json[]>, lone: LoneCode, options
       !!code.projectWith({ ...fields, [one.name]: declared }, payloads, sample.reading);
     Object.assign(one, await fieldFor(code, one, drafted, fits));
     if (one.field) fields[one.name] = one.field.declared;
-    found.push(one);
+    if (one.field || judged.kind !== 'differs') found.push(one);
   }
 
   const project = code.project({ fields });
@@ -152,8 +167,6 @@ export async function codeDraftOf(samples: Both<Json[]>, lone: LoneCode, options
     // A finding names the first scenario that shows it, which with no field is all that points to the path.
     scenarios.splice(shows.field ? scenarios.length : 0, 0, scenario);
   }
-  const differing =
-    isAlike && !sameResult(before, after) ? read.filter(({ kind }) => kind === 'differs').map(({ path }) => path) : [];
   const isStrict = impact.ok && (await code.results([withEvery(old, [EXTRA_KEY], true)]))[0]?.kind === 'rejected';
-  return { name: code.name, changes: found, scenarios, differing, isStrict };
+  return { name: code.name, changes: found, scenarios, differing: unexplained.map(({ path }) => path), isStrict };
 }

@@ -25,6 +25,7 @@ function moveText({ columns: [old, next] }: Pair): string | undefined {
 
 /** What happened to a value between the samples, and what the draft had to assume. */
 export function changeText(pair: Pair): string {
+  if (pair.note) return pair.note;
   const [old, next] = pair.places;
   const parts = [
     moveText(pair),

@@ -1,14 +1,16 @@
-import type { Json } from '../json/value.js';
+import { TEXT_FORMS } from '../fields/embedded-text.js';
+import { isObject, type Json } from '../json/value.js';
 import { list } from '../problems/words.js';
 import type { OpenQuestion } from './answer.js';
 import { columnsOf, isScalar } from './columns.js';
 import { confirm } from './confirm.js';
 import { columnText, valuesText } from './describe.js';
 import { asMembers } from './forms.js';
+import { flow } from './literal.js';
 import { asIs, type Matching, matchSamples, type Pair } from './match.js';
 import { namer } from './namer.js';
 import type { NamedPair } from './reading.js';
-import { type Age, type Both, both, otherThan, type Sample } from './sample.js';
+import { type Age, type Both, both, otherThan, type Sample, VERSIONS } from './sample.js';
 
 export interface DraftedQuestion extends OpenQuestion {
   /** The fields that would settle it, of which the user may keep one. */
@@ -70,14 +72,28 @@ function unconverted(samples: Both<Sample>, converted: Json): DraftedQuestion[] 
   });
 }
 
+/** A text that changed and holds JSON hides its keys until its version says so. */
+function unopened({ changed, left }: Matching): DraftedQuestion[] {
+  return both((age) =>
+    [...changed.map((columns) => columns[age]), ...left[age]].flatMap(({ text: path, entries }): DraftedQuestion[] => {
+      const value = entries[0]?.value;
+      const as = (['json', 'base64'] as const).find(
+        (form) => typeof value === 'string' && isObject(TEXT_FORMS[form].read(value, false)),
+      );
+      const message = `${path} holds JSON: give ${VERSIONS[age]} the key embedded: ${as && flow([{ path, as }])}, and fields can reach into it`;
+      return as ? [{ code: 'unconfirmed', message, choices: [] }] : [];
+    }),
+  ).flat();
+}
+
 function doubted(pairs: readonly Pair[], name: (pair: Pair) => NamedPair): DraftedQuestion {
   const first = name(pairs[0] as Pair);
-  const columns = pairs.map((pair) => columnText(pair.columns[1]));
+  const columns = [...new Set(pairs.map((pair) => columnText(pair.columns[1])))];
   const targets = list(columns, 'or', MOST_CHOICES);
   return {
     code: 'ambiguous',
-    message: `${columnText(first.columns[0])} may have become ${targets}, but the values cannot tell`,
-    choices: pairs.slice(0, MOST_CHOICES).map((pair) => ({ ...first, ...pair })),
+    message: `${columnText(first.columns[0])} may have become ${targets}, ${first.note ? `if ${first.note}` : 'but the values cannot tell'}`,
+    choices: pairs.slice(0, MOST_CHOICES).map((pair) => ({ ...first, note: undefined, ...pair })),
   };
 }
 
@@ -103,6 +119,7 @@ export function draftOf(samples: Both<Sample>): DraftedProject {
       return { code: 'unconfirmed', message, choices: [] };
     }),
     ...leftOver(matching, name),
+    ...unopened(matching),
   ];
   if (fields.length > 0) questions.push(...unconverted(samples, converted[1]));
   if (fields.length > 0) return { payloads, converted, fields, reads: [fields, fields], questions };

@@ -7,11 +7,14 @@ import { currencyColumns } from './currency.js';
 import { asMembers, type Forms, formsOf, type Measure, measureOf } from './forms.js';
 import { heirsOf } from './heirs.js';
 import { hintOf, related } from './hints.js';
+import { likelyForms } from './likely-forms.js';
 import { type Age, type Both, both, type Sample } from './sample.js';
 
 /** Two columns whose values say the same. */
 export interface Pair extends Forms {
   columns: Both<Column>;
+  /** For a form that the samples only suggest: what it is. */
+  note?: string | undefined;
 }
 
 export interface Matching {
@@ -154,6 +157,7 @@ function unconfirmedMoves(
 
 /** Finds what became of each value of the old sample. */
 export function matchSamples(samples: Both<Sample>): Matching {
+  const payloads = both((age) => samples[age].payload);
   const byPath = new Map(samples[1].columns.map((column) => [column.text, column]));
   const unchanged = samples[0].columns.flatMap((old) => {
     const next = byPath.get(old.text);
@@ -178,7 +182,9 @@ export function matchSamples(samples: Both<Sample>): Matching {
   );
   const matched = new Set([...sure, ...open].flatMap(({ columns }) => columns));
   const unlike = namesakes.filter((columns) => !columns.some((column) => matched.has(column)));
-  const retyped = unlike.flatMap((columns) => (columns[0].type === columns[1].type ? [] : asMembers(columns)));
+  const retyped = unlike
+    .filter((columns) => columns[0].type !== columns[1].type && likelyForms(columns, payloads).length === 0)
+    .flatMap(asMembers);
   sure.push(...wholes, ...retyped);
 
   // A currency key travels with its amount, and is no field of its own.
@@ -190,9 +196,20 @@ export function matchSamples(samples: Both<Sample>): Matching {
     return both((age) => leaves[age].filter((column) => !explained.has(column) && !codes[age].has(column.path)));
   };
   const stayed = unchanged.map(({ columns }) => columns[0]);
-  doubtful.push(...unconfirmedMoves(samples, unexplained(), stayed, currencies));
+  const positions = unconfirmedMoves(samples, unexplained(), stayed, currencies);
+  const inPlace = changed[0].flatMap((old): Both<Column>[] => {
+    const next = byPath.get(old.text);
+    return next && !matched.has(old) && !matched.has(next) ? [[old, next]] : [];
+  });
+  for (const columns of [...inPlace, ...unlike.filter(([old, next]) => old.text !== next.text)])
+    doubtful.push(...likelyForms(columns, payloads).map((forms) => ({ ...forms, columns })));
+  doubtful.push(...positions);
   const doubts = new Map<Column, Pair[]>();
-  for (const pair of doubtful) if (!doubts.get(pair.columns[0])?.push(pair)) doubts.set(pair.columns[0], [pair]);
+  for (const pair of doubtful) {
+    const [old] = pair.columns;
+    const rivals = doubts.get(old) ?? (old.whole?.entries.length === 1 ? doubts.get(old.whole) : undefined);
+    if (!rivals?.push(pair)) doubts.set(old, [pair]);
+  }
   const certain = unchanged.filter(({ columns: [old] }) => !doubts.has(old));
   const order = ({ columns }: Pair): number => samples[0].columns.indexOf(columns[0]);
   const left = unexplained();

@@ -13,7 +13,8 @@ export const BUILDS: Both<string> = both((age) => `consumers/reader-${VERSIONS[a
 
 const LONGEST_EXPECT = 200;
 
-export function placeValue({ path, unit, currency, currencyPath, scale, asString, values }: Place): Json {
+export function placeValue(place: Place): Json {
+  const { path, unit, currency, currencyPath, scale, offset, zone, asString, values, absentAs, keyedBy } = place;
   const short = unit === 'major' && currency !== undefined && currency === currency.toUpperCase();
   const entries = Object.entries({
     path: formatPath(path),
@@ -21,8 +22,12 @@ export function placeValue({ path, unit, currency, currencyPath, scale, asString
     currency: short ? undefined : currency,
     currencyPath: currencyPath && formatPath(currencyPath),
     scale,
+    offset,
+    zone,
     as: asString ? 'string' : undefined,
     values,
+    absentAs,
+    keyedBy,
   }).filter(([, value]) => value !== undefined);
   return entries.length === 1 ? formatPath(path) : (Object.fromEntries(entries) as JsonObject);
 }

@@ -76,8 +76,7 @@ export function changeWords({ judged: { path, movedTo }, change }: ReadChange): 
 
 /** The ways to declare a change, the most telling first: with the units that the values show, and as `impact` would. */
 function* declarationsOf({ change, judged }: ReadChange, drafted: readonly NamedPair[]): Generator<Declaration> {
-  const found = drafted.find(({ columns }) => columns[0].text === judged.path);
-  if (found) {
+  for (const found of drafted.filter(({ columns }) => columns[0].text === judged.path)) {
     const at = { v1: placeValue(found.places[0]), v2: placeValue(found.places[1]) };
     yield { declared: { at, ...(found.optional && { optional: true }) } as RawField, text: changeText(found) };
   }

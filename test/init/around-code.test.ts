@@ -15,6 +15,12 @@ const CASES = {
     '(p) => ({ seconds: p.timeout ?? null })',
     { breaks: ['timeout'], fields: ['timeout'], scenarios: ['sample'] },
   ],
+  'a value that is counted from another zero': [
+    { id: 1, site: 'roof', heat: 20 },
+    { id: 1, site: 'roof', heat: 293.15 },
+    '(p) => ({ celsius: p.heat ?? null })',
+    { breaks: ['heat'], fields: ['heat'], scenarios: ['sample'] },
+  ],
   'other situations, and no change that it reads': [
     { id: 1, seats: 2, owner: 'Ada' },
     { id: 2, seats: 5, user: 'Grace' },

@@ -313,12 +313,49 @@ test.each([
   ['equal values', { width: 25, height: 25 }, { w: 25, h: 25 }, 'width: { at: { v1: width, v2: w } }'],
   ['a position in a list', { lat: 59.9, lon: 10.5 }, { at: [10.5, 59.9] }, 'lat: { at: { v1: lat, v2: "at[1]" } }'],
   ['an only item', { plans: [{ seats: 1 }] }, { seats: 1 }, 'seats: { at: { v1: "plans[0].seats", v2: seats } }'],
+  [
+    'a placeholder',
+    { ttl: -1 },
+    { ttl: null },
+    'ttl: { at: { v1: { path: ttl, absentAs: [-1] }, v2: ttl }, optional: true }',
+  ],
+  [
+    'an offset',
+    { t: 20 },
+    { t: 293.15 },
+    't: { at: { v1: { path: t, scale: 1, offset: 273.15 }, v2: { path: t, scale: 1 } } }',
+  ],
+  [
+    'a reversed scale',
+    { n: [10, 25, 70] },
+    { n: [90, 75, 30] },
+    '"n": { at: { v1: { path: "n[*]", scale: -1, offset: 100 }, v2: { path: "n[*]", scale: 1 } } }',
+  ],
+  [
+    'a local time',
+    { at: '2026-01-05 20:00:00' },
+    { at: '2026-01-05T19:00:00Z' },
+    'at: { at: { v1: { path: at, unit: local, zone: "+01:00" }, v2: { path: at, unit: rfc3339 } } }',
+  ],
+  [
+    'a list that is now a map',
+    { f: [{ name: 'x', size: 3 }] },
+    { f: { x: { size: 3 } } },
+    'f: { at: { v1: { path: "f[*].size", keyedBy: name }, v2: "f.*.size" } }',
+  ],
+  [
+    'every item',
+    { end: 77, rows: [{}, {}] },
+    { rows: [{ end: 77 }, { end: 77 }] },
+    'end: { at: { v1: end, v2: "rows[*].end" } }',
+  ],
+  ['the last item', { end: 77 }, { rows: [{ end: 12 }, { end: 77 }] }, 'end: { at: { v1: end, v2: "rows[-1].end" } }'],
   ['a second spelling', { name: 'Ada' }, { name: 'Ada', nick: 'Ada' }, 'name: { at: { v1: name, v2: nick } }'],
 ])('a choice about %s is settled by taking its comment mark away', async (_, old, next, choice) => {
   const { project } = await drafted({ id: 'a1', ...old }, { id: 'a1', ...next });
   project.write({ 'matrix.yaml': project.read('matrix.yaml').replace(`# ${choice}`, choice) });
   const { fields } = loadProject(project.path('matrix.yaml'));
-  expect(fields.map(({ name }) => name)).toEqual(['id', choice.split(':')[0]]);
+  expect(fields.map(({ name }) => name)).toEqual(['id', Object.keys(parse(choice))[0]]);
 });
 
 test('a unit that changes under its key is silently wrong without the adapter', async () => {

@@ -25,6 +25,6 @@ test('a reader who follows the page sees what it shows, and ends with a report',
     }
   }
   const { ok, risks } = JSON.parse(project.read('reports/matrix.json'));
-  expect([ok, risks.map(({ code }) => code).sort()]).toEqual([true, ['unreviewed']]);
+  expect([ok, risks.map(({ code }) => code).sort()]).toEqual([true, ['unreviewed', 'wrong-not-required']]);
   expect(['html', 'md'].filter((kind) => !project.has(`reports/matrix.${kind}`))).toEqual([]);
 });

@@ -1,0 +1,106 @@
+import { layoutOf } from '../fields/codecs/wall-clock.js';
+import { converter } from '../fields/convert.js';
+import { type Field, type Place, wildcardsIn } from '../fields/field.js';
+import { parseInstant } from '../fields/instant.js';
+import { disagreement } from '../fields/read.js';
+import { decimal, isComputable, numberFromDecimal } from '../json/decimal.js';
+import { EVERY_ITEM, EVERY_KEY, isWildcard } from '../json/path.js';
+import { isObject, type Json, type Numeric } from '../json/value.js';
+import type { Column } from './columns.js';
+import { type Age, type Both, both, otherThan, VERSIONS } from './sample.js';
+
+// Forms that two samples can suggest and seldom prove. Each guess says how `ours` may be written, given `theirs`.
+
+type FormGuess = (ours: Column, theirs: Column) => [note: string, ours: Partial<Place>, theirs?: Partial<Place>][];
+
+const PLACEHOLDERS: Json[] = ['', -1, 'N/A', 'n/a', '-'];
+const valuesOf = ({ entries }: Column): Json[] => entries.map(({ value }) => value);
+
+const placeholder: FormGuess = (ours, theirs) => {
+  const absentAs = PLACEHOLDERS.filter((value) => valuesOf(ours).includes(value) && !valuesOf(theirs).includes(value));
+  return absentAs.length > 0 && theirs.gaps ? [['a placeholder stands for no value', { absentAs }]] : [];
+};
+
+/** Any two numbers differ by something, so it takes three, or the one offset that is famous. */
+const shift: FormGuess = (ours, theirs) => {
+  if (ours.type !== 'number' || theirs.type !== 'number') return [];
+  const [a, b] = both((age) => decimal((age === 0 ? ours : theirs).entries[0]?.value as Numeric));
+  return (isComputable(a) && isComputable(b) ? [1, -1] : []).flatMap((scale): ReturnType<FormGuess> => {
+    const offset = b.minus(a.times(scale));
+    const isShown = offset.gt(0) && (new Set(valuesOf(ours)).size >= 3 || offset.eq('273.15'));
+    return isShown
+      ? [['it is counted from another zero', { scale, offset: numberFromDecimal(offset) }, { scale: 1 }]]
+      : [];
+  });
+};
+
+const wallClock: FormGuess = (ours, theirs) => {
+  const [wall, other] = [ours.entries[0]?.value, theirs.entries[0]?.value];
+  if (!layoutOf(wall) || other === undefined) return [];
+  const unit = typeof other === 'string' ? 'rfc3339' : Number(other) > 1e11 ? 'unix-ms' : 'unix-s';
+  const seconds =
+    unit === 'rfc3339' ? Number(parseInstant(other as string)) : Number(other) / (unit === 'unix-s' ? 1 : 1e3);
+  const minutes = Math.round((Date.parse(`${wall}Z`.replaceAll('/', '-').replace(' ', 'T')) / 1e3 - seconds) / 60);
+  if (!(Math.abs(minutes) <= 14 * 60 && minutes % 15 === 0)) return [];
+  const zone = (minutes < 0 ? '-' : '+') + new Date(Math.abs(minutes) * 60_000).toISOString().slice(11, 16);
+  return [
+    [
+      'it is a local time (where clocks change, name the zone in place of the offset)',
+      { unit: 'local', zone },
+      { unit },
+    ],
+  ];
+};
+
+const inList: FormGuess = ({ path }, theirs) => {
+  if (wildcardsIn(path) !== wildcardsIn(theirs.path) + 1) return [];
+  const last = path.with(path.findLastIndex(isWildcard), -1);
+  return [
+    ['every item of a list holds it', {}],
+    ['the last item of a list holds it', { path: last }],
+  ];
+};
+
+const keyed: FormGuess = (ours, theirs) => {
+  const [items, map] = [ours.entries[0]?.value, theirs.entries[0]?.value];
+  if (!Array.isArray(items) || !isObject(items[0]) || !isObject(map)) return [];
+  const keys = Object.keys(items[0]);
+  const keyedBy = keys.find((key) => items.every((item) => isObject(item) && Object.hasOwn(map, String(item[key]))));
+  return keys.flatMap(
+    (key): ReturnType<FormGuess> =>
+      keyedBy === undefined || key === keyedBy
+        ? []
+        : [
+            [
+              'a list in one version is a map in the other',
+              { path: [...ours.path, EVERY_ITEM, key], keyedBy },
+              { path: [...theirs.path, EVERY_KEY, key] },
+            ],
+          ],
+  );
+};
+
+/** The ways in which two columns may say the same, where the built-in conversion of the samples bears them out. */
+export function likelyForms(columns: Both<Column>, payloads: Both<Json>): { note: string; places: Both<Place> }[] {
+  const guesses = ([0, 1] as Age[]).flatMap((age) =>
+    [placeholder, shift, wallClock, inList, keyed]
+      .flatMap((guess) => guess(columns[age], columns[otherThan(age)]))
+      .map(([note, ours, theirs]) => ({
+        note,
+        places: both((at): Place => ({ path: columns[at].path, ...(at === age ? ours : theirs) })),
+      })),
+  );
+  return guesses.filter(({ places }) => {
+    const field: Field = {
+      name: 'guess',
+      at: { v1: places[0], v2: places[1] },
+      optional: columns.some(({ gaps }) => gaps),
+    };
+    const migration = { versions: VERSIONS.map((name) => ({ name })), fields: [field] };
+    const { payload, refusals } = converter(migration, ...VERSIONS)(payloads[0]);
+    return (
+      refusals.length === 0 &&
+      !disagreement(field, { payload, place: places[1] }, { payload: payloads[1], place: places[1] })
+    );
+  });
+}
