@@ -2,6 +2,7 @@ import { basename } from 'node:path';
 import type { SessionOptions } from '../checks/session.js';
 import { nameOf } from '../files/read.js';
 import { type LoneCode, readSamples } from '../impact/samples-project.js';
+import { equal } from '../json/equal.js';
 import { parseJson } from '../json/parse.js';
 import { stringify } from '../json/stringify.js';
 import type { Json } from '../json/value.js';
@@ -44,12 +45,15 @@ function consumerLines(name: string, { build, consumer }: LoneCode, dir: string)
   ];
 }
 
+/** With no old payload to compare with, all that can be asked of code that misreads is that it refuse. */
+const mustRefuse = ({ start, judged }: ReadChange): boolean => !start && judged.witness?.actual !== undefined;
+
 /** Why a change that the code reads is no field. */
 function questionAbout(read: ReadChange): string {
-  const { judged, start } = read;
+  const { judged } = read;
   const why = judged.ok
     ? 'The code copes with it. As a field it would fail run, which also asks that code refuse a value that is missing'
-    : start
+    : !mustRefuse(read)
       ? 'It breaks the code, and no field that init can draft says how the value is converted, so a scenario shows it'
       : 'The code misreads this new situation, so a scenario has it refuse: put an expect there once it reads it rightly';
   return `${changeWords(read)}. ${why}`;
@@ -91,11 +95,11 @@ export async function aroundCode(
       files.push([file, jsonText(payload)]);
       return file;
     });
-    const refuses = shows && !shows.start ? name : undefined;
+    const refuses = shows && mustRefuse(shows) ? name : undefined;
     return [
       `  ${scenario.name}:`,
       ...keyLines({ payloads: { v1, v2 }, context: code.context, refuses }, '    '),
-      ...(reading === undefined
+      ...(reading === undefined || equal(reading, {})
         ? []
         : [
             '    # REVIEW: this is what the code reads today. Check that it is right.',

@@ -6,6 +6,7 @@ import { type Changed, fieldAt } from '../impact/changed.js';
 import { withChange, withEvery } from '../impact/make-change.js';
 import { impactOfSamples, type LoneCode } from '../impact/samples-project.js';
 import { Versions } from '../impact/versions.js';
+import { equal } from '../json/equal.js';
 import { formatPath, overlaps } from '../json/path.js';
 import type { Json } from '../json/value.js';
 import { sameResult } from '../judge/judge.js';
@@ -109,6 +110,10 @@ export async function codeDraftOf(samples: Both<Json[]>, lone: LoneCode, options
       `the code reads none of the first ${MOST_TRIED} old samples`,
       'Put one that it reads first.',
     );
+  if (equal(before.reading, {})) {
+    const hint = 'Give a sample in which it finds something, or make it return all that it understood.';
+    throw new FourcellError('usage', 'the code reads the old sample as {}, which leaves nothing to expect', hint);
+  }
   const sample = { payload: old, reading: before.reading };
 
   const read = impact.changes.filter(({ readBy }) => readBy.length > 0);

@@ -4,10 +4,11 @@ import type { Json } from '../json/value.js';
 import type { Result } from '../judge/result.js';
 import { FourcellError } from '../problems/error.js';
 import { projectFromArguments } from '../project/load.js';
-import type { Project, Scenario } from '../project/project.js';
+import { type Build, buildsOf, type Project, type Scenario } from '../project/project.js';
 import type { RawMatrix } from '../project/raw.js';
 import type { RunAnswer } from '../run/answer.js';
 import { runProject } from '../run/run.js';
+import { literalsOf } from '../runners/literals.js';
 
 /** The user's code as the old build of a project that is not written yet. */
 export class OldCode {
@@ -23,6 +24,13 @@ export class OldCode {
     const { name, code } = this;
     const consumers = { [name]: { ...code.consumer, builds: { v1: { ...code.build, handles: { v2: 'direct' } } } } };
     return projectFromArguments({ fourcell: 1, name, versions: { v1: {}, v2: {} }, consumers, ...sections });
+  }
+
+  /** The constants in its source, as the working tree has it. */
+  literals(): (string | number)[] {
+    const project = this.project();
+    const { texts, numbers } = literalsOf((buildsOf(project)[0] as Build).code, project.dir);
+    return [...texts, ...numbers];
   }
 
   /** What it makes of each of some old payloads. */

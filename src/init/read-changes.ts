@@ -55,15 +55,15 @@ export async function startOf(
   const undone = (back && withChange(payload, payload, back, pairs)) ?? payload;
   if (kind === 'values' && equal(undone, payload)) return undefined;
   const held = matches(sample.payload, old.path)[0]?.value;
-  const others = kind === 'removed' && !moved ? valuesFor(old, held) : [];
-  const starts = [
-    ...(kind === 'values' ? [] : [sample.payload]),
-    undone,
-    ...others.map((v) => withEvery(undone, old.path, v)),
-  ];
-  const results = await code.results(starts);
-  const found = results.findIndex((result) => result.kind === 'reading' && sameReading(expected, result.reading));
-  return found < 0 ? undefined : { payload: starts[found] as Json, reading: expected };
+  // The witness has lost a removed key's value, so those that `impact` tries are tried again.
+  const others = kind === 'removed' && !moved ? [...valuesFor(old, held), ...code.literals()] : [];
+  const likely = kind === 'values' ? [undone] : [sample.payload, undone];
+  for (const starts of [likely, others.map((value) => withEvery(undone, old.path, value))]) {
+    const results = await code.results(starts);
+    const found = results.findIndex((result) => result.kind === 'reading' && sameReading(expected, result.reading));
+    if (found >= 0) return { payload: starts[found] as Json, reading: expected };
+  }
+  return undefined;
 }
 
 function wordsFor({ kind, moved, detail }: Changed): string {

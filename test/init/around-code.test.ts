@@ -42,7 +42,7 @@ const CASES = {
   'a removed key that the sample has as null': [
     { id: 1, coupon: null },
     { id: 2 },
-    '(p) => ({ free: Boolean(p.coupon) })',
+    '(p) => ({ free: p.coupon === "staff" })',
     { breaks: ['coupon'], fields: ['coupon'], scenarios: ['old-sample', 'new-sample', 'coupon-removed'] },
   ],
   'code that refuses unknown keys, and gets none': [

@@ -109,6 +109,7 @@ test.each([
   [['old.json', '--module', 'app.mjs'], 2, 'init needs two samples for the code to read'],
   [['old.json', 'new.json', '--ref', 'v1'], 2, '--ref needs the code that shipped'],
   [['old.json', 'new.json', '--module', 'app.mjs'], 2, expect.stringMatching(/gives the same result whatever/)],
+  [['old.json', 'new.json', '--module', 'quiet.mjs'], 2, expect.stringMatching(/reads the old sample as {}/)],
   [['old.json', 'gone.json'], 4, 'gone.json does not exist'],
   [['broken.json', 'new.json'], 2, expect.stringMatching(/^broken.json:1:6: cannot be read as JSON/)],
   [['empty.json', 'new.json'], 2, 'empty.json holds no value to read'],
@@ -119,6 +120,7 @@ test.each([
   const project = folder({
     ...SAMPLES,
     'app.mjs': 'export default () => 1;',
+    'quiet.mjs': 'export default (p) => (p.price > 5 ? { dear: true } : {});',
     'broken.json': '{"a":}',
     'empty.json': { a: null, b: [] },
     'deep.json': `${'['.repeat(60)}1${']'.repeat(60)}`,
