@@ -1,16 +1,20 @@
 import { descendants } from '../json/access.js';
 import { decimal } from '../json/decimal.js';
-import { contains, isWildcard, overlaps } from '../json/path.js';
+import { contains, isWildcard } from '../json/path.js';
 import { isNumeric, type Json, type Numeric } from '../json/value.js';
 import { type Column, isScalar, itemsOf, keyOf, sameValues } from './columns.js';
 import { currencyColumns } from './currency.js';
-import { type Forms, formsOf, type Measure, measureOf } from './forms.js';
+import { asMembers, type Forms, formsOf, type Measure, measureOf } from './forms.js';
+import { heirsOf } from './heirs.js';
 import { hintOf, related } from './hints.js';
+import { likelyForms } from './likely-forms.js';
 import { type Age, type Both, both, type Sample } from './sample.js';
 
 /** Two columns whose values say the same. */
 export interface Pair extends Forms {
   columns: Both<Column>;
+  /** For a form that the samples only suggest: what it is. */
+  note?: string | undefined;
 }
 
 export interface Matching {
@@ -18,7 +22,9 @@ export interface Matching {
   pairs: Pair[];
   /** For each old column that the values do not settle, what it may have become. */
   doubts: Pair[][];
-  /** The leaves that changed, and that nothing explains. */
+  /** The columns whose names say that they are one, and whose values do not. */
+  changed: Both<Column>[];
+  /** The other leaves that changed, and that nothing explains. */
   left: Both<Column[]>;
   /** The columns that are the same in both samples. */
   unchanged: Pair[];
@@ -69,13 +75,12 @@ function unrivalled(pairs: readonly Pair[]): Pair[] {
   return pairs.filter(({ columns }) => columns.every((column) => uses.get(column) === 1));
 }
 
-/** Takes the pairs that are beyond doubt: those under one path, then under one key, then by their values alone. */
-function settle(candidates: readonly Pair[]): { sure: Pair[]; open: Pair[] } {
+/** Takes the pairs that are beyond doubt: those that `impact` also sees, and then those that nothing else could be. */
+function settle(candidates: readonly Pair[], heirs: Map<Column, Column>): { sure: Pair[]; open: Pair[] } {
+  const isLikely = (pair: Pair): boolean => shareKey(pair) || !isCoincidence(pair);
   const rounds: ((open: Pair[]) => Pair[])[] = [
-    (open) => open.filter(({ columns: [old, next] }) => old.text === next.text),
-    (open) => unrivalled(open.filter(({ columns: [old, next] }) => keyOf(old.path) === keyOf(next.path))),
-    (open) => unrivalled(open.filter(shareKey)),
-    (open) => unrivalled(open.filter((p) => !isScaled(p) || !isCoincidence(p))).filter((p) => !isCoincidence(p)),
+    (open) => open.filter((pair) => heirs.get(pair.columns[0]) === pair.columns[1] && isLikely(pair)),
+    (open) => unrivalled(open.filter((pair) => !isScaled(pair) || isLikely(pair))).filter(isLikely),
   ];
   const sure: Pair[] = [];
   let open = [...candidates];
@@ -88,18 +93,29 @@ function settle(candidates: readonly Pair[]): { sure: Pair[]; open: Pair[] } {
 }
 
 /** Objects and lists that moved whole. Of one inside another, only the outer counts. */
-function wholeMoves([gone, come]: Both<Column[]>): Pair[] {
-  const isBranch = ({ leaf, path }: Column): boolean => !leaf && typeof path.at(-1) === 'string';
-  const moves: Pair[] = [];
-  for (const old of gone.filter(isBranch)) {
-    for (const next of come.filter((column) => isBranch(column) && sameValues(old, column))) {
-      const pair = asIs(old, next);
-      const nests = (move: Pair, age: Age): boolean =>
-        move.columns[age] !== pair.columns[age] && overlaps(move.columns[age].path, pair.columns[age].path);
-      if (!moves.some((move) => nests(move, 0) || nests(move, 1))) moves.push(pair);
-    }
-  }
-  return moves;
+function wholeMoves(samples: Both<Sample>, changed: Both<Column[]>): Pair[] {
+  const moves = ['object', 'array'].flatMap((type) => {
+    const branches = both((age) =>
+      changed[age].filter((c) => c.type === type && !c.leaf && typeof c.path.at(-1) === 'string'),
+    );
+    return [...heirsOf(samples, branches)].filter(([old, next]) => sameValues(old, next));
+  });
+  const isInside = (move: Both<Column>, age: Age): boolean =>
+    moves.some((outer) => outer !== move && contains(outer[age].path, move[age].path));
+  return moves.filter((move) => !isInside(move, 0) && !isInside(move, 1)).map((move) => asIs(...move));
+}
+
+/** A text of this length is not met twice by chance. */
+const TELLING_LENGTH = 8;
+
+/** Whether two columns have one key; or, where values may meet by chance, one has every word of the other's. */
+function areNamesakes([old, next]: Both<Column>): boolean {
+  if (old.entries.length === 0 || next.entries.length === 0) return false;
+  const [ours, theirs] = [hintOf(old.path).words, hintOf(next.path).words];
+  const within = (a: string[], b: string[]): boolean => a.length > 0 && a.every((word) => b.includes(word));
+  const isShort = old.entries.every(({ value }) => typeof value !== 'string' || value.length < TELLING_LENGTH);
+  const areAlike = old.type === next.type && isShort && (within(ours, theirs) || within(theirs, ours));
+  return shareKey(asIs(old, next)) || areAlike;
 }
 
 function leafMoves(samples: Both<Sample>, leaves: Both<Column[]>, currencies: Both<Column[]>): Pair[] {
@@ -141,6 +157,7 @@ function unconfirmedMoves(
 
 /** Finds what became of each value of the old sample. */
 export function matchSamples(samples: Both<Sample>): Matching {
+  const payloads = both((age) => samples[age].payload);
   const byPath = new Map(samples[1].columns.map((column) => [column.text, column]));
   const unchanged = samples[0].columns.flatMap((old) => {
     const next = byPath.get(old.text);
@@ -149,11 +166,26 @@ export function matchSamples(samples: Both<Sample>): Matching {
   const kept = new Set(unchanged.flatMap(({ columns }) => columns));
   const changed = both((age) => samples[age].columns.filter((column) => !kept.has(column)));
 
-  const wholes = wholeMoves(changed);
+  const wholes = wholeMoves(samples, changed);
   const isLoose = (age: Age, { path }: Column): boolean => !wholes.some((w) => contains(w.columns[age].path, path));
   const leaves = both((age) => changed[age].filter((column) => column.leaf && isLoose(age, column)));
   const currencies = both((age) => currencyColumns(samples[age].columns).filter((column) => isLoose(age, column)));
-  const { sure, open } = settle([...wholes, ...leafMoves(samples, leaves, currencies)]);
+  const heirs = heirsOf(samples, leaves);
+  // A key's name outweighs a chance match of its value with some other key's.
+  const namesakes = [...heirs].filter(areNamesakes);
+  const named = new Set(namesakes.flat());
+  const { sure, open } = settle(
+    leafMoves(samples, leaves, currencies).filter(
+      ({ columns }) => !columns.some((column) => named.has(column)) || areNamesakes(columns),
+    ),
+    heirs,
+  );
+  const matched = new Set([...sure, ...open].flatMap(({ columns }) => columns));
+  const unlike = namesakes.filter((columns) => !columns.some((column) => matched.has(column)));
+  const retyped = unlike
+    .filter((columns) => columns[0].type !== columns[1].type && likelyForms(columns, payloads).length === 0)
+    .flatMap(asMembers);
+  sure.push(...wholes, ...retyped);
 
   // A currency key travels with its amount, and is no field of its own.
   const codes = both((age) => new Set(sure.map(({ places }) => places[age].currencyPath)));
@@ -164,15 +196,29 @@ export function matchSamples(samples: Both<Sample>): Matching {
     return both((age) => leaves[age].filter((column) => !explained.has(column) && !codes[age].has(column.path)));
   };
   const stayed = unchanged.map(({ columns }) => columns[0]);
-  doubtful.push(...unconfirmedMoves(samples, unexplained(), stayed, currencies));
+  const positions = unconfirmedMoves(samples, unexplained(), stayed, currencies);
+  const inPlace = changed[0].flatMap((old): Both<Column>[] => {
+    const next = byPath.get(old.text);
+    return next && !matched.has(old) && !matched.has(next) ? [[old, next]] : [];
+  });
+  for (const columns of [...inPlace, ...unlike.filter(([old, next]) => old.text !== next.text)])
+    doubtful.push(...likelyForms(columns, payloads).map((forms) => ({ ...forms, columns })));
+  doubtful.push(...positions);
   const doubts = new Map<Column, Pair[]>();
-  for (const pair of doubtful) if (!doubts.get(pair.columns[0])?.push(pair)) doubts.set(pair.columns[0], [pair]);
+  for (const pair of doubtful) {
+    const [old] = pair.columns;
+    const rivals = doubts.get(old) ?? (old.whole?.entries.length === 1 ? doubts.get(old.whole) : undefined);
+    if (!rivals?.push(pair)) doubts.set(old, [pair]);
+  }
   const certain = unchanged.filter(({ columns: [old] }) => !doubts.has(old));
   const order = ({ columns }: Pair): number => samples[0].columns.indexOf(columns[0]);
+  const left = unexplained();
+  const differing = unlike.filter(([old, next]) => left[0].includes(old) && left[1].includes(next));
   return {
     pairs: pairs.sort((a, b) => order(a) - order(b)),
     doubts: [...doubts.values()],
-    left: unexplained(),
+    changed: differing,
+    left: both((age) => left[age].filter((column) => !differing.some((columns) => columns[age] === column))),
     unchanged: certain.some(({ columns: [old] }) => isScalar(old)) ? certain : unchanged,
   };
 }
