@@ -1,6 +1,6 @@
 // Bundles the entry points into dist/. With --types, also writes the declarations.
 import { execFileSync } from 'node:child_process';
-import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, copyFileSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { Ajv2020 } from 'ajv/dist/2020.js';
@@ -58,6 +58,7 @@ const child = build({
 });
 const built = await Promise.all([library, programs, cli, child]);
 chmodSync('dist/cli.js', 0o755);
+copyFileSync('src/runners/driver.py', 'dist/driver.py');
 writeFileSync(
   'dist/native-import.cjs',
   '// A script run from bytecode cannot import.\nmodule.exports = (url) => import(url);\n',

@@ -6,6 +6,7 @@ import { callExport, callExportsHere } from './process/call-export.js';
 import { Guard } from './process/guard.js';
 import { relayCalls } from './process/relay.js';
 import { type Channel, serve } from './process/serve.js';
+import type { Isolation } from './runners/delivered/isolated.js';
 import { type Opening, openRunners, type Runners } from './runners/runners.js';
 
 type Task = (runners: Runners, input: never, channel: Channel) => Promise<unknown>;
@@ -24,6 +25,8 @@ function serveTasks(): void {
   callExportsHere(guard);
   serve(guard, async (opening) => {
     if (opening === null) return async (_, call) => JSON.stringify(callExport(call as ExportCall));
+    if ('code' in (opening as Opening | Isolation))
+      return (await import('./runners/delivered/isolated.js')).openIsolated(opening as Isolation, guard);
     const runners = await openRunners(opening as Opening, guard);
     return async (name, input, channel) =>
       (await (TASKS[name] as () => Promise<Task>)())(runners, input as never, channel);

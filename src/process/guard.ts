@@ -1,18 +1,45 @@
-import { AsyncLocalStorage } from 'node:async_hooks';
+import { AsyncLocalStorage, createHook } from 'node:async_hooks';
 import { writeSync } from 'node:fs';
 import { messageOf } from '../problems/error.js';
-import { setImmediate, setTimeout } from './clock.js';
+import { setImmediate, setInterval, setTimeout } from './clock.js';
 import { type Attempt, SIGNALS_FD, type Signal } from './protocol.js';
-import { CALL, startWatchdog, TASK, TIMEOUT_MS } from './watchdog.js';
+import { CALL, LOADING, ORIGIN, startWatchdog, TIMEOUT_MS, TURN, WAITING } from './watchdog.js';
+
+/** Compiling a large module takes longer than calling it. */
+export const LEAST_LOAD_MS = 30_000;
+/** Fourcell's own callbacks run while it waits too, and must not be taken for a module's that never ends. */
+const LEAST_STALL_MS = 1000;
 
 const signal = (message: Signal): number => writeSync(SIGNALS_FD, `${JSON.stringify(message)}\n`);
+
+/** The call from which a callback stems. */
+interface Origin {
+  task: number;
+  call: number;
+  timeoutMs: number;
+}
 
 /** Stands between the child process and users' modules: it numbers each call, times it, and notices an exit. */
 export class Guard {
   private readonly shared = startWatchdog();
-  private readonly origin = new AsyncLocalStorage<{ task: number; call: number }>();
+  private readonly origin = new AsyncLocalStorage<Origin>();
+  private readonly tracer = createHook({
+    before: () => {
+      const origin = this.origin.getStore();
+      if (origin?.task !== this.task) return;
+      this.shared[ORIGIN] = origin.call;
+      if (this.shared[CALL] === WAITING) this.shared[TIMEOUT_MS] = Math.max(origin.timeoutMs, LEAST_STALL_MS);
+    },
+    after: () => {
+      this.shared[ORIGIN] = 0;
+      if (this.shared[CALL] === WAITING) this.shared[TIMEOUT_MS] = this.stallMs;
+    },
+  });
+  /** How long a callback may hold the thread while Fourcell waits. Nothing can until a module has loaded. */
+  private stallMs = 0;
+  private isWaiting = false;
   private skips = new Map<number, string>();
-  private careful = false;
+  careful = false;
   private task = 0;
   private calls = 0;
   private current = 0;
@@ -30,26 +57,48 @@ export class Guard {
     const uncaught = (thrown: unknown): void =>
       this.stray(this.exited ?? `it left an uncaught error: ${messageOf(thrown)}`);
     process.on('uncaughtException', uncaught).on('unhandledRejection', uncaught);
+    setInterval(() => this.shared[CALL] === WAITING && Atomics.add(this.shared, TURN, 1), 250).unref();
   }
 
   begin({ skips, careful }: Attempt): void {
     this.skips = new Map(skips.map(({ call, message }) => [call, message]));
     this.careful = careful;
     this.calls = 0;
-    Atomics.store(this.shared, TASK, ++this.task);
+    this.task++;
+    this.wait(false);
+    if (careful && this.stallMs > 0) this.tracer.enable();
+    else this.tracer.disable();
     if (!careful) this.origin.disable();
+  }
+
+  /** Says whether Fourcell is only waiting. If the thread then stands still, something that a module left is spinning. */
+  wait(isWaiting: boolean): void {
+    this.isWaiting = isWaiting;
+    Atomics.add(this.shared, TURN, 1);
+    this.rest();
+  }
+
+  async waitFor<T>(work: () => Promise<T>): Promise<T> {
+    this.wait(true);
+    try {
+      return await work();
+    } finally {
+      this.wait(false);
+    }
   }
 
   /** Gives what the task's calls left behind a moment to fail, while it can still be held against them. */
   async settle(): Promise<void> {
-    await new Promise((resume) => (this.careful && this.calls > 0 ? setTimeout(resume, 0) : setImmediate(resume)));
+    const later = this.careful && this.calls > 0 ? setTimeout : setImmediate;
+    await this.waitFor(() => new Promise((resume) => later(resume)));
     this.task++;
   }
 
   async load<T>(name: string, timeoutMs: number, work: () => Promise<T>): Promise<T> {
     signal({ type: 'loading', name });
-    Atomics.add(this.shared, TASK, 1);
-    this.watch(-1, timeoutMs);
+    this.stallMs = Math.max(this.stallMs, timeoutMs, LEAST_STALL_MS);
+    Atomics.add(this.shared, TURN, 1);
+    this.watch(LOADING, Math.max(timeoutMs, LEAST_LOAD_MS));
     try {
       return await work();
     } finally {
@@ -69,24 +118,35 @@ export class Guard {
   }
 
   call<A, B>(work: (first: A, second: B) => unknown, first: A, second: B): unknown {
-    return this.careful
-      ? this.origin.run({ task: this.task, call: this.current }, work, first, second)
-      : work(first, second);
+    return this.careful ? this.origin.run(this.here(), work, first, second) : work(first, second);
+  }
+
+  /** Makes the running callback, and all that follows from it, part of the current call. A socket hides that it is. */
+  adopt(): void {
+    if (this.careful) this.origin.enterWith(this.here());
   }
 
   /** Ends a call. Returns how it tried to end the process, if it did. */
   leave(): string | undefined {
     const { exited } = this;
     this.exited = undefined;
-    this.current = 0;
-    this.shared[CALL] = 0;
+    this.rest();
     return exited;
+  }
+
+  private here(): Origin {
+    return { task: this.task, call: this.current, timeoutMs: this.shared[TIMEOUT_MS] as number };
+  }
+
+  private rest(): void {
+    this.watch(this.isWaiting && this.stallMs > 0 ? WAITING : 0, this.stallMs);
+    this.current = 0;
   }
 
   private watch(call: number, timeoutMs: number): void {
     this.current = call;
     // Plain stores: these are whole words, the watchdog looks only now and then, and atomic ones show in a profile.
-    this.shared[TIMEOUT_MS] = timeoutMs;
+    if (call !== 0) this.shared[TIMEOUT_MS] = timeoutMs;
     this.shared[CALL] = call;
   }
 

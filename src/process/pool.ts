@@ -28,10 +28,18 @@ export interface Done<Output> {
   bytes: Buffer;
 }
 
+export interface PoolOptions {
+  /** Never more than one task at a time, whatever `resize` asks for. */
+  alone?: boolean;
+  /** What to add to the reason for a child's death, from the end of its stderr. It needs `onOutput`. */
+  lastWords?: (stderr: string) => string;
+}
+
 /** How a child's death looked from outside. */
 interface Death {
   loading: string | null;
   blamed: Skip;
+  stderr: string;
 }
 
 /** One child, and the task that it is on. */
@@ -60,7 +68,7 @@ class Lane {
     child.ended.then(({ how }) => {
       this.alive = false;
       const blamed = this.alarm ?? { call: this.calling, message: `its process ${how}` };
-      this.waiting?.settle({ loading: this.loading, blamed });
+      this.waiting?.settle({ loading: this.loading, blamed, stderr: child.stderr() });
     });
     this.send({ type: 'open', opening });
   }
@@ -103,6 +111,7 @@ const MOST_UNEXPLAINED = 3;
 export class Pool {
   private readonly opening: unknown;
   private readonly onOutput: ((line: string) => void) | undefined;
+  private readonly options: PoolOptions;
   private readonly lanes = new Set<Promise<Lane>>();
   private readonly idle: Promise<Lane>[] = [];
   private readonly queue: (() => void)[] = [];
@@ -111,9 +120,9 @@ export class Pool {
   private closed = false;
 
   /** Every child gets `opening` before its first task. `onOutput` hears what users' code prints. */
-  constructor(opening: unknown, onOutput?: (line: string) => void) {
+  constructor(opening: unknown, onOutput?: (line: string) => void, options: PoolOptions = {}) {
     this.opening = opening;
-
+    this.options = options;
     this.onOutput = onOutput;
   }
 
@@ -131,8 +140,8 @@ export class Pool {
 
   /** How many tasks may run at once from now on. Children start when a task needs them, or with `warm` at once. */
   resize(size: number, warm: boolean): void {
-    this.size = size;
-    while (warm && this.lanes.size < size) this.idle.unshift(this.startLane());
+    this.size = this.options.alone ? 1 : size;
+    while (warm && this.lanes.size < this.size) this.idle.unshift(this.startLane());
   }
 
   async close(): Promise<void> {
@@ -159,7 +168,9 @@ export class Pool {
         return end;
       }
       this.lanes.delete(starting);
-      const { loading, blamed } = end;
+      const { loading, stderr } = end;
+      const message = [end.blamed.message, this.options.lastWords?.(stderr)].filter(Boolean).join(': ');
+      const blamed = { call: end.blamed.call, message };
       if (loading !== null) {
         const hint = 'A module must only define its export when it is loaded. --verbose shows what it printed.';
         throw new FourcellError('cannot-start', `${loading} cannot be loaded: ${blamed.message}`, hint);

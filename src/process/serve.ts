@@ -4,6 +4,7 @@ import { FourcellError, messageOf } from '../problems/error.js';
 import { killGroup } from './cleanup.js';
 import type { Guard } from './guard.js';
 import { type ChildMessage, frame, onFrames, type ParentMessage, REPLIES_FD, REQUESTS_FD } from './protocol.js';
+import { removeScratch, SCRATCH } from './scratch.js';
 
 /** What a task has besides its input. */
 export interface Channel {
@@ -33,7 +34,12 @@ function failure(thrown: unknown): ChildMessage {
 /** The child's side of a `Pool`. `open` gets the pool's opening and returns what performs the tasks. */
 export function serve(guard: Guard, open: (opening: unknown) => Promise<Perform>): void {
   const requests = new Socket({ fd: REQUESTS_FD, readable: true, writable: false });
-  requests.on('error', () => {}).on('close', () => killGroup(process.pid));
+  requests
+    .on('error', () => {})
+    .on('close', () => {
+      removeScratch(SCRATCH);
+      killGroup(process.pid);
+    });
   let opening: unknown;
   let opened: Promise<Perform> | undefined;
   onFrames<ParentMessage>(requests, async (request, bytes) => {
@@ -52,5 +58,6 @@ export function serve(guard: Guard, open: (opening: unknown) => Promise<Perform>
     } catch (thrown) {
       send(failure(thrown));
     }
+    guard.wait(true);
   });
 }

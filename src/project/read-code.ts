@@ -8,6 +8,7 @@ import type { Code, Entry } from './project.js';
 import type { RawAdapter, RawCode } from './raw.js';
 
 export const DEFAULT_TIMEOUT_MS = 10_000;
+export const DEFAULT_INTERPRETER: string[] = ['python3'];
 
 type Way = 'module' | 'command' | 'builtin' | 'render';
 
@@ -15,6 +16,8 @@ type Way = 'module' | 'command' | 'builtin' | 'render';
 export function readEntry(file: MatrixFile, at: Location, text: string, mustExist: boolean): Entry {
   const [, name = text, member] = /^(.+)#([^#/]+)$/s.exec(text) ?? [];
   const path = resolve(file.dir, name);
+  if (name.endsWith('.py') && !member)
+    file.report(at, `${name} needs the name of a function`, `Write it as ${name}#name, or run the file as a command.`);
   file.attempt(at, () => {
     try {
       if (mustExist) statSync(path);
@@ -43,8 +46,16 @@ export function readCode(file: MatrixFile, at: Location, raw: RawCode, ways: Way
   }
   const entry = (key: 'module' | 'render' | 'decide'): Entry =>
     readEntry(file, [...at, key], raw[key] ?? '', mustExist);
-  if (raw.module && /\.py(#|$)/.test(raw.module))
-    return { kind: 'python', entry: entry('module'), interpreter: ['python3'] };
+  if (raw.module && /\.py(#|$)/.test(raw.module)) {
+    if (raw.input === 'text')
+      file.report(
+        [...at, 'input'],
+        'input does not go with a Python module',
+        'Use args: ["{file}"] to get the text.',
+        'key',
+      );
+    return { kind: 'python', entry: entry('module'), interpreter: DEFAULT_INTERPRETER };
+  }
   if (raw.module) return { kind: 'module', entry: entry('module'), asText: raw.input === 'text' };
   if (raw.render) return { kind: 'model', render: entry('render'), decide: raw.decide ? entry('decide') : undefined };
   if (raw.command?.[0] === '') file.report([...at, 'command'], 'the program has no name', 'Name it first in the list.');

@@ -1,6 +1,7 @@
 import type { Location } from '../json/path.js';
+import { stringify } from '../json/stringify.js';
 import type { MatrixFile } from './matrix-file.js';
-import type { Code, Effects, Hook, HttpRoute, Via } from './project.js';
+import type { Code, DeliveredCode, Effects, Hook, HttpRoute, Via } from './project.js';
 import type { RawBuild, RawConsumer, RawDelivery } from './raw.js';
 import { readEntry } from './read-code.js';
 
@@ -50,6 +51,36 @@ function readEffects(
   return { calls: raw.calls ? calls : undefined, state: hook('state'), reset: hook('reset'), waitMs: raw.waitMs ?? 0 };
 }
 
+type Misfit = [key: keyof RawDelivery, message: string, hint: string];
+
+/** The keys that cannot work with this kind of code, or with each other. */
+function* misfitsOf({ code: { kind }, via, env, args, effects }: DeliveredCode): Generator<Misfit> {
+  const [inEnv, inArgs] = [stringify(Object.values(env)), stringify(args ?? [])];
+  const uses = (placeholder: RegExp): boolean => placeholder.test(inEnv + inArgs);
+  const isServer = via?.kind === 'request';
+  const isFunction = kind === 'module' || kind === 'python';
+  if (isServer && kind === 'python')
+    yield [
+      'via',
+      'a Python function takes no request',
+      'Give the command that starts the server, with {port} in args.',
+    ];
+  if (isServer && kind === 'stream') yield ['via', 'a server is no stream', 'Remove stream.'];
+  if (isServer && kind === 'module' && args) yield ['args', 'a module that is a server takes no args', 'Remove args.'];
+  if (isServer && kind === 'command' && !uses(/\{port\}/))
+    yield ['via', 'the server is not told its port', 'Add env: { PORT: "{port}" }, or put "{port}" in args.'];
+  if (effects?.calls && kind !== 'module' && !uses(/\{url\}/))
+    yield ['effects', 'only calls that it sends to {url} can be recorded', 'Give it "{url}" in env or args.'];
+  if (isFunction && args && !via && !uses(/\{(payload|file)\}/))
+    yield ['args', 'with these args it never gets the payload', 'Put "{payload}" or "{file}" among them, or add via.'];
+  const startsOnce = isServer || kind === 'stream';
+  const [changing, cure] = [/\{(payload|context)\}/, 'Remove it. The file at {file} always holds the current payload.'];
+  if ((startsOnce || kind === 'python') && changing.test(inEnv))
+    yield ['env', 'it starts once, so env cannot hold {payload} or {context}', cure];
+  if (startsOnce && changing.test(inArgs))
+    yield ['args', 'it starts once, so args cannot hold {payload} or {context}', cure];
+}
+
 /** A build's code with the keys that say how to run it. Each is the build's own, or else its consumer's; `env` adds up. */
 export function readDelivery(
   file: MatrixFile,
@@ -76,7 +107,7 @@ export function readDelivery(
     file.report(at, 'a model takes no via, env, args or effects', 'Remove them.', 'key');
     return code;
   }
-  return {
+  const delivered: DeliveredCode = {
     kind: 'delivered',
     code,
     env,
@@ -84,4 +115,6 @@ export function readDelivery(
     via: via && readVia(file, place('via'), via),
     effects: effects && readEffects(file, place('effects'), effects, build.ref === undefined),
   };
+  for (const [key, message, hint] of misfitsOf(delivered)) file.report(place(key), message, hint, 'key');
+  return delivered;
 }

@@ -6,13 +6,18 @@ import { runProgram } from '../process/capture.js';
 import { lastWords, neverStarted, tidy } from '../process/last-words.js';
 import type { CommandCode } from '../project/project.js';
 import type { Input, Runner, Setting } from './runner.js';
-import { launchOf, MAX_OUTPUT_BYTES, resultOf } from './runner.js';
+import { launchOf, MAX_OUTPUT_BYTES, resultOf, wordOf } from './runner.js';
 
-async function runOnce(argv: string[], { payload, context, text }: Input, setting: Setting): Promise<Result> {
+async function runOnce(
+  argv: string[],
+  { payload, context, text, args = [] }: Input,
+  setting: Setting,
+): Promise<Result> {
   const { timeoutMs, hangs, role, dir } = setting;
-  const call = { env: { FOURCELL_CONTEXT: stringify(context) }, input: `${text ?? stringify(payload)}\n`, timeoutMs };
+  const env = { FOURCELL_CONTEXT: stringify(context), ...setting.env };
+  const call = { env, input: `${text ?? stringify(payload)}\n`, timeoutMs };
   const { code, signal, how, stdout, stderr, overran } = await runProgram(
-    { ...launchOf(argv, setting), ...call },
+    { ...launchOf([...argv, ...args.map(wordOf)], setting), ...call },
     MAX_OUTPUT_BYTES,
   );
   if (overran)

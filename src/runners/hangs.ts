@@ -22,6 +22,11 @@ export class Hangs {
     this.abandoned = undefined;
   }
 
+  /** Goes on counting from a copy that was kept in another process. */
+  resume(copy: Hangs): void {
+    Object.assign(this, { abandoned: undefined }, copy);
+  }
+
   answered(): void {
     this.hasAnswered = true;
     this.streak = 0;

@@ -1,4 +1,5 @@
-import type { Code } from '../project/project.js';
+import type { Code, Project } from '../project/project.js';
+import { codesOf } from '../project/project.js';
 import type { Capabilities, Runner, Setting } from './runner.js';
 
 type CodeOf<Name extends Code['kind']> = Extract<Code, { kind: Name }>;
@@ -26,8 +27,13 @@ const KINDS: { [Name in Code['kind']]: Kind<Name> } = {
     load: async () => (await import('./python.js')).pythonRunner,
   },
   delivered: {
-    can: ({ code, via }) => ({
-      costly: code.kind === 'command' && via?.kind !== 'request',
+    can: ({ code, via, effects: { state, reset, waitMs = 0 } = {} }) => ({
+      costly:
+        (code.kind === 'command' && via?.kind !== 'request') ||
+        via?.kind === 'program' ||
+        waitMs > 0 ||
+        [state, reset].some((hook) => hook && 'argv' in hook),
+      exclusive: Boolean(state || reset) || (code.kind === 'command' && via?.kind === 'request'),
       keepsProcess: true,
       takesText: true,
     }),
@@ -42,9 +48,20 @@ const KINDS: { [Name in Code['kind']]: Kind<Name> } = {
 const kindOfCode = (code: Code): Kind<Code['kind']> => KINDS[code.kind] as Kind<Code['kind']>;
 
 export function capabilitiesOf(code: Code): Capabilities {
-  return { costly: false, takesText: false, keepsProcess: false, ...kindOfCode(code).can(code) };
+  return { costly: false, takesText: false, keepsProcess: false, exclusive: false, ...kindOfCode(code).can(code) };
 }
 
+/** Whether a project's builds must all be run by one child, however many jobs are asked for. */
+export const runsAlone = (project: Project): boolean => codesOf(project).some((code) => capabilitiesOf(code).exclusive);
+
 export async function runnerFor(code: Code, setting: Setting): Promise<Runner> {
-  return (await kindOfCode(code).load())(code, setting);
+  const runner = (await kindOfCode(code).load())(code, setting);
+  const { costly, keepsProcess } = capabilitiesOf(code);
+  if (!costly && !keepsProcess) return runner;
+  // While another process works, what a module left running here may take the thread and never give it back.
+  return {
+    start: () => setting.guard.waitFor(() => runner.start()),
+    read: (inputs) => setting.guard.waitFor(() => runner.read(inputs)),
+    dispose: () => setting.guard.waitFor(() => runner.dispose()),
+  };
 }

@@ -10,10 +10,7 @@ import { tidy } from '../process/last-words.js';
 import type { Entry } from '../project/project.js';
 import type { Setting } from './runner.js';
 
-export type UserFunction = (first: unknown, second: unknown) => unknown;
-
-/** Compiling a large module takes longer than calling it. */
-const LEAST_LOAD_MS = 30_000;
+export type UserFunction = (...args: unknown[]) => unknown;
 
 /** The files that jiti has compiled and run, by path. Packages and plain JavaScript are in Node's own caches. */
 type Instances = ModuleCache;
@@ -52,8 +49,8 @@ function exportsAt(module: unknown, member: string[]): unknown[] {
 
 /** Loads a build's or an adapter's exports from TypeScript or JavaScript. Any failure is a set-up error. */
 export interface Loader {
-  /** An export of any kind. A method is bound to its owner. */
-  value(entry: Entry): Promise<unknown>;
+  /** An export of any kind. A method is bound to its owner. With `optional`, a lack of it is no error. */
+  value(entry: Entry, optional?: boolean): Promise<unknown>;
   function(entry: Entry): Promise<UserFunction>;
 }
 
@@ -63,7 +60,7 @@ export function loaderFor(setting: Setting, instances: Instances = SHARED): Load
     const name = `${setting.name}: ${file}`;
     const work = (): Promise<unknown> => importFile(resolve(setting.dir, file), setting, instances);
     try {
-      return await setting.guard.load(name, Math.max(setting.timeoutMs, LEAST_LOAD_MS), work);
+      return await setting.guard.load(name, setting.timeoutMs, work);
     } catch (thrown) {
       const reason = tidy(messageOf(thrown).replace(/\nRequire stack:.*/s, ''), setting.dir).replace(/\s*\n\s*/g, ' ');
       const hint = 'Install what it imports, or correct it.';
@@ -78,12 +75,12 @@ export function loaderFor(setting: Setting, instances: Instances = SHARED): Load
   };
 
   return {
-    async value(entry) {
+    async value(entry, optional) {
       const { file, member } = entry;
       const module = await load(file);
       const meant = member.length === 0 ? exportsAt(module, member).slice(1).reverse() : exportsAt(module, member);
       const found = meant.find((value) => value !== undefined);
-      if (found !== undefined) return found;
+      if (found !== undefined || optional) return found;
       throw lacks(module, entry, member.length === 0 ? 'default export' : `export named ${member.join('.')}`);
     },
     async function(entry) {

@@ -20,15 +20,24 @@ function isPromise(value: unknown): value is PromiseLike<unknown> {
   );
 }
 
+const NOTHING: Result = { kind: 'error', message: 'it returned nothing' };
+
+export interface Callee {
+  load(): Promise<UserFunction>;
+  asText: boolean;
+  /** The result for a value that it returned, where that is not the value as a reading. */
+  resultFor?: ((value: unknown) => Result | undefined) | undefined;
+}
+
 /** Calls a function in this process, one input at a time, each with its own copy. */
-export function moduleRunner({ entry, asText }: ModuleCode, setting: Setting): Runner {
+export function functionRunner({ load, asText, resultFor }: Callee, setting: Setting): Runner {
   const { name, role, timeoutMs, hangs, guard } = setting;
   let call: UserFunction;
 
   const interpret = (value: unknown, losses: string[] | undefined): Result => {
-    if (!losses) return resultOf(toReading(value));
+    if (!losses) return resultFor?.(value) ?? (value === undefined ? { ...NOTHING } : resultOf(toReading(value)));
     const output = asText && typeof value === 'string' ? (tryParseJson(value) ?? value) : toPayload(value);
-    if (output === undefined) return { kind: 'error', message: 'it returned nothing' };
+    if (output === undefined) return { ...NOTHING };
     const result = resultOf(output);
     if (result.kind === 'reading') result.losses = losses;
     return result;
@@ -51,12 +60,12 @@ export function moduleRunner({ entry, asText }: ModuleCode, setting: Setting): R
 
   return {
     async start() {
-      call = await loadExport(entry, setting);
+      call = await load();
     },
     async dispose() {},
     async read(inputs: readonly Input[]): Promise<Result[]> {
       const results: Result[] = [];
-      for (const { payload, context, text } of inputs) {
+      for (const { payload, context, text, args } of inputs) {
         const first = asText ? (text ?? stringify(payload)) : plainCopy(payload);
         const losses: string[] | undefined = role === 'adapter' ? [] : undefined;
         const second = losses ? { lossy: (note: unknown) => void losses.push(String(note)) } : plainCopy(context);
@@ -68,7 +77,7 @@ export function moduleRunner({ entry, asText }: ModuleCode, setting: Setting): R
         let result: Result;
         let exited: string | undefined;
         try {
-          const value = guard.call(call, first, second);
+          const value = guard.call(args ? () => call(...args.map(plainCopy)) : call, first, second);
           // Getters and toJSON are users' code too, so the value is read while the call is still watched.
           result = interpret(isPromise(value) ? await value : value, losses);
         } catch (thrown) {
@@ -82,4 +91,8 @@ export function moduleRunner({ entry, asText }: ModuleCode, setting: Setting): R
       return results;
     },
   };
+}
+
+export function moduleRunner({ entry, asText }: ModuleCode, setting: Setting, resultFor?: Callee['resultFor']): Runner {
+  return functionRunner({ load: () => loadExport(entry, setting), asText, resultFor }, setting);
 }

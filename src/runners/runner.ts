@@ -1,3 +1,4 @@
+import { stringify } from '../json/stringify.js';
 import type { Json } from '../json/value.js';
 import { isObject } from '../json/value.js';
 import { oddName } from '../judge/reading.js';
@@ -5,7 +6,7 @@ import type { Result } from '../judge/result.js';
 import { shorten } from '../problems/words.js';
 import type { Guard } from '../process/guard.js';
 import type { Launch } from '../process/program.js';
-import type { Project } from '../project/project.js';
+import type { Entry, Project } from '../project/project.js';
 import type { Hangs } from './hangs.js';
 
 export interface Input {
@@ -13,6 +14,10 @@ export interface Input {
   context: Json;
   /** The payload's text as it was recorded, on one line. A runner that takes text gets this rather than a copy. */
   text?: string | undefined;
+  /** A function's arguments in place of the payload and the context, or words for the end of a command. */
+  args?: Json[] | undefined;
+  /** Another function to call in a Python build's process. */
+  entry?: Entry | undefined;
 }
 
 /** A build or an adapter of any kind. `kinds.ts` lists the kinds. */
@@ -33,6 +38,8 @@ export interface Capabilities {
   takesText: boolean;
   /** A process of its own lives on between calls, with the environment that it started in. */
   keepsProcess: boolean;
+  /** It may keep state outside its process, as in a database, so two copies of it must not work at once. */
+  exclusive: boolean;
 }
 
 /** What every runner is made with. */
@@ -48,15 +55,22 @@ export interface Setting {
   timeoutMs: number;
   hangs: Hangs;
   guard: Guard;
+  /** Variables for the programs that it starts. */
+  env?: Record<string, string> | undefined;
 }
 
 /** The most that a program may print for one payload. */
 export const MAX_OUTPUT_BYTES = 64 * 1024 * 1024;
 
 /** How a runner starts a program: in the child's group, which ends with the run, and heard with `--verbose`. */
-export function launchOf(argv: readonly string[], { name, dir }: Setting): Launch & { dir: string } {
-  return { name, argv, dir, inOurGroup: true, onOutput: (line) => void process.stderr.write(`${line}\n`) };
+export function launchOf(argv: readonly string[], { name, dir, env }: Setting): Launch & { dir: string } {
+  return { name, argv, dir, env, inOurGroup: true, onOutput: (line) => void process.stderr.write(`${line}\n`) };
 }
+
+export const textOf = ({ payload, text }: Input): string => text ?? stringify(payload);
+
+/** A value as one word of a command. */
+export const wordOf = (value: Json): string => (typeof value === 'string' ? value : stringify(value));
 
 /** `{ unresolved: "why" }`, that key alone and with text, is a refusal. Anything else is a reading. */
 export function resultOf(value: Json): Result {

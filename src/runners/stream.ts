@@ -5,6 +5,7 @@ import { parseOutput } from '../judge/reading.js';
 import type { Result } from '../judge/result.js';
 import { FourcellError } from '../problems/error.js';
 import { clearInterval, elapsedMs, setInterval } from '../process/clock.js';
+import { LEAST_LOAD_MS } from '../process/guard.js';
 import { lastWords, neverStarted, tidy } from '../process/last-words.js';
 import { type Program, startProgram } from '../process/program.js';
 import type { CommandCode } from '../project/project.js';
@@ -26,10 +27,17 @@ function parseAnswer(line: string, setting: Setting): Result | undefined {
   return reading === undefined ? undefined : resultOf(reading);
 }
 
+function lineOf({ payload, context, text, args, entry }: Input): string {
+  return args
+    ? `${stringify({ args, entry })}\n`
+    : `{"payload":${text ?? stringify(payload)},"context":${stringify(context)}}\n`;
+}
+
 /** One long-lived process. Every input of a batch is written before the first answer is read. */
 class StreamRunner implements Runner {
   private readonly argv: string[];
   private readonly setting: Setting;
+  private readonly loads: string | undefined;
   private program: Program | undefined;
   private onAnswer: ((result: Result) => void) | undefined;
   private onEnd: ((reason: string) => void) | undefined;
@@ -37,13 +45,16 @@ class StreamRunner implements Runner {
   private booting = false;
   private surplus = false;
 
-  constructor(argv: string[], setting: Setting) {
+  constructor(argv: string[], setting: Setting, loads: string | undefined) {
     this.argv = argv;
+    this.loads = loads;
     this.setting = setting;
   }
 
-  /** The process starts with the first payload, and again after it has been lost. */
-  async start(): Promise<void> {}
+  /** Unless it says when it has loaded, the process starts with the first payload. It starts again once it is lost. */
+  async start(): Promise<void> {
+    if (this.loads && !this.program) await this.launch();
+  }
 
   async dispose(): Promise<void> {
     const { program } = this;
@@ -53,7 +64,7 @@ class StreamRunner implements Runner {
   }
 
   async read(inputs: readonly Input[]): Promise<Result[]> {
-    const { hangs, name } = this.setting;
+    const { hangs, name, timeoutMs } = this.setting;
     const results: Result[] = [];
     while (results.length < inputs.length) {
       if (hangs.abandoned) {
@@ -63,7 +74,10 @@ class StreamRunner implements Runner {
       const reused = this.program !== undefined;
       const before = results.length;
       const program = this.program ?? (await this.launch());
-      const failure = await this.exchange(program, inputs.slice(before), results);
+      const failure = await this.exchange(program, inputs.slice(before).map(lineOf), timeoutMs, (result) => {
+        hangs.answered();
+        results.push(result);
+      });
       if (this.surplus) {
         const hint = 'It must answer each line with exactly one line. Print anything else to stderr.';
         throw new FourcellError('cannot-start', `${name} gave more answers than it was asked for`, hint);
@@ -80,10 +94,14 @@ class StreamRunner implements Runner {
   }
 
   /** Resolves when all are answered, or with why the next one will not be. */
-  private exchange(program: Program, inputs: readonly Input[], results: Result[]): Promise<string | undefined> {
-    const { timeoutMs, hangs } = this.setting;
+  private exchange(
+    program: Program,
+    lines: string[],
+    timeoutMs: number,
+    hear: (result: Result) => void,
+  ): Promise<string | undefined> {
     return new Promise((resolve) => {
-      let [awaited, since] = [inputs.length, elapsedMs()];
+      let [awaited, since] = [lines.length, elapsedMs()];
       const finish = (failure?: string): void => {
         clearInterval(timer);
         this.onAnswer = undefined;
@@ -98,13 +116,9 @@ class StreamRunner implements Runner {
       this.onEnd = finish;
       this.onAnswer = (result) => {
         [this.hasAnswered, this.booting, since] = [true, false, elapsedMs()];
-        hangs.answered();
-        results.push(result);
+        hear(result);
         if (--awaited === 0) finish();
       };
-      const lines = inputs.map(
-        (i) => `{"payload":${i.text ?? stringify(i.payload)},"context":${stringify(i.context)}}\n`,
-      );
       program.process.stdin.write(lines.join(''));
     });
   }
@@ -132,7 +146,21 @@ class StreamRunner implements Runner {
 
       this.onEnd?.([`its process ${how}`, lastWords(program.stderr(), this.setting.dir)].filter(Boolean).join(': '));
     });
+    if (this.loads) await this.awaitLoading(program);
     return program;
+  }
+
+  private async awaitLoading(program: Program): Promise<void> {
+    const { name, timeoutMs } = this.setting;
+    let refusal: string | undefined;
+    const failure = await this.exchange(program, [''], Math.max(timeoutMs, LEAST_LOAD_MS), (result) => {
+      if (result.kind === 'rejected') refusal = result.message;
+    });
+    if ((failure ?? refusal) === undefined) return;
+    this.program = undefined;
+    program.kill();
+    const hint = 'Install what it imports, set interpreter, or correct it.';
+    throw new FourcellError('cannot-start', `${name}: ${this.loads} cannot be loaded: ${failure ?? refusal}`, hint);
   }
 
   /** A process that died before its first answer may have choked on the payload. If it dies with none, it cannot start. */
@@ -150,6 +178,7 @@ class StreamRunner implements Runner {
   }
 }
 
-export function streamRunner({ argv }: CommandCode, setting: Setting): Runner {
-  return new StreamRunner(argv, setting);
+/** `loads` is a file that the program loads first. It then answers once unasked, with an error if it could not. */
+export function streamRunner({ argv }: CommandCode, setting: Setting, loads?: string): Runner {
+  return new StreamRunner(argv, setting, loads);
 }

@@ -1,7 +1,86 @@
+import type { Result } from '../../judge/result.js';
 import { FourcellError } from '../../problems/error.js';
+import type { Guard } from '../../process/guard.js';
+import { lastWords } from '../../process/last-words.js';
+import { Pool } from '../../process/pool.js';
+import type { Perform } from '../../process/serve.js';
 import type { DeliveredCode } from '../../project/project.js';
-import type { Runner, Setting } from '../runner.js';
+import { Hangs } from '../hangs.js';
+import type { Input, Runner, Setting } from '../runner.js';
+import { deliveredRunner } from './delivered.js';
+import { isScript } from './hooks.js';
+import { rewritten, secretHider } from './rewrite.js';
 
-export function isolatedRunner(_code: DeliveredCode, { name }: Setting): Runner {
-  throw new FourcellError('cannot-start', `${name} is of a kind that cannot be run yet`, 'Use a module or a command.');
+/** What the process of one build is told before its first task. */
+export interface Isolation {
+  code: DeliveredCode;
+  setting: Omit<Setting, 'hangs' | 'guard'>;
+}
+
+/** The count of lost calls goes with each batch, and comes back with its results. */
+interface Batch<Item> {
+  items: readonly Item[];
+  hangs: Hangs;
+}
+
+/** The other end of `isolatedRunner`, in the build's own process. */
+export async function openIsolated({ code, setting }: Isolation, guard: Guard): Promise<Perform> {
+  process.chdir(setting.dir);
+  const hangs = new Hangs();
+  const runner = deliveredRunner(code, { ...setting, hangs, guard });
+  await guard.waitFor(() => runner.start());
+  return async (_, batch): Promise<Batch<Result>> => {
+    hangs.resume((batch as Batch<Input>).hangs);
+    return { items: await guard.waitFor(() => runner.read((batch as Batch<Input>).items)), hangs };
+  };
+}
+
+/**
+ * Gives production code a process of its own where it needs one. A module does, so that its variables, instances and
+ * interceptors touch no other build. So does a server, since only a whole process group ends all that `npm start` began.
+ */
+export function isolatedRunner(code: DeliveredCode, { hangs, guard, ...setting }: Setting): Runner {
+  const { via, effects } = code;
+  const isServer = via?.kind === 'request' && code.code.kind === 'command';
+  if (code.code.kind !== 'module' && !isServer && ![effects?.state, effects?.reset].some(isScript))
+    return deliveredRunner(code, { ...setting, hangs, guard });
+
+  const hide = secretHider(via);
+  const onOutput = (line: string): void => void process.stderr.write(`${hide?.(line) ?? line}\n`);
+  let pool: Pool | undefined;
+
+  const dispose = async (): Promise<void> => {
+    await pool?.close();
+    pool = undefined;
+  };
+
+  const send = async (items: readonly Input[]): Promise<Result[]> => {
+    const opening: Isolation = { code, setting };
+    pool ??= new Pool(opening, onOutput, { lastWords: (stderr) => lastWords(stderr, setting.dir) });
+    try {
+      const { output } = await pool.run<Batch<Result>>('read', { items, hangs }, { careful: guard.careful });
+      hangs.resume(output.hangs);
+      if (hide && hangs.abandoned) hangs.abandoned.message = hide(hangs.abandoned.message);
+      return output.items.map((result) => (hide ? rewritten(result, hide) : result));
+    } catch (thrown) {
+      await dispose();
+      if (!hide || !(thrown instanceof FourcellError)) throw thrown;
+      throw new FourcellError(thrown.code, hide(thrown.message), thrown.hint);
+    }
+  };
+
+  return {
+    start: async () => void (await send([])),
+    dispose,
+    async read(inputs) {
+      if (!isServer) return send(inputs);
+      const results: Result[] = [];
+      for (const input of inputs) {
+        const [result] = (hangs.abandoned ? [hangs.abandoned] : await send([input])) as [Result];
+        if (result.kind === 'error' && result.cost === 'lost') await dispose();
+        results.push(result);
+      }
+      return results;
+    },
+  };
 }

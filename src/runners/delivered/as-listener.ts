@@ -1,0 +1,62 @@
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { Server } from 'node:net';
+import { arrayBuffer, buffer, json, text } from 'node:stream/consumers';
+
+export type Listener = (request: IncomingMessage, response: ServerResponse) => unknown;
+type FetchHandler = (request: Request, context: unknown) => unknown;
+
+/** The members by which the frameworks are known. */
+interface Framework {
+  /** Fastify. */
+  ready?(): Promise<unknown>;
+  routing?: Listener;
+  /** Koa. */
+  callback?(): Listener;
+  /** Hono, and the default export of a Bun server or a worker. */
+  fetch?: FetchHandler;
+}
+
+async function reply(answer: Response, response: ServerResponse): Promise<void> {
+  const bytes = Buffer.from(await answer.arrayBuffer());
+  response.writeHead(answer.status).end(bytes);
+}
+
+const fromFetch =
+  (handler: FetchHandler, context: unknown): Listener =>
+  async (request, response) => {
+    const { method, url, headers } = request;
+    const init = { method, headers, body: await buffer(request) } as RequestInit;
+    const answer = await handler(new Request(`http://${headers.host}${url}`, init), context);
+    if (typeof (answer as Response | undefined)?.arrayBuffer !== 'function') throw new Error('it returned no Response');
+    await reply(answer as Response, response);
+  };
+
+/** `(req, res)` and `(request, context)` look alike from outside, so the first argument can be read either way. */
+const fromEither =
+  (handler: Listener): Listener =>
+  async (request, response) => {
+    const get = (name: string): unknown => request.headers[name.toLowerCase()] ?? null;
+    Object.defineProperty(request.headers, 'get', { value: get });
+    Object.assign(request, {
+      text: () => text(request),
+      json: () => json(request),
+      arrayBuffer: () => arrayBuffer(request),
+    });
+    const answer = await handler(request, response);
+    if (answer instanceof Response) await reply(answer, response);
+  };
+
+/** Any kind of server as Node's own listener. Undefined if it is none. `name` is the name of its export. */
+export async function asListener(app: unknown, name: string | undefined): Promise<Listener | undefined> {
+  if (app instanceof Server) return (request, response) => app.emit('request', request, response);
+  if (typeof app === 'function') {
+    // Express and Connect take `next` as well. Next.js names a handler for its method.
+    if (app.length > 2) return app as Listener;
+    const takesRequest = app.length === 1 || /^(POST|PUT|PATCH|DELETE)$/.test(name ?? '');
+    return takesRequest ? fromFetch(app as FetchHandler, { params: {} }) : fromEither(app as Listener);
+  }
+  const { ready, routing, callback, fetch } = (app ?? {}) as Framework;
+  if (typeof ready === 'function' && routing) return ready.call(app).then(() => routing);
+  if (typeof callback === 'function') return callback.call(app);
+  return typeof fetch === 'function' ? fromFetch(fetch.bind(app), process.env) : undefined;
+}

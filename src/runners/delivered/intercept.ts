@@ -1,0 +1,43 @@
+import { subscribe } from 'node:diagnostics_channel';
+import http2 from 'node:http2';
+import { syncBuiltinESMExports } from 'node:module';
+import { ClientRequestInterceptor } from '@mswjs/interceptors/ClientRequest';
+import { FetchInterceptor } from '@mswjs/interceptors/fetch';
+import { JSON_TYPE, type Stub } from './stub.js';
+
+const HAS_NO_BODY = new Set([204, 205, 304]);
+
+/** An uncaught error ends the process before a connection can open, and no `catch` can pass it off as a refusal. */
+function forbid(client: string): Error {
+  const error = new Error(`a call made with ${client} cannot be recorded, so it was stopped`);
+  process.nextTick(() => {
+    throw error;
+  });
+  return error;
+}
+
+/** From now on, the stub answers every HTTP request of this process. `url` is where the stub itself listens. */
+export function intercept(stub: Stub, url: string | undefined): void {
+  for (const interceptor of [new ClientRequestInterceptor(), new FetchInterceptor()]) {
+    interceptor.apply();
+    interceptor.on('request', async ({ request, controller }) => {
+      const { pathname, search } = new URL(request.url);
+      const { status, text } = await stub.answer({
+        method: request.method,
+        path: pathname + search,
+        contentType: request.headers.get('content-type'),
+        body: request.arrayBuffer().then((bytes) => Buffer.from(bytes)),
+      });
+      controller.respondWith(new Response(HAS_NO_BODY.has(status) ? null : text, { status, headers: JSON_TYPE }));
+    });
+  }
+  // These two clients are built on neither `fetch` nor `node:http`.
+  subscribe('undici:request:create', (message) => {
+    if (String((message as { request: { origin: unknown } }).request.origin) !== url) forbid('undici');
+  });
+  http2.connect = () => {
+    throw forbid('node:http2');
+  };
+  // For `import { request } from 'node:http'`.
+  syncBuiltinESMExports();
+}

@@ -1,0 +1,42 @@
+import { createHmac } from 'node:crypto';
+import http, { type Agent } from 'node:http';
+import { buffer } from 'node:stream/consumers';
+import type { Result } from '../../judge/result.js';
+import { tidy } from '../../process/last-words.js';
+import type { Via } from '../../project/project.js';
+import { wordOf } from '../runner.js';
+import { bodyOf, LOOPBACK } from './loopback.js';
+import { JSON_TYPE } from './stub.js';
+
+export type ViaRequest = Extract<Via, { kind: 'request' }>;
+
+/** Taken before a module's calls are intercepted. */
+const { request } = http;
+
+function signatureOf(sign: ViaRequest['sign'], body: string): Record<string, string> {
+  if (!sign) return {};
+  const mac = (text: string): string => createHmac('sha256', sign.secret).update(text).digest('hex');
+  if (sign.as === 'github') return { 'x-hub-signature-256': `sha256=${mac(body)}` };
+  // A module that pins the clock checks the signature's age by that clock.
+  const time = Math.floor(Date.now() / 1000);
+  return { 'stripe-signature': `t=${time},v1=${mac(`${time}.${body}`)}` };
+}
+
+/** The page that Express sends for an error, whose first line is the message and whose others are a stack trace. */
+const ERROR_PAGE = /^<!DOCTYPE html>.*?<pre>(.*?)(?:<br> &nbsp;|<\/pre>)/s;
+
+/** Sends a payload to a server on loopback. It rejects if the connection fails. */
+export async function sendRequest(
+  { method, path, headers, sign }: ViaRequest,
+  text: string,
+  { port, agent, dir }: { port: number; agent: Agent | false; dir: string },
+): Promise<Result> {
+  const all = { ...JSON_TYPE, ...headers, ...signatureOf(sign, text), 'content-length': Buffer.byteLength(text) };
+  const response = await new Promise<http.IncomingMessage>((resolve, reject) => {
+    request({ host: LOOPBACK, port, agent, method, path, headers: all }, resolve).on('error', reject).end(text);
+  });
+  const [status, body] = [response.statusCode ?? 0, bodyOf(await buffer(response))];
+  if (status < 400) return { kind: 'reading', reading: { status, body } };
+  const said = ERROR_PAGE.exec(wordOf(body))?.[1] ?? wordOf(body);
+  return { kind: 'rejected', message: tidy(`status ${status}${said && `: ${said}`}`, dir) };
+}

@@ -1,0 +1,173 @@
+"""Calls a function for each line on stdin, and answers each with a line. python.ts starts it."""
+
+import contextlib
+import dataclasses
+import datetime
+import decimal
+import enum
+import functools
+import importlib.util
+import inspect
+import io
+import json
+import os
+import re
+import sys
+import traceback
+import uuid
+from collections.abc import Iterable, Mapping, Set
+from pathlib import Path, PurePath
+
+# json writes no number but its own, so a Decimal goes through it as marked text.
+MARK = uuid.uuid4().hex
+MARKED = re.compile(f'"{MARK}([^"]*)"')
+
+
+def plain(value):
+    """What stands for a value that json does not know."""
+    if isinstance(value, decimal.Decimal):
+        return MARK + str(value)
+    if isinstance(value, enum.Enum):
+        return value.value
+    if isinstance(value, (datetime.date, datetime.time)):
+        return value.isoformat()
+    if isinstance(value, (uuid.UUID, PurePath, datetime.timedelta)):
+        return str(value)
+    if dataclasses.is_dataclass(value):
+        return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+    # Pydantic 2, Pydantic 1, and NumPy.
+    for method in ("model_dump", "dict", "tolist"):
+        if callable(getattr(value, method, None)):
+            return getattr(value, method)()
+    if isinstance(value, Mapping):
+        return dict(value)
+    if isinstance(value, Set):
+        return sorted(value, key=encode)
+    if isinstance(value, Iterable):
+        return list(value)
+    if getattr(value, "__dict__", None):
+        return vars(value)
+    raise TypeError(f"it returned an instance of {type(value).__name__} that shows no data")
+
+
+encode = json.JSONEncoder(default=plain, separators=(",", ":")).encode
+
+
+def imported(path):
+    for module in list(sys.modules.values()):
+        file = getattr(module, "__dict__", {}).get("__file__")
+        if file and os.path.basename(file) == path.name and Path(file).resolve() == path:
+            return module
+    return None
+
+
+def import_file(file):
+    """Imports a file once, as part of its package, so that its relative imports work."""
+    path = Path(file).resolve()
+    root = path.parent
+    while (root / "__init__.py").exists():
+        root = root.parent
+    if str(root) not in sys.path:
+        sys.path.insert(0, str(root))
+    # A folder with no __init__.py is a package too, if its files import as if it were.
+    if root == path.parent and Path.cwd() in root.parents and re.search(rb"^\s*from \.", path.read_bytes(), re.M):
+        root = Path.cwd()
+    *package, stem = path.relative_to(root).with_suffix("").parts
+    if package:
+        importlib.import_module(".".join(package))
+    module = imported(path)
+    if module is None:
+        spec = importlib.util.spec_from_file_location(".".join([*package, stem]), path)
+        module = importlib.util.module_from_spec(spec)
+        sys.modules.setdefault(spec.name, module)
+        spec.loader.exec_module(module)
+    return module
+
+
+def function_at(entry):
+    found = functools.reduce(getattr, entry["member"], import_file(entry["file"]))
+    if not callable(found):
+        raise TypeError(f"{'.'.join(entry['member'])} is not a function")
+    return found
+
+
+def takes_context(function):
+    """A second parameter with a default is the function's own business, unless it is named for the context."""
+    try:
+        second = list(inspect.signature(function).parameters.values())[1]
+    except (IndexError, ValueError):
+        return False
+    by_position = second.kind in (second.POSITIONAL_ONLY, second.POSITIONAL_OR_KEYWORD)
+    return by_position and (second.default is second.empty or second.name in ("context", "ctx"))
+
+
+@functools.lru_cache(maxsize=None)
+def event_loop():
+    """One for all calls, since a connection belongs to the loop that opened it."""
+    import asyncio
+
+    return asyncio.new_event_loop()
+
+
+def call(function, args):
+    value = function(*args)
+    return event_loop().run_until_complete(value) if inspect.isawaitable(value) else value
+
+
+def call_printing(function, args):
+    with contextlib.redirect_stdout(io.StringIO()) as output:
+        value = call(function, args)
+    text = output.getvalue()
+    sys.stderr.write(text)
+    if value is not None or not text:
+        return value
+    try:
+        return json.loads(text, parse_float=decimal.Decimal)
+    except ValueError:
+        return re.sub(r"\r?\n\Z", "", text)
+
+
+def refusal(error):
+    return {"error": f"{type(error).__name__}: {error}"}
+
+
+def main(entry, hooks=(), prints=False):
+    # The protocol gets descriptors of its own. What the function or its children print goes to stderr.
+    requests, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    sys.stdout.reconfigure(line_buffering=True, errors="backslashreplace")
+    sys.dont_write_bytecode = True
+    sys.path[:] = [os.getcwd(), *(folder for folder in sys.path if folder != os.path.dirname(__file__))]
+    sys.argv = [entry["file"]]
+
+    def answer(message):
+        text = encode(message)
+        answers.write((MARKED.sub(r"\1", text) if MARK in text else text).encode() + b"\n")
+        answers.flush()
+
+    try:
+        function = function_at(entry)
+        others = {encode(hook): function_at(hook) for hook in hooks}
+    except Exception as error:
+        traceback.print_exc()
+        return answer(refusal(error))
+    answer({"reading": None})
+
+    keys = ("payload", "context") if takes_context(function) else ("payload",)
+    call_build = call_printing if prints else call
+    for line in requests:
+        request = json.loads(line)
+        args = request["args"] if "args" in request else [request[key] for key in keys]
+        try:
+            value = call(others[encode(request["entry"])], args) if "entry" in request else call_build(function, args)
+        except ImportError:
+            # A missing package is no refusal of the payload.
+            raise
+        except Exception as error:
+            answer(refusal(error))
+        else:
+            answer({"reading": value})
+
+
+main(**json.loads(sys.argv[1]))
