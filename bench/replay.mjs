@@ -19,7 +19,7 @@ export function measure() {
       {
         ours: replay(file, RECORDS),
         alone: replay(file, RECORDS, '--jobs', '1'),
-        
+
         script: { argv: node('bench/baselines/replay.mjs', file), check: countsAll },
         floor: { argv: node('bench/baselines/floor.mjs', file), check: countsAll },
         jq: { argv: ['jq', '-c', 'select(.quote.price < 0)', file] },
@@ -31,7 +31,6 @@ export function measure() {
       ratio('replay over jq comparing one field', ours, jq, 1),
       ratio('replay over reading and parsing alone', ours, floor),
       ratio('replay --jobs 1 over the script', alone, script),
-      
     ];
   });
 }

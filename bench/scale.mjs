@@ -7,7 +7,11 @@ import { fourcell, inScratch, peakMemory, race, ratio } from './timing.mjs';
 function project(scratch, fields, megabytes) {
   const dir = join(scratch, `${fields}-${megabytes}`);
   const numbers = Array.from({ length: fields }, (_, i) => i);
-  const rows = Array.from({ length: megabytes * 12_500 }, (_, i) => ({ id: 1e6 + i, note: `row ${i}`.padEnd(40, '.'), tags: ['a', 'b'] }));
+  const rows = Array.from({ length: megabytes * 12_500 }, (_, i) => ({
+    id: 1e6 + i,
+    note: `row ${i}`.padEnd(40, '.'),
+    tags: ['a', 'b'],
+  }));
   const files = {
     'matrix.yaml': JSON.stringify({
       fourcell: 1,
@@ -15,7 +19,14 @@ function project(scratch, fields, megabytes) {
       versions: { v1: {}, v2: {} },
       fields: Object.fromEntries(numbers.map((i) => [`n${i}`, { at: { v1: `v1_${i}`, v2: `v2_${i}` } }])),
       adapters: { up: { from: 'v1', to: 'v2', builtin: true }, down: { from: 'v2', to: 'v1', builtin: true } },
-      consumers: { sum: { builds: { v1: { module: 'v1.mjs', handles: { v2: 'adapter' } }, v2: { module: 'v2.mjs', handles: { v1: 'adapter' } } } } },
+      consumers: {
+        sum: {
+          builds: {
+            v1: { module: 'v1.mjs', handles: { v2: 'adapter' } },
+            v2: { module: 'v2.mjs', handles: { v1: 'adapter' } },
+          },
+        },
+      },
       scenarios: { one: { payloads: { v1: 'v1.json', v2: 'v2.json' }, expect: { sum: 2 * fields } } },
     }),
   };
@@ -42,7 +53,12 @@ export function measure() {
     const growth = small.checks / few.checks;
     return [
       ratio('run, 20 fields: a 10 MB payload over 1 MB', times.large, times.small, 12),
-      ratio(`run, 1 MB: 20 fields over 2, for ${growth.toFixed(1)} times the checks`, times.small, times.few, Number(growth.toFixed(1))),
+      ratio(
+        `run, 1 MB: 20 fields over 2, for ${growth.toFixed(1)} times the checks`,
+        times.small,
+        times.few,
+        Number(growth.toFixed(1)),
+      ),
       ratio('run, 20 fields in 10 MB: memory over 500 MB', peakMemory(large), 500, 1, 'MB'),
     ];
   });

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { cpSync } from 'node:fs';
+import { cpSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { folder, lacks, ROOT } from './support/folder.js';
@@ -57,6 +57,21 @@ test.skipIf(lacks('python3'))('python-consumer (needs Python)', async () => {
   const local = await runIn(edit(copy, 'tracker.py', '.astimezone(timezone.utc)', ''));
   expect(local.cells.map(({ holds }) => holds)).toEqual([true, true, true, false]);
   expect(local.findings[0].message).toContain('due as "2026-03-05", not "2026-03-04"');
+});
+
+test('stripe-webhook', async () => {
+  const copy = copyOf('stripe-webhook');
+  symlinkSync(join(ROOT, 'node_modules'), copy.path('node_modules'), 'junction');
+  const { run } = await followReadme(copy);
+  expect(gridOf(run)).toEqual([
+    'billing@v1 on v1: direct holds, bare preserved',
+    'billing@v1 on v2: direct fails, bare wrong',
+  ]);
+  const { expected, actual } = run.cells[1].checks.find(({ fixture }) => fixture === 'base');
+  expect([expected, actual].map(({ result, calls }) => [result.status, calls[0].body.tax])).toEqual([
+    [200, 1000],
+    [200, 0],
+  ]);
 });
 
 test('same-key-unit', async () => {

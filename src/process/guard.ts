@@ -123,7 +123,9 @@ export class Guard {
 
   /** Makes the running callback, and all that follows from it, part of the current call. A socket hides that it is. */
   adopt(): void {
-    if (this.careful) this.origin.enterWith(this.here());
+    if (!this.careful) return;
+    this.origin.enterWith(this.here());
+    this.shared[ORIGIN] = 0;
   }
 
   /** Ends a call. Returns how it tried to end the process, if it did. */

@@ -43,7 +43,8 @@ function exportsAt(module: unknown, member: string[]): unknown[] {
   return [module, inner, memberOf(inner, 'default')].map((root) => {
     const owner = member.slice(0, -1).reduce(memberOf, root);
     const value = memberOf(owner, member.at(-1) as string);
-    return typeof value === 'function' ? value.bind(owner) : value;
+    // An Express app has a `bind` of its own, for the HTTP method of that name.
+    return typeof value === 'function' ? Function.prototype.bind.call(value, owner) : value;
   });
 }
 

@@ -1,10 +1,9 @@
 import { createHmac } from 'node:crypto';
 import http, { type Agent } from 'node:http';
-import { buffer } from 'node:stream/consumers';
 import type { Result } from '../../judge/result.js';
 import { tidy } from '../../process/last-words.js';
 import type { Via } from '../../project/project.js';
-import { wordOf } from '../runner.js';
+import { MAX_OUTPUT_BYTES, wordOf } from '../runner.js';
 import { bodyOf, LOOPBACK } from './loopback.js';
 import { JSON_TYPE } from './stub.js';
 
@@ -25,6 +24,17 @@ function signatureOf(sign: ViaRequest['sign'], body: string): Record<string, str
 /** The page that Express sends for an error, whose first line is the message and whose others are a stack trace. */
 const ERROR_PAGE = /^<!DOCTYPE html>.*?<pre>(.*?)(?:<br> &nbsp;|<\/pre>)/s;
 
+async function bytesOf(response: http.IncomingMessage): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of response) {
+    size += chunk.length;
+    if (size > MAX_OUTPUT_BYTES) throw new Error('its body is over 64 MiB');
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
+}
+
 /** Sends a payload to a server on loopback. It rejects if the connection fails. */
 export async function sendRequest(
   { method, path, headers, sign }: ViaRequest,
@@ -35,7 +45,7 @@ export async function sendRequest(
   const response = await new Promise<http.IncomingMessage>((resolve, reject) => {
     request({ host: LOOPBACK, port, agent, method, path, headers: all }, resolve).on('error', reject).end(text);
   });
-  const [status, body] = [response.statusCode ?? 0, bodyOf(await buffer(response))];
+  const [status, body] = [response.statusCode ?? 0, bodyOf(await bytesOf(response))];
   if (status < 400) return { kind: 'reading', reading: { status, body } };
   const said = ERROR_PAGE.exec(wordOf(body))?.[1] ?? wordOf(body);
   return { kind: 'rejected', message: tidy(`status ${status}${said && `: ${said}`}`, dir) };
