@@ -13,7 +13,7 @@ const LEAST_STALL_MS = 1000;
 const signal = (message: Signal): number => writeSync(SIGNALS_FD, `${JSON.stringify(message)}\n`);
 
 /** The call from which a callback stems. */
-interface Origin {
+interface CallOrigin {
   task: number;
   call: number;
   timeoutMs: number;
@@ -22,7 +22,7 @@ interface Origin {
 /** Stands between the child process and users' modules: it numbers each call, times it, and notices an exit. */
 export class Guard {
   private readonly shared = startWatchdog();
-  private readonly origin = new AsyncLocalStorage<Origin>();
+  private readonly origin = new AsyncLocalStorage<CallOrigin>();
   private readonly tracer = createHook({
     before: () => {
       const origin = this.origin.getStore();
@@ -136,7 +136,7 @@ export class Guard {
     return exited;
   }
 
-  private here(): Origin {
+  private here(): CallOrigin {
     return { task: this.task, call: this.current, timeoutMs: this.shared[TIMEOUT_MS] as number };
   }
 

@@ -21,13 +21,18 @@ it('records the calls of any client, and lets none reach its address', async () 
       fetch('https://' + at + '/a', { method: 'POST', body });
     };
     export const later = ({ n }) => void setTimeout(() => fetch('http://' + at + '/' + n), 20);
+    // Node's own copy of undici, reached as the package reaches it.
+    const dispatcher = () => (new Response(), globalThis[Symbol.for('undici.globalDispatcher.1')]);
+    export const undici = ({ n }) => n === 6 ? dispatcher().request({ origin: 'http://' + at, path: '/', method: 'GET' }) : 1;
     export const uncaught = ({ n }) => { if (n === 6) try { connect('http://' + at); } catch {} return 1; };`;
   const calls = { 'POST /v1/*': { body: { id: 'ch_1' } }, 'PUT /a': { status: 204 } };
   const calling = (name, more) => ({
     expect: { calls: [] },
     v1: { module: `app.mjs#${name}`, effects: { calls, ...more } },
   });
-  const consumers = Object.fromEntries(['charge', 'plain', 'secure', 'form', 'uncaught'].map((n) => [n, calling(n)]));
+  const consumers = Object.fromEntries(
+    ['charge', 'plain', 'secure', 'form', 'undici', 'uncaught'].map((n) => [n, calling(n)]),
+  );
   consumers.later = calling('later', { waitMs: 100 });
   const answer = await runIn(withPackages(single(consumers, { 'app.mjs': app })));
   const did = (result, method, path, body = null) => ({ result, calls: [{ method, path, body }] });
@@ -37,6 +42,7 @@ it('records the calls of any client, and lets none reach its address', async () 
     secure: did(null, 'GET', '/a?n=6'),
     form: did(null, 'POST', '/a', { n: ['6', 'x'] }),
     later: did(null, 'GET', '/6'),
+    undici: expect.stringMatching(/^error: .*undici cannot be recorded/),
     uncaught: expect.stringMatching(/^error: .*node:http2 cannot be recorded/),
   });
   expect(real.connections).toBe(0);
