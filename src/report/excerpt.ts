@@ -82,5 +82,11 @@ export function excerpt(value: Json, most: number, other?: Json): Json {
   return cut(value, most, (other !== undefined && firstDifference(value, other)) || []);
 }
 
-/** A value of any size on one line, which takes far fewer characters for each entry. */
-export const excerptLine = (value: Json, most: number): string => show(excerpt(value, most * 8), most);
+/** A value of any size on one line, which takes far fewer characters for each entry. With `other`, where it differs. */
+export const excerptLine = (value: Json, most: number, other?: Json): string =>
+  show(
+    other !== undefined && sizeOf(value, most * 2) > most * 2
+      ? excerpt(value, most / 2, other)
+      : excerpt(value, most * 8),
+    most,
+  );

@@ -3,7 +3,7 @@ import { isFailing } from '../run/findings.js';
 import { excerptLine } from './excerpt.js';
 import { uniqueNames } from './junit-xml.js';
 import { safe } from './terminal/style.js';
-import { cellName, checkName, WANTED } from './wording.js';
+import { cellName, checkName, rerunCommand, WANTED } from './wording.js';
 
 /** One test for a test runner. With neither `failure` nor `skip`, it passes. */
 export interface TestCase {
@@ -29,6 +29,7 @@ function failureText(check: Check): string {
     actual !== undefined && `  read:     ${excerptLine(actual, LONGEST_VALUE)}`,
     'To accept it instead, add under waivers:',
     `  ${check.waiver}`,
+    `Rerun: ${rerunCommand(check.id)}`,
   ];
   return lines.flatMap((line) => (line ? [safe(line)] : [])).join('\n');
 }

@@ -10,6 +10,8 @@ export const WANTED: Readonly<Record<NonNullable<Evidence['wanted']>, string>> =
   'refusal-or-nulls': 'a refusal, or null for what it cannot know',
 };
 
+export const rerunCommand = (id: string): string => `fourcell run --check ${id}`;
+
 export const cellName = ({ build, version }: { build: string; version: string }): string => `${build} on ${version}`;
 
 /** A base fixture is called old or new where there are two versions, and otherwise by its version. */

@@ -16,6 +16,8 @@ const reports = {
   models: await samples.models(),
   blocked: await samples.blocked(),
   ready: await samples.ready(),
+  reserved: samples.withReservations(await samples.blocked(), 4),
+  impact: (await samples.effects()).impact,
   'five-versions': await samples.versions(5),
   'six-versions': await samples.versions(6),
 };
@@ -95,6 +97,28 @@ it('has the verdict and the whole grid on the first screen of a laptop', async (
   expect(grid.y + grid.height).toBeLessThanOrEqual(800);
 });
 
+it.each([
+  [1280, 720],
+  [375, 667],
+])('has a gate’s verdict, trust, waivers and blind spots on a first screen of %i by %i', async (width, height) => {
+  const { page } = await open(reports.reserved, { viewport: { width, height } });
+  await page.screenshot({ path: join(SCREENSHOTS, `first-screen-${width}.png`) });
+  const box = await page.locator('.reservations').boundingBox();
+  expect(box.y + box.height).toBeLessThanOrEqual(height);
+});
+
+it('opens a link at its check, though the cell and the check were closed', async () => {
+  const { page } = await open(passing, { javaScriptEnabled: false });
+  const { id } = passing.cells.at(-1).checks.at(-1);
+  const address = `${page.url()}#${id}`;
+  expect(await page.locator(`#${id}`).isVisible()).toBe(false);
+  await page.goto('about:blank');
+  await page.goto(address);
+  await page.locator(`#${id} a[href="#${id}"]`).waitFor();
+  const { y } = await page.locator('.check[open] > summary').boundingBox();
+  expect([y >= 0, y < 300]).toEqual([true, true]);
+});
+
 it('goes from the grid to a fixture’s readings by keyboard, with the focus in sight', async () => {
   const { page } = await open(passing, { javaScriptEnabled: false });
   const focused = page.locator(':focus');
@@ -125,7 +149,9 @@ it('gives every colour a sign or a word as well', async () => {
       const texts = await page.locator(selector).allTextContents();
       expect(texts.filter((text) => !text.trim().startsWith(sign))).toEqual([]);
     }
-    expect(await page.locator('.bars.exposed').count()).toBe(await page.locator('.strip:has-text("exposed")').count());
+    expect(await page.locator('.bars-bad, .bars-warn').count()).toBe(
+      await page.locator('.strip:has-text("exposed")').count(),
+    );
   }
 });
 

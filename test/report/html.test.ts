@@ -1,4 +1,5 @@
 import { expect, it } from 'vitest';
+import { isFailing } from '../../src/run/findings.js';
 import { migration } from '../support/projects.js';
 import { htmlOf } from './formats.js';
 import * as samples from './samples.js';
@@ -28,7 +29,9 @@ it('has the verdict and the grid first, and the rest in order', () => {
   expect(sectionIds(passing)).toEqual(['grid', 'checks', 'risks', 'fields', 'plan', 'schemas', 'terms']);
   expect(sectionIds(failing).slice(0, 3)).toEqual(['grid', 'findings', 'checks']);
   expect(sectionIds(models).slice(0, 4)).toEqual(['grid', 'behaviour', 'model-findings', 'prompts']);
-  expect(sectionIds(blocked).join(' ')).toBe('gate grid checks risks fuzz replay traffic fields plan schemas terms');
+  expect(sectionIds(blocked).join(' ')).toBe(
+    'gate grid findings checks risks fuzz replay traffic impact fields plan schemas terms',
+  );
 });
 
 it('links only to places that it has, each of them once', () => {
@@ -40,11 +43,70 @@ it('links only to places that it has, each of them once', () => {
   }
 });
 
+const sectionOf = (answer, id) => htmlOf(answer).split(`<section id="${id}">`)[1].split('</section>')[0];
+const linksIn = (html) => html.match(/(?<=href="#)[^"]+/g);
+
+it('anchors each check and finding by its id, with a link to itself and the commands for it', () => {
+  const html = htmlOf(failing);
+  const checks = failing.cells.flatMap((cell) => cell.checks);
+  for (const { id } of [...checks, ...failing.findings]) {
+    expect(html).toContain(` id="${id}"`);
+    expect(html).toContain(`<a href="#${id}">Link to this</a>`);
+  }
+  const commands = (name) => new Set(html.match(new RegExp(`(?<=<code>fourcell ${name} )[^<]+`, 'g')));
+  expect(commands('run --check')).toEqual(new Set(checks.filter(({ problem }) => problem).map(({ id }) => id)));
+  expect([...commands('explain')]).toEqual(expect.arrayContaining(['invented', 'wrong-reading', 'waived']));
+});
+
+it('opens a gate with what is on trust, waived and unseen, and says so where that is nothing', () => {
+  const opening = (gate) => textOf(htmlOf(gate).match(/<div class="reservations">.*?<p class="about">/s)[0]);
+  expect(opening(blocked)).toBe(
+    'Taken on trust (stated, and not checked): Nothing. Waived (failures accepted in writing): Nothing. ' +
+      'Blind spots (what no test examined): Nothing.',
+  );
+  expect(opening(samples.withReservations(blocked, 1))).toBe(
+    'Taken on trust (stated, and not checked): up0 is deployed: true Waived (failures accepted in writing): ' +
+      '161 failures of till@v1, until 2027-01-31: “Shipped code falls back to 0, and goes with release 0” ' +
+      'Blind spots (what no test examined): No reading of till shows cost0, so a wrong value there would pass',
+  );
+});
+
+it('shows a cell as failing, and why, though only generated and recorded payloads break it', () => {
+  const { run, fuzz, replay } = blocked.evidence;
+  expect(run.ok).toBe(true);
+  const red = sectionOf(blocked, 'grid').match(/<td class="tile bad".*?<\/td>/gs);
+  expect(red.map(textOf)).toEqual([
+    expect.stringMatching(/^✗ fails ✗ On generated payloads: till@v2 read due as 0.28 USD.* On recorded payloads: /),
+  ]);
+  expect(linksIn(red[0]).slice(1)).toEqual([fuzz.findings[0].id, replay.findings[0].id]);
+  const causes = sectionOf(blocked, 'findings').match(/(?<=<article class="card bad" id=")[^"]+/g);
+  expect(causes).toEqual([...fuzz.findings, ...replay.findings].map(({ id }) => id));
+  expect(linksIn(sectionOf(blocked, 'gate'))).toEqual([fuzz.findings[0].id, replay.findings[0].id, 'traffic']);
+});
+
+it('turns a cell red for a misread change, unless the gate is not blocked by it', () => {
+  const finding = { id: 'impact-1', message: 'It is misread', hint: '', count: 1, line: 1 };
+  const tone = (code, retired) => {
+    const findings = [{ ...finding, code, cells: [{ build: 'till@v1', version: 'v2' }] }];
+    const gate = samples.withSource({ ...blocked, retired }, 'impact', { findings });
+    return sectionOf(gate, 'grid').match(/(?<=class="tile )\w+/g)[1];
+  };
+  const tones = [tone('change-misread', []), tone('change-misread', ['till@v1']), tone('unknown-member', [])];
+  expect(tones).toEqual(['bad', 'warn', 'warn']);
+});
+
+it('marks the quiet window and the as-of date, and a retired build that calls within them', () => {
+  const traffic = (changes) => sectionOf({ ...blocked, exposed: [], retired: ['till@v1'], ...changes }, 'traffic');
+  expect(textOf(traffic())).toContain('Quiet window, from 2026-12-07 As of 2026-12-21 till@v1 ✗ retired, still calls');
+  expect(traffic()).toContain('<path class="quiet" d="M6 0H21V48H6z"/><path class="as-of" d="M21 0V48"/>');
+  expect(textOf(traffic({ quietFrom: '2026-12-15' }))).toContain('till@v1 – retired peak');
+});
+
 it('opens a fixture to its payload, the receipts and both readings', () => {
   const reading = '{ "due": { "amount": 12.5, "currency": "USD" } }';
   expect(textOf(checkNamed(passing, 'till@v2 on v1', 'ride: old'))).toBe(
     'ride: old preserved ✓ passes The scenario’s payload, as it is. Payload { "route": "A7", "cost": 12.5 } ' +
-      `Adapters’ receipts up , v1 to v2: no loss recorded Expected ${reading} Actual ${reading}`,
+      `Adapters’ receipts up , v1 to v2: no loss recorded Expected ${reading} Actual ${reading} Link to this`,
   );
 });
 
@@ -56,9 +118,11 @@ it('marks the line where the readings differ', () => {
 it('expects a refusal, not the intact reading, of a spoilt payload', () => {
   const readings = (name) => textOf(checkNamed(passing, 'till@v2 on v2', name)).split(' Expected ')[1];
   expect(readings('ride: missing cost')).toBe(
-    'A refusal, or null for what it cannot know. Actual unresolved: not a dollar fare',
+    'A refusal, or null for what it cannot know. Actual unresolved: not a dollar fare Link to this',
   );
-  expect(readings('ride: conflict cost (cost changed)')).toBe('A refusal. Actual rejected: the two costs differ');
+  expect(readings('ride: conflict cost (cost changed)')).toBe(
+    'A refusal. Actual rejected: the two costs differ Link to this',
+  );
 });
 
 it('shows a difference that lies deep in a long reading', async () => {
@@ -99,7 +163,7 @@ it('draws one record among millions', () => {
     { day: '1970-01-01', build: 'till@v1', count: 5_000_000 },
     { day: '2026-12-02', build: 'till@v1', count: 1 },
   ];
-  const html = htmlOf(samples.withSource(blocked, 'replay', { days }));
+  const html = htmlOf({ ...blocked.evidence.replay, days });
   expect(html.match(/(?<=<rect )[^>]+/g)).toEqual([
     'x="0.1" y="0" width=".8" height="48"',
     'x="8.1" y="46" width=".8" height="2"',
@@ -129,6 +193,20 @@ it('stays small with thousands of checks, and keeps the one that fails', () => {
   expect(html).toMatch(/<details class="check" open>\n<summary><span class="name">the last: new</);
   const leftOut = html.match(/[\d,]+(?= more checks left out, none of them failing)/g);
   expect(leftOut.reduce((sum, count) => sum + Number(count.replace(',', '')), checksIn(html).length)).toBe(14_001);
+});
+
+it('keeps an anchor and a command for every failing check, before any that passes', () => {
+  const large = samples.grown(failing, { scenarios: 150 });
+  const html = htmlOf(large);
+  const ids = new Set(html.match(/(?<= id=")[^"]+/g));
+  const commands = new Set(html.match(/(?<=run --check )[^<]+/g));
+  const checks = large.cells.flatMap((cell) => cell.checks);
+  const failures = checks.filter(isFailing).map(({ id }) => id);
+  expect(failures).toHaveLength(1200);
+  expect(checks.map(({ id }) => id).filter((id) => ids.has(id))).toEqual(failures);
+  expect(failures.filter((id) => !commands.has(id))).toEqual([]);
+  expect(large.findings.filter(({ id }) => !ids.has(id))).toEqual([]);
+  expect(linksIn(html).filter((id) => !ids.has(id))).toEqual([]);
 });
 
 it('stays under a megabyte when all is large and much fails', () => {

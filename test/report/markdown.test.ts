@@ -49,6 +49,10 @@ it('opens with the verdict and the grid, and explains each cause once', () => {
 
 2 of 4 cells hold (28 checks), with 2 findings. This covers only the consumers and payloads tested.
 
+**Waived** (failures accepted in writing):
+
+- 1 failure of \`till@v1\`: “Shipped code”
+
 ### The matrix
 
 | Build | v1 payload | v2 payload |
@@ -69,8 +73,10 @@ it('opens with the verdict and the grid, and explains each cause once', () => {
 
 To accept it instead, add under waivers:
 \`\`\`yaml
-- { build: till@v1, version: v1, fixture: missing, field: cost, reason: WHY }
+- { build: till@v1, version: v1, fixture: missing, field: cost, outcome: wrong, path: due.amount, reason: WHY }
 \`\`\`
+
+Rerun: \`fourcell run --check check-44be-ed76a1f70887\`<br>More: \`fourcell explain invented\`
 
 **✗ \`till@v1\` read due as 0 USD, not 12.5 USD: \`cost\` is absent in v2**
 
@@ -79,8 +85,10 @@ To accept it instead, add under waivers:
 
 To accept it instead, add under waivers:
 \`\`\`yaml
-- { build: till@v1, version: v2, fixture: [base, conflict, missing, "null", unknown-unit, extra], reason: WHY }
+- { build: till@v1, version: v2, fixture: [base, conflict, missing, "null", unknown-unit, extra], outcome: wrong, path: ["$", due.amount], reason: WHY }
 \`\`\`
+
+Rerun: \`fourcell run --check check-44be-bfafa8bae68e\`<br>More: \`fourcell explain wrong-reading\`
 `);
 });
 
@@ -130,15 +138,21 @@ it('gives a gate all of its evidence, and each counterexample once', () => {
   expect(headings(blocked)).toEqual([
     'Gate conditions',
     'The matrix',
+    'Findings',
     'Open risks',
     'Generated payloads',
     'Replay',
     'Traffic by build',
+    'What changed, and who reads it',
     'Who depends on what',
     'Rollout plan',
     'Schema fingerprints',
   ]);
-  expect(sectionOf(blocked, 'Generated').match(/^\*\*✗ .*|^\{.*/gm)).toEqual([
+  expect(
+    sectionOf(blocked, 'Findings')
+      .split('#### From recorded')[0]
+      .match(/^\*\*✗ .*|^\{.*/gm),
+  ).toEqual([
     expect.stringContaining('read due as 0.28 USD, not 0.29 USD'),
     '{"route":"","cost":0.29}',
     '{"due":{"amount":0.29,"currency":"USD"}}',
@@ -146,7 +160,7 @@ it('gives a gate all of its evidence, and each counterexample once', () => {
   ]);
   expect(sectionOf(blocked, 'Replay')).toContain('| rides | 286 | 285 | 1 | 0 | 0 | 0 |');
   const traffic = sectionOf(blocked, 'Traffic');
-  expect(traffic).toContain('| `till@v1`<br>⚠ exposed | 94 | 33.0% | 2026-12-14 08:00 | till/1.9 |');
+  expect(traffic).toContain('| `till@v1`<br>**✗ exposed, still calls** | 94 | 33.0% | 2026-12-14 08:00 | till/1.9 |');
   expect(traffic).toContain('| 2026-12-15 | 0 | 15 |\n| 2026-12-14 | 1 | 14 |');
 });
 
@@ -169,8 +183,13 @@ it('shows a waived counterexample, closed, and no plain pass for its cell', () =
 
 it('puts what a gate skipped beside its verdict', () => {
   const [opening] = markdownOf(ready).split('\n### ');
-  expect(opening).toMatch(/^## ✓ Ready for v2: fare\n/);
-  expect(opening).toContain('- Skipped, and so unproven: drift, replay, lock and traffic.');
+  expect(opening).toMatch(/^## ⚠ Ready for v2, with 4 blind spots: fare\n/);
+  expect(opening).toContain('\nSkipped, and so unproven: drift, replay, lock and traffic.');
+  expect(opening.match(/^\*\*.*/gm)).toEqual([
+    '**Taken on trust** (stated, and not checked): nothing.',
+    '**Waived** (failures accepted in writing): nothing.',
+    '**Blind spots** (what no test examined):',
+  ]);
 });
 
 it('answers the questions of a rollout, by all the evidence that there is', () => {

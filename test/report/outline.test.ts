@@ -1,6 +1,8 @@
 import { expect, it } from 'vitest';
 import { excerpt } from '../../src/report/excerpt.js';
 import { reportFiles } from '../../src/report/files.js';
+import { wrongCalls } from '../../src/report/outline/calls.js';
+import { promptChange } from '../../src/report/outline/prompt-change.js';
 import { terminalText } from '../../src/report/terminal/page.js';
 import { styleFor } from '../../src/report/terminal/style.js';
 import { testCasesOf } from '../../src/report/test-cases.js';
@@ -8,6 +10,7 @@ import { htmlOf, junitOf, markdownOf } from './formats.js';
 import * as samples from './samples.js';
 
 const [passing, failing, blocked] = await Promise.all([samples.passing(), samples.failing(), samples.blocked()]);
+const effects = await samples.effects();
 const PIPE = styleFor({});
 
 it.each(['fuzz', 'replay'])('shows no plain pass in any format for a cell of %s that holds by a waiver', (command) => {
@@ -58,6 +61,72 @@ it('builds the payloads of only the checks that it shows', () => {
   const files = reportFiles(answer);
   expect(Object.keys(files)).toEqual(['matrix.md', 'matrix.html', 'matrix.junit.xml']);
   expect(built.size).toBe(files['matrix.html'].match(/<details class="check"/g).length);
+});
+
+it.each(['run', 'impact'])('shows the wrong outgoing call beside the right one, in every format of %s', (command) => {
+  const answer = effects[command];
+  const [right, wrong] = ['{"route":"A7","due":12.5}', '{"route":"A7","due":0}'];
+  expect(terminalText(answer, PIPE)).toContain(
+    `  Expected call, POST /fare: ${right}\n  Actual call, POST /fare: ${wrong}\n`,
+  );
+  expect(markdownOf(answer)).toContain(`${right}\n\`\`\`\n\nActual call, POST /fare:\n\`\`\`json\n${wrong}`);
+  const [pair] = htmlOf(answer).match(/<div class="pair"><figure><figcaption>Expected call.*?<\/div>/s);
+  expect(pair.match(/(?<=<mark>.*: )[\d.]+/g)).toEqual(['12.5', '0']);
+  for (const text of samples.HOSTILE) {
+    const hostile = samples.withText(answer, text);
+    const pages = [terminalText(hostile, PIPE), markdownOf(hostile), htmlOf(hostile)];
+    for (const page of pages) expect(page).not.toMatch(samples.UNSEEN);
+    expect(pages[2]).not.toMatch(/<script|<img|" autofocus/);
+  }
+});
+
+it('tells a call too many and a call too few from those that agree', () => {
+  const reading = (paths) => ({ calls: [...paths].map((path) => ({ method: 'GET', path })) });
+  const pairs = wrongCalls({ outcome: 'wrong', expected: reading('abc'), actual: reading('xab') });
+  expect(pairs.map((pair) => pair.map(({ label }) => label))).toEqual([
+    ['Expected call', 'Actual call, GET x'],
+    ['Expected call, GET c', 'Actual call'],
+  ]);
+  expect(wrongCalls({ outcome: 'wrong', expected: { calls: [1] }, actual: { calls: [2] } })).toEqual([]);
+});
+
+it('maps builds against changed paths, the misread first, and many builds in one column', () => {
+  const { impact } = effects;
+  const rows = (answer) =>
+    markdownOf(answer)
+      .split('<details>')[0]
+      .match(/^\| `.*/gm);
+  expect(rows({ ...impact, changes: impact.changes.toReversed() })).toEqual([
+    '| `cost` | moved to `total` | – not read | **✗ misread** |',
+    '| `paid` | another type: string to boolean | ✓ copes | – not read |',
+  ]);
+  const reads = [...impact.reads, ...[1, 2, 3, 4].map((n) => ({ build: `other${n}@v1`, path: 'route' }))];
+  expect(rows({ ...impact, reads })[0]).toBe('| `cost` | moved to `total` | **✗ `till@v1`: misread** |');
+});
+
+it('shows each part of a long prompt that differs, wherever it lies', () => {
+  const same = 'Weigh every word of it. '.repeat(200);
+  const prompt = (price, unit) => `${same}price ${price} ${same}unit ${unit} ${same}`;
+  const diff = [
+    ' Intro',
+    `-${prompt(12, 'dollars')}`,
+    '+A new line',
+    `+${prompt(1200, 'cents')}`,
+    '@@',
+    `-${same}a`,
+    `+${same}b`,
+  ];
+  const lines = promptChange([...diff.slice(0, 5), ' Between', ...diff.slice(5)].join('\n')).text.split('\n');
+  expect(lines).toEqual([
+    ' Intro',
+    expect.stringMatching(/^-.*price 12 .*….*unit dollars .*…$/),
+    '+A new line',
+    expect.stringMatching(/^\+.*price 1200 .*….*unit cents .*…$/),
+    ' Between',
+    expect.stringMatching(/^-….*it\. a$/),
+    expect.stringMatching(/^\+….*it\. b$/),
+  ]);
+  expect(Math.max(...lines.map(({ length }) => length))).toBeLessThan(220);
 });
 
 it('cuts a large value to where it differs, and leaves a small one whole', () => {

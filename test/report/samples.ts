@@ -2,6 +2,7 @@ import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'nod
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { gateProject } from '../../src/gate/gate.js';
+import { impactProject } from '../../src/impact/impact.js';
 import { loadProject } from '../../src/project/load.js';
 import { formatRecording, recordingKey } from '../../src/project/recordings.js';
 import { runProject } from '../../src/run/run.js';
@@ -92,6 +93,44 @@ export const withSource = (gate, key, changes) => ({
   evidence: { ...gate.evidence, [key]: { ...gate.evidence[key], ...changes } },
 });
 
+/** A gate's answer with so many each of statements on trust, waivers and blind spots. */
+export function withReservations(gate, count) {
+  const copies = (make) => Array.from({ length: count }, (_, i) => make(i));
+  const waivers = (matches) =>
+    copies((line) => {
+      const reason = `Shipped code falls back to 0, and goes with release ${line}`;
+      return { line, build: ['till@v1'], fixture: ['null'], reason, until: '2027-01-31', status: 'applied', matches };
+    });
+  const blindSpots = copies((i) => {
+    const message = `No reading of till shows cost${i}, so a wrong value there would pass`;
+    return { code: 'unshown-field', about: `till.cost${i}`, message, hint: 'Make the reading hold it.' };
+  });
+  const waived = withSource(withSource(gate, 'run', { waivers: waivers(1) }), 'fuzz', { waivers: waivers(160) });
+  return { ...waived, blindSpots, trusted: copies((i) => `up${i} is deployed: true`) };
+}
+
+/** A handler that charges what it finds at `cost`, which moves, and a mailer that copes with a flag's new type. */
+export function effects() {
+  const calls = `[{ method: 'GET', path: '/rides' }, { method: 'POST', path: '/fare', body: { route, due: cost ?? 0 } }]`;
+  const build = (module) => ({ builds: { v1: { module, handles: { v2: 'direct' } } } });
+  const payloads = { v1: { route: 'A7', cost: 12.5, paid: 'true' }, v2: { route: 'A7', total: 12.5, paid: true } };
+  const files = {
+    'matrix.yaml': {
+      fourcell: 1,
+      name: 'fare',
+      versions: { v1: {}, v2: {} },
+      consumers: { clerk: build('clerk.mjs'), till: build('till.mjs') },
+      scenarios: { ride: { payloads, expect: { till: { result: 200 }, clerk: { paid: 'true' } } } },
+    },
+    'till.mjs': moduleOf(`({ route, cost }) => ({ result: 200, calls: ${calls}, state: {} })`),
+    'clerk.mjs': moduleOf('({ paid }) => ({ paid: String(paid) })'),
+  };
+  return withProject(files, async (project) => ({
+    run: await runProject(project),
+    impact: await impactProject(project),
+  }));
+}
+
 /** Text that some format or other would obey, if it could. */
 export const HOSTILE = [
   '</pre></td></table><script>window.ran = 1</script><img src=x onerror="window.ran = 1">',
@@ -137,12 +176,19 @@ export function grown(run, { scenarios, builds = 1, padding = '' }) {
       ...cell,
       build: cell.build.replace('@', `${b}@`),
       checks: copies(scenarios, (s) =>
-        cell.checks.map((check) => ({ ...check, scenario: `ride ${s}`, payload: { ...check.payload, padding } })),
+        cell.checks.map((check) => ({
+          ...check,
+          id: `${check.id}-${b}-${s}`,
+          scenario: `ride ${s}`,
+          payload: { ...check.payload, padding },
+        })),
       ),
     })),
   );
   const numbered = (items) =>
-    copies(scenarios, (s) => items.map((item) => ({ ...item, message: `${item.message} in ride ${s} ${padding}` })));
+    copies(scenarios, (s) =>
+      items.map((item) => ({ ...item, id: `${item.id}-${s}`, message: `${item.message} in ride ${s} ${padding}` })),
+    );
   return { ...run, cells, findings: numbered(run.findings), risks: numbered(run.risks) };
 }
 

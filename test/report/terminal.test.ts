@@ -46,17 +46,22 @@ Bare: what happens with no adapter and no dual fields
   What to do: Refuse instead (throw, exit non-zero or return { unresolved: "why"
   }), or give null for the parts that it cannot know.
   To accept it instead, add under waivers:
-    - { build: till@v1, version: v1, fixture: missing, field: cost, reason: WHY }
+    - { build: till@v1, version: v1, fixture: missing, field: cost, outcome: wrong, path: due.amount, reason: WHY }
+  Rerun: fourcell run --check check-44be-ed76a1f70887
+  More: fourcell explain invented
 
 ✗ till@v1 read due as 0 USD, not 12.5 USD: \`cost\` is absent in v2
   7 checks in till@v1 on v2 (matrix file, line 46).
   What to do: Bridge this cell with an adapter or dual fields, make the build
   refuse this version, or claim cutover.
   To accept it instead, add under waivers:
-    - { build: till@v1, version: v2, fixture: [base, conflict, missing, "null", unknown-unit, extra], reason: WHY }
+    - { build: till@v1, version: v2, fixture: [base, conflict, missing, "null", unknown-unit, extra], outcome: wrong, path: ["$", due.amount], reason: WHY }
+  Rerun: fourcell run --check check-44be-bfafa8bae68e
+  More: fourcell explain wrong-reading
 
 Open risks
   - Waived with no end date: 1 failing check of till@v1 (null). Shipped code
+    More: fourcell explain waived
 
 ✗ 2 of 4 cells hold (28 checks), with 2 findings.
 This covers only the consumers and payloads tested.
@@ -72,8 +77,19 @@ it('shows a counterexample with its payload, and a replayed finding with its pla
   expect(replay).toContain('│ till/1.9 │ till@v1 │ 94      │ 33.0% │ 2026-12-14 08:00 │');
 });
 
+it('folds a page of the manual again, with its lists, links and examples', () => {
+  const text =
+    'A **wrong**\nreading.\n\n```yaml\na:   1\n```\n\nTo cure it:\n- See [error](#error).\n- Read\n  [this](gate.md#skip).';
+  expect(terminalText({ command: 'explain', ok: true, code: 'wrong', text }, PIPE).split('\n\n')).toEqual([
+    'wrong',
+    'A wrong reading.',
+    'For example:\n  a:   1',
+    '  To cure it:\n  - See error (fourcell explain error).\n  - Read this (docs/gate.md#skip).\n',
+  ]);
+});
+
 it.each([80, 60, 40])('fits %i columns, but for what is to be copied or searched for', (columns) => {
-  const toCopy = /^ +(- \{ build|Smallest payload|fourcell fuzz)|^ {4}[-+ ]/;
+  const toCopy = /^ +(- \{ build|Smallest payload|fourcell fuzz|Rerun: fourcell)|^ {4}[-+ ]/;
   const lines = outputs(terminal(columns)).flatMap((text) => stripVTControlCharacters(text).split('\n'));
   expect(lines.filter((line) => line.length > columns && !toCopy.test(line))).toEqual([]);
 });

@@ -1,20 +1,26 @@
-import type { CellResult } from '../../run/answer.js';
-import type { Block, Card, CellGrid, Span, Table } from '../outline/blocks.js';
-import { cellFacts, cellTable, MOST_COLUMNS, resultSpan, rowsOf } from '../outline/grid.js';
+import { shorten } from '../../problems/words.js';
+import { entities } from '../entities.js';
+import type { Block, Card, CellGrid, GridCell, Span, Table } from '../outline/blocks.js';
+import { cellFacts, cellId, cellTable, MOST_COLUMNS, resultSpan, rowsOf } from '../outline/grid.js';
 import type { Room } from '../outline/room.js';
 import { cellName } from '../wording.js';
-import { type Anchors, cellsHtml } from './cells.js';
+import { cellsHtml } from './cells.js';
 import { chartHtml } from './chart.js';
 import { readingsHtml } from './readings.js';
-import { exhibitHtml, joined, leftOut, lines, plain, prose, sign, spanHtml } from './text.js';
+import { exhibitHtml, footerHtml, joined, leftOut, lines, plain, prose, sign, spanHtml, stub } from './text.js';
 
-function cardHtml(room: Room, { tone, title, lines: said = [], payloads = [], readings, exhibits = [] }: Card): string {
+/** How many findings keep a line, for each that is shown in full. */
+const STUBS_PER_CARD = 10;
+
+function cardHtml(room: Room, card: Card): string {
+  const { tone, id, title, lines: said = [], payloads = [], readings, exhibits = [], footer = [] } = card;
   return joined(
-    `<article class="card ${tone}"><p class="title">${tone === 'none' ? '' : sign(tone)}${prose(room, title)}</p>`,
+    `<article class="card ${tone}"${id ? ` id="${entities(id)}"` : ''}><p class="title">${tone === 'none' ? '' : sign(tone)}${prose(room, title)}</p>`,
     lines(room, said, 'p'),
     payloads.length > 0 && `<div class="pair">${payloads.map((one) => exhibitHtml(room, one)).join('')}</div>`,
     readings && readingsHtml(room, readings),
     ...exhibits.map((exhibit) => exhibitHtml(room, exhibit)),
+    footerHtml(room, id, footer),
     '</article>',
   );
 }
@@ -36,28 +42,28 @@ function tableHtml(room: Room, { head, items, numeric = [] }: Table): string {
   return table('rows', heads, rows);
 }
 
-function tile(room: Room, grid: CellGrid, cell: CellResult, id: string | undefined): string {
+function tile(room: Room, grid: CellGrid, cell: GridCell): string {
   const result = resultSpan(cell);
   const label = `${plain(room, cellName(cell))}: ${result.text}`;
-  const link = id ? `<a href="#${id}" aria-label="${label}">${spanHtml(room, result)}</a>` : spanHtml(room, result);
+  const link = `<a href="#${cellId(cell)}" aria-label="${label}">${spanHtml(room, result)}</a>`;
   return `<td class="tile ${result.as}" data-label="${plain(room, cell.version)} payload"><p class="result">${link}</p>${lines(room, cellFacts(cell, grid), 'p')}</td>`;
 }
 
 /** Builds down, versions across. Each tile links to its cell's fixtures. */
-function gridHtml(room: Room, grid: CellGrid, anchors: Anchors): string {
-  if (grid.versions.length > MOST_COLUMNS) return blockHtml(room, cellTable(grid), anchors);
+function gridHtml(room: Room, grid: CellGrid): string {
+  if (grid.versions.length > MOST_COLUMNS) return blockHtml(room, cellTable(grid));
   const { shown, rest } = room.take(rowsOf(grid), 'build');
   const names = ['Consumer build', ...grid.versions.map(({ name }) => `${plain(room, name)} payload`)];
   const heads = names.map((name) => `<th scope="col">${name}</th>`);
   const rows = shown.map(([build, cells]) => {
-    const tiles = cells.map((cell) => (cell ? tile(room, grid, cell, anchors.get(cell)) : '<td></td>'));
+    const tiles = cells.map((cell) => (cell ? tile(room, grid, cell) : '<td></td>'));
     const reads = plain(room, cells.find(Boolean)?.reads ?? '');
     return `<tr><th scope="row">${plain(room, build)} <small>written for ${reads}</small></th>${tiles.join('')}</tr>`;
   });
   return joined(table(grid.versions.length > 3 ? 'grid dense' : 'grid', heads, rows), leftOut(rest));
 }
 
-function itemsHtml(room: Room, block: Block, anchors: Anchors): string {
+function itemsHtml(room: Room, block: Block): string {
   switch (block.kind) {
     case 'text':
       return lines(room, block.items, 'p');
@@ -72,17 +78,24 @@ function itemsHtml(room: Room, block: Block, anchors: Anchors): string {
     case 'table':
       return tableHtml(room, block);
     case 'grid':
-      return gridHtml(room, block, anchors);
+      return gridHtml(room, block);
     case 'checks':
-      return cellsHtml(room, block, anchors);
+      return cellsHtml(room, block);
     case 'chart':
       return chartHtml(room, block);
   }
 }
 
-export function blockHtml(room: Room, block: Block, anchors: Anchors): string {
+function stubsOf(room: Room, block: Block, shown: Block): string[] {
+  if (block.kind !== 'cards') return [];
+  const kept = new Set<unknown>(shown.items);
+  const cut = block.items.filter((card) => !kept.has(card)).slice(0, room.cards * STUBS_PER_CARD);
+  return cut.flatMap(({ id, title }) => (id ? stub(id, prose(room, shorten(title, 200))) : []));
+}
+
+export function blockHtml(room: Room, block: Block): string {
   const { shown, rest } = room.block(block);
   const title = block.title && `<h3>${prose(room, block.title)}</h3>`;
-  const body = joined(title, itemsHtml(room, shown, anchors), leftOut(rest));
+  const body = joined(title, itemsHtml(room, shown), leftOut(rest), ...stubsOf(room, block, shown));
   return block.folded ? `<details class="fold"><summary>${block.folded}</summary>${body}</details>` : body;
 }

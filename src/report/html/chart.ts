@@ -1,4 +1,4 @@
-import { counted, digits } from '../../problems/words.js';
+import { byText, counted, digits } from '../../problems/words.js';
 import { DAY_MS } from '../../project/time.js';
 import type { Series } from '../outline/blocks.js';
 import type { Room } from '../outline/room.js';
@@ -32,7 +32,19 @@ function axisOf(days: readonly string[]): Axis {
   return axis;
 }
 
-function strip(room: Room, { places, gaps, width }: Axis, { name, exposed, counts }: Series['items'][number]): string {
+/** The quiet window as a band behind the bars, and the as-of date as a line at its end. */
+function windowSvg({ places }: Axis, { quietFrom, asOf }: NonNullable<Series['window']>): string {
+  const [start, end] = [places.get(quietFrom) ?? 0, (places.get(asOf) ?? 0) + 1];
+  return `<path class="quiet" d="M${start} 0H${end}V${HEIGHT}H${start}z"/><path class="as-of" d="M${end} 0V${HEIGHT}"/>`;
+}
+
+function strip(
+  room: Room,
+  axis: Axis,
+  { name, standing, counts }: Series['items'][number],
+  window: Series['window'],
+): string {
+  const { places, gaps, width } = axis;
   const seen = [...places].flatMap(([day, at]) => (counts.get(day) ? [{ day, at, count: counts.get(day) ?? 0 }] : []));
   const peak = Math.max(0, ...seen.map(({ count }) => count));
   const bars = seen.map(({ day, at, count }) => {
@@ -45,8 +57,8 @@ function strip(room: Room, { places, gaps, width }: Axis, { name, exposed, count
   const last = seen.at(-1);
   const note = last ? `peak ${digits(peak)} a day, last on ${plain(room, last.day)}` : 'not seen in these days';
   return joined(
-    `<p class="strip"><span><b>${plain(room, name)}</b>${exposed ? ` ${spanHtml(room, { text: 'exposed', as: 'warn' })}` : ''}</span> <span class="detail">${note}</span></p>`,
-    `<svg class="bars${exposed ? ' exposed' : ''}" role="img" aria-label="Records per day of ${plain(room, name)}: ${note}" viewBox="0 0 ${width} ${HEIGHT}" preserveAspectRatio="none">${blanks.join('')}${bars.join('')}</svg>`,
+    `<p class="strip"><span><b>${plain(room, name)}</b>${standing ? ` ${spanHtml(room, standing)}` : ''}</span> <span class="detail">${note}</span></p>`,
+    `<svg class="bars${standing ? ` bars-${standing.as}` : ''}" role="img" aria-label="Records per day of ${plain(room, name)}: ${note}" viewBox="0 0 ${width} ${HEIGHT}" preserveAspectRatio="none">${window ? windowSvg(axis, window) : ''}${blanks.join('')}${bars.join('')}</svg>`,
   );
 }
 
@@ -64,9 +76,9 @@ function datesHtml(room: Room, { places, width }: Axis): string {
 }
 
 /** A labelled strip of bars for each build, so that no colour or legend is needed to tell them apart. */
-export function chartHtml(room: Room, { days, items: builds }: Series): string {
+export function chartHtml(room: Room, { days, window, items: builds }: Series): string {
   const shown = days.slice(-MOST_DAYS);
-  const axis = axisOf(shown);
+  const axis = axisOf([...new Set([...shown, ...Object.values(window ?? {})])].sort(byText));
   room.cut ||= days.length > shown.length;
   const notes = [
     'Records per day (UTC). Each build has its own scale.',
@@ -76,7 +88,9 @@ export function chartHtml(room: Room, { days, items: builds }: Series): string {
   ];
   return joined(
     `<figure class="chart${axis.width < BRIEF ? ' brief' : ''}">`,
-    ...builds.map((build) => strip(room, axis, build)),
+    window &&
+      `<p class="key"><span><i class="quiet"></i>Quiet window, from ${plain(room, window.quietFrom)}</span> <span><i class="as-of"></i>As of ${plain(room, window.asOf)}</span></p>`,
+    ...builds.map((build) => strip(room, axis, build, window)),
     datesHtml(room, axis),
     `<figcaption>${notes.filter(Boolean).join(' ')}</figcaption></figure>`,
   );

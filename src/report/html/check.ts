@@ -2,10 +2,12 @@ import type { Receipt } from '../../judge/result.js';
 import { list } from '../../problems/words.js';
 import type { Check, ModelEvidence } from '../../run/answer.js';
 import { isFailing } from '../../run/findings.js';
-import type { Span, Status } from '../outline/blocks.js';
+import { entities } from '../entities.js';
+import { explained, rerun, type Span, type Status, span } from '../outline/blocks.js';
+import { promptChange } from '../outline/prompt-change.js';
 import type { Room } from '../outline/room.js';
 import { readingsHtml } from './readings.js';
-import { exhibitHtml, joined, lines, plain, spanHtml } from './text.js';
+import { exhibitHtml, footerHtml, joined, lines, plain, spanHtml } from './text.js';
 
 const FIXTURES: Readonly<Record<Check['fixture'], string>> = {
   base: 'The scenario’s payload, as it is.',
@@ -42,27 +44,29 @@ function modelHtml(room: Room, { text, diff, samples, agreed, leaked }: ModelEvi
     samples > 0 ? `${agreed} of ${samples} recorded answers agreed.` : 'No answer is recorded for this prompt.',
     ...(leaked.length > 0 ? [`It leaks ${list(leaked)} into the prompt.`] : []),
   ];
-  const exhibit =
-    diff === null
-      ? exhibitHtml(room, { label: 'Prompt', text, language: 'text' })
-      : exhibitHtml(room, { label: 'Change in the prompt', text: diff, language: 'diff' });
+  const exhibit = exhibitHtml(room, diff === null ? { label: 'Prompt', text, language: 'text' } : promptChange(diff));
   return exhibit + lines(room, [notes.join(' ')], 'p');
 }
 
 /** One fixture in one cell. It opens to the payload, the adapters' receipts and both readings. */
 export function checkHtml(room: Room, check: Check, name: string, open: boolean): string {
-  const { outcome, problem, payload, adapters, model } = check;
+  const { id, finding, outcome, problem, payload, adapters, model } = check;
   const standing = standingOf(check);
   const said: Span[] = [{ text: FIXTURES[check.fixture], as: 'detail' }];
   if (problem) said.push({ text: problem.message, as: 'strong' });
   if (problem && standing.as === 'bad') said.push({ text: problem.hint, as: 'advice' });
+  const footer = [
+    ...(finding && standing.as === 'bad' ? [span('jump', 'See its finding', finding)] : []),
+    ...(problem ? [rerun(id), explained(problem.code)] : []),
+  ];
   return joined(
     `<details class="check"${open ? ' open' : ''}>`,
     `<summary><span class="name">${plain(room, name)}</span> <span class="outcome">${problem?.code === 'noisy' ? 'noisy' : outcome}</span> ${spanHtml(room, standing)}</summary>`,
-    `<div class="inside">${lines(room, said, 'p')}`,
+    // A browser opens every closed `details` around the target of a link, so the anchor is within.
+    `<div class="inside" id="${entities(id)}">${lines(room, said, 'p')}`,
     model && modelHtml(room, model),
     `<div class="panes"><div class="pair">${exhibitHtml(room, { label: 'Payload', json: payload })}${receiptsHtml(room, adapters)}</div>`,
     readingsHtml(room, check),
-    '</div></div></details>',
+    `</div>${footerHtml(room, id, footer)}</div></details>`,
   );
 }

@@ -1,12 +1,11 @@
 import { createHash } from 'node:crypto';
 import { counted } from '../../problems/words.js';
-import { filledSections, type Outline, reservationsOf, type Section, type VerdictOutline } from '../outline/blocks.js';
+import { filledSections, type Outline, type Section, type VerdictOutline } from '../outline/blocks.js';
 import { CUT_NOTE, fullestWithin, type Room } from '../outline/room.js';
 import { blockHtml } from './blocks.js';
-import { anchorsOf } from './cells.js';
 import { STYLES } from './styles.js';
 import { termsHtml } from './terms.js';
-import { joined, lines, plain, prose, sign, spanHtml } from './text.js';
+import { joined, plain, prose, sign, spanHtml } from './text.js';
 
 const MOST_BYTES = 1_000_000;
 
@@ -19,17 +18,28 @@ const MARK =
 /** The page explains itself as a report on cells, which always has a verdict. */
 type Concluded = Outline & { verdict: VerdictOutline };
 
+function reservationHtml(room: Room, { title, about, blocks }: Section): string {
+  const body = blocks.map((block) => blockHtml(room, block)).join('');
+  return `<div class="${body ? 'some' : 'nothing'}"><p><b>${title}</b> <span class="detail">(${about}):</span></p> ${body || '<p>Nothing.</p>'}</div>`;
+}
+
+/** A link whose target was cut for size becomes text. Users' text has no quotes left that could pass for either. */
+function withoutDeadLinks(html: string): string {
+  const ids = new Set(html.match(/(?<= id=")[^"]+/g));
+  return html.replace(/<a href="#([^"]+)"[^>]*>/g, (tag, id: string) => (ids.has(id) ? tag : '<a>'));
+}
+
 /** The verdict, what it leaves to weigh, and what the report is. */
 function headerHtml(room: Room, { name, verdict, about = '', risks = 0 }: Concluded): string {
-  const { tone, word = name, sentence, notes = [] } = verdict;
-  const caveats = reservationsOf(verdict);
+  const { tone, word = name, plainly, sentence, notes = [], skips, reservations = [] } = verdict;
   const weigh = risks > 0 ? ` <a href="#risks">${counted(risks, 'open risk')}</a> to weigh.` : '';
   const scope = notes.map((note) => spanHtml(room, note)).join(' ');
   return joined(
     `<header><p class="eyebrow">${MARK}<span>Fourcell report on the <b>${plain(room, name)}</b> payload</span></p>`,
     `<h1 class="${tone}">${sign(tone)}${plain(room, word)}</h1>`,
-    `<p class="lead">${prose(room, sentence)}${weigh}</p>`,
-    caveats.length > 0 && `<ul class="caveats">${lines(room, caveats, 'li')}</ul>`,
+    `<p class="lead">${prose(room, plainly ? `${plainly} ${sentence}` : sentence)}${weigh}</p>`,
+    skips && `<p>${spanHtml(room, { text: skips, as: 'warn' })}</p>`,
+    `<div class="reservations">${reservations.map((one) => reservationHtml(room, one)).join('\n')}</div>`,
     `<p class="about">${prose(room, about)}Fourcell gave each version of the payload to the code that reads it, and compared what that code understood. ${scope} <a href="#terms">What the terms mean</a></p></header>`,
   );
 }
@@ -38,11 +48,9 @@ const sectionHtml = ({ id, title, about }: Section, ...body: string[]): string =
   joined(`<section id="${id}">\n<h2>${title}</h2>`, about && `<p class="about">${about}</p>`, ...body, '</section>');
 
 function page(room: Room, outline: Concluded, sections: readonly Section[]): string {
-  const cells = sections.flatMap(({ blocks }) => blocks).flatMap((one) => (one.kind === 'checks' ? one.items : []));
-  const anchors = anchorsOf(room, cells);
   const header = headerHtml(room, outline);
   const [first, ...others] = sections.map((one) =>
-    sectionHtml(one, ...one.blocks.map((block) => blockHtml(room, block, anchors))),
+    sectionHtml(one, ...one.blocks.map((block) => blockHtml(room, block))),
   );
   const terms = { id: 'terms', title: 'Terms', blocks: [] };
   const links = [...sections, terms].map(({ id, title }) => `<a href="#${id}">${title}</a>`);
@@ -66,5 +74,5 @@ function page(room: Room, outline: Concluded, sections: readonly Section[]): str
 /** The report as one file that needs no network and no script. */
 export function htmlOf(outline: Concluded): string {
   const sections = filledSections(outline.sections);
-  return fullestWithin(MOST_BYTES, (room) => page(room, outline, sections));
+  return fullestWithin(MOST_BYTES, (room) => withoutDeadLinks(page(room, outline, sections)));
 }

@@ -2,11 +2,12 @@ import { diffArrays } from 'diff';
 import { stringify } from '../../json/stringify.js';
 import { isObject, type Json } from '../../json/value.js';
 import { entities } from '../entities.js';
-import type { Readings } from '../outline/blocks.js';
+import type { Exhibit, Readings } from '../outline/blocks.js';
+import { wrongCalls } from '../outline/calls.js';
 import type { Room } from '../outline/room.js';
 import { safe } from '../terminal/style.js';
 import { WANTED } from '../wording.js';
-import { figure, joined, plain } from './text.js';
+import { exhibitHtml, figure, joined, plain } from './text.js';
 
 const MOST_EDITS = 100;
 
@@ -34,8 +35,26 @@ function reading(own: readonly string[], other: readonly string[] | undefined): 
     .join('\n');
 }
 
-/** The expected and the actual reading, side by side. */
-export function readingsHtml(room: Room, { outcome, expected, wanted, actual, message }: Readings): string {
+function callHtml(room: Room, pair: [Exhibit, Exhibit]): string {
+  const [right, wrong] = pair.map((call) => ('json' in call ? room.json(call.json, call.other) : undefined));
+  const bodies = [right, wrong && orderedAs(right, wrong)].map((json) =>
+    json === undefined ? undefined : stringify(json, 2).split('\n'),
+  );
+  const sides = pair.map((call, i) => {
+    const own = bodies[i];
+    return own ? figure(plain(room, call.label), reading(own, bodies[1 - i] ?? [])) : exhibitHtml(room, call);
+  });
+  return `<div class="pair">${sides.join('')}</div>`;
+}
+
+/** The expected and the actual reading, side by side. Where outgoing calls differ, those come first. */
+export function readingsHtml(room: Room, readings: Readings): string {
+  const [calls, whole] = [wrongCalls(readings).map((pair) => callHtml(room, pair)), wholeHtml(room, readings)];
+  if (calls.length === 0) return whole;
+  return joined(...calls, `<details class="fold"><summary>The whole readings</summary>${whole}</details>`);
+}
+
+function wholeHtml(room: Room, { outcome, expected, wanted, actual, message }: Readings): string {
   // Readings that count as the same can still differ as text.
   const compare = outcome === 'wrong' || outcome === 'lossy';
   const part = (own: Json | undefined, other: Json | undefined): Json | undefined =>

@@ -28,7 +28,10 @@ p code,li code,td code{padding:.08em .3em;border-radius:4px;background:var(--pan
 .eyebrow svg{flex:none;width:.9rem;height:.9rem;fill:var(--bar)}
 header a{white-space:nowrap}header .about{max-width:48rem;margin-top:.35rem}
 .lead{margin-bottom:.2rem;font-size:1.1rem}
-.caveats{margin:.6rem 0;padding:.6rem .9rem .6rem 1.9rem;border-radius:8px;background:var(--warn-wash)}
+.reservations{display:grid;grid-template-columns:repeat(auto-fit,minmax(15rem,1fr));gap:.5rem;margin:.7rem 0;font-size:.9rem;line-height:1.4}
+.reservations>div{padding:.55rem .8rem;border-radius:8px;background:var(--panel)}.reservations>.some{background:var(--warn-wash)}
+.nothing p{display:inline}.reservations:has(div+div) .nothing p{display:block}
+.reservations a{color:inherit;white-space:normal}.reservations .fold{margin:0}
 .cut{font-style:italic}main>.cut{margin-top:2rem}
 .good{color:var(--good)}.bad{color:var(--bad)}.warn{color:var(--warn)}
 .status{font-weight:600}.status.none{font-weight:400}.sign{margin-right:.35em}
@@ -63,17 +66,25 @@ thead th{font-size:.82rem}
 .tile code{padding:0;background:none}
 .grid .tile.bad{border-color:var(--bad);box-shadow:inset 0 0 0 1px var(--bad);background:var(--bad-wash)}
 .grid .result{margin-bottom:.3rem;font-size:1.05rem}
-.grid a{display:flex;justify-content:space-between;gap:.4rem;text-decoration:none}
-.grid a::before{content:"";position:absolute;inset:0;border-radius:10px}
-.grid a::after{content:"›";color:var(--soft)}
-.grid a:hover .status{text-decoration:underline}
-.grid a:focus-visible{outline:0}.grid a:focus-visible::before{outline:2px solid var(--link);outline-offset:2px}
+.tile p+p a{position:relative;}
+a:has(>.status){color:var(--soft)}a:not([href]){color:inherit}
+#impact td:has(.bad){background:var(--bad-wash)}#impact td:has(.good){background:var(--good-wash)}#impact td:has(.warn):not(:has(.bad)){background:var(--warn-wash)}
+.result a{display:flex;justify-content:space-between;gap:.4rem;text-decoration:none}
+.result a::before{content:"";position:absolute;inset:0;border-radius:10px}
+.result a::after{content:"›";color:var(--soft)}
+.result a:hover .status{text-decoration:underline}
+.result a:focus-visible{outline:0}.result a:focus-visible::before{outline:2px solid var(--link);outline-offset:2px}
 .dense .tile{padding:.6rem;font-size:.8rem}.dense .result{font-size:.92rem}.dense thead th{padding:0 .6rem}`;
 
 const EVIDENCE = `
 .card{margin:.75rem 0;padding:.85rem 1.1rem;border:1px solid var(--line);border-radius:10px;color:var(--ink)}
 .card.bad{border-color:var(--bad)}.card.warn{border-color:var(--warn-line)}
 .card.bad .title .sign{color:var(--bad)}.card.warn .title .sign{color:var(--warn)}.card.good .title .sign{color:var(--good)}
+.footer{display:flex;flex-wrap:wrap;gap:.2rem 1.25rem;font-size:.85rem}.card>.footer,.inside>.footer{margin-top:.7rem}
+.footer code,.stub code{user-select:all}
+.stub{padding:.3rem 1rem;border-top:1px solid var(--line);font-size:.88rem}
+.card,.stub{scroll-margin-top:3rem}.inside{scroll-margin-top:6rem}
+.card:target,.stub:target,.check:has(:target){outline:3px solid var(--link);outline-offset:-1px}
 .card .title{font-weight:600}.card>p+p,.inside>*+p{margin-top:.25rem}
 figure{display:flex;flex-direction:column;min-width:0;margin-top:.7rem}
 figcaption{margin-bottom:.2rem;font-size:.8rem;font-weight:600}
@@ -108,7 +119,10 @@ summary:focus-visible{outline-offset:-2px;border-radius:9px}
 .fold{margin-top:.75rem}.fold>summary{padding:.3rem .2rem;color:var(--link)}
 .chart{margin-top:1.25rem}.chart.brief{max-width:26rem}
 .strip{display:flex;flex-wrap:wrap;justify-content:space-between;gap:0 1rem;margin:.7rem 0 .3rem;font-size:.88rem}
-.bars{width:100%;height:3.5rem;border-bottom:1px solid var(--soft);fill:var(--bar)}.exposed{fill:var(--bar-warn)}
+.bars{overflow:visible;width:100%;height:3.5rem;border-bottom:1px solid var(--soft);fill:var(--bar)}.bars-warn{fill:var(--bar-warn)}.bars-bad{fill:var(--bad)}
+.quiet{fill:var(--line);background:var(--line)}.as-of{stroke:var(--ink);stroke-width:2;vector-effect:non-scaling-stroke}
+.key{display:flex;flex-wrap:wrap;gap:0 1.25rem;font-size:.85rem}
+.key i{display:inline-block;width:1.2rem;height:.9rem;margin-right:.4rem;vertical-align:-.1rem}.key .as-of{width:0;border-left:2px solid}
 .gap{stroke:var(--soft);stroke-width:2;stroke-dasharray:2 3;vector-effect:non-scaling-stroke}
 .dates{width:100%;height:1.3rem;fill:var(--soft);font-size:.8rem}.between{text-anchor:middle}
 .chart figcaption{margin-top:.4rem;font-weight:400}`;
@@ -117,8 +131,10 @@ const MEDIA = `
 @media screen and (min-width:76rem){
 body{max-width:73rem;padding-left:15rem}
 nav{position:fixed;top:0;bottom:0;flex-flow:column;gap:.2rem;width:11.5rem;margin:0 0 0 -13rem;padding:2.6rem .3rem;border:0;overflow:auto}}
+#impact .rows :is(td,thead th+th){padding-left:.6rem}
 @media screen and (max-width:44rem){
-body{padding:1.25rem 1rem 2.5rem}h1{font-size:1.7rem}
+body{padding:1.25rem 1rem 2.5rem}h1{margin:.5rem 0 .4rem;font-size:1.5rem}.lead{font-size:1rem;line-height:1.4}
+.reservations{gap:.35rem;font-size:.85rem;line-height:1.3}.reservations>div{padding:.4rem .6rem}
 thead{position:absolute;width:1px;height:1px;overflow:hidden;clip-path:inset(50%)}
 table,tbody{display:block}
 td::before{content:attr(data-label);color:var(--soft);font-size:.8rem}
@@ -138,7 +154,7 @@ summary{flex-wrap:wrap;gap:0 .75rem}.name{flex-basis:calc(100% - 1.5rem)}.outcom
 .pair,.terms{display:block}pre{padding-right:.4rem;font-size:.76rem}}
 @media print{
 :root{color-scheme:light}
-body{max-width:none;padding:0;font-size:10pt}nav,summary::before,.grid a::after{display:none}a{color:inherit;text-decoration:none}
+body{max-width:none;padding:0;font-size:10pt}nav,summary::before,.result a::after{display:none}a{color:inherit;text-decoration:none}
 section{margin-top:1.5rem}.grid{width:100%;margin:0}
 h2,h3,summary,.about,.facts{break-after:avoid}header .about a{display:none}.cell{border-width:1px 0;border-radius:0}tr,figure,.card,.check,.terms{break-inside:avoid}
 ::details-content{content-visibility:visible}
@@ -146,8 +162,8 @@ h2,h3,summary,.about,.facts{break-after:avoid}header .about a{display:none}.cell
 .panes pre,.panes .receipts{padding:.3rem .3rem .3rem .7rem;font-size:6.5pt;line-height:1.3}figcaption{font-size:7.5pt}
 .inside{padding-bottom:.5rem;font-size:8.5pt}
 .check>summary{padding:.3rem 1rem 0;font-size:inherit;font-weight:600}.facts,.inside{padding-left:1rem}
-pre,.receipts,.caveats{border:1px solid var(--line)}}
-@media (forced-colors:active){.chart svg,.eyebrow svg{fill:CanvasText}.gap{stroke:CanvasText}.grid .tile.bad{border-width:3px}}
+pre,.receipts,.reservations>div{border:1px solid var(--line)}}
+@media (forced-colors:active){.chart svg,.eyebrow svg{fill:CanvasText}.gap,.as-of{stroke:CanvasText}.quiet{fill:GrayText}.grid .tile.bad{border-width:3px}}
 @page{margin:16mm}
 `;
 

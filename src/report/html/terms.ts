@@ -11,7 +11,8 @@ const GROUPS: Readonly<Record<string, Readonly<Record<string, string>>>> = {
     Scenario: 'One real situation, with the reading that it must give.',
     Fixture: 'A scenario’s payload as it is, or with a field missing, null, zero, doubled or added.',
     Check: 'One fixture in one cell.',
-    Waiver: 'A failing check that the project has accepted in writing.',
+    Finding: 'One cause of failure, however many checks it fails.',
+    Waiver: 'A failure that the project has accepted in writing.',
   },
   Outcomes: {
     preserved: 'The reading is right.',
@@ -22,6 +23,14 @@ const GROUPS: Readonly<Record<string, Readonly<Record<string, string>>>> = {
     error: 'It hung or crashed.',
     noisy: 'A model gives differing answers to an unchanged prompt.',
     unverified: 'A model is shown a prompt that has no recorded answer.',
+  },
+  'The gate': {
+    Gate: 'The decision whether producers may send only the new version.',
+    'On trust': 'Stated by the project, and not checked: that an adapter is deployed, say.',
+    'Blind spot': 'Something that no test examined, so that a fault there would pass.',
+    Exposed: 'A build that is not shown to read the new version. It must be gone first.',
+    Retired: 'A build that the project states is gone.',
+    'Quiet window': 'The days up to the as-of date in which no such build may have called.',
   },
 };
 

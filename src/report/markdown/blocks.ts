@@ -1,6 +1,7 @@
 import type { CellResult } from '../../run/answer.js';
 import type { Block, Card, CellGrid, Exhibit, Span, Table } from '../outline/blocks.js';
 import { code, isLead, LEADS, SIGNS } from '../outline/blocks.js';
+import { wrongCalls } from '../outline/calls.js';
 import { cellFacts, cellTable, MOST_COLUMNS, resultSpan, rowsOf } from '../outline/grid.js';
 import type { Room } from '../outline/room.js';
 import { WANTED } from '../wording.js';
@@ -13,9 +14,10 @@ const leftOut = (rest: string): string => rest && `_${rest} left out._`;
 export function spanMarkdown(room: Room, given: Span): string {
   if (typeof given === 'string') return prose(room.line(given));
   const { text, as } = given;
-  if (as === 'code') return codeSpan(room.line(text));
+  if (as === 'code') return `${given.lead ? `${given.lead} ` : ''}${codeSpan(room.line(text))}`;
+  if (as === 'jump') return '';
   const shown = prose(room.line(text));
-  if (as === 'detail') return shown;
+  if (as === 'detail' || as === 'link') return shown;
   if (isLead(as)) return `**${LEADS[as]}** ${shown}`;
   if (as === 'strong') return `**${shown}**`;
   return as === 'bad' ? `**${SIGNS.bad} ${shown}**` : `${SIGNS[as]} ${shown}`;
@@ -42,11 +44,15 @@ function gridTable(grid: CellGrid): Table {
 }
 
 function exhibit(room: Room, given: Exhibit): string {
-  return `${given.label}:\n${codeBlock(room.quote(given, 100), 'json' in given ? 'json' : given.language)}`;
+  return `${spanMarkdown(room, given.label)}:\n${codeBlock(room.quote(given, 100), 'json' in given ? 'json' : given.language)}`;
 }
 
-function card(room: Room, { tone, title, lines = [], payloads = [], readings, exhibits = [] }: Card): string {
+function card(
+  room: Room,
+  { tone, title, lines = [], payloads = [], readings, exhibits = [], footer = [] }: Card,
+): string {
   const { expected, wanted, actual } = readings ?? {};
+  const calls = readings ? wrongCalls(readings).flat() : [];
   const read = [
     ...(wanted || expected === undefined ? [] : [{ label: 'Expected', json: expected, other: actual }]),
     ...(actual === undefined ? [] : [{ label: 'Actual', json: actual, other: expected }]),
@@ -54,7 +60,8 @@ function card(room: Room, { tone, title, lines = [], payloads = [], readings, ex
   return paragraphs(
     `**${tone === 'none' ? '' : `${SIGNS[tone]} `}${spanMarkdown(room, title)}**`,
     blockMarkdown(room, { kind: 'list', items: wanted ? [...lines, `Expected: ${WANTED[wanted]}.`] : lines }),
-    ...[...payloads, ...read, ...exhibits].map((one) => exhibit(room, one)),
+    ...[...payloads, ...(calls.length > 0 ? calls : read), ...exhibits].map((one) => exhibit(room, one)),
+    entry(room, footer),
   );
 }
 

@@ -1,5 +1,5 @@
 import { list } from '../../problems/words.js';
-import { filledSections, type Outline, reservationsOf, type Section, SIGNS } from '../outline/blocks.js';
+import { filledSections, type Outline, type Section, SIGNS } from '../outline/blocks.js';
 import { CUT_NOTE, fullestWithin, type Room } from '../outline/room.js';
 import { blockMarkdown, paragraphs, spanMarkdown } from './blocks.js';
 
@@ -8,11 +8,18 @@ export const MOST_BYTES = 65_000;
 
 function opening(room: Room, { name, verdict }: Outline): string {
   if (!verdict) return `## ${spanMarkdown(room, name)}`;
-  const { tone, word, sentence, notes = [] } = verdict;
+  const { tone, word, plainly, sentence, notes = [], skips, reservations = [] } = verdict;
   return paragraphs(
     `## ${SIGNS[tone]} ${word ? `${spanMarkdown(room, word)}: ` : ''}${spanMarkdown(room, name)}`,
-    [sentence, ...notes].map((line) => spanMarkdown(room, line)).join(' '),
-    blockMarkdown(room, { kind: 'list', items: reservationsOf(verdict) }),
+    [plainly ?? [], sentence, notes]
+      .flat()
+      .map((line) => spanMarkdown(room, line))
+      .join(' '),
+    skips && spanMarkdown(room, skips),
+    ...reservations.flatMap(({ title, about, blocks }) => [
+      `**${title}** (${about}):${blocks.length > 0 ? '' : ' nothing.'}`,
+      ...blocks.map((block) => blockMarkdown(room, block)),
+    ]),
   );
 }
 

@@ -1,6 +1,9 @@
 import type { Evidence } from '../../evidence/evidence.js';
+import type { Finding } from '../../evidence/finding.js';
 import type { Json } from '../../json/value.js';
+import { digits } from '../../problems/words.js';
 import type { CellResult } from '../../run/answer.js';
+import { rerunCommand } from '../wording.js';
 
 // What an answer says, as plain text that is neither escaped nor cut. The terminal, Markdown and HTML each lay it out.
 
@@ -14,13 +17,18 @@ export const LEADS = { advice: 'What to do:', next: 'Next:' } as const;
 export const isLead = (as: string): as is keyof typeof LEADS => as in LEADS;
 
 export type Status = { text: string; as: Tone };
-type Emphasis = Tone | 'code' | 'strong' | 'detail' | keyof typeof LEADS;
+/** A `jump` says nothing but where it leads, so only HTML shows it. */
+type Emphasis = Tone | 'code' | 'strong' | 'detail' | 'link' | 'jump' | keyof typeof LEADS;
 
-/** One line. In a plain string, backticks mark code. */
-export type Span = string | { text: string; as: Emphasis };
+/** One line. In a plain string, backticks mark code. `to` is an anchor of the HTML page, and `lead` goes before code. */
+export type Span = string | { text: string; as: Emphasis; to?: string | undefined; lead?: string };
 
-export const span = (as: Emphasis, text: string): Span => ({ text, as });
+export const span = (as: Emphasis, text: string, to?: string): Span => ({ text, as, to });
 export const code = (text: string): Span => ({ text, as: 'code' });
+
+/** A report has no address to link to, so it gives the command that prints the manual's entry. */
+export const explained = (code: string): Span => ({ as: 'code', lead: 'More:', text: `fourcell explain ${code}` });
+export const rerun = (id: string): Span => ({ as: 'code', lead: 'Rerun:', text: rerunCommand(id) });
 
 /** Something quoted as it is. Large JSON is cut to where it differs from `other`. */
 export type Exhibit =
@@ -31,29 +39,39 @@ export type Readings = Pick<Evidence, 'outcome' | 'expected' | 'wanted' | 'actua
 
 export interface Card {
   tone: Tone;
+  /** Its anchor in the HTML page. */
+  id?: string;
   /** For the terminal, which lines up labelled cards as a checklist. */
   label?: string;
   title: string;
   lines?: Span[];
-  /** Shown side by side, where there is width for it. The terminal shows the last, and no readings. */
+  /** Shown side by side, where there is width for it. The terminal shows the last, and of readings the wrong calls. */
   payloads?: Exhibit[];
-  readings?: Readings;
+  readings?: Readings | undefined;
   /** What the terminal shows in place of the payloads. */
   brief?: Exhibit[];
   exhibits?: Exhibit[];
+  /** Where to go from here. */
+  footer?: Span[];
 }
 
 /** An entry is one line or several. `numeric` has the columns that hold numbers. */
 export type Table = { kind: 'table'; head: string[]; items: (Span | Span[])[][]; numeric?: number[] };
 
-/** As `checks`, each cell opens to its fixtures. */
-export type CellGrid = { kind: 'grid' | 'checks'; versions: readonly { name: string }[]; items: CellResult[] };
+/** In a gate, a cell also has what the other sources made of it. `on` names their payloads. */
+export type GridCell = CellResult & {
+  elsewhere?: { on: string; waived: number; findings: (Finding & { tone: Tone })[] }[];
+};
 
-/** Records by build and day. `days` are those that have any record, oldest first. */
+/** As `checks`, each cell opens to its fixtures. */
+export type CellGrid = { kind: 'grid' | 'checks'; versions: readonly { name: string }[]; items: GridCell[] };
+
+/** Records by build and day. `days` are those that have any record, oldest first. Only a gate has a quiet window. */
 export type Series = {
   kind: 'chart';
   days: string[];
-  items: { name: string; exposed: boolean; counts: Map<string, number> }[];
+  window?: { quietFrom: string; asOf: string } | undefined;
+  items: { name: string; standing: Status | undefined; counts: Map<string, number> }[];
 };
 
 /** What blocks and sections have in common. */
@@ -67,6 +85,8 @@ interface Titled {
 export type Block = Titled & {
   /** If given, the block starts out closed under this label. The terminal shows the label alone. */
   folded?: string;
+  /** If it holds findings: its title in a gate's report, which gathers those of every source in one section. */
+  causes?: string;
   /** What one item is called, and how many the terminal shows. */
   noun?: string;
   most?: number;
@@ -95,15 +115,15 @@ export interface VerdictOutline {
   tone: Tone;
   /** `Holds`, `Does not hold`, `Ready for v2` or `Blocked for v2`. */
   word?: string;
+  /** What a page says ahead of the sentence, for a reader who does not know its words. */
+  plainly?: string | undefined;
   sentence: string;
   /** What it took on trust, a sentence on what it skipped, and what follows from it. */
   trusted?: string[];
   skips?: string;
   notes?: Span[];
-}
-
-export function reservationsOf({ skips, trusted = [] }: VerdictOutline): string[] {
-  return [...(skips ? [skips] : []), ...trusted.map((statement) => `Taken on trust: ${statement}`)];
+  /** What a page opens with, below the sentence. */
+  reservations?: Section[];
 }
 
 export interface Outline {
@@ -129,13 +149,26 @@ export const text = (...lines: (Span | false | undefined)[]): Block => ({
 
 export const listed = (title: string, items: Span[]): Block => ({ kind: 'list', title, items });
 
+/** A block's first items, and the rest closed. */
+export function opening(
+  block: Block,
+  open: number,
+  label: (rest: number) => string = (rest) => `${digits(rest)} more`,
+): Block[] {
+  const [first, rest] = [block.items.slice(0, open), block.items.slice(open)];
+  return filled([
+    { ...block, items: first },
+    { ...block, items: rest, folded: label(rest.length) },
+  ] as Block[]);
+}
+
 export const filled = (blocks: readonly Block[]): Block[] => blocks.filter(({ items }) => items.length > 0);
 
 /** Whether a line, a card, a cell, or a row of them is to be kept in preference, when not all fit. */
 export function isUrgent(item: unknown): boolean {
   if (Array.isArray(item)) return item.some(isUrgent);
   const { as = '', tone, holds } = Object(item) as Partial<Status & Card & CellResult>;
-  return as === 'bad' || isLead(as) || (as as Emphasis) === 'strong' || tone === 'bad' || holds === false;
+  return as === 'bad' || isLead(as) || ['strong', 'jump'].includes(as) || tone === 'bad' || holds === false;
 }
 
 /** The sections that have anything to say, less their empty blocks. A title with a tone is itself a result. */

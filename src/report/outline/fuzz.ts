@@ -3,7 +3,7 @@ import type { Counterexample, FuzzAnswer } from '../../fuzz/answer.js';
 import { counted, digits } from '../../problems/words.js';
 import type { JunitSuite } from '../junit-xml.js';
 import { cellName } from '../wording.js';
-import { type Block, type Card, type Exhibit, listed, span, text } from './blocks.js';
+import { type Block, type Card, type Exhibit, explained, listed, span, text } from './blocks.js';
 import * as source from './source.js';
 
 function withExample(card: Card, found: Counterexample | undefined): Card {
@@ -30,14 +30,22 @@ function causeBlocks(fuzz: FuzzAnswer): Block[] {
       if (shown.includes(found)) continue;
       const title = `${found.waived ? 'Waived: ' : ''}${found.problem?.message ?? found.outcome}`;
       const lines = [span('detail', `${counted(found.count, 'payload')} in ${cellName(cell)}.`)];
+      const footer = found.problem ? [explained(found.problem.code)] : [];
       const again: Exhibit = { label: 'To find it again', text: found.reproduce, language: 'sh' };
-      if (found.waived) waived.push(withExample({ tone: 'warn', title, lines, exhibits: [again] }, found));
-      else failing.push(withExample({ tone: 'bad', title, lines }, found));
+      if (found.waived) waived.push(withExample({ tone: 'warn', title, lines, exhibits: [again], footer }, found));
+      else failing.push(withExample({ tone: 'bad', title, lines, footer }, found));
     }
   }
   const label = `To find these payloads again${fuzz.written ? '' : ' (add --save DIR to keep them as fixtures)'}`;
   return [
-    { kind: 'cards', title: 'Counterexamples', evident: true, noun: 'finding', items: failing },
+    {
+      kind: 'cards',
+      title: 'Counterexamples',
+      causes: 'From generated payloads',
+      evident: true,
+      noun: 'finding',
+      items: failing,
+    },
     { kind: 'exhibits', items: [...commands].map((text): Exhibit => ({ label, text, language: 'sh' })) },
     { kind: 'cards', noun: 'counterexample', items: waived, folded: counted(waived.length, 'waived counterexample') },
   ];
@@ -73,7 +81,8 @@ export function fuzzOutline(fuzz: FuzzAnswer): source.SourceOutline {
     source.leftOutList(fuzz),
   ];
   const sentence = source.tallySentence(fuzz, counted(payloads, 'payload'));
-  const about = 'Valid payloads reach for the edges of each schema.';
+  const about =
+    'Payloads that Fourcell made up. Valid ones reach for the edges of each schema, and drifted ones are spoilt on purpose.';
   const blocks = [text(`Seed ${seed}. ${sentence}`), ...brief];
   return {
     title: `${name}: generated payloads, seed ${seed}`,

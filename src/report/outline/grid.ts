@@ -1,9 +1,10 @@
+import { idOf } from '../../evidence/finding.js';
 import type { Outcome } from '../../judge/result.js';
-import { counted, digits, list } from '../../problems/words.js';
+import { counted, digits, list, shorten } from '../../problems/words.js';
 import type { CellResult, Check, Structure } from '../../run/answer.js';
 import { isFailing } from '../../run/findings.js';
 import { cellName, fixtureName } from '../wording.js';
-import { type CellGrid, code, type Span, type Status, span, type Table } from './blocks.js';
+import { type CellGrid, code, type GridCell, type Span, type Status, span, type Table } from './blocks.js';
 
 /** Past this many versions, a row for each cell reads better than a column for each version. */
 export const MOST_COLUMNS = 5;
@@ -12,18 +13,36 @@ const isWaived = ({ waived }: Check): boolean => waived;
 export const isUnverified = ({ required, outcome }: Check): boolean => required && outcome === 'unverified';
 
 /** The checks that neither fail nor are evidence: `2 waived` and `4 unverified`, if there are any. */
-export function caveatsOf(checks: readonly Check[]): string[] {
-  const groups = { waived: checks.filter(isWaived), unverified: checks.filter(isUnverified) };
-  return Object.entries(groups).flatMap(([word, { length }]) => (length > 0 ? `${digits(length)} ${word}` : []));
+export function caveatsOf(checks: readonly Check[], alsoWaived: number = 0): string[] {
+  const counts = {
+    waived: checks.filter(isWaived).length + alsoWaived,
+    unverified: checks.filter(isUnverified).length,
+  };
+  return Object.entries(counts).flatMap(([word, count]) => (count > 0 ? `${digits(count)} ${word}` : []));
 }
 
+export const cellId = ({ build, version }: CellResult): string => idOf('cell', build, version);
+
 /** A cell that holds only by a waiver, or with no recorded answers, must not look like one that passed. */
-export function resultSpan({ holds, claim, checks }: CellResult): Status {
-  const caveats = caveatsOf(checks);
+export function resultSpan({ holds, claim, checks, elsewhere = [] }: GridCell): Status {
+  const waived = elsewhere.reduce((sum, source) => sum + source.waived, 0);
+  const doubted = elsewhere.some(({ findings }) => findings.length > 0);
+  const caveats = [...caveatsOf(checks, waived), ...(doubted ? ['with a doubt'] : [])];
   const as = !holds ? 'bad' : caveats.length > 0 ? 'warn' : 'good';
   if (checks.length === 0 || claim === 'undeclared') return { as, text: checks.length === 0 ? 'untested' : 'no claim' };
-  const failing = counted(checks.filter(isFailing).length, 'check fails', 'checks fail');
-  return { as, text: holds ? ['holds', ...caveats].join(', ') : failing };
+  if (holds) return { as, text: ['holds', ...caveats].join(', ') };
+  const failing = checks.filter(isFailing).length;
+  return { as, text: failing > 0 ? counted(failing, 'check fails', 'checks fail') : 'fails' };
+}
+
+/** Why a cell fails beyond its fixtures: the first cause from each source. */
+export function elsewhereFacts({ elsewhere = [] }: GridCell): Span[] {
+  return elsewhere.flatMap(({ on, waived, findings }): Span | Span[] => {
+    const first = findings.find(({ tone }) => tone === 'bad') ?? findings[0];
+    if (!first) return waived > 0 ? `Waived on ${on}: ${digits(waived)}` : [];
+    const more = findings.length > 1 ? ` (and ${findings.length - 1} more)` : '';
+    return [span(first.tone, `On ${on}:`, first.id), `${shorten(first.message, 160)}${more}`];
+  });
 }
 
 /** The claim, in words that need no glossary. */
@@ -83,7 +102,8 @@ function fixtureFact(lead: string, checks: readonly Check[], cell: CellResult, {
 }
 
 /** What the grid says of a cell below its result. */
-export const cellFacts = (cell: CellResult, grid: CellGrid): Span[] => [
+export const cellFacts = (cell: GridCell, grid: CellGrid): Span[] => [
+  ...elsewhereFacts(cell),
   claimText(cell),
   ...fixtureFact('Fixtures that fail', cell.checks.filter(isFailing), cell, grid),
   ...fixtureFact('Fixtures waived', cell.checks.filter(isWaived), cell, grid),
@@ -92,8 +112,8 @@ export const cellFacts = (cell: CellResult, grid: CellGrid): Span[] => [
 ];
 
 /** The cells of each build, by version. */
-export function rowsOf({ versions, items }: CellGrid): [string, (CellResult | undefined)[]][] {
-  const rows = new Map<string, (CellResult | undefined)[]>();
+export function rowsOf({ versions, items }: CellGrid): [string, (GridCell | undefined)[]][] {
+  const rows = new Map<string, (GridCell | undefined)[]>();
   for (const cell of items) {
     const row = rows.get(cell.build) ?? versions.map(() => undefined);
     row[versions.findIndex(({ name }) => name === cell.version)] = cell;

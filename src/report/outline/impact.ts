@@ -1,8 +1,12 @@
 import type { Finding } from '../../evidence/finding.js';
+import type { GateAnswer } from '../../gate/answer.js';
 import type { Change, ImpactAnswer } from '../../impact/answer.js';
 import { counted, list } from '../../problems/words.js';
-import type { Block, Card, Exhibit, Span } from './blocks.js';
+import type { Block, Card, Exhibit, Span, Status } from './blocks.js';
 import { code, span, text } from './blocks.js';
+import { wrongCalls } from './calls.js';
+import { findingTone } from './elsewhere.js';
+import { MOST_COLUMNS } from './grid.js';
 import type { SourceOutline } from './source.js';
 import { findingCard, findingCase, skipped } from './source.js';
 
@@ -20,8 +24,13 @@ const whatOf = ({ kind, movedTo, detail }: Change): string =>
   movedTo ? `moved to \`${movedTo}\`` : detail ? `${KINDS[kind]}: ${detail}` : KINDS[kind];
 
 /** The finding with its witness, both readings, and the line that would declare it. */
-function changeCard(finding: Finding, { changes }: ImpactAnswer): Card {
+function changeCard(finding: Finding, { changes }: ImpactAnswer, gate: GateAnswer | undefined): Card {
   const card = findingCard({ ...finding, count: 0, cells: finding.line === null ? [] : finding.cells }, 'change');
+  card.tone = findingTone(finding, gate);
+  if (card.tone === 'warn')
+    card.lines?.push(
+      span('detail', 'By itself it fails no condition: its build is retired, or it counts as a blind spot.'),
+    );
   const { witness, declaration } = changes.find((change) => change.finding === finding.id) ?? {};
   if (!witness) return card;
   const { payload, expected, actual, message } = witness;
@@ -31,41 +40,45 @@ function changeCard(finding: Finding, { changes }: ImpactAnswer): Card {
   const entry: Exhibit[] = declaration
     ? [{ label: 'To declare it, add under fields', text: declaration, language: 'yaml' }]
     : [];
+  const both = { outcome: actual === undefined ? 'rejected' : 'wrong', expected, actual, message } as const;
   return {
     ...card,
-    payloads: [{ label: 'Witness', json: payload }],
-    readings: { outcome: actual === undefined ? 'rejected' : 'wrong', expected, actual, message },
-    brief: readings,
+    payloads: [{ label: 'A payload that shows it', json: payload }],
+    readings: both,
+    brief: wrongCalls(both).length > 0 ? [] : readings,
     exhibits: [...entry, ...(card.exhibits ?? [])],
   };
 }
 
-function standingIn(change: Change, build: string): Span {
-  if (!change.readBy.includes(build)) return span('none', 'not read');
-  if (change.failsFor?.includes(build)) return change.waived ? span('warn', 'waived') : span('bad', 'misread');
-  return span('good', change.field === null ? 'copes' : `declared as ${change.field}`);
+function standingIn(change: Change, build: string, { cells }: ImpactAnswer): Status & { to?: string | undefined } {
+  if (!change.readBy.includes(build)) return { as: 'none', text: 'not read' };
+  if (!change.failsFor?.includes(build)) return { as: 'good', text: change.field === null ? 'copes' : 'declared' };
+  const holds = cells.some((cell) => cell.build === build && cell.version === change.to && cell.holds);
+  return change.waived || holds ? { as: 'warn', text: 'waived' } : { as: 'bad', text: 'misread', to: change.finding };
 }
 
-/** Builds against the changed paths that any of them reads. */
-function mapOf({ reads }: ImpactAnswer, read: readonly Change[]): Block {
-  const builds = [...new Set([...reads.map(({ build }) => build), ...read.flatMap(({ readBy }) => readBy)])];
+/** Builds against the changed paths that any of them reads, the misread first. Too many builds share one column. */
+function mapOf(impact: ImpactAnswer, read: readonly Change[]): Block {
+  const builds = [...new Set([...impact.reads.map(({ build }) => build), ...read.flatMap(({ readBy }) => readBy)])];
   const isOneWay = read.every(({ from, to }) => from === read[0]?.from && to === read[0]?.to);
-  const items = read.map((change) => [
-    code(change.path),
-    `${isOneWay ? '' : `${change.from} to ${change.to}: `}${whatOf(change)}`,
-    ...builds.map((build) => standingIn(change, build)),
-  ]);
-  return {
-    kind: 'table',
-    title: 'Changes that the code reads',
-    noun: 'change',
-    most: 30,
-    head: ['Path', 'Change', ...builds],
-    items,
-  };
+  const isWide = builds.length > MOST_COLUMNS;
+  const readers = (change: Change): Span[] =>
+    change.readBy.map((build) => {
+      const standing = standingIn(change, build, impact);
+      return { ...standing, text: `${build}: ${standing.text}` };
+    });
+  const items = read
+    .toSorted((a, b) => Number(a.ok) - Number(b.ok) || Number(!a.waived) - Number(!b.waived))
+    .map((change) => [
+      code(change.path),
+      `${isOneWay ? '' : `${change.from} to ${change.to}: `}${whatOf(change)}`,
+      ...(isWide ? [readers(change)] : builds.map((build) => standingIn(change, build, impact))),
+    ]);
+  const head = ['Path', 'Change', ...(isWide ? ['Read by'] : builds)];
+  return { kind: 'table', title: 'Changes that the code reads', noun: 'change', most: 30, head, items };
 }
 
-export function impactOutline(impact: ImpactAnswer): SourceOutline {
+export function impactOutline(impact: ImpactAnswer, gate: GateAnswer | undefined): SourceOutline {
   const { name, ok, changes, reads, findings } = impact;
   const real = changes.filter(({ kind }) => kind !== 'differs');
   const read = real.filter(({ readBy }) => readBy.length > 0);
@@ -83,8 +96,11 @@ export function impactOutline(impact: ImpactAnswer): SourceOutline {
         : counted(findings.length, 'finding');
   const cards: Block = {
     kind: 'cards',
+    title: 'Findings',
+    evident: true,
+    causes: 'From the changes between the versions',
     noun: 'finding',
-    items: findings.map((finding) => changeCard(finding, impact)),
+    items: findings.map((finding) => changeCard(finding, impact, gate)),
   };
   const unread = real.filter(({ readBy }) => readBy.length === 0).map((change) => [code(change.path), whatOf(change)]);
   const blocks: Block[] = [
@@ -108,7 +124,7 @@ export function impactOutline(impact: ImpactAnswer): SourceOutline {
     },
   ];
   const about =
-    'Every difference between the versions, declared or not, against the paths that each build was seen to read.';
+    'Every difference between the versions, declared or not, against the paths that each build was seen to read. A build copes if its reading stays right. A declared change is one that the project describes, and that the fixtures test.';
   return {
     title: lead,
     sentence: `${ending}${waived > 0 ? `, with ${counted(waived, 'change')} waived` : ''}.`,
@@ -119,8 +135,8 @@ export function impactOutline(impact: ImpactAnswer): SourceOutline {
         title: 'What changed, and who reads it',
         evident: true,
         about,
-        blocks: [text(`${lead}.`), cards, ...blocks],
-        brief: [cards, ...blocks],
+        blocks: [text(`${lead}.`), ...blocks, cards],
+        brief: [...blocks, cards],
       },
     ],
     suites: () => [

@@ -1,24 +1,9 @@
-import { counted, list, shorten } from '../../problems/words.js';
+import { counted, list } from '../../problems/words.js';
 import type { RunAnswer } from '../../run/answer.js';
 import { isFailing } from '../../run/findings.js';
 import { cellName, checkName } from '../wording.js';
-import type { Block, Card, Section } from './blocks.js';
-
-const MOST_LINES = 12;
-const LEAD = 30;
-
-/** A long line is cut to the part around its first difference, which would otherwise be out of sight. */
-function focus(lines: string[]): string[] {
-  const [removed = '', added = ''] = ['-', '+'].map((sign) => lines.find((line) => line[0] === sign));
-  let same = 1;
-  while (same < removed.length && removed[same] === added[same]) same++;
-  const cut = (line: string): string =>
-    (line === removed || line === added) && line.length > 72 && same > LEAD + 2
-      ? `${line[0]}…${line.slice(same - LEAD)}`
-      : line;
-  const shown = lines.filter((line) => !line.startsWith('@@')).map((line) => shorten(cut(line), 72));
-  return shown.length > MOST_LINES ? [...shown.slice(0, MOST_LINES), ' …'] : shown;
-}
+import { type Block, type Card, opening, type Section } from './blocks.js';
+import { promptChange } from './prompt-change.js';
 
 /** Each way in which a fixture changes a model's text, once. Those that fail come first, then those that leak a key. */
 function promptChanges(answer: RunAnswer): Card[] {
@@ -45,28 +30,21 @@ function promptChanges(answer: RunAnswer): Card[] {
     .map(({ name, result, cells, diff, rank }) => ({
       tone: rank === 0 ? 'bad' : rank === 3 ? 'good' : 'warn',
       title: `${name}, in ${list(cells)}: ${result}`,
-      exhibits: [{ label: 'Change in the prompt', text: focus(diff.split('\n')).join('\n'), language: 'diff' }],
+      exhibits: [promptChange(diff)],
     }));
 }
 
 export function promptsSection(run: RunAnswer): Section {
   const changes = promptChanges(run);
   // Nearly every fixture changes a prompt, so all but the most pressing start out closed.
-  const opening = (open: number): Block[] => [
-    { kind: 'cards', noun: 'change', items: changes.slice(0, open) },
-    {
-      kind: 'cards',
-      noun: 'change',
-      items: changes.slice(open),
-      folded: counted(changes.length - open, 'more change'),
-    },
-  ];
+  const first = (open: number): Block[] =>
+    opening({ kind: 'cards', noun: 'change', items: changes }, open, (rest) => counted(rest, 'more change'));
   return {
     id: 'prompts',
     title: 'Changes to prompts',
     about:
       'The fixtures that change what a model is shown, each against the prompt that its reference answer came from.',
-    blocks: opening(Math.max(3, changes.filter(({ tone }) => tone === 'bad').length)),
-    brief: opening(10),
+    blocks: first(Math.max(3, changes.filter(({ tone }) => tone === 'bad').length)),
+    brief: first(10),
   };
 }

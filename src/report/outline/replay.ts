@@ -39,7 +39,7 @@ export function replayOutline(replay: ReplayAnswer, gate: GateAnswer | undefined
   const { name, ok, records, sources, cells, findings, shard } = replay;
   const results: Block[] = [
     { kind: 'table', head: ['Cell', 'Result', 'Records'], items: cells.map((cell) => source.cellRow(cell, 'record')) },
-    { ...source.findingCards(findings, 'record'), title: 'Findings', evident: true },
+    { ...source.findingCards(findings, 'record'), title: 'Findings', causes: 'From recorded payloads', evident: true },
     source.leftOutList(replay),
   ];
   const about = 'Recorded payloads, run through each cell exactly as they were recorded. Every record counts once.';
@@ -52,10 +52,7 @@ export function replayOutline(replay: ReplayAnswer, gate: GateAnswer | undefined
     title: `${name}: recorded payloads${part && `, ${part}`}`,
     sentence: source.tallySentence(replay, `${amount}${part && ` of ${part}`}`),
     noun: 'record',
-    sections: [
-      { id: 'replay', title: 'Replay', evident: true, about, blocks, brief },
-      trafficSection(replay, gate?.exposed ?? []),
-    ],
+    sections: [{ id: 'replay', title: 'Replay', evident: true, about, blocks, brief }, trafficSection(replay, gate)],
     suites: () => [{ name: 'replay', cases: [...source.cellCases('replay', replay), ...cases] }],
   };
 }

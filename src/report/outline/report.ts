@@ -1,10 +1,21 @@
+import type { Risk } from '../../evidence/finding.js';
 import type { GateAnswer } from '../../gate/answer.js';
 import type { Report, ReportSource } from '../report.js';
-import { type Outline, type Section, span, text, toneOf, type VerdictOutline } from './blocks.js';
+import {
+  type Block,
+  explained,
+  type Outline,
+  type Section,
+  span,
+  text,
+  toneOf,
+  type VerdictOutline,
+} from './blocks.js';
 import { fuzzOutline } from './fuzz.js';
 import { blindSection, gateSection, gateVerdict } from './gate.js';
 import { impactOutline } from './impact.js';
 import { replayOutline } from './replay.js';
+import { reservationsOf } from './reservations.js';
 import { runOutline } from './run.js';
 import type { SourceOutline } from './source.js';
 
@@ -23,28 +34,45 @@ export function sourceOutline(source: ReportSource, gate: GateAnswer | undefined
   return SOURCES[source.command](source as never, gate);
 }
 
-function risksSection(items: string[]): Section {
+function risksSection(risks: readonly Risk[]): Section {
+  const items = risks.map(({ code, message }) => [message, explained(code)]);
   const head = { id: 'risks', title: 'Open risks' };
   if (items.length === 0) return { ...head, blocks: [text('None was found.')], brief: [] };
   const about = 'These fail nothing, but a reviewer must still weigh them.';
   return { ...head, about, blocks: [{ kind: 'list', noun: 'risk', items }] };
 }
 
-export function reportOutline({ name, ok, sources, gate }: Report): Outline & { verdict: VerdictOutline } {
-  const parts = sources.map((source) => sourceOutline(source, gate));
-  // A gate's conditions sum up its sources, which is all that the terminal needs of them.
-  const [first = [], ...others] = parts.map(({ sections }) =>
-    sections.map((one) => (gate ? { ...one, brief: [] } : one)),
+/** A gate has one section for the findings of all its sources, and its conditions are all that the terminal needs. */
+function gathered(parts: readonly SourceOutline[]): Section[][] {
+  const causes = parts
+    .flatMap(({ sections }) => sections.flatMap(({ blocks }) => blocks))
+    .flatMap((block): Block[] => (block.causes ? [{ ...block, title: block.causes }] : []));
+  return parts.map(({ sections }) =>
+    sections.map((one) => {
+      const blocks = one.id === 'findings' ? causes : one.blocks.filter((block) => !block.causes);
+      return { ...one, blocks, brief: [] };
+    }),
   );
+}
+
+export function reportOutline(report: Report): Outline & { verdict: VerdictOutline } {
+  const { name, ok, sources, gate } = report;
+  const parts = sources.map((source) => sourceOutline(source, gate));
+  const [first = [], ...others] = gate ? gathered(parts) : parts.map(({ sections }) => sections);
   // A gate repeats the risks of its sources.
-  const risks = [...new Set((gate ? [gate] : sources).flatMap(({ risks }) => risks).map(({ message }) => message))];
+  const all = (gate ? [gate] : sources).flatMap((source) => source.risks);
+  const risks = [...new Map(all.map((risk) => [risk.message, risk])).values()];
   const sentence = parts.map((part) => part.sentence).join(' ');
   const verdict = gate ? gateVerdict(gate) : { tone: toneOf(ok), word: ok ? 'Holds' : 'Does not hold', sentence };
   const appendix = parts.flatMap((part) => part.appendix ?? []);
   return {
     name,
     title: gate ? `${name}, cutover to ${gate.to}` : parts[0]?.title,
-    verdict: { ...verdict, notes: [span('detail', 'This covers only the consumers and payloads tested.')] },
+    verdict: {
+      ...verdict,
+      reservations: reservationsOf(report),
+      notes: [span('detail', 'This covers only the consumers and payloads tested.')],
+    },
     about: parts.map(({ about }) => about).join(''),
     risks: risks.length,
     sections: [

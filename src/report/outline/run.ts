@@ -6,13 +6,23 @@ import type { CellResult, Check, RunAnswer } from '../../run/answer.js';
 import { isFailing } from '../../run/findings.js';
 import type { ProducerResult } from '../../verify/answer.js';
 import type { JunitCase, JunitSuite } from '../junit-xml.js';
-import { cellName, checkName, WANTED } from '../wording.js';
+import { cellName, checkName, rerunCommand, WANTED } from '../wording.js';
 import type { Card, Exhibit } from './blocks.js';
-import { type Block, code, listed, type Section, span, toneOf } from './blocks.js';
+import { type Block, code, explained, listed, type Section, span, toneOf } from './blocks.js';
+import { withElsewhere } from './elsewhere.js';
 import { caveatsOf, isUnverified } from './grid.js';
 import { planSection } from './plan.js';
+import { promptChange } from './prompt-change.js';
 import { promptsSection } from './prompts.js';
-import { evidenceResult, failure, findingCards, findingCase, type SourceOutline, skipped } from './source.js';
+import {
+  evidenceResult,
+  failure,
+  findingCards,
+  findingCase,
+  firstChecks,
+  type SourceOutline,
+  skipped,
+} from './source.js';
 
 /** How many failures of a cell quote their payload and readings in JUnit. Each may be megabytes to build. */
 const MOST_QUOTED = 100;
@@ -36,7 +46,8 @@ function unbridged({ claim, bareReason, bare, structure, holds }: CellResult): s
 }
 
 /** The grid and the findings of code, and apart from them those of models. */
-function cellSections({ versions, cells, findings }: RunAnswer): Section[] {
+function cellSections(run: RunAnswer): Section[] {
+  const [{ versions, cells, findings }, checks] = [run, firstChecks(run)];
   const models = new Set(cells.filter(({ kind }) => kind === 'behavioural').map(({ build }) => build));
   const grid = (kind: CellResult['kind']): Block[] => {
     const items = cells.filter((cell) => cell.kind === kind);
@@ -45,11 +56,12 @@ function cellSections({ versions, cells, findings }: RunAnswer): Section[] {
   };
   const groupOf = ({ cells, code }: Finding): string =>
     cells.length === 0 || !cells.every(({ build }) => models.has(build)) ? 'code' : code === 'noisy' ? code : 'model';
-  const cards = (group: 'code' | 'model' | 'noisy'): Block => {
+  const cards = (group: 'code' | 'model' | 'noisy', causes: string): Block => {
     const chosen = findings.filter((finding) => groupOf(finding) === group);
-    return findingCards(chosen, 'check');
+    return { ...findingCards(chosen, 'check', checks), causes };
   };
-  const noise = { ...cards('noisy'), title: 'Noise: the model disagrees with itself' };
+  const title = 'Noise: the model disagrees with itself';
+  const noise = { ...cards('noisy', title), title };
   return [
     {
       id: 'grid',
@@ -66,8 +78,13 @@ function cellSections({ versions, cells, findings }: RunAnswer): Section[] {
         'A key that code ignores can still sway a model. These cells are judged by recorded answers. A prompt that has none is unverified, which is no evidence of stable behaviour.',
       blocks: grid('behavioural'),
     },
-    { id: 'findings', title: 'Findings', evident: true, blocks: [cards('code')] },
-    { id: 'model-findings', title: 'Behavioural findings', evident: true, blocks: [cards('model'), noise] },
+    { id: 'findings', title: 'Findings', evident: true, blocks: [cards('code', 'From the fixtures')] },
+    {
+      id: 'model-findings',
+      title: 'Behavioural findings',
+      evident: true,
+      blocks: [cards('model', 'From what models answer'), noise],
+    },
   ];
 }
 
@@ -110,7 +127,7 @@ function schemasSection({ versions }: RunAnswer): Section {
 
 function checkResult(check: Check, quoted: boolean): JunitCase['result'] {
   if (!check.required) return skipped(`not required: ${check.problem?.message ?? check.outcome}`);
-  if (!check.ok) return evidenceResult(check, quoted);
+  if (!check.ok) return evidenceResult(check, quoted, rerunCommand(check.id));
   return check.outcome === 'unverified' ? skipped(`unverified: ${check.problem?.message ?? 'no answer'}`) : undefined;
 }
 
@@ -142,6 +159,7 @@ function oneCheckOutline(run: RunAnswer): SourceOutline {
   const exhibits = Object.entries(whole).flatMap(([label, json]): Exhibit[] =>
     json === undefined ? [] : [{ label, text: stringify(json, 2), language: 'text' }],
   );
+  if (check.model?.diff) exhibits.push(promptChange(check.model.diff));
   if (check.model) exhibits.push({ label: 'Shown to the model', text: check.model.text, language: 'text' });
   if (waiver) exhibits.push({ label: 'To accept it instead, add under waivers', text: waiver, language: 'yaml' });
   const lines = [
@@ -163,7 +181,9 @@ function oneCheckOutline(run: RunAnswer): SourceOutline {
     tone: check.ok ? 'good' : run.ok ? 'warn' : 'bad',
     title: problem?.message ?? outcome,
     lines,
+    readings: check,
     exhibits,
+    footer: problem ? [explained(problem.code)] : [],
   };
   return {
     title: `${cellName(cell)}, ${checkName(check, cell, run.versions)}`,
@@ -180,12 +200,13 @@ export function runOutline(run: RunAnswer, gate: GateAnswer | undefined): Source
     alias.new === null ? [] : `\`${alias.old}\` becomes \`${alias.new}\` in ${alias.version}`,
   );
   const plan = gate ? planSection(gate.plan) : { ...planSection(run.plan), brief: [] };
+  const shown = gate ? { ...run, cells: run.cells.map((cell) => withElsewhere(cell, gate)) } : run;
   return {
     title: run.name,
     sentence: sentenceOf(run),
     noun: 'check',
     about: renames.length > 0 ? `In this migration ${list(renames, 'and', 3)}. ` : '',
-    sections: [...cellSections(run), promptsSection(run), checksSection(run), producersSection(run.producers)],
+    sections: [...cellSections(shown), promptsSection(run), checksSection(shown), producersSection(run.producers)],
     appendix: [fieldsSection(run), plan, schemasSection(run)],
     suites: () => suitesOf(run),
   };

@@ -2,10 +2,25 @@ import type { Evidence } from '../../evidence/evidence.js';
 import type { FuzzAnswer, FuzzCell } from '../../fuzz/answer.js';
 import { counted, digits } from '../../problems/words.js';
 import type { ReplayAnswer, ReplayCell } from '../../replay/answer.js';
+import type { Check, RunAnswer } from '../../run/answer.js';
+import { isFailing } from '../../run/findings.js';
 import { excerptLine } from '../excerpt.js';
 import type { JunitCase, JunitSuite } from '../junit-xml.js';
 import { cellName, type Located, WANTED, whereabouts } from '../wording.js';
-import { type Block, type Card, code, listed, type Section, type Span, type Status, span, toneOf } from './blocks.js';
+import {
+  type Block,
+  type Card,
+  code,
+  explained,
+  listed,
+  rerun,
+  type Section,
+  type Span,
+  type Status,
+  span,
+  toneOf,
+} from './blocks.js';
+import { wrongCalls } from './calls.js';
 
 // What the outline of a source of evidence is, and the parts that the sources share.
 
@@ -23,19 +38,33 @@ export interface SourceOutline {
   suites(): JunitSuite[];
 }
 
+/** The first failing check of each finding, by the finding's id. */
+export function firstChecks({ cells }: RunAnswer): Map<string | undefined, Check> {
+  const failing = cells.flatMap(({ checks }) => checks.filter(isFailing));
+  return new Map(failing.reverse().map((check) => [check.finding, check]));
+}
+
+export function findingFooter({ code }: Located, check: Check | undefined): Span[] {
+  return [...(check ? [span('jump', 'See a check that fails', check.id), rerun(check.id)] : []), explained(code)];
+}
+
 /** One cause: what happened, where, what to do, and the waiver that would cover it. */
-export function findingCard(finding: Located, noun: string): Card {
-  const { message, hint, waiver } = finding;
+export function findingCard(finding: Located, noun: string, check?: Check): Card {
+  const { id, message, hint, waiver } = finding;
   return {
     tone: 'bad',
+    id,
     title: message,
     lines: [...whereabouts(finding, noun).map((where) => span('detail', where)), span('advice', hint)],
     exhibits: waiver ? [{ label: 'To accept it instead, add under waivers', text: waiver, language: 'yaml' }] : [],
+    readings: check && wrongCalls(check).length > 0 ? check : undefined,
+    footer: findingFooter(finding, check),
   };
 }
 
-export function findingCards(findings: readonly Located[], noun: string): Block {
-  return { kind: 'cards', noun: 'finding', items: findings.map((finding) => findingCard(finding, noun)) };
+export function findingCards(findings: readonly Located[], noun: string, checks?: ReadonlyMap<unknown, Check>): Block {
+  const items = findings.map((finding) => findingCard(finding, noun, checks?.get(finding.id)));
+  return { kind: 'cards', noun: 'finding', items };
 }
 
 type Tallied = FuzzCell | ReplayCell;

@@ -1,9 +1,12 @@
+import type { GateAnswer } from '../../gate/answer.js';
 import { byText, digits, list, shorten } from '../../problems/words.js';
 import type { ReplayAnswer, Traffic, TrafficDay } from '../../replay/answer.js';
-import { type Block, code, type Section, type Series, type Span, span } from './blocks.js';
+import { type Block, code, type Section, type Series, type Span, type Status, span, text } from './blocks.js';
 
 const UNKNOWN = 'no known build';
 const MOST_BUILDS = 8;
+
+type Standings = ReadonlyMap<string | null, Status>;
 
 const shareText = (share: number): string => (share > 0 && share < 0.001 ? '<0.1%' : `${(share * 100).toFixed(1)}%`);
 const timeText = (time: string | null | undefined): string => time?.replace(/T(.{5}).*/, ' $1') ?? 'no time';
@@ -12,14 +15,31 @@ const timeText = (time: string | null | undefined): string => time?.replace(/T(.
 const byBuild = (a: string | null, b: string | null): number =>
   Number(a === null) - Number(b === null) || byText(a ?? '', b ?? '');
 
-/** Past a number of builds the rest are summed. The exposed are kept first, since the gate waits on them. */
-function seriesOf(days: readonly TrafficDay[], exposed: readonly string[]): Series {
-  const waitedOn = (build: string | null): number => Number(build === null || exposed.includes(build));
+/** What the gate makes of each build that must be gone. */
+function standingsOf(traffic: readonly Traffic[], gate: GateAnswer): Standings {
+  const { exposed, retired, quietFrom, conditions } = gate;
+  // The window may open in the course of its first day, so a call on that day counts only if the gate failed on traffic.
+  const failed = conditions.some(({ id, status }) => id === 'traffic' && status === 'failed');
+  const isRecent = (day: string): boolean => day > quietFrom || (failed && day === quietFrom);
+  const standing = (build: string): Status => {
+    const word = retired.includes(build) ? 'retired' : 'exposed';
+    const calls = traffic.some((seen) => seen.build === build && isRecent(seen.lastSeen?.slice(0, 10) ?? ''));
+    return calls
+      ? { text: `${word}, still calls`, as: 'bad' }
+      : { text: word, as: word === 'retired' ? 'none' : 'warn' };
+  };
+  return new Map([...exposed, ...retired].map((build) => [build, standing(build)]));
+}
+
+/** Past a number of builds the rest are summed. Those that the gate waits on are kept first. */
+function seriesOf(days: readonly TrafficDay[], standings: Standings): Series {
+  const waitedOn = (build: string | null): number =>
+    standings.get(build)?.as === 'bad' ? 2 : Number(build === null || standings.has(build));
   const all = [...new Set(days.map(({ build }) => build))].sort((a, b) => waitedOn(b) - waitedOn(a) || byBuild(a, b));
   const named = all.slice(0, all.length > MOST_BUILDS ? MOST_BUILDS - 1 : MOST_BUILDS).sort(byBuild);
   const names = named.map((build) => build ?? UNKNOWN);
   if (all.length > named.length) names.push(`${digits(all.length - named.length)} other builds`);
-  const items = names.map((name) => ({ name, exposed: exposed.includes(name), counts: new Map<string, number>() }));
+  const items = names.map((name) => ({ name, standing: standings.get(name), counts: new Map<string, number>() }));
   for (const { day, build, count } of days) {
     const counts = items.at(named.indexOf(build))?.counts;
     counts?.set(day, (counts.get(day) ?? 0) + count);
@@ -27,13 +47,13 @@ function seriesOf(days: readonly TrafficDay[], exposed: readonly string[]): Seri
   return { kind: 'chart', days: [...new Set(days.map(({ day }) => day))].sort(byText), items };
 }
 
-function buildRow(build: string | null, seen: readonly Traffic[], exposed: readonly string[]): (Span | Span[])[] {
+function buildRow(build: string | null, seen: readonly Traffic[], standing: Status | undefined): (Span | Span[])[] {
   const sum = (key: 'count' | 'share'): number => seen.reduce((total, label) => total + label[key], 0);
   const times = seen.flatMap(({ lastSeen }) => lastSeen ?? []).sort(byText);
   const labels = seen.map(({ label }) => label ?? '(no label)');
   const name: Span[] = build === null ? [span('warn', UNKNOWN)] : [code(build)];
   return [
-    build !== null && exposed.includes(build) ? [...name, span('warn', 'exposed')] : name,
+    standing ? [...name, standing] : name,
     digits(sum('count')),
     shareText(sum('share')),
     timeText(times.at(-1)),
@@ -55,19 +75,28 @@ function labelRow({ label, build, count, share, lastSeen }: Traffic): Span[] {
   return [shorten(label ?? '(no label)', 22), build ?? 'unknown', digits(count), shareText(share), timeText(lastSeen)];
 }
 
-export function trafficSection({ traffic, days }: ReplayAnswer, exposed: readonly string[]): Section {
+export function trafficSection({ traffic, days }: ReplayAnswer, gate: GateAnswer | undefined): Section {
+  const standings: Standings = gate ? standingsOf(traffic, gate) : new Map();
   const rows = [...new Set(traffic.map(({ build }) => build))].sort(byBuild).map((build) => {
     const seen = traffic.filter((label) => label.build === build);
-    return buildRow(build, seen, exposed);
+    return buildRow(build, seen, standings.get(build));
   });
-  const warning =
-    exposed.length > 0 ? ' An exposed build is not shown to read the new version, so it must be gone first.' : '';
-  const [head, series] = [['Build', 'Records', 'Share', 'Last seen (UTC)'], seriesOf(days, exposed)];
+  const quiet =
+    gate &&
+    rows.length > 0 &&
+    `The quiet window runs from ${gate.quietFrom} to the as-of date, ${gate.asOf}. No call in it may come from a build that is exposed (not shown to read ${gate.to}) or retired (stated to be gone).`;
+  const head = ['Build', 'Records', 'Share', 'Last seen (UTC)'];
+  const series = { ...seriesOf(days, standings), window: gate && { quietFrom: gate.quietFrom, asOf: gate.asOf } };
   return {
     id: 'traffic',
     title: 'Traffic by build',
-    about: `Who still calls, according to the logs.${warning}`,
-    blocks: [{ kind: 'table', head: [...head, 'Labels'], items: rows, numeric: [1, 2] }, series, dayTable(series)],
+    about: 'Who still calls, according to the logs.',
+    blocks: [
+      text(quiet),
+      { kind: 'table', head: [...head, 'Labels'], items: rows, numeric: [1, 2] },
+      series,
+      dayTable(series),
+    ],
     brief: [{ kind: 'table', head: ['Label', ...head], items: traffic.map(labelRow), noun: 'label', most: 12 }],
   };
 }

@@ -12,6 +12,7 @@ import {
   type Span,
   span,
 } from '../outline/blocks.js';
+import { wrongCalls } from '../outline/calls.js';
 import { take } from '../outline/room.js';
 import { type Style, safe, safeLines } from './style.js';
 import { gridText, tableText } from './tables.js';
@@ -22,7 +23,8 @@ const LABEL_WIDTH = 13;
 
 /** Payloads, commands and waivers are not folded, so that they can be pasted. */
 function exhibitText(style: Style, exhibit: Exhibit, indent: string): string {
-  if ('json' in exhibit) return `${indent}${exhibit.label}: ${safe(excerptLine(exhibit.json, 400))}`;
+  if ('json' in exhibit)
+    return `${indent}${safe(exhibit.label)}: ${safe(excerptLine(exhibit.json, 400, exhibit.other))}`;
   const { label, text, language } = exhibit;
   const colour = (one: string): string =>
     paint(style, one[0] === '+' ? 'good' : one[0] === '-' ? 'bad' : 'none', safe(one));
@@ -37,7 +39,17 @@ function exhibitText(style: Style, exhibit: Exhibit, indent: string): string {
 
 function cardText(
   style: Style,
-  { tone, label, title, lines = [], payloads = [], brief = payloads.slice(-1), exhibits = [] }: Card,
+  {
+    tone,
+    label,
+    title,
+    lines = [],
+    payloads = [],
+    brief = payloads.slice(-1),
+    readings,
+    exhibits = [],
+    footer = [],
+  }: Card,
 ): string {
   const is = (as: string, given: Span): boolean => typeof given !== 'string' && given.as === as;
   if (label !== undefined) {
@@ -45,12 +57,14 @@ function cardText(
     const head = line(style, title, indent, paint(style, tone, `${SIGN[tone]} ${label}`.padEnd(LABEL_WIDTH)));
     const below = (one: Span): string =>
       is('detail', one) ? line(style, one, `${indent}  `, `${indent}- `) : line(style, one, indent);
-    return stacked(head, ...lines.map(below));
+    return stacked(head, ...[...lines, ...footer].map(below));
   }
   const said = (advice: boolean): string[] =>
     lines.filter((one) => is('advice', one) === advice).map((one) => line(style, one, '  '));
   const quoted = (all: Exhibit[]): string[] => all.map((one) => exhibitText(style, one, '  '));
-  return stacked(line(style, span(tone, title)), ...said(false), ...quoted(brief), ...said(true), ...quoted(exhibits));
+  const calls = quoted(readings ? wrongCalls(readings).flat() : []);
+  const shown = [...said(false), ...calls, ...quoted(brief), ...said(true), ...quoted(exhibits)];
+  return stacked(line(style, span(tone, title)), ...shown, ...footer.map((one) => line(style, one, '  ')));
 }
 
 function itemsText(style: Style, block: Block): string {

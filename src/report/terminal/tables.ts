@@ -26,7 +26,7 @@ function unruled(style: Style, rows: string[][]): string {
 }
 
 export function tableText(style: Style, { head, items }: Table): string {
-  const names = head.map((name) => name.replace(/^./, (initial) => initial.toLowerCase()));
+  const names = head.map((name) => safe(name).replace(/^[A-Z](?!.*@)/, (initial) => initial.toLowerCase()));
   const texts = (entry: Table['items'][0][0]): string[] => [entry].flat().map((part) => inline(style, part));
   const rows = items.map((row) => row.map((entry) => texts(entry).join('\n')));
   const labelled = rows.map((row) => row.map((text, i) => (i === 0 ? text : `${names[i]}: ${text}`)));

@@ -25,8 +25,9 @@ export function fold(style: Style, text: string, indent: string = '', first: str
 export function inline(style: Style, given: Span): string {
   if (typeof given === 'string') return safe(shorten(given, LONGEST_TEXT));
   const { as } = given;
-  if (as === 'code') return safe(given.text);
+  if (as === 'code') return `${given.lead ? `${style.dim(given.lead)} ` : ''}${safe(given.text)}`;
   const text = inline(style, given.text);
+  if (as === 'link' || as === 'jump') return as === 'link' ? text : '';
   if (isLead(as)) return `${LEADS[as]} ${text}`;
   if (as === 'strong' || as === 'detail') return style[as === 'strong' ? 'bold' : 'dim'](text);
   return paint(style, as, `${SIGN[as]} ${text}`);
@@ -35,6 +36,7 @@ export function inline(style: Style, given: Span): string {
 /** A span, folded. What follows a sign hangs under its first word, and code stays on one line, to be pasted. */
 export function line(style: Style, given: Span, indent: string = '', first: string = indent): string {
   const as = typeof given === 'string' ? '' : given.as;
+  if (as === 'jump') return '';
   if (as === 'code') return first + inline(style, given);
   if (typeof given === 'string' || !(as in SIGN)) return fold(style, inline(style, given), indent, first);
   return paint(style, as as Tone, line(style, given.text, `${indent}  `, `${first}${SIGN[as as Tone]} `));

@@ -1,0 +1,48 @@
+import { diffArrays } from 'diff';
+import { equal } from '../../json/equal.js';
+import { isObject, type Json, own } from '../../json/value.js';
+import { shorten } from '../../problems/words.js';
+import type { Exhibit, Readings } from './blocks.js';
+
+const MOST_EDITS = 100;
+const MOST_CALLS = 3;
+
+type Call = { method: string; path: string; body?: Json };
+
+/** One outgoing request as it should have been, and as it was. Each has the request's body, or says that there is none. */
+type CallPair = [right: Exhibit, wrong: Exhibit];
+
+const isCall = (call: Json): boolean =>
+  isObject(call) && typeof call.method === 'string' && typeof call.path === 'string';
+
+function callsIn(reading: Json | undefined): Call[] | undefined {
+  const calls = isObject(reading) ? own(reading, 'calls') : undefined;
+  return Array.isArray(calls) && calls.every(isCall) ? (calls as Call[]) : undefined;
+}
+
+function side(lead: string, call: Call | undefined, other: Call | undefined): Exhibit {
+  if (!call) return { label: lead, text: 'None', language: 'text' };
+  return {
+    label: `${lead}, ${shorten(`${call.method} ${call.path}`, 200)}`,
+    json: call.body ?? null,
+    other: other?.body,
+  };
+}
+
+/** The first few outgoing calls that differ. Those that agree are aligned, so that one extra call is one difference. */
+export function wrongCalls({ outcome, wanted, expected, actual }: Readings): CallPair[] {
+  if (outcome !== 'wrong' || wanted) return [];
+  const [should, did] = [callsIn(expected), callsIn(actual)];
+  if (!should || !did) return [];
+  const parts = diffArrays(should, did, { comparator: (a, b) => equal(a, b), maxEditLength: MOST_EDITS }) ?? [];
+  const pairs = parts.flatMap(({ added, removed, value }, at) => {
+    if (!removed && !(added && !parts[at - 1]?.removed)) return [];
+    const next = parts[at + 1];
+    const [right, wrong] = removed ? [value, next?.added ? next.value : []] : [[], value];
+    return Array.from(
+      { length: Math.max(right.length, wrong.length) },
+      (_, i): CallPair => [side('Expected call', right[i], wrong[i]), side('Actual call', wrong[i], right[i])],
+    );
+  });
+  return pairs.slice(0, MOST_CALLS);
+}
