@@ -1,6 +1,7 @@
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
+import { idOf } from '../../src/evidence/finding.js';
 import { gateProject } from '../../src/gate/gate.js';
 import { impactProject } from '../../src/impact/impact.js';
 import { loadProject } from '../../src/project/load.js';
@@ -178,7 +179,7 @@ export function grown(run, { scenarios, builds = 1, padding = '' }) {
       checks: copies(scenarios, (s) =>
         cell.checks.map((check) => ({
           ...check,
-          id: `${check.id}-${b}-${s}`,
+          id: idOf('check-0000', check.id, b, s),
           scenario: `ride ${s}`,
           payload: { ...check.payload, padding },
         })),
