@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
 import { excerpt } from '../../src/report/excerpt.js';
 import { reportFiles } from '../../src/report/files.js';
-import { wrongCalls } from '../../src/report/outline/calls.js';
+import { callPairs } from '../../src/report/outline/call-pairs.js';
 import { promptChange } from '../../src/report/outline/prompt-change.js';
 import { terminalText } from '../../src/report/terminal/page.js';
 import { styleFor } from '../../src/report/terminal/style.js';
@@ -82,12 +82,14 @@ it.each(['run', 'impact'])('shows the wrong outgoing call beside the right one, 
 
 it('tells a call too many and a call too few from those that agree', () => {
   const reading = (paths) => ({ calls: [...paths].map((path) => ({ method: 'GET', path })) });
-  const pairs = wrongCalls({ outcome: 'wrong', expected: reading('abc'), actual: reading('xab') });
+  const pairs = callPairs({ outcome: 'wrong', expected: reading('abc'), actual: reading('xab') });
   expect(pairs.map((pair) => pair.map(({ label }) => label))).toEqual([
     ['Expected call', 'Actual call, GET x'],
     ['Expected call, GET c', 'Actual call'],
   ]);
-  expect(wrongCalls({ outcome: 'wrong', expected: { calls: [1] }, actual: { calls: [2] } })).toEqual([]);
+  const spoilt = callPairs({ outcome: 'wrong', wanted: 'refusal', expected: reading('ab'), actual: reading('x') });
+  expect(spoilt.flat().map(({ label }) => label)).toEqual(['Call on the intact payload, GET a', 'Actual call, GET x']);
+  expect(callPairs({ outcome: 'wrong', expected: { calls: [1] }, actual: { calls: [2] } })).toEqual([]);
 });
 
 it('maps builds against changed paths, the misread first, and many builds in one column', () => {

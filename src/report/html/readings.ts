@@ -3,7 +3,7 @@ import { stringify } from '../../json/stringify.js';
 import { isObject, type Json } from '../../json/value.js';
 import { entities } from '../entities.js';
 import type { Exhibit, Readings } from '../outline/blocks.js';
-import { wrongCalls } from '../outline/calls.js';
+import { callPairs } from '../outline/call-pairs.js';
 import type { Room } from '../outline/room.js';
 import { safe } from '../terminal/style.js';
 import { WANTED } from '../wording.js';
@@ -49,7 +49,7 @@ function callHtml(room: Room, pair: [Exhibit, Exhibit]): string {
 
 /** The expected and the actual reading, side by side. Where outgoing calls differ, those come first. */
 export function readingsHtml(room: Room, readings: Readings): string {
-  const [calls, whole] = [wrongCalls(readings).map((pair) => callHtml(room, pair)), wholeHtml(room, readings)];
+  const [calls, whole] = [callPairs(readings).map((pair) => callHtml(room, pair)), wholeHtml(room, readings)];
   if (calls.length === 0) return whole;
   return joined(...calls, `<details class="fold"><summary>The whole readings</summary>${whole}</details>`);
 }

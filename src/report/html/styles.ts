@@ -48,7 +48,7 @@ thead th{font-size:.82rem}
 .rows{width:100%;margin:.6rem 0;border-collapse:collapse}
 .rows th,.rows td{padding:.5rem 1.25rem .5rem 0;border-bottom:1px solid var(--line)}
 .rows tr>:last-child{padding-right:0}
-.rows thead th{overflow-wrap:normal}.fold .rows thead th{overflow-wrap:anywhere}
+.rows thead th{overflow-wrap:normal}.fold .rows thead th,#impact thead th{overflow-wrap:anywhere}
 .rows tbody th code{padding:0;background:none}
 #gate tbody th{width:13rem}#gate th .detail{font-size:.85rem;font-weight:400}#plan tbody th{width:17rem}#plan td strong{white-space:nowrap}
 .rows tbody th{min-width:7.5rem;font-weight:500}
@@ -131,7 +131,7 @@ const MEDIA = `
 @media screen and (min-width:76rem){
 body{max-width:73rem;padding-left:15rem}
 nav{position:fixed;top:0;bottom:0;flex-flow:column;gap:.2rem;width:11.5rem;margin:0 0 0 -13rem;padding:2.6rem .3rem;border:0;overflow:auto}}
-#impact .rows :is(td,thead th+th){padding-left:.6rem}
+#impact .rows :is(td,thead th+th){padding-left:.6rem}#impact .status{white-space:normal}
 @media screen and (max-width:44rem){
 body{padding:1.25rem 1rem 2.5rem}h1{margin:.5rem 0 .4rem;font-size:1.5rem}.lead{font-size:1rem;line-height:1.4}
 .reservations{gap:.35rem;font-size:.85rem;line-height:1.3}.reservations>div{padding:.4rem .6rem}

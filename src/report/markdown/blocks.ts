@@ -1,7 +1,7 @@
 import type { CellResult } from '../../run/answer.js';
 import type { Block, Card, CellGrid, Exhibit, Span, Table } from '../outline/blocks.js';
 import { code, isLead, LEADS, SIGNS } from '../outline/blocks.js';
-import { wrongCalls } from '../outline/calls.js';
+import { callPairs } from '../outline/call-pairs.js';
 import { cellFacts, cellTable, MOST_COLUMNS, resultSpan, rowsOf } from '../outline/grid.js';
 import type { Room } from '../outline/room.js';
 import { WANTED } from '../wording.js';
@@ -52,7 +52,7 @@ function card(
   { tone, title, lines = [], payloads = [], readings, exhibits = [], footer = [] }: Card,
 ): string {
   const { expected, wanted, actual } = readings ?? {};
-  const calls = readings ? wrongCalls(readings).flat() : [];
+  const calls = readings ? callPairs(readings).flat() : [];
   const read = [
     ...(wanted || expected === undefined ? [] : [{ label: 'Expected', json: expected, other: actual }]),
     ...(actual === undefined ? [] : [{ label: 'Actual', json: actual, other: expected }]),

@@ -4,7 +4,7 @@ import type { Change, ImpactAnswer } from '../../impact/answer.js';
 import { counted, list } from '../../problems/words.js';
 import type { Block, Card, Exhibit, Span, Status } from './blocks.js';
 import { code, span, text } from './blocks.js';
-import { wrongCalls } from './calls.js';
+import { callPairs } from './call-pairs.js';
 import { findingTone } from './elsewhere.js';
 import { MOST_COLUMNS } from './grid.js';
 import type { SourceOutline } from './source.js';
@@ -45,7 +45,7 @@ function changeCard(finding: Finding, { changes }: ImpactAnswer, gate: GateAnswe
     ...card,
     payloads: [{ label: 'A payload that shows it', json: payload }],
     readings: both,
-    brief: wrongCalls(both).length > 0 ? [] : readings,
+    brief: callPairs(both).length > 0 ? [] : readings,
     exhibits: [...entry, ...(card.exhibits ?? [])],
   };
 }

@@ -20,7 +20,7 @@ import {
   span,
   toneOf,
 } from './blocks.js';
-import { wrongCalls } from './calls.js';
+import { callPairs } from './call-pairs.js';
 
 // What the outline of a source of evidence is, and the parts that the sources share.
 
@@ -57,7 +57,7 @@ export function findingCard(finding: Located, noun: string, check?: Check): Card
     title: message,
     lines: [...whereabouts(finding, noun).map((where) => span('detail', where)), span('advice', hint)],
     exhibits: waiver ? [{ label: 'To accept it instead, add under waivers', text: waiver, language: 'yaml' }] : [],
-    readings: check && wrongCalls(check).length > 0 ? check : undefined,
+    readings: check && callPairs(check).length > 0 ? check : undefined,
     footer: findingFooter(finding, check),
   };
 }

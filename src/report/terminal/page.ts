@@ -12,7 +12,7 @@ import {
   type Span,
   span,
 } from '../outline/blocks.js';
-import { wrongCalls } from '../outline/calls.js';
+import { callPairs } from '../outline/call-pairs.js';
 import { take } from '../outline/room.js';
 import { type Style, safe, safeLines } from './style.js';
 import { gridText, tableText } from './tables.js';
@@ -62,7 +62,7 @@ function cardText(
   const said = (advice: boolean): string[] =>
     lines.filter((one) => is('advice', one) === advice).map((one) => line(style, one, '  '));
   const quoted = (all: Exhibit[]): string[] => all.map((one) => exhibitText(style, one, '  '));
-  const calls = quoted(readings ? wrongCalls(readings).flat() : []);
+  const calls = quoted(readings ? callPairs(readings).flat() : []);
   const shown = [...said(false), ...calls, ...quoted(brief), ...said(true), ...quoted(exhibits)];
   return stacked(line(style, span(tone, title)), ...shown, ...footer.map((one) => line(style, one, '  ')));
 }

@@ -30,18 +30,20 @@ function side(lead: string, call: Call | undefined, other: Call | undefined): Ex
 }
 
 /** The first few outgoing calls that differ. Those that agree are aligned, so that one extra call is one difference. */
-export function wrongCalls({ outcome, wanted, expected, actual }: Readings): CallPair[] {
-  if (outcome !== 'wrong' || wanted) return [];
+export function callPairs({ outcome, wanted, expected, actual }: Readings): CallPair[] {
+  if (outcome !== 'wrong') return [];
   const [should, did] = [callsIn(expected), callsIn(actual)];
   if (!should || !did) return [];
+  // Where a refusal is wanted, no call is expected: the calls of the intact payload only show what is wrong with these.
+  const lead = wanted ? 'Call on the intact payload' : 'Expected call';
   const parts = diffArrays(should, did, { comparator: (a, b) => equal(a, b), maxEditLength: MOST_EDITS }) ?? [];
   const pairs = parts.flatMap(({ added, removed, value }, at) => {
     if (!removed && !(added && !parts[at - 1]?.removed)) return [];
     const next = parts[at + 1];
     const [right, wrong] = removed ? [value, next?.added ? next.value : []] : [[], value];
     return Array.from(
-      { length: Math.max(right.length, wrong.length) },
-      (_, i): CallPair => [side('Expected call', right[i], wrong[i]), side('Actual call', wrong[i], right[i])],
+      { length: Math.max(wanted ? 0 : right.length, wrong.length) },
+      (_, i): CallPair => [side(lead, right[i], wrong[i]), side('Actual call', wrong[i], right[i])],
     );
   });
   return pairs.slice(0, MOST_CALLS);
