@@ -1,11 +1,14 @@
 import { allowedForm } from '../fields/allowed.js';
+import { indexOfVersion } from '../fields/field.js';
 import { hasCodecs } from '../fields/round-trip.js';
-import { type Json, own } from '../json/value.js';
+import type { Json } from '../json/value.js';
 import type { Expected } from '../judge/agreement.js';
 import { canStandIn, judgeAgreement, standInFor, VALID } from '../judge/agreement.js';
+import type { NewNames } from '../judge/alike.js';
 import { withOwnKeys } from '../judge/alike.js';
 import type { RoutedCell } from '../judge/claims.js';
 import { withCodecsJudged } from '../judge/codecs.js';
+import { differences, sameReading } from '../judge/compare.js';
 import type { Fixture } from '../judge/fixture.js';
 import type { Baseline } from '../judge/fixture-rules.js';
 import { judgeFixture, situationOf } from '../judge/fixture-rules.js';
@@ -31,19 +34,59 @@ async function expectedOf(
 ): Promise<Expected[]> {
   const answered = (run: Run | undefined): Expected => (run && run.result.kind !== 'error' ? run.result : null);
   const expected = inputs.map((_, i) => answered(homeRuns?.[i]));
-  const hasOwnKeys = runs !== homeRuns && (own(cell.dependence, cell.build.id)?.unshared.length ?? 0) > 0;
-  if (!hasOwnKeys && !expected.includes(null)) return expected;
-  const standIns = inputs.flatMap(({ payload, context }, at) => {
-    if (!canStandIn(cell) || (expected[at] !== null && !hasOwnKeys)) return [];
-    const converted = standInFor(cell, payload);
-    if (expected[at] === null) expected[at] = undefined;
+  const differs = (at: number): boolean => {
+    const [home, result] = [expected[at], runs[at]?.result];
+    return (
+      home?.kind === 'reading' &&
+      result?.kind === 'reading' &&
+      !sameReading(home.reading, result.reading) &&
+      differsInKeys(home.reading, result.reading)
+    );
+  };
+
+  const wanted =
+    runs === homeRuns && !expected.includes(null)
+      ? []
+      : [...inputs.keys()].filter((at) => expected[at] === null || differs(at));
+  if (wanted.length === 0) return expected;
+  const standIns = wanted.flatMap((at) => {
+    const { payload, context } = inputs[at] as Input;
+    const converted = canStandIn(cell) ? standInFor(cell, payload) : undefined;
+    if (expected[at] === null && canStandIn(cell)) expected[at] = undefined;
     return converted === undefined ? [] : [{ payload: converted, context, at }];
   });
   const read = await runRoute(runners, atHome(cell.build), standIns);
   const ours = new Map(standIns.map(({ at }, n) => [at, answered(read[n])]));
-  return expected.map((home, at) =>
-    home ? withOwnKeys(cell, home, ours.get(at) ?? runs[at]?.result) : ours.has(at) ? ours.get(at) : home,
-  );
+  const names = await newNames(runners, cell);
+  for (const at of wanted) {
+    const home = expected[at];
+    if (home) expected[at] = withOwnKeys(cell, home, ours.get(at) ?? runs[at]?.result, names);
+    else if (ours.has(at)) expected[at] = ours.get(at);
+  }
+  return expected;
+}
+
+function differsInKeys(a: Json, b: Json): boolean {
+  for (const { expected, actual } of differences(a, b)) if (expected === undefined || actual === undefined) return true;
+  return false;
+}
+
+async function newNames(
+  runners: Runners,
+  { project, consumer, build, version }: RoutedCell,
+): Promise<NewNames | undefined> {
+  const home = homeBuild(consumer, version);
+  if (!home || home.reads === build.reads) return undefined;
+  const areOurs = indexOfVersion(project, build.reads) > indexOfVersion(project, version);
+  const [older, newer] = [
+    await runners.literals((areOurs ? home : build).id),
+    await runners.literals((areOurs ? build : home).id),
+  ];
+  return {
+    areOurs,
+    has: (key) =>
+      typeof key === 'string' && older.written.size > 0 && newer.written.has(key) && !older.written.has(key),
+  };
 }
 
 /** Runs a fixture through a cell, and judges it. Undefined if there is nothing to compare it with. */

@@ -10,6 +10,7 @@ import { Pool } from '../process/pool.js';
 import type { Build } from '../project/project.js';
 import { buildsOf, modulesOf, type Project, pathsNamedBy } from '../project/project.js';
 import { clockAt } from '../project/time.js';
+import { runsAlone } from '../runners/kinds.js';
 import type { Opening } from '../runners/runners.js';
 import { dependenceOf } from './dependence-of.js';
 import type { Home, SurveyTask } from './survey.js';
@@ -91,7 +92,7 @@ export async function withSession<T>(
   let surveyed: Promise<ProjectSurvey> | undefined;
   const opening: Opening = { project, checkouts: {} };
   const removals: (() => void)[] = [];
-  const pool = new Pool(opening, options.onOutput);
+  const pool = new Pool(opening, options.onOutput, { alone: runsAlone(project) });
 
   const stop = (): void => void pool.close();
   options.signal?.addEventListener('abort', stop);

@@ -43,7 +43,7 @@ export interface Home {
 
   unconverted: string[];
   readsBare: string[];
-  /** The paths of the keys in its reading. Those that are the payload's data rather than the code's words are apart. */
+  /** The paths of the keys in its reading. Those that cannot be keys which it added, such as a map's, are `data`. */
   keys: { named: string[]; data: string[] };
 }
 
@@ -143,9 +143,16 @@ async function keysOf(runners: Runners, build: Build, scenario: Scenario, result
     ([version]) => indexOfVersion(runners.project, version) < indexOfVersion(runners.project, build.reads),
   );
   const isData = (key: string): boolean => older.some(([, payload]) => holdsText(payload, key));
-  const { words } = older.length > 0 ? await runners.literals(build.id) : { words: undefined };
-  for (const [path, key] of paths)
-    keys[typeof key !== 'string' || (!words?.has(key) && isData(key)) ? 'data' : 'named'].push(path);
+  const { builds } = runners.build(build.id).consumer;
+  const earlier = builds.filter(
+    ({ reads }) => indexOfVersion(runners.project, reads) < indexOfVersion(runners.project, build.reads),
+  );
+  const [ours, ...theirs] =
+    earlier.length === 0 ? [] : await Promise.all([build, ...earlier].map(({ id }) => runners.literals(id)));
+  // A key that an older build's source writes is one that it has sometimes.
+  const mayBeNew = (key: string): boolean =>
+    !theirs.some(({ written }) => written.has(key)) && (ours?.words.has(key) === true || !isData(key));
+  for (const [path, key] of paths) keys[typeof key === 'string' && mayBeNew(key) ? 'named' : 'data'].push(path);
   return keys;
 }
 

@@ -3,7 +3,8 @@ import { fits } from '../generate/rules/fits.js';
 import { type Goal, keyOf, type Nodes, possibleNodes } from '../generate/rules/nodes.js';
 import { nameGoal } from '../generate/solve/keys.js';
 import { isObject, type Json } from '../json/value.js';
-import { patternOf, type Schema, type SchemaNode } from '../schema/schema.js';
+import { patternOf } from '../schema/pattern.js';
+import type { Schema, SchemaNode } from '../schema/schema.js';
 
 /** The keys that the nodes spell out, in any keyword. */
 function spelledKeys(nodes: Nodes): string[] {

@@ -115,8 +115,13 @@ export function conclude({ command, waivers, cells, partial, ...own }: Counted, 
       };
       const selected = cause.waivers ?? selecting(waivers, command, subject);
       for (const place of selected) matched[place] = (matched[place] as number) + count;
-      if (covers(waivers, selected, now)) covered += count;
-      else if (cause.unrequired) {
+      if (covers(waivers, selected, now)) {
+        covered += count;
+        // Readings that differ only where a waiver allows were compared on all the rest.
+        explained ||=
+          selected.every((place) => waivers[place]?.path?.every(({ length }) => length > 0)) &&
+          cause.scope?.outcome.join() === 'wrong';
+      } else if (cause.unrequired) {
         const excuse = claim === 'direct' || claim === 'adapter' ? 'with no conflict policy' : `under ${claim}`;
         if (
           claim !== 'undeclared' &&

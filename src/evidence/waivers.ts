@@ -1,5 +1,5 @@
 import type { Path } from '../json/path.js';
-import { contains, EVERY_ITEM, formatPath, parsePath } from '../json/path.js';
+import { contains, EVERY_ITEM, EVERY_KEY, formatPath, isWildcard, parsePath } from '../json/path.js';
 import type { Outcome } from '../judge/result.js';
 import type { CheckKind, SourceName, Waiver } from '../project/project.js';
 import { DAY_MS, parseTime } from '../project/time.js';
@@ -18,7 +18,8 @@ export interface Subject {
 
 const NAMED = ['build', 'version', 'fixture', 'field', 'outcome'] as const;
 const MOST_PATHS = 20;
-const MOST_PRINTED_PATHS = 6;
+/** So many items of one list that differ alike stand for all of them. */
+const ITEMS_FOR_ALL = 3;
 
 /** What a waiver for several failing checks would have to select. */
 export type Scope = Record<(typeof NAMED)[number] | 'path', (string | null)[]>;
@@ -37,8 +38,11 @@ export interface WaiverUse {
   matches: number;
 }
 
-const selects = (names: readonly string[] | undefined, name: string | null): boolean =>
-  names === undefined || (name !== null && names.includes(name));
+const selects = (listed: readonly string[] | undefined, name: string | null): boolean =>
+  listed === undefined || (name !== null && listed.includes(name));
+
+/** `$` is the reading as one value, and not all that is in it: that would be a waiver for every later fault too. */
+const names = (outer: Path, path: Path): boolean => (outer.length === 0 ? path.length === 0 : contains(outer, path));
 
 /**
  * The places, in the matrix file's list, of the waivers that select a failing check. Those that name paths select it
@@ -46,7 +50,7 @@ const selects = (names: readonly string[] | undefined, name: string | null): boo
  */
 export function selecting(waivers: readonly Waiver[], command: SourceName, subject: Subject): number[] {
   const { paths, scenario } = subject;
-  const holds = (waiver: Waiver, path: Path): boolean => waiver.path?.some((outer) => contains(outer, path)) === true;
+  const holds = (waiver: Waiver, path: Path): boolean => waiver.path?.some((outer) => names(outer, path)) === true;
   const named = waivers.filter(
     (waiver) =>
       (waiver.only ?? command) === command &&
@@ -70,7 +74,7 @@ export function covers(waivers: readonly Waiver[], selected: readonly number[], 
   const all = selected.map((index) => waivers[index] as Waiver);
   const inForce = all.filter((waiver) => !hasExpired(waiver, now));
   const stillNames = (path: Path): boolean =>
-    inForce.some((waiver) => waiver.path?.some((outer) => contains(outer, path)));
+    inForce.some((waiver) => waiver.path?.some((outer) => names(outer, path)));
   return (
     inForce.some(({ path }) => !path) || (inForce.length > 0 && all.every(({ path = [] }) => path.every(stillNames)))
   );
@@ -102,34 +106,61 @@ export function usesOf(
   });
 }
 
-/** Paths as text, cut back to their parents until they are few. The keys of a map are not worth naming. */
+/** Paths as text, as exact as they can be while they are few. Past that, what varies among them must be data. */
 function fewOf(paths: readonly Path[]): string[] {
-  for (let depth = paths.reduce((most, { length }) => Math.max(most, length), 0); ; depth--) {
-    const texts = new Set(paths.map((path) => formatPath(path.slice(0, depth))));
-    if (texts.size <= MOST_PRINTED_PATHS) return [...texts];
+  const general = (path: Path): string =>
+    formatPath(path.map((step) => (typeof step === 'number' ? EVERY_ITEM : step)));
+  const items = new Map<string, Set<string>>();
+  for (const path of paths) {
+    const alike = items.get(general(path)) ?? new Set<string>();
+    items.set(general(path), alike.size < ITEMS_FOR_ALL ? alike.add(formatPath(path)) : alike);
   }
+  let texts = [...items].flatMap(([all, some]) => (some.size >= ITEMS_FOR_ALL || some.has(all) ? all : [...some]));
+  for (
+    let kept = paths.reduce((most, { length }) => Math.max(most, length), 0) - 1;
+    texts.length > MOST_PATHS && kept >= 0;
+    kept--
+  ) {
+    const starred = texts.map((text) =>
+      formatPath(
+        (parsePath(text) as Path).map((step, i) => (i >= kept && typeof step === 'string' ? EVERY_KEY : step)),
+      ),
+    );
+    texts = [...new Set(starred)];
+  }
+  return texts.sort();
 }
 
+const parsed = (texts: readonly (string | null)[]): Path[] => texts.map((text) => parsePath(text as string) as Path);
+
 export function scopeOf({ build, version, fixture, field, outcome, paths }: Subject): Scope {
-  const path = fewOf(paths.map((at) => at.map((step) => (typeof step === 'number' ? EVERY_ITEM : step))));
+  const path = paths.length === 1 ? [formatPath(paths[0] as Path)] : fewOf(paths);
   return { build: [build], version: [version], fixture: [fixture], field: [field], outcome: [outcome], path };
 }
 
 export function widen(into: Scope, more: Scope): void {
   for (const key of NAMED) for (const name of more[key]) if (!into[key].includes(name)) into[key].push(name);
-  // Those that sort first are kept, so that it makes no difference how a replay was divided.
-  if (more.path.some((path) => !into.path.includes(path)))
-    into.path = [...new Set([...into.path, ...more.path])].sort().slice(0, MOST_PATHS);
+  const held =
+    more.path.every((path) => into.path.includes(path)) ||
+    parsed(more.path).every((path) =>
+      parsed(into.path).some(
+        (outer) =>
+          outer.length === path.length &&
+          outer.some(isWildcard) &&
+          contains(outer, path) &&
+          !path.some((step, i) => isWildcard(step) && !isWildcard(outer[i])),
+      ),
+    );
+  if (!held) into.path = fewOf(parsed([...into.path, ...more.path]));
 }
 
 /** The narrowest one-line waiver for a scope, ready to paste. */
 export function waiverFor(scope: Scope, command: SourceName): string {
   const quote = (name: string): string =>
     /^(?!null$|true$|false$)[a-z][\w@./-]*$/i.test(name) ? name : JSON.stringify(name);
-  const named = { ...scope, path: fewOf(scope.path.map((text) => parsePath(text as string) as Path)) };
   const parts = [...NAMED, 'path' as const].flatMap((key) => {
-    if (named[key].length === 0 || (named[key] as unknown[]).includes(null)) return [];
-    const quoted = (named[key] as string[]).map(quote);
+    if (scope[key].length === 0 || (scope[key] as unknown[]).includes(null)) return [];
+    const quoted = (scope[key] as string[]).map(quote);
     return [`${key}: ${quoted.length > 1 ? `[${quoted.join(', ')}]` : quoted[0]}`];
   });
   return `- { ${[...parts, ...(command === 'run' || command === 'impact' ? [] : [`only: ${command}`]), 'reason: WHY'].join(', ')} }`;

@@ -1,25 +1,57 @@
-import { Refusal } from '../fields/field.js';
+import { pathsIn, Refusal, schemaOf } from '../fields/field.js';
 import type { FieldValue } from '../fields/field-values.js';
 import { fieldValuesOf } from '../fields/field-values.js';
 import { currencyAt } from '../fields/read.js';
 import { isQuantity } from '../fields/units.js';
 import { convertValue } from '../fields/value.js';
-import { inTurns } from '../generate/edges.js';
+import { edgeValues, inTurns } from '../generate/edges.js';
 import { distinct } from '../generate/rules/fingerprint.js';
 import { descendants, getAt, withValue } from '../json/access.js';
 import { decimal, isDecimalText, isWhole, numberFromDecimal } from '../json/decimal.js';
+import { equal } from '../json/equal.js';
 import type { Location } from '../json/path.js';
-import { formatPath, generalise, overlaps } from '../json/path.js';
+import { contains, EVERY_KEY, formatPath, generalise, overlaps } from '../json/path.js';
 import type { Json, Numeric } from '../json/value.js';
 import { isNumeric, isObject } from '../json/value.js';
 import type { Project } from '../project/project.js';
 import type { Literals } from '../runners/literals.js';
+import { isMapAt } from '../schema/lookup.js';
 
 const MOST_PLACES = 60;
 const MOST_PAYLOADS = 3000;
 const LONGEST_RUN = 300;
 /** Code often works in a unit of its own. */
 const OWN_UNITS = ['100', '0.01', '1000', '0.001', '60'];
+
+export type Constants = Pick<Literals, 'texts' | 'numbers'>;
+
+/** The code's constants, with a text for each of its regular expressions; and those of the contexts, which it may compare with too. */
+export function constantsOf(all: readonly Literals[], contexts: readonly Json[]): Constants[] {
+  const matching = (pattern: string): string[] => {
+    try {
+      return edgeValues({ name: pattern, root: { type: ['string'], pattern, maxLength: 60 }, defs: [] }, []).slice(
+        0,
+        2,
+      ) as string[];
+    } catch {
+      // JavaScript allows expressions that no schema does.
+      return [];
+    }
+  };
+  const given = contexts
+    .slice(0, 8)
+    .flatMap((context) => [...descendants(context)].slice(0, 30).map(([, value]) => value));
+  return [
+    ...all.map(({ texts, numbers, patterns }) => ({
+      texts: [...patterns.slice(0, 15).flatMap(matching), ...texts],
+      numbers,
+    })),
+    {
+      texts: given.filter((value) => typeof value === 'string'),
+      numbers: given.filter((value) => typeof value === 'number'),
+    },
+  ];
+}
 
 /** A place in a sample, with the field that is declared there. */
 interface Seat {
@@ -32,12 +64,17 @@ interface Seat {
 /** Each place of the samples once, declared fields first. Of a list, its first item stands for all. */
 function seatsIn(project: Project, version: string, samples: readonly Json[]): Seat[] {
   const seats = new Map<string, Seat>();
+  const schema = schemaOf(project, version);
+  const isMap = (at: Location): boolean =>
+    (schema !== undefined && isMapAt(schema, at)) ||
+    pathsIn(project, version).some((path) => equal(path[at.length] as Json, EVERY_KEY as never) && contains(at, path));
   for (const sample of samples) {
     const targets = fieldValuesOf(project, version, sample);
     for (const [location, value] of descendants(sample)) {
       const key = formatPath(generalise(location));
       if (seats.size > 20 * MOST_PLACES) break;
-      if (seats.has(key) || value === null || typeof value === 'boolean' || isObject(value)) continue;
+      if (seats.has(key) || value === null || typeof value === 'boolean' || (isObject(value) && !isMap(location)))
+        continue;
       seats.set(key, {
         sample,
         location,
@@ -63,6 +100,7 @@ function conversionsOf(literal: Json, { sample, target }: Seat): Json[] {
 
 function numbersNear(literal: number, seat: Seat): Json[] {
   const { value, target } = seat;
+  if (isObject(value)) return [];
   if (Array.isArray(value) || (typeof value === 'string' && !isDecimalText(value))) {
     const lengths =
       Number.isInteger(literal) && literal > 1 && literal < LONGEST_RUN && value.length > 0
@@ -89,6 +127,10 @@ function numbersNear(literal: number, seat: Seat): Json[] {
 /** The text itself, and the sample's own with it at either end, in ways that tend to keep a pattern. */
 function textsWith(literal: string, seat: Seat): Json[] {
   const { value } = seat;
+  if (isObject(value))
+    return Object.values(value)
+      .slice(0, 1)
+      .map((entry) => ({ ...value, [literal]: entry }));
   if (Array.isArray(value)) return value.length === 0 ? [[literal]] : [];
   if (typeof value !== 'string') return conversionsOf(literal, seat).filter(isNumeric);
   const joined = [
@@ -114,7 +156,7 @@ export function literalPayloads(
   project: Project,
   version: string,
   samples: readonly Json[],
-  all: readonly Literals[],
+  all: readonly Constants[],
 ): Seeded[] {
   const seats = seatsIn(project, version, samples);
   const ranked = inTurns(

@@ -10,10 +10,9 @@ import { distinct } from '../generate/rules/fingerprint.js';
 import { decimal } from '../json/decimal.js';
 import { isNumeric, type Json, own } from '../json/value.js';
 import type { Project } from '../project/project.js';
-import type { Literals } from '../runners/literals.js';
 import type { SchemaBundle } from '../schema/schema.js';
 import { validatorOf } from '../schema/validator.js';
-import type { Seeded } from './literal-payloads.js';
+import type { Constants, Seeded } from './literal-payloads.js';
 import { combined, literalPayloads } from './literal-payloads.js';
 import { narrow } from './narrow.js';
 import { inOtherCurrencies, isInWholeMinorUnits, widenSamples } from './samples.js';
@@ -92,7 +91,7 @@ export function payloadsOf(
   project: Project,
   version: string,
   seed: number,
-  literals: readonly Literals[] = [],
+  literals: readonly Constants[] = [],
 ): Payloads {
   const written = project.scenarios.flatMap(({ payloads }) =>
     own(payloads, version) === undefined ? [] : [payloads[version] as Json],

@@ -18,6 +18,7 @@ import { BUDGETS, ENOUGH_VARIETY, type Pace } from './budget.js';
 import type { FuzzTally, Occasion } from './cell-run.js';
 import { CellRun, USUAL } from './cell-run.js';
 import type { Seeded } from './literal-payloads.js';
+import { constantsOf } from './literal-payloads.js';
 import { type Payloads, payloadsOf } from './payloads.js';
 import { atTellingTimes, contextsFor, hasInstants, SECOND_ZONE } from './surroundings.js';
 
@@ -87,8 +88,9 @@ export async function fuzzVersion(runners: Runners, task: FuzzTask, channel: Cha
     ...route.map((name) => `adapter ${name}`),
     build.id,
   ]);
-  const source = payloadsOf(project, version, task.seed, await Promise.all([...new Set(names)].map(runners.literals)));
   const contexts = contextsFor(project, first.consumer);
+  const constants = constantsOf(await Promise.all([...new Set(names)].map(runners.literals)), contexts);
+  const source = payloadsOf(project, version, task.seed, constants);
   const seen = new Set<string>();
   const early: Input[] = [];
   let [wanted, made, reported] = [task.runs ?? budget.runs, 0, 0];

@@ -1,6 +1,4 @@
 import type { Risk } from '../evidence/finding.js';
-import { totalOf } from '../evidence/outcomes.js';
-import { addNumbers } from '../evidence/tally.js';
 import { isAbsent } from '../fields/absence.js';
 import type { Field, Place } from '../fields/field.js';
 import { placeOf } from '../fields/field.js';
@@ -144,18 +142,10 @@ function* unexamined(project: Project, { to, skip, run, replay, impact }: GateEv
       hint: 'Declare what changes under fields. "fourcell impact" lists it.',
     };
   }
-  for (const { name, builds } of project.consumers) {
-    const homes = (replay?.cells ?? []).filter((cell) =>
-      builds.some(({ id, reads }) => id === cell.build && reads === cell.version),
-    );
-    const counts = homes.map(({ outcomes, unjudged }) => ({
-      refused: outcomes.rejected + outcomes.unresolved,
-      all: totalOf(outcomes) + unjudged,
-    }));
-    const { refused, all } = counts.reduce(addNumbers, { refused: 0, all: 0 });
-    // A version with few records must not hide behind one with many.
-    if (refused * 10 <= all && counts.every((one) => one.refused * 2 <= one.all)) continue;
-    const message = `${name} refuses ${digits(refused)} of ${counted(all, 'recorded payload')} in their own version, and two refusals prove nothing`;
+  for (const { name, refused, records } of replay?.sources.filter(
+    (source) => source.refused * 10 > source.records.replayed,
+  ) ?? []) {
+    const message = `Builds refuse ${digits(refused)} of the ${counted(records.replayed, 'payload')} of ${name} in their own version, and two refusals prove nothing`;
     yield {
       code: 'refused-records',
       about: name,

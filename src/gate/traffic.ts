@@ -143,12 +143,18 @@ export function trafficRuling(
   to: string,
   now: number,
 ): Ruling {
+  const { ledger } = history;
+  const isUntimed = (build: string): boolean => {
+    const { days = {} } = ledger?.counts.traffic[ledger.terms.builds.indexOf(build)] ?? {};
+    return Object.values(days).reduce((sum, count) => sum + count, 0) < seenOf(ledger as Ledger, build).count;
+  };
   const calling = retired.filter(
-    (build) => history.ledger && isRecent(seenOf(history.ledger, build), windowOf(project, now)),
+    (build) => ledger && (isRecent(seenOf(ledger, build), windowOf(project, now)) || isUntimed(build)),
   );
   if (calling.length > 0) {
     const facts = calling.map(
-      (build) => `${build} was seen on ${minuteOf(seenOf(history.ledger as Ledger, build).last as number)}`,
+      (build) =>
+        `${build} was seen ${isUntimed(build) ? 'with no time, which could be in the window' : `on ${minuteOf(seenOf(ledger as Ledger, build).last as number)}`}`,
     );
     const next = `Stop ${list(calling)} for good, or deploy an adapter. It counts as gone after ${counted(project.gate.quietDays, 'quiet day')}.`;
     return failed(

@@ -88,7 +88,7 @@ async function startsFor(
 export class BuildImpact {
   private reads: Reads = new Map();
   private starts: Start[] = [];
-  private literals: Literals = { texts: [], numbers: [], words: new Set(), chains: [], tests: [] };
+  private literals!: Literals;
   private readonly runners: Runners;
   private readonly reader: Reader;
   private readonly versions: Versions;
@@ -111,7 +111,7 @@ export class BuildImpact {
         count: 0,
         line,
       });
-    this.starts = found.starts;
+    [this.starts, this.literals] = [found.starts, await runners.literals(build.id)];
     if (this.starts.length === 0) {
       const said = found.refusal && 'message' in found.refusal ? `: "${found.refusal.message}"` : '';
       return fail(
@@ -120,7 +120,7 @@ export class BuildImpact {
         'Give it a sample that it accepts, and the context that it needs.',
       );
     }
-    this.literals = await runners.literals(build.id);
+
     const search = new ReadSearch(reader, versions.shape(build.reads), this.literals);
     for (const [n, start] of this.starts.entries()) await search.from(start, n < 2);
     await search.explore();

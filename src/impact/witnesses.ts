@@ -1,6 +1,7 @@
 import { EXTRA_KEY } from '../checks/changes.js';
 import { checkValid } from '../checks/check.js';
 import { runOne } from '../checks/route.js';
+import { isAbsent } from '../fields/absence.js';
 import { isAllowed } from '../fields/allowed.js';
 import { converter } from '../fields/convert.js';
 import { indexOfVersion } from '../fields/field.js';
@@ -78,6 +79,7 @@ export class Witnesses {
       if (change.standIn) return this.ofStandIn(change, change.standIn, start);
       if (change.isMarker) return this.ofMarker(change, start);
       if (change.kind === 'values') return this.ofMembers(change, start);
+      if (!form && (await this.isCarried(change, start))) return undefined;
       form ??= await this.formOf(change, start);
       for (const gap of change.gaps ?? [undefined]) {
         last = (gap ? await this.ofGap(change, start, gap) : await this.ofSame(form, start)) ?? last;
@@ -194,23 +196,7 @@ export class Witnesses {
       );
       for (const payload of distinct(route.length > 0 ? [alone, added] : [added, whole]))
         witnessed.runs.push(await this.send(payload, start));
-      if (change.kind === 'removed' && !change.moved && route.length === 0 && !equal(added, alone)) {
-        // Code that prefers the version's new keys, when they are there, has no use for the old one.
-        const beside = await this.reader.read(
-          this.with(
-            this.changes.filter(({ kind }) => kind === 'added'),
-            start.payload,
-            start,
-          ),
-          start.context,
-        );
-        const isShadowed =
-          beside.result.kind === 'reading' &&
-          !sameResult(beside.result, start.result) &&
-          this.pairs.length > 0 &&
-          (await this.readsPairAlike(start));
-        if (isShadowed) witnessed.knows = sameResult(beside.result, (witnessed.runs[1] as Run).result);
-      }
+
       if (isOlder || change.kind === 'added') witnessed.atHome = await this.verdictAtHome(whole, start);
       if (
         change.kind === 'added' &&
@@ -221,9 +207,22 @@ export class Witnesses {
     return { payload: route.length > 0 ? whole : alone, found: judgeChange(witnessed) };
   }
 
-  private async readsPairAlike(start: Start): Promise<boolean> {
-    const [old, next] = this.pairs[0] as PayloadPair;
-    return sameResult((await this.reader.read(old, start.context)).result, (await this.send(next, start)).result);
+  /** Whether a value that is gone must live on under some new key: it matters to the old sample, yet the new one reads the same. */
+  private async isCarried({ kind, moved, old }: Changed, { context }: Start): Promise<boolean> {
+    const pair =
+      kind === 'removed' && !moved
+        ? this.pairs.find(([payload]) => matches(payload, old.path).some(({ value }) => !isAbsent(value)))
+        : undefined;
+    if (!pair || !this.changes.some((change) => change.kind === 'added')) return false;
+    const [before, lacking] = [
+      await this.reader.read(pair[0], context),
+      await this.reader.read(without(pair[0], old.path), context),
+    ];
+    return (
+      before.result.kind === 'reading' &&
+      !sameResult(before.result, lacking.result) &&
+      sameResult(before.result, (await this.send(pair[1], before)).result)
+    );
   }
 
   /** A real payload that has the new key, against the same with its value under the old one. */

@@ -2,10 +2,12 @@ import { isAbsent } from '../fields/absence.js';
 import type { Place } from '../fields/field.js';
 import { placeOf, Refusal } from '../fields/field.js';
 import { hold, keysHeld } from '../fields/read.js';
+import { kindOf } from '../fields/units.js';
 import { convertValue } from '../fields/value.js';
 import { getAt, without, withValue } from '../json/access.js';
 import { isWhole } from '../json/decimal.js';
 import { equal } from '../json/equal.js';
+import type { Key } from '../json/path.js';
 import { bind, contains, formatPath, generalise } from '../json/path.js';
 import type { Json } from '../json/value.js';
 import { isNumeric, own, typeOf } from '../json/value.js';
@@ -25,7 +27,7 @@ export function isWithin(tolerance: number, { expected, actual }: Difference): b
 
 /**
  * Whether both readings repeat a declared field of the payload, each in a version's own type. The same digits always
- * are alike. Another spelling is so only where it is that of the build's own version, since what comes after it expects that.
+ * are alike. Another spelling, of a member or an instant, is so only if it is that of the build's own version.
  */
 function isEcho({ project, version, build }: RoutedCell, payload: Json, { expected, actual }: Difference): boolean {
   if (isAbsent(expected) || isAbsent(actual) || typeOf(expected) === typeOf(actual)) return false;
@@ -37,7 +39,10 @@ function isEcho({ project, version, build }: RoutedCell, payload: Json, { expect
       if (held instanceof Refusal) return false;
       const spells = (place: Place, value: Json): boolean => equal(convertValue(held, place) as Json, value);
       const isSpelt = (value: Json): boolean => Object.values(field.at).some((place) => spells(place, value));
-      return isSpelt(expected) && (String(expected) === String(actual) ? isSpelt(actual) : spells(ours, actual));
+      const hasNoUnit = ours.values !== undefined || kindOf(ours.unit) === 'instant';
+      return (
+        isSpelt(expected) && (String(expected) === String(actual) ? isSpelt(actual) : hasNoUnit && spells(ours, actual))
+      );
     });
   });
 }
@@ -49,19 +54,33 @@ export function alikeIn(cell: RoutedCell, payload: Json): (difference: Differenc
     (tolerance !== undefined && isWithin(tolerance, difference)) || isEcho(cell, payload, difference);
 }
 
+/** The keys that the newer of two builds writes in its source, and that the older one's never mentions. */
+export interface NewNames {
+  has(key: Key | undefined): boolean;
+  /** The cell's build is the newer one. */
+  areOurs: boolean;
+}
+
 /**
  * Another build's reading, as this one should give it. Where only one of the two has a key that a newer build added,
  * `ours`, this build's reading of the same situation in its own version, decides.
  */
-export function withOwnKeys({ dependence, build }: RoutedCell, expected: Result, ours: Result | undefined): Result {
-  const unshared = own(dependence, build.id)?.unshared ?? [];
-  if (unshared.length === 0 || expected.kind !== 'reading' || ours?.kind !== 'reading') return expected;
+export function withOwnKeys(
+  { dependence, build }: RoutedCell,
+  expected: Result,
+  ours: Result | undefined,
+  names?: NewNames,
+): Result {
+  if (expected.kind !== 'reading' || ours?.kind !== 'reading') return expected;
+  const { unshared = [], adds = [] } = own(dependence, build.id) ?? {};
+  if (unshared.length === 0 && !names) return expected;
   let { reading } = expected;
   for (const { location, expected: theirs, actual } of differences(expected.reading, ours.reading)) {
-    if (!unshared.some((path) => path.length === location.length && contains(path, location))) continue;
-    if (actual === undefined && !own(dependence, build.id)?.adds.includes(formatPath(generalise(location))))
-      reading = without(reading, location);
-    else if (theirs === undefined && actual !== undefined) reading = withValue(reading, location, actual);
+    const isListed = unshared.some((path) => path.length === location.length && contains(path, location));
+    if (!isListed && !names?.has(location.at(-1))) continue;
+    const isOurs = isListed ? adds.includes(formatPath(generalise(location))) : names?.areOurs;
+    if (actual === undefined && !isOurs) reading = without(reading, location);
+    else if (theirs === undefined && actual !== undefined && isOurs) reading = withValue(reading, location, actual);
   }
-  return { kind: 'reading', reading };
+  return reading === expected.reading ? expected : { kind: 'reading', reading };
 }

@@ -46,6 +46,8 @@ export interface SourceResult {
   trafficOnly: boolean;
   /** How many files, or other inputs, it had. */
   inputs: number;
+  /** How many of its replayed records a build of their own version refused. */
+  refused: number;
   /** In a source that is only traffic, `replayed` is 0 and only `unreadable` is told apart. */
   records: RecordCounts;
 }

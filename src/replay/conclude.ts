@@ -91,7 +91,13 @@ export function replayAnswer(ledger: Ledger, command: ReplayAnswer['command'], n
       });
     if (counted.records.total === 0)
       risks.push({ code: 'empty-source', message: `The source ${source.name} has no records` });
-    return { name: source.name, trafficOnly: source.trafficOnly, inputs: source.inputs, records: counted.records };
+    return {
+      name: source.name,
+      trafficOnly: source.trafficOnly,
+      inputs: source.inputs,
+      refused: counted.refused ?? 0,
+      records: counted.records,
+    };
   });
   const cells = counts.cells.map(
     (tally, i): CellTally => ({

@@ -38,6 +38,8 @@ export interface SourceLedger {
   spans: Record<string, [number, number]>;
   /** Where inputs break off. What followed is lost, and cannot be counted. */
   damage: string[];
+  /** Records that a build of their own version refused. */
+  refused?: number;
   /** The paths of `redact` that matched something. */
   redacted?: string[];
 }
@@ -126,6 +128,7 @@ function addSource(into: SourceLedger, more: SourceLedger): void {
   addNumbers(into.records, more.records);
   for (const category of CATEGORIES) addCauses(into.causes[category], more.causes[category]);
   into.torn += more.torn;
+  if (more.refused) into.refused = (into.refused ?? 0) + more.refused;
   into.untimed += more.untimed;
   for (const [span, [first, last]] of Object.entries(more.spans)) {
     const [earliest = first, latest = last] = into.spans[span] ?? [];

@@ -16,6 +16,7 @@ import { bareCells } from '../judge/claims.js';
 import type { Dependence } from '../judge/dependence.js';
 import { wholeFixture } from '../judge/fixture.js';
 import type { Receipt } from '../judge/result.js';
+import { isRefusal } from '../judge/result.js';
 import type { Judged } from '../judge/rule.js';
 import type { Problem } from '../problems/catalogue.js';
 import { FourcellError } from '../problems/error.js';
@@ -148,7 +149,14 @@ export class PieceCounter {
       await this.tally(cell, plain, (await checkValid(this.runners, [cell], plain))[0] ?? []);
     }
     const crossing = columns.filter((_, c) => cells[c]?.build.reads !== version);
+    const homes = columns.filter((column) => !crossing.includes(column));
+    const ledger = this.counts.sources[this.task.index] as SourceLedger;
     for (let i = 0; i < items.length; i++) {
+      for (const column of homes) {
+        if (!isRefusal(column[i]?.run.result)) continue;
+        ledger.refused = (ledger.refused ?? 0) + 1;
+        break;
+      }
       if (!crossing.some((column) => column[i] !== undefined)) this.counts.unjudged++;
       if (receipts === 'none') continue;
       const verdicts = columns.flatMap((column) => column[i]?.verdict ?? []);

@@ -63,11 +63,11 @@ function projectRisks(project: Project, cells: readonly CellResult[], fields: Ru
   ];
 }
 
-/** A drafted project holds whether or not its guesses are right, since the same guesses wrote its builds. */
+/** A drafted project may hold whether or not its guesses are right. */
 function draftRisks({ file, marks }: Project): Risk[] {
   const meanings = {
-    REVIEW: 'These fields are guesses by init, and the starter builds would agree with a wrong one',
-    SETTLE: 'These differences between the samples are untested',
+    REVIEW: 'These are guesses by init, and a draft would agree with a wrong one',
+    SETTLE: 'These differences between the samples are not declared',
   };
   return Object.entries(meanings).flatMap(([word, meaning]) => {
     const lines = marks.filter((mark) => mark.word === word).map(({ line }) => String(line));

@@ -12,6 +12,10 @@ export interface Literals {
   numbers: number[];
   /** Every name and text in it, however many. */
   words: ReadonlySet<string>;
+  /** Those of them that may be keys of something that it makes, and not only keys that it reads. */
+  written: ReadonlySet<string>;
+  /** The sources of its regular expressions. */
+  patterns: string[];
   /** Runs of keys, as in `a.b?.c` or `a['b'].get('c')`. */
   chains: string[][];
   /** Each constant that is compared with something, and the key just before it. */
@@ -32,6 +36,8 @@ const LARGEST_FILE = 512 * 1024;
 const ANY_LANGUAGE =
   /(?<StringLiteral>"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*')|(?<IdentifierName>[A-Za-z_]\w*)|(?<NumericLiteral>\d[\d_]*(?:\.\d+)?(?:[eE][+-]?\d+)?)|(?<Comment>#.*)|(?<Punctuator>[=!<>]+|\S)/g;
 const COMPARES = /^(?:[=!]==?|[<>]=?|case|when|in|startsWith|endsWith|includes|has|startswith|endswith|test|contains)$/;
+const CREDENTIAL =
+  /^(?:[sr]k[_-]|whsec_|gh[pos]_|xox\w-|AKIA|Bearer .)|^(?=.*\d)(?=.*[a-z])[\w+/=-]{24,}$|:\/\/[^/]*:[^/]*@/i;
 const NAMES_A_MODULE = /^(?:from|import|require)$/;
 
 function tokensOf(text: string, isScript: boolean): Lexeme[] {
@@ -57,20 +63,25 @@ function textsIn({ type, value }: Lexeme): string[] {
   return [(tryParseJson(`"${body}"`) as string | undefined) ?? body.replace(/\\(.)/g, '$1')];
 }
 
-interface Scanned extends Pick<Literals, 'chains' | 'tests'> {
+interface Scanned extends Pick<Literals, 'chains' | 'tests' | 'patterns'> {
+  written: Set<string>;
   ranks: Map<string | number, number>;
   words: Set<string>;
 }
 
 /** Notes each constant with its rank: 0 beside a comparison, 1 elsewhere, 2 for the key of a table. */
-function scan(text: string, isScript: boolean, { ranks, words, chains, tests }: Scanned): void {
+function scan(text: string, isScript: boolean, { ranks, words, written, chains, tests, patterns }: Scanned): void {
   let chain: string[] = [];
   const tokens = tokensOf(text, isScript);
   const at = (i: number): string => tokens[i]?.value ?? '';
   const numberAt = (i: number): number =>
     tokens[i]?.type === 'NumericLiteral' ? Number(at(i).replace(/_|n$/g, '')) : Number.NaN;
   for (const [i, token] of tokens.entries()) {
-    for (const word of token.type === 'IdentifierName' ? [token.value] : textsIn(token)) words.add(word);
+    for (const word of token.type === 'IdentifierName' ? [token.value] : textsIn(token)) {
+      words.add(word);
+      if (!at(i - 1).endsWith('.') || at(i - 1) === '...' || at(i + 1) === '=') written.add(word);
+    }
+    if (token.type === 'RegularExpressionLiteral') patterns.push(token.value.slice(1, token.value.lastIndexOf('/')));
     const before = at(i - 1) === '(' || at(i - 1) === '-' ? at(i - 2) : at(i - 1);
     const rank = COMPARES.test(before) || COMPARES.test(at(i + 1)) ? 0 : 1;
     const note = (value: string | number, as: number = rank): void => {
@@ -110,20 +121,37 @@ function pythonImports(file: string): string[] {
 
 /** The constants in the files that some code names or imports by path, and in a command's own words. */
 export function literalsOf(code: Code, dir: string): Literals {
-  const found: Scanned = { ranks: new Map(), words: new Set(), chains: [], tests: [] };
-  const { ranks, words, chains, tests } = found;
+  const found: Scanned = {
+    ranks: new Map(),
+    words: new Set(),
+    written: new Set(),
+    patterns: [],
+    chains: [],
+    tests: [],
+  };
+  const { ranks, chains, tests, ...rest } = found;
   const plain = code.kind === 'delivered' ? code.code : code;
   for (const word of 'argv' in plain ? plain.argv.slice(1) : []) scan(word, false, found);
   const named = pathsNamedBy(code).map((name) => resolve(dir, name));
   for (const [file, bytes] of codeFilesOf(dir, [...named, ...named.flatMap(pythonImports)])) {
     if (bytes.length <= LARGEST_FILE && !bytes.includes(0)) scan(bytes.toString(), /\.[cm]?[jt]sx?$/.test(file), found);
   }
-  const ranked = [...ranks].sort(([, a], [, b]) => a - b).map(([value]) => value);
+  const given =
+    code.kind === 'delivered'
+      ? [...Object.values(code.env), code.via?.kind === 'request' && code.via.sign?.secret]
+      : [];
+  // What is put into payloads may be shown in a report.
+  const isSafe = (value: string | number): boolean =>
+    typeof value === 'number' || !(given.includes(value) || CREDENTIAL.test(value));
+  const ranked = [...ranks]
+    .sort(([, a], [, b]) => a - b)
+    .map(([value]) => value)
+    .filter(isSafe);
   return {
     texts: ranked.filter((value) => typeof value === 'string').slice(0, MOST_TEXTS),
     numbers: ranked.filter((value) => typeof value === 'number').slice(0, MOST_NUMBERS),
-    words,
+    ...rest,
     chains: chains.filter(({ length }) => length > 1),
-    tests,
+    tests: tests.filter(([, value]) => isSafe(value)),
   };
 }

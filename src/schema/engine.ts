@@ -8,7 +8,8 @@ import { parseJson } from '../json/parse.js';
 import { stringify } from '../json/stringify.js';
 import { Exact, isNumeric, type Json, type Numeric, own, plainCopy } from '../json/value.js';
 import { FORMATS, isInt64 } from './formats.js';
-import { ONE_SCHEMA, patternOf, SCHEMA_LIST, SCHEMA_MAP, type Schema } from './schema.js';
+import { patternOf } from './pattern.js';
+import { ONE_SCHEMA, SCHEMA_LIST, SCHEMA_MAP, type Schema } from './schema.js';
 
 type Test = (value: Json) => boolean;
 

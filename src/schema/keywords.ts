@@ -7,7 +7,8 @@ import { FourcellError, messageOf } from '../problems/error.js';
 import { nearest } from '../problems/words.js';
 import { INTRODUCED } from './dialect.js';
 import { type Site, siteBelow, siteName } from './documents.js';
-import { ONE_SCHEMA, patternOf, SCHEMA_LIST, SCHEMA_MAP, type SchemaNode, type SchemaType } from './schema.js';
+import { patternOf } from './pattern.js';
+import { ONE_SCHEMA, SCHEMA_LIST, SCHEMA_MAP, type SchemaNode, type SchemaType } from './schema.js';
 
 const TYPES = ['null', 'boolean', 'string', 'number', 'integer', 'array', 'object'];
 const COUNTS = ['Length', 'Items', 'Contains', 'Properties'].flatMap((what) => [`min${what}`, `max${what}`]);

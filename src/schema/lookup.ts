@@ -1,6 +1,7 @@
 import { isWildcard, type Path, type Step } from '../json/path.js';
 import { own } from '../json/value.js';
-import { isAnnotation, patternOf, type Schema, type SchemaBundle, type SchemaNode } from './schema.js';
+import { patternOf } from './pattern.js';
+import { isAnnotation, type Schema, type SchemaBundle, type SchemaNode } from './schema.js';
 
 /** `sure`: only what applies to every value there. `possible`: also what applies under some alternative. */
 export type Certainty = 'sure' | 'possible';

@@ -74,7 +74,7 @@ describe('adapters in code, and no fields', () => {
     expect(spotsOf(await answer())).toEqual(['nothing-declared v2']);
   });
 
-  it.fails('fail no condition when they are right', async () => {
+  it('fail no condition when they are right', async () => {
     expect(failedIn(await answer())).toEqual([]);
   });
 });
@@ -96,7 +96,7 @@ describe('records that their own build refuses', () => {
     ]);
   });
 
-  it.fails('are counted for each trace, so that a long one does not hide a short one', async () => {
+  it('are counted for each trace, so that a long one does not hide a short one', async () => {
     expect(await codesWith({ desk: records(100, 0), kiosk: records(0, 8) })).toEqual(['refused-records']);
   });
 });

@@ -77,11 +77,11 @@ describe('a key that only the new build has, and in no scenario', () => {
     expect(blamed(await answer())).not.toContain('sound');
   });
 
-  it.fails('passes at the top of the reading', async () => {
+  it('passes at the top of the reading', async () => {
     expect(blamed(await answer())).not.toContain('warns');
   });
 
-  it.fails('passes in the items of a list', async () => {
+  it('passes in the items of a list', async () => {
     expect(blamed(await answer())).not.toContain('lists');
   });
 });
@@ -120,7 +120,7 @@ describe('an adapter in code that refuses aloud', () => {
   });
 });
 
-it.fails('is ready once a difference that shows in every payload has the waivers printed for it', async () => {
+it('is ready once a difference that shows in every payload has the waivers printed for it', async () => {
   const { accepted } = await afterPasting(
     projectOf({ desk: reading('{ hours, edition: 1 }', '{ hours, edition: 2 }') }),
   );

@@ -66,15 +66,15 @@ describe('faults that the scenarios do not show', () => {
     expect((await answer()).verdict).toBe('blocked');
   });
 
-  it.fails('tries a text that a regular expression in the code matches', async () => {
+  it('tries a text that a regular expression in the code matches', async () => {
     expect(blamed(await answer())).toContain('pattern');
   });
 
-  it.fails("tries the constants in a scenario's context", async () => {
+  it("tries the constants in a scenario's context", async () => {
     expect(blamed(await answer())).toContain('limit');
   });
 
-  it.fails('compares a key that the old build has too, though in no scenario', async () => {
+  it('compares a key that the old build has too, though in no scenario', async () => {
     expect(blamed(await answer())).toContain('sometimes');
   });
 });
@@ -84,7 +84,7 @@ it('tries two constants at once', async () => {
   expect(blamed(await gated(files, { runs: 800 }))).toEqual(['pair']);
 });
 
-it.fails('tries the constants of the code as the keys of a map', async () => {
+it('tries the constants of the code as the keys of a map', async () => {
   const rates = (factor) => ({
     schema: record({ rooms: { type: 'object', additionalProperties: whole(99 * factor, { multipleOf: factor }) } }),
     build: (divisor) => `({ rooms }) => Object.entries(rooms).map(([room, n]) => must(n, 'number') / ${divisor})`,
@@ -101,7 +101,7 @@ it.fails('tries the constants of the code as the keys of a map', async () => {
   expect(blamed(await gated(files))).toEqual(['desk']);
 });
 
-it.fails('does not take a value in another unit for an echo', async () => {
+it('does not take a value in another unit for an echo', async () => {
   const files = projectOf(
     {
       desk: {
@@ -216,7 +216,7 @@ describe('a retired build', () => {
     expect(failedIn(await afterCall(onDay(6, 'desk@v1')))).toEqual([]);
   });
 
-  it.fails('blocks by a call that has no time, which could be in the window', async () => {
+  it('blocks by a call that has no time, which could be in the window', async () => {
     expect(failedIn(await afterCall({ client: 'desk@v1' }))).toEqual(['traffic']);
   });
 });
@@ -278,16 +278,16 @@ describe('the waivers that the gate prints', () => {
     expect(saying.map(({ id }) => id)).toEqual(['drift', 'replay']);
   });
 
-  it.fails('do not reach from one item of a list to the next', async () => {
+  it('do not reach from one item of a list to the next', async () => {
     expect((await verdictsWith('{ ok: true, row: [ROOM, HOURS] }')).verdicts).toEqual(['ready', 'blocked']);
   });
 
-  it.fails('do not widen to the whole reading when many keys differ', async () => {
+  it('do not widen to the whole reading when many keys differ', async () => {
     const labels = [...'abcdefg'].map((key) => `${key}: ROOM`);
     expect((await verdictsWith(`{ ok: true, hours: HOURS, ${labels} }`)).verdicts).toEqual(['ready', 'blocked']);
   });
 
-  it.fails("do not reach from the new build's refusal of one payload to every misreading by the old", async () => {
+  it("do not reach from the new build's refusal of one payload to every misreading by the old", async () => {
     const project = (hours) =>
       projectOf(
         { desk: reading('{ hours }', `room === 'lobby' ? { unresolved: 'not for hire' } : { hours }`) },

@@ -130,7 +130,7 @@ describe('what only the traces show', () => {
     ...records('v1', (i) => ({
       ...{ state: ['open', 'paid'][i % 2], wait: 10 + (i % 17), fee: 2 },
       ...(i % 4 === 1 && { gift: 'card' }),
-      ...(i % 60 === 7 && { refund: 9 }),
+      ...(i % 40 === 7 && { refund: 9 }),
     })),
     ...records('v2', (i) => ({
       ...{ state: ['open', 'paid', 'void'][i % 3], wait: 10_000 + ((i * 137) % 17_000) },

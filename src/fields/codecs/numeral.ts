@@ -1,7 +1,7 @@
 import type Big from 'big.js';
 import { decimal, isComputable, isDecimalText, numberFromDecimal } from '../../json/decimal.js';
 import { isNumeric, type Numeric } from '../../json/value.js';
-import { patternOf } from '../../schema/schema.js';
+import { patternOf } from '../../schema/pattern.js';
 import type { Codec } from '../codec.js';
 import { type Place, Refusal } from '../field.js';
 

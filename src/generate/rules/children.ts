@@ -1,6 +1,7 @@
 import type { Key } from '../../json/path.js';
 import { own } from '../../json/value.js';
-import { patternOf, type Schema, type SchemaNode } from '../../schema/schema.js';
+import { patternOf } from '../../schema/pattern.js';
+import type { Schema, SchemaNode } from '../../schema/schema.js';
 import { type Nodes, possibleNodes } from './nodes.js';
 
 /** What one node says of a key or an index, leaving `unevaluated*` aside. */

@@ -1,6 +1,7 @@
 import type { Key } from '../../json/path.js';
 import { isNumeric, isObject, type Json, type JsonObject, type Numeric, typeOf } from '../../json/value.js';
-import { patternOf, type Schema, type SchemaNode } from '../../schema/schema.js';
+import { patternOf } from '../../schema/pattern.js';
+import type { Schema, SchemaNode } from '../../schema/schema.js';
 import { hasFormat } from '../values/formats.js';
 import { type Arithmetic, EXACTLY } from './arithmetic.js';
 import { evaluates, ownChildren, unevaluatedOf } from './children.js';

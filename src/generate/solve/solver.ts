@@ -1,7 +1,8 @@
 import { withValue } from '../../json/access.js';
 import type { Key } from '../../json/path.js';
 import { isObject, type Json } from '../../json/value.js';
-import { patternOf, type SchemaType } from '../../schema/schema.js';
+import { patternOf } from '../../schema/pattern.js';
+import type { SchemaType } from '../../schema/schema.js';
 import { childGoal } from '../rules/children.js';
 import { distinct } from '../rules/fingerprint.js';
 import { appliedNodes, fits, fitsAll, fitsOwn } from '../rules/fits.js';

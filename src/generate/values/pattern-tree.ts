@@ -1,5 +1,5 @@
 import { type AST, RegExpParser } from '@eslint-community/regexpp';
-import { patternOf } from '../../schema/schema.js';
+import { patternOf } from '../../schema/pattern.js';
 
 type Form =
   | { kind: 'one'; characters: string[] }

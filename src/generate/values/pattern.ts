@@ -1,4 +1,4 @@
-import { patternOf } from '../../schema/schema.js';
+import { patternOf } from '../../schema/pattern.js';
 import { type PatternPart, treeOf } from './pattern-tree.js';
 
 /** The longest text that is written for a pattern. */
