@@ -9,6 +9,7 @@ import { listOf, type RawMatrix } from './raw.js';
 import { readAdapters } from './read-adapters.js';
 import { DEFAULT_TIMEOUT_MS } from './read-code.js';
 import { readConsumers } from './read-consumers.js';
+import { readExamples } from './read-examples.js';
 import { readFields } from './read-fields.js';
 import { readMarks } from './read-marks.js';
 import { readScenarios } from './read-scenarios.js';
@@ -85,7 +86,10 @@ function readProject(file: MatrixFile, saved: Saved[]): Project {
     adapters: soundAdapters,
   });
   const expecting = raw.scenarios && ifRead('consumers', consumers);
-  const scenarios = readScenarios(file, raw.scenarios, migration, expecting, fieldsAreSound);
+  const beforeExamples = file.mistakeCount;
+  const examples = readExamples(file, raw.scenarios);
+  const areSound = fieldsAreSound && file.mistakeCount === beforeExamples;
+  const scenarios = readScenarios(examples.file, examples.raws, migration, expecting, areSound);
   const scenarioNames = ifRead('scenarios', namesOf(scenarios));
 
   const waivers = readWaivers(file, raw.waivers ?? [], {
@@ -95,8 +99,9 @@ function readProject(file: MatrixFile, saved: Saved[]): Project {
     ),
     version: namesOf(versions),
     field: ifRead('fields', namesOf(migration.fields)),
-    scenario: scenarioNames && [...scenarioNames, ...saved.map((counterexample) => counterexample.file)],
+    scenario: scenarioNames && [...examples.folders.keys(), ...scenarioNames, ...saved.map((one) => one.file)],
   });
+  for (const waiver of waivers) waiver.scenario &&= waiver.scenario.flatMap((n) => examples.folders.get(n) ?? n);
   const traces = readTraces(file, raw.traces, namesOf(versions));
   const producers = readProducers(file, raw, namesOf(versions), scenarioNames);
   if (file.name !== undefined && !broken.has('scenarios') && !broken.has('consumers')) checkSections(file, raw);
