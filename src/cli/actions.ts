@@ -3,7 +3,10 @@ import { isAbsolute, join } from 'node:path';
 import { fileError, nameOf } from '../files/read.js';
 import type { Project } from '../project/project.js';
 import { stepSummary, workflowCommands } from '../report/github.js';
-import type { Report } from '../report/report.js';
+import type { Filed } from '../report/files.js';
+import { outlineOf } from '../report/outline/answer.js';
+import { reportOf } from '../report/report.js';
+import type { VerifyAnswer } from '../verify/answer.js';
 import type { Call } from './call.js';
 
 const real = (folder: string): string => (existsSync(folder) ? realpathSync(folder) : folder);
@@ -15,9 +18,9 @@ function pathIn(workspace: string, { dir, file }: Project): string | undefined {
 }
 
 /** A summary that cannot be written changes no verdict, so it is only a warning. */
-function appendSummary(call: Call, report: Report, file: string): void {
+function appendSummary(call: Call, answer: Filed | VerifyAnswer, file: string): void {
   try {
-    const text = stepSummary(report, statSync(file, { throwIfNoEntry: false })?.size ?? 0);
+    const text = stepSummary(outlineOf(answer), statSync(file, { throwIfNoEntry: false })?.size ?? 0);
     if (text === undefined) call.note('warning: the step summary is full, so the report was not added to it');
     else appendFileSync(file, text);
   } catch (thrown) {
@@ -26,8 +29,11 @@ function appendSummary(call: Call, report: Report, file: string): void {
 }
 
 /** Annotates the matrix file, on stderr so that stdout stays the answer, and adds the Markdown to the step summary. */
-export function tellActions(call: Call, project: Project | undefined, report: Report): void {
+export function tellActions(call: Call, project: Project | undefined, answer: Filed | VerifyAnswer): void {
   const { GITHUB_WORKSPACE, GITHUB_STEP_SUMMARY } = call.io.env;
-  call.io.stderr.write(workflowCommands(report, project && pathIn(GITHUB_WORKSPACE || process.cwd(), project)));
-  if (GITHUB_STEP_SUMMARY && !call.flags.dryRun) appendSummary(call, report, GITHUB_STEP_SUMMARY);
+  if (answer.command !== 'diff' && answer.command !== 'verify') {
+    const file = project && pathIn(GITHUB_WORKSPACE || process.cwd(), project);
+    call.io.stderr.write(workflowCommands(reportOf(answer), file));
+  }
+  if (GITHUB_STEP_SUMMARY && !call.flags.dryRun) appendSummary(call, answer, GITHUB_STEP_SUMMARY);
 }

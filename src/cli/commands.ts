@@ -76,9 +76,14 @@ export const COMMANDS: readonly CommandSpec[] = [
   },
   {
     usage: 'diff <old-schema> <new-schema>',
-    summary: 'compare two schemas, with a payload that proves each break',
-    flags: { '--strict': "also fail on breaks that need a key which the writer's schema never names" },
+    summary: 'compare two schemas, OpenAPI documents or tool sets, with a payload that proves each break',
+    flags: {
+      '--strict': "also fail on breaks that need a key which the writer's schema never names",
+      '--both': 'in documents, also fail on what would break a new caller of the old service',
+      '--out <dir>': 'also write the reports: JSON, Markdown and JUnit',
+    },
     examples: [
+      'diff old/openapi.yaml openapi.yaml --out reports',
       'diff schemas/quote.v1.json schemas/quote.v2.json',
       "diff 'old.yaml#/components/schemas/Quote' 'api.yaml#/components/schemas/Quote' --strict",
     ],

@@ -1,14 +1,13 @@
 import type { DiffOptions } from '../diff/answer.js';
-import { diffBundles } from '../diff/diff-bundles.js';
+import { diffSources } from '../diff/diff-schemas.js';
 import type { Answer } from '../report/answers.js';
-import { loadSchema } from '../schema/load.js';
-import type { SchemaBundle } from '../schema/schema.js';
-import type { Call } from './call.js';
+import { type Call, setting } from './call.js';
+import { publish } from './publish.js';
 
-export default async function diff({ args, flags, note }: Call<DiffOptions>): Promise<Answer> {
-  const loaded = args.map((reference) => loadSchema(reference, process.cwd(), { literal: true }));
-  for (const warning of new Set(loaded.flatMap(({ warnings }) => warnings))) note(`warning: ${warning}`);
-  const [old, next] = loaded.map(({ bundle }) => bundle) as [SchemaBundle, SchemaBundle];
-  const answer = diffBundles(old, next, { strict: flags.strict });
-  return answer;
+export default async function diff(call: Call<DiffOptions & { out?: string }>): Promise<Answer> {
+  const { args, flags, io } = call;
+  const [out, warnings] = [setting(flags.out, io, 'OUT'), new Set<string>()];
+  const found = diffSources(args[0] as string, args[1] as string, flags, (warning) => warnings.add(warning));
+  for (const warning of warnings) call.note(`warning: ${warning}`);
+  return { ...found, written: await publish(call, undefined, found, out) };
 }

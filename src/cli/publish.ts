@@ -2,8 +2,8 @@ import { resolve } from 'node:path';
 import { nameOf } from '../files/read.js';
 import { writeAll, writeUserFiles } from '../files/write.js';
 import type { Project } from '../project/project.js';
-import type { Reported } from '../report/report.js';
-import { reportOf } from '../report/report.js';
+import type { Filed } from '../report/files.js';
+import type { VerifyAnswer } from '../verify/answer.js';
 import type { Call } from './call.js';
 import { jsonAnswer } from './json-answer.js';
 
@@ -11,7 +11,7 @@ import { jsonAnswer } from './json-answer.js';
 async function writeReports(
   { flags }: Call,
   project: Project | undefined,
-  answer: Reported,
+  answer: Filed,
   out: string,
 ): Promise<string[]> {
   const { reportFiles, reportStem } = await import('../report/files.js');
@@ -30,16 +30,20 @@ async function writeReports(
   return [...reports.keys()].map((file) => nameOf(file));
 }
 
+/** Reports to GitHub Actions, if that is where the command runs. */
+export async function announce(call: Call, project: Project | undefined, answer: Filed | VerifyAnswer): Promise<void> {
+  if (call.io.env.GITHUB_ACTIONS === 'true') (await import('./actions.js')).tellActions(call, project, answer);
+}
+
 /** Writes the reports into `out`, if it is given, and returns their names. Under GitHub Actions it reports there too. */
 export async function publish(
   call: Call,
   project: Project | undefined,
-  answer: Reported,
+  answer: Filed,
   out: string | undefined,
 ): Promise<string[] | undefined> {
   const written = out === undefined ? undefined : await writeReports(call, project, answer, out);
   // This comes last, so that an error in writing is still all that stderr holds.
-  if (call.io.env.GITHUB_ACTIONS === 'true')
-    (await import('./actions.js')).tellActions(call, project, reportOf(answer));
+  await announce(call, project, answer);
   return written;
 }

@@ -17,6 +17,7 @@ import {
 } from '../verify/verify.js';
 import { type Call, setting } from './call.js';
 import { projectOf, sessionOf } from './project.js';
+import { announce } from './publish.js';
 
 type VerifyCall = Call<{ schema?: string; as?: string; tools?: string; out?: string }>;
 
@@ -55,5 +56,6 @@ export default async function verify(call: VerifyCall): Promise<Answer> {
     if (!call.flags.dryRun) writeWhole(file, verifyJunit(cases));
     answer.written = [nameOf(file)];
   }
+  await announce(call, undefined, answer);
   return answer;
 }

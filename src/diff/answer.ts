@@ -18,6 +18,12 @@ export interface Witness {
   reason: string;
   /** Whether the break needs a key that the writer's schema allows but never names. */
   undeclared: boolean;
+  /** In a document: the name of its part. */
+  part?: string;
+  /** In an OpenAPI document: the media type of the body. Without one, the payload is what surrounds a body. */
+  mediaType?: string;
+  /** With `both`: the break is in the direction that does not matter to old callers. */
+  reversed?: boolean;
 }
 
 /** One schema as the reader of the other's payloads. */
@@ -29,19 +35,38 @@ export interface DiffSide {
   undecided?: string[];
 }
 
+/** A request, a response, a tool's input or output; or an operation or tool as a whole. */
+export interface DiffPart extends Omit<DiffSide, 'verdict'> {
+  /** `POST /orders request`, `GET /orders/{id} 200`, `get_quote input`, `get_quote output` or `get_quote`. */
+  name: string;
+  verdict: DiffVerdict | 'removed' | 'added';
+  /** Whether it lets the command pass. */
+  ok: boolean;
+  /** Paths of keys that old callers may send, and that the new schema no longer names. Absent if there are none. */
+  dropped?: string[];
+  /** A tool's description, if it changed. */
+  description?: { old: string | null; new: string | null };
+}
+
 /** The answer of `fourcell diff`. */
 export interface DiffAnswer {
   fourcell: 1;
   command: 'diff';
-  /** False if either side `breaks`, or with `strict` if either has any witness. */
+  /** False if either side `breaks`, or with `strict` if either has any witness; or if a part is `removed`. */
   ok: boolean;
   /** Old reader, new payload. */
   oldReadsNew: DiffSide;
   /** New reader, old payload. */
   newReadsOld: DiffSide;
+  /** For two OpenAPI documents or two tool sets. The two sides then sum up the parts that were compared that way. */
+  parts?: DiffPart[];
+  /** The reports that were written, or that would be in a dry run. */
+  written?: string[] | undefined;
 }
 
 export interface DiffOptions {
   /** Count `breaks-on-undeclared-keys` as a failure too. */
   strict?: boolean;
+  /** Compare each part of a document in both directions, as two schemas always are. */
+  both?: boolean;
 }

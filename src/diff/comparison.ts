@@ -2,7 +2,9 @@ import { holding } from '../generate/rules/children.js';
 import { type Goal, keyOf, type Nodes } from '../generate/rules/nodes.js';
 import { same } from '../generate/rules/same.js';
 import type { Key, Location } from '../json/path.js';
-import type { Schema, SchemaNode } from '../schema/schema.js';
+import type { SchemaNode } from '../schema/schema.js';
+import type { Suspect } from './differences.js';
+import type { SchemaPair } from './pairs.js';
 
 /** A place where the two schemas are compared. */
 export interface Comparison {
@@ -11,19 +13,14 @@ export interface Comparison {
   /** Whether it lies in a part of the reader that can hold itself. */
   looping: boolean;
   location: Location;
-  writer: Goal;
-  reader: Schema;
+  pair: SchemaPair;
 }
 
-/** A way in which a payload might fail the reader. */
+/** A way in which a payload might fail the reader: a suspect at one place. */
 export interface PossibleBreak {
-  /** Where the reader would object, and by which keyword if that is known. */
+  suspect: Suspect;
+  /** Where the reader would object. */
   location: Location;
-  keyword?: string;
-  /** What the writer says of the value there, or of its container if a key is at fault. */
-  nodes: Nodes;
-  /** The value must satisfy this as well. */
-  failing: Goal;
   /** In a recursive part, the reader's declaration, which is one break however many paths reach it. */
   origin?: string;
   /** What a whole payload must satisfy for all that to hold. */
@@ -51,31 +48,22 @@ const ENTANGLING = [
   'unevaluatedItems',
 ];
 
-/** Satisfiable if a payload can have a value here. Plain containers further out were asked on the way, and are left out. */
-export function reachingGoal(site: Comparison): Goal {
-  let depth = site.location.length - 1;
+/** Satisfiable if a payload can have a value here. Undefined below plain containers, which `Pairs` has asked already. */
+export function reachingGoal(site: Comparison): Goal | undefined {
+  let depth: number | undefined;
   for (let { above } = site; above; above = above.site.above) {
     if (above.nodes.some((node) => ENTANGLING.some((keyword) => keyword in node))) depth = above.site.location.length;
   }
-  return wholeGoal(site, site.writer, depth);
+  return depth === undefined ? undefined : wholeGoal(site, site.pair.writer, depth);
 }
 
-/** The possibility that a value at the place, satisfying `nodes` and `failing`, fails the reader's `refuser`. */
-export function possibleBreakAt(
-  site: Comparison,
-  nodes: Nodes,
-  refuser: Schema,
-  failing: Goal,
-  keyword?: string,
-  key?: Key,
-): PossibleBreak {
+export function possibleBreakAt(site: Comparison, suspect: Suspect): PossibleBreak {
+  const { nodes, refuser, failing, keyword, key } = suspect;
   const declaration =
     refuser === false ? [keyOf([site.above?.node ?? false]), site.location.at(-1)] : [keyOf([refuser])];
   return {
     location: key === undefined ? site.location : [...site.location, key],
-    keyword,
-    nodes,
-    failing,
+    suspect,
     origin: site.looping ? JSON.stringify([...declaration, keyword, key]) : undefined,
     whole: () => wholeGoal(site, [...nodes, ...failing]),
   };
@@ -85,11 +73,11 @@ export function possibleBreakAt(
 const NEAR_LEVELS = 4;
 
 /** Whether the same comparison is already being made further out, as it is in a recursive schema. */
-export function repeats({ above, location, writer, reader }: Comparison): boolean {
+export function repeats({ above, location, pair: { writer, reader } }: Comparison): boolean {
   for (let outer = above?.site; outer; outer = outer.above?.site) {
     const alike = location.length - outer.location.length <= NEAR_LEVELS ? same : Object.is;
-    const theirs = outer.writer;
-    if (alike(outer.reader, reader) && theirs.length === writer.length && writer.every((s, i) => alike(s, theirs[i])))
+    const theirs = outer.pair.writer;
+    if (alike(outer.pair.reader, reader) && theirs.length === writer.length && writer.every((s, i) => alike(s, theirs[i])))
       return true;
   }
   return false;

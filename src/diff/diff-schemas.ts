@@ -1,12 +1,17 @@
 import { parseJson } from '../json/parse.js';
 import { FourcellError, messageOf } from '../problems/error.js';
+import type { ContractDocument } from '../schema/document-part.js';
+import { loadDocument } from '../schema/load-document.js';
 import { loadSchema, schemaFromValue } from '../schema/load.js';
 import type { SchemaBundle } from '../schema/schema.js';
 import type { DiffAnswer, DiffOptions } from './answer.js';
 import { diffBundles } from './diff-bundles.js';
+import { diffDocuments } from './diff-documents.js';
 
-/** A schema itself, or the name of a JSON or YAML file that holds one, perhaps with `#/a/pointer`. */
+/** A schema itself, or the name of a JSON or YAML file that holds one or a whole document, as `diff` takes it. */
 export type SchemaSource = object | boolean | string;
+
+type Compared = SchemaBundle | (ContractDocument & { name: string });
 
 function textOf(schema: SchemaSource, name: string): string {
   try {
@@ -17,16 +22,41 @@ function textOf(schema: SchemaSource, name: string): string {
   }
 }
 
-function bundleFrom(source: SchemaSource, name: string): SchemaBundle {
-  if (typeof source === 'string') return loadSchema(source, process.cwd(), { literal: true }).bundle;
-  return schemaFromValue(parseJson(textOf(source, name)), name, { literal: true }).bundle;
+function contractFrom(source: SchemaSource, name: string, warn: (text: string) => void): Compared {
+  if (typeof source !== 'string') return schemaFromValue(parseJson(textOf(source, name)), name, { literal: true }).bundle;
+  const loaded = loadDocument(source) ?? loadSchema(source, process.cwd(), { literal: true });
+  loaded.warnings.forEach(warn);
+  return 'bundle' in loaded ? loaded.bundle : { ...loaded, name: source };
 }
 
-/** Compares two schemas as `fourcell diff` does. A break is part of the answer; a schema that is unusable rejects. */
+const kindOf = (contract: Compared): string =>
+  'kind' in contract ? { openapi: 'an OpenAPI document', tools: 'a tool set' }[contract.kind] : 'a schema';
+
+/** Compares two schemas, two OpenAPI documents or two tool sets. */
+export function diffSources(
+  oldSource: SchemaSource,
+  newSource: SchemaSource,
+  options: DiffOptions,
+  warn: (text: string) => void,
+): DiffAnswer {
+  const [old, next] = [contractFrom(oldSource, 'the old schema', warn), contractFrom(newSource, 'the new schema', warn)];
+  if (!('kind' in old) && !('kind' in next)) return diffBundles(old, next, options);
+  if (!('kind' in old) || !('kind' in next) || old.kind !== next.kind) {
+    const message = `${old.name} is ${kindOf(old)}, and ${next.name} is ${kindOf(next)}`;
+    throw new FourcellError('usage', message, 'Give two of a kind, or name a part, as in "api.yaml#GET /orders 200".');
+  }
+  if (old.operations.length + next.operations.length === 0) {
+    const message = `neither ${old.name} nor ${next.name} has ${old.kind === 'tools' ? 'a tool' : 'an operation'} to compare`;
+    throw new FourcellError('invalid-schema', message, 'Name a schema, as in api.yaml#/components/schemas/Quote.');
+  }
+  return diffDocuments(old, next, options);
+}
+
+/** Compares two schemas or documents as `fourcell diff` does. A break is part of the answer; unusable input rejects. */
 export async function diffSchemas(
   old: SchemaSource,
   next: SchemaSource,
   options: DiffOptions = {},
 ): Promise<DiffAnswer> {
-  return diffBundles(bundleFrom(old, 'the old schema'), bundleFrom(next, 'the new schema'), options);
+  return diffSources(old, next, options, () => {});
 }

@@ -8,7 +8,7 @@ function sharedSteps(a: Location, b: Location): number {
 }
 
 /** Of the reader's complaints about a payload, the one that was looked for. A payload may show other breaks too. */
-export function issueFor({ location, keyword }: PossibleBreak, issues: Issue[]): Issue | undefined {
+export function issueFor({ location, suspect: { keyword } }: PossibleBreak, issues: Issue[]): Issue | undefined {
   const nearness = (issue: Issue): number => {
     const shared = sharedSteps(location, issue.location);
     return 4 * shared + (issue.location.length === shared ? 2 : 0) + (issue.keyword === keyword ? 1 : 0);

@@ -1,7 +1,6 @@
 import { IN_ROUNDED_DOUBLES } from '../generate/rules/arithmetic.js';
 import { fits, fitsAll } from '../generate/rules/fits.js';
 import { linked } from '../generate/rules/link.js';
-import { Solver } from '../generate/solve/solver.js';
 import { getAt, withValue } from '../json/access.js';
 import { equal } from '../json/equal.js';
 import { formatPath } from '../json/path.js';
@@ -15,10 +14,8 @@ import type { DiffSide, Witness } from './answer.js';
 import type { PossibleBreak } from './comparison.js';
 import { declaredOnly, withoutUndeclared } from './declared.js';
 import { causeOf, issueFor, reasonFor } from './objection.js';
-import { possibleBreaksOf } from './possible-breaks.js';
-
-/** The solver's steps for one side. What is left after that is reported as undecided. */
-const MOST_STEPS = 500_000;
+import { Pairs } from './pairs.js';
+import { Search } from './search.js';
 
 interface Break extends Witness {
   cause: string;
@@ -34,11 +31,11 @@ function distinctBreaks(breaks: Break[]): Witness[] {
     .map(({ payload, path, reason, undeclared }) => ({ payload: copy(payload), path, reason, undeclared }));
 }
 
-/** Searches for payloads that `writer` accepts and `reader` refuses. */
-export function sideOf(writer: SchemaBundle, reader: SchemaBundle): DiffSide {
+/** Searches for payloads that `writer` accepts and `reader` refuses. The parts of a document share `pairs`. */
+export function sideOf(writer: SchemaBundle, reader: SchemaBundle, pairs: Pairs = new Pairs()): DiffSide {
   const [writes, reads] = [validatorOf(writer), validatorOf(reader)];
   const [writerRoot, readerRoot] = [linked(writer), linked(reader)];
-  const [solver, declared] = [new Solver(), declaredOnly(writerRoot)];
+  const [solver, declared] = [pairs.solver, declaredOnly(writerRoot)];
 
   // Users check a witness with a validator of their own, which will read its numbers as doubles.
   const proves = (payload: Json): boolean =>
@@ -54,19 +51,19 @@ export function sideOf(writer: SchemaBundle, reader: SchemaBundle): DiffSide {
     return writes.accepts(rest) || !reads.issues(rest).some((other) => causeOf(other) === causeOf(issue));
   };
 
-  const alsoRefused = ({ nodes, failing, location }: PossibleBreak, payload: Json): string => {
+  const alsoRefused = ({ suspect: { nodes, failing }, location }: PossibleBreak, payload: Json): string => {
     const listed = nodes.find((node) => node.enum)?.enum ?? [];
     const others = listed.filter((value) => !equal(value, getAt(payload, location)) && fitsAll(value, failing));
     const refused = others.filter((value) => proves(withValue(payload, location, value))).map((v) => show(v, 30));
     return refused.length > 0 ? `; it also refuses ${list(refused, 'and', 8)}` : '';
   };
 
-  const breakOf = (suspect: PossibleBreak, first: Json): Break | undefined => {
-    const named = fits(first, declared) ? undefined : solver.solve([...suspect.whole(), declared]);
+  const breakOf = (possible: PossibleBreak, first: Json): Break | undefined => {
+    const named = fits(first, declared) ? undefined : solver.solve([...possible.whole(), declared]);
     const payload = [named, first].find((candidate) => candidate !== undefined && proves(candidate));
-    const issue = payload !== undefined && issueFor(suspect, reads.issues(payload));
+    const issue = payload !== undefined && issueFor(possible, reads.issues(payload));
     if (!issue) return undefined;
-    const more = suspect.keyword === 'enum' && issue.keyword === 'enum' ? alsoRefused(suspect, payload) : '';
+    const more = possible.suspect.keyword === 'enum' && issue.keyword === 'enum' ? alsoRefused(possible, payload) : '';
     const [path, undeclared] = [formatPath(issue.location), needsUndeclared(payload, issue)];
     return { payload, path, reason: reasonFor(issue) + more, undeclared, cause: causeOf(issue) };
   };
@@ -74,23 +71,23 @@ export function sideOf(writer: SchemaBundle, reader: SchemaBundle): DiffSide {
   const breaks: Break[] = [];
   const doubts = new Set<string>();
   const shown = new Map<string | undefined, Break>();
-  for (const suspect of possibleBreaksOf(solver, writerRoot, readerRoot)) {
-    if (solver.steps > MOST_STEPS) {
-      doubts.add('$');
-      break;
-    }
-    const earlier = suspect.origin === undefined ? undefined : shown.get(suspect.origin);
+  const search = new Search(pairs, writerRoot, readerRoot);
+  for (const possible of search.possibleBreaks()) {
+    const { suspect } = possible;
+    const earlier = possible.origin === undefined ? undefined : shown.get(possible.origin);
     if (earlier && !earlier.undeclared) continue;
     const { limitsMet } = solver;
     const isPossible = solver.solve([...suspect.nodes, ...suspect.failing]) !== undefined;
-    const payload = isPossible ? solver.solve(suspect.whole()) : undefined;
+    const payload = isPossible ? solver.solve(possible.whole()) : undefined;
     const found = payload === undefined ? undefined : breakOf(suspect, payload);
+    if (found) search.proved(suspect, found.undeclared);
     if (found && !(earlier && found.undeclared)) {
       breaks.push(found);
-      shown.set(suspect.origin, found);
+      shown.set(possible.origin, found);
     } else if (!found && (payload !== undefined || solver.limitsMet > limitsMet))
-      doubts.add(formatPath(suspect.location));
+      doubts.add(formatPath(possible.location));
   }
+  if (search.isCutShort) doubts.add('$');
 
   const witnesses = distinctBreaks(breaks);
   const broken = witnesses.some((witness) => !witness.undeclared) ? 'breaks' : 'breaks-on-undeclared-keys';

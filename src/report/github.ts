@@ -2,8 +2,9 @@ import type { Condition } from '../gate/answer.js';
 import { counted, shorten } from '../problems/words.js';
 import type { CellResult } from '../run/answer.js';
 import { MOST_BYTES, markdownOf } from './markdown/page.js';
+import type { Outline } from './outline/blocks.js';
 import { isUnverified } from './outline/grid.js';
-import { reportOutline, sourceOutline } from './outline/report.js';
+import { sourceOutline } from './outline/report.js';
 import type { Report } from './report.js';
 import { safe } from './terminal/style.js';
 import { whereabouts } from './wording.js';
@@ -69,9 +70,9 @@ export function workflowCommands(report: Report, file: string | undefined): stri
 }
 
 /** What to append to a step summary that already has `used` bytes. Undefined if not even the verdict fits. */
-export function stepSummary(report: Report, used: number): string | undefined {
+export function stepSummary(outline: Outline, used: number): string | undefined {
   const gap = used > 0 ? '\n\n' : '';
   const room = SUMMARY_BYTES - used - gap.length;
-  const text = markdownOf(reportOutline(report), Math.min(room, MOST_BYTES));
+  const text = markdownOf(outline, Math.min(room, MOST_BYTES));
   return Buffer.byteLength(text) <= room ? gap + text : undefined;
 }

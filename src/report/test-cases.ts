@@ -40,7 +40,7 @@ function checkCase(answer: RunAnswer, cell: CellResult, check: Check): TestCase 
   return excuse ? { name: `${name} [${excuse}]`, skip: safe(check.problem?.message ?? excuse) } : { name };
 }
 
-/** A case for each required check, and a failing one for each finding that is no check's. All names differ. */
+/** A case for each required check and each sound producer, and a failing one for each finding that is no check's. All names differ. */
 export function testCasesOf(answer: RunAnswer): TestCase[] {
   const checks = answer.cells.flatMap((cell) =>
     cell.checks.filter(({ required }) => required).map((check) => checkCase(answer, cell, check)),
@@ -51,6 +51,7 @@ export function testCasesOf(answer: RunAnswer): TestCase[] {
       const subject = cells[0] ? cellName(cells[0]) : `${answer.file}${line === null ? '' : `:${line}`}`;
       return { name: `${subject}, ${code}`, failure: { message: `${safe(message)}\n${safe(hint)}`, line } };
     });
+  const producers = answer.producers.flatMap(({ name, emits, ok }) => (ok ? { name: `producer ${name} emits ${emits}` } : []));
   const unique = uniqueNames();
-  return [...checks, ...others].map((testCase) => ({ ...testCase, name: unique(safe(testCase.name)) }));
+  return [...checks, ...producers, ...others].map((testCase) => ({ ...testCase, name: unique(safe(testCase.name)) }));
 }

@@ -1,5 +1,6 @@
 import { expect, it } from 'vitest';
 import { stepSummary, workflowCommands } from '../../src/report/github.js';
+import { reportOutline } from '../../src/report/outline/report.js';
 import { fare } from '../support/projects.js';
 import { inside, printing } from '../verify/support.js';
 
@@ -60,6 +61,6 @@ it('keeps to ten annotations of one line each, and to the room left in the summa
   ]);
   expect(lines[0]).toContain('::100%25');
   for (const used of [0, MIB - 20_000, MIB - 1000]) {
-    expect(used + Buffer.byteLength(stepSummary(report, used))).toBeLessThanOrEqual(MIB);
+    expect(used + Buffer.byteLength(stepSummary(reportOutline(report), used))).toBeLessThanOrEqual(MIB);
   }
 });

@@ -1,30 +1,39 @@
-import type { DiffAnswer, DiffSide, DiffVerdict, Witness } from '../../diff/answer.js';
+import type { DiffAnswer, DiffPart, Witness } from '../../diff/answer.js';
 import { stringify } from '../../json/stringify.js';
-import { list, shorten } from '../../problems/words.js';
-import { type Block, code, type Outline, type Section, span, type Tone, text } from './blocks.js';
+import { counted, digits, list, shorten } from '../../problems/words.js';
+import { type Block, code, type Outline, type Section, span, type Tone, text, toneOf } from './blocks.js';
 
 const LONGEST_PAYLOAD = 400;
+/** How many parts are shown with their witnesses. */
+const MOST_PARTS = 30;
 
-const VERDICTS: Readonly<Record<DiffVerdict, [words: string, tone: Tone]>> = {
+export const VERDICTS: Readonly<Record<DiffPart['verdict'], [words: string, tone: Tone]>> = {
   identical: ['identical', 'good'],
   'no-break-found': ['no break found', 'good'],
   'breaks-on-undeclared-keys': ['breaks only on undeclared keys', 'warn'],
   breaks: ['breaks', 'bad'],
+  removed: ['removed', 'bad'],
+  added: ['added', 'good'],
 };
+
+export const objectionOf = ({ reason, reversed }: Witness): string => (reversed ? `${reason} (for new callers of the old service)` : reason);
+
+export function proofOf({ payload }: Witness): string {
+  const whole = stringify(payload);
+  return `as in ${shorten(whole, LONGEST_PAYLOAD)}${whole.length > LONGEST_PAYLOAD ? ' (--json has all of it)' : ''}`;
+}
 
 function witnessList(witnesses: Witness[], lead: string): Block {
   const [most, payloads] = [30, witnesses.map(({ payload }) => stringify(payload))];
-  const items = witnesses.map(({ reason }, at) => {
-    const payload = payloads[at] as string;
-    const cut = payload.length > LONGEST_PAYLOAD ? ' (--json has all of it)' : '';
+  const items = witnesses.map((witness, at) => {
     // Neighbours that one payload proves share it, unless the terminal stops between them.
-    if (payload === payloads[at + 1] && at + 1 !== most) return reason;
-    return [reason, code(`as in ${shorten(payload, LONGEST_PAYLOAD)}${cut}`)];
+    if (payloads[at] === payloads[at + 1] && at + 1 !== most) return objectionOf(witness);
+    return [objectionOf(witness), code(proofOf(witness))];
   });
   return { kind: 'list', lead, noun: 'break', most, items };
 }
 
-function sideSection(title: string, writer: string, { verdict, witnesses, undecided }: DiffSide): Section {
+function sideSection(title: string, writer: string, { verdict, witnesses, undecided }: Omit<DiffPart, 'name' | 'ok'>): Section {
   const [words, tone] = VERDICTS[verdict];
   const [outright = [], undeclared = []] = [false, true].map((flag) => witnesses.filter((w) => w.undeclared === flag));
   const doubt =
@@ -34,15 +43,51 @@ function sideSection(title: string, writer: string, { verdict, witnesses, undeci
   return { title: `${title}: ${words}`, tone, blocks };
 }
 
-export function diffOutline({ ok, oldReadsNew, newReadsOld }: DiffAnswer): Outline {
-  const lenient = ok && oldReadsNew.witnesses.length + newReadsOld.witnesses.length > 0;
-  const notes = text(
-    lenient && 'Breaks on undeclared keys fail only with --strict.',
-    ok && 'This compares structure only. "fourcell run" tests what consumers read.',
+function listSection(title: string, items: Extract<Block, { kind: 'list' }>['items']): Section {
+  return { title, blocks: [{ kind: 'list', noun: 'part', items }] };
+}
+
+/** What fails comes first, and then what a reviewer should know of though it fails nothing. */
+function partSections(parts: DiffPart[]): Section[] {
+  const named = (verdict: DiffPart['verdict']) => parts.filter((part) => part.verdict === verdict).map(({ name }) => code(name));
+  const argued = parts
+    .filter(({ witnesses, undecided }) => witnesses.length > 0 || undecided)
+    .sort((a, b) => Number(a.ok) - Number(b.ok));
+  const dropped = parts.flatMap(({ name, dropped }) => (dropped ? [[code(name), list(dropped, 'and', 10)]] : []));
+  const described = parts.flatMap(({ name, description }) =>
+    description ? [[code(name), `was: ${description.old ?? '(none)'}`, `now: ${description.new ?? '(none)'}`]] : [],
   );
+  return [
+    listSection('Removed', named('removed')),
+    ...argued.slice(0, MOST_PARTS).map((part) => sideSection(part.name, "writer's", part)),
+    listSection(
+      'More parts, whose witnesses are in the JSON answer',
+      argued.slice(MOST_PARTS).map(({ name, verdict }) => span(VERDICTS[verdict][1], `${name}: ${VERDICTS[verdict][0]}`)),
+    ),
+    listSection('Keys that old callers may send, and that are no longer named', dropped),
+    listSection('Changed descriptions, which a model reads', described),
+    listSection('Added', named('added')),
+  ];
+}
+
+function sentenceOf(parts: DiffPart[]): string {
+  const [failing, all] = [parts.filter(({ ok }) => !ok).length, counted(parts.length, 'part')];
+  return failing === 0 ? `No break found in ${all}.` : `${digits(failing)} of ${all} ${failing === 1 ? 'breaks' : 'break'}.`;
+}
+
+export function diffOutline({ ok, oldReadsNew, newReadsOld, parts, written }: DiffAnswer): Outline {
+  const lenient = ok && oldReadsNew.witnesses.length + newReadsOld.witnesses.length > 0;
+  const notes = [
+    ...(lenient ? ['Breaks on undeclared keys fail only with --strict.'] : []),
+    ...(ok ? ['This compares structure only. "fourcell run" tests what consumers read.'] : []),
+  ];
+  if (parts) {
+    const verdict = { tone: toneOf(ok), sentence: sentenceOf(parts), notes };
+    return { name: 'Two documents compared', sections: partSections(parts), written, verdict };
+  }
   const sections = [
     sideSection('Old reader, new payload', 'new', oldReadsNew),
     sideSection('New reader, old payload', 'old', newReadsOld),
   ];
-  return { name: 'Two schemas compared', sections: [...sections, { blocks: [notes] }] };
+  return { name: 'Two schemas compared', sections: [...sections, { blocks: [text(...notes)] }], written };
 }

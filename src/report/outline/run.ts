@@ -15,6 +15,15 @@ import { evidenceResult, failure, findingCards, findingCase, type SourceOutline,
 /** How many failures of a cell quote their payload and readings in JUnit. Each may be megabytes to build. */
 const MOST_QUOTED = 100;
 
+/** The verdict on a matrix that has no consumers. */
+function producersSentence({ ok, producers }: RunAnswer): string {
+  const sound = producers.filter((producer) => producer.ok).length;
+  const share = `${sound} of ${counted(producers.length, 'producer')} ${sound === 1 || producers.length === 1 ? 'holds' : 'hold'}`;
+  const all = producers.length === 1 ? 'The producer holds' : `All ${producers.length} producers hold`;
+  const checked = producers.reduce((sum, producer) => sum + producer.checked, 0);
+  return `${ok ? all : share} (${counted(checked, 'payload')}).`;
+}
+
 function sentenceOf({ ok, cells, findings }: RunAnswer): string {
   const all = cells.flatMap((cell) => cell.checks);
   // Waived and unverified checks pass, so a verdict in favour must itself say that they are no evidence.
@@ -31,6 +40,12 @@ function unbridged({ claim, bareReason, bare, structure, holds }: CellResult): s
   const bridged = claim === 'adapter' || claim === 'dual-field';
   if (!bareReason || !(agree || (bridged && holds))) return [];
   return [agree ? `${bareReason}. The schemas agree and the meaning does not` : bareReason];
+}
+
+/** A finding quotes only the first scenario that shows it, and a folder of examples may hold many more. */
+function failingScenarios(cell: CellResult): string[] {
+  const names = [...new Set(cell.checks.filter(isFailing).map(({ scenario }) => scenario))];
+  return names.length > 1 ? [`${cellName(cell)}: ${list(names, 'and', 10)}`] : [];
 }
 
 /** The grid and the findings of code, and apart from them those of models. */
@@ -65,6 +80,7 @@ function cellSections({ versions, cells, findings }: RunAnswer): Section[] {
       blocks: grid('behavioural'),
     },
     { id: 'findings', title: 'Findings', evident: true, blocks: [cards('code')] },
+    { id: 'scenarios', title: 'Scenarios that fail', blocks: [{ kind: 'list', items: cells.flatMap(failingScenarios) }] },
     { id: 'model-findings', title: 'Behavioural findings', evident: true, blocks: [cards('model'), noise] },
   ];
 }
@@ -138,7 +154,7 @@ export function runOutline(run: RunAnswer, gate: GateAnswer | undefined): Source
   const plan = gate ? planSection(gate.plan) : { ...planSection(run.plan), brief: [] };
   return {
     title: run.name,
-    sentence: sentenceOf(run),
+    sentence: run.cells.length > 0 ? sentenceOf(run) : producersSentence(run),
     noun: 'check',
     about: renames.length > 0 ? `In this migration ${list(renames, 'and', 3)}. ` : '',
     sections: [...cellSections(run), promptsSection(run), checksSection(run), producersSection(run.producers)],
