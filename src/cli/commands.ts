@@ -57,7 +57,10 @@ export const COMMANDS: readonly CommandSpec[] = [
   {
     usage: 'run',
     summary: 'judge every build against every version of the payload',
-    flags: { '--out <dir>': 'also write the reports: JSON, Markdown, HTML and JUnit' },
+    flags: {
+      '--out <dir>': 'also write the reports: JSON, Markdown, HTML and JUnit',
+      '--check <id>': 'run only this check, and show it in full',
+    },
     examples: ['run', 'run --out reports'],
     runsBuilds: true,
     load: () => import('./run.js'),
@@ -115,6 +118,7 @@ export const COMMANDS: readonly CommandSpec[] = [
     summary: 'answer whether producers may send only one version, with no old spellings',
     flags: {
       '--to <version>': 'the version to cut over to (required)',
+      '--strict': 'also block on blind spots: what the evidence could not show',
       '--skip <id>...': 'leave a condition, such as drift or lock, unchecked; may be repeated',
       '--release <x.y.z>': "the release being cut, to compare with each field's removeIn",
       '--since <git-ref>': 'as for lock --check',
@@ -167,6 +171,12 @@ export const COMMANDS: readonly CommandSpec[] = [
     examples: ['spike --minutes 45 --hypothesis "one adapter serves every consumer" --out reports'],
     runsBuilds: true,
     load: () => import('./spike.js'),
+  },
+  {
+    usage: 'explain <code>',
+    summary: 'say what the code of a finding, a risk or a blind spot means, and how to cure it',
+    examples: ['explain wrong-reading'],
+    load: () => import('./explain.js'),
   },
   {
     usage: 'soak',

@@ -38,6 +38,8 @@ export interface SourceLedger {
   spans: Record<string, [number, number]>;
   /** Where inputs break off. What followed is lost, and cannot be counted. */
   damage: string[];
+  /** The paths of `redact` that matched something. */
+  redacted?: string[];
 }
 
 /** Its lists follow those of the terms. The last of `traffic` is for labels that name no build. */
@@ -49,6 +51,8 @@ export interface Counts {
   unjudged: number;
   /** By adapter: how many records it recorded a loss for, and the first note. */
   losses: Record<string, { count: number; note: string }>;
+  /** The failures of `bareCells`, by build and version. A stored replay may lack it. */
+  bare?: Record<string, Bounded<Cause>>;
   /** Why the replay ended before its input did. */
   stopped: string | null;
 }
@@ -59,7 +63,11 @@ export interface Terms {
   /** Hashes of the matrix with its schemas and code, and of the list of inputs. */
   matrix: string;
   inputs: string;
-  sources: (Pick<TraceSource, 'name' | 'trafficOnly' | 'tolerate'> & { inputs: number })[];
+  sources: (Pick<TraceSource, 'name' | 'trafficOnly' | 'tolerate'> & {
+    inputs: number;
+    timed?: boolean;
+    redact?: string[];
+  })[];
   cells: { build: string; version: string; claim: Claim; line: number }[];
   leftOut: { build: string; version: string; reason: string }[];
   builds: string[];
@@ -124,6 +132,7 @@ function addSource(into: SourceLedger, more: SourceLedger): void {
     into.spans[span] = [Math.min(earliest, first), Math.max(latest, last)];
   }
   into.damage.push(...more.damage);
+  if (more.redacted) into.redacted = [...new Set([...(into.redacted ?? []), ...more.redacted])].sort();
 }
 
 /** Adds counts of later input to those of earlier. `more` is used up. */
@@ -141,12 +150,21 @@ export function addCounts(into: Counts, more: Counts): void {
     const known = own(into.losses, adapter);
     put(into.losses, adapter, { count: count + (known?.count ?? 0), note: known?.note ?? note });
   }
+  for (const [cell, causes] of Object.entries(more.bare ?? {})) {
+    into.bare ??= {};
+    into.bare[cell] ??= emptyBounded();
+    addCauses(into.bare[cell], causes);
+  }
   into.stopped ??= more.stopped;
 }
 
 /** Every cause in some counts. */
-export function causesIn({ sources, cells }: Counts): Cause[] {
-  const groups = [...sources.flatMap((source) => Object.values(source.causes)), ...cells.map((cell) => cell.causes)];
+export function causesIn({ sources, cells, bare = {} }: Counts): Cause[] {
+  const groups = [
+    ...sources.flatMap((source) => Object.values(source.causes)),
+    ...cells.map((cell) => cell.causes),
+    ...Object.values(bare),
+  ];
   return groups.flatMap(({ entries, rest }) => [...entries.map(([, cause]) => cause), ...(rest ? [rest] : [])]);
 }
 
