@@ -77,7 +77,11 @@ export function repeats({ above, location, pair: { writer, reader } }: Compariso
   for (let outer = above?.site; outer; outer = outer.above?.site) {
     const alike = location.length - outer.location.length <= NEAR_LEVELS ? same : Object.is;
     const theirs = outer.pair.writer;
-    if (alike(outer.pair.reader, reader) && theirs.length === writer.length && writer.every((s, i) => alike(s, theirs[i])))
+    if (
+      alike(outer.pair.reader, reader) &&
+      theirs.length === writer.length &&
+      writer.every((s, i) => alike(s, theirs[i]))
+    )
       return true;
   }
   return false;

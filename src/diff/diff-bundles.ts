@@ -10,7 +10,9 @@ import { sideOf } from './side.js';
 /** One schema as the reader of the other's payloads. */
 export function compareBundles(writer: SchemaBundle, reader: SchemaBundle, pairs?: Pairs): DiffSide {
   try {
-    return same(linked(writer), linked(reader)) ? { verdict: 'identical', witnesses: [] } : sideOf(writer, reader, pairs);
+    return same(linked(writer), linked(reader))
+      ? { verdict: 'identical', witnesses: [] }
+      : sideOf(writer, reader, pairs);
   } catch (thrown) {
     if (!(thrown instanceof RangeError)) throw thrown;
     const message = `${reader.name} and ${writer.name} are nested too deeply to compare`;

@@ -18,21 +18,40 @@ function together(sides: DiffSide[]): DiffSide {
   const said = new Set<string>();
   const witnesses = sides
     .flatMap((side) => side.witnesses)
-    .filter(({ part, reason, reversed, undeclared }) => said.size < said.add(`${part} ${reversed} ${undeclared} ${reason}`).size)
+    .filter(
+      ({ part, reason, reversed, undeclared }) =>
+        said.size < said.add(`${part} ${reversed} ${undeclared} ${reason}`).size,
+    )
     .sort((a, b) => Number(a.undeclared) - Number(b.undeclared));
   const undecided = [...new Set(sides.flatMap((side) => side.undecided ?? []))];
   const verdict = WORST_FIRST.find((worst) => sides.some((side) => side.verdict === worst)) ?? 'identical';
   return { verdict, witnesses, ...(undecided.length > 0 && { undecided }) };
 }
 
-const unproved = (name: string, verdict: DiffPart['verdict']): DiffPart => ({ name, verdict, ok: verdict !== 'removed', witnesses: [] });
+/** In an envelope, that `query` may be missing says nothing more than that `query.tenant` may be. */
+function withoutGroups(witnesses: Witness[]): Witness[] {
+  const groups = new Set(witnesses.filter(({ undeclared }) => !undeclared).flatMap(({ path }) => /^(\w+)[.[]/.exec(path)?.[1] ?? []));
+  return witnesses.filter(({ path }) => !groups.has(path));
+}
+
+const unproved = (name: string, verdict: DiffPart['verdict']): DiffPart => ({
+  name,
+  verdict,
+  ok: verdict !== 'removed',
+  witnesses: [],
+});
 
 /** Compares each part of two documents of one kind, in the direction that matters to old callers. */
 export function diffDocuments(old: ContractDocument, next: ContractDocument, options: DiffOptions): DiffAnswer {
   const [pairs, listed, compared] = [new Pairs(), new Set<string>(), new Map<string, DiffSide>()];
   const sides = { oldReadsNew: [] as DiffSide[], newReadsOld: [] as DiffSide[] };
 
-  const compare = (name: string, { direction, mediaType }: DocumentPart, was: SchemaBundle, is: SchemaBundle): DiffSide[] =>
+  const compare = (
+    name: string,
+    { direction, holds, mediaType }: DocumentPart,
+    was: SchemaBundle,
+    is: SchemaBundle,
+  ): DiffSide[] =>
     (options.both ? [false, true] : [false]).map((reversed) => {
       const isOldWriter = (direction === 'in') !== reversed;
       const [writer, reader] = isOldWriter ? [was, is] : [is, was];
@@ -40,8 +59,14 @@ export function diffDocuments(old: ContractDocument, next: ContractDocument, opt
       const key = keyOf([linked(writer), linked(reader)]);
       const found = compared.get(key) ?? compareBundles(writer, reader, pairs);
       compared.set(key, found);
-      const label = (witness: Witness): Witness => ({ ...witness, part: name, ...(mediaType && { mediaType }), ...(reversed && { reversed }) });
-      const side = { ...found, witnesses: found.witnesses.map(label) };
+      const label = (witness: Witness): Witness => ({
+        ...witness,
+        part: name,
+        ...(mediaType && { mediaType }),
+        ...(reversed && { reversed }),
+      });
+      const witnesses = holds === 'envelope' ? withoutGroups(found.witnesses) : found.witnesses;
+      const side = { ...found, witnesses: witnesses.map(label) };
       sides[isOldWriter ? 'newReadsOld' : 'oldReadsNew'].push(side);
       return side;
     });
@@ -51,15 +76,19 @@ export function diffDocuments(old: ContractDocument, next: ContractDocument, opt
     const isInput = old.kind === 'tools' && (before[0] ?? after[0])?.direction === 'in';
     if (before.length === 0 && !isInput) return unproved(name, 'added');
     // No caller needs an error that it can no longer get.
-    if (after.length === 0 && !isInput) return unproved(name, / ([13-5]..|default)$/.test(name) ? 'no-break-found' : 'removed');
+    if (after.length === 0 && !isInput)
+      return unproved(name, / ([13-5]..|default)$/.test(name) ? 'no-break-found' : 'removed');
     for (const piece of before.length > 0 ? before : after) {
       const [was, is] = [before, after].map((pieces) =>
-        pieces.length === 0 ? ANY_ARGUMENTS : pieces.find(({ holds, mediaType }) => holds === piece.holds && mediaType === piece.mediaType)?.schema(),
+        pieces.length === 0
+          ? ANY_ARGUMENTS
+          : pieces.find(({ holds, mediaType }) => holds === piece.holds && mediaType === piece.mediaType)?.schema(),
       );
       // The envelope shows a media type that is gone.
       if (!was || !is) continue;
       found.push(...compare(name, piece, was, is));
-      if (piece.direction === 'in' && piece.holds === 'body') dropped.push(...droppedKeys(linked(was), linked(is), listed));
+      if (piece.direction === 'in' && piece.holds === 'body')
+        dropped.push(...droppedKeys(linked(was), linked(is), listed));
     }
     const side = together(found);
     const unshown = [...new Set(dropped)].filter((path) => !side.witnesses.some((witness) => witness.path === path));

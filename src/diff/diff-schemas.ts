@@ -1,8 +1,8 @@
 import { parseJson } from '../json/parse.js';
 import { FourcellError, messageOf } from '../problems/error.js';
 import type { ContractDocument } from '../schema/document-part.js';
-import { loadDocument } from '../schema/load-document.js';
 import { loadSchema, schemaFromValue } from '../schema/load.js';
+import { loadDocument } from '../schema/load-document.js';
 import type { SchemaBundle } from '../schema/schema.js';
 import type { DiffAnswer, DiffOptions } from './answer.js';
 import { diffBundles } from './diff-bundles.js';
@@ -23,7 +23,8 @@ function textOf(schema: SchemaSource, name: string): string {
 }
 
 function contractFrom(source: SchemaSource, name: string, warn: (text: string) => void): Compared {
-  if (typeof source !== 'string') return schemaFromValue(parseJson(textOf(source, name)), name, { literal: true }).bundle;
+  if (typeof source !== 'string')
+    return schemaFromValue(parseJson(textOf(source, name)), name, { literal: true }).bundle;
   const loaded = loadDocument(source) ?? loadSchema(source, process.cwd(), { literal: true });
   loaded.warnings.forEach(warn);
   return 'bundle' in loaded ? loaded.bundle : { ...loaded, name: source };
@@ -39,7 +40,10 @@ export function diffSources(
   options: DiffOptions,
   warn: (text: string) => void,
 ): DiffAnswer {
-  const [old, next] = [contractFrom(oldSource, 'the old schema', warn), contractFrom(newSource, 'the new schema', warn)];
+  const [old, next] = [
+    contractFrom(oldSource, 'the old schema', warn),
+    contractFrom(newSource, 'the new schema', warn),
+  ];
   if (!('kind' in old) && !('kind' in next)) return diffBundles(old, next, options);
   if (!('kind' in old) || !('kind' in next) || old.kind !== next.kind) {
     const message = `${old.name} is ${kindOf(old)}, and ${next.name} is ${kindOf(next)}`;

@@ -1,5 +1,5 @@
 import { childGoal } from '../generate/rules/children.js';
-import { type Goal, keyOf, type Nodes, not, sureNodes } from '../generate/rules/nodes.js';
+import { type Goal, type Nodes, not, sureNodes } from '../generate/rules/nodes.js';
 import { same, sameKeyword } from '../generate/rules/same.js';
 import { mayOverlap } from '../generate/rules/tags.js';
 import { alternativesOf, hasKey, strandedKeys } from '../generate/solve/branchings.js';
@@ -36,12 +36,19 @@ export function* differencesOf(solver: Solver, writer: Goal, reader: Schema): Ge
     if (schema === true || nodes.some((held) => same(held, schema))) return;
     for (const node of sureNodes([schema])) {
       if (nodes.some((held) => same(held, node))) continue;
-      const suspect = (failing: Goal, keyword?: string, key?: Key): Suspect => ({ nodes, refuser: node, failing, keyword, key });
+      const suspect = (failing: Goal, keyword?: string, key?: Key): Suspect => ({
+        nodes,
+        refuser: node,
+        failing,
+        keyword,
+        key,
+      });
       const shared = (keyword: keyof SchemaNode): boolean => nodes.some((held) => sameKeyword(held, node, keyword));
       for (const { keyword, rule, key } of violationsOf(node, nodes)) {
         if (/contains/i.test(keyword) || !shared(keyword)) yield suspect([rule], keyword, key);
       }
-      for (const [key, child] of restrictedChildren(node, nodes)) yield { nodes, node, key, writer: childGoal(nodes, key), reader: child };
+      for (const [key, child] of restrictedChildren(node, nodes))
+        yield { nodes, node, key, writer: childGoal(nodes, key), reader: child };
       for (const [key, failing] of strandedKeys(node)) yield suspect(failing, undefined, key);
       if (node.not !== undefined && !shared('not')) yield suspect([node.not], 'not');
       if (node.anyOf && !shared('anyOf')) yield* compareUnion(nodes, node, node.anyOf);
@@ -67,7 +74,7 @@ export function* differencesOf(solver: Solver, writer: Goal, reader: Schema): Ge
   }
 
   function* assuming(nodes: Nodes, more: Goal, schema: Schema = true): Generator<Suspect | Descent> {
-    yield* compare(site, sureNodes([...nodes, ...more]), schema);
+    yield* compare(sureNodes([...nodes, ...more]), schema);
   }
 
   function* compareUnion(nodes: Nodes, node: SchemaNode, union: Schema[]): Generator<Suspect | Descent> {

@@ -29,7 +29,8 @@ export function matchParts(old: Operation, next: Operation): MatchedPart[] {
   return words.flatMap((word) => {
     const [was, is] = [before, after].map((messages) => messages.get(word) ?? messages.get(rangeOf(word)));
     // A range that only one version has is compared through the statuses in it that the other has.
-    const isCovered = !(was && is) && words.some((other) => rangeOf(other) === word && (was ? after : before).has(other));
+    const isCovered =
+      !(was && is) && words.some((other) => rangeOf(other) === word && (was ? after : before).has(other));
     return isCovered ? [] : { name: `${old.name} ${word}`, old: was, next: is };
   });
 }

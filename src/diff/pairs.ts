@@ -1,5 +1,5 @@
-import { holding } from '../generate/rules/children.js';
-import { type Goal, keyOf } from '../generate/rules/nodes.js';
+import { holding, namedKeys } from '../generate/rules/children.js';
+import { type Goal, keyOf, possibleNodes } from '../generate/rules/nodes.js';
 import { same } from '../generate/rules/same.js';
 import { Solver } from '../generate/solve/solver.js';
 import type { Schema } from '../schema/schema.js';
@@ -31,10 +31,13 @@ export class Pairs {
   private readonly known = new Map<string, SchemaPair>();
   private measured: { distances: Distances; work: number } | undefined;
 
-  /** Undefined if the reader is sure to accept what the writer does. */
-  pairOf(writer: Goal, reader: Schema): SchemaPair | undefined {
+  /**
+   * Undefined if the reader is sure to accept what the writer does. Whether the writer names the value's key decides
+   * what a break there shows, so it tells two pairs apart.
+   */
+  pairOf(writer: Goal, reader: Schema, isNamed: boolean = true): SchemaPair | undefined {
     if (writer.some((held) => held === false || same(held, reader))) return undefined;
-    const key = keyOf([...writer, reader]);
+    const key = keyOf([...writer, reader, isNamed]);
     if (!this.known.has(key)) this.known.set(key, { writer, reader, parents: [] });
     return this.known.get(key);
   }
@@ -54,7 +57,8 @@ export class Pairs {
         if (this.mayHold([...one.nodes, ...one.failing])) found.suspects.push(one);
         continue;
       }
-      const child = this.pairOf(one.writer, one.reader);
+      const isNamed = one.writer.length > 0 || namedKeys(possibleNodes(one.nodes)).includes(String(one.key));
+      const child = this.pairOf(one.writer, one.reader, isNamed);
       if (!child || !this.mayHold([...one.nodes, holding(one.key, { allOf: [...one.writer] })])) continue;
       found.children.push({ ...one, pair: child });
       child.parents.push(pair);

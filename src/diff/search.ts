@@ -43,12 +43,15 @@ export class Search {
   *possibleBreaks(): Generator<PossibleBreak> {
     if (this.pairs.work < MUCH_WORK) return yield* this.walk(() => true);
     const distances = this.pairs.distances();
-    const leadsTo = (proof: Proof, pair: SchemaPair): boolean => !distances.has(pair) || proof in (distances.get(pair) ?? {});
+    const leadsTo = (proof: Proof, pair: SchemaPair): boolean =>
+      !distances.has(pair) || proof in (distances.get(pair) ?? {});
     const isNews = ({ suspect }: PossibleBreak): boolean => (this.pairs.proofs.get(suspect) ?? Infinity) > this.best;
 
-    const isNear = ({ location }: Comparison | PossibleBreak): boolean => location.length <= FIRST_LEVELS;
-    for (const possible of this.walk((site) => isNear(site) || leadsTo(PROOF.none, site.pair))) {
-      if (isNear(possible) || isNews(possible)) yield possible;
+    const isWorthwhile = ({ location, pair }: Comparison): boolean =>
+      leadsTo(PROOF.none, pair) ||
+      Object.values(distances.get(pair) ?? {}).some((levels) => location.length + levels <= FIRST_LEVELS);
+    for (const possible of this.walk(isWorthwhile)) {
+      if (possible.location.length <= FIRST_LEVELS || isNews(possible)) yield possible;
     }
     for (const proof of [PROOF.outright, PROOF.undeclared]) {
       const levels = (pair: SchemaPair): number => distances.get(pair)?.[proof] ?? Infinity;

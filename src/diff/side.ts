@@ -79,7 +79,7 @@ export function sideOf(writer: SchemaBundle, reader: SchemaBundle, pairs: Pairs 
     const { limitsMet } = solver;
     const isPossible = solver.solve([...suspect.nodes, ...suspect.failing]) !== undefined;
     const payload = isPossible ? solver.solve(possible.whole()) : undefined;
-    const found = payload === undefined ? undefined : breakOf(suspect, payload);
+    const found = payload === undefined ? undefined : breakOf(possible, payload);
     if (found) search.proved(suspect, found.undeclared);
     if (found && !(earlier && found.undeclared)) {
       breaks.push(found);

@@ -65,7 +65,8 @@ function* candidates(solver: Solver, roots: PayloadPosition[]): Generator<Json> 
 
 /**
  * Valid payloads that each take one place of a seed, or of a small built payload, to an edge. Every place gives its
- * most telling edge before any gives its second. Payloads share parts with the seeds and with each other.
+ * most telling edge before any gives its second. Payloads share parts with the seeds and with each other. Ajv has not
+ * confirmed them: whoever uses one does that, and under a wide union it costs more than making the payload.
  */
 export function* edgePayloads(bundle: SchemaBundle, seeds: readonly Json[]): Generator<Json> {
   const [solver, validator, goal] = [new Solver(), validatorOf(bundle), [linked(bundle)]];
@@ -74,7 +75,7 @@ export function* edgePayloads(bundle: SchemaBundle, seeds: readonly Json[]): Gen
   const roots = starts.map((value): PayloadPosition => ({ location: [], goal, value, built: valid.length === 0 }));
   let count = 0;
   for (const payload of distinct(candidates(solver, roots))) {
-    if (!validator.accepts(payload)) continue;
+    if (!fitsAll(payload, goal)) continue;
     yield payload;
     if (++count >= MOST_PAYLOADS) return;
   }

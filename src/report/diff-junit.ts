@@ -16,6 +16,12 @@ export function diffJunit({ ok, oldReadsNew, newReadsOld, parts }: DiffAnswer): 
   const sides = Object.entries({ 'old reader, new payload': oldReadsNew, 'new reader, old payload': newReadsOld });
   // With no outright break, it is undeclared keys that failed the command, if anything did.
   const isStrict = !ok && sides.every(([, { verdict }]) => verdict !== 'breaks');
-  const cases = parts ?? sides.map(([name, side]) => ({ name, ...side, ok: isStrict ? side.witnesses.length === 0 : side.verdict !== 'breaks' }));
+  const cases =
+    parts ??
+    sides.map(([name, side]) => ({
+      name,
+      ...side,
+      ok: isStrict ? side.witnesses.length === 0 : side.verdict !== 'breaks',
+    }));
   return junitXml('fourcell diff', [{ name: 'diff', cases: cases.map(testCase) }]);
 }

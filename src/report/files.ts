@@ -12,12 +12,12 @@ import { type Reported, reportOf } from './report.js';
 export type Filed = Reported | DiffAnswer;
 
 /** The name of an answer's report files, less the extension. */
-export const reportStem = ({ command }: Filed): string =>
-  own({ run: 'matrix', merge: 'replay' }, command) ?? command;
+export const reportStem = ({ command }: Filed): string => own({ run: 'matrix', merge: 'replay' }, command) ?? command;
 
 /** The report files by name, but for the JSON answer, which may be too large for one string. */
 export function reportFiles(answer: Filed): Record<string, string> {
-  if (answer.command === 'diff') return { 'diff.md': markdownOf(diffOutline(answer)), 'diff.junit.xml': diffJunit(answer) };
+  if (answer.command === 'diff')
+    return { 'diff.md': markdownOf(diffOutline(answer)), 'diff.junit.xml': diffJunit(answer) };
   const [report, stem] = [reportOf(answer), reportStem(answer)];
   const outline = reportOutline(report);
   return {

@@ -51,7 +51,9 @@ export function testCasesOf(answer: RunAnswer): TestCase[] {
       const subject = cells[0] ? cellName(cells[0]) : `${answer.file}${line === null ? '' : `:${line}`}`;
       return { name: `${subject}, ${code}`, failure: { message: `${safe(message)}\n${safe(hint)}`, line } };
     });
-  const producers = answer.producers.flatMap(({ name, emits, ok }) => (ok ? { name: `producer ${name} emits ${emits}` } : []));
+  const producers = answer.producers.flatMap(({ name, emits, ok }) =>
+    ok ? { name: `producer ${name} emits ${emits}` } : [],
+  );
   const unique = uniqueNames();
   return [...checks, ...producers, ...others].map((testCase) => ({ ...testCase, name: unique(safe(testCase.name)) }));
 }

@@ -6,6 +6,7 @@ import { type Arithmetic, EXACTLY } from './arithmetic.js';
 import { evaluates, ownChildren, unevaluatedOf } from './children.js';
 import { fingerprint } from './fingerprint.js';
 import { type Goal, reach } from './nodes.js';
+import { alternativesFor } from './tags.js';
 
 const within = (size: number, least: number = 0, most: number = Infinity): boolean => size >= least && size <= most;
 
@@ -95,8 +96,8 @@ export function fits(value: Json, schema: Schema, math: Arithmetic = EXACTLY): b
   return (
     fitsOwn(value, schema, math) &&
     (schema.allOf?.every(holds) ?? true) &&
-    (schema.anyOf?.some(holds) ?? true) &&
-    (!schema.oneOf || schema.oneOf.filter(holds).length === 1) &&
+    (!schema.anyOf || alternativesFor(value, schema.anyOf).some(holds)) &&
+    (!schema.oneOf || alternativesFor(value, schema.oneOf).filter(holds).length === 1) &&
     (schema.not === undefined || !holds(schema.not)) &&
     (schema.if === undefined || holds((holds(schema.if) ? schema.then : schema.else) ?? true)) &&
     dependents(value, schema).every(holds)
@@ -110,7 +111,9 @@ export function fitsAll(value: Json, goal: Goal, math: Arithmetic = EXACTLY): bo
 /** The nodes that apply to this very value, through the alternatives and conditions that it meets. */
 export function appliedNodes(value: Json, goal: Goal, withConditions: boolean = false): SchemaNode[] {
   return reach(goal, (node) => {
-    const branches = [...(node.anyOf ?? []), ...(node.oneOf ?? [])].filter((branch) => fits(value, branch));
+    const branches = [node.anyOf, node.oneOf]
+      .flatMap((union) => (union ? alternativesFor(value, union) : []))
+      .filter((branch) => fits(value, branch));
     const met = node.if !== undefined && fits(value, node.if);
     const conditional = met ? [node.then, withConditions ? node.if : true] : node.if === undefined ? [] : [node.else];
     return [...(node.allOf ?? []), ...branches, ...conditional, ...dependents(value, node)];

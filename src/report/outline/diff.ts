@@ -16,7 +16,8 @@ export const VERDICTS: Readonly<Record<DiffPart['verdict'], [words: string, tone
   added: ['added', 'good'],
 };
 
-export const objectionOf = ({ reason, reversed }: Witness): string => (reversed ? `${reason} (for new callers of the old service)` : reason);
+export const objectionOf = ({ reason, reversed }: Witness): string =>
+  reversed ? `${reason} (for new callers of the old service)` : reason;
 
 export function proofOf({ payload }: Witness): string {
   const whole = stringify(payload);
@@ -33,7 +34,11 @@ function witnessList(witnesses: Witness[], lead: string): Block {
   return { kind: 'list', lead, noun: 'break', most, items };
 }
 
-function sideSection(title: string, writer: string, { verdict, witnesses, undecided }: Omit<DiffPart, 'name' | 'ok'>): Section {
+function sideSection(
+  title: string,
+  writer: string,
+  { verdict, witnesses, undecided }: Omit<DiffPart, 'name' | 'ok'>,
+): Section {
   const [words, tone] = VERDICTS[verdict];
   const [outright = [], undeclared = []] = [false, true].map((flag) => witnesses.filter((w) => w.undeclared === flag));
   const doubt =
@@ -43,13 +48,20 @@ function sideSection(title: string, writer: string, { verdict, witnesses, undeci
   return { title: `${title}: ${words}`, tone, blocks };
 }
 
+/** A section's title is Fourcell's own text, so a part's name goes into a line. */
+function partSection(part: DiffPart): Section {
+  const { title = '', tone = 'none', blocks } = sideSection(part.name, "writer's", part);
+  return { blocks: [text(span(tone, title)), ...blocks] };
+}
+
 function listSection(title: string, items: Extract<Block, { kind: 'list' }>['items']): Section {
   return { title, blocks: [{ kind: 'list', noun: 'part', items }] };
 }
 
 /** What fails comes first, and then what a reviewer should know of though it fails nothing. */
 function partSections(parts: DiffPart[]): Section[] {
-  const named = (verdict: DiffPart['verdict']) => parts.filter((part) => part.verdict === verdict).map(({ name }) => code(name));
+  const named = (verdict: DiffPart['verdict']) =>
+    parts.filter((part) => part.verdict === verdict).map(({ name }) => code(name));
   const argued = parts
     .filter(({ witnesses, undecided }) => witnesses.length > 0 || undecided)
     .sort((a, b) => Number(a.ok) - Number(b.ok));
@@ -59,10 +71,12 @@ function partSections(parts: DiffPart[]): Section[] {
   );
   return [
     listSection('Removed', named('removed')),
-    ...argued.slice(0, MOST_PARTS).map((part) => sideSection(part.name, "writer's", part)),
+    ...argued.slice(0, MOST_PARTS).map(partSection),
     listSection(
       'More parts, whose witnesses are in the JSON answer',
-      argued.slice(MOST_PARTS).map(({ name, verdict }) => span(VERDICTS[verdict][1], `${name}: ${VERDICTS[verdict][0]}`)),
+      argued
+        .slice(MOST_PARTS)
+        .map(({ name, verdict }) => span(VERDICTS[verdict][1], `${name}: ${VERDICTS[verdict][0]}`)),
     ),
     listSection('Keys that old callers may send, and that are no longer named', dropped),
     listSection('Changed descriptions, which a model reads', described),
@@ -72,7 +86,9 @@ function partSections(parts: DiffPart[]): Section[] {
 
 function sentenceOf(parts: DiffPart[]): string {
   const [failing, all] = [parts.filter(({ ok }) => !ok).length, counted(parts.length, 'part')];
-  return failing === 0 ? `No break found in ${all}.` : `${digits(failing)} of ${all} ${failing === 1 ? 'breaks' : 'break'}.`;
+  return failing === 0
+    ? `No break found in ${all}.`
+    : `${digits(failing)} of ${all} ${failing === 1 ? 'breaks' : 'break'}.`;
 }
 
 export function diffOutline({ ok, oldReadsNew, newReadsOld, parts, written }: DiffAnswer): Outline {

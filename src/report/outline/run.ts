@@ -82,7 +82,11 @@ function cellSections({ versions, cells, findings }: RunAnswer): Section[] {
       blocks: grid('behavioural'),
     },
     { id: 'findings', title: 'Findings', evident: true, blocks: [cards('code')] },
-    { id: 'scenarios', title: 'Scenarios that fail', blocks: [{ kind: 'list', items: cells.flatMap(failingScenarios) }] },
+    {
+      id: 'scenarios',
+      title: 'Scenarios that fail',
+      blocks: [{ kind: 'list', items: cells.flatMap(failingScenarios) }],
+    },
     { id: 'model-findings', title: 'Behavioural findings', evident: true, blocks: [cards('model'), noise] },
   ];
 }

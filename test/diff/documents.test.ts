@@ -1,0 +1,179 @@
+import { expect, it } from 'vitest';
+import { diffSchemas } from '../../src/diff/diff-schemas.js';
+import { folder } from '../support/folder.js';
+import { record } from '../support/projects.js';
+
+const [text, whole] = [{ type: 'string' }, { type: 'integer' }];
+const loose = (properties) => ({ type: 'object', properties });
+const json = (schema) => ({ content: { 'application/json': { schema } } });
+const ref = (name) => ({ $ref: `#/components/schemas/${name}` });
+const api = (operations, schemas = {}) => ({
+  openapi: '3.0.3',
+  paths: Object.fromEntries(Object.entries(operations).map(([name, post]) => [`/${name}`, { post }])),
+  components: { schemas },
+});
+
+const sends = (schema, required = true) => ({ requestBody: { required, ...json(schema) } });
+const asks = (schema, required = false) => ({ parameters: [{ name: 'q', in: 'query', required, schema }] });
+const answers = (schema, status = 200) => ({ responses: { [status]: json(schema) } });
+const field = (wrap, old, next) => [wrap(record({ a: old })), wrap(record({ a: next }))];
+
+/** The parts that are not identical, each as its verdict and the paths of its witnesses. */
+const summary = ({ parts }) =>
+  Object.fromEntries(
+    parts
+      .filter(({ verdict }) => verdict !== 'identical')
+      .map(({ name, verdict, witnesses, dropped = [] }) => [
+        name.replace('POST /', ''),
+        [verdict, ...witnesses.map(({ path }) => path), ...dropped.map((path) => `-${path}`)].join(' '),
+      ]),
+  );
+
+function compare(old, next, options = {}) {
+  const place = folder({ 'old.json': old, 'new.json': next });
+  return diffSchemas(place.path('old.json'), place.path('new.json'), options);
+}
+
+/** By operation and part: the old operation, the new one, and what must be said of the part. */
+const CHANGES = {
+  'newParameter request': [{}, asks(text, true), 'breaks query.q'],
+  'optionalParameter request': [{}, asks(text), 'no-break-found'],
+  'goneParameter request': [asks(text), {}, 'breaks query.q'],
+  'parameterEnum request': [asks({ enum: ['a', 'b'] }), asks({ enum: ['a'] }), 'breaks query.q'],
+  'bodyRequired request': [sends(text, false), sends(text), 'breaks contentType'],
+  'goneBody request': [sends(text), {}, 'breaks contentType'],
+  'type request': [...field(sends, text, whole), 'breaks a'],
+  'format request': [...field(sends, { ...text, format: 'date' }, { ...text, format: 'date-time' }), 'breaks a'],
+  'width request': [...field(sends, { ...whole, format: 'int64' }, { ...whole, format: 'int32' }), 'breaks a'],
+  'pattern request': [...field(sends, text, { ...text, pattern: '^a' }), 'breaks a'],
+  'wider request': [...field(sends, whole, { type: 'number' }), 'no-break-found'],
+  'alternative request': [...field(sends, { oneOf: [text, whole] }, { oneOf: [text] }), 'breaks a'],
+  'goneKey request': [sends(loose({ a: text, b: text })), sends(loose({ a: text })), 'no-break-found -b'],
+  'newKey request': [sends(loose({})), sends(loose({ a: text })), 'breaks-on-undeclared-keys a'],
+  'several request': [
+    { ...sends(loose({ a: text, b: text })), ...asks(text) },
+    { ...sends(record({ a: text, b: whole })), ...asks(whole) },
+    'breaks a b b query.q',
+  ],
+  'optional 200': [answers(record({ a: text })), answers(loose({ a: text })), 'breaks a'],
+  'nullable 200': [...field(answers, text, { ...text, nullable: true }), 'breaks a'],
+  'narrower 200': [...field(answers, { enum: [1, 2] }, { enum: [1] }), 'no-break-found'],
+  'goneOptional 200': [answers(loose({ a: text })), answers(loose({})), 'breaks-on-undeclared-keys a'],
+  'goneSchema 200': [answers(text), answers(undefined), 'breaks $'],
+  'goneMedia 200': [
+    answers(text),
+    { responses: { 200: { content: { 'text/csv': {} } } } },
+    'breaks content.application/json',
+  ],
+  'goneHeader 200': [
+    { responses: { 200: { headers: { tag: { required: true, schema: text } } } } },
+    { responses: { 200: {} } },
+    'breaks header.tag',
+  ],
+  'goneSuccess 201': [answers(text, 201), {}, 'removed'],
+  'goneError 404': [answers(text, 404), {}, 'no-break-found'],
+  'newError 404': [{}, answers(text, 404), 'added'],
+  'toRange 200': [answers(text), answers(whole, '2XX'), 'breaks $'],
+  'fromRange 200': [answers(text, '2XX'), answers({ enum: ['a'] }), 'no-break-found'],
+};
+
+it('judges each change to a body, a parameter or a status', async () => {
+  const version = (at) =>
+    api(Object.fromEntries(Object.entries(CHANGES).map(([name, row]) => [name.split(' ')[0], row[at]])));
+  const expected = Object.fromEntries(Object.entries(CHANGES).map(([name, row]) => [name, row[2]]));
+  expect(summary(await compare(version(0), version(1)))).toEqual(expected);
+});
+
+it('fails on the other direction only with both, and on undeclared keys only with strict', async () => {
+  const [old, next] = [
+    api({ a: sends(loose({ n: whole })) }),
+    api({ a: sends(loose({ n: { type: 'number' }, m: text })), b: {} }),
+  ];
+  const [plain, both, strict] = await Promise.all(
+    [{}, { both: true }, { strict: true }].map((o) => compare(old, next, o)),
+  );
+  expect([plain.ok, both.ok, strict.ok]).toEqual([true, false, false]);
+  expect(summary(both)).toEqual({ 'a request': 'breaks n m', b: 'added' });
+  expect(
+    [both.oldReadsNew, both.newReadsOld].map(({ witnesses }) =>
+      witnesses.map(({ path, reversed }) => [path, reversed]),
+    ),
+  ).toEqual([[['n', true]], [['m', undefined]]]);
+});
+
+it('gives every part its verdict, and every break a witness, where all definitions lead to each other', async () => {
+  const count = 150;
+  const version = (maximum) => {
+    const numbers = [...Array(count).keys()];
+    const node = (i) =>
+      loose({
+        next: ref((i + 1) % count),
+        far: ref((i * 2) % count),
+        n: { ...whole, maximum: i % 75 ? 9 : maximum + i },
+      });
+    return api(Object.fromEntries(numbers.map((i) => [i, { ...sends(ref(i)), ...answers(ref(i)) }])), {
+      ...numbers.map(node),
+    });
+  };
+  const { parts } = await compare(version(9), version(8));
+  const verdicts = (word) => [
+    ...new Set(parts.filter(({ name }) => name.endsWith(word)).map(({ verdict }) => verdict)),
+  ];
+  expect([verdicts('request'), verdicts('200')]).toEqual([['breaks'], ['no-break-found']]);
+  const values = parts.flatMap(({ witnesses }) =>
+    witnesses.map(({ payload }) => /"n":(\d+)/.exec(JSON.stringify(payload))[1]),
+  );
+  expect([...new Set(values)].sort()).toEqual(['84', '9']);
+});
+
+it('compares tool sets, and writes the reports of a pull request', async () => {
+  const tool = (name, inputSchema, more = {}) => ({ name, inputSchema, ...more });
+  const place = folder({
+    'old.json': {
+      tools: [
+        tool('find', loose({}), { description: 'Finds' }),
+        tool('get', loose({}), { outputSchema: loose({}) }),
+        tool('gone', loose({})),
+      ],
+    },
+    'new.json': {
+      tools: [
+        tool('find', record({ q: true }), { description: '<b>Seeks' }),
+        tool('get', loose({})),
+        tool('new', loose({})),
+      ],
+    },
+    'schema.json': loose({}),
+  });
+  const env = { GITHUB_ACTIONS: 'true', GITHUB_STEP_SUMMARY: 'summary.md' };
+  const answer = await place.answer(1, ['diff', 'old.json', 'new.json', '--out', 'out'], { env });
+  expect(summary(answer)).toEqual({
+    find: 'no-break-found',
+    'find input': 'breaks q',
+    'get output': 'removed',
+    gone: 'removed',
+    new: 'added',
+  });
+  expect(answer.parts[0].description).toEqual({ old: 'Finds', new: '<b>Seeks' });
+  expect(answer.written).toEqual(['out/diff.json', 'out/diff.md', 'out/diff.junit.xml']);
+  expect(place.read('summary.md')).toBe(place.read('out/diff.md'));
+  expect(place.read('out/diff.md')).toMatch(/3 of 6 parts break.*find input: breaks.*Seeks/s);
+  expect(place.read('out/diff.md')).not.toMatch(/[^\\]<b>/);
+  expect(place.read('out/diff.junit.xml')).toContain('tests="6" failures="3"');
+  expect((await place.failure(2, ['diff', 'old.json', 'schema.json'])).error).toBe(
+    'old.json is a tool set, and schema.json is a schema',
+  );
+});
+
+it("keeps users' names as text in Markdown", async () => {
+  const place = folder({
+    'old.json': api({ '<img src=x>': sends(text) }),
+    'new.json': api({ '<img src=x>': sends(whole) }),
+  });
+  await place.answer(1, ['diff', 'old.json', 'new.json', '--out', 'out']);
+  expect(place.read('out/diff.md')).not.toMatch(/[^\\]<img/);
+});
+
+it('refuses two documents that have no operation', async () => {
+  await expect(compare(api({}), api({}))).rejects.toThrow(/has an operation to compare/);
+});
