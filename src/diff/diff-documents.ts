@@ -30,7 +30,9 @@ function together(sides: DiffSide[]): DiffSide {
 
 /** In an envelope, that `query` may be missing says nothing more than that `query.tenant` may be. */
 function withoutGroups(witnesses: Witness[]): Witness[] {
-  const groups = new Set(witnesses.filter(({ undeclared }) => !undeclared).flatMap(({ path }) => /^(\w+)[.[]/.exec(path)?.[1] ?? []));
+  const groups = new Set(
+    witnesses.filter(({ undeclared }) => !undeclared).flatMap(({ path }) => /^(\w+)[.[]/.exec(path)?.[1] ?? []),
+  );
   return witnesses.filter(({ path }) => !groups.has(path));
 }
 
