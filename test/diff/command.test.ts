@@ -44,11 +44,7 @@ it('fails on undeclared keys only with --strict', async () => {
 });
 
 it('warns of a misspelt keyword, since it hides a difference', async () => {
-  const result = await folder({ 'a.json': { type: 'string', maxLenght: 3 }, 'b.json': { type: 'string' } }).exec([
-    'diff',
-    'a.json',
-    'b.json',
-  ]);
+  const result = await folder({ 'a.json': { maxLenght: 3 }, 'b.json': {} }).exec(['diff', 'a.json', 'b.json']);
   expect([result.code, result.stderr]).toEqual([
     0,
     'warning: a.json: the unknown keyword maxLenght is ignored. Did you mean maxLength?\n',
