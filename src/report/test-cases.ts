@@ -3,7 +3,7 @@ import { isFailing } from '../run/findings.js';
 import { excerptLine } from './excerpt.js';
 import { uniqueNames } from './junit-xml.js';
 import { safe } from './terminal/style.js';
-import { cellName, checkName, WANTED } from './wording.js';
+import { cellName, checkName, rerunCommand, WANTED } from './wording.js';
 
 /** One test for a test runner. With neither `failure` nor `skip`, it passes. */
 export interface TestCase {
@@ -29,6 +29,7 @@ function failureText(check: Check): string {
     actual !== undefined && `  read:     ${excerptLine(actual, LONGEST_VALUE)}`,
     'To accept it instead, add under waivers:',
     `  ${check.waiver}`,
+    `Rerun: ${rerunCommand(check.id)}`,
   ];
   return lines.flatMap((line) => (line ? [safe(line)] : [])).join('\n');
 }
@@ -40,7 +41,7 @@ function checkCase(answer: RunAnswer, cell: CellResult, check: Check): TestCase 
   return excuse ? { name: `${name} [${excuse}]`, skip: safe(check.problem?.message ?? excuse) } : { name };
 }
 
-/** A case for each required check and each sound producer, and a failing one for each finding that is no check's. All names differ. */
+/** A case for each required check and sound producer, and a failing one for each other finding. All names differ. */
 export function testCasesOf(answer: RunAnswer): TestCase[] {
   const checks = answer.cells.flatMap((cell) =>
     cell.checks.filter(({ required }) => required).map((check) => checkCase(answer, cell, check)),
