@@ -3,26 +3,17 @@ import type { SessionOptions } from '../checks/session.js';
 import { nameOf } from '../files/read.js';
 import { type LoneCode, readSamples } from '../impact/samples-project.js';
 import { equal } from '../json/equal.js';
-import { parseJson } from '../json/parse.js';
-import { stringify } from '../json/stringify.js';
-import type { Json } from '../json/value.js';
 import { list } from '../problems/words.js';
 import type { RawPlace } from '../project/raw.js';
 import { codeDraftOf, type DraftedScenario } from './code-draft.js';
 import { flow, oneLine } from './literal.js';
-import { expectLines } from './matrix-text.js';
+import { consumerLines, expectLines, type FieldEntry, fieldLines, keyLines } from './matrix-text.js';
 import { type Drafting, jsonText } from './project-files.js';
 import { commandIn, moduleIn, sampleIn } from './project-paths.js';
 import { changeWords, type ReadChange } from './read-changes.js';
 import { type Both, both, VERSIONS } from './sample.js';
 
-/** A section's keys, one on each line. Those with no value are left out. */
-function keyLines(keys: object, indent: string): string[] {
-  const given = Object.entries(parseJson(stringify(keys as Json)) as object);
-  return given.map(([key, value]) => `${indent}${flow(key)}: ${flow(value)}`);
-}
-
-function consumerLines(name: string, { build, consumer }: LoneCode, dir: string): string[] {
+function codeLines(name: string, { build, consumer }: LoneCode, dir: string): string[] {
   const { module, command, ref } = build;
   const code = { module: module && moduleIn(dir, module), command: command && commandIn(dir, command) };
   // Python looks for the modules of -m and -c in the folder that it is run in, which is now the matrix file's.
@@ -37,10 +28,7 @@ function consumerLines(name: string, { build, consumer }: LoneCode, dir: string)
     '# direct claims that a build gets the other version as it is, which is so until you deploy an adapter.',
     '# The other claims are adapter, dual-field, reject and cutover.',
     'consumers:',
-    `  ${flow(name)}:`,
-    ...keyLines({ ...consumer, env }, '    '),
-    '    builds:',
-    ...keyLines(builds, '      '),
+    ...consumerLines(name, { ...consumer, env }, builds),
     '',
   ];
 }
@@ -59,20 +47,11 @@ function questionAbout(read: ReadChange): string {
   return `${changeWords(read)}. ${why}`;
 }
 
-function fieldLines(changes: readonly ReadChange[]): string[] {
-  return [
-    '# The changes that the code reads. "fourcell impact" lists the others.',
-    changes.some(({ field }) => field) ? 'fields:' : '# fields:',
-    ...changes.flatMap((read) =>
-      read.field
-        ? [
-            oneLine(`  # REVIEW: ${read.judged.path}: ${read.field.text}.`),
-            ...keyLines({ [read.name]: read.field.declared }, '  '),
-          ]
-        : [oneLine(`  # SETTLE: ${questionAbout(read)}.`), ...keyLines({ [read.name]: read.choice?.declared }, '  # ')],
-    ),
-    '',
-  ];
+function entryOf(read: ReadChange): FieldEntry {
+  const { name, judged, field, choice } = read;
+  return field
+    ? { mark: 'REVIEW', comment: `${judged.path}: ${field.text}`, fields: [[name, field.declared]] }
+    : { mark: 'SETTLE', comment: questionAbout(read), fields: [[name, choice?.declared]] };
 }
 
 /** A project whose builds are the user's own code. */
@@ -83,7 +62,7 @@ export async function aroundCode(
   options: SessionOptions,
 ): Promise<Drafting> {
   const samples = [await readSamples(given[0]), await readSamples(given[1])] as const;
-  const { name, changes, scenarios, differing, isStrict } = await codeDraftOf(samples, code, options);
+  const { name, versions, changes, scenarios, differing, isStrict } = await codeDraftOf(samples, code, options);
   const files: Drafting['files'] = [];
   const scenarioLines = (scenario: DraftedScenario): string[] => {
     const { payloads, reading, shows } = scenario;
@@ -128,10 +107,11 @@ export async function aroundCode(
     lines: [
       '# Name the schemas if you have them, as in v1: { schema: FILE }. Without one, fuzz varies the scenarios.',
       'versions:',
-      ...VERSIONS.map((version) => `  ${version}: {}`),
+      ...keyLines(versions, '  '),
       '',
-      ...fieldLines(changes),
-      ...consumerLines(name, code, dir),
+      '# The changes that the code reads. "fourcell impact" lists the others.',
+      ...fieldLines(changes.map(entryOf)),
+      ...codeLines(name, code, dir),
       '# A scenario is one situation in both versions. A payload that is no sample was made from the one beside it.',
       ...unlike.map((message) => oneLine(`# SETTLE: ${message}.`)),
       'scenarios:',
@@ -144,7 +124,16 @@ export async function aroundCode(
     files,
     breaks: [...new Set(changes.filter(({ judged }) => !judged.ok).map(({ judged }) => judged.path))],
     fields: changes.flatMap(({ name, judged: { path }, field }) =>
-      field ? [{ name, old: path, new: pathOf(field.declared.at?.v2) || path, change: field.text }] : [],
+      field
+        ? [
+            {
+              name,
+              old: pathOf(field.declared.at?.v1) || path,
+              new: pathOf(field.declared.at?.v2) || path,
+              change: field.text,
+            },
+          ]
+        : [],
     ),
     questions: [
       ...changes

@@ -1,10 +1,11 @@
 import { EXTRA_KEY } from '../checks/changes.js';
 import type { SessionOptions } from '../checks/session.js';
 import { converter } from '../fields/convert.js';
+import { closed, opened } from '../fields/embedded.js';
 import type { Change } from '../impact/answer.js';
 import { type Changed, fieldAt } from '../impact/changed.js';
 import { withChange, withEvery } from '../impact/make-change.js';
-import { impactOfSamples, type LoneCode } from '../impact/samples-project.js';
+import type { LoneCode } from '../impact/samples-project.js';
 import { Versions } from '../impact/versions.js';
 import { equal } from '../json/equal.js';
 import { formatPath, overlaps } from '../json/path.js';
@@ -13,13 +14,15 @@ import { sameResult } from '../judge/judge.js';
 import type { Read } from '../judge/result.js';
 import { FourcellError } from '../problems/error.js';
 import type { Project } from '../project/project.js';
-import type { RawField } from '../project/raw.js';
+import type { RawField, RawMatrix } from '../project/raw.js';
 import { draftOf } from './draft.js';
+import { embeddedInAll, migrationOf } from './embedded-in.js';
+import { rawVersionsOf } from './matrix-text.js';
 import { namer } from './namer.js';
 import { OldCode } from './old-code.js';
 import { fieldFor, type ReadChange, startOf } from './read-changes.js';
 import type { NamedPair } from './reading.js';
-import { type Age, type Both, both, otherThan, sampleOf, VERSIONS } from './sample.js';
+import { type Age, type Both, both, otherThan, VERSIONS } from './sample.js';
 
 export interface DraftedScenario {
   name: string;
@@ -32,6 +35,7 @@ export interface DraftedScenario {
 
 export interface CodeDraft {
   name: string;
+  versions: RawMatrix['versions'] & {};
   changes: ReadChange[];
   scenarios: DraftedScenario[];
   /** The paths that the code reads, and at which samples that are otherwise alike just hold other values. */
@@ -45,7 +49,7 @@ const MOST_TRIED = 30;
 /** The fields, with their units, that two samples of one situation show. Samples past `init`'s limits show none. */
 function draftedFrom(pair: Both<Json>): NamedPair[] {
   try {
-    const { fields, questions } = draftOf(both((age) => sampleOf(pair[age], VERSIONS[age])));
+    const { fields, questions } = draftOf(pair, VERSIONS);
     return [
       ...fields,
       ...questions.flatMap(({ code, choices }) => choices.filter(({ note }) => note ?? code === 'changed')),
@@ -79,23 +83,27 @@ function counterpart(
 }
 
 /** Fields for the changes that the code reads, and scenarios on which `run` fails just if one of them breaks it. */
-export async function codeDraftOf(samples: Both<Json[]>, lone: LoneCode, options: SessionOptions): Promise<CodeDraft> {
-  const impact = await impactOfSamples(...samples, lone, options);
-  const untested = impact.findings.find(({ code }) => code === 'refuses-samples' || code === 'reads-nothing');
-  if (untested) throw new FourcellError('usage', untested.message, untested.hint);
-  const code = new OldCode(lone, options);
+export async function codeDraftOf(given: Both<Json[]>, lone: LoneCode, options: SessionOptions): Promise<CodeDraft> {
+  const embedded = embeddedInAll(given);
+  const migration = migrationOf(embedded);
+  const samples = both((age) => given[age].map((payload) => opened(migration, VERSIONS[age], payload)));
+  const code = new OldCode(lone, embedded, options);
   const corpora = both((age) => ({
     version: VERSIONS[age],
-    given: samples[age].map((payload) => ({ payload, context: {} })),
+    given: samples[age].map((payload) => ({ payload, context: lone.context ?? {} })),
     traced: [],
   }));
-  const versions = new Versions(code.project(), corpora);
+  const impact = await code.impact(corpora);
+  const untested = impact.findings.find(({ code }) => code === 'refuses-samples' || code === 'reads-nothing');
+  if (untested) throw new FourcellError('usage', untested.message, untested.hint);
+  const versions = new Versions(code.project(), corpora, code.literals().words);
   const { changes, pairs } = versions.between(...VERSIONS);
 
   // Of many samples, one that the code reads stands for each version.
   const tried = both((age) => samples[age].slice(0, MOST_TRIED));
-  const results = await code.results(tried.flat());
-  const resultsOf = both((age) => (age === 0 ? results.slice(0, tried[0].length) : results.slice(tried[0].length)));
+  const extended = impact.ok ? tried[0].map((payload) => withEvery(payload, [EXTRA_KEY], true)) : [];
+  const results = await code.results([...tried[0], ...tried[1], ...extended]);
+  const resultsOf = both((age) => results.splice(0, tried[age].length));
   const picks = both((age) =>
     Math.max(
       0,
@@ -114,11 +122,13 @@ export async function codeDraftOf(samples: Both<Json[]>, lone: LoneCode, options
     const hint = 'Give a sample in which it finds something, or make it return all that it understood.';
     throw new FourcellError('usage', 'the code reads the old sample as {}, which leaves nothing to expect', hint);
   }
+  const isStrict = results[picks[0]]?.kind === 'rejected';
   const sample = { payload: old, reading: before.reading };
 
   const read = impact.changes.filter(({ readBy }) => readBy.length > 0);
   const isAlike = pairs.some((pair) => pair[0] === old && pair[1] === next);
-  const drafted = isAlike ? draftedFrom([old, next]) : [];
+  const isRead = ({ columns }: NamedPair): number => Number(impact.reads.some(({ path }) => path === columns[0].text));
+  const drafted = isAlike ? draftedFrom([old, next]).sort((a, b) => isRead(b) - isRead(a)) : [];
   // To `impact` a value just differs where `init` may see a form, such as another zero. Any text could be an enum's.
   const isExplained = (path: string): boolean =>
     drafted.some(({ columns, places }) => columns[0].text === path && !places[0].values);
@@ -172,6 +182,17 @@ export async function codeDraftOf(samples: Both<Json[]>, lone: LoneCode, options
     // A finding names the first scenario that shows it, which with no field is all that points to the path.
     scenarios.splice(shows.field ? scenarios.length : 0, 0, scenario);
   }
-  const isStrict = impact.ok && (await code.results([withEvery(old, [EXTRA_KEY], true)]))[0]?.kind === 'rejected';
-  return { name: code.name, changes: found, scenarios, differing: unexplained.map(({ path }) => path), isStrict };
+
+  for (const scenario of scenarios) {
+    const { payloads } = scenario;
+    scenario.payloads = both((age) => payloads[age] && closed(migration, VERSIONS[age], payloads[age]));
+  }
+  return {
+    name: code.name,
+    versions: rawVersionsOf(embedded),
+    changes: found,
+    scenarios,
+    differing: unexplained.map(({ path }) => path),
+    isStrict,
+  };
 }

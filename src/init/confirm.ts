@@ -27,7 +27,12 @@ function objectionTo(drafted: NamedPair, payloads: Both<Json>, conversions: Both
   const differs = both((age) => {
     const place = drafted.places[age];
     const { payload } = conversions[age];
-    if (disagreement(fieldOf(drafted), { payload, place }, { payload: payloads[age], place })) return true;
+    // The order of a keyed list says nothing, and its reading has none.
+    if (
+      place.keyedBy === undefined &&
+      disagreement(fieldOf(drafted), { payload, place }, { payload: payloads[age], place })
+    )
+      return true;
     return !equal(expectedOf(drafted, age, payload), expectedOf(drafted, otherThan(age), payloads[otherThan(age)]));
   });
   const alike = equal(expectedOf(drafted, 0, payloads[0]), expectedOf(drafted, 1, payloads[1]));
@@ -35,11 +40,11 @@ function objectionTo(drafted: NamedPair, payloads: Both<Json>, conversions: Both
 }
 
 /** Keeps the fields with which the real converter turns each sample into the other. One can depend on the rest. */
-export function confirm(drafts: readonly NamedPair[], payloads: Both<Json>): Confirmed {
+export function confirm(drafts: readonly NamedPair[], payloads: Both<Json>, { versions }: Migration): Confirmed {
   const failed = new Map<NamedPair, string>();
   for (;;) {
     const fields = drafts.filter((drafted) => !failed.has(drafted));
-    const migration: Migration = { versions: VERSIONS.map((name) => ({ name })), fields: fields.map(fieldOf) };
+    const migration: Migration = { versions, fields: fields.map(fieldOf) };
     const conversions = both((age) =>
       converter(migration, VERSIONS[otherThan(age)], VERSIONS[age])(payloads[otherThan(age)]),
     );

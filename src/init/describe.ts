@@ -18,7 +18,9 @@ function unitText({ unit, currency }: Place): string | undefined {
   return unit === 'minor' ? 'minor units' : unit;
 }
 
-function moveText({ columns: [old, next] }: Pair): string | undefined {
+function moveText({ columns: [old, next], places }: Pair): string | undefined {
+  const keyed = places.findIndex(({ keyedBy }) => keyedBy !== undefined);
+  if (keyed >= 0) return `the ${keyed === 0 ? 'list is now a map' : 'map is now a list'}, by ${places[keyed]?.keyedBy}`;
   if (old.text === next.text) return undefined;
   return formatPath(old.path.slice(0, -1)) === formatPath(next.path.slice(0, -1)) ? 'renamed' : 'moved';
 }

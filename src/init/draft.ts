@@ -1,16 +1,18 @@
-import { TEXT_FORMS } from '../fields/embedded-text.js';
-import { isObject, type Json } from '../json/value.js';
+import { reembedded } from '../fields/embedded.js';
+import type { Embedded } from '../fields/field.js';
+import { contains, formatPath } from '../json/path.js';
+import type { Json } from '../json/value.js';
 import { list } from '../problems/words.js';
 import type { OpenQuestion } from './answer.js';
 import { columnsOf, isScalar } from './columns.js';
 import { confirm } from './confirm.js';
 import { columnText, valuesText } from './describe.js';
+import { embeddedIn, migrationOf } from './embedded-in.js';
 import { asMembers } from './forms.js';
-import { flow } from './literal.js';
 import { asIs, type Matching, matchSamples, type Pair } from './match.js';
 import { namer } from './namer.js';
 import type { NamedPair } from './reading.js';
-import { type Age, type Both, both, otherThan, type Sample, VERSIONS } from './sample.js';
+import { type Age, type Both, both, otherThan, type Sample, sampleOf } from './sample.js';
 
 export interface DraftedQuestion extends OpenQuestion {
   /** The fields that would settle it, of which the user may keep one. */
@@ -19,6 +21,8 @@ export interface DraftedQuestion extends OpenQuestion {
 
 /** All that two samples say of a migration. */
 export interface DraftedProject {
+  embedded: Both<Embedded[]>;
+  /** With what is `embedded` opened. */
   payloads: Both<Json>;
   /** What the built-in adapter makes of the other sample, for each version. */
   converted: Both<Json>;
@@ -72,20 +76,6 @@ function unconverted(samples: Both<Sample>, converted: Json): DraftedQuestion[] 
   });
 }
 
-/** A text that changed and holds JSON hides its keys until its version says so. */
-function unopened({ changed, left }: Matching): DraftedQuestion[] {
-  return both((age) =>
-    [...changed.map((columns) => columns[age]), ...left[age]].flatMap(({ text: path, entries }): DraftedQuestion[] => {
-      const value = entries[0]?.value;
-      const as = (['json', 'base64'] as const).find(
-        (form) => typeof value === 'string' && isObject(TEXT_FORMS[form].read(value, false)),
-      );
-      const message = `${path} holds JSON: give ${VERSIONS[age]} the key embedded: ${as && flow([{ path, as }])}, and fields can reach into it`;
-      return as ? [{ code: 'unconfirmed', message, choices: [] }] : [];
-    }),
-  ).flat();
-}
-
 function doubted(pairs: readonly Pair[], name: (pair: Pair) => NamedPair): DraftedQuestion {
   const first = name(pairs[0] as Pair);
   const columns = [...new Set(pairs.map((pair) => columnText(pair.columns[1])))];
@@ -105,13 +95,23 @@ function ownReads(samples: Both<Sample>, age: Age): NamedPair[] {
   return (own.length > 0 ? own : valuesToRead(pairs)).map(pairNamer());
 }
 
-export function draftOf(samples: Both<Sample>): DraftedProject {
-  const payloads = both((age) => samples[age].payload);
+/** `names` are those of the samples, for an error. */
+export function draftOf(written: Both<Json>, names: Both<string>): DraftedProject {
+  const { embedded, payloads } = embeddedIn(both((age) => sampleOf(written[age], names[age]).payload));
+  const samples = both((age) => sampleOf(payloads[age], names[age]));
+  const migration = migrationOf(embedded);
   const matching = matchSamples(samples);
+  // Where only the text around them changed, some of the values in it stand for all.
+  const rewrapped = reembedded(migration, 'v1', 'v2').flatMap(({ path, before, after }) =>
+    valuesToRead(matching.unchanged.filter(({ places }) => contains(path, places[0].path))).map(
+      (pair): Pair => ({ ...pair, note: `${formatPath(path)} was ${before}, and is now ${after}` }),
+    ),
+  );
   const name = pairNamer();
-  const found = confirm(matching.pairs.map(name), payloads);
+  const distinct = new Map([...matching.pairs, ...rewrapped].map((pair) => [pair.columns[0].text, pair]));
+  const found = confirm([...distinct.values()].map(name), payloads, migration);
   const { fields, converted } =
-    found.fields.length > 0 ? found : confirm(valuesToRead(matching.unchanged).map(name), payloads);
+    found.fields.length > 0 ? found : confirm(valuesToRead(matching.unchanged).map(name), payloads, migration);
   const questions: DraftedQuestion[] = [
     ...matching.doubts.map((pairs) => doubted(pairs, name)),
     ...[...found.failed].map(([{ columns }, reason]): DraftedQuestion => {
@@ -119,12 +119,11 @@ export function draftOf(samples: Both<Sample>): DraftedProject {
       return { code: 'unconfirmed', message, choices: [] };
     }),
     ...leftOver(matching, name),
-    ...unopened(matching),
   ];
   if (fields.length > 0) questions.push(...unconverted(samples, converted[1]));
-  if (fields.length > 0) return { payloads, converted, fields, reads: [fields, fields], questions };
+  if (fields.length > 0) return { embedded, payloads, converted, fields, reads: [fields, fields], questions };
   const message =
     "the samples share no value for certain (are they of one situation?), so the builds only refuse each other's version";
   questions.unshift({ code: 'nothing-shared', message, choices: [] });
-  return { payloads, converted: payloads, fields, reads: both((age) => ownReads(samples, age)), questions };
+  return { embedded, payloads, converted: payloads, fields, reads: both((age) => ownReads(samples, age)), questions };
 }

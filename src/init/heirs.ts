@@ -13,7 +13,7 @@ export function heirsOf(samples: Both<Sample>, columns: Both<Column[]>): Map<Col
   const pair: PayloadPair = [samples[0].payload, samples[1].payload];
   const byPath = both((age) => new Map(columns[age].map((column) => [column.text, column])));
   const [removed, added] = both((age) => {
-    const root = Shape.of(project, { version: VERSIONS[age], given: [], traced: [pair[age]] });
+    const root = Shape.of(project, { version: VERSIONS[age], given: [], traced: [pair[age]] }, new Set());
     return columns[age]
       .filter(({ text }) => !byPath[1 - age]?.has(text))
       .map(({ path }): Changed => {

@@ -4,12 +4,12 @@ import { type Field, type Place, wildcardsIn } from '../fields/field.js';
 import { parseInstant } from '../fields/instant.js';
 import { disagreement } from '../fields/read.js';
 import { decimal, isComputable, numberFromDecimal } from '../json/decimal.js';
-import { EVERY_ITEM, EVERY_KEY, isWildcard } from '../json/path.js';
-import { isObject, type Json, type Numeric } from '../json/value.js';
+import { isWildcard } from '../json/path.js';
+import type { Json, Numeric } from '../json/value.js';
 import type { Column } from './columns.js';
 import { type Age, type Both, both, otherThan, VERSIONS } from './sample.js';
 
-// Forms that two samples can suggest and seldom prove. Each guess says how `ours` may be written, given `theirs`.
+// Forms that are no unit. Each guess says how `ours` may be written, given `theirs`.
 
 type FormGuess = (ours: Column, theirs: Column) => [note: string, ours: Partial<Place>, theirs?: Partial<Place>][];
 
@@ -61,29 +61,10 @@ const inList: FormGuess = ({ path }, theirs) => {
   ];
 };
 
-const keyed: FormGuess = (ours, theirs) => {
-  const [items, map] = [ours.entries[0]?.value, theirs.entries[0]?.value];
-  if (!Array.isArray(items) || !isObject(items[0]) || !isObject(map)) return [];
-  const keys = Object.keys(items[0]);
-  const keyedBy = keys.find((key) => items.every((item) => isObject(item) && Object.hasOwn(map, String(item[key]))));
-  return keys.flatMap(
-    (key): ReturnType<FormGuess> =>
-      keyedBy === undefined || key === keyedBy
-        ? []
-        : [
-            [
-              'a list in one version is a map in the other',
-              { path: [...ours.path, EVERY_ITEM, key], keyedBy },
-              { path: [...theirs.path, EVERY_KEY, key] },
-            ],
-          ],
-  );
-};
-
 /** The ways in which two columns may say the same, where the built-in conversion of the samples bears them out. */
 export function likelyForms(columns: Both<Column>, payloads: Both<Json>): { note: string; places: Both<Place> }[] {
   const guesses = ([0, 1] as Age[]).flatMap((age) =>
-    [placeholder, shift, wallClock, inList, keyed]
+    [placeholder, shift, wallClock, inList]
       .flatMap((guess) => guess(columns[age], columns[otherThan(age)]))
       .map(([note, ours, theirs]) => ({
         note,

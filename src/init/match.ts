@@ -1,19 +1,21 @@
+import { wildcardsIn } from '../fields/field.js';
 import { descendants } from '../json/access.js';
 import { decimal } from '../json/decimal.js';
-import { contains, isWildcard } from '../json/path.js';
+import { contains, isWildcard, overlaps } from '../json/path.js';
 import { isNumeric, type Json, type Numeric } from '../json/value.js';
 import { type Column, isScalar, itemsOf, keyOf, sameValues } from './columns.js';
 import { currencyColumns } from './currency.js';
 import { asMembers, type Forms, formsOf, type Measure, measureOf } from './forms.js';
 import { heirsOf } from './heirs.js';
 import { hintOf, related } from './hints.js';
+import { asKeyed, listedMapsIn, withLists } from './keyed-lists.js';
 import { likelyForms } from './likely-forms.js';
 import { type Age, type Both, both, type Sample } from './sample.js';
 
 /** Two columns whose values say the same. */
 export interface Pair extends Forms {
   columns: Both<Column>;
-  /** For a form that the samples only suggest: what it is. */
+  /** For a form that is no unit: what it is. */
   note?: string | undefined;
 }
 
@@ -155,18 +157,35 @@ function unconfirmedMoves(
   return sides.flatMap((side) => leafMoves(samples, side, currencies)).filter((p) => shareKey(p) || !isCoincidence(p));
 }
 
+/** One item could be the first, the last or every one, and the second of two need not be the last. */
+function isShown({ columns, places }: Pair): boolean {
+  const items = Math.max(...columns.map(({ entries }) => entries.length));
+  if (places.some(({ path }) => path.includes(-1))) return items > 2;
+  return (
+    wildcardsIn(places[0].path) === wildcardsIn(places[1].path) ||
+    items > Math.min(...columns.map(({ entries }) => entries.length))
+  );
+}
+
 /** Finds what became of each value of the old sample. */
-export function matchSamples(samples: Both<Sample>): Matching {
+export function matchSamples(given: Both<Sample>): Matching {
+  const maps = listedMapsIn(given);
+  const samples = withLists(given, maps);
+  const inMaps = ({ path }: Column, age: Age): boolean =>
+    maps.some((one) => overlaps((one.age === age ? one.list : one.map).path, path));
   const payloads = both((age) => samples[age].payload);
   const byPath = new Map(samples[1].columns.map((column) => [column.text, column]));
   const unchanged = samples[0].columns.flatMap((old) => {
     const next = byPath.get(old.text);
-    return next && sameValues(old, next) ? [asIs(old, next)] : [];
+    return next && sameValues(old, next) && !inMaps(old, 0) ? [asIs(old, next)] : [];
   });
   const kept = new Set(unchanged.flatMap(({ columns }) => columns));
   const changed = both((age) => samples[age].columns.filter((column) => !kept.has(column)));
 
-  const wholes = wholeMoves(samples, changed);
+  const wholes = wholeMoves(
+    samples,
+    both((age) => changed[age].filter((column) => !inMaps(column, age))),
+  );
   const isLoose = (age: Age, { path }: Column): boolean => !wholes.some((w) => contains(w.columns[age].path, path));
   const leaves = both((age) => changed[age].filter((column) => column.leaf && isLoose(age, column)));
   const currencies = both((age) => currencyColumns(samples[age].columns).filter((column) => isLoose(age, column)));
@@ -182,10 +201,20 @@ export function matchSamples(samples: Both<Sample>): Matching {
   );
   const matched = new Set([...sure, ...open].flatMap(({ columns }) => columns));
   const unlike = namesakes.filter((columns) => !columns.some((column) => matched.has(column)));
-  const retyped = unlike
-    .filter((columns) => columns[0].type !== columns[1].type && likelyForms(columns, payloads).length === 0)
-    .flatMap(asMembers);
-  sure.push(...wholes, ...retyped);
+  const inPlace = changed[0].flatMap((old): Both<Column>[] => {
+    const next = byPath.get(old.text);
+    return next && !matched.has(old) && !matched.has(next) ? [[old, next]] : [];
+  });
+  const suggested: Pair[] = [];
+  for (const columns of [...inPlace, ...unlike.filter(([old, next]) => old.text !== next.text)]) {
+    const forms = likelyForms(columns, payloads).map((form): Pair => ({ ...form, columns }));
+    const isRetyped =
+      columns[0].type !== columns[1].type && named.has(columns[0]) && heirs.get(columns[0]) === columns[1];
+    const shown = forms.find(isShown) ?? (forms.length === 0 && isRetyped ? asMembers(columns)[0] : undefined);
+    if (shown) sure.push(shown);
+    else suggested.push(...forms);
+  }
+  sure.push(...wholes);
 
   // A currency key travels with its amount, and is no field of its own.
   const codes = both((age) => new Set(sure.map(({ places }) => places[age].currencyPath)));
@@ -197,13 +226,7 @@ export function matchSamples(samples: Both<Sample>): Matching {
   };
   const stayed = unchanged.map(({ columns }) => columns[0]);
   const positions = unconfirmedMoves(samples, unexplained(), stayed, currencies);
-  const inPlace = changed[0].flatMap((old): Both<Column>[] => {
-    const next = byPath.get(old.text);
-    return next && !matched.has(old) && !matched.has(next) ? [[old, next]] : [];
-  });
-  for (const columns of [...inPlace, ...unlike.filter(([old, next]) => old.text !== next.text)])
-    doubtful.push(...likelyForms(columns, payloads).map((forms) => ({ ...forms, columns })));
-  doubtful.push(...positions);
+  doubtful.push(...suggested, ...positions);
   const doubts = new Map<Column, Pair[]>();
   for (const pair of doubtful) {
     const [old] = pair.columns;
@@ -214,9 +237,10 @@ export function matchSamples(samples: Both<Sample>): Matching {
   const order = ({ columns }: Pair): number => samples[0].columns.indexOf(columns[0]);
   const left = unexplained();
   const differing = unlike.filter(([old, next]) => left[0].includes(old) && left[1].includes(next));
+  const asGiven = (some: Pair[]): Pair[] => some.flatMap((pair) => asKeyed(pair, maps) ?? []);
   return {
-    pairs: pairs.sort((a, b) => order(a) - order(b)),
-    doubts: [...doubts.values()],
+    pairs: asGiven(pairs.sort((a, b) => order(a) - order(b))),
+    doubts: [...doubts.values()].map(asGiven).filter((choices) => choices.length > 0),
     changed: differing,
     left: both((age) => left[age].filter((column) => !differing.some((columns) => columns[age] === column))),
     unchanged: certain.some(({ columns: [old] }) => isScalar(old)) ? certain : unchanged,

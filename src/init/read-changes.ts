@@ -7,12 +7,12 @@ import type { Versions } from '../impact/versions.js';
 import { declarationOf } from '../impact/wording.js';
 import { matches } from '../json/access.js';
 import { equal } from '../json/equal.js';
-import { formatPath } from '../json/path.js';
+import { contains, formatPath } from '../json/path.js';
 import type { Json, JsonObject } from '../json/value.js';
 import { sameReading } from '../judge/compare.js';
 import type { RawField } from '../project/raw.js';
 import { changeText } from './describe.js';
-import { placeValue } from './matrix-text.js';
+import { rawFieldOf } from './matrix-text.js';
 import type { OldCode } from './old-code.js';
 import type { NamedPair } from './reading.js';
 
@@ -50,15 +50,16 @@ export async function startOf(
   if (!witness) return sample;
   const { payload, expected } = witness;
   if (expected === undefined || kind === 'optional') return undefined;
+  if (kind !== 'values' && sameReading(expected, sample.reading)) return sample;
   const { changes, pairs } = versions.between('v2', 'v1');
   const back = changes.find((other) => other.old === next && other.next === old);
   const undone = (back && withChange(payload, payload, back, pairs)) ?? payload;
   if (kind === 'values' && equal(undone, payload)) return undefined;
   const held = matches(sample.payload, old.path)[0]?.value;
   // The witness has lost a removed key's value, so those that `impact` tries are tried again.
-  const others = kind === 'removed' && !moved ? [...valuesFor(old, held), ...code.literals()] : [];
-  const likely = kind === 'values' ? [undone] : [sample.payload, undone];
-  for (const starts of [likely, others.map((value) => withEvery(undone, old.path, value))]) {
+  const literals = kind === 'removed' && !moved ? code.literals() : undefined;
+  const others = literals ? [...valuesFor(old, held, literals), ...literals.texts, ...literals.numbers] : [];
+  for (const starts of [[undone], others.map((value) => withEvery(undone, old.path, value))]) {
     const results = await code.results(starts);
     const found = results.findIndex((result) => result.kind === 'reading' && sameReading(expected, result.reading));
     if (found >= 0) return { payload: starts[found] as Json, reading: expected };
@@ -76,10 +77,11 @@ export function changeWords({ judged: { path, movedTo }, change }: ReadChange): 
 
 /** The ways to declare a change, the most telling first: with the units that the values show, and as `impact` would. */
 function* declarationsOf({ change, judged }: ReadChange, drafted: readonly NamedPair[]): Generator<Declaration> {
-  for (const found of drafted.filter(({ columns }) => columns[0].text === judged.path)) {
-    const at = { v1: placeValue(found.places[0]), v2: placeValue(found.places[1]) };
-    yield { declared: { at, ...(found.optional && { optional: true }) } as RawField, text: changeText(found) };
-  }
+  // A list that became a map is one change, which a field inside it declares.
+  const declares = ({ columns, places }: NamedPair): boolean =>
+    columns[0].text === judged.path ||
+    (places.some(({ keyedBy }) => keyedBy !== undefined) && contains(change.old.path, places[0].path));
+  for (const found of drafted.filter(declares)) yield { declared: rawFieldOf(found), text: changeText(found) };
   const line = declarationOf(change, 'v1', 'v2');
   const [declared] = line ? Object.values(parseYaml(line, formatPath(change.old.path)).value as JsonObject) : [];
   const absence = change.old.values.includes(null) && { optional: true };

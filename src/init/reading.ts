@@ -1,16 +1,17 @@
 import type Big from 'big.js';
-import type { Place } from '../fields/field.js';
+import { isAbsent } from '../fields/absence.js';
+import { type Place, wildcardsIn } from '../fields/field.js';
 import { currencyAt } from '../fields/read.js';
 import { kindOf, sizeAt } from '../fields/units.js';
 import { numberAt } from '../fields/value.js';
-import { childOf } from '../json/access.js';
+import { childOf, matches } from '../json/access.js';
 import { decimal, numberFromDecimal } from '../json/decimal.js';
 import { equal } from '../json/equal.js';
-import { isWildcard, type Location } from '../json/path.js';
+import { isWildcard, type Key, type Location, type Wildcard } from '../json/path.js';
 import type { Json } from '../json/value.js';
 import { LARGEST } from './forms.js';
 import type { Pair } from './match.js';
-import type { Age } from './sample.js';
+import { type Age, otherThan } from './sample.js';
 
 /** A pair as a field of the draft, which the starter builds read under its name. */
 export interface NamedPair extends Pair {
@@ -36,16 +37,25 @@ export function readingKindOf({ places, columns: [old] }: Pair): ReadingKind {
   return old.type === 'string' || old.type === 'boolean' ? old.type : 'present';
 }
 
-const sizeOf = (place: Place): Big => decimal(sizeAt(place, undefined) ?? 1);
+export const sizeOf = (place: Place): Big => decimal(sizeAt(place, undefined) ?? 1);
 
 /** A quantity is read in the larger of its two units, so that a build only ever divides. */
 export function largerOf({ places: [old, next] }: Pair): Place {
   return sizeOf(old).gte(sizeOf(next)) ? old : next;
 }
 
-/** How many of this version's units make one of the reading's. */
-export function divisorOf(pair: Pair, age: Age): number {
-  return sizeOf(largerOf(pair)).div(sizeOf(pair.places[age])).toNumber();
+/** A wildcard whose items are read as a map `by` one of their keys, or as the one value on which they `agree`. */
+type RouteStep = Key | (Wildcard & { by?: string | undefined; agree?: true });
+
+/** The steps by which a field is read, so that both versions give one shape. */
+export function routeOf({ places }: Pair, age: Age): RouteStep[] {
+  const { path, keyedBy } = places[age];
+  const theirs = places[otherThan(age)].path.filter(isWildcard);
+  return path.map((step, i) => {
+    if (!isWildcard(step)) return step;
+    const other = theirs[wildcardsIn(path.slice(0, i))];
+    return other ? { ...step, ...(other.every === 'key' && { by: keyedBy }) } : { ...step, agree: true };
+  });
 }
 
 function readValue(field: NamedPair, age: Age, payload: Json, keys: Location, value: Json): Json {
@@ -58,18 +68,24 @@ function readValue(field: NamedPair, age: Age, payload: Json, keys: Location, va
   if (kind === 'money') return `${base.toFixed()} ${currency?.toUpperCase()}`;
   if (kind === 'instant') return new Date(Math.round(base.times(1000).toNumber())).toISOString();
   const larger = largerOf(field);
-  const amount = base.div(sizeOf(larger));
+  const amount = base.div(sizeOf(larger)).plus(decimal(place.offset ?? 0));
   return larger.unit ? `${amount.toFixed()} ${larger.unit}` : numberFromDecimal(amount);
 }
 
 /** What a field is in a sample, as an `expect` writes it: a list for each wildcard, and null for a gap. */
 export function expectedOf(field: NamedPair, age: Age, payload: Json): Json {
+  const route = routeOf(field, age);
   const read = (value: Json | undefined, depth: number, keys: Location): Json => {
-    const step = field.places[age].path[depth];
-    if (value === undefined || value === null) return null;
+    const step = route[depth];
+    if (isAbsent(value) || (step === undefined && isAbsent(value, field.places[age]))) return null;
     if (step === undefined) return readValue(field, age, payload, keys, value);
-    if (!isWildcard(step)) return read(childOf(value, step), depth + 1, keys);
-    return Array.isArray(value) ? value.map((item, i) => read(item, depth + 1, [...keys, i])) : value;
+    if (typeof step !== 'object') return read(childOf(value, step), depth + 1, keys);
+    const entries = matches(value, [step]).map(({ keys: [key], value: item }) => {
+      const name = step.by === undefined ? key : childOf(item, step.by);
+      return [String(name), key === undefined ? value : read(item, depth + 1, [...keys, key])] as const;
+    });
+    if (step.every === 'key' || step.by !== undefined) return Object.fromEntries(entries);
+    return step.agree ? (entries[0]?.[1] ?? null) : entries.map(([, item]) => item);
   };
   return read(payload, 0, []);
 }

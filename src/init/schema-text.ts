@@ -2,7 +2,7 @@ import type { Place } from '../fields/field.js';
 import { kindOf } from '../fields/units.js';
 import { childOf } from '../json/access.js';
 import { isWhole } from '../json/decimal.js';
-import { contains, EVERY_ITEM, type Path } from '../json/path.js';
+import { contains, EVERY_ITEM, EVERY_KEY, type Path } from '../json/path.js';
 import { stringify } from '../json/stringify.js';
 import { isNumeric, isObject, type Json, type JsonObject, put, typeOf } from '../json/value.js';
 import { type NamedPair, readingKindOf } from './reading.js';
@@ -64,6 +64,15 @@ function schemaAt(path: Path, given: Json[], delivered: Json[], basis: SchemaBas
   const itemsOf = (all: Json[]): Json[] => all.filter((value) => Array.isArray(value)).flat();
   if (itemsOf(given).length > 0)
     schema.items = schemaAt([...path, EVERY_ITEM], itemsOf(given), itemsOf(arrived), basis);
+  const isMap = fields.some(
+    ({ places: { [age]: place } }) => place.path[path.length] === EVERY_KEY && contains(path, place.path),
+  );
+  const entriesOf = (all: Json[]): Json[] => all.filter(isObject).flatMap((map) => Object.values(map));
+  if (isMap)
+    return {
+      ...schema,
+      additionalProperties: schemaAt([...path, EVERY_KEY], entriesOf(given), entriesOf(arrived), basis),
+    };
   const keys = [...new Set(given.filter(isObject).flatMap((object) => Object.keys(object)))];
   const under = (all: Json[], key: string): Json[] =>
     all.map((one) => childOf(one, key)).filter((v) => v !== undefined);

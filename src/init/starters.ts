@@ -1,17 +1,31 @@
-import { currencyAt } from '../fields/read.js';
+import { canStandBeside } from '../fields/embedded.js';
+import { currencyAt, keysHeld } from '../fields/read.js';
 import { nameOf } from '../files/read.js';
 import { readData } from '../files/yaml.js';
+import { canCoexist } from '../json/path.js';
 import type { Json } from '../json/value.js';
-import { buildText } from './build-text.js';
-import { changeText } from './describe.js';
+import { buildText, needsText } from './build-text.js';
+import { changeText, columnText } from './describe.js';
 import { type DraftedProject, draftOf } from './draft.js';
-import { type Helper, helpersText } from './helpers-text.js';
-import { BUILDS, matrixLines, SCHEMAS } from './matrix-text.js';
+import { migrationOf } from './embedded-in.js';
+import {
+  consumerLines,
+  expectLines,
+  type FieldEntry,
+  fieldLines,
+  keyLines,
+  rawFieldOf,
+  rawVersionsOf,
+  SCHEMAS,
+} from './matrix-text.js';
 import { type Drafting, jsonText } from './project-files.js';
 import { sampleIn } from './project-paths.js';
-import { type Both, both, sampleOf } from './sample.js';
+import { readerText } from './reader-text.js';
+import { expectedOf } from './reading.js';
+import { type Age, type Both, both, otherThan, VERSIONS } from './sample.js';
 import { schemaText } from './schema-text.js';
 
+const BUILDS: Both<string> = both((age) => `consumers/reader-${VERSIONS[age]}.ts`);
 const EXAMPLE: Both<Json> = [
   { number: 'INV-204', client: 'Harbour Bakery', total: 49.9 },
   { number: 'INV-204', customer: 'Harbour Bakery', total_cents: 4990, currency: 'USD' },
@@ -19,19 +33,93 @@ const EXAMPLE: Both<Json> = [
 const COPIES: Both<string> = ['fixtures/old.json', 'fixtures/new.json'];
 
 function currenciesIn({ fields, payloads }: DraftedProject): string[] {
-  const codes = fields.flatMap(({ columns, places }) =>
-    columns[0].entries.flatMap(({ keys }) => currencyAt(payloads[0], places[0], keys)?.toUpperCase() ?? []),
+  const codes = fields.flatMap(({ places }) =>
+    keysHeld(payloads[0], places[0]).flatMap((keys) => currencyAt(payloads[0], places[0], keys)?.toUpperCase() ?? []),
   );
   return [...new Set(codes)].sort();
+}
+
+function fieldEntries({ embedded, fields, questions }: DraftedProject): FieldEntry[] {
+  const drafted = fields.map((field): FieldEntry => {
+    const [old, next] = field.columns;
+    const { path } = field.places[0];
+    const canBeDual =
+      fields.every(({ places }) => canCoexist(path, places[1].path)) &&
+      canStandBeside(migrationOf(embedded), 'v2', 'v1', path);
+    return {
+      mark: 'REVIEW',
+      comment: `${columnText(old)} to ${columnText(next)}: ${changeText(field)}`,
+      fields: [[field.name, { ...rawFieldOf(field), ...(canBeDual && { conflict: 'prefer-new' }) }]],
+    };
+  });
+  const open = questions.map(
+    ({ message, choices }): FieldEntry => ({
+      mark: 'SETTLE',
+      comment: message,
+      fields: choices.map((one) => [one.name, rawFieldOf(one)]),
+    }),
+  );
+  return [...drafted, ...open];
+}
+
+/** `files` are the samples' paths from the matrix file. */
+function matrixLines(draft: DraftedProject, files: Both<string>): string[] {
+  const { embedded, fields, questions, reads, payloads } = draft;
+  const bridged = fields.length > 0;
+  const buildOf = (age: Age): [string, object] => {
+    const handles = { [VERSIONS[otherThan(age)]]: bridged ? 'adapter' : 'reject' };
+    return [VERSIONS[age], { module: BUILDS[age], ...(needsText(reads[age]) && { input: 'text' }), handles }];
+  };
+  const readingOf = (age: Age): Json =>
+    Object.fromEntries(reads[age].map((field) => [field.name, expectedOf(field, age, payloads[age])]));
+  // Builds that read nothing in common cannot be editions of one consumer, whose readings must all agree.
+  const consumers = Object.entries<Age[]>(bridged ? { reader: [0, 1] } : { 'old-reader': [0], 'new-reader': [1] });
+  const policies = [
+    '# Each REVIEW is a guess from one pair of samples. A conflict policy says what must happen when a payload has',
+    '# both spellings and they disagree: prefer-new, prefer-old, or reject if builds must refuse it.',
+  ];
+  const adapters = [
+    '# The built-in adapter converts by the fields above. To test an adapter of your own, give its module or command.',
+    'adapters:',
+    '  upgrade: { from: v1, to: v2, builtin: true }',
+    '  downgrade: { from: v2, to: v1, builtin: true }',
+    '',
+  ];
+  return [
+    'versions:',
+    ...keyLines(rawVersionsOf(embedded, SCHEMAS), '  '),
+    '',
+    '# The values that the migration moves, renames or re-expresses.',
+    ...(bridged ? policies : []),
+    ...(questions.length > 0
+      ? ['# What a SETTLE names is not tested until you declare it as a field and the builds read it.']
+      : []),
+    '# Reports list each such comment as an open risk until you delete it.',
+    ...fieldLines(fieldEntries(draft)),
+    ...(bridged ? adapters : []),
+    '# These builds are starters. The verdict is about your migration only once they are your real code.',
+    '# handles is the claim for the other version: direct, adapter, dual-field, reject or cutover.',
+    'consumers:',
+    ...consumers.flatMap(([name, ages]) => consumerLines(name, {}, Object.fromEntries(ages.map(buildOf)))),
+    '',
+    'scenarios:',
+    '  sample:',
+    ...keyLines({ payloads: { v1: files[0], v2: files[1] } }, '    '),
+    '    expect:',
+    ...consumers.flatMap(([name, [age = 0]]) => expectLines(name, readingOf(age))),
+    '',
+  ];
 }
 
 /** A project with starter builds, from two samples of one situation or else from a built-in pair. */
 export function withStarters(given: Both<string> | undefined, dir: string): Drafting {
   const written = given ? both((age) => readData(given[age], true)) : EXAMPLE;
-  const draft = draftOf(both((age) => sampleOf(written[age], given ? nameOf(given[age]) : 'the example')));
-  const { payloads, converted, reads } = draft;
+  const draft = draftOf(
+    written,
+    both((age) => (given ? nameOf(given[age]) : 'the example')),
+  );
+  const { embedded, payloads, converted, reads } = draft;
   const inPlace = both((age) => given && sampleIn(dir, given[age]));
-  const used = new Set<Helper>();
   return {
     mode: given ? 'samples' : 'example',
     name: given ? 'migration' : 'invoice',
@@ -43,8 +131,8 @@ export function withStarters(given: Both<string> | undefined, dir: string): Draf
       ...both(
         (age) => [SCHEMAS[age], schemaText([payloads[age]], [converted[age]], { fields: reads[age], age })] as const,
       ),
-      ...both((age) => [BUILDS[age], buildText(reads[age], age, used)] as const),
-      ['consumers/read.ts', helpersText(used, currenciesIn(draft))],
+      ...both((age) => [BUILDS[age], buildText(reads[age], age, embedded[age])] as const),
+      ['consumers/read.ts', readerText(currenciesIn(draft))],
       ...both((age) => [COPIES[age], jsonText(written[age])] as const).filter((_, age) => !inPlace[age]),
     ],
     starters: BUILDS,

@@ -21,6 +21,25 @@ const CASES = {
     '(p) => ({ celsius: p.heat ?? null })',
     { breaks: ['heat'], fields: ['heat'], scenarios: ['sample'] },
   ],
+  'a list that becomes a map, and a value that moves into every item': [
+    { id: 1, end: 77, rows: [{ n: 4 }, { n: 5 }], files: [{ name: 'a', mode: 'r', size: 3 }] },
+    {
+      id: 1,
+      rows: [
+        { n: 4, end: 77 },
+        { n: 5, end: 77 },
+      ],
+      files: { a: { mode: 'r', size: 3 } },
+    },
+    '(p) => ({ end: p.end ?? null, size: p.files?.[0]?.size ?? null })',
+    { breaks: ['end', 'files'], fields: ['end', 'files'], scenarios: ['sample'] },
+  ],
+  'a rename in a text that holds JSON': [
+    { id: 1, body: '{"city":"Oslo","zip":"0150"}' },
+    { id: 1, body: '{"town":"Oslo","code":"0150"}' },
+    '(p) => ({ city: JSON.parse(p.body).city ?? null })',
+    { breaks: ['body.city'], fields: ['city'], scenarios: ['sample'] },
+  ],
   'other situations, and no change that it reads': [
     { id: 1, seats: 2, owner: 'Ada' },
     { id: 2, seats: 5, user: 'Grace' },

@@ -11,6 +11,7 @@ import { runIn } from '../support/run.js';
 const minor = (path, currencyPath) => ({ path, unit: 'minor', currencyPath });
 const unit = (path, name) => ({ path, unit: name });
 const members = (path, values) => ({ path, values });
+const keyed = (path, keyedBy) => ({ path, keyedBy });
 const text = (path, more) => ({ path, ...more, as: 'string' });
 
 /** Each: the two samples, the places of each drafted field, and the codes of the open questions. */
@@ -236,6 +237,95 @@ const CASES = {
       [members('states[*]', { on: 'on', off: 'off' }), members('states[*]', { on: 2, off: 5 })],
     ],
   ],
+  'placeholders, other zeros and a local time': [
+    { ttl: -1, notes: ['x', ''], heat: 20.1, open: [10, 25.5, 99.9], at: '2026/01/05 20:00' },
+    { ttl: null, notes: ['x', null], heat: 293.25, open: [90, 74.5, 0.1], at: '2026-01-05T19:00:00Z' },
+    [
+      [{ path: 'ttl', absentAs: [-1] }, 'ttl'],
+      [{ path: 'notes[*]', absentAs: [''] }, 'notes[*]'],
+      [
+        { path: 'heat', scale: 1, offset: 273.15 },
+        { path: 'heat', scale: 1 },
+      ],
+      [
+        { path: 'open[*]', scale: -1, offset: 100 },
+        { path: 'open[*]', scale: 1 },
+      ],
+      [{ path: 'at', unit: 'local', zone: '+01:00' }, unit('at', 'rfc3339')],
+    ],
+  ],
+  'values that move into every item of a list, out of every item, and into the last': [
+    {
+      end: 77,
+      step: 'paid',
+      rows: [
+        { n: 4, tier: 'gold' },
+        { n: 5, tier: 'gold' },
+      ],
+    },
+    {
+      tier: 'gold',
+      rows: [
+        { n: 4, end: 77 },
+        { n: 5, end: 77 },
+      ],
+      log: [{ step: 'new' }, { step: 'sent' }, { step: 'paid' }],
+    },
+    [
+      ['end', 'rows[*].end'],
+      ['step', 'log[-1].step'],
+      ['rows[*].tier', 'tier'],
+    ],
+  ],
+  'lists that become maps, one in another order and with a unit that changes': [
+    {
+      files: [
+        { name: 'b', size: 3, wait: 20 },
+        { name: 'a', size: 8, wait: 45 },
+      ],
+      tags: [{ Key: 'env', Value: 'live' }],
+    },
+    { files: { a: { size: 8, wait_ms: 45000 }, b: { size: 3, wait_ms: 20000 } }, tags: { env: 'live' } },
+    [
+      [keyed('files[*].size', 'name'), 'files.*.size'],
+      [{ ...keyed('files[*].wait', 'name'), unit: 's' }, unit('files.*.wait_ms', 'ms')],
+      [keyed('tags[*].Value', 'Key'), 'tags.*'],
+    ],
+  ],
+  'a map of prices that becomes a list under another key': [
+    { plans: { 7: { cost: 1.25, ccy: 'KWD' }, 12: { cost: 7.5, ccy: 'EUR' } } },
+    {
+      offers: [
+        { id: 12, cost_minor: 750, ccy: 'EUR' },
+        { id: 7, cost_minor: 1250, ccy: 'KWD' },
+      ],
+    },
+    [
+      [
+        { path: 'plans.*.cost', unit: 'major', currencyPath: 'plans.*.ccy' },
+        { ...minor('offers[*].cost_minor', 'offers[*].ccy'), keyedBy: 'id' },
+      ],
+    ],
+  ],
+  'changes in texts that hold JSON, one inside another, and a text that becomes an object': [
+    {
+      body: JSON.stringify({ data: btoa('{"city":"Oslo"}') }),
+      args: '{"depth":4}',
+      log: '{"a":"x"}\n{"a":"y"}\n',
+      same: '{"k":1}',
+    },
+    {
+      body: JSON.stringify({ data: btoa('{"town":"Oslo"}') }),
+      args: { depth: 4 },
+      log: '{"b":"x"}\n{"b":"y"}\n',
+      same: '{"k":1}',
+    },
+    [
+      ['body.data.city', 'body.data.town'],
+      ['log[*].a', 'log[*].b'],
+      ['args.depth', 'args.depth'],
+    ],
+  ],
 };
 
 /** Drafts a project in a folder of `project`. */
@@ -313,42 +403,6 @@ test.each([
   ['equal values', { width: 25, height: 25 }, { w: 25, h: 25 }, 'width: { at: { v1: width, v2: w } }'],
   ['a position in a list', { lat: 59.9, lon: 10.5 }, { at: [10.5, 59.9] }, 'lat: { at: { v1: lat, v2: "at[1]" } }'],
   ['an only item', { plans: [{ seats: 1 }] }, { seats: 1 }, 'seats: { at: { v1: "plans[0].seats", v2: seats } }'],
-  [
-    'a placeholder',
-    { ttl: -1 },
-    { ttl: null },
-    'ttl: { at: { v1: { path: ttl, absentAs: [-1] }, v2: ttl }, optional: true }',
-  ],
-  [
-    'an offset',
-    { t: 20 },
-    { t: 293.15 },
-    't: { at: { v1: { path: t, scale: 1, offset: 273.15 }, v2: { path: t, scale: 1 } } }',
-  ],
-  [
-    'a reversed scale',
-    { n: [10, 25, 70] },
-    { n: [90, 75, 30] },
-    '"n": { at: { v1: { path: "n[*]", scale: -1, offset: 100 }, v2: { path: "n[*]", scale: 1 } } }',
-  ],
-  [
-    'a local time',
-    { at: '2026-01-05 20:00:00' },
-    { at: '2026-01-05T19:00:00Z' },
-    'at: { at: { v1: { path: at, unit: local, zone: "+01:00" }, v2: { path: at, unit: rfc3339 } } }',
-  ],
-  [
-    'a list that is now a map',
-    { f: [{ name: 'x', size: 3 }] },
-    { f: { x: { size: 3 } } },
-    'f: { at: { v1: { path: "f[*].size", keyedBy: name }, v2: "f.*.size" } }',
-  ],
-  [
-    'every item',
-    { end: 77, rows: [{}, {}] },
-    { rows: [{ end: 77 }, { end: 77 }] },
-    'end: { at: { v1: end, v2: "rows[*].end" } }',
-  ],
   ['the last item', { end: 77 }, { rows: [{ end: 12 }, { end: 77 }] }, 'end: { at: { v1: end, v2: "rows[-1].end" } }'],
   ['a second spelling', { name: 'Ada' }, { name: 'Ada', nick: 'Ada' }, 'name: { at: { v1: name, v2: nick } }'],
 ])('a choice about %s is settled by taking its comment mark away', async (_, old, next, choice) => {

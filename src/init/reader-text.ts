@@ -1,0 +1,105 @@
+import { exponentOf } from '../fields/units.js';
+
+/** The module that the starter builds read with. `currencies` are ISO 4217 codes, in upper case. */
+export function readerText(currencies: readonly string[]): string {
+  const table = currencies.map((code) => `['${code}', ${10 ** (exponentOf(code) ?? 0)}]`).join(', ');
+  return String.raw`// What the starter builds share. It gives the value that was asked for or throws, and never falls back:
+// to Fourcell a throw is a refusal, which is safe, and a fallback is a wrong reading.
+
+/** A key, a position, a text that holds JSON, or every item: as a list, as a map by one of its keys, or as one value. */
+type Step = string | number | { holds?: 'json' | 'base64' | 'lines'; every?: 'item' | 'key'; by?: string; agree?: true };
+
+interface Place {
+  path: Step[];
+  is: 'string' | 'number' | 'boolean' | 'present' | 'member' | 'id' | 'quantity' | 'money' | 'instant';
+  optional?: true;
+  absentAs?: unknown[];
+  members?: [meaning: string, spelling: unknown][];
+  text?: true;
+  /** A number is divided by per, and then offset is added. A time then counts milliseconds. */
+  per?: number;
+  offset?: number;
+  unit?: string;
+  zone?: string;
+  currency?: string | Step[];
+}
+
+const MINOR_UNITS = new Map<string, number>([${table}]);
+
+function refuse(wanted: string): never {
+  throw new Error('is not ' + wanted);
+}
+
+/** JSON.parse, but the whole numbers that it would round are BigInts. */
+export function parse(text: string): unknown {
+  const marked = text.replace(/"(?:[^"\\]|\\.)*"|-?\d[\d.eE+-]*/g, (token) =>
+    /^-?\d+$/.test(token) && !Number.isSafeInteger(Number(token)) ? '"\\u0000' + token + '"' : token,
+  );
+  return JSON.parse(marked, (_key, value) => (typeof value === 'string' && /^\0-?\d+$/.test(value) ? BigInt(value.slice(1)) : value));
+}
+
+function child(value: unknown, step: Step): unknown {
+  if (typeof step === 'number') return Array.isArray(value) ? value.at(step) : undefined;
+  if (typeof step === 'string') return value instanceof Object && Object.hasOwn(value, step) ? Reflect.get(value, step) : undefined;
+  const text = typeof value === 'string' ? value : refuse('in a text that holds JSON');
+  if (step.holds === 'lines') return text.split('\n').filter((line) => line.trim()).map(parse);
+  if (step.holds === 'json') return parse(text);
+  return parse(new TextDecoder().decode(Uint8Array.from(atob(text.replaceAll('-', '+').replaceAll('_', '/')), (c) => c.charCodeAt(0))));
+}
+
+/** It moves the decimal point where it can, since 8.2 / 100 is 0.08199999999999999 in binary floats. */
+function scaled(value: number, per: number, offset?: number): number {
+  const [digits = '', exponent] = value.toExponential().split('e');
+  const places = Math.log10(per);
+  const result = Number.isInteger(places) ? Number(digits + 'e' + (Number(exponent) - places)) : value / per;
+  if (!(Math.abs(result) < 1e15)) refuse('small enough to read exactly');
+  const decimals = [value, offset].map((number) => String(number).split('.')[1]?.length ?? 0);
+  return offset === undefined ? result : Number((result + offset).toFixed(Math.max(...decimals)));
+}
+
+function meaning(value: unknown, { is, members, text, per = 1, offset, unit, zone }: Place, code: unknown): unknown {
+  if (is === 'present') return value;
+  if (is === 'string' || is === 'number' || is === 'boolean') return typeof value === is ? value : refuse('a ' + is);
+  if (is === 'member') return members?.find(([, spelling]) => spelling === value)?.[0] ?? refuse('a known value');
+  if (zone !== undefined) {
+    const time = /^(\d{4}-\d\d-\d\d)[T ]([\d:]{5,8})(\.\d+)?(Z|[+-][\d:]{5})$/.exec((value + zone).toUpperCase().replaceAll('/', '-'));
+    if (!time) refuse('a time');
+    return new Date(Date.parse(time[1] + 'T' + time[2] + time[4]) + Math.round(Number(time[3] ?? 0) * 1000)).toISOString();
+  }
+  const isNumber = text ? typeof value === 'string' && /^-?\d+(\.\d+)?$/.test(value) : ['number', 'bigint'].includes(typeof value);
+  if (!isNumber) refuse(text ? 'decimal text' : 'a number');
+  if (is === 'id') return typeof value !== 'number' || Number.isSafeInteger(value) ? BigInt(String(value)) : refuse('a whole number');
+  if (is === 'instant') return new Date(Math.round(Number(value) / per)).toISOString();
+  if (is === 'quantity') return unit ? { value: scaled(Number(value), per), unit } : scaled(Number(value), per, offset);
+  const currency = String(code).toUpperCase();
+  const minorUnits = MINOR_UNITS.get(currency) ?? refuse('in a known currency');
+  if (unit === 'minor' && !Number.isInteger(Number(value))) refuse('a whole number of minor units');
+  return { amount: scaled(Number(value), unit === 'minor' ? minorUnits : 1), currency };
+}
+
+/** What a payload means at a place. */
+export function valueAt(payload: unknown, name: string, place: Place): unknown {
+  const walk = (value: unknown, [step, ...rest]: Step[], keys: Step[]): unknown => {
+    if (value === undefined || value === null || (step === undefined && place.absentAs?.includes(value)))
+      return place.optional ? null : refuse('there');
+    if (step === undefined) {
+      const [{ currency }, left] = [place, [...keys]];
+      const steps = Array.isArray(currency) && currency.map((one) => (typeof one === 'object' && one.every ? left.shift() ?? one : one));
+      return meaning(value, place, steps ? steps.reduce(child, payload) : currency);
+    }
+    if (typeof step !== 'object' || !step.every) return walk(child(value, step), rest, keys);
+    if (typeof value !== 'object' || Array.isArray(value) !== (step.every === 'item')) refuse(step.every === 'item' ? 'in a list' : 'in a map');
+    const entries = Object.entries(value).map(([key, item]) => [step.by === undefined ? key : child(item, step.by), walk(item, rest, [...keys, key])]);
+    const items = entries.map(([, item]) => item);
+    if (step.agree) return new Set(items.map((item) => JSON.stringify(item, (_, part) => (typeof part === 'bigint' ? String(part) : part)))).size === 1 ? items[0] : refuse('one value');
+    if (step.every === 'item' && step.by === undefined) return items;
+    return new Set(entries.flatMap(([key]) => key ?? [])).size === entries.length ? Object.fromEntries(entries) : refuse('under a key of its own');
+  };
+  try {
+    return walk(payload, place.path, []);
+  } catch (error) {
+    throw new Error(name + ' ' + (error as Error).message);
+  }
+}
+`;
+}
