@@ -2,7 +2,7 @@
 
 import { isMainThread } from 'node:worker_threads';
 import type { ExportCall } from './process/call-export.js';
-import { callExport, callExportsHere } from './process/call-export.js';
+import { callExportsHere, callHere } from './process/call-export.js';
 import { Guard } from './process/guard.js';
 import { relayCalls } from './process/relay.js';
 import { type Channel, serve } from './process/serve.js';
@@ -24,7 +24,7 @@ function serveTasks(): void {
   const guard = new Guard();
   callExportsHere(guard);
   serve(guard, async (opening) => {
-    if (opening === null) return async (_, call) => JSON.stringify(callExport(call as ExportCall));
+    if (opening === null) return async (_, call) => JSON.stringify(await callHere(call as ExportCall, guard));
     if ('code' in (opening as Opening | Isolation))
       return (await import('./runners/delivered/isolated.js')).openIsolated(opening as Isolation, guard);
     const runners = await openRunners(opening as Opening, guard);

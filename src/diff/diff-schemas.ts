@@ -27,6 +27,8 @@ function contractFrom(source: SchemaSource, name: string, warn: (text: string) =
     return schemaFromValue(parseJson(textOf(source, name)), name, { literal: true }).bundle;
   const loaded = loadDocument(source) ?? loadSchema(source, process.cwd(), { literal: true });
   loaded.warnings.forEach(warn);
+  if ('bundle' in loaded && loaded.bundle.standard)
+    warn(`${source} is compared by the JSON Schema that it gives, which leaves out its refinements`);
   return 'bundle' in loaded ? loaded.bundle : { ...loaded, name: source };
 }
 

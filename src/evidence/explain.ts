@@ -22,6 +22,7 @@ import { type Details, type Problem, wordProblem } from '../problems/catalogue.j
 import type { SchemaBundle } from '../schema/schema.js';
 import { validatorOf } from '../schema/validator.js';
 import { blamedAdapter } from './cause.js';
+import { cureFor } from './cures.js';
 import { describeDifference, showReading } from './describe-difference.js';
 
 function unitOf({ unit, currency, zone }: Place): string | undefined {
@@ -127,6 +128,7 @@ export function detailsOf(cell: RoutedCell, fixture: Fixture, found: Judged, exp
     hasExpect: expectation !== undefined,
     route: route.length > 0 ? 'adapter' : build.reads === version || claim === 'dual-field' ? 'home' : 'direct',
     agreement: run.result.kind === 'model' ? `${verdict.agreed} of ${run.result.samples.length} agreed` : '',
+    cure: cureFor(cell, found),
   };
 }
 

@@ -2,6 +2,7 @@ import currencies from 'currency-codes';
 import { show } from '../json/stringify.js';
 import { own } from '../json/value.js';
 import { type Held, type Place, Refusal } from './field.js';
+import { WITHDRAWN_CURRENCIES } from './withdrawn-currencies.js';
 
 export type UnitKind = 'money' | 'duration' | 'instant' | 'ratio' | 'size';
 
@@ -27,6 +28,7 @@ export const UNIT_NAMES: readonly string[] = [...UNITS.keys()];
 const NO_MINOR_UNIT = new Set('XAG XAU XBA XBB XBC XBD XDR XPD XPT XSU XTS XUA XXX'.split(' '));
 
 const EXPONENTS = new Map<string, number | null>([
+  ...WITHDRAWN_CURRENCIES,
   ...currencies.data.map(({ code, digits }) => [code, NO_MINOR_UNIT.has(code) ? null : digits] as const),
   // The Caribbean guilder is newer than the package's list.
   ['XCG', 2],

@@ -7,7 +7,12 @@ import type { CellResult, RunAnswer } from '../run/answer.js';
 import { unverifiedIn } from '../run/risks.js';
 import { failed, notNeeded, passed, type Ruling } from './condition.js';
 
-export function matrixRuling(project: Project, { cells, findings }: RunAnswer, to: string): Ruling {
+export function matrixRuling(
+  project: Project,
+  { cells, findings }: RunAnswer,
+  to: string,
+  asksProducers: boolean,
+): Ruling {
   const broken = cells.filter(({ holds }) => !holds);
   const faults = findings.filter(({ code }) => code !== 'producer').map(({ message }) => message);
   if (broken.length > 0 || faults.length > 0) {
@@ -19,12 +24,22 @@ export function matrixRuling(project: Project, { cells, findings }: RunAnswer, t
     return failed(message, faults, 'Run "fourcell run", and mend what it finds.');
   }
   if (project.consumers.length === 0) {
+    if (!asksProducers)
+      return failed(
+        'There is no consumer, and the producers were skipped, so nothing was tested',
+        [],
+        'Take producers out of --skip.',
+      );
     const emits = project.producers.some((producer) => producer.emits === to);
     return emits
       ? notNeeded('There is no consumer')
       : failed(`No consumer reads ${to}, and no producer emits it`, [], `Add a producer that emits ${to}.`);
   }
-  const witnesses = project.scenarios.filter(({ given, expect }) => given.includes(to) && Object.keys(expect).length);
+  // Examples have no expect, but one that was given in two versions bears out the declared units as well.
+  const witnesses = project.scenarios.filter(
+    ({ given, expect, isExample }) =>
+      given.includes(to) && (Object.keys(expect).length > 0 || (isExample && given.length > 1)),
+  );
   if (witnesses.length === 0) {
     return failed(
       `No scenario with an expect gives a ${to} payload itself`,

@@ -79,7 +79,7 @@ export function verdictOf(
     ...changed.filter(({ build }) => retired.includes(build)),
   ]);
   const rulings: Record<ConditionId, () => Ruling> = {
-    matrix: () => matrixRuling(project, run, to),
+    matrix: () => matrixRuling(project, run, to, !skip.includes('producers')),
     drift: () => driftRuling(project, fuzz),
     replay: () => replayRuling(project, history, replay),
     lock: () => lockRuling(lock),

@@ -58,7 +58,7 @@ function objectFor(key: string, { chains }: Literals): Json {
 }
 
 /** Other values for a place: one near its own, those that the samples and the schema show, and then distant ones. */
-export function valuesFor(shape: Shape, held: Json | undefined, literals: Literals): Json[] {
+export function valuesFor(shape: Shape, held: Json | undefined, literals?: Literals): Json[] {
   const [near, ...far] = isAbsent(held) || shape.members ? [] : around(held, 1);
   const known = [...(near === undefined ? [] : [near]), ...shape.examples];
   const isUnknown =
@@ -67,7 +67,7 @@ export function valuesFor(shape: Shape, held: Json | undefined, literals: Litera
       (value) => value === null || (typeof value === 'object' && !isNumeric(value) && !isFilled(value)),
     );
   const inside =
-    isUnknown && literals.words.has(shape.key ?? '') ? objectFor(shape.key as string, literals) : undefined;
+    isUnknown && literals?.words.has(shape.key ?? '') ? objectFor(shape.key as string, literals) : undefined;
   const guessed = [
     ...(inside ? (Array.isArray(held) ? [[inside]] : [inside, [inside]]) : []),
     ...(known.length > 0 ? [] : Array.isArray(held) ? [['other'], [{}]] : ['other', 1, true]),

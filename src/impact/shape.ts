@@ -65,7 +65,7 @@ export class Shape {
     tree.size++;
   }
 
-  static of(project: Project, { version, given, traced }: Corpus, names: ReadonlySet<string>): Shape {
+  static of(project: Project, { version, given, traced }: Corpus, names: ReadonlySet<string> = new Set()): Shape {
     const tree = { project, version, schema: schemaOf(project, version), names, size: 0 };
     return new Shape(
       tree,

@@ -18,7 +18,7 @@ export class Versions {
 
   private readonly names: ReadonlySet<string>;
 
-  constructor(project: Project, corpora: readonly Corpus[], names: ReadonlySet<string>) {
+  constructor(project: Project, corpora: readonly Corpus[], names: ReadonlySet<string> = new Set()) {
     [this.project, this.corpora, this.names] = [project, corpora, names];
   }
 

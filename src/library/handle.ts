@@ -15,7 +15,7 @@ export interface Project {
 /** What is behind a handle stays private, so that its shape is free to change. */
 const loaded = new WeakMap<Project, Loaded>();
 
-/** Reads and checks a matrix file and all that it names. It runs none of your code. */
+/** Reads and checks a matrix file and all that it names. It runs no build: of your code, only codecs and the sources of schemas. */
 export async function loadMatrix(file: string | URL = 'matrix.yaml'): Promise<Project> {
   const project = loadProject(typeof file === 'string' ? file : fileURLToPath(file));
   const handle = { name: project.name, versions: project.versions.map(({ name }) => name), warnings: project.warnings };

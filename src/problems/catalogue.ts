@@ -132,9 +132,12 @@ export interface Problem {
 
 export interface Details extends Words {
   code: ProblemCode;
+  /** A key of the matrix file that would cure it, if it is a false alarm. */
+  cure?: string | undefined;
 }
 
 export function wordProblem(details: Details): Problem {
   const wording: Wording = PROBLEMS[details.code];
-  return { code: details.code, message: wording.message(details), hint: wording.hint(details) };
+  const hint = [wording.hint(details), details.cure].filter(Boolean).join(' ');
+  return { code: details.code, message: wording.message(details), hint };
 }

@@ -18,6 +18,8 @@ export interface ExportCall {
   args: Json[];
   /** Only this key of what it returns is wanted. */
   pick?: string;
+  /** It may answer with a promise, as Zod's `validate` does once a refinement waits or throws. */
+  mayWait?: boolean;
   /** The file as messages name it. A child may have another working folder than its caller has by now. */
   name?: string;
 }
@@ -52,8 +54,11 @@ function functionAt({ file, member, name }: ExportCall): (...args: unknown[]) =>
   );
 }
 
+const returned = ({ pick }: ExportCall, value: unknown): Returned =>
+  JSON.parse(JSON.stringify({ value: pick === undefined ? value : memberOf(value, pick) }));
+
 /** Calls it in this process. In the child, `guard` times the call. */
-export function callHere(call: ExportCall, guard?: Guard): Returned {
+export function callHere(call: ExportCall, guard?: Guard): Returned | Promise<Returned> {
   const skipped = guard?.enter(TIMEOUT_MS);
   if (skipped !== undefined)
     throw new FourcellError(
@@ -63,13 +68,15 @@ export function callHere(call: ExportCall, guard?: Guard): Returned {
     );
   try {
     const value = functionAt(call)(...call.args.map(plainCopy));
+    if (value instanceof Promise && call.mayWait)
+      return value.then((result) => returned(call, result)).catch((thrown) => ({ thrown: messageOf(thrown) }));
     if (value instanceof Promise)
       throw new FourcellError(
         'cannot-start',
         `${call.member.join('.')} of ${call.name ?? nameOf(call.file)} is asynchronous`,
         'It must return or throw at once.',
       );
-    return JSON.parse(JSON.stringify({ value: call.pick === undefined ? value : memberOf(value, call.pick) }));
+    return returned(call, value);
   } catch (thrown) {
     if (thrown instanceof FourcellError) throw thrown;
     return { thrown: messageOf(thrown) };
@@ -116,7 +123,11 @@ export function callExport(call: ExportCall): Returned {
 /** From now on, until the result is called, calls are made in this process: it is the child, or the user's own service. */
 export function callExportsHere(guard?: Guard): () => void {
   const before = caller;
-  caller = (call) => callHere(call, guard);
+  caller = (call) => {
+    const answer = callHere(call, guard);
+    // Nothing here can wait for a promise, so another process does.
+    return answer instanceof Promise ? callInChild(call) : answer;
+  };
   return () => {
     caller = before;
   };

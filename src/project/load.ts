@@ -90,6 +90,8 @@ function readProject(file: MatrixFile, saved: Saved[]): Project {
   const examples = readExamples(file, raw.scenarios);
   const areSound = fieldsAreSound && file.mistakeCount === beforeExamples;
   const scenarios = readScenarios(examples.file, examples.raws, migration, expecting, areSound);
+  const globbed = new Set([...examples.folders.values()].flat());
+  for (const scenario of scenarios) if (globbed.has(scenario.name)) scenario.isExample = true;
   const scenarioNames = ifRead('scenarios', namesOf(scenarios));
 
   const waivers = readWaivers(file, raw.waivers ?? [], {

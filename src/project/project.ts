@@ -167,6 +167,8 @@ export interface Scenario {
   payloads: Record<string, Json>;
   /** The versions whose payload was written rather than derived. */
   given: string[];
+  /** It is one file, or one pair of files, of those that a glob found. */
+  isExample?: true;
   /** For each version with no payload: the fields that it cannot say, and why. */
   unsayable: { version: string; fields: string[]; reason: string }[];
   context: Json;

@@ -1,10 +1,11 @@
 import { dualOf } from '../fields/dual.js';
 import { embeddedIssues, opened } from '../fields/embedded.js';
-import { type Migration, partsOf, placeOf } from '../fields/field.js';
+import { type Migration, partsOf, placeOf, schemaOf } from '../fields/field.js';
 import { descendants, matches } from '../json/access.js';
 import { formatPath, generalise, type Location, type Path } from '../json/path.js';
 import { isObject, type Json, own, put } from '../json/value.js';
 import { nearest } from '../problems/words.js';
+import { namesPath } from '../schema/lookup.js';
 import { learnSpellings } from './learn-spellings.js';
 import type { MatrixFile } from './matrix-file.js';
 import type { Consumer, Scenario, WrittenFixture } from './project.js';
@@ -70,8 +71,8 @@ function checkExpectations(file: MatrixFile, at: Location, scenario: Scenario, c
 }
 
 /** A path that no payload holds is most likely misspelt, and would test nothing. */
-function checkPaths(file: MatrixFile, { fields }: Migration, scenarios: Scenario[], derived: boolean): void {
-  for (const field of fields) {
+function checkPaths(file: MatrixFile, migration: Migration, scenarios: Scenario[], derived: boolean): void {
+  for (const field of migration.fields) {
     for (const [version, place] of Object.entries(field.at)) {
       const payloads = scenarios.map(({ payloads }) => own(payloads, version)).filter((p) => p !== undefined);
       const everyGiven = scenarios.every(({ given }) => given.includes(version));
@@ -79,6 +80,8 @@ function checkPaths(file: MatrixFile, { fields }: Migration, scenarios: Scenario
       const named = partsOf(place).map((path) => [place.paths ? 'paths' : 'path', path] as const);
       for (const [key, path] of excused ? [] : [...named, ['currencyPath', place.currencyPath] as const]) {
         if (!path || payloads.length === 0 || payloads.some((payload) => holds(payload, path))) continue;
+        const schema = field.optional || field.default ? schemaOf(migration, version) : undefined;
+        if (schema && namesPath(schema, path)) continue;
         const present = payloads.flatMap((p) => [...descendants(p)].map(([at]) => formatPath(generalise(at))));
         const near = nearest(formatPath(path), new Set(present));
         const cure = near ? `Did you mean ${near}?` : 'Correct the path, or add a scenario whose payload has it.';

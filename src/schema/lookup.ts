@@ -48,6 +48,13 @@ export function schemasAt(bundle: SchemaBundle, path: Path, certainty: Certainty
   return nodes;
 }
 
+/** Whether the schema names a path's last key, rather than only allowing it. */
+export function namesPath(bundle: SchemaBundle, path: Path): boolean {
+  const key = path.at(-1);
+  if (typeof key !== 'string') return schemasAt(bundle, path, 'possible').length > 0;
+  return schemasAt(bundle, path.slice(0, -1), 'possible').some(({ properties = {} }) => Object.hasOwn(properties, key));
+}
+
 /** Whether the object at a path has a schema for the values of keys that it does not name. */
 export function isMapAt(bundle: SchemaBundle, path: Path): boolean {
   const describes = (schema: Schema | undefined): boolean =>

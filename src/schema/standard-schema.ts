@@ -35,7 +35,13 @@ function issueAt(location: Location, words: string): Issue {
 
 /** What its own `validate` says is wrong with a value. */
 export function ownIssuesOf({ file, member }: SchemaExport, value: Json): Issue[] {
-  const returned = callExport({ file, member: [...member, '~standard', 'validate'], args: [value], pick: 'issues' });
+  const returned = callExport({
+    file,
+    member: [...member, '~standard', 'validate'],
+    args: [value],
+    pick: 'issues',
+    mayWait: true,
+  });
   if ('thrown' in returned) return [issueAt([], `validate threw: ${returned.thrown}`)];
   if (!returned.value) return [];
   const issues = Array.isArray(returned.value) ? (returned.value as unknown as StandardSchemaV1.Issue[]) : [];

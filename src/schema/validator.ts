@@ -8,14 +8,24 @@ import type { Schema, SchemaBundle } from './schema.js';
 import { borneOut, ownIssuesOf } from './standard-schema.js';
 
 /** Bundles with one list of definitions share engines, so that each definition is compiled once. */
-const shared = new WeakMap<Schema[], { text: string; engines: Map<string, Engine> }>();
+const shared = new WeakMap<Schema[], { needs: Needs; engines: Map<string, Engine> }>();
+
+type Needs = { ownProperties: boolean; unevaluated: boolean };
+
+function needsOf(schemas: Schema[]): Needs {
+  const text = JSON.stringify(schemas);
+  return {
+    ownProperties: /"(constructor|toString|valueOf|hasOwnProperty|isPrototypeOf|__proto__)"/.test(text),
+    unevaluated: /"unevaluated(Items|Properties)"/.test(text),
+  };
+}
 
 function engineFor({ root, defs }: SchemaBundle, exact: boolean, thorough: boolean): Engine {
-  const { text, engines } = shared.get(defs) ?? { text: JSON.stringify(defs), engines: new Map<string, Engine>() };
-  shared.set(defs, { text, engines });
-  const holds = (words: RegExp): boolean => words.test(text) || words.test(JSON.stringify(root));
-  const ownProperties = holds(/"(constructor|toString|valueOf|hasOwnProperty|isPrototypeOf|__proto__)"/);
-  const options = { exact, thorough, ownProperties, unevaluated: holds(/"unevaluated(Items|Properties)"/) };
+  const { needs, engines } = shared.get(defs) ?? { needs: needsOf(defs), engines: new Map<string, Engine>() };
+  shared.set(defs, { needs, engines });
+  const more = needsOf([root]);
+  const ownProperties = needs.ownProperties || more.ownProperties;
+  const options = { exact, thorough, ownProperties, unevaluated: needs.unevaluated || more.unevaluated };
   const key = JSON.stringify(options);
   if (!engines.has(key)) engines.set(key, new Engine(defs, options));
   return engines.get(key) as Engine;

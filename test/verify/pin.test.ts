@@ -23,6 +23,11 @@ it('judges a producer that has no consumer, in the reports and in vitest', async
   expect([code, stdout]).toEqual([1, expect.stringContaining('0 of 1 producer holds (1 payload).')]);
 });
 
+it('is not ready with the producers skipped, since nothing else is tested', async () => {
+  const { conditions } = await pinning({ title: 'a' }).answer(1, ['gate', '--to', 'v1', '--skip', 'producers,lock']);
+  expect(conditions.filter(({ status }) => status === 'failed').map(({ id }) => id)).toEqual(['matrix']);
+});
+
 it('fails a producer that there is nothing to check by', async () => {
   const { producers } = await pinning({ title: 'a' }, {}).answer(1, ['run']);
   expect(producers[0].problems.map(({ code }) => code)).toEqual(['untested']);

@@ -7,7 +7,7 @@ import type { Exhibit, Readings } from './blocks.js';
 const MOST_EDITS = 100;
 const MOST_CALLS = 3;
 
-type OutgoingCall = { method: string; path: string; body?: Json };
+type RecordedCall = { method: string; path: string; body?: Json };
 
 /** One outgoing request as it should have been, and as it was. Each has the request's body, or says that there is none. */
 type CallPair = [right: Exhibit, wrong: Exhibit];
@@ -15,12 +15,12 @@ type CallPair = [right: Exhibit, wrong: Exhibit];
 const isCall = (call: Json): boolean =>
   isObject(call) && typeof call.method === 'string' && typeof call.path === 'string';
 
-function callsIn(reading: Json | undefined): OutgoingCall[] | undefined {
+function callsIn(reading: Json | undefined): RecordedCall[] | undefined {
   const calls = isObject(reading) ? own(reading, 'calls') : undefined;
-  return Array.isArray(calls) && calls.every(isCall) ? (calls as OutgoingCall[]) : undefined;
+  return Array.isArray(calls) && calls.every(isCall) ? (calls as RecordedCall[]) : undefined;
 }
 
-function side(lead: string, call: OutgoingCall | undefined, other: OutgoingCall | undefined): Exhibit {
+function side(lead: string, call: RecordedCall | undefined, other: RecordedCall | undefined): Exhibit {
   if (!call) return { label: lead, text: 'None', language: 'text' };
   return {
     label: `${lead}, ${shorten(`${call.method} ${call.path}`, 200)}`,
