@@ -1,6 +1,19 @@
 // Prints every figure as a ratio to a baseline from the same run, and fails if one misses its target.
 // `npm run bench -- replay fuzz` runs only those parts, and `diff=FILE` takes the pairs of schemas from a file.
-const PARTS = ['run', 'scale', 'fuzz', 'replay', 'memory', 'diff', 'schema', 'documents', 'impact', 'delivery', 'gate', 'mutation'];
+const PARTS = [
+  'run',
+  'scale',
+  'fuzz',
+  'replay',
+  'memory',
+  'diff',
+  'schema',
+  'documents',
+  'impact',
+  'delivery',
+  'gate',
+  'mutation',
+];
 
 const asked = process.argv.length > 2 ? process.argv.slice(2) : PARTS;
 for (const [part, argument] of asked.map((word) => word.split('='))) {

@@ -14,7 +14,8 @@ test('the package exports these and no more', () => {
   expect(Object.keys(library).sort()).toEqual([
     'FourcellError',
     'createAdapter',
-    'diffSchemas', 'findImpact',
+    'diffSchemas',
+    'findImpact',
     'fuzzMatrix',
     'gateCutover',
     'loadMatrix',

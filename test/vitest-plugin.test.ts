@@ -90,7 +90,7 @@ test('testMatrix registers every required check, and fails whenever run does', a
     '  read:     {"due":{"amount":0,"currency":"USD"}}',
     'To accept it instead, add under waivers:',
     '  - { build: till@v1, version: v1, fixture: missing, field: cost, outcome: wrong, path: due.amount, reason: WHY }',
-expect.stringMatching(/^Rerun: fourcell run --check /),
+    expect.stringMatching(/^Rerun: fourcell run --check /),
     expect.stringMatching(/^ {4}at .*matrix.yaml:\d+:1$/),
   ]);
   expect(failureOf('invalid')).toMatch(/^Error: invalid\/matrix.yaml:\d+:\d+: there is no version named v3\n\w/);

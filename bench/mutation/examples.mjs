@@ -110,6 +110,5 @@ export const EXAMPLES = [
   example('python-consumer', ['tracker.py'], parcels),
   // Each payload costs a start of jq.
   example('jq-cron', ['digest-v1.jq', 'digest-v2.jq'], alerts, { flags: ['--runs', '20'] }),
-  // As its README has it: generated lockfiles would hold packages that the fields do not describe.
   example('package-lock', ['audit.ts'], lockfiles, { to: 'v3' }),
 ];

@@ -96,10 +96,7 @@ export interface Situation {
   payload: Json | undefined;
 }
 
-export function situationOf(
-  { project, version }: RoutedCell,
-  { kind, field, plain, departs }: Fixture,
-): Situation | undefined {
+export function situationOf({ version }: RoutedCell, { kind, field, plain, departs }: Fixture): Situation | undefined {
   const place = field && placeOf(field, version);
   if (place && (kind === 'missing' || kind === 'null')) {
     if (field.default && !(field.optional && kind === 'null'))

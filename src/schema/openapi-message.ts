@@ -29,7 +29,7 @@ export interface OperationSites {
   documents: Documents;
 }
 
-export const malformed = (site: Site, words: string): FourcellError =>
+const malformed = (site: Site, words: string): FourcellError =>
   new FourcellError('invalid-schema', `${siteName(site)}: ${words}`, 'Correct the OpenAPI document.');
 
 /** The object that stands at a site, or that a reference there leads to. It may be absent. */

@@ -43,8 +43,8 @@ test('a number that is declared as text is retyped to a number', async () => {
       fields: { id: { v1: 'id', v2: { path: 'ref', as: 'string' } } },
       payloads: { v1: { id: 6 } },
       expect: { id: '61' },
-v1: `(p) => ({ id: String(must(p.id, 'number')) + 1 })`,
-v2: '(p) => ({ id: p.ref + 1 })',
+      v1: `(p) => ({ id: String(must(p.id, 'number')) + 1 })`,
+      v2: '(p) => ({ id: p.ref + 1 })',
     }),
   );
   const retyped = examplesOf(answer).filter(({ fixture }) => fixture === 'retyped');

@@ -20,8 +20,8 @@ export const BOOKING = {
 };
 
 /** A build that returns `reading`, in which `hours`, `room` and `context` are at hand. */
-export const oldBuild = (reading) => `({ room, hours }, context) => (must(hours, 'number'), ${reading})`;
-export const newBuild = (reading) =>
+const oldBuild = (reading) => `({ room, hours }, context) => (must(hours, 'number'), ${reading})`;
+const newBuild = (reading) =>
   `({ room, stay }, context) => { const hours = must(stay.minutes, 'number') / 60; return ${reading}; }`;
 
 /** A consumer with both builds. Unless told otherwise, it is expected to read 3 hours. */

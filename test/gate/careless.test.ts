@@ -67,7 +67,10 @@ it('exposes a build that reads the scenarios bare only by chance', async () => {
   const { exposed, evidence } = await gateIn(folder(files), only('drift'));
   expect([exposed, evidence.fuzz.misreadBare]).toMatchObject([['app@v1'], [{ build: 'app@v1', version: 'v2' }]]);
   const unproven = await gateIn(folder(files), only());
-  expect([unproven.exposed, unproven.blindSpots.map(({ about }) => about)]).toEqual([[], expect.arrayContaining(['drift'])]);
+  expect([unproven.exposed, unproven.blindSpots.map(({ about }) => about)]).toEqual([
+    [],
+    expect.arrayContaining(['drift']),
+  ]);
 });
 
 describe('traffic', () => {
@@ -75,9 +78,9 @@ describe('traffic', () => {
 
   it.each([
     ['till/1.9', 0],
-['cron', 20300320],
-[undefined, '1970-01-01T00:00:00Z'],
-])('does not take %s at %s for a call of long ago', async (client, at) => {
+    ['cron', 20300320],
+    [undefined, '1970-01-01T00:00:00Z'],
+  ])('does not take %s at %s for a call of long ago', async (client, at) => {
     expect(await traffic(({ files }) => (files['log.jsonl'] += jsonLines([{ client, at }])))).toMatchObject({
       status: 'failed',
       evidence: ['log has 1 record with no time'],

@@ -12,7 +12,7 @@ it('is ready when every condition has its evidence', async () => {
       ['matrix', 'drift', 'replay', 'lock', 'producers', 'traffic', 'aliases'].map((id) => [id, 'passed']),
     ),
     behaviour: 'not-needed',
-coverage: 'passed',
+    coverage: 'passed',
   });
   expect(answer).toMatchObject({ ok: true, verdict: 'ready', exposed: ['till@v1'], trusted: [] });
 });
@@ -158,8 +158,11 @@ describe('exposure', () => {
     };
     const trusted = ['till@v1 is retired: the kiosks were scrapped'];
     expect(await exposure(stillCalling)).toEqual({ exposed: [], trusted, risks: [] });
-const answer = await gateIn(folder(draining(stillCalling)), only('traffic'));
-expect(conditionOf(answer, 'traffic')).toMatchObject({ status: 'failed', evidence: ['till@v1 was seen on 2030-03-20 00:00 UTC'] });
+    const answer = await gateIn(folder(draining(stillCalling)), only('traffic'));
+    expect(conditionOf(answer, 'traffic')).toMatchObject({
+      status: 'failed',
+      evidence: ['till@v1 was seen on 2030-03-20 00:00 UTC'],
+    });
   });
 
   it('leaves out a build that reads the version bare', async () => {

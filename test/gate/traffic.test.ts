@@ -11,7 +11,13 @@ import { conditionOf, DRAINED, draining, everyDay, gateIn, NOW, onDay, only } fr
 const HOUR = 3_600_000;
 const projectOf = (change) => loadProject(folder(draining(change)).path('matrix.yaml'));
 const rule = (project, records) =>
-  trafficRuling(project, historyOf(project, records), { exposed: ['till@v1'], retired: [], reasons: [] }, 'v2', Date.parse(NOW));
+  trafficRuling(
+    project,
+    historyOf(project, records),
+    { exposed: ['till@v1'], retired: [], reasons: [] },
+    'v2',
+    Date.parse(NOW),
+  );
 const without = (...days) => DRAINED.filter(({ at }) => !days.includes(Number(at.slice(8, 10))));
 
 describe('the log', () => {

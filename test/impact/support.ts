@@ -43,7 +43,7 @@ export const changesIn = ({ changes }) =>
     .sort();
 
 /** Each change that a consumer misreads, as `removed a.b`, and each of its findings that is about no change. */
-export function failuresOf({ changes, findings }, consumer) {
+function failuresOf({ changes, findings }, consumer) {
   const isOurs = (build) => build.startsWith(`${consumer}@`);
   return [
     ...changes.filter(({ failsFor }) => failsFor?.some(isOurs)).map(({ kind, path }) => `${kind} ${path}`),
@@ -57,12 +57,12 @@ export function failuresOf({ changes, findings }, consumer) {
  * One run, and a test for each row: `[name, consumer, all that it should fail for]`. Returns the run, for more tests.
  */
 export function judges(project, ...groups) {
-const rows = groups.flat();
+  const rows = groups.flat();
   const consumers = Object.fromEntries(rows.map(([name, code]) => [name, code]));
   let run: ReturnType<typeof impact> | undefined;
   const answer = () => (run ??= impact(upgrade({ ...project, consumers })));
   const check = async (name, _, failures) => expect(failuresOf(await answer(), name)).toEqual(failures);
   it.each(rows)('%s', check);
-  
+
   return answer;
 }

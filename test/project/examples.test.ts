@@ -103,6 +103,13 @@ it.each([
   ['passed', { 'old/a.json': old(1), 'new/a.json': next(1) }],
   ['failed', { 'old/a.json': old(1), 'new/b.json': next(2) }],
 ])("has the gate's matrix condition %s, by whether an example is given in both versions", async (status, files) => {
-  const { stdout } = await project({ tree: { payloads: GLOBS } }, files).exec(['gate', '--to', 'v2', '--skip', 'drift,coverage', '--json']);
+  const { stdout } = await project({ tree: { payloads: GLOBS } }, files).exec([
+    'gate',
+    '--to',
+    'v2',
+    '--skip',
+    'drift,coverage',
+    '--json',
+  ]);
   expect(JSON.parse(stdout).conditions[0]).toMatchObject({ id: 'matrix', status });
 });

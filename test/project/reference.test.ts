@@ -11,13 +11,15 @@ it('names every key of the published schema, or leaves it to the page on fields 
   const { properties, $defs } = JSON.parse(read('json-schemas/matrix.schema.json'));
   const parts = ['place', 'field', 'adapter', 'build', 'consumer', 'scenario', 'waiver'].map((name) => $defs[name]);
   const pages = page + read('docs/fields.md') + read('docs/consumers.md');
-const all = [
+  const all = [
     { properties },
     properties.versions.additionalProperties,
     $defs.scenario.properties.fixtures.items,
     ...parts,
   ];
-  expect(all.flatMap((part) => Object.keys(part.properties)).filter((key) => !pages.includes(`\`${key}\``))).toEqual([]);
+  expect(all.flatMap((part) => Object.keys(part.properties)).filter((key) => !pages.includes(`\`${key}\``))).toEqual(
+    [],
+  );
 });
 
 it('has examples that load as one project', () => {

@@ -107,9 +107,19 @@ test('what redact names is in no receipt, answer or report, though the builds ar
 });
 
 test.each([
-  ['what is the same with stand-ins', { due: 5, who: 'Ann' }, { due: 5, who: '[redacted]' }, { due: 5, who: '[redacted]' }],
+  [
+    'what is the same with stand-ins',
+    { due: 5, who: 'Ann' },
+    { due: 5, who: '[redacted]' },
+    { due: 5, who: '[redacted]' },
+  ],
   ['a converted number', { cents: 91800 }, { cents: 100 }, { cents: '[redacted]' }],
-  ['the words around a quoted secret', 'got "sk-01", not axb', 'got "[redacted]", not axb', 'got "[redacted]", not axb'],
+  [
+    'the words around a quoted secret',
+    'got "sk-01", not axb',
+    'got "[redacted]", not axb',
+    'got "[redacted]", not axb',
+  ],
   ['a part of a secret', 'wrong password 01', 'wrong password undefined', '[redacted]'],
   ['the keys of a map', { by: { ann: 1 } }, { by: {} }, { by: '[redacted]' }],
   ['the length of a list', [1, 2], [], '[redacted]'],
@@ -125,7 +135,10 @@ test('a secret that was converted, cut or used as a key is withheld, and a missp
     traced(records, { redact: ['body.cost', 'body.by', 'body.login', 'body.crad'] }, (project) => {
       truncating(project);
       project.files['till-v2.mjs'] = moduleOf(
-        READ_CENTS.replace('{', `{ if (fare.login) throw new Error(fare.login.split(':')[1]); if (fare.by) return { due: fare.by };`),
+        READ_CENTS.replace(
+          '{',
+          `{ if (fare.login) throw new Error(fare.login.split(':')[1]); if (fare.by) return { due: fare.by };`,
+        ),
       );
     }),
   );
@@ -134,8 +147,12 @@ test('a secret that was converted, cut or used as a key is withheld, and a missp
     expect.stringMatching(/^till@v2 read a recorded payload wrongly at `due.amount`.*withheld$/),
     expect.stringMatching(/^till@v2 refused a recorded payload; .*withheld$/),
   ]);
-  expect(risks.map(({ code, message }) => [code, /body.crad/.test(message)])).toContainEqual(['unmatched-redact', true]);
-  for (const name of readdirSync(place.path('out'))) expect(place.read(`out/${name}`).replace(/[\da-f]{12,}/g, ''), name).not.toMatch(/73914|wanda|plum/);
+  expect(risks.map(({ code, message }) => [code, /body.crad/.test(message)])).toContainEqual([
+    'unmatched-redact',
+    true,
+  ]);
+  for (const name of readdirSync(place.path('out')))
+    expect(place.read(`out/${name}`).replace(/[\da-f]{12,}/g, ''), name).not.toMatch(/73914|wanda|plum/);
 });
 
 test('the last words of a program that is given up on keep no secret', async () => {

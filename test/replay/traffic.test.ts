@@ -44,7 +44,8 @@ test('a time is ISO 8601, in UTC if it has no zone, or an epoch in any unit; any
     1772366400,
     '1772366400',
     1772366400000,
-    1772366400.0004, 1772366400000000,
+    1772366400.0004,
+    1772366400000000,
   ];
   const unread = ['01/03/2026', '2026-02-30', -1, true, null];
   const { traffic } = await replay(calls([...read, ...unread].map((ts, n) => [`c${n + 10}`, ts])));

@@ -32,11 +32,20 @@ export const Fare = z.strictObject({
   }
 
   it('may wait or throw in a refinement', () => {
-    const refinement = "async (route: string) => { if (route === 'odd') throw new Error('no such route'); return route !== 'shut'; }";
+    const refinement =
+      "async (route: string) => { if (route === 'odd') throw new Error('no such route'); return route !== 'shut'; }";
     const waiting = source.replace("(route: string) => !route.includes('a')", refinement);
     const validator = validatorOf(load(zod({ 'fare.ts': waiting })).versions[1].schema);
-    const said = (route) => validator.issues({ route, cost_minor: 1, currency: 'USD' }).map(({ message }) => message).join();
-    expect(['open', 'shut', 'odd'].map(said)).toEqual(['', 'route: a closed route', expect.stringContaining('no such route')]);
+    const said = (route) =>
+      validator
+        .issues({ route, cost_minor: 1, currency: 'USD' })
+        .map(({ message }) => message)
+        .join();
+    expect(['open', 'shut', 'odd'].map(said)).toEqual([
+      '',
+      'route: a closed route',
+      expect.stringContaining('no such route'),
+    ]);
   });
 
   it('has the last word, either way', () => {

@@ -2,8 +2,6 @@ import { expect, it } from 'vitest';
 import { parsePath } from '../../src/json/path.js';
 import { redact } from '../../src/traces/redact.js';
 
-const R = '"[redacted]"';
-
 it.each([
   ['keeps every other byte', ' {"a" : 1.50,\t"b":"\\u00e9"} '],
   ['takes repeated and escaped keys', '{"a":1.0,"\\u0061":null}'],

@@ -18,7 +18,7 @@ export const leftOut = (rest: string, tag: string = 'p'): string =>
   rest && `<${tag} class="cut">${rest} left out.</${tag}>`;
 
 /** The page drops any link whose target was cut for size. */
-export const link = (id: string, html: string): string => `<a href="#${entities(id)}">${html}</a>`;
+const link = (id: string, html: string): string => `<a href="#${entities(id)}">${html}</a>`;
 
 export function spanHtml(room: Room, given: Span): string {
   if (typeof given === 'string') return prose(room, given);
