@@ -3,11 +3,12 @@ import type { SessionOptions } from '../checks/session.js';
 import { nameOf } from '../files/read.js';
 import { type LoneCode, readSamples } from '../impact/samples-project.js';
 import { equal } from '../json/equal.js';
+import type { Json } from '../json/value.js';
 import { list } from '../problems/words.js';
 import type { RawPlace } from '../project/raw.js';
 import { codeDraftOf, type DraftedScenario } from './code-draft.js';
 import { flow, oneLine } from './literal.js';
-import { consumerLines, expectLines, type FieldEntry, fieldLines, keyLines } from './matrix-text.js';
+import { consumerLines, type FieldEntry, fieldLines, keyLines, scenarioLines } from './matrix-text.js';
 import { type Drafting, jsonText } from './project-files.js';
 import { commandIn, moduleIn, sampleIn } from './project-paths.js';
 import { changeWords, type ReadChange } from './read-changes.js';
@@ -64,7 +65,7 @@ export async function aroundCode(
   const samples = [await readSamples(given[0]), await readSamples(given[1])] as const;
   const { name, versions, changes, scenarios, differing, isStrict } = await codeDraftOf(samples, code, options);
   const files: Drafting['files'] = [];
-  const scenarioLines = (scenario: DraftedScenario): string[] => {
+  const linesOf = (scenario: DraftedScenario): string[] => {
     const { payloads, reading, shows } = scenario;
     const [v1, v2] = both((age) => {
       const payload = payloads[age];
@@ -75,17 +76,9 @@ export async function aroundCode(
       return file;
     });
     const refuses = shows && mustRefuse(shows) ? name : undefined;
-    return [
-      `  ${scenario.name}:`,
-      ...keyLines({ payloads: { v1, v2 }, context: code.context, refuses }, '    '),
-      ...(reading === undefined || equal(reading, {})
-        ? []
-        : [
-            '    # REVIEW: this is what the code reads today. Check that it is right.',
-            '    expect:',
-            ...expectLines(name, reading),
-          ]),
-    ];
+    const readings: [string, Json][] = reading === undefined || equal(reading, {}) ? [] : [[name, reading]];
+    const review = 'this is what the code reads today. Check that it is right.';
+    return scenarioLines(scenario.name, { payloads: { v1, v2 }, context: code.context, refuses }, readings, review);
   };
   const pathOf = (place: string | RawPlace | undefined): string =>
     (typeof place === 'object' ? place.path : place) ?? '';
@@ -115,7 +108,7 @@ export async function aroundCode(
       '# A scenario is one situation in both versions. A payload that is no sample was made from the one beside it.',
       ...unlike.map((message) => oneLine(`# SETTLE: ${message}.`)),
       'scenarios:',
-      ...scenarios.flatMap(scenarioLines),
+      ...scenarios.flatMap(linesOf),
       '',
       ...(isStrict
         ? ['# REVIEW: the next key that a producer adds will stop the code.', 'waivers:', `  - ${flow(waiver)}`, '']

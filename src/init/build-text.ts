@@ -15,7 +15,7 @@ export function needsText(fields: readonly NamedPair[]): boolean {
   });
 }
 
-/** The keys of the `Place` in `readerText` that say how a value is written. */
+/** The keys of the `ValuePlace` in `readerText` that say how a value is written. */
 function formOf(field: NamedPair, age: Age): object {
   const [place, is] = [field.places[age], readingKindOf(field)];
   const { unit, zone = '', offset, values } = place;

@@ -2,7 +2,7 @@ import type { Place } from '../fields/field.js';
 import { formatPath } from '../json/path.js';
 import { show } from '../json/stringify.js';
 import type { Column } from './columns.js';
-import type { Pair } from './match.js';
+import type { Pair } from './forms.js';
 
 export function valuesText({ entries }: Column): string {
   return `${show(entries[0]?.value ?? null, 30)}${entries.length > 1 ? ', …' : ''}`;

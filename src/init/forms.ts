@@ -23,16 +23,23 @@ export interface Measure {
 }
 
 /** How the two samples may write one quantity. */
-export interface Forms {
+interface Forms {
   places: Both<Place>;
   /** Whether its currency is only a placeholder. */
   assumed?: boolean;
 }
 
+/** Two columns whose values say the same. */
+export interface Pair extends Forms {
+  columns: Both<Column>;
+  /** For a form that is no unit: what it is. */
+  note?: string | undefined;
+}
+
 const DECIMAL_PATTERN = /^-?(0|[1-9]\d*)(\.\d+)?$/;
 
 /** The largest amount that a starter build can compute with exactly. */
-export const LARGEST = 1e15;
+const LARGEST = 1e15;
 const SCALES = [10, 100, 1e3, 1e4, 1e6, 1e9, 60, 3600, 1024];
 
 /** Likelier units first: a factor of 1,000 is more often seconds and milliseconds than milliseconds and microseconds. */
@@ -125,15 +132,19 @@ function hypotheses(pair: Both<Measure>): Forms[] {
   return [...asInstant(pair), ...named, ...scaled, plain];
 }
 
+const isLong = ({ value }: ColumnValue): boolean => Math.abs(Number(String(value))) >= LARGEST;
+
+/** Whether a column holds whole numbers that may be too long for a double. */
+export const holdsIds = ({ entries }: Column): boolean =>
+  entries.some(isLong) && entries.every(({ value }) => /^-?\d{1,20}$/.test(String(value)));
+
 /** Whether a starter build can read every value at this place. Past `LARGEST`, it reads only ids and times. */
 function isReadable({ column }: Measure, { unit, scale }: Place): boolean {
-  const texts = column.entries.map(({ value }) => String(value));
-  if (kindOf(unit) === 'instant' || texts.every((text) => Math.abs(Number(text)) < LARGEST)) return true;
-  return !unit && !scale && texts.every((text) => /^-?\d{1,20}$/.test(text));
+  return kindOf(unit) === 'instant' || !column.entries.some(isLong) || (!unit && !scale && holdsIds(column));
 }
 
 /** Two columns as the spellings of one enum, if each old value goes with one new one. A flag has both of its values. */
-export function asMembers(columns: Both<Column>): (Forms & { columns: Both<Column> })[] {
+export function asMembers(columns: Both<Column>): Pair[] {
   const [old, next] = columns;
   if (!columns.every(isScalar) || !pairUp(old, next, () => true)) return [];
   const seen = old.entries.map(({ value }, i): Both<Json> => [value, next.entries[i]?.value as Json]);

@@ -1,13 +1,14 @@
 import { layoutOf } from '../fields/codecs/wall-clock.js';
-import { converter } from '../fields/convert.js';
-import { type Field, type Place, wildcardsIn } from '../fields/field.js';
+import { type Place, wildcardsIn } from '../fields/field.js';
 import { parseInstant } from '../fields/instant.js';
-import { disagreement } from '../fields/read.js';
 import { decimal, isComputable, numberFromDecimal } from '../json/decimal.js';
 import { isWildcard } from '../json/path.js';
 import type { Json, Numeric } from '../json/value.js';
 import type { Column } from './columns.js';
-import { type Age, type Both, both, otherThan, VERSIONS } from './sample.js';
+import { confirm } from './confirm.js';
+import { migrationOf } from './embedded-in.js';
+import type { Pair } from './forms.js';
+import { type Age, type Both, both, otherThan } from './sample.js';
 
 // Forms that are no unit. Each guess says how `ours` may be written, given `theirs`.
 
@@ -62,26 +63,16 @@ const inList: FormGuess = ({ path }, theirs) => {
 };
 
 /** The ways in which two columns may say the same, where the built-in conversion of the samples bears them out. */
-export function likelyForms(columns: Both<Column>, payloads: Both<Json>): { note: string; places: Both<Place> }[] {
+export function likelyForms(columns: Both<Column>, payloads: Both<Json>): Pair[] {
   const guesses = ([0, 1] as Age[]).flatMap((age) =>
     [placeholder, shift, wallClock, inList]
       .flatMap((guess) => guess(columns[age], columns[otherThan(age)]))
       .map(([note, ours, theirs]) => ({
+        columns,
         note,
         places: both((at): Place => ({ path: columns[at].path, ...(at === age ? ours : theirs) })),
       })),
   );
-  return guesses.filter(({ places }) => {
-    const field: Field = {
-      name: 'guess',
-      at: { v1: places[0], v2: places[1] },
-      optional: columns.some(({ gaps }) => gaps),
-    };
-    const migration = { versions: VERSIONS.map((name) => ({ name })), fields: [field] };
-    const { payload, refusals } = converter(migration, ...VERSIONS)(payloads[0]);
-    return (
-      refusals.length === 0 &&
-      !disagreement(field, { payload, place: places[1] }, { payload: payloads[1], place: places[1] })
-    );
-  });
+  const field = { name: 'guess', optional: columns.some(({ gaps }) => gaps) };
+  return guesses.filter((pair) => confirm([{ ...pair, ...field }], payloads, migrationOf([[], []])).failed.size === 0);
 }

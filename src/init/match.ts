@@ -5,19 +5,12 @@ import { contains, isWildcard, overlaps } from '../json/path.js';
 import { isNumeric, type Json, type Numeric } from '../json/value.js';
 import { type Column, isScalar, itemsOf, keyOf, sameValues } from './columns.js';
 import { currencyColumns } from './currency.js';
-import { asMembers, type Forms, formsOf, type Measure, measureOf } from './forms.js';
+import { asMembers, formsOf, type Measure, measureOf, type Pair } from './forms.js';
 import { heirsOf } from './heirs.js';
 import { hintOf, related } from './hints.js';
 import { asKeyed, listedMapsIn, withLists } from './keyed-lists.js';
 import { likelyForms } from './likely-forms.js';
 import { type Age, type Both, both, type Sample } from './sample.js';
-
-/** Two columns whose values say the same. */
-export interface Pair extends Forms {
-  columns: Both<Column>;
-  /** For a form that is no unit: what it is. */
-  note?: string | undefined;
-}
 
 export interface Matching {
   /** Those that nothing else could be. */
@@ -207,7 +200,7 @@ export function matchSamples(given: Both<Sample>): Matching {
   });
   const suggested: Pair[] = [];
   for (const columns of [...inPlace, ...unlike.filter(([old, next]) => old.text !== next.text)]) {
-    const forms = likelyForms(columns, payloads).map((form): Pair => ({ ...form, columns }));
+    const forms = likelyForms(columns, payloads);
     const isRetyped =
       columns[0].type !== columns[1].type && named.has(columns[0]) && heirs.get(columns[0]) === columns[1];
     const shown = forms.find(isShown) ?? (forms.length === 0 && isRetyped ? asMembers(columns)[0] : undefined);

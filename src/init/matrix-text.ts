@@ -76,9 +76,16 @@ export function consumerLines(name: string, keys: object, builds: object): strin
 }
 
 /** One consumer's `expect`. An object need not name every key, so its long ones are left out. */
-export function expectLines(consumer: string, reading: Json): string[] {
+function expectLines(consumer: string, reading: Json): string[] {
   if (!isObject(reading)) return [`      ${flow(consumer)}: ${flow(reading)}`];
   const lines = Object.entries(reading).map(([key, value]) => `        ${flow(key)}: ${flow(value)}`);
   const longest = Math.max(LONGEST_EXPECT, Math.min(...lines.map(({ length }) => length)));
   return [`      ${flow(consumer)}:`, ...lines.filter(({ length }) => length <= longest)];
+}
+
+/** `readings` are by consumer. `review` is a comment on them. */
+export function scenarioLines(name: string, keys: object, readings: [string, Json][], review?: string): string[] {
+  const head = [...(review ? [`    # REVIEW: ${review}`] : []), '    expect:'];
+  const expected = readings.flatMap(([consumer, reading]) => expectLines(consumer, reading));
+  return [`  ${name}:`, ...keyLines(keys, '    '), ...(readings.length > 0 ? [...head, ...expected] : [])];
 }

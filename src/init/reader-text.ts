@@ -7,10 +7,10 @@ export function readerText(currencies: readonly string[]): string {
 // to Fourcell a throw is a refusal, which is safe, and a fallback is a wrong reading.
 
 /** A key, a position, a text that holds JSON, or every item: as a list, as a map by one of its keys, or as one value. */
-type Step = string | number | { holds?: 'json' | 'base64' | 'lines'; every?: 'item' | 'key'; by?: string; agree?: true };
+type PathStep = string | number | { holds?: 'json' | 'base64' | 'lines'; every?: 'item' | 'key'; by?: string; agree?: true };
 
-interface Place {
-  path: Step[];
+interface ValuePlace {
+  path: PathStep[];
   is: 'string' | 'number' | 'boolean' | 'present' | 'member' | 'id' | 'quantity' | 'money' | 'instant';
   optional?: true;
   absentAs?: unknown[];
@@ -21,7 +21,7 @@ interface Place {
   offset?: number;
   unit?: string;
   zone?: string;
-  currency?: string | Step[];
+  currency?: string | PathStep[];
 }
 
 const MINOR_UNITS = new Map<string, number>([${table}]);
@@ -38,9 +38,9 @@ export function parse(text: string): unknown {
   return JSON.parse(marked, (_key, value) => (typeof value === 'string' && /^\0-?\d+$/.test(value) ? BigInt(value.slice(1)) : value));
 }
 
-function child(value: unknown, step: Step): unknown {
+function child(value: unknown, step: PathStep): unknown {
   if (typeof step === 'number') return Array.isArray(value) ? value.at(step) : undefined;
-  if (typeof step === 'string') return value instanceof Object && Object.hasOwn(value, step) ? Reflect.get(value, step) : undefined;
+  if (typeof step === 'string') return typeof value === 'object' && value && Object.hasOwn(value, step) ? Reflect.get(value, step) : undefined;
   const text = typeof value === 'string' ? value : refuse('in a text that holds JSON');
   if (step.holds === 'lines') return text.split('\n').filter((line) => line.trim()).map(parse);
   if (step.holds === 'json') return parse(text);
@@ -57,12 +57,12 @@ function scaled(value: number, per: number, offset?: number): number {
   return offset === undefined ? result : Number((result + offset).toFixed(Math.max(...decimals)));
 }
 
-function meaning(value: unknown, { is, members, text, per = 1, offset, unit, zone }: Place, code: unknown): unknown {
+function meaning(value: unknown, { is, members, text, per = 1, offset, unit, zone }: ValuePlace, code: unknown): unknown {
   if (is === 'present') return value;
   if (is === 'string' || is === 'number' || is === 'boolean') return typeof value === is ? value : refuse('a ' + is);
   if (is === 'member') return members?.find(([, spelling]) => spelling === value)?.[0] ?? refuse('a known value');
   if (zone !== undefined) {
-    const time = /^(\d{4}-\d\d-\d\d)[T ]([\d:]{5,8})(\.\d+)?(Z|[+-][\d:]{5})$/.exec((value + zone).toUpperCase().replaceAll('/', '-'));
+    const time = typeof value === 'string' && /^(\d{4}-\d\d-\d\d)[T ]([\d:]{5,8})(\.\d+)?(Z|[+-][\d:]{5})$/.exec((value + zone).toUpperCase().replaceAll('/', '-'));
     if (!time) refuse('a time');
     return new Date(Date.parse(time[1] + 'T' + time[2] + time[4]) + Math.round(Number(time[3] ?? 0) * 1000)).toISOString();
   }
@@ -78,8 +78,8 @@ function meaning(value: unknown, { is, members, text, per = 1, offset, unit, zon
 }
 
 /** What a payload means at a place. */
-export function valueAt(payload: unknown, name: string, place: Place): unknown {
-  const walk = (value: unknown, [step, ...rest]: Step[], keys: Step[]): unknown => {
+export function valueAt(payload: unknown, name: string, place: ValuePlace): unknown {
+  const walk = (value: unknown, [step, ...rest]: PathStep[], keys: PathStep[]): unknown => {
     if (value === undefined || value === null || (step === undefined && place.absentAs?.includes(value)))
       return place.optional ? null : refuse('there');
     if (step === undefined) {

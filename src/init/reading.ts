@@ -9,8 +9,7 @@ import { decimal, numberFromDecimal } from '../json/decimal.js';
 import { equal } from '../json/equal.js';
 import { isWildcard, type Key, type Location, type Wildcard } from '../json/path.js';
 import type { Json } from '../json/value.js';
-import { LARGEST } from './forms.js';
-import type { Pair } from './match.js';
+import { holdsIds, type Pair } from './forms.js';
 import { type Age, otherThan } from './sample.js';
 
 /** A pair as a field of the draft, which the starter builds read under its name. */
@@ -20,8 +19,7 @@ export interface NamedPair extends Pair {
 }
 
 /** How the starter builds read a field. `id` is a whole number that may be too long for a double. */
-export type ReadingKind =
-  'money' | 'instant' | 'quantity' | 'id' | 'member' | 'string' | 'number' | 'boolean' | 'present';
+type ReadingKind = 'money' | 'instant' | 'quantity' | 'id' | 'member' | 'string' | 'number' | 'boolean' | 'present';
 
 export function readingKindOf({ places, columns: [old] }: Pair): ReadingKind {
   if (places[0].values) return 'member';
@@ -29,11 +27,7 @@ export function readingKindOf({ places, columns: [old] }: Pair): ReadingKind {
   if (kind === 'money' || kind === 'instant') return kind;
   if (kind || places[0].scale) return 'quantity';
   const asText = places.some(({ asString }) => asString);
-  if (old.type === 'number' || asText) {
-    const texts = old.entries.map(({ value }) => String(value));
-    const isLong = texts.some((text) => Math.abs(Number(text)) >= LARGEST);
-    return isLong && texts.every((text) => /^-?\d{1,20}$/.test(text)) ? 'id' : asText ? 'quantity' : 'number';
-  }
+  if (old.type === 'number' || asText) return holdsIds(old) ? 'id' : asText ? 'quantity' : 'number';
   return old.type === 'string' || old.type === 'boolean' ? old.type : 'present';
 }
 

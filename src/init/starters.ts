@@ -10,13 +10,13 @@ import { type DraftedProject, draftOf } from './draft.js';
 import { migrationOf } from './embedded-in.js';
 import {
   consumerLines,
-  expectLines,
   type FieldEntry,
   fieldLines,
   keyLines,
   rawFieldOf,
   rawVersionsOf,
   SCHEMAS,
+  scenarioLines,
 } from './matrix-text.js';
 import { type Drafting, jsonText } from './project-files.js';
 import { sampleIn } from './project-paths.js';
@@ -70,10 +70,12 @@ function matrixLines(draft: DraftedProject, files: Both<string>): string[] {
     const handles = { [VERSIONS[otherThan(age)]]: bridged ? 'adapter' : 'reject' };
     return [VERSIONS[age], { module: BUILDS[age], ...(needsText(reads[age]) && { input: 'text' }), handles }];
   };
-  const readingOf = (age: Age): Json =>
-    Object.fromEntries(reads[age].map((field) => [field.name, expectedOf(field, age, payloads[age])]));
   // Builds that read nothing in common cannot be editions of one consumer, whose readings must all agree.
   const consumers = Object.entries<Age[]>(bridged ? { reader: [0, 1] } : { 'old-reader': [0], 'new-reader': [1] });
+  const readings = consumers.map(([name, [age = 0]]): [string, Json] => [
+    name,
+    Object.fromEntries(reads[age].map((field) => [field.name, expectedOf(field, age, payloads[age])])),
+  ]);
   const policies = [
     '# Each REVIEW is a guess from one pair of samples. A conflict policy says what must happen when a payload has',
     '# both spellings and they disagree: prefer-new, prefer-old, or reject if builds must refuse it.',
@@ -103,10 +105,7 @@ function matrixLines(draft: DraftedProject, files: Both<string>): string[] {
     ...consumers.flatMap(([name, ages]) => consumerLines(name, {}, Object.fromEntries(ages.map(buildOf)))),
     '',
     'scenarios:',
-    '  sample:',
-    ...keyLines({ payloads: { v1: files[0], v2: files[1] } }, '    '),
-    '    expect:',
-    ...consumers.flatMap(([name, [age = 0]]) => expectLines(name, readingOf(age))),
+    ...scenarioLines('sample', { payloads: { v1: files[0], v2: files[1] } }, readings),
     '',
   ];
 }

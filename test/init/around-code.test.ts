@@ -1,4 +1,6 @@
-import { expect, test } from 'vitest';
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { expect, onTestFinished, test } from 'vitest';
 import { parse } from 'yaml';
 import { folder, jsonLines, lacks } from '../support/folder.js';
 
@@ -114,4 +116,26 @@ test.skipIf(lacks('jq'))("a command's files are named from the matrix file's fol
     '../count.jq',
   ]);
   await project.answer(0, ['run', '--config', 'checks/matrix.yaml']);
+});
+
+test.skipIf(lacks('python3'))("a Python package is found from the matrix file's folder", async () => {
+  const main = 'import json, sys; print(json.dumps(json.load(sys.stdin)["n"]))';
+  const project = folder({ 'old.json': { n: 2 }, 'new.json': { n: 2 }, 'count/__main__.py': main });
+  await project.answer(0, [...INIT, '--config', 'checks/matrix.yaml', '--', 'python3', '-m', 'count']);
+  await project.answer(0, ['run', '--config', 'checks/matrix.yaml']);
+});
+
+test('a webhook that always answers 200 is judged by its calls, however long', async () => {
+  const bank = createServer((_, response) => response.end()).listen(0, '127.0.0.1');
+  onTestFinished(() => bank.close());
+  await once(bank, 'listening');
+  const handler = `async (request) => {
+    const body = JSON.stringify({ amount: (await request.json()).total ?? null, memo: '${'x'.repeat(200)}' });
+    await fetch('http://127.0.0.1:${bank.address().port}/charge', { method: 'POST', body });
+    return new Response('ok');
+  }`;
+  const project = appWith({ total: 12.5 }, { total_cents: 1250 }, handler);
+  const { breaks } = await project.answer(0, [...INIT, '--module', 'app.mjs', '--via', 'POST /hooks', '--effects']);
+  expect(breaks).toEqual(['total']);
+  expect((await project.answer(1, ['run'])).cells.map(({ holds }) => holds)).toEqual([true, false]);
 });

@@ -341,7 +341,24 @@ async function drafted(old, next) {
   return { project, answer, matrix: parse(project.read('matrix.yaml')) };
 }
 
-test.each(Object.entries(CASES))('%s', async (_, [old, next, places, questions = []]) => {
+async function expectHolds(project, count) {
+  const run = await runIn(project);
+  expect([run.findings, run.ok]).toEqual([[], true]);
+  expect(run.fields.map(({ dependents }) => dependents)).toEqual(Array(count).fill(['reader@v1', 'reader@v2']));
+}
+
+async function expectHoldsUnderFuzz(project) {
+  const { findings, ok } = await fuzzProject(loadProject(project.path('matrix.yaml')), { runs: 100 });
+  expect([findings, ok]).toEqual([[], true]);
+}
+
+/** The cases that can lie side by side in one pair of samples, and so share a run. The others would borrow keys. */
+const TOGETHER = Object.entries(CASES).filter(
+  ([name, [old, , , questions]]) =>
+    old.constructor === Object && !questions && !/no currency|identical|object of its own/.test(name),
+);
+
+test.each(Object.entries(CASES))('%s', async (name, [old, next, places, questions = []]) => {
   const { project, answer, matrix } = await drafted(old, next);
   expect(Object.values(matrix.fields).map(({ at }) => [at.v1, at.v2])).toEqual(places);
   expect(answer.questions.map(({ code }) => code)).toEqual(questions);
@@ -349,22 +366,21 @@ test.each(Object.entries(CASES))('%s', async (_, [old, next, places, questions =
   expect(project.read('matrix.yaml').match(/# SETTLE:/g) ?? []).toHaveLength(questions.length);
   // With no change found, the builds are those of 'identical samples'.
   if (questions.length > 0 && places[0][0] === places[0][1]) return;
-
-  const run = await runIn(project);
-  expect([run.findings, run.ok]).toEqual([[], true]);
-  expect(run.fields.map(({ dependents }) => dependents)).toEqual(places.map(() => ['reader@v1', 'reader@v2']));
+  if (!TOGETHER.some(([other]) => other === name)) await expectHolds(project, places.length);
 });
 
-test.each([
-  'a currency for each item, under a key that is renamed too',
-  'ratios',
-  'timestamps',
-  'a renamed list whose items change, with gaps',
-  'a root list that gets an envelope',
-])('the draft also holds under fuzz: %s', async (name) => {
-  const { project } = await drafted(...CASES[name]);
-  const { findings, ok } = await fuzzProject(loadProject(project.path('matrix.yaml')), { runs: 100 });
-  expect([findings, ok]).toEqual([[], true]);
+test('side by side the cases give the same fields, and their project holds, also under fuzz', async () => {
+  const samples = [0, 1].map((age) => Object.fromEntries(TOGETHER.map(([, one], i) => [`c${i}`, one[age]])));
+  const { project, matrix } = await drafted(...samples);
+  const found = Object.values(matrix.fields).map(({ at }) => JSON.stringify([at.v1, at.v2]).replace(/"c\d+\./g, '"'));
+  const places = TOGETHER.flatMap(([, one]) => one[2]);
+  expect(found.map((pair) => JSON.parse(pair))).toEqual(expect.arrayContaining(places));
+  await expectHolds(project, places.length);
+  await expectHoldsUnderFuzz(project);
+});
+
+test.each(['timestamps', 'a root list that gets an envelope'])('the draft also holds under fuzz: %s', async (name) => {
+  await expectHoldsUnderFuzz((await drafted(...CASES[name])).project);
 });
 
 test('every guess and question is an open risk until its comment is deleted', async () => {
