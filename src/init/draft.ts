@@ -1,10 +1,10 @@
 import { reembedded } from '../fields/embedded.js';
 import type { Embedded } from '../fields/field.js';
 import { contains, formatPath } from '../json/path.js';
-import type { Json } from '../json/value.js';
+import { type Json, typeOf } from '../json/value.js';
 import { list } from '../problems/words.js';
 import type { OpenQuestion } from './answer.js';
-import { columnsOf, isScalar } from './columns.js';
+import { type Column, columnsOf, isScalar } from './columns.js';
 import { confirm } from './confirm.js';
 import { columnText, valuesText } from './describe.js';
 import { embeddedIn, migrationOf } from './embedded-in.js';
@@ -68,10 +68,12 @@ function leftOver({ changed, left }: Matching, name: (pair: Pair) => NamedPair):
 /** Neither schema allows the other's type, so a type that no field converts stops the adapter. */
 function unconverted(samples: Both<Sample>, converted: Json): DraftedQuestion[] {
   const arrived = new Map(columnsOf(converted).map((column) => [column.text, column]));
-  return samples[1].columns.flatMap(({ text, type }): DraftedQuestion[] => {
-    const old = arrived.get(text);
-    if (!old || old.type === type || [old.type, type].some((one) => one === 'null' || one === 'mixed')) return [];
-    const message = `${text} changes from ${old.type} to ${type}, and run fails until a field or an adapter converts it`;
+  const typesOf = (column: Column | undefined): string =>
+    list([...new Set(column?.entries.map(({ value }) => typeOf(value)))].sort(), 'or');
+  return samples[1].columns.flatMap((next): DraftedQuestion[] => {
+    const [before, after] = [typesOf(arrived.get(next.text)), typesOf(next)];
+    if (!before || !after || before === after) return [];
+    const message = `${next.text} changes from ${before} to ${after}, and run fails until a field or an adapter converts it`;
     return [{ code: 'changed', message, choices: [] }];
   });
 }

@@ -1,14 +1,16 @@
 import { layoutOf } from '../fields/codecs/wall-clock.js';
-import { type Place, wildcardsIn } from '../fields/field.js';
+import { converter } from '../fields/convert.js';
+import { containersOf, type Field, type Place, wildcardsIn } from '../fields/field.js';
 import { parseInstant } from '../fields/instant.js';
+import { disagreement } from '../fields/read.js';
+import { matches } from '../json/access.js';
 import { decimal, isComputable, numberFromDecimal } from '../json/decimal.js';
 import { isWildcard } from '../json/path.js';
 import type { Json, Numeric } from '../json/value.js';
 import type { Column } from './columns.js';
-import { confirm } from './confirm.js';
 import { migrationOf } from './embedded-in.js';
 import type { Pair } from './forms.js';
-import { type Age, type Both, both, otherThan } from './sample.js';
+import { type Age, type Both, both, otherThan, VERSIONS } from './sample.js';
 
 // Forms that are no unit. Each guess says how `ours` may be written, given `theirs`.
 
@@ -73,6 +75,20 @@ export function likelyForms(columns: Both<Column>, payloads: Both<Json>): Pair[]
         places: both((at): Place => ({ path: columns[at].path, ...(at === age ? ours : theirs) })),
       })),
   );
-  const field = { name: 'guess', optional: columns.some(({ gaps }) => gaps) };
-  return guesses.filter((pair) => confirm([{ ...pair, ...field }], payloads, migrationOf([[], []])).failed.size === 0);
+  return guesses.filter(({ places: [v1, v2] }) => {
+    const field: Field = { name: 'guess', at: { v1, v2 }, optional: columns.some(({ gaps }) => gaps) };
+    const { payload, refusals } = converter({ ...migrationOf([[], []]), fields: [field] }, ...VERSIONS)(payloads[0]);
+    return refusals.length === 0 && !disagreement(field, { payload, place: v2 }, { payload: payloads[1], place: v2 });
+  });
+}
+
+/** Whether the samples leave no likelier form. Only a place in a list can have one. */
+export function isShown({ columns, places }: Pair, payloads: Both<Json>): boolean {
+  const age = ([0, 1] as Age[]).find((at) => wildcardsIn(columns[at].path) > wildcardsIn(columns[otherThan(at)].path));
+  if (age === undefined) return true;
+  // The second of two items need not be the last, and a list that only one version has cannot be written to.
+  const values = valuesOf(columns[age]);
+  if (places[age].path.includes(-1)) return values.length > 2 && new Set(values).size > 1;
+  const list = containersOf(columns[age].path).at(-1) ?? [];
+  return matches(payloads[otherThan(age)], list).some(({ value }) => Array.isArray(value));
 }

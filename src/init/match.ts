@@ -1,4 +1,3 @@
-import { wildcardsIn } from '../fields/field.js';
 import { descendants } from '../json/access.js';
 import { decimal } from '../json/decimal.js';
 import { contains, isWildcard, overlaps } from '../json/path.js';
@@ -9,7 +8,7 @@ import { asMembers, formsOf, type Measure, measureOf, type Pair } from './forms.
 import { heirsOf } from './heirs.js';
 import { hintOf, related } from './hints.js';
 import { asKeyed, listedMapsIn, withLists } from './keyed-lists.js';
-import { likelyForms } from './likely-forms.js';
+import { isShown, likelyForms } from './likely-forms.js';
 import { type Age, type Both, both, type Sample } from './sample.js';
 
 export interface Matching {
@@ -150,16 +149,6 @@ function unconfirmedMoves(
   return sides.flatMap((side) => leafMoves(samples, side, currencies)).filter((p) => shareKey(p) || !isCoincidence(p));
 }
 
-/** One item could be the first, the last or every one, and the second of two need not be the last. */
-function isShown({ columns, places }: Pair): boolean {
-  const items = Math.max(...columns.map(({ entries }) => entries.length));
-  if (places.some(({ path }) => path.includes(-1))) return items > 2;
-  return (
-    wildcardsIn(places[0].path) === wildcardsIn(places[1].path) ||
-    items > Math.min(...columns.map(({ entries }) => entries.length))
-  );
-}
-
 /** Finds what became of each value of the old sample. */
 export function matchSamples(given: Both<Sample>): Matching {
   const maps = listedMapsIn(given);
@@ -203,7 +192,9 @@ export function matchSamples(given: Both<Sample>): Matching {
     const forms = likelyForms(columns, payloads);
     const isRetyped =
       columns[0].type !== columns[1].type && named.has(columns[0]) && heirs.get(columns[0]) === columns[1];
-    const shown = forms.find(isShown) ?? (forms.length === 0 && isRetyped ? asMembers(columns)[0] : undefined);
+    const shown =
+      forms.find((pair) => isShown(pair, payloads)) ??
+      (forms.length === 0 && isRetyped ? asMembers(columns)[0] : undefined);
     if (shown) sure.push(shown);
     else suggested.push(...forms);
   }

@@ -23,18 +23,17 @@ const CASES = {
     '(p) => ({ celsius: p.heat ?? null })',
     { breaks: ['heat'], fields: ['heat'], scenarios: ['sample'] },
   ],
-  'a list that becomes a map, and a value that moves into every item': [
-    { id: 1, end: 77, rows: [{ n: 4 }, { n: 5 }], files: [{ name: 'a', mode: 'r', size: 3 }] },
-    {
-      id: 1,
-      rows: [
-        { n: 4, end: 77 },
-        { n: 5, end: 77 },
-      ],
-      files: { a: { mode: 'r', size: 3 } },
-    },
-    '(p) => ({ end: p.end ?? null, size: p.files?.[0]?.size ?? null })',
-    { breaks: ['end', 'files'], fields: ['end', 'files'], scenarios: ['sample'] },
+  'a list that becomes a map': [
+    { id: 1, files: [{ name: 'a', mode: 'r', size: 3 }] },
+    { id: 1, files: { a: { mode: 'r', size: 3 } } },
+    '(p) => ({ size: p.files?.[0]?.size ?? null })',
+    { breaks: ['files'], fields: ['files'], scenarios: ['sample'] },
+  ],
+  'a value that moves into the only item of a list': [
+    { id: 1, end: 77, rows: [{ n: 4 }] },
+    { id: 1, rows: [{ n: 4, end: 77 }] },
+    '(p) => ({ end: p.end ?? null })',
+    { breaks: ['end'], fields: ['end'], scenarios: ['sample'] },
   ],
   'a rename in a text that holds JSON': [
     { id: 1, body: '{"city":"Oslo","zip":"0150"}' },
