@@ -4,6 +4,8 @@ import { dirname, join } from 'node:path';
 import { globSync } from 'tinyglobby';
 import { describe, expect, it } from 'vitest';
 import { COMMANDS } from '../src/cli/commands.js';
+import { pagesByCode } from '../src/problems/pages.js';
+import { CATEGORIES } from '../src/replay/ledger.js';
 import { CLI, fourcell, plainEnv, ROOT } from './support/cli.js';
 import { folder, lacks } from './support/folder.js';
 import { sidesOf, stepsIn } from './support/manual.js';
@@ -80,4 +82,33 @@ it('names every flag of every command somewhere', () => {
   const manual = PAGES.map(read).join('\n');
   const flags = COMMANDS.flatMap(({ flags = {} }) => Object.keys(flags).map((flag) => flag.split(' ')[0]));
   expect(flags.filter((flag) => !manual.includes(flag))).toEqual([]);
+});
+
+/** The codes that the source can give to a finding, a risk, a blind spot or a problem of `verify`. */
+function codesInSource() {
+  // In these folders a `code` is something else: an error's, a question of `init`, or a user's code.
+  const ignore = ['src/{cli,init,process,project,report}/**'];
+  const source = globSync('src/**/*.ts', { cwd: ROOT, ignore }).map(read).join('\n');
+  const places = [
+    /\bcode: ([^,\n]*)/g,
+    /\b(?:generalFinding|wholeIssue|fail)\(\s*('.*?')/g,
+    /\.flag\([^;]*?,\s+('[a-z-]+')/g,
+    /\btype IssueCode =([^;]*)/g,
+  ];
+  const written = places.flatMap((place) => [...source.matchAll(place)].map(([, text]) => text)).join(' ');
+  const [problems] = /^const PROBLEMS = \{.*?^\}/ms.exec(read('src/problems/catalogue.ts'));
+  const found = [...written.matchAll(/(?<!\[)'([a-z][a-z-]*)'/g), ...problems.matchAll(/^ {2}'?([a-z-]+)'?: \{/gm)];
+  const setAside = CATEGORIES.map((name) => name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`));
+  return [...new Set([...found.map(([, code]) => code), ...setAside])].sort();
+}
+
+it('explains every code of the source, and no other, in over 200 characters', () => {
+  const entries = [...pagesByCode()];
+  expect(entries.map(([code]) => code).sort()).toEqual(codesInSource());
+  expect(entries.filter(([, text]) => text.length <= 200).map(([code]) => code)).toEqual([]);
+});
+
+it('lists every page in the README', () => {
+  const readme = read('README.md');
+  expect(PAGES.filter((name) => name.startsWith('docs/') && !readme.includes(`](${name})`))).toEqual([]);
 });

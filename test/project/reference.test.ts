@@ -7,10 +7,10 @@ import { folder, ROOT } from '../support/folder.js';
 const read = (file) => readFileSync(join(ROOT, file), 'utf8');
 const page = read('docs/matrix-file.md');
 
-it('names every key of the published schema, or leaves it to the page on fields or on consumers', () => {
+it('names every key of the published schema, or leaves it to the page on fields, builds or waivers', () => {
   const { properties, $defs } = JSON.parse(read('json-schemas/matrix.schema.json'));
   const parts = ['place', 'field', 'adapter', 'build', 'consumer', 'scenario', 'waiver'].map((name) => $defs[name]);
-  const pages = page + read('docs/fields.md') + read('docs/consumers.md');
+  const pages = page + read('docs/fields.md') + read('docs/builds.md') + read('docs/waivers.md');
   const all = [
     { properties },
     properties.versions.additionalProperties,
@@ -23,7 +23,8 @@ it('names every key of the published schema, or leaves it to the page on fields 
 });
 
 it('has examples that load as one project', () => {
-  const [matrix, fixtures, waivers] = [...page.matchAll(/```yaml\n(.*?)```/gs)].map(([, text]) => text);
+  const examples = (text) => [...text.matchAll(/```yaml\n(.*?)```/gs)].map(([, yaml]) => yaml);
+  const [[matrix, fixtures], [waivers]] = [page, read('docs/waivers.md')].map(examples);
   const place = folder({
     'matrix.yaml': matrix + fixtures.replace(/^(?=.)/gm, '    ') + waivers,
     ...{ 'schemas/job.v1.json': {}, 'schemas/job.v2.json': {}, 'fixtures/null-timeout.json': {}, 'src/job.ts': '' },
