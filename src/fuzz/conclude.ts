@@ -91,7 +91,12 @@ export function fuzzAnswer(
             message: `An adapter for ${build} refused ${counted(unvouched, `generated ${version} payload`)}, and ${version} has no schema to say whether they are valid`,
           })),
         unjudged > 0
-          ? [{ code: 'unjudged', message: `No cross cell judged ${counted(unjudged, 'generated payload')}` }]
+          ? [
+              {
+                code: 'unjudged',
+                message: `No build of another version judged ${counted(unjudged, 'generated payload')}`,
+              },
+            ]
           : [],
       ].flat(),
     },

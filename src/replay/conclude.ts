@@ -53,7 +53,12 @@ function risksOf({ counts }: Ledger, cells: CellTally[]): Risk[] {
       message: `No ${version} record was replayed, so its cells are untested`,
     })),
     ...(counts.unjudged > 0
-      ? [{ code: 'unjudged', message: `No cross cell judged ${counted(counts.unjudged, 'replayed record')}` }]
+      ? [
+          {
+            code: 'unjudged',
+            message: `No build of another version judged ${counted(counts.unjudged, 'replayed record')}`,
+          },
+        ]
       : []),
     ...Object.entries(counts.losses)
       .sort(([a], [b]) => byText(a, b))

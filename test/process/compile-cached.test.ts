@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { chmodSync, cpSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { cpSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { CLI, folder } from '../support/folder.js';
@@ -8,13 +8,13 @@ const printing = (word) => `(function () { process.stdout.write('${word}'); })`;
 
 /** The built launcher beside a small bundle, with a cache of its own. */
 function launcher() {
-  const [place, temporary] = [
+  const [place, home] = [
     folder({ 'package.json': { type: 'module' }, 'app.bundle.js': printing('one') }),
     folder(),
   ];
   cpSync(CLI, place.path('app.js'));
-  const options = { cwd: place.dir, env: { TMPDIR: temporary.dir, TEMP: temporary.dir }, encoding: 'utf8' };
-  const cache = () => temporary.path(readdirSync(temporary.dir)[0]);
+  const options = { cwd: place.dir, env: { XDG_CACHE_HOME: home.dir }, encoding: 'utf8' };
+  const cache = () => home.path('fourcell/compiled');
   const entries = () => readdirSync(cache()).map((name) => join(cache(), name));
   return { place, cache, entries, start: () => spawnSync(process.execPath, ['app.js'], options).stdout };
 }
@@ -32,10 +32,8 @@ it('starts from the bytecode of an earlier start, unless it is damaged or of oth
   expect([start(), entries()]).toEqual(['two', [entry]]);
 });
 
-it.skipIf(process.platform === 'win32')('keeps out of a cache that others can write to', () => {
-  const { cache, entries, start } = launcher();
+it.skipIf(process.platform === 'win32')('keeps its cache where only this user can write', () => {
+  const { cache, start } = launcher();
   start();
-  writeFileSync(entries()[0], 'left');
-  chmodSync(cache(), 0o777);
-  expect([start(), readFileSync(entries()[0], 'utf8')]).toEqual(['one', 'left']);
+  expect(statSync(cache()).mode & 0o777).toBe(0o700);
 });

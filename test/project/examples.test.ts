@@ -108,7 +108,7 @@ it.each([
     '--to',
     'v2',
     '--skip',
-    'drift,coverage',
+    'drift', '--skip', 'coverage',
     '--json',
   ]);
   expect(JSON.parse(stdout).conditions[0]).toMatchObject({ id: 'matrix', status });

@@ -144,7 +144,7 @@ describe('the reference', () => {
     const answer = await run(
       single({
         named: { expect: { n: 6 }, v1, unresolvedWhen: { status: 'unavailable' }, ignore: 'status' },
-        bareNull: { expect: 6, v1: '(p) => p.n', unresolvedWhen: null },
+        bareNull: { expect: 6, v1: '(p) => p.n ?? null', unresolvedWhen: null },
         unnamed: { expect: { n: 6 }, v1, unresolvedWhen: { status: 'gone' } },
       }),
     );

@@ -2,11 +2,13 @@ import { expect, it } from 'vitest';
 import { parsePath } from '../../src/json/path.js';
 import { redact } from '../../src/traces/redact.js';
 
+const R = '"[redacted]"';
+
 it.each([
-  ['keeps every other byte', ' {"a" : 1.50,\t"b":"\\u00e9"} '],
-  ['takes repeated and escaped keys', '{"a":1.0,"\\u0061":null}'],
-  ['takes a container whole', '{"a":{"b":[1,"x"]}}'],
-  ['follows wildcards', '[{"k":1},{"j":2},[3]]'],
+  ['keeps every other byte', ' {"a" : 1.50,\t"b":"\\u00e9"} ', ['b'], ` {"a" : 1.50,\t"b":${R}} `],
+  ['takes repeated and escaped keys', '{"a":1.0,"\\u0061":null}', ['a'], `{"a":${R},"\\u0061":${R}}`],
+  ['takes a container whole', '{"a":{"b":[1,"x"]}}', ['a', 'a.b[0]'], `{"a":${R}}`],
+  ['follows wildcards', '[{"k":1},{"j":2},[3]]', ['[*].*'], `[{"k":${R}},{"j":${R}},[3]]`],
   ['leaves what no path names', '{"a":"text","b":[]}', ['a.b', 'b[0]', 'c'], '{"a":"text","b":[]}'],
   [
     'goes into JSON in a string',
@@ -14,8 +16,8 @@ it.each([
     ['c.card'],
     String.raw`{"c":"{\"n\":\"\u00e9\/\",\n\"card\": \"[redacted]\"}"}`,
   ],
-  ['takes all of a string whose JSON is cut short', '{"c":"{\\"card\\":42"}'],
-  ['goes into base64', `{"c":"${btoa('{"card":42}')}"}`],
+  ['takes all of a string whose JSON is cut short', '{"c":"{\\"card\\":42"}', ['c.card'], `{"c":${R}}`],
+  ['goes into base64', `{"c":"${btoa('{"card":42}')}"}`, ['c.card'], `{"c":"${btoa(`{"card":${R}}`)}"}`],
 ])('%s', (_, text, paths, expected) => {
   expect(redact(text, paths.map(parsePath))).toBe(expected);
 });
