@@ -59,16 +59,25 @@ export function emptyFor(keys: number): JsonObject {
 }
 
 export function shallowCopy(object: JsonObject): JsonObject {
-  const keys = Object.keys(object);
-  if (keys.length <= WIDE) return { ...object };
+  // Counted without a list of the keys, which would be as much garbage as the copy is.
+  let size = 0;
+  for (const _ in object) if (++size > WIDE) break;
+  if (size <= WIDE) return { ...object };
   const result: JsonObject = Object.create(null);
-  for (const key of keys) result[key] = object[key] as Json;
+  for (const key of Object.keys(object)) result[key] = object[key] as Json;
   return Object.setPrototypeOf(result, Object.prototype);
 }
 
 function copyWith(value: Json, exact: (value: Exact) => Json): Json {
   if (typeof value !== 'object' || value === null) return value;
-  if (Array.isArray(value)) return value.map((item) => copyWith(item, exact));
+  if (Array.isArray(value)) {
+    const items = value.slice();
+    for (let i = 0; i < items.length; i++) {
+      const item = items[i];
+      if (typeof item === 'object' && item !== null) items[i] = copyWith(item, exact);
+    }
+    return items;
+  }
   if (value instanceof Exact) return exact(value);
   const result = shallowCopy(value);
   for (const key in result) {

@@ -8,8 +8,7 @@ const spares = new Set<{ child: Promise<Program>; verbose: boolean }>();
 
 function launch(verbose: boolean): Promise<Program> {
   const output = verbose ? 'pipe' : 'ignore';
-  // Nearly all that a child allocates is dead after one batch, but V8's young heap starts too small to hold a batch.
-  const argv = [process.execPath, '--min-semi-space-size=16', createRequire(import.meta.url).resolve('#child')];
+  const argv = [process.execPath, createRequire(import.meta.url).resolve('#child')];
   const env = { FOURCELL_SCRATCH: nameScratch() };
   const remove = atEnd(() => removeScratch(env.FOURCELL_SCRATCH));
   const child = startProgram({

@@ -1,4 +1,5 @@
 import { writeSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { Socket } from 'node:net';
 import { FourcellError, messageOf } from '../problems/error.js';
 import { killGroup } from './cleanup.js';
@@ -31,6 +32,17 @@ function failure(thrown: unknown): ChildMessage {
   return { type: 'failed', code: 'internal', message: messageOf(thrown), hint };
 }
 
+const LARGE_OPENING_BYTES = 4e6;
+
+/**
+ * Each call gets a copy of its payload, and V8 would let dead copies of large ones fill four times what is alive. It is
+ * not done for every run, since after a change of flags Node compiles its own modules afresh.
+ */
+function growHeapSlowly(): void {
+  const { setFlagsFromString }: typeof import('node:v8') = createRequire(import.meta.url)('node:v8');
+  setFlagsFromString('--heap-growing-percent=60');
+}
+
 /** The child's side of a `Pool`. `open` gets the pool's opening and returns what performs the tasks. */
 export function serve(guard: Guard, open: (opening: unknown) => Promise<Perform>): void {
   const requests = new Socket({ fd: REQUESTS_FD, readable: true, writable: false });
@@ -41,6 +53,11 @@ export function serve(guard: Guard, open: (opening: unknown) => Promise<Perform>
       killGroup(process.pid);
     });
   let opening: unknown;
+  requests.on('data', function watchSize(): void {
+    if (opening === undefined && requests.bytesRead < LARGE_OPENING_BYTES) return;
+    requests.off('data', watchSize);
+    if (opening === undefined) growHeapSlowly();
+  });
   let opened: Promise<Perform> | undefined;
   onFrames<ParentMessage>(requests, async (request, bytes) => {
     if (request.type === 'open') {
