@@ -1,5 +1,15 @@
 import { execFile } from 'node:child_process';
-import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, symlinkSync } from 'node:fs';
+import {
+  cpSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -49,6 +59,18 @@ beforeAll(async () => {
 afterAll(() => rmSync(scratch, { recursive: true, force: true }));
 
 /** Writes files into a folder of the app, with tools from the checkout that a user would have installed. */
+/** Runs `impact` in a folder, on code that reads only what stays. */
+async function expectImpact(dir, bin) {
+  const files = {
+    'a.json': '{"id":1,"n":2}',
+    'b.json': '{"id":1}',
+    'id.ts': 'export default (p: { id: number }) => p.id;',
+  };
+  for (const [name, text] of Object.entries(files)) writeFileSync(join(dir, name), text);
+  const answer = JSON.parse(await exec(dir, bin, 'impact', 'a.json', 'b.json', '--module', 'id.ts', '--json'));
+  expect([answer.ok, answer.changes.map(({ path }) => path)]).toEqual([true, ['n']]);
+}
+
 function inApp(name, files) {
   const dir = join(app, name);
   cpSync(folder({ 'package.json': { type: 'module' }, ...files }).dir, dir, { recursive: true });
@@ -156,6 +178,9 @@ test("fourcell/vitest registers the checks, and the docs' code runs", async () =
   expect(tests.map(({ title }) => title)).toContain('sizer@v1 on v2, hundred-dollars: new');
 });
 
+test('the installed command runs impact', () =>
+  expectImpact(inApp('impact', { 'package.json': '{}' }), join(app, 'node_modules/.bin/fourcell')));
+
 test('it installs from a git URL, where it has to build itself', { timeout: 600_000 }, async () => {
   const [repository, user] = [folder(), folder({ 'package.json': { private: true } })];
   copy([...SOURCES, ...SHIPPED], repository.dir);
@@ -167,5 +192,6 @@ test('it installs from a git URL, where it has to build itself', { timeout: 600_
   const fourcell = (...args) => exec(user.dir, user.path('node_modules/.bin/fourcell'), ...args);
   await fourcell('init');
   expect(JSON.parse(await fourcell('run', '--json')).ok).toBe(true);
+  await expectImpact(user.dir, user.path('node_modules/.bin/fourcell'));
   expect(user.has('node_modules/fourcell/dist/types/index.d.ts')).toBe(true);
 });

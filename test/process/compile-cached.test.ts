@@ -8,10 +8,7 @@ const printing = (word) => `(function () { process.stdout.write('${word}'); })`;
 
 /** The built launcher beside a small bundle, with a cache of its own. */
 function launcher() {
-  const [place, home] = [
-    folder({ 'package.json': { type: 'module' }, 'app.bundle.js': printing('one') }),
-    folder(),
-  ];
+  const [place, home] = [folder({ 'package.json': { type: 'module' }, 'app.bundle.js': printing('one') }), folder()];
   cpSync(CLI, place.path('app.js'));
   const options = { cwd: place.dir, env: { XDG_CACHE_HOME: home.dir }, encoding: 'utf8' };
   const cache = () => home.path('fourcell/compiled');

@@ -108,7 +108,9 @@ it.each([
     '--to',
     'v2',
     '--skip',
-    'drift', '--skip', 'coverage',
+    'drift',
+    '--skip',
+    'coverage',
     '--json',
   ]);
   expect(JSON.parse(stdout).conditions[0]).toMatchObject({ id: 'matrix', status });

@@ -82,7 +82,7 @@ describe('missing, null and zero', () => {
         wordyExcuse: six(`(p) => p.n == null ? { unresolved: 'no n', code: 4 } : { n: p.n }`),
         drops: { expect: [6], v1: '(p) => [p.n].filter((n) => n != null)' },
         bareNull: { expect: 6, v1: '(p) => p.n ?? null' },
-nothing: { expect: 6, v1: '(p) => p.n ?? undefined', unresolvedWhen: null },
+        nothing: { expect: 6, v1: '(p) => p.n ?? undefined', unresolvedWhen: null },
       }),
     );
     expect(faults(answer)).toEqual({
@@ -90,7 +90,7 @@ nothing: { expect: 6, v1: '(p) => p.n ?? undefined', unresolvedWhen: null },
       ...{ zeroes: both('invented'), halfHonest: both('invented'), notANumber: both('invented') },
       ...{ oddExcuse: both('invented'), wordyExcuse: both('invented') },
       ...{ drops: both('list-changed'), bareNull: both('null-reading') },
-nothing: ['v1 on v1: missing error (error)', 'v1 on v1: null error (error)'],
+      nothing: ['v1 on v1: missing error (error)', 'v1 on v1: null error (error)'],
     });
     const outcome = (name) => checksOf(answer, `${name}@v1`, 'v1', 'missing')[0].outcome;
     expect(['throws', 'says', 'nulls', 'omits', 'blind'].map(outcome)).toEqual([

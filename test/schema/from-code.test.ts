@@ -32,7 +32,8 @@ export const Fare = z.strictObject({
   }
 
   it('may wait or throw in a refinement', () => {
-    const refinement = "(route: string) => { if (route === 'odd') throw new Error('no such route'); return Promise.resolve(route !== 'shut'); }";
+    const refinement =
+      "(route: string) => { if (route === 'odd') throw new Error('no such route'); return Promise.resolve(route !== 'shut'); }";
     const waiting = source.replace("(route: string) => !route.includes('a')", refinement);
     const validator = validatorOf(load(zod({ 'fare.ts': waiting })).versions[1].schema);
     const said = (route) =>

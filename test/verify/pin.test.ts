@@ -24,7 +24,15 @@ it('judges a producer that has no consumer, in the reports and in vitest', async
 });
 
 it('is not ready with the producers skipped, since nothing else is tested', async () => {
-  const { conditions } = await pinning({ title: 'a' }).answer(1, ['gate', '--to', 'v1', '--skip', 'producers', '--skip', 'lock']);
+  const { conditions } = await pinning({ title: 'a' }).answer(1, [
+    'gate',
+    '--to',
+    'v1',
+    '--skip',
+    'producers',
+    '--skip',
+    'lock',
+  ]);
   expect(conditions.filter(({ status }) => status === 'failed').map(({ id }) => id)).toEqual(['matrix']);
 });
 
