@@ -10,7 +10,7 @@ export function oneLine(text: string): string {
 }
 
 /** A string literal, in YAML and in TypeScript alike. */
-export function quoted(text: string): string {
+function quoted(text: string): string {
   return oneLine(JSON.stringify(text));
 }
 
