@@ -1,11 +1,12 @@
 import { linked } from '../generate/rules/link.js';
 import { keyOf } from '../generate/rules/nodes.js';
 import type { ContractDocument, DocumentPart, Operation } from '../schema/document-part.js';
+import { alsoServing } from '../schema/envelope.js';
 import type { SchemaBundle } from '../schema/schema.js';
 import type { DiffAnswer, DiffOptions, DiffPart, DiffSide, DiffVerdict, Witness } from './answer.js';
 import { compareBundles, passes } from './diff-bundles.js';
 import { droppedKeys } from './dropped-keys.js';
-import { type MatchedPart, matchParts } from './match-parts.js';
+import { type MatchedPart, matchParts, matchPieces, servedTypes } from './match-parts.js';
 import { Pairs } from './pairs.js';
 
 const WORST_FIRST: readonly DiffVerdict[] = ['breaks', 'breaks-on-undeclared-keys', 'no-break-found'];
@@ -73,21 +74,22 @@ export function diffDocuments(old: ContractDocument, next: ContractDocument, opt
       return side;
     });
 
-  const partOf = ({ name, old: before = [], next: after = [] }: MatchedPart): DiffPart => {
+  const partOf = ({ name, old: before = [], next: after = [], isNew }: MatchedPart): DiffPart => {
     const [found, dropped] = [[] as DiffSide[], [] as string[]];
     const isInput = old.kind === 'tools' && (before[0] ?? after[0])?.direction === 'in';
     if (before.length === 0 && !isInput) return unproved(name, 'added');
     // No caller needs an error that it can no longer get.
     if (after.length === 0 && !isInput)
       return unproved(name, / ([13-5]..|default)$/.test(name) ? 'no-break-found' : 'removed');
-    for (const piece of before.length > 0 ? before : after) {
-      const [was, is] = [before, after].map((pieces) =>
-        pieces.length === 0
-          ? ANY_ARGUMENTS
-          : pieces.find(({ holds, mediaType }) => holds === piece.holds && mediaType === piece.mediaType)?.schema(),
-      );
-      // The envelope shows a media type that is gone.
-      if (!was || !is) continue;
+    const schemaOf = (piece: DocumentPart, own: DocumentPart[], others: DocumentPart[]): SchemaBundle => {
+      if (own.length === 0) return ANY_ARGUMENTS;
+      return piece.holds === 'body' ? piece.schema() : alsoServing(piece, servedTypes(own, others));
+    };
+    // The envelope shows a media type that is gone.
+    const matched = matchPieces(before.length > 0 ? before : after, after.length > 0 ? after : before);
+    if (matched.length === 0) return unproved(name, isNew ? 'added' : 'no-break-found');
+    for (const [piece, successor] of matched) {
+      const [was, is] = [schemaOf(piece, before, after), schemaOf(successor, after, before)];
       found.push(...compare(name, piece, was, is));
       if (piece.direction === 'in' && piece.holds === 'body')
         dropped.push(...droppedKeys(linked(was), linked(is), listed));

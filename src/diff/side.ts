@@ -87,7 +87,9 @@ export function sideOf(writer: SchemaBundle, reader: SchemaBundle, pairs: Pairs 
     } else if (!found && (payload !== undefined || solver.limitsMet > limitsMet))
       doubts.add(formatPath(possible.location));
   }
-  if (search.isCutShort) doubts.add('$');
+  // A writer that nothing satisfies has no witness whatever has changed, and is seldom what its author meant.
+  const isEmpty = breaks.length === 0 && writerRoot !== false && solver.solve([writerRoot]) === undefined;
+  if (search.isCutShort || isEmpty) doubts.add('$');
 
   const witnesses = distinctBreaks(breaks);
   const broken = witnesses.some((witness) => !witness.undeclared) ? 'breaks' : 'breaks-on-undeclared-keys';

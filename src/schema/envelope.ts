@@ -1,5 +1,5 @@
-import type { Direction } from './document-part.js';
-import type { Schema, SchemaNode } from './schema.js';
+import type { Direction, DocumentPart } from './document-part.js';
+import type { Schema, SchemaBundle, SchemaNode } from './schema.js';
 
 /** A key of an object. */
 export interface Member {
@@ -9,6 +9,9 @@ export interface Member {
 }
 
 const PLACES = ['path', 'query', 'header', 'cookie', 'querystring'];
+
+const offersOf = (mediaTypes: string[]): Member[] =>
+  mediaTypes.map((name) => ({ name, isRequired: true, schema: { enum: [true] } }));
 
 export function objectOf(members: Member[], isClosed: boolean): SchemaNode {
   const required = members.filter(({ isRequired }) => isRequired).map(({ name }) => name);
@@ -40,8 +43,19 @@ export function envelopeOf(
     ),
   );
   const { mediaTypes, isRequired } = body;
-  const offered = mediaTypes.map((name) => ({ name, isRequired: true, schema: { enum: [true] } }));
-  if (!isClosed) groups.push(group('content', offered));
+  if (!isClosed) groups.push(group('content', offersOf(mediaTypes)));
   else if (mediaTypes.length > 0) groups.push({ name: 'contentType', isRequired, schema: { enum: mediaTypes } });
   return objectOf(groups, isClosed);
+}
+
+/** An envelope's schema with more media types than it lists, as one that takes `image/*` also takes `image/png`. */
+export function alsoServing({ schema }: DocumentPart, more: string[]): SchemaBundle {
+  const bundle = schema();
+  const root = bundle.root as SchemaNode;
+  const { content, contentType } = root.properties as Record<string, SchemaNode | undefined>;
+  const listed = (contentType?.enum ?? content?.required ?? []) as string[];
+  const all = [...new Set([...listed, ...more])];
+  if (all.length === listed.length) return bundle;
+  const [key, changed] = contentType ? ['contentType', { enum: all }] : ['content', objectOf(offersOf(all), false)];
+  return { ...bundle, root: { ...root, properties: { ...root.properties, [key]: changed } } };
 }

@@ -54,8 +54,9 @@ export function bundlesOf(
   parts: WrittenPart[],
   file: string,
   document: WrittenDocument,
+  asMeant: boolean = false,
 ): { bundles: SchemaBundle[]; written: Json[] } {
-  const normaliser = new Normaliser(parts[0]?.direction);
+  const normaliser = new Normaliser(parts[0]?.direction, asMeant);
   const { defs } = normaliser;
   const bundles = parts.map(({ name, source, documents }) => {
     const rewrite = (site: Site): Schema => (site.value === undefined ? true : normaliser.add(site, documents));
@@ -86,7 +87,7 @@ export function loadDocument(path: string): ContractDocument | undefined {
   const bundles = new Map<WrittenPart, SchemaBundle>();
   for (const direction of ['in', 'out'] satisfies Direction[]) {
     const parts = document.operations.flatMap(({ parts }) => parts).filter((part) => part.direction === direction);
-    for (const [i, bundle] of bundlesOf(parts, file, document).bundles.entries())
+    for (const [i, bundle] of bundlesOf(parts, file, document, true).bundles.entries())
       bundles.set(parts[i] as WrittenPart, bundle);
   }
   const operations = document.operations.map((operation) => ({

@@ -2,6 +2,7 @@ import { childOf } from '../json/access.js';
 import { show } from '../json/stringify.js';
 import { isObject, type Json, type JsonObject } from '../json/value.js';
 import { FourcellError } from '../problems/error.js';
+import { tagOf } from './discriminator.js';
 import type { Direction } from './document-part.js';
 import { type Documents, type Site, siteBelow, siteName, sitesBelow } from './documents.js';
 import { checkPattern, invalid, isTextList, keywordsAt, nodeOf } from './keywords.js';
@@ -29,11 +30,14 @@ export class Normaliser {
   /** Each schema that was added or referred to, as it was written. */
   readonly written = new Set<Json>();
   private readonly direction: Direction | undefined;
+  private readonly asMeant: boolean;
   private readonly targets: [Site, Context][] = [];
   private readonly indexes = new Map<string, number>();
 
-  constructor(direction?: Direction) {
+  /** `asMeant` gives `nullable` and `discriminator` the force that code generators do, and validators do not. */
+  constructor(direction?: Direction, asMeant: boolean = false) {
     this.direction = direction;
+    this.asMeant = asMeant;
   }
 
   add(entry: Site, documents: Documents): Schema {
@@ -67,7 +71,10 @@ export class Normaliser {
       this.rewrite(below, IN_PLACE.has(keyword) ? context : { ...context, hidden: [] });
     const listAt = (keyword: string): Schema[] => {
       if (!Array.isArray(raw[keyword])) throw invalid(site, keyword, 'a list of schemas');
-      return sitesBelow(siteBelow(site, keyword)).map(([, below]) => inner(keyword, below));
+      return sitesBelow(siteBelow(site, keyword)).map(([, below]) => {
+        const tag = this.asMeant && /^(any|one)Of$/.test(keyword) && tagOf(site, below, context.documents);
+        return tag ? { ...tag, allOf: [inner(keyword, below)] } : inner(keyword, below);
+      });
     };
     const entriesAt = (keyword: string): [string, Site][] => {
       if (!isObject(raw[keyword])) throw invalid(site, keyword, 'an object');
@@ -118,19 +125,23 @@ export class Normaliser {
       if (node.ref === undefined) node.ref = ref;
       else node.allOf = [...(node.allOf ?? []), { ref }];
     }
+    if (raw.nullable !== true) return node;
+    if (this.asMeant && node.enum && !node.enum.includes(null)) node.enum = [...node.enum, null];
     // OpenAPI authors put `nullable` beside `allOf` or `$ref`, where there is no type to add null to.
-    return raw.nullable === true && !node.type ? { anyOf: [node, { type: ['null'] }] } : node;
+    const isOverruled = this.asMeant && (node.ref ?? node.allOf ?? node.anyOf ?? node.oneOf) !== undefined;
+    return !node.type || isOverruled ? { anyOf: [node, { type: ['null'] }] } : node;
   }
 }
 
 /** A root that has `properties` or `required` and no `type` is meant for an object. */
 export function withImpliedType(root: Schema, defs: Schema[]): Schema {
-  const seen = new Set<Schema>();
+  const together = new Set([root]);
   let implied = false;
-  for (let node: Schema | undefined = root; typeof node === 'object' && !seen.has(node); node = defs[node.ref ?? -1]) {
+  for (const node of together) {
+    if (typeof node === 'boolean') continue;
     if (node.type) return root;
     implied ||= Boolean(node.properties ?? node.required);
-    seen.add(node);
+    for (const member of [defs[node.ref ?? -1] ?? true, ...(node.allOf ?? [])]) together.add(member);
   }
   return implied ? { ...(root as SchemaNode), type: ['object'] } : root;
 }

@@ -7,7 +7,7 @@ type OneWay = 'readOnly' | 'writeOnly';
 const known: Record<OneWay, WeakMap<object, string[]>> = { readOnly: new WeakMap(), writeOnly: new WeakMap() };
 
 /** A schema, and those that apply with it through `$ref` and `allOf`. */
-function together(start: Site, documents: Documents): Site[] {
+export function together(start: Site, documents: Documents): Site[] {
   const sites = new Map([[start.value, start]]);
   for (const site of sites.values()) {
     const reference = childOf(site.value, '$ref');

@@ -24,7 +24,8 @@ export interface Message {
 /** Where an operation is described. */
 export interface OperationSites {
   root: Site;
-  pathItem: Site;
+  /** The path item as it is written, after the one that it refers to, if any. */
+  pathItems: Site[];
   operation: Site;
   documents: Documents;
 }
@@ -54,15 +55,19 @@ function contentOf(owner: Site, documents: Documents): Map<string, Site> {
   for (const [written, media] of content) {
     // Only where two differ in nothing else do a media type's parameters count.
     const isShared = content.some(([other]) => other !== written && bareType(other) === bareType(written));
-    bodies.set(isShared ? written : bareType(written), siteBelow(objectAt(media, documents), 'schema'));
+    const described = objectAt(media, documents);
+    // OpenAPI 3.2 describes a stream by one of its items.
+    const key = childOf(described.value, 'schema') === undefined ? 'itemSchema' : 'schema';
+    bodies.set(isShared ? written : bareType(written), siteBelow(described, key));
   }
   return bodies;
 }
 
 function parameterOf(site: Site, place: string, name: string, documents: Documents): Parameter {
   const parameter = { place, name: place === 'header' ? name.toLowerCase() : name, isRequired: isRequired(site) };
-  if (site.openapi === 2 && place !== 'body' && isObject(site.value)) {
-    // In OpenAPI 2.0 the keywords stand in the parameter itself.
+  const isBare = site.openapi === 2 ? place !== 'body' : !childOf(site.value, 'schema') && childOf(site.value, 'type');
+  if (isBare && isObject(site.value)) {
+    // In OpenAPI 2.0 the keywords stand in the parameter itself, and documents that were converted often keep them there.
     const { required: _required, name: _name, in: _in, ...keywords } = site.value;
     return { ...parameter, schema: { ...site, value: keywords } };
   }
@@ -79,13 +84,19 @@ function listedTypes({ root, operation }: OperationSites, key: 'consumes' | 'pro
 const eachOf = (mediaTypes: string[], otherwise: string, source: WrittenPart['source']): Message['bodies'] =>
   new Map((mediaTypes.length > 0 ? mediaTypes : [otherwise]).map((mediaType) => [mediaType, source]));
 
-function parametersOf({ pathItem, operation, documents }: OperationSites, path: string): Parameter[] {
+function bodiesOf(sites: OperationSites, owner: Site, key: 'consumes' | 'produces'): Message['bodies'] {
+  const schema = siteBelow(owner, 'schema');
+  if (schema.value === undefined) return contentOf(owner, sites.documents);
+  return eachOf(listedTypes(sites, key), 'application/json', schema);
+}
+
+function parametersOf({ pathItems, operation, documents }: OperationSites, path: string): Parameter[] {
   const slots = [...path.matchAll(/\{([^{}]*)\}/g)].map(([, name]) => name as string);
   const found = new Map<string, Parameter>();
   const add = (parameter: Parameter): unknown => found.set(`${parameter.place} ${parameter.name}`, parameter);
   const inPath = (index: number) => ({ place: 'path', name: String(index + 1), isRequired: true });
   for (const index of slots.keys()) add({ ...inPath(index), schema: { ...operation, value: { type: 'string' } } });
-  for (const [, written] of [pathItem, operation].flatMap((owner) => sitesBelow(siteBelow(owner, 'parameters')))) {
+  for (const [, written] of [...pathItems, operation].flatMap((owner) => sitesBelow(siteBelow(owner, 'parameters')))) {
     const site = objectAt(written, documents);
     const [place, name] = [childOf(site.value, 'in'), childOf(site.value, 'name')];
     if (typeof place !== 'string' || typeof name !== 'string') throw malformed(site, 'a parameter needs name and in');
@@ -113,7 +124,7 @@ export function requestOf(sites: OperationSites, path: string): Message {
     return { parameters, bodies, isBodyRequired: fields.some((field) => field.isRequired) };
   }
   const requestBody = objectAt(siteBelow(sites.operation, 'requestBody'), sites.documents);
-  return { parameters, bodies: contentOf(requestBody, sites.documents), isBodyRequired: isRequired(requestBody) };
+  return { parameters, bodies: bodiesOf(sites, requestBody, 'consumes'), isBodyRequired: isRequired(requestBody) };
 }
 
 export function responseOf(sites: OperationSites, written: Site): Message {
@@ -122,10 +133,5 @@ export function responseOf(sites: OperationSites, written: Site): Message {
   const parameters = sitesBelow(siteBelow(response, 'headers')).map(([name, header]) =>
     parameterOf(objectAt(header, documents), 'header', name, documents),
   );
-  const schema = siteBelow(response, 'schema');
-  const bodies =
-    schema.value === undefined
-      ? contentOf(response, documents)
-      : eachOf(listedTypes(sites, 'produces'), 'application/json', schema);
-  return { parameters, bodies, isBodyRequired: true };
+  return { parameters, bodies: bodiesOf(sites, response, 'produces'), isBodyRequired: true };
 }

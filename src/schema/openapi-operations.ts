@@ -1,5 +1,6 @@
 import { childOf } from '../json/access.js';
 import { isObject } from '../json/value.js';
+import { byText } from '../problems/words.js';
 import type { Direction } from './document-part.js';
 import { type Documents, type Site, siteBelow, sitesBelow } from './documents.js';
 import { envelopeOf } from './envelope.js';
@@ -12,6 +13,12 @@ type Names = Pick<WrittenOperation, 'name' | 'key'>;
 
 const opposite = (direction: Direction): Direction => (direction === 'in' ? 'out' : 'in');
 const joined = ({ name, key }: Names, word: string): Names => ({ name: `${name} ${word}`, key: `${key} ${word}` });
+
+function methodsOf(pathItem: Site): [string, Site][] {
+  const usual = sitesBelow(pathItem).filter(([method]) => METHODS.includes(method.toLowerCase()));
+  const all = [...usual, ...sitesBelow(siteBelow(pathItem, 'additionalOperations'))];
+  return all.map(([method, site]) => [method.toUpperCase(), site]);
+}
 
 function partsOf({ name, key }: Names, direction: Direction, message: Message, documents: Documents): WrittenPart[] {
   const shared = { name, direction, documents };
@@ -51,21 +58,24 @@ export function operationsOf(root: Site, documents: Documents): WrittenOperation
   };
 
   const readPaths = (paths: Site, direction: Direction, owner?: Names): void => {
-    for (const [path, written] of entriesOf(paths)) {
-      const pathItem = objectAt(written, documents);
-      for (const [method, operation] of sitesBelow(pathItem)) {
-        if (!METHODS.includes(method) || !isObject(objectAt(operation, documents).value)) continue;
-        const name = `${method.toUpperCase()} ${path}`;
-        const loose = name.replace(/\{[^{}]*\}/g, '{}');
-        // Some documents do have two paths that differ only in the names of their parameters.
-        const names = owner ? joined(owner, name) : { name, key: operations.has(loose) ? name : loose };
-        const sites = { root, pathItem, operation: objectAt(operation, documents), documents };
-        read(sites, names, owner ? '' : path, direction);
-      }
+    const found = entriesOf(paths).flatMap(([path, written]) => {
+      const pathItems = [...new Set([objectAt(written, documents), written])];
+      return [...new Map(pathItems.flatMap(methodsOf))].flatMap(([method, site]) => {
+        const sites = { root, pathItems, operation: objectAt(site, documents), documents };
+        const name = `${method} ${path}`;
+        return isObject(sites.operation.value) ? { sites, path, name, loose: name.replace(/\{[^{}]*\}/g, '{}') } : [];
+      });
+    });
+    // Some documents do have two paths that differ only in the names of their parameters.
+    const firsts = new Map(found.toSorted((a, b) => byText(b.name, a.name)).map(({ loose, name }) => [loose, name]));
+    for (const { sites, path, name, loose } of found) {
+      const names = owner ? joined(owner, name) : { name, key: firsts.get(loose) === name ? loose : name };
+      read(sites, names, owner ? '' : path, direction);
     }
   };
 
   readPaths(siteBelow(root, 'paths'), 'in');
-  readPaths(siteBelow(root, 'webhooks'), 'out');
+  // Before OpenAPI 3.1, webhooks stand under an extension.
+  for (const key of ['x-webhooks', 'webhooks']) readPaths(siteBelow(root, key), 'out');
   return [...operations.values()];
 }

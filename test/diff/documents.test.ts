@@ -16,6 +16,8 @@ const api = (operations, schemas = {}) => ({
 const sends = (schema, required = true) => ({ requestBody: { required, ...json(schema) } });
 const asks = (schema, required = false) => ({ parameters: [{ name: 'q', in: 'query', required, schema }] });
 const answers = (schema, status = 200) => ({ responses: { [status]: json(schema) } });
+const as = (mediaType, schema) => ({ content: { [mediaType]: { schema } } });
+const nullable = (schema) => [schema, { ...schema, nullable: true }];
 const field = (wrap, old, next) => [wrap(record({ a: old })), wrap(record({ a: next }))];
 
 /** The parts that are not identical, each as its verdict and the paths of its witnesses. */
@@ -70,6 +72,39 @@ const CHANGES = {
     { responses: { 200: {} } },
     'breaks header.tag',
   ],
+  'nullableEnum 200': [...field(answers, ...nullable({ ...text, enum: ['a'] })), 'breaks a'],
+  'nullableAllOf 200': [...field(answers, ...nullable({ ...text, allOf: [text] })), 'breaks a'],
+  'impliedObject 200': [
+    answers(record({ a: text })),
+    answers({ allOf: [{ properties: { a: text }, required: ['a'] }] }),
+    'no-break-found',
+  ],
+  'bareParameter request': [
+    ...[text, whole].map((type) => ({ parameters: [{ name: 'q', in: 'query', ...type }] })),
+    'breaks query.q',
+  ],
+  'stream 200': [
+    ...[text, whole].map((itemSchema) => ({
+      responses: { 200: { content: { 'application/jsonl': { itemSchema } } } },
+    })),
+    'breaks $',
+  ],
+  'takesMore request': [{ requestBody: as('image/png', text) }, { requestBody: as('image/*', text) }, 'no-break-found'],
+  'takesLess request': [
+    { requestBody: as('*/*', record({ a: text })) },
+    sends(record({ a: whole }), false),
+    'breaks a contentType',
+  ],
+  'saysMore 200': [{ responses: { 200: as('*/*', text) } }, answers(text), 'no-break-found'],
+  'saysOther 200': [{ responses: { 200: as('*/*', text) } }, answers(whole), 'breaks $'],
+  'saysLess 200': [answers(text), { responses: { 200: as('*/*', text) } }, 'breaks content.application/json'],
+  'fromDefault 404': [answers(text, 'default'), { responses: { default: json(text), 404: json(whole) } }, 'breaks $'],
+  'besideDefault 404': [answers(text, 'default'), { responses: { default: json(text), 404: {} } }, 'added'],
+  'toDefault 404': [{ responses: { default: json(whole), 404: json(text) } }, answers(whole, 'default'), 'breaks $'],
+  'onlyDefault 200': [answers(text, 'default'), { responses: { default: json(text), 200: json(whole) } }, 'breaks $'],
+  'errorDefault 202': [{}, { 202: json(whole) }]
+    .map((more) => ({ responses: { 200: {}, default: json(text), ...more } }))
+    .concat('added'),
   'goneSuccess 201': [answers(text, 201), {}, 'removed'],
   'goneError 404': [answers(text, 404), {}, 'no-break-found'],
   'newError 404': [{}, answers(text, 404), 'added'],
@@ -82,6 +117,49 @@ it('judges each change to a body, a parameter or a status', async () => {
     api(Object.fromEntries(Object.entries(CHANGES).map(([name, row]) => [name.split(' ')[0], row[at]])));
   const expected = Object.fromEntries(Object.entries(CHANGES).map(([name, row]) => [name, row[2]]));
   expect(summary(await compare(version(0), version(1)))).toEqual(expected);
+});
+
+it('tells the alternatives of a union apart by its discriminator', async () => {
+  const union = (names, mapping = {}) => ({ oneOf: names.map(ref), discriminator: { propertyName: 'by', mapping } });
+  const schemas = {
+    Card: loose({ by: text, pan: text }),
+    Cash: loose({ by: text }),
+    Wire: loose({ by: { enum: ['wire'] }, iban: text }),
+  };
+  const version = (one, other) => api({ a: { ...sends(one), ...answers(one) }, b: sends(other) }, schemas);
+  const answer = await compare(
+    version(union(['Card', 'Wire']), union(['Card'], { card: 'Card', visa: ref('Card').$ref })),
+    version(union(['Card', 'Cash', 'Wire']), union(['Card'], { card: 'Card' })),
+  );
+  expect(summary(answer)).toEqual({ 'a request': 'no-break-found', 'a 200': 'breaks by', 'b request': 'breaks by' });
+  expect(answer.parts.flatMap(({ witnesses }) => witnesses.map(({ payload }) => payload.by))).toEqual(['Cash', 'visa']);
+});
+
+it('finds an operation wherever a document may put one, in any order', async () => {
+  const version = (type, twins) => ({
+    openapi: '3.0.3',
+    paths: {
+      '/a': {
+        $ref: '#/x-shared',
+        post: answers(type),
+        PUT: answers(type),
+        additionalOperations: { COPY: answers(type) },
+      },
+      ...Object.fromEntries(twins.map((name) => [`/{${name}}`, { get: answers({ enum: [name] }) }])),
+    },
+    'x-shared': { get: answers(type) },
+    'x-webhooks': { paid: { post: sends(type) } },
+  });
+  const broken = ['GET /a 200', 'a 200', 'PUT /a 200', 'COPY /a 200', 'POST paid request'];
+  expect(summary(await compare(version(text, ['x', 'y']), version(whole, ['y', 'x'])))).toEqual(
+    Object.fromEntries(broken.map((name) => [name, 'breaks $'])),
+  );
+});
+
+it('leaves a part undecided if no payload fits its writer', async () => {
+  const version = (type) => api({ a: answers(record({ n: type, kind: { ...text, enum: [1] } })) });
+  const { parts } = await compare(version(text), version(whole));
+  expect(parts.map(({ undecided }) => undecided)).toEqual([undefined, ['$']]);
 });
 
 it('fails on the other direction only with both, and on undeclared keys only with strict', async () => {
