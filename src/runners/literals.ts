@@ -38,6 +38,7 @@ const ANY_LANGUAGE =
 const COMPARES = /^(?:[=!]==?|[<>]=?|case|when|in|startsWith|endsWith|includes|has|startswith|endswith|test|contains)$/;
 const CREDENTIAL =
   /^(?:[sr]k[_-]|whsec_|gh[pos]_|xox\w-|AKIA|Bearer .)|^(?=.*\d)(?=.*[a-z])[\w+/=-]{24,}$|:\/\/[^/]*:[^/]*@/i;
+const NAMES_A_SECRET = /(?:secret|pass(?:word|phrase|wd)?|token|\wkey|auth|credentials?)['"]?$/i;
 const NAMES_A_MODULE = /^(?:from|import|require)$/;
 
 function tokensOf(text: string, isScript: boolean): Lexeme[] {
@@ -70,9 +71,9 @@ interface Scanned extends Pick<Literals, 'chains' | 'tests' | 'patterns'> {
 }
 
 /** Notes each constant with its rank: 0 beside a comparison, 1 elsewhere, 2 for the key of a table. */
-function scan(text: string, isScript: boolean, { ranks, words, written, chains, tests, patterns }: Scanned): void {
+function scan(text: string, file: string, { ranks, words, written, chains, tests, patterns }: Scanned): void {
   let chain: string[] = [];
-  const tokens = tokensOf(text, isScript);
+  const tokens = tokensOf(text, /\.[cm]?[jt]sx?$/.test(file));
   const at = (i: number): string => tokens[i]?.value ?? '';
   const numberAt = (i: number): number =>
     tokens[i]?.type === 'NumericLiteral' ? Number(at(i).replace(/_|n$/g, '')) : Number.NaN;
@@ -100,7 +101,9 @@ function scan(text: string, isScript: boolean, { ranks, words, written, chains, 
       chain = [key];
       chains.push(chain);
     }
-    if (!NAMES_A_MODULE.test(before)) for (const found of textsIn(token)) if (found.length <= LONGEST_TEXT) note(found);
+    const isSecret = /^[:=]$/.test(before) && NAMES_A_SECRET.test(at(i - 2));
+    if (!NAMES_A_MODULE.test(before) && !isSecret)
+      for (const found of textsIn(token)) if (found.length <= LONGEST_TEXT) note(found);
     if (token.type === 'IdentifierName' && at(i + 1) === ':' && /^[{,]$/.test(at(i - 1))) note(token.value, 2);
     let number = numberAt(i) * (at(i - 1) === '-' ? -1 : 1);
     if (at(i - 1) === '-' && Number.isFinite(number)) note(-number);
@@ -119,6 +122,12 @@ function pythonImports(file: string): string[] {
   return names.map(([, name = '']) => join(dirname(file), `${name.replaceAll('.', '/')}.py`));
 }
 
+/** Where the JSON files that code names may be, which it would open as it runs. */
+function tablesNamed(words: ReadonlySet<string>, folders: readonly string[]): string[] {
+  const names = [...words].filter((word) => /^[\w./-]+\.json$/.test(word) && !/secret|credential/i.test(word));
+  return [...new Set(folders)].flatMap((folder) => names.map((name) => join(folder, name)));
+}
+
 /** The constants in the files that some code names or imports by path, and in a command's own words. */
 export function literalsOf(code: Code, dir: string): Literals {
   const found: Scanned = {
@@ -131,11 +140,17 @@ export function literalsOf(code: Code, dir: string): Literals {
   };
   const { ranks, chains, tests, ...rest } = found;
   const plain = code.kind === 'delivered' ? code.code : code;
-  for (const word of 'argv' in plain ? plain.argv.slice(1) : []) scan(word, false, found);
+  for (const word of 'argv' in plain ? plain.argv.slice(1) : []) scan(word, '', found);
   const named = pathsNamedBy(code).map((name) => resolve(dir, name));
-  for (const [file, bytes] of codeFilesOf(dir, [...named, ...named.flatMap(pythonImports)])) {
-    if (bytes.length <= LARGEST_FILE && !bytes.includes(0)) scan(bytes.toString(), /\.[cm]?[jt]sx?$/.test(file), found);
-  }
+  const scanned = new Set<string>();
+  const scanAll = (names: readonly string[]): void => {
+    for (const [file, bytes] of codeFilesOf(dir, names)) {
+      if (!scanned.has(file) && bytes.length <= LARGEST_FILE && !bytes.includes(0)) scan(bytes.toString(), file, found);
+      scanned.add(file);
+    }
+  };
+  scanAll([...named, ...named.flatMap(pythonImports)]);
+  scanAll(tablesNamed(found.words, [dir, ...[...scanned].map((file) => dirname(file))]));
   const given =
     code.kind === 'delivered'
       ? [...Object.values(code.env), code.via?.kind === 'request' && code.via.sign?.secret]

@@ -43,3 +43,14 @@ it('reads the words of a command', () => {
     numbers: [2.5, -2.5],
   });
 });
+
+it('reads a table that the code opens as it runs, less its secrets', () => {
+  const files = {
+    'src/app.mjs': `const table = JSON.parse(readFileSync(new URL('rates.json', import.meta.url)));
+      const keys = readFileSync('secrets.json');`,
+    'src/rates.json': { GIFT: 4999, db: { password: 'hunter2' } },
+    'secrets.json': { pin: 'open sesame' },
+  };
+  const { texts, numbers } = literalsIn({ module: 'src/app.mjs' }, files);
+  expect([texts, numbers]).toEqual([['rates.json', 'secrets.json', 'GIFT', 'db', 'password'], [4999]]);
+});
