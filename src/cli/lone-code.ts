@@ -1,4 +1,4 @@
-import type { LoneCode } from '../impact/samples-project.js';
+import type { LoneCode } from '../impact/samples/old-code.js';
 import { tryParseJson } from '../json/parse.js';
 import { FourcellError } from '../problems/error.js';
 import type { Call } from './call.js';

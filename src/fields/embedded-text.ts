@@ -1,6 +1,6 @@
 import { tryParseJson } from '../json/parse.js';
 import { stringify } from '../json/stringify.js';
-import type { Json } from '../json/value.js';
+import { isObject, type Json, type JsonObject } from '../json/value.js';
 import type { Embedded } from './field.js';
 
 /** One way of keeping JSON in a string. */
@@ -56,3 +56,10 @@ export const TEXT_FORMS: Readonly<Record<Embedded['as'], TextForm>> = {
     },
   },
 };
+
+export const FORMS = Object.keys(TEXT_FORMS) as Embedded['as'][];
+
+/** The objects that a value holds, alone or in a list, if it is a text of some form. */
+export function objectsIn(as: Embedded['as'], value: Json): JsonObject[] {
+  return typeof value === 'string' ? [TEXT_FORMS[as].read(value, false) ?? null].flat().filter(isObject) : [];
+}

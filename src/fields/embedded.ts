@@ -10,7 +10,7 @@ import { TEXT_FORMS } from './embedded-text.js';
 import { type Embedded, type Migration, pathsIn, previousOf, schemaOf, wildcardsIn } from './field.js';
 
 /** What could not be opened is kept under this key, so that it is told from what could, and is sent as it came. */
-const UNOPENED = '\u0000unopened';
+export const UNOPENED = '\u0000unopened';
 
 const declaredIn = ({ versions }: Migration, version: string | undefined): Embedded[] =>
   versions.find(({ name }) => name === version)?.embedded ?? [];

@@ -28,6 +28,12 @@ export interface GateEvidence {
 /** The findings of `impact` that come with no witness. */
 export const UNWITNESSED: readonly string[] = ['unknown-member', 'reads-nothing', 'refuses-samples', 'untested'];
 
+/** The risks of `impact` that mean it did not look, each with its cure. */
+const UNSEARCHED: Readonly<Record<string, string>> = {
+  'search-cut-short': 'Add scenarios for the cases that matter.',
+  'unopened-json': 'List its path under embedded in each version that keeps JSON there.',
+};
+
 const valuesIn = (payload: Json | undefined, place: Place): Json[] =>
   matches(payload ?? null, place.path).flatMap(({ value }) => (isAbsent(value) ? [] : [value]));
 
@@ -127,8 +133,10 @@ function* unexamined(project: Project, { to, skip, run, replay, impact }: GateEv
           : hint,
     };
   }
-  for (const { code, message } of impact?.risks.filter((risk) => risk.code === 'search-cut-short') ?? [])
-    yield { code, about: to, message, hint: 'Add scenarios for the cases that matter.' };
+  for (const { code, message } of impact?.risks ?? []) {
+    const hint = own(UNSEARCHED, code);
+    if (hint) yield { code, about: to, message, hint };
+  }
   const isBridged = run.cells.some(({ claim }) => claim === 'adapter');
   if (
     project.fields.length === 0 &&

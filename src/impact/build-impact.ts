@@ -7,6 +7,7 @@ import type { NewFinding, Risk } from '../evidence/finding.js';
 import type { Tally } from '../evidence/tally.js';
 import { count, emptyTally } from '../evidence/tally.js';
 import { isAllowed } from '../fields/allowed.js';
+import { FORMS, objectsIn } from '../fields/embedded-text.js';
 import { indexOfVersion } from '../fields/field.js';
 import { distinct } from '../generate/rules/fingerprint.js';
 import { descendants, matches } from '../json/access.js';
@@ -59,6 +60,8 @@ export interface ImpactOutput {
 }
 
 const MOST_SAMPLES_TRIED = 100;
+
+const holdsJson = (value: Json): boolean => FORMS.some((as) => objectsIn(as, value).length > 0);
 
 /** A few samples that the build reads, which between them hold every place that any does. */
 async function startsFor(
@@ -264,6 +267,10 @@ export class BuildImpact {
         const message = `${build.id} reads \`${formatPath(old.path)}\`, which no ${version} sample has; there are too few to tell whether it is gone`;
         if (read?.has(change) && !cell.isBare) output.risks.push({ code: 'perhaps-removed', message });
         continue;
+      }
+      if (kind === 'differs' && read?.has(change) && !field && !cell.isBare && old.examples.some(holdsJson)) {
+        const message = `${build.id} reads \`${formatPath(old.path)}\`, a string of JSON that differs in ${version}. Nothing inside it was examined, since it is not declared as embedded`;
+        output.risks.push({ code: 'unopened-json', message });
       }
       const isJudged = isHome
         ? kind === 'removed'

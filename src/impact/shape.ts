@@ -1,3 +1,4 @@
+import { UNOPENED } from '../fields/embedded.js';
 import { pathsIn, schemaOf } from '../fields/field.js';
 import { edgeValues } from '../generate/edges.js';
 import { distinct } from '../generate/rules/fingerprint.js';
@@ -167,12 +168,12 @@ export class Shape {
   }
 
   child(step: Step): Shape {
-    const inside = (value: Json): Json[] =>
+    const all = (value: Json): (Json | undefined)[] =>
       isWildcard(step)
-        ? matches(value, [step])
-            .filter(({ keys }) => keys.length > 0)
-            .map((match) => match.value as Json)
-        : [childOf(value, step)].filter((found) => found !== undefined);
+        ? matches(value, [step]).flatMap((match) => (match.keys.length > 0 ? [match.value] : []))
+        : [childOf(value, step)];
+    const inside = (value: Json): Json[] =>
+      all(value).filter((found): found is Json => found !== undefined && childOf(found, UNOPENED) === undefined);
     const shape =
       this.known.get(step) ??
       new Shape(this.tree, this, [...this.path, step], this.given.flatMap(inside), this.traced.flatMap(inside), [

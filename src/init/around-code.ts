@@ -1,7 +1,9 @@
 import { basename } from 'node:path';
 import type { SessionOptions } from '../checks/session.js';
 import { nameOf } from '../files/read.js';
-import { type LoneCode, readSamples } from '../impact/samples-project.js';
+import { type Both, both, VERSIONS } from '../impact/samples/both.js';
+import type { LoneCode } from '../impact/samples/old-code.js';
+import { readSamples } from '../impact/samples/read-samples.js';
 import { equal } from '../json/equal.js';
 import type { Json } from '../json/value.js';
 import { list } from '../problems/words.js';
@@ -12,7 +14,6 @@ import { consumerLines, type FieldEntry, fieldLines, keyLines, scenarioLines } f
 import { type Drafting, jsonText } from './project-files.js';
 import { commandIn, moduleIn, sampleIn } from './project-paths.js';
 import { changeWords, type ReadChange } from './read-changes.js';
-import { type Both, both, VERSIONS } from './sample.js';
 
 function codeLines(name: string, { build, consumer }: LoneCode, dir: string): string[] {
   const { module, command, ref } = build;

@@ -1,11 +1,14 @@
 import { EXTRA_KEY } from '../checks/changes.js';
 import type { SessionOptions } from '../checks/session.js';
 import { converter } from '../fields/convert.js';
-import { closed, opened } from '../fields/embedded.js';
+import { closed } from '../fields/embedded.js';
 import type { Change } from '../impact/answer.js';
 import { type Changed, fieldAt } from '../impact/changed.js';
 import { withChange, withEvery } from '../impact/make-change.js';
-import type { LoneCode } from '../impact/samples-project.js';
+import { type Age, type Both, both, otherThan, VERSIONS } from '../impact/samples/both.js';
+import { embeddedInAll, rawVersionsOf } from '../impact/samples/embedded-in.js';
+import type { LoneCode } from '../impact/samples/old-code.js';
+import { OldCode } from '../impact/samples/old-code.js';
 import { Versions } from '../impact/versions.js';
 import { equal } from '../json/equal.js';
 import { formatPath, overlaps } from '../json/path.js';
@@ -16,13 +19,9 @@ import { FourcellError } from '../problems/error.js';
 import type { Project } from '../project/project.js';
 import type { RawField, RawMatrix } from '../project/raw.js';
 import { draftOf } from './draft.js';
-import { embeddedInAll, migrationOf } from './embedded-in.js';
-import { rawVersionsOf } from './matrix-text.js';
 import { namer } from './namer.js';
-import { OldCode } from './old-code.js';
 import { fieldFor, type ReadChange, startOf } from './read-changes.js';
 import type { NamedPair } from './reading.js';
-import { type Age, type Both, both, otherThan, VERSIONS } from './sample.js';
 
 export interface DraftedScenario {
   name: string;
@@ -85,18 +84,12 @@ function counterpart(
 /** Fields for the changes that the code reads, and scenarios on which `run` fails just if one of them breaks it. */
 export async function codeDraftOf(given: Both<Json[]>, lone: LoneCode, options: SessionOptions): Promise<CodeDraft> {
   const embedded = embeddedInAll(given);
-  const migration = migrationOf(embedded);
-  const samples = both((age) => given[age].map((payload) => opened(migration, VERSIONS[age], payload)));
-  const code = new OldCode(lone, embedded, options);
-  const corpora = both((age) => ({
-    version: VERSIONS[age],
-    given: samples[age].map((payload) => ({ payload, context: lone.context ?? {} })),
-    traced: [],
-  }));
-  const impact = await code.impact(corpora);
+  const code = new OldCode(lone, { given, embedded }, options);
+  const samples = both((age) => code.corpora[age].given.map(({ payload }) => payload));
+  const impact = await code.impact();
   const untested = impact.findings.find(({ code }) => code === 'refuses-samples' || code === 'reads-nothing');
   if (untested) throw new FourcellError('usage', untested.message, untested.hint);
-  const versions = new Versions(code.project(), corpora, code.literals().words);
+  const versions = new Versions(code.project(), code.corpora, code.literals().words);
   const { changes, pairs } = versions.between(...VERSIONS);
 
   // Of many samples, one that the code reads stands for each version.
@@ -185,7 +178,7 @@ export async function codeDraftOf(given: Both<Json[]>, lone: LoneCode, options: 
 
   for (const scenario of scenarios) {
     const { payloads } = scenario;
-    scenario.payloads = both((age) => payloads[age] && closed(migration, VERSIONS[age], payloads[age]));
+    scenario.payloads = both((age) => payloads[age] && closed(project, VERSIONS[age], payloads[age]));
   }
   return {
     name: code.name,

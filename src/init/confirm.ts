@@ -2,10 +2,10 @@ import { type Conversion, converter } from '../fields/convert.js';
 import { dualOf } from '../fields/dual.js';
 import type { Field, Migration } from '../fields/field.js';
 import { disagreement } from '../fields/read.js';
+import { type Both, both, otherThan, VERSIONS } from '../impact/samples/both.js';
 import { equal } from '../json/equal.js';
 import type { Json } from '../json/value.js';
 import { expectedOf, type NamedPair } from './reading.js';
-import { type Both, both, otherThan, VERSIONS } from './sample.js';
 
 interface Confirmed {
   fields: NamedPair[];

@@ -1,7 +1,7 @@
 import type { Place } from '../fields/field.js';
+import type { Column } from '../impact/samples/columns.js';
 import { formatPath } from '../json/path.js';
 import { show } from '../json/stringify.js';
-import type { Column } from './columns.js';
 import type { Pair } from './forms.js';
 
 export function valuesText({ entries }: Column): string {

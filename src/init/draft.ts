@@ -1,18 +1,19 @@
 import { reembedded } from '../fields/embedded.js';
 import type { Embedded } from '../fields/field.js';
+import { type Age, type Both, both, otherThan } from '../impact/samples/both.js';
+import { type Column, columnsOf, isScalar } from '../impact/samples/columns.js';
+import { embeddedIn, migrationOf } from '../impact/samples/embedded-in.js';
 import { contains, formatPath } from '../json/path.js';
 import { type Json, typeOf } from '../json/value.js';
 import { list } from '../problems/words.js';
 import type { OpenQuestion } from './answer.js';
-import { type Column, columnsOf, isScalar } from './columns.js';
 import { confirm } from './confirm.js';
 import { columnText, valuesText } from './describe.js';
-import { embeddedIn, migrationOf } from './embedded-in.js';
 import { asMembers, type Pair } from './forms.js';
 import { asIs, type Matching, matchSamples } from './match.js';
 import { namer } from './namer.js';
 import type { NamedPair } from './reading.js';
-import { type Age, type Both, both, otherThan, type Sample, sampleOf } from './sample.js';
+import { type Sample, sampleOf } from './sample.js';
 
 export interface DraftedQuestion extends OpenQuestion {
   /** The fields that would settle it, of which the user may keep one. */

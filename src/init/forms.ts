@@ -4,12 +4,12 @@ import { currencyAt } from '../fields/read.js';
 import { kindOf, sizeAt, UNIT_NAMES } from '../fields/units.js';
 import { sameMeaning } from '../fields/value.js';
 import { retyped } from '../impact/conversions.js';
+import { type Age, type Both, both } from '../impact/samples/both.js';
+import { type Column, type ColumnValue, isScalar, pairUp } from '../impact/samples/columns.js';
 import { decimal, isComputable } from '../json/decimal.js';
 import type { Json, Numeric } from '../json/value.js';
-import { type Column, type ColumnValue, isScalar, pairUp } from './columns.js';
 import { currencyFor } from './currency.js';
 import { type Hint, hintOf } from './hints.js';
-import { type Age, type Both, both } from './sample.js';
 
 /** A column of numbers or times, with what is known of it before it is compared with any other. */
 export interface Measure {

@@ -1,11 +1,12 @@
 import type { Changed } from '../impact/changed.js';
 import { factorAt, type PayloadPair } from '../impact/changes.js';
 import { withMoves } from '../impact/moves.js';
+import { type Both, both, VERSIONS } from '../impact/samples/both.js';
+import type { Column } from '../impact/samples/columns.js';
 import { Shape } from '../impact/shape.js';
 import { formatPath } from '../json/path.js';
 import { projectFromArguments } from '../project/load.js';
-import type { Column } from './columns.js';
-import { type Both, both, type Sample, VERSIONS } from './sample.js';
+import type { Sample } from './sample.js';
 
 /** Where each of some old columns seems to be among some new ones: at its own path, or where `impact` says it moved. */
 export function heirsOf(samples: Both<Sample>, columns: Both<Column[]>): Map<Column, Column> {

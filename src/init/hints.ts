@@ -1,6 +1,6 @@
 import { exponentOf, kindOf, type UnitKind } from '../fields/units.js';
+import { keyOf } from '../impact/samples/columns.js';
 import type { Path } from '../json/path.js';
-import { keyOf } from './columns.js';
 
 /** What a key's name says of its unit. It only ever chooses among units that the values allow. */
 export interface Hint {

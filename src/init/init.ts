@@ -3,7 +3,7 @@ import { dirname, resolve } from 'node:path';
 import type { SessionOptions } from '../checks/session.js';
 import { nameOf } from '../files/read.js';
 import { type WriteOptions, writeUserFiles } from '../files/write.js';
-import type { LoneCode } from '../impact/samples-project.js';
+import type { LoneCode } from '../impact/samples/old-code.js';
 import { FourcellError } from '../problems/error.js';
 import { shellWord } from '../problems/words.js';
 import type { InitAnswer } from './answer.js';

@@ -1,9 +1,10 @@
+import { type Age, type Both, both, otherThan } from '../impact/samples/both.js';
+import { type Column, type ColumnValue, columnsOf, pairUp } from '../impact/samples/columns.js';
 import { childOf, withValue } from '../json/access.js';
 import { bind, contains, EVERY_KEY, formatPath, overlaps, type Path } from '../json/path.js';
 import { isNumeric, isObject, type Json, type JsonObject } from '../json/value.js';
-import { type Column, type ColumnValue, columnsOf, pairUp } from './columns.js';
 import type { Pair } from './forms.js';
-import { type Age, type Both, both, otherThan, type Sample } from './sample.js';
+import type { Sample } from './sample.js';
 
 // A map that is a list in the other sample is matched as that list, and its fields are then given its own paths.
 

@@ -1,15 +1,16 @@
+import { type Age, type Both, both } from '../impact/samples/both.js';
+import { type Column, isScalar, itemsOf, keyOf, sameValues } from '../impact/samples/columns.js';
 import { descendants } from '../json/access.js';
 import { decimal } from '../json/decimal.js';
 import { contains, isWildcard, overlaps } from '../json/path.js';
 import { isNumeric, type Json, type Numeric } from '../json/value.js';
-import { type Column, isScalar, itemsOf, keyOf, sameValues } from './columns.js';
 import { currencyColumns } from './currency.js';
 import { asMembers, formsOf, type Measure, measureOf, type Pair } from './forms.js';
 import { heirsOf } from './heirs.js';
 import { hintOf, related } from './hints.js';
 import { asKeyed, listedMapsIn, withLists } from './keyed-lists.js';
 import { isShown, likelyForms } from './likely-forms.js';
-import { type Age, type Both, both, type Sample } from './sample.js';
+import type { Sample } from './sample.js';
 
 export interface Matching {
   /** Those that nothing else could be. */

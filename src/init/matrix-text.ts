@@ -1,12 +1,12 @@
-import type { Embedded, Place } from '../fields/field.js';
+import type { Place } from '../fields/field.js';
+import { type Both, both, VERSIONS } from '../impact/samples/both.js';
 import { parseJson } from '../json/parse.js';
 import { formatPath } from '../json/path.js';
 import { stringify } from '../json/stringify.js';
 import { isObject, type Json, type JsonObject } from '../json/value.js';
-import type { RawField, RawMatrix } from '../project/raw.js';
+import type { RawField } from '../project/raw.js';
 import { flow, oneLine } from './literal.js';
 import type { NamedPair } from './reading.js';
-import { type Both, both, VERSIONS } from './sample.js';
 
 // The sections of the matrix file, as lines.
 
@@ -35,16 +35,6 @@ function placeValue(place: Place): Json {
 
 export function rawFieldOf({ places, optional }: NamedPair): RawField {
   return { at: { v1: placeValue(places[0]), v2: placeValue(places[1]) }, ...(optional && { optional }) } as RawField;
-}
-
-export function rawVersionsOf(embedded: Both<Embedded[]>, schemas?: Both<string>): RawMatrix['versions'] & {} {
-  const [v1, v2] = both((age) => {
-    const strings = embedded[age].map(({ path, as }) =>
-      as === 'json' ? formatPath(path) : { path: formatPath(path), as },
-    );
-    return { ...(schemas && { schema: schemas[age] }), ...(strings.length > 0 && { embedded: strings }) };
-  });
-  return { v1, v2 };
 }
 
 /** A section's keys, one on each line. Those with no value are left out. */

@@ -1,5 +1,5 @@
 import { nameOf } from '../files/read.js';
-import { readSamples } from '../impact/samples-project.js';
+import { readSamples } from '../impact/samples/read-samples.js';
 import type { Json } from '../json/value.js';
 import { flow } from './literal.js';
 import { SCHEMAS } from './matrix-text.js';

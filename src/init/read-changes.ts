@@ -3,6 +3,7 @@ import type { Change } from '../impact/answer.js';
 import type { Changed } from '../impact/changed.js';
 import { withChange, withEvery } from '../impact/make-change.js';
 import { valuesFor } from '../impact/reads.js';
+import type { OldCode } from '../impact/samples/old-code.js';
 import type { Versions } from '../impact/versions.js';
 import { declarationOf } from '../impact/wording.js';
 import { matches } from '../json/access.js';
@@ -13,7 +14,6 @@ import { sameReading } from '../judge/compare.js';
 import type { RawField } from '../project/raw.js';
 import { changeText } from './describe.js';
 import { rawFieldOf } from './matrix-text.js';
-import type { OldCode } from './old-code.js';
 import type { NamedPair } from './reading.js';
 
 /** An old payload, and what the code reads in it. */

@@ -1,10 +1,10 @@
+import { type Column, columnsOf, isScalar } from '../impact/samples/columns.js';
 import { descendants } from '../json/access.js';
 import { parseJson } from '../json/parse.js';
 import { stringify } from '../json/stringify.js';
 import type { Json } from '../json/value.js';
 import { FourcellError } from '../problems/error.js';
 import { digits } from '../problems/words.js';
-import { type Column, columnsOf, isScalar } from './columns.js';
 
 const MOST_VALUES = 100_000;
 const MOST_PATHS = 2000;
@@ -13,17 +13,6 @@ const MOST_LEVELS = 50;
 export interface Sample {
   payload: Json;
   columns: Column[];
-}
-
-/** One thing for the old version and one for the new. */
-export type Both<T> = readonly [T, T];
-export type Age = 0 | 1;
-export const VERSIONS: Both<string> = ['v1', 'v2'];
-
-export const otherThan = (age: Age): Age => (age === 0 ? 1 : 0);
-
-export function both<T>(make: (age: Age) => T): Both<T> {
-  return [make(0), make(1)];
 }
 
 /** Checks that a payload is one that a project can be drafted from. */

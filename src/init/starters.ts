@@ -2,19 +2,19 @@ import { canStandBeside } from '../fields/embedded.js';
 import { currencyAt, keysHeld } from '../fields/read.js';
 import { nameOf } from '../files/read.js';
 import { readData } from '../files/yaml.js';
+import { type Age, type Both, both, otherThan, VERSIONS } from '../impact/samples/both.js';
+import { migrationOf, rawVersionsOf } from '../impact/samples/embedded-in.js';
 import { canCoexist } from '../json/path.js';
 import type { Json } from '../json/value.js';
 import { buildText, needsText } from './build-text.js';
 import { changeText, columnText } from './describe.js';
 import { type DraftedProject, draftOf } from './draft.js';
-import { migrationOf } from './embedded-in.js';
 import {
   consumerLines,
   type FieldEntry,
   fieldLines,
   keyLines,
   rawFieldOf,
-  rawVersionsOf,
   SCHEMAS,
   scenarioLines,
 } from './matrix-text.js';
@@ -22,7 +22,6 @@ import { type Drafting, jsonText } from './project-files.js';
 import { sampleIn } from './project-paths.js';
 import { readerText } from './reader-text.js';
 import { expectedOf } from './reading.js';
-import { type Age, type Both, both, otherThan, VERSIONS } from './sample.js';
 import { schemaText } from './schema-text.js';
 
 const BUILDS: Both<string> = both((age) => `consumers/reader-${VERSIONS[age]}.ts`);
@@ -89,7 +88,7 @@ function matrixLines(draft: DraftedProject, files: Both<string>): string[] {
   ];
   return [
     'versions:',
-    ...keyLines(rawVersionsOf(embedded, SCHEMAS), '  '),
+    ...keyLines(rawVersionsOf(embedded, VERSIONS, SCHEMAS), '  '),
     '',
     '# The values that the migration moves, renames or re-expresses.',
     ...(bridged ? policies : []),

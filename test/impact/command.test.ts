@@ -32,6 +32,53 @@ it('leads with the answer, and writes the reports', async () => {
     expect(place.read(`out/${name}`), name).toContain('price');
 });
 
+describe('JSON inside a string', () => {
+  const result = (...parts) => ({
+    content: parts.map((part) => ({ type: 'text', text: typeof part === 'string' ? part : JSON.stringify(part) })),
+  });
+  const [old, next] = [
+    { symbol: 'A', price: 100 },
+    { symbol: 'A', price_cents: 10000 },
+  ];
+  const reads = (key) => `(r) => ({ n: JSON.parse(r.content.at(-1).text).${key} ?? 0 })`;
+  const base64 = (value) => ({ data: Buffer.from(JSON.stringify(value)).toString('base64') });
+  const GONE = ['removed content[*].text.price'];
+
+  it.each([
+    ['a key that is read', [result(old)], [result(next)], reads('price'), GONE],
+    ['a key that is not', [result(old)], [result(next)], reads('symbol'), []],
+    ['after a part of prose', [result('Here:', old)], [result('Here:', next)], reads('price'), GONE],
+    ['after an error', [result('No such symbol'), result(old)], [result(next), result('Busy')], reads('price'), GONE],
+    ['that became prose', [result(old)], [result('A is at 100')], reads('price'), ['retyped content[*].text']],
+    [
+      'in base64',
+      [base64(old)],
+      [base64(next)],
+      '(p) => [JSON.parse(atob(p.data)).price ?? 0]',
+      ['removed data.price'],
+    ],
+    [
+      'by chance, among free text',
+      [old, 'a', 'b', 'c'].map((text) => result(text)),
+      ['d', 'e', next, 'f'].map((text) => result(text)),
+      '(r) => r.content',
+      [],
+    ],
+  ])('%s', async (_, before, after, source, failures) => {
+    expect(failing(await onRecords(before, after, source))).toEqual(failures);
+  });
+
+  it('is an open risk if a matrix file does not declare it', async () => {
+    const payloads = { v1: result(old), v2: result(next) };
+    const { risks } = await impact(
+      upgrade({ payloads, consumers: { app: reads('price'), other: '(r) => r.content.length' } }),
+    );
+    expect(risks).toEqual([
+      { code: 'unopened-json', message: expect.stringContaining('app@v1 reads `content[*].text`') },
+    ]);
+  });
+});
+
 it('offers only a declaration that a matrix file accepts', async () => {
   const payloads = { v1: { id: 1, end: 99, items: [{}] }, v2: { id: 1, items: [{ end: 99 }] } };
   const project = { payloads, consumers: { app: '(p) => ({ end: p.end })' } };

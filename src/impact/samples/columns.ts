@@ -1,6 +1,6 @@
-import { equal } from '../json/equal.js';
-import { bind, EVERY_ITEM, formatPath, isWildcard, type Location, type Path } from '../json/path.js';
-import { isObject, type Json, type JsonType, typeOf } from '../json/value.js';
+import { equal } from '../../json/equal.js';
+import { bind, EVERY_ITEM, formatPath, isWildcard, type Location, type Path } from '../../json/path.js';
+import { isObject, type Json, type JsonType, typeOf } from '../../json/value.js';
 
 export interface ColumnValue {
   /** Its index in each list on the way. */

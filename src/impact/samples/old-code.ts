@@ -1,38 +1,70 @@
-import { type SessionOptions, withSession } from '../checks/session.js';
-import { closed } from '../fields/embedded.js';
-import type { Embedded } from '../fields/field.js';
-import type { ImpactAnswer } from '../impact/answer.js';
-import { impactOf } from '../impact/impact.js';
-import { consumerName, type LoneCode } from '../impact/samples-project.js';
-import type { Corpus } from '../impact/shape.js';
-import type { Json } from '../json/value.js';
-import type { Result } from '../judge/result.js';
-import { FourcellError } from '../problems/error.js';
-import { projectFromArguments } from '../project/load.js';
-import { type Build, buildsOf, type Project, type Scenario } from '../project/project.js';
-import type { RawMatrix } from '../project/raw.js';
-import type { RunAnswer } from '../run/answer.js';
-import { runProject } from '../run/run.js';
-import { type Literals, literalsOf } from '../runners/literals.js';
-import { migrationOf } from './embedded-in.js';
-import { rawVersionsOf } from './matrix-text.js';
-import type { Both } from './sample.js';
+import { parse } from 'node:path';
+import { type SessionOptions, withSession } from '../../checks/session.js';
+import { closed, opened } from '../../fields/embedded.js';
+import type { Embedded } from '../../fields/field.js';
+import type { Json } from '../../json/value.js';
+import type { Result } from '../../judge/result.js';
+import { FourcellError } from '../../problems/error.js';
+import { projectFromArguments } from '../../project/load.js';
+import { type Build, buildsOf, type Project, type Scenario } from '../../project/project.js';
+import type { RawBuild, RawConsumer, RawMatrix } from '../../project/raw.js';
+import type { RunAnswer } from '../../run/answer.js';
+import { runProject } from '../../run/run.js';
+import { type Literals, literalsOf } from '../../runners/literals.js';
+import type { ImpactAnswer } from '../answer.js';
+import { impactOf } from '../impact.js';
+import type { Corpus } from '../shape.js';
+import { type Both, both, VERSIONS } from './both.js';
+import { migrationOf, rawVersionsOf } from './embedded-in.js';
 
-/** The user's code as the old build of a project that is not written yet. It takes opened payloads. */
+/** Code that is named on the command line, with the keys that a matrix file would give it. */
+export interface LoneCode {
+  build: RawBuild;
+  consumer?: Omit<RawConsumer, 'builds'>;
+  context?: Json | undefined;
+}
+
+/** Payloads of two versions as they are written, and the strings in them to open. */
+export interface GivenSamples {
+  given: Both<Json[]>;
+  embedded: Both<Embedded[]>;
+  names?: Both<string>;
+}
+
+/** A name for the code: its file's, or its program's. */
+function consumerName({ module, command = [] }: RawBuild): string {
+  const script = command.find((word, i) => i > 0 && /^[\w./-]*\w\.(py|rb|sh|jq|[cm]?[jt]s)$/.test(word)) ?? command[0];
+  return parse((module ?? script ?? '').split('#')[0] as string).name.replace(/[^\w.-]/g, '') || 'code';
+}
+
+/** The user's code as the old build of a project that has no matrix file. It takes opened payloads. */
 export class OldCode {
   readonly name: string;
-  private readonly embedded: Both<Embedded[]>;
+  readonly corpora: Both<Corpus>;
+  private readonly samples: Required<GivenSamples>;
   private readonly code: LoneCode;
   private readonly options: SessionOptions;
 
-  constructor(code: LoneCode, embedded: Both<Embedded[]>, options: SessionOptions) {
-    [this.name, this.code, this.embedded, this.options] = [consumerName(code.build), code, embedded, options];
+  constructor(code: LoneCode, { given, embedded, names = VERSIONS }: GivenSamples, options: SessionOptions) {
+    [this.name, this.code, this.options] = [consumerName(code.build), code, options];
+    this.samples = { given, embedded, names };
+    const [migration, { context = {} }] = [migrationOf(embedded), code];
+    this.corpora = both((age) => ({
+      version: names[age],
+      given: given[age].map((payload) => ({ payload: opened(migration, VERSIONS[age], payload), context })),
+      traced: [],
+    }));
   }
 
   project(sections: Pick<RawMatrix, 'fields' | 'scenarios'> = {}): Project {
-    const { name, code } = this;
-    const consumers = { [name]: { ...code.consumer, builds: { v1: { ...code.build, handles: { v2: 'direct' } } } } };
-    return projectFromArguments({ fourcell: 1, name, versions: rawVersionsOf(this.embedded), consumers, ...sections });
+    const [{ name, code }, { given, embedded, names }] = [this, this.samples];
+    const build = { ...code.build, handles: { [names[1]]: 'direct' } };
+    const consumers = { [name]: { ...code.consumer, builds: { [names[0]]: build } } };
+    const versions = rawVersionsOf(embedded, names);
+    const project = projectFromArguments({ fourcell: 1, name, versions, consumers, ...sections });
+    // This shows the project how such strings are written.
+    both((age) => opened(project, names[age], given[age][0] as Json, true));
+    return project;
   }
 
   /** The constants in its source, as the working tree has it. */
@@ -42,10 +74,10 @@ export class OldCode {
   }
 
   private withScenarios(payloads: readonly Json[]): Project {
-    const { context = {} } = this.code;
+    const [{ context = {} }, [old]] = [this.code, this.samples.names];
     const scenarios = payloads.map(
-      (v1): Scenario => ({
-        ...{ name: 'the old sample', payloads: { v1 }, given: ['v1'], unsayable: [] },
+      (payload): Scenario => ({
+        ...{ name: 'the old sample', payloads: { [old]: payload }, given: [old], unsayable: [] },
         ...{ context, expect: {}, refuses: [], fixtures: [] },
       }),
     );
@@ -59,17 +91,26 @@ export class OldCode {
     );
   }
 
-  impact(corpora: Both<Corpus>): Promise<ImpactAnswer> {
+  /** What it makes of the upgrade. */
+  async impact(): Promise<ImpactAnswer> {
+    const { corpora, options } = this;
     const project = this.withScenarios(corpora[0].given.slice(0, 1).map(({ payload }) => payload));
-    return withSession(project, this.options, (session) => impactOf(session, [...corpora])).catch((thrown) => {
+    const answer = await withSession(project, options, (session) => impactOf(session, [...corpora])).catch((thrown) => {
       if (!(thrown instanceof FourcellError) || thrown.code !== 'unstable-reading') throw thrown;
-      throw new FourcellError(thrown.code, thrown.message, 'Leave a part that does not matter out with --ignore PATH.');
+      throw new FourcellError(
+        thrown.code,
+        thrown.message,
+        'It must depend only on its payload and its context. Leave a part that does not matter out with --ignore PATH.',
+      );
     });
+    // There is no matrix file to point into, or to put a waiver in.
+    return { ...answer, findings: answer.findings.map((finding) => ({ ...finding, line: null, waiver: undefined })) };
   }
 
   /** A project of one scenario. Undefined if it would not load. */
   projectWith(fields: RawMatrix['fields'], payloads: Record<string, Json>, reading: Json): Project | undefined {
-    const written = Object.entries(payloads).map(([at, one]) => [at, closed(migrationOf(this.embedded), at, one)]);
+    const migration = this.project();
+    const written = Object.entries(payloads).map(([at, one]) => [at, closed(migration, at, one)]);
     const sample = {
       payloads: Object.fromEntries(written),
       context: this.code.context,
