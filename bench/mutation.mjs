@@ -2,7 +2,7 @@
 import { execFile } from 'node:child_process';
 import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { availableParallelism, tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { EXAMPLES } from './mutation/examples.mjs';
 import { mutantsOf } from './mutation/mutants.mjs';
 import { fourcell, ROOT } from './timing.mjs';
@@ -58,6 +58,15 @@ const fateOf = ({ example, file, text, original }) =>
     return example.results(dir) === original ? 'equivalent' : 'survived';
   });
 
+/** Two builds with one fault agree. This gives it to the newer alone, as a migration would. */
+const fateAloneOf = ({ example, file, text }) =>
+  inCopy(example, async (dir) => {
+    const { namedIn, as } = example.shared;
+    writeFileSync(join(dir, dirname(file), `new-${basename(file)}`), text);
+    writeFileSync(join(dir, namedIn), readFileSync(join(dir, namedIn), 'utf8').replace(as, `new-${as}`));
+    return (await blocks(dir, example)) ? 'blocked' : 'survived';
+  });
+
 function row(name, mutants, target) {
   const count = (fate) => mutants.filter((mutant) => mutant.fate === fate).length;
   const [blocked, survived] = [count('blocked'), count('survived')];
@@ -78,12 +87,16 @@ export async function measure() {
     ),
   );
   const mutants = await inLanes(planted, async (mutant) => ({ ...mutant, fate: await fateOf(mutant) }));
-  for (const { example, file, line, from, to } of mutants.filter(({ fate }) => fate === 'survived')) {
+  const survivors = mutants.filter(({ fate }) => fate === 'survived');
+  for (const { example, file, line, from, to } of survivors) {
     console.log(`survived: ${join(example.folder, file)}:${line}: ${from.trim()} -> ${to.trim() || 'nothing'}`);
   }
+  const shared = survivors.filter(({ example, file }) => file === example.shared?.file);
+  const alone = await inLanes(shared, async (mutant) => ({ fate: await fateAloneOf(mutant) }));
   const within = (example) => mutants.filter((mutant) => mutant.example === example);
   return [
     row('planted faults that get through the gate', mutants, 0.02),
     ...EXAMPLES.map((example) => row(`  in ${example.name}`, within(example))),
+    row('survivors in shared code, given to the newer build alone', alone),
   ];
 }

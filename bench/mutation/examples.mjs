@@ -97,6 +97,7 @@ const example = (name, files, results, more) => ({
   ...more,
 });
 
+/** `shared` is a file that both builds use, and where and how the newer one names it. */
 export const EXAMPLES = [
   {
     name: 'the root example',
@@ -105,10 +106,16 @@ export const EXAMPLES = [
     to: 'v2',
     files: ['adapters/upgrade.ts', 'consumers/order.ts', 'consumers/sizer-v1.ts', 'consumers/sizer-v2.ts'],
     results: quotes,
+    shared: { file: 'consumers/order.ts', namedIn: 'consumers/sizer-v2.ts', as: 'order.js' },
   },
-  example('same-key-unit', ['worker.ts'], jobs),
+  example('same-key-unit', ['worker.ts'], jobs, {
+    shared: { file: 'worker.ts', namedIn: 'matrix.yaml', as: 'worker.ts#fromMilliseconds' },
+  }),
   example('python-consumer', ['tracker.py'], parcels),
   // Each payload costs a start of jq.
   example('jq-cron', ['digest-v1.jq', 'digest-v2.jq'], alerts, { flags: ['--runs', '20'] }),
-  example('package-lock', ['audit.ts'], lockfiles, { to: 'v3' }),
+  example('package-lock', ['audit.ts'], lockfiles, {
+    to: 'v3',
+    shared: { file: 'audit.ts', namedIn: 'matrix.yaml', as: 'audit.ts#fromPackages' },
+  }),
 ];
