@@ -21,10 +21,9 @@ function spelledOut(value: Json): SchemaNode {
 
 /**
  * A schema for the payloads that hold no key, at any depth, that `root` does not name. Each level is worked out when
- * it is first read, since a recursive schema has no last level.
+ * it is first read, since a recursive schema has no last level. `known` holds the levels so far, of any root.
  */
-export function declaredOnly(root: Schema): Schema {
-  const known = new Map<string, SchemaNode>();
+export function declaredOnly(root: Schema, known: Map<string, SchemaNode>): Schema {
   const lazily = (target: object, key: string | number, goal: Goal): void => {
     let schema: Schema | undefined;
     Object.defineProperty(target, key, { enumerable: true, get: () => (schema ??= closed(goal)) });

@@ -2,7 +2,7 @@ import { holding, namedKeys } from '../generate/rules/children.js';
 import { type Goal, keyOf, possibleNodes } from '../generate/rules/nodes.js';
 import { same } from '../generate/rules/same.js';
 import { Solver } from '../generate/solve/solver.js';
-import type { Schema } from '../schema/schema.js';
+import type { Schema, SchemaNode } from '../schema/schema.js';
 import { type Descent, differencesOf, type Suspect } from './differences.js';
 
 /** What the two schemas say of one value, where that is not the same. */
@@ -26,6 +26,8 @@ export type Distances = Map<SchemaPair, Partial<Record<Proof, number>>>;
 export class Pairs {
   readonly solver: Solver = new Solver();
   readonly proofs: Map<Suspect, Proof> = new Map();
+  /** What `declaredOnly` has worked out. */
+  readonly declared: Map<string, SchemaNode> = new Map();
   /** How many places have been looked at and suspects tried, in all searches together. */
   work = 0;
   private readonly known = new Map<string, SchemaPair>();

@@ -35,7 +35,7 @@ function distinctBreaks(breaks: Break[]): Witness[] {
 export function sideOf(writer: SchemaBundle, reader: SchemaBundle, pairs: Pairs = new Pairs()): DiffSide {
   const [writes, reads] = [validatorOf(writer), validatorOf(reader)];
   const [writerRoot, readerRoot] = [linked(writer), linked(reader)];
-  const [solver, declared] = [pairs.solver, declaredOnly(writerRoot)];
+  const [solver, declared] = [pairs.solver, declaredOnly(writerRoot, pairs.declared)];
 
   // Users check a witness with a validator of their own, which will read its numbers as doubles.
   const proves = (payload: Json): boolean =>

@@ -40,8 +40,10 @@ function idOf({ value, dialect }: Site): string | undefined {
   return typeof id === 'string' ? id : undefined;
 }
 
-function entered(outer: Site): Site {
-  const site = { ...outer, dialect: dialectOf(outer.value, outer.dialect) };
+/** The site of a value in the file of `outer`, under the dialect and the id that the value gives itself. */
+function entered(value: Json | undefined, pointer: string, outer: Omit<Site, 'value' | 'pointer'>): Site {
+  const { file, base, openapi } = outer;
+  const site = { value, file, pointer, base, dialect: dialectOf(value, outer.dialect), openapi };
   const id = idOf(site);
   // Up to draft-07, an id beside `$ref` does not move that reference. At a root, authors do mean it.
   const isIgnored = site.dialect <= 7 && site.pointer !== '' && childOf(site.value, '$ref') !== undefined;
@@ -51,7 +53,7 @@ function entered(outer: Site): Site {
 
 export function siteBelow(site: Site, key: Key): Site {
   const token = String(key).replaceAll('~', '~0').replaceAll('/', '~1');
-  return entered({ ...site, value: childOf(site.value, key), pointer: `${site.pointer}/${token}` });
+  return entered(childOf(site.value, key), `${site.pointer}/${token}`, site);
 }
 
 /** The members of an object or the items of a list; none for any other value. */
@@ -87,7 +89,7 @@ export class Documents {
   add(file: string, value: Json, from?: Site): Site {
     const uri = pathToFileURL(file).href;
     const openapi = openApiVersionOf(value) ?? from?.openapi;
-    const root = entered({ value, file, pointer: '', base: uri, dialect: from?.dialect ?? 2020, openapi });
+    const root = entered(value, '', { file, base: uri, dialect: from?.dialect ?? 2020, openapi });
     this.named.set(uri, root);
     this.index(root);
     return root;

@@ -141,13 +141,18 @@ function unionIssues(branches: { schema: SchemaBundle; issues: Issue[] }[], loca
   return [notAllowed([...location, tag], getAt(value, [tag]) as Json, allowed)];
 }
 
+function errorsOf(engine: Engine, schema: AnySchema, value: Json): ErrorObject[] {
+  const validate = engine.ajv.compile(schema);
+  return validate(engine.present(value)) ? [] : [...(validate.errors ?? [])];
+}
+
 /** Everything wrong with a value, in plain words. `engine` must report all errors, verbosely. */
-export function findIssues(engine: Engine, schema: AnySchema, value: Json, prefix: Location = []): Issue[] {
-  const errorsOf = (against: AnySchema, data: Json): ErrorObject[] => {
-    const validate = engine.ajv.compile(against);
-    return validate(engine.present(data)) ? [] : [...(validate.errors ?? [])];
-  };
-  const errors = errorsOf(schema, value);
+export function findIssues(engine: Engine, schema: AnySchema, value: Json): Issue[] {
+  return issuesFrom(engine, errorsOf(engine, schema, value), value, []);
+}
+
+/** It uses `errors` up. */
+function issuesFrom(engine: Engine, errors: ErrorObject[], value: Json, prefix: Location): Issue[] {
   const groups: Issue[][] = [];
   // Ajv lists the complaints of a union's alternatives just before the union's own, so the list is read backwards.
   for (let error = errors.pop(); error; error = errors.pop()) {
@@ -159,13 +164,14 @@ export function findIssues(engine: Engine, schema: AnySchema, value: Json, prefi
     const branches = isUnion ? (error.schema as AnySchema[]).slice(0, second) : [];
     const inner =
       error.keyword === 'contains'
-        ? (data as Json[]).flatMap((item) => errorsOf(error.schema as AnySchema, item))
-        : branches.flatMap((branch) => errorsOf(branch, data));
-    for (let n = inner.length; n > 0 && errors.at(-1)?.instancePath.startsWith(error.instancePath); n--) errors.pop();
+        ? (data as Json[]).map((item) => errorsOf(engine, error.schema as AnySchema, item))
+        : branches.map((branch) => errorsOf(engine, branch, data));
+    for (let n = inner.flat().length; n > 0 && errors.at(-1)?.instancePath.startsWith(error.instancePath); n--)
+      errors.pop();
     if (branches.length > 0 && second === undefined) {
-      const complaints = branches.map((branch) => ({
+      const complaints = branches.map((branch, i) => ({
         schema: { name: '', root: engine.sources.get(branch as object) ?? false, defs: engine.defs },
-        issues: findIssues(engine, branch, data, location),
+        issues: issuesFrom(engine, inner[i] as ErrorObject[], data, location),
       }));
       groups.push(unionIssues(complaints, location, data));
     } else groups.push([translate(error, location, data)]);
