@@ -11,16 +11,24 @@ export interface ToolDefinition {
   /** As written. It is `{}` for a custom or built-in tool, which publishes none, and undefined where one is lacking. */
   inputSchema: Json | undefined;
   outputSchema: Json | undefined;
+  /** An OpenAI custom tool, which is called with text and not with an object. */
+  takesText?: boolean;
   /** What its schemas are called in messages. Their references are relative to it. */
   source: string;
   /** The MCP server that a model's API reaches it on. */
   server?: string | undefined;
 }
 
+/** Which members of a toolset may be called: all but the exceptions, or only those. */
+export interface Enabled {
+  byDefault: boolean;
+  exceptions: string[];
+}
+
 export interface ToolList {
   tools: ToolDefinition[];
-  /** The MCP servers and toolsets that a request enables, by name, each with a test of which tools it allows. */
-  toolsets: Map<string, (tool: string) => boolean>;
+  /** The MCP servers and toolsets that a request enables, by name, and its built-in tools that have only a type. */
+  toolsets: Map<string, Enabled>;
   /** The list is one page of several, and the last is not there. */
   isCutShort: boolean;
 }
@@ -48,12 +56,14 @@ function isTool(item: Json): boolean {
   return typeof name === 'string' && (Boolean(ownSchemaOf(item) ?? item.parameters) || Object.keys(rest).length === 0);
 }
 
+const isToolList = (items: Json[]): boolean => items.length === 0 || items.some(isTool);
+
 /** Every `tools` list at any depth, so that pages, a request and a whole recording all serve. */
 function* pagesIn(value: Json, isRoot: boolean): Generator<Page> {
   const tools = childOf(value, 'tools');
   if (Array.isArray(tools)) {
-    if (tools.length === 0 || tools.some(isTool)) yield { items: tools, owner: value };
-  } else if (isRoot && Array.isArray(value) && value.some(isTool)) yield { items: value, owner: null };
+    if (isToolList(tools)) yield { items: tools, owner: value };
+  } else if (isRoot && Array.isArray(value) && isToolList(value)) yield { items: value, owner: null };
   // A schema's examples may hold tools, which it does not define.
   else if (isRoot && SCHEMA_KEYS.some((key) => childOf(value, key) !== undefined)) return;
   else if (Array.isArray(value) || isObject(value)) {
@@ -62,16 +72,12 @@ function* pagesIn(value: Json, isRoot: boolean): Generator<Page> {
 }
 
 /** Anthropic turns a toolset's members on and off under `configs`. OpenAI may list those of a server that it allows. */
-function allowedBy({
-  allowed_tools: allowed,
-  configs,
-  default_config: defaults,
-}: JsonObject): (tool: string) => boolean {
+function enabledBy({ allowed_tools: allowed, configs, default_config: defaults }: JsonObject): Enabled {
   const names = childOf(allowed, 'tool_names') ?? allowed;
-  return (tool) =>
-    Array.isArray(names)
-      ? names.includes(tool)
-      : (getAt(configs, [tool, 'enabled']) ?? childOf(defaults, 'enabled')) !== false;
+  if (Array.isArray(names)) return { byDefault: false, exceptions: names.map(String) };
+  const byDefault = childOf(defaults, 'enabled') !== false;
+  const exceptions = Object.keys(configs ?? {}).filter((tool) => getAt(configs, [tool, 'enabled']) === !byDefault);
+  return { byDefault, exceptions };
 }
 
 function readPage({ items, owner }: Page, found: ToolList, source: string): void {
@@ -80,14 +86,17 @@ function readPage({ items, owner }: Page, found: ToolList, source: string): void
   for (const item of items.filter(isObject)) {
     const type = textAt(item, 'type');
     const toolset = serverOf(item) ?? /^(\w+)_toolset_\d+$/.exec(type ?? '')?.[1];
-    if (toolset !== undefined && type !== 'mcp_list_tools') found.toolsets.set(toolset, allowedBy(item));
+    if (toolset !== undefined && type !== 'mcp_list_tools') found.toolsets.set(toolset, enabledBy(item));
     if (Array.isArray(item.tools)) {
       readPage({ items: item.tools, owner: item }, found, source);
       continue;
     }
     const tool = item.function ?? item.custom ?? item;
     const name = type === 'tool_search' ? type : textAt(tool, 'name');
-    if (name === undefined) continue;
+    if (name === undefined) {
+      if (type !== undefined && toolset === undefined) found.toolsets.set(type, enabledBy(item));
+      continue;
+    }
     const isFunction = type === 'function' || (type === undefined && !needsSchema);
     const unstated = isFunction ? NO_ARGUMENTS : type === undefined ? undefined : {};
     found.tools.push({
@@ -95,6 +104,7 @@ function readPage({ items, owner }: Page, found: ToolList, source: string): void
       description: textAt(tool, 'description'),
       inputSchema: ownSchemaOf(tool) ?? childOf(tool, 'parameters') ?? unstated,
       outputSchema: childOf(tool, 'outputSchema') ?? childOf(tool, 'output_schema') ?? undefined,
+      takesText: type === 'custom' && ownSchemaOf(tool) === undefined,
       source: `${source} (${(prefix + name).replaceAll('/', ' ')})`,
       server: serverOf(owner),
     });

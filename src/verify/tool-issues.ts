@@ -95,11 +95,12 @@ export class ToolChecks {
     if (typeof name !== 'string') return wholeIssue('unknown-tool', `the name of the tool is ${show(name)}`);
     const unknown = (hint: string): ContractIssue[] =>
       wholeIssue('unknown-tool', `unknown tool: ${shorten(name, LONGEST_NAME)}`, hint);
-    const allows = toolset === undefined ? undefined : this.set.toolsets.get(toolset);
-    if (allows && !allows(name)) return unknown(`It is not among the tools that are enabled for ${toolset}.`);
+    const enabled = toolset === undefined ? undefined : this.set.toolsets.get(toolset);
+    if (enabled && enabled.exceptions.includes(name) === enabled.byDefault)
+      return unknown(`It is not among the tools that are enabled for ${toolset}.`);
     const tool = this.toolOf(call);
     if (tool) this.called.add(tool);
-    else if (allows && !this.listedServers.has(toolset)) this.toolsetsUsed.add(toolset as string);
+    else if (enabled && !this.listedServers.has(toolset)) this.toolsetsUsed.add(toolset as string);
     else if (call.toolset !== undefined) return unknown(`Add the toolset ${toolset} to the tools.`);
     else return unknown(this.cureForUnknown(name));
     if (tool && tool.inputSchema === undefined) {

@@ -243,6 +243,32 @@ it('compares tool sets, and writes the reports of a pull request', async () => {
   );
 });
 
+const func = (parameters) => ({ type: 'function', name: 'f', parameters });
+const server = (...allowed) => ({ type: 'mcp', server_label: 'crm', ...(allowed[0] && { allowed_tools: allowed }) });
+const toolset = (configs) => ({ type: 'mcp_toolset', mcp_server_name: 'crm', configs });
+
+it.each([
+  ['the last tool is gone', [func({})], [], { f: 'removed' }],
+  ['arguments are said to be an object', [func({})], [func({ type: 'object' })], {}],
+  ['a function becomes a custom tool', [func({})], [{ type: 'custom', name: 'f' }], { 'f input': 'breaks $' }],
+  ['a built-in tool is gone', [func({}), { type: 'web_search' }], [func({})], { 'web_search.*': 'removed' }],
+  ['a server is gone', [func({}), server()], [func({})], { 'crm.*': 'removed' }],
+  ['fewer tools are allowed', [server('a', 'b')], [server('a')], { 'crm.* input': 'breaks name' }],
+  ['all tools are allowed', [server('a')], [server()], { 'crm.* input': 'no-break-found' }],
+  ['a member is disabled', [toolset()], [toolset({ a: { enabled: false } })], { 'crm.* input': 'breaks name' }],
+])('compares tool sets where %s', async (_, old, next, said) => {
+  expect(summary(await compare(old, next))).toEqual(said);
+});
+
+it('warns of a tool whose schema it cannot find', async () => {
+  const tools = [
+    { name: 'a', input_schema: {} },
+    { name: 'b', inputschema: loose({}) },
+  ];
+  const { stderr } = await folder({ 'tools.json': tools }).exec(['diff', 'tools.json', 'tools.json']);
+  expect(stderr).toContain('tools.json gives b no input schema');
+});
+
 it("keeps users' names as text in Markdown", async () => {
   const place = folder({
     'old.json': api({ '<img src=x>': sends(text) }),
