@@ -3,12 +3,14 @@ import { nameOf } from '../files/read.js';
 import type { Position, YamlFile } from '../files/yaml.js';
 import { isWildcard, type Location, type Path, parsePath } from '../json/path.js';
 import { FourcellError } from '../problems/error.js';
-import { counted, suggest } from '../problems/words.js';
+import { counted, list, suggest } from '../problems/words.js';
 import type { Project } from './project.js';
 
 interface Mistake {
   position: Position;
   error: FourcellError;
+  /** The other examples that have it too. */
+  alike?: string[] | undefined;
 }
 
 const MOST_SHOWN = 50;
@@ -33,9 +35,15 @@ export class MatrixFile {
     return this.mistakes.length;
   }
 
-  report(location: Location, message: string, cure: string, part: 'key' | 'value' = 'value'): undefined {
+  report(
+    location: Location,
+    message: string,
+    cure: string,
+    part: 'key' | 'value' = 'value',
+    alike?: string[],
+  ): undefined {
     const position = this.yaml.positionOf(location, part);
-    this.mistakes.push({ position, error: new FourcellError('invalid-matrix', message, cure) });
+    this.mistakes.push({ position, error: new FourcellError('invalid-matrix', message, cure), alike });
   }
 
   /** Does work on what the file names at `location`. If that fails, the failure is one more mistake. */
@@ -81,8 +89,10 @@ export class MatrixFile {
     const sorted = this.mistakes.toSorted(
       (a, b) => a.position.line - b.position.line || a.position.column - b.position.column,
     );
-    const lineOf = ({ position, error }: Mistake): string =>
-      this.name === undefined ? error.message : `${this.name}:${position.line}:${position.column}: ${error.message}`;
+    const lineOf = ({ position, error, alike = [] }: Mistake): string => {
+      const said = alike.length > 0 ? `${error.message}. Likewise ${list(alike, 'and', 10)}` : error.message;
+      return this.name === undefined ? said : `${this.name}:${position.line}:${position.column}: ${said}`;
+    };
     const [first] = sorted;
     if (!first) return;
     if (sorted.length === 1) throw new FourcellError(first.error.code, lineOf(first), first.error.hint);

@@ -65,7 +65,10 @@ function pairFiles(file: MatrixFile, name: string, globs: Map<string, Glob>): Ma
   return new Map(examples.map(({ first, paths }) => [`${name}/${alike ? first.below : first.stem}`, paths]));
 }
 
-/** A mistake in an example is placed at its glob and names its files. One that all examples share is reported once. */
+/** The texts and numbers that a message quotes, in which mistakes of one cause differ. */
+const VALUES = /(?<!\[)"(?:[^"\\]|\\.)*"|-?\b\d[\d.]*/g;
+
+/** A mistake in an example is placed at its glob and names its files. Each cause is reported once. */
 function withExamples(file: MatrixFile, raws: Record<string, RawScenario>, folders: Examples['folders']): MatrixFile {
   const origins = new Map([...folders].flatMap(([name, examples]) => examples.map((example) => [example, name])));
   const originOf = ([section, name]: Location): string | undefined =>
@@ -75,7 +78,7 @@ function withExamples(file: MatrixFile, raws: Record<string, RawScenario>, folde
   const isExcused = ([section, consumer]: Location): boolean =>
     section === 'consumers' &&
     Object.entries(raws).every(([name, raw]) => origins.has(name) || listOf(raw.refuses).includes(String(consumer)));
-  const said = new Set<string>();
+  const said = new Map<string, string[]>();
   const view: Pick<MatrixFile, 'yaml' | 'report'> = {
     yaml: {
       ...file.yaml,
@@ -83,10 +86,18 @@ function withExamples(file: MatrixFile, raws: Record<string, RawScenario>, folde
       isBlank: (at) => file.yaml.isBlank(written(at)),
     },
     report(at, message, cure, part) {
-      const mistake = JSON.stringify([written(at), message]);
-      if (isExcused(at) || said.size === said.add(mistake).size) return;
-      const paths = originOf(at) && at[2] === 'payloads' ? Object.values(raws[String(at[1])]?.payloads ?? {}) : [];
-      file.report(written(at), paths.length > 0 ? `${list(paths.map(String))}: ${message}` : message, cure, part);
+      if (isExcused(at)) return;
+      const example = originOf(at) && at[2] === 'payloads' ? String(at[1]) : undefined;
+      const gist = example ? message.replace(example, '').replace(VALUES, '') : message;
+      const cause = JSON.stringify([written(at), gist, cure]);
+      const alike = said.get(cause);
+      if (alike) {
+        if (example) alike.push(example);
+        return;
+      }
+      said.set(cause, []);
+      const files = example ? `${list(Object.values(raws[example]?.payloads ?? {}).map(String))}: ` : '';
+      file.report(written(at), files + message, cure, part, said.get(cause));
     },
   };
   return Object.assign(Object.create(file), view);

@@ -56,10 +56,13 @@ it('reports each mistake once, at its glob, and names the files', async () => {
     return [...error.matchAll(/^matrix.yaml:(\d+):\d+: (.*)/gm)].map(([, at, said]) => [lines[at - 1].trim(), said]);
   };
   const files = { 'old/a.json': old(1), 'old/b.json': old(2), 'new/a.json': next(1), 'new/b.json': next(3) };
-  expect(await mistakesOf({ all: { payloads: GLOBS } }, files)).toEqual([
+  const alike = { 'old/c.json': old(4.5), 'new/c.json': next(5) };
+  expect(await mistakesOf({ all: { payloads: GLOBS } }, { ...files, ...alike })).toEqual([
     [
       '"v2": "new/**/*.json"',
-      expect.stringMatching(/^old\/b.json and new\/b.json: the payloads of all\/b.json disagree on/),
+      expect.stringMatching(
+        /^old\/b.json and new\/b.json: the payloads of all\/b.json disagree .* Likewise all\/c.json$/,
+      ),
     ],
   ]);
   const scenarios = {
