@@ -23,7 +23,10 @@ export function inputSchemaOf({ file, member }: SchemaExport): Json {
     returned = callExport({ file, member: [...member, '~standard', 'jsonSchema', 'input'], args: [OPTIONS] });
   } catch (thrown) {
     if (!(thrown instanceof FourcellError)) throw thrown;
-    throw new FourcellError(thrown.code, thrown.message, `${thrown.hint} ${NEEDED}`);
+    const wanted = member.length > 0 ? `named ${member.join('.')}` : 'as its default export';
+    // The user named a schema, and knows nothing of the function in it that was looked for.
+    const message = thrown.message.replace(/function named \S*~standard\S*$/, () => `Standard Schema ${wanted}`);
+    throw new FourcellError(thrown.code, message, `${thrown.hint} ${NEEDED}`);
   }
   if (!('thrown' in returned)) return returned.value ?? null;
   throw new FourcellError('invalid-schema', `${nameOf(file)} gives no JSON Schema: ${returned.thrown}`, NEEDED);

@@ -48,6 +48,11 @@ export const Fare = z.strictObject({
     ]);
   });
 
+  it('is missed by the name that the user wrote', () => {
+    const f = zod({ 'fare.ts': source.replace('const Fare', 'const Ticket') });
+    expect(() => load(f)).toThrow(/fare.ts has no Standard Schema named Fare$/);
+  });
+
   it('has the last word, either way', () => {
     const validator = validatorOf(load(zod()).versions[1].schema);
     const good = { route: 'B', cost_minor: 1, currency: 'USD' };
