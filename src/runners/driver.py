@@ -13,6 +13,8 @@ import json
 import os
 import re
 import sys
+import threading
+import time
 import traceback
 import uuid
 from collections.abc import Iterable, Mapping, Set
@@ -127,11 +129,32 @@ def call_printing(function, args):
         return re.sub(r"\r?\n\Z", "", text)
 
 
+def running():
+    asyncio = sys.modules.get("asyncio")
+    return {*threading.enumerate(), *(asyncio.all_tasks(event_loop()) if asyncio else ())}
+
+
+@contextlib.contextmanager
+def finishing():
+    """Gives what a call starts a second to end. A task runs only while the loop does, which would be in the next call."""
+    before = running()
+    try:
+        yield
+    finally:
+        deadline = time.monotonic() + 1
+        while True:
+            if "asyncio" in sys.modules:
+                call(sys.modules["asyncio"].sleep, [0])
+            if not running() - before or time.monotonic() > deadline:
+                break
+            time.sleep(0.001)
+
+
 def refusal(error):
     return {"error": f"{type(error).__name__}: {error}"}
 
 
-def main(entry, hooks=(), prints=False):
+def main(entry, hooks=(), prints=False, finishes=False):
     # The protocol gets descriptors of its own. What the function or its children print goes to stderr.
     requests, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
@@ -160,7 +183,11 @@ def main(entry, hooks=(), prints=False):
         request = json.loads(line)
         args = request["args"] if "args" in request else [request[key] for key in keys]
         try:
-            value = call(others[encode(request["entry"])], args) if "entry" in request else call_build(function, args)
+            if "entry" in request:
+                value = call(others[encode(request["entry"])], args)
+            else:
+                with finishing() if finishes else contextlib.nullcontext():
+                    value = call_build(function, args)
         except ImportError:
             # A missing package is no refusal of the payload.
             raise

@@ -9,6 +9,8 @@ export interface DriverOptions {
   hooks?: Entry[];
   /** Where the function returns `None`, what it printed is the reading. */
   prints?: boolean;
+  /** The answer waits a while for the tasks and threads that the function has started. */
+  finishes?: boolean;
 }
 
 /** Calls a Python function, in a process that `driver.py` makes a stream. */

@@ -19,12 +19,14 @@ import { printingRunner } from './printing.js';
 import { rewritten } from './rewrite.js';
 import { standInFor } from './stand-in.js';
 import { Stub } from './stub.js';
+import { Unfinished } from './unfinished.js';
 
 /** The runner of the code itself. What starts only once gets its `args` here. */
 function codeRunner(delivered: DeliveredCode, places: Places, setting: Setting): Runner {
   const { code, via, effects, args = [] } = delivered;
   const port = places.port as number;
-  if (code.kind === 'python') return pythonRunner(code, setting, { hooks: pythonHooksOf(delivered), prints: !!via });
+  if (code.kind === 'python')
+    return pythonRunner(code, setting, { hooks: pythonHooksOf(delivered), prints: !!via, finishes: !!effects });
   if (code.kind === 'module') {
     if (via?.kind === 'request') return moduleServer(code.entry, via, port, setting);
     // A function that is there for what it does need not return anything.
@@ -85,7 +87,8 @@ async function assemble(delivered: DeliveredCode, outer: Setting, undo: (() => u
     const [state, reset] = (['state', 'reset'] as const).map(
       (key) => effects[key] && hookRunner(key, effects[key], python, setting),
     );
-    runner = withEffects(runner, { stub: effects.calls && stub, state, reset, waitMs: effects.waitMs }, setting);
+    const work = code.kind === 'module' ? new Unfinished() : undefined;
+    runner = withEffects(runner, { stub: effects.calls && stub, state, reset, work, waitMs: effects.waitMs }, setting);
   }
   // With nothing to fill in or put back, a stream keeps its speed by getting whole batches.
   if (!via && !delivered.args && used.size === 0) return runner;

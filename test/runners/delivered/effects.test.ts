@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
 import { jsonLines } from '../../support/folder.js';
 import { fare } from '../../support/projects.js';
-import { faults, run, runIn, single } from '../../support/run.js';
+import { faults, run, runIn, single, stopped } from '../../support/run.js';
 import { each, HOOK, realServer, resultsOf, withPackages } from './support.js';
 
 it('records the calls of any client, and lets none reach its address', async () => {
@@ -112,4 +112,46 @@ it('finds a wrong call in run, fuzz, replay, impact and gate', async () => {
   const env = { BANK: `http://127.0.0.1:${(await realServer()).port}` };
   const { changes } = await place.answer(1, ['impact', 'old.json', 'new.json', ...flags], { env });
   expect(changes.filter(({ ok }) => !ok)).toHaveLength(1);
+});
+
+it('gives each payload the effects that follow its answer', async () => {
+  const app = `import { readFile } from 'node:fs/promises'; import { setTimeout as sleep } from 'node:timers/promises';
+    const rows = [];
+    export const drain = () => rows.splice(0);
+    const work = async (n) => { await sleep(5); await readFile('app.mjs'); await sleep(6); rows.push(n); await fetch(process.env.BANK + '/' + n); };
+    export default ({ n }) => { if (typeof n !== 'number') throw new Error('no n'); work(n); };`;
+  const python = `import asyncio, threading
+rows = []
+def drain():
+    return [rows.pop() for _ in list(rows)]
+async def work(n):
+    await asyncio.sleep(0.005)
+    threading.Timer(0.005, rows.append, [n]).start()
+async def handle(order):
+    asyncio.create_task(work(order["n"] + 0))`;
+  const consumers = {
+    timers: {
+      expect: { state: [6], calls: [{ path: '/6' }] },
+      v1: { module: 'app.mjs', env: { BANK: '{url}' }, effects: { calls: true, state: 'app.mjs#drain' } },
+    },
+    tasks: { expect: { state: [6] }, v1: { module: 'app.py#handle', effects: { state: 'app.py#drain' } } },
+  };
+  const answer = await run(single(consumers, { 'app.mjs': app, 'app.py': python }));
+  expect(faults(answer)).toEqual(each(consumers, []));
+});
+
+it.each([
+  ['made a call', { calls: true }],
+  ['changed its state', { state: 'app.mjs#dump' }],
+])('stops when a queue %s after the build seemed done', async (what, effects) => {
+  const app = `const [queue, rows] = [[], []];
+    export const dump = () => rows;
+    setInterval(() => { for (const job of queue.splice(0)) job(); }, 50);
+    export default ({ n }) => void queue.push(() => queue.push(() => (rows.push(n), fetch(process.env.BANK))));`;
+  const v1 = { module: 'app.mjs', env: { BANK: '{url}' }, effects };
+  expect(await stopped(run(single({ queue: { expect: { result: null }, v1 } }, { 'app.mjs': app })))).toMatchObject({
+    exit: 3,
+    message: `queue@v1 ${what} after it had answered and seemed done`,
+    hint: expect.stringContaining('effects.waitMs to 400'),
+  });
 });
