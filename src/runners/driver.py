@@ -52,7 +52,23 @@ def plain(value):
     raise TypeError(f"it returned an instance of {type(value).__name__} that shows no data")
 
 
-encode = json.JSONEncoder(default=plain, separators=(",", ":")).encode
+def whole(value):
+    """A value as json knows it. It would ask `plain` about no key, and a total by day or by currency has such keys."""
+    if value is None or isinstance(value, (str, int, float)):
+        return value
+    if isinstance(value, dict):
+        return {key_of(whole(key)): whole(child) for key, child in value.items()}
+    if isinstance(value, (list, tuple)):
+        return [whole(item) for item in value]
+    return whole(plain(value))
+
+
+def key_of(value):
+    return (value if isinstance(value, str) else encode(value)).replace(MARK, "")
+
+
+def encode(value, dump=json.JSONEncoder(separators=(",", ":")).encode):
+    return dump(whole(value))
 
 
 def imported(path):

@@ -23,6 +23,7 @@ async def later(p, context):
     return p['n'] * context['rate']
 def defaults(p, factor=10): return p['n'] * factor
 def data(p): return Line(p['n'], Size.BIG, datetime.date(2026, 1, 2), {'b', 'a'})
+def keyed(p): return {datetime.date(2026, 1, 2): {Size.BIG: 1, Decimal('1.50'): 2, 3: 3}}
 def digits(p): return Decimal('9007199254740993')
 def opaque(p): return object() if p.get('n') == 6 else 1
 def given(*args): return [os.environ['SHOP'], *args]
@@ -41,7 +42,7 @@ describe.skipIf(lacks('python3'))('a Python function (needs Python)', () => {
     };
     const at = (name, more) => six(`src/shop/app.py#${name}`, more);
     const consumers = {
-      ...Object.fromEntries(['noisy', 'later', 'defaults', 'data', 'opaque'].map((name) => [name, at(name)])),
+      ...Object.fromEntries(['noisy', 'later', 'defaults', 'data', 'keyed', 'opaque'].map((name) => [name, at(name)])),
       digits: { ...at('digits'), expect: 9007199254740992 },
       loose: six('loose/app.py#read'),
       given: at('given', { env: { SHOP: 'north' }, args: ['a', '{payload}'] }),
@@ -55,6 +56,7 @@ describe.skipIf(lacks('python3'))('a Python function (needs Python)', () => {
       later: 12,
       defaults: 60,
       data: { n: 6, size: 'big', day: '2026-01-02', tags: ['a', 'b'] },
+      keyed: { '2026-01-02': { big: 1, '1.50': 2, 3: 3 } },
       opaque: expect.stringMatching(/^error: .*an instance of object that shows no data$/),
       digits: expect.objectContaining({ text: '9007199254740993' }),
       loose: 3,

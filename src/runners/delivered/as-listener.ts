@@ -3,7 +3,7 @@ import { Server } from 'node:net';
 import { arrayBuffer, buffer, json, text } from 'node:stream/consumers';
 
 export type Listener = (request: IncomingMessage, response: ServerResponse) => unknown;
-type FetchHandler = (request: Request, context: unknown) => unknown;
+type FetchHandler = (request: Request, context: unknown, execution: unknown) => unknown;
 
 /** The members by which the frameworks are known. */
 interface Framework {
@@ -18,15 +18,19 @@ interface Framework {
 
 async function reply(answer: Response, response: ServerResponse): Promise<void> {
   const bytes = Buffer.from(await answer.arrayBuffer());
-  response.writeHead(answer.status).end(bytes);
+  const location = answer.headers.get('location');
+  response.writeHead(answer.status, location ? { location } : {}).end(bytes);
 }
+
+/** A worker's third argument. What it is handed runs by itself, as any work after the answer does. */
+const EXECUTION = { waitUntil(): void {}, passThroughOnException(): void {} };
 
 const fromFetch =
   (handler: FetchHandler, context: unknown): Listener =>
   async (request, response) => {
     const { method, url, headers } = request;
     const init = { method, headers, body: await buffer(request) } as RequestInit;
-    const answer = await handler(new Request(`http://${headers.host}${url}`, init), context);
+    const answer = await handler(new Request(`http://${headers.host}${url}`, init), context, EXECUTION);
     if (typeof (answer as Response | undefined)?.arrayBuffer !== 'function') throw new Error('it returned no Response');
     await reply(answer as Response, response);
   };

@@ -25,18 +25,17 @@ const WATCH_MS = 200;
 
 /**
  * Waits until no call has begun for `waitMs`, nor in answer to the last reply, and a module has finished what it put
- * off. Work that goes on with no call, as a loop that the payload started does, leaves it `busy`.
+ * off or has had a second for it. False if it goes on calling for too long.
  */
-async function fallsQuiet({ stub, work, waitMs }: Observers, timeoutMs: number): Promise<'done' | 'busy' | 'calling'> {
+async function fallsQuiet({ stub, work, waitMs }: Observers, timeoutMs: number): Promise<boolean> {
   const answeredAt = elapsedMs();
   const quietFor = (): number => elapsedMs() - Math.max(answeredAt, stub?.lastCallAt ?? 0);
   for (;;) {
     const seen = stub?.calls.length;
     await new Promise((resume) => setImmediate(resume));
     const isQuiet = seen === stub?.calls.length && !stub?.open && quietFor() >= waitMs;
-    const isBusy = work?.isBusy;
-    if (isQuiet && (!isBusy || quietFor() > SOON_MS)) return isBusy ? 'busy' : 'done';
-    if (elapsedMs() - answeredAt > timeoutMs + waitMs) return isQuiet ? 'busy' : 'calling';
+    if (isQuiet && (quietFor() > SOON_MS || !work?.isBusy)) return true;
+    if (elapsedMs() - answeredAt > timeoutMs + waitMs) return isQuiet;
     if (seen === stub?.calls.length) await pause(Math.max(1, waitMs - quietFor()));
   }
 }
@@ -66,7 +65,7 @@ export function withEffects(build: Runner, observers: Observers, { name, hangs, 
     );
 
   /** Watches once at the start, and once more for each new length of timer. */
-  const confirmDone = async (input: Input, before: Json | undefined): Promise<void> => {
+  const confirmDone = async (input: Input, before: Json | undefined, isTypical: boolean): Promise<void> => {
     const lengths = [0, ...(work?.delays() ?? [])].map((ms) => WATCH_MS * (1 + Math.ceil(ms / WATCH_MS)));
     const ms = Math.max(0, ...lengths.filter((length) => !watched.has(length)));
     if (ms === 0) return;
@@ -80,7 +79,7 @@ export function withEffects(build: Runner, observers: Observers, { name, hangs, 
       if (equal(again, after) || equal(again, blank?.state)) throw tooLate('changed its state', ms);
     }
     counted = stub?.calls.length ?? Infinity;
-    for (const length of lengths) watched.add(length);
+    for (const length of lengths.filter((length) => isTypical || length > SOON_MS)) watched.add(length);
   };
 
   const { read } = around(build, async (input, readBuild) => {
@@ -91,10 +90,13 @@ export function withEffects(build: Runner, observers: Observers, { name, hangs, 
     blank ??= { state: await stateNow(input) };
     if (stub) stub.calls = [];
     work?.begin();
+    const began = elapsedMs();
     const result = await readBuild(input);
     if (result.kind === 'error' && result.cost) return result;
-    const ending = await fallsQuiet(observers, timeoutMs);
-    if (ending === 'calling') return hangs.lost(`it was still making calls ${timeoutMs} ms after it had answered`);
+    if (!(await fallsQuiet(observers, timeoutMs)))
+      return hangs.lost(`it was still making calls ${timeoutMs} ms after it had answered`);
+    // A payload that starts a worker is waited for in vain. Only the next one shows whether that worker is late.
+    const isTypical = elapsedMs() - began - waitMs < SOON_MS;
     const calls = stub && (await Promise.all(stub.calls));
     counted = calls?.length ?? Infinity;
     if (isRefusal(result) && calls?.length) return { ...result, effects: { calls } };
@@ -105,7 +107,7 @@ export function withEffects(build: Runner, observers: Observers, { name, hangs, 
     counted = stub?.calls.length ?? Infinity;
     if (found?.kind === 'reading') reading.state = found.reading;
     else if (found) return found;
-    if (ending === 'done' && (stub || state)) await confirmDone(input, reading.state);
+    if (stub || state) await confirmDone(input, reading.state, isTypical);
     return { kind: 'reading', reading, acted: true };
   });
   return {

@@ -1,15 +1,31 @@
 import { subscribe } from 'node:diagnostics_channel';
+import { writeFileSync } from 'node:fs';
 import http2 from 'node:http2';
 import { syncBuiltinESMExports } from 'node:module';
+import { join } from 'node:path';
+import threads from 'node:worker_threads';
 import { ClientRequestInterceptor } from '@mswjs/interceptors/ClientRequest';
 import { FetchInterceptor } from '@mswjs/interceptors/fetch';
+import { temporaryFolder } from '../../process/scratch.js';
 import { JSON_TYPE, type Stub } from './stub.js';
 
 const HAS_NO_BODY = new Set([204, 205, 304]);
 
+const stopped = (client: string): string => `a call made with ${client} cannot be recorded, so it was stopped`;
+
+/** A worker thread has clients of its own, and no way to the stub. It runs this first. */
+const IN_WORKER = `
+function stop() {
+  require('node:fs').writeSync(2, 'Error: ${stopped('a worker thread')}\\n');
+  process.kill(process.pid, 'SIGKILL');
+}
+for (const client of ['node:http', 'node:https']) Object.assign(require(client), { request: stop, get: stop });
+require('node:http2').connect = stop;
+require('node:diagnostics_channel').subscribe('undici:request:create', stop);`;
+
 /** An uncaught error ends the process before a connection can open, and no `catch` can pass it off as a refusal. */
 function forbid(client: string): Error {
-  const error = new Error(`a call made with ${client} cannot be recorded, so it was stopped`);
+  const error = new Error(stopped(client));
   process.nextTick(() => {
     throw error;
   });
@@ -37,6 +53,13 @@ export function intercept(stub: Stub, url: string | undefined): void {
   });
   http2.connect = () => {
     throw forbid('node:http2');
+  };
+  threads.Worker = class extends threads.Worker {
+    constructor(file: string | URL, options: threads.WorkerOptions = {}) {
+      const first = join(temporaryFolder(), 'worker.cjs');
+      writeFileSync(first, IN_WORKER);
+      super(file, { ...options, execArgv: ['--require', first, ...(options.execArgv ?? [])] });
+    }
   };
   // For `import { request } from 'node:http'`.
   syncBuiltinESMExports();

@@ -41,7 +41,7 @@ async function loadListener(entry: Entry, setting: Setting): Promise<Listener> {
   if (listener) return listener;
   const what =
     member.length > 0 ? `${file}#${member.join('.')} is no server` : `${file} exports no server and starts none`;
-  const hint = `Name an app, an http.Server or a handler, as in ${file}#app. Or run it as a command.`;
+  const hint = `Name an app, an http.Server or a handler, as in ${file}#app. Or run it as a command. --verbose shows what it printed.`;
   throw new FourcellError('cannot-start', `${name}: ${what}`, hint);
 }
 

@@ -7,13 +7,13 @@ import { each, HOOK, realServer, resultsOf, withPackages } from './support.js';
 it('records the calls of any client, and lets none reach its address', async () => {
   const real = await realServer();
   const app = `import { request } from 'node:http'; import { get } from 'node:https'; import { connect } from 'node:http2';
-    import Stripe from 'stripe';
+    import Stripe from 'stripe'; import { once } from 'node:events'; import { Worker } from 'node:worker_threads'; import { gzipSync } from 'node:zlib';
     const at = '127.0.0.1:${real.port}';
     await fetch('http://' + at + '/while-loading');
     const stripe = new Stripe('sk_test_made_up', { host: '127.0.0.1', port: ${real.port} });
     export const charge = async ({ n }) => (await stripe.charges.create({ amount: n, metadata: { a: 'b' } })).id;
     export const plain = ({ n }) => new Promise((done) =>
-      request('http://' + at + '/a', { method: 'PUT' }, (res) => done(res.statusCode)).end(JSON.stringify({ n })));
+      request('http://' + at + '/a', { method: 'PUT' }, (res) => done(res.statusCode)).end(gzipSync(JSON.stringify({ n }))));
     export const secure = ({ n }) => void get('https://' + at + '/a?n=' + n);
     export const form = ({ n }) => {
       const body = new FormData();
@@ -24,6 +24,7 @@ it('records the calls of any client, and lets none reach its address', async () 
     // Node's own copy of undici, reached as the package reaches it.
     const dispatcher = () => (new Response(), globalThis[Symbol.for('undici.globalDispatcher.1')]);
     export const undici = ({ n }) => n === 6 ? dispatcher().request({ origin: 'http://' + at, path: '/', method: 'GET' }) : 1;
+    export const threaded = ({ n }) => n === 6 ? once(new Worker('fetch("http://' + at + '")', { eval: true }), 'exit') : 1;
     export const uncaught = ({ n }) => { if (n === 6) try { connect('http://' + at); } catch {} return 1; };`;
   const calls = { 'POST /v1/*': { body: { id: 'ch_1' } }, 'PUT /a': { status: 204 } };
   const calling = (name, more) => ({
@@ -31,7 +32,7 @@ it('records the calls of any client, and lets none reach its address', async () 
     v1: { module: `app.mjs#${name}`, effects: { calls, ...more } },
   });
   const consumers = Object.fromEntries(
-    ['charge', 'plain', 'secure', 'form', 'undici', 'uncaught'].map((n) => [n, calling(n)]),
+    ['charge', 'plain', 'secure', 'form', 'undici', 'threaded', 'uncaught'].map((n) => [n, calling(n)]),
   );
   consumers.later = calling('later', { waitMs: 100 });
   const answer = await runIn(withPackages(single(consumers, { 'app.mjs': app })));
@@ -43,6 +44,7 @@ it('records the calls of any client, and lets none reach its address', async () 
     form: did(null, 'POST', '/a', { n: ['6', 'x'] }),
     later: did(null, 'GET', '/6'),
     undici: expect.stringMatching(/^error: .*undici cannot be recorded/),
+    threaded: expect.stringMatching(/^error: .*worker thread cannot be recorded/),
     uncaught: expect.stringMatching(/^error: .*node:http2 cannot be recorded/),
   });
   expect(real.connections).toBe(0);

@@ -19,13 +19,14 @@ it('sends requests to every kind of module', async () => {
     'fastify.mjs': `${FASTIFY} export default app;`,
     'listens.mjs': `${FASTIFY} await app.listen({ host: '127.0.0.1', port: 0 });`,
     'hono.mjs': `import { Hono } from 'hono'; ${CHECK}
-      export default new Hono().post('/hook', async (c) => c.json(check(await c.req.json())));`,
+      export default new Hono().post('/hook', async (c) => (c.executionCtx.waitUntil(Promise.resolve()), c.json(check(await c.req.json()))));`,
     'koa.mjs': `import Koa from 'koa'; import { json } from 'node:stream/consumers'; ${CHECK}
       export default new Koa().use(async (ctx) => { ctx.body = check(await json(ctx.req)); });`,
     'plain.mjs': `import { createServer } from 'node:http'; import { json } from 'node:stream/consumers'; ${CHECK}
       export const listener = async (req, res) => res.end(JSON.stringify(check(await json(req))));
       export const server = createServer((req, res) => listener(req, res).catch(() => res.writeHead(500).end()));
       export const POST = async (request, _) => Response.json(check(await new Request(request).json()));
+      export const moved = (request) => Response.redirect(request.url + '/', 308);
       export const edge = async (request, _) => request.headers.get('X-Shop') && Response.json(check(await request.json()));`,
   };
   const consumers = {
@@ -41,9 +42,12 @@ it('sends requests to every kind of module', async () => {
     next: served('plain.mjs#POST'),
     edge: served('plain.mjs#edge', { via: { ...HOOK, headers: { 'X-Shop': 'a' } } }),
   };
-  const answer = await runIn(withPackages(single(consumers, files)));
-  expect(faults(answer)).toEqual(each(consumers, []));
-  expect(resultsOf(answer, 'base')).toEqual(each(consumers, SIX));
+  const answer = await runIn(withPackages(single({ ...consumers, moved: served('plain.mjs#moved') }, files)));
+  expect(faults(answer)).toMatchObject(each(consumers, []));
+  expect(resultsOf(answer, 'base')).toEqual({
+    ...each(consumers, SIX),
+    moved: 'error: it did not take the payload, and redirected it with status 308 to http://127.0.0.1:{port}/hook/',
+  });
   expect(resultsOf(answer, 'null')).toMatchObject({
     express: 'rejected: status 500: Error: no n',
     next: 'rejected: status 500: no n',
