@@ -5,8 +5,11 @@ import type { Path } from '../json/path.js';
 import { formatPath } from '../json/path.js';
 import type { Json } from '../json/value.js';
 import { isNumeric, isObject, own } from '../json/value.js';
+import { FourcellError } from '../problems/error.js';
+import type { Channel } from '../process/serve.js';
 import type { Project, TraceSource } from '../project/project.js';
 import type { Input } from '../runners/runner.js';
+import type { Runners } from '../runners/runners.js';
 import { RECORDINGS } from '../traces/formats/recordings.js';
 import type { Selection, TraceRecord } from '../traces/piece.js';
 import { REDACTED, redact } from '../traces/redact.js';
@@ -53,6 +56,21 @@ export function withheld(value: Json, harmless: Json | undefined): Json {
 
 export function withheldText(text: string, harmless: string | undefined): string {
   return withheld(text, harmless) as string;
+}
+
+/** An error that stops a task may quote a record, and there is no second run to say which words are safe. */
+export function discreetly<Task extends { source: TraceSource }, Output>(
+  perform: (runners: Runners, task: Task, channel: Channel) => Promise<Output>,
+): typeof perform {
+  return (runners, task, channel) =>
+    perform(runners, task, channel).catch((thrown: unknown) => {
+      const { name, redact: paths } = task.source;
+      const isOfBuild = thrown instanceof FourcellError && ['opaque-reading', 'cannot-start'].includes(thrown.code);
+      if (!isOfBuild || paths.length === 0) throw thrown;
+      console.error(thrown.message);
+      const message = `your code stopped the replay of ${name}; the reason may tell of a redacted value, and is withheld`;
+      throw new FourcellError(thrown.code, message, `${thrown.hint} --verbose shows the reason.`);
+    });
 }
 
 /** What a source's `redact` hides. */

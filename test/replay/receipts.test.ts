@@ -155,6 +155,19 @@ test('a secret that was converted, cut or used as a key is withheld, and a missp
     expect(place.read(`out/${name}`).replace(/[\da-f]{12,}/g, ''), name).not.toMatch(/73914|wanda|plum/);
 });
 
+test('an error that stops a replay keeps no secret', async () => {
+  const place = folder(
+    traced([{ v: 'v1', body: { route: 'CARD', cost: 1 } }], { redact: ['body.route'] }, ({ files }) => {
+      const opaque = `{ if (fare.route === 'CARD') return { [fare.route]: new (class Purse { #cents; })() };`;
+      files['till-v2.mjs'] = moduleOf(READ_CENTS.replace('{', opaque));
+    }),
+  );
+  expect(await place.failure(2, ['replay'])).toMatchObject({
+    code: 'opaque-reading',
+    error: expect.stringMatching(/^your code stopped the replay of \w+; .* is withheld$/),
+  });
+});
+
 test('the last words of a program that is given up on keep no secret', async () => {
   const script = `require('readline').createInterface({ input: process.stdin }).on('line', (line) => {
     const { route, cost } = JSON.parse(line).payload;

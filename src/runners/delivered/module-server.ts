@@ -33,7 +33,10 @@ async function loadListener(entry: Entry, setting: Setting): Promise<Listener> {
     const listener = await asListener(exported, member.at(-1));
     if (listener || member.length > 0) return listener;
     // A main file exports nothing, and may connect to its database before it listens.
-    return asListener(await Promise.race([started, new Promise((resume) => setTimeout(resume, timeoutMs))]), undefined);
+    return asListener(
+      await Promise.race([started, new Promise((resume) => setTimeout(resume, timeoutMs).unref())]),
+      undefined,
+    );
   };
   const listener = await guard.load(`${name}: ${file}`, 2 * timeoutMs, find).catch((thrown) => {
     throw new FourcellError('cannot-start', `${name}: ${file} cannot be loaded: ${messageOf(thrown)}`, 'Correct it.');
