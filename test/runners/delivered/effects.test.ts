@@ -1,19 +1,19 @@
 import { expect, it } from 'vitest';
 import { jsonLines } from '../../support/folder.js';
 import { fare } from '../../support/projects.js';
-import { faults, run, runIn, single } from '../../support/run.js';
+import { faults, run, runIn, single, stopped } from '../../support/run.js';
 import { each, HOOK, realServer, resultsOf, withPackages } from './support.js';
 
 it('records the calls of any client, and lets none reach its address', async () => {
   const real = await realServer();
   const app = `import { request } from 'node:http'; import { get } from 'node:https'; import { connect } from 'node:http2';
-    import Stripe from 'stripe';
+    import Stripe from 'stripe'; import { once } from 'node:events'; import { Worker } from 'node:worker_threads'; import { gzipSync } from 'node:zlib';
     const at = '127.0.0.1:${real.port}';
     await fetch('http://' + at + '/while-loading');
     const stripe = new Stripe('sk_test_made_up', { host: '127.0.0.1', port: ${real.port} });
     export const charge = async ({ n }) => (await stripe.charges.create({ amount: n, metadata: { a: 'b' } })).id;
     export const plain = ({ n }) => new Promise((done) =>
-      request('http://' + at + '/a', { method: 'PUT' }, (res) => done(res.statusCode)).end(JSON.stringify({ n })));
+      request('http://' + at + '/a', { method: 'PUT' }, (res) => done(res.statusCode)).end(gzipSync(JSON.stringify({ n }))));
     export const secure = ({ n }) => void get('https://' + at + '/a?n=' + n);
     export const form = ({ n }) => {
       const body = new FormData();
@@ -24,6 +24,7 @@ it('records the calls of any client, and lets none reach its address', async () 
     // Node's own copy of undici, reached as the package reaches it.
     const dispatcher = () => (new Response(), globalThis[Symbol.for('undici.globalDispatcher.1')]);
     export const undici = ({ n }) => n === 6 ? dispatcher().request({ origin: 'http://' + at, path: '/', method: 'GET' }) : 1;
+    export const threaded = ({ n }) => n === 6 ? once(new Worker('fetch("http://' + at + '")', { eval: true }), 'exit') : 1;
     export const uncaught = ({ n }) => { if (n === 6) try { connect('http://' + at); } catch {} return 1; };`;
   const calls = { 'POST /v1/*': { body: { id: 'ch_1' } }, 'PUT /a': { status: 204 } };
   const calling = (name, more) => ({
@@ -31,7 +32,7 @@ it('records the calls of any client, and lets none reach its address', async () 
     v1: { module: `app.mjs#${name}`, effects: { calls, ...more } },
   });
   const consumers = Object.fromEntries(
-    ['charge', 'plain', 'secure', 'form', 'undici', 'uncaught'].map((n) => [n, calling(n)]),
+    ['charge', 'plain', 'secure', 'form', 'undici', 'threaded', 'uncaught'].map((n) => [n, calling(n)]),
   );
   consumers.later = calling('later', { waitMs: 100 });
   const answer = await runIn(withPackages(single(consumers, { 'app.mjs': app })));
@@ -43,6 +44,7 @@ it('records the calls of any client, and lets none reach its address', async () 
     form: did(null, 'POST', '/a', { n: ['6', 'x'] }),
     later: did(null, 'GET', '/6'),
     undici: expect.stringMatching(/^error: .*undici cannot be recorded/),
+    threaded: expect.stringMatching(/^error: .*worker thread cannot be recorded/),
     uncaught: expect.stringMatching(/^error: .*node:http2 cannot be recorded/),
   });
   expect(real.connections).toBe(0);
@@ -112,4 +114,46 @@ it('finds a wrong call in run, fuzz, replay, impact and gate', async () => {
   const env = { BANK: `http://127.0.0.1:${(await realServer()).port}` };
   const { changes } = await place.answer(1, ['impact', 'old.json', 'new.json', ...flags], { env });
   expect(changes.filter(({ ok }) => !ok)).toHaveLength(1);
+});
+
+it('gives each payload the effects that follow its answer', async () => {
+  const app = `import { readFile } from 'node:fs/promises'; import { setTimeout as sleep } from 'node:timers/promises';
+    const rows = [];
+    export const drain = () => rows.splice(0);
+    const work = async (n) => { await sleep(5); await readFile('app.mjs'); await sleep(6); rows.push(n); await fetch(process.env.BANK + '/' + n); };
+    export default ({ n }) => { if (typeof n !== 'number') throw new Error('no n'); work(n); };`;
+  const python = `import asyncio, threading
+rows = []
+def drain():
+    return [rows.pop() for _ in list(rows)]
+async def work(n):
+    await asyncio.sleep(0.005)
+    threading.Timer(0.005, rows.append, [n]).start()
+async def handle(order):
+    asyncio.create_task(work(order["n"] + 0))`;
+  const consumers = {
+    timers: {
+      expect: { state: [6], calls: [{ path: '/6' }] },
+      v1: { module: 'app.mjs', env: { BANK: '{url}' }, effects: { calls: true, state: 'app.mjs#drain' } },
+    },
+    tasks: { expect: { state: [6] }, v1: { module: 'app.py#handle', effects: { state: 'app.py#drain' } } },
+  };
+  const answer = await run(single(consumers, { 'app.mjs': app, 'app.py': python }));
+  expect(faults(answer)).toEqual(each(consumers, []));
+});
+
+it.each([
+  ['made a call', { calls: true }],
+  ['changed its state', { state: 'app.mjs#dump' }],
+])('stops when a queue %s after the build seemed done', async (what, effects) => {
+  const app = `const [queue, rows] = [[], []];
+    export const dump = () => rows;
+    setInterval(() => { for (const job of queue.splice(0)) job(); }, 50);
+    export default ({ n }) => void queue.push(() => queue.push(() => (rows.push(n), fetch(process.env.BANK))));`;
+  const v1 = { module: 'app.mjs', env: { BANK: '{url}' }, effects };
+  expect(await stopped(run(single({ queue: { expect: { result: null }, v1 } }, { 'app.mjs': app })))).toMatchObject({
+    exit: 3,
+    message: `queue@v1 ${what} after it had answered and seemed done`,
+    hint: expect.stringContaining('effects.waitMs to 400'),
+  });
 });
