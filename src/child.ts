@@ -17,7 +17,7 @@ const TASKS: Readonly<Record<string, () => Promise<Task>>> = {
   saved: async () => (await import('./run/check-saved.js')).checkSaved,
   fuzz: async () => (await import('./fuzz/task.js')).fuzzVersion,
   impact: async () => (await import('./impact/task.js')).findImpacts,
-  replay: async () => (await import('./replay/secrets.js')).discreetly((await import('./replay/task.js')).replayPiece),
+  replay: async () => (await import('./replay/task.js')).replayPiece,
 };
 
 function serveTasks(): void {

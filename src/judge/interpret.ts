@@ -13,7 +13,7 @@ import type { Result, Shown } from './result.js';
 import { isRefusal } from './result.js';
 
 /** A reading without what a path matches. An item of a list leaves null behind, so that the others keep their places. */
-function ignoring(reading: Json, paths: readonly Path[]): Json {
+export function ignoring(reading: Json, paths: readonly Path[]): Json {
   const [items, others] = [
     paths.filter((path) => typeof path.at(-1) === 'number'),
     paths.filter((path) => typeof path.at(-1) !== 'number'),

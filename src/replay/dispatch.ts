@@ -11,6 +11,7 @@ import type { Planned } from './inputs.js';
 import { addCounts, type Counts, causesIn } from './ledger.js';
 import type { PieceTask } from './piece-counter.js';
 import { placeReceipts } from './receipt.js';
+import { withheldError } from './secrets.js';
 import { selectionOf } from './selection.js';
 import type { PieceOutput } from './task.js';
 
@@ -111,7 +112,9 @@ export async function dispatchInputs(dispatch: Dispatch, inputs: readonly Planne
           judges: !hooks.sampleOnly,
           samples: hooks.onSample !== undefined,
         };
-        const done = pool.run<PieceOutput>('replay', task, { bytes });
+        const done = pool.run<PieceOutput>('replay', task, { bytes }).catch((thrown) => {
+          throw withheldError(thrown, task.source);
+        });
         // It is awaited in its turn, or never if the replay ends first.
         done.catch(() => {});
         pending.push({ planned, piece, cursor, done });

@@ -32,7 +32,7 @@ import { CATEGORIES } from './ledger.js';
 import type { Fared } from './receipt.js';
 import { receiptOf, receiptsIn } from './receipt.js';
 import { Samples } from './samples.js';
-import { Secrets, safePath, withheldText } from './secrets.js';
+import { quotesSecret, Secrets, safePath, withheldText } from './secrets.js';
 
 export interface PieceTask {
   source: TraceSource;
@@ -187,8 +187,11 @@ export class PieceCounter {
       [other.run.result, other.rule.expected].some((result) => result?.kind === 'error' && result.cost);
     if (!found || (this.secrets && isLost(found))) return undefined;
     const input = this.secrets?.input(item) ?? item;
-    const again = input === item ? found : (await checkValid(this.runners, [cell], [input]))[0]?.[0];
-    return again && (again === found || !isLost(again)) ? { input, found: again } : undefined;
+    if (input === item) return { input, found };
+    const again = (await checkValid(this.runners, [cell], [input]))[0]?.[0];
+    if (!again || isLost(again)) return undefined;
+    const said = stringify([again.run.result, again.run.receipts, again.rule.expected]);
+    return quotesSecret(said, item, input) ? undefined : { input, found: again };
   }
 
   private async tally(cell: RoutedCell, items: Replayable[], column: (Judged | undefined)[]): Promise<void> {

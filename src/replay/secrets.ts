@@ -1,15 +1,14 @@
-import { childOf } from '../json/access.js';
+import { childOf, descendants } from '../json/access.js';
 import { equal } from '../json/equal.js';
 import { parseJson } from '../json/parse.js';
 import type { Path } from '../json/path.js';
 import { formatPath } from '../json/path.js';
+import { stringify } from '../json/stringify.js';
 import type { Json } from '../json/value.js';
 import { isNumeric, isObject, own } from '../json/value.js';
 import { FourcellError } from '../problems/error.js';
-import type { Channel } from '../process/serve.js';
 import type { Project, TraceSource } from '../project/project.js';
 import type { Input } from '../runners/runner.js';
-import type { Runners } from '../runners/runners.js';
 import { RECORDINGS } from '../traces/formats/recordings.js';
 import type { Selection, TraceRecord } from '../traces/piece.js';
 import { REDACTED, redact } from '../traces/redact.js';
@@ -18,6 +17,9 @@ import { classifier } from './classify.js';
 
 // No search of the output finds a secret that code has converted. So a record is run a second time, with stand-ins for
 // its secrets, and only what comes out the same both times is shown.
+
+/** A shorter secret would be found by chance. */
+const SHORTEST_SOUGHT = 4;
 
 /** Another value of the same type. */
 function standIn(secret: Json): Json {
@@ -58,19 +60,21 @@ export function withheldText(text: string, harmless: string | undefined): string
   return withheld(text, harmless) as string;
 }
 
-/** An error that stops a task may quote a record, and there is no second run to say which words are safe. */
-export function discreetly<Task extends { source: TraceSource }, Output>(
-  perform: (runners: Runners, task: Task, channel: Channel) => Promise<Output>,
-): typeof perform {
-  return (runners, task, channel) =>
-    perform(runners, task, channel).catch((thrown: unknown) => {
-      const { name, redact: paths } = task.source;
-      const isOfBuild = thrown instanceof FourcellError && ['opaque-reading', 'cannot-start'].includes(thrown.code);
-      if (!isOfBuild || paths.length === 0) throw thrown;
-      console.error(thrown.message);
-      const message = `your code stopped the replay of ${name}; the reason may tell of a redacted value, and is withheld`;
-      throw new FourcellError(thrown.code, message, `${thrown.hint} --verbose shows the reason.`);
-    });
+/** Whether a text quotes a secret, as the result of a build may that remembers the first run. */
+export function quotesSecret(text: string, real: Input, clean: Input): boolean {
+  const shown = stringify([clean.payload, clean.context]);
+  return [...descendants([real.payload, real.context])].some(([, value]) => {
+    const word = typeof value === 'string' ? stringify(value).slice(1, -1) : isNumeric(value) ? stringify(value) : '';
+    return word.length >= SHORTEST_SOUGHT && !shown.includes(word) && text.includes(word);
+  });
+}
+
+/** An error that stops a replay may quote a record, and there is no second run to say which words are safe. */
+export function withheldError(thrown: unknown, { name, redact: paths }: TraceSource): unknown {
+  const isOfBuild = thrown instanceof FourcellError && ['opaque-reading', 'cannot-start'].includes(thrown.code);
+  if (!isOfBuild || paths.length === 0) return thrown;
+  const message = `your code stopped the replay of ${name}; the reason may tell of a redacted value, and is withheld`;
+  return new FourcellError(thrown.code, message, `${thrown.hint} To see the reason, replay without redact.`);
 }
 
 /** What a source's `redact` hides. */

@@ -155,6 +155,18 @@ test('a secret that was converted, cut or used as a key is withheld, and a missp
     expect(place.read(`out/${name}`).replace(/[\da-f]{12,}/g, ''), name).not.toMatch(/73914|wanda|plum/);
 });
 
+test('a secret that a build remembers is withheld', async () => {
+  const place = folder(
+    traced([{ v: 'v1', body: { route: 'CARD', cost: 77 } }], { redact: ['body.route'] }, ({ files }) => {
+      const cached = `{ if (fare.cost_minor === 7700) return (globalThis.first ??= { route: fare.route });`;
+      files['till-v2.mjs'] = moduleOf(READ_CENTS.replace('{', cached));
+    }),
+  );
+  const { stdout, code } = await place.exec(['replay', '--receipts', 'all', '--out', 'out']);
+  expect(code).toBe(1);
+  expect(stdout + place.read('out/receipts.jsonl')).not.toContain('CARD');
+});
+
 test('an error that stops a replay keeps no secret', async () => {
   const place = folder(
     traced([{ v: 'v1', body: { route: 'CARD', cost: 1 } }], { redact: ['body.route'] }, ({ files }) => {

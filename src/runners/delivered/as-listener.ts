@@ -18,8 +18,7 @@ interface Framework {
 
 async function reply(answer: Response, response: ServerResponse): Promise<void> {
   const bytes = Buffer.from(await answer.arrayBuffer());
-  const location = answer.headers.get('location');
-  response.writeHead(answer.status, location ? { location } : {}).end(bytes);
+  response.writeHead(answer.status).end(bytes);
 }
 
 /** A worker's third argument. What it is handed runs by itself, as any work after the answer does. */

@@ -1,6 +1,7 @@
 import { equal } from '../../json/equal.js';
 import type { Json, JsonObject } from '../../json/value.js';
-import { isRefusal } from '../../judge/result.js';
+import { ignoring } from '../../judge/interpret.js';
+import { isRefusal, type Result } from '../../judge/result.js';
 import { FourcellError } from '../../problems/error.js';
 import { elapsedMs, setImmediate, setTimeout } from '../../process/clock.js';
 import type { Input, Runner, Setting } from '../runner.js';
@@ -41,7 +42,7 @@ async function fallsQuiet({ stub, work, waitMs }: Observers, timeoutMs: number):
 }
 
 /** Makes a build's reading `{ result, calls, state }`: what it did as well as what it said. */
-export function withEffects(build: Runner, observers: Observers, { name, hangs, timeoutMs }: Setting): Runner {
+export function withEffects(build: Runner, observers: Observers, { name, project, hangs, timeoutMs }: Setting): Runner {
   const { stub, state, reset, work, waitMs } = observers;
   const parts = [build, state, reset].filter((part) => part !== undefined);
   /** The lengths of watch after which it had done nothing more. */
@@ -51,10 +52,11 @@ export function withEffects(build: Runner, observers: Observers, { name, hangs, 
   /** How many calls there were when the last payload was over. */
   let counted = Infinity;
 
-  const stateNow = async (input: Input): Promise<Json | undefined> => {
-    const found = state && (await readOne(state)(input));
-    return found?.kind === 'reading' ? found.reading : undefined;
-  };
+  const { ignore = [] } = project.consumers.find(({ builds }) => builds.some(({ id }) => id === name)) ?? {};
+  const comparedIn = (found: Result | undefined): Json | undefined =>
+    found?.kind === 'reading' ? ignoring({ state: found.reading }, ignore) : undefined;
+  const stateNow = async (input: Input): Promise<Json | undefined> =>
+    comparedIn(state && (await readOne(state)(input)));
 
   /** Nobody can say which payload such an effect belongs to, so no reading of the build can be trusted. */
   const tooLate = (what: string, ms: number): FourcellError =>
@@ -107,7 +109,7 @@ export function withEffects(build: Runner, observers: Observers, { name, hangs, 
     counted = stub?.calls.length ?? Infinity;
     if (found?.kind === 'reading') reading.state = found.reading;
     else if (found) return found;
-    if (stub || state) await confirmDone(input, reading.state, isTypical);
+    if (stub || state) await confirmDone(input, comparedIn(found), isTypical);
     return { kind: 'reading', reading, acted: true };
   });
   return {

@@ -24,9 +24,6 @@ function signatureOf(sign: ViaRequest['sign'], body: string): Record<string, str
 /** The page that Express sends for an error, whose first line is the message and whose others are a stack trace. */
 const ERROR_PAGE = /^<!DOCTYPE html>.*?<pre>(.*?)(?:<br> &nbsp;|<\/pre>)/s;
 
-/** These come before any handler has run, as for a missing slash or for HTTPS, and are the same whatever was sent. */
-const SEND_AGAIN = new Set([301, 307, 308]);
-
 async function bytesOf(response: http.IncomingMessage): Promise<Buffer> {
   const chunks: Buffer[] = [];
   let size = 0;
@@ -49,10 +46,6 @@ export async function sendRequest(
     request({ host: LOOPBACK, port, agent, method, path, headers: all }, resolve).on('error', reject).end(text);
   });
   const [status, body] = [response.statusCode ?? 0, bodyOf(await bytesOf(response))];
-  if (SEND_AGAIN.has(status)) {
-    const to = tidy(response.headers.location ?? 'another address', dir);
-    return { kind: 'error', message: `it did not take the payload, and redirected it with status ${status} to ${to}` };
-  }
   if (status < 400) return { kind: 'reading', reading: { status, body } };
   const said = ERROR_PAGE.exec(wordOf(body))?.[1] ?? wordOf(body);
   return { kind: 'rejected', message: tidy(`status ${status}${said && `: ${said}`}`, dir) };

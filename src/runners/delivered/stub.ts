@@ -1,6 +1,5 @@
 import type { RequestListener } from 'node:http';
 import { buffer } from 'node:stream/consumers';
-import { gunzipSync } from 'node:zlib';
 import { stringify } from '../../json/stringify.js';
 import type { Json, JsonObject } from '../../json/value.js';
 import { elapsedMs } from '../../process/clock.js';
@@ -35,17 +34,8 @@ async function fieldsOf(bytes: Buffer, contentType: string): Promise<Json> {
   return Object.fromEntries(await Promise.all(fields));
 }
 
-/** A gzip header may hold the time, and no rule could reach a field behind it. */
-function unzipped(bytes: Buffer): Buffer {
-  try {
-    return bytes[0] === 0x1f ? gunzipSync(bytes) : bytes;
-  } catch {
-    return bytes;
-  }
-}
-
 async function recordedBody({ body, contentType }: OutgoingCall): Promise<Json> {
-  const bytes = unzipped(await body);
+  const bytes = await body;
   if (bytes.length === 0) return null;
   // JSON comes first: curl and urllib call any body a form.
   const parsed = bodyOf(bytes);

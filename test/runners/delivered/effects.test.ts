@@ -7,13 +7,13 @@ import { each, HOOK, realServer, resultsOf, withPackages } from './support.js';
 it('records the calls of any client, and lets none reach its address', async () => {
   const real = await realServer();
   const app = `import { request } from 'node:http'; import { get } from 'node:https'; import { connect } from 'node:http2';
-    import Stripe from 'stripe'; import { once } from 'node:events'; import { Worker } from 'node:worker_threads'; import { gzipSync } from 'node:zlib';
+    import Stripe from 'stripe'; import { once } from 'node:events'; import { Worker } from 'node:worker_threads';
     const at = '127.0.0.1:${real.port}';
     await fetch('http://' + at + '/while-loading');
     const stripe = new Stripe('sk_test_made_up', { host: '127.0.0.1', port: ${real.port} });
     export const charge = async ({ n }) => (await stripe.charges.create({ amount: n, metadata: { a: 'b' } })).id;
     export const plain = ({ n }) => new Promise((done) =>
-      request('http://' + at + '/a', { method: 'PUT' }, (res) => done(res.statusCode)).end(gzipSync(JSON.stringify({ n }))));
+      request('http://' + at + '/a', { method: 'PUT' }, (res) => done(res.statusCode)).end(JSON.stringify({ n })));
     export const secure = ({ n }) => void get('https://' + at + '/a?n=' + n);
     export const form = ({ n }) => {
       const body = new FormData();
@@ -156,4 +156,14 @@ it.each([
     message: `queue@v1 ${what} after it had answered and seemed done`,
     hint: expect.stringContaining('effects.waitMs to 400'),
   });
+});
+
+it('does not take an ignored part of the state for late work', async () => {
+  const app = `let [last, ticks] = [0, 0];
+    setInterval(() => ticks++, 150);
+    export const dump = () => ({ last, ticks });
+    export default ({ n }) => { if (typeof n !== 'number') throw new Error('no n'); last = n; };`;
+  const v1 = { module: 'app.mjs', effects: { state: 'app.mjs#dump' } };
+  const consumers = { ticking: { expect: { state: { last: 6 } }, ignore: ['state.ticks'], v1 } };
+  expect(faults(await run(single(consumers, { 'app.mjs': app })))).toEqual({ ticking: [] });
 });

@@ -26,7 +26,6 @@ it('sends requests to every kind of module', async () => {
       export const listener = async (req, res) => res.end(JSON.stringify(check(await json(req))));
       export const server = createServer((req, res) => listener(req, res).catch(() => res.writeHead(500).end()));
       export const POST = async (request, _) => Response.json(check(await new Request(request).json()));
-      export const moved = (request) => Response.redirect(request.url + '/', 308);
       export const edge = async (request, _) => request.headers.get('X-Shop') && Response.json(check(await request.json()));`,
   };
   const consumers = {
@@ -42,12 +41,9 @@ it('sends requests to every kind of module', async () => {
     next: served('plain.mjs#POST'),
     edge: served('plain.mjs#edge', { via: { ...HOOK, headers: { 'X-Shop': 'a' } } }),
   };
-  const answer = await runIn(withPackages(single({ ...consumers, moved: served('plain.mjs#moved') }, files)));
-  expect(faults(answer)).toMatchObject(each(consumers, []));
-  expect(resultsOf(answer, 'base')).toEqual({
-    ...each(consumers, SIX),
-    moved: 'error: it did not take the payload, and redirected it with status 308 to http://127.0.0.1:{port}/hook/',
-  });
+  const answer = await runIn(withPackages(single(consumers, files)));
+  expect(faults(answer)).toEqual(each(consumers, []));
+  expect(resultsOf(answer, 'base')).toEqual(each(consumers, SIX));
   expect(resultsOf(answer, 'null')).toMatchObject({
     express: 'rejected: status 500: Error: no n',
     next: 'rejected: status 500: no n',
