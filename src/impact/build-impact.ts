@@ -6,13 +6,14 @@ import { evidenceOf } from '../evidence/evidence.js';
 import type { NewFinding, Risk } from '../evidence/finding.js';
 import type { Tally } from '../evidence/tally.js';
 import { count, emptyTally } from '../evidence/tally.js';
+import { isAbsent } from '../fields/absence.js';
 import { isAllowed } from '../fields/allowed.js';
 import { FORMS, objectsIn } from '../fields/embedded-text.js';
-import { indexOfVersion } from '../fields/field.js';
+import { indexOfVersion, pathsIn } from '../fields/field.js';
 import { distinct } from '../generate/rules/fingerprint.js';
-import { descendants, matches } from '../json/access.js';
+import { descendants, matches, withEach, withValue } from '../json/access.js';
 import { decimal, numberFromDecimal } from '../json/decimal.js';
-import { contains, formatPath, generalise, overlaps } from '../json/path.js';
+import { bind, contains, formatPath, generalise, overlaps } from '../json/path.js';
 import { stringify } from '../json/stringify.js';
 import type { Json } from '../json/value.js';
 import { isNumeric, typeOf } from '../json/value.js';
@@ -30,6 +31,7 @@ import type { Change, PathRead } from './answer.js';
 import type { Changed } from './changed.js';
 import { fieldAt, fieldCovering } from './changed.js';
 import type { PayloadPair } from './changes.js';
+import { dateLike, TELLING_DATE } from './dates.js';
 import { withChange, withEvery } from './make-change.js';
 import type { Start } from './reader.js';
 import { culprits, Reader } from './reader.js';
@@ -166,7 +168,7 @@ export class BuildImpact {
     const unit = old.nodes.find((node) => node.multipleOf)?.multipleOf ?? 1;
     const step = isNumeric(held)
       ? [-1, 1].map((sign) => numberFromDecimal(decimal(unit).times(sign).plus(decimal(held))))
-      : [];
+      : [dateLike(old.values, TELLING_DATE) ?? []].flat();
     for (const value of [
       ...distinct([...step, ...valuesFor(old, held, literals), ...constants.filter((value) => value !== undefined)]),
     ].slice(0, reader.costly ? 6 : 60)) {
@@ -196,6 +198,21 @@ export class BuildImpact {
       for (const change of (await culprits(added, matters, () => false)).flat()) read.add(change);
     }
     return read;
+  }
+
+  /** A field at one position, or under one key of a map, leaves the others undeclared. Whether the build reads those. */
+  private async readsUndeclared({ kind, old }: Changed): Promise<boolean> {
+    const declared = pathsIn(this.runners.project, this.reader.build.reads).filter((path) => contains(path, old.path));
+    if (kind === 'added' || declared.some((path) => path.every((step, i) => step === old.path[i]))) return false;
+    for (const { payload, context, result } of this.starts) {
+      const blanked = declared.reduce((sum, path) => withEach(sum, path, () => null), payload);
+      const rest = matches(blanked, old.path).filter(({ value }) => !isAbsent(value));
+      for (const value of rest[0] ? [null, ...valuesFor(old, rest[0].value).slice(0, 3)] : []) {
+        const changed = rest.reduce((sum, { keys }) => withValue(sum, bind(old.path, keys), value), payload);
+        if (!sameResult(result, (await this.reader.read(changed, context)).result)) return true;
+      }
+    }
+    return false;
   }
 
   /** Says so if the build refuses every sample of a version though it copes with each change, as it may rightly do. */
@@ -262,10 +279,12 @@ export class BuildImpact {
     // Removed keys go first: they show which new keys stand in for them.
     for (const change of changes.toSorted((a, b) => Number(a.kind === 'added') - Number(b.kind === 'added'))) {
       const { kind, old, next, moved, detail, inSchema } = change;
-      const field = isHome ? fieldAt(project, from, old.path) : fieldCovering(cell, change);
+      const declared = isHome ? fieldAt(project, from, old.path) : fieldCovering(cell, change);
+      const field = declared && read?.has(change) && (await this.readsUndeclared(change)) ? undefined : declared;
       if (change.doubtful) {
-        const message = `${build.id} reads \`${formatPath(old.path)}\`, which no ${version} sample has; there are too few to tell whether it is gone`;
-        if (read?.has(change) && !cell.isBare) output.risks.push({ code: 'perhaps-removed', message });
+        const message = `${build.id} reads \`${formatPath(old.path)}\`, which no ${version} sample ${change.left === undefined ? 'has' : 'fills'}; there are too few to tell whether it is gone`;
+        if (read?.has(change) && !cell.isBare && !(field && change.left !== undefined))
+          output.risks.push({ code: 'perhaps-removed', message });
         continue;
       }
       if (kind === 'differs' && read?.has(change) && !field && !cell.isBare && old.examples.some(holdsJson)) {

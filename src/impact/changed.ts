@@ -2,7 +2,7 @@ import type { Field, Migration } from '../fields/field.js';
 import { pathsOf, placeOf } from '../fields/field.js';
 import type { Path } from '../json/path.js';
 import { contains, overlaps } from '../json/path.js';
-import type { Json } from '../json/value.js';
+import type { Json, JsonObject } from '../json/value.js';
 import type { RoutedCell } from '../judge/claims.js';
 import type { ChangeKind } from './answer.js';
 import type { Factor } from './conversions.js';
@@ -23,12 +23,18 @@ export interface Changed {
   lost?: Json[];
   /** For `optional`: the ways in which the value may now be lacking. */
   gaps?: ('absent' | 'null')[];
-  /** For an object or a list that moved: the changes inside it, at their old paths. */
+  /** For `values`: the case in which every member is now written, also those that no sample shows. */
+  recased?: ((member: Json) => Json) | undefined;
+  /** The changes inside an object or a list: at their old paths if it moved, and at their new ones if it is retyped. */
   inner?: Changed[];
+  /** For `optional`: the objects that lack it, where those are records of one kind. */
+  lackers?: JsonObject[] | undefined;
   /** For `optional`: a new key that stands in just those objects that lack this one. */
   standIn?: Shape | undefined;
   /** For `values`: the key numbers the version, so that every payload now has the new member. */
   isMarker?: boolean;
+  /** For `removed`: the key is still there, and holds only this null or empty value. */
+  left?: Json | undefined;
   /** For `removed`: the other version has too few samples to show it. */
   doubtful?: boolean;
   detail?: string | undefined;

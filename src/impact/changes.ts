@@ -5,14 +5,15 @@ import { equal } from '../json/equal.js';
 import type { Location } from '../json/path.js';
 import { EVERY_ITEM, EVERY_KEY, isWildcard } from '../json/path.js';
 import { show } from '../json/stringify.js';
-import type { Json, JsonType } from '../json/value.js';
-import { isObject } from '../json/value.js';
+import type { Json, JsonObject, JsonType } from '../json/value.js';
+import { isObject, typeOf } from '../json/value.js';
 import { madeUpLike } from '../judge/members.js';
 import { digits, list } from '../problems/words.js';
 import type { Changed } from './changed.js';
 import type { Factor } from './conversions.js';
 import { factorAmong, factorBetween, factorNamed, retyped } from './conversions.js';
-import { withMoves } from './moves.js';
+import { dateFormatOf } from './dates.js';
+import { isTelling, withMoves } from './moves.js';
 import type { Shape } from './shape.js';
 
 /** The old and the new payload of one situation. */
@@ -21,6 +22,7 @@ export type PayloadPair = [Json, Json];
 /** With fewer records than this, a value that none of them has may still be common. */
 const MANY = 20;
 const MOST_MEMBERS = 12;
+const FEWEST_OF_A_KIND = 5;
 
 const present = ({ values }: Shape): Json[] => values.filter((value) => value !== null);
 const lacking = (some: readonly Json[], from: readonly Json[]): Json[] =>
@@ -36,15 +38,20 @@ export function respelling(member: Json, others: readonly Json[]): Json | undefi
 
 /** Whether two payloads tell one situation: they have one id, and agree on most else that they share. */
 export function isPair(old: Json, next: Json): boolean {
-  const shared = [...descendants(old)].filter(
-    ([, value]) => !isObject(value) && !Array.isArray(value) && value !== null,
-  );
+  const leavesOf = (payload: Json): [Location, Json][] =>
+    [...descendants(payload)].filter(([, value]) => !isObject(value) && !Array.isArray(value) && value !== null);
+  const isSame = (value: Json, other: Json): boolean => folded(retyped(value, other) ?? '') === folded(other);
+  const shared = leavesOf(old);
   const compared = shared.flatMap(([at, value]) => {
     const other = getAt(next, at);
-    return isAbsent(other) || factorBetween(value, other)
-      ? []
-      : [{ at, same: folded(retyped(value, other) ?? '') === folded(other) }];
+    return isAbsent(other) || factorBetween(value, other) ? [] : [{ at, same: isSame(value, other) }];
   });
+  if (compared.length === 0) {
+    // With every key renamed or moved, only the values can tell.
+    const [ours, theirs] = [shared.slice(0, 20), leavesOf(next).slice(0, 200)];
+    const kept = ours.filter(([, a]) => theirs.some(([, b]) => isSame(a, b) || factorBetween(a, b)));
+    return kept.length * 2 >= ours.length;
+  }
   if (compared.some(({ at, same }) => !same && at.length === 1 && at[0] === 'id')) return false;
   return compared.filter(({ same }) => same).length * 3 >= compared.length * 2;
 }
@@ -80,6 +87,28 @@ function membersOf(shape: Shape): Json[] | undefined {
     : undefined;
 }
 
+const textsOf = ({ values }: Shape): string[] =>
+  values.filter((value): value is string => typeof value === 'string' && value !== '');
+
+/** Whether every old text is a date, and every new one is written in another way, though with a number in it. */
+export function isRedated(old: Shape, next: Shape): boolean {
+  const [ours, theirs] = [old, next].map((shape) => textsOf(shape).slice(0, 100)) as [string[], string[]];
+  const formats = new Set(ours.map(dateFormatOf));
+  const isOther = (text: string): boolean => /\d/.test(text) && !formats.has(dateFormatOf(text));
+  return ours.length > 0 && theirs.length > 0 && !formats.has(undefined) && theirs.every(isOther);
+}
+
+/** How members are rewritten, if all the old ones are words in one case and all the new ones in the other. */
+function recasingOf(old: Shape, next: Shape): Changed['recased'] {
+  const [before, after] = [textsOf(old), textsOf(next)].map((texts) =>
+    [/^[a-z][a-z_-]+$/, /^[A-Z][A-Z_-]+$/].findIndex(
+      (word) => texts.length > 0 && texts.every((text) => word.test(text)),
+    ),
+  ) as [number, number];
+  if (old.members || before < 0 || after < 0 || before === after) return undefined;
+  return (member) => (typeof member !== 'string' ? member : after ? member.toUpperCase() : member.toLowerCase());
+}
+
 function gapsIn(old: Shape, next: Shape): Changed['gaps'] & {} {
   const [before, after] = [old, next].map((shape) => shape.parent?.objects.length ?? 0) as [number, number];
   const wasAlways = old.key !== undefined && !old.isNamed && before >= MANY && present(old).length === before;
@@ -93,12 +122,33 @@ function gapsIn(old: Shape, next: Shape): Changed['gaps'] & {} {
   ];
 }
 
+/**
+ * The new records that lack a key which their kind always had. Where only some old records have it, a kind is told by
+ * its other keys, and must be common in both versions.
+ */
+function lackersOf({ key, parent: ours, values }: Shape, { parent: theirs }: Shape): JsonObject[] {
+  if (key === undefined || !ours || !theirs || values.length === 0) return [];
+  const [olds, news] = [ours.objects, theirs.objects];
+  const has = (object: JsonObject): boolean => Object.hasOwn(object, key);
+  const lack = news.filter((object) => !has(object));
+  if (lack.length === 0 || olds.every(has)) return lack;
+  const known = new Set(olds.flatMap(Object.keys));
+  const kindOf = (object: JsonObject): string =>
+    Object.keys(object)
+      .filter((other) => other !== key && known.has(other))
+      .sort()
+      .join();
+  const [had, lacks] = [olds.filter(has).map(kindOf), lack.map(kindOf)];
+  const isCommon = (kind: string): boolean =>
+    [had, lacks].every((kinds) => kinds.filter((other) => other === kind).length >= FEWEST_OF_A_KIND);
+  const kinds = new Set([...new Set(had)].filter(isCommon));
+  for (const object of [...olds.filter((one) => !has(one)), ...news.filter(has)]) kinds.delete(kindOf(object));
+  return lack.filter((_, i) => kinds.has(lacks[i] as string));
+}
+
 /** A key of the same type that is new, and is found just where this one no longer is. */
-function standInOf(old: Shape, next: Shape): Shape | undefined {
-  const [key, ours, theirs] = [old.key, old.parent, next.parent];
-  if (key === undefined || !ours || !theirs || old.values.length === 0 || old.values.length < ours.objects.length)
-    return undefined;
-  const lack = theirs.objects.filter((object) => !Object.hasOwn(object, key));
+function standInOf(old: Shape, next: Shape, lack: readonly JsonObject[]): Shape | undefined {
+  const [ours, theirs] = [old.parent, next.parent] as [Shape, Shape];
   const keys = Object.keys(lack[0] ?? {}).filter(
     (other) => ours.child(other).values.length === 0 && lack.every((object) => Object.hasOwn(object, other)),
   );
@@ -114,15 +164,32 @@ function* changesAt(old: Shape, next: Shape, pairs: readonly PayloadPair[]): Gen
     JsonType[],
     JsonType[],
   ];
-  const standIn = standInOf(old, next);
-  const gaps = standIn ? ['absent' as const] : gapsIn(old, next);
+  const lack = lackersOf(old, next);
+  const standIn = standInOf(old, next, lack);
+  const isOfAKind = lack.length > 0 && !next.isNamed && old.values.length < (old.parent?.objects.length ?? 0);
+  const lackers = standIn || isOfAKind ? lack : undefined;
+  const gaps = lackers ? ['absent' as const] : gapsIn(old, next);
   if (gaps.length > 0) {
     const stands = defaultOf(next) === undefined ? '' : `, which stands for ${show(defaultOf(next))}`;
-    yield { ...at, kind: 'optional', gaps, standIn, detail: `it may be ${list(gaps, 'or')}${stands}` };
+    yield { ...at, kind: 'optional', gaps, lackers, standIn, detail: `it may be ${list(gaps, 'or')}${stands}` };
   }
   const factor = factorAt(pairs, old, next);
+  const paired = pairedAt(pairs, old, next);
   if (before.length > 0 && after.some((type) => !before.includes(type))) {
-    return yield { ...at, kind: 'retyped', factor, detail: `${list(before, 'or')} to ${list(after, 'or')}` };
+    const example = next.examples.find((value) => typeof value === 'object' && !before.includes(typeOf(value)));
+    const rewritten =
+      paired.length === 0 && before.length === 1 && (isObject(example) || Array.isArray(example))
+        ? old.rewritten((value) => retyped(value, example))
+        : undefined;
+    const inner = rewritten?.values.length && after.length === 1 ? changesInside(rewritten, next, []) : undefined;
+    return yield { ...at, kind: 'retyped', factor, inner, detail: `${list(before, 'or')} to ${list(after, 'or')}` };
+  }
+  // A place that holds several types shows a change among them only in a pair.
+  const turned = paired.find(([a, b]) => typeOf(a) !== typeOf(b) && equal(retyped(a, b), b));
+  if (turned) return yield { ...at, kind: 'retyped', detail: turned.map(typeOf).join(' to ') };
+  if (isRedated(old, next)) {
+    const detail = `dates like ${show(textsOf(old)[0])} to ones like ${show(textsOf(next)[0])}`;
+    return yield { ...at, kind: 'retyped', detail, inSchema: false };
   }
   const [ours, theirs] = [old.examples, next.examples].map((all) =>
     all.filter((value) => !isObject(value) && !Array.isArray(value)),
@@ -130,9 +197,10 @@ function* changesAt(old: Shape, next: Shape, pairs: readonly PayloadPair[]): Gen
   const isRespelt =
     typeof ours[0] === 'string' &&
     lacking(ours, theirs).some((text) => respelling(text, lacking(theirs, ours)) !== undefined);
+  const recased = recasingOf(old, next);
   const [had, has] = [
-    membersOf(old) ?? (isRespelt ? ours : undefined),
-    membersOf(next) ?? (isRespelt ? theirs : undefined),
+    membersOf(old) ?? (isRespelt || recased ? ours : undefined),
+    membersOf(next) ?? (recased ? ours.map(recased) : isRespelt ? theirs : undefined),
   ];
   const isOpened = old.members !== undefined && !has && next.statedTypes.length > 0;
   const isMarker =
@@ -161,6 +229,7 @@ function* changesAt(old: Shape, next: Shape, pairs: readonly PayloadPair[]): Gen
       gained,
       lost,
       isMarker,
+      recased,
       detail: isOpened ? 'may hold any value' : detail.join(', '),
     };
   } else if (factor) {
@@ -210,6 +279,11 @@ function areMaps(old: Shape, next: Shape): boolean {
   return (mostlyDiffer || changeAlike) && inAll([...ours, ...theirs]).length > 0;
 }
 
+const isBlank = (value: Json): boolean => [null, [], {}].some((blank) => equal(value, blank));
+
+const changesInside = (old: Shape, next: Shape, pairs: readonly PayloadPair[]): Changed[] =>
+  changesBetween(old, next, pairs).filter(({ kind, doubtful }) => kind !== 'differs' && !doubtful);
+
 /** Every change from one version to another. A removed object is one change, and so is a key that moved. */
 export function changesBetween(oldRoot: Shape, nextRoot: Shape, pairs: readonly PayloadPair[]): Changed[] {
   const changes: Changed[] = [];
@@ -224,6 +298,9 @@ export function changesBetween(oldRoot: Shape, nextRoot: Shape, pairs: readonly 
         const [a, b] = [old.child(key), next.child(key)];
         const [hasOld, hasNext] = [a, b].map((shape) => shape.isNamed || shape.values.length > 0);
         if (hasOld && hasNext) queue.push([a, b]);
+        const [left] = b.values;
+        if (!b.isNamed && left !== undefined && b.values.every(isBlank) && a.values.some(isTelling))
+          changes.push({ kind: 'removed', old: a, next: b, left, inSchema: false, doubtful: true });
         const shown = hasOld ? isGone(a, b) : isGone(b, a);
         // One situation has the key in one version, and not in the other.
         const gone =
@@ -257,9 +334,8 @@ export function changesBetween(oldRoot: Shape, nextRoot: Shape, pairs: readonly 
             .slice(0, 1)
             .map(([, value]) => [a, withValue(a, old.path as Location, value)]),
     );
-    change.inner = changesBetween(old, next.at(old.path), inner.slice(0, 1)).filter(
-      ({ kind, doubtful }) => kind !== 'differs' && !doubtful,
-    );
+    change.inner = changesInside(old, next.at(old.path), inner.slice(0, 1));
   }
-  return all;
+  const emptied = new Set(all.flatMap(({ old, moved }) => (moved ? old : [])));
+  return all.filter(({ kind, old }) => kind !== 'differs' || !emptied.has(old));
 }

@@ -1,6 +1,7 @@
 import type Big from 'big.js';
 import { isAbsent } from '../fields/absence.js';
 import { formatInstant, parseInstant } from '../fields/instant.js';
+import { childOf } from '../json/access.js';
 import { decimal, isComputable, isDecimalText, numberFromDecimal } from '../json/decimal.js';
 import type { Json, Numeric } from '../json/value.js';
 import { isNumeric, isObject, own, typeOf } from '../json/value.js';
@@ -106,6 +107,9 @@ const TRUTHS: Readonly<Record<string, boolean>> = {
 const truthOf = (value: Json): boolean | undefined =>
   isObject(value) || Array.isArray(value) ? undefined : own(TRUTHS, String(value).toLowerCase());
 
+const areAlike = (a: Json | undefined, b: Json | undefined): boolean =>
+  isObject(a) && isObject(b) && Object.keys(a).some((key) => Object.hasOwn(b, key));
+
 function inTypeOf(example: Json, value: Json): Json | undefined {
   const seconds = typeof value === 'string' ? parseInstant(value) : undefined;
   if (typeof example === 'boolean') return truthOf(value);
@@ -116,10 +120,18 @@ function inTypeOf(example: Json, value: Json): Json | undefined {
         : (seconds?.times(Number(example) > 1e11 ? 1000 : 1) ?? numberIn(value));
     return number && numberFromDecimal(number);
   }
-  if (Array.isArray(example)) return [value];
+  // A list and an object are a record and a list of one, or a list and its envelope.
+  if (Array.isArray(example)) {
+    const lists = isObject(value) && !areAlike(value, example[0]) ? Object.values(value).filter(Array.isArray) : [];
+    return lists.find(([item]) => areAlike(item, example[0])) ?? (lists.length === 1 ? lists[0] : [value]);
+  }
   if (isObject(example)) {
+    if (Array.isArray(value) && value.length === 1 && areAlike(value[0], example)) return value[0];
     const alike = Object.keys(example).filter((key) => typeOf(example[key] as Json) === typeOf(value));
-    const key = alike.find((name) => /^(id|value|amount|name)$/.test(name)) ?? alike[0];
+    const key =
+      alike.find((name) => areAlike(childOf(example[name], 0), childOf(value, 0))) ??
+      alike.find((name) => /^(id|value|amount|name)$/.test(name)) ??
+      alike[0];
     return key === undefined ? undefined : { ...example, [key]: value };
   }
   if (Array.isArray(value)) return value.every((item) => typeof item === 'string') ? value.join(',') : undefined;

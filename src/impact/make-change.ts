@@ -7,8 +7,9 @@ import type { Json } from '../json/value.js';
 import { isObject, typeOf } from '../json/value.js';
 import type { Changed } from './changed.js';
 import type { PayloadPair } from './changes.js';
-import { pairedAt, respelling } from './changes.js';
+import { isRedated, pairedAt, respelling } from './changes.js';
 import { retyped, scaled } from './conversions.js';
+import { dateFormatOf, dateLike } from './dates.js';
 
 /** A value as the other version would write it, if that can be told. */
 function converted(
@@ -22,6 +23,13 @@ function converted(
   if (told !== undefined && !factor && (isRetyped || (!isObject(told) && !Array.isArray(told)))) return told;
   if (lost.some((member) => equal(member, value)))
     return respelling(value, gained) ?? (gained.length === 1 && lost.length === 1 ? gained[0] : value);
+  if (dateFormatOf(value) && isRedated(old, next)) {
+    // The pairs may tell whether the day comes first. The last digits of a time may be padded or cut.
+    const redated = [undefined, true, false]
+      .map((dayFirst) => (date: Json) => dateLike(next.values, date, old.values, dayFirst))
+      .find((write) => paired.every(([before, after]) => write(before)?.slice(0, 16) === String(after).slice(0, 16)));
+    return redated?.(value) ?? (equal(value, old.examples[0]) ? next.examples[0] : undefined);
+  }
   // A guess that a pair proves wrong is not tried on other values.
   if (
     !factor &&
@@ -62,7 +70,7 @@ export function withChange(
   pairs: readonly PayloadPair[],
 ): Json | undefined {
   const { kind, old, next, moved } = change;
-  if (kind === 'optional' || change.reembedded) return payload;
+  if (kind === 'optional' || change.reembedded || change.doubtful) return payload;
   if (kind === 'added') {
     const [value = null] = next.examples;
     const lacking = matches(payload, next.path.slice(0, -1)).filter(
@@ -70,15 +78,17 @@ export function withChange(
     );
     return lacking.reduce((result, { keys }) => withValue(result, bind(next.path, keys), value), payload);
   }
-  const changed = change.inner?.reduce((sum, inner) => withChange(sum, source, inner, []) ?? sum, source) ?? source;
-  let result = kind === 'removed' ? without(payload, old.path) : payload;
+  const withInner = (start: Json): Json =>
+    (change.inner ?? []).reduce((sum, inner) => withChange(sum, start, inner, []) ?? sum, start);
+  const changed = moved ? withInner(source) : source;
+  let result = kind === 'removed' ? withEvery(payload, old.path, change.left) : payload;
   for (const { keys, value } of kind === 'removed' && !moved ? [] : matches(changed, old.path)) {
     if (value === undefined || keys.length < wildcardsIn(old.path)) continue;
     const written = converted(change, value, pairs);
     if (written === undefined) return undefined;
     if (moved || getAt(result, bind(old.path, keys)) !== undefined) result = writeAt(result, next.path, keys, written);
   }
-  return result;
+  return moved ? result : withInner(result);
 }
 
 /** A payload with a value, or with none, at every match of a path whose object is there. */

@@ -60,7 +60,10 @@ export function withMoves(
     equal(retyped(old.values[0] as Json, next.values[0]), next.values[0]) &&
     (shareType(old, next) || areSiblings(old, next));
   const isAlone = (old: Shape, next: Shape): boolean =>
-    [...removed].every((other) => other.old === old || !areSiblings(other.old, next) || !shareType(other.old, next));
+    [...removed].every(
+      (other) =>
+        other.old === old || other.left !== undefined || !areSiblings(other.old, next) || !shareType(other.old, next),
+    );
   // A weak sign counts only where it points at one place.
   const signs: [sign: (old: Shape, next: Shape) => boolean, weak: boolean][] = [
     [(old, next) => trailOf(old) === trailOf(next), false],
@@ -75,7 +78,10 @@ export function withMoves(
   for (const [sign, weak] of signs.slice(0, removed.size * free.size > 250_000 ? 2 : undefined)) {
     for (const change of removed) {
       // One value cannot have moved into a map, for there is no telling under which key.
-      const found = [...free].filter((next) => mapsIn(next) <= mapsIn(change.old) && sign(change.old, next));
+      const found = [...free]
+        .filter((next) => mapsIn(next) <= mapsIn(change.old) && sign(change.old, next))
+        // A key may be blank by chance, so only its value shows that it moved.
+        .filter((next) => change.left === undefined || sameValue(change.old, next));
       const [next] = found.sort((a, b) => distanceBetween(change.old, a) - distanceBetween(change.old, b));
       if (!next || (weak && found.length > 1)) continue;
       Object.assign(change, { next, moved: true, factor: factorAt(change.old, next) });

@@ -167,6 +167,12 @@ export class Shape {
     return new Shape(this.tree, undefined, path, this.given, this.traced, this.schemaPath);
   }
 
+  /** Its samples, each written another way, of which the schema says nothing. */
+  rewritten(write: (value: Json) => Json | undefined): Shape {
+    const values = this.values.map(write).filter((value) => value !== undefined);
+    return new Shape({ ...this.tree, schema: undefined }, undefined, this.path, values, []);
+  }
+
   child(step: Step): Shape {
     const all = (value: Json): (Json | undefined)[] =>
       isWildcard(step)

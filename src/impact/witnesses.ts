@@ -6,11 +6,9 @@ import { isAllowed } from '../fields/allowed.js';
 import { converter } from '../fields/convert.js';
 import { indexOfVersion } from '../fields/field.js';
 import { distinct } from '../generate/rules/fingerprint.js';
-import type { Match } from '../json/access.js';
-import { matches, without, withValue } from '../json/access.js';
+import { childOf, matches, withEach, without, withValue } from '../json/access.js';
 import { equal } from '../json/equal.js';
-import { bind } from '../json/path.js';
-import type { Json } from '../json/value.js';
+import type { Json, JsonObject } from '../json/value.js';
 import type { Witnessed } from '../judge/change-rules.js';
 import { judgeChange } from '../judge/change-rules.js';
 import type { RoutedCell } from '../judge/claims.js';
@@ -30,7 +28,6 @@ import { FACTORS } from './conversions.js';
 import { withChange, withEvery } from './make-change.js';
 import { isTelling } from './moves.js';
 import type { Reader, Start } from './reader.js';
-import type { Shape } from './shape.js';
 
 /** A witness with its verdict. */
 export interface Tried {
@@ -76,9 +73,17 @@ export class Witnesses {
     let last: Tried | undefined;
     let form: Changed | undefined;
     for await (const start of starts) {
-      if (change.standIn) return this.ofStandIn(change, change.standIn, start);
+      if (change.lackers) return this.ofLackers(change, change.lackers, start);
       if (change.isMarker) return this.ofMarker(change, start);
-      if (change.kind === 'values') return this.ofMembers(change, start);
+      if (change.kind === 'values') {
+        const { recased } = change;
+        // After the members of the samples come those that only the code names.
+        const lost = matches(start.payload, change.old.path).flatMap(({ value }) => (isAbsent(value) ? [] : [value]));
+        const own = last && recased ? { ...change, lost, gained: [...distinct(lost.map(recased))] } : change;
+        last = (await this.ofMembers(own, start)) ?? last;
+        if (!recased || last?.found.verdict.ok === false) return last;
+        continue;
+      }
       if (!form && (await this.isCarried(change, start))) return undefined;
       form ??= await this.formOf(change, start);
       for (const gap of change.gaps ?? [undefined]) {
@@ -225,26 +230,33 @@ export class Witnesses {
     );
   }
 
-  /** A real payload that has the new key, against the same with its value under the old one. */
-  private async ofStandIn({ old }: Changed, standIn: Shape, start: Start): Promise<Tried | undefined> {
-    let root = standIn;
+  /** A real payload that lacks the key, against the same with the key put back: holding its stand-in's value, if it has one. */
+  private async ofLackers(
+    { old, next, standIn }: Changed,
+    lackers: JsonObject[],
+    start: Start,
+  ): Promise<Tried | undefined> {
+    let root = next;
     while (root.parent) root = root.parent;
-    const held = (payload: Json): Match[] => matches(payload, standIn.path).filter(({ value }) => value !== undefined);
-    const payload = root.values.find((sample) => held(sample).length > 0) as Json;
-    const meant = held(payload).reduce(
-      (sum, { keys, value }) => withValue(sum, bind(old.path, keys), value as Json),
-      without(payload, standIn.path),
+    const meantIn = (object: Json): Json | undefined =>
+      standIn ? childOf(object, standIn.key as string) : (old.examples.find(isTelling) ?? old.examples[0]);
+    const lacker = lackers.find((object) => isTelling(meantIn(object))) ?? lackers[0];
+    const holders = next.path.slice(0, -1);
+    const payload = root.values.find((sample) =>
+      matches(sample, holders).some(({ value }) => value === lacker),
+    ) as Json;
+    const meant = withEach(payload, holders, (object) =>
+      lackers.includes(object as JsonObject)
+        ? withValue(without(object, standIn?.path.slice(-1) ?? []), [old.key as string], meantIn(object) ?? null)
+        : object,
     );
     const before = await this.reader.read(meant, start.context);
     if (before.result.kind !== 'reading') return undefined;
+    const [situation, run] = [standIn ? ('same' as const) : ('gap' as const), await this.send(payload, start)];
+    const knows = sameResult(before.result, run.result);
     return {
       payload,
-      found: judgeChange({
-        situation: 'same',
-        before: before.result,
-        runs: [await this.send(payload, start)],
-        addedKeys: this.addedKeys,
-      }),
+      found: judgeChange({ situation, before: before.result, runs: [run], addedKeys: this.addedKeys, knows }),
     };
   }
 
@@ -315,7 +327,7 @@ export class Witnesses {
         const [{ result }, unknown] = [runs[0] as Run, (await readAs(madeUp)).result];
         // Code that only repeats the value, whichever it is, has nothing to know.
         let onlyEchoes = true;
-        for (const other of old.examples)
+        for (const other of distinct([...old.examples, ...lost]))
           onlyEchoes &&= sameButForEcho((await readAs(other)).result, other, unknown, madeUp);
         witnessed.atHome = await atHome();
         witnessed.knows =

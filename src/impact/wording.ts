@@ -15,14 +15,14 @@ import { retyped } from './conversions.js';
 import type { Shape } from './shape.js';
 import type { Tried } from './witnesses.js';
 
-function whatChanged({ kind, old, next, moved, detail, inner = [], standIn }: Changed, name: string): string {
+function whatChanged({ kind, old, next, moved, detail, inner = [], standIn, left }: Changed, name: string): string {
   const version = name === 'new' ? 'the new version' : name;
   const within = inner.filter((change) => change.kind !== 'added').map((change) => `\`${change.old.key ?? '[*]'}\``);
   if (standIn)
     return `\`${formatPath(old.path)}\` gives way to \`${formatPath(standIn.path)}\` in some payloads of ${version}`;
   const [path, place] = [`\`${formatPath(old.path)}\``, `\`${formatPath(next.path)}\``];
   if (kind === 'removed')
-    return `${path} is gone in ${version}${moved ? `, and seems to have moved to ${place}` : ''}${within.length > 0 ? `, with a change to ${list(within, 'and', 3)}` : ''}`;
+    return `${path} is ${left === undefined ? 'gone' : stringify(left)} in ${version}${moved ? `, and seems to have moved to ${place}` : ''}${within.length > 0 ? `, with a change to ${list(within, 'and', 3)}` : ''}`;
   if (kind === 'added') return `${path} is new in ${version}`;
   if (kind === 'retyped') return `${path} changes from ${detail} in ${version}`;
   return kind === 'optional'
@@ -75,11 +75,13 @@ export function staleReadProblem(build: Build, { old, next, moved }: Changed): P
 
 /** A line for `fields` that would declare a change, where one could. */
 export function declarationOf(
-  { kind, old, next, moved, factor, gaps, reembedded }: Changed,
+  { kind, old, next, moved, factor, gaps, reembedded, left }: Changed,
   from: string,
   to: string,
 ): string | undefined {
   if (kind === 'added' || kind === 'values' || kind === 'differs' || reembedded) return undefined;
+  // A blank old spelling beside the new one is a conflict to a field.
+  if (left !== undefined) return undefined;
   const word = (text: string): string =>
     /^[a-z_][\w.-]*$/i.test(text) && !/^(null|true|false)$/.test(text) ? text : JSON.stringify(text);
   const isText = (shape: Shape, other: Shape): boolean =>
@@ -106,7 +108,10 @@ export function declarationOf(
     return undefined;
   const stands = gaps && defaultOf(next);
   const isOptional =
-    gaps !== undefined || (old.isNamed && !old.isRequired) || old.values.length < (old.parent?.objects.length ?? 0);
+    gaps !== undefined ||
+    old.values.includes(null) ||
+    (old.isNamed && !old.isRequired) ||
+    old.values.length < (old.parent?.objects.length ?? 0);
   const absence = stands !== undefined ? `, default: ${stringify(stands)}` : isOptional ? ', optional: true' : '';
   return `${word(old.path.findLast((step) => typeof step === 'string') ?? 'value')}: { at: { ${places.join(', ')} }${absence} }`;
 }

@@ -1,18 +1,18 @@
 import { EXTRA_KEY } from '../checks/changes.js';
 import type { SessionOptions } from '../checks/session.js';
 import { converter } from '../fields/convert.js';
-import { closed } from '../fields/embedded.js';
+import { closed, embeddedIssues } from '../fields/embedded.js';
 import type { Change } from '../impact/answer.js';
 import { type Changed, fieldAt } from '../impact/changed.js';
 import { withChange, withEvery } from '../impact/make-change.js';
 import { type Age, type Both, both, otherThan, VERSIONS } from '../impact/samples/both.js';
-import { embeddedInAll, rawVersionsOf } from '../impact/samples/embedded-in.js';
+import { declarableIn, rawVersionsOf } from '../impact/samples/embedded-in.js';
 import type { LoneCode } from '../impact/samples/old-code.js';
 import { OldCode } from '../impact/samples/old-code.js';
 import { Versions } from '../impact/versions.js';
 import { equal } from '../json/equal.js';
 import { formatPath, overlaps } from '../json/path.js';
-import type { Json } from '../json/value.js';
+import { isObject, type Json } from '../json/value.js';
 import { sameResult } from '../judge/judge.js';
 import type { Read } from '../judge/result.js';
 import { FourcellError } from '../problems/error.js';
@@ -83,7 +83,7 @@ function counterpart(
 
 /** Fields for the changes that the code reads, and scenarios on which `run` fails just if one of them breaks it. */
 export async function codeDraftOf(given: Both<Json[]>, lone: LoneCode, options: SessionOptions): Promise<CodeDraft> {
-  const embedded = embeddedInAll(given);
+  const embedded = declarableIn(given);
   const code = new OldCode(lone, { given, embedded }, options);
   const samples = both((age) => code.corpora[age].given.map(({ payload }) => payload));
   const impact = await code.impact();
@@ -93,8 +93,13 @@ export async function codeDraftOf(given: Both<Json[]>, lone: LoneCode, options: 
   const { changes, pairs } = versions.between(...VERSIONS);
 
   // Of many samples, one that the code reads stands for each version.
-  const tried = both((age) => samples[age].slice(0, MOST_TRIED));
-  const extended = impact.ok ? tried[0].map((payload) => withEvery(payload, [EXTRA_KEY], true)) : [];
+  const declared = code.project();
+  const tried = both((age) => {
+    const valid = samples[age].filter((payload) => embeddedIssues(declared, VERSIONS[age], payload).length === 0);
+    return (valid.length > 0 ? valid : samples[age]).slice(0, MOST_TRIED);
+  });
+  const extended =
+    impact.ok && tried[0].every(isObject) ? tried[0].map((payload) => withEvery(payload, [EXTRA_KEY], true)) : [];
   const results = await code.results([...tried[0], ...tried[1], ...extended]);
   const resultsOf = both((age) => results.splice(0, tried[age].length));
   const picks = both((age) =>

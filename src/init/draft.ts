@@ -1,7 +1,7 @@
 import { reembedded } from '../fields/embedded.js';
 import type { Embedded } from '../fields/field.js';
 import { type Age, type Both, both, otherThan } from '../impact/samples/both.js';
-import { type Column, columnsOf, isScalar } from '../impact/samples/columns.js';
+import { type Column, columnsOf, isScalar, pairUp } from '../impact/samples/columns.js';
 import { embeddedIn, migrationOf } from '../impact/samples/embedded-in.js';
 import { contains, formatPath } from '../json/path.js';
 import { type Json, typeOf } from '../json/value.js';
@@ -72,9 +72,15 @@ function unconverted(samples: Both<Sample>, converted: Json): DraftedQuestion[] 
   const typesOf = (column: Column | undefined): string =>
     list([...new Set(column?.entries.map(({ value }) => typeOf(value)))].sort(), 'or');
   return samples[1].columns.flatMap((next): DraftedQuestion[] => {
-    const [before, after] = [typesOf(arrived.get(next.text)), typesOf(next)];
-    if (!before || !after || before === after) return [];
-    const message = `${next.text} changes from ${before} to ${after}, and run fails until a field or an adapter converts it`;
+    const old = arrived.get(next.text);
+    const [before, after] = [typesOf(old), typesOf(next)];
+    if (!old || !before || !after) return [];
+    const isAligned = pairUp(old, next, () => true);
+    if (before === after && (!isAligned || pairUp(old, next, (a, b) => typeOf(a.value) === typeOf(b.value)))) return [];
+    const message =
+      before === after
+        ? `${next.text} changes type in some items, which run cannot see: both schemas allow ${after}`
+        : `${next.text} changes from ${before} to ${after}, and run fails until a field or an adapter converts it`;
     return [{ code: 'changed', message, choices: [] }];
   });
 }

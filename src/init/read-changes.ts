@@ -84,8 +84,7 @@ function* declarationsOf({ change, judged }: ReadChange, drafted: readonly Named
   for (const found of drafted.filter(declares)) yield { declared: rawFieldOf(found), text: changeText(found) };
   const line = declarationOf(change, 'v1', 'v2');
   const [declared] = line ? Object.values(parseYaml(line, formatPath(change.old.path)).value as JsonObject) : [];
-  const absence = change.old.values.includes(null) && { optional: true };
-  if (declared) yield { declared: { ...(declared as RawField), ...absence }, text: wordsFor(change) };
+  if (declared) yield { declared: declared as RawField, text: wordsFor(change) };
 }
 
 /** The field for a change, if there is one that `fits` the others, and on which `run` agrees with `impact`. */

@@ -86,6 +86,12 @@ it('offers only a declaration that a matrix file accepts', async () => {
   await expect(impact(upgrade({ ...project, fields: parse(declaration) }))).resolves.toBeDefined();
 });
 
+it('offers a key that a sample holds as null as an optional field', async () => {
+  const payloads = { v1: { id: 1, coupon: null }, v2: { id: 1 } };
+  const { changes } = await impact(upgrade({ payloads, consumers: { app: '(p) => [p.coupon === "staff"]' } }));
+  expect(changes[0].declaration).toBe('coupon: { at: { v1: coupon }, optional: true }');
+});
+
 it.skipIf(lacks('jq'))('finds a literal in the words of a command', async () => {
   const program = 'if .id == 4711 then .price else 0 end';
   expect(failing(await answerOf(folder(PAIR), ['old.json', 'new.json', '--', 'jq', program]))).toEqual([
@@ -144,6 +150,58 @@ describe('records of different situations', () => {
   it('fails a key that is renamed in one kind of record', async () => {
     const events = (key) => many(40, (i) => (i % 2 ? { type: 'refund', [key]: i } : { type: 'sale', amount: i }));
     expect((await onRecords(events('amount'), events('refunded'), '(p) => ({ v: p.amount })')).ok).toBe(false);
+  });
+
+  const kinds = (refund) =>
+    many(
+      18,
+      (i) =>
+        [
+          { type: 'sale', amount: i, card: 'x' },
+          { type: 'refund', ...refund(i - 1) },
+          { type: 'ping', at: 1 },
+        ][i % 3],
+    );
+  const [refunds, unpriced] = [kinds((amount) => ({ amount })), kinds(() => ({}))];
+  const [one, both] = ['(p) => [p.v.zip ?? 0]', '(p) => [[p.v].flat()[0].zip ?? 0]'];
+  const held = (v, id) => [{ id, v }];
+  it.each([
+    ['a key that one kind loses', refunds, unpriced, '(p) => [p.amount ?? 0]', ['optional amount']],
+    ['the same, read in another kind', refunds, unpriced, '(p) => [p.type === "sale" ? p.amount : 0]', []],
+    [
+      'a key that one kind renames',
+      refunds,
+      kinds((back) => ({ back })),
+      '(p) => [p.amount ?? 0]',
+      ['optional amount'],
+    ],
+    [
+      'a date that gains a time',
+      held('2026-03-04', 1),
+      held('2026-05-06T10:00:00Z', 2),
+      '(p) => +p.v.slice(8)',
+      ['retyped v'],
+    ],
+    [
+      'an offset, read as an instant',
+      held('2026-03-04T10:00:00Z', 1),
+      held('2026-05-06T10:00:00+02:00', 2),
+      '(p) => Date.parse(p.v)',
+      [],
+    ],
+    ['members in capitals', held('paid', 1), held('OPEN', 2), '(p) => p.v === "paid"', ['values v']],
+    ['a record that becomes a list', held({ zip: 7 }, 1), held([{ zip: 8 }], 2), one, ['retyped v']],
+    ['a list that becomes a record, read either way', held([{ zip: 7 }], 1), held({ zip: 8 }, 2), both, []],
+    ['a rename inside that', held([{ n: 1, zip: 7 }], 1), held({ n: 2, code: 8 }, 2), both, ['retyped v']],
+    [
+      'every key renamed, read either way',
+      [{ user_name: 'Ada' }],
+      [{ userName: 'Bo' }],
+      '(p) => p.user_name ?? p.userName',
+      [],
+    ],
+  ])('%s', async (_, old, next, source, failures) => {
+    expect(failing(await onRecords(old, next, source))).toEqual(failures);
   });
 
   it('does not take a counter that has grown for another unit', async () => {

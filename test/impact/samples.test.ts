@@ -141,3 +141,31 @@ it('fails a build that refuses the new version by its number', async () => {
   const consumers = { app: '(p) => { if (p.version !== 1) throw new Error("unknown version"); return p.n; }' };
   expect((await impact(upgrade({ payloads, consumers }))).ok).toBe(false);
 });
+
+describe('a key and a type that stay', () => {
+  const same = Object.fromEntries([...'abcdefghijkl'].map((key) => [key, key]));
+  const v1 = { ...same, due: '2026-03-04', state: 'open', mail: 'a@b.c', shut: 'May', cells: [12, 'n/a'] };
+  const v2 = { ...same, due: '04/03/2026', state: 'OPEN', mail: null, shut: null, cells: ['12', 'n/a'], to: 'a@b.c' };
+  const answer = judges({ payloads: { v1, v2 } }, [
+    ['one-date-format', '(p) => ({ year: new Date(p.due).getUTCFullYear() })', ['retyped due']],
+    ['both-date-formats', '(p) => p.due.split("/").reverse().join("-")', []],
+    ['a-member-in-no-sample', '(p) => [p.a, p.state === "paid"]', ['values state']],
+    ['emptied', '(p) => ({ mail: p.mail ?? "" })', ['removed mail']],
+    ['emptied-with-a-fallback', '(p) => ({ mail: p.mail === null ? p.to : p.mail })', []],
+    ['perhaps-emptied', '(p) => ({ shut: p.shut })', []],
+    ['mixed-list', '(p) => p.cells.filter((cell) => typeof cell === "number")', ['retyped cells[*]']],
+  ]);
+
+  it('is an open risk where no new sample fills it', async () => {
+    const risks = (await answer()).risks.filter(({ code }) => code === 'perhaps-removed');
+    expect(risks.map(({ message }) => message)).toEqual([expect.stringContaining('perhaps-emptied@v1 reads `shut`')]);
+  });
+});
+
+describe('a field at one position', () => {
+  const payloads = { v1: { rows: [{ n: 3 }, { n: 4 }] }, v2: { rows: [{ qty: 3 }, { qty: 4 }] } };
+  judges({ payloads, fields: { n: { at: { v1: 'rows[-1].n', v2: 'rows[-1].qty' } } } }, [
+    ['that-item', '(p) => ({ n: p.rows.at(-1).n })', []],
+    ['every-item', '(p) => p.rows.map((row) => row.n ?? 0)', ['removed rows[*].n']],
+  ]);
+});

@@ -41,6 +41,12 @@ const CASES = {
     '(p) => ({ city: JSON.parse(p.body).city ?? null })',
     { breaks: ['body.city'], fields: ['city'], scenarios: ['sample'] },
   ],
+  'a root list that gets an envelope, which it copes with': [
+    [{ n: 'a' }, { n: 'b' }],
+    { data: [{ n: 'c' }], next: null },
+    '(p) => (p.data ?? p).map((row) => row.n ?? null)',
+    { breaks: [], fields: [], scenarios: ['old-sample', 'new-sample'] },
+  ],
   'other situations, and no change that it reads': [
     { id: 1, seats: 2, owner: 'Ada' },
     { id: 2, seats: 5, user: 'Grace' },
@@ -94,6 +100,20 @@ test('a new enum member that many records show fails the first run', async () =>
   const { questions } = await project.answer(0, ['init', 'old.jsonl', 'new.jsonl', '--module', 'app.mjs']);
   expect(questions.map(({ code }) => code)).toEqual(['undeclared']);
   expect(JSON.stringify((await project.answer(1, ['run'])).findings)).toContain('state-values');
+});
+
+test.each([
+  ['in each sample', (json) => [{ texts: ['Found 1', json] }]],
+  ['in some samples', (json) => [{ texts: ['Not found'] }, { texts: [json] }]],
+])('a rename in JSON that stands among plain texts %s fails the first run', async (_, samples) => {
+  const project = folder({
+    'old.jsonl': jsonLines(samples('{"id":1,"price":5}')),
+    'new.jsonl': jsonLines(samples('{"id":1,"cost":5}')),
+    'app.mjs': 'export default (p) => p.texts.map((text) => (text[0] === "{" ? (JSON.parse(text).price ?? 0) : -1));',
+  });
+  const { breaks } = await project.answer(0, ['init', 'old.jsonl', 'new.jsonl', '--module', 'app.mjs']);
+  expect(breaks).toEqual(['texts[*].price']);
+  expect(JSON.stringify((await project.answer(1, ['run'])).findings)).toContain('price');
 });
 
 test('with --ref the commit is the old build, also from another folder', async () => {

@@ -411,6 +411,11 @@ test('a type that no field converts is in one schema only, and fails the run', a
   expect((await runIn(project)).cells.map(({ holds }) => holds)).toEqual([true, false, false, true]);
 });
 
+test('a change of type that a mixed list hides from the schemas is a question', async () => {
+  const { answer } = await drafted({ id: 'a7', row: ['12', 55, 'x'] }, { id: 'a7', row: ['12', '55', 9] });
+  expect(answer.questions.at(-1).message).toMatch(/^row\[\*\] changes type in some items/);
+});
+
 test('samples with nothing in common give builds that refuse each other', async () => {
   const { project, answer } = await drafted({ open: true }, { closed: false });
   expect(answer.questions.map(({ code }) => code)).toEqual(['nothing-shared', 'only-old', 'only-new']);

@@ -1,8 +1,9 @@
-import { embeddedIssues, opened, UNOPENED } from '../../fields/embedded.js';
+import { isAbsent } from '../../fields/absence.js';
+import { opened, UNOPENED } from '../../fields/embedded.js';
 import { FORMS, objectsIn } from '../../fields/embedded-text.js';
 import type { Embedded, Migration } from '../../fields/field.js';
-import { matches } from '../../json/access.js';
-import { contains, formatPath } from '../../json/path.js';
+import { childOf, matches } from '../../json/access.js';
+import { bind, contains, formatPath } from '../../json/path.js';
 import type { Json } from '../../json/value.js';
 import type { RawMatrix } from '../../project/raw.js';
 import { type Both, both, otherThan, VERSIONS } from './both.js';
@@ -72,20 +73,6 @@ export function embeddedIn(given: Both<Json>): { embedded: Both<Embedded[]>; pay
   }, given);
 }
 
-/** Those of the first two of many samples, if all the others have them too. */
-export function embeddedInAll(samples: Both<Json[]>): Both<Embedded[]> {
-  const { embedded } = embeddedIn(both((age) => samples[age][0] as Json));
-  const migration = migrationOf(embedded);
-  const fit = both((age) =>
-    samples[age].every((sample) => {
-      const payload = opened(migration, VERSIONS[age], sample);
-      const isHeld = ({ path }: Embedded): boolean => matches(payload, path).some(({ value }) => value);
-      return embedded[age].every(isHeld) && embeddedIssues(migration, VERSIONS[age], payload).length === 0;
-    }),
-  );
-  return fit.includes(false) ? [[], []] : embedded;
-}
-
 /** The places that hold JSON in any of many samples. Plain texts may stand among it, as a tool's errors do among its results. */
 export function embeddedInAny(samples: Both<Json[]>): Both<Embedded[]> {
   const { embedded } = openedBy((column, others) => {
@@ -99,4 +86,18 @@ export function embeddedInAny(samples: Both<Json[]>): Both<Embedded[]> {
   }, samples);
   // The samples were opened as one list.
   return both((age) => embedded[age].map(({ path, as }) => ({ path: path.slice(1), as })));
+}
+
+/** The same as a matrix file can declare them, which allows no plain text: by position, where every sample has some. */
+export function declarableIn(samples: Both<Json[]>): Both<Embedded[]> {
+  const found = embeddedInAny(samples);
+  return both((age) => {
+    const all = samples[age].map((sample) => opened(migrationOf(found), VERSIONS[age], sample));
+    return found[age].flatMap(({ path, as }) => {
+      const held = all.map((payload) => matches(payload, path).filter(({ value }) => !isAbsent(value)));
+      const json = held.map((texts) => texts.filter(({ value }) => childOf(value, UNOPENED) === undefined));
+      if (json.some(({ length }, i) => length > 0 && length === held[i]?.length)) return [{ path, as }];
+      return (json.find(({ length }) => length > 0) ?? []).map(({ keys }) => ({ path: bind(path, keys), as }));
+    });
+  });
 }
