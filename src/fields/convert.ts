@@ -22,8 +22,9 @@ import { asLists, asMaps } from './keyed.js';
 import { loneCurrency } from './lone-currency.js';
 import { carry, checkLastItems, type Move, supply, type Work } from './move.js';
 import { keysHeld } from './read.js';
+import { formatPlace } from './stored.js';
 import { type Removal, stripper } from './strip.js';
-import { withMaps } from './with-maps.js';
+import { renamedIn, withMaps } from './with-maps.js';
 
 export interface Conversion {
   /** Complete only if there are no refusals. It shares untouched parts with the source. */
@@ -61,7 +62,7 @@ function turnOf({ source, target }: Move): number {
 }
 
 function movesOf(migration: Migration, from: string, to: string, oldOf: (field: Field) => Place | undefined): Move[] {
-  const [sources, targets] = [pathsIn(migration, from), pathsIn(migration, to)];
+  const sources = pathsIn(migration, from);
   return (
     migration.fields
       .flatMap((field): Move[] => {
@@ -70,7 +71,10 @@ function movesOf(migration: Migration, from: string, to: string, oldOf: (field: 
         const inside = source ? sources.filter((p) => p.length > source.path.length && contains(source.path, p)) : [];
         const inner = source?.codec || target.codec ? [] : inside.map((path) => path.slice(source?.path.length));
         const carryCurrency = loneCurrency(migration, field, from, to);
-        const alone = targets.filter((path) => overlaps(path, target.path)).length === 1;
+        // What only takes a field's entries along goes by its name, and writes no value of it.
+        const others = migration.fields.filter(({ name }) => name !== field.name);
+        const taken = [...pathsOf(target), ...pathsIn({ ...migration, fields: others }, to)];
+        const alone = taken.filter((path) => overlaps(path, target.path)).length === 1;
         return [{ field, source, old: oldOf(field), target, inner, alone, carryCurrency }];
       })
       // A field that holds others is written before them.
@@ -118,6 +122,10 @@ export function converter(
   const schema = schemaOf(migration, to);
   const validator = schema && validatorOf(schema);
   const embeds = hasEmbedded(declared, from) || hasEmbedded(declared, to);
+  const renaming = migration.fields.slice(0, declared.fields.length).flatMap((field) => {
+    const [source, target] = [placeOf(field, from), placeOf(field, to)];
+    return source && target && renamedIn(source.path, target.path).length > 0 ? [{ field, target }] : [];
+  });
   const writesLast = moves.some(({ target }) => target.path.includes(-1));
 
   return (given) => {
@@ -130,6 +138,12 @@ export function converter(
     const work: Work = { payload, from, draft, refusals: [], conflicts, lossy, written: writesLast ? [] : undefined };
     for (const { field, message } of conflicts) {
       if (!field.conflict?.startsWith('prefer')) work.refusals.push(new Refusal('conflict', message, field.name));
+    }
+    for (const { field, target } of renaming) {
+      const [stray] = keysHeld(draft.payload ?? null, target);
+      const message =
+        stray && `${formatPlace(target, stray)} is no part of ${field.name}, but ${to} would read it as one`;
+      if (message) work.refusals.push(new Refusal('key', message, field.name));
     }
     for (const move of moves) {
       const source =

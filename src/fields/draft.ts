@@ -6,7 +6,7 @@ import { isAbsent } from './absence.js';
 import { type Place, Refusal } from './field.js';
 import { spread } from './stored.js';
 
-const fits = (container: Json | undefined, key: Key): boolean =>
+export const fits = (container: Json | undefined, key: Key): boolean =>
   typeof key === 'number' ? Array.isArray(container) : isObject(container);
 
 const wildcardsAt = (path: Path): number[] => path.flatMap((step, i) => (isWildcard(step) ? [i] : []));

@@ -1,10 +1,10 @@
-import { getAt, matches, without } from '../json/access.js';
+import { childOf, getAt, matches, without } from '../json/access.js';
 import { equal } from '../json/equal.js';
 import { bind, formatPath, type Location, type Path } from '../json/path.js';
 import { show } from '../json/stringify.js';
 import { copy, type Json } from '../json/value.js';
 import { absenceAt, isAbsent, isPlaceholder, meansNoValue } from './absence.js';
-import type { Draft } from './draft.js';
+import { type Draft, fits } from './draft.js';
 import type { Conflict } from './dual.js';
 import { containersOf, type Field, type Held, type Place, partsOf, Refusal, wildcardsIn } from './field.js';
 import { gathered } from './gather.js';
@@ -96,6 +96,23 @@ function wonByOld({ conflicts }: Work, { field }: Move, wildcards: number): Map<
   return new Map(own.map((conflict) => [keyOf(conflict), conflict]));
 }
 
+/**
+ * Whether a payload lacks what both versions keep the field in: it has no such item, or a value of another type. To
+ * write a default or a placeholder there would make up the item, or replace the value.
+ */
+function lacksHolder(payload: Json, source: Place, target: Place, keys: Location): boolean {
+  if (wildcardsIn(source.path) > keys.length) return false;
+  const [from, to] = [bind(source.path, keys), bind(target.path, keys)];
+  let holder: Json | undefined = payload;
+  for (const [i, key] of from.entries()) {
+    if (typeof key === typeof to[i] && !isAbsent(holder) && !fits(holder, key)) return true;
+    if (key !== to[i] || i === from.length - 1) break;
+    holder = childOf(holder, key);
+    if (holder === undefined && typeof key === 'number') return true;
+  }
+  return false;
+}
+
 export function carry(work: Work, move: Move, source: Place): void {
   const { draft } = work;
   const { field, target } = move;
@@ -115,7 +132,7 @@ export function carry(work: Work, move: Move, source: Place): void {
     else if (!field.optional && !field.default) {
       const message = `${formatPlace(place, at)} ${sayAbsent(place, value, work.from)}`;
       work.refusals.push(new Refusal('missing', message, field.name));
-    } else if (keys.length < wildcards) continue;
+    } else if (keys.length < wildcards || lacksHolder(payload, place, target, keys)) continue;
     else if (meansDefault(field, place, value))
       write(work, move, keys, heldDefault(field, payload, place, at) as Held, place, at);
     else {

@@ -1,5 +1,5 @@
-import { contains, EVERY_KEY, formatPath, isWildcard, type Path } from '../json/path.js';
-import { containersOf, type Field, type Migration, type Place, pathsOf, placeOf } from './field.js';
+import { contains, EVERY_KEY, formatPath, isWildcard, type Path, type Wildcard } from '../json/path.js';
+import { containersOf, type Field, type Migration, pathsOf, placeOf } from './field.js';
 import { type KeyedList, keyedLists, mapped } from './keyed.js';
 
 /** A migration between two versions, as it is once their keyed lists are maps. */
@@ -29,18 +29,33 @@ function listsIn({ fields }: Migration, version: string, other: string): KeyedLi
   return lists.map((list) => ({ ...list, keepsKey: list.keepsKey || isField(list) }));
 }
 
-/** Where a keyed list and its map have different paths, fields that take the items' other keys along. */
+/** The wildcards, by number, at which two paths go through the same map under other keys. */
+export function renamedIn(source: Path, target: Path): number[] {
+  const [ours, theirs] = [containersOf(source), containersOf(target)];
+  return ours.flatMap((map, n) => {
+    const [before, after] = [source[map.length], target[map.length]] as [Wildcard, Wildcard];
+    const isSameMap = theirs[n] && isSame(map, theirs[n]) && before.every === after.every;
+    return isSameMap && !isSame([before], [after]) ? [n] : [];
+  });
+}
+
+/** Fields that take an entry's other keys along, where a keyed list has another path than its map, or a key another name. */
 function holdersFor(fields: Field[], from: string, to: string, lists: KeyedList[]): Field[] {
   const holders: Field[] = [];
-  for (const { field: name, wildcard } of lists) {
-    const field = fields.find((candidate) => candidate.name === name) as Field;
-    const paths = [from, to].map((version) => (placeOf(field, version) as Place).path);
-    const [source, target] = paths.map((path) => containersOf(path)[wildcard]) as [Path, Path];
-    const renamesKeys = paths.some((path) => path.filter(isWildcard)[wildcard]?.around);
-    const isTaken = (version: string, path: Path): boolean =>
-      [...fields, ...holders].some((other) => pathsOf(placeOf(other, version)).some((held) => isSame(held, path)));
-    if (isSame(source, target) || renamesKeys || isTaken(from, source) || isTaken(to, target)) continue;
-    holders.push({ name: field.name, at: { [from]: { path: source }, [to]: { path: target } }, optional: true });
+  const isTaken = (version: string, path: Path): boolean =>
+    [...fields, ...holders].some((other) => pathsOf(placeOf(other, version)).some((held) => isSame(held, path)));
+  for (const field of fields) {
+    const [ours, theirs] = [placeOf(field, from)?.path, placeOf(field, to)?.path];
+    if (!ours || !theirs) continue;
+    const keyed = lists.filter((list) => list.field === field.name).map(({ wildcard }) => wildcard);
+    for (const wildcard of [...keyed, ...renamedIn(ours, theirs)]) {
+      const renamesKeys = [ours, theirs].some((path) => path.filter(isWildcard)[wildcard]?.around);
+      const holderOf = (path: Path): Path =>
+        path.slice(0, (containersOf(path)[wildcard] as Path).length + Number(renamesKeys));
+      const [source, target] = [holderOf(ours), holderOf(theirs)];
+      if (isSame(source, target) || isTaken(from, source) || isTaken(to, target)) continue;
+      holders.push({ name: field.name, at: { [from]: { path: source }, [to]: { path: target } }, optional: true });
+    }
   }
   return holders;
 }
@@ -48,14 +63,14 @@ function holdersFor(fields: Field[], from: string, to: string, lists: KeyedList[
 export function withMaps(migration: Migration, from: string, to: string): MappedMigration {
   const [sourceLists, targetLists] = [listsIn(migration, from, to), listsIn(migration, to, from)];
   const lists = [...sourceLists, ...targetLists];
-  if (lists.length === 0) return { migration, sourceLists, targetLists };
-  const fields = migration.fields.map((field) => {
+  const withMapped = (field: Field): Field => {
     const places = Object.entries(field.at).map(([version, place]) => [
       version,
       mapped(place, version === from ? sourceLists : version === to ? targetLists : []),
     ]);
     return { ...field, at: Object.fromEntries(places) };
-  });
+  };
+  const fields = lists.length === 0 ? migration.fields : migration.fields.map(withMapped);
   const { versions } = migration;
   return {
     migration: { versions, fields: [...fields, ...holdersFor(fields, from, to, lists)] },

@@ -1,12 +1,12 @@
 import { resolve } from 'node:path';
 import { isPlaceholder } from '../fields/absence.js';
 import { spellingsAt } from '../fields/codecs/members.js';
-import { type CodecEntry, containersOf, type Place, type Version } from '../fields/field.js';
+import { type CodecEntry, containersOf, type Place, partsOf, type Version } from '../fields/field.js';
 import { exponentOf, kindOf, UNIT_NAMES } from '../fields/units.js';
 import { isZone } from '../fields/zone.js';
 import { decimal, isComputable, isWhole } from '../json/decimal.js';
 import { equal } from '../json/equal.js';
-import { canCoexist, formatPath, isWildcard, type Location, type Path, parsePath } from '../json/path.js';
+import { canCoexist, contains, formatPath, isWildcard, type Location, type Path, parsePath } from '../json/path.js';
 import { show } from '../json/stringify.js';
 import { suggest } from '../problems/words.js';
 import { callExport } from '../process/call-export.js';
@@ -39,7 +39,11 @@ function readMoney(file: MatrixFile, at: Location, raw: RawPlace, place: Place):
   }
   if (raw.currencyPath === undefined) return;
   place.currencyPath = readFieldPath(file, [...at, 'currencyPath'], raw.currencyPath);
-  if (place.currencyPath && !wildcardsOf(place.path).startsWith(wildcardsOf(place.currencyPath))) {
+  const { currencyPath } = place;
+  if (currencyPath && !partsOf(place).every((part) => canCoexist(part, currencyPath))) {
+    const cure = 'Give the amount and the currency a key each.';
+    file.report([...at, 'currencyPath'], `${raw.currencyPath} overlaps the path of its amount`, cure);
+  } else if (currencyPath && !wildcardsOf(place.path).startsWith(wildcardsOf(currencyPath))) {
     const cure = "Its wildcards must be the first ones of the field's path.";
     file.report(
       [...at, 'currencyPath'],
@@ -117,7 +121,7 @@ function readCodec(file: MatrixFile, at: Location, name: string): CodecEntry {
   return codec;
 }
 
-function checkSpellings(file: MatrixFile, at: Location, place: Place): void {
+function checkSpellings(file: MatrixFile, at: Location, place: Place, { embedded = [] }: Version): void {
   const spellings = spellingsAt(place);
   const repeated = spellings.find((spelling, i) => spellings.findIndex((other) => equal(spelling, other)) < i);
   if (repeated !== undefined) {
@@ -126,6 +130,14 @@ function checkSpellings(file: MatrixFile, at: Location, place: Place): void {
   const both = place.codec ? undefined : spellings.find((spelling) => isPlaceholder(spelling, place));
   if (both !== undefined)
     file.report([...at, 'absentAs'], `${show(both)} is both a placeholder and one of the values`, 'Keep it in one.');
+  const text = place.absentAs?.find((placeholder) => typeof placeholder === 'string');
+  if (
+    text !== undefined &&
+    embedded.some(({ path }) => path.length === place.path.length && contains(path, place.path))
+  ) {
+    const cure = 'Remove it, or read the string with a codec in place of embedded.';
+    file.report([...at, 'absentAs'], `${show(text)} cannot be a placeholder for a string that is embedded`, cure);
+  }
 }
 
 /** What the version's schema says of how a value is written. */
@@ -178,7 +190,7 @@ export function readPlace(
   if ([unit, scale, values].filter((key) => key !== undefined).length > 1 || (values && raw.as)) {
     file.report(at, 'unit, scale and values exclude each other, as do values and "as"', 'Keep one of them.');
   }
-  checkSpellings(file, at, place);
+  checkSpellings(file, at, place, version);
   noteSchema(place, version.schema);
   return place;
 }

@@ -4,7 +4,7 @@ import { dualOf } from '../../src/fields/dual.js';
 import { closed, embeddedIssues, opened } from '../../src/fields/embedded.js';
 import { parsePath } from '../../src/json/path.js';
 import { stringify } from '../../src/json/stringify.js';
-import { migrate } from './migrate.js';
+import { DOLLARS, migrate } from './migrate.js';
 
 const holds = (arbitrary, test) => fc.assert(fc.property(arbitrary, test), { seed: 14, numRuns: 200 });
 const roundTrips = ({ up, down }, payloads) =>
@@ -33,6 +33,13 @@ describe('absentAs', () => {
     ]);
     expect(gust({}).down({ b: 'N/A' })).toBe('missing: b has no value: `"N/A"` means no value in v2');
     expect(gust({ default: 3 }).down({ b: -10 })).toEqual({ a: 3 });
+  });
+
+  it.each([[{ optional: true }], [{ default: 0 }]])('makes up no item, and replaces no value, under %j', (keys) => {
+    const { up } = migrate({ n: { v1: 'log[-1].a', v2: { path: 'log[-1].b', absentAs: [-1] }, ...keys } });
+    const payloads = [{ log: [] }, {}, { log: 'none' }, { log: ['id'] }];
+    expect(payloads.map(up)).toEqual(payloads);
+    expect(up({ log: [{}] })).toEqual({ log: [{ b: keys.default ?? -1 }] });
   });
 
   it('writes null where the schema requires the key', () => {
@@ -104,12 +111,15 @@ describe('keyedBy', () => {
     selector: ({ name }) => name,
   });
 
-  it.each(['items.*.size', 'by.name.*.bytes'])('keeps order and other keys by way of %s', (path) => {
-    roundTrips(
-      size(path),
-      items.map((list) => ({ items: list })),
-    );
-  });
+  it.each(['items.*.size', 'by.name.*.bytes', 'items[n_*].size', 'by[n_*].size'])(
+    'keeps order and other keys by way of %s',
+    (path) => {
+      roundTrips(
+        size(path),
+        items.map((list) => ({ items: list })),
+      );
+    },
+  );
 
   it('pairs lists inside lists, and maps of bare values', () => {
     const nested = migrate({ n: { v1: { path: 'a[*].b[*].n', keyedBy: 'k' }, v2: 'x.*.y.*' } });
@@ -121,6 +131,11 @@ describe('keyedBy', () => {
     };
     expect(stringify(nested.up(list))).toBe('{"x":{"p":{"more":1,"y":{"q":2}},"__proto__":{"y":{}}}}');
     expect(nested.down(nested.up(list))).toEqual(list);
+  });
+
+  it('writes no entry for a bare value that is absent', () => {
+    const { up } = migrate({ n: { v1: { path: 'a[*].n', keyedBy: 'k' }, v2: 'b.*', optional: true } });
+    expect(up({ a: [{ k: 'p' }, { k: 'q', n: 1 }] }).payload).toEqual({ b: { q: 1 } });
   });
 
   it('refuses keys that a map cannot hold', () => {
@@ -170,6 +185,14 @@ describe('paths', () => {
     ]);
     const both = migrate({ a: { v1: 'a', v2: 'log[0].n' }, z: { v1: 'z', v2: 'log[-1].n' } });
     expect(both.up({ a: 1, z: 2 })).toBe('items: log[0].n cannot hold 1: another field needs that item');
+  });
+
+  it('rename a whole entry within its map, and take no other key for the field', () => {
+    const { up, down } = migrate({ n: { v1: 'by.*.n', v2: 'by[to_*].n' } });
+    expect([up({ by: { a: { n: 1, m: 2 } } }), down({ by: { to_a: { n: 1 }, base: { n: 5 } } })]).toEqual([
+      { by: { to_a: { n: 1, m: 2 } } },
+      'key: by.base.n is no part of n, but v1 would read it as one',
+    ]);
   });
 
   it('pair renamed keys, and leave those that do not fit', () => {
@@ -227,6 +250,7 @@ it.each([
   [{ path: 'a', zone: 'UTC' }, 'zone only goes with "unit: local"'],
   [{ path: 'a', unit: 'local' }, '"unit: local" needs a zone'],
   [{ path: 'a', unit: 'local', zone: 'Mars/Olympus' }, 'Mars/Olympus is no time zone'],
+  [{ path: 'a', unit: 'local', zone: 'BST' }, 'BST is no time zone'],
   [{ path: 'a', scale: 0 }, 'a scale of 0 would make every value the same'],
   [{ path: 'a', unit: 's', offset: 1 }, 'offset goes with scale, not with unit or values'],
   [{ paths: { a: 'a' } }, 'paths needs a codec to join its keys'],
@@ -235,4 +259,11 @@ it.each([
   [{ path: 'a[*][*]' }, 'n has other wildcards in v2 than in v1'],
 ])('refuses the place %j', (v2, message) => {
   expect(() => migrate({ n: { v1: 'n', v2 } })).toThrow(new RegExp(`^matrix.yaml:1:\\d+: ${message}$`));
+});
+
+it('refuses a currency that would take the place of its amount', () => {
+  const v2 = { path: 'a', unit: 'minor', currencyPath: 'a.code' };
+  expect(() => migrate({ n: { v1: DOLLARS, v2 } })).toThrow(
+    /^matrix.yaml:1:\d+: a.code overlaps the path of its amount$/,
+  );
 });
