@@ -1,5 +1,5 @@
 import { embeddedIssues, reembedded } from '../fields/embedded.js';
-import { type Place, placeOf, schemaOf } from '../fields/field.js';
+import { type Field, type Place, placeOf, schemaOf } from '../fields/field.js';
 import { keyedLists } from '../fields/keyed.js';
 import { keysHeld, placeholderIn } from '../fields/read.js';
 import { roundTripFault } from '../fields/round-trip.js';
@@ -25,6 +25,8 @@ import { blamedAdapter } from './cause.js';
 import { cureFor } from './cures.js';
 import { describeDifference, showReading } from './describe-difference.js';
 
+const MOST_MISFITS = 3;
+
 function unitOf({ unit, currency, zone }: Place): string | undefined {
   if (unit === 'major') return currency ?? 'major units';
   return unit === 'minor' ? 'minor units' : unit === 'local' ? `the local time of ${zone}` : unit;
@@ -48,7 +50,20 @@ function absentBecause(own: Place, other: Place | undefined, version: string, re
   return `\`${formatPlace(own)}\` is absent in ${version}`;
 }
 
-/** How a payload of one version fails to be what a build of another expects. */
+function misfitOf(field: Field, version: string, reads: string, payload: Json): string | undefined {
+  const [own, other] = [placeOf(field, reads), placeOf(field, version)];
+  if (!own || (other && keysHeld(payload, other).length === 0)) return undefined;
+  const name = `\`${formatPlace(own)}\``;
+  if (keysHeld(payload, own).length === 0) return absentBecause(own, other, version, reads);
+  if (!other || formatPath(other.path) !== formatPath(own.path)) return undefined;
+  const placeholder = equal(own.absentAs, other.absentAs) ? undefined : placeholderIn([field], version, payload);
+  if (placeholder) return placeholder;
+  if (!equal(own.values, other.values)) return `${name} has other spellings in ${version}`;
+  if (formOf(own) === formOf(other)) return undefined;
+  return `${name} is in ${formOf(other)} in ${version}, but in ${formOf(own)} in ${reads}`;
+}
+
+/** The ways in which a payload of one version fails to be what a build of another expects. */
 function misfit(cell: RoutedCell, payload: Json): string | undefined {
   const { version } = cell;
   const { id, reads } = cell.build;
@@ -56,19 +71,10 @@ function misfit(cell: RoutedCell, payload: Json): string | undefined {
     if (matches(payload, path).some(({ value }) => value !== undefined))
       return `\`${formatPath(path)}\` is ${after} in ${version}, but ${before} in ${reads}`;
   }
-  for (const field of cell.project.fields.filter(({ name }) => dependsOn(cell.dependence, id, name))) {
-    const [own, other] = [placeOf(field, reads), placeOf(field, version)];
-    if (!own || (other && keysHeld(payload, other).length === 0)) continue;
-    const name = `\`${formatPlace(own)}\``;
-    if (keysHeld(payload, own).length === 0) return absentBecause(own, other, version, reads);
-    if (!other || formatPath(other.path) !== formatPath(own.path)) continue;
-    const placeholder = equal(own.absentAs, other.absentAs) ? undefined : placeholderIn([field], version, payload);
-    if (placeholder) return placeholder;
-    if (!equal(own.values, other.values)) return `${name} has other spellings in ${version}`;
-    if (formOf(own) !== formOf(other))
-      return `${name} is in ${formOf(other)} in ${version}, but in ${formOf(own)} in ${reads}`;
-  }
-  return undefined;
+  const fields = cell.project.fields.filter(({ name }) => dependsOn(cell.dependence, id, name));
+  const all = [...new Set(fields.flatMap((field) => misfitOf(field, version, reads, payload) ?? []))];
+  const rest = all.length > MOST_MISFITS ? [`and ${all.length - MOST_MISFITS} more`] : [];
+  return [...all.slice(0, MOST_MISFITS), ...rest].join('; ') || undefined;
 }
 
 function causeOf(cell: RoutedCell, { kind, payload, plain }: Fixture, { delivered }: Run): string | undefined {

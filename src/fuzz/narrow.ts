@@ -1,9 +1,12 @@
 import { spellingsAt } from '../fields/codecs/members.js';
 import { type Field, type Migration, type Place, placeOf } from '../fields/field.js';
+import { notableValues } from '../fields/notable.js';
 import { kindOf, sizeAt } from '../fields/units.js';
+import { distinct } from '../generate/rules/fingerprint.js';
+import { fits } from '../generate/rules/fits.js';
 import { matches } from '../json/access.js';
 import { decimal } from '../json/decimal.js';
-import { isWildcard, type Path } from '../json/path.js';
+import { EVERY_ITEM, isWildcard, type Path } from '../json/path.js';
 import type { Json } from '../json/value.js';
 import { schemasAt } from '../schema/lookup.js';
 import type { SchemaBundle, SchemaNode } from '../schema/schema.js';
@@ -53,18 +56,22 @@ function clockPattern({ layouts }: Place): string {
   return `^20[0-3]\\d${dash}(0[1-9]|1[0-2])${dash}(0[1-9]|1\\d|2[0-8])${gap}([01]\\d|2[0-3]):[0-5]\\d${seconds}$`;
 }
 
-/** A place's placeholders pass too, and so do the samples' own times, which may lie outside `clockPattern`. */
-function withExceptions(
-  constraint: SchemaNode,
-  { absentAs = [], unit, path }: Place,
-  samples: readonly Json[],
-): SchemaNode {
-  const times =
-    unit === 'local' ? samples.flatMap((sample) => matches(sample, path)).flatMap(({ value }) => value ?? []) : [];
-  const exceptions = [...absentAs, ...new Set(times)];
-  return exceptions.length > 0 && Object.keys(constraint).length > 0
-    ? { anyOf: [constraint, { enum: exceptions }] }
-    : constraint;
+/** No schema can speak of a list's last item alone, so every item is narrowed. */
+const inEveryItem = (path: Path): Path => path.map((step) => (step === -1 ? EVERY_ITEM : step));
+
+/** What the samples have where a constraint may be too narrow: other times than `clockPattern`'s, or earlier items. */
+function heldIn(samples: readonly Json[], { path, unit }: Place): Json[] {
+  const isTooNarrow = unit === 'local' || path.includes(-1);
+  return isTooNarrow
+    ? samples
+        .flatMap((sample) => matches(sample, inEveryItem(path)))
+        .flatMap(({ value }) => (value === undefined ? [] : [value]))
+    : [];
+}
+
+/** A constraint that some values pass too. The generator tries each of them, even where it is empty. */
+function withExceptions(constraint: SchemaNode, exceptions: Json[]): SchemaNode {
+  return exceptions.length > 0 ? { anyOf: [constraint, { enum: [...distinct(exceptions)] }] } : constraint;
 }
 
 /** What a field's declaration says of its values and its schema does not. Null stays as the schema has it. */
@@ -115,19 +122,20 @@ export function narrow(
   const constraints = fields.flatMap((field): SchemaNode[] => {
     const place = placeOf(field, version);
     const nodes = place ? schemasAt(bundle, place.path, 'possible') : [];
-    // No schema can speak of a list's last item, or of what a codec decodes.
-    if (!place || nodes.length === 0 || place.path.includes(-1)) return [];
-    const constraint = place.codec ? {} : withExceptions(constraintOf(field, place, nodes, inferred), place, samples);
-    const leaves: [Path, SchemaNode][] = [[place.path, constraint]];
+    if (!place || nodes.length === 0) return [];
+    const notable = notableValues(field, place);
+    // An inferred schema keeps to the texts seen, and nothing that is added to it could allow others.
+    for (const node of inferred ? nodes : []) node.enum &&= [...distinct([...node.enum, ...notable])];
+    const constraint = place.codec ? {} : constraintOf(field, place, nodes, inferred);
+    const exempt = [...(place.absentAs ?? []), ...heldIn(samples, place)].filter((value) => !fits(value, constraint));
+    const leaves: [Path, SchemaNode][] = [[place.path, withExceptions(constraint, [...notable, ...exempt])]];
     const { currencyPath } = place;
-    if (
-      currencyPath &&
-      !currencyPath.includes(-1) &&
-      !schemasAt(bundle, currencyPath, 'possible').some((node) => node.enum)
-    ) {
-      leaves.push([currencyPath, { enum: [...currenciesFor(field, currencyPath, samples), null] }]);
+    if (currencyPath && !schemasAt(bundle, currencyPath, 'possible').some((node) => node.enum)) {
+      leaves.push([currencyPath, { enum: [...currenciesFor(field, inEveryItem(currencyPath), samples), null] }]);
     }
-    return leaves.filter(([, leaf]) => Object.keys(leaf).length > 0).map(([path, leaf]) => nest(path, leaf));
+    return leaves
+      .filter(([, leaf]) => Object.keys(leaf).length > 0)
+      .map(([path, leaf]) => nest(inEveryItem(path), leaf));
   });
   return constraints.length === 0 ? bundle : { ...bundle, root: { allOf: [bundle.root, ...constraints] } };
 }

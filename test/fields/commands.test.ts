@@ -1,5 +1,7 @@
 import { expect, it } from 'vitest';
+import { payloadsOf } from '../../src/fuzz/payloads.js';
 import { createAdapter, loadMatrix } from '../../src/index.js';
+import { loadProject } from '../../src/project/load.js';
 import { folder, jsonLines } from '../support/folder.js';
 import { runIn, stopped } from '../support/run.js';
 
@@ -134,6 +136,59 @@ it('converts both ways in createAdapter', async () => {
     { unresolved: 'ip with port is {"ip":"a","port":"x"}, which codecs.mjs#address refuses: no address' },
     { unresolved: 'seen is 1767603601, which the target cannot hold exactly' },
   ]);
+});
+
+it('takes no text as the placeholder of an embedded string', async () => {
+  const place = project(({ matrix }) => {
+    matrix.fields = { body: { at: { v1: { path: 'body', absentAs: [''] }, v2: 'body' } } };
+  });
+  const { exit, message } = await stopped(runIn(place));
+  expect([exit, message]).toEqual([2, expect.stringMatching(/matrix.yaml:\d+:\d+: "" cannot be a placeholder/)]);
+});
+
+it('names each field that a build cannot find', async () => {
+  const place = project(({ matrix, files }) => {
+    matrix.consumers.app.builds.v2.handles.v1 = 'direct';
+    matrix.versions.v1 = {};
+    matrix.fields = { a: { at: { v1: 'a', v2: 'x' } }, b: { at: { v1: 'b', v2: 'y' } } };
+    matrix.scenarios = { one: { payloads: { v1: { a: 1, b: 2 } }, expect: { app: { sum: 3 } } } };
+    files['v1.mjs'] = 'export default (p) => ({ sum: p.a + p.b });';
+    files['v2.mjs'] = 'export default (p) => ({ sum: (p.x ?? 0) + (p.y ?? 0) });';
+  });
+  expect(messagesOf(await runIn(place))).toContain(
+    'app@v2 read sum as 0, not 3: `x` is absent in v1; `y` is absent in v1',
+  );
+});
+
+function generated(place, schema, sample) {
+  const { path } = project(({ matrix, files }) => {
+    matrix.versions = { v1: schema ? { schema: 'v1.json' } : {}, v2: {} };
+    matrix.fields = { t: { at: { v1: place, v2: { ...place, path: 'u', codec: undefined } } } };
+    matrix.scenarios = { one: { payloads: { v1: sample }, expect: { app: { t: 1 } } } };
+    files['v1.json'] = schema ?? {};
+    files['codecs.mjs'] =
+      `export const tag = { decode: (t) => JSON.parse(t.slice(1)), encode: (n) => '#' + JSON.stringify(n) };`;
+  });
+  return [...payloadsOf(loadProject(path('matrix.yaml')), 'v1', 1).systematic];
+}
+
+it.each([
+  [{ codec: 'codecs.mjs#tag', values: { low: 1, high: 7 } }, '#1', ['#7']],
+  [{ codec: 'codecs.mjs#tag', unit: 's' }, '#1', ['#0', '#3600']],
+  [
+    { unit: 'local', zone: 'Europe/Oslo' },
+    '2026-01-05 10:00',
+    ['2029-03-25 02:30', '2029-03-25 03:30', '2029-10-28 02:30'],
+  ],
+])('generates the values of %j that chance would miss', (keys, t, wanted) => {
+  for (const schema of [undefined, { properties: { t: { type: 'string' } } }])
+    expect(generated({ path: 't', ...keys }, schema, { t }).map(({ t }) => t)).toEqual(expect.arrayContaining(wanted));
+});
+
+it('narrows a last item, and keeps what the earlier ones hold', () => {
+  const schema = { properties: { log: { type: 'array', items: { type: 'string' } } } };
+  const payloads = generated({ path: 'log[-1]', values: { a: 'A', b: 'B' } }, schema, { log: ['start', 'A'] });
+  expect(new Set(payloads.flatMap(({ log }) => log ?? []))).toEqual(new Set(['start', 'A', 'B']));
 });
 
 it('names the line of a codec that is not there', async () => {
