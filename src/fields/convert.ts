@@ -126,7 +126,7 @@ export function converter(
     const [source, target] = [placeOf(field, from), placeOf(field, to)];
     return source && target && renamedIn(source.path, target.path).length > 0 ? [{ field, target }] : [];
   });
-  const writesLast = moves.some(({ target }) => target.path.includes(-1));
+  const writesLast = moves.some(({ target }) => partsOf(target).flat().includes(-1));
 
   return (given) => {
     const isDual = dual.isDual(given);

@@ -10,7 +10,7 @@ import { containersOf, type Field, type Held, type Place, partsOf, Refusal, wild
 import { gathered } from './gather.js';
 import type { CurrencyCarrier } from './lone-currency.js';
 import { heldDefault, hold, meansDefault } from './read.js';
-import { formatPlace, keysWithin, storedAt } from './stored.js';
+import { formatPlace, keysWithin, spread, storedAt } from './stored.js';
 import { convertValue } from './value.js';
 
 /** What happens to one field. */
@@ -62,7 +62,9 @@ function store(
     const own =
       typeof value === 'object' ? copy(inner.reduce<Json>((rest, path) => without(rest, path), value)) : value;
     draft.store(target, item, own, true);
-    if (typeof own !== 'object') written?.push({ field, location: bind(target.path, item), value: own });
+    for (const [location, part] of written ? spread(target, item, own) : []) {
+      if (part !== undefined && typeof part !== 'object') written?.push({ field, location, value: part });
+    }
     const refusal = draft.setCurrency(target, item, currency);
     if (refusal) return refusal;
   }

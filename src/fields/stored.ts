@@ -1,7 +1,7 @@
 // A place's value as a payload stores it: what is at its path, or with `paths`, `{ name: … }` for those that are there.
 
 import { childOf, getAt, type Match, matches, without, withValue } from '../json/access.js';
-import { bind, formatPath, type Location } from '../json/path.js';
+import { bind, formatPath, type Location, type Path, type Step } from '../json/path.js';
 import type { Json } from '../json/value.js';
 import { isAbsent } from './absence.js';
 import { containersOf, type Place, partsOf, wildcardsIn } from './field.js';
@@ -47,8 +47,10 @@ export function withStored(payload: Json, place: Place, keys: Location, value: J
 /** The matches of a place that `keys` stand for: that one, or if the place has a wildcard more, every item of its list. */
 export function keysWithin(payload: Json | undefined, { path }: Place, keys: Location): Location[] {
   if (wildcardsIn(path) <= keys.length) return [keys];
-  const list = getAt(payload, bind(containersOf(path)[keys.length] ?? [], keys));
-  return Array.isArray(list) ? list.map((_, i) => [...keys, i]) : [];
+  const container = containersOf(path)[keys.length] as Path;
+  // A list that is keyed is a map by now.
+  const items = matches(getAt(payload, bind(container, keys)) ?? null, [path[container.length] as Step]);
+  return items.flatMap((item) => (item.keys.length > 0 ? [[...keys, ...item.keys]] : []));
 }
 
 /** One match of a place, for a sentence. With too few keys, the place itself. */

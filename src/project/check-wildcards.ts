@@ -74,6 +74,12 @@ export function checkWildcards(file: MatrixFile, fields: Field[]): void {
     } else if (!list && place.keyedBy !== undefined) {
       const cure = 'Put it on the place whose [*] is a * in another version, or remove it.';
       file.report([...at, 'keyedBy'], `keyedBy has no list here that is a map in another version`, cure);
+    } else if (
+      isWildcard(place.path.at(-1)) &&
+      Object.values(field.at).some(({ path }) => wildcardsIn(path) < wildcardsIn(place.path))
+    ) {
+      const cure = 'End the path with [0] or [-1], or read the list with a codec.';
+      file.report(at, `${field.name} is one value in another version, and cannot be every item of a list`, cure);
     }
   }
 }

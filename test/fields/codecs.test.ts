@@ -138,6 +138,16 @@ describe('keyedBy', () => {
     expect(up({ a: [{ k: 'p' }, { k: 'q', n: 1 }] }).payload).toEqual({ b: { q: 1 } });
   });
 
+  it('gives every item a value that the other version has once', () => {
+    const { up, down } = migrate({
+      n: { v1: { path: 'a[*].n', keyedBy: 'k' }, v2: 'a.*.n' },
+      end: { v1: 'a[*].end', v2: 'end' },
+    });
+    const list = (...ends) => ({ a: ends.map((end, n) => ({ k: `k${n}`, n, end })) });
+    const map = { a: { k0: { n: 0 }, k1: { n: 1 } }, end: 5 };
+    expect([up(list(5, 5)), down(map), up(list(5, 6))]).toEqual([map, list(5, 5), expect.stringMatching(/^items: /)]);
+  });
+
   it('refuses keys that a map cannot hold', () => {
     const { up, down } = size('items.*.size');
     const item = { name: 'a', size: 1 };
@@ -256,6 +266,7 @@ it.each([
   [{ paths: { a: 'a' } }, 'paths needs a codec to join its keys'],
   [{ scale: 1 }, 'path is missing'],
   [{ path: 'a', keyedBy: 'k' }, 'keyedBy has no list here that is a map in another version'],
+  [{ path: 'a[*]' }, 'n is one value in another version, and cannot be every item of a list'],
   [{ path: 'a[*][*]' }, 'n has other wildcards in v2 than in v1'],
 ])('refuses the place %j', (v2, message) => {
   expect(() => migrate({ n: { v1: 'n', v2 } })).toThrow(new RegExp(`^matrix.yaml:1:\\d+: ${message}$`));

@@ -138,6 +138,16 @@ it('converts both ways in createAdapter', async () => {
   ]);
 });
 
+it('refuses to write two of the paths into one item', async () => {
+  const place = project(({ matrix }) => {
+    matrix.fields = { peer: matrix.fields.peer };
+    matrix.fields.peer.at.v2.paths = { ip: 'to[0]', port: 'to[-1]' };
+    matrix.scenarios = { one: { payloads: { v1: V1, v2: { to: ['a', 80] } }, expect: { app: { peer: 'a:80' } } } };
+  });
+  const up = createAdapter(await loadMatrix(place.path('matrix.yaml')), 'v1', 'v2');
+  expect(up(V1)).toEqual({ unresolved: 'to[0] cannot hold "a": another field needs that item' });
+});
+
 it('takes no text as the placeholder of an embedded string', async () => {
   const place = project(({ matrix }) => {
     matrix.fields = { body: { at: { v1: { path: 'body', absentAs: [''] }, v2: 'body' } } };
