@@ -18,11 +18,12 @@ export interface Subject {
 
 const NAMED = ['build', 'version', 'fixture', 'field', 'outcome'] as const;
 const MOST_PATHS = 20;
+const MOST_SCENARIOS = 5;
 /** So many items of one list that differ alike stand for all of them. */
 const ITEMS_FOR_ALL = 3;
 
 /** What a waiver for several failing checks would have to select. */
-export type Scope = Record<(typeof NAMED)[number] | 'path', (string | null)[]>;
+export type Scope = Record<(typeof NAMED)[number] | 'scenario' | 'path', (string | null)[]>;
 
 /** A waiver as an answer shows it. */
 export interface WaiverUse {
@@ -133,13 +134,16 @@ function fewOf(paths: readonly Path[]): string[] {
 
 const parsed = (texts: readonly (string | null)[]): Path[] => texts.map((text) => parsePath(text as string) as Path);
 
-export function scopeOf({ build, version, fixture, field, outcome, paths }: Subject): Scope {
+export function scopeOf({ build, version, fixture, field, outcome, paths, scenario }: Subject): Scope {
   const path = paths.length === 1 ? [formatPath(paths[0] as Path)] : fewOf(paths);
-  return { build: [build], version: [version], fixture: [fixture], field: [field], outcome: [outcome], path };
+  const named = { build: [build], version: [version], fixture: [fixture], field: [field], outcome: [outcome] };
+  return { ...named, scenario: [scenario], path };
 }
 
 export function widen(into: Scope, more: Scope): void {
   for (const key of NAMED) for (const name of more[key]) if (!into[key].includes(name)) into[key].push(name);
+  const scenarios = [...new Set([...into.scenario, ...more.scenario])];
+  into.scenario = scenarios.length > MOST_SCENARIOS ? [null] : scenarios;
   const held =
     more.path.every((path) => into.path.includes(path)) ||
     parsed(more.path).every((path) =>
@@ -158,7 +162,9 @@ export function widen(into: Scope, more: Scope): void {
 export function waiverFor(scope: Scope, command: SourceName): string {
   const quote = (name: string): string =>
     /^(?!null$|true$|false$)[a-z][\w@./-]*$/i.test(name) ? name : JSON.stringify(name);
-  const parts = [...NAMED, 'path' as const].flatMap((key) => {
+  const parts = ([...NAMED, 'scenario', 'path'] as const).flatMap((key) => {
+    // Unless a scenario's own payload fails, `fuzz` meets the fault too, and its checks have no scenario.
+    if (key === 'scenario' && !scope.fixture.includes('base')) return [];
     if (scope[key].length === 0 || (scope[key] as unknown[]).includes(null)) return [];
     const quoted = (scope[key] as string[]).map(quote);
     return [`${key}: ${quoted.length > 1 ? `[${quoted.join(', ')}]` : quoted[0]}`];

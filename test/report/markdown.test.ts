@@ -85,7 +85,7 @@ Rerun: \`fourcell run --check check-44be-ed76a1f70887\`<br>More: \`fourcell expl
 
 To accept it instead, add under waivers:
 \`\`\`yaml
-- { build: till@v1, version: v2, fixture: [base, conflict, missing, "null", unknown-unit, extra], outcome: wrong, path: ["$", due.amount], reason: WHY }
+- { build: till@v1, version: v2, fixture: [base, conflict, missing, "null", unknown-unit, extra], outcome: wrong, scenario: ride, path: ["$", due.amount], reason: WHY }
 \`\`\`
 
 Rerun: \`fourcell run --check check-44be-bfafa8bae68e\`<br>More: \`fourcell explain wrong-reading\`

@@ -55,7 +55,7 @@ Bare: what happens with no adapter and no dual fields
   What to do: Bridge this cell with an adapter or dual fields, make the build
   refuse this version, or claim cutover.
   To accept it instead, add under waivers:
-    - { build: till@v1, version: v2, fixture: [base, conflict, missing, "null", unknown-unit, extra], outcome: wrong, path: ["$", due.amount], reason: WHY }
+    - { build: till@v1, version: v2, fixture: [base, conflict, missing, "null", unknown-unit, extra], outcome: wrong, scenario: ride, path: ["$", due.amount], reason: WHY }
   Rerun: fourcell run --check check-44be-bfafa8bae68e
   More: fourcell explain wrong-reading
 

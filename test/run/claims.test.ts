@@ -315,6 +315,14 @@ describe('waivers', () => {
     ]);
     expect((await run(careless(parse(findings[0].waiver)))).ok).toBe(true);
   });
+
+  it('are offered for just the scenario that fails', async () => {
+    const files = single({ app: { expect: { n: 6 }, v1: `({ n }) => ({ n: must(n, 'number') % 9 })` } });
+    files['matrix.yaml'].scenarios.ten = { payloads: { v1: { n: 10 } }, expect: { app: { n: 10 } } };
+    expect((await run(files)).findings.map((finding) => finding.waiver)).toEqual([
+      '- { build: app@v1, version: v1, fixture: [base, extra], outcome: wrong, scenario: ten, path: "$", reason: WHY }',
+    ]);
+  });
 });
 
 it('lists an unused field, an undeclared cell and a silent cutover as open risks', async () => {
