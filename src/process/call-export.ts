@@ -54,8 +54,14 @@ function functionAt({ file, member, name }: ExportCall): (...args: unknown[]) =>
   );
 }
 
+/** JSON would write null for such a number, and that would pass for a value. */
+function finite(_key: string, value: unknown): unknown {
+  if (typeof value === 'number' && !Number.isFinite(value)) throw new Error(`it returned ${value}`);
+  return value;
+}
+
 const returned = ({ pick }: ExportCall, value: unknown): Returned =>
-  JSON.parse(JSON.stringify({ value: pick === undefined ? value : memberOf(value, pick) }));
+  JSON.parse(pick === undefined ? JSON.stringify({ value }, finite) : JSON.stringify({ value: memberOf(value, pick) }));
 
 /** Calls it in this process. In the child, `guard` times the call. */
 export function callHere(call: ExportCall, guard?: Guard): Returned | Promise<Returned> {

@@ -6,6 +6,7 @@ import { indexOfVersion, type Migration, placeOf, Refusal, schemaOf } from '../f
 import { paired } from '../fields/keyed.js';
 import { currencyAt, disagreement, holdsOtherFields, type Side } from '../fields/read.js';
 import { formatPlace, storedAt } from '../fields/stored.js';
+import { convertValue } from '../fields/value.js';
 import { readData } from '../files/yaml.js';
 import type { Location } from '../json/path.js';
 import { show } from '../json/stringify.js';
@@ -33,11 +34,11 @@ export function issuesIn(migration: Migration, version: string, payload: Json): 
 }
 
 function describe({ payload, place }: Side, keys: Location): string {
-  const unit = [
-    place.unit === 'major' ? undefined : (place.zone ?? place.unit),
-    currencyAt(payload, place, keys),
-  ].filter(Boolean);
-  return [formatPlace(place, keys), 'is', show(storedAt(payload, place, keys)), ...unit].join(' ');
+  const [value, currency] = [storedAt(payload, place, keys), currencyAt(payload, place, keys)];
+  const read = place.codec && value !== undefined && convertValue({ value, place, currency }, place);
+  if (read instanceof Refusal) return `${formatPlace(place, keys)} ${read.message}`;
+  const unit = [place.unit === 'major' ? undefined : (place.zone ?? place.unit), currency].filter(Boolean);
+  return [formatPlace(place, keys), 'is', show(value), ...unit].join(' ');
 }
 
 function cureFor(field: string, a: Side, b: Side, keys: Location): string {

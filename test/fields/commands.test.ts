@@ -201,6 +201,13 @@ it('narrows a last item, and keeps what the earlier ones hold', () => {
   expect(new Set(payloads.flatMap(({ log }) => log ?? []))).toEqual(new Set(['start', 'A', 'B']));
 });
 
+it('refuses a value in which a codec has left NaN', async () => {
+  const place = project(({ files }) => {
+    files['codecs.mjs'] = CODEC.replace("return ip + ':' + port", 'return [ip, Number(ip)]');
+  });
+  expect((await stopped(runIn(place))).message).toContain('it returned NaN');
+});
+
 it('names the line of a codec that is not there', async () => {
   const { exit, message } = await stopped(
     runIn(project(({ files }) => Object.assign(files, { 'codecs.mjs': 'export const other = 1;' }))),
