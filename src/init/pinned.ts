@@ -13,7 +13,7 @@ const COPY = 'fixtures/sample.json';
 /** A project that holds a producer to the shape of its samples. With no command, a stand-in prints the first. */
 export async function pinned(file: string, command: string[] | undefined, dir: string): Promise<Drafting> {
   const samples = await readSamples(file);
-  const payloads = samples.map((sample) => sampleOf(sample, nameOf(file)).payload);
+  for (const sample of samples) sampleOf(sample, nameOf(file));
   const standIn = ['node', '-p', `fs.readFileSync('${COPY}', 'utf8')`];
   return {
     mode: 'pin',
@@ -31,7 +31,7 @@ export async function pinned(file: string, command: string[] | undefined, dir: s
       '',
     ],
     files: [
-      [SCHEMAS[0], schemaText(payloads, [], { fields: [], age: 0, closed: true })],
+      [SCHEMAS[0], schemaText(samples, [], { fields: [], age: 0, closed: true })],
       ...(command ? [] : [[COPY, jsonText(samples[0] as Json)] as const]),
     ],
     fields: [],

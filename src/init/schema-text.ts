@@ -9,7 +9,8 @@ import { isNumeric, isObject, type Json, type JsonObject, put, typeOf } from '..
 import { type NamedPair, readingKindOf } from './reading.js';
 
 function typesOf(values: readonly Json[]): string[] {
-  const whole = values.filter(isNumeric).every(isWhole);
+  // What prints 1.0 may print 1.5.
+  const whole = values.filter(isNumeric).every((value) => isWhole(value) && !stringify(value).includes('.'));
   return [...new Set(values.map(typeOf))].map((type) => (type === 'number' && whole ? 'integer' : type));
 }
 

@@ -92,6 +92,13 @@ test('samples saved with a byte order mark, or as UTF-16, give the same draft', 
   expect(await saved.answer(0, INIT)).toEqual(await folder(SAMPLES).answer(0, INIT));
 });
 
+test('a number that a sample writes as 1.0 is not pinned to whole ones', async () => {
+  const project = folder({ 'sample.json': '{"ratio": 1.0, "count": 1}' });
+  await project.answer(0, ['init', 'sample.json']);
+  const { ratio, count } = JSON.parse(project.read('schemas/v1.json')).properties;
+  expect([ratio.type, count.type]).toEqual(['number', 'integer']);
+});
+
 test('one sample pins a producer to a closed schema', async () => {
   const project = folder({ 'sample.json': { id: 7, tags: [{ name: 'a' }] }, 'out.json': { id: 8, tags: [] } });
   await project.answer(0, ['init', 'sample.json', '--config', 'alone/matrix.yaml']);
