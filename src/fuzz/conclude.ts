@@ -74,7 +74,7 @@ export function fuzzAnswer(
   const untested = generalFinding(
     'untested',
     'No cell takes generated payloads',
-    'Models are judged by "fourcell run", from recorded answers.',
+    'Add a consumer that is code. Models and producers are judged by "fourcell run".',
   );
   const { ok, findings, risks, waivers, ...concluded } = conclude(
     {

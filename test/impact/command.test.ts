@@ -79,6 +79,13 @@ describe('JSON inside a string', () => {
   });
 });
 
+it('names a path that it reads and that holds another value', async () => {
+  const [old, next] = ['cancelled', 'canceled'].map((state, n) => ({ id: 1, state, n }));
+  const place = withCode('(p) => [p.state === "cancelled"]', { 'old.json': old, 'new.json': next });
+  const { code, stdout } = await place.exec(['impact', 'old.json', 'new.json', ...MODULE]);
+  expect([code, stdout]).toEqual([0, expect.stringContaining('The samples hold other values at `state`, which')]);
+});
+
 it('offers only a declaration that a matrix file accepts', async () => {
   const payloads = { v1: { id: 1, end: 99, items: [{}] }, v2: { id: 1, items: [{ end: 99 }] } };
   const project = { payloads, consumers: { app: '(p) => ({ end: p.end })' } };

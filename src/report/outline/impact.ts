@@ -23,6 +23,13 @@ const KINDS: Readonly<Record<Change['kind'], string>> = {
 const whatOf = ({ kind, movedTo, detail }: Change): string =>
   movedTo ? `moved to \`${movedTo}\`` : detail ? `${KINDS[kind]}: ${detail}` : KINDS[kind];
 
+const quoted = (paths: readonly string[]): string =>
+  list(
+    [...new Set(paths)].map((path) => `\`${path}\``),
+    'and',
+    12,
+  );
+
 /** The finding with its witness, both readings, and the line that would declare it. */
 function changeCard(finding: Finding, { changes }: ImpactAnswer, gate: GateAnswer | undefined): Card {
   const card = findingCard({ ...finding, count: 0, cells: finding.line === null ? [] : finding.cells }, 'change');
@@ -103,17 +110,17 @@ export function impactOutline(impact: ImpactAnswer, gate: GateAnswer | undefined
     items: findings.map((finding) => changeCard(finding, impact, gate)),
   };
   const unread = real.filter(({ readBy }) => readBy.length === 0).map((change) => [code(change.path), whatOf(change)]);
+  const differing = changes
+    .filter(({ kind, readBy, field }) => kind === 'differs' && readBy.length > 0 && field === null)
+    .map(({ path }) => path);
   const blocks: Block[] = [
     mapOf(impact, read),
+    text(paths.length > 0 && span('detail', `It reads ${quoted(paths)}.`)),
     text(
-      paths.length > 0 &&
+      differing.length > 0 &&
         span(
           'detail',
-          `It reads ${list(
-            paths.map((path) => `\`${path}\``),
-            'and',
-            12,
-          )}.`,
+          `The samples hold other values at ${quoted(differing)}, which was taken for other data and not for a change.`,
         ),
     ),
     {
