@@ -6,10 +6,11 @@ import { bind, isWildcard } from '../json/path.js';
 import type { Json } from '../json/value.js';
 import { isObject, typeOf } from '../json/value.js';
 import type { Changed } from './changed.js';
-import type { PayloadPair } from './changes.js';
-import { isRedated, pairedAt, respelling } from './changes.js';
+import { isRedated, respelling } from './changes.js';
 import { retyped, scaled } from './conversions.js';
 import { dateFormatOf, dateLike } from './dates.js';
+import type { PayloadPair } from './pairs.js';
+import { pairedAt } from './pairs.js';
 
 /** A value as the other version would write it, if that can be told. */
 function converted(

@@ -2,8 +2,9 @@ import { reembedded } from '../fields/embedded.js';
 import { EVERY_ITEM } from '../json/path.js';
 import type { Project } from '../project/project.js';
 import type { Changed } from './changed.js';
-import type { PayloadPair } from './changes.js';
-import { changesBetween, isPair } from './changes.js';
+import { changesBetween } from './changes.js';
+import type { PayloadPair } from './pairs.js';
+import { isPair } from './pairs.js';
 import type { Corpus } from './shape.js';
 import { Shape } from './shape.js';
 

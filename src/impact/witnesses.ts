@@ -22,11 +22,12 @@ import { homeBuild } from '../project/project.js';
 import type { Runners } from '../runners/runners.js';
 import type { Changed } from './changed.js';
 import { fieldCovering } from './changed.js';
-import type { PayloadPair } from './changes.js';
-import { defaultOf, pairedAt, respelling } from './changes.js';
+import { defaultOf, respelling } from './changes.js';
 import { FACTORS } from './conversions.js';
 import { withChange, withEvery } from './make-change.js';
 import { isTelling } from './moves.js';
+import type { PayloadPair } from './pairs.js';
+import { pairedAt } from './pairs.js';
 import type { Reader, Start } from './reader.js';
 
 /** A witness with its verdict. */

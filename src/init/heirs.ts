@@ -1,6 +1,6 @@
 import type { Changed } from '../impact/changed.js';
-import { factorAt, type PayloadPair } from '../impact/changes.js';
 import { withMoves } from '../impact/moves.js';
+import { factorAt, type PayloadPair } from '../impact/pairs.js';
 import { type Both, both, VERSIONS } from '../impact/samples/both.js';
 import type { Column } from '../impact/samples/columns.js';
 import { Shape } from '../impact/shape.js';
