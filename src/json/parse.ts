@@ -54,10 +54,14 @@ function unmark(value: Json): Json {
 
 /** Numbers that need it go through the native parser as marked strings, which keeps its speed and its key rules. */
 function withExactNumbers(text: string, parsed: Json, read: (text: string) => Numeric): Json {
-  const marked = text.replace(STRING_OR_NUMBER, (token) =>
-    token[0] === '"' || typeof read(token) === 'number' ? token : JSON.stringify(MARK + token),
-  );
-  return marked.length === text.length ? parsed : unmark(JSON.parse(marked));
+  let [marked, end] = ['', 0];
+  // `replace` would hold every match at once, which takes ten times the text.
+  for (const { 0: token, index } of text.matchAll(STRING_OR_NUMBER)) {
+    if (token[0] === '"' || typeof read(token) === 'number') continue;
+    marked += text.slice(end, index) + JSON.stringify(MARK + token);
+    end = index + token.length;
+  }
+  return end === 0 ? parsed : unmark(JSON.parse(marked + text.slice(end)));
 }
 
 const asSpelt = (text: string): Numeric => (String(Number(text)) === text ? Number(text) : new Exact(text));
