@@ -10,6 +10,7 @@ import { Exact, isNumeric, type Json, type Numeric, own, plainCopy } from '../js
 import { FORMATS, isInt64 } from './formats.js';
 import { patternOf } from './pattern.js';
 import { ONE_SCHEMA, SCHEMA_LIST, SCHEMA_MAP, type Schema } from './schema.js';
+import { shortlistOf } from './tagged-union.js';
 
 type Test = (value: Json) => boolean;
 
@@ -63,6 +64,8 @@ export class Engine {
   readonly sources = new WeakMap<object, Schema>();
   private readonly exact: boolean;
   private readonly lazy: boolean;
+  /** The tests of wide unions, where only a verdict is wanted of them. */
+  private readonly unions: Test[] | undefined;
   private readonly translations = new WeakMap<object, AnySchema>();
   /** From the containers that Ajv is shown back to those that hold the exact numbers. */
   private readonly originals = new WeakMap<object, Json>();
@@ -96,6 +99,8 @@ export class Engine {
       };
       this.ajv.addKeyword({ keyword: EXACT + name, errors: false, compile });
     }
+    this.unions = exact || thorough || unevaluated ? undefined : [];
+    this.ajv.addKeyword({ keyword: 'union', errors: false, compile: (index: number) => this.unions?.[index] as Test });
     if (this.lazy) this.addLazyRef(defs);
     else if (defs.length > 0) {
       this.ajv.addSchema({ $defs: { ...defs.map((def) => this.translate(def)) } }, 'bundle');
@@ -151,6 +156,15 @@ export class Engine {
       if (inner !== undefined) result[keyword] = this.translate(inner);
     }
     for (const keyword of SCHEMA_LIST) result[keyword] &&= schema[keyword]?.map((inner) => this.translate(inner));
+    const choice = schema.oneOf ? 'oneOf' : 'anyOf';
+    const shortlist = this.unions && shortlistOf(schema[choice] ?? [], this.defs);
+    if (this.unions && shortlist) {
+      const test: Test = (value) => {
+        const { length } = shortlist(value).filter((branch) => this.ajv.compile(this.translate(branch))(value));
+        return choice === 'oneOf' ? length === 1 : length > 0;
+      };
+      [result[choice], result.union] = [undefined, this.unions.push(test) - 1];
+    }
     for (const keyword of SCHEMA_MAP) {
       const entries = Object.entries(schema[keyword] ?? {});
       result[keyword] &&= Object.fromEntries(entries.map(([key, inner]) => [key, this.translate(inner)]));
