@@ -34,6 +34,15 @@ import { receiptOf, receiptsIn } from './receipt.js';
 import { Samples } from './samples.js';
 import { quotesSecret, Secrets, safePath, withheldText } from './secrets.js';
 
+/** A check of a record with stand-ins for its secrets. */
+interface Harmless {
+  input: Input;
+  found: Judged;
+}
+
+const isLost = ({ run, rule }: Judged): boolean =>
+  [run.result, rule.expected].some((result) => result?.kind === 'error' && result.cost);
+
 export interface PieceTask {
   source: TraceSource;
   /** The source's place in the ledger, and how many it has. */
@@ -151,6 +160,7 @@ export class PieceCounter {
     const crossing = columns.filter((_, c) => cells[c]?.build.reads !== version);
     const homes = columns.filter((column) => !crossing.includes(column));
     const ledger = this.counts.sources[this.task.index] as SourceLedger;
+    const wanted: number[] = [];
     for (let i = 0; i < items.length; i++) {
       for (const column of homes) {
         if (!isRefusal(column[i]?.run.result)) continue;
@@ -166,32 +176,46 @@ export class PieceCounter {
         verdicts.every(({ ok, outcome }) => ok && outcome === 'preserved')
       )
         continue;
-      const [item, fared]: [Replayable, Fared[]] = [items[i] as Replayable, []];
-      for (const [c, cell] of cells.entries())
-        fared.push({
-          build: cell.build.id,
-          judged: columns[c]?.[i],
-          harmless: (await this.harmless(cell, item, columns[c]?.[i]))?.found,
-        });
-      receipted.set(item, fared);
+      wanted.push(i);
+    }
+    const kept = wanted.map((i) => items[i] as Replayable);
+    for (const item of kept) receipted.set(item, []);
+    for (const [c, cell] of cells.entries()) {
+      const judged = wanted.map((i) => columns[c]?.[i]);
+      const others = await this.harmless(cell, kept, judged);
+      for (const [i, item] of kept.entries())
+        receipted.get(item)?.push({ build: cell.build.id, judged: judged[i], harmless: others[i]?.found });
     }
   }
 
-  /** The same check with stand-ins for the record's secrets. A crash is not tried again: its last words may be anyone's. */
+  /**
+   * The same checks with stand-ins for the records' secrets, by builds that cannot remember those. A crash is not tried
+   * again: its last words may be anyone's.
+   */
   private async harmless(
     cell: RoutedCell,
-    item: Replayable,
-    found: Judged | undefined,
-  ): Promise<{ input: Input; found: Judged } | undefined> {
-    const isLost = (other: Judged): boolean =>
-      [other.run.result, other.rule.expected].some((result) => result?.kind === 'error' && result.cost);
-    if (!found || (this.secrets && isLost(found))) return undefined;
-    const input = this.secrets?.input(item) ?? item;
-    if (input === item) return { input, found };
-    const again = (await checkValid(this.runners, [cell], [input]))[0]?.[0];
-    if (!again || isLost(again)) return undefined;
-    const said = stringify([again.run.result, again.run.receipts, again.rule.expected]);
-    return quotesSecret(said, item, input) ? undefined : { input, found: again };
+    items: readonly Replayable[],
+    column: readonly (Judged | undefined)[],
+  ): Promise<(Harmless | undefined)[]> {
+    const all: (Harmless | undefined)[] = [];
+    const asked: { at: number; item: Replayable; input: Input }[] = [];
+    for (const [at, item] of items.entries()) {
+      const found = column[at];
+      if (!found || (this.secrets && isLost(found))) continue;
+      const input = this.secrets?.input(item) ?? item;
+      if (input === item) all[at] = { input, found };
+      else asked.push({ at, item, input });
+    }
+    if (asked.length === 0) return all;
+    const inputs = asked.map(({ input }) => input);
+    const [again = []] = await checkValid(this.runners.apart(), [cell], inputs);
+    for (const [i, { at, item, input }] of asked.entries()) {
+      const found = again[i];
+      if (!found || isLost(found)) continue;
+      const said = stringify([found.run.result, found.run.receipts, found.rule.expected]);
+      if (!quotesSecret(said, item, input)) all[at] = { input, found };
+    }
+    return all;
   }
 
   private async tally(cell: RoutedCell, items: Replayable[], column: (Judged | undefined)[]): Promise<void> {
@@ -212,7 +236,7 @@ export class PieceCounter {
       else
         put(this.counts.losses, name, {
           count: 1,
-          note: receiptsIn({ judged, harmless: (await this.harmless(cell, item, judged))?.found })[i]
+          note: receiptsIn({ judged, harmless: (await this.harmless(cell, [item], [judged]))[0]?.found })[i]
             ?.lossy[0] as string,
         });
     }
@@ -238,7 +262,7 @@ export class PieceCounter {
         ? unstable(cell.build.id, 'recorded payload')
         : thrown;
     });
-    const other = await this.harmless(cell, item, found);
+    const [other] = await this.harmless(cell, [item], [found]);
     const said = withheldText(cause.message, other && wordsFor(other.input, other.found)?.message);
     const where = [...new Set(failure.paths.map((path) => `\`${formatPath(generalise(path as Location))}\``))];
     const what =

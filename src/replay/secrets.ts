@@ -60,7 +60,7 @@ export function withheldText(text: string, harmless: string | undefined): string
   return withheld(text, harmless) as string;
 }
 
-/** Whether a text quotes a secret, as the result of a build may that remembers the first run. */
+/** Whether a text quotes a secret, as the result of a build may that kept the first run in a file or a database. */
 export function quotesSecret(text: string, real: Input, clean: Input): boolean {
   const shown = stringify([clean.payload, clean.context]);
   return [...descendants([real.payload, real.context])].some(([, value]) => {

@@ -167,6 +167,62 @@ test('a secret that a build remembers is withheld', async () => {
   expect(stdout + place.read('out/receipts.jsonl')).not.toContain('CARD');
 });
 
+const REMEMBERING = `const seen = new Map();
+export const read = (fare) => {
+  if (fare.route !== 'ONCE') return (${READ_CENTS})(fare);
+  if (!seen.has(fare.route)) seen.set(fare.route, { route: fare.route, doubled: fare.cost_minor * 2 });
+  return seen.get(fare.route);
+};
+export const peek = () => ({});
+export const forget = () => seen.clear();
+export default read;`;
+
+const LINES = `import { createInterface } from 'node:readline';
+import { read } from './till-v2.mjs';
+for await (const line of createInterface({ input: process.stdin })) console.log(JSON.stringify({ reading: read(JSON.parse(line).payload) }));`;
+
+/** The receipts and the output of a replay in which the newer build keeps what it made of a redacted cost. */
+async function remembered(change) {
+  const records = [newFare(43_219, { route: 'ONCE' })];
+  const place = folder(
+    traced(records, { redact: ['body.cost_minor'] }, (project) => {
+      Object.assign(project.files, { 'till-v2.mjs': REMEMBERING, 'lines.mjs': LINES });
+      change(project.matrix.consumers.till.builds.v2, project.files);
+    }),
+  );
+  const { stdout } = await place.exec(['replay', '--receipts', 'all', '--out', 'out', '--jobs', '1']);
+  const receipts = place.read('out/receipts.jsonl');
+  expect((stdout + receipts).replace(/[\da-f]{12,}/g, '')).not.toMatch(/86438|43219/);
+  return JSON.parse(receipts).readings.find(({ build }) => build === 'till@v2').reading;
+}
+
+const SHOWN = { route: 'ONCE', doubled: '[redacted]' };
+
+test.each([
+  ['a module', () => {}, SHOWN],
+  ['a module with variables', (build) => (build.env = { A: 'b' }), SHOWN],
+  [
+    'a stream',
+    (build) => Object.assign(build, { module: undefined, command: ['node', 'lines.mjs'], stream: true }),
+    SHOWN,
+  ],
+  [
+    'a build with a reset',
+    (build) => (build.effects = { calls: true, reset: 'till-v2.mjs#forget' }),
+    { result: SHOWN, calls: [] },
+  ],
+  ['a build with state and no reset', (build) => (build.effects = { state: 'till-v2.mjs#peek' }), '[redacted]'],
+  [
+    'a module that cannot be started twice',
+    (_, files) => {
+      files['till-v2.mjs'] += `\n(await import('node:fs')).writeFileSync('lock', '', { flag: 'wx' });`;
+    },
+    '[redacted]',
+  ],
+])('a secret that is converted and then remembered by %s is withheld', async (_, change, reading) => {
+  expect(await remembered(change)).toEqual(reading);
+});
+
 test('an error that stops a replay keeps no secret', async () => {
   const place = folder(
     traced([{ v: 'v1', body: { route: 'CARD', cost: 1 } }], { redact: ['body.route'] }, ({ files }) => {
