@@ -62,26 +62,55 @@ runs:
         asked gate || asked lock || [[ -z $INPUT_SINCE ]] ||
           refuse 2 'The input "since" needs lock or gate among "commands".'
 
-        worst=0
-        for command in "${commands[@]}"; do
-          args=("$command")
-          flag config "$INPUT_CONFIG"
-          case $command in
-            lock)
-              args+=(--check)
-              flag since "$INPUT_SINCE"
-              ;;
-            run | replay | verify) flag out "$INPUT_OUT" ;;
-            gate)
-              flag to "$INPUT_TO"
-              flag release "$INPUT_RELEASE"
-              flag since "$INPUT_SINCE"
-              flag replayed "$INPUT_REPLAYED"
-              flag out "$INPUT_OUT"
-              for skip in "${skips[@]}"; do flag skip "$skip"; done
-              ;;
-          esac
-          echo "fourcell $command"
-          node "$cli" "${args[@]}" || worst=$(($? > worst ? $? : worst))
-        done
-        exit "$worst"
+        run_commands() {
+          worst=0
+          for command in "${commands[@]}"; do
+            args=("$command")
+            flag config "$INPUT_CONFIG"
+            case $command in
+              lock)
+                args+=(--check)
+                flag since "$INPUT_SINCE"
+                ;;
+              run | replay | verify) flag out "$INPUT_OUT" ;;
+              gate)
+                flag to "$INPUT_TO"
+                flag release "$INPUT_RELEASE"
+                flag since "$INPUT_SINCE"
+                flag replayed "$INPUT_REPLAYED"
+                flag out "$INPUT_OUT"
+                for skip in "${skips[@]}"; do flag skip "$skip"; done
+                ;;
+            esac
+            echo "fourcell $command"
+            node "$cli" "${args[@]}" || worst=$(($? > worst ? $? : worst))
+          done
+          return "$worst"
+        }
+
+        # GitHub keeps ten annotations for a step. This passes other lines on at once, and holds the annotations of all
+        # the commands. It then prints the first ten that differ, starting with the conditions of a gate.
+        limit_annotations() {
+          conditions=() findings=() seen=$'\n' more=''
+          while IFS= read -r line || [[ -n $line ]]; do
+            case $line in
+              '::error '* | '::warning '*)
+                message=${line#::*::}
+                message=${message%%'%0A'*}
+                [[ $seen == *$'\n'"$message"$'\n'* ]] && continue
+                seen+=$message$'\n'
+                if [[ $line == *'title=Fourcell gate%3A '* ]]; then conditions+=("$line"); else findings+=("$line"); fi
+                ;;
+              '::notice title=Fourcell::'*) more=yes ;;
+              *) printf '%s\n' "$line" ;;
+            esac
+          done
+          all=("${conditions[@]}" "${findings[@]}")
+          for line in "${all[@]:0:10}"; do printf '%s\n' "$line"; done
+          if [[ -n $more || ${#all[@]} -gt 10 ]]; then
+            echo '::notice title=Fourcell::There are more findings: see the step summary.'
+          fi
+        }
+
+        set -o pipefail
+        { run_commands 2>&1 >&3 | limit_annotations >&2; } 3>&1

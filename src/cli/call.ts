@@ -1,4 +1,5 @@
 import { FourcellError } from '../problems/error.js';
+import type { ReportGuard } from './report-guard.js';
 
 export interface Output {
   /** A stream that returns false calls `done` when it can take more. */
@@ -15,7 +16,7 @@ export interface Io {
   env: Readonly<Record<string, string | undefined>>;
 }
 
-/** The flags that every command takes. */
+/** The flags that every command takes, and those that are handled alike for each command that takes them. */
 export interface CommonFlags {
   json?: boolean;
   brief?: boolean;
@@ -25,6 +26,14 @@ export interface CommonFlags {
   verbose?: boolean;
   config?: string;
   asOf?: string;
+  out?: string;
+  consumer?: string[];
+}
+
+export interface ProgressBar {
+  /** `share` is from 0 to 1, or undefined if the total is not known. */
+  update(share: number | undefined, detail: string): void;
+  clear(): void;
 }
 
 /** One call of a command. */
@@ -36,6 +45,10 @@ export interface Call<Flags = object> {
   io: Io;
   /** A diagnostic for stderr. `--quiet` drops it. `--json` without `--verbose` keeps only one that starts `warning: `. */
   note(text: string): void;
+  progress: ProgressBar;
+  reports: ReportGuard;
+  /** The consumers that `--consumer` left out. It is set when the project is loaded, and goes into the answer. */
+  consumersLeftOut?: string[] | undefined;
 }
 
 type Variable = 'CONFIG' | 'AS_OF' | 'OUT' | 'SEED' | 'RUNS' | 'JOBS' | 'MODEL_URL' | 'MODEL_KEY';

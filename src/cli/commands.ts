@@ -8,6 +8,8 @@ export interface CommandSpec {
   /** Flag to description. A flag whose value ends in `...` may be repeated. */
   flags?: Readonly<Record<string, string>>;
   examples: string[];
+  /** The files that it writes into the folder of `--out`. */
+  reports?: readonly string[];
   /** Whether it runs users' code, so that the child process is worth starting at once. */
   runsBuilds?: boolean;
   /** Whether a command may follow `--`. */
@@ -34,11 +36,18 @@ const CODE_FLAGS: Readonly<Record<string, string>> = {
   '--ignore <path>...': 'leave a part of its result uncompared, such as a timestamp; may be repeated',
 };
 
+const CONSUMER_FLAG: Readonly<Record<string, string>> = {
+  '--consumer <name>...': 'test only this consumer of the matrix file; may be repeated',
+};
+
+export const nameReports = (stem: string): string[] =>
+  ['json', 'md', 'html', 'junit.xml'].map((kind) => `${stem}.${kind}`);
+
 export const COMMANDS: readonly CommandSpec[] = [
   {
     usage: 'impact [old] [new]',
     summary: 'find what changed between two versions, and which of it the code reads',
-    flags: { ...CODE_FLAGS, '--out <dir>': 'also write the reports' },
+    flags: { ...CODE_FLAGS, ...CONSUMER_FLAG, '--out <dir>': 'also write the reports' },
     examples: [
       'impact old.json new.json --module src/billing.ts#renewal',
       "impact old/ new/ -- jq '.items | length'",
@@ -46,6 +55,7 @@ export const COMMANDS: readonly CommandSpec[] = [
     ],
     runsBuilds: true,
     takesProgram: true,
+    reports: nameReports('impact'),
     load: () => import('./impact.js'),
   },
   {
@@ -68,9 +78,11 @@ export const COMMANDS: readonly CommandSpec[] = [
     flags: {
       '--out <dir>': 'also write the reports: JSON, Markdown, HTML and JUnit',
       '--check <id>': 'run only this check, and show it in full',
+      ...CONSUMER_FLAG,
     },
     examples: ['run', 'run --out reports'],
     runsBuilds: true,
+    reports: nameReports('matrix'),
     load: () => import('./run.js'),
   },
   {
@@ -80,6 +92,7 @@ export const COMMANDS: readonly CommandSpec[] = [
       '--runs <n>': 'valid payloads for each cell (default: 2000; 40 for a command without stream: true)',
       '--seed <n>': 'the seed of the random payloads (default: 1)',
       '--save <dir>': 'write the counterexamples there, for run to check from then on',
+      ...CONSUMER_FLAG,
     },
     examples: ['fuzz', 'fuzz --runs 100000 --seed 7 --save fixtures/found'],
     runsBuilds: true,
@@ -98,6 +111,7 @@ export const COMMANDS: readonly CommandSpec[] = [
       'diff schemas/quote.v1.json schemas/quote.v2.json',
       "diff 'old.yaml#/components/schemas/Quote' 'api.yaml#/components/schemas/Quote' --strict",
     ],
+    reports: ['diff.json', 'diff.md', 'diff.junit.xml'],
     load: () => import('./diff.js'),
   },
   {
@@ -109,9 +123,11 @@ export const COMMANDS: readonly CommandSpec[] = [
       '--shard <i/n>': 'replay only this part, for merge to add up',
       '--out <dir>': 'also write the reports, and receipts.jsonl',
       '--receipts <which>': 'failures (each record not preserved; the default), or all',
+      ...CONSUMER_FLAG,
     },
     examples: ['replay', 'replay traces/quotes.jsonl --out out', 'replay --shard 2/8 --json'],
     runsBuilds: true,
+    reports: [...nameReports('replay'), 'receipts.jsonl'],
     load: () => import('./replay.js'),
   },
   {
@@ -119,6 +135,7 @@ export const COMMANDS: readonly CommandSpec[] = [
     summary: "add up the JSON answers of a replay's shards",
     flags: { '--out <dir>': 'also write the reports' },
     examples: ['merge part-1.json part-2.json'],
+    reports: nameReports('replay'),
     load: () => import('./merge.js'),
   },
   {
@@ -138,6 +155,7 @@ export const COMMANDS: readonly CommandSpec[] = [
     },
     examples: ['gate --to v2', 'gate --to v2 --release 3.0.0 --since origin/main --out reports'],
     runsBuilds: true,
+    reports: nameReports('gate'),
     load: () => import('./gate.js'),
   },
   {
@@ -156,6 +174,7 @@ export const COMMANDS: readonly CommandSpec[] = [
       'verify --tools tools.json calls.jsonl',
     ],
     takesProgram: true,
+    reports: ['verify.junit.xml'],
     load: () => import('./verify.js'),
   },
   {
@@ -178,6 +197,7 @@ export const COMMANDS: readonly CommandSpec[] = [
     },
     examples: ['spike --minutes 45 --hypothesis "one adapter serves every consumer" --out reports'],
     runsBuilds: true,
+    reports: ['spike-verdict.txt'],
     load: () => import('./spike.js'),
   },
   {

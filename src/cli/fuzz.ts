@@ -2,8 +2,7 @@ import { fuzzProject } from '../fuzz/fuzz.js';
 import { saveCounterexamples } from '../fuzz/save.js';
 import { digits } from '../problems/words.js';
 import type { Answer } from '../report/answers.js';
-import { type Call, setting, wholeNumber } from './call.js';
-import { type ProgressBar, progressBar } from './progress.js';
+import { type Call, type ProgressBar, setting, wholeNumber } from './call.js';
 import { projectOf, sessionOf } from './project.js';
 import { publish } from './publish.js';
 
@@ -27,7 +26,7 @@ export default async function fuzz(call: Call<FuzzFlags & { save?: string }>): P
   const { save } = call.flags;
   const settings = fuzzSettings(call);
   const project = projectOf(call);
-  const bar = progressBar(call);
+  const bar = call.progress;
   const onProgress = fuzzProgress(bar);
   const found = await fuzzProject(project, { ...sessionOf(call), ...settings, onProgress }).finally(bar.clear);
   const answer = {

@@ -2,7 +2,6 @@ import { type GateOptions, gateProject } from '../gate/gate.js';
 import type { Answer } from '../report/answers.js';
 import { type Call, setting, wholeNumber } from './call.js';
 import { type FuzzFlags, fuzzProgress, fuzzSettings } from './fuzz.js';
-import { progressBar } from './progress.js';
 import { projectOf, sessionOf } from './project.js';
 import { publish } from './publish.js';
 import { replayProgress } from './replay.js';
@@ -16,7 +15,7 @@ export default async function gate(call: Call<GateFlags>): Promise<Answer> {
   const jobs = wholeNumber(setting(call.flags.jobs, call.io, 'JOBS'), '--jobs', 1);
   const settings = { ...sessionOf(call), ...fuzzSettings(call), jobs, structure: out !== undefined };
   const project = projectOf(call);
-  const bar = progressBar(call);
+  const bar = call.progress;
   const found = await gateProject(
     project,
     { ...settings, to, skip, release, since, replayed, strict },

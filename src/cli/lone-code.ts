@@ -25,6 +25,7 @@ export function loneCodeOf({ flags, program }: Call<CodeFlags>): LoneCode | unde
       'Add --module FILE or -- COMMAND, or say it in the matrix file.',
     );
   }
+  if (flags.consumer) throw usage('--consumer names a consumer of a matrix file', 'Leave it out, or name no code.');
   const parsed = context === undefined ? undefined : tryParseJson(context, true);
   if (context !== undefined && parsed === undefined)
     throw usage('--context is not JSON', `Write it as --context '{"budget":1000}'.`);

@@ -1,3 +1,4 @@
+import { resolve } from 'node:path';
 import { Command, CommanderError } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { stringify } from '../json/stringify.js';
@@ -5,9 +6,11 @@ import { FourcellError, messageOf } from '../problems/error.js';
 import { startSpare } from '../process/child-process.js';
 import type { Answer } from '../report/answers.js';
 import { inert, safeLines, styleFor, UNSAFE } from '../report/terminal/style.js';
-import type { Call, CommonFlags, Io } from './call.js';
+import { type Call, type CommonFlags, type Io, setting } from './call.js';
 import { COMMANDS, COMMON_FLAGS, type CommandSpec } from './commands.js';
 import { jsonAnswer } from './json-answer.js';
+import { startProgress } from './progress.js';
+import { ReportGuard } from './report-guard.js';
 
 interface Parsed {
   spec: CommandSpec;
@@ -119,6 +122,33 @@ export function fail(thrown: unknown, words: string[], io: Io): number {
   return error.exitCode;
 }
 
+/** Checks, before any work is done, that the reports will replace nothing but earlier reports. */
+function guardReports({ args, flags, io, reports }: Call<{ check?: unknown }>, names: readonly string[]): void {
+  // One check makes no report.
+  const out = flags.check === undefined ? setting(flags.out, io, 'OUT') : undefined;
+  if (out === undefined) return;
+  // Any argument or value of a flag may name an input, and may end in a pointer, as in `api.json#/Quote`.
+  const words = [...args, ...Object.values(flags).flat()].filter((word) => typeof word === 'string');
+  reports.addInputs(words.flatMap((word) => [word, word.replace(/#.*/, '')]));
+  reports.addOutputs(names.map((name) => resolve(out, name)));
+}
+
+async function runCommand(spec: CommandSpec, given: Omit<Call, 'progress' | 'reports'>): Promise<Answer> {
+  const progress = startProgress(spec.usage.split(' ')[0] as string, given);
+  const call: Call = { ...given, progress, reports: new ReportGuard(given.flags) };
+  try {
+    if (spec.reports) guardReports(call, spec.reports);
+    const command = await spec.load();
+    const answer = await command.default(call as Call<never>);
+    return call.consumersLeftOut ? Object.assign(answer, { consumersLeftOut: call.consumersLeftOut }) : answer;
+  } catch (thrown) {
+    call.reports.removeOldReports();
+    throw thrown;
+  } finally {
+    progress.stop();
+  }
+}
+
 /** The whole command line, as a function from arguments and streams to an exit code. */
 export async function runCli(argv: string[], io: Io): Promise<number> {
   const dashes = argv.indexOf('--');
@@ -141,8 +171,7 @@ export async function runCli(argv: string[], io: Io): Promise<number> {
       else if (text.startsWith('warning: ')) held.push(line);
     };
     if (spec.runsBuilds) dropSpare = startSpare(flags.verbose === true);
-    const command = await spec.load();
-    const answer = await command.default({ args, program, flags, io, note } as Call<never>);
+    const answer = await runCommand(spec, { args, program, flags, io, note });
     for (const line of held) io.stderr.write(line);
     await print(answer, flags, io);
     return answer.ok ? 0 : 1;

@@ -1,6 +1,8 @@
+import { resolve } from 'node:path';
 import type { SessionOptions } from '../checks/session.js';
 import { loadProject } from '../project/load.js';
 import type { Project } from '../project/project.js';
+import { selectConsumers } from '../project/select-consumers.js';
 import { inert, safeLines } from '../report/terminal/style.js';
 import { type Call, setting } from './call.js';
 
@@ -8,11 +10,17 @@ export function matrixFileOf({ flags, io }: Call): string {
   return setting(flags.config, io, 'CONFIG') ?? 'matrix.yaml';
 }
 
-/** Loads the call's matrix file, and passes on its warnings. */
+/** Loads the call's matrix file, prints its warnings, and keeps only the consumers that `--consumer` names. */
 export function projectOf(call: Call): Project {
   const project = loadProject(matrixFileOf(call));
   for (const warning of project.warnings) call.note(`warning: ${warning}`);
-  return project;
+  // Now that the inputs are known, the old reports can go. A command that is killed then leaves no old verdict.
+  call.reports.addInputs(project.files.map(({ path }) => resolve(project.dir, path)));
+  call.reports.removeOldReports();
+  if (!call.flags.consumer) return project;
+  const selected = selectConsumers(project, call.flags.consumer);
+  call.consumersLeftOut = selected.consumersLeftOut;
+  return selected;
 }
 
 export function sessionOf({ flags, io }: Call): SessionOptions {

@@ -6,8 +6,8 @@ import { digits } from '../problems/words.js';
 import { checkNotTrace, inputsOf, sourcesChosen } from '../replay/inputs.js';
 import { type ReplayProgress, replayProject } from '../replay/replay.js';
 import type { Answer } from '../report/answers.js';
-import { type Call, setting, wholeNumber } from './call.js';
-import { duration, type ProgressBar, progressBar } from './progress.js';
+import { type Call, type ProgressBar, setting, wholeNumber } from './call.js';
+import { duration } from './progress.js';
 import { projectOf, sessionOf } from './project.js';
 import { publish } from './publish.js';
 
@@ -44,7 +44,7 @@ export default async function replay(call: Call<ReplayFlags>): Promise<Answer> {
     const choice = { source, files: call.args };
     checkNotTrace(resolve(out, 'replay.json'), inputsOf(project, sourcesChosen(project, choice), choice));
   }
-  const bar = progressBar(call);
+  const bar = call.progress;
   const found = await replayProject(project, {
     ...{ ...sessionOf(call), source, shard, jobs, receipts },
     files: call.args,

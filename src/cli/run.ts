@@ -3,6 +3,7 @@ import { FourcellError } from '../problems/error.js';
 import type { Answer } from '../report/answers.js';
 import { runProject } from '../run/run.js';
 import { type Call, setting } from './call.js';
+import { nameReports } from './commands.js';
 import { projectOf, sessionOf } from './project.js';
 import { publish } from './publish.js';
 
@@ -13,8 +14,11 @@ export default async function run(call: Call<{ out?: string; check?: string }>):
     throw new FourcellError('usage', 'one check makes no report', 'Leave out --out or --check.');
   if (check !== undefined) return runProject(project, { ...sessionOf(call), check });
   const out = setting(call.flags.out, call.io, 'OUT') ?? (project.reports && resolve(project.dir, project.reports));
-  const found = await runProject(project, { ...sessionOf(call), structure: out !== undefined });
-  const written = await publish(call, project, found, out);
-  const answer = { ...found, written };
-  return answer;
+  if (out !== undefined) {
+    // A folder that the matrix file names was not known until now.
+    call.reports.addOutputs(nameReports('matrix').map((name) => resolve(out, name)));
+    call.reports.removeOldReports();
+  }
+  const answer = await runProject(project, { ...sessionOf(call), structure: out !== undefined });
+  return { ...answer, written: await publish(call, project, answer, out) };
 }

@@ -3,7 +3,6 @@ import { digits } from '../problems/words.js';
 import type { Answer } from '../report/answers.js';
 import { soakProject } from '../soak/soak.js';
 import { type Call, setting, wholeNumber } from './call.js';
-import { progressBar } from './progress.js';
 import { projectOf, sessionOf } from './project.js';
 
 function secondsOf(text: string | undefined): number | undefined {
@@ -20,7 +19,7 @@ export default async function soak(call: Call<{ timeout?: string; maxRequests?: 
     maxRequests: wholeNumber(flags.maxRequests, '--max-requests', 1),
   };
   const project = projectOf(call);
-  const bar = progressBar(call);
+  const bar = call.progress;
   return soakProject(project, {
     ...sessionOf(call),
     ...limits,

@@ -7,7 +7,7 @@ import { verdictFile } from '../report/outline/spike.js';
 import { openSchemas } from '../spike/open-schemas.js';
 import { type SpikeAnswer, spike as timeBox } from '../spike/spike.js';
 import { type Call, setting } from './call.js';
-import { duration, progressBar } from './progress.js';
+import { duration } from './progress.js';
 import { projectOf, sessionOf } from './project.js';
 
 function minutesOf(text: string | undefined): number {
@@ -24,7 +24,7 @@ export default async function spike(
   const project = projectOf(call);
   const warnings = openSchemas(project);
   for (const warning of warnings) call.note(`warning: ${warning}`);
-  const bar = progressBar(call);
+  const bar = call.progress;
   let left = minutes * 60;
   let lastSummary: string | undefined;
   const end = await timeBox(project, {

@@ -101,6 +101,7 @@ export function usesOf(
   return waivers.flatMap((waiver, index): WaiverUse[] => {
     const { position, build, fixture, reason, until = null } = waiver;
     const matches = matched[index] ?? 0;
+    if (matches === 0 && waiver.namesBuildLeftOut) return [];
     if (matches === 0 && judgedBy(waiver) !== command) return [];
     const status = matches === 0 ? 'stale' : hasExpired(waiver, now) ? 'expired' : 'applied';
     return [{ line: position.line, build, fixture, reason, until, status, matches }];

@@ -13,7 +13,7 @@ import {
 import { basename, dirname, join } from 'node:path';
 import { FourcellError } from '../problems/error.js';
 import { list } from '../problems/words.js';
-import { fileError, nameOf } from './read.js';
+import { fileError, nameOf, onFile } from './read.js';
 
 /** Small pieces are gathered to about this many characters, to spare system calls. */
 const WRITE_SIZE = 1 << 16;
@@ -81,25 +81,24 @@ function freeBackupName(file: string): string {
   return backup;
 }
 
+/** Overwriting a user's files needs `yes`, and keeps a `.bak` of each. `cure` is the hint of the error without it. */
+export function backUpBeforeOverwriting(files: readonly string[], { yes, dryRun }: WriteOptions, cure: string): void {
+  if (files.length > 0 && !yes) {
+    throw new FourcellError('needs-yes', `this would overwrite ${list(files.map((file) => nameOf(file)))}`, cure);
+  }
+  if (dryRun) return;
+  for (const file of files) onFile(file, () => copyFileSync(file, freeBackupName(file)));
+}
+
 /**
- * Writes files that belong to the user, given by path. Overwriting needs `yes` and keeps a `.bak`; without it nothing
- * at all is written. Returns the paths that changed, or that would in a dry run.
+ * Writes files that belong to the user, given by path. If one exists and `yes` is not given, nothing at all is written.
+ * Returns the paths that changed, or that would in a dry run.
  */
-export function writeUserFiles(files: ReadonlyMap<string, string>, { yes, dryRun }: WriteOptions): string[] {
+export function writeUserFiles(files: ReadonlyMap<string, string>, options: WriteOptions): string[] {
   const changed = [...files].filter(([file, text]) => !holds(file, text)).map(([file]) => file);
-  if (dryRun) return changed;
-  const overwritten = changed.filter((file) => existsSync(file));
-  if (overwritten.length > 0 && !yes) {
-    const names = list(overwritten.map((file) => nameOf(file)));
-    throw new FourcellError('needs-yes', `this would overwrite ${names}`, 'Add --yes to do so; a .bak is kept.');
-  }
-  for (const file of overwritten) {
-    try {
-      copyFileSync(file, freeBackupName(file));
-    } catch (thrown) {
-      throw fileError(thrown, file);
-    }
-  }
+  if (options.dryRun) return changed;
+  const existing = changed.filter((file) => existsSync(file));
+  backUpBeforeOverwriting(existing, options, 'Add --yes to do so; a .bak is kept.');
   writeAll(new Map([...files].filter(([file]) => changed.includes(file))));
   return changed;
 }

@@ -63,6 +63,8 @@ export async function fuzzMatrix(project: Project, options: FuzzOptions = {}): P
 /** Puts recorded traffic through every cell, and counts who called. */
 export async function replayTraces(project: Project, options: ReplayOptions = {}): Promise<ReplayAnswer> {
   const { replayProject } = await import('../replay/replay.js');
+  const { checkReceiptsFile } = await import('../files/own-output.js');
+  if (typeof options?.receiptsFile === 'string') checkReceiptsFile(options.receiptsFile);
   return asPrinted(replayProject(projectBehind(project), options), options);
 }
 

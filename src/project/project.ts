@@ -207,6 +207,8 @@ export interface Waiver {
   only?: SourceName | undefined;
   reason: string;
   until?: string | undefined;
+  /** It names a build that `--consumer` left out, so it cannot be known to be stale. */
+  namesBuildLeftOut?: boolean | undefined;
   position: Position;
 }
 
@@ -266,6 +268,8 @@ export interface Project extends Migration {
   file: string;
   adapters: Adapter[];
   consumers: Consumer[];
+  /** The names of the consumers that `--consumer` left out. */
+  consumersLeftOut?: string[] | undefined;
   scenarios: Scenario[];
   saved: Saved[];
   waivers: Waiver[];

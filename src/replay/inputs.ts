@@ -120,7 +120,8 @@ export function checkNotTrace(output: string, inputs: readonly Planned[]): void 
   const real = realpathSync(output);
   if (!inputs.some(({ input, size }) => 'file' in input && size !== undefined && realpathSync(input.file) === real))
     return;
-  throw new FourcellError('usage', `${nameOf(output)} is itself one of the traces`, 'Write the output somewhere else.');
+  const message = `${nameOf(output)} is itself one of the traces`;
+  throw new FourcellError('needs-yes', message, 'Write the output somewhere else. Even --yes replaces no trace.');
 }
 
 /** Enough of a file's two ends to tell it from another of its name and size, such as the next day's log. */

@@ -73,6 +73,7 @@ export interface Terms {
   cells: { build: string; version: string; claim: Claim; line: number }[];
   leftOut: { build: string; version: string; reason: string }[];
   builds: string[];
+  consumersLeftOut?: string[] | undefined;
   waivers: Waiver[];
 }
 

@@ -75,6 +75,7 @@ function termsOf(project: Project, sources: TraceSource[], inputs: Planned[]): T
     })),
     leftOut: cellsLeftOut(project),
     builds: buildsOf(project).map(({ id }) => id),
+    consumersLeftOut: project.consumersLeftOut,
     waivers: project.waivers,
   };
 }

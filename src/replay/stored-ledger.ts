@@ -26,6 +26,8 @@ function ledgerOf(answer: Json, name: string): Ledger {
   if (typeof stored.format === 'number' && stored.format !== 1)
     throw refuse('was written by a later Fourcell', 'Use the same release everywhere.');
   if (checksum !== hashOf(stored)) throw refuse('has been changed since it was written', 'Replay it again.');
+  if ((stored as unknown as Ledger).terms.consumersLeftOut)
+    throw refuse('is a replay of only some consumers', 'Replay it again without --consumer.');
   return stored as unknown as Ledger;
 }
 

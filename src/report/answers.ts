@@ -11,13 +11,19 @@ import type { SoakAnswer } from '../soak/answer.js';
 import type { SpikeAnswer } from '../spike/spike.js';
 import type { VerifyAnswer } from '../verify/answer.js';
 
+/** An answer of a command that takes `--consumer`. */
+interface Narrowable {
+  /** The consumers that `--consumer` left out. The answer says nothing about them. */
+  consumersLeftOut?: string[] | undefined;
+}
+
 /** What a command prints with `--json`. Later releases may add keys, and codes of findings and risks. */
 export type Answer =
-  | RunAnswer
-  | FuzzAnswer
-  | ImpactAnswer
+  | (RunAnswer & Narrowable)
+  | (FuzzAnswer & Narrowable)
+  | (ImpactAnswer & Narrowable)
   | DiffAnswer
-  | ReplayAnswer
+  | (ReplayAnswer & Narrowable)
   | GateAnswer
   | VerifyAnswer
   | LockAnswer

@@ -57,7 +57,9 @@ function annotationsOf(report: Report): Annotation[] {
 
 /** Workflow commands that annotate `file`, the matrix file as the repository names it. Each is one line. */
 export function workflowCommands(report: Report, file: string | undefined): string {
-  const all = annotationsOf(report);
+  const all = annotationsOf(report).filter(
+    ({ lines }, index, annotations) => annotations.findIndex((other) => other.lines[0] === lines[0]) === index,
+  );
   // A gate that is ready has findings only under a condition that was skipped.
   const level = report.ok ? 'warning' : 'error';
   const commands = all.slice(0, MOST_ANNOTATIONS).map(({ title, line, lines }) => {

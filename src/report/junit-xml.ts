@@ -30,10 +30,12 @@ export function uniqueNames(): (name: string) => string {
   };
 }
 
-function counts(cases: readonly JunitCase[]): string {
-  const count = (status: string): number => cases.filter(({ result }) => result?.status === status).length;
-  return `tests="${cases.length}" failures="${count('failure')}" errors="0" skipped="${count('skipped')}"`;
-}
+const count = (cases: readonly JunitCase[], status: string): number =>
+  cases.filter(({ result }) => result?.status === status).length;
+
+/** Jenkins' schema allows `skipped` only on a suite, so it is not among these. */
+const counts = (cases: readonly JunitCase[]): string =>
+  `tests="${cases.length}" failures="${count(cases, 'failure')}" errors="0"`;
 
 function resultXml({ status, message, type, details = [] }: NonNullable<JunitCase['result']>): string {
   if (status === 'skipped') return `<skipped message="${attribute(message)}"/>`;
@@ -45,7 +47,7 @@ function resultXml({ status, message, type, details = [] }: NonNullable<JunitCas
 export function junitXml(name: string, suites: readonly JunitSuite[]): string {
   const unique = uniqueNames();
   const suiteXml = ({ name, cases }: JunitSuite): string[] => [
-    `  <testsuite name="${attribute(name)}" ${counts(cases)}>`,
+    `  <testsuite name="${attribute(name)}" ${counts(cases)} skipped="${count(cases, 'skipped')}">`,
     ...cases.map((test) => {
       const start = `    <testcase classname="${attribute(name)}" name="${unique(attribute(test.name))}"`;
       return test.result ? `${start}>\n      ${resultXml(test.result)}\n    </testcase>` : `${start}/>`;

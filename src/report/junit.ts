@@ -7,9 +7,14 @@ import type { Report } from './report.js';
 /** The report as JUnit XML. It has a failing case if, and only if, the verdict is against it. */
 export function junitOf(report: Report): string {
   const { name, ok, gate, sources } = report;
+  const leftOut = sources[0]?.consumersLeftOut ?? [];
   const suites: JunitSuite[] = [
-    { name: 'gate', cases: gate ? [...gate.conditions.map(conditionCase), ...blindSpotCases(gate)] : [] },
+    {
+      name: 'gate',
+      cases: gate ? [...gate.conditions.map((one) => conditionCase(one, gate)), ...blindSpotCases(gate)] : [],
+    },
     ...sources.flatMap((source) => sourceOutline(source, gate).suites()),
+    { name: 'consumers', cases: leftOut.map((name) => ({ name, result: skipped('left out by --consumer') })) },
   ];
   const failing = suites.flatMap(({ cases }) => cases).filter(({ result }) => result?.status === 'failure');
   // A gate can be ready over failing evidence, if the condition that reads it was skipped.

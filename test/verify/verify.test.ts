@@ -199,7 +199,7 @@ describe('--out', () => {
     expect(written).toEqual(['out/verify.junit.xml']);
     const key = 'undeclared key: [&quot;&lt;&amp;\\&quot;\\u0001&quot;]';
     expect(f.read(written[0])).toBe(`<?xml version="1.0" encoding="UTF-8"?>
-<testsuites name="fourcell verify" tests="3" failures="2" errors="0" skipped="0">
+<testsuites name="fourcell verify" tests="3" failures="2" errors="0">
   <testsuite name="a.jsonl" tests="2" failures="1" errors="0" skipped="0">
     <testcase classname="a.jsonl" name="a.jsonl:1"/>
     <testcase classname="a.jsonl" name="a.jsonl:2">

@@ -41,7 +41,7 @@ function windowSvg({ places }: Axis, { quietFrom, asOf }: NonNullable<Series['wi
 function strip(
   room: Room,
   axis: Axis,
-  { name, standing, counts }: Series['items'][number],
+  { name, standing, counts, untimed }: Series['items'][number],
   window: Series['window'],
 ): string {
   const { places, gaps, width } = axis;
@@ -55,7 +55,11 @@ function strip(
     ({ at, days }) => `<path class="gap" d="M${at} ${HEIGHT / 2}h${Math.min(days, WIDEST_GAP)}"/>`,
   );
   const last = seen.at(-1);
-  const note = last ? `peak ${digits(peak)} a day, last on ${plain(room, last.day)}` : 'not seen in these days';
+  const notes = [
+    last && `peak ${digits(peak)} a day, last on ${plain(room, last.day)}`,
+    untimed > 0 && `${counted(untimed, 'record')} with no time, not drawn`,
+  ];
+  const note = notes.filter(Boolean).join('; ') || 'not seen in these days';
   return joined(
     `<p class="strip"><span><b>${plain(room, name)}</b>${standing ? ` ${spanHtml(room, standing)}` : ''}</span> <span class="detail">${note}</span></p>`,
     `<svg class="bars${standing ? ` bars-${standing.as}` : ''}" role="img" aria-label="Records per day of ${plain(room, name)}: ${note}" viewBox="0 0 ${width} ${HEIGHT}" preserveAspectRatio="none">${window ? windowSvg(axis, window) : ''}${blanks.join('')}${bars.join('')}</svg>`,

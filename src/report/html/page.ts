@@ -1,6 +1,14 @@
 import { createHash } from 'node:crypto';
 import { counted } from '../../problems/words.js';
-import { filledSections, type Outline, type Section, type VerdictOutline } from '../outline/blocks.js';
+import {
+  filledSections,
+  listFailures,
+  type Outline,
+  opening,
+  type Reservation,
+  type Section,
+  type VerdictOutline,
+} from '../outline/blocks.js';
 import { CUT_NOTE, fullestWithin, type Room } from '../outline/room.js';
 import { blockHtml } from './blocks.js';
 import { STYLES } from './styles.js';
@@ -8,6 +16,9 @@ import { termsHtml } from './terms.js';
 import { joined, plain, prose, sign, spanHtml } from './text.js';
 
 const MOST_BYTES = 1_000_000;
+/** The header shows only so many lines of each list, to fit the first screen of a phone. */
+const OPEN_RESERVATIONS = 2;
+const OPEN_FAILURES = 3;
 
 /** The page may use its own style sheet and nothing else: no script, no request, no form. */
 const POLICY = `default-src 'none'; style-src 'sha256-${createHash('sha256').update(STYLES).digest('base64')}'; base-uri 'none'; form-action 'none'`;
@@ -18,8 +29,10 @@ const MARK =
 /** The page explains itself as a report on cells, which always has a verdict. */
 type Concluded = Outline & { verdict: VerdictOutline };
 
-function reservationHtml(room: Room, { title, about, blocks }: Section): string {
-  const body = blocks.map((block) => blockHtml(room, block)).join('');
+function reservationHtml(room: Room, { title, about, items }: Reservation): string {
+  const body = opening({ kind: 'list', items }, OPEN_RESERVATIONS)
+    .map((block) => blockHtml(room, block))
+    .join('');
   return `<div class="${body ? 'some' : 'nothing'}"><p><b>${title}</b> <span class="detail">(${about}):</span></p> ${body || '<p>Nothing.</p>'}</div>`;
 }
 
@@ -29,15 +42,25 @@ function withoutDeadLinks(html: string): string {
   return html.replace(/<a href="#([^"]+)"[^>]*>/g, (tag, id: string) => (ids.has(id) ? tag : '<a>'));
 }
 
+/** Every failed condition of a gate, or else the first findings. Each links to its evidence. */
+function failuresHtml(room: Room, outline: Concluded): string {
+  const { blockers = [] } = outline.verdict;
+  const failures = blockers.length > 0 ? blockers : listFailures(outline).slice(0, OPEN_FAILURES);
+  const items = failures.map((failure) => `<li class="bad">${sign('bad')}${spanHtml(room, failure)}</li>`);
+  return items.length > 0 ? `<ul class="failures">${items.join('')}</ul>` : '';
+}
+
 /** The verdict, what it leaves to weigh, and what the report is. */
-function headerHtml(room: Room, { name, verdict, about = '', risks = 0 }: Concluded): string {
-  const { tone, word = name, plainly, sentence, notes = [], skips, reservations = [] } = verdict;
+function headerHtml(room: Room, outline: Concluded): string {
+  const { name, verdict, about = '', risks = 0 } = outline;
+  const { tone, word = name, asOf, plainly, sentence, notes = [], skips, reservations = [] } = verdict;
   const weigh = risks > 0 ? ` <a href="#risks">${counted(risks, 'open risk')}</a> to weigh.` : '';
   const scope = notes.map((note) => spanHtml(room, note)).join(' ');
   return joined(
-    `<header><p class="eyebrow">${MARK}<span>Fourcell report on the <b>${plain(room, name)}</b> payload</span></p>`,
+    `<header><p class="eyebrow">${MARK}<span>Fourcell report on the <b>${plain(room, name)}</b> payload${asOf ? `, as of ${plain(room, asOf)}` : ''}</span></p>`,
     `<h1 class="${tone}">${sign(tone)}${plain(room, word)}</h1>`,
     `<p class="lead">${prose(room, plainly ? `${plainly} ${sentence}` : sentence)}${weigh}</p>`,
+    failuresHtml(room, outline),
     skips && `<p>${spanHtml(room, { text: skips, as: 'warn' })}</p>`,
     `<div class="reservations">${reservations.map((one) => reservationHtml(room, one)).join('\n')}</div>`,
     `<p class="about">${prose(room, about)}Fourcell gave each version of the payload to the code that reads it, and compared what that code understood. ${scope} <a href="#terms">What the terms mean</a></p></header>`,

@@ -2,8 +2,8 @@ import { diffArrays } from 'diff';
 import { stringify } from '../../json/stringify.js';
 import { isObject, type Json } from '../../json/value.js';
 import { entities } from '../entities.js';
-import type { Exhibit, Readings } from '../outline/blocks.js';
-import { callPairs } from '../outline/call-pairs.js';
+import type { Readings } from '../outline/blocks.js';
+import { type CallPair, firstCallPairs } from '../outline/call-pairs.js';
 import type { Room } from '../outline/room.js';
 import { safe } from '../terminal/style.js';
 import { WANTED } from '../wording.js';
@@ -35,23 +35,31 @@ function reading(own: readonly string[], other: readonly string[] | undefined): 
     .join('\n');
 }
 
-function callHtml(room: Room, pair: [Exhibit, Exhibit]): string {
+function callHtml(room: Room, { expected, actual, urlDiffers }: CallPair): string {
+  const pair = [expected, actual];
   const [right, wrong] = pair.map((call) => ('json' in call ? room.json(call.json, call.other) : undefined));
   const bodies = [right, wrong && orderedAs(right, wrong)].map((json) =>
     json === undefined ? undefined : stringify(json, 2).split('\n'),
   );
   const sides = pair.map((call, i) => {
     const own = bodies[i];
-    return own ? figure(plain(room, call.label), reading(own, bodies[1 - i] ?? [])) : exhibitHtml(room, call);
+    const label = urlDiffers ? `<mark>${plain(room, call.label)}</mark>` : plain(room, call.label);
+    return own ? figure(label, reading(own, bodies[1 - i] ?? [])) : exhibitHtml(room, call);
   });
   return `<div class="pair">${sides.join('')}</div>`;
 }
 
 /** The expected and the actual reading, side by side. Where outgoing calls differ, those come first. */
 export function readingsHtml(room: Room, readings: Readings): string {
-  const [calls, whole] = [callPairs(readings).map((pair) => callHtml(room, pair)), wholeHtml(room, readings)];
+  const { pairs, rest } = firstCallPairs(readings);
+  const calls = pairs.map((pair) => callHtml(room, pair));
+  const whole = wholeHtml(room, readings);
   if (calls.length === 0) return whole;
-  return joined(...calls, `<details class="fold"><summary>The whole readings</summary>${whole}</details>`);
+  return joined(
+    ...calls,
+    rest && `<p class="cut">${rest}</p>`,
+    `<details class="fold"><summary>The whole readings</summary>${whole}</details>`,
+  );
 }
 
 function wholeHtml(room: Room, { outcome, expected, wanted, actual, message }: Readings): string {

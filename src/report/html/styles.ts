@@ -28,6 +28,8 @@ p code,li code,td code{padding:.08em .3em;border-radius:4px;background:var(--pan
 .eyebrow svg{flex:none;width:.9rem;height:.9rem;fill:var(--bar)}
 header a{white-space:nowrap}header .about{max-width:48rem;margin-top:.35rem}
 .lead{margin-bottom:.2rem;font-size:1.1rem}
+.failures{margin:.6rem 0;padding:.55rem .8rem;border:1px solid var(--bad);border-radius:8px;background:var(--bad-wash);list-style:none;line-height:1.4}
+.failures li{display:flex}.failures a{color:var(--ink);white-space:normal}
 .reservations{display:grid;grid-template-columns:repeat(auto-fit,minmax(15rem,1fr));gap:.5rem;margin:.7rem 0;font-size:.9rem;line-height:1.4}
 .reservations>div{padding:.55rem .8rem;border-radius:8px;background:var(--panel)}.reservations>.some{background:var(--warn-wash)}
 .nothing p{display:inline}.reservations:has(div+div) .nothing p{display:block}
@@ -96,6 +98,7 @@ pre i{color:var(--soft)}
 mark,ins,del{display:inline-block;width:100%;color:inherit;text-decoration:none}
 mark{position:relative;background:var(--marked);font-weight:700}
 mark::before{content:"≠";position:absolute;left:-.7rem;color:var(--warn)}
+figcaption mark{padding:0 .3rem}figcaption mark::before{content:none}
 ins{color:var(--good)}del{color:var(--bad)}
 summary{display:flex;align-items:baseline;gap:.75rem;list-style:none;cursor:pointer}
 summary::-webkit-details-marker{display:none}
@@ -134,6 +137,7 @@ nav{position:fixed;top:0;bottom:0;flex-flow:column;gap:.2rem;width:11.5rem;margi
 #impact .rows :is(td,thead th+th){padding-left:.6rem}#impact .status{white-space:normal}
 @media screen and (max-width:44rem){
 body{padding:1.25rem 1rem 2.5rem}h1{margin:.5rem 0 .4rem;font-size:1.5rem}.lead{font-size:1rem;line-height:1.4}
+.failures{padding:.4rem .6rem;font-size:.85rem;line-height:1.3}
 .reservations{gap:.35rem;font-size:.85rem;line-height:1.3}.reservations>div{padding:.4rem .6rem}
 thead{position:absolute;width:1px;height:1px;overflow:hidden;clip-path:inset(50%)}
 table,tbody{display:block}

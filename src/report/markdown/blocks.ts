@@ -1,11 +1,12 @@
 import type { CellResult } from '../../run/answer.js';
 import type { Block, Card, CellGrid, Exhibit, Span, Table } from '../outline/blocks.js';
 import { code, isLead, LEADS, SIGNS } from '../outline/blocks.js';
-import { callPairs } from '../outline/call-pairs.js';
+import { firstCallPairs } from '../outline/call-pairs.js';
 import { cellFacts, cellTable, MOST_COLUMNS, resultSpan, rowsOf } from '../outline/grid.js';
 import type { Room } from '../outline/room.js';
 import { WANTED } from '../wording.js';
 import { codeBlock, codeSpan, prose, tableEntry } from './escape.js';
+import { keepRelevantPart } from './relevant-part.js';
 
 export const paragraphs = (...parts: (string | undefined | false)[]): string => parts.filter(Boolean).join('\n\n');
 
@@ -43,7 +44,9 @@ function gridTable(grid: CellGrid): Table {
   return { kind: 'table', head: ['Build', ...grid.versions.map(({ name }) => `${name} payload`)], items };
 }
 
-function exhibit(room: Room, given: Exhibit): string {
+function exhibit(room: Room, whole: Exhibit): string {
+  const given = keepRelevantPart(whole);
+  if (!given) return `${spanMarkdown(room, whole.label)}: _not quoted here._`;
   return `${spanMarkdown(room, given.label)}:\n${codeBlock(room.quote(given, 100), 'json' in given ? 'json' : given.language)}`;
 }
 
@@ -52,7 +55,8 @@ function card(
   { tone, title, lines = [], payloads = [], readings, exhibits = [], footer = [] }: Card,
 ): string {
   const { expected, wanted, actual } = readings ?? {};
-  const calls = readings ? callPairs(readings).flat() : [];
+  const { pairs, rest } = firstCallPairs(readings);
+  const calls = pairs.flatMap((pair) => [pair.expected, pair.actual]);
   const read = [
     ...(wanted || expected === undefined ? [] : [{ label: 'Expected', json: expected, other: actual }]),
     ...(actual === undefined ? [] : [{ label: 'Actual', json: actual, other: expected }]),
@@ -60,7 +64,9 @@ function card(
   return paragraphs(
     `**${tone === 'none' ? '' : `${SIGNS[tone]} `}${spanMarkdown(room, title)}**`,
     blockMarkdown(room, { kind: 'list', items: wanted ? [...lines, `Expected: ${WANTED[wanted]}.`] : lines }),
-    ...[...payloads, ...(calls.length > 0 ? calls : read), ...exhibits].map((one) => exhibit(room, one)),
+    ...[...payloads, ...(calls.length > 0 ? calls : read)].map((one) => exhibit(room, one)),
+    rest,
+    ...exhibits.map((one) => exhibit(room, one)),
     entry(room, footer),
   );
 }
@@ -88,7 +94,7 @@ function items(room: Room, block: Block): string {
 }
 
 export function blockMarkdown(room: Room, block: Block): string {
+  if (block.folded) return `_${block.folded}: see the HTML or JSON report._`;
   const { shown, rest } = room.block(block);
-  const body = paragraphs(block.title && `#### ${spanMarkdown(room, block.title)}`, items(room, shown), leftOut(rest));
-  return block.folded ? paragraphs(`<details><summary>${block.folded}</summary>`, body, '</details>') : body;
+  return paragraphs(block.title && `#### ${spanMarkdown(room, block.title)}`, items(room, shown), leftOut(rest));
 }

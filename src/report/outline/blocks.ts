@@ -1,5 +1,6 @@
 import type { Evidence } from '../../evidence/evidence.js';
 import type { Finding } from '../../evidence/finding.js';
+import type { Path } from '../../json/path.js';
 import type { Json } from '../../json/value.js';
 import { digits } from '../../problems/words.js';
 import type { CellResult } from '../../run/answer.js';
@@ -30,9 +31,12 @@ export const code = (text: string): Span => ({ text, as: 'code' });
 export const explained = (code: string): Span => ({ as: 'code', lead: 'More:', text: `fourcell explain ${code}` });
 export const rerun = (id: string): Span => ({ as: 'code', lead: 'Rerun:', text: rerunCommand(id) });
 
-/** Something quoted as it is. Large JSON is cut to where it differs from `other`. */
+/**
+ * Something quoted as it is. Large JSON is cut to where it differs from `other`. Markdown quotes only what is at `paths`,
+ * or else what differs from `other`, and with neither it quotes nothing.
+ */
 export type Exhibit =
-  | { label: string; json: Json; other?: Json | undefined }
+  | { label: string; json: Json; other?: Json | undefined; paths?: Path[] | undefined }
   | { label: string; text: string; language: 'yaml' | 'sh' | 'diff' | 'text' };
 
 export type Readings = Pick<Evidence, 'outcome' | 'expected' | 'wanted' | 'actual' | 'message'>;
@@ -71,7 +75,7 @@ export type Series = {
   kind: 'chart';
   days: string[];
   window?: { quietFrom: string; asOf: string } | undefined;
-  items: { name: string; standing: Status | undefined; counts: Map<string, number> }[];
+  items: { name: string; standing: Status | undefined; counts: Map<string, number>; untimed: number }[];
 };
 
 /** What blocks and sections have in common. */
@@ -111,19 +115,30 @@ export interface Section extends Titled {
   brief?: Block[] | undefined;
 }
 
+/** Something that a verdict rests on besides evidence. One with no items is said to be nothing, and never left out. */
+export interface Reservation {
+  title: string;
+  about: string;
+  items: Span[];
+}
+
 export interface VerdictOutline {
   tone: Tone;
   /** `Holds`, `Does not hold`, `Ready for v2` or `Blocked for v2`. */
   word?: string;
+  /** The date that a gate was judged on. */
+  asOf?: string;
+  /** A gate's failed conditions, each linked to its evidence. */
+  blockers?: Span[];
   /** What a page says ahead of the sentence, for a reader who does not know its words. */
   plainly?: string | undefined;
   sentence: string;
   /** What it took on trust, a sentence on what it skipped, and what follows from it. */
   trusted?: string[];
-  skips?: string;
+  skips?: string | undefined;
   notes?: Span[];
   /** What a page opens with, below the sentence. */
-  reservations?: Section[];
+  reservations?: Reservation[];
 }
 
 export interface Outline {
@@ -135,6 +150,10 @@ export interface Outline {
   /** For the head of the HTML page: what the migration is, and how many risks are open. */
   about?: string | undefined;
   risks?: number;
+  /** Who may ship first, in a sentence. */
+  order?: string | undefined;
+  /** What fails, on a line each. The default is the titles of the failing cards. */
+  failures?: Span[];
   sections: Section[];
   /** The files that the terminal says were written. */
   written?: string[] | undefined;
@@ -169,6 +188,19 @@ export function isUrgent(item: unknown): boolean {
   if (Array.isArray(item)) return item.some(isUrgent);
   const { as = '', tone, holds } = Object(item) as Partial<Status & Card & CellResult>;
   return as === 'bad' || isLead(as) || ['strong', 'jump'].includes(as) || tone === 'bad' || holds === false;
+}
+
+/** What fails, on a line each, for the top of a page. */
+export function listFailures({ failures, sections }: Outline): Span[] {
+  if (failures) return failures;
+  const cards = sections
+    .flatMap(({ blocks }) => blocks)
+    .flatMap((block) => (block.kind === 'cards' ? block.items : []))
+    .filter(({ tone }) => tone === 'bad');
+  // Where there are findings, which have ids, the other cards only add detail to them.
+  const findings = cards.some(({ id }) => id) ? cards.filter(({ id }) => id) : cards;
+  const distinct = findings.filter(({ title }, i) => findings.findIndex((other) => other.title === title) === i);
+  return distinct.map(({ title, id }) => span('link', title, id));
 }
 
 /** The sections that have anything to say, less their empty blocks. A title with a tone is itself a result. */

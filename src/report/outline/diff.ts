@@ -99,11 +99,13 @@ export function diffOutline({ ok, oldReadsNew, newReadsOld, parts, written }: Di
   ];
   if (parts) {
     const verdict = { tone: toneOf(ok), sentence: sentenceOf(parts), notes };
-    return { name: 'Two documents compared', sections: partSections(parts), written, verdict };
+    const failures = parts.filter((part) => !part.ok).map((part) => `${part.name}: ${VERDICTS[part.verdict][0]}`);
+    return { name: 'Two documents compared', failures, sections: partSections(parts), written, verdict };
   }
   const sections = [
     sideSection('Old reader, new payload', 'new', oldReadsNew),
     sideSection('New reader, old payload', 'old', newReadsOld),
   ];
-  return { name: 'Two schemas compared', sections: [...sections, { blocks: [text(...notes)] }], written };
+  const failures = ok ? [] : [...oldReadsNew.witnesses, ...newReadsOld.witnesses].map(objectionOf);
+  return { name: 'Two schemas compared', failures, sections: [...sections, { blocks: [text(...notes)] }], written };
 }

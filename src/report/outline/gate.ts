@@ -2,12 +2,14 @@ import { type Finding, idOf } from '../../evidence/finding.js';
 import type { BlindSpot, Condition, GateAnswer } from '../../gate/answer.js';
 import { counted, list } from '../../problems/words.js';
 import type { JunitCase } from '../junit-xml.js';
+import { cellName } from '../wording.js';
 import {
   type Card,
   code,
   explained,
   type Section,
   type Span,
+  type Status,
   span,
   type Tone,
   toneOf,
@@ -53,41 +55,66 @@ function findingsOf({ id, status }: Condition, gate: GateAnswer): Finding[] {
   return (status === 'failed' && all[id]) || [];
 }
 
-/** The way to a failed condition's evidence. The lock, and evidence that is missing, have none but their own row. */
-function evidenceLink(condition: Condition, gate: GateAnswer): Span[] {
+/** The link to a failed condition's evidence. The lock, and evidence that is missing, have only their own row. */
+function linkToEvidence(condition: Condition, gate: GateAnswer): { text: string; to: string } | undefined {
+  if (condition.status !== 'failed') return undefined;
   const findings = findingsOf(condition, gate);
-  if (findings[0]) return [span('jump', `See the ${findings.length > 1 ? 'findings' : 'finding'}`, findings[0].id)];
-  const matrix = span('jump', 'See the matrix', 'grid');
-  const sections: Partial<Record<Condition['id'], Span>> = {
+  if (findings[0]) return { text: `See the ${findings.length > 1 ? 'findings' : 'finding'}`, to: findings[0].id };
+  const matrix = { text: 'See the matrix', to: 'grid' };
+  const links: Partial<Record<Condition['id'], typeof matrix>> = {
     matrix,
-    traffic: gate.evidence.replay?.traffic.length ? span('jump', 'See the traffic', 'traffic') : matrix,
-    aliases: span('jump', 'See the rollout plan', 'plan'),
-    behaviour: span('jump', 'See what models answer', 'behaviour'),
+    traffic: gate.evidence.replay?.traffic.length ? { text: 'See the traffic', to: 'traffic' } : matrix,
+    aliases: { text: 'See the rollout plan', to: 'plan' },
+    behaviour: { text: 'See what models answer', to: 'behaviour' },
   };
-  return condition.status === 'failed' ? [sections[condition.id] ?? []].flat() : [];
+  return links[condition.id];
+}
+
+/**
+ * A condition's status and message. `behaviour` asks only whether answers are recorded, and wrong answers block under
+ * `matrix`. It must not then be shown as passed.
+ */
+function describeCondition({ id, status, message }: Condition, gate: GateAnswer): Status & { message: string } {
+  const failingModels = gate.evidence.run.cells.filter(({ kind, holds }) => kind === 'behavioural' && !holds);
+  if (id !== 'behaviour' || status !== 'passed' || failingModels.length === 0) {
+    return { as: TONES[status], text: status.replace('-', ' '), message };
+  }
+  const cells = list(failingModels.map(cellName), 'and', 4);
+  return {
+    as: 'bad',
+    text: 'see matrix',
+    message: `The answers are recorded, but fail in ${cells}, which blocks under matrix`,
+  };
 }
 
 function conditionRow(condition: Condition, gate: GateAnswer): (Span | Span[])[] {
-  const { id, status, message } = condition;
-  const name = [code(id), span('detail', QUESTIONS[id])];
-  const evidence = [`${message}.`, ...particulars(condition), ...evidenceLink(condition, gate)];
-  return [name, span(TONES[status], status.replace('-', ' ')), evidence];
+  const { message, ...status } = describeCondition(condition, gate);
+  const name = [code(condition.id), span('detail', QUESTIONS[condition.id])];
+  const link = linkToEvidence(condition, gate);
+  return [
+    name,
+    status,
+    [`${message}.`, ...particulars(condition), ...(link ? [span('jump', link.text, link.to)] : [])],
+  ];
 }
 
 /** The terminal shows a gate's findings only here, so this has their commands, once for each code. */
 function conditionCard(condition: Condition, gate: GateAnswer): Card {
-  const { id, status, message } = condition;
+  const { id, status } = condition;
+  const { as: tone, message } = describeCondition(condition, gate);
   const title = `${status === 'not-needed' ? 'Not needed. ' : ''}${message}.`;
   const kinds = new Map(findingsOf(condition, gate).map((finding) => [finding.code, finding]));
   const checks = firstChecks(gate.evidence.run);
   const footer = [...kinds.values()].flatMap((finding) => findingFooter(finding, checks.get(finding.id)));
-  return { tone: TONES[status], label: id, title, lines: particulars(condition), footer };
+  return { tone, label: id, title, lines: particulars(condition), footer };
 }
 
-export function conditionCase({ id, status, message, evidence, next }: Condition): JunitCase {
+export function conditionCase(condition: Condition, gate: GateAnswer): JunitCase {
+  const { id, status, evidence, next } = condition;
+  const { as: tone, text, message } = describeCondition(condition, gate);
   const name = `gate: ${id}`;
   if (status === 'failed') return { name, result: failure(id, message, [...evidence, ...(next ? [next] : [])]) };
-  return { name, result: status === 'passed' ? undefined : skipped(`${status.replace('-', ' ')}: ${message}`) };
+  return { name, result: tone === 'good' ? undefined : skipped(`${text}: ${message}`) };
 }
 
 export const blindSpotId = ({ code, about, message }: BlindSpot): string => idOf('blind', code, about, message);
@@ -123,7 +150,8 @@ export function blindSection({ blindSpots, strict }: GateAnswer): Section {
 }
 
 export function gateSection(gate: GateAnswer): Section {
-  const { conditions } = gate;
+  const isBad = (condition: Condition): boolean => describeCondition(condition, gate).as === 'bad';
+  const conditions = [...gate.conditions.filter(isBad), ...gate.conditions.filter((one) => !isBad(one))];
   return {
     id: 'gate',
     title: 'Gate conditions',
@@ -140,7 +168,8 @@ export function gateSection(gate: GateAnswer): Section {
   };
 }
 
-export function gateVerdict({ ok, to, conditions, trusted, blindSpots, strict }: GateAnswer): VerdictOutline {
+export function gateVerdict(gate: GateAnswer): VerdictOutline {
+  const { ok, to, asOf, conditions, trusted, blindSpots, strict } = gate;
   const named = (wanted: Condition['status']): string =>
     list(conditions.filter(({ status }) => status === wanted).map(({ id }) => id));
   const blind = blindSpots.length > 0 ? counted(blindSpots.length, 'blind spot') : '';
@@ -156,6 +185,10 @@ export function gateVerdict({ ok, to, conditions, trusted, blindSpots, strict }:
     sentence: ok
       ? `Ready${besides}: producers may send only ${to}, with no old spellings.`
       : `Blocked by ${blockers}${besides}.`,
+    asOf,
+    blockers: conditions
+      .filter(({ status }) => status === 'failed')
+      .map((one) => span('link', `\`${one.id}\`: ${one.message}.`, linkToEvidence(one, gate)?.to ?? 'gate')),
     trusted,
     skips: named('skipped') && `Skipped, and so unproven: ${named('skipped')}.`,
   };

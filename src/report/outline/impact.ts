@@ -1,6 +1,7 @@
 import type { Finding } from '../../evidence/finding.js';
 import type { GateAnswer } from '../../gate/answer.js';
 import type { Change, ImpactAnswer } from '../../impact/answer.js';
+import { parsePath } from '../../json/path.js';
 import { counted, list } from '../../problems/words.js';
 import type { Block, Card, Exhibit, Span, Status } from './blocks.js';
 import { code, span, text } from './blocks.js';
@@ -38,7 +39,10 @@ function changeCard(finding: Finding, { changes }: ImpactAnswer, gate: GateAnswe
     card.lines?.push(
       span('detail', 'By itself it fails no condition: its build is retired, or it counts as a blind spot.'),
     );
-  const { witness, declaration } = changes.find((change) => change.finding === finding.id) ?? {};
+  const { witness, declaration, path, movedTo } = changes.find((change) => change.finding === finding.id) ?? {};
+  const paths = [path, movedTo]
+    .map((written) => written && parsePath(written))
+    .filter((parsed) => Array.isArray(parsed));
   if (!witness) return card;
   const { payload, expected, actual, message } = witness;
   const readings: Exhibit[] = Object.entries({ 'Read before': expected, 'Read after': actual }).flatMap(
@@ -50,7 +54,7 @@ function changeCard(finding: Finding, { changes }: ImpactAnswer, gate: GateAnswe
   const both = { outcome: actual === undefined ? 'rejected' : 'wrong', expected, actual, message } as const;
   return {
     ...card,
-    payloads: [{ label: 'A payload that shows it', json: payload }],
+    payloads: [{ label: 'A payload that shows it', json: payload, paths }],
     readings: both,
     brief: callPairs(both).length > 0 ? [] : readings,
     exhibits: [...entry, ...(card.exhibits ?? [])],

@@ -23,12 +23,23 @@ function stepTable({ from, to, order, summary, rollback }: RolloutStep): Block {
   };
 }
 
+const describeStep = ({ from, to, summary }: RolloutStep, steps: readonly RolloutStep[]): string =>
+  steps.length > 1 ? `${from} to ${to}. ${summary}` : summary;
+
+/** Who may ship first, in each step of the migration. */
+export const describeOrder = ({ steps }: RolloutPlan): string =>
+  steps.map((step) => describeStep(step, steps)).join(' ');
+
 function sentencesOf({ steps, aliases }: RolloutPlan): string[] {
   return [
-    ...steps.flatMap(({ from, to, summary, rollback, bridges }) => [
-      steps.length > 1 ? `${from} to ${to}. ${summary}` : summary,
-      ...rollback.map(({ who, safe, reason }) => `The ${who} ${safe ? 'can' : 'cannot'} roll back alone: ${reason}.`),
-      ...bridges.map(({ kind, name, fails, retire }) => `Bridge (${kind}): ${name}. ${fails} To retire it: ${retire}`),
+    ...steps.flatMap((step) => [
+      describeStep(step, steps),
+      ...step.rollback.map(
+        ({ who, safe, reason }) => `The ${who} ${safe ? 'can' : 'cannot'} roll back alone: ${reason}.`,
+      ),
+      ...step.bridges.map(
+        ({ kind, name, fails, retire }) => `Bridge (${kind}): ${name}. ${fails} To retire it: ${retire}`,
+      ),
     ]),
     ...aliases.map(({ old, new: now, removeIn }) => {
       const end = removeIn === null ? 'no release is set to drop the old name' : `${removeIn} drops the old name`;

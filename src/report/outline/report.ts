@@ -1,5 +1,6 @@
 import type { Risk } from '../../evidence/finding.js';
 import type { GateAnswer } from '../../gate/answer.js';
+import { list } from '../../problems/words.js';
 import type { Report, ReportSource } from '../report.js';
 import {
   type Block,
@@ -63,11 +64,15 @@ export function reportOutline(report: Report): Outline & { verdict: VerdictOutli
   const all = (gate ? [gate] : sources).flatMap((source) => source.risks);
   const risks = [...new Map(all.map((risk) => [risk.message, risk])).values()];
   const sentence = parts.map((part) => part.sentence).join(' ');
-  const verdict = gate ? gateVerdict(gate) : { tone: toneOf(ok), word: ok ? 'Holds' : 'Does not hold', sentence };
+  const heading = parts[0]?.heading ?? { as: toneOf(ok), text: ok ? 'Holds' : 'Does not hold' };
+  const leftOut = sources[0]?.consumersLeftOut;
+  const skips = leftOut && `Left out by --consumer, and so untested: ${list(leftOut)}.`;
+  const verdict = gate ? gateVerdict(gate) : { tone: heading.as, word: heading.text, sentence, skips };
+  const findings = gate ? first.filter(({ id }) => id === 'findings') : [];
   const appendix = parts.flatMap((part) => part.appendix ?? []);
   return {
     name,
-    title: gate ? `${name}, cutover to ${gate.to}` : parts[0]?.title,
+    title: gate ? `${name}, cutover to ${gate.to}, as of ${gate.asOf}` : parts[0]?.title,
     verdict: {
       ...verdict,
       reservations: reservationsOf(report),
@@ -75,9 +80,10 @@ export function reportOutline(report: Report): Outline & { verdict: VerdictOutli
     },
     about: parts.map(({ about }) => about).join(''),
     risks: risks.length,
+    order: parts[0]?.order,
     sections: [
-      ...(gate ? [gateSection(gate), blindSection(gate)] : []),
-      ...first,
+      ...(gate ? [gateSection(gate), ...findings, blindSection(gate)] : []),
+      ...first.filter((section) => !findings.includes(section)),
       risksSection(risks),
       ...others.flat(),
       ...appendix,

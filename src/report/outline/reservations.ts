@@ -1,36 +1,42 @@
+// What a verdict rests on besides evidence: statements taken on trust, waivers and blind spots.
 import type { WaiverUse } from '../../evidence/waivers.js';
 import { counted, list } from '../../problems/words.js';
-import type { Report } from '../report.js';
-import { opening, type Section, type Span, span } from './blocks.js';
+import type { Report, ReportSource } from '../report.js';
+import { type Reservation, type Span, span } from './blocks.js';
 import { blindSpotId } from './gate.js';
 
+/** The anchor of what a waiver covers: its first waived check, or else the section of the source that used it. */
+function findWaivedAnchor(source: ReportSource, { build, fixture }: WaiverUse): string {
+  if (source.command !== 'run') return source.command === 'merge' ? 'replay' : source.command;
+  const checks = source.cells.filter((cell) => build.includes(cell.build)).flatMap((cell) => cell.checks);
+  return checks.find((check) => check.waived && fixture.includes(check.fixture))?.id ?? 'grid';
+}
+
 /** A line for each waiver in force, however many sources used it. */
-function waiverLines({ sources }: Report): Span[] {
-  const waivers = new Map<string, WaiverUse>();
-  for (const use of sources.flatMap((source) => source.waivers).filter(({ status }) => status === 'applied')) {
-    const key = JSON.stringify([use.line, use.build, use.reason, use.until]);
-    waivers.set(key, { ...use, matches: use.matches + (waivers.get(key)?.matches ?? 0) });
+function describeWaivers({ sources }: Report): Span[] {
+  const waivers = new Map<string, WaiverUse & { anchor: string }>();
+  for (const source of sources) {
+    for (const use of source.waivers.filter(({ status }) => status === 'applied')) {
+      const key = JSON.stringify([use.line, use.build, use.reason, use.until]);
+      const earlier = waivers.get(key);
+      if (earlier) earlier.matches += use.matches;
+      else waivers.set(key, { ...use, anchor: findWaivedAnchor(source, use) });
+    }
   }
-  return [...waivers.values()].map(
-    ({ build, matches, until, reason }) =>
-      `${counted(matches, 'failure')} of ${list(build, 'and', 3)}${until ? `, until ${until}` : ''}: “${reason}”`,
-  );
+  return [...waivers.values()].map(({ build, matches, until, reason, anchor }) => {
+    const covered = `${counted(matches, 'failure')} of ${list(build, 'and', 3)}`;
+    return span('link', `${covered}${until ? `, until ${until}` : ''}: “${reason}”`, anchor);
+  });
 }
 
-/** Only so many lines are open, so that all of these fit a phone's first screen. */
-function reservation(title: string, about: string, items: Span[], open: number): Section {
-  return { title, about, blocks: opening({ kind: 'list', items }, open) };
-}
-
-/** What a verdict rests on besides evidence. One with no blocks is said to be nothing, and never left out. */
-export function reservationsOf(report: Report): Section[] {
+export function reservationsOf(report: Report): Reservation[] {
   const { gate } = report;
-  const waived = reservation('Waived', 'failures accepted in writing', waiverLines(report), 3);
+  const waived = { title: 'Waived', about: 'failures accepted in writing', items: describeWaivers(report) };
   if (!gate) return [waived];
-  const spots = gate.blindSpots.map((spot) => span('link', spot.message, blindSpotId(spot)));
+  const blindSpots = gate.blindSpots.map((spot) => span('link', spot.message, blindSpotId(spot)));
   return [
-    reservation('Taken on trust', 'stated, and not checked', gate.trusted, 2),
+    { title: 'Taken on trust', about: 'stated, and not checked', items: gate.trusted },
     waived,
-    reservation('Blind spots', 'what no test examined', spots, 2),
+    { title: 'Blind spots', about: 'what no test examined', items: blindSpots },
   ];
 }

@@ -8,10 +8,10 @@ import type { ProducerResult } from '../../verify/answer.js';
 import type { JunitCase, JunitSuite } from '../junit-xml.js';
 import { cellName, checkName, rerunCommand, WANTED } from '../wording.js';
 import type { Card, Exhibit } from './blocks.js';
-import { type Block, code, explained, listed, type Section, span, toneOf } from './blocks.js';
+import { type Block, code, explained, listed, type Section, type Status, span, toneOf } from './blocks.js';
 import { withElsewhere } from './elsewhere.js';
 import { caveatsOf, isUnverified } from './grid.js';
-import { planSection } from './plan.js';
+import { describeOrder, planSection } from './plan.js';
 import { promptChange } from './prompt-change.js';
 import { promptsSection } from './prompts.js';
 import {
@@ -36,10 +36,21 @@ function producersSentence({ ok, producers }: RunAnswer): string {
   return `${ok ? all : share} (${counted(checked, 'payload')}).`;
 }
 
+/** A run whose model checks have no recorded answers fails nothing, but must not be headed "Holds". */
+function headUnverified({ ok, cells }: RunAnswer): Status | undefined {
+  const checks = cells.flatMap((cell) => cell.checks);
+  if (!ok || !checks.some(isUnverified)) return undefined;
+  const hasAnswers = checks.some(({ model }) => model !== undefined && model.samples > 0);
+  return { as: 'warn', text: hasAnswers ? 'Partly unverified' : 'Unverified' };
+}
+
 function sentenceOf({ ok, cells, findings }: RunAnswer): string {
   const all = cells.flatMap((cell) => cell.checks);
   // Waived and unverified checks pass, so a verdict in favour must itself say that they are no evidence.
   const checks = [counted(all.length, 'check'), ...caveatsOf(ok ? all : all.filter(isUnverified))].join(', ');
+  if (ok && all.some(isUnverified)) {
+    return `No check fails (${checks}), but model prompts lack recorded answers. Run "fourcell soak" to record them.`;
+  }
   if (ok) return `${cells.length === 1 ? 'The cell holds' : `All ${cells.length} cells hold`} (${checks}).`;
   const holding = cells.filter(({ holds }) => holds).length;
   const share = `${holding} of ${counted(cells.length, 'cell')} ${holding === 1 || cells.length === 1 ? 'holds' : 'hold'}`;
@@ -224,6 +235,8 @@ export function runOutline(run: RunAnswer, gate: GateAnswer | undefined): Source
   return {
     title: run.name,
     sentence: run.cells.length > 0 ? sentenceOf(run) : producersSentence(run),
+    heading: headUnverified(run),
+    order: describeOrder(gate?.plan ?? run.plan),
     noun: 'check',
     about: renames.length > 0 ? `In this migration ${list(renames, 'and', 3)}. ` : '',
     sections: [...cellSections(shown), promptsSection(run), checksSection(shown), producersSection(run.producers)],

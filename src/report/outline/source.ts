@@ -28,6 +28,10 @@ export interface SourceOutline {
   /** The terminal's first line, and the verdict, where this is the only source. */
   title: string;
   sentence: string;
+  /** The heading of the page, if it is not "Holds" or "Does not hold". */
+  heading?: Status | undefined;
+  /** Who may ship first. */
+  order?: string | undefined;
   /** What its findings count. */
   noun: string;
   /** What it knows of the migration. */

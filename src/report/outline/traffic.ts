@@ -15,32 +15,55 @@ const timeText = (time: string | null | undefined): string => time?.replace(/T(.
 const byBuild = (a: string | null, b: string | null): number =>
   Number(a === null) - Number(b === null) || byText(a ?? '', b ?? '');
 
-/** What the gate makes of each build that must be gone. */
-function standingsOf(traffic: readonly Traffic[], gate: GateAnswer): Standings {
+/** How many of a build's records have no time, and so are on no day. */
+function countUntimed({ traffic, days }: ReplayAnswer, build: string | null): number {
+  const total = (rows: readonly (Traffic | TrafficDay)[]): number =>
+    rows.filter((row) => row.build === build).reduce((sum, { count }) => sum + count, 0);
+  return Math.max(0, total(traffic) - total(days));
+}
+
+/** What the gate makes of each caller that must be gone: exposed builds, retired builds and unknown callers. */
+function standingsOf(replay: ReplayAnswer, gate: GateAnswer): Standings {
   const { exposed, retired, quietFrom, conditions } = gate;
   // The window may open in the course of its first day, so a call on that day counts only if the gate failed on traffic.
   const failed = conditions.some(({ id, status }) => id === 'traffic' && status === 'failed');
   const isRecent = (day: string): boolean => day > quietFrom || (failed && day === quietFrom);
-  const standing = (build: string): Status => {
-    const word = retired.includes(build) ? 'retired' : 'exposed';
-    const calls = traffic.some((seen) => seen.build === build && isRecent(seen.lastSeen?.slice(0, 10) ?? ''));
-    return calls
-      ? { text: `${word}, still calls`, as: 'bad' }
-      : { text: word, as: word === 'retired' ? 'none' : 'warn' };
+  const judge = (build: string | null, word: string): Status => {
+    const calls = replay.traffic.some((seen) => seen.build === build && isRecent(seen.lastSeen?.slice(0, 10) ?? ''));
+    if (calls) return { text: `${word}, still calls`, as: 'bad' };
+    if (countUntimed(replay, build) > 0) return { text: `${word}, calls with no time`, as: 'bad' };
+    return { text: word, as: word === 'exposed' ? 'warn' : 'none' };
   };
-  return new Map([...exposed, ...retired].map((build) => [build, standing(build)]));
+  const standings = new Map<string | null, Status>();
+  for (const build of exposed) standings.set(build, judge(build, 'exposed'));
+  for (const build of retired) standings.set(build, judge(build, 'retired'));
+  // An unknown caller blocks only because it could be an exposed build.
+  if (exposed.length > 0) standings.set(null, judge(null, 'may be exposed'));
+  return standings;
 }
 
 /** Past a number of builds the rest are summed. Those that the gate waits on are kept first. */
-function seriesOf(days: readonly TrafficDay[], standings: Standings): Series {
+function seriesOf(replay: ReplayAnswer, standings: Standings): Series {
+  const { days, traffic } = replay;
   const waitedOn = (build: string | null): number =>
     standings.get(build)?.as === 'bad' ? 2 : Number(build === null || standings.has(build));
-  const all = [...new Set(days.map(({ build }) => build))].sort((a, b) => waitedOn(b) - waitedOn(a) || byBuild(a, b));
+  // With no time on any record there is nothing to draw.
+  const callers = days.length > 0 ? [...days, ...traffic].map(({ build }) => build) : [];
+  const all = [...new Set(callers)].sort((a, b) => waitedOn(b) - waitedOn(a) || byBuild(a, b));
   const named = all.slice(0, all.length > MOST_BUILDS ? MOST_BUILDS - 1 : MOST_BUILDS).sort(byBuild);
-  const names = named.map((build) => build ?? UNKNOWN);
-  if (all.length > named.length) names.push(`${digits(all.length - named.length)} other builds`);
-  const items = names.map((name) => ({ name, standing: standings.get(name), counts: new Map<string, number>() }));
+  const items: Series['items'] = named.map((build) => ({
+    name: build ?? UNKNOWN,
+    standing: standings.get(build),
+    counts: new Map(),
+    untimed: countUntimed(replay, build),
+  }));
+  const others = all.filter((build) => !named.includes(build));
+  if (others.length > 0) {
+    const untimed = others.reduce((sum, build) => sum + countUntimed(replay, build), 0);
+    items.push({ name: `${digits(others.length)} other builds`, standing: undefined, counts: new Map(), untimed });
+  }
   for (const { day, build, count } of days) {
+    // The index is -1 for a build that is not named, and the last item is then the sum of those.
     const counts = items.at(named.indexOf(build))?.counts;
     counts?.set(day, (counts.get(day) ?? 0) + count);
   }
@@ -75,8 +98,9 @@ function labelRow({ label, build, count, share, lastSeen }: Traffic): Span[] {
   return [shorten(label ?? '(no label)', 22), build ?? 'unknown', digits(count), shareText(share), timeText(lastSeen)];
 }
 
-export function trafficSection({ traffic, days }: ReplayAnswer, gate: GateAnswer | undefined): Section {
-  const standings: Standings = gate ? standingsOf(traffic, gate) : new Map();
+export function trafficSection(replay: ReplayAnswer, gate: GateAnswer | undefined): Section {
+  const { traffic } = replay;
+  const standings: Standings = gate ? standingsOf(replay, gate) : new Map();
   const rows = [...new Set(traffic.map(({ build }) => build))].sort(byBuild).map((build) => {
     const seen = traffic.filter((label) => label.build === build);
     return buildRow(build, seen, standings.get(build));
@@ -86,7 +110,7 @@ export function trafficSection({ traffic, days }: ReplayAnswer, gate: GateAnswer
     rows.length > 0 &&
     `The quiet window runs from ${gate.quietFrom} to the as-of date, ${gate.asOf}. No call in it may come from a build that is exposed (not shown to read ${gate.to}) or retired (stated to be gone).`;
   const head = ['Build', 'Records', 'Share', 'Last seen (UTC)'];
-  const series = { ...seriesOf(days, standings), window: gate && { quietFrom: gate.quietFrom, asOf: gate.asOf } };
+  const series = { ...seriesOf(replay, standings), window: gate && { quietFrom: gate.quietFrom, asOf: gate.asOf } };
   return {
     id: 'traffic',
     title: 'Traffic by build',

@@ -12,7 +12,7 @@ import {
   type Span,
   span,
 } from '../outline/blocks.js';
-import { callPairs } from '../outline/call-pairs.js';
+import { firstCallPairs } from '../outline/call-pairs.js';
 import { take } from '../outline/room.js';
 import { type Style, safe, safeLines } from './style.js';
 import { gridText, tableText } from './tables.js';
@@ -62,7 +62,8 @@ function cardText(
   const said = (advice: boolean): string[] =>
     lines.filter((one) => is('advice', one) === advice).map((one) => line(style, one, '  '));
   const quoted = (all: Exhibit[]): string[] => all.map((one) => exhibitText(style, one, '  '));
-  const calls = quoted(readings ? callPairs(readings).flat() : []);
+  const { pairs, rest } = firstCallPairs(readings);
+  const calls = [...quoted(pairs.flatMap((pair) => [pair.expected, pair.actual])), rest && line(style, rest, '  ')];
   const shown = [...said(false), ...calls, ...quoted(brief), ...said(true), ...quoted(exhibits)];
   return stacked(line(style, span(tone, title)), ...shown, ...footer.map((one) => line(style, one, '  ')));
 }
