@@ -2,6 +2,7 @@ import type { Condition } from '../gate/answer.js';
 import { counted, shorten } from '../problems/words.js';
 import type { CellResult } from '../run/answer.js';
 import { MOST_BYTES, markdownOf } from './markdown/page.js';
+import { hideObjects } from './markdown/relevant-part.js';
 import type { Outline } from './outline/blocks.js';
 import { isUnverified } from './outline/grid.js';
 import { sourceOutline } from './outline/report.js';
@@ -64,7 +65,7 @@ export function workflowCommands(report: Report, file: string | undefined): stri
   const level = report.ok ? 'warning' : 'error';
   const commands = all.slice(0, MOST_ANNOTATIONS).map(({ title, line, lines }) => {
     const place = file === undefined ? '' : `file=${property(file)},line=${line ?? 1},`;
-    return `::${level} ${place}title=${property(title)}::${lines.map(data).join('%0A')}\n`;
+    return `::${level} ${place}title=${property(title)}::${lines.map(hideObjects).map(data).join('%0A')}\n`;
   });
   const rest = all.length - commands.length;
   if (rest > 0) commands.push(`::notice title=Fourcell::${counted(rest, 'more finding')}: see the step summary.\n`);

@@ -100,10 +100,10 @@ it('has the verdict and the whole grid on the first screen of a laptop', async (
 it.each([
   [1280, 720],
   [375, 667],
-])('has a gate’s verdict, trust, waivers and blind spots on a first screen of %i by %i', async (width, height) => {
+])('has a gate’s verdict and every failed condition on a first screen of %i by %i', async (width, height) => {
   const { page } = await open(reports.reserved, { viewport: { width, height } });
   await page.screenshot({ path: join(SCREENSHOTS, `first-screen-${width}.png`) });
-  const box = await page.locator('.reservations').boundingBox();
+  const box = await page.locator('.failures').boundingBox();
   expect(box.y + box.height).toBeLessThanOrEqual(height);
 });
 

@@ -46,6 +46,24 @@ it.each([
   expect(calls(inputs)).toEqual({ code: 2, stderr: `::error title=Fourcell::${message}\n`, calls: [] });
 });
 
+it('makes ten annotations for all its commands together, none twice, and the gate’s conditions first', () => {
+  const cli = `const command = process.argv[2];
+    if (command === 'gate') console.error('::error title=Fourcell gate%3A lock::Nothing is pinned');
+    for (let i = 0; i < 6; i++) console.error('::error title=' + command + '::' + (i < 2 ? 'both' : command) + i + '%0Amore');
+    console.error('progress');`;
+  const { stderr } = act(folder({ 'node_modules/fourcell/dist/cli.js': cli }), { commands: 'run gate' });
+  expect(
+    stderr
+      .trimEnd()
+      .replaceAll('%0Amore', '')
+      .replace(/^::.*::/gm, '')
+      .split('\n'),
+  ).toEqual([
+    ...'progress,progress,Nothing is pinned,both0,both1,run2,run3,run4,run5,gate2,gate3,gate4'.split(','),
+    'There are more findings: see the step summary.',
+  ]);
+});
+
 it('says so if it is used from a checkout that was never built', () => {
   const { code, stderr } = act(folder());
   expect([code, stderr]).toEqual([3, expect.stringContaining('uses: ./node_modules/fourcell')]);

@@ -52,7 +52,7 @@ it('leaves a full summary as it is, and keeps the verdict', async () => {
 it('keeps to ten annotations of one line each, and to the room left in the summary', async () => {
   const run = await failing().answer(1, ['run']);
   const message = `100%\n::error::${'é'.repeat(500)}`;
-  const findings = Array.from({ length: 300 }, () => ({ ...run.findings[0], message }));
+  const findings = Array.from({ length: 300 }, (_, i) => ({ ...run.findings[0], message: `${message}${i}` }));
   const report = { name: 'fare', ok: false, sources: [{ ...run, findings }] };
   const lines = workflowCommands(report, 'a,b.yaml').trimEnd().split('\n');
   expect(lines.map((line) => line.split(',title')[0])).toEqual([

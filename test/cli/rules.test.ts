@@ -127,7 +127,10 @@ describe('a setting', () => {
 
 describe('reports', () => {
   it('are the same bytes from any folder, and replace earlier ones without asking', async () => {
-    const places = [folder(fare(careless)), folder({ ...fare(careless), 'out/matrix.md': 'earlier' })];
+    const places = [
+      folder(fare(careless)),
+      folder({ ...fare(careless), 'out/matrix.json': { fourcell: 1, command: 'run' } }),
+    ];
     const [first, second] = await Promise.all(
       places.map(async (place) => {
         const { stdout } = await place.exec(['run', '--out', 'out']);

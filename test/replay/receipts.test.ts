@@ -262,13 +262,14 @@ test.each(['SIGINT', 'SIGTERM'])('%s leaves the earlier receipts as they were, a
   // The source never ends, so the run is sure to be under way when the signal comes.
   const lines = JSON.stringify(jsonLines([oldFare(0.29, { pad: 'x'.repeat(2000) })]));
   const command = [process.execPath, '-e', `process.stdout.write(${lines}.repeat(600)); setInterval(() => {}, 1000);`];
-  const place = folder({ ...traced([], { files: undefined, command }, truncating), 'out/receipts.jsonl': 'earlier\n' });
+  const earlier = jsonLines([{ file: 'log.jsonl', line: 1, source: 'log', sha256: null }]);
+  const place = folder({ ...traced([], { files: undefined, command }, truncating), 'out/receipts.jsonl': earlier });
   const running = place.exec(['replay', '--out', 'out']);
   const draft = `out/.receipts.jsonl.${running.child.pid}.tmp`;
   await vi.waitFor(() => expect(place.read(draft)).toContain('"wrong"'), { timeout: 60_000, interval: 50 });
   running.child.kill(signal);
   expect((await running).code).toBe(signal);
-  expect([readdirSync(place.path('out')), place.read('out/receipts.jsonl')]).toEqual([['receipts.jsonl'], 'earlier\n']);
+  expect([readdirSync(place.path('out')), place.read('out/receipts.jsonl')]).toEqual([['receipts.jsonl'], earlier]);
 });
 
 test('a run that fails, and a dry run, write nothing', async () => {
@@ -284,6 +285,9 @@ test.each(['receipts.jsonl', 'replay.json'])('a trace named %s is never written 
   const text = jsonLines([oldFare(1)]);
   const place = folder({ ...traced([]), [`logs/${name}`]: text });
   symlinkSync(place.path('logs'), place.path('out'), 'junction');
-  expect((await place.failure(2, ['replay', `logs/${name}`, '--out', 'out'])).error).toContain('one of the traces');
+  expect((await place.failure(5, ['replay', `logs/${name}`, '--out', 'out'])).error).toContain('would overwrite');
+  expect((await place.failure(5, ['replay', `logs/${name}`, '--out', 'out', '--yes'])).error).toContain(
+    'one of the traces',
+  );
   expect(place.read(`logs/${name}`)).toBe(text);
 });

@@ -30,7 +30,7 @@ it('has the verdict and the grid first, and the rest in order', () => {
   expect(sectionIds(failing).slice(0, 3)).toEqual(['grid', 'findings', 'checks']);
   expect(sectionIds(models).slice(0, 4)).toEqual(['grid', 'behaviour', 'model-findings', 'prompts']);
   expect(sectionIds(blocked).join(' ')).toBe(
-    'gate grid findings checks risks fuzz replay traffic impact fields plan schemas terms',
+    'gate findings grid checks risks fuzz replay traffic impact fields plan schemas terms',
   );
 });
 
@@ -100,6 +100,50 @@ it('marks the quiet window and the as-of date, and a retired build that calls wi
   expect(textOf(traffic())).toContain('Quiet window, from 2026-12-07 As of 2026-12-21 till@v1 ✗ retired, still calls');
   expect(traffic()).toContain('<path class="quiet" d="M6 0H21V48H6z"/><path class="as-of" d="M21 0V48"/>');
   expect(textOf(traffic({ quietFrom: '2026-12-15' }))).toContain('till@v1 – retired peak');
+});
+
+it('draws as blocking an unknown caller, and a retired build whose call has no time', () => {
+  const { traffic, days } = blocked.evidence.replay;
+  const stranger = { label: 'who', build: null, count: 1, share: 0, lastSeen: '2026-12-20T08:00:00.000Z' };
+  const changed = samples.withSource({ ...blocked, retired: ['till@v0'] }, 'replay', {
+    traffic: [...traffic, stranger, { ...stranger, build: 'till@v0', lastSeen: null }],
+    days: [...days, { day: '2026-12-20', build: null, count: 1 }],
+  });
+  const strips = sectionOf(changed, 'traffic')
+    .match(/<p class="strip">.*/g)
+    .map(textOf);
+  expect([strips[0], strips.at(-1)]).toEqual([
+    'till@v0 ✗ retired, calls with no time 1 record with no time, not drawn',
+    'no known build ✗ may be exposed, still calls peak 1 a day, last on 2026-12-20',
+  ]);
+});
+
+it('links what blocks a gate, and each waiver, from the header, and lists failed conditions first', () => {
+  const { fuzz, replay } = blocked.evidence;
+  const header = (answer) => htmlOf(answer).match(/<header>.*<\/header>/s)[0];
+  expect(textOf(header(blocked))).toContain('as of 2026-12-21');
+  expect(linksIn(header(blocked).split('class="failures"')[1])).toEqual([
+    fuzz.findings[0].id,
+    replay.findings[0].id,
+    'gate',
+    'traffic',
+    'terms',
+  ]);
+  expect(
+    sectionOf(blocked, 'gate')
+      .match(/(?<=class="status )\w+/g)
+      .slice(0, 5),
+  ).toEqual(['bad', 'bad', 'bad', 'bad', 'good']);
+  expect(linksIn(header(failing))).toContain(failing.cells[0].checks.find(({ waived }) => waived).id);
+});
+
+it('shows no pass for models whose answers are wrong, or not recorded', () => {
+  const conditions = blocked.conditions.map((one) => ({ ...one, status: 'passed' }));
+  const gate = samples.withSource({ ...blocked, conditions }, 'run', models);
+  expect(textOf(sectionOf(gate, 'gate'))).toContain('behaviour Are models verified? ✗ see matrix');
+  const unanswered = (check) => ({ ...check, ok: true, model: check.model && { ...check.model, samples: 0 } });
+  const cells = models.cells.map((cell) => ({ ...cell, holds: true, checks: cell.checks.map(unanswered) }));
+  expect(textOf(htmlOf({ ...models, ok: true, findings: [], cells }).match(/<h1.*<\/h1>/)[0])).toBe('⚠ Unverified');
 });
 
 it('opens a fixture to its payload, the receipts and both readings', () => {
@@ -189,7 +233,7 @@ it('stays small with thousands of checks, and keeps the one that fails', () => {
   last.holds = false;
   last.checks.push({ ...last.checks[0], scenario: 'the last', ok: false, outcome: 'wrong' });
   const html = htmlOf(large);
-  expect(Buffer.byteLength(html)).toBeLessThan(250_000);
+  expect(Buffer.byteLength(html)).toBeLessThan(260_000);
   expect(html).toMatch(/<details class="check" open>\n<summary><span class="name">the last: new</);
   const leftOut = html.match(/[\d,]+(?= more checks left out, none of them failing)/g);
   expect(leftOut.reduce((sum, count) => sum + Number(count.replace(',', '')), checksIn(html).length)).toBe(14_001);

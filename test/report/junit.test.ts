@@ -82,7 +82,14 @@ it('fails exactly when the verdict does, and counts its cases rightly', async ()
       const [tests, failures, skipped] = [cases, named(cases, 'failure'), named(cases, 'skipped')].map(
         (all) => `${all.length}`,
       );
-      expect(part.attributes).toMatchObject({ tests, failures, skipped });
+      // Jenkins refuses `skipped` on the root.
+      expect(part.attributes).toEqual({
+        name: expect.any(String),
+        tests,
+        failures,
+        errors: '0',
+        ...(part !== root && { skipped }),
+      });
     }
   }
 });

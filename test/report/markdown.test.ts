@@ -44,14 +44,21 @@ function expectText(report, text) {
   expect(letters(shown.join(''))).toContain(letters(`: fare${safe(text)}z`));
 }
 
-it('opens with the verdict and the grid, and explains each cause once', () => {
+it('opens with the verdict, the findings and the order, and folds the rest away', () => {
   expect(markdownOf(failing).split('\n### Open risks')[0]).toBe(`## ✗ Does not hold: fare
 
 2 of 4 cells hold (28 checks), with 2 findings. This covers only the consumers and payloads tested.
 
-**Waived** (failures accepted in writing):
+**Findings:**
+- \`till@v1\` read due as 0 USD, not 12.5 USD when \`cost\` is missing
+- \`till@v1\` read due as 0 USD, not 12.5 USD: \`cost\` is absent in v2
 
+**Order:** No order is shown to be safe: \`till@v1\` fails on its own version.
+
+**Waived** (failures accepted in writing):
 - 1 failure of \`till@v1\`: “Shipped code”
+
+<details><summary>The whole report</summary>
 
 ### The matrix
 
@@ -124,7 +131,7 @@ it('keeps what models answer apart from what code reads', () => {
     '**✗ ride: new, in `clerk@v1` on v2: wrong, 1 of 3 agreed**',
     '**⚠ ride: extra, in `clerk@v1` on v1: unverified; leaks x_unknown_key into the prompt**',
   ]);
-  expect(prompts).toContain('- "cost": 12.5\n+ "cost_minor": 1250,\n');
+  expect(prompts).not.toContain('A7');
 });
 
 it('keeps a noisy model apart from a change that the migration caused', async () => {
@@ -137,8 +144,8 @@ it('keeps a noisy model apart from a change that the migration caused', async ()
 it('gives a gate all of its evidence, and each counterexample once', () => {
   expect(headings(blocked)).toEqual([
     'Gate conditions',
-    'The matrix',
     'Findings',
+    'The matrix',
     'Open risks',
     'Generated payloads',
     'Replay',
@@ -154,17 +161,15 @@ it('gives a gate all of its evidence, and each counterexample once', () => {
       .match(/^\*\*✗ .*|^\{.*/gm),
   ).toEqual([
     expect.stringContaining('read due as 0.28 USD, not 0.29 USD'),
-    '{"route":"","cost":0.29}',
-    '{"due":{"amount":0.29,"currency":"USD"}}',
-    '{"due":{"amount":0.28,"currency":"USD"}}',
+    '{"due":{"amount":0.29}}',
+    '{"due":{"amount":0.28}}',
   ]);
   expect(sectionOf(blocked, 'Replay')).toContain('| rides | 286 | 285 | 1 | 0 | 0 | 0 |');
   const traffic = sectionOf(blocked, 'Traffic');
   expect(traffic).toContain('| `till@v1`<br>**✗ exposed, still calls** | 94 | 33.0% | 2026-12-14 08:00 | till/1.9 |');
-  expect(traffic).toContain('| 2026-12-15 | 0 | 15 |\n| 2026-12-14 | 1 | 14 |');
 });
 
-it('shows a waived counterexample, closed, and no plain pass for its cell', () => {
+it('counts a waived counterexample, and shows no plain pass for its cell', () => {
   const waive = (cell) => ({
     ...cell,
     holds: true,
@@ -176,20 +181,37 @@ it('shows a waived counterexample, closed, and no plain pass for its cell', () =
     'Generated',
   );
   expect(text).toContain('| `till@v2 on v1` | ⚠ holds, 8 waived |');
-  expect(text).toContain(
-    '<details><summary>1 waived counterexample</summary>\n\n**⚠ Waived: `till@v2` read due as 0.28',
-  );
+  expect(text).toContain('_1 waived counterexample: see the HTML or JSON report._');
 });
 
 it('puts what a gate skipped beside its verdict', () => {
-  const [opening] = markdownOf(ready).split('\n### ');
-  expect(opening).toMatch(/^## ⚠ Ready for v2, with 4 blind spots: fare\n/);
+  const [opening] = markdownOf(ready).split('<details>');
+  expect(opening).toMatch(/^## ⚠ Ready for v2, with 4 blind spots: fare, as of 2026-12-21\n/);
   expect(opening).toContain('\nSkipped, and so unproven: drift, replay, lock and traffic.');
-  expect(opening.match(/^\*\*.*/gm)).toEqual([
+  expect(opening.match(/^\*\*.*/gm).slice(-3)).toEqual([
     '**Taken on trust** (stated, and not checked): nothing.',
     '**Waived** (failures accepted in writing): nothing.',
     '**Blind spots** (what no test examined):',
   ]);
+});
+
+it('has at most forty lines outside its fold, however much fails', () => {
+  const conditions = blocked.conditions.map((one) => ({ ...one, status: one.id === 'lock' ? 'skipped' : 'failed' }));
+  const large = samples.grown(failing, { scenarios: 30 });
+  const gate = samples.withReservations(samples.withSource(blocked, 'run', large), 20);
+  for (const answer of [passing, large, gate, { ...gate, conditions }]) {
+    const open = markdownOf(answer).replace(/(?<=<\/summary>).*(?=<\/details>)/s, '\n');
+    expect(open.trimEnd().split('\n').length).toBeLessThanOrEqual(40);
+    if (!answer.ok) expect(open).toContain('read due as 0 USD');
+  }
+});
+
+it('quotes only the part of a sample that a finding is about', async () => {
+  const { run, impact } = await samples.effects();
+  const risks = [{ code: 'wrong-not-required', message: 'It read {"to":{"route":"}A7"}} and {"route":"A7… today' }];
+  for (const answer of [{ ...run, risks }, impact, blocked]) expect(markdownOf(answer)).not.toContain('A7');
+  expect(markdownOf({ ...run, risks })).toContain('It read {…} and {…} today');
+  expect(markdownOf(impact)).toContain('(in part):\n```json\n{"total":12.5}');
 });
 
 it('answers the questions of a rollout, by all the evidence that there is', () => {

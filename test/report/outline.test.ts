@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
 import { excerpt } from '../../src/report/excerpt.js';
 import { reportFiles } from '../../src/report/files.js';
-import { callPairs } from '../../src/report/outline/call-pairs.js';
+import { callPairs, firstCallPairs } from '../../src/report/outline/call-pairs.js';
 import { promptChange } from '../../src/report/outline/prompt-change.js';
 import { terminalText } from '../../src/report/terminal/page.js';
 import { styleFor } from '../../src/report/terminal/style.js';
@@ -69,7 +69,7 @@ it.each(['run', 'impact'])('shows the wrong outgoing call beside the right one, 
   expect(terminalText(answer, PIPE)).toContain(
     `  Expected call, POST /fare: ${right}\n  Actual call, POST /fare: ${wrong}\n`,
   );
-  expect(markdownOf(answer)).toContain(`${right}\n\`\`\`\n\nActual call, POST /fare:\n\`\`\`json\n${wrong}`);
+  expect(markdownOf(answer)).toContain('{"due":12.5}\n```\n\nActual call, POST /fare (in part):\n```json\n{"due":0}');
   const [pair] = htmlOf(answer).match(/<div class="pair"><figure><figcaption>Expected call.*?<\/div>/s);
   expect(pair.match(/(?<=<mark>.*: )[\d.]+/g)).toEqual(['12.5', '0']);
   for (const text of samples.HOSTILE) {
@@ -80,24 +80,27 @@ it.each(['run', 'impact'])('shows the wrong outgoing call beside the right one, 
   }
 });
 
-it('tells a call too many and a call too few from those that agree', () => {
-  const reading = (paths) => ({ calls: [...paths].map((path) => ({ method: 'GET', path })) });
-  const pairs = callPairs({ outcome: 'wrong', expected: reading('abc'), actual: reading('xab') });
-  expect(pairs.map((pair) => pair.map(({ label }) => label))).toEqual([
-    ['Expected call', 'Actual call, GET x'],
-    ['Expected call, GET c', 'Actual call'],
+it('pairs outgoing calls by endpoint, marks a URL that differs, and counts the pairs not shown', () => {
+  const reading = (paths) => ({ calls: paths.split(' ').map((path) => ({ method: 'GET', path })) });
+  const wrong = (expected, actual) => ({ outcome: 'wrong', expected: reading(expected), actual: reading(actual) });
+  const labels = (readings) => callPairs(readings).map(({ expected, actual }) => [expected.label, actual.label]);
+  const readings = wrong('/v1/mail /a /b /users/7?id=x&n=1 /c', '/b /v1/ledger /a /users/undefined?id=x&n=2');
+  expect(labels(readings)).toEqual([
+    ['Expected call, GET /v1/mail', 'Actual call'],
+    ['Expected call, GET /users/7?n=1&…', 'Actual call, to another URL, GET /users/undefined?n=2&…'],
+    ['Expected call, GET /c', 'Actual call'],
+    ['Expected call', 'Actual call, GET /v1/ledger'],
   ]);
-  const spoilt = callPairs({ outcome: 'wrong', wanted: 'refusal', expected: reading('ab'), actual: reading('x') });
-  expect(spoilt.flat().map(({ label }) => label)).toEqual(['Call on the intact payload, GET a', 'Actual call, GET x']);
+  expect(firstCallPairs(readings).rest).toBe('1 more call differs.');
+  expect(labels({ ...wrong('/a /b', '/x'), wanted: 'refusal' })).toEqual([
+    ['Call on the intact payload', 'Actual call, GET /x'],
+  ]);
   expect(callPairs({ outcome: 'wrong', expected: { calls: [1] }, actual: { calls: [2] } })).toEqual([]);
 });
 
 it('maps builds against changed paths, the misread first, and many builds in one column', () => {
   const { impact } = effects;
-  const rows = (answer) =>
-    markdownOf(answer)
-      .split('<details>')[0]
-      .match(/^\| `.*/gm);
+  const rows = (answer) => markdownOf(answer).match(/^\| `.*/gm);
   expect(rows({ ...impact, changes: impact.changes.toReversed() })).toEqual([
     '| `cost` | moved to `total` | – not read | **✗ misread** |',
     '| `paid` | another type: string to boolean | ✓ copes | – not read |',

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { counted } from '../../problems/words.js';
+import { counted, digits } from '../../problems/words.js';
 import {
   filledSections,
   listFailures,
@@ -45,8 +45,10 @@ function withoutDeadLinks(html: string): string {
 /** Every failed condition of a gate, or else the first findings. Each links to its evidence. */
 function failuresHtml(room: Room, outline: Concluded): string {
   const { blockers = [] } = outline.verdict;
-  const failures = blockers.length > 0 ? blockers : listFailures(outline).slice(0, OPEN_FAILURES);
+  const findings = blockers.length > 0 ? [] : listFailures(outline);
+  const failures = [...blockers, ...findings.slice(0, OPEN_FAILURES)];
   const items = failures.map((failure) => `<li class="bad">${sign('bad')}${spanHtml(room, failure)}</li>`);
+  if (findings.length > OPEN_FAILURES) items.push(`<li>and ${digits(findings.length - OPEN_FAILURES)} more</li>`);
   return items.length > 0 ? `<ul class="failures">${items.join('')}</ul>` : '';
 }
 
@@ -57,7 +59,7 @@ function headerHtml(room: Room, outline: Concluded): string {
   const weigh = risks > 0 ? ` <a href="#risks">${counted(risks, 'open risk')}</a> to weigh.` : '';
   const scope = notes.map((note) => spanHtml(room, note)).join(' ');
   return joined(
-    `<header><p class="eyebrow">${MARK}<span>Fourcell report on the <b>${plain(room, name)}</b> payload${asOf ? `, as of ${plain(room, asOf)}` : ''}</span></p>`,
+    `<header><p class="eyebrow">${MARK}<span>Fourcell report on the <b>${plain(room, name)}</b> payload${asOf ? `, <span class="date">as of ${plain(room, asOf)}</span>` : ''}</span></p>`,
     `<h1 class="${tone}">${sign(tone)}${plain(room, word)}</h1>`,
     `<p class="lead">${prose(room, plainly ? `${plainly} ${sentence}` : sentence)}${weigh}</p>`,
     failuresHtml(room, outline),

@@ -26,10 +26,10 @@ p code,li code,td code{padding:.08em .3em;border-radius:4px;background:var(--pan
 .eyebrow,.detail,.about,.cut,.outcome,.none,dt,figcaption,thead{color:var(--soft)}
 .eyebrow{display:flex;align-items:center;gap:.5rem}.eyebrow b{color:var(--ink)}
 .eyebrow svg{flex:none;width:.9rem;height:.9rem;fill:var(--bar)}
-header a{white-space:nowrap}header .about{max-width:48rem;margin-top:.35rem}
+header a,.date{white-space:nowrap}header .about{max-width:48rem;margin-top:.35rem}
 .lead{margin-bottom:.2rem;font-size:1.1rem}
 .failures{margin:.6rem 0;padding:.55rem .8rem;border:1px solid var(--bad);border-radius:8px;background:var(--bad-wash);list-style:none;line-height:1.4}
-.failures li{display:flex}.failures a{color:var(--ink);white-space:normal}
+.failures li{display:flex}.failures code{padding:0;background:none}.failures a{color:var(--ink);white-space:normal}
 .reservations{display:grid;grid-template-columns:repeat(auto-fit,minmax(15rem,1fr));gap:.5rem;margin:.7rem 0;font-size:.9rem;line-height:1.4}
 .reservations>div{padding:.55rem .8rem;border-radius:8px;background:var(--panel)}.reservations>.some{background:var(--warn-wash)}
 .nothing p{display:inline}.reservations:has(div+div) .nothing p{display:block}

@@ -6,18 +6,18 @@ import { cellFacts, cellTable, MOST_COLUMNS, resultSpan, rowsOf } from '../outli
 import type { Room } from '../outline/room.js';
 import { WANTED } from '../wording.js';
 import { codeBlock, codeSpan, prose, tableEntry } from './escape.js';
-import { keepRelevantPart } from './relevant-part.js';
+import { hideObjects, keepRelevantPart } from './relevant-part.js';
 
 export const paragraphs = (...parts: (string | undefined | false)[]): string => parts.filter(Boolean).join('\n\n');
 
 const leftOut = (rest: string): string => rest && `_${rest} left out._`;
 
 export function spanMarkdown(room: Room, given: Span): string {
-  if (typeof given === 'string') return prose(room.line(given));
+  if (typeof given === 'string') return prose(room.line(hideObjects(given)));
   const { text, as } = given;
   if (as === 'code') return `${given.lead ? `${given.lead} ` : ''}${codeSpan(room.line(text))}`;
   if (as === 'jump') return '';
-  const shown = prose(room.line(text));
+  const shown = prose(room.line(isLead(as) ? text : hideObjects(text)));
   if (as === 'detail' || as === 'link') return shown;
   if (isLead(as)) return `**${LEADS[as]}** ${shown}`;
   if (as === 'strong') return `**${shown}**`;

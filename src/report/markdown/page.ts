@@ -69,9 +69,12 @@ function renderPage(room: Room, outline: Outline, sections: readonly Section[], 
       ...blocks.map((one) => blockMarkdown(room, one)),
     ]),
   );
-  const reservations = (outline.verdict?.reservations ?? []).map((one) => renderReservation(room, one, room.cards * 4));
-  const whole = paragraphs(renderVerdict(room, outline), ...reservations, body);
-  const fold = body && paragraphs('<details><summary>The whole report</summary>', ...reservations, body, '</details>');
+  const reservations = outline.verdict?.reservations ?? [];
+  const inFull = (some: readonly Reservation[]): string[] =>
+    some.map((one) => renderReservation(room, one, room.cards * 4));
+  const long = reservations.filter(({ items }) => items.length > 1);
+  const whole = paragraphs(renderVerdict(room, outline), ...inFull(reservations), body);
+  const fold = body && paragraphs('<details><summary>The whole report</summary>', ...inFull(long), body, '</details>');
   const page = countLines(whole) <= SCREEN_LINES - 2 ? whole : paragraphs(renderSummary(room, outline), fold);
   const gone = dropped.length > 0 ? `Sections left out: ${list(dropped.map(({ title }) => title ?? 'details'))}. ` : '';
   return `${paragraphs(page, (room.cut || gone !== '') && `_${gone}${CUT_NOTE}_`)}\n`;

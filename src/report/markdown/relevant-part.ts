@@ -31,7 +31,8 @@ function keepDifferences(value: Json, other: Json | undefined): Json | undefined
   if (Array.isArray(value) && Array.isArray(other)) {
     return keepChildren(value, (child, index) => keepDifferences(child, other[index as number]));
   }
-  return value;
+  // An object in place of null, say. The finding is about its shape, and not about the values in it.
+  return other === undefined ? value : keepChildren(value, () => GAP);
 }
 
 /** The parts of `value` at these paths. Undefined if no path leads into it. */
@@ -53,4 +54,26 @@ export function keepRelevantPart(exhibit: Exhibit): Exhibit | undefined {
   const part = paths ? keepPaths(json, paths) : keepDifferences(json, other);
   if (part === undefined) return undefined;
   return { label: equal(part, json) ? label : `${label} (in part)`, json: part };
+}
+
+/** The length of the JSON object at the start of `text`. One that was cut short ends at its `…`. */
+function measureObject(text: string): number {
+  let depth = 0;
+  for (const { 0: token, index } of text.matchAll(/"(?:\\.|[^"\\…])*"|[{}…]/g)) {
+    if (token === '{') depth++;
+    if (token === '}') depth--;
+    if (depth === 0 || token === GAP) return index + 1;
+  }
+  return text.length;
+}
+
+/** A message with `{…}` in place of each JSON object, such as a whole reading that repeats much of its sample. */
+export function hideObjects(message: string): string {
+  let shown = '';
+  let rest = message;
+  for (let start = rest.indexOf('{"'); start >= 0; start = rest.indexOf('{"')) {
+    shown += `${rest.slice(0, start)}{${GAP}}`;
+    rest = rest.slice(start + measureObject(rest.slice(start)));
+  }
+  return shown + rest;
 }

@@ -10,14 +10,7 @@ function withExample(card: Card, found: Counterexample | undefined): Card {
   if (!found) return card;
   const { from, payload } = found;
   const before = from === undefined ? [] : [{ label: 'Before it drifted', json: from, other: payload }];
-  // A valid payload is generated and then shrunk, so all that is left of it matters.
-  const smallest = {
-    label: 'Smallest payload',
-    json: payload,
-    other: from,
-    paths: from === undefined ? [[]] : undefined,
-  };
-  return { ...card, payloads: [...before, smallest], readings: found };
+  return { ...card, payloads: [...before, { label: 'Smallest payload', json: payload, other: from }], readings: found };
 }
 
 function counterexampleOf({ cells }: FuzzAnswer, { message, cells: [about] }: Finding): Counterexample | undefined {

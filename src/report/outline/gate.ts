@@ -34,7 +34,7 @@ const QUESTIONS: Readonly<Record<Condition['id'], string>> = {
   traffic: 'Is old code gone?',
   aliases: 'Is no old name overdue?',
   behaviour: 'Are models verified?',
-  coverage: 'Is any undeclared change misread?',
+  coverage: 'Are undeclared changes read right?',
 };
 
 function particulars({ evidence, next }: Condition): Span[] {
