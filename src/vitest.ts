@@ -1,3 +1,4 @@
+// The entry point `fourcell/vitest`: runs a matrix as part of a vitest suite.
 import { resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { describe, test } from 'vitest';
@@ -5,19 +6,19 @@ import type { SessionOptions } from './checks/session.js';
 import { FourcellError } from './problems/error.js';
 import { loadProject } from './project/load.js';
 import { safe, safeLines } from './report/terminal/style.js';
-import { type TestCase, testCasesOf } from './report/test-cases.js';
+import { type RunnerTest, testCasesOf } from './report/test-cases.js';
 import { runProject } from './run/run.js';
 
 export type TestMatrixOptions = SessionOptions;
 
 /** The stack names the matrix file alone, so that vitest quotes the claim at fault and none of Fourcell's code. */
-function errorAt(file: string, { message, line }: NonNullable<TestCase['failure']>): Error {
+function makeErrorAtLine(file: string, { message, line }: NonNullable<RunnerTest['failure']>): Error {
   const error = new Error(message);
   error.stack = `Error: ${message}${line === null ? '' : `\n    at ${file}:${line}:1`}`;
   return error;
 }
 
-async function suiteOf(file: string, options: TestMatrixOptions): Promise<{ name: string; cases: TestCase[] }> {
+async function runAsSuite(file: string, options: TestMatrixOptions): Promise<{ name: string; cases: RunnerTest[] }> {
   try {
     const answer = await runProject(loadProject(file), options);
     return { name: safe(answer.name), cases: testCasesOf(answer) };
@@ -35,11 +36,11 @@ async function suiteOf(file: string, options: TestMatrixOptions): Promise<{ name
  */
 export async function testMatrix(file: string | URL = 'matrix.yaml', options: TestMatrixOptions = {}): Promise<void> {
   const path = typeof file === 'string' ? resolve(file) : fileURLToPath(file);
-  const suite = await suiteOf(path, options);
+  const suite = await runAsSuite(path, options);
   describe(suite.name, () => {
     for (const { name, failure, skip } of suite.cases) {
       test(name, (context) => {
-        if (failure) throw errorAt(path, failure);
+        if (failure) throw makeErrorAtLine(path, failure);
         if (skip !== undefined) context.skip(skip);
       });
     }

@@ -74,10 +74,10 @@ test('testMatrix registers every required check, and fails whenever run does', a
     wrong: fallbacks.map((title) => `failed: ${title}`),
     waived: fallbacks.map((title) => `skipped: ${title} [waived]`),
     expired: fallbacks.map((title) => `failed: ${title}`),
-    stale: [expect.stringMatching(/^failed: matrix.yaml:\d+, stale-waiver$/)],
-    undeclared: ['failed: till@v1 on v2, undeclared'],
-    untested: ['failed: till@v2 on v1, untested'],
-    producer: [expect.stringMatching(/^failed: matrix.yaml:\d+, producer$/)],
+    stale: [expect.stringMatching(/^failed: matrix, line \d+: stale-waiver$/)],
+    undeclared: ['failed: matrix, till@v1 on v2: undeclared'],
+    untested: ['failed: matrix, till@v2 on v1: untested'],
+    producer: ['failed: producer api emits v2'],
     invalid: ['failed: the matrix can be run'],
   });
 
@@ -85,9 +85,9 @@ test('testMatrix registers every required check, and fails whenever run does', a
   expect(failureOf('wrong').split('\n')).toEqual([
     'Error: till@v1 read due as 0 USD, not 12.5 USD when `cost` is missing',
     expect.stringMatching(/^Refuse instead/),
-    '  payload:  {"route":"A7"}',
-    '  expected: a refusal, or null for what it cannot know',
-    '  read:     {"due":{"amount":0,"currency":"USD"}}',
+    'payload: {"route":"A7"}',
+    'expected: a refusal, or null for what it cannot know',
+    'actual: {"due":{"amount":0,"currency":"USD"}}',
     'To accept it instead, add under waivers:',
     '  - { build: till@v1, version: v1, fixture: missing, field: cost, outcome: wrong, path: due.amount, reason: WHY }',
     expect.stringMatching(/^Rerun: fourcell run --check /),

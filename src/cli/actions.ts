@@ -1,3 +1,4 @@
+// Reports to GitHub Actions: annotations on stderr, so that stdout stays the answer, and Markdown in the step summary.
 import { appendFileSync, existsSync, realpathSync, statSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
 import { fileError, nameOf } from '../files/read.js';
@@ -9,11 +10,11 @@ import { reportOf } from '../report/report.js';
 import type { VerifyAnswer } from '../verify/answer.js';
 import type { Call } from './call.js';
 
-const real = (folder: string): string => (existsSync(folder) ? realpathSync(folder) : folder);
+const resolveLinks = (folder: string): string => (existsSync(folder) ? realpathSync(folder) : folder);
 
 /** The matrix file's path in the repository. Undefined if it lies outside. */
-function pathIn(workspace: string, { dir, file }: Project): string | undefined {
-  const path = nameOf(join(real(dir), file), real(workspace));
+function findRepositoryPath(workspace: string, { dir, file }: Project): string | undefined {
+  const path = nameOf(join(resolveLinks(dir), file), resolveLinks(workspace));
   return path.startsWith('../') || isAbsolute(path) ? undefined : path;
 }
 
@@ -28,11 +29,10 @@ function appendSummary(call: Call, answer: Filed | VerifyAnswer, file: string): 
   }
 }
 
-/** Annotates the matrix file, on stderr so that stdout stays the answer, and adds the Markdown to the step summary. */
 export function tellActions(call: Call, project: Project | undefined, answer: Filed | VerifyAnswer): void {
   const { GITHUB_WORKSPACE, GITHUB_STEP_SUMMARY } = call.io.env;
   if (answer.command !== 'diff' && answer.command !== 'verify') {
-    const file = project && pathIn(GITHUB_WORKSPACE || process.cwd(), project);
+    const file = project && findRepositoryPath(GITHUB_WORKSPACE || process.cwd(), project);
     call.io.stderr.write(workflowCommands(reportOf(answer), file));
   }
   if (GITHUB_STEP_SUMMARY && !call.flags.dryRun) appendSummary(call, answer, GITHUB_STEP_SUMMARY);

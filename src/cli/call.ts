@@ -1,3 +1,4 @@
+// What a command is given when it is called, and how it reads its settings.
 import { FourcellError } from '../problems/error.js';
 import type { ReportGuard } from './report-guard.js';
 

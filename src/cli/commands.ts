@@ -1,5 +1,7 @@
+// The table of commands, with their flags and their help. Each command's code is loaded only when it is called.
 import type { Answer } from '../report/answers.js';
 import type { Call } from './call.js';
+import { nameReports } from './report-guard.js';
 
 export interface CommandSpec {
   /** The name and its arguments, as commander writes them. */
@@ -39,9 +41,6 @@ const CODE_FLAGS: Readonly<Record<string, string>> = {
 const CONSUMER_FLAG: Readonly<Record<string, string>> = {
   '--consumer <name>...': 'test only this consumer of the matrix file; may be repeated',
 };
-
-export const nameReports = (stem: string): string[] =>
-  ['json', 'md', 'html', 'junit.xml'].map((kind) => `${stem}.${kind}`);
 
 export const COMMANDS: readonly CommandSpec[] = [
   {

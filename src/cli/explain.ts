@@ -1,3 +1,4 @@
+// The `explain` command.
 import { FourcellError } from '../problems/error.js';
 import { pagesByCode } from '../problems/pages.js';
 import { suggest } from '../problems/words.js';

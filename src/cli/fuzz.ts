@@ -1,3 +1,4 @@
+// The `fuzz` command.
 import { fuzzProject } from '../fuzz/fuzz.js';
 import { saveCounterexamples } from '../fuzz/save.js';
 import { digits } from '../problems/words.js';

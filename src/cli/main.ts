@@ -1,24 +1,25 @@
+// Runs the command line in this process, and sets the exit code.
 import { FourcellError } from '../problems/error.js';
 import { fail, runCli } from './program.js';
 
-let unwritten: number | undefined;
+let writeFailureCode: number | undefined;
 
 // A reader that closes the pipe early, as `head` does, has seen all that it wants. Any other failure loses the answer.
 process.stderr.on('error', () => {});
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
-  if (error.code === 'EPIPE' || unwritten !== undefined) return;
+  if (error.code === 'EPIPE' || writeFailureCode !== undefined) return;
   const hint = 'Free some disk space, or send the output somewhere else.';
-  unwritten = fail(
+  writeFailureCode = fail(
     new FourcellError('no-permission', `the answer could not be written to stdout (${error.code})`, hint),
     process.argv,
     process,
   );
-  process.exitCode = unwritten;
+  process.exitCode = writeFailureCode;
 });
 
 // Setting the code, rather than exiting, lets a long answer drain into a pipe.
-// Until then it is Node's own code for a wait that never ended, so that such a command cannot pass.
+// Until the command ends, the code is 13, Node's own for a promise that never settled, so a stuck command cannot pass.
 process.exitCode = 13;
 runCli(process.argv.slice(2), process).then((code) => {
-  process.exitCode = unwritten ?? code;
+  process.exitCode = writeFailureCode ?? code;
 });

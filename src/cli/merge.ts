@@ -1,3 +1,4 @@
+// The `merge` command.
 import { clockAt } from '../project/time.js';
 import { mergeShards } from '../replay/merge.js';
 import type { Answer } from '../report/answers.js';
@@ -8,6 +9,5 @@ export default async function merge(call: Call<{ out?: string }>): Promise<Answe
   const { flags, io } = call;
   const found = mergeShards(call.args, clockAt(setting(flags.asOf, io, 'AS_OF')));
   const written = await publish(call, undefined, found, setting(flags.out, io, 'OUT'));
-  const answer = { ...found, written };
-  return answer;
+  return { ...found, written };
 }

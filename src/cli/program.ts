@@ -1,3 +1,4 @@
+// Parses the command line, runs the command, and prints its answer or its error.
 import { resolve } from 'node:path';
 import { Command, CommanderError } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
@@ -28,7 +29,8 @@ function addFlags(command: Command, flags: Readonly<Record<string, string>> = {}
 /** Undefined if the call only asked for help or the version. */
 function parse(words: string[], io: Io): Parsed | undefined {
   let parsed: Parsed | undefined;
-  let [usage, help] = ['', ''];
+  let usage = '';
+  let help = '';
   const program = new Command('fourcell')
     .description('Test that every consumer still reads the same meaning after a JSON payload migration.')
     .version(manifest.version, '-V, --version', 'print the version')
@@ -62,13 +64,13 @@ function parse(words: string[], io: Io): Parsed | undefined {
         flags,
         examples,
       }));
-      const said =
+      const details =
         thrown.code === 'commander.version'
           ? { command: 'version' }
           : { command: 'help', text: help, flags: COMMON_FLAGS, commands };
       io.stdout.write(
         words.includes('--json')
-          ? `${stringify({ fourcell: 1, ok: true, version: manifest.version, ...said })}\n`
+          ? `${stringify({ fourcell: 1, ok: true, version: manifest.version, ...details })}\n`
           : help,
       );
       return undefined;
@@ -85,8 +87,8 @@ function parse(words: string[], io: Io): Parsed | undefined {
   return parsed;
 }
 
-/** JSON leaves some control characters bare, and a terminal would obey them. */
-function forTerminal(json: string): string {
+/** JSON leaves some control characters unescaped, and a terminal would obey them. */
+function escapeJsonControls(json: string): string {
   const escaped = (c: string): string => (c === '\n' ? c : `\\u${c.charCodeAt(0).toString(16).padStart(4, '0')}`);
   return inert(json.replace(UNSAFE, escaped));
 }
@@ -97,7 +99,7 @@ async function print(answer: Answer, flags: CommonFlags, { stdout, env }: Io): P
     return void stdout.write(inert(terminalText(answer, styleFor(stdout, env), flags.dryRun)));
   }
   for (const piece of jsonAnswer(answer, flags, stdout.isTTY === true)) {
-    await new Promise<void>((resume) => stdout.write(forTerminal(piece), resume) !== false && resume());
+    await new Promise<void>((resume) => stdout.write(escapeJsonControls(piece), resume) !== false && resume());
   }
 }
 
@@ -117,7 +119,7 @@ export function fail(thrown: unknown, words: string[], io: Io): number {
   const { message, code, hint } = error;
   const prose = `${styleFor(io.stderr, io.env).red('error:')} ${safeLines(`${message}\n${hint}`)}\n`;
   io.stderr.write(
-    words.includes('--json') ? forTerminal(`${stringify({ error: message, code, hint })}\n`) : inert(prose),
+    words.includes('--json') ? escapeJsonControls(`${stringify({ error: message, code, hint })}\n`) : inert(prose),
   );
   return error.exitCode;
 }

@@ -1,3 +1,4 @@
+// Loads the project that a command works on, and makes the options for running its builds.
 import { resolve } from 'node:path';
 import type { SessionOptions } from '../checks/session.js';
 import { loadProject } from '../project/load.js';

@@ -1,3 +1,4 @@
+// Sends an answer to where it was asked for besides stdout: the files of `--out`, and GitHub Actions.
 import { resolve } from 'node:path';
 import { nameOf } from '../files/read.js';
 import { writeAll } from '../files/write.js';

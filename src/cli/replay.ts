@@ -1,3 +1,4 @@
+// The `replay` command.
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { nameOf } from '../files/read.js';
@@ -46,7 +47,11 @@ export default async function replay(call: Call<ReplayFlags>): Promise<Answer> {
   }
   const bar = call.progress;
   const found = await replayProject(project, {
-    ...{ ...sessionOf(call), source, shard, jobs, receipts },
+    ...sessionOf(call),
+    source,
+    shard,
+    jobs,
+    receipts,
     files: call.args,
     stdin: call.args.includes('-') ? call.io.stdin : undefined,
     receiptsFile: dryRun ? undefined : receiptsFile,

@@ -4,6 +4,10 @@ import { holdsUserData } from '../files/own-output.js';
 import { onFile } from '../files/read.js';
 import { backUpBeforeOverwriting, type WriteOptions } from '../files/write.js';
 
+/** The four files of a report on cells. */
+export const nameReports = (stem: string): string[] =>
+  ['json', 'md', 'html', 'junit.xml'].map((extension) => `${stem}.${extension}`);
+
 export class ReportGuard {
   private readonly options: WriteOptions;
   private readonly outputs: Set<string> = new Set();

@@ -1,11 +1,12 @@
+// The `run` command.
 import { resolve } from 'node:path';
 import { FourcellError } from '../problems/error.js';
 import type { Answer } from '../report/answers.js';
 import { runProject } from '../run/run.js';
 import { type Call, setting } from './call.js';
-import { nameReports } from './commands.js';
 import { projectOf, sessionOf } from './project.js';
 import { publish } from './publish.js';
+import { nameReports } from './report-guard.js';
 
 export default async function run(call: Call<{ out?: string; check?: string }>): Promise<Answer> {
   const project = projectOf(call);

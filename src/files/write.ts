@@ -1,3 +1,4 @@
+// Writes files whole or not at all: each goes to a draft beside it, which is then renamed.
 import {
   closeSync,
   copyFileSync,
@@ -46,7 +47,7 @@ export function writeAll(files: ReadonlyMap<string, string | Iterable<string>>):
     for (const [path, text] of files) {
       file = path;
       mkdirSync(dirname(file), { recursive: true });
-      // Only the rename would find this out, when others may have been replaced already.
+      // Otherwise only the rename would fail, when other files may have been replaced already.
       if (lstatSync(file, { throwIfNoEntry: false })?.isDirectory()) throw fileError({ code: 'EISDIR' }, file);
       writePieces(draftOf(file), typeof text === 'string' ? [text] : text);
     }
@@ -67,7 +68,7 @@ export interface WriteOptions {
   dryRun?: boolean;
 }
 
-function holds(file: string, text: string): boolean {
+function hasContent(file: string, text: string): boolean {
   try {
     return existsSync(file) && readFileSync(file, 'utf8').replaceAll('\r\n', '\n') === text;
   } catch (thrown) {
@@ -95,7 +96,7 @@ export function backUpBeforeOverwriting(files: readonly string[], { yes, dryRun 
  * Returns the paths that changed, or that would in a dry run.
  */
 export function writeUserFiles(files: ReadonlyMap<string, string>, options: WriteOptions): string[] {
-  const changed = [...files].filter(([file, text]) => !holds(file, text)).map(([file]) => file);
+  const changed = [...files].filter(([file, text]) => !hasContent(file, text)).map(([file]) => file);
   if (options.dryRun) return changed;
   const existing = changed.filter((file) => existsSync(file));
   backUpBeforeOverwriting(existing, options, 'Add --yes to do so; a .bak is kept.');

@@ -1,3 +1,4 @@
+// The type of every JSON answer. json-schemas/answer.schema.json is generated from it.
 import type { DiffAnswer } from '../diff/answer.js';
 import type { FuzzAnswer } from '../fuzz/answer.js';
 import type { GateAnswer } from '../gate/answer.js';

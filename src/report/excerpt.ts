@@ -1,92 +1,111 @@
+// Cuts a large JSON value down to a part that fits a report, keeping the place where it differs from another value.
 import { show } from '../json/stringify.js';
 import { Exact, isObject, type Json, own } from '../json/value.js';
 import { counted, shorten } from '../problems/words.js';
 
-/** What an entry takes besides its key and its text: quotes, indentation and a line break. */
-const ENTRY = 16;
-/** What is kept ahead of a difference: so many entries, each cut to so many characters, or so much of a text. */
-const LEAD_ENTRIES = 3;
-const LEAD = 60;
+/** The characters that an entry takes besides its key and its text: quotes, indentation and a line break. */
+const ENTRY_OVERHEAD = 16;
+/** How much is kept before a difference: this many entries, and this many characters of each entry or of a string. */
+const CONTEXT_ENTRIES = 3;
+const CONTEXT_CHARACTERS = 60;
 
-/** Keys and indexes. The last may be an offset in a string. */
+/** Keys and indexes. The last step may be an offset in a string. */
 type PathToDifference = (string | number)[];
+/** An item of a list has an empty key. */
+type JsonEntry = [key: string, child: Json];
 
-/** The entries from the one at `start` on. A list is not copied, since only its first few may be read. */
-function* entriesOf(value: Json, start: number = 0): Generator<[key: string, child: Json]> {
-  if (Array.isArray(value)) for (let i = start; i < value.length; i++) yield ['', value[i] as Json];
-  else if (isObject(value)) for (const key of Object.keys(value).slice(start)) yield [key, value[key] as Json];
+/** The entries from `start` on. A list is not copied, because only its first few items may be read. */
+function* iterateEntries(value: Json, start: number = 0): Generator<JsonEntry> {
+  if (Array.isArray(value)) {
+    for (let i = start; i < value.length; i++) yield ['', value[i] as Json];
+  } else if (isObject(value)) {
+    for (const key of Object.keys(value).slice(start)) yield [key, value[key] as Json];
+  }
 }
 
-/** About how many characters the value takes. It stops counting once past `most`. */
-function sizeOf(value: Json, most: number): number {
+/** About how many characters the value takes. It stops counting once it is past `limit`. */
+function estimateSize(value: Json, limit: number): number {
   let size = typeof value === 'string' ? value.length : 0;
-  for (const [key, child] of entriesOf(value)) {
-    size += ENTRY + key.length;
-    if (size > most) break;
-    size += sizeOf(child, most - size);
+  for (const [key, child] of iterateEntries(value)) {
+    size += ENTRY_OVERHEAD + key.length;
+    if (size > limit) break;
+    size += estimateSize(child, limit - size);
   }
   return size;
 }
 
-function firstDifference(a: Json | undefined, b: Json | undefined): PathToDifference | undefined {
-  if (a === b) return undefined;
+/** Undefined if the two are equal. */
+function findFirstDifference(a: Json | undefined, b: Json | undefined): PathToDifference | undefined {
+  if (a === b || (a instanceof Exact && b instanceof Exact && a.text === b.text)) return undefined;
   if (typeof a === 'string' && typeof b === 'string') {
-    let same = 0;
-    while (a[same] === b[same]) same++;
-    return [same];
+    let offset = 0;
+    while (a[offset] === b[offset]) offset++;
+    return [offset];
   }
   if (Array.isArray(a) && Array.isArray(b)) {
     for (let i = 0; i < Math.max(a.length, b.length); i++) {
-      const way = firstDifference(a[i], b[i]);
-      if (way) return [i, ...way];
+      const below = findFirstDifference(a[i], b[i]);
+      if (below) return [i, ...below];
     }
-  } else if (isObject(a) && isObject(b)) {
-    for (const key of [...Object.keys(a), ...Object.keys(b).filter((key) => !Object.hasOwn(a, key))]) {
-      const way = firstDifference(own(a, key), own(b, key));
-      if (way) return [key, ...way];
-    }
-  } else if (!(a instanceof Exact && b instanceof Exact && a.text === b.text)) return [];
+    return undefined;
+  }
+  if (!isObject(a) || !isObject(b)) return [];
+  for (const key of new Set([...Object.keys(a), ...Object.keys(b)])) {
+    const below = findFirstDifference(own(a, key), own(b, key));
+    if (below) return [key, ...below];
+  }
   return undefined;
 }
 
-function cut(value: Json, most: number, [step, ...deeper]: PathToDifference): Json {
-  if (sizeOf(value, most) <= most) return value;
+/** An entry that says how many were left out. Empty if none was. */
+function noteGap(count: number, which: 'earlier' | 'more', isList: boolean): JsonEntry[] {
+  const note = `… ${counted(count, `${which} ${isList ? 'item' : 'key'}`)} left out`;
+  return count > 0 ? [[note, isList ? note : '…']] : [];
+}
+
+/** Cuts a value to about `limit` characters, starting a little before the place that `path` leads to. */
+function cutAround(value: Json, limit: number, path: PathToDifference): Json {
+  if (estimateSize(value, limit) <= limit) return value;
+  const [step, ...deeper] = path;
   const keys = isObject(value) ? Object.keys(value) : undefined;
-  const at = keys ? keys.indexOf(step as string) : typeof step === 'number' ? step : -1;
-  if (typeof value === 'string') return shorten(at > LEAD ? `…${value.slice(at - LEAD)}` : value, Math.max(most, LEAD));
-  const [length, start] = [(keys ?? (value as Json[])).length, Math.max(0, at - LEAD_ENTRIES)];
-  const kept: [string, Json][] = [];
-  let left = most;
-  for (const [key, child] of entriesOf(value, start)) {
-    const i = start + kept.length;
-    if (left <= 0 && i > at) break;
-    // One large entry must leave room for those after it.
-    const part = i === at ? cut(child, most, deeper) : cut(child, i < at ? LEAD : Math.floor(left / 2), []);
-    kept.push([shorten(key, most + LEAD), part]);
-    left -= ENTRY + key.length + sizeOf(part, most);
+  const position = typeof step === 'number' ? step : (keys?.indexOf(step as string) ?? -1);
+  if (typeof value === 'string') {
+    const rest = position > CONTEXT_CHARACTERS ? `…${value.slice(position - CONTEXT_CHARACTERS)}` : value;
+    return shorten(rest, Math.max(limit, CONTEXT_CHARACTERS));
   }
-  const gap = (count: number, which: string): [string, Json][] => {
-    const note = `… ${counted(count, `${which} ${keys ? 'key' : 'item'}`)} left out`;
-    return count > 0 ? [[note, keys ? '…' : note]] : [];
-  };
-  const all = [...gap(start, 'earlier'), ...kept, ...gap(length - start - kept.length, 'more')];
-  return keys ? Object.fromEntries(all) : all.map(([, child]) => child);
+  const start = Math.max(0, position - CONTEXT_ENTRIES);
+  const kept: JsonEntry[] = [];
+  let spare = limit;
+  for (const [key, child] of iterateEntries(value, start)) {
+    const index = start + kept.length;
+    if (spare <= 0 && index > position) break;
+    // An entry after the difference gets half of what is spare, so that one large entry leaves room for the next.
+    const share = index < position ? CONTEXT_CHARACTERS : Math.floor(spare / 2);
+    const part = index === position ? cutAround(child, limit, deeper) : cutAround(child, share, []);
+    kept.push([shorten(key, limit + CONTEXT_CHARACTERS), part]);
+    spare -= ENTRY_OVERHEAD + key.length + estimateSize(part, limit);
+  }
+  const { length } = keys ?? (value as Json[]);
+  const entries = [
+    ...noteGap(start, 'earlier', !keys),
+    ...kept,
+    ...noteGap(length - start - kept.length, 'more', !keys),
+  ];
+  return keys ? Object.fromEntries(entries) : entries.map(([, child]) => child);
 }
 
 /**
- * The value itself if it fits in about `most` characters. Otherwise a part of it that says what was left out: the part
- * where it first differs from `other`, which would otherwise be out of sight. The rest is never copied or written out.
+ * The value itself, if it fits in about `limit` characters. Otherwise the part where it first differs from `other`, or
+ * its start, with notes on what was left out.
  */
-export function excerpt(value: Json, most: number, other?: Json): Json {
-  if (sizeOf(value, most) <= most) return value;
-  return cut(value, most, (other !== undefined && firstDifference(value, other)) || []);
+export function excerpt(value: Json, limit: number, other?: Json): Json {
+  if (estimateSize(value, limit) <= limit) return value;
+  const path = other === undefined ? undefined : findFirstDifference(value, other);
+  return cutAround(value, limit, path ?? []);
 }
 
-/** A value of any size on one line, which takes far fewer characters for each entry. With `other`, where it differs. */
-export const excerptLine = (value: Json, most: number, other?: Json): string =>
-  show(
-    other !== undefined && sizeOf(value, most * 2) > most * 2
-      ? excerpt(value, most / 2, other)
-      : excerpt(value, most * 8),
-    most,
-  );
+/** An excerpt as one line of text. The limits are scaled, because on one line an entry has almost no overhead. */
+export function excerptLine(value: Json, limit: number, other?: Json): string {
+  const mayHideDifference = other !== undefined && estimateSize(value, limit * 2) > limit * 2;
+  return show(mayHideDifference ? excerpt(value, limit / 2, other) : excerpt(value, limit * 8), limit);
+}

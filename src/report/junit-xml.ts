@@ -1,22 +1,13 @@
+// Writes test suites as JUnit XML that is well-formed whatever their text, and that fits Jenkins' schema.
 import { shorten } from '../problems/words.js';
-import { entities } from './entities.js';
+import { escapeMarkup } from './entities.js';
+import type { TestCase, TestResult, TestSuite } from './outline/blocks.js';
 import { safe, safeLines } from './terminal/style.js';
 
-export interface JunitCase {
-  name: string;
-  /** Absent if it passed. */
-  result?: { status: 'failure' | 'skipped'; message: string; type?: string; details?: string[] } | undefined;
-}
+const escapeAttribute = (text: string): string => escapeMarkup(safe(shorten(text, 1000)));
 
-export interface JunitSuite {
-  name: string;
-  cases: JunitCase[];
-}
-
-const attribute = (text: string): string => entities(safe(shorten(text, 1000)));
-
-/** GitLab keeps only the first of two cases with one name, so a repeated name gets a number. */
-export function uniqueNames(): (name: string) => string {
+/** Returns a function that numbers a name it has seen before. GitLab keeps only the first of two cases with one name. */
+export function createNameNumberer(): (name: string) => string {
   const repeats = new Map<string, number>();
   return (name) => {
     let unique = name;
@@ -30,34 +21,34 @@ export function uniqueNames(): (name: string) => string {
   };
 }
 
-const count = (cases: readonly JunitCase[], status: string): number =>
+const countCases = (cases: readonly TestCase[], status: TestResult['status']): number =>
   cases.filter(({ result }) => result?.status === status).length;
 
 /** Jenkins' schema allows `skipped` only on a suite, so it is not among these. */
-const counts = (cases: readonly JunitCase[]): string =>
-  `tests="${cases.length}" failures="${count(cases, 'failure')}" errors="0"`;
+const renderCounts = (cases: readonly TestCase[]): string =>
+  `tests="${cases.length}" failures="${countCases(cases, 'failure')}" errors="0"`;
 
-function resultXml({ status, message, type, details = [] }: NonNullable<JunitCase['result']>): string {
-  if (status === 'skipped') return `<skipped message="${attribute(message)}"/>`;
-  const body = [message, ...details].map((line) => entities(safeLines(shorten(line, 2000)))).join('\n');
-  return `<failure message="${attribute(message)}" type="${attribute(type ?? 'failure')}">${body}</failure>`;
+function renderResult({ status, message, type = 'failure', details = [] }: TestResult): string {
+  if (status === 'skipped') return `<skipped message="${escapeAttribute(message)}"/>`;
+  const body = [message, ...details].map((line) => escapeMarkup(safeLines(shorten(line, 2000)))).join('\n');
+  return `<failure message="${escapeAttribute(message)}" type="${escapeAttribute(type)}">${body}</failure>`;
 }
 
-/** Well-formed JUnit XML, whatever the text. */
-export function junitXml(name: string, suites: readonly JunitSuite[]): string {
-  const unique = uniqueNames();
-  const suiteXml = ({ name, cases }: JunitSuite): string[] => [
-    `  <testsuite name="${attribute(name)}" ${counts(cases)} skipped="${count(cases, 'skipped')}">`,
+/** src/files/own-output.ts recognises an earlier report by its first three lines. */
+export function junitXml(name: string, suites: readonly TestSuite[]): string {
+  const makeUnique = createNameNumberer();
+  const renderSuite = ({ name: suiteName, cases }: TestSuite): string[] => [
+    `  <testsuite name="${escapeAttribute(suiteName)}" ${renderCounts(cases)} skipped="${countCases(cases, 'skipped')}">`,
     ...cases.map((test) => {
-      const start = `    <testcase classname="${attribute(name)}" name="${unique(attribute(test.name))}"`;
-      return test.result ? `${start}>\n      ${resultXml(test.result)}\n    </testcase>` : `${start}/>`;
+      const start = `    <testcase classname="${escapeAttribute(suiteName)}" name="${makeUnique(escapeAttribute(test.name))}"`;
+      return test.result ? `${start}>\n      ${renderResult(test.result)}\n    </testcase>` : `${start}/>`;
     }),
     '  </testsuite>',
   ];
   return [
     '<?xml version="1.0" encoding="UTF-8"?>',
-    `<testsuites name="${attribute(name)}" ${counts(suites.flatMap(({ cases }) => cases))}>`,
-    ...suites.filter(({ cases }) => cases.length > 0).flatMap(suiteXml),
+    `<testsuites name="${escapeAttribute(name)}" ${renderCounts(suites.flatMap(({ cases }) => cases))}>`,
+    ...suites.filter(({ cases }) => cases.length > 0).flatMap(renderSuite),
     '</testsuites>\n',
   ].join('\n');
 }

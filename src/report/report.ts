@@ -1,10 +1,11 @@
+// A report on cells shows one source of evidence, or a gate with all of its sources. This gives both the same shape.
 import type { GateAnswer } from '../gate/answer.js';
 import type { Answer } from './answers.js';
 
 /** The answer of a command that puts payloads through the cells. Each has an entry in outline/report.ts. */
 export type ReportSource = Extract<Answer, { findings: unknown; risks: unknown }>;
 
-/** An answer that has reports. */
+/** An answer that has a report on cells. */
 export type Reported = ReportSource | GateAnswer;
 
 /** The evidence that one report shows: a command's own, or all that a gate used. */

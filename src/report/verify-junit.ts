@@ -1,16 +1,23 @@
+// The JUnit report of `verify`. It has a case for every payload, and the answer keeps only problems, so it has no outline.
 import type { Verified } from '../verify/tally.js';
-import { type JunitCase, type JunitSuite, junitXml } from './junit-xml.js';
+import { junitXml } from './junit-xml.js';
+import type { TestCase, TestSuite } from './outline/blocks.js';
+import { failure } from './outline/source.js';
 
-function testCase({ source, line, tool, problems }: Verified): JunitCase {
-  const name = [line === undefined ? source : `${source}:${line}`, tool ?? []].flat().join(' ');
+const MOST_DETAIL_LINES = 100;
+
+function makePayloadCase({ source, line, tool, problems }: Verified): TestCase {
+  const place = line === undefined ? source : `${source}:${line}`;
+  const name = tool === undefined ? place : `${place} ${tool}`;
   const [first] = problems;
-  const details = problems.flatMap(({ message, hint }) => [message, hint ?? []].flat()).slice(1, 100);
-  return { name, result: first && { status: 'failure', message: first.message, type: first.code, details } };
+  if (!first) return { name };
+  const lines = problems.flatMap(({ message, hint }) => (hint === undefined ? [message] : [message, hint]));
+  return { name, result: failure(first.code, first.message, lines.slice(1, MOST_DETAIL_LINES)) };
 }
 
 /** A suite for each input, with a case for each payload or call. */
-export function verifyJunit(cases: readonly Verified[]): string {
-  const suites = new Map<string, JunitSuite>(cases.map(({ source }) => [source, { name: source, cases: [] }]));
-  for (const found of cases) suites.get(found.source)?.cases.push(testCase(found));
+export function verifyJunit(results: readonly Verified[]): string {
+  const suites = new Map<string, TestSuite>(results.map(({ source }) => [source, { name: source, cases: [] }]));
+  for (const result of results) suites.get(result.source)?.cases.push(makePayloadCase(result));
   return junitXml('fourcell verify', [...suites.values()]);
 }

@@ -1,10 +1,10 @@
+// Names and phrases that every format shares. They are plain text, which each format must escape.
 import type { Evidence } from '../evidence/evidence.js';
 import type { Finding, RecordPlace } from '../evidence/finding.js';
 import { counted, list } from '../problems/words.js';
 import type { CellResult, Check } from '../run/answer.js';
 
-// The phrases that every kind of report shares. All of them are plain text, for each report to escape.
-
+/** What a check expects when no reading would be right. */
 export const WANTED: Readonly<Record<NonNullable<Evidence['wanted']>, string>> = {
   refusal: 'a refusal',
   'refusal-or-nulls': 'a refusal, or null for what it cannot know',
@@ -21,7 +21,8 @@ export function fixtureName(
   versions: readonly { name: string }[],
 ): string {
   if (fixture !== 'base') return fixture;
-  return versions.length === 2 ? (versions[0]?.name === version ? 'old' : 'new') : version;
+  if (versions.length !== 2) return version;
+  return versions[0]?.name === version ? 'old' : 'new';
 }
 
 /** `hundred: missing price (lines[0].price)`. */
@@ -31,17 +32,23 @@ export function checkName(check: Check, cell: CellResult, versions: readonly { n
   return `${scenario}: ${parts.filter(Boolean).join(' ')}`;
 }
 
+/** A finding, with its first records if it comes from `replay`. */
 export type Located = Finding & { locations?: RecordPlace[] };
 
-const placeText = ({ file, line, path }: RecordPlace): string => `${file}:${line}${path ? ` at ${path}` : ''}`;
+const describeRecordPlace = ({ file, line, path }: RecordPlace): string =>
+  `${file}:${line}${path ? ` at ${path}` : ''}`;
 
-/** `3 checks in sizer@v1 on v2 (matrix file, line 24).` and `First at a.jsonl:4.`, as far as they are known. */
+/** Where a finding is, as in `['3 checks in sizer@v1 on v2 (matrix file, line 24).', 'First at a.jsonl:4.']`. */
 export function whereabouts({ message, count, cells, line, code, locations = [] }: Located, noun: string): string[] {
   const amount = counted(count, code === 'producer' ? 'problem' : noun);
-  const names = list(cells.map(cellName), 'and', 4);
-  const scope = [count > 0 && !message.startsWith(amount) && amount, names].filter(Boolean).join(' in ');
-  const where = line === null ? scope : scope ? `${scope} (matrix file, line ${line})` : `Matrix file, line ${line}`;
-  const places = list(locations.map(placeText), 'and', 5);
-  const at = places && `${count > locations.length ? 'First at' : 'At'} ${places}`;
-  return [where, at].filter(Boolean).map((text) => `${text}.`);
+  const showsAmount = count > 0 && !message.startsWith(amount);
+  const scope = [showsAmount && amount, list(cells.map(cellName), 'and', 4)].filter(Boolean).join(' in ');
+  const sentences: string[] = [];
+  if (scope) sentences.push(line === null ? `${scope}.` : `${scope} (matrix file, line ${line}).`);
+  else if (line !== null) sentences.push(`Matrix file, line ${line}.`);
+  if (locations.length > 0) {
+    const places = list(locations.map(describeRecordPlace), 'and', 5);
+    sentences.push(`${count > locations.length ? 'First at' : 'At'} ${places}.`);
+  }
+  return sentences;
 }

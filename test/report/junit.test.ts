@@ -42,7 +42,9 @@ it('gives a failure its cause, its cure and both readings', () => {
     'payload: {"route":"A7","cost_minor":1250,"currency":"USD"}',
     'expected: {"due":{"amount":12.5,"currency":"USD"}}',
     'actual: {"due":{"amount":0,"currency":"USD"}}',
-    `fourcell run --check ${failing.cells[1].checks[0].id}`,
+    'To accept it instead, add under waivers:',
+    `  ${failing.cells[1].checks[0].waiver}`,
+    `Rerun: fourcell run --check ${failing.cells[1].checks[0].id}`,
   ]);
 });
 

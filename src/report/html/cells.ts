@@ -1,98 +1,91 @@
+// Draws the list of cells, each of which opens to show its checks. A project may have far more checks than fit a page.
 import { counted, digits } from '../../problems/words.js';
 import type { CellResult, Check } from '../../run/answer.js';
 import { isFailing } from '../../run/findings.js';
-import { type CellGrid, code, type GridCell, type Span } from '../outline/blocks.js';
-import { cellId, claimText, elsewhereFacts, resultSpan } from '../outline/grid.js';
+import { type CellGrid, code, type GridCell, type Span, type Tone } from '../outline/blocks.js';
+import { describeCellResult, describeClaim, describeOtherResults, makeCellAnchor } from '../outline/grid.js';
 import type { Room } from '../outline/room.js';
 import { cellName, checkName, rerunCommand } from '../wording.js';
-import { checkHtml, standingOf } from './check.js';
-import { joined, leftOut, lines, plain, spanHtml, stub } from './text.js';
+import { checkToHtml, describeCheckResult } from './check.js';
+import { joinHtml, linesToHtml, renderRestNote, renderStub, spanToHtml, textToHtml } from './text.js';
 
-/** For each card that there is room for: how many bytes all checks may take, and how many passing ones are shown. */
-const BYTES_PER_CARD = 10_000;
-const PASSING_PER_CARD = 4;
-const PASSING = 2;
-/** What failures keep however little room there is: so many cells, and so many bytes for checks at a line each. */
-const FAILING_CELLS = 300;
-const STUB_BYTES = 400_000;
+/** How many checks are shown in full, for each card that the room allows. */
+const CHECKS_PER_CARD = 6;
+/** However small the room is, this many failing cells are listed, and this many more failing checks get a line each. */
+const MOST_FAILING_CELLS = 300;
+const MOST_STUBS = 1500;
 
-interface Ranked {
-  cell: CellResult;
-  check: Check;
-  tier: number;
-  turn: number;
-}
+/** Checks with the lowest rank are chosen first. */
+const RANKS: Readonly<Record<Tone, number>> = { bad: 0, warn: 1, good: 2, none: 2 };
 
-/** Failing checks first, then those to weigh, then the rest. In each tier, one of every kind comes before a second. */
-function ranked(cells: Iterable<CellResult>): Ranked[] {
-  const all = [...cells].flatMap((cell) => {
-    const turns = new Map<string, number>();
+/** Failing checks first, then those with a warning, then the rest. Within a rank, one of each kind comes before a second. */
+function rankChecks(cells: readonly CellResult[]): { cell: CellResult; check: Check; rank: number }[] {
+  const ranked = cells.flatMap((cell) => {
+    const countsByKind = new Map<string, number>();
     return cell.checks.map((check) => {
-      const tier = { bad: 0, warn: 1, good: PASSING, none: PASSING }[standingOf(check).as];
-      const kind = JSON.stringify([tier, check.fixture, check.field, check.problem?.code]);
-      const turn = turns.get(kind) ?? 0;
-      turns.set(kind, turn + 1);
-      return { cell, check, tier, turn };
+      const rank = RANKS[describeCheckResult(check).as];
+      const kind = JSON.stringify([rank, check.fixture, check.field, check.problem?.code]);
+      const earlierOfKind = countsByKind.get(kind) ?? 0;
+      countsByKind.set(kind, earlierOfKind + 1);
+      return { cell, check, rank, earlierOfKind };
     });
   });
-  return all.sort((a, b) => a.tier - b.tier || a.turn - b.turn);
+  return ranked.sort((a, b) => a.rank - b.rank || a.earlierOfKind - b.earlierOfKind);
 }
 
-/** The checks that fit, rendered. The first failing one of each cell starts out open, and none that passes takes a failure's room. */
-function chosen(room: Room, { versions, items }: CellGrid): Map<Check, string> {
-  const shown = new Map<Check, string>();
-  const opened = new Set<CellResult>();
-  let bytes = room.cards * BYTES_PER_CARD;
-  let passing = room.cards * PASSING_PER_CARD;
-  let stubs = STUB_BYTES;
-  for (const { cell, check, tier } of ranked(items)) {
-    if (bytes <= 0 ? tier > 0 || stubs <= 0 : tier === PASSING && passing-- === 0) break;
-    const name = checkName(check, cell, versions);
-    const html =
-      bytes > 0
-        ? checkHtml(room, check, name, tier === 0 && !opened.has(cell))
-        : stub(check.id, `${plain(room, name)} fails. ${spanHtml(room, code(rerunCommand(check.id)))}`);
-    opened.add(cell);
-    shown.set(check, html);
-    room.cut ||= bytes <= 0;
-    if (bytes > 0) bytes -= Buffer.byteLength(html);
-    else stubs -= Buffer.byteLength(html);
+/** The HTML of each check that fits. The first failing check of each cell starts out open. */
+function renderChosenChecks(room: Room, { versions, items }: CellGrid): Map<Check, string> {
+  const ranked = rankChecks(items);
+  const notable = ranked.filter(({ rank }) => rank < RANKS.good);
+  const passing = ranked.filter(({ rank }) => rank === RANKS.good).slice(0, room.rows);
+  const inFull = [...notable, ...passing].slice(0, room.cards * CHECKS_PER_CARD);
+  const stubs = ranked.filter(({ rank }) => rank === RANKS.bad).slice(inFull.length, inFull.length + MOST_STUBS);
+  room.wasCut ||= inFull.length < ranked.length;
+
+  const htmlByCheck = new Map<Check, string>();
+  const cellsSeen = new Set<CellResult>();
+  for (const { cell, check, rank } of inFull) {
+    const isOpen = rank === RANKS.bad && !cellsSeen.has(cell);
+    htmlByCheck.set(check, checkToHtml(room, check, checkName(check, cell, versions), isOpen));
+    cellsSeen.add(cell);
   }
-  return shown;
+  for (const { cell, check } of stubs) {
+    const name = textToHtml(room, checkName(check, cell, versions));
+    htmlByCheck.set(check, renderStub(check.id, `${name} fails. ${spanToHtml(room, code(rerunCommand(check.id)))}`));
+  }
+  return htmlByCheck;
 }
 
-function factsOf(cell: GridCell): Span[] {
-  const { bareReason, structure } = cell;
-  const reasons = structure?.reasons.slice(0, 3).join('; ');
-  return [
-    ...elsewhereFacts(cell),
-    `${claimText(cell)}.`,
-    ...(bareReason ? [`With no adapter and no dual fields, ${bareReason}.`] : []),
-    ...(reasons ? [`Where the schemas differ: ${reasons}.`] : []),
-  ];
+function listCellFacts(cell: GridCell): Span[] {
+  const facts = [...describeOtherResults(cell), `${describeClaim(cell)}.`];
+  if (cell.bareReason) facts.push(`With no adapter and no dual fields, ${cell.bareReason}.`);
+  const differences = cell.structure?.reasons.slice(0, 3).join('; ');
+  if (differences) facts.push(`Where the schemas differ: ${differences}.`);
+  return facts;
 }
 
-function cellHtml(room: Room, cell: GridCell, shown: ReadonlyMap<Check, string>): string {
-  const { checks, holds } = cell;
-  const hidden = checks.filter((check) => !shown.has(check));
-  const failing = hidden.filter(isFailing).length;
-  room.cut ||= hidden.length > 0;
-  const rest = `${counted(hidden.length, 'more check')} left out, ${failing > 0 ? digits(failing) : 'none'} of them failing.`;
-  const ordered = [...checks.filter(isFailing), ...checks.filter((check) => !isFailing(check))];
-  return joined(
-    `<details class="cell"${holds || (cell.elsewhere && !checks.some(isFailing)) ? '' : ' open'}>`,
-    `<summary><span class="name">${plain(room, cellName(cell))}</span> <span class="outcome">${counted(checks.length, 'check')}</span> ${spanHtml(room, resultSpan(cell))}</summary>`,
+function cellToHtml(room: Room, cell: GridCell, htmlByCheck: ReadonlyMap<Check, string>): string {
+  const { checks, holds, otherResults } = cell;
+  const hidden = checks.filter((check) => !htmlByCheck.has(check));
+  const hiddenFailures = hidden.filter(isFailing).length;
+  const rest = `${counted(hidden.length, 'more check')} left out, ${hiddenFailures > 0 ? digits(hiddenFailures) : 'none'} of them failing.`;
+  const failingFirst = [...checks.filter(isFailing), ...checks.filter((check) => !isFailing(check))];
+  // In a gate, a cell that fails only on other payloads has no failing check to show.
+  const isOpen = !holds && (!otherResults || checks.some(isFailing));
+  return joinHtml(
+    `<details class="cell"${isOpen ? ' open' : ''}>`,
+    `<summary><span class="name">${textToHtml(room, cellName(cell))}</span> <span class="outcome">${counted(checks.length, 'check')}</span> ${spanToHtml(room, describeCellResult(cell))}</summary>`,
     // A browser opens a closed `details` to reach the target of a link, so the grid needs no script.
-    `<div class="facts" id="${cellId(cell)}" tabindex="-1">${lines(room, factsOf(cell), 'p')}</div>`,
-    ordered.flatMap((check) => shown.get(check) ?? []).join('\n'),
+    `<div class="facts" id="${makeCellAnchor(cell)}" tabindex="-1">${linesToHtml(room, listCellFacts(cell), 'p')}</div>`,
+    failingFirst.flatMap((check) => htmlByCheck.get(check) ?? []).join('\n'),
     hidden.length > 0 && `<p class="cut">${rest}</p>`,
     '</details>',
   );
 }
 
-export function cellsHtml(room: Room, grid: CellGrid): string {
-  const failing = Math.min(grid.items.filter(({ holds }) => !holds).length, FAILING_CELLS);
-  const { shown: items, rest } = room.take(grid.items, 'cell', Math.max(room.cards * 4, failing));
-  const shown = chosen(room, { ...grid, items });
-  return joined(...items.map((cell) => cellHtml(room, cell, shown)), leftOut(rest));
+export function cellsToHtml(room: Room, grid: CellGrid): string {
+  const failingCells = Math.min(grid.items.filter(({ holds }) => !holds).length, MOST_FAILING_CELLS);
+  const { shown, rest } = room.fitItems(grid.items, 'cell', Math.max(room.rows, failingCells));
+  const htmlByCheck = renderChosenChecks(room, { ...grid, items: shown });
+  return joinHtml(...shown.map((cell) => cellToHtml(room, cell, htmlByCheck)), renderRestNote(rest));
 }

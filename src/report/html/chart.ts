@@ -1,101 +1,104 @@
+// Draws the traffic chart as inline SVG. Each build has its own labelled strip of bars, so no legend is needed.
 import { byText, counted, digits } from '../../problems/words.js';
 import { DAY_MS } from '../../project/time.js';
-import type { Series } from '../outline/blocks.js';
+import type { TrafficChart } from '../outline/blocks.js';
 import type { Room } from '../outline/room.js';
-import { joined, plain, spanHtml } from './text.js';
+import { joinHtml, spanToHtml, textToHtml } from './text.js';
 
 const MOST_DAYS = 120;
-/** A longer gap is drawn this wide, so that one record with a stray date cannot squeeze out the others. */
+/** A longer gap is drawn this many days wide, so that one record with a stray date cannot squeeze out the others. */
 const WIDEST_GAP = 7;
 /** A chart of fewer days is drawn narrow. */
-const BRIEF = 8;
+const NARROW_DAYS = 8;
 const HEIGHT = 48;
-/** One record among millions decides a gate, so it must be seen. */
-const LEAST_BAR = 2;
+/** One record among millions can decide a gate, so its bar must be visible. */
+const LOWEST_BAR = 2;
 
+/** The horizontal axis. One day is one unit wide. */
 interface Axis {
-  places: Map<string, number>;
-  gaps: { at: number; days: number }[];
+  xByDay: Map<string, number>;
+  /** The runs of days that have no records. */
+  gaps: { x: number; days: number }[];
   width: number;
 }
 
-function axisOf(days: readonly string[]): Axis {
-  const axis: Axis = { places: new Map(), gaps: [], width: 0 };
+function layOutAxis(days: readonly string[]): Axis {
+  const axis: Axis = { xByDay: new Map(), gaps: [], width: 0 };
   for (const [i, day] of days.entries()) {
-    const missing = Math.round((Date.parse(day) - Date.parse(days[i - 1] ?? day)) / DAY_MS) - 1;
-    if (missing > 0) {
-      axis.gaps.push({ at: axis.width, days: missing });
-      axis.width += Math.min(missing, WIDEST_GAP);
+    const missingDays = Math.round((Date.parse(day) - Date.parse(days[i - 1] ?? day)) / DAY_MS) - 1;
+    if (missingDays > 0) {
+      axis.gaps.push({ x: axis.width, days: missingDays });
+      axis.width += Math.min(missingDays, WIDEST_GAP);
     }
-    axis.places.set(day, axis.width++);
+    axis.xByDay.set(day, axis.width);
+    axis.width++;
   }
   return axis;
 }
 
-/** The quiet window as a band behind the bars, and the as-of date as a line at its end. */
-function windowSvg({ places }: Axis, { quietFrom, asOf }: NonNullable<Series['window']>): string {
-  const [start, end] = [places.get(quietFrom) ?? 0, (places.get(asOf) ?? 0) + 1];
-  return `<path class="quiet" d="M${start} 0H${end}V${HEIGHT}H${start}z"/><path class="as-of" d="M${end} 0V${HEIGHT}"/>`;
+/** What is behind the bars: a band for the quiet window, a line for the as-of date, and a dotted line for each gap. */
+function drawBackground({ xByDay, gaps }: Axis, window: TrafficChart['window']): string {
+  const dotted = gaps.map(({ x, days }) => `<path class="gap" d="M${x} ${HEIGHT / 2}h${Math.min(days, WIDEST_GAP)}"/>`);
+  if (!window) return dotted.join('');
+  const start = xByDay.get(window.quietFrom) ?? 0;
+  const end = (xByDay.get(window.asOf) ?? 0) + 1;
+  const band = `<path class="quiet" d="M${start} 0H${end}V${HEIGHT}H${start}z"/>`;
+  return `${band}<path class="as-of" d="M${end} 0V${HEIGHT}"/>${dotted.join('')}`;
 }
 
-function strip(
-  room: Room,
-  axis: Axis,
-  { name, standing, counts, untimed }: Series['items'][number],
-  window: Series['window'],
-): string {
-  const { places, gaps, width } = axis;
-  const seen = [...places].flatMap(([day, at]) => (counts.get(day) ? [{ day, at, count: counts.get(day) ?? 0 }] : []));
-  const peak = Math.max(0, ...seen.map(({ count }) => count));
-  const bars = seen.map(({ day, at, count }) => {
-    const height = Math.max(LEAST_BAR, Math.round((count / peak) * HEIGHT));
-    return `<rect x="${at}.1" y="${HEIGHT - height}" width=".8" height="${height}"><title>${plain(room, day)}: ${digits(count)}</title></rect>`;
+function drawStrip(room: Room, axis: Axis, strip: TrafficChart['items'][number], background: string): string {
+  const { status, counts, untimed } = strip;
+  const name = textToHtml(room, strip.name);
+  const days = [...axis.xByDay]
+    .map(([day, x]) => ({ day: textToHtml(room, day), x, count: counts.get(day) ?? 0 }))
+    .filter(({ count }) => count > 0);
+  const peak = Math.max(0, ...days.map(({ count }) => count));
+  const bars = days.map(({ day, x, count }) => {
+    const height = Math.max(LOWEST_BAR, Math.round((count / peak) * HEIGHT));
+    return `<rect x="${x}.1" y="${HEIGHT - height}" width=".8" height="${height}"><title>${day}: ${digits(count)}</title></rect>`;
   });
-  const blanks = gaps.map(
-    ({ at, days }) => `<path class="gap" d="M${at} ${HEIGHT / 2}h${Math.min(days, WIDEST_GAP)}"/>`,
-  );
-  const last = seen.at(-1);
   const notes = [
-    last && `peak ${digits(peak)} a day, last on ${plain(room, last.day)}`,
+    days.length > 0 && `peak ${digits(peak)} a day, last on ${days.at(-1)?.day}`,
     untimed > 0 && `${counted(untimed, 'record')} with no time, not drawn`,
   ];
   const note = notes.filter(Boolean).join('; ') || 'not seen in these days';
-  return joined(
-    `<p class="strip"><span><b>${plain(room, name)}</b>${standing ? ` ${spanHtml(room, standing)}` : ''}</span> <span class="detail">${note}</span></p>`,
-    `<svg class="bars${standing ? ` bars-${standing.as}` : ''}" role="img" aria-label="Records per day of ${plain(room, name)}: ${note}" viewBox="0 0 ${width} ${HEIGHT}" preserveAspectRatio="none">${window ? windowSvg(axis, window) : ''}${blanks.join('')}${bars.join('')}</svg>`,
+  return joinHtml(
+    `<p class="strip"><span><b>${name}</b>${status ? ` ${spanToHtml(room, status)}` : ''}</span> <span class="detail">${note}</span></p>`,
+    `<svg class="bars${status ? ` bars-${status.as}` : ''}" role="img" aria-label="Records per day of ${name}: ${note}" viewBox="0 0 ${axis.width} ${HEIGHT}" preserveAspectRatio="none">${background}${bars.join('')}</svg>`,
   );
 }
 
-/** The first and last day, and up to three between them, each under its bar. A phone has room for the ends alone. */
-function datesHtml(room: Room, { places, width }: Axis): string {
-  const days = [...places];
-  const between = [0.25, 0.5, 0.75].flatMap((share) => {
-    const near = days.slice(1, -1).find(([, at]) => Math.abs((at + 0.5) / width - share) < 0.04);
-    if (!near || width < BRIEF) return [];
-    return `<text class="between" x="${(((near[1] + 0.5) / width) * 100).toFixed(1)}%" y="14">${plain(room, near[0])}</text>`;
+/** The first and the last date, and up to three between them. On a phone, the styles hide those between. */
+function drawDates(room: Room, { xByDay, width }: Axis): string {
+  const dates = [...xByDay].map(([day, x]) => ({ day: textToHtml(room, day), share: (x + 0.5) / width }));
+  const between = [0.25, 0.5, 0.75].flatMap((quarter) => {
+    const near = dates.slice(1, -1).find(({ share }) => Math.abs(share - quarter) < 0.04);
+    if (!near || width < NARROW_DAYS) return [];
+    return `<text class="between" x="${(near.share * 100).toFixed(1)}%" y="14">${near.day}</text>`;
   });
-  const [first = '', last = first] = [days[0]?.[0], days.at(-1)?.[0]];
-  const end = last === first ? '' : `<text x="100%" y="14" text-anchor="end">${plain(room, last)}</text>`;
-  return `<svg class="dates" aria-hidden="true"><text y="14">${plain(room, first)}</text>${between.join('')}${end}</svg>`;
+  const last = dates.length > 1 ? `<text x="100%" y="14" text-anchor="end">${dates.at(-1)?.day}</text>` : '';
+  return `<svg class="dates" aria-hidden="true"><text y="14">${dates[0]?.day ?? ''}</text>${between.join('')}${last}</svg>`;
 }
 
-/** A labelled strip of bars for each build, so that no colour or legend is needed to tell them apart. */
-export function chartHtml(room: Room, { days, window, items: builds }: Series): string {
-  const shown = days.slice(-MOST_DAYS);
-  const axis = axisOf([...new Set([...shown, ...Object.values(window ?? {})])].sort(byText));
-  room.cut ||= days.length > shown.length;
+export function chartToHtml(room: Room, { days, window, items: strips }: TrafficChart): string {
+  const shownDays = days.slice(-MOST_DAYS);
+  const hiddenDays = days.length - shownDays.length;
+  room.wasCut ||= hiddenDays > 0;
+  const windowDays = window ? [window.quietFrom, window.asOf] : [];
+  const axis = layOutAxis([...new Set([...shownDays, ...windowDays])].sort(byText));
+  const background = drawBackground(axis, window);
   const notes = [
     'Records per day (UTC). Each build has its own scale.',
     axis.gaps.length > 0 && 'A dotted line marks days with no records at all.',
     axis.gaps.some((gap) => gap.days > WIDEST_GAP) && `Gaps of more than ${WIDEST_GAP} days are drawn shorter.`,
-    days.length > shown.length && `${counted(days.length - shown.length, 'earlier day')} left out.`,
+    hiddenDays > 0 && `${counted(hiddenDays, 'earlier day')} left out.`,
   ];
-  return joined(
-    `<figure class="chart${axis.width < BRIEF ? ' brief' : ''}">`,
+  return joinHtml(
+    `<figure class="chart${axis.width < NARROW_DAYS ? ' brief' : ''}">`,
     window &&
-      `<p class="key"><span><i class="quiet"></i>Quiet window, from ${plain(room, window.quietFrom)}</span> <span><i class="as-of"></i>As of ${plain(room, window.asOf)}</span></p>`,
-    ...builds.map((build) => strip(room, axis, build, window)),
-    datesHtml(room, axis),
+      `<p class="key"><span><i class="quiet"></i>Quiet window, from ${textToHtml(room, window.quietFrom)}</span> <span><i class="as-of"></i>As of ${textToHtml(room, window.asOf)}</span></p>`,
+    ...strips.map((strip) => drawStrip(room, axis, strip, background)),
+    drawDates(room, axis),
     `<figcaption>${notes.filter(Boolean).join(' ')}</figcaption></figure>`,
   );
 }

@@ -1,15 +1,16 @@
+// Draws one check: a line that opens to show the payload, the adapters' receipts and both readings.
 import type { Receipt } from '../../judge/result.js';
 import { list } from '../../problems/words.js';
 import type { Check, ModelEvidence } from '../../run/answer.js';
 import { isFailing } from '../../run/findings.js';
-import { entities } from '../entities.js';
+import { escapeMarkup } from '../entities.js';
 import { explained, rerun, type Span, type Status, span } from '../outline/blocks.js';
 import { promptChange } from '../outline/prompt-change.js';
 import type { Room } from '../outline/room.js';
-import { readingsHtml } from './readings.js';
-import { exhibitHtml, footerHtml, joined, lines, plain, spanHtml } from './text.js';
+import { readingsToHtml } from './readings.js';
+import { exhibitToHtml, joinHtml, linesToHtml, renderFooter, spanToHtml, textToHtml } from './text.js';
 
-const FIXTURES: Readonly<Record<Check['fixture'], string>> = {
+const FIXTURE_DESCRIPTIONS: Readonly<Record<Check['fixture'], string>> = {
   base: 'The scenario’s payload, as it is.',
   dual: 'The payload carries the old and the new spelling, and they agree.',
   conflict: 'The payload carries the old and the new spelling, and they disagree.',
@@ -23,50 +24,48 @@ const FIXTURES: Readonly<Record<Check['fixture'], string>> = {
   change: 'One change between the versions is made to the payload.',
 };
 
-export function standingOf(check: Check): Status {
+export function describeCheckResult(check: Check): Status {
   if (isFailing(check)) return { text: 'fails', as: 'bad' };
   if (check.waived) return { text: 'waived', as: 'warn' };
   if (!check.required) return { text: 'not required', as: check.outcome === 'wrong' ? 'warn' : 'none' };
   return check.outcome === 'unverified' ? { text: 'unverified', as: 'warn' } : { text: 'passes', as: 'good' };
 }
 
-function receiptText({ name, from, to, lossy }: Receipt): string {
+function describeReceipt({ name, from, to, lossy }: Receipt): string {
   return `\`${name}\`, ${from} to ${to}: ${lossy.length > 0 ? `lost ${list(lossy, 'and', 5)}` : 'no loss recorded'}`;
 }
 
-function receiptsHtml(room: Room, adapters: readonly Receipt[]): string {
-  const said = adapters.length > 0 ? adapters.map(receiptText) : ['None: the build got the payload as it is.'];
-  return `<figure><figcaption>Adapters’ receipts</figcaption><ul class="receipts">${lines(room, said, 'li')}</ul></figure>`;
+function receiptsToHtml(room: Room, adapters: readonly Receipt[]): string {
+  const lines = adapters.length > 0 ? adapters.map(describeReceipt) : ['None: the build got the payload as it is.'];
+  return `<figure><figcaption>Adapters’ receipts</figcaption><ul class="receipts">${linesToHtml(room, lines, 'li')}</ul></figure>`;
 }
 
-function modelHtml(room: Room, { text, diff, samples, agreed, leaked }: ModelEvidence): string {
+function promptToHtml(room: Room, { text, diff, samples, agreed, leaked }: ModelEvidence): string {
   const notes = [
     samples > 0 ? `${agreed} of ${samples} recorded answers agreed.` : 'No answer is recorded for this prompt.',
     ...(leaked.length > 0 ? [`It leaks ${list(leaked)} into the prompt.`] : []),
   ];
-  const exhibit = exhibitHtml(room, diff === null ? { label: 'Prompt', text, language: 'text' } : promptChange(diff));
-  return exhibit + lines(room, [notes.join(' ')], 'p');
+  const exhibit = exhibitToHtml(room, diff === null ? { label: 'Prompt', text, language: 'text' } : promptChange(diff));
+  return exhibit + linesToHtml(room, [notes.join(' ')], 'p');
 }
 
-/** One fixture in one cell. It opens to the payload, the adapters' receipts and both readings. */
-export function checkHtml(room: Room, check: Check, name: string, open: boolean): string {
+export function checkToHtml(room: Room, check: Check, name: string, isOpen: boolean): string {
   const { id, finding, outcome, problem, payload, adapters, model } = check;
-  const standing = standingOf(check);
-  const said: Span[] = [{ text: FIXTURES[check.fixture], as: 'detail' }];
-  if (problem) said.push({ text: problem.message, as: 'strong' });
-  if (problem && standing.as === 'bad') said.push({ text: problem.hint, as: 'advice' });
-  const footer = [
-    ...(finding && standing.as === 'bad' ? [span('jump', 'See its finding', finding)] : []),
-    ...(problem ? [rerun(id), explained(problem.code)] : []),
-  ];
-  return joined(
-    `<details class="check"${open ? ' open' : ''}>`,
-    `<summary><span class="name">${plain(room, name)}</span> <span class="outcome">${problem?.code === 'noisy' ? 'noisy' : outcome}</span> ${spanHtml(room, standing)}</summary>`,
-    // A browser opens every closed `details` around the target of a link, so the anchor is within.
-    `<div class="inside" id="${entities(id)}">${lines(room, said, 'p')}`,
-    model && modelHtml(room, model),
-    `<div class="panes"><div class="pair">${exhibitHtml(room, { label: 'Payload', json: payload })}${receiptsHtml(room, adapters)}</div>`,
-    readingsHtml(room, check),
-    `</div>${footerHtml(room, id, footer)}</div></details>`,
+  const result = describeCheckResult(check);
+  const lines: Span[] = [{ text: FIXTURE_DESCRIPTIONS[check.fixture], as: 'detail' }];
+  if (problem) lines.push({ text: problem.message, as: 'strong' });
+  if (problem && result.as === 'bad') lines.push({ text: problem.hint, as: 'advice' });
+  const footer: Span[] = [];
+  if (finding && result.as === 'bad') footer.push(span('jump', 'See its finding', finding));
+  if (problem) footer.push(rerun(id), explained(problem.code));
+  return joinHtml(
+    `<details class="check"${isOpen ? ' open' : ''}>`,
+    `<summary><span class="name">${textToHtml(room, name)}</span> <span class="outcome">${problem?.code === 'noisy' ? 'noisy' : outcome}</span> ${spanToHtml(room, result)}</summary>`,
+    // A browser opens every closed `details` around the target of a link, so the anchor is inside it.
+    `<div class="inside" id="${escapeMarkup(id)}">${linesToHtml(room, lines, 'p')}`,
+    model && promptToHtml(room, model),
+    `<div class="panes"><div class="pair">${exhibitToHtml(room, { label: 'Payload', json: payload })}${receiptsToHtml(room, adapters)}</div>`,
+    readingsToHtml(room, check),
+    `</div>${renderFooter(room, id, footer)}</div></details>`,
   );
 }

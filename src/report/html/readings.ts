@@ -1,85 +1,94 @@
+// Draws the expected and the actual reading side by side, with the lines that differ marked.
 import { diffArrays } from 'diff';
 import { stringify } from '../../json/stringify.js';
 import { isObject, type Json } from '../../json/value.js';
-import { entities } from '../entities.js';
-import type { Readings } from '../outline/blocks.js';
+import { escapeMarkup } from '../entities.js';
+import type { Exhibit, Readings } from '../outline/blocks.js';
 import { type CallPair, firstCallPairs } from '../outline/call-pairs.js';
 import type { Room } from '../outline/room.js';
 import { safe } from '../terminal/style.js';
 import { WANTED } from '../wording.js';
-import { exhibitHtml, figure, joined, plain } from './text.js';
+import { exhibitToHtml, joinHtml, renderFigure, textToHtml } from './text.js';
 
+/** With more changed lines than this, lines are compared by position and not aligned. */
 const MOST_EDITS = 100;
 
-/** `value` with its keys in the order of `model`'s, since that order is no difference. */
-function orderedAs(model: Json | undefined, value: Json): Json {
-  if (Array.isArray(value)) return Array.isArray(model) ? value.map((item, i) => orderedAs(model[i], item)) : value;
+/** Puts the keys of `value` in the order that `model` has them in, because the order of keys is no difference. */
+function orderKeysLike(model: Json | undefined, value: Json): Json {
+  if (Array.isArray(value)) return Array.isArray(model) ? value.map((item, i) => orderKeysLike(model[i], item)) : value;
   if (!isObject(value) || !isObject(model)) return value;
   const keys = new Set([...Object.keys(model).filter((key) => Object.hasOwn(value, key)), ...Object.keys(value)]);
-  return Object.fromEntries([...keys].map((key) => [key, orderedAs(model[key], value[key] as Json)]));
+  return Object.fromEntries([...keys].map((key) => [key, orderKeysLike(model[key], value[key] as Json)]));
 }
 
-/** Whether each line differs. Where there are too many changes to align, lines pair up in order. */
-function differing(own: readonly string[], other: readonly string[]): (at: number) => boolean {
-  const [mine = [], theirs = []] = [own, other].map((lines) => lines.map((line) => line.replace(/,$/, '')));
-  const parts = diffArrays(theirs, mine, { maxEditLength: MOST_EDITS });
-  if (!parts) return (at) => mine[at] !== theirs[at];
-  const changed = parts.flatMap(({ added, removed, value }) => (removed ? [] : value.map(() => added)));
-  return (at) => changed[at] === true;
+/** The indented JSON of a value, by line. Empty for no value. */
+const splitJsonLines = (value: Json | undefined, model?: Json): string[] =>
+  value === undefined ? [] : stringify(orderKeysLike(model, value), 2).split('\n');
+
+/** For each of `lines`, whether `otherLines` lacks it. A comma at the end is no difference. */
+function findChangedLines(lines: readonly string[], otherLines: readonly string[]): boolean[] {
+  const dropComma = (line: string): string => line.replace(/,$/, '');
+  const own = lines.map(dropComma);
+  const other = otherLines.map(dropComma);
+  const parts = diffArrays(other, own, { maxEditLength: MOST_EDITS });
+  if (!parts) return own.map((line, i) => line !== other[i]);
+  return parts.flatMap(({ added, removed, value }) => (removed ? [] : value.map(() => added)));
 }
 
-function reading(own: readonly string[], other: readonly string[] | undefined): string {
-  const differs = other && differing(own, other);
-  return own
-    .map((line, at) => (differs?.(at) ? `<mark>${entities(safe(line))}</mark>` : entities(safe(line))))
-    .join('\n');
+/** With no `otherLines`, nothing is marked. */
+function markChangedLines(lines: readonly string[], otherLines: readonly string[] | undefined): string {
+  const isChanged = otherLines ? findChangedLines(lines, otherLines) : [];
+  const escaped = lines.map((line) => escapeMarkup(safe(line)));
+  return escaped.map((line, i) => (isChanged[i] ? `<mark>${line}</mark>` : line)).join('\n');
 }
 
-function callHtml(room: Room, { expected, actual, urlDiffers }: CallPair): string {
-  const pair = [expected, actual];
-  const [right, wrong] = pair.map((call) => ('json' in call ? room.json(call.json, call.other) : undefined));
-  const bodies = [right, wrong && orderedAs(right, wrong)].map((json) =>
-    json === undefined ? undefined : stringify(json, 2).split('\n'),
+function callPairToHtml(room: Room, { expected, actual, urlDiffers }: CallPair): string {
+  const fitBody = (call: Exhibit): Json | undefined =>
+    'json' in call ? room.fitJson(call.json, call.other) : undefined;
+  const expectedBody = fitBody(expected);
+  const expectedLines = splitJsonLines(expectedBody);
+  const actualLines = splitJsonLines(fitBody(actual), expectedBody);
+  const renderCall = (call: Exhibit, lines: string[], otherLines: string[]): string => {
+    if (!('json' in call)) return exhibitToHtml(room, call);
+    const label = textToHtml(room, call.label);
+    return renderFigure(urlDiffers ? `<mark>${label}</mark>` : label, markChangedLines(lines, otherLines));
+  };
+  return `<div class="pair">${renderCall(expected, expectedLines, actualLines)}${renderCall(actual, actualLines, expectedLines)}</div>`;
+}
+
+function wholeReadingsToHtml(room: Room, { outcome, expected, wanted, actual, message }: Readings): string {
+  // Readings that count as the same can still differ as text, so only those of a wrong outcome are compared.
+  const isCompared = (outcome === 'wrong' || outcome === 'lossy') && expected !== undefined && actual !== undefined;
+  const fitReading = (reading: Json | undefined, other: Json | undefined): Json | undefined =>
+    reading === undefined ? undefined : room.fitJson(reading, isCompared ? other : undefined);
+  const expectedPart = fitReading(expected, actual);
+  const expectedLines = splitJsonLines(expectedPart);
+  const actualLines = splitJsonLines(fitReading(actual, expected), expectedPart);
+  const renderNote = (text: string): string => `<i>${textToHtml(room, text)}</i>`;
+
+  let left = markChangedLines(expectedLines, isCompared ? actualLines : undefined);
+  if (wanted) {
+    const intact = isCompared ? `\n${renderNote('Intact, the payload reads:')}\n${left}` : '';
+    left = renderNote(`${WANTED[wanted].replace(/^a/, 'A')}.`) + intact;
+  }
+  const right = markChangedLines(actualLines, isCompared ? expectedLines : undefined);
+  const whyNoReading = `${outcome === 'unverified' ? 'no recorded answer' : outcome}${message ? `: ${message}` : ''}`;
+  return joinHtml(
+    '<div class="pair">',
+    renderFigure('Expected', left || renderNote('No reading is known to be right.')),
+    renderFigure('Actual', right || renderNote(whyNoReading)),
+    '</div>',
   );
-  const sides = pair.map((call, i) => {
-    const own = bodies[i];
-    const label = urlDiffers ? `<mark>${plain(room, call.label)}</mark>` : plain(room, call.label);
-    return own ? figure(label, reading(own, bodies[1 - i] ?? [])) : exhibitHtml(room, call);
-  });
-  return `<div class="pair">${sides.join('')}</div>`;
 }
 
-/** The expected and the actual reading, side by side. Where outgoing calls differ, those come first. */
-export function readingsHtml(room: Room, readings: Readings): string {
+/** If outgoing calls differ, those are shown, and the whole readings are folded below them. */
+export function readingsToHtml(room: Room, readings: Readings): string {
   const { pairs, rest } = firstCallPairs(readings);
-  const calls = pairs.map((pair) => callHtml(room, pair));
-  const whole = wholeHtml(room, readings);
-  if (calls.length === 0) return whole;
-  return joined(
-    ...calls,
+  const whole = wholeReadingsToHtml(room, readings);
+  if (pairs.length === 0) return whole;
+  return joinHtml(
+    ...pairs.map((pair) => callPairToHtml(room, pair)),
     rest && `<p class="cut">${rest}</p>`,
     `<details class="fold"><summary>The whole readings</summary>${whole}</details>`,
-  );
-}
-
-function wholeHtml(room: Room, { outcome, expected, wanted, actual, message }: Readings): string {
-  // Readings that count as the same can still differ as text.
-  const compare = outcome === 'wrong' || outcome === 'lossy';
-  const part = (own: Json | undefined, other: Json | undefined): Json | undefined =>
-    own === undefined ? undefined : room.json(own, compare ? other : undefined);
-  const [should, did] = [part(expected, actual), part(actual, expected)];
-  const [left, right] = [should, did === undefined ? undefined : orderedAs(should, did)].map((json) =>
-    json === undefined ? undefined : stringify(json, 2).split('\n'),
-  );
-  const side = (own: string[], other: string[] | undefined): string => reading(own, compare ? other : undefined);
-  const words = (text: string): string => `<i>${plain(room, text)}</i>`;
-  const intact = left && right && compare ? `\n${words('Intact, the payload reads:')}\n${side(left, right)}` : '';
-  const shouldRead = left ? side(left, right) : words('No reading is known to be right.');
-  const failure = `${outcome === 'unverified' ? 'no recorded answer' : outcome}${message ? `: ${message}` : ''}`;
-  return joined(
-    '<div class="pair">',
-    figure('Expected', wanted ? words(`${WANTED[wanted]}.`.replace('a', 'A')) + intact : shouldRead),
-    figure('Actual', right ? side(right, left) : words(failure)),
-    '</div>',
   );
 }

@@ -1,3 +1,4 @@
+// The style sheet of the HTML page. It is sent inside every report, so it is written without spare white space.
 const COLOURS = `
 :root{color-scheme:light dark;--page:#fff;--panel:#f6f7f9;--ink:#1b2230;--soft:#586274;--line:#dde1e8;--link:#1f55c4;
 --good:#14703f;--good-wash:#f0f8f3;--good-line:#b9dcc6;--bad:#b42324;--bad-wash:#fdf1f0;--warn:#875400;--warn-wash:#fdf6e4;--warn-line:#e6cf94;--marked:#fbe9b7;--bar:#4a6491;--bar-warn:#b97a0c;
@@ -5,6 +6,7 @@ const COLOURS = `
 @media screen and (prefers-color-scheme:dark){:root{--page:#12151b;--panel:#1b2029;--ink:#e4e8ef;--soft:#9ea8b8;--line:#2f3743;--link:#8db4ff;
 --good:#6fd39b;--good-wash:#14221c;--good-line:#28493a;--bad:#ff9690;--bad-wash:#2c191b;--warn:#efc067;--warn-wash:#252014;--warn-line:#574822;--marked:#433615;--bar:#8aa4d4;--bar-warn:#d9a441}}`;
 
+/** The header, running text, the list of contents and the glossary. */
 const TEXT = `
 *{box-sizing:border-box}
 body{margin:0 auto;padding:2.5rem 2rem 4rem;max-width:60rem;background:var(--page);color:var(--ink);
@@ -44,6 +46,7 @@ nav a{padding:.15rem 0;color:var(--soft);text-decoration:none}nav a:hover{color:
 .terms dl{display:grid;grid-template-columns:max-content 1fr;gap:.4rem .9rem}
 .terms dt{color:var(--ink);font-weight:600}.terms dd{color:var(--soft)}`;
 
+/** Plain tables (`.rows`) and the grid of cells (`.grid`). */
 const TABLES = `
 th,td{text-align:left;vertical-align:top}
 thead th{font-size:.82rem}
@@ -78,6 +81,7 @@ a:has(>.status){color:var(--soft)}a:not([href]){color:inherit}
 .result a:focus-visible{outline:0}.result a:focus-visible::before{outline:2px solid var(--link);outline-offset:2px}
 .dense .tile{padding:.6rem;font-size:.8rem}.dense .result{font-size:.92rem}.dense thead th{padding:0 .6rem}`;
 
+/** Cards, readings, cells that open, and the chart. */
 const EVIDENCE = `
 .card{margin:.75rem 0;padding:.85rem 1.1rem;border:1px solid var(--line);border-radius:10px;color:var(--ink)}
 .card.bad{border-color:var(--bad)}.card.warn{border-color:var(--warn-line)}
@@ -130,6 +134,7 @@ summary:focus-visible{outline-offset:-2px;border-radius:9px}
 .dates{width:100%;height:1.3rem;fill:var(--soft);font-size:.8rem}.between{text-anchor:middle}
 .chart figcaption{margin-top:.4rem;font-weight:400}`;
 
+/** Wide screens, phones, print and forced colours. */
 const MEDIA = `
 @media screen and (min-width:76rem){
 body{max-width:73rem;padding-left:15rem}

@@ -1,3 +1,4 @@
+// The glossary at the end of the HTML page, for a reviewer who has never seen Fourcell.
 const GROUPS: Readonly<Record<string, Readonly<Record<string, string>>>> = {
   'The matrix': {
     Consumer: 'A program that reads the payload. What it understood is its reading.',
@@ -34,8 +35,7 @@ const GROUPS: Readonly<Record<string, Readonly<Record<string, string>>>> = {
   },
 };
 
-/** The words of the report, for a reviewer who has never seen Fourcell. */
-export function termsHtml(): string {
+export function renderTerms(): string {
   const groups = Object.entries(GROUPS).map(([title, terms]) => {
     const entries = Object.entries(terms).map(([term, meaning]) => `<dt>${term}</dt><dd>${meaning}</dd>`);
     return `<div><h3>${title}</h3><dl>${entries.join('\n')}</dl></div>`;

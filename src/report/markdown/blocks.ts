@@ -1,100 +1,122 @@
-import type { CellResult } from '../../run/answer.js';
-import type { Block, Card, CellGrid, Exhibit, Span, Table } from '../outline/blocks.js';
-import { code, isLead, LEADS, SIGNS } from '../outline/blocks.js';
+// Draws the blocks of an outline as Markdown.
+import {
+  ADVICE_PREFIXES,
+  type Block,
+  type Card,
+  type CellGrid,
+  code,
+  type Exhibit,
+  type GridCell,
+  isAdvice,
+  type Readings,
+  SIGNS,
+  type Span,
+  type Table,
+} from '../outline/blocks.js';
 import { firstCallPairs } from '../outline/call-pairs.js';
-import { cellFacts, cellTable, MOST_COLUMNS, resultSpan, rowsOf } from '../outline/grid.js';
+import { describeCell, describeCellResult, groupCellsByBuild, MOST_COLUMNS, tabulateCells } from '../outline/grid.js';
 import type { Room } from '../outline/room.js';
 import { WANTED } from '../wording.js';
-import { codeBlock, codeSpan, prose, tableEntry } from './escape.js';
+import { escapeProse, escapeTableEntry, toCodeBlock, toCodeSpan } from './escape.js';
 import { hideObjects, keepRelevantPart } from './relevant-part.js';
 
-export const paragraphs = (...parts: (string | undefined | false)[]): string => parts.filter(Boolean).join('\n\n');
+/** Shorter JSON is quoted on one line. */
+const LONGEST_ONE_LINE_JSON = 100;
 
-const leftOut = (rest: string): string => rest && `_${rest} left out._`;
+export const joinParagraphs = (...parts: (string | undefined | false)[]): string => parts.filter(Boolean).join('\n\n');
 
-export function spanMarkdown(room: Room, given: Span): string {
-  if (typeof given === 'string') return prose(room.line(hideObjects(given)));
-  const { text, as } = given;
-  if (as === 'code') return `${given.lead ? `${given.lead} ` : ''}${codeSpan(room.line(text))}`;
-  if (as === 'jump') return '';
-  const shown = prose(room.line(isLead(as) ? text : hideObjects(text)));
-  if (as === 'detail' || as === 'link') return shown;
-  if (isLead(as)) return `**${LEADS[as]}** ${shown}`;
-  if (as === 'strong') return `**${shown}**`;
-  return as === 'bad' ? `**${SIGNS.bad} ${shown}**` : `${SIGNS[as]} ${shown}`;
+const noteRest = (rest: string): string => rest && `_${rest} left out._`;
+
+export function spanToMarkdown(room: Room, span: Span): string {
+  if (typeof span === 'string') return escapeProse(room.fitLine(hideObjects(span)));
+  const { text, as: style, lead } = span;
+  if (style === 'jump') return '';
+  if (style === 'code') return `${lead ? `${lead} ` : ''}${toCodeSpan(room.fitLine(text))}`;
+  if (isAdvice(style)) return `**${ADVICE_PREFIXES[style]}** ${escapeProse(room.fitLine(text))}`;
+  const prose = spanToMarkdown(room, text);
+  if (style === 'detail' || style === 'link') return prose;
+  if (style === 'strong') return `**${prose}**`;
+  return style === 'bad' ? `**${SIGNS.bad} ${prose}**` : `${SIGNS[style]} ${prose}`;
 }
 
-/** The lines of one entry of a table or a list. */
-function entry(room: Room, given: Span | Span[]): string {
-  const { shown, rest } = room.take([given].flat(), 'line');
-  return [...shown.map((line) => spanMarkdown(room, line)), leftOut(rest)].filter(Boolean).join('<br>');
+/** One entry of a table or a list, which may have several lines. */
+function entryToMarkdown(room: Room, entry: Span | Span[]): string {
+  const { shown, rest } = room.fitItems([entry].flat(), 'line');
+  return [...shown.map((line) => spanToMarkdown(room, line)), noteRest(rest)].filter(Boolean).join('<br>');
 }
 
-function table(room: Room, { head, items, numeric = [] }: Table): string {
-  const row = (entries: (Span | Span[])[]): string =>
-    `| ${entries.map((one) => tableEntry(entry(room, one))).join(' | ')} |`;
+function tableToMarkdown(room: Room, { head, items, numeric = [] }: Table): string {
+  const renderRow = (entries: (Span | Span[])[]): string =>
+    `| ${entries.map((entry) => escapeTableEntry(entryToMarkdown(room, entry))).join(' | ')} |`;
   const rule = `| ${head.map((_, i) => (numeric.includes(i) ? '--:' : '---')).join(' | ')} |`;
-  return [row(head), rule, ...items.map(row)].join('\n');
+  return [renderRow(head), rule, ...items.map(renderRow)].join('\n');
 }
 
-function gridTable(grid: CellGrid): Table {
-  if (grid.versions.length > MOST_COLUMNS) return cellTable(grid);
-  const facts = (cell: CellResult | undefined): Span[] => (cell ? [resultSpan(cell), ...cellFacts(cell, grid)] : []);
-  const items = rowsOf(grid).map(([build, cells]) => [code(build), ...cells.map(facts)]);
+function tabulateGrid(grid: CellGrid): Table {
+  if (grid.versions.length > MOST_COLUMNS) return tabulateCells(grid);
+  const makeEntry = (cell: GridCell | undefined): Span[] =>
+    cell ? [describeCellResult(cell), ...describeCell(cell, grid)] : [];
+  const items = groupCellsByBuild(grid).map(([build, cells]) => [code(build), ...cells.map(makeEntry)]);
   return { kind: 'table', head: ['Build', ...grid.versions.map(({ name }) => `${name} payload`)], items };
 }
 
-function exhibit(room: Room, whole: Exhibit): string {
-  const given = keepRelevantPart(whole);
-  if (!given) return `${spanMarkdown(room, whole.label)}: _not quoted here._`;
-  return `${spanMarkdown(room, given.label)}:\n${codeBlock(room.quote(given, 100), 'json' in given ? 'json' : given.language)}`;
+function exhibitToMarkdown(room: Room, exhibit: Exhibit): string {
+  const part = keepRelevantPart(exhibit);
+  if (!part) return `${spanToMarkdown(room, exhibit.label)}: _not quoted here._`;
+  const quoted = toCodeBlock(room.fitExhibit(part, LONGEST_ONE_LINE_JSON), 'json' in part ? 'json' : part.language);
+  return `${spanToMarkdown(room, part.label)}:\n${quoted}`;
 }
 
-function card(
-  room: Room,
-  { tone, title, lines = [], payloads = [], readings, exhibits = [], footer = [] }: Card,
-): string {
-  const { expected, wanted, actual } = readings ?? {};
+/** The outgoing calls that differ, or if there are none, the two readings. */
+function readingsToMarkdown(room: Room, readings: Readings): string {
+  const { expected, wanted, actual } = readings;
   const { pairs, rest } = firstCallPairs(readings);
-  const calls = pairs.flatMap((pair) => [pair.expected, pair.actual]);
-  const read = [
-    ...(wanted || expected === undefined ? [] : [{ label: 'Expected', json: expected, other: actual }]),
-    ...(actual === undefined ? [] : [{ label: 'Actual', json: actual, other: expected }]),
-  ];
-  return paragraphs(
-    `**${tone === 'none' ? '' : `${SIGNS[tone]} `}${spanMarkdown(room, title)}**`,
-    blockMarkdown(room, { kind: 'list', items: wanted ? [...lines, `Expected: ${WANTED[wanted]}.`] : lines }),
-    ...[...payloads, ...(calls.length > 0 ? calls : read)].map((one) => exhibit(room, one)),
-    rest,
-    ...exhibits.map((one) => exhibit(room, one)),
-    entry(room, footer),
+  const exhibits = pairs.flatMap((pair) => [pair.expected, pair.actual]);
+  if (pairs.length === 0) {
+    if (!wanted && expected !== undefined) exhibits.push({ label: 'Expected', json: expected, other: actual });
+    if (actual !== undefined) exhibits.push({ label: 'Actual', json: actual, other: expected });
+  }
+  return joinParagraphs(...exhibits.map((exhibit) => exhibitToMarkdown(room, exhibit)), rest);
+}
+
+function cardToMarkdown(room: Room, card: Card): string {
+  const { tone, title, lines = [], payloads = [], readings, exhibits = [], footer = [] } = card;
+  const items = readings?.wanted ? [...lines, `Expected: ${WANTED[readings.wanted]}.`] : lines;
+  return joinParagraphs(
+    `**${tone === 'none' ? '' : `${SIGNS[tone]} `}${spanToMarkdown(room, title)}**`,
+    blockToMarkdown(room, { kind: 'list', items }),
+    ...payloads.map((payload) => exhibitToMarkdown(room, payload)),
+    readings && readingsToMarkdown(room, readings),
+    ...exhibits.map((exhibit) => exhibitToMarkdown(room, exhibit)),
+    entryToMarkdown(room, footer),
   );
 }
 
-/** Empty for what only the HTML report shows. */
-function items(room: Room, block: Block): string {
+/** Empty for the kinds of block that only HTML shows. */
+function itemsToMarkdown(room: Room, block: Block): string {
   switch (block.kind) {
     case 'text':
-      return paragraphs(...block.items.map((line) => spanMarkdown(room, line)));
+      return joinParagraphs(...block.items.map((line) => spanToMarkdown(room, line)));
     case 'list': {
-      const lines = block.items.map((item) => `${block.numbered ? '1.' : '-'} ${entry(room, item)}`);
-      return paragraphs(block.lead && spanMarkdown(room, block.lead), lines.join('\n'));
+      const lines = block.items.map((item) => `${block.numbered ? '1.' : '-'} ${entryToMarkdown(room, item)}`);
+      return joinParagraphs(block.lead && spanToMarkdown(room, block.lead), lines.join('\n'));
     }
     case 'cards':
-      return paragraphs(...block.items.map((one) => card(room, one)));
+      return joinParagraphs(...block.items.map((card) => cardToMarkdown(room, card)));
     case 'exhibits':
-      return paragraphs(...block.items.map((one) => exhibit(room, one)));
+      return joinParagraphs(...block.items.map((exhibit) => exhibitToMarkdown(room, exhibit)));
     case 'table':
-      return table(room, block);
+      return tableToMarkdown(room, block);
     case 'grid':
-      return blockMarkdown(room, gridTable(block));
+      return blockToMarkdown(room, tabulateGrid(block));
     default:
       return '';
   }
 }
 
-export function blockMarkdown(room: Room, block: Block): string {
+export function blockToMarkdown(room: Room, block: Block): string {
   if (block.folded) return `_${block.folded}: see the HTML or JSON report._`;
-  const { shown, rest } = room.block(block);
-  return paragraphs(block.title && `#### ${spanMarkdown(room, block.title)}`, items(room, shown), leftOut(rest));
+  const { shown, rest } = room.fitBlock(block);
+  const title = block.title && `#### ${spanToMarkdown(room, block.title)}`;
+  return joinParagraphs(title, itemsToMarkdown(room, shown), noteRest(rest));
 }

@@ -1,3 +1,5 @@
+// The outline: what a report says, apart from any format. It is sections of blocks, and its text is neither escaped nor
+// cut. The terminal, Markdown, HTML and JUnit each draw it in their own way. To add a section, build one from these types.
 import type { Evidence } from '../../evidence/evidence.js';
 import type { Finding } from '../../evidence/finding.js';
 import type { Path } from '../../json/path.js';
@@ -6,116 +8,124 @@ import { digits } from '../../problems/words.js';
 import type { CellResult } from '../../run/answer.js';
 import { rerunCommand } from '../wording.js';
 
-// What an answer says, as plain text that is neither escaped nor cut. The terminal, Markdown and HTML each lay it out.
-
 export type Tone = 'good' | 'bad' | 'warn' | 'none';
 
-/** A tone always shows as a sign, so that colour is never the only signal. */
+/** Every tone has a sign, so that colour is never the only signal. */
 export const SIGNS: Readonly<Record<Tone, string>> = { good: '✓', bad: '✗', warn: '⚠', none: '–' };
 
-/** What is shown ahead of a line of advice. */
-export const LEADS = { advice: 'What to do:', next: 'Next:' } as const;
-export const isLead = (as: string): as is keyof typeof LEADS => as in LEADS;
+/** The words that go before a line of advice. */
+export const ADVICE_PREFIXES = { advice: 'What to do:', next: 'Next:' } as const;
+export const isAdvice = (style: string): style is keyof typeof ADVICE_PREFIXES => style in ADVICE_PREFIXES;
 
+/** A result in a few words, such as `holds`, with its tone. */
 export type Status = { text: string; as: Tone };
-/** A `jump` says nothing but where it leads, so only HTML shows it. */
-type Emphasis = Tone | 'code' | 'strong' | 'detail' | 'link' | 'jump' | keyof typeof LEADS;
 
-/** One line. In a plain string, backticks mark code. `to` is an anchor of the HTML page, and `lead` goes before code. */
-export type Span = string | { text: string; as: Emphasis; to?: string | undefined; lead?: string };
+/** A `link` is text that HTML also makes a link. A `jump`, such as "See the finding", is shown only in HTML. */
+type SpanStyle = Tone | 'code' | 'strong' | 'detail' | 'link' | 'jump' | keyof typeof ADVICE_PREFIXES;
 
-export const span = (as: Emphasis, text: string, to?: string): Span => ({ text, as, to });
+/** One line of text. Backticks mark code. `to` is an anchor in the HTML page, and `lead` is a label before code. */
+export type Span = string | { text: string; as: SpanStyle; to?: string | undefined; lead?: string };
+
+export const span = (as: SpanStyle, text: string, to?: string): Span => ({ text, as, to });
 export const code = (text: string): Span => ({ text, as: 'code' });
 
-/** A report has no address to link to, so it gives the command that prints the manual's entry. */
+/** The command that explains a code. A report cannot link to the manual, because it does not know where that is. */
 export const explained = (code: string): Span => ({ as: 'code', lead: 'More:', text: `fourcell explain ${code}` });
-export const rerun = (id: string): Span => ({ as: 'code', lead: 'Rerun:', text: rerunCommand(id) });
+export const rerun = (checkId: string): Span => ({ as: 'code', lead: 'Rerun:', text: rerunCommand(checkId) });
 
 /**
- * Something quoted as it is. Large JSON is cut to where it differs from `other`. Markdown quotes only what is at `paths`,
- * or else what differs from `other`, and with neither it quotes nothing.
+ * A labelled quotation. Large JSON is cut to where it differs from `other`. Markdown quotes only what is at `paths`, or
+ * else what differs from `other`, and with neither it quotes nothing.
  */
 export type Exhibit =
   | { label: string; json: Json; other?: Json | undefined; paths?: Path[] | undefined }
   | { label: string; text: string; language: 'yaml' | 'sh' | 'diff' | 'text' };
 
+/** What a build should have read, and what it did read. */
 export type Readings = Pick<Evidence, 'outcome' | 'expected' | 'wanted' | 'actual' | 'message'>;
 
+/** One finding, blind spot or condition, with its evidence. */
 export interface Card {
   tone: Tone;
   /** Its anchor in the HTML page. */
   id?: string;
-  /** For the terminal, which lines up labelled cards as a checklist. */
+  /** The terminal lines up cards that have a label as a checklist. */
   label?: string;
   title: string;
   lines?: Span[];
-  /** Shown side by side, where there is width for it. The terminal shows the last, and of readings the wrong calls. */
+  /** HTML shows these side by side. The terminal shows only the last. */
   payloads?: Exhibit[];
+  /** The terminal shows only the outgoing calls that differ. */
   readings?: Readings | undefined;
   /** What the terminal shows in place of the payloads. */
   brief?: Exhibit[];
   exhibits?: Exhibit[];
-  /** Where to go from here. */
+  /** Links and commands that lead to more. */
   footer?: Span[];
 }
 
-/** An entry is one line or several. `numeric` has the columns that hold numbers. */
+/** `items` are the rows. Each entry is one line or several. `numeric` lists the columns that hold numbers. */
 export type Table = { kind: 'table'; head: string[]; items: (Span | Span[])[][]; numeric?: number[] };
 
-/** In a gate, a cell also has what the other sources made of it. `on` names their payloads. */
+/** A cell of `run`. In a gate it also has its results on other kinds of payload, such as "generated payloads". */
 export type GridCell = CellResult & {
-  elsewhere?: { on: string; waived: number; findings: (Finding & { tone: Tone })[] }[];
+  otherResults?: { payloadKind: string; waived: number; findings: (Finding & { tone: Tone })[] }[];
 };
 
-/** As `checks`, each cell opens to its fixtures. */
+/** A `grid` is a table of builds and versions. `checks` is a list of cells, each of which opens to show its checks. */
 export type CellGrid = { kind: 'grid' | 'checks'; versions: readonly { name: string }[]; items: GridCell[] };
 
-/** Records by build and day. `days` are those that have any record, oldest first. Only a gate has a quiet window. */
-export type Series = {
+/** How many records each build has on each day. */
+export type TrafficChart = {
   kind: 'chart';
+  /** The days that have any record, oldest first. */
   days: string[];
+  /** The days in which a gate needs old builds to be silent. */
   window?: { quietFrom: string; asOf: string } | undefined;
-  items: { name: string; standing: Status | undefined; counts: Map<string, number>; untimed: number }[];
+  items: { name: string; status: Status | undefined; counts: Map<string, number>; untimed: number }[];
 };
 
 /** What blocks and sections have in common. */
 interface Titled {
   title?: string;
-  /** The terminal leaves out a title that goes without saying. */
+  /** The title is obvious from the content, so the terminal leaves it out. */
   evident?: boolean;
 }
 
-/** A block with no items is left out, and so is a section with no other blocks. */
+/** A block with no items is not drawn. */
 export type Block = Titled & {
-  /** If given, the block starts out closed under this label. The terminal shows the label alone. */
+  /** HTML shows the block closed, under this label. The terminal and Markdown show only the label. */
   folded?: string;
-  /** If it holds findings: its title in a gate's report, which gathers those of every source in one section. */
+  /** Set on a block of findings. A gate moves all such blocks into one section, and gives each this title. */
   causes?: string;
-  /** What one item is called, and how many the terminal shows. */
+  /** What one item is called, as in "3 more findings". */
   noun?: string;
+  /** How many items the terminal shows. */
   most?: number;
 } & (
     | Table
     | CellGrid
-    | Series
+    | TrafficChart
     | { kind: 'text'; items: Span[] }
     | { kind: 'list'; items: (Span | Span[])[]; lead?: string; numbered?: boolean }
     | { kind: 'cards'; items: Card[] }
     | { kind: 'exhibits'; items: Exhibit[] }
   );
 
+/** Its `title` and `about` are not escaped, so they must hold no text of the user's. */
 export interface Section extends Titled {
+  /** Its anchor in the HTML page. */
   id?: string;
-  /** The colour of the title in a terminal. */
+  /** Set if the title is itself a result. The section is then drawn even if it has no blocks. */
   tone?: Tone;
-  /** What the section is, for a reader of the HTML page who is new to Fourcell. */
+  /** Explains the section to a reader of the HTML page who is new to Fourcell. */
   about?: string;
   blocks: Block[];
-  /** What the terminal shows in place of blocks that are too detailed for it. */
+  /** What the terminal shows in place of `blocks`. */
   brief?: Block[] | undefined;
 }
 
-/** Something that a verdict rests on besides evidence. One with no items is said to be nothing, and never left out. */
+/** Something that a verdict rests on besides evidence, such as waivers. With no items, a page says "nothing". */
 export interface Reservation {
   title: string;
   about: string;
@@ -124,43 +134,69 @@ export interface Reservation {
 
 export interface VerdictOutline {
   tone: Tone;
-  /** `Holds`, `Does not hold`, `Ready for v2` or `Blocked for v2`. */
+  /** The heading of a page, such as `Holds` or `Blocked for v2`. */
   word?: string;
   /** The date that a gate was judged on. */
   asOf?: string;
-  /** A gate's failed conditions, each linked to its evidence. */
-  blockers?: Span[];
-  /** What a page says ahead of the sentence, for a reader who does not know its words. */
+  /** A sentence without Fourcell's terms, which a page puts before `sentence`. */
   plainly?: string | undefined;
   sentence: string;
-  /** What it took on trust, a sentence on what it skipped, and what follows from it. */
+  /** A gate's failed conditions, each linked to its evidence. */
+  blockers?: Span[];
+  /** The statements that a gate took on trust. */
   trusted?: string[];
+  /** A sentence on what the user asked to leave untested. */
   skips?: string | undefined;
   notes?: Span[];
-  /** What a page opens with, below the sentence. */
   reservations?: Reservation[];
 }
 
-export interface Outline {
-  /** What a page is about, and the terminal's first line, if it has one. */
+/** Why a test case did not pass. `type` is the code of a failure, or the kind of a skip, such as `waived`. */
+export interface TestResult {
+  status: 'failure' | 'skipped';
+  type?: string | undefined;
+  message: string;
+  details?: string[];
+}
+
+/** One test, for JUnit or vitest. It passed if it has no result. */
+export interface TestCase {
   name: string;
+  result?: TestResult | undefined;
+  /** The line of the matrix file that it is about. */
+  line?: number | null | undefined;
+}
+
+export interface TestSuite {
+  name: string;
+  cases: TestCase[];
+}
+
+export interface Outline {
+  /** What the report is about, such as the project's name. */
+  name: string;
+  /** The terminal's first line. */
   title?: string | undefined;
-  /** A page opens with the verdict, and the terminal ends on it. */
+  /** A page starts with the verdict, and the terminal ends with it. */
   verdict?: VerdictOutline;
-  /** For the head of the HTML page: what the migration is, and how many risks are open. */
+  /** What the migration is, for the header of the HTML page. */
   about?: string | undefined;
+  /** How many risks are open. */
   risks?: number;
   /** Who may ship first, in a sentence. */
   order?: string | undefined;
   /** What fails, on a line each. The default is the titles of the failing cards. */
   failures?: Span[];
   sections: Section[];
-  /** The files that the terminal says were written. */
+  /** The answer as test cases. It is a function because they can be costly to make. */
+  suites?(): TestSuite[];
+  /** The files that the command wrote. */
   written?: string[] | undefined;
 }
 
 export const toneOf = (ok: boolean): Tone => (ok ? 'good' : 'bad');
 
+/** A block of lines. Those that are false, undefined or empty are dropped. */
 export const text = (...lines: (Span | false | undefined)[]): Block => ({
   kind: 'text',
   items: lines.flatMap((line) => line || []),
@@ -168,26 +204,25 @@ export const text = (...lines: (Span | false | undefined)[]): Block => ({
 
 export const listed = (title: string, items: Span[]): Block => ({ kind: 'list', title, items });
 
-/** A block's first items, and the rest closed. */
-export function opening(
-  block: Block,
-  open: number,
-  label: (rest: number) => string = (rest) => `${digits(rest)} more`,
-): Block[] {
-  const [first, rest] = [block.items.slice(0, open), block.items.slice(open)];
-  return filled([
-    { ...block, items: first },
-    { ...block, items: rest, folded: label(rest.length) },
-  ] as Block[]);
+export const dropEmptyBlocks = (blocks: readonly Block[]): Block[] => blocks.filter(({ items }) => items.length > 0);
+
+export function dropEmptySections(sections: readonly Section[]): Section[] {
+  return sections
+    .map((section) => ({ ...section, blocks: dropEmptyBlocks(section.blocks) }))
+    .filter(({ blocks, tone }) => blocks.length > 0 || tone);
 }
 
-export const filled = (blocks: readonly Block[]): Block[] => blocks.filter(({ items }) => items.length > 0);
-
-/** Whether a line, a card, a cell, or a row of them is to be kept in preference, when not all fit. */
-export function isUrgent(item: unknown): boolean {
-  if (Array.isArray(item)) return item.some(isUrgent);
-  const { as = '', tone, holds } = Object(item) as Partial<Status & Card & CellResult>;
-  return as === 'bad' || isLead(as) || ['strong', 'jump'].includes(as) || tone === 'bad' || holds === false;
+/** Splits a block in two: its first `count` items, and the rest folded under a label. */
+export function foldAfter(
+  block: Block,
+  count: number,
+  label: (rest: number) => string = (rest) => `${digits(rest)} more`,
+): Block[] {
+  const rest = block.items.slice(count);
+  return dropEmptyBlocks([
+    { ...block, items: block.items.slice(0, count) },
+    { ...block, items: rest, folded: label(rest.length) },
+  ] as Block[]);
 }
 
 /** What fails, on a line each, for the top of a page. */
@@ -199,13 +234,9 @@ export function listFailures({ failures, sections }: Outline): Span[] {
     .filter(({ tone }) => tone === 'bad');
   // Where there are findings, which have ids, the other cards only add detail to them.
   const findings = cards.some(({ id }) => id) ? cards.filter(({ id }) => id) : cards;
-  const distinct = findings.filter(({ title }, i) => findings.findIndex((other) => other.title === title) === i);
-  return distinct.map(({ title, id }) => span('link', title, id));
-}
-
-/** The sections that have anything to say, less their empty blocks. A title with a tone is itself a result. */
-export function filledSections(sections: readonly Section[]): Section[] {
-  return sections
-    .map((one) => ({ ...one, blocks: filled(one.blocks) }))
-    .filter((one) => one.blocks.length > 0 || one.tone);
+  const linksByTitle = new Map<string, Span>();
+  for (const { title, id } of findings) {
+    if (!linksByTitle.has(title)) linksByTitle.set(title, span('link', title, id));
+  }
+  return [...linksByTitle.values()];
 }

@@ -1,13 +1,28 @@
+// The outline of `diff`: each break with a payload that proves it, for two schemas or for each part of two documents.
 import type { DiffAnswer, DiffPart, Witness } from '../../diff/answer.js';
 import { stringify } from '../../json/stringify.js';
 import { counted, digits, list, shorten } from '../../problems/words.js';
-import { type Block, code, type Outline, type Section, span, type Tone, text, toneOf } from './blocks.js';
+import {
+  type Block,
+  code,
+  type Outline,
+  type Section,
+  span,
+  type TestCase,
+  type TestSuite,
+  type Tone,
+  text,
+  toneOf,
+} from './blocks.js';
+import { failure } from './source.js';
 
 const LONGEST_PAYLOAD = 400;
 /** How many parts are shown with their witnesses. */
 const MOST_PARTS = 30;
+/** How many breaks the terminal shows for one comparison, and a test case quotes. */
+const MOST_BREAKS = 30;
 
-export const VERDICTS: Readonly<Record<DiffPart['verdict'], [words: string, tone: Tone]>> = {
+const VERDICTS: Readonly<Record<DiffPart['verdict'], [words: string, tone: Tone]>> = {
   identical: ['identical', 'good'],
   'no-break-found': ['no break found', 'good'],
   'breaks-on-undeclared-keys': ['breaks only on undeclared keys', 'warn'],
@@ -16,53 +31,58 @@ export const VERDICTS: Readonly<Record<DiffPart['verdict'], [words: string, tone
   added: ['added', 'good'],
 };
 
-export const objectionOf = ({ reason, reversed }: Witness): string =>
+const describeBreak = ({ reason, reversed }: Witness): string =>
   reversed ? `${reason} (for new callers of the old service)` : reason;
 
-export function proofOf({ payload }: Witness): string {
+function quoteProof({ payload }: Witness): string {
   const whole = stringify(payload);
   return `as in ${shorten(whole, LONGEST_PAYLOAD)}${whole.length > LONGEST_PAYLOAD ? ' (--json has all of it)' : ''}`;
 }
 
-function witnessList(witnesses: Witness[], lead: string): Block {
-  const [most, payloads] = [30, witnesses.map(({ payload }) => stringify(payload))];
+function listBreaks(witnesses: Witness[], lead: string): Block {
+  const payloads = witnesses.map(({ payload }) => stringify(payload));
   const items = witnesses.map((witness, at) => {
-    // Neighbours that one payload proves share it, unless the terminal stops between them.
-    if (payloads[at] === payloads[at + 1] && at + 1 !== most) return objectionOf(witness);
-    return [objectionOf(witness), code(proofOf(witness))];
+    // If the next break has the same payload, it is quoted only there, unless the terminal will not show that break.
+    if (payloads[at] === payloads[at + 1] && at + 1 !== MOST_BREAKS) return describeBreak(witness);
+    return [describeBreak(witness), code(quoteProof(witness))];
   });
-  return { kind: 'list', lead, noun: 'break', most, items };
+  return { kind: 'list', lead, noun: 'break', most: MOST_BREAKS, items };
 }
 
-function sideSection(
+function makeComparisonSection(
   title: string,
   writer: string,
   { verdict, witnesses, undecided }: Omit<DiffPart, 'name' | 'ok'>,
 ): Section {
   const [words, tone] = VERDICTS[verdict];
-  const [outright = [], undeclared = []] = [false, true].map((flag) => witnesses.filter((w) => w.undeclared === flag));
-  const doubt =
+  const outright = witnesses.filter((witness) => !witness.undeclared);
+  const undeclared = witnesses.filter((witness) => witness.undeclared);
+  const undecidedNote =
     undecided && `A break could be neither shown nor ruled out at ${list(undecided)}. Compare by eye there.`;
   const lead = `With a key that the ${writer} schema allows but never names:`;
-  const blocks = [witnessList(outright, ''), witnessList(undeclared, lead), text(doubt && span('warn', doubt))];
+  const blocks = [
+    listBreaks(outright, ''),
+    listBreaks(undeclared, lead),
+    text(undecidedNote && span('warn', undecidedNote)),
+  ];
   return { title: `${title}: ${words}`, tone, blocks };
 }
 
-/** A section's title is Fourcell's own text, so a part's name goes into a line. */
-function partSection(part: DiffPart): Section {
-  const { title = '', tone = 'none', blocks } = sideSection(part.name, "writer's", part);
+/** A section's title is not escaped, so the part's name, which is the user's text, goes into a line instead. */
+function makePartSection(part: DiffPart): Section {
+  const { title = '', tone = 'none', blocks } = makeComparisonSection(part.name, "writer's", part);
   return { blocks: [text(span(tone, title)), ...blocks] };
 }
 
-function listSection(title: string, items: Extract<Block, { kind: 'list' }>['items']): Section {
+function makeListSection(title: string, items: Extract<Block, { kind: 'list' }>['items']): Section {
   return { title, blocks: [{ kind: 'list', noun: 'part', items }] };
 }
 
 /** What fails comes first, and then what a reviewer should know of though it fails nothing. */
-function partSections(parts: DiffPart[]): Section[] {
-  const named = (verdict: DiffPart['verdict']) =>
+function makePartSections(parts: DiffPart[]): Section[] {
+  const listNames = (verdict: DiffPart['verdict']) =>
     parts.filter((part) => part.verdict === verdict).map(({ name }) => code(name));
-  const argued = parts
+  const withEvidence = parts
     .filter(({ witnesses, undecided }) => witnesses.length > 0 || undecided)
     .sort((a, b) => Number(a.ok) - Number(b.ok));
   const dropped = parts.flatMap(({ name, dropped }) => (dropped ? [[code(name), list(dropped, 'and', 10)]] : []));
@@ -70,42 +90,69 @@ function partSections(parts: DiffPart[]): Section[] {
     description ? [[code(name), `was: ${description.old ?? '(none)'}`, `now: ${description.new ?? '(none)'}`]] : [],
   );
   return [
-    listSection('Removed', named('removed')),
-    ...argued.slice(0, MOST_PARTS).map(partSection),
-    listSection(
+    makeListSection('Removed', listNames('removed')),
+    ...withEvidence.slice(0, MOST_PARTS).map(makePartSection),
+    makeListSection(
       'More parts, whose witnesses are in the JSON answer',
-      argued
+      withEvidence
         .slice(MOST_PARTS)
         .map(({ name, verdict }) => span(VERDICTS[verdict][1], `${name}: ${VERDICTS[verdict][0]}`)),
     ),
-    listSection('Keys that old callers may send, and that are no longer named', dropped),
-    listSection('Changed descriptions, which a model reads', described),
-    listSection('Added', named('added')),
+    makeListSection('Keys that old callers may send, and that are no longer listNames', dropped),
+    makeListSection('Changed descriptions, which a model reads', described),
+    makeListSection('Added', listNames('added')),
   ];
 }
 
-function sentenceOf(parts: DiffPart[]): string {
-  const [failing, all] = [parts.filter(({ ok }) => !ok).length, counted(parts.length, 'part')];
+function summariseParts(parts: DiffPart[]): string {
+  const failing = parts.filter(({ ok }) => !ok).length;
+  const all = counted(parts.length, 'part');
   return failing === 0
     ? `No break found in ${all}.`
     : `${digits(failing)} of ${all} ${failing === 1 ? 'breaks' : 'break'}.`;
 }
 
-export function diffOutline({ ok, oldReadsNew, newReadsOld, parts, written }: DiffAnswer): Outline {
-  const lenient = ok && oldReadsNew.witnesses.length + newReadsOld.witnesses.length > 0;
+function makePartCase({ name, verdict, ok, witnesses }: DiffPart): TestCase {
+  if (ok) return { name };
+  const lines = witnesses.slice(0, MOST_BREAKS).flatMap((witness) => [describeBreak(witness), quoteProof(witness)]);
+  return { name, result: failure(verdict, lines[0] ?? VERDICTS[verdict][0], lines.slice(1)) };
+}
+
+/** A test case for each part of two documents, or for each direction of two schemas. */
+function makeDiffSuite({ ok, oldReadsNew, newReadsOld, parts }: DiffAnswer): TestSuite {
+  if (parts) return { name: 'diff', cases: parts.map(makePartCase) };
+  const sides = Object.entries({ 'old reader, new payload': oldReadsNew, 'new reader, old payload': newReadsOld });
+  // If the command failed with no outright break, then --strict failed it on undeclared keys.
+  const isStrict = !ok && sides.every(([, { verdict }]) => verdict !== 'breaks');
+  const cases = sides.map(([name, side]) =>
+    makePartCase({ name, ...side, ok: isStrict ? side.witnesses.length === 0 : side.verdict !== 'breaks' }),
+  );
+  return { name: 'diff', cases };
+}
+
+export function diffOutline(answer: DiffAnswer): Outline {
+  const { ok, oldReadsNew, newReadsOld, parts, written } = answer;
+  const suites = (): TestSuite[] => [makeDiffSuite(answer)];
+  const hasIgnoredBreaks = ok && oldReadsNew.witnesses.length + newReadsOld.witnesses.length > 0;
   const notes = [
-    ...(lenient ? ['Breaks on undeclared keys fail only with --strict.'] : []),
+    ...(hasIgnoredBreaks ? ['Breaks on undeclared keys fail only with --strict.'] : []),
     ...(ok ? ['This compares structure only. "fourcell run" tests what consumers read.'] : []),
   ];
   if (parts) {
-    const verdict = { tone: toneOf(ok), sentence: sentenceOf(parts), notes };
+    const verdict = { tone: toneOf(ok), sentence: summariseParts(parts), notes };
     const failures = parts.filter((part) => !part.ok).map((part) => `${part.name}: ${VERDICTS[part.verdict][0]}`);
-    return { name: 'Two documents compared', failures, sections: partSections(parts), written, verdict };
+    return { name: 'Two documents compared', failures, sections: makePartSections(parts), suites, written, verdict };
   }
   const sections = [
-    sideSection('Old reader, new payload', 'new', oldReadsNew),
-    sideSection('New reader, old payload', 'old', newReadsOld),
+    makeComparisonSection('Old reader, new payload', 'new', oldReadsNew),
+    makeComparisonSection('New reader, old payload', 'old', newReadsOld),
   ];
-  const failures = ok ? [] : [...oldReadsNew.witnesses, ...newReadsOld.witnesses].map(objectionOf);
-  return { name: 'Two schemas compared', failures, sections: [...sections, { blocks: [text(...notes)] }], written };
+  const failures = ok ? [] : [...oldReadsNew.witnesses, ...newReadsOld.witnesses].map(describeBreak);
+  return {
+    name: 'Two schemas compared',
+    failures,
+    sections: [...sections, { blocks: [text(...notes)] }],
+    suites,
+    written,
+  };
 }

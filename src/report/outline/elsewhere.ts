@@ -1,3 +1,4 @@
+// Adds the results of a gate's other sources (fuzz, replay and impact) to the cells of its run.
 import type { Finding } from '../../evidence/finding.js';
 import type { GateAnswer } from '../../gate/answer.js';
 import { UNWITNESSED } from '../../gate/blind-spots.js';
@@ -11,19 +12,19 @@ export function findingTone({ code, cells }: Finding, gate: GateAnswer | undefin
     : 'bad';
 }
 
-/** A cell with what a gate's other sources made of it. It holds only if it holds in all of them. */
-export function withElsewhere(cell: CellResult, gate: GateAnswer): GridCell {
+/** The cell then holds only if it holds in every source. */
+export function addOtherResults(cell: CellResult, gate: GateAnswer): GridCell {
   const { fuzz, replay, impact } = gate.evidence;
-  const isHere = ({ build, version }: Finding['cells'][number]): boolean =>
+  const isThisCell = ({ build, version }: Finding['cells'][number]): boolean =>
     build === cell.build && version === cell.version;
   const sources = { 'generated payloads': fuzz, 'recorded payloads': replay, 'changed paths': impact };
-  const elsewhere = Object.entries(sources).map(([on, source]) => ({
-    on,
-    waived: source?.cells.find(isHere)?.waived ?? 0,
+  const otherResults = Object.entries(sources).map(([payloadKind, source]) => ({
+    payloadKind,
+    waived: source?.cells.find(isThisCell)?.waived ?? 0,
     findings: (source?.findings ?? [])
-      .filter(({ cells }) => cells.some(isHere))
+      .filter(({ cells }) => cells.some(isThisCell))
       .map((finding) => ({ ...finding, tone: source === impact ? findingTone(finding, gate) : 'bad' })),
   }));
-  const fails = elsewhere.some(({ findings }) => findings.some(({ tone }) => tone === 'bad'));
-  return { ...cell, holds: cell.holds && !fails, elsewhere };
+  const fails = otherResults.some(({ findings }) => findings.some(({ tone }) => tone === 'bad'));
+  return { ...cell, holds: cell.holds && !fails, otherResults };
 }

@@ -1,41 +1,63 @@
+// The outline of `fuzz`: counts for each cell, and each finding with the smallest payload that shows it.
 import type { Finding } from '../../evidence/finding.js';
-import type { Counterexample, FuzzAnswer } from '../../fuzz/answer.js';
+import type { Counterexample, FuzzAnswer, FuzzCell } from '../../fuzz/answer.js';
 import { counted, digits } from '../../problems/words.js';
-import type { JunitSuite } from '../junit-xml.js';
 import { cellName } from '../wording.js';
-import { type Block, type Card, type Exhibit, explained, listed, span, text } from './blocks.js';
-import * as source from './source.js';
+import { type Block, type Card, type Exhibit, explained, listed, span, type TestSuite, text } from './blocks.js';
+import {
+  findingCard,
+  findingCase,
+  listCellsLeftOut,
+  makeCellCases,
+  makeCellRow,
+  makeFailureResult,
+  quoteEvidence,
+  type SourceOutline,
+  summariseCounts,
+} from './source.js';
 
-function withExample(card: Card, found: Counterexample | undefined): Card {
-  if (!found) return card;
-  const { from, payload } = found;
-  const before = from === undefined ? [] : [{ label: 'Before it drifted', json: from, other: payload }];
-  return { ...card, payloads: [...before, { label: 'Smallest payload', json: payload, other: from }], readings: found };
+function addCounterexample(card: Card, example: Counterexample | undefined): Card {
+  if (!example) return card;
+  const { from, payload } = example;
+  const payloads: Exhibit[] = [{ label: 'Smallest payload', json: payload, other: from }];
+  if (from !== undefined) payloads.unshift({ label: 'Before it drifted', json: from, other: payload });
+  return { ...card, payloads, readings: example };
 }
 
-function counterexampleOf({ cells }: FuzzAnswer, { message, cells: [about] }: Finding): Counterexample | undefined {
-  const cell = cells.find(({ build, version }) => build === about?.build && version === about.version);
-  return cell?.counterexamples.find(({ problem, waived }) => !waived && problem?.message === message);
+function findCounterexample(fuzz: FuzzAnswer, finding: Finding): Counterexample | undefined {
+  const [place] = finding.cells;
+  const cell = fuzz.cells.find(({ build, version }) => build === place?.build && version === place.version);
+  return cell?.counterexamples.find(({ problem, waived }) => !waived && problem?.message === finding.message);
 }
 
-/** A card for each cause: the finding with its counterexample. Waived counterexamples have no finding, and come last. */
-function causeBlocks(fuzz: FuzzAnswer): Block[] {
-  const shown = fuzz.findings.map((finding) => counterexampleOf(fuzz, finding));
-  const failing = fuzz.findings.map((finding, i) => withExample(source.findingCard(finding, 'payload'), shown[i]));
-  const waived: Card[] = [];
-  const commands = new Set<string>();
-  for (const cell of fuzz.cells) {
-    for (const found of cell.counterexamples) {
-      if (!found.waived) commands.add(found.reproduce);
-      if (shown.includes(found)) continue;
-      const title = `${found.waived ? 'Waived: ' : ''}${found.problem?.message ?? found.outcome}`;
-      const lines = [span('detail', `${counted(found.count, 'payload')} in ${cellName(cell)}.`)];
-      const footer = found.problem ? [explained(found.problem.code)] : [];
-      const again: Exhibit = { label: 'To find it again', text: found.reproduce, language: 'sh' };
-      if (found.waived) waived.push(withExample({ tone: 'warn', title, lines, exhibits: [again], footer }, found));
-      else failing.push(withExample({ tone: 'bad', title, lines, footer }, found));
-    }
-  }
+/** A card for a counterexample that belongs to no finding, such as a waived one. */
+function makeCounterexampleCard(cell: FuzzCell, example: Counterexample): Card {
+  const { problem, outcome, count, waived, reproduce } = example;
+  const card: Card = {
+    tone: waived ? 'warn' : 'bad',
+    title: `${waived ? 'Waived: ' : ''}${problem?.message ?? outcome}`,
+    lines: [span('detail', `${counted(count, 'payload')} in ${cellName(cell)}.`)],
+    exhibits: waived ? [{ label: 'To find it again', text: reproduce, language: 'sh' }] : [],
+    footer: problem ? [explained(problem.code)] : [],
+  };
+  return addCounterexample(card, example);
+}
+
+/** The findings, the commands that reproduce them, and last the waived counterexamples. */
+function makeFindingBlocks(fuzz: FuzzAnswer): Block[] {
+  const examples = fuzz.findings.map((finding) => findCounterexample(fuzz, finding));
+  const otherCards = fuzz.cells.flatMap((cell) =>
+    cell.counterexamples
+      .filter((example) => !examples.includes(example))
+      .map((example) => makeCounterexampleCard(cell, example)),
+  );
+  const failing = [
+    ...fuzz.findings.map((finding, i) => addCounterexample(findingCard(finding, 'payload'), examples[i])),
+    ...otherCards.filter(({ tone }) => tone === 'bad'),
+  ];
+  const waived = otherCards.filter(({ tone }) => tone === 'warn');
+  const unwaived = fuzz.cells.flatMap((cell) => cell.counterexamples).filter((example) => !example.waived);
+  const commands = [...new Set(unwaived.map(({ reproduce }) => reproduce))];
   const label = `To find these payloads again${fuzz.written ? '' : ' (add --save DIR to keep them as fixtures)'}`;
   return [
     {
@@ -46,49 +68,51 @@ function causeBlocks(fuzz: FuzzAnswer): Block[] {
       noun: 'finding',
       items: failing,
     },
-    { kind: 'exhibits', items: [...commands].map((text): Exhibit => ({ label, text, language: 'sh' })) },
+    { kind: 'exhibits', items: commands.map((command): Exhibit => ({ label, text: command, language: 'sh' })) },
     { kind: 'cards', noun: 'counterexample', items: waived, folded: counted(waived.length, 'waived counterexample') },
   ];
 }
 
-function suiteOf(fuzz: FuzzAnswer): JunitSuite {
-  const found = fuzz.cells.flatMap((cell) =>
+function makeFuzzSuite(fuzz: FuzzAnswer): TestSuite {
+  const exampleCases = fuzz.cells.flatMap((cell) =>
     cell.counterexamples.map((example) => ({
       name: `fuzz: ${cellName(cell)}: ${example.fixture} ${example.field ?? 'payload'}`,
-      result: source.evidenceResult(example, true, example.reproduce),
+      result: makeFailureResult(example, [...quoteEvidence(example), example.reproduce]),
     })),
   );
-  const shown = fuzz.cells.flatMap((cell) => cell.counterexamples.map(({ problem }): unknown => problem?.code));
-  const others = fuzz.findings.flatMap((one) =>
-    shown.includes(one.code) ? [] : source.findingCase('fuzz', one, 'payload'),
+  const codesWithExample = fuzz.cells.flatMap((cell) =>
+    cell.counterexamples.map(({ problem }): unknown => problem?.code),
   );
-  return { name: 'fuzz', cases: [...source.cellCases('fuzz', fuzz), ...found, ...others] };
+  const findingCases = fuzz.findings
+    .filter(({ code }) => !codesWithExample.includes(code))
+    .map((finding) => findingCase('fuzz', finding, 'payload'));
+  return { name: 'fuzz', cases: [...makeCellCases('fuzz', fuzz), ...exampleCases, ...findingCases] };
 }
 
-export function fuzzOutline(fuzz: FuzzAnswer): source.SourceOutline {
+export function outlineFuzz(fuzz: FuzzAnswer): SourceOutline {
   const { name, seed, cells } = fuzz;
-  const items = cells.map((cell) => [...source.cellRow(cell, 'payload'), digits(cell.drifted)]);
+  const rows = cells.map((cell) => [...makeCellRow(cell, 'payload'), digits(cell.drifted)]);
   const refusals = cells.flatMap((cell) =>
     cell.unresolved.map(({ count, message }) => `${cellName(cell)}, ${counted(count, 'payload')}: ${message}`),
   );
-  const payloads = cells.reduce((sum, { runs, drifted }) => sum + runs + drifted, 0);
-  const drifted = 'Drifted: a field dropped, nulled, renamed, retyped or in conflict; a key added.';
+  const legend = 'Drifted: a field dropped, nulled, renamed, retyped or in conflict; a key added.';
   const brief: Block[] = [
-    { kind: 'table', head: ['Cell', 'Result', 'Valid payloads', 'Drifted'], items, numeric: [3] },
-    text(cells.length > 0 && span('detail', drifted)),
-    ...causeBlocks(fuzz),
+    { kind: 'table', head: ['Cell', 'Result', 'Valid payloads', 'Drifted'], items: rows, numeric: [3] },
+    text(cells.length > 0 && span('detail', legend)),
+    ...makeFindingBlocks(fuzz),
     listed('Unresolved combinations: refused, which is safe', refusals),
-    source.leftOutList(fuzz),
+    listCellsLeftOut(fuzz),
   ];
-  const sentence = source.tallySentence(fuzz, counted(payloads, 'payload'));
+  const payloadCount = cells.reduce((sum, { runs, drifted }) => sum + runs + drifted, 0);
+  const sentence = summariseCounts(fuzz, counted(payloadCount, 'payload'));
   const about =
-    'Payloads that Fourcell made up. Valid ones reach for the edges of each schema, and drifted ones are spoilt on purpose.';
+    'Payloads that Fourcell generated. Valid ones test the limits of each schema, and drifted ones are damaged on purpose.';
   const blocks = [text(`Seed ${seed}. ${sentence}`), ...brief];
   return {
     title: `${name}: generated payloads, seed ${seed}`,
     sentence,
     noun: 'payload',
     sections: [{ id: 'fuzz', title: 'Generated payloads', evident: true, about, blocks, brief }],
-    suites: () => [suiteOf(fuzz)],
+    suites: () => [makeFuzzSuite(fuzz)],
   };
 }

@@ -1,7 +1,7 @@
+// The parts of a gate's report that are its own: the verdict, the conditions and the blind spots.
 import { type Finding, idOf } from '../../evidence/finding.js';
 import type { BlindSpot, Condition, GateAnswer } from '../../gate/answer.js';
 import { counted, list } from '../../problems/words.js';
-import type { JunitCase } from '../junit-xml.js';
 import { cellName } from '../wording.js';
 import {
   type Card,
@@ -11,12 +11,14 @@ import {
   type Span,
   type Status,
   span,
+  type TestCase,
+  type TestSuite,
   type Tone,
   toneOf,
   type VerdictOutline,
 } from './blocks.js';
 import { findingTone } from './elsewhere.js';
-import { failure, findingFooter, firstChecks, skipped } from './source.js';
+import { failure, makeFindingFooter, mapFirstFailingChecks, skipped } from './source.js';
 
 const TONES: Readonly<Record<Condition['status'], Tone>> = {
   passed: 'good',
@@ -25,6 +27,7 @@ const TONES: Readonly<Record<Condition['status'], Tone>> = {
   'not-needed': 'none',
 };
 
+/** Each condition in words that need no glossary. */
 const QUESTIONS: Readonly<Record<Condition['id'], string>> = {
   matrix: 'Are the test payloads read right?',
   drift: 'Are generated payloads read right?',
@@ -37,28 +40,28 @@ const QUESTIONS: Readonly<Record<Condition['id'], string>> = {
   coverage: 'Are undeclared changes read right?',
 };
 
-function particulars({ evidence, next }: Condition): Span[] {
+function listEvidenceAndNextStep({ evidence, next }: Condition): Span[] {
   return [...evidence.map((text) => span('detail', text)), ...(next ? [span('next', next)] : [])];
 }
 
-/** The findings that a failed condition rests on. */
-function findingsOf({ id, status }: Condition, gate: GateAnswer): Finding[] {
+/** The findings that made a condition fail. */
+function listBlockingFindings({ id, status }: Condition, gate: GateAnswer): Finding[] {
+  if (status !== 'failed') return [];
   const { run, fuzz, replay, impact } = gate.evidence;
-  const blocking = impact?.findings.filter((finding) => findingTone(finding, gate) === 'bad');
-  const all: Partial<Record<Condition['id'], Finding[] | undefined>> = {
+  const byCondition: Partial<Record<Condition['id'], Finding[] | undefined>> = {
     matrix: run.findings.filter((finding) => finding.code !== 'producer'),
     producers: run.findings.filter((finding) => finding.code === 'producer'),
     drift: fuzz?.findings,
     replay: replay?.findings,
-    coverage: blocking,
+    coverage: impact?.findings.filter((finding) => findingTone(finding, gate) === 'bad'),
   };
-  return (status === 'failed' && all[id]) || [];
+  return byCondition[id] ?? [];
 }
 
 /** The link to a failed condition's evidence. The lock, and evidence that is missing, have only their own row. */
 function linkToEvidence(condition: Condition, gate: GateAnswer): { text: string; to: string } | undefined {
   if (condition.status !== 'failed') return undefined;
-  const findings = findingsOf(condition, gate);
+  const findings = listBlockingFindings(condition, gate);
   if (findings[0]) return { text: `See the ${findings.length > 1 ? 'findings' : 'finding'}`, to: findings[0].id };
   const matrix = { text: 'See the matrix', to: 'grid' };
   const links: Partial<Record<Condition['id'], typeof matrix>> = {
@@ -87,109 +90,107 @@ function describeCondition({ id, status, message }: Condition, gate: GateAnswer)
   };
 }
 
-function conditionRow(condition: Condition, gate: GateAnswer): (Span | Span[])[] {
+function makeConditionRow(condition: Condition, gate: GateAnswer): (Span | Span[])[] {
   const { message, ...status } = describeCondition(condition, gate);
-  const name = [code(condition.id), span('detail', QUESTIONS[condition.id])];
+  const evidence = [`${message}.`, ...listEvidenceAndNextStep(condition)];
   const link = linkToEvidence(condition, gate);
-  return [
-    name,
-    status,
-    [`${message}.`, ...particulars(condition), ...(link ? [span('jump', link.text, link.to)] : [])],
-  ];
+  if (link) evidence.push(span('jump', link.text, link.to));
+  return [[code(condition.id), span('detail', QUESTIONS[condition.id])], status, evidence];
 }
 
-/** The terminal shows a gate's findings only here, so this has their commands, once for each code. */
-function conditionCard(condition: Condition, gate: GateAnswer): Card {
-  const { id, status } = condition;
+/** For the terminal, which shows a gate's findings nowhere else. So the card has their commands, once for each code. */
+function makeConditionCard(condition: Condition, gate: GateAnswer): Card {
   const { as: tone, message } = describeCondition(condition, gate);
-  const title = `${status === 'not-needed' ? 'Not needed. ' : ''}${message}.`;
-  const kinds = new Map(findingsOf(condition, gate).map((finding) => [finding.code, finding]));
-  const checks = firstChecks(gate.evidence.run);
-  const footer = [...kinds.values()].flatMap((finding) => findingFooter(finding, checks.get(finding.id)));
-  return { tone, label: id, title, lines: particulars(condition), footer };
-}
-
-export function conditionCase(condition: Condition, gate: GateAnswer): JunitCase {
-  const { id, status, evidence, next } = condition;
-  const { as: tone, text, message } = describeCondition(condition, gate);
-  const name = `gate: ${id}`;
-  if (status === 'failed') return { name, result: failure(id, message, [...evidence, ...(next ? [next] : [])]) };
-  return { name, result: tone === 'good' ? undefined : skipped(`${text}: ${message}`) };
-}
-
-export const blindSpotId = ({ code, about, message }: BlindSpot): string => idOf('blind', code, about, message);
-
-function blindSpotCard(spot: BlindSpot, strict: boolean): Card {
-  const { code, about, message, hint } = spot;
-  const text = `- { code: ${code}, about: ${JSON.stringify(about)}, reason: WHY }`;
+  const findingsByCode = new Map(listBlockingFindings(condition, gate).map((finding) => [finding.code, finding]));
+  const checks = mapFirstFailingChecks(gate.evidence.run);
   return {
-    tone: strict ? 'bad' : 'warn',
-    id: blindSpotId(spot),
-    title: message,
-    lines: [span('advice', hint)],
-    exhibits: [{ label: 'To take it on trust instead, add under gate.accept', text, language: 'yaml' }],
-    footer: [explained(code)],
+    tone,
+    label: condition.id,
+    title: `${condition.status === 'not-needed' ? 'Not needed. ' : ''}${message}.`,
+    lines: listEvidenceAndNextStep(condition),
+    footer: [...findingsByCode.values()].flatMap((finding) => makeFindingFooter(finding, checks.get(finding.id))),
   };
 }
 
-export function blindSpotCases({ blindSpots, strict }: GateAnswer): JunitCase[] {
-  return blindSpots.map(({ code, about, message, hint }) => ({
-    name: `gate: blind spot: ${code} ${about}`,
-    result: strict ? failure(code, message, [hint]) : skipped(message),
-  }));
-}
-
-export function blindSection({ blindSpots, strict }: GateAnswer): Section {
-  const about = `What the evidence could not show, because nothing examined it. ${strict ? 'This gate is strict, so each one blocks.' : 'They block only a strict gate.'}`;
-  return {
-    id: 'blind-spots',
-    title: 'Blind spots',
-    about,
-    blocks: [{ kind: 'cards', noun: 'blind spot', items: blindSpots.map((spot) => blindSpotCard(spot, strict)) }],
-  };
-}
-
-export function gateSection(gate: GateAnswer): Section {
+export function makeConditionSection(gate: GateAnswer): Section {
   const isBad = (condition: Condition): boolean => describeCondition(condition, gate).as === 'bad';
-  const conditions = [...gate.conditions.filter(isBad), ...gate.conditions.filter((one) => !isBad(one))];
+  const conditions = [...gate.conditions.filter(isBad), ...gate.conditions.filter((condition) => !isBad(condition))];
+  const rows = conditions.map((condition) => makeConditionRow(condition, gate));
   return {
     id: 'gate',
     title: 'Gate conditions',
     evident: true,
     about: 'What must be true before the old version can go. Missing evidence blocks.',
-    blocks: [
-      {
-        kind: 'table',
-        head: ['Condition', 'Status', 'Evidence'],
-        items: conditions.map((one) => conditionRow(one, gate)),
-      },
-    ],
-    brief: [{ kind: 'cards', items: conditions.map((one) => conditionCard(one, gate)) }],
+    blocks: [{ kind: 'table', head: ['Condition', 'Status', 'Evidence'], items: rows }],
+    brief: [{ kind: 'cards', items: conditions.map((condition) => makeConditionCard(condition, gate)) }],
   };
 }
 
-export function gateVerdict(gate: GateAnswer): VerdictOutline {
-  const { ok, to, asOf, conditions, trusted, blindSpots, strict } = gate;
-  const named = (wanted: Condition['status']): string =>
-    list(conditions.filter(({ status }) => status === wanted).map(({ id }) => id));
-  const blind = blindSpots.length > 0 ? counted(blindSpots.length, 'blind spot') : '';
-  const blockers = list([
-    ...conditions.filter(({ status }) => status === 'failed').map(({ id }) => id),
-    ...(strict && blind ? [blind] : []),
-  ]);
-  const besides = blind && (ok || !strict) ? `, with ${blind}` : '';
+export const makeBlindSpotAnchor = ({ code, about, message }: BlindSpot): string => idOf('blind', code, about, message);
+
+function makeBlindSpotCard(spot: BlindSpot, strict: boolean): Card {
+  const { code, about, message, hint } = spot;
+  const acceptance = `- { code: ${code}, about: ${JSON.stringify(about)}, reason: WHY }`;
   return {
-    tone: ok && blind ? 'warn' : toneOf(ok),
-    word: `${ok ? 'Ready' : 'Blocked'} for ${to}${besides}`,
+    tone: strict ? 'bad' : 'warn',
+    id: makeBlindSpotAnchor(spot),
+    title: message,
+    lines: [span('advice', hint)],
+    exhibits: [{ label: 'To take it on trust instead, add under gate.accept', text: acceptance, language: 'yaml' }],
+    footer: [explained(code)],
+  };
+}
+
+export function makeBlindSpotSection({ blindSpots, strict }: GateAnswer): Section {
+  const effect = strict ? 'This gate is strict, so each one blocks.' : 'They block only a strict gate.';
+  return {
+    id: 'blind-spots',
+    title: 'Blind spots',
+    about: `What the evidence could not show, because nothing examined it. ${effect}`,
+    blocks: [{ kind: 'cards', noun: 'blind spot', items: blindSpots.map((spot) => makeBlindSpotCard(spot, strict)) }],
+  };
+}
+
+function makeConditionCase(condition: Condition, gate: GateAnswer): TestCase {
+  const { id, status, evidence, next } = condition;
+  const { as: tone, text, message } = describeCondition(condition, gate);
+  const name = `gate: ${id}`;
+  if (status === 'failed') return { name, result: failure(id, message, next ? [...evidence, next] : evidence) };
+  return tone === 'good' ? { name } : { name, result: skipped(`${text}: ${message}`) };
+}
+
+export function makeGateSuite(gate: GateAnswer): TestSuite {
+  const conditionCases = gate.conditions.map((condition) => makeConditionCase(condition, gate));
+  const blindSpotCases = gate.blindSpots.map(({ code, about, message, hint }) => ({
+    name: `gate: blind spot: ${code} ${about}`,
+    result: gate.strict ? failure(code, message, [hint]) : skipped(message),
+  }));
+  return { name: 'gate', cases: [...conditionCases, ...blindSpotCases] };
+}
+
+export function makeGateVerdict(gate: GateAnswer): VerdictOutline {
+  const { ok, to, asOf, conditions, trusted, blindSpots, strict } = gate;
+  const failed = conditions.filter(({ status }) => status === 'failed');
+  const skippedIds = conditions.filter(({ status }) => status === 'skipped').map(({ id }) => id);
+  const causes: string[] = failed.map(({ id }) => id);
+  let caveat = '';
+  if (blindSpots.length > 0) {
+    const count = counted(blindSpots.length, 'blind spot');
+    if (strict && !ok) causes.push(count);
+    else caveat = `, with ${count}`;
+  }
+  return {
+    tone: ok && caveat ? 'warn' : toneOf(ok),
+    word: `${ok ? 'Ready' : 'Blocked'} for ${to}${caveat}`,
+    asOf,
     plainly: ok ? undefined : `It is not shown to be safe to send only ${to}.`,
     sentence: ok
-      ? `Ready${besides}: producers may send only ${to}, with no old spellings.`
-      : `Blocked by ${blockers}${besides}.`,
-    asOf,
-    blockers: conditions
-      .filter(({ status }) => status === 'failed')
-      .map((one) => span('link', `\`${one.id}\`: ${one.message}.`, linkToEvidence(one, gate)?.to ?? 'gate')),
+      ? `Ready${caveat}: producers may send only ${to}, with no old spellings.`
+      : `Blocked by ${list(causes)}${caveat}.`,
+    blockers: failed.map((condition) =>
+      span('link', `\`${condition.id}\`: ${condition.message}.`, linkToEvidence(condition, gate)?.to ?? 'gate'),
+    ),
     trusted,
-    skips: named('skipped') && `Skipped, and so unproven: ${named('skipped')}.`,
+    skips: skippedIds.length > 0 ? `Skipped, and so unproven: ${list(skippedIds)}.` : undefined,
   };
 }

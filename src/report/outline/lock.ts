@@ -1,11 +1,10 @@
+// The outline of `lock`: which files were pinned, or which differ from their pins.
 import type { LockAnswer, PinChange } from '../../lock/answer.js';
 import { counted } from '../../problems/words.js';
 import type { Block, Outline, VerdictOutline } from './blocks.js';
 
-function verdictOf(
-  { ok, mode, exists, file, pinned, changes, since, written }: LockAnswer,
-  dryRun: boolean,
-): VerdictOutline {
+function makeLockVerdict(answer: LockAnswer, dryRun: boolean): VerdictOutline {
+  const { ok, mode, exists, file, pinned, changes, since, written } = answer;
   const files = counted(pinned, 'file');
   if (written?.length) return { tone: 'good', sentence: `${dryRun ? 'Would pin' : 'Pinned'} ${files}.` };
   if (mode === 'check' && !exists) {
@@ -21,7 +20,7 @@ function verdictOf(
   return { tone: 'bad', sentence: `${counted(changes.length, 'file')} changed.`, notes };
 }
 
-export function lockOutline(answer: LockAnswer, dryRun: boolean): Outline {
+export function outlineLock(answer: LockAnswer, dryRun: boolean): Outline {
   const { file, exists, changes, since, unloadable, written } = answer;
   const words: Record<PinChange['change'], string> = {
     differs: 'differs from its pin',
@@ -30,10 +29,12 @@ export function lockOutline(answer: LockAnswer, dryRun: boolean): Outline {
     repinned: `has changed since ${since?.ref}, and no fixture changed with it`,
   };
   const items = exists ? changes.map(({ path, change }) => `${path} ${words[change]}`) : [];
-  const label = 'The project no longer loads';
-  const blocks: Block[] = [
-    { kind: 'list', title: 'Changed', noun: 'file', most: 50, items },
-    { kind: 'exhibits', items: unloadable ? [{ label, text: unloadable, language: 'text' }] : [] },
-  ];
-  return { name: file, sections: [{ blocks }], written, verdict: verdictOf(answer, dryRun) };
+  const blocks: Block[] = [{ kind: 'list', title: 'Changed', noun: 'file', most: 50, items }];
+  if (unloadable) {
+    blocks.push({
+      kind: 'exhibits',
+      items: [{ label: 'The project no longer loads', text: unloadable, language: 'text' }],
+    });
+  }
+  return { name: file, sections: [{ blocks }], written, verdict: makeLockVerdict(answer, dryRun) };
 }

@@ -1,68 +1,81 @@
+// Shortens the unified diff of two prompts to the parts that differ. A prompt may be a few very long lines.
 import { diffWordsWithSpace } from 'diff';
 import { shorten } from '../../problems/words.js';
 import type { Exhibit } from './blocks.js';
 
-const MOST_LINES = 12;
+/** The most lines for one side of one change, and for the whole diff. */
+const MOST_LINES_PER_SIDE = 6;
+const MOST_LINES = 18;
 /** A line this short is shown whole. */
-const SHORT = 72;
-/** How much is kept of what is the same, on each side of a difference, and of one difference. */
-const LEAD = 30;
-const LONGEST_CHANGE = 240;
-/** Past these, all between the first and the last difference counts as one. */
+const SHORT_LINE = 72;
+/** How many unchanged characters are kept on each side of a difference. */
+const CONTEXT = 30;
+const LONGEST_DIFFERENCE = 240;
+/** Beyond these limits, everything between the first and the last difference counts as one difference. */
 const MOST_EDITS = 60;
 const LONGEST_COMPARED = 50_000;
 
-type Part = { value: string; added?: boolean; removed?: boolean };
+type DiffPiece = { value: string; added?: boolean; removed?: boolean };
 
-function partsOf(before: string, after: string): Part[] {
-  const most = Math.min(before.length, after.length);
-  let [start, end] = [0, 0];
-  while (start < most && before[start] === after[start]) start++;
-  while (start + end < most && before.at(-1 - end) === after.at(-1 - end)) end++;
-  const [gone = '', come = ''] = [before, after].map((text) => text.slice(start, text.length - end));
-  const words =
-    gone.length + come.length <= LONGEST_COMPARED && diffWordsWithSpace(gone, come, { maxEditLength: MOST_EDITS });
-  const middle = words || [
-    { value: gone, removed: true },
-    { value: come, added: true },
+function splitIntoPieces(before: string, after: string): DiffPiece[] {
+  const shorter = Math.min(before.length, after.length);
+  let prefix = 0;
+  while (prefix < shorter && before[prefix] === after[prefix]) prefix++;
+  let suffix = 0;
+  while (prefix + suffix < shorter && before.at(-1 - suffix) === after.at(-1 - suffix)) suffix++;
+  const removed = before.slice(prefix, before.length - suffix);
+  const added = after.slice(prefix, after.length - suffix);
+  const isSmall = removed.length + added.length <= LONGEST_COMPARED;
+  const byWord = isSmall ? diffWordsWithSpace(removed, added, { maxEditLength: MOST_EDITS }) : undefined;
+  const middle = byWord ?? [
+    { value: removed, removed: true },
+    { value: added, added: true },
   ];
-  return [{ value: before.slice(0, start) }, ...middle, { value: before.slice(before.length - end) }];
+  return [{ value: before.slice(0, prefix) }, ...middle, { value: before.slice(before.length - suffix) }];
 }
 
-/** A long stretch that did not change keeps only the ends that touch a difference. */
-function abridged({ value, added, removed }: Part, at: number, { length }: readonly Part[]): string {
-  const [head, tail] = added || removed ? [LONGEST_CHANGE, LEAD] : [at === 0 ? 0 : LEAD, at === length - 1 ? 0 : LEAD];
+/** Cuts the middle out of each long line. Unchanged text keeps only the ends that touch a difference. */
+function shortenPiece(piece: DiffPiece, index: number, pieces: readonly DiffPiece[]): DiffPiece {
+  const contextBefore = index === 0 ? 0 : CONTEXT;
+  const head = piece.added || piece.removed ? LONGEST_DIFFERENCE : contextBefore;
+  const tail = index === pieces.length - 1 ? 0 : CONTEXT;
   const cut = (line: string): string =>
-    line.length > Math.max(SHORT, head + tail + 1) ? `${line.slice(0, head)}…${line.slice(line.length - tail)}` : line;
-  return value.replace(/[^\n]+/g, cut);
+    line.length > Math.max(SHORT_LINE, head + tail + 1)
+      ? `${line.slice(0, head)}…${line.slice(line.length - tail)}`
+      : line;
+  return { ...piece, value: piece.value.replace(/[^\n]+/g, cut) };
 }
 
-/** One run of removed and added lines. Each side gets half of the room, so that neither hides the other. */
-function changedLines(run: readonly string[]): string[] {
-  const sides = ['-', '+'].map((sign) => run.filter((line) => line[0] === sign).map((line) => line.slice(1)));
-  const [before = '', after = ''] = sides.map((lines) => lines.join('\n'));
-  const parts = partsOf(before, after).map((part, at, all) => ({ ...part, value: abridged(part, at, all) }));
-  return ['-', '+'].flatMap((sign, i) => {
-    if (sides[i]?.length === 0) return [];
-    const own = parts.filter(({ added, removed }) => !(sign === '-' ? added : removed)).map(({ value }) => value);
-    const lines = own.join('').split('\n');
-    return firstOf(lines, MOST_LINES / 2, '…').map((line) => sign + line);
-  });
+const keepFirstLines = (lines: string[], most: number, marker: string): string[] =>
+  lines.length > most ? [...lines.slice(0, most), marker] : lines;
+
+/** Shortens neighbouring removed and added lines. Each side has its own limit, so that neither hides the other. */
+function shortenChange(lines: readonly string[]): string[] {
+  const before = lines.filter((line) => line[0] === '-').map((line) => line.slice(1));
+  const after = lines.filter((line) => line[0] === '+').map((line) => line.slice(1));
+  const pieces = splitIntoPieces(before.join('\n'), after.join('\n')).map(shortenPiece);
+  const writeSide = (sign: string, otherSide: 'added' | 'removed'): string[] => {
+    const values = pieces.filter((piece) => !piece[otherSide]).map(({ value }) => value);
+    return keepFirstLines(values.join('').split('\n'), MOST_LINES_PER_SIDE, '…').map((line) => sign + line);
+  };
+  return [
+    ...(before.length > 0 ? writeSide('-', 'added') : []),
+    ...(after.length > 0 ? writeSide('+', 'removed') : []),
+  ];
 }
 
-const firstOf = (lines: string[], most: number, more: string): string[] =>
-  lines.length > most ? [...lines.slice(0, most), more] : lines;
-
-/** A unified diff of two prompts, cut to the parts that differ. */
 export function promptChange(diff: string): Exhibit {
-  const runs: string[][] = [];
-  for (const line of diff.split('\n').filter((one) => !one.startsWith('@@'))) {
-    const last = runs.at(-1);
-    if (last && line[0] !== ' ' && last[0]?.[0] !== ' ') last.push(line);
-    else runs.push([line]);
+  // A group is one unchanged line, or all the changed lines between two unchanged ones.
+  const groups: string[][] = [];
+  const isUnchanged = (line: string | undefined): boolean => line?.[0] === ' ';
+  for (const line of diff.split('\n')) {
+    if (line.startsWith('@@')) continue;
+    const last = groups.at(-1);
+    if (last && !isUnchanged(line) && !isUnchanged(last[0])) last.push(line);
+    else groups.push([line]);
   }
-  const lines = runs
-    .slice(0, MOST_LINES * 2)
-    .flatMap((run) => (run[0]?.[0] === ' ' ? shorten(run[0], SHORT) : changedLines(run)));
-  return { label: 'Change in the prompt', text: firstOf(lines, MOST_LINES + 6, ' …').join('\n'), language: 'diff' };
+  const lines = groups
+    .slice(0, MOST_LINES + 1)
+    .flatMap((group) => (isUnchanged(group[0]) ? shorten(group[0] as string, SHORT_LINE) : shortenChange(group)));
+  return { label: 'Change in the prompt', text: keepFirstLines(lines, MOST_LINES, ' …').join('\n'), language: 'diff' };
 }

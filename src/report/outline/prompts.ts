@@ -1,50 +1,65 @@
+// The section on how fixtures change the prompts that models are shown.
 import { counted, list } from '../../problems/words.js';
-import type { RunAnswer } from '../../run/answer.js';
+import type { Check, ModelEvidence, RunAnswer } from '../../run/answer.js';
 import { isFailing } from '../../run/findings.js';
 import { cellName, checkName } from '../wording.js';
-import { type Block, type Card, opening, type Section } from './blocks.js';
+import { type Block, type Card, foldAfter, type Section, type Tone } from './blocks.js';
 import { promptChange } from './prompt-change.js';
 
-/** Each way in which a fixture changes a model's text, once. Those that fail come first, then those that leak a key. */
-function promptChanges(answer: RunAnswer): Card[] {
-  const groups = new Map<string, { name: string; result: string; cells: string[]; diff: string; rank: number }>();
-  for (const cell of answer.cells) {
+/** The changes with the lowest rank are shown first. */
+function rankChange(check: Check, { leaked }: ModelEvidence): { rank: number; tone: Tone } {
+  if (isFailing(check)) return { rank: 0, tone: 'bad' };
+  if (leaked.length > 0) return { rank: 1, tone: 'warn' };
+  if (check.outcome === 'unverified' || !check.ok) return { rank: 2, tone: 'warn' };
+  return { rank: 3, tone: 'good' };
+}
+
+/** `wrong, 1 of 3 agreed; leaks note into the prompt`. */
+function describeAnswers({ problem, outcome }: Check, { samples, agreed, leaked }: ModelEvidence): string {
+  const agreement = samples > 0 ? `, ${agreed} of ${samples} agreed` : '';
+  const leaks = leaked.length > 0 ? `; leaks ${list(leaked)} into the prompt` : '';
+  return `${problem?.code === 'noisy' ? 'noisy' : outcome}${agreement}${leaks}`;
+}
+
+/** A card for each change. Cells in which a fixture makes the same change, with the same result, share a card. */
+function makeChangeCards({ cells, versions }: RunAnswer): Card[] {
+  type Change = { name: string; result: string; diff: string; rank: number; tone: Tone };
+  const groups = new Map<string, Change & { cellNames: string[] }>();
+  for (const cell of cells) {
     for (const check of cell.checks) {
-      if (!check.model?.diff || !check.required) continue;
-      const { diff, samples, agreed, leaked } = check.model;
-      const name = checkName(check, cell, answer.versions);
-      const notes = [
-        check.problem?.code === 'noisy' ? 'noisy' : check.outcome,
-        samples > 0 && `${agreed} of ${samples} agreed`,
-      ];
-      const result = `${notes.filter(Boolean).join(', ')}${leaked.length > 0 ? `; leaks ${list(leaked)} into the prompt` : ''}`;
-      const rank = isFailing(check) ? 0 : leaked.length > 0 ? 1 : check.outcome === 'unverified' || !check.ok ? 2 : 3;
-      const key = JSON.stringify([name, result, diff, rank]);
-      const group = groups.get(key) ?? { name, result, cells: [], diff, rank };
-      group.cells.push(cellName(cell));
-      groups.set(key, group);
+      const { model } = check;
+      if (!model?.diff || !check.required) continue;
+      const name = checkName(check, cell, versions);
+      const change: Change = {
+        name,
+        result: describeAnswers(check, model),
+        diff: model.diff,
+        ...rankChange(check, model),
+      };
+      const key = JSON.stringify(change);
+      groups.set(key, { ...change, cellNames: [...(groups.get(key)?.cellNames ?? []), cellName(cell)] });
     }
   }
   return [...groups.values()]
     .sort((a, b) => a.rank - b.rank)
-    .map(({ name, result, cells, diff, rank }) => ({
-      tone: rank === 0 ? 'bad' : rank === 3 ? 'good' : 'warn',
-      title: `${name}, in ${list(cells)}: ${result}`,
+    .map(({ name, result, cellNames, diff, tone }) => ({
+      tone,
+      title: `${name}, in ${list(cellNames)}: ${result}`,
       exhibits: [promptChange(diff)],
     }));
 }
 
-export function promptsSection(run: RunAnswer): Section {
-  const changes = promptChanges(run);
-  // Nearly every fixture changes a prompt, so all but the most pressing start out closed.
-  const first = (open: number): Block[] =>
-    opening({ kind: 'cards', noun: 'change', items: changes }, open, (rest) => counted(rest, 'more change'));
+export function makePromptSection(run: RunAnswer): Section {
+  const cards = makeChangeCards(run);
+  // Nearly every fixture changes a prompt, so only the first few changes are shown open.
+  const showFirst = (count: number): Block[] =>
+    foldAfter({ kind: 'cards', noun: 'change', items: cards }, count, (rest) => counted(rest, 'more change'));
   return {
     id: 'prompts',
     title: 'Changes to prompts',
     about:
       'The fixtures that change what a model is shown, each against the prompt that its reference answer came from.',
-    blocks: first(Math.max(3, changes.filter(({ tone }) => tone === 'bad').length)),
-    brief: first(10),
+    blocks: showFirst(Math.max(3, cards.filter(({ tone }) => tone === 'bad').length)),
+    brief: showFirst(10),
   };
 }

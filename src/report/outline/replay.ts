@@ -1,58 +1,73 @@
+// The outline of `replay` and `merge`: what became of the records of each source, and the result of each cell.
 import type { GateAnswer } from '../../gate/answer.js';
 import { counted, digits } from '../../problems/words.js';
 import type { RecordCounts, ReplayAnswer, SourceResult } from '../../replay/answer.js';
 import { type Block, type Span, span, text } from './blocks.js';
-import * as source from './source.js';
-import { trafficSection } from './traffic.js';
+import {
+  describeCounts,
+  findingCards,
+  findingCase,
+  listCellsLeftOut,
+  makeCellCases,
+  makeCellRow,
+  type SourceOutline,
+  summariseCounts,
+} from './source.js';
+import { makeTrafficSection } from './traffic.js';
 
-/** The counts after the total: the head of each, and how a sentence says it. */
-const COUNTS: [key: keyof RecordCounts, head: string, words: string][] = [
-  ['replayed', 'Replayed', 'replayed'],
-  ['unreadable', 'Unreadable', 'unreadable'],
-  ['unknownVersion', 'Unknown version', 'of unknown version'],
-  ['invalid', 'Invalid', 'invalid'],
-  ['conflicts', 'Conflicts', 'in conflict'],
+/** What can become of a record, with its column's heading and the words for it in a sentence. */
+const COLUMNS: { key: keyof RecordCounts; heading: string; words: string }[] = [
+  { key: 'replayed', heading: 'Replayed', words: 'replayed' },
+  { key: 'unreadable', heading: 'Unreadable', words: 'unreadable' },
+  { key: 'unknownVersion', heading: 'Unknown version', words: 'of unknown version' },
+  { key: 'invalid', heading: 'Invalid', words: 'invalid' },
+  { key: 'conflicts', heading: 'Conflicts', words: 'in conflict' },
 ];
 
-const nameOf = ({ name, trafficOnly }: SourceResult): string => (trafficOnly ? `${name} (traffic only)` : name);
+const labelSource = ({ name, trafficOnly }: SourceResult): string => (trafficOnly ? `${name} (traffic only)` : name);
 
-function countsRow(name: Span, records: RecordCounts, trafficOnly: boolean): Span[] {
-  const counts = COUNTS.map(([key]) => (!trafficOnly || key === 'unreadable' ? digits(records[key]) : ''));
-  return [name, digits(records.total), ...counts];
+function makeSourceRow(label: Span, records: RecordCounts, trafficOnly: boolean): Span[] {
+  const counts = COLUMNS.map(({ key }) => (!trafficOnly || key === 'unreadable' ? digits(records[key]) : ''));
+  return [label, digits(records.total), ...counts];
 }
 
-function countsTable({ sources, records }: ReplayAnswer): Block {
-  const items = sources.map((one) => countsRow(nameOf(one), one.records, one.trafficOnly));
+function tabulateSources({ sources, records }: ReplayAnswer): Block {
+  const items = sources.map((source) => makeSourceRow(labelSource(source), source.records, source.trafficOnly));
   if (sources.filter(({ trafficOnly }) => !trafficOnly).length > 1) {
-    items.push(countsRow(span('strong', 'All with payloads'), records, false));
+    items.push(makeSourceRow(span('strong', 'All with payloads'), records, false));
   }
-  const head = ['Source', 'Records', ...COUNTS.map(([, title]) => title)];
+  const head = ['Source', 'Records', ...COLUMNS.map(({ heading }) => heading)];
   return { kind: 'table', head, items, numeric: [...head.keys()].slice(1) };
 }
 
-function countsLine(one: SourceResult): string {
-  const told = source.countsOf(Object.fromEntries(COUNTS.map(([key, , words]) => [words, one.records[key]])));
-  return `${nameOf(one)}, ${counted(one.records.total, 'record')}${told.length > 0 ? `: ${told.join(', ')}` : ''}`;
+/** `rides, 286 records: 285 replayed, 1 unreadable`. */
+function describeSource(source: SourceResult): string {
+  const counts = describeCounts(Object.fromEntries(COLUMNS.map(({ key, words }) => [words, source.records[key]])));
+  const total = `${labelSource(source)}, ${counted(source.records.total, 'record')}`;
+  return counts.length > 0 ? `${total}: ${counts.join(', ')}` : total;
 }
 
-export function replayOutline(replay: ReplayAnswer, gate: GateAnswer | undefined): source.SourceOutline {
+export function outlineReplay(replay: ReplayAnswer, gate: GateAnswer | undefined): SourceOutline {
   const { name, ok, records, sources, cells, findings, shard } = replay;
   const results: Block[] = [
-    { kind: 'table', head: ['Cell', 'Result', 'Records'], items: cells.map((cell) => source.cellRow(cell, 'record')) },
-    { ...source.findingCards(findings, 'record'), title: 'Findings', causes: 'From recorded payloads', evident: true },
-    source.leftOutList(replay),
+    { kind: 'table', head: ['Cell', 'Result', 'Records'], items: cells.map((cell) => makeCellRow(cell, 'record')) },
+    { ...findingCards(findings, 'record'), title: 'Findings', causes: 'From recorded payloads', evident: true },
+    listCellsLeftOut(replay),
   ];
   const about = 'Recorded payloads, run through each cell exactly as they were recorded. Every record counts once.';
-  const blocks = [countsTable(replay), ...results];
-  const brief = [text(...sources.map(countsLine)), ...results];
-  const part = shard ? `shard ${shard.index} of ${shard.count}` : '';
+  const blocks = [tabulateSources(replay), ...results];
+  const brief = [text(...sources.map(describeSource)), ...results];
+  const shardName = shard ? `shard ${shard.index} of ${shard.count}` : '';
   const amount = ok ? counted(records.replayed, 'replayed record') : counted(records.total, 'record');
-  const cases = findings.map((finding) => source.findingCase('replay', finding, 'record'));
+  const findingCases = findings.map((finding) => findingCase('replay', finding, 'record'));
   return {
-    title: `${name}: recorded payloads${part && `, ${part}`}`,
-    sentence: source.tallySentence(replay, `${amount}${part && ` of ${part}`}`),
+    title: `${name}: recorded payloads${shardName && `, ${shardName}`}`,
+    sentence: summariseCounts(replay, `${amount}${shardName && ` of ${shardName}`}`),
     noun: 'record',
-    sections: [{ id: 'replay', title: 'Replay', evident: true, about, blocks, brief }, trafficSection(replay, gate)],
-    suites: () => [{ name: 'replay', cases: [...source.cellCases('replay', replay), ...cases] }],
+    sections: [
+      { id: 'replay', title: 'Replay', evident: true, about, blocks, brief },
+      makeTrafficSection(replay, gate),
+    ],
+    suites: () => [{ name: 'replay', cases: [...makeCellCases('replay', replay), ...findingCases] }],
   };
 }

@@ -1,93 +1,118 @@
+// Puts together the outline of a report on cells: that of one source of evidence (run, fuzz, replay or impact), or that
+// of a gate, which shows all of them.
 import type { Risk } from '../../evidence/finding.js';
 import type { GateAnswer } from '../../gate/answer.js';
 import { list } from '../../problems/words.js';
 import type { Report, ReportSource } from '../report.js';
 import {
-  type Block,
   explained,
   type Outline,
   type Section,
   span,
+  type TestSuite,
   text,
   toneOf,
   type VerdictOutline,
 } from './blocks.js';
-import { fuzzOutline } from './fuzz.js';
-import { blindSection, gateSection, gateVerdict } from './gate.js';
+import { outlineFuzz } from './fuzz.js';
+import { makeBlindSpotSection, makeConditionSection, makeGateSuite, makeGateVerdict } from './gate.js';
 import { impactOutline } from './impact.js';
-import { replayOutline } from './replay.js';
-import { reservationsOf } from './reservations.js';
-import { runOutline } from './run.js';
-import type { SourceOutline } from './source.js';
+import { outlineReplay } from './replay.js';
+import { listReservations } from './reservations.js';
+import { outlineRun } from './run.js';
+import { failure, type SourceOutline, skipped } from './source.js';
+
+/** src/files/own-output.ts recognises an earlier Markdown report by this sentence. */
+const SCOPE_NOTE = 'This covers only the consumers and payloads tested.';
 
 /** An entry here gives a source of evidence its terminal text, Markdown, HTML, JUnit and annotations. */
 const SOURCES: Readonly<
   Record<ReportSource['command'], (source: never, gate: GateAnswer | undefined) => SourceOutline>
 > = {
-  run: runOutline,
-  fuzz: fuzzOutline,
+  run: outlineRun,
+  fuzz: outlineFuzz,
   impact: impactOutline,
-  replay: replayOutline,
-  merge: replayOutline,
+  replay: outlineReplay,
+  merge: outlineReplay,
 };
 
 export function sourceOutline(source: ReportSource, gate: GateAnswer | undefined): SourceOutline {
   return SOURCES[source.command](source as never, gate);
 }
 
-function risksSection(risks: readonly Risk[]): Section {
+function makeRiskSection(risks: readonly Risk[]): Section {
+  const heading = { id: 'risks', title: 'Open risks' };
+  if (risks.length === 0) return { ...heading, blocks: [text('None was found.')], brief: [] };
   const items = risks.map(({ code, message }) => [message, explained(code)]);
-  const head = { id: 'risks', title: 'Open risks' };
-  if (items.length === 0) return { ...head, blocks: [text('None was found.')], brief: [] };
   const about = 'These fail nothing, but a reviewer must still weigh them.';
-  return { ...head, about, blocks: [{ kind: 'list', noun: 'risk', items }] };
+  return { ...heading, about, blocks: [{ kind: 'list', noun: 'risk', items }] };
 }
 
-/** A gate has one section for the findings of all its sources, and its conditions are all that the terminal needs. */
-function gathered(parts: readonly SourceOutline[]): Section[][] {
-  const causes = parts
+/** Failures come first, with the findings of every source in one section. The terminal shows none of the sources. */
+function arrangeGateSections(gate: GateAnswer, parts: readonly SourceOutline[], risks: Section): Section[] {
+  const findings = parts
     .flatMap(({ sections }) => sections.flatMap(({ blocks }) => blocks))
-    .flatMap((block): Block[] => (block.causes ? [{ ...block, title: block.causes }] : []));
-  return parts.map(({ sections }) =>
-    sections.map((one) => {
-      const blocks = one.id === 'findings' ? causes : one.blocks.filter((block) => !block.causes);
-      return { ...one, blocks, brief: [] };
-    }),
+    .flatMap((block) => (block.causes ? [{ ...block, title: block.causes }] : []));
+  const [runSections = [], ...otherSections] = parts.map(({ sections }) =>
+    sections.map((section) => ({ ...section, blocks: section.blocks.filter(({ causes }) => !causes), brief: [] })),
   );
+  return [
+    makeConditionSection(gate),
+    { id: 'findings', title: 'Findings', blocks: findings, brief: [] },
+    makeBlindSpotSection(gate),
+    ...runSections,
+    risks,
+    ...otherSections.flat(),
+  ];
+}
+
+function makeSourceVerdict({ ok, sources }: Report, { heading, sentence }: SourceOutline): VerdictOutline {
+  const leftOut = sources[0]?.consumersLeftOut;
+  return {
+    tone: heading?.as ?? toneOf(ok),
+    word: heading?.text ?? (ok ? 'Holds' : 'Does not hold'),
+    sentence,
+    skips: leftOut && `Left out by --consumer, and so untested: ${list(leftOut)}.`,
+  };
+}
+
+/** The test cases of a report. One of them fails if, and only if, the command does. */
+function makeSuites({ ok, gate, sources }: Report, parts: readonly SourceOutline[], verdict: string): TestSuite[] {
+  const leftOut = sources[0]?.consumersLeftOut ?? [];
+  const suites = [
+    ...(gate ? [makeGateSuite(gate)] : []),
+    ...parts.flatMap((part) => part.suites()),
+    { name: 'consumers', cases: leftOut.map((name) => ({ name, result: skipped('left out by --consumer') })) },
+  ];
+  const failing = suites.flatMap(({ cases }) => cases).filter(({ result }) => result?.status === 'failure');
+  if (ok) {
+    // A gate can be ready although its evidence fails, if the condition that reads that evidence was skipped.
+    for (const test of failing) test.result = skipped(`not part of the verdict: ${test.result?.message}`);
+  } else if (failing.length === 0) {
+    suites.push({ name: 'verdict', cases: [{ name: 'verdict', result: failure('verdict', verdict) }] });
+  }
+  return suites;
 }
 
 export function reportOutline(report: Report): Outline & { verdict: VerdictOutline } {
-  const { name, ok, sources, gate } = report;
+  const { name, sources, gate } = report;
   const parts = sources.map((source) => sourceOutline(source, gate));
-  const [first = [], ...others] = gate ? gathered(parts) : parts.map(({ sections }) => sections);
-  // A gate repeats the risks of its sources.
-  const all = (gate ? [gate] : sources).flatMap((source) => source.risks);
-  const risks = [...new Map(all.map((risk) => [risk.message, risk])).values()];
-  const sentence = parts.map((part) => part.sentence).join(' ');
-  const heading = parts[0]?.heading ?? { as: toneOf(ok), text: ok ? 'Holds' : 'Does not hold' };
-  const leftOut = sources[0]?.consumersLeftOut;
-  const skips = leftOut && `Left out by --consumer, and so untested: ${list(leftOut)}.`;
-  const verdict = gate ? gateVerdict(gate) : { tone: heading.as, word: heading.text, sentence, skips };
-  const findings = gate ? first.filter(({ id }) => id === 'findings') : [];
-  const appendix = parts.flatMap((part) => part.appendix ?? []);
+  const first = parts[0] as SourceOutline;
+  // A gate's answer has the risks and the written files of all its sources.
+  const answer = gate ?? (sources[0] as ReportSource);
+  const risks = [...new Map(answer.risks.map((risk) => [risk.message, risk])).values()];
+  const riskSection = makeRiskSection(risks);
+  const sections = gate ? arrangeGateSections(gate, parts, riskSection) : [...first.sections, riskSection];
+  const verdict = gate ? makeGateVerdict(gate) : makeSourceVerdict(report, first);
   return {
     name,
-    title: gate ? `${name}, cutover to ${gate.to}, as of ${gate.asOf}` : parts[0]?.title,
-    verdict: {
-      ...verdict,
-      reservations: reservationsOf(report),
-      notes: [span('detail', 'This covers only the consumers and payloads tested.')],
-    },
-    about: parts.map(({ about }) => about).join(''),
+    title: gate ? `${name}, cutover to ${gate.to}, as of ${gate.asOf}` : first.title,
+    verdict: { ...verdict, reservations: listReservations(report), notes: [span('detail', SCOPE_NOTE)] },
+    about: first.about,
     risks: risks.length,
-    order: parts[0]?.order,
-    sections: [
-      ...(gate ? [gateSection(gate), ...findings, blindSection(gate)] : []),
-      ...first.filter((section) => !findings.includes(section)),
-      risksSection(risks),
-      ...others.flat(),
-      ...appendix,
-    ],
-    written: (gate ?? sources[0])?.written,
+    order: first.order,
+    sections: [...sections, ...parts.flatMap((part) => part.appendix ?? [])],
+    suites: () => makeSuites(report, parts, verdict.sentence),
+    written: answer.written,
   };
 }

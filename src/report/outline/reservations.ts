@@ -3,7 +3,7 @@ import type { WaiverUse } from '../../evidence/waivers.js';
 import { counted, list } from '../../problems/words.js';
 import type { Report, ReportSource } from '../report.js';
 import { type Reservation, type Span, span } from './blocks.js';
-import { blindSpotId } from './gate.js';
+import { makeBlindSpotAnchor } from './gate.js';
 
 /** The anchor of what a waiver covers: its first waived check, or else the section of the source that used it. */
 function findWaivedAnchor(source: ReportSource, { build, fixture }: WaiverUse): string {
@@ -29,11 +29,11 @@ function describeWaivers({ sources }: Report): Span[] {
   });
 }
 
-export function reservationsOf(report: Report): Reservation[] {
+export function listReservations(report: Report): Reservation[] {
   const { gate } = report;
   const waived = { title: 'Waived', about: 'failures accepted in writing', items: describeWaivers(report) };
   if (!gate) return [waived];
-  const blindSpots = gate.blindSpots.map((spot) => span('link', spot.message, blindSpotId(spot)));
+  const blindSpots = gate.blindSpots.map((spot) => span('link', spot.message, makeBlindSpotAnchor(spot)));
   return [
     { title: 'Taken on trust', about: 'stated, and not checked', items: gate.trusted },
     waived,

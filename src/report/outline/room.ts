@@ -1,85 +1,125 @@
+// Fits a report to a size. A format draws the outline through a Room, which cuts every list and text that is too long.
+// If the result is too large, it is drawn again in a smaller room, and as a last resort with fewer sections.
 import { stringify } from '../../json/stringify.js';
 import type { Json } from '../../json/value.js';
-import { counted, shorten } from '../../problems/words.js';
+import { counted, list, shorten } from '../../problems/words.js';
 import { excerpt } from '../excerpt.js';
 import { safe, safeLines } from '../terminal/style.js';
-import { type Block, type Exhibit, isUrgent } from './blocks.js';
+import { type Block, type Exhibit, isAdvice, type Section } from './blocks.js';
 
-export const CUT_NOTE = 'This report was cut to size where it says so, or shows “…”. The JSON report has everything.';
+/** The sizes of room that are tried, from the largest. */
+const SIZES = [
+  { cards: 50, characters: 2000 },
+  { cards: 25, characters: 1000 },
+  { cards: 12, characters: 600 },
+  { cards: 6, characters: 400 },
+  { cards: 3, characters: 240 },
+  { cards: 2, characters: 120 },
+] as const;
 
-/** The items that fit, in their own order, and a count of the rest, if any. Urgent ones are chosen first. */
-export function take<T>(items: readonly T[], noun: string, most: number): { shown: T[]; rest: string } {
-  if (items.length <= most) return { shown: [...items], rest: '' };
-  const ranked = items.map((item, at) => ({ item, at, rank: isUrgent(item) ? 0 : 1 })).sort((a, b) => a.rank - b.rank);
-  const kept = ranked.slice(0, most).sort((a, b) => a.at - b.at);
-  return { shown: kept.map(({ item }) => item), rest: counted(items.length - most, `more ${noun}`) };
+const ROWS_PER_CARD = 4;
+
+/** The items that are shown, and words that count the others, such as `3 more rows`. `rest` is empty if all are shown. */
+interface Fitted<Shown> {
+  shown: Shown;
+  rest: string;
 }
 
-/** How much of each list and text a report shows. It remembers whether it had to cut anything. */
+/** Whether a line, a card, a cell or a row of them tells of a failure or its cure. */
+function isImportant(item: unknown): boolean {
+  if (Array.isArray(item)) return item.some(isImportant);
+  const { as = '', tone, holds } = Object(item) as { as?: string; tone?: string; holds?: boolean };
+  return ['bad', 'strong', 'jump'].includes(as) || isAdvice(as) || tone === 'bad' || holds === false;
+}
+
+/** At most `most` items, in their own order. Important ones are chosen first. */
+export function selectItems<T>(items: readonly T[], noun: string, most: number): Fitted<T[]> {
+  if (items.length <= most) return { shown: [...items], rest: '' };
+  const indexes = [...items.keys()];
+  const important = indexes.filter((i) => isImportant(items[i]));
+  const others = indexes.filter((i) => !isImportant(items[i]));
+  const chosen = new Set([...important, ...others].slice(0, most));
+  return { shown: items.filter((_, i) => chosen.has(i)), rest: counted(items.length - most, `more ${noun}`) };
+}
+
 export class Room {
-  cut: boolean = false;
-  /** The most cards in a list. A table or a plain list gets four times as many rows. */
+  /** The most cards in a block. */
   readonly cards: number;
-  readonly characters: number;
+  /** The most rows in a table, or items in a list. */
+  readonly rows: number;
+  /** The most characters in a line or an exhibit. */
+  private readonly characters: number;
+  private readonly droppedSections: readonly Section[];
+  /** Whether anything has been cut so far. */
+  wasCut: boolean;
 
-  constructor(cards: number, characters: number) {
-    this.cards = cards;
-    this.characters = characters;
+  constructor(size: (typeof SIZES)[number], droppedSections: readonly Section[]) {
+    this.cards = size.cards;
+    this.rows = size.cards * ROWS_PER_CARD;
+    this.characters = size.characters;
+    this.droppedSections = droppedSections;
+    this.wasCut = droppedSections.length > 0;
   }
 
-  take<T>(items: readonly T[], noun: string, most: number = this.cards * 4): { shown: T[]; rest: string } {
-    this.cut ||= items.length > most;
-    return take(items, noun, most);
+  fitItems<T>(items: readonly T[], noun: string, most: number = this.rows): Fitted<T[]> {
+    this.wasCut ||= items.length > most;
+    return selectItems(items, noun, most);
   }
 
-  /** The block with only the items that fit. Cells and days are cut by what draws them. */
-  block(block: Block): { shown: Block; rest: string } {
+  /** Cells and charts are left whole here: the code that draws them knows what to cut. */
+  fitBlock(block: Block): Fitted<Block> {
     if (block.kind === 'grid' || block.kind === 'checks' || block.kind === 'chart') return { shown: block, rest: '' };
     const noun = block.noun ?? (block.kind === 'table' ? 'row' : 'line');
-    const { shown, rest } = this.take<unknown>(block.items, noun, block.kind === 'cards' ? this.cards : undefined);
+    const { shown, rest } = this.fitItems<unknown>(block.items, noun, block.kind === 'cards' ? this.cards : this.rows);
     return { shown: { ...block, items: shown } as Block, rest };
   }
 
-  line(text: string): string {
-    this.cut ||= text.length > this.characters;
+  /** One line, with its control characters spelt out. */
+  fitLine(text: string): string {
+    this.wasCut ||= text.length > this.characters;
     return safe(shorten(text, this.characters));
   }
 
-  json(value: Json, other?: Json): Json {
+  fitJson(value: Json, other?: Json): Json {
     const part = excerpt(value, this.characters, other);
-    this.cut ||= part !== value;
+    this.wasCut ||= part !== value;
     return part;
   }
 
-  /** An exhibit's text. JSON is indented if it is longer than `oneLine`. */
-  quote(exhibit: Exhibit, oneLine: number = 0): string {
+  /** An exhibit's text. JSON stays on one line if it is no longer than `oneLineLength`. */
+  fitExhibit(exhibit: Exhibit, oneLineLength: number = 0): string {
     if ('json' in exhibit) {
-      const part = this.json(exhibit.json, exhibit.other);
-      return safeLines(stringify(part, stringify(part).length > oneLine ? 2 : 0));
+      const part = this.fitJson(exhibit.json, exhibit.other);
+      return safeLines(stringify(part, stringify(part).length > oneLineLength ? 2 : 0));
     }
     const { text } = exhibit;
     if (text.length <= this.characters) return safeLines(text);
-    this.cut = true;
+    this.wasCut = true;
     const start = shorten(text, this.characters);
     return `${safeLines(start)}\n(${counted(text.length - start.length + 1, 'more character')} left out)`;
   }
+
+  /** The note for the end of a report. It is empty if nothing was cut, so call this after all else is drawn. */
+  describeCuts(): string {
+    if (!this.wasCut) return '';
+    const dropped = list(this.droppedSections.map(({ title }) => title ?? 'details'));
+    const note = 'This report was cut to size where it says so, or shows “…”. The JSON report has everything.';
+    return dropped ? `Sections left out: ${dropped}. ${note}` : note;
+  }
 }
 
-const SIZES = [
-  [50, 2000],
-  [25, 1000],
-  [12, 600],
-  [6, 400],
-  [3, 240],
-  [2, 120],
-] as const;
-
-/** The fullest rendering that is within `bytes`, or else the smallest. */
-export function fullestWithin(bytes: number, render: (room: Room) => string): string {
-  let text = '';
-  for (const [cards, characters] of SIZES) {
-    text = render(new Room(cards, characters));
-    if (Buffer.byteLength(text) <= bytes) break;
+/** The fullest report that is within `bytes`. If none is, the smallest, which has no sections. */
+export function fitToSize(
+  bytes: number,
+  sections: readonly Section[],
+  render: (room: Room, sections: readonly Section[]) => string,
+): string {
+  let report = '';
+  for (let count = sections.length; count >= 0; count--) {
+    for (const size of SIZES) {
+      report = render(new Room(size, sections.slice(count)), sections.slice(0, count));
+      if (Buffer.byteLength(report) <= bytes) return report;
+    }
   }
-  return text;
+  return report;
 }

@@ -1,3 +1,4 @@
+// The outline of `run`: the grid, the findings, each cell's checks, the producers, and a test case for each check.
 import type { Finding } from '../../evidence/finding.js';
 import type { GateAnswer } from '../../gate/answer.js';
 import { stringify } from '../../json/stringify.js';
@@ -5,121 +6,146 @@ import { counted, list } from '../../problems/words.js';
 import type { CellResult, Check, RunAnswer } from '../../run/answer.js';
 import { isFailing } from '../../run/findings.js';
 import type { ProducerResult } from '../../verify/answer.js';
-import type { JunitCase, JunitSuite } from '../junit-xml.js';
 import { cellName, checkName, rerunCommand, WANTED } from '../wording.js';
-import type { Card, Exhibit } from './blocks.js';
-import { type Block, code, explained, listed, type Section, type Status, span, toneOf } from './blocks.js';
-import { withElsewhere } from './elsewhere.js';
-import { caveatsOf, isUnverified } from './grid.js';
-import { describeOrder, planSection } from './plan.js';
-import { promptChange } from './prompt-change.js';
-import { promptsSection } from './prompts.js';
 import {
-  evidenceResult,
+  type Block,
+  type Card,
+  code,
+  type Exhibit,
+  explained,
+  listed,
+  type Section,
+  type Span,
+  type Status,
+  span,
+  type TestResult,
+  type TestSuite,
+  toneOf,
+} from './blocks.js';
+import { addOtherResults } from './elsewhere.js';
+import { countCaveats, isUnverified } from './grid.js';
+import { describeOrder, makePlanSection } from './plan.js';
+import { promptChange } from './prompt-change.js';
+import { makePromptSection } from './prompts.js';
+import {
   failure,
   findingCards,
   findingCase,
-  firstChecks,
+  makeFailureResult,
+  mapFirstFailingChecks,
+  quoteEvidence,
+  quoteWaiver,
   type SourceOutline,
   skipped,
+  WAIVER_LABEL,
 } from './source.js';
 
-/** How many failures of a cell quote their payload and readings in JUnit. Each may be megabytes to build. */
-const MOST_QUOTED = 100;
+/** How many failing test cases of a cell quote their payload and readings. Each may take megabytes to build. */
+const MOST_QUOTED_CHECKS = 100;
+
+/** `The cell holds`, `All 4 cells hold`, or if the run failed, `2 of 4 cells hold`. */
+function describeHolding(ok: boolean, holding: number, total: number, noun: string): string {
+  if (ok) return total === 1 ? `The ${noun} holds` : `All ${total} ${noun}s hold`;
+  return `${holding} of ${counted(total, noun)} ${holding === 1 || total === 1 ? 'holds' : 'hold'}`;
+}
 
 /** The verdict on a matrix that has no consumers. */
-function producersSentence({ ok, producers }: RunAnswer): string {
-  const sound = producers.filter((producer) => producer.ok).length;
-  const share = `${sound} of ${counted(producers.length, 'producer')} ${sound === 1 || producers.length === 1 ? 'holds' : 'hold'}`;
-  const all = producers.length === 1 ? 'The producer holds' : `All ${producers.length} producers hold`;
-  const checked = producers.reduce((sum, producer) => sum + producer.checked, 0);
-  return `${ok ? all : share} (${counted(checked, 'payload')}).`;
+function summariseProducers({ ok, producers }: RunAnswer): string {
+  const holding = producers.filter((producer) => producer.ok).length;
+  const payloads = producers.reduce((sum, { checked }) => sum + checked, 0);
+  return `${describeHolding(ok, holding, producers.length, 'producer')} (${counted(payloads, 'payload')}).`;
+}
+
+function summariseCells({ ok, cells, findings }: RunAnswer): string {
+  const checks = cells.flatMap((cell) => cell.checks);
+  // Waived and unverified checks fail nothing, so a passing verdict must say how many there are.
+  const caveats = countCaveats(ok ? checks : checks.filter(isUnverified));
+  const counts = [counted(checks.length, 'check'), ...caveats].join(', ');
+  if (ok && checks.some(isUnverified)) {
+    return `No check fails (${counts}), but model prompts lack recorded answers. Run "fourcell soak" to record them.`;
+  }
+  const holding = describeHolding(ok, cells.filter(({ holds }) => holds).length, cells.length, 'cell');
+  return ok ? `${holding} (${counts}).` : `${holding} (${counts}), with ${counted(findings.length, 'finding')}.`;
 }
 
 /** A run whose model checks have no recorded answers fails nothing, but must not be headed "Holds". */
-function headUnverified({ ok, cells }: RunAnswer): Status | undefined {
+function makeUnverifiedHeading({ ok, cells }: RunAnswer): Status | undefined {
   const checks = cells.flatMap((cell) => cell.checks);
   if (!ok || !checks.some(isUnverified)) return undefined;
   const hasAnswers = checks.some(({ model }) => model !== undefined && model.samples > 0);
   return { as: 'warn', text: hasAnswers ? 'Partly unverified' : 'Unverified' };
 }
 
-function sentenceOf({ ok, cells, findings }: RunAnswer): string {
-  const all = cells.flatMap((cell) => cell.checks);
-  // Waived and unverified checks pass, so a verdict in favour must itself say that they are no evidence.
-  const checks = [counted(all.length, 'check'), ...caveatsOf(ok ? all : all.filter(isUnverified))].join(', ');
-  if (ok && all.some(isUnverified)) {
-    return `No check fails (${checks}), but model prompts lack recorded answers. Run "fourcell soak" to record them.`;
+/** How a cell would fail with no adapter and no dual fields, unless a finding already says so. */
+function describeBareFailure({ claim, bareReason, bare, structure, holds }: CellResult): string[] {
+  if (!bareReason) return [];
+  if (bare === 'wrong' && structure && structure.verdict !== 'breaks') {
+    return [`${bareReason}. The schemas agree and the meaning does not`];
   }
-  if (ok) return `${cells.length === 1 ? 'The cell holds' : `All ${cells.length} cells hold`} (${checks}).`;
-  const holding = cells.filter(({ holds }) => holds).length;
-  const share = `${holding} of ${counted(cells.length, 'cell')} ${holding === 1 || cells.length === 1 ? 'holds' : 'hold'}`;
-  return `${share} (${checks}), with ${counted(findings.length, 'finding')}.`;
-}
-
-/** What would happen to a cross cell that only a bridge, or being kept apart, saves from a failure. */
-function unbridged({ claim, bareReason, bare, structure, holds }: CellResult): string[] {
-  const agree = bare === 'wrong' && structure && structure.verdict !== 'breaks';
-  const bridged = claim === 'adapter' || claim === 'dual-field';
-  if (!bareReason || !(agree || (bridged && holds))) return [];
-  return [agree ? `${bareReason}. The schemas agree and the meaning does not` : bareReason];
+  return holds && (claim === 'adapter' || claim === 'dual-field') ? [bareReason] : [];
 }
 
 /** A finding quotes only the first scenario that shows it, and a folder of examples may hold many more. */
-function failingScenarios(cell: CellResult): string[] {
+function listFailingScenarios(cell: CellResult): string[] {
   const names = [...new Set(cell.checks.filter(isFailing).map(({ scenario }) => scenario))];
   return names.length > 1 ? [`${cellName(cell)}: ${list(names, 'and', 10)}`] : [];
 }
 
-/** The grid and the findings of code, and apart from them those of models. */
-function cellSections(run: RunAnswer): Section[] {
-  const [{ versions, cells, findings }, checks] = [run, firstChecks(run)];
-  const models = new Set(cells.filter(({ kind }) => kind === 'behavioural').map(({ build }) => build));
-  const grid = (kind: CellResult['kind']): Block[] => {
+/** One grid for the builds that are code, and one for those that are models. */
+function makeGridSections({ versions, cells }: RunAnswer): Section[] {
+  const makeGrid = (kind: CellResult['kind']): Block[] => {
     const items = cells.filter((cell) => cell.kind === kind);
-    const bare = listed('Bare: what happens with no adapter and no dual fields', items.flatMap(unbridged));
+    const bare = listed('Bare: what happens with no adapter and no dual fields', items.flatMap(describeBareFailure));
     return [{ kind: 'grid', versions, items }, bare];
   };
-  const groupOf = ({ cells, code }: Finding): string =>
-    cells.length === 0 || !cells.every(({ build }) => models.has(build)) ? 'code' : code === 'noisy' ? code : 'model';
-  const cards = (group: 'code' | 'model' | 'noisy', causes: string): Block => {
-    const chosen = findings.filter((finding) => groupOf(finding) === group);
-    return { ...findingCards(chosen, 'check', checks), causes };
-  };
-  const title = 'Noise: the model disagrees with itself';
-  const noise = { ...cards('noisy', title), title };
+  const hasModels = cells.some(({ kind }) => kind === 'behavioural');
   return [
     {
       id: 'grid',
-      title: models.size > 0 ? 'Structure: what code reads' : 'The matrix',
-      evident: models.size === 0,
+      title: hasModels ? 'Structure: what code reads' : 'The matrix',
+      evident: !hasModels,
       about:
         'Each cell is one build of a consumer, run on one version of the payload. It holds if the build does as the project claims: it reads the same meaning, or refuses where it should.',
-      blocks: grid('structural'),
+      blocks: makeGrid('structural'),
     },
     {
       id: 'behaviour',
       title: 'Behaviour: what models answer',
       about:
         'A key that code ignores can still sway a model. These cells are judged by recorded answers. A prompt that has none is unverified, which is no evidence of stable behaviour.',
-      blocks: grid('behavioural'),
-    },
-    { id: 'findings', title: 'Findings', evident: true, blocks: [cards('code', 'From the fixtures')] },
-    {
-      id: 'scenarios',
-      title: 'Scenarios that fail',
-      blocks: [{ kind: 'list', items: cells.flatMap(failingScenarios) }],
-    },
-    {
-      id: 'model-findings',
-      title: 'Behavioural findings',
-      evident: true,
-      blocks: [cards('model', 'From what models answer'), noise],
+      blocks: makeGrid('behavioural'),
     },
   ];
 }
 
-function checksSection({ versions, cells }: RunAnswer): Section {
+/** The findings about code, and apart from them those about models. */
+function makeFindingSections(run: RunAnswer): Section[] {
+  const checks = mapFirstFailingChecks(run);
+  const models = new Set(run.cells.filter(({ kind }) => kind === 'behavioural').map(({ build }) => build));
+  const isAboutModel = ({ cells }: Finding): boolean =>
+    cells.length > 0 && cells.every(({ build }) => models.has(build));
+  const makeCards = (titleInGate: string, isIncluded: (finding: Finding) => boolean): Block => ({
+    ...findingCards(run.findings.filter(isIncluded), 'check', checks),
+    causes: titleInGate,
+  });
+  const noiseTitle = 'Noise: the model disagrees with itself';
+  const ofCode = makeCards('From the fixtures', (finding) => !isAboutModel(finding));
+  const ofModels = makeCards('From what models answer', (finding) => isAboutModel(finding) && finding.code !== 'noisy');
+  const noise = makeCards(noiseTitle, (finding) => isAboutModel(finding) && finding.code === 'noisy');
+  const scenarios: Block = { kind: 'list', items: run.cells.flatMap(listFailingScenarios) };
+  return [
+    { id: 'findings', title: 'Findings', evident: true, blocks: [ofCode] },
+    { id: 'scenarios', title: 'Scenarios that fail', blocks: [scenarios] },
+    {
+      id: 'model-findings',
+      title: 'Behavioural findings',
+      evident: true,
+      blocks: [ofModels, { ...noise, title: noiseTitle }],
+    },
+  ];
+}
+
+function makeCheckSection({ versions, cells }: RunAnswer): Section {
   const about =
     'A fixture is one test payload. Open a cell for its fixtures, and a fixture for what the build made of it.';
   const blocks: Block[] = [{ kind: 'checks', versions, items: cells }];
@@ -127,28 +153,28 @@ function checksSection({ versions, cells }: RunAnswer): Section {
 }
 
 export function producersSection(producers: readonly ProducerResult[]): Section {
-  const items = producers.map(({ name, emits, ok, checked, problems }) => {
+  const rows = producers.map(({ name, emits, ok, checked, problems }) => {
     const result = ok ? 'as declared' : counted(problems.length, 'problem');
     return [code(name), emits, span(toneOf(ok), `${result} in ${counted(checked, 'payload')}`)];
   });
-  const sound = producers.filter(({ ok }) => ok).map(({ name, emits }) => `${name} emits ${emits} as declared`);
+  const passing = producers.filter(({ ok }) => ok).map(({ name, emits }) => `${name} emits ${emits} as declared`);
   return {
     id: 'producers',
     title: 'Producers',
     about: 'The real programs that emit the payload, each run and checked against its version.',
-    blocks: [{ kind: 'table', head: ['Producer', 'Emits', 'Result'], items }],
-    brief: [{ kind: 'list', items: sound }],
+    blocks: [{ kind: 'table', head: ['Producer', 'Emits', 'Result'], items: rows }],
+    brief: [{ kind: 'list', items: passing }],
   };
 }
 
-function fieldsSection({ fields }: RunAnswer): Section {
+function makeFieldSection({ fields }: RunAnswer): Section {
   const items = fields.map(({ name, dependents }) => [code(name), list(dependents) || span('warn', 'no build')]);
   const about = 'A build depends on a field if its reading changes when only that field does.';
   const blocks: Block[] = [{ kind: 'table', head: ['Field', 'Builds that depend on it'], items }];
   return { id: 'fields', title: 'Who depends on what', about, blocks, brief: [] };
 }
 
-function schemasSection({ versions }: RunAnswer): Section {
+function makeSchemaSection({ versions }: RunAnswer): Section {
   const items = versions.flatMap(({ name, schema, fingerprint }) =>
     fingerprint === null ? [] : [[name, code(schema ?? ''), code(fingerprint)]],
   );
@@ -156,91 +182,111 @@ function schemasSection({ versions }: RunAnswer): Section {
   return { id: 'schemas', title: 'Schema fingerprints', blocks, brief: [] };
 }
 
-function checkResult(check: Check, quoted: boolean): JunitCase['result'] {
-  if (!check.required) return skipped(`not required: ${check.problem?.message ?? check.outcome}`);
-  if (!check.ok) return evidenceResult(check, quoted, rerunCommand(check.id));
-  return check.outcome === 'unverified' ? skipped(`unverified: ${check.problem?.message ?? 'no answer'}`) : undefined;
+function makeCheckResult(check: Check, isQuoted: boolean): TestResult | undefined {
+  if (!check.required) return skipped(check.problem?.message ?? check.outcome, 'not required');
+  if (check.ok) return isUnverified(check) ? skipped(check.problem?.message ?? 'no answer', 'unverified') : undefined;
+  const details = isQuoted ? quoteEvidence(check) : [];
+  if (check.waiver) details.push(`${WAIVER_LABEL}:`, `  ${check.waiver}`);
+  return makeFailureResult(check, [...details, `Rerun: ${rerunCommand(check.id)}`]);
 }
 
-function suitesOf(run: RunAnswer): JunitSuite[] {
-  const cells = run.cells.map((cell) => {
-    const [name, quoted] = [cellName(cell), new Set(cell.checks.filter(isFailing).slice(0, MOST_QUOTED))];
-    const cases = cell.checks.map((check) => ({
-      name: `${name}: ${checkName(check, cell, run.versions)}`,
-      result: checkResult(check, quoted.has(check)),
-    }));
-    return { name, cases };
-  });
-  const producers = run.producers.map(({ name, emits, ok, problems }) => {
+function makeCellSuite(cell: CellResult, { versions }: RunAnswer): TestSuite {
+  const quoted = new Set(cell.checks.filter(isFailing).slice(0, MOST_QUOTED_CHECKS));
+  const cases = cell.checks.map((check) => ({
+    name: `${cellName(cell)}: ${checkName(check, cell, versions)}`,
+    line: cell.line,
+    result: makeCheckResult(check, quoted.has(check)),
+  }));
+  return { name: cellName(cell), cases };
+}
+
+function makeRunSuites(run: RunAnswer): TestSuite[] {
+  const producerCases = run.producers.map(({ name, emits, line, ok, problems }) => {
     const [first = 'it printed no payload', ...others] = problems.slice(0, 20).map(({ message }) => message);
-    return { name: `producer ${name} emits ${emits}`, result: ok ? undefined : failure('producer', first, others) };
+    return {
+      name: `producer ${name} emits ${emits}`,
+      line,
+      result: ok ? undefined : failure('producer', first, others),
+    };
   });
-  // A finding with a count is about checks or a producer, which have their cases.
-  const others = run.findings.filter(({ count, code }) => count === 0 && code !== 'producer');
-  const matrix = others.map((finding) => findingCase('matrix', finding, 'check'));
-  return [...cells, { name: 'producers', cases: producers }, { name: 'matrix', cases: matrix }];
+  // A finding with a count is about checks or a producer, and those have their cases already.
+  const otherFindings = run.findings.filter(({ count, code }) => count === 0 && code !== 'producer');
+  return [
+    ...run.cells.map((cell) => makeCellSuite(cell, run)),
+    { name: 'producers', cases: producerCases },
+    { name: 'matrix', cases: otherFindings.map((finding) => findingCase('matrix', finding, 'check')) },
+  ];
 }
 
-/** One check, with nothing cut. */
-function oneCheckOutline(run: RunAnswer): SourceOutline {
+/** Everything about one check. The values are quoted as text, so that the terminal does not cut them. */
+function quoteWholeCheck({ payload, wanted, expected, actual, model, waiver }: Check): Exhibit[] {
+  const values = { Payload: payload, Expected: wanted ? undefined : expected, Read: actual };
+  const exhibits: Exhibit[] = [];
+  for (const [label, value] of Object.entries(values)) {
+    if (value !== undefined) exhibits.push({ label, text: stringify(value, 2), language: 'text' });
+  }
+  if (model?.diff) exhibits.push(promptChange(model.diff));
+  if (model) exhibits.push({ label: 'Shown to the model', text: model.text, language: 'text' });
+  return [...exhibits, ...quoteWaiver(waiver)];
+}
+
+function summariseCheck({ ok, waived, required }: Check): string {
+  if (ok) return 'The check passes.';
+  if (waived) return 'The check fails, and is waived.';
+  return required ? 'The check fails.' : 'The check fails, but is not required.';
+}
+
+/** For `run --check`. */
+function outlineOneCheck(run: RunAnswer): SourceOutline {
   const [cell] = run.cells as [CellResult];
   const [check] = cell.checks as [Check];
-  const { problem, outcome, required, waived, adapters, waiver, message, wanted } = check;
-  const whole = { Payload: check.payload, Expected: wanted ? undefined : check.expected, Read: check.actual };
-  const exhibits = Object.entries(whole).flatMap(([label, json]): Exhibit[] =>
-    json === undefined ? [] : [{ label, text: stringify(json, 2), language: 'text' }],
+  const { problem, adapters, message, wanted } = check;
+  const lines: Span[] = adapters.map(({ name, lossy }) =>
+    lossy.length > 0 ? `Through ${name}, which recorded: ${lossy.join('; ')}.` : `Through ${name}.`,
   );
-  if (check.model?.diff) exhibits.push(promptChange(check.model.diff));
-  if (check.model) exhibits.push({ label: 'Shown to the model', text: check.model.text, language: 'text' });
-  if (waiver) exhibits.push({ label: 'To accept it instead, add under waivers', text: waiver, language: 'yaml' });
-  const lines = [
-    ...adapters.map(
-      ({ name, lossy }) => `Through ${name}${lossy.length > 0 ? `, which recorded: ${lossy.join('; ')}` : ''}.`,
-    ),
-    ...(wanted ? [`Expected: ${WANTED[wanted]}.`] : []),
-    ...(message === undefined ? [] : [`It said: ${message}`]),
-    ...(problem ? [span('advice', problem.hint)] : []),
-  ];
-  const standing = check.ok
-    ? 'passes'
-    : waived
-      ? 'fails, and is waived'
-      : required
-        ? 'fails'
-        : 'fails, but is not required';
+  if (wanted) lines.push(`Expected: ${WANTED[wanted]}.`);
+  if (message !== undefined) lines.push(`It said: ${message}`);
+  if (problem) lines.push(span('advice', problem.hint));
   const card: Card = {
-    tone: check.ok ? 'good' : run.ok ? 'warn' : 'bad',
-    title: problem?.message ?? outcome,
+    tone: !check.ok && run.ok ? 'warn' : toneOf(check.ok),
+    title: problem?.message ?? check.outcome,
     lines,
     readings: check,
-    exhibits,
+    exhibits: quoteWholeCheck(check),
     footer: problem ? [explained(problem.code)] : [],
   };
   return {
     title: `${cellName(cell)}, ${checkName(check, cell, run.versions)}`,
-    sentence: `The check ${standing}.`,
+    sentence: summariseCheck(check),
     noun: 'check',
     sections: [{ blocks: [{ kind: 'cards', items: [card] }] }],
-    suites: () => suitesOf(run),
+    suites: () => makeRunSuites(run),
   };
 }
 
-export function runOutline(run: RunAnswer, gate: GateAnswer | undefined): SourceOutline {
-  if (run.only !== undefined) return oneCheckOutline(run);
-  const renames = run.plan.aliases.flatMap((alias) =>
-    alias.new === null ? [] : `\`${alias.old}\` becomes \`${alias.new}\` in ${alias.version}`,
-  );
-  const plan = gate ? planSection(gate.plan) : { ...planSection(run.plan), brief: [] };
-  const shown = gate ? { ...run, cells: run.cells.map((cell) => withElsewhere(cell, gate)) } : run;
+export function outlineRun(run: RunAnswer, gate: GateAnswer | undefined): SourceOutline {
+  if (run.only !== undefined) return outlineOneCheck(run);
+  const renames = run.plan.aliases
+    .filter((alias) => alias.new !== null)
+    .map((alias) => `\`${alias.old}\` becomes \`${alias.new}\` in ${alias.version}`);
+  // The terminal shows the plan only for a gate.
+  const planSection = gate ? makePlanSection(gate.plan) : { ...makePlanSection(run.plan), brief: [] };
+  const shown = gate ? { ...run, cells: run.cells.map((cell) => addOtherResults(cell, gate)) } : run;
   return {
     title: run.name,
-    sentence: run.cells.length > 0 ? sentenceOf(run) : producersSentence(run),
-    heading: headUnverified(run),
+    sentence: run.cells.length > 0 ? summariseCells(run) : summariseProducers(run),
+    heading: makeUnverifiedHeading(run),
     order: describeOrder(gate?.plan ?? run.plan),
     noun: 'check',
     about: renames.length > 0 ? `In this migration ${list(renames, 'and', 3)}. ` : '',
-    sections: [...cellSections(shown), promptsSection(run), checksSection(shown), producersSection(run.producers)],
-    appendix: [fieldsSection(run), plan, schemasSection(run)],
-    suites: () => suitesOf(run),
+    sections: [
+      ...makeGridSections(shown),
+      ...makeFindingSections(run),
+      makePromptSection(run),
+      makeCheckSection(shown),
+      producersSection(run.producers),
+    ],
+    appendix: [makeFieldSection(run), planSection, makeSchemaSection(run)],
+    suites: () => makeRunSuites(run),
   };
 }

@@ -1,3 +1,5 @@
+// What the outlines of the sources of evidence (run, fuzz, replay and impact) share: cards for findings, rows for cells,
+// and test cases for both.
 import type { Evidence } from '../../evidence/evidence.js';
 import type { FuzzAnswer, FuzzCell } from '../../fuzz/answer.js';
 import { counted, digits } from '../../problems/words.js';
@@ -5,12 +7,12 @@ import type { ReplayAnswer, ReplayCell } from '../../replay/answer.js';
 import type { Check, RunAnswer } from '../../run/answer.js';
 import { isFailing } from '../../run/findings.js';
 import { excerptLine } from '../excerpt.js';
-import type { JunitCase, JunitSuite } from '../junit-xml.js';
 import { cellName, type Located, WANTED, whereabouts } from '../wording.js';
 import {
   type Block,
   type Card,
   code,
+  type Exhibit,
   explained,
   listed,
   rerun,
@@ -18,41 +20,55 @@ import {
   type Span,
   type Status,
   span,
+  type TestCase,
+  type TestResult,
+  type TestSuite,
   toneOf,
 } from './blocks.js';
 import { callPairs } from './call-pairs.js';
 
-// What the outline of a source of evidence is, and the parts that the sources share.
-
+/** The part of a report that one source of evidence gives. */
 export interface SourceOutline {
-  /** The terminal's first line, and the verdict, where this is the only source. */
+  /** The terminal's first line. A gate has its own title, sentence and heading. */
   title: string;
+  /** The verdict. */
   sentence: string;
   /** The heading of the page, if it is not "Holds" or "Does not hold". */
   heading?: Status | undefined;
   /** Who may ship first. */
   order?: string | undefined;
-  /** What its findings count. */
+  /** What the count of a finding counts, such as `check` or `record`. */
   noun: string;
-  /** What it knows of the migration. */
+  /** What the migration is, in a sentence. */
   about?: string;
   sections: Section[];
-  /** What comes after the sections of every source. */
+  /** Sections for the very end of the report. */
   appendix?: Section[];
-  suites(): JunitSuite[];
+  suites(): TestSuite[];
 }
 
+/** A cell of `fuzz` or `replay`, which has only counts of outcomes. */
+type CountedCell = FuzzCell | ReplayCell;
+
+export const WAIVER_LABEL = 'To accept it instead, add under waivers';
+const LONGEST_QUOTED_VALUE = 500;
+
 /** The first failing check of each finding, by the finding's id. */
-export function firstChecks({ cells }: RunAnswer): Map<string | undefined, Check> {
+export function mapFirstFailingChecks({ cells }: RunAnswer): Map<string | undefined, Check> {
   const failing = cells.flatMap(({ checks }) => checks.filter(isFailing));
+  // A later entry of a Map replaces an earlier one.
   return new Map(failing.reverse().map((check) => [check.finding, check]));
 }
 
-export function findingFooter({ code }: Located, check: Check | undefined): Span[] {
-  return [...(check ? [span('jump', 'See a check that fails', check.id), rerun(check.id)] : []), explained(code)];
+export function makeFindingFooter({ code }: Located, check: Check | undefined): Span[] {
+  if (!check) return [explained(code)];
+  return [span('jump', 'See a check that fails', check.id), rerun(check.id), explained(code)];
 }
 
-/** One cause: what happened, where, what to do, and the waiver that would cover it. */
+export const quoteWaiver = (waiver: string | undefined): Exhibit[] =>
+  waiver ? [{ label: WAIVER_LABEL, text: waiver, language: 'yaml' }] : [];
+
+/** One finding: what happened, where, what to do, and the waiver that would cover it. */
 export function findingCard(finding: Located, noun: string, check?: Check): Card {
   const { id, message, hint, waiver } = finding;
   return {
@@ -60,9 +76,9 @@ export function findingCard(finding: Located, noun: string, check?: Check): Card
     id,
     title: message,
     lines: [...whereabouts(finding, noun).map((where) => span('detail', where)), span('advice', hint)],
-    exhibits: waiver ? [{ label: 'To accept it instead, add under waivers', text: waiver, language: 'yaml' }] : [],
+    exhibits: quoteWaiver(waiver),
     readings: check && callPairs(check).length > 0 ? check : undefined,
-    footer: findingFooter(finding, check),
+    footer: makeFindingFooter(finding, check),
   };
 }
 
@@ -71,78 +87,81 @@ export function findingCards(findings: readonly Located[], noun: string, checks?
   return { kind: 'cards', noun: 'finding', items };
 }
 
-type Tallied = FuzzCell | ReplayCell;
-
 /** A cell that holds only by a waiver must not look like one that passed. */
-function statusOf(cell: Tallied): Status {
+function describeCountedCell(cell: CountedCell): Status {
   if ('tested' in cell && !cell.tested) return { text: 'untested', as: 'none' };
   if (cell.holds && cell.waived > 0) return { text: `holds, ${digits(cell.waived)} waived`, as: 'warn' };
   return { text: cell.holds ? 'holds' : 'fails', as: toneOf(cell.holds) };
 }
 
-/** `1,990 preserved` and `10 wrong`. */
-export const countsOf = (counts: object): string[] =>
+/** `{ preserved: 1990, wrong: 10, error: 0 }` becomes `['1,990 preserved', '10 wrong']`. */
+export const describeCounts = (counts: object): string[] =>
   Object.entries(counts).flatMap(([word, count]) => (count > 0 ? `${digits(count)} ${word}` : []));
 
-export function cellRow(cell: Tallied, noun: string): Span[] {
-  const outcomes = countsOf({ ...cell.outcomes, unjudged: cell.unjudged }).join(', ');
-  return [code(cellName(cell)), statusOf(cell), outcomes || `no ${noun}s`];
+export function makeCellRow(cell: CountedCell, noun: string): Span[] {
+  const outcomes = describeCounts({ ...cell.outcomes, unjudged: cell.unjudged }).join(', ');
+  return [code(cellName(cell)), describeCountedCell(cell), outcomes || `no ${noun}s`];
 }
 
-export function leftOutList({ leftOut }: FuzzAnswer | ReplayAnswer): Block {
+export function listCellsLeftOut({ leftOut }: FuzzAnswer | ReplayAnswer): Block {
   const reasons = leftOut.map((cell) => `${cellName(cell)}: ${cell.reason}`);
   return listed('Left out', reasons);
 }
 
-/** The verdict on so many payloads or records. It never passes over the failures that were waived. */
-export function tallySentence({ ok, cells, findings }: FuzzAnswer | ReplayAnswer, amount: string): string {
+/** The verdict on an `amount` such as `2,000 payloads`. It always counts the failures that were waived. */
+export function summariseCounts({ ok, cells, findings }: FuzzAnswer | ReplayAnswer, amount: string): string {
   const waived = cells.reduce((sum, cell) => sum + cell.waived, 0);
-  const lead = !ok ? counted(findings.length, 'finding') : waived > 0 ? 'No findings' : 'Nothing failed';
-  return `${lead} in ${amount}${waived > 0 ? `, with ${counted(waived, 'failure')} waived` : ''}.`;
+  const ending = waived > 0 ? `, with ${counted(waived, 'failure')} waived.` : '.';
+  if (!ok) return `${counted(findings.length, 'finding')} in ${amount}${ending}`;
+  return `${waived > 0 ? 'No findings' : 'Nothing failed'} in ${amount}${ending}`;
 }
 
-type JunitResult = JunitCase['result'];
+export function skipped(message: string, type?: 'waived' | 'unverified' | 'not required'): TestResult {
+  return { status: 'skipped', type, message: type ? `${type}: ${message}` : message };
+}
 
-export const skipped = (message: string): JunitResult => ({ status: 'skipped', message });
-
-export function failure(type: string, message: string, details: string[] = []): JunitResult {
+export function failure(type: string, message: string, details: string[] = []): TestResult {
   return { status: 'failure', type, message, details };
 }
 
-/** The payload and the readings are built only if they are `quoted`. */
-export function evidenceResult(
-  evidence: Evidence & { waived: boolean },
-  quoted: boolean,
-  ...more: string[]
-): JunitResult {
-  const { problem, outcome, wanted, waived } = evidence;
-  const message = problem?.message ?? outcome;
-  if (waived) return skipped(`waived: ${message}`);
-  const values = (['payload', 'expected', 'actual'] as const).flatMap((key) => {
-    if (key === 'expected' && wanted) return `expected: ${WANTED[wanted]}`;
-    const value = quoted ? evidence[key] : undefined;
-    return value === undefined ? [] : `${key}: ${excerptLine(value, 500)}`;
-  });
-  return failure(problem?.code ?? outcome, message, [...(problem ? [problem.hint] : []), ...values, ...more]);
+/** The payload, its adapters and both readings, on a line each. */
+export function quoteEvidence({ payload, adapters, wanted, expected, actual }: Evidence): string[] {
+  const lines = [`payload: ${excerptLine(payload, LONGEST_QUOTED_VALUE)}`];
+  if (adapters.length > 0) lines.push(`through: ${adapters.map(({ name }) => name).join(', ')}`);
+  if (wanted) lines.push(`expected: ${WANTED[wanted]}`);
+  else if (expected !== undefined) lines.push(`expected: ${excerptLine(expected, LONGEST_QUOTED_VALUE)}`);
+  if (actual !== undefined) lines.push(`actual: ${excerptLine(actual, LONGEST_QUOTED_VALUE)}`);
+  return lines;
 }
 
-export function findingCase(suite: string, finding: Located, noun: string): JunitCase {
+/** The result of a check or a counterexample that failed. It is a skip if the failure is waived. */
+export function makeFailureResult(
+  { problem, outcome, waived }: Evidence & { waived: boolean },
+  details: string[],
+): TestResult {
+  if (waived) return skipped(problem?.message ?? outcome, 'waived');
+  if (!problem) return failure(outcome, outcome, details);
+  return failure(problem.code, problem.message, [problem.hint, ...details]);
+}
+
+export function findingCase(suite: string, finding: Located, noun: string): TestCase {
   const { code, message, hint, cells, line } = finding;
   const subject = cells[0] ? cellName(cells[0]) : line !== null && `line ${line}`;
   const name = [suite, subject, code].filter(Boolean).join(': ');
-  return { name, result: failure(code, message, [...whereabouts(finding, noun), hint]) };
+  return { name, line, result: failure(code, message, [...whereabouts(finding, noun), hint]) };
 }
 
-function cellResult(cell: Tallied): JunitResult {
-  const { as, text } = statusOf(cell);
-  if (as === 'bad') return failure('cell', `it does not hold: ${countsOf(cell.outcomes).join(', ') || 'no payloads'}`);
-  if (as === 'none') return skipped('untested: its version has no records');
-  return as === 'warn' ? skipped(`waived: it ${text}`) : undefined;
+function makeCellResult(cell: CountedCell): TestResult | undefined {
+  const { as: tone, text } = describeCountedCell(cell);
+  if (tone === 'good') return undefined;
+  if (tone === 'none') return skipped('untested: its version has no records');
+  if (tone === 'warn') return skipped(`it ${text}`, 'waived');
+  return failure('cell', `it does not hold: ${describeCounts(cell.outcomes).join(', ') || 'no payloads'}`);
 }
 
-export function cellCases(suite: string, { cells, leftOut }: FuzzAnswer | ReplayAnswer): JunitCase[] {
+export function makeCellCases(suite: string, { cells, leftOut }: FuzzAnswer | ReplayAnswer): TestCase[] {
   return [
-    ...cells.map((cell) => ({ name: `${suite}: ${cellName(cell)}`, result: cellResult(cell) })),
+    ...cells.map((cell) => ({ name: `${suite}: ${cellName(cell)}`, result: makeCellResult(cell) })),
     ...leftOut.map((cell) => ({ name: `${suite}: ${cellName(cell)}`, result: skipped(cell.reason) })),
   ];
 }

@@ -1,10 +1,11 @@
+// The outline of `spike`, and the text of its file spike-verdict.txt.
 import { counted, list } from '../../problems/words.js';
 import type { SpikeAnswer } from '../../spike/spike.js';
 import { safe } from '../terminal/style.js';
 import { type Outline, span, text, toneOf } from './blocks.js';
 import { findingCards } from './source.js';
 
-function reasonOf({ reason, minutes, changed }: SpikeAnswer): string {
+function explainVerdict({ reason, minutes, changed }: SpikeAnswer): string {
   if (reason === 'holds') return 'the matrix holds, and no pinned file changed';
   if (reason === 'deadline') return `the matrix did not hold within ${counted(minutes, 'minute')}`;
   return `${list(changed, 'and', 8)} changed, and a spike may change only code`;
@@ -16,16 +17,16 @@ export function verdictFile(answer: SpikeAnswer): string {
   const lines = [
     verdict,
     ...(hypothesis === null ? [] : [`Hypothesis: ${hypothesis}`]),
-    `Reason: ${reasonOf(answer)}`,
+    `Reason: ${explainVerdict(answer)}`,
     ...(error === undefined ? findings.map(({ message }) => `Finding: ${message}`) : [`Error: ${error}`]),
     ...warnings.map((warning) => `Warning: ${warning}`),
   ];
   return `${lines.map(safe).join('\n')}\n`;
 }
 
-export function spikeOutline(answer: SpikeAnswer): Outline {
+export function outlineSpike(answer: SpikeAnswer): Outline {
   const { name, ok, verdict, hypothesis, findings, error, written } = answer;
   const failures = error === undefined ? findingCards(findings, 'check') : text(span('bad', error));
   const sections = [{ blocks: [text(hypothesis !== null && `Hypothesis: ${hypothesis}`)] }, { blocks: [failures] }];
-  return { name, sections, written, verdict: { tone: toneOf(ok), sentence: `${verdict}: ${reasonOf(answer)}.` } };
+  return { name, sections, written, verdict: { tone: toneOf(ok), sentence: `${verdict}: ${explainVerdict(answer)}.` } };
 }

@@ -1,126 +1,135 @@
+// The section on who still calls: a table of builds, and a chart of their records by day.
 import type { GateAnswer } from '../../gate/answer.js';
 import { byText, digits, list, shorten } from '../../problems/words.js';
 import type { ReplayAnswer, Traffic, TrafficDay } from '../../replay/answer.js';
-import { type Block, code, type Section, type Series, type Span, type Status, span, text } from './blocks.js';
+import { type Block, code, type Section, type Span, type Status, span, type TrafficChart, text } from './blocks.js';
 
-const UNKNOWN = 'no known build';
-const MOST_BUILDS = 8;
+const UNKNOWN_BUILD = 'no known build';
+const MOST_BUILDS_CHARTED = 8;
 
-type Standings = ReadonlyMap<string | null, Status>;
+/** A build's id, or null for the records whose label names no build. */
+type Caller = string | null;
+type CallerStatuses = ReadonlyMap<Caller, Status>;
 
-const shareText = (share: number): string => (share > 0 && share < 0.001 ? '<0.1%' : `${(share * 100).toFixed(1)}%`);
-const timeText = (time: string | null | undefined): string => time?.replace(/T(.{5}).*/, ' $1') ?? 'no time';
+const formatShare = (share: number): string => (share > 0 && share < 0.001 ? '<0.1%' : `${(share * 100).toFixed(1)}%`);
+/** `2026-12-14 08:00`. */
+const formatTime = (time: string | null | undefined): string => time?.replace(/T(.{5}).*/, ' $1') ?? 'no time';
 
-/** By name, and the records of no known build last. */
-const byBuild = (a: string | null, b: string | null): number =>
+/** Orders builds by name, with the unknown caller last. */
+const compareCallers = (a: Caller, b: Caller): number =>
   Number(a === null) - Number(b === null) || byText(a ?? '', b ?? '');
 
-/** How many of a build's records have no time, and so are on no day. */
-function countUntimed({ traffic, days }: ReplayAnswer, build: string | null): number {
+/** How many of a caller's records have no time, and so are on no day. */
+function countUntimed({ traffic, days }: ReplayAnswer, caller: Caller): number {
   const total = (rows: readonly (Traffic | TrafficDay)[]): number =>
-    rows.filter((row) => row.build === build).reduce((sum, { count }) => sum + count, 0);
+    rows.filter(({ build }) => build === caller).reduce((sum, { count }) => sum + count, 0);
   return Math.max(0, total(traffic) - total(days));
 }
 
-/** What the gate makes of each caller that must be gone: exposed builds, retired builds and unknown callers. */
-function standingsOf(replay: ReplayAnswer, gate: GateAnswer): Standings {
-  const { exposed, retired, quietFrom, conditions } = gate;
-  // The window may open in the course of its first day, so a call on that day counts only if the gate failed on traffic.
-  const failed = conditions.some(({ id, status }) => id === 'traffic' && status === 'failed');
-  const isRecent = (day: string): boolean => day > quietFrom || (failed && day === quietFrom);
-  const judge = (build: string | null, word: string): Status => {
-    const calls = replay.traffic.some((seen) => seen.build === build && isRecent(seen.lastSeen?.slice(0, 10) ?? ''));
-    if (calls) return { text: `${word}, still calls`, as: 'bad' };
-    if (countUntimed(replay, build) > 0) return { text: `${word}, calls with no time`, as: 'bad' };
+/** The status of each caller that the gate needs to be gone: exposed builds, retired builds and unknown callers. */
+function judgeCallers(replay: ReplayAnswer, { exposed, retired, quietFrom, conditions }: GateAnswer): CallerStatuses {
+  // The window may start partway through its first day, so a call on that day counts only if the gate failed on traffic.
+  const trafficFailed = conditions.some(({ id, status }) => id === 'traffic' && status === 'failed');
+  const isInWindow = ({ lastSeen }: Traffic): boolean => {
+    const day = lastSeen?.slice(0, 10) ?? '';
+    return day > quietFrom || (trafficFailed && day === quietFrom);
+  };
+  const judge = (caller: Caller, word: string): Status => {
+    const stillCalls = replay.traffic.some((row) => row.build === caller && isInWindow(row));
+    if (stillCalls) return { text: `${word}, still calls`, as: 'bad' };
+    if (countUntimed(replay, caller) > 0) return { text: `${word}, calls with no time`, as: 'bad' };
     return { text: word, as: word === 'exposed' ? 'warn' : 'none' };
   };
-  const standings = new Map<string | null, Status>();
-  for (const build of exposed) standings.set(build, judge(build, 'exposed'));
-  for (const build of retired) standings.set(build, judge(build, 'retired'));
+  const statuses = new Map<Caller, Status>();
+  for (const build of exposed) statuses.set(build, judge(build, 'exposed'));
+  for (const build of retired) statuses.set(build, judge(build, 'retired'));
   // An unknown caller blocks only because it could be an exposed build.
-  if (exposed.length > 0) standings.set(null, judge(null, 'may be exposed'));
-  return standings;
+  if (exposed.length > 0) statuses.set(null, judge(null, 'may be exposed'));
+  return statuses;
 }
 
-/** Past a number of builds the rest are summed. Those that the gate waits on are kept first. */
-function seriesOf(replay: ReplayAnswer, standings: Standings): Series {
+/** With too many callers, those that matter to the gate keep their own strip, and the rest are added up in one. */
+function makeChart(replay: ReplayAnswer, statuses: CallerStatuses): TrafficChart {
   const { days, traffic } = replay;
-  const waitedOn = (build: string | null): number =>
-    standings.get(build)?.as === 'bad' ? 2 : Number(build === null || standings.has(build));
+  const importance = (caller: Caller): number => {
+    if (statuses.get(caller)?.as === 'bad') return 2;
+    return caller === null || statuses.has(caller) ? 1 : 0;
+  };
+  const makeStrip = (name: string, callers: readonly Caller[], status?: Status): TrafficChart['items'][number] => {
+    const counts = new Map<string, number>();
+    for (const { day, build, count } of days) {
+      if (callers.includes(build)) counts.set(day, (counts.get(day) ?? 0) + count);
+    }
+    return { name, status, counts, untimed: callers.reduce((sum, caller) => sum + countUntimed(replay, caller), 0) };
+  };
   // With no time on any record there is nothing to draw.
-  const callers = days.length > 0 ? [...days, ...traffic].map(({ build }) => build) : [];
-  const all = [...new Set(callers)].sort((a, b) => waitedOn(b) - waitedOn(a) || byBuild(a, b));
-  const named = all.slice(0, all.length > MOST_BUILDS ? MOST_BUILDS - 1 : MOST_BUILDS).sort(byBuild);
-  const items: Series['items'] = named.map((build) => ({
-    name: build ?? UNKNOWN,
-    standing: standings.get(build),
-    counts: new Map(),
-    untimed: countUntimed(replay, build),
-  }));
-  const others = all.filter((build) => !named.includes(build));
-  if (others.length > 0) {
-    const untimed = others.reduce((sum, build) => sum + countUntimed(replay, build), 0);
-    items.push({ name: `${digits(others.length)} other builds`, standing: undefined, counts: new Map(), untimed });
-  }
-  for (const { day, build, count } of days) {
-    // The index is -1 for a build that is not named, and the last item is then the sum of those.
-    const counts = items.at(named.indexOf(build))?.counts;
-    counts?.set(day, (counts.get(day) ?? 0) + count);
-  }
+  const callers = days.length > 0 ? [...new Set([...days, ...traffic].map(({ build }) => build))] : [];
+  callers.sort((a, b) => importance(b) - importance(a) || compareCallers(a, b));
+  const others = callers.length > MOST_BUILDS_CHARTED ? callers.splice(MOST_BUILDS_CHARTED - 1) : [];
+  const items = callers
+    .sort(compareCallers)
+    .map((caller) => makeStrip(caller ?? UNKNOWN_BUILD, [caller], statuses.get(caller)));
+  if (others.length > 0) items.push(makeStrip(`${digits(others.length)} other builds`, others));
   return { kind: 'chart', days: [...new Set(days.map(({ day }) => day))].sort(byText), items };
 }
 
-function buildRow(build: string | null, seen: readonly Traffic[], standing: Status | undefined): (Span | Span[])[] {
-  const sum = (key: 'count' | 'share'): number => seen.reduce((total, label) => total + label[key], 0);
-  const times = seen.flatMap(({ lastSeen }) => lastSeen ?? []).sort(byText);
-  const labels = seen.map(({ label }) => label ?? '(no label)');
-  const name: Span[] = build === null ? [span('warn', UNKNOWN)] : [code(build)];
+function makeCallerRow(caller: Caller, traffic: readonly Traffic[], status: Status | undefined): (Span | Span[])[] {
+  const rows = traffic.filter(({ build }) => build === caller);
+  const total = (key: 'count' | 'share'): number => rows.reduce((sum, row) => sum + row[key], 0);
+  const times = rows.flatMap(({ lastSeen }) => lastSeen ?? []).sort(byText);
+  const labels = rows.map(({ label }) => label ?? '(no label)');
+  const name = caller === null ? span('warn', UNKNOWN_BUILD) : code(caller);
   return [
-    standing ? [...name, standing] : name,
-    digits(sum('count')),
-    shareText(sum('share')),
-    timeText(times.at(-1)),
+    status ? [name, status] : [name],
+    digits(total('count')),
+    formatShare(total('share')),
+    formatTime(times.at(-1)),
     list(labels, 'and', 4),
   ];
 }
 
-function dayTable({ days, items: builds }: Series): Block {
+function makeLabelRow({ label, build, count, share, lastSeen }: Traffic): Span[] {
+  return [
+    shorten(label ?? '(no label)', 22),
+    build ?? 'unknown',
+    digits(count),
+    formatShare(share),
+    formatTime(lastSeen),
+  ];
+}
+
+/** The chart's numbers. */
+function tabulateDays({ days, items: strips }: TrafficChart): Block {
   return {
     kind: 'table',
     folded: 'Records per day, latest first',
-    head: ['Day', ...builds.map(({ name }) => name)],
-    items: days.toReversed().map((day) => [day, ...builds.map(({ counts }) => digits(counts.get(day) ?? 0))]),
-    numeric: builds.map((_, i) => i + 1),
+    head: ['Day', ...strips.map(({ name }) => name)],
+    items: days.toReversed().map((day) => [day, ...strips.map(({ counts }) => digits(counts.get(day) ?? 0))]),
+    numeric: strips.map((_, i) => i + 1),
   };
 }
 
-function labelRow({ label, build, count, share, lastSeen }: Traffic): Span[] {
-  return [shorten(label ?? '(no label)', 22), build ?? 'unknown', digits(count), shareText(share), timeText(lastSeen)];
-}
-
-export function trafficSection(replay: ReplayAnswer, gate: GateAnswer | undefined): Section {
+export function makeTrafficSection(replay: ReplayAnswer, gate: GateAnswer | undefined): Section {
   const { traffic } = replay;
-  const standings: Standings = gate ? standingsOf(replay, gate) : new Map();
-  const rows = [...new Set(traffic.map(({ build }) => build))].sort(byBuild).map((build) => {
-    const seen = traffic.filter((label) => label.build === build);
-    return buildRow(build, seen, standings.get(build));
-  });
-  const quiet =
+  const statuses: CallerStatuses = gate ? judgeCallers(replay, gate) : new Map();
+  const callers = [...new Set(traffic.map(({ build }) => build))].sort(compareCallers);
+  const rows = callers.map((caller) => makeCallerRow(caller, traffic, statuses.get(caller)));
+  const windowNote =
     gate &&
     rows.length > 0 &&
     `The quiet window runs from ${gate.quietFrom} to the as-of date, ${gate.asOf}. No call in it may come from a build that is exposed (not shown to read ${gate.to}) or retired (stated to be gone).`;
   const head = ['Build', 'Records', 'Share', 'Last seen (UTC)'];
-  const series = { ...seriesOf(replay, standings), window: gate && { quietFrom: gate.quietFrom, asOf: gate.asOf } };
+  const chart = { ...makeChart(replay, statuses), window: gate && { quietFrom: gate.quietFrom, asOf: gate.asOf } };
   return {
     id: 'traffic',
     title: 'Traffic by build',
     about: 'Who still calls, according to the logs.',
     blocks: [
-      text(quiet),
+      text(windowNote),
       { kind: 'table', head: [...head, 'Labels'], items: rows, numeric: [1, 2] },
-      series,
-      dayTable(series),
+      chart,
+      tabulateDays(chart),
     ],
-    brief: [{ kind: 'table', head: ['Label', ...head], items: traffic.map(labelRow), noun: 'label', most: 12 }],
+    brief: [{ kind: 'table', head: ['Label', ...head], items: traffic.map(makeLabelRow), noun: 'label', most: 12 }],
   };
 }

@@ -1,3 +1,4 @@
+// The outline of `verify`: each kind of problem with the places where it was found, and the producers.
 import { counted, digits, list } from '../../problems/words.js';
 import type { ContractProblem, VerifyAnswer } from '../../verify/answer.js';
 import { type Card, type Outline, type Section, span, text, toneOf } from './blocks.js';
@@ -5,28 +6,29 @@ import { producersSection } from './run.js';
 
 const MOST_SHOWN = 20;
 
-const placeOf = ({ source, line }: ContractProblem): string => (line === undefined ? `${source}` : `${source}:${line}`);
+const describePlace = ({ source, line }: ContractProblem): string =>
+  line === undefined ? `${source}` : `${source}:${line}`;
 
 /** Each message once, with the places where it applies. */
-function problemSections({ problems, omitted }: VerifyAnswer): Section[] {
+function makeProblemSections({ problems, omitted }: VerifyAnswer): Section[] {
   const groups = new Map<string, ContractProblem[]>();
   for (const problem of problems) {
     const { tool, code, message } = problem;
-    const said = tool === undefined || code === 'unknown-tool' ? message : `${tool}: ${message}`;
-    groups.set(said, [...(groups.get(said) ?? []), problem]);
+    const title = tool === undefined || code === 'unknown-tool' ? message : `${tool}: ${message}`;
+    groups.set(title, [...(groups.get(title) ?? []), problem]);
   }
   const shown = [...groups].slice(0, MOST_SHOWN);
-  const items = shown.map(([title, alike]): Card => {
-    const hint = alike.find((problem) => problem.hint)?.hint;
-    const places = span('detail', list([...new Set(alike.map(placeOf))], 'and', 3));
+  const items = shown.map(([title, group]): Card => {
+    const hint = group.find((problem) => problem.hint)?.hint;
+    const places = span('detail', list([...new Set(group.map(describePlace))], 'and', 3));
     return { tone: 'bad', title, lines: hint ? [places, hint] : [places] };
   });
-  const rest = problems.length + omitted - shown.reduce((sum, [, alike]) => sum + alike.length, 0);
+  const rest = problems.length + omitted - shown.reduce((sum, [, group]) => sum + group.length, 0);
   const more = text(rest > 0 && `${counted(rest, 'more problem')}: see --out.`);
   return [{ blocks: [{ kind: 'cards', items }] }, { blocks: [more] }];
 }
 
-function verdictOf({ ok, mode, against, checked, failed }: VerifyAnswer): string {
+function summariseVerification({ ok, mode, against, checked, failed }: VerifyAnswer): string {
   const all = counted(checked, mode === 'tools' ? 'call' : 'payload');
   const contract = mode === 'producers' ? `what ${against} declares` : against;
   if (ok) return `${all} ${checked === 1 ? 'fits' : 'fit'} ${contract}.`;
@@ -36,6 +38,6 @@ function verdictOf({ ok, mode, against, checked, failed }: VerifyAnswer): string
 
 export function verifyOutline(answer: VerifyAnswer): Outline {
   const { ok, against, producers = [], written } = answer;
-  const sections = [...problemSections(answer), producersSection(producers)];
-  return { name: against, sections, written, verdict: { tone: toneOf(ok), sentence: verdictOf(answer) } };
+  const sections = [...makeProblemSections(answer), producersSection(producers)];
+  return { name: against, sections, written, verdict: { tone: toneOf(ok), sentence: summariseVerification(answer) } };
 }

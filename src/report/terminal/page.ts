@@ -1,3 +1,4 @@
+// Draws the outline of any answer for a terminal. Where a section or a card has a `brief` form, that is what is drawn.
 import { list } from '../../problems/words.js';
 import type { Answer } from '../answers.js';
 import { excerptLine } from '../excerpt.js';
@@ -5,124 +6,136 @@ import { outlineOf } from '../outline/answer.js';
 import {
   type Block,
   type Card,
+  dropEmptyBlocks,
   type Exhibit,
-  filled,
   listed,
   type Section,
   type Span,
   span,
 } from '../outline/blocks.js';
 import { firstCallPairs } from '../outline/call-pairs.js';
-import { take } from '../outline/room.js';
+import { selectItems } from '../outline/room.js';
 import { type Style, safe, safeLines } from './style.js';
-import { gridText, tableText } from './tables.js';
-import { line, paint, SIGN, stacked } from './text.js';
+import { gridToText, tableToText } from './tables.js';
+import { joinLines, paintTone, spanToLines, TERMINAL_SIGNS } from './text.js';
 
+/** For cards and lists, unless the block sets its own limit. */
 const MOST_ITEMS = 30;
+const LONGEST_JSON = 400;
 const LABEL_WIDTH = 13;
+const INDENT = '  ';
 
-/** Payloads, commands and waivers are not folded, so that they can be pasted. */
-function exhibitText(style: Style, exhibit: Exhibit, indent: string): string {
-  if ('json' in exhibit)
-    return `${indent}${safe(exhibit.label)}: ${safe(excerptLine(exhibit.json, 400, exhibit.other))}`;
-  const { label, text, language } = exhibit;
-  const colour = (one: string): string =>
-    paint(style, one[0] === '+' ? 'good' : one[0] === '-' ? 'bad' : 'none', safe(one));
-  const lines =
-    language === 'diff'
-      ? text.split('\n').map(colour)
-      : language === 'text'
-        ? safeLines(text).split('\n')
-        : [safe(text)];
-  return stacked(language !== 'diff' && line(style, `${label}:`, indent), ...lines.map((one) => `${indent}  ${one}`));
+const hasStyle = (line: Span, name: string): boolean => typeof line !== 'string' && line.as === name;
+
+function paintDiffLine(style: Style, line: string): string {
+  if (line[0] === '+') return style.green(safe(line));
+  return line[0] === '-' ? style.red(safe(line)) : style.dim(safe(line));
 }
 
-function cardText(
-  style: Style,
-  {
-    tone,
-    label,
-    title,
-    lines = [],
-    payloads = [],
-    brief = payloads.slice(-1),
-    readings,
-    exhibits = [],
-    footer = [],
-  }: Card,
-): string {
-  const is = (as: string, given: Span): boolean => typeof given !== 'string' && given.as === as;
-  if (label !== undefined) {
-    const indent = ' '.repeat(LABEL_WIDTH);
-    const head = line(style, title, indent, paint(style, tone, `${SIGN[tone]} ${label}`.padEnd(LABEL_WIDTH)));
-    const below = (one: Span): string =>
-      is('detail', one) ? line(style, one, `${indent}  `, `${indent}- `) : line(style, one, indent);
-    return stacked(head, ...[...lines, ...footer].map(below));
+/** Payloads, commands and waivers are not wrapped, so that they can be pasted. */
+function exhibitToText(style: Style, exhibit: Exhibit, indent: string): string {
+  if ('json' in exhibit) {
+    return `${indent}${safe(exhibit.label)}: ${safe(excerptLine(exhibit.json, LONGEST_JSON, exhibit.other))}`;
   }
-  const said = (advice: boolean): string[] =>
-    lines.filter((one) => is('advice', one) === advice).map((one) => line(style, one, '  '));
-  const quoted = (all: Exhibit[]): string[] => all.map((one) => exhibitText(style, one, '  '));
-  const { pairs, rest } = firstCallPairs(readings);
-  const calls = [...quoted(pairs.flatMap((pair) => [pair.expected, pair.actual])), rest && line(style, rest, '  ')];
-  const shown = [...said(false), ...calls, ...quoted(brief), ...said(true), ...quoted(exhibits)];
-  return stacked(line(style, span(tone, title)), ...shown, ...footer.map((one) => line(style, one, '  ')));
+  const { label, text, language } = exhibit;
+  const addIndent = (line: string): string => indent + INDENT + line;
+  if (language === 'diff') return joinLines(...text.split('\n').map((line) => addIndent(paintDiffLine(style, line))));
+  const lines = language === 'text' ? safeLines(text).split('\n') : [safe(text)];
+  return joinLines(spanToLines(style, `${label}:`, indent), ...lines.map(addIndent));
 }
 
-function itemsText(style: Style, block: Block): string {
+/** A card with a label, as a row of a checklist: the sign and the label, with all else in a column to their right. */
+function checklistCardToText(style: Style, { tone, label, title, lines = [], footer = [] }: Card): string {
+  const indent = ' '.repeat(LABEL_WIDTH);
+  const start = paintTone(style, tone, `${TERMINAL_SIGNS[tone]} ${label}`.padEnd(LABEL_WIDTH));
+  const below = [...lines, ...footer].map((line) =>
+    hasStyle(line, 'detail')
+      ? spanToLines(style, line, indent + INDENT, `${indent}- `)
+      : spanToLines(style, line, indent),
+  );
+  return joinLines(spanToLines(style, title, indent, start), ...below);
+}
+
+function cardToText(style: Style, card: Card): string {
+  if (card.label !== undefined) return checklistCardToText(style, card);
+  const { tone, title, lines = [], payloads = [], brief = payloads.slice(-1), exhibits = [], footer = [] } = card;
+  const drawLine = (line: Span): string => spanToLines(style, line, INDENT);
+  const drawExhibit = (exhibit: Exhibit): string => exhibitToText(style, exhibit, INDENT);
+  const calls = firstCallPairs(card.readings);
+  return joinLines(
+    spanToLines(style, span(tone, title)),
+    ...lines.filter((line) => !hasStyle(line, 'advice')).map(drawLine),
+    ...calls.pairs.flatMap(({ expected, actual }) => [expected, actual]).map(drawExhibit),
+    calls.rest && drawLine(calls.rest),
+    ...brief.map(drawExhibit),
+    ...lines.filter((line) => hasStyle(line, 'advice')).map(drawLine),
+    ...exhibits.map(drawExhibit),
+    ...footer.map(drawLine),
+  );
+}
+
+/** Empty for the kinds of block that only HTML shows. */
+function itemsToText(style: Style, block: Block): string {
   switch (block.kind) {
     case 'text':
-      return stacked(...block.items.map((one) => line(style, one)));
+      return joinLines(...block.items.map((line) => spanToLines(style, line)));
     case 'list': {
-      const items = block.items.flatMap((item, at) => {
-        const bullet = block.numbered ? `  ${at + 1}. ` : '  - ';
-        return [item].flat().map((one, i) => line(style, one, ' '.repeat(bullet.length), i === 0 ? bullet : undefined));
+      const lines = block.items.flatMap((item, index) => {
+        const bullet = block.numbered ? `${INDENT}${index + 1}. ` : `${INDENT}- `;
+        const indent = ' '.repeat(bullet.length);
+        return [item].flat().map((line, i) => spanToLines(style, line, indent, i === 0 ? bullet : indent));
       });
-      return stacked(block.lead && line(style, block.lead, '  '), ...items);
+      return joinLines(block.lead && spanToLines(style, block.lead, INDENT), ...lines);
     }
     case 'cards':
-      return block.items.map((card) => cardText(style, card)).join(block.items[0]?.label ? '\n' : '\n\n');
+      return block.items.map((card) => cardToText(style, card)).join(block.items[0]?.label ? '\n' : '\n\n');
     case 'exhibits':
-      return stacked(...block.items.map((one) => exhibitText(style, one, '')));
+      return joinLines(...block.items.map((exhibit) => exhibitToText(style, exhibit, '')));
     case 'table':
-      return tableText(style, block);
+      return tableToText(style, block);
     case 'grid':
-      return gridText(style, block);
+      return gridToText(style, block);
     default:
       return '';
   }
 }
 
-function titleText(style: Style, { title, evident, tone }: Omit<Section, 'blocks'>): string {
-  const text = title && !evident ? line(style, span('strong', title)) : '';
-  return tone ? paint(style, tone, text) : text;
+function titleToText(style: Style, { title, evident, tone }: Omit<Section, 'blocks'>): string {
+  const text = title && !evident ? spanToLines(style, span('strong', title)) : '';
+  return tone ? paintTone(style, tone, text) : text;
 }
 
-function blockText(style: Style, block: Block): string {
-  const more = (rest: string): string => rest && line(style, `${rest}: see --json.`, block.kind === 'list' ? '  ' : '');
-  if (block.folded) return more(block.folded);
+function blockToText(style: Style, block: Block): string {
+  const noteRest = (rest: string): string =>
+    rest && spanToLines(style, `${rest}: see --json.`, block.kind === 'list' ? INDENT : '');
+  if (block.folded) return noteRest(block.folded);
   const most = block.most ?? (block.kind === 'cards' || block.kind === 'list' ? MOST_ITEMS : Infinity);
-  const { shown, rest } = take<unknown>(block.items, block.noun ?? 'line', most);
-  return stacked(titleText(style, block), itemsText(style, { ...block, items: shown } as Block), more(rest));
+  const { shown, rest } = selectItems<unknown>(block.items, block.noun ?? 'line', most);
+  return joinLines(titleToText(style, block), itemsToText(style, { ...block, items: shown } as Block), noteRest(rest));
 }
 
-/** An empty line parts the blocks, but for text or a lead, which go on from what is above them. */
-function sectionText(style: Style, section: Section): string {
-  const blocks = filled(section.brief ?? section.blocks).map((block, i) => {
-    return `${i === 0 || block.kind === 'text' || 'lead' in block ? '' : '\n'}${blockText(style, block)}`;
+function sectionToText(style: Style, section: Section): string {
+  const blocks = dropEmptyBlocks(section.brief ?? section.blocks).map((block, i) => {
+    // Text, and a list with a lead, continue what is above them. Any other block gets an empty line before it.
+    const continues = i === 0 || block.kind === 'text' || 'lead' in block;
+    return `${continues ? '' : '\n'}${blockToText(style, block)}`;
   });
-  return blocks.length > 0 || section.tone ? stacked(titleText(style, section), ...blocks) : '';
+  return blocks.length > 0 || section.tone ? joinLines(titleToText(style, section), ...blocks) : '';
 }
 
-/** Any command's answer, for people. */
 export function terminalText(answer: Answer, style: Style, dryRun: boolean = false): string {
   const { title, sections, written, verdict } = outlineOf(answer, dryRun);
+  const trusted: Block = { ...listed('Taken on trust', verdict?.trusted ?? []), most: Infinity };
   const ending = verdict ? [span(verdict.tone, verdict.sentence), ...(verdict.notes ?? [])] : [];
-  const parts = [
-    title && line(style, span('strong', title)),
-    ...sections.map((section) => sectionText(style, section)),
-    written?.length && line(style, `${dryRun ? 'Would write' : 'Wrote'} ${list(written, 'and', 8)}.`),
-    sectionText(style, { blocks: [{ ...listed('Taken on trust', verdict?.trusted ?? []), most: Infinity }] }),
-    stacked(verdict?.skips && style.yellow(line(style, verdict.skips)), ...ending.map((one) => line(style, one))),
+  const paragraphs = [
+    title && spanToLines(style, span('strong', title)),
+    ...sections.map((section) => sectionToText(style, section)),
+    written?.length && spanToLines(style, `${dryRun ? 'Would write' : 'Wrote'} ${list(written, 'and', 8)}.`),
+    sectionToText(style, { blocks: [trusted] }),
+    joinLines(
+      verdict?.skips && style.yellow(spanToLines(style, verdict.skips)),
+      ...ending.map((line) => spanToLines(style, line)),
+    ),
   ];
-  return `${parts.filter(Boolean).join('\n\n')}\n`;
+  return `${paragraphs.filter(Boolean).join('\n\n')}\n`;
 }

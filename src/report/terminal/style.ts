@@ -1,7 +1,8 @@
+// Makes users' text safe to print, and chooses the colours and the width for a terminal.
 /** Control characters, the marks that reorder or break a line, and half a surrogate pair, which no file can hold. */
 export const UNSAFE = /[\p{Cc}\p{Cs}\u061c\u200e\u200f\u2028\u2029\u202a-\u202e\u2066-\u2069\ufffe\uffff]/gu;
 
-/** Users' text on one line, with nothing in it that a terminal would obey. */
+/** Spells out control characters and line breaks, as in `\u001b` and `\n`, so that a terminal cannot obey them. */
 export function safe(text: string): string {
   return text.replace(UNSAFE, (c) => (c === '\n' ? '\\n' : `\\u${c.charCodeAt(0).toString(16).padStart(4, '0')}`));
 }
@@ -12,7 +13,7 @@ export function safeLines(text: string): string {
 }
 
 /**
- * Output with nothing in it that a CI runner would obey. GitHub's takes a line that starts with `::`, however it is
+ * Breaks up what a CI runner would take for a command. GitHub's takes a line that starts with `::`, however it is
  * indented, for a command, and `##[` anywhere; Azure's takes `##vso[`. JSON stays JSON, with the same value.
  */
 export function inert(text: string): string {
@@ -35,12 +36,12 @@ export function styleFor(
   output: { isTTY?: boolean; columns?: number },
   env: Readonly<Record<string, string | undefined>> = {},
 ): Style {
-  const coloured = output.isTTY === true && !env.NO_COLOR && env.TERM !== 'dumb';
+  const hasColour = output.isTTY === true && !env.NO_COLOR && env.TERM !== 'dumb';
   const width = Math.min((output.isTTY && output.columns) || 80, 120);
   const paint =
     (on: number, off: number): Paint =>
     (text) =>
-      coloured ? `\u001b[${on}m${text}\u001b[${off}m` : text;
+      hasColour ? `\u001b[${on}m${text}\u001b[${off}m` : text;
   return {
     width,
     bold: paint(1, 22),
