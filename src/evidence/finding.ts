@@ -1,3 +1,5 @@
+// Findings, which fail a command, and risks, which do not. Their ids stay the same from run to run.
+
 import { sha256 } from '../files/sha256.js';
 import { counted, list } from '../problems/words.js';
 import type { SourceName } from '../project/project.js';

@@ -35,6 +35,28 @@ it('counts the waived checks in the verdict of a run that holds', () => {
   expect(text).toContain('✓ All 4 cells hold (28 checks, 9 waived).');
 });
 
+it('gathers what a build does on its own version under one heading, after the migration, with one waiver', () => {
+  const [finding] = failing.findings;
+  const own = (message) => ({ ...finding, id: message, message, ownVersion: true, waiver: '- { the: waiver }' });
+  const findings = [
+    own('first'),
+    own('second'),
+    { ...finding, message: 'migration', ownVersion: undefined, waiver: undefined },
+  ];
+  const run = { ...failing, findings };
+  const inOrder = /migration.*hat `?till@v1`? does on its own version.*first.*second.*these 2 .*the: waiver/s;
+  for (const page of [
+    terminalText(run, PIPE),
+    markdownOf(run),
+    htmlOf(run),
+    htmlOf(samples.withSource(blocked, 'run', run)),
+  ]) {
+    expect(page).toMatch(inOrder);
+    expect(page.match(/the: waiver/g)).toHaveLength(1);
+  }
+  expect(markdownOf(run)).toContain('- migration\n- On its own version, first (and 1 more)\n');
+});
+
 it('draws the answer of a command with no reports as Markdown too', () => {
   const changes = [{ path: 'a*b.json', role: 'fixture', change: 'gone' }];
   const lock = { command: 'lock', ok: false, mode: 'check', file: 'matrix.yaml', exists: true, pinned: 2, changes };

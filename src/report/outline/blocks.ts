@@ -98,6 +98,8 @@ export type Block = Titled & {
   folded?: string;
   /** Set on a block of findings. A gate moves all such blocks into one section, and gives each this title. */
   causes?: string;
+  /** It is about what a build does on its own version, and so comes after the findings about the migration. */
+  ownVersion?: boolean;
   /** What one item is called, as in "3 more findings". */
   noun?: string;
   /** How many items the terminal shows. */
@@ -225,12 +227,18 @@ export function foldAfter(
   ] as Block[]);
 }
 
-/** What fails, on a line each, for the top of a page. */
+/** What fails, on a line each, for the top of a page. All that one build does on its own version shares a line. */
 export function listFailures({ failures, sections }: Outline): Span[] {
   if (failures) return failures;
   const cards = sections
     .flatMap(({ blocks }) => blocks)
-    .flatMap((block) => (block.kind === 'cards' ? block.items : []))
+    .flatMap((block): Card[] => {
+      if (block.kind !== 'cards') return [];
+      const [first, ...others] = block.items;
+      if (!block.ownVersion || !first) return block.items;
+      const more = others.length > 0 ? ` (and ${digits(others.length)} more)` : '';
+      return [{ ...first, title: `On its own version, ${first.title}${more}` }];
+    })
     .filter(({ tone }) => tone === 'bad');
   // Where there are findings, which have ids, the other cards only add detail to them.
   const findings = cards.some(({ id }) => id) ? cards.filter(({ id }) => id) : cards;

@@ -11,6 +11,7 @@ import {
   makeCellCases,
   makeCellRow,
   makeFailureResult,
+  makeFindingBlocks,
   quoteEvidence,
   type SourceOutline,
   summariseCounts,
@@ -44,30 +45,26 @@ function makeCounterexampleCard(cell: FuzzCell, example: Counterexample): Card {
 }
 
 /** The findings, the commands that reproduce them, and last the waived counterexamples. */
-function makeFindingBlocks(fuzz: FuzzAnswer): Block[] {
+function makeCounterexampleBlocks(fuzz: FuzzAnswer): Block[] {
   const examples = fuzz.findings.map((finding) => findCounterexample(fuzz, finding));
   const otherCards = fuzz.cells.flatMap((cell) =>
     cell.counterexamples
       .filter((example) => !examples.includes(example))
       .map((example) => makeCounterexampleCard(cell, example)),
   );
-  const failing = [
-    ...fuzz.findings.map((finding, i) => addCounterexample(findingCard(finding, 'payload'), examples[i])),
-    ...otherCards.filter(({ tone }) => tone === 'bad'),
-  ];
+  const findingBlocks = makeFindingBlocks(
+    fuzz.findings,
+    (finding) => addCounterexample(findingCard(finding, 'payload'), findCounterexample(fuzz, finding)),
+    { title: 'Counterexamples', causes: 'From generated payloads', evident: true },
+  );
+  const failing = otherCards.filter(({ tone }) => tone === 'bad');
   const waived = otherCards.filter(({ tone }) => tone === 'warn');
   const unwaived = fuzz.cells.flatMap((cell) => cell.counterexamples).filter((example) => !example.waived);
   const commands = [...new Set(unwaived.map(({ reproduce }) => reproduce))];
   const label = `To find these payloads again${fuzz.written ? '' : ' (add --save DIR to keep them as fixtures)'}`;
   return [
-    {
-      kind: 'cards',
-      title: 'Counterexamples',
-      causes: 'From generated payloads',
-      evident: true,
-      noun: 'finding',
-      items: failing,
-    },
+    ...findingBlocks,
+    { kind: 'cards', causes: 'More from generated payloads', noun: 'counterexample', items: failing },
     { kind: 'exhibits', items: commands.map((command): Exhibit => ({ label, text: command, language: 'sh' })) },
     { kind: 'cards', noun: 'counterexample', items: waived, folded: counted(waived.length, 'waived counterexample') },
   ];
@@ -99,7 +96,7 @@ export function outlineFuzz(fuzz: FuzzAnswer): SourceOutline {
   const brief: Block[] = [
     { kind: 'table', head: ['Cell', 'Result', 'Valid payloads', 'Drifted'], items: rows, numeric: [3] },
     text(cells.length > 0 && span('detail', legend)),
-    ...makeFindingBlocks(fuzz),
+    ...makeCounterexampleBlocks(fuzz),
     listed('Unresolved combinations: refused, which is safe', refusals),
     listCellsLeftOut(fuzz),
   ];

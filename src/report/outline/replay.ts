@@ -5,11 +5,12 @@ import type { RecordCounts, ReplayAnswer, SourceResult } from '../../replay/answ
 import { type Block, type Span, span, text } from './blocks.js';
 import {
   describeCounts,
-  findingCards,
+  findingCard,
   findingCase,
   listCellsLeftOut,
   makeCellCases,
   makeCellRow,
+  makeFindingBlocks,
   type SourceOutline,
   summariseCounts,
 } from './source.js';
@@ -49,9 +50,10 @@ function describeSource(source: SourceResult): string {
 
 export function outlineReplay(replay: ReplayAnswer, gate: GateAnswer | undefined): SourceOutline {
   const { name, ok, records, sources, cells, findings, shard } = replay;
+  const heading = { title: 'Findings', causes: 'From recorded payloads', evident: true };
   const results: Block[] = [
     { kind: 'table', head: ['Cell', 'Result', 'Records'], items: cells.map((cell) => makeCellRow(cell, 'record')) },
-    { ...findingCards(findings, 'record'), title: 'Findings', causes: 'From recorded payloads', evident: true },
+    ...makeFindingBlocks(findings, (finding) => findingCard(finding, 'record'), heading),
     listCellsLeftOut(replay),
   ];
   const about = 'Recorded payloads, run through each cell exactly as they were recorded. Every record counts once.';

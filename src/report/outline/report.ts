@@ -52,7 +52,8 @@ function makeRiskSection(risks: readonly Risk[]): Section {
 function arrangeGateSections(gate: GateAnswer, parts: readonly SourceOutline[], risks: Section): Section[] {
   const findings = parts
     .flatMap(({ sections }) => sections.flatMap(({ blocks }) => blocks))
-    .flatMap((block) => (block.causes ? [{ ...block, title: block.causes }] : []));
+    .flatMap((block) => (block.causes ? [block.kind === 'cards' ? { ...block, title: block.causes } : block] : []))
+    .sort((a, b) => Number(a.ownVersion ?? false) - Number(b.ownVersion ?? false));
   const [runSections = [], ...otherSections] = parts.map(({ sections }) =>
     sections.map((section) => ({ ...section, blocks: section.blocks.filter(({ causes }) => !causes), brief: [] })),
   );

@@ -29,9 +29,10 @@ import { promptChange } from './prompt-change.js';
 import { makePromptSection } from './prompts.js';
 import {
   failure,
-  findingCards,
+  findingCard,
   findingCase,
   makeFailureResult,
+  makeFindingBlocks,
   mapFirstFailingChecks,
   quoteEvidence,
   quoteWaiver,
@@ -124,23 +125,31 @@ function makeFindingSections(run: RunAnswer): Section[] {
   const models = new Set(run.cells.filter(({ kind }) => kind === 'behavioural').map(({ build }) => build));
   const isAboutModel = ({ cells }: Finding): boolean =>
     cells.length > 0 && cells.every(({ build }) => models.has(build));
-  const makeCards = (titleInGate: string, isIncluded: (finding: Finding) => boolean): Block => ({
-    ...findingCards(run.findings.filter(isIncluded), 'check', checks),
-    causes: titleInGate,
-  });
+  const makeBlocks = (heading: Pick<Block, 'title' | 'causes'>, isIncluded: (finding: Finding) => boolean): Block[] =>
+    makeFindingBlocks(
+      run.findings.filter(isIncluded),
+      (finding) => findingCard(finding, 'check', checks.get(finding.id)),
+      heading,
+    );
   const noiseTitle = 'Noise: the model disagrees with itself';
-  const ofCode = makeCards('From the fixtures', (finding) => !isAboutModel(finding));
-  const ofModels = makeCards('From what models answer', (finding) => isAboutModel(finding) && finding.code !== 'noisy');
-  const noise = makeCards(noiseTitle, (finding) => isAboutModel(finding) && finding.code === 'noisy');
+  const ofCode = makeBlocks({ causes: 'From the fixtures' }, (finding) => !isAboutModel(finding));
+  const ofModels = makeBlocks(
+    { causes: 'From what models answer' },
+    (finding) => isAboutModel(finding) && finding.code !== 'noisy',
+  );
+  const noise = makeBlocks(
+    { title: noiseTitle, causes: noiseTitle },
+    (finding) => isAboutModel(finding) && finding.code === 'noisy',
+  );
   const scenarios: Block = { kind: 'list', items: run.cells.flatMap(listFailingScenarios) };
   return [
-    { id: 'findings', title: 'Findings', evident: true, blocks: [ofCode] },
+    { id: 'findings', title: 'Findings', evident: true, blocks: ofCode },
     { id: 'scenarios', title: 'Scenarios that fail', blocks: [scenarios] },
     {
       id: 'model-findings',
       title: 'Behavioural findings',
       evident: true,
-      blocks: [ofModels, { ...noise, title: noiseTitle }],
+      blocks: [...ofModels, ...noise],
     },
   ];
 }

@@ -65,8 +65,10 @@ export function makeFindingFooter({ code }: Located, check: Check | undefined): 
   return [span('jump', 'See a check that fails', check.id), rerun(check.id), explained(code)];
 }
 
-export const quoteWaiver = (waiver: string | undefined): Exhibit[] =>
-  waiver ? [{ label: WAIVER_LABEL, text: waiver, language: 'yaml' }] : [];
+export function quoteWaiver(waiver: string | undefined, findingCount: number = 1): Exhibit[] {
+  const label = findingCount > 1 ? `To accept these ${findingCount} instead, add under waivers` : WAIVER_LABEL;
+  return waiver ? [{ label, text: waiver, language: 'yaml' }] : [];
+}
 
 /** One finding: what happened, where, what to do, and the waiver that would cover it. */
 export function findingCard(finding: Located, noun: string, check?: Check): Card {
@@ -82,9 +84,29 @@ export function findingCard(finding: Located, noun: string, check?: Check): Card
   };
 }
 
-export function findingCards(findings: readonly Located[], noun: string, checks?: ReadonlyMap<unknown, Check>): Block {
-  const items = findings.map((finding) => findingCard(finding, noun, checks?.get(finding.id)));
-  return { kind: 'cards', noun: 'finding', items };
+/**
+ * The findings about the migration, under `heading`. Then, for each build, what it does on its own version, with the
+ * one waiver that covers all of that.
+ */
+export function makeFindingBlocks(
+  findings: readonly Located[],
+  makeCard: (finding: Located) => Card,
+  heading: Pick<Block, 'title' | 'evident' | 'causes'> = {},
+): Block[] {
+  const aboutMigration = findings.filter(({ ownVersion }) => !ownVersion);
+  const aboutOwnVersion = findings.filter(({ ownVersion }) => ownVersion);
+  const blocks: Block[] = [{ kind: 'cards', noun: 'finding', items: aboutMigration.map(makeCard), ...heading }];
+  for (const build of new Set(aboutOwnVersion.map(({ cells }) => cells[0]?.build))) {
+    const group = aboutOwnVersion.filter(({ cells }) => cells[0]?.build === build);
+    const items = group.map((finding) => makeCard({ ...finding, waiver: undefined }));
+    const title = `What ${build} does on its own version`;
+    const causes = `${heading.causes}: what ${build} does on its own version`;
+    blocks.push(
+      { kind: 'cards', noun: 'finding', items, title, causes, ownVersion: true },
+      { kind: 'exhibits', items: quoteWaiver(group[0]?.waiver, group.length), causes, ownVersion: true },
+    );
+  }
+  return blocks;
 }
 
 /** A cell that holds only by a waiver must not look like one that passed. */

@@ -3,7 +3,7 @@ import { counted, list } from '../../problems/words.js';
 import type { SpikeAnswer } from '../../spike/spike.js';
 import { safe } from '../terminal/style.js';
 import { type Outline, span, text, toneOf } from './blocks.js';
-import { findingCards } from './source.js';
+import { findingCard, makeFindingBlocks } from './source.js';
 
 function explainVerdict({ reason, minutes, changed }: SpikeAnswer): string {
   if (reason === 'holds') return 'the matrix holds, and no pinned file changed';
@@ -26,7 +26,10 @@ export function verdictFile(answer: SpikeAnswer): string {
 
 export function outlineSpike(answer: SpikeAnswer): Outline {
   const { name, ok, verdict, hypothesis, findings, error, written } = answer;
-  const failures = error === undefined ? findingCards(findings, 'check') : text(span('bad', error));
-  const sections = [{ blocks: [text(hypothesis !== null && `Hypothesis: ${hypothesis}`)] }, { blocks: [failures] }];
+  const failures =
+    error === undefined
+      ? makeFindingBlocks(findings, (finding) => findingCard(finding, 'check'))
+      : [text(span('bad', error))];
+  const sections = [{ blocks: [text(hypothesis !== null && `Hypothesis: ${hypothesis}`)] }, { blocks: failures }];
   return { name, sections, written, verdict: { tone: toneOf(ok), sentence: `${verdict}: ${explainVerdict(answer)}.` } };
 }
