@@ -3,6 +3,7 @@ import { fileURLToPath } from 'node:url';
 import { describe, test } from 'vitest';
 import type { SessionOptions } from './checks/session.js';
 import { FourcellError } from './problems/error.js';
+import { maskValue } from './problems/secrets.js';
 import { loadProject } from './project/load.js';
 import { safe, safeLines } from './report/terminal/style.js';
 import { type TestCase, testCasesOf } from './report/test-cases.js';
@@ -19,7 +20,7 @@ function errorAt(file: string, { message, line }: NonNullable<TestCase['failure'
 
 async function suiteOf(file: string, options: TestMatrixOptions): Promise<{ name: string; cases: TestCase[] }> {
   try {
-    const answer = await runProject(loadProject(file), options);
+    const answer = maskValue(await runProject(loadProject(file), options));
     return { name: safe(answer.name), cases: testCasesOf(answer) };
   } catch (thrown) {
     if (!(thrown instanceof FourcellError)) throw thrown;

@@ -5,6 +5,7 @@ import type { RoutedCell } from '../judge/claims.js';
 import { adaptersOn } from '../judge/conversion.js';
 import { interpret, reinterprets } from '../judge/interpret.js';
 import type { Receipt, Result, Run } from '../judge/result.js';
+import { maskData } from '../problems/secrets.js';
 import type { Adapter, Build } from '../project/project.js';
 import type { Input } from '../runners/runner.js';
 import type { Runners } from '../runners/runners.js';
@@ -63,7 +64,8 @@ export async function runRoute(
   { build, version, route }: Destination,
   inputs: readonly Input[],
 ): Promise<Run[]> {
-  const { consumer, runner } = runners.build(build.id);
+  const loaded = runners.build(build.id);
+  const { consumer, runner } = loaded;
   const all = inputs.map(
     (): Run => ({ result: NOT_YET, receipts: NO_RECEIPTS, delivered: undefined, invalid: undefined }),
   );
@@ -89,7 +91,9 @@ export async function runRoute(
     onward = { runs: onward.runs.filter((_, i) => valid[i]), inputs: onward.inputs.filter((_, i) => valid[i]) };
   }
   const asIs = !reinterprets(consumer);
-  (await runner.read(onward.inputs)).forEach((result, i) => {
+  (await runner.read(onward.inputs)).forEach((unmasked, i) => {
+    const result = maskData(unmasked);
+    if ('madeCall' in result && result.madeCall) loaded.madeCall = true;
     (onward.runs[i] as Run).result = asIs ? result : interpret(consumer, result);
   });
   return all;

@@ -60,6 +60,8 @@ export interface ProjectSurvey {
   /** By consumer, then by scenario, as the project lists them. */
   homes: Home[][][];
   dependence: Dependence;
+  /** The builds that record their calls, gave a reading, and never made a call. They have shown nothing. */
+  silentBuilds: string[];
 }
 
 /** A project with the child processes that have its builds. Every source of evidence in it shares one survey. */
@@ -71,6 +73,18 @@ export interface Session {
   survey(): Promise<ProjectSurvey>;
 }
 
+function findSilentBuilds(project: Project, homes: Home[]): string[] {
+  const isSilent = ({ id, code }: Build): boolean => {
+    // A client that fetches its payload has made a call, though that one is not recorded.
+    if (code.kind !== 'delivered' || !code.effects?.calls || code.via?.kind === 'response') return false;
+    const own = homes.filter(({ build }) => build === id);
+    return own.some(({ result }) => result.kind === 'reading') && !own.some(({ madeCall }) => madeCall);
+  };
+  return buildsOf(project)
+    .filter(isSilent)
+    .map(({ id }) => id);
+}
+
 async function surveyProject(pool: Pool, project: Project): Promise<ProjectSurvey> {
   const homes: Home[][][] = project.consumers.map(() => []);
   for (const [consumer, found] of homes.entries()) {
@@ -79,7 +93,7 @@ async function surveyProject(pool: Pool, project: Project): Promise<ProjectSurve
       found.push((await pool.run<Home[]>('survey', task, { careful: true })).output);
     }
   }
-  return { homes, dependence: dependenceOf(project, homes) };
+  return { homes, dependence: dependenceOf(project, homes), silentBuilds: findSilentBuilds(project, homes.flat(2)) };
 }
 
 /** Does work in a session. None of its processes outlives it. */

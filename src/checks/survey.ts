@@ -40,7 +40,8 @@ export interface Home {
   build: string;
   result: Result;
   probes: Probe[];
-
+  /** Whether an HTTP call of the build has been recorded so far. */
+  madeCall?: boolean | undefined;
   unconverted: string[];
   readsBare: string[];
   /** The paths of the keys in its reading. Those that cannot be keys which it added, such as a map's, are `data`. */
@@ -195,6 +196,7 @@ export async function survey(runners: Runners, task: SurveyTask): Promise<Home[]
       home.probes = await probe(runners, build, scenario, payload, result);
       Object.assign(home, await acrossVersions(runners, build, scenario, result));
     }
+    home.madeCall = runners.build(build.id).madeCall;
     // A timestamp in the reading only shows once the clock has moved.
     while (realNow() === firstRead);
     assertStable(build.id, `payload of ${scenario.name}`, result, await read());

@@ -2,6 +2,7 @@ import { Command, CommanderError } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { stringify } from '../json/stringify.js';
 import { FourcellError, messageOf } from '../problems/error.js';
+import { addSecretVariables, maskText, maskValue } from '../problems/secrets.js';
 import { startSpare } from '../process/child-process.js';
 import type { Answer } from '../report/answers.js';
 import { inert, safeLines, styleFor, UNSAFE } from '../report/terminal/style.js';
@@ -109,7 +110,7 @@ export function fail(thrown: unknown, words: string[], io: Io): number {
           'This is a bug in Fourcell. --verbose shows where it happened.',
         );
   if (error !== thrown && words.some((word) => word === '--verbose' || word === '-v')) {
-    io.stderr.write(`${inert(safeLines(String((thrown as Error).stack)))}\n`);
+    io.stderr.write(`${inert(safeLines(maskText(String((thrown as Error).stack))))}\n`);
   }
   const { message, code, hint } = error;
   const prose = `${styleFor(io.stderr, io.env).red('error:')} ${safeLines(`${message}\n${hint}`)}\n`;
@@ -121,6 +122,7 @@ export function fail(thrown: unknown, words: string[], io: Io): number {
 
 /** The whole command line, as a function from arguments and streams to an exit code. */
 export async function runCli(argv: string[], io: Io): Promise<number> {
+  addSecretVariables(io.env);
   const dashes = argv.indexOf('--');
   const words = dashes < 0 ? argv : argv.slice(0, dashes);
   let dropSpare: (() => void) | undefined;
@@ -136,7 +138,7 @@ export async function runCli(argv: string[], io: Io): Promise<number> {
     const held: string[] = [];
     const note = (text: string): void => {
       if (flags.quiet) return;
-      const line = `${inert(safeLines(text))}\n`;
+      const line = `${inert(safeLines(maskText(text)))}\n`;
       if (!flags.json || flags.verbose) io.stderr.write(line);
       else if (text.startsWith('warning: ')) held.push(line);
     };
@@ -144,7 +146,7 @@ export async function runCli(argv: string[], io: Io): Promise<number> {
     const command = await spec.load();
     const answer = await command.default({ args, program, flags, io, note } as Call<never>);
     for (const line of held) io.stderr.write(line);
-    await print(answer, flags, io);
+    await print(maskValue(answer), flags, io);
     return answer.ok ? 0 : 1;
   } catch (thrown) {
     return fail(thrown, words, io);

@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import { nameOf } from '../files/read.js';
 import { writeAll, writeUserFiles } from '../files/write.js';
+import { maskValue } from '../problems/secrets.js';
 import type { Project } from '../project/project.js';
 import type { Filed } from '../report/files.js';
 import type { VerifyAnswer } from '../verify/answer.js';
@@ -32,7 +33,8 @@ async function writeReports(
 
 /** Reports to GitHub Actions, if that is where the command runs. */
 export async function announce(call: Call, project: Project | undefined, answer: Filed | VerifyAnswer): Promise<void> {
-  if (call.io.env.GITHUB_ACTIONS === 'true') (await import('./actions.js')).tellActions(call, project, answer);
+  if (call.io.env.GITHUB_ACTIONS === 'true')
+    (await import('./actions.js')).tellActions(call, project, maskValue(answer));
 }
 
 /** Writes the reports into `out`, if it is given, and returns their names. Under GitHub Actions it reports there too. */
@@ -42,7 +44,7 @@ export async function publish(
   answer: Filed,
   out: string | undefined,
 ): Promise<string[] | undefined> {
-  const written = out === undefined ? undefined : await writeReports(call, project, answer, out);
+  const written = out === undefined ? undefined : await writeReports(call, project, maskValue(answer), out);
   // This comes last, so that an error in writing is still all that stderr holds.
   await announce(call, project, answer);
   return written;

@@ -2,6 +2,7 @@ import { resolve } from 'node:path';
 import { nameOf } from '../files/read.js';
 import { writeWhole } from '../files/write.js';
 import { FourcellError } from '../problems/error.js';
+import { maskValue } from '../problems/secrets.js';
 import type { Answer } from '../report/answers.js';
 import { verdictFile } from '../report/outline/spike.js';
 import { openSchemas } from '../spike/open-schemas.js';
@@ -50,7 +51,7 @@ export default async function spike(
   const out = setting(flags.out, call.io, 'OUT');
   if (out !== undefined) {
     const file = resolve(out, 'spike-verdict.txt');
-    if (!flags.dryRun) writeWhole(file, verdictFile(answer));
+    if (!flags.dryRun) writeWhole(file, verdictFile(maskValue(answer)));
     answer.written = [nameOf(file)];
   }
   return answer;

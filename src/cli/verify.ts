@@ -2,6 +2,7 @@ import { resolve } from 'node:path';
 import { nameOf } from '../files/read.js';
 import { writeWhole } from '../files/write.js';
 import { FourcellError } from '../problems/error.js';
+import { maskValue } from '../problems/secrets.js';
 import type { Answer } from '../report/answers.js';
 import { verifyJunit } from '../report/verify-junit.js';
 import type { VerifyAnswer } from '../verify/answer.js';
@@ -53,7 +54,7 @@ export default async function verify(call: VerifyCall): Promise<Answer> {
   const answer = await check(call, { onCase, onOutput: sessionOf(call).onOutput });
   if (out !== undefined) {
     const file = resolve(out, 'verify.junit.xml');
-    if (!call.flags.dryRun) writeWhole(file, verifyJunit(cases));
+    if (!call.flags.dryRun) writeWhole(file, verifyJunit(maskValue(cases)));
     answer.written = [nameOf(file)];
   }
   await announce(call, undefined, answer);

@@ -1,5 +1,6 @@
 import { parseJson } from '../json/parse.js';
 import { FourcellError, messageOf } from '../problems/error.js';
+import { maskValue } from '../problems/secrets.js';
 import type { ContractDocument } from '../schema/document-part.js';
 import { loadSchema, schemaFromValue } from '../schema/load.js';
 import { loadDocument } from '../schema/load-document.js';
@@ -64,5 +65,5 @@ export async function diffSchemas(
   next: SchemaSource,
   options: DiffOptions = {},
 ): Promise<DiffAnswer> {
-  return diffSources(old, next, options, () => {});
+  return maskValue(await diffSources(old, next, options, () => {}));
 }

@@ -41,6 +41,8 @@ export interface Counted {
   cells: readonly CellTally[];
   findings: readonly NewFinding[];
   risks: readonly Risk[];
+  /** The builds that record their calls and never made one. */
+  silentBuilds?: readonly string[] | undefined;
   /** It has seen too little to tell that a waiver is stale. */
   partial?: boolean;
 }
@@ -91,6 +93,21 @@ function problemOf(cell: CellTally, command: SourceName, explained: boolean): Pr
         message: `${got} and preserved none`,
         hint: 'Refusing everything shows nothing. Check the context that it is given, and that the schema says what real payloads are like.',
       };
+}
+
+function silentBuildFindings(builds: readonly string[], cells: readonly CellTally[]): NewFinding[] {
+  return builds.flatMap((id) => {
+    const own = cells.filter(({ build }) => build === id);
+    if (own[0] === undefined) return [];
+    return {
+      code: 'untested',
+      message: `${id} records its calls but made none in any scenario, so nothing was tested`,
+      hint: 'Send its calls to {url}, and have it send a batch at once or set effects.waitMs. If it makes no calls, remove effects.calls.',
+      cells: own.map(({ build, version }) => ({ build, version })),
+      count: 0,
+      line: own[0].line,
+    };
+  });
 }
 
 /** The one way from tallies to a verdict. Causes of fixtures that share a key are one finding, in whatever cells. */
@@ -153,6 +170,7 @@ export function conclude({ command, waivers, cells, partial, ...own }: Counted, 
     return covered;
   });
 
+  others.push(...silentBuildFindings(own.silentBuilds ?? [], cells));
   const uses = usesOf(waivers, matched, command, now).filter(({ status }) => !partial || status !== 'stale');
   const failures = [...causes.values()].map(({ scope, ...finding }) => ({
     ...finding,

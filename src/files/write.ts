@@ -12,6 +12,7 @@ import {
 } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { FourcellError } from '../problems/error.js';
+import { maskText } from '../problems/secrets.js';
 import { list } from '../problems/words.js';
 import { fileError, nameOf } from './read.js';
 
@@ -85,7 +86,8 @@ function freeBackupName(file: string): string {
  * Writes files that belong to the user, given by path. Overwriting needs `yes` and keeps a `.bak`; without it nothing
  * at all is written. Returns the paths that changed, or that would in a dry run.
  */
-export function writeUserFiles(files: ReadonlyMap<string, string>, { yes, dryRun }: WriteOptions): string[] {
+export function writeUserFiles(texts: ReadonlyMap<string, string>, { yes, dryRun }: WriteOptions): string[] {
+  const files = new Map([...texts].map(([file, text]) => [file, maskText(text)]));
   const changed = [...files].filter(([file, text]) => !holds(file, text)).map(([file]) => file);
   if (dryRun) return changed;
   const overwritten = changed.filter((file) => existsSync(file));

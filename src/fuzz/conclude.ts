@@ -63,6 +63,7 @@ export function fuzzAnswer(
   seed: number,
   reproduce: string,
   now: number,
+  silentBuilds: readonly string[],
 ): FuzzAnswer {
   const all = outputs.flatMap((output) =>
     output.cells.map((cell) => ({ ...cell, mustPreserve: shortfall(output).length === 0 })),
@@ -81,6 +82,7 @@ export function fuzzAnswer(
       command: 'fuzz',
       waivers: project.waivers,
       cells: tallies,
+      silentBuilds,
       findings: tallies.length === 0 ? [untested] : outputs.flatMap(shortfall),
       risks: [
         ...new Map(outputs.map((output) => [output.cells[0]?.version, sourceRisks(output)])).values(),

@@ -63,7 +63,7 @@ export async function fuzzCells(
   const done = tasks.map(() => 0);
   const isParallel = total >= WORTH_A_PROCESS && tasks.every(({ pace }) => pace === 'quick');
   pool.resize(isParallel ? Math.min(tasks.length, availableParallelism()) : 1, true);
-  const { dependence } = await survey();
+  const { dependence, silentBuilds } = await survey();
   const running = tasks.map(async (part, i) => {
     const task: FuzzTask = { ...part, seed, runs, dependence };
     const report = (count: number): void => {
@@ -78,7 +78,14 @@ export async function fuzzCells(
     };
     return (await pool.run<FuzzOutput>('fuzz', task, { onProgress: report })).output;
   });
-  const answer = fuzzAnswer(project, await Promise.all(running), seed, commandFor(project, seed, runs), now);
+  const answer = fuzzAnswer(
+    project,
+    await Promise.all(running),
+    seed,
+    commandFor(project, seed, runs),
+    now,
+    silentBuilds,
+  );
   if (bareOn === undefined) return answer;
   const tallies: FuzzTally[] = [];
   for (const part of tasksOf(bareCells(project, dependence).filter(({ version }) => version === bareOn))) {

@@ -10,6 +10,8 @@ export interface Read {
   losses?: string[];
   /** The reading is `{ result, calls, state }`, of a build whose effects are recorded. */
   acted?: boolean;
+  /** Its `calls` are not empty. */
+  madeCall?: boolean;
 }
 
 export interface Refused {

@@ -6,6 +6,7 @@ import type { GateOptions } from '../gate/gate.js';
 import type { ImpactAnswer } from '../impact/answer.js';
 import { numberFromText } from '../json/decimal.js';
 import { Exact, isObject } from '../json/value.js';
+import { maskValue } from '../problems/secrets.js';
 import type { ReplayAnswer } from '../replay/answer.js';
 import type { ReplayOptions } from '../replay/replay.js';
 import type { RunAnswer } from '../run/answer.js';
@@ -39,7 +40,7 @@ function printed(value: unknown): unknown {
 
 /** Whatever became of work that was aborted, it is no answer. */
 async function asPrinted<T>(work: Promise<T>, options: SessionOptions | undefined): Promise<T> {
-  return printed(await work.finally(() => options?.signal?.throwIfAborted())) as T;
+  return printed(maskValue(await work.finally(() => options?.signal?.throwIfAborted()))) as T;
 }
 
 /** Judges every build against every version, and checks the producers. It writes no files. */

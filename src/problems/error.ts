@@ -1,3 +1,5 @@
+import { maskText } from './secrets.js';
+
 const EXIT_CODES = {
   usage: 2,
   'invalid-matrix': 2,
@@ -24,9 +26,9 @@ export class FourcellError extends Error {
   readonly exitCode: number;
 
   constructor(code: ErrorCode, message: string, hint: string) {
-    super(message);
+    super(maskText(message));
     this.code = code;
-    this.hint = hint;
+    this.hint = maskText(hint);
     this.exitCode = EXIT_CODES[code];
   }
 }

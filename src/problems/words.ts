@@ -1,4 +1,5 @@
 import { distance } from 'fastest-levenshtein';
+import { maskText } from './secrets.js';
 
 /** The valid name that `typed` was most likely meant to be, if any is close. */
 export function nearest(typed: string, names: Iterable<string>): string | undefined {
@@ -35,7 +36,10 @@ export function counted(count: number, one: string, many: string = `${one}s`): s
 }
 
 export function shorten(text: string, most: number): string {
-  return text.length <= most ? text : `${text.slice(0, most - 1).replace(/[\ud800-\udbff]$/, '')}…`;
+  if (text.length <= most) return text;
+  // Half of a secret could not be recognised later.
+  const masked = maskText(text);
+  return masked.length <= most ? masked : `${masked.slice(0, most - 1).replace(/[\ud800-\udbff]$/, '')}…`;
 }
 
 /** Orders text by code unit, the same in every locale. */

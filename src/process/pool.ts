@@ -1,6 +1,7 @@
 import { createInterface } from 'node:readline';
 import type { Duplex } from 'node:stream';
 import { FourcellError } from '../problems/error.js';
+import { maskText } from '../problems/secrets.js';
 import { startChild } from './child-process.js';
 import type { Program } from './program.js';
 import {
@@ -57,7 +58,7 @@ class Lane {
     this.child = child;
     this.requests = pipe(REQUESTS_FD);
     for (const input of [child.process.stdout, child.process.stderr]) {
-      if (input && onOutput) createInterface({ input }).on('line', onOutput);
+      if (input && onOutput) createInterface({ input }).on('line', (line) => onOutput(maskText(line)));
     }
     onFrames<ChildMessage>(pipe(REPLIES_FD), (reply, bytes) => {
       if (reply.type === 'progress') this.waiting?.options.onProgress?.(reply.count);

@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { createInterface } from 'node:readline';
 import spawn from 'cross-spawn';
 import { FourcellError, messageOf } from '../problems/error.js';
+import { maskText } from '../problems/secrets.js';
 import { atEnd, killGroup } from './cleanup.js';
 import { clearTimeout, setImmediate, setTimeout } from './clock.js';
 
@@ -83,7 +84,7 @@ export async function startProgram(launch: Launch): Promise<Program> {
   started.stderr?.setEncoding('utf8').on('data', (text: string) => {
     stderr = (stderr + text).slice(-4000);
   });
-  if (onOutput) createInterface({ input: started.stderr }).on('line', onOutput);
+  if (onOutput) createInterface({ input: started.stderr }).on('line', (line) => onOutput(maskText(line)));
   signal?.addEventListener('abort', kill);
   if (signal?.aborted) kill();
 

@@ -3,6 +3,7 @@ import { nameOf, readText } from '../files/read.js';
 import { parseYaml } from '../files/yaml.js';
 import { stringify } from '../json/stringify.js';
 import { FourcellError } from '../problems/error.js';
+import { addSecretVariables, unmaskValue } from '../problems/secrets.js';
 import { MatrixFile } from './matrix-file.js';
 import type { Producer, Project, Saved } from './project.js';
 import { listOf, type RawMatrix } from './raw.js';
@@ -63,6 +64,8 @@ function checkSections(file: MatrixFile, { consumers, scenarios, producers }: Ra
 }
 
 function readProject(file: MatrixFile, saved: Saved[]): Project {
+  // A caller of the library may have set variables since it was imported.
+  addSecretVariables(process.env);
   const broken = checkShape(file);
   if (broken.has('versions') || broken.has('fourcell')) file.settle();
   const raw = { ...(file.yaml.value as unknown as RawMatrix) };
@@ -109,7 +112,9 @@ function readProject(file: MatrixFile, saved: Saved[]): Project {
   if (file.name !== undefined && !broken.has('scenarios') && !broken.has('consumers')) checkSections(file, raw);
   file.settle();
   return {
-    ...{ ...migration, adapters, consumers, scenarios, saved, waivers, traces, producers, schemaFiles },
+    ...{ ...migration, adapters, consumers, waivers, traces, producers, schemaFiles },
+    scenarios: unmaskValue(scenarios),
+    saved: unmaskValue(saved),
     name: raw.name,
     dir: file.dir,
     file: '',

@@ -1,5 +1,6 @@
 import type { Location } from '../json/path.js';
 import { stringify } from '../json/stringify.js';
+import { addSecret, addSecretVariables } from '../problems/secrets.js';
 import type { MatrixFile } from './matrix-file.js';
 import type { Code, DeliveredCode, Effects, Hook, HttpRoute, Via } from './project.js';
 import type { RawBuild, RawConsumer, RawDelivery } from './raw.js';
@@ -81,6 +82,15 @@ function* misfitsOf({ code: { kind }, via, env, args, effects }: DeliveredCode):
     yield ['args', 'it starts once, so args cannot hold {payload} or {context}', cure];
 }
 
+/** Adds a build's signing secret, and the credentials in its `env` and headers, to the secrets that are masked. */
+export function addSecretsOfCode(code: Code): void {
+  if (code.kind !== 'delivered') return;
+  addSecretVariables(code.env);
+  if (code.via?.kind !== 'request') return;
+  addSecretVariables(code.via.headers);
+  if (code.via.sign) addSecret(code.via.sign.secret);
+}
+
 /** A build's code with the keys that say how to run it. Each is the build's own, or else its consumer's; `env` adds up. */
 export function readDelivery(
   file: MatrixFile,
@@ -116,5 +126,6 @@ export function readDelivery(
     effects: effects && readEffects(file, place('effects'), effects, build.ref === undefined),
   };
   for (const [key, message, hint] of misfitsOf(delivered)) file.report(place(key), message, hint, 'key');
+  addSecretsOfCode(delivered);
   return delivered;
 }

@@ -7,6 +7,7 @@ import type { Location } from '../json/path.js';
 import { stringify } from '../json/stringify.js';
 import { isObject, type Json, type JsonObject } from '../json/value.js';
 import { FourcellError } from '../problems/error.js';
+import { maskText } from '../problems/secrets.js';
 import { byText } from '../problems/words.js';
 import type { MatrixFile } from './matrix-file.js';
 import type { Model } from './project.js';
@@ -39,7 +40,7 @@ function readRecording(file: string): [string, string[]] {
   const { fourcell, model, settings, system, text, answers }: JsonObject = isObject(stored) ? stored : {};
   const named = typeof model === 'string' && isObject(settings) && (system === undefined || typeof system === 'string');
   if (fourcell === 1 && named && isTexts(text) && isTexts(answers)) {
-    return [recordingKey({ name: model, settings, system }, text.join('\n')), answers];
+    return [recordingKey({ name: model, settings, system }, maskText(text.join('\n'))), answers];
   }
   const hint = 'Restore it, or delete it and run "fourcell soak" to record it again.';
   throw new FourcellError('invalid-file', `${nameOf(file)} is not a recording in format 1`, hint);

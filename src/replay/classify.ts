@@ -30,6 +30,8 @@ export interface SetAside {
   cause: string;
   reason: string;
   version?: string;
+  /** Its payload, if the reason may quote a part of it. */
+  payload?: Json;
   record: TraceRecord;
 }
 
@@ -148,7 +150,10 @@ export function classifier(
       const place = formatPath(
         generalise(issue.code === 'undeclared-key' ? issue.location.slice(0, -1) : issue.location),
       );
-      return aside(record, 'invalid', `${name} ${issue.code} ${place}`, `as ${name}, ${issue.message}`, name);
+      return {
+        ...aside(record, 'invalid', `${name} ${issue.code} ${place}`, `as ${name}, ${issue.message}`, name),
+        payload,
+      };
     }
     const conflict = isDual
       ? dual.conflictsIn(payload).find(({ field }) => !field.conflict?.startsWith('prefer'))

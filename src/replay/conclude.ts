@@ -124,7 +124,15 @@ export function replayAnswer(ledger: Ledger, command: ReplayAnswer['command'], n
   }
   risks.push(...risksOf(ledger, cells));
   const concluded = conclude(
-    { command: 'replay', waivers: terms.waivers, cells, findings, risks, partial: shard !== null },
+    {
+      command: 'replay',
+      waivers: terms.waivers,
+      cells,
+      findings,
+      risks,
+      silentBuilds: terms.silentBuilds,
+      partial: shard !== null,
+    },
     now,
   );
   return {

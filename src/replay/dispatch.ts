@@ -10,8 +10,8 @@ import { linesBefore } from '../traces/ranges.js';
 import type { Planned } from './inputs.js';
 import { addCounts, type Counts, causesIn } from './ledger.js';
 import type { PieceTask } from './piece-counter.js';
-import { placeReceipts } from './receipt.js';
-import { withheldError } from './secrets.js';
+import { addFileAndLine } from './receipt.js';
+import { withholdError } from './secrets.js';
 import { selectionOf } from './selection.js';
 import type { PieceOutput } from './task.js';
 
@@ -53,7 +53,7 @@ const MOST_ERRORS_ALONE = 20;
 function add(dispatch: Dispatch, { planned, piece, cursor }: Pending, { output, bytes }: Done<PieceOutput>): void {
   const { counts } = dispatch;
   for (const place of causesIn(output.counts).flatMap(({ locations }) => locations)) place.line += cursor.lines;
-  if (bytes.length > 0) dispatch.onReceipts(placeReceipts(bytes, planned.input.name, cursor.lines));
+  if (bytes.length > 0) dispatch.onReceipts(addFileAndLine(bytes, planned.input.name, cursor.lines));
   cursor.lines += output.lines;
   if (piece.damage !== undefined) output.counts.sources[planned.source]?.damage.push(piece.damage);
   addCounts(counts, output.counts);
@@ -113,7 +113,7 @@ export async function dispatchInputs(dispatch: Dispatch, inputs: readonly Planne
           samples: hooks.onSample !== undefined,
         };
         const done = pool.run<PieceOutput>('replay', task, { bytes }).catch((thrown) => {
-          throw withheldError(thrown, task.source);
+          throw withholdError(thrown, task.source);
         });
         // It is awaited in its turn, or never if the replay ends first.
         done.catch(() => {});

@@ -74,6 +74,8 @@ export interface Terms {
   leftOut: { build: string; version: string; reason: string }[];
   builds: string[];
   waivers: Waiver[];
+  /** The builds that record their calls and made none in any scenario. */
+  silentBuilds?: string[];
 }
 
 export interface Ledger {

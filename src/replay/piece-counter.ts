@@ -1,7 +1,7 @@
 import { checkValid, confirmValid } from '../checks/check.js';
 import { unstable } from '../checks/stable.js';
 import { emptyBounded } from '../evidence/bounded.js';
-import { addCauses, Causes, causeKey, failureOf } from '../evidence/cause.js';
+import { addCauses, Causes, causeKey, type FailedCheck, failureOf } from '../evidence/cause.js';
 import { explain } from '../evidence/explain.js';
 import type { RecordPlace } from '../evidence/finding.js';
 import { count, emptyTally } from '../evidence/tally.js';
@@ -20,28 +20,25 @@ import { isRefusal } from '../judge/result.js';
 import type { Judged } from '../judge/rule.js';
 import type { Problem } from '../problems/catalogue.js';
 import { FourcellError } from '../problems/error.js';
+import { REDACTED } from '../problems/secrets.js';
 import { list } from '../problems/words.js';
 import type { TraceSource } from '../project/project.js';
-import type { Input } from '../runners/runner.js';
 import type { Runners } from '../runners/runners.js';
 import type { PieceMeta, Selection } from '../traces/piece.js';
-import { REDACTED } from '../traces/redact.js';
+import { dropQuotedValues } from '../traces/quote.js';
 import type { classifier, Replayable, SetAside } from './classify.js';
 import type { Counts, SourceLedger } from './ledger.js';
 import { CATEGORIES } from './ledger.js';
-import type { Fared } from './receipt.js';
-import { receiptOf, receiptsIn } from './receipt.js';
+import type { CellCheck } from './receipt.js';
+import { formatReceipt } from './receipt.js';
 import { Samples } from './samples.js';
-import { quotesSecret, Secrets, safePath, withheldText } from './secrets.js';
+import { cutPathAtSecret, Redactor } from './secrets.js';
 
-/** A check of a record with stand-ins for its secrets. */
-interface Harmless {
-  input: Input;
-  found: Judged;
-}
-
-const isLost = ({ run, rule }: Judged): boolean =>
+/** Whether the build or its reference hung or crashed. Its last words may then be about any record. */
+const hasCrashed = ({ run, rule }: Judged): boolean =>
   [run.result, rule.expected].some((result) => result?.kind === 'error' && result.cost);
+
+const WITHHELD = 'may show a redacted value, and is withheld';
 
 export interface PieceTask {
   source: TraceSource;
@@ -69,12 +66,23 @@ export interface SourceReader {
   cells: RoutedCell[];
 }
 
+/** Says who failed and where in the reading, and quotes no value. */
+function describeWithoutValues({ build, adapter, outcome, paths }: FailedCheck): string {
+  const who = adapter === null ? build : `adapter ${adapter}`;
+  const places = [...new Set(paths.map((path) => `\`${formatPath(generalise(path as Location))}\``))];
+  const what =
+    places.length > 0
+      ? `read a recorded payload wrongly at ${list(places, 'and', 3)}`
+      : `${outcome === 'error' ? 'failed on' : 'refused'} a recorded payload`;
+  return `${who} ${what}; the rest ${WITHHELD}`;
+}
+
 /** Judges and counts the records of one piece, a batch at a time. */
 export class PieceCounter {
   readonly receipts: string[] = [];
   /** By version. */
   readonly samples = new Map<string, Samples>();
-  readonly secrets: Secrets | undefined;
+  readonly redactor: Redactor | undefined;
   private readonly runners: Runners;
   private readonly task: PieceTask;
   private readonly counts: Counts;
@@ -86,33 +94,38 @@ export class PieceCounter {
   constructor(runners: Runners, task: PieceTask, counts: Counts, reader: SourceReader) {
     [this.runners, this.task, this.counts, this.reader] = [runners, task, counts, reader];
     this.bare = bareCells(runners.project, task.dependence);
-    this.secrets =
+    this.redactor =
       task.source.redact.length > 0
-        ? new Secrets(runners.project, task.source, reader.selection, reader.context)
+        ? new Redactor(runners.project, task.source, reader.selection, reader.context)
         : undefined;
   }
 
   async count(batch: readonly (Replayable | SetAside)[]): Promise<void> {
     const { source, index, receipts, judges } = this.task;
     const { records } = this.counts.sources[index] as SourceLedger;
-    const receipted = new Map<Replayable, Fared[]>();
+    const receipted = new Map<Replayable, CellCheck[]>();
     for (const { name } of this.runners.project.versions) {
       const items = batch.filter((item): item is Replayable => item.version === name && !('category' in item));
       if (items.length > 0 && judges) await this.judge(name, items, receipted);
       if (items.length === 0 || !this.task.samples) continue;
       const samples = this.samples.get(name) ?? new Samples(SAMPLES_OF_A_PIECE);
       this.samples.set(name, samples);
-      for (const item of items) samples.add((this.secrets?.input(item) ?? item).payload);
+      for (const item of items) samples.add((this.redactor?.cleanInput(item) ?? item).payload);
     }
     for (const found of batch) {
       const item = 'category' in found ? this.setAside(found) : found;
       records.total++;
       records['category' in item ? item.category : 'replayed']++;
-      const fared = receipts === 'none' ? undefined : 'category' in item ? [] : receipted.get(item);
-      if (fared) this.receipts.push(receiptOf(source, item, fared));
+      const checks = receipts === 'none' ? undefined : 'category' in item ? [] : receipted.get(item);
+      if (checks) this.receipts.push(formatReceipt(source, item, checks));
     }
     // The reason quotes a program's last words, which may be about any record.
-    this.counts.stopped = this.runners.abandoned(this.secrets !== undefined) ?? null;
+    const stopped = this.runners.abandoned(this.redactor !== undefined);
+    if (stopped !== undefined)
+      this.counts.stopped = dropQuotedValues(
+        stopped,
+        batch.map(({ payload }) => payload ?? null),
+      );
   }
 
   finish(): void {
@@ -125,26 +138,24 @@ export class PieceCounter {
       addCauses(into, causes.all());
     }
     for (const [category, causes] of this.asides) addCauses(ledger.causes[category], causes.all());
-    if (this.secrets) ledger.redacted = [...this.secrets.matched];
+    if (this.redactor) ledger.redacted = [...this.redactor.matchedPaths];
   }
 
-  /** Counts a record that cannot be replayed. Its reason stands only if it would be the same with nothing secret in it. */
+  /** Counts a record that cannot be replayed. The reason is shown only if it is the same with dummies for the secrets. */
   private setAside(found: SetAside): SetAside {
-    const clean = this.secrets ? this.secrets.record(found.record) : found.record;
-    const other = clean === undefined || clean === found.record ? found : this.reader.classify(clean);
-    const isSame = 'category' in other && other.cause === found.cause;
-    const reason = withheldText(found.reason, isSame ? other.reason : undefined);
+    const clean = this.redactor?.cleanRecord(found.record) ?? found.record;
+    const again = clean === found.record ? found : this.reader.classify(clean);
     const item =
-      reason === REDACTED
-        ? { ...found, cause: REDACTED, reason: 'the reason may tell of a redacted value, and is withheld' }
-        : { ...found, reason };
+      'category' in again && again.reason === found.reason
+        ? { ...found, reason: dropQuotedValues(found.reason, found.payload ?? null) }
+        : { ...found, cause: REDACTED, reason: `the reason ${WITHHELD}` };
     this.asides
       .get(item.category)
       ?.add(item.cause, () => ({ code: item.category, message: item.reason, hint: '' }), undefined, this.placeOf(item));
     return item;
   }
 
-  private async judge(version: string, items: Replayable[], receipted: Map<Replayable, Fared[]>): Promise<void> {
+  private async judge(version: string, items: Replayable[], receipted: Map<Replayable, CellCheck[]>): Promise<void> {
     const { receipts } = this.task;
     const cells = this.reader.cells.filter((cell) => cell.version === version);
     const columns = await checkValid(this.runners, cells, items);
@@ -160,7 +171,6 @@ export class PieceCounter {
     const crossing = columns.filter((_, c) => cells[c]?.build.reads !== version);
     const homes = columns.filter((column) => !crossing.includes(column));
     const ledger = this.counts.sources[this.task.index] as SourceLedger;
-    const wanted: number[] = [];
     for (let i = 0; i < items.length; i++) {
       for (const column of homes) {
         if (!isRefusal(column[i]?.run.result)) continue;
@@ -176,46 +186,18 @@ export class PieceCounter {
         verdicts.every(({ ok, outcome }) => ok && outcome === 'preserved')
       )
         continue;
-      wanted.push(i);
-    }
-    const kept = wanted.map((i) => items[i] as Replayable);
-    for (const item of kept) receipted.set(item, []);
-    for (const [c, cell] of cells.entries()) {
-      const judged = wanted.map((i) => columns[c]?.[i]);
-      const others = await this.harmless(cell, kept, judged);
-      for (const [i, item] of kept.entries())
-        receipted.get(item)?.push({ build: cell.build.id, judged: judged[i], harmless: others[i]?.found });
+      const item = items[i] as Replayable;
+      const checks = cells.map((cell, c): CellCheck => {
+        const judged = columns[c]?.[i];
+        return { build: cell.build.id, judged, isWithheld: judged !== undefined && this.mustWithhold(item, judged) };
+      });
+      receipted.set(item, checks);
     }
   }
 
-  /**
-   * The same checks with stand-ins for the records' secrets, by builds that cannot remember those. A crash is not tried
-   * again: its last words may be anyone's.
-   */
-  private async harmless(
-    cell: RoutedCell,
-    items: readonly Replayable[],
-    column: readonly (Judged | undefined)[],
-  ): Promise<(Harmless | undefined)[]> {
-    const all: (Harmless | undefined)[] = [];
-    const asked: { at: number; item: Replayable; input: Input }[] = [];
-    for (const [at, item] of items.entries()) {
-      const found = column[at];
-      if (!found || (this.secrets && isLost(found))) continue;
-      const input = this.secrets?.input(item) ?? item;
-      if (input === item) all[at] = { input, found };
-      else asked.push({ at, item, input });
-    }
-    if (asked.length === 0) return all;
-    const inputs = asked.map(({ input }) => input);
-    const [again = []] = await checkValid(this.runners.apart(), [cell], inputs);
-    for (const [i, { at, item, input }] of asked.entries()) {
-      const found = again[i];
-      if (!found || isLost(found)) continue;
-      const said = stringify([found.run.result, found.run.receipts, found.rule.expected]);
-      if (!quotesSecret(said, item, input)) all[at] = { input, found };
-    }
-    return all;
+  /** Whether what builds and adapters said in a check may show a redacted value. */
+  private mustWithhold(item: Replayable, judged: Judged): boolean {
+    return this.redactor !== undefined && (hasCrashed(judged) || this.redactor.holdsSecret(item));
   }
 
   private async tally(cell: RoutedCell, items: Replayable[], column: (Judged | undefined)[]): Promise<void> {
@@ -223,56 +205,49 @@ export class PieceCounter {
     for (let i = 0; i < items.length; i++) {
       const found = column[i];
       count(tally, found?.verdict);
-      if (found?.run.receipts.some(isLossy)) await this.countLosses(cell, items[i] as Replayable, found);
+      if (found?.run.receipts.some(isLossy)) this.countLosses(items[i] as Replayable, found);
       if (found?.verdict.ok === false) await this.countFailure(cell, items[i] as Replayable, found);
     }
   }
 
-  private async countLosses(cell: RoutedCell, item: Replayable, judged: Judged): Promise<void> {
-    for (const [i, { name }] of judged.run.receipts.entries()) {
+  private countLosses(item: Replayable, judged: Judged): void {
+    for (const { name, lossy } of judged.run.receipts.filter(isLossy)) {
       const known = own(this.counts.losses, name);
-      if (!isLossy(judged.run.receipts[i] as Receipt)) continue;
-      if (known) known.count++;
-      else
-        put(this.counts.losses, name, {
-          count: 1,
-          note: receiptsIn({ judged, harmless: (await this.harmless(cell, [item], [judged]))[0]?.found })[i]
-            ?.lossy[0] as string,
-        });
+      if (known) {
+        known.count++;
+        continue;
+      }
+      const note = this.mustWithhold(item, judged) ? REDACTED : dropQuotedValues(lossy[0] as string, item.payload);
+      put(this.counts.losses, name, { count: 1, note });
     }
   }
 
   private async countFailure(cell: RoutedCell, item: Replayable, found: Judged): Promise<void> {
-    const { runners, secrets } = this;
+    const { runners, redactor } = this;
     const failure = failureOf('replay', cell, RECORDED, found);
-    const clean = secrets?.input(item) ?? item;
-    if (clean !== item) {
+    const isWithheld = this.mustWithhold(item, found);
+    if (redactor && isWithheld) {
       const words = await Promise.all(cell.consumer.builds.map(async ({ id }) => (await runners.literals(id)).words));
-      failure.paths = failure.paths.map((path) => safePath(path, words, stringify(clean.payload)));
+      const cleanPayload = stringify(redactor.cleanInput(item).payload);
+      failure.paths = failure.paths.map((path) => cutPathAtSecret(path, words, cleanPayload));
     }
+    const describe = (): Problem => {
+      const fixture = wholeFixture('valid', item.payload, item.payload, 'on a recorded payload');
+      const problem = explain(cell, fixture, found) as Problem;
+      const message = isWithheld
+        ? describeWithoutValues(failure)
+        : dropQuotedValues(problem.message, [item.payload, item.context]);
+      return { ...problem, message };
+    };
     const causes = this.causes.get(cell) ?? new Causes();
     this.causes.set(cell, causes);
-    const wordsFor = (input: Input, judged: Judged): Problem | undefined =>
-      explain(cell, wholeFixture('valid', input.payload, input.payload, 'on a recorded payload'), judged);
-    const cause = causes.add(causeKey(failure), () => wordsFor(item, found) as Problem, failure, this.placeOf(item));
+    const cause = causes.add(causeKey(failure), describe, failure, this.placeOf(item));
     if (cause.count > 1) return;
 
     await confirmValid(runners, cell, item, found).catch((thrown) => {
-      throw clean !== item && thrown instanceof FourcellError && thrown.code === 'unstable-reading'
-        ? unstable(cell.build.id, 'recorded payload')
-        : thrown;
+      const namesPaths = thrown instanceof FourcellError && thrown.code === 'unstable-reading';
+      throw isWithheld && namesPaths ? unstable(cell.build.id, 'recorded payload') : thrown;
     });
-    const [other] = await this.harmless(cell, [item], [found]);
-    const said = withheldText(cause.message, other && wordsFor(other.input, other.found)?.message);
-    const where = [...new Set(failure.paths.map((path) => `\`${formatPath(generalise(path as Location))}\``))];
-    const what =
-      where.length > 0
-        ? `read a recorded payload wrongly at ${list(where, 'and', 3)}`
-        : `${found.verdict.outcome === 'error' ? 'failed on' : 'refused'} a recorded payload`;
-    cause.message =
-      said === REDACTED
-        ? `${failure.adapter === null ? cell.build.id : `adapter ${failure.adapter}`} ${what}; the rest may tell of a redacted value, and is withheld`
-        : said;
   }
 
   private placeOf({ record: { line, path } }: Replayable | SetAside): RecordPlace {

@@ -1,85 +1,106 @@
+// Writes the lines of `receipts.jsonl`: each record as it was recorded, less its secrets, and what each build made of it.
+
 import { wasAbandoned } from '../evidence/cause.js';
 import { sha256 } from '../files/sha256.js';
 import { stringify } from '../json/stringify.js';
 import type { Json } from '../json/value.js';
 import { reportable } from '../judge/reading.js';
-import type { Receipt, Result } from '../judge/result.js';
-import { worstOf } from '../judge/result.js';
+import { type Result, worstOf } from '../judge/result.js';
 import type { Judged } from '../judge/rule.js';
+import { mapTexts, maskData, maskText, REDACTED } from '../problems/secrets.js';
 import type { TraceSource } from '../project/project.js';
+import { redactCredentialHeaders } from '../traces/credential-headers.js';
 import { redact } from '../traces/redact.js';
 import type { Replayable, SetAside } from './classify.js';
-import { withheld, withheldText } from './secrets.js';
 
-/** How a record fared in one cell. Undefined `judged`: there was nothing to compare it with. */
-export interface Fared {
+/** What became of a record in one cell. */
+export interface CellCheck {
   build: string;
+  /** Undefined if there was nothing to compare the reading with. */
   judged: Judged | undefined;
-  /** The same with stand-ins for the record's secrets; `judged` itself if it has none. */
-  harmless: Judged | undefined;
+  /** What the build and the adapters said may show a redacted value. */
+  isWithheld: boolean;
 }
 
-const readingOf = (result: Result | undefined): Json | undefined =>
-  result?.kind === 'reading' ? reportable(result.reading) : undefined;
-const saidBy = (result: Result | undefined): string | undefined =>
-  result && 'message' in result ? result.message : undefined;
-const shown = (value: Json | undefined, harmless: Json | undefined): Json | undefined =>
-  value === undefined ? value : withheld(value, harmless);
+/** A shorter header value would be found in a reading by chance. */
+const SHORTEST_CREDENTIAL = 8;
 
-/** What the adapters recorded as lost, less what may tell of a secret. */
-export function receiptsIn({ judged, harmless }: Omit<Fared, 'build'>): Receipt[] {
-  return (judged?.run.receipts ?? []).map((use, i) => ({
-    ...use,
-    lossy: use.lossy.map((note, n) => withheldText(note, harmless?.run.receipts[i]?.lossy[n])),
-  }));
+function describeCheck({ build, judged, isWithheld }: CellCheck): object {
+  if (!judged) return { build, outcome: 'unjudged', ok: true, via: [] };
+  const { verdict, run, rule } = judged;
+  const showReading = (result: Result | undefined): Json | undefined => {
+    if (result?.kind !== 'reading') return undefined;
+    return isWithheld ? REDACTED : reportable(result.reading);
+  };
+  const showMessage = (): string | undefined => {
+    // The reason for giving up on a build is about another record.
+    if (wasAbandoned(judged)) return 'it was not called, after too many hangs or crashes';
+    if (!('message' in run.result)) return undefined;
+    return isWithheld ? REDACTED : run.result.message;
+  };
+  return {
+    build,
+    outcome: verdict.outcome,
+    ok: verdict.ok,
+    problem: verdict.problem,
+    via: run.receipts.map(({ name }) => name),
+    reading: showReading(run.result),
+    message: showMessage(),
+    expected: verdict.outcome === 'preserved' ? undefined : showReading(rule.expected),
+  };
+}
+
+/** Each adapter that was used, once, with what it recorded as lost. */
+function describeAdapters(checks: readonly CellCheck[]): object[] {
+  const byName = new Map<string, object>();
+  for (const { judged, isWithheld } of checks) {
+    for (const use of judged?.run.receipts ?? []) {
+      byName.set(use.name, isWithheld ? { ...use, lossy: use.lossy.map(() => REDACTED) } : use);
+    }
+  }
+  return [...byName.values()];
+}
+
+/** A build that was given the headers may repeat one, whole or without its `Bearer` or its cookie's name. */
+function hideHeaderValues<T>(value: T, headers: readonly string[]): T {
+  const secrets = headers
+    .flatMap((header) => [header, ...header.split(/[\s;=]+/)])
+    .filter((part) => part.length >= SHORTEST_CREDENTIAL && !/^[a-z_]+$/i.test(part));
+  if (secrets.length === 0) return value;
+  return mapTexts(value, (text) => secrets.reduce((rest, secret) => rest.replaceAll(secret, REDACTED), text));
 }
 
 /**
- * One line of `receipts.jsonl`, less its start. Only the parent knows a piece's first line, so the line begins with the
- * record's line within the piece, which `placeReceipts` replaces.
+ * One line of `receipts.jsonl`. Only the parent process knows where a piece starts in its file, so the line begins with
+ * the record's line number within the piece, which `addFileAndLine` replaces.
  */
-export function receiptOf(source: TraceSource, item: Replayable | SetAside, fared: readonly Fared[]): string {
+export function formatReceipt(source: TraceSource, item: Replayable | SetAside, checks: readonly CellCheck[]): string {
   const { record, version = null } = item;
-  const original = source.redact.length === 0 ? record.text : (redact(record.text, source.redact) ?? null);
-  const readings = fared.map(({ build, judged, harmless }) => ({
-    build,
-    outcome: judged?.verdict.outcome ?? 'unjudged',
-    ok: judged?.verdict.ok ?? true,
-    problem: judged?.verdict.problem,
-    via: judged?.run.receipts.map(({ name }) => name) ?? [],
-    reading: shown(readingOf(judged?.run.result), readingOf(harmless?.run.result)),
-    // Why a build was given up on is about another record, whose secrets are not known here.
-    message:
-      judged && wasAbandoned(judged)
-        ? 'it was not called, after too many hangs or crashes'
-        : shown(saidBy(judged?.run.result), saidBy(harmless?.run.result)),
-    expected:
-      judged?.verdict.outcome === 'preserved'
-        ? undefined
-        : shown(readingOf(judged?.rule.expected), readingOf(harmless?.rule.expected)),
-  }));
-  const used = new Map(fared.flatMap(receiptsIn).map((use) => [use.name, use]));
+  const redacted = source.redact.length === 0 ? record.text : redact(record.text, source.redact);
+  const { text, hidden } = redacted === undefined ? { text: undefined, hidden: [] } : redactCredentialHeaders(redacted);
+  const original = text === undefined ? null : maskText(text);
+  const outcomes = checks.flatMap(({ judged }) => judged?.verdict.outcome ?? []);
+  const details = {
+    reason: 'category' in item ? item.reason : undefined,
+    adapters: describeAdapters(checks),
+    readings: checks.map(describeCheck),
+  };
   const receipt = {
     path: record.path,
     source: source.name,
     sha256: original === null ? null : sha256(original),
     original,
     version,
-    outcome:
-      'category' in item
-        ? item.category
-        : (worstOf(fared.flatMap(({ judged }) => judged?.verdict.outcome ?? [])) ?? 'unjudged'),
-    reason: 'category' in item ? item.reason : undefined,
-    adapters: [...used.values()],
-    readings,
+    outcome: 'category' in item ? item.category : (worstOf(outcomes) ?? 'unjudged'),
+    ...maskData(hideHeaderValues(details, hidden)),
   };
   return `${record.line},${stringify(receipt).slice(1)}\n`;
 }
 
-/** Gives a piece's receipts their file and their lines in it. */
-export function placeReceipts(receipts: Buffer, file: string, linesBefore: number): Buffer {
+/** Completes a piece's receipts with the name of their file and their line numbers in it. */
+export function addFileAndLine(receipts: Buffer, file: string, linesBefore: number): Buffer {
   // Latin-1 passes every byte through as it is, and costs no decoding.
   const start = Buffer.from(`{"file":${JSON.stringify(file)},"line":`).toString('latin1');
-  const placed = receipts.toString('latin1').replace(/^\d+/gm, (line) => start + (Number(line) + linesBefore));
-  return Buffer.from(placed, 'latin1');
+  const completed = receipts.toString('latin1').replace(/^\d+/gm, (line) => start + (Number(line) + linesBefore));
+  return Buffer.from(completed, 'latin1');
 }

@@ -103,8 +103,9 @@ export async function replayLedger(
   const file = receiptsFile === undefined ? undefined : openReceipts(resolve(receiptsFile));
   try {
     pool.resize(jobs, (totalBytes ?? 0) > WORTH_A_PROCESS * jobs);
-    const dependence =
-      hooks.sampleOnly || sources.every(({ trafficOnly }) => trafficOnly) ? {} : (await survey()).dependence;
+    const runsBuilds = !hooks.sampleOnly && sources.some(({ trafficOnly }) => !trafficOnly);
+    const { dependence, silentBuilds } = runsBuilds ? await survey() : { dependence: {}, silentBuilds: [] };
+    if (silentBuilds.length > 0) terms.silentBuilds = silentBuilds;
     let bytes = 0;
     const onPiece = (weight: number): void => {
       bytes += weight;

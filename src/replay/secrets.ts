@@ -1,140 +1,133 @@
-import { childOf, descendants } from '../json/access.js';
+// Applies a source's `redact` during a replay. Builds get the whole payload, and may convert a secret into something
+// that no search would find. So all that they say about a payload with a secret in it is withheld.
+
+import { childOf } from '../json/access.js';
 import { equal } from '../json/equal.js';
 import { parseJson } from '../json/parse.js';
-import type { Path } from '../json/path.js';
-import { formatPath } from '../json/path.js';
-import { stringify } from '../json/stringify.js';
-import type { Json } from '../json/value.js';
-import { isNumeric, isObject, own } from '../json/value.js';
+import { formatPath, type Path } from '../json/path.js';
+import { isNumeric, isObject, type Json, own } from '../json/value.js';
 import { FourcellError } from '../problems/error.js';
+import { REDACTED } from '../problems/secrets.js';
 import type { Project, TraceSource } from '../project/project.js';
 import type { Input } from '../runners/runner.js';
 import { RECORDINGS } from '../traces/formats/recordings.js';
 import type { Selection, TraceRecord } from '../traces/piece.js';
-import { REDACTED, redact } from '../traces/redact.js';
-import type { Replayable } from './classify.js';
-import { classifier } from './classify.js';
+import { redact } from '../traces/redact.js';
+import { classifier, type Replayable } from './classify.js';
 
-// No search of the output finds a secret that code has converted. So a record is run a second time, with stand-ins for
-// its secrets, and only what comes out the same both times is shown.
-
-/** A shorter secret would be found by chance. */
-const SHORTEST_SOUGHT = 4;
+/** So many records of a piece are searched for every path. After them, only those whose text has the path's key. */
+const RECORDS_ALWAYS_SEARCHED = 20;
 
 /** Another value of the same type. */
-function standIn(secret: Json): Json {
+function makeDummy(secret: Json): Json {
   if (typeof secret === 'boolean') return !secret;
   if (isNumeric(secret)) return Number(secret) === 1 ? 2 : 1;
-  return Array.isArray(secret) ? [] : isObject(secret) ? {} : secret === null ? null : REDACTED;
+  if (Array.isArray(secret)) return [];
+  if (isObject(secret)) return {};
+  return secret === null ? null : REDACTED;
 }
 
-function withStandIns(value: Json, redacted: Json | undefined): Json {
-  if (redacted === undefined || (redacted === REDACTED && value !== REDACTED)) return standIn(value);
-  if (Array.isArray(value)) return value.map((item, i) => withStandIns(item, childOf(redacted, i)));
-  if (!isObject(value) || !isObject(redacted)) return isObject(value) ? {} : redacted;
+/** `value` with a dummy at each place where `redacted`, its redacted copy, has "[redacted]" or nothing. */
+function replaceWithDummies(value: Json, redacted: Json | undefined): Json {
+  if (redacted === undefined || (redacted === REDACTED && value !== REDACTED)) return makeDummy(value);
+  if (Array.isArray(value)) return value.map((item, i) => replaceWithDummies(item, childOf(redacted, i)));
+  if (!isObject(value)) return redacted;
+  if (!isObject(redacted)) return {};
   return Object.fromEntries(
-    Object.keys(redacted).map((key) => [key, withStandIns(own(value, key) ?? null, redacted[key])]),
+    Object.keys(redacted).map((key) => [key, replaceWithDummies(own(value, key) ?? null, redacted[key])]),
   );
 }
 
-/** A value less each part that is otherwise with stand-ins. Text that only quotes a secret keeps its other words. */
-export function withheld(value: Json, harmless: Json | undefined): Json {
-  if (equal(value, harmless)) return value;
-  if (typeof value === 'string' && typeof harmless === 'string') {
-    const parts = harmless.split(REDACTED);
-    const isQuoting =
-      parts.length > 1 &&
-      value.startsWith(parts[0] as string) &&
-      value.endsWith(parts.at(-1) as string) &&
-      parts.every((part) => value.includes(part));
-    return isQuoting ? harmless : REDACTED;
-  }
-  if (Array.isArray(value) && Array.isArray(harmless) && value.length === harmless.length)
-    return value.map((item, i) => withheld(item, harmless[i]));
-  if (!isObject(value) || !isObject(harmless) || Object.keys(value).some((key) => !Object.hasOwn(harmless, key)))
-    return REDACTED;
-  return Object.fromEntries(Object.entries(value).map(([key, child]) => [key, withheld(child, harmless[key])]));
-}
-
-export function withheldText(text: string, harmless: string | undefined): string {
-  return withheld(text, harmless) as string;
-}
-
-/** Whether a text quotes a secret, as the result of a build may that kept the first run in a file or a database. */
-export function quotesSecret(text: string, real: Input, clean: Input): boolean {
-  const shown = stringify([clean.payload, clean.context]);
-  return [...descendants([real.payload, real.context])].some(([, value]) => {
-    const word = typeof value === 'string' ? stringify(value).slice(1, -1) : isNumeric(value) ? stringify(value) : '';
-    return word.length >= SHORTEST_SOUGHT && !shown.includes(word) && text.includes(word);
-  });
-}
-
-/** An error that stops a replay may quote a record, and there is no second run to say which words are safe. */
-export function withheldError(thrown: unknown, { name, redact: paths }: TraceSource): unknown {
-  const isOfBuild = thrown instanceof FourcellError && ['opaque-reading', 'cannot-start'].includes(thrown.code);
-  if (!isOfBuild || paths.length === 0) return thrown;
-  const message = `your code stopped the replay of ${name}; the reason may tell of a redacted value, and is withheld`;
+/** An error of a build that stops the replay may quote a record, so its message is replaced. */
+export function withholdError(thrown: unknown, { name, redact: paths }: TraceSource): unknown {
+  const isFromBuild = thrown instanceof FourcellError && ['opaque-reading', 'cannot-start'].includes(thrown.code);
+  if (!isFromBuild || paths.length === 0) return thrown;
+  const message = `your code stopped the replay of ${name}; the reason may show a redacted value, and is withheld`;
   return new FourcellError(thrown.code, message, `${thrown.hint} To see the reason, replay without redact.`);
 }
 
-/** What a source's `redact` hides. */
-export class Secrets {
-  /** The paths that have matched something, as text. */
-  readonly matched = new Set<string>();
+/** Tells which records of one piece hold a redacted value, and makes copies of them that hold none. */
+export class Redactor {
+  /** The paths of `redact` that have matched something, as text. */
+  readonly matchedPaths = new Set<string>();
   private readonly source: TraceSource;
   private readonly selection: Selection;
   private readonly context: Json;
-  private readonly project: Project;
-  private readonly readers = new Map<string, ReturnType<typeof classifier>>();
-  private looked = 0;
+  /** The project with no schemas and no fields: a dummy need not be valid, or agree with a legacy key. */
+  private readonly lenientProject: Project;
+  private readonly classifiersByVersion = new Map<string, ReturnType<typeof classifier>>();
+  private readonly cleanInputs = new WeakMap<Replayable, Input>();
+  private recordsSeen = 0;
 
   constructor(project: Project, source: TraceSource, selection: Selection, context: Json) {
-    [this.project, this.source, this.selection, this.context] = [project, source, selection, context];
+    this.source = source;
+    this.selection = selection;
+    this.context = context;
+    this.lenientProject = { ...project, fields: [], versions: project.versions.map(({ schema: _, ...rest }) => rest) };
   }
 
-  /** Notes which paths a record has. Looking is slow, so past the first few it takes a sign that the key is there. */
-  see({ text }: TraceRecord): void {
-    const { redact: paths } = this.source;
-    for (const path of this.matched.size < paths.length ? paths : []) {
-      const isLikely = this.looked < 20 || text.includes(path.findLast((step) => typeof step === 'string') ?? '');
-      if (isLikely && !this.matched.has(formatPath(path)) && (redact(text, [path]) ?? text) !== text)
-        this.matched.add(formatPath(path));
+  /** Notes which of the paths a record has, so that a misspelt one can be reported. */
+  noteMatches({ text }: TraceRecord): void {
+    const paths = this.source.redact;
+    if (this.matchedPaths.size === paths.length) return;
+    for (const path of paths) {
+      const lastKey = path.findLast((step) => typeof step === 'string') ?? '';
+      const isWorthSearching = this.recordsSeen < RECORDS_ALWAYS_SEARCHED || text.includes(lastKey);
+      if (!isWorthSearching || this.matchedPaths.has(formatPath(path))) continue;
+      if ((redact(text, [path]) ?? text) !== text) this.matchedPaths.add(formatPath(path));
     }
-    this.looked++;
+    this.recordsSeen++;
   }
 
-  /** The record as it would be with nothing secret in it. Undefined if it is not JSON, so that there is no telling. */
-  record(record: TraceRecord): TraceRecord | undefined {
+  /** The record with dummies for its secrets, or the record itself if it has none. Undefined if it is not JSON. */
+  cleanRecord(record: TraceRecord): TraceRecord | undefined {
     const { format, redact: paths } = this.source;
     const text = redact(record.text, paths);
-    if (text === undefined || text === record.text) return text === undefined ? undefined : record;
-    const value = withStandIns(record.value ?? record.envelope ?? null, parseJson(text, this.selection.keepSpelling));
+    if (text === undefined) return undefined;
+    if (text === record.text) return record;
+    const redacted = parseJson(text, this.selection.keepSpelling);
+    const value = replaceWithDummies(record.value ?? record.envelope ?? null, redacted);
     return { ...record, text, value, payload: undefined, ...(format && RECORDINGS[format].carriedBy(value)) };
   }
 
-  /** A payload and its context with stand-ins. It is the item itself if they hold no secret. */
-  input(item: Replayable): Input {
-    const { project, source, selection, context } = this;
+  /** The payload and context with dummies for their secrets, or the item itself if they have none. */
+  cleanInput(item: Replayable): Input {
+    const input = this.cleanInputs.get(item) ?? this.makeCleanInput(item);
+    this.cleanInputs.set(item, input);
+    return input;
+  }
+
+  /** Whether a build that is given this record gets a redacted value. */
+  holdsSecret(item: Replayable): boolean {
+    return this.cleanInput(item) !== item;
+  }
+
+  private makeCleanInput(item: Replayable): Input {
+    const { source, selection, context } = this;
     const { version, record } = item;
-    const clean = this.record(record);
-    if (clean === record) return item;
-    // Stand-ins need not pass a schema, or agree with another spelling.
-    const lenient = { ...project, fields: [], versions: project.versions.map(({ schema: _, ...rest }) => rest) };
-    const read = this.readers.get(version) ?? classifier(lenient, { ...source, version }, selection, false, context);
-    this.readers.set(version, read);
-    const found = clean && read(clean);
-    const other = found && !('category' in found) ? found : undefined;
+    const cleanRecord = this.cleanRecord(record);
+    if (cleanRecord === record) return item;
+    const classify =
+      this.classifiersByVersion.get(version) ??
+      classifier(this.lenientProject, { ...source, version }, selection, false, context);
+    this.classifiersByVersion.set(version, classify);
+    const classified = cleanRecord && classify(cleanRecord);
+    const clean = classified && !('category' in classified) ? classified : undefined;
     const input = {
-      payload: withStandIns(item.payload, other?.payload),
-      context: withStandIns(item.context, other?.context ?? (source.contextPath ? undefined : context)),
+      payload: replaceWithDummies(item.payload, clean?.payload),
+      context: replaceWithDummies(item.context, clean?.context ?? (source.contextPath ? undefined : context)),
     };
     return equal(input.payload, item.payload) && equal(input.context, item.context) ? item : input;
   }
 }
 
-/** A path of a reading up to its first key that may be data: one that is neither in the code nor in the clean payload. */
-export function safePath(path: Path, words: readonly ReadonlySet<string>[], clean: string): Path {
-  const isSafe = (key: string): boolean => words.some((some) => some.has(key)) || clean.includes(JSON.stringify(key));
-  const end = path.findIndex((step) => typeof step === 'string' && !isSafe(step));
+/**
+ * A path into a reading, up to its first key that may be a secret: one that is neither among the words of the builds'
+ * source nor in the clean payload's text.
+ */
+export function cutPathAtSecret(path: Path, sourceWords: readonly ReadonlySet<string>[], cleanPayload: string): Path {
+  const isKnown = (key: string): boolean =>
+    sourceWords.some((words) => words.has(key)) || cleanPayload.includes(JSON.stringify(key));
+  const end = path.findIndex((step) => typeof step === 'string' && !isKnown(step));
   return end < 0 ? path : path.slice(0, end);
 }

@@ -4,13 +4,15 @@ import { canonical } from '../json/canonical.js';
 import { stringify } from '../json/stringify.js';
 import { isObject, type Json, type JsonObject } from '../json/value.js';
 import { FourcellError } from '../problems/error.js';
+import { maskValue } from '../problems/secrets.js';
 import type { Ledger } from './ledger.js';
 
 const hashOf = (ledger: Json): string => sha256(stringify(canonical(ledger)));
 
 /** A ledger as an answer stores it, with a checksum. That catches a slip or a cut-off file; it is no signature. */
 export function storedLedger(ledger: Ledger): Json {
-  const stored = JSON.parse(JSON.stringify(ledger)) as JsonObject;
+  // The answer is masked when it is written, and the checksum must still fit then.
+  const stored = maskValue(JSON.parse(JSON.stringify(ledger))) as JsonObject;
   return { ...stored, sha256: hashOf(stored) };
 }
 

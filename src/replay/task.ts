@@ -67,7 +67,7 @@ export async function replayPiece(runners: Runners, task: PieceTask, channel: Ch
         batch.push(classify(next.value));
       } else if (source.where.length === 0 || isWanted(source, parsed)) {
         traffic?.count(parsed);
-        counter.secrets?.see(next.value);
+        counter.redactor?.noteMatches(next.value);
         if (source.trafficOnly) ledger.records.total++;
         else batch.push(classify(next.value));
       }

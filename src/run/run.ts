@@ -126,6 +126,7 @@ export async function runFixtures(
     {
       command: 'run',
       waivers: project.waivers,
+      silentBuilds: (await session.survey()).silentBuilds,
       cells: all.map(([, tally]) => tally),
       findings: [...untested.map(untestedFinding), ...producers.flatMap(producerFindings)],
       risks: [

@@ -2,6 +2,7 @@ import { tryParseJson } from '../json/parse.js';
 import { own } from '../json/value.js';
 import type { Result, Shown } from '../judge/result.js';
 import { FourcellError } from '../problems/error.js';
+import { maskText } from '../problems/secrets.js';
 import type { Entry, Model, ModelCode } from '../project/project.js';
 import { recordingKey } from '../project/recordings.js';
 import { moduleRunner } from './module.js';
@@ -35,7 +36,7 @@ export function modelRunner(code: ModelCode, setting: Setting): Runner {
       for (const [i, rendered] of (await render.read(inputs)).entries()) {
         if (rendered.kind !== 'reading') results.push(rendered);
         else if (typeof rendered.reading === 'string')
-          results.push(await answersTo(rendered.reading, inputs[i] as Input));
+          results.push(await answersTo(maskText(rendered.reading), inputs[i] as Input));
         else
           throw new FourcellError(
             'opaque-reading',

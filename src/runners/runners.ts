@@ -1,12 +1,12 @@
 import { own } from '../json/value.js';
 import type { Guard } from '../process/guard.js';
-import type { Adapter, Build, Code, Consumer, Project } from '../project/project.js';
+import type { Adapter, Build, Consumer, Project } from '../project/project.js';
 import type { HangLimits } from './hangs.js';
 import { Hangs } from './hangs.js';
 import { capabilitiesOf, runnerFor } from './kinds.js';
 import type { Literals } from './literals.js';
 import type { Runner, Setting } from './runner.js';
-import { secondCopy } from './second-copy.js';
+import { addSecretsOfProject, maskExpectations } from './secrets.js';
 
 /** What a child is told before its first task. */
 export interface Opening {
@@ -19,6 +19,8 @@ export interface LoadedBuild {
   build: Build;
   consumer: Consumer;
   runner: Runner;
+  /** Whether an HTTP call of it has been recorded in this process. */
+  madeCall?: boolean;
 }
 
 /** A project's builds and adapters, started in the child process. */
@@ -28,8 +30,6 @@ export interface Runners {
   adapter(name: string): Runner;
   /** The constants in the source of a build, by its id, or of `adapter NAME`. */
   literals(name: string): Promise<Literals>;
-  /** The same builds and adapters, with no memory of what these were given. */
-  apart(): Runners;
   /** Does work with the builds in another time zone. */
   inZone<T>(zone: string | undefined, work: () => Promise<T>): Promise<T>;
   /** Starts counting lost calls afresh. */
@@ -57,12 +57,12 @@ function inFolder(dir: string, runner: Runner): Runner {
 }
 
 export async function openRunners({ project, checkouts }: Opening, guard: Guard): Promise<Runners> {
+  addSecretsOfProject(project);
   process.chdir(project.dir);
   // Taken once: a module may change the working folder as it loads.
   const home = process.cwd();
   const settings: Setting[] = [];
   const lasting: Runner[] = [];
-  const copies = new Map<Runner, Runner>();
   const literals = new Map<string, () => Promise<Literals>>();
   const start = async (name: string, role: Setting['role'], part: Build | Adapter): Promise<Runner> => {
     const checkout = own(checkouts, name);
@@ -71,15 +71,10 @@ export async function openRunners({ project, checkouts }: Opening, guard: Guard)
     settings.push(setting);
     let found: Literals | undefined;
     literals.set(name, async () => (found ??= (await import('./literals.js')).literalsOf(part.code, setting.dir)));
-    const started = async (code: Code): Promise<Runner> => {
-      const plain = await runnerFor(code, setting);
-      const runner = checkout ? inFolder(checkout, plain) : plain;
-      await runner.start();
-      if (capabilitiesOf(code).keepsProcess) lasting.push(runner);
-      return runner;
-    };
-    const runner = await started(part.code);
-    copies.set(runner, secondCopy(part.code, runner, started));
+    const plain = await runnerFor(part.code, setting);
+    const runner = checkout ? inFolder(checkout, plain) : plain;
+    await runner.start();
+    if (capabilitiesOf(part.code).keepsProcess) lasting.push(runner);
     return runner;
   };
 
@@ -90,17 +85,13 @@ export async function openRunners({ project, checkouts }: Opening, guard: Guard)
   }
   for (const adapter of project.adapters)
     adapters.set(adapter.name, await start(`adapter ${adapter.name}`, 'adapter', adapter));
+  maskExpectations(project);
 
-  const runners: Runners = {
+  return {
     project,
     build: (id) => builds.get(id) as LoadedBuild,
     adapter: (name) => adapters.get(name) as Runner,
     literals: (name) => (literals.get(name) as () => Promise<Literals>)(),
-    apart: () => ({
-      ...runners,
-      build: (id) => ({ ...runners.build(id), runner: copies.get(runners.build(id).runner) as Runner }),
-      adapter: (name) => copies.get(runners.adapter(name)) as Runner,
-    }),
     async inZone(zone, work) {
       if (zone === undefined) return work();
       const move = async (to: string | undefined): Promise<void> => {
@@ -126,5 +117,4 @@ export async function openRunners({ project, checkouts }: Opening, guard: Guard)
       );
     },
   };
-  return runners;
 }

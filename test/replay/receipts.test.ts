@@ -1,7 +1,6 @@
 import { createHash } from 'node:crypto';
 import { readdirSync, symlinkSync } from 'node:fs';
 import { expect, test, vi } from 'vitest';
-import { withheld } from '../../src/replay/secrets.js';
 import { folder, jsonLines } from '../support/folder.js';
 import { moduleOf, READ_CENTS } from '../support/projects.js';
 import { newFare, oldFare, traced, truncating, withReceipts } from './support.js';
@@ -90,7 +89,7 @@ test('what redact names is in no receipt, answer or report, though the builds ar
     }),
   );
   const { findings } = await place.answer(1, ['replay', '--out', 'out']);
-  expect(findings.map(({ message }) => message).join()).toContain('no route [redacted]');
+  expect(findings.map(({ message }) => message).join()).toContain('till@v2 refused a recorded payload');
   const written = readdirSync(place.path('out')).sort();
   expect(written).toEqual(['receipts.jsonl', 'replay.html', 'replay.json', 'replay.junit.xml', 'replay.md']);
   for (const name of written) expect(place.read(`out/${name}`), name).not.toMatch(/TOKEN|CARD|\b918\b/);
@@ -104,28 +103,6 @@ test('what redact names is in no receipt, answer or report, though the builds ar
     { original, sha256: sha256(original) },
     { original: null, sha256: null },
   ]);
-});
-
-test.each([
-  [
-    'what is the same with stand-ins',
-    { due: 5, who: 'Ann' },
-    { due: 5, who: '[redacted]' },
-    { due: 5, who: '[redacted]' },
-  ],
-  ['a converted number', { cents: 91800 }, { cents: 100 }, { cents: '[redacted]' }],
-  [
-    'the words around a quoted secret',
-    'got "sk-01", not axb',
-    'got "[redacted]", not axb',
-    'got "[redacted]", not axb',
-  ],
-  ['a part of a secret', 'wrong password 01', 'wrong password undefined', '[redacted]'],
-  ['the keys of a map', { by: { ann: 1 } }, { by: {} }, { by: '[redacted]' }],
-  ['the length of a list', [1, 2], [], '[redacted]'],
-  ['all of what could not be tried again', { due: 5 }, undefined, '[redacted]'],
-])('shows or withholds %s', (_, value, harmless, shown) => {
-  expect(withheld(value, harmless)).toEqual(shown);
 });
 
 test('a secret that was converted, cut or used as a key is withheld, and a misspelt path is pointed out', async () => {
@@ -155,72 +132,30 @@ test('a secret that was converted, cut or used as a key is withheld, and a missp
     expect(place.read(`out/${name}`).replace(/[\da-f]{12,}/g, ''), name).not.toMatch(/73914|wanda|plum/);
 });
 
-test('a secret that a build remembers is withheld', async () => {
-  const place = folder(
-    traced([{ v: 'v1', body: { route: 'CARD', cost: 77 } }], { redact: ['body.route'] }, ({ files }) => {
-      const cached = `{ if (fare.cost_minor === 7700) return (globalThis.first ??= { route: fare.route });`;
-      files['till-v2.mjs'] = moduleOf(READ_CENTS.replace('{', cached));
-    }),
-  );
-  const { stdout, code } = await place.exec(['replay', '--receipts', 'all', '--out', 'out']);
-  expect(code).toBe(1);
-  expect(stdout + place.read('out/receipts.jsonl')).not.toContain('CARD');
+test('readings are withheld only for a record whose payload holds a redacted value', async () => {
+  const records = [newFare(100, { note: 'private' }), newFare(200, {}, { caller: 'private' })];
+  const { receipts } = await withReceipts(folder(traced(records, { redact: ['body.note', 'caller'] })), {
+    receipts: 'all',
+  });
+  expect(receipts.map(({ readings }) => readings.map(({ reading }) => reading))).toEqual([
+    ['[redacted]', '[redacted]'],
+    [due(2), due(2)],
+  ]);
 });
 
-const REMEMBERING = `const seen = new Map();
-export const read = (fare) => {
-  if (fare.route !== 'ONCE') return (${READ_CENTS})(fare);
-  if (!seen.has(fare.route)) seen.set(fare.route, { route: fare.route, doubled: fare.cost_minor * 2 });
-  return seen.get(fare.route);
-};
-export const peek = () => ({});
-export const forget = () => seen.clear();
-export default read;`;
-
-const LINES = `import { createInterface } from 'node:readline';
-import { read } from './till-v2.mjs';
-for await (const line of createInterface({ input: process.stdin })) console.log(JSON.stringify({ reading: read(JSON.parse(line).payload) }));`;
-
-/** The receipts and the output of a replay in which the newer build keeps what it made of a redacted cost. */
-async function remembered(change) {
-  const records = [newFare(43_219, { route: 'ONCE' })];
+test('a finding does not repeat a record that a build puts in its error, and a receipt keeps no credential', async () => {
+  const headers = { authorization: 'Bearer made-up-31c7', accept: 'text/plain' };
   const place = folder(
-    traced(records, { redact: ['body.cost_minor'] }, (project) => {
-      Object.assign(project.files, { 'till-v2.mjs': REMEMBERING, 'lines.mjs': LINES });
-      change(project.matrix.consumers.till.builds.v2, project.files);
+    traced([newFare(700, { iban: 'XX00MADEUP', headers })], {}, ({ files }) => {
+      const throwing = `{ if (fare.iban) throw new Error('cannot book ' + JSON.stringify(fare));`;
+      files['till-v2.mjs'] = moduleOf(READ_CENTS.replace('{', throwing));
     }),
   );
-  const { stdout } = await place.exec(['replay', '--receipts', 'all', '--out', 'out', '--jobs', '1']);
-  const receipts = place.read('out/receipts.jsonl');
-  expect((stdout + receipts).replace(/[\da-f]{12,}/g, '')).not.toMatch(/86438|43219/);
-  return JSON.parse(receipts).readings.find(({ build }) => build === 'till@v2').reading;
-}
-
-const SHOWN = { route: 'ONCE', doubled: '[redacted]' };
-
-test.each([
-  ['a module', () => {}, SHOWN],
-  ['a module with variables', (build) => (build.env = { A: 'b' }), SHOWN],
-  [
-    'a stream',
-    (build) => Object.assign(build, { module: undefined, command: ['node', 'lines.mjs'], stream: true }),
-    SHOWN,
-  ],
-  [
-    'a build with a reset',
-    (build) => (build.effects = { calls: true, reset: 'till-v2.mjs#forget' }),
-    { result: SHOWN, calls: [] },
-  ],
-  ['a build with state and no reset', (build) => (build.effects = { state: 'till-v2.mjs#peek' }), '[redacted]'],
-  [
-    'a module that cannot be started twice',
-    (_, files) => {
-      files['till-v2.mjs'] += `\n(await import('node:fs')).writeFileSync('lock', '', { flag: 'wx' });`;
-    },
-    '[redacted]',
-  ],
-])('a secret that is converted and then remembered by %s is withheld', async (_, change, reading) => {
-  expect(await remembered(change)).toEqual(reading);
+  const { answer, text } = await withReceipts(place);
+  expect(JSON.stringify(answer)).toContain('cannot book {');
+  expect(JSON.stringify(answer)).not.toMatch(/XX00MADEUP|made-up-31c7/);
+  expect(text).toMatch(/XX00MADEUP.*text\/plain/);
+  expect(text).not.toContain('made-up-31c7');
 });
 
 test('an error that stops a replay keeps no secret', async () => {

@@ -1,6 +1,7 @@
 import { delimiter, join } from 'node:path';
 import type { Json } from '../../json/value.js';
 import type { Result } from '../../judge/result.js';
+import { mapTexts } from '../../problems/secrets.js';
 import { removeScratch, temporaryFolder } from '../../process/scratch.js';
 import type { DeliveredCode } from '../../project/project.js';
 import { commandRunner } from '../command.js';
@@ -16,7 +17,6 @@ import { freePort, LOOPBACK, listen } from './loopback.js';
 import { moduleServer } from './module-server.js';
 import { fillEnv, fillText, fillValue, type Places, placeholdersIn, unfill, writePayload } from './placeholders.js';
 import { printingRunner } from './printing.js';
-import { rewritten } from './rewrite.js';
 import { standInFor } from './stand-in.js';
 import { Stub } from './stub.js';
 import { Unfinished } from './unfinished.js';
@@ -96,7 +96,7 @@ async function assemble(delivered: DeliveredCode, outer: Setting, undo: (() => u
     if (places.file) writePayload(places.file, input);
     if (used.has('payload') || used.has('context')) setEnv(input);
     const result = await read({ ...input, args: argsFor(delivered, places, input) });
-    return rewritten(result, (text) => unfill(text, places, folder));
+    return mapTexts(result, (text) => unfill(text, places, folder));
   });
 }
 

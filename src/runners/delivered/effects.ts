@@ -110,7 +110,7 @@ export function withEffects(build: Runner, observers: Observers, { name, project
     if (found?.kind === 'reading') reading.state = found.reading;
     else if (found) return found;
     if (stub || state) await confirmDone(input, comparedIn(found), isTypical);
-    return { kind: 'reading', reading, acted: true };
+    return { kind: 'reading', reading, acted: true, madeCall: Boolean(calls?.length) };
   });
   return {
     read,

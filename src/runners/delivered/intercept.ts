@@ -1,13 +1,15 @@
 import { subscribe } from 'node:diagnostics_channel';
 import { writeFileSync } from 'node:fs';
+import { ClientRequest } from 'node:http';
 import http2 from 'node:http2';
 import { syncBuiltinESMExports } from 'node:module';
 import { join } from 'node:path';
 import threads from 'node:worker_threads';
+import { getRawRequest } from '@mswjs/interceptors';
 import { ClientRequestInterceptor } from '@mswjs/interceptors/ClientRequest';
 import { FetchInterceptor } from '@mswjs/interceptors/fetch';
 import { temporaryFolder } from '../../process/scratch.js';
-import { JSON_TYPE, type Stub } from './stub.js';
+import { findForeignHost, JSON_TYPE, type Stub } from './stub.js';
 
 const HAS_NO_BODY = new Set([204, 205, 304]);
 
@@ -34,13 +36,20 @@ function forbid(client: string): Error {
 
 /** From now on, the stub answers every HTTP request of this process. `url` is where the stub itself listens. */
 export function intercept(stub: Stub, url: string | undefined): void {
+  const stubPort = url === undefined ? undefined : Number(new URL(url).port);
   for (const interceptor of [new ClientRequestInterceptor(), new FetchInterceptor()]) {
     interceptor.apply();
     interceptor.on('request', async ({ request, controller }) => {
-      const { pathname, search } = new URL(request.url);
+      const target = new URL(request.url);
+      const client = getRawRequest(request);
+      // Such a client holds its body back until the server asks for it.
+      if (client instanceof ClientRequest && /100-continue/i.test(String(client.getHeader('expect'))))
+        process.nextTick(() => client.emit('continue'));
       const { status, text } = await stub.answer({
         method: request.method,
-        path: pathname + search,
+        host: findForeignHost(target, stubPort),
+        path: target.pathname + target.search,
+        contentEncoding: request.headers.get('content-encoding'),
         contentType: request.headers.get('content-type'),
         body: request.arrayBuffer().then((bytes) => Buffer.from(bytes)),
       });

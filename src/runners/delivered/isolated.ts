@@ -1,5 +1,5 @@
 import type { Result } from '../../judge/result.js';
-import { FourcellError } from '../../problems/error.js';
+import { addSecretVariables, type Variables } from '../../problems/secrets.js';
 import type { Guard } from '../../process/guard.js';
 import { lastWords } from '../../process/last-words.js';
 import { Pool } from '../../process/pool.js';
@@ -7,9 +7,9 @@ import type { Perform } from '../../process/serve.js';
 import type { DeliveredCode } from '../../project/project.js';
 import { Hangs } from '../hangs.js';
 import type { Input, Runner, Setting } from '../runner.js';
+import { addSecretsOfProject } from '../secrets.js';
 import { deliveredRunner } from './delivered.js';
 import { isScript } from './hooks.js';
-import { rewritten, secretHider } from './rewrite.js';
 
 /** What the process of one build is told before its first task. */
 export interface Isolation {
@@ -23,15 +23,24 @@ interface Batch<Item> {
   hangs: Hangs;
 }
 
+interface Reply extends Batch<Result> {
+  /** Sent once, after the build has loaded. A module may have read a `.env` file, whose credentials must be masked. */
+  variables?: Variables | undefined;
+}
+
 /** The other end of `isolatedRunner`, in the build's own process. */
 export async function openIsolated({ code, setting }: Isolation, guard: Guard): Promise<Perform> {
+  addSecretsOfProject(setting.project);
   process.chdir(setting.dir);
   const hangs = new Hangs();
   const runner = deliveredRunner(code, { ...setting, hangs, guard });
   await guard.waitFor(() => runner.start());
-  return async (_, batch): Promise<Batch<Result>> => {
-    hangs.resume((batch as Batch<Input>).hangs);
-    return { items: await guard.waitFor(() => runner.read((batch as Batch<Input>).items)), hangs };
+  addSecretVariables(process.env);
+  return async (_, batch): Promise<Reply> => {
+    const { items: inputs, hangs: hangsSoFar } = batch as Batch<Input>;
+    hangs.resume(hangsSoFar);
+    const items = await guard.waitFor(() => runner.read(inputs));
+    return { items, hangs, variables: inputs.length === 0 ? { ...process.env } : undefined };
   };
 }
 
@@ -45,8 +54,7 @@ export function isolatedRunner(code: DeliveredCode, { hangs, guard, ...setting }
   if (code.code.kind !== 'module' && !isServer && ![effects?.state, effects?.reset].some(isScript))
     return deliveredRunner(code, { ...setting, hangs, guard });
 
-  const hide = secretHider(via);
-  const onOutput = (line: string): void => void process.stderr.write(`${hide?.(line) ?? line}\n`);
+  const onOutput = (line: string): void => void process.stderr.write(`${line}\n`);
   let pool: Pool | undefined;
 
   const dispose = async (): Promise<void> => {
@@ -58,14 +66,13 @@ export function isolatedRunner(code: DeliveredCode, { hangs, guard, ...setting }
     const opening: Isolation = { code, setting };
     pool ??= new Pool(opening, onOutput, { lastWords: (stderr) => lastWords(stderr, setting.dir) });
     try {
-      const { output } = await pool.run<Batch<Result>>('read', { items, hangs }, { careful: guard.careful });
+      const { output } = await pool.run<Reply>('read', { items, hangs }, { careful: guard.careful });
       hangs.resume(output.hangs);
-      if (hide && hangs.abandoned) hangs.abandoned.message = hide(hangs.abandoned.message);
-      return output.items.map((result) => (hide ? rewritten(result, hide) : result));
+      if (output.variables) addSecretVariables(output.variables);
+      return [...output.items];
     } catch (thrown) {
       await dispose();
-      if (!hide || !(thrown instanceof FourcellError)) throw thrown;
-      throw new FourcellError(thrown.code, hide(thrown.message), thrown.hint);
+      throw thrown;
     }
   };
 

@@ -4,6 +4,7 @@ import type { Json } from '../../json/value.js';
 import { isObject } from '../../json/value.js';
 import type { Input } from '../runner.js';
 import { textOf } from '../runner.js';
+import { DELIVERY_ID } from './send-request.js';
 
 /** The placeholders that stay the same while a build runs. One that it does not use has no value. */
 export interface Places {
@@ -47,7 +48,8 @@ export function writePayload(file: string, input: Input): void {
 
 /** Puts the placeholders back. Ports and temporary paths differ in each process, and a reading must not. */
 export function unfill(text: string, { url, port, file }: Places, folder: string | undefined): string {
-  let rest = file ? text.replaceAll(file, '{file}') : text;
+  let rest = text.replace(DELIVERY_ID, '{delivery}');
+  if (file) rest = rest.replaceAll(file, '{file}');
   if (folder) rest = rest.replaceAll(folder, '{temporary}');
   if (url) rest = rest.replaceAll(url, '{url}').replaceAll(encodeURIComponent(url), '{url}');
   const ports = [port, url?.split(':').at(-1)].filter(Boolean).join('|');

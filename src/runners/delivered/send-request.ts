@@ -1,4 +1,4 @@
-import { createHmac } from 'node:crypto';
+import { createHmac, randomBytes } from 'node:crypto';
 import http, { type Agent } from 'node:http';
 import type { Result } from '../../judge/result.js';
 import { tidy } from '../../process/last-words.js';
@@ -11,6 +11,15 @@ export type ViaRequest = Extract<Via, { kind: 'request' }>;
 
 /** Taken before a module's calls are intercepted. */
 const { request } = http;
+
+/** Handlers skip a delivery whose id they have seen, so each is new. The fixed start lets us find one in a reading. */
+const DELIVERY_ID_START = 'f04ce110-0000-4000-8000-';
+export const DELIVERY_ID: RegExp = new RegExp(`${DELIVERY_ID_START}[\\da-f]{12}`, 'g');
+
+/** What GitHub sends besides the signature, and its middleware requires. `via.headers` may replace them. */
+function makeGithubHeaders(): Record<string, string> {
+  return { 'x-github-event': 'push', 'x-github-delivery': DELIVERY_ID_START + randomBytes(6).toString('hex') };
+}
 
 function signatureOf(sign: ViaRequest['sign'], body: string): Record<string, string> {
   if (!sign) return {};
@@ -41,7 +50,13 @@ export async function sendRequest(
   text: string,
   { port, agent, dir }: { port: number; agent: Agent | false; dir: string },
 ): Promise<Result> {
-  const all = { ...JSON_TYPE, ...headers, ...signatureOf(sign, text), 'content-length': Buffer.byteLength(text) };
+  const all = {
+    ...JSON_TYPE,
+    ...(sign?.as === 'github' && makeGithubHeaders()),
+    ...headers,
+    ...signatureOf(sign, text),
+    'content-length': Buffer.byteLength(text),
+  };
   const response = await new Promise<http.IncomingMessage>((resolve, reject) => {
     request({ host: LOOPBACK, port, agent, method, path, headers: all }, resolve).on('error', reject).end(text);
   });

@@ -1,17 +1,22 @@
 import type { RequestListener } from 'node:http';
 import { buffer } from 'node:stream/consumers';
+import { brotliDecompressSync, unzipSync } from 'node:zlib';
 import { stringify } from '../../json/stringify.js';
 import type { Json, JsonObject } from '../../json/value.js';
+import { escapeRegExp } from '../../problems/secrets.js';
 import { elapsedMs } from '../../process/clock.js';
 import type { Effects, HttpRoute } from '../../project/project.js';
-import { bodyOf } from './loopback.js';
-import { literally } from './rewrite.js';
+import { MAX_OUTPUT_BYTES } from '../runner.js';
+import { bodyOf, LOOPBACK } from './loopback.js';
 
 export interface OutgoingCall {
   method: string;
+  /** With its port, if that is not the default. Undefined for the stub's own address. */
+  host: string | undefined;
   /** With its query. */
   path: string;
   contentType: string | null | undefined;
+  contentEncoding: string | null | undefined;
   body: Promise<Buffer>;
 }
 
@@ -19,7 +24,7 @@ export const JSON_TYPE: Record<string, string> = { 'content-type': 'application/
 
 /** A route with no query matches whatever the query is. */
 function matcherFor(route: HttpRoute): (call: OutgoingCall) => boolean {
-  const pattern = new RegExp(`^${route.path.split('*').map(literally).join('.*')}$`);
+  const pattern = new RegExp(`^${route.path.split('*').map(escapeRegExp).join('.*')}$`);
   return ({ method, path }) =>
     method === route.method && pattern.test(route.path.includes('?') ? path : path.replace(/\?.*/, ''));
 }
@@ -34,8 +39,26 @@ async function fieldsOf(bytes: Buffer, contentType: string): Promise<Json> {
   return Object.fromEntries(await Promise.all(fields));
 }
 
-async function recordedBody({ body, contentType }: OutgoingCall): Promise<Json> {
-  const bytes = await body;
+/** Unpacks gzip, deflate or Brotli. A file that is uploaded in gzip says so only by its first two bytes. */
+function unpackBody(bytes: Buffer, encoding: OutgoingCall['contentEncoding']): Buffer {
+  const isBrotli = /^br$/i.test(encoding ?? '');
+  const isZipped = /gzip|deflate/i.test(encoding ?? '') || (bytes[0] === 0x1f && bytes[1] === 0x8b);
+  if (!isBrotli && !isZipped) return bytes;
+  try {
+    return (isBrotli ? brotliDecompressSync : unzipSync)(bytes, { maxOutputLength: MAX_OUTPUT_BYTES });
+  } catch {
+    return bytes;
+  }
+}
+
+/** A URL's host as a call records it. `stubPort` is where the stub listens, if it does. */
+export function findForeignHost({ host, hostname, port }: URL, stubPort: number | undefined): string | undefined {
+  const isStub = [LOOPBACK, 'localhost'].includes(hostname) && port === String(stubPort);
+  return isStub ? undefined : host;
+}
+
+async function recordedBody({ body, contentType, contentEncoding }: OutgoingCall): Promise<Json> {
+  const bytes = unpackBody(await body, contentEncoding);
   if (bytes.length === 0) return null;
   // JSON comes first: curl and urllib call any body a form.
   const parsed = bodyOf(bytes);
@@ -74,7 +97,8 @@ export class Stub {
       return { status: 200, text: payload };
     }
     if (!replies) return { status: 404, text: stringify({ error: `nothing answers ${call.method} ${call.path}` }) };
-    const recorded = recordedBody(whole).then((body) => ({ method: call.method, path: call.path, body }));
+    const { method, host, path } = call;
+    const recorded = recordedBody(whole).then((body) => ({ method, ...(host && { host }), path, body }));
     this.calls.push(recorded);
     this.lastCallAt = elapsedMs();
     this.open++;
@@ -86,7 +110,16 @@ export class Stub {
 
   readonly listener: RequestListener = async (request, response) => {
     const { method = '', url = '', headers } = request;
-    const call = { method, path: url, contentType: headers['content-type'], body: buffer(request) };
+    // A client that uses the stub as its proxy sends the whole URL.
+    const target = /^https?:/.test(url) && URL.canParse(url) ? new URL(url) : undefined;
+    const call: OutgoingCall = {
+      method,
+      host: target && findForeignHost(target, request.socket.localPort),
+      path: target ? target.pathname + target.search : url,
+      contentType: headers['content-type'],
+      contentEncoding: headers['content-encoding'],
+      body: buffer(request),
+    };
     const { status, text } = await this.answer(call);
     await call.body.catch(() => {});
     response.writeHead(status, JSON_TYPE).end(text);

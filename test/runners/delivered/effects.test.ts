@@ -8,12 +8,18 @@ it('records the calls of any client, and lets none reach its address', async () 
   const real = await realServer();
   const app = `import { request } from 'node:http'; import { get } from 'node:https'; import { connect } from 'node:http2';
     import Stripe from 'stripe'; import { once } from 'node:events'; import { Worker } from 'node:worker_threads';
+    import { gzipSync } from 'node:zlib';
     const at = '127.0.0.1:${real.port}';
     await fetch('http://' + at + '/while-loading');
     const stripe = new Stripe('sk_test_made_up', { host: '127.0.0.1', port: ${real.port} });
     export const charge = async ({ n }) => (await stripe.charges.create({ amount: n, metadata: { a: 'b' } })).id;
     export const plain = ({ n }) => new Promise((done) =>
       request('http://' + at + '/a', { method: 'PUT' }, (res) => done(res.statusCode)).end(JSON.stringify({ n })));
+    export const zipped = ({ n }) => new Promise((done) => {
+      const headers = { expect: '100-continue', 'content-encoding': 'gzip' };
+      const call = request('http://' + at + '/a', { method: 'PUT', headers }, (res) => done(res.statusCode));
+      call.on('continue', () => call.end(gzipSync(JSON.stringify({ n }))));
+    });
     export const secure = ({ n }) => void get('https://' + at + '/a?n=' + n);
     export const form = ({ n }) => {
       const body = new FormData();
@@ -32,14 +38,16 @@ it('records the calls of any client, and lets none reach its address', async () 
     v1: { module: `app.mjs#${name}`, effects: { calls, ...more } },
   });
   const consumers = Object.fromEntries(
-    ['charge', 'plain', 'secure', 'form', 'undici', 'threaded', 'uncaught'].map((n) => [n, calling(n)]),
+    ['charge', 'plain', 'zipped', 'secure', 'form', 'undici', 'threaded', 'uncaught'].map((n) => [n, calling(n)]),
   );
   consumers.later = calling('later', { waitMs: 100 });
   const answer = await runIn(withPackages(single(consumers, { 'app.mjs': app })));
-  const did = (result, method, path, body = null) => ({ result, calls: [{ method, path, body }] });
+  const host = `127.0.0.1:${real.port}`;
+  const did = (result, method, path, body = null) => ({ result, calls: [{ method, host, path, body }] });
   expect(resultsOf(answer, 'base')).toEqual({
     charge: did('ch_1', 'POST', '/v1/charges', { amount: '6', 'metadata[a]': 'b' }),
     plain: did(204, 'PUT', '/a', { n: 6 }),
+    zipped: did(204, 'PUT', '/a', { n: 6 }),
     secure: did(null, 'GET', '/a?n=6'),
     form: did(null, 'POST', '/a', { n: ['6', 'x'] }),
     later: did(null, 'GET', '/6'),
@@ -166,4 +174,15 @@ it('does not take an ignored part of the state for late work', async () => {
   const v1 = { module: 'app.mjs', effects: { state: 'app.mjs#dump' } };
   const consumers = { ticking: { expect: { state: { last: 6 } }, ignore: ['state.ticks'], v1 } };
   expect(faults(await run(single(consumers, { 'app.mjs': app })))).toEqual({ ticking: [] });
+});
+
+it('fails a build that records its calls and never makes one', async () => {
+  const app = `export default ({ n }) => { if (typeof n !== 'number') throw new Error('no n'); return { n }; };`;
+  const v1 = { module: 'app.mjs', effects: { calls: true } };
+  const files = single({ batch: { expect: { result: { n: 6 } }, v1 } }, { 'app.mjs': app, 'log.jsonl': '{"n":1}' });
+  const place = withPackages(files);
+  for (const command of [['run'], ['fuzz', '--runs', '5'], ['replay', 'log.jsonl']]) {
+    const { findings, cells } = await place.answer(1, command);
+    expect([findings.map(({ code }) => code), cells[0].holds]).toEqual([['untested'], false]);
+  }
 });

@@ -75,6 +75,25 @@ it('signs as Stripe does, and shows the secret nowhere', async () => {
   expect(JSON.stringify([answer, lines])).not.toContain('made+up');
 });
 
+it('sends what GitHub does, with a new delivery id each time that no reading shows', async () => {
+  const app = `const seen = new Set();
+    export default async (request) => {
+      const [event, id] = ['x-github-event', 'x-github-delivery'].map((name) => request.headers.get(name));
+      if (seen.has(id)) throw new Error('seen before');
+      seen.add(id);
+      return Response.json({ event, id });
+    };`;
+  const via = { ...HOOK, sign: { as: 'github', secret: 'ghs_made_up_8' } };
+  const consumers = {
+    plain: served('app.mjs', { via }),
+    named: served('app.mjs', { via: { ...via, headers: { 'X-GitHub-Event': 'issues' } } }),
+  };
+  expect(resultsOf(await runIn(withPackages(single(consumers, { 'app.mjs': app }))), 'base')).toEqual({
+    plain: { status: 200, body: { event: 'push', id: '{delivery}' } },
+    named: { status: 200, body: { event: 'issues', id: '{delivery}' } },
+  });
+});
+
 /** A server that does `process.env.ON_NULL` if n is null. It is a module, or with a port a program. */
 const FAULTY = `import { appendFileSync } from 'node:fs'; import { createServer } from 'node:http';
   const faults = {
