@@ -91,10 +91,9 @@ export async function runRoute(
     onward = { runs: onward.runs.filter((_, i) => valid[i]), inputs: onward.inputs.filter((_, i) => valid[i]) };
   }
   const asIs = !reinterprets(consumer);
-  (await runner.read(onward.inputs)).forEach((unmasked, i) => {
-    const result = maskData(unmasked);
+  (await runner.read(onward.inputs)).forEach((result, i) => {
     if ('madeCall' in result && result.madeCall) loaded.madeCall = true;
-    (onward.runs[i] as Run).result = asIs ? result : interpret(consumer, result);
+    (onward.runs[i] as Run).result = maskData(asIs ? result : interpret(consumer, result));
   });
   return all;
 }

@@ -5,7 +5,7 @@ const CREDENTIAL_WORD =
   /(^|_)((api|access|private|secret)?keys?|pass|pw|pat|dsn|auth|authentication|authorization|bearer|jwt|cookies?|salt)\d*(_|$)|(token|secret|password|passwd|passphrase|credential|_pwd)s?\d*(_|$)|webhook_url$/;
 /** A last word that says the value only describes a credential: `TOKEN_URL`, `SSH_KEY_FILE`. */
 const DESCRIBING_WORD =
-  /_((?<!webhook_)url|uri|endpoint|host|domain|file|path|dir|sock|name|type|mode|method|provider)$/;
+  /_((?<!webhook_)url|uri|endpoint|host|domain|file|path|dir|sock|name|type|mode|method|provider|prefix|field|column|ttl|scope|issuer|audience|algorithm|region|version|user|username)$/;
 /** These "keys" usually name a column or a property, as in `SORT_KEY=created_at`. */
 const DATA_KEY = /(^|_)(sort|partition|primary|foreign|hash|range|cache|routing|id|group|lookup)_keys?(_|$)/;
 

@@ -1,3 +1,5 @@
+// The JSON answer of `replay` and `merge`.
+
 import type { MisreadBare, SampledCell } from '../evidence/conclude.js';
 import type { Finding, RecordPlace, Risk } from '../evidence/finding.js';
 import type { WaiverUse } from '../evidence/waivers.js';
@@ -48,7 +50,7 @@ export interface SourceResult {
   inputs: number;
   /** How many of its replayed records a build of their own version refused. */
   refused: number;
-  /** In a source that is only traffic, `replayed` is 0 and only `unreadable` is told apart. */
+  /** In a source that is only traffic, only `total` and `unreadable` are counted. */
   records: RecordCounts;
 }
 
@@ -65,7 +67,7 @@ export interface ReplayAnswer {
   leftOut: { build: string; version: string; reason: string }[];
   /** Replayed records that no cross cell saw. */
   unjudged: number;
-  /** Builds that read the scenarios with no bridge, but not these records. It changes no verdict but the gate's. */
+  /** Builds that read the scenarios rightly with no adapter or legacy keys, but not these records. Only the gate fails on it. */
   misreadBare: MisreadBare[];
   traffic: Traffic[];
   days: TrafficDay[];
@@ -74,7 +76,7 @@ export interface ReplayAnswer {
   waivers: WaiverUse[];
   /** Set if this is one shard of a replay. */
   shard: { index: number; count: number } | null;
-  /** The counts that `merge` and `gate --replayed` read. Its shape is Fourcell's own affair. */
+  /** The counts that `merge` and `gate --replayed` read. Its shape is private. */
   ledger: Json;
   /** The files that `--out` wrote, or would in a dry run. */
   written?: string[] | undefined;

@@ -1,3 +1,6 @@
+// Decides what becomes of each record: it finds the payload, its version and its context, or else the reason why the
+// record must be set aside.
+
 import { isAbsent } from '../fields/absence.js';
 import { type Alias, type Dual, dualOf } from '../fields/dual.js';
 import { embeddedIssues, hasEmbedded, opened } from '../fields/embedded.js';
@@ -11,10 +14,12 @@ import { isNumeric, isObject, type Json } from '../json/value.js';
 import { list } from '../problems/words.js';
 import type { Project, TraceSource } from '../project/project.js';
 import type { Input } from '../runners/runner.js';
+import type { Issue } from '../schema/issues.js';
 import { schemasAt } from '../schema/lookup.js';
 import type { SchemaBundle } from '../schema/schema.js';
 import { type Validator, validatorOf } from '../schema/validator.js';
 import type { Selection, TraceRecord } from '../traces/piece.js';
+import { dropQuotedValues } from '../traces/quote.js';
 import { valueAt } from '../traces/value-at.js';
 import type { Category } from './ledger.js';
 
@@ -24,149 +29,168 @@ export interface Replayable extends Input {
   record: TraceRecord;
 }
 
-/** A record that cannot. Records with one `cause` are reported together, by the `reason` of the first. */
+/** A record that cannot be replayed. Records with the same `cause` are reported together, by the first one's `reason`. */
 export interface SetAside {
   category: Category;
   cause: string;
   reason: string;
   version?: string;
-  /** Its payload, if the reason may quote a part of it. */
-  payload?: Json;
   record: TraceRecord;
 }
 
-interface Candidate {
+export type Classify = (record: TraceRecord) => Replayable | SetAside;
+
+/** What is needed to check payloads of one version. */
+interface VersionRules {
   name: string;
   schema: SchemaBundle | undefined;
   validator: Validator | undefined;
   dual: Dual;
-  embeds: boolean;
-  /** A recorded payload as this version would open it. Undefined if it does not hold the strings declared. */
-  open(payload: Json): Json | undefined;
+  hasEmbeddedJson: boolean;
 }
 
-/** Whether a record passes the source's `where`. */
-export function isWanted({ where }: TraceSource, record: Json): boolean {
+/** Line breaks and lone surrogates. A text that has one cannot be sent to a program as one line. */
+const UNSENDABLE = /[\r\n\p{Cs}]/u;
+
+export function matchesWhere({ where }: TraceSource, record: Json): boolean {
   return where.every(({ path, values }) => {
     const found = path.some(isWildcard) ? matches(record, path).map(({ value }) => value) : [valueAt(record, path)];
     return found.some((value) => values.some((wanted) => equal(wanted, value)));
   });
 }
 
-const isValid = ({ validator, dual }: Candidate, payload: Json): boolean =>
-  !validator || validator.accepts(dual.withoutOldSpellings(payload)) || validator.accepts(payload);
-
-/** With nothing to name it, a payload's version is the one whose dual form it has, or the only one that it fits. */
-function versionsFitting(all: Candidate[], recorded: Json): Candidate[] {
-  if (all.length === 1) return all;
-  const payloads = all.map(({ open }) => open(recorded));
-  const payloadAs = (candidate: Candidate): Json => payloads[all.indexOf(candidate)] as Json;
-  const candidates = all.filter((_, i) => payloads[i] !== undefined);
-  const twiceSpelt = (candidate: Candidate): Alias[] =>
-    candidate.dual.aliases.filter(
-      ({ old, now }) => now && isHeld(payloadAs(candidate), old) && isHeld(payloadAs(candidate), now),
-    );
-  const duals = candidates.filter((candidate) => twiceSpelt(candidate).length > 0);
-  const valid = duals.filter((candidate) => isValid(candidate, payloadAs(candidate)));
-  if (valid.length > 0) return valid;
-  const fitting = candidates.filter((candidate) => candidate.validator?.accepts(payloadAs(candidate)));
-  // A dual payload with a broken new side fits an open old schema, and must not pass as an old one. The key may be the
-  // old version's own, though.
-  const isOwnKey = ({ now }: Alias): boolean =>
-    fitting.some(({ schema }) => schema && now && schemasAt(schema, now.path, 'possible').length > 0);
-  const broken = duals.filter((candidate) => !twiceSpelt(candidate).every(isOwnKey));
-  return broken.length > 0 ? broken : fitting;
+function setAside(record: TraceRecord, category: Category, cause: string, reason: string = cause): SetAside {
+  return { category, cause, reason, record };
 }
 
-/** Makes the function that tells what becomes of each record of a source. `wantsText`: some runner takes text. */
-export function classifier(
+/**
+ * The versions that a payload may have, where its record names none. A payload with a field under both its legacy key
+ * and its new key has the newer version. Any other payload has a version whose schema accepts it.
+ */
+function findPossibleVersions(project: Project, versions: VersionRules[], recorded: Json): VersionRules[] {
+  if (versions.length === 1) return versions;
+  const candidates = versions.flatMap((version) => {
+    const payload = opened(project, version.name, recorded);
+    if (embeddedIssues(project, version.name, payload).length > 0) return [];
+    const dualFields = version.dual.aliases.filter(
+      ({ old, now }) => now && isHeld(payload, old) && isHeld(payload, now),
+    );
+    return [{ version, payload, dualFields }];
+  });
+  const duals = candidates.filter(({ dualFields }) => dualFields.length > 0);
+  const validDuals = duals.filter(
+    ({ version: { validator, dual }, payload }) =>
+      !validator || validator.accepts(dual.withoutOldSpellings(payload)) || validator.accepts(payload),
+  );
+  if (validDuals.length > 0) return validDuals.map(({ version }) => version);
+
+  // A dual payload whose new key has a bad value may still fit an open old schema. It must not pass as an old payload,
+  // unless the old schema declares that key too.
+  const accepting = candidates.filter(({ version, payload }) => version.validator?.accepts(payload));
+  const isDeclared = ({ now }: Alias): boolean =>
+    accepting.some(({ version: { schema } }) => schema && now && schemasAt(schema, now.path, 'possible').length > 0);
+  const brokenDuals = duals.filter(({ dualFields }) => !dualFields.every(isDeclared));
+  return (brokenDuals.length > 0 ? brokenDuals : accepting).map(({ version }) => version);
+}
+
+function findIssue(project: Project, version: VersionRules, payload: Json, isDual: boolean): Issue | undefined {
+  const { name, validator, dual, hasEmbeddedJson } = version;
+  const embeddedIssue = hasEmbeddedJson ? embeddedIssues(project, name, payload)[0] : undefined;
+  if (embeddedIssue) return embeddedIssue;
+  const issue = validator?.issues(isDual ? dual.withoutOldSpellings(payload) : payload)[0];
+  // A schema that was written for the dual phase may require the legacy keys.
+  return issue && isDual && validator?.accepts(payload) ? undefined : issue;
+}
+
+/** Sets a record aside if its payload fails the schema, or if its legacy keys disagree with the new ones. */
+function checkPayload(
+  project: Project,
+  version: VersionRules,
+  payload: Json,
+  record: TraceRecord,
+): SetAside | undefined {
+  const { name, dual } = version;
+  const isDual = dual.isDual(payload);
+  const issue = findIssue(project, version, payload, isDual);
+  if (issue) {
+    // An undeclared key may be data, and would make each record a cause of its own.
+    const location = issue.code === 'undeclared-key' ? issue.location.slice(0, -1) : issue.location;
+    const cause = `${name} ${issue.code} ${formatPath(generalise(location))}`;
+    const reason = `as ${name}, ${dropQuotedValues(issue.message, payload)}`;
+    return { category: 'invalid', cause, reason, version: name, record };
+  }
+  if (!isDual) return undefined;
+  const conflict = dual.conflictsIn(payload).find(({ field }) => !field.conflict?.startsWith('prefer'));
+  if (!conflict) return undefined;
+  const cause = `${name} ${conflict.field.name}`;
+  return { category: 'conflicts', cause, reason: conflict.message, version: name, record };
+}
+
+/** With `keepsText`, each payload keeps the text that was recorded, for builds that take text. */
+export function makeClassifier(
   project: Project,
   source: TraceSource,
   { keepSpelling }: Selection,
-  wantsText: boolean,
-  context: Json,
-): (record: TraceRecord) => Replayable | SetAside {
-  const candidates = project.versions.map(({ name, schema }) => ({
-    name,
-    schema,
-    validator: schema && validatorOf(schema),
-    dual: dualOf(project, name),
-    embeds: hasEmbedded(project, name),
-    open(recorded: Json): Json | undefined {
-      const payload = opened(project, name, recorded);
-      return embeddedIssues(project, name, payload).length > 0 ? undefined : payload;
-    },
-  }));
-  const byName = new Map(candidates.map((candidate) => [candidate.name, candidate]));
+  keepsText: boolean,
+  defaultContext: Json,
+): Classify {
+  const versions = project.versions.map(
+    ({ name, schema }): VersionRules => ({
+      name,
+      schema,
+      validator: schema && validatorOf(schema),
+      dual: dualOf(project, name),
+      hasEmbeddedJson: hasEmbedded(project, name),
+    }),
+  );
+  const versionsByName = new Map(versions.map((version) => [version.name, version]));
   const { payloadPath = [], versionPath, contextPath } = source;
-  const where = formatPath(payloadPath);
-  const aside = (
-    record: TraceRecord,
-    category: Category,
-    cause: string,
-    reason: string = cause,
-    version?: string,
-  ): SetAside => ({ category, cause, reason, version, record });
 
-  const versionOf = (record: TraceRecord, payload: Json): Candidate | SetAside => {
+  const findVersion = (record: TraceRecord, payload: Json): VersionRules | SetAside => {
     if (source.version !== undefined || versionPath) {
-      const named = source.version ?? valueAt(record.value, versionPath ?? [], keepSpelling);
-      const found = typeof named === 'string' || isNumeric(named) ? byName.get(String(named)) : undefined;
-      if (found) return found;
-      const reason = `${formatPath(versionPath ?? [])} is ${show(named, 40)}`;
-      return aside(record, 'unknownVersion', named === undefined ? 'absent' : 'unlisted', reason);
+      const name = source.version ?? valueAt(record.value, versionPath ?? [], keepSpelling);
+      const version = typeof name === 'string' || isNumeric(name) ? versionsByName.get(String(name)) : undefined;
+      if (version) return version;
+      const reason = `${formatPath(versionPath ?? [])} is ${dropQuotedValues(show(name, 40), name ?? null)}`;
+      return setAside(record, 'unknownVersion', name === undefined ? 'absent' : 'unlisted', reason);
     }
-    const fitting = versionsFitting(candidates, payload);
-    if (fitting.length === 1) return fitting[0] as Candidate;
-    return aside(
-      record,
-      'unknownVersion',
-      `the payload fits ${fitting.length === 0 ? "no version's schema" : list(fitting.map(({ name }) => name))}`,
-    );
+    const possible = findPossibleVersions(project, versions, payload);
+    if (possible.length === 1) return possible[0] as VersionRules;
+    const names = possible.length === 0 ? "no version's schema" : list(possible.map(({ name }) => name));
+    return setAside(record, 'unknownVersion', `the payload fits ${names}`);
+  };
+
+  const findContext = (record: TraceRecord): Json => {
+    const recorded = contextPath && valueAt(record.value, contextPath, keepSpelling);
+    const decoded = typeof recorded === 'string' ? tryParseJson(recorded, keepSpelling) : undefined;
+    return isObject(decoded) ? decoded : (recorded ?? defaultContext);
   };
 
   return (record) => {
-    if (record.value === undefined) return aside(record, 'unreadable', record.unreadable ?? 'not JSON');
-    const carried = source.format === undefined ? record.value : record.payload;
-    let payload = valueAt(carried, payloadPath, keepSpelling);
-    let text = wantsText && payload === record.value ? record.text : undefined;
-    if (isAbsent(payload)) return aside(record, 'unreadable', `no payload at ${where}`);
-    // Loggers that stringify a body that is already text wrap it twice.
-    for (let wraps = 0; typeof payload === 'string' && wraps < 2; wraps++) {
+    if (record.value === undefined) return setAside(record, 'unreadable', record.unreadable ?? 'not JSON');
+    let payload = valueAt(source.format === undefined ? record.value : record.payload, payloadPath, keepSpelling);
+    if (isAbsent(payload)) return setAside(record, 'unreadable', `no payload at ${formatPath(payloadPath)}`);
+    let text = payload === record.value ? record.text : undefined;
+    // A payload may be JSON in a string. A logger that stringifies a body which is already text wraps it twice.
+    for (let layer = 0; typeof payload === 'string' && layer < 2; layer++) {
       const inner = tryParseJson(payload, keepSpelling);
-      if (inner === undefined && wraps === 0)
-        return aside(record, 'unreadable', 'the payload is text that is not JSON');
-      if (inner !== undefined) [text, payload] = [wantsText ? payload : undefined, inner];
+      if (inner === undefined && layer === 0)
+        return setAside(record, 'unreadable', 'the payload is text that is not JSON');
+      if (inner === undefined) break;
+      text = payload;
+      payload = inner;
     }
-    const version = versionOf(record, payload);
+    const version = findVersion(record, payload);
     if ('category' in version) return version;
-    const { name, validator, dual, embeds } = version;
-    if (embeds) payload = opened(project, name, payload);
-    const isDual = dual.isDual(payload);
-    const unopened = embeds ? embeddedIssues(project, name, payload)[0] : undefined;
-    const issue = unopened ?? validator?.issues(isDual ? dual.withoutOldSpellings(payload) : payload)[0];
-    // A schema for a dual phase may require the old spellings.
-    if (issue && (unopened || !(isDual && validator?.accepts(payload)))) {
-      const place = formatPath(
-        generalise(issue.code === 'undeclared-key' ? issue.location.slice(0, -1) : issue.location),
-      );
-      return {
-        ...aside(record, 'invalid', `${name} ${issue.code} ${place}`, `as ${name}, ${issue.message}`, name),
+    if (version.hasEmbeddedJson) payload = opened(project, version.name, payload);
+    return (
+      checkPayload(project, version, payload, record) ?? {
         payload,
-      };
-    }
-    const conflict = isDual
-      ? dual.conflictsIn(payload).find(({ field }) => !field.conflict?.startsWith('prefer'))
-      : undefined;
-    if (conflict) return aside(record, 'conflicts', `${name} ${conflict.field.name}`, conflict.message, name);
-    const recorded = contextPath && valueAt(record.value, contextPath, keepSpelling);
-    const decoded = typeof recorded === 'string' ? tryParseJson(recorded, keepSpelling) : undefined;
-    return {
-      payload,
-      context: isObject(decoded) ? decoded : (recorded ?? context),
-      text: text !== undefined && /[\r\n\p{Cs}]/u.test(text) ? undefined : text,
-      version: name,
-      record,
-    };
+        context: findContext(record),
+        text: keepsText && text !== undefined && !UNSENDABLE.test(text) ? text : undefined,
+        version: version.name,
+        record,
+      }
+    );
   };
 }

@@ -1,12 +1,16 @@
+// The parent's side of a replay. It hands pieces of input to the child processes, a few ahead, and adds up their counts
+// in the order of the input. That order makes the answer the same for any number of jobs.
+
 import { Readable } from 'node:stream';
+import type { Tally } from '../evidence/tally.js';
 import type { Json } from '../json/value.js';
 import type { Dependence } from '../judge/dependence.js';
 import { FourcellError } from '../problems/error.js';
 import type { Done, Pool } from '../process/pool.js';
 import type { Project, TraceSource } from '../project/project.js';
 import { cutInput, isSplittable } from '../traces/cut.js';
-import type { Piece } from '../traces/piece.js';
-import { linesBefore } from '../traces/ranges.js';
+import type { Piece, Selection } from '../traces/piece.js';
+import { countLinesBefore } from '../traces/ranges.js';
 import type { Planned } from './inputs.js';
 import { addCounts, type Counts, causesIn } from './ledger.js';
 import type { PieceTask } from './piece-counter.js';
@@ -17,9 +21,9 @@ import type { PieceOutput } from './task.js';
 
 /** For the commands that are built on a replay. */
 export interface ReplayHooks {
-  /** With this, a command that fails ends only its own source. */
+  /** If this is given, a source whose command fails is reported here, and the other sources are still read. */
   onFailure?: ((source: string, reason: string) => void) | undefined;
-  /** Hears some of each piece's valid payloads, in the order of the input. */
+  /** Gets a sample of each piece's valid payloads, in the order of the input. */
   onSample?: ((version: string, payload: Json) => void) | undefined;
   /** Runs no build. */
   sampleOnly?: boolean | undefined;
@@ -32,105 +36,136 @@ export interface Dispatch {
   sources: readonly TraceSource[];
   dependence: Dependence;
   receipts: PieceTask['receipts'];
-  /** Where it all adds up. */
+  /** The total, to which each piece's counts are added. */
   counts: Counts;
   onReceipts(lines: Buffer): void;
   onPiece(weight: number): void;
   hooks: ReplayHooks;
 }
 
-interface Pending {
+/** A piece that has been sent to a child, and whose counts are not yet added. */
+interface PendingPiece extends Pick<Piece, 'weight' | 'damage'> {
   planned: Planned;
-  piece: Pick<Piece, 'weight' | 'damage'>;
-  /** How many of the input's lines came before. It is shared by the input's pieces, and grows as they are added. */
-  cursor: { lines: number };
+  /** How many of the input's lines came before. The input's pieces share it, and it grows as each is added. */
+  position: { lines: number };
   done: Promise<Done<PieceOutput>>;
 }
 
-/** Many small inputs each give a build too few records to be given up on, so the sum is watched too. */
-const MOST_ERRORS_ALONE = 20;
+const PIECES_AHEAD_PER_JOB = 3;
+const MAX_ERRORS_WITHOUT_ANSWER = 20;
 
-function add(dispatch: Dispatch, { planned, piece, cursor }: Pending, { output, bytes }: Done<PieceOutput>): void {
-  const { counts } = dispatch;
-  for (const place of causesIn(output.counts).flatMap(({ locations }) => locations)) place.line += cursor.lines;
-  if (bytes.length > 0) dispatch.onReceipts(addFileAndLine(bytes, planned.input.name, cursor.lines));
-  cursor.lines += output.lines;
-  if (piece.damage !== undefined) output.counts.sources[planned.source]?.damage.push(piece.damage);
-  addCounts(counts, output.counts);
-  for (const [version, payloads] of output.samples)
-    for (const payload of payloads) dispatch.hooks.onSample?.(version, payload);
-  const hanging = counts.cells.find(({ outcomes, causes }) => {
-    const { error, ...others } = outcomes;
-    const hangs = causes.entries.some(([, cause]) => cause.lost);
-    return hangs && error >= MOST_ERRORS_ALONE && Object.values(others).every((count) => count === 0);
-  });
-  if (hanging) counts.stopped ??= hanging.causes.entries[0]?.[1].message ?? null;
-  dispatch.onPiece(piece.weight);
+/** A child gives up on a build within one piece. With many small inputs no piece has enough records, so the total counts. */
+function onlyHangs({ outcomes, causes }: Tally): boolean {
+  const { error, ...others } = outcomes;
+  if (error < MAX_ERRORS_WITHOUT_ANSWER || Object.values(others).some((count) => count > 0)) return false;
+  return causes.entries.some(([, cause]) => cause.lost);
 }
 
-/**
- * Hands the inputs' pieces to the pool, a few ahead, and adds up their counts in the order of the input. That order is
- * what makes the answer the same for any number of jobs.
- */
-export async function dispatchInputs(dispatch: Dispatch, inputs: readonly Planned[]): Promise<void> {
-  const { project, pool, sources, dependence, receipts, counts, hooks } = dispatch;
-  const pending: Pending[] = [];
-  const drain = async (leave: number): Promise<void> => {
-    while (pending.length > leave && counts.stopped === null) {
-      const oldest = pending.shift() as Pending;
-      add(dispatch, oldest, await oldest.done);
-    }
-  };
-  /** Goes on adding up while a read waits, so that a stalled pipe cannot hold back a stop. Undefined after a stop. */
-  const whenRead = async <T>(read: Promise<T>): Promise<T | undefined> => {
-    const arrived = read.then(() => false);
-    arrived.catch(() => {});
-    while (pending[0] && counts.stopped === null && (await Promise.race([arrived, pending[0].done.then(() => true)])))
-      await drain(pending.length - 1);
-    return counts.stopped === null ? read : undefined;
-  };
-  for (const planned of inputs) {
-    const { input, range, source: index } = planned;
-    const source = sources[index] as TraceSource;
+function countSkippedLines({ input, range }: Planned, selection: Selection): number {
+  const startsInside = 'file' in input && range !== undefined && range.start > 0 && isSplittable(input.file, selection);
+  return startsInside ? countLinesBefore(input.file, range.start) : 0;
+}
+
+class Dispatcher {
+  private readonly dispatch: Dispatch;
+  private readonly pending: PendingPiece[] = [];
+
+  constructor(dispatch: Dispatch) {
+    this.dispatch = dispatch;
+  }
+
+  get hasStopped(): boolean {
+    return this.dispatch.counts.stopped !== null;
+  }
+
+  async sendInput(planned: Planned): Promise<void> {
+    const { project, sources, jobs, hooks } = this.dispatch;
+    const { input, range } = planned;
+    const source = sources[planned.source] as TraceSource;
     const selection = selectionOf(project, source);
-    const startsInside =
-      'file' in input && range !== undefined && range.start > 0 && isSplittable(input.file, selection);
-    const cursor = { lines: startsInside ? linesBefore(input.file, range.start) : 0 };
+    const position = { lines: countSkippedLines(planned, selection) };
     const stopper = new AbortController();
     const pieces = cutInput('command' in input ? { ...input, signal: stopper.signal } : input, selection, range);
     try {
-      for (let next = await whenRead(pieces.next()); next && !next.done; next = await whenRead(pieces.next())) {
-        const { meta, bytes, ...piece } = next.value;
-        const task: PieceTask = {
-          source,
-          index,
-          sources: sources.length,
-          file: input.name,
-          meta,
-          dependence,
-          receipts,
-          judges: !hooks.sampleOnly,
-          samples: hooks.onSample !== undefined,
-        };
-        const done = pool.run<PieceOutput>('replay', task, { bytes }).catch((thrown) => {
-          throw withholdError(thrown, task.source);
-        });
-        // It is awaited in its turn, or never if the replay ends first.
-        done.catch(() => {});
-        pending.push({ planned, piece, cursor, done });
-        await drain(dispatch.jobs * 3);
-        if (counts.stopped !== null) break;
+      while (!this.hasStopped) {
+        const next = await this.addCountsWhileWaiting(pieces.next());
+        if (!next || next.done) return;
+        const { weight, damage } = next.value;
+        this.pending.push({ planned, position, weight, damage, done: this.sendPiece(planned, next.value) });
+        await this.addCountsUntil(jobs * PIECES_AHEAD_PER_JOB);
       }
-      if (counts.stopped !== null) return;
     } catch (thrown) {
       if (!hooks.onFailure || !(thrown instanceof FourcellError) || thrown.code !== 'upstream') throw thrown;
       hooks.onFailure(source.name, thrown.message);
     } finally {
+      // The iterator cannot be closed while a read waits, so the command or the stream is ended first.
       stopper.abort();
-      // A read that is still waiting must be ended first, and what it then says is of no interest.
       if ('stream' in input && input.stream instanceof Readable) input.stream.destroy();
       pieces.return().catch(() => {});
     }
   }
-  await drain(0);
+
+  /** Adds the oldest pieces to the total, until only so many are pending. */
+  async addCountsUntil(pendingLeft: number): Promise<void> {
+    while (this.pending.length > pendingLeft && !this.hasStopped) {
+      const oldest = this.pending.shift() as PendingPiece;
+      this.addPiece(oldest, await oldest.done);
+    }
+  }
+
+  private sendPiece({ input, source: index }: Planned, { meta, bytes }: Piece): Promise<Done<PieceOutput>> {
+    const { pool, sources, dependence, receipts, hooks } = this.dispatch;
+    const task: PieceTask = {
+      source: sources[index] as TraceSource,
+      index,
+      sources: sources.length,
+      file: input.name,
+      meta,
+      dependence,
+      receipts,
+      judges: !hooks.sampleOnly,
+      samples: hooks.onSample !== undefined,
+    };
+    const done = pool.run<PieceOutput>('replay', task, { bytes }).catch((thrown) => {
+      throw withholdError(thrown, task.source);
+    });
+    // It is awaited later, or never if the replay ends first. Until then a failure must not count as unhandled.
+    done.catch(() => {});
+    return done;
+  }
+
+  /** Waits for a read, and meanwhile adds up pieces, so that a stalled pipe cannot delay a stop. Undefined after a stop. */
+  private async addCountsWhileWaiting<T>(read: Promise<T>): Promise<T | undefined> {
+    const readEnded = read.then(() => 'read');
+    readEnded.catch(() => {});
+    while (this.pending[0] && !this.hasStopped) {
+      if ((await Promise.race([readEnded, this.pending[0].done.then(() => 'piece')])) === 'read') break;
+      await this.addCountsUntil(this.pending.length - 1);
+    }
+    return this.hasStopped ? undefined : read;
+  }
+
+  private addPiece({ planned, position, weight, damage }: PendingPiece, { output, bytes }: Done<PieceOutput>): void {
+    const { counts, hooks, onReceipts, onPiece } = this.dispatch;
+    for (const place of causesIn(output.counts).flatMap(({ locations }) => locations)) place.line += position.lines;
+    if (bytes.length > 0) onReceipts(addFileAndLine(bytes, planned.input.name, position.lines));
+    position.lines += output.lines;
+    if (damage !== undefined) output.counts.sources[planned.source]?.damage.push(damage);
+    addCounts(counts, output.counts);
+    for (const [version, payloads] of output.samples) {
+      for (const payload of payloads) hooks.onSample?.(version, payload);
+    }
+    const hanging = counts.cells.find(onlyHangs);
+    if (hanging) counts.stopped ??= hanging.causes.entries[0]?.[1].message ?? null;
+    onPiece(weight);
+  }
+}
+
+/** Replays the inputs into `dispatch.counts`. */
+export async function dispatchInputs(dispatch: Dispatch, inputs: readonly Planned[]): Promise<void> {
+  const dispatcher = new Dispatcher(dispatch);
+  for (const planned of inputs) {
+    if (!dispatcher.hasStopped) await dispatcher.sendInput(planned);
+  }
+  await dispatcher.addCountsUntil(0);
 }

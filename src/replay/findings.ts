@@ -1,74 +1,74 @@
+// Words the findings about a source's own records: inputs that break off, and records that were set aside.
+
 import type { Bounded } from '../evidence/bounded.js';
 import type { Cause } from '../evidence/cause.js';
 import { causesOf } from '../evidence/conclude.js';
+import { generalFinding } from '../evidence/finding.js';
 import { counted, digits } from '../problems/words.js';
 import type { ReplayFinding } from './answer.js';
 import { CATEGORIES, type Category, type SourceLedger, type Terms } from './ledger.js';
 
-const ASIDE: Readonly<Record<Category, { words: string; cure: string }>> = {
-  unreadable: { words: 'cannot be read', cure: 'Check recordsPath, where and payloadPath' },
-  unknownVersion: { words: 'cannot be given a version', cure: 'Set version or versionPath, or list the version' },
-  invalid: { words: 'failed the schema', cure: 'Correct the schema if it is stricter than the producer' },
-  conflicts: { words: 'had dual fields that disagree', cure: 'Mend the producer, or give the field a prefer- policy' },
+type SourceTerms = Terms['sources'][number];
+
+const WORDING: Readonly<Record<Category, { code: string; fault: string; cure: string }>> = {
+  unreadable: { code: 'unreadable', fault: 'cannot be read', cure: 'Check recordsPath, where and payloadPath' },
+  unknownVersion: {
+    code: 'unknown-version',
+    fault: 'cannot be given a version',
+    cure: 'Set version or versionPath, or list the version',
+  },
+  invalid: {
+    code: 'invalid',
+    fault: 'failed the schema',
+    cure: 'Correct the schema if it is stricter than the producer',
+  },
+  conflicts: {
+    code: 'conflicts',
+    fault: 'had dual fields that disagree',
+    cure: 'Mend the producer, or give the field a prefer- policy',
+  },
 };
 
-/** Commonest first. */
+/** Puts the commonest cause first. */
 export function byCount({ entries, rest }: Bounded<Cause>): Bounded<Cause> {
   return { entries: entries.toSorted(([, a], [, b]) => b.count - a.count), rest };
 }
 
-/** The most records of a category that a source accepts. */
-export function toleranceOf(
-  { tolerate }: Pick<Terms['sources'][number], 'tolerate'>,
-  category: Category,
-  total: number,
-): number {
+/** The most records of a category that a source accepts, out of `total`. */
+export function toleranceOf({ tolerate }: Pick<SourceTerms, 'tolerate'>, category: Category, total: number): number {
   const limit = tolerate[category] ?? 0;
   // The margin keeps a share that is met exactly, such as 29% of 100, from failing in binary floats.
   return typeof limit === 'number' ? limit : Math.floor((Number.parseFloat(limit) * total) / 100 + 1e-9);
 }
 
-/** What is wrong with one source's records, and what of that is tolerated. */
+/** The findings about one source's records, and a sentence for each category whose records are tolerated. */
 export function sourceFindings(
-  source: Terms['sources'][number],
+  source: SourceTerms,
   ledger: SourceLedger,
 ): { findings: Omit<ReplayFinding, 'id'>[]; tolerated: string[] } {
-  const { name } = source;
-  const about = { cells: [], line: null };
-  const hint = 'What follows the break is lost, so it cannot be tolerated. Fetch the input again, or leave it out.';
-  const findings = ledger.damage.map(
-    (message): Omit<ReplayFinding, 'id'> => ({
-      code: 'damaged-input',
-      message: message.replace(/\.$/, ''),
-      hint,
-      count: 0,
-      locations: [],
-      ...about,
-    }),
-  );
+  const findings: Omit<ReplayFinding, 'id'>[] = [];
   const tolerated: string[] = [];
-  for (const category of CATEGORIES.filter((kind) => ledger.records[kind] > 0)) {
-    const { words, cure } = ASIDE[category];
-    const [count, limit] = [ledger.records[category], toleranceOf(source, category, ledger.records.total)];
+  for (const damage of ledger.damage) {
+    const hint = 'What follows the break is lost, so it cannot be tolerated. Fetch the input again, or leave it out.';
+    findings.push({ ...generalFinding('damaged-input', damage.replace(/\.$/, ''), hint), locations: [] });
+  }
+  for (const category of CATEGORIES) {
+    const total = ledger.records[category];
+    if (total === 0) continue;
+    const { code, fault, cure } = WORDING[category];
+    const limit = toleranceOf(source, category, ledger.records.total);
     const causes = causesOf(byCount(ledger.causes[category])).map(([, cause]) => cause);
-    if (count <= limit) {
-      const [first] = causes[0]?.locations ?? [];
-      tolerated.push(
-        `Tolerated in ${name}: ${counted(count, 'record')} that ${words} (${first?.file}:${first?.line}: ${causes[0]?.message})`,
-      );
+    if (total <= limit) {
+      const place = causes[0]?.locations[0];
+      const example = `${place?.file}:${place?.line}: ${causes[0]?.message}`;
+      tolerated.push(`Tolerated in ${source.name}: ${counted(total, 'record')} that ${fault} (${example})`);
       continue;
     }
     const allowance = limit > 0 ? `${digits(limit)} ${limit === 1 ? 'is' : 'are'} tolerated` : 'none is tolerated';
-    for (const cause of causes) {
-      const message = `${counted(cause.count, 'record')} of ${name} ${words}: ${cause.message}`;
-      findings.push({
-        count: cause.count,
-        locations: cause.locations,
-        code: category.replace('V', '-v'),
-        message,
-        hint: `${cure}; or raise tolerate.${category}, as ${allowance}.`,
-        ...about,
-      });
+    const hint = `${cure}; or raise tolerate.${category}, as ${allowance}.`;
+    for (const { count, locations, message: reason } of causes) {
+      const message = `${counted(count, 'record')} of ${source.name} ${fault}: ${reason}`;
+      findings.push({ ...generalFinding(code, message, hint), count, locations });
     }
   }
   return { findings, tolerated };

@@ -1,39 +1,42 @@
+// Matches a caller's label, such as a user agent, to the build that it names.
+
 import picomatch from 'picomatch';
 import { FourcellError } from '../problems/error.js';
 import { list, shorten } from '../problems/words.js';
 import type { Build } from '../project/project.js';
 
-/** The answer for a label that is to be left out of the traffic. */
+/** In place of a build's index: the label is left out of the traffic. */
 export const IGNORED = -1;
 
-const MOST_REMEMBERED = 5000;
+const MAX_CACHED_LABELS = 5000;
 
 /** Labels are not paths: `*` crosses a slash, and the parentheses of a user agent are only text. */
-function matcherOf(globs: readonly string[]): (label: string) => boolean {
-  const flat = (text: string): string => text.replaceAll('/', '\ue000');
+function makeGlobMatcher(globs: readonly string[]): (label: string) => boolean {
+  const hideSlashes = (text: string): string => text.replaceAll('/', '\ue000');
   const options = { dot: true, nonegate: true, noextglob: true, windows: false };
-  const patterns = globs.map((glob) => picomatch.makeRe(flat(glob).replace(/[()+|^$"]/g, '\\$&'), options));
-  return (label) => globs.includes(label) || patterns.some((pattern) => pattern.test(flat(label)));
+  const patterns = globs.map((glob) => picomatch.makeRe(hideSlashes(glob).replace(/[()+|^$"]/g, '\\$&'), options));
+  return (label) => globs.includes(label) || patterns.some((pattern) => pattern.test(hideSlashes(label)));
 }
 
 /**
- * Tells which build a label names: its index, `builds.length` for none, or `IGNORED`. A build's label is never
- * ignored, so that a broad `ignoreLabels` cannot hide the very caller that the gate is looking for.
+ * Makes a function from a label to its build's index, to `builds.length` if it names none, or to `IGNORED`. A build's
+ * label is never ignored, so that a broad `ignoreLabels` cannot hide the caller that the gate is looking for.
  */
 export function labelReader(builds: readonly Build[], ignoreLabels: readonly string[]): (label: string) => number {
-  const matchers = builds.map(({ labels }) => matcherOf(labels));
-  const isIgnored = matcherOf(ignoreLabels);
-  const known = new Map<string, number>();
+  const matchers = builds.map(({ labels }) => makeGlobMatcher(labels));
+  const isIgnored = makeGlobMatcher(ignoreLabels);
+  const cache = new Map<string, number>();
   return (label) => {
-    let index = known.get(label);
+    let index = cache.get(label);
     if (index !== undefined) return index;
-    const named = builds.filter(({ id }, i) => id === label || matchers[i]?.(label));
-    if (named.length > 1) {
-      const message = `the label ${shorten(label, 100)} matches ${list(named.map(({ id }) => id))}`;
+    const matching = builds.filter(({ id }, i) => id === label || matchers[i]?.(label));
+    if (matching.length > 1) {
+      const message = `the label ${shorten(label, 100)} matches ${list(matching.map(({ id }) => id))}`;
       throw new FourcellError('invalid-matrix', message, 'Narrow their labels, so that each label names one build.');
     }
-    index = named[0] ? builds.indexOf(named[0]) : isIgnored(label) ? IGNORED : builds.length;
-    if (known.size < MOST_REMEMBERED && label.length < 500) known.set(label, index);
+    if (matching[0]) index = builds.indexOf(matching[0]);
+    else index = isIgnored(label) ? IGNORED : builds.length;
+    if (cache.size < MAX_CACHED_LABELS && label.length < 500) cache.set(label, index);
     return index;
   };
 }

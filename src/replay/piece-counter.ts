@@ -26,7 +26,7 @@ import type { TraceSource } from '../project/project.js';
 import type { Runners } from '../runners/runners.js';
 import type { PieceMeta, Selection } from '../traces/piece.js';
 import { dropQuotedValues } from '../traces/quote.js';
-import type { classifier, Replayable, SetAside } from './classify.js';
+import type { Classify, Replayable, SetAside } from './classify.js';
 import type { Counts, SourceLedger } from './ledger.js';
 import { CATEGORIES } from './ledger.js';
 import type { CellCheck } from './receipt.js';
@@ -61,7 +61,7 @@ const RECORDED = { kind: 'valid', field: undefined } as const;
 /** What is worked out once for each source. */
 export interface SourceReader {
   selection: Selection;
-  classify: ReturnType<typeof classifier>;
+  classify: Classify;
   context: Json;
   cells: RoutedCell[];
 }
@@ -124,7 +124,7 @@ export class PieceCounter {
     if (stopped !== undefined)
       this.counts.stopped = dropQuotedValues(
         stopped,
-        batch.map(({ payload }) => payload ?? null),
+        batch.map((item) => ('payload' in item ? item.payload : null)),
       );
   }
 
@@ -147,7 +147,7 @@ export class PieceCounter {
     const again = clean === found.record ? found : this.reader.classify(clean);
     const item =
       'category' in again && again.reason === found.reason
-        ? { ...found, reason: dropQuotedValues(found.reason, found.payload ?? null) }
+        ? found
         : { ...found, cause: REDACTED, reason: `the reason ${WITHHELD}` };
     this.asides
       .get(item.category)

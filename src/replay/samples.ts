@@ -1,84 +1,20 @@
+// Keeps a bounded sample of a stream of payloads, for the commands that compare the shapes of two versions.
+
 import type { Key } from '../json/path.js';
-import type { Json, JsonObject, JsonType } from '../json/value.js';
-import { isObject, typeOf } from '../json/value.js';
+import { isObject, type Json, type JsonObject, type JsonType, typeOf } from '../json/value.js';
 
-const MOST_NOVEL = 400;
-const MOST_NEW_KEYS = 60;
-const TELLING_COUNT = 3;
-const MOST_PLACES = 5000;
-const MOST_MEMBERS = 16;
-const LONGEST_MEMBER = 40;
-/** Counted in values, so that large payloads are kept in smaller numbers. */
-const MOST_VALUES = 300_000;
-
-/** What has been seen at one place: its types and first few short texts, and the places inside it. */
-interface Seen {
-  count: number;
-  marks: Set<Json>;
-  below: Map<Key, Seen>;
-}
-
-/**
- * A bounded sample of a stream of payloads: some spread evenly over all of it, and each that first showed a key, a type
- * or a member, however rare. It depends only on the order in which they came.
- */
-export class Samples {
-  private even: Json[] = [];
-  private readonly novel: Json[] = [];
-  private readonly root: Seen = { count: 0, marks: new Set(), below: new Map() };
-  private readonly most: number;
-  private count = 0;
-  private stride = 1;
-  private places = 0;
-  private values = 0;
-
-  constructor(most: number) {
-    this.most = most;
-  }
-
-  add(payload: Json): void {
-    const isNovel = this.see(payload, this.root);
-    const room = Math.max(2, Math.floor(MOST_VALUES / (this.values / (this.count + 1))));
-    if (this.count++ % this.stride === 0) this.even.push(payload);
-    else if (isNovel && this.novel.length < Math.min(MOST_NOVEL, room)) this.novel.push(payload);
-    if (this.even.length <= Math.min(this.most, room)) return;
-    // What is thinned out may have been the first of its kind.
-    const kept = new Samples(Infinity);
-    for (const earlier of [...this.even.filter((_, i) => i % 2 === 0), ...this.novel]) kept.see(earlier, kept.root);
-    const lost = this.even.filter((other, i) => i % 2 === 1 && kept.see(other, kept.root));
-    this.novel.push(...lost.slice(0, Math.max(0, Math.min(MOST_NOVEL, room) - this.novel.length)));
-    this.even = this.even.filter((_, i) => i % 2 === 0);
-    this.stride *= 2;
-  }
-
-  all(): Json[] {
-    return [...this.even, ...this.novel];
-  }
-
-  private see(value: Json, seen: Seen): boolean {
-    const { marks, below } = seen;
-    const before = marks.size;
-    this.values += typeof value === 'string' ? 1 + (value.length >> 5) : 1;
-    marks.add(TYPE_MARKS[typeOf(value)]);
-    // A key that is seen a few times is no accident, which is what makes its absence elsewhere telling.
-    let isNovel = marks.size > before || (seen !== this.root && ++seen.count <= TELLING_COUNT);
-    if (typeof value === 'string' && value.length <= LONGEST_MEMBER && marks.size < MOST_MEMBERS)
-      isNovel = marks.add(value).size > before;
-    if (!Array.isArray(value) && !isObject(value)) return isNovel;
-    const width = Array.isArray(value) ? 1 : Object.keys(value).length;
-    for (const key in value) {
-      const step = Array.isArray(value) ? 0 : key;
-      // An object that keeps showing new keys is a map, and they are nothing new.
-      if (!below.has(step) && below.size < width + MOST_NEW_KEYS && this.places++ < MOST_PLACES)
-        below.set(step, { count: 0, marks: new Set(), below: new Map() });
-      const inner = below.get(step);
-      if (inner && this.see((value as JsonObject)[key] as Json, inner)) isNovel = true;
-    }
-    return isNovel;
-  }
-}
-
-const TYPE_MARKS: Readonly<Record<JsonType, number>> = {
+const MAX_NOVEL_PAYLOADS = 400;
+/** An object that shows this many keys more than it has at once is a map, and its further keys are nothing new. */
+const MAX_EXTRA_KEYS = 60;
+/** A key is kept in this many payloads. Seen that often, it is no accident, and its absence elsewhere means something. */
+const PAYLOADS_PER_KEY = 3;
+const MAX_PLACES = 5000;
+const MAX_TRAITS_PER_PLACE = 16;
+const MAX_ENUM_LENGTH = 40;
+/** The size of the sample is counted in values too, so that fewer payloads are kept if they are large. */
+const MAX_VALUES = 300_000;
+/** Numbers, so that no type can be mistaken for a text that was seen. */
+const TYPE_TRAITS: Readonly<Record<JsonType, number>> = {
   null: 0,
   boolean: 1,
   string: 2,
@@ -86,3 +22,91 @@ const TYPE_MARKS: Readonly<Record<JsonType, number>> = {
   array: 4,
   object: 5,
 };
+
+/** What has been seen at one path. */
+interface PlaceSummary {
+  count: number;
+  /** Its types, and its first few short texts, which may be the members of an enum. */
+  traits: Set<number | string>;
+  children: Map<Key, PlaceSummary>;
+}
+
+const newPlace = (): PlaceSummary => ({ count: 0, traits: new Set(), children: new Map() });
+
+/** Remembers the keys, types and short texts of the payloads that it has been shown. */
+class NoveltyDetector {
+  /** How many values it has seen. A long text counts as several. */
+  valueCount = 0;
+  private readonly root = newPlace();
+  private placeCount = 0;
+
+  /** Adds a value to what is known, and returns whether it showed anything new. */
+  add(value: Json, place: PlaceSummary = this.root): boolean {
+    const { traits, children } = place;
+    const traitsBefore = traits.size;
+    this.valueCount += typeof value === 'string' ? 1 + Math.floor(value.length / 32) : 1;
+    traits.add(TYPE_TRAITS[typeOf(value)]);
+    let isNovel = traits.size > traitsBefore || (place !== this.root && ++place.count <= PAYLOADS_PER_KEY);
+    if (typeof value === 'string' && value.length <= MAX_ENUM_LENGTH && traits.size < MAX_TRAITS_PER_PLACE) {
+      traits.add(value);
+      return traits.size > traitsBefore;
+    }
+    if (!Array.isArray(value) && !isObject(value)) return isNovel;
+    const maxChildren = (Array.isArray(value) ? 1 : Object.keys(value).length) + MAX_EXTRA_KEYS;
+    for (const key in value) {
+      // All the items of a list are one place.
+      const step = Array.isArray(value) ? 0 : key;
+      if (!children.has(step) && children.size < maxChildren && this.placeCount++ < MAX_PLACES) {
+        children.set(step, newPlace());
+      }
+      const child = children.get(step);
+      if (child && this.add((value as JsonObject)[key] as Json, child)) isNovel = true;
+    }
+    return isNovel;
+  }
+}
+
+/**
+ * The sample has payloads spread evenly over the stream, and each payload that was the first to show a key, a type or
+ * an enum's member, however rare. It depends only on the order of the payloads.
+ */
+export class Samples {
+  private evenlySpread: Json[] = [];
+  private readonly novel: Json[] = [];
+  private readonly detector = new NoveltyDetector();
+  private readonly maxEvenlySpread: number;
+  private count = 0;
+  /** One payload in so many joins the evenly spread ones. */
+  private stride = 1;
+
+  constructor(maxEvenlySpread: number) {
+    this.maxEvenlySpread = maxEvenlySpread;
+  }
+
+  add(payload: Json): void {
+    const isNovel = this.detector.add(payload);
+    const isOnStride = this.count % this.stride === 0;
+    this.count++;
+    const payloadsThatFit = Math.max(2, Math.floor(MAX_VALUES / (this.detector.valueCount / this.count)));
+    const maxNovel = Math.min(MAX_NOVEL_PAYLOADS, payloadsThatFit);
+    if (isOnStride) this.evenlySpread.push(payload);
+    else if (isNovel && this.novel.length < maxNovel) this.novel.push(payload);
+    if (this.evenlySpread.length > Math.min(this.maxEvenlySpread, payloadsThatFit)) this.dropEverySecond(maxNovel);
+  }
+
+  all(): Json[] {
+    return [...this.evenlySpread, ...this.novel];
+  }
+
+  /** Halves the evenly spread payloads. One that shows something which no other does becomes a novel one. */
+  private dropEverySecond(maxNovel: number): void {
+    const dropped = this.evenlySpread.filter((_, i) => i % 2 === 1);
+    this.evenlySpread = this.evenlySpread.filter((_, i) => i % 2 === 0);
+    this.stride *= 2;
+    const detector = new NoveltyDetector();
+    for (const payload of this.all()) detector.add(payload);
+    for (const payload of dropped) {
+      if (detector.add(payload) && this.novel.length < maxNovel) this.novel.push(payload);
+    }
+  }
+}

@@ -13,7 +13,7 @@ import type { Input } from '../runners/runner.js';
 import { RECORDINGS } from '../traces/formats/recordings.js';
 import type { Selection, TraceRecord } from '../traces/piece.js';
 import { redact } from '../traces/redact.js';
-import { classifier, type Replayable } from './classify.js';
+import { type Classify, makeClassifier, type Replayable } from './classify.js';
 
 /** So many records of a piece are searched for every path. After them, only those whose text has the path's key. */
 const RECORDS_ALWAYS_SEARCHED = 20;
@@ -55,7 +55,7 @@ export class Redactor {
   private readonly context: Json;
   /** The project with no schemas and no fields: a dummy need not be valid, or agree with a legacy key. */
   private readonly lenientProject: Project;
-  private readonly classifiersByVersion = new Map<string, ReturnType<typeof classifier>>();
+  private readonly classifiersByVersion = new Map<string, Classify>();
   private readonly cleanInputs = new WeakMap<Replayable, Input>();
   private recordsSeen = 0;
 
@@ -109,7 +109,7 @@ export class Redactor {
     if (cleanRecord === record) return item;
     const classify =
       this.classifiersByVersion.get(version) ??
-      classifier(this.lenientProject, { ...source, version }, selection, false, context);
+      makeClassifier(this.lenientProject, { ...source, version }, selection, false, context);
     this.classifiersByVersion.set(version, classify);
     const classified = cleanRecord && classify(cleanRecord);
     const clean = classified && !('category' in classified) ? classified : undefined;

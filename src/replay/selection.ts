@@ -1,3 +1,5 @@
+// Turns a trace source of the matrix file into the options of the traces' reader.
+
 import { codesOf, type Project, type TraceSource } from '../project/project.js';
 import { capabilitiesOf } from '../runners/kinds.js';
 import type { Selection } from '../traces/piece.js';
@@ -8,6 +10,7 @@ export function wantsText(project: Project): boolean {
 }
 
 export function selectionOf(project: Project, { recordsPath, format, tool, url, versionPath }: TraceSource): Selection {
+  // A version named 1.10 may be recorded as a number, which must not become 1.1.
   const hasDecimalName = versionPath !== undefined && project.versions.some(({ name }) => /^\d+\.\d+$/.test(name));
   return { recordsPath, format, tool, url, keepSpelling: hasDecimalName || wantsText(project) };
 }

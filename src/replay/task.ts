@@ -4,7 +4,7 @@ import type { Channel } from '../process/serve.js';
 import { buildsOf, defaultContext } from '../project/project.js';
 import type { Runners } from '../runners/runners.js';
 import { readPiece } from '../traces/records.js';
-import { classifier, isWanted, type Replayable, type SetAside } from './classify.js';
+import { makeClassifier, matchesWhere, type Replayable, type SetAside } from './classify.js';
 import { type Counts, emptyCounts, type SourceLedger } from './ledger.js';
 import type { PieceTask, SourceReader } from './piece-counter.js';
 import { PieceCounter } from './piece-counter.js';
@@ -31,7 +31,7 @@ function readerOf({ project }: Runners, { source, index, dependence }: PieceTask
     readers.set(index, {
       selection,
       context,
-      classify: classifier(project, source, selection, wantsText(project), context),
+      classify: makeClassifier(project, source, selection, wantsText(project), context),
       counterFor: source.consumerPaths.length > 0 ? trafficCounters(project, source) : undefined,
       cells: sampledCells(project, dependence),
     });
@@ -65,7 +65,7 @@ export async function replayPiece(runners: Runners, task: PieceTask, channel: Ch
       if (parsed === undefined) {
         ledger.torn++;
         batch.push(classify(next.value));
-      } else if (source.where.length === 0 || isWanted(source, parsed)) {
+      } else if (source.where.length === 0 || matchesWhere(source, parsed)) {
         traffic?.count(parsed);
         counter.redactor?.noteMatches(next.value);
         if (source.trafficOnly) ledger.records.total++;

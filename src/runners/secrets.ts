@@ -15,5 +15,4 @@ export function maskExpectations(project: Project): void {
   // A module may have read a `.env` file as it loaded.
   addSecretVariables(process.env);
   for (const scenario of project.scenarios) scenario.expect = maskValue(scenario.expect);
-  for (const consumer of project.consumers) consumer.unresolvedWhen &&= maskValue(consumer.unresolvedWhen);
 }

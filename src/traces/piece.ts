@@ -1,3 +1,5 @@
+// The types and limits that the readers of traces share. An input is cut into pieces, and a piece is read into records.
+
 import type { Path } from '../json/path.js';
 import type { Json } from '../json/value.js';
 
@@ -17,6 +19,7 @@ export interface Selection {
   tool?: string[];
   /** Globs whose `*` also crosses slashes, for the whole URL or its path, with or without the query. */
   url?: string[];
+  /** Keeps each number as it was written, so that `1.50` does not become `1.5`. */
   keepSpelling?: boolean;
 }
 
@@ -28,6 +31,7 @@ export type PieceMeta =
   | { kind: 'range'; file: string; start: number; end: number }
   /** Whole lines. With `oversize`, one more follows that was too long to keep. */
   | { kind: 'lines'; oversize: boolean }
+  /** Records that were found in a document or a format, packed end to end. `lines` is how many lines they span. */
   | { kind: 'picked'; entries: PackedRecord[]; lines: number };
 
 /** A part of an input that any process can turn into records, any number of times. */
@@ -45,7 +49,7 @@ export interface TraceRecord {
   line: number;
   /** Its place inside the line or document, unless it is the whole of it. */
   path?: string;
-  /** Its exact text, without a line ending or byte order mark. Empty if it is too long to keep. A span's is made. */
+  /** Its exact text, without a line ending or byte order mark. Empty if it is too long to keep. A span's is rebuilt. */
   text: string;
   /** Undefined if it is unreadable. */
   value: Json | undefined;
@@ -57,7 +61,7 @@ export interface TraceRecord {
 }
 
 export const PIECE_BYTES = 1024 * 1024;
-/** A piece is worked through in blocks, so that little of what is made of it exists at once. */
+/** A piece is decoded in blocks of this size, so that little of its text is in memory at once. */
 export const BLOCK_BYTES = 64 * 1024;
 export const MAX_RECORD_BYTES = 16 * 1024 * 1024;
 

@@ -1,3 +1,5 @@
+// Reads the lines in a byte range of a file, so that processes and shards can share a JSON Lines file.
+
 import { closeSync, openSync, readSync } from 'node:fs';
 import { nameOf, onFile } from '../files/read.js';
 import { FourcellError } from '../problems/error.js';
@@ -7,8 +9,8 @@ import { NEWLINE } from './tokens.js';
 /** Reads `length` bytes at an offset, or as many as there are. */
 type ReadAt = (offset: number, length: number) => Buffer;
 
-/** Read with a range in the hope that its last line ends there. */
-const OVERRUN = 16 * 1024;
+/** How far past a range to read at first, to find the end of its last line. */
+const FIRST_OVERRUN_BYTES = 16 * 1024;
 
 export interface WholeLines {
   bytes: Buffer;
@@ -17,21 +19,22 @@ export interface WholeLines {
 }
 
 /** A piece ends with the line that fills it, so only its last line can be too long. */
-export function wholeLines(bytes: Buffer): WholeLines {
+export function dropOversizeLine(bytes: Buffer): WholeLines {
   const body = bytes.at(-1) === NEWLINE ? bytes.subarray(0, -1) : bytes;
   const lastLineStart = body.lastIndexOf(NEWLINE) + 1;
   const oversize = body.length - lastLineStart > MAX_RECORD_BYTES;
   return { bytes: oversize ? bytes.subarray(0, lastLineStart) : bytes, oversize };
 }
 
+/** Opens a file for reading at any offset, and closes it afterwards. */
 export function withFile<T>(file: string, use: (read: ReadAt) => T): T {
   const descriptor = onFile(file, () => openSync(file, 'r'));
   try {
     return use((offset, length) => {
       const bytes = Buffer.allocUnsafe(length);
       let filled = 0;
-      for (let got = 1; got > 0 && filled < length; filled += got) {
-        got = onFile(file, () => readSync(descriptor, bytes, filled, length - filled, offset + filled));
+      for (let count = 1; count > 0 && filled < length; filled += count) {
+        count = onFile(file, () => readSync(descriptor, bytes, filled, length - filled, offset + filled));
       }
       return bytes.subarray(0, filled);
     });
@@ -40,33 +43,40 @@ export function withFile<T>(file: string, use: (read: ReadAt) => T): T {
   }
 }
 
-/** The lines that start in a range. */
-export function readRange(file: string, start: number, end: number, overrun: number = OVERRUN): WholeLines {
-  const base = Math.max(0, start - 1);
-  const bytes = withFile(file, (read) => read(base, end - base + overrun));
-  const last = end - 1 - base;
-  if (bytes.length <= last) {
+/** Reads the whole of each line that starts in a range. */
+export function readLinesInRange(
+  file: string,
+  start: number,
+  end: number,
+  overrun: number = FIRST_OVERRUN_BYTES,
+): WholeLines {
+  // The byte before the range tells whether a line starts at its first byte.
+  const offset = Math.max(0, start - 1);
+  const bytes = withFile(file, (read) => read(offset, end - offset + overrun));
+  const lastInRange = end - 1 - offset;
+  if (bytes.length <= lastInRange) {
     const message = `${nameOf(file)} became shorter while it was being read`;
     throw new FourcellError('invalid-file', message, 'Replay a copy that nothing writes to.');
   }
-  const first = start === 0 ? 0 : bytes.indexOf(NEWLINE) + 1 || Infinity;
-  if (first > last) return wholeLines(Buffer.alloc(0));
-  const stop = bytes.indexOf(NEWLINE, last) + 1;
-  const goesOn = stop === 0 && bytes.length > last + overrun && overrun <= MAX_RECORD_BYTES;
-  return goesOn ? readRange(file, start, end, 6 * overrun) : wholeLines(bytes.subarray(first, stop || bytes.length));
+  const firstLineStart = start === 0 ? 0 : bytes.indexOf(NEWLINE) + 1 || Infinity;
+  if (firstLineStart > lastInRange) return { bytes: Buffer.alloc(0), oversize: false };
+  const lastLineEnd = bytes.indexOf(NEWLINE, lastInRange) + 1;
+  const mustReadMore = lastLineEnd === 0 && bytes.length > lastInRange + overrun && overrun <= MAX_RECORD_BYTES;
+  if (mustReadMore) return readLinesInRange(file, start, end, 6 * overrun);
+  return dropOversizeLine(bytes.subarray(firstLineStart, lastLineEnd || bytes.length));
 }
 
-/** How many lines start before `offset`. The first line of a range that starts there is the next. */
-export function linesBefore(file: string, offset: number): number {
+/** Counts the lines that start before `offset`. */
+export function countLinesBefore(file: string, offset: number): number {
   return withFile(file, (read) => {
     let lines = 0;
     // A line starts at each byte that follows a newline, and at the first.
-    for (let at = 0, before: number | undefined = NEWLINE; at < offset; at += PIECE_BYTES) {
+    for (let at = 0, previousByte: number | undefined = NEWLINE; at < offset; at += PIECE_BYTES) {
       const block = read(at, Math.min(PIECE_BYTES, offset - at));
       if (block.length === 0) break;
-      if (before === NEWLINE) lines++;
+      if (previousByte === NEWLINE) lines++;
       for (let i = block.indexOf(NEWLINE); i >= 0 && i < block.length - 1; i = block.indexOf(NEWLINE, i + 1)) lines++;
-      before = block.at(-1);
+      previousByte = block.at(-1);
     }
     return lines;
   });

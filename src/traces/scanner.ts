@@ -1,19 +1,23 @@
+// A streaming JSON tokenizer. It works on bytes, in chunks of any size, so a document may be larger than memory, and in
+// JSON Lines it recovers after a torn line.
+
 import type { Key } from '../json/path.js';
 import { MAX_RECORD_BYTES } from './piece.js';
 import {
   BACKSLASH,
-  BARE_VALUE,
-  IS_BARE,
+  decodeToken,
+  findStringEnd,
+  IS_UNQUOTED_BYTE,
+  isByteOrderMarkByte,
   MAX_TOKEN_BYTES,
   NEWLINE,
   OPEN_LIST,
   OPEN_OBJECT,
   QUOTE,
-  stringStop,
-  tokenText,
+  UNQUOTED_VALUE,
 } from './tokens.js';
 
-// What may come next. Up to FIRST_ITEM, that includes a value.
+// What the scanner expects next. The order matters: up to FIRST_ITEM a value may come, and up to FIRST_KEY a string.
 const VALUE = 0;
 const FIRST_ITEM = 1;
 const KEY = 2;
@@ -21,74 +25,74 @@ const FIRST_KEY = 3;
 const COLON = 4;
 const COMMA = 5;
 
-// The token that a chunk ended in.
+// The token that the scanner is inside of. It may go on in the next chunk.
 const NONE = 0;
 const STRING = 1;
-const BARE = 2;
+const UNQUOTED = 2;
 const TORN_LINE = 3;
 
-/** `]` and `}` are each two past their opening bracket. */
-const TO_CLOSING = 2;
-const isMarkByte = (byte: number): boolean => byte === 0xef || byte === 0xbb || byte === 0xbf;
+/** In ASCII, `]` and `}` each come two after their opening bracket. */
+const CLOSING_DISTANCE = 2;
 
 /**
- * Follows the structure of a stream of JSON values without building them. A subclass hears of each root, and of what
- * is inside the containers that it asks to look into. Offsets count from the start of the stream.
+ * Follows the structure of a stream of JSON values without building them. `enter` and `leave` are called for each
+ * top-level value, and for the values in each container that `enter` asks to look into. Offsets count from the start of
+ * the stream.
  */
 export abstract class Scanner {
   /** The line that has been reached. */
   line = 1;
   /** Set once the stream stops being JSON, after which nothing more is read. */
   broken = false;
-  /** The containers that are open. */
+  /** How many containers are open. */
   depth = 0;
   deepest = 0;
   /** Whether each line stands alone: a value may not span lines, and a fault spoils only its own. */
-  protected lineWise = false;
+  protected linesStandAlone = false;
   protected lineStart = 0;
-  /** Whether the container being skipped is parsed later, which finds a bad word or number and spoils only that record. */
+  /** Set inside a record. It is parsed later, so a bad number in it need not be found here, nor end the scan. */
   protected inRecord = false;
   /** Its first `depth` keys lead to the value that is being entered or left. */
   protected readonly location: Key[] = [];
-  private kinds: Buffer = Buffer.alloc(64);
-  /** The depth of the deepest values that the subclass hears of. */
-  private heard = 0;
+  private openBrackets: Buffer = Buffer.alloc(64);
+  /** `enter` and `leave` are not called for values deeper than this. */
+  private reportedDepth = 0;
   private expected = VALUE;
   private token = NONE;
   private tokenStart = 0;
   /** The latest chunks: enough of them to hold any record that ends in the last. */
-  private readonly recent: { base: number; bytes: Buffer }[] = [];
-  private size = 0;
-  /** How far the scan has come. It stays before a last backslash, which is read again with what it escapes. */
+  private readonly recentChunks: { base: number; bytes: Buffer }[] = [];
+  private bytesPushed = 0;
+  /** How far the scan has come. If a chunk ends in a backslash, that is read again with the byte that it escapes. */
   private offset = 0;
 
   /** A value starts with the byte `first`. For a container, the answer is whether to look inside. */
   protected abstract enter(first: number, start: number): boolean;
   protected abstract leave(end: number): void;
-  /** A line ends outside any value. Only with `lineWise` can it be torn. */
-  protected endLine(_end: number, _torn: boolean): void {}
+  /** Called when a line ends outside any value. Only with `linesStandAlone` can a line be torn. */
+  protected endLine(_end: number, _isTorn: boolean): void {}
 
   push(chunk: Buffer): void {
     if (this.broken) return;
-    const floor = Math.max(this.size - MAX_RECORD_BYTES, this.lineWise ? this.lineStart : 0);
-    while ((this.recent[1]?.base ?? Infinity) <= floor) this.recent.shift();
-    this.recent.push({ base: this.size, bytes: chunk });
-    this.size += chunk.length;
-    this.scan(this.slice(this.offset, this.size), this.offset);
+    const oldestNeeded = Math.max(this.bytesPushed - MAX_RECORD_BYTES, this.linesStandAlone ? this.lineStart : 0);
+    while ((this.recentChunks[1]?.base ?? Infinity) <= oldestNeeded) this.recentChunks.shift();
+    this.recentChunks.push({ base: this.bytesPushed, bytes: chunk });
+    this.bytesPushed += chunk.length;
+    this.scan(this.slice(this.offset, this.bytesPushed), this.offset);
   }
 
-  /** Ends the stream, and says whether that is between values. `line` is then one past the last line. */
+  /** Ends the stream. False if it ends inside a value or was not JSON. `line` is then one past the last line. */
   end(): boolean {
     if (this.broken) return false;
-    const unfinished = !this.lineWise && (this.depth > 0 || this.token === STRING);
-    if (!unfinished && this.size > this.lineStart) this.push(Buffer.of(NEWLINE));
-    return !unfinished && !this.broken;
+    const isInsideValue = !this.linesStandAlone && (this.depth > 0 || this.token === STRING);
+    if (!isInsideValue && this.bytesPushed > this.lineStart) this.push(Buffer.of(NEWLINE));
+    return !isInsideValue && !this.broken;
   }
 
   /** The bytes of something that has just ended, and is no longer than a record may be. */
   protected slice(from: number, to: number): Buffer {
-    const first = this.recent.findLastIndex(({ base }) => base <= from);
-    const parts = this.recent
+    const first = this.recentChunks.findLastIndex(({ base }) => base <= from);
+    const parts = this.recentChunks
       .slice(first)
       .map(({ base, bytes }) => bytes.subarray(Math.max(0, from - base), Math.max(0, to - base)));
     return parts.length === 1 ? (parts[0] as Buffer) : Buffer.concat(parts);
@@ -97,8 +101,8 @@ export abstract class Scanner {
   /** The text of a token that has just ended, unless it is very long. */
   protected textAt(from: number, to: number): string | undefined {
     if (to - from > MAX_TOKEN_BYTES) return undefined;
-    const { base, bytes } = this.recent.at(-1) as (typeof this.recent)[number];
-    return from >= base ? tokenText(bytes, from - base, to - base) : tokenText(this.slice(from, to), 0, to - from);
+    const { base, bytes } = this.recentChunks.at(-1) as (typeof this.recentChunks)[number];
+    return from >= base ? decodeToken(bytes, from - base, to - base) : decodeToken(this.slice(from, to), 0, to - from);
   }
 
   private scan(bytes: Buffer, base: number): void {
@@ -109,23 +113,25 @@ export abstract class Scanner {
       if (this.token === NONE) {
         const byte = bytes[i] as number;
         if (byte === 0x20) while (++i < length && bytes[i] === 0x20);
-        else if (this.step(byte, base + i)) i++;
+        else if (this.readPunctuation(byte, base + i)) i++;
         else this.fail();
       } else if (this.token === STRING) {
-        i = stringStop(words, i, length);
+        i = findStringEnd(words, i, length);
         if (i === length || bytes[i] === BACKSLASH) break;
         if (bytes[i] === QUOTE) this.endString(base + ++i);
         else this.fail();
-      } else if (this.token === BARE) {
-        while (i < length && IS_BARE[bytes[i] as number] === 1) i++;
+      } else if (this.token === UNQUOTED) {
+        while (i < length && IS_UNQUOTED_BYTE[bytes[i] as number] === 1) i++;
         if (i === length) break;
-        const unchecked = this.depth > this.heard && this.inRecord;
-        if (unchecked || BARE_VALUE.test(this.textAt(this.tokenStart, base + i) ?? '')) this.endValue(base + i);
+        const isCheckedLater = this.depth > this.reportedDepth && this.inRecord;
+        if (isCheckedLater || UNQUOTED_VALUE.test(this.textAt(this.tokenStart, base + i) ?? ''))
+          this.endValue(base + i);
         else this.fail();
       } else {
+        // The rest of a torn line is skipped.
         while (i < length && bytes[i] !== NEWLINE) i++;
         if (i === length) break;
-        this.depth = this.heard = 0;
+        this.depth = this.reportedDepth = 0;
         this.expected = VALUE;
         this.token = NONE;
         this.newLine(base + i++, true);
@@ -134,34 +140,34 @@ export abstract class Scanner {
     this.offset = base + i;
   }
 
-  /** Takes one byte between tokens, and says whether it may stand there. */
-  private step(byte: number, at: number): boolean {
+  /** Reads one byte between tokens, or the first of a token. False if JSON does not allow it there. */
+  private readPunctuation(byte: number, at: number): boolean {
     switch (byte) {
-      case 0x3a:
+      case 0x3a: // colon
         if (this.expected !== COLON) return false;
         this.expected = VALUE;
         return true;
-      case 0x2c:
+      case 0x2c: // comma
         if (this.expected !== COMMA) return false;
-        this.expected = this.kinds[this.depth - 1] === OPEN_OBJECT ? KEY : VALUE;
+        this.expected = this.openBrackets[this.depth - 1] === OPEN_OBJECT ? KEY : VALUE;
         return true;
       case OPEN_OBJECT:
       case OPEN_LIST:
         return this.open(byte, at);
-      case OPEN_OBJECT + TO_CLOSING:
-      case OPEN_LIST + TO_CLOSING:
+      case OPEN_OBJECT + CLOSING_DISTANCE:
+      case OPEN_LIST + CLOSING_DISTANCE:
         return this.close(byte, at);
       case NEWLINE:
-        if (this.lineWise && this.depth > 0) return false;
+        if (this.linesStandAlone && this.depth > 0) return false;
         this.newLine(at, false);
         return true;
-      case 0x09:
-      case 0x0d:
+      case 0x09: // tab
+      case 0x0d: // carriage return
         return true;
       default:
         if (byte === QUOTE && this.expected <= FIRST_KEY) this.token = STRING;
-        else if (IS_BARE[byte] === 1 && this.expected <= FIRST_ITEM) this.token = BARE;
-        else return this.depth === 0 && isMarkByte(byte);
+        else if (IS_UNQUOTED_BYTE[byte] === 1 && this.expected <= FIRST_ITEM) this.token = UNQUOTED;
+        else return this.depth === 0 && isByteOrderMarkByte(byte);
         if (this.expected <= FIRST_ITEM) this.startValue(byte, at);
         this.tokenStart = at;
         return true;
@@ -169,21 +175,21 @@ export abstract class Scanner {
   }
 
   private startValue(first: number, at: number): boolean {
-    if (this.depth > this.heard) return false;
-    if (this.depth > 0 && this.kinds[this.depth - 1] === OPEN_LIST) (this.location[this.depth - 1] as number)++;
+    if (this.depth > this.reportedDepth) return false;
+    if (this.depth > 0 && this.openBrackets[this.depth - 1] === OPEN_LIST) (this.location[this.depth - 1] as number)++;
     return this.enter(first, at);
   }
 
   private endValue(end: number): void {
     this.token = NONE;
     this.expected = this.depth === 0 ? VALUE : COMMA;
-    if (this.depth <= this.heard) this.leave(end);
+    if (this.depth <= this.reportedDepth) this.leave(end);
   }
 
   private endString(end: number): void {
     if (this.expected <= FIRST_ITEM) this.endValue(end);
     else {
-      if (this.depth <= this.heard) this.location[this.depth - 1] = this.textAt(this.tokenStart, end) ?? '…';
+      if (this.depth <= this.reportedDepth) this.location[this.depth - 1] = this.textAt(this.tokenStart, end) ?? '…';
       this.token = NONE;
       this.expected = COLON;
     }
@@ -191,9 +197,10 @@ export abstract class Scanner {
 
   private open(byte: number, at: number): boolean {
     if (this.expected > FIRST_ITEM || this.depth === MAX_RECORD_BYTES) return false;
-    if (this.startValue(byte, at)) this.location[this.heard++] = -1;
-    if (this.depth === this.kinds.length) this.kinds = Buffer.concat([this.kinds], 2 * this.depth);
-    this.kinds[this.depth++] = byte;
+    // In a list, the index goes up as each item starts.
+    if (this.startValue(byte, at)) this.location[this.reportedDepth++] = -1;
+    if (this.depth === this.openBrackets.length) this.openBrackets = Buffer.concat([this.openBrackets], 2 * this.depth);
+    this.openBrackets[this.depth++] = byte;
     if (this.depth > this.deepest) this.deepest = this.depth;
     this.expected = byte === OPEN_OBJECT ? FIRST_KEY : FIRST_ITEM;
     return true;
@@ -201,20 +208,21 @@ export abstract class Scanner {
 
   private close(byte: number, at: number): boolean {
     const mayClose = this.expected === COMMA || this.expected === FIRST_ITEM || this.expected === FIRST_KEY;
-    if (!mayClose || this.kinds[this.depth - 1] !== byte - TO_CLOSING) return false;
-    if (this.heard === this.depth--) this.heard--;
+    if (!mayClose || this.openBrackets[this.depth - 1] !== byte - CLOSING_DISTANCE) return false;
+    if (this.reportedDepth === this.depth) this.reportedDepth--;
+    this.depth--;
     this.endValue(at + 1);
     return true;
   }
 
-  private newLine(at: number, torn: boolean): void {
-    if (this.depth === 0) this.endLine(at, torn);
+  private newLine(at: number, isTorn: boolean): void {
+    if (this.depth === 0) this.endLine(at, isTorn);
     this.line++;
     this.lineStart = at + 1;
   }
 
   private fail(): void {
-    if (this.lineWise) this.token = TORN_LINE;
+    if (this.linesStandAlone) this.token = TORN_LINE;
     else this.broken = true;
   }
 }

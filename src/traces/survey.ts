@@ -1,11 +1,13 @@
+// Scans some bytes only to learn their shape, without keeping any value.
+
 import { Scanner } from './scanner.js';
 
-/** The outline of some bytes: how many values they hold, how these are laid out, and how far they are JSON. */
-export class Survey extends Scanner {
-  values = 0;
+/** How many top-level values some bytes hold, how these are laid out, and how far the bytes are JSON. */
+export class JsonOutline extends Scanner {
+  valueCount = 0;
   /** Whether a value that spans several lines came to its end. */
-  multiLine = false;
-  private firstLine = 1;
+  hasMultiLineValue = false;
+  private valueStartLine = 1;
 
   constructor(bytes: Buffer) {
     super();
@@ -13,12 +15,12 @@ export class Survey extends Scanner {
   }
 
   protected enter(): boolean {
-    this.firstLine = this.line;
+    this.valueStartLine = this.line;
     return false;
   }
 
   protected leave(): void {
-    this.values++;
-    this.multiLine ||= this.line > this.firstLine;
+    this.valueCount++;
+    this.hasMultiLineValue ||= this.line > this.valueStartLine;
   }
 }

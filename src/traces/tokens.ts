@@ -1,3 +1,5 @@
+// Byte values and token helpers for the streaming JSON scanner.
+
 export const NEWLINE = 0x0a;
 export const QUOTE = 0x22;
 export const BACKSLASH = 0x5c;
@@ -7,32 +9,37 @@ export const OPEN_OBJECT = 0x7b;
 /** No key, name or id is longer, so a longer token is not kept. */
 export const MAX_TOKEN_BYTES = 64 * 1024;
 
-/** The bytes of numbers, `true`, `false` and `null`. */
-export const IS_BARE = Uint8Array.from({ length: 256 }, (_, byte) => Number(/[\w.+-]/.test(String.fromCharCode(byte))));
+export const isByteOrderMarkByte = (byte: number): boolean => byte === 0xef || byte === 0xbb || byte === 0xbf;
 
-/** Python's NaN and Infinity, and leading zeros, spoil the record that holds them but not the document around it. */
-export const BARE_VALUE = /^(?:true|false|null|NaN|\d+|-?(?:Infinity|(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?))$/;
-const CACHED_BYTES = 32;
+/** 1 for the bytes of numbers, `true`, `false` and `null`. */
+export const IS_UNQUOTED_BYTE = Uint8Array.from({ length: 256 }, (_, byte) =>
+  Number(/[\w.+-]/.test(String.fromCharCode(byte))),
+);
+
+/** It admits Python's NaN and Infinity, and leading zeros, so that they spoil one record and not the whole document. */
+export const UNQUOTED_VALUE = /^(?:true|false|null|NaN|\d+|-?(?:Infinity|(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?))$/;
+
+const MAX_CACHED_BYTES = 32;
 const cache: string[] = new Array(4096).fill('');
 
-/** Bytes as text. Keys repeat endlessly, and to compare a short one costs far less than to decode it. */
-function textOf(bytes: Buffer, start: number, end: number): string {
-  if (end - start > CACHED_BYTES) return bytes.toString('utf8', start, end);
+/** Decodes UTF-8. The same keys come again and again, and comparing a short one is much cheaper than decoding it. */
+function decodeCached(bytes: Buffer, start: number, end: number): string {
+  if (end - start > MAX_CACHED_BYTES) return bytes.toString('utf8', start, end);
   let hash = 0;
   for (let i = start; i < end; i++) hash = (hash * 31 + (bytes[i] as number)) & 4095;
-  const known = cache[hash] as string;
-  let same = known.length === end - start;
-  for (let i = start; same && i < end; i++) same = known.charCodeAt(i - start) === bytes[i];
-  if (same) return known;
+  const cached = cache[hash] as string;
+  let isSame = cached.length === end - start;
+  for (let i = start; isSame && i < end; i++) isSame = cached.charCodeAt(i - start) === bytes[i];
+  if (isSame) return cached;
   const text = bytes.toString('utf8', start, end);
   if (text.length === end - start) cache[hash] = text;
   return text;
 }
 
-/** Where a string stops: at its quote, a newline, a backslash that is the last byte, or the end of the bytes. */
-export function stringStop(words: DataView, from: number, length: number): number {
+/** The offset of a string's closing quote. Failing that: of a newline, of a backslash in the last byte, or `length`. */
+export function findStringEnd(words: DataView, from: number, length: number): number {
   for (let i = from; i < length; i++) {
-    // Four bytes at a time. Subtraction sets the top bit of the first byte that is a quote, a backslash or a control.
+    // Tests four bytes at once. The subtractions set the top bit of the first quote, backslash or control character.
     for (; i + 4 <= length; i += 4) {
       const word = words.getInt32(i, true);
       const stops = (((word ^ 0x02020202) - 0x21212121) | ((word ^ 0x5c5c5c5c) - 0x01010101)) & ~word & 0x80808080;
@@ -50,10 +57,10 @@ export function stringStop(words: DataView, from: number, length: number): numbe
   return length;
 }
 
-/** What a string token says, or how any other token is spelt. */
-export function tokenText(bytes: Buffer, start: number, end: number): string {
-  if (bytes[start] !== QUOTE) return textOf(bytes, start, end);
-  const text = textOf(bytes, start + 1, end - 1);
+/** The value of a string token, or the text of any other token. */
+export function decodeToken(bytes: Buffer, start: number, end: number): string {
+  if (bytes[start] !== QUOTE) return decodeCached(bytes, start, end);
+  const text = decodeCached(bytes, start + 1, end - 1);
   try {
     return text.includes('\\') ? JSON.parse(`"${text}"`) : text;
   } catch {

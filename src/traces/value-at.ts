@@ -1,3 +1,5 @@
+// Looks up a source's paths, such as `payloadPath`, in a record.
+
 import { childOf } from '../json/access.js';
 import { tryParseJson } from '../json/parse.js';
 import type { Key, Path } from '../json/path.js';

@@ -1,7 +1,8 @@
 import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { isSplittable, linesBefore } from '../../src/traces/cut.js';
+import { isSplittable } from '../../src/traces/cut.js';
+import { countLinesBefore } from '../../src/traces/ranges.js';
 import { folder, jsonLines } from '../support/folder.js';
 import { MIB, read, readInput } from './read.js';
 
@@ -19,7 +20,7 @@ async function inRanges(file, cuts, selection) {
   const records = [];
   for (const [i, end] of edges.slice(1).entries()) {
     const start = edges[i];
-    records.push((await readInput({ file }, selection, { start, end }, linesBefore(file, start) + 1)).records);
+    records.push((await readInput({ file }, selection, { start, end }, countLinesBefore(file, start) + 1)).records);
   }
   return records.flat();
 }

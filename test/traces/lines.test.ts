@@ -2,7 +2,8 @@ import { truncateSync } from 'node:fs';
 import { gzipSync } from 'node:zlib';
 import { describe, expect, it } from 'vitest';
 import { Exact } from '../../src/json/value.js';
-import { cutInput, isSplittable, linesBefore } from '../../src/traces/cut.js';
+import { cutInput, isSplittable } from '../../src/traces/cut.js';
+import { countLinesBefore } from '../../src/traces/ranges.js';
 import { readPiece } from '../../src/traces/records.js';
 import { folder, jsonLines } from '../support/folder.js';
 import { MIB, outline, outlineOf, read, readInput } from './read.js';
@@ -153,7 +154,7 @@ describe('files', () => {
 
   it('counts the lines that start before an offset', () => {
     const file = folder({ log: '1\n\n23\n' }).path('log');
-    expect([0, 1, 2, 3, 4, 6, 99].map((offset) => linesBefore(file, offset))).toEqual([0, 1, 1, 2, 3, 3, 3]);
+    expect([0, 1, 2, 3, 4, 6, 99].map((offset) => countLinesBefore(file, offset))).toEqual([0, 1, 1, 2, 3, 3, 3]);
   });
 
   it('refuses a missing file, a folder and other archives', async () => {
