@@ -17,6 +17,7 @@ const TASKS: Readonly<Record<string, () => Promise<Task>>> = {
   saved: async () => (await import('./run/check-saved.js')).checkSaved,
   fuzz: async () => (await import('./fuzz/task.js')).fuzzVersion,
   impact: async () => (await import('./impact/task.js')).findImpacts,
+  draft: async () => (await import('./init/draft-task.js')).examineForDraft,
   replay: async () => (await import('./replay/task.js')).replayPiece,
 };
 

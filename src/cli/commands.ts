@@ -27,9 +27,12 @@ export const COMMON_FLAGS: Readonly<Record<string, string>> = {
 };
 
 const CODE_FLAGS: Readonly<Record<string, string>> = {
-  '--module <file>': 'the code: a default export, or file#name. Or give a command after --',
+  '--module <file>':
+    'the code: a file or a package, with #name unless it is the default export. Or give a command after --',
   '--context <json>': "the code's second argument",
   '--via <request>': 'the code is a server, and gets each payload as this request: "POST /hooks"',
+  '--header <header>...': 'with --via: a header for that request, as "Name: value"; may be repeated',
+  '--timeout <ms>': 'the time limit for one payload (default: 10000)',
   '--effects': 'record its outgoing HTTP calls as a part of its result',
   '--ignore <path>...': 'leave a part of its result uncompared, such as a timestamp; may be repeated',
 };
@@ -38,10 +41,15 @@ export const COMMANDS: readonly CommandSpec[] = [
   {
     usage: 'impact [old] [new]',
     summary: 'find what changed between two versions, and which of it the code reads',
-    flags: { ...CODE_FLAGS, '--out <dir>': 'also write the reports' },
+    flags: {
+      ...CODE_FLAGS,
+      '--unrelated': 'the samples are different records: judge only their shape',
+      '--out <dir>': 'also write the reports',
+    },
     examples: [
       'impact old.json new.json --module src/billing.ts#renewal',
-      "impact old/ new/ -- jq '.items | length'",
+      "impact old/ new/ --unrelated -- jq '.items | length'",
+      'impact old.json new.json -- python3 report.py {file}',
       'impact',
     ],
     runsBuilds: true,

@@ -2,16 +2,16 @@ import { initProject } from '../init/init.js';
 import { FourcellError } from '../problems/error.js';
 import type { Answer } from '../report/answers.js';
 import type { Call } from './call.js';
-import { type CodeFlags, loneCodeOf } from './lone-code.js';
+import { type CodeFlags, hasCodeFlags, loneCodeOf } from './lone-code.js';
 import { matrixFileOf, sessionOf } from './project.js';
 
 export default async function init(call: Call<CodeFlags & { ref?: string }>): Promise<Answer> {
-  const { module, context, ignore, via, effects, ref, yes, dryRun } = call.flags;
+  const { module, ref, yes, dryRun } = call.flags;
   const lone = loneCodeOf(call);
   if (ref !== undefined && !lone)
     throw new FourcellError('usage', '--ref needs the code that shipped', 'Add --module FILE or -- COMMAND.');
   // With one sample, a command is the producer.
-  const isConsumer = [module, context, ignore, via, effects, ref].some((flag) => flag !== undefined);
+  const isConsumer = module !== undefined || ref !== undefined || hasCodeFlags(call.flags);
   if (lone && call.args.length < (isConsumer ? 2 : 1)) {
     const hint = 'Give the old payload and the new. To pin a producer, give one sample and only -- COMMAND.';
     throw new FourcellError('usage', 'init needs two samples for the code to read', hint);

@@ -1,43 +1,81 @@
-import type { LoneCode } from '../impact/samples/old-code.js';
+// Turns the flags that name a consumer's code into the keys that a matrix file would have for it.
+
+import type { LoneCode } from '../impact/lone-code.js';
 import { tryParseJson } from '../json/parse.js';
 import { FourcellError } from '../problems/error.js';
-import type { Call } from './call.js';
+import type { RawBuild } from '../project/raw.js';
+import { type Call, wholeNumber } from './call.js';
 
 export interface CodeFlags {
   module?: string;
   context?: string;
   ignore?: string[];
   via?: string;
+  header?: string[];
+  timeout?: string;
   effects?: boolean;
+}
+
+const usage = (message: string, hint: string): FourcellError => new FourcellError('usage', message, hint);
+
+export function hasCodeFlags({ context, ignore, via, header, timeout, effects }: Omit<CodeFlags, 'module'>): boolean {
+  return [context, ignore, via, header, timeout, effects].some((flag) => flag !== undefined);
+}
+
+function parseHeaders(lines: readonly string[]): Record<string, string> {
+  const entries = lines.map((line) => {
+    const [, name, value] = /^([\w!#$%&'*+.^`|~-]+):\s*(.*)$/.exec(line) ?? [];
+    if (name === undefined) throw usage('--header needs a name and a value', 'Write it as --header "X-Token: abc".');
+    return [name, value];
+  });
+  return Object.fromEntries(entries);
+}
+
+/** A matrix file fills in placeholders only in `args`, so the command is cut before the first word that has one. */
+function splitCommand(program: string[]): Pick<RawBuild, 'command' | 'args'> {
+  // The program's stdin is a socket, which cannot be opened by name. A file with the payload does as well.
+  const words = program.map((word) => word.replace(/(^|=)\/dev\/stdin$/, '$1{file}'));
+  const first = words.findIndex((word, i) => i > 0 && /\{(file|url|port)\}/.test(word));
+  return first < 0 ? { command: words } : { command: words.slice(0, first), args: words.slice(first) };
+}
+
+/** One module or command, with the flags that say how to call it. */
+export function describeCode(
+  code: { module: string } | { program: string[] },
+  flags: Omit<CodeFlags, 'module'>,
+): LoneCode {
+  const { context, ignore, via, header, timeout, effects } = flags;
+  const parsed = context === undefined ? undefined : tryParseJson(context, true);
+  if (context !== undefined && parsed === undefined)
+    throw usage('--context is not JSON', `Write it as --context '{"budget":1000}'.`);
+  if (header && via === undefined)
+    throw usage('--header goes with --via', 'Add --via "POST /path", or leave --header out.');
+  // A command learns its port, and where to send its calls, as most servers do.
+  const env = { ...(via !== undefined && { PORT: '{port}' }), ...(effects && { FOURCELL_URL: '{url}' }) };
+  const consumer = {
+    ignore,
+    env: 'program' in code && Object.keys(env).length > 0 ? env : undefined,
+    via: via === undefined ? undefined : { request: via, headers: header && parseHeaders(header) },
+    effects: effects ? { calls: true } : undefined,
+  };
+  const build = {
+    ...('program' in code ? splitCommand(code.program) : code),
+    timeoutMs: wholeNumber(timeout, '--timeout', 1),
+  };
+  return { build, consumer, context: parsed };
 }
 
 /** The code that `--module` or `--` names. Undefined if neither is given. */
 export function loneCodeOf({ flags, program }: Call<CodeFlags>): LoneCode | undefined {
-  const { module, context, ignore, via, effects } = flags;
-  const usage = (message: string, hint: string): FourcellError => new FourcellError('usage', message, hint);
+  const { module } = flags;
   if (module !== undefined && program)
     throw usage('--module and a command after -- exclude each other', 'Keep one of them.');
   if (program?.length === 0) throw usage('there is no command after --', 'Add the program and its arguments.');
-  if (module === undefined && !program) {
-    if ([context, ignore, via, effects].every((flag) => flag === undefined)) return undefined;
-    throw usage(
-      'these flags describe code that is named on the command line',
-      'Add --module FILE or -- COMMAND, or say it in the matrix file.',
-    );
-  }
-  const parsed = context === undefined ? undefined : tryParseJson(context, true);
-  if (context !== undefined && parsed === undefined)
-    throw usage('--context is not JSON', `Write it as --context '{"budget":1000}'.`);
-  // A command learns its port, and where to send its calls, as most servers do.
-  const env =
-    program && (via !== undefined || effects)
-      ? { ...(via !== undefined && { PORT: '{port}' }), ...(effects && { FOURCELL_URL: '{url}' }) }
-      : undefined;
-  const consumer = {
-    ignore,
-    env,
-    via: via === undefined ? undefined : { request: via },
-    effects: effects ? { calls: true } : undefined,
-  };
-  return { build: { module, command: program }, consumer, context: parsed };
+  if (module !== undefined) return describeCode({ module }, flags);
+  if (program) return describeCode({ program }, flags);
+  if (!hasCodeFlags(flags)) return undefined;
+  throw usage(
+    'these flags describe code that is named on the command line',
+    'Add --module FILE or -- COMMAND, or say it in the matrix file.',
+  );
 }

@@ -1,15 +1,20 @@
+// The answer of `impact`, as `--json` prints it.
+
 import type { MisreadBare, SampledCell } from '../evidence/conclude.js';
 import type { Finding, Risk } from '../evidence/finding.js';
 import type { WaiverUse } from '../evidence/waivers.js';
+import type { ChangeKind } from '../infer/changes.js';
 import type { Json } from '../json/value.js';
 import type { Problem } from '../problems/catalogue.js';
 
-export type ChangeKind = 'removed' | 'added' | 'retyped' | 'values' | 'optional' | 'scaled' | 'differs';
-
-/** A payload that shows a build misreading a change. */
+/** A payload that shows a build misreading a change. Of recorded traffic it keeps only the values in question. */
 export interface ChangeWitness {
   build: string;
-  /** A payload of the build's own version, with the change made to it. */
+  /** The id of its finding. */
+  finding: string;
+  /** A waiver covers it, so it has no finding. */
+  waived: boolean;
+  /** A payload that has the change. */
   payload: Json;
   /** The right reading, if there is one to tell. */
   expected?: Json | undefined;
@@ -36,11 +41,13 @@ export interface Change {
   /** True also if it fails and is `waived`. */
   ok: boolean;
   waived?: boolean | undefined;
-  /** The builds that misread it, and the id of the finding that its witness belongs to. */
+  /** The builds that misread it, and a witness for each. */
   failsFor?: string[] | undefined;
-  finding?: string | undefined;
+  witnesses?: ChangeWitness[] | undefined;
+  /** The first of those that no waiver covers, and the id of its finding. */
   witness?: ChangeWitness | undefined;
-  /** For one that fails: a line to put under `fields`, where one could declare it. */
+  finding?: string | undefined;
+  /** For one that fails: the lines to put under `fields`, where a field could declare it. */
   declaration?: string | undefined;
 }
 
@@ -50,11 +57,22 @@ export interface PathRead {
   field: string | null;
 }
 
+/** A value that a build reads, and that samples of different records could not compare. */
+export interface UndecidedPath {
+  build: string;
+  path: string;
+}
+
 export interface ImpactAnswer {
   fourcell: 1;
   command: 'impact';
   ok: boolean;
+  /** `undecided` fails too: nothing was seen to break, but the samples could not show that the code holds. */
+  verdict: 'holds' | 'breaks' | 'undecided';
   name: string;
+  /** How many pairs the samples made. With none, only the shape was judged. */
+  pairs: number;
+  undecided: UndecidedPath[];
   reads: PathRead[];
   changes: Change[];
   /** Its outcomes count the changes that the build reads. */

@@ -1,55 +1,193 @@
-import { isAbsent } from '../fields/absence.js';
-import { descendants, getAt, matches } from '../json/access.js';
-import type { Location } from '../json/path.js';
+// Tests a build on pairs: first the real ones, and then more that are made from those by the same edit to both halves.
+// Both halves of every pair are in their real formats, so any difference between their readings is a failure.
+
+import { isAllowed } from '../fields/allowed.js';
+import { hasEmbedded } from '../fields/embedded.js';
+import { type Field, placeOf } from '../fields/field.js';
+import { VERSIONS } from '../infer/both.js';
+import { listEditValues } from '../infer/edit-values.js';
+import { findNode, guessFields } from '../infer/fields.js';
+import { PairMirror } from '../infer/mirror.js';
+import { listEdits, type PayloadPair } from '../infer/pair-edits.js';
+import { applyEdits, findValues, isContainer, type PathEdit, type Profile } from '../infer/profile.js';
+import { equal } from '../json/equal.js';
+import { contains, overlaps, type Path } from '../json/path.js';
 import type { Json } from '../json/value.js';
-import { isObject } from '../json/value.js';
-import type { Factor } from './conversions.js';
-import { factorAmong, factorBetween, retyped } from './conversions.js';
-import type { Shape } from './shape.js';
+import { REFUSAL_PART } from './follows.js';
+import type { Observation } from './prober.js';
+import type { Situation } from './reads.js';
+import { replaceWith } from './rounds.js';
+import type { Trial } from './trial.js';
 
-/** The old and the new payload of one situation. */
-export type PayloadPair = [Json, Json];
-
-export const present = ({ values }: Shape): Json[] => values.filter((value) => value !== null);
-export const folded = (value: Json): string => String(value).toLowerCase().replace(/[-_ ]/g, '');
-
-/** Whether two payloads tell one situation: they have one id, and agree on most else that they share. */
-export function isPair(old: Json, next: Json): boolean {
-  const leavesOf = (payload: Json): [Location, Json][] =>
-    [...descendants(payload)].filter(([, value]) => !isObject(value) && !Array.isArray(value) && value !== null);
-  const isSame = (value: Json, other: Json): boolean => folded(retyped(value, other) ?? '') === folded(other);
-  const shared = leavesOf(old);
-  const compared = shared.flatMap(([at, value]) => {
-    const other = getAt(next, at);
-    return isAbsent(other) || factorBetween(value, other) ? [] : [{ at, same: isSame(value, other) }];
-  });
-  if (compared.length === 0) {
-    // With every key renamed or moved, only the values can tell.
-    const [ours, theirs] = [shared.slice(0, 20), leavesOf(next).slice(0, 200)];
-    const kept = ours.filter(([, a]) => theirs.some(([, b]) => isSame(a, b) || factorBetween(a, b)));
-    return kept.length * 2 >= ours.length;
+/**
+ * Runs both halves of every real pair, and returns how many were read differently. Nothing overrules such a difference.
+ * With `leavesDeclaredToRun`, as in the gate, one that a declared field covers is reported by `run` and not again here.
+ */
+export async function testRealPairs(trial: Trial, leavesDeclaredToRun: boolean): Promise<number> {
+  const { prober, upgrade } = trial.probed;
+  const { project, route } = trial.cell;
+  const isSentAsItIs = route.length === 0 && !hasEmbedded(project, upgrade.from) && !hasEmbedded(project, upgrade.to);
+  const mayBeExcused = project.waivers.some(({ fixture }) => fixture.includes('change'));
+  let differing = 0;
+  for (const { old, next, context } of upgrade.pairs) {
+    if (isSentAsItIs && JSON.stringify(old) === JSON.stringify(next) && equal(old, next)) continue;
+    const before = await prober.read(old, context);
+    const after = await trial.readNew(next, context);
+    if (await prober.areSame(before, after)) continue;
+    differing++;
+    if (!upgrade.pairsAreSure) break;
+    if (leavesDeclaredToRun && after.run.delivered === undefined) continue;
+    for (const [change, witness] of await trial.findCauses(before, after, (other) => prober.areSame(before, other))) {
+      if (!leavesDeclaredToRun || !trial.findDeclaredField(change))
+        await trial.fail(change, { before, after: witness });
+    }
+    // The verdict is in, so further pairs could only add causes. With waivers, every cause is needed.
+    if (trial.misreadings.size > 0 && !mayBeExcused && prober.mustStop()) break;
   }
-  if (compared.some(({ at, same }) => !same && at.length === 1 && at[0] === 'id')) return false;
-  return compared.filter(({ same }) => same).length * 3 >= compared.length * 2;
+  return differing;
 }
 
-/** What each pair holds at a place of each version, where both hold something. */
-export function pairedAt(pairs: readonly PayloadPair[], old: Shape, next: Shape): PayloadPair[] {
-  return pairs.flatMap(([a, b]): PayloadPair[] => {
-    const theirs = matches(b, next.path);
-    return matches(a, old.path)
-      .slice(0, 50)
-      .flatMap(({ value }, i): PayloadPair[] => {
-        const other = theirs[i]?.value;
-        return isAbsent(value) || isAbsent(other) ? [] : [[value, other]];
-      });
+/** The fields that the real pairs confirm, for the changed paths that the build reads and that nobody has declared. */
+export function guessReadFields(trial: Trial): Field[] {
+  const { upgrade, search } = trial.probed;
+  const suspects = [...search.reads.keys(), ...[...trial.misreadings.keys()].map(({ node }) => node)];
+  const paths = suspects.flatMap((node) => {
+    const change = upgrade.findChangeAround(node);
+    return change && !trial.findDeclaredField(change) ? [node.path] : [];
+  });
+  if (!upgrade.hasSurePairs || paths.length === 0) return [];
+  return guessFields(trial.root, upgrade.pairs, (guessed) => paths.some((path) => overlaps(path, guessed)));
+}
+
+/** The declared fields that both versions have, between `v1` and `v2` as guessed fields are. */
+function listDeclaredFields({ cell }: Trial): Field[] {
+  return cell.project.fields.flatMap((field) => {
+    const old = placeOf(field, cell.build.reads);
+    const next = placeOf(field, cell.version);
+    return old && next ? [{ ...field, at: { [VERSIONS[0]]: old, [VERSIONS[1]]: next } }] : [];
   });
 }
 
-/** The one factor between two places, in the pairs if there are any. */
-export function factorAt(pairs: readonly PayloadPair[], old: Shape, next: Shape): Factor | undefined {
-  const paired = pairedAt(pairs, old, next).filter(([value]) => Number(value) !== 0);
-  if (paired.length === 0) return factorAmong(present(old), present(next));
-  const factors = new Set(paired.map(([a, b]) => factorBetween(a, b)));
-  return factors.size === 1 ? [...factors][0] : undefined;
+export class EditedPairs {
+  private readonly fields: Field[];
+  private readonly mirror: PairMirror;
+  private readonly newHalves = new Map<PayloadPair, Observation>();
+
+  constructor(
+    private readonly trial: Trial,
+    private readonly guessed: readonly Field[],
+  ) {
+    this.fields = [...listDeclaredFields(trial), ...guessed];
+    this.mirror = new PairMirror(trial.root, this.fields);
+  }
+
+  async test(): Promise<void> {
+    const { trial } = this;
+    const { prober, search, upgrade } = trial.probed;
+    const situations = search.situations.filter(({ pair, isPlausible }) => pair && isPlausible);
+    const changedReads = [...search.reads.keys()].filter((node) => {
+      const change = upgrade.findChangeAround(node);
+      return change && !trial.findDeclaredField(change);
+    });
+    if (changedReads.length === 0 && !upgrade.changes.some((change) => !trial.findDeclaredField(change))) return;
+
+    for (const situation of situations.filter(({ edits }) => edits.size > 0)) {
+      if (prober.mustStop()) return;
+      await this.testOnePair(situation, situation.observation.payload);
+    }
+    // Every path gets its first value before any gets its second, in case the budget runs out.
+    const queues = changedReads.map((node) => this.listEditedPayloads(node, situations));
+    for (let turn = 0; queues.some((queue) => turn < queue.length); turn++) {
+      for (const { node, situation, edit } of queues.flatMap((queue) => queue[turn] ?? [])) {
+        const change = upgrade.findChangeAround(node);
+        if (change && trial.misreadings.has(change)) continue;
+        if (prober.mustStop()) return;
+        await this.testOnePair(
+          situation,
+          applyEdits(trial.root, situation.observation.payload, new Map([[node, edit]])),
+        );
+      }
+    }
+  }
+
+  /** Every value for a path where it was seen to matter, and a few in each other situation. */
+  private listEditedPayloads(
+    node: Profile,
+    situations: readonly Situation[],
+  ): { node: Profile; situation: Situation; edit: PathEdit }[] {
+    const { search, literals } = this.trial.probed;
+    const field = this.guessed.find(({ at }) => contains(at[VERSIONS[0]]?.path ?? [], node.path));
+    const first = search.reads.get(node) as Situation;
+    const ordered = situations.includes(first) ? [first, ...situations.filter((other) => other !== first)] : situations;
+    return ordered.flatMap((situation, i) => {
+      const all = findValues(node, situation.observation.payload);
+      const held = all.find((value) => value !== null && !isContainer(value));
+      if (held === undefined) return [];
+      const values = listEditValues(node, held, field, literals).slice(0, i === 0 ? undefined : 2);
+      const everywhere = values.map((value) => replaceWith(value, held));
+      // An order or a comparison among the items of a list shows only if they still differ.
+      const inOneItem =
+        all.length > 1 && i === 0
+          ? values.map(
+              (value): PathEdit =>
+                (one) =>
+                  one === held ? value : one,
+            )
+          : [];
+      return [...everywhere, ...inOneItem].map((edit) => ({ node, situation, edit }));
+    });
+  }
+
+  private async testOnePair({ pair: real, observation }: Situation, editedOld: Json): Promise<void> {
+    const { trial } = this;
+    const { prober } = trial.probed;
+    const { project, build, version } = trial.cell;
+    const pair = real && this.mirror.mirror(real, editedOld);
+    if (!pair || !isAllowed(project, build.reads, pair.old) || !isAllowed(project, version, pair.next)) return;
+    const before = equal(pair.old, observation.payload) ? observation : await prober.readLike(observation, pair.old);
+    const after = await trial.readNew(pair.next, observation.context);
+    // An adapter may refuse or round a value that was made up. `fuzz` judges those.
+    if (after.run.delivered === undefined || after.run.receipts.some(({ lossy }) => lossy.length > 0)) return;
+    if ((await prober.areSame(before, after)) || !(await this.isEditToBlame(real, pair, before, after))) return;
+
+    const causes = await trial.findCauses(before, after, (other) => prober.areSame(before, other));
+    // A new key that the build prefers may repeat the edited value in a form that no field explains.
+    const isOnlyNewKeys = [...causes.keys()].every(({ kind }) => kind === 'added');
+    for (const [change, witness] of causes) {
+      if (!isOnlyNewKeys && !trial.findDeclaredField(change)) await trial.fail(change, { before, after: witness });
+    }
+  }
+
+  /**
+   * The edit rests on a guess about where a value went. If it had no effect on a part of the new reading, the guess may
+   * be wrong, and the build may take the value from elsewhere. So that part counts only if it follows nothing else.
+   */
+  private async isEditToBlame(
+    real: PayloadPair,
+    edited: PayloadPair,
+    before: Observation,
+    after: Observation,
+  ): Promise<boolean> {
+    const { trial } = this;
+    const { follows, upgrade } = trial.probed;
+    const realNew = this.newHalves.get(real) ?? (await trial.readNew(real.next, before.context));
+    this.newHalves.set(real, realNew);
+    const parts = await follows.listDifferingParts(before, after);
+    const reached = await follows.listDifferingParts(realNew, after);
+    const isReached = (part: Path): boolean => reached.some((other) => other === REFUSAL_PART || overlaps(other, part));
+    if (after.result.kind !== 'reading' || parts.some((part) => part !== REFUSAL_PART && isReached(part))) return true;
+
+    const explained = [
+      ...listEdits(trial.root, [{ old: real.next, next: edited.next }]).keys(),
+      ...this.fields.map(({ at }) => findNode(trial.root, at[VERSIONS[1]]?.path ?? [])),
+    ];
+    const isUnexplained = (node: Profile): boolean => !explained.some((other) => node.isInside(other));
+    const loose = await follows.findLooseParts(
+      parts,
+      { old: before, next: after },
+      (node) => isUnexplained(node) && upgrade.findChangeAround(node) !== undefined,
+      (node) => before.result.kind === 'reading' && isUnexplained(node) && !upgrade.findChangeAround(node),
+    );
+    return loose.length > 0;
+  }
 }

@@ -1,207 +1,227 @@
-import { around } from '../checks/other-values.js';
-import { unstable } from '../checks/stable.js';
-import { isAbsent } from '../fields/absence.js';
+// Finds the paths that a build reads: those at which another value gives another result. It also looks for the values
+// that lead the build into other branches, since it may read more there.
+
 import { distinct } from '../generate/rules/fingerprint.js';
-import { matches, withValue } from '../json/access.js';
+import { fitConstant, listComparedConstants, listNumbersBeside } from '../infer/candidates.js';
+import { isUnixTime } from '../infer/changes.js';
+import type { PayloadPair } from '../infer/pair-edits.js';
+import { applyEdits, type PathEdit, type PathEdits, type Profile } from '../infer/profile.js';
 import { equal } from '../json/equal.js';
-import { contains } from '../json/path.js';
-import type { Json, JsonType } from '../json/value.js';
-import { isNumeric, isObject, typeOf } from '../json/value.js';
-import { sameResult } from '../judge/judge.js';
-import { sameButForEcho } from '../judge/members.js';
-import type { Result } from '../judge/result.js';
+import type { Json } from '../json/value.js';
+import { isNumeric } from '../json/value.js';
+import { madeUpLike, sameButForEcho } from '../judge/members.js';
 import type { Literals } from '../runners/literals.js';
-import type { Edits, Reader, Start } from './reader.js';
-import { culprits, withEdits } from './reader.js';
-import type { Shape } from './shape.js';
+import type { Observation, Prober } from './prober.js';
+import { listPaths, listRounds, pickEdits, REMOVE, type RoundCounts, replaceWith, splitInHalf } from './rounds.js';
 
-const MOST_ROUNDS = 12;
-const MOST_STARTS = 12;
-
-/** The places that a build reads, each with payloads in which it was seen to matter. */
-export type Reads = Map<Shape, Start[]>;
-
-const isFilled = (value: Json | undefined): boolean =>
-  (Array.isArray(value) || isObject(value)) && Object.keys(value).length > 0;
-
-/** The places of a payload, and the keys that it could have: those that hold others, and the rest. */
-function placesIn(payload: Json, root: Shape): { leaves: Map<Shape, Json | undefined>; branches: Shape[] } {
-  const found = { leaves: new Map<Shape, Json | undefined>(), branches: [] as Shape[] };
-  const visit = (shape: Shape, values: Json[]): void => {
-    if (!values.some(isFilled) && (shape !== root || !isObject(payload)))
-      return void found.leaves.set(shape, values[0]);
-    if (shape !== root) found.branches.push(shape);
-    for (const child of shape.children) {
-      const inside = values
-        .flatMap((value) => matches(value, child.path.slice(-1)))
-        .flatMap(({ value }) => (value === undefined ? [] : [value]));
-      if (inside.length > 0 || (child.key !== undefined && values.some(isObject))) visit(child, inside);
-    }
-  };
-  visit(root, [payload]);
-  return found;
+/** An old payload that the build reads: a sample, or a sample that was edited to take another branch. */
+export interface Situation {
+  observation: Observation;
+  /** The pair whose old half it was made from, if there is one. */
+  pair: PayloadPair | undefined;
+  /** What was done to the sample. */
+  edits: PathEdits;
+  /** Whether a producer could send it. A payload with 1e14 in it shows what is read, but is no ground for a verdict. */
+  isPlausible: boolean;
 }
 
-/** What the code seems to expect under a key that the samples leave null or empty: every key that it names, and those after this one. */
-function objectFor(key: string, { chains }: Literals): Json {
-  const flat = chains
-    .flatMap((chain) => chain.slice(1))
-    .slice(0, 200)
-    .map((name) => [name]);
-  const below = chains.flatMap((chain) =>
-    chain.slice(0, -1).includes(key) ? [chain.slice(chain.indexOf(key) + 1)] : [],
-  );
-  return [...flat, ...below.sort((a, b) => a.length - b.length)].reduce<Json>(
-    (object, at) => withValue(object, at, 7),
-    {},
-  );
-}
+const LIGHT: RoundCounts = { values: 2, constants: 0 };
+const MOST_BRANCH_DEPTH = 3;
+const MANY_PATHS = 100;
 
-/** Other values for a place: one near its own, those that the samples and the schema show, and then distant ones. */
-export function valuesFor(shape: Shape, held: Json | undefined, literals?: Literals): Json[] {
-  const [near, ...far] = isAbsent(held) || shape.members ? [] : around(held, 1);
-  const known = [...(near === undefined ? [] : [near]), ...shape.examples];
-  const isUnknown =
-    shape.nodes.length === 0 &&
-    shape.values.every(
-      (value) => value === null || (typeof value === 'object' && !isNumeric(value) && !isFilled(value)),
-    );
-  const inside =
-    isUnknown && literals?.words.has(shape.key ?? '') ? objectFor(shape.key as string, literals) : undefined;
-  const guessed = [
-    ...(inside ? (Array.isArray(held) ? [[inside]] : [inside, [inside]]) : []),
-    ...(known.length > 0 ? [] : Array.isArray(held) ? [['other'], [{}]] : ['other', 1, true]),
-  ];
-  return [...distinct([...known, ...far.reverse(), ...guessed])].filter((value) => !equal(value, held));
-}
-
-/** A constant of the code as a place would hold it, if it is of the place's type. */
-export function asHeldAt(shape: Shape, held: Json | undefined, literal: string | number): Json | undefined {
-  const types: JsonType[] = shape.types.filter((type) => type !== 'null');
-  if (Array.isArray(held)) return [literal];
-  return types.length === 0 || types.includes(typeOf(literal)) ? literal : undefined;
-}
-
-/** Finds what one build reads, by changing many places at once and halving only what makes a difference. */
 export class ReadSearch {
-  readonly reads: Reads = new Map();
-  private readonly reader: Reader;
-  private readonly root: Shape;
-  private readonly source: Literals;
-  private readonly literals: (string | number)[];
-  private readonly unexplored: [Shape, Start][] = [];
+  /** Each path that is read, with the situation in which that was first seen. */
+  readonly reads = new Map<Profile, Situation>();
+  /** The samples, and then each edited payload in which the build did something new. */
+  readonly situations: Situation[] = [];
 
-  constructor(reader: Reader, root: Shape, source: Literals) {
-    [this.reader, this.root, this.source] = [reader, root, source];
-    this.literals = [...source.texts, ...source.numbers].slice(0, reader.costly ? 40 : undefined);
+  constructor(
+    private readonly prober: Prober,
+    private readonly root: Profile,
+    private readonly literals: Literals,
+    /** The paths that changed between the versions. They are searched first, in case the budget runs out. */
+    private readonly isChanged: (node: Profile) => boolean,
+  ) {}
+
+  async search(samples: readonly Situation[]): Promise<void> {
+    const thorough = this.prober.isCostly ? { values: 4, constants: 6 } : { values: 10, constants: 150 };
+    this.situations.push(...samples);
+    for (const [i, sample] of samples.entries()) await this.probe(sample, i < 2 ? thorough : LIGHT);
+    for (const sample of samples.slice(0, 2)) await this.enterJoinedConditions(sample);
+    // The loop also reaches the paths that its own branches add to `reads`.
+    for (const [node, situation] of this.reads) {
+      if (situation.edits.size < MOST_BRANCH_DEPTH) await this.enterBranches(node, situation);
+    }
   }
 
-  /** Tries everything from a sample. */
-  async from(start: Start, thorough: boolean): Promise<void> {
-    const { leaves, branches } = placesIn(start.payload, this.root);
-    const others = new Map([...leaves].map(([shape, held]) => [shape, valuesFor(shape, held, this.source)]));
-    const held = [...leaves.keys()].filter((shape) => leaves.get(shape) !== undefined);
-    const giving = (value: (shape: Shape) => Json | undefined): Edits =>
-      new Map(
-        [...leaves.keys()].map((shape) => [shape, value(shape)] as const).filter(([, given]) => given !== undefined),
-      );
+  /** The paths that the build reads at or inside one path. */
+  findReadsInside(outer: Profile): Profile[] {
+    return outer.listSubtree().filter((node) => this.reads.has(node));
+  }
 
-    await this.round(start, new Map(held.map((shape) => [shape, undefined])));
-    for (let n = 0; n < (thorough ? MOST_ROUNDS : 2); n++)
-      await this.round(
-        start,
-        giving((shape) => others.get(shape)?.[n]),
-      );
-    await this.round(start, new Map(held.map((shape) => [shape, null])));
-    for (const literal of thorough ? this.literals : [])
-      await this.round(
-        start,
-        giving((shape) => asHeldAt(shape, leaves.get(shape), literal)),
-      );
-    // Conditions that are joined by `and` hold only together, so each key gets what the code compares it with.
-    for (let n = 0; n < (thorough ? 3 : 0); n++) {
-      const compared = (shape: Shape): Json | undefined =>
-        this.source.tests.filter(([key]) => key === shape.key)[n]?.[1];
-      if ([...leaves.keys()].every((shape) => compared(shape) === undefined)) break;
-      await this.round(start, giving(compared));
-      await this.round(
-        start,
-        giving((shape) => compared(shape) ?? (typeof leaves.get(shape) === 'boolean' ? !leaves.get(shape) : undefined)),
-      );
+  /** Tries every path of one payload that is not yet known to be read. */
+  private async probe(situation: Situation, counts: RoundCounts): Promise<void> {
+    if (this.prober.mustStop()) return;
+    const { leaves, containers } = listPaths(this.root, situation.observation.payload, 'old');
+    const unread = [...leaves].filter(([node]) => !this.reads.has(node));
+    const changed = unread.filter(([node]) => this.isChanged(node));
+    const unchanged = unread.filter(([node]) => !this.isChanged(node));
+    // Calls are saved by taking all the paths together, unless the budget may not last until the changed ones are done.
+    const mayRunOut = this.prober.isCostly || unread.length > MANY_PATHS;
+    const groups = mayRunOut ? [changed, unchanged] : [unread];
+    for (const group of groups) {
+      const rounds = listRounds(new Map(group), 'old', this.literals, counts);
+      for (const { edits } of rounds) await this.playRound(situation, edits);
     }
     // Whether a list is empty, or an object is there, may matter though nothing inside it does.
-    const isSilent = (branch: Shape): boolean =>
-      ![...this.reads.keys()].some(({ path }) => contains(branch.path, path));
-    await this.round(start, new Map(branches.filter(isSilent).map((shape) => [shape, undefined])));
+    const silent = containers.filter((node) => this.findReadsInside(node).length === 0);
+    await this.playRound(situation, new Map(silent.map((node) => [node, REMOVE])));
   }
 
-  /** Code that reads a place may read others only for some of its values, so each value that it reacts to is a new start. */
-  async explore(): Promise<void> {
-    for (const [shape, start] of this.unexplored) {
-      const [{ value: held } = {}] = matches(start.payload, shape.path);
-      const isNumber = isNumeric(held) && !shape.members;
-      const limits = this.source.tests.flatMap(([, constant]) =>
-        typeof constant === 'number' ? [constant, constant + 1] : [],
-      );
-      const literals = (isNumber ? limits.slice(0, 40) : this.literals).flatMap((literal) =>
-        [asHeldAt(shape, held, literal)].filter((value) => value !== undefined),
-      );
-      const values = isNumber ? [1e14, 0] : valuesFor(shape, held, this.source).slice(0, shape.members ? undefined : 3);
-      const seen: [Result, Json][] = [[start.result, held ?? null]];
-      for (const value of [undefined, ...distinct([...values, ...literals])]) {
-        if (this.reader.isSpent) return;
-        if (equal(value, held)) continue;
-        const next = await this.reader.read(
-          withEdits(start.payload, this.root, new Map([[shape, value]])),
-          start.context,
+  private async playRound(situation: Situation, edits: PathEdits): Promise<void> {
+    const nodes = [...edits.keys()].filter((node) => !this.reads.has(node));
+    if (nodes.length === 0 || this.prober.mustStop()) return;
+    const matters = async (some: readonly Profile[]): Promise<boolean> => {
+      const edited = await this.observe(situation, pickEdits(edits, some));
+      return !(await this.prober.areSame(situation.observation, edited));
+    };
+    for (const group of await this.findGroupsThatMatter(nodes, [], matters)) {
+      for (const node of group) {
+        const partners = pickEdits(
+          edits,
+          group.filter((other) => other !== node),
         );
-        if (
-          next.result.kind !== 'reading' ||
-          seen.some(([result, other]) => sameButForEcho(result, other, next.result, value ?? null))
-        )
-          continue;
-        seen.push([next.result, value ?? null]);
-        if (value !== undefined) this.note(shape, next);
-        const { leaves } = placesIn(next.payload, this.root);
-        await this.round(next, new Map([...leaves].map(([leaf, own]) => [leaf, valuesFor(leaf, own, this.source)[0]])));
-        await this.round(
-          next,
-          new Map([...leaves].filter(([, own]) => own !== undefined).map(([leaf]) => [leaf, undefined])),
-        );
+        const withPartners = partners.size > 0 ? await this.branchOff(situation, partners, false) : undefined;
+        if (withPartners) this.situations.push(withPartners);
+        this.reads.set(node, withPartners ?? situation);
       }
     }
   }
 
-  private note(shape: Shape, start: Start): void {
-    const starts = this.reads.get(shape);
-    if (!starts) this.unexplored.push([shape, start]);
-    if ((starts?.length ?? 0) < MOST_STARTS) this.reads.set(shape, [...(starts ?? []), start]);
+  /**
+   * The paths that make a difference, found by halving. A group is one path, or a few that matter only together, as
+   * `a` and `b` do when both are taken out of `a ?? b`. The edits of `beside` are made in every call.
+   */
+  private async findGroupsThatMatter(
+    nodes: readonly Profile[],
+    beside: readonly Profile[],
+    matters: (nodes: readonly Profile[]) => Promise<boolean>,
+  ): Promise<Profile[][]> {
+    if (nodes.length === 0 || !(await matters([...beside, ...nodes]))) return [];
+    // With no calls left to tell them apart, all of them count as read.
+    if (nodes.length === 1 || this.prober.mustStop()) return nodes.map((node) => [node]);
+    const [left, right] = splitInHalf(nodes);
+    const inLeft = await this.findGroupsThatMatter(left, beside, matters);
+    const inRight = await this.findGroupsThatMatter(right, beside, matters);
+    if (inLeft.length + inRight.length > 0) return [...inLeft, ...inRight];
+    const rightPartners = (await this.findGroupsThatMatter(right, [...beside, ...left], matters)).flat();
+    const leftPartners = (await this.findGroupsThatMatter(left, [...beside, ...rightPartners], matters)).flat();
+    const group = [...leftPartners, ...rightPartners];
+    return group.length > 4 ? group.map((node) => [node]) : [group];
   }
 
-  private async round(start: Start, edits: Edits): Promise<void> {
-    const { reader, root } = this;
-    const read = (some: readonly Shape[]): Promise<Start> =>
-      reader.read(
-        withEdits(start.payload, root, new Map(some.map((shape) => [shape, edits.get(shape)]))),
-        start.context,
-      );
-    const matters = async (some: readonly Shape[]): Promise<boolean> =>
-      !sameResult(start.result, (await read(some)).result);
-    const groups = await culprits(
-      [...edits.keys()].filter((shape) => !this.reads.has(shape)),
-      matters,
-      () => reader.isSpent,
-    );
-    // A build that changes its mind by itself would seem to read everything.
-    if (groups.length > 0) await reader.confirm(start);
-    for (const group of groups) {
-      const changed = reader.isSpent ? undefined : await read(group);
-      if (changed && group.length === 1 && sameResult(start.result, changed.result))
-        throw unstable(reader.build.id, 'payload');
-      for (const shape of group) {
-        this.note(shape, group.length > 1 && changed ? await read(group.filter((other) => other !== shape)) : start);
-        if (changed?.result.kind === 'reading' && !isAbsent(edits.get(shape))) this.note(shape, changed);
+  /** Conditions that are joined by `and` hold only together, so every key gets what the source compares it with, at once. */
+  private async enterJoinedConditions(sample: Situation): Promise<void> {
+    const { leaves } = listPaths(this.root, sample.observation.payload, 'old');
+    const compared = [...leaves].map(([node, held]) => ({ node, held, values: this.listComparedValues(node, held) }));
+    for (let n = 0; n < (this.prober.isCostly ? 1 : 3) && !this.prober.mustStop(); n++) {
+      const edits = new Map<Profile, PathEdit>();
+      for (const { node, held, values } of compared) {
+        const value = values[n];
+        if (value !== undefined) edits.set(node, replaceWith(value, held));
       }
+      const branch = edits.size > 0 ? await this.branchOff(sample, edits, true) : undefined;
+      if (!branch) continue;
+      if (!(await this.prober.areSame(sample.observation, branch.observation))) this.situations.push(branch);
+      await this.probe(branch, LIGHT);
     }
+  }
+
+  /** The constants that the source compares a key with. A time keeps its unit and its century. */
+  private listComparedValues(node: Profile, held: Json | undefined): Json[] {
+    const constants = listComparedConstants(node.key, this.literals);
+    const values = [...constants.filter((constant) => typeof constant === 'string'), ...listNumbersBeside(constants)];
+    const isLikeHeld = (value: Json): boolean =>
+      !isNumeric(held) ||
+      !isUnixTime(Number(held)) ||
+      (Number(value) / Number(held) > 0.5 && Number(value) / Number(held) < 2.2);
+    const fitting = values.map((value) => fitConstant(held, value)).filter((value) => value !== undefined);
+    return fitting.filter((value) => isLikeHeld(value) && !equal(value, held));
+  }
+
+  /** Tries the values at which code is likeliest to do something else, and searches on from each that it reacts to. */
+  private async enterBranches(node: Profile, from: Situation): Promise<void> {
+    if (this.prober.mustStop()) return;
+    const held = listPaths(this.root, from.observation.payload, 'old').leaves.get(node);
+    const seen: [Observation, Json][] = [[from.observation, held ?? null]];
+    const tryValue = async (value: Json): Promise<Situation | undefined> => {
+      const branch = await this.branchOff(from, new Map([[node, replaceWith(value, held)]]), true);
+      if (!branch) return undefined;
+      const { result } = branch.observation;
+      for (const [earlier, earlierValue] of seen) {
+        if (sameButForEcho(earlier.result, earlierValue, result, value)) return undefined;
+        if (this.prober.varyingParts.size > 0 && (await this.prober.areSame(earlier, branch.observation)))
+          return undefined;
+      }
+      seen.push([branch.observation, value]);
+      return branch;
+    };
+
+    const { plausible, others } = await this.listBranchValues(node, held, from);
+    for (const value of distinct([...plausible, ...others])) {
+      if (equal(value, held)) continue;
+      if (this.prober.mustStop()) return;
+      const branch = await tryValue(value);
+      if (!branch) continue;
+      branch.isPlausible &&= plausible.includes(value);
+      const readBefore = this.reads.size;
+      await this.probe(branch, LIGHT);
+      if (branch.isPlausible || this.reads.size > readBefore || !isNumeric(value)) this.situations.push(branch);
+    }
+  }
+
+  private async listBranchValues(
+    node: Profile,
+    held: Json | undefined,
+    from: Situation,
+  ): Promise<{ plausible: Json[]; others: Json[] }> {
+    const { isCostly } = this.prober;
+    const compared = this.listComparedValues(node, held);
+    const members = node.old.schemaMembers;
+    if (typeof held === 'boolean') return { plausible: [!held], others: [] };
+    if (members) return { plausible: members, others: [] };
+    // The numbers of one record often depend on each other, so another record's number is not plausible in it.
+    if (isNumeric(held)) return { plausible: compared, others: isCostly ? [1e14] : [1e14, 0] };
+    const examples = node.listExamples('old');
+    if (typeof held !== 'string') return { plausible: [...examples.slice(0, 2), ...compared], others: [] };
+
+    // If two made-up texts give different results, the build transforms the text, and every constant would seem a branch.
+    const madeUp = [madeUpLike(held), 'xkwq jbz'] as const;
+    const first = await this.observe(from, new Map([[node, replaceWith(madeUp[0], held)]]));
+    const second = await this.observe(from, new Map([[node, replaceWith(madeUp[1], held)]]));
+    if (!sameButForEcho(first.result, madeUp[0], second.result, madeUp[1])) return { plausible: compared, others: [] };
+    const plausible = [...compared, ...examples];
+    for (const text of this.literals.texts.slice(0, isCostly ? 4 : 60)) {
+      if (this.prober.mustStop()) break;
+      const { result } = await this.observe(from, new Map([[node, replaceWith(text, held)]]));
+      if (!sameButForEcho(first.result, madeUp[0], result, text)) plausible.push(text);
+    }
+    return { plausible, others: [madeUp[0]] };
+  }
+
+  private observe({ observation }: Situation, edits: PathEdits): Promise<Observation> {
+    return this.prober.readLike(observation, applyEdits(this.root, observation.payload, edits));
+  }
+
+  /** The situation after some more edits. Undefined if the build does not read it. */
+  private async branchOff(from: Situation, edits: PathEdits, isPlausible: boolean): Promise<Situation | undefined> {
+    const observation = await this.observe(from, edits);
+    if (observation.result.kind !== 'reading') return undefined;
+    return {
+      ...from,
+      observation,
+      edits: new Map([...from.edits, ...edits]),
+      isPlausible: from.isPlausible && isPlausible,
+    };
   }
 }

@@ -1,55 +1,249 @@
-import { generalFinding } from '../evidence/finding.js';
-import { bareCells, routedCells } from '../judge/claims.js';
+// The part of `impact` that runs in the child process: it examines every build, and returns what it found as plain data.
+
+import { Causes } from '../evidence/cause.js';
+import type { CellTally } from '../evidence/conclude.js';
+import { generalFinding, type NewFinding, type Risk } from '../evidence/finding.js';
+import { emptyTally } from '../evidence/tally.js';
+import { indexOfVersion, pathsOf, placeOf } from '../fields/field.js';
+import { isContainer, MOST_PATHS, type Profile } from '../infer/profile.js';
+import { equal } from '../json/equal.js';
+import { contains, formatPath } from '../json/path.js';
+import { bareCells, isKeptApart, type RoutedCell, routedCells } from '../judge/claims.js';
 import type { Dependence } from '../judge/dependence.js';
-import { digits } from '../problems/words.js';
+import { digits, list } from '../problems/words.js';
 import { buildsOf } from '../project/project.js';
 import type { Runners } from '../runners/runners.js';
-import type { ImpactOutput } from './build-impact.js';
-import { BuildImpact } from './build-impact.js';
-import type { Corpus } from './shape.js';
-import { MOST_SHAPES } from './shape.js';
-import { Versions } from './versions.js';
+import type { PathRead, UndecidedPath } from './answer.js';
+import { type ChangeInCell, recordChanges, recordStaleReads } from './cell-changes.js';
+import { type Examined, type ExamineOptions, examineCell, searchReads, startProbing } from './examine.js';
+import { findStaleReads } from './stale-reads.js';
+import type { ProbedBuild } from './trial.js';
+import { type SamplesByVersion, Upgrade } from './upgrade.js';
+import { describeResult } from './wording.js';
 
 export interface ImpactTask {
-  corpora: Corpus[];
-  /** Only the cells on this version, if it is given. */
-  on: string | undefined;
+  samples: SamplesByVersion;
+  /** False if the halves of the pairs look like different records. */
+  pairsAreSure: boolean;
+  /** The samples are known to be different records, so values that differ are no reason to doubt. */
+  judgesShapeOnly: boolean;
+  /** For the gate: only the cells on this version are examined. */
+  gateVersion?: string | undefined;
   dependence: Dependence;
 }
 
-/** The texts in the builds' source. A key that is one of them is a name, however much it looks like data. */
-async function namesIn(runners: Runners): Promise<Set<string>> {
+export interface ImpactOutput {
+  pairs: number;
+  reads: PathRead[];
+  undecided: UndecidedPath[];
+  changes: ChangeInCell[];
+  cells: CellTally[];
+  /** The tallies of `bareCells`. */
+  bare: CellTally[];
+  findings: NewFinding[];
+  risks: Risk[];
+}
+
+export function emptyOutput(): ImpactOutput {
+  return { pairs: 0, reads: [], undecided: [], changes: [], cells: [], bare: [], findings: [], risks: [] };
+}
+
+export function startTally({ build, version, line, claim }: RoutedCell): CellTally {
+  return {
+    ...emptyTally(),
+    build: build.id,
+    version,
+    line,
+    claim: claim === 'undeclared' ? 'direct' : claim,
+    mustPreserve: false,
+  };
+}
+
+export function cellFinding(
+  { build, version, line }: RoutedCell,
+  code: string,
+  message: string,
+  hint: string,
+): NewFinding {
+  return { code, message, hint, cells: [{ build: build.id, version }], count: 0, line };
+}
+
+/** Every word in the builds' source. */
+export async function listSourceWords(runners: Runners): Promise<Set<string>> {
   const all = await Promise.all(buildsOf(runners.project).map(({ id }) => runners.literals(id)));
   return new Set(all.flatMap(({ words }) => [...words]));
 }
 
-/** Finds what each build reads, and puts to it every change that it does. */
-export async function findImpacts(runners: Runners, { corpora, on, dependence }: ImpactTask): Promise<ImpactOutput> {
-  const { project } = runners;
-  const output: ImpactOutput = { reads: [], changes: [], cells: [], bare: [], findings: [], risks: [] };
-  const versions = new Versions(project, corpora, await namesIn(runners));
-  const all = routedCells(project, dependence).filter(({ consumer }) => !consumer.model);
-  for (const home of all.filter(({ build, version }) => build.reads === version)) {
-    runners.limitHangs({ fromStart: 3, inARow: 5, inAll: 10 });
-    const impact = new BuildImpact(runners, home.build, versions, output);
-    await impact.findReads(home);
-    for (const cell of all.filter(({ build, version }) => build === home.build && (on ?? version) === version)) {
-      await impact.check(cell.claim === 'adapter' ? cell : { ...cell, route: [] });
-      await impact.noteRefusals(cell);
-    }
-    for (const cell of bareCells(project, dependence))
-      if (cell.build === home.build && cell.version === on) await impact.check(cell);
-    const abandoned = runners.abandoned();
-    if (abandoned)
-      output.findings.push(
-        generalFinding('stopped', `The search ended early. ${abandoned}`, 'Mend the hang or the crash first.'),
-      );
+/** Adds what a build reads, and says so if nothing could be tested or if something was left out. */
+export function recordReads(output: ImpactOutput, home: RoutedCell, searches: readonly ProbedBuild[]): void {
+  const { project, build } = home;
+  const nodes = searches.flatMap(({ search }) => [...search.reads.keys()]);
+  const outer = new Set(nodes.flatMap(({ path }) => path.map((_, length) => formatPath(path.slice(0, length)))));
+  for (const [text, path] of new Map(nodes.map(({ path }) => [formatPath(path), path]))) {
+    const field = project.fields.find((one) =>
+      pathsOf(placeOf(one, build.reads)).some((declared) => contains(declared, path)),
+    );
+    if (!outer.has(text)) output.reads.push({ build: build.id, path: text, field: field?.name ?? null });
   }
-  for (const { version } of corpora.filter(({ version }) => versions.shape(version).tree.size > MOST_SHAPES)) {
-    output.risks.push({
-      code: 'search-cut-short',
-      message: `The schema of ${version} describes over ${digits(MOST_SHAPES)} places, and the deepest were not examined`,
-    });
+
+  const refusal = searches[0]?.firstRefusal?.result;
+  if (searches.every(({ samples }) => samples.length === 0)) {
+    const message = `${build.id} read none of the ${build.reads} samples, so nothing was tested${refusal && 'message' in refusal ? `: "${refusal.message}"` : ''}`;
+    output.findings.push(
+      cellFinding(home, 'refuses-samples', message, 'Give it a sample that it accepts, and the context that it needs.'),
+    );
+  } else if (nodes.length === 0) {
+    const message = `${build.id} gives the same result whatever the payload holds, so nothing was tested`;
+    output.findings.push(
+      cellFinding(
+        home,
+        'reads-nothing',
+        message,
+        'Make it return or print what it understood. If it acts instead, record its effects.',
+      ),
+    );
+  }
+  if (searches.some(({ prober }) => prober.wasCutShort)) {
+    const message = `The search of ${build.id} was cut short. It may have missed a path that is read only for some values, and may list one that is not read`;
+    output.risks.push({ code: 'search-cut-short', message });
+  }
+  const varying = new Map(searches.flatMap(({ prober }) => [...prober.varyingParts]));
+  for (const [path, variation] of varying) {
+    const treatment =
+      variation === 'clock'
+        ? 'follows the clock, and was compared to within the time that passed'
+        : 'is a random id, and was not compared';
+    output.risks.push({ code: 'varying-part', message: `\`${path}\` in the reading of ${build.id} ${treatment}` });
+  }
+}
+
+/** The paths that the build reads, and at which different records hold different values. */
+function listUncomparedPaths({ trial }: Examined): Profile[] {
+  const { search, upgrade } = trial.probed;
+  return [...search.reads.keys()].filter((node) => {
+    const change = upgrade.findChangeAround(node);
+    const isLeaf = !node.old.values.some(isContainer) || search.findReadsInside(node).length === 1;
+    return isLeaf && !(change && trial.misreadings.has(change)) && !equal(node.old.values, node.next.values);
+  });
+}
+
+/** Adds what samples of different records leave open. */
+function recordDoubts(output: ImpactOutput, examined: Examined, task: ImpactTask): void {
+  const { trial, differingPairs, refusalOfAll } = examined;
+  const { cell } = trial;
+  const { upgrade, search } = trial.probed;
+  const build = cell.build.id;
+  if (refusalOfAll) {
+    const message = `${build} reads none of the ${cell.version} samples soundly, and no change of shape explains it: ${describeResult(refusalOfAll.result)}`;
+    output.findings.push(
+      cellFinding(
+        cell,
+        'refuses-new-samples',
+        message,
+        'Give the same record in both versions, so that the cause can be found.',
+      ),
+    );
+  }
+  for (const { node } of upgrade.changes.filter(
+    (change) => change.isDoubtful && search.findReadsInside(change.node).length > 0,
+  )) {
+    const message = `${build} reads \`${formatPath(node.path)}\`, which no ${cell.version} sample has; there are too few to tell whether it is gone`;
+    output.risks.push({ code: 'perhaps-removed', message });
+  }
+  const isCompared = upgrade.hasSurePairs || (upgrade.pairs.length > 0 && differingPairs === 0);
+  if (isCompared) return;
+  const paths = listUncomparedPaths(examined).map(({ path }) => formatPath(path));
+  output.undecided.push(...paths.map((path) => ({ build, path })));
+  const isInDoubt = !task.judgesShapeOnly && (differingPairs > 0 || paths.length > 0);
+  if (!isInDoubt || refusalOfAll || trial.misreadings.size > 0) return;
+  const where =
+    paths.length > 0
+      ? ` at ${list(
+          paths.map((path) => `\`${path}\``),
+          'and',
+          8,
+        )}`
+      : '';
+  const message = `The samples look like different records. ${build} reads values that differ${where}, and nothing tells whether they still mean the same`;
+  const hint = 'Give the same record in both versions. Or pass --unrelated, to have only the shape judged.';
+  output.findings.push(cellFinding(cell, 'undecided', message, hint));
+}
+
+async function examineBuild(
+  runners: Runners,
+  home: RoutedCell,
+  task: ImpactTask,
+  words: ReadonlySet<string>,
+  output: ImpactOutput,
+): Promise<void> {
+  const { project, build } = home;
+  const { gateVersion, dependence } = task;
+  const options: ExamineOptions = { isForGate: gateVersion !== undefined };
+  const searches = new Map<string, ProbedBuild>();
+  const probeAgainst = async (version: string): Promise<ProbedBuild> => {
+    if (!searches.has(version)) {
+      const upgrade = new Upgrade(project, build.reads, version, task.samples, words, task.pairsAreSure);
+      searches.set(version, await startProbing(runners, build, upgrade, options));
+    }
+    return searches.get(version) as ProbedBuild;
+  };
+
+  const claimed = routedCells(project, dependence).filter(
+    (cell) => cell.build === build && (gateVersion ?? cell.version) === cell.version,
+  );
+  const bare = bareCells(project, dependence).filter((cell) => cell.build === build && cell.version === gateVersion);
+  for (const routed of [...claimed, ...bare]) {
+    const cell = routed.claim === 'adapter' ? routed : { ...routed, route: [] };
+    const tally = startTally(cell);
+    const causes = new Causes();
+    if (cell.version === build.reads) {
+      for (const { name } of project.versions.slice(0, indexOfVersion(project, build.reads)).reverse()) {
+        const probed = await probeAgainst(name);
+        await searchReads(probed);
+        probed.prober.allowUpTo(0);
+        output.changes.push(...recordStaleReads(cell, name, await findStaleReads(probed), tally, causes));
+      }
+    } else if (isKeptApart(cell)) {
+      const probed = await probeAgainst(cell.version);
+      await searchReads(probed);
+      output.changes.push(...recordChanges({ probed, cell }, undefined, tally, causes));
+      const message = `${build.id} was not judged on ${cell.version}, since it claims ${cell.claim}`;
+      if (!options.isForGate) output.risks.push({ code: 'not-judged', message });
+    } else {
+      const examined = await examineCell(await probeAgainst(cell.version), cell, options);
+      const changes = recordChanges(examined.trial, examined, tally, causes);
+      if (!cell.isBare) {
+        output.changes.push(...changes);
+        recordDoubts(output, examined, task);
+      }
+    }
+    output[cell.isBare ? 'bare' : 'cells'].push({ ...tally, causes: causes.all() });
+  }
+
+  if (searches.size === 0) await searchReads(await probeAgainst(build.reads));
+  recordReads(output, home, [...searches.values()]);
+  for (const { upgrade } of searches.values()) {
+    if (upgrade.from !== upgrade.to) output.pairs = Math.max(output.pairs, upgrade.pairs.length);
+    const message = `The schemas of ${upgrade.from} and ${upgrade.to} describe over ${digits(MOST_PATHS)} paths, and the deepest were not examined`;
+    if (upgrade.root.tree.size > MOST_PATHS && upgrade.root.old.schemas.length > 0)
+      output.risks.push({ code: 'search-cut-short', message });
+  }
+  const abandoned = runners.abandoned();
+  if (abandoned)
+    output.findings.push(
+      generalFinding('stopped', `The search ended early. ${abandoned}`, 'Mend the hang or the crash first.'),
+    );
+}
+
+export async function findImpacts(runners: Runners, task: ImpactTask): Promise<ImpactOutput> {
+  const output = emptyOutput();
+  const words = await listSourceWords(runners);
+  for (const home of routedCells(runners.project, task.dependence).filter(
+    ({ build, version }) => build.reads === version,
+  )) {
+    const message = `${home.build.id} was not judged, since it is a model. "fourcell run" judges its recorded answers`;
+    if (!home.consumer.model) await examineBuild(runners, home, task, words, output);
+    else if (task.gateVersion === undefined) output.risks.push({ code: 'not-judged', message });
   }
   return output;
 }

@@ -1,117 +1,107 @@
-import { detailsOf } from '../evidence/explain.js';
-import { isDecimalText } from '../json/decimal.js';
-import { formatPath } from '../json/path.js';
-import { stringify } from '../json/stringify.js';
-import type { RoutedCell } from '../judge/claims.js';
-import { wholeFixture } from '../judge/fixture.js';
-import type { Details, Problem } from '../problems/catalogue.js';
-import { wordProblem } from '../problems/catalogue.js';
-import { list } from '../problems/words.js';
-import type { Build } from '../project/project.js';
-import type { ChangeKind } from './answer.js';
-import type { Changed } from './changed.js';
-import { defaultOf } from './changes.js';
-import { retyped } from './conversions.js';
-import type { Shape } from './shape.js';
-import type { Tried } from './witnesses.js';
+// The sentences of `impact`'s findings.
 
-function whatChanged({ kind, old, next, moved, detail, inner = [], standIn, left }: Changed, name: string): string {
-  const version = name === 'new' ? 'the new version' : name;
-  const within = inner.filter((change) => change.kind !== 'added').map((change) => `\`${change.old.key ?? '[*]'}\``);
-  if (standIn)
-    return `\`${formatPath(old.path)}\` gives way to \`${formatPath(standIn.path)}\` in some payloads of ${version}`;
-  const [path, place] = [`\`${formatPath(old.path)}\``, `\`${formatPath(next.path)}\``];
-  if (kind === 'removed')
-    return `${path} is ${left === undefined ? 'gone' : stringify(left)} in ${version}${moved ? `, and seems to have moved to ${place}` : ''}${within.length > 0 ? `, with a change to ${list(within, 'and', 3)}` : ''}`;
-  if (kind === 'added') return `${path} is new in ${version}`;
-  if (kind === 'retyped') return `${path} changes from ${detail} in ${version}`;
-  return kind === 'optional'
-    ? `${detail?.replace('it', path)} in ${version}`
-    : `${path} ${kind === 'scaled' ? 'is ' : ''}${detail} in ${version}`;
-}
+import { describeDifference, showReading } from '../evidence/describe-difference.js';
+import type { ChangeKind, PathChange } from '../infer/changes.js';
+import { findValues } from '../infer/profile.js';
+import { formatPath, overlaps } from '../json/path.js';
+import { show } from '../json/stringify.js';
+import type { RoutedCell } from '../judge/claims.js';
+import { differences } from '../judge/compare.js';
+import { isRefusal, type Result } from '../judge/result.js';
+import type { Problem } from '../problems/catalogue.js';
+import type { Build } from '../project/project.js';
+import { dropQuotedValues } from '../traces/quote.js';
+import type { Misreading } from './trial.js';
 
 const CURES: Readonly<Record<ChangeKind, string>> = {
   removed: 'Make the code read the value from its new place, or do without it.',
   added: 'Make the code ignore keys that it does not know.',
-  retyped: 'Make the code accept both types.',
+  retyped: 'Make the code accept both forms.',
   values: 'Make the code handle the member, or refuse those that it does not know.',
   optional: 'Make the code refuse a payload that lacks the value, or read it as its default.',
   scaled: 'Make the code tell the two units apart.',
-  differs: '',
+  differs: 'Make the code read the new value as it read the old one.',
 };
 
-/** Why a witness fails, in the user's terms. */
-export function changeProblem(cell: RoutedCell, change: Changed, { payload, found, untold }: Tried): Problem {
-  const cause = whatChanged(change, cell.version);
-  const details = detailsOf(cell, wholeFixture('change', payload, payload, `now that ${cause}`), found) as Details;
-  const other =
+/** What a build did with a payload, in a few words. */
+export function describeResult(result: Result): string {
+  if (result.kind === 'reading') return `it read ${showReading(result.reading)}`;
+  return `it ${isRefusal(result) ? 'refused' : 'failed'} ("${'message' in result ? result.message : ''}")`;
+}
+
+/** `` `price` is gone in the new version``. */
+function describeChange(
+  { node, kind, detail }: PathChange,
+  movedTo: string | undefined,
+  version: string,
+  { before, after }: Misreading,
+): string {
+  const path = node.path.length === 0 ? 'the payload' : `\`${formatPath(node.path)}\``;
+  const where = version === 'new' ? 'in the new version' : `in ${version}`;
+  if (kind === 'removed')
+    return `${path} is gone ${detail ?? where}${movedTo ? `, and seems to have moved to \`${movedTo}\`` : ''}`;
+  if (kind === 'added') return `${path} is new ${where}`;
+  if (kind === 'retyped') return `${path} changes from ${detail} ${where}`;
+  if (kind === 'scaled') return `${path} is ${detail} ${where}`;
+  if (kind !== 'differs') return `${path} ${detail} ${where}`;
+  const [change] = differences(findValues(node, before.payload), findValues(node, after.payload));
+  const isOneValue = change && change.location.length === 1 && node.path.length > 0;
+  return isOneValue
+    ? `${path} was ${show(change.expected)} and is ${show(change.actual)} ${where}`
+    : `${path} differs ${where}`;
+}
+
+/** `read due as 2598, not 25.98`. */
+function describeEffect(misreading: Misreading): string {
+  const { after, part = [], isRecorded } = misreading;
+  const expected = misreading.expected ?? misreading.before.result;
+  const { result } = after;
+  const quote = (message: string): string => `"${isRecorded ? dropQuotedValues(message, after.payload) : message}"`;
+  if (result.kind === 'error') return `failed (${quote(result.message)})`;
+  if (isRefusal(result))
+    return `refused (${quote(result.message)})${isRefusal(expected) ? ', but only after making other calls' : ''}`;
+  if (result.kind !== 'reading' || expected.kind !== 'reading') {
+    return `accepted a payload that it ${isRefusal(expected) ? 'refused' : 'failed on'} before (${quote('message' in expected ? expected.message : '')})`;
+  }
+  const all = [...differences(expected.reading, result.reading)];
+  const difference = all.find(({ location }) => overlaps(location, part)) ?? all[0];
+  return difference
+    ? `read ${describeDifference(difference, expected.reading, result.reading)}`
+    : 'no longer finds a value';
+}
+
+export function describeMisreading(
+  cell: RoutedCell,
+  change: PathChange,
+  movedTo: string | undefined,
+  misreading: Misreading,
+): Problem {
+  const { run, result } = misreading.after;
+  const cause = describeChange(change, movedTo, cell.version, misreading);
+  const otherCure =
     cell.project.file === ''
       ? 'To test an adapter instead, give the same arguments to "fourcell init".'
-      : 'Or declare it under fields, and bridge it with an adapter.';
-  const hint = `${CURES[change.kind]} ${other}`;
-  if (untold && found.verdict.outcome === 'wrong') {
+      : 'Or bridge it with an adapter.';
+  const hint = `${CURES[change.kind]} ${otherCure}`;
+  if (misreading.hasNoExpectedReading) {
     return {
       code: 'unknown-member',
-      message: `${cause}, and ${details.who} takes that for any unknown value: it read ${details.reading}`,
+      message: `${cause}, and ${cell.build.id} treats that as it treats any unknown value`,
       hint,
     };
   }
-  const { message } = wordProblem({
-    ...details,
-    code: details.code === 'invented' || details.code === 'list-changed' ? 'wrong-reading' : details.code,
-    cause,
-  });
-  return { code: found.verdict.outcome === 'error' ? 'error' : 'change-misread', message, hint };
+  const who = run.delivered === undefined ? `adapter ${run.receipts.at(-1)?.name}` : cell.build.id;
+  return {
+    code: result.kind === 'error' ? 'error' : 'change-misread',
+    message: `${who} ${describeEffect(misreading)}: ${cause}`,
+    hint,
+  };
 }
 
-export function staleReadProblem(build: Build, { old, next, moved }: Changed): Problem {
-  const [path, place] = [formatPath(old.path), formatPath(next.path)];
+export function describeStaleRead(build: Build, path: string, movedTo: string | undefined): Problem {
   return {
     code: 'reads-removed-key',
-    message: `${build.id} still reads \`${path}\`, which ${build.reads} no longer has${moved ? `, and never reads \`${place}\`` : ''}`,
-    hint: moved ? `Make it read ${place}.` : 'Make it do without that key, or put the key back in the version.',
+    message: `${build.id} still reads \`${path}\`, which ${build.reads} no longer has${movedTo ? `, and never reads \`${movedTo}\`` : ''}`,
+    hint: movedTo ? `Make it read ${movedTo}.` : 'Make it do without that key, or put the key back in the version.',
   };
-}
-
-/** A line for `fields` that would declare a change, where one could. */
-export function declarationOf(
-  { kind, old, next, moved, factor, gaps, reembedded, left }: Changed,
-  from: string,
-  to: string,
-): string | undefined {
-  if (kind === 'added' || kind === 'values' || kind === 'differs' || reembedded) return undefined;
-  // A blank old spelling beside the new one is a conflict to a field.
-  if (left !== undefined) return undefined;
-  const word = (text: string): string =>
-    /^[a-z_][\w.-]*$/i.test(text) && !/^(null|true|false)$/.test(text) ? text : JSON.stringify(text);
-  const isText = (shape: Shape, other: Shape): boolean =>
-    shape.examples.every((value) => typeof value === 'string' && isDecimalText(value)) &&
-    other.types.includes('number');
-  const place = (shape: Shape, other: Shape, scale: number | undefined): string => {
-    const truths = shape.types.includes('boolean')
-      ? [true, false]
-      : [true, false].map((truth) => retyped(truth, shape.examples[0]));
-    const isFlag = kind === 'retyped' && [shape, other].some(({ types }) => types.includes('boolean'));
-    const more = isFlag
-      ? [`values: { "yes": ${stringify(truths[0])}, "no": ${stringify(truths[1])} }`]
-      : [...(scale ? [`scale: ${scale}`] : []), ...(isText(shape, other) ? ['as: string'] : [])];
-    return more.length > 0
-      ? `{ path: ${word(formatPath(shape.path))}, ${more.join(', ')} }`
-      : word(formatPath(shape.path));
-  };
-  const places = [
-    `${word(from)}: ${place(old, next, factor?.times)}`,
-    ...(kind !== 'removed' || moved ? [`${word(to)}: ${place(next, old, factor?.per)}`] : []),
-  ];
-  // Two places that say the same would cover the change and declare nothing.
-  if (!gaps && kind !== 'removed' && place(old, next, factor?.times) === place(next, old, factor?.per))
-    return undefined;
-  const stands = gaps && defaultOf(next);
-  const isOptional =
-    gaps !== undefined ||
-    old.values.includes(null) ||
-    (old.isNamed && !old.isRequired) ||
-    old.values.length < (old.parent?.objects.length ?? 0);
-  const absence = stands !== undefined ? `, default: ${stringify(stands)}` : isOptional ? ', optional: true' : '';
-  return `${word(old.path.findLast((step) => typeof step === 'string') ?? 'value')}: { at: { ${places.join(', ')} }${absence} }`;
 }

@@ -1,11 +1,12 @@
 import type { Embedded } from '../fields/field.js';
 import { sizeAt } from '../fields/units.js';
-import { type Age, VERSIONS } from '../impact/samples/both.js';
+import { type Age, VERSIONS } from '../infer/both.js';
+import type { NamedPair } from '../infer/fields.js';
+import { oneLine } from '../infer/yaml-text.js';
 import { contains, type Path } from '../json/path.js';
 import { stringify } from '../json/stringify.js';
 import { hasExact, type Json } from '../json/value.js';
-import { oneLine } from './literal.js';
-import { largerOf, type NamedPair, readingKindOf, routeOf, sizeOf } from './reading.js';
+import { largerOf, readingKindOf, routeOf, sizeOf } from './reading.js';
 
 /** Whether the builds must parse the JSON text themselves, because `JSON.parse` would round a value that they read. */
 export function needsText(fields: readonly NamedPair[]): boolean {

@@ -1,196 +1,148 @@
-import { EXTRA_KEY } from '../checks/changes.js';
-import type { SessionOptions } from '../checks/session.js';
+// Chooses the fields and scenarios of a project around the user's code, so that its first `run` fails just if `impact` does.
+
+import { type SessionOptions, withSession } from '../checks/session.js';
 import { converter } from '../fields/convert.js';
-import { closed, embeddedIssues } from '../fields/embedded.js';
-import type { Change } from '../impact/answer.js';
-import { type Changed, fieldAt } from '../impact/changed.js';
-import { withChange, withEvery } from '../impact/make-change.js';
-import { type Age, type Both, both, otherThan, VERSIONS } from '../impact/samples/both.js';
-import { declarableIn, rawVersionsOf } from '../impact/samples/embedded-in.js';
-import type { LoneCode } from '../impact/samples/old-code.js';
-import { OldCode } from '../impact/samples/old-code.js';
-import { Versions } from '../impact/versions.js';
+import { closed } from '../fields/embedded.js';
+import type { Embedded } from '../fields/field.js';
+import {
+  type LoneCode,
+  makeLoneProject,
+  makeSampleTask,
+  nameCode,
+  pickSpread,
+  rethrowWithFlagCure,
+} from '../impact/lone-code.js';
+import { type Both, both, VERSIONS } from '../infer/both.js';
+import { declarableIn } from '../infer/embedded-in.js';
+import type { SampleRecord } from '../infer/pairing.js';
 import { equal } from '../json/equal.js';
-import { formatPath, overlaps } from '../json/path.js';
-import { isObject, type Json } from '../json/value.js';
-import { sameResult } from '../judge/judge.js';
-import type { Read } from '../judge/result.js';
+import { type Path, parsePath } from '../json/path.js';
+import type { Json } from '../json/value.js';
+import { ignoring } from '../judge/interpret.js';
 import { FourcellError } from '../problems/error.js';
 import type { Project } from '../project/project.js';
-import type { RawField, RawMatrix } from '../project/raw.js';
-import { draftOf } from './draft.js';
-import { namer } from './namer.js';
-import { fieldFor, type ReadChange, startOf } from './read-changes.js';
-import type { NamedPair } from './reading.js';
+import { listOf, type RawField } from '../project/raw.js';
+import { runProject } from '../run/run.js';
+import type { CodeFindings, ReadChange, ReadPayload } from './draft-task.js';
 
 export interface DraftedScenario {
   name: string;
-  /** Undefined for a version that cannot tell it. */
-  payloads: Both<Json | undefined>;
+  /** As users see them, with embedded JSON in its strings. */
+  payloads: Both<Json>;
   reading?: Json | undefined;
-  /** The change that it is there to show. */
-  shows?: ReadChange;
+  /** The code misreads a situation that the old version cannot tell, so all that can be asked of it is to refuse. */
+  mustRefuse?: boolean;
 }
 
-export interface CodeDraft {
-  name: string;
-  versions: RawMatrix['versions'] & {};
-  changes: ReadChange[];
+export interface CodeDraft extends Pick<CodeFindings, 'refusesUnknownKeys' | 'areUnrelated'> {
+  /** The code, with the parts of its reading that vary by themselves added to `ignore`. */
+  code: LoneCode;
+  embedded: Both<Embedded[]>;
+  changes: (ReadChange & { isDeclared: boolean })[];
   scenarios: DraftedScenario[];
-  /** The paths that the code reads, and at which samples that are otherwise alike just hold other values. */
-  differing: string[];
-  /** Whether the code refuses a key that it does not know. */
-  isStrict: boolean;
 }
 
-const MOST_TRIED = 30;
+class Drafter {
+  constructor(
+    private readonly code: LoneCode,
+    private readonly embedded: Both<Embedded[]>,
+    private readonly found: CodeFindings,
+    private readonly bareProject: Project,
+  ) {}
 
-/** The fields, with their units, that two samples of one situation show. Samples past `init`'s limits show none. */
-function draftedFrom(pair: Both<Json>): NamedPair[] {
-  try {
-    const { fields, questions } = draftOf(pair, VERSIONS);
-    return [
-      ...fields,
-      ...questions.flatMap(({ code, choices }) => choices.filter(({ note }) => note ?? code === 'changed')),
-    ];
-  } catch (thrown) {
-    if (thrown instanceof FourcellError) return [];
-    throw thrown;
+  /** The first scenario, and one more for each breaking change that it does not show by name. */
+  listScenarios(declared: readonly ReadChange[]): DraftedScenario[] | undefined {
+    const { sample, changes } = this.found;
+    const project = this.tryToLoad(declared, undefined);
+    if (!project) return undefined;
+    const convert = converter(project, ...VERSIONS);
+    const toScenario = (name: string, { old, reading }: ReadPayload, next: Json): DraftedScenario => ({
+      name,
+      payloads: both((age) => closed(this.bareProject, VERSIONS[age], age === 0 ? old : next)),
+      reading:
+        reading === undefined
+          ? undefined
+          : ignoring(
+              reading,
+              this.found.varyingParts.map((path) => parsePath(path) as Path),
+            ),
+      mustRefuse: reading === undefined,
+    });
+    const scenarios = [toScenario('sample', sample, sample.next ?? convert(sample.partlyNew).payload)];
+    for (const change of changes) {
+      const { name, kind, failure } = change;
+      if (!failure) continue;
+      const next = failure.next as Json;
+      if (!declared.includes(change)) {
+        // A finding names the first scenario that shows it, and with no field that name is all that points to the path.
+        const payload = failure.isNewSituation ? { ...failure, old: next, reading: undefined } : failure;
+        scenarios.unshift(toScenario(`${name}-${kind}`, payload, next));
+      } else if (!equal(failure.old, sample.old)) {
+        scenarios.push(toScenario(`${name}-${kind}`, failure, convert(failure.partlyNew).payload));
+      }
+    }
+    return scenarios;
+  }
+
+  /** The project with the fields of some changes. Undefined if a matrix file would refuse it. */
+  tryToLoad(declared: readonly ReadChange[], scenarios: readonly DraftedScenario[] | undefined): Project | undefined {
+    const consumer = nameCode(this.code.build);
+    const fields: Record<string, RawField> = Object.fromEntries(declared.flatMap((change) => change.fields));
+    const rawScenarios = scenarios?.map(({ name, payloads: [v1, v2], reading, mustRefuse }) => [
+      name,
+      {
+        payloads: { v1, v2 },
+        context: this.code.context,
+        ...(mustRefuse ? { refuses: consumer } : { expect: { [consumer]: reading } }),
+      },
+    ]);
+    try {
+      return makeLoneProject(this.code, VERSIONS, this.embedded, {
+        fields,
+        scenarios: rawScenarios && Object.fromEntries(rawScenarios),
+      });
+    } catch (thrown) {
+      if (thrown instanceof FourcellError && thrown.code === 'invalid-matrix') return undefined;
+      throw thrown;
+    }
+  }
+
+  /** Whether a change can be declared beside some others. Where the code copes, the field must not make `run` fail. */
+  async canDeclare(change: ReadChange, others: readonly ReadChange[], options: SessionOptions): Promise<boolean> {
+    if (change.fields.length === 0 || change.failure?.isNewSituation) return false;
+    const scenarios = this.listScenarios([...others, change]);
+    if (!scenarios || !this.tryToLoad([...others, change], scenarios)) return false;
+    if (change.failure) return true;
+    const { sample } = this.found;
+    const first = scenarios.find(({ name }) => name === 'sample') as DraftedScenario;
+    const alone = this.tryToLoad([change], undefined);
+    const next = alone && closed(this.bareProject, VERSIONS[1], converter(alone, ...VERSIONS)(sample.old).payload);
+    const project = next && this.tryToLoad([change], [{ ...first, payloads: [first.payloads[0], next] }]);
+    return project ? (await runProject(project, options)).ok : false;
   }
 }
 
-/** A payload as the other version would send it: with the fields converted, and those of the other changes that `make` picks. */
-function counterpart(
-  project: Project,
-  versions: Versions,
-  age: Age,
-  payload: Json,
-  make: (change: Changed) => boolean,
-): Json | undefined {
-  const [from, to] = [VERSIONS[age], VERSIONS[otherThan(age)]];
-  const converted = converter(project, from, to)(payload);
-  if (converted.refusals.length > 0) return undefined;
-  const { changes, pairs } = versions.between(from, to);
-  return changes
-    .filter(
-      (change) => make(change) && !fieldAt(project, from, change.old.path) && !fieldAt(project, to, change.next.path),
-    )
-    .reduce(
-      (sum, change) => withChange(sum, payload, change, change.kind === 'differs' ? [] : pairs) ?? sum,
-      converted.payload,
-    );
-}
-
-/** Fields for the changes that the code reads, and scenarios on which `run` fails just if one of them breaks it. */
-export async function codeDraftOf(given: Both<Json[]>, lone: LoneCode, options: SessionOptions): Promise<CodeDraft> {
-  const embedded = declarableIn(given);
-  const code = new OldCode(lone, { given, embedded }, options);
-  const samples = both((age) => code.corpora[age].given.map(({ payload }) => payload));
-  const impact = await code.impact();
-  const untested = impact.findings.find(({ code }) => code === 'refuses-samples' || code === 'reads-nothing');
-  if (untested) throw new FourcellError('usage', untested.message, untested.hint);
-  const versions = new Versions(code.project(), code.corpora, code.literals().words);
-  const { changes, pairs } = versions.between(...VERSIONS);
-
-  // Of many samples, one that the code reads stands for each version.
-  const declared = code.project();
-  const tried = both((age) => {
-    const valid = samples[age].filter((payload) => embeddedIssues(declared, VERSIONS[age], payload).length === 0);
-    return (valid.length > 0 ? valid : samples[age]).slice(0, MOST_TRIED);
-  });
-  const extended =
-    impact.ok && tried[0].every(isObject) ? tried[0].map((payload) => withEvery(payload, [EXTRA_KEY], true)) : [];
-  const results = await code.results([...tried[0], ...tried[1], ...extended]);
-  const resultsOf = both((age) => results.splice(0, tried[age].length));
-  const picks = both((age) =>
-    Math.max(
-      0,
-      resultsOf[age].findIndex(({ kind }) => kind === 'reading'),
-    ),
+export async function draftAroundCode(
+  records: Both<SampleRecord[]>,
+  given: LoneCode,
+  options: SessionOptions,
+): Promise<CodeDraft> {
+  const embedded = declarableIn(both((age) => pickSpread(records[age])));
+  const bareProject = makeLoneProject(given, VERSIONS, embedded);
+  const task = makeSampleTask(bareProject, records, given.context ?? {}, false);
+  const { output: found } = await withSession(bareProject, options, ({ pool }) =>
+    pool.run<CodeFindings>('draft', task).catch(rethrowWithFlagCure),
   );
-  const [old, next] = both((age) => tried[age][picks[age]] as Json);
-  const [before, after] = both((age) => resultsOf[age][picks[age]] as Read);
-  if (before.kind !== 'reading')
-    throw new FourcellError(
-      'usage',
-      `the code reads none of the first ${MOST_TRIED} old samples`,
-      'Put one that it reads first.',
-    );
-  if (equal(before.reading, {})) {
+  if (equal(found.sample.reading, {})) {
     const hint = 'Give a sample in which it finds something, or make it return all that it understood.';
     throw new FourcellError('usage', 'the code reads the old sample as {}, which leaves nothing to expect', hint);
   }
-  const isStrict = results[picks[0]]?.kind === 'rejected';
-  const sample = { payload: old, reading: before.reading };
+  const ignore = [...listOf(given.consumer?.ignore), ...found.varyingParts];
+  const code = { ...given, consumer: { ...given.consumer, ignore: ignore.length > 0 ? ignore : undefined } };
 
-  const read = impact.changes.filter(({ readBy }) => readBy.length > 0);
-  const isAlike = pairs.some((pair) => pair[0] === old && pair[1] === next);
-  const isRead = ({ columns }: NamedPair): number => Number(impact.reads.some(({ path }) => path === columns[0].text));
-  const drafted = isAlike ? draftedFrom([old, next]).sort((a, b) => isRead(b) - isRead(a)) : [];
-  // To `impact` a value just differs where `init` may see a form, such as another zero. Any text could be an enum's.
-  const isExplained = (path: string): boolean =>
-    drafted.some(({ columns, places }) => columns[0].text === path && !places[0].values);
-  const differing = isAlike && !sameResult(before, after) ? read.filter(({ kind }) => kind === 'differs') : [];
-  const [explained, unexplained] = [true, false].map((is) =>
-    differing.filter(({ path }) => isExplained(path) === is),
-  ) as [Change[], Change[]];
-  const isOneSituation =
-    isAlike && unexplained.length === 0 && (sameResult(before, after) || !impact.ok || explained.length > 0);
-  const candidates = [
-    ...read.filter(({ kind, ok }) => kind !== 'differs' && !(kind === 'added' && ok)),
-    ...explained.map((change) => ({ ...change, ok: false })),
-  ];
-  const [found, nameAt]: [ReadChange[], ReturnType<typeof namer>] = [[], namer()];
-  const fields: Record<string, RawField> = {};
-  for (const judged of candidates) {
-    const change = changes.find(
-      ({ kind, old }) => kind === judged.kind && formatPath(old.path) === judged.path,
-    ) as Changed;
-    const start = await startOf(code, versions, change, judged, sample);
-    const one: ReadChange = { name: nameAt(change.old.path), judged, change, start };
-    const payloads = { v1: old, ...(isOneSituation && { v2: next }) };
-    const fits = (declared: RawField): boolean =>
-      !!code.projectWith({ ...fields, [one.name]: declared }, payloads, sample.reading);
-    Object.assign(one, await fieldFor(code, one, drafted, fits));
-    if (one.field) fields[one.name] = one.field.declared;
-    if (one.field || judged.kind !== 'differs') found.push(one);
-  }
-
-  const project = code.project({ fields });
-  const isUnread = ({ old, next }: Changed): boolean =>
-    !found.some(({ change }) =>
-      [change.old, change.next].some(({ path }) => overlaps(path, old.path) || overlaps(path, next.path)),
-    ) && !read.some(({ path }) => path === formatPath(old.path));
-  const upgraded = (payload: Json, shown?: Changed): Json | undefined =>
-    counterpart(project, versions, 0, payload, (change) => change === shown || isUnread(change));
-  const scenarios: DraftedScenario[] = isOneSituation
-    ? [{ name: 'sample', payloads: [old, next], reading: sample.reading }]
-    : [
-        { name: 'old-sample', payloads: [old, upgraded(old)], reading: sample.reading },
-        {
-          name: 'new-sample',
-          payloads: [counterpart(project, versions, 1, next, (change) => !impact.ok || isUnread(change)), next],
-        },
-      ];
-  for (const shows of found.filter(({ judged, field, start }) => !judged.ok && !(field && start?.payload === old))) {
-    const { start, change, judged } = shows;
-    const payload = start?.payload ?? (judged.witness?.payload as Json);
-    const payloads = [payload, upgraded(payload, start && change)] as const;
-    const scenario = { name: `${shows.name}-${change.kind}`, payloads, reading: start?.reading, shows };
-    // A finding names the first scenario that shows it, which with no field is all that points to the path.
-    scenarios.splice(shows.field ? scenarios.length : 0, 0, scenario);
-  }
-
-  for (const scenario of scenarios) {
-    const { payloads } = scenario;
-    scenario.payloads = both((age) => payloads[age] && closed(project, VERSIONS[age], payloads[age]));
-  }
-  return {
-    name: code.name,
-    versions: rawVersionsOf(embedded),
-    changes: found,
-    scenarios,
-    differing: unexplained.map(({ path }) => path),
-    isStrict,
-  };
+  const drafter = new Drafter(code, embedded, found, bareProject);
+  const declared: ReadChange[] = [];
+  for (const change of found.changes) if (await drafter.canDeclare(change, declared, options)) declared.push(change);
+  const changes = found.changes.map((change) => ({ ...change, isDeclared: declared.includes(change) }));
+  return { ...found, code, embedded, changes, scenarios: drafter.listScenarios(declared) ?? [] };
 }

@@ -1,8 +1,8 @@
 import type { Place } from '../fields/field.js';
-import type { Column } from '../impact/samples/columns.js';
+import type { Column } from '../infer/columns.js';
+import type { Pair } from '../infer/forms.js';
 import { formatPath } from '../json/path.js';
 import { show } from '../json/stringify.js';
-import type { Pair } from './forms.js';
 
 export function valuesText({ entries }: Column): string {
   return `${show(entries[0]?.value ?? null, 30)}${entries.length > 1 ? ', …' : ''}`;

@@ -1,19 +1,19 @@
 import { reembedded } from '../fields/embedded.js';
-import type { Embedded } from '../fields/field.js';
-import { type Age, type Both, both, otherThan } from '../impact/samples/both.js';
-import { type Column, columnsOf, isScalar, pairUp } from '../impact/samples/columns.js';
-import { embeddedIn, migrationOf } from '../impact/samples/embedded-in.js';
+import type { Embedded, Migration } from '../fields/field.js';
+import { type Age, type Both, both, otherThan } from '../infer/both.js';
+import { type Column, columnsOf, isScalar, pairUp, type Sample } from '../infer/columns.js';
+import { embeddedIn, migrationOf } from '../infer/embedded-in.js';
+import { type ConfirmedFields, confirmFields, type NamedPair, pairNamer } from '../infer/fields.js';
+import { asMembers, type Pair } from '../infer/forms.js';
+import { asIs, type Matching, matchSamples } from '../infer/match.js';
+import { equal } from '../json/equal.js';
 import { contains, formatPath } from '../json/path.js';
 import { type Json, typeOf } from '../json/value.js';
 import { list } from '../problems/words.js';
 import type { OpenQuestion } from './answer.js';
-import { confirm } from './confirm.js';
 import { columnText, valuesText } from './describe.js';
-import { asMembers, type Pair } from './forms.js';
-import { asIs, type Matching, matchSamples } from './match.js';
-import { namer } from './namer.js';
-import type { NamedPair } from './reading.js';
-import { type Sample, sampleOf } from './sample.js';
+import { expectedOf } from './reading.js';
+import { sampleOf } from './sample.js';
 
 export interface DraftedQuestion extends OpenQuestion {
   /** The fields that would settle it, of which the user may keep one. */
@@ -35,12 +35,6 @@ export interface DraftedProject {
 
 const MOST_UNCHANGED = 3;
 const MOST_CHOICES = 5;
-
-/** Gives each field a name of its own. */
-function pairNamer(): (pair: Pair) => NamedPair {
-  const nameAt = namer();
-  return (pair) => ({ ...pair, name: nameAt(pair.columns[0].path), optional: pair.columns.some(({ gaps }) => gaps) });
-}
 
 /** A few values for the starter builds to read when no change was found, those with no gaps first. */
 function valuesToRead(pairs: readonly Pair[]): Pair[] {
@@ -102,6 +96,22 @@ function ownReads(samples: Both<Sample>, age: Age): NamedPair[] {
   const pairs = samples[age].columns.map((column) => asIs(column, column));
   const own = valuesToRead(pairs.filter(({ columns: [{ text, type }] }) => !others.has(`${type} ${text}`)));
   return (own.length > 0 ? own : valuesToRead(pairs)).map(pairNamer());
+}
+
+/** The confirmed fields that both starter builds also read alike. */
+function confirm(guesses: readonly NamedPair[], payloads: Both<Json>, migration: Migration): ConfirmedFields {
+  const confirmed = confirmFields(guesses, payloads, migration);
+  const isReadAlike = (field: NamedPair): boolean => {
+    const readings = [payloads, confirmed.converted].flatMap((some) =>
+      both((age) => expectedOf(field, age, some[age])),
+    );
+    return readings.every((reading) => equal(reading, readings[0]));
+  };
+  const misread = confirmed.fields.filter((field) => !isReadAlike(field));
+  if (misread.length === 0) return confirmed;
+  const rest = confirm(confirmed.fields.filter(isReadAlike), payloads, migration);
+  const reasons = misread.map((field) => [field, 'converting one sample does not give the other'] as const);
+  return { ...rest, failed: new Map([...confirmed.failed, ...reasons, ...rest.failed]) };
 }
 
 /** `names` are those of the samples, for an error. */

@@ -3,7 +3,7 @@ import { dirname, resolve } from 'node:path';
 import type { SessionOptions } from '../checks/session.js';
 import { nameOf } from '../files/read.js';
 import { type WriteOptions, writeUserFiles } from '../files/write.js';
-import type { LoneCode } from '../impact/samples/old-code.js';
+import type { LoneCode } from '../impact/lone-code.js';
 import { FourcellError } from '../problems/error.js';
 import { shellWord } from '../problems/words.js';
 import type { InitAnswer } from './answer.js';
@@ -30,12 +30,12 @@ export async function initProject(matrixFile: string, samples: string[], options
   const [dir, [old, next]] = [dirname(path), given];
   const drafting =
     old === undefined
-      ? withStarters(undefined, dir)
+      ? await withStarters(undefined, dir)
       : next === undefined
         ? await pinned(old, options.code?.build.command, dir)
         : options.code
           ? await aroundCode([old, next], options.code, dir, options)
-          : withStarters([old, next], dir);
+          : await withStarters([old, next], dir);
   const { mode, fields, questions, breaks, starters = [] } = drafting;
   const files = projectFiles(drafting, path);
   const inTheWay = [...files.keys()].find((file) => given.some((sample) => isSameFile(sample, file)));

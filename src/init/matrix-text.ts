@@ -1,41 +1,15 @@
-import type { Place } from '../fields/field.js';
-import { type Both, both, VERSIONS } from '../impact/samples/both.js';
+import { type Both, both, VERSIONS } from '../infer/both.js';
+import { flow, oneLine } from '../infer/yaml-text.js';
 import { parseJson } from '../json/parse.js';
-import { formatPath } from '../json/path.js';
 import { stringify } from '../json/stringify.js';
-import { isObject, type Json, type JsonObject } from '../json/value.js';
+import { isObject, type Json } from '../json/value.js';
 import type { RawField } from '../project/raw.js';
-import { flow, oneLine } from './literal.js';
-import type { NamedPair } from './reading.js';
 
 // The sections of the matrix file, as lines.
 
 export const SCHEMAS: Both<string> = both((age) => `schemas/${VERSIONS[age]}.json`);
 
 const LONGEST_EXPECT = 200;
-
-function placeValue(place: Place): Json {
-  const { path, unit, currency, currencyPath, scale, offset, zone, asString, values, absentAs, keyedBy } = place;
-  const short = unit === 'major' && currency !== undefined && currency === currency.toUpperCase();
-  const entries = Object.entries({
-    path: formatPath(path),
-    unit: short ? currency : unit,
-    currency: short ? undefined : currency,
-    currencyPath: currencyPath && formatPath(currencyPath),
-    scale,
-    offset,
-    zone,
-    as: asString ? 'string' : undefined,
-    values,
-    absentAs,
-    keyedBy,
-  }).filter(([, value]) => value !== undefined);
-  return entries.length === 1 ? formatPath(path) : (Object.fromEntries(entries) as JsonObject);
-}
-
-export function rawFieldOf({ places, optional }: NamedPair): RawField {
-  return { at: { v1: placeValue(places[0]), v2: placeValue(places[1]) }, ...(optional && { optional }) } as RawField;
-}
 
 /** A section's keys, one on each line. Those with no value are left out. */
 export function keyLines(keys: object, indent: string): string[] {

@@ -1,7 +1,8 @@
 import { nameOf } from '../files/read.js';
-import { readSamples } from '../impact/samples/read-samples.js';
+import { pickSpread } from '../impact/lone-code.js';
+import { readSamples } from '../infer/read-samples.js';
+import { flow } from '../infer/yaml-text.js';
 import type { Json } from '../json/value.js';
-import { flow } from './literal.js';
 import { SCHEMAS } from './matrix-text.js';
 import { type Drafting, jsonText } from './project-files.js';
 import { commandIn } from './project-paths.js';
@@ -12,7 +13,7 @@ const COPY = 'fixtures/sample.json';
 
 /** A project that holds a producer to the shape of its samples. With no command, a stand-in prints the first. */
 export async function pinned(file: string, command: string[] | undefined, dir: string): Promise<Drafting> {
-  const samples = await readSamples(file);
+  const samples = pickSpread(await readSamples(file));
   for (const sample of samples) sampleOf(sample, nameOf(file));
   const standIn = ['node', '-p', `fs.readFileSync('${COPY}', 'utf8')`];
   return {

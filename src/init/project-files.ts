@@ -2,10 +2,10 @@ import { existsSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import matrixSchema from '../../json-schemas/matrix.schema.json' with { type: 'json' };
 import { nameOf } from '../files/read.js';
+import { flow } from '../infer/yaml-text.js';
 import { stringify } from '../json/stringify.js';
 import type { Json } from '../json/value.js';
 import type { InitAnswer } from './answer.js';
-import { flow } from './literal.js';
 
 /** What one of the ways to draft a project comes to. */
 export interface Drafting extends Pick<InitAnswer, 'mode' | 'fields' | 'questions' | 'breaks'> {

@@ -4,19 +4,14 @@ import { type Place, wildcardsIn } from '../fields/field.js';
 import { currencyAt } from '../fields/read.js';
 import { kindOf, sizeAt } from '../fields/units.js';
 import { numberAt } from '../fields/value.js';
-import { type Age, otherThan } from '../impact/samples/both.js';
+import { type Age, otherThan } from '../infer/both.js';
+import type { NamedPair } from '../infer/fields.js';
+import { holdsIds, type Pair } from '../infer/forms.js';
 import { childOf, matches } from '../json/access.js';
 import { decimal, numberFromDecimal } from '../json/decimal.js';
 import { equal } from '../json/equal.js';
 import { isWildcard, type Key, type Location, type Wildcard } from '../json/path.js';
 import type { Json } from '../json/value.js';
-import { holdsIds, type Pair } from './forms.js';
-
-/** A pair as a field of the draft, which the starter builds read under its name. */
-export interface NamedPair extends Pair {
-  name: string;
-  optional: boolean;
-}
 
 /** How the starter builds read a field. `id` is a whole number that may be too long for a double. */
 type ReadingKind = 'money' | 'instant' | 'quantity' | 'id' | 'member' | 'string' | 'number' | 'boolean' | 'present';

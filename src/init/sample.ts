@@ -1,4 +1,4 @@
-import { type Column, columnsOf, isScalar } from '../impact/samples/columns.js';
+import { columnsOf, isScalar, type Sample } from '../infer/columns.js';
 import { descendants } from '../json/access.js';
 import { parseJson } from '../json/parse.js';
 import { stringify } from '../json/stringify.js';
@@ -9,11 +9,6 @@ import { digits } from '../problems/words.js';
 const MOST_VALUES = 100_000;
 const MOST_PATHS = 2000;
 const MOST_LEVELS = 50;
-
-export interface Sample {
-  payload: Json;
-  columns: Column[];
-}
 
 /** Checks that a payload is one that a project can be drafted from. */
 export function sampleOf(written: Json, name: string): Sample {

@@ -1,12 +1,13 @@
 import type { Place } from '../fields/field.js';
 import { kindOf } from '../fields/units.js';
-import type { Age } from '../impact/samples/both.js';
+import type { Age } from '../infer/both.js';
+import type { NamedPair } from '../infer/fields.js';
 import { childOf } from '../json/access.js';
 import { isWhole } from '../json/decimal.js';
 import { contains, EVERY_ITEM, EVERY_KEY, type Path } from '../json/path.js';
 import { stringify } from '../json/stringify.js';
 import { isNumeric, isObject, type Json, type JsonObject, put, typeOf } from '../json/value.js';
-import { type NamedPair, readingKindOf } from './reading.js';
+import { readingKindOf } from './reading.js';
 
 function typesOf(values: readonly Json[]): string[] {
   // What prints 1.0 may print 1.5.

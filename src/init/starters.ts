@@ -1,23 +1,16 @@
 import { canStandBeside } from '../fields/embedded.js';
 import { currencyAt, keysHeld } from '../fields/read.js';
 import { nameOf } from '../files/read.js';
-import { readData } from '../files/yaml.js';
-import { type Age, type Both, both, otherThan, VERSIONS } from '../impact/samples/both.js';
-import { migrationOf, rawVersionsOf } from '../impact/samples/embedded-in.js';
+import { type Age, type Both, both, otherThan, VERSIONS } from '../infer/both.js';
+import { migrationOf, rawVersionsOf } from '../infer/embedded-in.js';
+import { toRawField } from '../infer/fields.js';
+import { readSamples } from '../infer/read-samples.js';
 import { canCoexist } from '../json/path.js';
 import type { Json } from '../json/value.js';
 import { buildText, needsText } from './build-text.js';
 import { changeText, columnText } from './describe.js';
 import { type DraftedProject, draftOf } from './draft.js';
-import {
-  consumerLines,
-  type FieldEntry,
-  fieldLines,
-  keyLines,
-  rawFieldOf,
-  SCHEMAS,
-  scenarioLines,
-} from './matrix-text.js';
+import { consumerLines, type FieldEntry, fieldLines, keyLines, SCHEMAS, scenarioLines } from './matrix-text.js';
 import { type Drafting, jsonText } from './project-files.js';
 import { sampleIn } from './project-paths.js';
 import { readerText } from './reader-text.js';
@@ -48,14 +41,14 @@ function fieldEntries({ embedded, fields, questions }: DraftedProject): FieldEnt
     return {
       mark: 'REVIEW',
       comment: `${columnText(old)} to ${columnText(next)}: ${changeText(field)}`,
-      fields: [[field.name, { ...rawFieldOf(field), ...(canBeDual && { conflict: 'prefer-new' }) }]],
+      fields: [[field.name, { ...toRawField(field), ...(canBeDual && { conflict: 'prefer-new' }) }]],
     };
   });
   const open = questions.map(
     ({ message, choices }): FieldEntry => ({
       mark: 'SETTLE',
       comment: message,
-      fields: choices.map((one) => [one.name, rawFieldOf(one)]),
+      fields: choices.map((one) => [one.name, toRawField(one)]),
     }),
   );
   return [...drafted, ...open];
@@ -110,14 +103,15 @@ function matrixLines(draft: DraftedProject, files: Both<string>): string[] {
 }
 
 /** A project with starter builds, from two samples of one situation or else from a built-in pair. */
-export function withStarters(given: Both<string> | undefined, dir: string): Drafting {
-  const written = given ? both((age) => readData(given[age], true)) : EXAMPLE;
+export async function withStarters(given: Both<string> | undefined, dir: string): Promise<Drafting> {
+  const readFirst = async (file: string): Promise<Json> => (await readSamples(file))[0]?.payload as Json;
+  const written: Both<Json> = given ? [await readFirst(given[0]), await readFirst(given[1])] : EXAMPLE;
   const draft = draftOf(
     written,
     both((age) => (given ? nameOf(given[age]) : 'the example')),
   );
   const { embedded, payloads, converted, reads } = draft;
-  const inPlace = both((age) => given && sampleIn(dir, given[age]));
+  const inPlace = both((age) => given && sampleIn(dir, given[age], written[age]));
   return {
     mode: given ? 'samples' : 'example',
     name: given ? 'migration' : 'invoice',

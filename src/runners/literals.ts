@@ -73,6 +73,7 @@ interface Scanned extends Pick<Literals, 'chains' | 'tests' | 'patterns'> {
 /** Notes each constant with its rank: 0 beside a comparison, 1 elsewhere, 2 for the key of a table. */
 function scan(text: string, file: string, { ranks, words, written, chains, tests, patterns }: Scanned): void {
   let chain: string[] = [];
+  const testsBefore = tests.length;
   const tokens = tokensOf(text, /\.[cm]?[jt]sx?$/.test(file));
   const at = (i: number): string => tokens[i]?.value ?? '';
   const numberAt = (i: number): number =>
@@ -85,9 +86,11 @@ function scan(text: string, file: string, { ranks, words, written, chains, tests
     if (token.type === 'RegularExpressionLiteral') patterns.push(token.value.slice(1, token.value.lastIndexOf('/')));
     const before = at(i - 1) === '(' || at(i - 1) === '-' ? at(i - 2) : at(i - 1);
     const rank = COMPARES.test(before) || COMPARES.test(at(i + 1)) ? 0 : 1;
-    const note = (value: string | number, as: number = rank): void => {
+    const note = (value: string | number, as: number = rank, end: number = i): void => {
       ranks.set(value, Math.min(as, ranks.get(value) ?? as));
-      if (as === 0) tests.push([chains.at(-1)?.findLast((key) => !COMPARES.test(key)) ?? '', value]);
+      // In `rate > 10 * price`, the key is not compared with 10.
+      if (as === 0 && !/^[*/+%-]$/.test(at(end + 1)))
+        tests.push([chains.at(-1)?.findLast((key) => !COMPARES.test(key)) ?? '', value]);
     };
     const isQuotedKey =
       token.type === 'StringLiteral' && (at(i - 1) === '[' || (at(i - 1) === '(' && at(i - 2) === 'get'));
@@ -109,10 +112,32 @@ function scan(text: string, file: string, { ranks, words, written, chains, tests
     if (at(i - 1) === '-' && Number.isFinite(number)) note(-number);
     // As in `30 * 24 * 3600`.
     for (let next = i + 1; Number.isFinite(number); next += 2) {
-      note(number);
+      note(number, rank, next - 1);
       number = at(next) === '*' ? number * numberAt(next + 1) : Number.NaN;
     }
   }
+  for (const test of listIndirectTests(text, tests.slice(testsBefore))) tests.push(test);
+}
+
+/** `const limit = order.total;` and `const { total: limit } = order` each give a key a second name. */
+const KEY_WITH_ALIAS =
+  /\b(\w+)\s*=\s*[\w?.]+[.[]['"]?(\w+)['"]?\]?\s*(?:[;,\n]|\?\?|\|\|)|[{,]\s*(\w+):\s*([a-z]\w*)\s*(?=[,}])/g;
+const NAMED_NUMBER = /\b(\w+)\s*=\s*(\d[\d_]*(?:\.\d+)?(?:e\d+)?)\s*[;,\n]/g;
+const COMPARED_NAMES = /\b(\w+)['"\])]*\s*(?:[<>]=?|[=!]==?)\s*([A-Za-z_]\w*)\b(?!\s*[.(*/])/g;
+
+/** The comparisons of a key with a constant in which one of the two goes by another name. */
+function listIndirectTests(text: string, direct: Literals['tests']): Literals['tests'] {
+  const numbers = new Map(
+    [...text.matchAll(NAMED_NUMBER)].map(([, name, value = '']) => [name, Number(value.replaceAll('_', ''))]),
+  );
+  const withNamedNumber = [...text.matchAll(COMPARED_NAMES)].flatMap(([, key = '', name]): Literals['tests'] =>
+    numbers.has(name) ? [[key, numbers.get(name) as number]] : [],
+  );
+  const keys = new Map([...text.matchAll(KEY_WITH_ALIAS)].map((match) => [match[1] ?? match[4], match[2] ?? match[3]]));
+  const throughAlias = [...direct, ...withNamedNumber].flatMap(([name, constant]): Literals['tests'] =>
+    keys.has(name) ? [[keys.get(name) as string, constant]] : [],
+  );
+  return [...withNamedNumber, ...throughAlias];
 }
 
 /** The modules beside a Python file that it imports. */
@@ -128,8 +153,8 @@ function tablesNamed(words: ReadonlySet<string>, folders: readonly string[]): st
   return [...new Set(folders)].flatMap((folder) => names.map((name) => join(folder, name)));
 }
 
-/** The constants in the files that some code names or imports by path, and in a command's own words. */
-export function literalsOf(code: Code, dir: string): Literals {
+/** The constants in the files that some code names or imports by path, in a command's own words, and in `source`, a function's text. */
+export function literalsOf(code: Code, dir: string, source?: string): Literals {
   const found: Scanned = {
     ranks: new Map(),
     words: new Set(),
@@ -141,6 +166,7 @@ export function literalsOf(code: Code, dir: string): Literals {
   const { ranks, chains, tests, ...rest } = found;
   const plain = code.kind === 'delivered' ? code.code : code;
   for (const word of 'argv' in plain ? plain.argv.slice(1) : []) scan(word, '', found);
+  if (source !== undefined) scan(source, 'function.js', found);
   const named = pathsNamedBy(code).map((name) => resolve(dir, name));
   const scanned = new Set<string>();
   const scanAll = (names: readonly string[]): void => {

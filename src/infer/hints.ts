@@ -1,6 +1,6 @@
 import { exponentOf, kindOf, type UnitKind } from '../fields/units.js';
-import { keyOf } from '../impact/samples/columns.js';
 import type { Path } from '../json/path.js';
+import { keyOf } from './columns.js';
 
 /** What a key's name says of its unit. It only ever chooses among units that the values allow. */
 export interface Hint {
@@ -45,15 +45,16 @@ const KIND_WORDS: Readonly<Record<UnitKind, string>> = {
 /** Codes that are no English word, as `all`, `top` and `try` are. */
 const CURRENCY_WORDS = 'usd eur gbp jpy chf cad aud nzd cny inr brl sek nok dkk pln krw mxn kwd';
 
-function wordsOf(key: string): string[] {
+/** The words of a key in lower case: `totalCents` and `total_cents` both give `total` and `cents`. */
+export function splitIntoWords(key: string): string[] {
   const spaced = key.replace(/(\p{Ll}|\d)(\p{Lu})(?!\p{Lu}?$(?<=iB))/gu, '$1 $2');
   return spaced.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
 }
 
 export function hintOf(path: Path): Hint {
-  const own = wordsOf(keyOf(path) ?? '');
+  const own = splitIntoWords(keyOf(path) ?? '');
   // In `timeout.value` and `timeout.ms` the outer key is the one that names the thing.
-  const outer = wordsOf(path.filter((step) => typeof step === 'string').at(-2) ?? '');
+  const outer = splitIntoWords(path.filter((step) => typeof step === 'string').at(-2) ?? '');
   const among = (words: string, list: string[] = own): string | undefined =>
     list.findLast((word) => words.split(' ').includes(word));
   const [unit, unitWords = ''] = Object.entries(UNIT_WORDS).find(([, words]) => among(words)) ?? [];

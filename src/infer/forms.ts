@@ -3,13 +3,13 @@ import { parseInstant } from '../fields/instant.js';
 import { currencyAt } from '../fields/read.js';
 import { kindOf, sizeAt, UNIT_NAMES } from '../fields/units.js';
 import { sameMeaning } from '../fields/value.js';
-import { retyped } from '../impact/conversions.js';
-import { type Age, type Both, both } from '../impact/samples/both.js';
-import { type Column, type ColumnValue, isScalar, pairUp } from '../impact/samples/columns.js';
 import { decimal, isComputable } from '../json/decimal.js';
 import type { Json, Numeric } from '../json/value.js';
+import { type Age, type Both, both } from './both.js';
+import { type Column, type ColumnValue, isScalar, pairUp } from './columns.js';
 import { currencyFor } from './currency.js';
 import { type Hint, hintOf } from './hints.js';
+import { respellInTypeOf } from './reshape.js';
 
 /** A column of numbers or times, with what is known of it before it is compared with any other. */
 export interface Measure {
@@ -151,7 +151,7 @@ export function asMembers(columns: Both<Column>): Pair[] {
   const flag = columns.findIndex(({ type }) => type === 'boolean');
   const [first] = seen as [Both<Json>];
   if (flag >= 0 && seen.every((pair) => pair[flag] === first[flag]) && /^(true|false|0|1)$/.test(`${first[1 - flag]}`))
-    seen.push(both((age) => retyped(!retyped(first[age], true), first[age]) as Json));
+    seen.push(both((age) => respellInTypeOf(first[age], !respellInTypeOf(true, first[age])) as Json));
   const members = new Map(seen.map((pair) => [String(pair[0]), pair]));
   const counts = [seen.map(([, value]) => String(value)), seen.map(String)].map((all) => new Set(all).size);
   if (counts.some((count) => count !== members.size)) return [];

@@ -1,11 +1,11 @@
-import { isAbsent } from '../../fields/absence.js';
-import { opened, UNOPENED } from '../../fields/embedded.js';
-import { FORMS, objectsIn } from '../../fields/embedded-text.js';
-import type { Embedded, Migration } from '../../fields/field.js';
-import { childOf, matches } from '../../json/access.js';
-import { bind, contains, formatPath } from '../../json/path.js';
-import type { Json } from '../../json/value.js';
-import type { RawMatrix } from '../../project/raw.js';
+import { isAbsent } from '../fields/absence.js';
+import { opened, UNOPENED } from '../fields/embedded.js';
+import { FORMS, objectsIn } from '../fields/embedded-text.js';
+import type { Embedded, Migration } from '../fields/field.js';
+import { childOf, matches } from '../json/access.js';
+import { bind, contains, formatPath } from '../json/path.js';
+import type { Json } from '../json/value.js';
+import type { RawMatrix } from '../project/raw.js';
 import { type Both, both, otherThan, VERSIONS } from './both.js';
 import { type Column, columnsOf, sameValues } from './columns.js';
 
@@ -77,7 +77,7 @@ export function embeddedIn(given: Both<Json>): { embedded: Both<Embedded[]>; pay
 export function embeddedInAny(samples: Both<Json[]>): Both<Embedded[]> {
   const { embedded } = openedBy((column, others) => {
     const other = others.find(({ text }) => text === column.text);
-    if (column.path.length < 2 || (other && sameValues(column, other))) return undefined;
+    if (column.path.length < 1 || (other && sameValues(column, other))) return undefined;
     const isShared = (as: StringForm): boolean => {
       const shares = [column, other].map((one) => (one ? shareOf(as, one) : 0));
       return Math.min(...shares) > 0 && Math.max(...shares) >= LEAST_SHARE;

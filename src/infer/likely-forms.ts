@@ -3,13 +3,13 @@ import { converter } from '../fields/convert.js';
 import { containersOf, type Field, type Place, wildcardsIn } from '../fields/field.js';
 import { parseInstant } from '../fields/instant.js';
 import { disagreement } from '../fields/read.js';
-import { type Age, type Both, both, otherThan, VERSIONS } from '../impact/samples/both.js';
-import type { Column } from '../impact/samples/columns.js';
-import { migrationOf } from '../impact/samples/embedded-in.js';
 import { matches } from '../json/access.js';
 import { decimal, isComputable, numberFromDecimal } from '../json/decimal.js';
 import { isWildcard } from '../json/path.js';
 import type { Json, Numeric } from '../json/value.js';
+import { type Age, type Both, both, otherThan, VERSIONS } from './both.js';
+import type { Column } from './columns.js';
+import { migrationOf } from './embedded-in.js';
 import type { Pair } from './forms.js';
 
 // Forms that are no unit. Each guess says how `ours` may be written, given `theirs`.

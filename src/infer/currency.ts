@@ -1,6 +1,6 @@
 import { exponentOf } from '../fields/units.js';
-import { type Column, keyOf } from '../impact/samples/columns.js';
 import { isWildcard, type Path } from '../json/path.js';
+import { type Column, keyOf } from './columns.js';
 import { hintOf } from './hints.js';
 
 /** The columns that hold currency codes. `all` and `TOP` are codes too, so the key's name or a common code must agree. */

@@ -1,16 +1,15 @@
-import { type Age, type Both, both } from '../impact/samples/both.js';
-import { type Column, isScalar, itemsOf, keyOf, sameValues } from '../impact/samples/columns.js';
 import { descendants } from '../json/access.js';
 import { decimal } from '../json/decimal.js';
 import { contains, isWildcard, overlaps } from '../json/path.js';
 import { isNumeric, type Json, type Numeric } from '../json/value.js';
+import { type Age, type Both, both } from './both.js';
+import { type Column, isScalar, itemsOf, keyOf, type Sample, sameValues } from './columns.js';
 import { currencyColumns } from './currency.js';
 import { asMembers, formsOf, type Measure, measureOf, type Pair } from './forms.js';
-import { heirsOf } from './heirs.js';
 import { hintOf, related } from './hints.js';
 import { asKeyed, listedMapsIn, withLists } from './keyed-lists.js';
 import { isShown, likelyForms } from './likely-forms.js';
-import type { Sample } from './sample.js';
+import { guessMoves } from './moves.js';
 
 export interface Matching {
   /** Those that nothing else could be. */
@@ -87,13 +86,30 @@ function settle(candidates: readonly Pair[], heirs: Map<Column, Column>): { sure
   return { sure, open };
 }
 
+/** Where each of some old columns seems to be among some new ones: at its own path, or where it seems to have moved. */
+function findNewColumns([oldColumns, newColumns]: Both<Column[]>): Map<Column, Column> {
+  const newByPath = new Map(newColumns.map((column) => [column.text, column]));
+  const oldPaths = new Set(oldColumns.map(({ text }) => text));
+  const toKey = (column: Column) => ({ column, path: column.path, example: column.entries[0]?.value });
+  const moves = guessMoves(
+    oldColumns.filter(({ text }) => !newByPath.has(text)).map(toKey),
+    newColumns.filter(({ text }) => !oldPaths.has(text)).map(toKey),
+  );
+  const found = new Map([...moves].map(([from, to]) => [from.column, to.column]));
+  for (const old of oldColumns) {
+    const inPlace = newByPath.get(old.text);
+    if (inPlace) found.set(old, inPlace);
+  }
+  return found;
+}
+
 /** Objects and lists that moved whole. Of one inside another, only the outer counts. */
-function wholeMoves(samples: Both<Sample>, changed: Both<Column[]>): Pair[] {
+function wholeMoves(changed: Both<Column[]>): Pair[] {
   const moves = ['object', 'array'].flatMap((type) => {
     const branches = both((age) =>
       changed[age].filter((c) => c.type === type && !c.leaf && typeof c.path.at(-1) === 'string'),
     );
-    return [...heirsOf(samples, branches)].filter(([old, next]) => sameValues(old, next));
+    return [...findNewColumns(branches)].filter(([old, next]) => sameValues(old, next));
   });
   const isInside = (move: Both<Column>, age: Age): boolean =>
     moves.some((outer) => outer !== move && contains(outer[age].path, move[age].path));
@@ -113,14 +129,20 @@ function areNamesakes([old, next]: Both<Column>): boolean {
   return shareKey(asIs(old, next)) || areAlike;
 }
 
+/** With more candidate pairs than this, values are compared only under equal names. */
+const MOST_COMPARISONS = 40_000;
+
 function leafMoves(samples: Both<Sample>, leaves: Both<Column[]>, currencies: Both<Column[]>): Pair[] {
   const [gone, come] = both((age) =>
     leaves[age]
       .filter(({ entries }) => entries.length > 0)
       .map((column): [Column, Measure?] => [column, measureOf(column, samples[age].payload, currencies[age])]),
   );
+  const byName = new Map<string | undefined, typeof come>();
+  for (const one of come) byName.set(spellingOf(one[0]), [...(byName.get(spellingOf(one[0])) ?? []).slice(0, 20), one]);
+  const areFew = gone.length * come.length <= MOST_COMPARISONS;
   return gone.flatMap(([old, before]) =>
-    come.flatMap(([next, after]): Pair[] => {
+    (areFew ? come : (byName.get(spellingOf(old)) ?? [])).flatMap(([next, after]): Pair[] => {
       const same = sameValues(old, next);
       // Equal values need a unit only where it is the unit that makes them equal: 500 yen are 500 minor units.
       const forms = before && after && (!same || before.hint.unit !== after.hint.unit) && formsOf([before, after]);
@@ -165,14 +187,11 @@ export function matchSamples(given: Both<Sample>): Matching {
   const kept = new Set(unchanged.flatMap(({ columns }) => columns));
   const changed = both((age) => samples[age].columns.filter((column) => !kept.has(column)));
 
-  const wholes = wholeMoves(
-    samples,
-    both((age) => changed[age].filter((column) => !inMaps(column, age))),
-  );
+  const wholes = wholeMoves(both((age) => changed[age].filter((column) => !inMaps(column, age))));
   const isLoose = (age: Age, { path }: Column): boolean => !wholes.some((w) => contains(w.columns[age].path, path));
   const leaves = both((age) => changed[age].filter((column) => column.leaf && isLoose(age, column)));
   const currencies = both((age) => currencyColumns(samples[age].columns).filter((column) => isLoose(age, column)));
-  const heirs = heirsOf(samples, leaves);
+  const heirs = findNewColumns(leaves);
   // A key's name outweighs a chance match of its value with some other key's.
   const namesakes = [...heirs].filter(areNamesakes);
   const named = new Set(namesakes.flat());

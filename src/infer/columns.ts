@@ -1,6 +1,7 @@
-import { equal } from '../../json/equal.js';
-import { bind, EVERY_ITEM, formatPath, isWildcard, type Location, type Path } from '../../json/path.js';
-import { isObject, type Json, type JsonType, typeOf } from '../../json/value.js';
+import { equal } from '../json/equal.js';
+import { bind, EVERY_ITEM, EVERY_KEY, formatPath, isWildcard, type Location, type Path } from '../json/path.js';
+import { isObject, type Json, type JsonObject, type JsonType, typeOf } from '../json/value.js';
+import { byText } from '../problems/words.js';
 
 export interface ColumnValue {
   /** Its index in each list on the way. */
@@ -34,28 +35,49 @@ function childrenOf(entries: readonly ColumnValue[]): Map<string, ColumnValue[]>
   return children;
 }
 
-function columnsAt(path: Path, all: readonly ColumnValue[], lacking: boolean): Column[] {
+/** Tells the paths of the objects whose keys are data. */
+type MapTest = (path: Path) => boolean;
+
+function columnsAt(path: Path, all: readonly ColumnValue[], lacking: boolean, isMap?: MapTest): Column[] {
   const entries = all.filter(({ value }) => value !== null);
   const [first = 'null', other] = new Set(entries.map(({ value }) => typeOf(value)));
   const type = other ? 'mixed' : first;
   const gaps = lacking || entries.length < all.length;
   let inner: Column[] = [];
-  if (type === 'object') {
+  if (type === 'object' && isMap?.(path)) {
+    const mapEntries = entries.flatMap(({ keys, value }) =>
+      Object.entries(value as JsonObject)
+        .sort(([a], [b]) => byText(a, b))
+        .map(([key, entry]) => ({ keys: [...keys, key], value: entry })),
+    );
+    if (mapEntries.length > 0) inner = columnsAt([...path, EVERY_KEY], mapEntries, gaps, isMap);
+  } else if (type === 'object') {
     inner = [...childrenOf(entries)].flatMap(([key, held]) =>
-      columnsAt([...path, key], held, gaps || held.length < entries.length),
+      columnsAt([...path, key], held, gaps || held.length < entries.length, isMap),
     );
   } else if (type === 'array') {
     const items = entries.flatMap(({ keys, value }) =>
       (value as Json[]).map((item, i) => ({ keys: [...keys, i], value: item })),
     );
-    if (items.length > 0) inner = columnsAt([...path, EVERY_ITEM], items, gaps);
+    if (items.length > 0) inner = columnsAt([...path, EVERY_ITEM], items, gaps, isMap);
   }
   return [{ path, text: formatPath(path), entries, type, gaps, leaf: inner.length === 0 }, ...inner];
 }
 
 /** A sample's columns, each before those inside it. */
-export function columnsOf(sample: Json): Column[] {
-  return columnsAt([], [{ keys: [], value: sample }], false);
+export function columnsOf(sample: Json, isMap?: MapTest): Column[] {
+  return columnsAt([], [{ keys: [], value: sample }], false, isMap);
+}
+
+/** A payload with its columns. */
+export interface Sample {
+  payload: Json;
+  columns: Column[];
+  isMap?: MapTest | undefined;
+}
+
+export function toSample(payload: Json, isMap?: MapTest): Sample {
+  return { payload, columns: columnsOf(payload, isMap), isMap };
 }
 
 const MOST_POSITIONS = 4;

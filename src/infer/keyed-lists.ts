@@ -1,10 +1,9 @@
-import { type Age, type Both, both, otherThan } from '../impact/samples/both.js';
-import { type Column, type ColumnValue, columnsOf, pairUp } from '../impact/samples/columns.js';
 import { childOf, withValue } from '../json/access.js';
 import { bind, contains, EVERY_KEY, formatPath, overlaps, type Path } from '../json/path.js';
 import { isNumeric, isObject, type Json, type JsonObject } from '../json/value.js';
+import { type Age, type Both, both, otherThan } from './both.js';
+import { type Column, type ColumnValue, pairUp, type Sample, toSample } from './columns.js';
 import type { Pair } from './forms.js';
-import type { Sample } from './sample.js';
 
 // A map that is a list in the other sample is matched as that list, and its fields are then given its own paths.
 
@@ -59,7 +58,7 @@ export function withLists(samples: Both<Sample>, maps: readonly ListedMap[]): Bo
         payload = withValue(payload, bind(map.path, keys), items);
       }
     }
-    return { payload, columns: columnsOf(payload) };
+    return payload === samples[age].payload ? samples[age] : toSample(payload, samples[age].isMap);
   });
 }
 

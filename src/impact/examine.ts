@@ -1,0 +1,158 @@
+// Examines one build against one other version, from the first call to the last test. `impact`, `init` and `check` all do this.
+
+import { assertStarted } from '../checks/survey.js';
+import type { Field } from '../fields/field.js';
+import { applyEdits, isContainer, type Profile } from '../infer/profile.js';
+import { equal } from '../json/equal.js';
+import type { Json } from '../json/value.js';
+import { typeOf } from '../json/value.js';
+import type { RoutedCell } from '../judge/claims.js';
+import type { Build } from '../project/project.js';
+import type { Runners } from '../runners/runners.js';
+import { FollowProbe } from './follows.js';
+import { testNewSituations } from './new-situations.js';
+import { EditedPairs, guessReadFields, testRealPairs } from './pairs.js';
+import { type Observation, Prober } from './prober.js';
+import { ReadSearch, type Situation } from './reads.js';
+import { listPaths, REMOVE, splitInHalf } from './rounds.js';
+import { breaksDown, ShapeTests } from './shapes.js';
+import { type ProbedBuild, Trial } from './trial.js';
+import type { Upgrade } from './upgrade.js';
+
+const MOST_SAMPLES_TRIED = 100;
+
+/** How much of a build's budget may be gone at the end of each step. */
+const BUDGET_AFTER = { pairs: 0.25, reads: 0.55, shapes: 0.75, editedPairs: 1 };
+
+export interface ExamineOptions {
+  /** The gate looks harder, and leaves what a declared field covers to `run`. */
+  isForGate: boolean;
+}
+
+function countValues(value: Json): number {
+  return isContainer(value) ? Object.values(value).reduce<number>((sum, child) => sum + countValues(child), 1) : 1;
+}
+
+/** A few old samples that the build reads, and that between them have every path and type that any sample has. */
+async function pickSamples(prober: Prober, upgrade: Upgrade): Promise<Pick<ProbedBuild, 'samples' | 'firstRefusal'>> {
+  const samples: Situation[] = [];
+  const seen = new Map<Profile, Set<string>>();
+  const contexts: Json[] = [];
+  const pairs = new Map(upgrade.pairs.map((pair) => [pair.old, pair]));
+  let firstRefusal: Observation | undefined;
+  let tried = 0;
+  for (const { payload, context } of upgrade.oldSamples) {
+    const leaves = [...listPaths(upgrade.root, payload, 'old').leaves];
+    const types = leaves.map(([node, held]) => [node, held === undefined ? 'absent' : typeOf(held)] as const);
+    const isNewContext = !contexts.some((other) => equal(other, context));
+    if (!isNewContext && types.every(([node, type]) => seen.get(node)?.has(type))) continue;
+    if (samples.length >= (prober.isCostly ? 4 : 60) || ++tried > MOST_SAMPLES_TRIED) {
+      prober.wasCutShort = true;
+      break;
+    }
+    const observation = await prober.read(payload, context);
+    if (tried === 1) await prober.confirm(observation);
+    if (observation.result.kind !== 'reading') {
+      firstRefusal ??= observation;
+      continue;
+    }
+    const pair = upgrade.pairsAreSure ? pairs.get(payload) : undefined;
+    samples.push({ observation, pair, edits: new Map(), isPlausible: true });
+    if (isNewContext) contexts.push(context);
+    for (const [node, type] of types) seen.set(node, (seen.get(node) ?? new Set<string>()).add(type));
+  }
+  if (samples.length === 0 && firstRefusal) assertStarted(prober.build.id, firstRefusal.result);
+  return { samples, firstRefusal };
+}
+
+/** Makes a build ready to be examined, and gives it its first samples. */
+export async function startProbing(
+  runners: Runners,
+  build: Build,
+  upgrade: Upgrade,
+  { isForGate }: ExamineOptions,
+): Promise<ProbedBuild> {
+  runners.limitHangs({ fromStart: 3, inARow: 5, inAll: 10 });
+  const literals = await runners.literals(build.id);
+  const prober = new Prober(runners, build, countValues(upgrade.oldSamples[0]?.payload ?? null), isForGate ? 5 : 1);
+  prober.newKeys = upgrade.changes.filter(({ kind }) => kind === 'added').map(({ node }) => node);
+  const search = new ReadSearch(prober, upgrade.root, literals, (node) => upgrade.findChangeAround(node) !== undefined);
+  const follows = new FollowProbe(prober, upgrade.root, literals);
+  return { runners, upgrade, literals, prober, search, follows, ...(await pickSamples(prober, upgrade)) };
+}
+
+/** Searches for what the build reads, unless that has been done for another cell. */
+export async function searchReads({ prober, search, samples }: ProbedBuild): Promise<void> {
+  prober.allowUpTo(BUDGET_AFTER.reads);
+  if (search.situations.length === 0) await search.search(samples);
+}
+
+/** All that was learnt of one cell. */
+export interface Examined {
+  trial: Trial;
+  /** The fields that the pairs confirm, between `v1` and `v2`. */
+  guessedFields: Field[];
+  differingPairs: number;
+  /** A call with a new sample, if the build breaks down on every one of them. */
+  refusalOfAll: Observation | undefined;
+  /** The new keys that make a difference to the build. */
+  newKeysRead: Set<Profile>;
+}
+
+/** Runs every test of one cell: the real pairs first, since their verdict needs the fewest calls and outranks the rest. */
+export async function examineCell(
+  probed: ProbedBuild,
+  cell: RoutedCell,
+  { isForGate }: ExamineOptions,
+): Promise<Examined> {
+  const { prober, upgrade } = probed;
+  const trial = new Trial(probed, cell);
+  prober.allowUpTo(BUDGET_AFTER.pairs);
+  const differingPairs = await testRealPairs(trial, isForGate);
+  await searchReads(probed);
+
+  prober.allowUpTo(BUDGET_AFTER.shapes);
+  const shapes = new ShapeTests(trial);
+  await shapes.test();
+  await testNewSituations(trial, shapes);
+
+  prober.allowUpTo(BUDGET_AFTER.editedPairs);
+  const guessedFields = guessReadFields(trial);
+  if (upgrade.hasSurePairs) await new EditedPairs(trial, guessedFields).test();
+
+  const isExplained = trial.misreadings.size > 0 || (upgrade.hasSurePairs && differingPairs > 0);
+  const newCall = isExplained ? undefined : await findNewSampleThatIsRead(trial);
+  const isRefused = newCall !== undefined && breaksDown((probed.samples[0] as Situation).observation, newCall);
+  const newKeysRead = newCall && !isRefused ? await findNewKeysRead(trial, newCall) : new Set<Profile>();
+  return { trial, guessedFields, differingPairs, refusalOfAll: isRefused ? newCall : undefined, newKeysRead };
+}
+
+/** A call with the first new sample that the build reads soundly, or else with the last that was tried. */
+async function findNewSampleThatIsRead(trial: Trial): Promise<Observation | undefined> {
+  const { upgrade, samples } = trial.probed;
+  const [sample] = samples;
+  if (!sample) return undefined;
+  let call: Observation | undefined;
+  const ordered = sample.pair
+    ? [{ payload: sample.pair.next, context: sample.observation.context }]
+    : upgrade.newSamples;
+  for (const { payload, context } of ordered.slice(0, MOST_SAMPLES_TRIED)) {
+    call = await trial.readNew(payload, context);
+    if (!breaksDown(sample.observation, call)) break;
+  }
+  return call;
+}
+
+async function findNewKeysRead({ probed: { prober }, root }: Trial, call: Observation): Promise<Set<Profile>> {
+  const read = new Set<Profile>();
+  const isSpent = prober.startAllowance(0.1);
+  const visit = async (nodes: readonly Profile[]): Promise<void> => {
+    if (nodes.length === 0) return;
+    const without = applyEdits(root, call.payload, new Map(nodes.map((node) => [node, REMOVE])));
+    if (await prober.areSame(call, await prober.readLike(call, without))) return;
+    if (nodes.length > 1 && !isSpent()) for (const half of splitInHalf(nodes)) await visit(half);
+    else for (const node of nodes) read.add(node);
+  };
+  await visit(prober.newKeys);
+  return read;
+}

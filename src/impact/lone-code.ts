@@ -1,0 +1,118 @@
+// `impact` on two sets of samples and code that is named on the command line. It makes up a project with one build.
+
+import { parse } from 'node:path';
+import { type SessionOptions, withSession } from '../checks/session.js';
+import { opened } from '../fields/embedded.js';
+import type { Embedded } from '../fields/field.js';
+import { type Both, both } from '../infer/both.js';
+import { embeddedInAny, rawVersionsOf } from '../infer/embedded-in.js';
+import { MANY_RECORDS, pairRecords, type SampleRecord } from '../infer/pairing.js';
+import { MOST_SAMPLES } from '../infer/read-samples.js';
+import type { Json } from '../json/value.js';
+import { FourcellError } from '../problems/error.js';
+import { projectFromArguments } from '../project/load.js';
+import type { Project } from '../project/project.js';
+import type { RawBuild, RawConsumer, RawMatrix } from '../project/raw.js';
+import { Samples } from '../replay/samples.js';
+import type { ImpactAnswer } from './answer.js';
+import { concludeImpact } from './impact.js';
+import type { ImpactOutput, ImpactTask } from './task.js';
+import type { SamplePayload } from './upgrade.js';
+
+/** Code that is named on the command line, with the keys that a matrix file would give it. */
+export interface LoneCode {
+  build: RawBuild;
+  consumer?: Omit<RawConsumer, 'builds'>;
+  context?: Json | undefined;
+}
+
+export const SAMPLE_VERSIONS: Both<string> = ['old', 'new'];
+
+/** A name for the code: its file's, or its program's. */
+export function nameCode({ module, command = [] }: RawBuild): string {
+  const script = command.find((word, i) => i > 0 && /^[\w./-]*\w\.(py|rb|sh|jq|[cm]?[jt]s)$/.test(word)) ?? command[0];
+  return parse((module ?? script ?? '').split('#')[0] as string).name.replace(/[^\w.-]/g, '') || 'code';
+}
+
+/** A project whose one build is written for the first of two versions, and gets the second as it is. */
+export function makeLoneProject(
+  code: LoneCode,
+  names: Both<string>,
+  embedded: Both<Embedded[]>,
+  more: Pick<RawMatrix, 'fields' | 'scenarios'> = {},
+): Project {
+  const name = nameCode(code.build);
+  const builds = { [names[0]]: { ...code.build, handles: { [names[1]]: 'direct' } } };
+  const consumers = { [name]: { ...code.consumer, builds } };
+  return projectFromArguments({ fourcell: 1, name, versions: rawVersionsOf(embedded, names), consumers, ...more });
+}
+
+/** A spread of the records, with each that is the first to have some key or type. */
+export function pickSpread(records: readonly SampleRecord[], most: number = MOST_SAMPLES): Json[] {
+  const spread = new Samples(most);
+  for (const { payload } of records) spread.add(payload);
+  return spread.all();
+}
+
+/** A payload with its embedded JSON opened. The first of each version also shows the project how such strings are written. */
+export function openSample(project: Project, version: string, payload: Json, position: number): Json {
+  return opened(project, version, payload, position === 0);
+}
+
+/** Pairs the records, unless they are said to be unrelated, and makes them the samples of a project's two versions. */
+export function makeSampleTask(
+  project: Project,
+  records: Both<SampleRecord[]>,
+  context: Json,
+  areUnrelated: boolean,
+): ImpactTask {
+  const { pairs, lookAlike } = areUnrelated ? { pairs: [], lookAlike: false } : pairRecords(...records);
+  const halves = [pairs.map(({ old }) => old), pairs.map(({ next }) => next)] as const;
+  const samples = both((age): [string, SamplePayload[]] => {
+    const version = project.versions[age]?.name as string;
+    const paired = new Set(halves[age]);
+    const unpaired =
+      pairs.length === records[age].length
+        ? []
+        : pickSpread(records[age].filter(({ payload }) => !paired.has(payload)));
+    const all = [...halves[age], ...unpaired].map((payload, i) => ({
+      payload: openSample(project, version, payload, i),
+      context,
+      situation: i < pairs.length ? String(i) : undefined,
+    }));
+    return [version, all];
+  });
+  const judgesShapeOnly = areUnrelated || records.every(({ length }) => length >= MANY_RECORDS);
+  return { samples: Object.fromEntries(samples), pairsAreSure: lookAlike, judgesShapeOnly, dependence: {} };
+}
+
+/** The cure for a reading that varies is a flag here, and no key of a matrix file. */
+export function rethrowWithFlagCure(thrown: unknown): never {
+  if (!(thrown instanceof FourcellError) || thrown.code !== 'unstable-reading') throw thrown;
+  const hint =
+    'It must depend only on its payload and its context. Leave a part that does not matter out with --ignore PATH.';
+  throw new FourcellError(thrown.code, thrown.message, hint);
+}
+
+/** There is no matrix file to point into, or to put a waiver in. */
+export function withoutMatrixHints(answer: ImpactAnswer): ImpactAnswer {
+  return { ...answer, findings: answer.findings.map((finding) => ({ ...finding, line: null, waiver: undefined })) };
+}
+
+export function findEmbedded(records: Both<SampleRecord[]>): Both<Embedded[]> {
+  return embeddedInAny(both((age) => pickSpread(records[age])));
+}
+
+export async function impactOfSamples(
+  records: Both<SampleRecord[]>,
+  code: LoneCode,
+  areUnrelated: boolean,
+  options: SessionOptions,
+): Promise<ImpactAnswer> {
+  const project = makeLoneProject(code, SAMPLE_VERSIONS, findEmbedded(records));
+  const task = makeSampleTask(project, records, code.context ?? {}, areUnrelated);
+  return withSession(project, options, async ({ pool, now }) => {
+    const { output } = await pool.run<ImpactOutput>('impact', task).catch(rethrowWithFlagCure);
+    return withoutMatrixHints(concludeImpact(project, output, now, false));
+  });
+}

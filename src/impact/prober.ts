@@ -1,0 +1,164 @@
+// Calls one build for `impact`, keeps count of what that costs, and compares its results.
+
+import { atHome, type Destination, runOne } from '../checks/route.js';
+import { unstable } from '../checks/stable.js';
+import { fingerprint } from '../generate/rules/fingerprint.js';
+import { findValues, type Profile } from '../infer/profile.js';
+import { tryParseJson } from '../json/parse.js';
+import { formatPath, generalise } from '../json/path.js';
+import type { Json } from '../json/value.js';
+import { isWithin } from '../judge/alike.js';
+import { type Difference, differences, sameReading } from '../judge/compare.js';
+import { sameResult } from '../judge/judge.js';
+import { isRefusal, type Result, type Run } from '../judge/result.js';
+import { realNow } from '../process/clock.js';
+import type { Build } from '../project/project.js';
+import { capabilitiesOf } from '../runners/kinds.js';
+import type { Runners } from '../runners/runners.js';
+import { explainVariation, type Variation } from './variation.js';
+
+/** One call of the build. */
+export interface Observation {
+  payload: Json;
+  context: Json;
+  destination: Destination;
+  run: Run;
+  result: Result;
+  startedAt: number;
+  endedAt: number;
+}
+
+/** The difference between a reading and a refusal, or between either and an error. */
+export const OUTCOME_DIFFERS: Difference = { location: ['\u0000outcome'], expected: undefined, actual: undefined };
+
+/** How many calls a search may make: of a program that starts for each payload, and of any other build. */
+const COSTLY_CALLS = 90;
+const MOST_CALLS = 8000;
+const FEWEST_CALLS = 160;
+/** Large payloads get fewer calls, so that the values sent add up to no more than this. */
+const MOST_VALUES_SENT = 600_000;
+/** Budgets are counts, so that every machine gives the same answer. This limit is only for code that is slow. */
+const MOST_MS = 30_000;
+
+export class Prober {
+  readonly isCostly: boolean;
+  /** The parts of the reading that change from run to run by themselves, by their paths. */
+  readonly varyingParts = new Map<string, Variation>();
+  /** Whether a search has had to stop before it was done. */
+  wasCutShort = false;
+  /** The keys that only the new version has. A build may pass them through. */
+  newKeys: readonly Profile[] = [];
+  private readonly allowedCalls: number;
+  private readonly deadline: number;
+  private calls = 0;
+  private limit = Number.POSITIVE_INFINITY;
+
+  /** `payloadSize` counts the values in a typical payload. `effort` multiplies every budget. */
+  constructor(
+    private readonly runners: Runners,
+    readonly build: Build,
+    payloadSize: number,
+    effort: number,
+  ) {
+    this.isCostly = capabilitiesOf(build.code).costly;
+    const bySize = Math.min(MOST_CALLS, Math.max(FEWEST_CALLS, MOST_VALUES_SENT / payloadSize));
+    this.allowedCalls = effort * (this.isCostly ? COSTLY_CALLS : bySize);
+    this.deadline = realNow() + effort * MOST_MS;
+  }
+
+  /** Lets the work from now on go up to a share of the whole budget. What earlier work left unused is passed on. */
+  allowUpTo(share: number): void {
+    this.limit = Math.max(share * this.allowedCalls, this.calls + 0.15 * this.allowedCalls);
+  }
+
+  /** Ask this before each step of a search. If it is true, the answer will say that the search was cut short. */
+  mustStop(): boolean {
+    const isSpent = this.calls >= this.limit || realNow() > this.deadline;
+    this.wasCutShort ||= isSpent;
+    return isSpent;
+  }
+
+  /** A test that turns true after a share of the budget, for work that must not depend on what is left of it. */
+  startAllowance(share: number): () => boolean {
+    const end = this.calls + share * this.allowedCalls;
+    return () => this.calls >= end;
+  }
+
+  /** Sends a payload along a route. By default it is of the build's own version, and goes straight there. */
+  async read(payload: Json, context: Json, destination: Destination = atHome(this.build)): Promise<Observation> {
+    this.calls++;
+    const startedAt = realNow();
+    const run = await runOne(this.runners, destination, payload, context);
+    return { payload, context, destination, run, result: run.result, startedAt, endedAt: realNow() };
+  }
+
+  /** Sends another payload the way that an earlier one went. */
+  readLike(earlier: Observation, payload: Json): Promise<Observation> {
+    return this.read(payload, earlier.context, earlier.destination);
+  }
+
+  /** Repeats a call. Random ids and the time of day are noted, to be left out. Any other difference stops the command. */
+  async confirm(first: Observation): Promise<void> {
+    // A timestamp shows only once the clock has moved.
+    while (realNow() === first.endedAt);
+    const second = await this.readLike(first, first.payload);
+    if (first.result.kind === 'error' || second.result.kind === 'error') return;
+    const unexplained: string[] = [];
+    for (const difference of listDifferences(first.result, second.result)) {
+      const variation = explainVariation(difference, second.endedAt - first.startedAt);
+      if (variation) this.varyingParts.set(formatPath(generalise(difference.location)), variation);
+      else unexplained.push(difference === OUTCOME_DIFFERS ? '' : formatPath(difference.location));
+    }
+    if (unexplained.length > 0) throw unstable(this.build.id, 'payload', unexplained.filter(Boolean).slice(0, 5));
+  }
+
+  /** The differences between two results that come from their payloads. */
+  async compare(before: Observation, after: Observation): Promise<Difference[]> {
+    const { tolerance } = this.runners.build(this.build.id).consumer;
+    const isPassedThrough = this.makePassThroughTest(after);
+    const found = listDifferences(before.result, after.result).filter(
+      (difference) => !isPassedThrough(difference) && !(tolerance !== undefined && isWithin(tolerance, difference)),
+    );
+    const elapsed = Math.max(before.endedAt, after.endedAt) - Math.min(before.startedAt, after.startedAt);
+    const mayVary = found.filter((difference) => explainVariation(difference, elapsed));
+    const isKnownToVary = ({ location }: Difference): boolean =>
+      this.varyingParts.has(formatPath(generalise(location)));
+    if (!mayVary.every(isKnownToVary)) await this.confirm(before.startedAt <= after.startedAt ? before : after);
+    const leftOut = new Set(mayVary.filter(isKnownToVary));
+    return found.filter((difference) => !leftOut.has(difference));
+  }
+
+  async areSame(before: Observation, after: Observation): Promise<boolean> {
+    return sameOutcome(before.result, after.result) || (await this.compare(before, after)).length === 0;
+  }
+
+  /** A difference is none if the reading merely has one of the payload's new keys, with the payload's own value. */
+  private makePassThroughTest({ payload }: Observation): (difference: Difference) => boolean {
+    const valuesByKey = new Map<unknown, Set<string>>();
+    const isPassedThrough = ({ location, expected, actual }: Difference): boolean => {
+      if (typeof expected === 'string' && typeof actual === 'string' && /^[[{]/.test(expected)) {
+        const inside = [...differences(tryParseJson(expected), tryParseJson(actual))];
+        return inside.length > 0 && inside.every(isPassedThrough);
+      }
+      if (expected !== undefined || actual === undefined) return false;
+      const key = location.at(-1);
+      if (!valuesByKey.has(key)) {
+        const values = this.newKeys.filter((node) => node.key === key).flatMap((node) => findValues(node, payload));
+        valuesByKey.set(key, new Set(values.map(fingerprint)));
+      }
+      return valuesByKey.get(key)?.has(fingerprint(actual)) === true;
+    };
+    return this.newKeys.length > 0 ? isPassedThrough : () => false;
+  }
+}
+
+/** Two refusals are the same whatever they say, unless the build made other calls before it refused. */
+function sameOutcome(a: Result, b: Result): boolean {
+  return sameResult(a, b) && (!isRefusal(a) || !isRefusal(b) || sameReading(a.effects, b.effects));
+}
+
+function listDifferences(a: Result, b: Result): Difference[] {
+  if (sameOutcome(a, b)) return [];
+  if (a.kind === 'reading' && b.kind === 'reading') return [...differences(a.reading, b.reading)];
+  return isRefusal(a) && isRefusal(b) ? [...differences(a.effects, b.effects)] : [OUTCOME_DIFFERS];
+}

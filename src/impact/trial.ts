@@ -1,0 +1,190 @@
+// What all the tests of one build against one other version share: the changes, the reads, and the failures so far.
+
+import { checkValid } from '../checks/check.js';
+import { isAllowed } from '../fields/allowed.js';
+import { type Field, indexOfVersion, pathsOf, placeOf } from '../fields/field.js';
+import { classifyEdits, type PathChange } from '../infer/changes.js';
+import { listEdits, type PayloadPair, undoEdits } from '../infer/pair-edits.js';
+import type { Profile } from '../infer/profile.js';
+import { contains, isWildcard, overlaps, type Path } from '../json/path.js';
+import type { Json } from '../json/value.js';
+import { dualPhaseOf, type RoutedCell } from '../judge/claims.js';
+import type { Result } from '../judge/result.js';
+import type { Judged } from '../judge/rule.js';
+import { homeBuild } from '../project/project.js';
+import type { Literals } from '../runners/literals.js';
+import type { Runners } from '../runners/runners.js';
+import type { FollowProbe } from './follows.js';
+import type { Observation, Prober } from './prober.js';
+import type { ReadSearch, Situation } from './reads.js';
+import { splitInHalf } from './rounds.js';
+import type { Upgrade } from './upgrade.js';
+
+/** Two calls that show a change being misread. */
+export interface Misreading {
+  before: Observation;
+  after: Observation;
+  /** The right result, where the other version's own build tells it and `before` does not. */
+  expected?: Result | undefined;
+  /** The part of the reading to speak of, if the two also differ for other reasons. */
+  part?: Path | undefined;
+  /** The new payload tells a situation that the old version has no way to, such as a new member of an enum. */
+  isNewSituation?: boolean;
+  /** Nothing says how that situation should read, so all that is known is that the build has no code for it. */
+  hasNoExpectedReading?: boolean;
+  /** The payloads come from recorded traffic. */
+  isRecorded?: boolean;
+}
+
+/** One build's means of being called, with what is known of its reads. */
+export interface ProbedBuild {
+  runners: Runners;
+  upgrade: Upgrade;
+  literals: Literals;
+  prober: Prober;
+  search: ReadSearch;
+  follows: FollowProbe;
+  /** The old samples that searches start from. There are none if the build refuses them all. */
+  samples: Situation[];
+  firstRefusal: Observation | undefined;
+}
+
+/** Tells whether the build treats a payload as it should. */
+export type Acceptance = (observation: Observation) => Promise<boolean>;
+
+/** The order in which edits are suspected. A new key is seldom the cause, and a changed value is so only if no key is. */
+const SUSPICION: readonly PathChange['kind'][] = [
+  'removed',
+  'retyped',
+  'scaled',
+  'values',
+  'differs',
+  'optional',
+  'added',
+];
+const MOST_OWN_WITNESSES = 10;
+
+export class Trial {
+  readonly misreadings = new Map<PathChange, Misreading>();
+  /** The paths whose change was found to be a cause, also where it does not count as a failure. */
+  private readonly knownCauses = new Set<Profile>();
+
+  constructor(
+    readonly probed: ProbedBuild,
+    readonly cell: RoutedCell,
+  ) {}
+
+  get root(): Profile {
+    return this.probed.upgrade.root;
+  }
+
+  /** Sends a payload of the other version by the cell's route. In a dual phase, the producer adds the old keys. */
+  readNew(payload: Json, context: Json): Promise<Observation> {
+    return this.probed.prober.read(dualPhaseOf(this.cell)?.withOldSpellings(payload) ?? payload, context, this.cell);
+  }
+
+  /** The declared field that covers a change in every item of its lists, and so leaves it to `run` and `fuzz`. */
+  findDeclaredField({ node, kind }: PathChange): Field | undefined {
+    const { project, build, version } = this.cell;
+    const covers = (declared: Path): boolean =>
+      contains(declared, node.path) && declared.every((step, i) => isWildcard(step) || step === node.path[i]);
+    return project.fields.find((field) =>
+      kind === 'added'
+        ? pathsOf(placeOf(field, version)).some((declared) => overlaps(declared, node.path))
+        : pathsOf(placeOf(field, build.reads)).some(covers),
+    );
+  }
+
+  /** What the other version's own build makes of a payload, against this one. Undefined if there is no such build. */
+  async judgeAgainstHomeBuild({ payload, context }: Observation): Promise<Judged | undefined> {
+    const { project, consumer, version } = this.cell;
+    if (!homeBuild(consumer, version) || !isAllowed(project, version, payload)) return undefined;
+    return (await checkValid(this.probed.runners, [this.cell], [{ payload, context }]))[0]?.[0];
+  }
+
+  get isOtherVersionOlder(): boolean {
+    const { project, build, version } = this.cell;
+    return indexOfVersion(project, version) < indexOfVersion(project, build.reads);
+  }
+
+  /** Records a failure, once both of its calls have been repeated. */
+  async fail(change: PathChange, misreading: Misreading): Promise<void> {
+    this.knownCauses.add(change.node);
+    if (this.misreadings.has(change)) return;
+    // An older payload cannot say what was added later. It is read rightly if it is read as its own build reads it.
+    if (this.isOtherVersionOlder && (await this.judgeAgainstHomeBuild(misreading.after))?.verdict.ok) return;
+    if (this.misreadings.size === 0) {
+      await this.probed.prober.confirm(misreading.before);
+      await this.probed.prober.confirm(misreading.after);
+    }
+    this.misreadings.set(change, misreading);
+  }
+
+  /**
+   * Names the changes that keep `after` from being acceptable, by delta debugging: it finds a smallest set of edits
+   * without which the new payload is read as it should be. Each cause comes with a call that has no other cause in it.
+   */
+  async findCauses(
+    before: Observation,
+    after: Observation,
+    isAcceptable: Acceptance,
+  ): Promise<Map<PathChange, Observation>> {
+    const { prober, upgrade } = this.probed;
+    const { root } = this;
+    // What reached the build is what counts, so a key that an adapter forgot is found like one that a producer dropped.
+    const { delivered } = after.run;
+    const pair: PayloadPair = { old: before.payload, next: delivered ?? before.payload };
+    const edits = listEdits(root, [pair]);
+    const changes = new Map([...edits].map(([node, found]) => [node, classifyEdits(node, found)]));
+    const readWithout = (undone: readonly Profile[]): Promise<Observation> =>
+      prober.read(undoEdits(root, pair, undone), before.context);
+    const suffices = async (undone: readonly Profile[]): Promise<boolean> => isAcceptable(await readWithout(undone));
+
+    const rank = (node: Profile): number => SUSPICION.indexOf(changes.get(node)?.kind ?? 'added');
+    const suspects = [...edits.keys()].sort((a, b) => rank(a) - rank(b));
+    const known = suspects.filter((node) => this.knownCauses.has(node));
+    const isSpent = prober.startAllowance(prober.isCostly ? 0.4 : 0.8);
+    const candidates = known.length > 0 && (await suffices(known)) ? known : suspects;
+    const causes = await findSmallestSet(candidates, suffices, isSpent);
+    // No edit explains it if an adapter stopped the payload, or if only the order of keys or a number's spelling differs.
+    if (causes.length === 0) return new Map([[upgrade.findChange({ node: root, kind: 'differs' }), after]]);
+
+    const witnesses = new Map<PathChange, Observation>();
+    for (const node of causes) {
+      const needsOwnWitness = causes.length > 1 && witnesses.size < MOST_OWN_WITNESSES && !this.knownCauses.has(node);
+      const alone = needsOwnWitness ? await readWithout(causes.filter((other) => other !== node)) : after;
+      const witness = needsOwnWitness && (await isAcceptable(alone)) ? after : alone;
+      witnesses.set(upgrade.findChange(changes.get(node) as PathChange), witness);
+    }
+    for (const node of causes) this.knownCauses.add(node);
+    return witnesses;
+  }
+
+  /** The situations to test a change in: first those in which its paths were seen to matter. */
+  listSituationsFor(node: Profile): Situation[] {
+    const { search } = this.probed;
+    const noted = search.findReadsInside(node).map((read) => search.reads.get(read) as Situation);
+    return noted.length > 0 ? [...new Set([...noted, ...search.situations])] : [];
+  }
+}
+
+/**
+ * A set of items that suffices, and from which none can be left out. All the items together must suffice. Earlier ones
+ * are preferred. If the calls run out, what has not been ruled out stays in the set.
+ */
+async function findSmallestSet<T>(
+  items: readonly T[],
+  suffices: (items: readonly T[]) => Promise<boolean>,
+  isSpent: () => boolean,
+): Promise<T[]> {
+  const search = async (kept: readonly T[], candidates: readonly T[], isKeptUntried: boolean): Promise<T[]> => {
+    if (isSpent()) return [...candidates];
+    if (isKeptUntried && (await suffices(kept))) return [];
+    if (candidates.length <= 1) return [...candidates];
+    const [first, second] = splitInHalf(candidates);
+    const fromSecond = await search([...kept, ...first], second, true);
+    const fromFirst = await search([...kept, ...fromSecond], first, fromSecond.length > 0);
+    return [...fromFirst, ...fromSecond];
+  };
+  return items.length > 0 ? search([], items, true) : [];
+}

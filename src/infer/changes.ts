@@ -1,0 +1,387 @@
+// Lists how the new version of a payload differs from the old one. Pairs show it directly. Schemas, and samples of
+// different records, show only changes of shape. Nothing here runs code, and nothing here decides a verdict.
+
+import { parseInstant } from '../fields/instant.js';
+import { shapeOf } from '../generate/infer.js';
+import { distinct, fingerprint } from '../generate/rules/fingerprint.js';
+import { childOf } from '../json/access.js';
+import { equal } from '../json/equal.js';
+import { isWildcard, type Step } from '../json/path.js';
+import { show } from '../json/stringify.js';
+import type { Json, JsonObject } from '../json/value.js';
+import { isNumeric, typeOf } from '../json/value.js';
+import { madeUpLike } from '../judge/members.js';
+import { digits, list } from '../problems/words.js';
+import { guessMoves } from './moves.js';
+import type { ValueEdit } from './pair-edits.js';
+import { MANY_RECORDS } from './pairing.js';
+import { isContainer, isRecordOrMap, type Profile, type VersionProfile } from './profile.js';
+
+export type ChangeKind = 'removed' | 'added' | 'retyped' | 'values' | 'optional' | 'scaled' | 'differs';
+
+export interface PathChange {
+  node: Profile;
+  kind: ChangeKind;
+  /** What the kind leaves unsaid: `string to boolean`, `100 times as large`. */
+  detail?: string | undefined;
+  isInSchema?: boolean;
+  /** A real pair shows it. */
+  isInPair?: boolean;
+  /** If it affects only some kinds of object: their `type`s, as `readKind` gives them. */
+  inKinds?: Set<string> | undefined;
+  /** For `added` and `retyped`: a value of the new version. */
+  example?: Json | undefined;
+  /** For `removed`: the key that seems to hold its value now. */
+  movedTo?: Profile | undefined;
+  /** For `removed`: there are too few new samples to be sure. */
+  isDoubtful?: boolean;
+  /** For `scaled`: the numbers that old values may be multiplied by, the likeliest first. */
+  factors?: number[];
+  /** For `values`: the members that only the new version has, and those that only the old one has. */
+  gained?: Json[];
+  lost?: Json[];
+  /** For `optional`: how the value may now be lacking. */
+  gaps?: ('absent' | 'null')[];
+}
+
+const MOST_MEMBERS = 12;
+const UNIT_RATIOS = [100, 1000, 60, 1024, 10, 3600, 1e4, 1e6, 1024 ** 2, 86_400, 60_000, 1e9, 1024 ** 3];
+
+/** A value in lower case and without separators, so that `in_progress` equals `IN-PROGRESS`. */
+export function foldSpelling(value: Json): string {
+  return String(value).toLowerCase().replace(/[-_ ]/g, '');
+}
+
+/** Objects with another `type` are another kind of thing, and their keys are not compared. */
+export function readKind(object: JsonObject | undefined): string {
+  const type = childOf(object, 'type');
+  return typeof type === 'string' ? foldSpelling(type) : '';
+}
+
+const withoutNulls = (values: readonly Json[]): Json[] => values.filter((value) => value !== null);
+const listTypes = (values: readonly Json[]): string[] => [...new Set(withoutNulls(values).map(describeType))];
+
+function describeType(value: Json): string {
+  // What is neither a container nor a scalar is a value that the old version would have had in a string.
+  return typeOf(value) === 'object' && !isRecordOrMap(value) ? 'plain value' : typeOf(value);
+}
+
+function subtract(values: readonly Json[], others: readonly Json[]): Json[] {
+  return [...distinct(values, new Set(others.map(fingerprint)))];
+}
+
+function describeFactor(factor: number): string {
+  return factor >= 1
+    ? `${digits(Math.round(factor))} times as large`
+    : `${digits(Math.round(1 / factor))} times as small`;
+}
+
+/** The ratios of two units that lie within `tolerance` times a measured ratio, the nearest first. */
+function listUnitFactors(ratio: number, tolerance: number): number[] {
+  const distance = (factor: number): number => Math.abs(Math.log(factor / ratio));
+  const factors = UNIT_RATIOS.flatMap((factor) => [factor, 1 / factor]);
+  return factors.filter((factor) => distance(factor) < Math.log(tolerance)).sort((a, b) => distance(a) - distance(b));
+}
+
+/** The change at one path, from the edits that pairs show there. */
+export function classifyEdits(node: Profile, edits: readonly ValueEdit[]): PathChange {
+  const change = { node, isInPair: true };
+  // An entry of a map or an item of a list that comes or goes is data, and no change of shape.
+  if (node.key !== undefined && edits.some(({ next }) => next === undefined)) return { ...change, kind: 'removed' };
+  if (node.key !== undefined && edits.every(({ old }) => old === undefined)) {
+    return { ...change, kind: 'added', example: edits[0]?.next };
+  }
+  const filled = edits.filter(({ old, next }) => (old ?? null) !== null && (next ?? null) !== null) as Record<
+    keyof ValueEdit,
+    Json
+  >[];
+  const retyped = filled.find(
+    ({ old, next }) => describeType(old) !== describeType(next) || hasNewDateFormat([old], [next]),
+  );
+  if (retyped)
+    return {
+      ...change,
+      kind: 'retyped',
+      example: retyped.next,
+      detail: describeRetyping([retyped.old], [retyped.next]),
+    };
+  const [first] = filled;
+  if (!first) return { ...change, kind: 'differs' };
+  if (isNumeric(first.old)) {
+    const [factor] = listUnitFactors(Number(first.next) / Number(first.old), 1.01);
+    const fits = ({ old, next }: ValueEdit): boolean => listUnitFactors(Number(next) / Number(old), 1.01)[0] === factor;
+    if (factor && filled.every(fits)) return { ...change, kind: 'scaled', detail: describeFactor(factor) };
+  }
+  const detail = `${show(first.old, 30)} becomes ${show(first.next, 30)}`;
+  const isRespelt =
+    typeof first.old === 'string' && filled.every(({ old, next }) => foldSpelling(old) === foldSpelling(next));
+  return isRespelt ? { ...change, kind: 'values', detail } : { ...change, kind: 'differs' };
+}
+
+/** How a date is written, with 9 for each run of digits: `9-9-9T9:9:9Z`. Undefined for anything but a date. */
+function readDateFormat(value: Json): string | undefined {
+  if (typeof value !== 'string' || value.length > 40 || !/(?<!\d)(19|20)\d\d(?!\d)/.test(value)) return undefined;
+  const hasMonthName =
+    /\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)/i.test(value) && !Number.isNaN(Date.parse(value));
+  if (!hasMonthName && !/^\d+([-/.])\d+\1\d+($|[T ]\d)/.test(value)) return undefined;
+  const format = value.replace(/[a-z]{3,}/gi, 'a').replace(/\d+/g, '9');
+  // The sign of an offset is data.
+  return parseInstant(value) ? format.replace(/-(?=9:9$)/, '+') : format;
+}
+
+function hasNewDateFormat(old: readonly Json[], next: readonly Json[]): boolean {
+  const oldFormats = new Set(old.slice(0, 100).map(readDateFormat));
+  if (oldFormats.has(undefined)) return false;
+  return next.slice(0, 100).every((value) => typeof value === 'string' && !oldFormats.has(readDateFormat(value)));
+}
+
+function describeRetyping(old: readonly Json[], next: readonly Json[]): string {
+  const before = list(listTypes(old), 'or');
+  const after = list(listTypes(next), 'or');
+  return before === after ? `dates like ${show(old[0])} to ones like ${show(next[0])}` : `${before} to ${after}`;
+}
+
+/** The factors by which numbers of different records have plainly shifted, if they have. */
+function findShift(old: readonly Json[], next: readonly Json[]): number[] {
+  const sortedSizes = (values: readonly Json[]): number[] =>
+    values
+      .filter(isNumeric)
+      .map((value) => Math.abs(Number(value)))
+      .filter((size) => size > 0)
+      .sort((a, b) => a - b);
+  const quartiles = (sizes: number[]): number[] => [1, 2, 3].map((n) => sizes[Math.floor((sizes.length * n) / 4)] ?? 0);
+  const oldSizes = sortedSizes(old);
+  const newSizes = sortedSizes(next);
+  const [oldLow = 0, oldMiddle = 0, oldHigh = 0] = quartiles(oldSizes);
+  const [newLow = 0, newMiddle = 0, newHigh = 0] = quartiles(newSizes);
+  const ratio = newMiddle / oldMiddle;
+  // One Unix time of each version is enough, since all the times of this century are about the same size.
+  if ([oldLow, oldHigh, newLow, newHigh].every(isUnixTime)) {
+    const factor = 1000 ** Math.round(Math.log10(ratio) / 3);
+    return factor === 1 ? [] : [factor];
+  }
+  const areApart = newLow > 2 * oldHigh || oldLow > 2 * newHigh;
+  if (Math.min(oldSizes.length, newSizes.length) < 10 || !areApart || (ratio < 7 && ratio > 1 / 7)) return [];
+  // Another unit stretches the spread of the values too. A counter that has merely grown keeps its spread.
+  const stretch = (newHigh - newLow) / (oldHigh - oldLow) / ratio;
+  if (stretch < 0.2 || stretch > 5) return [];
+  const factors = listUnitFactors(ratio, 2);
+  return factors.length > 0 ? factors : [ratio];
+}
+
+/** Whether a number could be a time of this century, in seconds or in a finer unit. */
+export function isUnixTime(value: number): boolean {
+  return [1, 1e3, 1e6, 1e9].some((unit) => value / unit > 9e8 && value / unit < 4.1e9);
+}
+
+/** The members of an enum: those of the schema, or those of many records that hold only a few different values. */
+function listMembers(version: VersionProfile, values: readonly Json[]): Json[] | undefined {
+  if (version.schemaMembers) return version.schemaMembers;
+  if (values.length < MANY_RECORDS || values.some((value) => isContainer(value) || typeof value === 'boolean'))
+    return undefined;
+  const members = [...distinct(values)];
+  const most = values.some(isNumeric) ? 1 : Math.min(MOST_MEMBERS, values.length / 4);
+  return members.length <= most && !members.some((member) => shapeOf(String(member))) ? members : undefined;
+}
+
+function compareMembers(node: Profile, old: readonly Json[], next: readonly Json[]): PathChange | undefined {
+  const oldMembers = listMembers(node.old, old);
+  const newMembers = listMembers(node.next, next);
+  const change = { node, kind: 'values', isInSchema: node.old.schemaMembers !== undefined } as const;
+  if (change.isInSchema && !newMembers && node.next.schemaTypes.length > 0) {
+    return { ...change, gained: [madeUpLike(oldMembers?.[0] ?? '')], lost: [], detail: 'may hold any value' };
+  }
+  const texts = (values: readonly Json[]): Json[] => values.slice(0, 100).filter((value) => typeof value === 'string');
+  let gained = subtract(newMembers ?? texts(next), oldMembers ?? texts(old));
+  let lost = subtract(oldMembers ?? texts(old), newMembers ?? texts(next));
+  if (!oldMembers || !newMembers) {
+    // A few records show no enum, but they can show one word in two spellings.
+    gained = gained.filter((member) => lost.some((other) => foldSpelling(other) === foldSpelling(member)));
+    lost = lost.filter((member) => gained.some((other) => foldSpelling(other) === foldSpelling(member)));
+  }
+  const say = (verb: string, members: Json[]): string[] =>
+    members.length > 0
+      ? [
+          `${verb} ${list(
+            members.map((member) => show(member)),
+            'and',
+            4,
+          )}`,
+        ]
+      : [];
+  const detail = [...say('gains', gained), ...say('loses', lost)].join(', ');
+  return detail ? { ...change, gained, lost, detail } : undefined;
+}
+
+/** How the values at a path that both versions have differ, apart from what is inside them. */
+function compareValues(node: Profile, old: readonly Json[], next: readonly Json[]): PathChange | undefined {
+  const typesOf = (version: VersionProfile, values: readonly Json[]): string[] => {
+    const stated = version.schemaTypes.filter((type) => type !== 'null');
+    return stated.length > 0 ? stated : listTypes(values);
+  };
+  const oldTypes = typesOf(node.old, old);
+  const newTypes = typesOf(node.next, next);
+  if (oldTypes.length > 0 && newTypes.some((type) => !oldTypes.includes(type))) {
+    const example = [...next, ...node.listExamples('next')].find((value) => !oldTypes.includes(describeType(value)));
+    const detail = `${list(oldTypes, 'or')} to ${list(newTypes, 'or')}`;
+    return { node, kind: 'retyped', example, detail, isInSchema: node.next.schemaTypes.length > 0 };
+  }
+  if (old.length > 0 && next.length > 0 && hasNewDateFormat(old, next)) {
+    return { node, kind: 'retyped', example: next[0], detail: describeRetyping(old, next) };
+  }
+  const factors = findShift(old, next);
+  if (factors[0]) return { node, kind: 'scaled', factors, detail: describeFactor(factors[0]) };
+  return compareMembers(node, old, next);
+}
+
+/** One kind of object at one path, in both versions. */
+interface ObjectsOfKind {
+  kind: string;
+  old: JsonObject[];
+  next: JsonObject[];
+}
+
+/** Whether `lacking` really has no such key, or may just happen not to hold it. Undefined if it has the key. */
+function isKeyMissing(
+  child: Profile,
+  objects: ObjectsOfKind,
+  having: 'old' | 'next',
+): 'surely' | 'perhaps' | undefined {
+  const lacking = having === 'old' ? 'next' : 'old';
+  const hasKey = (object: JsonObject): boolean => Object.hasOwn(object, child.key as string);
+  if (child[lacking].isInSchema || objects[lacking].some(hasKey)) return undefined;
+  const listsItsKeys = child.parent?.[lacking].schemas.some(
+    (node) => node.properties ?? node.additionalProperties === false,
+  );
+  if (child[having].isInSchema && listsItsKeys) return 'surely';
+  const count = objects[having].filter(hasKey).length;
+  const share = child[having].isRequired ? 1 : count / objects[having].length;
+  if (!(share > 0) || objects[lacking].length === 0) return undefined;
+  const expectedCount = share * objects[lacking].length;
+  return share === 1 || expectedCount >= 3 || (count >= 3 && expectedCount >= 1.5) ? 'surely' : 'perhaps';
+}
+
+/** Whether a key that the old version always filled may now be absent or null. */
+function compareGaps(child: Profile, { old, next }: ObjectsOfKind): PathChange | undefined {
+  const key = child.key as string;
+  const wasAlwaysFilled =
+    !child.old.isInSchema && old.length >= MANY_RECORDS && old.every((one) => (childOf(one, key) ?? null) !== null);
+  const lacking = next.filter((object) => !Object.hasOwn(object, key));
+  const stands = child.next.schemaDefault;
+  const mayBeAbsent = child.next.isInSchema
+    ? child.old.isInSchema &&
+      !child.next.isRequired &&
+      (child.old.isRequired || !equal(child.old.schemaDefault, stands))
+    : (wasAlwaysFilled || child.old.isRequired) && lacking.length > 0;
+  const wasNeverNull = child.old.schemaTypes.length > 0 ? !child.old.schemaTypes.includes('null') : wasAlwaysFilled;
+  const mayBeNull =
+    wasNeverNull && (child.next.schemaTypes.includes('null') || next.some((one) => childOf(one, key) === null));
+
+  // A key that is new, and is found in just those objects that lack this one, has taken its place there.
+  const isReplacement = (other: string): boolean =>
+    !old.some((object) => Object.hasOwn(object, other)) &&
+    next.every((object) => Object.hasOwn(object, other) !== Object.hasOwn(object, key));
+  const replacement =
+    old.every((object) => Object.hasOwn(object, key)) &&
+    old.length > 0 &&
+    Object.keys(lacking[0] ?? {}).find(isReplacement);
+  if (replacement)
+    return { node: child, kind: 'removed', detail: 'in some records', movedTo: child.parent?.childFor(replacement) };
+
+  const gaps = [...(mayBeAbsent ? (['absent'] as const) : []), ...(mayBeNull ? (['null'] as const) : [])];
+  const detail = `may be ${list(gaps, 'or')}${stands === undefined ? '' : `, which stands for ${show(stands)}`}`;
+  return gaps.length > 0
+    ? { node: child, kind: 'optional', gaps, detail, isInSchema: child.next.isInSchema }
+    : undefined;
+}
+
+/** The objects of each kind that both versions have. A version whose objects have no `type` is of every kind. */
+function groupByKind(old: JsonObject[], next: JsonObject[]): ObjectsOfKind[] {
+  if (![old, next].every((objects) => objects.some((object) => readKind(object) !== '')))
+    return [{ kind: '*', old, next }];
+  const groups = new Map<string, ObjectsOfKind>();
+  for (const object of old) {
+    const kind = readKind(object);
+    if (!groups.has(kind)) groups.set(kind, { kind, old: [], next: [] });
+    groups.get(kind)?.old.push(object);
+  }
+  for (const object of next) groups.get(readKind(object))?.next.push(object);
+  return [...groups.values()].filter((group) => group.next.length > 0);
+}
+
+/** The changes that the schemas and the samples show, when the samples are not taken as pairs. */
+function listShapeChanges(root: Profile): PathChange[] {
+  const changes = new Map<Profile, PathChange[]>();
+  const note = (change: PathChange | undefined, kind: string): void => {
+    if (!change) return;
+    const atNode = changes.get(change.node) ?? [];
+    const same = atNode.find((other) => other.kind === change.kind && other.isDoubtful === change.isDoubtful);
+    if (same) same.inKinds?.add(kind);
+    else changes.set(change.node, [...atNode, { ...change, inKinds: kind === '*' ? undefined : new Set([kind]) }]);
+  };
+
+  const visit = (node: Profile, old: Json[], next: Json[], ownerKind: string): void => {
+    note(compareValues(node, withoutNulls(old), withoutNulls(next)), ownerKind);
+    const byKind = groupByKind(old.filter(isRecordOrMap), next.filter(isRecordOrMap));
+    // What only the schemas say holds for every kind, also for those that no sample has.
+    if (byKind[0]?.kind !== '*' && node.old.schemas.length > 0) byKind.unshift({ kind: '*', old: [], next: [] });
+    for (const child of node.children) {
+      const step = child.path.at(-1) as Step;
+      if (isWildcard(step)) {
+        visit(child, node.collect(old, step), node.collect(next, step), '*');
+        continue;
+      }
+      for (const objects of byKind) {
+        const oldValues = node.collect(objects.old, step);
+        const newValues = node.collect(objects.next, step);
+        const removed = isKeyMissing(child, objects, 'old');
+        if (removed) {
+          note(
+            { node: child, kind: 'removed', isDoubtful: removed === 'perhaps', isInSchema: child.old.isInSchema },
+            objects.kind,
+          );
+        } else if (isKeyMissing(child, objects, 'next')) {
+          const example = withoutNulls(newValues)[0] ?? child.listExamples('next')[0] ?? null;
+          note({ node: child, kind: 'added', example, isInSchema: child.next.isInSchema }, objects.kind);
+        } else if (oldValues.length + newValues.length > 0 || child.old.isInSchema) {
+          note(compareGaps(child, objects), objects.kind);
+          visit(child, oldValues, newValues, objects.kind);
+        }
+      }
+    }
+  };
+  visit(root, root.old.values, root.next.values, '*');
+  return [...changes.values()].flat();
+}
+
+/** Gives each removed key its likely new place, among the added keys and all that is inside them. */
+function addMoves(changes: readonly PathChange[]): void {
+  const removed = changes.filter(({ kind, movedTo }) => kind === 'removed' && !movedTo);
+  if (removed.length === 0) return;
+  const newNodes = changes.filter(({ kind }) => kind === 'added').flatMap(({ node }) => node.listSubtree());
+  const moves = guessMoves<{ node: Profile; path: Profile['path']; example: Json | undefined }>(
+    removed.map(({ node }) => ({ node, path: node.path, example: node.old.values[0] })),
+    newNodes
+      .filter(({ key }) => key !== undefined)
+      .map((node) => ({ node, path: node.path, example: node.next.values[0] })),
+  );
+  const movedTo = new Map([...moves].map(([from, to]) => [from.node, to.node]));
+  for (const change of removed) {
+    change.movedTo = movedTo.get(change.node);
+    if (change.movedTo) change.isDoubtful = false;
+  }
+}
+
+/** Every change between the versions. Where pairs show a change, only a schema can add another at the same path. */
+export function listChanges(root: Profile, pairEdits: ReadonlyMap<Profile, ValueEdit[]>): PathChange[] {
+  const fromPairs = new Map([...pairEdits].map(([node, edits]) => [node, classifyEdits(node, edits)]));
+  const changes = [...fromPairs.values()];
+  for (const change of listShapeChanges(root)) {
+    const fromPair = fromPairs.get(change.node);
+    if (!fromPair) changes.push(change);
+    else if (fromPair.kind === change.kind) Object.assign(fromPair, change, { isDoubtful: false, inKinds: undefined });
+    else if (change.isInSchema) changes.push(change);
+  }
+  addMoves(changes);
+  return changes;
+}

@@ -1,0 +1,74 @@
+// Gives an old sample the shape of the new version, for when no real new payload tells the same situation.
+
+import { decimal, isComputable, isDecimalText, numberFromDecimal, numberFromText } from '../json/decimal.js';
+import { equal } from '../json/equal.js';
+import type { Json } from '../json/value.js';
+import { isNumeric, isObject } from '../json/value.js';
+import { foldSpelling, type PathChange, readKind } from './changes.js';
+import { applyEdits, type PathEdit, type Profile } from './profile.js';
+
+const FLAG_SPELLINGS: readonly [yes: Json, no: Json][] = [
+  [true, false],
+  ['true', 'false'],
+  [1, 0],
+  ['1', '0'],
+];
+
+/** The same value in the type of `example`, if there is only one way to write it so: 42 as "42", or "0" as false. */
+export function respellInTypeOf(example: Json | undefined, value: Json): Json | undefined {
+  if (isNumeric(value) && typeof example === 'string' && isDecimalText(example)) return String(value);
+  if (typeof value === 'string' && isDecimalText(value) && isNumeric(example))
+    return numberFromText(decimal(value).toString());
+  if (typeof value !== 'boolean' && typeof example !== 'boolean') return undefined;
+  const from = FLAG_SPELLINGS.find((spellings) => spellings.includes(value));
+  const to = FLAG_SPELLINGS.find((spellings) => spellings.includes(example ?? null));
+  return from && to?.[from.indexOf(value)];
+}
+
+/** The new spelling of a member that the new version has lost. It comes from a sample or a schema, and is never made up. */
+function respellMember({ gained = [], lost = [] }: PathChange, member: Json): Json | undefined {
+  if (!lost.some((other) => equal(other, member))) return undefined;
+  return gained.find((other) => foldSpelling(other) === foldSpelling(member));
+}
+
+/** An old value as the new version would write it, if the change tells exactly how. */
+function respell(change: PathChange, value: Json): Json | undefined {
+  const [factor] = change.factors ?? [];
+  if (change.kind === 'retyped') return respellInTypeOf(change.example, value);
+  if (change.kind === 'values') return respellMember(change, value);
+  if (!factor || !isNumeric(value) || !isComputable(decimal(value))) return undefined;
+  const scaled = factor >= 1 ? decimal(value).times(factor) : decimal(value).div(Math.round(1 / factor));
+  return numberFromDecimal(scaled.prec(20));
+}
+
+/** Whether the change keeps the old sample's own values, and does not drop them or graft in another record's. */
+export function isRespelling(change: PathChange): boolean {
+  return (
+    change.kind !== 'removed' && change.node.listExamples('old').some((value) => respell(change, value) !== undefined)
+  );
+}
+
+function makeEdit(change: PathChange): PathEdit {
+  const { node, kind, example, inKinds } = change;
+  // A value that all the new records have, such as the number of their version.
+  const constant = kind === 'values' && node.listExamples('next').length === 1 ? change.gained?.[0] : undefined;
+  return (value, owner) => {
+    if (inKinds && !inKinds.has(readKind(owner))) return value;
+    if (kind === 'removed') return undefined;
+    if (kind === 'added') return isObject(value) && isObject(example) ? { ...example, ...value } : (value ?? example);
+    if (value === undefined || value === null) return value;
+    return respell(change, value) ?? (kind === 'retyped' ? example : constant) ?? value;
+  };
+}
+
+/** The payload with the removed keys dropped, the added ones grafted in from a new sample, and new types and units written. */
+export function reshape(root: Profile, payload: Json, changes: readonly PathChange[]): Json {
+  const edits = new Map<Profile, PathEdit>();
+  for (const change of changes) {
+    if (change.isDoubtful || change.kind === 'optional' || change.kind === 'differs') continue;
+    const earlier = edits.get(change.node);
+    const edit = makeEdit(change);
+    edits.set(change.node, earlier ? (value, owner) => edit(earlier(value, owner), owner) : edit);
+  }
+  return applyEdits(root, payload, edits);
+}
