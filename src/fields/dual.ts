@@ -1,7 +1,7 @@
 import { canCoexist, EVERY_ITEM, type Location, type Path } from '../json/path.js';
 import { showApart } from '../json/stringify.js';
 import { copy, type Json } from '../json/value.js';
-import { absenceAt, isAbsent } from './absence.js';
+import { absenceAt, isAbsent, isPlaceholder } from './absence.js';
 import { Draft } from './draft.js';
 import { canStandBeside } from './embedded.js';
 import {
@@ -144,6 +144,8 @@ export class Dual {
       }
       const [old, now] = sides;
       for (const held of keysHeld(old.payload, old.place)) {
+        // An old key that holds a placeholder says no more than one that is left out.
+        if (isPlaceholder(storedAt(old.payload, old.place, held), old.place)) continue;
         const keys = differenceAt(field, held, old, now);
         if (!keys) continue;
         const [before, after] = showApart(

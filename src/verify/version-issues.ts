@@ -31,9 +31,10 @@ function absences({ field, old, now }: Alias, payload: Json, complete: Json): Lo
   const list = locationOf(old.path, []);
   const isEmptyList = keysHeld(payload, now).length === 0 && isNeeded(field) && getAt(complete, list) !== undefined;
   if (getAt(payload, list) === undefined && (sayable.length > 0 || isEmptyList)) return [list];
+  const isLeftOut = (value: Json | undefined): boolean => value === undefined || isPlaceholder(value, old);
   return sayable
     .flatMap((keys) => partsOf(old).map((path) => bind(path, keys)))
-    .filter((location) => getAt(payload, location) === undefined && getAt(complete, location) !== undefined);
+    .filter((location) => isLeftOut(getAt(payload, location)) && getAt(complete, location) !== undefined);
 }
 
 function dualIssues(project: Project, version: string, payload: Json): ContractIssue[] {

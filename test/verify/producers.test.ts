@@ -70,6 +70,18 @@ describe('a producer', () => {
   });
 
   it.each([
+    [false, []],
+    [true, ['missing-key: missing old spelling: host']],
+  ])('has left out an old key that holds a placeholder (dual: %s)', async (dual, problems) => {
+    const fields = { host: { v1: { path: 'host', absentAs: [''] }, v2: 'net.host' } };
+    const payloads = { v1: { host: 'a' }, v2: { host: '', net: { host: 'a' } } };
+    const api = { command: printing(payloads.v2), emits: 'v2', dual };
+    const project = { fields, payloads, expect: 1, v1: '() => 1', v2: '() => 1' };
+    const f = inside(migration(project, ({ matrix }) => (matrix.producers = { api })));
+    expect(said(await f.answer(problems.length ? 1 : 0, ['verify']))).toEqual(problems);
+  });
+
+  it.each([
     [6, { command: script('throw new Error("down")') }, 'producer api exited with code 1: Error: down'],
     [6, { command: script('setInterval(() => {}, 1000)'), timeoutMs: 50 }, 'producer api did not finish in 50 ms'],
     [3, { command: ['no-such-tool'] }, 'producer api: no-such-tool is not installed'],
