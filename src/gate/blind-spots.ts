@@ -10,16 +10,20 @@ import type { Json } from '../json/value.js';
 import { own } from '../json/value.js';
 import { counted, digits, list } from '../problems/words.js';
 import type { Accepted, Project } from '../project/project.js';
+import { parseRelease } from '../project/release.js';
 import type { ReplayAnswer } from '../replay/answer.js';
 import type { RunAnswer } from '../run/answer.js';
 import type { BlindSpot, ConditionId } from './answer.js';
+import { listAliasesInUse } from './matrix-conditions.js';
 
 /** What the blind spots are read from. */
 export interface GateEvidence {
   to: string;
   skip: readonly ConditionId[];
   run: RunAnswer;
-  replay: ReplayAnswer | undefined;
+  release: string | undefined;
+  replays: ReplayAnswer[];
+  unsampled: string[];
   impact: ImpactAnswer | undefined;
   /** For each field with `values`, the members that recorded payloads hold. */
   recorded: Readonly<Record<string, string[]>>;
@@ -119,7 +123,10 @@ function* unpinned({ fields, scenarios }: Project, { to, recorded }: GateEvidenc
   }
 }
 
-function* unexamined(project: Project, { to, skip, run, replay, impact }: GateEvidence): Generator<BlindSpot> {
+function* unexamined(
+  project: Project,
+  { to, release, skip, run, replays, impact, unsampled }: GateEvidence,
+): Generator<BlindSpot> {
   for (const { id, code, message, hint, cells } of impact?.findings.filter((finding) =>
     UNWITNESSED.includes(finding.code),
   ) ?? []) {
@@ -150,9 +157,9 @@ function* unexamined(project: Project, { to, skip, run, replay, impact }: GateEv
       hint: 'Declare what changes under fields. "fourcell impact" lists it.',
     };
   }
-  for (const { name, refused, records } of replay?.sources.filter(
-    (source) => source.refused * 10 > source.records.replayed,
-  ) ?? []) {
+  for (const { name, refused, records } of replays
+    .flatMap(({ sources }) => sources)
+    .filter((source) => source.refused * 10 > source.records.replayed)) {
     const message = `Builds refuse ${digits(refused)} of the ${counted(records.replayed, 'payload')} of ${name} in their own version, and two refusals prove nothing`;
     yield {
       code: 'refused-records',
@@ -160,6 +167,25 @@ function* unexamined(project: Project, { to, skip, run, replay, impact }: GateEv
       message,
       hint: 'Check payloadPath and the context, or leave those records out with where.',
     };
+  }
+  for (const name of unsampled) {
+    yield {
+      code: 'unsampled-traces',
+      about: name,
+      message: `The records that were replayed from ${name} are not here, so coverage did not look for changes in them`,
+      hint: 'Give the gate the same trace files as the replay. It only samples them.',
+    };
+  }
+  if (release === undefined && !skip.includes('aliases')) {
+    for (const { name, removeIn } of new Set(listAliasesInUse(project, run.cells).map(({ field }) => field))) {
+      if (!parseRelease(removeIn ?? '')) continue;
+      yield {
+        code: 'unknown-release',
+        about: name,
+        message: `The old spelling of ${name} goes in release ${removeIn}, and no --release says whether that has come`,
+        hint: 'Add --release with the release that is being cut.',
+      };
+    }
   }
   for (const id of skip)
     yield {

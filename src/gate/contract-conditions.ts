@@ -3,6 +3,7 @@ import { counted, list } from '../problems/words.js';
 import type { Project } from '../project/project.js';
 import type { ProducerResult } from '../verify/answer.js';
 import { failed, notNeeded, passed, type Ruling } from './condition.js';
+import type { ProducerEvidence } from './producers.js';
 
 const CHANGES: Readonly<Record<PinChange['change'], string>> = {
   differs: 'differs from its pin',
@@ -26,13 +27,18 @@ export function lockRuling(lock: LockAnswer | undefined): Ruling {
   );
 }
 
-/** `failures` says why a producer has no result. */
-export function producersRuling({ producers }: Project, results: ProducerResult[], failures: string[]): Ruling {
+export function producersRuling(
+  { producers }: Project,
+  results: ProducerResult[],
+  { failures = [], replays = [] }: Partial<ProducerEvidence> = {},
+): Ruling {
   if (producers.length === 0) return notNeeded('No producer is declared');
   const unproven = producers.filter(({ name }) => !results.some((result) => result.name === name && result.ok));
   if (unproven.length === 0) {
     const told = producers.map(({ name, emits, dual }) => `${name} emits ${emits}${dual ? ' with old spellings' : ''}`);
-    return passed(counted(producers.length, 'producer passes', 'producers pass'), told);
+    const waived = replays.flatMap(({ cells }) => cells).reduce((sum, cell) => sum + cell.waived, 0);
+    const passing = counted(producers.length, 'producer passes', 'producers pass');
+    return passed(waived > 0 ? `${passing}, with ${counted(waived, 'failure')} waived` : passing, told);
   }
   return failed(
     `${list(unproven.map(({ name }) => name))} did not emit what the matrix file declares`,

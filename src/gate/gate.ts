@@ -13,11 +13,11 @@ import { clockAt } from '../project/time.js';
 import type { ReplayOptions } from '../replay/replay.js';
 import { runFixtures } from '../run/run.js';
 import type { ProducerResult } from '../verify/answer.js';
-import { checkProducer } from '../verify/producers.js';
 import { CONDITION_IDS, type ConditionId, type GateAnswer } from './answer.js';
 import { membersIn } from './blind-spots.js';
-import { readHistory, storedHistory } from './history.js';
+import { listUnsampledSources, readHistory, storedHistory } from './history.js';
 import { needsFuzz, needsReplay } from './payload-conditions.js';
+import { gatherProducerEvidence, type ProducerEvidence } from './producers.js';
 import { trafficSources } from './traffic.js';
 import { type GateQuestion, verdictOf } from './verdict.js';
 
@@ -64,20 +64,6 @@ function questionOf(project: Project, { to, skip = [], release, strict, asOf }: 
   return { to, skip, release, strict, now: clockAt(asOf) };
 }
 
-/** A producer that fails to run is a failed condition beside the others, not the end of the command. */
-async function askProducers(project: Project, options: SessionOptions, failures: string[]): Promise<ProducerResult[]> {
-  const results: ProducerResult[] = [];
-  for (const producer of project.producers) {
-    try {
-      results.push((await checkProducer(project, producer, options)).result);
-    } catch (thrown) {
-      if (!(thrown instanceof FourcellError) || thrown.code !== 'upstream') throw thrown;
-      failures.push(thrown.message);
-    }
-  }
-  return results;
-}
-
 function sourcesNeeded(project: Project, { skip }: GateQuestion): TraceSource[] {
   if (needsReplay(project) && !skip.includes('replay')) return project.traces;
   return skip.includes('traffic') ? [] : trafficSources(project).map((source) => ({ ...source, trafficOnly: true }));
@@ -99,9 +85,11 @@ export async function gateProject(
   const stored = replayed === undefined ? undefined : storedHistory(project, replayed);
 
   return withSession(project, shared, async (session) => {
-    const producerFailures: string[] = [];
-    const ask = async (): Promise<ProducerResult[]> =>
-      wants('producers') ? askProducers(project, shared, producerFailures) : [];
+    let producers: ProducerEvidence | undefined;
+    const ask = async (): Promise<ProducerResult[]> => {
+      if (wants('producers')) producers = await gatherProducerEvidence(session, shared);
+      return producers?.results ?? [];
+    };
     const run = await runFixtures(session, ask, { structure: options.structure });
     const fuzz =
       wants('drift') && needsFuzz(project)
@@ -120,11 +108,14 @@ export async function gateProject(
       ));
     // A stored replay keeps no payloads, so they are sampled from those of its files that are at hand.
     const local = project.traces.filter(({ trafficOnly, command }) => !trafficOnly && !command);
-    if (covers && stored) await readHistory(session, local, { jobs }, { onSample, sampleOnly: true });
+    const unsampled =
+      covers && stored
+        ? listUnsampledSources(stored, await readHistory(session, local, { jobs }, { onSample, sampleOnly: true }))
+        : [];
     const impact = covers ? await impactOf(session, corporaOf(project, traced), question.to) : undefined;
     const membersOf = (field: Field): string[] =>
       project.versions.flatMap(({ name }) => membersIn(field, name, traced.of(name)));
     const recorded = Object.fromEntries(project.fields.map((field) => [field.name, membersOf(field)]));
-    return verdictOf(project, question, { run, fuzz, impact, recorded, lock, history, producerFailures });
+    return verdictOf(project, question, { run, fuzz, impact, recorded, lock, history, producers, unsampled });
   });
 }

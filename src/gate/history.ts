@@ -8,7 +8,7 @@ import { replayAnswer } from '../replay/conclude.js';
 import type { ReplayHooks } from '../replay/dispatch.js';
 import { inputsOf } from '../replay/inputs.js';
 import type { Ledger } from '../replay/ledger.js';
-import { matrixHash } from '../replay/matrix-hash.js';
+import { hashScenariosAndRefs, matrixHash } from '../replay/matrix-hash.js';
 import { type ReplayOptions, replayLedger } from '../replay/replay.js';
 import { readLedger } from '../replay/stored-ledger.js';
 
@@ -25,8 +25,9 @@ export function storedHistory(project: Project, file: string): History {
     const message = `${name} is only shard ${ledger.shard.index} of ${ledger.shard.count}`;
     throw new FourcellError('invalid-file', message, 'Add the shards up with "fourcell merge --json", and give that.');
   }
-  if (ledger.terms.matrix !== matrixHash(project)) {
-    const message = `${name} was replayed with another matrix file, other schemas or other code`;
+  const { matrix, scenariosAndRefs } = ledger.terms;
+  if (matrix !== matrixHash(project) || (scenariosAndRefs && scenariosAndRefs !== hashScenariosAndRefs(project))) {
+    const message = `${name} was replayed with another matrix file, other schemas, other scenarios or other code`;
     throw new FourcellError('invalid-file', message, 'Replay it again from this checkout.');
   }
   const absent = project.traces.filter((source) => !ledger.terms.sources.some((read) => read.name === source.name));
@@ -60,6 +61,24 @@ export async function readHistory(
     ledger: present.length > 0 ? await replayLedger(session, present, options, { ...hooks, onFailure }) : undefined,
     missing,
   };
+}
+
+/** The sources whose payloads a stored replay judged, but which could not be read again here to take samples. */
+export function listUnsampledSources(stored: History, sampled: History): string[] {
+  const describeSources = ({ ledger }: History) =>
+    (ledger?.terms.sources ?? []).map((source, i) => ({
+      ...source,
+      payloads: ledger?.counts.sources[i]?.records.replayed,
+    }));
+  const atHand = describeSources(sampled);
+  return describeSources(stored)
+    .filter(({ name, inputsHash, payloads }) => {
+      const local = atHand.find((source) => source.name === name);
+      const isSameInput =
+        local?.payloads === payloads && (inputsHash === undefined || inputsHash === local?.inputsHash);
+      return payloads !== 0 && !isSameInput;
+    })
+    .map(({ name }) => name);
 }
 
 /** The history as `replay` would answer it. If its payloads are not `judged`, only its traffic is told. */

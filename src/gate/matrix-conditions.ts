@@ -1,4 +1,5 @@
 import { dualOf } from '../fields/dual.js';
+import type { Field } from '../fields/field.js';
 import { formatPath } from '../json/path.js';
 import { counted, digits, list } from '../problems/words.js';
 import { buildsOf, type Project } from '../project/project.js';
@@ -71,15 +72,20 @@ export function matrixRuling(
   ]);
 }
 
-export function aliasesRuling(project: Project, cells: CellResult[], release: string | undefined, now: number): Ruling {
-  const claims = cells
+/** The old spellings that `dual-field` cells rely on, each with a sentence that says so. */
+export function listAliasesInUse(project: Project, cells: CellResult[]): { field: Field; said: string }[] {
+  return cells
     .filter(({ claim }) => claim === 'dual-field')
     .flatMap(({ build, version, reads }) =>
-      dualOf(project, version, reads).aliases.map(({ field: { removeIn }, old }) => ({
-        removeIn,
+      dualOf(project, version, reads).aliases.map(({ field, old }) => ({
+        field,
         said: `${build} on ${version} relies on ${formatPath(old.path)}`,
       })),
     );
+}
+
+export function aliasesRuling(project: Project, cells: CellResult[], release: string | undefined, now: number): Ruling {
+  const claims = listAliasesInUse(project, cells).map(({ field, said }) => ({ removeIn: field.removeIn, said }));
   const overdue = claims.filter(({ removeIn }) => removeIn !== undefined && isReached(removeIn, release, now));
   if (overdue.length > 0) {
     return failed(

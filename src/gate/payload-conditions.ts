@@ -4,8 +4,8 @@ import type { FuzzAnswer } from '../fuzz/answer.js';
 import type { ImpactAnswer } from '../impact/answer.js';
 import { counted, list } from '../problems/words.js';
 import type { Project } from '../project/project.js';
-import { buildsOf } from '../project/project.js';
 import type { ReplayAnswer } from '../replay/answer.js';
+import type { GateAnswer } from './answer.js';
 import { UNWITNESSED } from './blind-spots.js';
 import { failed, notNeeded, passed, type Ruling } from './condition.js';
 import type { History } from './history.js';
@@ -73,15 +73,28 @@ export function replayRuling(project: Project, history: History, replay: ReplayA
   );
 }
 
+type Excuses = Pick<GateAnswer, 'retired' | 'blindSpots'>;
+
+/** Every finding of `impact` blocks, unless it is about retired builds only, or `gate.accept` takes it on trust. */
+export function blocksCoverage({ code, message, cells }: Finding, { retired, blindSpots }: Excuses): boolean {
+  if (cells.length > 0 && cells.every(({ build }) => retired.includes(build))) return false;
+  return !UNWITNESSED.includes(code) || blindSpots.some((spot) => spot.message === message);
+}
+
 /** Whether a live build misreads a change that nobody declared. */
-export function coverageRuling(project: Project, impact: ImpactAnswer | undefined): Ruling {
+export function coverageRuling(project: Project, impact: ImpactAnswer | undefined, excuses: Excuses): Ruling {
   if (!needsFuzz(project)) return notNeeded(noCodeIn(project));
   const next = 'Run "fourcell impact" for a witness of each, and the line that would declare it.';
   if (!impact) return failed('The changes were not examined', [], next);
-  const isLive = ({ build }: { build: string }): boolean => !buildsOf(project).find(({ id }) => id === build)?.retired;
-  const misread = impact.findings.filter(({ code, cells }) => !UNWITNESSED.includes(code) && cells.every(isLive));
-  if (misread.length > 0)
-    return failed(`${counted(misread.length, 'change is', 'changes are')} misread`, messagesOf(misread), next);
+  const blocking = impact.findings.filter((finding) => blocksCoverage(finding, excuses));
+  if (blocking.some(({ code }) => !UNWITNESSED.includes(code))) {
+    const misread = blocking.filter(({ code }) => !UNWITNESSED.includes(code));
+    return failed(`${counted(misread.length, 'change is', 'changes are')} misread`, messagesOf(blocking), next);
+  }
+  if (blocking.length > 0) {
+    const cure = 'Mend each as its blind spot says, or accept it under gate.accept.';
+    return failed('Some changes could not be tested', messagesOf(blocking), cure);
+  }
   const changes = impact.changes.filter(({ kind }) => kind !== 'differs');
   const [read, waived] = [changes.filter(({ readBy }) => readBy.length > 0), changes.filter((change) => change.waived)];
   return passed(

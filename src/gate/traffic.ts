@@ -1,6 +1,6 @@
 import { counted, list, shorten } from '../problems/words.js';
 import type { Project, TraceSource } from '../project/project.js';
-import { DAY_MS } from '../project/time.js';
+import { DAY_MS, MAX_AHEAD_OF_UTC_MS, MAX_BEHIND_UTC_MS } from '../project/time.js';
 import { toleranceOf } from '../replay/findings.js';
 import {
   type BuildTraffic,
@@ -28,7 +28,27 @@ export function trafficSources({ traces }: Project): TraceSource[] {
 const windowOf = ({ gate }: Project, now: number): QuietWindow => ({ start: now - gate.quietDays * DAY_MS, end: now });
 
 /** A sighting later than the clock counts too: a build that is seen after the window was not gone in it. */
-const isRecent = ({ last }: Sighting, { start }: QuietWindow): boolean => last !== null && last >= start;
+const isRecent = (seen: Sighting, { start }: QuietWindow): boolean => latestPossibleTime(seen) >= start;
+
+/** A time with no zone is given the zone that makes it latest, which is the worst for the verdict. */
+function latestPossibleTime({ last, latestWithoutZone }: Sighting): number {
+  return Math.max(last ?? -Infinity, latestWithoutZone ?? -Infinity);
+}
+
+function describeLastSeen(seen: Sighting): string {
+  const latest = latestPossibleTime(seen);
+  return latest === seen.last ? `on ${minuteOf(latest)}` : `at a time with no zone, which may be ${minuteOf(latest)}`;
+}
+
+/** If the log's times have no zone, it must cover the window whichever zone they are in. */
+function describeGaps(ledger: SourceLedger, window: QuietWindow, maxGapMs: number): string[] {
+  const spans = Object.values(ledger.spans);
+  const gaps = gapsIn(spans, window, maxGapMs);
+  if (gaps.length > 0 || !ledger.hasTimesWithoutZone) return gaps;
+  return [MAX_AHEAD_OF_UTC_MS, -MAX_BEHIND_UTC_MS]
+    .flatMap((offset) => gapsIn(spans, { start: window.start + offset, end: window.end + offset }, maxGapMs))
+    .map((gap) => `${gap}, if its times, which have no zone, are far from UTC`);
+}
 
 /** A replay that an earlier release stored took a zero or an uptime for a time in 1970. */
 const hasNoRealTime = ({ first }: Sighting): boolean => first !== null && first < 365 * DAY_MS;
@@ -46,9 +66,9 @@ function buildDoubts(project: Project, ledger: Ledger, exposed: string[], window
   const running = exposed.flatMap((build) => {
     const seen = seenOf(ledger, build);
     if (!isRecent(seen, window)) return [];
-    const quiet = minuteOf((seen.last as number) + project.gate.quietDays * DAY_MS);
+    const quiet = minuteOf(latestPossibleTime(seen) + project.gate.quietDays * DAY_MS);
     const next = `Stop ${build}, or deploy an adapter for it. If it is not seen again, it counts as gone after ${quiet}.`;
-    return [{ fact: `${build} was seen on ${minuteOf(seen.last as number)}`, next }];
+    return [{ fact: `${build} was seen ${describeLastSeen(seen)}`, next }];
   });
   const unseen = project.consumers
     .filter(({ builds }) => builds.some(({ id }) => exposed.includes(id)))
@@ -70,7 +90,7 @@ function callerDoubts({ terms, counts }: Ledger, window: QuietWindow): Doubt[] {
       next: "Add each label to a build's labels, or to ignoreLabels if it reads no payload.",
     },
     isRecent(counts.unlabelled, window) && {
-      fact: `A record with no label was seen on ${minuteOf(counts.unlabelled.last as number)}`,
+      fact: `A record with no label was seen ${describeLastSeen(counts.unlabelled)}`,
       next: 'Make every caller name itself, or correct consumerPath.',
     },
     counts.stopped !== null && {
@@ -98,7 +118,7 @@ function timeDoubts(ledger: Ledger, exposed: string[]): Doubt[] {
 
 function sourceDoubts(project: Project, source: TraceSource, ledger: SourceLedger, window: QuietWindow): Doubt[] {
   const { name } = source;
-  const { untimed, torn, records, damage, spans } = ledger;
+  const { untimed, torn, records, damage } = ledger;
   const doubts: (Doubt | false)[] = [
     untimed > 0 && {
       fact: `${name} has ${counted(untimed, 'record')} with no time`,
@@ -109,7 +129,7 @@ function sourceDoubts(project: Project, source: TraceSource, ledger: SourceLedge
       next: `Mend the log, or set tolerate.unreadable in ${name}.`,
     },
     ...damage.map((fact) => ({ fact, next: 'Fetch the log again.' })),
-    ...gapsIn(Object.values(spans), window, project.gate.maxGapDays * DAY_MS).map((gap) => ({
+    ...describeGaps(ledger, window, project.gate.maxGapDays * DAY_MS).map((gap) => ({
       fact: `${name} has no records ${gap}`,
       next: `Fetch logs that cover the window with no gap over ${counted(project.gate.maxGapDays, 'day')}.`,
     })),
@@ -154,7 +174,7 @@ export function trafficRuling(
   if (calling.length > 0) {
     const facts = calling.map(
       (build) =>
-        `${build} was seen ${isUntimed(build) ? 'with no time, which could be in the window' : `on ${minuteOf(seenOf(ledger as Ledger, build).last as number)}`}`,
+        `${build} was seen ${isUntimed(build) ? 'with no time, which could be in the window' : describeLastSeen(seenOf(ledger as Ledger, build))}`,
     );
     const next = `Stop ${list(calling)} for good, or deploy an adapter. It counts as gone after ${counted(project.gate.quietDays, 'quiet day')}.`;
     return failed(
@@ -180,8 +200,8 @@ export function trafficRuling(
     );
   }
   const lastSeen = exposed.map((build) => {
-    const { last } = seenOf(history.ledger as Ledger, build);
-    return `${build} was ${last === null ? 'never seen, though its consumer was' : `last seen on ${minuteOf(last)}`}`;
+    const seen = seenOf(history.ledger as Ledger, build);
+    return `${build} was ${seen.last === null ? 'never seen, though its consumer was' : `last seen ${describeLastSeen(seen)}`}`;
   });
   const sources = list(trafficSources(project).map(({ name }) => name));
   const cover = `No gap in ${sources} is over ${counted(project.gate.maxGapDays, 'day')}, and every caller is known`;

@@ -16,6 +16,7 @@ import { adapterRisks, exposureOf } from './exposure.js';
 import { type History, replayOf } from './history.js';
 import { aliasesRuling, behaviourRuling, matrixRuling } from './matrix-conditions.js';
 import { coverageRuling, driftRuling, hasPayloads, replayRuling } from './payload-conditions.js';
+import type { ProducerEvidence } from './producers.js';
 import { trafficRuling } from './traffic.js';
 
 export interface GateQuestion {
@@ -35,8 +36,8 @@ export interface Dossier {
   recorded?: Record<string, string[]>;
   lock?: LockAnswer | undefined;
   history: History;
-  /** Why a producer has no result in `run`. */
-  producerFailures: string[];
+  producers?: ProducerEvidence | undefined;
+  unsampled?: string[];
 }
 
 const SKIPPED: Ruling = { status: 'skipped', message: 'Not checked, as asked with --skip', evidence: [] };
@@ -65,7 +66,7 @@ export function verdictOf(
   { to, skip, release, now, ...question }: GateQuestion,
   dossier: Dossier,
 ): GateAnswer {
-  const { run, fuzz, impact, lock, history, producerFailures, recorded = {} } = dossier;
+  const { run, fuzz, impact, lock, history, producers, recorded = {}, unsampled = [] } = dossier;
   const replay = replayOf(history, hasPayloads(project, history) && !skip.includes('replay'), now);
   const evidence = { run, fuzz, replay, impact };
   const sources = Object.values(evidence).filter((source) => source !== undefined) as SourceAnswer[];
@@ -75,22 +76,32 @@ export function verdictOf(
   );
   const retired = buildsOf(project).flatMap(({ id, retired }) => (retired ? id : []));
   const exposure = exposureOf(project, run.cells, to, [
-    ...sources.flatMap(({ misreadBare = [] }) => misreadBare),
+    ...[...sources, ...(producers?.replays ?? [])].flatMap(({ misreadBare = [] }) => misreadBare),
     ...changed.filter(({ build }) => retired.includes(build)),
   ]);
+  const replays = [...(replay ? [replay] : []), ...(producers?.replays ?? [])];
+  const blind = blindSpotsOf(project, {
+    to,
+    release,
+    skip: [...new Set(skip)],
+    run,
+    replays,
+    impact,
+    recorded,
+    unsampled,
+  });
   const rulings: Record<ConditionId, () => Ruling> = {
     matrix: () => matrixRuling(project, run, to, !skip.includes('producers')),
     drift: () => driftRuling(project, fuzz),
     replay: () => replayRuling(project, history, replay),
     lock: () => lockRuling(lock),
-    producers: () => producersRuling(project, run.producers, producerFailures),
+    producers: () => producersRuling(project, run.producers, producers),
     traffic: () => trafficRuling(project, history, exposure, to, now),
     aliases: () => aliasesRuling(project, run.cells, release, now),
     behaviour: () => behaviourRuling(run),
-    coverage: () => coverageRuling(project, impact),
+    coverage: () => coverageRuling(project, impact, { retired, blindSpots: blind.open }),
   };
   const conditions = CONDITION_IDS.map((id): Condition => ({ id, ...(skip.includes(id) ? SKIPPED : rulings[id]()) }));
-  const blind = blindSpotsOf(project, { to, skip: [...new Set(skip)], run, replay, impact, recorded });
   const strict = question.strict === true || project.gate.strict;
   const ok = conditions.every(({ status }) => status !== 'failed') && !(strict && blind.open.length > 0);
   const dayOf = (time: number): string => new Date(time).toISOString().slice(0, 10);

@@ -4,8 +4,8 @@ import { parseYaml } from '../files/yaml.js';
 import { stringify } from '../json/stringify.js';
 import { FourcellError } from '../problems/error.js';
 import { MatrixFile } from './matrix-file.js';
-import type { Producer, Project, Saved } from './project.js';
-import { listOf, type RawMatrix } from './raw.js';
+import type { Producer, Project, Saved, Scenario } from './project.js';
+import { dropIfNegative, listOf, type RawMatrix } from './raw.js';
 import { readAdapters } from './read-adapters.js';
 import { DEFAULT_TIMEOUT_MS } from './read-code.js';
 import { readConsumers } from './read-consumers.js';
@@ -28,13 +28,29 @@ function textOf(path: string): string {
   }
 }
 
-function readProducers(file: MatrixFile, raw: RawMatrix, versions: string[], scenarios?: string[]): Producer[] {
+function readProducers(
+  file: MatrixFile,
+  raw: RawMatrix,
+  versions: string[],
+  scenarios: Scenario[] | undefined,
+  folders: Map<string, string[]>,
+): Producer[] {
   return file.entries(raw.producers).map(([name, producer]) => {
     const at = ['producers', name];
     const { command, emits, scenario, dual = false, timeoutMs = DEFAULT_TIMEOUT_MS } = producer;
     file.refers([...at, 'emits'], emits, versions, 'version');
-    if (scenario !== undefined && scenarios) file.refers([...at, 'scenario'], scenario, scenarios, 'scenario');
-    return { name, command, emits, scenario, dual, timeoutMs, position: file.yaml.positionOf(at, 'key') };
+    if (scenario !== undefined && scenarios)
+      file.refers([...at, 'scenario'], scenario, [...folders.keys(), ...scenarios.map((one) => one.name)], 'scenario');
+    const named = scenario === undefined ? [] : (folders.get(scenario) ?? [scenario]);
+    return {
+      name,
+      command,
+      emits,
+      scenarios: (scenarios ?? []).filter((one) => named.includes(one.name)),
+      dual,
+      timeoutMs,
+      position: file.yaml.positionOf(at, 'key'),
+    };
   });
 }
 
@@ -105,7 +121,7 @@ function readProject(file: MatrixFile, saved: Saved[]): Project {
   });
   for (const waiver of waivers) waiver.scenario &&= waiver.scenario.flatMap((n) => examples.folders.get(n) ?? n);
   const traces = readTraces(file, raw.traces, namesOf(versions));
-  const producers = readProducers(file, raw, namesOf(versions), scenarioNames);
+  const producers = readProducers(file, raw, namesOf(versions), ifRead('scenarios', scenarios), examples.folders);
   if (file.name !== undefined && !broken.has('scenarios') && !broken.has('consumers')) checkSections(file, raw);
   file.settle();
   return {
@@ -114,7 +130,7 @@ function readProject(file: MatrixFile, saved: Saved[]): Project {
     dir: file.dir,
     file: '',
     gate: { quietDays: 14, maxGapDays: 2, strict: false, accept: [], ...raw.gate },
-    reports: raw.reports,
+    reports: dropIfNegative(raw.reports),
     pin: listOf(raw.pin),
     files: file.files,
     warnings: [...new Set(file.warnings)],

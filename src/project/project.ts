@@ -247,7 +247,8 @@ export interface Producer {
   command: string[];
   emits: string;
   dual: boolean;
-  scenario?: string | undefined;
+  /** The scenario that it names, or each example of that folder. Every payload must match one of them. */
+  scenarios: Scenario[];
   timeoutMs: number;
   position: Position;
 }

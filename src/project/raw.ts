@@ -155,6 +155,11 @@ export interface RawMatrix {
   pin?: Texts;
 }
 
+/** For keys such as `deployed`, whose text says where or why. A text that only says "no" is the same as no key. */
+export function dropIfNegative(text: string | undefined): string | undefined {
+  return /^(?:false|no|n|off|0|null|~|none|never|not yet|)$/i.test(text?.trim() ?? '') ? undefined : text;
+}
+
 export function listOf<T extends string>(value: T | T[] | undefined): T[] {
   return value === undefined ? [] : Array.isArray(value) ? value : [value];
 }

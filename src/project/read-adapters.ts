@@ -1,6 +1,6 @@
 import type { MatrixFile } from './matrix-file.js';
 import type { Adapter } from './project.js';
-import type { RawAdapter } from './raw.js';
+import { dropIfNegative, type RawAdapter } from './raw.js';
 import { DEFAULT_TIMEOUT_MS, readCode } from './read-code.js';
 
 export function readAdapters(
@@ -10,17 +10,19 @@ export function readAdapters(
 ): Adapter[] {
   return file.entries(raws).map(([name, raw]) => {
     const at = ['adapters', name];
-    const { from, to, lossy, deployed, timeoutMs = DEFAULT_TIMEOUT_MS } = raw;
+    const { from, to, timeoutMs = DEFAULT_TIMEOUT_MS } = raw;
+    const lossy = dropIfNegative(raw.lossy);
+    const adapter: RawAdapter = { ...raw, lossy };
     for (const end of ['from', 'to'] as const) file.refers([...at, end], raw[end], versions, 'version');
     if (from === to) file.report([...at, 'to'], `${name} goes from ${from} to itself`, 'Name two different versions.');
     return {
       name,
       from,
       to,
-      code: readCode(file, at, raw, ['module', 'command', 'builtin']),
+      code: readCode(file, at, adapter, ['module', 'command', 'builtin']),
       timeoutMs,
       lossy,
-      deployed,
+      deployed: dropIfNegative(raw.deployed),
     };
   });
 }

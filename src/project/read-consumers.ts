@@ -5,7 +5,7 @@ import { isObject, own } from '../json/value.js';
 import { suggest } from '../problems/words.js';
 import type { MatrixFile } from './matrix-file.js';
 import type { Adapter, Build, Cell, Consumer } from './project.js';
-import { listOf, type RawBuild, type RawConsumer } from './raw.js';
+import { dropIfNegative, listOf, type RawBuild, type RawConsumer } from './raw.js';
 import { shortestRoutes } from './read-adapters.js';
 import { DEFAULT_TIMEOUT_MS, readCode, readEntry } from './read-code.js';
 import { readDelivery } from './read-delivery.js';
@@ -67,7 +67,7 @@ function readBuild(file: MatrixFile, consumer: string, name: string, owner: RawC
   const at = ['consumers', consumer, 'builds', name];
   const raw = owner.builds?.[name] as RawBuild;
   const versions = known.migration.versions.map((version) => version.name);
-  const { reads = name, ref, retired, validate = false, timeoutMs = DEFAULT_TIMEOUT_MS } = raw;
+  const { reads = name, ref, validate = false, timeoutMs = DEFAULT_TIMEOUT_MS } = raw;
   const plain = readCode(file, at, raw, owner.model ? ['render'] : ['module', 'command'], ref === undefined);
   const code = readDelivery(file, at, plain, raw, owner);
   const setup = ref === undefined ? undefined : (raw.setup ?? owner.setup);
@@ -84,7 +84,7 @@ function readBuild(file: MatrixFile, consumer: string, name: string, owner: RawC
     ref,
     setup,
     labels,
-    retired,
+    retired: dropIfNegative(raw.retired),
     cells: [],
   };
   for (const [version] of file.entries(raw.handles)) {

@@ -1,6 +1,9 @@
 import { FourcellError } from '../problems/error.js';
 
 export const DAY_MS = 86_400_000;
+/** The world's time zones run from UTC-12 to UTC+14. */
+export const MAX_BEHIND_UTC_MS = 12 * 3_600_000;
+export const MAX_AHEAD_OF_UTC_MS = 14 * 3_600_000;
 
 const ISO_8601 =
   /^(\d{4})-(\d\d)-(\d\d)(?:[Tt ]([01]\d|2[0-3]):([0-5]\d)(?::([0-5]\d|60)(?:[.,](\d+))?)? ?(?:[Zz]|UTC|([+-])([01]\d|2[0-3])(?::?([0-5]\d))?)?)?$/;

@@ -32,7 +32,7 @@ export interface TraceChoice {
 }
 
 /** For files named on the command line when the matrix file declares no source: each line is a payload. */
-const PLAIN: TraceSource = {
+export const PLAIN: TraceSource = {
   name: 'files',
   files: [],
   where: [],

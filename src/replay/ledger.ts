@@ -15,6 +15,8 @@ export interface Sighting {
   count: number;
   first: number | null;
   last: number | null;
+  /** The latest moment that a record whose time has no zone can mean. */
+  latestWithoutZone?: number;
 }
 
 /** The traffic of one build, or of the labels that name none. */
@@ -34,6 +36,7 @@ export interface SourceLedger {
   torn: number;
   /** Records with no time, other than those whose label is ignored. */
   untimed: number;
+  hasTimesWithoutZone?: true;
   /** The first and last time in each span that has records. A span is no longer than the longest gap allowed. */
   spans: Record<string, [number, number]>;
   /** Where inputs break off. What followed is lost, and cannot be counted. */
@@ -65,8 +68,11 @@ export interface Terms {
   /** Hashes of the matrix with its schemas and code, and of the list of inputs. */
   matrix: string;
   inputs: string;
+  scenariosAndRefs?: string;
   sources: (Pick<TraceSource, 'name' | 'trafficOnly' | 'tolerate'> & {
     inputs: number;
+    /** The hash of this source's inputs alone. */
+    inputsHash?: string;
     timed?: boolean;
     redact?: string[];
   })[];
@@ -122,6 +128,7 @@ export function addSighting(into: Sighting, more: Sighting): void {
   into.count += more.count;
   if (more.first !== null) into.first = Math.min(into.first ?? Infinity, more.first);
   if (more.last !== null) into.last = Math.max(into.last ?? -Infinity, more.last);
+  if (more.latestWithoutZone) into.latestWithoutZone = Math.max(into.latestWithoutZone ?? 0, more.latestWithoutZone);
 }
 
 function addSource(into: SourceLedger, more: SourceLedger): void {
@@ -130,6 +137,7 @@ function addSource(into: SourceLedger, more: SourceLedger): void {
   into.torn += more.torn;
   if (more.refused) into.refused = (into.refused ?? 0) + more.refused;
   into.untimed += more.untimed;
+  if (more.hasTimesWithoutZone) into.hasTimesWithoutZone = true;
   for (const [span, [first, last]] of Object.entries(more.spans)) {
     const [earliest = first, latest = last] = into.spans[span] ?? [];
     into.spans[span] = [Math.min(earliest, first), Math.max(latest, last)];

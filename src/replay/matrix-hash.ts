@@ -1,19 +1,37 @@
-import { resolve } from 'node:path';
-import { sha256 } from '../files/sha256.js';
-import { codeFilesOf } from '../project/code-files.js';
-import type { Project } from '../project/project.js';
-import { codesOf, pathsNamedBy } from '../project/project.js';
+// Hashes of everything that decides a replay's result. A stored answer counts only while they stay the same.
 
-/** A hash of what decides a replay's result: the matrix file, its schemas, its code, and what that imports by path. */
+import { isAbsolute } from 'node:path';
+import { sha256 } from '../files/sha256.js';
+import { resolveCommit } from '../git/git.js';
+import { stringify } from '../json/stringify.js';
+import { codeFilesOf, listPythonPath } from '../project/code-files.js';
+import { buildsOf, codesOf, type Project, pathsNamedBy } from '../project/project.js';
+
+/** An absolute path that is no script of the user's names an installed program, which may differ between machines. */
+function isInstalledProgram(word: string): boolean {
+  return isAbsolute(word) && (word.includes('node_modules') || !/\.(?:[cm]?[jt]sx?|py|sh|rb)$/.test(word));
+}
+
+/** Hashes the matrix file, its schemas and codecs, its builds and adapters, and the local files that those import. */
 export function matrixHash(project: Project): string {
-  const data = project.files.filter(({ role }) => role === 'matrix' || role === 'schema').map(({ path }) => path);
-  const code = codesOf(project).flatMap((c) => (c.kind === 'model' ? [] : pathsNamedBy(c)));
-  // A command's absolute paths name local programs, which may differ from another shard's.
-  const codecs = project.fields.flatMap(({ at }) => Object.values(at).flatMap(({ codec }) => codec?.file ?? []));
-  const named = [...data, ...codecs, ...code.filter((name) => resolve(name) !== name)];
+  const dataFiles = project.files.filter(({ role }) => role === 'matrix' || role === 'schema').map(({ path }) => path);
+  const codecFiles = project.fields.flatMap(({ at }) => Object.values(at).flatMap(({ codec }) => codec?.file ?? []));
+  const codes = codesOf(project).filter(({ kind }) => kind !== 'model');
+  const codeWords = codes.flatMap(pathsNamedBy).filter((word) => !isInstalledProgram(word));
   const schemas = project.versions.flatMap(({ schema }) => schema ?? []);
-  // A refinement is code that no JSON Schema shows.
-  const files = [...codeFilesOf(project.dir, [...named, ...schemas.flatMap(({ standard }) => standard?.file ?? [])])];
+  // A Standard Schema's refinements are code, which its JSON Schema does not show.
+  const schemaModules = schemas.flatMap(({ standard }) => standard?.file ?? []);
+  const words = [...dataFiles, ...codecFiles, ...codeWords, ...schemaModules];
+  const files = [...codeFilesOf(project.dir, words, codes.flatMap(listPythonPath))];
   const hashes = files.map(([, bytes]) => sha256(bytes.toString('latin1').replaceAll('\r\n', '\n')));
   return sha256([...hashes, ...schemas.flatMap(({ pin }) => pin?.hash ?? [])].join('\n'));
+}
+
+/**
+ * Hashes the scenarios' payloads, which decide what is asked of each build, and the commits that builds with a `ref` run.
+ * It is apart from `matrixHash` because the first stored answers have only that one.
+ */
+export function hashScenariosAndRefs(project: Project): string {
+  const commits = buildsOf(project).flatMap(({ ref }) => (ref === undefined ? [] : resolveCommit(project.dir, ref)));
+  return sha256(stringify([project.scenarios.map(({ payloads }) => payloads), commits]));
 }

@@ -16,7 +16,10 @@ interface Shard {
 function checkWhole(parts: Shard[], first: Shard): void {
   const refuse = (message: string, hint: string): FourcellError => new FourcellError('invalid-file', message, hint);
   for (const [i, { name, ledger, index, count }] of parts.entries()) {
-    if (ledger.terms.matrix !== first.ledger.terms.matrix) {
+    if (
+      ledger.terms.matrix !== first.ledger.terms.matrix ||
+      ledger.terms.scenariosAndRefs !== first.ledger.terms.scenariosAndRefs
+    ) {
       throw refuse(
         `${name} is from another matrix than ${first.name}`,
         'Run every shard with the same matrix file, schemas and code.',

@@ -21,7 +21,7 @@ import {
   type TraceChoice,
 } from './inputs.js';
 import { emptyCounts, type Ledger, type Terms } from './ledger.js';
-import { matrixHash } from './matrix-hash.js';
+import { hashScenariosAndRefs, matrixHash } from './matrix-hash.js';
 import { openReceipts } from './receipts-file.js';
 
 export interface ReplayProgress {
@@ -59,6 +59,7 @@ function termsOf(project: Project, sources: TraceSource[], inputs: Planned[]): T
     name: project.name,
     matrix: matrixHash(project),
     inputs: inputsHash(sources, inputs),
+    scenariosAndRefs: hashScenariosAndRefs(project),
     sources: sources.map(({ name, trafficOnly, tolerate, timePath, redact }, i) => ({
       name,
       redact: redact.map(formatPath),
@@ -66,6 +67,10 @@ function termsOf(project: Project, sources: TraceSource[], inputs: Planned[]): T
       trafficOnly,
       tolerate,
       inputs: inputs.filter(({ source }) => source === i).length,
+      inputsHash: inputsHash(
+        sources,
+        inputs.filter(({ source }) => source === i),
+      ),
     })),
     cells: sampledCells(project, {}).map(({ build, version, claim, line }) => ({
       build: build.id,

@@ -23,12 +23,12 @@ const BATCH = 256;
 
 type CountingReader = SourceReader & { counterFor: ReturnType<typeof trafficCounters> | undefined };
 
-const readers = new Map<number, CountingReader>();
+const readers = new Map<string, CountingReader>();
 
-function readerOf({ project }: Runners, { source, index, dependence }: PieceTask): CountingReader {
-  if (!readers.has(index)) {
+function readerOf({ project }: Runners, { source, dependence }: PieceTask): CountingReader {
+  if (!readers.has(source.name)) {
     const [selection, context] = [selectionOf(project, source), source.context ?? defaultContext(project)];
-    readers.set(index, {
+    readers.set(source.name, {
       selection,
       context,
       classify: classifier(project, source, selection, wantsText(project), context),
@@ -36,7 +36,7 @@ function readerOf({ project }: Runners, { source, index, dependence }: PieceTask
       cells: sampledCells(project, dependence),
     });
   }
-  return readers.get(index) as CountingReader;
+  return readers.get(source.name) as CountingReader;
 }
 
 /** Reads, judges and counts one piece of one input. */

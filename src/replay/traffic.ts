@@ -1,11 +1,14 @@
+// Counts who called and when, from the label and the time of each record. The gate's `traffic` condition reads the counts.
+
 import { addBounded } from '../evidence/bounded.js';
 import { overlaps } from '../json/path.js';
 import { isNumeric, type Json } from '../json/value.js';
 import { shorten } from '../problems/words.js';
 import { buildsOf, type Project, type TraceSource } from '../project/project.js';
 import { DAY_MS } from '../project/time.js';
-import { timeOf } from '../traces/record-time.js';
+import { parseRecordTime } from '../traces/record-time.js';
 import { valueAt } from '../traces/value-at.js';
+import type { LoggedTime } from '../traces/written-time.js';
 import { IGNORED, labelReader } from './labels.js';
 import {
   addSighting,
@@ -17,7 +20,8 @@ import {
   type SourceLedger,
 } from './ledger.js';
 
-function labelOf(record: Json, { consumerPaths }: TraceSource): string {
+/** Joins the values at a source's `consumerPath` with spaces. Empty if the record has none. */
+function readLabel(record: Json, { consumerPaths }: TraceSource): string {
   let label = '';
   for (const path of consumerPaths) {
     const part = valueAt(record, path);
@@ -27,59 +31,67 @@ function labelOf(record: Json, { consumerPaths }: TraceSource): string {
   return label;
 }
 
-function see(sighting: Sighting, time: number | undefined): void {
+function countSighting(sighting: Sighting, logged: LoggedTime | undefined): void {
   sighting.count++;
-  if (time === undefined) return;
+  if (!logged) return;
+  const { time, latest } = logged;
   if (sighting.first === null || time < sighting.first) sighting.first = time;
   if (sighting.last === null || time > sighting.last) sighting.last = time;
+  if (latest !== undefined) sighting.latestWithoutZone = Math.max(latest, sighting.latestWithoutZone ?? 0);
+}
+
+/** Widens the span that a time falls in. Gaps in the log are later found between the spans. */
+function extendSpan({ spans }: SourceLedger, time: number, spanMs: number): void {
+  const key = Math.floor(time / spanMs);
+  const span = spans[key];
+  if (!span) spans[key] = [time, time];
+  else if (time < span[0]) span[0] = time;
+  else if (time > span[1]) span[1] = time;
 }
 
 export interface TrafficCounter {
   count(record: Json): void;
-  /** Writes what was counted into the counts that it was made for. */
+  /** Call this after the last record. It adds the labels that were seen to the counts. */
   finish(): void;
 }
 
-/** Makes, for each piece of a source, what counts who called and when. */
+/** Prepares a source once, and returns a function that makes a counter for each piece of its input. */
 export function trafficCounters(
   project: Project,
   source: TraceSource,
 ): (counts: Counts, ledger: SourceLedger) => TrafficCounter {
-  const buildOf = labelReader(buildsOf(project), source.ignoreLabels);
+  const findBuildIndex = labelReader(buildsOf(project), source.ignoreLabels);
   const spanMs = Math.min(1, project.gate.maxGapDays) * DAY_MS;
-  const isSecret = source.redact.some((hidden) => source.consumerPaths.some((path) => overlaps(hidden, path)));
+  const isLabelRedacted = source.redact.some((hidden) => source.consumerPaths.some((path) => overlaps(hidden, path)));
   return (counts, ledger) => {
-    const labels = counts.traffic.map(() => new Map<string, Sighting>());
+    // One map for each build, and a last one for labels that name no build.
+    const sightingsByLabel = counts.traffic.map(() => new Map<string, Sighting>());
+    const findSighting = (buildIndex: number, label: string): Sighting => {
+      if (label === '') return counts.unlabelled;
+      const sightings = sightingsByLabel[buildIndex] as Map<string, Sighting>;
+      const shownLabel = isLabelRedacted ? '[redacted]' : shorten(label, 200);
+      if (!sightings.has(shownLabel)) sightings.set(shownLabel, noSighting());
+      return sightings.get(shownLabel) as Sighting;
+    };
     return {
       count(record) {
-        const time = source.timePath && timeOf(valueAt(record, source.timePath));
-        if (time !== undefined) {
-          const key = Math.floor(time / spanMs);
-          const span = ledger.spans[key];
-          if (!span) ledger.spans[key] = [time, time];
-          else if (time < span[0]) span[0] = time;
-          else if (time > span[1]) span[1] = time;
-        }
-        const label = labelOf(record, source);
-        const index = label === '' ? labels.length - 1 : buildOf(label);
-        if (index === IGNORED) return;
-        if (time === undefined) ledger.untimed++;
-        else {
-          const [{ days }, day] = [counts.traffic[index] as BuildTraffic, Math.floor(time / DAY_MS)];
+        const logged = source.timePath && parseRecordTime(valueAt(record, source.timePath));
+        if (logged) extendSpan(ledger, logged.time, spanMs);
+        if (logged?.latest !== undefined) ledger.hasTimesWithoutZone = true;
+        const label = readLabel(record, source);
+        const buildIndex = label === '' ? sightingsByLabel.length - 1 : findBuildIndex(label);
+        if (buildIndex === IGNORED) return;
+        if (logged) {
+          const { days } = counts.traffic[buildIndex] as BuildTraffic;
+          const day = Math.floor(logged.time / DAY_MS);
           days[day] = (days[day] ?? 0) + 1;
-        }
-        const [seen, name] = [labels[index] as Map<string, Sighting>, isSecret ? '[redacted]' : shorten(label, 200)];
-        const sighting = label === '' ? counts.unlabelled : (seen.get(name) ?? seen.set(name, noSighting()).get(name));
-        see(sighting as Sighting, time);
+        } else ledger.untimed++;
+        countSighting(findSighting(buildIndex, label), logged);
       },
       finish() {
-        for (const [i, seen] of labels.entries()) {
-          addBounded(
-            (counts.traffic[i] as BuildTraffic).labels,
-            { entries: [...seen], rest: null },
-            MOST_LABELS,
-            addSighting,
-          );
+        for (const [buildIndex, sightings] of sightingsByLabel.entries()) {
+          const { labels } = counts.traffic[buildIndex] as BuildTraffic;
+          addBounded(labels, { entries: [...sightings], rest: null }, MOST_LABELS, addSighting);
         }
       },
     };

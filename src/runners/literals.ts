@@ -1,8 +1,7 @@
-import { existsSync, readFileSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
+import { dirname, join } from 'node:path';
 import jsTokens from 'js-tokens';
 import { tryParseJson } from '../json/parse.js';
-import { codeFilesOf } from '../project/code-files.js';
+import { codeFilesOf, listPythonPath } from '../project/code-files.js';
 import type { Code } from '../project/project.js';
 import { pathsNamedBy } from '../project/project.js';
 
@@ -115,13 +114,6 @@ function scan(text: string, file: string, { ranks, words, written, chains, tests
   }
 }
 
-/** The modules beside a Python file that it imports. */
-function pythonImports(file: string): string[] {
-  if (!file.endsWith('.py') || !existsSync(file)) return [];
-  const names = [...readFileSync(file, 'utf8').matchAll(/^\s*(?:from|import)\s+\.?([\w.]+)/gm)];
-  return names.map(([, name = '']) => join(dirname(file), `${name.replaceAll('.', '/')}.py`));
-}
-
 /** Where the JSON files that code names may be, which it would open as it runs. */
 function tablesNamed(words: ReadonlySet<string>, folders: readonly string[]): string[] {
   const names = [...words].filter((word) => /^[\w./-]+\.json$/.test(word) && !/secret|credential/i.test(word));
@@ -141,15 +133,14 @@ export function literalsOf(code: Code, dir: string): Literals {
   const { ranks, chains, tests, ...rest } = found;
   const plain = code.kind === 'delivered' ? code.code : code;
   for (const word of 'argv' in plain ? plain.argv.slice(1) : []) scan(word, '', found);
-  const named = pathsNamedBy(code).map((name) => resolve(dir, name));
   const scanned = new Set<string>();
   const scanAll = (names: readonly string[]): void => {
-    for (const [file, bytes] of codeFilesOf(dir, names)) {
+    for (const [file, bytes] of codeFilesOf(dir, names, listPythonPath(code))) {
       if (!scanned.has(file) && bytes.length <= LARGEST_FILE && !bytes.includes(0)) scan(bytes.toString(), file, found);
       scanned.add(file);
     }
   };
-  scanAll([...named, ...named.flatMap(pythonImports)]);
+  scanAll(pathsNamedBy(code));
   scanAll(tablesNamed(found.words, [dir, ...[...scanned].map((file) => dirname(file))]));
   const given =
     code.kind === 'delivered'

@@ -23,6 +23,13 @@ export function completionsUrl(base: string): URL | undefined {
   return url;
 }
 
+/** OpenAI's and Anthropic's servers say so in `x-should-retry`, which overrules the status. */
+function isWorthRetrying(status: number, headers: IncomingHttpHeaders): boolean {
+  const advice = headers['x-should-retry'];
+  if (advice === 'true' || advice === 'false') return advice === 'true';
+  return status >= 500 || [408, 409, 429].includes(status);
+}
+
 function waitAsked(headers: IncomingHttpHeaders): number | undefined {
   const [exact, after] = [String(headers['retry-after-ms']), headers['retry-after'] ?? ''];
   const isNumber = (text: string): boolean => /^\d+(\.\d+)?$/.test(text);
@@ -55,7 +62,7 @@ export async function attempt(endpoint: Endpoint, body: string): Promise<Attempt
     if (status >= 200 && status < 300) return { retry: true, ...answerIn(reply) };
     return {
       fault: [`the server answered ${status}`, errorIn(reply)].filter(Boolean).join(': '),
-      retry: status >= 500 || [408, 409, 429].includes(status),
+      retry: isWorthRetrying(status, response.headers),
       waitMs: waitAsked(response.headers),
     };
   } catch (thrown) {

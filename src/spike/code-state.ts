@@ -2,7 +2,7 @@ import { statSync } from 'node:fs';
 import { dirname, isAbsolute, join, sep } from 'node:path';
 import { globSync } from 'tinyglobby';
 import { sha256 } from '../files/sha256.js';
-import { codeFilesOf } from '../project/code-files.js';
+import { codeFilesOf, listPythonPath } from '../project/code-files.js';
 import { codesOf, type Project, pathsNamedBy } from '../project/project.js';
 
 const NOT_CODE = '**/{node_modules,__pycache__,.git,.venv,venv}';
@@ -21,7 +21,12 @@ function attempt<T>(work: () => T): T | undefined {
 export function codeState(project: Project): string {
   const named = [...codesOf(project).flatMap(pathsNamedBy), ...project.producers.flatMap(({ command }) => command)];
   const relative = named.filter((name) => !isAbsolute(name));
-  const code = attempt(() => Array.from(codeFilesOf(project.dir, relative), ([file]) => dirname(file))) ?? [];
+  const code =
+    attempt(() =>
+      Array.from(codeFilesOf(project.dir, relative, codesOf(project).flatMap(listPythonPath)), ([file]) =>
+        dirname(file),
+      ),
+    ) ?? [];
   const outside = code.filter((dir) => !dir.startsWith(project.dir + sep));
   const files = [...new Set([project.dir, ...outside])].flatMap((cwd) => {
     // A folder above the project is looked at without what lies below it, which may be a whole monorepo.

@@ -1,46 +1,114 @@
+// Runs the matrix file's producers, and checks each payload that they print against what the file says of them.
+
+import { isAbsent } from '../fields/absence.js';
 import { dualOf } from '../fields/dual.js';
 import { opened } from '../fields/embedded.js';
+import { type Place, placeOf, Refusal } from '../fields/field.js';
+import { formatPlace, matchesOf } from '../fields/stored.js';
+import { kindOf, sizeAt } from '../fields/units.js';
+import { numberAt } from '../fields/value.js';
+import { bind } from '../json/path.js';
+import { show } from '../json/stringify.js';
+import { type Json, own } from '../json/value.js';
 import { FourcellError } from '../problems/error.js';
 import { type Capture, capture } from '../process/capture.js';
 import type { Producer, Project } from '../project/project.js';
 import type { ProducerResult } from './answer.js';
-import { asPayload, ProblemTally, type Verified } from './tally.js';
+import { asPayload, type ContractIssue, ProblemTally, type Verified } from './tally.js';
 import { versionIssues } from './version-issues.js';
 
 export interface ProducerOptions extends Pick<Capture, 'onOutput' | 'signal'> {
   onCase?: ((found: Verified) => void) | undefined;
 }
 
-/** A producer ran, and did not end well. */
+/** A producer was started, but failed or ran out of time. */
 export class ProducerError extends FourcellError {}
+
+/** In seconds since 1970. */
+const YEAR_2001 = 978_307_200;
+const YEAR_2100 = 4_102_444_800;
+const YEAR_10000 = 253_402_300_800;
+
+/** Says why a time must be in the wrong unit, if it is: milliseconds read as seconds, or the other way round. */
+function describeWrongTimeUnit(value: Json, place: Place): string | undefined {
+  const amount = numberAt(value, place);
+  if (amount instanceof Refusal) return undefined;
+  const seconds = amount.times(sizeAt(place, undefined) ?? 1).toNumber();
+  if (Math.abs(seconds) >= YEAR_10000) return `which as ${place.unit} is thousands of years away`;
+  const isRecentIfScaled = [1e3, 1e6, 1e9].some((scale) => seconds * scale >= YEAR_2001 && seconds * scale < YEAR_2100);
+  return isRecentIfScaled ? `which as ${place.unit} is early in 1970` : undefined;
+}
+
+function findImpossibleTimes(project: Project, version: string, payload: Json): ContractIssue[] {
+  return project.fields.flatMap((field) => {
+    const place = placeOf(field, version);
+    if (!place || kindOf(place.unit) !== 'instant') return [];
+    return matchesOf(payload, place).flatMap(({ keys, value }) => {
+      const reason = isAbsent(value, place) ? undefined : describeWrongTimeUnit(value as Json, place);
+      if (reason === undefined) return [];
+      return {
+        code: 'wrong-value',
+        location: bind(place.path, keys),
+        message: `${formatPlace(place, keys)} is ${show(value)}, ${reason}`,
+        hint: `Check the unit in which it writes ${field.name}. If that time is meant, name a scenario that has it.`,
+      };
+    });
+  });
+}
+
+/** A producer that names scenarios must match one of them. If it matches none, the issues are those of the closest. */
+function findIssues(project: Project, producer: Producer, payload: Json): ContractIssue[] {
+  const { emits, dual, scenarios } = producer;
+  if (scenarios.length === 0) {
+    const impossibleTimes = findImpossibleTimes(project, emits, opened(project, emits, payload));
+    return [...versionIssues(project, { emits, dual }, payload), ...impossibleTimes];
+  }
+  const expressible = scenarios.filter(({ payloads }) => own(payloads, emits) !== undefined);
+  let closest: ContractIssue[] | undefined;
+  for (const { name } of expressible.length > 0 ? expressible : scenarios) {
+    const issues = versionIssues(project, { emits, dual, scenario: name }, payload);
+    if (!closest || issues.length < closest.length) closest = issues;
+    if (issues.length === 0) break;
+  }
+  return closest ?? [];
+}
+
+async function runProducer(project: Project, producer: Producer, options: ProducerOptions): Promise<Buffer> {
+  const { name, command: argv, timeoutMs } = producer;
+  const { onOutput, signal } = options;
+  try {
+    return await capture({ name: `producer ${name}`, argv, dir: project.dir, timeoutMs, onOutput, signal });
+  } catch (thrown) {
+    const hasFailed = thrown instanceof FourcellError && thrown.code === 'upstream';
+    throw hasFailed ? new ProducerError(thrown.code, thrown.message, thrown.hint) : thrown;
+  }
+}
 
 export async function checkProducer(
   project: Project,
   producer: Producer,
-  { onCase, ...options }: ProducerOptions,
-): Promise<{ result: ProducerResult; tally: ProblemTally }> {
-  const { name, emits, command: argv, timeoutMs, position } = producer;
+  options: ProducerOptions,
+): Promise<{ result: ProducerResult; tally: ProblemTally; payloads: Json[] }> {
+  const { name, emits, position } = producer;
   const source = `producer ${name}`;
-  const output = await capture({ name: source, argv, dir: project.dir, timeoutMs, ...options }).catch((thrown) => {
-    const failed = thrown instanceof FourcellError && thrown.code === 'upstream';
-    throw failed ? new ProducerError(thrown.code, thrown.message, thrown.hint) : thrown;
-  });
-  const tally = new ProblemTally(onCase);
-  let sawOldSpelling = false;
+  const tally = new ProblemTally(options.onCase);
+  const payloads: Json[] = [];
   const examine = asPayload((payload) => {
-    sawOldSpelling ||= dualOf(project, emits).isDual(opened(project, emits, payload));
-    return versionIssues(project, producer, payload);
+    payloads.push(payload);
+    return findIssues(project, producer, payload);
   });
-  const held = tally.readOutput(source, output, examine);
+  const hasOutput = tally.readOutput(source, await runProducer(project, producer, options), examine);
   const { checked, problems } = tally;
-  if (!held) {
+  const hasOldSpelling = (payload: Json): boolean => dualOf(project, emits).isDual(opened(project, emits, payload));
+  if (!hasOutput) {
     tally.flag(source, 'no-payloads', 'it printed no payload', 'Make it print JSON, or JSON Lines, to stdout.');
-  } else if (producer.dual && !sawOldSpelling && problems.length === 0) {
-    // Each payload had its excuse, such as another currency, so a producer with no dual phase would have passed too.
+  } else if (producer.dual && problems.length === 0 && !payloads.some(hasOldSpelling)) {
+    // The old version could express none of the payloads, so a producer that never sends old spellings would pass too.
     const hint = 'Make it print a payload that the previous version can express, or remove dual.';
     tally.flag(source, 'untested', 'no payload that it printed carries an old spelling', hint);
   }
-  return { result: { name, emits, line: position.line, ok: problems.length === 0, checked, problems }, tally };
+  const result = { name, emits, line: position.line, ok: problems.length === 0, checked, problems };
+  return { result, tally, payloads };
 }
 
 /** Runs each producer, one at a time, and checks what it prints. */

@@ -15,7 +15,7 @@ import { withRenameHints } from './schema-issues.js';
 import { type ContractIssue, wholeIssue } from './tally.js';
 
 /** What a payload is said to be. */
-type Declared = Pick<Producer, 'emits' | 'dual' | 'scenario'>;
+type Declared = Pick<Producer, 'emits' | 'dual'> & { scenario?: string };
 
 const untested = (message: string, hint: string): ContractIssue[] => wholeIssue('untested', message, hint);
 

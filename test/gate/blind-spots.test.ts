@@ -57,7 +57,11 @@ it('names a new member that a lone build takes for any other, and a build that r
       payloads: { v1: { beds: ['single'] }, v2: { beds: ['single'] } },
     },
   );
-  expect(outcomeOf(await gated(files))).toEqual(['ready', 'reads-nothing deaf@v1', 'unknown-member beds[*]']);
+  expect(outcomeOf(await gated(files))).toEqual(['blocked', 'reads-nothing deaf@v1', 'unknown-member beds[*]']);
+  files['matrix.yaml'].gate = {
+    accept: ['reads-nothing', 'unknown-member'].map((code) => ({ code, reason: 'Known' })),
+  };
+  expect(outcomeOf(await gated(files))).toEqual(['ready']);
 });
 
 describe('adapters in code, and no fields', () => {

@@ -6,13 +6,13 @@ import { upgradeBy } from '../support/projects.js';
 import { stopped } from '../support/run.js';
 import { draining, failedIn, gateIn, NOW, onDay, only, pinned } from './support.js';
 
-const GATE = ['gate', '--to', 'v2', '--as-of', NOW, '--runs', '200'];
+const GATE = ['gate', '--to', 'v2', '--as-of', NOW, '--runs', '200', '--release', '3.0.0'];
 
 it('answers alike on the command line and in the library, and writes one report of it all', async () => {
   const place = pinned(draining());
   const { written, ...answer } = await place.answer(0, [...GATE, '--out', 'out']);
   const project = await loadMatrix(place.path('matrix.yaml'));
-  const { conditions, plan } = await gateCutover(project, { to: 'v2', asOf: NOW, runs: 200 });
+  const { conditions, plan } = await gateCutover(project, { to: 'v2', asOf: NOW, runs: 200, release: '3.0.0' });
   expect({ conditions, plan }).toEqual({ conditions: answer.conditions, plan: answer.plan });
   expect(written.toSorted()).toEqual(readdirSync(place.path('out')).map((name) => `out/${name}`));
   expect(JSON.parse(place.read('out/gate.json'))).toEqual(answer);

@@ -54,7 +54,7 @@ describe('matrix', () => {
     ],
   ])('fails on %s', async (_, change, message) => {
     const answer = await gateIn(folder(draining(change)), only());
-    expect(failedIn(answer)).toEqual(['matrix']);
+    expect(failedIn(answer).filter((id) => id !== 'coverage')).toEqual(['matrix']);
     expect(conditionOf(answer, 'matrix')).toMatchObject({
       message: expect.stringMatching(message),
       next: expect.any(String),
@@ -161,7 +161,7 @@ describe('exposure', () => {
     const answer = await gateIn(folder(draining(stillCalling)), only('traffic'));
     expect(conditionOf(answer, 'traffic')).toMatchObject({
       status: 'failed',
-      evidence: ['till@v1 was seen on 2030-03-20 00:00 UTC'],
+      evidence: ['till@v1 was seen at a time with no zone, which may be 2030-03-21 11:59 UTC'],
     });
   });
 

@@ -51,6 +51,14 @@ describe('the log', () => {
     expect(rule(projectOf(), records)).toMatchObject({ status: 'failed', evidence: [fact], next: expect.any(String) });
   });
 
+  it('gives a time with no zone the worst one', () => {
+    const zoneless = ({ client, at }) => ({ client, at: at.replace('Z', '') });
+    const evidenceFor = (records) => rule(projectOf(), records.map(zoneless)).evidence[0];
+    expect(rule(projectOf(), [...DRAINED, onDay(6, 'till/1.9', '11')].map(zoneless)).status).toBe('passed');
+    expect(evidenceFor([...DRAINED, onDay(6, 'till/1.9', '13')])).toMatch(/may be 2030-03-07 01:00 UTC/);
+    expect(evidenceFor(without(20))).toMatch(/no records in the window after 2030-03-19 12:00 UTC, if its times/);
+  });
+
   it('blocks on a stranger among more labels than are kept', () => {
     const old = Array.from({ length: 1200 }, (_, i) => onDay(1, `caller-${i}`));
     expect(rule(projectOf(), [...DRAINED, ...old]).status).toBe('passed');

@@ -99,6 +99,18 @@ describe('a request', () => {
       'the server answered 401: bad key [key]',
       1,
     ],
+    [
+      'obeys x-should-retry: false',
+      () => refused(503, 'down', { 'x-should-retry': 'false' }),
+      'the server answered 503: down',
+      1,
+    ],
+    [
+      'obeys x-should-retry: true',
+      (_, n) => (n < 2 ? refused(400, '', { 'x-should-retry': 'true' }) : saying(1)),
+      '1',
+      2,
+    ],
     ['has its key kept out of the answer', () => saying(KEY), '"[key]"', 1],
     ['follows no redirect', () => ({ status: 307, headers: { location: '/elsewhere' } }), 'the server answered 307', 1],
     ...['3600', new Date(Date.now() + 7_200_000).toUTCString()].map((after, i) => [

@@ -1,7 +1,9 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { Exact } from '../../src/json/value.js';
-import { timeOf } from '../../src/traces/record-time.js';
+import { parseRecordTime } from '../../src/traces/record-time.js';
+
+const timeOf = (value) => parseRecordTime(value)?.time;
 
 it('reads every form of one moment alike', () => {
   const property = fc.property(fc.integer({ min: 1e11, max: 7e12 }), (time) => {
@@ -75,6 +77,21 @@ it('reads what loggers write', () => {
   ];
   expect([...misread(whole, TEN), ...misread(finer, TEN + 123)]).toEqual([]);
   expect(misread(['25/01/2026', '01/25/2026', '25 January 2026'], Date.UTC(2026, 0, 25))).toEqual([]);
+});
+
+it('says how late a time with no zone can be', () => {
+  const hoursLater = (value) => Math.round(((parseRecordTime(value).latest ?? TEN) - TEN) / 3_600_000);
+  const zoneless = ['2026-01-05T10:00:00', '2026-01-05 10:00:00,123', 20260105100000, 'Mon Jan  5 10:00:00 2026'];
+  const zoned = [
+    '2026-01-05T10:00Z',
+    '2026-01-05 11:00:00+01',
+    '2026-01-05 10:00:00.1 UTC',
+    '5 Jan 2026 05:00 EST',
+    TEN,
+  ];
+  expect(zoneless.map(hoursLater)).toEqual([12, 12, 12, 12]);
+  expect(zoned.map(hoursLater)).toEqual([0, 0, 0, 0, 0]);
+  expect(['2026-01-05', '5 January 2026'].map(hoursLater)).toEqual([26, 26]);
 });
 
 it('never guesses', () => {

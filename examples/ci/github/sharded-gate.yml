@@ -57,6 +57,7 @@ jobs:
         with:
           node-version: 22
       - run: npm ci
+      # Fetch the same traces as the shards. The gate only samples them, to find changes that nobody declared.
       - uses: actions/download-artifact@v8
         with:
           pattern: fourcell-part-*

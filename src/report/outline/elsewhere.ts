@@ -1,14 +1,12 @@
 import type { Finding } from '../../evidence/finding.js';
 import type { GateAnswer } from '../../gate/answer.js';
-import { UNWITNESSED } from '../../gate/blind-spots.js';
+import { blocksCoverage } from '../../gate/payload-conditions.js';
 import type { CellResult } from '../../run/answer.js';
 import type { GridCell, Tone } from './blocks.js';
 
 /** A finding of `impact` blocks no gate by itself if it has no witness, or is about a retired build. */
-export function findingTone({ code, cells }: Finding, gate: GateAnswer | undefined): Tone {
-  return gate && (UNWITNESSED.includes(code) || cells.some(({ build }) => gate.retired.includes(build)))
-    ? 'warn'
-    : 'bad';
+export function findingTone(finding: Finding, gate: GateAnswer | undefined): Tone {
+  return gate && !blocksCoverage(finding, gate) ? 'warn' : 'bad';
 }
 
 /** A cell with what a gate's other sources made of it. It holds only if it holds in all of them. */
