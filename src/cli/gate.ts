@@ -1,3 +1,5 @@
+// The command line of `gate`.
+
 import { type GateOptions, gateProject } from '../gate/gate.js';
 import type { Answer } from '../report/answers.js';
 import { type Call, setting, wholeNumber } from './call.js';

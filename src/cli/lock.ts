@@ -1,5 +1,7 @@
+// The command line of `lock`.
+
 import type { LockAnswer } from '../lock/answer.js';
-import { checkLock, checkUnloadable, writeLock } from '../lock/lock.js';
+import { checkLock, checkLockWithoutProject, writeLock } from '../lock/lock.js';
 import { FourcellError } from '../problems/error.js';
 import type { Project } from '../project/project.js';
 import type { Answer } from '../report/answers.js';
@@ -8,12 +10,13 @@ import { matrixFileOf, projectOf } from './project.js';
 
 type LockCall = Call<{ check?: boolean; since?: string }>;
 
-function check(call: LockCall): LockAnswer {
+/** If the project does not load, a changed pin is reported in place of the error that it probably caused. */
+function checkPins(call: LockCall): LockAnswer {
   let project: Project;
   try {
     project = projectOf(call);
   } catch (thrown) {
-    const answer = thrown instanceof FourcellError && checkUnloadable(matrixFileOf(call), thrown.message);
+    const answer = thrown instanceof FourcellError && checkLockWithoutProject(matrixFileOf(call), thrown.message);
     if (answer) return answer;
     throw thrown;
   }
@@ -25,5 +28,5 @@ export default async function lock(call: LockCall): Promise<Answer> {
   if (flags.since !== undefined && !flags.check) {
     throw new FourcellError('usage', '--since only goes with --check', 'Add --check.');
   }
-  return flags.check ? check(call) : writeLock(projectOf(call), flags);
+  return flags.check ? checkPins(call) : writeLock(projectOf(call), flags);
 }

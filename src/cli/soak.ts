@@ -1,3 +1,5 @@
+// The command line of `soak`.
+
 import { FourcellError } from '../problems/error.js';
 import { digits } from '../problems/words.js';
 import type { Answer } from '../report/answers.js';
@@ -6,7 +8,7 @@ import { type Call, setting, wholeNumber } from './call.js';
 import { progressBar } from './progress.js';
 import { projectOf, sessionOf } from './project.js';
 
-function secondsOf(text: string | undefined): number | undefined {
+function parseTimeoutSeconds(text: string | undefined): number | undefined {
   if (text === undefined) return undefined;
   if (/^\d+(\.\d{1,3})?$/.test(text) && Number(text) > 0 && Number(text) <= 3600) return Number(text);
   const hint = 'Give seconds, above 0 and up to 3600.';
@@ -16,7 +18,7 @@ function secondsOf(text: string | undefined): number | undefined {
 export default async function soak(call: Call<{ timeout?: string; maxRequests?: string }>): Promise<Answer> {
   const { flags, io } = call;
   const limits = {
-    timeoutSeconds: secondsOf(flags.timeout),
+    timeoutSeconds: parseTimeoutSeconds(flags.timeout),
     maxRequests: wholeNumber(flags.maxRequests, '--max-requests', 1),
   };
   const project = projectOf(call);

@@ -1,3 +1,5 @@
+// The command line of `spike`.
+
 import { resolve } from 'node:path';
 import { nameOf } from '../files/read.js';
 import { writeWhole } from '../files/write.js';
@@ -5,12 +7,12 @@ import { FourcellError } from '../problems/error.js';
 import type { Answer } from '../report/answers.js';
 import { verdictFile } from '../report/outline/spike.js';
 import { openSchemas } from '../spike/open-schemas.js';
-import { type SpikeAnswer, spike as timeBox } from '../spike/spike.js';
+import { spike as runSpike, type SpikeAnswer } from '../spike/spike.js';
 import { type Call, setting } from './call.js';
 import { duration, progressBar } from './progress.js';
 import { projectOf, sessionOf } from './project.js';
 
-function minutesOf(text: string | undefined): number {
+function parseMinutes(text: string | undefined): number {
   if (text !== undefined && /^(?:\d{1,9}\.?\d*|\.\d+)$/.test(text) && Number(text) > 0) return Number(text);
   const message = text === undefined ? 'spike needs --minutes' : `--minutes cannot be ${JSON.stringify(text)}`;
   throw new FourcellError('usage', message, 'Give a number above 0, as in --minutes 45.');
@@ -20,32 +22,39 @@ export default async function spike(
   call: Call<{ minutes?: string; hypothesis?: string; out?: string }>,
 ): Promise<Answer> {
   const { flags } = call;
-  const minutes = minutesOf(flags.minutes);
+  const minutes = parseMinutes(flags.minutes);
   const project = projectOf(call);
   const warnings = openSchemas(project);
   for (const warning of warnings) call.note(`warning: ${warning}`);
   const bar = progressBar(call);
-  let left = minutes * 60;
+  let secondsLeft = minutes * 60;
   let lastSummary: string | undefined;
-  const end = await timeBox(project, {
+  const end = await runSpike(project, {
     ...sessionOf(call),
     minutes,
     onTick(seconds) {
-      left = seconds;
-      bar.update(1 - left / (minutes * 60), `${duration(left)} left`);
+      secondsLeft = seconds;
+      bar.update(1 - secondsLeft / (minutes * 60), `${duration(secondsLeft)} left`);
     },
     onRun(summary) {
       if (summary === lastSummary) return;
       lastSummary = summary;
       bar.clear();
-      call.note(`${duration(left)} left, ${summary}`);
+      call.note(`${duration(secondsLeft)} left, ${summary}`);
     },
   }).finally(bar.clear);
 
   const ok = end.reason === 'holds';
   const answer: SpikeAnswer = {
-    ...({ fourcell: 1, command: 'spike', ok, name: project.name, verdict: ok ? 'ship' : 'kill' } as const),
-    ...{ hypothesis: flags.hypothesis ?? null, minutes, ...end, warnings },
+    fourcell: 1,
+    command: 'spike',
+    ok,
+    name: project.name,
+    verdict: ok ? 'ship' : 'kill',
+    hypothesis: flags.hypothesis ?? null,
+    minutes,
+    ...end,
+    warnings,
   };
   const out = setting(flags.out, call.io, 'OUT');
   if (out !== undefined) {

@@ -1,3 +1,5 @@
+// The JSON answer of `gate`.
+
 import type { Risk } from '../evidence/finding.js';
 import type { FuzzAnswer } from '../fuzz/answer.js';
 import type { ImpactAnswer } from '../impact/answer.js';
@@ -23,7 +25,7 @@ export interface Condition {
   id: ConditionId;
   status: 'passed' | 'failed' | 'skipped' | 'not-needed';
   message: string;
-  /** The particulars that the message rests on. */
+  /** The facts that the message rests on. */
   evidence: string[];
   /** What to do, if it failed. */
   next?: string | undefined;
@@ -46,10 +48,10 @@ export interface GateAnswer {
   to: string;
   verdict: 'ready' | 'blocked';
   conditions: Condition[];
-  /** Those that `gate.accept` does not name. They block if the gate is `strict`. */
+  /** The blind spots that `gate.accept` does not name. They block if the gate is `strict`. */
   blindSpots: BlindSpot[];
   strict: boolean;
-  /** The day of the clock, in UTC, and the first day of the quiet period that ends on it. */
+  /** The day that the gate judged at, in UTC. The quiet period runs from `quietFrom` to this day. */
   asOf: string;
   quietFrom: string;
   /** The builds that are stated to be retired. */

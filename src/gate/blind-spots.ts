@@ -1,13 +1,13 @@
-import type { Risk } from '../evidence/finding.js';
+// Finds the gate's blind spots: the places where a check passed only because it had nothing to look at.
+
+import type { Finding, Risk } from '../evidence/finding.js';
 import { isAbsent } from '../fields/absence.js';
-import type { Field, Place } from '../fields/field.js';
-import { placeOf } from '../fields/field.js';
+import { type Field, type Place, placeOf } from '../fields/field.js';
 import type { ImpactAnswer } from '../impact/answer.js';
 import { matches } from '../json/access.js';
 import { equal } from '../json/equal.js';
 import { stringify } from '../json/stringify.js';
-import type { Json } from '../json/value.js';
-import { own } from '../json/value.js';
+import { type Json, own } from '../json/value.js';
 import { counted, digits, list } from '../problems/words.js';
 import type { Accepted, Project } from '../project/project.js';
 import { parseRelease } from '../project/release.js';
@@ -16,155 +16,148 @@ import type { RunAnswer } from '../run/answer.js';
 import type { BlindSpot, ConditionId } from './answer.js';
 import { listAliasesInUse } from './matrix-conditions.js';
 
-/** What the blind spots are read from. */
-export interface GateEvidence {
+interface BlindSpotInput {
   to: string;
+  release: string | undefined;
   skip: readonly ConditionId[];
   run: RunAnswer;
-  release: string | undefined;
-  replays: ReplayAnswer[];
-  unsampled: string[];
   impact: ImpactAnswer | undefined;
-  /** For each field with `values`, the members that recorded payloads hold. */
-  recorded: Readonly<Record<string, string[]>>;
+  /** The replay of the traces, and those of the producers' output. */
+  replays: ReplayAnswer[];
+  /** The trace sources that `coverage` could not sample. */
+  unsampled: string[];
+  /** By field: the members of its `values` that recorded payloads hold. */
+  recordedMembers: Readonly<Record<string, string[]>>;
 }
 
-/** The findings of `impact` that come with no witness. */
-export const UNWITNESSED: readonly string[] = ['unknown-member', 'reads-nothing', 'refuses-samples', 'untested'];
-
-/** The risks of `impact` that mean it did not look, each with its cure. */
-const UNSEARCHED: Readonly<Record<string, string>> = {
+/** The cure for each risk of `impact` which means that it did not look everywhere. */
+const CURE_BY_IMPACT_RISK: Readonly<Record<string, string>> = {
   'search-cut-short': 'Add scenarios for the cases that matter.',
   'unopened-json': 'List its path under embedded in each version that keeps JSON there.',
 };
 
-const valuesIn = (payload: Json | undefined, place: Place): Json[] =>
-  matches(payload ?? null, place.path).flatMap(({ value }) => (isAbsent(value) ? [] : [value]));
-
-/** The members of an enum that some payloads of a version hold. */
-export function membersIn(field: Field, version: string, payloads: readonly Json[]): string[] {
-  const place = placeOf(field, version);
-  const held = place?.values ? payloads.flatMap((payload) => valuesIn(payload, place)) : [];
-  return Object.entries(place?.values ?? {}).flatMap(([name, spelt]) =>
-    [spelt].flat().some((one) => held.some((value) => equal(value, one))) ? name : [],
-  );
+/** Whether a finding of `impact` says that something could not be tested, and so has no misread payload to show. */
+export function lacksWitness({ code }: Finding): boolean {
+  return ['unknown-member', 'reads-nothing', 'refuses-samples', 'untested'].includes(code);
 }
 
-function* unshownFields({ consumers, fields }: Project, { run }: GateEvidence): Generator<BlindSpot> {
-  for (const { name, builds } of consumers.filter((consumer) => consumer.builds.some(({ retired }) => !retired))) {
-    for (const field of fields.filter((candidate) => builds.some(({ reads }) => placeOf(candidate, reads)))) {
-      if (
-        run.fields
-          .find((found) => found.name === field.name)
-          ?.shownBy.some((id) => builds.some((build) => build.id === id))
-      )
-        continue;
-      const hint = 'Make the reading hold what it understood of the field, record its effects, or narrow ignore.';
+function listValuesAt(payloads: readonly Json[], place: Place): Json[] {
+  return payloads
+    .flatMap((payload) => matches(payload, place.path))
+    .flatMap(({ value }) => (isAbsent(value) ? [] : [value]));
+}
+
+/** The members of a field's `values` that some payloads of a version hold. */
+export function listMembersHeld(field: Field, version: string, payloads: readonly Json[]): string[] {
+  const place = placeOf(field, version);
+  if (!place?.values) return [];
+  const held = listValuesAt(payloads, place);
+  return Object.entries(place.values)
+    .filter(([, spellings]) => [spellings].flat().some((spelling) => held.some((value) => equal(value, spelling))))
+    .map(([member]) => member);
+}
+
+function* findUnshownFields({ consumers, fields }: Project, run: RunAnswer): Generator<BlindSpot> {
+  for (const { name, builds } of consumers) {
+    if (builds.every(({ retired }) => retired)) continue;
+    for (const field of fields) {
+      const shownBy = run.fields.find((result) => result.name === field.name)?.shownBy ?? [];
+      const receivesField = builds.some(({ reads }) => placeOf(field, reads));
+      if (!receivesField || builds.some(({ id }) => shownBy.includes(id))) continue;
       yield {
         code: 'unshown-field',
         about: `${name}.${field.name}`,
         message: `No reading of ${name} shows ${field.name}, so a wrong value there would pass`,
-        hint,
+        hint: 'Make the reading hold what it understood of the field, record its effects, or narrow ignore.',
       };
     }
   }
 }
 
-function* unpinned({ fields, scenarios }: Project, { to, recorded }: GateEvidence): Generator<BlindSpot> {
-  for (const field of fields) {
+/** How a place writes its value, without where it is and without what only the schema says. */
+function describeEncoding({ path: _path, step: _step, pattern: _pattern, ...encoding }: Place): Json {
+  return JSON.parse(stringify(encoding));
+}
+
+/** The enum members that are spelt differently in another version, and that no given or recorded payload holds. */
+function listUnseenMembers({ scenarios }: Project, field: Field, place: Place, recorded: string[]): string[] {
+  const seen = Object.keys(field.at).flatMap((version) => {
+    const payloads = scenarios
+      .filter(({ given }) => given.includes(version))
+      .map((one) => one.payloads[version] as Json);
+    return listMembersHeld(field, version, payloads);
+  });
+  const isRespelt = (member: string, spelling: Json): boolean =>
+    Object.values(field.at).some(
+      ({ values = {} }) => Object.hasOwn(values, member) && !equal(values[member], spelling),
+    );
+  return Object.entries(place.values ?? {})
+    .filter(([member, spelling]) => !seen.includes(member) && !recorded.includes(member) && isRespelt(member, spelling))
+    .map(([member]) => member);
+}
+
+/** Finds the declarations of fields that no payload confirms, and that could therefore be wrong. */
+function* findUnconfirmedFields(project: Project, { to, recordedMembers }: BlindSpotInput): Generator<BlindSpot> {
+  // A payload confirms a declaration if something independent says what it means: another given payload, or an expect.
+  const confirming = project.scenarios
+    .filter(({ given, expect }) => given.includes(to) && (given.length > 1 || Object.keys(expect).length > 0))
+    .map(({ payloads }) => payloads[to] as Json);
+  for (const field of project.fields) {
     const place = placeOf(field, to);
-    const others = Object.entries(field.at).filter(([version]) => version !== to);
-    if (!place || others.length === 0) continue;
-    const spot = (message: string, hint: string): BlindSpot => ({ code: 'unpinned', about: field.name, message, hint });
-    // A payload pins a declaration if something independent says what it means: another given payload, or an expect.
-    const pinning = scenarios.filter(
-      ({ given, expect }) => given.includes(to) && (given.length > 1 || Object.keys(expect).length > 0),
+    if (!place || Object.keys(field.at).length === 1) continue;
+    const spot = { code: 'unpinned', about: field.name };
+    const values = listValuesAt(confirming, place);
+    const changesEncoding = Object.values(field.at).some(
+      (other) => !equal(describeEncoding(other), describeEncoding(place)),
     );
-    const held = pinning.flatMap(({ payloads }) => valuesIn(own(payloads, to), place));
-    const formOf = ({ path: _path, step: _step, pattern: _pattern, ...form }: Place): Json =>
-      JSON.parse(stringify(form));
-    const isRespelt = others.some(([, other]) => !equal(formOf(other), formOf(place)));
-    if (held.length === 0)
-      yield spot(
-        `No given ${to} payload holds ${field.name}, so nothing confirms where it is declared to be`,
-        `Add a scenario that gives it in ${to} and in another version.`,
-      );
-    else if (isRespelt && !place.values && held.every((value) => Number(value) === 0)) {
-      yield spot(
-        `${field.name} is 0 in every given ${to} payload, so any scale would agree`,
-        'Add a scenario that gives it another value in both versions.',
-      );
+    if (values.length === 0) {
+      const message = `No given ${to} payload holds ${field.name}, so nothing confirms where it is declared to be`;
+      yield { ...spot, message, hint: `Add a scenario that gives it in ${to} and in another version.` };
+    } else if (changesEncoding && !place.values && values.every((value) => Number(value) === 0)) {
+      const message = `${field.name} is 0 in every given ${to} payload, so any scale would agree`;
+      yield { ...spot, message, hint: 'Add a scenario that gives it another value in both versions.' };
     }
-    const given = Object.keys(field.at).flatMap((version) =>
-      membersIn(
-        field,
-        version,
-        scenarios.flatMap((one) => (one.given.includes(version) ? [one.payloads[version] as Json] : [])),
-      ),
-    );
-    const unseen = Object.entries(place.values ?? {}).filter(
-      ([name, spelt]) =>
-        !given.includes(name) &&
-        !own(recorded, field.name)?.includes(name) &&
-        others.some(
-          ([, other]) =>
-            other.values && Object.hasOwn(other.values, name) && !equal(other.values[name] as Json, spelt as Json),
-        ),
-    );
-    if (unseen.length > 0)
-      yield spot(
-        `No scenario and no trace has ${field.name} as ${list(
-          unseen.map(([name]) => name),
-          'or',
-          6,
-        )}, so two members could be swapped`,
-        'Add a scenario for each, with both payloads.',
-      );
+    const unseen = listUnseenMembers(project, field, place, own(recordedMembers, field.name) ?? []);
+    if (unseen.length > 0) {
+      const message = `No scenario and no trace has ${field.name} as ${list(unseen, 'or', 6)}, so two members could be swapped`;
+      yield { ...spot, message, hint: 'Add a scenario for each, with both payloads.' };
+    }
   }
 }
 
-function* unexamined(
-  project: Project,
-  { to, release, skip, run, replays, impact, unsampled }: GateEvidence,
-): Generator<BlindSpot> {
-  for (const { id, code, message, hint, cells } of impact?.findings.filter((finding) =>
-    UNWITNESSED.includes(finding.code),
-  ) ?? []) {
-    yield {
-      code,
-      about: impact?.changes.find(({ finding }) => finding === id)?.path ?? cells[0]?.build ?? to,
-      message,
-      hint:
-        code === 'unknown-member'
-          ? `Make it handle or refuse that member, or add a build that is written for ${to}.`
-          : hint,
-    };
+function* findUntestedChanges({ findings, changes, risks }: ImpactAnswer, to: string): Generator<BlindSpot> {
+  const memberHint = `Make it handle or refuse that member, or add a build that is written for ${to}.`;
+  for (const { id, code, message, hint, cells } of findings.filter(lacksWitness)) {
+    const about = changes.find(({ finding }) => finding === id)?.path ?? cells[0]?.build ?? to;
+    yield { code, about, message, hint: code === 'unknown-member' ? memberHint : hint };
   }
-  for (const { code, message } of impact?.risks ?? []) {
-    const hint = own(UNSEARCHED, code);
+  for (const { code, message } of risks) {
+    const hint = own(CURE_BY_IMPACT_RISK, code);
     if (hint) yield { code, about: to, message, hint };
   }
-  const isBridged = run.cells.some(({ claim }) => claim === 'adapter');
-  if (
-    project.fields.length === 0 &&
-    (isBridged ||
-      impact?.changes.some(({ kind, readBy }) => readBy.length > 0 && ['removed', 'retyped', 'scaled'].includes(kind)))
-  ) {
-    yield {
-      code: 'nothing-declared',
-      about: to,
-      message: 'No field is declared, so no value was tried missing, null, zero or in conflict',
-      hint: 'Declare what changes under fields. "fourcell impact" lists it.',
-    };
-  }
-  for (const { name, refused, records } of replays
-    .flatMap(({ sources }) => sources)
-    .filter((source) => source.refused * 10 > source.records.replayed)) {
-    const message = `Builds refuse ${digits(refused)} of the ${counted(records.replayed, 'payload')} of ${name} in their own version, and two refusals prove nothing`;
+}
+
+function* findMissingDeclarations({ fields }: Project, { to, run, impact }: BlindSpotInput): Generator<BlindSpot> {
+  const usesAdapters = run.cells.some(({ claim }) => claim === 'adapter');
+  const readsChange = impact?.changes.some(
+    ({ kind, readBy }) => readBy.length > 0 && ['removed', 'retyped', 'scaled'].includes(kind),
+  );
+  if (fields.length > 0 || !(usesAdapters || readsChange)) return;
+  yield {
+    code: 'nothing-declared',
+    about: to,
+    message: 'No field is declared, so no value was tried missing, null, zero or in conflict',
+    hint: 'Declare what changes under fields. "fourcell impact" lists it.',
+  };
+}
+
+function* findUntestedRecords({ replays, unsampled }: BlindSpotInput): Generator<BlindSpot> {
+  for (const { name, refused, records } of replays.flatMap(({ sources }) => sources)) {
+    if (refused * 10 <= records.replayed) continue;
     yield {
       code: 'refused-records',
       about: name,
-      message,
+      message: `Builds refuse ${digits(refused)} of the ${counted(records.replayed, 'payload')} of ${name} in their own version, and two refusals prove nothing`,
       hint: 'Check payloadPath and the context, or leave those records out with where.',
     };
   }
@@ -176,24 +169,32 @@ function* unexamined(
       hint: 'Give the gate the same trace files as the replay. It only samples them.',
     };
   }
-  if (release === undefined && !skip.includes('aliases')) {
-    for (const { name, removeIn } of new Set(listAliasesInUse(project, run.cells).map(({ field }) => field))) {
-      if (!parseRelease(removeIn ?? '')) continue;
-      yield {
-        code: 'unknown-release',
-        about: name,
-        message: `The old spelling of ${name} goes in release ${removeIn}, and no --release says whether that has come`,
-        hint: 'Add --release with the release that is being cut.',
-      };
-    }
-  }
-  for (const id of skip)
+}
+
+function* findUnjudgedReleases(project: Project, { run, release, skip }: BlindSpotInput): Generator<BlindSpot> {
+  if (release !== undefined || skip.includes('aliases')) return;
+  for (const { name, removeIn = '' } of new Set(listAliasesInUse(project, run.cells).map(({ field }) => field))) {
+    if (!parseRelease(removeIn)) continue;
     yield {
-      code: 'skipped',
-      about: id,
-      message: `The condition ${id} was skipped`,
-      hint: `Run the gate without --skip ${id}.`,
+      code: 'unknown-release',
+      about: name,
+      message: `The old spelling of ${name} goes in release ${removeIn}, and no --release says whether that has come`,
+      hint: 'Add --release with the release that is being cut.',
     };
+  }
+}
+
+function* findAllBlindSpots(project: Project, input: BlindSpotInput): Generator<BlindSpot> {
+  yield* findUnshownFields(project, input.run);
+  yield* findUnconfirmedFields(project, input);
+  if (input.impact) yield* findUntestedChanges(input.impact, input.to);
+  yield* findMissingDeclarations(project, input);
+  yield* findUntestedRecords(input);
+  yield* findUnjudgedReleases(project, input);
+  for (const id of new Set(input.skip)) {
+    const hint = `Run the gate without --skip ${id}.`;
+    yield { code: 'skipped', about: id, message: `The condition ${id} was skipped`, hint };
+  }
   if (project.marks.length > 0) {
     yield {
       code: 'unreviewed',
@@ -204,30 +205,31 @@ function* unexamined(
   }
 }
 
-/** What the gate did not see: those that the matrix file accepts, in words, and the rest. */
-export function blindSpotsOf(
-  project: Project,
-  examined: GateEvidence,
-): { open: BlindSpot[]; trusted: string[]; risks: Risk[] } {
-  const all = [...unshownFields(project, examined), ...unpinned(project, examined), ...unexamined(project, examined)];
+function acceptsBlindSpot({ code, about }: Accepted, spot: BlindSpot): boolean {
+  if (code !== spot.code) return false;
+  if (about === undefined || about === spot.about) return true;
   // `billing` and `price` each name `billing.price`.
-  const accepts = ({ code, about }: Accepted, spot: BlindSpot): boolean =>
-    code === spot.code &&
-    (about === undefined ||
-      about === spot.about ||
-      (code === 'unshown-field' && `.${spot.about}.`.includes(`.${about}.`)));
-  const reasonFor = (spot: BlindSpot): string | undefined =>
-    project.gate.accept.find((accepted) => accepts(accepted, spot))?.reason;
-  return {
-    open: all.filter((spot) => reasonFor(spot) === undefined),
-    trusted: all
-      .filter((spot) => reasonFor(spot) !== undefined)
-      .map((spot) => `${spot.message}. Accepted: ${reasonFor(spot)}`),
-    risks: project.gate.accept
-      .filter((accepted) => !all.some((spot) => accepts(accepted, spot)))
-      .map(({ code, about }) => ({
-        code: 'unused-accept',
-        message: `gate.accept names ${code}${about ? ` about ${about}` : ''}, and there is no such blind spot`,
-      })),
-  };
+  return code === 'unshown-field' && `.${spot.about}.`.includes(`.${about}.`);
+}
+
+/** Returns the open blind spots, a sentence for each that `gate.accept` names, and a risk for each unused entry there. */
+export function findBlindSpots(
+  project: Project,
+  input: BlindSpotInput,
+): { open: BlindSpot[]; trusted: string[]; risks: Risk[] } {
+  const all = [...findAllBlindSpots(project, input)];
+  const open: BlindSpot[] = [];
+  const trusted: string[] = [];
+  for (const spot of all) {
+    const entry = project.gate.accept.find((accepted) => acceptsBlindSpot(accepted, spot));
+    if (entry) trusted.push(`${spot.message}. Accepted: ${entry.reason}`);
+    else open.push(spot);
+  }
+  const risks = project.gate.accept
+    .filter((accepted) => !all.some((spot) => acceptsBlindSpot(accepted, spot)))
+    .map(({ code, about }) => ({
+      code: 'unused-accept',
+      message: `gate.accept names ${code}${about ? ` about ${about}` : ''}, and there is no such blind spot`,
+    }));
+  return { open, trusted, risks };
 }

@@ -1,48 +1,53 @@
+// Judges the conditions `lock` and `producers`.
+
 import type { LockAnswer, PinChange } from '../lock/answer.js';
 import { counted, list } from '../problems/words.js';
 import type { Project } from '../project/project.js';
 import type { ProducerResult } from '../verify/answer.js';
-import { failed, notNeeded, passed, type Ruling } from './condition.js';
+import { type ConditionResult, failed, notNeeded, passed } from './condition.js';
+import { countWaived } from './payload-conditions.js';
 import type { ProducerEvidence } from './producers.js';
 
-const CHANGES: Readonly<Record<PinChange['change'], string>> = {
+const PIN_CHANGE_WORDS: Readonly<Record<PinChange['change'], string>> = {
   differs: 'differs from its pin',
   new: 'is not pinned',
   gone: 'is gone',
   repinned: 'was pinned anew, with no fixture changed',
 };
 
-export function lockRuling(lock: LockAnswer | undefined): Ruling {
+export function judgeLock(lock: LockAnswer | undefined): ConditionResult {
   if (!lock?.exists) return failed('Nothing is pinned', [], 'Run "fourcell lock", and commit fourcell.lock.');
   if (lock.ok) {
-    const since = lock.since ? [`No schema changed since ${lock.since.ref} without a fixture`] : [];
-    return passed(`${counted(lock.pinned, 'file matches its pin', 'files match their pins')}`, since);
+    const evidence = lock.since ? [`No schema changed since ${lock.since.ref} without a fixture`] : [];
+    return passed(counted(lock.pinned, 'file matches its pin', 'files match their pins'), evidence);
   }
   return failed(
     `${counted(lock.changes.length, 'file has', 'files have')} changed`,
-    lock.changes.map(({ path, change }) => `${path} ${CHANGES[change]}`),
+    lock.changes.map(({ path, change }) => `${path} ${PIN_CHANGE_WORDS[change]}`),
     lock.changes.every(({ change }) => change === 'repinned')
       ? 'Add a fixture that shows what the changed schema now admits or refuses.'
       : 'Review the change, then run "fourcell lock --yes".',
   );
 }
 
-export function producersRuling(
+export function judgeProducers(
   { producers }: Project,
   results: ProducerResult[],
   { failures = [], replays = [] }: Partial<ProducerEvidence> = {},
-): Ruling {
+): ConditionResult {
   if (producers.length === 0) return notNeeded('No producer is declared');
-  const unproven = producers.filter(({ name }) => !results.some((result) => result.name === name && result.ok));
-  if (unproven.length === 0) {
-    const told = producers.map(({ name, emits, dual }) => `${name} emits ${emits}${dual ? ' with old spellings' : ''}`);
-    const waived = replays.flatMap(({ cells }) => cells).reduce((sum, cell) => sum + cell.waived, 0);
-    const passing = counted(producers.length, 'producer passes', 'producers pass');
-    return passed(waived > 0 ? `${passing}, with ${counted(waived, 'failure')} waived` : passing, told);
+  const failing = producers.filter(({ name }) => !results.some((result) => result.name === name && result.ok));
+  if (failing.length > 0) {
+    return failed(
+      `${list(failing.map(({ name }) => name))} did not emit what the matrix file declares`,
+      [...failures, ...results.flatMap(({ name, problems }) => problems.map(({ message }) => `${name}: ${message}`))],
+      'Run "fourcell verify", and correct the producer or what the matrix file says of it. If a build misread the output, mend that build.',
+    );
   }
-  return failed(
-    `${list(unproven.map(({ name }) => name))} did not emit what the matrix file declares`,
-    [...failures, ...results.flatMap(({ name, problems }) => problems.map(({ message }) => `${name}: ${message}`))],
-    'Run "fourcell verify", and correct the producer or what the matrix file says of it.',
+  const waived = countWaived(replays.flatMap(({ cells }) => cells));
+  const passing = counted(producers.length, 'producer passes', 'producers pass');
+  return passed(
+    waived > 0 ? `${passing}, with ${counted(waived, 'failure')} waived` : passing,
+    producers.map(({ name, emits, dual }) => `${name} emits ${emits}${dual ? ' with old spellings' : ''}`),
   );
 }

@@ -1,3 +1,5 @@
+// Finds the exposed builds: those that would misread payloads if producers sent only the new version.
+
 import type { MisreadBare } from '../evidence/conclude.js';
 import type { Risk } from '../evidence/finding.js';
 import { list } from '../problems/words.js';
@@ -7,43 +9,44 @@ import type { CellResult, RunAnswer } from '../run/answer.js';
 export interface Exposure {
   /** The builds that nothing protects from the version's payloads. */
   exposed: string[];
-  /** The builds that only their `retired` keeps off that list. */
+  /** The builds that would be exposed if the matrix file did not call them `retired`. */
   retired: string[];
-  /** Each `retired` and `deployed` that keeps a build off it, in words. */
+  /** A sentence for each `retired` and `deployed` that keeps a build from being exposed. */
   trusted: string[];
-  /** Why a build that reads the scenarios bare is on one of those lists all the same. */
+  /** A sentence for each build that reads the scenarios without help, but misreads some other payload. */
   reasons: string[];
 }
 
-/** Who would be hurt if producers sent only `to`, with no old spellings. */
-export function exposureOf(
+export function findExposure(
   project: Project,
   cells: readonly CellResult[],
   to: string,
-  misread: readonly MisreadBare[],
+  misreadings: readonly MisreadBare[],
 ): Exposure {
-  const found: Exposure = { exposed: [], retired: [], trusted: [], reasons: [] };
+  const exposure: Exposure = { exposed: [], retired: [], trusted: [], reasons: [] };
   for (const { id, reads, retired } of buildsOf(project)) {
+    if (reads === to) continue;
     const cell = cells.find(({ build, version }) => build === id && version === to);
-    const witness = misread.find(({ build, version }) => build === id && version === to);
-    if (reads === to || (cell?.readsBare && !witness)) continue;
-    if (witness && cell?.readsBare)
-      found.reasons.push(`${id} reads the scenarios bare, but not every ${to} payload: ${witness.message}`);
+    if (cell?.readsBare) {
+      const misreading = misreadings.find(({ build, version }) => build === id && version === to);
+      if (!misreading) continue;
+      exposure.reasons.push(`${id} reads the scenarios bare, but not every ${to} payload: ${misreading.message}`);
+    }
     const route = project.adapters.filter(({ name }) => cell?.route.includes(name));
     // An adapter that itself reads the old spellings is no protection once they are gone.
     const isAdapted = cell?.claim === 'adapter' && !cell.needsOldSpellings && route.length > 0;
     if (isAdapted && route.every(({ deployed }) => deployed)) {
-      found.trusted.push(...route.map(({ name, deployed }) => `adapter ${name} is deployed for ${id}: ${deployed}`));
+      exposure.trusted.push(...route.map(({ name, deployed }) => `adapter ${name} is deployed for ${id}: ${deployed}`));
     } else if (retired) {
-      found.retired.push(id);
-      found.trusted.push(`${id} is retired: ${retired}`);
-    } else found.exposed.push(id);
+      exposure.retired.push(id);
+      exposure.trusted.push(`${id} is retired: ${retired}`);
+    } else exposure.exposed.push(id);
   }
-  return found;
+  return exposure;
 }
 
-/** Says why a `deployed` did not count, which the traffic condition cannot. */
-export function adapterRisks({ cells }: RunAnswer, to: string): Risk[] {
+/** Explains why a build is exposed although its adapters may be `deployed`. */
+export function listAdapterRisks({ cells }: RunAnswer, to: string): Risk[] {
   return cells
     .filter(({ version, claim, needsOldSpellings }) => version === to && claim === 'adapter' && needsOldSpellings)
     .map(({ build, route }) => ({

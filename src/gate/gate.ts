@@ -1,6 +1,7 @@
+// The `gate` command: may producers send only one version? This file gathers the evidence, and verdict.ts judges it.
+
 import type { SessionOptions } from '../checks/session.js';
 import { withSession } from '../checks/session.js';
-import type { Field } from '../fields/field.js';
 import type { FuzzOptions } from '../fuzz/fuzz.js';
 import { fuzzCells } from '../fuzz/fuzz.js';
 import { corporaOf, impactOf, TraceSamples } from '../impact/impact.js';
@@ -14,11 +15,11 @@ import type { ReplayOptions } from '../replay/replay.js';
 import { runFixtures } from '../run/run.js';
 import type { ProducerResult } from '../verify/answer.js';
 import { CONDITION_IDS, type ConditionId, type GateAnswer } from './answer.js';
-import { membersIn } from './blind-spots.js';
-import { listUnsampledSources, readHistory, storedHistory } from './history.js';
-import { needsFuzz, needsReplay } from './payload-conditions.js';
+import { listMembersHeld } from './blind-spots.js';
+import { listUnsampledSources, loadStoredHistory, readHistory } from './history.js';
+import { hasCodeConsumer, hasPayloadsToReplay } from './payload-conditions.js';
 import { gatherProducerEvidence, type ProducerEvidence } from './producers.js';
-import { trafficSources } from './traffic.js';
+import { listTrafficSources } from './traffic.js';
 import { type GateQuestion, verdictOf } from './verdict.js';
 
 export interface GateOptions extends SessionOptions, Pick<FuzzOptions, 'runs' | 'seed'>, Pick<ReplayOptions, 'jobs'> {
@@ -26,7 +27,7 @@ export interface GateOptions extends SessionOptions, Pick<FuzzOptions, 'runs' | 
   to: string;
   /** Conditions to leave unchecked. The answer shows them as skipped. */
   skip?: readonly Exclude<ConditionId, 'matrix'>[] | undefined;
-  /** The release that is being cut, to hold each field's `removeIn` against. */
+  /** The release that is being cut, which is compared with each field's `removeIn`. */
   release?: string | undefined;
   /** A git ref, as for `lock --check --since`. */
   since?: string | undefined;
@@ -38,84 +39,83 @@ export interface GateOptions extends SessionOptions, Pick<FuzzOptions, 'runs' | 
   structure?: boolean | undefined;
 }
 
-/** What the command line draws while the slow conditions run. */
+/** Lets the command line draw progress while the slow conditions run. */
 export interface GateProgress {
   fuzz?: FuzzOptions['onProgress'];
   replay?: () => ReplayOptions['onProgress'];
 }
 
-function questionOf(project: Project, { to, skip = [], release, strict, asOf }: GateOptions): GateQuestion {
+function checkOptions(project: Project, { to, skip = [], release, strict, asOf }: GateOptions): GateQuestion {
   const usage = (message: string, hint: string): FourcellError => new FourcellError('usage', message, hint);
   const versions = project.versions.map(({ name }) => name);
   if (typeof to !== 'string') throw usage('gate needs the version to cut over to', `Add --to ${list(versions, 'or')}.`);
   if (!versions.includes(to)) throw usage(`there is no version named ${to}`, suggest(to, versions));
   if (!Array.isArray(skip)) throw usage('skip must be a list', 'Give the ids of conditions, as in ["lock"].');
   const skippable: readonly string[] = CONDITION_IDS.filter((id) => id !== 'matrix');
-  for (const id of skip.map(String).filter((asked) => !skippable.includes(asked))) {
+  for (const id of skip.map(String)) {
     if (id === 'matrix') throw usage('the matrix condition cannot be skipped', 'Waive a failing check instead.');
-    throw usage(`there is no condition named ${id}`, suggest(id, skippable));
+    if (!skippable.includes(id)) throw usage(`there is no condition named ${id}`, suggest(id, skippable));
   }
   if (release !== undefined && !parseRelease(release)) {
-    throw usage(
-      `--release cannot be ${release}`,
-      'Write it as 3.0.0. A removeIn that is a date is held against --as-of.',
-    );
+    const hint = 'Write it as 3.0.0. A removeIn that is a date is held against --as-of.';
+    throw usage(`--release cannot be ${release}`, hint);
   }
   return { to, skip, release, strict, now: clockAt(asOf) };
 }
 
-function sourcesNeeded(project: Project, { skip }: GateQuestion): TraceSource[] {
-  if (needsReplay(project) && !skip.includes('replay')) return project.traces;
-  return skip.includes('traffic') ? [] : trafficSources(project).map((source) => ({ ...source, trafficOnly: true }));
+function chooseTraceSources(project: Project, { skip }: GateQuestion): TraceSource[] {
+  if (hasPayloadsToReplay(project) && !skip.includes('replay')) return project.traces;
+  if (skip.includes('traffic')) return [];
+  return listTrafficSources(project).map((source) => ({ ...source, trafficOnly: true }));
 }
 
-/** Gathers the evidence, and answers whether producers may send only one version. */
+function listRecordedMembers({ fields, versions }: Project, samples: TraceSamples): Record<string, string[]> {
+  return Object.fromEntries(
+    fields.map((field) => [field.name, versions.flatMap(({ name }) => listMembersHeld(field, name, samples.of(name)))]),
+  );
+}
+
 export async function gateProject(
   project: Project,
   options: GateOptions,
   progress: GateProgress = {},
 ): Promise<GateAnswer> {
-  const question = questionOf(project, options);
+  const question = checkOptions(project, options);
   const { runs, seed, jobs, since, replayed, onOutput, signal } = options;
-  const shared: SessionOptions = { asOf: new Date(question.now), onOutput, signal };
-  const wants = (id: ConditionId): boolean => !question.skip.includes(id);
+  const sessionOptions: SessionOptions = { asOf: new Date(question.now), onOutput, signal };
+  const isChecked = (id: ConditionId): boolean => !question.skip.includes(id);
 
   // These two are quick and can refuse their arguments, so they come before the builds run.
-  const lock = wants('lock') ? checkLock(project, { since }) : undefined;
-  const stored = replayed === undefined ? undefined : storedHistory(project, replayed);
+  const lock = isChecked('lock') ? checkLock(project, { since }) : undefined;
+  const stored = replayed === undefined ? undefined : loadStoredHistory(project, replayed);
 
-  return withSession(project, shared, async (session) => {
+  return withSession(project, sessionOptions, async (session) => {
     let producers: ProducerEvidence | undefined;
-    const ask = async (): Promise<ProducerResult[]> => {
-      if (wants('producers')) producers = await gatherProducerEvidence(session, shared);
+    const runProducers = async (): Promise<ProducerResult[]> => {
+      if (isChecked('producers')) producers = await gatherProducerEvidence(session, sessionOptions);
       return producers?.results ?? [];
     };
-    const run = await runFixtures(session, ask, { structure: options.structure });
+    const run = await runFixtures(session, runProducers, { structure: options.structure });
     const fuzz =
-      wants('drift') && needsFuzz(project)
+      isChecked('drift') && hasCodeConsumer(project)
         ? await fuzzCells(session, { runs, seed, onProgress: progress.fuzz }, question.to)
         : undefined;
-    const traced = new TraceSamples();
-    const covers = wants('coverage') && needsFuzz(project);
-    const onSample = covers ? traced.add : undefined;
+
+    const checksCoverage = isChecked('coverage') && hasCodeConsumer(project);
+    const samples = new TraceSamples();
+    const onSample = checksCoverage ? samples.add : undefined;
+    const sources = chooseTraceSources(project, question);
     const history =
-      stored ??
-      (await readHistory(
-        session,
-        sourcesNeeded(project, question),
-        { jobs, onProgress: progress.replay?.() },
-        { onSample },
-      ));
-    // A stored replay keeps no payloads, so they are sampled from those of its files that are at hand.
-    const local = project.traces.filter(({ trafficOnly, command }) => !trafficOnly && !command);
-    const unsampled =
-      covers && stored
-        ? listUnsampledSources(stored, await readHistory(session, local, { jobs }, { onSample, sampleOnly: true }))
-        : [];
-    const impact = covers ? await impactOf(session, corporaOf(project, traced), question.to) : undefined;
-    const membersOf = (field: Field): string[] =>
-      project.versions.flatMap(({ name }) => membersIn(field, name, traced.of(name)));
-    const recorded = Object.fromEntries(project.fields.map((field) => [field.name, membersOf(field)]));
-    return verdictOf(project, question, { run, fuzz, impact, recorded, lock, history, producers, unsampled });
+      stored ?? (await readHistory(session, sources, { jobs, onProgress: progress.replay?.() }, { onSample }));
+    let unsampled: string[] = [];
+    if (checksCoverage && stored) {
+      // A stored replay holds no payloads, so the samples must come from the trace files.
+      const fileSources = project.traces.filter(({ trafficOnly, command }) => !trafficOnly && !command);
+      const sampled = await readHistory(session, fileSources, { jobs }, { onSample, sampleOnly: true });
+      unsampled = listUnsampledSources(stored, sampled);
+    }
+    const impact = checksCoverage ? await impactOf(session, corporaOf(project, samples), question.to) : undefined;
+    const recordedMembers = listRecordedMembers(project, samples);
+    return verdictOf(project, question, { run, fuzz, impact, lock, history, producers, recordedMembers, unsampled });
   });
 }

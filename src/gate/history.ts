@@ -1,3 +1,5 @@
+// Gets the gate's evidence from recorded traffic, either by reading the traces or from a stored answer (`--replayed`).
+
 import { resolve } from 'node:path';
 import type { Session } from '../checks/session.js';
 import { nameOf } from '../files/read.js';
@@ -7,20 +9,25 @@ import type { ReplayAnswer } from '../replay/answer.js';
 import { replayAnswer } from '../replay/conclude.js';
 import type { ReplayHooks } from '../replay/dispatch.js';
 import { inputsOf } from '../replay/inputs.js';
-import type { Ledger } from '../replay/ledger.js';
+import type { Ledger, SourceLedger } from '../replay/ledger.js';
 import { hashScenariosAndRefs, matrixHash } from '../replay/matrix-hash.js';
 import { type ReplayOptions, replayLedger } from '../replay/replay.js';
 import { readLedger } from '../replay/stored-ledger.js';
 
-/** What the traces showed, and the sources that showed nothing because they could not be had. */
+/** What the traces showed, and the sources that could not be read. */
 export interface History {
   ledger?: Ledger | undefined;
   missing: { source: string; reason: string }[];
 }
 
-/** A merged answer, which must be of this matrix and of every shard. */
-export function storedHistory(project: Project, file: string): History {
-  const [ledger, name] = [readLedger(resolve(file)), nameOf(resolve(file))];
+export function findSourceCounts(ledger: Ledger | undefined, source: string): SourceLedger | undefined {
+  return ledger?.counts.sources[ledger.terms.sources.findIndex(({ name }) => name === source)];
+}
+
+/** Loads the answer of `merge` or `replay`. It must cover every shard, and come from this very project. */
+export function loadStoredHistory(project: Project, file: string): History {
+  const ledger = readLedger(resolve(file));
+  const name = nameOf(resolve(file));
   if (ledger.shard && ledger.shard.count > 1) {
     const message = `${name} is only shard ${ledger.shard.index} of ${ledger.shard.count}`;
     throw new FourcellError('invalid-file', message, 'Add the shards up with "fourcell merge --json", and give that.');
@@ -30,60 +37,52 @@ export function storedHistory(project: Project, file: string): History {
     const message = `${name} was replayed with another matrix file, other schemas, other scenarios or other code`;
     throw new FourcellError('invalid-file', message, 'Replay it again from this checkout.');
   }
-  const absent = project.traces.filter((source) => !ledger.terms.sources.some((read) => read.name === source.name));
-  return {
-    ledger,
-    missing: absent.map((s) => ({ source: s.name, reason: `${name} leaves out the source ${s.name}` })),
-  };
+  const missing = project.traces
+    .filter((source) => !findSourceCounts(ledger, source.name))
+    .map((source) => ({ source: source.name, reason: `${name} leaves out the source ${source.name}` }));
+  return { ledger, missing };
 }
 
-function absenceOf(project: Project, source: TraceSource): History['missing'] {
-  try {
-    inputsOf(project, [source], {});
-    return [];
-  } catch (thrown) {
-    if (!(thrown instanceof FourcellError) || (thrown.code !== 'not-found' && thrown.code !== 'usage')) throw thrown;
-    return [{ source: source.name, reason: thrown.message }];
-  }
-}
-
-/** Reads the sources. One that cannot be had is missing evidence, which blocks, and so is no error. */
+/** Reads the sources. One that is not there is listed as missing, so that it fails a condition and not the command. */
 export async function readHistory(
   session: Session,
   sources: TraceSource[],
   options: ReplayOptions,
   hooks: ReplayHooks = {},
 ): Promise<History> {
-  const missing = sources.flatMap((source) => absenceOf(session.project, source));
-  const present = sources.filter(({ name }) => !missing.some(({ source }) => source === name));
+  const missing: History['missing'] = [];
+  const present: TraceSource[] = [];
+  for (const source of sources) {
+    try {
+      inputsOf(session.project, [source], {});
+      present.push(source);
+    } catch (thrown) {
+      if (!(thrown instanceof FourcellError) || (thrown.code !== 'not-found' && thrown.code !== 'usage')) throw thrown;
+      missing.push({ source: source.name, reason: thrown.message });
+    }
+  }
+  if (present.length === 0) return { missing };
   const onFailure = (source: string, reason: string): void => void missing.push({ source, reason });
-  return {
-    ledger: present.length > 0 ? await replayLedger(session, present, options, { ...hooks, onFailure }) : undefined,
-    missing,
-  };
+  return { ledger: await replayLedger(session, present, options, { ...hooks, onFailure }), missing };
 }
 
-/** The sources whose payloads a stored replay judged, but which could not be read again here to take samples. */
+/** Lists the sources whose payloads a stored replay judged, but which were missing or different when sampled here. */
 export function listUnsampledSources(stored: History, sampled: History): string[] {
-  const describeSources = ({ ledger }: History) =>
-    (ledger?.terms.sources ?? []).map((source, i) => ({
-      ...source,
-      payloads: ledger?.counts.sources[i]?.records.replayed,
-    }));
-  const atHand = describeSources(sampled);
-  return describeSources(stored)
-    .filter(({ name, inputsHash, payloads }) => {
-      const local = atHand.find((source) => source.name === name);
-      const isSameInput =
-        local?.payloads === payloads && (inputsHash === undefined || inputsHash === local?.inputsHash);
-      return payloads !== 0 && !isSameInput;
+  const countPayloads = ({ ledger }: History, source: string): number =>
+    findSourceCounts(ledger, source)?.records.replayed ?? 0;
+  return (stored.ledger?.terms.sources ?? [])
+    .filter(({ name, inputsHash }) => {
+      const localHash = sampled.ledger?.terms.sources.find((source) => source.name === name)?.inputsHash;
+      const hasSameFiles = inputsHash === undefined || inputsHash === localHash;
+      const hasSamePayloads = hasSameFiles && countPayloads(sampled, name) === countPayloads(stored, name);
+      return countPayloads(stored, name) > 0 && !hasSamePayloads;
     })
     .map(({ name }) => name);
 }
 
-/** The history as `replay` would answer it. If its payloads are not `judged`, only its traffic is told. */
-export function replayOf({ ledger }: History, judged: boolean, now: number): ReplayAnswer | undefined {
+/** The history as `replay` would answer it. With `judgesPayloads` false, the answer holds only the traffic. */
+export function toReplayAnswer({ ledger }: History, judgesPayloads: boolean, now: number): ReplayAnswer | undefined {
   const answer = ledger && replayAnswer(ledger, 'replay', now);
-  if (!answer || judged) return answer;
+  if (!answer || judgesPayloads) return answer;
   return { ...answer, ok: true, cells: [], leftOut: [], misreadBare: [], findings: [], risks: [], waivers: [] };
 }

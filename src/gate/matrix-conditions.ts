@@ -1,118 +1,120 @@
+// Judges the conditions that are read from the answer of `run`: `matrix`, `aliases` and `behaviour`.
+
 import { dualOf } from '../fields/dual.js';
 import type { Field } from '../fields/field.js';
 import { formatPath } from '../json/path.js';
-import { counted, digits, list } from '../problems/words.js';
-import { buildsOf, type Project } from '../project/project.js';
-import { isReached, parseRelease } from '../project/release.js';
+import { counted, list } from '../problems/words.js';
+import type { Project } from '../project/project.js';
+import { hasReached, parseRelease } from '../project/release.js';
 import type { CellResult, RunAnswer } from '../run/answer.js';
 import { unverifiedIn } from '../run/risks.js';
-import { failed, notNeeded, passed, type Ruling } from './condition.js';
+import { type ConditionResult, failed, listWithVerb, notNeeded, passed } from './condition.js';
 
-export function matrixRuling(
+/** With no consumer, only a producer of the version can test anything. */
+function judgeMatrixWithoutConsumers({ producers }: Project, to: string, runsProducers: boolean): ConditionResult {
+  if (!runsProducers) {
+    const message = 'There is no consumer, and the producers were skipped, so nothing was tested';
+    return failed(message, [], 'Take producers out of --skip.');
+  }
+  if (producers.some(({ emits }) => emits === to)) return notNeeded('There is no consumer');
+  return failed(`No consumer reads ${to}, and no producer emits it`, [], `Add a producer that emits ${to}.`);
+}
+
+function describeChecks(cells: CellResult[]): string {
+  const checks = cells.flatMap((cell) => cell.checks);
+  const waived = checks.filter((check) => check.waived).length;
+  const total = counted(checks.length, 'check');
+  return waived > 0 ? `${total}, of which ${counted(waived, 'fails and is', 'fail and are')} waived` : total;
+}
+
+export function judgeMatrix(
   project: Project,
   { cells, findings }: RunAnswer,
   to: string,
-  asksProducers: boolean,
-): Ruling {
-  const broken = cells.filter(({ holds }) => !holds);
+  retired: string[],
+  runsProducers: boolean,
+): ConditionResult {
+  const brokenCells = cells.filter(({ holds }) => !holds).map(({ build, version }) => `${build} on ${version}`);
   const faults = findings.filter(({ code }) => code !== 'producer').map(({ message }) => message);
-  if (broken.length > 0 || faults.length > 0) {
-    const names = broken.map(({ build, version }) => `${build} on ${version}`);
+  if (brokenCells.length > 0 || faults.length > 0) {
     const message =
-      broken.length > 0
-        ? `${list(names, 'and', 4)} ${broken.length > 1 ? 'do' : 'does'} not hold`
-        : 'A waiver is stale';
+      brokenCells.length > 0 ? `${listWithVerb(brokenCells, 'does', 'do')} not hold` : 'A waiver is stale';
     return failed(message, faults, 'Run "fourcell run", and mend what it finds.');
   }
-  if (project.consumers.length === 0) {
-    if (!asksProducers)
-      return failed(
-        'There is no consumer, and the producers were skipped, so nothing was tested',
-        [],
-        'Take producers out of --skip.',
-      );
-    const emits = project.producers.some((producer) => producer.emits === to);
-    return emits
-      ? notNeeded('There is no consumer')
-      : failed(`No consumer reads ${to}, and no producer emits it`, [], `Add a producer that emits ${to}.`);
-  }
-  // Examples have no expect, but one that was given in two versions bears out the declared units as well.
-  const witnesses = project.scenarios.filter(
-    ({ given, expect, isExample }) =>
-      given.includes(to) && (Object.keys(expect).length > 0 || (isExample && given.length > 1)),
-  );
-  if (witnesses.length === 0) {
+  if (project.consumers.length === 0) return judgeMatrixWithoutConsumers(project, to, runsProducers);
+  // A given payload confirms the declared units if it has an expect, or is an example that is given in two versions.
+  const confirming = project.scenarios
+    .filter(({ given }) => given.includes(to))
+    .filter(({ given, expect, isExample }) => Object.keys(expect).length > 0 || (isExample && given.length > 1))
+    .map(({ name }) => name);
+  if (confirming.length === 0) {
     return failed(
       `No scenario with an expect gives a ${to} payload itself`,
       ['A derived payload would agree with a wrongly declared unit'],
       `Add a ${to} payload from the real producer to a scenario that has an expect.`,
     );
   }
-  const retired = buildsOf(project).flatMap(({ id, retired }) => (retired ? [id] : []));
-  // A home build whose scenarios carry old spellings can hold by reading those, which are just what is to go.
-  const leaning = cells.filter(
-    (c) => c.version === to && c.reads === to && c.needsOldSpellings && !retired.includes(c.build),
+  // If the scenarios still carry the old spellings, a new build could hold only because it reads those.
+  const needingOldKeys = cells.filter(
+    (cell) => cell.version === to && cell.reads === to && cell.needsOldSpellings && !retired.includes(cell.build),
   );
-  if (leaning.length > 0) {
+  if (needingOldKeys.length > 0) {
+    const builds = needingOldKeys.map(({ build }) => build);
     return failed(
-      `${list(leaning.map(({ build }) => build))} ${leaning.length > 1 ? 'are' : 'is'} not shown to read ${to} without the old spellings`,
-      leaning.flatMap(({ bareReason }) => bareReason ?? []),
+      `${listWithVerb(builds, 'is', 'are')} not shown to read ${to} without the old spellings`,
+      needingOldKeys.flatMap(({ bareReason }) => bareReason ?? []),
       `Take the old spellings out of the scenarios' ${to} payloads, and mend what "fourcell run" then finds.`,
     );
   }
-  const all = cells.flatMap((cell) => cell.checks);
-  const waived = all.filter((check) => check.waived).length;
-  const checks = `${counted(all.length, 'check')}${waived > 0 ? `, of which ${digits(waived)} ${waived > 1 ? 'fail and are' : 'fails and is'} waived` : ''}`;
-  return passed(`${counted(cells.length, 'cell holds', 'cells hold')}, with ${checks}`, [
-    `The ${to} payload is given, not derived, in ${list(
-      witnesses.map(({ name }) => name),
-      'and',
-      4,
-    )}`,
+  return passed(`${counted(cells.length, 'cell holds', 'cells hold')}, with ${describeChecks(cells)}`, [
+    `The ${to} payload is given, not derived, in ${list(confirming, 'and', 4)}`,
   ]);
 }
 
 /** The old spellings that `dual-field` cells rely on, each with a sentence that says so. */
-export function listAliasesInUse(project: Project, cells: CellResult[]): { field: Field; said: string }[] {
+export function listAliasesInUse(project: Project, cells: CellResult[]): { field: Field; sentence: string }[] {
   return cells
     .filter(({ claim }) => claim === 'dual-field')
     .flatMap(({ build, version, reads }) =>
       dualOf(project, version, reads).aliases.map(({ field, old }) => ({
         field,
-        said: `${build} on ${version} relies on ${formatPath(old.path)}`,
+        sentence: `${build} on ${version} relies on ${formatPath(old.path)}`,
       })),
     );
 }
 
-export function aliasesRuling(project: Project, cells: CellResult[], release: string | undefined, now: number): Ruling {
-  const claims = listAliasesInUse(project, cells).map(({ field, said }) => ({ removeIn: field.removeIn, said }));
-  const overdue = claims.filter(({ removeIn }) => removeIn !== undefined && isReached(removeIn, release, now));
+export function judgeAliases(
+  project: Project,
+  cells: CellResult[],
+  release: string | undefined,
+  now: number,
+): ConditionResult {
+  const aliases = listAliasesInUse(project, cells);
+  const overdue = aliases.filter(({ field }) => field.removeIn && hasReached(field.removeIn, release, now));
   if (overdue.length > 0) {
     return failed(
       'An old spelling is past its removeIn, and a build still claims dual-field',
-      overdue.map(({ said, removeIn }) => `${said}, which was to go in ${removeIn}`),
+      overdue.map(({ field, sentence }) => `${sentence}, which was to go in ${field.removeIn}`),
       'Claim cutover for that build, so that traffic must show it gone; or move removeIn.',
     );
   }
-  const standing = claims.map(({ said, removeIn }) => {
-    if (removeIn === undefined) return `${said}, which has no removeIn`;
+  const evidence = aliases.map(({ field: { removeIn }, sentence }) => {
+    if (removeIn === undefined) return `${sentence}, which has no removeIn`;
     const isUnknown = release === undefined && parseRelease(removeIn) !== undefined;
-    return `${said} until ${removeIn}${isUnknown ? '; no --release was given to hold against that' : ''}`;
+    return `${sentence} until ${removeIn}${isUnknown ? '; no --release was given to hold against that' : ''}`;
   });
-  return passed(
-    claims.length > 0 ? 'No alias is known to be past its removeIn' : 'No build relies on an alias',
-    standing,
-  );
+  const message = aliases.length > 0 ? 'No alias is known to be past its removeIn' : 'No build relies on an alias';
+  return passed(message, evidence);
 }
 
-export function behaviourRuling({ cells }: RunAnswer): Ruling {
-  const modelled = cells.filter(({ kind }) => kind === 'behavioural');
-  if (modelled.length === 0) return notNeeded('No build is a model');
-  const gaps = modelled.flatMap((cell) => unverifiedIn(cell) ?? []);
-  if (gaps.length === 0) return passed('No required check of a model is unverified');
+export function judgeBehaviour({ cells }: RunAnswer): ConditionResult {
+  const modelCells = cells.filter(({ kind }) => kind === 'behavioural');
+  if (modelCells.length === 0) return notNeeded('No build is a model');
+  const unverified = modelCells.flatMap((cell) => unverifiedIn(cell) ?? []);
+  if (unverified.length === 0) return passed('No required check of a model is unverified');
   return failed(
     'Fixtures change what a model is shown, and its answers are not recorded',
-    gaps,
+    unverified,
     'Run "fourcell soak" to record them, or render only the keys that the model needs.',
   );
 }

@@ -1,6 +1,8 @@
+// Judges the condition `traffic`: do the logs show that no exposed build has called during the quiet period?
+
 import { counted, list, shorten } from '../problems/words.js';
 import type { Project, TraceSource } from '../project/project.js';
-import { DAY_MS, MAX_AHEAD_OF_UTC_MS, MAX_BEHIND_UTC_MS } from '../project/time.js';
+import { DAY_MS } from '../project/time.js';
 import { toleranceOf } from '../replay/findings.js';
 import {
   type BuildTraffic,
@@ -10,204 +12,216 @@ import {
   type SourceLedger,
   sightingOf,
 } from '../replay/ledger.js';
-import { failed, notNeeded, passed, type Ruling } from './condition.js';
+import { type ConditionResult, failed, listWithVerb, notNeeded, passed } from './condition.js';
 import type { Exposure } from './exposure.js';
-import { gapsIn, minuteOf, type QuietWindow } from './gaps.js';
-import type { History } from './history.js';
+import { describeGaps, formatMinute, type QuietWindow } from './gaps.js';
+import { findSourceCounts, type History } from './history.js';
 
-/** One reason why the traffic does not show the exposed builds gone. */
+/** One reason why the logs do not prove that the exposed builds are gone, and what to do about it. */
 interface Doubt {
   fact: string;
   next: string;
 }
 
-export function trafficSources({ traces }: Project): TraceSource[] {
+export function listTrafficSources({ traces }: Project): TraceSource[] {
   return traces.filter(({ consumerPaths }) => consumerPaths.length > 0);
 }
 
-const windowOf = ({ gate }: Project, now: number): QuietWindow => ({ start: now - gate.quietDays * DAY_MS, end: now });
-
-/** A sighting later than the clock counts too: a build that is seen after the window was not gone in it. */
-const isRecent = (seen: Sighting, { start }: QuietWindow): boolean => latestPossibleTime(seen) >= start;
-
-/** A time with no zone is given the zone that makes it latest, which is the worst for the verdict. */
-function latestPossibleTime({ last, latestWithoutZone }: Sighting): number {
-  return Math.max(last ?? -Infinity, latestWithoutZone ?? -Infinity);
+function findBuildTraffic(ledger: Ledger | undefined, build: string): BuildTraffic | undefined {
+  return ledger?.counts.traffic[ledger.terms.builds.indexOf(build)];
 }
 
-function describeLastSeen(seen: Sighting): string {
-  const latest = latestPossibleTime(seen);
-  return latest === seen.last ? `on ${minuteOf(latest)}` : `at a time with no zone, which may be ${minuteOf(latest)}`;
-}
-
-/** If the log's times have no zone, it must cover the window whichever zone they are in. */
-function describeGaps(ledger: SourceLedger, window: QuietWindow, maxGapMs: number): string[] {
-  const spans = Object.values(ledger.spans);
-  const gaps = gapsIn(spans, window, maxGapMs);
-  if (gaps.length > 0 || !ledger.hasTimesWithoutZone) return gaps;
-  return [MAX_AHEAD_OF_UTC_MS, -MAX_BEHIND_UTC_MS]
-    .flatMap((offset) => gapsIn(spans, { start: window.start + offset, end: window.end + offset }, maxGapMs))
-    .map((gap) => `${gap}, if its times, which have no zone, are far from UTC`);
-}
-
-/** A replay that an earlier release stored took a zero or an uptime for a time in 1970. */
-const hasNoRealTime = ({ first }: Sighting): boolean => first !== null && first < 365 * DAY_MS;
-
-function seenOf({ terms, counts }: Ledger, build: string): Sighting {
-  const traffic = counts.traffic[terms.builds.indexOf(build)];
+function findBuildSighting(ledger: Ledger | undefined, build: string): Sighting {
+  const traffic = findBuildTraffic(ledger, build);
   return traffic ? sightingOf(traffic) : noSighting();
 }
 
-function countsOf(ledger: Ledger | undefined, source: string): SourceLedger | undefined {
-  return ledger?.counts.sources[ledger.terms.sources.findIndex(({ name }) => name === source)];
+/** The ledger keeps the labels that name no build after the last build. */
+function findUnknownTraffic({ terms, counts }: Ledger): BuildTraffic {
+  return counts.traffic[terms.builds.length] as BuildTraffic;
 }
 
-function buildDoubts(project: Project, ledger: Ledger, exposed: string[], window: QuietWindow): Doubt[] {
-  const running = exposed.flatMap((build) => {
-    const seen = seenOf(ledger, build);
-    if (!isRecent(seen, window)) return [];
-    const quiet = minuteOf(latestPossibleTime(seen) + project.gate.quietDays * DAY_MS);
-    const next = `Stop ${build}, or deploy an adapter for it. If it is not seen again, it counts as gone after ${quiet}.`;
-    return [{ fact: `${build} was seen ${describeLastSeen(seen)}`, next }];
-  });
-  const unseen = project.consumers
-    .filter(({ builds }) => builds.some(({ id }) => exposed.includes(id)))
-    .filter(({ builds }) => !builds.some(({ id }) => (seenOf(ledger, id).first ?? Infinity) <= window.end))
-    .map(({ name }) => ({
+/** A time with no zone is given the zone that makes it latest, which is the worst for the verdict. */
+function findLatestPossibleTime({ last, latestWithoutZone }: Sighting): number {
+  return Math.max(last ?? -Infinity, latestWithoutZone ?? -Infinity);
+}
+
+/** A call after the window's end counts too, since that build was not gone during the window. */
+function isRecent(sighting: Sighting, window: QuietWindow): boolean {
+  return findLatestPossibleTime(sighting) >= window.start;
+}
+
+/** Continues "The build was seen". */
+function describeLastSeen(sighting: Sighting): string {
+  const latest = findLatestPossibleTime(sighting);
+  const minute = formatMinute(latest);
+  return latest === sighting.last ? `on ${minute}` : `at a time with no zone, which may be ${minute}`;
+}
+
+function* findBuildDoubts(project: Project, ledger: Ledger, exposed: string[], window: QuietWindow): Generator<Doubt> {
+  for (const build of exposed) {
+    const sighting = findBuildSighting(ledger, build);
+    if (!isRecent(sighting, window)) continue;
+    const goneAfter = formatMinute(findLatestPossibleTime(sighting) + project.gate.quietDays * DAY_MS);
+    yield {
+      fact: `${build} was seen ${describeLastSeen(sighting)}`,
+      next: `Stop ${build}, or deploy an adapter for it. If it is not seen again, it counts as gone after ${goneAfter}.`,
+    };
+  }
+  for (const { name, builds } of project.consumers) {
+    const wasSeen = builds.some(({ id }) => (findBuildSighting(ledger, id).first ?? Infinity) <= window.end);
+    if (wasSeen || !builds.some(({ id }) => exposed.includes(id))) continue;
+    yield {
       fact: `The logs never saw ${name} under any build, so they prove nothing about it`,
       next: `Add the log that ${name} shows in, or give its builds the labels that it has there.`,
-    }));
-  return [...running, ...unseen];
+    };
+  }
 }
 
-function callerDoubts({ terms, counts }: Ledger, window: QuietWindow): Doubt[] {
-  const { entries, rest } = (counts.traffic[terms.builds.length] as BuildTraffic).labels;
-  const strangers = entries.filter(([, seen]) => isRecent(seen, window)).map(([label]) => shorten(label, 60));
-  if (rest && isRecent(rest, window)) strangers.push('others');
-  const doubts: (Doubt | false)[] = [
-    strangers.length > 0 && {
-      fact: `Labels that name no build were seen: ${list(strangers, 'and', 5)}`,
+/** Any caller that cannot be told could be an exposed build. */
+function* findUnknownCallerDoubts(ledger: Ledger, window: QuietWindow): Generator<Doubt> {
+  const { unlabelled, stopped } = ledger.counts;
+  const { entries, rest } = findUnknownTraffic(ledger).labels;
+  const labels = entries.filter(([, sighting]) => isRecent(sighting, window)).map(([label]) => shorten(label, 60));
+  if (rest && isRecent(rest, window)) labels.push('others');
+  if (labels.length > 0) {
+    yield {
+      fact: `Labels that name no build were seen: ${list(labels, 'and', 5)}`,
       next: "Add each label to a build's labels, or to ignoreLabels if it reads no payload.",
-    },
-    isRecent(counts.unlabelled, window) && {
-      fact: `A record with no label was seen ${describeLastSeen(counts.unlabelled)}`,
+    };
+  }
+  if (isRecent(unlabelled, window)) {
+    yield {
+      fact: `A record with no label was seen ${describeLastSeen(unlabelled)}`,
       next: 'Make every caller name itself, or correct consumerPath.',
-    },
-    counts.stopped !== null && {
+    };
+  }
+  if (stopped !== null) {
+    yield {
       fact: 'The replay ended before its input did',
       next: 'Run "fourcell replay", and mend the hang or the crash.',
-    },
-  ];
-  return doubts.filter((doubt) => doubt !== false);
+    };
+  }
 }
 
-function timeDoubts(ledger: Ledger, exposed: string[]): Doubt[] {
-  const { terms, counts } = ledger;
-  const callers: [string, Sighting][] = [
-    ...exposed.map((build): [string, Sighting] => [build, seenOf(ledger, build)]),
-    ['A label that names no build', sightingOf(counts.traffic[terms.builds.length] as BuildTraffic)],
-    ['A record with no label', counts.unlabelled],
-  ];
-  return callers
-    .filter(([, seen]) => hasNoRealTime(seen))
-    .map(([who]) => ({
-      fact: `${who} was seen with a time in 1970, which is no real time`,
+/** A stored answer may hold a zero or an uptime as a time in 1970. */
+function* find1970Doubts(ledger: Ledger, exposed: string[]): Generator<Doubt> {
+  const callers = new Map(exposed.map((build) => [build, findBuildSighting(ledger, build)]));
+  callers.set('A label that names no build', sightingOf(findUnknownTraffic(ledger)));
+  callers.set('A record with no label', ledger.counts.unlabelled);
+  for (const [caller, { first }] of callers) {
+    if (first === null || first >= 365 * DAY_MS) continue;
+    yield {
+      fact: `${caller} was seen with a time in 1970, which is no real time`,
       next: 'Log the time of every call, as ISO 8601 or as epoch seconds or milliseconds.',
-    }));
+    };
+  }
 }
 
-function sourceDoubts(project: Project, source: TraceSource, ledger: SourceLedger, window: QuietWindow): Doubt[] {
+function* findLogDoubts(
+  { gate }: Project,
+  source: TraceSource,
+  counts: SourceLedger,
+  window: QuietWindow,
+): Generator<Doubt> {
   const { name } = source;
-  const { untimed, torn, records, damage } = ledger;
-  const doubts: (Doubt | false)[] = [
-    untimed > 0 && {
-      fact: `${name} has ${counted(untimed, 'record')} with no time`,
+  if (counts.untimed > 0) {
+    yield {
+      fact: `${name} has ${counted(counts.untimed, 'record')} with no time`,
       next: `Set timePath in ${name} to an ISO 8601 time, or to epoch seconds or milliseconds.`,
-    },
-    torn > toleranceOf(source, 'unreadable', records.total) && {
-      fact: `${name} has ${counted(torn, 'record')} that cannot be read, and so could be anyone's`,
+    };
+  }
+  if (counts.torn > toleranceOf(source, 'unreadable', counts.records.total)) {
+    yield {
+      fact: `${name} has ${describeTornRecords(counts.torn)}`,
       next: `Mend the log, or set tolerate.unreadable in ${name}.`,
-    },
-    ...damage.map((fact) => ({ fact, next: 'Fetch the log again.' })),
-    ...describeGaps(ledger, window, project.gate.maxGapDays * DAY_MS).map((gap) => ({
+    };
+  }
+  for (const fact of counts.damage) yield { fact, next: 'Fetch the log again.' };
+  for (const gap of describeGaps(counts, window, gate.maxGapDays * DAY_MS)) {
+    yield {
       fact: `${name} has no records ${gap}`,
-      next: `Fetch logs that cover the window with no gap over ${counted(project.gate.maxGapDays, 'day')}.`,
-    })),
-  ];
-  return doubts.filter((doubt) => doubt !== false);
+      next: `Fetch logs that cover the window with no gap over ${counted(gate.maxGapDays, 'day')}.`,
+    };
+  }
 }
 
-function doubtsOf(project: Project, { ledger, missing }: History, exposed: string[], window: QuietWindow): Doubt[] {
-  const bySource = trafficSources(project).flatMap((source) => {
-    const counts = countsOf(ledger, source.name);
-    const gap = missing.find((lost) => lost.source === source.name);
-    if (counts && !gap) return sourceDoubts(project, source, counts, window);
-    const fact = gap?.reason ?? `${source.name} was not read`;
-    return [{ fact, next: `Fetch the logs of ${source.name}.` }];
+function describeTornRecords(count: number): string {
+  return `${counted(count, 'record')} that cannot be read, and so could be anyone's`;
+}
+
+function* findDoubts(project: Project, history: History, exposed: string[], window: QuietWindow): Generator<Doubt> {
+  const { ledger, missing } = history;
+  if (ledger) {
+    yield* findBuildDoubts(project, ledger, exposed, window);
+    yield* findUnknownCallerDoubts(ledger, window);
+    yield* find1970Doubts(ledger, exposed);
+  }
+  for (const source of listTrafficSources(project)) {
+    const counts = findSourceCounts(ledger, source.name);
+    const whyMissing = missing.find((entry) => entry.source === source.name)?.reason;
+    if (counts && whyMissing === undefined) yield* findLogDoubts(project, source, counts, window);
+    else yield { fact: whyMissing ?? `${source.name} was not read`, next: `Fetch the logs of ${source.name}.` };
+  }
+}
+
+/** Says when a build that is stated to be retired has called, if that may be in the window. */
+function describeRecentCall(ledger: Ledger | undefined, build: string, window: QuietWindow): string | undefined {
+  const sighting = findBuildSighting(ledger, build);
+  const timedCalls = Object.values(findBuildTraffic(ledger, build)?.days ?? {}).reduce((sum, count) => sum + count, 0);
+  if (timedCalls < sighting.count) return `${build} was seen with no time, which could be in the window`;
+  return isRecent(sighting, window) ? `${build} was seen ${describeLastSeen(sighting)}` : undefined;
+}
+
+/** The evidence for a pass. */
+function describeQuietLogs(project: Project, { ledger }: History, exposed: string[]): string[] {
+  const sources = listTrafficSources(project).map(({ name }) => name);
+  const tolerated = sources.flatMap((name) => {
+    const torn = findSourceCounts(ledger, name)?.torn;
+    return torn ? `${name} tolerates ${describeTornRecords(torn)}` : [];
   });
-  return ledger
-    ? [
-        ...buildDoubts(project, ledger, exposed, window),
-        ...callerDoubts(ledger, window),
-        ...timeDoubts(ledger, exposed),
-        ...bySource,
-      ]
-    : bySource;
+  const lastSeen = exposed.map((build) => {
+    const sighting = findBuildSighting(ledger, build);
+    if (sighting.last === null) return `${build} was never seen, though its consumer was`;
+    return `${build} was last seen ${describeLastSeen(sighting)}`;
+  });
+  const maxGap = counted(project.gate.maxGapDays, 'day');
+  return [...tolerated, ...lastSeen, `No gap in ${list(sources)} is over ${maxGap}, and every caller is known`];
 }
 
-/** Whether the logs show that no exposed build is still running. */
 export function trafficRuling(
   project: Project,
   history: History,
   { exposed, retired, reasons }: Omit<Exposure, 'trusted'>,
   to: string,
   now: number,
-): Ruling {
-  const { ledger } = history;
-  const isUntimed = (build: string): boolean => {
-    const { days = {} } = ledger?.counts.traffic[ledger.terms.builds.indexOf(build)] ?? {};
-    return Object.values(days).reduce((sum, count) => sum + count, 0) < seenOf(ledger as Ledger, build).count;
-  };
-  const calling = retired.filter(
-    (build) => ledger && (isRecent(seenOf(ledger, build), windowOf(project, now)) || isUntimed(build)),
-  );
+): ConditionResult {
+  const { quietDays } = project.gate;
+  const window: QuietWindow = { start: now - quietDays * DAY_MS, end: now };
+  const calling = retired.filter((build) => describeRecentCall(history.ledger, build, window));
   if (calling.length > 0) {
-    const facts = calling.map(
-      (build) =>
-        `${build} was seen ${isUntimed(build) ? 'with no time, which could be in the window' : describeLastSeen(seenOf(ledger as Ledger, build))}`,
-    );
-    const next = `Stop ${list(calling)} for good, or deploy an adapter. It counts as gone after ${counted(project.gate.quietDays, 'quiet day')}.`;
     return failed(
-      `${list(calling, 'and', 4)} ${calling.length > 1 ? 'are' : 'is'} stated to be retired, yet still calling`,
-      [...reasons, ...facts],
-      next,
+      `${listWithVerb(calling, 'is', 'are')} stated to be retired, yet still calling`,
+      [...reasons, ...calling.flatMap((build) => describeRecentCall(history.ledger, build, window) ?? [])],
+      `Stop ${list(calling)} for good, or deploy an adapter. It counts as gone after ${counted(quietDays, 'quiet day')}.`,
     );
   }
   if (exposed.length === 0) return notNeeded(`No build is exposed to ${to}`);
-  const [names, days] = [list(exposed, 'and', 4), `the last ${counted(project.gate.quietDays, 'day')}`];
-  const who = `${names} ${exposed.length > 1 ? 'are' : 'is'} exposed to ${to}`;
-  if (trafficSources(project).length === 0) {
+  const whoIsExposed = `${listWithVerb(exposed, 'is', 'are')} exposed to ${to}`;
+  if (listTrafficSources(project).length === 0) {
     const next =
       'Add a trace source with consumerPath and timePath; or state that an adapter is deployed, or a build retired.';
-    return failed(`${who}, and no trace source says who called`, reasons, next);
+    return failed(`${whoIsExposed}, and no trace source says who called`, reasons, next);
   }
-  const doubts = doubtsOf(project, history, exposed, windowOf(project, now));
+  const period = `the last ${counted(quietDays, 'day')}`;
+  const doubts = [...findDoubts(project, history, exposed, window)];
   if (doubts.length > 0) {
     return failed(
-      `${who}, and not shown to be gone for ${days}`,
+      `${whoIsExposed}, and not shown to be gone for ${period}`,
       [...reasons, ...doubts.map(({ fact }) => fact)],
       [...new Set(doubts.map(({ next }) => next))].slice(0, 3).join(' '),
     );
   }
-  const lastSeen = exposed.map((build) => {
-    const seen = seenOf(history.ledger as Ledger, build);
-    return `${build} was ${seen.last === null ? 'never seen, though its consumer was' : `last seen ${describeLastSeen(seen)}`}`;
-  });
-  const sources = list(trafficSources(project).map(({ name }) => name));
-  const cover = `No gap in ${sources} is over ${counted(project.gate.maxGapDays, 'day')}, and every caller is known`;
-  const tolerated = trafficSources(project).flatMap(({ name }) => {
-    const torn = countsOf(history.ledger, name)?.torn;
-    return torn ? [`${name} tolerates ${counted(torn, 'record')} that cannot be read, and so could be anyone's`] : [];
-  });
-  return passed(`${who}, but went unseen for ${days}`, [...reasons, ...tolerated, ...lastSeen, cover]);
+  const evidence = [...reasons, ...describeQuietLogs(project, history, exposed)];
+  return passed(`${whoIsExposed}, but went unseen for ${period}`, evidence);
 }

@@ -1,24 +1,26 @@
-import type { SourceAnswer } from '../evidence/conclude.js';
+// Turns the gathered evidence into the gate's answer. It does no I/O.
+
+import type { MisreadBare, SourceAnswer } from '../evidence/conclude.js';
 import { type Risk, waiverRisks } from '../evidence/finding.js';
 import type { FuzzAnswer } from '../fuzz/answer.js';
 import type { ImpactAnswer } from '../impact/answer.js';
 import type { LockAnswer } from '../lock/answer.js';
-import type { Project } from '../project/project.js';
-import { buildsOf } from '../project/project.js';
+import { buildsOf, type Project } from '../project/project.js';
 import { DAY_MS } from '../project/time.js';
 import type { RolloutPlan, RunAnswer } from '../run/answer.js';
 import { planOf } from '../run/plan.js';
 import { CONDITION_IDS, type Condition, type ConditionId, type GateAnswer } from './answer.js';
-import { blindSpotsOf, UNWITNESSED } from './blind-spots.js';
-import type { Ruling } from './condition.js';
-import { lockRuling, producersRuling } from './contract-conditions.js';
-import { adapterRisks, exposureOf } from './exposure.js';
-import { type History, replayOf } from './history.js';
-import { aliasesRuling, behaviourRuling, matrixRuling } from './matrix-conditions.js';
-import { coverageRuling, driftRuling, hasPayloads, replayRuling } from './payload-conditions.js';
+import { findBlindSpots, lacksWitness } from './blind-spots.js';
+import type { ConditionResult } from './condition.js';
+import { judgeLock, judgeProducers } from './contract-conditions.js';
+import { findExposure, listAdapterRisks } from './exposure.js';
+import { type History, toReplayAnswer } from './history.js';
+import { judgeAliases, judgeBehaviour, judgeMatrix } from './matrix-conditions.js';
+import { hasPayloadsToReplay, judgeCoverage, judgeDrift, judgeReplay } from './payload-conditions.js';
 import type { ProducerEvidence } from './producers.js';
 import { trafficRuling } from './traffic.js';
 
+/** The gate's options, once they are checked. */
 export interface GateQuestion {
   to: string;
   skip: readonly ConditionId[];
@@ -27,84 +29,80 @@ export interface GateQuestion {
   now: number;
 }
 
-/** All that was gathered. What a condition needs and does not find here fails it. */
-export interface Dossier {
+/** A condition fails if the evidence that it needs is not here. */
+export interface GateEvidence {
   run: RunAnswer;
+  history: History;
   fuzz?: FuzzAnswer | undefined;
   impact?: ImpactAnswer | undefined;
-  /** For each field with `values`, the members that recorded payloads hold. */
-  recorded?: Record<string, string[]>;
   lock?: LockAnswer | undefined;
-  history: History;
   producers?: ProducerEvidence | undefined;
+  /** By field: the members of its `values` that recorded payloads hold. */
+  recordedMembers?: Record<string, string[]>;
+  /** The trace sources that `coverage` could not sample. */
   unsampled?: string[];
 }
 
-const SKIPPED: Ruling = { status: 'skipped', message: 'Not checked, as asked with --skip', evidence: [] };
+const SKIPPED: ConditionResult = { status: 'skipped', message: 'Not checked, as asked with --skip', evidence: [] };
 
-/** A cell that holds on its fixtures is still no ground to ship on if generated or recorded payloads fail in it. */
-function planFrom(project: Project, run: RunAnswer, sources: readonly SourceAnswer[]): RolloutPlan {
+/** In the gate's plan, a cell holds only if it holds in every source of evidence. */
+function planRollout(project: Project, run: RunAnswer, sources: readonly SourceAnswer[]): RolloutPlan {
   const failing = sources.flatMap(({ cells }) => cells).filter(({ holds }) => !holds);
-  const cells = run.cells.map((cell) =>
-    failing.some(({ build, version }) => build === cell.build && version === cell.version)
-      ? { ...cell, holds: false }
-      : cell,
-  );
+  const cells = run.cells.map((cell) => ({
+    ...cell,
+    holds: !failing.some(({ build, version }) => build === cell.build && version === cell.version),
+  }));
   return planOf(project, cells);
 }
 
-function risksIn(sources: readonly SourceAnswer[]): Risk[] {
+/** Lists each risk once. Those about waivers are made anew, so that they count the failures of all sources. */
+function mergeRisks(sources: readonly SourceAnswer[]): Risk[] {
   const others = sources
     .flatMap(({ risks }) => risks)
     .filter(({ code }) => code !== 'waived' && code !== 'expired-waiver');
   return [...waiverRisks(sources), ...new Map(others.map((risk) => [risk.message, risk])).values()];
 }
 
-/** Evidence to a verdict, with no I/O. */
-export function verdictOf(
-  project: Project,
-  { to, skip, release, now, ...question }: GateQuestion,
-  dossier: Dossier,
-): GateAnswer {
-  const { run, fuzz, impact, lock, history, producers, recorded = {}, unsampled = [] } = dossier;
-  const replay = replayOf(history, hasPayloads(project, history) && !skip.includes('replay'), now);
+/** The changes that retired builds misread. They do not fail `coverage`, but those builds must then stay quiet. */
+function listRetiredMisreadings(impact: ImpactAnswer | undefined, retired: string[]): MisreadBare[] {
+  return (impact?.findings ?? [])
+    .filter((finding) => !lacksWitness(finding))
+    .flatMap(({ cells, count, message }) => cells.map((cell) => ({ ...cell, count, message })))
+    .filter(({ build }) => retired.includes(build));
+}
+
+function formatDay(time: number): string {
+  return new Date(time).toISOString().slice(0, 10);
+}
+
+export function verdictOf(project: Project, question: GateQuestion, gathered: GateEvidence): GateAnswer {
+  const { to, skip, release, now } = question;
+  const { run, fuzz, impact, lock, history, producers, recordedMembers = {}, unsampled = [] } = gathered;
+  const replay = toReplayAnswer(history, hasPayloadsToReplay(project, history) && !skip.includes('replay'), now);
   const evidence = { run, fuzz, replay, impact };
   const sources = Object.values(evidence).filter((source) => source !== undefined) as SourceAnswer[];
-  // A retired build's failing changes block nothing by themselves, but it must then stay retired.
-  const changed = (impact?.findings ?? []).flatMap(({ code, cells, count, message }) =>
-    UNWITNESSED.includes(code) ? [] : cells.map((cell) => ({ ...cell, count, message })),
-  );
-  const retired = buildsOf(project).flatMap(({ id, retired }) => (retired ? id : []));
-  const exposure = exposureOf(project, run.cells, to, [
-    ...[...sources, ...(producers?.replays ?? [])].flatMap(({ misreadBare = [] }) => misreadBare),
-    ...changed.filter(({ build }) => retired.includes(build)),
+  const producerReplays = producers?.replays ?? [];
+  const retired = buildsOf(project).flatMap((build) => (build.retired ? build.id : []));
+  const exposure = findExposure(project, run.cells, to, [
+    ...[...sources, ...producerReplays].flatMap(({ misreadBare = [] }) => misreadBare),
+    ...listRetiredMisreadings(impact, retired),
   ]);
-  const replays = [...(replay ? [replay] : []), ...(producers?.replays ?? [])];
-  const blind = blindSpotsOf(project, {
-    to,
-    release,
-    skip: [...new Set(skip)],
-    run,
-    replays,
-    impact,
-    recorded,
-    unsampled,
-  });
-  const rulings: Record<ConditionId, () => Ruling> = {
-    matrix: () => matrixRuling(project, run, to, !skip.includes('producers')),
-    drift: () => driftRuling(project, fuzz),
-    replay: () => replayRuling(project, history, replay),
-    lock: () => lockRuling(lock),
-    producers: () => producersRuling(project, run.producers, producers),
+  const replays = replay ? [replay, ...producerReplays] : producerReplays;
+  const blindSpots = findBlindSpots(project, { to, release, skip, run, replays, impact, recordedMembers, unsampled });
+  const judges: Record<ConditionId, () => ConditionResult> = {
+    matrix: () => judgeMatrix(project, run, to, retired, !skip.includes('producers')),
+    drift: () => judgeDrift(project, fuzz),
+    replay: () => judgeReplay(project, history, replay),
+    lock: () => judgeLock(lock),
+    producers: () => judgeProducers(project, run.producers, producers),
     traffic: () => trafficRuling(project, history, exposure, to, now),
-    aliases: () => aliasesRuling(project, run.cells, release, now),
-    behaviour: () => behaviourRuling(run),
-    coverage: () => coverageRuling(project, impact, { retired, blindSpots: blind.open }),
+    aliases: () => judgeAliases(project, run.cells, release, now),
+    behaviour: () => judgeBehaviour(run),
+    coverage: () => judgeCoverage(project, impact, { retired, blindSpots: blindSpots.open }),
   };
-  const conditions = CONDITION_IDS.map((id): Condition => ({ id, ...(skip.includes(id) ? SKIPPED : rulings[id]()) }));
+  const conditions = CONDITION_IDS.map((id): Condition => ({ id, ...(skip.includes(id) ? SKIPPED : judges[id]()) }));
   const strict = question.strict === true || project.gate.strict;
-  const ok = conditions.every(({ status }) => status !== 'failed') && !(strict && blind.open.length > 0);
-  const dayOf = (time: number): string => new Date(time).toISOString().slice(0, 10);
+  const ok = conditions.every(({ status }) => status !== 'failed') && !(strict && blindSpots.open.length > 0);
   return {
     fourcell: 1,
     command: 'gate',
@@ -113,15 +111,15 @@ export function verdictOf(
     to,
     verdict: ok ? 'ready' : 'blocked',
     conditions,
-    blindSpots: blind.open,
+    blindSpots: blindSpots.open,
     strict,
-    asOf: dayOf(now),
-    quietFrom: dayOf(now - project.gate.quietDays * DAY_MS),
+    asOf: formatDay(now),
+    quietFrom: formatDay(now - project.gate.quietDays * DAY_MS),
     retired,
     exposed: exposure.exposed,
-    trusted: [...exposure.trusted, ...blind.trusted],
-    plan: planFrom(project, run, sources),
-    risks: [...adapterRisks(run, to), ...blind.risks, ...risksIn(sources)],
+    trusted: [...exposure.trusted, ...blindSpots.trusted],
+    plan: planRollout(project, run, sources),
+    risks: [...listAdapterRisks(run, to), ...blindSpots.risks, ...mergeRisks(sources)],
     evidence,
   };
 }

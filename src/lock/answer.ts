@@ -1,3 +1,5 @@
+// The JSON answer of `lock`.
+
 export type PinRole = 'matrix' | 'schema' | 'fixture' | 'recording' | 'extra';
 
 export interface PinChange {
@@ -23,7 +25,7 @@ export interface LockAnswer {
   /** The paths of `changes`. With no pins, every file is new. */
   changed: string[];
   changes: PinChange[];
-  /** The ref that was given, and whether its commit had pins; if not, its files stood in for them. */
+  /** The ref that was given, and whether its commit had pins. If not, the commit's files were hashed instead. */
   since?: { ref: string; hadPins: boolean } | undefined;
   /** Why the project does not load, if so. Only the files that were pinned have then been compared. */
   unloadable?: string | undefined;

@@ -1,3 +1,5 @@
+// Reads and writes the text of fourcell.lock.
+
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { nameOf, readText } from '../files/read.js';
@@ -15,27 +17,29 @@ const ROLES: readonly PinRole[] = ['matrix', 'schema', 'fixture', 'recording', '
 const HASH = /^sha256:([\da-f]{64})$/;
 
 export function parseLock(text: string, name: string): Lock {
-  const refuse = (why: string, hint: string = 'Restore it from git, or write it anew with "fourcell lock --yes".') =>
-    new FourcellError('invalid-file', `${name} is not a lock in format 1: ${why}`, hint);
-  const entriesOf = (value: Json | undefined, what: string): [string, Json][] => {
-    if (!isObject(value) || Object.keys(value).length === 0) throw refuse(`${what} is empty or not an object`);
+  const invalidLock = (
+    why: string,
+    hint: string = 'Restore it from git, or write it anew with "fourcell lock --yes".',
+  ) => new FourcellError('invalid-file', `${name} is not a lock in format 1: ${why}`, hint);
+  const readEntries = (value: Json | undefined, what: string): [string, Json][] => {
+    if (!isObject(value) || Object.keys(value).length === 0) throw invalidLock(`${what} is empty or not an object`);
     return Object.entries(value);
   };
   const stored = tryParseJson(text);
-  if (!isObject(stored)) throw refuse(/^<{7}/m.test(text) ? 'it has a merge conflict' : 'it is not a JSON object');
+  if (!isObject(stored)) throw invalidLock(/^<{7}/m.test(text) ? 'it has a merge conflict' : 'it is not a JSON object');
   if (typeof stored.fourcell === 'number' && stored.fourcell > 1) {
-    throw refuse(`it is in format ${stored.fourcell}`, 'A later format needs a later Fourcell.');
+    throw invalidLock(`it is in format ${stored.fourcell}`, 'A later format needs a later Fourcell.');
   }
-  if (stored.fourcell !== 1) throw refuse('it lacks "fourcell": 1');
+  if (stored.fourcell !== 1) throw invalidLock('it lacks "fourcell": 1');
   const lock: Lock = new Map();
-  for (const [matrix, groups] of entriesOf(stored.pins, 'pins')) {
+  for (const [matrix, groups] of readEntries(stored.pins, 'pins')) {
     const pins: Pins = new Map();
-    for (const [group, files] of entriesOf(groups, matrix)) {
+    for (const [group, files] of readEntries(groups, matrix)) {
       const role = ROLES.find((known) => known === group);
-      if (!role) throw refuse(`${group} is no kind of file`);
-      for (const [path, written] of entriesOf(files, group)) {
+      if (!role) throw invalidLock(`${group} is no kind of file`);
+      for (const [path, written] of readEntries(files, group)) {
         const hash = typeof written === 'string' ? HASH.exec(written)?.[1] : undefined;
-        if (hash === undefined) throw refuse(`the pin of ${path} is not a SHA-256`);
+        if (hash === undefined) throw invalidLock(`the pin of ${path} is not a SHA-256`);
         pins.set(path, { role, hash });
       }
     }
@@ -50,17 +54,17 @@ export function readLock(dir: string): Lock {
   return existsSync(file) ? parseLock(readText(file), nameOf(file)) : new Map();
 }
 
-/** One line for each file, sorted, so that a diff shows exactly which pins moved. */
+/** Writes one line for each file, in order, so that a diff shows exactly which pins changed. */
 export function formatLock(lock: Lock): string {
-  const sorted = <T>(map: Map<string, T>): [string, T][] => [...map].sort(([a], [b]) => byText(a, b));
-  const groupsOf = (pins: Pins): object => {
-    const groups = ROLES.map((role) => [role, sorted(pins).filter(([, pin]) => pin.role === role)] as const);
+  const sortByKey = <T>(map: Map<string, T>): [string, T][] => [...map].sort(([a], [b]) => byText(a, b));
+  const groupByRole = (pins: Pins): object => {
+    const groups = ROLES.map((role) => [role, sortByKey(pins).filter(([, pin]) => pin.role === role)] as const);
     return Object.fromEntries(
       groups
         .filter(([, files]) => files.length > 0)
         .map(([role, files]) => [role, Object.fromEntries(files.map(([path, { hash }]) => [path, `sha256:${hash}`]))]),
     );
   };
-  const pins = Object.fromEntries(sorted(lock).map(([matrix, files]) => [matrix, groupsOf(files)]));
+  const pins = Object.fromEntries(sortByKey(lock).map(([matrix, files]) => [matrix, groupByRole(files)]));
   return `${JSON.stringify({ fourcell: 1, pins }, null, 2)}\n`;
 }

@@ -1,3 +1,5 @@
+// Computes a project's pins, which are the hashes of its data files, and compares two sets of them.
+
 import { statSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import picomatch from 'picomatch';
@@ -8,17 +10,17 @@ import { FourcellError } from '../problems/error.js';
 import { byText } from '../problems/words.js';
 import type { Project } from '../project/project.js';
 import type { PinChange, PinRole } from './answer.js';
-import { hashOfText } from './fingerprint.js';
+import { hashText } from './fingerprint.js';
 
 export const LOCK_FILE = 'fourcell.lock';
 
 /** By path, relative to the matrix file. */
 export type Pins = Map<string, { role: PinRole; hash: string }>;
 
-/** Text is hashed however it was saved, and anything else byte for byte. */
-export function hashOfBytes(bytes: Buffer): string {
+/** Text has the same hash in every encoding and line ending. Anything else is hashed byte for byte. */
+export function hashBytes(bytes: Buffer): string {
   try {
-    return hashOfText(decode(bytes, ''));
+    return hashText(decode(bytes, ''));
   } catch {
     return sha256(bytes);
   }
@@ -32,8 +34,8 @@ function isFile(path: string): boolean {
   }
 }
 
-/** A glob that matches nothing would pin nothing, unless its files were pinned and are gone, which is a finding. */
-function extraFiles({ dir, file, pin }: Project, known: Pins): string[] {
+/** Expands the globs under `pin`. One that matches nothing is an error, unless its files were pinned and are now gone. */
+function findExtraFiles({ dir, file, pin }: Project, stored: Pins): string[] {
   const ignore = pin.filter((glob) => glob.startsWith('!')).map((glob) => glob.slice(1));
   const globs = pin.filter((glob) => !glob.startsWith('!'));
   return globs.flatMap((glob) => {
@@ -42,9 +44,9 @@ function extraFiles({ dir, file, pin }: Project, known: Pins): string[] {
     const matched = isFile(resolve(dir, glob)) ? [glob] : globSync(glob, { cwd: dir, ignore: skipped });
     // The lock cannot hold its own hash.
     const paths = matched.filter((path) => !basename(path).startsWith(LOCK_FILE));
-    const plain = nameOf(resolve(dir, glob), dir);
-    const wasMatched = picomatch([plain, `${plain}/**`]);
-    if (paths.length > 0 || [...known.keys()].some((path) => path === plain || wasMatched(path))) {
+    const relativeGlob = nameOf(resolve(dir, glob), dir);
+    const wasMatched = picomatch([relativeGlob, `${relativeGlob}/**`]);
+    if (paths.length > 0 || [...stored.keys()].some((path) => path === relativeGlob || wasMatched(path))) {
       return paths.map((path) => nameOf(resolve(dir, path), dir));
     }
     const hint = 'Correct it, or take it out of pin. Globs are relative to the matrix file.';
@@ -52,19 +54,19 @@ function extraFiles({ dir, file, pin }: Project, known: Pins): string[] {
   });
 }
 
-/** The pins of those files that exist. */
+/** Hashes the files that exist, and leaves out the others. */
 export function hashFiles(dir: string, files: Iterable<readonly [string, { role: PinRole }]>): Pins {
   const pins: Pins = new Map();
   for (const [path, { role }] of files) {
     const file = resolve(dir, path);
-    if (!pins.has(path) && isFile(file)) pins.set(path, { role, hash: hashOfBytes(readBytes(file)) });
+    if (!pins.has(path) && isFile(file)) pins.set(path, { role, hash: hashBytes(readBytes(file)) });
   }
   return pins;
 }
 
-/** Everything that a project pins, as it is on disk now. `known` is what it is about to be compared with. */
-export function pinsOf(project: Project, known: Pins = new Map()): Pins {
-  const extra = extraFiles(project, known).map((path) => ({ path, role: 'extra' as const }));
+/** Hashes everything that a project pins, as it is on disk now. `stored` is what the result will be compared with. */
+export function computePins(project: Project, stored: Pins = new Map()): Pins {
+  const extra = findExtraFiles(project, stored).map((path) => ({ path, role: 'extra' as const }));
   const pins = hashFiles(
     project.dir,
     [...project.files, ...extra].map((file) => [file.path, file]),
@@ -75,11 +77,11 @@ export function pinsOf(project: Project, known: Pins = new Map()): Pins {
   return pins;
 }
 
-/** Whether a pin is of a schema that results from a part, a module or a command, and so of no file. */
-export const isResult = ([name, { role }]: [string, { role: PinRole }]): boolean =>
+/** Whether a pin is of a schema that is no file of its own: a part of a document, a module's export or a command's output. */
+export const isComputedSchemaPin = ([name, { role }]: [string, { role: PinRole }]): boolean =>
   role === 'schema' && name.includes('#');
 
-export function changesBetween(before: Pins, now: Pins): PinChange[] {
+export function comparePins(before: Pins, now: Pins): PinChange[] {
   return [...new Map([...before, ...now])]
     .filter(([path]) => before.get(path)?.hash !== now.get(path)?.hash)
     .map(([path, { role }]): PinChange => {

@@ -1,85 +1,97 @@
+// Checks that the wildcards in a field's path can be paired with those in its other versions.
+
 import { containersOf, type Field, type Place, placeOf, wildcardsIn } from '../fields/field.js';
 import { contains, formatPath, isWildcard, type Path } from '../json/path.js';
 import type { MatrixFile } from './matrix-file.js';
 
-const kindsOf = ({ path }: Place): string[] => path.filter(isWildcard).map(({ every }) => every);
-
-/** The lists on a place's path that are maps at any of some other places. */
-function listsThatTurn(place: Place, others: Place[]): Path[] {
-  const turns = (n: number): boolean =>
-    kindsOf(place)[n] === 'item' && others.some((other) => kindsOf(other)[n] === 'key');
-  return containersOf(place.path).filter((_, n) => turns(n));
+/** The kinds of a path's wildcards, in order: `item` for `[*]`, and `key` for `*`. */
+export function listWildcardKinds(path: Path): string[] {
+  return path.filter(isWildcard).map(({ every }) => every);
 }
 
-function checkCounts(file: MatrixFile, { name, at }: Field): void {
+/** The lists on a place's path that are maps in one of the other places. */
+function findListsThatBecomeMaps({ path }: Place, others: Place[]): Path[] {
+  const kinds = listWildcardKinds(path);
+  return containersOf(path).filter(
+    (_, i) => kinds[i] === 'item' && others.some((other) => listWildcardKinds(other.path)[i] === 'key'),
+  );
+}
+
+/** Two places must have equally many wildcards, except that one may have one more `[*]` at the end. */
+function haveMatchingWildcardCounts(a: Place, b: Place): boolean {
+  const kindsOfA = listWildcardKinds(a.path);
+  const kindsOfB = listWildcardKinds(b.path);
+  const surplus = [...kindsOfA.slice(kindsOfB.length), ...kindsOfB.slice(kindsOfA.length)];
+  return surplus.length === 0 || surplus.join() === 'item';
+}
+
+function checkWildcardCounts(file: MatrixFile, { name, at }: Field): void {
   const places = Object.entries(at);
   for (const [i, [version, place]] of places.entries()) {
-    const misfit = places.slice(0, i).find(([, earlier]) => {
-      const [fewer = [], more = []] = [kindsOf(earlier), kindsOf(place)].sort((a, b) => a.length - b.length);
-      return more.length > fewer.length && more.slice(fewer.length).join() !== 'item';
-    });
-    if (!misfit) continue;
-    const cure =
-      'Wildcards pair up in order, and one version may have one more [*] after them. For keys that gain a prefix, write map[prefix*]. Anything else takes an adapter in code.';
+    const mismatch = places.slice(0, i).find(([, earlier]) => !haveMatchingWildcardCounts(earlier, place));
+    if (!mismatch) continue;
     file.report(
       ['fields', name, 'at', version],
-      `${name} has other wildcards in ${version} than in ${misfit[0]}`,
-      cure,
+      `${name} has other wildcards in ${version} than in ${mismatch[0]}`,
+      'Wildcards pair up in order, and one version may have one more [*] after them. For keys that gain a prefix, write map[prefix*]. Anything else takes an adapter in code.',
     );
   }
 }
 
-/** One `keyedBy` serves every field in its list, and none of them may pair the items by position. */
-function shareKey(file: MatrixFile, fields: Field[], owner: Field, version: string): void {
-  const place = placeOf(owner, version) as Place;
-  for (const [other, theirs] of Object.entries(owner.at)) {
-    for (const list of listsThatTurn(place, [theirs])) {
+/** Copies one field's `keyedBy` to the other fields in the same list. Reports any that pairs the items in another way. */
+function shareKeyedBy(file: MatrixFile, fields: Field[], owner: Field, version: string): void {
+  const ownerPlace = placeOf(owner, version) as Place;
+  const { keyedBy } = ownerPlace;
+  for (const [mapVersion, mapPlace] of Object.entries(owner.at)) {
+    for (const list of findListsThatBecomeMaps(ownerPlace, [mapPlace])) {
       for (const field of fields) {
-        const [sibling, counterpart] = [placeOf(field, version), placeOf(field, other)];
-        if (!sibling || !contains(list, sibling.path) || sibling.path.length === list.length) continue;
-        const byKey =
-          isWildcard(sibling.path[list.length]) && (!counterpart || kindsOf(counterpart)[wildcardsIn(list)] !== 'item');
-        const turns = listsThatTurn(sibling, counterpart ? [counterpart] : []).some(
-          (own) => own.length === list.length,
-        );
-        if (turns) sibling.keyedBy ??= place.keyedBy;
-        if (byKey && (!turns || sibling.keyedBy === place.keyedBy)) continue;
-        const message = `${owner.name} pairs the items of ${formatPath(list)} by ${place.keyedBy}, and ${field.name} does not`;
+        const inList = placeOf(field, version);
+        const inMap = placeOf(field, mapVersion);
+        if (!inList || !contains(list, inList.path) || inList.path.length === list.length) continue;
+        const pairsByPosition =
+          !isWildcard(inList.path[list.length]) ||
+          (inMap && listWildcardKinds(inMap.path)[wildcardsIn(list)] === 'item');
+        const becomesMap =
+          inMap && findListsThatBecomeMaps(inList, [inMap]).some(({ length }) => length === list.length);
+        if (becomesMap) inList.keyedBy ??= keyedBy;
+        if (!pairsByPosition && (!becomesMap || inList.keyedBy === keyedBy)) continue;
         file.report(
           ['fields', field.name, 'at', version],
-          message,
-          `Pair them in one way, with "keyedBy: ${place.keyedBy}".`,
+          `${owner.name} pairs the items of ${formatPath(list)} by ${keyedBy}, and ${field.name} does not`,
+          `Pair them in one way, with "keyedBy: ${keyedBy}".`,
         );
       }
     }
   }
 }
 
-/** Reports wildcards that cannot be paired with those of the field's other versions. */
+function checkPlaceWildcards(file: MatrixFile, field: Field, version: string, place: Place): void {
+  const at = ['fields', field.name, 'at', version];
+  const places = Object.values(field.at);
+  const [list] = findListsThatBecomeMaps(place, places);
+  const hasExtraWildcard = places.some(({ path }) => wildcardsIn(path) < wildcardsIn(place.path));
+  if (list && place.keyedBy === undefined) {
+    const message = `${field.name} has other wildcards in ${version}: ${formatPath(list)} is a list there, and a map in another version`;
+    file.report(at, message, 'Add "keyedBy: KEY" here, naming the key of each item that is the key of the map.');
+  } else if (!list && place.keyedBy !== undefined) {
+    const cure = 'Put it on the place whose [*] is a * in another version, or remove it.';
+    file.report([...at, 'keyedBy'], 'keyedBy has no list here that is a map in another version', cure);
+  } else if (hasExtraWildcard && isWildcard(place.path.at(-1))) {
+    const cure = 'End the path with [0] or [-1], or read the list with a codec.';
+    file.report(at, `${field.name} is one value in another version, and cannot be every item of a list`, cure);
+  }
+}
+
+/** Each step runs only if the one before found nothing, so that one mistake is reported once. */
 export function checkWildcards(file: MatrixFile, fields: Field[]): void {
-  const before = file.mistakeCount;
-  for (const field of fields) checkCounts(file, field);
+  const mistakesBefore = file.mistakeCount;
+  for (const field of fields) checkWildcardCounts(file, field);
   const all = fields.flatMap((field) =>
     Object.entries(field.at).map(([version, place]) => ({ field, version, place })),
   );
   for (const { field, version } of all.filter(({ place }) => place.keyedBy !== undefined)) {
-    if (file.mistakeCount === before) shareKey(file, fields, field, version);
+    if (file.mistakeCount === mistakesBefore) shareKeyedBy(file, fields, field, version);
   }
-  for (const { field, version, place } of file.mistakeCount === before ? all : []) {
-    const at = ['fields', field.name, 'at', version];
-    const [list] = listsThatTurn(place, Object.values(field.at));
-    if (list && place.keyedBy === undefined) {
-      const message = `${field.name} has other wildcards in ${version}: ${formatPath(list)} is a list there, and a map in another version`;
-      file.report(at, message, 'Add "keyedBy: KEY" here, naming the key of each item that is the key of the map.');
-    } else if (!list && place.keyedBy !== undefined) {
-      const cure = 'Put it on the place whose [*] is a * in another version, or remove it.';
-      file.report([...at, 'keyedBy'], `keyedBy has no list here that is a map in another version`, cure);
-    } else if (
-      isWildcard(place.path.at(-1)) &&
-      Object.values(field.at).some(({ path }) => wildcardsIn(path) < wildcardsIn(place.path))
-    ) {
-      const cure = 'End the path with [0] or [-1], or read the list with a codec.';
-      file.report(at, `${field.name} is one value in another version, and cannot be every item of a list`, cure);
-    }
-  }
+  if (file.mistakeCount > mistakesBefore) return;
+  for (const { field, version, place } of all) checkPlaceWildcards(file, field, version, place);
 }

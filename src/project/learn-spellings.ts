@@ -1,3 +1,6 @@
+// Learns from the given payloads and the schemas what no key of a field declares: how a local time is laid out, and how
+// the keys of a keyed list are written.
+
 import { layoutOf } from '../fields/codecs/wall-clock.js';
 import { type ClockLayout, containersOf, type Migration, type Place, schemaOf } from '../fields/field.js';
 import { keyedLists, keyPathsOf } from '../fields/keyed.js';
@@ -9,26 +12,27 @@ import { schemasAt } from '../schema/lookup.js';
 import type { SchemaNode } from '../schema/schema.js';
 import type { Scenario } from './project.js';
 
-function learnLayouts(place: Place, samples: Json[]): void {
+function setClockLayouts(place: Place, samples: Json[]): void {
   const layouts = new Map<number, ClockLayout>();
   for (const layout of samples.flatMap((sample) => layoutOf(sample) ?? [])) {
     if (!layouts.has(layout.tail)) layouts.set(layout.tail, layout);
   }
-  const longest = Math.max(...layouts.keys());
   if (layouts.size === 0) return;
+  const longestTail = Math.max(...layouts.keys());
   place.layouts = [...layouts.values()].sort((a, b) => a.tail - b.tail);
-  place.step = longest === 0 ? 60 : numberFromText(`1e-${Math.max(0, longest - ':00.'.length)}`);
+  // The step is in seconds: a minute for `18:00`, 1 for `18:00:00`, 0.001 for `18:00:00.000`.
+  place.step = longestTail === 0 ? 60 : numberFromText(`1e-${Math.max(0, longestTail - ':00.'.length)}`);
 }
 
-/** Notes on each place what no key declares, and only its version's given payloads or schema can show. */
+/** Writes what it learns into the fields' places. */
 export function learnSpellings(migration: Migration, scenarios: Scenario[]): void {
-  const valuesAt = (version: string, path: Path): Json[] =>
+  const listValues = (version: string, path: Path): Json[] =>
     scenarios.flatMap(({ payloads }) =>
       matches(own(payloads, version) ?? null, path).flatMap(({ value }) =>
         value === undefined || value === null ? [] : [value],
       ),
     );
-  const nodesAt = (version: string, path: Path): SchemaNode[] => {
+  const listSchemas = (version: string, path: Path): SchemaNode[] => {
     const schema = schemaOf(migration, version);
     return schema ? schemasAt(schema, path, 'sure') : [];
   };
@@ -36,23 +40,25 @@ export function learnSpellings(migration: Migration, scenarios: Scenario[]): voi
     const places = Object.entries(field.at);
     for (const [version, place] of places) {
       if (place.unit === 'local' && !place.codec) {
-        const own = [
-          valuesAt(version, place.path),
-          nodesAt(version, place.path).flatMap(({ examples }) => examples ?? []),
+        const ownSamples = [
+          listValues(version, place.path),
+          listSchemas(version, place.path).flatMap(({ examples }) => examples ?? []),
         ];
-        const others = places.flatMap(([name, other]) => (other.unit === 'local' ? [valuesAt(name, other.path)] : []));
-        learnLayouts(place, [...own, ...others].find((samples) => samples.some(layoutOf)) ?? []);
+        const otherSamples = places.flatMap(([name, other]) =>
+          other.unit === 'local' ? [listValues(name, other.path)] : [],
+        );
+        setClockLayouts(place, [...ownSamples, ...otherSamples].find((samples) => samples.some(layoutOf)) ?? []);
       }
       for (const [other, map] of places) {
         for (const path of keyPathsOf(place, map)) {
-          const keys = valuesAt(version, path);
-          const types = nodesAt(version, path).flatMap(({ type }) => type ?? []);
+          const keys = listValues(version, path);
+          const types = listSchemas(version, path).flatMap(({ type }) => type ?? []);
           place.keyIsNumber = keys.length > 0 ? keys.every(isNumeric) : types.length > 0 && !types.includes('string');
         }
         for (const { key, wildcard } of keyedLists(place, map)) {
           const entry = map.path.slice(0, (containersOf(map.path)[wildcard] as Path).length + 1);
-          const isRequired = nodesAt(other, entry).some(({ required }) => required?.includes(key));
-          map.repeatsKey ||= isRequired || valuesAt(other, [...entry, key]).length > 0;
+          const isRequired = listSchemas(other, entry).some(({ required }) => required?.includes(key));
+          map.repeatsKey ||= isRequired || listValues(other, [...entry, key]).length > 0;
         }
       }
     }

@@ -1,3 +1,6 @@
+// Loads a project from a matrix file. It reads the sections in order, so that each can be checked against the earlier
+// ones.
+
 import { basename, dirname, resolve } from 'node:path';
 import { nameOf, readText } from '../files/read.js';
 import { parseYaml } from '../files/yaml.js';
@@ -19,7 +22,7 @@ import { readWaivers } from './read-waivers.js';
 import { readSaved } from './saved.js';
 import { checkShape, isTextAt } from './shape.js';
 
-function textOf(path: string): string {
+function readMatrixText(path: string): string {
   try {
     return readText(path);
   } catch (thrown) {
@@ -54,16 +57,16 @@ function readProducers(
   });
 }
 
-/** Reads and checks a matrix file and everything that it names. Of the user's code it runs only codecs, in a child process. */
+/** Reads and checks a matrix file and everything that it names. It runs no build, only codecs and schemas that are code. */
 export function loadProject(matrixFile: string): Project {
   const path = resolve(matrixFile);
-  const text = textOf(path);
+  const text = readMatrixText(path);
   const file = new MatrixFile(parseYaml(text, nameOf(path), isTextAt), nameOf(path), dirname(path));
   file.uses(path, 'matrix');
   return { ...readProject(file, readSaved(file, path)), file: basename(path), marks: readMarks(text) };
 }
 
-/** A project in the current folder that flags describe. It has no scenarios, and its mistakes have no line. */
+/** Builds a project in the current folder from command-line flags. It has no scenarios, and its mistakes have no line. */
 export function projectFromArguments(matrix: object): Project {
   return readProject(
     new MatrixFile(parseYaml(stringify(matrix), 'the arguments', isTextAt), undefined, process.cwd()),
@@ -72,60 +75,77 @@ export function projectFromArguments(matrix: object): Project {
 }
 
 /** Consumers and scenarios need each other. Only a matrix that pins its producers' output may do without both. */
-function checkSections(file: MatrixFile, { consumers, scenarios, producers }: RawMatrix): void {
+function checkRequiredSections(file: MatrixFile, { consumers, scenarios, producers }: RawMatrix): void {
   if (consumers && !scenarios) file.report([], 'scenarios is missing', 'Add scenarios.');
   if (!consumers && Object.keys(producers ?? {}).length === 0)
     file.report([], 'consumers is missing', "Add consumers; or producers, to pin a program's output alone.");
 }
 
 function readProject(file: MatrixFile, saved: Saved[]): Project {
-  const broken = checkShape(file);
-  if (broken.has('versions') || broken.has('fourcell')) file.settle();
+  const brokenSections = checkShape(file);
+  if (brokenSections.has('versions') || brokenSections.has('fourcell')) file.settle();
   const raw = { ...(file.yaml.value as unknown as RawMatrix) };
-  for (const section of broken) delete raw[section as keyof RawMatrix];
-  const ifRead = <T>(section: keyof RawMatrix, value: T): T | undefined => (broken.has(section) ? undefined : value);
-  const namesOf = (items: { name: string }[]): string[] => items.map(({ name }) => name);
+  for (const section of brokenSections) delete raw[section as keyof RawMatrix];
+  // Names are not checked against a section that could not be read.
+  const unlessBroken = <T>(section: keyof RawMatrix, value: T): T | undefined =>
+    brokenSections.has(section) ? undefined : value;
+  const listNames = (items: { name: string }[]): string[] => items.map(({ name }) => name);
 
   const schemaFiles: Project['schemaFiles'] = {};
   const versions = readVersions(file, raw, schemaFiles);
   const beforeFields = file.mistakeCount;
   const migration = { versions, fields: readFields(file, raw.fields, versions) };
   const beforeAdapters = file.mistakeCount;
-  const fieldsAreSound = !broken.has('fields') && beforeAdapters === beforeFields;
-  const adapters = readAdapters(file, raw.adapters, namesOf(versions));
-  const soundAdapters = ifRead('adapters', file.mistakeCount === beforeAdapters ? adapters : undefined);
-  const schemaless = namesOf(versions).filter((name) => !raw.versions?.[name]?.schema);
+  const fieldsAreValid = !brokenSections.has('fields') && beforeAdapters === beforeFields;
+  const adapters = readAdapters(file, raw.adapters, listNames(versions));
+  const validAdapters = unlessBroken('adapters', file.mistakeCount === beforeAdapters ? adapters : undefined);
+  const versionsWithoutSchema = listNames(versions).filter((name) => !raw.versions?.[name]?.schema);
   const consumers = readConsumers(file, raw.consumers, {
     migration,
-    fieldsAreSound,
-    schemaless,
-    adapters: soundAdapters,
+    fieldsAreValid,
+    versionsWithoutSchema,
+    adapters: validAdapters,
   });
-  const expecting = raw.scenarios && ifRead('consumers', consumers);
+  const consumersToExpect = raw.scenarios && unlessBroken('consumers', consumers);
   const beforeExamples = file.mistakeCount;
   const examples = readExamples(file, raw.scenarios);
-  const areSound = fieldsAreSound && file.mistakeCount === beforeExamples;
-  const scenarios = readScenarios(examples.file, examples.raws, migration, expecting, areSound);
-  const globbed = new Set([...examples.folders.values()].flat());
-  for (const scenario of scenarios) if (globbed.has(scenario.name)) scenario.isExample = true;
-  const scenarioNames = ifRead('scenarios', namesOf(scenarios));
+  const canDerivePayloads = fieldsAreValid && file.mistakeCount === beforeExamples;
+  const scenarios = readScenarios(examples.file, examples.raws, migration, consumersToExpect, canDerivePayloads);
+  const exampleNames = new Set([...examples.folders.values()].flat());
+  for (const scenario of scenarios) if (exampleNames.has(scenario.name)) scenario.isExample = true;
+  const scenarioNames = unlessBroken('scenarios', listNames(scenarios));
 
   const waivers = readWaivers(file, raw.waivers ?? [], {
-    build: ifRead(
+    build: unlessBroken(
       'consumers',
       consumers.flatMap(({ builds }) => builds.map(({ id }) => id)),
     ),
-    version: namesOf(versions),
-    field: ifRead('fields', namesOf(migration.fields)),
+    version: listNames(versions),
+    field: unlessBroken('fields', listNames(migration.fields)),
     scenario: scenarioNames && [...examples.folders.keys(), ...scenarioNames, ...saved.map((one) => one.file)],
   });
   for (const waiver of waivers) waiver.scenario &&= waiver.scenario.flatMap((n) => examples.folders.get(n) ?? n);
-  const traces = readTraces(file, raw.traces, namesOf(versions));
-  const producers = readProducers(file, raw, namesOf(versions), ifRead('scenarios', scenarios), examples.folders);
-  if (file.name !== undefined && !broken.has('scenarios') && !broken.has('consumers')) checkSections(file, raw);
+  const traces = readTraces(file, raw.traces, listNames(versions));
+  const producers = readProducers(
+    file,
+    raw,
+    listNames(versions),
+    unlessBroken('scenarios', scenarios),
+    examples.folders,
+  );
+  if (file.name !== undefined && !brokenSections.has('scenarios') && !brokenSections.has('consumers'))
+    checkRequiredSections(file, raw);
   file.settle();
   return {
-    ...{ ...migration, adapters, consumers, scenarios, saved, waivers, traces, producers, schemaFiles },
+    ...migration,
+    adapters,
+    consumers,
+    scenarios,
+    saved,
+    waivers,
+    traces,
+    producers,
+    schemaFiles,
     name: raw.name,
     dir: file.dir,
     file: '',

@@ -1,3 +1,6 @@
+// A matrix file while it is being checked. It collects the mistakes with their positions, so that all are reported at
+// once.
+
 import { resolve } from 'node:path';
 import { nameOf } from '../files/read.js';
 import type { Position, YamlFile } from '../files/yaml.js';
@@ -9,13 +12,12 @@ import type { Project } from './project.js';
 interface Mistake {
   position: Position;
   error: FourcellError;
-  /** The other examples that have it too. */
-  alike?: string[] | undefined;
+  /** The other examples that have the same mistake. */
+  otherExamples?: string[] | undefined;
 }
 
-const MOST_SHOWN = 50;
+const MAX_MISTAKES_SHOWN = 50;
 
-/** A matrix file being checked. It gathers the mistakes, so that all of them are reported at once. */
 export class MatrixFile {
   readonly yaml: YamlFile;
   readonly dir: string;
@@ -35,18 +37,19 @@ export class MatrixFile {
     return this.mistakes.length;
   }
 
+  /** Records a mistake. It returns undefined, so that a reader can give up with `return file.report(…)`. */
   report(
     location: Location,
     message: string,
     cure: string,
     part: 'key' | 'value' = 'value',
-    alike?: string[],
+    otherExamples?: string[],
   ): undefined {
     const position = this.yaml.positionOf(location, part);
-    this.mistakes.push({ position, error: new FourcellError('invalid-matrix', message, cure), alike });
+    this.mistakes.push({ position, error: new FourcellError('invalid-matrix', message, cure), otherExamples });
   }
 
-  /** Does work on what the file names at `location`. If that fails, the failure is one more mistake. */
+  /** Runs `work`. If it throws a FourcellError, that is recorded as a mistake at `location`. */
   attempt<T>(location: Location, work: () => T): T | undefined {
     try {
       return work();
@@ -69,6 +72,7 @@ export class MatrixFile {
     return false;
   }
 
+  /** Parses a path that the file holds, or reports why it is not one. */
   path(location: Location, text: string, wildcards: boolean = true): Path | undefined {
     const path = parsePath(text);
     if (path && (wildcards || !path.some(isWildcard))) return path;
@@ -89,18 +93,21 @@ export class MatrixFile {
     const sorted = this.mistakes.toSorted(
       (a, b) => a.position.line - b.position.line || a.position.column - b.position.column,
     );
-    const lineOf = ({ position, error, alike = [] }: Mistake): string => {
-      const said = alike.length > 0 ? `${error.message}. Likewise ${list(alike, 'and', 10)}` : error.message;
-      return this.name === undefined ? said : `${this.name}:${position.line}:${position.column}: ${said}`;
+    const formatMistake = ({ position, error, otherExamples = [] }: Mistake): string => {
+      const likewise = otherExamples.length > 0 ? `. Likewise ${list(otherExamples, 'and', 10)}` : '';
+      const place = this.name === undefined ? '' : `${this.name}:${position.line}:${position.column}: `;
+      return place + error.message + likewise;
     };
     const [first] = sorted;
     if (!first) return;
-    if (sorted.length === 1) throw new FourcellError(first.error.code, lineOf(first), first.error.hint);
-    const lines = sorted.slice(0, MOST_SHOWN).map((mistake) => `${lineOf(mistake)}\n  ${mistake.error.hint}`);
+    if (sorted.length === 1) throw new FourcellError(first.error.code, formatMistake(first), first.error.hint);
+    const lines = sorted
+      .slice(0, MAX_MISTAKES_SHOWN)
+      .map((mistake) => `${formatMistake(mistake)}\n  ${mistake.error.hint}`);
     const heading = `${this.name ?? 'the command'} has ${counted(sorted.length, 'mistake')}`;
-    const shown = sorted.length > MOST_SHOWN ? `; these are the first ${MOST_SHOWN}` : '';
-    const alike = sorted.every(({ error }) => error.code === first.error.code);
+    const shown = sorted.length > MAX_MISTAKES_SHOWN ? `; these are the first ${MAX_MISTAKES_SHOWN}` : '';
+    const haveOneCode = sorted.every(({ error }) => error.code === first.error.code);
     const message = [heading + shown, ...lines].join('\n');
-    throw new FourcellError(alike ? first.error.code : 'invalid-matrix', message, 'Correct them and run again.');
+    throw new FourcellError(haveOneCode ? first.error.code : 'invalid-matrix', message, 'Correct them and run again.');
   }
 }

@@ -1,3 +1,5 @@
+// The types of a project: a matrix file after it has been read and checked. Every command starts from one.
+
 import type { Migration } from '../fields/field.js';
 import type { Position } from '../files/yaml.js';
 import type { Path } from '../json/path.js';
@@ -5,7 +7,7 @@ import type { Json, JsonObject } from '../json/value.js';
 
 export type Claim = 'direct' | 'adapter' | 'dual-field' | 'reject' | 'cutover' | 'undeclared';
 export type FixtureKind = 'base' | 'dual' | 'conflict' | 'missing' | 'null' | 'zero' | 'unknown-unit' | 'extra';
-/** The kinds of check: the fixtures, the two that only generated payloads have, and the witnesses of `impact`. */
+/** The kinds of check: the fixtures, the two that only generated payloads have, and `change` for `impact`. */
 export type CheckKind = FixtureKind | 'valid' | 'retyped' | 'change';
 
 /** An export of a user's module. */
@@ -53,7 +55,7 @@ export interface HttpRoute {
   path: string;
 }
 
-/** How a payload reaches code that is no function of it. */
+/** How a payload reaches code that does not take it as an argument. */
 export type Via =
   | ({
       kind: 'request';
@@ -67,19 +69,19 @@ export type Via =
 export type Hook = { entry: Entry } | { argv: string[] };
 
 export interface Effects {
-  /** The replies to outgoing requests, of which the first that matches is given. Undefined if calls are not recorded. */
+  /** The replies to outgoing requests. The first that matches is used. Undefined if calls are not recorded. */
   calls?: (HttpRoute & { status: number; body: Json })[] | undefined;
   state?: Hook | undefined;
   reset?: Hook | undefined;
   waitMs: number;
 }
 
-/** Production code, with all that it needs around it. */
+/** Code that needs `via`, `env`, `args` or `effects` to run. */
 export interface DeliveredCode {
   kind: 'delivered';
   code: ModuleCode | PythonCode | CommandCode<'command'> | CommandCode<'stream'>;
   via?: Via | undefined;
-  /** In these two, `{url}`, `{port}`, `{file}`, `{payload}` and `{context}` are still to be filled in. */
+  /** In `env` and `args`, `{url}`, `{port}`, `{file}`, `{payload}` and `{context}` are still to be filled in. */
   env: Record<string, string>;
   args?: Json[] | undefined;
   effects?: Effects | undefined;
@@ -121,7 +123,7 @@ export interface Cell {
   claim: Claim;
   /** The adapters from the version to the build's own. A `cutover` or `reject` cell has them if they exist. */
   route?: string[] | undefined;
-  /** Its claim in the matrix file, or else its build. */
+  /** Where its claim is in the matrix file. With no claim, where its build is. */
   position: Position;
 }
 
@@ -147,7 +149,7 @@ export interface Consumer {
   ignore: Path[];
   /** Where its reading lists what it refused. */
   refusesIn?: Path | undefined;
-  /** By what share two numbers may differ, unless both are whole. */
+  /** The relative difference that two numbers may have, unless both are whole. */
   tolerance?: number | undefined;
   model?: Model | undefined;
 }
@@ -167,9 +169,9 @@ export interface Scenario {
   payloads: Record<string, Json>;
   /** The versions whose payload was written rather than derived. */
   given: string[];
-  /** It is one file, or one pair of files, of those that a glob found. */
+  /** It was made from a file, or a pair of files, that a glob matched. */
   isExample?: true;
-  /** For each version with no payload: the fields that it cannot say, and why. */
+  /** For each version with no payload: the fields that it cannot express, and why. */
   unsayable: { version: string; fields: string[]; reason: string }[];
   context: Json;
   expect: Record<string, Json>;
@@ -187,7 +189,7 @@ export interface Saved {
   payload: Json;
   /** For a drifted payload: the one that it drifted from. */
   from?: Json | undefined;
-  /** Where it fails only with another context than the first scenario's, or in another time zone. */
+  /** These are set if it fails only with a context other than the first scenario's, or in another time zone. */
   context?: Json | undefined;
   zone?: string | undefined;
 }
@@ -302,12 +304,12 @@ export function modulesOf(code: Code): string[] {
   return 'entry' in code ? [code.entry.file] : [];
 }
 
-/** The words that may name its files: its modules, or all of a command's arguments. */
+/** Every word that may name a file of this code: its modules and hooks, or all of a command's arguments. */
 export function pathsNamedBy(code: Code): string[] {
   if (code.kind !== 'delivered') return 'argv' in code ? code.argv : modulesOf(code);
-  const hooks = [code.effects?.state, code.effects?.reset].flatMap((hook) =>
-    !hook ? [] : 'argv' in hook ? hook.argv : hook.entry.file,
-  );
+  const hooks = [code.effects?.state, code.effects?.reset]
+    .filter((hook) => hook !== undefined)
+    .flatMap((hook) => ('argv' in hook ? hook.argv : hook.entry.file));
   return [...pathsNamedBy(code.code), ...(code.args ?? []).filter((word) => typeof word === 'string'), ...hooks];
 }
 

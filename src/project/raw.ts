@@ -1,8 +1,8 @@
+// The types of the matrix file as it is written, before it is checked. They follow json-schemas/matrix.schema.json.
+
 import type { ConflictPolicy, Embedded } from '../fields/field.js';
 import type { Json, JsonObject, Numeric } from '../json/value.js';
 import type { CheckKind, Claim, FixtureKind, Project, SourceName, TraceSource } from './project.js';
-
-// The matrix file as json-schemas/matrix.schema.json describes it.
 
 export type Texts = string | string[];
 
@@ -160,6 +160,8 @@ export function dropIfNegative(text: string | undefined): string | undefined {
   return /^(?:false|no|n|off|0|null|~|none|never|not yet|)$/i.test(text?.trim() ?? '') ? undefined : text;
 }
 
+/** Many keys take one text or a list of them. This always gives a list. */
 export function listOf<T extends string>(value: T | T[] | undefined): T[] {
-  return value === undefined ? [] : Array.isArray(value) ? value : [value];
+  if (value === undefined) return [];
+  return Array.isArray(value) ? value : [value];
 }

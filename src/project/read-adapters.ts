@@ -1,3 +1,5 @@
+// Reads the `adapters` section, and finds chains of adapters between versions.
+
 import type { MatrixFile } from './matrix-file.js';
 import type { Adapter } from './project.js';
 import { dropIfNegative, type RawAdapter } from './raw.js';
@@ -27,17 +29,18 @@ export function readAdapters(
   });
 }
 
-/** The shortest chains of adapters between two versions, by name: none, one, or two of several that tie. */
-export function shortestRoutes(adapters: readonly Adapter[], from: string, to: string): string[][] {
-  const reached = new Map<string, string[][]>([[from, [[]]]]);
-  for (let frontier = [from]; frontier.length > 0 && !reached.has(to); ) {
+/** The shortest chains of adapters between two versions, as lists of names. Of chains that tie, two are kept. */
+export function findShortestRoutes(adapters: readonly Adapter[], from: string, to: string): string[][] {
+  const routesByVersion = new Map<string, string[][]>([[from, [[]]]]);
+  let frontier = [from];
+  while (frontier.length > 0 && !routesByVersion.has(to)) {
     const next = new Map<string, string[][]>();
-    for (const adapter of adapters.filter((a) => frontier.includes(a.from) && !reached.has(a.to))) {
-      const longer = (reached.get(adapter.from) ?? []).map((route) => [...route, adapter.name]);
+    for (const adapter of adapters.filter((a) => frontier.includes(a.from) && !routesByVersion.has(a.to))) {
+      const longer = (routesByVersion.get(adapter.from) ?? []).map((route) => [...route, adapter.name]);
       next.set(adapter.to, [...(next.get(adapter.to) ?? []), ...longer].slice(0, 2));
     }
-    for (const [version, routes] of next) reached.set(version, routes);
+    for (const [version, routes] of next) routesByVersion.set(version, routes);
     frontier = [...next.keys()];
   }
-  return reached.get(to) ?? [];
+  return routesByVersion.get(to) ?? [];
 }

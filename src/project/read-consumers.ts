@@ -1,3 +1,5 @@
+// Reads the `consumers` section: each consumer, its builds, and the claim of each build on each version.
+
 import { dualOf } from '../fields/dual.js';
 import { indexOfVersion, type Migration } from '../fields/field.js';
 import type { Location } from '../json/path.js';
@@ -6,28 +8,33 @@ import { suggest } from '../problems/words.js';
 import type { MatrixFile } from './matrix-file.js';
 import type { Adapter, Build, Cell, Consumer } from './project.js';
 import { dropIfNegative, listOf, type RawBuild, type RawConsumer } from './raw.js';
-import { shortestRoutes } from './read-adapters.js';
+import { findShortestRoutes } from './read-adapters.js';
 import { DEFAULT_TIMEOUT_MS, readCode, readEntry } from './read-code.js';
 import { readDelivery } from './read-delivery.js';
 import { readModel } from './recordings.js';
 
-/** What the consumers refer to. A part that could not be read is undefined, and nothing is held against it. */
-export interface Known {
+/** The sections that consumers refer to. One that had mistakes is undefined, and is not checked against. */
+export interface EarlierSections {
   migration: Migration;
-  fieldsAreSound: boolean;
-  /** The versions that name no schema. */
-  schemaless: string[];
+  fieldsAreValid: boolean;
+  versionsWithoutSchema: string[];
   adapters: Adapter[] | undefined;
 }
 
-function checkDualClaim(file: MatrixFile, at: Location, reads: string, version: string, known: Known): void {
-  const { migration } = known;
+function checkDualClaim(
+  file: MatrixFile,
+  at: Location,
+  reads: string,
+  version: string,
+  earlier: EarlierSections,
+): void {
+  const { migration } = earlier;
   if (indexOfVersion(migration, reads) > indexOfVersion(migration, version)) {
     const message = `dual-field is for an older build on a newer version, and ${version} is older than ${reads}`;
     file.report(at, message, 'Claim direct, adapter, reject or cutover.');
     return;
   }
-  if (!known.fieldsAreSound) return;
+  if (!earlier.fieldsAreValid) return;
   const { aliases } = dualOf(migration, version, reads);
   if (aliases.length === 0) {
     const cure = `Declare a field whose path in ${reads} is free in ${version}, or claim adapter or cutover.`;
@@ -39,7 +46,14 @@ function checkDualClaim(file: MatrixFile, at: Location, reads: string, version: 
   }
 }
 
-function readCell(file: MatrixFile, at: Location, build: Build, raw: RawBuild, version: string, known: Known): Cell {
+function readCell(
+  file: MatrixFile,
+  at: Location,
+  build: Build,
+  raw: RawBuild,
+  version: string,
+  earlier: EarlierSections,
+): Cell {
   const written = own(raw.handles ?? {}, version);
   const claimAt = [...at, 'handles', version];
   const position = file.yaml.positionOf(written ? claimAt : at, 'key');
@@ -50,11 +64,11 @@ function readCell(file: MatrixFile, at: Location, build: Build, raw: RawBuild, v
     }
     return { ...cell, claim: 'direct' };
   }
-  if (written === 'dual-field') checkDualClaim(file, claimAt, build.reads, version, known);
-  if (!known.adapters || (written !== 'adapter' && written !== 'cutover' && written !== 'reject')) return cell;
-  const [route, rival] = shortestRoutes(known.adapters, version, build.reads);
-  if (route && rival) {
-    const message = `two routes of adapters lead from ${version} to ${build.reads}: ${route.join(' > ')}, and ${rival.join(' > ')}`;
+  if (written === 'dual-field') checkDualClaim(file, claimAt, build.reads, version, earlier);
+  if (!earlier.adapters || (written !== 'adapter' && written !== 'cutover' && written !== 'reject')) return cell;
+  const [route, secondRoute] = findShortestRoutes(earlier.adapters, version, build.reads);
+  if (route && secondRoute) {
+    const message = `two routes of adapters lead from ${version} to ${build.reads}: ${route.join(' > ')}, and ${secondRoute.join(' > ')}`;
     file.report(claimAt, message, 'Remove one, or add an adapter that goes there directly.');
   } else if (!route && written === 'adapter') {
     const cure = `Add one under adapters, such as { from: ${version}, to: ${build.reads}, builtin: true }.`;
@@ -63,13 +77,19 @@ function readCell(file: MatrixFile, at: Location, build: Build, raw: RawBuild, v
   return { ...cell, route };
 }
 
-function readBuild(file: MatrixFile, consumer: string, name: string, owner: RawConsumer, known: Known): Build {
+function readBuild(
+  file: MatrixFile,
+  consumer: string,
+  name: string,
+  owner: RawConsumer,
+  earlier: EarlierSections,
+): Build {
   const at = ['consumers', consumer, 'builds', name];
   const raw = owner.builds?.[name] as RawBuild;
-  const versions = known.migration.versions.map((version) => version.name);
+  const versions = earlier.migration.versions.map((version) => version.name);
   const { reads = name, ref, validate = false, timeoutMs = DEFAULT_TIMEOUT_MS } = raw;
-  const plain = readCode(file, at, raw, owner.model ? ['render'] : ['module', 'command'], ref === undefined);
-  const code = readDelivery(file, at, plain, raw, owner);
+  const bareCode = readCode(file, at, raw, owner.model ? ['render'] : ['module', 'command'], ref === undefined);
+  const code = readDelivery(file, at, bareCode, raw, owner);
   const setup = ref === undefined ? undefined : (raw.setup ?? owner.setup);
   if (code.kind === 'model' && owner.model?.decide) {
     code.decide ??= readEntry(file, ['consumers', consumer, 'model', 'decide'], owner.model.decide, ref === undefined);
@@ -94,14 +114,14 @@ function readBuild(file: MatrixFile, consumer: string, name: string, owner: RawC
     const cure = `${suggest(name, versions)} Or say which version it is written for, with reads.`;
     file.report(at, `there is no version named ${name}`, cure, 'key');
   } else if (file.refers([...at, 'reads'], reads, versions, 'version')) {
-    if (validate && known.schemaless.includes(reads)) {
+    if (validate && earlier.versionsWithoutSchema.includes(reads)) {
       file.report(
         [...at, 'validate'],
         `${reads} has no schema to validate with`,
         `Give it one under versions.${reads}.`,
       );
     }
-    build.cells = versions.map((version) => readCell(file, at, build, raw, version, known));
+    build.cells = versions.map((version) => readCell(file, at, build, raw, version, earlier));
   }
   return build;
 }
@@ -109,7 +129,7 @@ function readBuild(file: MatrixFile, consumer: string, name: string, owner: RawC
 export function readConsumers(
   file: MatrixFile,
   raws: Record<string, RawConsumer> | undefined,
-  known: Known,
+  earlier: EarlierSections,
 ): Consumer[] {
   return file.entries(raws).map(([name, raw]) => {
     const at = ['consumers', name];
@@ -126,7 +146,7 @@ export function readConsumers(
       if (path?.length === 0) file.report([...at, 'ignore', i], 'ignoring $ leaves nothing to compare', 'Remove it.');
       return path ? [path] : [];
     });
-    const builds = file.entries(raw.builds).map(([build]) => readBuild(file, name, build, raw, known));
+    const builds = file.entries(raw.builds).map(([build]) => readBuild(file, name, build, raw, earlier));
     const refusesIn = raw.refusesIn === undefined ? undefined : file.path([...at, 'refusesIn'], raw.refusesIn);
     const tolerance = raw.tolerance === undefined ? undefined : Number(raw.tolerance);
     return {

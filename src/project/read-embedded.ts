@@ -1,8 +1,10 @@
+// Reads a version's `embedded` list: the strings of a payload that hold JSON.
+
 import type { Embedded } from '../fields/field.js';
-import { contains, type Location } from '../json/path.js';
+import type { Location } from '../json/path.js';
 import type { MatrixFile } from './matrix-file.js';
 import type { RawEmbedded } from './raw.js';
-import { readFieldPath } from './read-place.js';
+import { isSamePath, readFieldPath } from './read-place.js';
 
 export function readEmbedded(file: MatrixFile, at: Location, raws: RawEmbedded[] | undefined): Embedded[] | undefined {
   const all: Embedded[] = [];
@@ -11,7 +13,7 @@ export function readEmbedded(file: MatrixFile, at: Location, raws: RawEmbedded[]
     const path = readFieldPath(file, [...at, i], text);
     if (path?.length === 0)
       file.report([...at, i], 'the whole payload cannot be embedded', 'Name a key that holds a string.');
-    else if (all.some((other) => other.path.length === path?.length && contains(other.path, path)))
+    else if (path && all.some((other) => isSamePath(other.path, path)))
       file.report([...at, i], `${text} is embedded twice`, 'Keep one.');
     else if (path) all.push({ path, as });
   }

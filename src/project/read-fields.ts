@@ -1,43 +1,47 @@
+// Reads the `fields` section: the values that move or change form between versions.
+
 import { isAbsent } from '../fields/absence.js';
 import { type Field, type Place, partsOf, placeOf, Refusal, type Version } from '../fields/field.js';
 import { stepsOf } from '../fields/steps.js';
 import { isQuantity, kindOf } from '../fields/units.js';
-import { contains, type Location } from '../json/path.js';
+import type { Location } from '../json/path.js';
 import { show } from '../json/stringify.js';
 import { type Json, put } from '../json/value.js';
 import { checkWildcards } from './check-wildcards.js';
 import type { MatrixFile } from './matrix-file.js';
 import type { RawField } from './raw.js';
-import { readPlace } from './read-place.js';
+import { isSamePath, readPlace } from './read-place.js';
 import { parseRelease } from './release.js';
 import { parseTime } from './time.js';
 
-function checkAlike(file: MatrixFile, at: Location, places: [string, Place][]): void {
-  const describe = ({ unit, values }: Place): string => (values ? 'an enum' : (kindOf(unit) ?? 'without a unit'));
-  const [[oldest, first] = []] = places;
-  for (const [version, place] of first ? places.slice(1) : []) {
-    const [before, after] = [describe(first as Place), describe(place)];
-    if (before !== after) {
-      const cure = 'Give every version a unit of the same kind, or values in every version.';
-      file.report([...at, 'at', version], `${at[1]} is ${before} in ${oldest} but ${after} in ${version}`, cure);
-    }
+function describeKind({ unit, values }: Place): string {
+  return values ? 'an enum' : (kindOf(unit) ?? 'without a unit');
+}
+
+/** A field cannot be, say, money in one version and a duration in the next. */
+function checkSameKind(file: MatrixFile, at: Location, [oldest, ...later]: [string, Place][]): void {
+  if (!oldest) return;
+  const oldestKind = describeKind(oldest[1]);
+  for (const [version, place] of later) {
+    if (describeKind(place) === oldestKind) continue;
+    const message = `${at[1]} is ${oldestKind} in ${oldest[0]} but ${describeKind(place)} in ${version}`;
+    const cure = 'Give every version a unit of the same kind, or values in every version.';
+    file.report([...at, 'at', version], message, cure);
   }
 }
 
 function checkDefault(file: MatrixFile, at: Location, value: Json, place: Place): void {
   const { number, value: verbatim } = stepsOf(place);
-  const meant = (isQuantity(place) ? number : verbatim).decode({ is: 'json', value }, { currency: undefined });
-  if (!isAbsent(value, place) && !(meant instanceof Refusal)) return;
+  const decoded = (isQuantity(place) ? number : verbatim).decode({ is: 'json', value }, { currency: undefined });
+  if (!isAbsent(value, place) && !(decoded instanceof Refusal)) return;
   const cure = isAbsent(value, place)
     ? 'Write "optional: true" instead.'
     : 'Write it as the oldest version that has the field does.';
   file.report([...at, 'default'], `${show(value)} cannot be the default of ${at[1]}`, cure);
 }
 
-function sharePath(a: Place | undefined, b: Place): boolean {
-  return (
-    !!a && partsOf(a).some((ours) => partsOf(b).some((path) => path.length === ours.length && contains(ours, path)))
-  );
+function haveCommonPath(a: Place | undefined, b: Place): boolean {
+  return a !== undefined && partsOf(a).some((pathOfA) => partsOf(b).some((pathOfB) => isSamePath(pathOfA, pathOfB)));
 }
 
 export function readFields(file: MatrixFile, raws: Record<string, RawField> | undefined, versions: Version[]): Field[] {
@@ -63,13 +67,14 @@ export function readFields(file: MatrixFile, raws: Record<string, RawField> | un
       });
     for (const [version, place] of places) {
       put(field.at, version, place);
-      const twin = fields.find((other) => sharePath(placeOf(other, version), place));
-      if (twin) file.report([...at, 'at', version], `${name} and ${twin.name} share a path in ${version}`, 'Keep one.');
+      const otherField = fields.find((other) => haveCommonPath(placeOf(other, version), place));
+      if (otherField)
+        file.report([...at, 'at', version], `${name} and ${otherField.name} share a path in ${version}`, 'Keep one.');
     }
-    checkAlike(file, at, places);
+    checkSameKind(file, at, places);
     const oldest = places[0]?.[1];
     if (raw.default !== undefined && oldest) {
-      // A codec that cannot be loaded has been reported, and cannot be asked.
+      // A codec that failed to load is already reported, and cannot decode the default.
       if (!oldest.codec || file.mistakeCount === before) checkDefault(file, at, raw.default, oldest);
       field.default = { value: raw.default, place: oldest };
     }

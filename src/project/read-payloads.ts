@@ -1,8 +1,10 @@
+// Reads and checks the payloads that a scenario gives, and derives those that it leaves out.
+
 import { resolve } from 'node:path';
 import { converter } from '../fields/convert.js';
 import { dualOf } from '../fields/dual.js';
 import { embeddedIssues } from '../fields/embedded.js';
-import { indexOfVersion, type Migration, placeOf, Refusal, schemaOf } from '../fields/field.js';
+import { type Field, indexOfVersion, type Migration, type Place, placeOf, Refusal, schemaOf } from '../fields/field.js';
 import { paired } from '../fields/keyed.js';
 import { currencyAt, disagreement, holdsOtherFields, type Side } from '../fields/read.js';
 import { formatPlace, storedAt } from '../fields/stored.js';
@@ -24,7 +26,7 @@ export function readPayload(file: MatrixFile, at: Location, written: Json): Json
   return file.attempt(at, () => readData(resolve(file.dir, written), true, (warning) => file.warnings.push(warning)));
 }
 
-/** What a version's `embedded` and schema have against an opened payload, once any old spellings are taken out. */
+/** Validates an opened payload against its version's `embedded` and schema. Old spellings in it are allowed. */
 export function issuesIn(migration: Migration, version: string, payload: Json): Issue[] {
   const unopened = embeddedIssues(migration, version, payload);
   if (unopened.length > 0) return [...unopened];
@@ -33,15 +35,16 @@ export function issuesIn(migration: Migration, version: string, payload: Json): 
   return validatorOf(schema).issues(dualOf(migration, version).withoutOldSpellings(payload));
 }
 
-function describe({ payload, place }: Side, keys: Location): string {
-  const [value, currency] = [storedAt(payload, place, keys), currencyAt(payload, place, keys)];
+function describeValue({ payload, place }: Side, keys: Location): string {
+  const value = storedAt(payload, place, keys);
+  const currency = currencyAt(payload, place, keys);
   const read = place.codec && value !== undefined && convertValue({ value, place, currency }, place);
   if (read instanceof Refusal) return `${formatPlace(place, keys)} ${read.message}`;
   const unit = [place.unit === 'major' ? undefined : (place.zone ?? place.unit), currency].filter(Boolean);
   return [formatPlace(place, keys), 'is', show(value), ...unit].join(' ');
 }
 
-function cureFor(field: string, a: Side, b: Side, keys: Location): string {
+function suggestCure(field: string, a: Side, b: Side, keys: Location): string {
   if ([a, b].every(({ payload, place }) => storedAt(payload, place, keys) !== undefined))
     return `Make them the same situation, or correct the units under fields.${field}.`;
   const cure = `Make them the same situation, or correct the paths under fields.${field}.`;
@@ -49,9 +52,29 @@ function cureFor(field: string, a: Side, b: Side, keys: Location): string {
   return inMap ? `${cure} A * pairs equal keys: where the keys change too, say how, as in map[prefix*].` : cure;
 }
 
+/** Reports a field on which a given payload disagrees with the first earlier one that has the field. */
+function checkAgreement(file: MatrixFile, { name, given, payloads }: Scenario, field: Field, version: string): void {
+  const at = ['scenarios', name, 'payloads', version];
+  const earlier = given.slice(0, given.indexOf(version)).find((other) => placeOf(field, other));
+  if (earlier === undefined || !placeOf(field, version)) return;
+  const toSide = (key: string): Side => ({ payload: payloads[key] as Json, place: placeOf(field, key) as Place });
+  const sides = paired(toSide(earlier), toSide(version));
+  if (sides instanceof Refusal) {
+    const message = `the payloads of ${name} cannot be paired on ${field.name}: ${sides.message}`;
+    file.report(at, message, 'Give each item a key of its own, or give only that payload.');
+    return;
+  }
+  const [a, b] = sides;
+  const keys = disagreement(field, a, b);
+  if (!keys) return;
+  const values = `in ${earlier}, ${describeValue(a, keys)}; in ${version}, ${describeValue(b, keys)}`;
+  file.report(at, `the payloads of ${name} disagree on ${field.name}: ${values}`, suggestCure(field.name, a, b, keys));
+}
+
 /** Reports given payloads that their schemas refuse, or that disagree on a field. */
-export function checkGiven(file: MatrixFile, migration: Migration, { name, given, payloads }: Scenario): void {
-  for (const [index, version] of given.entries()) {
+export function checkGivenPayloads(file: MatrixFile, migration: Migration, scenario: Scenario): void {
+  const { name, given, payloads } = scenario;
+  for (const version of given) {
     const at = ['scenarios', name, 'payloads', version];
     const payload = payloads[version] as Json;
     const issues = file.attempt(at, () => issuesIn(migration, version, payload)) ?? [];
@@ -63,25 +86,8 @@ export function checkGiven(file: MatrixFile, migration: Migration, { name, given
     for (const { message } of dualOf(migration, version).conflictsIn(payload)) {
       file.report(at, `in the ${version} payload of ${name}, ${message}`, 'A conflict goes under fixtures.');
     }
-    for (const field of migration.fields.filter((candidate) => !holdsOtherFields(migration, candidate))) {
-      const earlier = given.slice(0, index).find((other) => placeOf(field, other));
-      const [before, place] = [earlier === undefined ? undefined : placeOf(field, earlier), placeOf(field, version)];
-      if (!before || !place) continue;
-      const both = paired({ payload: payloads[earlier as string] as Json, place: before }, { payload, place });
-      if (both instanceof Refusal) {
-        file.report(
-          at,
-          `the payloads of ${name} cannot be paired on ${field.name}: ${both.message}`,
-          'Give each item a key of its own, or give only that payload.',
-        );
-        continue;
-      }
-      const [a, b] = both;
-      const keys = disagreement(field, a, b);
-      if (!keys) continue;
-      const sides = `in ${earlier}, ${describe(a, keys)}; in ${version}, ${describe(b, keys)}`;
-      const cure = cureFor(field.name, a, b, keys);
-      file.report(at, `the payloads of ${name} disagree on ${field.name}: ${sides}`, cure);
+    for (const field of migration.fields) {
+      if (!holdsOtherFields(migration, field)) checkAgreement(file, scenario, field, version);
     }
   }
 }
@@ -97,19 +103,23 @@ export function derivePayloads(file: MatrixFile, migration: Migration, scenario:
       file.report(at, `${name} has no ${version} payload, and there are no fields to derive one from`, cure);
       continue;
     }
-    const distance = (other: string): number => Math.abs(indexOfVersion(migration, other) - index);
-    const attempts = given
-      .toSorted((a, b) => distance(a) - distance(b))
+    const distanceTo = (other: string): number => Math.abs(indexOfVersion(migration, other) - index);
+    const conversions = given
+      .toSorted((a, b) => distanceTo(a) - distanceTo(b))
       .flatMap((from) => file.attempt(at, () => converter(migration, from, version)(payloads[from] as Json)) ?? []);
-    const { payload, refusals } = attempts.find((attempt) => attempt.refusals.length === 0) ?? attempts[0] ?? {};
-    const reason = refusals?.[0]?.message;
-    if (reason === undefined) put(payloads, version, payload ?? null);
-    else if (refusals?.some(({ code }) => code === 'schema' || code === 'type')) {
-      // A payload that is meant to be refused may well be of the wrong type.
-      if (refusals[0]?.code === 'type' && scenario.refuses.length > 0)
-        scenario.unsayable.push({ version, fields: [], reason });
-      else file.report(at, `cannot derive the ${version} payload of ${name}: ${reason}`, cure);
-    } else
-      scenario.unsayable.push({ version, fields: [...new Set(refusals?.flatMap(({ field }) => field ?? []))], reason });
+    const best = conversions.find(({ refusals }) => refusals.length === 0) ?? conversions[0];
+    const refusals = best?.refusals ?? [];
+    const [first] = refusals;
+    if (!first) {
+      put(payloads, version, best?.payload ?? null);
+    } else if (!refusals.some(({ code }) => code === 'schema' || code === 'type')) {
+      const fields = [...new Set(refusals.flatMap(({ field }) => field ?? []))];
+      scenario.unsayable.push({ version, fields, reason: first.message });
+    } else if (first.code === 'type' && scenario.refuses.length > 0) {
+      // A payload that consumers are meant to refuse may have a wrong type on purpose.
+      scenario.unsayable.push({ version, fields: [], reason: first.message });
+    } else {
+      file.report(at, `cannot derive the ${version} payload of ${name}: ${first.message}`, cure);
+    }
   }
 }

@@ -1,3 +1,5 @@
+// Reads the `scenarios` section, and checks its payloads, fixtures and expectations against the other sections.
+
 import { dualOf } from '../fields/dual.js';
 import { embeddedIssues, opened } from '../fields/embedded.js';
 import { type Migration, partsOf, placeOf, schemaOf } from '../fields/field.js';
@@ -10,23 +12,25 @@ import { learnSpellings } from './learn-spellings.js';
 import type { MatrixFile } from './matrix-file.js';
 import type { Consumer, Scenario, WrittenFixture } from './project.js';
 import { listOf, type RawScenario } from './raw.js';
-import { checkGiven, derivePayloads, readPayload } from './read-payloads.js';
+import { checkGivenPayloads, derivePayloads, readPayload } from './read-payloads.js';
 
-const holds = (payload: Json, path: Path): boolean => matches(payload, path).some(({ value }) => value !== undefined);
+const hasValueAt = (payload: Json, path: Path): boolean =>
+  matches(payload, path).some(({ value }) => value !== undefined);
 
 function readFixtures(
   file: MatrixFile,
   at: Location,
   raw: RawScenario,
   migration: Migration,
-  sound: boolean,
+  fieldsAreValid: boolean,
 ): WrittenFixture[] {
-  const [versions, fields] = [migration.versions.map(({ name }) => name), migration.fields.map(({ name }) => name)];
+  const versions = migration.versions.map(({ name }) => name);
+  const fields = migration.fields.map(({ name }) => name);
   return (raw.fixtures ?? []).flatMap(({ kind, version, field = null, payload: written }, i) => {
     const here = [...at, 'fixtures', i];
     const given = readPayload(file, [...here, 'payload'], written);
-    const named = file.refers([...here, 'version'], version, versions, 'version');
-    if (given === undefined || !named || !sound) return [];
+    const isKnownVersion = file.refers([...here, 'version'], version, versions, 'version');
+    if (given === undefined || !isKnownVersion || !fieldsAreValid) return [];
     const payload = opened(migration, version, given, true);
     if (field !== null && !file.refers([...here, 'field'], field, fields, 'field')) return [];
     const dual = dualOf(migration, version);
@@ -64,24 +68,31 @@ function checkExpectations(file: MatrixFile, at: Location, scenario: Scenario, c
     if (scenario.refuses.includes(name)) {
       file.report(here, `${name} cannot both refuse this scenario and meet an expect`, 'Keep one of the two.', 'key');
     }
-    for (const path of consumers[names.indexOf(name)]?.ignore.filter((ignored) => holds(expected, ignored)) ?? []) {
+    for (const path of consumers[names.indexOf(name)]?.ignore.filter((ignored) => hasValueAt(expected, ignored)) ??
+      []) {
       file.report(here, `this expect names ${formatPath(path)}, which ${name} ignores`, 'Remove it from one of them.');
     }
   }
 }
 
-/** A path that no payload holds is most likely misspelt, and would test nothing. */
-function checkPaths(file: MatrixFile, migration: Migration, scenarios: Scenario[], derived: boolean): void {
+function listPayloads(scenarios: Scenario[], version: string): Json[] {
+  return scenarios.map(({ payloads }) => own(payloads, version)).filter((payload) => payload !== undefined);
+}
+
+/** Reports each path of a field that no payload holds. It is most likely misspelt, and would test nothing. */
+function checkFieldPaths(file: MatrixFile, migration: Migration, scenarios: Scenario[], areDerived: boolean): void {
   for (const field of migration.fields) {
+    const mayBeAbsent = field.optional || field.default !== undefined;
     for (const [version, place] of Object.entries(field.at)) {
-      const payloads = scenarios.map(({ payloads }) => own(payloads, version)).filter((p) => p !== undefined);
-      const everyGiven = scenarios.every(({ given }) => given.includes(version));
-      const excused = !derived && (payloads.length === 0 || (!everyGiven && (field.optional || field.default)));
-      const named = partsOf(place).map((path) => [place.paths ? 'paths' : 'path', path] as const);
-      for (const [key, path] of excused ? [] : [...named, ['currencyPath', place.currencyPath] as const]) {
-        if (!path || payloads.length === 0 || payloads.some((payload) => holds(payload, path))) continue;
-        const schema = field.optional || field.default ? schemaOf(migration, version) : undefined;
-        if (schema && namesPath(schema, path)) continue;
+      const payloads = listPayloads(scenarios, version);
+      // A payload that is still to be derived may yet hold the field.
+      const isTooEarly = !areDerived && mayBeAbsent && !scenarios.every(({ given }) => given.includes(version));
+      if (payloads.length === 0 || isTooEarly) continue;
+      const schema = mayBeAbsent ? schemaOf(migration, version) : undefined;
+      const paths = partsOf(place).map((path) => ({ key: place.paths ? 'paths' : 'path', path }));
+      if (place.currencyPath) paths.push({ key: 'currencyPath', path: place.currencyPath });
+      for (const { key, path } of paths) {
+        if (payloads.some((payload) => hasValueAt(payload, path)) || (schema && namesPath(schema, path))) continue;
         const present = payloads.flatMap((p) => [...descendants(p)].map(([at]) => formatPath(generalise(at))));
         const near = nearest(formatPath(path), new Set(present));
         const cure = near ? `Did you mean ${near}?` : 'Correct the path, or add a scenario whose payload has it.';
@@ -92,7 +103,7 @@ function checkPaths(file: MatrixFile, migration: Migration, scenarios: Scenario[
   }
 }
 
-function checkEmbedded(file: MatrixFile, migration: Migration, scenarios: Scenario[]): void {
+function checkEmbeddedStrings(file: MatrixFile, migration: Migration, scenarios: Scenario[]): void {
   for (const { name, payloads } of scenarios) {
     for (const [version, payload] of Object.entries(payloads)) {
       for (const { message } of embeddedIssues(migration, version, payload)) {
@@ -105,9 +116,9 @@ function checkEmbedded(file: MatrixFile, migration: Migration, scenarios: Scenar
 
 function checkEmbeddedPaths(file: MatrixFile, { versions }: Migration, scenarios: Scenario[]): void {
   for (const { name, embedded = [] } of versions) {
-    const payloads = scenarios.map(({ payloads }) => own(payloads, name)).filter((p) => p !== undefined);
+    const payloads = listPayloads(scenarios, name);
     for (const [i, { path }] of embedded.entries()) {
-      if (payloads.length === 0 || payloads.some((payload) => holds(payload, path))) continue;
+      if (payloads.length === 0 || payloads.some((payload) => hasValueAt(payload, path))) continue;
       const cure = 'Correct the path, or add a scenario whose payload has it.';
       file.report(['versions', name, 'embedded', i], `no scenario's ${name} payload holds ${formatPath(path)}`, cure);
     }
@@ -124,16 +135,16 @@ function checkFixtureVersions(file: MatrixFile, { name, unsayable }: Scenario, r
   }
 }
 
-/** With `sound` false the fields have mistakes of their own, so nothing is converted by them. */
+/** If the fields have mistakes, the payloads are only read: they are neither checked nor derived. */
 export function readScenarios(
   file: MatrixFile,
   raws: Record<string, RawScenario> | undefined,
   migration: Migration,
   consumers: Consumer[] | undefined,
-  sound: boolean,
+  fieldsAreValid: boolean,
 ): Scenario[] {
   const versions = migration.versions.map(({ name }) => name);
-  let readable = sound;
+  let canCheckPayloads = fieldsAreValid;
   const scenarios = file.entries(raws).map(([name, raw]): Scenario => {
     const at = ['scenarios', name];
     const payloads: Record<string, Json> = {};
@@ -142,11 +153,11 @@ export function readScenarios(
       const payload = readPayload(file, here, written);
       if (file.refers(here, version, versions, 'version', 'key') && payload !== undefined)
         put(payloads, version, opened(migration, version, payload, true));
-      else readable = false;
+      else canCheckPayloads = false;
     }
     const given = versions.filter((version) => own(payloads, version) !== undefined);
     const { context = {}, expect = {} } = raw;
-    const fixtures = readFixtures(file, at, raw, migration, sound);
+    const fixtures = readFixtures(file, at, raw, migration, fieldsAreValid);
     const scenario = { name, payloads, given, unsayable: [], context, expect, refuses: listOf(raw.refuses), fixtures };
     if (consumers) checkExpectations(file, at, scenario, consumers);
     return scenario;
@@ -156,20 +167,20 @@ export function readScenarios(
     const cure = `Add "expect: { ${name}: … }" to a scenario. Without one, builds could agree on a wrong reading.`;
     file.report(['consumers', name], `no scenario has an expect for ${name}`, cure, 'key');
   }
-  if (!readable) return scenarios;
+  if (!canCheckPayloads) return scenarios;
   learnSpellings(migration, scenarios);
 
-  // Each step runs only on a clean result of the one before, so that one slip is reported once.
+  // Each step runs only if the one before found nothing, so that one mistake is reported once.
   const steps = [
-    () => checkEmbedded(file, migration, scenarios),
-    () => checkPaths(file, migration, scenarios, false),
+    () => checkEmbeddedStrings(file, migration, scenarios),
+    () => checkFieldPaths(file, migration, scenarios, false),
     () => {
-      for (const scenario of scenarios) checkGiven(file, migration, scenario);
+      for (const scenario of scenarios) checkGivenPayloads(file, migration, scenario);
     },
     () => {
       for (const scenario of scenarios) derivePayloads(file, migration, scenario);
     },
-    () => checkPaths(file, migration, scenarios, true),
+    () => checkFieldPaths(file, migration, scenarios, true),
     () => checkEmbeddedPaths(file, migration, scenarios),
     () => {
       for (const scenario of scenarios) checkFixtureVersions(file, scenario, raws?.[scenario.name]);

@@ -1,9 +1,11 @@
+// Reads the `traces` section: where recorded traffic is, and where each record has its payload, caller and time.
+
 import type { Path } from '../json/path.js';
 import type { MatrixFile } from './matrix-file.js';
 import type { TraceSource } from './project.js';
 import { listOf, type RawSource } from './raw.js';
 
-const RIVALS = [
+const EXCLUSIVE_KEYS = [
   ['files', 'command'],
   ['version', 'versionPath'],
   ['context', 'contextPath'],
@@ -17,7 +19,7 @@ export function readTraces(
   return file.entries(raws).map(([name, raw]) => {
     const at = ['traces', name];
     const { command, format, version, context, tolerate = {}, trafficOnly = false } = raw;
-    for (const [one, other] of RIVALS.filter((keys) => keys.every((key) => raw[key] !== undefined))) {
+    for (const [one, other] of EXCLUSIVE_KEYS.filter((keys) => keys.every((key) => raw[key] !== undefined))) {
       file.report([...at, other], `${name} has both ${one} and ${other}`, 'Keep one of them.', 'key');
     }
     if (version !== undefined) file.refers([...at, 'version'], version, versions, 'version');
@@ -30,12 +32,12 @@ export function readTraces(
       );
     }
     if (raw.url && format !== 'har') file.report([...at, 'url'], 'url only goes with har', 'Add format: har.', 'key');
-    // The record that is made of a span says who called, and when.
+    // A record made from an OTLP span always has `caller` and `time`.
     const isSpan = format === 'otlp';
     if (trafficOnly && !raw.consumerPath && !isSpan) {
       file.report(at, `${name} is trafficOnly but does not say who called`, 'Add consumerPath and timePath.', 'key');
     }
-    const paths = (key: keyof RawSource & (`${string}Path` | 'redact'), wildcards: boolean = false): Path[] =>
+    const readPaths = (key: keyof RawSource & (`${string}Path` | 'redact'), wildcards: boolean = false): Path[] =>
       listOf(raw[key]).flatMap((text, i) => {
         const path = file.path([...at, key, ...(Array.isArray(raw[key]) ? [i] : [])], text, wildcards);
         return path ? [path] : [];
@@ -45,18 +47,25 @@ export function readTraces(
       values: Array.isArray(value) ? value : [value],
     }));
     return {
-      ...{ name, command, format, version, context, tolerate, trafficOnly, where },
+      name,
+      command,
+      format,
+      version,
+      context,
+      tolerate,
+      trafficOnly,
+      where,
       files: listOf(raw.files),
       tool: raw.tool === undefined ? undefined : listOf(raw.tool),
       url: raw.url === undefined ? undefined : listOf(raw.url),
-      recordsPath: paths('recordsPath', true)[0],
-      payloadPath: paths('payloadPath')[0],
-      versionPath: paths('versionPath')[0],
-      consumerPaths: isSpan && !raw.consumerPath ? [['caller']] : paths('consumerPath'),
+      recordsPath: readPaths('recordsPath', true)[0],
+      payloadPath: readPaths('payloadPath')[0],
+      versionPath: readPaths('versionPath')[0],
+      consumerPaths: isSpan && !raw.consumerPath ? [['caller']] : readPaths('consumerPath'),
       ignoreLabels: listOf(raw.ignoreLabels),
-      timePath: paths('timePath')[0] ?? (isSpan ? ['time'] : undefined),
-      contextPath: paths('contextPath')[0],
-      redact: paths('redact', true),
+      timePath: readPaths('timePath')[0] ?? (isSpan ? ['time'] : undefined),
+      contextPath: readPaths('contextPath')[0],
+      redact: readPaths('redact', true),
     };
   });
 }

@@ -1,3 +1,5 @@
+// Reads the `versions` section, and loads the schema of each version.
+
 import type { Version } from '../fields/field.js';
 import { nameOf } from '../files/read.js';
 import { sha256 } from '../files/sha256.js';
@@ -10,6 +12,7 @@ import type { Project } from './project.js';
 import type { RawMatrix } from './raw.js';
 import { readEmbedded } from './read-embedded.js';
 
+/** Also fills in `schemaFiles`. */
 export function readVersions(file: MatrixFile, raw: RawMatrix, schemaFiles: Project['schemaFiles']): Version[] {
   return file.entries(raw.versions).map(([name, version]) => {
     const reference = version?.schema;
@@ -29,7 +32,7 @@ export function readVersions(file: MatrixFile, raw: RawMatrix, schemaFiles: Proj
       put(schemaFiles, name, paths);
       return { name, schema: bundle, embedded };
     }
-    // The lock knows that such a name is no file by its #.
+    // The schema was computed, so it is pinned by its content. The # tells the lock that this name is not a file.
     const source =
       typeof reference === 'string' ? `${paths[0]}#${reference.split(/#(.*)/s)[1] ?? 'default'}` : `${name}#command`;
     put(schemaFiles, name, [source, ...paths]);

@@ -1,3 +1,5 @@
+// Reads a consumer's `model`, and reads and writes the files that hold a model's recorded answers.
+
 import { existsSync, readdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { fileError, nameOf, readJson } from '../files/read.js';
@@ -12,12 +14,12 @@ import type { MatrixFile } from './matrix-file.js';
 import type { Model } from './project.js';
 import type { RawModel } from './raw.js';
 
-type Identity = Pick<Model, 'name' | 'settings' | 'system'>;
+type ModelIdentity = Pick<Model, 'name' | 'settings' | 'system'>;
 
 const RECORDING_NAME = /^[\da-f]{32}\.json$/;
 
-/** What a recording is filed under. Stored recordings depend on this never changing. */
-export function recordingKey({ name, settings, system }: Identity, text: string): string {
+/** The name of a recording's file. Users' stored recordings depend on this, so it must never change. */
+export function recordingKey({ name, settings, system }: ModelIdentity, text: string): string {
   return sha256(stringify([name, canonical(settings), system ?? null, text])).slice(0, 32);
 }
 
@@ -26,26 +28,27 @@ export function recordingFile(model: Model, key: string): string {
 }
 
 /** A recording as it is stored. The text is a list of its lines, so that a change to it diffs well. */
-export function formatRecording({ name, settings, system }: Identity, text: string, answers: string[]): string {
+export function formatRecording({ name, settings, system }: ModelIdentity, text: string, answers: string[]): string {
   return `${stringify({ fourcell: 1, model: name, settings, system, text: text.split('\n'), answers }, 2)}\n`;
 }
 
-const isTexts = (value: Json | undefined): value is string[] =>
+const isStringList = (value: Json | undefined): value is string[] =>
   Array.isArray(value) && value.every((item) => typeof item === 'string');
 
-/** A recording counts for the text that it holds, whatever its file is called. */
+/** Returns a recording's key and its answers. The key comes from its content, whatever the file is called. */
 function readRecording(file: string): [string, string[]] {
   const stored = readJson(file);
   const { fourcell, model, settings, system, text, answers }: JsonObject = isObject(stored) ? stored : {};
-  const named = typeof model === 'string' && isObject(settings) && (system === undefined || typeof system === 'string');
-  if (fourcell === 1 && named && isTexts(text) && isTexts(answers)) {
+  const hasIdentity =
+    typeof model === 'string' && isObject(settings) && (system === undefined || typeof system === 'string');
+  if (fourcell === 1 && hasIdentity && isStringList(text) && isStringList(answers)) {
     return [recordingKey({ name: model, settings, system }, text.join('\n')), answers];
   }
   const hint = 'Restore it, or delete it and run "fourcell soak" to record it again.';
   throw new FourcellError('invalid-file', `${nameOf(file)} is not a recording in format 1`, hint);
 }
 
-function namesIn(folder: string): string[] {
+function listRecordingFiles(folder: string): string[] {
   try {
     return existsSync(folder) ? readdirSync(folder).filter((name) => RECORDING_NAME.test(name)) : [];
   } catch (thrown) {
@@ -60,10 +63,12 @@ export function readModel(file: MatrixFile, at: Location, raw: RawModel): Model 
   }
   const model: Model = { name, samples, recordings, settings, system, answers: {}, files: {} };
   const folder = resolve(file.dir, recordings);
-  for (const entry of file.attempt([...at, 'recordings'], () => namesIn(folder))?.sort(byText) ?? []) {
+  for (const entry of file.attempt([...at, 'recordings'], () => listRecordingFiles(folder))?.sort(byText) ?? []) {
     const path = file.uses(join(folder, entry), 'recording');
     const [key, recorded] = file.attempt([...at, 'recordings'], () => readRecording(join(folder, entry))) ?? [];
-    if (!key || !recorded || (model.answers[key] && entry !== `${key}.json`)) continue;
+    if (!key || !recorded) continue;
+    // If two files record the same text, the one that is named for it wins.
+    if (model.answers[key] && entry !== `${key}.json`) continue;
     model.answers[key] = recorded;
     model.files[key] = path;
   }

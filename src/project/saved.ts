@@ -1,3 +1,5 @@
+// Reads and writes the counterexamples that `fuzz --save` stores, and the index file that lists their folders.
+
 import { existsSync, readdirSync } from 'node:fs';
 import { join, parse, resolve } from 'node:path';
 import { fileError, nameOf, readJson } from '../files/read.js';
@@ -31,63 +33,34 @@ export function formatIndex(folders: string[]): string {
   return `${stringify({ fourcell: 1, folders }, 2)}\n`;
 }
 
-export function formatSaved({
-  build,
-  version,
-  fixture,
-  field,
-  payload,
-  from,
-  context,
-  zone,
-}: Omit<Saved, 'file'>): string {
+export function formatSaved(saved: Omit<Saved, 'file'>): string {
+  const { build, version, fixture, field, payload, from, context, zone } = saved;
   return `${stringify({ fourcell: 1, build, version, fixture, field, payload, from, context, zone }, 2)}\n`;
 }
 
-function readOne(path: string, file: string): Saved {
-  const stored = readJson(path);
-  const {
-    fourcell,
-    build,
-    version,
-    fixture,
-    field = null,
-    payload,
-    from,
-    context,
-    zone,
-  }: JsonObject = isObject(stored) ? stored : {};
-  const kind = KINDS.find((known) => known === fixture);
-  const named =
-    typeof build === 'string' && typeof version === 'string' && (field === null || typeof field === 'string');
-  if (fourcell === 1 && named && kind && payload !== undefined && (kind === 'valid' || from !== undefined)) {
-    return {
-      file,
-      build,
-      version,
-      fixture: kind,
-      field,
-      payload,
-      from,
-      context,
-      zone: typeof zone === 'string' ? zone : undefined,
-    };
+function readCounterexample(path: string, file: string): Saved {
+  const lacks = (need: string): FourcellError =>
+    new FourcellError(
+      'invalid-file',
+      `${nameOf(path)} is not a counterexample: it needs ${need}`,
+      'Restore or delete it.',
+    );
+  const json = readJson(path);
+  const stored: JsonObject = isObject(json) ? json : {};
+  const { build, version, field = null, payload, from, context } = stored;
+  if (stored.fourcell !== 1) throw lacks('"fourcell": 1');
+  if (typeof build !== 'string' || typeof version !== 'string' || (field !== null && typeof field !== 'string')) {
+    throw lacks('a build and a version, and any field, as text');
   }
-  const needs: [boolean, string][] = [
-    [fourcell === 1, '"fourcell": 1'],
-    [named, 'a build and a version, and any field, as text'],
-    [kind !== undefined, `a fixture that is ${list(KINDS, 'or')}`],
-    [payload !== undefined, 'a payload'],
-  ];
-  const need = needs.find(([met]) => !met)?.[1] ?? 'the payload that it drifted from, under "from"';
-  throw new FourcellError(
-    'invalid-file',
-    `${nameOf(path)} is not a counterexample: it needs ${need}`,
-    'Restore or delete it.',
-  );
+  const fixture = KINDS.find((kind) => kind === stored.fixture);
+  if (!fixture) throw lacks(`a fixture that is ${list(KINDS, 'or')}`);
+  if (payload === undefined) throw lacks('a payload');
+  if (fixture !== 'valid' && from === undefined) throw lacks('the payload that it drifted from, under "from"');
+  const zone = typeof stored.zone === 'string' ? stored.zone : undefined;
+  return { file, build, version, fixture, field, payload, from, context, zone };
 }
 
-function namesIn(folder: string, indexFile: string): string[] {
+function listCounterexampleFiles(folder: string, indexFile: string): string[] {
   try {
     return readdirSync(folder).filter((name) => name.endsWith(SAVED_SUFFIX));
   } catch (thrown) {
@@ -101,9 +74,9 @@ export function readSaved(file: MatrixFile, matrixFile: string): Saved[] {
   if (existsSync(indexFile)) file.uses(indexFile, 'fixture');
   return readIndex(indexFile).flatMap((listed) => {
     const folder = resolve(file.dir, listed);
-    const paths = namesIn(folder, indexFile)
+    const paths = listCounterexampleFiles(folder, indexFile)
       .sort(byText)
       .map((name) => join(folder, name));
-    return paths.map((path) => readOne(path, file.uses(path, 'fixture')));
+    return paths.map((path) => readCounterexample(path, file.uses(path, 'fixture')));
   });
 }

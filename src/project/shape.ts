@@ -1,3 +1,5 @@
+// Checks the matrix file against its JSON Schema, and suggests a cure for each mistake.
+
 import { createRequire } from 'node:module';
 import matrixSchema from '../../json-schemas/matrix.schema.json' with { type: 'json' };
 import { getAt } from '../json/access.js';
@@ -11,23 +13,23 @@ import type { SchemaBundle } from '../schema/schema.js';
 import { validatorOf } from '../schema/validator.js';
 import type { MatrixFile } from './matrix-file.js';
 
-let loaded: SchemaBundle | undefined;
-const bundle = (): SchemaBundle =>
-  (loaded ??= schemaFromValue(matrixSchema as unknown as Json, 'matrix.schema.json').bundle);
+let cachedSchema: SchemaBundle | undefined;
+const loadMatrixSchema = (): SchemaBundle =>
+  (cachedSchema ??= schemaFromValue(matrixSchema as unknown as Json, 'matrix.schema.json').bundle);
 
-/** Compiling the schema takes longer than all else in reading a project, so the build does it for files that fit. */
-function issuesIn(value: Json): Issue[] {
+/** Compiling the schema is slow, so a validator from the build goes first. Only a file that fails it pays for the details. */
+function findShapeIssues(value: Json): Issue[] {
   const fits: (value: Json) => boolean = createRequire(import.meta.url)('#matrix-validator');
-  return !hasExact(value) && fits(value) ? [] : validatorOf(bundle()).issues(value);
+  return !hasExact(value) && fits(value) ? [] : validatorOf(loadMatrixSchema()).issues(value);
 }
 
 /** Whether the matrix file holds only text at a place, so that `1.10` or `null` there is a name. */
 export function isTextAt(location: Location): boolean {
-  const types = schemasAt(bundle(), location, 'possible').flatMap(({ type }) => type ?? []);
+  const types = schemasAt(loadMatrixSchema(), location, 'possible').flatMap(({ type }) => type ?? []);
   return types.includes('string') && !types.includes('number') && !types.includes('integer');
 }
 
-function cureFor({ code, location, allowed = [] }: Issue, value: Json | undefined): string {
+function suggestCure({ code, location, allowed = [] }: Issue, value: Json | undefined): string {
   const key = String(location.at(-1));
   if (code === 'undeclared-key') return suggest(key, allowed.map(String));
   if (code === 'missing-key') return key === 'fourcell' ? 'Start the file with "fourcell: 1".' : `Add ${key}.`;
@@ -40,15 +42,16 @@ function cureFor({ code, location, allowed = [] }: Issue, value: Json | undefine
   return 'See docs/matrix-file.md in the fourcell package for what this key takes.';
 }
 
-function correct(root: Json, location: Location, value: Json): void {
-  const [owner, key] = [getAt(root, location.slice(0, -1)), location.at(-1)];
+function overwriteAt(root: Json, location: Location, value: Json): void {
+  const owner = getAt(root, location.slice(0, -1));
+  const key = location.at(-1);
   if (Array.isArray(owner)) owner[Number(key)] = value;
   else if (isObject(owner)) put(owner, String(key), value);
 }
 
 /**
- * Checks the file against its published schema. Returns the top-level sections that are too broken to read further.
- * A misspelt key or value is one mistake: it is then read as it was meant, so that the mistakes behind it show too.
+ * Reports the mistakes, and returns the top-level sections that are too broken to read further. A misspelt key or value
+ * is reported and then corrected in place, so that the mistakes behind it are found too.
  */
 export function checkShape(file: MatrixFile): Set<string> {
   const { value } = file.yaml;
@@ -56,28 +59,29 @@ export function checkShape(file: MatrixFile): Set<string> {
     file.report([], 'this is not a matrix file', 'Run "fourcell init" for one to start from.');
     file.settle();
   }
-  // A section with nothing under it is what is left when its last entry is commented out.
+  // Commenting out the last entry of a section leaves it null, which is allowed.
   for (const key of ['fields', 'adapters', 'waivers', 'traces', 'producers', 'gate', 'pin']) {
     if ((value as JsonObject)[key] === null) delete (value as JsonObject)[key];
   }
-  const issues = issuesIn(value);
-  const meant = new Set<string>();
+  const issues = findShapeIssues(value);
+  const correctedKeys = new Set<string>();
   for (const issue of issues.filter(({ code }) => code === 'undeclared-key')) {
-    const [parent, key] = [issue.location.slice(0, -1), String(issue.location.at(-1))];
+    const parent = issue.location.slice(0, -1);
+    const key = String(issue.location.at(-1));
     const where = parent.length > 0 ? ` in ${formatPath(parent)}` : '';
-    file.report(issue.location, `unknown key ${key}${where}`, cureFor(issue, undefined), 'key');
+    file.report(issue.location, `unknown key ${key}${where}`, suggestCure(issue, undefined), 'key');
     const near = nearest(key, (issue.allowed ?? []).map(String));
     if (near === undefined || getAt(value, [...parent, near]) !== undefined) continue;
-    meant.add(formatPath([...parent, near]));
-    correct(value, [...parent, near], getAt(value, issue.location) as Json);
+    correctedKeys.add(formatPath([...parent, near]));
+    overwriteAt(value, [...parent, near], getAt(value, issue.location) as Json);
   }
   for (const issue of issues.filter(({ code }) => code !== 'undeclared-key')) {
-    if (issue.code === 'missing-key' && meant.has(formatPath(issue.location))) continue;
+    if (issue.code === 'missing-key' && correctedKeys.has(formatPath(issue.location))) continue;
     const written = getAt(value, issue.location);
-    file.report(issue.location, issue.message, cureFor(issue, written));
+    file.report(issue.location, issue.message, suggestCure(issue, written));
     const near = issue.code === 'not-allowed' ? nearest(String(written), (issue.allowed ?? []).map(String)) : undefined;
-    if (near !== undefined) correct(value, issue.location, near);
+    if (near !== undefined) overwriteAt(value, issue.location, near);
   }
-  const left = issues.length > 0 ? issuesIn(value) : [];
-  return new Set(left.filter(({ code }) => code !== 'undeclared-key').map(({ location }) => String(location[0])));
+  const remaining = issues.length > 0 ? findShapeIssues(value) : [];
+  return new Set(remaining.filter(({ code }) => code !== 'undeclared-key').map(({ location }) => String(location[0])));
 }

@@ -1,3 +1,5 @@
+// Reads ISO 8601 dates and times, as in `--as-of`, `until` and `removeIn`.
+
 import { FourcellError } from '../problems/error.js';
 
 export const DAY_MS = 86_400_000;
@@ -13,7 +15,9 @@ export function parseTime(text: string): number | undefined {
   const match = ISO_8601.exec(text);
   if (!match) return undefined;
   const part = (index: number): number => Number(match[index] ?? 0);
-  const [year, month, day] = [part(1), part(2) - 1, part(3)];
+  const year = part(1);
+  const month = part(2) - 1;
+  const day = part(3);
   const midnight = Date.UTC(year, month, day);
   if (year < 100 || month < 0 || month > 11 || day < 1 || midnight >= Date.UTC(year, month + 1)) return undefined;
   const offset = (match[8] === '-' ? -1 : 1) * (part(9) * 60 + part(10));

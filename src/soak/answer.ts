@@ -1,3 +1,5 @@
+// The JSON answer of `soak`.
+
 export interface SoakAnswer {
   fourcell: 1;
   command: 'soak';
@@ -11,7 +13,7 @@ export interface SoakAnswer {
   hint: string | null;
   /** How many different texts the checks show to models. */
   texts: number;
-  /** How many answers were lacking at the start: the calls that a whole run makes. */
+  /** How many answers were missing at the start, which is how many calls a complete run makes. */
   calls: number;
   /** How many requests were sent, failed ones included, and how many answers were recorded. */
   requests: number;

@@ -1,18 +1,20 @@
+// Works out which recordings the texts of a run need, and which answers they already have.
+
 import { resolve } from 'node:path';
 import { own } from '../json/value.js';
 import type { Model, Project } from '../project/project.js';
 import { recordingFile, recordingKey } from '../project/recordings.js';
 import type { ShownTexts } from '../run/recordings.js';
 
-/** One text that a model is shown, and how far its recording has got. */
+/** One text that a model is shown, with the answers that are recorded so far. */
 export interface PlannedRecording {
   model: Model;
   text: string;
   file: string;
   answers: string[];
   samples: number;
-  /** Whether `file` is this text's recording already. If not, any file of that name holds something else. */
-  begun: boolean;
+  /** Whether `file` already records this text. If not, a file of that name holds something else. */
+  isStarted: boolean;
 }
 
 /** Consumers that share a model and a folder share their recordings, so each file is listed once. */
@@ -22,10 +24,11 @@ export function planRecordings({ consumers, dir }: Project, texts: ShownTexts): 
     if (!model) continue;
     for (const text of texts.get(name) ?? []) {
       const key = recordingKey(model, text);
-      const [answers = [], held] = [own(model.answers, key), own(model.files, key)];
-      const file = resolve(dir, held ?? recordingFile(model, key));
+      const answers = own(model.answers, key) ?? [];
+      const existingFile = own(model.files, key);
+      const file = resolve(dir, existingFile ?? recordingFile(model, key));
       const samples = Math.max(model.samples, byFile.get(file)?.samples ?? 0);
-      byFile.set(file, { model, text, file, answers: [...answers], samples, begun: held !== undefined });
+      byFile.set(file, { model, text, file, answers: [...answers], samples, isStarted: existingFile !== undefined });
     }
   }
   return [...byFile.values()];

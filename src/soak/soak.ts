@@ -1,3 +1,5 @@
+// The `soak` command: records a live model's answers to the texts that builds show it.
+
 import { existsSync } from 'node:fs';
 import type { SessionOptions } from '../checks/session.js';
 import { nameOf } from '../files/read.js';
@@ -9,9 +11,9 @@ import { formatRecording } from '../project/recordings.js';
 import { type ShownTexts, unusedRecordings } from '../run/recordings.js';
 import { checkProject } from '../run/run.js';
 import type { SoakAnswer } from './answer.js';
-import { completionsUrl } from './attempt.js';
-import { Client, type Halt } from './client.js';
-import { requestBody } from './completion.js';
+import { buildCompletionsUrl } from './attempt.js';
+import { Client, type StopReason } from './client.js';
+import { formatRequestBody } from './completion.js';
 import { type PlannedRecording, planRecordings } from './plan.js';
 
 export interface SoakOptions extends SessionOptions, WriteOptions {
@@ -22,11 +24,11 @@ export interface SoakOptions extends SessionOptions, WriteOptions {
   onProgress?: ((done: number, total: number) => void) | undefined;
 }
 
-function clientFor({ url, key, dryRun, timeoutSeconds = 60, maxRequests = 500 }: SoakOptions): Client | Halt {
+function createClient({ url, key, dryRun, timeoutSeconds = 60, maxRequests = 500 }: SoakOptions): Client | StopReason {
   if (dryRun) return { reason: 'this is a dry run', hint: 'Leave out --dry-run to make the calls.' };
   const hint = 'Set it to the base URL of an OpenAI-compatible API, and any key in FOURCELL_MODEL_KEY.';
   if (url === undefined) return { reason: 'FOURCELL_MODEL_URL is not set', hint };
-  const target = completionsUrl(url.trim());
+  const target = buildCompletionsUrl(url.trim());
   if (!target) return { reason: 'FOURCELL_MODEL_URL is no http or https URL, or holds a password', hint };
   if (/[^ -~]/.test(key?.trim() ?? '')) {
     return { reason: 'FOURCELL_MODEL_KEY holds a character that a header cannot carry', hint: 'Copy the key again.' };
@@ -34,63 +36,65 @@ function clientFor({ url, key, dryRun, timeoutSeconds = 60, maxRequests = 500 }:
   return new Client({ url: target, key: key?.trim(), timeoutMs: timeoutSeconds * 1000 }, maxRequests);
 }
 
-/** It is checked before the first call, since calls cost money. */
-function assertFree(lacking: readonly PlannedRecording[]): void {
-  const taken = lacking.filter(({ file, begun }) => !begun && existsSync(file)).map(({ file }) => nameOf(file));
+/** This runs before the first call, since calls cost money. */
+function refuseToOverwrite(incomplete: readonly PlannedRecording[]): void {
+  const taken = incomplete
+    .filter(({ file, isStarted }) => !isStarted && existsSync(file))
+    .map(({ file }) => nameOf(file));
   if (taken.length === 0) return;
   const message = `this would overwrite ${list(taken, 'and', 5)}, edited since it was recorded`;
   throw new FourcellError('needs-yes', message, 'Add --yes to record it anew; a .bak is kept.');
 }
 
 /** Each answer is written as it comes, so that whatever stops the run loses none. */
-async function record(
+async function recordAnswers(
   client: Client,
-  lacking: readonly PlannedRecording[],
+  incomplete: readonly PlannedRecording[],
   onAnswer: (file: string) => void,
-): Promise<Halt | undefined> {
-  for (const planned of lacking) {
+): Promise<StopReason | undefined> {
+  for (const planned of incomplete) {
     const { model, text, file, answers, samples } = planned;
     while (answers.length < samples) {
-      const answer = await client.ask(requestBody(model, text));
+      const answer = await client.ask(formatRequestBody(model, text));
       if (typeof answer !== 'string') return answer;
       answers.push(answer);
       const recording = formatRecording(model, text, answers);
-      if (planned.begun) writeWhole(file, recording);
+      if (planned.isStarted) writeWhole(file, recording);
       else writeUserFiles(new Map([[file, recording]]), { yes: true });
-      planned.begun = true;
+      planned.isStarted = true;
       onAnswer(file);
     }
   }
   return undefined;
 }
 
-/** Records a live model's answers to every text that lacks them. An answer that is recorded is never asked for again. */
+/** An answer that is already recorded is never asked for again. */
 export async function soakProject(project: Project, options: SoakOptions): Promise<SoakAnswer> {
   const consumers = project.consumers.filter(({ model }) => model);
   const texts: ShownTexts =
     consumers.length > 0 ? (await checkProject({ ...project, consumers, saved: [] }, options)).texts : new Map();
   const planned = planRecordings(project, texts);
-  const lacking = planned.filter(({ answers, samples }) => answers.length < samples);
-  const calls = lacking.reduce((sum, { answers, samples }) => sum + samples - answers.length, 0);
+  const incomplete = planned.filter(({ answers, samples }) => answers.length < samples);
+  const calls = incomplete.reduce((sum, { answers, samples }) => sum + samples - answers.length, 0);
   const client =
     planned.length > 0
-      ? clientFor(options)
+      ? createClient(options)
       : { reason: 'no build shows a model any text', hint: 'Give a consumer a model.' };
-  const files: string[] = options.dryRun ? lacking.map(({ file }) => file) : [];
-  if (client instanceof Client && !options.yes) assertFree(lacking);
+  const files: string[] = options.dryRun ? incomplete.map(({ file }) => file) : [];
+  if (client instanceof Client && !options.yes) refuseToOverwrite(incomplete);
   const onAnswer = (file: string): void => {
     files.push(file);
     options.onProgress?.(files.length, calls);
   };
-  const halt = client instanceof Client ? await record(client, lacking, onAnswer) : client;
+  const stop = client instanceof Client ? await recordAnswers(client, incomplete, onAnswer) : client;
   return {
     fourcell: 1,
     command: 'soak',
     ok: true,
     name: project.name,
-    status: halt ? 'skipped' : 'recorded',
-    reason: halt?.reason ?? null,
-    hint: halt?.hint ?? null,
+    status: stop ? 'skipped' : 'recorded',
+    reason: stop?.reason ?? null,
+    hint: stop?.hint ?? null,
     texts: planned.length,
     calls,
     requests: client instanceof Client ? client.requests : 0,

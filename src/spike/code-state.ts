@@ -1,3 +1,5 @@
+// Notices edits to a project's code, by hashing the sizes and times of its files.
+
 import { statSync } from 'node:fs';
 import { dirname, isAbsolute, join, sep } from 'node:path';
 import { globSync } from 'tinyglobby';
@@ -5,11 +7,11 @@ import { sha256 } from '../files/sha256.js';
 import { codeFilesOf, listPythonPath } from '../project/code-files.js';
 import { codesOf, type Project, pathsNamedBy } from '../project/project.js';
 
-const NOT_CODE = '**/{node_modules,__pycache__,.git,.venv,venv}';
-const MOST_FILES = 50_000;
+const IGNORED_FOLDERS = '**/{node_modules,__pycache__,.git,.venv,venv}';
+const MAX_FILES = 50_000;
 
 /** A file may vanish or be half written at any moment while someone edits. */
-function attempt<T>(work: () => T): T | undefined {
+function ignoringErrors<T>(work: () => T): T | undefined {
   try {
     return work();
   } catch {
@@ -17,24 +19,21 @@ function attempt<T>(work: () => T): T | undefined {
   }
 }
 
-/** Changes whenever a file does: in the project's folder, or in one that the matrix file or a relative import leads to. */
+/** A hash that changes with any file in the project's folder, or in a folder that its code imports from. */
 export function codeState(project: Project): string {
-  const named = [...codesOf(project).flatMap(pathsNamedBy), ...project.producers.flatMap(({ command }) => command)];
-  const relative = named.filter((name) => !isAbsolute(name));
-  const code =
-    attempt(() =>
-      Array.from(codeFilesOf(project.dir, relative, codesOf(project).flatMap(listPythonPath)), ([file]) =>
-        dirname(file),
-      ),
-    ) ?? [];
-  const outside = code.filter((dir) => !dir.startsWith(project.dir + sep));
+  const codes = codesOf(project);
+  const words = [...codes.flatMap(pathsNamedBy), ...project.producers.flatMap(({ command }) => command)];
+  const relativeWords = words.filter((word) => !isAbsolute(word));
+  const codeFiles = codeFilesOf(project.dir, relativeWords, codes.flatMap(listPythonPath));
+  const codeFolders = ignoringErrors(() => Array.from(codeFiles, ([file]) => dirname(file))) ?? [];
+  const outside = codeFolders.filter((dir) => !dir.startsWith(project.dir + sep));
   const files = [...new Set([project.dir, ...outside])].flatMap((cwd) => {
-    // A folder above the project is looked at without what lies below it, which may be a whole monorepo.
+    // A folder above the project may be a whole monorepo, so its subfolders are left out.
     const glob = project.dir.startsWith(join(cwd, sep)) ? '*' : '**';
-    return globSync(glob, { cwd, absolute: true, dot: true, ignore: NOT_CODE }).slice(0, MOST_FILES);
+    return globSync(glob, { cwd, absolute: true, dot: true, ignore: IGNORED_FOLDERS }).slice(0, MAX_FILES);
   });
   const stamps = files.map((file) => {
-    const stats = attempt(() => statSync(file));
+    const stats = ignoringErrors(() => statSync(file));
     return `${file} ${stats?.size} ${stats?.ctimeMs} ${stats?.mtimeMs}`;
   });
   return sha256(stamps.sort().join('\n'));

@@ -1,3 +1,5 @@
+// Warns of schemas that allow undeclared keys. An adapter could invent a key there, and nothing would notice.
+
 import { descendants, withValue } from '../json/access.js';
 import { formatPath, generalise } from '../json/path.js';
 import { isObject, own } from '../json/value.js';
@@ -6,21 +8,23 @@ import type { Project } from '../project/project.js';
 import { isMapAt } from '../schema/lookup.js';
 import { validatorOf } from '../schema/validator.js';
 
-const INVENTED = 'anInventedKey';
+const INVENTED_KEY = 'anInventedKey';
 
 /** A warning for each version that would let a made-up key into an object of a scenario's payload. */
 export function openSchemas({ versions, scenarios }: Project): string[] {
   return versions.flatMap(({ name, schema }) => {
     if (!schema) return [`${name} has no schema, so it admits invented keys`];
-    const isOpen = new Map<string, boolean>();
+    const allowsKeyByPath = new Map<string, boolean>();
     for (const payload of scenarios.map(({ payloads }) => own(payloads, name) ?? null)) {
       for (const [location, value] of descendants(payload)) {
         const place = formatPath(generalise(location));
-        if (!isObject(value) || isOpen.has(place) || isMapAt(schema, location)) continue;
-        isOpen.set(place, validatorOf(schema).accepts(withValue(payload, [...location, INVENTED], 1)));
+        if (!isObject(value) || allowsKeyByPath.has(place) || isMapAt(schema, location)) continue;
+        allowsKeyByPath.set(place, validatorOf(schema).accepts(withValue(payload, [...location, INVENTED_KEY], 1)));
       }
     }
-    const places = [...isOpen].filter(([, open]) => open).map(([place]) => (place === '$' ? 'the root' : place));
+    const places = [...allowsKeyByPath]
+      .filter(([, open]) => open)
+      .map(([place]) => (place === '$' ? 'the root' : place));
     if (places.length === 0) return [];
     return [
       `the schema of ${name} admits invented keys in ${list(places, 'and', 5)}: set additionalProperties to false`,

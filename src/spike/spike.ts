@@ -1,9 +1,11 @@
+// The `spike` command: reruns a failing matrix while the user edits code, until it holds or the time is up.
+
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { SessionOptions } from '../checks/session.js';
 import type { Finding } from '../evidence/finding.js';
 import type { PinChange } from '../lock/answer.js';
-import { changesBetween, hashFiles, type Pins, pinsOf } from '../lock/pins.js';
+import { comparePins, computePins, hashFiles, type Pins } from '../lock/pins.js';
 import { FourcellError } from '../problems/error.js';
 import { counted } from '../problems/words.js';
 import { loadProject } from '../project/load.js';
@@ -23,7 +25,7 @@ export interface SpikeAnswer {
   minutes: number;
   /** The pinned files that changed. */
   changed: string[];
-  /** Those of the last run that finished. */
+  /** The findings of the last run that finished. */
   findings: Finding[];
   /** Why the last run could not be made, if it could not. */
   error?: string | undefined;
@@ -35,7 +37,7 @@ export interface SpikeAnswer {
 export interface SpikeOptions extends Omit<SessionOptions, 'signal'> {
   minutes: number;
   onTick(secondsLeft: number): void;
-  /** Hears how a run that does not hold went, in a line. */
+  /** Called with a one-line summary after each run that fails. */
   onRun(summary: string): void;
 }
 
@@ -44,34 +46,35 @@ export type SpikeEnd = Pick<SpikeAnswer, 'reason' | 'changed' | 'findings' | 'er
 const TICK_MS = 200;
 /** Long enough for an editor to finish writing a file. */
 const SETTLE_MS = 150;
-/** A change that no watched folder shows, as in a linked package, is found by running anyway. */
+/** Run this often even with no edit seen, to notice a change outside the watched folders. */
 const RERUN_MS = 30_000;
-/** However short the time box, the first run gets this long to show that there is something to prove. */
+/** The first run always gets this long, so that it can show that the matrix fails. */
 const FIRST_RUN_MS = 5000;
 
-/** A fresh load finds files that are newly pinned. If a half-saved module keeps it from loading, the old list serves. */
-function pinChanges(project: Project, pinned: Pins, reload: boolean): PinChange[] {
+/** Loading the project again finds newly pinned files. If it does not load, as in mid-edit, the old list is checked. */
+function findPinChanges(project: Project, pinned: Pins, reload: boolean): PinChange[] {
   try {
-    return changesBetween(pinned, pinsOf(reload ? loadProject(join(project.dir, project.file)) : project, pinned));
+    return comparePins(pinned, computePins(reload ? loadProject(join(project.dir, project.file)) : project, pinned));
   } catch (thrown) {
     if (!(thrown instanceof FourcellError)) throw thrown;
-    return changesBetween(pinned, hashFiles(project.dir, pinned));
+    return comparePins(pinned, hashFiles(project.dir, pinned));
   }
 }
 
 /**
- * Runs the matrix again on every change until it holds, time is up or a pinned file changes. Every run judges the
- * project as it was first loaded, so an edit to a schema or fixture cannot sway one even for a moment.
+ * Runs the matrix again on every change, until it holds, time is up or a pinned file changes. Every run judges the
+ * project as it was first loaded, so an edit to a schema or a fixture can never make a run pass.
  */
 export async function spike(project: Project, { minutes, onTick, onRun, ...session }: SpikeOptions): Promise<SpikeEnd> {
   const start = performance.now();
   const timeUp = start + minutes * 60_000;
   let deadline = Math.max(timeUp, start + FIRST_RUN_MS);
-  const pinned = pinsOf(project);
+  const pinned = computePins(project);
   const stopper = new AbortController();
-  let last: Pick<SpikeEnd, 'findings' | 'error'> = { findings: [] };
+  let lastResult: Pick<SpikeEnd, 'findings' | 'error'> = { findings: [] };
   let running: Promise<void> | undefined;
-  let end: { holds: true } | { thrown: unknown } | undefined;
+  /** A run sets this when it ends the spike. */
+  let outcome: { holds: true } | { thrown: unknown } | undefined;
 
   const runOnce = async (isFirst: boolean): Promise<void> => {
     try {
@@ -81,45 +84,51 @@ export async function spike(project: Project, { minutes, onTick, onRun, ...sessi
         const hint = 'Start from a scenario that fails, so that the spike has something to make pass.';
         throw new FourcellError('usage', 'the matrix already holds, so there is nothing to prove', hint);
       }
-      last = { findings };
-      if (ok) end = { holds: true };
+      lastResult = { findings };
+      if (ok) outcome = { holds: true };
       else onRun(`${counted(findings.length, 'finding')}: ${findings[0]?.message}`);
     } catch (thrown) {
       if (stopper.signal.aborted) return;
-      // A failing producer may be the very thing to mend. Any other error at the start is in the set-up.
-      if (!(thrown instanceof FourcellError) || (isFirst && !(thrown instanceof ProducerError))) end = { thrown };
+      // A failing producer may be what the spike is meant to mend. Any other error in the first run is bad set-up.
+      if (!(thrown instanceof FourcellError) || (isFirst && !(thrown instanceof ProducerError))) outcome = { thrown };
       else {
-        last = { ...last, error: thrown.message };
+        lastResult = { ...lastResult, error: thrown.message };
         onRun(thrown.message);
       }
     }
   };
 
+  let lastRun: { state: string; startedAt: number } | undefined;
+  let previousState: string | undefined;
   try {
-    for (let ran: { state: string; at: number } | undefined, seen: string | undefined; ; ) {
-      const began = performance.now();
-      const ended = end;
-      if (ended && 'thrown' in ended) throw ended.thrown;
+    while (true) {
+      const tickStart = performance.now();
+      // A run may end during this tick. Its pass counts only in the next one, after the pins are checked again.
+      const finished = outcome;
+      if (finished && 'thrown' in finished) throw finished.thrown;
       const state = codeState(project);
-      if (pinChanges(project, pinned, ended !== undefined || (seen ?? state) !== state).length > 0) {
+      const hasChanged = previousState !== undefined && previousState !== state;
+      if (findPinChanges(project, pinned, finished !== undefined || hasChanged).length > 0) {
         await sleep(SETTLE_MS);
-        const changed = pinChanges(project, pinned, true).map(({ path }) => path);
-        if (changed.length > 0) return { reason: 'pin-changed', changed, ...last };
+        const changed = findPinChanges(project, pinned, true).map(({ path }) => path);
+        if (changed.length > 0) return { reason: 'pin-changed', changed, ...lastResult };
       }
-      seen = state;
-      if (ended) return { reason: 'holds', changed: [], ...last };
-      if (began >= deadline) return { reason: 'deadline', changed: [], ...last };
-      if (!running && !end && (ran?.state !== state || began - ran.at > RERUN_MS)) {
-        running = runOnce(ran === undefined).then(() => {
+      previousState = state;
+      if (finished) return { reason: 'holds', changed: [], ...lastResult };
+      if (tickStart >= deadline) return { reason: 'deadline', changed: [], ...lastResult };
+      const isRunDue = lastRun?.state !== state || tickStart - lastRun.startedAt > RERUN_MS;
+      if (isRunDue && !running && !outcome) {
+        running = runOnce(lastRun === undefined).then(() => {
           running = undefined;
           deadline = timeUp;
         });
-        ran = { state, at: began };
+        lastRun = { state, startedAt: tickStart };
       }
-      onTick(Math.max(0, timeUp - began) / 1000);
-      // In a large folder, looking takes no more than a fifth of the time.
+      onTick(Math.max(0, timeUp - tickStart) / 1000);
+      // In a large folder, wait longer, so that looking for changes takes at most a fifth of the time.
       const now = performance.now();
-      await sleep(Math.max(0, Math.min(Math.max(TICK_MS, 4 * (now - began)), deadline - now)));
+      const pause = Math.max(TICK_MS, 4 * (now - tickStart));
+      await sleep(Math.max(0, Math.min(pause, deadline - now)));
     }
   } finally {
     stopper.abort();

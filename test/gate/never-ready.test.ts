@@ -48,7 +48,7 @@ it('is never ready once any needed evidence is gone or spoilt, whatever else is'
   const project = loadProject(place.path('matrix.yaml'));
   const { run, fuzz, impact } = (await gateIn(place)).evidence;
   const history = await withSession(project, {}, (session) => readHistory(session, project.traces, {}));
-  const whole = JSON.stringify({ run, fuzz, impact, history, lock: checkLock(project), producerFailures: [] });
+  const whole = JSON.stringify({ run, fuzz, impact, history, lock: checkLock(project) });
   const judged = (spoilers, skip) => {
     const dossier = JSON.parse(whole);
     for (const [, spoil] of spoilers) spoil(dossier);
