@@ -4,6 +4,7 @@ import { Causes } from '../evidence/cause.js';
 import type { CellTally } from '../evidence/conclude.js';
 import { generalFinding, type NewFinding, type Risk } from '../evidence/finding.js';
 import { emptyTally } from '../evidence/tally.js';
+import { FORMS, objectsIn } from '../fields/embedded-text.js';
 import { indexOfVersion, pathsOf, placeOf } from '../fields/field.js';
 import { isContainer, MOST_PATHS, type Profile } from '../infer/profile.js';
 import { equal } from '../json/equal.js';
@@ -149,6 +150,13 @@ function recordDoubts(output: ImpactOutput, examined: Examined, task: ImpactTask
   )) {
     const message = `${build} reads \`${formatPath(node.path)}\`, which no ${cell.version} sample has; there are too few to tell whether it is gone`;
     output.risks.push({ code: 'perhaps-removed', message });
+  }
+  for (const { node } of upgrade.changes.filter(
+    (change) => change.kind === 'differs' && search.reads.has(change.node),
+  )) {
+    const holdsJson = node.old.values.some((value) => FORMS.some((form) => objectsIn(form, value).length > 0));
+    const message = `${build} reads \`${formatPath(node.path)}\`, a string of JSON that differs in ${cell.version}. Nothing inside it was varied, since it is not declared as embedded`;
+    if (holdsJson) output.risks.push({ code: 'unopened-json', message });
   }
   const isCompared = upgrade.hasSurePairs || (upgrade.pairs.length > 0 && differingPairs === 0);
   if (isCompared) return;

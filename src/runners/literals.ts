@@ -1,8 +1,7 @@
-import { existsSync, readFileSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
+import { dirname, join } from 'node:path';
 import jsTokens from 'js-tokens';
 import { tryParseJson } from '../json/parse.js';
-import { codeFilesOf } from '../project/code-files.js';
+import { codeFilesOf, listPythonPath } from '../project/code-files.js';
 import type { Code } from '../project/project.js';
 import { pathsNamedBy } from '../project/project.js';
 
@@ -140,13 +139,6 @@ function listIndirectTests(text: string, direct: Literals['tests']): Literals['t
   return [...withNamedNumber, ...throughAlias];
 }
 
-/** The modules beside a Python file that it imports. */
-function pythonImports(file: string): string[] {
-  if (!file.endsWith('.py') || !existsSync(file)) return [];
-  const names = [...readFileSync(file, 'utf8').matchAll(/^\s*(?:from|import)\s+\.?([\w.]+)/gm)];
-  return names.map(([, name = '']) => join(dirname(file), `${name.replaceAll('.', '/')}.py`));
-}
-
 /** Where the JSON files that code names may be, which it would open as it runs. */
 function tablesNamed(words: ReadonlySet<string>, folders: readonly string[]): string[] {
   const names = [...words].filter((word) => /^[\w./-]+\.json$/.test(word) && !/secret|credential/i.test(word));
@@ -170,12 +162,12 @@ export function literalsOf(code: Code, dir: string, source?: string): Literals {
   const named = pathsNamedBy(code).map((name) => resolve(dir, name));
   const scanned = new Set<string>();
   const scanAll = (names: readonly string[]): void => {
-    for (const [file, bytes] of codeFilesOf(dir, names)) {
+    for (const [file, bytes] of codeFilesOf(dir, names, listPythonPath(code))) {
       if (!scanned.has(file) && bytes.length <= LARGEST_FILE && !bytes.includes(0)) scan(bytes.toString(), file, found);
       scanned.add(file);
     }
   };
-  scanAll([...named, ...named.flatMap(pythonImports)]);
+  scanAll(pathsNamedBy(code));
   scanAll(tablesNamed(found.words, [dir, ...[...scanned].map((file) => dirname(file))]));
   const given =
     code.kind === 'delivered'
