@@ -4,6 +4,7 @@ import { fileURLToPath } from 'node:url';
 import { describe, test } from 'vitest';
 import type { SessionOptions } from './checks/session.js';
 import { FourcellError } from './problems/error.js';
+import { maskValue } from './problems/secrets.js';
 import { loadProject } from './project/load.js';
 import { safe, safeLines } from './report/terminal/style.js';
 import { type RunnerTest, testCasesOf } from './report/test-cases.js';
@@ -20,7 +21,7 @@ function makeErrorAtLine(file: string, { message, line }: NonNullable<RunnerTest
 
 async function runAsSuite(file: string, options: TestMatrixOptions): Promise<{ name: string; cases: RunnerTest[] }> {
   try {
-    const answer = await runProject(loadProject(file), options);
+    const answer = maskValue(await runProject(loadProject(file), options));
     return { name: safe(answer.name), cases: testCasesOf(answer) };
   } catch (thrown) {
     if (!(thrown instanceof FourcellError)) throw thrown;

@@ -2,6 +2,7 @@
 import { resolve } from 'node:path';
 import { nameOf } from '../files/read.js';
 import { writeAll } from '../files/write.js';
+import { maskValue } from '../problems/secrets.js';
 import type { Project } from '../project/project.js';
 import type { Filed } from '../report/files.js';
 import type { VerifyAnswer } from '../verify/answer.js';
@@ -22,7 +23,8 @@ async function writeReports(call: Call, answer: Filed, out: string): Promise<str
 
 /** Reports to GitHub Actions, if that is where the command runs. */
 export async function announce(call: Call, project: Project | undefined, answer: Filed | VerifyAnswer): Promise<void> {
-  if (call.io.env.GITHUB_ACTIONS === 'true') (await import('./actions.js')).tellActions(call, project, answer);
+  if (call.io.env.GITHUB_ACTIONS === 'true')
+    (await import('./actions.js')).tellActions(call, project, maskValue(answer));
 }
 
 /** Writes the reports into `out`, if it is given, and returns their names. Under GitHub Actions it reports there too. */
@@ -33,7 +35,7 @@ export async function publish(
   out: string | undefined,
 ): Promise<string[] | undefined> {
   const answer = { ...found, consumersLeftOut: call.consumersLeftOut };
-  const written = out === undefined ? undefined : await writeReports(call, answer, out);
+  const written = out === undefined ? undefined : await writeReports(call, maskValue(answer), out);
   // This comes last, so that an error in writing is still all that stderr holds.
   await announce(call, project, answer);
   return written;

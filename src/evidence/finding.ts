@@ -1,5 +1,3 @@
-// Findings, which fail a command, and risks, which do not. Their ids stay the same from run to run.
-
 import { sha256 } from '../files/sha256.js';
 import { counted, list } from '../problems/words.js';
 import type { SourceName } from '../project/project.js';
@@ -21,6 +19,11 @@ export interface Finding {
   line: number | null;
   /** A waiver that would cover it, as a line for the matrix file. */
   waiver?: string | undefined;
+  /**
+   * It is about what a build does with a missing, null or extra key on its own version, and not about the migration.
+   * All such findings of one build have the same `waiver`.
+   */
+  ownVersion?: boolean | undefined;
 }
 
 /** A finding before the conclusion gives it its id. */

@@ -13,6 +13,7 @@ import {
 } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { FourcellError } from '../problems/error.js';
+import { maskText } from '../problems/secrets.js';
 import { list } from '../problems/words.js';
 import { fileError, nameOf, onFile } from './read.js';
 
@@ -95,7 +96,8 @@ export function backUpBeforeOverwriting(files: readonly string[], { yes, dryRun 
  * Writes files that belong to the user, given by path. If one exists and `yes` is not given, nothing at all is written.
  * Returns the paths that changed, or that would in a dry run.
  */
-export function writeUserFiles(files: ReadonlyMap<string, string>, options: WriteOptions): string[] {
+export function writeUserFiles(texts: ReadonlyMap<string, string>, options: WriteOptions): string[] {
+  const files = new Map([...texts].map(([file, text]) => [file, maskText(text)]));
   const changed = [...files].filter(([file, text]) => !hasContent(file, text)).map(([file]) => file);
   if (options.dryRun) return changed;
   const existing = changed.filter((file) => existsSync(file));

@@ -1,6 +1,11 @@
+// Reads ISO 8601 dates and times, as in `--as-of`, `until` and `removeIn`.
+
 import { FourcellError } from '../problems/error.js';
 
 export const DAY_MS = 86_400_000;
+/** The world's time zones run from UTC-12 to UTC+14. */
+export const MAX_BEHIND_UTC_MS = 12 * 3_600_000;
+export const MAX_AHEAD_OF_UTC_MS = 14 * 3_600_000;
 
 const ISO_8601 =
   /^(\d{4})-(\d\d)-(\d\d)(?:[Tt ]([01]\d|2[0-3]):([0-5]\d)(?::([0-5]\d|60)(?:[.,](\d+))?)? ?(?:[Zz]|UTC|([+-])([01]\d|2[0-3])(?::?([0-5]\d))?)?)?$/;
@@ -10,7 +15,9 @@ export function parseTime(text: string): number | undefined {
   const match = ISO_8601.exec(text);
   if (!match) return undefined;
   const part = (index: number): number => Number(match[index] ?? 0);
-  const [year, month, day] = [part(1), part(2) - 1, part(3)];
+  const year = part(1);
+  const month = part(2) - 1;
+  const day = part(3);
   const midnight = Date.UTC(year, month, day);
   if (year < 100 || month < 0 || month > 11 || day < 1 || midnight >= Date.UTC(year, month + 1)) return undefined;
   const offset = (match[8] === '-' ? -1 : 1) * (part(9) * 60 + part(10));

@@ -13,7 +13,7 @@ import { joinHtml, linesToHtml, renderRestNote, renderStub, spanToHtml, textToHt
 const CHECKS_PER_CARD = 6;
 /** However small the room is, this many failing cells are listed, and this many more failing checks get a line each. */
 const MOST_FAILING_CELLS = 300;
-const MOST_STUBS = 1500;
+const MOST_STUBS = 1200;
 
 /** Checks with the lowest rank are chosen first. */
 const RANKS: Readonly<Record<Tone, number>> = { bad: 0, warn: 1, good: 2, none: 2 };

@@ -43,14 +43,16 @@ function removeDeadLinks(html: string): string {
   return html.replace(/<a href="#([^"]+)"[^>]*>/g, (tag, id: string) => (ids.has(id) ? tag : '<a>'));
 }
 
-/** Every failed condition of a gate, or else the first findings. Each links to its evidence. */
+/** Every failed condition of a gate, or else the first findings. A wide screen needs no list of findings: it shows the grid. */
 function renderFailures(room: Room, outline: OutlineWithVerdict): string {
   const { blockers = [] } = outline.verdict;
   const findings = blockers.length > 0 ? [] : listFailures(outline);
   const failures = [...blockers, ...findings.slice(0, OPEN_FAILURES)];
   const items = failures.map((failure) => `<li class="bad">${renderSign('bad')}${spanToHtml(room, failure)}</li>`);
   if (findings.length > OPEN_FAILURES) items.push(`<li>and ${digits(findings.length - OPEN_FAILURES)} more</li>`);
-  return items.length > 0 ? `<ul class="failures">${items.join('')}</ul>` : '';
+  return items.length > 0
+    ? `<ul class="failures${blockers.length > 0 ? '' : ' narrow-only'}">${items.join('')}</ul>`
+    : '';
 }
 
 /** The verdict, what fails, the reservations, and what the report is. */

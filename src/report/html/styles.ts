@@ -136,6 +136,7 @@ summary:focus-visible{outline-offset:-2px;border-radius:9px}
 
 /** Wide screens, phones, print and forced colours. */
 const MEDIA = `
+@media (min-width:44.01rem){.narrow-only{display:none}}
 @media screen and (min-width:76rem){
 body{max-width:73rem;padding-left:15rem}
 nav{position:fixed;top:0;bottom:0;flex-flow:column;gap:.2rem;width:11.5rem;margin:0 0 0 -13rem;padding:2.6rem .3rem;border:0;overflow:auto}}
