@@ -102,7 +102,7 @@ export function opened(migration: Migration, version: string, payload: Json, sam
       return value;
     });
   const result = strings.all.reduce(open, payload);
-  if (result !== payload) strings.origins.set(result as object, payload);
+  if (result !== payload && typeof result === 'object' && result !== null) strings.origins.set(result, payload);
   return result;
 }
 

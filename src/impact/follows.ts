@@ -41,10 +41,11 @@ export class FollowProbe {
   /** The parts of an old payload's reading that follow some paths. */
   async findPartsFollowing(base: Observation, isChosen: (node: Profile) => boolean): Promise<FollowingPart[]> {
     const found = new Map<string, FollowingPart>();
-    const isSpent = this.prober.startAllowance(this.prober.isCostly ? 0.06 : 0.1);
+    const isSpent = this.prober.startAllowance(0.1);
     const visit = async (round: Round, nodes: readonly Profile[]): Promise<void> => {
       if (nodes.length === 0 || isSpent()) return;
       const shownBy = await this.observe(base, pickEdits(round.edits, nodes));
+      if (!shownBy) return;
       const parts = await this.listDifferingParts(base, shownBy);
       const isRefused = parts[0] === REFUSAL_PART;
       if (isRefused && round.removes) return;
@@ -76,15 +77,14 @@ export class FollowProbe {
       const visit = async (round: Round, nodes: readonly Profile[]): Promise<void> => {
         if (nodes.length === 0 || loose.length === 0 || isSpent()) return;
         const edits = pickEdits(round.edits, nodes);
-        const changed = await this.listDifferingParts(next, await this.observe(next, edits));
+        const changed = await this.listPartsChangedBy(next, edits);
         const isRefused = changed[0] === REFUSAL_PART;
         const follows = (part: Path, among: readonly Path[]): boolean =>
           among.some((other) =>
             part === REFUSAL_PART || other === REFUSAL_PART ? other === part : overlaps(other, part),
           );
         const moved = isRefused && round.removes ? [] : loose.filter((part) => follows(part, changed));
-        const changedBefore =
-          control && moved.length > 0 ? await this.listDifferingParts(control, await this.observe(control, edits)) : [];
+        const changedBefore = control && moved.length > 0 ? await this.listPartsChangedBy(control, edits) : [];
         const isUnclear = (part: Path): boolean => follows(part, changedBefore) || changedBefore[0] === REFUSAL_PART;
         loose = loose.filter((part) => !moved.includes(part) || isUnclear(part));
         if (nodes.length > 1 && (isRefused || moved.some(isUnclear)))
@@ -101,16 +101,21 @@ export class FollowProbe {
   private *listRoundsFor({ payload }: Observation, side: Side, isChosen: (node: Profile) => boolean): Generator<Round> {
     const { leaves, containers } = listPaths(this.root, payload, side);
     const chosen = new Map([...leaves].filter(([node]) => isChosen(node)));
-    const counts = this.prober.isCostly ? { values: 3, constants: 2 } : { values: 6, constants: 20 };
-    yield* listRounds(chosen, side, this.literals, counts);
+    const counts = this.prober.isCostly ? { values: 4, constants: 2 } : { values: 8, constants: 20 };
+    yield* listRounds(chosen, side, this.literals, counts, this.prober);
     const chosenContainers = containers.filter(isChosen);
     const items = chosenContainers.filter((node) => node.key === undefined);
     for (const nodes of [items, chosenContainers])
       yield { edits: new Map(nodes.map((node) => [node, REMOVE])), removes: true };
   }
 
-  private observe(base: Observation, edits: PathEdits): Promise<Observation> {
-    return this.prober.readLike(base, applyEdits(this.root, base.payload, edits));
+  private async listPartsChangedBy(base: Observation, edits: PathEdits): Promise<Path[]> {
+    const edited = await this.observe(base, edits);
+    return edited ? this.listDifferingParts(base, edited) : [];
+  }
+
+  private observe(base: Observation, edits: PathEdits): Promise<Observation | undefined> {
+    return this.prober.probe(base, applyEdits(this.root, base.payload, edits));
   }
 }
 

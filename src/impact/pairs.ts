@@ -115,7 +115,7 @@ export class EditedPairs {
     node: Profile,
     situations: readonly Situation[],
   ): { node: Profile; situation: Situation; edit: PathEdit }[] {
-    const { search, literals } = this.trial.probed;
+    const { search, literals, prober } = this.trial.probed;
     const field = this.guessed.find(({ at }) => contains(at[VERSIONS[0]]?.path ?? [], node.path));
     const first = search.reads.get(node) as Situation;
     const ordered = situations.includes(first) ? [first, ...situations.filter((other) => other !== first)] : situations;
@@ -123,7 +123,11 @@ export class EditedPairs {
       const all = findValues(node, situation.observation.payload);
       const held = all.find((value) => value !== null && !isContainer(value));
       if (held === undefined) return [];
-      const values = listEditValues(node, held, field, literals).slice(0, i === 0 ? undefined : 2);
+      const isSafe = (value: Json): boolean =>
+        !prober.hasHung || !(Math.abs(Number(value)) > 10 * Math.abs(Number(held)));
+      const values = listEditValues(node, held, field, literals)
+        .filter(isSafe)
+        .slice(0, i === 0 ? undefined : 2);
       const everywhere = values.map((value) => replaceWith(value, held));
       // An order or a comparison among the items of a list shows only if they still differ.
       const inOneItem =
@@ -144,7 +148,8 @@ export class EditedPairs {
     const { project, build, version } = trial.cell;
     const pair = real && this.mirror.mirror(real, editedOld);
     if (!pair || !isAllowed(project, build.reads, pair.old) || !isAllowed(project, version, pair.next)) return;
-    const before = equal(pair.old, observation.payload) ? observation : await prober.readLike(observation, pair.old);
+    const before = equal(pair.old, observation.payload) ? observation : await prober.probe(observation, pair.old);
+    if (!before) return;
     const after = await trial.readNew(pair.next, observation.context);
     // An adapter may refuse or round a value that was made up. `fuzz` judges those.
     if (after.run.delivered === undefined || after.run.receipts.some(({ lossy }) => lossy.length > 0)) return;

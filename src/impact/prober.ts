@@ -1,6 +1,6 @@
 // Calls one build for `impact`, keeps count of what that costs, and compares its results.
 
-import { atHome, type Destination, runOne } from '../checks/route.js';
+import { atHome, type Destination, runRoute } from '../checks/route.js';
 import { unstable } from '../checks/stable.js';
 import { fingerprint } from '../generate/rules/fingerprint.js';
 import { findValues, type Profile } from '../infer/profile.js';
@@ -39,6 +39,7 @@ const FEWEST_CALLS = 160;
 const MOST_VALUES_SENT = 600_000;
 /** Budgets are counts, so that every machine gives the same answer. This limit is only for code that is slow. */
 const MOST_MS = 30_000;
+const LEAST_PROBE_MS = 1000;
 
 export class Prober {
   readonly isCostly: boolean;
@@ -46,6 +47,8 @@ export class Prober {
   readonly varyingParts = new Map<string, Variation>();
   /** Whether a search has had to stop before it was done. */
   wasCutShort = false;
+  /** Whether a wild value has made the build hang. Large numbers are not tried again then. */
+  hasHung = false;
   /** The keys that only the new version has. A build may pass them through. */
   newKeys: readonly Profile[] = [];
   private readonly allowedCalls: number;
@@ -85,16 +88,36 @@ export class Prober {
   }
 
   /** Sends a payload along a route. By default it is of the build's own version, and goes straight there. */
-  async read(payload: Json, context: Json, destination: Destination = atHome(this.build)): Promise<Observation> {
+  async read(
+    payload: Json,
+    context: Json,
+    destination: Destination = atHome(this.build),
+    timeoutMs?: number,
+  ): Promise<Observation> {
     this.calls++;
     const startedAt = realNow();
-    const run = await runOne(this.runners, destination, payload, context);
+    const [run] = (await runRoute(this.runners, destination, [{ payload, context, timeoutMs }])) as [Run];
     return { payload, context, destination, run, result: run.result, startedAt, endedAt: realNow() };
   }
 
   /** Sends another payload the way that an earlier one went. */
   readLike(earlier: Observation, payload: Json): Promise<Observation> {
     return this.read(payload, earlier.context, earlier.destination);
+  }
+
+  /**
+   * `readLike` for a payload with wild values in it. A loop up to such a number may never end, so the time limit is
+   * short. Undefined if the build hung or died, which says nothing about any real payload.
+   */
+  async probe(earlier: Observation, payload: Json): Promise<Observation | undefined> {
+    const timeoutMs = Math.min(
+      this.build.timeoutMs,
+      Math.max(LEAST_PROBE_MS, 20 * (earlier.endedAt - earlier.startedAt)),
+    );
+    const observation = await this.read(payload, earlier.context, earlier.destination, timeoutMs);
+    if (observation.result.kind !== 'error' || !observation.result.cost) return observation;
+    this.hasHung = true;
+    return undefined;
   }
 
   /** Repeats a call. Random ids and the time of day are noted, to be left out. Any other difference stops the command. */

@@ -70,7 +70,7 @@ export class ReadSearch {
     const mayRunOut = this.prober.isCostly || unread.length > MANY_PATHS;
     const groups = mayRunOut ? [changed, unchanged] : [unread];
     for (const group of groups) {
-      const rounds = listRounds(new Map(group), 'old', this.literals, counts);
+      const rounds = listRounds(new Map(group), 'old', this.literals, counts, this.prober);
       for (const { edits } of rounds) await this.playRound(situation, edits);
     }
     // Whether a list is empty, or an object is there, may matter though nothing inside it does.
@@ -83,7 +83,7 @@ export class ReadSearch {
     if (nodes.length === 0 || this.prober.mustStop()) return;
     const matters = async (some: readonly Profile[]): Promise<boolean> => {
       const edited = await this.observe(situation, pickEdits(edits, some));
-      return !(await this.prober.areSame(situation.observation, edited));
+      return edited !== undefined && !(await this.prober.areSame(situation.observation, edited));
     };
     for (const group of await this.findGroupsThatMatter(nodes, [], matters)) {
       for (const node of group) {
@@ -191,7 +191,8 @@ export class ReadSearch {
     if (typeof held === 'boolean') return { plausible: [!held], others: [] };
     if (members) return { plausible: members, others: [] };
     // The numbers of one record often depend on each other, so another record's number is not plausible in it.
-    if (isNumeric(held)) return { plausible: compared, others: isCostly ? [1e14] : [1e14, 0] };
+    if (isNumeric(held))
+      return { plausible: compared, others: this.prober.hasHung ? [] : isCostly ? [1e9] : [1e14, 0] };
     const examples = node.listExamples('old');
     if (typeof held !== 'string') return { plausible: [...examples.slice(0, 2), ...compared], others: [] };
 
@@ -199,24 +200,25 @@ export class ReadSearch {
     const madeUp = [madeUpLike(held), 'xkwq jbz'] as const;
     const first = await this.observe(from, new Map([[node, replaceWith(madeUp[0], held)]]));
     const second = await this.observe(from, new Map([[node, replaceWith(madeUp[1], held)]]));
-    if (!sameButForEcho(first.result, madeUp[0], second.result, madeUp[1])) return { plausible: compared, others: [] };
+    if (!first || !second || !sameButForEcho(first.result, madeUp[0], second.result, madeUp[1]))
+      return { plausible: compared, others: [] };
     const plausible = [...compared, ...examples];
     for (const text of this.literals.texts.slice(0, isCostly ? 4 : 60)) {
       if (this.prober.mustStop()) break;
-      const { result } = await this.observe(from, new Map([[node, replaceWith(text, held)]]));
-      if (!sameButForEcho(first.result, madeUp[0], result, text)) plausible.push(text);
+      const withText = await this.observe(from, new Map([[node, replaceWith(text, held)]]));
+      if (withText && !sameButForEcho(first.result, madeUp[0], withText.result, text)) plausible.push(text);
     }
     return { plausible, others: [madeUp[0]] };
   }
 
-  private observe({ observation }: Situation, edits: PathEdits): Promise<Observation> {
-    return this.prober.readLike(observation, applyEdits(this.root, observation.payload, edits));
+  private observe({ observation }: Situation, edits: PathEdits): Promise<Observation | undefined> {
+    return this.prober.probe(observation, applyEdits(this.root, observation.payload, edits));
   }
 
   /** The situation after some more edits. Undefined if the build does not read it. */
   private async branchOff(from: Situation, edits: PathEdits, isPlausible: boolean): Promise<Situation | undefined> {
     const observation = await this.observe(from, edits);
-    if (observation.result.kind !== 'reading') return undefined;
+    if (observation?.result.kind !== 'reading') return undefined;
     return {
       ...from,
       observation,

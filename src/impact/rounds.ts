@@ -11,8 +11,9 @@ import {
 } from '../infer/profile.js';
 import type { Step } from '../json/path.js';
 import type { Json } from '../json/value.js';
-import { typeOf } from '../json/value.js';
+import { isNumeric, typeOf } from '../json/value.js';
 import type { Literals } from '../runners/literals.js';
+import type { Prober } from './prober.js';
 
 /** The paths of one payload. */
 export interface PayloadPaths {
@@ -40,6 +41,8 @@ export function listPaths(root: Profile, payload: Json, side: Side): PayloadPath
   return paths;
 }
 
+const LARGEST_SAFE_PROBE = 10_000;
+
 export const REMOVE: PathEdit = () => undefined;
 
 /** An edit that writes `value` wherever the path holds the same type as `held`. The other items of a mixed list stay. */
@@ -66,12 +69,14 @@ export function* listRounds(
   side: Side,
   literals: Literals,
   counts: RoundCounts,
+  prober: Prober,
 ): Generator<Round> {
   const replaceEach = (pick: (node: Profile, held: Json | undefined) => Json | undefined): Round => {
     const edits = new Map<Profile, PathEdit>();
     for (const [node, held] of leaves) {
       const value = pick(node, held);
-      if (value !== undefined) edits.set(node, replaceWith(value, held));
+      const mayHang = prober.hasHung && isNumeric(value) && Math.abs(Number(value)) > LARGEST_SAFE_PROBE;
+      if (value !== undefined && !mayHang) edits.set(node, replaceWith(value, held));
     }
     return { edits };
   };

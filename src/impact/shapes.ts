@@ -140,7 +140,11 @@ export class ShapeTests {
 
     const isNew = (node: Profile): boolean => {
       const around = upgrade.findChangeAround(node);
-      return around?.kind === 'added' || around === change || (around?.isInPair === true && around.kind !== 'removed');
+      return (
+        around?.kind === 'added' ||
+        (around === change && change.kind === 'retyped') ||
+        (around?.isInPair === true && around.kind !== 'removed')
+      );
     };
     const isShared = (node: Profile): boolean => !isNew(node) && !node.isInside(change.node);
     const real = situation.pair?.next ?? upgrade.newSamples[0]?.payload;

@@ -33,6 +33,14 @@ function listValuesForBlank(node: Profile, side: Side, held: Json | undefined, l
   return [...objects, ...objects.map((object) => [object]), 'other', 1, true];
 }
 
+/** A date goes far into the past and the future, in its own format. Any other text becomes one that no code knows. */
+function listDistantTexts(text: string): Json[] {
+  const year = /(?<![\d.])(19|20)\d\d(?!\d)/;
+  if (text.length <= 40 && year.test(text)) return ['1980', '2096'].map((other) => text.replace(year, other));
+  // With each word after the first changed, a URL is still a URL, but of another host.
+  return [text.replace(/(?<=\W\w{0,30})[a-z](?![a-z])/gi, (letter) => (letter === 'q' ? 'z' : 'q')), madeUpLike(text)];
+}
+
 /**
  * Values that show whether code reads a path, however unlikely they are in a real payload. A near one comes first, as
  * it keeps a format. Distant ones follow, to cross any threshold.
@@ -43,9 +51,15 @@ export function listProbeValues(node: Profile, side: Side, held: Json | undefine
   else if (node[side].schemaMembers) values = node.listExamples(side);
   else {
     const [near = held, ...others] = around(held, 1);
-    const distant = isNumeric(held) ? [1e14, 0] : typeof held === 'string' ? [madeUpLike(held)] : [];
+    const distant = isNumeric(held)
+      ? [1000 * (Math.abs(Number(held)) + 1), 0]
+      : typeof held === 'string'
+        ? listDistantTexts(held)
+        : [];
     const sampled = node.listExamples(side).filter((example) => typeOf(example) === typeOf(held));
-    values = [near, ...distant, ...sampled, ...others.reverse()];
+    values = isNumeric(held)
+      ? [near, ...distant, ...sampled, ...others.reverse()]
+      : [near, ...distant, ...others.slice(0, 2), ...sampled, ...others];
   }
   return [...distinct(values)].filter((value) => !equal(value, held));
 }

@@ -4,6 +4,7 @@ import type { FuzzOptions } from '../fuzz/fuzz.js';
 import type { GateAnswer } from '../gate/answer.js';
 import type { GateOptions } from '../gate/gate.js';
 import type { ImpactAnswer } from '../impact/answer.js';
+import type { ClosureImpact } from '../impact/closure.js';
 import { numberFromText } from '../json/decimal.js';
 import { Exact, isObject } from '../json/value.js';
 import { maskValue } from '../problems/secrets.js';
@@ -50,9 +51,19 @@ export async function runMatrix(project: Project, options: RunOptions = {}): Pro
 }
 
 /** Finds what changed between the versions, declared or not, and which of it each build reads. */
-export async function findImpact(project: Project, options: SessionOptions = {}): Promise<ImpactAnswer> {
+export function findImpact(project: Project, options?: SessionOptions): Promise<ImpactAnswer>;
+/** The same for two payloads and a function, which is called in this process. */
+export function findImpact(closure: ClosureImpact): Promise<ImpactAnswer>;
+export async function findImpact(
+  subject: Project | ClosureImpact,
+  options: SessionOptions = {},
+): Promise<ImpactAnswer> {
+  if (isObject(subject as unknown) && 'read' in subject) {
+    const { impactOfClosure } = await import('../impact/closure.js');
+    return asPrinted(impactOfClosure(subject), options);
+  }
   const { impactProject } = await import('../impact/impact.js');
-  return asPrinted(impactProject(projectBehind(project), options), options);
+  return asPrinted(impactProject(projectBehind(subject as Project), options), options);
 }
 
 /** Puts generated and drifted payloads through every cell. */

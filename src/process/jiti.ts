@@ -3,19 +3,32 @@
 import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join, resolve } from 'node:path';
-import { createFilesMatcher, getTsconfig, parseTsconfig } from 'get-tsconfig';
+import { createFilesMatcher, createPathsMatcher, getTsconfig, parseTsconfig } from 'get-tsconfig';
 import type { Jiti } from 'jiti';
 import { cacheFolder } from '../files/cache-folder.js';
 
-/** The tsconfig whose aliases apply to a file. In Vite's layout, the nearest one only refers to the one that has them. */
-function findTsconfig(file: string): string | false {
+/** In Vite's layout, the nearest tsconfig only refers to the one that has a file's path aliases. jiti does not follow that. */
+function findReferencedAliases(file: string): Record<string, string> | undefined {
   const nearest = getTsconfig(dirname(file));
-  if (!nearest) return false;
-  const referenced = (nearest.config.references ?? []).map(({ path }) => resolve(dirname(nearest.path), path));
-  const includesFile = (path: string): boolean =>
-    existsSync(path) && createFilesMatcher({ path, config: parseTsconfig(path) })(file) !== undefined;
-  const candidates = referenced.map((path) => (path.endsWith('.json') ? path : join(path, 'tsconfig.json')));
-  return candidates.find(includesFile) ?? nearest.path;
+  for (const reference of nearest?.config.references ?? []) {
+    const named = resolve(dirname(nearest?.path ?? ''), reference.path);
+    const path = named.endsWith('.json') ? named : join(named, 'tsconfig.json');
+    const tsconfig = existsSync(path) ? { path, config: parseTsconfig(path) } : undefined;
+    if (!tsconfig || !createFilesMatcher(tsconfig)(file)) continue;
+    const findTargets = createPathsMatcher(tsconfig);
+    const prefixes = Object.keys(tsconfig.config.compilerOptions?.paths ?? {}).map((pattern) =>
+      pattern.replace(/\/\*$/, '/'),
+    );
+    return Object.fromEntries(
+      prefixes.flatMap(
+        (prefix) =>
+          findTargets?.(prefix)
+            .slice(0, 1)
+            .map((target) => [prefix.replace(/\/$/, ''), target]) ?? [],
+      ),
+    );
+  }
+  return undefined;
 }
 
 /** A jiti for one file. `temporary` files are not worth a place in the cache. */
@@ -27,7 +40,8 @@ export function jitiFor(path: string, temporary: boolean = false): Jiti {
     // From Node's cache, jiti would give a CommonJS module's second importer its bare exports, with no `default`.
     moduleCache: false,
     interopDefault: false,
-    tsconfigPaths: !path.includes('node_modules') && findTsconfig(path),
+    tsconfigPaths: true,
+    alias: findReferencedAliases(path),
     jsx: /x$/.test(path),
   });
 }

@@ -11,9 +11,7 @@ export function readEmbedded(file: MatrixFile, at: Location, raws: RawEmbedded[]
   for (const [i, raw] of (raws ?? []).entries()) {
     const { path: text, as = 'json' } = typeof raw === 'string' ? { path: raw } : raw;
     const path = readFieldPath(file, [...at, i], text);
-    if (path?.length === 0)
-      file.report([...at, i], 'the whole payload cannot be embedded', 'Name a key that holds a string.');
-    else if (path && all.some((other) => isSamePath(other.path, path)))
+    if (path && all.some((other) => isSamePath(other.path, path)))
       file.report([...at, i], `${text} is embedded twice`, 'Keep one.');
     else if (path) all.push({ path, as });
   }

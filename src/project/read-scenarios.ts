@@ -68,8 +68,11 @@ function checkExpectations(file: MatrixFile, at: Location, scenario: Scenario, c
     if (scenario.refuses.includes(name)) {
       file.report(here, `${name} cannot both refuse this scenario and meet an expect`, 'Keep one of the two.', 'key');
     }
-    for (const path of consumers[names.indexOf(name)]?.ignore.filter((ignored) => hasValueAt(expected, ignored)) ??
-      []) {
+    for (const path of consumers[names.indexOf(name)]?.ignore ?? []) {
+      // An ignored item of a list leaves null behind, so that the other items keep their places.
+      const isNamed = (value: Json | undefined): boolean =>
+        value !== undefined && (value !== null || typeof path.at(-1) !== 'number');
+      if (!matches(expected, path).some(({ value }) => isNamed(value))) continue;
       file.report(here, `this expect names ${formatPath(path)}, which ${name} ignores`, 'Remove it from one of them.');
     }
   }

@@ -10,10 +10,11 @@ import { launchOf, MAX_OUTPUT_BYTES, resultOf, wordOf } from './runner.js';
 
 async function runOnce(
   argv: string[],
-  { payload, context, text, args = [] }: Input,
+  { payload, context, text, args = [], timeoutMs: shorterMs }: Input,
   setting: Setting,
 ): Promise<Result> {
-  const { timeoutMs, hangs, role, dir } = setting;
+  const { hangs, role, dir } = setting;
+  const timeoutMs = shorterMs ?? setting.timeoutMs;
   const env = { FOURCELL_CONTEXT: stringify(context), ...setting.env };
   const call = { env, input: `${text ?? stringify(payload)}\n`, timeoutMs };
   const { code, signal, how, stdout, stderr, overran } = await runProgram(

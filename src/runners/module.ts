@@ -29,9 +29,12 @@ export interface Callee {
   resultFor?: ((value: unknown) => Result | undefined) | undefined;
 }
 
+export type CallGuard = Pick<Setting['guard'], 'enter' | 'call' | 'leave'>;
+type CallSetting = Pick<Setting, 'name' | 'role' | 'dir' | 'timeoutMs' | 'hangs'> & { guard: CallGuard };
+
 /** Calls a function in this process, one input at a time, each with its own copy. */
-export function functionRunner({ load, asText, resultFor }: Callee, setting: Setting): Runner {
-  const { name, role, timeoutMs, hangs, guard } = setting;
+export function functionRunner({ load, asText, resultFor }: Callee, setting: CallSetting): Runner {
+  const { name, role, hangs, guard } = setting;
   let call: UserFunction;
 
   const interpret = (value: unknown, losses: string[] | undefined): Result => {
@@ -65,7 +68,7 @@ export function functionRunner({ load, asText, resultFor }: Callee, setting: Set
     async dispose() {},
     async read(inputs: readonly Input[]): Promise<Result[]> {
       const results: Result[] = [];
-      for (const { payload, context, text, args } of inputs) {
+      for (const { payload, context, text, args, timeoutMs = setting.timeoutMs } of inputs) {
         const first = asText ? (text ?? stringify(payload)) : plainCopy(payload);
         const losses: string[] | undefined = role === 'adapter' ? [] : undefined;
         const second = losses ? { lossy: (note: unknown) => void losses.push(String(note)) } : plainCopy(context);

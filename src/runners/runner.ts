@@ -16,6 +16,8 @@ export interface Input {
   text?: string | undefined;
   /** A function's arguments in place of the payload and the context, or words for the end of a command. */
   args?: Json[] | undefined;
+  /** A shorter time limit than the build's own, for a payload that was made up only to see what the build reads. */
+  timeoutMs?: number | undefined;
   /** Another function to call in a Python build's process. */
   entry?: Entry | undefined;
 }
