@@ -89,7 +89,7 @@ test('testMatrix registers every required check, and fails whenever run does', a
     '  expected: a refusal, or null for what it cannot know',
     '  read:     {"due":{"amount":0,"currency":"USD"}}',
     'To accept it instead, add under waivers:',
-    '  - { build: till@v1, version: v1, fixture: missing, field: cost, outcome: wrong, path: due.amount, reason: WHY }',
+    '  - { build: till@v1, version: v1, fixture: missing, field: cost, outcome: wrong, cause: "invented: changed", path: due.amount, reason: WHY }',
     expect.stringMatching(/^Rerun: fourcell run --check /),
     expect.stringMatching(/^ {4}at .*matrix.yaml:\d+:1$/),
   ]);

@@ -2,7 +2,7 @@ import { indexOfVersion } from '../fields/field.js';
 import type { Path } from '../json/path.js';
 import { formatPath, parsePath } from '../json/path.js';
 import { put } from '../json/value.js';
-import type { Dependence } from '../judge/dependence.js';
+import { type Dependence, listRecordKeys } from '../judge/dependence.js';
 import type { Build, Project } from '../project/project.js';
 import type { Home } from './survey.js';
 
@@ -35,6 +35,7 @@ export function dependenceOf(project: Project, homes: readonly Home[][][]): Depe
         shows: gathered(({ probes }) => probes.flatMap(({ field, shown }) => (shown ? field : []))),
         unconverted: gathered(({ unconverted }) => unconverted),
         readsBare: gathered(({ readsBare }) => readsBare),
+        readingKeys: gathered(({ result }) => (result.kind === 'reading' ? listRecordKeys([result.reading]) : [])),
         unshared: [...adds, ...lacks],
         adds: [...new Set(adds.map(formatPath))],
       });

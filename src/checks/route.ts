@@ -43,6 +43,7 @@ async function adapt(runners: Runners, adapter: Adapter, { runs, inputs }: Under
     const run = runs[i] as Run;
     const losses = result.kind === 'reading' ? result.losses : undefined;
     const receipts = losses?.length ? [{ name, from, to, lossy: [...new Set(losses)] }] : lossless;
+    if (run.receipts.length > 0) run.between = [...(run.between ?? []), (inputs[i] as Input).payload];
     run.receipts = run.receipts.length === 0 ? receipts : [...run.receipts, ...receipts];
     if (result.kind !== 'reading') {
       run.result = result;

@@ -1,3 +1,5 @@
+// Turns the counts of any command, and the waivers, into its verdict: cells that hold or not, findings and risks.
+
 import { routedCells, whyLeftOut } from '../judge/claims.js';
 import type { Problem } from '../problems/catalogue.js';
 import { counted } from '../problems/words.js';
@@ -5,12 +7,12 @@ import type { Cell, Claim, Project, SourceName, Waiver } from '../project/projec
 import type { Bounded } from './bounded.js';
 import type { Cause } from './cause.js';
 import type { Finding, NewFinding, RecordPlace, Risk } from './finding.js';
-import { findingId, idOf, NOUNS, staleFindings, waiverRisks } from './finding.js';
+import { findingId, idOf, listStaleFindings, NOUNS, waiverRisks } from './finding.js';
 import type { Outcomes } from './outcomes.js';
-import { totalOf } from './outcomes.js';
-import type { Tally } from './tally.js';
-import type { Scope, Subject, WaiverUse } from './waivers.js';
-import { covers, scopeOf, selecting, usesOf, waiverFor, widen } from './waivers.js';
+import { mergeScopes, printWaiver, type Scope } from './print-waiver.js';
+import { countPayloads, type Tally } from './tally.js';
+import { chooseLimit, findExceededWaivers } from './waiver-limits.js';
+import { isWaived, listWaiverUses, type WaiverUse } from './waivers.js';
 
 /** A cell of generated or recorded payloads, as an answer shows it. */
 export interface SampledCell {
@@ -18,9 +20,9 @@ export interface SampledCell {
   version: string;
   claim: Claim;
   holds: boolean;
-  /** Of the valid payloads. */
+  /** The outcomes of the valid payloads. */
   outcomes: Outcomes;
-  /** Those that there was nothing to compare with. */
+  /** How many payloads had no reading to compare with. */
   unjudged: number;
   /** How many payloads failed, and are covered by a waiver. */
   waived: number;
@@ -28,20 +30,22 @@ export interface SampledCell {
 
 export interface CellTally extends Tally, Pick<Cell, 'build' | 'version' | 'claim'> {
   line: number;
-  /** It must preserve some payload. Fixtures, of which many are meant to be refused, need not. */
+  /** The cell fails unless some payload is preserved. That is not asked of fixtures, since many must be refused. */
   mustPreserve: boolean;
-  /** For a cell with no claim: what its build does as things stand. */
+  /** The version that the build is written for. Only commands with `missing`, `null` and `extra` checks need it. */
+  reads?: string;
+  /** For a cell with no claim: what its build does with no adapter. */
   unaided?: { preserved: boolean; reason: string | undefined };
 }
 
-/** All that one command counted, with the findings and risks that only it can know of. */
-export interface Counted {
+/** All that one command counted, with the findings and risks that it found by itself. */
+export interface CommandCounts {
   command: SourceName;
   waivers: readonly Waiver[];
   cells: readonly CellTally[];
   findings: readonly NewFinding[];
   risks: readonly Risk[];
-  /** It has seen too little to tell that a waiver is stale. */
+  /** The command ran only some of its checks, so it cannot tell that a waiver is stale. */
   partial?: boolean;
 }
 
@@ -54,138 +58,191 @@ export interface Conclusion {
   waivers: WaiverUse[];
 }
 
-/** The causes in their order. Those past the limit are one more, which cannot speak for any one record. */
-export function causesOf({ entries, rest }: Bounded<Cause>, lead: string = ''): [string, Cause][] {
-  const others = {
-    code: 'other-causes',
-    message: `${lead}other causes than those above`,
-    hint: 'Write receipts with --out to see each.',
-  };
-  return rest ? [...entries, ['', { ...others, count: rest.count, locations: [] }]] : entries;
+/** What the answers of `run`, `fuzz`, `replay` and `impact` all have. */
+export interface SourceAnswer extends Pick<Conclusion, 'ok' | 'findings' | 'risks' | 'waivers'> {
+  command: SourceName;
+  cells: Pick<SampledCell, 'build' | 'version' | 'holds'>[];
+  misreadBare?: MisreadBare[] | undefined;
 }
 
-/** What keeps a cell from holding, apart from its failures. If there are any, they are account enough of the rest. */
-function problemOf(cell: CellTally, command: SourceName, explained: boolean): Problem | undefined {
-  const { build, version, claim, outcomes, unjudged, unaided } = cell;
-  const total = totalOf(outcomes) + unjudged;
+/** A build that reads a version's scenarios with no bridge, but misreads some other payloads of that version. */
+export interface MisreadBare {
+  build: string;
+  version: string;
+  count: number;
+  /** About one of those payloads. */
+  message: string;
+}
+
+/** A finding about failing checks, before its waiver is printed. */
+interface Draft {
+  finding: Conclusion['findings'][number];
+  scope: Scope | undefined;
+  /** The first cell that it was found in. Findings of `fuzz` and `replay` have no other. */
+  cell: CellTally;
+}
+
+const ROBUSTNESS_KINDS: readonly (string | null)[] = ['missing', 'null', 'extra'];
+
+/** Lists causes with their keys. Those that did not fit the limit come last, as one more cause. */
+export function causesOf({ entries, rest }: Bounded<Cause>, lead: string = ''): [string, Cause][] {
+  if (!rest) return entries;
+  const message = `${lead}other causes than those above`;
+  const hint = 'Write receipts with --out to see each.';
+  return [...entries, ['', { ...rest, code: 'other-causes', message, hint, locations: [] }]];
+}
+
+function describeUndeclared({ build, version, unaided }: CellTally): Problem {
+  const today = unaided ? `. As things stand, ${unaided.reason ?? 'it reads that version rightly'}` : '';
+  const claims = unaided?.preserved ? 'direct' : `${unaided ? '' : 'direct, '}adapter, dual-field, reject or cutover`;
+  return {
+    code: 'undeclared',
+    message: `${build} has no claim for ${version}${today}`,
+    hint: `Under the build's handles, claim ${version} as ${claims}.`,
+  };
+}
+
+/** Finds what keeps a cell from holding, apart from failing checks. `isExplained`: those say why none was preserved. */
+function findCellProblem(cell: CellTally, command: SourceName, isExplained: boolean): Problem | undefined {
+  const { build, version, claim, outcomes, unjudged } = cell;
+  const total = countPayloads(cell);
   if (total === 0) return undefined;
-  if (claim === 'undeclared') {
-    const now = unaided ? `. As things stand, ${unaided.reason ?? 'it reads that version rightly'}` : '';
-    const claims = unaided?.preserved ? 'direct' : `${unaided ? '' : 'direct, '}adapter, dual-field, reject or cutover`;
+  if (claim === 'undeclared') return describeUndeclared(cell);
+  if (!cell.mustPreserve || outcomes.preserved > 0 || isExplained) return undefined;
+  const got = `${build} got ${counted(total, NOUNS[command])} of ${version}`;
+  if (unjudged > 0) {
     return {
-      code: 'undeclared',
-      message: `${build} has no claim for ${version}${now}`,
-      hint: `Under the build's handles, claim ${version} as ${claims}.`,
+      code: 'nothing-to-compare',
+      message: `${got}, with nothing to compare its readings with`,
+      hint: `Add a build that reads ${version}, or declare fields that describe the whole migration.`,
     };
   }
-  if (!cell.mustPreserve || outcomes.preserved > 0 || explained) return undefined;
-  const got = `${build} got ${counted(total, NOUNS[command])} of ${version}`;
-  return unjudged > 0
-    ? {
-        code: 'nothing-to-compare',
-        message: `${got}, with nothing to compare its readings with`,
-        hint: `Add a build that reads ${version}, or declare fields that describe the whole migration.`,
-      }
-    : {
-        code: 'none-preserved',
-        message: `${got} and preserved none`,
-        hint: 'Refusing everything shows nothing. Check the context that it is given, and that the schema says what real payloads are like.',
-      };
+  return {
+    code: 'none-preserved',
+    message: `${got} and preserved none`,
+    hint: 'Refusing everything shows nothing. Check the context that it is given, and that the schema says what real payloads are like.',
+  };
 }
 
-/** The one way from tallies to a verdict. Causes of fixtures that share a key are one finding, in whatever cells. */
-export function conclude({ command, waivers, cells, partial, ...own }: Counted, now: number): Conclusion {
-  const matched = waivers.map(() => 0);
-  const causes = new Map<string, Conclusion['findings'][number] & { scope: Scope }>();
-  const [others, risks]: [NewFinding[], Risk[]] = [[], []];
+/** Whether waived readings were still compared: their waivers name paths, and all the rest of each reading agreed. */
+function wasComparedElsewhere(waivers: readonly Waiver[], cause: Cause): boolean {
+  const namesPaths = (index: number): boolean => waivers[index]?.path?.every(({ length }) => length > 0) === true;
+  return cause.scope?.outcome.join() === 'wrong' && (cause.waivers ?? []).every(namesPaths);
+}
 
-  const waived = cells.map((cell) => {
-    const { build, version, claim, line } = cell;
-    let [covered, explained] = [0, false];
-    for (const [key, cause] of causesOf(cell.causes, `${build} also fails for `)) {
-      const { code, message, hint, count, locations } = cause;
-      const subject: Subject = {
-        build,
-        version,
-        fixture: 'valid',
-        field: null,
-        scenario: null,
-        outcome: 'wrong',
-        paths: [],
-      };
-      const selected = cause.waivers ?? selecting(waivers, command, subject);
-      for (const place of selected) matched[place] = (matched[place] as number) + count;
-      if (covers(waivers, selected, now)) {
-        covered += count;
-        // Readings that differ only where a waiver allows were compared on all the rest.
-        explained ||=
-          selected.every((place) => waivers[place]?.path?.every(({ length }) => length > 0)) &&
-          cause.scope?.outcome.join() === 'wrong';
-      } else if (cause.unrequired) {
-        const excuse = claim === 'direct' || claim === 'adapter' ? 'with no conflict policy' : `under ${claim}`;
-        if (
-          claim !== 'undeclared' &&
-          cause.scope?.outcome.some((outcome) => outcome === 'wrong' || outcome === 'error')
-        )
-          risks.push({ code: 'wrong-not-required', message: `Not required ${excuse}: ${message}` });
-      } else {
-        explained = true;
-        const [id, scope] = [findingId(command, cell, key), cause.scope ?? { ...scopeOf(subject), outcome: [] }];
-        const finding = causes.get(id) ?? {
-          id,
-          code,
-          message,
-          hint,
-          cells: [],
-          count: 0,
-          line,
-          scope: structuredClone(scope),
-          ...(command === 'replay' && { locations }),
-        };
-        finding.cells.push({ build, version });
-        finding.count += count;
-        widen(finding.scope, scope);
-        causes.set(id, finding);
-      }
-    }
-    const problem = problemOf(cell, command, explained);
-    if (problem) others.push({ ...problem, cells: [{ build, version }], count: 0, line });
-    return covered;
-  });
+function listUnrequiredRisks({ claim }: CellTally, { scope, message }: Cause): Risk[] {
+  const isHarmful = scope?.outcome.some((outcome) => outcome === 'wrong' || outcome === 'error');
+  if (claim === 'undeclared' || !isHarmful) return [];
+  const why = claim === 'direct' || claim === 'adapter' ? 'with no conflict policy' : `under ${claim}`;
+  return [{ code: 'wrong-not-required', message: `Not required ${why}: ${message}` }];
+}
 
-  const uses = usesOf(waivers, matched, command, now).filter(({ status }) => !partial || status !== 'stale');
-  const failures = [...causes.values()].map(({ scope, ...finding }) => ({
-    ...finding,
-    waiver: waiverFor(scope, command),
-  }));
+/** Adds a cause to its finding. In `run`, one finding may gather the same cause from several cells. */
+function addToDraft(drafts: Map<string, Draft>, command: SourceName, cell: CellTally, key: string, cause: Cause): void {
+  const { build, version, line } = cell;
+  const { code, message, hint, count, locations, scope } = cause;
+  const id = findingId(command, cell, key);
+  const finding = { id, code, message, hint, cells: [], count: 0, line, ...(command === 'replay' && { locations }) };
+  const draft: Draft = drafts.get(id) ?? { finding, scope, cell };
+  drafts.set(id, draft);
+  draft.finding.cells.push({ build, version });
+  draft.finding.count += count;
+  if (draft.scope && scope) draft.scope = mergeScopes(draft.scope, scope);
+  if (version === cell.reads && scope?.fixture.every((kind) => ROBUSTNESS_KINDS.includes(kind))) {
+    draft.finding.ownVersion = true;
+  }
+}
+
+/** Gives each finding its waiver. All that one build does on its own version shares a single waiver. */
+function attachWaivers(drafts: readonly Draft[], command: SourceName): void {
+  for (const draft of drafts) {
+    const { finding, cell } = draft;
+    const sharing = finding.ownVersion
+      ? drafts.filter((other) => other.finding.ownVersion && other.cell.build === cell.build)
+      : [draft];
+    const scopes = sharing.flatMap(({ scope }) => scope ?? []);
+    if (scopes.length === 0) continue;
+    const scope = scopes.reduce(mergeScopes);
+    finding.waiver = printWaiver(scope, command, chooseLimit(scope, cell, command));
+  }
+}
+
+/** Numbers the findings that share a code and cells, so that each has an id of its own. */
+function assignIds(findings: readonly NewFinding[], command: SourceName): Finding[] {
   const seen = new Map<string, number>();
-  const rest = [...others, ...own.findings, ...staleFindings(uses)].map((finding) => {
+  return findings.map((finding) => {
     const kind = JSON.stringify([finding.code, finding.cells]);
     seen.set(kind, (seen.get(kind) ?? 0) + 1);
     return { id: idOf(command, kind, seen.get(kind)), ...finding };
   });
-  const findings = [...failures, ...rest];
-  const failing = new Set(
-    findings.flatMap((finding) => finding.cells.map(({ build, version }) => `${build}\n${version}`)),
-  );
+}
+
+/** The migration comes first: valid payloads, then spoilt ones. What a build does on its own version comes last. */
+function orderFindings(drafts: readonly Draft[], others: readonly Finding[]): Conclusion['findings'] {
+  const isAboutValidPayloads = ({ scope }: Draft): number =>
+    Number(scope?.fixture.some((kind) => kind === 'base' || kind === 'valid') ?? true);
+  const failures = drafts
+    .toSorted((a, b) => isAboutValidPayloads(b) - isAboutValidPayloads(a))
+    .map(({ finding }) => finding);
+  return [...failures.filter((one) => !one.ownVersion), ...others, ...failures.filter((one) => one.ownVersion)];
+}
+
+/** The one way from counts to a verdict. */
+export function conclude(counts: CommandCounts, now: number): Conclusion {
+  const { command, waivers, cells } = counts;
+  const exceeded = findExceededWaivers(waivers, cells, command);
+  const matchCounts = waivers.map(() => 0);
+  const drafts = new Map<string, Draft>();
+  const cellFindings: NewFinding[] = [];
+  const risks: Risk[] = [];
+
+  const waivedCounts = cells.map((cell) => {
+    const { build, version, line } = cell;
+    let waived = 0;
+    let isExplained = false;
+    for (const [key, cause] of causesOf(cell.causes, `${build} also fails for `)) {
+      const matching = cause.waivers ?? [];
+      for (const index of matching) matchCounts[index] = (matchCounts[index] as number) + cause.count;
+      if (isWaived(waivers, cause, now, exceeded)) {
+        waived += cause.count;
+        isExplained ||= wasComparedElsewhere(waivers, cause);
+      } else if (cause.unrequired) {
+        risks.push(...listUnrequiredRisks(cell, cause));
+      } else {
+        isExplained = true;
+        const message = [cause.message, ...matching.flatMap((index) => exceeded.get(index) ?? [])].join('. ');
+        addToDraft(drafts, command, cell, key, { ...cause, message });
+      }
+    }
+    const problem = findCellProblem(cell, command, isExplained);
+    if (problem) cellFindings.push({ ...problem, cells: [{ build, version }], count: 0, line });
+    return waived;
+  });
+
+  const allUses = listWaiverUses(waivers, matchCounts, exceeded, command, now);
+  const uses = allUses.filter(({ status }) => !counts.partial || status !== 'stale');
+  attachWaivers([...drafts.values()], command);
+  const others = assignIds([...cellFindings, ...counts.findings, ...listStaleFindings(uses)], command);
+  const findings = orderFindings([...drafts.values()], others);
+  const failingCells = findings.flatMap((finding) => finding.cells);
   return {
     ok: findings.length === 0,
     cells: cells.map(({ build, version, claim, outcomes, unjudged }, i) => ({
       build,
       version,
       claim,
-      holds: !failing.has(`${build}\n${version}`),
+      holds: !failingCells.some((cell) => cell.build === build && cell.version === version),
       outcomes,
       unjudged,
-      waived: waived[i] as number,
+      waived: waivedCounts[i] as number,
     })),
     findings,
-    risks: [...waiverRisks([{ command, waivers: uses }]), ...risks, ...own.risks],
+    risks: [...waiverRisks([{ command, waivers: uses }]), ...risks, ...counts.risks],
     waivers: uses,
   };
 }
 
-/** The cells that take no generated or recorded payloads, and why. */
+/** Lists the cells that take no generated or recorded payloads, and why. */
 export function cellsLeftOut(project: Project): { build: string; version: string; reason: string }[] {
   return routedCells(project, {}).flatMap((cell) => {
     const reason = whyLeftOut(cell);
@@ -193,32 +250,17 @@ export function cellsLeftOut(project: Project): { build: string; version: string
   });
 }
 
-/** What the answer of every source of evidence has. */
-export interface SourceAnswer extends Pick<Conclusion, 'ok' | 'findings' | 'risks' | 'waivers'> {
-  command: SourceName;
-  cells: Pick<SampledCell, 'build' | 'version' | 'holds'>[];
-  misreadBare?: MisreadBare[] | undefined;
-}
-
-/** A build that reads the scenarios of a version with no bridge, but not all of its payloads. */
-export interface MisreadBare {
-  build: string;
-  version: string;
-  count: number;
-  /** About one of them. */
-  message: string;
-}
-
-/** What the tallies of `bareCells` show. They fail no claim; the gate counts those builds as exposed. */
+/** Lists what failed in the tallies of `bareCells`. That fails no claim, but the gate counts those builds as exposed. */
 export function misreadBareIn(
-  tallies: readonly Pick<CellTally, 'build' | 'version' | 'causes'>[],
+  tallies: readonly (Tally & Pick<CellTally, 'build' | 'version'>)[],
   waivers: readonly Waiver[],
   now: number,
+  command: SourceName = 'impact',
 ): MisreadBare[] {
+  const exceeded = findExceededWaivers(waivers, tallies, command);
   return tallies.flatMap(({ build, version, causes }) => {
-    const failing = causesOf(causes).flatMap(([, cause]) => (covers(waivers, cause.waivers ?? [], now) ? [] : cause));
-    return failing[0]
-      ? { build, version, count: failing.reduce((sum, { count }) => sum + count, 0), message: failing[0].message }
-      : [];
+    const failing = causesOf(causes).flatMap(([, cause]) => (isWaived(waivers, cause, now, exceeded) ? [] : cause));
+    const count = failing.reduce((sum, cause) => sum + cause.count, 0);
+    return failing[0] ? { build, version, count, message: failing[0].message } : [];
   });
 }

@@ -1,5 +1,5 @@
-import { embeddedIssues, reembedded } from '../fields/embedded.js';
-import { type Field, type Place, placeOf, schemaOf } from '../fields/field.js';
+import { reembedded } from '../fields/embedded.js';
+import { type Field, type Place, placeOf } from '../fields/field.js';
 import { keyedLists } from '../fields/keyed.js';
 import { keysHeld, placeholderIn } from '../fields/read.js';
 import { roundTripFault } from '../fields/round-trip.js';
@@ -7,11 +7,11 @@ import { formatPlace } from '../fields/stored.js';
 import { matches } from '../json/access.js';
 import { equal } from '../json/equal.js';
 import { formatPath } from '../json/path.js';
-import { show } from '../json/stringify.js';
+import { showApart } from '../json/stringify.js';
 import type { Json } from '../json/value.js';
 import type { RoutedCell } from '../judge/claims.js';
 import { differences } from '../judge/compare.js';
-import { conversionFor, deviation } from '../judge/conversion.js';
+import { adaptersOn, conversionFor, listDeviations } from '../judge/conversion.js';
 import { dependsOn } from '../judge/dependence.js';
 import { unmet } from '../judge/expect.js';
 import { code, type Fixture } from '../judge/fixture.js';
@@ -19,11 +19,11 @@ import { answerOf } from '../judge/model.js';
 import type { Run } from '../judge/result.js';
 import type { Judged } from '../judge/rule.js';
 import { type Details, type Problem, wordProblem } from '../problems/catalogue.js';
-import type { SchemaBundle } from '../schema/schema.js';
-import { validatorOf } from '../schema/validator.js';
-import { blamedAdapter } from './cause.js';
+import type { Adapter } from '../project/project.js';
+import { findBlamedAdapter } from './cause.js';
 import { cureFor } from './cures.js';
 import { describeDifference, showReading } from './describe-difference.js';
+import { listInvalidOutputIssues } from './faults.js';
 
 const MOST_MISFITS = 3;
 
@@ -77,17 +77,38 @@ function misfit(cell: RoutedCell, payload: Json): string | undefined {
   return [...all.slice(0, MOST_MISFITS), ...rest].join('; ') || undefined;
 }
 
-function causeOf(cell: RoutedCell, { kind, payload, plain }: Fixture, { delivered }: Run): string | undefined {
+/** Says what one adapter did that exact conversion would not. With `field`, only a deviation in that field counts. */
+function describeAdapterFault(cell: RoutedCell, input: Json, output: Json, field?: Field): string | undefined {
+  const { project, route } = cell;
+  const who = route.join(' > ');
+  const exact = conversionFor(cell, input);
+  if (exact.refusals[0]) return `${who} converted it, though ${exact.refusals[0].message}`;
+  const target = (adaptersOn(project, route).at(-1) as Adapter).to;
+  const found = listDeviations(project, target, exact.payload, output).find(
+    (one) => (field ?? one.field) === one.field,
+  );
+  if (!found) return undefined;
+  const [written, wanted] = showApart(found.written, found.exact);
+  if (written === wanted) return `${who} wrote ${code(found.location)} differently from exact conversion`;
+  return `${who} wrote ${code(found.location)} as ${written}, where exact conversion gives ${wanted}`;
+}
+
+/** Says why a build misread a valid payload of another version, where the declared fields show it. */
+function findReason(cell: RoutedCell, { kind, payload, plain }: Fixture, run: Run): string | undefined {
   const { project, build, version, route } = cell;
+  const { delivered, between = [] } = run;
   if (build.reads === version || delivered === undefined || (kind !== 'base' && kind !== 'valid')) return undefined;
   if (route.length === 0) return misfit(cell, payload);
+  const ofWholeRoute = describeAdapterFault(cell, plain, delivered);
+  if (ofWholeRoute === undefined || route.length === 1) return ofWholeRoute;
+  // Hold each adapter of a chain to the payload that it was given, in the field that came out wrong at the end.
   const exact = conversionFor(cell, plain);
-  if (exact.refusals[0]) return `${route.join(' > ')} converted it, though ${exact.refusals[0].message}`;
-  const found = deviation(project, build.reads, exact.payload, delivered, false);
-  return (
-    found &&
-    `${route.join(' > ')} wrote ${code(found.location)} as ${show(found.written)}, where exact conversion gives ${show(found.exact)}`
+  const [wrong] = exact.refusals.length > 0 ? [] : listDeviations(project, build.reads, exact.payload, delivered);
+  const stages = [plain, ...between, delivered];
+  const faults = route.map((name, i) =>
+    describeAdapterFault({ ...cell, route: [name] }, stages[i] as Json, stages[i + 1] as Json, wrong?.field),
   );
+  return faults.find(Boolean) ?? ofWholeRoute;
 }
 
 /** What there is to say of a verdict's problem, in the user's terms. `expectation` is the scenario's `expect`. */
@@ -105,7 +126,7 @@ export function detailsOf(cell: RoutedCell, fixture: Fixture, found: Judged, exp
     (reference === undefined ? undefined : differences(reference, reading).next().value) ??
     (expectation === undefined ? undefined : unmet(expectation, reading));
   const said = result.kind === 'reading' || result.kind === 'model' ? expected : result;
-  const adapter = blamedAdapter(found);
+  const adapter = findBlamedAdapter(found);
   const invalid = problem === 'invalid-output' ? run.invalid : undefined;
   const [refusal] = problem === 'no-reference' ? conversionFor(cell, fixture.plain).refusals : [];
   const isUnsayable = refusal !== undefined && refusal.code !== 'missing';
@@ -122,14 +143,8 @@ export function detailsOf(cell: RoutedCell, fixture: Fixture, found: Judged, exp
       ? refusal.message
       : problem === 'conflict-read'
         ? (fixture.conflict ?? fixture.situation)
-        : (fault?.message ?? causeOf(cell, fixture, run)),
-    message: invalid
-      ? (embeddedIssues(project, invalid.receipt.to, invalid.output)[0]?.message ??
-        validatorOf(schemaOf(project, invalid.receipt.to) as SchemaBundle).issues(invalid.output)[0]?.message ??
-        '')
-      : said && 'message' in said
-        ? said.message
-        : '',
+        : (fault?.message ?? findReason(cell, fixture, run)),
+    message: invalid ? (listInvalidOutputIssues(project, run)[0] ?? '') : said && 'message' in said ? said.message : '',
     field: fault?.field ?? fixture.field?.name ?? 'the field',
     hasExpect: expectation !== undefined,
     route: route.length > 0 ? 'adapter' : build.reads === version || claim === 'dual-field' ? 'home' : 'direct',

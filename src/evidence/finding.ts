@@ -19,6 +19,11 @@ export interface Finding {
   line: number | null;
   /** A waiver that would cover it, as a line for the matrix file. */
   waiver?: string | undefined;
+  /**
+   * It is about what a build does with a missing, null or extra key on its own version, and not about the migration.
+   * All such findings of one build have the same `waiver`.
+   */
+  ownVersion?: boolean | undefined;
 }
 
 /** A finding before the conclusion gives it its id. */
@@ -55,7 +60,7 @@ export interface Risk {
 
 const subjectOf = ({ build, fixture }: WaiverUse): string => `${list(build)} (${fixture.join(', ')})`;
 
-export function staleFindings(uses: readonly WaiverUse[]): NewFinding[] {
+export function listStaleFindings(uses: readonly WaiverUse[]): NewFinding[] {
   const hint = 'Remove it, so that it cannot hide a later failure.';
   return uses
     .filter(({ status }) => status === 'stale')
@@ -77,7 +82,7 @@ export const NOUNS: Readonly<Record<SourceName, string>> = {
 export function waiverRisks(sources: readonly { command: SourceName; waivers: readonly WaiverUse[] }[]): Risk[] {
   const waivers = new Map<string, { use: WaiverUse; counts: string[] }>();
   for (const { command, waivers: uses } of sources) {
-    for (const use of uses.filter(({ status }) => status !== 'stale')) {
+    for (const use of uses.filter(({ status }) => status === 'applied' || status === 'expired')) {
       const key = JSON.stringify([use.line, use.build, use.fixture, use.reason, use.until]);
       const { counts = [] } = waivers.get(key) ?? {};
       waivers.set(key, { use, counts: [...counts, counted(use.matches, `failing ${NOUNS[command]}`)] });

@@ -4,7 +4,7 @@ import { emptyBounded } from './bounded.js';
 import type { Cause } from './cause.js';
 import { addCauses } from './cause.js';
 import type { Outcomes } from './outcomes.js';
-import { noOutcomes } from './outcomes.js';
+import { noOutcomes, totalOf } from './outcomes.js';
 
 /** All that was counted in one cell, in a form that adds up. A stored replay holds these. */
 export interface Tally {
@@ -12,6 +12,12 @@ export interface Tally {
   /** Payloads that there was nothing to compare with. */
   unjudged: number;
   causes: Bounded<Cause>;
+  /** In `fuzz`: how many drifted payloads there were of each kind and field. `outcomes` does not count those. */
+  driftCounts?: { fixture: string; field: string | null; count: number }[];
+}
+
+export function countPayloads({ outcomes, unjudged }: Pick<Tally, 'outcomes' | 'unjudged'>): number {
+  return totalOf(outcomes) + unjudged;
 }
 
 export function emptyTally(): Tally {
@@ -33,4 +39,8 @@ export function addTally(into: Tally, more: Tally): void {
   addNumbers(into.outcomes, more.outcomes);
   into.unjudged += more.unjudged;
   addCauses(into.causes, more.causes);
+}
+
+export function listCauses({ causes }: Tally): Cause[] {
+  return [...causes.entries.map(([, cause]) => cause), ...(causes.rest ? [causes.rest] : [])];
 }

@@ -1,14 +1,15 @@
 import { checkFixture, checkValid, confirmValid } from '../checks/check.js';
 import { runOne } from '../checks/route.js';
 import { assertStable, confirmRun } from '../checks/stable.js';
-import type { FailedCheck } from '../evidence/cause.js';
+import type { Cause, FailedCheck } from '../evidence/cause.js';
 import { Causes, causeKey, failureOf, wasAbandoned } from '../evidence/cause.js';
 import type { CellTally } from '../evidence/conclude.js';
 import type { Evidence } from '../evidence/evidence.js';
 import { evidenceOf } from '../evidence/evidence.js';
 import { explain } from '../evidence/explain.js';
-import { totalOf } from '../evidence/outcomes.js';
-import { count, emptyTally } from '../evidence/tally.js';
+import { hasMapKey, listFixedPaths } from '../evidence/print-waiver.js';
+import { count, countPayloads, emptyTally, type Tally } from '../evidence/tally.js';
+import { type CodeWords, Vocabulary } from '../evidence/vocabulary.js';
 import { closed } from '../fields/embedded.js';
 import { equal } from '../json/equal.js';
 import { show } from '../json/stringify.js';
@@ -54,12 +55,20 @@ const MOST_UNRESOLVED = 5;
 /** For each kind and field. Readings that are maps can part at any number of keys, all for one reason. */
 const MOST_CAUSES = 3;
 
+/** A share among fewer payloads than this is mostly chance. */
+const MIN_SAMPLE = 50;
+
 /** Makes one kind of example from each valid payload, whether or not it fails. */
 type MakeExamples = (starts: Json[]) => Promise<(Example | undefined)[]>;
 
 /** Everything that one cell is put through. */
 export class CellRun {
   readonly cell: RoutedCell;
+  /** How many edge cases come before the random payloads, once that is known. */
+  edgeCount: number = Infinity;
+  private readonly codeWords: CodeWords;
+  private readonly randomFailures = new Map<Cause, number>();
+  private readonly driftCounts: NonNullable<Tally['driftCounts']> = [];
   private readonly runners: Runners;
   private readonly tally = emptyTally();
   private readonly causes = new Causes();
@@ -74,8 +83,10 @@ export class CellRun {
   /** In a dual phase it adds the old spellings, where they can be said. */
   private readonly dress: (plain: Json) => Json;
 
-  constructor(runners: Runners, cell: RoutedCell) {
-    [this.runners, this.cell] = [runners, cell];
+  constructor(runners: Runners, cell: RoutedCell, codeWords: CodeWords) {
+    this.runners = runners;
+    this.cell = cell;
+    this.codeWords = codeWords;
     const phase = dualPhaseOf(cell);
     const older = cell.project.scenarios
       .map(({ payloads }) => own(payloads, cell.build.reads))
@@ -99,12 +110,14 @@ export class CellRun {
       if (!found) continue;
       const { verdict, run, rule } = found;
       if (!verdict.ok) {
-        const isNew = this.fail(
+        const cause = this.fail(
           this.validExample(input, found),
           (starts) => this.attemptValid(starts, input.context, occasion),
           occasion.zone,
         );
-        if (isNew) await confirmValid(this.runners, this.cell, input, found);
+        if (occasion === USUAL) this.trackShare(cause);
+        else cause.outsideSample = (cause.outsideSample ?? 0) + 1;
+        if (cause.count === 1) await confirmValid(this.runners, this.cell, input, found);
       } else if (occasion !== USUAL) continue;
       else if (isRefusal(run.result)) {
         this.countRefusal(input.payload, run.result.message);
@@ -127,9 +140,12 @@ export class CellRun {
           : await this.driftedExample(drift, turn, plain, context, reading);
         if (!example) continue;
         this.drifted++;
+        this.countDrift(example.fixture);
         if (example.found.verdict.ok) continue;
         if (example.found.verdict.outcome === 'error') hanging.add(drift);
-        if (!this.fail(example, (starts) => this.attemptDrift(drift, turn, starts, context))) continue;
+        const cause = this.fail(example, (starts) => this.attemptDrift(drift, turn, starts, context));
+        if (example.fixture.kind === 'valid') cause.outsideSample = (cause.outsideSample ?? 0) + 1;
+        if (cause.count > 1) continue;
         await confirmRun(this.runners, this.cell, example.found.run, context);
         assertStable(
           this.cell.build.id,
@@ -162,6 +178,7 @@ export class CellRun {
         .join(' and ');
       const problem = { ...rest, message: under ? `${message}, under ${under}` : message };
       Object.assign(cause, problem);
+      this.completeForWaiver(cause);
       examples.push({
         ...evidenceOf(cell, fixture, found, problem),
         from: from === undefined ? from : this.shown(from),
@@ -170,11 +187,13 @@ export class CellRun {
       });
     }
     const { build, version, claim, line } = cell;
-    const runs = totalOf(tally.outcomes) + tally.unjudged;
+    const runs = countPayloads(tally);
     return {
       ...tally,
       causes,
+      driftCounts: this.driftCounts,
       build: build.id,
+      reads: build.reads,
       version,
       claim,
       line,
@@ -192,21 +211,50 @@ export class CellRun {
   }
 
   private failureOf({ fixture, found }: Example): FailedCheck {
-    return failureOf('fuzz', this.cell, fixture, found);
+    return failureOf('fuzz', this.cell, fixture, found, { codeWords: this.codeWords });
   }
 
-  /** Counts a failure. True if it is the first of its cause. */
-  private fail(example: Example, attempt: MakeExamples, zone?: string): boolean {
+  private countDrift({ kind, field }: Fixture): void {
+    if (kind === 'valid') return;
+    const name = field?.name ?? null;
+    const known = this.driftCounts.find((drift) => drift.fixture === kind && drift.field === name);
+    if (known) known.count++;
+    else this.driftCounts.push({ fixture: kind, field: name, count: 1 });
+  }
+
+  /** Notes the share that would fail if the run ended here. The edge cases come first, so it varies with `--runs`. */
+  private trackShare(cause: Cause): void {
+    const position = countPayloads(this.tally);
+    const failed = cause.count - (cause.outsideSample ?? 0);
+    cause.peakShare = Math.max(cause.peakShare ?? 0, failed / Math.max(position, MIN_SAMPLE));
+    if (position > this.edgeCount) this.randomFailures.set(cause, (this.randomFailures.get(cause) ?? 0) + 1);
+  }
+
+  /** Adds what a cause's printed waiver needs to know about the payloads that did not fail. */
+  private completeForWaiver(cause: Cause): void {
+    // A much longer run would be nearly all random payloads.
+    const randomCount = Math.max(countPayloads(this.tally) - this.edgeCount, MIN_SAMPLE);
+    cause.peakShare = Math.max(cause.peakShare ?? 0, (this.randomFailures.get(cause) ?? 0) / randomCount);
+    if (!cause.scope?.paths.some(hasMapKey)) return;
+    const fixedPaths = this.starts.flatMap(({ plain, reading }) => {
+      if (reading.kind !== 'reading') return [];
+      return listFixedPaths(reading.reading, new Vocabulary(this.cell, this.codeWords, [plain], false));
+    });
+    cause.scope.guarded = [...new Set([...cause.scope.guarded, ...fixedPaths])].sort();
+  }
+
+  /** Counts a failure, and returns its cause. */
+  private fail(example: Example, attempt: MakeExamples, zone?: string): Cause {
     const failure = this.failureOf(example);
     let key = causeKey(failure);
     if (!this.firsts.has(key)) {
-      const kind = `${failure.waivers} ${failure.fixture} ${failure.field}`;
+      const kind = `${failure.waiverGroups.join(' ')} ${failure.fixture} ${failure.field}`;
       const alike = [...this.firsts].filter(([, first]) => first.kind === kind);
       if (alike.length < MOST_CAUSES) this.firsts.set(key, { example, attempt, kind, zone });
       else key = alike.at(-1)?.[0] as string;
     }
     // It is put into words once it has been shrunk.
-    return this.causes.add(key, () => ({ code: failure.code, message: '', hint: '' }), failure).count === 1;
+    return this.causes.add(key, () => ({ code: failure.code, message: '', hint: '' }), failure);
   }
 
   private countRefusal(payload: Json, message: string): void {

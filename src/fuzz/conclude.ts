@@ -3,7 +3,8 @@ import { cellsLeftOut, conclude } from '../evidence/conclude.js';
 import type { Evidence } from '../evidence/evidence.js';
 import type { NewFinding, Risk } from '../evidence/finding.js';
 import { generalFinding } from '../evidence/finding.js';
-import { covers } from '../evidence/waivers.js';
+import { findExceededWaivers } from '../evidence/waiver-limits.js';
+import { isWaived } from '../evidence/waivers.js';
 import { sampledCells } from '../judge/claims.js';
 import { counted } from '../problems/words.js';
 import type { Project } from '../project/project.js';
@@ -102,14 +103,15 @@ export function fuzzAnswer(
     },
     now,
   );
+  const exceeded = findExceededWaivers(project.waivers, tallies, 'fuzz');
   const cells = tallies.map(
     ({ runs, drifted, unresolved, examples, causes }, i): FuzzCell => ({
       ...(concluded.cells[i] as SampledCell),
       ...{ runs, drifted, unresolved },
-      counterexamples: causes.entries.map(([, { count, waivers: selected = [] }], n) => ({
+      counterexamples: causes.entries.map(([, cause], n) => ({
         ...(examples[n] as Evidence),
-        count,
-        waived: covers(project.waivers, selected, now),
+        count: cause.count,
+        waived: isWaived(project.waivers, cause, now, exceeded),
         reproduce,
       })),
     }),

@@ -85,7 +85,7 @@ export async function fuzzCells(
     const task: FuzzTask = { ...part, seed, runs, dependence, bare: true };
     tallies.push(...(await pool.run<FuzzOutput>('fuzz', task)).output.cells);
   }
-  return { ...answer, misreadBare: misreadBareIn(tallies, project.waivers, now) };
+  return { ...answer, misreadBare: misreadBareIn(tallies, project.waivers, now, 'fuzz') };
 }
 
 export function fuzzProject(project: Project, options: FuzzOptions = {}): Promise<FuzzAnswer> {

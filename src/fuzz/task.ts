@@ -1,5 +1,6 @@
 import { checkValid } from '../checks/check.js';
 import { atHome, runOne } from '../checks/route.js';
+import { loadCodeWords } from '../evidence/vocabulary.js';
 import { withValue } from '../json/access.js';
 import { stringify } from '../json/stringify.js';
 import type { Json } from '../json/value.js';
@@ -82,7 +83,9 @@ export async function fuzzVersion(runners: Runners, task: FuzzTask, channel: Cha
     (cell) => cell.version === version && task.builds.includes(cell.build.id),
   );
   const [first] = routed as [RoutedCell];
-  const cells = routed.map((cell) => new CellRun(runners, cell));
+  const cells = await Promise.all(
+    routed.map(async (cell) => new CellRun(runners, cell, await loadCodeWords(runners, cell))),
+  );
   const names = routed.flatMap(({ build, route, consumer }) => [
     (homeBuild(consumer, version) ?? build).id,
     ...route.map((name) => `adapter ${name}`),
@@ -104,6 +107,7 @@ export async function fuzzVersion(runners: Runners, task: FuzzTask, channel: Cha
         yield next.value;
       }
     }
+    for (const cell of cells) cell.edgeCount = made;
     for (let next = source.random.next(); !next.done; next = source.random.next()) yield next.value;
     ranOutAt = made;
   }

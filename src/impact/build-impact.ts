@@ -321,7 +321,9 @@ export class BuildImpact {
       if (!tried || tried.found.verdict.ok) continue;
       if (cell.isBare && tried.untold) continue;
       const problem = isHome ? staleReadProblem(build, change) : changeProblem(cell, change, tried);
-      const failure = failureOf('impact', cell, { kind: 'change', field: undefined, changed: old.path }, tried.found);
+      const failure = failureOf('impact', cell, { kind: 'change', field: undefined, changed: old.path }, tried.found, {
+        code: problem.code,
+      });
       causes.add(`${kind} ${entry.path}`, () => problem, failure);
       const { payload, expected, actual, message } = evidenceOf(
         cell,

@@ -10,7 +10,7 @@ import { homeBuild } from '../project/project.js';
 import { alikeIn } from './alike.js';
 import type { RoutedCell } from './claims.js';
 import { bare } from './claims.js';
-import { adaptersOn, conversionFor, deviation } from './conversion.js';
+import { adaptersOn, conversionFor, listDeviations } from './conversion.js';
 import { dependsOn } from './dependence.js';
 import { judged } from './judge.js';
 import type { Result, Run } from './result.js';
@@ -87,7 +87,10 @@ export function wasRounded(cell: RoutedCell, payload: Json, run: Run, refusals?:
     return run.receipts.some((r) => r.lossy.length > 0 && lossy.some((a) => a.name === r.name));
   if (!(refusals ?? conversionFor(cell, payload).refusals).some(({ code }) => code === 'inexact')) return false;
   const rounded = conversionFor(cell, payload, true);
-  return rounded.refusals.length === 0 && !deviation(project, build.reads, rounded.payload, run.delivered, true);
+  return (
+    rounded.refusals.length === 0 &&
+    listDeviations(project, build.reads, rounded.payload, run.delivered).every(({ isRounding }) => isRounding)
+  );
 }
 
 /** Judges whether a run agrees with home. Undefined if nothing failed, but nothing could be compared either. */

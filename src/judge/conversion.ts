@@ -1,6 +1,8 @@
+// The exact conversion of a payload by the declared fields, and where an adapter's output departs from it.
+
 import { type Conversion, converter } from '../fields/convert.js';
-import { placeOf, Refusal } from '../fields/field.js';
-import { agreeAt, holdsOtherFields, keysHeld } from '../fields/read.js';
+import { type Field, type Place, placeOf, Refusal } from '../fields/field.js';
+import { agreeAt, currencyAt, holdsOtherFields, keysHeld } from '../fields/read.js';
 import { storedAt } from '../fields/stored.js';
 import { isQuantity } from '../fields/units.js';
 import { numberAt } from '../fields/value.js';
@@ -10,14 +12,16 @@ import type { Json } from '../json/value.js';
 import type { Adapter, Project } from '../project/project.js';
 import type { RoutedCell } from './claims.js';
 
-const converters = new WeakMap<Project, Map<string, (payload: Json) => Conversion>>();
+const converterCache = new WeakMap<Project, Map<string, (payload: Json) => Conversion>>();
 
 function convert(project: Project, from: string, to: string, payload: Json, rounding: boolean): Conversion {
-  const known = converters.get(project) ?? new Map();
+  const converters = converterCache.get(project) ?? new Map();
   const key = `${rounding}\n${from}\n${to}`;
-  if (!known.has(key))
-    converters.set(project, known.set(key, converter(project, from, to, rounding ? 'rounded' : undefined)));
-  return known.get(key)(payload);
+  if (!converters.has(key)) {
+    converters.set(key, converter(project, from, to, rounding ? 'rounded' : undefined));
+    converterCache.set(project, converters);
+  }
+  return converters.get(key)(payload);
 }
 
 export function adaptersOn(project: Project, route: readonly string[]): Adapter[] {
@@ -25,17 +29,18 @@ export function adaptersOn(project: Project, route: readonly string[]): Adapter[
 }
 
 /**
- * The built-in conversion of a payload for a cell's build, by way of the versions that its route passes through. Its
- * refusals are only those of fields: what else a schema wants is beyond what the fields can tell.
+ * Converts a payload for a cell's build by the declared fields, through each version on the cell's route. It reports
+ * only refusals of fields, since the fields cannot tell what else a schema wants.
  */
 export function conversionFor(
-  { project, version: from, build, route }: RoutedCell,
+  { project, version, build, route }: RoutedCell,
   payload: Json,
   rounding: boolean = false,
 ): Pick<Conversion, 'payload' | 'refusals'> {
-  const to = build.reads;
+  const direct = version === build.reads ? [] : [{ from: version, to: build.reads }];
+  const hops = route.length > 0 ? adaptersOn(project, route) : direct;
   let result: Pick<Conversion, 'payload' | 'refusals'> = { payload, refusals: [] };
-  for (const hop of route.length > 0 ? adaptersOn(project, route) : from === to ? [] : [{ from, to }]) {
+  for (const hop of hops) {
     const next = convert(project, hop.from, hop.to, result.payload, rounding);
     result = { payload: next.payload, refusals: next.refusals.filter(({ field }) => field !== null) };
     if (result.refusals.length > 0) break;
@@ -43,42 +48,40 @@ export function conversionFor(
   return result;
 }
 
+/** A value that an adapter wrote differently from the exact conversion. */
 export interface Deviation {
+  field: Field;
   location: Location;
   exact: Json | undefined;
   written: Json | undefined;
+  /** It is a number that is at most one step away, as another way of rounding would put it. */
+  isRounding: boolean;
 }
 
-/**
- * The first field value in which an adapter's output departs from the built-in conversion's. With `slack`, a number may
- * be one step away, as another way of rounding would put it.
- */
-export function deviation(
-  project: Project,
-  version: string,
-  exact: Json,
-  output: Json,
-  slack: boolean,
-): Deviation | undefined {
-  for (const field of project.fields) {
+function isOneStepAway(place: Place, exact: Json | undefined, written: Json | undefined): boolean {
+  if (!isQuantity(place) && !place.step) return false;
+  const a = numberAt(exact ?? null, place);
+  const b = numberAt(written ?? null, place);
+  if (a instanceof Refusal || b instanceof Refusal) return false;
+  const distance = a.minus(b).abs();
+  return distance.lte(decimal(place.step ?? 1));
+}
+
+/** Lists the field values in which an adapter's `output` departs from the `exact` payload of the same version. */
+export function listDeviations(project: Project, version: string, exact: Json, output: Json): Deviation[] {
+  return project.fields.flatMap((field) => {
     const place = placeOf(field, version);
-    if (!place || holdsOtherFields(project, field)) continue;
-    for (const keys of keysHeld(exact, place)) {
-      if (agreeAt(field, keys, { payload: exact, place }, { payload: output, place })) continue;
-      const location = bind(place.path, keys);
-      const found = { location, exact: storedAt(exact, place, keys), written: storedAt(output, place, keys) };
-      if (!slack || !(isQuantity(place) || place.step)) return found;
-      const [a, b] = [numberAt(found.exact ?? null, place), numberAt(found.written ?? null, place)];
-      if (
-        a instanceof Refusal ||
-        b instanceof Refusal ||
-        a
-          .minus(b)
-          .abs()
-          .gt(decimal(place.step ?? 1))
-      )
-        return found;
-    }
-  }
-  return undefined;
+    if (!place || holdsOtherFields(project, field)) return [];
+    return keysHeld(exact, place).flatMap((keys): Deviation[] => {
+      if (agreeAt(field, keys, { payload: exact, place }, { payload: output, place })) return [];
+      const values = { exact: storedAt(exact, place, keys), written: storedAt(output, place, keys) };
+      const currencies = { exact: currencyAt(exact, place, keys), written: currencyAt(output, place, keys) };
+      const isOtherCurrency = currencies.exact?.toUpperCase() !== currencies.written?.toUpperCase();
+      if (place.currencyPath && isOtherCurrency && values.written !== undefined) {
+        return [{ field, location: bind(place.currencyPath, keys), ...currencies, isRounding: false }];
+      }
+      const isRounding = isOneStepAway(place, values.exact, values.written);
+      return [{ field, location: bind(place.path, keys), ...values, isRounding }];
+    });
+  });
 }

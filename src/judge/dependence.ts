@@ -1,5 +1,6 @@
+import { descendants } from '../json/access.js';
 import type { Path } from '../json/path.js';
-import { own } from '../json/value.js';
+import { isObject, type Json, own } from '../json/value.js';
 
 /** What all the scenarios together show of one build. */
 export interface BuildDependence {
@@ -14,6 +15,8 @@ export interface BuildDependence {
   adds: string[];
   /** Versions whose payload, converted by the fields alone, it reads differently: there they are no full account. */
   unconverted: string[];
+  /** The names of the keys in its readings of the scenarios. */
+  readingKeys: string[];
 }
 
 /** By the build's id. */
@@ -22,4 +25,17 @@ export type Dependence = Record<string, BuildDependence>;
 /** A build that no scenario reached is taken to depend on everything. */
 export function dependsOn(dependence: Dependence, build: string, field: string): boolean {
   return own(dependence, build)?.dependsOn.includes(field) ?? true;
+}
+
+/** An object with more keys than this is taken for a map, whose keys are data. */
+const MAX_RECORD_KEYS = 50;
+
+/** The names of the keys in some values, at any depth, apart from those of large maps. */
+export function listRecordKeys(values: Json[]): string[] {
+  const names = new Set<string>();
+  for (const [, value] of descendants(values)) {
+    const keys = isObject(value) ? Object.keys(value) : [];
+    if (keys.length <= MAX_RECORD_KEYS) for (const key of keys) names.add(key);
+  }
+  return [...names];
 }

@@ -20,7 +20,7 @@ function judgeAbsence(rule: Rule, reading: Json, changes: Difference[]): Verdict
 const NONE: Difference[] = [];
 
 /** The differences that count: a key that the fixture added may be passed through. */
-function changesUnder({ addedKeys, alike }: Rule, reference: Json, reading: Json): Difference[] {
+export function findDifferences({ addedKeys, alike }: Rule, reference: Json, reading: Json): Difference[] {
   if (sameReading(reference, reading)) return NONE;
   const isPassedThrough = ({ location, expected }: Difference): boolean =>
     expected === undefined && addedKeys?.includes(location.at(-1) as string) === true;
@@ -29,7 +29,7 @@ function changesUnder({ addedKeys, alike }: Rule, reference: Json, reading: Json
 
 function judgeReading(rule: Rule, reading: Json): Verdict {
   const { kind, expected, rounded } = rule;
-  const changes = expected?.kind === 'reading' ? changesUnder(rule, expected.reading, reading) : undefined;
+  const changes = expected?.kind === 'reading' ? findDifferences(rule, expected.reading, reading) : undefined;
   const same = changes?.length === 0;
   if (kind === 'refuse') return failing(same ? 'preserved' : 'wrong', 'not-refused');
   if (kind === 'conflict' && rule.depends) return failing('wrong', 'conflict-read');
@@ -50,7 +50,7 @@ function wrongCalls(rule: Rule, effects: Json): Difference[] {
     const alike = right.filter((other) =>
       ['method', 'path'].every((key) => childOf(other, key) === childOf(call, key)),
     );
-    const changes = alike.map((other) => changesUnder(rule, other, call));
+    const changes = alike.map((other) => findDifferences(rule, other, call));
     const first = changes.every((some) => some.length > 0) ? (changes[0] ?? []) : [];
     return first.map((change) => ({ ...change, location: ['calls', i, ...change.location] }));
   });
@@ -81,7 +81,9 @@ function judgeResult(rule: Rule, result: Result): Verdict {
 export function judge(rule: Rule, run: Run): Verdict {
   const verdict = judgeResult(rule, run.result);
   if (!run.invalid || !rule.needsValidOutput || verdict.outcome === 'error') return verdict;
-  return rule.mayRefuse && isRefusal(run.result) ? verdict : failing(verdict.outcome, 'invalid-output');
+  return rule.mayRefuse && isRefusal(run.result)
+    ? verdict
+    : failing(verdict.outcome, 'invalid-output', verdict.differences);
 }
 
 export function judged(rule: Rule, run: Run): Judged {

@@ -55,6 +55,8 @@ export interface Run {
   receipts: readonly Receipt[];
   /** The payload as the build got it. Undefined if an adapter stopped it; that adapter has the last receipt. */
   delivered: Json | undefined;
+  /** In a chain of adapters: the payloads that each handed to the next. */
+  between?: Json[];
   /** The first adapter output that its target's schema refuses. */
   invalid: { receipt: Receipt; output: Json } | undefined;
 }

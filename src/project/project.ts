@@ -204,6 +204,12 @@ export interface Waiver {
   outcome?: string[] | undefined;
   /** Where the readings may differ; for a change, its place in the payload. */
   path?: Path[] | undefined;
+  /** Places that `path` would cover, and must not. */
+  except?: Path[] | undefined;
+  /** Patterns for the message of a refusal or an error, or for the code of another finding. */
+  cause?: string[] | undefined;
+  /** The largest share of a cell's generated or recorded payloads that it covers, in percent. */
+  atMost?: number | undefined;
   only?: SourceName | undefined;
   reason: string;
   until?: string | undefined;

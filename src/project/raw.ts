@@ -115,6 +115,9 @@ export interface RawWaiver {
   scenario?: Texts;
   outcome?: Texts;
   path?: Texts;
+  except?: Texts;
+  cause?: Texts;
+  atMost?: string | number;
   only?: SourceName;
   reason: string;
   until?: string;

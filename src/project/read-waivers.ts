@@ -1,3 +1,6 @@
+// Reads and checks the `waivers` section of the matrix file.
+
+import type { Location, Path } from '../json/path.js';
 import type { MatrixFile } from './matrix-file.js';
 import type { Waiver } from './project.js';
 import { listOf, type RawWaiver } from './raw.js';
@@ -5,42 +8,55 @@ import { parseTime } from './time.js';
 
 type Selector = 'build' | 'version' | 'field' | 'scenario';
 
-/** `names` lacks a selector whose section could not be read. */
-export function readWaivers(file: MatrixFile, raws: RawWaiver[], names: Partial<Record<Selector, string[]>>): Waiver[] {
-  return raws.map((raw, index) => {
-    const at = ['waivers', index];
-    const select = (selector: Selector): string[] | undefined => {
-      const [written, known] = [raw[selector], names[selector]];
-      for (const [i, name] of known ? listOf(written).entries() : []) {
-        file.refers([...at, selector, ...(Array.isArray(written) ? [i] : [])], name, known as string[], selector);
-      }
-      return written === undefined ? undefined : listOf(written);
-    };
-    const { only, reason, until } = raw;
-    if (until !== undefined && parseTime(until) === undefined) {
-      file.report([...at, 'until'], `${until} is not a date`, 'Write it as 2027-01-31.');
+/** The names that each selector may use. A selector is absent if its section of the file could not be read. */
+type KnownNames = Partial<Record<Selector, string[]>>;
+
+function readPercentage(file: MatrixFile, at: Location, written: RawWaiver['atMost']): number | undefined {
+  if (written === undefined) return undefined;
+  const percent = /^\d+(\.\d+)?%$/.test(String(written)) ? Number.parseFloat(String(written)) : Number.NaN;
+  if (percent <= 100) return percent;
+  return file.report(at, `${written} is not a share of the payloads`, 'Write a percentage up to 100%, such as 3%.');
+}
+
+function readWaiver(file: MatrixFile, at: Location, raw: RawWaiver, known: KnownNames): Waiver {
+  const readNames = (selector: Selector): string[] | undefined => {
+    const written = raw[selector];
+    const names = known[selector];
+    if (written === undefined) return undefined;
+    for (const [i, name] of listOf(written).entries()) {
+      if (names) file.refers([...at, selector, ...(Array.isArray(written) ? [i] : [])], name, names, selector);
     }
-    if (reason.trim() === '') file.report([...at, 'reason'], 'a waiver needs a reason', 'Say why it is accepted.');
-    const selectors = { build: select('build') ?? [], version: select('version'), field: select('field') };
-    const path =
-      raw.path === undefined
-        ? undefined
-        : listOf(raw.path).flatMap((text, i) => {
-            const found = file.path([...at, 'path', i], text);
-            return found ? [found] : [];
-          });
-    const outcome = raw.outcome === undefined ? undefined : listOf(raw.outcome);
-    const position = file.yaml.positionOf(at);
-    return {
-      ...selectors,
-      scenario: select('scenario'),
-      fixture: listOf(raw.fixture),
-      outcome,
-      path,
-      only,
-      reason,
-      until,
-      position,
-    };
-  });
+    return listOf(written);
+  };
+  const readPaths = (key: 'path' | 'except'): Path[] | undefined => {
+    if (raw[key] === undefined) return undefined;
+    return listOf(raw[key])
+      .map((text, i) => file.path([...at, key, i], text))
+      .filter((path) => path !== undefined);
+  };
+  const { only, reason, until } = raw;
+  if (until !== undefined && parseTime(until) === undefined) {
+    file.report([...at, 'until'], `${until} is not a date`, 'Write it as 2027-01-31.');
+  }
+  if (reason.trim() === '') file.report([...at, 'reason'], 'a waiver needs a reason', 'Say why it is accepted.');
+  return {
+    build: readNames('build') ?? [],
+    version: readNames('version'),
+    field: readNames('field'),
+    scenario: readNames('scenario'),
+    fixture: listOf(raw.fixture),
+    outcome: raw.outcome === undefined ? undefined : listOf(raw.outcome),
+    path: readPaths('path'),
+    except: readPaths('except'),
+    cause: raw.cause === undefined ? undefined : listOf(raw.cause),
+    atMost: readPercentage(file, [...at, 'atMost'], raw.atMost),
+    only,
+    reason,
+    until,
+    position: file.yaml.positionOf(at),
+  };
+}
+
+export function readWaivers(file: MatrixFile, raws: RawWaiver[], known: KnownNames): Waiver[] {
+  return raws.map((raw, index) => readWaiver(file, ['waivers', index], raw, known));
 }

@@ -2,9 +2,8 @@ import type { CellTally } from '../evidence/conclude.js';
 import { conclude, misreadBareIn } from '../evidence/conclude.js';
 import type { NewFinding, Risk } from '../evidence/finding.js';
 import { generalFinding } from '../evidence/finding.js';
-import { totalOf } from '../evidence/outcomes.js';
 import type { Tally } from '../evidence/tally.js';
-import { addNumbers } from '../evidence/tally.js';
+import { addNumbers, countPayloads, emptyTally } from '../evidence/tally.js';
 import { byText, counted, digits } from '../problems/words.js';
 import { DAY_MS } from '../project/time.js';
 import type { RecordCounts, ReplayAnswer, Traffic, TrafficDay } from './answer.js';
@@ -42,8 +41,7 @@ function daysOf({ terms, counts }: Ledger): TrafficDay[] {
   return rows.sort((a, b) => byText(a.day, b.day));
 }
 
-const isTested = ({ outcomes, unjudged }: Pick<Tally, 'outcomes' | 'unjudged'>): boolean =>
-  totalOf(outcomes) + unjudged > 0;
+const isTested = (cell: Pick<Tally, 'outcomes' | 'unjudged'>): boolean => countPayloads(cell) > 0;
 
 function risksOf({ counts }: Ledger, cells: CellTally[]): Risk[] {
   const untested = new Set(cells.filter((cell) => !isTested(cell)).map(({ version }) => version));
@@ -135,9 +133,14 @@ export function replayAnswer(ledger: Ledger, command: ReplayAnswer['command'], n
     misreadBare: misreadBareIn(
       Object.entries(counts.bare ?? {})
         .sort()
-        .map(([cell, causes]) => ({ build: JSON.parse(cell)[0], version: JSON.parse(cell)[1], causes })),
+        .map(([key, causes]) => {
+          const [build, version] = JSON.parse(key) as [string, string];
+          // Only its failures were counted. It got the same records as every other cell of that version.
+          return { ...(cells.find((cell) => cell.version === version) ?? emptyTally()), build, version, causes };
+        }),
       terms.waivers,
       now,
+      'replay',
     ),
     traffic: trafficOf(ledger),
     days: daysOf(ledger),

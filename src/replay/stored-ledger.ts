@@ -1,10 +1,12 @@
+import { listCauses } from '../evidence/tally.js';
+import { type CheckNames, matchWaivers } from '../evidence/waivers.js';
 import { nameOf, readJson } from '../files/read.js';
 import { sha256 } from '../files/sha256.js';
 import { canonical } from '../json/canonical.js';
 import { stringify } from '../json/stringify.js';
 import { isObject, type Json, type JsonObject } from '../json/value.js';
 import { FourcellError } from '../problems/error.js';
-import type { Ledger } from './ledger.js';
+import { causesIn, type Ledger } from './ledger.js';
 
 const hashOf = (ledger: Json): string => sha256(stringify(canonical(ledger)));
 
@@ -26,7 +28,29 @@ function ledgerOf(answer: Json, name: string): Ledger {
   if (typeof stored.format === 'number' && stored.format !== 1)
     throw refuse('was written by a later Fourcell', 'Use the same release everywhere.');
   if (checksum !== hashOf(stored)) throw refuse('has been changed since it was written', 'Replay it again.');
-  return stored as unknown as Ledger;
+  return upgradeCauses(stored as unknown as Ledger);
+}
+
+/** Earlier releases stored a list of paths in a cause's scope, and no groups of waivers. */
+function upgradeCauses(ledger: Ledger): Ledger {
+  const { waivers, cells } = ledger.terms;
+  for (const [i, tally] of ledger.counts.cells.entries()) {
+    const { build, version } = cells[i] as Ledger['terms']['cells'][number];
+    const check: CheckNames = { build, version, fixture: 'valid', field: null, scenario: null, outcome: 'wrong' };
+    // Where it was not stored which waivers match, only one for the whole cell can cover the failures.
+    const wholeCell = matchWaivers(waivers, 'replay', check, [{ path: [''], code: undefined, detail: '' }]);
+    for (const cause of listCauses(tally)) {
+      if (!cause.waivers || (cause === tally.causes.rest && !cause.waiverGroups)) Object.assign(cause, wholeCell);
+    }
+  }
+  for (const cause of causesIn(ledger.counts)) {
+    const whole = cause.waivers?.filter((index) => !waivers[index]?.path) ?? [];
+    cause.waiverGroups ??= cause.waivers?.map((index) => [index, ...whole]);
+    if (!cause.scope || !('path' in cause.scope)) continue;
+    const { path, ...names } = cause.scope;
+    cause.scope = { ...names, causes: ['*'], paths: (path as string[]).map((text) => [text, [text]]), guarded: [] };
+  }
+  return ledger;
 }
 
 export function readLedger(file: string): Ledger {

@@ -56,6 +56,6 @@ export async function checkSaved(runners: Runners, { index, dependence }: SavedT
   });
   if (!found) return `there is nothing to compare ${build} with on ${version}`;
   const packer = new Packer(undefined);
-  const checks = [{ ...packer.check(cell, file, fixture, found), required: true }];
+  const checks = [{ ...(await packer.check(runners, cell, file, fixture, found)), required: true }];
   return { build, version, bases: packer.bases, checks, texts: [] };
 }

@@ -124,7 +124,10 @@ async function checkCell(
     if (gone) found = judgeZero(fixture, found, gone, baseline);
     if (!found.verdict.ok && isRequired(cell, fixture)) await confirmRun(runners, cell, run, scenario.context);
     const model = await modelEvidence(found, await leaksOf(runners, cell, scenario, fixture, found));
-    checks.push({ ...packer.check(cell, scenario.name, fixture, found, own(scenario.expect, consumer.name)), model });
+    checks.push({
+      ...(await packer.check(runners, cell, scenario.name, fixture, found, own(scenario.expect, consumer.name))),
+      model,
+    });
     texts.push(...textsOf(found));
   }
   const unaided = await checkBare(runners, cell, scenario, baseline);

@@ -37,7 +37,7 @@ export function tallyOf(checks: readonly PackedCheck[]): Tally {
     const { failure, fixture, problem, required, scenario } = check;
     count(tally, check);
     if (!failure || !problem) continue;
-    const standing = `${required} ${failure.waivers} `;
+    const standing = `${required} ${failure.waiverGroups.join(' ')} `;
     const key = (problem.code !== 'error' && bases.get(standing + scenario)) || standing + keyOf(check, failure);
     if (fixture === 'base' && problem.code !== 'invalid-output' && problem.code !== 'noisy')
       bases.set(standing + scenario, key);

@@ -3,11 +3,10 @@ import { failureOf } from '../evidence/cause.js';
 import { evidenceOf } from '../evidence/evidence.js';
 import { detailsOf } from '../evidence/explain.js';
 import { idOf } from '../evidence/finding.js';
-import { scopeOf, waiverFor } from '../evidence/waivers.js';
+import { printWaiver } from '../evidence/print-waiver.js';
+import { loadCodeWords } from '../evidence/vocabulary.js';
 import type { Patch } from '../json/patch.js';
 import { patched, patchOf } from '../json/patch.js';
-import type { Path } from '../json/path.js';
-import { parsePath } from '../json/path.js';
 import type { Json } from '../json/value.js';
 import type { RoutedCell } from '../judge/claims.js';
 import { isRequired } from '../judge/claims.js';
@@ -15,6 +14,7 @@ import type { Fixture } from '../judge/fixture.js';
 import { code } from '../judge/fixture.js';
 import type { Judged } from '../judge/rule.js';
 import { wordProblem } from '../problems/catalogue.js';
+import type { Runners } from '../runners/runners.js';
 import type { Check } from './answer.js';
 
 /** A value as a change to one of its cell's `bases`, which are themselves changes to the scenario's payload. */
@@ -29,12 +29,6 @@ export interface PackedCheck extends Omit<Check, Bulky | 'waived'>, Partial<Reco
   orNull: string | undefined;
 }
 
-/** The waivers are chosen by now, and a reading may differ at as many places as it has. */
-const withFewPaths = (failure: FailedCheck): FailedCheck => ({
-  ...failure,
-  paths: scopeOf(failure).path.map((text) => parsePath(text as string) as Path),
-});
-
 /** How the ids of a scenario's checks start. */
 export const scenarioPart = (scenario: string): string => idOf('check', scenario).slice(0, 10);
 
@@ -48,18 +42,29 @@ export class Packer {
     this.payload = payload;
   }
 
-  check(cell: RoutedCell, scenario: string, fixture: Fixture, found: Judged, expectation?: Json): PackedCheck {
+  async check(
+    runners: Runners,
+    cell: RoutedCell,
+    scenario: string,
+    fixture: Fixture,
+    found: Judged,
+    expectation?: Json,
+  ): Promise<PackedCheck> {
     const { kind, variant, gap } = fixture;
     const { ok } = found.verdict;
     const details = detailsOf(cell, fixture, found, expectation);
     const evidence = evidenceOf(cell, fixture, found, details && wordProblem(details));
+    const failure = ok
+      ? undefined
+      : failureOf('run', cell, fixture, found, { scenario, codeWords: await loadCodeWords(runners, cell) });
     return {
       id: idOf(scenarioPart(scenario), cell.build.id, cell.version, scenario, kind, evidence.field, variant),
       ...{ scenario, variant, required: isRequired(cell, fixture), ok, ...evidence },
       payload: this.pack(kind === 'conflict' || kind === 'dual' ? 'dual' : 'payload', evidence.payload),
       expected: this.pack('expected', evidence.expected),
       actual: this.pack('actual', evidence.actual),
-      failure: ok ? undefined : withFewPaths(failureOf('run', cell, fixture, found, scenario)),
+      // A large reading may differ at very many paths, and the scope has all that is still needed of them.
+      failure: failure && { ...failure, paths: [] },
       orNull: details && gap && wordProblem({ ...details, situation: `when ${code(gap)} is missing or null` }).message,
     };
   }
@@ -76,7 +81,7 @@ export class Packer {
 export function unpacked({ failure, orNull, ...check }: PackedCheck, bases: readonly Json[], waived: boolean): Check {
   const { id, scenario, variant, required, ok } = check;
   const result = Object.assign({ id, scenario, variant, required, ok, waived }, check);
-  if (failure && required && !waived) result.waiver = waiverFor(scopeOf(failure), 'run');
+  if (failure && required && !waived) result.waiver = printWaiver(failure.scope, 'run');
   else delete result.finding;
   for (const key of ['payload', 'expected', 'actual'] as const) {
     const packed = check[key];

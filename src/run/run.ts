@@ -3,7 +3,7 @@ import { withSession } from '../checks/session.js';
 import type { CellTally } from '../evidence/conclude.js';
 import { conclude } from '../evidence/conclude.js';
 import type { Risk } from '../evidence/finding.js';
-import { covers } from '../evidence/waivers.js';
+import { isWaived } from '../evidence/waivers.js';
 import { patched } from '../json/patch.js';
 import type { Json } from '../json/value.js';
 import { own } from '../json/value.js';
@@ -82,9 +82,7 @@ function cellOf(
   const tally = tallyOf(parts.flatMap((part) => part.checks));
   const checks = parts.flatMap((part) => {
     const bases = part.bases.map((patch) => patched(checked.payloads.get(part), patch));
-    return part.checks.map((check) =>
-      unpacked(check, bases, covers(project.waivers, check.failure?.waivers ?? [], now)),
-    );
+    return part.checks.map((check) => unpacked(check, bases, isWaived(project.waivers, check.failure ?? {}, now)));
   });
   const bares = parts.flatMap((part) => part.bare ?? []);
   const bare = worstOf(bares.map(({ outcome }) => outcome)) ?? null;

@@ -78,7 +78,7 @@ describe('the streams', () => {
       true,
     ]);
     expect(piped.stdout).toContain(
-      '- { build: till@v1, version: v1, fixture: [missing, "null"], field: cost, outcome: wrong, path: due.amount, reason: WHY }',
+      '- { build: till@v1, version: v1, fixture: [missing, "null"], field: cost, outcome: wrong, cause: "invented: changed", path: due.amount, reason: WHY }',
     );
     expect(piped.stdout).toContain('covers only the consumers and payloads tested');
     expect(piped.stdout.split('\n').filter((line) => line.length > 80 && !line.includes('reason: WHY'))).toEqual([]);

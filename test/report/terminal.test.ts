@@ -41,23 +41,23 @@ it('shows the grid, then each cause once, then the verdict', () => {
 Bare: what happens with no adapter and no dual fields
   - till@v2 refused ("not a dollar fare"): \`cost_minor\` is absent in v1
 
-✗ till@v1 read due as 0 USD, not 12.5 USD when \`cost\` is missing
-  1 check in till@v1 on v1 (matrix file, line 43).
-  What to do: Refuse instead (throw, exit non-zero or return { unresolved: "why"
-  }), or give null for the parts that it cannot know.
-  To accept it instead, add under waivers:
-    - { build: till@v1, version: v1, fixture: missing, field: cost, outcome: wrong, path: due.amount, reason: WHY }
-  Rerun: fourcell run --check check-44be-ed76a1f70887
-  More: fourcell explain invented
-
 ✗ till@v1 read due as 0 USD, not 12.5 USD: \`cost\` is absent in v2
   7 checks in till@v1 on v2 (matrix file, line 46).
   What to do: Bridge this cell with an adapter or dual fields, make the build
   refuse this version, or claim cutover.
   To accept it instead, add under waivers:
-    - { build: till@v1, version: v2, fixture: [base, conflict, missing, "null", unknown-unit, extra], outcome: wrong, scenario: ride, path: ["$", due.amount], reason: WHY }
+    - { build: till@v1, version: v2, fixture: [base, conflict, missing, "null", unknown-unit, extra], outcome: wrong, scenario: ride, cause: [conflict-read, "invented: changed", "wrong-reading: changed"], path: ["$", due.amount], reason: WHY }
   Rerun: fourcell run --check check-44be-bfafa8bae68e
   More: fourcell explain wrong-reading
+
+✗ till@v1 read due as 0 USD, not 12.5 USD when \`cost\` is missing
+  1 check in till@v1 on v1 (matrix file, line 43).
+  What to do: Refuse instead (throw, exit non-zero or return { unresolved: "why"
+  }), or give null for the parts that it cannot know.
+  To accept it instead, add under waivers:
+    - { build: till@v1, version: v1, fixture: missing, field: cost, outcome: wrong, cause: "invented: changed", path: due.amount, reason: WHY }
+  Rerun: fourcell run --check check-44be-ed76a1f70887
+  More: fourcell explain invented
 
 Open risks
   - Waived with no end date: 1 failing check of till@v1 (null). Shipped code

@@ -311,7 +311,7 @@ describe('waivers', () => {
     const { parse } = await import('yaml');
     const { findings } = await run(careless([]));
     expect(findings.map((finding) => finding.waiver)).toEqual([
-      '- { build: till@v1, version: v1, fixture: [missing, "null"], field: cost, outcome: wrong, path: due.amount, reason: WHY }',
+      '- { build: till@v1, version: v1, fixture: [missing, "null"], field: cost, outcome: wrong, cause: "invented: changed", path: due.amount, reason: WHY }',
     ]);
     expect((await run(careless(parse(findings[0].waiver)))).ok).toBe(true);
   });
@@ -320,7 +320,7 @@ describe('waivers', () => {
     const files = single({ app: { expect: { n: 6 }, v1: `({ n }) => ({ n: must(n, 'number') % 9 })` } });
     files['matrix.yaml'].scenarios.ten = { payloads: { v1: { n: 10 } }, expect: { app: { n: 10 } } };
     expect((await run(files)).findings.map((finding) => finding.waiver)).toEqual([
-      '- { build: app@v1, version: v1, fixture: [base, extra], outcome: wrong, scenario: ten, path: "$", reason: WHY }',
+      '- { build: app@v1, version: v1, fixture: [base, extra], outcome: wrong, scenario: ten, cause: no-reference, path: "$", reason: WHY }',
     ]);
   });
 });
