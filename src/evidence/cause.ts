@@ -56,6 +56,8 @@ export interface FailureOptions {
   codeWords?: CodeWords;
   /** The context of a recorded payload, whose values must stay out of a printed waiver too. */
   context?: Json;
+  /** The record holds a redacted value, which the build's messages may show in any form. */
+  isRedacted?: boolean;
 }
 
 const MAX_CAUSES = 10;
@@ -97,11 +99,12 @@ export function failureOf(
   if (fixture.changed) {
     // A change is one fault, at its path in the payload, wherever the readings differ.
     const [first] = faults as [Fault];
-    faults = [{ ...(first.code === undefined ? first : { code, detail: '' }), path: fixture.changed }];
+    faults = [{ ...(first.code === undefined ? first : { code, message: '' }), path: fixture.changed }];
     readings = [];
   }
   const inputs = [fixture.payload ?? null, run.delivered ?? null, options.context ?? null];
-  const vocabulary = new Vocabulary(cell, options.codeWords ?? [], inputs, command === 'replay');
+  const origin = command !== 'replay' ? 'made' : options.isRedacted ? 'redacted' : 'recorded';
+  const vocabulary = new Vocabulary(cell, options.codeWords ?? [], inputs, origin);
   const paths = faults.flatMap(({ path }) => (path ? [path] : []));
   return Object.assign(matchWaivers(cell.project.waivers, command, names, faults), names, {
     code,

@@ -49,33 +49,32 @@ function pairItems(shorter: readonly Json[], longer: readonly Json[]): number[] 
   });
 }
 
-type Change = { path: Location; detail: string };
+type PathFault = { path: Location; change: string; message: string };
 
 /** Lists of different lengths: the items that only one has, and the differences inside the items that both have. */
-function listItemChanges(rule: Rule, path: Location, expected: Json[], actual: Json[]): Change[] {
+function listItemChanges(rule: Rule, path: Location, expected: Json[], actual: Json[]): PathFault[] {
   const hasExtra = actual.length > expected.length;
   const shorter = hasExtra ? expected : actual;
   const longer = hasExtra ? actual : expected;
   const partners = pairItems(shorter, longer);
   const paired = new Set(partners);
-  const unpaired = longer
-    .filter((_, i) => !paired.has(i))
-    .map((item) => [hasExtra ? 'extra' : 'missing', findEndpoint(item)].filter(Boolean).join(' '));
+  const unpaired = longer.filter((_, i) => !paired.has(i)).map((item) => findEndpoint(item) ?? '');
   const inside = partners.flatMap((partner, i) => {
     const expectedIndex = hasExtra ? i : partner;
     const actualIndex = hasExtra ? partner : i;
     const found = findDifferences(rule, expected[expectedIndex] as Json, actual[actualIndex] as Json);
     return found.flatMap((difference) => listChanges(rule, difference, [...path, expectedIndex]));
   });
-  return [...[...new Set(unpaired)].map((detail) => ({ path, detail })), ...inside];
+  const change = hasExtra ? 'extra' : 'missing';
+  return [...[...new Set(unpaired)].map((message) => ({ path, change, message })), ...inside];
 }
 
-function listChanges(rule: Rule, { location, expected, actual }: Difference, parent: Location = []): Change[] {
+function listChanges(rule: Rule, { location, expected, actual }: Difference, parent: Location = []): PathFault[] {
   const path = [...parent, ...location];
   if (Array.isArray(expected) && Array.isArray(actual)) return listItemChanges(rule, path, expected, actual);
-  if (expected === undefined) return [{ path, detail: 'extra' }];
-  if (actual === undefined) return [{ path, detail: 'missing' }];
-  return [{ path, detail: typeOf(expected) === typeOf(actual) ? 'changed' : 'other type' }];
+  if (expected === undefined) return [{ path, change: 'extra', message: '' }];
+  if (actual === undefined) return [{ path, change: 'missing', message: '' }];
+  return [{ path, change: typeOf(expected) === typeOf(actual) ? 'changed' : 'other type', message: '' }];
 }
 
 /** Lists the faults of a failing check, of which there is at least one. */
@@ -83,7 +82,7 @@ export function listFaults(project: Project, { rule, run, verdict }: Judged): Fa
   const code = verdict.problem as string;
   const result = verdict.sample ?? run.result;
   if ((code === 'refused' || code === 'error') && 'message' in result) {
-    return [{ path: undefined, code: undefined, detail: result.message || code }];
+    return [{ path: undefined, code: undefined, message: result.message || code }];
   }
   const changes = (verdict.differences ?? []).flatMap((difference) => listChanges(rule, difference));
   if (changes.length > 0 && code !== 'invalid-output') return changes.map((change) => ({ ...change, code }));
@@ -91,9 +90,9 @@ export function listFaults(project: Project, { rule, run, verdict }: Judged): Fa
   // With nothing to compare it with, a reading is at fault as a whole.
   const path = run.result.kind === 'reading' ? [] : undefined;
   const home = answerOf(rule.expected);
-  if (code === 'home-refuses' && isRefusal(home)) return [{ path, code, detail: home.message }];
-  if (code !== 'invalid-output') return [{ path, code, detail: '' }];
-  const misread = changes.map((change) => `${change.detail} at ${formatPath(generalise(change.path))}`);
+  if (code === 'home-refuses' && isRefusal(home)) return [{ path, code, message: home.message }];
+  if (code !== 'invalid-output') return [{ path, code, message: '' }];
+  const misread = changes.map((change) => `${change.change} at ${formatPath(generalise(change.path))}`);
   const details = new Set([...listInvalidOutputIssues(project, run), ...misread]);
-  return (details.size > 0 ? [...details] : ['']).map((detail) => ({ path, code, detail }));
+  return (details.size > 0 ? [...details] : ['']).map((message) => ({ path, code, message }));
 }

@@ -14,9 +14,6 @@ const MAX_CAUSES = 12;
 /** When this many items of a list or keys of a map differ, the waiver names them all with a wildcard. */
 const PATHS_FOR_A_WILDCARD = 3;
 
-/** The causes that quote nothing of a payload or a reading. */
-const PLAIN_CHANGE = /^[a-z-]+: (changed|other type|extra|missing)$/;
-
 /** A path with wildcards for its indexes and map keys, and the first few exact paths that were seen for it. */
 type PathGroup = [general: string, exact: string[]];
 
@@ -98,7 +95,7 @@ export function makeScope(
   const guarded = new Set<string>();
   for (const fault of faults) {
     const cause = formatCause(fault);
-    if (!causes.has(cause)) causes.set(cause, formatCause({ ...fault, detail: vocabulary.toPattern(fault.detail) }));
+    if (!causes.has(cause)) causes.set(cause, formatCause({ ...fault, message: vocabulary.toPattern(fault.message) }));
     if (!fault.path) continue;
     const general = check.fixture === 'change' ? fault.path : generalisePath(fault.path, vocabulary);
     // The next payload will have other data keys, and a recorded one must not end up in the matrix file.
@@ -139,20 +136,6 @@ export function mergeScopes(a: Scope, b: Scope): Scope {
     paths: mergePathGroups([...a.paths, ...b.paths]),
     guarded: union(a.guarded, b.guarded).sort(),
   };
-}
-
-/**
- * The scope of a record with redacted values: it names no map key, and only so much of each cause as the same record
- * gives with its secrets replaced. Those causes are `harmless`.
- */
-export function withholdScope(scope: Scope, code: string, harmless: readonly string[]): Scope {
-  const causes = scope.causes.map((cause) => {
-    if (harmless.includes(cause) || cause === code || PLAIN_CHANGE.test(cause)) return cause;
-    const start = cause.startsWith(`${code}: `) ? `${code}: ` : '';
-    return keepCommonEnds([cause, harmless.find((other) => other.startsWith(start)) ?? start]);
-  });
-  const paths = scope.paths.map((group): PathGroup => (hasMapKey(group) ? [group[0], [group[0]]] : group));
-  return { ...scope, causes: mergeCauses(causes), paths };
 }
 
 const listPaths = ({ paths }: Scope): string[] => paths.flatMap(([, exact]) => exact).sort();

@@ -51,15 +51,17 @@ export class Vocabulary {
   private readonly codeWords: CodeWords;
   private readonly inputs: Json[];
   private readonly isRecorded: boolean;
+  private readonly isRedacted: boolean;
   private texts: Set<string> | undefined;
   private parts: Set<string> | undefined;
 
   /** `inputs` are the check's payloads and context. If they are recorded, no value of theirs may stay in a pattern. */
-  constructor(cell: RoutedCell, codeWords: CodeWords, inputs: Json[], isRecorded: boolean) {
+  constructor(cell: RoutedCell, codeWords: CodeWords, inputs: Json[], origin: 'made' | 'recorded' | 'redacted') {
     this.cell = cell;
     this.codeWords = codeWords;
     this.inputs = inputs;
-    this.isRecorded = isRecorded;
+    this.isRecorded = origin !== 'made';
+    this.isRedacted = origin === 'redacted';
   }
 
   /** Whether a reading's key is a fixed one, such as `total`, and not a key of a map that came from the payload. */
@@ -72,6 +74,7 @@ export class Vocabulary {
   /** Whether a reading's key surely is data: it is not a fixed key, and it holds a number or a word of the payload. */
   isDataKey(key: string): boolean {
     if (this.isFixedKey(key)) return false;
+    if (this.isRedacted) return true;
     const data = (): string[] => [...this.inputTexts()].filter((text) => !findDeclaredNames(this.cell).has(text));
     this.parts ??= new Set(data().flatMap(splitIntoParts));
     return (
@@ -81,9 +84,11 @@ export class Vocabulary {
 
   /** Replaces the parts of a message that vary: `no rate for "CHF" on line 12` becomes `no rate for "*" on line *`. */
   toPattern(message: string): string {
-    if (this.isInCode(message)) return message;
+    const mayBeRecorded = this.isRedacted || (this.isRecorded && this.inputTexts().has(message));
+    if (message === '' || (this.isInCode(message) && !mayBeRecorded)) return message;
     // An HTTP status is the cause itself.
     const [status = ''] = /^status \d{3}\b/.exec(message) ?? [];
+    if (this.isRedacted) return status + this.keepCodeText(message.slice(status.length));
     const pattern = this.hideInputs(message.slice(status.length))
       .replace(QUOTED, (quoted, open, inside: string, close) =>
         inside.match(WORD)?.every((word) => this.isKnown(word)) ? quoted : `${open}*${close === open ? close : ''}`,
@@ -95,6 +100,16 @@ export class Vocabulary {
     // Keep the end too, since a traceback has its cause there.
     const half = MAX_PATTERN_LENGTH / 2;
     return `${status}${shorten(pattern, half).slice(0, -1)}*${pattern.slice(-half)}`;
+  }
+
+  /** Code may have converted a secret in any way. So keep only the start, and only if it is a phrase in the source. */
+  private keepCodeText(message: string): string {
+    for (let length = Math.min(message.length, MAX_PATTERN_LENGTH); length > 0; length--) {
+      const start = message.slice(0, length);
+      if (!start.includes(' ') || !this.isInCode(start)) continue;
+      return this.hideInputs(start) + (start === message ? '' : '*');
+    }
+    return '*';
   }
 
   private isInCode(text: string): boolean {

@@ -13,8 +13,10 @@ export interface Fault {
   path: Path | undefined;
   /** The finding's code. It is undefined for a refusal or an error, whose cause is its message alone. */
   code: string | undefined;
-  /** The message of a refusal or an error, or else what happened at the path, such as `changed`. It may be empty. */
-  detail: string;
+  /** What happened at the path, such as `changed` or `extra`. */
+  change?: string;
+  /** Text from users' code or data: the message of a refusal, or the endpoint of an extra call. It may be empty. */
+  message: string;
 }
 
 /** The names by which a waiver selects a check. */
@@ -51,7 +53,8 @@ export interface WaiverUse {
 }
 
 /** A fault as a waiver's `cause` spells it: `empty sku`, `guessed` or `wrong-reading: changed`. */
-export function formatCause({ code, detail }: Pick<Fault, 'code' | 'detail'>): string {
+export function formatCause({ code, change, message }: Fault): string {
+  const detail = [change, message].filter(Boolean).join(' ');
   return [code, detail].filter(Boolean).join(': ');
 }
 

@@ -238,7 +238,7 @@ export class CellRun {
     if (!cause.scope?.paths.some(hasMapKey)) return;
     const fixedPaths = this.starts.flatMap(({ plain, reading }) => {
       if (reading.kind !== 'reading') return [];
-      return listFixedPaths(reading.reading, new Vocabulary(this.cell, this.codeWords, [plain], false));
+      return listFixedPaths(reading.reading, new Vocabulary(this.cell, this.codeWords, [plain], 'made'));
     });
     cause.scope.guarded = [...new Set([...cause.scope.guarded, ...fixedPaths])].sort();
   }

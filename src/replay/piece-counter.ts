@@ -1,10 +1,9 @@
 import { checkValid, confirmValid } from '../checks/check.js';
 import { unstable } from '../checks/stable.js';
 import { emptyBounded } from '../evidence/bounded.js';
-import { addCauses, Causes, causeKey, type FailedCheck, failureOf } from '../evidence/cause.js';
+import { addCauses, Causes, causeKey, failureOf } from '../evidence/cause.js';
 import { explain } from '../evidence/explain.js';
 import type { RecordPlace } from '../evidence/finding.js';
-import { type Scope, withholdScope } from '../evidence/print-waiver.js';
 import { count, emptyTally } from '../evidence/tally.js';
 import { loadCodeWords } from '../evidence/vocabulary.js';
 import { unaliased } from '../fields/unaliased.js';
@@ -61,6 +60,7 @@ export interface PieceTask {
 
 const SAMPLES_OF_A_PIECE = 200;
 const isLossy = ({ lossy }: Receipt): boolean => lossy.length > 0;
+const RECORDED = { kind: 'valid', field: undefined } as const;
 
 /** What is worked out once for each source. */
 export interface SourceReader {
@@ -82,7 +82,6 @@ export class PieceCounter {
   private readonly reader: SourceReader;
   private readonly bare: RoutedCell[];
   private readonly causes = new Map<RoutedCell, Causes>();
-  private readonly harmlessCauses = new Map<string, string[]>();
   private readonly asides = new Map(CATEGORIES.map((category) => [category, new Causes()]));
 
   constructor(runners: Runners, task: PieceTask, counts: Counts, reader: SourceReader) {
@@ -246,17 +245,15 @@ export class PieceCounter {
 
   private async countFailure(cell: RoutedCell, item: Replayable, found: Judged): Promise<void> {
     const { runners, secrets } = this;
-    const codeWords = await loadCodeWords(runners, cell);
-    const describe = ({ payload, context }: Input, judged: Judged): FailedCheck =>
-      failureOf('replay', cell, { kind: 'valid', field: undefined, payload }, judged, { codeWords, context });
-    const failure = describe(item, found);
     const clean = secrets?.input(item) ?? item;
+    const failure = failureOf('replay', cell, { ...RECORDED, payload: item.payload }, found, {
+      codeWords: await loadCodeWords(runners, cell),
+      context: item.context,
+      isRedacted: clean !== item || (secrets !== undefined && isLost(found)),
+    });
     if (clean !== item) {
-      failure.paths = failure.paths.map((path) => safePath(path, codeWords, stringify(clean.payload)));
-      failure.scope = await this.hideSecretsInScope(failure, async () => {
-        const [other] = await this.harmless(cell, [item], [found]);
-        return other?.found.verdict.ok === false ? describe(other.input, other.found).scope.causes : [];
-      });
+      const words = await Promise.all(cell.consumer.builds.map(async ({ id }) => (await runners.literals(id)).words));
+      failure.paths = failure.paths.map((path) => safePath(path, words, stringify(clean.payload)));
     }
     const causes = this.causes.get(cell) ?? new Causes();
     this.causes.set(cell, causes);
@@ -281,14 +278,6 @@ export class PieceCounter {
       said === REDACTED
         ? `${failure.adapter === null ? cell.build.id : `adapter ${failure.adapter}`} ${what}; the rest may tell of a redacted value, and is withheld`
         : said;
-  }
-
-  /** A printed waiver must not tell of a secret. The second run that shows what is safe is made once for each cause. */
-  private async hideSecretsInScope({ scope, code }: FailedCheck, rerun: () => Promise<string[]>): Promise<Scope> {
-    const key = JSON.stringify([scope.build, scope.version, scope.causes]);
-    const harmless = this.harmlessCauses.get(key) ?? (await rerun());
-    this.harmlessCauses.set(key, harmless);
-    return withholdScope(scope, code, harmless);
   }
 
   private placeOf({ record: { line, path } }: Replayable | SetAside): RecordPlace {

@@ -38,7 +38,7 @@ function upgradeCauses(ledger: Ledger): Ledger {
     const { build, version } = cells[i] as Ledger['terms']['cells'][number];
     const check: CheckNames = { build, version, fixture: 'valid', field: null, scenario: null, outcome: 'wrong' };
     // Where it was not stored which waivers match, only one for the whole cell can cover the failures.
-    const wholeCell = matchWaivers(waivers, 'replay', check, [{ path: [''], code: undefined, detail: '' }]);
+    const wholeCell = matchWaivers(waivers, 'replay', check, [{ path: [''], code: undefined, message: '' }]);
     for (const cause of listCauses(tally)) {
       if (!cause.waivers || (cause === tally.causes.rest && !cause.waiverGroups)) Object.assign(cause, wholeCell);
     }
