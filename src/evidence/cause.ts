@@ -5,7 +5,7 @@ import { formatPath } from '../json/path.js';
 import type { Json } from '../json/value.js';
 import type { RoutedCell } from '../judge/claims.js';
 import type { Fixture } from '../judge/fixture.js';
-import { answerOf } from '../judge/model.js';
+import { pickAnswer } from '../judge/model.js';
 import type { Judged } from '../judge/rule.js';
 import type { Problem } from '../problems/catalogue.js';
 import type { SourceName } from '../project/project.js';
@@ -43,8 +43,10 @@ export interface Cause extends Problem {
   lost?: boolean | undefined;
   /** No claim or policy requires these checks. */
   unrequired?: boolean | undefined;
-  /** In `fuzz`: how many of them are extra tries, such as in a second time zone, which `atMost` does not count. */
+  /** In `fuzz`: how many of them are extra tries, and not among the payloads that `outcomes` counts. */
   outsideSample?: number | undefined;
+  /** How many of those extra tries were in a second time zone. */
+  inSecondZone?: number | undefined;
   /** In `fuzz`: the largest share of the payloads that would fail this way with another `--runs`. */
   peakShare?: number | undefined;
 }
@@ -93,7 +95,7 @@ export function failureOf(
     outcome: verdict.outcome,
   };
   let faults = listFaults(cell.project, found);
-  let readings = [answerOf(rule.expected), verdict.sample ?? run.result].flatMap((result) =>
+  let readings = [pickAnswer(rule.expected), verdict.sample ?? run.result].flatMap((result) =>
     result?.kind === 'reading' ? [result.reading] : [],
   );
   if (fixture.changed) {

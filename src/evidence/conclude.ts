@@ -1,13 +1,13 @@
 // Turns the counts of any command, and the waivers, into its verdict: cells that hold or not, findings and risks.
 
-import { routedCells, whyLeftOut } from '../judge/claims.js';
+import { explainLeftOut, routedCells } from '../judge/claims.js';
 import type { Problem } from '../problems/catalogue.js';
 import { counted } from '../problems/words.js';
 import type { Cell, Claim, Project, SourceName, Waiver } from '../project/project.js';
 import type { Bounded } from './bounded.js';
 import type { Cause } from './cause.js';
 import type { Finding, NewFinding, RecordPlace, Risk } from './finding.js';
-import { findingId, idOf, listStaleFindings, NOUNS, waiverRisks } from './finding.js';
+import { COUNTED_NOUNS, findingId, idOf, listStaleFindings, waiverRisks } from './finding.js';
 import type { Outcomes } from './outcomes.js';
 import { mergeScopes, printWaiver, type Scope } from './print-waiver.js';
 import { countPayloads, type Tally } from './tally.js';
@@ -109,7 +109,7 @@ function findCellProblem(cell: CellTally, command: SourceName, isExplained: bool
   if (total === 0) return undefined;
   if (claim === 'undeclared') return describeUndeclared(cell);
   if (!cell.mustPreserve || outcomes.preserved > 0 || isExplained) return undefined;
-  const got = `${build} got ${counted(total, NOUNS[command])} of ${version}`;
+  const got = `${build} got ${counted(total, COUNTED_NOUNS[command])} of ${version}`;
   if (unjudged > 0) {
     return {
       code: 'nothing-to-compare',
@@ -245,12 +245,12 @@ export function conclude(counts: CommandCounts, now: number): Conclusion {
 /** Lists the cells that take no generated or recorded payloads, and why. */
 export function cellsLeftOut(project: Project): { build: string; version: string; reason: string }[] {
   return routedCells(project, {}).flatMap((cell) => {
-    const reason = whyLeftOut(cell);
+    const reason = explainLeftOut(cell);
     return reason ? [{ build: cell.build.id, version: cell.version, reason }] : [];
   });
 }
 
-/** Lists what failed in the tallies of `bareCells`. That fails no claim, but the gate counts those builds as exposed. */
+/** Lists what failed in the tallies of `bareCells`. That fails no claim, but the gate takes those builds as exposed. */
 export function misreadBareIn(
   tallies: readonly (Tally & Pick<CellTally, 'build' | 'version'>)[],
   waivers: readonly Waiver[],

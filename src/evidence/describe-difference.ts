@@ -1,39 +1,47 @@
+// Puts a difference between two readings into words.
+
 import { getAt } from '../json/access.js';
 import { formatPath } from '../json/path.js';
 import { show, showApart } from '../json/stringify.js';
 import { isObject, type Json } from '../json/value.js';
 import type { Difference } from '../judge/compare.js';
-import { quantityKeys } from '../judge/expect.js';
+import { findQuantityKeys } from '../judge/expect.js';
 import { oddName, reportable } from '../judge/reading.js';
 import { counted } from '../problems/words.js';
 
 /** A reading, or a part of one, as a person would say it: `100 USD` rather than its object. */
-export function showReading(value: Json | undefined): string {
+export function formatReading(value: Json | undefined): string {
   if (value === undefined) return 'absent';
-  const keys = quantityKeys(value);
+  const keys = findQuantityKeys(value);
   if (keys && isObject(value) && Object.keys(value).length === 2)
-    return `${showReading(value[keys[0]])} ${value[keys[1]]}`;
+    return `${formatReading(value[keys[0]])} ${value[keys[1]]}`;
   return oddName(value) ?? show(reportable(value));
 }
 
-/** `price as 0 USD, not 100 USD`. The two whole readings let an amount be said with its unit. */
+/** If only the amount or the unit of a quantity differs, returns the whole quantity, so that both are shown. */
+function widenToQuantity(difference: Difference, reference: Json | undefined, reading: Json | undefined): Difference {
+  if (difference.location.length === 0) return difference;
+  const key = String(difference.location.at(-1));
+  const location = difference.location.slice(0, -1);
+  const expected = getAt(reference, location);
+  const actual = getAt(reading, location);
+  const isQuantity = [expected, actual].every((value) => findQuantityKeys(value)?.includes(key));
+  return isQuantity && Object.keys(expected ?? {}).length === 2 ? { location, expected, actual } : difference;
+}
+
+/** For example, `price as 0 USD, not 100 USD`. `reference` and `reading` are the two whole readings. */
 export function describeDifference(
   difference: Difference,
   reference: Json | undefined,
   reading: Json | undefined,
 ): string {
-  let { location, expected, actual } = difference;
-  const parent = location.slice(0, -1);
-  const isAmount = (whole: Json | undefined): boolean =>
-    quantityKeys(getAt(whole, parent))?.includes(String(location.at(-1))) ?? false;
-  const isPair = Object.keys(getAt(reference, parent) ?? {}).length === 2;
-  if (location.length > 0 && isPair && isAmount(reference) && isAmount(reading)) {
-    [location, expected, actual] = [parent, getAt(reference, parent), getAt(reading, parent)];
-  }
-  let [got, wanted] = showApart(actual, expected, showReading);
+  const { location, expected, actual } = widenToQuantity(difference, reference, reading);
+  const where = location.length > 0 ? `${formatPath(location)} as ` : '';
+  const [got, wanted] = showApart(actual, expected, formatReading);
   if (Array.isArray(expected) && Array.isArray(actual) && (got + wanted).length > 50) {
-    [got, wanted] = [counted(actual.length, 'item'), String(expected.length)];
-  } else if (typeof expected === 'string' && typeof actual !== 'string' && /^[\d.-]+ \S+$/.test(expected))
-    wanted = expected;
-  return `${location.length > 0 ? `${formatPath(location)} as ` : ''}${got}, not ${wanted}`;
+    return `${where}${counted(actual.length, 'item')}, not ${expected.length}`;
+  }
+  // An `expect` such as "100 USD" is shown without quotes, like the amount beside it.
+  const isAmountText = typeof expected === 'string' && typeof actual !== 'string' && /^[\d.-]+ \S+$/.test(expected);
+  return `${where}${got}, not ${isAmountText ? expected : wanted}`;
 }

@@ -1,15 +1,17 @@
+// The record of one check that answers and reports show: the payload, the adapters, and both readings.
+
 import { closed } from '../fields/embedded.js';
 import type { Json } from '../json/value.js';
 import type { RoutedCell } from '../judge/claims.js';
 import type { Fixture } from '../judge/fixture.js';
-import { answerOf } from '../judge/model.js';
+import { pickAnswer } from '../judge/model.js';
 import { reportable } from '../judge/reading.js';
 import { isRefusal, type Outcome, type Receipt, type Result } from '../judge/result.js';
 import type { Judged, Rule } from '../judge/rule.js';
 import type { Problem } from '../problems/catalogue.js';
 import type { CheckKind } from '../project/project.js';
 
-/** One payload's way through one cell. */
+/** What happened to one payload in one cell. */
 export interface Evidence {
   fixture: CheckKind;
   /** Null where no single field applies. */
@@ -19,19 +21,22 @@ export interface Evidence {
   adapters: Receipt[];
   /** The reading that was right, if there is one. `NaN`, infinities and invalid dates are shown as text. */
   expected?: Json | undefined;
-  /** Set if no reading of the whole payload is right. `expected` is then the reading before the fixture spoilt it. */
+  /**
+   * Set if the build should not give a full reading. `expected` is then the reading before the fixture changed the
+   * payload.
+   */
   wanted?: 'refusal' | 'refusal-or-nulls' | undefined;
   /** The reading that the build gave, if it gave one. */
   actual?: Json | undefined;
-  /** What was said with a refusal or an error. */
+  /** The message of a refusal or an error. */
   message?: string | undefined;
   problem?: Problem | undefined;
 }
 
-const readingOf = (result: Result | undefined): Json | undefined =>
+const toReportedReading = (result: Result | undefined): Json | undefined =>
   result?.kind === 'reading' ? reportable(result.reading) : undefined;
 
-function wantedBy({ kind, depends, expected }: Rule): Evidence['wanted'] {
+function findWantedRefusal({ kind, depends, expected }: Rule): Evidence['wanted'] {
   if (kind === 'absence') return depends ? 'refusal-or-nulls' : undefined;
   if (kind === 'conflict') return depends ? 'refusal' : undefined;
   return kind === 'refuse' || (expected && isRefusal(expected)) ? 'refusal' : undefined;
@@ -50,9 +55,9 @@ export function evidenceOf(
     outcome: verdict.outcome,
     payload: closed(project, version, fixture.payload),
     adapters: [...run.receipts],
-    expected: readingOf(answerOf(rule.expected)),
-    wanted: wantedBy(rule),
-    actual: readingOf(result),
+    expected: toReportedReading(pickAnswer(rule.expected)),
+    wanted: findWantedRefusal(rule),
+    actual: toReportedReading(result),
     message: 'message' in result ? result.message : undefined,
     problem,
   };

@@ -1,3 +1,5 @@
+// Explains a failing check in the user's terms: what was read, what was right, and why, where the fields show it.
+
 import { reembedded } from '../fields/embedded.js';
 import { type Field, type Place, placeOf } from '../fields/field.js';
 import { keyedLists } from '../fields/keyed.js';
@@ -11,38 +13,40 @@ import { showApart } from '../json/stringify.js';
 import type { Json } from '../json/value.js';
 import type { RoutedCell } from '../judge/claims.js';
 import { differences } from '../judge/compare.js';
-import { adaptersOn, conversionFor, listDeviations } from '../judge/conversion.js';
+import { adaptersOn, convertExactly, listDeviations } from '../judge/conversion.js';
 import { dependsOn } from '../judge/dependence.js';
 import { unmet } from '../judge/expect.js';
 import { code, type Fixture } from '../judge/fixture.js';
-import { answerOf } from '../judge/model.js';
+import { pickAnswer } from '../judge/model.js';
 import type { Run } from '../judge/result.js';
 import type { Judged } from '../judge/rule.js';
 import { type Details, type Problem, wordProblem } from '../problems/catalogue.js';
 import type { Adapter } from '../project/project.js';
 import { findBlamedAdapter } from './cause.js';
-import { cureFor } from './cures.js';
-import { describeDifference, showReading } from './describe-difference.js';
+import { suggestSetting } from './cures.js';
+import { describeDifference, formatReading } from './describe-difference.js';
 import { listInvalidOutputIssues } from './faults.js';
 
-const MOST_MISFITS = 3;
+const MAX_MISMATCHES = 3;
 
-function unitOf({ unit, currency, zone }: Place): string | undefined {
+function describeUnit({ unit, currency, zone }: Place): string | undefined {
   if (unit === 'major') return currency ?? 'major units';
-  return unit === 'minor' ? 'minor units' : unit === 'local' ? `the local time of ${zone}` : unit;
+  if (unit === 'minor') return 'minor units';
+  return unit === 'local' ? `the local time of ${zone}` : unit;
 }
 
-function formOf(place: Place): string {
+function describeForm(place: Place): string {
   const { scale, offset, asString, codec } = place;
   const linear = (scale ?? offset) !== undefined && `units of ${scale ?? 1}${offset ? ` from ${offset}` : ''}`;
   return (
-    [unitOf(place), linear, asString && 'text', codec && `the form of ${codec.name}`].filter(Boolean).join(' as ') ||
-    'plain numbers'
+    [describeUnit(place), linear, asString && 'text', codec && `the form of ${codec.name}`]
+      .filter(Boolean)
+      .join(' as ') || 'plain numbers'
   );
 }
 
-/** Why a build finds nothing at its own place for a field. */
-function absentBecause(own: Place, other: Place | undefined, version: string, reads: string): string {
+/** Says why a build finds nothing where its own version has a field. */
+function describeAbsence(own: Place, other: Place | undefined, version: string, reads: string): string {
   const [list] = other ? keyedLists(own, other) : [];
   if (list) return `\`${formatPath(list.path)}\` is a map in ${version}, but a list in ${reads}`;
   const [map] = other ? keyedLists(other, own) : [];
@@ -50,21 +54,22 @@ function absentBecause(own: Place, other: Place | undefined, version: string, re
   return `\`${formatPlace(own)}\` is absent in ${version}`;
 }
 
-function misfitOf(field: Field, version: string, reads: string, payload: Json): string | undefined {
-  const [own, other] = [placeOf(field, reads), placeOf(field, version)];
+function describeFieldMismatch(field: Field, version: string, reads: string, payload: Json): string | undefined {
+  const own = placeOf(field, reads);
+  const other = placeOf(field, version);
   if (!own || (other && keysHeld(payload, other).length === 0)) return undefined;
   const name = `\`${formatPlace(own)}\``;
-  if (keysHeld(payload, own).length === 0) return absentBecause(own, other, version, reads);
+  if (keysHeld(payload, own).length === 0) return describeAbsence(own, other, version, reads);
   if (!other || formatPath(other.path) !== formatPath(own.path)) return undefined;
   const placeholder = equal(own.absentAs, other.absentAs) ? undefined : placeholderIn([field], version, payload);
   if (placeholder) return placeholder;
   if (!equal(own.values, other.values)) return `${name} has other spellings in ${version}`;
-  if (formOf(own) === formOf(other)) return undefined;
-  return `${name} is in ${formOf(other)} in ${version}, but in ${formOf(own)} in ${reads}`;
+  if (describeForm(own) === describeForm(other)) return undefined;
+  return `${name} is in ${describeForm(other)} in ${version}, but in ${describeForm(own)} in ${reads}`;
 }
 
-/** The ways in which a payload of one version fails to be what a build of another expects. */
-function misfit(cell: RoutedCell, payload: Json): string | undefined {
+/** Says how a payload of one version differs from what a build of another version expects. */
+function describeMismatches(cell: RoutedCell, payload: Json): string | undefined {
   const { version } = cell;
   const { id, reads } = cell.build;
   for (const { path, before, after } of reembedded(cell.project, reads, version)) {
@@ -72,16 +77,16 @@ function misfit(cell: RoutedCell, payload: Json): string | undefined {
       return `\`${formatPath(path)}\` is ${after} in ${version}, but ${before} in ${reads}`;
   }
   const fields = cell.project.fields.filter(({ name }) => dependsOn(cell.dependence, id, name));
-  const all = [...new Set(fields.flatMap((field) => misfitOf(field, version, reads, payload) ?? []))];
-  const rest = all.length > MOST_MISFITS ? [`and ${all.length - MOST_MISFITS} more`] : [];
-  return [...all.slice(0, MOST_MISFITS), ...rest].join('; ') || undefined;
+  const all = [...new Set(fields.flatMap((field) => describeFieldMismatch(field, version, reads, payload) ?? []))];
+  const rest = all.length > MAX_MISMATCHES ? [`and ${all.length - MAX_MISMATCHES} more`] : [];
+  return [...all.slice(0, MAX_MISMATCHES), ...rest].join('; ') || undefined;
 }
 
 /** Says what one adapter did that exact conversion would not. With `field`, only a deviation in that field counts. */
 function describeAdapterFault(cell: RoutedCell, input: Json, output: Json, field?: Field): string | undefined {
   const { project, route } = cell;
   const who = route.join(' > ');
-  const exact = conversionFor(cell, input);
+  const exact = convertExactly(cell, input);
   if (exact.refusals[0]) return `${who} converted it, though ${exact.refusals[0].message}`;
   const target = (adaptersOn(project, route).at(-1) as Adapter).to;
   const found = listDeviations(project, target, exact.payload, output).find(
@@ -98,11 +103,11 @@ function findReason(cell: RoutedCell, { kind, payload, plain }: Fixture, run: Ru
   const { project, build, version, route } = cell;
   const { delivered, between = [] } = run;
   if (build.reads === version || delivered === undefined || (kind !== 'base' && kind !== 'valid')) return undefined;
-  if (route.length === 0) return misfit(cell, payload);
+  if (route.length === 0) return describeMismatches(cell, payload);
   const ofWholeRoute = describeAdapterFault(cell, plain, delivered);
   if (ofWholeRoute === undefined || route.length === 1) return ofWholeRoute;
   // Hold each adapter of a chain to the payload that it was given, in the field that came out wrong at the end.
-  const exact = conversionFor(cell, plain);
+  const exact = convertExactly(cell, plain);
   const [wrong] = exact.refusals.length > 0 ? [] : listDeviations(project, build.reads, exact.payload, delivered);
   const stages = [plain, ...between, delivered];
   const faults = route.map((name, i) =>
@@ -111,49 +116,54 @@ function findReason(cell: RoutedCell, { kind, payload, plain }: Fixture, run: Ru
   return faults.find(Boolean) ?? ofWholeRoute;
 }
 
-/** What there is to say of a verdict's problem, in the user's terms. `expectation` is the scenario's `expect`. */
+/** Gathers the words for a failing verdict. `expectation` is the scenario's `expect`. */
 export function detailsOf(cell: RoutedCell, fixture: Fixture, found: Judged, expectation?: Json): Details | undefined {
   const { rule, run, verdict } = found;
   const { problem } = verdict;
   if (problem === undefined) return undefined;
   const { project, build, version, claim, route } = cell;
-  const [result, expected] = [verdict.sample ?? run.result, answerOf(rule.expected)];
-  const [reference, reading] = [expected, result].map((given) =>
-    given?.kind === 'reading' ? given.reading : undefined,
-  );
+  const result = verdict.sample ?? run.result;
+  const expected = pickAnswer(rule.expected);
+  const reference = expected?.kind === 'reading' ? expected.reading : undefined;
+  const reading = result.kind === 'reading' ? result.reading : undefined;
   const change =
     verdict.differences?.[0] ??
     (reference === undefined ? undefined : differences(reference, reading).next().value) ??
     (expectation === undefined ? undefined : unmet(expectation, reading));
-  const said = result.kind === 'reading' || result.kind === 'model' ? expected : result;
   const adapter = findBlamedAdapter(found);
-  const invalid = problem === 'invalid-output' ? run.invalid : undefined;
-  const [refusal] = problem === 'no-reference' ? conversionFor(cell, fixture.plain).refusals : [];
-  const isUnsayable = refusal !== undefined && refusal.code !== 'missing';
+  const [refusal] = problem === 'no-reference' ? convertExactly(cell, fixture.plain).refusals : [];
+  const cannotBeHeld = refusal !== undefined && refusal.code !== 'missing';
   const fault = problem === 'round-trip' ? roundTripFault(project, version, fixture.plain) : undefined;
+
+  let cause: string | undefined;
+  if (cannotBeHeld) cause = refusal.message;
+  else if (problem === 'conflict-read') cause = fixture.conflict ?? fixture.situation;
+  else cause = fault?.message ?? findReason(cell, fixture, run);
+
+  // If this build gave a reading, the message to quote is the home build's refusal.
+  const speaker = result.kind === 'reading' || result.kind === 'model' ? expected : result;
+  let message = speaker && 'message' in speaker ? speaker.message : '';
+  if (problem === 'invalid-output') message = listInvalidOutputIssues(project, run)[0] ?? '';
+
   return {
-    code: isUnsayable ? 'unsayable' : problem,
+    code: cannotBeHeld ? 'unsayable' : problem,
     who: adapter === null ? build.id : `adapter ${adapter}`,
     difference: change
       ? describeDifference(change, reference, reading)
-      : `${showReading(reading)}, with no home reading to confirm it`,
-    reading: result.kind === 'model' ? 'the unchanged text' : showReading(reading),
+      : `${formatReading(reading)}, with no home reading to confirm it`,
+    reading: result.kind === 'model' ? 'the unchanged text' : formatReading(reading),
     situation: fixture.situation,
-    cause: isUnsayable
-      ? refusal.message
-      : problem === 'conflict-read'
-        ? (fixture.conflict ?? fixture.situation)
-        : (fault?.message ?? findReason(cell, fixture, run)),
-    message: invalid ? (listInvalidOutputIssues(project, run)[0] ?? '') : said && 'message' in said ? said.message : '',
+    cause,
+    message,
     field: fault?.field ?? fixture.field?.name ?? 'the field',
     hasExpect: expectation !== undefined,
     route: route.length > 0 ? 'adapter' : build.reads === version || claim === 'dual-field' ? 'home' : 'direct',
     agreement: run.result.kind === 'model' ? `${verdict.agreed} of ${run.result.samples.length} agreed` : '',
-    cure: cureFor(cell, found),
+    cure: suggestSetting(cell, found),
   };
 }
 
-/** A verdict's problem in words, if it has one. */
+/** Puts a verdict's problem into words. Undefined if it has none. */
 export function explain(cell: RoutedCell, fixture: Fixture, found: Judged, expectation?: Json): Problem | undefined {
   const details = detailsOf(cell, fixture, found, expectation);
   return details && wordProblem(details);

@@ -7,7 +7,7 @@ import { formatPath, generalise, type Location } from '../json/path.js';
 import { type Json, typeOf } from '../json/value.js';
 import { type Difference, sameReading } from '../judge/compare.js';
 import { findDifferences } from '../judge/judge.js';
-import { answerOf } from '../judge/model.js';
+import { pickAnswer } from '../judge/model.js';
 import { isRefusal, type Run } from '../judge/result.js';
 import type { Judged, Rule } from '../judge/rule.js';
 import type { Project } from '../project/project.js';
@@ -36,7 +36,7 @@ function findEndpoint(item: Json | undefined): string | undefined {
   return typeof method === 'string' && typeof path === 'string' ? `${method} ${path}` : undefined;
 }
 
-/** For each item of the shorter list, the index of its partner: an equal item, a call to the same endpoint, or the next. */
+/** For each item of the shorter list, finds its partner: an equal item, a call to the same endpoint, or the next. */
 function pairItems(shorter: readonly Json[], longer: readonly Json[]): number[] {
   let next = 0;
   return shorter.map((item, i) => {
@@ -89,7 +89,7 @@ export function listFaults(project: Project, { rule, run, verdict }: Judged): Fa
 
   // With nothing to compare it with, a reading is at fault as a whole.
   const path = run.result.kind === 'reading' ? [] : undefined;
-  const home = answerOf(rule.expected);
+  const home = pickAnswer(rule.expected);
   if (code === 'home-refuses' && isRefusal(home)) return [{ path, code, message: home.message }];
   if (code !== 'invalid-output') return [{ path, code, message: '' }];
   const misread = changes.map((change) => `${change.change} at ${formatPath(generalise(change.path))}`);

@@ -1,3 +1,5 @@
+// Findings, which fail a command, and risks, which do not. Their ids stay the same from run to run.
+
 import { sha256 } from '../files/sha256.js';
 import { counted, list } from '../problems/words.js';
 import type { SourceName } from '../project/project.js';
@@ -5,7 +7,7 @@ import type { WaiverUse } from './waivers.js';
 
 /** One cause of a failure, explained once however many checks it fails. */
 export interface Finding {
-  /** The same from run to run, and its anchor in the HTML report. */
+  /** It is the same from run to run, and is its anchor in the HTML report. */
   id: string;
   code: string;
   message: string;
@@ -29,12 +31,12 @@ export interface Finding {
 /** A finding before the conclusion gives it its id. */
 export type NewFinding = Omit<Finding, 'id'>;
 
-/** An id that follows from what a thing is, and not from where it stands among others. */
+/** Makes an id from a hash of some facts, so that it does not depend on the order of findings. */
 export function idOf(prefix: string, ...facts: unknown[]): string {
   return `${prefix}-${sha256(JSON.stringify(facts)).slice(0, 12)}`;
 }
 
-/** The id of the finding for a cause. Causes of fixtures span cells, and so name none. */
+/** The id of a cause's finding. In `run` a finding may span cells, so its id does not depend on the cell. */
 export function findingId(command: SourceName, { build, version }: Finding['cells'][number], key: string): string {
   return command === 'run' ? idOf(command, key) : idOf(command, build, version, key);
 }
@@ -47,7 +49,7 @@ export interface RecordPlace {
   path?: string | undefined;
 }
 
-/** A finding that is about no cell and no line. */
+/** Makes a finding that is about no cell and no line of the matrix file. */
 export function generalFinding(code: string, message: string, hint: string): NewFinding {
   return { code, message, hint, cells: [], count: 0, line: null };
 }
@@ -58,41 +60,41 @@ export interface Risk {
   message: string;
 }
 
-const subjectOf = ({ build, fixture }: WaiverUse): string => `${list(build)} (${fixture.join(', ')})`;
+const describeWaiver = ({ build, fixture }: WaiverUse): string => `${list(build)} (${fixture.join(', ')})`;
 
 export function listStaleFindings(uses: readonly WaiverUse[]): NewFinding[] {
   const hint = 'Remove it, so that it cannot hide a later failure.';
   return uses
     .filter(({ status }) => status === 'stale')
     .map((use) => ({
-      ...generalFinding('stale-waiver', `The waiver for ${subjectOf(use)} matches no failing check`, hint),
+      ...generalFinding('stale-waiver', `The waiver for ${describeWaiver(use)} matches no failing check`, hint),
       line: use.line,
     }));
 }
 
 /** What each command counts. */
-export const NOUNS: Readonly<Record<SourceName, string>> = {
+export const COUNTED_NOUNS: Readonly<Record<SourceName, string>> = {
   run: 'check',
   fuzz: 'payload',
   replay: 'record',
   impact: 'change',
 };
 
-/** One risk for each waiver in use, however many commands used it. */
+/** Makes one risk for each waiver that is applied or expired, however many commands used it. */
 export function waiverRisks(sources: readonly { command: SourceName; waivers: readonly WaiverUse[] }[]): Risk[] {
   const waivers = new Map<string, { use: WaiverUse; counts: string[] }>();
   for (const { command, waivers: uses } of sources) {
     for (const use of uses.filter(({ status }) => status === 'applied' || status === 'expired')) {
       const key = JSON.stringify([use.line, use.build, use.fixture, use.reason, use.until]);
       const { counts = [] } = waivers.get(key) ?? {};
-      waivers.set(key, { use, counts: [...counts, counted(use.matches, `failing ${NOUNS[command]}`)] });
+      waivers.set(key, { use, counts: [...counts, counted(use.matches, `failing ${COUNTED_NOUNS[command]}`)] });
     }
   }
   return [...waivers.values()].map(({ use, counts }) => {
     const { status, until, reason } = use;
     if (status === 'expired')
-      return { code: 'expired-waiver', message: `The waiver for ${subjectOf(use)} ran out after ${until}` };
-    const message = `Waived ${until ? `until ${until}` : 'with no end date'}: ${list(counts)} of ${subjectOf(use)}. ${reason}`;
+      return { code: 'expired-waiver', message: `The waiver for ${describeWaiver(use)} ran out after ${until}` };
+    const message = `Waived ${until ? `until ${until}` : 'with no end date'}: ${list(counts)} of ${describeWaiver(use)}. ${reason}`;
     return { code: 'waived', message };
   });
 }

@@ -1,3 +1,5 @@
+// Counts of payloads by their outcome.
+
 /** How many payloads had each outcome. */
 export interface Outcomes {
   preserved: number;
@@ -8,10 +10,10 @@ export interface Outcomes {
   error: number;
 }
 
-export function noOutcomes(): Outcomes {
+export function emptyOutcomes(): Outcomes {
   return { preserved: 0, unresolved: 0, rejected: 0, wrong: 0, lossy: 0, error: 0 };
 }
 
-export function totalOf(outcomes: Outcomes): number {
+export function sumOutcomes(outcomes: Outcomes): number {
   return Object.values(outcomes).reduce((sum, count) => sum + count, 0);
 }

@@ -71,7 +71,7 @@ function keepCommonEnds(patterns: readonly string[]): string {
   return [...first.slice(0, head), '*', ...first.slice(first.length - tail)].join('');
 }
 
-/** Drops patterns that another one matches. If too many are left, they vary in a way that was not seen, and are joined. */
+/** Drops patterns that another one matches. If too many are left, those that start alike are joined into one. */
 function mergeCauses(causes: readonly string[]): string[] {
   const all = [...new Set(causes.map((cause) => cause.replace(/\*+/g, '*')))].sort();
   const widest = all.filter((cause) => !all.some((other) => other !== cause && matchesPattern(other, cause)));

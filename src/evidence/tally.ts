@@ -1,12 +1,14 @@
+// Counts what happened in one cell, in a form that can be added up over batches, processes and shards.
+
 import type { Verdict } from '../judge/rule.js';
 import type { Bounded } from './bounded.js';
 import { emptyBounded } from './bounded.js';
 import type { Cause } from './cause.js';
 import { addCauses } from './cause.js';
 import type { Outcomes } from './outcomes.js';
-import { noOutcomes, totalOf } from './outcomes.js';
+import { emptyOutcomes, sumOutcomes } from './outcomes.js';
 
-/** All that was counted in one cell, in a form that adds up. A stored replay holds these. */
+/** All that was counted in one cell. A stored replay holds these. */
 export interface Tally {
   outcomes: Outcomes;
   /** Payloads that there was nothing to compare with. */
@@ -14,16 +16,19 @@ export interface Tally {
   causes: Bounded<Cause>;
   /** In `fuzz`: how many drifted payloads there were of each kind and field. `outcomes` does not count those. */
   driftCounts?: { fixture: string; field: string | null; count: number }[];
+  /** In `fuzz`: how many payloads were tried again in a second time zone. */
+  secondZoneCount?: number;
 }
 
 export function countPayloads({ outcomes, unjudged }: Pick<Tally, 'outcomes' | 'unjudged'>): number {
-  return totalOf(outcomes) + unjudged;
+  return sumOutcomes(outcomes) + unjudged;
 }
 
 export function emptyTally(): Tally {
-  return { outcomes: noOutcomes(), unjudged: 0, causes: emptyBounded() };
+  return { outcomes: emptyOutcomes(), unjudged: 0, causes: emptyBounded() };
 }
 
+/** Counts one payload. It has no verdict if there was nothing to compare it with. */
 export function count(tally: Tally, verdict: Pick<Verdict, 'outcome'> | undefined): void {
   if (verdict === undefined || verdict.outcome === 'unverified') tally.unjudged++;
   else tally.outcomes[verdict.outcome]++;

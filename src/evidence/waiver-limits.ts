@@ -20,13 +20,19 @@ function countSample(tally: Tally, fixture: readonly string[], field: readonly s
   return drifts.reduce((sum, { count }) => sum + count, fixture.includes('valid') ? countPayloads(tally) : 0);
 }
 
-function countFailures(causes: readonly Cause[]): number {
-  return causes.reduce((sum, { count, outsideSample = 0 }) => sum + count - outsideSample, 0);
+/** How many failed of how many were tried. The second time zone is a sample of its own, and the worse share counts. */
+function findWorstShare(causes: readonly Cause[], tally: Tally, total: number): { failed: number; total: number } {
+  const failed = causes.reduce((sum, { count, outsideSample = 0 }) => sum + count - outsideSample, 0);
+  const inZone = {
+    failed: causes.reduce((sum, { inSecondZone = 0 }) => sum + inSecondZone, 0),
+    total: tally.secondZoneCount ?? 0,
+  };
+  return inZone.failed * total > failed * inZone.total ? inZone : { failed, total };
 }
 
 const takesSamples = (command: SourceName): boolean => command === 'fuzz' || command === 'replay';
 
-/** Finds the waivers that match more than their `atMost` in some cell. The map has a sentence for each, by its index. */
+/** Finds the waivers that match more than their `atMost` in some cell, and gives a sentence for each, by its index. */
 export function findExceededWaivers(
   waivers: readonly Waiver[],
   tallies: readonly Tally[],
@@ -36,8 +42,8 @@ export function findExceededWaivers(
   for (const [index, { atMost, fixture, field, position }] of waivers.entries()) {
     if (atMost === undefined || !takesSamples(command)) continue;
     for (const tally of tallies) {
-      const failed = countFailures(listCauses(tally).filter((cause) => cause.waivers?.includes(index)));
-      const total = countSample(tally, fixture, field);
+      const causes = listCauses(tally).filter((cause) => cause.waivers?.includes(index));
+      const { failed, total } = findWorstShare(causes, tally, countSample(tally, fixture, field));
       // The margin keeps a share that is met exactly, such as 29% of 100, from failing in binary floats.
       if (failed <= (atMost * total) / 100 + 1e-9) continue;
       const percent = Math.ceil((10_000 * failed) / Math.max(total, failed) - 1e-9) / 100;
@@ -62,7 +68,8 @@ export function chooseLimit(scope: Scope, tally: Tally, command: SourceName): nu
   // Once it is pasted, the waiver also counts the failures of other findings that it matches.
   const causes = listCauses(tally).filter((cause) => cause.scope && scopesOverlap(scope, cause.scope));
   const peak = causes.reduce((sum, { peakShare = 0 }) => sum + peakShare, 0);
-  const share = Math.min(1, Math.max(peak, countFailures(causes) / total));
+  const worst = findWorstShare(causes, tally, total);
+  const share = Math.min(1, Math.max(peak, worst.failed / worst.total));
   const smallRun = scope.fixture.includes('valid') ? SMALL_RUN.valid : SMALL_RUN.drifted;
   const byChance = estimateUpperShare(share, command === 'fuzz' ? Math.min(total, smallRun) : total);
   // In a large log chance is small, but one day's traffic is not like the next.

@@ -108,7 +108,7 @@ export function matchWaivers(
 }
 
 /** A date with no time is the last day on which the waiver applies. */
-export function hasExpired({ until }: Waiver, now: number): boolean {
+function hasExpired({ until }: Waiver, now: number): boolean {
   return until !== undefined && now > (parseTime(until) as number) + (until.length === 10 ? DAY_MS - 1 : 0);
 }
 

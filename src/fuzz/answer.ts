@@ -1,3 +1,5 @@
+// The JSON answer of `fuzz`.
+
 import type { MisreadBare, SampledCell } from '../evidence/conclude.js';
 import type { Evidence } from '../evidence/evidence.js';
 import type { Finding, Risk } from '../evidence/finding.js';
@@ -18,10 +20,10 @@ export interface Counterexample extends Evidence {
   reproduce: string;
 }
 
-/** Refusals that pass, because home refuses too or the build's version cannot express the payload. */
+/** Refusals that pass, because the home build refuses too or the build's version cannot hold the payload. */
 export interface RefusedAlike {
   count: number;
-  /** What was said for the first of them, and its payload. */
+  /** The message and the payload of the first of them. */
   message: string;
   payload: Json;
 }
@@ -44,7 +46,7 @@ export interface FuzzAnswer {
   cells: FuzzCell[];
   /** Cells that got no payloads, and why. */
   leftOut: { build: string; version: string; reason: string }[];
-  /** Payloads that no cross cell saw. */
+  /** How many payloads no build of another version judged. */
   unjudged: number;
   findings: Finding[];
   risks: Risk[];

@@ -1,23 +1,25 @@
+// How many payloads `fuzz` tries, by how costly a cell is to run.
+
 import type { RoutedCell } from '../judge/claims.js';
 import { adaptersOn } from '../judge/conversion.js';
 import { homeBuild } from '../project/project.js';
 import { capabilitiesOf } from '../runners/kinds.js';
 
-/** `spawned`: each payload costs the start of a program. */
+/** `spawned`: a program is started for each payload. */
 export type Pace = 'quick' | 'spawned';
 
 interface Budget {
   /** Valid payloads for each cell, unless `--runs` says otherwise. */
   runs: number;
-  /** How many payloads follow the last edge. With none, the edges stop at `runs`. */
+  /** How many random payloads must follow the last edge case. If it is 0, the edge cases stop at `runs`. */
   afterEdges: number;
   batch: number;
   /** How many payloads get every drift, and how many more get one. */
   thoroughDrifts: number;
   moreDrifts: number;
-  /** Payloads for a second time zone, and those with a constant of the code that no schema vouches for. */
+  /** The most payloads to try in a second time zone, and the most to make from the code's constants with no schema. */
   extras: number;
-  /** Payloads to try for each counterexample. */
+  /** How many smaller payloads to try for each counterexample. */
   shrinks: number;
 }
 
@@ -27,10 +29,10 @@ export const BUDGETS: Readonly<Record<Pace, Budget>> = {
   spawned: { runs: 40, afterEdges: 0, batch: 1, thoroughDrifts: 1, moreDrifts: 0, extras: 6, shrinks: 20 },
 };
 
-export function paceOf({ project, consumer, build, version, route }: RoutedCell): Pace {
+export function findPace({ project, consumer, build, version, route }: RoutedCell): Pace {
   const involved = [build, homeBuild(consumer, version), ...adaptersOn(project, route)];
   return involved.some((part) => part && capabilitiesOf(part.code).costly) ? 'spawned' : 'quick';
 }
 
-/** Fewer different payloads than this say little, however often each is run. */
+/** With fewer different payloads than this, a pass shows little. */
 export const ENOUGH_VARIETY = 20;

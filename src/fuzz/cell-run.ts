@@ -1,3 +1,6 @@
+// Fuzzes one cell: counts how its valid payloads fare, drifts some of those that passed, and shrinks a counterexample
+// for each cause of failure.
+
 import { checkFixture, checkValid, confirmValid } from '../checks/check.js';
 import { runOne } from '../checks/route.js';
 import { assertStable, confirmRun } from '../checks/stable.js';
@@ -15,11 +18,11 @@ import { equal } from '../json/equal.js';
 import { show } from '../json/stringify.js';
 import type { Json } from '../json/value.js';
 import { own } from '../json/value.js';
-import { GENERATED } from '../judge/agreement.js';
+import { GENERATED_ALLOWANCES } from '../judge/agreement.js';
 import type { RoutedCell } from '../judge/claims.js';
 import { dualPhaseOf } from '../judge/claims.js';
 import type { Fixture } from '../judge/fixture.js';
-import { driftedFrom } from '../judge/fixture-rules.js';
+import { makeDriftBaseline } from '../judge/fixture-rules.js';
 import type { Result } from '../judge/result.js';
 import { isRefusal } from '../judge/result.js';
 import type { Allowances, Judged } from '../judge/rule.js';
@@ -29,39 +32,47 @@ import type { Input } from '../runners/runner.js';
 import type { Runners } from '../runners/runners.js';
 import type { Counterexample, FuzzCell, RefusedAlike } from './answer.js';
 import type { Drift } from './drifts.js';
-import { driftsFor } from './drifts.js';
+import { listDrifts } from './drifts.js';
 import type { Example, Retry } from './shrink.js';
 import { shrink } from './shrink.js';
 
 /** One cell's tally, with a counterexample for each of its causes, in their order. */
 export interface FuzzTally extends CellTally, Pick<FuzzCell, 'runs' | 'drifted' | 'unresolved'> {
   examples: (Evidence & Pick<Counterexample, 'from' | 'context' | 'zone'>)[];
-  /** Payloads that an adapter in code refused, with no schema to say whether it may. */
+  /** How many payloads a user's adapter refused, with no schema to say whether they were valid. */
   unvouched: number;
 }
 
-/** What a batch of payloads is judged under. Any but the usual ones are counted with the drifted. */
-export interface Occasion {
+/** The conditions under which a batch is judged. Batches under any but the usual conditions are counted as drifted. */
+export interface BatchConditions {
   allowed: Allowances;
   zone?: string;
 }
 
-export const USUAL: Occasion = { allowed: GENERATED };
+export const USUAL: BatchConditions = { allowed: GENERATED_ALLOWANCES };
 
-/** The first preserved payloads get every drift. After them, one in this many gets one. */
+/** One in this many preserved payloads is kept, to be drifted later. */
 const DRIFT_EVERY = 5;
-const MOST_STARTS = 400;
-const MOST_UNRESOLVED = 5;
-/** For each kind and field. Readings that are maps can part at any number of keys, all for one reason. */
-const MOST_CAUSES = 3;
+const MAX_DRIFT_SOURCES = 400;
+const MAX_REFUSAL_GROUPS = 5;
+/** The most causes for each kind of check and field. One fault can make readings differ at very many keys. */
+const MAX_CAUSES = 3;
 
 /** A share among fewer payloads than this is mostly chance. */
 const MIN_SAMPLE = 50;
 
-/** Makes one kind of example from each valid payload, whether or not it fails. */
+/** Checks other valid payloads in the way that an example was checked, so that the example can be shrunk. */
 type MakeExamples = (starts: Json[]) => Promise<(Example | undefined)[]>;
 
-/** Everything that one cell is put through. */
+/** The first failure of a cause, and how to try it again. */
+interface FirstFailure {
+  example: Example;
+  attempt: MakeExamples;
+  /** Causes of one kind share the limit `MAX_CAUSES`. */
+  kind: string;
+  zone: string | undefined;
+}
+
 export class CellRun {
   readonly cell: RoutedCell;
   /** How many edge cases come before the random payloads, once that is known. */
@@ -72,16 +83,13 @@ export class CellRun {
   private readonly runners: Runners;
   private readonly tally = emptyTally();
   private readonly causes = new Causes();
-  private readonly firsts = new Map<
-    string,
-    { example: Example; attempt: MakeExamples; kind: string; zone: string | undefined }
-  >();
+  private readonly firstFailures = new Map<string, FirstFailure>();
   private readonly unresolved = new Map<string, RefusedAlike>();
-  private readonly starts: { plain: Json; context: Json; reading: Result }[] = [];
+  private readonly driftSources: { plain: Json; context: Json; reading: Result }[] = [];
   private drifted = 0;
   private unvouched = 0;
-  /** In a dual phase it adds the old spellings, where they can be said. */
-  private readonly dress: (plain: Json) => Json;
+  /** In a `dual-field` cell this adds the legacy keys. In any other it changes nothing. */
+  private readonly addLegacyKeys: (plain: Json) => Json;
 
   constructor(runners: Runners, cell: RoutedCell, codeWords: CodeWords) {
     this.runners = runners;
@@ -91,59 +99,68 @@ export class CellRun {
     const older = cell.project.scenarios
       .map(({ payloads }) => own(payloads, cell.build.reads))
       .find((payload) => payload !== undefined);
-    this.dress = (plain) => phase?.withOldSpellings(plain, older) ?? plain;
+    this.addLegacyKeys = (plain) => phase?.withOldSpellings(plain, older) ?? plain;
   }
 
   inputsFor(inputs: readonly Input[]): readonly Input[] {
     return this.cell.claim === 'dual-field'
-      ? inputs.map((input) => ({ ...input, payload: this.dress(input.payload) }))
+      ? inputs.map((input) => ({ ...input, payload: this.addLegacyKeys(input.payload) }))
       : inputs;
   }
 
-  async count(inputs: readonly Input[], judged: readonly (Judged | undefined)[], occasion: Occasion): Promise<void> {
+  async count(
+    inputs: readonly Input[],
+    judged: readonly (Judged | undefined)[],
+    conditions: BatchConditions,
+  ): Promise<void> {
     for (let i = 0; i < inputs.length; i++) {
-      const [input, found] = [inputs[i] as Input, judged[i]];
+      const input = inputs[i] as Input;
+      const found = judged[i];
       if (found && wasAbandoned(found)) continue;
       const { preserved } = this.tally.outcomes;
-      if (occasion === USUAL) count(this.tally, found?.verdict);
+      if (conditions === USUAL) count(this.tally, found?.verdict);
       else this.drifted++;
+      if (conditions.zone) this.tally.secondZoneCount = (this.tally.secondZoneCount ?? 0) + 1;
       if (!found) continue;
       const { verdict, run, rule } = found;
       if (!verdict.ok) {
-        const cause = this.fail(
-          this.validExample(input, found),
-          (starts) => this.attemptValid(starts, input.context, occasion),
-          occasion.zone,
+        const cause = this.countFailure(
+          this.makeValidExample(input, found),
+          (starts) => this.attemptValid(starts, input.context, conditions),
+          conditions.zone,
         );
-        if (occasion === USUAL) this.trackShare(cause);
+        if (conditions === USUAL) this.trackShare(cause);
         else cause.outsideSample = (cause.outsideSample ?? 0) + 1;
+        if (conditions.zone) cause.inSecondZone = (cause.inSecondZone ?? 0) + 1;
         if (cause.count === 1) await confirmValid(this.runners, this.cell, input, found);
-      } else if (occasion !== USUAL) continue;
+      } else if (conditions !== USUAL) continue;
       else if (isRefusal(run.result)) {
         this.countRefusal(input.payload, run.result.message);
         if (rule.unvouched) this.unvouched++;
-      } else if (verdict.outcome === 'preserved' && preserved % DRIFT_EVERY === 0 && this.starts.length < MOST_STARTS) {
-        this.starts.push({ plain: input.payload, context: input.context, reading: run.result });
+      } else if (
+        verdict.outcome === 'preserved' &&
+        preserved % DRIFT_EVERY === 0 &&
+        this.driftSources.length < MAX_DRIFT_SOURCES
+      ) {
+        this.driftSources.push({ plain: input.payload, context: input.context, reading: run.result });
       }
     }
   }
 
-  /** Every drift of the first `thorough` starts, and then one each of up to `more` others. */
+  /** Tries every drift on the first `thorough` kept payloads, and then one drift each on up to `more` others. */
   async drift(thorough: number, more: number): Promise<void> {
-    const drifts = driftsFor(this.cell);
+    const drifts = listDrifts(this.cell);
     const hanging = new Set<Drift>();
-    for (const [n, { plain, context, reading }] of this.starts.slice(0, thorough + more).entries()) {
+    for (const [n, { plain, context, reading }] of this.driftSources.slice(0, thorough + more).entries()) {
       const turn = n < thorough ? n : Math.floor(n / drifts.length);
       for (const drift of n < thorough ? drifts : [drifts[n % drifts.length] as Drift]) {
-        const example = hanging.has(drift)
-          ? undefined
-          : await this.driftedExample(drift, turn, plain, context, reading);
+        const example = hanging.has(drift) ? undefined : await this.tryDrift(drift, turn, plain, context, reading);
         if (!example) continue;
         this.drifted++;
         this.countDrift(example.fixture);
         if (example.found.verdict.ok) continue;
         if (example.found.verdict.outcome === 'error') hanging.add(drift);
-        const cause = this.fail(example, (starts) => this.attemptDrift(drift, turn, starts, context));
+        const cause = this.countFailure(example, (starts) => this.attemptDrift(drift, turn, starts, context));
         if (example.fixture.kind === 'valid') cause.outsideSample = (cause.outsideSample ?? 0) + 1;
         if (cause.count > 1) continue;
         await confirmRun(this.runners, this.cell, example.found.run, context);
@@ -151,29 +168,30 @@ export class CellRun {
           this.cell.build.id,
           'payload',
           reading,
-          (await runOne(this.runners, this.cell, this.dress(plain), context)).result,
+          (await runOne(this.runners, this.cell, this.addLegacyKeys(plain), context)).result,
         );
       }
     }
   }
 
+  /** Shrinks a counterexample for each cause, puts it into words, and returns the cell's tally. */
   async finish(accepts: (payload: Json) => boolean, budget: number, batch: number): Promise<FuzzTally> {
     const { cell, tally, drifted, unvouched } = this;
     const causes = this.causes.all();
     const examples: FuzzTally['examples'] = [];
     for (const [key, cause] of causes.entries) {
-      const { example, attempt, zone } = this.firsts.get(key) as NonNullable<ReturnType<typeof this.firsts.get>>;
+      const { example, attempt, zone } = this.firstFailures.get(key) as FirstFailure;
       const retry: Retry = async (starts) =>
         (await attempt(starts)).find(
-          (other) => other && !other.found.verdict.ok && causeKey(this.failureOf(other)) === key,
+          (other) => other && !other.found.verdict.ok && causeKey(this.describeFailure(other)) === key,
         );
-      // Each try at a hang would cost a whole time limit.
+      // A hang is not shrunk, since each try would cost a whole time limit.
       const shrunk = (): Promise<Example> =>
         this.runners.inZone(zone, () => shrink(example, retry, accepts, budget, batch));
       const { fixture, found, from, context } = cause.lost || this.runners.abandoned() ? example : await shrunk();
-      const other = equal(context, defaultContext(cell.project)) ? undefined : context;
+      const otherContext = equal(context, defaultContext(cell.project)) ? undefined : context;
       const { message, ...rest } = explain(cell, fixture, found) as Problem;
-      const under = [other !== undefined && `the context ${show(other)}`, zone && `TZ=${zone}`]
+      const under = [otherContext !== undefined && `the context ${show(otherContext)}`, zone && `TZ=${zone}`]
         .filter(Boolean)
         .join(' and ');
       const problem = { ...rest, message: under ? `${message}, under ${under}` : message };
@@ -181,8 +199,8 @@ export class CellRun {
       this.completeForWaiver(cause);
       examples.push({
         ...evidenceOf(cell, fixture, found, problem),
-        from: from === undefined ? from : this.shown(from),
-        context: other,
+        from: from === undefined ? from : this.toWireForm(from),
+        context: otherContext,
         zone,
       });
     }
@@ -206,11 +224,11 @@ export class CellRun {
     };
   }
 
-  private shown(payload: Json): Json {
+  private toWireForm(payload: Json): Json {
     return closed(this.cell.project, this.cell.version, payload);
   }
 
-  private failureOf({ fixture, found }: Example): FailedCheck {
+  private describeFailure({ fixture, found }: Example): FailedCheck {
     return failureOf('fuzz', this.cell, fixture, found, { codeWords: this.codeWords });
   }
 
@@ -236,7 +254,7 @@ export class CellRun {
     const randomCount = Math.max(countPayloads(this.tally) - this.edgeCount, MIN_SAMPLE);
     cause.peakShare = Math.max(cause.peakShare ?? 0, (this.randomFailures.get(cause) ?? 0) / randomCount);
     if (!cause.scope?.paths.some(hasMapKey)) return;
-    const fixedPaths = this.starts.flatMap(({ plain, reading }) => {
+    const fixedPaths = this.driftSources.flatMap(({ plain, reading }) => {
       if (reading.kind !== 'reading') return [];
       return listFixedPaths(reading.reading, new Vocabulary(this.cell, this.codeWords, [plain], 'made'));
     });
@@ -244,13 +262,13 @@ export class CellRun {
   }
 
   /** Counts a failure, and returns its cause. */
-  private fail(example: Example, attempt: MakeExamples, zone?: string): Cause {
-    const failure = this.failureOf(example);
+  private countFailure(example: Example, attempt: MakeExamples, zone?: string): Cause {
+    const failure = this.describeFailure(example);
     let key = causeKey(failure);
-    if (!this.firsts.has(key)) {
+    if (!this.firstFailures.has(key)) {
       const kind = `${failure.waiverGroups.join(' ')} ${failure.fixture} ${failure.field}`;
-      const alike = [...this.firsts].filter(([, first]) => first.kind === kind);
-      if (alike.length < MOST_CAUSES) this.firsts.set(key, { example, attempt, kind, zone });
+      const alike = [...this.firstFailures].filter(([, first]) => first.kind === kind);
+      if (alike.length < MAX_CAUSES) this.firstFailures.set(key, { example, attempt, kind, zone });
       else key = alike.at(-1)?.[0] as string;
     }
     // It is put into words once it has been shrunk.
@@ -258,17 +276,17 @@ export class CellRun {
   }
 
   private countRefusal(payload: Json, message: string): void {
-    // The user's own messages that differ only in a number or a quoted value are one combination.
+    // Messages that differ only in a number or a quoted value are counted together.
     const key = this.unresolved.has(message) ? message : message.replace(/"[^"]*"|-?\d[\d.e+-]*/g, '');
     const known =
       this.unresolved.get(key) ??
-      (this.unresolved.size < MOST_UNRESOLVED ? undefined : [...this.unresolved.values()].at(-1));
+      (this.unresolved.size < MAX_REFUSAL_GROUPS ? undefined : [...this.unresolved.values()].at(-1));
     if (known) known.count++;
-    else this.unresolved.set(key, { count: 1, message, payload: this.shown(payload) });
+    else this.unresolved.set(key, { count: 1, message, payload: this.toWireForm(payload) });
   }
 
-  private validExample({ payload: plain, context }: Input, found: Judged): Example {
-    const { dress, cell } = this;
+  private makeValidExample({ payload: plain, context }: Input, found: Judged): Example {
+    const { addLegacyKeys, cell } = this;
     const fixture: Fixture = {
       kind: 'valid',
       field: undefined,
@@ -276,32 +294,36 @@ export class CellRun {
       plain,
       // Most failing payloads are only counted, so these are worked out on demand.
       get payload() {
-        return dress(plain);
+        return addLegacyKeys(plain);
       },
       get situation() {
-        return `on ${show(closed(cell.project, cell.version, dress(plain)))}`;
+        return `on ${show(closed(cell.project, cell.version, addLegacyKeys(plain)))}`;
       },
     };
     return { start: plain, context, fixture, found };
   }
 
-  private async attemptValid(starts: Json[], context: Json, { allowed }: Occasion): Promise<(Example | undefined)[]> {
+  private async attemptValid(
+    starts: Json[],
+    context: Json,
+    { allowed }: BatchConditions,
+  ): Promise<(Example | undefined)[]> {
     const inputs = starts.map((payload) => ({ payload, context }));
     const [all = []] = await checkValid(this.runners, [this.cell], inputs, () => this.inputsFor(inputs), allowed);
-    return all.map((found, i) => found && this.validExample(inputs[i] as Input, found));
+    return all.map((found, i) => found && this.makeValidExample(inputs[i] as Input, found));
   }
 
-  private async driftedExample(
+  private async tryDrift(
     drift: Drift,
     turn: number,
     plain: Json,
     context: Json,
     reading: Result,
   ): Promise<Example | undefined> {
-    const { runners, cell, dress } = this;
-    const fixture = drift({ project: cell.project, version: cell.version, plain, dress }, turn);
-    const found = fixture && (await checkFixture(runners, cell, fixture, driftedFrom(plain, reading, context)));
-    return found && { start: plain, context, from: dress(plain), fixture, found };
+    const { runners, cell, addLegacyKeys } = this;
+    const fixture = drift({ project: cell.project, version: cell.version, plain, dress: addLegacyKeys }, turn);
+    const found = fixture && (await checkFixture(runners, cell, fixture, makeDriftBaseline(plain, reading, context)));
+    return found && { start: plain, context, from: addLegacyKeys(plain), fixture, found };
   }
 
   private async attemptDrift(
@@ -314,7 +336,7 @@ export class CellRun {
     for (const valid of await this.attemptValid(starts, context, USUAL)) {
       const preserved = valid?.found.verdict.ok && valid.found.verdict.outcome === 'preserved';
       examples.push(
-        preserved ? await this.driftedExample(drift, turn, valid.start, context, valid.found.run.result) : undefined,
+        preserved ? await this.tryDrift(drift, turn, valid.start, context, valid.found.run.result) : undefined,
       );
     }
     return examples;

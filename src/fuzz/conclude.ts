@@ -1,3 +1,5 @@
+// Builds the answer of `fuzz` from what the child processes counted.
+
 import type { SampledCell } from '../evidence/conclude.js';
 import { cellsLeftOut, conclude } from '../evidence/conclude.js';
 import type { Evidence } from '../evidence/evidence.js';
@@ -13,23 +15,24 @@ import type { FuzzAnswer, FuzzCell } from './answer.js';
 import type { FuzzTally } from './cell-run.js';
 import type { FuzzOutput } from './task.js';
 
-function shortfall({ ranOutAt, abandoned, origin, variety, monotonous, cells }: FuzzOutput): NewFinding[] {
+/** A finding for a task that ended early, or could not make enough payloads. */
+function findShortfall({ ranOutAt, abandoned, origin, variety, monotonous, cells }: FuzzOutput): NewFinding[] {
   const version = cells[0]?.version;
-  const about = (message: string, hint: string): NewFinding[] => [
+  const makeFinding = (message: string, hint: string): NewFinding[] => [
     { ...generalFinding('too-few', message, hint), cells: cells.map(({ build, version }) => ({ build, version })) },
   ];
   if (abandoned !== undefined)
-    return about(`Fuzzing ${version} ended early. ${abandoned}`, 'Mend the hang or the crash first.');
+    return makeFinding(`Fuzzing ${version} ended early. ${abandoned}`, 'Mend the hang or the crash first.');
   if (ranOutAt === undefined && !(origin === 'fallback' && monotonous)) return [];
   const made =
     ranOutAt === undefined ? counted(variety, `different ${version} payload`) : `${ranOutAt} valid ${version} payloads`;
-  return about(
+  return makeFinding(
     `Too few payloads: only ${made} could be made`,
     'Add scenarios, or simplify the part of the schema that is hard to satisfy.',
   );
 }
 
-function sourceRisks({ origin, variety, monotonous, cells }: FuzzOutput): Risk[] {
+function listGeneratorRisks({ origin, variety, monotonous, cells }: FuzzOutput): Risk[] {
   const version = cells[0]?.version;
   if (origin === 'fallback') {
     return [
@@ -48,17 +51,36 @@ function sourceRisks({ origin, variety, monotonous, cells }: FuzzOutput): Risk[]
   ];
 }
 
-/** For each version, the payloads that it had beyond those that some cross cell judged. */
+/** Counts the payloads that no build of another version judged. */
 function countUnjudged(project: Project, cells: readonly FuzzTally[]): number {
-  const readsOf = new Map(buildsOf(project).map(({ id, reads }) => [id, reads]));
+  const versionByBuild = new Map(buildsOf(project).map(({ id, reads }) => [id, reads]));
   return project.versions.reduce((sum, { name }) => {
-    const own = cells.filter(({ version }) => version === name);
-    const judged = own.filter(({ build }) => readsOf.get(build) !== name).map(({ runs, unjudged }) => runs - unjudged);
-    return sum + Math.max(0, ...own.map(({ runs }) => runs)) - Math.max(0, ...judged);
+    const ofVersion = cells.filter(({ version }) => version === name);
+    const judged = ofVersion
+      .filter(({ build }) => versionByBuild.get(build) !== name)
+      .map(({ runs, unjudged }) => runs - unjudged);
+    return sum + Math.max(0, ...ofVersion.map(({ runs }) => runs)) - Math.max(0, ...judged);
   }, 0);
 }
 
-export function fuzzAnswer(
+function listRisks(outputs: readonly FuzzOutput[], tallies: readonly FuzzTally[], unjudged: number): Risk[] {
+  // Several consumers' tasks may share a version, whose risks are said once.
+  const risksByVersion = new Map(outputs.map((output) => [output.cells[0]?.version, listGeneratorRisks(output)]));
+  const risks = [...risksByVersion.values()].flat();
+  for (const { build, version, unvouched } of tallies) {
+    if (unvouched === 0) continue;
+    const payloads = counted(unvouched, `generated ${version} payload`);
+    const message = `An adapter for ${build} refused ${payloads}, and ${version} has no schema to say whether they are valid`;
+    risks.push({ code: 'refused-unvouched', message });
+  }
+  if (unjudged > 0) {
+    const message = `No build of another version judged ${counted(unjudged, 'generated payload')}`;
+    risks.push({ code: 'unjudged', message });
+  }
+  return risks;
+}
+
+export function buildFuzzAnswer(
   project: Project,
   outputs: readonly FuzzOutput[],
   seed: number,
@@ -66,7 +88,7 @@ export function fuzzAnswer(
   now: number,
 ): FuzzAnswer {
   const all = outputs.flatMap((output) =>
-    output.cells.map((cell) => ({ ...cell, mustPreserve: shortfall(output).length === 0 })),
+    output.cells.map((cell) => ({ ...cell, mustPreserve: findShortfall(output).length === 0 })),
   );
   const tallies = sampledCells(project, {}).flatMap(({ build, version }) =>
     all.filter((cell) => cell.build === build.id && cell.version === version),
@@ -82,24 +104,8 @@ export function fuzzAnswer(
       command: 'fuzz',
       waivers: project.waivers,
       cells: tallies,
-      findings: tallies.length === 0 ? [untested] : outputs.flatMap(shortfall),
-      risks: [
-        ...new Map(outputs.map((output) => [output.cells[0]?.version, sourceRisks(output)])).values(),
-        tallies
-          .filter(({ unvouched }) => unvouched > 0)
-          .map(({ build, version, unvouched }) => ({
-            code: 'refused-unvouched',
-            message: `An adapter for ${build} refused ${counted(unvouched, `generated ${version} payload`)}, and ${version} has no schema to say whether they are valid`,
-          })),
-        unjudged > 0
-          ? [
-              {
-                code: 'unjudged',
-                message: `No build of another version judged ${counted(unjudged, 'generated payload')}`,
-              },
-            ]
-          : [],
-      ].flat(),
+      findings: tallies.length === 0 ? [untested] : outputs.flatMap(findShortfall),
+      risks: listRisks(outputs, tallies, unjudged),
     },
     now,
   );
@@ -107,7 +113,9 @@ export function fuzzAnswer(
   const cells = tallies.map(
     ({ runs, drifted, unresolved, examples, causes }, i): FuzzCell => ({
       ...(concluded.cells[i] as SampledCell),
-      ...{ runs, drifted, unresolved },
+      runs,
+      drifted,
+      unresolved,
       counterexamples: causes.entries.map(([, cause], n) => ({
         ...(examples[n] as Evidence),
         count: cause.count,
@@ -124,6 +132,9 @@ export function fuzzAnswer(
     seed,
     cells,
     leftOut: cellsLeftOut(project),
-    ...{ unjudged, findings, risks, waivers },
+    unjudged,
+    findings,
+    risks,
+    waivers,
   };
 }

@@ -1,3 +1,5 @@
+// The `fuzz` command: divides the cells into tasks, and hands those to child processes.
+
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import type { Session, SessionOptions } from '../checks/session.js';
@@ -10,9 +12,9 @@ import { FourcellError } from '../problems/error.js';
 import { shellWord } from '../problems/words.js';
 import type { Project } from '../project/project.js';
 import type { FuzzAnswer } from './answer.js';
-import { BUDGETS, paceOf } from './budget.js';
+import { BUDGETS, findPace } from './budget.js';
 import type { FuzzTally } from './cell-run.js';
-import { fuzzAnswer } from './conclude.js';
+import { buildFuzzAnswer } from './conclude.js';
 import type { FuzzOutput, FuzzTask } from './task.js';
 
 export interface FuzzOptions extends SessionOptions {
@@ -24,26 +26,27 @@ export interface FuzzOptions extends SessionOptions {
 }
 
 /** Below this many payloads, starting another process costs more than it saves. */
-const WORTH_A_PROCESS = 20_000;
+const MIN_PAYLOADS_FOR_PARALLEL = 20_000;
 
-/** The cells of one consumer on one version share their payloads and their home readings, if they go at one pace. */
-function tasksOf(cells: readonly RoutedCell[]): Pick<FuzzTask, 'version' | 'builds' | 'pace'>[] {
+/** Cells with the same consumer, version and pace are one task, so they share their payloads and home readings. */
+function groupIntoTasks(cells: readonly RoutedCell[]): Pick<FuzzTask, 'version' | 'builds' | 'pace'>[] {
   const tasks = new Map<string, Pick<FuzzTask, 'version' | 'builds' | 'pace'>>();
   for (const cell of cells) {
-    const [{ consumer, version, build }, pace] = [cell, paceOf(cell)];
+    const { consumer, version, build } = cell;
+    const pace = findPace(cell);
     const key = JSON.stringify([consumer.name, version, pace]);
     tasks.set(key, { version, pace, builds: [...(tasks.get(key)?.builds ?? []), build.id] });
   }
   return [...tasks.values()];
 }
 
-function commandFor(project: Project, seed: number, runs: number | undefined): string {
+function formatRerunCommand(project: Project, seed: number, runs: number | undefined): string {
   const file = nameOf(join(project.dir, project.file));
   const flags = [runs !== undefined && `--runs ${runs}`, file !== 'matrix.yaml' && `--config ${shellWord(file)}`];
   return ['fourcell fuzz', `--seed ${seed}`, ...flags].filter(Boolean).join(' ');
 }
 
-/** Puts generated and drifted payloads through every cell; with `bareOn`, also through that version's `bareCells`. */
+/** Puts generated and drifted payloads through every cell. `bareOn` names a version whose `bareCells` are tried too. */
 export async function fuzzCells(
   { project, pool, now, survey }: Session,
   options: FuzzOptions,
@@ -58,30 +61,31 @@ export async function fuzzCells(
     );
   }
 
-  const tasks = tasksOf(sampledCells(project, {}));
+  const tasks = groupIntoTasks(sampledCells(project, {}));
   const total = tasks.reduce((sum, { pace }) => sum + (runs ?? BUDGETS[pace].runs), 0);
   const done = tasks.map(() => 0);
-  const isParallel = total >= WORTH_A_PROCESS && tasks.every(({ pace }) => pace === 'quick');
+  const isParallel = total >= MIN_PAYLOADS_FOR_PARALLEL && tasks.every(({ pace }) => pace === 'quick');
   pool.resize(isParallel ? Math.min(tasks.length, availableParallelism()) : 1, true);
   const { dependence } = await survey();
   const running = tasks.map(async (part, i) => {
     const task: FuzzTask = { ...part, seed, runs, dependence };
     const report = (count: number): void => {
       done[i] = count;
-      onProgress?.(
-        Math.min(
-          total,
-          done.reduce((a, b) => a + b),
-        ),
-        total,
-      );
+      const sum = done.reduce((a, b) => a + b);
+      onProgress?.(Math.min(total, sum), total);
     };
     return (await pool.run<FuzzOutput>('fuzz', task, { onProgress: report })).output;
   });
-  const answer = fuzzAnswer(project, await Promise.all(running), seed, commandFor(project, seed, runs), now);
+  const answer = buildFuzzAnswer(
+    project,
+    await Promise.all(running),
+    seed,
+    formatRerunCommand(project, seed, runs),
+    now,
+  );
   if (bareOn === undefined) return answer;
   const tallies: FuzzTally[] = [];
-  for (const part of tasksOf(bareCells(project, dependence).filter(({ version }) => version === bareOn))) {
+  for (const part of groupIntoTasks(bareCells(project, dependence).filter(({ version }) => version === bareOn))) {
     const task: FuzzTask = { ...part, seed, runs, dependence, bare: true };
     tallies.push(...(await pool.run<FuzzOutput>('fuzz', task)).output.cells);
   }

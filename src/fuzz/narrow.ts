@@ -1,3 +1,6 @@
+// Adds to a schema what the fields declare, such as that a string is a currency code or that a number is a time.
+// Without this, most generated payloads would be nonsense that every adapter refuses.
+
 import { spellingsAt } from '../fields/codecs/members.js';
 import { type Field, type Migration, type Place, placeOf } from '../fields/field.js';
 import { notableValues } from '../fields/notable.js';
@@ -16,8 +19,8 @@ const CURRENCIES = ['JPY', 'KWD', 'EUR', 'USD', 'CLF'];
 const YEAR_1900 = -2_208_988_800;
 const YEAR_9999 = 253_370_764_800;
 
-/** The codes worth trying at a place, in the case that its samples use: a code is never varied in case alone. */
-export function currenciesFor(field: Field, path: Path, samples: readonly Json[]): string[] {
+/** Lists the currency codes to try at a path, in upper or lower case as the samples have them. */
+export function listCurrenciesToTry(field: Field, path: Path, samples: readonly Json[]): string[] {
   const seen = samples
     .flatMap((sample) => matches(sample, path))
     .flatMap(({ value }) => (typeof value === 'string' ? [value] : []));
@@ -35,8 +38,11 @@ export function currenciesFor(field: Field, path: Path, samples: readonly Json[]
   ];
 }
 
-/** How far an unbounded quantity is taken: to years that clocks can write, or to what doubles hold in its finest unit. */
-function rangeOf(field: Field, place: Place): [number, number] | undefined {
+/**
+ * Limits a quantity that the schema does not: a time to the years 1900 to 9999, and an amount to what a double holds
+ * exactly.
+ */
+function chooseRange(field: Field, place: Place): [number, number] | undefined {
   const sizes = Object.values(field.at).map((other) => Math.abs(Number(sizeAt(other, other.currency ?? 'KWD'))));
   const size = Math.abs(Number(sizeAt(place, place.currency ?? 'KWD')));
   if (kindOf(place.unit) === 'instant') {
@@ -49,18 +55,21 @@ function rangeOf(field: Field, place: Place): [number, number] | undefined {
   return [-most, most];
 }
 
-/** Wall-clock times as a place spells them: of this century, and on days that every month has. */
-function clockPattern({ layouts }: Place): string {
+/** A pattern for local times in a place's layout. They are in this century, on days that every month has. */
+function makeLocalTimePattern({ layouts }: Place): string {
   const { dash = '-', gap = 'T', tail = 3 } = layouts?.at(-1) ?? {};
   const seconds = (tail > 0 ? ':[0-5]\\d' : '') + (tail > 4 ? `\\.\\d{${tail - 4}}` : '');
   return `^20[0-3]\\d${dash}(0[1-9]|1[0-2])${dash}(0[1-9]|1\\d|2[0-8])${gap}([01]\\d|2[0-3]):[0-5]\\d${seconds}$`;
 }
 
-/** No schema can speak of a list's last item alone, so every item is narrowed. */
+/** A schema cannot describe only the last item of a list, so the constraint goes on every item. */
 const inEveryItem = (path: Path): Path => path.map((step) => (step === -1 ? EVERY_ITEM : step));
 
-/** What the samples have where a constraint may be too narrow: other times than `clockPattern`'s, or earlier items. */
-function heldIn(samples: readonly Json[], { path, unit }: Place): Json[] {
+/**
+ * The samples' values that a constraint may wrongly exclude: local times outside the pattern, and a list's earlier
+ * items.
+ */
+function listSampleValues(samples: readonly Json[], { path, unit }: Place): Json[] {
   const isTooNarrow = unit === 'local' || path.includes(-1);
   return isTooNarrow
     ? samples
@@ -69,33 +78,39 @@ function heldIn(samples: readonly Json[], { path, unit }: Place): Json[] {
     : [];
 }
 
-/** A constraint that some values pass too. The generator tries each of them, even where it is empty. */
+/** Lets some values pass a constraint too. The generator then tries each of them, even if the constraint is empty. */
 function withExceptions(constraint: SchemaNode, exceptions: Json[]): SchemaNode {
   return exceptions.length > 0 ? { anyOf: [constraint, { enum: [...distinct(exceptions)] }] } : constraint;
 }
 
-/** What a field's declaration says of its values and its schema does not. Null stays as the schema has it. */
-function constraintOf(field: Field, place: Place, nodes: SchemaNode[], inferred: boolean): SchemaNode {
-  const says = (...keywords: (keyof SchemaNode)[]): boolean =>
+/**
+ * Makes a constraint from what a field declares and its schema does not say. Whether null is allowed is left to the
+ * schema.
+ */
+function makeConstraint(field: Field, place: Place, nodes: SchemaNode[], inferred: boolean): SchemaNode {
+  const hasKeyword = (...keywords: (keyof SchemaNode)[]): boolean =>
     nodes.some((node) => keywords.some((k) => node[k] !== undefined));
-  if (place.values) return says('enum') && !inferred ? {} : { enum: [...spellingsAt(place), null] };
-  if (says('enum')) return {};
-  if (place.unit === 'rfc3339') return says('format', 'pattern') ? {} : { format: 'date-time' };
-  if (place.unit === 'local') return says('pattern') ? {} : { pattern: clockPattern(place) };
-  const [whole, fraction] =
-    place.unit || place.scale || place.offset ? ['0|-?[1-9]\\d{0,8}', '(\\.\\d{1,3})?'] : ['0|[1-9]\\d{0,18}', ''];
-  if (place.asString)
-    return says('pattern') ? {} : { pattern: `^(${whole})${place.unit === 'minor' ? '' : fraction}$` };
-  const [minimum, maximum] = rangeOf(field, place) ?? [];
-  const isWhole = nodes.some((node) => node.type?.includes('integer')) || says('multipleOf');
+  if (place.values) return hasKeyword('enum') && !inferred ? {} : { enum: [...spellingsAt(place), null] };
+  if (hasKeyword('enum')) return {};
+  if (place.unit === 'rfc3339') return hasKeyword('format', 'pattern') ? {} : { format: 'date-time' };
+  if (place.unit === 'local') return hasKeyword('pattern') ? {} : { pattern: makeLocalTimePattern(place) };
+  if (place.asString) {
+    const isAmount = Boolean(place.unit || place.scale || place.offset);
+    const whole = isAmount ? '0|-?[1-9]\\d{0,8}' : '0|[1-9]\\d{0,18}';
+    const fraction = isAmount && place.unit !== 'minor' ? '(\\.\\d{1,3})?' : '';
+    return hasKeyword('pattern') ? {} : { pattern: `^(${whole})${fraction}$` };
+  }
+  const [minimum, maximum] = chooseRange(field, place) ?? [];
+  const isWhole = nodes.some((node) => node.type?.includes('integer')) || hasKeyword('multipleOf');
   return {
     ...(place.unit === 'minor' && !isWhole && { multipleOf: 1 }),
-    ...(minimum !== undefined && !says('minimum', 'exclusiveMinimum') && { minimum }),
-    ...(maximum !== undefined && !says('maximum', 'exclusiveMaximum') && { maximum }),
+    ...(minimum !== undefined && !hasKeyword('minimum', 'exclusiveMinimum') && { minimum }),
+    ...(maximum !== undefined && !hasKeyword('maximum', 'exclusiveMaximum') && { maximum }),
   };
 }
 
-function nest(path: Path, leaf: SchemaNode): SchemaNode {
+/** Wraps a constraint in the schemas that lead to its path. */
+function nestAtPath(path: Path, leaf: SchemaNode): SchemaNode {
   return path.reduceRight((inner: SchemaNode, step): SchemaNode => {
     if (isWildcard(step) && step.around) {
       const literal = step.around.map((text) => text.replace(/[\\^$.*+?(){}|]/g, '\\$&'));
@@ -108,11 +123,8 @@ function nest(path: Path, leaf: SchemaNode): SchemaNode {
   }, leaf);
 }
 
-/**
- * A schema that also says what the fields declare: that a string is a currency code or a number, or a number an
- * instant. Without it, most generated payloads would be nonsense that every adapter refuses.
- */
-export function narrow(
+/** `inferred` says that the schema was inferred from the samples, and may be changed in place. */
+export function narrowSchema(
   { fields }: Migration,
   version: string,
   bundle: SchemaBundle,
@@ -124,18 +136,20 @@ export function narrow(
     const nodes = place ? schemasAt(bundle, place.path, 'possible') : [];
     if (!place || nodes.length === 0) return [];
     const notable = notableValues(field, place);
-    // An inferred schema keeps to the texts seen, and nothing that is added to it could allow others.
-    for (const node of inferred ? nodes : []) node.enum &&= [...distinct([...node.enum, ...notable])];
-    const constraint = place.codec ? {} : constraintOf(field, place, nodes, inferred);
-    const exempt = [...(place.absentAs ?? []), ...heldIn(samples, place)].filter((value) => !fits(value, constraint));
+    // An inferred enum holds only the texts that were seen. A constraint cannot widen it, so it is edited.
+    if (inferred) for (const node of nodes) node.enum &&= [...distinct([...node.enum, ...notable])];
+    const constraint = place.codec ? {} : makeConstraint(field, place, nodes, inferred);
+    const exempt = [...(place.absentAs ?? []), ...listSampleValues(samples, place)].filter(
+      (value) => !fits(value, constraint),
+    );
     const leaves: [Path, SchemaNode][] = [[place.path, withExceptions(constraint, [...notable, ...exempt])]];
     const { currencyPath } = place;
     if (currencyPath && !schemasAt(bundle, currencyPath, 'possible').some((node) => node.enum)) {
-      leaves.push([currencyPath, { enum: [...currenciesFor(field, inEveryItem(currencyPath), samples), null] }]);
+      leaves.push([currencyPath, { enum: [...listCurrenciesToTry(field, inEveryItem(currencyPath), samples), null] }]);
     }
     return leaves
       .filter(([, leaf]) => Object.keys(leaf).length > 0)
-      .map(([path, leaf]) => nest(inEveryItem(path), leaf));
+      .map(([path, leaf]) => nestAtPath(inEveryItem(path), leaf));
   });
   return constraints.length === 0 ? bundle : { ...bundle, root: { allOf: [bundle.root, ...constraints] } };
 }

@@ -1,3 +1,5 @@
+// Generates the valid payloads of one version: first the scenarios' own, then edge cases, then random ones.
+
 import { dualOf } from '../fields/dual.js';
 import { schemaOf } from '../fields/field.js';
 import { fieldValuesOf, withFieldValue } from '../fields/field-values.js';
@@ -14,25 +16,25 @@ import type { SchemaBundle } from '../schema/schema.js';
 import { validatorOf } from '../schema/validator.js';
 import type { Constants, Seeded } from './literal-payloads.js';
 import { combined, literalPayloads } from './literal-payloads.js';
-import { narrow } from './narrow.js';
+import { narrowSchema } from './narrow.js';
 import { inOtherCurrencies, isInWholeMinorUnits, widenSamples } from './samples.js';
 
 /** Amounts that go wrong in binary floats once they are divided, or that sit on a rounding or a unit's edge. */
-const AWKWARD = [29, 1, 115, 1500, 57, 100_000, 999, 1005];
+const AWKWARD_AMOUNTS = [29, 1, 115, 1500, 57, 100_000, 999, 1005];
 /** 1 to 9, then 10, 15 … 95 times each power of ten up to a million: where people put limits, tiers and discounts. */
-const ROUND = [
+const ROUND_NUMBERS = [
   ...[1, 2, 3, 4, 5, 6, 7, 8, 9],
   ...[0, 1, 2, 3, 4, 5, 6].flatMap((power) => Array.from({ length: 18 }, (_, n) => (n + 2) * 5 * 10 ** power)),
 ];
-const MOST_MISSES = 2000;
+const MAX_MISSES = 2000;
 
 /** Where one version's valid payloads come from. */
 export interface Payloads {
   /** `scenarios`: the version has no schema. `fallback`: it has one that nothing could be generated from. */
   origin: 'schema' | 'scenarios' | 'fallback';
-  /** The scenarios' own payloads, then the edges. */
+  /** The scenarios' own payloads, and then the edge cases. */
   systematic: Iterator<Json>;
-  /** Payloads with a constant of the code that only a schema inferred from the scenarios refuses. */
+  /** Payloads with a constant from the code. The inferred schema refuses them, but they may well be valid. */
   unvouched: Seeded[];
   /** It ends only if no more can be found. */
   random: Iterator<Json>;
@@ -40,8 +42,8 @@ export interface Payloads {
   accepts(payload: Json): boolean;
 }
 
-/** The declared fields' edges. A slow consumer gets few payloads, and these are the ones that matter most. */
-function fieldEdges(
+/** Edge cases for the declared fields. They come early, since a slow consumer gets only a few payloads. */
+function listFieldEdgeCases(
   project: Project,
   version: string,
   bundle: SchemaBundle,
@@ -50,7 +52,7 @@ function fieldEdges(
   return samples.slice(0, 2).flatMap((payload) =>
     fieldValuesOf(project, version, payload).flatMap((target) => {
       const { place, location } = target;
-      const awkward = isQuantity(place) ? AWKWARD.flatMap((n) => writeNumber(decimal(n), place) ?? []) : [];
+      const awkward = isQuantity(place) ? AWKWARD_AMOUNTS.flatMap((n) => writeNumber(decimal(n), place) ?? []) : [];
       const values = inTurns([edgeValues(bundle, location).values(), awkward.values()]);
       return [
         [...values].map((value) => withFieldValue(payload, target, value)).values(),
@@ -60,33 +62,89 @@ function fieldEdges(
   );
 }
 
-/** A payload with each declared number at each round value, since chance never lands on a threshold. */
-function* roundValues(project: Project, version: string, payload: Json): Generator<Json> {
+/** Sets each declared number to each round value, since a random number almost never lands on a threshold. */
+function* withRoundValues(project: Project, version: string, payload: Json): Generator<Json> {
   for (const target of fieldValuesOf(project, version, payload)) {
     const { place, value } = target;
     if (place.values || kindOf(place.unit) === 'instant' || !(isQuantity(place) || isNumeric(value))) continue;
-    for (const n of ROUND) {
+    for (const n of ROUND_NUMBERS) {
       const written = writeNumber(decimal(n), place);
       if (written !== undefined) yield withFieldValue(payload, target, written);
     }
   }
 }
 
-function* first<T>(items: Iterator<T>, count: number): Generator<T> {
+function* takeFirst<T>(items: Iterator<T>, count: number): Generator<T> {
   for (let next = items.next(), n = 0; !next.done && n < count; next = items.next(), n++) yield next.value;
 }
 
-function* only(payloads: Iterable<Json>, keep: (payload: Json) => Json | undefined): Generator<Json> {
+/** Yields what `keep` makes of each payload. It gives up after too many in a row were dropped. */
+function* keepValid(payloads: Iterable<Json>, keep: (payload: Json) => Json | undefined): Generator<Json> {
   let misses = 0;
   for (const payload of payloads) {
     const kept = keep(payload);
     if (kept !== undefined) {
       misses = 0;
       yield kept;
-    } else if (++misses > MOST_MISSES) return;
+    } else if (++misses > MAX_MISSES) return;
   }
 }
 
+interface GeneratorInputs {
+  project: Project;
+  version: string;
+  seed: number;
+  literals: readonly Constants[];
+  /** The scenarios' payloads, with no legacy keys. */
+  samples: Json[];
+}
+
+/** Generates from one schema. A payload must also pass `also`, if that is given. */
+function generateFrom(
+  { project, version, seed, literals, samples }: GeneratorInputs,
+  origin: Payloads['origin'],
+  bundle: SchemaBundle,
+  also?: (payload: Json) => boolean,
+): Payloads {
+  const dual = dualOf(project, version);
+  const accepts = (payload: Json): boolean =>
+    validatorOf(bundle).accepts(payload) && (also?.(payload) ?? true) && dual.conflictsIn(payload).length === 0;
+  // A schema may list the legacy keys too, and random values for those would conflict with the new keys. So they are
+  // removed, or made to agree if the schema requires them.
+  const fixLegacyKeys = (payload: Json): Json | undefined => {
+    const plain = dual.withoutOldSpellings(payload);
+    if (accepts(plain)) return plain;
+    const agreeing = dual.aliases.length > 0 ? dual.withOldSpellings(plain, payload) : undefined;
+    return agreeing !== undefined && accepts(agreeing) ? agreeing : undefined;
+  };
+  // Generated payloads have the optional keys that the scenarios leave out.
+  const withOptionalKeys = literals.length > 0 ? [...takeFirst(randomPayloads(bundle, samples, 0), 12)] : [];
+  const seeded = literalPayloads(project, version, [...samples.slice(0, 5), ...withOptionalKeys], literals);
+  const valid = seeded.filter(({ payload }) => fixLegacyKeys(payload) !== undefined);
+  const hasCodeText = ({ value }: Seeded): boolean =>
+    typeof value === 'string' && value !== '' && literals.some(({ texts }) => texts.includes(value));
+  function* systematic(): Generator<Json> {
+    for (const sample of samples.slice(0, 5)) yield fixLegacyKeys(sample) ?? sample;
+    const fields = inTurns(listFieldEdgeCases(project, version, bundle, samples));
+    yield* keepValid(
+      inTurns([fields, edgePayloads(bundle, samples), valid.map(({ payload }) => payload).values()]),
+      fixLegacyKeys,
+    );
+    yield* keepValid(combined(valid, randomPayloads(bundle, samples, 0)), fixLegacyKeys);
+    for (const sample of samples.slice(0, 1))
+      yield* keepValid(withRoundValues(project, version, sample), fixLegacyKeys);
+  }
+  const random = randomPayloads(bundle, samples, seed);
+  return {
+    origin,
+    unvouched: origin === 'scenarios' ? seeded.filter((one) => hasCodeText(one) && !valid.includes(one)) : [],
+    systematic: distinct(systematic())[Symbol.iterator](),
+    random: keepValid(random, (payload) => (also || dual.isDual(payload) ? fixLegacyKeys(payload) : payload)),
+    accepts,
+  };
+}
+
+/** Generates from the version's schema. If there is none that can be satisfied, one is inferred from the scenarios. */
 export function payloadsOf(
   project: Project,
   version: string,
@@ -99,65 +157,23 @@ export function payloadsOf(
   const dual = dualOf(project, version);
   const samples = [...distinct(written.map((payload) => dual.withoutOldSpellings(payload)))];
   const schema = schemaOf(project, version);
-  const from = (origin: Payloads['origin'], bundle: SchemaBundle, also?: (payload: Json) => boolean): Payloads => {
-    const accepts = (payload: Json): boolean =>
-      validatorOf(bundle).accepts(payload) && (also?.(payload) ?? true) && dual.conflictsIn(payload).length === 0;
-    // A schema for a dual phase names the old spellings too, and values drawn for them would be conflicts. They are
-    // taken out, or made to agree where the schema requires them.
-    const settle = (payload: Json): Json | undefined => {
-      const plain = dual.withoutOldSpellings(payload);
-      if (accepts(plain)) return plain;
-      const agreeing = dual.aliases.length > 0 ? dual.withOldSpellings(plain, payload) : undefined;
-      return agreeing !== undefined && accepts(agreeing) ? agreeing : undefined;
-    };
-    // Generated payloads have the optional keys that the scenarios leave out.
-    const rich = literals.length > 0 ? [...first(randomPayloads(bundle, samples, 0), 12)] : [];
-    const seeded = literalPayloads(project, version, [...samples.slice(0, 5), ...rich], literals);
-    const valid = seeded.filter(({ payload }) => settle(payload) !== undefined);
-    const isText = ({ value }: Seeded): boolean => typeof value === 'string' && value !== '';
-    function* systematic(): Generator<Json> {
-      for (const sample of samples.slice(0, 5)) yield settle(sample) ?? sample;
-      const fields = inTurns(fieldEdges(project, version, bundle, samples));
-      yield* only(
-        inTurns([fields, edgePayloads(bundle, samples), valid.map(({ payload }) => payload).values()]),
-        settle,
-      );
-      yield* only(combined(valid, randomPayloads(bundle, samples, 0)), settle);
-      for (const sample of samples.slice(0, 1)) yield* only(roundValues(project, version, sample), settle);
-    }
-    const random = randomPayloads(bundle, samples, seed);
-    return {
-      origin,
-      unvouched:
-        origin === 'scenarios'
-          ? seeded.filter(
-              (one) =>
-                isText(one) &&
-                literals.some(({ texts }) => texts.includes(one.value as string)) &&
-                !valid.includes(one),
-            )
-          : [],
-      systematic: distinct(systematic())[Symbol.iterator](),
-      random: only(random, (payload) => (also || dual.isDual(payload) ? settle(payload) : payload)),
-      accepts,
-    };
-  };
-
-  const yields = (bundle: SchemaBundle): boolean => {
+  const inputs: GeneratorInputs = { project, version, seed, literals, samples };
+  const canGenerateFrom = (bundle: SchemaBundle): boolean => {
     const probe = randomPayloads(bundle, samples, seed);
     return Array.from({ length: 20 }, () => probe.next()).every(({ done }) => !done);
   };
-  const usable = schema && [...new Set([narrow(project, version, schema, samples, false), schema])].find(yields);
-  if (usable) return from('schema', usable);
+  const usable =
+    schema && [...new Set([narrowSchema(project, version, schema, samples, false), schema])].find(canGenerateFrom);
+  if (usable) return generateFrom(inputs, 'schema', usable);
 
-  const inferred = narrow(
+  const inferred = narrowSchema(
     project,
     version,
     inferSchema(widenSamples(project, version, samples), version),
     samples,
     true,
   );
-  if (schema) return from('fallback', inferred, (payload) => validatorOf(schema).accepts(payload));
+  if (schema) return generateFrom(inputs, 'fallback', inferred, (payload) => validatorOf(schema).accepts(payload));
   const isWhole = (payload: Json): boolean => isInWholeMinorUnits(project, version, payload);
-  return from('scenarios', inferred, samples.every(isWhole) ? isWhole : undefined);
+  return generateFrom(inputs, 'scenarios', inferred, samples.every(isWhole) ? isWhole : undefined);
 }

@@ -1,3 +1,6 @@
+// Varies the scenarios' payloads by what the fields declare, so that a schema inferred from them allows more than those
+// few payloads.
+
 import { isRemovable } from '../checks/changes.js';
 import { spellingsAt } from '../fields/codecs/members.js';
 import { type Migration, placeOf, Refusal } from '../fields/field.js';
@@ -10,16 +13,18 @@ import { shapeOf } from '../generate/infer.js';
 import { getAt, without, withValue } from '../json/access.js';
 import { bind, overlaps } from '../json/path.js';
 import type { Json } from '../json/value.js';
-import { currenciesFor } from './narrow.js';
+import { listCurrenciesToTry } from './narrow.js';
 
-/** The payload in each other currency. */
+/** Copies a payload once for each currency to try. */
 export function inOtherCurrencies({ field, place, keys }: FieldValue, payload: Json, samples: readonly Json[]): Json[] {
   const { currencyPath } = place;
   if (!currencyPath || getAt(payload, bind(currencyPath, keys)) === undefined) return [];
-  return currenciesFor(field, currencyPath, samples).map((code) => withValue(payload, bind(currencyPath, keys), code));
+  return listCurrenciesToTry(field, currencyPath, samples).map((code) =>
+    withValue(payload, bind(currencyPath, keys), code),
+  );
 }
 
-/** A field that is declared with no unit and no list of values holds any text, unless its shape says otherwise. */
+/** Whether a field may hold any text: it has no unit and no list of values, and its value has no known format. */
 function isFreeText({ fields }: Migration, { field, place, value }: FieldValue): boolean {
   if (typeof value !== 'string' || shapeOf(value) !== undefined) return false;
   const isCurrency = fields.some(({ at }) =>
@@ -28,7 +33,7 @@ function isFreeText({ fields }: Migration, { field, place, value }: FieldValue):
   return !isCurrency && Object.values(field.at).every((other) => !other.values && !isQuantity(other));
 }
 
-function variantsAt(migration: Migration, target: FieldValue, payload: Json, samples: readonly Json[]): Json[] {
+function listVariants(migration: Migration, target: FieldValue, payload: Json, samples: readonly Json[]): Json[] {
   const { field, place, keys, location, value } = target;
   const values: Json[] = [...(place.codec ? [] : spellingsAt(place)), ...(field.optional ? [null] : [])];
   if (isFreeText(migration, target)) values.push('any text');
@@ -43,12 +48,12 @@ function variantsAt(migration: Migration, target: FieldValue, payload: Json, sam
   ];
 }
 
-/** The scenarios' payloads with what the fields say could also be there, for a schema to be inferred from. */
+/** Returns the samples, followed by their variants. */
 export function widenSamples(migration: Migration, version: string, samples: readonly Json[]): Json[] {
   const variants = samples
     .slice(0, 20)
     .flatMap((payload) =>
-      fieldValuesOf(migration, version, payload).flatMap((target) => variantsAt(migration, target, payload, samples)),
+      fieldValuesOf(migration, version, payload).flatMap((target) => listVariants(migration, target, payload, samples)),
     );
   return [...samples, ...variants];
 }

@@ -1,3 +1,5 @@
+// `fuzz --save`: writes counterexamples to files, which `run` then checks every time.
+
 import { join, resolve } from 'node:path';
 import { nameOf } from '../files/read.js';
 import { sha256 } from '../files/sha256.js';
@@ -29,7 +31,8 @@ export function saveCounterexamples(
   }
   const written = writeUserFiles(files, options);
   const indexFile = indexFileOf(project.dir, project.file);
-  const [folders, folder] = [readIndex(indexFile), nameOf(resolve(dir), project.dir)];
+  const folders = readIndex(indexFile);
+  const folder = nameOf(resolve(dir), project.dir);
   if (files.size > 0 && !folders.includes(folder)) {
     if (!options.dryRun) writeWhole(indexFile, formatIndex([...folders, folder]));
     written.push(indexFile);

@@ -1,10 +1,12 @@
+// Shrinks a counterexample: tries smaller payloads, and keeps one whenever it still fails for the same cause.
+
 import { smaller } from '../generate/shrink.js';
 import { stringify } from '../json/stringify.js';
 import type { Json } from '../json/value.js';
 import type { Fixture } from '../judge/fixture.js';
 import type { Judged } from '../judge/rule.js';
 
-/** A payload that fails, with the valid one that it is, or that it drifted from. */
+/** A checked payload. `start` is the valid payload that it was made from, which is what gets shrunk. */
 export interface Example {
   start: Json;
   context: Json;
@@ -13,12 +15,12 @@ export interface Example {
   found: Judged;
 }
 
-/** Makes, from other valid payloads, the first example that fails for the same cause. */
+/** Checks some valid payloads, and returns the first example that fails for the same cause. */
 export type Retry = (starts: Json[]) => Promise<Example | undefined>;
 
-const MOST_LOOKED_AT = 20_000;
+const MAX_CANDIDATES = 20_000;
 
-/** Takes smaller payloads that fail for the same cause, until none does or `budget` of them have been tried. */
+/** Stops when no smaller payload fails, or when `budget` payloads have been tried. */
 export async function shrink(
   example: Example,
   retry: Retry,
@@ -27,15 +29,17 @@ export async function shrink(
   batch: number,
 ): Promise<Example> {
   const tried = new Set<string>();
-  const improve = async (start: Json): Promise<Example | undefined> => {
+  const findSmaller = async (start: Json): Promise<Example | undefined> => {
     const candidates = smaller(start)[Symbol.iterator]();
     for (let looked = 0, more = true; more && tried.size < budget; ) {
       const starts: Json[] = [];
       while (more && starts.length < batch) {
         const next = candidates.next();
-        more = !next.done && ++looked < MOST_LOOKED_AT;
-        if (!next.done && accepts(next.value) && tried.size < tried.add(stringify(next.value)).size)
-          starts.push(next.value);
+        more = !next.done && ++looked < MAX_CANDIDATES;
+        if (next.done || !accepts(next.value)) continue;
+        const text = stringify(next.value);
+        if (!tried.has(text)) starts.push(next.value);
+        tried.add(text);
       }
       const found = await retry(starts);
       if (found) return found;
@@ -43,6 +47,6 @@ export async function shrink(
     return undefined;
   };
   let best = example;
-  for (let next = await improve(best.start); next; next = await improve(best.start)) best = next;
+  for (let next = await findSmaller(best.start); next; next = await findSmaller(best.start)) best = next;
   return best;
 }

@@ -1,3 +1,5 @@
+// What `fuzz` varies besides the payload: the context, and the time zone.
+
 import { Refusal } from '../fields/field.js';
 import { fieldValuesOf } from '../fields/field-values.js';
 import { kindOf } from '../fields/units.js';
@@ -12,7 +14,7 @@ import { defaultContext } from '../project/project.js';
 export const SECOND_ZONE = 'America/St_Johns';
 
 /** Around midnight of a new year and of a new month, and on both sides of the zone's two clock changes. */
-const TELLING_TIMES = [
+const ZONE_SENSITIVE_TIMES = [
   '2026-01-01T01:00:00Z',
   '2025-12-31T23:30:00Z',
   '2026-07-01T01:00:00Z',
@@ -22,18 +24,18 @@ const TELLING_TIMES = [
   '2026-11-01T04:45:00Z',
 ];
 
-/** The contexts of the scenarios that a consumer is to read, the first scenario's first. */
-export function contextsFor(project: Project, { name }: Consumer): Json[] {
+/** Lists the different contexts of the scenarios that a consumer should read, in the scenarios' order. */
+export function listContexts(project: Project, { name }: Consumer): Json[] {
   const read = project.scenarios.filter(({ refuses }) => !refuses.includes(name)).map(({ context }) => context);
   return [...distinct(read.length > 0 ? read : [defaultContext(project)])];
 }
 
-/** A payload with each of its instants at the times that tell zones apart. */
-export function atTellingTimes(project: Project, version: string, payload: Json): Json[] {
+/** Copies a payload with each of its times set to each moment at which a time zone matters. */
+export function withZoneSensitiveTimes(project: Project, version: string, payload: Json): Json[] {
   return fieldValuesOf(project, version, payload)
     .filter(({ place }) => kindOf(place.unit) === 'instant')
     .flatMap(({ place, location }) =>
-      TELLING_TIMES.flatMap((value) => {
+      ZONE_SENSITIVE_TIMES.flatMap((value) => {
         const written = convertValue({ value, place: { path: [], unit: 'rfc3339' } }, place);
         return written instanceof Refusal ? [] : [withValue(payload, location, written)];
       }),

@@ -1,27 +1,29 @@
+// One task of `fuzz`, in the child process: generates one version's payloads in batches, and puts them through one
+// consumer's cells.
+
 import { checkValid } from '../checks/check.js';
 import { atHome, runOne } from '../checks/route.js';
 import { loadCodeWords } from '../evidence/vocabulary.js';
 import { withValue } from '../json/access.js';
 import { stringify } from '../json/stringify.js';
 import type { Json } from '../json/value.js';
-import { GENERATED } from '../judge/agreement.js';
+import { GENERATED_ALLOWANCES } from '../judge/agreement.js';
 import type { RoutedCell } from '../judge/claims.js';
 import { bareCells, sampledCells } from '../judge/claims.js';
 import type { Dependence } from '../judge/dependence.js';
 import { madeUpLike, sameButForEcho } from '../judge/members.js';
 import type { Result } from '../judge/result.js';
 import type { Channel } from '../process/serve.js';
-import type { Build } from '../project/project.js';
 import { homeBuild } from '../project/project.js';
 import type { Input } from '../runners/runner.js';
 import type { Runners } from '../runners/runners.js';
 import { BUDGETS, ENOUGH_VARIETY, type Pace } from './budget.js';
-import type { FuzzTally, Occasion } from './cell-run.js';
+import type { BatchConditions, FuzzTally } from './cell-run.js';
 import { CellRun, USUAL } from './cell-run.js';
 import type { Seeded } from './literal-payloads.js';
 import { constantsOf } from './literal-payloads.js';
 import { type Payloads, payloadsOf } from './payloads.js';
-import { atTellingTimes, contextsFor, hasInstants, SECOND_ZONE } from './surroundings.js';
+import { hasInstants, listContexts, SECOND_ZONE, withZoneSensitiveTimes } from './surroundings.js';
 
 /** Some cells of one consumer on one version. */
 export interface FuzzTask {
@@ -32,7 +34,7 @@ export interface FuzzTask {
   /** Undefined for the pace's default. */
   runs: number | undefined;
   dependence: Dependence;
-  /** Also try the cells bare whose builds seem not to need their bridge. */
+  /** Try the `bareCells` of these builds, in place of their usual cells. */
   bare?: boolean;
 }
 
@@ -41,7 +43,7 @@ export interface FuzzOutput {
   origin: Payloads['origin'];
   /** How many different payloads there were, counted up to `ENOUGH_VARIETY`. */
   variety: number;
-  /** Whether they were too alike. A budget below `ENOUGH_VARIETY` is the user's choice, and no fault of the payloads. */
+  /** Whether there were too few different payloads. It is false if the user asked for so few. */
   monotonous: boolean;
   /** How many payloads there were, if no more could be made. */
   ranOutAt: number | undefined;
@@ -49,28 +51,32 @@ export interface FuzzOutput {
   abandoned: string | undefined;
 }
 
-/** Each edge is tried under this many contexts. Beyond that they take turns. */
-const MOST_CONTEXTS_AT_ONCE = 4;
+/** Each edge case is tried under up to this many contexts. If there are more, they take turns. */
+const MAX_CONTEXTS_PER_EDGE = 4;
+/** How many calls may hang before a build is given up on: for valid payloads, and for drifts and other extra tries. */
+const VALID_HANG_LIMITS = { fromStart: 2, inARow: 2, inAll: 2 };
+const EXTRA_HANG_LIMITS = { fromStart: 5, inARow: 5, inAll: 10 };
 
-/** Of the payloads that nothing vouches for, those that the home build reads; and for an enum, tells from a made-up member. */
-async function recognised(
+/**
+ * Picks the payloads that are probably valid, though no schema says so: the home build reads them. A new enum member
+ * must also be read differently from a made-up one.
+ */
+async function pickRecognisedPayloads(
   runners: Runners,
   { consumer, version }: RoutedCell,
   seeded: readonly Seeded[],
   context: Json,
 ): Promise<Input[]> {
   const home = homeBuild(consumer, version);
+  if (!home) return [];
+  const read = async (payload: Json): Promise<Result> => (await runOne(runners, atHome(home), payload, context)).result;
   const inputs: Input[] = [];
-  for (const { payload, location, value, isEnum } of home ? seeded : []) {
-    const read = async (given: Json): Promise<Result> =>
-      (await runOne(runners, atHome(home as Build), given, context)).result;
+  for (const { payload, location, value, isEnum } of seeded) {
     const result = await read(payload);
     if (result.kind !== 'reading') continue;
-    if (
-      !isEnum ||
-      !sameButForEcho(result, value, await read(withValue(payload, location, madeUpLike(value))), madeUpLike(value))
-    )
-      inputs.push({ payload, context });
+    const madeUp = madeUpLike(value);
+    if (isEnum && sameButForEcho(result, value, await read(withValue(payload, location, madeUp)), madeUp)) continue;
+    inputs.push({ payload, context });
   }
   return inputs;
 }
@@ -91,18 +97,21 @@ export async function fuzzVersion(runners: Runners, task: FuzzTask, channel: Cha
     ...route.map((name) => `adapter ${name}`),
     build.id,
   ]);
-  const contexts = contextsFor(project, first.consumer);
+  const contexts = listContexts(project, first.consumer);
   const constants = constantsOf(await Promise.all([...new Set(names)].map(runners.literals)), contexts);
   const source = payloadsOf(project, version, task.seed, constants);
   const seen = new Set<string>();
-  const early: Input[] = [];
-  let [wanted, made, reported] = [task.runs ?? budget.runs, 0, 0];
+  const earlyInputs: Input[] = [];
+  let wanted = task.runs ?? budget.runs;
+  let made = 0;
+  let reported = 0;
   let ranOutAt: number | undefined;
 
-  function* all(): Generator<Json> {
+  const triesPerEdge = budget.afterEdges > 0 ? Math.min(contexts.length, MAX_CONTEXTS_PER_EDGE) : 1;
+  function* generatePayloads(): Generator<Json> {
     for (let next = source.systematic.next(); !next.done; next = source.systematic.next()) {
-      // By default no edge is left out, and some random payloads follow however many edges there are.
-      for (let n = 0; n < (budget.afterEdges > 0 ? Math.min(contexts.length, MOST_CONTEXTS_AT_ONCE) : 1); n++) {
+      // By default every edge case is tried, and some random payloads follow, however many edge cases there are.
+      for (let n = 0; n < triesPerEdge; n++) {
         if (task.runs === undefined) wanted = Math.max(wanted, made + budget.afterEdges);
         yield next.value;
       }
@@ -111,8 +120,8 @@ export async function fuzzVersion(runners: Runners, task: FuzzTask, channel: Cha
     for (let next = source.random.next(); !next.done; next = source.random.next()) yield next.value;
     ranOutAt = made;
   }
-  const payloads = all();
-  const take = (): Input[] => {
+  const payloads = generatePayloads();
+  const takeBatch = (): Input[] => {
     const inputs: Input[] = [];
     if (runners.abandoned()) return inputs;
     while (inputs.length < budget.batch && made < wanted) {
@@ -123,21 +132,21 @@ export async function fuzzVersion(runners: Runners, task: FuzzTask, channel: Cha
     }
     return inputs;
   };
-  const check = async (inputs: readonly Input[], occasion: Occasion): Promise<void> => {
+  const checkBatch = async (inputs: readonly Input[], conditions: BatchConditions): Promise<void> => {
     const judged = await checkValid(
       runners,
       routed,
       inputs,
       (cell) => (cells[routed.indexOf(cell)] as CellRun).inputsFor(inputs),
-      occasion.allowed,
+      conditions.allowed,
     );
-    for (const [c, cell] of cells.entries()) await cell.count(inputs, judged[c] ?? [], occasion);
+    for (const [c, cell] of cells.entries()) await cell.count(inputs, judged[c] ?? [], conditions);
   };
 
-  runners.limitHangs({ fromStart: 2, inARow: 2, inAll: 2 });
-  for (let inputs = take(); inputs.length > 0; inputs = take()) {
-    await check(inputs, USUAL);
-    if (early.length < budget.runs) early.push(...inputs);
+  runners.limitHangs(VALID_HANG_LIMITS);
+  for (let inputs = takeBatch(); inputs.length > 0; inputs = takeBatch()) {
+    await checkBatch(inputs, USUAL);
+    if (earlyInputs.length < budget.runs) earlyInputs.push(...inputs);
     // Each report wakes the parent, which costs more than a batch of quick payloads.
     if (made - reported < Math.min(wanted / 50, 20_000)) continue;
     reported = made;
@@ -145,24 +154,31 @@ export async function fuzzVersion(runners: Runners, task: FuzzTask, channel: Cha
   }
   let abandoned = runners.abandoned();
   if (!abandoned) {
-    runners.limitHangs({ fromStart: 5, inARow: 5, inAll: 10 });
-    const unvouched = await recognised(runners, first, source.unvouched.slice(0, budget.extras), contexts[0] as Json);
-    await check(unvouched, { allowed: { ...GENERATED, mayRefuse: true } });
+    runners.limitHangs(EXTRA_HANG_LIMITS);
+    const unvouched = await pickRecognisedPayloads(
+      runners,
+      first,
+      source.unvouched.slice(0, budget.extras),
+      contexts[0] as Json,
+    );
+    await checkBatch(unvouched, { allowed: { ...GENERATED_ALLOWANCES, mayRefuse: true } });
   }
-  if (!abandoned && hasInstants(project) && early[0]) {
-    const { payload, context } = early[0];
-    const timed = atTellingTimes(project, version, payload)
+  if (!abandoned && hasInstants(project) && earlyInputs[0]) {
+    const { payload, context } = earlyInputs[0];
+    const timed = withZoneSensitiveTimes(project, version, payload)
       .filter(source.accepts)
       .map((other) => ({ payload: other, context }));
-    const spread = early.filter((_, i) => i % Math.ceil(early.length / budget.extras) === 0);
-    await runners.inZone(SECOND_ZONE, () => check([...timed, ...spread], { allowed: GENERATED, zone: SECOND_ZONE }));
+    const spread = earlyInputs.filter((_, i) => i % Math.ceil(earlyInputs.length / budget.extras) === 0);
+    await runners.inZone(SECOND_ZONE, () =>
+      checkBatch([...timed, ...spread], { allowed: GENERATED_ALLOWANCES, zone: SECOND_ZONE }),
+    );
   }
 
   const tallies: FuzzTally[] = [];
   for (const cell of cells) {
     abandoned ??= runners.abandoned();
     if (!abandoned && !task.bare) {
-      runners.limitHangs({ fromStart: 5, inARow: 5, inAll: 10 });
+      runners.limitHangs(EXTRA_HANG_LIMITS);
       await cell.drift(budget.thoroughDrifts, budget.moreDrifts);
     }
     tallies.push(await cell.finish(source.accepts, budget.shrinks, Math.min(budget.batch, 8)));

@@ -1,3 +1,6 @@
+// Judges a generated or recorded payload: the build must read it as the build of the payload's own version does. That
+// build is called the home build.
+
 import { isAllowed } from '../fields/allowed.js';
 import type { Refusal } from '../fields/field.js';
 import { placeOf, schemaOf, wildcardsIn } from '../fields/field.js';
@@ -7,93 +10,97 @@ import type { Json } from '../json/value.js';
 import { own } from '../json/value.js';
 import type { Build } from '../project/project.js';
 import { homeBuild } from '../project/project.js';
-import { alikeIn } from './alike.js';
+import { makeAlikeTest } from './alike.js';
 import type { RoutedCell } from './claims.js';
 import { bare } from './claims.js';
-import { adaptersOn, conversionFor, listDeviations } from './conversion.js';
+import { adaptersOn, convertExactly, listDeviations } from './conversion.js';
 import { dependsOn } from './dependence.js';
 import { judged } from './judge.js';
 import type { Result, Run } from './result.js';
 import type { Allowances, Judged } from './rule.js';
 
-/** What a payload should read as. Undefined if the build's version cannot express it, null if there is no telling. */
+/**
+ * The result that a payload should give. Undefined: the build's version cannot hold the payload. Null: it is not
+ * known.
+ */
 export type Expected = Result | undefined | null;
 
-/** What generated and recorded payloads are allowed. */
+/** The allowances for a valid payload that is not a scenario's. */
 export const VALID: Allowances = { needsValidOutput: true, rounded: 'passes' };
 
-/** What a generated payload is allowed: with no schema, it is only a guess at what its version may send. */
-export const GENERATED: Allowances = { ...VALID, unvouched: true };
+/** The allowances for a generated payload. With no schema, it is only a guess at what its version may send. */
+export const GENERATED_ALLOWANCES: Allowances = { ...VALID, unvouched: true };
 
-/** Whether, where no home build answers, the build's own reading of the built-in conversion may stand in. */
+/** Whether the build's own reading of the exactly converted payload may be the reference, if no home build answers. */
 export function canStandIn({ build, version, dependence }: RoutedCell): boolean {
   return build.reads !== version && !own(dependence, build.id)?.unconverted.includes(version);
 }
 
-/** The payload for that reading. Undefined if the build's version cannot express it. */
+/** Converts a payload exactly to the build's version. Undefined if that version cannot hold it. */
 export function standInFor(cell: RoutedCell, payload: Json): Json | undefined {
   const { project, build, version, dependence } = cell;
-  const conversion = conversionFor(bare(cell), payload);
+  const conversion = convertExactly(bare(cell), payload);
   let result: Json | undefined = conversion.payload;
-  // A field that the payload's version lacks, and that the build has no use for, is as any scenario has it.
   for (const { field: name } of conversion.refusals) {
+    // If the payload's version lacks a field and the build does not use it, borrow its value from a scenario.
     const field = project.fields.find((candidate) => candidate.name === name);
-    const place =
-      field && !placeOf(field, version) && !dependsOn(dependence, build.id, field.name)
-        ? placeOf(field, build.reads)
-        : undefined;
-    const sample =
-      place &&
-      project.scenarios
-        .map(({ payloads }) => matches(own(payloads, build.reads) ?? null, place.path)[0]?.value)
-        .find((value) => value !== undefined);
-    if (!place || sample === undefined) return undefined;
-    for (const { keys } of matches(result, place.path))
-      if (keys.length === wildcardsIn(place.path)) result = withValue(result, bind(place.path, keys), sample);
+    if (!field || placeOf(field, version) || dependsOn(dependence, build.id, field.name)) return undefined;
+    const place = placeOf(field, build.reads);
+    if (!place) return undefined;
+    const borrowed = project.scenarios
+      .map(({ payloads }) => matches(own(payloads, build.reads) ?? null, place.path)[0]?.value)
+      .find((value) => value !== undefined);
+    if (borrowed === undefined) return undefined;
+    for (const { keys } of matches(result, place.path)) {
+      if (keys.length === wildcardsIn(place.path)) result = withValue(result, bind(place.path, keys), borrowed);
+    }
   }
   return result;
 }
 
-/** Why an adapter could not be expected to carry a payload that it stopped, if it could not. */
-function whyBeyondAdapter(
+/**
+ * Finds out why an adapter that stopped a payload was allowed to. `maybe-invalid`: no schema says that the payload is
+ * valid. `does-not-fit`: the target version cannot hold it.
+ */
+function findAdapterExcuse(
   cell: RoutedCell,
   payload: Json,
   run: Run,
   unvouched: boolean | undefined,
-): 'unvouched' | 'unsayable' | undefined {
+): 'maybe-invalid' | 'does-not-fit' | undefined {
   const { project, version, route } = cell;
-  const stopper = run.delivered === undefined ? adaptersOn(project, route)[run.receipts.length - 1] : undefined;
-  if (!stopper) return undefined;
-  if (unvouched && stopper.code.kind !== 'builtin' && !schemaOf(project, version)) return 'unvouched';
-  // Where the fields are account enough to convert a scenario, what the target's schema refuses is the payload's own doing.
+  const refusingAdapter = run.delivered === undefined ? adaptersOn(project, route)[run.receipts.length - 1] : undefined;
+  if (!refusingAdapter) return undefined;
+  if (unvouched && refusingAdapter.code.kind !== 'builtin' && !schemaOf(project, version)) return 'maybe-invalid';
+  // If the fields can convert a scenario but not this payload, the target version cannot hold it.
   const fits = (candidate: Json | undefined): boolean => {
-    const converted = candidate === undefined ? undefined : conversionFor(cell, candidate);
+    const converted = candidate === undefined ? undefined : convertExactly(cell, candidate);
     return converted?.refusals.length === 0 && isAllowed(project, cell.build.reads, converted.payload);
   };
-  const isUnsayable =
+  const cannotBeHeld =
     project.fields.length > 0 &&
     !fits(payload) &&
     project.scenarios.slice(0, 5).some(({ payloads }) => fits(own(payloads, version)));
-  return isUnsayable ? 'unsayable' : undefined;
+  return cannotBeHeld ? 'does-not-fit' : undefined;
 }
 
-/** Whether a lossy adapter did no more to this payload than round what could not be carried. */
+/** Whether a lossy adapter only rounded the values that the target version cannot hold. */
 export function wasRounded(cell: RoutedCell, payload: Json, run: Run, refusals?: Refusal[]): boolean {
   const { project, route, build } = cell;
   const lossy = adaptersOn(project, route).filter((adapter) => adapter.lossy !== undefined);
   if (lossy.length === 0 || run.delivered === undefined) return false;
   // With no fields, only the adapter itself can say that a value did not fit.
   if (project.fields.length === 0)
-    return run.receipts.some((r) => r.lossy.length > 0 && lossy.some((a) => a.name === r.name));
-  if (!(refusals ?? conversionFor(cell, payload).refusals).some(({ code }) => code === 'inexact')) return false;
-  const rounded = conversionFor(cell, payload, true);
+    return run.receipts.some((receipt) => receipt.lossy.length > 0 && lossy.some(({ name }) => name === receipt.name));
+  if (!(refusals ?? convertExactly(cell, payload).refusals).some(({ code }) => code === 'inexact')) return false;
+  const rounded = convertExactly(cell, payload, true);
   return (
     rounded.refusals.length === 0 &&
     listDeviations(project, build.reads, rounded.payload, run.delivered).every(({ isRounding }) => isRounding)
   );
 }
 
-/** Judges whether a run agrees with home. Undefined if nothing failed, but nothing could be compared either. */
+/** Judges whether a run agrees with the home build. Undefined if nothing failed and nothing could be compared. */
 export function judgeAgreement(
   cell: RoutedCell,
   payload: Json,
@@ -110,22 +117,25 @@ export function judgeAgreement(
   if (strict.verdict.ok) return strict;
 
   const { build, consumer, version, dependence } = cell;
-  const { refusals } = conversionFor(cell, payload);
-  // If home has no use for the refused fields either, they cannot explain a difference between the two.
+  const { refusals } = convertExactly(cell, payload);
+  // A field that cannot be converted explains a difference only if the home build uses it and this build does not.
   const home = expected?.kind === 'reading' ? homeBuild(consumer, version) : undefined;
-  const usedBy = ({ id }: Build): boolean => refusals.some(({ field }) => dependsOn(dependence, id, field as string));
+  const usesRefusedField = ({ id }: Build): boolean =>
+    refusals.some(({ field }) => dependsOn(dependence, id, field as string));
   const rounded = wasRounded(cell, payload, run, refusals) ? (allowed.rounded ?? 'fails') : undefined;
-  const excused = refusals.length > 0 && !usedBy(build) && (home ? usedBy(home) : expected === undefined);
-  // The rule is changed in place: in Node 20 a spread that adds keys costs microseconds, for every record of a replay.
-  const beyond = mayRefuse || refusals.length > 0 ? undefined : whyBeyondAdapter(cell, payload, run, allowed.unvouched);
-  const refuses = mayRefuse || refusals.length > 0 || beyond !== undefined;
+  const excused =
+    refusals.length > 0 && !usesRefusedField(build) && (home ? usesRefusedField(home) : expected === undefined);
+  // The rule is changed in place, since a spread that adds keys is slow in Node 20 and this runs for every record.
+  const excuse =
+    mayRefuse || refusals.length > 0 ? undefined : findAdapterExcuse(cell, payload, run, allowed.unvouched);
+  const refuses = mayRefuse || refusals.length > 0 || excuse !== undefined;
   return judged(
     Object.assign(strict.rule, {
       mayRefuse: refuses,
-      unvouched: beyond === 'unvouched',
+      unvouched: excuse === 'maybe-invalid',
       excused,
       rounded,
-      alike: alikeIn(cell, payload),
+      alike: makeAlikeTest(cell, payload),
     }),
     run,
   );

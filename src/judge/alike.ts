@@ -1,3 +1,6 @@
+// Differences between two readings that do not count: float noise, a field that is passed through in another type, and
+// a key that a newer build added.
+
 import { isAbsent } from '../fields/absence.js';
 import type { Place } from '../fields/field.js';
 import { placeOf, Refusal } from '../fields/field.js';
@@ -16,45 +19,53 @@ import type { Difference } from './compare.js';
 import { differences } from './compare.js';
 import type { Result } from './result.js';
 
-// Two readings that are not the same may still mean the same.
-
-/** Whether two numbers are within a relative tolerance. It never excuses two whole numbers. */
-export function isWithin(tolerance: number, { expected, actual }: Difference): boolean {
+/** Whether two numbers differ by no more than a relative tolerance. Two whole numbers must always be equal. */
+export function isWithinTolerance(tolerance: number, { expected, actual }: Difference): boolean {
   if (!isNumeric(expected) || !isNumeric(actual) || (isWhole(expected) && isWhole(actual))) return false;
-  const [a, b] = [Number(expected), Number(actual)];
+  const a = Number(expected);
+  const b = Number(actual);
   return Math.abs(a - b) <= tolerance * Math.max(Math.abs(a), Math.abs(b));
 }
 
 /**
- * Whether both readings repeat a declared field of the payload, each in a version's own type. The same digits always
- * are alike. Another spelling, of a member or an instant, is so only if it is that of the build's own version.
+ * Whether both readings only pass a declared field through, each in the type of some version. The same digits, as in 7
+ * and "7", always count as the same. Another spelling of an enum member or a time counts only if it is how the build's
+ * own version spells it.
  */
-function isEcho({ project, version, build }: RoutedCell, payload: Json, { expected, actual }: Difference): boolean {
+function isPassedThroughField(
+  { project, version, build }: RoutedCell,
+  payload: Json,
+  { expected, actual }: Difference,
+): boolean {
   if (isAbsent(expected) || isAbsent(actual) || typeOf(expected) === typeOf(actual)) return false;
   return project.fields.some((field) => {
-    const [sent, ours] = [placeOf(field, version), placeOf(field, build.reads)];
+    const sent = placeOf(field, version);
+    const ours = placeOf(field, build.reads);
     if (!sent || !ours) return false;
     return keysHeld(payload, sent).some((keys) => {
       const held = hold(payload, sent, keys, getAt(payload, bind(sent.path, keys)) as Json);
       if (held instanceof Refusal) return false;
-      const spells = (place: Place, value: Json): boolean => equal(convertValue(held, place) as Json, value);
-      const isSpelt = (value: Json): boolean => Object.values(field.at).some((place) => spells(place, value));
+      const isSpellingAt = (place: Place, value: Json): boolean => equal(convertValue(held, place) as Json, value);
+      const isSomeVersionsSpelling = (value: Json): boolean =>
+        Object.values(field.at).some((place) => isSpellingAt(place, value));
       const hasNoUnit = ours.values !== undefined || kindOf(ours.unit) === 'instant';
-      return (
-        isSpelt(expected) && (String(expected) === String(actual) ? isSpelt(actual) : hasNoUnit && spells(ours, actual))
-      );
+      if (!isSomeVersionsSpelling(expected)) return false;
+      return String(expected) === String(actual)
+        ? isSomeVersionsSpelling(actual)
+        : hasNoUnit && isSpellingAt(ours, actual);
     });
   });
 }
 
-/** The test for a difference that does not count in a cell, on one payload of its version. */
-export function alikeIn(cell: RoutedCell, payload: Json): (difference: Difference) => boolean {
+/** Makes the test for differences that do not count in a cell, for one payload. */
+export function makeAlikeTest(cell: RoutedCell, payload: Json): (difference: Difference) => boolean {
   const { tolerance } = cell.consumer;
   return (difference) =>
-    (tolerance !== undefined && isWithin(tolerance, difference)) || isEcho(cell, payload, difference);
+    (tolerance !== undefined && isWithinTolerance(tolerance, difference)) ||
+    isPassedThroughField(cell, payload, difference);
 }
 
-/** The keys that the newer of two builds writes in its source, and that the older one's never mentions. */
+/** The keys that the newer of two builds writes in its source, and that the older build's source never mentions. */
 export interface NewNames {
   has(key: Key | undefined): boolean;
   /** The cell's build is the newer one. */
@@ -62,8 +73,8 @@ export interface NewNames {
 }
 
 /**
- * Another build's reading, as this one should give it. Where only one of the two has a key that a newer build added,
- * `ours`, this build's reading of the same situation in its own version, decides.
+ * Adjusts another build's reading so that this build can be compared with it. If a newer build added a key, only one
+ * of the two has it. For such keys, `ours` decides: this build's reading of the same situation in its own version.
  */
 export function withOwnKeys(
   { dependence, build }: RoutedCell,

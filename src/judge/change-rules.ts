@@ -1,28 +1,30 @@
+// Judges whether a build copes with one change between two versions, for `impact`.
+
 import { judged } from './judge.js';
 import type { Result, Run } from './result.js';
 import type { Judged, Rule } from './rule.js';
 import { PRESERVED } from './rule.js';
 
-/** What was learnt of one witness of a change. */
+/** What a build did with a witness: a payload that shows one change. */
 export interface Witnessed {
   /**
-   * `same`: it tells the situation that it started from. `gap`: a value is lacking, which is a new situation. `member`: it
-   * holds a member that the build's version never had.
+   * `same`: the witness means what the payload meant before the change. `gap`: a value is missing from it. `member`:
+   * it holds an enum member that the build's version never had.
    */
   situation: 'same' | 'gap' | 'member';
-  /** What the build made of the payload before the change; for a gap with a default, of one that holds the default. */
+  /** The build's result before the change. For a gap with a default, its result on a payload that holds the default. */
   before: Result;
   hasDefault?: boolean;
-  /** The witness itself, and then with more and more of the version's other changes. */
+  /** The run of the witness, and then runs with more and more of the version's other changes added. */
   runs: Run[];
   addedKeys: readonly string[];
-  /** Its verdict against the home build of the witness's version, where that may decide. */
+  /** The verdict against the home build of the witness's version, if that build may decide. */
   atHome?: Judged | undefined;
-  /** The build was seen to have code of its own for the change: it treats a made-up key or member otherwise, say. */
+  /** The build has code of its own for the change. For example, it treats a made-up key or member differently. */
   knows?: boolean;
 }
 
-/** Whether a build copes with a change. The verdict that fails is about the first run. */
+/** The build copes if any of the runs passes. A failing verdict is about the first run. */
 export function judgeChange({ situation, before, hasDefault, runs, addedKeys, atHome, knows }: Witnessed): Judged {
   const kind = situation === 'gap' && !hasDefault ? 'absence' : 'preserve';
   const rule: Rule = {

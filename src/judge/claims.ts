@@ -1,3 +1,6 @@
+// Cells and their claims: which adapters a cell's payloads go through, which payloads it gets, and which checks it must
+// pass.
+
 import type { Dual } from '../fields/dual.js';
 import { dualOf } from '../fields/dual.js';
 import { own } from '../json/value.js';
@@ -5,7 +8,7 @@ import type { Build, Claim, Consumer, Project } from '../project/project.js';
 import type { Dependence } from './dependence.js';
 import type { Fixture } from './fixture.js';
 
-/** A cell, with the adapters that its payloads go through and all else that they are judged by. */
+/** One build on one version, with the adapters that its payloads go through and all that is needed to judge them. */
 export interface RoutedCell {
   project: Project;
   dependence: Dependence;
@@ -13,14 +16,14 @@ export interface RoutedCell {
   build: Build;
   version: string;
   claim: Claim;
-  /** The line of its claim. */
+  /** The line of its claim in the matrix file. */
   line: number;
   route: readonly string[];
-  /** It is one of `bareCells`, and no claim rests on it. */
+  /** It comes from `bareCells`, so a failure in it fails no claim. */
   isBare?: boolean;
 }
 
-/** Every cell, with the adapters that lead there whatever it claims. */
+/** Lists every cell. Each has the adapters that lead to its build, whatever its claim is. */
 export function routedCells(project: Project, dependence: Dependence): RoutedCell[] {
   return project.consumers.flatMap((consumer) =>
     consumer.builds.flatMap((build) =>
@@ -38,7 +41,7 @@ export function routedCells(project: Project, dependence: Dependence): RoutedCel
   );
 }
 
-/** The same cell with no bridge: no adapter, and no old spellings. */
+/** The same cell with no bridge: no adapter, and no legacy keys. */
 export function bare(cell: RoutedCell): RoutedCell {
   return { ...cell, claim: 'direct', route: [] };
 }
@@ -49,7 +52,7 @@ export function isKeptApart({ claim }: { claim: Claim }): boolean {
 }
 
 /** Why a cell takes no generated or recorded payloads, if it takes none. */
-export function whyLeftOut(cell: RoutedCell): string | undefined {
+export function explainLeftOut(cell: RoutedCell): string | undefined {
   if (cell.consumer.model) return 'it is a model, and only recorded answers can be judged';
   return isKeptApart(cell) && cell.route.length === 0
     ? `it is claimed ${cell.claim}, and no adapter leads there`
@@ -58,30 +61,32 @@ export function whyLeftOut(cell: RoutedCell): string | undefined {
 
 /** The cells that take generated and recorded payloads. */
 export function sampledCells(project: Project, dependence: Dependence): RoutedCell[] {
-  return routedCells(project, dependence).filter((cell) => !whyLeftOut(cell));
+  return routedCells(project, dependence).filter((cell) => !explainLeftOut(cell));
 }
 
-/** For a `dual-field` cell, the dual phase that its payloads are in. */
+/** For a `dual-field` cell, the legacy keys that its payloads carry. */
 export function dualPhaseOf({ project, claim, version, build }: RoutedCell): Dual | undefined {
   return claim === 'dual-field' ? dualOf(project, version, build.reads) : undefined;
 }
 
+/** Whether a cell's claim requires a check to pass. */
 export function isRequired({ claim }: RoutedCell, { kind, field }: Fixture): boolean {
   if (claim === 'cutover' || claim === 'undeclared') return false;
   if (claim === 'reject') return kind === 'base';
   return kind !== 'conflict' || (claim !== 'dual-field' && (!field || field.conflict !== undefined));
 }
 
-/** Whether a cell has a bridge that the cutover may take away: any but adapters that are all deployed. */
+/** Whether the cutover may take a cell's bridge away. Only adapters that are all deployed are sure to stay. */
 export function mayLoseBridge({ project, consumer, claim, route }: RoutedCell): boolean {
   const isDeployed =
-    claim === 'adapter' && route.every((name) => project.adapters.some((a) => a.name === name && a.deployed));
+    claim === 'adapter' &&
+    route.every((name) => project.adapters.some((adapter) => adapter.name === name && adapter.deployed));
   return claim !== 'direct' && claim !== 'undeclared' && !isDeployed && !consumer.model;
 }
 
 /**
- * Cells whose build reads the scenarios without its bridge, and so seems not to need it. Generated and recorded payloads
- * must show the same before the gate believes that, so these are those cells bare.
+ * The cells whose build reads the scenarios correctly with no bridge, each with its bridge removed. The gate believes
+ * that a bridge is not needed only if generated and recorded payloads pass in these too.
  */
 export function bareCells(project: Project, dependence: Dependence): RoutedCell[] {
   return routedCells(project, dependence)

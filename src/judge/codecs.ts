@@ -1,9 +1,11 @@
+// Judges a user's codec: decoding what it encoded must give the value back.
+
 import { roundTripFault } from '../fields/round-trip.js';
 import type { Json } from '../json/value.js';
 import type { RoutedCell } from './claims.js';
 import { failing, type Judged } from './rule.js';
 
-/** A codec that changes one of a payload's values fails its check, whatever the builds made of it. */
+/** Fails a check if a codec changes one of the payload's values, whatever the builds read. */
 export function withCodecsJudged(
   { project, version }: RoutedCell,
   payload: Json,

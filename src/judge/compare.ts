@@ -1,22 +1,22 @@
+// Compares two readings. `differences` says where they differ, and `sameReading` is the fast way to ask whether they
+// do.
+
 import { decimal, isWhole } from '../json/decimal.js';
 import type { Location } from '../json/path.js';
 import { isNumeric, isObject, type Json, type Numeric, own } from '../json/value.js';
 
-/** Two whole numbers compare exactly, any other pair to fifteen significant digits. */
+/** Two whole numbers must be equal. Any other pair is compared to fifteen significant digits. */
 export function sameNumber(a: Numeric, b: Numeric): boolean {
   if (a === b) return true;
   if (typeof a === 'number' && typeof b === 'number' && Math.abs(a - b) > Math.abs(a) * 1e-13) return false;
-  const [x, y] = [decimal(a), decimal(b)];
+  const x = decimal(a);
+  const y = decimal(b);
   if (isWhole(a) && isWhole(b)) return x.eq(y);
   if (Math.abs(x.e - y.e) > 1) return false;
-  // Rounding alone would part two numbers that lie close together on either side of a half.
-  return (
-    x.prec(15).eq(y.prec(15)) ||
-    x
-      .minus(y)
-      .abs()
-      .lt(`5e${Math.min(x.e, y.e) - 15}`)
-  );
+  if (x.prec(15).eq(y.prec(15))) return true;
+  // Rounding alone would separate two close numbers that lie on either side of a half.
+  const distance = x.minus(y).abs();
+  return distance.lt(`5e${Math.min(x.e, y.e) - 15}`);
 }
 
 export function sameReading(a: Json | undefined, b: Json | undefined): boolean {
@@ -25,14 +25,14 @@ export function sameReading(a: Json | undefined, b: Json | undefined): boolean {
   if (Array.isArray(a))
     return Array.isArray(b) && a.length === b.length && a.every((item, i) => sameReading(item, b[i]));
   if (!isObject(a) || !isObject(b)) return false;
-  let surplus = 0;
+  let keyBalance = 0;
   for (const key in a) {
-    // An inherited property is a function, or for `__proto__` an object, and neither must pass for data.
+    // `own` keeps an inherited property, such as `constructor` or `__proto__`, from passing for data.
     if (a[key] !== b[key] && !sameReading(a[key], own(b, key))) return false;
-    surplus++;
+    keyBalance++;
   }
-  for (const _ in b) surplus--;
-  return surplus === 0;
+  for (const _ in b) keyBalance--;
+  return keyBalance === 0;
 }
 
 export interface Difference {
@@ -41,7 +41,7 @@ export interface Difference {
   actual: Json | undefined;
 }
 
-/** The smallest parts in which two readings differ. Lists of different lengths differ as a whole. */
+/** Yields the smallest parts in which two readings differ. Two lists of different lengths are one difference. */
 export function* differences(
   expected: Json | undefined,
   actual: Json | undefined,

@@ -32,7 +32,7 @@ export function adaptersOn(project: Project, route: readonly string[]): Adapter[
  * Converts a payload for a cell's build by the declared fields, through each version on the cell's route. It reports
  * only refusals of fields, since the fields cannot tell what else a schema wants.
  */
-export function conversionFor(
+export function convertExactly(
   { project, version, build, route }: RoutedCell,
   payload: Json,
   rounding: boolean = false,

@@ -1,19 +1,23 @@
+// What running the scenarios showed about each build, such as the fields that it uses. `checks/survey.ts` finds it out.
+
 import { descendants } from '../json/access.js';
 import type { Path } from '../json/path.js';
 import { isObject, type Json, own } from '../json/value.js';
 
-/** What all the scenarios together show of one build. */
 export interface BuildDependence {
+  /** The fields that it uses: changing one changes its result. */
   dependsOn: string[];
-  /** The fields whose value shows in its reading, rather than only in whether it refuses. */
+  /** The fields whose value shows in its reading. Other fields may only decide whether it refuses. */
   shows: string[];
-  /** The other versions whose scenarios it was seen to read rightly with no bridge. */
+  /** The other versions whose scenarios it reads correctly with no bridge. */
   readsBare: string[];
-  /** Keys of the reading that only some builds of its consumer have, because a newer one added them. */
+  /** The keys of the reading that only some builds of its consumer have, because a newer build added them. */
   unshared: Path[];
-  /** Those of them that it added itself. */
+  /** Those of the `unshared` keys that this build added. */
   adds: string[];
-  /** Versions whose payload, converted by the fields alone, it reads differently: there they are no full account. */
+  /**
+   * The versions that the fields do not fully describe: the build reads their exactly converted payload differently.
+   */
   unconverted: string[];
   /** The names of the keys in its readings of the scenarios. */
   readingKeys: string[];
@@ -22,7 +26,7 @@ export interface BuildDependence {
 /** By the build's id. */
 export type Dependence = Record<string, BuildDependence>;
 
-/** A build that no scenario reached is taken to depend on everything. */
+/** Whether a build uses a field. A build that no scenario reached is assumed to use every field. */
 export function dependsOn(dependence: Dependence, build: string, field: string): boolean {
   return own(dependence, build)?.dependsOn.includes(field) ?? true;
 }

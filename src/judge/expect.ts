@@ -1,33 +1,42 @@
+// Checks a reading against a scenario's `expect`, which may name only some keys and may write an amount as "100.00
+// USD".
+
 import { isDecimalText, numberFromText } from '../json/decimal.js';
 import type { Location } from '../json/path.js';
 import { isNumeric, isObject, type Json, type Numeric, own } from '../json/value.js';
 import { type Difference, sameNumber, sameReading } from './compare.js';
 
-export interface Quantity {
+interface Quantity {
   amount: Numeric;
   unit: string;
 }
 
-function amountOf(value: Json | undefined): Numeric | undefined {
+function parseAmount(value: Json | undefined): Numeric | undefined {
   if (typeof value === 'string') return isDecimalText(value) ? numberFromText(value) : undefined;
   return isNumeric(value) ? value : undefined;
 }
 
-/** The keys of an amount and its unit, where an object is written as one. */
-export function quantityKeys(value: Json | undefined): [string, string] | undefined {
+/** If an object is an amount with a unit, such as `{ amount, currency }`, finds those two keys. */
+export function findQuantityKeys(value: Json | undefined): [string, string] | undefined {
   if (!isObject(value)) return undefined;
   const amount = ['amount', 'value'].find((key) => key in value);
   const unit = ['currency', 'unit'].find((key) => typeof value[key] === 'string');
   return amount && unit ? [amount, unit] : undefined;
 }
 
-/** Reads `"100.00 USD"`, `{ amount, currency }` or `{ value, unit }`. */
-function quantityOf(value: Json | undefined): Quantity | undefined {
-  const keys = quantityKeys(value);
-  const [, ...words] = typeof value === 'string' ? (/^(\S+) (\p{L}[\p{L}\d-]*|%)$/u.exec(value) ?? []) : [];
-  const [written, unit] = keys && isObject(value) ? keys.map((key) => value[key]) : words;
-  const amount = amountOf(written);
+function makeQuantity(written: Json | undefined, unit: Json | undefined): Quantity | undefined {
+  const amount = parseAmount(written);
   return amount === undefined ? undefined : { amount, unit: unit as string };
+}
+
+/** Reads `"100.00 USD"`, `{ amount, currency }` or `{ value, unit }`. */
+function parseQuantity(value: Json | undefined): Quantity | undefined {
+  if (typeof value === 'string') {
+    const [, amount, unit] = /^(\S+) (\p{L}[\p{L}\d-]*|%)$/u.exec(value) ?? [];
+    return makeQuantity(amount, unit);
+  }
+  const keys = findQuantityKeys(value);
+  return keys && isObject(value) ? makeQuantity(value[keys[0]], value[keys[1]]) : undefined;
 }
 
 function sameQuantity(expected: Quantity | undefined, actual: Quantity | undefined): boolean {
@@ -38,7 +47,7 @@ function sameQuantity(expected: Quantity | undefined, actual: Quantity | undefin
   );
 }
 
-/** Where a reading fails an `expect`. An object names only some keys, at every depth; a list gives every item. */
+/** Finds the first place where a reading fails an `expect`. An object may leave keys out, but a list must be whole. */
 export function unmet(
   expected: Json,
   actual: Json | undefined,
@@ -47,7 +56,7 @@ export function unmet(
 ): Difference | undefined {
   const here = { location, expected, actual };
   if (typeof expected === 'string') {
-    return expected === actual || sameQuantity(quantityOf(expected), quantityOf(actual)) ? undefined : here;
+    return expected === actual || sameQuantity(parseQuantity(expected), parseQuantity(actual)) ? undefined : here;
   }
   if (Array.isArray(expected)) {
     if (!Array.isArray(actual) || actual.length !== expected.length) return here;

@@ -1,3 +1,6 @@
+// The rule for each kind of fixture: what a build must do when a field is missing, null, zero or in conflict, and so
+// on.
+
 import { isAllowed } from '../fields/allowed.js';
 import { placeOf } from '../fields/field.js';
 import { withDefaults } from '../fields/field-values.js';
@@ -5,62 +8,64 @@ import type { Json } from '../json/value.js';
 import { buildsOf } from '../project/project.js';
 import type { Expected } from './agreement.js';
 import { judgeAgreement, wasRounded } from './agreement.js';
-import { alikeIn, isWithin } from './alike.js';
+import { isWithinTolerance, makeAlikeTest } from './alike.js';
 import type { RoutedCell } from './claims.js';
 import { unmet } from './expect.js';
 import type { Fixture } from './fixture.js';
 import { judged, judgeZeroAgainstMissing, sameResult } from './judge.js';
-import { answerOf } from './model.js';
+import { pickAnswer } from './model.js';
 import type { Result, Run } from './result.js';
 import { isRefusal } from './result.js';
 import type { Allowances, Judged, Rule, Verdict } from './rule.js';
 import { PRESERVED } from './rule.js';
 
-/** What a cell's fixtures are measured against. */
+/** What a cell's fixtures are compared with. */
 export interface Baseline {
-  /** The scenario's reference; for a drifted payload, the reading before it drifted. */
+  /** The right result for the scenario. For a drifted payload, the result before it drifted. */
   reference: Result | undefined;
-  /** The payload that the fixtures are changes to. */
+  /** The payload before the fixture changed it. */
   unchanged?: Json | undefined;
   context: Json;
+  /** Whether the build uses the field that a fixture changes. */
   depends(fixture: Fixture): boolean;
-  /** `mayRefuse` in a scenario that the build's version cannot express, and so on. */
+  /** For example `mayRefuse`, in a scenario that the build's version cannot hold. */
   allowed: Allowances;
   /** The scenario or the claim says that `base` must be refused. */
   mustRefuse?: boolean;
-  /** The reference passes on every fixture. */
+  /** The fixtures are drifts of a generated payload, so giving the reference always passes. */
   drifted?: boolean;
 }
 
-/** A drifted payload is held to the reading before it drifted. */
-export function driftedFrom(unchanged: Json, reference: Result, context: Json): Baseline {
+/** The baseline for drifts of a payload: they are compared with its reading before it drifted. */
+export function makeDriftBaseline(unchanged: Json, reference: Result, context: Json): Baseline {
   return { unchanged, reference, context, depends: () => false, allowed: { rounded: 'passes' }, drifted: true };
 }
 
-/** The reading that every cell must give: the oldest home reading that meets the scenario's `expect`. */
-export function referenceAmong(
+/** Picks the reading that every cell must give: the first home reading that meets the scenario's `expect`. */
+export function pickReference(
   results: readonly Result[],
   expected: Json | undefined,
   tolerance: number = 0,
 ): Result | undefined {
-  const meets = (r: Result): boolean =>
-    r.kind === 'reading' &&
-    (expected === undefined || !unmet(expected, r.reading, (change) => tolerance > 0 && isWithin(tolerance, change)));
+  const meetsExpect = (result: Result): boolean =>
+    result.kind === 'reading' &&
+    (expected === undefined ||
+      !unmet(expected, result.reading, (change) => tolerance > 0 && isWithinTolerance(tolerance, change)));
   for (const result of results) {
     if (result.kind !== 'model') {
-      if (meets(result)) return result;
-    } else if (result.samples.length === 0 || result.samples.some(meets)) {
-      return { ...result, samples: result.samples.filter(meets) };
+      if (meetsExpect(result)) return result;
+    } else if (result.samples.length === 0 || result.samples.some(meetsExpect)) {
+      return { ...result, samples: result.samples.filter(meetsExpect) };
     }
   }
   return undefined;
 }
 
-function ruleFor(cell: RoutedCell, fixture: Fixture, baseline: Baseline): Rule {
+function chooseRule(cell: RoutedCell, fixture: Fixture, baseline: Baseline): Rule {
   const { project, version } = cell;
   const base = {
     ...baseline.allowed,
-    alike: alikeIn(cell, baseline.unchanged ?? fixture.plain),
+    alike: makeAlikeTest(cell, baseline.unchanged ?? fixture.plain),
     addedKeys: fixture.addedKeys,
     expected: baseline.reference,
   };
@@ -88,11 +93,14 @@ function ruleFor(cell: RoutedCell, fixture: Fixture, baseline: Baseline): Rule {
   }
 }
 
-/** What a fixture means, where that is not what its scenario means. Home must then tell how it reads. */
-export interface Situation {
-  /** `default`: absence stands for a value. `absent`: it is a state of its own. */
+/** A fixture that means something other than its scenario. The home build must then say how it should be read. */
+interface Situation {
+  /**
+   * `default`: a missing value means the default. `absent`: the field is optional. `preferred`: a policy chose one
+   * side of a conflict.
+   */
   is: 'default' | 'absent' | 'zero' | 'preferred';
-  /** Undefined if the version cannot say it. */
+  /** The payload to give the home build. Undefined if the version cannot hold it. */
   payload: Json | undefined;
 }
 
@@ -133,9 +141,9 @@ export function judgeFixture(
   baseline: Baseline,
   home?: Situation & { expected: Expected },
 ): Judged | undefined {
-  const rule = ruleFor(cell, fixture, baseline);
-  rule.rounded =
-    rule.kind === 'preserve' && wasRounded(cell, fixture.plain, run) ? (rule.rounded ?? 'fails') : undefined;
+  const rule = chooseRule(cell, fixture, baseline);
+  const isRounded = rule.kind === 'preserve' && wasRounded(cell, fixture.plain, run);
+  rule.rounded = isRounded ? (rule.rounded ?? 'fails') : undefined;
   const found = home ? judgeSituation(cell, fixture, run, baseline, home) : judged(rule, run);
   const { drifted, reference } = baseline;
   return found && drifted && reference?.kind === 'reading' && sameResult(reference, run.result)
@@ -143,7 +151,7 @@ export function judgeFixture(
     : found;
 }
 
-/** Judges a scenario's payload with no allowance at all, to tell what the build makes of it unaided. */
+/** Judges a scenario's payload with no refusal allowed, to show what the build does with no bridge. */
 export function judgeBare(
   cell: RoutedCell,
   payload: Json,
@@ -157,13 +165,13 @@ export function judgeBare(
       kind: mustRefuse ? 'refuse' : 'preserve',
       expected: reference,
       mayRefuse: false,
-      alike: alikeIn(cell, payload),
+      alike: makeAlikeTest(cell, payload),
     },
     run,
   );
 }
 
-/** In a home cell that passes `missing`, a zero must not be taken for the same thing. */
+/** A build must not treat zero like a missing value. This compares a `zero` check with the field's `missing` check. */
 export function judgeZero(
   fixture: Fixture,
   zero: Judged,
@@ -172,10 +180,12 @@ export function judgeZero(
 ): Judged {
   const { field } = fixture;
   if (field?.optional || field?.default || !zero.verdict.ok || !missing.ok || !baseline.depends(fixture)) return zero;
-  // A model's answer may rightly stay as it was for both; only one that says "cannot tell" for both is at fault.
-  const [first, second] = missing.outcome === 'preserved' ? [] : [answerOf(zero.run.result), answerOf(missing.result)];
-  const verdict =
-    judgeZeroAgainstMissing(zero.run.result, missing.result) ??
-    (first && second && judgeZeroAgainstMissing(first, second));
+  // A model may rightly give its usual answer for both. It is at fault only if it says "cannot tell" for both.
+  let verdict = judgeZeroAgainstMissing(zero.run.result, missing.result);
+  const zeroAnswer = pickAnswer(zero.run.result);
+  const missingAnswer = pickAnswer(missing.result);
+  if (missing.outcome !== 'preserved' && zeroAnswer && missingAnswer) {
+    verdict ??= judgeZeroAgainstMissing(zeroAnswer, missingAnswer);
+  }
   return verdict ? { ...zero, verdict } : zero;
 }

@@ -1,3 +1,5 @@
+// Applies a consumer's `ignore`, `unresolvedWhen` and `refusesIn` to what a build returned, before it is judged.
+
 import { isAbsent } from '../fields/absence.js';
 import { wildcardsIn } from '../fields/field.js';
 import { getAt, matches, without, withValue } from '../json/access.js';
@@ -12,14 +14,12 @@ import { reportable } from './reading.js';
 import type { Result, Shown } from './result.js';
 import { isRefusal } from './result.js';
 
-/** A reading without what a path matches. An item of a list leaves null behind, so that the others keep their places. */
+/** Removes what the paths match. A list's item becomes null, so that the items after it keep their indexes. */
 export function ignoring(reading: Json, paths: readonly Path[]): Json {
-  const [items, others] = [
-    paths.filter((path) => typeof path.at(-1) === 'number'),
-    paths.filter((path) => typeof path.at(-1) !== 'number'),
-  ];
+  const items = paths.filter((path) => typeof path.at(-1) === 'number');
+  const others = paths.filter((path) => typeof path.at(-1) !== 'number');
   let rest = others.reduce<Json>((value, path) => without(value, path), reading);
-  // From the back, so that ignored items at the end of a list go altogether.
+  // Go from the back, so that ignored items at the end of a list are removed altogether.
   for (const path of items.sort((a, b) => Number(b.at(-1)) - Number(a.at(-1)))) {
     for (const { keys, value } of matches(rest, path)) {
       if (value === undefined || keys.length < wildcardsIn(path)) continue;
@@ -37,11 +37,11 @@ const isEmpty = (value: Json | undefined): boolean =>
   value === 0 ||
   (!isNumeric(value) && value !== true && Object.keys(value).length === 0);
 
+/** Whether `interpret` would change any result of this consumer. */
 export function reinterprets({ unresolvedWhen, ignore, refusesIn }: Consumer): boolean {
   return unresolvedWhen !== undefined || ignore.length > 0 || refusesIn !== undefined;
 }
 
-/** Applies a consumer's `unresolvedWhen`, `refusesIn` and `ignore`. */
 export function interpret(consumer: Consumer, result: Result): Result {
   const { unresolvedWhen, refusesIn, ignore } = consumer;
   if (result.kind === 'model')
@@ -50,8 +50,9 @@ export function interpret(consumer: Consumer, result: Result): Result {
   if (result.kind !== 'reading') return result;
   const reading = ignoring(result.reading, ignore);
   const refused = refusesIn && matches(result.reading, refusesIn).find(({ value }) => !isEmpty(value))?.value;
-  if (refused === undefined && (unresolvedWhen === undefined || unmet(unresolvedWhen, result.reading)))
-    return { kind: 'reading', reading };
+  const isUnresolved =
+    refused !== undefined || (unresolvedWhen !== undefined && !unmet(unresolvedWhen, result.reading));
+  if (!isUnresolved) return { kind: 'reading', reading };
   return {
     kind: 'unresolved',
     message: show(reportable(refused ?? reading), 200),

@@ -1,9 +1,11 @@
+// The one judge: it holds a run to a rule, and gives the verdict. Every command's payloads end up here.
+
 import { isAbsent } from '../fields/absence.js';
 import { childOf } from '../json/access.js';
 import type { Json } from '../json/value.js';
 import type { Difference } from './compare.js';
 import { differences, sameReading } from './compare.js';
-import { answerOf, judgeModel } from './model.js';
+import { judgeModel, pickAnswer } from './model.js';
 import { isRefusal, type Result, type Run } from './result.js';
 import type { Judged } from './rule.js';
 import { failing, PRESERVED, type Rule, type Verdict } from './rule.js';
@@ -11,17 +13,17 @@ import { failing, PRESERVED, type Rule, type Verdict } from './rule.js';
 function judgeAbsence(rule: Rule, reading: Json, changes: Difference[]): Verdict {
   if (changes.length === 0) return rule.depends ? failing('wrong', 'guessed') : PRESERVED;
   if (reading === null) return failing('wrong', 'null-reading');
-  const stated = changes.filter(({ actual }) => !isAbsent(actual));
-  if (!stated[0]) return { outcome: 'unresolved', ok: true };
-  const isList = Array.isArray(stated[0].expected) && Array.isArray(stated[0].actual);
-  return failing('wrong', isList ? 'list-changed' : 'invented', stated);
+  const invented = changes.filter(({ actual }) => !isAbsent(actual));
+  if (!invented[0]) return { outcome: 'unresolved', ok: true };
+  const isList = Array.isArray(invented[0].expected) && Array.isArray(invented[0].actual);
+  return failing('wrong', isList ? 'list-changed' : 'invented', invented);
 }
 
-const NONE: Difference[] = [];
+const NO_DIFFERENCES: Difference[] = [];
 
-/** The differences that count: a key that the fixture added may be passed through. */
+/** Finds the differences that count under a rule. A key that the fixture added may be passed through. */
 export function findDifferences({ addedKeys, alike }: Rule, reference: Json, reading: Json): Difference[] {
-  if (sameReading(reference, reading)) return NONE;
+  if (sameReading(reference, reading)) return NO_DIFFERENCES;
   const isPassedThrough = ({ location, expected }: Difference): boolean =>
     expected === undefined && addedKeys?.includes(location.at(-1) as string) === true;
   return [...differences(reference, reading)].filter((change) => !isPassedThrough(change) && !alike?.(change));
@@ -42,17 +44,16 @@ function judgeReading(rule: Rule, reading: Json): Verdict {
   return failing('wrong', isRefusal(expected) ? 'home-refuses' : 'no-reference');
 }
 
-/** Where a refusal first made one of the reference's calls with another body. */
-function wrongCalls(rule: Rule, effects: Json): Difference[] {
-  const callsIn = (reading: Json | undefined): Json[] => [childOf(reading, 'calls') ?? []].flat();
-  const right = callsIn(rule.expected?.kind === 'reading' ? rule.expected.reading : undefined);
-  return callsIn(effects).flatMap((call, i) => {
-    const alike = right.filter((other) =>
-      ['method', 'path'].every((key) => childOf(other, key) === childOf(call, key)),
-    );
-    const changes = alike.map((other) => findDifferences(rule, other, call));
-    const first = changes.every((some) => some.length > 0) ? (changes[0] ?? []) : [];
-    return first.map((change) => ({ ...change, location: ['calls', i, ...change.location] }));
+/** Finds the calls that a build made before it refused, to an endpoint of the reference but with other contents. */
+function findWrongCalls(rule: Rule, effects: Json): Difference[] {
+  const listCalls = (reading: Json | undefined): Json[] => [childOf(reading, 'calls') ?? []].flat();
+  const expectedCalls = listCalls(rule.expected?.kind === 'reading' ? rule.expected.reading : undefined);
+  return listCalls(effects).flatMap((call, i) => {
+    const comparisons = expectedCalls
+      .filter((other) => ['method', 'path'].every((key) => childOf(other, key) === childOf(call, key)))
+      .map((other) => findDifferences(rule, other, call));
+    if (comparisons.some((changes) => changes.length === 0)) return [];
+    return (comparisons[0] ?? []).map((change) => ({ ...change, location: ['calls', i, ...change.location] }));
   });
 }
 
@@ -65,19 +66,18 @@ function judgeResult(rule: Rule, result: Result): Verdict {
     case 'model':
       return judgeModel(rule, result, judgeResult);
     default: {
-      const harm = result.effects === undefined ? NONE : wrongCalls(rule, result.effects);
-      if (harm.length > 0)
+      const wrongCalls = result.effects === undefined ? NO_DIFFERENCES : findWrongCalls(rule, result.effects);
+      if (wrongCalls.length > 0)
         return {
-          ...failing('wrong', 'acted-then-refused', harm),
+          ...failing('wrong', 'acted-then-refused', wrongCalls),
           sample: { kind: 'reading', reading: result.effects as Json },
         };
-      const ok = rule.kind !== 'preserve' || rule.mayRefuse || isRefusal(answerOf(rule.expected));
+      const ok = rule.kind !== 'preserve' || rule.mayRefuse || isRefusal(pickAnswer(rule.expected));
       return ok ? { outcome: result.kind, ok } : failing(result.kind, 'refused');
     }
   }
 }
 
-/** The one judge of fixtures, generated payloads and recorded ones. */
 export function judge(rule: Rule, run: Run): Verdict {
   const verdict = judgeResult(rule, run.result);
   if (!run.invalid || !rule.needsValidOutput || verdict.outcome === 'error') return verdict;
@@ -86,18 +86,21 @@ export function judge(rule: Rule, run: Run): Verdict {
     : failing(verdict.outcome, 'invalid-output', verdict.differences);
 }
 
+/** Judges a run, and keeps the rule and the run with the verdict. */
 export function judged(rule: Rule, run: Run): Judged {
   return { rule, run, verdict: judge(rule, run) };
 }
 
-/** Whether a build did the same twice. Two refusals are the same whatever they say; a model is its text. */
+/**
+ * Whether two results are the same. Refusals are, whatever they say. A model is compared by the text that it is shown.
+ */
 export function sameResult(a: Result, b: Result): boolean {
   if (a.kind === 'reading') return b.kind === 'reading' && sameReading(a.reading, b.reading);
   if (a.kind === 'model') return b.kind === 'model' && a.text === b.text;
   return isRefusal(a) ? isRefusal(b) : b.kind === 'error';
 }
 
-/** A zero must not look like a missing value. Undefined if the two results can be told apart. */
+/** Fails if a build answers the same for zero as for a missing value. Undefined if the two results differ. */
 export function judgeZeroAgainstMissing(zero: Result, missing: Result): Verdict | undefined {
   if (zero.kind === 'error' || !sameResult(zero, missing)) return undefined;
   if (!isRefusal(zero)) return failing('wrong', 'zero-as-missing');

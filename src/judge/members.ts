@@ -1,3 +1,5 @@
+// Helps to tell whether code has a branch for an enum member, by comparing its result with that for a made-up one.
+
 import { equal } from '../json/equal.js';
 import type { Json } from '../json/value.js';
 import { isNumeric } from '../json/value.js';
@@ -5,12 +7,12 @@ import { differences } from './compare.js';
 import { sameResult } from './judge.js';
 import type { Result } from './result.js';
 
-/** A value that no code has a branch for. */
+/** Makes up a value of the member's type that no code has a branch for. */
 export function madeUpLike(member: Json): Json {
   return isNumeric(member) ? 739_182_645 : 'qzvxj';
 }
 
-/** Whether two results differ only in repeating one value where the other repeats another. */
+/** Whether two results are the same, except that one repeats `ours` where the other repeats `theirs`. */
 export function sameButForEcho(a: Result, ours: Json, b: Result, theirs: Json): boolean {
   if (a.kind !== 'reading' || b.kind !== 'reading') return sameResult(a, b);
   const lower = (value: Json | undefined): string => String(value).toLowerCase();

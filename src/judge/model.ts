@@ -1,3 +1,5 @@
+// Judges a consumer that is a language model, from the text that it is shown and its recorded answers to that text.
+
 import { sameReading } from './compare.js';
 import { isRefusal, type Result, type Shown, worstOf } from './result.js';
 import { failing, PRESERVED, type Rule, type Verdict } from './rule.js';
@@ -10,18 +12,18 @@ function sameAnswer(a: Result, b: Result): boolean {
     : isRefusal(a) && isRefusal(b);
 }
 
-/** The answer that most samples give; of several, the earliest. */
-function commonest<T extends Result>(samples: readonly T[]): T | undefined {
+/** Picks the answer that most samples give. In a tie, the earliest wins. */
+function pickMostCommon<T extends Result>(samples: readonly T[]): T | undefined {
   const votes = samples.map((sample) => samples.filter((other) => sameAnswer(sample, other)).length);
   return samples[votes.indexOf(Math.max(...votes))];
 }
 
-/** The answer that a result stands for. A model's is undefined until it is recorded. */
-export function answerOf(result: Result | undefined): Result | undefined {
-  return result?.kind === 'model' ? commonest(result.samples) : result;
+/** A model's most common answer, or undefined if none is recorded. Any other result is returned as it is. */
+export function pickAnswer(result: Result | undefined): Result | undefined {
+  return result?.kind === 'model' ? pickMostCommon(result.samples) : result;
 }
 
-/** Judges what a model was shown, then each of its recorded answers by `judgeOne`. The worst counts. */
+/** Judges the text that a model was shown, and then each recorded answer by `judgeOne`. The worst verdict counts. */
 export function judgeModel(rule: Rule, shown: Shown, judgeOne: (rule: Rule, result: Result) => Verdict): Verdict {
   const { kind, expected, baseTexts = [] } = rule;
   if (rule.depends && baseTexts.includes(shown.text)) {
@@ -33,28 +35,32 @@ export function judgeModel(rule: Rule, shown: Shown, judgeOne: (rule: Rule, resu
     if (!isReference) return UNVERIFIED;
     return kind === 'refuse' ? failing('preserved', 'not-refused') : PRESERVED;
   }
-  const answer = answerOf(expected);
-  const unanswered = expected?.kind === 'model' && answer === undefined && kind !== 'refuse';
-  // An unchanged answer to a changed text is the model's own judgement, not a guess by the code.
+  const answer = pickAnswer(expected);
+  const lacksReferenceAnswer = expected?.kind === 'model' && answer === undefined && kind !== 'refuse';
+  // If the text changed and the answer did not, that is the model's own judgement, and no guess by the code.
   const sampleRule = { ...rule, expected: answer, depends: kind === 'conflict' && rule.depends };
   const verdicts = shown.samples.map((sample) =>
-    unanswered && sample.kind !== 'error' && (sample.kind === 'reading' || kind === 'preserve')
+    lacksReferenceAnswer && sample.kind !== 'error' && (sample.kind === 'reading' || kind === 'preserve')
       ? UNVERIFIED
       : judgeOne(sampleRule, sample),
   );
   const failed = verdicts.filter(({ ok }) => !ok);
-  const among = failed.length > 0 ? failed : verdicts;
-  const worst =
-    among.find((v) => v === UNVERIFIED) ?? among.find((v) => v.outcome === worstOf(among.map((o) => o.outcome)));
-  const sample = shown.samples[verdicts.indexOf(worst as Verdict)] as Result;
+  const worst = pickWorst(failed.length > 0 ? failed : verdicts);
+  const sample = shown.samples[verdicts.indexOf(worst)] as Result;
   const agreed = verdicts.length - failed.length;
-  if (failed.length === 0) return { ...(shown.incomplete ? UNVERIFIED : (worst as Verdict)), sample, agreed };
+  if (failed.length === 0) return { ...(shown.incomplete ? UNVERIFIED : worst), sample, agreed };
+  if (expected?.kind !== 'model' || kind === 'refuse' || sampleRule.depends) return { ...worst, sample, agreed };
+
+  // The model is to blame, and not the migration, if it also gives the wrong answer to the unchanged text.
   const isNoise =
-    expected?.kind === 'model' &&
-    kind !== 'refuse' &&
-    !sampleRule.depends &&
-    (expected.text === shown.text
+    expected.text === shown.text
       ? agreed > 0
-      : agreed >= failed.length && rule.noise?.some((s) => sameAnswer(s, sample)));
-  return { ...(worst as Verdict), ...(isNoise && { problem: 'noisy' }), sample, agreed };
+      : agreed >= failed.length && rule.noise?.some((other) => sameAnswer(other, sample));
+  return { ...worst, ...(isNoise && { problem: 'noisy' }), sample, agreed };
+}
+
+function pickWorst(verdicts: readonly Verdict[]): Verdict {
+  if (verdicts.includes(UNVERIFIED)) return UNVERIFIED;
+  const outcome = worstOf(verdicts.map((verdict) => verdict.outcome));
+  return verdicts.find((verdict) => verdict.outcome === outcome) as Verdict;
 }

@@ -1,13 +1,18 @@
+// Turns whatever users' code returned into JSON that can be compared, without hiding `NaN`, a Map or a class's data.
+
 import { types } from 'node:util';
 import { numberFromText } from '../json/decimal.js';
 import { tryParseJson } from '../json/parse.js';
 import { formatPath, type Key } from '../json/path.js';
 import { isObject, type Json, type JsonObject, MAX_DEPTH, put } from '../json/value.js';
 
-/** In a reading, `NaN`, the infinities and invalid dates are text behind this mark, so that none becomes null. */
-const ODD = '\u0000\u0001odd:';
+/**
+ * In a reading, `NaN`, the infinities and invalid dates are text that starts with this mark. JSON would make them
+ * null.
+ */
+const NON_JSON_MARK = '\u0000\u0001odd:';
 
-/** A returned value that cannot be compared. `keys` leads to it, innermost first. */
+/** Thrown for a returned value that cannot be compared. `keys` is the path to it, innermost key first. */
 export class Opaque extends Error {
   readonly keys: Key[] = [];
 
@@ -16,109 +21,113 @@ export class Opaque extends Error {
   }
 }
 
-function below(value: unknown, key: Key, odd: boolean, depth: number): Json | undefined {
+function convertChild(value: unknown, key: Key, marksNonJson: boolean, depth: number): Json | undefined {
   try {
-    return convert(value, odd, depth + 1);
+    return convert(value, marksNonJson, depth + 1);
   } catch (thrown) {
     if (thrown instanceof Opaque) thrown.keys.push(key);
     throw thrown;
   }
 }
 
-// In Node 20, each object made as `{ ...rest, key }` has a shape of its own, and any lookup in a new shape is slow.
-// Adapters are written just so. Hence a plain object is copied before it is read, and asked only for its own keys.
+// A plain object is copied before it is read, for speed. In Node 20, each object made as `{ ...rest, key }` has a
+// hidden class of its own, which makes lookups slow, and adapters are often written that way.
 
 export const isPlainObject = (value: object): boolean => Object.getPrototypeOf(value) === Object.prototype;
 
-function convertKeys(value: Record<string, unknown>, odd: boolean, depth: number): JsonObject {
+function convertKeys(value: Record<string, unknown>, marksNonJson: boolean, depth: number): JsonObject {
   const object = { ...value };
   for (const key in object) {
     const child = object[key];
     if (typeof child === 'string' || (typeof child === 'number' && Number.isFinite(child))) continue;
-    const converted = below(child, key, odd, depth);
+    const converted = convertChild(child, key, marksNonJson, depth);
     if (converted === undefined) delete object[key];
     else if (converted !== child) put(object, key, converted);
   }
   return object as JsonObject;
 }
 
-/** Classes seen with data. An instance of one whose every property is undefined hides nothing: its data is absent. */
-const showsData = new WeakSet<object>();
+/** The classes that have had an instance with data. If a later instance has only undefined values, it hides nothing. */
+const classesWithData = new WeakSet<object>();
 
-function convertInstance(value: object, odd: boolean, depth: number): Json | undefined {
-  if (types.isDate(value) && Number.isNaN(value.getTime())) return odd ? `${ODD}Invalid Date` : null;
+function convertInstance(value: object, marksNonJson: boolean, depth: number): Json | undefined {
+  if (types.isDate(value) && Number.isNaN(value.getTime())) return marksNonJson ? `${NON_JSON_MARK}Invalid Date` : null;
   const { toJSON } = value as { toJSON?: unknown };
   const shown: unknown = typeof toJSON === 'function' ? toJSON.call(value) : value;
-  if (shown !== value) return convert(shown, odd, depth + 1);
-  if (types.isBoxedPrimitive(value)) return convert(value.valueOf(), odd, depth);
-  if (Array.isArray(value) || types.isSet(value)) return convert([...value], odd, depth);
+  if (shown !== value) return convert(shown, marksNonJson, depth + 1);
+  if (types.isBoxedPrimitive(value)) return convert(value.valueOf(), marksNonJson, depth);
+  if (Array.isArray(value) || types.isSet(value)) return convert([...value], marksNonJson, depth);
   if (types.isMap(value)) {
-    const keyOf = (key: unknown): string =>
-      typeof key === 'object' ? JSON.stringify(convert(key, odd, depth + 1)) : String(key);
-    return convertKeys(Object.fromEntries([...value].map(([key, child]) => [keyOf(key), child])), odd, depth);
+    const formatMapKey = (key: unknown): string =>
+      typeof key === 'object' ? JSON.stringify(convert(key, marksNonJson, depth + 1)) : String(key);
+    return convertKeys(
+      Object.fromEntries([...value].map(([key, child]) => [formatMapKey(key), child])),
+      marksNonJson,
+      depth,
+    );
   }
-  const object = convertKeys(value as Record<string, unknown>, odd, depth);
+  const object = convertKeys(value as Record<string, unknown>, marksNonJson, depth);
   const prototype: object | null = Object.getPrototypeOf(value);
   const isPlain = prototype === null || Object.getPrototypeOf(prototype) === null;
-  if (isPlain || (showsData.has(prototype) && Object.keys(value).length > 0)) return object;
+  if (isPlain || (classesWithData.has(prototype) && Object.keys(value).length > 0)) return object;
   if (Object.keys(object).length > 0) {
-    showsData.add(prototype);
+    classesWithData.add(prototype);
     return object;
   }
   throw new Opaque(`is an instance of ${value.constructor?.name || 'a class'} that shows no data`);
 }
 
-function convert(value: unknown, odd: boolean, depth: number): Json | undefined {
+function convert(value: unknown, marksNonJson: boolean, depth: number): Json | undefined {
   switch (typeof value) {
     case 'string':
     case 'boolean':
       return value;
     case 'number':
-      return Number.isFinite(value) ? value : odd ? ODD + value : null;
+      return Number.isFinite(value) ? value : marksNonJson ? NON_JSON_MARK + value : null;
     case 'bigint':
       return numberFromText(String(value));
     case 'object':
       if (value === null) return null;
       if (depth > MAX_DEPTH) throw new Opaque('refers to itself, or is nested more than 1,000 levels deep');
       if (Array.isArray(value) && !('toJSON' in value))
-        return Array.from(value, (item, i) => below(item, i, odd, depth) ?? null);
+        return Array.from(value, (item, i) => convertChild(item, i, marksNonJson, depth) ?? null);
       return isPlainObject(value) && !Object.hasOwn(value, 'toJSON')
-        ? convertKeys(value as Record<string, unknown>, odd, depth)
-        : convertInstance(value, odd, depth);
+        ? convertKeys(value as Record<string, unknown>, marksNonJson, depth)
+        : convertInstance(value, marksNonJson, depth);
     default:
       return undefined;
   }
 }
 
-/** What a build returned, as a reading. Throws `Opaque` for a value that would compare equal to anything. */
+/** Converts what a build returned. Throws `Opaque` for a value that shows no data, since that would equal any other. */
 export function toReading(value: unknown): Json {
   return convert(value, true, 0) ?? null;
 }
 
-/** What an adapter returned, as the next program would get it over the wire: there, `NaN` is null. */
+/** Converts what an adapter returned, as the next program would receive it: there, `NaN` is null. */
 export function toPayload(value: unknown): Json | undefined {
   return convert(value, false, 0);
 }
 
-/** `NaN` and its kind by name, if the value is one of them. */
+/** The name of a marked value, such as `NaN` or `Invalid Date`. Undefined for any other value. */
 export function oddName(value: Json | undefined): string | undefined {
-  return typeof value === 'string' && value.startsWith(ODD) ? value.slice(ODD.length) : undefined;
+  return typeof value === 'string' && value.startsWith(NON_JSON_MARK) ? value.slice(NON_JSON_MARK.length) : undefined;
 }
 
-/** A reading for reports, where `NaN` and its kind are their names as text. */
+/** A reading for reports, with the marks taken off `NaN` and the like. */
 export function reportable(reading: Json): Json {
   if (Array.isArray(reading)) return reading.map(reportable);
   if (!isObject(reading)) return oddName(reading) ?? reading;
   return Object.fromEntries(Object.entries(reading).map(([key, child]) => [key, reportable(child)]));
 }
 
-const STRING_OR_ODDITY = /"[^"\\]*(?:\\.[^"\\]*)*"|-?Infinity|NaN/g;
+const STRING_OR_NON_JSON = /"[^"\\]*(?:\\.[^"\\]*)*"|-?Infinity|NaN/g;
 
-/** What a program printed, if it is JSON. Python's bare `NaN` and `Infinity` count, and stay what they are. */
+/** Parses what a program printed. Python's bare `NaN` and `Infinity` are accepted. Undefined if it is not JSON. */
 export function parseOutput(text: string): Json | undefined {
   const parsed = tryParseJson(text);
   if (parsed !== undefined || !/NaN|Infinity/.test(text)) return parsed;
   return tryParseJson(
-    text.replace(STRING_OR_ODDITY, (token) => (token[0] === '"' ? token : JSON.stringify(ODD + token))),
+    text.replace(STRING_OR_NON_JSON, (token) => (token[0] === '"' ? token : JSON.stringify(NON_JSON_MARK + token))),
   );
 }

@@ -1,3 +1,5 @@
+// What comes back from calling a build or an adapter, and from sending a payload along a whole route.
+
 import type { Json } from '../json/value.js';
 
 export type Outcome = 'preserved' | 'unresolved' | 'rejected' | 'wrong' | 'lossy' | 'error' | 'unverified';
@@ -15,16 +17,16 @@ export interface Read {
 export interface Refused {
   kind: 'unresolved' | 'rejected';
   message: string;
-  /** The message reads as if the program never got as far as the payload. */
+  /** The message suggests that the program failed to start, and never saw the payload. */
   unstarted?: boolean;
-  /** Where effects are recorded: `{ calls }`, those that went out before it refused. */
+  /** If effects are recorded: `{ calls }`, with the calls that it made before it refused. */
   effects?: Json | undefined;
 }
 
 export interface Failed {
   kind: 'error';
   message: string;
-  /** `lost`: it cost a time limit or a process. `abandoned`: it was not called, after too many of those. */
+  /** `lost`: it ran out of time or its process ended. `abandoned`: it was not called, after too many lost calls. */
   cost?: 'lost' | 'abandoned';
 }
 
@@ -37,7 +39,7 @@ export interface Shown {
   incomplete: boolean;
 }
 
-/** What came of one call. */
+/** The result of one call. */
 export type Result = Read | Refused | Failed | Shown;
 
 /** One use of an adapter. */
@@ -49,7 +51,7 @@ export interface Receipt {
   lossy: string[];
 }
 
-/** What came of one payload on its way through adapters to a build. */
+/** What happened to one payload on its way through the adapters and the build. */
 export interface Run {
   result: Result;
   receipts: readonly Receipt[];
@@ -65,8 +67,16 @@ export function isRefusal(result: Result | undefined): result is Refused {
   return result?.kind === 'unresolved' || result?.kind === 'rejected';
 }
 
-const BADNESS: readonly Outcome[] = ['wrong', 'error', 'lossy', 'rejected', 'unresolved', 'unverified', 'preserved'];
+const WORST_FIRST: readonly Outcome[] = [
+  'wrong',
+  'error',
+  'lossy',
+  'rejected',
+  'unresolved',
+  'unverified',
+  'preserved',
+];
 
 export function worstOf(outcomes: readonly Outcome[]): Outcome | undefined {
-  return BADNESS.find((outcome) => outcomes.includes(outcome));
+  return WORST_FIRST.find((outcome) => outcomes.includes(outcome));
 }

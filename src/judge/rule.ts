@@ -1,18 +1,19 @@
+// A rule says what a run must show to pass, and a verdict says whether it did.
+
 import type { ProblemCode } from '../problems/catalogue.js';
 import type { Difference } from './compare.js';
 import type { Outcome, Result, Run } from './result.js';
 
-/** What a run must show to pass. */
 export interface Rule {
   /**
-   * `preserve`: the expected reading, or a refusal if that is what is expected. `refuse`: a refusal. `absence`: a
-   * refusal, or nulls for what is unavailable. `conflict`: a refusal, unless the build has no use for the field.
+   * `preserve`: give the expected reading, or refuse if a refusal is expected. `refuse`: refuse. `absence`: refuse, or
+   * give null for what is unknown. `conflict`: refuse, unless the build does not use the field.
    */
   kind: 'preserve' | 'refuse' | 'absence' | 'conflict';
   /** The reference, or the home build's result. Undefined if no reading is right. */
   expected: Result | undefined;
   mayRefuse?: boolean;
-  /** The build's reading is known not to rest on what cannot be converted, so any reading passes. */
+  /** The build does not use the values that cannot be converted, so any reading passes. */
   excused?: boolean;
   /** The build depends on the field that was changed. */
   depends?: boolean;
@@ -20,13 +21,13 @@ export interface Rule {
   addedKeys?: readonly string[];
   /** Whether a difference is one that does not count. */
   alike?: ((difference: Difference) => boolean) | undefined;
-  /** Nobody has said that the payload is valid, so an adapter in code may refuse it. */
+  /** No schema says that the payload is valid, so a user's adapter may refuse it. */
   unvouched?: boolean | undefined;
   /** Adapters' output must be valid under their target schemas. */
   needsValidOutput?: boolean;
-  /** A lossy adapter rounded this payload. If so: whether that passes. */
+  /** Set if a lossy adapter rounded this payload. It says whether that is allowed. */
   rounded?: 'passes' | 'fails' | undefined;
-  /** For a model: the texts that stand for the unchanged scenario, the reference's first. */
+  /** For a model: the texts that it is shown for the unchanged scenario. The reference's text is first. */
   baseTexts?: readonly string[];
   /** For a model: every answer that it gave to the reference's text. */
   noise?: readonly Result[];
@@ -36,7 +37,7 @@ export interface Verdict {
   outcome: Outcome;
   ok: boolean;
   problem?: ProblemCode;
-  /** Where the reading is at fault, if there was one to compare it with. */
+  /** Where the reading is wrong, if there was a reading to compare it with. */
   differences?: Difference[] | undefined;
   /** For a model: the sample that decided the verdict, and how many passed. */
   sample?: Result | undefined;
@@ -56,5 +57,5 @@ export interface Judged {
   verdict: Verdict;
 }
 
-/** What every rule of a cell has, whatever the fixture. */
+/** The parts of a rule that are the same for every fixture of a cell. */
 export type Allowances = Omit<Rule, 'kind' | 'expected'>;

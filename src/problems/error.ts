@@ -1,3 +1,5 @@
+// The error for a command that cannot do its job, with its exit code.
+
 const EXIT_CODES = {
   usage: 2,
   'invalid-matrix': 2,
@@ -15,7 +17,7 @@ const EXIT_CODES = {
 
 export type ErrorCode = keyof typeof EXIT_CODES;
 
-/** A command could not do its job. A finding is never one of these: it is part of an answer. */
+/** A finding is never thrown as one of these. It is part of a command's answer. */
 export class FourcellError extends Error {
   override readonly name: string = 'FourcellError';
   readonly code: ErrorCode;

@@ -1,3 +1,5 @@
+// Reads the entries that `fourcell explain` prints.
+
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 
@@ -10,7 +12,7 @@ export interface ExplainAnswer {
   text: string;
 }
 
-/** The manual's entry for each code. The page ships in the package, so the two cannot part. */
+/** Reads the entry for each code from docs/findings.md. That page ships in the package, so there is only one copy. */
 export function pagesByCode(): Map<string, string> {
   const page = readFileSync(createRequire(import.meta.url).resolve('#findings'), 'utf8');
   const entries = page.split(/^(?=#{1,3} )/m).flatMap((part) => {

@@ -1,3 +1,5 @@
+// Small helpers for writing messages: lists, counts, suggestions and quoting.
+
 import { distance } from 'fastest-levenshtein';
 
 /** The valid name that `typed` was most likely meant to be, if any is close. */
@@ -6,12 +8,14 @@ export function nearest(typed: string, names: Iterable<string>): string | undefi
   let least = Math.max(2, Math.floor(typed.length / 3)) + 1;
   for (const name of names) {
     const steps = distance(typed.toLowerCase(), name.toLowerCase());
-    if (steps < least && steps < Math.max(typed.length, name.length)) [best, least] = [name, steps];
+    if (steps >= least || steps >= Math.max(typed.length, name.length)) continue;
+    best = name;
+    least = steps;
   }
   return best;
 }
 
-/** The cure for a name that is not one of `names`. */
+/** The hint for a name that is not one of `names`. */
 export function suggest(typed: string, names: readonly string[]): string {
   const near = nearest(typed, names);
   if (near !== undefined) return `Did you mean ${near}?`;
@@ -43,7 +47,7 @@ export function byText(a: string, b: string): number {
   return a < b ? -1 : a > b ? 1 : 0;
 }
 
-/** One argument of a command that is printed for the user to paste. */
+/** Quotes one argument of a command that is printed for the user to paste. */
 export function shellWord(text: string): string {
   return /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
 }

@@ -1,3 +1,5 @@
+// The JSON answer of `run`.
+
 import type { Evidence } from '../evidence/evidence.js';
 import type { Finding, Risk } from '../evidence/finding.js';
 import type { WaiverUse } from '../evidence/waivers.js';
@@ -56,13 +58,15 @@ export interface CellResult {
   /** The adapters that its claim runs. */
   route: string[];
   holds: boolean;
-  /** The worst outcome of its base payloads with no adapter and no dual fields. Null if it has none. */
+  /** The worst outcome of its base payloads with no adapter and no legacy keys. Null if it has no such payloads. */
   bare: Outcome | null;
   /** Why `bare` is not `preserved`. */
   bareReason?: string | undefined;
-  /** Whether it needs no bridge: bare, it preserves every scenario that it can express and should read. */
+  /**
+   * Whether it needs no bridge: with none, it preserves every scenario that its version can hold and it should read.
+   */
   readsBare: boolean;
-  /** A home build or an adapter reads a scenario's payload rightly only while it carries old spellings. */
+  /** A home build or an adapter reads a scenario's payload correctly only while the legacy keys are still sent. */
   needsOldSpellings?: boolean | undefined;
   structure?: Structure | undefined;
   checks: Check[];

@@ -1,3 +1,6 @@
+// Works out what a scenario's fixtures are compared with in each cell: the right reading, and the fields that the build
+// uses.
+
 import { runOne } from '../checks/route.js';
 import type { Home, Probe } from '../checks/survey.js';
 import { placeOf, Refusal } from '../fields/field.js';
@@ -10,7 +13,7 @@ import { withOwnKeys } from '../judge/alike.js';
 import type { RoutedCell } from '../judge/claims.js';
 import { type Dependence, dependsOn } from '../judge/dependence.js';
 import type { Baseline } from '../judge/fixture-rules.js';
-import { referenceAmong } from '../judge/fixture-rules.js';
+import { pickReference } from '../judge/fixture-rules.js';
 import type { Result } from '../judge/result.js';
 import type { Build, Consumer, Scenario } from '../project/project.js';
 import type { Runners } from '../runners/runners.js';
@@ -24,36 +27,38 @@ export interface ScenarioSurvey {
 }
 
 /**
- * The scenario's reference. Where no build has a payload of its own version, a build that has no use for what its
- * version cannot say still reads the situation whole, so its reading stands in.
+ * Finds the right result for a scenario. That is usually a home build's. If no build has a payload of its own version,
+ * a build's reading of another version is used, as long as it needs no field that its version cannot hold.
  */
 export async function findReference(
   runners: Runners,
   { consumer, scenario, homes, dependence }: ScenarioSurvey,
 ): Promise<Result | undefined> {
-  const results = homes.map(({ result }) => result);
-  for (const build of homes.length === 0 ? consumer.builds : []) {
+  const pick = (results: Result[]): Result | undefined =>
+    pickReference(results, own(scenario.expect, consumer.name), consumer.tolerance);
+  if (homes.length > 0) return pick(homes.map(({ result }) => result));
+  const results: Result[] = [];
+  for (const build of consumer.builds) {
     const lost = scenario.unsayable.find(({ version }) => version === build.reads)?.fields ?? [];
     if (lost.some((field) => dependsOn(dependence, build.id, field))) continue;
     for (const { version, claim, route = [] } of build.cells) {
       const payload = own(scenario.payloads, version);
       if (payload === undefined) continue;
-      results.push(
-        (await runOne(runners, { build, version, route: claim === 'adapter' ? route : [] }, payload, scenario.context))
-          .result,
-      );
+      const destination = { build, version, route: claim === 'adapter' ? route : [] };
+      const run = await runOne(runners, destination, payload, scenario.context);
+      results.push(run.result);
     }
   }
-  return referenceAmong(results, own(scenario.expect, consumer.name), consumer.tolerance);
+  return pick(results);
 }
 
-function probesOf({ homes }: ScenarioSurvey, build: Build, field: string, keys: Location | undefined): Probe[] {
+function findProbes({ homes }: ScenarioSurvey, build: Build, field: string, keys: Location | undefined): Probe[] {
   const all = homes.find((home) => home.build === build.id)?.probes.filter((probe) => probe.field === field) ?? [];
   const exact = all.filter((probe) => JSON.stringify(probe.keys) === JSON.stringify(keys));
   return exact.length > 0 ? exact : all;
 }
 
-export function baselineFor(survey: ScenarioSurvey, cell: RoutedCell, reference: Result | undefined): Baseline {
+export function makeBaseline(survey: ScenarioSurvey, cell: RoutedCell, reference: Result | undefined): Baseline {
   const { build, claim, version } = cell;
   const { consumer, scenario, homes, dependence } = survey;
   const home = homes.find((found) => found.build === build.id)?.result;
@@ -69,20 +74,21 @@ export function baselineFor(survey: ScenarioSurvey, cell: RoutedCell, reference:
     depends({ field, keys }) {
       if (!field) return true;
       if (!home || home.kind === 'error') return dependsOn(dependence, build.id, field.name);
-      return probesOf(survey, build, field.name, keys).some(({ witness }) => witness !== undefined);
+      return findProbes(survey, build, field.name, keys).some(({ witness }) => witness !== undefined);
     },
     allowed: { mayRefuse: home === undefined, baseTexts: shown.map(({ text }) => text), noise },
   };
 }
 
-/** A value for a target, in any version, that the survey saw this build notice. */
-export function tellingValue(
+/** Finds another value for a field that is known to change this build's result, spelt as the target's version does. */
+export function findNoticedValue(
   survey: ScenarioSurvey,
   build: Build,
   { field, place, keys }: FieldValue,
 ): Json | undefined {
-  const value = probesOf(survey, build, field.name, keys).find(({ witness }) => witness !== undefined)?.witness;
-  const [from, payload] = [placeOf(field, build.reads), own(survey.scenario.payloads, build.reads)];
+  const value = findProbes(survey, build, field.name, keys).find(({ witness }) => witness !== undefined)?.witness;
+  const from = placeOf(field, build.reads);
+  const payload = own(survey.scenario.payloads, build.reads);
   if (value === undefined || !from || payload === undefined) return undefined;
   const converted = convertValue({ value, place: from, currency: currencyAt(payload, from, keys) }, place);
   return converted instanceof Refusal ? undefined : converted;

@@ -1,14 +1,16 @@
+// Checks a counterexample that `fuzz --save` wrote. This runs in the child process.
+
 import { checkFixture, checkValid } from '../checks/check.js';
 import { runOne } from '../checks/route.js';
 import { FIXTURE_HANG_LIMITS } from '../checks/survey.js';
 import { dualOf } from '../fields/dual.js';
 import { opened } from '../fields/embedded.js';
-import { GENERATED } from '../judge/agreement.js';
+import { GENERATED_ALLOWANCES } from '../judge/agreement.js';
 import { dualPhaseOf, sampledCells } from '../judge/claims.js';
 import type { Dependence } from '../judge/dependence.js';
 import type { Fixture } from '../judge/fixture.js';
-import { keysAdded, wholeFixture } from '../judge/fixture.js';
-import { driftedFrom } from '../judge/fixture-rules.js';
+import { listAddedKeys, wholeFixture } from '../judge/fixture.js';
+import { makeDriftBaseline } from '../judge/fixture-rules.js';
 import type { Saved } from '../project/project.js';
 import { defaultContext } from '../project/project.js';
 import { issuesIn } from '../project/read-payloads.js';
@@ -21,7 +23,7 @@ export interface SavedTask {
   dependence: Dependence;
 }
 
-/** Judges a saved counterexample as `fuzz` did. If it no longer applies, the answer is why. */
+/** Judges a saved counterexample as `fuzz` did. If it no longer applies, returns a sentence that says why. */
 export async function checkSaved(runners: Runners, { index, dependence }: SavedTask): Promise<CellChecks | string> {
   const { project } = runners;
   const { file, build, version, fixture: kind, field, zone, ...saved } = project.saved[index] as Saved;
@@ -40,19 +42,22 @@ export async function checkSaved(runners: Runners, { index, dependence }: SavedT
   const fixture: Fixture = {
     ...wholeFixture(kind, sent, plain, `on the counterexample ${file}`),
     field: project.fields.find(({ name }) => name === field),
-    addedKeys: from === undefined ? [] : keysAdded(payload, from),
+    addedKeys: from === undefined ? [] : listAddedKeys(payload, from),
   };
   const found = await runners.inZone(zone, async () => {
-    if (from !== undefined)
-      return checkFixture(
-        runners,
-        cell,
-        fixture,
-        driftedFrom(from, (await runOne(runners, cell, from, context)).result, context),
-      );
-    return (
-      await checkValid(runners, [cell], [{ payload: plain, context }], () => [{ payload: sent, context }], GENERATED)
-    )[0]?.[0];
+    if (from !== undefined) {
+      const beforeDrift = await runOne(runners, cell, from, context);
+      return checkFixture(runners, cell, fixture, makeDriftBaseline(from, beforeDrift.result, context));
+    }
+    const inputs = [{ payload: plain, context }];
+    const [judged] = await checkValid(
+      runners,
+      [cell],
+      inputs,
+      () => [{ payload: sent, context }],
+      GENERATED_ALLOWANCES,
+    );
+    return judged?.[0];
   });
   if (!found) return `there is nothing to compare ${build} with on ${version}`;
   const packer = new Packer(undefined);

@@ -1,3 +1,5 @@
+// Finds the undeclared keys of a payload that end up in the text that a model is shown.
+
 import { runOne } from '../checks/route.js';
 import { pathsIn } from '../fields/field.js';
 import { descendants, getAt, without } from '../json/access.js';
@@ -9,10 +11,10 @@ import type { Judged } from '../judge/rule.js';
 import type { Scenario } from '../project/project.js';
 import type { Runners } from '../runners/runners.js';
 
-const MOST_TRIED = 50;
+const MAX_KEYS_TO_TRY = 50;
 
-/** The outermost keys of a payload that are neither in the scenario's oldest payload nor any field's. */
-function newKeys({ project }: Runners, scenario: Scenario, payload: Json): Path[] {
+/** Lists the outermost keys of a payload that are not in the scenario's oldest payload, and belong to no field. */
+function listNewKeys({ project }: Runners, scenario: Scenario, payload: Json): Path[] {
   const oldest = project.versions.map(({ name }) => own(scenario.payloads, name)).find((p) => p !== undefined);
   const declared = project.versions.flatMap(({ name }) => pathsIn(project, name));
   const found = new Map<string, Path>();
@@ -21,11 +23,11 @@ function newKeys({ project }: Runners, scenario: Scenario, payload: Json): Path[
     if (typeof location.at(-1) !== 'string' || !isNew || declared.some((path) => overlaps(path, location))) continue;
     found.set(formatPath(generalise(location)), generalise(location));
   }
-  return [...found.values()].slice(0, MOST_TRIED);
+  return [...found.values()].slice(0, MAX_KEYS_TO_TRY);
 }
 
-/** The keys that reach a model though nobody declared them: those without which it is shown another text. */
-export async function leaksOf(
+/** A key has leaked if the model is shown another text once that key is removed. */
+export async function findLeakedKeys(
   runners: Runners,
   cell: RoutedCell,
   scenario: Scenario,
@@ -35,9 +37,9 @@ export async function leaksOf(
   const { result } = run;
   if (result.kind !== 'model' || (fixture.kind !== 'base' && fixture.kind !== 'extra')) return [];
   const leaked: string[] = [];
-  for (const path of newKeys(runners, scenario, fixture.payload)) {
-    const less = (await runOne(runners, cell, without(fixture.payload, path), scenario.context)).result;
-    if (less.kind === 'model' && less.text !== result.text) leaked.push(formatPath(path));
+  for (const path of listNewKeys(runners, scenario, fixture.payload)) {
+    const withoutKey = (await runOne(runners, cell, without(fixture.payload, path), scenario.context)).result;
+    if (withoutKey.kind === 'model' && withoutKey.text !== result.text) leaked.push(formatPath(path));
   }
   return leaked;
 }

@@ -1,10 +1,12 @@
+// `run --check`: runs and reports a single check.
+
 import { FourcellError } from '../problems/error.js';
 import type { RunAnswer } from './answer.js';
 import { isFailing } from './findings.js';
-import { scenarioPart } from './packed.js';
+import { makeCheckIdPrefix } from './packed.js';
 
-/** A run narrowed to one check: its cell, and the finding that it belongs to. */
-export function onlyCheck(answer: RunAnswer, id: string): RunAnswer {
+/** Narrows an answer to one check, its cell and its finding. */
+export function narrowToCheck(answer: RunAnswer, id: string): RunAnswer {
   const cell = answer.cells.find(({ checks }) => checks.some((check) => check.id === id));
   const check = cell?.checks.find((candidate) => candidate.id === id);
   if (!cell || !check) {
@@ -30,7 +32,9 @@ export function onlyCheck(answer: RunAnswer, id: string): RunAnswer {
   };
 }
 
-/** Whether a check may be of a scenario. Its id starts with a hash of that name, so that the others need not run. */
-export function mayHold(id: string, scenario: string): boolean {
-  return id.startsWith(scenarioPart(scenario));
+/**
+ * Whether a check may belong to a scenario. Its id starts with a hash of that name, so other scenarios need not run.
+ */
+export function mayBelongToScenario(id: string, scenario: string): boolean {
+  return id.startsWith(makeCheckIdPrefix(scenario));
 }

@@ -1,3 +1,6 @@
+// Keeps each check's payload and readings as small patches, so that memory does not grow with checks times payload
+// size.
+
 import type { FailedCheck } from '../evidence/cause.js';
 import { failureOf } from '../evidence/cause.js';
 import { evidenceOf } from '../evidence/evidence.js';
@@ -17,25 +20,28 @@ import { wordProblem } from '../problems/catalogue.js';
 import type { Runners } from '../runners/runners.js';
 import type { Check } from './answer.js';
 
-/** A value as a change to one of its cell's `bases`, which are themselves changes to the scenario's payload. */
+/** A value as a patch to one of its cell's `bases`. Those are in turn patches to the scenario's payload. */
 type Packed = [base: number, patch: Patch];
 
-type Bulky = 'payload' | 'expected' | 'actual';
+type LargeKey = 'payload' | 'expected' | 'actual';
 
-/** A check as it is sent and kept, at a cost that does not grow with its payload. */
-export interface PackedCheck extends Omit<Check, Bulky | 'waived'>, Partial<Record<Bulky, Packed>> {
+/** A check as the child process sends it and the parent keeps it. */
+export interface PackedCheck extends Omit<Check, LargeKey | 'waived'>, Partial<Record<LargeKey, Packed>> {
   failure: FailedCheck | undefined;
-  /** For a field that was taken out: what to say if it also fails when it is null. */
-  orNull: string | undefined;
+  /** For a `missing` check: the message to use if the `null` check fails in the same way. */
+  messageWithNull: string | undefined;
 }
 
-/** How the ids of a scenario's checks start. */
-export const scenarioPart = (scenario: string): string => idOf('check', scenario).slice(0, 10);
+/** The start of the ids of a scenario's checks. */
+export const makeCheckIdPrefix = (scenario: string): string => idOf('check', scenario).slice(0, 10);
 
-/** Packs one cell's values. The first of each sort is the base of the rest, which differ from it by a fixture's change. */
+/**
+ * Packs one cell's checks. The first payload is the base for later payloads, and likewise for each of the two
+ * readings.
+ */
 export class Packer {
   readonly bases: Patch[] = [];
-  private readonly firsts = new Map<string, [number, Json]>();
+  private readonly basesByRole = new Map<string, [number, Json]>();
   private readonly payload: Json | undefined;
 
   constructor(payload: Json | undefined) {
@@ -58,28 +64,37 @@ export class Packer {
       ? undefined
       : failureOf('run', cell, fixture, found, { scenario, codeWords: await loadCodeWords(runners, cell) });
     return {
-      id: idOf(scenarioPart(scenario), cell.build.id, cell.version, scenario, kind, evidence.field, variant),
+      id: idOf(makeCheckIdPrefix(scenario), cell.build.id, cell.version, scenario, kind, evidence.field, variant),
       ...{ scenario, variant, required: isRequired(cell, fixture), ok, ...evidence },
       payload: this.pack(kind === 'conflict' || kind === 'dual' ? 'dual' : 'payload', evidence.payload),
       expected: this.pack('expected', evidence.expected),
       actual: this.pack('actual', evidence.actual),
       // A large reading may differ at very many paths, and the scope has all that is still needed of them.
       failure: failure && { ...failure, paths: [] },
-      orNull: details && gap && wordProblem({ ...details, situation: `when ${code(gap)} is missing or null` }).message,
+      messageWithNull:
+        details && gap && wordProblem({ ...details, situation: `when ${code(gap)} is missing or null` }).message,
     };
   }
 
-  private pack(sort: string, value: Json | undefined): Packed | undefined {
+  private pack(role: string, value: Json | undefined): Packed | undefined {
     if (value === undefined) return undefined;
-    if (!this.firsts.has(sort)) this.firsts.set(sort, [this.bases.push(patchOf(this.payload, value)) - 1, value]);
-    const [index, first] = this.firsts.get(sort) as [number, Json];
+    if (!this.basesByRole.has(role)) {
+      this.basesByRole.set(role, [this.bases.length, value]);
+      this.bases.push(patchOf(this.payload, value));
+    }
+    const [index, first] = this.basesByRole.get(role) as [number, Json];
     return [index, patchOf(first, value)];
   }
 }
 
-/** The check as an answer has it. Its payload and readings are made each time that they are asked for. */
-export function unpacked({ failure, orNull, ...check }: PackedCheck, bases: readonly Json[], waived: boolean): Check {
+/** Unpacks a check for the answer. Its payload and readings are getters, which build them anew on each use. */
+export function unpackCheck(
+  { failure, messageWithNull, ...check }: PackedCheck,
+  bases: readonly Json[],
+  waived: boolean,
+): Check {
   const { id, scenario, variant, required, ok } = check;
+  // These keys come first in the JSON answer.
   const result = Object.assign({ id, scenario, variant, required, ok, waived }, check);
   if (failure && required && !waived) result.waiver = printWaiver(failure.scope, 'run');
   else delete result.finding;

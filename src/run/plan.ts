@@ -1,16 +1,20 @@
+// Works out the rollout plan from the cells: whether the producer or the consumers may ship first, and what can be
+// rolled back.
+
 import { dualOf } from '../fields/dual.js';
 import { formatPlace } from '../fields/stored.js';
+import type { Outcome } from '../judge/result.js';
 import { list } from '../problems/words.js';
 import { buildsOf, type Project } from '../project/project.js';
 import type { CellResult, RolloutPlan, RolloutStep } from './answer.js';
 
-/** Whether the builds of one version can live with payloads of another, and on what terms. */
+/** Whether the builds of one version can take payloads of another, and why or why not. */
 interface Crossing {
   safe: boolean;
   reason: string;
 }
 
-function crossing(project: Project, cells: readonly CellResult[], version: string): Crossing {
+function judgeCrossing(project: Project, cells: readonly CellResult[], version: string): Crossing {
   const worksAsClaimed = ({ claim, holds, checks }: CellResult): boolean =>
     holds &&
     ['direct', 'adapter', 'dual-field'].includes(claim) &&
@@ -18,13 +22,12 @@ function crossing(project: Project, cells: readonly CellResult[], version: strin
     checks.every((check) => check.fixture !== 'base' || (check.ok && check.outcome !== 'unverified'));
   const broken = cells.filter((cell) => !worksAsClaimed(cell));
   if (broken.length > 0) {
-    const why = ({ build, claim, holds }: CellResult): string =>
-      claim === 'reject'
-        ? `${build} refuses ${version}`
-        : claim === 'cutover'
-          ? `${build} must never get ${version}`
-          : `${build} on ${version} ${holds ? 'is not shown to work' : 'does not hold'}`;
-    return { safe: false, reason: list(broken.map(why)) };
+    const describeFailure = ({ build, claim, holds }: CellResult): string => {
+      if (claim === 'reject') return `${build} refuses ${version}`;
+      if (claim === 'cutover') return `${build} must never get ${version}`;
+      return `${build} on ${version} ${holds ? 'is not shown to work' : 'does not hold'}`;
+    };
+    return { safe: false, reason: list(broken.map(describeFailure)) };
   }
   const terms = cells.map(({ build, claim, route }) => {
     const undeployed = route.filter((name) => !project.adapters.find((adapter) => adapter.name === name)?.deployed);
@@ -35,16 +38,18 @@ function crossing(project: Project, cells: readonly CellResult[], version: strin
   return { safe: true, reason: list(terms) };
 }
 
-function bridgeOf(cell: CellResult): RolloutStep['bridges'] {
+/** What a build does with no bridge, by its outcome then. */
+const WITHOUT_BRIDGE: Partial<Record<Outcome, string>> = {
+  preserved: 'still reads the scenarios rightly',
+  wrong: 'is silently wrong',
+  error: 'hangs or crashes',
+  unverified: 'is unverified',
+};
+
+function describeBridge(cell: CellResult): RolloutStep['bridges'] {
   const { build, version, claim, route, bare } = cell;
-  const without =
-    {
-      preserved: 'still reads the scenarios rightly',
-      wrong: 'is silently wrong',
-      error: 'hangs or crashes',
-      unverified: 'is unverified',
-    }[bare as string] ?? 'refuses';
-  const unmet = `${build} no longer gets ${version} payloads`;
+  const without = (bare && WITHOUT_BRIDGE[bare]) ?? 'refuses';
+  const noMorePayloads = `${build} no longer gets ${version} payloads`;
   if (claim === 'adapter') {
     const fails = `It refuses what it cannot convert. Where it is bypassed, ${build} ${without}.`;
     return [
@@ -52,7 +57,7 @@ function bridgeOf(cell: CellResult): RolloutStep['bridges'] {
         kind: 'adapter',
         name: `${route.join(' > ')} for ${build}`,
         fails,
-        retire: `${unmet}, stored or queued ones included.`,
+        retire: `${noMorePayloads}, stored or queued ones included.`,
       },
     ];
   }
@@ -69,14 +74,16 @@ function bridgeOf(cell: CellResult): RolloutStep['bridges'] {
   }
   if (claim !== 'cutover') return [];
   const fails = `If one ${version} payload reaches ${build}, it ${without}.`;
-  return [{ kind: 'cutover', name: `${build} apart from ${version}`, fails, retire: `Traffic shows that ${unmet}.` }];
+  return [
+    { kind: 'cutover', name: `${build} apart from ${version}`, fails, retire: `Traffic shows that ${noMorePayloads}.` },
+  ];
 }
 
 /**
- * The older builds that are still in service while producers send `version`. A consumer with no build for it goes on
- * with its latest one, unless that is never to read it.
+ * Finds the builds for earlier versions that still run while producers send `version`. A consumer with no build for
+ * that version keeps its latest build, unless that build's claim is `reject` or `cutover`.
  */
-function carriedOver(project: Project, cells: readonly CellResult[], version: string): Set<string> {
+function findOlderBuildsInService(project: Project, cells: readonly CellResult[], version: string): Set<string> {
   const names = project.versions.map(({ name }) => name);
   const upTo = names.slice(0, names.indexOf(version) + 1);
   const ids = project.consumers.flatMap(({ builds }) => {
@@ -87,54 +94,74 @@ function carriedOver(project: Project, cells: readonly CellResult[], version: st
   return new Set(ids.filter((id) => serving.some(({ build }) => build === id)));
 }
 
-function stepOf(project: Project, cells: readonly CellResult[], from: string, to: string): RolloutStep {
-  const retired = new Set(buildsOf(project).flatMap(({ id, retired }) => (retired ? [id] : [])));
-  const meeting = (reads: string, version: string): CellResult[] =>
-    cells.filter((cell) => cell.reads === reads && cell.version === version && !retired.has(cell.build));
-  const older = carriedOver(project, cells, from);
-  const oldOnNew = [...cells.filter(({ build, version }) => version === to && older.has(build)), ...meeting(from, to)];
-  const newOnOld = meeting(to, from);
-  const producer =
-    oldOnNew.length > 0 ? crossing(project, oldOnNew, to) : { safe: true, reason: `no ${from} build is in service` };
-  // A consumer with no new build stays as it is, so it must be able to read the new version whatever the order.
-  const consumerOf = ({ build }: CellResult): string | undefined =>
-    project.consumers.find((c) => c.builds.some(({ id }) => id === build))?.name;
-  const staying = oldOnNew.filter((cell) => !newOnOld.some((other) => consumerOf(other) === consumerOf(cell)));
-  const stranded = crossing(project, staying, to);
-  const consumers =
-    newOnOld.length > 0 ? crossing(project, newOnOld, from) : { safe: false, reason: `no consumer has a ${to} build` };
-  const homes = [...meeting(from, from), ...meeting(to, to)].filter(({ holds }) => !holds);
-
-  let [order, summary]: [RolloutStep['order'], string] = [
-    'together',
-    `Producer and consumers must ship together: ${producer.reason}, and ${consumers.reason}.`,
-  ];
-  if (homes.length > 0)
-    [order, summary] = [
-      'unknown',
-      `No order is shown to be safe: ${list(homes.map(({ build }) => build))} ${homes.length > 1 ? 'fail on their own versions' : 'fails on its own version'}.`,
-    ];
-  else if (!stranded.safe)
-    [order, summary] = [
-      'unknown',
-      `No order is safe yet: ${stranded.reason}, and there is no ${to} build to replace it.`,
-    ];
-  else if (producer.safe && consumers.safe)
-    [order, summary] = ['either', `Ship in either order: ${producer.reason}; ${consumers.reason}.`];
-  else if (consumers.safe)
-    [order, summary] = ['consumers-first', `Ship the consumers first: ${consumers.reason}, but ${producer.reason}.`];
-  else if (producer.safe)
-    [order, summary] = ['producer-first', `Ship the producer first: ${producer.reason}, but ${consumers.reason}.`];
-  const oldBuildsReadOld = newOnOld.length === 0 ? { safe: true, reason: `every build reads ${from}` } : consumers;
-  const noWayBack = oldOnNew.length === 0 ? { safe: false, reason: producer.reason } : producer;
-  const rollback: RolloutStep['rollback'] = [
-    { who: 'producer', ...oldBuildsReadOld },
-    { who: 'consumers', ...noWayBack },
-  ];
-  return { from, to, order, summary, rollback, bridges: [...oldOnNew, ...newOnOld].flatMap(bridgeOf) };
+/** `producer`, `consumers`: whether that side can ship first. `stranded`: whether consumers with no new build cope. */
+function chooseOrder(
+  producer: Crossing,
+  consumers: Crossing,
+  stranded: Crossing,
+  failingHomes: readonly CellResult[],
+): Pick<RolloutStep, 'order' | 'summary'> {
+  if (failingHomes.length > 0) {
+    const builds = list(failingHomes.map(({ build }) => build));
+    const fail = failingHomes.length > 1 ? 'fail on their own versions' : 'fails on its own version';
+    return { order: 'unknown', summary: `No order is shown to be safe: ${builds} ${fail}.` };
+  }
+  if (!stranded.safe) return { order: 'unknown', summary: `No order is safe yet: ${stranded.reason}.` };
+  if (producer.safe && consumers.safe) {
+    return { order: 'either', summary: `Ship in either order: ${producer.reason}; ${consumers.reason}.` };
+  }
+  if (consumers.safe) {
+    return {
+      order: 'consumers-first',
+      summary: `Ship the consumers first: ${consumers.reason}, but ${producer.reason}.`,
+    };
+  }
+  if (producer.safe) {
+    return {
+      order: 'producer-first',
+      summary: `Ship the producer first: ${producer.reason}, but ${consumers.reason}.`,
+    };
+  }
+  const summary = `Producer and consumers must ship together: ${producer.reason}, and ${consumers.reason}.`;
+  return { order: 'together', summary };
 }
 
-/** How each step from one version to the next can be shipped, worked out from the cells. */
+function planStep(project: Project, cells: readonly CellResult[], from: string, to: string): RolloutStep {
+  const retired = new Set(buildsOf(project).flatMap(({ id, retired }) => (retired ? [id] : [])));
+  const findCells = (reads: string, version: string): CellResult[] =>
+    cells.filter((cell) => cell.reads === reads && cell.version === version && !retired.has(cell.build));
+  const older = findOlderBuildsInService(project, cells, from);
+  const oldOnNew = [
+    ...cells.filter(({ build, version }) => version === to && older.has(build)),
+    ...findCells(from, to),
+  ];
+  const newOnOld = findCells(to, from);
+  const producer =
+    oldOnNew.length > 0
+      ? judgeCrossing(project, oldOnNew, to)
+      : { safe: true, reason: `no ${from} build is in service` };
+  // A consumer with no new build stays as it is, so it must be able to read the new version whatever the order.
+  const findConsumer = ({ build }: CellResult): string | undefined =>
+    project.consumers.find(({ builds }) => builds.some(({ id }) => id === build))?.name;
+  const staying = oldOnNew.filter((cell) => !newOnOld.some((other) => findConsumer(other) === findConsumer(cell)));
+  const stranded = judgeCrossing(project, staying, to);
+  stranded.reason += `, and there is no ${to} build to replace it`;
+  const consumers =
+    newOnOld.length > 0
+      ? judgeCrossing(project, newOnOld, from)
+      : { safe: false, reason: `no consumer has a ${to} build` };
+  const failingHomes = [...findCells(from, from), ...findCells(to, to)].filter(({ holds }) => !holds);
+
+  const { order, summary } = chooseOrder(producer, consumers, stranded, failingHomes);
+  const newBuildsReadOld = newOnOld.length === 0 ? { safe: true, reason: `every build reads ${from}` } : consumers;
+  const oldBuildsReadNew = oldOnNew.length === 0 ? { safe: false, reason: producer.reason } : producer;
+  const rollback: RolloutStep['rollback'] = [
+    { who: 'producer', ...newBuildsReadOld },
+    { who: 'consumers', ...oldBuildsReadNew },
+  ];
+  return { from, to, order, summary, rollback, bridges: [...oldOnNew, ...newOnOld].flatMap(describeBridge) };
+}
+
 export function planOf(project: Project, cells: readonly CellResult[]): RolloutPlan {
   const names = project.versions.map(({ name }) => name);
   const aliases = names.flatMap((version) =>
@@ -146,5 +173,5 @@ export function planOf(project: Project, cells: readonly CellResult[]): RolloutP
       removeIn: field.removeIn ?? null,
     })),
   );
-  return { steps: names.slice(1).map((to, i) => stepOf(project, cells, names[i] as string, to)), aliases };
+  return { steps: names.slice(1).map((to, i) => planStep(project, cells, names[i] as string, to)), aliases };
 }

@@ -1,12 +1,14 @@
+// Finds the recorded model answers that no check uses any more.
+
 import type { Risk } from '../evidence/finding.js';
 import { counted, list } from '../problems/words.js';
 import type { Project } from '../project/project.js';
 import { recordingKey } from '../project/recordings.js';
 
-/** For each model consumer, by name, every text that its checks rest on. */
+/** For each model consumer, by name, every text that its checks used. */
 export type ShownTexts = Map<string, Set<string>>;
 
-/** The recordings that no check used, relative to the matrix file. */
+/** Lists the unused recordings, as paths relative to the matrix file. */
 export function unusedRecordings({ consumers, files }: Project, texts: ShownTexts): string[] {
   const used = new Set(
     consumers.flatMap(({ name, model }) =>
@@ -21,7 +23,7 @@ export function unusedRecordings({ consumers, files }: Project, texts: ShownText
   return files.filter(({ role, path }) => role === 'recording' && !inUse.has(path)).map(({ path }) => path);
 }
 
-export function recordingRisks(project: Project, texts: ShownTexts): Risk[] {
+export function listRecordingRisks(project: Project, texts: ShownTexts): Risk[] {
   const unused = unusedRecordings(project, texts);
   if (unused.length === 0) return [];
   return [

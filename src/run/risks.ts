@@ -1,3 +1,5 @@
+// The open risks of `run`: things that fail nothing, but that a reviewer should know.
+
 import type { Risk } from '../evidence/finding.js';
 import { dualOf } from '../fields/dual.js';
 import type { Dependence } from '../judge/dependence.js';
@@ -14,7 +16,7 @@ export function unverifiedIn({ build, version, checks }: CellResult): string | u
     : undefined;
 }
 
-function cellRisks(cell: CellResult): Risk[] {
+function listCellRisks(cell: CellResult): Risk[] {
   const { build, version, claim } = cell;
   const risks: Risk[] = [];
   if (claim === 'undeclared') risks.push({ code: 'undeclared', message: `${build} has no claim for ${version}` });
@@ -26,9 +28,9 @@ function cellRisks(cell: CellResult): Risk[] {
   return risks;
 }
 
-function lossRisks(cells: readonly CellResult[]): Risk[] {
+function listLossRisks(cells: readonly CellResult[]): Risk[] {
   const notes = new Map<string, Set<string>>();
-  // What a fixture itself put into a payload is no loss of the user's data.
+  // If an adapter drops the key that an `extra` fixture added, none of the user's data is lost.
   const checks = cells.flatMap((cell) => cell.checks).filter((check) => check.fixture !== 'extra');
   for (const { name, lossy } of checks.flatMap((check) => check.adapters)) {
     for (const note of lossy) notes.set(name, (notes.get(name) ?? new Set<string>()).add(note));
@@ -39,11 +41,13 @@ function lossRisks(cells: readonly CellResult[]): Risk[] {
   }));
 }
 
-function projectRisks(project: Project, cells: readonly CellResult[], fields: RunAnswer['fields']): Risk[] {
+function listProjectRisks(project: Project, cells: readonly CellResult[], fields: RunAnswer['fields']): Risk[] {
   const aliases = cells
     .filter(({ claim }) => claim === 'dual-field')
     .flatMap(({ version, reads }) => dualOf(project, version, reads).aliases);
-  const endless = new Set(aliases.filter(({ field }) => field.removeIn === undefined).map(({ field }) => field.name));
+  const withoutEnd = new Set(
+    aliases.filter(({ field }) => field.removeIn === undefined).map(({ field }) => field.name),
+  );
   const unsayable = project.scenarios.flatMap(({ name, unsayable }) => unsayable.map((gap) => ({ name, ...gap })));
   return [
     ...unsayable.map(({ name, version, reason }) => ({
@@ -56,15 +60,15 @@ function projectRisks(project: Project, cells: readonly CellResult[], fields: Ru
         code: 'unused-field',
         message: `No build depends on the field ${name}, so its conversion is untested`,
       })),
-    ...[...endless].map((name) => ({
+    ...[...withoutEnd].map((name) => ({
       code: 'no-remove-in',
       message: `The dual phase of ${name} has no end: it has no removeIn`,
     })),
   ];
 }
 
-/** A drafted project may hold whether or not its guesses are right. */
-function draftRisks({ file, marks }: Project): Risk[] {
+/** `init` marks its guesses with comments. A drafted project may pass even if those guesses are wrong. */
+function listDraftRisks({ file, marks }: Project): Risk[] {
   const meanings = {
     REVIEW: 'These are guesses by init, and a draft would agree with a wrong one',
     SETTLE: 'These differences between the samples are not declared',
@@ -77,25 +81,21 @@ function draftRisks({ file, marks }: Project): Risk[] {
   });
 }
 
-/** The open risks that the cells show, apart from waivers. */
-export function risksOf(project: Project, cells: readonly CellResult[], fields: RunAnswer['fields']): Risk[] {
+/** Lists the risks that the cells and the project show, apart from waivers. */
+export function listRunRisks(project: Project, cells: readonly CellResult[], fields: RunAnswer['fields']): Risk[] {
   return [
-    ...cells.flatMap(cellRisks),
-    ...lossRisks(cells),
-    ...projectRisks(project, cells, fields),
-    ...draftRisks(project),
+    ...cells.flatMap(listCellRisks),
+    ...listLossRisks(cells),
+    ...listProjectRisks(project, cells, fields),
+    ...listDraftRisks(project),
   ];
 }
 
-export function newKeyRisks(dependence: Dependence): Risk[] {
+export function listNewKeyRisks(dependence: Dependence): Risk[] {
   return Object.entries(dependence).flatMap(([build, { adds }]) => {
-    const keys = list(
-      adds.map((path) => `\`${path}\``),
-      'and',
-      8,
-    );
-    return adds.length === 0
-      ? []
-      : { code: 'new-key', message: `The reading of ${build} has ${keys}, which no older build's has to confirm` };
+    if (adds.length === 0) return [];
+    const quoted = adds.map((path) => `\`${path}\``);
+    const message = `The reading of ${build} has ${list(quoted, 'and', 8)}, which no older build's reading has, so it cannot be checked`;
+    return { code: 'new-key', message };
   });
 }

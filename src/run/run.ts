@@ -1,3 +1,5 @@
+// The `run` command: has the child process check every scenario and saved counterexample, and builds the answer.
+
 import type { Session, SessionOptions } from '../checks/session.js';
 import { withSession } from '../checks/session.js';
 import type { CellTally } from '../evidence/conclude.js';
@@ -16,13 +18,13 @@ import { checkProducers } from '../verify/producers.js';
 import type { CellResult, RunAnswer } from './answer.js';
 import type { SavedTask } from './check-saved.js';
 import type { CellChecks, ScenarioTask } from './check-scenario.js';
-import { producerFindings, tallyOf, untestedFinding } from './findings.js';
-import { mayHold, onlyCheck } from './one-check.js';
-import { unpacked } from './packed.js';
+import { listProducerFindings, makeUntestedFinding, tallyChecks } from './findings.js';
+import { mayBelongToScenario, narrowToCheck } from './one-check.js';
+import { unpackCheck } from './packed.js';
 import { planOf } from './plan.js';
 import type { ShownTexts } from './recordings.js';
-import { recordingRisks } from './recordings.js';
-import { newKeyRisks, risksOf } from './risks.js';
+import { listRecordingRisks } from './recordings.js';
+import { listNewKeyRisks, listRunRisks } from './risks.js';
 
 export interface RunOptions extends SessionOptions {
   /** Also search the schemas for structural breaks, and give each cross cell that verdict. */
@@ -32,9 +34,9 @@ export interface RunOptions extends SessionOptions {
 }
 
 /** All that the child process found, before waivers. */
-export interface Checked {
+interface Checked {
   parts: CellChecks[];
-  /** The payload that each part's bases are changes to. */
+  /** For each part, the scenario's payload, to which its `bases` are patches. */
   payloads: Map<CellChecks, Json | undefined>;
   texts: ShownTexts;
   /** Saved counterexamples that no longer apply. */
@@ -48,7 +50,7 @@ async function checkAll({ project, pool, survey }: Session, only?: string): Prom
   for (const [consumer, { name }] of project.consumers.entries()) {
     const texts = new Set<string>();
     for (const [scenario, { name: title, payloads }] of project.scenarios.entries()) {
-      if (only !== undefined && !mayHold(only, title)) continue;
+      if (only !== undefined && !mayBelongToScenario(only, title)) continue;
       const task: ScenarioTask = { consumer, scenario, dependence, homes: homes[consumer]?.[scenario] ?? [] };
       for (const part of (await pool.run<CellChecks[]>('scenario', task, { careful: true })).output) {
         checked.parts.push(part);
@@ -71,32 +73,35 @@ export function checkProject(project: Project, options: SessionOptions): Promise
   return withSession(project, options, checkAll);
 }
 
-/** A cell as the answer has it, though nothing is concluded yet, and its tally. */
-function cellOf(
+/** Builds a cell's part of the answer, and its tally. `holds` is filled in later, once the waivers are applied. */
+function summariseCell(
   { project, now }: Session,
   build: Build,
   { version, claim, route, position }: Cell,
   checked: Checked,
 ): [CellResult, CellTally] {
   const parts = checked.parts.filter((part) => part.build === build.id && part.version === version);
-  const tally = tallyOf(parts.flatMap((part) => part.checks));
+  const tally = tallyChecks(parts.flatMap((part) => part.checks));
   const checks = parts.flatMap((part) => {
     const bases = part.bases.map((patch) => patched(checked.payloads.get(part), patch));
-    return part.checks.map((check) => unpacked(check, bases, isWaived(project.waivers, check.failure ?? {}, now)));
+    return part.checks.map((check) => unpackCheck(check, bases, isWaived(project.waivers, check.failure ?? {}, now)));
   });
-  const bares = parts.flatMap((part) => part.bare ?? []);
-  const bare = worstOf(bares.map(({ outcome }) => outcome)) ?? null;
-  const counted = bares.filter(({ counts }) => counts);
+  const bareResults = parts.flatMap((part) => part.bare ?? []);
+  const bare = worstOf(bareResults.map(({ outcome }) => outcome)) ?? null;
+  const relevant = bareResults.filter(({ counts }) => counts);
   const result: CellResult = {
-    ...{ build: build.id, reads: build.reads, version, claim },
+    build: build.id,
+    reads: build.reads,
+    version,
+    claim,
     kind: build.code.kind === 'model' ? 'behavioural' : 'structural',
     line: position.line,
     route: claim === 'adapter' ? (route ?? []) : [],
     holds: false,
     bare,
-    bareReason: bares.find(({ outcome, reason }) => outcome === bare && reason)?.reason,
-    readsBare: counted.length > 0 && counted.every(({ outcome }) => outcome === 'preserved'),
-    needsOldSpellings: parts.some(({ leans }) => leans) || undefined,
+    bareReason: bareResults.find(({ outcome, reason }) => outcome === bare && reason)?.reason,
+    readsBare: relevant.length > 0 && relevant.every(({ outcome }) => outcome === 'preserved'),
+    needsOldSpellings: parts.some(({ needsLegacyKeys }) => needsLegacyKeys) || undefined,
     checks,
   };
   const unaided = { preserved: bare === 'preserved', reason: result.bareReason };
@@ -111,9 +116,10 @@ export async function runFixtures(
 ): Promise<RunAnswer> {
   const { project, now } = session;
   const checked = await checkAll(session, check);
-  const [producers, { dependence }] = [check === undefined ? await askProducers() : [], await session.survey()];
+  const producers = check === undefined ? await askProducers() : [];
+  const { dependence } = await session.survey();
   const builds = buildsOf(project);
-  const all = builds.flatMap((build) => build.cells.map((cell) => cellOf(session, build, cell, checked)));
+  const all = builds.flatMap((build) => build.cells.map((cell) => summariseCell(session, build, cell, checked)));
   const fields = project.fields.map(({ name }) => ({
     name,
     dependents: builds.map(({ id }) => id).filter((id) => own(dependence, id)?.dependsOn.includes(name)),
@@ -125,16 +131,16 @@ export async function runFixtures(
       command: 'run',
       waivers: project.waivers,
       cells: all.map(([, tally]) => tally),
-      findings: [...untested.map(untestedFinding), ...producers.flatMap(producerFindings)],
+      findings: [...untested.map(makeUntestedFinding), ...producers.flatMap(listProducerFindings)],
       risks: [
-        ...risksOf(
+        ...listRunRisks(
           project,
           all.map(([cell]) => cell),
           fields,
         ),
-        ...newKeyRisks(dependence),
+        ...listNewKeyRisks(dependence),
         ...checked.lapsed,
-        ...recordingRisks(project, checked.texts),
+        ...listRecordingRisks(project, checked.texts),
       ],
     },
     now,
@@ -149,10 +155,19 @@ export async function runFixtures(
   const answer: RunAnswer = {
     fourcell: 1,
     command: 'run',
-    ...{ ok, name, file, versions, cells, findings, risks, waivers, fields, producers },
+    ok,
+    name,
+    file,
+    versions,
+    cells,
+    findings,
+    risks,
+    waivers,
+    fields,
+    producers,
     plan: planOf(project, cells),
   };
-  if (check !== undefined) return onlyCheck(answer, check);
+  if (check !== undefined) return narrowToCheck(answer, check);
   return structure ? (await import('./structure.js')).withStructure(project, answer) : answer;
 }
 

@@ -1,12 +1,13 @@
+// Adds to each cell what comparing its two schemas would have said. That is for information, and fails nothing.
+
 import { diffBundles } from '../diff/diff-bundles.js';
 import { indexOfVersion, schemaOf } from '../fields/field.js';
 import type { Project } from '../project/project.js';
 import type { CellResult, RunAnswer, Structure } from './answer.js';
 
-/** Adds to each cross cell what its two schemas alone would have said. It informs, and fails nothing. */
 export function withStructure(project: Project, answer: RunAnswer): RunAnswer {
   const diffs = new Map<string, ReturnType<typeof diffBundles>>();
-  const structureOf = ({ reads, version }: CellResult): Structure | undefined => {
+  const compareSchemas = ({ reads, version }: CellResult): Structure | undefined => {
     const readerIsOld = indexOfVersion(project, reads) < indexOfVersion(project, version);
     const pair = readerIsOld ? [reads, version] : [version, reads];
     const [old, next] = pair.map((name) => schemaOf(project, name));
@@ -17,5 +18,5 @@ export function withStructure(project: Project, answer: RunAnswer): RunAnswer {
     const { verdict, witnesses } = readerIsOld ? diff.oldReadsNew : diff.newReadsOld;
     return { verdict, reasons: witnesses.map(({ reason }) => reason) };
   };
-  return { ...answer, cells: answer.cells.map((cell) => ({ ...cell, structure: structureOf(cell) })) };
+  return { ...answer, cells: answer.cells.map((cell) => ({ ...cell, structure: compareSchemas(cell) })) };
 }

@@ -233,3 +233,22 @@ test.each(['first', 'second'])('in a chain, only the %s adapter is blamed for it
   });
   expect((await runIn(place)).findings[0].message).toMatch(new RegExp(`not 4: ${faulty} wrote \`[bc]\` as 5`));
 });
+
+test('a waiver for a few payloads does not cover all of them in another time zone', async () => {
+  const timed = (fault, waivers) =>
+    migration(
+      {
+        fields: { at: { v1: { path: 'at', unit: 'unix-s' }, v2: { path: 'time', unit: 'unix-s' } } },
+        payloads: { v1: { at: 1_700_000_000 }, v2: { time: 1_700_000_000 } },
+        expect: { at: 1_700_000_000 },
+        v1: `(p) => ({ at: must(p.at ?? p.time, 'number') + Number(p.time !== undefined && (${fault})) })`,
+        v2: `(p) => ({ at: must(p.time ?? p.at, 'number') })`,
+        claim: 'direct',
+      },
+      ({ matrix }) => (matrix.waivers = waivers),
+    );
+  const waivers = [{ build: 'app@v1', fixture: ['valid'], path: 'at', atMost: '20%', reason: 'known' }];
+  const messages = async (fault) => (await fuzz(timed(fault, waivers))).findings.map(({ message }) => message).join();
+  expect(await messages(`p.time % 1000 === 29`)).not.toContain('allows at most');
+  expect(await messages(`new Date(0).getTimezoneOffset() === 210`)).toContain('allows at most 20%, but 100% fail');
+});
