@@ -73,6 +73,7 @@ function keepCommonEnds(patterns: readonly string[]): string {
 
 /** Drops patterns that another one matches. If too many are left, those that start alike are joined into one. */
 function mergeCauses(causes: readonly string[]): string[] {
+  if (causes.length === 1) return [...causes];
   const all = [...new Set(causes.map((cause) => cause.replace(/\*+/g, '*')))].sort();
   const widest = all.filter((cause) => !all.some((other) => other !== cause && matchesPattern(other, cause)));
   if (widest.length <= MAX_CAUSES) return widest;
@@ -124,6 +125,8 @@ export function makeScope(
 
 /** The scope that holds the checks of two scopes. */
 export function mergeScopes(a: Scope, b: Scope): Scope {
+  // In a large log, failure after failure has the same scope.
+  if (JSON.stringify(a) === JSON.stringify(b)) return a;
   const scenarios = union(a.scenario, b.scenario);
   return {
     build: union(a.build, b.build),

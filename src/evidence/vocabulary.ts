@@ -146,15 +146,32 @@ export class Vocabulary {
   }
 
   private hideInputs(message: string): string {
-    const lowerCase = message.toLowerCase();
-    const echoes = this.listEchoCandidates().filter((text) => lowerCase.includes(text.toLowerCase()));
+    const lowerCase = foldCase(message);
+    const echoes = this.listEchoCandidates().filter((text) => lowerCase.includes(foldCase(text)));
     let hidden = message;
     for (const echo of echoes.sort((a, b) => b.length - a.length)) {
-      const literal = echo.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&');
-      const anywhere = this.isRecorded && echo.length >= MIN_DISTINCT_LENGTH;
-      const source = anywhere ? literal : `(?<![\\p{L}\\p{N}])${literal}(?![\\p{L}\\p{N}])`;
-      hidden = hidden.replace(new RegExp(source, 'giu'), '*');
+      hidden = hideText(hidden, echo, this.isRecorded && echo.length >= MIN_DISTINCT_LENGTH);
     }
     return hidden;
   }
+}
+
+/** Lower case, with every character still at its index. `İ` is the one letter whose lower case is longer. */
+function foldCase(text: string): string {
+  return text.replaceAll('İ', 'i').toLowerCase();
+}
+
+/** Writes `*` for a text wherever a message has it, in any case. Unless `insideWords`, it must stand by itself. */
+function hideText(message: string, text: string, insideWords: boolean): string {
+  const haystack = foldCase(message);
+  const needle = foldCase(text);
+  let result = '';
+  let copied = 0;
+  for (let at = haystack.indexOf(needle); at >= 0; at = haystack.indexOf(needle, Math.max(at + 1, copied))) {
+    const neighbours = message.charAt(at - 1) + message.charAt(at + needle.length);
+    if (!insideWords && /[\p{L}\p{N}]/u.test(neighbours)) continue;
+    result += `${message.slice(copied, at)}*`;
+    copied = at + needle.length;
+  }
+  return result + message.slice(copied);
 }
