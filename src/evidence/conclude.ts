@@ -45,6 +45,8 @@ export interface CommandCounts {
   cells: readonly CellTally[];
   findings: readonly NewFinding[];
   risks: readonly Risk[];
+  /** The builds that record their calls and never made one. */
+  silentBuilds?: readonly string[] | undefined;
   /** The command ran only some of its checks, so it cannot tell that a waiver is stale. */
   partial?: boolean;
 }
@@ -128,6 +130,21 @@ function findCellProblem(cell: CellTally, command: SourceName, isExplained: bool
 function wasComparedElsewhere(waivers: readonly Waiver[], cause: Cause): boolean {
   const namesPaths = (index: number): boolean => waivers[index]?.path?.every(({ length }) => length > 0) === true;
   return cause.scope?.outcome.join() === 'wrong' && (cause.waivers ?? []).every(namesPaths);
+}
+
+function listSilentBuildFindings(builds: readonly string[], cells: readonly CellTally[]): NewFinding[] {
+  return builds.flatMap((id) => {
+    const own = cells.filter(({ build }) => build === id);
+    if (own[0] === undefined) return [];
+    return {
+      code: 'untested',
+      message: `${id} records its calls but made none in any scenario, so nothing was tested`,
+      hint: 'Send its calls to {url}, and have it send a batch at once or set effects.waitMs. If it makes no calls, remove effects.calls.',
+      cells: own.map(({ build, version }) => ({ build, version })),
+      count: 0,
+      line: own[0].line,
+    };
+  });
 }
 
 function listUnrequiredRisks({ claim }: CellTally, { scope, message }: Cause): Risk[] {
@@ -219,6 +236,7 @@ export function conclude(counts: CommandCounts, now: number): Conclusion {
     return waived;
   });
 
+  cellFindings.push(...listSilentBuildFindings(counts.silentBuilds ?? [], cells));
   const allUses = listWaiverUses(waivers, matchCounts, exceeded, command, now);
   const uses = allUses.filter(({ status }) => !counts.partial || status !== 'stale');
   attachWaivers([...drafts.values()], command);

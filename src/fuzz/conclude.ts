@@ -86,6 +86,7 @@ export function buildFuzzAnswer(
   seed: number,
   reproduce: string,
   now: number,
+  silentBuilds: readonly string[],
 ): FuzzAnswer {
   const all = outputs.flatMap((output) =>
     output.cells.map((cell) => ({ ...cell, mustPreserve: findShortfall(output).length === 0 })),
@@ -104,6 +105,7 @@ export function buildFuzzAnswer(
       command: 'fuzz',
       waivers: project.waivers,
       cells: tallies,
+      silentBuilds,
       findings: tallies.length === 0 ? [untested] : outputs.flatMap(findShortfall),
       risks: listRisks(outputs, tallies, unjudged),
     },

@@ -66,7 +66,7 @@ export async function fuzzCells(
   const done = tasks.map(() => 0);
   const isParallel = total >= MIN_PAYLOADS_FOR_PARALLEL && tasks.every(({ pace }) => pace === 'quick');
   pool.resize(isParallel ? Math.min(tasks.length, availableParallelism()) : 1, true);
-  const { dependence } = await survey();
+  const { dependence, silentBuilds } = await survey();
   const running = tasks.map(async (part, i) => {
     const task: FuzzTask = { ...part, seed, runs, dependence };
     const report = (count: number): void => {
@@ -82,6 +82,7 @@ export async function fuzzCells(
     seed,
     formatRerunCommand(project, seed, runs),
     now,
+    silentBuilds,
   );
   if (bareOn === undefined) return answer;
   const tallies: FuzzTally[] = [];

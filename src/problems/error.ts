@@ -1,5 +1,7 @@
 // The error for a command that cannot do its job, with its exit code.
 
+import { maskText } from './secrets.js';
+
 const EXIT_CODES = {
   usage: 2,
   'invalid-matrix': 2,
@@ -26,9 +28,9 @@ export class FourcellError extends Error {
   readonly exitCode: number;
 
   constructor(code: ErrorCode, message: string, hint: string) {
-    super(message);
+    super(maskText(message));
     this.code = code;
-    this.hint = hint;
+    this.hint = maskText(hint);
     this.exitCode = EXIT_CODES[code];
   }
 }

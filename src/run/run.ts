@@ -130,6 +130,7 @@ export async function runFixtures(
     {
       command: 'run',
       waivers: project.waivers,
+      silentBuilds: (await session.survey()).silentBuilds,
       cells: all.map(([, tally]) => tally),
       findings: [...untested.map(makeUntestedFinding), ...producers.flatMap(listProducerFindings)],
       risks: [
