@@ -102,7 +102,7 @@ export function failureOf(
     // A change is one fault, at its path in the payload, wherever the readings differ.
     const [first] = faults as [Fault];
     faults = [{ ...(first.code === undefined ? first : { code, message: '' }), path: fixture.changed }];
-    readings = [];
+    readings = [run.delivered ?? null];
   }
   const inputs = [fixture.payload ?? null, run.delivered ?? null, options.context ?? null];
   const origin = command !== 'replay' ? 'made' : options.isRedacted ? 'redacted' : 'recorded';

@@ -1,7 +1,7 @@
 // Gathers what failing checks have in common, and prints the narrowest waiver that covers them.
 
-import { descendants, getAt } from '../json/access.js';
-import type { Location, Path } from '../json/path.js';
+import { descendants, matches } from '../json/access.js';
+import type { Path } from '../json/path.js';
 import { contains, EVERY_ITEM, EVERY_KEY, formatPath, overlaps, parsePath } from '../json/path.js';
 import { isObject, type Json } from '../json/value.js';
 import { byText, matchesPattern } from '../problems/words.js';
@@ -84,7 +84,7 @@ function mergeCauses(causes: readonly string[]): string[] {
   return mergeCauses([keepCommonEnds(joined), ...widest.filter((cause) => !joined.includes(cause))]);
 }
 
-/** The scope of one failing check. `readings` are the right one and the one that the build gave, if there are any. */
+/** The scope of one failing check. `readings` are what its paths lead into: both readings, or a change's payload. */
 export function makeScope(
   check: CheckNames,
   faults: readonly Fault[],
@@ -102,8 +102,7 @@ export function makeScope(
     // The next payload will have other data keys, and a recorded one must not end up in the matrix file.
     const hasDataKey = fault.path.some((step) => typeof step === 'string' && vocabulary.isDataKey(step));
     paths.push([formatPath(general), [formatPath(hasDataKey ? general : fault.path)]]);
-    for (const reading of readings) {
-      const value = getAt(reading, fault.path as Location);
+    for (const { value } of readings.flatMap((reading) => matches(reading, fault.path as Path))) {
       if (Array.isArray(value)) guarded.add(formatPath([...general, EVERY_ITEM]));
       else if (isObject(value)) guarded.add(formatPath([...general, EVERY_KEY]));
     }

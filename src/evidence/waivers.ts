@@ -112,11 +112,6 @@ function hasExpired({ until }: Waiver, now: number): boolean {
   return until !== undefined && now > (parseTime(until) as number) + (until.length === 10 ? DAY_MS - 1 : 0);
 }
 
-/** Whether any of the waivers that match one fault has not expired. A change of `impact` is always one fault. */
-export function covers(waivers: readonly Waiver[], matching: readonly number[], now: number): boolean {
-  return matching.some((index) => !hasExpired(waivers[index] as Waiver, now));
-}
-
 /** Whether every fault of a check has a waiver that has not expired, and is not among the `exceeded`. */
 export function isWaived(
   waivers: readonly Waiver[],
@@ -124,8 +119,8 @@ export function isWaived(
   now: number,
   exceeded?: ReadonlyMap<number, unknown>,
 ): boolean {
-  const withinLimits = waiverGroups.map((group) => group.filter((index) => !exceeded?.has(index)));
-  return withinLimits.length > 0 && withinLimits.every((group) => covers(waivers, group, now));
+  const isInForce = (index: number): boolean => !exceeded?.has(index) && !hasExpired(waivers[index] as Waiver, now);
+  return waiverGroups.length > 0 && waiverGroups.every((group) => group.some(isInForce));
 }
 
 function commandForKind(kind: CheckKind): SourceName {

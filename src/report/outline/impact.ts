@@ -1,7 +1,10 @@
+// The outline of `impact`'s answer: which changes the code reads, the findings, and what could not be judged.
+
+import { createTwoFilesPatch } from 'diff';
 import type { Finding } from '../../evidence/finding.js';
 import type { GateAnswer } from '../../gate/answer.js';
-import type { Change, ImpactAnswer } from '../../impact/answer.js';
-import { counted, list } from '../../problems/words.js';
+import type { Change, ChangeWitness, ImpactAnswer } from '../../impact/answer.js';
+import { counted, digits, list } from '../../problems/words.js';
 import type { Block, Card, Exhibit, Span, Status } from './blocks.js';
 import { code, span, text } from './blocks.js';
 import { callPairs } from './call-pairs.js';
@@ -10,7 +13,7 @@ import { MOST_COLUMNS } from './grid.js';
 import type { SourceOutline } from './source.js';
 import { findingCard, findingCase, skipped } from './source.js';
 
-const KINDS: Readonly<Record<Change['kind'], string>> = {
+const KIND_WORDS: Readonly<Record<Change['kind'], string>> = {
   removed: 'removed',
   added: 'added',
   retyped: 'another type',
@@ -20,121 +23,168 @@ const KINDS: Readonly<Record<Change['kind'], string>> = {
   differs: 'another value',
 };
 
-const whatOf = ({ kind, movedTo, detail }: Change): string =>
-  movedTo ? `moved to \`${movedTo}\`` : detail ? `${KINDS[kind]}: ${detail}` : KINDS[kind];
+/** What `check` shares with `impact`. */
+type ImpactFindings = Omit<ImpactAnswer, 'command'>;
 
-const quoted = (paths: readonly string[]): string =>
-  list(
+function describeChange({ kind, movedTo, detail }: Change): string {
+  if (movedTo) return `moved to \`${movedTo}\``;
+  return detail ? `${KIND_WORDS[kind]}: ${detail}` : KIND_WORDS[kind];
+}
+
+function listPaths(paths: readonly string[]): string {
+  return list(
     [...new Set(paths)].map((path) => `\`${path}\``),
     'and',
     12,
   );
+}
 
-/** The finding with its witness, both readings, and the line that would declare it. */
-function changeCard(finding: Finding, { changes }: ImpactAnswer, gate: GateAnswer | undefined): Card {
+/** The two readings of a witness. Texts of several lines are shown as the lines that differ. */
+function showReadings({ expected, actual }: ChangeWitness): Exhibit[] {
+  if (typeof expected === 'string' && typeof actual === 'string' && `${expected}${actual}`.includes('\n')) {
+    const patch = createTwoFilesPatch('before', 'after', `${expected}\n`, `${actual}\n`, '', '', {
+      context: 2,
+      maxEditLength: 2000,
+    });
+    if (patch)
+      return [
+        { label: 'Read before (-) and after (+)', text: patch.slice(patch.indexOf('@@')).trimEnd(), language: 'diff' },
+      ];
+  }
+  return [
+    ...(expected === undefined ? [] : [{ label: 'Read before', json: expected, other: actual }]),
+    ...(actual === undefined ? [] : [{ label: 'Read after', json: actual, other: expected }]),
+  ];
+}
+
+function findWitness(
+  { changes }: ImpactFindings,
+  { id }: Finding,
+): { change: Change; witness: ChangeWitness } | undefined {
+  for (const change of changes) {
+    const witness = change.witnesses?.find(({ finding }) => finding === id);
+    if (witness) return { change, witness };
+  }
+  return undefined;
+}
+
+/** A finding with its witness, both readings, and the lines that would declare the change. */
+function makeCard(finding: Finding, impact: ImpactFindings, gate: GateAnswer | undefined): Card {
   const card = findingCard({ ...finding, count: 0, cells: finding.line === null ? [] : finding.cells }, 'change');
   card.tone = findingTone(finding, gate);
-  if (card.tone === 'warn')
+  if (card.tone === 'warn') {
     card.lines?.push(
       span('detail', 'By itself it fails no condition: its build is retired, or it counts as a blind spot.'),
     );
-  const { witness, declaration } = changes.find((change) => change.finding === finding.id) ?? {};
-  if (!witness) return card;
-  const { payload, expected, actual, message } = witness;
-  const readings: Exhibit[] = Object.entries({ 'Read before': expected, 'Read after': actual }).flatMap(
-    ([label, json]) => (json === undefined ? [] : [{ label, json, other: json === expected ? actual : expected }]),
-  );
-  const entry: Exhibit[] = declaration
-    ? [{ label: 'To declare it, add under fields', text: declaration, language: 'yaml' }]
-    : [];
-  const both = { outcome: actual === undefined ? 'rejected' : 'wrong', expected, actual, message } as const;
+  }
+  const found = findWitness(impact, finding);
+  if (!found) return card;
+  const { payload, expected, actual, message } = found.witness;
+  const { declaration } = found.change;
+  const readings = { outcome: actual === undefined ? 'rejected' : 'wrong', expected, actual, message } as const;
+  const exhibits = showReadings(found.witness);
+  const isLineDiff = exhibits.some((exhibit) => 'text' in exhibit);
   return {
     ...card,
     payloads: [{ label: 'A payload that shows it', json: payload }],
-    readings: both,
-    brief: callPairs(both).length > 0 ? [] : readings,
-    exhibits: [...entry, ...(card.exhibits ?? [])],
+    readings: isLineDiff ? undefined : readings,
+    brief: callPairs(readings).length > 0 || isLineDiff ? [] : exhibits,
+    exhibits: [
+      ...(isLineDiff ? exhibits : []),
+      ...(declaration
+        ? [{ label: 'To declare it, add under fields', text: declaration, language: 'yaml' } as const]
+        : []),
+      ...(card.exhibits ?? []),
+    ],
   };
 }
 
-function standingIn(change: Change, build: string, { cells }: ImpactAnswer): Status & { to?: string | undefined } {
+/** What one build makes of one change. */
+function describeStanding(
+  change: Change,
+  build: string,
+  { cells, undecided }: ImpactFindings,
+): Status & { to?: string | undefined } {
   if (!change.readBy.includes(build)) return { as: 'none', text: 'not read' };
-  if (!change.failsFor?.includes(build)) return { as: 'good', text: change.field === null ? 'copes' : 'declared' };
-  const holds = cells.some((cell) => cell.build === build && cell.version === change.to && cell.holds);
-  return change.waived || holds ? { as: 'warn', text: 'waived' } : { as: 'bad', text: 'misread', to: change.finding };
+  const witness = change.witnesses?.find((one) => one.build === build);
+  if (witness)
+    return witness.waived ? { as: 'warn', text: 'waived' } : { as: 'bad', text: 'misread', to: witness.finding };
+  const claim = cells.find((cell) => cell.build === build && cell.version === change.to)?.claim;
+  if (claim === 'cutover' || claim === 'reject') return { as: 'none', text: 'not judged' };
+  const isUncompared = undecided.some((one) => one.build === build && one.path.startsWith(change.path));
+  return { as: 'good', text: change.field !== null ? 'declared' : isUncompared ? 'copes with the shape' : 'copes' };
 }
 
-/** Builds against the changed paths that any of them reads, the misread first. Too many builds share one column. */
-function mapOf(impact: ImpactAnswer, read: readonly Change[]): Block {
+/** The builds against the changes that any of them reads, the misread first. Too many builds share one column. */
+function makeChangeTable(impact: ImpactFindings, read: readonly Change[]): Block {
   const builds = [...new Set([...impact.reads.map(({ build }) => build), ...read.flatMap(({ readBy }) => readBy)])];
   const isOneWay = read.every(({ from, to }) => from === read[0]?.from && to === read[0]?.to);
   const isWide = builds.length > MOST_COLUMNS;
-  const readers = (change: Change): Span[] =>
+  const listReaders = (change: Change): Span[] =>
     change.readBy.map((build) => {
-      const standing = standingIn(change, build, impact);
+      const standing = describeStanding(change, build, impact);
       return { ...standing, text: `${build}: ${standing.text}` };
     });
   const items = read
     .toSorted((a, b) => Number(a.ok) - Number(b.ok) || Number(!a.waived) - Number(!b.waived))
     .map((change) => [
       code(change.path),
-      `${isOneWay ? '' : `${change.from} to ${change.to}: `}${whatOf(change)}`,
-      ...(isWide ? [readers(change)] : builds.map((build) => standingIn(change, build, impact))),
+      `${isOneWay ? '' : `${change.from} to ${change.to}: `}${describeChange(change)}`,
+      ...(isWide ? [listReaders(change)] : builds.map((build) => describeStanding(change, build, impact))),
     ]);
   const head = ['Path', 'Change', ...(isWide ? ['Read by'] : builds)];
   return { kind: 'table', title: 'Changes that the code reads', noun: 'change', most: 30, head, items };
 }
 
-export function impactOutline(impact: ImpactAnswer, gate: GateAnswer | undefined): SourceOutline {
-  const { name, ok, changes, reads, findings } = impact;
-  const real = changes.filter(({ kind }) => kind !== 'differs');
-  const read = real.filter(({ readBy }) => readBy.length > 0);
-  const paths = [...new Set(reads.map(({ path }) => path))];
-  const lead = `${counted(real.length, 'change')}; your code reads ${counted(paths.length, 'path')}; ${read.length === 0 ? 'none is' : counted(read.length, 'is', 'are')} both`;
-  const [failing, waived] = [
-    changes.filter((change) => !change.ok).length,
-    changes.filter((change) => change.waived).length,
-  ];
-  const ending =
-    failing > 0
-      ? `${counted(failing, 'change breaks', 'changes break')} the code`
-      : ok
-        ? 'No change breaks the code'
-        : counted(findings.length, 'finding');
+function describeVerdict({ verdict, pairs, changes, findings, undecided, cells }: ImpactFindings): string {
+  const failing = changes.filter(({ ok }) => !ok).length;
+  const waived = changes.filter((change) => change.waived).length;
+  const withWaived = waived > 0 ? `, with ${counted(waived, 'change')} waived` : '';
+  if (verdict === 'breaks') return `${counted(failing, 'change breaks', 'changes break')} the code${withWaived}.`;
+  if (verdict === 'undecided')
+    return `Undecided: ${counted(findings.length, 'finding stands', 'findings stand')} in the way of a pass.`;
+  const crossCells = cells.filter(({ build, version }) => !build.endsWith(`@${version}`));
+  if (crossCells.every(({ claim }) => claim === 'cutover' || claim === 'reject'))
+    return 'No build claims to read another version, so no change was judged.';
+  if (pairs > 0) return `No change breaks the code in ${counted(pairs, 'pair')} of payloads${withWaived}.`;
+  const uncompared =
+    undecided.length > 0 ? ` The values at ${listPaths(undecided.map(({ path }) => path))} were not compared.` : '';
+  return `Only the shape was judged, and no change of it breaks the code${withWaived}.${uncompared}`;
+}
+
+export function impactOutline(impact: ImpactFindings, gate: GateAnswer | undefined): SourceOutline {
+  const { name, ok, changes, reads, findings, risks } = impact;
+  const read = changes.filter(({ readBy }) => readBy.length > 0);
+  const unread = changes.filter(({ readBy }) => readBy.length === 0);
+  const countPaths = (some: readonly Change[]): number => new Set(some.map(({ path }) => path)).size;
+  const lead =
+    changes.length === 0
+      ? 'No change was found'
+      : `Your code reads ${read.length === 0 ? 'none' : digits(countPaths(read))} of the ${counted(countPaths(changes), 'path')} that changed`;
   const cards: Block = {
     kind: 'cards',
     title: 'Findings',
     evident: true,
     causes: 'From the changes between the versions',
     noun: 'finding',
-    items: findings.map((finding) => changeCard(finding, impact, gate)),
+    items: findings.map((finding) => makeCard(finding, impact, gate)),
   };
-  const unread = real.filter(({ readBy }) => readBy.length === 0).map((change) => [code(change.path), whatOf(change)]);
-  const differing = changes
-    .filter(({ kind, readBy, field }) => kind === 'differs' && readBy.length > 0 && field === null)
-    .map(({ path }) => path);
+  const isSearchWhole = !risks.some((risk) => risk.code === 'not-judged' || risk.code === 'search-cut-short');
   const blocks: Block[] = [
-    mapOf(impact, read),
-    text(paths.length > 0 && span('detail', `It reads ${quoted(paths)}.`)),
-    text(
-      differing.length > 0 &&
-        span(
-          'detail',
-          `The samples hold other values at ${quoted(differing)}, which was taken for other data and not for a change.`,
-        ),
-    ),
+    makeChangeTable(impact, read),
+    text(reads.length > 0 && span('detail', `It reads ${listPaths(reads.map(({ path }) => path))}.`)),
     {
       kind: 'table',
       head: ['Path', 'Change'],
-      items: unread,
-      folded: counted(unread.length, 'change that nothing reads', 'changes that nothing reads'),
+      items: unread.map((change) => [code(change.path), describeChange(change)]),
+      folded: `${counted(unread.length, 'change')} ${isSearchWhole ? 'that nothing reads' : 'more'}`,
     },
   ];
   const about =
     'Every difference between the versions, declared or not, against the paths that each build was seen to read. A build copes if its reading stays right. A declared change is one that the project describes, and that the fixtures test.';
   return {
     title: lead,
-    sentence: `${ending}${waived > 0 ? `, with ${counted(waived, 'change')} waived` : ''}.`,
+    sentence: describeVerdict(impact),
     noun: 'change',
     sections: [
       {
@@ -151,17 +201,13 @@ export function impactOutline(impact: ImpactAnswer, gate: GateAnswer | undefined
         name: 'impact',
         cases: [
           ...findings.map((finding) =>
-            findingCase(
-              `impact: ${changes.find((change) => change.finding === finding.id)?.path ?? name}`,
-              finding,
-              'change',
-            ),
+            findingCase(`impact: ${findWitness(impact, finding)?.change.path ?? name}`, finding, 'change'),
           ),
           ...read
             .filter((change) => change.ok)
-            .map(({ from, to, kind, path, waived: isWaived, witness }) => ({
+            .map(({ from, to, kind, path, waived, witness }) => ({
               name: `impact: ${from} to ${to}: ${path} ${kind}`,
-              result: isWaived ? skipped(`waived: ${witness?.problem.message}`) : undefined,
+              result: waived ? skipped(`waived: ${witness?.problem.message}`) : undefined,
             })),
           ...(ok ? [{ name: 'impact: no change is misread', result: undefined }] : []),
         ],
