@@ -77,7 +77,7 @@ export interface MisreadBare {
 }
 
 /** A finding about failing checks, before its waiver is printed. */
-interface Draft {
+interface FindingDraft {
   finding: Conclusion['findings'][number];
   scope: Scope | undefined;
   /** The first cell that it was found in. Findings of `fuzz` and `replay` have no other. */
@@ -155,12 +155,18 @@ function listUnrequiredRisks({ claim }: CellTally, { scope, message }: Cause): R
 }
 
 /** Adds a cause to its finding. In `run`, one finding may gather the same cause from several cells. */
-function addToDraft(drafts: Map<string, Draft>, command: SourceName, cell: CellTally, key: string, cause: Cause): void {
+function addToDraft(
+  drafts: Map<string, FindingDraft>,
+  command: SourceName,
+  cell: CellTally,
+  key: string,
+  cause: Cause,
+): void {
   const { build, version, line } = cell;
   const { code, message, hint, count, locations, scope } = cause;
   const id = findingId(command, cell, key);
   const finding = { id, code, message, hint, cells: [], count: 0, line, ...(command === 'replay' && { locations }) };
-  const draft: Draft = drafts.get(id) ?? { finding, scope, cell };
+  const draft: FindingDraft = drafts.get(id) ?? { finding, scope, cell };
   drafts.set(id, draft);
   draft.finding.cells.push({ build, version });
   draft.finding.count += count;
@@ -171,7 +177,7 @@ function addToDraft(drafts: Map<string, Draft>, command: SourceName, cell: CellT
 }
 
 /** Gives each finding its waiver. All that one build does on its own version shares a single waiver. */
-function attachWaivers(drafts: readonly Draft[], command: SourceName): void {
+function attachWaivers(drafts: readonly FindingDraft[], command: SourceName): void {
   for (const draft of drafts) {
     const { finding, cell } = draft;
     const sharing = finding.ownVersion
@@ -195,8 +201,8 @@ function assignIds(findings: readonly NewFinding[], command: SourceName): Findin
 }
 
 /** The migration comes first: valid payloads, then spoilt ones. What a build does on its own version comes last. */
-function orderFindings(drafts: readonly Draft[], others: readonly Finding[]): Conclusion['findings'] {
-  const isAboutValidPayloads = ({ scope }: Draft): number =>
+function orderFindings(drafts: readonly FindingDraft[], others: readonly Finding[]): Conclusion['findings'] {
+  const isAboutValidPayloads = ({ scope }: FindingDraft): number =>
     Number(scope?.fixture.some((kind) => kind === 'base' || kind === 'valid') ?? true);
   const failures = drafts
     .toSorted((a, b) => isAboutValidPayloads(b) - isAboutValidPayloads(a))
@@ -209,7 +215,7 @@ export function conclude(counts: CommandCounts, now: number): Conclusion {
   const { command, waivers, cells } = counts;
   const exceeded = findExceededWaivers(waivers, cells, command);
   const matchCounts = waivers.map(() => 0);
-  const drafts = new Map<string, Draft>();
+  const drafts = new Map<string, FindingDraft>();
   const cellFindings: NewFinding[] = [];
   const risks: Risk[] = [];
 

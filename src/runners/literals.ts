@@ -1,4 +1,4 @@
-import { dirname, join, resolve } from 'node:path';
+import { dirname, join } from 'node:path';
 import jsTokens from 'js-tokens';
 import { tryParseJson } from '../json/parse.js';
 import { codeFilesOf, listPythonPath } from '../project/code-files.js';
@@ -159,7 +159,6 @@ export function literalsOf(code: Code, dir: string, source?: string): Literals {
   const plain = code.kind === 'delivered' ? code.code : code;
   for (const word of 'argv' in plain ? plain.argv.slice(1) : []) scan(word, '', found);
   if (source !== undefined) scan(source, 'function.js', found);
-  const named = pathsNamedBy(code).map((name) => resolve(dir, name));
   const scanned = new Set<string>();
   const scanAll = (names: readonly string[]): void => {
     for (const [file, bytes] of codeFilesOf(dir, names, listPythonPath(code))) {
