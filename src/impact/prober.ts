@@ -7,7 +7,7 @@ import { findValues, type Profile } from '../infer/profile.js';
 import { tryParseJson } from '../json/parse.js';
 import { formatPath, generalise } from '../json/path.js';
 import type { Json } from '../json/value.js';
-import { isWithin } from '../judge/alike.js';
+import { isWithinTolerance } from '../judge/alike.js';
 import { type Difference, differences, sameReading } from '../judge/compare.js';
 import { sameResult } from '../judge/judge.js';
 import { isRefusal, type Result, type Run } from '../judge/result.js';
@@ -140,7 +140,8 @@ export class Prober {
     const { tolerance } = this.runners.build(this.build.id).consumer;
     const isPassedThrough = this.makePassThroughTest(after);
     const found = listDifferences(before.result, after.result).filter(
-      (difference) => !isPassedThrough(difference) && !(tolerance !== undefined && isWithin(tolerance, difference)),
+      (difference) =>
+        !isPassedThrough(difference) && !(tolerance !== undefined && isWithinTolerance(tolerance, difference)),
     );
     const elapsed = Math.max(before.endedAt, after.endedAt) - Math.min(before.startedAt, after.startedAt);
     const mayVary = found.filter((difference) => explainVariation(difference, elapsed));

@@ -5,6 +5,7 @@ import { addCauses, Causes, causeKey, type FailedCheck, failureOf } from '../evi
 import { explain } from '../evidence/explain.js';
 import type { RecordPlace } from '../evidence/finding.js';
 import { count, emptyTally } from '../evidence/tally.js';
+import { loadCodeWords } from '../evidence/vocabulary.js';
 import { unaliased } from '../fields/unaliased.js';
 import type { Location } from '../json/path.js';
 import { formatPath, generalise } from '../json/path.js';
@@ -224,12 +225,16 @@ export class PieceCounter {
 
   private async countFailure(cell: RoutedCell, item: Replayable, found: Judged): Promise<void> {
     const { runners, redactor } = this;
-    const failure = failureOf('replay', cell, RECORDED, found);
     const isWithheld = this.mustWithhold(item, found);
+    const codeWords = await loadCodeWords(runners, cell);
+    const failure = failureOf('replay', cell, { ...RECORDED, payload: item.payload }, found, {
+      codeWords,
+      context: item.context,
+      isRedacted: isWithheld,
+    });
     if (redactor && isWithheld) {
-      const words = await Promise.all(cell.consumer.builds.map(async ({ id }) => (await runners.literals(id)).words));
       const cleanPayload = stringify(redactor.cleanInput(item).payload);
-      failure.paths = failure.paths.map((path) => cutPathAtSecret(path, words, cleanPayload));
+      failure.paths = failure.paths.map((path) => cutPathAtSecret(path, codeWords, cleanPayload));
     }
     const describe = (): Problem => {
       const fixture = wholeFixture('valid', item.payload, item.payload, 'on a recorded payload');
