@@ -1,14 +1,22 @@
+import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 
 export default defineConfig({
   test: {
     include: ['test/**/*.test.ts'],
     exclude: ['test/browser/**'],
-    // Tests share no state but scratch folders, and mostly wait on processes.
+    // Mark one test with `{ tags: 'slow' }`, or a whole file with a `@module-tag` comment.
+    tags: [{ name: 'slow', description: 'Takes seconds. `npm run test:slow` runs it, and `npm test` does not.' }],
+    // Tests share no state but scratch folders.
     isolate: false,
-    maxWorkers: '100%',
-    // Node takes longer to read extra certificates than to start, and only the tests that call npm need them.
-    env: { NODE_EXTRA_CA_CERTS: '' },
+    // The extra worker keeps the cores busy while a test waits for a time limit.
+    maxWorkers: availableParallelism() + 1,
+    env: {
+      // Node takes longer to read extra certificates than to start, and only the tests that call npm need them.
+      NODE_EXTRA_CA_CERTS: '',
+      // The tests start many short-lived processes, and each uses less CPU time with one V8 helper thread than with four.
+      NODE_OPTIONS: `${process.env.NODE_OPTIONS ?? ''} --v8-pool-size=1`,
+    },
     provide: { extraCertificates: process.env.NODE_EXTRA_CA_CERTS ?? '' },
     // Most tests start processes, and CI machines are slow at that.
     testTimeout: 120_000,

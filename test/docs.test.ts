@@ -47,7 +47,7 @@ describe.each(PAGES)('%s', (name) => {
   );
 
   if (steps.length > 0) {
-    it.skipIf(absent)(`does what it says${absent ? ` (needs ${absent})` : ''}`, async () => {
+    it.skipIf(absent)(`does what it says${absent ? ` (needs ${absent})` : ''}`, { tags: 'slow' }, async () => {
       let [place, output] = [copyOf(name.startsWith('examples/') ? dirname(name) : '.'), ''];
       for (const step of steps) {
         if (step.kind === 'in') place = copyOf(step.folder);

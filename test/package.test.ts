@@ -1,3 +1,5 @@
+// @module-tag slow
+
 import { execFile } from 'node:child_process';
 import {
   cpSync,
@@ -41,15 +43,18 @@ function copy(parts, to) {
 }
 
 const manifest = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8'));
-const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'fourcell-test-')));
-const app = join(scratch, 'app');
+let scratch = '';
+let app = '';
 let packed = { filename: '', files: [] };
 
 beforeAll(async () => {
+  scratch = realpathSync(mkdtempSync(join(tmpdir(), 'fourcell-test-')));
+  app = join(scratch, 'app');
   const source = join(scratch, 'source');
-  copy([...SOURCES, ...SHIPPED], source);
+  // This packs the build that all tests use. The install from a git URL, below, tests that the package builds itself.
+  copy([...SOURCES, ...SHIPPED, 'dist'], source);
   symlinkSync(join(ROOT, 'node_modules'), join(source, 'node_modules'), 'junction');
-  const output = await exec(source, 'npm', 'pack', '--json', '--foreground-scripts=false');
+  const output = await exec(source, 'npm', 'pack', '--json', '--ignore-scripts', '--foreground-scripts=false');
   [packed] = Object.values(JSON.parse(output));
   mkdirSync(app);
   await exec(app, 'npm', 'install', '--prefix', '.', ...QUICKLY, join(source, packed.filename));

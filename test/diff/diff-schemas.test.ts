@@ -121,7 +121,7 @@ describe('a schema that was tightened', () => {
     expect(newReadsOld.witnesses.map(({ payload }) => payload)).toEqual([{ a: { b: { n: 9 } } }]);
   });
 
-  it('follows a ring of references that is longer than the stack is deep', async () => {
+  it('follows a ring of references that is longer than the stack is deep', { tags: 'slow' }, async () => {
     const schema = (maximum) => {
       const next = (i) => ({ anyOf: [text, { $ref: `#/$defs/${(i + 1) % 900}` }] });
       const resource = (_, i) => optional({ a: next(i), n: { ...whole, maximum: i === 2 ? maximum : 9 } });
@@ -224,7 +224,7 @@ describe('verdicts', () => {
   });
 });
 
-it('has no false witness for random schemas, and misses no break that chance finds', async () => {
+it('has no false witness for random schemas, and misses no break that chance finds', { tags: 'slow' }, async () => {
   const values = fc.sample(smallValue, { seed: 1, numRuns: 300 });
   for (const [old, change] of fc.sample(fc.tuple(smallSchema, smallSchema), { seed: 1, numRuns: 200 })) {
     const next = { ...old, ...change };

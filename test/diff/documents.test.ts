@@ -179,7 +179,9 @@ it('fails on the other direction only with both, and on undeclared keys only wit
   ).toEqual([[['n', true]], [['m', undefined]]]);
 });
 
-it('gives every part its verdict, and every break a witness, where all definitions lead to each other', async () => {
+it('gives every part its verdict, and every break a witness, where all definitions lead to each other', {
+  tags: 'slow',
+}, async () => {
   const count = 150;
   const version = (maximum) => {
     const numbers = [...Array(count).keys()];

@@ -92,7 +92,7 @@ it('holds in a dual phase, whose old spellings are in the string', async () => {
   expect(messagesOf(await runIn(place))).toEqual([]);
 });
 
-it('blames the codec once, in run and in fuzz, and the saved payload fails again', async () => {
+it('blames the codec once, in run and in fuzz, and the saved payload fails again', { tags: 'slow' }, async () => {
   const always = project(({ files }) => {
     files['codecs.mjs'] = CODEC.replace('port: Number(port)', 'port: 1');
   });

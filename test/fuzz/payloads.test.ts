@@ -137,7 +137,7 @@ test('two causes in one cell are two counterexamples', async () => {
   expect(counterexamples.map(({ payload }) => payload.n).sort()).toEqual([0, 100]);
 });
 
-test('a seed decides the payloads, and the edges never crowd out the random ones', async () => {
+test('a seed decides the payloads, and the edges never crowd out the random ones', { tags: 'slow' }, async () => {
   const keys = Array.from({ length: 50 }, (_, i) => `k${i}`);
   const schema = record({
     n: { type: 'integer' },

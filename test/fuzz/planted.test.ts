@@ -6,7 +6,10 @@ import { folder } from '../support/folder.js';
 import { moduleOf, record } from '../support/projects.js';
 import { GROUPS } from './bugs.js';
 
-const SEEDS = [1, 2, 3, 4, 5];
+const ROUNDS = [
+  { seeds: [1], tags: [] },
+  { seeds: [2, 3, 4, 5], tags: ['slow'] },
+];
 
 /** One project for a group. With the wrong code each bug has its own consumer; with the right code they share one. */
 function projectOf(bugs, side) {
@@ -47,38 +50,36 @@ function projectOf(bugs, side) {
  * Fuzzes the new build of each `[consumer, version]` with the default budget, on every seed. These are the tasks that
  * `fuzz` itself runs, but in one process: starting and warming up a new one for each seed would take most of the time.
  */
-const onEverySeed = (project, cells) =>
+const onEverySeed = (project, cells, seeds) =>
   withSession(project, {}, async ({ pool, survey }) => {
     const { dependence } = await survey();
     const tally = async ([consumer, version], seed) => {
       const task = { version, builds: [`c${consumer}@v2`], pace: 'quick', seed, dependence };
       return (await pool.run('fuzz', task)).output.cells[0];
     };
-    return Promise.all(cells.map((cell) => Promise.all(SEEDS.map((seed) => tally(cell, seed)))));
+    return Promise.all(cells.map((cell) => Promise.all(seeds.map((seed) => tally(cell, seed)))));
   });
 
 describe.each(Object.entries(GROUPS))('planted bugs: %s', (_, group) => {
   const [names, bugs] = [Object.keys(group), Object.values(group)];
 
-  test('the default budget catches each on five seeds, and shrinks to a payload that shows it', async () => {
-    const cells = bugs.map(({ fixture }, n) => [n, fixture ? 'v2' : 'v1']);
-    const missed = (await onEverySeed(projectOf(bugs, 'wrong'), cells)).flatMap((tallies, n) => {
-      const { fixture = 'valid', shows } = bugs[n];
-      const isCaught = ({ examples }) => examples.some((c) => c.fixture === fixture && shows(c.payload));
-      return SEEDS.filter((_, i) => !isCaught(tallies[i])).map((seed) => `${names[n]}, seed ${seed}`);
+  for (const { seeds, tags } of ROUNDS) {
+    test(`the default budget catches and shrinks each, on seed ${seeds}`, { tags }, async () => {
+      const cells = bugs.map(({ fixture }, n) => [n, fixture ? 'v2' : 'v1']);
+      const missed = (await onEverySeed(projectOf(bugs, 'wrong'), cells, seeds)).flatMap((tallies, n) => {
+        const { fixture = 'valid', shows } = bugs[n];
+        const isCaught = ({ examples }) => examples.some((c) => c.fixture === fixture && shows(c.payload));
+        return seeds.filter((_, i) => !isCaught(tallies[i])).map((seed) => `${names[n]}, seed ${seed}`);
+      });
+      expect(missed).toEqual([]);
     });
-    expect(missed).toEqual([]);
-  });
 
-  test('the correct code raises no alarm on any of them', async () => {
-    const versions = bugs.some(({ fixture }) => fixture) ? ['v1', 'v2'] : ['v1'];
-    const tallies = (
-      await onEverySeed(
-        projectOf(bugs, 'right'),
-        versions.map((version) => [0, version]),
-      )
-    ).flat();
-    expect(tallies.flatMap(({ examples }) => examples)).toEqual([]);
-    expect(tallies.filter(({ runs, outcomes }) => runs < 2000 || outcomes.preserved < 500)).toEqual([]);
-  });
+    test(`the correct code raises no alarm on any of them, on seed ${seeds}`, { tags }, async () => {
+      const versions = bugs.some(({ fixture }) => fixture) ? ['v1', 'v2'] : ['v1'];
+      const cells = versions.map((version) => [0, version]);
+      const tallies = (await onEverySeed(projectOf(bugs, 'right'), cells, seeds)).flat();
+      expect(tallies.flatMap(({ examples }) => examples)).toEqual([]);
+      expect(tallies.filter(({ runs, outcomes }) => runs < 2000 || outcomes.preserved < 500)).toEqual([]);
+    });
+  }
 });

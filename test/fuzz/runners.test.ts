@@ -1,3 +1,5 @@
+// @module-tag slow
+
 import { expect, test } from 'vitest';
 import { lacks } from '../support/folder.js';
 import { cellOf, fare, moduleOf, READ_CENTS, upgradeBy } from '../support/projects.js';

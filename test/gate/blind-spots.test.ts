@@ -1,3 +1,5 @@
+// @module-tag slow
+
 // Migrations that the gate cannot have tested, and how it says so.
 import { describe, expect, it } from 'vitest';
 import { record } from '../support/projects.js';

@@ -1,3 +1,5 @@
+// @module-tag slow
+
 // Correct migrations, which the gate must not stop.
 import { describe, expect, it } from 'vitest';
 import { record } from '../support/projects.js';

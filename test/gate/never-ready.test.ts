@@ -66,7 +66,7 @@ it('is never ready once any needed evidence is gone or spoilt, whatever else is'
   fc.assert(property, { seed: 11, numRuns: 500, examples: SPOILERS.map((spoiler) => [[spoiler], []]) });
 });
 
-it('stays blocked when the files that show a fault are taken away', async () => {
+it('stays blocked when the files that show a fault are taken away', { tags: 'slow' }, async () => {
   const faults = [
     ({ files }) => (files['log.jsonl'] += jsonLines([onDay(15, 'till/1.9')])),
     ({ files }) => (files['fares.jsonl'] += 'torn{\n'),

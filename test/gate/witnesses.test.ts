@@ -257,7 +257,7 @@ describe("an adapter's fault", () => {
   });
 });
 
-describe('the waivers that the gate prints', () => {
+describe('the waivers that the gate prints', { tags: 'slow' }, () => {
   /** In `shape`, the new build trims ROOM on purpose. Later it also gets HOURS wrong. */
   async function verdictsWith(shape) {
     const [old, trimmed] = ['room', 'room.trim()'].map((room) => shape.replaceAll('ROOM', room));

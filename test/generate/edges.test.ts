@@ -96,7 +96,7 @@ describe('edgePayloads', () => {
     );
   });
 
-  it('stays bounded on a huge schema', () => {
+  it('stays bounded on a huge schema', { tags: 'slow' }, () => {
     const wide = object(Object.fromEntries(Array.from({ length: 120 }, (_, i) => [`k${i}`, { type: 'number' }])));
     expect(take(edgePayloads(bundle(wide), []), 10_000)).toHaveLength(4000);
   });

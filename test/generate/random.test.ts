@@ -50,7 +50,7 @@ describe('randomPayloads', () => {
     expect(new Set(payloads.map((payload) => payload.n)).size).toBeGreaterThan(25);
   });
 
-  it('agrees with Ajv on random schemas, and satisfies any that chance can', () => {
+  it('agrees with Ajv on random schemas, and satisfies any that chance can', { tags: 'slow' }, () => {
     const values = fc.sample(smallValue, { seed: 1, numRuns: 150 });
     for (const schema of fc.sample(smallSchema, { seed: 1, numRuns: 200 })) {
       const [accepts, root, name] = [stockValidator(schema), linked(bundle(schema)), JSON.stringify(schema)];

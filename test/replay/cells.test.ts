@@ -113,7 +113,9 @@ test.each([
   ]);
 });
 
-test('a build that hangs on every record ends the run early, and no waiver makes that a pass', async () => {
+test('a build that hangs on every record ends the run early, and no waiver makes that a pass', {
+  tags: 'slow',
+}, async () => {
   const answer = await replay(
     traced(fares, {}, ({ matrix, files, builds }) => {
       builds.v1.timeoutMs = 300;

@@ -80,13 +80,13 @@ const diesOnB = ({ files }) =>
     `(fare) => (fare.route === 'B' ? process.kill(process.pid, 'SIGKILL') : (${READ_DOLLARS})(fare))`,
   ));
 
-test('an early stop does not wait for a stalled stdin', async () => {
+test('an early stop does not wait for a stalled stdin', { tags: 'slow' }, async () => {
   const running = folder(traced([], {}, diesOnB)).exec(['replay', '-'], { input: null });
   running.child.stdin.write(FLOOD);
   expect(await running).toMatchObject({ code: 1, stdout: expect.stringContaining('ended early') });
 });
 
-test('an early stop does not wait for a stalled command, and ends it', async () => {
+test('an early stop does not wait for a stalled command, and ends it', { tags: 'slow' }, async () => {
   const script = `require('fs').writeFileSync('pid', String(process.pid));
     process.stdout.write(require('fs').readFileSync('log.jsonl')); setInterval(() => {}, 1000);`;
   const place = folder(traced(FLOOD, { files: undefined, command: [process.execPath, '-e', script] }, diesOnB));

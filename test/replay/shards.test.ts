@@ -48,7 +48,9 @@ const merge = async (parts) =>
     0,
   );
 
-test('merged shards give the answer and the receipts of one pass, however the inputs are stored and divided', async () => {
+test('merged shards give the answer and the receipts of one pass, however the inputs are stored and divided', {
+  tags: 'slow',
+}, async () => {
   const file = fc.tuple(fc.constantFrom(...Object.keys(STORED)), fc.array(line, { minLength: 20, maxLength: 80 }));
   const property = fc.asyncProperty(
     fc.array(file, { minLength: 4, maxLength: 8 }),
@@ -67,7 +69,7 @@ test('merged shards give the answer and the receipts of one pass, however the in
   await fc.assert(property, { seed: 4, numRuns: 3, endOnFailure: true });
 });
 
-test('any number of jobs gives the same answer and receipts, byte for byte', async () => {
+test('any number of jobs gives the same answer and receipts, byte for byte', { tags: 'slow' }, async () => {
   const lines = fc
     .sample(line, { seed: 4, numRuns: 1500 })
     .map((item) => (item.v ? { ...item, pad: 'é'.repeat(900) } : item));

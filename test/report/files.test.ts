@@ -1,3 +1,5 @@
+// @module-tag slow
+
 import { readdirSync } from 'node:fs';
 import { expect, it } from 'vitest';
 import { folder } from '../support/folder.js';

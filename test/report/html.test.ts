@@ -209,7 +209,7 @@ it('keeps an anchor and a command for every failing check, before any that passe
   expect(linksIn(html).filter((id) => !ids.has(id))).toEqual([]);
 });
 
-it('stays under a megabyte when all is large and much fails', () => {
+it('stays under a megabyte when all is large and much fails', { tags: 'slow' }, () => {
   const html = htmlOf(samples.grown(failing, { scenarios: 40, builds: 60, padding: '<'.repeat(5000) }));
   expect(Buffer.byteLength(html)).toBeLessThanOrEqual(1_000_000);
   expect(html).toMatch(/more checks left out, \d+ of them failing/);

@@ -212,7 +212,7 @@ it('keeps any mix of markup as text', () => {
   );
 });
 
-it('fits a pull request comment, says what it left out, and keeps the verdict in any size', () => {
+it('fits a pull request comment, says what it left out, and keeps the verdict in any size', { tags: 'slow' }, () => {
   const large = samples.grown(failing, { scenarios: 40, builds: 60, padding: 'é'.repeat(3000) });
   const text = markdownOf(large);
   expect(Buffer.byteLength(text)).toBeLessThanOrEqual(MOST_BYTES);

@@ -60,7 +60,7 @@ describe('a module', () => {
     expect(faults(await run(files))).toEqual(noFaults(consumers));
   });
 
-  it('spoils only the check in which it hangs, exits or dies', async () => {
+  it('spoils only the check in which it hangs, exits or dies', { tags: 'slow' }, async () => {
     const onNull = (act, timeoutMs) => ({
       expect: 6,
       v1: { timeoutMs, source: `async (p) => { if (p.n === null) { ${act} } return must(p.n, 'number'); }` },

@@ -36,9 +36,9 @@ it('gives the right answer where a timed match ends', () => {
   expect(['a'.repeat(60), `!${'a'.repeat(60)}`].map((text) => patternOf('^(a+)+$').test(text))).toEqual([true, false]);
 });
 
-it('stops a match that does not end, and keeps the text out of the message', () => {
+it('stops a match that does not end, and keeps the text out of the message', { tags: 'slow', timeout: 20_000 }, () => {
   const { bundle } = schemaFromValue({ pattern: '^(?=a)(a+)+\\1$' }, 's.json');
   expect(() => validatorOf(bundle).accepts(`${'a'.repeat(60)}!`)).toThrow(
     /^s\.json: the pattern \S+ takes too long on a text of 61 characters$/,
   );
-}, 20_000);
+});

@@ -1,3 +1,5 @@
+// @module-tag slow
+
 import { rmSync } from 'node:fs';
 import { expect, it } from 'vitest';
 import { loadProject } from '../../src/project/load.js';

@@ -1,3 +1,5 @@
+// @module-tag slow
+
 import { expect, it } from 'vitest';
 import { jsonLines } from '../../support/folder.js';
 import { fare } from '../../support/projects.js';

@@ -58,7 +58,7 @@ it('gives all tasks to one child where it must run alone', async () => {
   expect(second.output).toBe(first.output);
 });
 
-it('works under vitest', () => {
+it('works under vitest', { tags: 'slow' }, () => {
   const app = { expect: { body: 6 }, v1: { module: 'app.mjs', via: HOOK } };
   const place = withPackages(
     single(

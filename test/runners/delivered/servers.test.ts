@@ -1,3 +1,5 @@
+// @module-tag slow
+
 import { readdirSync } from 'node:fs';
 import { describe, expect, it, vi } from 'vitest';
 import { folder, jsonLines, lacks } from '../../support/folder.js';
