@@ -92,7 +92,9 @@ function recordFailure(
   causes.add(
     key,
     () => problem,
-    failureOf('impact', cell, { kind: 'change', field: undefined, changed: change.node.path }, judged),
+    failureOf('impact', cell, { kind: 'change', field: undefined, changed: change.node.path }, judged, {
+      code: problem.code,
+    }),
   );
   const paths = [change.node.path, ...(change.movedTo ? [change.movedTo.path] : [])];
   const finding = findingId('impact', { build: cell.build.id, version: cell.version }, key);

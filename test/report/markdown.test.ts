@@ -50,8 +50,8 @@ it('opens with the verdict, the findings and the order, and folds the rest away'
 2 of 4 cells hold (28 checks), with 2 findings. This covers only the consumers and payloads tested.
 
 **Findings:**
-- \`till@v1\` read due as 0 USD, not 12.5 USD when \`cost\` is missing
 - \`till@v1\` read due as 0 USD, not 12.5 USD: \`cost\` is absent in v2
+- On its own version, \`till@v1\` read due as 0 USD, not 12.5 USD when \`cost\` is missing
 
 **Order:** No order is shown to be safe: \`till@v1\` fails on its own version.
 
@@ -73,18 +73,6 @@ it('opens with the verdict, the findings and the order, and folds the rest away'
 
 ### Findings
 
-**✗ \`till@v1\` read due as 0 USD, not 12.5 USD when \`cost\` is missing**
-
-- 1 check in \`till@v1\` on v1 (matrix file, line 43).
-- **What to do:** Refuse instead (throw, exit non-zero or return { unresolved: "why" }), or give null for the parts that it cannot know.
-
-To accept it instead, add under waivers:
-\`\`\`yaml
-- { build: till@v1, version: v1, fixture: missing, field: cost, outcome: wrong, path: due.amount, reason: WHY }
-\`\`\`
-
-Rerun: \`fourcell run --check check-44be-ed76a1f70887\`<br>More: \`fourcell explain invented\`
-
 **✗ \`till@v1\` read due as 0 USD, not 12.5 USD: \`cost\` is absent in v2**
 
 - 7 checks in \`till@v1\` on v2 (matrix file, line 46).
@@ -92,10 +80,24 @@ Rerun: \`fourcell run --check check-44be-ed76a1f70887\`<br>More: \`fourcell expl
 
 To accept it instead, add under waivers:
 \`\`\`yaml
-- { build: till@v1, version: v2, fixture: [base, conflict, missing, "null", unknown-unit, extra], outcome: wrong, scenario: ride, path: ["$", due.amount], reason: WHY }
+- { build: till@v1, version: v2, fixture: [base, conflict, missing, "null", unknown-unit, extra], outcome: wrong, scenario: ride, cause: [conflict-read, "invented: changed", "wrong-reading: changed"], path: ["$", due.amount], reason: WHY }
 \`\`\`
 
 Rerun: \`fourcell run --check check-44be-bfafa8bae68e\`<br>More: \`fourcell explain wrong-reading\`
+
+#### What \`till@v1\` does on its own version
+
+**✗ \`till@v1\` read due as 0 USD, not 12.5 USD when \`cost\` is missing**
+
+- 1 check in \`till@v1\` on v1 (matrix file, line 43).
+- **What to do:** Refuse instead (throw, exit non-zero or return { unresolved: "why" }), or give null for the parts that it cannot know.
+
+Rerun: \`fourcell run --check check-44be-ed76a1f70887\`<br>More: \`fourcell explain invented\`
+
+To accept it instead, add under waivers:
+\`\`\`yaml
+- { build: till@v1, version: v1, fixture: missing, field: cost, outcome: wrong, cause: "invented: changed", path: due.amount, reason: WHY }
+\`\`\`
 `);
 });
 
@@ -234,7 +236,7 @@ it('keeps any mix of markup as text', () => {
   );
 });
 
-it('fits a pull request comment, says what it left out, and keeps the verdict in any size', () => {
+it('fits a pull request comment, says what it left out, and keeps the verdict in any size', { tags: 'slow' }, () => {
   const large = samples.grown(failing, { scenarios: 40, builds: 60, padding: 'é'.repeat(3000) });
   const text = markdownOf(large);
   expect(Buffer.byteLength(text)).toBeLessThanOrEqual(MOST_BYTES);

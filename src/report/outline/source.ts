@@ -102,7 +102,7 @@ export function makeFindingBlocks(
     const title = `What ${build} does on its own version`;
     const causes = `${heading.causes}: what ${build} does on its own version`;
     blocks.push(
-      { kind: 'cards', noun: 'finding', items, title, causes, ownVersion: true },
+      { kind: 'cards', noun: 'finding', most: 10, items, title, causes, ownVersion: true },
       { kind: 'exhibits', items: quoteWaiver(group[0]?.waiver, group.length), causes, ownVersion: true },
     );
   }
