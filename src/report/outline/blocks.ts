@@ -92,8 +92,8 @@ interface Titled {
   evident?: boolean;
 }
 
-/** A block with no items is not drawn. */
-export type Block = Titled & {
+/** What any kind of block may have. */
+export interface BlockOptions extends Titled {
   /** HTML shows the block closed, under this label. The terminal and Markdown show only the label. */
   folded?: string;
   /** Set on a block of findings. A gate moves all such blocks into one section, and gives each this title. */
@@ -104,7 +104,11 @@ export type Block = Titled & {
   noun?: string;
   /** How many items the terminal shows. */
   most?: number;
-} & (
+}
+
+/** A block with no items is not drawn. */
+export type Block = BlockOptions &
+  (
     | Table
     | CellGrid
     | TrafficChart

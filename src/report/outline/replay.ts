@@ -2,7 +2,7 @@
 import type { GateAnswer } from '../../gate/answer.js';
 import { counted, digits } from '../../problems/words.js';
 import type { RecordCounts, ReplayAnswer, SourceResult } from '../../replay/answer.js';
-import { type Block, type Span, span, text } from './blocks.js';
+import { type Block, type BlockOptions, type Span, span, text } from './blocks.js';
 import {
   describeCounts,
   findingCard,
@@ -50,7 +50,7 @@ function describeSource(source: SourceResult): string {
 
 export function outlineReplay(replay: ReplayAnswer, gate: GateAnswer | undefined): SourceOutline {
   const { name, ok, records, sources, cells, findings, shard } = replay;
-  const heading = { title: 'Findings', causes: 'From recorded payloads', evident: true };
+  const heading: BlockOptions = { title: 'Findings', causes: 'From recorded payloads', evident: true };
   const results: Block[] = [
     { kind: 'table', head: ['Cell', 'Result', 'Records'], items: cells.map((cell) => makeCellRow(cell, 'record')) },
     ...makeFindingBlocks(findings, (finding) => findingCard(finding, 'record'), heading),

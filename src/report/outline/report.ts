@@ -55,7 +55,9 @@ function arrangeGateSections(gate: GateAnswer, parts: readonly SourceOutline[], 
     .flatMap((block) => (block.causes ? [block.kind === 'cards' ? { ...block, title: block.causes } : block] : []))
     .sort((a, b) => Number(a.ownVersion ?? false) - Number(b.ownVersion ?? false));
   const [runSections = [], ...otherSections] = parts.map(({ sections }) =>
-    sections.map((section) => ({ ...section, blocks: section.blocks.filter(({ causes }) => !causes), brief: [] })),
+    sections.map(
+      (section): Section => ({ ...section, blocks: section.blocks.filter(({ causes }) => !causes), brief: [] }),
+    ),
   );
   return [
     makeConditionSection(gate),

@@ -9,6 +9,7 @@ import type { ProducerResult } from '../../verify/answer.js';
 import { cellName, checkName, rerunCommand, WANTED } from '../wording.js';
 import {
   type Block,
+  type BlockOptions,
   type Card,
   code,
   type Exhibit,
@@ -125,7 +126,7 @@ function makeFindingSections(run: RunAnswer): Section[] {
   const models = new Set(run.cells.filter(({ kind }) => kind === 'behavioural').map(({ build }) => build));
   const isAboutModel = ({ cells }: Finding): boolean =>
     cells.length > 0 && cells.every(({ build }) => models.has(build));
-  const makeBlocks = (heading: Pick<Block, 'title' | 'causes'>, isIncluded: (finding: Finding) => boolean): Block[] =>
+  const makeBlocks = (heading: BlockOptions, isIncluded: (finding: Finding) => boolean): Block[] =>
     makeFindingBlocks(
       run.findings.filter(isIncluded),
       (finding) => findingCard(finding, 'check', checks.get(finding.id)),
@@ -279,7 +280,8 @@ export function outlineRun(run: RunAnswer, gate: GateAnswer | undefined): Source
     .filter((alias) => alias.new !== null)
     .map((alias) => `\`${alias.old}\` becomes \`${alias.new}\` in ${alias.version}`);
   // The terminal shows the plan only for a gate.
-  const planSection = gate ? makePlanSection(gate.plan) : { ...makePlanSection(run.plan), brief: [] };
+  const planSection = makePlanSection(gate?.plan ?? run.plan);
+  if (!gate) planSection.brief = [];
   const shown = gate ? { ...run, cells: run.cells.map((cell) => addOtherResults(cell, gate)) } : run;
   return {
     title: run.name,

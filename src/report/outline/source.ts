@@ -10,6 +10,7 @@ import { excerptLine } from '../excerpt.js';
 import { cellName, type Located, WANTED, whereabouts } from '../wording.js';
 import {
   type Block,
+  type BlockOptions,
   type Card,
   code,
   type Exhibit,
@@ -91,7 +92,7 @@ export function findingCard(finding: Located, noun: string, check?: Check): Card
 export function makeFindingBlocks(
   findings: readonly Located[],
   makeCard: (finding: Located) => Card,
-  heading: Pick<Block, 'title' | 'evident' | 'causes'> = {},
+  heading: BlockOptions = {},
 ): Block[] {
   const aboutMigration = findings.filter(({ ownVersion }) => !ownVersion);
   const aboutOwnVersion = findings.filter(({ ownVersion }) => ownVersion);
