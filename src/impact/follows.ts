@@ -84,8 +84,12 @@ export class FollowProbe {
             part === REFUSAL_PART || other === REFUSAL_PART ? other === part : overlaps(other, part),
           );
         const moved = isRefused && round.removes ? [] : loose.filter((part) => follows(part, changed));
-        const changedBefore = control && moved.length > 0 ? await this.listPartsChangedBy(control, edits) : [];
-        const isUnclear = (part: Path): boolean => follows(part, changedBefore) || changedBefore[0] === REFUSAL_PART;
+        const changedBefore =
+          control && moved.length > 0 && nodes.length === 1 ? await this.listPartsChangedBy(control, edits) : [];
+        // Several shared values at once can lead into another branch, so each must show its effect alone.
+        const isUnclear = (part: Path): boolean =>
+          control !== undefined &&
+          (nodes.length > 1 || follows(part, changedBefore) || changedBefore[0] === REFUSAL_PART);
         loose = loose.filter((part) => !moved.includes(part) || isUnclear(part));
         if (nodes.length > 1 && (isRefused || moved.some(isUnclear)))
           for (const half of splitInHalf(nodes)) await visit(round, half);

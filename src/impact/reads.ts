@@ -63,7 +63,8 @@ export class ReadSearch {
   private async probe(situation: Situation, counts: RoundCounts): Promise<void> {
     if (this.prober.mustStop()) return;
     const { leaves, containers } = listPaths(this.root, situation.observation.payload, 'old');
-    const unread = [...leaves].filter(([node]) => !this.reads.has(node));
+    // The edits that led into a branch must stay, or the search would leave it again.
+    const unread = [...leaves].filter(([node]) => !this.reads.has(node) && !situation.edits.has(node));
     const changed = unread.filter(([node]) => this.isChanged(node));
     const unchanged = unread.filter(([node]) => !this.isChanged(node));
     // Calls are saved by taking all the paths together, unless the budget may not last until the changed ones are done.

@@ -2,7 +2,7 @@
 
 import { type SessionOptions, withSession } from '../checks/session.js';
 import { converter } from '../fields/convert.js';
-import { closed } from '../fields/embedded.js';
+import { closed, embeddedIssues, opened } from '../fields/embedded.js';
 import type { Embedded } from '../fields/field.js';
 import {
   type LoneCode,
@@ -129,7 +129,13 @@ export async function draftAroundCode(
 ): Promise<CodeDraft> {
   const embedded = declarableIn(both((age) => pickSpread(records[age])));
   const bareProject = makeLoneProject(given, VERSIONS, embedded);
-  const task = makeSampleTask(bareProject, records, given.context ?? {}, false);
+  // A scenario must hold JSON wherever its version says so, which a tool's plain error message does not.
+  const usable = both((age) => {
+    const isValid = ({ payload }: SampleRecord): boolean =>
+      embeddedIssues(bareProject, VERSIONS[age], opened(bareProject, VERSIONS[age], payload)).length === 0;
+    return records[age].some(isValid) ? records[age].filter(isValid) : records[age];
+  });
+  const task = makeSampleTask(bareProject, usable, given.context ?? {}, false);
   const { output: found } = await withSession(bareProject, options, ({ pool }) =>
     pool.run<CodeFindings>('draft', task).catch(rethrowWithFlagCure),
   );

@@ -16,17 +16,13 @@ function findReferencedAliases(file: string): Record<string, string> | undefined
     const tsconfig = existsSync(path) ? { path, config: parseTsconfig(path) } : undefined;
     if (!tsconfig || !createFilesMatcher(tsconfig)(file)) continue;
     const findTargets = createPathsMatcher(tsconfig);
-    const prefixes = Object.keys(tsconfig.config.compilerOptions?.paths ?? {}).map((pattern) =>
-      pattern.replace(/\/\*$/, '/'),
-    );
-    return Object.fromEntries(
-      prefixes.flatMap(
-        (prefix) =>
-          findTargets?.(prefix)
-            .slice(0, 1)
-            .map((target) => [prefix.replace(/\/$/, ''), target]) ?? [],
-      ),
-    );
+    const aliases: Record<string, string> = {};
+    for (const pattern of Object.keys(tsconfig.config.compilerOptions?.paths ?? {})) {
+      // `@/*` leads to `/app/src/*`, which jiti takes as `@` for `/app/src`.
+      const [target] = findTargets?.(pattern) ?? [];
+      if (target) aliases[pattern.replace(/\/\*$/, '')] = target.replace(/\/\*$/, '');
+    }
+    return aliases;
   }
   return undefined;
 }
