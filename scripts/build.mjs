@@ -10,7 +10,7 @@ import { build } from 'esbuild';
 rmSync('dist', { recursive: true, force: true });
 
 // Dependencies are bundled because their hundreds of files take longer to load than a run takes to check. The only ones
-// that users install are jiti, and the two Ajv packages whose meta-schemas are read as files.
+// that users install are jiti, the sandbox with its binary, and the two Ajv packages whose meta-schemas are read as files.
 const COMMON = {
   outdir: 'dist',
   bundle: true,

@@ -5,8 +5,10 @@ import type { ExportCall } from './process/call-export.js';
 import { callExportsHere, callHere } from './process/call-export.js';
 import { Guard } from './process/guard.js';
 import { relayCalls } from './process/relay.js';
+import { HELD_BY, isSandboxOff } from './process/sandbox.js';
 import { type Channel, serve } from './process/serve.js';
-import type { Isolation } from './runners/delivered/isolated.js';
+import { watchDenials } from './process/watch-denials.js';
+import type { Isolation } from './runners/isolated.js';
 import { type Opening, openRunners, type Runners } from './runners/runners.js';
 
 type Task = (runners: Runners, input: never, channel: Channel) => Promise<unknown>;
@@ -23,11 +25,13 @@ const TASKS: Readonly<Record<string, () => Promise<Task>>> = {
 
 function serveTasks(): void {
   const guard = new Guard();
-  callExportsHere(guard);
+  if (HELD_BY) watchDenials((denial) => guard.deny(denial));
+  // Codecs are users' code. A child that is not held itself has them called in one that is.
+  if (HELD_BY || isSandboxOff()) callExportsHere(guard);
   serve(guard, async (opening) => {
     if (opening === null) return async (_, call) => JSON.stringify(await callHere(call as ExportCall, guard));
     if ('code' in (opening as Opening | Isolation))
-      return (await import('./runners/delivered/isolated.js')).openIsolated(opening as Isolation, guard);
+      return (await import('./runners/isolated.js')).openIsolated(opening as Isolation, guard);
     const runners = await openRunners(opening as Opening, guard);
     return async (name, input, channel) =>
       (await (TASKS[name] as () => Promise<Task>)())(runners, input as never, channel);

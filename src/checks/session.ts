@@ -1,6 +1,7 @@
 import { existsSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
+import type { Risk } from '../evidence/finding.js';
 import { put } from '../json/value.js';
 import type { Dependence } from '../judge/dependence.js';
 import { FourcellError } from '../problems/error.js';
@@ -13,6 +14,7 @@ import { clockAt } from '../project/time.js';
 import { runsAlone } from '../runners/kinds.js';
 import type { Opening } from '../runners/runners.js';
 import { dependenceOf } from './dependence-of.js';
+import { chooseChildPolicy, listSandboxRisks } from './sandboxing.js';
 import type { Home, SurveyTask } from './survey.js';
 
 /** What every function that runs builds takes. */
@@ -106,7 +108,7 @@ export async function withSession<T>(
   let surveyed: Promise<ProjectSurvey> | undefined;
   const opening: Opening = { project, checkouts: {} };
   const removals: (() => void)[] = [];
-  const pool = new Pool(opening, options.onOutput, { alone: runsAlone(project) });
+  const pool = new Pool(opening, options.onOutput, { alone: runsAlone(project), sandbox: chooseChildPolicy(project) });
 
   const stop = (): void => void pool.close();
   options.signal?.addEventListener('abort', stop);
@@ -121,7 +123,11 @@ export async function withSession<T>(
       const dir = await checkOutFor(project, builds, scratch, options);
       for (const { id } of builds) put(opening.checkouts, id, dir);
     }
-    return await work({ project, pool, now, survey: () => (surveyed ??= surveyProject(pool, project)) });
+    const answer = await work({ project, pool, now, survey: () => (surveyed ??= surveyProject(pool, project)) });
+    await pool.assertNothingDenied();
+    // Every answer that lists open risks says what ran outside the sandbox.
+    (answer as { risks?: Risk[] } | undefined)?.risks?.push(...listSandboxRisks(project));
+    return answer;
   } finally {
     options.signal?.removeEventListener('abort', stop);
     await pool.close();

@@ -22,6 +22,8 @@ export interface CommonFlags {
   json?: boolean;
   brief?: boolean;
   dryRun?: boolean;
+  /** False with `--no-sandbox`. */
+  sandbox?: boolean;
   yes?: boolean;
   quiet?: boolean;
   verbose?: boolean;

@@ -1,5 +1,6 @@
+import type { ImpactAnswer } from '../impact/answer.js';
 import { impactProject } from '../impact/impact.js';
-import { impactOfSamples, type LoneCode } from '../impact/lone-code.js';
+import { impactOfSamples, type LoneCode, withCallsIfAny } from '../impact/lone-code.js';
 import { readSamples } from '../infer/read-samples.js';
 import { FourcellError } from '../problems/error.js';
 import type { Answer } from '../report/answers.js';
@@ -35,13 +36,10 @@ export default async function impact(call: Call<CodeFlags & { out?: string; unre
   // With a matrix file, loading it does this.
   if (code) call.reports.removeOldReports();
   const project = code ? undefined : projectOf(call);
-  const answer = project
-    ? await impactProject(project, sessionOf(call))
-    : await impactOfSamples(
-        [await readSamples(old as string), await readSamples(next as string)],
-        code as LoneCode,
-        unrelated,
-        sessionOf(call),
-      );
+  const examineSamples = async (): Promise<ImpactAnswer> => {
+    const records = [await readSamples(old as string), await readSamples(next as string)] as const;
+    return withCallsIfAny(code as LoneCode, (one) => impactOfSamples(records, one, unrelated, sessionOf(call)));
+  };
+  const answer = project ? await impactProject(project, sessionOf(call)) : await examineSamples();
   return { ...answer, written: await publish(call, project, answer, setting(call.flags.out, call.io, 'OUT')) };
 }

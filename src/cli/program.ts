@@ -1,4 +1,5 @@
 // Parses the command line, runs the command, and prints its answer or its error.
+
 import { resolve } from 'node:path';
 import { Command, CommanderError } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
@@ -6,6 +7,7 @@ import { stringify } from '../json/stringify.js';
 import { FourcellError, messageOf } from '../problems/error.js';
 import { addSecretVariables, maskText, maskValue } from '../problems/secrets.js';
 import { startSpare } from '../process/child-process.js';
+import { runInMode } from '../process/sandbox.js';
 import type { Answer } from '../report/answers.js';
 import { inert, safeLines, styleFor, UNSAFE } from '../report/terminal/style.js';
 import { type Call, type CommonFlags, type Io, setting } from './call.js';
@@ -174,8 +176,10 @@ export async function runCli(argv: string[], io: Io): Promise<number> {
       if (!flags.json || flags.verbose) io.stderr.write(line);
       else if (text.startsWith('warning: ')) held.push(line);
     };
-    if (spec.runsBuilds) dropSpare = startSpare(flags.verbose === true);
-    const answer = await runCommand(spec, { args, program, flags, io, note });
+    const answer = await runInMode({ isSandboxOff: flags.sandbox === false, isDryRun: flags.dryRun === true }, () => {
+      if (spec.runsBuilds) dropSpare = startSpare(flags.verbose === true);
+      return runCommand(spec, { args, program, flags, io, note });
+    });
     for (const line of held) io.stderr.write(line);
     await print(maskValue(answer), flags, io);
     return answer.ok ? 0 : 1;

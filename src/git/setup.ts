@@ -40,7 +40,7 @@ function cacheFor(revision: Revision, command: readonly string[]): string {
   for (const file of filesNamed(revision, command)) {
     if (!files.some(({ path }) => join(top, path) === file)) hash.update(readFileSync(file));
   }
-  const folder = cacheFolder(hash.digest('hex').slice(0, 32));
+  const folder = cacheFolder(join('checkouts', hash.digest('hex').slice(0, 32)));
   if (folder) return realpathSync(folder);
   throw new FourcellError(
     'no-permission',

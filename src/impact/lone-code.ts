@@ -103,6 +103,26 @@ export function findEmbedded(records: Both<SampleRecord[]>): Both<Embedded[]> {
   return embeddedInAny(both((age) => pickSpread(records[age])));
 }
 
+/**
+ * With no matrix file, a module's HTTP calls need no flag to be answered and judged. Recording them costs a process and
+ * changes the shape of the reading, so `work` is done again with that only if the module turns out to make one.
+ */
+export async function withCallsIfAny<T>(code: LoneCode, work: (code: LoneCode) => Promise<T>): Promise<T> {
+  try {
+    return await work(code);
+  } catch (thrown) {
+    const isScript = code.build.module !== undefined && !/\.py(#|$)/.test(code.build.module);
+    if (
+      !(thrown instanceof FourcellError) ||
+      thrown.code !== 'denied-connection' ||
+      !isScript ||
+      code.consumer?.effects
+    )
+      throw thrown;
+    return work({ ...code, consumer: { ...code.consumer, effects: { calls: true } } });
+  }
+}
+
 export async function impactOfSamples(
   records: Both<SampleRecord[]>,
   code: LoneCode,

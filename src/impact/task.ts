@@ -104,6 +104,14 @@ export function recordReads(output: ImpactOutput, home: RoutedCell, searches: re
       ),
     );
   }
+  const { code } = build;
+  const recordsCalls = code.kind === 'delivered' && code.effects?.calls && code.via?.kind !== 'response';
+  if (recordsCalls && nodes.length > 0 && searches.every(({ runners }) => !runners.build(build.id).madeCall)) {
+    const message = `${build.id} never made a call, so its calls were not tested`;
+    const hint =
+      'Make it send its calls before it answers, and to {url} unless it is a JavaScript module. If it makes none, do not record them.';
+    output.findings.push(cellFinding(home, 'untested', message, hint));
+  }
   if (searches.some(({ prober }) => prober.wasCutShort)) {
     const message = `The search of ${build.id} was cut short. It may have missed a path that is read only for some values, and may list one that is not read`;
     output.risks.push({ code: 'search-cut-short', message });

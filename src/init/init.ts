@@ -3,7 +3,7 @@ import { dirname, resolve } from 'node:path';
 import type { SessionOptions } from '../checks/session.js';
 import { nameOf } from '../files/read.js';
 import { type WriteOptions, writeUserFiles } from '../files/write.js';
-import type { LoneCode } from '../impact/lone-code.js';
+import { type LoneCode, withCallsIfAny } from '../impact/lone-code.js';
 import { FourcellError } from '../problems/error.js';
 import { shellWord } from '../problems/words.js';
 import type { InitAnswer } from './answer.js';
@@ -34,7 +34,7 @@ export async function initProject(matrixFile: string, samples: string[], options
       : next === undefined
         ? await pinned(old, options.code?.build.command, dir)
         : options.code
-          ? await aroundCode([old, next], options.code, dir, options)
+          ? await withCallsIfAny(options.code, (code) => aroundCode([old, next], code, dir, options))
           : await withStarters([old, next], dir);
   const { mode, fields, questions, breaks, starters = [] } = drafting;
   const files = projectFiles(drafting, path);

@@ -12,6 +12,8 @@ const EXIT_CODES = {
   internal: 2,
   'cannot-start': 3,
   'no-permission': 3,
+  denied: 3,
+  'denied-connection': 3,
   'not-found': 4,
   'needs-yes': 5,
   upstream: 6,

@@ -9,6 +9,8 @@ import { plainCopy } from '../json/value.js';
 import { FourcellError, messageOf } from '../problems/error.js';
 import type { Guard } from './guard.js';
 import { jitiFor } from './jiti.js';
+import { isSandboxOff, refuseInDryRun } from './sandbox.js';
+import { nameScratch, removeScratch } from './scratch.js';
 
 export interface ExportCall {
   /** Absolute. */
@@ -65,6 +67,7 @@ const returned = ({ pick }: ExportCall, value: unknown): Returned =>
 
 /** Calls it in this process. In the child, `guard` times the call. */
 export function callHere(call: ExportCall, guard?: Guard): Returned | Promise<Returned> {
+  guard?.announce(call.name ?? nameOf(call.file));
   const skipped = guard?.enter(TIMEOUT_MS);
   if (skipped !== undefined)
     throw new FourcellError(
@@ -98,15 +101,20 @@ function callInChild(call: ExportCall): Returned {
   if (!relay) {
     const { port1, port2 } = new MessageChannel();
     relay = { port: port1, answered: new Int32Array(new SharedArrayBuffer(4)) };
+    // A thread cannot clear up at exit, so its children get their folders inside one that this thread removes.
+    const scratch = nameScratch();
+    process.once('exit', () => removeScratch(scratch));
     const workerData = { port: port2, answered: relay.answered };
     new Worker(createRequire(import.meta.url).resolve('#child'), {
       workerData,
+      env: { ...process.env, FOURCELL_SCRATCH: scratch },
       transferList: [port2],
       execArgv: [],
     }).unref();
   }
   Atomics.store(relay.answered, 0, 0);
-  relay.port.postMessage(stringify({ ...call, name: nameOf(call.file) }));
+  if (isSandboxOff()) refuseInDryRun(nameOf(call.file));
+  relay.port.postMessage({ call: stringify({ ...call, name: nameOf(call.file) }), isOff: isSandboxOff() });
   // The wake-up for the call before may come only now, if that call saw its answer without waiting.
   while (Atomics.wait(relay.answered, 0, 0, 4 * TIMEOUT_MS) === 'ok');
   const {

@@ -4,6 +4,7 @@ import { digits } from '../problems/words.js';
 import { clearTimeout, setTimeout } from './clock.js';
 import { lastWords } from './last-words.js';
 import { cannotStart, type Exit, environmentOf, type Launch, startProgram } from './program.js';
+import { refuseInDryRun } from './sandbox.js';
 
 export const MAX_INPUT_BYTES = 128 * 1024 * 1024;
 /** A longer delay makes a timer fire at once. */
@@ -69,6 +70,7 @@ export async function capture(command: Capture): Promise<Buffer> {
 /** As `capture`, for a caller that cannot wait. The command stays in this process's group, so Ctrl-C reaches it. */
 export function captureSync(command: Pick<Capture, 'name' | 'argv' | 'dir' | 'timeoutMs'>): Buffer {
   const { argv, dir, timeoutMs } = command;
+  refuseInDryRun(command.name);
   const { status, signal, stdout, stderr, error } = spawn.sync(argv[0] ?? '', argv.slice(1), {
     cwd: dir,
     env: environmentOf(command),

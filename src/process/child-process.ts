@@ -1,29 +1,133 @@
+// Starts the process in which users' code runs, inside the sandbox unless a policy or a flag says otherwise.
+
+import { mkdirSync, realpathSync } from 'node:fs';
 import { createRequire } from 'node:module';
+import { constants } from 'node:os';
+import { join } from 'node:path';
+import type { Duplex, Readable, Writable } from 'node:stream';
+import { cacheFolder, findUserCache } from '../files/cache-folder.js';
 import { atEnd } from './cleanup.js';
-import { type Program, startProgram } from './program.js';
+import { answerQuestions, hasSystemSandbox, QUESTIONS_FD, type SandboxFolders, wrapCommand } from './landstrip.js';
+import { type Launch, type Program, startProgram } from './program.js';
+import { REPLIES_FD, REQUESTS_FD } from './protocol.js';
+import { DEFAULT_POLICY, type Denial, HELD_BY, isInside, isSandboxOff, type SandboxPolicy } from './sandbox.js';
 import { nameScratch, removeScratch } from './scratch.js';
 
-/** Children that are booting for a run that has not asked for them yet. */
-const spares = new Set<{ child: Promise<Program>; verbose: boolean }>();
-
-function launch(verbose: boolean): Promise<Program> {
-  const output = verbose ? 'pipe' : 'ignore';
-  const argv = [process.execPath, createRequire(import.meta.url).resolve('#child')];
-  const env = { FOURCELL_SCRATCH: nameScratch() };
-  const remove = atEnd(() => removeScratch(env.FOURCELL_SCRATCH));
-  const child = startProgram({
-    name: 'fourcell',
-    argv,
-    env,
-    stdio: ['ignore', output, output, 'pipe', 'pipe', 'pipe'],
-  });
-  child.then(({ ended }) => ended.then(remove), remove);
-  return child;
+/** A running child, with its end of the protocol. */
+export interface Child extends Pick<Program, 'kill' | 'stderr'> {
+  requests: Writable;
+  replies: Readable;
+  /** What users' code prints, if it was asked for. */
+  output: Readable[];
+  /** Resolves with how it ended: `exited with code 1`. */
+  ended: Promise<string>;
+  /** Resolves if the system's sandbox stops something. The child then stands still until it is killed. */
+  denied: Promise<Denial>;
 }
+
+/** Only stdin, stdout and stderr pass into the sandbox, so the protocol goes in on the first two and is moved there. */
+const MOVE_PIPES = `exec "$@" ${REQUESTS_FD}<&0 ${REPLIES_FD}>&1 0</dev/null 1>&2`;
+/** Nothing in the sandbox may remove its own folder. If the parent is killed, this shell outside it is left to do so. */
+const CLEAR_UP = '"$@"; code=$?; kill -0 $PPID 2>/dev/null && exit $code; rm -rf "$FOURCELL_SCRATCH"; kill -9 0';
+
+function listFolders(scratch: string, write: readonly string[]): SandboxFolders {
+  const cache = findUserCache();
+  // Making Fourcell's own folder makes the cache, which must exist to be allowed.
+  const writable = cacheFolder() ? [realpathSync(cache), ...write] : [...write];
+  const protectedFolders = [process.cwd(), join(cache, 'fourcell', 'checkouts')];
+  const readOnly = protectedFolders.filter(
+    (folder) => isInside(cache, folder) && !write.some((path) => isInside(folder, path)),
+  );
+  return { scratch, writable, readOnly };
+}
+
+/** With no sandbox on the machine, Node's own permission flag keeps a module from writing files and starting programs. */
+function listPermissionFlags({ scratch, writable }: SandboxFolders): string[] {
+  const knows = (flag: string): boolean => process.allowedNodeEnvironmentFlags.has(flag);
+  return [
+    knows('--permission') ? '--permission' : '--experimental-permission',
+    '--no-warnings',
+    '--allow-fs-read=*',
+    ...[scratch, ...writable].map((path) => `--allow-fs-write=${path}*`),
+    '--allow-worker',
+    // `watch-denials.ts` refuses connections, and lets the code reach its own servers.
+    ...(knows('--allow-net') ? ['--allow-net'] : []),
+  ];
+}
+
+/** A shell gives 128 plus the signal's number for a program that was killed. */
+function describeExitInSandbox(code: number | null, how: string): string {
+  const [signal] = Object.entries(constants.signals).find(([, number]) => code === 128 + number) ?? [];
+  return signal ? `was killed by ${signal}` : how;
+}
+
+async function launch(verbose: boolean, policy: SandboxPolicy): Promise<Child> {
+  const scratch = nameScratch();
+  const removeFolder = atEnd(() => removeScratch(scratch));
+  // What a held process starts is held already.
+  const isToBeHeld = policy !== false && !HELD_BY && !isSandboxOff();
+  const holder = isToBeHeld ? (hasSystemSandbox() ? 'system' : 'node') : undefined;
+  const output = verbose ? 'pipe' : 'ignore';
+  const script = createRequire(import.meta.url).resolve('#child');
+  const env: Record<string, string> = { FOURCELL_SCRATCH: scratch, FOURCELL_PARENT: String(process.pid) };
+  let how: Pick<Launch, 'argv' | 'stdio'> = {
+    argv: [process.execPath, script],
+    stdio: ['ignore', output, output, 'pipe', 'pipe'],
+  };
+  let folders: SandboxFolders | undefined;
+  try {
+    if (isSandboxOff()) env.FOURCELL_SANDBOX = 'off';
+    if (holder && policy) {
+      mkdirSync(scratch, { recursive: true, mode: 0o700 });
+      folders = listFolders(realpathSync(scratch), policy.write);
+      // With `use-vc`, a lookup of a host name is a TCP connection, whose denial is reported. One over UDP just fails.
+      Object.assign(env, {
+        FOURCELL_HELD_BY: holder,
+        TMPDIR: scratch,
+        TMP: scratch,
+        TEMP: scratch,
+        RES_OPTIONS: 'use-vc',
+        npm_config_update_notifier: 'false',
+      });
+      const inside = ['/bin/sh', '-c', MOVE_PIPES, 'sh', ...how.argv];
+      how =
+        holder === 'system'
+          ? {
+              argv: ['/bin/sh', '-c', CLEAR_UP, 'sh', ...wrapCommand(inside, folders)],
+              stdio: ['pipe', 'pipe', output, 'pipe'],
+            }
+          : { ...how, argv: [process.execPath, ...listPermissionFlags(folders), script] };
+    }
+    const program = await startProgram({ name: 'fourcell', ...how, env, isOwnChild: true });
+    program.ended.then(removeFolder);
+    return connect(program, holder === 'system' ? folders : undefined);
+  } catch (thrown) {
+    removeFolder();
+    throw thrown;
+  }
+}
+
+/** `sandbox` is given if the program is the system's sandbox, with the child inside it. */
+function connect({ process: started, ended, kill, stderr }: Program, sandbox: SandboxFolders | undefined): Child {
+  const pipes = started.stdio as unknown as (Duplex | null)[];
+  const pipe = (fd: number): Duplex => pipes[fd] as Duplex;
+  return {
+    kill,
+    stderr,
+    requests: pipe(sandbox ? 0 : REQUESTS_FD),
+    replies: pipe(sandbox ? 1 : REPLIES_FD),
+    output: pipes.slice(sandbox ? 2 : 1, 3).filter((stream) => stream !== null),
+    ended: ended.then(({ code, how }) => (sandbox ? describeExitInSandbox(code, how) : how)),
+    denied: new Promise((deny) => sandbox && answerQuestions(pipe(QUESTIONS_FD), sandbox, deny)),
+  };
+}
+
+/** Children that are booting for a run that has not asked for them yet. */
+const spares = new Set<{ child: Promise<Child>; verbose: boolean; isOff: boolean }>();
 
 /** Starts a child now, so that it boots while the matrix file is read. Call the result to end it if nobody took it. */
 export function startSpare(verbose: boolean): () => void {
-  const spare = { child: launch(verbose), verbose };
+  const spare = { child: launch(verbose, DEFAULT_POLICY), verbose, isOff: isSandboxOff() };
   const started = spare.child.catch(() => undefined);
   spares.add(spare);
   return () => {
@@ -31,8 +135,9 @@ export function startSpare(verbose: boolean): () => void {
   };
 }
 
-/** The process that runs users' code. */
-export function startChild(verbose: boolean): Promise<Program> {
-  const spare = [...spares].find((candidate) => candidate.verbose === verbose);
-  return spare && spares.delete(spare) ? spare.child : launch(verbose);
+export function startChild(verbose: boolean, policy: SandboxPolicy): Promise<Child> {
+  const isOff = isSandboxOff();
+  const isUsual = isOff || (policy !== false && policy.write.length === 0);
+  const spare = [...spares].find((candidate) => isUsual && candidate.verbose === verbose && candidate.isOff === isOff);
+  return spare && spares.delete(spare) ? spare.child : launch(verbose, policy);
 }

@@ -1,16 +1,14 @@
 import { AsyncLocalStorage, createHook } from 'node:async_hooks';
-import { writeSync } from 'node:fs';
 import { messageOf } from '../problems/error.js';
 import { setImmediate, setInterval, setTimeout } from './clock.js';
-import { type Attempt, SIGNALS_FD, type Signal } from './protocol.js';
+import { type Attempt, sendToParent } from './protocol.js';
+import type { Denial } from './sandbox.js';
 import { CALL, LOADING, ORIGIN, startWatchdog, TIMEOUT_MS, TURN, WAITING } from './watchdog.js';
 
 /** Compiling a large module takes longer than calling it. */
 export const LEAST_LOAD_MS = 30_000;
 /** Fourcell's own callbacks run while it waits too, and must not be taken for a module's that never ends. */
 const LEAST_STALL_MS = 1000;
-
-const signal = (message: Signal): number => writeSync(SIGNALS_FD, `${JSON.stringify(message)}\n`);
 
 /** The call from which a callback stems. */
 interface CallOrigin {
@@ -44,6 +42,7 @@ export class Guard {
   private calls = 0;
   private current = 0;
   private exited: string | undefined;
+  private running: string | undefined;
 
   constructor() {
     process.exit = (code): never => {
@@ -95,7 +94,7 @@ export class Guard {
   }
 
   async load<T>(name: string, timeoutMs: number, work: () => Promise<T>): Promise<T> {
-    signal({ type: 'loading', name });
+    sendToParent({ type: 'loading', name });
     this.stallMs = Math.max(this.stallMs, timeoutMs, LEAST_STALL_MS);
     Atomics.add(this.shared, TURN, 1);
     this.watch(LOADING, Math.max(timeoutMs, LEAST_LOAD_MS));
@@ -104,15 +103,27 @@ export class Guard {
     } finally {
       const exited = this.leave();
       if (exited) this.alarm(0, exited);
-      signal({ type: 'loading', name: null });
+      sendToParent({ type: 'loading', name: null });
     }
+  }
+
+  /** Tells the parent whose code runs from now on, so that it can name who was denied something. */
+  announce(name: string): void {
+    if (name !== this.running) sendToParent({ type: 'running', name });
+    this.running = name;
+  }
+
+  /** Ends the process over something that the sandbox has stopped. */
+  deny(denial: Denial): void {
+    sendToParent({ type: 'denied', denial });
+    process.kill(process.pid, 'SIGKILL');
   }
 
   /** Starts a call. If an earlier attempt died in it, returns why instead, and the call must not be made. */
   enter(timeoutMs: number): string | undefined {
     const call = ++this.calls;
     if (this.skips.size > 0 && this.skips.has(call)) return this.skips.get(call);
-    if (this.careful) signal({ type: 'calling', call });
+    if (this.careful) sendToParent({ type: 'calling', call });
     this.watch(call, timeoutMs);
     return undefined;
   }
@@ -160,7 +171,7 @@ export class Guard {
   }
 
   private alarm(call: number, message: string): void {
-    signal({ type: 'alarm', call, message });
+    sendToParent({ type: 'alarm', call, message });
     process.kill(process.pid, 'SIGKILL');
   }
 }

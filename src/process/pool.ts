@@ -1,21 +1,10 @@
 import { createInterface } from 'node:readline';
-import type { Duplex } from 'node:stream';
 import { FourcellError } from '../problems/error.js';
 import { maskText } from '../problems/secrets.js';
-import { startChild } from './child-process.js';
-import type { Program } from './program.js';
-import {
-  type Attempt,
-  type ChildMessage,
-  frame,
-  onFrames,
-  type ParentMessage,
-  REPLIES_FD,
-  REQUESTS_FD,
-  SIGNALS_FD,
-  type Signal,
-  type Skip,
-} from './protocol.js';
+import { type Child, startChild } from './child-process.js';
+import { setImmediate } from './clock.js';
+import { type Attempt, type ChildMessage, frame, onFrames, type ParentMessage, type Skip } from './protocol.js';
+import { DEFAULT_POLICY, type Denial, describeDenial, type SandboxPolicy } from './sandbox.js';
 
 export interface TaskOptions {
   bytes?: Buffer | undefined;
@@ -32,6 +21,8 @@ export interface Done<Output> {
 export interface PoolOptions {
   /** Never more than one task at a time, whatever `resize` asks for. */
   alone?: boolean;
+  /** How its children are held. By default they may write only to temporary files and the cache. */
+  sandbox?: SandboxPolicy;
   /** What to add to the reason for a child's death, from the end of its stderr. It needs `onOutput`. */
   lastWords?: (stderr: string) => string;
 }
@@ -43,38 +34,38 @@ interface Death {
   stderr: string;
 }
 
+type TaskEnd = Done<unknown> | FourcellError | Death;
+
 /** One child, and the task that it is on. */
 class Lane {
-  private readonly child: Program;
-  private readonly requests: Duplex;
-  private waiting: { settle(end: Done<unknown> | FourcellError | Death): void; options: TaskOptions } | undefined;
+  private waiting: { settle(end: TaskEnd): void; options: TaskOptions } | undefined;
   private loading: string | null = null;
+  private running = "the user's code";
   private calling = 0;
   private alarm: Skip | undefined;
+  /** The error for what the sandbox has stopped, if it has. */
+  denial: FourcellError | undefined;
   alive = true;
 
-  constructor(child: Program, opening: unknown, onOutput: ((line: string) => void) | undefined) {
-    const pipe = (fd: number): Duplex => (child.process.stdio as unknown as Duplex[])[fd] as Duplex;
-    this.child = child;
-    this.requests = pipe(REQUESTS_FD);
-    for (const input of [child.process.stdout, child.process.stderr]) {
-      if (input && onOutput) createInterface({ input }).on('line', (line) => onOutput(maskText(line)));
-    }
-    onFrames<ChildMessage>(pipe(REPLIES_FD), (reply, bytes) => {
-      if (reply.type === 'progress') this.waiting?.options.onProgress?.(reply.count);
-      else if (reply.type === 'failed') this.waiting?.settle(new FourcellError(reply.code, reply.message, reply.hint));
-      else if (!this.alarm) this.waiting?.settle({ output: reply.output, bytes });
-    });
-    createInterface({ input: pipe(SIGNALS_FD) }).on('line', (line) => this.hear(JSON.parse(line)));
-    child.ended.then(({ how }) => {
+  constructor(
+    private readonly child: Child,
+    opening: unknown,
+    onOutput: ((line: string) => void) | undefined,
+  ) {
+    if (onOutput)
+      for (const input of child.output) createInterface({ input }).on('line', (line) => onOutput(maskText(line)));
+    onFrames<ChildMessage>(child.replies, (message, bytes) => this.hear(message, bytes));
+    // The child's last word on whose code it runs may still be on its way.
+    child.denied.then((denial) => setImmediate(() => this.stopFor(denial)));
+    child.ended.then((how) => {
       this.alive = false;
       const blamed = this.alarm ?? { call: this.calling, message: `its process ${how}` };
-      this.waiting?.settle({ loading: this.loading, blamed, stderr: child.stderr() });
+      this.waiting?.settle(this.denial ?? { loading: this.loading, blamed, stderr: child.stderr() });
     });
     this.send({ type: 'open', opening });
   }
 
-  perform(request: ParentMessage, options: TaskOptions): Promise<Done<unknown> | FourcellError | Death> {
+  perform(request: ParentMessage, options: TaskOptions): Promise<TaskEnd> {
     return new Promise((settle) => {
       this.waiting = { settle, options };
       this.calling = 0;
@@ -87,18 +78,47 @@ class Lane {
     await this.child.ended;
   }
 
-  private hear(signal: Signal): void {
-    if (signal.type === 'loading') this.loading = signal.name;
-    else if (signal.type === 'calling') this.calling = signal.call;
-    else {
-      this.alarm ??= signal;
-      this.alive = false;
-      this.child.kill();
+  private hear(message: ChildMessage, bytes: Buffer): void {
+    switch (message.type) {
+      case 'done':
+        if (this.alive) this.waiting?.settle({ output: message.output, bytes });
+        return;
+      case 'failed':
+        this.waiting?.settle(this.denial ?? new FourcellError(message.code, message.message, message.hint));
+        return;
+      case 'progress':
+        this.waiting?.options.onProgress?.(message.count);
+        return;
+      case 'loading':
+        this.loading = message.name;
+        return;
+      case 'running':
+        this.running = message.name;
+        return;
+      case 'calling':
+        this.calling = message.call;
+        return;
+      case 'denied':
+        this.stopFor(message.denial);
+        return;
+      case 'alarm':
+        this.alarm ??= message;
+        this.stop();
     }
   }
 
+  private stopFor(denial: Denial): void {
+    this.denial ??= describeDenial(this.running, denial);
+    this.stop();
+  }
+
+  private stop(): void {
+    this.alive = false;
+    this.child.kill();
+  }
+
   private send(request: ParentMessage, bytes?: Buffer): void {
-    for (const part of frame(request, bytes)) this.requests.write(part);
+    for (const part of frame(request, bytes)) this.child.requests.write(part);
   }
 }
 
@@ -145,6 +165,12 @@ export class Pool {
     while (warm && this.lanes.size < this.size) this.idle.unshift(this.startLane());
   }
 
+  /** Throws if the sandbox has stopped something that a build left running after its last task. */
+  async assertNothingDenied(): Promise<void> {
+    for (const lane of await Promise.allSettled(this.lanes))
+      if (lane.status === 'fulfilled' && lane.value.denial) throw lane.value.denial;
+  }
+
   async close(): Promise<void> {
     this.closed = true;
     await Promise.allSettled([...this.lanes].map((lane) => lane.then((started) => started.close())));
@@ -155,6 +181,7 @@ export class Pool {
     for (let unexplained = 0; !this.closed; ) {
       const starting = this.idle.pop() ?? this.startLane();
       const lane = await starting;
+      if (lane.denial) throw lane.denial;
       if (!lane.alive) {
         this.lanes.delete(starting);
         continue;
@@ -187,7 +214,9 @@ export class Pool {
   }
 
   private startLane(): Promise<Lane> {
-    const lane = startChild(this.onOutput !== undefined).then((child) => new Lane(child, this.opening, this.onOutput));
+    const lane = startChild(this.onOutput !== undefined, this.options.sandbox ?? DEFAULT_POLICY).then(
+      (child) => new Lane(child, this.opening, this.onOutput),
+    );
     lane.catch(() => {});
     this.lanes.add(lane);
     return lane;

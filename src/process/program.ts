@@ -6,6 +6,7 @@ import { FourcellError, messageOf } from '../problems/error.js';
 import { maskText } from '../problems/secrets.js';
 import { atEnd, killGroup } from './cleanup.js';
 import { clearTimeout, setImmediate, setTimeout } from './clock.js';
+import { refuseInDryRun } from './sandbox.js';
 
 export interface Launch {
   /** What messages call it: `producer api`. */
@@ -19,6 +20,8 @@ export interface Launch {
    * stays in the group of the process that runs that code, whose watchdog can then end it all.
    */
   inOurGroup?: boolean;
+  /** It is Fourcell's own child process, which a dry run may start. */
+  isOwnChild?: boolean;
   /** Three pipes, unless it is given. */
   stdio?: ('pipe' | 'ignore')[];
   /** Hears each line of its stderr. */
@@ -65,6 +68,7 @@ export function environmentOf(launch: Launch): NodeJS.ProcessEnv {
 /** The one way of starting a process. It uses no shell, and never passes on the model's key. */
 export async function startProgram(launch: Launch): Promise<Program> {
   const { argv, dir, inOurGroup, stdio, onOutput, signal } = launch;
+  if (!launch.isOwnChild) refuseInDryRun(launch.name);
   const env = environmentOf(launch);
   let child: ChildProcessWithoutNullStreams | undefined;
   const kill = inOurGroup ? (): void => void child?.kill('SIGKILL') : atEnd(() => killGroup(child?.pid));

@@ -1,13 +1,13 @@
+import { writeSync } from 'node:fs';
 import type { Readable } from 'node:stream';
 import { parseMessage } from '../json/parse.js';
 import { stringify } from '../json/stringify.js';
 import type { ErrorCode } from '../problems/error.js';
+import type { Denial } from './sandbox.js';
 
 /** The child's file descriptors. Users' code keeps stdout and stderr to itself. */
 export const REQUESTS_FD = 3;
 export const REPLIES_FD = 4;
-/** A line of JSON for each `Signal`. The watchdog thread writes here too, so it cannot share the replies. */
-export const SIGNALS_FD = 5;
 
 /** A call of a user's module that must not be made again. Calls are numbered from 1 within a task. */
 export interface Skip {
@@ -27,9 +27,10 @@ export type ParentMessage =
 export type ChildMessage =
   | { type: 'done'; output: unknown }
   | { type: 'progress'; count: number }
-  | { type: 'failed'; code: ErrorCode; message: string; hint: string };
-
-export type Signal =
+  | { type: 'failed'; code: ErrorCode; message: string; hint: string }
+  /** The build or adapter that is called from now on. */
+  | { type: 'running'; name: string }
+  | { type: 'denied'; denial: Denial }
   | { type: 'loading'; name: string | null }
   | { type: 'calling'; call: number }
   /** The child cannot go on. `call` is 0 if it cannot tell which call is at fault. */
@@ -44,6 +45,13 @@ export function frame(message: ParentMessage | ChildMessage, bytes: Buffer = NO_
   lengths.writeUInt32BE(body.length, 0);
   lengths.writeUInt32BE(bytes.length, 4);
   return [Buffer.concat([lengths, body]), bytes].filter((part) => part.length > 0);
+}
+
+/** The child's writes are synchronous, so that what was sent is not lost if the next call hangs. */
+export function sendToParent(message: ChildMessage, bytes?: Buffer): void {
+  for (const part of frame(message, bytes)) {
+    for (let at = 0; at < part.length; ) at += writeSync(REPLIES_FD, part, at);
+  }
 }
 
 export function onFrames<T extends ParentMessage | ChildMessage>(

@@ -3,6 +3,7 @@ import { parseMessage } from '../json/parse.js';
 import type { FourcellError } from '../problems/error.js';
 import { messageOf } from '../problems/error.js';
 import { Pool } from './pool.js';
+import { DEFAULT_POLICY } from './sandbox.js';
 
 /** After this long with no call the child goes, so that a later one finds the code as it is then. */
 const IDLE_MS = 1000;
@@ -12,9 +13,16 @@ export function relayCalls(): void {
   const { port, answered }: { port: MessagePort; answered: Int32Array } = workerData;
   let pool: Pool | undefined;
   let idle: NodeJS.Timeout | undefined;
-  port.on('message', async (call: string) => {
+  let isPoolOff = false;
+  const closePool = (): void => {
+    pool?.close();
+    pool = undefined;
+  };
+  port.on('message', async ({ call, isOff }: { call: string; isOff: boolean }) => {
     clearTimeout(idle);
-    pool ??= new Pool(null);
+    if (isOff !== isPoolOff) closePool();
+    isPoolOff = isOff;
+    pool ??= new Pool(null, undefined, { sandbox: !isOff && DEFAULT_POLICY });
     try {
       port.postMessage({ returned: JSON.parse((await pool.run<string>('call', parseMessage(call))).output) });
     } catch (thrown) {
@@ -22,9 +30,6 @@ export function relayCalls(): void {
     }
     Atomics.store(answered, 0, 1);
     Atomics.notify(answered, 0);
-    idle = setTimeout(() => {
-      pool?.close();
-      pool = undefined;
-    }, IDLE_MS);
+    idle = setTimeout(closePool, IDLE_MS);
   });
 }

@@ -1,11 +1,9 @@
-import { writeSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { Socket } from 'node:net';
 import { FourcellError, messageOf } from '../problems/error.js';
-import { killGroup } from './cleanup.js';
 import type { Guard } from './guard.js';
-import { type ChildMessage, frame, onFrames, type ParentMessage, REPLIES_FD, REQUESTS_FD } from './protocol.js';
-import { removeScratch, SCRATCH } from './scratch.js';
+import { type ChildMessage, onFrames, type ParentMessage, REQUESTS_FD, sendToParent } from './protocol.js';
+import { endAsOrphan } from './watchdog.js';
 
 /** What a task has besides its input. */
 export interface Channel {
@@ -16,13 +14,6 @@ export interface Channel {
 }
 
 export type Perform = (task: string, input: unknown, channel: Channel) => Promise<unknown>;
-
-/** Writes are synchronous, so that what was sent is not lost if the next call hangs. */
-function send(reply: ChildMessage, bytes?: Buffer): void {
-  for (const part of frame(reply, bytes)) {
-    for (let at = 0; at < part.length; ) at += writeSync(REPLIES_FD, part, at);
-  }
-}
 
 function failure(thrown: unknown): ChildMessage {
   if (thrown instanceof FourcellError)
@@ -46,12 +37,7 @@ function growHeapSlowly(): void {
 /** The child's side of a `Pool`. `open` gets the pool's opening and returns what performs the tasks. */
 export function serve(guard: Guard, open: (opening: unknown) => Promise<Perform>): void {
   const requests = new Socket({ fd: REQUESTS_FD, readable: true, writable: false });
-  requests
-    .on('error', () => {})
-    .on('close', () => {
-      removeScratch(SCRATCH);
-      killGroup(process.pid);
-    });
+  requests.on('error', () => {}).on('close', endAsOrphan);
   let opening: unknown;
   requests.on('data', function watchSize(): void {
     if (opening === undefined && requests.bytesRead < LARGE_OPENING_BYTES) return;
@@ -67,13 +53,13 @@ export function serve(guard: Guard, open: (opening: unknown) => Promise<Perform>
     try {
       opened ??= open(opening);
       const perform = await opened;
-      const channel: Channel = { bytes, progress: (count) => send({ type: 'progress', count }) };
+      const channel: Channel = { bytes, progress: (count) => sendToParent({ type: 'progress', count }) };
       guard.begin(request);
       const output = await perform(request.task, request.input, channel);
       await guard.settle();
-      send({ type: 'done', output }, channel.reply);
+      sendToParent({ type: 'done', output }, channel.reply);
     } catch (thrown) {
-      send(failure(thrown));
+      sendToParent(failure(thrown));
     }
     guard.wait(true);
   });

@@ -1,6 +1,6 @@
 import { Worker } from 'node:worker_threads';
-import { SIGNALS_FD } from './protocol.js';
-import { SCRATCH } from './scratch.js';
+import { REPLIES_FD } from './protocol.js';
+import { removeScratch, SCRATCH } from './scratch.js';
 
 /** What the main thread shares with its watchdog, as indexes of an `Int32Array`. */
 export const CALL = 0;
@@ -14,32 +14,56 @@ export const ORIGIN = 3;
 export const LOADING = -1;
 export const WAITING = -2;
 
+/** Fourcell's process. In the sandbox it is not this one's direct parent, and does not lead this one's group. */
+const PARENT = Number(process.env.FOURCELL_PARENT);
+const IS_IN_OWN_SANDBOX = PARENT !== process.ppid;
+/** What to kill to end this process and all that it started. 0 is the whole group. */
+const GROUP = process.platform === 'win32' ? process.pid : 0;
+
+/** Ends this process when its parent has gone. In the sandbox, the shell around it removes the folder and ends the rest. */
+export function endAsOrphan(): void {
+  if (!IS_IN_OWN_SANDBOX) removeScratch(SCRATCH);
+  process.kill(IS_IN_OWN_SANDBOX ? process.pid : GROUP, 'SIGKILL');
+}
+
 // It is text because it must start without loading a file, and must run while the main thread cannot.
 const SOURCE = `
 const { workerData: { shared, parent, scratch } } = require('node:worker_threads');
 const { rmSync, writeSync } = require('node:fs');
 const pause = new Int32Array(new SharedArrayBuffer(4));
-const endGroup = () => process.kill(process.platform === 'win32' ? process.pid : -process.pid, 'SIGKILL');
-const orphaned = () => { try { rmSync(scratch, { recursive: true, force: true }); } finally { endGroup(); } };
-for (let watched = '', since = 0; ; Atomics.wait(pause, 0, 0, 25)) {
-  try { process.kill(parent, 0); } catch (error) { if (error.code === 'ESRCH') orphaned(); }
-  if (process.ppid !== parent) orphaned();
+const directParent = process.ppid;
+function endAsOrphan() {
+  if (${IS_IN_OWN_SANDBOX}) process.kill(process.pid, 'SIGKILL');
+  try { rmSync(scratch, { recursive: true, force: true }); } finally { process.kill(${GROUP}, 'SIGKILL'); }
+}
+function sendAlarm(call, message) {
+  const body = Buffer.from(JSON.stringify({ type: 'alarm', call, message }));
+  const lengths = Buffer.alloc(8);
+  lengths.writeUInt32BE(body.length);
+  writeSync(${REPLIES_FD}, Buffer.concat([lengths, body]));
+}
+let watched = '';
+let since = 0;
+for (; ; Atomics.wait(pause, 0, 0, 25)) {
+  try { process.kill(parent, 0); } catch (error) { if (error.code === 'ESRCH') endAsOrphan(); }
+  if (process.ppid !== directParent) endAsOrphan();
   const call = Atomics.load(shared, ${CALL});
   const limit = Atomics.load(shared, ${TIMEOUT_MS});
   const current = Atomics.load(shared, ${TURN}) + ' ' + call;
-  if (call === 0 || current !== watched) [watched, since] = [current, performance.now()];
-  else if (performance.now() - since >= limit) {
+  if (call === 0 || current !== watched) {
+    watched = current;
+    since = performance.now();
+  } else if (performance.now() - since >= limit) {
     const blamed = Atomics.load(shared, ${ORIGIN}) || call;
     const what = blamed === call && call !== ${WAITING} ? 'it gave no answer' : 'it left work running that did not end';
-    const alarm = { type: 'alarm', call: Math.max(blamed, 0), message: what + ' within ' + limit + ' ms' };
-    try { writeSync(${SIGNALS_FD}, JSON.stringify(alarm) + '\\n'); } finally { endGroup(); }
+    try { sendAlarm(Math.max(blamed, 0), what + ' within ' + limit + ' ms'); } finally { process.kill(${GROUP}, 'SIGKILL'); }
   }
 }`;
 
 /** Starts a thread that names a call that outlasts its limit, and that ends the process group if the parent dies. */
 export function startWatchdog(): Int32Array {
   const shared = new Int32Array(new SharedArrayBuffer(16));
-  const workerData = { shared, parent: process.ppid, scratch: SCRATCH };
+  const workerData = { shared, parent: PARENT, scratch: SCRATCH };
   new Worker(SOURCE, { eval: true, execArgv: [], workerData }).unref();
   return shared;
 }

@@ -4,6 +4,7 @@ import type { Migration } from '../fields/field.js';
 import type { Position } from '../files/yaml.js';
 import type { Path } from '../json/path.js';
 import type { Json, JsonObject } from '../json/value.js';
+import type { SandboxPolicy } from '../process/sandbox.js';
 
 export type Claim = 'direct' | 'adapter' | 'dual-field' | 'reject' | 'cutover' | 'undeclared';
 export type FixtureKind = 'base' | 'dual' | 'conflict' | 'missing' | 'null' | 'zero' | 'unknown-unit' | 'extra';
@@ -98,6 +99,8 @@ export interface Adapter {
   timeoutMs: number;
   lossy?: string | undefined;
   deployed?: string | undefined;
+  /** Undefined for the default. Its paths are relative to the matrix file. */
+  sandbox?: SandboxPolicy | undefined;
 }
 
 export interface Build {
@@ -113,6 +116,8 @@ export interface Build {
   setup?: string[] | undefined;
   labels: string[];
   retired?: string | undefined;
+  /** Undefined for the default. Its paths are relative to the matrix file. */
+  sandbox?: SandboxPolicy | undefined;
   /** One for each version, oldest first. */
   cells: Cell[];
 }

@@ -44,7 +44,10 @@ export interface RawCode {
   timeoutMs?: number;
 }
 
+export type RawSandbox = boolean | { write: Texts };
+
 export interface RawAdapter extends RawCode {
+  sandbox?: RawSandbox;
   from: string;
   to: string;
   lossy?: string;
@@ -70,6 +73,7 @@ export interface RawDelivery {
   };
   setup?: string[];
   interpreter?: string[];
+  sandbox?: RawSandbox;
 }
 
 export interface RawBuild extends RawCode, RawDelivery {

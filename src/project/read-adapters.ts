@@ -3,7 +3,7 @@
 import type { MatrixFile } from './matrix-file.js';
 import type { Adapter } from './project.js';
 import { dropIfNegative, type RawAdapter } from './raw.js';
-import { DEFAULT_TIMEOUT_MS, readCode } from './read-code.js';
+import { DEFAULT_TIMEOUT_MS, readCode, readSandbox } from './read-code.js';
 
 export function readAdapters(
   file: MatrixFile,
@@ -25,6 +25,7 @@ export function readAdapters(
       timeoutMs,
       lossy,
       deployed: dropIfNegative(raw.deployed),
+      sandbox: readSandbox(raw.sandbox),
     };
   });
 }

@@ -5,9 +5,10 @@ import { fileError, nameOf } from '../files/read.js';
 import type { Location } from '../json/path.js';
 import { list } from '../problems/words.js';
 import { jitiFor } from '../process/jiti.js';
+import type { SandboxPolicy } from '../process/sandbox.js';
 import type { MatrixFile } from './matrix-file.js';
 import type { Code, Entry } from './project.js';
-import type { RawAdapter, RawCode } from './raw.js';
+import { listOf, type RawAdapter, type RawCode, type RawSandbox } from './raw.js';
 
 export const DEFAULT_TIMEOUT_MS = 10_000;
 export const DEFAULT_INTERPRETER: string[] = ['python3'];
@@ -74,4 +75,8 @@ export function readCode(file: MatrixFile, at: Location, raw: RawCode, ways: Way
   if (raw.command) return { kind: raw.stream ? 'stream' : 'command', argv: raw.command };
   const { from, to, lossy } = raw as RawAdapter;
   return { kind: 'builtin', from, to, lossy };
+}
+
+export function readSandbox(raw: RawSandbox | undefined): SandboxPolicy | undefined {
+  return typeof raw === 'object' ? { write: listOf(raw.write) } : raw === false ? false : undefined;
 }

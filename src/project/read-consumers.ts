@@ -9,7 +9,7 @@ import type { MatrixFile } from './matrix-file.js';
 import type { Adapter, Build, Cell, Consumer } from './project.js';
 import { dropIfNegative, listOf, type RawBuild, type RawConsumer } from './raw.js';
 import { findShortestRoutes } from './read-adapters.js';
-import { DEFAULT_TIMEOUT_MS, readCode, readEntry } from './read-code.js';
+import { DEFAULT_TIMEOUT_MS, readCode, readEntry, readSandbox } from './read-code.js';
 import { readDelivery } from './read-delivery.js';
 import { readModel } from './recordings.js';
 
@@ -95,6 +95,8 @@ function readBuild(
     code.decide ??= readEntry(file, ['consumers', consumer, 'model', 'decide'], owner.model.decide, ref === undefined);
   }
   const labels = listOf(raw.labels);
+  // `state` and `reset` name a test database, which the build must be able to reach.
+  const usesTestDatabase = code.kind === 'delivered' && Boolean(code.effects?.state ?? code.effects?.reset);
   const build: Build = {
     id: `${consumer}@${name}`,
     reads,
@@ -105,6 +107,7 @@ function readBuild(
     setup,
     labels,
     retired: dropIfNegative(raw.retired),
+    sandbox: readSandbox(raw.sandbox ?? owner.sandbox ?? !usesTestDatabase),
     cells: [],
   };
   for (const [version] of file.entries(raw.handles)) {

@@ -36,8 +36,14 @@ const KINDS: { [Name in Code['kind']]: Kind<Name> } = {
       exclusive: Boolean(state || reset) || (code.kind === 'command' && via?.kind === 'request'),
       keepsProcess: true,
       takesText: true,
+      // A module's variables, instances and interceptors must touch no other build. And only the end of a whole process
+      // group ends all that a server's `npm start` began.
+      needsOwnProcess:
+        code.kind === 'module' ||
+        (code.kind === 'command' && via?.kind === 'request') ||
+        [state, reset].some((hook) => hook && 'entry' in hook && !hook.entry.file.endsWith('.py')),
     }),
-    load: async () => (await import('./delivered/isolated.js')).isolatedRunner,
+    load: async () => (await import('./delivered/delivered.js')).deliveredRunner,
   },
   stream: {
     can: () => ({ keepsProcess: true, takesText: true }),
@@ -48,7 +54,14 @@ const KINDS: { [Name in Code['kind']]: Kind<Name> } = {
 const kindOfCode = (code: Code): Kind<Code['kind']> => KINDS[code.kind] as Kind<Code['kind']>;
 
 export function capabilitiesOf(code: Code): Capabilities {
-  return { costly: false, takesText: false, keepsProcess: false, exclusive: false, ...kindOfCode(code).can(code) };
+  return {
+    costly: false,
+    takesText: false,
+    keepsProcess: false,
+    exclusive: false,
+    needsOwnProcess: false,
+    ...kindOfCode(code).can(code),
+  };
 }
 
 /** Whether a project's builds must all be run by one child, however many jobs are asked for. */
@@ -57,11 +70,14 @@ export const runsAlone = (project: Project): boolean => codesOf(project).some((c
 export async function runnerFor(code: Code, setting: Setting): Promise<Runner> {
   const runner = (await kindOfCode(code).load())(code, setting);
   const { costly, keepsProcess } = capabilitiesOf(code);
-  if (!costly && !keepsProcess) return runner;
-  // While another process works, what a module left running here may take the thread and never give it back.
+  return costly || keepsProcess ? whileWaiting(setting.guard, runner) : runner;
+}
+
+/** While another process works, what a module left running here may take the thread and never give it back. */
+export function whileWaiting(guard: Setting['guard'], runner: Runner): Runner {
   return {
-    start: () => setting.guard.waitFor(() => runner.start()),
-    read: (inputs) => setting.guard.waitFor(() => runner.read(inputs)),
-    dispose: () => setting.guard.waitFor(() => runner.dispose()),
+    start: () => guard.waitFor(() => runner.start()),
+    read: (inputs) => guard.waitFor(() => runner.read(inputs)),
+    dispose: () => guard.waitFor(() => runner.dispose()),
   };
 }

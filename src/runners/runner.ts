@@ -42,6 +42,8 @@ export interface Capabilities {
   keepsProcess: boolean;
   /** It may keep state outside its process, as in a database, so two copies of it must not work at once. */
   exclusive: boolean;
+  /** It must not share a process with any other build. */
+  needsOwnProcess: boolean;
 }
 
 /** What every runner is made with. */

@@ -1,5 +1,7 @@
+import { resolve } from 'node:path';
 import { own } from '../json/value.js';
 import type { Guard } from '../process/guard.js';
+import { HELD_BY, isSandboxOff } from '../process/sandbox.js';
 import type { Adapter, Build, Consumer, Project } from '../project/project.js';
 import type { HangLimits } from './hangs.js';
 import { Hangs } from './hangs.js';
@@ -56,6 +58,20 @@ function inFolder(dir: string, runner: Runner): Runner {
   };
 }
 
+function announced({ guard, name }: Setting, runner: Runner): Runner {
+  return {
+    start() {
+      guard.announce(name);
+      return runner.start();
+    },
+    read(inputs) {
+      guard.announce(name);
+      return runner.read(inputs);
+    },
+    dispose: () => runner.dispose(),
+  };
+}
+
 export async function openRunners({ project, checkouts }: Opening, guard: Guard): Promise<Runners> {
   addSecretsOfProject(project);
   process.chdir(project.dir);
@@ -71,10 +87,18 @@ export async function openRunners({ project, checkouts }: Opening, guard: Guard)
     settings.push(setting);
     let found: Literals | undefined;
     literals.set(name, async () => (found ??= (await import('./literals.js')).literalsOf(part.code, setting.dir)));
-    const plain = await runnerFor(part.code, setting);
-    const runner = checkout ? inFolder(checkout, plain) : plain;
+    const { keepsProcess, needsOwnProcess } = capabilitiesOf(part.code);
+    const sandbox = part.sandbox !== false && {
+      write: (part.sandbox?.write ?? []).map((path) => resolve(setting.dir, path)),
+    };
+    const needsOwnSandbox = sandbox && part.code.kind !== 'builtin' && !HELD_BY && !isSandboxOff();
+    const isIsolated = needsOwnProcess || needsOwnSandbox;
+    const plain = isIsolated
+      ? (await import('./isolated.js')).isolatedRunner(part.code, setting, sandbox)
+      : await runnerFor(part.code, setting);
+    const runner = announced(setting, checkout ? inFolder(checkout, plain) : plain);
     await runner.start();
-    if (capabilitiesOf(part.code).keepsProcess) lasting.push(runner);
+    if (keepsProcess || isIsolated) lasting.push(runner);
     return runner;
   };
 

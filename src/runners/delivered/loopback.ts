@@ -29,6 +29,10 @@ export async function listen(listener: RequestListener, port: number = 0): Promi
 
 export async function freePort(): Promise<number> {
   const { port, close } = await listen(() => {});
+  // One connection shows the sandbox that the port is ours, so that it may be tried before the build listens there.
+  const socket = net.connect(port, LOOPBACK);
+  await once(socket, 'connect');
+  socket.destroy();
   await close();
   return port;
 }

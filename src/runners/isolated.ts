@@ -1,19 +1,21 @@
-import type { Result } from '../../judge/result.js';
-import { addSecretVariables, type Variables } from '../../problems/secrets.js';
-import type { Guard } from '../../process/guard.js';
-import { lastWords } from '../../process/last-words.js';
-import { Pool } from '../../process/pool.js';
-import type { Perform } from '../../process/serve.js';
-import type { DeliveredCode } from '../../project/project.js';
-import { Hangs } from '../hangs.js';
-import type { Input, Runner, Setting } from '../runner.js';
-import { addSecretsOfProject } from '../secrets.js';
-import { deliveredRunner } from './delivered.js';
-import { isScript } from './hooks.js';
+// Runs one build or adapter in a process of its own, for which this process is the parent.
+
+import type { Result } from '../judge/result.js';
+import { addSecretVariables, type Variables } from '../problems/secrets.js';
+import type { Guard } from '../process/guard.js';
+import { lastWords } from '../process/last-words.js';
+import { Pool } from '../process/pool.js';
+import type { SandboxPolicy } from '../process/sandbox.js';
+import type { Perform } from '../process/serve.js';
+import type { Code } from '../project/project.js';
+import { Hangs } from './hangs.js';
+import { runnerFor, whileWaiting } from './kinds.js';
+import type { Input, Runner, Setting } from './runner.js';
+import { addSecretsOfProject } from './secrets.js';
 
 /** What the process of one build is told before its first task. */
 export interface Isolation {
-  code: DeliveredCode;
+  code: Code;
   setting: Omit<Setting, 'hangs' | 'guard'>;
 }
 
@@ -33,27 +35,20 @@ export async function openIsolated({ code, setting }: Isolation, guard: Guard): 
   addSecretsOfProject(setting.project);
   process.chdir(setting.dir);
   const hangs = new Hangs();
-  const runner = deliveredRunner(code, { ...setting, hangs, guard });
-  await guard.waitFor(() => runner.start());
+  const runner = await runnerFor(code, { ...setting, hangs, guard });
+  guard.announce(setting.name);
+  await runner.start();
   addSecretVariables(process.env);
   return async (_, batch): Promise<Reply> => {
     const { items: inputs, hangs: hangsSoFar } = batch as Batch<Input>;
     hangs.resume(hangsSoFar);
-    const items = await guard.waitFor(() => runner.read(inputs));
+    const items = await runner.read(inputs);
     return { items, hangs, variables: inputs.length === 0 ? { ...process.env } : undefined };
   };
 }
 
-/**
- * Gives production code a process of its own where it needs one. A module does, so that its variables, instances and
- * interceptors touch no other build. So does a server, since only a whole process group ends all that `npm start` began.
- */
-export function isolatedRunner(code: DeliveredCode, { hangs, guard, ...setting }: Setting): Runner {
-  const { via, effects } = code;
-  const isServer = via?.kind === 'request' && code.code.kind === 'command';
-  if (code.code.kind !== 'module' && !isServer && ![effects?.state, effects?.reset].some(isScript))
-    return deliveredRunner(code, { ...setting, hangs, guard });
-
+export function isolatedRunner(code: Code, { hangs, guard, ...setting }: Setting, sandbox: SandboxPolicy): Runner {
+  const isServer = code.kind === 'delivered' && code.via?.kind === 'request' && code.code.kind === 'command';
   const onOutput = (line: string): void => void process.stderr.write(`${line}\n`);
   let pool: Pool | undefined;
 
@@ -64,7 +59,7 @@ export function isolatedRunner(code: DeliveredCode, { hangs, guard, ...setting }
 
   const send = async (items: readonly Input[]): Promise<Result[]> => {
     const opening: Isolation = { code, setting };
-    pool ??= new Pool(opening, onOutput, { lastWords: (stderr) => lastWords(stderr, setting.dir) });
+    pool ??= new Pool(opening, onOutput, { sandbox, lastWords: (stderr) => lastWords(stderr, setting.dir) });
     try {
       const { output } = await pool.run<Reply>('read', { items, hangs }, { careful: guard.careful });
       hangs.resume(output.hangs);
@@ -76,7 +71,7 @@ export function isolatedRunner(code: DeliveredCode, { hangs, guard, ...setting }
     }
   };
 
-  return {
+  return whileWaiting(guard, {
     start: async () => void (await send([])),
     dispose,
     async read(inputs) {
@@ -89,5 +84,5 @@ export function isolatedRunner(code: DeliveredCode, { hangs, guard, ...setting }
       }
       return results;
     },
-  };
+  });
 }
