@@ -1,4 +1,6 @@
-import type { CellTally } from '../evidence/conclude.js';
+// Turns a ledger into the answer of `replay` or `merge`: its verdict, findings, risks and traffic.
+
+import type { CellTally, MisreadBare } from '../evidence/conclude.js';
 import { conclude, misreadBareIn } from '../evidence/conclude.js';
 import type { NewFinding, Risk } from '../evidence/finding.js';
 import { generalFinding } from '../evidence/finding.js';
@@ -6,17 +8,19 @@ import type { Tally } from '../evidence/tally.js';
 import { addNumbers, countPayloads, emptyTally } from '../evidence/tally.js';
 import { byText, counted, digits } from '../problems/words.js';
 import { DAY_MS } from '../project/time.js';
-import type { RecordCounts, ReplayAnswer, Traffic, TrafficDay } from './answer.js';
-import { byCount, sourceFindings } from './findings.js';
+import type { ReplayAnswer, SourceResult, Traffic, TrafficDay } from './answer.js';
+import { listSourceFindings, sortByCount } from './findings.js';
 import type { Ledger, Sighting, SourceLedger, Terms } from './ledger.js';
 import { noRecords } from './ledger.js';
-import { storedLedger } from './stored-ledger.js';
+import { storeLedger } from './stored-ledger.js';
 
-function trafficOf({ terms, counts }: Ledger): Traffic[] {
+function listTraffic({ terms, counts }: Ledger): Traffic[] {
   const rows = counts.traffic.flatMap(({ labels }, i) => {
-    const named: [string | null, Sighting | null][] = [...labels.entries, ['(other labels)', labels.rest]];
-    if (i === terms.builds.length) named.push([null, counts.unlabelled]);
-    return named.flatMap(([label, seen]) => (seen?.count ? [{ label, build: terms.builds[i] ?? null, ...seen }] : []));
+    const sightings: [string | null, Sighting | null][] = [...labels.entries, ['(other labels)', labels.rest]];
+    if (i === terms.builds.length) sightings.push([null, counts.unlabelled]);
+    return sightings.flatMap(([label, sighting]) =>
+      sighting?.count ? [{ label, build: terms.builds[i] ?? null, ...sighting }] : [],
+    );
   });
   const total = rows.reduce((sum, { count }) => sum + count, 0);
   return rows
@@ -30,7 +34,7 @@ function trafficOf({ terms, counts }: Ledger): Traffic[] {
     }));
 }
 
-function daysOf({ terms, counts }: Ledger): TrafficDay[] {
+function listTrafficDays({ terms, counts }: Ledger): TrafficDay[] {
   const rows = counts.traffic.flatMap(({ days }, i) =>
     Object.entries(days).map(([day, count]) => ({
       day: new Date(Number(day) * DAY_MS).toISOString().slice(0, 10),
@@ -43,122 +47,118 @@ function daysOf({ terms, counts }: Ledger): TrafficDay[] {
 
 const isTested = (cell: Pick<Tally, 'outcomes' | 'unjudged'>): boolean => countPayloads(cell) > 0;
 
-function risksOf({ counts }: Ledger, cells: CellTally[]): Risk[] {
-  const untested = new Set(cells.filter((cell) => !isTested(cell)).map(({ version }) => version));
-  return [
-    ...[...untested].map((version) => ({
-      code: 'untested',
-      message: `No ${version} record was replayed, so its cells are untested`,
-    })),
-    ...(counts.unjudged > 0
-      ? [
-          {
-            code: 'unjudged',
-            message: `No build of another version judged ${counted(counts.unjudged, 'replayed record')}`,
-          },
-        ]
-      : []),
-    ...Object.entries(counts.losses)
-      .sort(([a], [b]) => byText(a, b))
-      .map(([name, { count, note }]) => ({
-        code: 'loss',
-        message: `adapter ${name} recorded a loss ${counted(count, 'time')}, such as: ${note}`,
-      })),
-  ];
+function listSourceRisks(source: Terms['sources'][number], ledger: SourceLedger, isShard: boolean): Risk[] {
+  const { name, redact = [], timed } = source;
+  const { redacted = [], untimed, records } = ledger;
+  const risks: Risk[] = [];
+  // Another shard may have the records with that path.
+  const unmatchedPaths = isShard ? [] : redact.filter((path) => !redacted.includes(path));
+  for (const path of unmatchedPaths) {
+    const message = `redact names ${path}, which no record of ${name} has: if it is misspelt, the value is not hidden`;
+    risks.push({ code: 'unmatched-redact', message });
+  }
+  if (untimed > 0 && timed) {
+    const message = `${name} has ${digits(untimed)} of ${digits(records.total)} records whose time is missing or ambiguous`;
+    risks.push({ code: 'untimed', message });
+  }
+  if (records.total === 0) risks.push({ code: 'empty-source', message: `The source ${name} has no records` });
+  return risks;
 }
 
-/** Draws a replay's conclusions from its ledger. */
+function listCellRisks({ counts }: Ledger, cells: CellTally[]): Risk[] {
+  const risks: Risk[] = [];
+  for (const version of new Set(cells.filter((cell) => !isTested(cell)).map((cell) => cell.version))) {
+    risks.push({ code: 'untested', message: `No ${version} record was replayed, so its cells are untested` });
+  }
+  if (counts.unjudged > 0) {
+    const message = `No build of another version judged ${counted(counts.unjudged, 'replayed record')}`;
+    risks.push({ code: 'unjudged', message });
+  }
+  for (const [name, { count, note }] of Object.entries(counts.losses).sort(([a], [b]) => byText(a, b))) {
+    risks.push({
+      code: 'loss',
+      message: `adapter ${name} recorded a loss ${counted(count, 'time')}, such as: ${note}`,
+    });
+  }
+  return risks;
+}
+
+function reportNothingReplayed({ terms, shard }: Ledger): NewFinding {
+  let hint = 'Check the files, and recordsPath, where and payloadPath. Model builds take no records.';
+  if (terms.sources.every(({ trafficOnly }) => trafficOnly)) {
+    hint = 'Traffic was counted, but only a source with payloads can pass.';
+  } else if (shard) hint = 'A shard may have no records of its own. Merge all the shards for the verdict.';
+  return generalFinding('nothing-replayed', 'No record was replayed through any build, so nothing was tested', hint);
+}
+
+/** The builds that misread records when they get no adapter and no legacy keys. */
+function listMisreadBare({ terms, counts }: Ledger, cells: CellTally[], now: number): MisreadBare[] {
+  const tallies = Object.entries(counts.bare ?? {})
+    .sort()
+    .map(([key, causes]) => {
+      const [build, version] = JSON.parse(key) as [string, string];
+      // Only its failures were counted. It got the same records as every other cell of that version.
+      return { ...(cells.find((cell) => cell.version === version) ?? emptyTally()), build, version, causes };
+    });
+  return misreadBareIn(tallies, terms.waivers, now, 'replay');
+}
+
 export function replayAnswer(ledger: Ledger, command: ReplayAnswer['command'], now: number): ReplayAnswer {
   const { terms, counts, shard } = ledger;
-  const [findings, risks, records]: [NewFinding[], Risk[], RecordCounts] = [[], [], noRecords()];
+  const findings: NewFinding[] = [];
+  const risks: Risk[] = [];
   if (counts.stopped !== null) {
     const hint = 'The counts cover only what was read until then. Mend the hang or the crash first.';
     findings.push(generalFinding('stopped', `The replay ended early. ${counts.stopped}`, hint));
   }
-  const sources = terms.sources.map((source, i) => {
-    const counted = counts.sources[i] as SourceLedger;
-    const { findings: own, tolerated } = sourceFindings(source, counted);
-    findings.push(...own);
-    risks.push(...tolerated.map((message) => ({ code: 'tolerated', message })));
-    if (!source.trafficOnly) addNumbers(records, counted.records);
-    for (const path of (shard ? [] : (source.redact ?? [])).filter((written) => !counted.redacted?.includes(written))) {
-      risks.push({
-        code: 'unmatched-redact',
-        message: `redact names ${path}, which no record of ${source.name} has: if it is misspelt, the value is not hidden`,
-      });
-    }
-    if (counted.untimed > 0 && source.timed)
-      risks.push({
-        code: 'untimed',
-        message: `${source.name} has ${digits(counted.untimed)} of ${digits(counted.records.total)} records with no time that can be read beyond doubt`,
-      });
-    if (counted.records.total === 0)
-      risks.push({ code: 'empty-source', message: `The source ${source.name} has no records` });
-    return {
-      name: source.name,
-      trafficOnly: source.trafficOnly,
-      inputs: source.inputs,
-      refused: counted.refused ?? 0,
-      records: counted.records,
-    };
-  });
+
+  const records = noRecords();
+  const sources: SourceResult[] = [];
+  for (const [i, source] of terms.sources.entries()) {
+    const sourceLedger = counts.sources[i] as SourceLedger;
+    const ofSource = listSourceFindings(source, sourceLedger);
+    findings.push(...ofSource.findings);
+    risks.push(...ofSource.tolerated.map((message) => ({ code: 'tolerated', message })));
+    risks.push(...listSourceRisks(source, sourceLedger, shard !== null));
+    const { name, trafficOnly, inputs } = source;
+    if (!trafficOnly) addNumbers(records, sourceLedger.records);
+    sources.push({ name, trafficOnly, inputs, refused: sourceLedger.refused ?? 0, records: sourceLedger.records });
+  }
+
   const cells = counts.cells.map(
     (tally, i): CellTally => ({
       ...(terms.cells[i] as Terms['cells'][number]),
       ...tally,
-      causes: byCount(tally.causes),
+      causes: sortByCount(tally.causes),
       mustPreserve: true,
     }),
   );
-  if (!cells.some(isTested)) {
-    const hint = terms.sources.every(({ trafficOnly }) => trafficOnly)
-      ? 'Traffic was counted, but only a source with payloads can pass.'
-      : shard
-        ? 'A shard may have no records of its own. Merge all the shards for the verdict.'
-        : 'Check the files, and recordsPath, where and payloadPath. Model builds take no records.';
-    findings.push(
-      generalFinding('nothing-replayed', 'No record was replayed through any build, so nothing was tested', hint),
-    );
-  }
-  risks.push(...risksOf(ledger, cells));
-  const concluded = conclude(
-    {
-      command: 'replay',
-      waivers: terms.waivers,
-      cells,
-      findings,
-      risks,
-      silentBuilds: terms.silentBuilds,
-      partial: shard !== null,
-    },
-    now,
-  );
+  if (!cells.some(isTested)) findings.push(reportNothingReplayed(ledger));
+  risks.push(...listCellRisks(ledger, cells));
+
+  const { waivers, silentBuilds } = terms;
+  const partial = shard !== null;
+  const concluded = conclude({ command: 'replay', waivers, cells, findings, risks, silentBuilds, partial }, now);
   return {
-    ...{ fourcell: 1, command, ok: concluded.ok, name: terms.name, records, sources },
+    fourcell: 1,
+    command,
+    ok: concluded.ok,
+    name: terms.name,
+    records,
+    sources,
     cells: concluded.cells.map((cell) => ({ ...cell, tested: isTested(cell) })),
     leftOut: terms.leftOut,
     unjudged: counts.unjudged,
-    misreadBare: misreadBareIn(
-      Object.entries(counts.bare ?? {})
-        .sort()
-        .map(([key, causes]) => {
-          const [build, version] = JSON.parse(key) as [string, string];
-          // Only its failures were counted. It got the same records as every other cell of that version.
-          return { ...(cells.find((cell) => cell.version === version) ?? emptyTally()), build, version, causes };
-        }),
-      terms.waivers,
-      now,
-      'replay',
-    ),
-    traffic: trafficOf(ledger),
-    days: daysOf(ledger),
-    // That it stopped qualifies all the rest.
+    misreadBare: listMisreadBare(ledger, cells, now),
+    traffic: listTraffic(ledger),
+    days: listTrafficDays(ledger),
+    // An early stop comes first, since it makes all the other counts incomplete.
     findings: concluded.findings
       .toSorted((a, b) => Number(b.code === 'stopped') - Number(a.code === 'stopped'))
       .map((finding) => ({ ...finding, locations: finding.locations ?? [] })),
     risks: concluded.risks,
     waivers: concluded.waivers,
     shard,
-    ledger: storedLedger(ledger),
+    ledger: storeLedger(ledger),
   };
 }

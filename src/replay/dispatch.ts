@@ -11,12 +11,12 @@ import type { Project, TraceSource } from '../project/project.js';
 import { cutInput, isSplittable } from '../traces/cut.js';
 import type { Piece, Selection } from '../traces/piece.js';
 import { countLinesBefore } from '../traces/ranges.js';
-import type { Planned } from './inputs.js';
-import { addCounts, type Counts, causesIn } from './ledger.js';
+import type { PlannedInput } from './inputs.js';
+import { addCounts, type Counts, listAllCauses } from './ledger.js';
 import type { PieceTask } from './piece-counter.js';
 import { addFileAndLine } from './receipt.js';
 import { withholdError } from './secrets.js';
-import { selectionOf } from './selection.js';
+import { makeSelection } from './selection.js';
 import type { PieceOutput } from './task.js';
 
 /** For the commands that are built on a replay. */
@@ -45,7 +45,7 @@ export interface Dispatch {
 
 /** A piece that has been sent to a child, and whose counts are not yet added. */
 interface PendingPiece extends Pick<Piece, 'weight' | 'damage'> {
-  planned: Planned;
+  planned: PlannedInput;
   /** How many of the input's lines came before. The input's pieces share it, and it grows as each is added. */
   position: { lines: number };
   done: Promise<Done<PieceOutput>>;
@@ -61,7 +61,7 @@ function onlyHangs({ outcomes, causes }: Tally): boolean {
   return causes.entries.some(([, cause]) => cause.lost);
 }
 
-function countSkippedLines({ input, range }: Planned, selection: Selection): number {
+function countSkippedLines({ input, range }: PlannedInput, selection: Selection): number {
   const startsInside = 'file' in input && range !== undefined && range.start > 0 && isSplittable(input.file, selection);
   return startsInside ? countLinesBefore(input.file, range.start) : 0;
 }
@@ -78,11 +78,11 @@ class Dispatcher {
     return this.dispatch.counts.stopped !== null;
   }
 
-  async sendInput(planned: Planned): Promise<void> {
+  async sendInput(planned: PlannedInput): Promise<void> {
     const { project, sources, jobs, hooks } = this.dispatch;
     const { input, range } = planned;
     const source = sources[planned.source] as TraceSource;
-    const selection = selectionOf(project, source);
+    const selection = makeSelection(project, source);
     const position = { lines: countSkippedLines(planned, selection) };
     const stopper = new AbortController();
     const pieces = cutInput('command' in input ? { ...input, signal: stopper.signal } : input, selection, range);
@@ -113,18 +113,18 @@ class Dispatcher {
     }
   }
 
-  private sendPiece({ input, source: index }: Planned, { meta, bytes }: Piece): Promise<Done<PieceOutput>> {
+  private sendPiece({ input, source: sourceIndex }: PlannedInput, { meta, bytes }: Piece): Promise<Done<PieceOutput>> {
     const { pool, sources, dependence, receipts, hooks } = this.dispatch;
     const task: PieceTask = {
-      source: sources[index] as TraceSource,
-      index,
-      sources: sources.length,
+      source: sources[sourceIndex] as TraceSource,
+      sourceIndex,
+      sourceCount: sources.length,
       file: input.name,
       meta,
       dependence,
       receipts,
-      judges: !hooks.sampleOnly,
-      samples: hooks.onSample !== undefined,
+      runsBuilds: !hooks.sampleOnly,
+      takesSamples: hooks.onSample !== undefined,
     };
     const done = pool.run<PieceOutput>('replay', task, { bytes }).catch((thrown) => {
       throw withholdError(thrown, task.source);
@@ -147,7 +147,8 @@ class Dispatcher {
 
   private addPiece({ planned, position, weight, damage }: PendingPiece, { output, bytes }: Done<PieceOutput>): void {
     const { counts, hooks, onReceipts, onPiece } = this.dispatch;
-    for (const place of causesIn(output.counts).flatMap(({ locations }) => locations)) place.line += position.lines;
+    for (const place of listAllCauses(output.counts).flatMap(({ locations }) => locations))
+      place.line += position.lines;
     if (bytes.length > 0) onReceipts(addFileAndLine(bytes, planned.input.name, position.lines));
     position.lines += output.lines;
     if (damage !== undefined) output.counts.sources[planned.source]?.damage.push(damage);
@@ -162,7 +163,7 @@ class Dispatcher {
 }
 
 /** Replays the inputs into `dispatch.counts`. */
-export async function dispatchInputs(dispatch: Dispatch, inputs: readonly Planned[]): Promise<void> {
+export async function dispatchInputs(dispatch: Dispatch, inputs: readonly PlannedInput[]): Promise<void> {
   const dispatcher = new Dispatcher(dispatch);
   for (const planned of inputs) {
     if (!dispatcher.hasStopped) await dispatcher.sendInput(planned);

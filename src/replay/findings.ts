@@ -30,7 +30,7 @@ const WORDING: Readonly<Record<Category, { code: string; fault: string; cure: st
 };
 
 /** Puts the commonest cause first. */
-export function byCount({ entries, rest }: Bounded<Cause>): Bounded<Cause> {
+export function sortByCount({ entries, rest }: Bounded<Cause>): Bounded<Cause> {
   return { entries: entries.toSorted(([, a], [, b]) => b.count - a.count), rest };
 }
 
@@ -42,7 +42,7 @@ export function toleranceOf({ tolerate }: Pick<SourceTerms, 'tolerate'>, categor
 }
 
 /** The findings about one source's records, and a sentence for each category whose records are tolerated. */
-export function sourceFindings(
+export function listSourceFindings(
   source: SourceTerms,
   ledger: SourceLedger,
 ): { findings: Omit<ReplayFinding, 'id'>[]; tolerated: string[] } {
@@ -57,7 +57,7 @@ export function sourceFindings(
     if (total === 0) continue;
     const { code, fault, cure } = WORDING[category];
     const limit = toleranceOf(source, category, ledger.records.total);
-    const causes = causesOf(byCount(ledger.causes[category])).map(([, cause]) => cause);
+    const causes = causesOf(sortByCount(ledger.causes[category])).map(([, cause]) => cause);
     if (total <= limit) {
       const place = causes[0]?.locations[0];
       const example = `${place?.file}:${place?.line}: ${causes[0]?.message}`;

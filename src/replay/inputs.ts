@@ -1,3 +1,5 @@
+// Works out what a replay reads: which sources, which files of each, and which of their bytes belong to one shard.
+
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import { globSync } from 'tinyglobby';
@@ -9,14 +11,14 @@ import type { Project, TraceSource } from '../project/project.js';
 import type { TraceInput } from '../traces/piece.js';
 import { withFile } from '../traces/ranges.js';
 
-const SAMPLE_BYTES = 4096;
+const HASHED_BYTES = 4096;
 
 /** One input of one source. */
-export interface Planned {
-  /** The source's place among those chosen. */
+export interface PlannedInput {
+  /** The index of its source among the chosen ones. */
   source: number;
   input: TraceInput;
-  /** Its bytes as stored. Undefined for a command or a pipe. */
+  /** Its size in bytes, as stored. Undefined for a command or a pipe. */
   size: number | undefined;
   /** The bytes that fall to this shard. */
   range?: { start: number; end: number };
@@ -43,6 +45,7 @@ export const PLAIN: TraceSource = {
   trafficOnly: false,
 };
 
+/** The sources to replay, given `--source` and the files on the command line. */
 export function sourcesChosen({ traces, file }: Project, { files = [], source }: TraceChoice): TraceSource[] {
   const names = traces.map(({ name }) => name);
   if (source !== undefined) {
@@ -67,8 +70,8 @@ export function sourcesChosen({ traces, file }: Project, { files = [], source }:
   );
 }
 
-/** A name that exists is taken as it is, so that brackets in it are no glob. */
-function expand(pattern: string, base: string): string[] {
+/** The name of an existing file is taken as it is, so that brackets in it are not read as a glob. */
+function expandGlob(pattern: string, base: string): string[] {
   const path = resolve(base, pattern);
   if (existsSync(path) && !statSync(path).isDirectory()) return [path];
   const found = globSync(pattern, { cwd: base, absolute: true });
@@ -80,7 +83,7 @@ function expand(pattern: string, base: string): string[] {
   );
 }
 
-function sizeOf(file: string): number | undefined {
+function readFileSize(file: string): number | undefined {
   try {
     const stats = statSync(file);
     return stats.isFile() ? stats.size : undefined;
@@ -93,8 +96,8 @@ export function inputsOf(
   project: Project,
   sources: readonly TraceSource[],
   { files = [], stdin }: TraceChoice,
-): Planned[] {
-  return sources.flatMap(({ name, command, files: declared }, source): Planned[] => {
+): PlannedInput[] {
+  return sources.flatMap(({ name, command, files: declared }, source): PlannedInput[] => {
     if (files.length === 0 && command)
       return [{ source, input: { name: `(${name})`, command, cwd: project.dir }, size: undefined }];
     if (files.length === 0 && declared.length === 0) {
@@ -104,18 +107,19 @@ export function inputsOf(
         'Give it one, or name the files to replay.',
       );
     }
-    const [patterns, base] = files.length > 0 ? [files, process.cwd()] : [declared, project.dir];
-    const paths = new Set(patterns.flatMap((pattern) => (pattern === '-' ? [pattern] : expand(pattern, base))));
+    const patterns = files.length > 0 ? files : declared;
+    const base = files.length > 0 ? process.cwd() : project.dir;
+    const paths = new Set(patterns.flatMap((pattern) => (pattern === '-' ? [pattern] : expandGlob(pattern, base))));
     return [...paths].map((file) =>
       file === '-'
         ? { source, input: { name: '(stdin)', stream: stdin ?? process.stdin }, size: undefined }
-        : { source, input: { name: nameOf(file, project.dir), file }, size: sizeOf(file) },
+        : { source, input: { name: nameOf(file, project.dir), file }, size: readFileSize(file) },
     );
   });
 }
 
 /** Traces are only ever read, so a file that is to be written must be none of them, under any name. */
-export function checkNotTrace(output: string, inputs: readonly Planned[]): void {
+export function checkNotTrace(output: string, inputs: readonly PlannedInput[]): void {
   if (!existsSync(output)) return;
   const real = realpathSync(output);
   if (!inputs.some(({ input, size }) => 'file' in input && size !== undefined && realpathSync(input.file) === real))
@@ -123,37 +127,40 @@ export function checkNotTrace(output: string, inputs: readonly Planned[]): void 
   throw new FourcellError('usage', `${nameOf(output)} is itself one of the traces`, 'Write the output somewhere else.');
 }
 
-/** Enough of a file's two ends to tell it from another of its name and size, such as the next day's log. */
-function sampleOf({ input, size }: Planned): string | null {
+/** Hashes a file's start and end. That is enough to tell it from another of its name and size, such as the next day's log. */
+function hashFileEnds({ input, size }: PlannedInput): string | null {
   if (!('file' in input) || size === undefined) return null;
   const ends = withFile(input.file, (read) =>
-    [0, Math.max(0, size - SAMPLE_BYTES)].map((at) => read(at, Math.min(size, SAMPLE_BYTES))),
+    [0, Math.max(0, size - HASHED_BYTES)].map((at) => read(at, Math.min(size, HASHED_BYTES))),
   );
   return sha256(Buffer.concat(ends).toString('latin1'));
 }
 
 /** Shards must have divided the same inputs of the same sources. Folders are left out: they differ between machines. */
-export function inputsHash(sources: readonly TraceSource[], inputs: readonly Planned[]): string {
-  const marks = inputs.map((planned) => [
+export function inputsHash(sources: readonly TraceSource[], inputs: readonly PlannedInput[]): string {
+  const identities = inputs.map((planned) => [
     sources[planned.source]?.name,
     basename(planned.input.name),
     planned.size ?? null,
-    sampleOf(planned),
+    hashFileEnds(planned),
   ]);
-  return sha256(JSON.stringify(marks));
+  return sha256(JSON.stringify(identities));
 }
 
-/** A shard's part of the inputs: one run of their bytes laid end to end, so that shards add up in the order of one pass. */
-export function shardOf(inputs: readonly Planned[], { index, count }: { index: number; count: number }): Planned[] {
+/** A shard's part of the inputs. Their bytes are laid end to end and divided evenly, so shards keep the input's order. */
+export function selectShard(
+  inputs: readonly PlannedInput[],
+  { index, count }: { index: number; count: number },
+): PlannedInput[] {
   if (inputs.some(({ input }) => 'stream' in input)) {
     throw new FourcellError('usage', 'stdin cannot be divided into shards', 'Name files that every shard can read.');
   }
+  // A command or an empty file counts as one byte, so that exactly one shard gets it.
   const lengths = inputs.map(({ size }) => size || 1);
   const total = lengths.reduce((sum, length) => sum + length, 0);
-  const [from, to] = [index - 1, index].map((n) => Number((BigInt(total) * BigInt(n)) / BigInt(count))) as [
-    number,
-    number,
-  ];
+  const findEndOfShard = (shard: number): number => Number((BigInt(total) * BigInt(shard)) / BigInt(count));
+  const from = findEndOfShard(index - 1);
+  const to = findEndOfShard(index);
   let offset = 0;
   return inputs.flatMap((planned, i) => {
     const length = lengths[i] as number;

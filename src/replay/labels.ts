@@ -22,7 +22,7 @@ function makeGlobMatcher(globs: readonly string[]): (label: string) => boolean {
  * Makes a function from a label to its build's index, to `builds.length` if it names none, or to `IGNORED`. A build's
  * label is never ignored, so that a broad `ignoreLabels` cannot hide the caller that the gate is looking for.
  */
-export function labelReader(builds: readonly Build[], ignoreLabels: readonly string[]): (label: string) => number {
+export function makeLabelMatcher(builds: readonly Build[], ignoreLabels: readonly string[]): (label: string) => number {
   const matchers = builds.map(({ labels }) => makeGlobMatcher(labels));
   const isIgnored = makeGlobMatcher(ignoreLabels);
   const cache = new Map<string, number>();

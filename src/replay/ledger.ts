@@ -1,3 +1,6 @@
+// A ledger is everything that a replay counted, in a form that adds up over pieces, processes and shards. Shard answers
+// store it, and stored answers must keep opening. So its keys keep their names, and a new key is optional.
+
 import { addBounded, type Bounded, emptyBounded } from '../evidence/bounded.js';
 import type { Cause } from '../evidence/cause.js';
 import { addCauses } from '../evidence/cause.js';
@@ -7,10 +10,7 @@ import { own, put } from '../json/value.js';
 import type { Claim, TraceSource, Waiver } from '../project/project.js';
 import type { RecordCounts } from './answer.js';
 
-// A ledger is all that a replay counted, in a form that adds up: over pieces, over processes and over shards.
-// Shard answers store it, so a change to its shape needs a new `format` and a way to read the old one.
-
-/** Records seen under one label. Times are in milliseconds. */
+/** How many records had one label, and the first and last of their times. Times are in milliseconds. */
 export interface Sighting {
   count: number;
   first: number | null;
@@ -26,9 +26,11 @@ export interface BuildTraffic {
   days: Record<string, number>;
 }
 
+/** Why a record was set aside and not replayed. */
 export type Category = 'unreadable' | 'unknownVersion' | 'invalid' | 'conflicts';
 export const CATEGORIES: readonly Category[] = ['unreadable', 'unknownVersion', 'invalid', 'conflicts'];
 
+/** What was counted in one trace source. */
 export interface SourceLedger {
   records: RecordCounts;
   causes: Record<Category, Bounded<Cause>>;
@@ -47,7 +49,7 @@ export interface SourceLedger {
   redacted?: string[];
 }
 
-/** Its lists follow those of the terms. The last of `traffic` is for labels that name no build. */
+/** The lists are in the order of those in `Terms`. `traffic` has one more item, for labels that name no build. */
 export interface Counts {
   sources: SourceLedger[];
   cells: Tally[];
@@ -91,7 +93,7 @@ export interface Ledger {
   shard: { index: number; count: number } | null;
 }
 
-export const MOST_LABELS = 1000;
+export const MAX_LABELS = 1000;
 
 export function noRecords(): RecordCounts {
   return { total: 0, unreadable: 0, unknownVersion: 0, invalid: 0, conflicts: 0, replayed: 0 };
@@ -102,7 +104,7 @@ export function noSighting(): Sighting {
 }
 
 export function emptyCounts(sources: number, cells: number, builds: number): Counts {
-  const source = (): SourceLedger => ({
+  const emptySource = (): SourceLedger => ({
     records: noRecords(),
     causes: {
       unreadable: emptyBounded(),
@@ -116,7 +118,7 @@ export function emptyCounts(sources: number, cells: number, builds: number): Cou
     damage: [],
   });
   return {
-    sources: Array.from({ length: sources }, source),
+    sources: Array.from({ length: sources }, emptySource),
     cells: Array.from({ length: cells }, emptyTally),
     traffic: Array.from({ length: builds + 1 }, () => ({ labels: emptyBounded(), days: {} })),
     unlabelled: noSighting(),
@@ -148,13 +150,13 @@ function addSource(into: SourceLedger, more: SourceLedger): void {
   if (more.redacted) into.redacted = [...new Set([...(into.redacted ?? []), ...more.redacted])].sort();
 }
 
-/** Adds counts of later input to those of earlier. `more` is used up. */
+/** Adds the counts of later input to those of earlier input. Do not use `more` afterwards: they now share parts. */
 export function addCounts(into: Counts, more: Counts): void {
   for (const [i, source] of more.sources.entries()) addSource(into.sources[i] as SourceLedger, source);
   for (const [i, tally] of more.cells.entries()) addTally(into.cells[i] as Tally, tally);
   for (const [i, { labels, days }] of more.traffic.entries()) {
     const traffic = into.traffic[i] as BuildTraffic;
-    addBounded(traffic.labels, labels, MOST_LABELS, addSighting);
+    addBounded(traffic.labels, labels, MAX_LABELS, addSighting);
     addNumbers(traffic.days, days);
   }
   addSighting(into.unlabelled, more.unlabelled);
@@ -172,7 +174,7 @@ export function addCounts(into: Counts, more: Counts): void {
 }
 
 /** Every cause in some counts. */
-export function causesIn({ sources, cells, bare = {} }: Counts): Cause[] {
+export function listAllCauses({ sources, cells, bare = {} }: Counts): Cause[] {
   const groups = [
     ...sources.flatMap((source) => Object.values(source.causes)),
     ...cells.map((cell) => cell.causes),
@@ -181,7 +183,7 @@ export function causesIn({ sources, cells, bare = {} }: Counts): Cause[] {
   return groups.flatMap(({ entries, rest }) => [...entries.map(([, cause]) => cause), ...(rest ? [rest] : [])]);
 }
 
-/** All of a build's traffic as one sighting. */
+/** Adds up the sightings of all of a build's labels. */
 export function sightingOf({ labels }: BuildTraffic): Sighting {
   const total = noSighting();
   for (const sighting of [...labels.entries.map(([, value]) => value), labels.rest ?? noSighting()])

@@ -1,3 +1,6 @@
+// Puts one piece's records through the cells, a batch at a time. It counts the outcomes, groups the failures by cause,
+// and writes the receipts.
+
 import { checkValid, confirmValid } from '../checks/check.js';
 import { unstable } from '../checks/stable.js';
 import { emptyBounded } from '../evidence/bounded.js';
@@ -35,36 +38,43 @@ import { formatReceipt } from './receipt.js';
 import { Samples } from './samples.js';
 import { cutPathAtSecret, Redactor } from './secrets.js';
 
-/** Whether the build or its reference hung or crashed. Its last words may then be about any record. */
-const hasCrashed = ({ run, rule }: Judged): boolean =>
-  [run.result, rule.expected].some((result) => result?.kind === 'error' && result.cost);
-
-const WITHHELD = 'may show a redacted value, and is withheld';
-
+/** What the parent asks a child to do with one piece of input. */
 export interface PieceTask {
   source: TraceSource;
-  /** The source's place in the ledger, and how many it has. */
-  index: number;
-  sources: number;
+  sourceIndex: number;
+  sourceCount: number;
   file: string;
   meta: PieceMeta;
   dependence: Dependence;
   receipts: 'none' | 'failures' | 'all';
-  /** Whether to put the payloads through the cells, and whether to send some of them back. */
-  judges: boolean;
-  samples: boolean;
+  runsBuilds: boolean;
+  /** Whether to send a sample of the payloads back. */
+  takesSamples: boolean;
 }
 
-const SAMPLES_OF_A_PIECE = 200;
-const isLossy = ({ lossy }: Receipt): boolean => lossy.length > 0;
-const RECORDED = { kind: 'valid', field: undefined } as const;
-
-/** What is worked out once for each source. */
+/** What is worked out once for each source, and used for all its pieces. */
 export interface SourceReader {
   selection: Selection;
   classify: Classify;
   context: Json;
   cells: RoutedCell[];
+}
+
+/** One cell's check of each record of a batch. Undefined where there was nothing to compare the reading with. */
+type CellResults = (Judged | undefined)[];
+
+const SAMPLES_PER_PIECE = 200;
+const WITHHELD = 'may show a redacted value, and is withheld';
+
+const isLossy = ({ lossy }: Receipt): boolean => lossy.length > 0;
+
+/** Whether the build or its reference hung or crashed. Its last output may then be about any record. */
+const hasCrashed = ({ run, rule }: Judged): boolean =>
+  [run.result, rule.expected].some((result) => result?.kind === 'error' && result.cost);
+
+function wasPreserved(checks: readonly (Judged | undefined)[]): boolean {
+  const verdicts = checks.flatMap((check) => check?.verdict ?? []);
+  return verdicts.length > 0 && verdicts.every(({ ok, outcome }) => ok && outcome === 'preserved');
 }
 
 /** Says who failed and where in the reading, and quotes no value. */
@@ -78,121 +88,133 @@ function describeWithoutValues({ build, adapter, outcome, paths }: FailedCheck):
   return `${who} ${what}; the rest ${WITHHELD}`;
 }
 
-/** Judges and counts the records of one piece, a batch at a time. */
 export class PieceCounter {
   readonly receipts: string[] = [];
-  /** By version. */
-  readonly samples = new Map<string, Samples>();
+  readonly samplesByVersion = new Map<string, Samples>();
+  /** Undefined if the source has no `redact`. */
   readonly redactor: Redactor | undefined;
   private readonly runners: Runners;
   private readonly task: PieceTask;
   private readonly counts: Counts;
+  private readonly ledger: SourceLedger;
   private readonly reader: SourceReader;
-  private readonly bare: RoutedCell[];
-  private readonly causes = new Map<RoutedCell, Causes>();
-  private readonly asides = new Map(CATEGORIES.map((category) => [category, new Causes()]));
+  /** Builds that are also tried with no adapter and no legacy keys, for the gate. */
+  private readonly bareCells: RoutedCell[];
+  private readonly causesByCell = new Map<RoutedCell, Causes>();
+  private readonly causesByCategory = new Map(CATEGORIES.map((category) => [category, new Causes()]));
 
   constructor(runners: Runners, task: PieceTask, counts: Counts, reader: SourceReader) {
-    [this.runners, this.task, this.counts, this.reader] = [runners, task, counts, reader];
-    this.bare = bareCells(runners.project, task.dependence);
-    this.redactor =
-      task.source.redact.length > 0
-        ? new Redactor(runners.project, task.source, reader.selection, reader.context)
-        : undefined;
+    this.runners = runners;
+    this.task = task;
+    this.counts = counts;
+    this.ledger = counts.sources[task.sourceIndex] as SourceLedger;
+    this.reader = reader;
+    this.bareCells = bareCells(runners.project, task.dependence);
+    if (task.source.redact.length > 0) {
+      this.redactor = new Redactor(runners.project, task.source, reader.selection, reader.context);
+    }
   }
 
-  async count(batch: readonly (Replayable | SetAside)[]): Promise<void> {
-    const { source, index, receipts, judges } = this.task;
-    const { records } = this.counts.sources[index] as SourceLedger;
-    const receipted = new Map<Replayable, CellCheck[]>();
+  async countBatch(batch: readonly (Replayable | SetAside)[]): Promise<void> {
+    const { source, receipts, runsBuilds, takesSamples } = this.task;
+    const checksForReceipts = new Map<Replayable, CellCheck[]>();
     for (const { name } of this.runners.project.versions) {
       const items = batch.filter((item): item is Replayable => item.version === name && !('category' in item));
-      if (items.length > 0 && judges) await this.judge(name, items, receipted);
-      if (items.length === 0 || !this.task.samples) continue;
-      const samples = this.samples.get(name) ?? new Samples(SAMPLES_OF_A_PIECE);
-      this.samples.set(name, samples);
-      for (const item of items) samples.add((this.redactor?.cleanInput(item) ?? item).payload);
+      if (items.length === 0) continue;
+      if (runsBuilds) await this.runCells(name, items, checksForReceipts);
+      if (takesSamples) this.addSamples(name, items);
     }
-    for (const found of batch) {
-      const item = 'category' in found ? this.setAside(found) : found;
+
+    // Receipts keep the order of the input, though the records were run version by version.
+    const { records } = this.ledger;
+    for (const item of batch) {
       records.total++;
-      records['category' in item ? item.category : 'replayed']++;
-      const checks = receipts === 'none' ? undefined : 'category' in item ? [] : receipted.get(item);
-      if (checks) this.receipts.push(formatReceipt(source, item, checks));
+      if ('category' in item) {
+        const shown = this.countSetAside(item);
+        if (receipts !== 'none') this.receipts.push(formatReceipt(source, shown, []));
+      } else {
+        records.replayed++;
+        const checks = receipts === 'none' ? undefined : checksForReceipts.get(item);
+        if (checks) this.receipts.push(formatReceipt(source, item, checks));
+      }
     }
-    // The reason quotes a program's last words, which may be about any record.
+
+    // The reason for giving up on a build quotes its last output, which may be about any record.
     const stopped = this.runners.abandoned(this.redactor !== undefined);
-    if (stopped !== undefined)
-      this.counts.stopped = dropQuotedValues(
-        stopped,
-        batch.map((item) => ('payload' in item ? item.payload : null)),
-      );
+    if (stopped === undefined) return;
+    const payloads = batch.map((item) => ('payload' in item ? item.payload : null));
+    this.counts.stopped = dropQuotedValues(stopped, payloads);
   }
 
+  /** Call this after the last batch. It adds the causes to the counts. */
   finish(): void {
-    const { cells, sources } = this.counts;
-    const ledger = sources[this.task.index] as SourceLedger;
-    for (const [cell, causes] of this.causes) {
-      const into = cells[this.reader.cells.indexOf(cell)]?.causes ?? emptyBounded();
-      if (cell.isBare)
-        this.counts.bare = { ...this.counts.bare, [JSON.stringify([cell.build.id, cell.version])]: into };
-      addCauses(into, causes.all());
+    const { counts, ledger } = this;
+    for (const [cell, causes] of this.causesByCell) {
+      const total = counts.cells[this.reader.cells.indexOf(cell)]?.causes ?? emptyBounded();
+      if (cell.isBare) counts.bare = { ...counts.bare, [JSON.stringify([cell.build.id, cell.version])]: total };
+      addCauses(total, causes.all());
     }
-    for (const [category, causes] of this.asides) addCauses(ledger.causes[category], causes.all());
+    for (const [category, causes] of this.causesByCategory) addCauses(ledger.causes[category], causes.all());
     if (this.redactor) ledger.redacted = [...this.redactor.matchedPaths];
   }
 
-  /** Counts a record that cannot be replayed. The reason is shown only if it is the same with dummies for the secrets. */
-  private setAside(found: SetAside): SetAside {
-    const clean = this.redactor?.cleanRecord(found.record) ?? found.record;
-    const again = clean === found.record ? found : this.reader.classify(clean);
-    const item =
-      'category' in again && again.reason === found.reason
-        ? found
-        : { ...found, cause: REDACTED, reason: `the reason ${WITHHELD}` };
-    this.asides
-      .get(item.category)
-      ?.add(item.cause, () => ({ code: item.category, message: item.reason, hint: '' }), undefined, this.placeOf(item));
-    return item;
+  private addSamples(version: string, items: readonly Replayable[]): void {
+    const samples = this.samplesByVersion.get(version) ?? new Samples(SAMPLES_PER_PIECE);
+    this.samplesByVersion.set(version, samples);
+    for (const item of items) samples.add((this.redactor?.cleanInput(item) ?? item).payload);
   }
 
-  private async judge(version: string, items: Replayable[], receipted: Map<Replayable, CellCheck[]>): Promise<void> {
-    const { receipts } = this.task;
+  /** Returns the record as it may be shown. Its reason stays only if it is the same with dummies for the secrets. */
+  private countSetAside(item: SetAside): SetAside {
+    const cleanRecord = this.redactor?.cleanRecord(item.record) ?? item.record;
+    const clean = cleanRecord === item.record ? item : this.reader.classify(cleanRecord);
+    const isSafe = 'category' in clean && clean.reason === item.reason;
+    const shown = isSafe ? item : { ...item, cause: REDACTED, reason: `the reason ${WITHHELD}` };
+    const describe = (): Problem => ({ code: shown.category, message: shown.reason, hint: '' });
+    this.causesByCategory.get(shown.category)?.add(shown.cause, describe, undefined, this.locate(shown));
+    this.ledger.records[shown.category]++;
+    return shown;
+  }
+
+  private async runCells(
+    version: string,
+    items: Replayable[],
+    checksForReceipts: Map<Replayable, CellCheck[]>,
+  ): Promise<void> {
     const cells = this.reader.cells.filter((cell) => cell.version === version);
-    const columns = await checkValid(this.runners, cells, items);
-    for (const [c, cell] of cells.entries()) await this.tally(cell, items, columns[c] ?? []);
-    for (const cell of this.bare.filter((other) => other.version === version)) {
-      const plain = items.map((item) => ({
+    const results = await checkValid(this.runners, cells, items);
+    for (const [c, cell] of cells.entries()) await this.countOutcomes(cell, items, results[c] ?? []);
+    await this.runBareCells(version, items);
+
+    const atHome = results.filter((_, c) => cells[c]?.build.reads === version);
+    const across = results.filter((_, c) => cells[c]?.build.reads !== version);
+    for (let i = 0; i < items.length; i++) {
+      if (atHome.some((checks) => isRefusal(checks[i]?.run.result)))
+        this.ledger.refused = (this.ledger.refused ?? 0) + 1;
+      if (across.every((checks) => checks[i] === undefined)) this.counts.unjudged++;
+    }
+
+    if (this.task.receipts === 'none') return;
+    for (const [i, item] of items.entries()) {
+      const ofRecord = results.map((checks) => checks[i]);
+      if (this.task.receipts === 'failures' && wasPreserved(ofRecord)) continue;
+      const checks = cells.map((cell, c): CellCheck => {
+        const judged = ofRecord[c];
+        return { build: cell.build.id, judged, isWithheld: judged !== undefined && this.mustWithhold(item, judged) };
+      });
+      checksForReceipts.set(item, checks);
+    }
+  }
+
+  private async runBareCells(version: string, items: readonly Replayable[]): Promise<void> {
+    for (const cell of this.bareCells.filter((other) => other.version === version)) {
+      const withoutLegacyKeys = items.map((item) => ({
         ...item,
         payload: unaliased(cell.project, version, cell.build.reads, item.payload),
         text: undefined,
       }));
-      await this.tally(cell, plain, (await checkValid(this.runners, [cell], plain))[0] ?? []);
-    }
-    const crossing = columns.filter((_, c) => cells[c]?.build.reads !== version);
-    const homes = columns.filter((column) => !crossing.includes(column));
-    const ledger = this.counts.sources[this.task.index] as SourceLedger;
-    for (let i = 0; i < items.length; i++) {
-      for (const column of homes) {
-        if (!isRefusal(column[i]?.run.result)) continue;
-        ledger.refused = (ledger.refused ?? 0) + 1;
-        break;
-      }
-      if (!crossing.some((column) => column[i] !== undefined)) this.counts.unjudged++;
-      if (receipts === 'none') continue;
-      const verdicts = columns.flatMap((column) => column[i]?.verdict ?? []);
-      if (
-        receipts !== 'all' &&
-        verdicts.length > 0 &&
-        verdicts.every(({ ok, outcome }) => ok && outcome === 'preserved')
-      )
-        continue;
-      const item = items[i] as Replayable;
-      const checks = cells.map((cell, c): CellCheck => {
-        const judged = columns[c]?.[i];
-        return { build: cell.build.id, judged, isWithheld: judged !== undefined && this.mustWithhold(item, judged) };
-      });
-      receipted.set(item, checks);
+      const [results = []] = await checkValid(this.runners, [cell], withoutLegacyKeys);
+      await this.countOutcomes(cell, withoutLegacyKeys, results);
     }
   }
 
@@ -201,16 +223,18 @@ export class PieceCounter {
     return this.redactor !== undefined && (hasCrashed(judged) || this.redactor.holdsSecret(item));
   }
 
-  private async tally(cell: RoutedCell, items: Replayable[], column: (Judged | undefined)[]): Promise<void> {
+  private async countOutcomes(cell: RoutedCell, items: Replayable[], results: CellResults): Promise<void> {
+    // A bare cell has no tally in the counts. Only its failures are kept.
     const tally = this.counts.cells[this.reader.cells.indexOf(cell)] ?? emptyTally();
     for (let i = 0; i < items.length; i++) {
-      const found = column[i];
-      count(tally, found?.verdict);
-      if (found?.run.receipts.some(isLossy)) this.countLosses(items[i] as Replayable, found);
-      if (found?.verdict.ok === false) await this.countFailure(cell, items[i] as Replayable, found);
+      const judged = results[i];
+      count(tally, judged?.verdict);
+      if (judged?.run.receipts.some(isLossy)) this.countLosses(items[i] as Replayable, judged);
+      if (judged?.verdict.ok === false) await this.countFailure(cell, items[i] as Replayable, judged);
     }
   }
 
+  /** Counts each adapter's losses, and keeps its first note. */
   private countLosses(item: Replayable, judged: Judged): void {
     for (const { name, lossy } of judged.run.receipts.filter(isLossy)) {
       const known = own(this.counts.losses, name);
@@ -223,11 +247,11 @@ export class PieceCounter {
     }
   }
 
-  private async countFailure(cell: RoutedCell, item: Replayable, found: Judged): Promise<void> {
+  private async countFailure(cell: RoutedCell, item: Replayable, judged: Judged): Promise<void> {
     const { runners, redactor } = this;
-    const isWithheld = this.mustWithhold(item, found);
+    const isWithheld = this.mustWithhold(item, judged);
     const codeWords = await loadCodeWords(runners, cell);
-    const failure = failureOf('replay', cell, { ...RECORDED, payload: item.payload }, found, {
+    const failure = failureOf('replay', cell, { kind: 'valid', field: undefined, payload: item.payload }, judged, {
       codeWords,
       context: item.context,
       isRedacted: isWithheld,
@@ -238,24 +262,25 @@ export class PieceCounter {
     }
     const describe = (): Problem => {
       const fixture = wholeFixture('valid', item.payload, item.payload, 'on a recorded payload');
-      const problem = explain(cell, fixture, found) as Problem;
+      const problem = explain(cell, fixture, judged) as Problem;
       const message = isWithheld
         ? describeWithoutValues(failure)
         : dropQuotedValues(problem.message, [item.payload, item.context]);
       return { ...problem, message };
     };
-    const causes = this.causes.get(cell) ?? new Causes();
-    this.causes.set(cell, causes);
-    const cause = causes.add(causeKey(failure), describe, failure, this.placeOf(item));
+    const causes = this.causesByCell.get(cell) ?? new Causes();
+    this.causesByCell.set(cell, causes);
+    const cause = causes.add(causeKey(failure), describe, failure, this.locate(item));
     if (cause.count > 1) return;
 
-    await confirmValid(runners, cell, item, found).catch((thrown) => {
+    // Before a cause is reported, its first record is run again, to show that the builds read it the same way twice.
+    await confirmValid(runners, cell, item, judged).catch((thrown) => {
       const namesPaths = thrown instanceof FourcellError && thrown.code === 'unstable-reading';
       throw isWithheld && namesPaths ? unstable(cell.build.id, 'recorded payload') : thrown;
     });
   }
 
-  private placeOf({ record: { line, path } }: Replayable | SetAside): RecordPlace {
+  private locate({ record: { line, path } }: Replayable | SetAside): RecordPlace {
     return { file: this.task.file, line, path };
   }
 }

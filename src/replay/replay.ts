@@ -1,3 +1,5 @@
+// The `replay` command: it puts recorded payloads through every cell, and counts who called. Start reading here.
+
 import { availableParallelism } from 'node:os';
 import { resolve } from 'node:path';
 import type { Session, SessionOptions } from '../checks/session.js';
@@ -15,8 +17,8 @@ import {
   checkNotTrace,
   inputsHash,
   inputsOf,
-  type Planned,
-  shardOf,
+  type PlannedInput,
+  selectShard,
   sourcesChosen,
   type TraceChoice,
 } from './inputs.js';
@@ -43,9 +45,9 @@ export interface ReplayOptions extends SessionOptions, TraceChoice {
   onProgress?: ((progress: ReplayProgress) => void) | undefined;
 }
 
-const MOST_JOBS = 256;
-/** Below this, one process is done before a second has started. */
-const WORTH_A_PROCESS = 4 * 1024 * 1024;
+const MAX_JOBS = 256;
+/** With less input than this, one process is done before a second has started, so none is started ahead of need. */
+const MIN_BYTES_PER_PROCESS = 4 * 1024 * 1024;
 
 function parseShard(text: string | undefined): Ledger['shard'] {
   if (text === undefined) return null;
@@ -54,7 +56,7 @@ function parseShard(text: string | undefined): Ledger['shard'] {
   throw new FourcellError('usage', `--shard cannot be ${text}`, 'Write it as I/N, with I from 1 to N, as in 2/8.');
 }
 
-function termsOf(project: Project, sources: TraceSource[], inputs: Planned[]): Terms {
+function collectTerms(project: Project, sources: TraceSource[], inputs: PlannedInput[]): Terms {
   return {
     name: project.name,
     matrix: matrixHash(project),
@@ -91,23 +93,23 @@ export async function replayLedger(
   options: ReplayOptions,
   hooks: ReplayHooks = {},
 ): Promise<Ledger> {
-  const { jobs = Math.min(MOST_JOBS, availableParallelism()), receiptsFile, onProgress } = options;
-  if (!Number.isInteger(jobs) || jobs < 1 || jobs > MOST_JOBS) {
-    throw new FourcellError('usage', `--jobs cannot be ${jobs}`, `Give a whole number from 1 to ${MOST_JOBS}.`);
+  const { jobs = Math.min(MAX_JOBS, availableParallelism()), receiptsFile, onProgress } = options;
+  if (!Number.isInteger(jobs) || jobs < 1 || jobs > MAX_JOBS) {
+    throw new FourcellError('usage', `--jobs cannot be ${jobs}`, `Give a whole number from 1 to ${MAX_JOBS}.`);
   }
   const shard = parseShard(options.shard);
 
   const all = inputsOf(project, sources, options);
   if (receiptsFile !== undefined) checkNotTrace(resolve(receiptsFile), all);
-  const terms = termsOf(project, sources, all);
-  const inputs = shard ? shardOf(all, shard) : all;
+  const terms = collectTerms(project, sources, all);
+  const inputs = shard ? selectShard(all, shard) : all;
   const counts = emptyCounts(sources.length, terms.cells.length, terms.builds.length);
   const sizes = inputs.map(({ size, range }) => (size !== undefined && range ? range.end - range.start : size));
   const totalBytes = sizes.includes(undefined) ? undefined : (sizes as number[]).reduce((sum, size) => sum + size, 0);
 
   const file = receiptsFile === undefined ? undefined : openReceipts(resolve(receiptsFile));
   try {
-    pool.resize(jobs, (totalBytes ?? 0) > WORTH_A_PROCESS * jobs);
+    pool.resize(jobs, (totalBytes ?? 0) > MIN_BYTES_PER_PROCESS * jobs);
     const runsBuilds = !hooks.sampleOnly && sources.some(({ trafficOnly }) => !trafficOnly);
     const { dependence, silentBuilds } = runsBuilds ? await survey() : { dependence: {}, silentBuilds: [] };
     if (silentBuilds.length > 0) terms.silentBuilds = silentBuilds;

@@ -1,3 +1,5 @@
+// Stores a ledger in a JSON answer, with a checksum, and reads it back for `merge` and `gate --replayed`.
+
 import { listCauses } from '../evidence/tally.js';
 import { type CheckNames, matchWaivers } from '../evidence/waivers.js';
 import { nameOf, readJson } from '../files/read.js';
@@ -7,19 +9,19 @@ import { stringify } from '../json/stringify.js';
 import { isObject, type Json, type JsonObject } from '../json/value.js';
 import { FourcellError } from '../problems/error.js';
 import { maskValue } from '../problems/secrets.js';
-import { causesIn, type Ledger } from './ledger.js';
+import { type Ledger, listAllCauses } from './ledger.js';
 
 const hashOf = (ledger: Json): string => sha256(stringify(canonical(ledger)));
 
-/** A ledger as an answer stores it, with a checksum. That catches a slip or a cut-off file; it is no signature. */
-export function storedLedger(ledger: Ledger): Json {
+/** The checksum catches an accidental edit or a cut-off file. It is not a signature. */
+export function storeLedger(ledger: Ledger): Json {
   // The answer is masked when it is written, and the checksum must still fit then.
   const stored = maskValue(JSON.parse(JSON.stringify(ledger))) as JsonObject;
   return { ...stored, sha256: hashOf(stored) };
 }
 
-/** The ledger in the JSON answer of `replay` or `merge`. */
-function ledgerOf(answer: Json, name: string): Ledger {
+/** Takes the ledger out of the JSON answer of `replay` or `merge`, and checks it. */
+function extractLedger(answer: Json, name: string): Ledger {
   const { command, ledger }: JsonObject = isObject(answer) ? answer : {};
   const refuse = (reason: string, hint: string): FourcellError =>
     new FourcellError('invalid-file', `${name} ${reason}`, hint);
@@ -45,7 +47,7 @@ function upgradeCauses(ledger: Ledger): Ledger {
       if (!cause.waivers || (cause === tally.causes.rest && !cause.waiverGroups)) Object.assign(cause, wholeCell);
     }
   }
-  for (const cause of causesIn(ledger.counts)) {
+  for (const cause of listAllCauses(ledger.counts)) {
     const whole = cause.waivers?.filter((index) => !waivers[index]?.path) ?? [];
     cause.waiverGroups ??= cause.waivers?.map((index) => [index, ...whole]);
     if (!cause.scope || !('path' in cause.scope)) continue;
@@ -56,5 +58,5 @@ function upgradeCauses(ledger: Ledger): Ledger {
 }
 
 export function readLedger(file: string): Ledger {
-  return ledgerOf(readJson(file), nameOf(file));
+  return extractLedger(readJson(file), nameOf(file));
 }

@@ -1,3 +1,5 @@
+// The child's side of a replay: it reads one piece of input, and returns its counts, samples and receipts.
+
 import type { Json } from '../json/value.js';
 import { sampledCells } from '../judge/claims.js';
 import type { Channel } from '../process/serve.js';
@@ -8,82 +10,86 @@ import { makeClassifier, matchesWhere, type Replayable, type SetAside } from './
 import { type Counts, emptyCounts, type SourceLedger } from './ledger.js';
 import type { PieceTask, SourceReader } from './piece-counter.js';
 import { PieceCounter } from './piece-counter.js';
-import { selectionOf, wantsText } from './selection.js';
+import { anyCodeTakesText, makeSelection } from './selection.js';
 import { trafficCounters } from './traffic.js';
 
 export interface PieceOutput {
-  /** Their lines count from the piece's first. */
+  /** The line numbers in them count from the piece's first line. */
   counts: Counts;
+  /** How many lines the piece took. */
   lines: number;
   samples: [version: string, payloads: Json[]][];
 }
 
-/** Small enough that what a batch allocates dies young, and large enough to keep a long-lived process busy. */
-const BATCH = 256;
+/** Small enough for a batch's garbage to be collected cheaply, and large enough to keep a `stream` command busy. */
+const BATCH_SIZE = 256;
 
-type CountingReader = SourceReader & { counterFor: ReturnType<typeof trafficCounters> | undefined };
-
-const readers = new Map<string, CountingReader>();
-
-function readerOf({ project }: Runners, { source, dependence }: PieceTask): CountingReader {
-  if (!readers.has(source.name)) {
-    const [selection, context] = [selectionOf(project, source), source.context ?? defaultContext(project)];
-    readers.set(source.name, {
-      selection,
-      context,
-      classify: makeClassifier(project, source, selection, wantsText(project), context),
-      counterFor: source.consumerPaths.length > 0 ? trafficCounters(project, source) : undefined,
-      cells: sampledCells(project, dependence),
-    });
-  }
-  return readers.get(source.name) as CountingReader;
+interface PreparedSource extends SourceReader {
+  /** Undefined if the source's records do not say who called. */
+  makeTrafficCounter: ReturnType<typeof trafficCounters> | undefined;
 }
 
-/** Reads, judges and counts one piece of one input. */
-export async function replayPiece(runners: Runners, task: PieceTask, channel: Channel): Promise<PieceOutput> {
-  const { project } = runners;
-  const { source } = task;
-  const reader = readerOf(runners, task);
-  const { selection, classify, counterFor, cells } = reader;
-  const counts = emptyCounts(task.sources, cells.length, buildsOf(project).length);
-  const ledger = counts.sources[task.index] as SourceLedger;
-  const traffic = counterFor?.(counts, ledger);
+const preparedSources = new Map<string, PreparedSource>();
 
+function prepareSource({ project }: Runners, { source, dependence }: PieceTask): PreparedSource {
+  const known = preparedSources.get(source.name);
+  if (known) return known;
+  const selection = makeSelection(project, source);
+  const context = source.context ?? defaultContext(project);
+  const prepared = {
+    selection,
+    context,
+    classify: makeClassifier(project, source, selection, anyCodeTakesText(project), context),
+    makeTrafficCounter: source.consumerPaths.length > 0 ? trafficCounters(project, source) : undefined,
+    cells: sampledCells(project, dependence),
+  };
+  preparedSources.set(source.name, prepared);
+  return prepared;
+}
+
+export async function replayPiece(runners: Runners, task: PieceTask, channel: Channel): Promise<PieceOutput> {
+  const { source } = task;
+  const prepared = prepareSource(runners, task);
+  const { selection, classify, makeTrafficCounter, cells } = prepared;
+  const counts = emptyCounts(task.sourceCount, cells.length, buildsOf(runners.project).length);
+  const ledger = counts.sources[task.sourceIndex] as SourceLedger;
+  const traffic = makeTrafficCounter?.(counts, ledger);
+  const counter = new PieceCounter(runners, task, counts, prepared);
   const records = readPiece({ meta: task.meta, bytes: channel.bytes, weight: 0 }, selection);
-  const counter = new PieceCounter(runners, task, counts, reader);
+  /** Known once the last record has been read. */
   let lines: number | undefined;
 
-  const nextBatch = (): (Replayable | SetAside)[] => {
+  const readBatch = (): (Replayable | SetAside)[] => {
     const batch: (Replayable | SetAside)[] = [];
-    while (batch.length < BATCH && lines === undefined) {
+    while (batch.length < BATCH_SIZE) {
       const next = records.next();
       if (next.done) {
         lines = next.value;
         break;
       }
-      const parsed = next.value.value === undefined ? next.value.envelope : next.value.value;
+      const record = next.value;
+      const parsed = record.value === undefined ? record.envelope : record.value;
       if (parsed === undefined) {
         ledger.torn++;
-        batch.push(classify(next.value));
+        batch.push(classify(record));
       } else if (source.where.length === 0 || matchesWhere(source, parsed)) {
         traffic?.count(parsed);
-        counter.redactor?.noteMatches(next.value);
+        counter.redactor?.noteMatches(record);
         if (source.trafficOnly) ledger.records.total++;
-        else batch.push(classify(next.value));
+        else batch.push(classify(record));
       }
     }
     return batch;
   };
 
   runners.limitHangs({ fromStart: 5, inARow: 20, inAll: 100 });
-
-  while (lines === undefined && counts.stopped === null) await counter.count(nextBatch());
+  while (lines === undefined && counts.stopped === null) await counter.countBatch(readBatch());
   traffic?.finish();
   counter.finish();
   channel.reply = Buffer.from(counter.receipts.join(''));
   return {
     counts,
     lines: lines ?? 0,
-    samples: [...counter.samples].map(([version, samples]) => [version, samples.all()]),
+    samples: [...counter.samplesByVersion].map(([version, samples]) => [version, samples.all()]),
   };
 }

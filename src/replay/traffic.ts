@@ -1,20 +1,21 @@
 // Counts who called and when, from the label and the time of each record. The gate's `traffic` condition reads the counts.
 
 import { addBounded } from '../evidence/bounded.js';
-import { overlaps } from '../json/path.js';
+import { overlaps, type Path } from '../json/path.js';
 import { isNumeric, type Json } from '../json/value.js';
+import { REDACTED } from '../problems/secrets.js';
 import { shorten } from '../problems/words.js';
 import { buildsOf, type Project, type TraceSource } from '../project/project.js';
 import { DAY_MS } from '../project/time.js';
 import { parseRecordTime } from '../traces/record-time.js';
 import { valueAt } from '../traces/value-at.js';
 import type { LoggedTime } from '../traces/written-time.js';
-import { IGNORED, labelReader } from './labels.js';
+import { IGNORED, makeLabelMatcher } from './labels.js';
 import {
   addSighting,
   type BuildTraffic,
   type Counts,
-  MOST_LABELS,
+  MAX_LABELS,
   noSighting,
   type Sighting,
   type SourceLedger,
@@ -29,6 +30,13 @@ function readLabel(record: Json, { consumerPaths }: TraceSource): string {
       label = label === '' ? String(part) : `${label} ${part}`;
   }
   return label;
+}
+
+/** Callers are often told apart by their API key. It is matched against the builds' labels, but never shown. */
+function isSecretPath(path: Path, { redact }: TraceSource): boolean {
+  const key = path.at(-1);
+  const isCredential = typeof key === 'string' && /authorization|cookie|api.?key$|token$/i.test(key);
+  return isCredential || redact.some((hidden) => overlaps(hidden, path));
 }
 
 function countSighting(sighting: Sighting, logged: LoggedTime | undefined): void {
@@ -60,16 +68,16 @@ export function trafficCounters(
   project: Project,
   source: TraceSource,
 ): (counts: Counts, ledger: SourceLedger) => TrafficCounter {
-  const findBuildIndex = labelReader(buildsOf(project), source.ignoreLabels);
+  const findBuildIndex = makeLabelMatcher(buildsOf(project), source.ignoreLabels);
   const spanMs = Math.min(1, project.gate.maxGapDays) * DAY_MS;
-  const isLabelRedacted = source.redact.some((hidden) => source.consumerPaths.some((path) => overlaps(hidden, path)));
+  const isLabelRedacted = source.consumerPaths.some((path) => isSecretPath(path, source));
   return (counts, ledger) => {
     // One map for each build, and a last one for labels that name no build.
     const sightingsByLabel = counts.traffic.map(() => new Map<string, Sighting>());
     const findSighting = (buildIndex: number, label: string): Sighting => {
       if (label === '') return counts.unlabelled;
       const sightings = sightingsByLabel[buildIndex] as Map<string, Sighting>;
-      const shownLabel = isLabelRedacted ? '[redacted]' : shorten(label, 200);
+      const shownLabel = isLabelRedacted ? REDACTED : shorten(label, 200);
       if (!sightings.has(shownLabel)) sightings.set(shownLabel, noSighting());
       return sightings.get(shownLabel) as Sighting;
     };
@@ -91,7 +99,7 @@ export function trafficCounters(
       finish() {
         for (const [buildIndex, sightings] of sightingsByLabel.entries()) {
           const { labels } = counts.traffic[buildIndex] as BuildTraffic;
-          addBounded(labels, { entries: [...sightings], rest: null }, MOST_LABELS, addSighting);
+          addBounded(labels, { entries: [...sightings], rest: null }, MAX_LABELS, addSighting);
         }
       },
     };

@@ -1,3 +1,5 @@
+// Matches the URLs of a HAR file against a source's `url` globs.
+
 import { matchesPattern } from '../problems/words.js';
 
 /** A test of a URL or its path, with or without the query. Only `*` is special, since URLs are full of `?` and `[`. */

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { labelReader } from '../../src/replay/labels.js';
+import { makeLabelMatcher } from '../../src/replay/labels.js';
 import { jsonLines } from '../support/folder.js';
 import { stopped } from '../support/run.js';
 import { codes, oldFare, replay, some, traced } from './support.js';
@@ -67,7 +67,7 @@ test.each([
   ['*', '.hidden', true],
   ['till/1.*', 'till/1.4\nmore', true],
 ])('the glob %s and the label %j match: %s', (glob, label, matches) => {
-  expect(labelReader([{ id: 'till@v1', labels: [glob] }], [])(label) === 0).toBe(matches);
+  expect(makeLabelMatcher([{ id: 'till@v1', labels: [glob] }], [])(label) === 0).toBe(matches);
 });
 
 test('a label that matches two builds is an error', async () => {
@@ -108,4 +108,10 @@ test('a trafficOnly source joins its paths with spaces, adds no records, and alo
 
 test('a redacted label still counts for its build', async () => {
   expect(rows(await replay(calls([['till/1.4']], { redact: ['client'] })))).toEqual([['[redacted]', 'till@v1', 1]]);
+});
+
+test('a label that is a credential is never shown', async () => {
+  const records = [oldFare(1, { headers: { 'x-api-key': 'made_up_5' } })];
+  const answer = await replay(traced(records, { consumerPath: 'headers.x-api-key' }));
+  expect(rows(answer)).toEqual([['[redacted]', null, 1]]);
 });
