@@ -29,6 +29,11 @@ export default async function impact(call: Call<CodeFlags & { out?: string; unre
       "Leave it out: a scenario's payloads always tell one situation.",
     );
   }
+  if (code && call.flags.consumer) {
+    throw new FourcellError('usage', '--consumer names a consumer of a matrix file', 'Leave it out, or name no code.');
+  }
+  // With a matrix file, loading it does this.
+  if (code) call.reports.removeOldReports();
   const project = code ? undefined : projectOf(call);
   const answer = project
     ? await impactProject(project, sessionOf(call))

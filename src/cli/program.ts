@@ -1,3 +1,5 @@
+// Parses the command line, runs the command, and prints its answer or its error.
+import { resolve } from 'node:path';
 import { Command, CommanderError } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { stringify } from '../json/stringify.js';
@@ -6,9 +8,11 @@ import { addSecretVariables, maskText, maskValue } from '../problems/secrets.js'
 import { startSpare } from '../process/child-process.js';
 import type { Answer } from '../report/answers.js';
 import { inert, safeLines, styleFor, UNSAFE } from '../report/terminal/style.js';
-import type { Call, CommonFlags, Io } from './call.js';
+import { type Call, type CommonFlags, type Io, setting } from './call.js';
 import { COMMANDS, COMMON_FLAGS, type CommandSpec } from './commands.js';
 import { jsonAnswer } from './json-answer.js';
+import { startProgress } from './progress.js';
+import { ReportGuard } from './report-guard.js';
 
 interface Parsed {
   spec: CommandSpec;
@@ -26,7 +30,8 @@ function addFlags(command: Command, flags: Readonly<Record<string, string>> = {}
 /** Undefined if the call only asked for help or the version. */
 function parse(words: string[], io: Io): Parsed | undefined {
   let parsed: Parsed | undefined;
-  let [usage, help] = ['', ''];
+  let usage = '';
+  let help = '';
   const program = new Command('fourcell')
     .description('Test that every consumer still reads the same meaning after a JSON payload migration.')
     .version(manifest.version, '-V, --version', 'print the version')
@@ -60,13 +65,13 @@ function parse(words: string[], io: Io): Parsed | undefined {
         flags,
         examples,
       }));
-      const said =
+      const details =
         thrown.code === 'commander.version'
           ? { command: 'version' }
           : { command: 'help', text: help, flags: COMMON_FLAGS, commands };
       io.stdout.write(
         words.includes('--json')
-          ? `${stringify({ fourcell: 1, ok: true, version: manifest.version, ...said })}\n`
+          ? `${stringify({ fourcell: 1, ok: true, version: manifest.version, ...details })}\n`
           : help,
       );
       return undefined;
@@ -83,8 +88,8 @@ function parse(words: string[], io: Io): Parsed | undefined {
   return parsed;
 }
 
-/** JSON leaves some control characters bare, and a terminal would obey them. */
-function forTerminal(json: string): string {
+/** JSON leaves some control characters unescaped, and a terminal would obey them. */
+function escapeJsonControls(json: string): string {
   const escaped = (c: string): string => (c === '\n' ? c : `\\u${c.charCodeAt(0).toString(16).padStart(4, '0')}`);
   return inert(json.replace(UNSAFE, escaped));
 }
@@ -95,7 +100,7 @@ async function print(answer: Answer, flags: CommonFlags, { stdout, env }: Io): P
     return void stdout.write(inert(terminalText(answer, styleFor(stdout, env), flags.dryRun)));
   }
   for (const piece of jsonAnswer(answer, flags, stdout.isTTY === true)) {
-    await new Promise<void>((resume) => stdout.write(forTerminal(piece), resume) !== false && resume());
+    await new Promise<void>((resume) => stdout.write(escapeJsonControls(piece), resume) !== false && resume());
   }
 }
 
@@ -115,9 +120,36 @@ export function fail(thrown: unknown, words: string[], io: Io): number {
   const { message, code, hint } = error;
   const prose = `${styleFor(io.stderr, io.env).red('error:')} ${safeLines(`${message}\n${hint}`)}\n`;
   io.stderr.write(
-    words.includes('--json') ? forTerminal(`${stringify({ error: message, code, hint })}\n`) : inert(prose),
+    words.includes('--json') ? escapeJsonControls(`${stringify({ error: message, code, hint })}\n`) : inert(prose),
   );
   return error.exitCode;
+}
+
+/** Checks, before any work is done, that the reports will replace nothing but earlier reports. */
+function guardReports({ args, flags, io, reports }: Call<{ check?: unknown }>, names: readonly string[]): void {
+  // One check makes no report.
+  const out = flags.check === undefined ? setting(flags.out, io, 'OUT') : undefined;
+  if (out === undefined) return;
+  // Any argument or value of a flag may name an input, and may end in a pointer, as in `api.json#/Quote`.
+  const words = [...args, ...Object.values(flags).flat()].filter((word) => typeof word === 'string');
+  reports.addInputs(words.flatMap((word) => [word, word.replace(/#.*/, '')]));
+  reports.addOutputs(names.map((name) => resolve(out, name)));
+}
+
+async function runCommand(spec: CommandSpec, given: Omit<Call, 'progress' | 'reports'>): Promise<Answer> {
+  const progress = startProgress(spec.usage.split(' ')[0] as string, given);
+  const call: Call = { ...given, progress, reports: new ReportGuard(given.flags) };
+  try {
+    if (spec.reports) guardReports(call, spec.reports);
+    const command = await spec.load();
+    const answer = await command.default(call as Call<never>);
+    return call.consumersLeftOut ? Object.assign(answer, { consumersLeftOut: call.consumersLeftOut }) : answer;
+  } catch (thrown) {
+    call.reports.removeOldReports();
+    throw thrown;
+  } finally {
+    progress.stop();
+  }
 }
 
 /** The whole command line, as a function from arguments and streams to an exit code. */
@@ -143,8 +175,7 @@ export async function runCli(argv: string[], io: Io): Promise<number> {
       else if (text.startsWith('warning: ')) held.push(line);
     };
     if (spec.runsBuilds) dropSpare = startSpare(flags.verbose === true);
-    const command = await spec.load();
-    const answer = await command.default({ args, program, flags, io, note } as Call<never>);
+    const answer = await runCommand(spec, { args, program, flags, io, note });
     for (const line of held) io.stderr.write(line);
     await print(maskValue(answer), flags, io);
     return answer.ok ? 0 : 1;

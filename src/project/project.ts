@@ -215,6 +215,8 @@ export interface Waiver {
   only?: SourceName | undefined;
   reason: string;
   until?: string | undefined;
+  /** It names a build that `--consumer` left out, so it cannot be known to be stale. */
+  namesBuildLeftOut?: boolean | undefined;
   position: Position;
 }
 
@@ -275,6 +277,8 @@ export interface Project extends Migration {
   file: string;
   adapters: Adapter[];
   consumers: Consumer[];
+  /** The names of the consumers that `--consumer` left out. */
+  consumersLeftOut?: string[] | undefined;
   scenarios: Scenario[];
   saved: Saved[];
   waivers: Waiver[];

@@ -81,6 +81,7 @@ export interface Terms {
   cells: { build: string; version: string; claim: Claim; line: number }[];
   leftOut: { build: string; version: string; reason: string }[];
   builds: string[];
+  consumersLeftOut?: string[] | undefined;
   waivers: Waiver[];
   /** The builds that record their calls and made none in any scenario. */
   silentBuilds?: string[];

@@ -82,6 +82,7 @@ function collectTerms(project: Project, sources: TraceSource[], inputs: PlannedI
     })),
     leftOut: cellsLeftOut(project),
     builds: buildsOf(project).map(({ id }) => id),
+    consumersLeftOut: project.consumersLeftOut,
     waivers: project.waivers,
   };
 }

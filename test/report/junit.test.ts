@@ -42,7 +42,9 @@ it('gives a failure its cause, its cure and both readings', () => {
     'payload: {"route":"A7","cost_minor":1250,"currency":"USD"}',
     'expected: {"due":{"amount":12.5,"currency":"USD"}}',
     'actual: {"due":{"amount":0,"currency":"USD"}}',
-    `fourcell run --check ${failing.cells[1].checks[0].id}`,
+    'To accept it instead, add under waivers:',
+    `  ${failing.cells[1].checks[0].waiver}`,
+    `Rerun: fourcell run --check ${failing.cells[1].checks[0].id}`,
   ]);
 });
 
@@ -82,7 +84,14 @@ it('fails exactly when the verdict does, and counts its cases rightly', async ()
       const [tests, failures, skipped] = [cases, named(cases, 'failure'), named(cases, 'skipped')].map(
         (all) => `${all.length}`,
       );
-      expect(part.attributes).toMatchObject({ tests, failures, skipped });
+      // Jenkins refuses `skipped` on the root.
+      expect(part.attributes).toEqual({
+        name: expect.any(String),
+        tests,
+        failures,
+        errors: '0',
+        ...(part !== root && { skipped }),
+      });
     }
   }
 });
