@@ -17,7 +17,7 @@ const COMMON_WORD =
   /^(password|postgres(ql)?|changeme|development|production|localhost|database|internal|external|anonymous|placeholder|customer|fourcell|findings|preserved|rejected|unresolved)$/i;
 const BASE64_RUN = /[\w+/-]{8,}={0,2}/g;
 
-interface Search {
+interface SecretPatterns {
   masksBySpelling: Map<string, string>;
   /** Matches each spelling of each secret. */
   plain: RegExp;
@@ -28,7 +28,7 @@ interface Search {
 const masksBySecret = new Map<string, string>();
 const secretsByMask = new Map<string, string>();
 /** Made when it is first needed, and again after a new secret. Null if there are no secrets. */
-let search: Search | null | undefined;
+let cachedPatterns: SecretPatterns | null | undefined;
 
 export const escapeRegExp = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 
@@ -38,7 +38,7 @@ export function addSecret(secret: string, mask: string = REDACTED): void {
   // Of two masks for one value, the one that sorts last is used, so that every process picks the same.
   if (mask <= (masksBySecret.get(secret) ?? '')) return;
   masksBySecret.set(secret, mask);
-  search = undefined;
+  cachedPatterns = undefined;
 }
 
 /** Adds the credentials among some variables or headers to the secrets. */
@@ -78,7 +78,7 @@ function listBase64Patterns(secret: string): string[] {
   });
 }
 
-function buildSearch(): Search | null {
+function buildPatterns(): SecretPatterns | null {
   if (masksBySecret.size === 0) return null;
   const masksBySpelling = new Map<string, string>();
   for (const [secret, mask] of masksBySecret) {
@@ -96,12 +96,12 @@ function buildSearch(): Search | null {
   };
 }
 
-function maskPlainText(text: string, { plain, masksBySpelling }: Search): string {
+function maskPlainText(text: string, { plain, masksBySpelling }: SecretPatterns): string {
   return text.replace(plain, (spelling) => masksBySpelling.get(spelling) ?? REDACTED);
 }
 
 /** Decodes, masks and encodes again, so that all else in the base64 is still there to be compared. */
-function maskBase64(run: string, secrets: Search): string {
+function maskBase64(run: string, secrets: SecretPatterns): string {
   // The run may start with letters that are no part of the base64, as in a URL's path.
   for (let start = 0; start < 4; start++) {
     const decoded = Buffer.from(run.slice(start), 'base64').toString('latin1');
@@ -111,13 +111,13 @@ function maskBase64(run: string, secrets: Search): string {
   return run;
 }
 
-function currentSearch(): Search | null {
-  if (search === undefined) search = buildSearch();
-  return search;
+function currentPatterns(): SecretPatterns | null {
+  if (cachedPatterns === undefined) cachedPatterns = buildPatterns();
+  return cachedPatterns;
 }
 
 export function maskText(text: string): string {
-  const secrets = currentSearch();
+  const secrets = currentPatterns();
   if (text.length < SHORTEST_SECRET || !secrets?.suspect.test(text)) return text;
   return maskPlainText(text, secrets).replace(BASE64_RUN, (run) => maskBase64(run, secrets));
 }
@@ -147,7 +147,7 @@ export function mapTexts<T>(value: T, change: (text: string) => string): T {
 
 /** Masks the texts in a value. Do this before the value is written in any format, which may escape or wrap a secret. */
 export function maskValue<T>(value: T): T {
-  return currentSearch() ? mapTexts(value, maskText) : value;
+  return currentPatterns() ? mapTexts(value, maskText) : value;
 }
 
 function holdsSuspectText(value: unknown, suspect: RegExp): boolean {
@@ -162,7 +162,7 @@ function holdsSuspectText(value: unknown, suspect: RegExp): boolean {
 
 /** `maskValue` for plain data, such as a reading. It is much quicker when there is nothing to mask. */
 export function maskData<T>(value: T): T {
-  const secrets = currentSearch();
+  const secrets = currentPatterns();
   return secrets && holdsSuspectText(value, secrets.suspect) ? maskValue(value) : value;
 }
 

@@ -4,7 +4,7 @@ import { getNodeValue, type Node } from 'jsonc-parser';
 import { descendants } from '../json/access.js';
 import type { Key } from '../json/path.js';
 import { isCredentialName } from '../problems/credentials.js';
-import { listChildren, redactSelected, type Selector } from './redact.js';
+import { listChildren, redactSelected, type SecretSelector } from './redact.js';
 
 /** Most records have none of these words, and need no closer look. */
 const MAY_HAVE_HEADER = /authori[sz]ation|cookie|header|\bx[-_]|_x_|api-key/i;
@@ -33,13 +33,13 @@ function findPairedName(node: Node, key: Key): string | undefined {
   return name?.[1].type === 'string' ? name[1].value : undefined;
 }
 
-interface Place {
+interface PlaceInRecord {
   key: Key;
   /** The nearest collection around it that is named for headers or for cookies. */
   among?: 'headers' | 'cookies' | undefined;
 }
 
-function selectHeaders({ key, among }: Place, onHidden: (node: Node) => void): Selector {
+function selectHeaders({ key, among }: PlaceInRecord, onHidden: (node: Node) => void): SecretSelector {
   const inner = key === 'cookies' ? 'cookies' : HEADERS_KEY.test(String(key)) ? 'headers' : among;
   const isCredential = (node: Node): boolean => {
     if (node.type === 'null' || node.type === 'boolean') return false;

@@ -8,10 +8,10 @@ import { contains, type Key, type Path } from '../json/path.js';
 import { REDACTED } from '../problems/secrets.js';
 
 /** Says which values to hide. It is asked about each value on the way down from the root. */
-export interface Selector {
+export interface SecretSelector {
   hides(node: Node): boolean;
   /** The selector for a member or an item. Undefined if nothing in there is hidden. */
-  below(key: Key): Selector | undefined;
+  below(key: Key): SecretSelector | undefined;
   /** Whether a string must be hidden whole if it starts as JSON but cannot be read, as when a logger cut it short. */
   hidesUnreadable(text: string): boolean;
 }
@@ -55,7 +55,7 @@ function mapThroughEscapes(text: string, string: Node, edits: readonly Edit[]): 
 }
 
 /** The edits for JSON Lines, whose lines are the items of a list. Undefined if a line is not JSON. */
-function findEditsInLines(text: string, selector: Selector): Edit[] | undefined {
+function findEditsInLines(text: string, selector: SecretSelector): Edit[] | undefined {
   const edits: Edit[] = [];
   for (const [item, { 0: line, index }] of [...text.matchAll(/\S[^\n]*/g)].entries()) {
     const inLine = findEditsInJson(line, selector.below(item));
@@ -66,7 +66,7 @@ function findEditsInLines(text: string, selector: Selector): Edit[] | undefined 
 }
 
 /** Undefined if the text looks like JSON and cannot be read. One line may be meant as JSON or as JSON Lines. */
-function findEditsInEmbedded(text: string, selector: Selector): Edit[] | undefined {
+function findEditsInEmbedded(text: string, selector: SecretSelector): Edit[] | undefined {
   if (!MAY_BE_JSON.test(text)) return [];
   const asJson = findEditsInJson(text, selector);
   if (asJson?.length) return asJson;
@@ -82,7 +82,7 @@ function decodeBase64(value: string): string {
   return isUtf8(bytes) || /^\[?\{"/.test(text) ? text : '';
 }
 
-function findEditsInString(text: string, string: Node, selector: Selector): Edit[] {
+function findEditsInString(text: string, string: Node, selector: SecretSelector): Edit[] {
   const value: string = string.value;
   const decoded = decodeBase64(value);
   const isBase64 = MAY_BE_JSON.test(decoded);
@@ -103,7 +103,7 @@ export function listChildren(node: Node): [Key, Node][] {
   });
 }
 
-function findEdits(text: string, node: Node, selector: Selector | undefined): Edit[] {
+function findEdits(text: string, node: Node, selector: SecretSelector | undefined): Edit[] {
   if (!selector) return [];
   if (selector.hides(node)) return replaceNode(node, QUOTED_REDACTED);
   if (node.type === 'string') return findEditsInString(text, node, selector);
@@ -111,19 +111,19 @@ function findEdits(text: string, node: Node, selector: Selector | undefined): Ed
 }
 
 /** Undefined if the text is not JSON. */
-function findEditsInJson(text: string, selector: Selector | undefined): Edit[] | undefined {
+function findEditsInJson(text: string, selector: SecretSelector | undefined): Edit[] | undefined {
   const json = text.replace(/^\ufeff/, ' ');
   // `parseTree` forgives mistakes, so the strict parser goes first.
   return tryParseJson(json) === undefined ? undefined : findEdits(json, parseTree(json) as Node, selector);
 }
 
 /** The text with the selected values replaced. Undefined if it is not JSON. */
-export function redactSelected(text: string, selector: Selector): string | undefined {
+export function redactSelected(text: string, selector: SecretSelector): string | undefined {
   const edits = findEditsInJson(text, selector);
   return edits && applyEdits(text, edits);
 }
 
-function selectPaths(paths: readonly Path[]): Selector {
+function selectPaths(paths: readonly Path[]): SecretSelector {
   return {
     hides: () => paths.some((path) => path.length === 0),
     below(key) {
