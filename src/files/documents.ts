@@ -1,3 +1,5 @@
+// Splits a text into JSON documents. It may hold one value, JSON Lines, or indented values in a row, as jq prints them.
+
 import { JsonSyntaxError, parseJson, tryParseJson } from '../json/parse.js';
 import type { Json } from '../json/value.js';
 import { FourcellError } from '../problems/error.js';
@@ -5,7 +7,7 @@ import { FourcellError } from '../problems/error.js';
 /** A JSON value with its text and the line on which that starts, or why the text is not JSON. */
 type Document = { line: number; text: string; value: Json } | { line: number; unreadable: string };
 
-function* linesOf(text: string): Generator<[number, string]> {
+function* splitNonBlankLines(text: string): Generator<[number, string]> {
   for (let start = 0, number = 1; start < text.length; number++) {
     const found = text.indexOf('\n', start);
     const end = found < 0 ? text.length : found;
@@ -16,51 +18,51 @@ function* linesOf(text: string): Generator<[number, string]> {
   }
 }
 
-function documentOf(text: string, line: number, name: string): Document {
+function parseDocument(text: string, line: number, name: string): Document {
   try {
     return { line, text, value: parseJson(text) };
   } catch (thrown) {
     if (!(thrown instanceof JsonSyntaxError)) throw thrown;
-    const before = text.slice(0, thrown.offset).split('\n');
-    const at = line + before.length - 1;
-    if (!thrown.message.includes('levels deep')) return { line: at, unreadable: thrown.message };
-    const place = `${name}:${at}:${(before.at(-1) as string).length + 1}`;
+    const linesBefore = text.slice(0, thrown.offset).split('\n');
+    const errorLine = line + linesBefore.length - 1;
+    if (!thrown.message.includes('levels deep')) return { line: errorLine, unreadable: thrown.message };
+    const place = `${name}:${errorLine}:${(linesBefore.at(-1) as string).length + 1}`;
     throw new FourcellError('invalid-file', `${place}: ${thrown.message}`, 'Flatten it.');
   }
 }
 
-/** Indented values one after another, as jq prints them: each starts at the margin. Undefined unless all are whole. */
-function indentedDocuments(text: string): Document[] | undefined {
+/** Parses indented values that each start in the first column. Undefined unless all of them are valid. */
+function parseIndentedDocuments(text: string): Document[] | undefined {
   if (!/^[}\]]/m.test(text)) return undefined;
   const documents: Document[] = [];
   let line = 1;
   for (const piece of text.split(/\n(?=\ufeff?[{[])/)) {
-    const own = piece.replace(/^\ufeff/, '');
-    const value = tryParseJson(own);
-    if (value !== undefined) documents.push({ line, text: own, value });
-    else if (own.trim() !== '') return undefined;
+    const pieceText = piece.replace(/^\ufeff/, '');
+    const value = tryParseJson(pieceText);
+    if (value !== undefined) documents.push({ line, text: pieceText, value });
+    else if (pieceText.trim() !== '') return undefined;
     line += piece.split('\n').length;
   }
   return documents;
 }
 
-/** Asked only of text that is not one value. A broken document that was indented has no whole value at the margin. */
+/** Tells JSON Lines from one broken document: the first line, or an unindented one, is valid JSON by itself. */
 function isJsonLines(text: string): boolean {
-  let first = true;
-  for (const [, line] of linesOf(text)) {
-    if ((first || /^[{[]/.test(line)) && tryParseJson(line) !== undefined) return true;
-    first = false;
+  let isFirstLine = true;
+  for (const [, line] of splitNonBlankLines(text)) {
+    if ((isFirstLine || /^[{[]/.test(line)) && tryParseJson(line) !== undefined) return true;
+    isFirstLine = false;
   }
   return false;
 }
 
-/** The one JSON value of a text, or each of several that start on lines of their own. A blank text has none. */
-export function* documentsIn(saved: string, name: string): Generator<Document> {
-  const text = saved.includes('\n') ? saved : saved.replaceAll('\r', '\n');
+/** Yields each document of a text. A blank text has none. */
+export function* documentsIn(rawText: string, name: string): Generator<Document> {
+  const text = rawText.includes('\n') ? rawText : rawText.replaceAll('\r', '\n');
   if (text.trim() === '') return;
   const value = tryParseJson(text);
-  const whole = value === undefined ? indentedDocuments(text) : [{ line: 1, text, value }];
-  if (whole) yield* whole;
-  else if (!isJsonLines(text)) yield documentOf(text, 1, name);
-  else for (const [number, line] of linesOf(text)) yield documentOf(line, number, name);
+  const documents = value === undefined ? parseIndentedDocuments(text) : [{ line: 1, text, value }];
+  if (documents) yield* documents;
+  else if (!isJsonLines(text)) yield parseDocument(text, 1, name);
+  else for (const [number, line] of splitNonBlankLines(text)) yield parseDocument(line, number, name);
 }

@@ -1,10 +1,12 @@
+// Reads text and JSON files, and turns each failure into an error that names the file and the fix.
+
 import { readFileSync, statSync } from 'node:fs';
 import { relative, sep } from 'node:path';
 import { TextDecoder } from 'node:util';
 import { JsonSyntaxError, parseJson } from '../json/parse.js';
 import type { Json } from '../json/value.js';
 import { FourcellError, messageOf } from '../problems/error.js';
-import { jsonCure } from './slips.js';
+import { suggestJsonFix } from './slips.js';
 
 /** The largest file that is read whole. Traces are streamed and have no such limit. */
 const MAX_FILE_BYTES = 128 * 1024 * 1024;
@@ -14,7 +16,7 @@ export function nameOf(file: string, base: string = process.cwd()): string {
   return relative(base, file).replaceAll(sep, '/') || '.';
 }
 
-/** Turns an error from `node:fs` into one that names the file and the cure. */
+/** Turns an error from `node:fs` into one that names the file and the fix. */
 export function fileError(thrown: unknown, file: string): FourcellError {
   if (thrown instanceof FourcellError) return thrown;
   const name = nameOf(file);
@@ -28,28 +30,28 @@ export function fileError(thrown: unknown, file: string): FourcellError {
   return new FourcellError('no-permission', `${name}: ${reason}`, 'Check its permissions and the free disk space.');
 }
 
-/** Does something to a file, and fails with its `fileError`. */
-export function onFile<T>(file: string, act: () => T): T {
+/** Runs `action`, and turns any error that it throws into a `fileError` about `file`. */
+export function onFile<T>(file: string, action: () => T): T {
   try {
-    return act();
+    return action();
   } catch (thrown) {
     throw fileError(thrown, file);
   }
 }
 
-/** The encoding that a file's first bytes announce. */
+/** The encoding that a file's byte order mark names, or UTF-8 if it has none. */
 export function encodingOf(bytes: Uint8Array): 'utf-8' | 'utf-16le' | 'utf-16be' {
   if (bytes[0] === 0xff && bytes[1] === 0xfe) return 'utf-16le';
   return bytes[0] === 0xfe && bytes[1] === 0xff ? 'utf-16be' : 'utf-8';
 }
 
-/** The one way from bytes to text. It keeps a byte order mark. If it is `fatal`, it throws at what it cannot decode. */
+/** Creates a decoder that keeps a byte order mark. If `fatal`, it throws on invalid bytes. */
 export const decoderOf = (encoding: string, fatal: boolean): TextDecoder =>
   new TextDecoder(encoding, { fatal, ignoreBOM: true });
 
 const strictUtf8 = decoderOf('utf-8', true);
 
-/** Bytes as text, unless they are not in the decoder's encoding. */
+/** Decodes bytes. Undefined if they are not valid in the decoder's encoding. */
 export function tryDecode(bytes: Uint8Array, decoder: TextDecoder = strictUtf8): string | undefined {
   try {
     return decoder.decode(bytes);
@@ -59,7 +61,7 @@ export function tryDecode(bytes: Uint8Array, decoder: TextDecoder = strictUtf8):
 }
 
 /** `name:line:column` for an offset in a text. */
-function placeIn(name: string, text: string, offset: number): string {
+function formatPosition(name: string, text: string, offset: number): string {
   const lines = text.slice(0, offset).split(/\r\n?|\n/);
   return `${name}:${lines.length}:${(lines.at(-1) as string).length + 1}`;
 }
@@ -67,13 +69,13 @@ function placeIn(name: string, text: string, offset: number): string {
 /** Decodes UTF-8, or UTF-16 with a byte order mark, and drops the mark. Any other encoding is an error. */
 export function decode(bytes: Uint8Array, name: string): string {
   const encoding = encodingOf(bytes);
-  const sound = tryDecode(bytes, decoderOf(encoding, true));
-  const text = (sound ?? decoderOf(encoding, false).decode(bytes)).replace(/^\ufeff/, '');
-  const fault = text.indexOf(sound === undefined ? '\ufffd' : '\0');
-  if (sound !== undefined && fault < 0) return text;
+  const strictText = tryDecode(bytes, decoderOf(encoding, true));
+  const text = (strictText ?? decoderOf(encoding, false).decode(bytes)).replace(/^\ufeff/, '');
+  const badOffset = text.indexOf(strictText === undefined ? '\ufffd' : '\0');
+  if (strictText !== undefined && badOffset < 0) return text;
   throw new FourcellError(
     'invalid-file',
-    `${placeIn(name, text, Math.max(0, fault))}: this is not UTF-8 text`,
+    `${formatPosition(name, text, Math.max(0, badOffset))}: this is not UTF-8 text`,
     'Save the file as UTF-8, or as UTF-16 with a byte order mark.',
   );
 }
@@ -96,8 +98,8 @@ export function parseJsonFile(text: string, name: string, keepSpelling: boolean 
     const reason = text.trim() === '' ? 'the file is empty' : thrown.message;
     throw new FourcellError(
       'invalid-file',
-      `${placeIn(name, text, thrown.offset)}: cannot be read as JSON: ${reason}`,
-      jsonCure(text, thrown.offset),
+      `${formatPosition(name, text, thrown.offset)}: cannot be read as JSON: ${reason}`,
+      suggestJsonFix(text, thrown.offset),
     );
   }
 }

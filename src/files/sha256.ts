@@ -1,3 +1,5 @@
+// The hash that identifies a file or a value.
+
 import { createHash } from 'node:crypto';
 
 export function sha256(data: string | Uint8Array): string {

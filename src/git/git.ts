@@ -1,3 +1,5 @@
+// Runs the git program, and turns its failures into errors for the user.
+
 import { spawnSync } from 'node:child_process';
 import { resolve } from 'node:path';
 import { FourcellError } from '../problems/error.js';
@@ -11,8 +13,11 @@ interface GitOptions {
   encoding?: 'utf8' | 'latin1';
 }
 
-/** A hook can be given GIT_DIR alone, with which git would take any folder that it is run in for the top. */
-function inherited(): NodeJS.ProcessEnv {
+/**
+ * The environment for git. A git hook may set GIT_DIR without GIT_WORK_TREE, and git would then take the folder that it
+ * runs in for the top of the repository. So GIT_DIR alone is dropped.
+ */
+function inheritEnvironment(): NodeJS.ProcessEnv {
   const { GIT_DIR, GIT_WORK_TREE, ...rest } = process.env;
   if (!GIT_WORK_TREE) return rest;
   return { ...rest, GIT_WORK_TREE: resolve(GIT_WORK_TREE), ...(GIT_DIR && { GIT_DIR: resolve(GIT_DIR) }) };
@@ -23,18 +28,10 @@ function tryGit(
   args: string[],
   { env, config = [], input, encoding = 'utf8' }: GitOptions = {},
 ): { ok: boolean; stdout: string; stderr: string } {
-  const { error, status, stdout, stderr } = spawnSync(
-    'git',
-    [...config.flatMap((setting) => ['-c', setting]), ...args],
-    {
-      input,
-      cwd: dir,
-      env: { ...inherited(), ...env },
-      encoding,
-      maxBuffer: 1 << 30,
-    },
-  );
-  // A git that fails may leave its input unread.
+  const settings = config.flatMap((setting) => ['-c', setting]);
+  const options = { input, cwd: dir, env: { ...inheritEnvironment(), ...env }, encoding, maxBuffer: 1 << 30 };
+  const { error, status, stdout, stderr } = spawnSync('git', [...settings, ...args], options);
+  // An error that comes with a status only means that git exited before it had read its input.
   if (error && status === null)
     throw new FourcellError('cannot-start', 'git is not installed', 'Install git: a ref cannot be read without it.');
   return { ok: status === 0, stdout, stderr };
@@ -44,10 +41,8 @@ function tryGit(
 export function git(dir: string, args: string[], options?: GitOptions): string {
   const { ok, stdout, stderr } = tryGit(dir, args, options);
   if (ok) return stdout;
-  const reason = stderr
-    .trim()
-    .split('\n')[0]
-    ?.replace(/^fatal: /, '');
+  const [firstLine = ''] = stderr.trim().split('\n');
+  const reason = firstLine.replace(/^fatal: /, '');
   throw new FourcellError(
     'upstream',
     `git ${args[0]} failed: ${reason}`,
@@ -58,11 +53,12 @@ export function git(dir: string, args: string[], options?: GitOptions): string {
 /** The commit that a tag, branch or hash names. A checkout in CI may have a branch only as `origin/main`. */
 export function resolveCommit(dir: string, ref: string): string {
   const shallow = git(dir, ['rev-parse', '--is-shallow-repository']).trim() === 'true';
-  // A remote's HEAD is another commit than ours.
-  for (const name of /^HEAD\b/.test(ref) ? [ref] : [ref, `refs/remotes/origin/${ref}`]) {
+  // origin/HEAD is a different commit from the local HEAD, so it is no fallback.
+  const names = /^HEAD\b/.test(ref) ? [ref] : [ref, `refs/remotes/origin/${ref}`];
+  for (const name of names) {
     const { ok, stdout } = tryGit(dir, ['rev-parse', '--verify', '--quiet', '--end-of-options', `${name}^{commit}`]);
     if (ok) return stdout.trim();
-    // A local branch whose history is too short, as in main~5, is not to be mistaken for the remote's.
+    // If the local branch exists and is only too short for a ref such as main~5, do not try the remote branch.
     if (tryGit(dir, ['show-ref', '--verify', '--quiet', `refs/heads/${ref.replace(/[~^].*/, '')}`]).ok) break;
   }
   const hint = shallow
@@ -77,7 +73,7 @@ export function readAtCommit(dir: string, commit: string, path: string): Buffer 
   return ok ? Buffer.from(stdout, 'latin1') : undefined;
 }
 
-/** Whether git leaves a path out of every commit. */
+/** Whether a rule such as one in .gitignore excludes a path. */
 export function isIgnored(dir: string, path: string): boolean {
   return tryGit(dir, ['check-ignore', '--quiet', '--', path]).ok;
 }

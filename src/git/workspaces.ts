@@ -1,19 +1,24 @@
+// Works out, from a monorepo's package.json files, which of its own packages an install would link to each other.
+
 import { existsSync, readFileSync } from 'node:fs';
-import { basename, dirname, join, posix, relative, sep } from 'node:path';
+import { basename, dirname, join, posix } from 'node:path';
 import picomatch from 'picomatch';
+import { nameOf } from '../files/read.js';
 import { childOf } from '../json/access.js';
 import { tryParseJson } from '../json/parse.js';
 import { isObject, type Json } from '../json/value.js';
 
 const DEPENDENCIES = ['dependencies', 'devDependencies', 'optionalDependencies'];
 /** `workspace:*`, `workspace:other-name@^`, or a protocol and a relative path. */
-const LOCAL = /^(?:workspace:(?:(@?[^@.][^@]*)@)?(?!\.)|(?:workspace|file|link|portal):(?!\/)(.+))/;
+const LOCAL_DEPENDENCY = /^(?:workspace:(?:(@?[^@.][^@]*)@)?(?!\.)|(?:workspace|file|link|portal):(?!\/)(.+))/;
+/** A name that is safe to use as a path under node_modules. */
+const PACKAGE_NAME = /^(?:@[^/\\]+\/)?[^./\\][^/\\]*$/;
 
-function manifestAt(file: string): Json | undefined {
+function readManifest(file: string): Json | undefined {
   return existsSync(file) ? tryParseJson(readFileSync(file, 'utf8').replace(/^\ufeff/, '')) : undefined;
 }
 
-function isMember(manifest: Json | undefined, path: string): boolean {
+function isWorkspaceMember(manifest: Json | undefined, path: string): boolean {
   const workspaces = childOf(manifest, 'workspaces');
   const listed = childOf(workspaces, 'packages') ?? workspaces;
   const globs = Array.isArray(listed) ? listed.filter((glob) => typeof glob === 'string') : [];
@@ -25,35 +30,39 @@ function isMember(manifest: Json | undefined, path: string): boolean {
 }
 
 /**
- * For each package in a checkout, by its folder: the packages of the same checkout that an install would link into its
- * `node_modules`, by name. npm and Yarn link every workspace at the root, and pnpm those that a package asks for.
+ * Maps each package's folder to the links that its `node_modules` needs, from package name to folder. npm and Yarn link
+ * every workspace at the root. pnpm links those that a package lists as dependencies.
  */
-export function workspaceLinks(root: string, files: readonly string[]): Map<string, Map<string, string>> {
+export function findWorkspaceLinks(root: string, files: readonly string[]): Map<string, Map<string, string>> {
   const folders = files
     .filter((file) => basename(file) === 'package.json' && !file.includes('node_modules/'))
     .map((file) => dirname(join(root, file)));
-  const manifests = new Map(folders.map((folder) => [folder, manifestAt(join(folder, 'package.json'))]));
-  const named = folders.flatMap((folder) => {
+  const manifests = new Map(folders.map((folder) => [folder, readManifest(join(folder, 'package.json'))]));
+  const packages = folders.flatMap((folder) => {
     const name = childOf(manifests.get(folder), 'name');
     return typeof name === 'string' ? [{ name, folder }] : [];
   });
-  const linksOf = (owner: string, manifest: Json | undefined): Map<string, string> => {
-    const isWorkspace = ({ folder }: { folder: string }): boolean =>
-      folder !== owner && isMember(manifest, relative(owner, folder).replaceAll(sep, '/'));
-    const links = new Map(
-      (childOf(manifest, 'workspaces') ? named.filter(isWorkspace) : []).map(({ name, folder }) => [name, folder]),
-    );
-    for (const [name, range] of DEPENDENCIES.map((key) => childOf(manifest, key))
-      .filter(isObject)
-      .flatMap(Object.entries)) {
-      const [isLocal, alias = name, path] = LOCAL.exec(String(range)) ?? [];
-      // Of two packages with one name, such as a template and the real one, only today's link can tell which is meant.
-      const [only, another] = isLocal && path === undefined ? named.filter((other) => other.name === alias) : [];
-      const folder = path === undefined ? !another && only?.folder : join(owner, path);
+  const findLocalDependency = (owner: string, name: string, range: string): string | undefined => {
+    const [isLocal, realName = name, path] = LOCAL_DEPENDENCY.exec(range) ?? [];
+    if (!isLocal) return undefined;
+    if (path !== undefined) return join(owner, path);
+    // If two packages have this name, such as a template and the real one, the installed link is left to decide.
+    const candidates = packages.filter((other) => other.name === realName);
+    return candidates.length === 1 ? candidates[0]?.folder : undefined;
+  };
+  const findLinks = (owner: string, manifest: Json | undefined): Map<string, string> => {
+    const links = new Map<string, string>();
+    if (childOf(manifest, 'workspaces')) {
+      for (const { name, folder } of packages) {
+        if (folder !== owner && isWorkspaceMember(manifest, nameOf(folder, owner))) links.set(name, folder);
+      }
+    }
+    const sections = DEPENDENCIES.map((key) => childOf(manifest, key)).filter(isObject);
+    for (const [name, range] of sections.flatMap(Object.entries)) {
+      const folder = findLocalDependency(owner, name, String(range));
       if (folder && manifests.has(folder)) links.set(name, folder);
     }
-    // A name becomes a path under node_modules.
-    return new Map([...links].filter(([name]) => /^(?:@[^/\\]+\/)?[^./\\][^/\\]*$/.test(name)));
+    return new Map([...links].filter(([name]) => PACKAGE_NAME.test(name)));
   };
-  return new Map([...manifests].map(([owner, manifest]) => [owner, linksOf(owner, manifest)]));
+  return new Map([...manifests].map(([owner, manifest]) => [owner, findLinks(owner, manifest)]));
 }

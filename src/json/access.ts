@@ -1,7 +1,9 @@
-import { bind, isWildcard, type Key, type Location, matchKey, type Path } from './path.js';
+// Reads and changes values at a path. Nothing here changes its input: a change returns a copy.
+
+import { bind, entersList, isWildcard, type Key, type Location, matchKey, type Path } from './path.js';
 import { emptyFor, isObject, type Json, type JsonObject, own, put, shallowCopy } from './value.js';
 
-/** An index as a position in a list. The last item of an empty list is its first to come. */
+/** Turns a negative index into one from the start: -1 is the last item, or 0 if the list is empty. */
 export function positionIn(items: readonly Json[], index: number): number {
   return index < 0 ? Math.max(0, items.length + index) : index;
 }
@@ -17,7 +19,7 @@ export function getAt(root: Json | undefined, location: Location): Json | undefi
   return value;
 }
 
-/** `root` with `value` at `location`. Only the containers on the way are copied, and any that are absent are made. */
+/** A copy of `root` with `value` at `location`. Missing containers are created, and unchanged parts are shared. */
 export function withValue(root: Json | undefined, location: Location, value: Json, depth: number = 0): Json {
   const key = location[depth];
   if (key === undefined) return value;
@@ -33,33 +35,34 @@ export function withValue(root: Json | undefined, location: Location, value: Jso
   return items;
 }
 
-/** `root` without whatever `path` matches. It is `root` itself if nothing does. */
+/** A copy of `root` with all that `path` matches removed. Returns `root` itself if nothing matches. */
 export function without(root: Json, path: Path, depth: number = 0): Json {
   const step = path[depth];
   if (step === undefined) return root;
-  const last = depth === path.length - 1;
-  if (Array.isArray(root)) {
-    if (isWildcard(step) ? step.every !== 'item' : typeof step !== 'number') return root;
-    const hit = (i: number): boolean => isWildcard(step) || i === positionIn(root, step as number);
-    const items = last
-      ? root.filter((_, i) => !hit(i))
-      : root.map((item, i) => (hit(i) ? without(item, path, depth + 1) : item));
+  const isLastStep = depth === path.length - 1;
+  if (Array.isArray(root) && entersList(step)) {
+    const isMatch = (i: number): boolean => isWildcard(step) || i === positionIn(root, step as number);
+    const items = isLastStep
+      ? root.filter((_, i) => !isMatch(i))
+      : root.map((item, i) => (isMatch(i) ? without(item, path, depth + 1) : item));
     return items.length === root.length && items.every((item, i) => item === root[i]) ? root : items;
   }
-  if (!isObject(root) || (isWildcard(step) ? step.every !== 'key' : childOf(root, step) === undefined)) return root;
+  if (!isObject(root) || entersList(step)) return root;
+  if (!isWildcard(step) && childOf(root, step) === undefined) return root;
   const keys = Object.keys(root);
   const object = emptyFor(keys.length);
   let changed = false;
   for (const key of keys) {
-    const hit = isWildcard(step) ? matchKey(step, key) !== undefined : key === step;
-    const child = hit && !last ? without(root[key] as Json, path, depth + 1) : (root[key] as Json);
-    if (!(hit && last)) put(object, key, child);
-    changed ||= hit && (last || child !== root[key]);
+    const isMatch = isWildcard(step) ? matchKey(step, key) !== undefined : key === step;
+    const child = isMatch ? without(root[key] as Json, path, depth + 1) : (root[key] as Json);
+    const isRemoved = isMatch && isLastStep;
+    if (!isRemoved) put(object, key, child);
+    changed ||= isRemoved || child !== root[key];
   }
   return changed ? object : root;
 }
 
-/** `root` with each value that `path` matches changed. Only the containers on the way to a change are copied, once each. */
+/** A copy of `root` with `change` applied to each value that `path` matches. Unchanged parts are shared. */
 export function withEach(root: Json, path: Path, change: (value: Json, at: Location) => Json, at: Location = []): Json {
   const step = path[at.length];
   if (step === undefined) return change(root, at);
@@ -79,13 +82,13 @@ export function withEach(root: Json, path: Path, change: (value: Json, at: Locat
 export interface Match {
   /** What the path's wildcards matched, in order. */
   keys: Location;
-  /** Undefined where the path's last steps lead nowhere. */
+  /** Undefined if the path does not exist under these keys. */
   value: Json | undefined;
 }
 
 /**
- * Everything that a path matches. Where a list or map on the way is itself absent, the match has fewer `keys` than
- * the path has wildcards, and its `value` is null if that container is null.
+ * Finds every value that a path matches. A missing list or map also gives one match, with fewer `keys` than the path
+ * has wildcards: `items[*].price` in `{}` gives `{ keys: [], value: undefined }`. If `items` is null, so is `value`.
  */
 export function matches(root: Json, path: Path): Match[] {
   const found: Match[] = [];
@@ -120,7 +123,7 @@ export function* descendants(root: Json, location: Location = []): Generator<[Lo
   else if (isObject(root)) for (const key in root) yield* descendants(root[key] as Json, [...location, key]);
 }
 
-/** The location that a JSON pointer names in `root`. Only the value tells an index from a key. */
+/** Turns a JSON pointer such as `/items/0` into a location. `root` tells whether `0` is an index or a key. */
 export function locationOfPointer(root: Json, pointer: string): Location {
   let value: Json | undefined = root;
   return pointer

@@ -1,7 +1,9 @@
+// Sorts the keys of a JSON value, for hashing and for stable output.
+
 import { byText } from '../problems/words.js';
 import { isObject, type Json } from './value.js';
 
-/** The value with every object's keys in order, so that its text does not depend on how it was written. */
+/** A copy with every object's keys sorted, so that equal values are written as the same text. */
 export function canonical(value: Json): Json {
   if (Array.isArray(value)) return value.map(canonical);
   if (!isObject(value)) return value;

@@ -1,3 +1,5 @@
+// Exact decimal arithmetic on JSON numbers, with big.js.
+
 import Big from 'big.js';
 import { Exact, type Numeric } from './value.js';
 
@@ -6,11 +8,11 @@ const Decimal = Big();
 Decimal.DP = 1200;
 Decimal.RM = Big.roundHalfEven;
 
-/** Past this exponent a number is carried and compared but never computed with: `1e999999999` has a billion digits. */
+/** Numbers with a larger exponent are never used in arithmetic: `1e999999999` has a billion digits. */
 const MAX_EXPONENT = 500;
 const DECIMAL_TEXT = /^-?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i;
 
-export function decimal(value: Numeric | string): Big {
+export function decimal(value: Numeric | string | Big): Big {
   return new Decimal(value instanceof Exact ? value.text : value);
 }
 
@@ -18,11 +20,12 @@ export function isDecimalText(text: string): boolean {
   return DECIMAL_TEXT.test(text);
 }
 
+/** Whether a number is short enough for arithmetic. */
 export function isComputable(value: Big): boolean {
   return Math.abs(value.e) <= MAX_EXPONENT && value.c.length <= MAX_EXPONENT;
 }
 
-/** A plain number where one has exactly this value. */
+/** Parses a number: as a double if that keeps its value, and otherwise as an `Exact`. */
 export function numberFromText(text: string): Numeric {
   const double = Number(text);
   return String(double) === text || (Number.isFinite(double) && decimal(text).eq(double)) ? double : new Exact(text);
@@ -36,12 +39,13 @@ export function isWhole(value: Numeric): boolean {
   return typeof value === 'number' ? Number.isInteger(value) : decimalPlaces(value) === 0;
 }
 
-export function decimalPlaces(value: Numeric): number {
-  const { c, e } = decimal(value);
-  return Math.max(0, c.length - e - 1);
+/** The count of digits after the decimal point, without trailing zeros. */
+export function decimalPlaces(value: Numeric | Big): number {
+  const { c: digits, e: exponent } = decimal(value);
+  return Math.max(0, digits.length - exponent - 1);
 }
 
-/** A test for exact multiples of `step`. In binary floats, 0.29 is no multiple of 0.01. */
+/** Returns a test for exact multiples of `step`. With `%` on doubles, 0.29 would not be a multiple of 0.01. */
 export function multiplesOf(step: Numeric): (value: Numeric) => boolean {
   const power = 10 ** decimalPlaces(step);
   const wholeStep = decimal(step).times(Math.min(power, 1e15)).toNumber();

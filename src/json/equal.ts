@@ -1,3 +1,5 @@
+// Deep equality of JSON values.
+
 import { decimal } from './decimal.js';
 import { isNumeric, isObject, type Json, own } from './value.js';
 

@@ -1,6 +1,9 @@
+// Parses JSON without rounding any number. Most texts need only `JSON.parse`; the others are parsed twice.
+
 import { parse as parseWithPositions } from 'lossless-json';
 import { numberFromText } from './decimal.js';
 import { Exact, isObject, type Json, MAX_DEPTH, type Numeric } from './value.js';
+import { findClosingQuote } from './walk-text.js';
 
 /** Text that is not JSON, or is nested too deeply. `offset` is where it goes wrong. */
 export class JsonSyntaxError extends Error {
@@ -12,30 +15,25 @@ export class JsonSyntaxError extends Error {
   }
 }
 
-/** A number with sixteen digits or a long exponent, which a double may change. It errs towards yes. */
+/** Finds a number with sixteen digits or a long exponent, which a double may round. A false match is harmless. */
 const MAY_ROUND = /[:,[]\s*-?\d(?:[\d.]{15}|[\d.]*[eE][+-]?\d{3})/;
 const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
-/** It differs in each process, so that no string in a payload can pass for a number. */
-const MARK = `\u0000${Math.random().toString(36)}:`;
+/** Starts a string that carries an exact number. It is random, so that no string in a payload can have it. */
+const NUMBER_MARK = `\u0000${Math.random().toString(36)}:`;
 
 function checkDepth(text: string): void {
   let depth = 0;
-  let inString = false;
   for (let i = 0; i < text.length; i++) {
-    const code = text.charCodeAt(i);
-    if (inString) {
-      if (code === 0x5c) i++;
-      else if (code === 0x22) inString = false;
-    } else if (code === 0x22) inString = true;
-    else if (code === 0x5d || code === 0x7d) depth--;
-    else if ((code === 0x5b || code === 0x7b) && ++depth > MAX_DEPTH) {
-      throw new JsonSyntaxError('it is nested more than 1,000 levels deep', i);
-    }
+    const character = text[i];
+    if (character === '"') i = findClosingQuote(text, i);
+    else if (character === ']' || character === '}') depth--;
+    else if (character === '[' || character === '{') depth++;
+    if (depth > MAX_DEPTH) throw new JsonSyntaxError('it is nested more than 1,000 levels deep', i);
   }
 }
 
 /** Node's own message often has no position, so a second parser finds it. */
-function locate(text: string, thrown: unknown): JsonSyntaxError {
+function locateSyntaxError(text: string, thrown: unknown): JsonSyntaxError {
   try {
     parseWithPositions(text, null, { onDuplicateKey: () => undefined });
   } catch (error) {
@@ -45,31 +43,33 @@ function locate(text: string, thrown: unknown): JsonSyntaxError {
   return new JsonSyntaxError((thrown as Error).message, 0);
 }
 
-function unmark(value: Json): Json {
-  if (typeof value === 'string') return value.startsWith(MARK) ? new Exact(value.slice(MARK.length)) : value;
-  if (Array.isArray(value)) return value.map(unmark);
-  if (isObject(value)) for (const key in value) value[key] = unmark(value[key] as Json);
+function restoreMarkedNumbers(value: Json): Json {
+  if (typeof value === 'string')
+    return value.startsWith(NUMBER_MARK) ? new Exact(value.slice(NUMBER_MARK.length)) : value;
+  if (Array.isArray(value)) return value.map(restoreMarkedNumbers);
+  if (isObject(value)) for (const key in value) value[key] = restoreMarkedNumbers(value[key] as Json);
   return value;
 }
 
-/** Numbers that need it go through the native parser as marked strings, which keeps its speed and its key rules. */
-function withExactNumbers(text: string, parsed: Json, read: (text: string) => Numeric): Json {
-  let [marked, end] = ['', 0];
-  // `replace` would hold every match at once, which takes ten times the text.
+/** Parses `text` again with each exact number written as a marked string. Returns `parsed` if there is none. */
+function withExactNumbers(text: string, parsed: Json, readNumber: (text: string) => Numeric): Json {
+  let marked = '';
+  let end = 0;
+  // `replace` would keep all matches in memory at once, which takes ten times the size of the text.
   for (const { 0: token, index } of text.matchAll(STRING_OR_NUMBER)) {
-    if (token[0] === '"' || typeof read(token) === 'number') continue;
-    marked += text.slice(end, index) + JSON.stringify(MARK + token);
+    if (token[0] === '"' || typeof readNumber(token) === 'number') continue;
+    marked += text.slice(end, index) + JSON.stringify(NUMBER_MARK + token);
     end = index + token.length;
   }
-  return end === 0 ? parsed : unmark(JSON.parse(marked + text.slice(end)));
+  return end === 0 ? parsed : restoreMarkedNumbers(JSON.parse(marked + text.slice(end)));
 }
 
-const asSpelt = (text: string): Numeric => (String(Number(text)) === text ? Number(text) : new Exact(text));
+const readKeepingSpelling = (text: string): Numeric => (String(Number(text)) === text ? Number(text) : new Exact(text));
 
 function parseOrThrow(text: string, keepSpelling: boolean): Json {
   if (text.length > MAX_DEPTH) checkDepth(text);
   const parsed: Json = JSON.parse(text);
-  if (keepSpelling) return withExactNumbers(text, parsed, asSpelt);
+  if (keepSpelling) return withExactNumbers(text, parsed, readKeepingSpelling);
   return typeof parsed === 'number' || MAY_ROUND.test(text) ? withExactNumbers(text, parsed, numberFromText) : parsed;
 }
 
@@ -78,7 +78,7 @@ export function parseJson(text: string, keepSpelling: boolean = false): Json {
   try {
     return parseOrThrow(text, keepSpelling);
   } catch (thrown) {
-    throw thrown instanceof JsonSyntaxError ? thrown : locate(text, thrown);
+    throw thrown instanceof JsonSyntaxError ? thrown : locateSyntaxError(text, thrown);
   }
 }
 
@@ -91,7 +91,7 @@ export function tryParseJson(text: string, keepSpelling: boolean = false): Json 
   }
 }
 
-/** Reads back what `stringify` wrote. It may wrap a payload that is itself as deep as input may be. */
-export function parseMessage(text: string, readNumber: (text: string) => Numeric = asSpelt): Json {
+/** Parses a message between Fourcell's processes. It has no depth limit, since it may wrap a payload at the limit. */
+export function parseMessage(text: string, readNumber: (text: string) => Numeric = readKeepingSpelling): Json {
   return withExactNumbers(text, JSON.parse(text), readNumber);
 }

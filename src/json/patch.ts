@@ -1,28 +1,37 @@
+// Stores a JSON value as its difference from another one, to save memory, and restores it.
+
 import { childOf } from './access.js';
 import type { Key } from './path.js';
 import type { Json, JsonObject } from './value.js';
 import { Exact, isObject, own, put, shallowCopy } from './value.js';
 
-/** How one value differs from another. Null if it does not. It is plain data, and as small as the change. */
-export type Patch = null | { is: Json } | { at: [Key, Patch][]; drop?: string[]; order?: string[] };
+export type Patch =
+  /** No change. */
+  | null
+  /** The whole value is replaced. */
+  | { is: Json }
+  /** Some children change. `drop` lists removed keys. `order` lists all keys, if their order changed. */
+  | { at: [Key, Patch][]; drop?: string[]; order?: string[] };
 
-function patchOfObject(base: JsonObject, value: JsonObject): Patch {
-  const [before, keys] = [Object.keys(base), Object.keys(value)];
-  const kept = before.every((key, i) => key === keys[i]) ? before : before.filter((key) => Object.hasOwn(value, key));
-  if (kept.length * 2 < before.length) return { is: value };
+function createObjectPatch(base: JsonObject, value: JsonObject): Patch {
+  const baseKeys = Object.keys(base);
+  const keys = Object.keys(value);
+  const keptKeys = baseKeys.filter((key, i) => key === keys[i] || Object.hasOwn(value, key));
+  if (keptKeys.length * 2 < baseKeys.length) return { is: value };
   const at: [Key, Patch][] = [];
   for (const key of keys) {
     const patch = base[key] === value[key] ? null : patchOf(own(base, key), value[key] as Json);
     if (patch) at.push([key, patch]);
   }
-  if (kept.some((key, i) => key !== keys[i])) return { at, order: keys };
-  if (kept.length < before.length) return { at, drop: before.filter((key) => !Object.hasOwn(value, key)) };
+  if (keptKeys.some((key, i) => key !== keys[i])) return { at, order: keys };
+  if (keptKeys.length < baseKeys.length) return { at, drop: baseKeys.filter((key) => !Object.hasOwn(value, key)) };
   return at.length > 0 ? { at } : null;
 }
 
+/** Creates the patch that turns `base` into `value`. */
 export function patchOf(base: Json | undefined, value: Json): Patch {
   if (base === value || (base instanceof Exact && value instanceof Exact && base.text === value.text)) return null;
-  if (isObject(base) && isObject(value)) return patchOfObject(base, value);
+  if (isObject(base) && isObject(value)) return createObjectPatch(base, value);
   if (!Array.isArray(base) || !Array.isArray(value) || base.length !== value.length) return { is: value };
   const at: [Key, Patch][] = [];
   value.forEach((item, i) => {
@@ -32,7 +41,7 @@ export function patchOf(base: Json | undefined, value: Json): Patch {
   return at.length > 0 ? { at } : null;
 }
 
-/** The value that a patch was made from, in its own order of keys. It shares all that is unchanged with `base`. */
+/** Applies a patch, and restores the order of keys too. The result shares unchanged parts with `base`. */
 export function patched(base: Json | undefined, patch: Patch): Json {
   if (patch === null) return base as Json;
   if ('is' in patch) return patch.is;

@@ -1,10 +1,12 @@
+// Paths into a JSON value, such as `items[*].price`: their types, parsing, printing and comparison.
+
 /** One step to a value: a key or an index. In a field's path, the index -1 is the last item. */
 export type Key = string | number;
 /** `[*]` matches every item of a list, and `*` every key of an object. */
 export interface Wildcard {
   every: 'item' | 'key';
-  /** `[before*after]` matches only the keys that begin and end so, and stands for the part between. */
-  around?: readonly [before: string, after: string];
+  /** A prefix and a suffix that the key must have: `[to_*]` matches `to_eur`, and captures `eur`. */
+  around?: readonly [prefix: string, suffix: string];
 }
 export type Step = Key | Wildcard;
 /** A path that may hold wildcards. */
@@ -15,44 +17,52 @@ export type Location = readonly Key[];
 export const EVERY_ITEM: Wildcard = { every: 'item' };
 export const EVERY_KEY: Wildcard = { every: 'key' };
 
+/** `[*]`, `[0]`, `["a.b"]` or `['a.b']`. */
 const BRACKETS = /\[(?:(\*)|(\d{1,9})|("(?:[^"\\]|\\["\\/bfnrt]|\\u[\da-fA-F]{4})*")|'([^']*)')\]/y;
+/** `[-1]` or `[to_*]`, which only a field's path may have. */
 const FIELD_BRACKETS = /\[(?:(-1)|(?!\*\])([^[\]*"']*)\*([^[\]*"']*))\]/y;
 const NAME = /[^.[\]]+/y;
+/** A key that is printed without quotes. */
 const PLAIN_KEY = /^[\p{L}\p{N}_$@:/#+-]+$/u;
 
 export function isWildcard(step: Step | undefined): step is Wildcard {
   return typeof step === 'object';
 }
 
-function bracketStep([, star, index, quoted, singleQuoted]: RegExpExecArray): Step {
+function parseBrackets([, star, index, quoted, singleQuoted]: RegExpExecArray): Step {
   if (star) return EVERY_ITEM;
   if (index) return Number(index);
   // Raw control characters are legal in a path, though not in a JSON string.
   return singleQuoted ?? JSON.parse((quoted as string).replace(/\p{Cc}/gu, (c) => JSON.stringify(c).slice(1, -1)));
 }
 
-function fieldStep([, last, before = '', after = '']: RegExpExecArray): Step {
-  return last ? -1 : { every: 'key', around: [before, after] };
+function parseFieldBrackets([, last, prefix = '', suffix = '']: RegExpExecArray): Step {
+  return last ? -1 : { every: 'key', around: [prefix, suffix] };
+}
+
+function matchAt(pattern: RegExp, text: string, offset: number): RegExpExecArray | null {
+  pattern.lastIndex = offset;
+  return pattern.exec(text);
 }
 
 /**
- * Reads `a.b`, `items[0]`, `items[*].price`, `rates.*.value`, `["a.b"]` or `$`; and for a field, also `items[-1]` and
- * `rates[to_*]`. Undefined if it is none of these.
+ * Parses `a.b`, `items[0]`, `items[*].price`, `rates.*.value`, `["a.b"]` or `$`. With `isFieldPath`, it also parses
+ * `items[-1]` and `rates[to_*]`. Undefined if the text is not a path.
  */
-export function parsePath(text: string, ofField: boolean = false): Path | undefined {
+export function parsePath(text: string, isFieldPath: boolean = false): Path | undefined {
   if (text === '') return undefined;
   const steps: Step[] = [];
-  for (let at = /^\$(?:$|[.[])/.test(text) ? 1 : 0; at < text.length; ) {
-    const dotted = at > 0 && text[at] === '.';
-    const start = dotted ? at + 1 : at;
-    FIELD_BRACKETS.lastIndex = start;
-    const pattern = text[start] !== '[' ? NAME : ofField && FIELD_BRACKETS.test(text) ? FIELD_BRACKETS : BRACKETS;
-    pattern.lastIndex = start;
-    const match = pattern.exec(text);
-    if (!match || (pattern === NAME && at > 0 && !dotted)) return undefined;
-    if (pattern === NAME) steps.push(match[0] === '*' ? EVERY_KEY : match[0]);
-    else steps.push(pattern === BRACKETS ? bracketStep(match) : fieldStep(match));
-    at = pattern.lastIndex;
+  let offset = /^\$(?:$|[.[])/.test(text) ? 1 : 0;
+  while (offset < text.length) {
+    const followsDot = offset > 0 && text[offset] === '.';
+    if (followsDot) offset++;
+    const name = offset === 0 || followsDot ? matchAt(NAME, text, offset) : null;
+    const fieldBrackets = isFieldPath ? matchAt(FIELD_BRACKETS, text, offset) : null;
+    const match = name ?? fieldBrackets ?? matchAt(BRACKETS, text, offset);
+    if (!match) return undefined;
+    if (name) steps.push(name[0] === '*' ? EVERY_KEY : name[0]);
+    else steps.push(fieldBrackets ? parseFieldBrackets(match) : parseBrackets(match));
+    offset += match[0].length;
   }
   return steps;
 }
@@ -69,12 +79,12 @@ export function formatPath(path: Path): string {
   return text || '$';
 }
 
-/** The location with its indexes as `[*]`, so that one cause in many items reads as one. */
+/** Replaces each index with `[*]`, so that `items[0].price` and `items[1].price` can be grouped. */
 export function generalise(location: Location): Path {
   return location.map((key) => (typeof key === 'number' ? EVERY_ITEM : key));
 }
 
-/** Fills a path's wildcards, in order, with `keys`. */
+/** Fills a path's wildcards, in order, with `keys`: `items[*].price` and `[2]` give `items[2].price`. */
 export function bind(path: Path, keys: Location): Location {
   if (keys.length === 0) return path as Location;
   let next = 0;
@@ -85,28 +95,29 @@ export function bind(path: Path, keys: Location): Location {
   });
 }
 
-/** What a wildcard over a map stands for in one key. Undefined if it does not match that key. */
+/** The part of `key` that a wildcard captures. Undefined if the wildcard does not match the key. */
 export function matchKey({ around }: Wildcard, key: string): string | undefined {
   if (!around) return key;
-  const [before, after] = around;
-  const fits = key.length >= before.length + after.length && key.startsWith(before) && key.endsWith(after);
-  return fits ? key.slice(before.length, key.length - after.length) : undefined;
+  const [prefix, suffix] = around;
+  const fits = key.length >= prefix.length + suffix.length && key.startsWith(prefix) && key.endsWith(suffix);
+  return fits ? key.slice(prefix.length, key.length - suffix.length) : undefined;
 }
 
-function stepsMeet(a: Step, b: Step): boolean {
-  if (!isWildcard(a)) return isWildcard(b) ? stepsMeet(b, a) : a === b;
-  if (!isWildcard(b))
-    return typeof b === 'number' ? a.every === 'item' : a.every === 'key' && matchKey(a, b) !== undefined;
+/** Whether some key or index matches both steps. */
+function stepsOverlap(a: Step, b: Step): boolean {
+  if (!isWildcard(a)) return isWildcard(b) ? stepsOverlap(b, a) : a === b;
+  if (typeof b === 'number') return a.every === 'item';
+  if (typeof b === 'string') return a.every === 'key' && matchKey(a, b) !== undefined;
   if (!a.around || !b.around) return a.every === b.every;
-  const [[aBefore, aAfter], [bBefore, bAfter]] = [a.around, b.around];
-  return (
-    (aBefore.startsWith(bBefore) || bBefore.startsWith(aBefore)) && (aAfter.endsWith(bAfter) || bAfter.endsWith(aAfter))
-  );
+  const [aPrefix, aSuffix] = a.around;
+  const [bPrefix, bSuffix] = b.around;
+  const prefixesAgree = aPrefix.startsWith(bPrefix) || bPrefix.startsWith(aPrefix);
+  return prefixesAgree && (aSuffix.endsWith(bSuffix) || bSuffix.endsWith(aSuffix));
 }
 
 /** Whether `inner` can be `outer` itself or a place inside it. */
 export function contains(outer: Path, inner: Path): boolean {
-  return outer.length <= inner.length && outer.every((step, i) => stepsMeet(step, inner[i] as Step));
+  return outer.length <= inner.length && outer.every((step, i) => stepsOverlap(step, inner[i] as Step));
 }
 
 /** Whether one path equals, contains or lies inside the other. */
@@ -117,8 +128,10 @@ export function overlaps(a: Path, b: Path): boolean {
 export const entersList = (step: Step): boolean =>
   isWildcard(step) ? step.every === 'item' : typeof step === 'number';
 
-/** Whether one payload can hold a value at each. It cannot if they overlap, or part where only one needs a list. */
+/**
+ * Whether one payload can have values at both paths. `a.b` and `a.c` can; `a` and `a.b`, or `a.b` and `a[0]`, cannot.
+ */
 export function canCoexist(a: Path, b: Path): boolean {
-  const parting = a.findIndex((step, i) => i < b.length && !stepsMeet(step, b[i] as Step));
-  return parting >= 0 && entersList(a[parting] as Step) === entersList(b[parting] as Step);
+  const fork = a.findIndex((step, i) => i < b.length && !stepsOverlap(step, b[i] as Step));
+  return fork >= 0 && entersList(a[fork] as Step) === entersList(b[fork] as Step);
 }

@@ -1,63 +1,73 @@
+// Writes JSON values as text: whole, in chunks, or shortened for a message. Exact numbers keep every digit.
+
 import { shorten } from '../problems/words.js';
 import type { JsonObject } from './value.js';
 import { Exact, hasExact, isObject } from './value.js';
 
-function write(value: unknown, step: string, indent: string): string {
+function stringifyExact(value: unknown, oneIndent: string, indent: string): string {
   if (value instanceof Exact) return value.text;
   if (typeof value !== 'object' || value === null) return JSON.stringify(value) ?? 'null';
-  const inner = indent + step;
+  const inner = indent + oneIndent;
   const parts = Array.isArray(value)
-    ? value.map((item) => write(item, step, inner))
+    ? value.map((item) => stringifyExact(item, oneIndent, inner))
     : Object.entries(value)
         .filter(([, child]) => child !== undefined)
-        .map(([key, child]) => `${JSON.stringify(key)}:${step && ' '}${write(child, step, inner)}`);
-  const body = step && parts.length > 0 ? `\n${inner}${parts.join(`,\n${inner}`)}\n${indent}` : parts.join(',');
+        .map(([key, child]) => `${JSON.stringify(key)}:${oneIndent && ' '}${stringifyExact(child, oneIndent, inner)}`);
+  const body = oneIndent && parts.length > 0 ? `\n${inner}${parts.join(`,\n${inner}`)}\n${indent}` : parts.join(',');
   return Array.isArray(value) ? `[${body}]` : `{${body}}`;
 }
 
 /** `JSON.stringify`, with every digit of an exact number. */
 export function stringify(value: unknown, spaces: number = 0): string {
-  return hasExact(value) ? write(value, ' '.repeat(spaces), '') : (JSON.stringify(value, null, spaces) ?? 'null');
+  return hasExact(value)
+    ? stringifyExact(value, ' '.repeat(spaces), '')
+    : (JSON.stringify(value, null, spaces) ?? 'null');
 }
 
-/** A value for use inside a sentence. */
-export function show(value: unknown, most: number = 80): string {
+/** Formats a value for a message, cut to `maxLength` characters. */
+export function show(value: unknown, maxLength: number = 80): string {
   if (value === undefined) return 'absent';
-  return shorten(typeof value === 'number' ? String(value) : stringify(value), most);
+  return shorten(typeof value === 'number' ? String(value) : stringify(value), maxLength);
 }
 
-const LEAD_IN = 12;
+const CONTEXT_CHARACTERS = 12;
 
-/** Two values for one sentence. Long texts start just before they part, or both would be cut to the same words. */
-export function showApart<T>(a: T, b: T, say: (value: T) => string = show): [string, string] {
-  const shown: [string, string] = [say(a), say(b)];
+/** Formats two values for one message. Long texts that would look the same when cut start just before they differ. */
+export function showApart<T>(a: T, b: T, format: (value: T) => string = show): [string, string] {
+  const shown: [string, string] = [format(a), format(b)];
   if (typeof a !== 'string' || typeof b !== 'string' || a === b || shown[0] !== shown[1]) return shown;
-  const [first, second] = [[...a], [...b]];
-  let same = 0;
-  while (first[same] === second[same]) same++;
-  const rest = (characters: string[]): string => show(`…${characters.slice(Math.max(0, same - LEAD_IN)).join('')}`);
-  return [rest(first), rest(second)];
+  const aCharacters = [...a];
+  const bCharacters = [...b];
+  let commonLength = 0;
+  while (aCharacters[commonLength] === bCharacters[commonLength]) commonLength++;
+  const start = Math.max(0, commonLength - CONTEXT_CHARACTERS);
+  return [show(`…${aCharacters.slice(start).join('')}`), show(`…${bCharacters.slice(start).join('')}`)];
 }
 
-/** The text of `stringify` in pieces, so that it need never be whole. It goes into lists and the keys in `large`. */
+/**
+ * Yields the text of `stringify` in chunks, so that it is never all in memory. List items and the values of `largeKeys`
+ * are split further; any other value is one chunk.
+ */
 export function* piecesOf(
   value: unknown,
   spaces: number,
-  large: readonly string[],
+  largeKeys: readonly string[],
   indent: string = '',
 ): Generator<string> {
   const isList = Array.isArray(value);
-  const [inner, line] = [indent + ' '.repeat(spaces), spaces > 0 ? '\n' : ''];
+  const innerIndent = indent + ' '.repeat(spaces);
+  const newline = spaces > 0 ? '\n' : '';
   let count = 0;
   yield isList ? '[' : '{';
   for (const key of Object.keys(value as object)) {
     const child = (value as JsonObject)[key];
     if (child === undefined) continue;
-    const start = `${count++ > 0 ? ',' : ''}${line}${inner}${isList ? '' : `${JSON.stringify(key)}:${line && ' '}`}`;
-    if ((isList || large.includes(key)) && (Array.isArray(child) || isObject(child))) {
+    const label = isList ? '' : `${JSON.stringify(key)}:${spaces > 0 ? ' ' : ''}`;
+    const start = (count++ > 0 ? ',' : '') + newline + innerIndent + label;
+    if ((isList || largeKeys.includes(key)) && (Array.isArray(child) || isObject(child))) {
       yield start;
-      yield* piecesOf(child, spaces, large, inner);
-    } else yield start + stringify(child, spaces).replaceAll('\n', `\n${inner}`);
+      yield* piecesOf(child, spaces, largeKeys, innerIndent);
+    } else yield start + stringify(child, spaces).replaceAll('\n', `\n${innerIndent}`);
   }
-  yield `${count > 0 ? line + indent : ''}${isList ? ']' : '}'}`;
+  yield `${count > 0 ? newline + indent : ''}${isList ? ']' : '}'}`;
 }
