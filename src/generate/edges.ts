@@ -1,101 +1,108 @@
+// Generates edge-case payloads: each is a valid sample with one value changed to an extreme, such as an empty list.
+
 import { without } from '../json/access.js';
 import { isWildcard, type Path, type Step } from '../json/path.js';
 import type { Json } from '../json/value.js';
 import type { SchemaBundle } from '../schema/schema.js';
 import { validatorOf } from '../schema/validator.js';
-import { mapKeys, positionEdges } from './position-edges.js';
-import { type PayloadPosition, payloadWith, positionsOf } from './positions.js';
+import { edgeCases, generateMapKeys } from './position-edges.js';
+import { type PayloadPosition, rebuildPayload, walkPositions } from './positions.js';
 import { childGoal, namedKeys, tupleLength } from './rules/children.js';
 import { distinct } from './rules/fingerprint.js';
-import { appliedNodes, fitsAll } from './rules/fits.js';
+import { applicableNodes, fitsAll } from './rules/fits.js';
 import { linked } from './rules/link.js';
 import { type Goal, type Nodes, sureNodes } from './rules/nodes.js';
 import { alternativesOf } from './solve/branchings.js';
 import { Solver } from './solve/solver.js';
 
-const MOST_PAYLOADS = 4000;
-const MOST_POSITIONS = 1000;
-/** The solver's steps for one pass, after which payloads that need more of them are not worth the wait. */
-const MOST_STEPS = 300_000;
+const MAX_PAYLOADS = 4000;
+const MAX_POSITIONS = 1000;
+/** Generation stops once the solver has taken this many steps in all. */
+const MAX_SOLVER_STEPS = 300_000;
 
-function* payloadsAt(solver: Solver, place: PayloadPosition): Generator<Json | undefined> {
-  const { parent, goal, value, location } = place;
+/** Payloads that differ at one position: with its value added or removed, and then with each of its edge cases. */
+function* varyPosition(solver: Solver, position: PayloadPosition): Generator<Json | undefined> {
+  const { parent, goal, value, location } = position;
   const key = location.at(-1);
-  if (place.built) yield payloadWith(solver, place, value);
+  if (position.isInvented) yield rebuildPayload(solver, position, value);
   else if (parent && typeof key === 'string') {
     const rest = without(parent.value, [key]);
-    if (fitsAll(rest, parent.goal)) yield payloadWith(solver, parent, rest);
+    if (fitsAll(rest, parent.goal)) yield rebuildPayload(solver, parent, rest);
   }
-  for (const edge of distinct(positionEdges(solver, appliedNodes(value, goal), value))) {
-    if (fitsAll(edge, goal)) yield payloadWith(solver, place, edge);
+  for (const edge of distinct(edgeCases(solver, applicableNodes(value, goal), value))) {
+    if (fitsAll(edge, goal)) yield rebuildPayload(solver, position, edge);
   }
 }
 
-/** The first of each source, then the second of each, and so on. */
+/** Yields the first item of each source, then the second of each, and so on. */
 export function* inTurns<T>(sources: Iterable<Iterator<T>>): Generator<T> {
-  for (let round = sources, more = true; more; ) {
-    const left: Iterator<T>[] = [];
+  let round = sources;
+  while (true) {
+    const unfinished: Iterator<T>[] = [];
     for (const source of round) {
-      const step = source.next();
-      if (step.done) continue;
-      left.push(source);
-      yield step.value;
+      const next = source.next();
+      if (next.done) continue;
+      unfinished.push(source);
+      yield next.value;
     }
-    [round, more] = [left, left.length > 0];
+    if (unfinished.length === 0) return;
+    round = unfinished;
   }
 }
 
-function* candidates(solver: Solver, roots: PayloadPosition[]): Generator<Json> {
+function* generateCandidates(solver: Solver, roots: PayloadPosition[]): Generator<Json> {
   const repeats: Iterator<Json | undefined>[] = [];
-  function* firsts(): Generator<Iterator<Json | undefined>> {
+  function* firstVisits(): Generator<Iterator<Json | undefined>> {
     let count = 0;
-    for (const [place, again] of positionsOf(solver, roots)) {
-      if (++count > MOST_POSITIONS) return;
-      if (again) repeats.push(payloadsAt(solver, place));
-      else yield payloadsAt(solver, place);
+    for (const [position, isRepeat] of walkPositions(solver, roots)) {
+      if (++count > MAX_POSITIONS) return;
+      if (isRepeat) repeats.push(varyPosition(solver, position));
+      else yield varyPosition(solver, position);
     }
   }
-  for (const sources of [firsts(), repeats]) {
+  for (const sources of [firstVisits(), repeats]) {
     for (const payload of inTurns(sources)) {
       if (payload !== undefined) yield payload;
-      if (solver.steps > MOST_STEPS) return;
+      if (solver.steps > MAX_SOLVER_STEPS) return;
     }
   }
 }
 
 /**
- * Valid payloads that each take one place of a seed, or of a small built payload, to an edge. Every place gives its
- * most telling edge before any gives its second. Payloads share parts with the seeds and with each other. Ajv has not
- * confirmed them: whoever uses one does that, and under a wide union it costs more than making the payload.
+ * Payloads that each put an edge case at one position of a sample, or of a small built payload if no sample is valid.
+ * Every position gets its first edge case before any gets its second. Payloads share parts with the samples and with
+ * each other. The caller must confirm each with Ajv, which can cost more than generating it.
  */
-export function* edgePayloads(bundle: SchemaBundle, seeds: readonly Json[]): Generator<Json> {
-  const [solver, validator, goal] = [new Solver(), validatorOf(bundle), [linked(bundle)]];
-  const valid = [...distinct(seeds)].filter((seed) => validator.accepts(seed)).slice(0, 20);
+export function* edgePayloads(bundle: SchemaBundle, samples: readonly Json[]): Generator<Json> {
+  const solver = new Solver();
+  const validator = validatorOf(bundle);
+  const goal = [linked(bundle)];
+  const valid = [...distinct(samples)].filter((sample) => validator.accepts(sample)).slice(0, 20);
   const starts = valid.length > 0 ? valid : [solver.solve(goal)].filter((start) => start !== undefined);
-  const roots = starts.map((value): PayloadPosition => ({ location: [], goal, value, built: valid.length === 0 }));
+  const roots = starts.map((value): PayloadPosition => ({ location: [], goal, value, isInvented: valid.length === 0 }));
   let count = 0;
-  for (const payload of distinct(candidates(solver, roots))) {
+  for (const payload of distinct(generateCandidates(solver, roots))) {
     if (!fitsAll(payload, goal)) continue;
     yield payload;
-    if (++count >= MOST_PAYLOADS) return;
+    if (++count >= MAX_PAYLOADS) return;
   }
 }
 
-function goalsBelow(nodes: Nodes, step: Step): Goal[] {
+function childGoals(nodes: Nodes, step: Step): Goal[] {
   if (!isWildcard(step)) return [childGoal(nodes, step)];
   const keys =
-    step.every === 'item' ? Array(tupleLength(nodes) + 1).keys() : [...mapKeys(nodes, 1), ...namedKeys(nodes)];
+    step.every === 'item' ? Array(tupleLength(nodes) + 1).keys() : [...generateMapKeys(nodes, 1), ...namedKeys(nodes)];
   return [...keys].map((key) => childGoal(nodes, key));
 }
 
-/** The edges of the value at a path, under any alternative. None if the schema says nothing of that place. */
+/** The edge cases of the value at a path, under every union branch. None if the schema does not describe that path. */
 export function edgeValues(bundle: SchemaBundle, path: Path): Json[] {
   const solver = new Solver();
-  const split = (goal: Goal): Nodes[] => (sureNodes(goal).length > 0 ? alternativesOf(goal, 50) : []);
-  let alternatives = split([linked(bundle)]);
+  const expandUnions = (goal: Goal): Nodes[] => (sureNodes(goal).length > 0 ? alternativesOf(goal, 50) : []);
+  let alternatives = expandUnions([linked(bundle)]);
   for (const step of path) {
-    alternatives = alternatives.flatMap((nodes) => goalsBelow(nodes, step).flatMap(split)).slice(0, 200);
+    alternatives = alternatives.flatMap((nodes) => childGoals(nodes, step).flatMap(expandUnions)).slice(0, 200);
   }
-  const edges = alternatives.map((nodes) => [...positionEdges(solver, nodes)].filter((edge) => fitsAll(edge, nodes)));
+  const edges = alternatives.map((nodes) => [...edgeCases(solver, nodes)].filter((edge) => fitsAll(edge, nodes)));
   return [...distinct(inTurns(edges.map((values) => values.values())))];
 }

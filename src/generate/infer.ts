@@ -1,15 +1,17 @@
+// Infers a schema from sample payloads, so that similar payloads can be generated for a version that has no schema.
+
 import { decimal, decimalPlaces, isComputable, numberFromDecimal } from '../json/decimal.js';
 import { isNumeric, isObject, type Json, type JsonObject, type Numeric } from '../json/value.js';
 import type { Schema, SchemaBundle, SchemaNode } from '../schema/schema.js';
 import { distinct } from './rules/fingerprint.js';
 import { fits } from './rules/fits.js';
 
-// Days stop at 28 so that every date exists, and years stay where every clock can count.
+// Days stop at 28 so that every date exists. Years stay within 1970 to 2037, which a 32-bit timestamp can hold.
 const DATE = '(19[7-9]\\d|20[0-2]\\d|203[0-7])-(0[1-9]|1[0-2])-(0[1-9]|1\\d|2[0-8])';
 const CLOCK = '([01]\\d|2[0-3]):[0-5]\\d';
 const TIMESTAMP = /^\d{4}-\d\d-\d\d(?:([T ])\d\d:\d\d(:\d\d)?(?:\.(\d+))?(Z|[+-]\d\d(:?)\d\d)?)?$/;
 
-/** A pattern for text of the same shape, if the shape says what the text is. */
+/** A regular expression for texts of the same form, if this is a date, a time, a UUID, a decimal or a long number. */
 export function shapeOf(text: string): string | undefined {
   const [timestamp, separator, seconds, fraction, zone = '', colon] = TIMESTAMP.exec(text) ?? [];
   if (timestamp && !separator) return DATE;
@@ -30,64 +32,68 @@ export function shapeOf(text: string): string | undefined {
   return /^\d{4,}$/.test(text) ? `${text[0] === '0' ? '\\d' : '[1-9]'}\\d{${text.length - 1}}` : undefined;
 }
 
-function textSchemas(texts: string[]): SchemaNode[] {
+/** Allows any string if a sample looks like prose. Otherwise, allows the recognised forms, such as dates. */
+function inferTextSchemas(texts: string[]): SchemaNode[] {
   const shapes = new Set(texts.flatMap((text) => shapeOf(text) ?? []));
   if (texts.some((text) => /\S \S/.test(text) && !shapeOf(text))) return [{ type: ['string'] }];
   return [...shapes].map((shape) => ({ type: ['string'], pattern: `^${shape}$` }));
 }
 
-function numberSchemas(all: Numeric[]): SchemaNode[] {
+/** Allows numbers with as many decimal places as the samples, up to a billion or 1,000 times the largest sample. */
+function inferNumberSchemas(all: Numeric[]): SchemaNode[] {
   const numbers = all.filter((value) => isComputable(decimal(value)) && decimal(value).e < 15);
   if (numbers.length === 0) return [];
   const largest = numbers.map((value) => decimal(value).abs()).reduce((a, b) => (a.gt(b) ? a : b));
-  const seen = numbers.reduce((most: number, value) => Math.max(most, decimalPlaces(value)), 0);
-  const places = Math.min(seen, 14 - Math.max(0, largest.e));
+  const seenPlaces = numbers.reduce((max: number, value) => Math.max(max, decimalPlaces(value)), 0);
+  const places = Math.min(seenPlaces, 14 - Math.max(0, largest.e));
   const wanted = largest.gt(1e6) ? largest.times(1000) : decimal(1e9);
   const limit = decimal(1e15 - 1).times(`1e-${places}`);
   const maximum = numberFromDecimal(wanted.lt(limit) ? wanted.round(places, 0) : limit) as number;
   const minimum = numbers.some((value) => decimal(value).lt(0)) ? -maximum : 0;
   const grid: SchemaNode =
-    seen === 0 ? { type: ['integer'] } : { type: ['number'], multipleOf: Number(`1e-${places}`) };
+    seenPlaces === 0 ? { type: ['integer'] } : { type: ['number'], multipleOf: Number(`1e-${places}`) };
   return [{ ...grid, minimum, maximum }];
 }
 
-function listSchema(lists: Json[][]): SchemaNode {
+function inferListSchema(lists: Json[][]): SchemaNode {
   const items = lists.flat();
   if (items.length === 0) return { type: ['array'], maxItems: 0 };
-  return { type: ['array'], items: schemaFor(items), ...(lists.every((list) => list.length > 0) && { minItems: 1 }) };
+  return { type: ['array'], items: inferNode(items), ...(lists.every((list) => list.length > 0) && { minItems: 1 }) };
 }
 
-function objectSchema(objects: JsonObject[]): SchemaNode {
+function inferObjectSchema(objects: JsonObject[]): SchemaNode {
   const values = new Map<string, Json[]>();
   for (const [key, value] of objects.flatMap((object) => Object.entries(object))) {
-    if (!values.get(key)?.push(value)) values.set(key, [value]);
+    if (!values.has(key)) values.set(key, []);
+    values.get(key)?.push(value);
   }
-  const properties = Object.fromEntries([...values].map(([key, seen]) => [key, schemaFor(seen)]));
+  const properties = Object.fromEntries([...values].map(([key, seen]) => [key, inferNode(seen)]));
   const required = [...values].filter(([, seen]) => seen.length === objects.length).map(([key]) => key);
   return { type: ['object'], properties, ...(required.length > 0 && { required }) };
 }
 
-function schemaFor(samples: readonly Json[]): Schema {
-  const [lists, objects] = [samples.filter((sample) => Array.isArray(sample)), samples.filter(isObject)];
-  const kinds: SchemaNode[] = [
-    ...textSchemas(samples.filter((sample) => typeof sample === 'string')),
-    ...numberSchemas(samples.filter(isNumeric)),
+function inferNode(samples: readonly Json[]): Schema {
+  const lists = samples.filter((sample) => Array.isArray(sample));
+  const objects = samples.filter(isObject);
+  const branches: SchemaNode[] = [
+    ...inferTextSchemas(samples.filter((sample) => typeof sample === 'string')),
+    ...inferNumberSchemas(samples.filter(isNumeric)),
   ];
   const scalars = samples.filter((sample) => typeof sample === 'string' || isNumeric(sample));
-  const fixed = [...distinct(scalars)].filter((sample) => !kinds.some((kind) => fits(sample, kind)));
-  if (fixed.length > 0)
-    kinds.push({ type: [...new Set(fixed.map((v) => (isNumeric(v) ? 'number' : 'string')))], enum: fixed });
-  if (samples.some((sample) => typeof sample === 'boolean')) kinds.push({ type: ['boolean'] });
-  if (lists.length > 0) kinds.push(listSchema(lists));
-  if (objects.length > 0) kinds.push(objectSchema(objects));
-  if (samples.includes(null)) kinds.push({ type: ['null'] });
-  return kinds.length > 1 ? { anyOf: kinds } : (kinds[0] ?? false);
+  const unmatched = [...distinct(scalars)].filter((sample) => !branches.some((branch) => fits(sample, branch)));
+  if (unmatched.length > 0)
+    branches.push({ type: [...new Set(unmatched.map((v) => (isNumeric(v) ? 'number' : 'string')))], enum: unmatched });
+  if (samples.some((sample) => typeof sample === 'boolean')) branches.push({ type: ['boolean'] });
+  if (lists.length > 0) branches.push(inferListSchema(lists));
+  if (objects.length > 0) branches.push(inferObjectSchema(objects));
+  if (samples.includes(null)) branches.push({ type: ['null'] });
+  return branches.length > 1 ? { anyOf: branches } : (branches[0] ?? false);
 }
 
 /**
- * A schema for the samples with their values varied. It accepts every sample, and nothing if there is none. Text that
- * might be a code or an id keeps to the values seen, since a consumer may rightly refuse any other.
+ * A schema that accepts every sample and values like them, or nothing if there is no sample. Text that may be a code or
+ * an id is limited to the values seen, since a consumer may rightly refuse any other.
  */
 export function inferSchema(samples: readonly Json[], name: string): SchemaBundle {
-  return { name, root: schemaFor(samples), defs: [] };
+  return { name, root: inferNode(samples), defs: [] };
 }

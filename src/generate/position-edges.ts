@@ -1,78 +1,84 @@
+// The edge cases for one value of any type. Those of lists and objects are here: empty, long, repeated, oddly keyed.
+
 import { without, withValue } from '../json/access.js';
 import { isObject, type Json, type JsonObject } from '../json/value.js';
-import { resized } from './long-lists.js';
-import { childGoal, keyPatterns, namedKeys, tupleLength, withRequired } from './rules/children.js';
+import { resizeList } from './long-lists.js';
+import { childGoal, keyPatterns, namedKeys, requiredKeys, tupleLength } from './rules/children.js';
 import { fitsAll } from './rules/fits.js';
-import { intendedTypes, type Nodes, sizeLimits } from './rules/nodes.js';
-import { spareKeys, weightOf, withKeys } from './solve/containers.js';
-import { nameGoal, namesFor, takesAnyKey } from './solve/keys.js';
+import { findEnum, intendedTypes, type Nodes, sizeLimits } from './rules/nodes.js';
+import { addKeys, estimateSize, extraKeyCandidates } from './solve/containers.js';
+import { generateKeys, nameGoal, takesAnyKey } from './solve/keys.js';
 import type { Solver } from './solve/solver.js';
 import { numberEdges } from './values/numbers.js';
 import { textEdges } from './values/text.js';
 
-const LONGEST_LIST = 1001;
+const MAX_LIST_LENGTH = 1001;
 /** The most values that a list or a map is grown to hold. */
-const HEAVIEST = 20_000;
+const MAX_CONTAINER_SIZE = 20_000;
 
 function* listEdges(solver: Solver, nodes: Nodes, items: Json[]): Generator<Json> {
-  const [least, most] = sizeLimits(nodes, 'Items');
-  const tuple = tupleLength(nodes);
-  const closed = tuple > 0 && childGoal(nodes, tuple).length === 0;
-  const some = resized(solver, nodes, items, Math.min(most, Math.max(items.length, tuple, 1)));
-  const longest = Math.min(
-    closed ? some.length : most,
-    LONGEST_LIST,
-    Math.floor(HEAVIEST / weightOf(some.at(-1) ?? 0)),
-  );
-  const sized = (length: number, withText?: boolean): Json[] =>
-    resized(solver, nodes, some, Math.max(least, Math.min(length, longest)), withText);
-  yield sized(27);
-  yield sized(0);
-  if (some.length > 0 && !closed) yield [...some.slice(0, Math.max(1, most - 1)), some.at(-1) as Json];
-  yield sized(103);
-  for (const length of [1, 2, 3, least + 1]) yield sized(length);
-  if (tuple === 0) yield sized(3, true).toReversed();
-  yield sized(27, true);
-  for (const length of most <= LONGEST_LIST ? [most, most - 1] : [257]) yield sized(length);
+  const [min, max] = sizeLimits(nodes, 'Items');
+  const tupleSize = tupleLength(nodes);
+  const isClosedTuple = tupleSize > 0 && childGoal(nodes, tupleSize).length === 0;
+  const base = resizeList(solver, nodes, items, Math.min(max, Math.max(items.length, tupleSize, 1)));
+  const affordable = Math.floor(MAX_CONTAINER_SIZE / estimateSize(base.at(-1) ?? 0));
+  const longest = Math.min(isClosedTuple ? base.length : max, MAX_LIST_LENGTH, affordable);
+  const withLength = (length: number, varyText?: boolean): Json[] =>
+    resizeList(solver, nodes, base, Math.max(min, Math.min(length, longest)), varyText);
+  // 27, 103 and 257 are just past common page and batch sizes.
+  yield withLength(27);
+  yield withLength(0);
+  if (base.length > 0 && !isClosedTuple) yield [...base.slice(0, Math.max(1, max - 1)), base.at(-1) as Json];
+  yield withLength(103);
+  for (const length of [1, 2, 3, min + 1]) yield withLength(length);
+  if (tupleSize === 0) yield withLength(3, true).toReversed();
+  yield withLength(27, true);
+  const longLengths = max <= MAX_LIST_LENGTH ? [max, max - 1] : [257];
+  for (const length of longLengths) yield withLength(length);
 }
 
-/** Up to `count` keys for each way in which the object is a map. */
-export function mapKeys(nodes: Nodes, count: number): string[] {
-  const shapes = [...keyPatterns(nodes).map((pattern) => ({ pattern })), ...(takesAnyKey(nodes) ? [true] : [])];
-  return shapes.flatMap((shape) => namesFor([...nameGoal(nodes), shape], count, namedKeys(nodes)));
+/** Up to `count` new keys for each of the object's key patterns, and as many again if it takes any key. */
+export function generateMapKeys(nodes: Nodes, count: number): string[] {
+  const keySchemas = [...keyPatterns(nodes).map((pattern) => ({ pattern })), ...(takesAnyKey(nodes) ? [true] : [])];
+  return keySchemas.flatMap((keySchema) => generateKeys([...nameGoal(nodes), keySchema], count, namedKeys(nodes)));
 }
 
 function* objectEdges(solver: Solver, nodes: Nodes, object: JsonObject): Generator<Json> {
-  const [least, most] = sizeLimits(nodes, 'Properties');
-  const [required, named] = [withRequired(nodes), namedKeys(nodes)];
+  const [min, max] = sizeLimits(nodes, 'Properties');
+  const required = requiredKeys(nodes);
+  const named = namedKeys(nodes);
   const model = Object.entries(object).find(([key]) => !named.includes(key))?.[1];
-  const grown = (from: JsonObject, keys: Iterable<string>, size: number): JsonObject => {
-    let result = from;
+  const grow = (keys: Iterable<string>, size: number): JsonObject => {
+    let result = object;
     for (const key of keys) {
-      if (Object.keys(result).length >= size || weightOf(result) > HEAVIEST) break;
-      const isLike = model !== undefined && !named.includes(key) && fitsAll(model, childGoal(nodes, key));
-      const next = isLike ? (withValue(result, [key], model) as JsonObject) : withKeys(solver, nodes, result, [key]);
+      if (Object.keys(result).length >= size || estimateSize(result) > MAX_CONTAINER_SIZE) break;
+      const canCopyModel = model !== undefined && !named.includes(key) && fitsAll(model, childGoal(nodes, key));
+      const next = canCopyModel
+        ? (withValue(result, [key], model) as JsonObject)
+        : addKeys(solver, nodes, result, [key]);
       if (next && fitsAll(next, nodes)) result = next;
     }
     return result;
   };
   const optional = Object.keys(object).filter((key) => !required.has(key));
-  const spare = Math.max(0, Object.keys(object).length - least);
-  yield optional.slice(0, spare).reduce((rest: Json, key) => without(rest, [key]), object);
-  yield grown(object, named.slice(0, 300), most);
-  if (mapKeys(nodes, 1).length > 0) {
-    for (const count of [27, 2, 103]) yield grown(object, mapKeys(nodes, count), most);
-    const odd = takesAnyKey(nodes) ? ['007', 'Zoë 😀', 'a.b', '', '10'] : [];
-    for (const key of odd) yield grown(object, [key], most);
+  const removableCount = Math.max(0, Object.keys(object).length - min);
+  yield optional.slice(0, removableCount).reduce((rest: Json, key) => without(rest, [key]), object);
+  yield grow(named.slice(0, 300), max);
+  if (generateMapKeys(nodes, 1).length > 0) {
+    for (const count of [27, 2, 103]) yield grow(generateMapKeys(nodes, count), max);
+    if (takesAnyKey(nodes)) for (const key of ['007', 'Zoë 😀', 'a.b', '', '10']) yield grow([key], max);
   }
-  if (most <= 300) for (const size of [most, most - 1]) yield grown(object, spareKeys(nodes, most), size);
+  if (max <= 300) for (const size of [max, max - 1]) yield grow(extraKeyCandidates(nodes, max), size);
 }
 
-/** The edges of one place, the most telling first. Containers start from `current`. Not all satisfy the nodes. */
-export function* positionEdges(solver: Solver, nodes: Nodes, current?: Json): Generator<Json> {
-  const listed = nodes.find((node) => node.enum)?.enum;
-  if (listed) return yield* [...listed.filter((value) => value !== current), ...listed];
-  // Where the schema says nothing at all, every type is an edge, and none is worth going into.
+/**
+ * Edge cases for a value, those most likely to expose a bug first. Lists and objects are variants of `current`. The
+ * caller drops those that fail the schema.
+ */
+export function* edgeCases(solver: Solver, nodes: Nodes, current?: Json): Generator<Json> {
+  const enumValues = findEnum(nodes);
+  if (enumValues) return yield* [...enumValues.filter((value) => value !== current), ...enumValues];
+  // If the schema allows anything, one or two simple values of each type are enough.
   if (nodes.length === 0) return yield* [null, '007', 0.29, '', 0, false, [], {}];
   const types = intendedTypes(nodes);
   if (types.includes('null')) yield null;

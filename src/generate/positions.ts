@@ -1,121 +1,127 @@
+// Visits the positions in a payload at which a value can be changed or added, and rebuilds the payload after a change.
+
 import { childOf, withValue } from '../json/access.js';
 import { formatPath, generalise, type Key, type Location } from '../json/path.js';
 import { isObject, type Json } from '../json/value.js';
-import { mapKeys } from './position-edges.js';
+import { generateMapKeys } from './position-edges.js';
 import { childGoal, holding, namedKeys, tupleLength } from './rules/children.js';
-import { appliedNodes, fitsAll } from './rules/fits.js';
+import { applicableNodes, fitsAll } from './rules/fits.js';
 import { type Goal, intendedTypes, keyOf, sureNodes } from './rules/nodes.js';
-import { type Branching, branchingsOf } from './solve/branchings.js';
+import { type Branching, listBranchings } from './solve/branchings.js';
 import type { Solver } from './solve/solver.js';
 
-/** One value inside a valid payload. Its containers, from `parent` up, hold what surrounds it. */
+/** One value inside a valid payload. */
 export interface PayloadPosition {
   parent?: PayloadPosition;
   location: Location;
   goal: Goal;
   value: Json;
-  /** Whether the value was built, because the seed has none here or takes another alternative. */
-  built: boolean;
-  /** The choices whose alternatives other places stand for. */
+  /** Whether the solver made the value up, because the sample has none here or takes another branch. */
+  isInvented: boolean;
+  /** The branchings whose options already have positions of their own. */
   explored?: Branching[];
 }
 
-const TYPED: Readonly<Record<'object' | 'array', Goal[number]>> = {
+const CONTAINER_SCHEMAS: Readonly<Record<'object' | 'array', Goal[number]>> = {
   object: { type: ['object'] },
   array: { type: ['array'] },
 };
 
-/** A value that satisfies the goal, with as many of the keys of `like` as can be kept. */
-function solveLike(solver: Solver, goal: Goal, like: Json): Json | undefined {
+/** A value that satisfies the goal, with as many properties of `original` as can be kept. */
+function solveKeepingKeys(solver: Solver, goal: Goal, original: Json): Json | undefined {
   let value = solver.solve(goal);
-  if (!isObject(value) || !isObject(like)) return value;
-  for (const [key, child] of Object.entries(like)) {
+  if (!isObject(value) || !isObject(original)) return value;
+  for (const [key, child] of Object.entries(original)) {
     const next = withValue(value, [key], child);
     if (fitsAll(next, goal)) value = next;
   }
   return value;
 }
 
-/** The payload with `value` at a place, and with no more changed around it than the schema then demands. */
-export function payloadWith(solver: Solver, { parent, location }: PayloadPosition, value: Json): Json | undefined {
+/** The whole payload with `value` at a position. The containers around it change only if the schema demands it. */
+export function rebuildPayload(solver: Solver, { parent, location }: PayloadPosition, value: Json): Json | undefined {
   if (!parent) return value;
   const key = location.at(-1) as Key;
-  const plain = withValue(parent.value, [key], value);
-  const container = fitsAll(plain, parent.goal)
-    ? plain
-    : solveLike(solver, [...parent.goal, holding(key, { enum: [value] })], plain);
-  return container === undefined ? undefined : payloadWith(solver, parent, container);
+  const changed = withValue(parent.value, [key], value);
+  const container = fitsAll(changed, parent.goal)
+    ? changed
+    : solveKeepingKeys(solver, [...parent.goal, holding(key, { enum: [value] })], changed);
+  return container === undefined ? undefined : rebuildPayload(solver, parent, container);
 }
 
-/** The same place under each alternative, condition and container type that its value does not have. */
-function* alternativesAt(solver: Solver, place: PayloadPosition): Generator<PayloadPosition> {
-  const { goal, value } = place;
-  const nodes = appliedNodes(value, goal);
-  // An alternative's own alternatives are explored, but not its combinations with those of other keywords.
-  const choices = branchingsOf(nodes).filter(
-    (choice) => choice.kind !== 'negation' && !place.explored?.includes(choice),
-  );
-  const explored = [...(place.explored ?? []), ...choices];
+/** The same position with a value for each other union branch, condition and container type. */
+function* alternativePositions(solver: Solver, position: PayloadPosition): Generator<PayloadPosition> {
+  const { goal, value } = position;
+  const nodes = applicableNodes(value, goal);
+  // Branches within a branch are explored, but not the combinations of branches from different keywords.
+  const branchings = listBranchings(nodes, position.explored).filter(({ kind }) => kind !== 'negation');
+  const explored = [...(position.explored ?? []), ...branchings];
   const containers =
     nodes.length > 0 ? intendedTypes(nodes).filter((type) => type === 'object' || type === 'array') : [];
-  const options = [...choices.flatMap((choice) => [...choice.options(nodes)]), ...containers.map((t) => [TYPED[t]])];
+  const options = [
+    ...branchings.flatMap((choice) => [...choice.options(nodes)]),
+    ...containers.map((t) => [CONTAINER_SCHEMAS[t]]),
+  ];
   for (const option of options) {
-    const other = fitsAll(value, option) ? undefined : solveLike(solver, [...goal, ...option], value);
-    if (other !== undefined) yield { ...place, goal: [...goal, ...option], value: other, built: true, explored };
+    const other = fitsAll(value, option) ? undefined : solveKeepingKeys(solver, [...goal, ...option], value);
+    if (other !== undefined)
+      yield { ...position, goal: [...goal, ...option], value: other, isInvented: true, explored };
   }
 }
 
-function* childrenOf(solver: Solver, parent: PayloadPosition): Generator<PayloadPosition> {
+function* childPositions(solver: Solver, parent: PayloadPosition): Generator<PayloadPosition> {
   const { value } = parent;
-  const nodes = appliedNodes(value, parent.goal);
+  const nodes = applicableNodes(value, parent.goal);
   if (nodes.some((node) => node.enum)) return;
   let keys: Key[] = [];
   if (Array.isArray(value)) {
     keys = [...Array(tupleLength(nodes) + 1).keys(), ...[...value.keys()].slice(1, 8), Math.max(0, value.length - 1)];
   } else if (isObject(value)) {
     const named = namedKeys(nodes);
-    keys = [
-      ...named,
-      ...Object.keys(value)
-        .filter((key) => !named.includes(key))
-        .slice(0, 8),
-      ...mapKeys(nodes, 1),
-    ];
+    const unnamed = Object.keys(value).filter((key) => !named.includes(key));
+    keys = [...named, ...unnamed.slice(0, 8), ...generateMapKeys(nodes, 1)];
   }
   for (const key of new Set(keys)) {
-    const [goal, present] = [childGoal(nodes, key), childOf(value, key)];
+    const goal = childGoal(nodes, key);
+    const present = childOf(value, key);
     if (goal.length === 0 && (typeof key === 'number' || !namedKeys(nodes).includes(key))) continue;
     const child = present === undefined ? solver.solve(goal) : present;
     const location = [...parent.location, key];
-    if (child !== undefined) yield { parent, location, goal, value: child, built: present === undefined };
+    if (child !== undefined) yield { parent, location, goal, value: child, isInvented: present === undefined };
   }
 }
 
-function timesInside({ parent, goal }: PayloadPosition): number {
-  const own = sureNodes(goal).filter((node) => node.properties ?? node.items ?? node.anyOf ?? node.oneOf);
+/** How many of a position's ancestors have the same schema as it has. */
+function recursionDepth({ parent, goal }: PayloadPosition): number {
+  const containerNodes = sureNodes(goal).filter((node) => node.properties ?? node.items ?? node.anyOf ?? node.oneOf);
   let count = 0;
-  for (let outer = parent; outer; outer = outer.parent) if (sureNodes(outer.goal).some((n) => own.includes(n))) count++;
+  for (let outer = parent; outer; outer = outer.parent)
+    if (sureNodes(outer.goal).some((n) => containerNodes.includes(n))) count++;
   return count;
 }
 
-/** The places of some payloads, and those that could be added to them, outermost first. `again` marks a repeat. */
-export function* positionsOf(
+/**
+ * The positions that the payloads have or could have, outermost first. `isRepeat` marks one that has the same path and
+ * schema as an earlier one, such as the second item of a list.
+ */
+export function* walkPositions(
   solver: Solver,
   roots: PayloadPosition[],
-): Generator<[place: PayloadPosition, again: boolean]> {
+): Generator<[position: PayloadPosition, isRepeat: boolean]> {
   const seen = new Set<string>();
   const queue: Iterable<PayloadPosition>[] = [roots];
-  for (const places of queue) {
-    for (const place of places) {
-      const described = appliedNodes(place.value, place.goal).filter(
-        (node) => node !== TYPED.object && node !== TYPED.array,
+  for (const positions of queue) {
+    for (const position of positions) {
+      const described = applicableNodes(position.value, position.goal).filter(
+        (node) => node !== CONTAINER_SCHEMAS.object && node !== CONTAINER_SCHEMAS.array,
       );
-      const kind = Array.isArray(place.value) ? 'list' : isObject(place.value) ? 'object' : '';
-      const key = `${formatPath(generalise(place.location))} ${kind} ${keyOf(described).split(',').sort()}`;
-      const again = seen.size === seen.add(key).size;
-      if (place.built && (again || timesInside(place) > 1)) continue;
-      yield [place, again];
-      queue.push(childrenOf(solver, place), alternativesAt(solver, place));
+      const kind = Array.isArray(position.value) ? 'list' : isObject(position.value) ? 'object' : '';
+      const key = `${formatPath(generalise(position.location))} ${kind} ${keyOf(described).split(',').sort()}`;
+      const isRepeat = seen.has(key);
+      seen.add(key);
+      if (position.isInvented && (isRepeat || recursionDepth(position) > 1)) continue;
+      yield [position, isRepeat];
+      queue.push(childPositions(solver, position), alternativePositions(solver, position));
     }
   }
 }

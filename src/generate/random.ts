@@ -1,3 +1,5 @@
+// Generates random valid payloads. Some are new, and some are samples with one value replaced.
+
 import type { Arbitrary } from 'fast-check';
 import { childOf, descendants, withValue } from '../json/access.js';
 import type { Json } from '../json/value.js';
@@ -5,45 +7,51 @@ import type { SchemaBundle } from '../schema/schema.js';
 import { validatorOf } from '../schema/validator.js';
 import { Arbitraries } from './arbitraries.js';
 import { childGoal } from './rules/children.js';
-import { appliedNodes } from './rules/fits.js';
+import { applicableNodes } from './rules/fits.js';
 import { linked } from './rules/link.js';
 import type { Goal } from './rules/nodes.js';
-import { drawsOf, inSteps, weighted } from './values/draws.js';
+import { drawForever, fromDraws, weighted } from './values/draws.js';
 
-const ROOM = 128;
-const MOST_MISSES = 200;
+const SIZE_BUDGET = 128;
+const MAX_INVALID_IN_A_ROW = 200;
 
-/** A seed with one part redrawn. These get past checks that random text never would. */
-function variationsOf(seed: Json, root: Goal, arbitraries: Arbitraries): Arbitrary<Json>[] {
+/** One arbitrary for each value of a sample, which replaces only that value. The rest stays realistic. */
+function varySample(sample: Json, root: Goal, arbitraries: Arbitraries): Arbitrary<Json>[] {
   const variations: Arbitrary<Json>[] = [];
-  for (const [location] of descendants(seed)) {
+  for (const [location] of descendants(sample)) {
     if (variations.length >= 200) break;
     if (location.length === 0 || location.some((key) => typeof key === 'number' && key > 2)) continue;
-    let [value, goal] = [seed, root];
-    for (const key of location)
-      [value, goal] = [childOf(value, key) as Json, childGoal(appliedNodes(value, goal), key)];
-    // Where the schema is silent, the seed knows better than chance does.
-    const parts = goal.length > 0 && arbitraries.of(goal, ROOM / location.length);
-    if (parts) variations.push(inSteps((draw) => withValue(seed, location, draw(parts))));
+    let value = sample;
+    let goal = root;
+    for (const key of location) {
+      goal = childGoal(applicableNodes(value, goal), key);
+      value = childOf(value, key) as Json;
+    }
+    // A value that the schema does not describe is left as the sample has it.
+    const replacements = goal.length > 0 && arbitraries.of(goal, SIZE_BUDGET / location.length);
+    if (replacements) variations.push(fromDraws((draw) => withValue(sample, location, draw(replacements))));
   }
   return variations;
 }
 
 /**
- * Valid payloads without end, the same for one seed. It does end if no more can be found. They may share parts with the
- * seeds and with each other.
+ * Yields valid payloads for as long as it finds any. The same seed gives the same payloads. They may share parts with
+ * the samples and with each other.
  */
-export function* randomPayloads(bundle: SchemaBundle, seeds: readonly Json[], seed: number): Generator<Json> {
-  const [arbitraries, root, validator] = [new Arbitraries(), [linked(bundle)], validatorOf(bundle)];
-  const variations = seeds.slice(0, 50).flatMap((payload) => variationsOf(payload, root, arbitraries));
+export function* randomPayloads(bundle: SchemaBundle, samples: readonly Json[], seed: number): Generator<Json> {
+  const arbitraries = new Arbitraries();
+  const root = [linked(bundle)];
+  const validator = validatorOf(bundle);
+  const variations = samples.slice(0, 50).flatMap((sample) => varySample(sample, root, arbitraries));
   const payloads = weighted([
-    [3, arbitraries.of(root, ROOM)],
+    [3, arbitraries.of(root, SIZE_BUDGET)],
     [2, weighted(variations.map((variation) => [1, variation]))],
   ]);
-  let misses = 0;
-  for (const payload of payloads ? drawsOf(payloads, seed) : []) {
-    misses = validator.accepts(payload) ? 0 : misses + 1;
-    if (misses === 0) yield payload;
-    else if (misses >= MOST_MISSES) return;
+  if (!payloads) return;
+  let invalidInARow = 0;
+  for (const payload of drawForever(payloads, seed)) {
+    invalidInARow = validator.accepts(payload) ? 0 : invalidInARow + 1;
+    if (invalidInARow === 0) yield payload;
+    else if (invalidInARow >= MAX_INVALID_IN_A_ROW) return;
   }
 }

@@ -1,8 +1,10 @@
+// The ways in which validators compare numbers. An example is only convincing if all of them agree on it.
+
 import { decimal, isWhole, multiplesOf } from '../../json/decimal.js';
 import { equal } from '../../json/equal.js';
+import { memoize } from '../../json/memoize.js';
 import { type Json, type Numeric, plainCopy } from '../../json/value.js';
 
-/** How a validator computes. Validators differ in this, and a witness has to convince them all. */
 export interface Arithmetic {
   compare(a: Numeric, b: Numeric): number;
   equal(a: Json, b: Json): boolean;
@@ -10,20 +12,17 @@ export interface Arithmetic {
   isMultiple(value: Numeric, step: Numeric): boolean;
 }
 
-const multipleTests = new Map<Numeric, (value: Numeric) => boolean>();
+const createMultipleTest = memoize(multiplesOf, new Map());
 
-export const EXACTLY: Arithmetic = {
+/** Fourcell's own: exact decimals. */
+export const EXACT_ARITHMETIC: Arithmetic = {
   compare: (a, b) => (typeof a === 'number' && typeof b === 'number' ? a - b : decimal(a).cmp(decimal(b))),
   equal,
   isWhole,
-  isMultiple(value, step) {
-    const test = multipleTests.get(step) ?? multiplesOf(step);
-    multipleTests.set(step, test);
-    return test(value);
-  },
+  isMultiple: (value, step) => createMultipleTest(step)(value),
 };
 
-function inDoubles(isWholeQuotient: (quotient: number) => boolean): Arithmetic {
+function createDoubleArithmetic(isWholeQuotient: (quotient: number) => boolean): Arithmetic {
   return {
     compare: (a, b) => Number(a) - Number(b),
     equal: (a, b) => equal(plainCopy(a), plainCopy(b)),
@@ -32,8 +31,10 @@ function inDoubles(isWholeQuotient: (quotient: number) => boolean): Arithmetic {
   };
 }
 
-/** Ajv as it comes. */
-export const IN_DOUBLES: Arithmetic = inDoubles((quotient) => Number.isInteger(quotient) && Math.abs(quotient) < 1e21);
+/** Ajv with its default options. */
+export const DOUBLE_ARITHMETIC: Arithmetic = createDoubleArithmetic(
+  (quotient) => Number.isInteger(quotient) && Math.abs(quotient) < 1e21,
+);
 
-/** Ajv with `multipleOfPrecision: 8`, as those who validate prices set it. */
-export const IN_ROUNDED_DOUBLES: Arithmetic = inDoubles((q) => Math.abs(Math.round(q) - q) <= 1e-8);
+/** Ajv with `multipleOfPrecision: 8`, a common setting for prices. */
+export const IN_ROUNDED_DOUBLES: Arithmetic = createDoubleArithmetic((q) => Math.abs(Math.round(q) - q) <= 1e-8);

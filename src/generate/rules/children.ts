@@ -1,10 +1,14 @@
+// Answers what a schema says about the keys of an object and the items of a list.
+
 import type { Key } from '../../json/path.js';
 import { own } from '../../json/value.js';
 import { patternOf } from '../../schema/pattern.js';
 import type { Schema, SchemaNode } from '../../schema/schema.js';
 import { type Nodes, possibleNodes } from './nodes.js';
 
-/** What one node says of a key or an index, leaving `unevaluated*` aside. */
+/**
+ * The schemas that one node gives to a key or an index. `unevaluatedProperties` and `unevaluatedItems` are left out.
+ */
 export function ownChildren(node: SchemaNode, key: Key): Schema[] {
   if (typeof key === 'number') {
     const item = node.prefixItems?.[key] ?? node.items;
@@ -18,27 +22,29 @@ export function ownChildren(node: SchemaNode, key: Key): Schema[] {
   return found.length > 0 || node.additionalProperties === undefined ? found : [node.additionalProperties];
 }
 
-export function unevaluatedOf(node: SchemaNode, key: Key): Schema | undefined {
+export function unevaluatedSchema(node: SchemaNode, key: Key): Schema | undefined {
   return typeof key === 'number' ? node.unevaluatedItems : node.unevaluatedProperties;
 }
 
-/** Whether `inner`, which applies in place of `outer`, takes a key out of the reach of `outer`'s `unevaluated*`. */
-export function evaluates(inner: SchemaNode, outer: SchemaNode, key: Key): boolean {
+/** Whether `inner`, a part of `outer` such as a branch, describes a key, so that `outer`'s `unevaluated*` skips it. */
+export function evaluatesKey(inner: SchemaNode, outer: SchemaNode, key: Key): boolean {
   if (ownChildren(inner, key).length > 0 || (typeof key === 'number' && inner.contains !== undefined)) return true;
-  return inner !== outer && unevaluatedOf(inner, key) !== undefined;
+  return inner !== outer && unevaluatedSchema(inner, key) !== undefined;
 }
 
-/** What the value at a key or an index is sure to have to satisfy. */
+/** The schemas that the value at a key or an index must satisfy, whichever branch its parent takes. */
 export function childGoal(nodes: Nodes, key: Key): Schema[] {
   const goal: Schema[] = [];
   for (const node of nodes) {
     goal.push(...ownChildren(node, key));
-    const rest = unevaluatedOf(node, key);
-    if (rest !== undefined && !possibleNodes([node]).some((inner) => evaluates(inner, node, key))) goal.push(rest);
+    const unevaluated = unevaluatedSchema(node, key);
+    if (unevaluated !== undefined && !possibleNodes([node]).some((inner) => evaluatesKey(inner, node, key)))
+      goal.push(unevaluated);
   }
   return goal.filter((schema) => schema !== true);
 }
 
+/** The keys that the nodes mention by name. */
 export function namedKeys(nodes: Nodes): string[] {
   const keys = nodes.flatMap(({ properties = {}, required = [], dependentRequired = {}, dependentSchemas = {} }) => [
     ...Object.keys(properties),
@@ -49,16 +55,16 @@ export function namedKeys(nodes: Nodes): string[] {
   return [...new Set(keys)];
 }
 
-/** `keys` with those that are required, outright or by one of them. */
-export function withRequired(nodes: Nodes, keys: Iterable<string> = []): Set<string> {
+/** The required keys, plus `keys`, plus all that these need through `dependentRequired`. */
+export function requiredKeys(nodes: Nodes, keys: Iterable<string> = []): Set<string> {
   const all = new Set([...nodes.flatMap((node) => node.required ?? []), ...keys]);
-  const needs = nodes.map((node) => node.dependentRequired).filter((map) => map !== undefined);
-  for (const key of all) for (const map of needs) for (const needed of own(map, key) ?? []) all.add(needed);
+  const dependencies = nodes.map((node) => node.dependentRequired).filter((map) => map !== undefined);
+  for (const key of all) for (const map of dependencies) for (const needed of own(map, key) ?? []) all.add(needed);
   return all;
 }
 
 export function tupleLength(nodes: Nodes): number {
-  return nodes.reduce((most, node) => Math.max(most, node.prefixItems?.length ?? 0), 0);
+  return nodes.reduce((max, node) => Math.max(max, node.prefixItems?.length ?? 0), 0);
 }
 
 export const keyPatterns = (nodes: Nodes): string[] => [
@@ -71,9 +77,16 @@ export function otherValues(nodes: Nodes): SchemaNode[] {
   return schemas.filter((schema) => typeof schema === 'object');
 }
 
-/** A schema for containers whose child at `key` is there and satisfies `child`. */
+/** A schema for an object or list that has a child at `key` that satisfies `child`. */
 export function holding(key: Key, child: Schema): SchemaNode {
   return typeof key === 'string'
     ? { type: ['object'], required: [key], properties: { [key]: child } }
     : { type: ['array'], minItems: key + 1, prefixItems: [...Array<Schema>(key).fill(true), child] };
+}
+
+/** The `contains` keywords of the nodes, each with how many items must and may match it. */
+export function containsRules(nodes: Nodes): { schema: Schema; min: number; max: number }[] {
+  return nodes.flatMap(({ contains, minContains = 1, maxContains = Infinity }) =>
+    contains === undefined ? [] : [{ schema: contains, min: minContains, max: maxContains }],
+  );
 }

@@ -1,7 +1,9 @@
+// Removes repeats from a sequence of JSON values.
+
 import { decimal } from '../../json/decimal.js';
 import { Exact, isObject, type Json } from '../../json/value.js';
 
-/** Text that two values share exactly when they are the same JSON. */
+/** A string that two values share only if they are equal as JSON. */
 export function fingerprint(value: Json): string {
   if (value instanceof Exact) return decimal(value).toString();
   if (Array.isArray(value)) return `[${value.map(fingerprint)}]`;
@@ -10,10 +12,12 @@ export function fingerprint(value: Json): string {
   return `{${keys.map((key) => `${JSON.stringify(key)}:${fingerprint(value[key] as Json)}`)}}`;
 }
 
-/** The values without repeats, and without any that are in `seen`, to which they are added. */
+/** Yields each value once. It skips those whose fingerprint is in `seen`, and adds the others to it. */
 export function* distinct<T extends Json>(values: Iterable<T>, seen: Set<string> = new Set()): Generator<T> {
   for (const value of values) {
-    const before = seen.size;
-    if (seen.add(fingerprint(value)).size > before) yield value;
+    const key = fingerprint(value);
+    if (seen.has(key)) continue;
+    seen.add(key);
+    yield value;
   }
 }

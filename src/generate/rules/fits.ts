@@ -1,15 +1,19 @@
+// A small JSON Schema validator for the generator's own use. A search makes up thousands of schemas and uses each once,
+// so compiling them with Ajv would be far slower. Ajv still confirms every final result.
+
+import { memoize } from '../../json/memoize.js';
 import type { Key } from '../../json/path.js';
 import { isNumeric, isObject, type Json, type JsonObject, type Numeric, typeOf } from '../../json/value.js';
 import { patternOf } from '../../schema/pattern.js';
 import type { Schema, SchemaNode } from '../../schema/schema.js';
 import { hasFormat } from '../values/formats.js';
-import { type Arithmetic, EXACTLY } from './arithmetic.js';
-import { evaluates, ownChildren, unevaluatedOf } from './children.js';
+import { type Arithmetic, EXACT_ARITHMETIC } from './arithmetic.js';
+import { evaluatesKey, ownChildren, unevaluatedSchema } from './children.js';
 import { fingerprint } from './fingerprint.js';
-import { type Goal, reach } from './nodes.js';
-import { alternativesFor } from './tags.js';
+import { collectNodes, type Goal } from './nodes.js';
+import { candidateBranches } from './tags.js';
 
-const within = (size: number, least: number = 0, most: number = Infinity): boolean => size >= least && size <= most;
+const isWithin = (size: number, min: number = 0, max: number = Infinity): boolean => size >= min && size <= max;
 
 function numberFits(value: Numeric, node: SchemaNode, math: Arithmetic): boolean {
   return (
@@ -23,34 +27,34 @@ function numberFits(value: Numeric, node: SchemaNode, math: Arithmetic): boolean
 
 function textFits(text: string, { minLength, maxLength, pattern }: SchemaNode): boolean {
   const length = /[\ud800-\udbff]/.test(text) ? [...text].length : text.length;
-  return within(length, minLength, maxLength) && (pattern === undefined || patternOf(pattern).test(text));
+  return isWithin(length, minLength, maxLength) && (pattern === undefined || patternOf(pattern).test(text));
 }
 
-const verdicts = new WeakMap<SchemaNode, WeakMap<object, boolean>>();
+const resultsBySchema = memoize((_: SchemaNode) => new WeakMap<object, boolean>());
 
-/** A value is built from the inside out, and each level would otherwise check all those within it again. */
-function fitsOnce(value: Json, schema: Schema, math: Arithmetic): boolean {
-  if (typeof schema === 'boolean' || typeof value !== 'object' || !value || math !== EXACTLY)
+/** `fits`, cached for containers. Values are built from the inside out, so each level would recheck all inner ones. */
+function fitsCached(value: Json, schema: Schema, math: Arithmetic): boolean {
+  if (typeof schema === 'boolean' || typeof value !== 'object' || !value || math !== EXACT_ARITHMETIC)
     return fits(value, schema, math);
-  const known = verdicts.get(schema) ?? new WeakMap<object, boolean>();
-  if (!known.has(value)) verdicts.set(schema, known.set(value, fits(value, schema)));
-  return known.get(value) as boolean;
+  const results = resultsBySchema(schema);
+  if (!results.has(value)) results.set(value, fits(value, schema));
+  return results.get(value) as boolean;
 }
 
 function childFits(child: Json, key: Key, parent: Json, node: SchemaNode, math: Arithmetic): boolean {
-  const rest = unevaluatedOf(node, key);
-  if (!ownChildren(node, key).every((schema) => fitsOnce(child, schema, math))) return false;
-  if (rest === undefined || fits(child, rest, math)) return true;
-  return appliedNodes(parent, [node], true).some((inner) => evaluates(inner, node, key));
+  const unevaluated = unevaluatedSchema(node, key);
+  if (!ownChildren(node, key).every((schema) => fitsCached(child, schema, math))) return false;
+  if (unevaluated === undefined || fits(child, unevaluated, math)) return true;
+  return applicableNodes(parent, [node], true).some((inner) => evaluatesKey(inner, node, key));
 }
 
 function listFits(items: Json[], node: SchemaNode, math: Arithmetic): boolean {
   const { contains, minContains = 1, maxContains } = node;
   return (
-    within(items.length, node.minItems, node.maxItems) &&
+    isWithin(items.length, node.minItems, node.maxItems) &&
     items.every((item, i) => childFits(item, i, items, node, math)) &&
     (!node.uniqueItems || new Set(items.map(fingerprint)).size === items.length) &&
-    (contains === undefined || within(items.filter((i) => fits(i, contains, math)).length, minContains, maxContains))
+    (contains === undefined || isWithin(items.filter((i) => fits(i, contains, math)).length, minContains, maxContains))
   );
 }
 
@@ -58,7 +62,7 @@ function objectFits(object: JsonObject, node: SchemaNode, math: Arithmetic): boo
   const keys = Object.keys(object);
   const has = (key: string): boolean => Object.hasOwn(object, key);
   return (
-    within(keys.length, node.minProperties, node.maxProperties) &&
+    isWithin(keys.length, node.minProperties, node.maxProperties) &&
     (node.required?.every(has) ?? true) &&
     Object.entries(node.dependentRequired ?? {}).every(([key, needed]) => !has(key) || needed.every(has)) &&
     keys.every(
@@ -67,8 +71,8 @@ function objectFits(object: JsonObject, node: SchemaNode, math: Arithmetic): boo
   );
 }
 
-/** Whether a value satisfies a node's keywords other than those that combine schemas. */
-export function fitsOwn(value: Json, node: SchemaNode, math: Arithmetic = EXACTLY): boolean {
+/** Whether a value satisfies a node, ignoring the keywords that combine schemas, such as `anyOf` and `if`. */
+export function fitsOwnKeywords(value: Json, node: SchemaNode, math: Arithmetic = EXACT_ARITHMETIC): boolean {
   if (node.type && !node.type.includes(typeOf(value))) {
     if (!isNumeric(value) || !node.type.includes('integer') || !math.isWhole(value)) return false;
   }
@@ -82,41 +86,39 @@ export function fitsOwn(value: Json, node: SchemaNode, math: Arithmetic = EXACTL
   return !isObject(value) || objectFits(value, node, math);
 }
 
-function dependents(value: Json, { dependentSchemas }: SchemaNode): Schema[] {
+function activeDependentSchemas(value: Json, { dependentSchemas }: SchemaNode): Schema[] {
   if (!dependentSchemas || !isObject(value)) return [];
   return Object.entries(dependentSchemas).flatMap(([key, schema]) => (Object.hasOwn(value, key) ? [schema] : []));
 }
 
-/**
- * Whether a value satisfies a linked schema. A search makes up thousands of schemas and asks each once, so compiling
- * them would cost far more than reading them. This only steers the search: Ajv confirms whatever comes of it.
- */
-export function fits(value: Json, schema: Schema, math: Arithmetic = EXACTLY): boolean {
+/** Whether a value satisfies a schema, which must have no `ref` left in it. */
+export function fits(value: Json, schema: Schema, math: Arithmetic = EXACT_ARITHMETIC): boolean {
   if (typeof schema === 'boolean') return schema;
-  const holds = (inner: Schema): boolean => fits(value, inner, math);
+  const satisfies = (inner: Schema): boolean => fits(value, inner, math);
   return (
-    fitsOwn(value, schema, math) &&
-    (schema.allOf?.every(holds) ?? true) &&
-    (!schema.anyOf || alternativesFor(value, schema.anyOf).some(holds)) &&
-    (!schema.oneOf || alternativesFor(value, schema.oneOf).filter(holds).length === 1) &&
-    (schema.not === undefined || !holds(schema.not)) &&
-    (schema.if === undefined || holds((holds(schema.if) ? schema.then : schema.else) ?? true)) &&
-    dependents(value, schema).every(holds)
+    fitsOwnKeywords(value, schema, math) &&
+    (schema.allOf?.every(satisfies) ?? true) &&
+    (!schema.anyOf || candidateBranches(value, schema.anyOf).some(satisfies)) &&
+    (!schema.oneOf || candidateBranches(value, schema.oneOf).filter(satisfies).length === 1) &&
+    (schema.not === undefined || !satisfies(schema.not)) &&
+    (schema.if === undefined || satisfies((satisfies(schema.if) ? schema.then : schema.else) ?? true)) &&
+    activeDependentSchemas(value, schema).every(satisfies)
   );
 }
 
-export function fitsAll(value: Json, goal: Goal, math: Arithmetic = EXACTLY): boolean {
+export function fitsAll(value: Json, goal: Goal, math: Arithmetic = EXACT_ARITHMETIC): boolean {
   return goal.every((schema) => fits(value, schema, math));
 }
 
-/** The nodes that apply to this very value, through the alternatives and conditions that it meets. */
-export function appliedNodes(value: Json, goal: Goal, withConditions: boolean = false): SchemaNode[] {
-  return reach(goal, (node) => {
+/** The nodes that apply to this value: the goal's own, and those of the branches and conditions that it meets. */
+export function applicableNodes(value: Json, goal: Goal, includeIf: boolean = false): SchemaNode[] {
+  return collectNodes(goal, (node) => {
     const branches = [node.anyOf, node.oneOf]
-      .flatMap((union) => (union ? alternativesFor(value, union) : []))
+      .flatMap((union) => (union ? candidateBranches(value, union) : []))
       .filter((branch) => fits(value, branch));
-    const met = node.if !== undefined && fits(value, node.if);
-    const conditional = met ? [node.then, withConditions ? node.if : true] : node.if === undefined ? [] : [node.else];
-    return [...(node.allOf ?? []), ...branches, ...conditional, ...dependents(value, node)];
+    const isMet = node.if !== undefined && fits(value, node.if);
+    const outcome = node.if === undefined ? undefined : isMet ? node.then : node.else;
+    const condition = isMet && includeIf ? node.if : undefined;
+    return [...(node.allOf ?? []), ...branches, outcome, condition, ...activeDependentSchemas(value, node)];
   });
 }

@@ -1,28 +1,36 @@
+// Compares two linked schemas keyword by keyword. Schemas may refer to themselves, so a pair counts as equal while it
+// is being compared. If it then proves different, every result that relied on it is forgotten.
+
 import { equal } from '../../json/equal.js';
+import { memoize } from '../../json/memoize.js';
 import { type Json, own } from '../../json/value.js';
 import { isAnnotation, ONE_SCHEMA, SCHEMA_MAP, type Schema, type SchemaNode } from '../../schema/schema.js';
 import { fingerprint } from './fingerprint.js';
 
 type Keyword = keyof SchemaNode;
 
-const verdicts = new WeakMap<SchemaNode, WeakMap<SchemaNode, boolean>>();
-/** Pairs taken to be the same while a comparison is under way, since schemas may refer to themselves. */
+/** `results(a).get(b)` is whether `a` and `b` are equal, if that is known or assumed. */
+const results = memoize((_: SchemaNode) => new WeakMap<SchemaNode, boolean>());
+/** The pairs that were assumed equal during the current comparison. */
 const assumed: [SchemaNode, SchemaNode][] = [];
 
-/** A chain of references can be longer than the stack is deep, so pairs this far down wait until it has unwound. */
-const DEEPEST = 150;
+/** A chain of references could overflow the stack, so pairs below this depth are postponed until it has unwound. */
+const MAX_RECURSION = 150;
 const postponed: [SchemaNode, SchemaNode][] = [];
+
 let depth = 0;
 
-const asSet = (values: Json[]): string => [...new Set(values.map(fingerprint))].sort().join();
+const fingerprintSet = (values: Json[]): string => [...new Set(values.map(fingerprint))].sort().join();
 
 function sameInAnyOrder(ours: Schema[], theirs: Schema[]): boolean {
-  const left = [...theirs];
-  const takes = (schema: Schema): boolean => {
-    const at = left.findIndex((other) => same(schema, other));
-    return at >= 0 && left.splice(at, 1).length > 0;
-  };
-  return ours.length === theirs.length && ours.every(takes);
+  if (ours.length !== theirs.length) return false;
+  const unmatched = [...theirs];
+  for (const schema of ours) {
+    const index = unmatched.findIndex((other) => same(schema, other));
+    if (index < 0) return false;
+    unmatched.splice(index, 1);
+  }
+  return true;
 }
 
 function sameMaps(ours: Record<string, Schema>, theirs: Record<string, Schema>): boolean {
@@ -31,7 +39,8 @@ function sameMaps(ours: Record<string, Schema>, theirs: Record<string, Schema>):
 }
 
 export function sameKeyword(a: SchemaNode, b: SchemaNode, keyword: Keyword): boolean {
-  const [ours, theirs] = [a[keyword], b[keyword]];
+  const ours = a[keyword];
+  const theirs = b[keyword];
   if (ours === theirs || isAnnotation(keyword)) return true;
   if (ours === undefined || theirs === undefined) return false;
   if ((ONE_SCHEMA as readonly Keyword[]).includes(keyword)) return same(ours as Schema, theirs as Schema);
@@ -40,40 +49,46 @@ export function sameKeyword(a: SchemaNode, b: SchemaNode, keyword: Keyword): boo
   }
   if (keyword === 'prefixItems') return sameMaps({ ...(ours as object) }, { ...(theirs as object) });
   if (keyword.endsWith('Of') && Array.isArray(ours)) return sameInAnyOrder(ours as Schema[], theirs as Schema[]);
-  return Array.isArray(ours) ? asSet(ours as Json[]) === asSet(theirs as Json[]) : equal(ours as Json, theirs as Json);
+  return Array.isArray(ours)
+    ? fingerprintSet(ours as Json[]) === fingerprintSet(theirs as Json[])
+    : equal(ours as Json, theirs as Json);
 }
 
-/** Compares a pair that is taken to be the same. If it is not, what was assumed from `mark` on is forgotten. */
-function confirm(a: SchemaNode, b: SchemaNode, mark: number): boolean {
-  let verdict = false;
+/** Compares a pair that is assumed equal. If it is not, the assumptions from `firstAssumption` on are forgotten. */
+function verifyPair(a: SchemaNode, b: SchemaNode, firstAssumption: number): boolean {
+  let isSame = false;
   depth++;
   try {
-    verdict = (Object.keys(a) as Keyword[]).every((keyword) => sameKeyword(a, b, keyword));
+    isSame = (Object.keys(a) as Keyword[]).every((keyword) => sameKeyword(a, b, keyword));
   } finally {
     depth--;
-    if (!verdict) for (const [x, y] of assumed.splice(mark)) verdicts.get(x)?.delete(y);
+    if (!isSame) for (const [x, y] of assumed.splice(firstAssumption)) results(x).delete(y);
   }
-  verdicts.get(a)?.set(b, verdict);
-  return verdict;
+  results(a).set(b, isSame);
+  return isSame;
 }
 
-const keywordsIn = (node: SchemaNode, other: SchemaNode): boolean =>
-  Object.keys(node).every((keyword) => isAnnotation(keyword) || keyword in other);
+const hasAllKeywords = (node: SchemaNode, other: SchemaNode): boolean =>
+  Object.keys(other).every((keyword) => isAnnotation(keyword) || keyword in node);
 
-/** Whether two linked schemas make the same assertions, in whatever order. */
+/** Whether two linked schemas make the same assertions, in any order. */
 export function same(a: Schema | undefined, b: Schema | undefined): boolean {
   if (a === b || typeof a !== 'object' || typeof b !== 'object') return a === b;
-  const known = verdicts.get(a) ?? new WeakMap<SchemaNode, boolean>();
-  if (known.has(b)) return known.get(b) as boolean;
-  if (!keywordsIn(a, b) || !keywordsIn(b, a)) return false;
+  const known = results(a).get(b);
+  if (known !== undefined) return known;
+  if (!hasAllKeywords(a, b) || !hasAllKeywords(b, a)) return false;
 
-  verdicts.set(a, known.set(b, true));
-  const mark = assumed.push([a, b]) - 1;
-  if (depth >= DEEPEST) return postponed.push([a, b]) > 0;
-  let verdict = confirm(a, b, mark);
-  if (depth > 0) return verdict;
-  for (const [x, y] of postponed) verdict &&= verdicts.get(x)?.get(y) !== true || confirm(x, y, 0);
-  assumed.length = postponed.length = 0;
-  // If a postponed pair differed, all that rested on it is forgotten, and the next try knows better.
-  return verdict || same(a, b);
+  results(a).set(b, true);
+  assumed.push([a, b]);
+  if (depth >= MAX_RECURSION) {
+    postponed.push([a, b]);
+    return true;
+  }
+  let isSame = verifyPair(a, b, assumed.length - 1);
+  if (depth > 0) return isSame;
+  for (const [x, y] of postponed) if (isSame && results(x).get(y)) isSame = verifyPair(x, y, 0);
+  assumed.length = 0;
+  postponed.length = 0;
+  // If a postponed pair differed, that is now recorded, and a second comparison takes it into account.
+  return isSame || same(a, b);
 }

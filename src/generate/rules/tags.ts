@@ -1,63 +1,67 @@
+// Tells a union's branches apart quickly by their tags. A tag is a key with one allowed value, as in `type: "card"`.
+
+import { memoize } from '../../json/memoize.js';
 import { isObject, type Json, own } from '../../json/value.js';
 import type { Schema, SchemaType } from '../../schema/schema.js';
-import { childGoal, namedKeys, withRequired } from './children.js';
+import { childGoal, namedKeys, requiredKeys } from './children.js';
 import { fingerprint } from './fingerprint.js';
-import { allowsType, type Goal, sureNodes, TYPES } from './nodes.js';
+import { allowedTypes, type Goal, sureNodes } from './nodes.js';
 
-/** The keys with a fixed value, by which most unions of objects tell their alternatives apart. */
 interface Tags {
+  /** The fingerprint of each tag's value, by key. */
   values: Map<string, string>;
   required: Set<string>;
   types: SchemaType[];
 }
 
-const known = new WeakMap<object, Tags>();
-
-function tagsOf(schema: Schema | Goal): Tags {
-  const found = typeof schema === 'object' && known.get(schema);
-  if (found) return found;
+function computeTags(schema: Schema | Goal): Tags {
   const nodes = sureNodes([schema].flat());
   const values = new Map<string, string>();
   for (const key of namedKeys(nodes)) {
-    const [fixed] = sureNodes(childGoal(nodes, key)).find((node) => node.enum?.length === 1)?.enum ?? [];
-    if (fixed !== undefined) values.set(key, fingerprint(fixed));
+    const [onlyValue] = sureNodes(childGoal(nodes, key)).find((node) => node.enum?.length === 1)?.enum ?? [];
+    if (onlyValue !== undefined) values.set(key, fingerprint(onlyValue));
   }
-  const types = TYPES.filter((type) => nodes.every((node) => allowsType(node, type)));
-  const tags = { values, required: withRequired(nodes), types };
-  if (typeof schema === 'object') known.set(schema, tags);
-  return tags;
+  return { values, required: requiredKeys(nodes), types: allowedTypes(nodes) };
 }
 
-/** The keys that the two fix at different values. */
+const cachedTags = memoize(computeTags);
+const getTags = (schema: Schema | Goal): Tags =>
+  typeof schema === 'object' ? cachedTags(schema) : computeTags(schema);
+
+/** The keys that are tags of both schemas, with different values. */
 export function clashingTags(a: Schema | Goal, b: Schema): string[] {
-  const theirs = tagsOf(b).values;
-  return [...tagsOf(a).values].filter(([key, value]) => (theirs.get(key) ?? value) !== value).map(([key]) => key);
+  const theirs = getTags(b).values;
+  return [...getTags(a).values]
+    .filter(([key, value]) => theirs.has(key) && theirs.get(key) !== value)
+    .map(([key]) => key);
 }
 
-/** Indexes of unions: the key that tells the alternatives apart, and those that each of its values may belong to. */
-const indexes = new WeakMap<Schema[], { key: string; byTag: Map<string, Schema[]> } | undefined>();
+/**
+ * A tag that every branch of a union has, and a way to find the branches by its value. Null if there is no such tag.
+ */
+const indexUnion = memoize((union: Schema[]) => {
+  const tags = union.map((branch) => getTags(branch).values);
+  const key = [...(tags[0]?.keys() ?? [])].find((candidate) => tags.every((values) => values.has(candidate)));
+  if (key === undefined) return null;
+  const findBranches = (tag: string): Schema[] => union.filter((_, i) => tags[i]?.get(key) === fingerprint(tag));
+  return { key, findBranches: memoize(findBranches, new Map()) };
+});
 
-/** The alternatives of a union that a value's tag does not rule out. That spares a wide union a test of each. */
-export function alternativesFor(value: Json, union: Schema[]): Schema[] {
+/** The branches of a union that a value's tag does not rule out. This saves testing every branch of a wide union. */
+export function candidateBranches(value: Json, union: Schema[]): Schema[] {
   if (!isObject(value)) return union;
-  if (!indexes.has(union)) {
-    const tags = union.map((branch) => tagsOf(branch).values);
-    const key = [...(tags[0]?.keys() ?? [])].find((candidate) => tags.every((values) => values.has(candidate)));
-    indexes.set(union, key === undefined ? undefined : { key, byTag: new Map() });
-  }
-  const index = indexes.get(union);
+  const index = indexUnion(union);
   const tag = index && own(value, index.key);
-  if (!index || typeof tag !== 'string') return union;
-  const found =
-    index.byTag.get(tag) ?? union.filter((branch) => tagsOf(branch).values.get(index.key) === fingerprint(tag));
-  index.byTag.set(tag, found);
-  return found;
+  return index && typeof tag === 'string' ? index.findBranches(tag) : union;
 }
 
-/** False if types or tags show that no value satisfies both. That spares a union a search for each pair in it. */
+/**
+ * False if types or tags prove that no value satisfies both. This saves a search for each pair of a union's branches.
+ */
 export function mayOverlap(a: Schema | Goal, b: Schema): boolean {
-  const [ours, theirs] = [tagsOf(a), tagsOf(b)];
-  const types = ours.types.filter((type) => theirs.types.includes(type));
-  if (types.join() !== 'object') return types.length > 0;
+  const ours = getTags(a);
+  const theirs = getTags(b);
+  const commonTypes = ours.types.filter((type) => theirs.types.includes(type));
+  if (commonTypes.join() !== 'object') return commonTypes.length > 0;
   return !clashingTags(a, b).some((key) => ours.required.has(key) || theirs.required.has(key));
 }

@@ -1,6 +1,9 @@
+// Lists the ways to satisfy a keyword that offers a choice: `anyOf`, `oneOf`, `if`, `dependentSchemas` and `not`.
+
+import { memoize } from '../../json/memoize.js';
 import type { Key } from '../../json/path.js';
 import type { Schema, SchemaNode } from '../../schema/schema.js';
-import { childGoal, holding, namedKeys, ownChildren, unevaluatedOf } from '../rules/children.js';
+import { childGoal, holding, namedKeys, ownChildren, unevaluatedSchema } from '../rules/children.js';
 import { type Goal, type Nodes, not, possibleNodes, sureNodes } from '../rules/nodes.js';
 import { same } from '../rules/same.js';
 import { mayOverlap } from '../rules/tags.js';
@@ -11,47 +14,57 @@ export interface Branching {
   kind: 'union' | 'condition' | 'negation';
   /** The keyword, as a schema of its own. */
   rule: SchemaNode;
-  /** Each way, given what else the value satisfies. */
+  /** The schemas to add for each way. `context` is what the value must satisfy anyway. */
   options(context: Nodes): Iterable<Goal>;
 }
 
-const UNSPLITTABLE = ['enum', 'pattern', 'format', 'multipleOf', 'uniqueItems'];
+const ATOMIC_KEYWORDS = ['enum', 'pattern', 'format', 'multipleOf', 'uniqueItems'];
 
-/** Whether a negation cannot be put more simply, so that candidates can only be tried against it. */
+/** Whether a node's `not` cannot be rewritten, as with `not: { pattern }`. Candidates can only be tested against it. */
 export function isPlainNegation(node: SchemaNode): boolean {
   const keywords = typeof node.not === 'object' ? Object.keys(node.not) : [];
-  return keywords.length === 1 && UNSPLITTABLE.includes(keywords[0] as string);
+  return keywords.length === 1 && ATOMIC_KEYWORDS.includes(keywords[0] as string);
 }
 
 export const hasKey = (key: string): SchemaNode => ({ type: ['object'], required: [key] });
 
-/** Keys that only some alternative evaluates, each with what makes it fail `unevaluatedProperties` after all. */
+/**
+ * Ways to fail `unevaluatedProperties` with a key that only some branch describes. Each is the key, with a goal for an
+ * object that has the key but does not take that branch.
+ */
 export function* strandedKeys(node: SchemaNode): Generator<[Key, Goal]> {
   if (node.unevaluatedProperties === undefined || node.unevaluatedProperties === true) return;
-  const [sure, possible] = [sureNodes([node]), possibleNodes([node])];
+  const sure = sureNodes([node]);
+  const possible = possibleNodes([node]);
   for (const key of namedKeys(possible)) {
-    const evaluating = possible.filter((inner) => ownChildren(inner, key).length > 0);
-    if (evaluating.length === 0 || evaluating.some((inner) => sure.includes(inner))) continue;
-    const conditions = possible.flatMap(({ if: test, then, else: otherwise }) => {
-      const under = (branch: Schema = true): boolean => possibleNodes([branch]).some((n) => evaluating.includes(n));
-      return test === undefined ? [] : under(then) ? [not(test)] : under(otherwise) ? [test] : [];
+    const describing = possible.filter((inner) => ownChildren(inner, key).length > 0);
+    if (describing.length === 0 || describing.some((inner) => sure.includes(inner))) continue;
+    const describesKey = (branch: Schema = true): boolean =>
+      possibleNodes([branch]).some((n) => describing.includes(n));
+    const conditions = possible.flatMap((inner) => {
+      if (inner.if === undefined) return [];
+      if (describesKey(inner.then)) return [not(inner.if)];
+      return describesKey(inner.else) ? [inner.if] : [];
     });
-    const held = holding(key, not(unevaluatedOf(node, key) as Schema));
-    yield [key, [held, ...(conditions.length > 0 ? conditions : evaluating.map(not))]];
+    const hasRefusedValue = holding(key, not(unevaluatedSchema(node, key) as Schema));
+    yield [key, [hasRefusedValue, ...(conditions.length > 0 ? conditions : describing.map(not))]];
   }
 }
 
+/** Yields goals whose values fail `schema`. It skips the parts of `schema` that `context` demands too. */
 function* waysToFail(schema: Schema, context: Nodes): Generator<Goal> {
-  if (context.some((held) => same(held, schema))) return;
+  if (context.some((demanded) => same(demanded, schema))) return;
   for (const node of sureNodes([schema])) {
-    if (context.some((held) => same(held, node))) continue;
+    if (context.some((demanded) => same(demanded, node))) continue;
     for (const { rule } of violationsOf(node, context)) yield [rule];
     for (const [key, child] of restrictedChildren(node, context)) {
-      if (!childGoal(context, key).some((held) => same(held, child))) yield [holding(key, not(child))];
+      if (!childGoal(context, key).some((demanded) => same(demanded, child))) yield [holding(key, not(child))];
     }
-    for (const union of [node.anyOf, node.oneOf]) if (union) yield union.filter((b) => mayOverlap(context, b)).map(not);
-    for (const [i, branch] of node.oneOf?.entries() ?? []) {
-      for (const other of node.oneOf?.slice(0, i) ?? []) if (mayOverlap(other, branch)) yield [other, branch];
+    // A union fails if no branch matches, and `oneOf` also fails if two do.
+    const { anyOf, oneOf = [] } = node;
+    for (const union of [anyOf, node.oneOf]) if (union) yield union.filter((b) => mayOverlap(context, b)).map(not);
+    for (const [i, branch] of oneOf.entries()) {
+      for (const other of oneOf.slice(0, i)) if (mayOverlap(other, branch)) yield [other, branch];
     }
     if (node.not !== undefined) yield [node.not];
     if (node.if !== undefined) {
@@ -63,57 +76,55 @@ function* waysToFail(schema: Schema, context: Nodes): Generator<Goal> {
   }
 }
 
-function listBranchings(node: SchemaNode): Branching[] {
-  const { anyOf, oneOf, not: negated, if: test, then = true, else: otherwise = true } = node;
-  const choices: Branching[] = [];
-  const add = (kind: Branching['kind'], rule: SchemaNode, options: Goal[]): void => {
-    choices.push({ kind, rule, options: () => options });
-  };
-  const addCondition = (condition: Schema, met: Schema, unmet: Schema): void => {
-    const options = [
-      [condition, met],
-      [not(condition), unmet],
-    ];
-    add('condition', { anyOf: options.map((allOf) => ({ allOf })) }, options);
-  };
-  const alone = (branch: Schema, i: number, all: Schema[]): Goal => {
-    const rivals = all.filter((other, j) => j !== i && mayOverlap(branch, other));
-    return rivals.length > 0 ? [branch, { not: { anyOf: rivals } }] : [branch];
-  };
-  if (anyOf)
-    add(
-      'union',
-      { anyOf },
-      anyOf.map((branch) => [branch]),
-    );
-  if (oneOf) add('union', { oneOf }, oneOf.map(alone));
-  if (test !== undefined) addCondition(test, then, otherwise);
-  for (const [key, inner] of Object.entries(node.dependentSchemas ?? {})) addCondition(hasKey(key), inner, true);
-  if (negated !== undefined && !isPlainNegation(node)) {
-    choices.push({ kind: 'negation', rule: { not: negated }, options: (context) => waysToFail(negated, context) });
+function conditionBranching(condition: Schema, ifMet: Schema, ifUnmet: Schema): Branching {
+  const options = [
+    [condition, ifMet],
+    [not(condition), ifUnmet],
+  ];
+  return { kind: 'condition', rule: { anyOf: options.map((allOf) => ({ allOf })) }, options: () => options };
+}
+
+/** A goal for values that match one branch of a `oneOf` and no other. */
+function exclusiveBranch(branch: Schema, index: number, oneOf: Schema[]): Goal {
+  const overlapping = oneOf.filter((other, i) => i !== index && mayOverlap(branch, other));
+  return overlapping.length > 0 ? [branch, { not: { anyOf: overlapping } }] : [branch];
+}
+
+const listNodeBranchings = memoize((node: SchemaNode): Branching[] => {
+  const { anyOf, oneOf, not: negated, dependentSchemas = {} } = node;
+  const branchings: Branching[] = [];
+  if (anyOf) branchings.push({ kind: 'union', rule: { anyOf }, options: () => anyOf.map((branch) => [branch]) });
+  if (oneOf) {
+    const options = oneOf.map(exclusiveBranch);
+    branchings.push({ kind: 'union', rule: { oneOf }, options: () => options });
   }
-  return choices;
+  if (node.if !== undefined) branchings.push(conditionBranching(node.if, node.then ?? true, node.else ?? true));
+  for (const [key, inner] of Object.entries(dependentSchemas))
+    branchings.push(conditionBranching(hasKey(key), inner, true));
+  if (negated !== undefined && !isPlainNegation(node)) {
+    branchings.push({ kind: 'negation', rule: { not: negated }, options: (context) => waysToFail(negated, context) });
+  }
+  return branchings;
+});
+
+/** The branchings of the nodes, except those that are already `decided`. */
+export function listBranchings(nodes: Nodes, decided: readonly Branching[] = []): Branching[] {
+  return nodes.flatMap(listNodeBranchings).filter((branching) => !decided.includes(branching));
 }
 
-const known = new WeakMap<SchemaNode, Branching[]>();
-
-export function branchingsOf(nodes: Nodes): Branching[] {
-  return nodes.flatMap((node) => {
-    if (!known.has(node)) known.set(node, listBranchings(node));
-    return known.get(node) as Branching[];
-  });
-}
-
-/** The nodes that apply under each way of settling the goal's unions, up to `most` ways. */
-export function alternativesOf(goal: Goal, most: number): SchemaNode[][] {
+/** Expands a goal's unions: one list of nodes for each combination of branches, up to `maxCount` lists. */
+export function alternativesOf(goal: Goal, maxCount: number): SchemaNode[][] {
   const found: SchemaNode[][] = [];
-  const split = (nodes: SchemaNode[], settled: Branching[]): void => {
-    const union = branchingsOf(nodes).find((choice) => choice.kind === 'union' && !settled.includes(choice));
-    if (!union) found.push(nodes);
-    for (const option of union?.options(nodes) ?? []) {
-      if (union && found.length < most) split(sureNodes([...nodes, ...option]), [...settled, union]);
+  const expand = (nodes: SchemaNode[], decided: Branching[]): void => {
+    const union = listBranchings(nodes, decided).find(({ kind }) => kind === 'union');
+    if (!union) {
+      found.push(nodes);
+      return;
+    }
+    for (const option of union.options(nodes)) {
+      if (found.length < maxCount) expand(sureNodes([...nodes, ...option]), [...decided, union]);
     }
   };
-  split(sureNodes(goal), []);
+  expand(sureNodes(goal), []);
   return found;
 }

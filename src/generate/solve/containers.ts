@@ -1,40 +1,38 @@
+// Builds the smallest objects and lists that a schema allows. The solver supplies their children.
+
 import { isObject, type Json, type JsonObject } from '../../json/value.js';
-import type { Schema } from '../../schema/schema.js';
-import { childGoal, namedKeys, tupleLength, withRequired } from '../rules/children.js';
-import { fingerprint } from '../rules/fingerprint.js';
+import { childGoal, containsRules, namedKeys, requiredKeys, tupleLength } from '../rules/children.js';
+import { distinct } from '../rules/fingerprint.js';
 import { fits, fitsAll } from '../rules/fits.js';
 import { type Goal, keyOf, type Nodes, not, possibleNodes, sizeLimits } from '../rules/nodes.js';
-import { nameGoal, unnamedKeys } from './keys.js';
+import { generateUnnamedKeys, nameGoal } from './keys.js';
 
-/** What building a container needs of the solver. */
+/** The part of `Solver` that this file needs. */
 export interface ChildSolver {
   solve(goal: Goal): Json | undefined;
-  values(goal: Goal, count: number): Iterator<Json>;
+  values(goal: Goal, count: number): Iterable<Json>;
   giveUp(): undefined;
 }
 
 /** The most values that a built payload holds. */
-const LARGEST = 200_000;
-const weights = new WeakMap<object, number>();
+const MAX_SIZE = 200_000;
+const sizes = new WeakMap<object, number>();
 
-/** Children are shared, so a container can be cheap to build and still too large to check or print. */
-export function weightOf(value: Json): number {
+/**
+ * About how many values this one holds. Children are shared, so a value can be cheap to build but too large to print.
+ */
+export function estimateSize(value: Json): number {
   if (typeof value === 'string') return 1 + value.length / 100;
   if (!Array.isArray(value) && !isObject(value)) return 1;
-  const weight = weights.get(value) ?? Object.values(value).reduce((sum: number, child) => sum + weightOf(child), 1);
-  weights.set(value, weight);
-  return weight;
+  const size = sizes.get(value) ?? Object.values(value).reduce((sum: number, child) => sum + estimateSize(child), 1);
+  sizes.set(value, size);
+  return size;
 }
 
-/** `object` with `keys`, and with whatever they and the nodes require. Undefined if one of them can have no value. */
-export function withKeys(
-  solver: ChildSolver,
-  nodes: Nodes,
-  object: JsonObject,
-  keys: string[],
-): JsonObject | undefined {
+/** A copy of `object` with `keys` and all required keys added. Undefined if no value is found for one of them. */
+export function addKeys(solver: ChildSolver, nodes: Nodes, object: JsonObject, keys: string[]): JsonObject | undefined {
   const entries = Object.entries(object);
-  const added = [...withRequired(nodes, keys)].filter((key) => !Object.hasOwn(object, key));
+  const added = [...requiredKeys(nodes, keys)].filter((key) => !Object.hasOwn(object, key));
   const goals = added.map((key) => childGoal(nodes, key));
   if (goals.some((goal) => goal.includes(false)) || !added.every((key) => fitsAll(key, nameGoal(nodes)))) return;
   for (const [i, key] of added.entries()) {
@@ -43,84 +41,82 @@ export function withKeys(
     entries.push([key, child]);
   }
   const grown = Object.fromEntries(entries);
-  return weightOf(grown) > LARGEST ? solver.giveUp() : grown;
+  return estimateSize(grown) > MAX_SIZE ? solver.giveUp() : grown;
 }
 
-/** Keys to add to an object, those that its schema names first. */
-export function* spareKeys(nodes: Nodes, count: number): Generator<string> {
+/** Keys that could be added to an object. Those that its schema names come first. */
+export function* extraKeyCandidates(nodes: Nodes, count: number): Generator<string> {
   yield* namedKeys(nodes);
   yield* namedKeys(possibleNodes(nodes));
-  yield* unnamedKeys(nodes, count);
+  yield* generateUnnamedKeys(nodes, count);
 }
 
-/** The smallest object that the nodes' own keywords allow. */
+/** The smallest object that the nodes allow, ignoring unions and conditions. */
 export function smallestObject(solver: ChildSolver, nodes: Nodes): JsonObject | undefined {
-  const [least, most] = sizeLimits(nodes, 'Properties');
-  if (least > most) return undefined;
-  if (least > 2000) return solver.giveUp();
-  let object = withKeys(solver, nodes, {}, []);
-  if (!object || Object.keys(object).length >= least) return object;
-  for (const key of spareKeys(nodes, least)) {
-    const grown: JsonObject | undefined = withKeys(solver, nodes, object, [key]);
-    if (grown && Object.keys(grown).length <= most) object = grown;
-    if (Object.keys(object).length >= least) return object;
+  const [min, max] = sizeLimits(nodes, 'Properties');
+  if (min > max) return undefined;
+  if (min > 2000) return solver.giveUp();
+  let object = addKeys(solver, nodes, {}, []);
+  if (!object || Object.keys(object).length >= min) return object;
+  for (const key of extraKeyCandidates(nodes, min)) {
+    const grown: JsonObject | undefined = addKeys(solver, nodes, object, [key]);
+    if (grown && Object.keys(grown).length <= max) object = grown;
+    if (Object.keys(object).length >= min) return object;
   }
   return undefined;
 }
 
-function listOfLength(solver: ChildSolver, nodes: Nodes, length: number): Json[] | undefined {
-  const tuple = tupleLength(nodes);
-  const rest = childGoal(nodes, tuple);
-  const quotas = nodes.flatMap(({ contains, minContains = 1, maxContains = Infinity }) =>
-    contains === undefined ? [] : [{ contains, wanted: minContains, room: maxContains }],
-  );
-  const unique = nodes.some((node) => node.uniqueItems);
+function buildList(solver: ChildSolver, nodes: Nodes, length: number): Json[] | undefined {
+  const tupleSize = tupleLength(nodes);
+  const restGoal = childGoal(nodes, tupleSize);
+  const quotas = containsRules(nodes).map((rule) => ({ ...rule, matched: 0 }));
+  const mustBeUnique = nodes.some((node) => node.uniqueItems);
   const seen = new Set<string>();
   const sources = new Map<string, Iterator<Json>>();
-  const next = (goal: Goal): Json | undefined => {
-    if (!unique) return solver.solve(goal);
-    const source = sources.get(keyOf(goal)) ?? solver.values(goal, length);
+  const nextItem = (goal: Goal): Json | undefined => {
+    if (!mustBeUnique) return solver.solve(goal);
+    const source = sources.get(keyOf(goal)) ?? distinct(solver.values(goal, length), seen);
     sources.set(keyOf(goal), source);
-    for (let step = source.next(); !step.done; step = source.next()) {
-      if (seen.size < seen.add(fingerprint(step.value)).size) return step.value;
-    }
-    return undefined;
+    return source.next().value;
   };
 
   const items: Json[] = [];
-  for (let [index, weight] = [0, 0]; index < length; index++) {
-    const full: Schema[] = quotas.filter((quota) => quota.room <= 0).map((quota) => not(quota.contains));
-    const wanted = quotas.filter((quota) => quota.wanted > 0).map((quota) => quota.contains);
+  let size = 0;
+  for (let index = 0; index < length; index++) {
+    const itemGoal = index < tupleSize ? childGoal(nodes, index) : restGoal;
+    const forbidden = quotas.filter(({ matched, max }) => matched >= max).map(({ schema }) => not(schema));
+    const wanted = quotas.filter(({ matched, min }) => matched < min).map(({ schema }) => schema);
+    // Try to match every `contains` that needs more items, then each one alone, then none.
+    const attempts = wanted.length > 0 ? [wanted, ...wanted.map((schema) => [schema]), []] : [[]];
     let item: Json | undefined;
-    for (const more of wanted.length > 0 ? [wanted, ...wanted.map((one) => [one]), []] : [[]]) {
-      if (item === undefined) item = next([...(index < tuple ? childGoal(nodes, index) : rest), ...full, ...more]);
-    }
+    for (const attempt of attempts) if (item === undefined) item = nextItem([...itemGoal, ...forbidden, ...attempt]);
     if (item === undefined) return undefined;
-    weight += weightOf(item);
-    if (weight > LARGEST) return solver.giveUp();
-    for (const quota of quotas)
-      if (fits(item, quota.contains)) [quota.wanted, quota.room] = [quota.wanted - 1, quota.room - 1];
+    size += estimateSize(item);
+    if (size > MAX_SIZE) return solver.giveUp();
+    for (const quota of quotas) if (fits(item, quota.schema)) quota.matched++;
     items.push(item);
   }
   return items;
 }
 
-/** The shortest lists that the nodes' own keywords may allow. */
+/** Short lists that may satisfy the nodes, the shortest first. Unions and conditions are ignored. */
 export function* shortestLists(solver: ChildSolver, nodes: Nodes): Generator<Json[]> {
-  const [least, most] = sizeLimits(nodes, 'Items');
-  const quotas = nodes.map((node) => (node.contains === undefined ? 0 : (node.minContains ?? 1)));
-  const repeating = nodes.some((node) => typeof node.not === 'object' && node.not.uniqueItems);
-  const from = Math.max(least, ...quotas);
-  const to = Math.min(most, Math.max(from, tupleLength(nodes) + quotas.reduce((a, b) => a + b, repeating ? 2 : 0)));
-  if (from <= to && from > LARGEST) return solver.giveUp();
+  const [min, max] = sizeLimits(nodes, 'Items');
+  const minMatches = containsRules(nodes).map((rule) => rule.min);
+  const needsDuplicate = nodes.some((node) => typeof node.not === 'object' && node.not.uniqueItems);
+  const extraItems = minMatches.reduce((a, b) => a + b, needsDuplicate ? 2 : 0);
+  const from = Math.max(min, ...minMatches);
+  const to = Math.min(max, Math.max(from, tupleLength(nodes) + extraItems));
+  if (from <= to && from > MAX_SIZE) return solver.giveUp();
   for (let length = from; length <= to; length++) {
-    const items = listOfLength(solver, nodes, length);
+    const items = buildList(solver, nodes, length);
     if (!items) return;
     yield items;
-    for (let j = 1; repeating && j < Math.min(length, 12); j++) {
+    if (!needsDuplicate) continue;
+    for (let j = 1; j < Math.min(length, 12); j++) {
       for (let i = 0; i < j; i++) {
-        const twin = solver.solve([...childGoal(nodes, i), ...childGoal(nodes, j)]);
-        if (twin !== undefined) yield items.with(i, twin).with(j, twin);
+        const duplicate = solver.solve([...childGoal(nodes, i), ...childGoal(nodes, j)]);
+        if (duplicate !== undefined) yield items.with(i, duplicate).with(j, duplicate);
       }
     }
   }

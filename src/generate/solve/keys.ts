@@ -1,13 +1,16 @@
+// Makes up keys for objects that are maps, following `propertyNames` and `patternProperties`.
+
 import { keyPatterns, namedKeys, otherValues } from '../rules/children.js';
 import { distinct } from '../rules/fingerprint.js';
 import { fitsAll } from '../rules/fits.js';
 import { type Goal, type Nodes, possibleNodes, sureNodes } from '../rules/nodes.js';
 import { textCandidates } from '../values/text.js';
 
+/** The schemas that every key of the object must satisfy. */
 export const nameGoal = (nodes: Nodes): Goal => nodes.flatMap((node) => node.propertyNames ?? []);
 
 /** Up to `count` keys that satisfy a goal and are not in `taken`. */
-export function namesFor(goal: Goal, count: number, taken: readonly string[]): string[] {
+export function generateKeys(goal: Goal, count: number, taken: readonly string[]): string[] {
   function* candidates(): Generator<string> {
     const possible = possibleNodes(goal);
     yield* possible.flatMap((node) => node.enum ?? []).filter((name) => typeof name === 'string');
@@ -19,19 +22,23 @@ export function namesFor(goal: Goal, count: number, taken: readonly string[]): s
   }
   const names: string[] = [];
   for (const name of distinct(candidates())) {
-    if (!taken.includes(name) && fitsAll(name, goal) && names.push(name) >= count) break;
+    if (taken.includes(name) || !fitsAll(name, goal)) continue;
+    names.push(name);
+    if (names.length >= count) break;
   }
   return names;
 }
 
 /** Keys that the nodes do not name: `count` for each of their patterns, then `count` that match none. */
-export function unnamedKeys(nodes: Nodes, count: number): string[] {
-  const [names, taken, patterns] = [nameGoal(nodes), namedKeys(nodes), keyPatterns(nodes)];
+export function generateUnnamedKeys(nodes: Nodes, count: number): string[] {
+  const patterns = keyPatterns(nodes);
   const goals = [...patterns.map((pattern) => [{ pattern }]), patterns.map((pattern) => ({ not: { pattern } }))];
-  return [...new Set(goals.flatMap((goal) => namesFor([...names, ...goal], count, taken)))];
+  return [...new Set(goals.flatMap((goal) => generateKeys([...nameGoal(nodes), ...goal], count, namedKeys(nodes))))];
 }
 
-/** Whether the object is meant to hold keys of any name: it describes their values, or has no `properties` at all. */
+/**
+ * Whether the object is meant as a map: its schema describes the values of unnamed keys, or describes no key at all.
+ */
 export function takesAnyKey(nodes: Nodes): boolean {
   if (nodes.some((node) => node.additionalProperties === false)) return false;
   return (

@@ -1,10 +1,12 @@
+// Lists the ways in which a value can fail one schema node, each written as a schema that such values satisfy.
+
 import type { Key } from '../../json/path.js';
 import type { Schema, SchemaNode } from '../../schema/schema.js';
 import { childGoal, keyPatterns, namedKeys, tupleLength } from '../rules/children.js';
 import { type Nodes, not, possibleNodes, TYPES } from '../rules/nodes.js';
-import { nameGoal, namesFor, unnamedKeys } from './keys.js';
+import { generateKeys, generateUnnamedKeys, nameGoal } from './keys.js';
 
-/** One way to fail a node: the values that satisfy `rule` all fail it, by `keyword`. */
+/** Every value that satisfies `rule` fails the node's `keyword`. For `minimum: 5`, it has `exclusiveMaximum: 5`. */
 export interface Violation {
   keyword: keyof SchemaNode;
   rule: SchemaNode;
@@ -24,7 +26,7 @@ const SIZES = [
   ['Properties', 'object'],
 ] as const;
 
-const lacking = (key: string): SchemaNode => ({ type: ['object'], properties: { [key]: false } });
+const objectWithout = (key: string): SchemaNode => ({ type: ['object'], properties: { [key]: false } });
 
 function* scalarViolations(node: SchemaNode): Generator<Violation> {
   const { type, pattern, format, multipleOf } = node;
@@ -44,25 +46,31 @@ function* scalarViolations(node: SchemaNode): Generator<Violation> {
   if (format !== undefined) yield { keyword: 'format', rule: { type: ['string', 'number'], not: { format } } };
 }
 
+/** Keys that `context` allows and `propertyNames` refuses. */
+function generateRefusedKeys(propertyNames: Schema, context: Nodes): Set<string> {
+  const possible = possibleNodes(context);
+  const refused = [...nameGoal(context), not(propertyNames)];
+  const keyKinds: Schema[] = [
+    { enum: namedKeys(possible) },
+    ...keyPatterns(possible).map((pattern) => ({ pattern })),
+    true,
+  ];
+  const violations = possibleNodes([propertyNames]).flatMap((node) => violationsOf(node, []));
+  const rules = [true, ...violations.map(({ rule }) => rule)];
+  const keys = keyKinds.flatMap((kind) =>
+    rules.flatMap((rule) => generateKeys([...refused, kind, rule], 8, []).slice(0, kind === true ? 1 : 8)),
+  );
+  return new Set(keys);
+}
+
 function* containerViolations(node: SchemaNode, context: Nodes): Generator<Violation> {
-  for (const key of node.required ?? []) yield { keyword: 'required', rule: lacking(key), key };
+  for (const key of node.required ?? []) yield { keyword: 'required', rule: objectWithout(key), key };
   for (const [present, needed] of Object.entries(node.dependentRequired ?? {})) {
     for (const key of needed)
-      yield { keyword: 'dependentRequired', rule: { ...lacking(key), required: [present] }, key };
+      yield { keyword: 'dependentRequired', rule: { ...objectWithout(key), required: [present] }, key };
   }
   if (node.propertyNames !== undefined) {
-    const possible = possibleNodes(context);
-    const refused = [...nameGoal(context), not(node.propertyNames)];
-    const named = namedKeys(possible);
-    const shapes: Schema[] = [{ enum: named }, ...keyPatterns(possible).map((pattern) => ({ pattern })), true];
-    const ways = [
-      true,
-      ...possibleNodes([node.propertyNames]).flatMap((inner) => violationsOf(inner, []).map((f) => f.rule)),
-    ];
-    const keys = shapes.flatMap((shape) =>
-      ways.flatMap((way) => namesFor([...refused, shape, way], 8, []).slice(0, shape === true ? 1 : 8)),
-    );
-    for (const key of new Set(keys))
+    for (const key of generateRefusedKeys(node.propertyNames, context))
       yield { keyword: 'propertyNames', rule: { type: ['object'], required: [key] }, key };
   }
   if (node.uniqueItems) {
@@ -79,32 +87,42 @@ function* containerViolations(node: SchemaNode, context: Nodes): Generator<Viola
   }
 }
 
-/** The ways to fail a node that need no failing child and no combination. `context` is what the value does satisfy. */
+/**
+ * The ways to fail a node's own keywords, apart from its children and unions. `context` is what the value satisfies.
+ */
 export function violationsOf(node: SchemaNode, context: Nodes): Violation[] {
   const violations = [...scalarViolations(node), ...containerViolations(node, context)];
   for (const [size, type] of SIZES) {
-    const [least, most] = [node[`min${size}`], node[`max${size}`]];
-    if (least) violations.push({ keyword: `min${size}`, rule: { type: [type], [`max${size}`]: least - 1 } });
-    if (most !== undefined)
-      violations.push({ keyword: `max${size}`, rule: { type: [type], [`min${size}`]: most + 1 } });
+    const min = node[`min${size}`];
+    const max = node[`max${size}`];
+    if (min) violations.push({ keyword: `min${size}`, rule: { type: [type], [`max${size}`]: min - 1 } });
+    if (max !== undefined) violations.push({ keyword: `max${size}`, rule: { type: [type], [`min${size}`]: max + 1 } });
   }
   return violations;
 }
 
-/** A key or index for each kind of child that `node` restricts and `context` tells apart, with the restriction. */
+/**
+ * The children that `node` restricts, each with its schema. One key or index stands for each group that `node` and
+ * `context` treat alike, such as all keys that match one pattern.
+ */
 export function restrictedChildren(node: SchemaNode, context: Nodes): [Key, Schema][] {
   const restricts = (...schemas: (Schema | undefined)[]): boolean => schemas.some((s) => s !== undefined && s !== true);
   const keys: Key[] = Object.keys(node.properties ?? {});
   const possible = (): SchemaNode[] => possibleNodes([...context, node]);
   if (node.patternProperties || restricts(node.additionalProperties, node.unevaluatedProperties)) {
-    // What a `propertyNames` under some alternative asks need not hold, so only the context's own are kept.
+    // A `propertyNames` in some branch may not apply, so only those of the context are kept.
     const nodes = possible().map((inner) => (context.includes(inner) ? inner : { ...inner, propertyNames: true }));
-    const both = keyPatterns(possibleNodes(context)).flatMap((pattern) => {
-      const theirs = keyPatterns([node]).filter((other) => other !== pattern);
-      const shapes = [...theirs.map((other) => [{ pattern: other }]), theirs.map((o) => ({ not: { pattern: o } }))];
-      return shapes.flatMap((shape) => namesFor([...nameGoal(context), { pattern }, ...shape], 1, namedKeys(nodes)));
+    const patternKeys = keyPatterns(possibleNodes(context)).flatMap((pattern) => {
+      const nodePatterns = keyPatterns([node]).filter((other) => other !== pattern);
+      const keyGoals = [
+        ...nodePatterns.map((other) => [{ pattern: other }]),
+        nodePatterns.map((o) => ({ not: { pattern: o } })),
+      ];
+      return keyGoals.flatMap((keyGoal) =>
+        generateKeys([...nameGoal(context), { pattern }, ...keyGoal], 1, namedKeys(nodes)),
+      );
     });
-    keys.push(...namedKeys(nodes), ...unnamedKeys(nodes, 1), ...both);
+    keys.push(...namedKeys(nodes), ...generateUnnamedKeys(nodes, 1), ...patternKeys);
   }
   if (node.prefixItems || restricts(node.items, node.unevaluatedItems)) {
     for (let index = 0, last = tupleLength(possible()); index <= last; index++) keys.push(index);

@@ -1,8 +1,11 @@
+// Helpers for fast-check arbitraries that only generate. Payloads are shrunk elsewhere, so these skip the records that
+// fast-check keeps for shrinking.
+
 import { Arbitrary, infiniteStream, nat, type Random, Stream, sample, Value } from 'fast-check';
 
-/** Values without end, the same for one seed. */
-export function drawsOf<T>(arbitrary: Arbitrary<T>, seed: number): IterableIterator<T> {
-  // One stream costs less than many samples, for each of which fast-check moves its generator far ahead.
+/** An endless stream of values. The same seed gives the same stream. */
+export function drawForever<T>(arbitrary: Arbitrary<T>, seed: number): IterableIterator<T> {
+  // One stream is faster than many samples, since fast-check skips its generator far ahead for each sample.
   const [draws] = sample(infiniteStream(arbitrary, { noHistory: true }), { seed, numRuns: 1, unbiased: true });
   return draws as IterableIterator<T>;
 }
@@ -10,18 +13,18 @@ export function drawsOf<T>(arbitrary: Arbitrary<T>, seed: number): IterableItera
 /** Takes a value from an arbitrary. */
 type Draw = <U>(arbitrary: Arbitrary<U>) => U;
 
-/** fast-check's `chain`, without the copies that it keeps for shrinking. Payloads shrink by `smaller`, which needs none. */
-class Steps<T> extends Arbitrary<T> {
-  readonly take: (draw: Draw) => T;
+class DrawSequence<T> extends Arbitrary<T> {
+  readonly build: (draw: Draw) => T;
 
-  constructor(take: (draw: Draw) => T) {
+  constructor(build: (draw: Draw) => T) {
     super();
-    this.take = take;
+    this.build = build;
   }
 
   generate(random: Random): Value<T> {
-    const draw: Draw = (part) => (part instanceof Steps ? part.take(draw) : part.generate(random, undefined).value_);
-    return new Value(this.take(draw), undefined);
+    const draw: Draw = (part) =>
+      part instanceof DrawSequence ? part.build(draw) : part.generate(random, undefined).value_;
+    return new Value(this.build(draw), undefined);
   }
 
   canShrinkWithoutContext(_value: unknown): _value is T {
@@ -33,22 +36,27 @@ class Steps<T> extends Arbitrary<T> {
   }
 }
 
-/** A value made of several draws, each of which may depend on those before it. */
-export const inSteps = <T>(take: (draw: Draw) => T): Arbitrary<T> => new Steps(take);
+/** An arbitrary whose value is built from several draws. Each draw may depend on those before it. */
+export const fromDraws = <T>(build: (draw: Draw) => T): Arbitrary<T> => new DrawSequence(build);
 
-/** Made on the first draw, so that it may hold itself, and so that what is never drawn costs nothing. */
+/**
+ * An arbitrary that is created on its first draw, so that it can be recursive and costs nothing if it is never used.
+ */
 export function lazy<T>(make: () => Arbitrary<T>): Arbitrary<T> {
   let made: Arbitrary<T> | undefined;
-  return inSteps((draw) => {
+  return fromDraws((draw) => {
     made ??= make();
     return draw(made);
   });
 }
 
-/** Each option as often as its weight says, and undefined if none is there. `oneof` would scan them on every draw. */
+/**
+ * Picks among options in proportion to their whole-number weights. It skips undefined options, and is undefined if all
+ * of them are. It uses a table, since fast-check's `oneof` scans the options on every draw.
+ */
 export function weighted<T>(options: [weight: number, Arbitrary<T> | undefined][]): Arbitrary<T> | undefined {
   const table = options.flatMap(([weight, option]) => (option ? Array<Arbitrary<T>>(weight).fill(option) : []));
   if (table.every((option) => option === table[0])) return table[0];
   const index = nat(table.length - 1);
-  return inSteps((draw) => draw(table[draw(index)] as Arbitrary<T>));
+  return fromDraws((draw) => draw(table[draw(index)] as Arbitrary<T>));
 }

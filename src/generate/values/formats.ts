@@ -1,20 +1,24 @@
+// The string formats of JSON Schema, such as `date-time` and `email`: how to generate each, and how to check it.
+
 import { fullFormats } from 'ajv-formats/dist/formats.js';
 import { type Arbitrary, constantFrom, date, integer, nat, tuple, uuid } from 'fast-check';
 import { isNumeric, type Json, own } from '../../json/value.js';
-import { patternText } from './pattern.js';
-import { treeOf } from './pattern-tree.js';
+import { generateMatch } from './pattern.js';
+import { parsePattern } from './pattern-tree.js';
 
 interface TextFormat {
-  /** The plainest first, then those that code most often gets wrong. */
+  /** Edge cases: the simplest value first, then those that code most often gets wrong. */
   edges: string[];
   arbitrary(): Arbitrary<string>;
   /** A value of exactly this length, if the format has one. */
-  sized?(length: number): string;
+  withLength?(length: number): string;
 }
 
-const like = (pattern: string) => () =>
-  tuple(integer({ min: 1, max: Math.min(treeOf(pattern).most, 40) }), nat()).map((how) => patternText(pattern, ...how));
-const filled = (head: string, tail: string, filler: string) => (length: number) =>
+const matching = (pattern: string) => (): Arbitrary<string> => {
+  const lengths = integer({ min: 1, max: Math.min(parsePattern(pattern).max, 40) });
+  return tuple(lengths, nat()).map(([length, seed]) => generateMatch(pattern, length, seed));
+};
+const padBetween = (head: string, tail: string, filler: string) => (length: number) =>
   head + filler.repeat(Math.max(0, length - head.length - tail.length)) + tail;
 const ZONES = ['Z', 'Z', 'Z', '+00:00', '+02:00', '-08:00', '+05:45'];
 const instants = (): Arbitrary<string> =>
@@ -32,7 +36,7 @@ const DATE_TIME: TextFormat = {
     ...['2001-09-09T01:46:39Z', '2024-11-03T01:30:00-03:30', '9999-12-31T23:59:59Z'],
   ],
   arbitrary: instants,
-  sized: filled('2024-01-15T12:00:00.', 'Z', '0'),
+  withLength: padBetween('2024-01-15T12:00:00.', 'Z', '0'),
 };
 const TIME: TextFormat = {
   edges: ['12:00:00Z', '23:59:59.999+05:30', '00:00:00Z', '00:30:00-08:00'],
@@ -40,8 +44,8 @@ const TIME: TextFormat = {
 };
 const URL_FORMAT: TextFormat = {
   edges: ['https://example.com', 'https://example.com:8443/a%20b/?q=1&r=%C3%A9#top', 'http://example.org/'],
-  arbitrary: like('https://([a-z]{1,8}\\.)?example\\.com(/[a-z0-9]{1,8}){0,3}(\\?[a-z]=[a-z0-9]{1,5})?'),
-  sized: filled('https://example.com/', '', 'a'),
+  arbitrary: matching('https://([a-z]{1,8}\\.)?example\\.com(/[a-z0-9]{1,8}){0,3}(\\?[a-z]=[a-z0-9]{1,5})?'),
+  withLength: padBetween('https://example.com/', '', 'a'),
 };
 const URI: TextFormat = { ...URL_FORMAT, edges: [...URL_FORMAT.edges, 'urn:example:a', 'mailto:a@example.com', 'a:b'] };
 const REFERENCE: TextFormat = { ...URI, edges: [...URI.edges, '/a', '../a?b', '#a', ''] };
@@ -57,7 +61,7 @@ const FORMATS: Readonly<Record<string, TextFormat>> = {
   },
   duration: {
     edges: ['P1D', 'PT0S', 'PT90M', 'P1Y2M3DT4H5M6S', 'P2W', 'P1M', 'PT1M'],
-    arbitrary: like('P([1-9]\\d?D)?T([1-9]\\d?H)?([1-9]\\d?M)?[1-9]\\d?S'),
+    arbitrary: matching('P([1-9]\\d?D)?T([1-9]\\d?H)?([1-9]\\d?M)?[1-9]\\d?S'),
   },
   url: URL_FORMAT,
   uri: URI,
@@ -65,21 +69,21 @@ const FORMATS: Readonly<Record<string, TextFormat>> = {
   'uri-template': { ...REFERENCE, edges: [...REFERENCE.edges, '/a/{id}'] },
   email: {
     edges: ['a@example.com', 'First.Last+tag@mail.example.org', "o'a@example.com", '007@example.com', 'a@b.c'],
-    arbitrary: like('[a-z0-9]{1,10}([.+_][a-z0-9]{1,6})?@example\\.(com|org)'),
-    sized: filled('', '@example.com', 'a'),
+    arbitrary: matching('[a-z0-9]{1,10}([.+_][a-z0-9]{1,6})?@example\\.(com|org)'),
+    withLength: padBetween('', '@example.com', 'a'),
   },
   hostname: {
     edges: ['example.com', 'a', 'A-1.Example.ORG', 'xn--bcher-kva.example'],
-    arbitrary: like('([a-z][a-z0-9]{0,8}\\.){1,2}example'),
-    sized: (length) => `${'abcdefghi.'.repeat(26).slice(0, length - 1)}a`,
+    arbitrary: matching('([a-z][a-z0-9]{0,8}\\.){1,2}example'),
+    withLength: (length) => `${'abcdefghi.'.repeat(26).slice(0, length - 1)}a`,
   },
   ipv4: {
     edges: ['192.0.2.1', '0.0.0.0', '255.255.255.255', '203.0.113.10'],
-    arbitrary: like('(192\\.0\\.2|198\\.51\\.100|203\\.0\\.113)\\.([1-9]?\\d|1\\d\\d|2[0-4]\\d)'),
+    arbitrary: matching('(192\\.0\\.2|198\\.51\\.100|203\\.0\\.113)\\.([1-9]?\\d|1\\d\\d|2[0-4]\\d)'),
   },
   ipv6: {
     edges: ['2001:db8::1', '::', '2001:0DB8:0000:0000:0000:0000:0000:0001', '::ffff:192.0.2.1'],
-    arbitrary: like('2001:db8(:[0-9a-f]{1,4}){6}'),
+    arbitrary: matching('2001:db8(:[0-9a-f]{1,4}){6}'),
   },
   uuid: {
     edges: [
@@ -90,28 +94,37 @@ const FORMATS: Readonly<Record<string, TextFormat>> = {
     ],
     arbitrary: () => uuid({ version: 4 }),
   },
-  regex: { edges: ['a', '^[a-z]+$', ''], arbitrary: like('[a-z]+[*+?]?'), sized: filled('', '', 'a') },
-  'json-pointer': { edges: ['/a', '', '/a~1b/0'], arbitrary: like('(/[a-z0-9]+)+'), sized: filled('/', '', 'a') },
-  'json-pointer-uri-fragment': { edges: ['#/a', '#'], arbitrary: like('#(/[a-z0-9]+)+'), sized: filled('#/', '', 'a') },
+  regex: { edges: ['a', '^[a-z]+$', ''], arbitrary: matching('[a-z]+[*+?]?'), withLength: padBetween('', '', 'a') },
+  'json-pointer': {
+    edges: ['/a', '', '/a~1b/0'],
+    arbitrary: matching('(/[a-z0-9]+)+'),
+    withLength: padBetween('/', '', 'a'),
+  },
+  'json-pointer-uri-fragment': {
+    edges: ['#/a', '#'],
+    arbitrary: matching('#(/[a-z0-9]+)+'),
+    withLength: padBetween('#/', '', 'a'),
+  },
   'relative-json-pointer': {
     edges: ['0', '1/a', '0#'],
-    arbitrary: like('\\d(/[a-z]+)*'),
-    sized: filled('0/', '', 'a'),
+    arbitrary: matching('\\d(/[a-z]+)*'),
+    withLength: padBetween('0/', '', 'a'),
   },
   byte: {
     edges: ['YQ==', '', '+/+/', 'YWI='],
-    arbitrary: like('([A-Za-z0-9+/]{4})+'),
-    sized: (length) => 'YWFh'.repeat(Math.ceil(length / 4)),
+    arbitrary: matching('([A-Za-z0-9+/]{4})+'),
+    withLength: (length) => 'YWFh'.repeat(Math.ceil(length / 4)),
   },
 };
 
-/** How to write text of a format. Undefined for those that say nothing about text. */
-export function formatOf(name: string | undefined): TextFormat | undefined {
+/** How to generate a format. Undefined for an unknown format, and for one that is not about strings. */
+export function findTextFormat(name: string | undefined): TextFormat | undefined {
   return name === undefined ? undefined : own(FORMATS, name);
 }
 
 type FormatCheck = true | RegExp | ((value: unknown) => boolean);
 
+/** Whether a value passes the check of ajv-formats. Unknown formats, and values of another type, always pass. */
 export function hasFormat(value: Json, name: string): boolean {
   const format = own(fullFormats as Record<string, unknown>, name) as
     | FormatCheck

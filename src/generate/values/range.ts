@@ -1,3 +1,5 @@
+// Combines a schema's limits on a number into one range, and finds the multiples of a step within it.
+
 import type Big from 'big.js';
 import { decimal, isComputable } from '../../json/decimal.js';
 import type { Numeric } from '../../json/value.js';
@@ -5,10 +7,9 @@ import type { Nodes } from '../rules/nodes.js';
 
 interface Bound {
   at: Big;
-  open: boolean;
+  exclusive: boolean;
 }
 
-/** What some nodes ask of a number. */
 export interface NumberRange {
   low: Bound | undefined;
   high: Bound | undefined;
@@ -23,29 +24,31 @@ export interface NumberGrid {
   last: Big | undefined;
 }
 
-function commonMultiple(a: Big, b: Big): Big {
-  let [divisor, rest] = [a, b];
-  while (!rest.eq(0)) [divisor, rest] = [rest, divisor.mod(rest)];
-  return a.times(b).div(divisor);
+function greatestCommonDivisor(a: Big, b: Big): Big {
+  return b.eq(0) ? a : greatestCommonDivisor(b, a.mod(b));
 }
 
-export function rangeOf(nodes: Nodes): NumberRange {
+function leastCommonMultiple(a: Big, b: Big): Big {
+  return a.times(b).div(greatestCommonDivisor(a, b));
+}
+
+export function readRange(nodes: Nodes): NumberRange {
   const range: NumberRange = { low: undefined, high: undefined, step: undefined };
-  const tighten = (end: 'low' | 'high', limit: Numeric | undefined, open: boolean): void => {
+  const tighten = (end: 'low' | 'high', limit: Numeric | undefined, exclusive: boolean): void => {
     if (limit === undefined || !isComputable(decimal(limit))) return;
     const order = range[end] ? decimal(limit).cmp(range[end].at) * (end === 'low' ? 1 : -1) : 1;
-    if (order > 0 || (order === 0 && open)) range[end] = { at: decimal(limit), open };
+    if (order > 0 || (order === 0 && exclusive)) range[end] = { at: decimal(limit), exclusive };
   };
-  const stepBy = (step: Big): void => {
-    if (isComputable(step)) range.step = range.step ? commonMultiple(range.step, step) : step;
+  const requireMultiple = (step: Big): void => {
+    if (isComputable(step)) range.step = range.step ? leastCommonMultiple(range.step, step) : step;
   };
   for (const node of nodes) {
     tighten('low', node.minimum, false);
     tighten('low', node.exclusiveMinimum, true);
     tighten('high', node.maximum, false);
     tighten('high', node.exclusiveMaximum, true);
-    if (node.multipleOf !== undefined) stepBy(decimal(node.multipleOf));
-    if (node.format?.startsWith('int') || (node.type && !node.type.includes('number'))) stepBy(decimal(1));
+    if (node.multipleOf !== undefined) requireMultiple(decimal(node.multipleOf));
+    if (node.format?.startsWith('int') || (node.type && !node.type.includes('number'))) requireMultiple(decimal(1));
     if (node.format === 'int32') {
       tighten('low', -(2 ** 31), false);
       tighten('high', 2 ** 31 - 1, false);
@@ -54,32 +57,35 @@ export function rangeOf(nodes: Nodes): NumberRange {
   return range;
 }
 
-export function floorTo(value: Big, step: Big): Big {
+export function roundDownToStep(value: Big, step: Big): Big {
   const rest = value.mod(step);
   return value.minus(rest.lt(0) ? rest.plus(step) : rest);
 }
 
-/** Undefined if no multiple of the step is in range. */
-export function gridOf({ low, high }: NumberRange, step: Big): NumberGrid | undefined {
-  const below = (at: Big, open: boolean): Big => {
-    const floor = floorTo(at, step);
-    return open && floor.eq(at) ? floor.minus(step) : floor;
+/** The multiples of `step` in a range. Undefined if there is none. */
+export function createGrid({ low, high }: NumberRange, step: Big): NumberGrid | undefined {
+  const lastMultiple = (at: Big, exclusive: boolean): Big => {
+    const floor = roundDownToStep(at, step);
+    return exclusive && floor.eq(at) ? floor.minus(step) : floor;
   };
-  const [first, last] = [low && below(low.at.neg(), low.open).neg(), high && below(high.at, high.open)];
+  const first = low && lastMultiple(low.at.neg(), low.exclusive).neg();
+  const last = high && lastMultiple(high.at, high.exclusive);
   return first && last?.lt(first) ? undefined : { step, first, last };
 }
 
-/** The range's own grid, or else those of whole numbers and of more and more decimal places. */
-export function* gridsOf(range: NumberRange): Generator<NumberGrid> {
+/**
+ * The grid of the range's own step. If it has no step, grids of 1, 0.1, 0.01 and so on, down to one that fits in it.
+ */
+export function candidateGrids(range: NumberRange): NumberGrid[] {
   const width = range.low && range.high?.at.minus(range.low.at);
-  const places = new Set([0, 1, 2, 3, 4, 6, 9, ...(width?.gt(0) && width.e < 0 ? [1 - width.e, 3 - width.e] : [])]);
-  for (const step of range.step ? [range.step] : [...places].map((count) => decimal(`1e-${count}`))) {
-    const grid = gridOf(range, step);
-    if (grid) yield grid;
-  }
+  const places = new Set([0, 1, 2, 3, 4, 6, 9]);
+  if (width?.gt(0) && width.e < 0) places.add(1 - width.e).add(3 - width.e);
+  const steps = range.step ? [range.step] : [...places].map((count) => decimal(`1e-${count}`));
+  return steps.flatMap((step) => createGrid(range, step) ?? []);
 }
 
-export function nearestOn({ step, first, last }: NumberGrid, wanted: Big): Big {
-  const value = floorTo(wanted, step);
+/** Rounds a number down to the grid, and keeps it between the grid's ends. */
+export function snapToGrid({ step, first, last }: NumberGrid, wanted: Big): Big {
+  const value = roundDownToStep(wanted, step);
   return first?.gt(value) ? first : last?.lt(value) ? last : value;
 }

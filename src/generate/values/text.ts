@@ -1,16 +1,18 @@
+// Generates strings for a schema: simple ones for the solver, edge cases, and random ones.
+
 import { type Arbitrary, constantFrom, integer, nat, oneof, tuple } from 'fast-check';
 import { type Nodes, sizeLimits } from '../rules/nodes.js';
-import { drawsOf, inSteps, weighted } from './draws.js';
-import { formatOf } from './formats.js';
-import { patternText } from './pattern.js';
-import { treeOf } from './pattern-tree.js';
+import { drawForever, fromDraws, weighted } from './draws.js';
+import { findTextFormat } from './formats.js';
+import { generateMatch } from './pattern.js';
+import { parsePattern } from './pattern-tree.js';
 
-/** The longest text that a search writes: one past the limit of a 24-bit length. */
-export const LONGEST_TEXT = 2 ** 24 + 1;
-const LONGEST_EDGE = 70_000;
+/** The longest text that the solver builds. It is long enough to exceed a `maxLength` of 2 ** 24. */
+export const MAX_TEXT_LENGTH = 2 ** 24 + 1;
+const MAX_EDGE_LENGTH = 70_000;
 
-/** Text that code mistakes for something else, or damages. The most telling come first. */
-const ODD_TEXTS = [
+/** Texts that code often damages or mistakes for something else, the likeliest first. */
+const TRICKY_TEXTS = [
   ...['007', 'Zoë 日本語 😀', ' a b ', '1e3', '12345678901234567890', 'aB', '0', 'é', '😀', ' '],
   ...['1.10', '-1', 'A', 'a'],
   ...['a"b\\c', 'a,b;c|d', 'a\nb', 'a\tb', "<a>&'", 'null', 'true', 'NaN', '0x10', '1,000', '+1', '9007199254740993'],
@@ -29,117 +31,121 @@ const ALPHABETS = constantFrom(
   ].map((alphabet) => [...alphabet]),
 );
 
-/** Each has the digits, in the base of any alphabet, to choose four characters. */
-const CODES = nat();
+/** One random number is large enough to choose four characters of any alphabet. */
+const CHARACTER_CODES = nat();
 
-const patternsOf = (nodes: Nodes): string[] => nodes.flatMap((node) => node.pattern ?? []);
-const formatsOf = (nodes: Nodes) => nodes.flatMap((node) => formatOf(node.format) ?? []);
-const examplesOf = (nodes: Nodes): string[] =>
+export const listPatterns = (nodes: Nodes): string[] => nodes.flatMap((node) => node.pattern ?? []);
+const listFormats = (nodes: Nodes) => nodes.flatMap((node) => findTextFormat(node.format) ?? []);
+const listExamples = (nodes: Nodes): string[] =>
   nodes.flatMap((node) => node.examples ?? []).filter((example) => typeof example === 'string');
 
-function padded(text: string, length: number): string {
+function padText(text: string, length: number): string {
   return text + 'a'.repeat(Math.max(0, length - [...text].length));
 }
 
-/** Mostly short, and now and then a line long. */
-function lengthsOf(least: number, most: number): Arbitrary<number> {
+/** Random lengths: mostly up to 12 more than the minimum, and sometimes up to 80 more. */
+function lengthArbitrary(min: number, max: number): Arbitrary<number> {
   const upTo = (more: number): Arbitrary<number> =>
-    integer({ min: Math.min(least, most, LONGEST_EDGE), max: Math.min(least + more, most, LONGEST_EDGE) });
-  return most > least + 12 ? oneof({ weight: 9, arbitrary: upTo(12) }, upTo(80)) : upTo(12);
+    integer({ min: Math.min(min, max, MAX_EDGE_LENGTH), max: Math.min(min + more, max, MAX_EDGE_LENGTH) });
+  return max > min + 12 ? oneof({ weight: 9, arbitrary: upTo(12) }, upTo(80)) : upTo(12);
 }
 
-/** fast-check's `stringMatching` cannot keep to a least length, and refuses lookaheads and backreferences. */
-function matching(source: string, least: number, most: number): Arbitrary<string> {
-  const tree = treeOf(source);
-  const from = Math.max(least, tree.least);
-  // Half of the lengths are ones that the pattern spells out; the others try an end that is not anchored.
-  const spelled = lengthsOf(from, Math.min(most, Math.max(from, tree.most)));
-  const lengths = source.endsWith('$') && source.startsWith('^') ? spelled : oneof(spelled, lengthsOf(from, most));
-  return tuple(lengths, nat()).map(([length, variant]) => patternText(source, length, variant));
+/** Random matches of a pattern. fast-check's `stringMatching` has no minimum length, lookaheads or backreferences. */
+function patternArbitrary(source: string, min: number, max: number): Arbitrary<string> {
+  const tree = parsePattern(source);
+  const from = Math.max(min, tree.min);
+  // If the pattern lacks ^ or $, half of the texts may be longer than the part that it describes.
+  const describedLengths = lengthArbitrary(from, Math.min(max, Math.max(from, tree.max)));
+  const lengths =
+    source.endsWith('$') && source.startsWith('^')
+      ? describedLengths
+      : oneof(describedLengths, lengthArbitrary(from, max));
+  return tuple(lengths, nat()).map(([length, seed]) => generateMatch(source, length, seed));
 }
 
-/** Text that is likely, not sure, to satisfy the nodes. It is sure to if they have no pattern and no format. */
+/** Random text for the nodes. If they have a pattern or a format, some of it may fail them. */
 export function textArbitrary(nodes: Nodes): Arbitrary<string> {
-  const [least, most] = sizeLimits(nodes, 'Length');
-  const patterned = patternsOf(nodes).map((source) => matching(source, least, most));
-  const sources = [...formatsOf(nodes).map((format) => format.arbitrary()), ...patterned];
+  const [min, max] = sizeLimits(nodes, 'Length');
+  const patterned = listPatterns(nodes).map((source) => patternArbitrary(source, min, max));
+  const sources = [...listFormats(nodes).map((format) => format.arbitrary()), ...patterned];
   if (patterned.length > 1) sources.push(tuple(...patterned).map((texts) => texts.join('')));
   if (sources.length > 0) return sources.length > 1 ? oneof(...sources) : (sources[0] as Arbitrary<string>);
 
-  const odd = [...ODD_TEXTS, ...examplesOf(nodes)].filter((t) => [...t].length >= least && t.length <= most);
-  const lengths = lengthsOf(least, most);
-  // fast-check's `string` keeps a record of each character for shrinking, which costs more than all else in a payload.
-  const plain = inSteps((draw) => {
+  const tricky = [...TRICKY_TEXTS, ...listExamples(nodes)].filter((t) => [...t].length >= min && t.length <= max);
+  const lengths = lengthArbitrary(min, max);
+  // fast-check's `string` is not used: its records for shrinking cost more than all the rest of a payload.
+  const plain = fromDraws((draw) => {
     const alphabet = draw(ALPHABETS);
     let text = '';
-    for (let at = 0, code = 0, length = draw(lengths); at < length; at++) {
-      code = at % 4 === 0 ? draw(CODES) : Math.floor(code / alphabet.length);
+    let code = 0;
+    const length = draw(lengths);
+    for (let at = 0; at < length; at++) {
+      code = at % 4 === 0 ? draw(CHARACTER_CODES) : Math.floor(code / alphabet.length);
       text += alphabet[code % alphabet.length];
     }
     return text;
   });
-  return (
-    weighted([
-      [12, plain],
-      [1, odd.length > 0 ? constantFrom(...odd) : undefined],
-    ]) ?? plain
-  );
+  if (tricky.length === 0) return plain;
+  return weighted([
+    [12, plain],
+    [1, constantFrom(...tricky)],
+  ]) as Arbitrary<string>;
 }
 
-function* ofLength(nodes: Nodes, length: number): Generator<string> {
-  for (const { sized } of formatsOf(nodes)) if (sized) yield sized(length);
-  for (const source of patternsOf(nodes)) yield patternText(source, length);
+function* textsOfLength(nodes: Nodes, length: number): Generator<string> {
+  for (const { withLength } of listFormats(nodes)) if (withLength) yield withLength(length);
+  for (const source of listPatterns(nodes)) yield generateMatch(source, length);
   yield 'a'.repeat(length);
 }
 
-/** Text worth trying for the nodes, the plainest first. Given room, at least `count` of them differ. */
+/** Texts for the solver to try, the simplest first. At least `count` of them differ, if the schema allows that many. */
 export function* textCandidates(nodes: Nodes, count: number): Generator<string> {
-  const [least, most] = sizeLimits(nodes, 'Length');
-  if (least > most || least > LONGEST_TEXT) return;
-  const shortest = Math.min(most, Math.max(least, 1));
-  for (const { edges } of formatsOf(nodes)) yield* edges;
-  yield* ofLength(nodes, shortest);
-  yield* examplesOf(nodes);
-  if (least > LONGEST_EDGE) return;
+  const [min, max] = sizeLimits(nodes, 'Length');
+  if (min > max || min > MAX_TEXT_LENGTH) return;
+  const shortest = Math.min(max, Math.max(min, 1));
+  for (const { edges } of listFormats(nodes)) yield* edges;
+  yield* textsOfLength(nodes, shortest);
+  yield* listExamples(nodes);
+  if (min > MAX_EDGE_LENGTH) return;
 
-  const shaped = patternsOf(nodes).length + formatsOf(nodes).length > 0;
-  for (let n = 1; !shaped && n <= count; n++) yield (n + 10).toString(36).padStart(least, 'a');
-  for (const text of ['', ...ODD_TEXTS]) yield padded(text, least);
-  const draws = drawsOf(textArbitrary(nodes), 1);
-  for (let n = (least > 1000 ? 10 : 400) + 3 * count; n > 0; n--) yield draws.next().value;
+  const hasShape = listPatterns(nodes).length + listFormats(nodes).length > 0;
+  if (!hasShape) for (let n = 1; n <= count; n++) yield (n + 10).toString(36).padStart(min, 'a');
+  for (const text of ['', ...TRICKY_TEXTS]) yield padText(text, min);
+  const draws = drawForever(textArbitrary(nodes), 1);
+  for (let n = (min > 1000 ? 10 : 400) + 3 * count; n > 0; n--) yield draws.next().value;
   const avoided = nodes.flatMap((node) => (typeof node.not === 'object' ? (node.not.pattern ?? []) : []));
-  const lengths = [...patternsOf(nodes), ...avoided].flatMap((source) => [
-    treeOf(source).most,
-    treeOf(source).most + 1,
+  const lengths = [...listPatterns(nodes), ...avoided].flatMap((source) => [
+    parsePattern(source).max,
+    parsePattern(source).max + 1,
   ]);
-  for (const length of [...lengths, most, 300]) if (length <= LONGEST_EDGE) yield* ofLength(nodes, length);
+  for (const length of [...lengths, max, 300]) if (length <= MAX_EDGE_LENGTH) yield* textsOfLength(nodes, length);
 }
 
-/** The edges of text, the most telling first. Not all of them satisfy the nodes. */
+/** Edge cases for a string, those most likely to expose a bug first. The caller drops those that fail the schema. */
 export function textEdges(nodes: Nodes): string[] {
-  const [least, most] = sizeLimits(nodes, 'Length');
-  if (least > LONGEST_EDGE) return [];
-  const patterns = patternsOf(nodes);
-  const longest = Math.min(most, ...patterns.map((source) => treeOf(source).most));
-  const top = longest <= LONGEST_EDGE ? longest : 300;
-  const sized = (length: number): string[] => (length < 0 ? [] : [...ofLength(nodes, length)]);
-  const favouring = (favoured: RegExp, length: number): string[] =>
-    patterns.map((source) => patternText(source, Math.max(least, Math.min(length, longest)), length, favoured));
-  const odd = ODD_TEXTS.map((text) => padded(text, least));
+  const [min, max] = sizeLimits(nodes, 'Length');
+  if (min > MAX_EDGE_LENGTH) return [];
+  const patterns = listPatterns(nodes);
+  const longest = Math.min(max, ...patterns.map((source) => parsePattern(source).max));
+  const longLength = longest <= MAX_EDGE_LENGTH ? longest : 300;
+  const withLength = (length: number): string[] => (length < 0 ? [] : [...textsOfLength(nodes, length)]);
+  const preferring = (preferred: RegExp, length: number): string[] =>
+    patterns.map((source) => generateMatch(source, Math.max(min, Math.min(length, longest)), length, preferred));
+  const tricky = TRICKY_TEXTS.map((text) => padText(text, min));
   return [
-    ...formatsOf(nodes).flatMap(({ edges }) => [...edges.slice(1), ...edges.slice(0, 1)]),
-    ...odd.slice(0, 2),
-    ...sized(least),
-    ...sized(top),
-    ...favouring(/[1-9]/, 20),
-    ...favouring(/0/, 3),
-    ...odd.slice(2),
-    ...[/[^\0-\x7f]/, /[A-Z]/, /[^a-z\d]/i, /9/].flatMap((favoured) => favouring(favoured, 8)),
-    ...[4, 6, 10, 16].flatMap((length) => favouring(/\d/, length)),
-    ...['😀', 'é', '9'].map((character) => character.repeat(Math.min(top, 300))),
-    ...sized(least + 1),
-    ...sized(top - 1),
-    ...(longest > LONGEST_EDGE ? sized(5000) : []),
-    ...examplesOf(nodes),
+    ...listFormats(nodes).flatMap(({ edges }) => [...edges.slice(1), ...edges.slice(0, 1)]),
+    ...tricky.slice(0, 2),
+    ...withLength(min),
+    ...withLength(longLength),
+    ...preferring(/[1-9]/, 20),
+    ...preferring(/0/, 3),
+    ...tricky.slice(2),
+    ...[/[^\0-\x7f]/, /[A-Z]/, /[^a-z\d]/i, /9/].flatMap((preferred) => preferring(preferred, 8)),
+    ...[4, 6, 10, 16].flatMap((length) => preferring(/\d/, length)),
+    ...['😀', 'é', '9'].map((character) => character.repeat(Math.min(longLength, 300))),
+    ...withLength(min + 1),
+    ...withLength(longLength - 1),
+    ...(longest > MAX_EDGE_LENGTH ? withLength(5000) : []),
+    ...listExamples(nodes),
   ];
 }
