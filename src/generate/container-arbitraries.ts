@@ -74,10 +74,8 @@ export function objectArbitrary(nodes: Nodes, budget: number, children: ChildArb
   const keys = namedKeys(nodes).filter((key) => fitsAll(key, names) && (budget >= 1 || required.has(key)));
   const keyGoals: Goal[] = keyPatterns(nodes).map((pattern) => [{ pattern }]);
   if (takesAnyKey(nodes) || keys.length < min) keyGoals.push(names.length > 0 ? [] : [{ minLength: 1 }]);
-  const valueBudget = childBudget(
-    budget,
-    keys.filter((key) => mayNest(childGoal(nodes, key))).length + keyGoals.length * 2,
-  );
+  const nestedCount = keys.filter((key) => mayNest(childGoal(nodes, key))).length + keyGoals.length * 2;
+  const valueBudget = childBudget(budget, nestedCount);
   const valuesForKey = (key: string): Arbitrary<Json> | undefined => children.of(childGoal(nodes, key), valueBudget);
 
   const fields = keys.map((key) => ({ key, values: valuesForKey(key), isRequired: required.has(key) }));

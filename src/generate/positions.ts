@@ -56,12 +56,11 @@ function* alternativePositions(solver: Solver, position: PayloadPosition): Gener
   // Branches within a branch are explored, but not the combinations of branches from different keywords.
   const branchings = listBranchings(nodes, position.explored).filter(({ kind }) => kind !== 'negation');
   const explored = [...(position.explored ?? []), ...branchings];
-  const containers =
-    nodes.length > 0 ? intendedTypes(nodes).filter((type) => type === 'object' || type === 'array') : [];
-  const options = [
-    ...branchings.flatMap((choice) => [...choice.options(nodes)]),
-    ...containers.map((t) => [CONTAINER_SCHEMAS[t]]),
-  ];
+  const options = branchings.flatMap((branching) => [...branching.options(nodes)]);
+  if (nodes.length > 0) {
+    for (const type of intendedTypes(nodes))
+      if (type === 'object' || type === 'array') options.push([CONTAINER_SCHEMAS[type]]);
+  }
   for (const option of options) {
     const other = fitsAll(value, option) ? undefined : solveKeepingKeys(solver, [...goal, ...option], value);
     if (other !== undefined)
@@ -75,6 +74,7 @@ function* childPositions(solver: Solver, parent: PayloadPosition): Generator<Pay
   if (nodes.some((node) => node.enum)) return;
   let keys: Key[] = [];
   if (Array.isArray(value)) {
+    // The tuple's items and the one after them, then the first eight items and the last.
     keys = [...Array(tupleLength(nodes) + 1).keys(), ...[...value.keys()].slice(1, 8), Math.max(0, value.length - 1)];
   } else if (isObject(value)) {
     const named = namedKeys(nodes);

@@ -45,7 +45,8 @@ describe('writing several files', () => {
   }
 
   it('takes text, or pieces of it', () => {
-    const [f, pieces] = [folder({ a: 'old' }), Array(50_000).fill('é😀')];
+    const f = folder({ a: 'old' });
+    const pieces = Array(50_000).fill('é😀');
     write(f, { a: 'new', 'in/b': pieces });
     expect([f.read('a'), f.read('in/b') === pieces.join('')]).toEqual(['new', true]);
   });

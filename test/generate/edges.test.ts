@@ -12,7 +12,8 @@ const price = { type: 'number', minimum: 0, maximum: 1e9, multipleOf: 0.01 };
 
 describe('edgePayloads', () => {
   it.each(Object.entries(HARD_SCHEMAS))('gives valid payloads, each once, for %s', (_, schema) => {
-    const [payloads, accepts] = [edges(schema), stockValidator(schema)];
+    const payloads = edges(schema);
+    const accepts = stockValidator(schema);
     expect(payloads.length).toBeGreaterThan(0);
     expect(payloads.filter((payload) => !accepts(payload))).toEqual([]);
     expect(new Set(payloads.map((payload) => stringify(payload))).size).toBe(payloads.length);

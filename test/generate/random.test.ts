@@ -11,7 +11,8 @@ const drawn = (schema, count, seeds = [], seed = 1) => take(randomPayloads(bundl
 
 describe('randomPayloads', () => {
   it.each(Object.entries(HARD_SCHEMAS))('gives many different valid payloads for %s', (_, schema) => {
-    const [payloads, accepts] = [drawn(schema, 200), stockValidator(schema)];
+    const payloads = drawn(schema, 200);
+    const accepts = stockValidator(schema);
     expect(payloads).toHaveLength(200);
     expect(payloads.filter((payload) => !accepts(payload))).toEqual([]);
     expect(new Set(payloads.map((payload) => JSON.stringify(payload))).size).toBeGreaterThan(50);
@@ -53,7 +54,9 @@ describe('randomPayloads', () => {
   it('agrees with Ajv on random schemas, and satisfies any that chance can', () => {
     const values = fc.sample(smallValue, { seed: 1, numRuns: 150 });
     for (const schema of fc.sample(smallSchema, { seed: 1, numRuns: 200 })) {
-      const [accepts, root, name] = [stockValidator(schema), linked(bundle(schema)), JSON.stringify(schema)];
+      const accepts = stockValidator(schema);
+      const root = linked(bundle(schema));
+      const name = JSON.stringify(schema);
       expect(
         values.filter((value) => fits(value, root) !== accepts(value)),
         name,

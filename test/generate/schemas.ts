@@ -1,6 +1,7 @@
 import { object } from './support.js';
 
-const [text, whole] = [{ type: 'string' }, { type: 'integer' }];
+const text = { type: 'string' };
+const whole = { type: 'integer' };
 const FORMATS =
   'date time date-time iso-time iso-date-time duration uri uri-reference uri-template url email hostname ipv4 ipv6 ' +
   'regex uuid json-pointer json-pointer-uri-fragment relative-json-pointer byte';

@@ -62,7 +62,8 @@ test('the work tree, the index and the temporary folder are left as they were', 
     readdirSync(repo.dir, { recursive: true, withFileTypes: true })
       .filter((entry) => entry.isFile())
       .map(({ parentPath, name }) => [parentPath, name, readFileSync(`${parentPath}/${name}`, 'base64')]);
-  const [before, temporary] = [files(), folder()];
+  const before = files();
+  const temporary = folder();
   expect(readingsIn(await repo.answer(1, ['run'], { env: { TMPDIR: temporary.dir } }))).toEqual({ a: 'old' });
   expect(files()).toEqual(before);
   expect(readdirSync(temporary.dir).filter((name) => name.startsWith('fourcell-ref'))).toEqual([]);

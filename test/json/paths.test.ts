@@ -4,7 +4,8 @@ import { descendants, getAt, matches, without, withValue } from '../../src/json/
 import { formatPath, overlaps, parsePath } from '../../src/json/path.js';
 
 const SEEDED = { seed: 12, numRuns: 500 };
-const [ITEM, KEY] = [{ every: 'item' }, { every: 'key' }];
+const ITEM = { every: 'item' };
+const KEY = { every: 'key' };
 
 describe('paths', () => {
   it.each([

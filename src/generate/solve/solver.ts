@@ -1,4 +1,4 @@
-// Finds a small value that satisfies a set of schemas, or shows that there is none.
+// Finds a small value that satisfies a set of schemas, if there is one that it can find in a limited search.
 
 import { withValue } from '../../json/access.js';
 import type { Key } from '../../json/path.js';
@@ -29,8 +29,8 @@ const MAX_STEPS = 5000;
 const MAX_NESTING = 1100;
 
 /**
- * It first builds a value from the simple keywords. Only if that value fails a union, a condition or a negation does it
- * try each way to satisfy that keyword.
+ * The solver first builds a value from simple keywords, such as `type` and `minimum`. Only if that value fails a union,
+ * a condition or a negation does it try each way to satisfy that keyword.
  */
 export class Solver {
   /** How often a search stopped at a limit. After that, finding no value does not prove that there is none. */

@@ -72,9 +72,7 @@ function write(part: PatternPart, length: number, output: Output): void {
   }
 }
 
-/**
- * Overwrites the text with what each lookahead needs. Each starts one further on, so that it keeps the earlier ones.
- */
+/** Overwrites the text with what each lookahead needs, each at a later offset so that the earlier ones survive. */
 function applyLookaheads(output: Output): string {
   const text = [...output.text];
   for (const [n, [offset, part]] of (output.lookaheads ?? []).entries()) {

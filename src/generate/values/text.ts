@@ -55,11 +55,9 @@ function patternArbitrary(source: string, min: number, max: number): Arbitrary<s
   const tree = parsePattern(source);
   const from = Math.max(min, tree.min);
   // If the pattern lacks ^ or $, half of the texts may be longer than the part that it describes.
-  const describedLengths = lengthArbitrary(from, Math.min(max, Math.max(from, tree.max)));
+  const exactLengths = lengthArbitrary(from, Math.min(max, Math.max(from, tree.max)));
   const lengths =
-    source.endsWith('$') && source.startsWith('^')
-      ? describedLengths
-      : oneof(describedLengths, lengthArbitrary(from, max));
+    source.endsWith('$') && source.startsWith('^') ? exactLengths : oneof(exactLengths, lengthArbitrary(from, max));
   return tuple(lengths, nat()).map(([length, seed]) => generateMatch(source, length, seed));
 }
 
@@ -113,11 +111,9 @@ export function* textCandidates(nodes: Nodes, count: number): Generator<string> 
   for (const text of ['', ...TRICKY_TEXTS]) yield padText(text, min);
   const draws = drawForever(textArbitrary(nodes), 1);
   for (let n = (min > 1000 ? 10 : 400) + 3 * count; n > 0; n--) yield draws.next().value;
-  const avoided = nodes.flatMap((node) => (typeof node.not === 'object' ? (node.not.pattern ?? []) : []));
-  const lengths = [...listPatterns(nodes), ...avoided].flatMap((source) => [
-    parsePattern(source).max,
-    parsePattern(source).max + 1,
-  ]);
+  const forbiddenPatterns = nodes.flatMap((node) => (typeof node.not === 'object' ? (node.not.pattern ?? []) : []));
+  const longestMatches = [...listPatterns(nodes), ...forbiddenPatterns].map((source) => parsePattern(source).max);
+  const lengths = longestMatches.flatMap((length) => [length, length + 1]);
   for (const length of [...lengths, max, 300]) if (length <= MAX_EDGE_LENGTH) yield* textsOfLength(nodes, length);
 }
 
