@@ -1,5 +1,7 @@
+// The table of commands, with their flags and their help. Each command's code is loaded only when it is called.
 import type { Answer } from '../report/answers.js';
 import type { Call } from './call.js';
+import { nameReports } from './report-guard.js';
 
 export interface CommandSpec {
   /** The name and its arguments, as commander writes them. */
@@ -8,6 +10,8 @@ export interface CommandSpec {
   /** Flag to description. A flag whose value ends in `...` may be repeated. */
   flags?: Readonly<Record<string, string>>;
   examples: string[];
+  /** The files that it writes into the folder of `--out`. */
+  reports?: readonly string[];
   /** Whether it runs users' code, so that the child process is worth starting at once. */
   runsBuilds?: boolean;
   /** Whether a command may follow `--`. */
@@ -27,25 +31,39 @@ export const COMMON_FLAGS: Readonly<Record<string, string>> = {
 };
 
 const CODE_FLAGS: Readonly<Record<string, string>> = {
-  '--module <file>': 'the code: a default export, or file#name. Or give a command after --',
+  '--module <file>':
+    'the code: a file or a package, with #name unless it is the default export. Or give a command after --',
   '--context <json>': "the code's second argument",
   '--via <request>': 'the code is a server, and gets each payload as this request: "POST /hooks"',
+  '--header <header>...': 'with --via: a header for that request, as "Name: value"; may be repeated',
+  '--timeout <ms>': 'the time limit for one payload (default: 10000)',
   '--effects': 'record its outgoing HTTP calls as a part of its result',
   '--ignore <path>...': 'leave a part of its result uncompared, such as a timestamp; may be repeated',
+};
+
+const CONSUMER_FLAG: Readonly<Record<string, string>> = {
+  '--consumer <name>...': 'test only this consumer of the matrix file; may be repeated',
 };
 
 export const COMMANDS: readonly CommandSpec[] = [
   {
     usage: 'impact [old] [new]',
     summary: 'find what changed between two versions, and which of it the code reads',
-    flags: { ...CODE_FLAGS, '--out <dir>': 'also write the reports' },
+    flags: {
+      ...CODE_FLAGS,
+      '--unrelated': 'the samples are different records: judge only their shape',
+      ...CONSUMER_FLAG,
+      '--out <dir>': 'also write the reports',
+    },
     examples: [
       'impact old.json new.json --module src/billing.ts#renewal',
-      "impact old/ new/ -- jq '.items | length'",
+      "impact old/ new/ --unrelated -- jq '.items | length'",
+      'impact old.json new.json -- python3 report.py {file}',
       'impact',
     ],
     runsBuilds: true,
     takesProgram: true,
+    reports: nameReports('impact'),
     load: () => import('./impact.js'),
   },
   {
@@ -68,9 +86,11 @@ export const COMMANDS: readonly CommandSpec[] = [
     flags: {
       '--out <dir>': 'also write the reports: JSON, Markdown, HTML and JUnit',
       '--check <id>': 'run only this check, and show it in full',
+      ...CONSUMER_FLAG,
     },
     examples: ['run', 'run --out reports'],
     runsBuilds: true,
+    reports: nameReports('matrix'),
     load: () => import('./run.js'),
   },
   {
@@ -80,6 +100,7 @@ export const COMMANDS: readonly CommandSpec[] = [
       '--runs <n>': 'valid payloads for each cell (default: 2000; 40 for a command without stream: true)',
       '--seed <n>': 'the seed of the random payloads (default: 1)',
       '--save <dir>': 'write the counterexamples there, for run to check from then on',
+      ...CONSUMER_FLAG,
     },
     examples: ['fuzz', 'fuzz --runs 100000 --seed 7 --save fixtures/found'],
     runsBuilds: true,
@@ -98,6 +119,7 @@ export const COMMANDS: readonly CommandSpec[] = [
       'diff schemas/quote.v1.json schemas/quote.v2.json',
       "diff 'old.yaml#/components/schemas/Quote' 'api.yaml#/components/schemas/Quote' --strict",
     ],
+    reports: ['diff.json', 'diff.md', 'diff.junit.xml'],
     load: () => import('./diff.js'),
   },
   {
@@ -109,9 +131,11 @@ export const COMMANDS: readonly CommandSpec[] = [
       '--shard <i/n>': 'replay only this part, for merge to add up',
       '--out <dir>': 'also write the reports, and receipts.jsonl',
       '--receipts <which>': 'failures (each record not preserved; the default), or all',
+      ...CONSUMER_FLAG,
     },
     examples: ['replay', 'replay traces/quotes.jsonl --out out', 'replay --shard 2/8 --json'],
     runsBuilds: true,
+    reports: [...nameReports('replay'), 'receipts.jsonl'],
     load: () => import('./replay.js'),
   },
   {
@@ -119,6 +143,7 @@ export const COMMANDS: readonly CommandSpec[] = [
     summary: "add up the JSON answers of a replay's shards",
     flags: { '--out <dir>': 'also write the reports' },
     examples: ['merge part-1.json part-2.json'],
+    reports: nameReports('replay'),
     load: () => import('./merge.js'),
   },
   {
@@ -138,6 +163,7 @@ export const COMMANDS: readonly CommandSpec[] = [
     },
     examples: ['gate --to v2', 'gate --to v2 --release 3.0.0 --since origin/main --out reports'],
     runsBuilds: true,
+    reports: nameReports('gate'),
     load: () => import('./gate.js'),
   },
   {
@@ -156,6 +182,7 @@ export const COMMANDS: readonly CommandSpec[] = [
       'verify --tools tools.json calls.jsonl',
     ],
     takesProgram: true,
+    reports: ['verify.junit.xml'],
     load: () => import('./verify.js'),
   },
   {
@@ -178,6 +205,7 @@ export const COMMANDS: readonly CommandSpec[] = [
     },
     examples: ['spike --minutes 45 --hypothesis "one adapter serves every consumer" --out reports'],
     runsBuilds: true,
+    reports: ['spike-verdict.txt'],
     load: () => import('./spike.js'),
   },
   {

@@ -1,3 +1,4 @@
+// Writes files whole or not at all: each goes to a draft beside it, which is then renamed.
 import {
   closeSync,
   copyFileSync,
@@ -12,8 +13,9 @@ import {
 } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { FourcellError } from '../problems/error.js';
+import { maskText } from '../problems/secrets.js';
 import { list } from '../problems/words.js';
-import { fileError, nameOf } from './read.js';
+import { fileError, nameOf, onFile } from './read.js';
 
 /** Small pieces are gathered to about this many characters, to spare system calls. */
 const WRITE_SIZE = 1 << 16;
@@ -46,7 +48,7 @@ export function writeAll(files: ReadonlyMap<string, string | Iterable<string>>):
     for (const [path, text] of files) {
       file = path;
       mkdirSync(dirname(file), { recursive: true });
-      // Only the rename would find this out, when others may have been replaced already.
+      // Otherwise only the rename would fail, when other files may have been replaced already.
       if (lstatSync(file, { throwIfNoEntry: false })?.isDirectory()) throw fileError({ code: 'EISDIR' }, file);
       writePieces(draftOf(file), typeof text === 'string' ? [text] : text);
     }
@@ -67,7 +69,7 @@ export interface WriteOptions {
   dryRun?: boolean;
 }
 
-function holds(file: string, text: string): boolean {
+function hasContent(file: string, text: string): boolean {
   try {
     return existsSync(file) && readFileSync(file, 'utf8').replaceAll('\r\n', '\n') === text;
   } catch (thrown) {
@@ -81,25 +83,25 @@ function freeBackupName(file: string): string {
   return backup;
 }
 
+/** Overwriting a user's files needs `yes`, and keeps a `.bak` of each. `cure` is the hint of the error without it. */
+export function backUpBeforeOverwriting(files: readonly string[], { yes, dryRun }: WriteOptions, cure: string): void {
+  if (files.length > 0 && !yes) {
+    throw new FourcellError('needs-yes', `this would overwrite ${list(files.map((file) => nameOf(file)))}`, cure);
+  }
+  if (dryRun) return;
+  for (const file of files) onFile(file, () => copyFileSync(file, freeBackupName(file)));
+}
+
 /**
- * Writes files that belong to the user, given by path. Overwriting needs `yes` and keeps a `.bak`; without it nothing
- * at all is written. Returns the paths that changed, or that would in a dry run.
+ * Writes files that belong to the user, given by path. If one exists and `yes` is not given, nothing at all is written.
+ * Returns the paths that changed, or that would in a dry run.
  */
-export function writeUserFiles(files: ReadonlyMap<string, string>, { yes, dryRun }: WriteOptions): string[] {
-  const changed = [...files].filter(([file, text]) => !holds(file, text)).map(([file]) => file);
-  if (dryRun) return changed;
-  const overwritten = changed.filter((file) => existsSync(file));
-  if (overwritten.length > 0 && !yes) {
-    const names = list(overwritten.map((file) => nameOf(file)));
-    throw new FourcellError('needs-yes', `this would overwrite ${names}`, 'Add --yes to do so; a .bak is kept.');
-  }
-  for (const file of overwritten) {
-    try {
-      copyFileSync(file, freeBackupName(file));
-    } catch (thrown) {
-      throw fileError(thrown, file);
-    }
-  }
+export function writeUserFiles(texts: ReadonlyMap<string, string>, options: WriteOptions): string[] {
+  const files = new Map([...texts].map(([file, text]) => [file, maskText(text)]));
+  const changed = [...files].filter(([file, text]) => !hasContent(file, text)).map(([file]) => file);
+  if (options.dryRun) return changed;
+  const existing = changed.filter((file) => existsSync(file));
+  backUpBeforeOverwriting(existing, options, 'Add --yes to do so; a .bak is kept.');
   writeAll(new Map([...files].filter(([file]) => changed.includes(file))));
   return changed;
 }

@@ -4,8 +4,10 @@ import type { FuzzOptions } from '../fuzz/fuzz.js';
 import type { GateAnswer } from '../gate/answer.js';
 import type { GateOptions } from '../gate/gate.js';
 import type { ImpactAnswer } from '../impact/answer.js';
+import type { ClosureImpact } from '../impact/closure.js';
 import { numberFromText } from '../json/decimal.js';
 import { Exact, isObject } from '../json/value.js';
+import { maskValue } from '../problems/secrets.js';
 import type { ReplayAnswer } from '../replay/answer.js';
 import type { ReplayOptions } from '../replay/replay.js';
 import type { RunAnswer } from '../run/answer.js';
@@ -39,7 +41,7 @@ function printed(value: unknown): unknown {
 
 /** Whatever became of work that was aborted, it is no answer. */
 async function asPrinted<T>(work: Promise<T>, options: SessionOptions | undefined): Promise<T> {
-  return printed(await work.finally(() => options?.signal?.throwIfAborted())) as T;
+  return printed(maskValue(await work.finally(() => options?.signal?.throwIfAborted()))) as T;
 }
 
 /** Judges every build against every version, and checks the producers. It writes no files. */
@@ -49,9 +51,19 @@ export async function runMatrix(project: Project, options: RunOptions = {}): Pro
 }
 
 /** Finds what changed between the versions, declared or not, and which of it each build reads. */
-export async function findImpact(project: Project, options: SessionOptions = {}): Promise<ImpactAnswer> {
+export function findImpact(project: Project, options?: SessionOptions): Promise<ImpactAnswer>;
+/** The same for two payloads and a function, which is called in this process. */
+export function findImpact(closure: ClosureImpact): Promise<ImpactAnswer>;
+export async function findImpact(
+  subject: Project | ClosureImpact,
+  options: SessionOptions = {},
+): Promise<ImpactAnswer> {
+  if (isObject(subject as unknown) && 'read' in subject) {
+    const { impactOfClosure } = await import('../impact/closure.js');
+    return asPrinted(impactOfClosure(subject), options);
+  }
   const { impactProject } = await import('../impact/impact.js');
-  return asPrinted(impactProject(projectBehind(project), options), options);
+  return asPrinted(impactProject(projectBehind(subject as Project), options), options);
 }
 
 /** Puts generated and drifted payloads through every cell. */
@@ -63,6 +75,8 @@ export async function fuzzMatrix(project: Project, options: FuzzOptions = {}): P
 /** Puts recorded traffic through every cell, and counts who called. */
 export async function replayTraces(project: Project, options: ReplayOptions = {}): Promise<ReplayAnswer> {
   const { replayProject } = await import('../replay/replay.js');
+  const { checkReceiptsFile } = await import('../files/own-output.js');
+  if (typeof options?.receiptsFile === 'string') checkReceiptsFile(options.receiptsFile);
   return asPrinted(replayProject(projectBehind(project), options), options);
 }
 

@@ -1,3 +1,7 @@
+// The error for a command that cannot do its job, with its exit code.
+
+import { maskText } from './secrets.js';
+
 const EXIT_CODES = {
   usage: 2,
   'invalid-matrix': 2,
@@ -15,7 +19,7 @@ const EXIT_CODES = {
 
 export type ErrorCode = keyof typeof EXIT_CODES;
 
-/** A command could not do its job. A finding is never one of these: it is part of an answer. */
+/** A finding is never thrown as one of these. It is part of a command's answer. */
 export class FourcellError extends Error {
   override readonly name: string = 'FourcellError';
   readonly code: ErrorCode;
@@ -24,9 +28,9 @@ export class FourcellError extends Error {
   readonly exitCode: number;
 
   constructor(code: ErrorCode, message: string, hint: string) {
-    super(message);
+    super(maskText(message));
     this.code = code;
-    this.hint = hint;
+    this.hint = maskText(hint);
     this.exitCode = EXIT_CODES[code];
   }
 }

@@ -1,8 +1,33 @@
+// Sets up jiti, which compiles and runs a user's TypeScript or JavaScript.
+
+import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
+import { dirname, join, resolve } from 'node:path';
+import { createFilesMatcher, createPathsMatcher, getTsconfig, parseTsconfig } from 'get-tsconfig';
 import type { Jiti } from 'jiti';
 import { cacheFolder } from '../files/cache-folder.js';
 
-/** What compiles and runs a user's TypeScript or JavaScript. `temporary` files are not worth a place in the cache. */
+/** In Vite's layout, the nearest tsconfig only refers to the one that has a file's path aliases. jiti does not follow that. */
+function findReferencedAliases(file: string): Record<string, string> | undefined {
+  const nearest = getTsconfig(dirname(file));
+  for (const reference of nearest?.config.references ?? []) {
+    const named = resolve(dirname(nearest?.path ?? ''), reference.path);
+    const path = named.endsWith('.json') ? named : join(named, 'tsconfig.json');
+    const tsconfig = existsSync(path) ? { path, config: parseTsconfig(path) } : undefined;
+    if (!tsconfig || !createFilesMatcher(tsconfig)(file)) continue;
+    const findTargets = createPathsMatcher(tsconfig);
+    const aliases: Record<string, string> = {};
+    for (const pattern of Object.keys(tsconfig.config.compilerOptions?.paths ?? {})) {
+      // `@/*` leads to `/app/src/*`, which jiti takes as `@` for `/app/src`.
+      const [target] = findTargets?.(pattern) ?? [];
+      if (target) aliases[pattern.replace(/\/\*$/, '')] = target.replace(/\/\*$/, '');
+    }
+    return aliases;
+  }
+  return undefined;
+}
+
+/** A jiti for one file. `temporary` files are not worth a place in the cache. */
 export function jitiFor(path: string, temporary: boolean = false): Jiti {
   // Required, not imported: Node would first scan all of this CommonJS file for its exports.
   const { createJiti }: typeof import('jiti') = createRequire(import.meta.url)('jiti');
@@ -12,6 +37,7 @@ export function jitiFor(path: string, temporary: boolean = false): Jiti {
     moduleCache: false,
     interopDefault: false,
     tsconfigPaths: true,
+    alias: findReferencedAliases(path),
     jsx: /x$/.test(path),
   });
 }

@@ -1,8 +1,10 @@
-import { statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { fileError } from '../files/read.js';
+import { fileURLToPath } from 'node:url';
+import { fileError, nameOf } from '../files/read.js';
 import type { Location } from '../json/path.js';
 import { list } from '../problems/words.js';
+import { jitiFor } from '../process/jiti.js';
 import type { MatrixFile } from './matrix-file.js';
 import type { Code, Entry } from './project.js';
 import type { RawAdapter, RawCode } from './raw.js';
@@ -12,9 +14,19 @@ export const DEFAULT_INTERPRETER: string[] = ['python3'];
 
 type Way = 'module' | 'command' | 'builtin' | 'render';
 
+/** The entry file of an installed package, if `name` is no file and could be a package's name. */
+function findPackageFile(dir: string, name: string): string | undefined {
+  if (!/^(@[\w.-]+\/)?\w[\w./-]*$/.test(name) || isFile(resolve(dir, name))) return undefined;
+  const url = jitiFor(resolve(dir, 'package.json'), true).esmResolve(name, { try: true });
+  return url?.startsWith('file:') ? nameOf(fileURLToPath(url), dir) : undefined;
+}
+
+const isFile = (path: string): boolean => existsSync(path) && !statSync(path).isDirectory();
+
 /** `mustExist` is false for a file that may come from git. */
 export function readEntry(file: MatrixFile, at: Location, text: string, mustExist: boolean): Entry {
-  const [, name = text, member] = /^(.+)#([^#/]+)$/s.exec(text) ?? [];
+  const [, written = text, member] = /^(.+)#([^#/]+)$/s.exec(text) ?? [];
+  const name = findPackageFile(file.dir, written) ?? written;
   const path = resolve(file.dir, name);
   if (name.endsWith('.py') && !member)
     file.report(at, `${name} needs the name of a function`, `Write it as ${name}#name, or run the file as a command.`);

@@ -4,7 +4,7 @@ import type { Channel } from '../process/serve.js';
 import { buildsOf, defaultContext } from '../project/project.js';
 import type { Runners } from '../runners/runners.js';
 import { readPiece } from '../traces/records.js';
-import { classifier, isWanted, type Replayable, type SetAside } from './classify.js';
+import { makeClassifier, matchesWhere, type Replayable, type SetAside } from './classify.js';
 import { type Counts, emptyCounts, type SourceLedger } from './ledger.js';
 import type { PieceTask, SourceReader } from './piece-counter.js';
 import { PieceCounter } from './piece-counter.js';
@@ -23,20 +23,20 @@ const BATCH = 256;
 
 type CountingReader = SourceReader & { counterFor: ReturnType<typeof trafficCounters> | undefined };
 
-const readers = new Map<number, CountingReader>();
+const readers = new Map<string, CountingReader>();
 
-function readerOf({ project }: Runners, { source, index, dependence }: PieceTask): CountingReader {
-  if (!readers.has(index)) {
+function readerOf({ project }: Runners, { source, dependence }: PieceTask): CountingReader {
+  if (!readers.has(source.name)) {
     const [selection, context] = [selectionOf(project, source), source.context ?? defaultContext(project)];
-    readers.set(index, {
+    readers.set(source.name, {
       selection,
       context,
-      classify: classifier(project, source, selection, wantsText(project), context),
+      classify: makeClassifier(project, source, selection, wantsText(project), context),
       counterFor: source.consumerPaths.length > 0 ? trafficCounters(project, source) : undefined,
       cells: sampledCells(project, dependence),
     });
   }
-  return readers.get(index) as CountingReader;
+  return readers.get(source.name) as CountingReader;
 }
 
 /** Reads, judges and counts one piece of one input. */
@@ -65,9 +65,9 @@ export async function replayPiece(runners: Runners, task: PieceTask, channel: Ch
       if (parsed === undefined) {
         ledger.torn++;
         batch.push(classify(next.value));
-      } else if (source.where.length === 0 || isWanted(source, parsed)) {
+      } else if (source.where.length === 0 || matchesWhere(source, parsed)) {
         traffic?.count(parsed);
-        counter.secrets?.see(next.value);
+        counter.redactor?.noteMatches(next.value);
         if (source.trafficOnly) ledger.records.total++;
         else batch.push(classify(next.value));
       }

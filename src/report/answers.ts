@@ -1,3 +1,4 @@
+// The type of every JSON answer. json-schemas/answer.schema.json is generated from it.
 import type { DiffAnswer } from '../diff/answer.js';
 import type { FuzzAnswer } from '../fuzz/answer.js';
 import type { GateAnswer } from '../gate/answer.js';
@@ -11,13 +12,19 @@ import type { SoakAnswer } from '../soak/answer.js';
 import type { SpikeAnswer } from '../spike/spike.js';
 import type { VerifyAnswer } from '../verify/answer.js';
 
+/** An answer of a command that takes `--consumer`. */
+interface Narrowable {
+  /** The consumers that `--consumer` left out. The answer says nothing about them. */
+  consumersLeftOut?: string[] | undefined;
+}
+
 /** What a command prints with `--json`. Later releases may add keys, and codes of findings and risks. */
 export type Answer =
-  | RunAnswer
-  | FuzzAnswer
-  | ImpactAnswer
+  | (RunAnswer & Narrowable)
+  | (FuzzAnswer & Narrowable)
+  | (ImpactAnswer & Narrowable)
   | DiffAnswer
-  | ReplayAnswer
+  | (ReplayAnswer & Narrowable)
   | GateAnswer
   | VerifyAnswer
   | LockAnswer

@@ -78,7 +78,7 @@ describe('the streams', () => {
       true,
     ]);
     expect(piped.stdout).toContain(
-      '- { build: till@v1, version: v1, fixture: [missing, "null"], field: cost, outcome: wrong, path: due.amount, reason: WHY }',
+      '- { build: till@v1, version: v1, fixture: [missing, "null"], field: cost, outcome: wrong, cause: "invented: changed", path: due.amount, reason: WHY }',
     );
     expect(piped.stdout).toContain('covers only the consumers and payloads tested');
     expect(piped.stdout.split('\n').filter((line) => line.length > 80 && !line.includes('reason: WHY'))).toEqual([]);
@@ -127,7 +127,10 @@ describe('a setting', () => {
 
 describe('reports', () => {
   it('are the same bytes from any folder, and replace earlier ones without asking', async () => {
-    const places = [folder(fare(careless)), folder({ ...fare(careless), 'out/matrix.md': 'earlier' })];
+    const places = [
+      folder(fare(careless)),
+      folder({ ...fare(careless), 'out/matrix.json': { fourcell: 1, command: 'run' } }),
+    ];
     const [first, second] = await Promise.all(
       places.map(async (place) => {
         const { stdout } = await place.exec(['run', '--out', 'out']);

@@ -1,3 +1,5 @@
+// @module-tag slow
+
 // Migrations that the gate cannot have tested, and how it says so.
 import { describe, expect, it } from 'vitest';
 import { record } from '../support/projects.js';
@@ -57,7 +59,11 @@ it('names a new member that a lone build takes for any other, and a build that r
       payloads: { v1: { beds: ['single'] }, v2: { beds: ['single'] } },
     },
   );
-  expect(outcomeOf(await gated(files))).toEqual(['ready', 'reads-nothing deaf@v1', 'unknown-member beds[*]']);
+  expect(outcomeOf(await gated(files))).toEqual(['blocked', 'reads-nothing deaf@v1', 'unknown-member beds[*]']);
+  files['matrix.yaml'].gate = {
+    accept: ['reads-nothing', 'unknown-member'].map((code) => ({ code, reason: 'Known' })),
+  };
+  expect(outcomeOf(await gated(files))).toEqual(['ready']);
 });
 
 describe('adapters in code, and no fields', () => {

@@ -48,7 +48,7 @@ it('is never ready once any needed evidence is gone or spoilt, whatever else is'
   const project = loadProject(place.path('matrix.yaml'));
   const { run, fuzz, impact } = (await gateIn(place)).evidence;
   const history = await withSession(project, {}, (session) => readHistory(session, project.traces, {}));
-  const whole = JSON.stringify({ run, fuzz, impact, history, lock: checkLock(project), producerFailures: [] });
+  const whole = JSON.stringify({ run, fuzz, impact, history, lock: checkLock(project) });
   const judged = (spoilers, skip) => {
     const dossier = JSON.parse(whole);
     for (const [, spoil] of spoilers) spoil(dossier);
@@ -66,7 +66,7 @@ it('is never ready once any needed evidence is gone or spoilt, whatever else is'
   fc.assert(property, { seed: 11, numRuns: 500, examples: SPOILERS.map((spoiler) => [[spoiler], []]) });
 });
 
-it('stays blocked when the files that show a fault are taken away', async () => {
+it('stays blocked when the files that show a fault are taken away', { tags: 'slow' }, async () => {
   const faults = [
     ({ files }) => (files['log.jsonl'] += jsonLines([onDay(15, 'till/1.9')])),
     ({ files }) => (files['fares.jsonl'] += 'torn{\n'),

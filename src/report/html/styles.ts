@@ -1,3 +1,4 @@
+// The style sheet of the HTML page. It is sent inside every report, so it is written without spare white space.
 const COLOURS = `
 :root{color-scheme:light dark;--page:#fff;--panel:#f6f7f9;--ink:#1b2230;--soft:#586274;--line:#dde1e8;--link:#1f55c4;
 --good:#14703f;--good-wash:#f0f8f3;--good-line:#b9dcc6;--bad:#b42324;--bad-wash:#fdf1f0;--warn:#875400;--warn-wash:#fdf6e4;--warn-line:#e6cf94;--marked:#fbe9b7;--bar:#4a6491;--bar-warn:#b97a0c;
@@ -5,6 +6,7 @@ const COLOURS = `
 @media screen and (prefers-color-scheme:dark){:root{--page:#12151b;--panel:#1b2029;--ink:#e4e8ef;--soft:#9ea8b8;--line:#2f3743;--link:#8db4ff;
 --good:#6fd39b;--good-wash:#14221c;--good-line:#28493a;--bad:#ff9690;--bad-wash:#2c191b;--warn:#efc067;--warn-wash:#252014;--warn-line:#574822;--marked:#433615;--bar:#8aa4d4;--bar-warn:#d9a441}}`;
 
+/** The header, running text, the list of contents and the glossary. */
 const TEXT = `
 *{box-sizing:border-box}
 body{margin:0 auto;padding:2.5rem 2rem 4rem;max-width:60rem;background:var(--page);color:var(--ink);
@@ -26,8 +28,10 @@ p code,li code,td code{padding:.08em .3em;border-radius:4px;background:var(--pan
 .eyebrow,.detail,.about,.cut,.outcome,.none,dt,figcaption,thead{color:var(--soft)}
 .eyebrow{display:flex;align-items:center;gap:.5rem}.eyebrow b{color:var(--ink)}
 .eyebrow svg{flex:none;width:.9rem;height:.9rem;fill:var(--bar)}
-header a{white-space:nowrap}header .about{max-width:48rem;margin-top:.35rem}
+header a,.date{white-space:nowrap}header .about{max-width:48rem;margin-top:.35rem}
 .lead{margin-bottom:.2rem;font-size:1.1rem}
+.failures{margin:.6rem 0;padding:.55rem .8rem;border:1px solid var(--bad);border-radius:8px;background:var(--bad-wash);list-style:none;line-height:1.4}
+.failures li{display:flex}.failures code{padding:0;background:none}.failures a{color:var(--ink);white-space:normal}
 .reservations{display:grid;grid-template-columns:repeat(auto-fit,minmax(15rem,1fr));gap:.5rem;margin:.7rem 0;font-size:.9rem;line-height:1.4}
 .reservations>div{padding:.55rem .8rem;border-radius:8px;background:var(--panel)}.reservations>.some{background:var(--warn-wash)}
 .nothing p{display:inline}.reservations:has(div+div) .nothing p{display:block}
@@ -42,6 +46,7 @@ nav a{padding:.15rem 0;color:var(--soft);text-decoration:none}nav a:hover{color:
 .terms dl{display:grid;grid-template-columns:max-content 1fr;gap:.4rem .9rem}
 .terms dt{color:var(--ink);font-weight:600}.terms dd{color:var(--soft)}`;
 
+/** Plain tables (`.rows`) and the grid of cells (`.grid`). */
 const TABLES = `
 th,td{text-align:left;vertical-align:top}
 thead th{font-size:.82rem}
@@ -76,6 +81,7 @@ a:has(>.status){color:var(--soft)}a:not([href]){color:inherit}
 .result a:focus-visible{outline:0}.result a:focus-visible::before{outline:2px solid var(--link);outline-offset:2px}
 .dense .tile{padding:.6rem;font-size:.8rem}.dense .result{font-size:.92rem}.dense thead th{padding:0 .6rem}`;
 
+/** Cards, readings, cells that open, and the chart. */
 const EVIDENCE = `
 .card{margin:.75rem 0;padding:.85rem 1.1rem;border:1px solid var(--line);border-radius:10px;color:var(--ink)}
 .card.bad{border-color:var(--bad)}.card.warn{border-color:var(--warn-line)}
@@ -96,6 +102,7 @@ pre i{color:var(--soft)}
 mark,ins,del{display:inline-block;width:100%;color:inherit;text-decoration:none}
 mark{position:relative;background:var(--marked);font-weight:700}
 mark::before{content:"≠";position:absolute;left:-.7rem;color:var(--warn)}
+figcaption mark{padding:0 .3rem}figcaption mark::before{content:none}
 ins{color:var(--good)}del{color:var(--bad)}
 summary{display:flex;align-items:baseline;gap:.75rem;list-style:none;cursor:pointer}
 summary::-webkit-details-marker{display:none}
@@ -127,13 +134,16 @@ summary:focus-visible{outline-offset:-2px;border-radius:9px}
 .dates{width:100%;height:1.3rem;fill:var(--soft);font-size:.8rem}.between{text-anchor:middle}
 .chart figcaption{margin-top:.4rem;font-weight:400}`;
 
+/** Wide screens, phones, print and forced colours. */
 const MEDIA = `
+@media (min-width:44.01rem){.narrow-only{display:none}}
 @media screen and (min-width:76rem){
 body{max-width:73rem;padding-left:15rem}
 nav{position:fixed;top:0;bottom:0;flex-flow:column;gap:.2rem;width:11.5rem;margin:0 0 0 -13rem;padding:2.6rem .3rem;border:0;overflow:auto}}
 #impact .rows :is(td,thead th+th){padding-left:.6rem}#impact .status{white-space:normal}
 @media screen and (max-width:44rem){
 body{padding:1.25rem 1rem 2.5rem}h1{margin:.5rem 0 .4rem;font-size:1.5rem}.lead{font-size:1rem;line-height:1.4}
+.failures{padding:.4rem .6rem;font-size:.85rem;line-height:1.3}
 .reservations{gap:.35rem;font-size:.85rem;line-height:1.3}.reservations>div{padding:.4rem .6rem}
 thead{position:absolute;width:1px;height:1px;overflow:hidden;clip-path:inset(50%)}
 table,tbody{display:block}
