@@ -1,20 +1,21 @@
+// Checks a payload against its version's schema, which may require the previous version's legacy keys too.
+
 import type { Json } from '../json/value.js';
 import { validatorOf } from '../schema/validator.js';
 import { dualOf } from './dual.js';
 import { type Migration, schemaOf } from './field.js';
 
 /**
- * A payload that has no old spellings, in a form that its version's schema allows: as it is, or with them, since the
- * schema of a dual phase may insist on both. Undefined if there is no such form.
+ * The payload in a form that its version's schema allows: as it is, or with legacy keys added. Undefined if neither.
  */
-export function allowedForm(migration: Migration, version: string, plain: Json): Json | undefined {
+export function allowedForm(migration: Migration, version: string, payload: Json): Json | undefined {
   const schema = schemaOf(migration, version);
-  if (!schema || validatorOf(schema).accepts(plain)) return plain;
+  if (!schema || validatorOf(schema).accepts(payload)) return payload;
   const dual = dualOf(migration, version);
-  const both = dual.aliases.length > 0 ? dual.withOldSpellings(plain) : undefined;
-  return both !== undefined && validatorOf(schema).accepts(both) ? both : undefined;
+  const withLegacyKeys = dual.aliases.length > 0 ? dual.withOldSpellings(payload) : undefined;
+  return withLegacyKeys !== undefined && validatorOf(schema).accepts(withLegacyKeys) ? withLegacyKeys : undefined;
 }
 
-export function isAllowed(migration: Migration, version: string, plain: Json): boolean {
-  return allowedForm(migration, version, plain) !== undefined;
+export function isAllowed(migration: Migration, version: string, payload: Json): boolean {
+  return allowedForm(migration, version, payload) !== undefined;
 }

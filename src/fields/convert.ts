@@ -1,15 +1,17 @@
+// The built-in conversion of a payload from one version to another. It takes the source's fields out, keeps all other
+// keys as they are, writes each field at its target, and checks the result against the target's schema.
+
 import { without } from '../json/access.js';
 import { contains, EVERY_ITEM, formatPath, type Location, overlaps } from '../json/path.js';
 import type { Json } from '../json/value.js';
 import { type Validator, validatorOf } from '../schema/validator.js';
 import { Draft } from './draft.js';
-import { dualOf } from './dual.js';
+import { type Alias, dualOf } from './dual.js';
 import { embeddedIssues, hasEmbedded } from './embedded.js';
 import {
   containersOf,
   type Field,
   type Migration,
-  type Place,
   partsOf,
   pathsIn,
   pathsOf,
@@ -18,13 +20,13 @@ import {
   schemaOf,
   wildcardsIn,
 } from './field.js';
-import { asLists, asMaps } from './keyed.js';
-import { loneCurrency } from './lone-currency.js';
-import { carry, checkLastItems, type Move, supply, type Work } from './move.js';
-import { keysHeld } from './read.js';
+import { asMaps, convertMapsToLists } from './keyed.js';
+import { planCurrencyCopy } from './lone-currency.js';
+import { type ConversionState, checkLastItems, type Move, moveField, supplyField } from './move.js';
+import { isHeld, keysHeld } from './read.js';
 import { formatPlace } from './stored.js';
-import { type Removal, stripper } from './strip.js';
-import { renamedIn, withMaps } from './with-maps.js';
+import { createStripper, type Removal } from './strip.js';
+import { findRenamedWildcards, planMapConversion } from './with-maps.js';
 
 export interface Conversion {
   /** Complete only if there are no refusals. It shares untouched parts with the source. */
@@ -33,18 +35,18 @@ export interface Conversion {
   refusals: Refusal[];
 }
 
-/** Drops the carried keys that the target forbids, and turns any other complaint of its schema into a refusal. */
-function conform(conversion: Conversion, validator: Validator, moves: Move[], to: string): void {
-  const ownerOf = (location: Location, meets: typeof contains): Field | undefined =>
-    moves.findLast(({ target }) => pathsOf(target).some((path) => meets(path, location)))?.field;
+/** Drops the keys that belong to no field and that the target forbids. Any other schema issue becomes a refusal. */
+function applyTargetSchema(conversion: Conversion, validator: Validator, moves: Move[], to: string): void {
+  const findOwner = (location: Location, matchesPath: typeof contains): Field | undefined =>
+    moves.findLast(({ target }) => pathsOf(target).some((path) => matchesPath(path, location)))?.field;
   for (;;) {
     const issues = validator.issues(conversion.payload);
     const forbidden = issues.filter(
-      ({ code, location }) => code === 'undeclared-key' && !ownerOf(location, (path, key) => contains(key, path)),
+      ({ code, location }) => code === 'undeclared-key' && !findOwner(location, (path, key) => contains(key, path)),
     );
     if (forbidden.length === 0) {
       for (const { location, message } of issues) {
-        const field = ownerOf(location, contains)?.name;
+        const field = findOwner(location, contains)?.name;
         conversion.refusals.push(new Refusal('schema', `${to} refuses the result: ${message}`, field));
       }
       return;
@@ -56,57 +58,62 @@ function conform(conversion: Conversion, validator: Validator, moves: Move[], to
   }
 }
 
-/** One that is written to every item waits for the others to make the list, and one that is only supplied comes last. */
-function turnOf({ source, target }: Move): number {
-  return !source ? 2 : Number(wildcardsIn(target.path) > wildcardsIn(source.path));
+/** A field that is copied to every item waits until others have made the list. One that the source lacks comes last. */
+function writeOrder({ source, target }: Move): number {
+  if (!source) return 2;
+  return wildcardsIn(target.path) > wildcardsIn(source.path) ? 1 : 0;
 }
 
-function movesOf(migration: Migration, from: string, to: string, oldOf: (field: Field) => Place | undefined): Move[] {
+function planMoves(migration: Migration, from: string, to: string, aliases: Alias[]): Move[] {
   const sources = pathsIn(migration, from);
-  return (
-    migration.fields
-      .flatMap((field): Move[] => {
-        const [source, target] = [placeOf(field, from), placeOf(field, to)];
-        if (!target) return [];
-        const inside = source ? sources.filter((p) => p.length > source.path.length && contains(source.path, p)) : [];
-        const inner = source?.codec || target.codec ? [] : inside.map((path) => path.slice(source?.path.length));
-        const carryCurrency = loneCurrency(migration, field, from, to);
-        // What only takes a field's entries along goes by its name, and writes no value of it.
-        const others = migration.fields.filter(({ name }) => name !== field.name);
-        const taken = [...pathsOf(target), ...pathsIn({ ...migration, fields: others }, to)];
-        const alone = taken.filter((path) => overlaps(path, target.path)).length === 1;
-        return [{ field, source, old: oldOf(field), target, inner, alone, carryCurrency }];
-      })
-      // A field that holds others is written before them.
-      .sort((a, b) => turnOf(a) - turnOf(b) || a.target.path.length - b.target.path.length)
-  );
+  const moves = migration.fields.flatMap((field): Move[] => {
+    const source = placeOf(field, from);
+    const target = placeOf(field, to);
+    if (!target) return [];
+    const old = aliases.find((alias) => alias.field.name === field.name)?.old;
+    const inside = source ? sources.filter((p) => p.length > source.path.length && contains(source.path, p)) : [];
+    const innerPaths = source?.codec || target.codec ? [] : inside.map((path) => path.slice(source?.path.length));
+    const copyCurrency = planCurrencyCopy(migration, field, from, to);
+    // Fields are compared by name, to leave out the extra field that only moves this one's container.
+    const others = migration.fields.filter(({ name }) => name !== field.name);
+    const taken = [...pathsOf(target), ...pathsIn({ ...migration, fields: others }, to)];
+    const ownsTarget = taken.filter((path) => overlaps(path, target.path)).length === 1;
+    return [{ field, source, old, target, innerPaths, ownsTarget, copyCurrency }];
+  });
+  // A field that contains others is written before them.
+  return moves.sort((a, b) => writeOrder(a) - writeOrder(b) || a.target.path.length - b.target.path.length);
 }
 
-/** The function that takes the source's fields out of a payload, and leaves what is carried. */
-function stripperOf(migration: Migration, from: string, to: string): ReturnType<typeof stripper> {
-  const [sources, targets] = [pathsIn(migration, from), pathsIn(migration, to)];
+/** Returns the function that takes the source's fields out of a payload, and leaves the other keys. */
+function planRemovals(migration: Migration, from: string, to: string): ReturnType<typeof createStripper> {
+  const sources = pathsIn(migration, from);
+  const targets = pathsIn(migration, to);
   const kept = [...targets];
   const removals = migration.fields.flatMap((field): Removal[] => {
-    const [source, target] = [placeOf(field, from), placeOf(field, to)];
+    const source = placeOf(field, from);
+    const target = placeOf(field, to);
     if (!source) return [];
     const { currencyPath } = source;
-    const shared =
+    const targetUsesCurrencyPath =
       currencyPath && targets.some((other) => other.length === currencyPath.length && overlaps(other, currencyPath));
-    // A list that only lends its items to this field is the target's too.
+    // If the field moves out of a list's items and no other field uses that list, the list itself stays.
     const list = target && containersOf(source.path)[wildcardsIn(target.path)];
     if (list && sources.every((path) => !contains(list, path) || pathsOf(source).includes(path)))
       kept.push([...list, EVERY_ITEM]);
-    // A position is held only for a key that is sure to be written.
+    // A renamed key keeps its position in the object only if it is sure to be written.
     const movesTo = source.absentAs || source.paths || target?.paths ? undefined : target?.path;
     return [
       ...partsOf(source).map((path) => ({ path, movesTo })),
-      ...(currencyPath && !shared ? [{ path: currencyPath }] : []),
+      ...(currencyPath && !targetUsesCurrencyPath ? [{ path: currencyPath }] : []),
     ];
   });
-  return stripper(removals, kept);
+  return createStripper(removals, kept);
 }
 
-/** The built-in conversion between two versions, of an opened payload. With `lossy`, the reason for it, it rounds what it must. */
+/**
+ * Returns the function that converts payloads whose embedded JSON is already parsed. It refuses to round a value unless
+ * `lossy`, the user's reason for allowing that, is given.
+ */
 export function converter(
   declared: Migration,
   from: string,
@@ -114,55 +121,61 @@ export function converter(
   lossy?: string,
 ): (payload: Json) => Conversion {
   const dual = dualOf(declared, from);
-  const { migration, sourceLists, targetLists } = withMaps(declared, from, to);
-  const oldOf = ({ name }: Field): Place | undefined => dual.aliases.find(({ field }) => field.name === name)?.old;
-  const moves = movesOf(migration, from, to, oldOf);
+  const { migration, sourceLists, targetLists } = planMapConversion(declared, from, to);
+  const moves = planMoves(migration, from, to, dual.aliases);
   const dropped = migration.fields.flatMap((field) => (placeOf(field, to) ? [] : (placeOf(field, from) ?? [])));
-  const strip = stripperOf(migration, from, to);
+  const strip = planRemovals(migration, from, to);
   const schema = schemaOf(migration, to);
   const validator = schema && validatorOf(schema);
-  const embeds = hasEmbedded(declared, from) || hasEmbedded(declared, to);
-  const renaming = migration.fields.slice(0, declared.fields.length).flatMap((field) => {
-    const [source, target] = [placeOf(field, from), placeOf(field, to)];
-    return source && target && renamedIn(source.path, target.path).length > 0 ? [{ field, target }] : [];
+  const usesEmbedded = hasEmbedded(declared, from) || hasEmbedded(declared, to);
+  const fieldsWithRenamedKeys = migration.fields.slice(0, declared.fields.length).flatMap((field) => {
+    const source = placeOf(field, from);
+    const target = placeOf(field, to);
+    return source && target && findRenamedWildcards(source.path, target.path).length > 0 ? [{ field, target }] : [];
   });
-  const writesLast = moves.some(({ target }) => partsOf(target).flat().includes(-1));
+  const writesLastItem = moves.some(({ target }) => partsOf(target).flat().includes(-1));
 
   return (given) => {
     const isDual = dual.isDual(given);
     const conflicts = isDual ? dual.conflictsIn(given) : [];
-    const unopened = embeds ? embeddedIssues(declared, from, given)[0] : undefined;
+    const unopened = usesEmbedded ? embeddedIssues(declared, from, given)[0] : undefined;
     const payload = unopened ? new Refusal('embedded', unopened.message) : asMaps(given, sourceLists);
     if (payload instanceof Refusal) return { payload: given, losses: [], refusals: [payload] };
     const draft = new Draft(strip(isDual ? (asMaps(dual.withoutOldSpellings(given), sourceLists) as Json) : payload));
-    const work: Work = { payload, from, draft, refusals: [], conflicts, lossy, written: writesLast ? [] : undefined };
+    const state: ConversionState = {
+      payload,
+      from,
+      draft,
+      refusals: [],
+      conflicts,
+      lossy,
+      writes: writesLastItem ? [] : undefined,
+    };
     for (const { field, message } of conflicts) {
-      if (!field.conflict?.startsWith('prefer')) work.refusals.push(new Refusal('conflict', message, field.name));
+      if (!field.conflict?.startsWith('prefer')) state.refusals.push(new Refusal('conflict', message, field.name));
     }
-    for (const { field, target } of renaming) {
+    for (const { field, target } of fieldsWithRenamedKeys) {
       const [stray] = keysHeld(draft.payload ?? null, target);
-      const message =
-        stray && `${formatPlace(target, stray)} is no part of ${field.name}, but ${to} would read it as one`;
-      if (message) work.refusals.push(new Refusal('key', message, field.name));
+      if (!stray) continue;
+      const message = `${formatPlace(target, stray)} is no part of ${field.name}, but ${to} would read it as one`;
+      state.refusals.push(new Refusal('key', message, field.name));
     }
     for (const move of moves) {
-      const source =
-        move.source ?? (isDual && move.old && keysHeld(payload, move.old).length > 0 ? move.old : undefined);
-      if (source) carry(work, move, source);
-      else supply(work, move);
+      const source = move.source ?? (isDual && move.old && isHeld(payload, move.old) ? move.old : undefined);
+      if (source) moveField(state, move, source);
+      else supplyField(state, move);
     }
-    checkLastItems(work);
+    checkLastItems(state);
     for (const place of dropped) {
-      if (keysHeld(payload, place).length > 0)
-        draft.losses.push(`${formatPath(place.path)} is dropped: ${to} lacks it`);
+      if (isHeld(payload, place)) draft.losses.push(`${formatPath(place.path)} is dropped: ${to} lacks it`);
     }
-    const conversion = { payload: draft.payload ?? null, losses: draft.losses, refusals: work.refusals };
-    const listed = asLists(conversion.payload, targetLists);
-    if (listed instanceof Refusal) work.refusals.push(listed);
+    const conversion = { payload: draft.payload ?? null, losses: draft.losses, refusals: state.refusals };
+    const listed = convertMapsToLists(conversion.payload, targetLists);
+    if (listed instanceof Refusal) state.refusals.push(listed);
     else conversion.payload = listed;
-    const misfit = embeds ? embeddedIssues(declared, to, conversion.payload)[0] : undefined;
-    if (misfit) work.refusals.push(new Refusal('embedded', misfit.message));
-    if (validator && work.refusals.length === 0) conform(conversion, validator, moves, to);
+    const embeddedIssue = usesEmbedded ? embeddedIssues(declared, to, conversion.payload)[0] : undefined;
+    if (embeddedIssue) state.refusals.push(new Refusal('embedded', embeddedIssue.message));
+    if (validator && state.refusals.length === 0) applyTargetSchema(conversion, validator, moves, to);
     return conversion;
   };
 }

@@ -1,17 +1,20 @@
+// The payload that a conversion is writing. It records each value that a write destroys.
+
 import { childOf, getAt, matches, positionIn, without } from '../json/access.js';
 import { equal } from '../json/equal.js';
 import { bind, formatPath, isWildcard, type Key, type Location, type Path, type Step } from '../json/path.js';
 import { isObject, type Json, type JsonObject, put } from '../json/value.js';
 import { isAbsent } from './absence.js';
 import { type Place, Refusal } from './field.js';
-import { spread } from './stored.js';
+import { splitIntoParts } from './stored.js';
 
-export const fits = (container: Json | undefined, key: Key): boolean =>
+/** Whether the value is the right kind of container for a key: a list for an index, and an object for a name. */
+export const canHoldKey = (container: Json | undefined, key: Key): boolean =>
   typeof key === 'number' ? Array.isArray(container) : isObject(container);
 
-const wildcardsAt = (path: Path): number[] => path.flatMap((step, i) => (isWildcard(step) ? [i] : []));
+const wildcardIndexes = (path: Path): number[] => path.flatMap((step, i) => (isWildcard(step) ? [i] : []));
 
-/** A payload being written. It changes `payload` in place, and records whatever a write replaces. */
+/** `payload` is changed in place. */
 export class Draft {
   payload: Json | undefined;
   readonly losses: string[] = [];
@@ -24,19 +27,19 @@ export class Draft {
     this.payload = this.write(this.payload, location, 0, value);
   }
 
-  /** Writes one match of a place. A key that it has nothing for is cleared, if `clears`. */
-  store(place: Place, keys: Location, value: Json | undefined, clears: boolean = false): void {
+  /** Writes one value of a place. With `clearMissing`, it removes whatever is at a path for which it has no value. */
+  store(place: Place, keys: Location, value: Json | undefined, clearMissing: boolean = false): void {
     if (value !== undefined && !place.paths) {
       this.set(bind(place.path, keys), value);
       return;
     }
-    for (const [location, part] of spread(place, keys, value)) {
+    for (const [location, part] of splitIntoParts(place, keys, value)) {
       if (part !== undefined) this.set(location, part);
-      else if (clears) this.clear(location);
+      else if (clearMissing) this.clear(location);
     }
   }
 
-  /** Removes a carried key that stands where an absent field would, since it would be read as that field. */
+  /** Removes an unrelated key that is at the path of an absent field, since it would be read as that field. */
   clear(location: Location): void {
     if (typeof location.at(-1) !== 'string' || getAt(this.payload, location) === undefined) return;
     this.payload = without(this.payload as Json, location);
@@ -55,21 +58,21 @@ export class Draft {
     return undefined;
   }
 
-  /** Makes the lists and maps of `to` as `source` has those of `from`, so that an empty one moves too. */
-  mirror(source: Json, from: Path, to: Path): void {
-    if (!from.some(isWildcard)) return;
-    const targets = wildcardsAt(to);
-    for (const [n, end] of wildcardsAt(from).slice(0, targets.length).entries()) {
-      const target = targets[n] as number;
-      for (const { keys, value } of matches(source, from.slice(0, end))) {
-        if (keys.length < n || typeof value !== 'object') continue;
-        const location = bind(to.slice(0, target), keys);
+  /** Creates the lists and maps of path `to` wherever `source` has those of `from`, so that empty ones move too. */
+  mirrorContainers(source: Json, from: Path, to: Path): void {
+    const toIndexes = wildcardIndexes(to);
+    for (const [wildcard, fromIndex] of wildcardIndexes(from).slice(0, toIndexes.length).entries()) {
+      const toIndex = toIndexes[wildcard] as number;
+      for (const { keys, value } of matches(source, from.slice(0, fromIndex))) {
+        if (keys.length < wildcard || typeof value !== 'object') continue;
+        const location = bind(to.slice(0, toIndex), keys);
         const present = getAt(this.payload, location);
-        const misfit = value !== null && !fits(present, Array.isArray(value) ? 0 : '');
-        if (present === undefined || misfit) this.set(location, Array.isArray(value) ? [] : value && {});
-        if (value === null || typeof to[target + 1] !== 'string') continue;
-        for (const entry of matches(value, [from[end] as Step]).filter((found) => found.keys.length > 0)) {
-          const [key] = bind([to[target] as Step], entry.keys) as [Key];
+        const isWrongType = value !== null && !canHoldKey(present, Array.isArray(value) ? 0 : '');
+        if (present === undefined || isWrongType) this.set(location, Array.isArray(value) ? [] : value && {});
+        // If the target's entries are objects, each entry of the source gets one, even if it lacks the field.
+        if (value === null || typeof to[toIndex + 1] !== 'string') continue;
+        for (const entry of matches(value, [from[fromIndex] as Step]).filter((found) => found.keys.length > 0)) {
+          const [key] = bind([to[toIndex] as Step], entry.keys) as [Key];
           if (childOf(present, key) === undefined) this.set([...location, key], {});
         }
       }
@@ -78,7 +81,7 @@ export class Draft {
 
   private write(current: Json | undefined, location: Location, depth: number, value: Json): Json {
     const key = location[depth];
-    if (key === undefined || !fits(current, key)) {
+    if (key === undefined || !canHoldKey(current, key)) {
       if (!isAbsent(current) && !equal(current, value)) {
         const at = location.slice(0, depth);
         const lost = isObject(current) ? Object.keys(current).map((name) => [...at, name]) : [at];

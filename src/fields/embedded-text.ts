@@ -1,15 +1,17 @@
+// The ways in which a string can hold JSON: as plain JSON, as base64, or as JSON Lines.
+
+import { tryDecode } from '../files/read.js';
 import { tryParseJson } from '../json/parse.js';
 import { stringify } from '../json/stringify.js';
 import { isObject, type Json, type JsonObject } from '../json/value.js';
 import type { Embedded } from './field.js';
 
-/** One way of keeping JSON in a string. */
 export interface TextForm {
-  /** For a sentence. */
+  /** Its name in a message. */
   noun: string;
   /** Undefined if the text is not of this form. */
   read(text: string, keepSpelling: boolean): Json | undefined;
-  /** Where there is a choice, it writes as the samples do. */
+  /** Where the form has variants, such as padded and unpadded base64, it follows the samples. */
   write(value: Json, samples: readonly string[]): string;
 }
 
@@ -17,21 +19,17 @@ const BASE64 = /^[\w+/\r\n-]*={0,2}\s*$/;
 const UTF_8 = new TextDecoder('utf-8', { fatal: true });
 
 function fromBase64(text: string): string | undefined {
-  try {
-    // Node reads either alphabet, but also skips whatever belongs to neither.
-    return BASE64.test(text) ? UTF_8.decode(Buffer.from(text, 'base64')) : undefined;
-  } catch {
-    return undefined;
-  }
+  // Node decodes both base64 and base64url, but it silently skips invalid characters.
+  return BASE64.test(text) ? tryDecode(Buffer.from(text, 'base64'), UTF_8) : undefined;
 }
 
 function toBase64(text: string, samples: readonly string[]): string {
-  const shows = (pattern: RegExp): boolean => samples.some((sample) => pattern.test(sample));
+  const anySampleHas = (pattern: RegExp): boolean => samples.some((sample) => pattern.test(sample));
   const isUnpadded = samples.some((sample) => sample.replace(/\s/g, '').length % 4 !== 0);
-  const isForUrls = shows(/[-_]/) || (isUnpadded && !shows(/[+/]/));
+  const isForUrls = anySampleHas(/[-_]/) || (isUnpadded && !anySampleHas(/[+/]/));
   const standard = Buffer.from(text).toString('base64');
-  const spelt = isForUrls ? standard.replaceAll('+', '-').replaceAll('/', '_') : standard;
-  return isUnpadded || (isForUrls && !shows(/=/)) ? spelt.replaceAll('=', '') : spelt;
+  const encoded = isForUrls ? standard.replaceAll('+', '-').replaceAll('/', '_') : standard;
+  return isUnpadded || (isForUrls && !anySampleHas(/=/)) ? encoded.replaceAll('=', '') : encoded;
 }
 
 export const TEXT_FORMS: Readonly<Record<Embedded['as'], TextForm>> = {
@@ -48,10 +46,8 @@ export const TEXT_FORMS: Readonly<Record<Embedded['as'], TextForm>> = {
       return items.includes(undefined) ? undefined : (items as Json[]);
     },
     write(value, samples) {
-      const lines = [value]
-        .flat()
-        .map((item) => `${stringify(item)}\n`)
-        .join('');
+      const items = Array.isArray(value) ? value : [value];
+      const lines = items.map((item) => `${stringify(item)}\n`).join('');
       return samples.some((sample) => /[^\n]$/.test(sample)) ? lines.slice(0, -1) : lines;
     },
   },
@@ -59,7 +55,7 @@ export const TEXT_FORMS: Readonly<Record<Embedded['as'], TextForm>> = {
 
 export const FORMS = Object.keys(TEXT_FORMS) as Embedded['as'][];
 
-/** The objects that a value holds, alone or in a list, if it is a text of some form. */
+/** The objects that a string holds in this form, alone or in a list. None if the value is not such a string. */
 export function objectsIn(as: Embedded['as'], value: Json): JsonObject[] {
   return typeof value === 'string' ? [TEXT_FORMS[as].read(value, false) ?? null].flat().filter(isObject) : [];
 }

@@ -1,6 +1,8 @@
-// Inside Fourcell a payload is opened: JSON that a version keeps in a string is inline. Users see it closed.
+// Supports `embedded`, for JSON that a version keeps inside a string. To "open" a payload is to parse those strings, so
+// that paths can lead into them. Fourcell works on opened payloads, and "closes" them again for users and their code.
 
 import { childOf, matches, withEach } from '../json/access.js';
+import { memoize } from '../json/memoize.js';
 import { bind, contains, formatPath, overlaps, type Path } from '../json/path.js';
 import { show, stringify } from '../json/stringify.js';
 import type { Json } from '../json/value.js';
@@ -9,96 +11,97 @@ import { schemasAt } from '../schema/lookup.js';
 import { TEXT_FORMS } from './embedded-text.js';
 import { type Embedded, type Migration, pathsIn, previousOf, schemaOf, wildcardsIn } from './field.js';
 
-/** What could not be opened is kept under this key, so that it is told from what could, and is sent as it came. */
+/** A value that could not be opened is wrapped in an object with this key. Closing sends it on unchanged. */
 export const UNOPENED = '\u0000unopened';
 
-const declaredIn = ({ versions }: Migration, version: string | undefined): Embedded[] =>
+const listDeclared = ({ versions }: Migration, version: string | undefined): Embedded[] =>
   versions.find(({ name }) => name === version)?.embedded ?? [];
 
-/** Whether a version says nothing of what is at a path. */
-function isVacant(migration: Migration, version: string, path: Path): boolean {
+/** Whether a version has no field, no embedded string and no schema at a path. */
+function isUnused(migration: Migration, version: string, path: Path): boolean {
   const schema = schemaOf(migration, version);
-  const taken = [...pathsIn(migration, version), ...declaredIn(migration, version).map((own) => own.path)];
+  const taken = [...pathsIn(migration, version), ...listDeclared(migration, version).map((own) => own.path)];
   return !taken.some((other) => overlaps(other, path)) && !(schema && schemasAt(schema, path, 'possible').length > 0);
 }
 
-/** Whether an older version's path could be read in a newer payload: each string on the way must be such there too. */
+/**
+ * Whether an older version's path can exist in a newer payload: the two must agree on the embedded strings around it.
+ */
 export function canStandBeside(migration: Migration, version: string, older: string, path: Path): boolean {
-  const around = (name: string): Embedded[] =>
-    declaredIn(migration, name).filter((string) => contains(string.path, path));
+  const enclosing = (name: string): Embedded[] =>
+    listDeclared(migration, name).filter((string) => contains(string.path, path));
   const has = (name: string, { path: at, as }: Embedded): boolean =>
-    around(name).some((string) => string.as === as && string.path.length === at.length);
+    enclosing(name).some((string) => string.as === as && string.path.length === at.length);
   return (
-    around(version).every((string) => has(older, string)) &&
-    around(older).every((string) => has(version, string) || isVacant(migration, version, string.path))
+    enclosing(version).every((string) => has(older, string)) &&
+    enclosing(older).every((string) => has(version, string) || isUnused(migration, version, string.path))
   );
 }
 
-/** The strings that two versions keep in different ways, each with both in words. */
+/** The paths that two versions embed in different ways, with a description of each way for a report. */
 export function reembedded(
   migration: Migration,
   from: string,
   to: string,
 ): { path: Path; before: string; after: string }[] {
-  const [olds, news] = [from, to].map((version) => stringsOf(migration, version)?.all ?? []) as [
-    Embedded[],
-    Embedded[],
-  ];
+  const olds = getEmbeddedStrings(migration, from)?.all ?? [];
+  const news = getEmbeddedStrings(migration, to)?.all ?? [];
   const paths = new Map([...olds, ...news].map(({ path }) => [formatPath(path), path]));
-  const formIn = (strings: Embedded[], name: string): string => {
+  const describeForm = (strings: Embedded[], name: string): string => {
     const as = strings.find(({ path }) => formatPath(path) === name)?.as;
     return as ? `a string of ${TEXT_FORMS[as].noun}` : 'a plain value';
   };
   return [...paths]
-    .map(([name, path]) => ({ path, before: formIn(olds, name), after: formIn(news, name) }))
+    .map(([name, path]) => ({ path, before: describeForm(olds, name), after: describeForm(news, name) }))
     .filter(({ before, after }) => before !== after);
 }
 
-interface Strings {
+interface EmbeddedStrings {
   /** Outermost first. */
   all: Embedded[];
-  /** Those of the previous version that hold its old spellings. A payload may as well have any other text there. */
+  /** The previous version's strings that may hold legacy keys. A payload may have any other text there instead. */
   inherited: Embedded[];
-  /** The closed form of payloads that were opened here. */
+  /** The original of each payload that was opened here. */
   origins: WeakMap<object, Json>;
-  /** The samples of each string, by the JSON that they hold. */
+  /** For each embedded string: the text of its samples, by the JSON that they hold. */
   samples: Map<Embedded, Map<string, string>>;
 }
 
-const known = new WeakMap<Migration, Map<string, Strings | null>>();
-
-function findStrings(migration: Migration, version: string): Strings | null {
+function findEmbeddedStrings(migration: Migration, version: string): EmbeddedStrings | null {
   const older = previousOf(migration, version);
-  const inherited = declaredIn(migration, older).filter(
+  const inherited = listDeclared(migration, older).filter(
     ({ path }) =>
-      isVacant(migration, version, path) && pathsIn(migration, older as string).some((old) => contains(path, old)),
+      isUnused(migration, version, path) && pathsIn(migration, older as string).some((old) => contains(path, old)),
   );
-  const all = [...declaredIn(migration, version), ...inherited].sort((a, b) => a.path.length - b.path.length);
+  const all = [...listDeclared(migration, version), ...inherited].sort((a, b) => a.path.length - b.path.length);
   return all.length === 0 ? null : { all, inherited, origins: new WeakMap(), samples: new Map() };
 }
 
-function stringsOf(migration: Migration, version: string): Strings | null {
-  if (!known.has(migration)) known.set(migration, new Map());
-  const byVersion = known.get(migration) as Map<string, Strings | null>;
-  if (!byVersion.has(version)) byVersion.set(version, findStrings(migration, version));
-  return byVersion.get(version) ?? null;
+const stringsByMigration = memoize((migration: Migration) =>
+  memoize((version: string) => findEmbeddedStrings(migration, version), new Map()),
+);
+
+function getEmbeddedStrings(migration: Migration, version: string): EmbeddedStrings | null {
+  return stringsByMigration(migration)(version);
 }
 
 export function hasEmbedded(migration: Migration, version: string): boolean {
-  return stringsOf(migration, version) !== null;
+  return getEmbeddedStrings(migration, version) !== null;
 }
 
-/** A payload with its embedded JSON inline. A `sample` is a scenario's, whose strings show how to write others. */
-export function opened(migration: Migration, version: string, payload: Json, sample: boolean = false): Json {
-  const strings = stringsOf(migration, version);
+/**
+ * Parses a payload's embedded strings. With `isSample`, it remembers them, so that others are written in their style.
+ */
+export function opened(migration: Migration, version: string, payload: Json, isSample: boolean = false): Json {
+  const strings = getEmbeddedStrings(migration, version);
   if (!strings) return payload;
   const open = (outer: Json, string: Embedded): Json =>
     withEach(outer, string.path, (text) => {
       if (typeof text !== 'string') return text === null ? null : { [UNOPENED]: text };
-      const value = TEXT_FORMS[string.as].read(text, sample) ?? undefined;
+      const value = TEXT_FORMS[string.as].read(text, isSample) ?? undefined;
       if (strings.inherited.includes(string)) return typeof value === 'object' ? value : text;
       if (value === undefined) return { [UNOPENED]: text };
-      if (sample) string.samples = [...new Set([...(string.samples ?? []), text])];
+      if (isSample) string.samples = [...new Set([...(string.samples ?? []), text])];
       return value;
     });
   const result = strings.all.reduce(open, payload);
@@ -106,32 +109,31 @@ export function opened(migration: Migration, version: string, payload: Json, sam
   return result;
 }
 
-function textOf({ samples }: Strings, string: Embedded, value: Json): string {
+/** Writes a value as an embedded string. If a sample holds the same JSON, its exact text is used. */
+function serialise({ samples }: EmbeddedStrings, string: Embedded, value: Json): string {
   const { read, write } = TEXT_FORMS[string.as];
-  const written = string.samples ?? [];
+  const sampleTexts = string.samples ?? [];
   if (!samples.has(string))
-    samples.set(string, new Map(written.toReversed().map((text) => [stringify(read(text, true)), text])));
-  return samples.get(string)?.get(stringify(value)) ?? write(value, written.slice(0, 20));
+    samples.set(string, new Map(sampleTexts.toReversed().map((text) => [stringify(read(text, true)), text])));
+  return samples.get(string)?.get(stringify(value)) ?? write(value, sampleTexts.slice(0, 20));
 }
 
-/** An opened payload as builds, code adapters and people get it. */
+/** Turns the embedded JSON of an opened payload back into strings, for builds, adapters and reports. */
 export function closed(migration: Migration, version: string, payload: Json): Json {
-  const strings = stringsOf(migration, version);
+  const strings = getEmbeddedStrings(migration, version);
   if (!strings) return payload;
   const close = (outer: Json, string: Embedded): Json =>
     withEach(outer, string.path, (value) => {
       if (value === null || (typeof value !== 'object' && strings.inherited.includes(string))) return value;
-      return childOf(value, UNOPENED) ?? textOf(strings, string, value);
+      return childOf(value, UNOPENED) ?? serialise(strings, string, value);
     });
   return strings.origins.get(payload as object) ?? strings.all.reduceRight(close, payload);
 }
 
-const NONE: readonly Issue[] = [];
-
-/** The places in an opened payload that did not hold what its version declares. */
+/** The places in an opened payload that did not hold the kind of string that the version declares. */
 export function embeddedIssues(migration: Migration, version: string, payload: Json): readonly Issue[] {
-  if (!stringsOf(migration, version)) return NONE;
-  return declaredIn(migration, version).flatMap(({ path, as }) =>
+  if (!hasEmbedded(migration, version)) return [];
+  return listDeclared(migration, version).flatMap(({ path, as }) =>
     matches(payload, path).flatMap(({ keys, value }): Issue[] => {
       if (value === undefined || value === null || keys.length < wildcardsIn(path)) return [];
       const found = childOf(value, UNOPENED) ?? (as === 'lines' && !Array.isArray(value) ? value : undefined);

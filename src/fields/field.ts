@@ -1,10 +1,14 @@
+// The types that describe a migration. A field is one piece of data, such as a price. Each version keeps it at a place:
+// a path, with options such as a unit. Where a path has wildcards, `keys` are what they matched: `[2]` picks
+// `items[2].price` out of `items[*].price`.
+
 import { isWildcard, type Path } from '../json/path.js';
 import { type Json, type Numeric, own } from '../json/value.js';
 import type { SchemaBundle } from '../schema/schema.js';
 
 export type ConflictPolicy = 'reject' | 'prefer-old' | 'prefer-new';
 
-/** How a wall-clock time is spelt. */
+/** How a local time is written. */
 export interface ClockLayout {
   /** Between the parts of the date. */
   dash: string;
@@ -14,44 +18,44 @@ export interface ClockLayout {
   tail: number;
 }
 
-/** An export of the user's with `decode` and `encode`. */
+/** The user's export that has `decode` and `encode`. */
 export interface CodecEntry {
   /** As the matrix file writes it. */
   name: string;
-  /** Absolute. */
+  /** An absolute path. */
   file: string;
   member: string[];
 }
 
 /** Where one version keeps a field, and how it writes it. */
 export interface Place {
-  /** With `paths`, the first of them. */
+  /** If the place has `paths`, this is the first of them. */
   path: Path;
-  /** The keys that one value is spread over, by the names that its codec knows them by. */
+  /** For a value that is split over several keys: the path of each part, by the name that the codec gives it. */
   paths?: Record<string, Path>;
   codec?: CodecEntry;
   absentAs?: Json[];
-  /** For money always `major` or `minor`: `unit: USD` has become `major` with a `currency`. */
+  /** For money this is always `major` or `minor`: `unit: USD` is stored as `major` with a `currency`. */
   unit?: string;
   currency?: string;
   currencyPath?: Path;
-  /** By upper-case code. */
+  /** The decimal places of minor units, by upper-case currency code. */
   exponents?: Record<string, number>;
   scale?: Numeric;
   offset?: Numeric;
   zone?: string;
   asString?: boolean;
-  /** Meaning to spelling, or to a list of them. */
+  /** For an enum: how this version writes each member. A list gives several accepted spellings. */
   values?: Record<string, Json>;
-  /** The key that names each item of a list which is a map in another version. */
+  /** For a list that is a map in another version: the key that identifies each item, such as `id`. */
   keyedBy?: string;
-  /** From the version's samples or schema: that key holds a number. */
+  /** From the version's samples or schema: the `keyedBy` key holds a number. */
   keyIsNumber?: boolean;
   /** From the version's samples or schema: the entries of this map hold their own key too. */
   repeatsKey?: boolean;
-  /** From the version's samples: how they spell a wall-clock time, the shortest first. */
+  /** From the version's samples: how they write a local time, the shortest layout first. */
   layouts?: ClockLayout[];
-  /** From the version's schema: the key must be there, if only with null. */
+  /** From the version's schema: the key must be present, even if it is null. */
   required?: boolean;
   /** From the version's schema, or its `layouts`: every value is a multiple of this. */
   step?: Numeric;
@@ -59,7 +63,7 @@ export interface Place {
   pattern?: string;
 }
 
-/** A field's value as one place writes it. */
+/** A field's value as a payload has it, with the place and the currency that are needed to interpret it. */
 export interface Held {
   value: Json;
   place: Place;
@@ -72,17 +76,17 @@ export interface Field {
   /** By version name. */
   at: Record<string, Place>;
   conflict?: ConflictPolicy;
-  /** What absence means, and the place in whose form it is written. */
+  /** The value to assume when the field is absent, and the place in whose form it is written. */
   default?: { value: Json; place: Place };
   optional: boolean;
   removeIn?: string;
 }
 
-/** A string that holds JSON. Inside Fourcell a payload has it opened, and it is closed again for users' code. */
+/** A string in a payload that holds JSON. Fourcell works on the parsed JSON, and gives users' code the string. */
 export interface Embedded {
   path: Path;
   as: 'json' | 'base64' | 'lines';
-  /** The strings that the scenarios have there. One that is unchanged is sent as it was written. */
+  /** The strings that the scenarios have at this path. If its JSON is unchanged, a string is sent as it was written. */
   samples?: string[];
 }
 
@@ -120,7 +124,7 @@ export type RefusalCode =
 export class Refusal {
   readonly code: RefusalCode;
   readonly message: string;
-  /** Null if the target's schema refuses a part of the payload that is no field. */
+  /** Null if the target's schema refuses a part of the payload that belongs to no field. */
   readonly field: string | null;
 
   constructor(code: RefusalCode, message: string, field: string | null = null) {
@@ -166,7 +170,7 @@ export function wildcardsIn(path: Path): number {
   return count;
 }
 
-/** The path of the list or map that each of a path's wildcards goes through. */
+/** The path of the list or map under each wildcard: `a[*].b[*]` gives `a` and `a[*].b`. */
 export function containersOf(path: Path): Path[] {
   return path.flatMap((step, i) => (isWildcard(step) ? [path.slice(0, i)] : []));
 }

@@ -1,32 +1,40 @@
+// Collects a field's values for conversion, where one version may have a value in each item and the other one for all.
+
 import { type Match, matches } from '../json/access.js';
 import type { Location } from '../json/path.js';
 import { show } from '../json/stringify.js';
 import { containersOf, type Field, Refusal, wildcardsIn } from './field.js';
-import { meantAt, type Side, sameOrAbsent } from './read.js';
+import { readEffectiveValue, type Side, sameOrAbsent } from './read.js';
 import { formatPlace, keysWithin, matchesOf, storedAt } from './stored.js';
 
-export interface Gathered extends Match {
-  /** For a value that many items share: the keys of the first of them. */
+export interface GatheredValue extends Match {
+  /** For a value that all items of a list share: the keys of the first item. */
   at?: Location;
-  /** Set if they do not share one. */
+  /** Set if the items have different values. */
   refusal?: Refusal;
 }
 
-/** A field's values, for a place with so many wildcards. If this side has one more, each list gives one value. */
-export function gathered(field: Field, side: Side, wildcards: number): Gathered[] {
+/**
+ * A field's values, for a target path with `wildcards` wildcards. If the source has one more, each list gives one
+ * value.
+ */
+export function gatherValues(field: Field, side: Side, wildcards: number): GatheredValue[] {
   return wildcardsIn(side.place.path) <= wildcards
     ? matchesOf(side.payload, side.place)
-    : oneForEachList(field, side, wildcards);
+    : gatherOnePerList(field, side, wildcards);
 }
 
-function oneForEachList(field: Field, side: Side, wildcards: number): Gathered[] {
+function gatherOnePerList(field: Field, side: Side, wildcards: number): GatheredValue[] {
   const { payload, place } = side;
-  const say = (keys: Location): string => `${formatPlace(place, keys)} (${show(storedAt(payload, place, keys))})`;
-  return matches(payload, containersOf(place.path)[wildcards] ?? []).map(({ keys }): Gathered => {
+  const describe = (keys: Location): string => `${formatPlace(place, keys)} (${show(storedAt(payload, place, keys))})`;
+  return matches(payload, containersOf(place.path)[wildcards] ?? []).map(({ keys }): GatheredValue => {
     const [at, ...others] = keys.length < wildcards ? [] : keysWithin(payload, place, keys);
     if (!at) return { keys, value: undefined };
-    const other = others.find((item) => !sameOrAbsent(meantAt(field, side, at), meantAt(field, side, item)));
-    const message = other && `${say(at)} and ${say(other)} differ, and the target has one value for all`;
+    const differing = others.find(
+      (item) => !sameOrAbsent(readEffectiveValue(field, side, at), readEffectiveValue(field, side, item)),
+    );
+    const message =
+      differing && `${describe(at)} and ${describe(differing)} differ, and the target has one value for all`;
     return {
       keys,
       at,

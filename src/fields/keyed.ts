@@ -1,4 +1,5 @@
-// `keyedBy`. A list that is a map in the other version is made a map before fields are paired, and a list again after.
+// Supports `keyedBy`, for data that is a list in one version and a map in another: `[{ id: "a", n: 1 }]` and `{ a: { n:
+// 1 } }`. The list is turned into a map before its fields are converted, or back into a list after.
 
 import { childOf, withEach, without } from '../json/access.js';
 import { numberFromText } from '../json/decimal.js';
@@ -9,20 +10,20 @@ import { containersOf, type Place, Refusal } from './field.js';
 import type { Side } from './read.js';
 
 export interface KeyedList {
-  /** With any keyed list around it already a map. */
+  /** The list's path. Any keyed list around it is already written as a map. */
   path: Path;
   key: string;
   keyIsNumber: boolean;
-  /** As entries of a map, the items still hold their key. */
+  /** Whether the items keep their key property when they become entries of a map. */
   keepsKey: boolean;
-  /** Which wildcard of the field's path goes through it. */
+  /** The number of the wildcard in the field's path that goes through this list. */
   wildcard: number;
   field?: string;
 }
 
 const NUMBER = /^-?(0|[1-9]\d*)(\.\d+)?$/;
 
-function mappedPath(path: Path, lists: readonly KeyedList[]): Path {
+function convertPathToMaps(path: Path, lists: readonly KeyedList[]): Path {
   return lists.reduce(
     (result, { path: list }) =>
       contains(list, result) && isWildcard(result[list.length]) ? result.with(list.length, EVERY_KEY) : result,
@@ -33,29 +34,37 @@ function mappedPath(path: Path, lists: readonly KeyedList[]): Path {
 /** The lists on a place's path that are maps at another place, outermost first. */
 export function keyedLists({ path, keyedBy: key, keyIsNumber = false }: Place, other: Place): KeyedList[] {
   if (key === undefined) return [];
-  const [ours, theirs] = [path.filter(isWildcard), other.path.filter(isWildcard)];
+  const ours = path.filter(isWildcard);
+  const theirs = other.path.filter(isWildcard);
   const lists: KeyedList[] = [];
   for (const [wildcard, list] of containersOf(path).entries()) {
     if (ours[wildcard]?.every !== 'item' || theirs[wildcard]?.every !== 'key') continue;
-    lists.push({ path: mappedPath(list, lists), key, keyIsNumber, keepsKey: other.repeatsKey === true, wildcard });
+    lists.push({
+      path: convertPathToMaps(list, lists),
+      key,
+      keyIsNumber,
+      keepsKey: other.repeatsKey === true,
+      wildcard,
+    });
   }
   return lists;
 }
 
-/** Where the items of those lists have their keys. */
+/** The path of the key property in each such list, such as `items[*].id`. */
 export function keyPathsOf(place: Place, other: Place): Path[] {
   return keyedLists(place, other).map(({ path, key }) => [...place.path.slice(0, path.length + 1), key]);
 }
 
-/** A place as it is once the lists are maps. */
-export function mapped(place: Place, lists: readonly KeyedList[]): Place {
+/** The place with its paths rewritten for when the lists have become maps. */
+export function convertPlaceToMaps(place: Place, lists: readonly KeyedList[]): Place {
   if (lists.length === 0) return place;
   const { path, paths, currencyPath } = place;
   return {
     ...place,
-    path: mappedPath(path, lists),
-    paths: paths && Object.fromEntries(Object.entries(paths).map(([name, part]) => [name, mappedPath(part, lists)])),
-    currencyPath: currencyPath && mappedPath(currencyPath, lists),
+    path: convertPathToMaps(path, lists),
+    paths:
+      paths && Object.fromEntries(Object.entries(paths).map(([name, part]) => [name, convertPathToMaps(part, lists)])),
+    currencyPath: currencyPath && convertPathToMaps(currencyPath, lists),
   };
 }
 
@@ -76,10 +85,10 @@ function toList(map: Json, at: Location, { key, keyIsNumber }: KeyedList): Json 
   if (!isObject(map)) return `${formatPath(at)} is ${show(map)}, not a map`;
   const items: Json[] = [];
   for (const [name, entry] of Object.entries(map)) {
-    const own = childOf(entry, key);
+    const ownKey = childOf(entry, key);
     const where = (): string => formatPath([...at, name]);
     if (!isObject(entry)) return `${where()} is ${show(entry)}, which cannot hold a ${key}`;
-    if (own !== undefined && String(own) !== name) return `${where()} has another ${key}, ${show(own)}`;
+    if (ownKey !== undefined && String(ownKey) !== name) return `${where()} has another ${key}, ${show(ownKey)}`;
     const number = keyIsNumber && NUMBER.test(name) ? numberFromText(name) : undefined;
     if (keyIsNumber && String(number) !== name) return `${where()} has a key that is no number, as ${key} must be`;
     const item = { [key]: name, ...entry };
@@ -89,15 +98,15 @@ function toList(map: Json, at: Location, { key, keyIsNumber }: KeyedList): Json 
   return items;
 }
 
-/** `turn` gives the new container, or as text the reason why there is none. */
-function reshape(payload: Json, lists: readonly KeyedList[], turn: typeof toMap): Json | Refusal {
+/** Applies `convert` to each list's path. It returns the new container, or a string that says why it cannot. */
+function reshape(payload: Json, lists: readonly KeyedList[], convert: typeof toMap): Json | Refusal {
   let refusal: Refusal | undefined;
   let result = payload;
   for (const list of lists) {
     result = withEach(result, list.path, (value, at) => {
-      const turned = value === null ? null : turn(value, at, list);
-      if (typeof turned !== 'string') return turned;
-      refusal ??= new Refusal('key', turned, list.field);
+      const converted = value === null ? null : convert(value, at, list);
+      if (typeof converted !== 'string') return converted;
+      refusal ??= new Refusal('key', converted, list.field);
       return value;
     });
   }
@@ -105,21 +114,22 @@ function reshape(payload: Json, lists: readonly KeyedList[], turn: typeof toMap)
 }
 
 export function asMaps(payload: Json, lists: readonly KeyedList[]): Json | Refusal {
-  return lists.length === 0 ? payload : reshape(payload, lists, toMap);
+  return reshape(payload, lists, toMap);
 }
 
-export function asLists(payload: Json, lists: readonly KeyedList[]): Json | Refusal {
-  return lists.length === 0 ? payload : reshape(payload, lists.toReversed(), toList);
+export function convertMapsToLists(payload: Json, lists: readonly KeyedList[]): Json | Refusal {
+  return reshape(payload, lists.toReversed(), toList);
 }
 
-/** Two sides of a field, such that the same keys name the same value on both. */
+/** Turns either side's keyed lists into maps, so that the same keys pick the same value on both sides. */
 export function paired(a: Side, b: Side): [Side, Side] | Refusal {
   if (a.place.keyedBy === undefined && b.place.keyedBy === undefined) return [a, b];
-  const beside = (side: Side, other: Side): Side | Refusal => {
+  const convertSide = (side: Side, other: Side): Side | Refusal => {
     const lists = keyedLists(side.place, other.place).map((list) => ({ ...list, keepsKey: true }));
     const payload = asMaps(side.payload, lists);
-    return payload instanceof Refusal ? payload : { payload, place: mapped(side.place, lists) };
+    return payload instanceof Refusal ? payload : { payload, place: convertPlaceToMaps(side.place, lists) };
   };
-  const [first, second] = [beside(a, b), beside(b, a)];
+  const first = convertSide(a, b);
+  const second = convertSide(b, a);
   return first instanceof Refusal ? first : second instanceof Refusal ? second : [first, second];
 }

@@ -1,3 +1,5 @@
+// Finds values that a user's codec does not decode back to what it encoded.
+
 import type { Json } from '../json/value.js';
 import { isAbsent } from './absence.js';
 import { type Field, type Migration, placeOf, Refusal } from './field.js';
@@ -5,14 +7,14 @@ import { hold } from './read.js';
 import { formatPlace, matchesOf } from './stored.js';
 import { convertValue } from './value.js';
 
-function faultOf(field: Field, version: string, payload: Json): Refusal | undefined {
+function checkField(field: Field, version: string, payload: Json): Refusal | undefined {
   const place = placeOf(field, version);
-  const coded = Object.values(field.at).filter(({ codec }) => codec);
-  if (!place || coded.length === 0) return undefined;
+  const placesWithCodec = Object.values(field.at).filter(({ codec }) => codec);
+  if (!place || placesWithCodec.length === 0) return undefined;
   for (const { keys, value } of matchesOf(payload, place)) {
     const held = isAbsent(value, place) ? undefined : hold(payload, place, keys, value as Json);
     if (!held || held instanceof Refusal) continue;
-    for (const written of coded.map((target) => convertValue(held, target))) {
+    for (const written of placesWithCodec.map((target) => convertValue(held, target))) {
       if (written instanceof Refusal && written.code === 'round-trip')
         return new Refusal(written.code, `${formatPlace(place, keys)} ${written.message}`, field.name);
     }
@@ -24,7 +26,11 @@ export function hasCodecs({ fields }: Migration): boolean {
   return fields.some(({ at }) => Object.values(at).some(({ codec }) => codec));
 }
 
-/** The first value in a payload that some codec of its field encodes, and then does not decode to the same. */
+/** The refusal for the first value in a payload that does not survive one of its field's codecs. */
 export function roundTripFault({ fields }: Migration, version: string, payload: Json): Refusal | undefined {
-  return fields.reduce<Refusal | undefined>((found, field) => found ?? faultOf(field, version, payload), undefined);
+  for (const field of fields) {
+    const refusal = checkField(field, version, payload);
+    if (refusal) return refusal;
+  }
+  return undefined;
 }

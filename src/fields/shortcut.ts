@@ -1,39 +1,46 @@
-import { decimal, multiplesOf } from '../json/decimal.js';
-import { stepOf } from './codecs/linear.js';
-import type { Held, Place } from './field.js';
-import { currencyRefusal, isClockText, sizeAt } from './units.js';
+// A fast path for units that differ by a power of ten, such as dollars and cents. For numbers of up to fifteen digits,
+// doubles give the exact result, at a small part of the cost of decimal arithmetic.
 
-type Shortcut = (value: number) => number | undefined;
-const shortcuts = new WeakMap<Place, WeakMap<Place, Map<string | undefined, Shortcut | null>>>();
+import { decimal, multiplesOf } from '../json/decimal.js';
+import { memoize } from '../json/memoize.js';
+import { findStep } from './codecs/linear.js';
+import type { Held, Place } from './field.js';
+import { checkCurrency, isClockText, sizeAt } from './units.js';
+
+/** Converts a number. Undefined means that the full conversion has to decide. */
+type FastConversion = (value: number) => number | undefined;
+/** By source place, then by target place, then by currency. */
+const cache = memoize((_from: Place) => memoize((_to: Place) => new Map<string | undefined, FastConversion | null>()));
 
 const isScaledOnly = (place: Place): boolean =>
   !place.asString && !isClockText(place) && !place.codec && !place.absentAs && place.offset === undefined;
 
-/** Between powers of ten, doubles of at most fifteen digits convert exactly, at a small part of the cost. */
-function makeShortcut(held: Held, to: Place): Shortcut | null {
+function createFastConversion(held: Held, to: Place): FastConversion | null {
   const { place, currency } = held;
-  const [fromSize, toSize] = [sizeAt(place, currency), sizeAt(to, currency)];
-  if (!isScaledOnly(place) || !isScaledOnly(to) || !fromSize || !toSize || currencyRefusal(held, to)) return null;
-  const { c, e, s } = decimal(fromSize).div(toSize);
-  if (c.length !== 1 || c[0] !== 1 || s < 0 || Math.abs(e) > 15) return null;
-  const power = Number(`1e${Math.abs(e)}`);
-  const step = stepOf(to);
-  const fits = step === undefined ? () => true : multiplesOf(step);
+  const fromSize = sizeAt(place, currency);
+  const toSize = sizeAt(to, currency);
+  if (!isScaledOnly(place) || !isScaledOnly(to) || !fromSize || !toSize || checkCurrency(held, to)) return null;
+  const { c: digits, e: exponent, s: sign } = decimal(fromSize).div(toSize);
+  const isPowerOfTen = digits.length === 1 && digits[0] === 1 && sign > 0;
+  if (!isPowerOfTen || Math.abs(exponent) > 15) return null;
+  const power = Number(`1e${Math.abs(exponent)}`);
+  const step = findStep(to);
+  const isOnStep = step === undefined ? () => true : multiplesOf(step);
   return (value) => {
-    const whole = e > 0 ? Math.round(value * power) : value;
-    if (!Number.isInteger(whole) || Math.abs(whole) >= 1e15 || (e > 0 && whole / power !== value)) return undefined;
-    const result = e > 0 ? whole : whole / power;
-    return fits(result) && (place.unit !== 'minor' || Number.isInteger(value)) ? result : undefined;
+    const whole = exponent > 0 ? Math.round(value * power) : value;
+    if (!Number.isInteger(whole) || Math.abs(whole) >= 1e15 || (exponent > 0 && whole / power !== value))
+      return undefined;
+    const result = exponent > 0 ? whole : whole / power;
+    return isOnStep(result) && (place.unit !== 'minor' || Number.isInteger(value)) ? result : undefined;
   };
 }
 
-export function shortcutFor(held: Held, to: Place): Shortcut | null {
-  const known = shortcuts.get(held.place)?.get(to)?.get(held.currency);
-  if (known !== undefined) return known;
-  const byTarget = shortcuts.get(held.place) ?? new WeakMap();
-  const byCurrency = byTarget.get(to) ?? new Map();
-  const shortcut = makeShortcut(held, to);
-  // Payloads choose the currency, so they must not choose how much is remembered.
-  if (byCurrency.size < 1000) shortcuts.set(held.place, byTarget.set(to, byCurrency.set(held.currency, shortcut)));
-  return shortcut;
+export function findFastConversion(held: Held, to: Place): FastConversion | null {
+  const byCurrency = cache(held.place)(to);
+  const cached = byCurrency.get(held.currency);
+  if (cached !== undefined) return cached;
+  const conversion = createFastConversion(held, to);
+  // The currency comes from the payload, so bad input could otherwise grow the cache without limit.
+  if (byCurrency.size < 1000) byCurrency.set(held.currency, conversion);
+  return conversion;
 }

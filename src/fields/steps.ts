@@ -1,19 +1,22 @@
-import type { Codec, Meaning, Surroundings } from './codec.js';
-import { linear } from './codecs/linear.js';
-import { members } from './codecs/members.js';
-import { numeral } from './codecs/numeral.js';
-import { placeholders } from './codecs/placeholders.js';
+// Chains the codecs that a place's options call for. A new codec is added here.
+
+import { memoize } from '../json/memoize.js';
+import type { Codec, CodecContext, Meaning } from './codec.js';
+import { createUnitCodec } from './codecs/linear.js';
+import { createEnumCodec } from './codecs/members.js';
+import { createNumberCodec } from './codecs/numeral.js';
+import { createPlaceholderCodec } from './codecs/placeholders.js';
 import { rfc3339 } from './codecs/rfc3339.js';
-import { userCodec } from './codecs/user-codec.js';
-import { wallClock } from './codecs/wall-clock.js';
+import { createUserCodec } from './codecs/user-codec.js';
+import { createLocalTimeCodec } from './codecs/wall-clock.js';
 import { type Place, Refusal } from './field.js';
 
 /**
- * The ways of reading one place. Which applies depends on the other place too: a bare path beside one with a `scale`
- * holds an amount.
+ * The ways to read one place. The other version's place decides too: a path with no options holds an amount if its
+ * counterpart has a `scale`.
  */
 export interface PlaceCodecs {
-  /** To a member of an enum, or to a value that is carried as it stands. */
+  /** To a member of an enum, or to the JSON value as it is. */
   value: Codec;
   /** To a number in the place's own unit. */
   number: Codec;
@@ -21,27 +24,29 @@ export interface PlaceCodecs {
   amount: Codec;
 }
 
-function chain(steps: Codec[]): Codec {
-  const through =
-    (way: keyof Codec, order: Codec[]) =>
-    (start: Meaning, around: Surroundings): Meaning | Refusal =>
-      order.reduce<Meaning | Refusal>((at, step) => (at instanceof Refusal ? at : step[way](at, around)), start);
-  return { decode: through('decode', steps), encode: through('encode', steps.toReversed()) };
-}
-
-function stepsFor(place: Place): PlaceCodecs {
-  const outer = [...(place.absentAs ? [placeholders(place)] : []), ...(place.codec ? [userCodec(place)] : [])];
-  const form = place.unit === 'rfc3339' ? rfc3339 : place.unit === 'local' ? wallClock(place) : numeral(place);
-  return {
-    value: chain([...outer, ...(place.values ? [members(place)] : [])]),
-    number: chain([...outer, form]),
-    amount: chain([...outer, form, linear(place)]),
+function chain(codecs: Codec[]): Codec {
+  const runAll = (direction: keyof Codec, ordered: Codec[]) => (start: Meaning, context: CodecContext) => {
+    let result: Meaning | Refusal = start;
+    for (const codec of ordered) if (!(result instanceof Refusal)) result = codec[direction](result, context);
+    return result;
   };
+  return { decode: runAll('decode', codecs), encode: runAll('encode', codecs.toReversed()) };
 }
 
-const known = new WeakMap<Place, PlaceCodecs>();
-
-export function stepsOf(place: Place): PlaceCodecs {
-  if (!known.has(place)) known.set(place, stepsFor(place));
-  return known.get(place) as PlaceCodecs;
-}
+export const stepsOf: (place: Place) => PlaceCodecs = memoize((place: Place) => {
+  const outer = [
+    ...(place.absentAs ? [createPlaceholderCodec(place)] : []),
+    ...(place.codec ? [createUserCodec(place)] : []),
+  ];
+  const form =
+    place.unit === 'rfc3339'
+      ? rfc3339
+      : place.unit === 'local'
+        ? createLocalTimeCodec(place)
+        : createNumberCodec(place);
+  return {
+    value: chain([...outer, ...(place.values ? [createEnumCodec(place)] : [])]),
+    number: chain([...outer, form]),
+    amount: chain([...outer, form, createUnitCodec(place)]),
+  };
+});

@@ -1,4 +1,5 @@
-// A place's value as a payload stores it: what is at its path, or with `paths`, `{ name: … }` for those that are there.
+// Reads and writes the raw value at a field's place. If the place has several `paths`, the value is an object with one
+// entry for each part, such as `{ date, time }`. `keys` are what the path's wildcards matched.
 
 import { childOf, getAt, type Match, matches, without, withValue } from '../json/access.js';
 import { bind, formatPath, type Location, type Path, type Step } from '../json/path.js';
@@ -6,6 +7,7 @@ import type { Json } from '../json/value.js';
 import { isAbsent } from './absence.js';
 import { containersOf, type Place, partsOf, wildcardsIn } from './field.js';
 
+/** The value at a place. If all of its parts are absent, so is the value. */
 export function storedAt(payload: Json | undefined, { path, paths }: Place, keys: Location): Json | undefined {
   if (!paths) return getAt(payload, bind(path, keys));
   const parts = Object.entries(paths).flatMap(([name, part]) => {
@@ -15,7 +17,7 @@ export function storedAt(payload: Json | undefined, { path, paths }: Place, keys
   return parts.every(([, value]) => isAbsent(value)) ? parts[0]?.[1] : Object.fromEntries(parts);
 }
 
-/** Every match of a place, as `matches` gives them. */
+/** Every value at a place, in the form that `matches` returns. */
 export function matchesOf(payload: Json, place: Place): Match[] {
   const found = matches(payload, place.path);
   if (!place.paths) return found;
@@ -26,8 +28,8 @@ export function matchesOf(payload: Json, place: Place): Match[] {
   }));
 }
 
-/** Where each part of a stored value goes. Null is null in every part. */
-export function spread(
+/** The location and the value of each part of a value. Null is written as null in every part. */
+export function splitIntoParts(
   { path, paths }: Place,
   keys: Location,
   value: Json | undefined,
@@ -36,27 +38,27 @@ export function spread(
   return Object.entries(paths).map(([name, part]) => [bind(part, keys), value === null ? null : childOf(value, name)]);
 }
 
-/** A payload with one match of a place changed, or with undefined taken out. */
+/** A copy of the payload with one value of a place replaced, or removed if `value` is undefined. */
 export function withStored(payload: Json, place: Place, keys: Location, value: Json | undefined): Json {
-  return spread(place, keys, value).reduce(
+  return splitIntoParts(place, keys, value).reduce(
     (result, [location, part]) => (part === undefined ? without(result, location) : withValue(result, location, part)),
     payload,
   );
 }
 
-/** The matches of a place that `keys` stand for: that one, or if the place has a wildcard more, every item of its list. */
+/** Completes `keys` for a place that has one more wildcard, once for each item of that list. Otherwise, just `keys`. */
 export function keysWithin(payload: Json | undefined, { path }: Place, keys: Location): Location[] {
   if (wildcardsIn(path) <= keys.length) return [keys];
   const container = containersOf(path)[keys.length] as Path;
-  // A list that is keyed is a map by now.
+  // The place's own wildcard is used, since the container may be a list or a map.
   const items = matches(getAt(payload, bind(container, keys)) ?? null, [path[container.length] as Step]);
   return items.flatMap((item) => (item.keys.length > 0 ? [[...keys, ...item.keys]] : []));
 }
 
-/** One match of a place, for a sentence. With too few keys, the place itself. */
+/** A place's path for a message, with its wildcards filled in if there are enough `keys`. */
 export function formatPlace(place: Place, keys: Location = []): string {
-  const isWhole = keys.length >= wildcardsIn(place.path);
+  const hasAllKeys = keys.length >= wildcardsIn(place.path);
   return partsOf(place)
-    .map((path) => formatPath(isWhole ? bind(path, keys) : path))
+    .map((path) => formatPath(hasAllKeys ? bind(path, keys) : path))
     .join(' with ');
 }

@@ -1,3 +1,5 @@
+// Removes a set of paths from a payload in one pass, along with the objects and lists that this leaves empty.
+
 import {
   contains,
   entersList,
@@ -12,17 +14,17 @@ import {
 } from '../json/path.js';
 import { emptyFor, isObject, type Json, put } from '../json/value.js';
 
-/** The paths that pass through one place, as a tree. */
-interface Branch {
+/** What to do at one path. The paths to remove and to keep form a tree of these. */
+interface PathNode {
   removed: boolean;
-  /** Something is to be written inside a list here, or an object, which then stays though it is left empty. */
-  kept: { list: boolean; object: boolean };
-  /** The key that takes its position in its object. */
-  successor: string | undefined;
-  named: Map<Key, Branch>;
-  every: { item?: Branch; key?: Branch };
-  /** For wildcards that match only some keys. */
-  some: Map<string, [Wildcard, Branch]>;
+  /** Whether a list or an object here stays even if it ends up empty, because something will be written into it. */
+  keepEmpty: { list: boolean; object: boolean };
+  /** For a renamed key: its new name, which takes its position in the object. */
+  newKey: string | undefined;
+  named: Map<Key, PathNode>;
+  every: { item?: PathNode; key?: PathNode };
+  /** The children for wildcards that match only some keys, such as `[to_*]`. */
+  patterns: Map<string, [Wildcard, PathNode]>;
 }
 
 export interface Removal {
@@ -31,83 +33,87 @@ export interface Removal {
   movesTo?: Path | undefined;
 }
 
-/** Whether a step matches everything that another, which it meets, does. */
+/** Whether `step` matches all that `other` matches. The two are known to overlap. */
 function covers(step: Step, other: Step | undefined): boolean {
   if (!isWildcard(other)) return true;
   return isWildcard(step) && (!step.around || formatPath([step]) === formatPath([other]));
 }
 
-function branchFor({ named, some, every }: Branch, key: string): Branch | undefined {
+function findChildNode({ named, patterns, every }: PathNode, key: string): PathNode | undefined {
   const found = named.get(key);
-  if (found || some.size === 0) return found ?? every.key;
-  return [...some.values()].find(([step]) => matchKey(step, key) !== undefined)?.[1] ?? every.key;
+  if (found || patterns.size === 0) return found ?? every.key;
+  return [...patterns.values()].find(([step]) => matchKey(step, key) !== undefined)?.[1] ?? every.key;
 }
 
-function grow(at: Path, removals: readonly Removal[], kept: readonly Path[]): Branch {
-  const here = removals.filter(({ path }) => contains(path, at) && path.length === at.length);
-  const through = (path: Path): boolean => path.length > at.length && overlaps(at, path);
-  const movesTo = here[0]?.movesTo;
-  const sibling = movesTo && formatPath(movesTo.slice(0, -1)) === formatPath(at.slice(0, -1)) && movesTo.at(-1);
-  const entries = kept.filter(through).map((path) => entersList(path[at.length] as Step));
-  const branch: Branch = {
-    removed: here.some(({ path }) => path.every((step, i) => covers(step, at[i]))),
-    kept: { list: entries.includes(true), object: entries.includes(false) },
-    successor: typeof sibling === 'string' ? sibling : undefined,
+function buildTree(at: Path, removals: readonly Removal[], kept: readonly Path[]): PathNode {
+  const removalsHere = removals.filter(({ path }) => contains(path, at) && path.length === at.length);
+  const passesThrough = (path: Path): boolean => path.length > at.length && overlaps(at, path);
+  const movesTo = removalsHere[0]?.movesTo;
+  const siblingKey = movesTo && formatPath(movesTo.slice(0, -1)) === formatPath(at.slice(0, -1)) && movesTo.at(-1);
+  const keptAsList = kept.filter(passesThrough).map((path) => entersList(path[at.length] as Step));
+  const node: PathNode = {
+    removed: removalsHere.some(({ path }) => path.every((step, i) => covers(step, at[i]))),
+    keepEmpty: { list: keptAsList.includes(true), object: keptAsList.includes(false) },
+    newKey: typeof siblingKey === 'string' ? siblingKey : undefined,
     named: new Map(),
     every: {},
-    some: new Map(),
+    patterns: new Map(),
   };
-  for (const path of [...removals.map((removal) => removal.path), ...kept].filter(through)) {
+  for (const path of [...removals.map((removal) => removal.path), ...kept].filter(passesThrough)) {
     const step = path[at.length] as Step;
     if (isWildcard(step) && step.around) {
       const name = formatPath([step]);
-      if (!branch.some.has(name)) branch.some.set(name, [step, grow([...at, step], removals, kept)]);
-    } else if (isWildcard(step)) branch.every[step.every] ??= grow([...at, step], removals, kept);
-    else if (!branch.named.has(step)) branch.named.set(step, grow([...at, step], removals, kept));
+      if (!node.patterns.has(name)) node.patterns.set(name, [step, buildTree([...at, step], removals, kept)]);
+    } else if (isWildcard(step)) node.every[step.every] ??= buildTree([...at, step], removals, kept);
+    else if (!node.named.has(step)) node.named.set(step, buildTree([...at, step], removals, kept));
   }
-  return branch;
+  return node;
 }
 
-function stripList(items: Json[], branch: Branch): Json | undefined {
+function stripList(items: Json[], node: PathNode): Json | undefined {
   const results = items.map((item, i) => {
-    const below = branch.named.get(i) ?? branch.every.item;
-    const rest = below ? strip(item, below) : item;
-    const last = i === items.length - 1 ? branch.named.get(-1) : undefined;
+    const childNode = node.named.get(i) ?? node.every.item;
+    const rest = childNode ? strip(item, childNode) : item;
+    const last = i === items.length - 1 ? node.named.get(-1) : undefined;
     return last && rest !== undefined ? strip(rest, last) : rest;
   });
-  const emptied = items.length > 0 ? results.every((item) => item === undefined) : branch.every.item !== undefined;
-  if (emptied && !branch.kept.list) return undefined;
-  // What is left of a list keeps its positions.
+  const emptied = items.length > 0 ? results.every((item) => item === undefined) : node.every.item !== undefined;
+  if (emptied && !node.keepEmpty.list) return undefined;
+  // A removed item leaves a blank behind, so that the other items keep their indexes.
   return results.map((item, i) => (item !== undefined ? item : isObject(items[i]) ? {} : null));
 }
 
-function strip(value: Json, branch: Branch): Json | undefined {
-  if (branch.removed) return undefined;
-  if (Array.isArray(value)) return stripList(value, branch);
+function strip(value: Json, node: PathNode): Json | undefined {
+  if (node.removed) return undefined;
+  if (Array.isArray(value)) return stripList(value, node);
   if (!isObject(value)) return value;
   const keys = Object.keys(value);
   const result = emptyFor(keys.length);
-  let left = 0;
-  let removed = branch.every.key !== undefined || branch.some.size > 0;
+  let keptCount = 0;
+  let removed = node.every.key !== undefined || node.patterns.size > 0;
   for (const key of keys) {
-    const below = branchFor(branch, key);
-    const child = below ? strip(value[key] as Json, below) : value[key];
+    const childNode = findChildNode(node, key);
+    const child = childNode ? strip(value[key] as Json, childNode) : value[key];
     if (child !== undefined) {
       put(result, key, child);
-      left++;
+      keptCount++;
     } else {
       removed = true;
-      if (below?.successor !== undefined && !Object.hasOwn(value, below.successor)) put(result, below.successor, null);
+      if (childNode?.newKey !== undefined && !Object.hasOwn(value, childNode.newKey))
+        put(result, childNode.newKey, null);
     }
   }
-  return left === 0 && removed && !branch.kept.object ? undefined : result;
+  return keptCount === 0 && removed && !node.keepEmpty.object ? undefined : result;
 }
 
 /**
- * A function that removes paths from a payload, with the objects so left empty. The containers on the way to `kept`
- * stay, and are fresh copies that the caller may write into. A renamed key's successor holds its position, as null.
+ * Returns a function that removes the paths from a payload. Containers on the way to a `kept` path stay, as fresh
+ * copies that the caller may write into. A renamed key leaves null under its new name, to keep the order of keys.
  */
-export function stripper(removals: readonly Removal[], kept: readonly Path[]): (payload: Json) => Json | undefined {
-  const root = grow([], removals, kept);
+export function createStripper(
+  removals: readonly Removal[],
+  kept: readonly Path[],
+): (payload: Json) => Json | undefined {
+  const root = buildTree([], removals, kept);
   return (payload) => strip(payload, root) ?? (isObject(payload) && !root.removed ? {} : undefined);
 }

@@ -1,3 +1,5 @@
+// The units that a field can have, such as `ms` and `minor`, and the decimal places of each currency.
+
 import currencies from 'currency-codes';
 import { show } from '../json/stringify.js';
 import { own } from '../json/value.js';
@@ -44,7 +46,7 @@ export function exponentOf(code: string, place: Pick<Place, 'exponents'> = {}): 
   return (place.exponents && own(place.exponents, upper)) ?? EXPONENTS.get(upper);
 }
 
-/** What 1 at this place is in the base unit, as decimal text. Undefined for minor units that the currency lacks. */
+/** The size of a place's unit in the base unit: "1e-3" for `ms`. Undefined for `minor` if the currency has none. */
 export function sizeAt(place: Place, currency: string | undefined): string | undefined {
   if (place.unit !== 'minor') return UNITS.get(place.unit ?? '')?.size ?? String(place.scale ?? 1);
   const exponent = exponentOf(currency ?? '', place);
@@ -56,17 +58,19 @@ export function isQuantity(place: Place): boolean {
   return place.unit !== undefined || place.scale !== undefined || place.offset !== undefined || place.asString === true;
 }
 
-/** Whether the place writes an instant as a date and a time of day. */
+/** Whether the place writes a time as text, with a date and a time of day. */
 export function isClockText({ unit }: Place): boolean {
   return unit === 'rfc3339' || unit === 'local';
 }
 
-/** Why money in this currency cannot be written at `to`, whatever the amount. */
-export function currencyRefusal({ currency, place }: Held, to: Place): Refusal | undefined {
+/** Refuses a currency that is unknown, or that differs from the fixed currency of `to`. */
+export function checkCurrency({ currency, place }: Held, to: Place): Refusal | undefined {
   if (currency === undefined) return undefined;
   if (exponentOf(currency, place) === undefined && exponentOf(currency, to) === undefined) {
     return new Refusal('unit', `is in ${show(currency)}, which is no known currency`);
   }
-  const other = to.currency !== undefined && to.currency.toUpperCase() !== currency.toUpperCase();
-  return other ? new Refusal('currency', `is in ${currency}, and the target can only say ${to.currency}`) : undefined;
+  const isOtherCurrency = to.currency !== undefined && to.currency.toUpperCase() !== currency.toUpperCase();
+  return isOtherCurrency
+    ? new Refusal('currency', `is in ${currency}, and the target can only say ${to.currency}`)
+    : undefined;
 }

@@ -1,3 +1,5 @@
+// Converts one value of a field from one version's form to another's, such as 19.99 dollars to 1999 cents.
+
 import type Big from 'big.js';
 import { equal } from '../json/equal.js';
 import { show } from '../json/stringify.js';
@@ -5,15 +7,15 @@ import type { Json } from '../json/value.js';
 import type { Codec, Meaning } from './codec.js';
 import { INEXACT } from './codecs/linear.js';
 import { type Held, type Place, Refusal } from './field.js';
-import { shortcutFor } from './shortcut.js';
+import { findFastConversion } from './shortcut.js';
 import { stepsOf } from './steps.js';
-import { currencyRefusal, isQuantity, sizeAt } from './units.js';
+import { checkCurrency, isQuantity, sizeAt } from './units.js';
 
 const NO_CURRENCY = { currency: undefined };
 const NO_VALUE = new Refusal('missing', 'which means no value');
 
-/** A step's refusal, as it continues a sentence that starts with the value's path. */
-const about = (value: Json, refusal: Refusal): Refusal =>
+/** Starts a codec's refusal with the value: "not a number" becomes "is true, not a number". */
+const mentionValue = (value: Json, refusal: Refusal): Refusal =>
   refusal.code === 'unit' ? refusal : new Refusal(refusal.code, `is ${show(value)}, ${refusal.message}`);
 
 function decode({ value, currency }: Held, codec: Codec): Meaning | Refusal {
@@ -22,73 +24,75 @@ function decode({ value, currency }: Held, codec: Codec): Meaning | Refusal {
 
 /** The number that a value stands for, in its place's own unit. */
 export function numberAt(value: Json, place: Place): Big | Refusal {
-  const meant = decode({ value, place }, stepsOf(place).number);
-  if (meant instanceof Refusal) return about(value, meant);
-  return meant.is === 'amount' ? meant.amount : about(value, NO_VALUE);
+  const meaning = decode({ value, place }, stepsOf(place).number);
+  if (meaning instanceof Refusal) return mentionValue(value, meaning);
+  return meaning.is === 'amount' ? meaning.amount : mentionValue(value, NO_VALUE);
 }
 
 /** A number in a place's own unit, written as that place writes it. Undefined if it cannot be. */
 export function writeNumber(amount: Big, place: Place): Json | undefined {
-  const spelt = stepsOf(place).number.encode({ is: 'amount', amount }, NO_CURRENCY);
-  return spelt instanceof Refusal || spelt.is !== 'json' ? undefined : spelt.value;
+  const written = stepsOf(place).number.encode({ is: 'amount', amount }, NO_CURRENCY);
+  return written instanceof Refusal || written.is !== 'json' ? undefined : written.value;
 }
 
-/** Whether `to` writes every number as the value's own place does, so that its very digits can be kept. */
+/** Whether `to` writes numbers just as the value's own place does, so that the value can be kept digit for digit. */
 function isSameForm({ place, currency }: Held, to: Place): boolean {
   if (place.codec || to.codec || to.absentAs || to.unit === 'local' || to.pattern !== undefined) return false;
   const isSameSize = sizeAt(place, currency) === sizeAt(to, currency) && equal(place.offset, to.offset);
   return place.unit === to.unit && place.asString === to.asString && isSameSize;
 }
 
-/** With no unit a number may be an identifier, and then its leading zeros are part of it. */
-function losesZeros({ value, place }: Held, to: Place): boolean {
+/** A number with no unit may be an id, such as "007". Its leading zeros would be lost in a JSON number. */
+function losesLeadingZeros({ value, place }: Held, to: Place): boolean {
   return !place.unit && !place.scale && !place.offset && !place.codec && !to.asString && /^-?0\d/.test(String(value));
 }
 
 const isVerbatim = ({ values, codec, absentAs }: Place): boolean => !values && !codec && !absentAs;
 
 /**
- * The same meaning, as `to` writes it. A value that `to` cannot hold exactly is refused, unless `onRounding` is given:
- * then it is rounded half to even. A refusal's message continues a sentence that starts with the value's path.
+ * The value as `to` writes it. A value that `to` cannot hold exactly is refused, unless `onRounding` is given: then it
+ * is rounded half to even. A refusal's message continues a sentence that starts with the value's path.
  */
 export function convertValue(held: Held, to: Place, onRounding?: (rounded: Json) => void): Json | Refusal {
   const { value, place, currency } = held;
-  const way = isQuantity(place) || isQuantity(to) ? 'amount' : 'value';
-  if (way === 'value' && isVerbatim(place) && isVerbatim(to)) return value;
-  if (way === 'amount') {
-    const settled =
-      (typeof value === 'number' ? shortcutFor(held, to)?.(value) : undefined) ?? currencyRefusal(held, to);
-    if (settled !== undefined) return settled;
+  const mode = isQuantity(place) || isQuantity(to) ? 'amount' : 'value';
+  if (mode === 'value' && isVerbatim(place) && isVerbatim(to)) return value;
+  if (mode === 'amount') {
+    const quickResult =
+      (typeof value === 'number' ? findFastConversion(held, to)?.(value) : undefined) ?? checkCurrency(held, to);
+    if (quickResult !== undefined) return quickResult;
   }
-  const meant = decode(held, stepsOf(place)[way]);
-  if (meant instanceof Refusal) return about(value, meant);
-  let rounded = meant.is === 'amount' && losesZeros(held, to);
-  if (rounded && !onRounding) return about(value, INEXACT);
-  const note = (): void => {
+  const meaning = decode(held, stepsOf(place)[mode]);
+  if (meaning instanceof Refusal) return mentionValue(value, meaning);
+  let rounded = meaning.is === 'amount' && losesLeadingZeros(held, to);
+  if (rounded && !onRounding) return mentionValue(value, INEXACT);
+  const noteRounding = (): void => {
     rounded = true;
   };
-  const spelt = stepsOf(to)[way].encode(meant, { currency, onRounding: onRounding && note });
-  if (spelt instanceof Refusal || spelt.is !== 'json') return about(value, spelt instanceof Refusal ? spelt : NO_VALUE);
-  if (rounded) onRounding?.(spelt.value);
-  return meant.is === 'amount' && !rounded && isSameForm(held, to) ? value : spelt.value;
+  const written = stepsOf(to)[mode].encode(meaning, { currency, onRounding: onRounding && noteRounding });
+  if (written instanceof Refusal || written.is !== 'json')
+    return mentionValue(value, written instanceof Refusal ? written : NO_VALUE);
+  if (rounded) onRounding?.(written.value);
+  return meaning.is === 'amount' && !rounded && isSameForm(held, to) ? value : written.value;
 }
 
-function isSame(a: Meaning, b: Meaning): boolean {
+function isSameMeaning(a: Meaning, b: Meaning): boolean {
   if (a.is === 'amount') return b.is === 'amount' && a.amount.eq(b.amount);
   if (a.is === 'member') return b.is === 'member' && a.name === b.name;
   return a.is === 'json' ? b.is === 'json' && equal(a.value, b.value) : b.is === 'absent';
 }
 
-/** Whether two spellings of a field say the same. One that cannot be read agrees only with its own copy. */
+/** Whether two values of a field mean the same. A value that cannot be read agrees only with an identical one. */
 export function sameMeaning(a: Held, b: Held): boolean {
-  const way = isQuantity(a.place) || isQuantity(b.place) ? 'amount' : 'value';
-  if (way === 'amount') {
+  const mode = isQuantity(a.place) || isQuantity(b.place) ? 'amount' : 'value';
+  if (mode === 'amount') {
     if (a.currency?.toUpperCase() !== b.currency?.toUpperCase()) return false;
-    if (typeof a.value === 'number' && shortcutFor(a, b.place)?.(a.value) === b.value) return true;
+    if (typeof a.value === 'number' && findFastConversion(a, b.place)?.(a.value) === b.value) return true;
   }
-  const [first, second] = [decode(a, stepsOf(a.place)[way]), decode(b, stepsOf(b.place)[way])];
+  const first = decode(a, stepsOf(a.place)[mode]);
+  const second = decode(b, stepsOf(b.place)[mode]);
   if (first instanceof Refusal || second instanceof Refusal) {
     return first instanceof Refusal && second instanceof Refusal && equal(a.value, b.value);
   }
-  return isSame(first, second);
+  return isSameMeaning(first, second);
 }

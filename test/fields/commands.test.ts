@@ -129,7 +129,8 @@ it('replays and verifies what is in the string', async () => {
 
 it('converts both ways in createAdapter', async () => {
   const loaded = await loadMatrix(project().path('matrix.yaml'));
-  const [up, down] = [createAdapter(loaded, 'v1', 'v2'), createAdapter(loaded, 'v2', 'v1')];
+  const up = createAdapter(loaded, 'v1', 'v2');
+  const down = createAdapter(loaded, 'v2', 'v1');
   expect([up(V1), JSON.parse(down(V2).body), down({ ...V2, port: 'x' }), down({ ...V2, seen: 1767603601 })]).toEqual([
     V2,
     JSON.parse(V1.body),

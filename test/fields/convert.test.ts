@@ -38,7 +38,8 @@ describe('moving a field', () => {
 
   it('moves a field that lies inside another', () => {
     const { up, down } = migrate({ who: { v1: 'user', v2: 'rider' }, name: { v1: 'user.nick', v2: 'rider.name' } });
-    const [old, next] = [{ user: { id: 1, nick: 'Jo' } }, { rider: { id: 1, name: 'Jo' } }];
+    const old = { user: { id: 1, nick: 'Jo' } };
+    const next = { rider: { id: 1, name: 'Jo' } };
     expect([up(old), down(next)]).toEqual([next, old]);
   });
 

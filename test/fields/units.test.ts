@@ -142,7 +142,8 @@ describe('against whole-number arithmetic', () => {
     fc.assert(
       fc.property(cases, ([whole, places, from, to]) => {
         const held = { value: parseJson(`${whole}e-${places}`), place: place(from) };
-        const [top, bottom] = [whole * NANOS[from] * 10n ** 40n, NANOS[to] * 10n ** BigInt(places)];
+        const top = whole * NANOS[from] * 10n ** 40n;
+        const bottom = NANOS[to] * 10n ** BigInt(places);
         const value = convertValue(held, place(to));
         if (top % bottom !== 0n) return value instanceof Refusal && value.code === 'inexact';
         const there = { value, place: place(to) };
@@ -157,7 +158,8 @@ describe('against whole-number arithmetic', () => {
     fc.assert(
       fc.property(digits, (thousandths) => {
         const size = thousandths < 0n ? -thousandths : thousandths;
-        const [below, rest] = [size / 10n, size % 10n];
+        const below = size / 10n;
+        const rest = size % 10n;
         const cents =
           (rest > 5n || (rest === 5n && below % 2n === 1n) ? below + 1n : below) * (size === thousandths ? 1n : -1n);
         let rounded = false;

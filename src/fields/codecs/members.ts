@@ -1,3 +1,5 @@
+// The codec for `values`, which maps the members of an enum to how one version writes them.
+
 import { equal } from '../../json/equal.js';
 import { type Json, own } from '../../json/value.js';
 import type { Codec } from '../codec.js';
@@ -5,23 +7,23 @@ import { type Place, Refusal } from '../field.js';
 
 const NO_COUNTERPART = new Refusal('enum', 'which has no counterpart');
 
-/** Every spelling of every member. */
+/** All JSON values that a place's `values` lists. */
 export function spellingsAt({ values = {} }: Place): Json[] {
   return Object.values(values).flat();
 }
 
-/** `values`. All of a member's spellings are read, and the first is written. */
-export function members({ values = {} }: Place): Codec {
-  const spellings = Object.entries(values).map(([name, spelt]) => ({ name, all: [spelt].flat() }));
+/** A member may have several spellings. All of them are read, and the first is written. */
+export function createEnumCodec({ values = {} }: Place): Codec {
+  const spellings = Object.entries(values).map(([name, written]) => ({ name, all: [written].flat() }));
   return {
-    decode(spelt) {
-      if (spelt.is !== 'json') return spelt;
-      const member = spellings.find(({ all }) => all.some((spelling) => equal(spelling, spelt.value)));
+    decode(written) {
+      if (written.is !== 'json') return written;
+      const member = spellings.find(({ all }) => all.some((spelling) => equal(spelling, written.value)));
       return member ? { is: 'member', name: member.name } : NO_COUNTERPART;
     },
-    encode(meant) {
-      if (meant.is !== 'member') return meant;
-      const [value] = [own(values, meant.name)].flat();
+    encode(meaning) {
+      if (meaning.is !== 'member') return meaning;
+      const [value] = [own(values, meaning.name)].flat();
       return value === undefined ? NO_COUNTERPART : { is: 'json', value };
     },
   };

@@ -1,14 +1,16 @@
+// The codec for `absentAs`, which lists values that mean "no value", such as -1 or "".
+
 import { show } from '../../json/stringify.js';
 import { isPlaceholder } from '../absence.js';
 import type { Codec } from '../codec.js';
 import { type Place, Refusal } from '../field.js';
 
-/** `absentAs`. It is the step nearest to the payload, so it sees a value as it is written, before any scaling. */
-export const placeholders = (place: Place): Codec => ({
-  decode: (spelt) => (spelt.is === 'json' && isPlaceholder(spelt.value, place) ? { is: 'absent' } : spelt),
-  encode(meant) {
-    if (meant.is === 'absent') return { is: 'json', value: place.absentAs?.[0] ?? null };
-    if (meant.is !== 'json' || !isPlaceholder(meant.value, place)) return meant;
-    return new Refusal('placeholder', `but \`${show(meant.value)}\` means no value in the target`);
+/** This codec is nearest to the payload, so it sees a value as it is written, before any scaling. */
+export const createPlaceholderCodec = (place: Place): Codec => ({
+  decode: (written) => (written.is === 'json' && isPlaceholder(written.value, place) ? { is: 'absent' } : written),
+  encode(meaning) {
+    if (meaning.is === 'absent') return { is: 'json', value: place.absentAs?.[0] ?? null };
+    if (meaning.is !== 'json' || !isPlaceholder(meaning.value, place)) return meaning;
+    return new Refusal('placeholder', `but \`${show(meaning.value)}\` means no value in the target`);
   },
 });
