@@ -9,7 +9,7 @@ import { edgeCases, generateMapKeys } from './position-edges.js';
 import { type PayloadPosition, rebuildPayload, walkPositions } from './positions.js';
 import { childGoal, namedKeys, tupleLength } from './rules/children.js';
 import { distinct } from './rules/fingerprint.js';
-import { applicableNodes, fitsAll } from './rules/fits.js';
+import { appliedNodes, fitsAll } from './rules/fits.js';
 import { linked } from './rules/link.js';
 import { type Goal, type Nodes, sureNodes } from './rules/nodes.js';
 import { alternativesOf } from './solve/branchings.js';
@@ -29,7 +29,7 @@ function* varyPosition(solver: Solver, position: PayloadPosition): Generator<Jso
     const rest = without(parent.value, [key]);
     if (fitsAll(rest, parent.goal)) yield rebuildPayload(solver, parent, rest);
   }
-  for (const edge of distinct(edgeCases(solver, applicableNodes(value, goal), value))) {
+  for (const edge of distinct(edgeCases(solver, appliedNodes(value, goal), value))) {
     if (fitsAll(edge, goal)) yield rebuildPayload(solver, position, edge);
   }
 }

@@ -5,7 +5,7 @@ import { formatPath, generalise, type Key, type Location } from '../json/path.js
 import { isObject, type Json } from '../json/value.js';
 import { generateMapKeys } from './position-edges.js';
 import { childGoal, holding, namedKeys, tupleLength } from './rules/children.js';
-import { applicableNodes, fitsAll } from './rules/fits.js';
+import { appliedNodes, fitsAll } from './rules/fits.js';
 import { type Goal, intendedTypes, keyOf, sureNodes } from './rules/nodes.js';
 import { type Branching, listBranchings } from './solve/branchings.js';
 import type { Solver } from './solve/solver.js';
@@ -52,7 +52,7 @@ export function rebuildPayload(solver: Solver, { parent, location }: PayloadPosi
 /** The same position with a value for each other union branch, condition and container type. */
 function* alternativePositions(solver: Solver, position: PayloadPosition): Generator<PayloadPosition> {
   const { goal, value } = position;
-  const nodes = applicableNodes(value, goal);
+  const nodes = appliedNodes(value, goal);
   // Branches within a branch are explored, but not the combinations of branches from different keywords.
   const branchings = listBranchings(nodes, position.explored).filter(({ kind }) => kind !== 'negation');
   const explored = [...(position.explored ?? []), ...branchings];
@@ -70,7 +70,7 @@ function* alternativePositions(solver: Solver, position: PayloadPosition): Gener
 
 function* childPositions(solver: Solver, parent: PayloadPosition): Generator<PayloadPosition> {
   const { value } = parent;
-  const nodes = applicableNodes(value, parent.goal);
+  const nodes = appliedNodes(value, parent.goal);
   if (nodes.some((node) => node.enum)) return;
   let keys: Key[] = [];
   if (Array.isArray(value)) {
@@ -112,7 +112,7 @@ export function* walkPositions(
   const queue: Iterable<PayloadPosition>[] = [roots];
   for (const positions of queue) {
     for (const position of positions) {
-      const described = applicableNodes(position.value, position.goal).filter(
+      const described = appliedNodes(position.value, position.goal).filter(
         (node) => node !== CONTAINER_SCHEMAS.object && node !== CONTAINER_SCHEMAS.array,
       );
       const kind = Array.isArray(position.value) ? 'list' : isObject(position.value) ? 'object' : '';

@@ -7,7 +7,7 @@ import type { SchemaBundle } from '../schema/schema.js';
 import { validatorOf } from '../schema/validator.js';
 import { Arbitraries } from './arbitraries.js';
 import { childGoal } from './rules/children.js';
-import { applicableNodes } from './rules/fits.js';
+import { appliedNodes } from './rules/fits.js';
 import { linked } from './rules/link.js';
 import type { Goal } from './rules/nodes.js';
 import { drawForever, fromDraws, weighted } from './values/draws.js';
@@ -24,7 +24,7 @@ function varySample(sample: Json, root: Goal, arbitraries: Arbitraries): Arbitra
     let value = sample;
     let goal = root;
     for (const key of location) {
-      goal = childGoal(applicableNodes(value, goal), key);
+      goal = childGoal(appliedNodes(value, goal), key);
       value = childOf(value, key) as Json;
     }
     // A value that the schema does not describe is left as the sample has it.

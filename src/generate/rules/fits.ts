@@ -45,7 +45,7 @@ function childFits(child: Json, key: Key, parent: Json, node: SchemaNode, math: 
   const unevaluated = unevaluatedSchema(node, key);
   if (!ownChildren(node, key).every((schema) => fitsCached(child, schema, math))) return false;
   if (unevaluated === undefined || fits(child, unevaluated, math)) return true;
-  return applicableNodes(parent, [node], true).some((inner) => evaluatesKey(inner, node, key));
+  return appliedNodes(parent, [node], true).some((inner) => evaluatesKey(inner, node, key));
 }
 
 function listFits(items: Json[], node: SchemaNode, math: Arithmetic): boolean {
@@ -111,7 +111,7 @@ export function fitsAll(value: Json, goal: Goal, math: Arithmetic = EXACT_ARITHM
 }
 
 /** The nodes that apply to this value: the goal's own, and those of the branches and conditions that it meets. */
-export function applicableNodes(value: Json, goal: Goal, includeIf: boolean = false): SchemaNode[] {
+export function appliedNodes(value: Json, goal: Goal, includeIf: boolean = false): SchemaNode[] {
   return collectNodes(goal, (node) => {
     const branches = [node.anyOf, node.oneOf]
       .flatMap((union) => (union ? candidateBranches(value, union) : []))

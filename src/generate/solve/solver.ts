@@ -7,7 +7,7 @@ import { patternOf } from '../../schema/pattern.js';
 import type { SchemaType } from '../../schema/schema.js';
 import { childGoal } from '../rules/children.js';
 import { distinct } from '../rules/fingerprint.js';
-import { applicableNodes, fits, fitsAll, fitsOwnKeywords } from '../rules/fits.js';
+import { appliedNodes, fits, fitsAll, fitsOwnKeywords } from '../rules/fits.js';
 import {
   allowedTypes,
   findEnum,
@@ -141,7 +141,7 @@ export class Solver {
   private *moreValues(value: Json, nodes: Nodes, count: number): Generator<Json> {
     const enumValues = findEnum(nodes);
     if (enumValues) return yield* enumValues;
-    if (Array.isArray(value) || isObject(value)) yield* this.varyContainer(value, applicableNodes(value, nodes), count);
+    if (Array.isArray(value) || isObject(value)) yield* this.varyContainer(value, appliedNodes(value, nodes), count);
     for (const type of intendedTypes(nodes)) yield* this.candidatesOfType(type, nodes, count);
   }
 
