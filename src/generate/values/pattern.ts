@@ -7,7 +7,7 @@ import { type PatternPart, parsePattern } from './pattern-tree.js';
 export const MAX_MATCH_LENGTH = 2 ** 17;
 
 /** The text so far, and the state that is needed to continue it. */
-interface Output {
+interface MatchInProgress {
   /** The state of the random generator. Zero always picks the first option, which is the simplest. */
   seed: number;
   preferred: RegExp | undefined;
@@ -17,16 +17,22 @@ interface Output {
   lookaheads?: [number, PatternPart][];
 }
 
-function randomBetween(output: Output, min: number, max: number): number {
+function randomBetween(output: MatchInProgress, min: number, max: number): number {
   // Lehmer's generator, in which a seed of zero stays zero.
   output.seed = (output.seed * 48271) % 2147483647;
   return min + (output.seed % (max - min + 1));
 }
 
-const pick = <T>(output: Output, options: T[]): T => options[randomBetween(output, 0, options.length - 1)] as T;
+const pick = <T>(output: MatchInProgress, options: T[]): T =>
+  options[randomBetween(output, 0, options.length - 1)] as T;
 
 /** Writes `count` parts with a total of `length` characters. Each leaves a length that the later parts can fill. */
-function writeSequence(count: number, partAt: (i: number) => PatternPart, length: number, output: Output): void {
+function writeSequence(
+  count: number,
+  partAt: (i: number) => PatternPart,
+  length: number,
+  output: MatchInProgress,
+): void {
   const end = output.text.length + length;
   const cappedMax = (part: PatternPart): number => Math.min(part.max, length);
   let laterMin = 0;
@@ -46,7 +52,7 @@ function writeSequence(count: number, partAt: (i: number) => PatternPart, length
   }
 }
 
-function write(part: PatternPart, length: number, output: Output): void {
+function write(part: PatternPart, length: number, output: MatchInProgress): void {
   const { preferred, text } = output;
   if (part.kind === 'character') {
     const preferredCharacters = preferred && part.characters.filter((character) => preferred.test(character));
@@ -73,10 +79,10 @@ function write(part: PatternPart, length: number, output: Output): void {
 }
 
 /** Overwrites the text with what each lookahead needs, each at a later offset so that the earlier ones survive. */
-function applyLookaheads(output: Output): string {
+function applyLookaheads(output: MatchInProgress): string {
   const text = [...output.text];
   for (const [n, [offset, part]] of (output.lookaheads ?? []).entries()) {
-    const wanted: Output = { seed: output.seed, preferred: undefined, text: [] };
+    const wanted: MatchInProgress = { seed: output.seed, preferred: undefined, text: [] };
     write(part, Math.min(part.max, part.min + n, MAX_MATCH_LENGTH), wanted);
     const skipped = part.max === Infinity ? n : 0;
     for (const [i, character] of wanted.text.entries()) if (i >= skipped) text[offset + i] = character;
@@ -91,7 +97,7 @@ function applyLookaheads(output: Output): string {
 export function generateMatch(source: string, length: number, seed: number = 0, preferred?: RegExp): string {
   const tree = parsePattern(source);
   if (tree.min > MAX_MATCH_LENGTH) return '';
-  const output: Output = { seed, preferred, text: [] };
+  const output: MatchInProgress = { seed, preferred, text: [] };
   write(tree, Math.max(tree.min, Math.min(length, tree.max, MAX_MATCH_LENGTH)), output);
   const text = output.text.join('');
   const matches = (candidate: string): boolean => patternOf(source).test(candidate);
