@@ -1,3 +1,5 @@
+// The folder in which Fourcell keeps files between runs.
+
 import { mkdirSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { isAbsolute, join } from 'node:path';
@@ -7,7 +9,7 @@ export function findUserCache(): string {
   return isAbsolute(chosen) ? chosen : join(homedir(), '.cache');
 }
 
-/** A folder in this user's cache, for what is kept from run to run. False if it cannot be made. */
+/** Creates `fourcell/<name>` in the user's cache folder, and returns its path. False if it cannot be created. */
 export function cacheFolder(name: string = 'compiled'): string | false {
   try {
     const folder = join(findUserCache(), 'fourcell', name);
