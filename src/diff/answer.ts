@@ -1,3 +1,4 @@
+// The answer of `fourcell diff`, and the rule for what passes.
 import type { Json } from '../json/value.js';
 
 /**
@@ -10,7 +11,7 @@ export type DiffVerdict = 'identical' | 'no-break-found' | 'breaks-on-undeclared
 
 /** The proof of one break. */
 export interface Witness {
-  /** A small payload that the writer's schema accepts and the reader's refuses. */
+  /** A small payload that the writer's schema accepts and the reader's refuses, or in a document may misread. */
   payload: Json;
   /** Where in the payload the reader objects. `$` is the whole payload. */
   path: string;
@@ -31,7 +32,7 @@ export interface DiffSide {
   verdict: DiffVerdict;
   /** One for each distinct break, those that need no undeclared key first. */
   witnesses: Witness[];
-  /** Paths where the schemas differ and a break could be neither shown nor ruled out. Absent if there are none. */
+  /** Paths where the schemas differ and a break could be neither shown nor ruled out. They fail the command. */
   undecided?: string[];
 }
 
@@ -44,6 +45,8 @@ export interface DiffPart extends Omit<DiffSide, 'verdict'> {
   ok: boolean;
   /** Paths of keys that old callers may send, and that the new schema no longer names. Absent if there are none. */
   dropped?: string[];
+  /** The media types whose schemas changed and were not compared, because they are XML. Absent if there are none. */
+  notCompared?: string[];
   /** A tool's description, if it changed. */
   description?: { old: string | null; new: string | null };
 }
@@ -52,7 +55,7 @@ export interface DiffPart extends Omit<DiffSide, 'verdict'> {
 export interface DiffAnswer {
   fourcell: 1;
   command: 'diff';
-  /** False if either side `breaks`, or with `strict` if either has any witness; or if a part is `removed`. */
+  /** False if a side `breaks` or is undecided, if a part is `removed`, and with `strict` if there is any witness. */
   ok: boolean;
   /** Old reader, new payload. */
   oldReadsNew: DiffSide;
@@ -69,4 +72,9 @@ export interface DiffOptions {
   strict?: boolean;
   /** Compare each part of a document in both directions, as two schemas always are. */
   both?: boolean;
+}
+
+export function sidePasses({ verdict, witnesses, undecided }: DiffSide, { strict }: DiffOptions): boolean {
+  if (undecided) return false;
+  return strict ? witnesses.length === 0 : verdict !== 'breaks';
 }

@@ -1,43 +1,33 @@
+// A place in a payload where the two schemas are compared, and what a whole payload must be like to reach it.
 import { holding } from '../generate/rules/children.js';
 import { type Goal, keyOf, type Nodes } from '../generate/rules/nodes.js';
 import { same } from '../generate/rules/same.js';
 import type { Key, Location } from '../json/path.js';
 import type { SchemaNode } from '../schema/schema.js';
-import type { Suspect } from './differences.js';
+import type { Difference } from './differences.js';
 import type { SchemaPair } from './pairs.js';
 
-/** A place where the two schemas are compared. */
-export interface Comparison {
-  /** The container, what was assumed of it on the way here, and the reader's node that led here. */
-  above?: { site: Comparison; nodes: Nodes; node: SchemaNode };
-  /** Whether it lies in a part of the reader that can hold itself. */
-  looping: boolean;
+export interface ComparedPlace {
+  /** The container, the nodes that it is assumed to satisfy, and the reader's node that led from it to here. */
+  parent?: { place: ComparedPlace; nodes: Nodes; node: SchemaNode };
+  /** Whether it lies in a recursive part of the reader. */
+  isInRecursion: boolean;
   location: Location;
   pair: SchemaPair;
 }
 
-/** A way in which a payload might fail the reader: a suspect at one place. */
-export interface PossibleBreak {
-  suspect: Suspect;
+/** A difference at one place. It is a break once a payload proves it. */
+export interface Candidate {
+  difference: Difference;
+  place: ComparedPlace;
   /** Where the reader would object. */
   location: Location;
-  /** In a recursive part, the reader's declaration, which is one break however many paths reach it. */
-  origin?: string;
-  /** What a whole payload must satisfy for all that to hold. */
-  whole(): Goal;
+  /** In a recursive part, this identifies the reader's keyword, which is one break however many paths reach it. */
+  declaration?: string;
 }
 
-/** What a whole payload, or the container at a depth, must satisfy to have a value here that satisfies `here`. */
-function wholeGoal(site: Comparison, here: Goal, depth: number = 0): Goal {
-  let goal = here;
-  for (let at = site; at.above && at.location.length > depth; at = at.above.site) {
-    goal = [...at.above.nodes, holding(at.location.at(-1) as Key, { allOf: [...goal] })];
-  }
-  return goal;
-}
-
-/** The keywords by which a container may refuse a child that satisfies all that `childGoal` asks of it. */
-const ENTANGLING = [
+/** The keywords by which a container may refuse a child that satisfies the child's own schemas. */
+const KEYWORDS_ACROSS_CHILDREN = [
   'enum',
   'not',
   'if',
@@ -48,41 +38,52 @@ const ENTANGLING = [
   'unevaluatedItems',
 ];
 
-/** Satisfiable if a payload can have a value here. Undefined below plain containers, which `Pairs` has asked already. */
-export function reachingGoal(site: Comparison): Goal | undefined {
-  let depth: number | undefined;
-  for (let { above } = site; above; above = above.site.above) {
-    if (above.nodes.some((node) => ENTANGLING.some((keyword) => keyword in node))) depth = above.site.location.length;
+/** Equal copies of a schema are looked for this many levels up. Further up, that would compare all definitions. */
+const LEVELS_TO_FIND_COPIES = 4;
+
+/** The goal for the whole payload, or for the container at `depth`, such that the value at `place` satisfies `goal`. */
+function wrapGoal(place: ComparedPlace, goal: Goal, depth: number = 0): Goal {
+  let wrapped = goal;
+  for (let at = place; at.parent && at.location.length > depth; at = at.parent.place) {
+    wrapped = [...at.parent.nodes, holding(at.location.at(-1) as Key, { allOf: [...wrapped] })];
   }
-  return depth === undefined ? undefined : wholeGoal(site, site.pair.writer, depth);
+  return wrapped;
 }
 
-export function possibleBreakAt(site: Comparison, suspect: Suspect): PossibleBreak {
-  const { nodes, refuser, failing, keyword, key } = suspect;
-  const declaration =
-    refuser === false ? [keyOf([site.above?.node ?? false]), site.location.at(-1)] : [keyOf([refuser])];
+/** What a whole payload must satisfy to prove the candidate. */
+export function makeWitnessGoal({ place, difference }: Candidate): Goal {
+  return wrapGoal(place, [...difference.nodes, ...difference.failing]);
+}
+
+/** A goal that can be satisfied if a payload can have a value here. Undefined if `Pairs` has settled that already. */
+export function makeReachingGoal(place: ComparedPlace): Goal | undefined {
+  let depth: number | undefined;
+  for (let { parent } = place; parent; parent = parent.place.parent) {
+    const limitsChildren = parent.nodes.some((node) => KEYWORDS_ACROSS_CHILDREN.some((keyword) => keyword in node));
+    if (limitsChildren) depth = parent.place.location.length;
+  }
+  return depth === undefined ? undefined : wrapGoal(place, place.pair.writer, depth);
+}
+
+export function makeCandidate(place: ComparedPlace, difference: Difference): Candidate {
+  const { refuser, keyword, key } = difference;
+  // `false` has no identity of its own, so it goes by its container and its key.
+  const owner = refuser === false ? [keyOf([place.parent?.node ?? false]), place.location.at(-1)] : [keyOf([refuser])];
   return {
-    location: key === undefined ? site.location : [...site.location, key],
-    suspect,
-    origin: site.looping ? JSON.stringify([...declaration, keyword, key]) : undefined,
-    whole: () => wholeGoal(site, [...nodes, ...failing]),
+    difference,
+    place,
+    location: key === undefined ? place.location : [...place.location, key],
+    declaration: place.isInRecursion ? JSON.stringify([...owner, keyword, key]) : undefined,
   };
 }
 
-/** Copies of a schema are looked for this many levels up. Further out, that would compare every pair of definitions. */
-const NEAR_LEVELS = 4;
-
-/** Whether the same comparison is already being made further out, as it is in a recursive schema. */
-export function repeats({ above, location, pair: { writer, reader } }: Comparison): boolean {
-  for (let outer = above?.site; outer; outer = outer.above?.site) {
-    const alike = location.length - outer.location.length <= NEAR_LEVELS ? same : Object.is;
-    const theirs = outer.pair.writer;
-    if (
-      alike(outer.pair.reader, reader) &&
-      theirs.length === writer.length &&
-      writer.every((s, i) => alike(s, theirs[i]))
-    )
-      return true;
+/** Whether the same two schemas are being compared further out, as happens in a recursive schema. */
+export function repeatsOuterPlace({ parent, location, pair: { writer, reader } }: ComparedPlace): boolean {
+  for (let outer = parent?.place; outer; outer = outer.parent?.place) {
+    const isSame = location.length - outer.location.length <= LEVELS_TO_FIND_COPIES ? same : Object.is;
+    const outerWriter = outer.pair.writer;
+    if (!isSame(outer.pair.reader, reader) || outerWriter.length !== writer.length) continue;
+    if (writer.every((schema, i) => isSame(schema, outerWriter[i]))) return true;
   }
   return false;
 }

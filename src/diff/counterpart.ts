@@ -1,22 +1,27 @@
+// Finds which branch of a union in one version of a schema corresponds to a branch in the other version.
 import { namedKeys } from '../generate/rules/children.js';
 import { intendedTypes, type Nodes, sureNodes } from '../generate/rules/nodes.js';
 import { clashingTags } from '../generate/rules/tags.js';
-import type { Solver } from '../generate/solve/solver.js';
 import type { Schema } from '../schema/schema.js';
 
 /**
- * The alternative of the reader's union that is the other version of the writer's: one of the same type, with the
- * same tag, and with the most keys in common. Undefined if there is none.
+ * The branch that has the same type and tag as `nodes`, and the most keys in common with them. `isPreferred` settles a
+ * tie. Undefined if no branch has that type and tag.
  */
-export function counterpartOf(solver: Solver, writer: Nodes, branches: readonly Schema[]): Schema | undefined {
-  const [types, keys] = [intendedTypes(writer), namedKeys(writer)];
-  let best: { branch: Schema; score: number } | undefined;
+export function findCounterpart<Branch extends Schema>(
+  nodes: Nodes,
+  branches: readonly Branch[],
+  isPreferred: (branch: Branch) => boolean,
+): Branch | undefined {
+  const types = intendedTypes(nodes);
+  const keys = new Set(namedKeys(nodes));
+  let best: { branch: Branch; score: number } | undefined;
   for (const branch of branches) {
-    if (clashingTags(writer, branch).length > 0) continue;
-    const nodes = sureNodes([branch]);
-    if (!intendedTypes(nodes).some((type) => types.includes(type) && type !== 'null')) continue;
-    const shared = namedKeys(nodes).filter((key) => keys.includes(key));
-    const score = shared.length + (solver.solve([...writer, branch]) === undefined ? 0 : 0.5);
+    if (clashingTags(nodes, branch).length > 0) continue;
+    const branchNodes = sureNodes([branch]);
+    if (!intendedTypes(branchNodes).some((type) => types.includes(type) && type !== 'null')) continue;
+    const sharedKeys = namedKeys(branchNodes).filter((key) => keys.has(key));
+    const score = sharedKeys.length + (isPreferred(branch) ? 0.5 : 0);
     if (!best || score > best.score) best = { branch, score };
   }
   return best?.branch;

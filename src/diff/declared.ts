@@ -1,67 +1,83 @@
+// Tells the keys that a schema names from those that it only allows. A break that needs a key of the second kind is
+// unlikely to happen, so it fails `diff` only with --strict.
 import { childGoal, namedKeys, otherValues, ownChildren, tupleLength } from '../generate/rules/children.js';
 import { fits } from '../generate/rules/fits.js';
 import { type Goal, keyOf, type Nodes, possibleNodes } from '../generate/rules/nodes.js';
 import { nameGoal } from '../generate/solve/keys.js';
+import type { Key, Location } from '../json/path.js';
 import { isObject, type Json } from '../json/value.js';
 import { patternOf } from '../schema/pattern.js';
 import type { Schema, SchemaNode } from '../schema/schema.js';
 
-/** The keys that the nodes spell out, in any keyword. */
-function spelledKeys(nodes: Nodes): string[] {
+/** The keys that the nodes name in any keyword, `propertyNames` included. */
+function listDeclaredKeys(nodes: Nodes): string[] {
   const names = possibleNodes(nameGoal(nodes)).flatMap((node) => node.enum ?? []);
   return [...new Set([...namedKeys(nodes), ...names.filter((name) => typeof name === 'string')])];
 }
 
-/** An enum's objects name their keys as well as `properties` would. */
-function spelledOut(value: Json): SchemaNode {
-  if (Array.isArray(value)) return { prefixItems: value.map(spelledOut) };
+/** An object in an `enum` names its keys just as `properties` would. */
+function describeKeysOf(value: Json): SchemaNode {
+  if (Array.isArray(value)) return { prefixItems: value.map(describeKeysOf) };
   const entries = isObject(value) ? Object.entries(value) : [];
-  return { properties: Object.fromEntries(entries.map(([key, child]) => [key, spelledOut(child)])) };
+  return { properties: Object.fromEntries(entries.map(([key, child]) => [key, describeKeysOf(child)])) };
 }
 
 /**
- * A schema for the payloads that hold no key, at any depth, that `root` does not name. Each level is worked out when
- * it is first read, since a recursive schema has no last level. `known` holds the levels so far, of any root.
+ * Makes a schema that refuses every key, at any depth, that `root` does not name. Each level is made when it is first
+ * read, since a recursive schema has no last level. `cache` holds the levels made so far, and several roots may share it.
  */
-export function declaredOnly(root: Schema, known: Map<string, SchemaNode>): Schema {
-  const lazily = (target: object, key: string | number, goal: Goal): void => {
+export function makeDeclaredSchema(root: Schema, cache: Map<string, SchemaNode> = new Map()): Schema {
+  const defineLazily = (target: object, key: Key, goal: Goal): void => {
     let schema: Schema | undefined;
-    Object.defineProperty(target, key, { enumerable: true, get: () => (schema ??= closed(goal)) });
+    Object.defineProperty(target, key, { enumerable: true, get: () => (schema ??= makeLevel(goal)) });
   };
-  const closed = (goal: Goal): SchemaNode => {
-    const found = known.get(keyOf(goal));
-    if (found) return found;
+  const makeLevel = (goal: Goal): SchemaNode => {
+    const cached = cache.get(keyOf(goal));
+    if (cached) return cached;
     const described = possibleNodes(goal);
     const listed = described.flatMap((node) => node.enum ?? []).filter((v) => isObject(v) || Array.isArray(v));
-    const nodes = [...described, ...listed.map(spelledOut)];
-    const node = { properties: {}, patternProperties: {}, additionalProperties: false, prefixItems: [] };
-    known.set(keyOf(goal), node);
+    const nodes = [...described, ...listed.map(describeKeysOf)];
+    const level = { properties: {}, patternProperties: {}, additionalProperties: false, prefixItems: [] };
+    cache.set(keyOf(goal), level);
 
-    const [keys, others] = [spelledKeys(nodes), otherValues(nodes)];
+    const keys = listDeclaredKeys(nodes);
+    const others = otherValues(nodes);
     const patterns = nodes.flatMap((n) => Object.entries(n.patternProperties ?? {})).filter(([, s]) => isObject(s));
     const matched = keys.filter((key) => patterns.some(([source]) => patternOf(source).test(key)));
-    // A key may fall under several patterns and a name at once, so all of them share one idea of what is named.
-    const mapped = [...patterns.map(([, s]) => s), ...others, ...matched.flatMap((key) => childGoal(nodes, key))];
-    for (const key of keys) lazily(node.properties, key, matched.includes(key) ? mapped : childGoal(nodes, key));
-    for (const source of new Set(patterns.map(([source]) => source))) lazily(node.patternProperties, source, mapped);
-    if (others.length > 0) lazily(node, 'additionalProperties', mapped);
-    const [tuple, anyItem] = [
-      tupleLength(nodes),
-      nodes.flatMap((n) => [n.contains ?? [], n.unevaluatedItems ?? []].flat()),
-    ];
-    for (let index = 0; index < tuple; index++)
-      lazily(node.prefixItems, index, [...childGoal(nodes, index), ...anyItem]);
-    lazily(node, 'items', [...childGoal(nodes, tuple), ...anyItem]);
-    return node;
+    // A key may fall under several patterns and a name at once, so the values of all such keys get one schema.
+    const mapValues = [...patterns.map(([, s]) => s), ...others, ...matched.flatMap((key) => childGoal(nodes, key))];
+    for (const key of keys) {
+      defineLazily(level.properties, key, matched.includes(key) ? mapValues : childGoal(nodes, key));
+    }
+    for (const source of new Set(patterns.map(([source]) => source))) {
+      defineLazily(level.patternProperties, source, mapValues);
+    }
+    if (others.length > 0) defineLazily(level, 'additionalProperties', mapValues);
+
+    const length = tupleLength(nodes);
+    const anyItem = nodes.flatMap((node) => [node.contains ?? [], node.unevaluatedItems ?? []].flat());
+    for (let index = 0; index < length; index++) {
+      defineLazily(level.prefixItems, index, [...childGoal(nodes, index), ...anyItem]);
+    }
+    defineLazily(level, 'items', [...childGoal(nodes, length), ...anyItem]);
+    return level;
   };
-  return closed([root]);
+  return makeLevel([root]);
 }
 
-/** The value without the keys that a schema from `declaredOnly` refuses. */
-export function withoutUndeclared(value: Json, declared: Schema): Json {
+function stepInto(declared: Schema, key: Key): Schema {
+  return typeof declared === 'boolean' ? declared : (ownChildren(declared, key)[0] ?? true);
+}
+
+/** Whether a schema from `makeDeclaredSchema` allows every key on the way to a location. */
+export function isDeclaredLocation(location: Location, declared: Schema): boolean {
+  return location.reduce(stepInto, declared) !== false;
+}
+
+/** The value without the keys that a schema from `makeDeclaredSchema` refuses. */
+export function removeUndeclaredKeys(value: Json, declared: Schema): Json {
   if (typeof declared === 'boolean' || fits(value, declared)) return value;
-  const below = (key: string | number): Schema => ownChildren(declared, key)[0] ?? true;
-  if (Array.isArray(value)) return value.map((item, index) => withoutUndeclared(item, below(index)));
-  const kept = Object.entries(value ?? {}).filter(([key]) => below(key) !== false);
-  return Object.fromEntries(kept.map(([key, child]) => [key, withoutUndeclared(child, below(key))]));
+  if (Array.isArray(value)) return value.map((item, index) => removeUndeclaredKeys(item, stepInto(declared, index)));
+  const kept = Object.entries(value ?? {}).filter(([key]) => stepInto(declared, key) !== false);
+  return Object.fromEntries(kept.map(([key, child]) => [key, removeUndeclaredKeys(child, stepInto(declared, key))]));
 }

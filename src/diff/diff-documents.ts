@@ -1,117 +1,178 @@
+// Compares two OpenAPI documents or two tool sets, part by part, each in the direction that matters to old callers.
 import { linked } from '../generate/rules/link.js';
 import { keyOf } from '../generate/rules/nodes.js';
+import { same } from '../generate/rules/same.js';
 import type { ContractDocument, DocumentPart, Operation } from '../schema/document-part.js';
-import { alsoServing } from '../schema/envelope.js';
+import { acceptScalarsAsText, addMediaTypes } from '../schema/envelope.js';
 import type { SchemaBundle } from '../schema/schema.js';
-import type { DiffAnswer, DiffOptions, DiffPart, DiffSide, DiffVerdict, Witness } from './answer.js';
-import { compareBundles, passes } from './diff-bundles.js';
-import { droppedKeys } from './dropped-keys.js';
-import { type MatchedPart, matchParts, matchPieces, servedTypes } from './match-parts.js';
+import {
+  type DiffAnswer,
+  type DiffOptions,
+  type DiffPart,
+  type DiffSide,
+  type DiffVerdict,
+  sidePasses,
+  type Witness,
+} from './answer.js';
+import { compareBundles } from './diff-bundles.js';
+import { findDroppedKeys } from './dropped-keys.js';
+import { findServedMediaTypes, type MatchedMessage, matchMessages, matchParts } from './match-parts.js';
 import { Pairs } from './pairs.js';
 
 const WORST_FIRST: readonly DiffVerdict[] = ['breaks', 'breaks-on-undeclared-keys', 'no-break-found'];
+const XML = /[/+]xml\b/;
+/** The end of the name of a response that is no success. */
+const OTHER_THAN_SUCCESS = / ([13-5]..|default)$/;
 
-/** What a tool that publishes no input schema takes. */
+/** What a tool takes if it publishes no input schema. */
 const ANY_ARGUMENTS: SchemaBundle = { name: 'any arguments', root: { type: ['object'] }, defs: [] };
 
-/** Several comparisons as one. What two media types of one part have in common is said once. */
-function together(sides: DiffSide[]): DiffSide {
-  const said = new Set<string>();
-  const witnesses = sides
-    .flatMap((side) => side.witnesses)
-    .filter(
-      ({ part, reason, reversed, undeclared }) =>
-        said.size < said.add(`${part} ${reversed} ${undeclared} ${reason}`).size,
-    )
-    .sort((a, b) => Number(a.undeclared) - Number(b.undeclared));
+/** A body or an envelope, with its schema in each version. */
+interface Versions {
+  part: DocumentPart;
+  old: SchemaBundle;
+  next: SchemaBundle;
+  isXml: boolean;
+}
+
+/** Several comparisons as one. A break that two media types of one part share is listed once. */
+function mergeSides(sides: DiffSide[]): DiffSide {
+  const distinct = new Map<string, Witness>();
+  for (const witness of sides.flatMap((side) => side.witnesses)) {
+    const key = `${witness.part} ${witness.reversed} ${witness.undeclared} ${witness.reason}`;
+    if (!distinct.has(key)) distinct.set(key, witness);
+  }
+  const witnesses = [...distinct.values()].sort((a, b) => Number(a.undeclared) - Number(b.undeclared));
   const undecided = [...new Set(sides.flatMap((side) => side.undecided ?? []))];
   const verdict = WORST_FIRST.find((worst) => sides.some((side) => side.verdict === worst)) ?? 'identical';
   return { verdict, witnesses, ...(undecided.length > 0 && { undecided }) };
 }
 
-/** In an envelope, that `query` may be missing says nothing more than that `query.tenant` may be. */
-function withoutGroups(witnesses: Witness[]): Witness[] {
-  const groups = new Set(
-    witnesses.filter(({ undeclared }) => !undeclared).flatMap(({ path }) => /^(\w+)[.[]/.exec(path)?.[1] ?? []),
-  );
+/** In an envelope, "`query` may be missing" adds nothing to "`query.tenant` may be missing". */
+function removeGroupWitnesses(witnesses: Witness[]): Witness[] {
+  const outright = witnesses.filter(({ undeclared }) => !undeclared);
+  const groups = new Set(outright.flatMap(({ path }) => /^(\w+)[.[]/.exec(path)?.[1] ?? []));
   return witnesses.filter(({ path }) => !groups.has(path));
 }
 
-const unproved = (name: string, verdict: DiffPart['verdict']): DiffPart => ({
-  name,
-  verdict,
-  ok: verdict !== 'removed',
-  witnesses: [],
-});
+function makePartWithoutWitness(name: string, verdict: DiffPart['verdict']): DiffPart {
+  return { name, verdict, ok: verdict !== 'removed', witnesses: [] };
+}
 
-/** Compares each part of two documents of one kind, in the direction that matters to old callers. */
-export function diffDocuments(old: ContractDocument, next: ContractDocument, options: DiffOptions): DiffAnswer {
-  const [pairs, listed, compared] = [new Pairs(), new Set<string>(), new Map<string, DiffSide>()];
-  const sides = { oldReadsNew: [] as DiffSide[], newReadsOld: [] as DiffSide[] };
+/** Pairs the bodies and envelopes of one message. A media type that is gone has no pair: the envelope shows it. */
+function pairSchemas(oldParts: DocumentPart[], newParts: DocumentPart[]): Versions[] {
+  if (oldParts.length === 0) {
+    return newParts.map((part) => ({ part, old: ANY_ARGUMENTS, next: part.schema(), isXml: false }));
+  }
+  const getSchema = (part: DocumentPart, own: DocumentPart[], others: DocumentPart[]): SchemaBundle =>
+    part.holds === 'body' ? part.schema() : addMediaTypes(part.schema(), findServedMediaTypes(own, others));
+  return matchParts(oldParts, newParts).map(([part, newPart]) => ({
+    part,
+    old: getSchema(part, oldParts, newParts),
+    next: getSchema(newPart, newParts, oldParts),
+    isXml: XML.test(`${part.mediaType} ${newPart.mediaType}`),
+  }));
+}
 
-  const compare = (
-    name: string,
-    { direction, holds, mediaType }: DocumentPart,
-    was: SchemaBundle,
-    is: SchemaBundle,
-  ): DiffSide[] =>
-    (options.both ? [false, true] : [false]).map((reversed) => {
-      const isOldWriter = (direction === 'in') !== reversed;
-      const [writer, reader] = isOldWriter ? [was, is] : [is, was];
-      // Many operations answer with the very same definition.
+class DocumentComparison {
+  /** Every comparison so far, by its direction. */
+  readonly sides = { oldReadsNew: [] as DiffSide[], newReadsOld: [] as DiffSide[] };
+  private readonly pairs = new Pairs();
+  private readonly visitedForDroppedKeys = new Set<string>();
+  /** Many operations use the very same definition, which needs comparing only once. */
+  private readonly cache = new Map<string, DiffSide>();
+
+  constructor(
+    private readonly kind: ContractDocument['kind'],
+    private readonly options: DiffOptions,
+  ) {}
+
+  compareOperations(old: Operation, next: Operation | undefined): DiffPart[] {
+    if (!next) return [makePartWithoutWitness(old.name, 'removed')];
+    const parts = matchMessages(old, next).map((message) => this.compareMessage(message));
+    if (this.kind !== 'tools' || old.description === next.description) return parts;
+    const description = { old: old.description ?? null, new: next.description ?? null };
+    return [{ ...makePartWithoutWitness(old.name, 'no-break-found'), description }, ...parts];
+  }
+
+  private compareMessage({ name, old = [], next = [], isNew }: MatchedMessage): DiffPart {
+    const isToolInput = this.kind === 'tools' && (old[0] ?? next[0])?.direction === 'in';
+    if (old.length === 0 && !isToolInput) return makePartWithoutWitness(name, 'added');
+    if (next.length === 0) {
+      // The tool is still there, but nothing says what it takes now.
+      if (isToolInput) return { ...makePartWithoutWitness(name, 'no-break-found'), ok: false, undecided: ['$'] };
+      // No caller depends on getting an error.
+      return makePartWithoutWitness(name, OTHER_THAN_SUCCESS.test(name) ? 'no-break-found' : 'removed');
+    }
+    const all = pairSchemas(old, next);
+    if (all.length === 0) return makePartWithoutWitness(name, isNew ? 'added' : 'no-break-found');
+
+    const comparable = all.filter(({ isXml }) => !isXml);
+    const changedXml = all.filter(({ isXml, old, next }) => isXml && !same(linked(old), linked(next)));
+    const side = mergeSides([
+      ...comparable.flatMap((versions) => this.compareSchemas(name, versions)),
+      ...changedXml.map((versions) => this.judgeXmlBody(versions, comparable)),
+    ]);
+    const dropped = this.listDroppedKeys(comparable).filter((path) => !side.witnesses.some((one) => one.path === path));
+    const notCompared = [...new Set(changedXml.map(({ part }) => part.mediaType as string))];
+    return {
+      name,
+      ...side,
+      ok: sidePasses(side, this.options),
+      ...(dropped.length > 0 && { dropped }),
+      ...(notCompared.length > 0 && { notCompared }),
+    };
+  }
+
+  /** A changed XML body is undecided, unless the same two schemas were compared under another media type. */
+  private judgeXmlBody({ part, old, next }: Versions, compared: Versions[]): DiffSide {
+    const hasTwin = compared.some(
+      (other) => same(linked(other.old), linked(old)) && same(linked(other.next), linked(next)),
+    );
+    const side: DiffSide = { verdict: 'no-break-found', witnesses: [], ...(!hasTwin && { undecided: ['$'] }) };
+    this.sides[part.direction === 'in' ? 'newReadsOld' : 'oldReadsNew'].push(side);
+    return side;
+  }
+
+  private listDroppedKeys(compared: Versions[]): string[] {
+    const inputs = compared.filter(({ part }) => part.direction === 'in' && part.holds === 'body');
+    const paths = inputs.flatMap(({ old, next }) =>
+      findDroppedKeys(linked(old), linked(next), this.visitedForDroppedKeys),
+    );
+    return [...new Set(paths)];
+  }
+
+  /** One comparison, or with --both one for each direction. */
+  private compareSchemas(name: string, { part, old, next }: Versions): DiffSide[] {
+    const { direction, holds, mediaType } = part;
+    return (this.options.both ? [false, true] : [false]).map((reversed) => {
+      const oldIsWriter = (direction === 'in') !== reversed;
+      const writer = oldIsWriter ? old : next;
+      let reader = oldIsWriter ? next : old;
+      if (holds === 'envelope') reader = acceptScalarsAsText(reader, writer);
       const key = keyOf([linked(writer), linked(reader)]);
-      const found = compared.get(key) ?? compareBundles(writer, reader, pairs);
-      compared.set(key, found);
-      const label = (witness: Witness): Witness => ({
-        ...witness,
-        part: name,
-        ...(mediaType && { mediaType }),
-        ...(reversed && { reversed }),
-      });
-      const witnesses = holds === 'envelope' ? withoutGroups(found.witnesses) : found.witnesses;
-      const side = { ...found, witnesses: witnesses.map(label) };
-      sides[isOldWriter ? 'newReadsOld' : 'oldReadsNew'].push(side);
+      const found = this.cache.get(key) ?? compareBundles(writer, reader, this.options, this.pairs);
+      this.cache.set(key, found);
+
+      const labels = { part: name, ...(mediaType && { mediaType }), ...(reversed && { reversed }) };
+      const witnesses = holds === 'envelope' ? removeGroupWitnesses(found.witnesses) : found.witnesses;
+      const side = { ...found, witnesses: witnesses.map((witness) => ({ ...witness, ...labels })) };
+      this.sides[oldIsWriter ? 'newReadsOld' : 'oldReadsNew'].push(side);
       return side;
     });
+  }
+}
 
-  const partOf = ({ name, old: before = [], next: after = [], isNew }: MatchedPart): DiffPart => {
-    const [found, dropped] = [[] as DiffSide[], [] as string[]];
-    const isInput = old.kind === 'tools' && (before[0] ?? after[0])?.direction === 'in';
-    if (before.length === 0 && !isInput) return unproved(name, 'added');
-    // No caller needs an error that it can no longer get.
-    if (after.length === 0 && !isInput)
-      return unproved(name, / ([13-5]..|default)$/.test(name) ? 'no-break-found' : 'removed');
-    const schemaOf = (piece: DocumentPart, own: DocumentPart[], others: DocumentPart[]): SchemaBundle => {
-      if (own.length === 0) return ANY_ARGUMENTS;
-      return piece.holds === 'body' ? piece.schema() : alsoServing(piece, servedTypes(own, others));
-    };
-    // The envelope shows a media type that is gone.
-    const matched = matchPieces(before.length > 0 ? before : after, after.length > 0 ? after : before);
-    if (matched.length === 0) return unproved(name, isNew ? 'added' : 'no-break-found');
-    for (const [piece, successor] of matched) {
-      const [was, is] = [schemaOf(piece, before, after), schemaOf(successor, after, before)];
-      found.push(...compare(name, piece, was, is));
-      if (piece.direction === 'in' && piece.holds === 'body')
-        dropped.push(...droppedKeys(linked(was), linked(is), listed));
-    }
-    const side = together(found);
-    const unshown = [...new Set(dropped)].filter((path) => !side.witnesses.some((witness) => witness.path === path));
-    return { name, ...side, ok: passes(side, options), ...(unshown.length > 0 && { dropped: unshown }) };
-  };
-
-  const partsOf = (was: Operation, is: Operation | undefined): DiffPart[] => {
-    if (!is) return [unproved(was.name, 'removed')];
-    const parts = matchParts(was, is).map(partOf);
-    if (old.kind !== 'tools' || was.description === is.description) return parts;
-    const description = { old: was.description ?? null, new: is.description ?? null };
-    return [{ ...unproved(was.name, 'no-break-found'), description }, ...parts];
-  };
-
-  const [before, after] = [old, next].map(({ operations }) => new Map(operations.map((one) => [one.key, one])));
+export function diffDocuments(old: ContractDocument, next: ContractDocument, options: DiffOptions): DiffAnswer {
+  const comparison = new DocumentComparison(old.kind, options);
+  const oldKeys = new Set(old.operations.map(({ key }) => key));
+  const newByKey = new Map(next.operations.map((operation) => [operation.key, operation]));
+  const added = next.operations.filter(({ key }) => !oldKeys.has(key));
   const parts = [
-    ...old.operations.flatMap((operation) => partsOf(operation, after?.get(operation.key))),
-    ...next.operations.filter(({ key }) => !before?.has(key)).map(({ name }) => unproved(name, 'added')),
+    ...old.operations.flatMap((operation) => comparison.compareOperations(operation, newByKey.get(operation.key))),
+    ...added.map(({ name }) => makePartWithoutWitness(name, 'added')),
   ];
-  const [oldReadsNew, newReadsOld] = [together(sides.oldReadsNew), together(sides.newReadsOld)];
+  const oldReadsNew = mergeSides(comparison.sides.oldReadsNew);
+  const newReadsOld = mergeSides(comparison.sides.newReadsOld);
   return { fourcell: 1, command: 'diff', ok: parts.every(({ ok }) => ok), oldReadsNew, newReadsOld, parts };
 }

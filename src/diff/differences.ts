@@ -1,3 +1,5 @@
+// Compares what two schemas say about one value, and lists each way in which the reader is stricter than the writer.
+// These are only candidates: `side.ts` reports one once it has a payload that proves it.
 import { childGoal } from '../generate/rules/children.js';
 import { type Goal, type Nodes, not, sureNodes } from '../generate/rules/nodes.js';
 import { same, sameKeyword } from '../generate/rules/same.js';
@@ -6,23 +8,26 @@ import { alternativesOf, hasKey, strandedKeys } from '../generate/solve/branchin
 import type { Solver } from '../generate/solve/solver.js';
 import { restrictedChildren, violationsOf } from '../generate/solve/violations.js';
 import type { Key } from '../json/path.js';
+import { own } from '../json/value.js';
 import type { Schema, SchemaNode } from '../schema/schema.js';
-import { counterpartOf } from './counterpart.js';
+import { findCounterpart } from './counterpart.js';
 
-const MOST_ALTERNATIVES = 500;
+const MAX_ALTERNATIVES = 500;
 
-/** A way in which a value that satisfies `nodes` might fail the reader's `refuser`: by satisfying `failing` too. */
-export interface Suspect {
+/** A value that satisfies both the writer's `nodes` and `failing` is refused by the reader's `refuser`. */
+export interface Difference {
   nodes: Nodes;
   refuser: Schema;
   failing: Goal;
   keyword?: string | undefined;
   /** The key at fault, if the value is its container. */
   key?: Key | undefined;
+  /** If the reader accepts the value but takes it for something else: the words that say so. */
+  misreading?: string;
 }
 
-/** A child that the reader's `node` says something of, in a container that satisfies `nodes`. */
-export interface Descent {
+/** A key or an item to compare next. The reader's `node` restricts it, and its container satisfies `nodes`. */
+export interface Child {
   nodes: Nodes;
   node: SchemaNode;
   key: Key;
@@ -30,67 +35,81 @@ export interface Descent {
   reader: Schema;
 }
 
-/** Where a reader may refuse a writer's value, wherever that stands. It skips whatever the two say alike. */
-export function* differencesOf(solver: Solver, writer: Goal, reader: Schema): Generator<Suspect | Descent> {
-  function* compare(nodes: Nodes, schema: Schema): Generator<Suspect | Descent> {
-    if (schema === true || nodes.some((held) => same(held, schema))) return;
-    for (const node of sureNodes([schema])) {
-      if (nodes.some((held) => same(held, node))) continue;
-      const suspect = (failing: Goal, keyword?: string, key?: Key): Suspect => ({
-        nodes,
-        refuser: node,
-        failing,
-        keyword,
-        key,
-      });
-      const shared = (keyword: keyof SchemaNode): boolean => nodes.some((held) => sameKeyword(held, node, keyword));
-      for (const { keyword, rule, key } of violationsOf(node, nodes)) {
-        if (/contains/i.test(keyword) || !shared(keyword)) yield suspect([rule], keyword, key);
-      }
-      for (const [key, child] of restrictedChildren(node, nodes))
-        yield { nodes, node, key, writer: childGoal(nodes, key), reader: child };
-      for (const [key, failing] of strandedKeys(node)) yield suspect(failing, undefined, key);
-      if (node.not !== undefined && !shared('not')) yield suspect([node.not], 'not');
-      if (node.anyOf && !shared('anyOf')) yield* compareUnion(nodes, node, node.anyOf);
-      if (node.oneOf && !shared('oneOf')) {
-        yield* compareUnion(nodes, node, node.oneOf);
-        const open = node.oneOf.filter(
-          (branch) => mayOverlap(nodes, branch) && solver.solve([...nodes, branch]) !== undefined,
-        );
-        for (const [i, branch] of open.entries()) {
-          for (const other of open.slice(0, i)) if (mayOverlap(other, branch)) yield suspect([other, branch], 'oneOf');
-        }
-      }
-      if (node.if !== undefined) {
-        const twins = nodes.filter((held) => sameKeyword(held, node, 'if'));
-        yield* assuming(nodes, [node.if, ...twins.map((twin) => twin.then ?? true)], node.then);
-        yield* assuming(nodes, [not(node.if), ...twins.map((twin) => twin.else ?? true)], node.else);
-      }
-      for (const [key, inner] of shared('dependentSchemas') ? [] : Object.entries(node.dependentSchemas ?? {})) {
-        const twins = nodes.flatMap((held) => Object.entries(held.dependentSchemas ?? {})).filter(([k]) => k === key);
-        yield* assuming(nodes, [hasKey(key), ...twins.map(([, twin]) => twin)], inner);
-      }
+type Found = Generator<Difference | Child>;
+
+function* compareUnion(solver: Solver, nodes: Nodes, node: SchemaNode, union: Schema[]): Found {
+  const branches = union.filter((branch) => mayOverlap(nodes, branch));
+  if (branches.some((branch) => branch === true || nodes.some((written) => same(written, branch)))) return;
+  // Going into the branch that changed gives each of its breaks separately. A payload must fail the others too.
+  const counterpart = findCounterpart(nodes, branches, (branch) => solver.solve([...nodes, branch]) !== undefined);
+  const failOthers = branches.filter((branch) => branch !== counterpart).map(not);
+  if (counterpart === undefined) yield { nodes, refuser: node, failing: failOthers };
+  else yield* compareAssuming(solver, [...nodes, ...failOthers], counterpart);
+}
+
+/** `oneOf` also refuses a value that fits two of its branches. */
+function* findOverlaps(solver: Solver, nodes: Nodes, node: SchemaNode, union: Schema[]): Found {
+  const reachable = union.filter(
+    (branch) => mayOverlap(nodes, branch) && solver.solve([...nodes, branch]) !== undefined,
+  );
+  for (const [i, branch] of reachable.entries()) {
+    for (const other of reachable.slice(0, i)) {
+      if (mayOverlap(other, branch)) yield { nodes, refuser: node, failing: [other, branch], keyword: 'oneOf' };
     }
   }
+}
 
-  function* assuming(nodes: Nodes, more: Goal, schema: Schema = true): Generator<Suspect | Descent> {
-    yield* compare(sureNodes([...nodes, ...more]), schema);
+/** Compares the writer's nodes with one node of the reader. It skips each keyword that the writer has too. */
+function* compareNode(solver: Solver, nodes: Nodes, node: SchemaNode): Found {
+  const isShared = (keyword: keyof SchemaNode): boolean => nodes.some((written) => sameKeyword(written, node, keyword));
+  for (const { keyword, rule, key } of violationsOf(node, nodes)) {
+    // `contains`, `minContains` and `maxContains` work together, so it is not enough that one of them is shared.
+    if (/contains/i.test(keyword) || !isShared(keyword)) yield { nodes, refuser: node, failing: [rule], keyword, key };
   }
-
-  function* compareUnion(nodes: Nodes, node: SchemaNode, union: Schema[]): Generator<Suspect | Descent> {
-    const branches = union.filter((branch) => mayOverlap(nodes, branch));
-    if (branches.some((branch) => branch === true || nodes.some((held) => same(held, branch)))) return;
-    // Going into the alternative that changed tells its breaks apart. A payload must fail the others as well.
-    const counterpart = counterpartOf(solver, nodes, branches);
-    const others = branches.filter((branch) => branch !== counterpart).map(not);
-    if (counterpart !== undefined) yield* assuming(nodes, others, counterpart);
-    else yield { nodes, refuser: node, failing: others };
+  for (const [key, reader] of restrictedChildren(node, nodes)) {
+    yield { nodes, node, key, writer: childGoal(nodes, key), reader };
   }
+  for (const [key, failing] of strandedKeys(node)) yield { nodes, refuser: node, failing, key };
+  if (node.not !== undefined && !isShared('not')) yield { nodes, refuser: node, failing: [node.not], keyword: 'not' };
+  if (node.anyOf && !isShared('anyOf')) yield* compareUnion(solver, nodes, node, node.anyOf);
+  if (node.oneOf && !isShared('oneOf')) {
+    yield* compareUnion(solver, nodes, node, node.oneOf);
+    yield* findOverlaps(solver, nodes, node, node.oneOf);
+  }
+  if (node.if !== undefined) {
+    const withSameCondition = nodes.filter((written) => sameKeyword(written, node, 'if'));
+    const thens = withSameCondition.map((written) => written.then ?? true);
+    const elses = withSameCondition.map((written) => written.else ?? true);
+    yield* compareAssuming(solver, [...nodes, node.if, ...thens], node.then ?? true);
+    yield* compareAssuming(solver, [...nodes, not(node.if), ...elses], node.else ?? true);
+  }
+  if (node.dependentSchemas && !isShared('dependentSchemas')) {
+    for (const [key, dependent] of Object.entries(node.dependentSchemas)) {
+      const writerDependents = nodes.flatMap((written) => own(written.dependentSchemas ?? {}, key) ?? []);
+      yield* compareAssuming(solver, [...nodes, hasKey(key), ...writerDependents], dependent);
+    }
+  }
+}
 
+/** Compares the values that satisfy all of `assumed` with the reader. */
+function* compareAssuming(solver: Solver, assumed: Goal, reader: Schema): Found {
+  const nodes = sureNodes(assumed);
+  const isGuaranteed = (schema: Schema): boolean => schema === true || nodes.some((written) => same(written, schema));
+  if (isGuaranteed(reader)) return;
+  for (const node of sureNodes([reader])) {
+    if (!isGuaranteed(node)) yield* compareNode(solver, nodes, node);
+  }
+}
+
+/** The differences in one value, and its keys and items that need comparing in turn. */
+export function* findDifferences(solver: Solver, writer: Goal, reader: Schema): Found {
+  const asAWhole = (): Difference => ({ nodes: sureNodes(writer), refuser: reader, failing: [not(reader)] });
   // A key that one side knows nothing of is one break, however much the other side says about it.
-  const isOneBreak = reader === false || writer.length === 0;
-  const alternatives = isOneBreak ? [] : alternativesOf(writer, MOST_ALTERNATIVES);
-  for (const nodes of alternatives) yield* compare(nodes, reader);
-  if (isOneBreak || alternatives.length >= MOST_ALTERNATIVES)
-    yield { nodes: sureNodes(writer), refuser: reader, failing: [not(reader)] };
+  if (reader === false || writer.length === 0) {
+    yield asAWhole();
+    return;
+  }
+  const alternatives = alternativesOf(writer, MAX_ALTERNATIVES);
+  for (const nodes of alternatives) yield* compareAssuming(solver, nodes, reader);
+  if (alternatives.length >= MAX_ALTERNATIVES) yield asAWhole();
 }

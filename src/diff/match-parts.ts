@@ -1,73 +1,86 @@
+// Decides what to compare with what in two versions of an operation: a status with its range or with `default`, and a
+// media type with its range.
 import type { DocumentPart, Operation } from '../schema/document-part.js';
 
-/** The pieces of a request, of a response, or of a tool's input or output. */
-type Pieces = DocumentPart[];
+/** The bodies and the envelope of a request or a response, or a tool's input or output. */
+type Message = DocumentPart[];
 
-/** One name in both versions of an operation, or in only one. */
-export interface MatchedPart {
+/** One message in both versions of an operation, or in only one. */
+export interface MatchedMessage {
   name: string;
-  old?: Pieces | undefined;
-  next?: Pieces | undefined;
-  /** The old version has no entry for it, nor for its range. */
+  old?: Message | undefined;
+  next?: Message | undefined;
+  /** The old version has no entry for this status, nor for its range. */
   isNew: boolean;
 }
 
-/** By what follows the operation's name: `request`, `200`, `4XX`, `input`. */
-function messagesOf({ name, parts }: Operation): Map<string, Pieces> {
-  const messages = new Map<string, Pieces>();
+/** Groups the parts by the label that follows the operation's name: `request`, `200`, `4XX`, `input`. */
+function groupByLabel({ name, parts }: Operation): Map<string, Message> {
+  const messages = new Map<string, Message>();
   for (const part of parts) {
-    const word = part.name.slice(name.length + 1);
-    messages.set(word, [...(messages.get(word) ?? []), part]);
+    const label = part.name.slice(name.length + 1);
+    messages.set(label, [...(messages.get(label) ?? []), part]);
   }
   return messages;
 }
 
-const rangeOf = (word: string): string => word.replace(/^(\d)\d\d$/, '$1XX');
+/** `404` gives `4XX`. Any other label stays as it is. */
+const toStatusRange = (label: string): string => label.replace(/^(\d)\d\d$/, '$1XX');
 
 /**
- * The bodies that `default` gives a status that has no entry. Beside a success status it describes errors, and in the
- * new version it never stands for a success status that is gone.
+ * The bodies of `default`, if it stands for this status. It stands for any error. It stands for a success only in an old
+ * version that lists no success: in the new version it must not hide a success status that is gone.
  */
-function byDefault(messages: Map<string, Pieces>, word: string, isOld: boolean): Pieces | undefined {
-  const isAlone = isOld && ![...messages.keys()].some((other) => other.startsWith('2'));
-  const applies = /^[45]/.test(word) || (isAlone && word.startsWith('2'));
+function findDefaultBodies(messages: Map<string, Message>, label: string, isOld: boolean): Message | undefined {
+  const coversSuccess = isOld && ![...messages.keys()].some((other) => other.startsWith('2'));
+  const applies = /^[45]/.test(label) || (coversSuccess && label.startsWith('2'));
   return applies ? messages.get('default')?.filter(({ holds }) => holds === 'body') : undefined;
 }
 
-/** A status with no counterpart of its own has that of its range, as `200` has `2XX`, or else `default`. */
-export function matchParts(old: Operation, next: Operation): MatchedPart[] {
-  const [before, after] = [messagesOf(old), messagesOf(next)];
-  const words = [...new Set([...before.keys(), ...after.keys()])];
-  return words.flatMap((word) => {
-    const [was, is] = [before, after].map((messages) => messages.get(word) ?? messages.get(rangeOf(word)));
-    // A range that only one version has is compared through the statuses in it that the other has.
-    const isCovered =
-      !(was && is) && words.some((other) => rangeOf(other) === word && (was ? after : before).has(other));
-    if (isCovered) return [];
-    const name = `${old.name} ${word}`;
-    return { name, old: was ?? byDefault(before, word, true), next: is ?? byDefault(after, word, false), isNew: !was };
+/** A status that the other version lacks is matched with its range, as `200` is with `2XX`, or else with `default`. */
+export function matchMessages(oldOperation: Operation, newOperation: Operation): MatchedMessage[] {
+  const oldMessages = groupByLabel(oldOperation);
+  const newMessages = groupByLabel(newOperation);
+  const labels = [...new Set([...oldMessages.keys(), ...newMessages.keys()])];
+  return labels.flatMap((label) => {
+    const old = oldMessages.get(label) ?? oldMessages.get(toStatusRange(label));
+    const next = newMessages.get(label) ?? newMessages.get(toStatusRange(label));
+    if (!old || !next) {
+      // A range that only one version has is already compared with the statuses in it that the other version has.
+      const otherVersion = old ? newMessages : oldMessages;
+      if (labels.some((status) => toStatusRange(status) === label && otherVersion.has(status))) return [];
+    }
+    return {
+      name: `${oldOperation.name} ${label}`,
+      old: old ?? findDefaultBodies(oldMessages, label, true),
+      next: next ?? findDefaultBodies(newMessages, label, false),
+      isNew: !old,
+    };
   });
 }
 
-/** The piece that describes the same as `piece`: under its media type, or else under the narrowest range of that. */
-function coveringPiece({ holds, mediaType }: DocumentPart, pieces: Pieces): DocumentPart | undefined {
+/** The part of a message that has the same media type as `part`, or else the narrowest range that includes it. */
+function findCoveringPart({ holds, mediaType }: DocumentPart, message: Message): DocumentPart | undefined {
   const types = [mediaType, mediaType?.replace(/;.*/s, ''), mediaType?.replace(/\/.*/s, '/*'), '*/*'];
-  return types.flatMap((type) => pieces.filter((other) => other.holds === holds && other.mediaType === type))[0];
+  return types.flatMap((type) => message.filter((other) => other.holds === holds && other.mediaType === type))[0];
 }
 
-/** Each old piece with each new one that can describe the same message. */
-export function matchPieces(before: Pieces, after: Pieces): [old: DocumentPart, next: DocumentPart][] {
-  return before.flatMap((was) =>
-    after
-      .filter((is) => coveringPiece(was, after) === is || coveringPiece(is, before) === was)
-      .map((is): [DocumentPart, DocumentPart] => [was, is]),
+/** Each old part with each new part that can describe the same message. */
+export function matchParts(old: Message, next: Message): [old: DocumentPart, next: DocumentPart][] {
+  return old.flatMap((oldPart) =>
+    next
+      .filter((newPart) => findCoveringPart(oldPart, next) === newPart || findCoveringPart(newPart, old) === oldPart)
+      .map((newPart): [DocumentPart, DocumentPart] => [oldPart, newPart]),
   );
 }
 
-/** The other version's media types that this one serves too: those that its ranges take in, or the ranges that it fills. */
-export function servedTypes(own: Pieces, others: Pieces): string[] {
+/**
+ * The other version's media types that this version serves too. A request of `image/*` takes `image/png`, and a response
+ * of `image/png` counts as an `image/*`.
+ */
+export function findServedMediaTypes(own: Message, others: Message): string[] {
   const served = others.filter((other) =>
-    other.direction === 'in' ? coveringPiece(other, own) : own.some((piece) => coveringPiece(piece, [other])),
+    other.direction === 'in' ? findCoveringPart(other, own) : own.some((part) => findCoveringPart(part, [other])),
   );
   return served.flatMap(({ mediaType }) => mediaType ?? []);
 }

@@ -1,89 +1,104 @@
+// Remembers the comparison of each pair of subschemas, so that a shared definition is compared once, however many
+// places and parts of a document use it.
 import { holding, namedKeys } from '../generate/rules/children.js';
 import { type Goal, keyOf, possibleNodes } from '../generate/rules/nodes.js';
 import { same } from '../generate/rules/same.js';
 import { Solver } from '../generate/solve/solver.js';
 import type { Schema, SchemaNode } from '../schema/schema.js';
-import { type Descent, differencesOf, type Suspect } from './differences.js';
+import { type Child, type Difference, findDifferences } from './differences.js';
+import { findMisreadings } from './misreadings.js';
 
-/** What the two schemas say of one value, where that is not the same. */
+interface PairComparison {
+  differences: Difference[];
+  children: (Child & { pair: SchemaPair })[];
+}
+
+/** What the two schemas say about one value, where they do not say the same. */
 export interface SchemaPair {
   writer: Goal;
   reader: Schema;
-  /** The pairs that have it as a child. */
+  /** The pairs that have this one as a child. */
   parents: SchemaPair[];
-  /** Absent until it has been compared. */
-  differences?: { suspects: Suspect[]; children: (Descent & { pair: SchemaPair })[] };
+  /** Absent until the pair has been compared. */
+  comparison?: PairComparison;
 }
 
-/** What a suspect's witness has shown so far, from the least to the most. */
+/** What the witnesses of a difference have shown so far: nothing, a break that needs an undeclared key, or a break. */
 export const PROOF = { none: 0, undeclared: 1, outright: 2 } as const;
 export type Proof = (typeof PROOF)[keyof typeof PROOF];
 
-/** For each pair, how many levels below it lies the nearest suspect with each proof. Absent if it has none. */
+/** For each pair and each kind of proof: how many levels down the nearest difference with that proof is, if any. */
 export type Distances = Map<SchemaPair, Partial<Record<Proof, number>>>;
 
-/** Compares each pair of definitions once, however many places and parts of a document use it. */
 export class Pairs {
   readonly solver: Solver = new Solver();
-  readonly proofs: Map<Suspect, Proof> = new Map();
-  /** What `declaredOnly` has worked out. */
-  readonly declared: Map<string, SchemaNode> = new Map();
-  /** How many places have been looked at and suspects tried, in all searches together. */
+  readonly proofs: Map<Difference, Proof> = new Map();
+  /** The cache of `makeDeclaredSchema`. */
+  readonly declaredSchemas: Map<string, SchemaNode> = new Map();
+  /** How many places have been visited and differences tried, in all searches together. */
   work = 0;
-  private readonly known = new Map<string, SchemaPair>();
-  private measured: { distances: Distances; work: number } | undefined;
+  private readonly pairsByKey = new Map<string, SchemaPair>();
+  private lastMeasured: { distances: Distances; work: number } | undefined;
 
   /**
-   * Undefined if the reader is sure to accept what the writer does. Whether the writer names the value's key decides
-   * what a break there shows, so it tells two pairs apart.
+   * Undefined if the reader is sure to accept what the writer does. A break under a key that the writer does not name
+   * proves less, so `isNamed` is part of a pair's identity.
    */
-  pairOf(writer: Goal, reader: Schema, isNamed: boolean = true): SchemaPair | undefined {
-    if (writer.some((held) => held === false || same(held, reader))) return undefined;
+  getPair(writer: Goal, reader: Schema, isNamed: boolean = true): SchemaPair | undefined {
+    if (writer.some((written) => written === false || same(written, reader))) return undefined;
     const key = keyOf([...writer, reader, isNamed]);
-    if (!this.known.has(key)) this.known.set(key, { writer, reader, parents: [] });
-    return this.known.get(key);
+    if (!this.pairsByKey.has(key)) this.pairsByKey.set(key, { writer, reader, parents: [] });
+    return this.pairsByKey.get(key);
   }
 
-  mayHold(goal: Goal): boolean {
+  /** False only if the solver finds no value without having met a limit. */
+  mayBeSatisfied(goal: Goal): boolean {
     const { limitsMet } = this.solver;
     return this.solver.solve(goal) !== undefined || this.solver.limitsMet > limitsMet;
   }
 
-  /** The differences that some value can show. If the solver passes `lastStep`, they are only the first of them. */
-  differencesOf(pair: SchemaPair, lastStep: number): NonNullable<SchemaPair['differences']> {
-    if (pair.differences) return pair.differences;
-    const found: SchemaPair['differences'] = { suspects: [], children: [] };
-    for (const one of differencesOf(this.solver, pair.writer, pair.reader)) {
-      if (this.solver.steps > lastStep) return found;
-      if ('failing' in one) {
-        if (this.mayHold([...one.nodes, ...one.failing])) found.suspects.push(one);
+  /** Keeps only what some value can show. If the solver goes past `lastStep`, the result is incomplete and not stored. */
+  compare(pair: SchemaPair, lastStep: number): PairComparison {
+    if (pair.comparison) return pair.comparison;
+    const comparison: PairComparison = { differences: [], children: [] };
+    const addIfPossible = (difference: Difference): void => {
+      if (this.mayBeSatisfied([...difference.nodes, ...difference.failing])) comparison.differences.push(difference);
+    };
+    for (const found of findDifferences(this.solver, pair.writer, pair.reader)) {
+      if (this.solver.steps > lastStep) return comparison;
+      if ('failing' in found) {
+        addIfPossible(found);
         continue;
       }
-      const isNamed = one.writer.length > 0 || namedKeys(possibleNodes(one.nodes)).includes(String(one.key));
-      const child = this.pairOf(one.writer, one.reader, isNamed);
-      if (!child || !this.mayHold([...one.nodes, holding(one.key, { allOf: [...one.writer] })])) continue;
-      found.children.push({ ...one, pair: child });
+      const isNamed = found.writer.length > 0 || namedKeys(possibleNodes(found.nodes)).includes(String(found.key));
+      const child = this.getPair(found.writer, found.reader, isNamed);
+      if (!child || !this.mayBeSatisfied([...found.nodes, holding(found.key, { allOf: [...found.writer] })])) continue;
+      comparison.children.push({ ...found, pair: child });
       child.parents.push(pair);
     }
-    pair.differences = found;
-    return found;
+    findMisreadings(this.solver, pair.writer, pair.reader).forEach(addIfPossible);
+    pair.comparison = comparison;
+    return comparison;
   }
 
-  /** They may be out of date: they are measured again only after as much other work as measuring takes. */
-  distances(): Distances {
-    if (this.measured && this.work - this.measured.work < this.known.size) return this.measured.distances;
-    const distances: Distances = new Map([...this.known.values()].map((pair) => [pair, {}]));
+  /** The result may be out of date. It is measured again only after as much other work as measuring takes. */
+  getDistances(): Distances {
+    const { lastMeasured, pairsByKey } = this;
+    if (lastMeasured && this.work - lastMeasured.work < pairsByKey.size) return lastMeasured.distances;
+    const distances: Distances = new Map([...pairsByKey.values()].map((pair) => [pair, {}]));
     for (const proof of Object.values(PROOF)) {
-      const has = ({ differences }: SchemaPair): boolean =>
-        differences?.suspects.some((suspect) => (this.proofs.get(suspect) ?? PROOF.none) === proof) ??
+      // A pair that has not been compared may hold a difference with no proof yet.
+      const hasProof = ({ comparison }: SchemaPair): boolean =>
+        comparison?.differences.some((difference) => (this.proofs.get(difference) ?? PROOF.none) === proof) ??
         proof === PROOF.none;
-      const levels = new Map([...this.known.values()].filter(has).map((pair) => [pair, 0]));
+      // This is a breadth-first search towards the roots: the map grows while it is read.
+      const levels = new Map([...pairsByKey.values()].filter(hasProof).map((pair) => [pair, 0]));
       for (const [pair, level] of levels) {
         distances.set(pair, { ...distances.get(pair), [proof]: level });
         for (const parent of pair.parents) if (!levels.has(parent)) levels.set(parent, level + 1);
       }
     }
-    this.measured = { distances, work: this.work };
+    this.lastMeasured = { distances, work: this.work };
     return distances;
   }
 }

@@ -1,100 +1,125 @@
+// Walks two schemas together, and yields each place and way in which the reader may refuse a payload of the writer's.
+// Its limits keep the walk short in recursive schemas and in large documents.
 import type { Schema } from '../schema/schema.js';
-import { type Comparison, type PossibleBreak, possibleBreakAt, reachingGoal, repeats } from './comparison.js';
-import type { Suspect } from './differences.js';
-import { type Pairs, PROOF, type Proof, type SchemaPair } from './pairs.js';
+import {
+  type Candidate,
+  type ComparedPlace,
+  makeCandidate,
+  makeReachingGoal,
+  repeatsOuterPlace,
+} from './comparison.js';
+import type { Difference } from './differences.js';
+import { type Distances, type Pairs, PROOF, type Proof, type SchemaPair } from './pairs.js';
 import { isRecursive } from './recursion.js';
 
-/** The solver's steps for one search. What is left after that is reported as undecided. */
-const MOST_STEPS = 500_000;
-/** How many paths to one pair of definitions are followed: fewer where recursion, or sheer size, offers no end of them. */
-const MOST_PATHS = 50;
+/** The solver's steps for one search. If they run out, the whole comparison is undecided. */
+const MAX_STEPS = 500_000;
+/** How many paths to one pair of definitions are followed. It is fewer in a recursive part, and after many places. */
+const MAX_PATHS = 50;
 const FEW_PATHS = 3;
-const MANY_COMPARISONS = 5000;
-/** After this much work on a document, a part no longer repeats what earlier parts showed below its first levels. */
+const MANY_PLACES = 5000;
+/** After this much work on a document, a part repeats the breaks of earlier parts only in its first levels. */
 const MUCH_WORK = 20_000;
 const FIRST_LEVELS = 3;
 
-/** The search for the places where one schema may refuse the payloads of another. */
 export class Search {
-  /** It ran out of steps. */
-  isCutShort = false;
-  private readonly pairs: Pairs;
+  ranOutOfSteps = false;
   private readonly root: SchemaPair | undefined;
   private readonly lastStep: number;
   /** The most that a witness of this search has shown. */
-  private best: Proof = PROOF.none;
+  private bestProof: Proof = PROOF.none;
 
-  constructor(pairs: Pairs, writer: Schema, reader: Schema) {
-    this.pairs = pairs;
-    this.root = pairs.pairOf([writer], reader);
-    this.lastStep = pairs.solver.steps + MOST_STEPS;
+  constructor(
+    private readonly pairs: Pairs,
+    writer: Schema,
+    reader: Schema,
+  ) {
+    this.root = pairs.getPair([writer], reader);
+    this.lastStep = pairs.solver.steps + MAX_STEPS;
   }
 
-  proved(suspect: Suspect, undeclared: boolean): void {
-    const proof = undeclared ? PROOF.undeclared : PROOF.outright;
-    if (proof > this.best) this.best = proof;
-    if (proof > (this.pairs.proofs.get(suspect) ?? PROOF.none)) this.pairs.proofs.set(suspect, proof);
+  /** The caller reports each witness that it finds, so that the search can stop early. */
+  recordProof(difference: Difference, needsUndeclaredKey: boolean): void {
+    const proof = needsUndeclaredKey ? PROOF.undeclared : PROOF.outright;
+    if (proof > this.bestProof) this.bestProof = proof;
+    if (proof > (this.pairs.proofs.get(difference) ?? PROOF.none)) this.pairs.proofs.set(difference, proof);
   }
 
   /**
-   * Where every definition leads to every other, every part has every break, and to list them all in each would take
-   * the square of the document. So a late part lists what is near or new, and enough of the rest to get its verdict.
+   * Where every definition leads to every other, every part has every break, and to list them all would take quadratic
+   * time. So in a large document a part gets the candidates that are near its root or new, and then enough of the rest
+   * to prove its verdict.
    */
-  *possibleBreaks(): Generator<PossibleBreak> {
+  *findCandidates(): Generator<Candidate> {
     if (this.pairs.work < MUCH_WORK) return yield* this.walk(() => true);
-    const distances = this.pairs.distances();
-    const leadsTo = (proof: Proof, pair: SchemaPair): boolean =>
-      !distances.has(pair) || proof in (distances.get(pair) ?? {});
-    const isNews = ({ suspect }: PossibleBreak): boolean => (this.pairs.proofs.get(suspect) ?? Infinity) > this.best;
-
-    const isWorthwhile = ({ location, pair }: Comparison): boolean =>
-      leadsTo(PROOF.none, pair) ||
+    const distances = this.pairs.getDistances();
+    const isNearOrNew = ({ location, pair }: ComparedPlace): boolean =>
+      mayLeadTo(PROOF.none, pair, distances) ||
       Object.values(distances.get(pair) ?? {}).some((levels) => location.length + levels <= FIRST_LEVELS);
-    for (const possible of this.walk(isWorthwhile)) {
-      if (possible.location.length <= FIRST_LEVELS || isNews(possible)) yield possible;
+    for (const candidate of this.walk(isNearOrNew)) {
+      if (candidate.location.length <= FIRST_LEVELS || this.mayProveMore(candidate)) yield candidate;
     }
-    for (const proof of [PROOF.outright, PROOF.undeclared]) {
-      const levels = (pair: SchemaPair): number => distances.get(pair)?.[proof] ?? Infinity;
-      const isOnTheWay = ({ pair }: Comparison): boolean => leadsTo(proof, pair);
-      const isNearer = ({ pair, above }: Comparison): boolean =>
-        !above || !distances.has(pair) || levels(pair) < levels(above.site.pair);
-      // What surrounds the shortest way may hide the break, and then the other ways are tried.
-      for (const follows of [isNearer, isOnTheWay]) {
-        for (const possible of this.best < proof ? this.walk(follows) : []) {
-          if (isNews(possible)) yield possible;
-          if (this.best >= proof) break;
-        }
+    yield* this.seekProof(PROOF.outright, distances);
+    yield* this.seekProof(PROOF.undeclared, distances);
+  }
+
+  /** Whether the difference is untried, or has shown more in another part than this part has shown yet. */
+  private mayProveMore({ difference }: Candidate): boolean {
+    return (this.pairs.proofs.get(difference) ?? Infinity) > this.bestProof;
+  }
+
+  /** Walks towards the differences that had this proof in other parts, until this part has it too. */
+  private *seekProof(proof: Proof, distances: Distances): Generator<Candidate> {
+    const levelsLeft = (pair: SchemaPair): number => distances.get(pair)?.[proof] ?? Infinity;
+    const isOnShortestWay = ({ pair, parent }: ComparedPlace): boolean =>
+      !parent || !distances.has(pair) || levelsLeft(pair) < levelsLeft(parent.place.pair);
+    const isOnAnyWay = ({ pair }: ComparedPlace): boolean => mayLeadTo(proof, pair, distances);
+    // The containers on the shortest way may rule the break out, and then the other ways are tried.
+    for (const shouldEnter of [isOnShortestWay, isOnAnyWay]) {
+      if (this.bestProof >= proof) return;
+      for (const candidate of this.walk(shouldEnter)) {
+        if (this.mayProveMore(candidate)) yield candidate;
+        if (this.bestProof >= proof) return;
       }
     }
   }
 
-  /** Walks both schemas together, outermost places first. */
-  private *walk(follows: (site: Comparison) => boolean): Generator<PossibleBreak> {
+  /** Breadth first, so that the outermost places come first. */
+  private *walk(shouldEnter: (place: ComparedPlace) => boolean): Generator<Candidate> {
     const { pairs, root, lastStep } = this;
-    const queue: Comparison[] = root ? [{ location: [], looping: false, pair: root }] : [];
-    const visits = new Map<SchemaPair, number>();
-    for (const [index, site] of queue.entries()) {
-      const { pair, location } = site;
-      // A key that one side knows nothing of is a break of its container's, so each counts.
+    const queue: ComparedPlace[] = root ? [{ location: [], isInRecursion: false, pair: root }] : [];
+    const pathCounts = new Map<SchemaPair, number>();
+    for (const [index, place] of queue.entries()) {
+      const { pair, location } = place;
+      // A key that one side knows nothing of is a break of its container, so there is no limit on paths to it.
       if (pair.reader !== false && pair.writer.length > 0) {
-        const paths = visits.get(pair) ?? 0;
-        site.looping ||= isRecursive(pair.reader);
-        const most = site.looping || index > MANY_COMPARISONS ? FEW_PATHS : MOST_PATHS;
-        if (paths >= most || (site.looping && repeats(site))) continue;
-        // A path that no payload can take must not use up one of the few.
-        const reaching = reachingGoal(site);
-        if (reaching && !pairs.mayHold(reaching)) continue;
-        visits.set(pair, paths + 1);
+        const paths = pathCounts.get(pair) ?? 0;
+        place.isInRecursion ||= isRecursive(pair.reader);
+        const maxPaths = place.isInRecursion || index > MANY_PLACES ? FEW_PATHS : MAX_PATHS;
+        if (paths >= maxPaths || (place.isInRecursion && repeatsOuterPlace(place))) continue;
+        // A path that no payload can take must not count towards the limit.
+        const reachingGoal = makeReachingGoal(place);
+        if (reachingGoal && !pairs.mayBeSatisfied(reachingGoal)) continue;
+        pathCounts.set(pair, paths + 1);
       }
-      const { suspects, children } = pairs.differencesOf(pair, lastStep);
-      pairs.work += 1 + suspects.length;
-      for (const suspect of suspects) if (pairs.solver.steps <= lastStep) yield possibleBreakAt(site, suspect);
-      this.isCutShort = pairs.solver.steps > lastStep;
-      if (this.isCutShort) return;
+      const { differences, children } = pairs.compare(pair, lastStep);
+      pairs.work += 1 + differences.length;
+      for (const difference of differences) {
+        if (pairs.solver.steps <= lastStep) yield makeCandidate(place, difference);
+      }
+      this.ranOutOfSteps = pairs.solver.steps > lastStep;
+      if (this.ranOutOfSteps) return;
+      const { isInRecursion } = place;
       for (const { nodes, node, key, pair } of children) {
-        const child = { above: { site, nodes, node }, looping: site.looping, location: [...location, key], pair };
-        if (follows(child)) queue.push(child);
+        const child = { parent: { place, nodes, node }, isInRecursion, location: [...location, key], pair };
+        if (shouldEnter(child)) queue.push(child);
       }
     }
   }
+}
+
+/** A pair that is newer than the distances may lead anywhere. */
+function mayLeadTo(proof: Proof, pair: SchemaPair, distances: Distances): boolean {
+  const known = distances.get(pair);
+  return !known || proof in known;
 }

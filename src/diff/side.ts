@@ -1,101 +1,170 @@
+// Compares two schemas in one direction. For each candidate of the search it makes a payload, and reports a break only
+// if real validation confirms that payload.
 import { IN_ROUNDED_DOUBLES } from '../generate/rules/arithmetic.js';
+import { namedKeys } from '../generate/rules/children.js';
 import { fits, fitsAll } from '../generate/rules/fits.js';
 import { linked } from '../generate/rules/link.js';
-import { getAt, withValue } from '../json/access.js';
+import { possibleNodes } from '../generate/rules/nodes.js';
+import { getAt, without, withValue } from '../json/access.js';
 import { equal } from '../json/equal.js';
 import { formatPath } from '../json/path.js';
 import { show } from '../json/stringify.js';
 import { copy, type Json } from '../json/value.js';
 import { list } from '../problems/words.js';
 import type { Issue } from '../schema/issues.js';
-import type { SchemaBundle } from '../schema/schema.js';
-import { validatorOf } from '../schema/validator.js';
-import type { DiffSide, Witness } from './answer.js';
-import type { PossibleBreak } from './comparison.js';
-import { declaredOnly, withoutUndeclared } from './declared.js';
-import { causeOf, issueFor, reasonFor } from './objection.js';
-import { Pairs } from './pairs.js';
+import type { Schema, SchemaBundle } from '../schema/schema.js';
+import { type Validator, validatorOf } from '../schema/validator.js';
+import type { DiffOptions, DiffSide, Witness } from './answer.js';
+import { type Candidate, makeWitnessGoal } from './comparison.js';
+import { isDeclaredLocation, makeDeclaredSchema, removeUndeclaredKeys } from './declared.js';
+import { describeObjection, identifyCause, pickIssue } from './objection.js';
+import type { Pairs } from './pairs.js';
 import { Search } from './search.js';
 
 interface Break extends Witness {
   cause: string;
 }
 
-/** Each cause once. A key that already breaks outright is not reported again for what it might hold undeclared. */
-function distinctBreaks(breaks: Break[]): Witness[] {
-  const outright = breaks.filter((found) => !found.undeclared);
-  const paths = new Set(outright.map((found) => found.path));
-  const causes = new Set<string>();
-  return [...outright, ...breaks.filter((found) => found.undeclared && !paths.has(found.path))]
-    .filter(({ cause }) => causes.size < causes.add(cause).size)
-    .map(({ payload, path, reason, undeclared }) => ({ payload: copy(payload), path, reason, undeclared }));
+type Outcome = Break | 'no-break' | 'undecided';
+
+/** Makes and confirms witnesses for one writer and one reader. */
+class Prover {
+  readonly writerRoot: Schema;
+  readonly readerRoot: Schema;
+  /** Refuses the keys that the writer allows but does not name. */
+  readonly declared: Schema;
+  private readonly writer: Validator;
+  private readonly reader: Validator;
+
+  constructor(
+    writer: SchemaBundle,
+    reader: SchemaBundle,
+    private readonly pairs: Pairs,
+  ) {
+    this.writer = validatorOf(writer);
+    this.reader = validatorOf(reader);
+    this.writerRoot = linked(writer);
+    this.readerRoot = linked(reader);
+    this.declared = makeDeclaredSchema(this.writerRoot, pairs.declaredSchemas);
+  }
+
+  prove(candidate: Candidate): Outcome {
+    const { solver } = this.pairs;
+    const { nodes, failing, misreading } = candidate.difference;
+    const { limitsMet } = solver;
+    const isPossible = solver.solve([...nodes, ...failing]) !== undefined;
+    const payload = isPossible ? solver.solve(makeWitnessGoal(candidate)) : undefined;
+    if (payload === undefined) return solver.limitsMet > limitsMet ? 'undecided' : 'no-break';
+    if (misreading !== undefined) return this.confirmMisreading(candidate, payload);
+    // A witness that needs no undeclared key proves more, so one is tried first.
+    const declaredOnly = fits(payload, this.declared)
+      ? undefined
+      : solver.solve([...makeWitnessGoal(candidate), this.declared]);
+    const witness = [declaredOnly, payload].find((one) => one !== undefined && this.isWitness(one));
+    return witness === undefined ? 'undecided' : this.describeBreak(candidate, witness);
+  }
+
+  /** Users check a witness with a validator of their own, so it must also hold when its numbers are read as doubles. */
+  private isWitness(payload: Json): boolean {
+    return (
+      this.writer.accepts(payload) &&
+      !this.reader.accepts(payload) &&
+      fits(payload, this.writerRoot, IN_ROUNDED_DOUBLES) &&
+      !fits(payload, this.readerRoot, IN_ROUNDED_DOUBLES)
+    );
+  }
+
+  /** The reader may well accept this payload. It is a witness if the writer can send it. */
+  private confirmMisreading({ difference, location, place }: Candidate, withKey: Json): Outcome {
+    if (!this.writer.accepts(withKey)) return 'undecided';
+    let payload = withKey;
+    if (difference.keyword === 'default') {
+      // A default counts only for a named key that the writer may leave out.
+      const isNamed = namedKeys(possibleNodes(place.parent?.nodes ?? [])).includes(location.at(-1) as string);
+      payload = without(withKey, location);
+      if (!isNamed || !this.writer.accepts(payload)) return 'no-break';
+    }
+    const path = formatPath(location);
+    const reason = `${path}: ${difference.misreading}`;
+    return { payload, path, reason, undeclared: false, cause: reason };
+  }
+
+  private describeBreak(candidate: Candidate, payload: Json): Outcome {
+    const issue = pickIssue(candidate, this.reader.issues(payload));
+    if (!issue) return 'undecided';
+    const isEnum = candidate.difference.keyword === 'enum' && issue.keyword === 'enum';
+    return {
+      payload,
+      path: formatPath(issue.location),
+      reason: describeObjection(issue) + (isEnum ? this.listOtherRefusedValues(candidate, payload) : ''),
+      undeclared: this.needsUndeclaredKey(payload, issue),
+      cause: identifyCause(issue),
+    };
+  }
+
+  private listOtherRefusedValues({ difference: { nodes, failing }, location }: Candidate, payload: Json): string {
+    const refused = (nodes.find((node) => node.enum)?.enum ?? [])
+      .filter((value) => !equal(value, getAt(payload, location)) && fitsAll(value, failing))
+      .filter((value) => this.isWitness(withValue(payload, location, value)))
+      .map((value) => show(value, 30));
+    return refused.length > 0 ? `; it also refuses ${list(refused, 'and', 8)}` : '';
+  }
+
+  /** With `minProperties`, a writer must send keys that it does not name, and those may have no part in the break. */
+  private needsUndeclaredKey(payload: Json, issue: Issue): boolean {
+    const declaredPart = removeUndeclaredKeys(payload, this.declared);
+    if (declaredPart === payload) return false;
+    if (this.writer.accepts(declaredPart)) return true;
+    return !this.reader.issues(declaredPart).some((other) => identifyCause(other) === identifyCause(issue));
+  }
+}
+
+/** Keeps each cause once. A key that breaks outright is not reported again for what it might hold undeclared. */
+function removeRepeats(breaks: Break[]): Witness[] {
+  const outright = breaks.filter(({ undeclared }) => !undeclared);
+  const brokenPaths = new Set(outright.map(({ path }) => path));
+  const others = breaks.filter(({ undeclared, path }) => undeclared && !brokenPaths.has(path));
+  const byCause = new Map<string, Witness>();
+  for (const { cause, ...witness } of [...outright, ...others]) {
+    if (!byCause.has(cause)) byCause.set(cause, { ...witness, payload: copy(witness.payload) });
+  }
+  return [...byCause.values()];
 }
 
 /** Searches for payloads that `writer` accepts and `reader` refuses. The parts of a document share `pairs`. */
-export function sideOf(writer: SchemaBundle, reader: SchemaBundle, pairs: Pairs = new Pairs()): DiffSide {
-  const [writes, reads] = [validatorOf(writer), validatorOf(reader)];
-  const [writerRoot, readerRoot] = [linked(writer), linked(reader)];
-  const [solver, declared] = [pairs.solver, declaredOnly(writerRoot, pairs.declared)];
-
-  // Users check a witness with a validator of their own, which will read its numbers as doubles.
-  const proves = (payload: Json): boolean =>
-    writes.accepts(payload) &&
-    !reads.accepts(payload) &&
-    fits(payload, writerRoot, IN_ROUNDED_DOUBLES) &&
-    !fits(payload, readerRoot, IN_ROUNDED_DOUBLES);
-
-  /** A writer that demands keys without naming them does send some, and they may have no part in the break. */
-  const needsUndeclared = (payload: Json, issue: Issue): boolean => {
-    const rest = withoutUndeclared(payload, declared);
-    if (rest === payload) return false;
-    return writes.accepts(rest) || !reads.issues(rest).some((other) => causeOf(other) === causeOf(issue));
-  };
-
-  const alsoRefused = ({ suspect: { nodes, failing }, location }: PossibleBreak, payload: Json): string => {
-    const listed = nodes.find((node) => node.enum)?.enum ?? [];
-    const others = listed.filter((value) => !equal(value, getAt(payload, location)) && fitsAll(value, failing));
-    const refused = others.filter((value) => proves(withValue(payload, location, value))).map((v) => show(v, 30));
-    return refused.length > 0 ? `; it also refuses ${list(refused, 'and', 8)}` : '';
-  };
-
-  const breakOf = (possible: PossibleBreak, first: Json): Break | undefined => {
-    const named = fits(first, declared) ? undefined : solver.solve([...possible.whole(), declared]);
-    const payload = [named, first].find((candidate) => candidate !== undefined && proves(candidate));
-    const issue = payload !== undefined && issueFor(possible, reads.issues(payload));
-    if (!issue) return undefined;
-    const more = possible.suspect.keyword === 'enum' && issue.keyword === 'enum' ? alsoRefused(possible, payload) : '';
-    const [path, undeclared] = [formatPath(issue.location), needsUndeclared(payload, issue)];
-    return { payload, path, reason: reasonFor(issue) + more, undeclared, cause: causeOf(issue) };
-  };
-
+export function findBreaks(writer: SchemaBundle, reader: SchemaBundle, options: DiffOptions, pairs: Pairs): DiffSide {
+  const prover = new Prover(writer, reader, pairs);
+  const search = new Search(pairs, prover.writerRoot, prover.readerRoot);
   const breaks: Break[] = [];
-  const doubts = new Set<string>();
-  const shown = new Map<string | undefined, Break>();
-  const search = new Search(pairs, writerRoot, readerRoot);
-  for (const possible of search.possibleBreaks()) {
-    const { suspect } = possible;
-    const earlier = possible.origin === undefined ? undefined : shown.get(possible.origin);
+  const breaksByDeclaration = new Map<string, Break>();
+  const undecidedPaths = new Set<string>();
+  for (const candidate of search.findCandidates()) {
+    const { declaration, location } = candidate;
+    const earlier = declaration === undefined ? undefined : breaksByDeclaration.get(declaration);
     if (earlier && !earlier.undeclared) continue;
-    const { limitsMet } = solver;
-    const isPossible = solver.solve([...suspect.nodes, ...suspect.failing]) !== undefined;
-    const payload = isPossible ? solver.solve(possible.whole()) : undefined;
-    const found = payload === undefined ? undefined : breakOf(possible, payload);
-    if (found) search.proved(suspect, found.undeclared);
-    if (found && !(earlier && found.undeclared)) {
-      breaks.push(found);
-      shown.set(possible.origin, found);
-    } else if (!found && (payload !== undefined || solver.limitsMet > limitsMet))
-      doubts.add(formatPath(possible.location));
+    const outcome = prover.prove(candidate);
+    if (outcome === 'no-break') continue;
+    if (outcome === 'undecided') {
+      // Even a proved break under an undeclared key fails only with --strict.
+      if (options.strict || isDeclaredLocation(location, prover.declared)) undecidedPaths.add(formatPath(location));
+      continue;
+    }
+    search.recordProof(candidate.difference, outcome.undeclared);
+    if (earlier && outcome.undeclared) continue;
+    breaks.push(outcome);
+    if (declaration !== undefined) breaksByDeclaration.set(declaration, outcome);
   }
-  // A writer that nothing satisfies has no witness whatever has changed, and is seldom what its author meant.
-  const isEmpty = breaks.length === 0 && writerRoot !== false && solver.solve([writerRoot]) === undefined;
-  if (search.isCutShort || isEmpty) doubts.add('$');
+  // A writer that no payload fits has no witness whatever has changed, and is seldom what its author meant.
+  const { writerRoot } = prover;
+  const fitsNothing = breaks.length === 0 && writerRoot !== false && !pairs.mayBeSatisfied([writerRoot]);
+  if (search.ranOutOfSteps || fitsNothing) undecidedPaths.add('$');
 
-  const witnesses = distinctBreaks(breaks);
-  const broken = witnesses.some((witness) => !witness.undeclared) ? 'breaks' : 'breaks-on-undeclared-keys';
-  const undecided = [...doubts].filter((path) => path === '$' || !witnesses.some((witness) => witness.path === path));
+  const witnesses = removeRepeats(breaks);
+  const outright = witnesses.filter(({ undeclared }) => !undeclared);
+  const undecided = [...undecidedPaths].filter((path) => path === '$' || !outright.some((one) => one.path === path));
+  const verdictWithWitness = outright.length > 0 ? 'breaks' : 'breaks-on-undeclared-keys';
   return {
-    verdict: witnesses.length > 0 ? broken : 'no-break-found',
+    verdict: witnesses.length > 0 ? verdictWithWitness : 'no-break-found',
     witnesses,
     ...(undecided.length > 0 && { undecided }),
   };

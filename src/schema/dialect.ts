@@ -15,7 +15,7 @@ export const INTRODUCED: Readonly<Record<string, Dialect>> = {
 };
 
 /** The dialect that a schema names. */
-export function dialectOf(schema: Json | undefined, otherwise: Dialect): Dialect {
+export function readDialect(schema: Json | undefined, otherwise: Dialect): Dialect {
   const uri = isObject(schema) ? schema.$schema : undefined;
   if (typeof uri !== 'string') return otherwise;
   if (/draft-04|iglucentral\.com/.test(uri)) return 4;
@@ -27,7 +27,7 @@ export function dialectOf(schema: Json | undefined, otherwise: Dialect): Dialect
 export type OpenApiVersion = 2 | 3 | 3.1;
 
 /** Undefined for a value that is no OpenAPI document. YAML makes a number of a version that lacks quotes. */
-export function openApiVersionOf(document: Json | undefined): OpenApiVersion | undefined {
+export function readOpenApiVersion(document: Json | undefined): OpenApiVersion | undefined {
   const version = isObject(document) ? (document.openapi ?? document.swagger) : undefined;
   if (typeof version !== 'string' && typeof version !== 'number') return undefined;
   const number = Number.parseFloat(String(version));

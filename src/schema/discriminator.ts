@@ -1,12 +1,19 @@
+// Reads OpenAPI's `discriminator` as code generators do: each branch or subtype must carry its own name in the tag.
 import { childOf, getAt } from '../json/access.js';
-import { isObject } from '../json/value.js';
-import { type Documents, type Site, siteBelow } from './documents.js';
+import { isObject, type JsonObject } from '../json/value.js';
+import { childSite, childSites, type Documents, type Site } from './documents.js';
 import { ASSERTIONS } from './keywords.js';
-import { together } from './one-way-keys.js';
+import { followRefsAndAllOf } from './one-way-keys.js';
 import type { SchemaNode } from './schema.js';
 
-/** Whether a tag's own schema leaves a choice, and is sure to allow one of the names. */
-function isOpenTo({ value }: Site, names: string[]): boolean {
+/** The pointer of a named schema, and of the `allOf` member by which such a schema inherits from another. */
+const NAMED_SCHEMA = /^\/(components\/schemas|definitions)\/[^/]+$/;
+const INHERITANCE = /^\/(components\/schemas|definitions)\/[^/]+\/allOf\/\d+$/;
+
+const subtypesByBase = new WeakMap<JsonObject, string[]>();
+
+/** Whether a schema of the tag leaves a choice, and is sure to allow one of the names. */
+function leavesTagOpen({ value }: Site, names: string[]): boolean {
   return Object.entries(isObject(value) ? value : {}).every(([keyword, argument]) => {
     if (keyword === 'type') return argument === 'string';
     if (keyword !== 'enum') return ['$ref', 'allOf'].includes(keyword) || !ASSERTIONS.includes(keyword);
@@ -14,19 +21,55 @@ function isOpenTo({ value }: Site, names: string[]): boolean {
   });
 }
 
-/** What a union's `discriminator` asks of one alternative. Undefined if it has none, or the alternative sets its own tag. */
-export function tagOf(union: Site, alternative: Site, documents: Documents): SchemaNode | undefined {
-  const [key, mapping] = ['propertyName', 'mapping'].map((name) => getAt(union.value, ['discriminator', name]));
-  const reference = childOf(alternative.value, '$ref');
+/** What a union's `discriminator` asks of one branch. Undefined if there is none, or if the branch sets its own tag. */
+export function makeTagSchema(union: Site, branch: Site, documents: Documents): SchemaNode | undefined {
+  const key = getAt(union.value, ['discriminator', 'propertyName']);
+  const mapping = getAt(union.value, ['discriminator', 'mapping']);
+  const reference = childOf(branch.value, '$ref');
   if (!union.openapi || typeof key !== 'string' || typeof reference !== 'string') return undefined;
   const lastStep = (text: string): string => text.replace(/.*\//s, '');
   const mapped = Object.entries(isObject(mapping) ? mapping : {})
     .filter(([, target]) => lastStep(String(target)) === lastStep(reference))
     .map(([name]) => name);
   const names = mapped.length > 0 ? mapped : [lastStep(reference)];
-  const own = [union, alternative]
-    .flatMap((site) => together(site, documents))
-    .flatMap((site) => together(siteBelow(siteBelow(site, 'properties'), key), documents));
-  if (!own.every((site) => isOpenTo(site, names))) return undefined;
+  const tagSchemas = [union, branch]
+    .flatMap((site) => followRefsAndAllOf(site, documents))
+    .flatMap((site) => followRefsAndAllOf(childSite(childSite(site, 'properties'), key), documents));
+  if (!tagSchemas.every((site) => leavesTagOpen(site, names))) return undefined;
   return { type: ['object'], required: [key], properties: { [key]: { enum: names } } };
+}
+
+/** The names of the schemas beside `base` that inherit from it through `allOf`. */
+function findSubtypes(base: Site, documents: Documents): string[] {
+  const siblings = documents.follow(`#${base.pointer.replace(/\/[^/]+$/, '')}`, base);
+  const inherits = (site: Site): boolean =>
+    childOf(site.value, 'allOf') !== undefined &&
+    followRefsAndAllOf(site, documents).some(({ value }) => value === base.value && site.value !== value);
+  return childSites(siblings).flatMap(([name, site]) => (inherits(site) ? name : []));
+}
+
+/**
+ * A reference to `Pet`, which has a discriminator and no union, stands for any of its subtypes such as `Cat` and `Dog`.
+ * Returns the site rewritten as the union of those. Undefined for any other site.
+ */
+export function listSubtypes(site: Site, documents: Documents): Site | undefined {
+  const { $ref: reference, ...besideReference } = site.value as JsonObject;
+  // Inheritance and the branches of a union name exactly one type.
+  const namesOneType = INHERITANCE.test(site.pointer) || /\/(any|one)Of\/\d+$/.test(site.pointer);
+  if (!site.openapi || typeof reference !== 'string' || namesOneType) return undefined;
+  const base = documents.follow(reference, site);
+  if (!isObject(base.value) || !NAMED_SCHEMA.test(base.pointer)) return undefined;
+  const { discriminator, oneOf, anyOf } = base.value;
+  if (discriminator === undefined || oneOf || anyOf) return undefined;
+
+  const names = subtypesByBase.get(base.value) ?? findSubtypes(base, documents);
+  subtypesByBase.set(base.value, names);
+  if (names.length === 0) return undefined;
+  const value = {
+    ...besideReference,
+    anyOf: names.map((name) => ({ $ref: reference.replace(/[^/]*$/, () => name) })),
+    // In OpenAPI 2.0 the discriminator is only the name of the key.
+    discriminator: typeof discriminator === 'string' ? { propertyName: discriminator } : discriminator,
+  };
+  return { ...site, value };
 }

@@ -8,7 +8,7 @@ import { childOf, locationOfPointer } from '../json/access.js';
 import type { Key } from '../json/path.js';
 import { isObject, type Json } from '../json/value.js';
 import { FourcellError } from '../problems/error.js';
-import { type Dialect, dialectOf, type OpenApiVersion, openApiVersionOf } from './dialect.js';
+import { type Dialect, type OpenApiVersion, readDialect, readOpenApiVersion } from './dialect.js';
 
 /** A value in a schema file, with what is needed to follow a reference from it. */
 export interface Site {
@@ -25,7 +25,7 @@ export interface Site {
 const DATA_KEYWORDS = new Set(['enum', 'const', 'default', 'examples', 'example']);
 const NAME_MAPS = /\/(properties|patternProperties|dependentSchemas|dependencies|\$defs|definitions|schemas)$/;
 
-export function siteName({ file, pointer }: Site): string {
+export function formatSite({ file, pointer }: Site): string {
   return pointer === '' ? nameOf(file) : `${nameOf(file)}#${pointer}`;
 }
 
@@ -43,7 +43,7 @@ function idOf({ value, dialect }: Site): string | undefined {
 /** The site of a value in the file of `outer`, under the dialect and the id that the value gives itself. */
 function entered(value: Json | undefined, pointer: string, outer: Omit<Site, 'value' | 'pointer'>): Site {
   const { file, base, openapi } = outer;
-  const site = { value, file, pointer, base, dialect: dialectOf(value, outer.dialect), openapi };
+  const site = { value, file, pointer, base, dialect: readDialect(value, outer.dialect), openapi };
   const id = idOf(site);
   // Up to draft-07, an id beside `$ref` does not move that reference. At a root, authors do mean it.
   const isIgnored = site.dialect <= 7 && site.pointer !== '' && childOf(site.value, '$ref') !== undefined;
@@ -51,16 +51,16 @@ function entered(value: Json | undefined, pointer: string, outer: Omit<Site, 'va
   return url ? { ...site, base: withoutFragment(url) } : site;
 }
 
-export function siteBelow(site: Site, key: Key): Site {
+export function childSite(site: Site, key: Key): Site {
   const token = String(key).replaceAll('~', '~0').replaceAll('/', '~1');
   return entered(childOf(site.value, key), `${site.pointer}/${token}`, site);
 }
 
 /** The members of an object or the items of a list; none for any other value. */
-export function sitesBelow(site: Site): [string, Site][] {
+export function childSites(site: Site): [string, Site][] {
   const { value } = site;
   const keys: Key[] = Array.isArray(value) ? [...value.keys()] : isObject(value) ? Object.keys(value) : [];
-  return keys.map((key) => [String(key), siteBelow(site, key)]);
+  return keys.map((key) => [String(key), childSite(site, key)]);
 }
 
 /** The meta-schemas come with Ajv, so a reference to one needs no network. */
@@ -88,7 +88,7 @@ export class Documents {
   /** Takes in a document that stands, or might stand, in `file`. */
   add(file: string, value: Json, from?: Site): Site {
     const uri = pathToFileURL(file).href;
-    const openapi = openApiVersionOf(value) ?? from?.openapi;
+    const openapi = readOpenApiVersion(value) ?? from?.openapi;
     const root = entered(value, '', { file, base: uri, dialect: from?.dialect ?? 2020, openapi });
     this.named.set(uri, root);
     this.index(root);
@@ -114,11 +114,11 @@ export class Documents {
     const resource = this.resource(at < 0 ? reference : reference.slice(0, at), from);
     const target =
       fragment === '' || fragment.startsWith('/')
-        ? locationOfPointer(resource.value ?? null, fragment).reduce(siteBelow, resource)
+        ? locationOfPointer(resource.value ?? null, fragment).reduce(childSite, resource)
         : this.anchor(resource, fragment);
     if (target?.value !== undefined) return target;
     if (fragment === '/') return resource;
-    const message = `${siteName(from)}: ${reference} refers to nothing in ${nameOf(resource.file)}`;
+    const message = `${formatSite(from)}: ${reference} refers to nothing in ${nameOf(resource.file)}`;
     throw new FourcellError('invalid-schema', message, 'Correct the reference.');
   }
 
@@ -145,11 +145,11 @@ export class Documents {
     const file = local?.protocol === 'file:' && !local.host ? fileURLToPath(local) : undefined;
     if (file && existsSync(file)) return this.open(file, from);
     if (file && !URL.canParse(address)) {
-      const message = `${siteName(from)}: $ref names ${nameOf(file)}, which does not exist`;
+      const message = `${formatSite(from)}: $ref names ${nameOf(file)}, which does not exist`;
       throw new FourcellError('not-found', message, 'A reference is relative to the file that holds it.');
     }
     const hint = 'Fourcell never reads the network. Save that schema beside this one and refer to the file.';
-    throw new FourcellError('invalid-schema', `${siteName(from)}: cannot follow $ref ${address}`, hint);
+    throw new FourcellError('invalid-schema', `${formatSite(from)}: cannot follow $ref ${address}`, hint);
   }
 
   private index(site: Site): void {
@@ -168,7 +168,7 @@ export class Documents {
     if (!isObject(value) && !Array.isArray(value)) return;
     for (const [key, child] of Array.isArray(value) ? value.entries() : Object.entries(value)) {
       const isData = DATA_KEYWORDS.has(key as string) && !NAME_MAPS.test(site.pointer);
-      if (typeof child === 'object' && !isData) this.index(siteBelow(site, key));
+      if (typeof child === 'object' && !isData) this.index(childSite(site, key));
     }
   }
 }

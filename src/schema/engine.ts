@@ -1,81 +1,81 @@
-import { _, Ajv2020, type AnySchema, type KeywordCxt, type ValidateFunction } from 'ajv/dist/2020.js';
+// Runs normalised schemas with Ajv. It replaces those of Ajv's keywords that give a wrong or slow answer: comparisons
+// of exact numbers, `unevaluated*`, wide unions, and long chains of references.
+import { _, Ajv2020, type AnySchema, type ErrorObject, type KeywordCxt, type ValidateFunction } from 'ajv/dist/2020.js';
+import { Type } from 'ajv/dist/compile/util.js';
 import type { DataValidationCxt } from 'ajv/dist/types/index.js';
 import { callRef } from 'ajv/dist/vocabularies/core/ref.js';
 import { childOf } from '../json/access.js';
 import { decimal, isWhole, multiplesOf } from '../json/decimal.js';
 import { equal } from '../json/equal.js';
 import { parseJson } from '../json/parse.js';
+import type { Key } from '../json/path.js';
 import { stringify } from '../json/stringify.js';
-import { Exact, isNumeric, type Json, type Numeric, own, plainCopy } from '../json/value.js';
-import { FORMATS, isInt64 } from './formats.js';
+import { Exact, isNumeric, type Json, type JsonObject, type Numeric, own, plainCopy } from '../json/value.js';
+import { FORMATS, hasFormat } from './formats.js';
 import { patternOf } from './pattern.js';
-import { ONE_SCHEMA, SCHEMA_LIST, SCHEMA_MAP, type Schema } from './schema.js';
-import { shortlistOf } from './tagged-union.js';
+import { ONE_SCHEMA, SCHEMA_LIST, SCHEMA_MAP, type Schema, type SchemaNode } from './schema.js';
+import { findPossibleBranches, indexByTag } from './tagged-union.js';
+import { findUnevaluatedKeys } from './unevaluated.js';
 
 type Test = (value: Json) => boolean;
 
-const bound =
-  (holds: (order: number) => boolean) =>
-  (limit: Json): Test =>
-  (value) =>
-    !isNumeric(value) || holds(decimal(value).cmp(decimal(limit as Numeric)));
+function makeBoundTest(limit: Json, holds: (order: number) => boolean): Test {
+  return (value) => !isNumeric(value) || holds(decimal(value).cmp(decimal(limit as Numeric)));
+}
 
-/** Ajv computes in doubles. These stand in for its keywords wherever that could change the verdict. */
+/** Ajv computes in doubles. These tests replace its keywords wherever that could change the verdict. */
 const EXACT_TESTS: Readonly<Record<string, (argument: Json) => Test>> = {
   multipleOf(step) {
     const isMultiple = multiplesOf(step as Numeric);
     return (value) => !isNumeric(value) || isMultiple(value);
   },
-  minimum: bound((order) => order >= 0),
-  maximum: bound((order) => order <= 0),
-  exclusiveMinimum: bound((order) => order > 0),
-  exclusiveMaximum: bound((order) => order < 0),
+  minimum: (limit) => makeBoundTest(limit, (order) => order >= 0),
+  maximum: (limit) => makeBoundTest(limit, (order) => order <= 0),
+  exclusiveMinimum: (limit) => makeBoundTest(limit, (order) => order > 0),
+  exclusiveMaximum: (limit) => makeBoundTest(limit, (order) => order < 0),
   enum: (values) => (value) => (values as Json[]).some((allowed) => equal(allowed, value)),
   uniqueItems: () => (value) =>
     !Array.isArray(value) || value.every((item, i) => value.findIndex((other) => equal(item, other)) === i),
-  // The one format whose bounds no double can tell from their neighbours.
-  format: () => (value) => !isNumeric(value) || isInt64(value),
-  // Only what Ajv's own `type` lets through: a fraction too small for the double to show.
+  format: (name) => (value) => hasFormat(value, name as string),
+  // This runs beside Ajv's own `type`. It refuses a fraction that is too small for a double to show.
   type: () => (value) => !(value instanceof Exact) || isWhole(value) || !Number.isInteger(Number(value.text)),
 };
 
-/** The prefix of a keyword that stands in for one of Ajv's. Its argument is JSON text. */
-export const EXACT = 'exact_';
+/** The prefix of a keyword from `EXACT_TESTS`. Its argument is JSON text, which keeps exact numbers. */
+export const EXACT_PREFIX = 'exact_';
 
 /** Ajv compiles a chain of references by recursion, which overflows the stack at a few hundred. */
-const MOST_EAGER_DEFS = 40;
+const MAX_EAGER_DEFS = 40;
+/** Ajv tries every branch of a union, and gathers their errors in quadratic time. Up to this many, that costs little. */
+const MAX_UNINDEXED_BRANCHES = 16;
 
 export interface EngineOptions {
-  /** Handle values that hold exact numbers, more slowly. */
+  /** Handle values that hold exact numbers. That is slower. */
   exact: boolean;
-  /** Report every error, verbosely. */
-  thorough: boolean;
-  /** Some key is named like a member that every object inherits. */
+  /** Report every error, with the schema that caused it. */
+  allErrors: boolean;
+  /** Some key has the name of a member that every object inherits, such as `constructor`. */
   ownProperties: boolean;
-  /** Some schema has `unevaluatedItems` or `unevaluatedProperties`. */
-  unevaluated: boolean;
 }
 
 /** An Ajv instance for one list of definitions. */
 export class Engine {
-  readonly ajv: Ajv2020;
-  readonly defs: Schema[];
-  /** From what `translate` gave, back to what it was given. */
-  readonly sources = new WeakMap<object, Schema>();
-  private readonly exact: boolean;
-  private readonly lazy: boolean;
-  /** The tests of wide unions, where only a verdict is wanted of them. */
-  private readonly unions: Test[] | undefined;
+  /** Maps each result of `translate` back to the schema that it was made from. */
+  readonly sources = new WeakMap<object, SchemaNode>();
+  private readonly ajv: Ajv2020;
   private readonly translations = new WeakMap<object, AnySchema>();
-  /** From the containers that Ajv is shown back to those that hold the exact numbers. */
+  private readonly unionTests: Test[] = [];
+  /** Maps each container that Ajv is given back to the original, which holds the exact numbers. */
   private readonly originals = new WeakMap<object, Json>();
-  /** The exact form of the value being validated. */
-  subject: Json = null;
+  /** The original of the whole value that is being validated. */
+  private originalRoot: Json = null;
+  /** Kept for one validation. Without it, each level of a recursive schema would double the time. */
+  private unevaluatedKeys: Map<SchemaNode, Map<Json, Key[]>> | undefined;
 
-  constructor(defs: Schema[], { exact, thorough, ownProperties, unevaluated }: EngineOptions) {
-    this.defs = defs;
-    this.exact = exact;
-    this.lazy = defs.length > MOST_EAGER_DEFS;
+  constructor(
+    readonly defs: Schema[],
+    private readonly options: EngineOptions,
+  ) {
     this.ajv = new Ajv2020({
       strict: false,
       strictNumbers: true,
@@ -84,109 +84,173 @@ export class Engine {
       logger: false,
       messages: false,
       inlineRefs: 8,
-      ownProperties,
+      ownProperties: options.ownProperties,
       formats: FORMATS,
       code: { optimize: false, regExp: Object.assign((source: string) => patternOf(source), { code: 'patternOf' }) },
-      allErrors: thorough,
-      verbose: thorough,
+      allErrors: options.allErrors,
+      verbose: options.allErrors,
     });
-    // Ajv's record of evaluated keys throws when `patternProperties` follows a failed union, so it is kept only if read.
-    this.ajv.opts.unevaluated = unevaluated;
-    for (const [name, make] of Object.entries(EXACT_TESTS)) {
+    // This turns off Ajv's own record of evaluated keys.
+    this.ajv.opts.unevaluated = false;
+    this.replaceUnevaluated('unevaluatedProperties', 'object');
+    this.replaceUnevaluated('unevaluatedItems', 'array');
+    for (const [name, makeTest] of Object.entries(EXACT_TESTS)) {
       const compile = (argument: string): ((data: Json, context?: DataValidationCxt) => boolean) => {
-        const test = make(parseJson(argument));
-        return exact ? (data, context) => test(this.original(data, context)) : test;
+        const test = makeTest(parseJson(argument));
+        return options.exact ? (data, context) => test(this.findOriginal(data, context)) : test;
       };
-      this.ajv.addKeyword({ keyword: EXACT + name, errors: false, compile });
+      this.ajv.addKeyword({ keyword: EXACT_PREFIX + name, errors: false, compile });
     }
-    this.unions = exact || thorough || unevaluated ? undefined : [];
-    this.ajv.addKeyword({ keyword: 'union', errors: false, compile: (index: number) => this.unions?.[index] as Test });
-    if (this.lazy) this.addLazyRef(defs);
-    else if (defs.length > 0) {
-      this.ajv.addSchema({ $defs: { ...defs.map((def) => this.translate(def)) } }, 'bundle');
-    }
+    this.ajv.addKeyword({ keyword: 'union', errors: false, compile: (i: number) => this.unionTests[i] as Test });
+    if (defs.length > MAX_EAGER_DEFS) this.addLazyRef();
+    else if (defs.length > 0) this.ajv.addSchema({ $defs: { ...defs.map((def) => this.translate(def)) } }, 'bundle');
   }
 
-  /** Stands in for `$ref`, and compiles a definition only when a value first reaches it. */
-  private addLazyRef(defs: Schema[]): void {
-    const compiled: ValidateFunction[] = [];
-    // A boolean schema's function has no record of evaluated keys, so each is wrapped in an object.
-    const validatorAt = (index: number): ValidateFunction =>
-      (compiled[index] ??= this.ajv.compile({ allOf: [this.translate(defs[index] as Schema)] }));
+  compile(schema: Schema): Test {
+    const validate = this.ajv.compile(this.translate(schema));
+    return (value) => {
+      this.unevaluatedKeys = undefined;
+      return validate(this.toDoubles(value)) as boolean;
+    };
+  }
+
+  /** Ajv's errors for a value, against a schema that `translate` gave. */
+  findErrors(schema: AnySchema, value: Json): ErrorObject[] {
+    const validate = this.ajv.compile(schema);
+    this.unevaluatedKeys = undefined;
+    return validate(this.toDoubles(value)) ? [] : [...(validate.errors ?? [])];
+  }
+
+  /** For keywords that need a verdict on a subschema in the middle of a validation. */
+  private readonly accepts = (schema: Schema, value: Json): boolean =>
+    this.ajv.compile(this.translate(schema))(this.toDoubles(value)) as boolean;
+
+  private listUnevaluatedKeys(owner: SchemaNode, data: object): Key[] {
+    const container = (this.originals.get(data) ?? data) as JsonObject | Json[];
+    this.unevaluatedKeys ??= new Map();
+    const known = this.unevaluatedKeys.get(owner) ?? new Map<Json, Key[]>();
+    this.unevaluatedKeys.set(owner, known);
+    if (!known.has(container)) known.set(container, findUnevaluatedKeys(owner, container, this.defs, this.accepts));
+    return known.get(container) as Key[];
+  }
+
+  private replaceUnevaluated(keyword: string, type: 'object' | 'array'): void {
     const code = (cxt: KeywordCxt): void => {
-      const lookUp = cxt.gen.scopeValue('func', { ref: validatorAt });
+      const { gen, data, parentSchema, errsCount } = cxt;
+      const owner = this.sources.get(parentSchema) as SchemaNode;
+      const listKeys = gen.scopeValue('func', { ref: (value: object) => this.listUnevaluatedKeys(owner, value) });
+      gen.forOf('key', _`${listKeys}(${data})`, (key) => {
+        if (cxt.schema === false) cxt.error(false, { key });
+        else {
+          const dataPropType = type === 'array' ? Type.Num : Type.Str;
+          cxt.subschema({ keyword, dataProp: key, dataPropType }, gen.name('valid'));
+        }
+      });
+      cxt.ok(_`${errsCount} === errors`);
+    };
+    this.ajv.removeKeyword(keyword);
+    const error = { message: '', params: ({ params }: Pick<KeywordCxt, 'params'>) => _`{ key: ${params.key} }` };
+    this.ajv.addKeyword({ keyword, type, trackErrors: true, error, code });
+  }
+
+  /** Adds a replacement for `$ref` that compiles a definition only when a value first reaches it. */
+  private addLazyRef(): void {
+    const compiled: ValidateFunction[] = [];
+    const compileDefinition = (index: number): ValidateFunction =>
+      (compiled[index] ??= this.ajv.compile(this.translate(this.defs[index] as Schema)));
+    const code = (cxt: KeywordCxt): void => {
+      const lookUp = cxt.gen.scopeValue('func', { ref: compileDefinition });
       callRef(cxt, cxt.gen.const('target', _`${lookUp}(${cxt.schema as number})`));
     };
     this.ajv.addKeyword({ keyword: 'lazyRef', before: '$ref', code });
   }
 
-  /** The value as Ajv should see it. */
-  present(value: Json): unknown {
-    if (!this.exact) return value;
-    this.subject = value;
-    const shown = (original: Json): unknown => {
+  /** The value for Ajv: each exact number in it is replaced by the nearest finite double. */
+  private toDoubles(value: Json): unknown {
+    if (!this.options.exact) return value;
+    this.originalRoot = value;
+    const convert = (original: Json): unknown => {
       if (original instanceof Exact) return Math.max(-Number.MAX_VALUE, Math.min(Number.MAX_VALUE, Number(original)));
       if (typeof original !== 'object' || original === null) return original;
       const container = Array.isArray(original)
-        ? original.map(shown)
-        : Object.fromEntries(Object.entries(original).map(([key, child]) => [key, shown(child)]));
+        ? original.map(convert)
+        : Object.fromEntries(Object.entries(original).map(([key, child]) => [key, convert(child)]));
       this.originals.set(container, original);
       return container;
     };
-    return shown(value);
+    return convert(value);
   }
 
-  private original(data: Json, context: DataValidationCxt | undefined): Json {
+  /** Undoes `toDoubles` for the value that Ajv is looking at. */
+  private findOriginal(data: Json, context: DataValidationCxt | undefined): Json {
     if (typeof data === 'object' && data !== null) return this.originals.get(data) ?? data;
     if (typeof data !== 'number') return data;
-    if (!context?.parentData) return this.subject;
+    if (!context?.parentData) return this.originalRoot;
     return childOf(this.originals.get(context.parentData), context.parentDataProperty) ?? data;
   }
 
+  /** Rewrites a normalised schema into the one that Ajv compiles. */
   translate(schema: Schema): AnySchema {
     if (typeof schema === 'boolean') return schema;
     const known = this.translations.get(schema);
     if (known !== undefined) return known;
-    const { ref, examples: _examples, default: _default, ...rest } = schema;
-    const result: Record<string, unknown> = rest;
-    if (ref !== undefined && this.lazy) result.lazyRef = ref;
+    const { ref, examples: _examples, default: _default, meaning: _meaning, ...keywords } = schema;
+    const result: Record<string, unknown> = keywords;
+    if (ref !== undefined && this.defs.length > MAX_EAGER_DEFS) result.lazyRef = ref;
     else if (ref !== undefined) result.$ref = `bundle#/$defs/${ref}`;
     for (const keyword of ONE_SCHEMA) {
       const inner = schema[keyword];
       if (inner !== undefined) result[keyword] = this.translate(inner);
     }
     for (const keyword of SCHEMA_LIST) result[keyword] &&= schema[keyword]?.map((inner) => this.translate(inner));
-    const choice = schema.oneOf ? 'oneOf' : 'anyOf';
-    const shortlist = this.unions && shortlistOf(schema[choice] ?? [], this.defs);
-    if (this.unions && shortlist) {
-      const test: Test = (value) => {
-        const { length } = shortlist(value).filter((branch) => this.ajv.compile(this.translate(branch))(value));
-        return choice === 'oneOf' ? length === 1 : length > 0;
-      };
-      [result[choice], result.union] = [undefined, this.unions.push(test) - 1];
-    }
     for (const keyword of SCHEMA_MAP) {
       const entries = Object.entries(schema[keyword] ?? {});
       result[keyword] &&= Object.fromEntries(entries.map(([key, inner]) => [key, this.translate(inner)]));
     }
-    // Ajv passes over a property of this name.
+    // Ajv skips a property of this name.
     const proto = own(schema.properties ?? {}, '__proto__');
     if (proto !== undefined) {
       result.patternProperties = { ...(result.patternProperties as object), '^__proto__$': this.translate(proto) };
     }
+    // If a list is shorter than `prefixItems`, Ajv skips these two keywords, unless the tuple is checked apart from them.
+    if (schema.prefixItems && (schema.contains !== undefined || schema.uniqueItems)) {
+      result.allOf = [...((result.allOf as AnySchema[] | undefined) ?? []), { prefixItems: result.prefixItems }];
+      result.prefixItems = schema.prefixItems.map(() => true);
+    }
+    this.useTagIndex(schema, result);
+    this.useExactKeywords(schema, result);
+    this.translations.set(schema, result);
+    this.sources.set(result, schema);
+    return result;
+  }
+
+  /** Replaces a wide union by a test of only the branches that the tag allows. It gives a verdict, but no errors. */
+  private useTagIndex(schema: SchemaNode, result: Record<string, unknown>): void {
+    const keyword = schema.oneOf ? 'oneOf' : 'anyOf';
+    const union = schema[keyword] ?? [];
+    if (this.options.exact || this.options.allErrors || union.length <= MAX_UNINDEXED_BRANCHES) return;
+    if ((indexByTag(union, this.defs)?.branchesByTag.size ?? 0) <= MAX_UNINDEXED_BRANCHES) return;
+    result[keyword] = undefined;
+    result.union = this.unionTests.length;
+    this.unionTests.push((value) => {
+      const passed = findPossibleBranches(value, union, this.defs).filter((branch) => this.accepts(branch, value));
+      return keyword === 'oneOf' ? passed.length === 1 : passed.length > 0;
+    });
+  }
+
+  private useExactKeywords(schema: SchemaNode, result: Record<string, unknown>): void {
+    const { exact } = this.options;
     for (const keyword in EXACT_TESTS) {
       const argument = result[keyword] as Json | undefined;
       if (argument === undefined || (keyword === 'format' && argument !== 'int64')) continue;
       if (keyword === 'type') {
-        const wholeOnly = schema.type?.includes('integer') && !schema.type.includes('number');
-        if (this.exact && wholeOnly) result[EXACT + keyword] = stringify(argument);
-      } else if (this.exact || keyword === 'multipleOf' || schema.enum?.length === 0) {
-        result[EXACT + keyword] = stringify(argument);
+        const isIntegerOnly = schema.type?.includes('integer') && !schema.type.includes('number');
+        if (exact && isIntegerOnly) result[EXACT_PREFIX + keyword] = stringify(argument);
+      } else if (exact || keyword === 'multipleOf' || schema.enum?.length === 0) {
+        // In doubles 19.99 is no multiple of 0.01, and Ajv refuses to compile an empty enum.
+        result[EXACT_PREFIX + keyword] = stringify(argument);
         delete result[keyword];
       } else result[keyword] = plainCopy(argument);
     }
-    this.translations.set(schema, result);
-    this.sources.set(result, schema);
-    return result;
   }
 }

@@ -1,3 +1,4 @@
+// Turns Ajv's errors into issues: plain statements that each name a place and say what was expected there.
 import type { AnySchema, ErrorObject } from 'ajv/dist/2020.js';
 import { getAt, locationOfPointer } from '../json/access.js';
 import { isWhole } from '../json/decimal.js';
@@ -6,9 +7,9 @@ import { formatPath, type Location } from '../json/path.js';
 import { show } from '../json/stringify.js';
 import { isNumeric, type Json, typeOf } from '../json/value.js';
 import { counted, list } from '../problems/words.js';
-import { type Engine, EXACT } from './engine.js';
-import { likeliest } from './likeliest.js';
-import type { SchemaBundle } from './schema.js';
+import { type Engine, EXACT_PREFIX } from './engine.js';
+import { findIntendedBranch } from './likeliest.js';
+import type { Schema, SchemaBundle } from './schema.js';
 
 export type IssueCode =
   | 'missing-key'
@@ -34,7 +35,8 @@ export interface Issue {
   allowed?: Json[];
 }
 
-const LIMITS: Readonly<Record<string, [IssueCode, string, string?]>> = {
+/** The wording for each keyword that sets a limit. */
+const LIMITS: Readonly<Record<string, [code: IssueCode, relation: string, unit?: string]>> = {
   minimum: ['out-of-range', 'at least'],
   maximum: ['out-of-range', 'at most'],
   exclusiveMinimum: ['out-of-range', 'more than'],
@@ -45,138 +47,155 @@ const LIMITS: Readonly<Record<string, [IssueCode, string, string?]>> = {
   minItems: ['wrong-length', 'at least', 'item'],
   maxItems: ['wrong-length', 'at most', 'item'],
   items: ['wrong-length', 'at most', 'item'],
-  unevaluatedItems: ['wrong-length', 'at most', 'item'],
   minProperties: ['wrong-length', 'at least', 'key'],
   maxProperties: ['wrong-length', 'at most', 'key'],
 };
 
-const sizeOf = (value: Json): number => (typeof value === 'string' ? [...value] : Object.keys(value ?? {})).length;
+const measure = (value: Json): number => (typeof value === 'string' ? [...value] : Object.keys(value ?? {})).length;
 
-function issueAt(location: Location, code: IssueCode, keyword: string, words: string, allowed?: Json[]): Issue {
+function makeIssue(location: Location, code: IssueCode, keyword: string, words: string, allowed?: Json[]): Issue {
   return { code, keyword, location, message: `${formatPath(location)}: ${words}`, ...(allowed && { allowed }) };
 }
 
-function wrongType(location: Location, value: Json, types: Json[]): Issue {
+function makeTypeIssue(location: Location, value: Json, types: Json[]): Issue {
   const got = isNumeric(value) && !isWhole(value) && types.includes('integer') ? show(value) : typeOf(value);
-  return issueAt(location, 'wrong-type', 'type', `expected ${list(types as string[], 'or')}, got ${got}`, types);
+  return makeIssue(location, 'wrong-type', 'type', `expected ${list(types as string[], 'or')}, got ${got}`, types);
 }
 
-function notAllowed(location: Location, value: Json, values: Json[]): Issue {
+function makeEnumIssue(location: Location, value: Json, values: Json[]): Issue {
   const shown = values.map((allowed) => show(allowed, 30));
   const words = `expected ${list(shown, 'or', 8) || 'no value'}, got ${show(value)}`;
-  return issueAt(location, 'not-allowed', 'enum', words, values);
+  return makeIssue(location, 'not-allowed', 'enum', words, values);
 }
 
-function keyIssue(code: 'missing-key' | 'undeclared-key', keyword: string, location: Location): Issue {
+function makeKeyIssue(code: 'missing-key' | 'undeclared-key', keyword: string, location: Location): Issue {
   const words = code === 'missing-key' ? 'missing required key' : 'undeclared key';
   return { code, keyword, location, message: `${words}: ${formatPath(location)}` };
 }
 
-function translate(error: ErrorObject, location: Location, value: Json): Issue {
-  const keyword = error.keyword.replace(EXACT, '');
+function describeError(error: ErrorObject, location: Location, value: Json): Issue {
+  const keyword = error.keyword.replace(EXACT_PREFIX, '');
   const argument = error.keyword === keyword ? (error.schema as Json) : parseJson(error.schema as string);
   const { params } = error;
   const limit = LIMITS[keyword];
   if (limit) {
     const [code, relation, noun] = limit;
     const wanted = noun ? counted(params.limit, noun) : show(argument);
-    const got = noun ? sizeOf(value) : show(value);
-    return issueAt(location, code, keyword, `expected ${relation} ${wanted}, got ${got}`);
+    const got = noun ? measure(value) : show(value);
+    return makeIssue(location, code, keyword, `expected ${relation} ${wanted}, got ${got}`);
   }
-  const unlike = (code: IssueCode, wanted: string): Issue =>
-    issueAt(location, code, keyword, `expected ${wanted}, got ${show(value)}`);
+  const expected = (code: IssueCode, wanted: string): Issue =>
+    makeIssue(location, code, keyword, `expected ${wanted}, got ${show(value)}`);
   switch (keyword) {
     case 'required':
     case 'dependentRequired':
-      return keyIssue('missing-key', keyword, [...location, params.missingProperty]);
+      return makeKeyIssue('missing-key', keyword, [...location, params.missingProperty]);
     case 'additionalProperties':
     case 'unevaluatedProperties':
     case 'propertyNames': {
-      const key = params.additionalProperty ?? params.unevaluatedProperty ?? params.propertyName;
+      const key = params.additionalProperty ?? params.key ?? params.propertyName;
       const allowed = Object.keys(error.parentSchema?.properties ?? {});
-      return { ...keyIssue('undeclared-key', keyword, [...location, key]), allowed };
+      return { ...makeKeyIssue('undeclared-key', keyword, [...location, key]), allowed };
+    }
+    case 'unevaluatedItems': {
+      const words = `expected no item here, got ${show(getAt(value, [params.key]))}`;
+      return makeIssue([...location, params.key], 'wrong-length', keyword, words);
     }
     case 'false schema':
       return typeof location.at(-1) === 'string'
-        ? keyIssue('undeclared-key', 'properties', location)
-        : unlike('not-allowed', 'no value');
+        ? makeKeyIssue('undeclared-key', 'properties', location)
+        : expected('not-allowed', 'no value');
     case 'type':
-      return wrongType(location, value, [argument].flat() as Json[]);
+      return makeTypeIssue(location, value, [argument].flat() as Json[]);
     case 'enum':
-      return notAllowed(location, value, argument as Json[]);
+      return makeEnumIssue(location, value, argument as Json[]);
     case 'pattern':
-      return unlike('wrong-format', `text that matches ${argument}`);
+      return expected('wrong-format', `text that matches ${argument}`);
     case 'format':
-      return unlike('wrong-format', `the format ${argument}`);
+      return expected('wrong-format', `the format ${argument}`);
     case 'uniqueItems':
-      return unlike('repeated-item', 'no item to be repeated');
+      return expected('repeated-item', 'no item to be repeated');
     case 'contains':
-      return unlike('no-match', `the number of matching items that "contains" asks for`);
+      return expected('no-match', `the number of matching items that "contains" asks for`);
     case 'oneOf':
-      return unlike('no-match', 'a value that fits only one of the alternatives');
+      return expected('no-match', 'a value that fits only one of the alternatives');
     default:
-      return unlike('no-match', `a value that "${keyword}" allows`);
+      return expected('no-match', `a value that "${keyword}" allows`);
   }
 }
 
-/** Of a union's complaints, those of the alternative that the value was meant to be. */
-function unionIssues(branches: { schema: SchemaBundle; issues: Issue[] }[], location: Location, value: Json): Issue[] {
-  const refusals = (among: typeof branches, keyword: string, depth: number): Issue[] =>
+interface BranchIssues {
+  schema: SchemaBundle;
+  issues: Issue[];
+}
+
+/** Sums up why a value fails every branch of a union. Where it can, it gives only the issues of the intended branch. */
+function summariseUnion(branches: BranchIssues[], location: Location, value: Json): Issue[] {
+  /** `depth` is 0 for the value itself, and 1 for its keys. */
+  const findRefusals = (among: BranchIssues[], keyword: string, depth: number): Issue[] =>
     among
       .flatMap(({ issues }) => issues)
       .filter((issue) => issue.keyword === keyword && issue.location.length === location.length + depth);
-  const allowedBy = (issues: Issue[]): Json[] => [...new Set(issues.flatMap((issue) => issue.allowed ?? []))];
-  const typed = branches.filter((branch) => refusals([branch], 'type', 0).length === 0);
-  if (typed.length === 0) return [wrongType(location, value, allowedBy(refusals(branches, 'type', 0)))];
-  const open = typed.filter((branch) => refusals([branch], 'enum', 0).length === 0);
-  if (open.length === 0) return [notAllowed(location, value, allowedBy(refusals(typed, 'enum', 0)))];
-  const alternatives = open.map((branch) => {
-    const refusedKeys = refusals([branch], 'enum', 1).flatMap((issue) => issue.location.slice(-1));
+  const listAllowed = (issues: Issue[]): Json[] => [...new Set(issues.flatMap((issue) => issue.allowed ?? []))];
+
+  const ofRightType = branches.filter((branch) => findRefusals([branch], 'type', 0).length === 0);
+  if (ofRightType.length === 0) return [makeTypeIssue(location, value, listAllowed(findRefusals(branches, 'type', 0)))];
+  const plausible = ofRightType.filter((branch) => findRefusals([branch], 'enum', 0).length === 0);
+  if (plausible.length === 0)
+    return [makeEnumIssue(location, value, listAllowed(findRefusals(ofRightType, 'enum', 0)))];
+
+  const failed = plausible.map((branch) => {
+    const refusedKeys = findRefusals([branch], 'enum', 1).flatMap((issue) => issue.location.slice(-1));
     return { schema: branch.schema, refusedKeys, issueCount: branch.issues.length };
   });
-  const { index, isTagged } = likeliest(alternatives, value);
-  const tag = alternatives[0]?.refusedKeys.find((key) => alternatives.every((one) => one.refusedKeys.includes(key)));
-  if (isTagged || tag === undefined || open.length === 1) return open[index]?.issues ?? [];
-  const allowed = allowedBy(refusals(open, 'enum', 1).filter((issue) => issue.location.at(-1) === tag));
-  return [notAllowed([...location, tag], getAt(value, [tag]) as Json, allowed)];
+  const { index, isTagged } = findIntendedBranch(failed, value);
+  // If every branch refuses the value of one key, that key is the tag, and the value has a tag that no branch has.
+  const tag = failed[0]?.refusedKeys.find((key) => failed.every(({ refusedKeys }) => refusedKeys.includes(key)));
+  if (isTagged || tag === undefined || plausible.length === 1) return plausible[index]?.issues ?? [];
+  const allowed = listAllowed(findRefusals(plausible, 'enum', 1).filter((issue) => issue.location.at(-1) === tag));
+  return [makeEnumIssue([...location, tag], getAt(value, [tag]) as Json, allowed)];
 }
 
-function errorsOf(engine: Engine, schema: AnySchema, value: Json): ErrorObject[] {
-  const validate = engine.ajv.compile(schema);
-  return validate(engine.present(value)) ? [] : [...(validate.errors ?? [])];
+/** Keeps each message once. Where a value has the wrong type, nothing else is said about it. */
+function removeRedundant(all: Issue[]): Issue[] {
+  const issues = [...new Map(all.map((issue) => [issue.message, issue])).values()];
+  const mistyped = new Set(issues.filter(({ code }) => code === 'wrong-type').map((i) => formatPath(i.location)));
+  return issues.filter((issue) => issue.code === 'wrong-type' || !mistyped.has(formatPath(issue.location)));
 }
 
-/** Everything wrong with a value, in plain words. `engine` must report all errors, verbosely. */
-export function findIssues(engine: Engine, schema: AnySchema, value: Json): Issue[] {
-  return issuesFrom(engine, errorsOf(engine, schema, value), value, []);
-}
-
-/** It uses `errors` up. */
-function issuesFrom(engine: Engine, errors: ErrorObject[], value: Json, prefix: Location): Issue[] {
+/** `prefix` is the location of `value`. This empties `errors`. */
+function describeErrors(engine: Engine, errors: ErrorObject[], value: Json, prefix: Location): Issue[] {
   const groups: Issue[][] = [];
-  // Ajv lists the complaints of a union's alternatives just before the union's own, so the list is read backwards.
+  // Ajv lists the errors of a union's branches just before the union's own, so the list is read backwards.
   for (let error = errors.pop(); error; error = errors.pop()) {
     if (error.keyword === 'if' || (error.propertyName !== undefined && error.keyword !== 'propertyNames')) continue;
-    const within = locationOfPointer(value, error.instancePath);
-    const [location, data] = [[...prefix, ...within], getAt(value, within) as Json];
-    const isUnion = error.keyword === 'anyOf' || error.keyword === 'oneOf';
-    const second: number | undefined = error.params.passingSchemas?.[1];
-    const branches = isUnion ? (error.schema as AnySchema[]).slice(0, second) : [];
-    const inner =
-      error.keyword === 'contains'
-        ? (data as Json[]).map((item) => errorsOf(engine, error.schema as AnySchema, item))
-        : branches.map((branch) => errorsOf(engine, branch, data));
-    for (let n = inner.flat().length; n > 0 && errors.at(-1)?.instancePath.startsWith(error.instancePath); n--)
+    const { keyword, instancePath, schema } = error;
+    const within = locationOfPointer(value, instancePath);
+    const location = [...prefix, ...within];
+    const data = getAt(value, within) as Json;
+    // Ajv stops trying the branches of a `oneOf` at the second one that passes.
+    const secondPassed: number | undefined = error.params.passingSchemas?.[1];
+    const branches = keyword === 'anyOf' || keyword === 'oneOf' ? (schema as AnySchema[]).slice(0, secondPassed) : [];
+    const innerErrors =
+      keyword === 'contains'
+        ? (data as Json[]).map((item) => engine.findErrors(schema as AnySchema, item))
+        : branches.map((branch) => engine.findErrors(branch, data));
+    // Those inner errors are in Ajv's list too, where nothing says which branch they belong to.
+    for (let n = innerErrors.flat().length; n > 0 && errors.at(-1)?.instancePath.startsWith(instancePath); n--) {
       errors.pop();
-    if (branches.length > 0 && second === undefined) {
-      const complaints = branches.map((branch, i) => ({
+    }
+    if (branches.length > 0 && secondPassed === undefined) {
+      const branchIssues = branches.map((branch, i) => ({
         schema: { name: '', root: engine.sources.get(branch as object) ?? false, defs: engine.defs },
-        issues: issuesFrom(engine, inner[i] as ErrorObject[], data, location),
+        issues: describeErrors(engine, innerErrors[i] as ErrorObject[], data, location),
       }));
-      groups.push(unionIssues(complaints, location, data));
-    } else groups.push([translate(error, location, data)]);
+      groups.push(summariseUnion(branchIssues, location, data));
+    } else groups.push([describeError(error, location, data)]);
   }
-  const issues = [...new Map(groups.reverse().flatMap((group) => group.map((i) => [i.message, i] as const))).values()];
-  const mistyped = new Set(issues.filter((i) => i.code === 'wrong-type').map((i) => formatPath(i.location)));
-  return issues.filter((issue) => issue.code === 'wrong-type' || !mistyped.has(formatPath(issue.location)));
+  return removeRedundant(groups.reverse().flat());
+}
+
+/** Everything that is wrong with a value. `engine` must have the option `allErrors`. */
+export function findIssues(engine: Engine, schema: Schema, value: Json): Issue[] {
+  return describeErrors(engine, engine.findErrors(engine.translate(schema), value), value, []);
 }

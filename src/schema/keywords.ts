@@ -1,4 +1,5 @@
-import { fullFormats } from 'ajv-formats/dist/formats.js';
+// Reads the keywords of one schema object that hold no subschema, and refuses or warns of mistakes in them.
+import { childOf } from '../json/access.js';
 import { decimal, isWhole } from '../json/decimal.js';
 import { equal } from '../json/equal.js';
 import { show } from '../json/stringify.js';
@@ -6,28 +7,32 @@ import { isNumeric, type Json, type JsonObject, own } from '../json/value.js';
 import { FourcellError, messageOf } from '../problems/error.js';
 import { nearest } from '../problems/words.js';
 import { INTRODUCED } from './dialect.js';
-import { type Site, siteBelow, siteName } from './documents.js';
+import type { Direction } from './document-part.js';
+import { childSite, formatSite, type Site } from './documents.js';
+import { FORMATS } from './formats.js';
 import { patternOf } from './pattern.js';
-import { ONE_SCHEMA, SCHEMA_LIST, SCHEMA_MAP, type SchemaNode, type SchemaType } from './schema.js';
+import { type Meaning, ONE_SCHEMA, SCHEMA_LIST, SCHEMA_MAP, type SchemaNode, type SchemaType } from './schema.js';
 
 const TYPES = ['null', 'boolean', 'string', 'number', 'integer', 'array', 'object'];
 const COUNTS = ['Length', 'Items', 'Contains', 'Properties'].flatMap((what) => [`min${what}`, `max${what}`]);
 const BOUNDS = ['minimum', 'maximum', 'exclusiveMinimum', 'exclusiveMaximum'];
 const SCALARS = ['type', 'enum', 'const', 'format', 'multipleOf', 'pattern', 'uniqueItems', 'required', 'nullable'];
 const OTHERS = ['$ref', '$recursiveRef', '$dynamicRef', 'additionalItems', 'dependencies', 'dependentRequired'];
-export const ASSERTIONS = [...ONE_SCHEMA, ...SCHEMA_LIST, ...SCHEMA_MAP, ...COUNTS, ...BOUNDS, ...SCALARS, ...OTHERS];
+const APPLICATORS = [...ONE_SCHEMA, ...SCHEMA_LIST, ...SCHEMA_MAP].filter((keyword) => keyword !== 'contentSchema');
+/** The keywords that can make a schema refuse a value. */
+export const ASSERTIONS = [...APPLICATORS, ...COUNTS, ...BOUNDS, ...SCALARS, ...OTHERS];
 const ANNOTATIONS = ['examples', 'example', 'default'];
-const FORMATS = Object.keys(fullFormats).filter((name) => !/^(int\d\d|iri|uri)/.test(name));
-/** Words that schemas really use and that happen to lie near an assertion. */
-const HARMLESS =
+const SUGGESTED_FORMATS = Object.keys(FORMATS).filter((name) => !/^(int\d\d|iri|uri)/.test(name));
+/** Words that real schemas use, and that look like a misspelling of an assertion. */
+const NOT_MISSPELLINGS =
   /^(x-.*|\$?(id|defs|schema)|name|note|self|tags|time|title|types?cript|unit|xml|enumNames|items?Name)$/;
 
 export const isTextList = (value: Json | undefined): value is string[] =>
   Array.isArray(value) && value.every((item) => typeof item === 'string');
 
-export function invalid(site: Site, keyword: string, wanted: string): FourcellError {
-  const { value } = siteBelow(site, keyword);
-  const message = `${siteName(site)}: ${keyword} must be ${wanted}, not ${show(value)}`;
+export function invalidKeywordError(site: Site, keyword: string, wanted: string): FourcellError {
+  const { value } = childSite(site, keyword);
+  const message = `${formatSite(site)}: ${keyword} must be ${wanted}, not ${show(value)}`;
   return new FourcellError('invalid-schema', message, 'Correct the schema.');
 }
 
@@ -37,7 +42,7 @@ export function checkPattern(site: Site, source: string): string {
     return source;
   } catch (thrown) {
     const hint = 'Patterns use the syntax of JavaScript regular expressions.';
-    throw new FourcellError('invalid-schema', `${siteName(site)}: ${messageOf(thrown)}`, hint);
+    throw new FourcellError('invalid-schema', `${formatSite(site)}: ${messageOf(thrown)}`, hint);
   }
 }
 
@@ -45,10 +50,10 @@ function readNumbers(raw: JsonObject, site: Site, node: Record<string, unknown>)
   for (const keyword of [...BOUNDS, 'multipleOf', ...COUNTS]) {
     const value = raw[keyword];
     if (value === undefined || (typeof value === 'boolean' && keyword.startsWith('exclusive'))) continue;
-    if (!isNumeric(value)) throw invalid(site, keyword, 'a number');
+    if (!isNumeric(value)) throw invalidKeywordError(site, keyword, 'a number');
     const isCount = COUNTS.includes(keyword);
-    if (isCount && (!isWhole(value) || decimal(value).lt(0))) throw invalid(site, keyword, 'a count');
-    if (keyword === 'multipleOf' && decimal(value).lte(0)) throw invalid(site, keyword, 'above 0');
+    if (isCount && (!isWhole(value) || decimal(value).lt(0))) throw invalidKeywordError(site, keyword, 'a count');
+    if (keyword === 'multipleOf' && decimal(value).lte(0)) throw invalidKeywordError(site, keyword, 'above 0');
     node[keyword] = isCount ? Math.min(Number(value), Number.MAX_SAFE_INTEGER) : value;
   }
   // Draft-04 and OpenAPI 3.0 make a bound exclusive with a flag beside it.
@@ -66,35 +71,35 @@ function readScalars(raw: JsonObject, site: Site, node: SchemaNode): void {
   if (raw.type !== undefined) {
     const types = [site.openapi === 2 && raw.type === 'file' ? 'string' : raw.type].flat() as Json[];
     if (!isTextList(types) || !types.every((type) => TYPES.includes(type))) {
-      throw invalid(site, 'type', `one of "${TYPES.join('", "')}"`);
+      throw invalidKeywordError(site, 'type', `one of "${TYPES.join('", "')}"`);
     }
     if (types.length > 0) node.type = [...new Set(raw.nullable === true ? [...types, 'null'] : types)] as SchemaType[];
   }
   if (raw.enum !== undefined) {
-    if (!Array.isArray(raw.enum)) throw invalid(site, 'enum', 'a list of values');
+    if (!Array.isArray(raw.enum)) throw invalidKeywordError(site, 'enum', 'a list of values');
     node.enum = raw.enum;
   }
   if (raw.const !== undefined) node.enum = (node.enum ?? [raw.const]).filter((value) => equal(value, raw.const));
   if (raw.pattern !== undefined) {
-    if (typeof raw.pattern !== 'string') throw invalid(site, 'pattern', 'text');
+    if (typeof raw.pattern !== 'string') throw invalidKeywordError(site, 'pattern', 'text');
     node.pattern = checkPattern(site, raw.pattern);
   }
   if (raw.required !== undefined) {
-    if (!isTextList(raw.required)) throw invalid(site, 'required', 'a list of key names on the object');
+    if (!isTextList(raw.required)) throw invalidKeywordError(site, 'required', 'a list of key names on the object');
     if (raw.required.length > 0) node.required = [...new Set(raw.required)];
   }
   if (raw.uniqueItems !== undefined && typeof raw.uniqueItems !== 'boolean') {
-    throw invalid(site, 'uniqueItems', 'true or false');
+    throw invalidKeywordError(site, 'uniqueItems', 'true or false');
   }
   if (raw.uniqueItems) node.uniqueItems = true;
-  if (typeof raw.format === 'string' && Object.hasOwn(fullFormats, raw.format)) node.format = raw.format;
+  if (typeof raw.format === 'string' && Object.hasOwn(FORMATS, raw.format)) node.format = raw.format;
   if (raw.default !== undefined) node.default = raw.default;
   const examples = [...(Array.isArray(raw.examples) ? raw.examples : []), raw.example, raw.default];
   if (examples.some((example) => example !== undefined)) node.examples = examples.filter((e) => e !== undefined);
 }
 
-/** The keywords that a site's dialect knows. */
-export function keywordsAt(site: Site, all: JsonObject, warn: (text: string) => void): JsonObject {
+/** The keywords of a schema object that its dialect knows. It warns of others that were probably meant to count. */
+export function readKnownKeywords(site: Site, all: JsonObject, warn: (text: string) => void): JsonObject {
   const known: JsonObject = {};
   for (const [keyword, value] of Object.entries(all)) {
     if ((own(INTRODUCED, keyword) ?? 0) > site.dialect) {
@@ -107,21 +112,36 @@ export function keywordsAt(site: Site, all: JsonObject, warn: (text: string) => 
       known[keyword] = value;
     } else if (/^format(Exclusive)?(Min|Max)imum$/.test(keyword)) {
       warn(`${keyword} is ignored, because it is Ajv's own and no draft has it`);
-    } else if (keyword.length > 3 && !HARMLESS.test(keyword)) {
+    } else if (keyword.length > 3 && !NOT_MISSPELLINGS.test(keyword)) {
       const near = nearest(keyword, ASSERTIONS);
       if (near) warn(`the unknown keyword ${keyword} is ignored. Did you mean ${near}?`);
     }
   }
   const { format } = known;
-  const near = typeof format === 'string' && !Object.hasOwn(fullFormats, format) && nearest(format, FORMATS);
+  const near = typeof format === 'string' && !Object.hasOwn(FORMATS, format) && nearest(format, SUGGESTED_FORMATS);
   if (near) warn(`the unknown format ${format} is ignored. Did you mean ${near}?`);
   return known;
 }
 
-/** A node with those keywords that hold no schema. */
-export function nodeOf(raw: JsonObject, site: Site): SchemaNode {
+/** Makes a node of the keywords that hold no subschema. */
+export function readOwnKeywords(raw: JsonObject, site: Site): SchemaNode {
   const node: SchemaNode = {};
   readScalars(raw, site, node);
   readNumbers(raw, site, node as Record<string, unknown>);
   return node;
+}
+
+/** Undefined if the schema object says nothing of the kind. Defaults and known values matter only in what callers send. */
+export function readMeaning(written: JsonObject, direction: Direction | undefined): Meaning | undefined {
+  const { contentEncoding, contentMediaType, xml, 'x-extensible-enum': knownValues } = written;
+  const meaning: Meaning = {};
+  if (typeof contentEncoding === 'string') meaning.contentEncoding = contentEncoding.toLowerCase();
+  if (typeof contentMediaType === 'string') meaning.contentMediaType = contentMediaType.toLowerCase();
+  if (xml !== undefined) meaning.xml = xml;
+  if (direction === 'in') {
+    if (written.default !== undefined) meaning.default = written.default;
+    // An entry is a value, or an object such as `{ value, description }`.
+    if (Array.isArray(knownValues)) meaning.knownValues = knownValues.map((entry) => childOf(entry, 'value') ?? entry);
+  }
+  return Object.keys(meaning).length > 0 ? meaning : undefined;
 }

@@ -3,16 +3,16 @@ import { decode, nameOf, parseJsonFile, readBytes } from '../files/read.js';
 import type { Json } from '../json/value.js';
 import { FourcellError } from '../problems/error.js';
 import { captureSync } from '../process/capture.js';
-import { openApiVersionOf } from './dialect.js';
+import { readOpenApiVersion } from './dialect.js';
 import type { Direction } from './document-part.js';
-import { Documents, type Site, siteName } from './documents.js';
-import { bundlesOf, readDocument } from './load-document.js';
+import { Documents, formatSite, type Site } from './documents.js';
+import { normaliseParts, readDocument } from './load-document.js';
 import { refuseIfNoSchema } from './no-schema.js';
 import { Normaliser, withImpliedType } from './normalise.js';
-import { partNamed } from './part-named.js';
+import { findPartByName } from './part-named.js';
 import type { SchemaBundle } from './schema.js';
-import { inputSchemaOf } from './standard-schema.js';
-import { toolListIn } from './tool-list.js';
+import { fetchInputSchema } from './standard-schema.js';
+import { findToolList } from './tool-list.js';
 
 export interface LoadedSchema {
   bundle: SchemaBundle;
@@ -40,7 +40,7 @@ function directionAt({ openapi, pointer }: Site): Direction | undefined {
 }
 
 function bundleOf(entry: Site, documents: Documents, name: string, { literal }: SchemaOptions): Required<LoadedSchema> {
-  if (openApiVersionOf(entry.value)) {
+  if (readOpenApiVersion(entry.value)) {
     const hint = 'Name a part or point at a schema: "api.yaml#GET /orders 200", api.yaml#/components/schemas/Quote.';
     throw new FourcellError('invalid-schema', `${name} is a whole OpenAPI document, not a schema`, hint);
   }
@@ -67,14 +67,14 @@ function loadStandard(file: string, exported: string, options: SchemaOptions): L
   readBytes(file);
   const standard = { file, member: exported === '' ? [] : exported.split('.') };
   const [documents, name] = [new Documents(), exported === '' ? nameOf(file) : `${nameOf(file)}#${exported}`];
-  const { bundle, ...loaded } = bundleOf(documents.add(file, inputSchemaOf(standard)), documents, name, options);
+  const { bundle, ...loaded } = bundleOf(documents.add(file, fetchInputSchema(standard)), documents, name, options);
   return { ...loaded, bundle: { ...bundle, standard: { ...standard, root: bundle.root } }, files: [file] };
 }
 
 function loadPart(file: string, name: string): LoadedSchema | undefined {
   const document = readDocument(file);
   if (!document) return undefined;
-  const { bundles, written } = bundlesOf([partNamed(document, name, nameOf(file))], file, document);
+  const { bundles, written } = normaliseParts([findPartByName(document, name, nameOf(file))], file, document);
   return { bundle: bundles[0] as SchemaBundle, files: document.files, warnings: document.warnings, result: written };
 }
 
@@ -93,11 +93,11 @@ export function loadSchema(reference: string, base: string = process.cwd(), opti
   if (part) return part;
   const root = documents.open(file);
   const entry = at < 0 ? root : documents.follow(`#${fragment}`, root);
-  if (entry === root && toolListIn([root.value as Json], file)?.tools.length) {
+  if (entry === root && findToolList([root.value as Json], file)?.tools.length) {
     const hint = 'Name a part, as in "tools.json#get_quote output", or check calls with verify --tools.';
     throw new FourcellError('invalid-schema', `${nameOf(file)} is a list of tools, not a schema`, hint);
   }
-  const { result: _result, ...loaded } = bundleOf(entry, documents, siteName(entry), options);
+  const { result: _result, ...loaded } = bundleOf(entry, documents, formatSite(entry), options);
   return loaded;
 }
 

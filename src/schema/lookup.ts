@@ -1,11 +1,15 @@
-import { isWildcard, type Path, type Step } from '../json/path.js';
+// Answers questions about a path in a schema: which subschemas describe the value there, and whether its key is named.
+import { isWildcard, type Key, type Path, type Step } from '../json/path.js';
 import { own } from '../json/value.js';
 import { patternOf } from './pattern.js';
 import { isAnnotation, type Schema, type SchemaBundle, type SchemaNode } from './schema.js';
 
-/** `sure`: only what applies to every value there. `possible`: also what applies under some alternative. */
+/** `sure`: only what applies to every value there. `possible`: also what applies under some branch or condition. */
 export type Certainty = 'sure' | 'possible';
 
+const isOnlyNull = (schema: Schema): boolean => typeof schema === 'object' && schema.type?.join() === 'null';
+
+/** The given schemas, and those that apply to the same value through references, `allOf` and unions. */
 function expand(bundle: SchemaBundle, schemas: (Schema | undefined)[], certainty: Certainty): SchemaNode[] {
   const nodes = new Set<SchemaNode>();
   const visit = (schema: Schema | undefined): void => {
@@ -14,8 +18,9 @@ function expand(bundle: SchemaBundle, schemas: (Schema | undefined)[], certainty
     if (schema.ref !== undefined) visit(bundle.defs[schema.ref]);
     schema.allOf?.forEach(visit);
     for (const union of [schema.anyOf, schema.oneOf]) {
-      const notNull = union?.filter((branch) => typeof branch !== 'object' || branch.type?.join() !== 'null');
-      if (certainty === 'possible' || notNull?.length === 1) notNull?.forEach(visit);
+      // "X or null" is sure to be X wherever there is a value.
+      const branches = union?.filter((branch) => !isOnlyNull(branch));
+      if (certainty === 'possible' || branches?.length === 1) branches?.forEach(visit);
     }
     if (certainty === 'possible') [schema.then, schema.else].forEach(visit);
   };
@@ -23,27 +28,34 @@ function expand(bundle: SchemaBundle, schemas: (Schema | undefined)[], certainty
   return [...nodes];
 }
 
-function below(node: SchemaNode, step: Step, certainty: Certainty): (Schema | undefined)[] {
-  if (typeof step === 'number') return [node.prefixItems?.[step] ?? node.items];
-  const patterned = Object.entries(node.patternProperties ?? {});
-  if (isWildcard(step)) {
-    const possible = certainty === 'possible';
-    if (step.every === 'item') return [node.items, ...(possible ? (node.prefixItems ?? []) : [])];
-    const named = possible ? Object.values(node.properties ?? {}) : [];
-    return [node.additionalProperties, ...patterned.map(([, schema]) => schema), ...named];
+/** The schemas that one node gives the value at a key or an index, apart from its `unevaluated*` keywords. */
+export function findChildSchemas(node: SchemaNode, key: Key): Schema[] {
+  if (typeof key === 'number') {
+    const item = node.prefixItems?.[key] ?? node.items;
+    return item === undefined ? [] : [item];
   }
-  const found = patterned.filter(([source]) => patternOf(source).test(step)).map(([, schema]) => schema);
-  const named = own(node.properties ?? {}, step);
+  const found: Schema[] = [];
+  for (const source in node.patternProperties) {
+    if (patternOf(source).test(key)) found.push(node.patternProperties[source] as Schema);
+  }
+  const named = node.properties && own(node.properties, key);
   if (named !== undefined) found.push(named);
-  return found.length > 0 ? found : [node.additionalProperties];
+  return found.length > 0 || node.additionalProperties === undefined ? found : [node.additionalProperties];
+}
+
+function followStep(node: SchemaNode, step: Step, certainty: Certainty): (Schema | undefined)[] {
+  if (!isWildcard(step)) return findChildSchemas(node, step);
+  const { prefixItems = [], properties = {} } = certainty === 'possible' ? node : ({} as SchemaNode);
+  if (step.every === 'item') return [node.items, ...prefixItems];
+  return [node.additionalProperties, ...Object.values(node.patternProperties ?? {}), ...Object.values(properties)];
 }
 
 /** The schemas that describe the value at a path, with references and `allOf` followed. */
 export function schemasAt(bundle: SchemaBundle, path: Path, certainty: Certainty): SchemaNode[] {
   let nodes = expand(bundle, [bundle.root], certainty);
   for (const step of path) {
-    const next = nodes.flatMap((node) => below(node, step, certainty));
-    nodes = expand(bundle, next, certainty);
+    const children = nodes.flatMap((node) => followStep(node, step, certainty));
+    nodes = expand(bundle, children, certainty);
   }
   return nodes;
 }
@@ -57,12 +69,12 @@ export function namesPath(bundle: SchemaBundle, path: Path): boolean {
 
 /** Whether the object at a path has a schema for the values of keys that it does not name. */
 export function isMapAt(bundle: SchemaBundle, path: Path): boolean {
-  const describes = (schema: Schema | undefined): boolean =>
+  const assertsSomething = (schema: Schema | undefined): boolean =>
     typeof schema === 'object' && Object.keys(schema).some((keyword) => !isAnnotation(keyword));
   return schemasAt(bundle, path, 'possible').some(
     (node) =>
-      describes(node.additionalProperties) ||
-      describes(node.unevaluatedProperties) ||
-      Object.values(node.patternProperties ?? {}).some(describes),
+      assertsSomething(node.additionalProperties) ||
+      assertsSomething(node.unevaluatedProperties) ||
+      Object.values(node.patternProperties ?? {}).some(assertsSomething),
   );
 }

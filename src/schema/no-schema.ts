@@ -3,7 +3,7 @@ import { childOf } from '../json/access.js';
 import { isObject, type Json } from '../json/value.js';
 import { FourcellError } from '../problems/error.js';
 import { list } from '../problems/words.js';
-import { type Documents, type Site, siteName } from './documents.js';
+import { type Documents, formatSite, type Site } from './documents.js';
 import { ASSERTIONS } from './keywords.js';
 import { isAnnotation, ONE_SCHEMA, SCHEMA_LIST, SCHEMA_MAP, type Schema } from './schema.js';
 
@@ -72,7 +72,7 @@ export function refuseIfNoSchema(entry: Site, documents: Documents, root: Schema
       const hint = 'Give a JSON Schema, or point at one, as in file.json#/$defs/Quote. To accept everything, write {}.';
       throw new FourcellError(
         'invalid-schema',
-        `${site === entry ? name : siteName(site)} is not a schema: ${sign}`,
+        `${site === entry ? name : formatSite(site)} is not a schema: ${sign}`,
         hint,
       );
     }

@@ -1,18 +1,19 @@
+// Finds the keys that a schema marks as `readOnly` or `writeOnly`. They count in only one direction of an API.
 import { childOf } from '../json/access.js';
 import { isObject } from '../json/value.js';
-import { type Documents, type Site, siteBelow, sitesBelow } from './documents.js';
+import { childSite, childSites, type Documents, type Site } from './documents.js';
 
-type OneWay = 'readOnly' | 'writeOnly';
+type Mark = 'readOnly' | 'writeOnly';
 
-const known: Record<OneWay, WeakMap<object, string[]>> = { readOnly: new WeakMap(), writeOnly: new WeakMap() };
+const cache: Record<Mark, WeakMap<object, string[]>> = { readOnly: new WeakMap(), writeOnly: new WeakMap() };
 
-/** A schema, and those that apply with it through `$ref` and `allOf`. */
-export function together(start: Site, documents: Documents): Site[] {
+/** A schema, and those that apply to the same value through `$ref` and `allOf`. */
+export function followRefsAndAllOf(start: Site, documents: Documents): Site[] {
   const sites = new Map([[start.value, start]]);
   for (const site of sites.values()) {
     const reference = childOf(site.value, '$ref');
     const members = childOf(site.value, 'allOf')
-      ? sitesBelow(siteBelow(site, 'allOf')).map(([, member]) => member)
+      ? childSites(childSite(site, 'allOf')).map(([, member]) => member)
       : [];
     if (typeof reference === 'string') members.push(documents.follow(reference, site));
     for (const member of members) if (!sites.has(member.value)) sites.set(member.value, member);
@@ -20,18 +21,22 @@ export function together(start: Site, documents: Documents): Site[] {
   return [...sites.values()];
 }
 
-function markedKeys(properties: Site, documents: Documents, mark: OneWay): string[] {
+function findMarkedProperties(properties: Site, documents: Documents, mark: Mark): string[] {
   if (!isObject(properties.value)) return [];
   const keys =
-    known[mark].get(properties.value) ??
-    sitesBelow(properties)
-      .filter(([, property]) => together(property, documents).some(({ value }) => childOf(value, mark) === true))
+    cache[mark].get(properties.value) ??
+    childSites(properties)
+      .filter(([, property]) =>
+        followRefsAndAllOf(property, documents).some(({ value }) => childOf(value, mark) === true),
+      )
       .map(([key]) => key);
-  known[mark].set(properties.value, keys);
+  cache[mark].set(properties.value, keys);
   return keys;
 }
 
 /** The keys of an object that its schema marks as `readOnly`, or as `writeOnly`. */
-export function oneWayKeys(site: Site, documents: Documents, mark: OneWay): string[] {
-  return together(site, documents).flatMap((member) => markedKeys(siteBelow(member, 'properties'), documents, mark));
+export function findMarkedKeys(site: Site, documents: Documents, mark: Mark): string[] {
+  return followRefsAndAllOf(site, documents).flatMap((member) =>
+    findMarkedProperties(childSite(member, 'properties'), documents, mark),
+  );
 }

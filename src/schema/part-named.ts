@@ -1,14 +1,14 @@
 import { distance } from 'fastest-levenshtein';
 import { FourcellError } from '../problems/error.js';
 import { list } from '../problems/words.js';
-import type { WrittenDocument } from './load-document.js';
-import type { WrittenPart } from './written-part.js';
+import type { RawDocument } from './load-document.js';
+import type { RawPart } from './written-part.js';
 
-const hasSchema = ({ holds, source }: WrittenPart): boolean =>
+const hasSchema = ({ holds, source }: RawPart): boolean =>
   holds === 'body' && (typeof source === 'function' || source.value !== undefined);
 
 /** The body that a name stands for. A media type may follow the name; without one, JSON is preferred. */
-export function partNamed({ operations }: WrittenDocument, name: string, file: string): WrittenPart {
+export function findPartByName({ operations }: RawDocument, name: string, file: string): RawPart {
   const parts = operations.flatMap((operation) => operation.parts);
   const named = parts.filter((part) => name === part.name || name === `${part.name} ${part.mediaType}`);
   const bodies = named.filter(hasSchema);

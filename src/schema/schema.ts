@@ -1,12 +1,29 @@
+// The normalised form of a schema. Every dialect is rewritten into it on loading, and all other code reads only this.
 import type { Json, JsonType, Numeric } from '../json/value.js';
 
 export { patternOf } from './pattern.js';
 
 export type SchemaType = JsonType | 'integer';
 
+/** What a schema says about how a value is read. No validator checks it, but a change to it can break a caller. */
+export interface Meaning {
+  /** What the receiver assumes if the key is left out. */
+  default?: Json;
+  /** From `x-extensible-enum`: the values that the receiver understands. */
+  knownValues?: Json[];
+  contentEncoding?: string;
+  contentMediaType?: string;
+  /** How a parameter is written as text, for each kind of value that is not written in the default way. */
+  scalarStyle?: string;
+  arrayStyle?: string;
+  objectStyle?: string;
+  /** OpenAPI's `xml` keyword. */
+  xml?: Json;
+}
+
 /**
- * Every dialect is rewritten on loading into this one form, which has the meaning of JSON Schema 2020-12. `const` has
- * become `enum`, `type` is always a list, and annotations other than examples are gone.
+ * The keywords mean what they do in JSON Schema 2020-12. `const` has become `enum`, `type` is always a list, and most
+ * annotations are gone.
  */
 export interface SchemaNode {
   /** An index into `defs`. It applies together with the node's other keywords. */
@@ -18,6 +35,9 @@ export interface SchemaNode {
   examples?: Json[];
   /** What the absence of this value stands for. It is among the examples too. */
   default?: Json;
+  /** These two are kept only when whole documents are compared. They assert nothing, but make two schemas differ. */
+  meaning?: Meaning;
+  contentSchema?: Schema;
 
   minimum?: Numeric;
   maximum?: Numeric;
@@ -74,7 +94,7 @@ export interface SchemaBundle {
   name: string;
   root: Schema;
   defs: Schema[];
-  /** The Standard Schema whose `validate` has the last word, and the root that stands for it. */
+  /** The Standard Schema whose `validate` decides what is valid, and the JSON Schema that it gave. */
   standard?: SchemaExport & { root: Schema };
   /** For a schema that is not simply the text of its files: what the lock calls it, and the hash that it pins. */
   pin?: { name: string; hash: string };
@@ -92,9 +112,18 @@ export const ONE_SCHEMA = [
   'if',
   'then',
   'else',
+  'contentSchema',
 ] as const;
 export const SCHEMA_LIST = ['prefixItems', 'allOf', 'anyOf', 'oneOf'] as const;
 export const SCHEMA_MAP = ['properties', 'patternProperties', 'dependentSchemas'] as const;
+
+export function listSubschemas(node: SchemaNode): Schema[] {
+  return [
+    ...ONE_SCHEMA.flatMap((keyword) => node[keyword] ?? []),
+    ...SCHEMA_LIST.flatMap((keyword) => node[keyword] ?? []),
+    ...SCHEMA_MAP.flatMap((keyword) => Object.values(node[keyword] ?? {})),
+  ];
+}
 
 /** Whether a keyword only describes, and asserts nothing. */
 export const isAnnotation = (keyword: string): boolean => keyword === 'examples' || keyword === 'default';

@@ -17,7 +17,7 @@ const NEEDED =
   'Export a Standard Schema that also gives JSON Schema: Zod 4.2 or later, ArkType, or Valibot through toStandardJsonSchema.';
 
 /** The JSON Schema of what a Standard Schema takes as input. */
-export function inputSchemaOf({ file, member }: SchemaExport): Json {
+export function fetchInputSchema({ file, member }: SchemaExport): Json {
   let returned: Returned;
   try {
     returned = callExport({ file, member: [...member, '~standard', 'jsonSchema', 'input'], args: [OPTIONS] });
@@ -37,7 +37,7 @@ function issueAt(location: Location, words: string): Issue {
 }
 
 /** What its own `validate` says is wrong with a value. */
-export function ownIssuesOf({ file, member }: SchemaExport, value: Json): Issue[] {
+export function runStandardValidate({ file, member }: SchemaExport, value: Json): Issue[] {
   const returned = callExport({
     file,
     member: [...member, '~standard', 'validate'],
@@ -59,7 +59,7 @@ export function ownIssuesOf({ file, member }: SchemaExport, value: Json): Issue[
 }
 
 /** Of the JSON Schema's issues, which say more, those that `validate` bears out; and then what it alone found. */
-export function borneOut(described: Issue[], own: Issue[]): Issue[] {
+export function mergeIssues(described: Issue[], own: Issue[]): Issue[] {
   const explains = (issue: Issue, { location }: Issue): boolean =>
     // Libraries report an unknown key at its object.
     (issue.location.length === location.length ||

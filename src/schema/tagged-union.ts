@@ -1,31 +1,44 @@
+// Narrows a union to the branches that a value can fit, by its tag: a key such as `kind` that each branch limits to
+// a few values. A wide union then needs no test of every branch.
 import { childOf } from '../json/access.js';
-import type { Json } from '../json/value.js';
+import { isObject, type Json } from '../json/value.js';
 import { schemasAt } from './lookup.js';
 import type { Schema } from './schema.js';
 
-/** Ajv tries every alternative, and gathers their errors in quadratic time. Up to this many, that costs little. */
-const MOST_TRIED = 16;
+interface TagIndex {
+  key: string;
+  branchesByTag: Map<Json, Schema[]>;
+}
 
-/** The alternatives of a union that a value's tag does not rule out. */
-export type Shortlist = (value: Json) => Schema[];
+const indexes = new WeakMap<Schema[], TagIndex | undefined>();
 
-/** Undefined unless the union is wide, and each of its alternatives limits one same key to some values. */
-export function shortlistOf(union: Schema[], defs: Schema[]): Shortlist | undefined {
-  if (union.length <= MOST_TRIED) return undefined;
-  const bundles = union.map((root) => ({ name: '', root, defs }));
-  const named = bundles.slice(0, 1).flatMap((first) => schemasAt(first, [], 'sure'));
-  for (const key of named.flatMap(({ properties = {} }) => Object.keys(properties))) {
-    const byTag = new Map<Json | undefined, Schema[]>();
-    const isTag = bundles.every((bundle) => {
-      const tags = schemasAt(bundle, [key], 'sure').find((node) => node.enum)?.enum;
-      for (const tag of new Set(tags)) byTag.set(tag, [...(byTag.get(tag) ?? []), bundle.root]);
-      return tags !== undefined;
-    });
-    if (!isTag || byTag.size <= MOST_TRIED) continue;
-    return (value) => {
-      const tag = childOf(value, key);
-      return typeof tag === 'string' ? (byTag.get(tag) ?? []) : union;
-    };
+/** Undefined if some branch does not limit the key to a list of values. */
+function groupByTag(union: Schema[], key: string, defs: Schema[]): TagIndex['branchesByTag'] | undefined {
+  const branchesByTag = new Map<Json, Schema[]>();
+  for (const root of union) {
+    const tags = schemasAt({ name: '', root, defs }, [key], 'sure').find((node) => node.enum)?.enum;
+    if (!tags) return undefined;
+    for (const tag of new Set(tags)) branchesByTag.set(tag, [...(branchesByTag.get(tag) ?? []), root]);
   }
-  return undefined;
+  return branchesByTag;
+}
+
+/** The index by the key that has the most different tags. Undefined if no key is a tag in every branch. */
+export function indexByTag(union: Schema[], defs: Schema[]): TagIndex | undefined {
+  if (indexes.has(union)) return indexes.get(union);
+  const firstBranch = schemasAt({ name: '', root: union[0] ?? false, defs }, [], 'sure');
+  let best: TagIndex | undefined;
+  for (const key of firstBranch.flatMap(({ properties = {} }) => Object.keys(properties))) {
+    const branchesByTag = groupByTag(union, key, defs);
+    if (branchesByTag && branchesByTag.size > (best?.branchesByTag.size ?? 0)) best = { key, branchesByTag };
+  }
+  indexes.set(union, best);
+  return best;
+}
+
+/** The branches that the value's tag does not rule out. A linked schema needs no `defs`. */
+export function findPossibleBranches(value: Json, union: Schema[], defs: Schema[] = []): Schema[] {
+  const index = isObject(value) ? indexByTag(union, defs) : undefined;
+  const tag = index && childOf(value, index.key);
+  return index && typeof tag === 'string' ? (index.branchesByTag.get(tag) ?? []) : union;
 }

@@ -1,3 +1,5 @@
+// Finds the definitions of tools in JSON, as MCP, OpenAI and Anthropic write them: in a list, a request, a response or
+// a whole recording.
 import { nameOf } from '../files/read.js';
 import { childOf, getAt } from '../json/access.js';
 import { equal } from '../json/equal.js';
@@ -5,74 +7,116 @@ import { isObject, type Json, type JsonObject } from '../json/value.js';
 import { FourcellError } from '../problems/error.js';
 
 export interface ToolDefinition {
-  /** Unique in its set: `crm.lookup` for a tool in a namespace, or for one whose name two MCP servers use. */
+  /** Unique in its set. It is `crm.lookup` for a tool in a namespace, or for one whose name two MCP servers use. */
   name: string;
   description: string | undefined;
-  /** As written. It is `{}` for a custom or built-in tool, which publishes none, and undefined where one is lacking. */
+  /** As written. It is `{}` for a custom or built-in tool, which publishes none, and undefined if it is missing. */
   inputSchema: Json | undefined;
   outputSchema: Json | undefined;
-  /** An OpenAI custom tool, which is called with text and not with an object. */
+  /** An OpenAI custom tool is called with text, and not with an object. */
   takesText?: boolean;
-  /** What its schemas are called in messages. Their references are relative to it. */
+  /** The name of its schemas in messages. Their references are relative to it. */
   source: string;
-  /** The MCP server that a model's API reaches it on. */
+  /** The MCP server on which a model's API reaches it. */
   server?: string | undefined;
 }
 
-/** Which members of a toolset may be called: all but the exceptions, or only those. */
-export interface Enabled {
+/** Which members of a toolset may be called: with `byDefault` all but the exceptions, and otherwise only those. */
+export interface EnabledMembers {
   byDefault: boolean;
   exceptions: string[];
 }
 
 export interface ToolList {
   tools: ToolDefinition[];
-  /** The MCP servers and toolsets that a request enables, by name, and its built-in tools that have only a type. */
-  toolsets: Map<string, Enabled>;
-  /** The list is one page of several, and the last is not there. */
-  isCutShort: boolean;
+  /** By name: the MCP servers and toolsets that a request enables, and its built-in tools that have only a type. */
+  toolsets: Map<string, EnabledMembers>;
+  /** Present if the file shows that there are more tools than it lists. */
+  gap?: { reason: string; cure: string } | undefined;
 }
 
-type Page = { items: Json[]; owner: Json };
+/** One list of tools in a file, and the object that holds it. */
+interface Page {
+  items: Json[];
+  owner: Json;
+}
 
 /** OpenAI takes a function without `parameters` to have none. */
 const NO_ARGUMENTS: Json = { type: 'object', additionalProperties: false };
-/** Anthropic's own tools carry a date. */
+/** The type of each of Anthropic's own tools ends in a date. */
 const TOOL_TYPE = /^(?:function|custom|namespace|tool_search|mcp|mcp_toolset|\w+_\d{8})$/;
+/** What an MCP server answered. It gives the server's tools, but does not say which of them are enabled. */
+const LISTING_TYPE = /^(?:mcp_list_tools|mcp_tool_listing)$/;
+/** Calls and results, whose data may have a `tools` key that defines nothing. */
+const CALL_OR_RESULT_TYPE = /(?:tool_use|tool_result|_call|call_output)$/;
+/** `tool_choice` lists tools by name only. The others hold data or a schema. */
+const KEYS_WITHOUT_DEFINITIONS = new Set(['tool_choice', 'arguments', 'structuredContent', 'schema', 'json_schema']);
 const SCHEMA_KEYS = ['$schema', 'openapi', 'swagger', 'properties', '$defs', 'allOf', 'anyOf', 'oneOf'];
 
-const textAt = (value: Json | undefined, key: string): string | undefined => {
+function getText(value: Json | undefined, key: string): string | undefined {
   const child = childOf(value, key);
   return typeof child === 'string' ? child : undefined;
-};
-const serverOf = (value: Json): string | undefined => textAt(value, 'server_label') ?? textAt(value, 'mcp_server_name');
-const ownSchemaOf = (tool: Json): Json | undefined => childOf(tool, 'inputSchema') ?? childOf(tool, 'input_schema');
-
-/** A list of people has names too. */
-function isTool(item: Json): boolean {
-  if (!isObject(item)) return false;
-  const { name, description, ...rest } = item;
-  if (TOOL_TYPE.test(textAt(item, 'type') ?? '') || textAt(item.function, 'name') !== undefined) return true;
-  return typeof name === 'string' && (Boolean(ownSchemaOf(item) ?? item.parameters) || Object.keys(rest).length === 0);
 }
 
-const isToolList = (items: Json[]): boolean => items.length === 0 || items.some(isTool);
+const getType = (value: Json): string => getText(value, 'type') ?? '';
+const getServer = (value: Json): string | undefined =>
+  getText(value, 'server_label') ?? getText(value, 'mcp_server_name');
+const getInputSchema = (tool: Json): Json | undefined => childOf(tool, 'inputSchema') ?? childOf(tool, 'input_schema');
 
-/** Every `tools` list at any depth, so that pages, a request and a whole recording all serve. */
-function* pagesIn(value: Json, isRoot: boolean): Generator<Page> {
-  const tools = childOf(value, 'tools');
-  if (Array.isArray(tools)) {
-    if (isToolList(tools)) yield { items: tools, owner: value };
-  } else if (isRoot && Array.isArray(value) && isToolList(value)) yield { items: value, owner: null };
-  // A schema's examples may hold tools, which it does not define.
-  else if (isRoot && SCHEMA_KEYS.some((key) => childOf(value, key) !== undefined)) return;
-  else if (Array.isArray(value) || isObject(value)) {
-    for (const child of Object.values(value)) yield* pagesIn(child, false);
+/** A name alone does not make a tool: the items of a list of people have names too. */
+function isTool(item: Json): boolean {
+  if (!isObject(item)) return false;
+  if (TOOL_TYPE.test(getType(item)) || getText(item.function, 'name') !== undefined) return true;
+  const { name, description: _description, ...rest } = item;
+  const hasSchema = Boolean(getInputSchema(item) ?? item.parameters);
+  return typeof name === 'string' && (hasSchema || Object.keys(rest).length === 0);
+}
+
+function isToolList(value: Json | undefined): value is Json[] {
+  return Array.isArray(value) && (value.length === 0 || value.some(isTool));
+}
+
+/** Before `mcp_toolset`, an Anthropic request chose a server's tools in `mcp_servers`. This gives the newer form. */
+function convertServersToToolsets({ mcp_servers: servers, tools }: JsonObject): Json[] {
+  if (!Array.isArray(servers)) return [];
+  const configured = Array.isArray(tools) ? tools.map(getServer) : [];
+  return servers.flatMap((server) => {
+    const name = getText(server, 'name');
+    if (name === undefined || getType(server) !== 'url' || configured.includes(name)) return [];
+    const isEnabled = getAt(server, ['tool_configuration', 'enabled']) !== false;
+    const allowed = isEnabled ? getAt(server, ['tool_configuration', 'allowed_tools']) : [];
+    return { type: 'mcp_toolset', mcp_server_name: name, allowed_tools: allowed ?? null };
+  });
+}
+
+function* findNestedPages(value: Json): Generator<Page> {
+  if (Array.isArray(value)) {
+    for (const item of value) yield* findNestedPages(item);
+  }
+  if (!isObject(value) || CALL_OR_RESULT_TYPE.test(getType(value))) return;
+  // Anthropic's `tool_addition` defines one tool in the middle of a conversation.
+  if (value.type === 'tool_definition' && isObject(value.definition)) {
+    yield { items: [value.definition], owner: null };
+    return;
+  }
+  const toolsets = convertServersToToolsets(value);
+  if (toolsets.length > 0) yield { items: toolsets, owner: null };
+  for (const [key, child] of Object.entries(value)) {
+    const isData = KEYS_WITHOUT_DEFINITIONS.has(key) || (key === 'content' && value.role === 'tool');
+    if (key === 'tools' && isToolList(child)) yield { items: child, owner: value };
+    else if (!isData) yield* findNestedPages(child);
   }
 }
 
-/** Anthropic turns a toolset's members on and off under `configs`. OpenAI may list those of a server that it allows. */
-function enabledBy({ allowed_tools: allowed, configs, default_config: defaults }: JsonObject): Enabled {
+function findPages(document: Json): Page[] {
+  if (isToolList(document)) return [{ items: document, owner: null }];
+  // The examples in a schema may hold tools, which the schema does not define.
+  const isSchema = SCHEMA_KEYS.some((key) => childOf(document, key) !== undefined);
+  return isSchema && !isToolList(childOf(document, 'tools')) ? [] : [...findNestedPages(document)];
+}
+
+/** OpenAI lists the allowed tools of a server. Anthropic turns members on and off under `configs`. */
+function readEnabledMembers({ allowed_tools: allowed, configs, default_config: defaults }: JsonObject): EnabledMembers {
   const names = childOf(allowed, 'tool_names') ?? allowed;
   if (Array.isArray(names)) return { byDefault: false, exceptions: names.map(String) };
   const byDefault = childOf(defaults, 'enabled') !== false;
@@ -80,62 +124,98 @@ function enabledBy({ allowed_tools: allowed, configs, default_config: defaults }
   return { byDefault, exceptions };
 }
 
-function readPage({ items, owner }: Page, found: ToolList, source: string): void {
-  const prefix = textAt(owner, 'type') === 'namespace' ? `${textAt(owner, 'name')}.` : '';
-  const needsSchema = items.some(ownSchemaOf);
+export function isEnabled({ byDefault, exceptions }: EnabledMembers, member: string): boolean {
+  return exceptions.includes(member) !== byDefault;
+}
+
+/** A file may declare a toolset several times. A member is enabled if any of the declarations enables it. */
+function addToolset({ toolsets }: ToolList, name: string, declaration: JsonObject): void {
+  const added = readEnabledMembers(declaration);
+  const known = toolsets.get(name) ?? added;
+  const byDefault = known.byDefault || added.byDefault;
+  const named = [...new Set([...known.exceptions, ...added.exceptions])];
+  const exceptions = named.filter((member) => (isEnabled(known, member) || isEnabled(added, member)) !== byDefault);
+  toolsets.set(name, { byDefault, exceptions });
+}
+
+/** The input schema of a tool that states none. Undefined if it should have stated one. */
+function assumeInputSchema(type: string, othersHaveInputSchema: boolean): Json | undefined {
+  if (type === '') return othersHaveInputSchema ? undefined : NO_ARGUMENTS;
+  return type === 'function' ? NO_ARGUMENTS : {};
+}
+
+function addPage(list: ToolList, { items, owner }: Page, file: string): void {
+  const prefix = getType(owner) === 'namespace' ? `${getText(owner, 'name')}.` : '';
+  const othersHaveInputSchema = items.some(getInputSchema);
   for (const item of items.filter(isObject)) {
-    const type = textAt(item, 'type');
-    const toolset = serverOf(item) ?? /^(\w+)_toolset_\d+$/.exec(type ?? '')?.[1];
-    if (toolset !== undefined && type !== 'mcp_list_tools') found.toolsets.set(toolset, enabledBy(item));
+    const type = getType(item);
+    const toolset = getServer(item) ?? /^(\w+)_toolset_\d+$/.exec(type)?.[1];
+    if (toolset !== undefined && !LISTING_TYPE.test(type)) addToolset(list, toolset, item);
     if (Array.isArray(item.tools)) {
-      readPage({ items: item.tools, owner: item }, found, source);
+      addPage(list, { items: item.tools, owner: item }, file);
       continue;
     }
     const tool = item.function ?? item.custom ?? item;
-    const name = type === 'tool_search' ? type : textAt(tool, 'name');
+    const name = type === 'tool_search' ? type : getText(tool, 'name');
     if (name === undefined) {
-      if (type !== undefined && toolset === undefined) found.toolsets.set(type, enabledBy(item));
+      if (type !== '' && toolset === undefined) addToolset(list, type, item);
       continue;
     }
-    const isFunction = type === 'function' || (type === undefined && !needsSchema);
-    const unstated = isFunction ? NO_ARGUMENTS : type === undefined ? undefined : {};
-    found.tools.push({
+    list.tools.push({
       name: prefix + name,
-      description: textAt(tool, 'description'),
-      inputSchema: ownSchemaOf(tool) ?? childOf(tool, 'parameters') ?? unstated,
+      description: getText(tool, 'description'),
+      inputSchema:
+        getInputSchema(tool) ?? childOf(tool, 'parameters') ?? assumeInputSchema(type, othersHaveInputSchema),
       outputSchema: childOf(tool, 'outputSchema') ?? childOf(tool, 'output_schema') ?? undefined,
-      takesText: type === 'custom' && ownSchemaOf(tool) === undefined,
-      source: `${source} (${(prefix + name).replaceAll('/', ' ')})`,
-      server: serverOf(owner),
+      takesText: type === 'custom' && getInputSchema(tool) === undefined,
+      source: `${file} (${(prefix + name).replaceAll('/', ' ')})`,
+      server: getServer(owner),
     });
   }
 }
 
-/** A recording repeats its tools in every request. */
-function distinct(tools: ToolDefinition[], file: string): ToolDefinition[] {
-  const servers = new Map(tools.map(({ name }) => [name, new Set<string | undefined>()]));
-  for (const { name, server } of tools) servers.get(name)?.add(server);
+/** Keeps each tool once, since a recording repeats its tools in every request. */
+function removeRepeats(tools: ToolDefinition[], file: string): ToolDefinition[] {
+  const serversByName = new Map(tools.map(({ name }) => [name, new Set<string | undefined>()]));
+  for (const { name, server } of tools) serversByName.get(name)?.add(server);
   const byName = new Map<string, ToolDefinition>();
   for (const tool of tools) {
-    const isShared = tool.server !== undefined && servers.get(tool.name)?.size !== 1;
-    const name = isShared ? `${tool.server}.${tool.name}` : tool.name;
+    const isNameShared = tool.server !== undefined && serversByName.get(tool.name)?.size !== 1;
+    const name = isNameShared ? `${tool.server}.${tool.name}` : tool.name;
     const known = byName.get(name) ?? tool;
     const outputSchema = known.outputSchema ?? tool.outputSchema;
     if (!equal(known.inputSchema, tool.inputSchema) || !equal(outputSchema, tool.outputSchema ?? outputSchema)) {
-      const message = `${nameOf(file)} gives ${name} two different schemas`;
-      throw new FourcellError('invalid-file', message, 'Keep one of them.');
+      throw new FourcellError('invalid-file', `${file} gives ${name} two different schemas`, 'Keep one of them.');
     }
     byName.set(name, { ...known, name, outputSchema });
   }
   return [...byName.values()];
 }
 
-/** The tools that a file's documents define, as MCP, OpenAI or Anthropic write them. Undefined if they list none. */
-export function toolListIn(documents: readonly Json[], file: string): ToolList | undefined {
-  const pages = documents.flatMap((document) => [...pagesIn(document, true)]);
+function findGap(pages: Page[]): ToolList['gap'] {
+  const hasNextPage = ({ owner }: Page): boolean => getText(owner, 'nextCursor') !== undefined;
+  // A request to a model may list tools in the same file, and is not the last page of an MCP answer.
+  const isLastPage = (page: Page): boolean =>
+    !hasNextPage(page) && (page.items.length === 0 || page.items.some((tool) => childOf(tool, 'inputSchema')));
+  if (pages.some(hasNextPage) && !pages.some(isLastPage)) {
+    const cure = 'The tools/list answer has a nextCursor. Add its further pages to the file.';
+    return { reason: 'lacks the last page of its tools', cure };
+  }
+  const listings = pages.map(({ owner }) => owner).filter((owner) => LISTING_TYPE.test(getType(owner)));
+  const listed = listings.filter((listing) => !childOf(listing, 'error')).map(getServer);
+  const unlisted = listings.map(getServer).find((server) => !listed.includes(server));
+  if (unlisted === undefined) return undefined;
+  return {
+    reason: `lacks the tools of ${unlisted}`,
+    cure: `The listing of ${unlisted} has an error. Record it again.`,
+  };
+}
+
+/** The tools that the documents of a file define. Undefined if they hold no list of tools. */
+export function findToolList(documents: readonly Json[], file: string): ToolList | undefined {
+  const pages = documents.flatMap(findPages);
   if (pages.length === 0) return undefined;
-  const isCutShort = pages.every(({ owner }) => textAt(owner, 'nextCursor') !== undefined);
-  const found: ToolList = { tools: [], toolsets: new Map(), isCutShort };
-  for (const page of pages) readPage(page, found, nameOf(file));
-  return { ...found, tools: distinct(found.tools, file) };
+  const list: ToolList = { tools: [], toolsets: new Map(), gap: findGap(pages) };
+  for (const page of pages) addPage(list, page, nameOf(file));
+  return { ...list, tools: removeRepeats(list.tools, nameOf(file)) };
 }

@@ -1,110 +1,94 @@
-import type { ValidateFunction } from 'ajv/dist/2020.js';
+// The one way to validate a value against a loaded schema: `validatorOf(bundle).accepts(value)` or `.issues(value)`.
 import { equal } from '../json/equal.js';
 import { hasExact, type Json } from '../json/value.js';
 import { FourcellError, messageOf } from '../problems/error.js';
 import { Engine } from './engine.js';
 import { findIssues, type Issue } from './issues.js';
 import type { Schema, SchemaBundle } from './schema.js';
-import { borneOut, ownIssuesOf } from './standard-schema.js';
+import { mergeIssues, runStandardValidate } from './standard-schema.js';
 
 /** Bundles with one list of definitions share engines, so that each definition is compiled once. */
-const shared = new WeakMap<Schema[], { needs: Needs; engines: Map<string, Engine> }>();
+const sharedByDefs = new WeakMap<Schema[], { ownProperties: boolean; engines: Map<string, Engine> }>();
 
-type Needs = { ownProperties: boolean; unevaluated: boolean };
-
-function needsOf(schemas: Schema[]): Needs {
-  const text = JSON.stringify(schemas);
-  return {
-    ownProperties: /"(constructor|toString|valueOf|hasOwnProperty|isPrototypeOf|__proto__)"/.test(text),
-    unevaluated: /"unevaluated(Items|Properties)"/.test(text),
-  };
+/** Whether some key has the name of a member that every object inherits. */
+function namesInheritedMember(schemas: Schema[]): boolean {
+  return /"(constructor|toString|valueOf|hasOwnProperty|isPrototypeOf|__proto__)"/.test(JSON.stringify(schemas));
 }
 
-function engineFor({ root, defs }: SchemaBundle, exact: boolean, thorough: boolean): Engine {
-  const { needs, engines } = shared.get(defs) ?? { needs: needsOf(defs), engines: new Map<string, Engine>() };
-  shared.set(defs, { needs, engines });
-  const more = needsOf([root]);
-  const ownProperties = needs.ownProperties || more.ownProperties;
-  const options = { exact, thorough, ownProperties, unevaluated: needs.unevaluated || more.unevaluated };
+function getSharedEngine({ root, defs }: SchemaBundle, exact: boolean, allErrors: boolean): Engine {
+  const shared = sharedByDefs.get(defs) ?? { ownProperties: namesInheritedMember(defs), engines: new Map() };
+  sharedByDefs.set(defs, shared);
+  const options = { exact, allErrors, ownProperties: shared.ownProperties || namesInheritedMember([root]) };
   const key = JSON.stringify(options);
-  if (!engines.has(key)) engines.set(key, new Engine(defs, options));
-  return engines.get(key) as Engine;
+  if (!shared.engines.has(key)) shared.engines.set(key, new Engine(defs, options));
+  return shared.engines.get(key);
 }
 
-/** Validates against a bundle's root, or against any schema that lies in it. Each is compiled on first use. */
-class Validator {
-  private readonly bundle: SchemaBundle;
-  private readonly engines: (Engine | undefined)[] = [];
-  /** More has been asked of the root than the Standard Schema behind it knows of. */
-  private readonly isNarrowed: boolean;
-  private root: ValidateFunction | undefined;
+/** Turns what Ajv threw into an error that names the schema. */
+function explainFailure(thrown: unknown, name: string): FourcellError {
+  if (thrown instanceof FourcellError) return new FourcellError(thrown.code, `${name}: ${thrown.message}`, thrown.hint);
+  if (thrown instanceof URIError) {
+    const message = `a key in ${name} holds a lone surrogate, which is no character`;
+    return new FourcellError('invalid-schema', message, 'Correct that key.');
+  }
+  if (thrown instanceof RangeError) {
+    const message = `${name} cannot be run: it refers to itself without end, or is nested too deeply`;
+    return new FourcellError('invalid-schema', message, 'A $ref that loops must pass through properties or items.');
+  }
+  return new FourcellError('invalid-schema', `${name} cannot be compiled: ${messageOf(thrown)}`, 'Correct the schema.');
+}
 
-  constructor(bundle: SchemaBundle) {
-    this.bundle = bundle;
+/** Validates against a bundle's root, or against any schema in the bundle. Each is compiled on first use. */
+class Validator {
+  private readonly engines: (Engine | undefined)[] = [];
+  /** The root has been given limits that the Standard Schema behind it does not have, so both must be asked. */
+  private readonly isNarrowed: boolean;
+  /** The compiled root, for values without exact numbers. Nearly all calls need only this. */
+  private testRoot: ((value: Json) => boolean) | undefined;
+
+  constructor(private readonly bundle: SchemaBundle) {
     this.isNarrowed = bundle.standard !== undefined && !equal(bundle.standard.root as Json, bundle.root as Json);
   }
 
   accepts(value: Json, schema?: Schema): boolean {
     const { standard } = this.bundle;
-    if (!standard || schema !== undefined) return this.fits(value, schema);
-    return (!this.isNarrowed || this.fits(value)) && ownIssuesOf(standard, value).length === 0;
+    if (!standard || schema !== undefined) return this.passesJsonSchema(value, schema);
+    return (!this.isNarrowed || this.passesJsonSchema(value)) && runStandardValidate(standard, value).length === 0;
   }
 
-  /** Why a value is refused; empty if it is accepted. */
+  /** Why a value is refused. Empty if it is accepted. */
   issues(value: Json, schema?: Schema): Issue[] {
     const { standard } = this.bundle;
-    if (!standard || schema !== undefined) return this.misfits(value, schema);
-    const own = ownIssuesOf(standard, value);
-    if (own.length > 0) return borneOut(this.misfits(value), own);
-    return this.isNarrowed ? this.misfits(value) : [];
+    if (!standard || schema !== undefined) return this.findJsonSchemaIssues(value, schema);
+    const standardIssues = runStandardValidate(standard, value);
+    if (standardIssues.length > 0) return mergeIssues(this.findJsonSchemaIssues(value), standardIssues);
+    return this.isNarrowed ? this.findJsonSchemaIssues(value) : [];
   }
 
-  private fits(value: Json, schema?: Schema): boolean {
+  private passesJsonSchema(value: Json, schema?: Schema): boolean {
     try {
       const exact = hasExact(value);
-      if (this.root && !exact && schema === undefined) return this.root(value);
-      const engine = this.engine(exact, false);
-      const validate = engine.ajv.compile(engine.translate(schema ?? this.bundle.root));
-      if (!exact && schema === undefined) this.root = validate;
-      return validate(engine.present(value)) as boolean;
+      if (exact || schema !== undefined) return this.getEngine(exact, false).compile(schema ?? this.bundle.root)(value);
+      this.testRoot ??= this.getEngine(false, false).compile(this.bundle.root);
+      return this.testRoot(value);
     } catch (thrown) {
-      throw this.unusable(thrown);
+      throw explainFailure(thrown, this.bundle.name);
     }
   }
 
-  private misfits(value: Json, schema?: Schema): Issue[] {
-    if (this.fits(value, schema)) return [];
+  private findJsonSchemaIssues(value: Json, schema?: Schema): Issue[] {
+    if (this.passesJsonSchema(value, schema)) return [];
     try {
-      const engine = this.engine(hasExact(value), true);
-      return findIssues(engine, engine.translate(schema ?? this.bundle.root), value);
+      return findIssues(this.getEngine(hasExact(value), true), schema ?? this.bundle.root, value);
     } catch (thrown) {
-      throw this.unusable(thrown);
+      throw explainFailure(thrown, this.bundle.name);
     }
   }
 
-  private engine(exact: boolean, thorough: boolean): Engine {
-    const index = Number(exact) + 2 * Number(thorough);
-    this.engines[index] ??= engineFor(this.bundle, exact, thorough);
+  private getEngine(exact: boolean, allErrors: boolean): Engine {
+    const index = Number(exact) + 2 * Number(allErrors);
+    this.engines[index] ??= getSharedEngine(this.bundle, exact, allErrors);
     return this.engines[index];
-  }
-
-  private unusable(thrown: unknown): FourcellError {
-    const { name } = this.bundle;
-    if (thrown instanceof FourcellError)
-      return new FourcellError(thrown.code, `${name}: ${thrown.message}`, thrown.hint);
-    if (thrown instanceof URIError)
-      return new FourcellError(
-        'invalid-schema',
-        `a key in ${name} holds a lone surrogate, which is no character`,
-        'Correct that key.',
-      );
-    return thrown instanceof RangeError
-      ? new FourcellError(
-          'invalid-schema',
-          `${name} cannot be run: it refers to itself without end, or is nested too deeply`,
-          'A $ref that loops must pass through properties or items.',
-        )
-      : new FourcellError('invalid-schema', `${name} cannot be compiled: ${messageOf(thrown)}`, 'Correct the schema.');
   }
 }
 

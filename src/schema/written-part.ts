@@ -3,7 +3,7 @@ import type { Documents, Site } from './documents.js';
 import type { Schema, SchemaType } from './schema.js';
 
 /** A part as its document has it, before any schema is rewritten. */
-export interface WrittenPart extends Omit<DocumentPart, 'schema'> {
+export interface RawPart extends Omit<DocumentPart, 'schema'> {
   documents: Documents;
   /** A body's schema, which may be absent; or how an envelope is put together from the schemas that it holds. */
   source: Site | ((rewrite: (site: Site) => Schema) => Schema);
@@ -11,6 +11,6 @@ export interface WrittenPart extends Omit<DocumentPart, 'schema'> {
   type?: SchemaType | undefined;
 }
 
-export interface WrittenOperation extends Omit<Operation, 'parts'> {
-  parts: WrittenPart[];
+export interface RawOperation extends Omit<Operation, 'parts'> {
+  parts: RawPart[];
 }

@@ -1,51 +1,70 @@
-import type { Turn } from './formats/recording.js';
+// Pairs each result in a recording with the call that it answers. `replay` and `verify` both use it.
+import type { StreamStage, Turn } from './formats/recording.js';
 import { PendingCalls } from './pending-calls.js';
 
-/** Whether a call's results are records. It is undefined if its tool cannot be told. */
-type Chosen = boolean | undefined;
+/** Stands for a request that called no tool, such as `tools/list`. */
+const NO_TOOL = 'no tool';
 
-/** The calls that are open under one id share this, so that one which differs puts them all in doubt. */
-interface OpenCall {
-  chosen: Chosen;
-}
+/** Follows the turns of one recording in order. `Call` is whatever the user of this class needs to know of a call. */
+export class Pairing<Call> {
+  /** If ids repeat, all calls that are open under one id share one list, since any result may answer any of them. */
+  private readonly toolCalls = new PendingCalls<Call[]>();
+  /** These are kept apart because the client and the server each count their own ids. */
+  private readonly otherRequests = new PendingCalls<typeof NO_TOOL>();
+  private readonly tasks = new PendingCalls<Call[]>();
+  private readonly streamedItems = new PendingCalls<true>();
 
-/** Follows a recording's turns in order, and tells of each whether it is a result of a chosen tool. */
-export class Pairing {
-  private readonly tools = new PendingCalls<OpenCall>();
-  /** Either side of a connection may ask other things, and each counts its own ids. */
-  private readonly others = new PendingCalls<OpenCall>();
-  private readonly tasks = new PendingCalls<OpenCall>();
-  private readonly choose: ((name: string) => boolean) | undefined;
-  private readonly idsRepeat: boolean;
+  constructor(
+    private readonly idsRepeat: boolean = false,
+    private readonly isSameTool: (a: Call, b: Call) => boolean = Object.is,
+  ) {}
 
-  /** Without `choose`, every tool is chosen. */
-  constructor(choose: ((name: string) => boolean) | undefined, idsRepeat: boolean = false) {
-    this.choose = choose;
-    this.idsRepeat = idsRepeat;
+  /** A stream shows an item up to three times. Returns whether this is a time that must not be counted. */
+  isRepeatInStream(stage: StreamStage | undefined, itemKey: string): boolean {
+    if (stage === 'finished') this.streamedItems.add(itemKey, true);
+    return stage === 'unfinished' || (stage === 'summary' && this.streamedItems.peek(itemKey) !== undefined);
   }
 
-  hear({ is, id, names, task }: Turn, connection: string): Chosen {
-    const key = id === undefined ? undefined : `${connection} ${id}`;
-    const told = (call: OpenCall | undefined): Chosen => (call ? call.chosen : this.choose ? undefined : true);
-    const named = names && { chosen: !this.choose || names.some(this.choose) };
-    // A task outlives its connection, and may be collected more than once.
-    const ofTask = task === undefined ? undefined : this.tasks.peek(task)?.name;
-    if (is === 'call') {
-      if (key !== undefined && names === null) this.others.add(key, { chosen: false });
-      else if (key !== undefined) this.open(key, told(named ?? ofTask));
-      return false;
+  /** Notes a request. `call` is undefined if the request names no tool. */
+  addRequest({ id, names, task }: Turn, connection: string, call: Call | undefined): void {
+    if (id === undefined) return;
+    const key = `${connection} ${id}`;
+    if (names === null) {
+      this.otherRequests.add(key, NO_TOOL);
+      return;
     }
-    const [first, second] = is === 'result' || is === 'interim' ? [this.tools, this.others] : [this.others, this.tools];
-    const call =
-      key === undefined ? undefined : (first.take(key) ?? (is === 'report' ? undefined : second.take(key)))?.name;
-    if (is === 'interim' && task !== undefined) this.tasks.add(task, { chosen: told(call) });
-    if (is === 'interim' || (is === 'reply' && !call)) return false;
-    return told(is === 'report' ? ofTask : (named ?? call));
+    const shared = (this.idsRepeat && this.toolCalls.peek(key)) || [];
+    for (const added of call === undefined ? this.findTaskCalls(task) : [call]) {
+      const index = shared.findIndex((open) => this.isSameTool(open, added));
+      shared[index < 0 ? shared.length : index] = added;
+    }
+    this.toolCalls.add(key, shared);
   }
 
-  private open(key: string, chosen: Chosen): void {
-    const rival = this.idsRepeat ? this.tools.peek(key)?.name : undefined;
-    if (rival && rival.chosen !== chosen) rival.chosen = undefined;
-    this.tools.add(key, rival ?? { chosen });
+  /**
+   * Notes an answer, and returns the calls that it may be the result of: none if its call is not in the recording, and
+   * several if calls of different tools share its id. Returns undefined if the answer is not a tool's result.
+   */
+  addAnswer({ kind, id, task }: Turn, connection: string): Call[] | undefined {
+    const request = id === undefined ? undefined : this.takeRequest(`${connection} ${id}`, kind);
+    if (kind === 'task-end') return this.findTaskCalls(task);
+    if (kind === 'interim') {
+      if (task !== undefined && request !== NO_TOOL) this.tasks.add(task, request ?? []);
+      return undefined;
+    }
+    if (request === NO_TOOL) return undefined;
+    return kind === 'reply' ? request : (request ?? []);
+  }
+
+  /** If both a tool call and another request are open under the key, the kind of the answer decides. */
+  private takeRequest(key: string, kind: Turn['kind']): Call[] | typeof NO_TOOL | undefined {
+    if (kind === 'task-end') return this.otherRequests.take(key);
+    if (kind === 'result' || kind === 'interim') return this.toolCalls.take(key) ?? this.otherRequests.take(key);
+    return this.otherRequests.take(key) ?? this.toolCalls.take(key);
+  }
+
+  /** A task outlives its connection, and its result may be collected more than once. */
+  private findTaskCalls(task: string | undefined): Call[] {
+    return (task !== undefined && this.tasks.peek(task)) || [];
   }
 }

@@ -1,41 +1,45 @@
+// A map from ids to unanswered calls, whose memory stays bounded however long the recording is.
 import { sha256 } from '../files/sha256.js';
 
-/** How many unanswered calls are sure to be remembered. */
-const MOST_CALLS = 50_000;
-const MOST_CHARACTERS = 128;
+/** At least this many unanswered calls are remembered. */
+const GENERATION_SIZE = 50_000;
+const MAX_KEY_LENGTH = 128;
 
-const keyOf = (id: string): string => (id.length > MOST_CHARACTERS ? sha256(id) : id);
+const shortenId = (id: string): string => (id.length > MAX_KEY_LENGTH ? sha256(id) : id);
 
-/** The calls that await a result. They are kept in two generations, so that the oldest are forgotten at no cost. */
-export class PendingCalls<Name> {
-  private recent = new Map<string, Name[]>();
-  private older = new Map<string, Name[]>();
-  private count = 0;
+/** Calls are kept in two generations. When the recent one is full, the older one is dropped as a whole. */
+export class PendingCalls<Call> {
+  private recent = new Map<string, Call[]>();
+  private older = new Map<string, Call[]>();
+  private recentCount = 0;
 
-  add(id: string, name: Name): void {
-    if (this.count === MOST_CALLS) [this.older, this.recent, this.count] = [this.recent, new Map(), 0];
-    const key = keyOf(id);
-    const names = this.recent.get(key);
-    if (names) names.push(name);
-    else this.recent.set(key, [name]);
-    this.count++;
+  add(id: string, call: Call): void {
+    if (this.recentCount === GENERATION_SIZE) {
+      this.older = this.recent;
+      this.recent = new Map();
+      this.recentCount = 0;
+    }
+    const key = shortenId(id);
+    const calls = this.recent.get(key);
+    if (calls) calls.push(call);
+    else this.recent.set(key, [call]);
+    this.recentCount++;
   }
 
-  /** The latest call with this id. */
-  peek(id: string): { name: Name } | undefined {
-    const key = keyOf(id);
-    const names = this.recent.get(key) ?? this.older.get(key);
-    return names && { name: names.at(-1) as Name };
+  /** Returns the latest call with this id. */
+  peek(id: string): Call | undefined {
+    const key = shortenId(id);
+    return (this.recent.get(key) ?? this.older.get(key))?.at(-1);
   }
 
-  /** Answers the latest call with this id. */
-  take(id: string): { name: Name } | undefined {
-    const key = keyOf(id);
-    const calls = this.recent.has(key) ? this.recent : this.older;
-    const names = calls.get(key);
-    if (names === undefined) return undefined;
-    if (names.length === 1) calls.delete(key);
-    if (calls === this.recent) this.count--;
-    return { name: names.pop() as Name };
+  /** Removes and returns the latest call with this id. */
+  take(id: string): Call | undefined {
+    const key = shortenId(id);
+    const generation = this.recent.has(key) ? this.recent : this.older;
+    const calls = generation.get(key);
+    if (calls === undefined) return undefined;
+    if (calls.length === 1) generation.delete(key);
+    if (generation === this.recent) this.recentCount--;
+    return calls.pop();
   }
 }

@@ -1,67 +1,111 @@
-import { childOf } from '../json/access.js';
-import type { Location } from '../json/path.js';
+// Finds the tool calls and their results in parsed JSON, at any depth and in any format of `traces/formats`.
+import { childOf, getAt } from '../json/access.js';
+import type { Key, Location } from '../json/path.js';
+import { stringify } from '../json/stringify.js';
 import { isObject, type Json, type JsonObject } from '../json/value.js';
-import { Results, type ToolCall, type ToolResult } from './results.js';
+import {
+  asText,
+  type CallDetails,
+  type OutputDetails,
+  type Sketch,
+  type StreamStage,
+  type ToolRecording,
+  type Turn,
+} from '../traces/formats/recording.js';
+import { TOOL_RECORDINGS } from '../traces/formats/recordings.js';
+import { Pairing } from '../traces/pairing.js';
 
+/** Here `at` starts at the root of the document. */
+export interface ToolCall extends CallDetails {
+  value: Json | undefined;
+  /** It is one chunk of a stream, so its arguments are not complete. */
+  isPartial: boolean;
+}
+
+export interface ToolResult extends OutputDetails {
+  /** The call that it answers. There are several if open calls of different tools share its id. */
+  calls: ToolCall[];
+}
+
+/** What the objects around a value have said about it. */
+interface Surroundings {
+  location: Location;
+  connection: string;
+  stage: StreamStage | undefined;
+}
+
+/** The results of the user's tools and of built-in ones. Their content is not searched for calls. */
 const RESULT_TYPE = /(?:tool_result|call_output|tool_search_output)$/;
 /** The keys with which a recorder says which connection a message went over. */
-const CONNECTION = /^(?:mcp[-_]?)?(?:session|conn(?:ection)?|client|server)(?:[-_]?(?:id|name))?$/i;
-/** Events of a streamed Responses answer that show a call before `response.output_item.done` has all of it. */
-const EARLY_EVENT = /^response\.(?:output_item\.added|\w+_call_(?:arguments|input)\.\w+)$/;
+const CONNECTION_KEY = /^(?:mcp[-_]?)?(?:session|conn(?:ection)?|client|server)(?:[-_]?(?:id|name))?$/i;
+const SKETCH_KEYS = new Set(TOOL_RECORDINGS.flatMap(({ sketchKeys }) => [...sketchKeys]));
 
-/** A `{ name, arguments }` that has lost one of the two. To pass over it would let it through unchecked. */
-function isDamaged(object: JsonObject, location: Location): boolean {
+function makeSketch(object: JsonObject): Sketch {
+  const sketch: Sketch = {};
+  for (const [key, value] of Object.entries(object)) {
+    if (value === null || !SKETCH_KEYS.has(key)) continue;
+    if (isObject(value)) sketch[key] = makeSketch(value);
+    else sketch[key] = Array.isArray(value) ? {} : String(value);
+  }
+  return sketch;
+}
+
+/** Whether it is a `{ name, arguments }` that has lost one of the two. To skip it would let it pass unchecked. */
+function isDamagedCall(object: JsonObject, location: Location): boolean {
   const { name, arguments: given, ...rest } = object;
   if (given !== undefined && (name === null || typeof name === 'number')) return true;
-  if (location.some((key) => typeof key === 'string')) return false;
+  const isTopLevel = location.every((key) => typeof key === 'number');
+  if (!isTopLevel) return false;
   const others = Object.values(rest);
   if (given === undefined) return typeof name === 'string' && others.length === 0;
   return name === undefined && !others.some((value) => isObject(value) || Array.isArray(value));
 }
 
-const text = (value: Json | undefined): string | undefined => (typeof value === 'string' && value) || undefined;
-
-/** A function that tool search loaded by itself is given its own name for a namespace. */
-const qualified = (name: Json | undefined, namespace: string | undefined): Json | undefined =>
-  typeof name === 'string' && namespace !== undefined && namespace !== name ? `${namespace}.${name}` : name;
-
-function callIn(object: JsonObject, location: Location): ToolCall | undefined {
-  const { type, method, name } = object;
-  const call = (owner: string | undefined, key: string, form: ToolCall['form']): ToolCall => {
-    const holder = owner === undefined ? object : childOf(object, owner);
-    const isPiece = location.at(-1) === 'content_block' || location.slice(-3, -1).includes('delta');
-    const at = [...location, ...(owner === undefined ? [] : [owner]), key];
-    const [server, toolset] = [text(object.server_label ?? object.server_name), text(object.toolset_name)];
-    const name = qualified(childOf(holder, 'name'), `${type}`.endsWith('_call') ? text(object.namespace) : undefined);
-    return { name, at, value: childOf(holder, key), form: isPiece ? 'partial' : form, server, toolset };
-  };
-  const isListed = location.at(-2) === 'tool_calls';
-  // A recorder may put the method beside the whole request, and then the request is the call.
-  if (method === 'tools/call' && (object.params ?? object.jsonrpc) !== undefined) {
-    return call('params', 'arguments', 'data');
-  }
-  if (type === 'tool_use' || type === 'mcp_tool_use') return call(undefined, 'input', 'data');
-  if (type === 'tool_search_call') {
-    return object.execution === 'client'
-      ? { ...call(undefined, 'arguments', 'encoded'), name: 'tool_search' }
-      : undefined;
-  }
-  if (type === 'custom_tool_call') return call(undefined, 'input', 'text');
-  if (type === 'custom' && childOf(object.custom, 'input') !== undefined) return call('custom', 'input', 'text');
-  if (isObject(object.function) && (isListed || object.function.arguments !== undefined)) {
-    return call('function', 'arguments', 'encoded');
-  }
-  if (isDamaged(object, location)) return call(undefined, 'arguments', 'encoded');
-  if (typeof name !== 'string' && type !== 'function_call') return undefined;
-  if (object.arguments !== undefined || (type === 'function_call' && (name ?? object.call_id) !== undefined)) {
-    return call(undefined, 'arguments', 'encoded');
-  }
-  const key = ['args', 'input'].find((candidate) => object[candidate] !== undefined);
-  return isListed ? call(undefined, key ?? 'arguments', 'encoded') : undefined;
+/** A call in no vendor's format: `{ name, arguments }`. */
+function readPlainCall(object: JsonObject, location: Location): CallDetails | undefined {
+  // OpenAI's own tool search has arguments and no name, and is not a call of the user's tools.
+  if (object.type === 'tool_search_call') return undefined;
+  const isWhole = typeof object.name === 'string' && object.arguments !== undefined;
+  if (!isWhole && !isDamagedCall(object, location)) return undefined;
+  const server = asText(object.server_label ?? object.server_name) || undefined;
+  return { name: object.name, at: ['arguments'], form: 'encoded', server };
 }
 
-/** What only looks as if it held calls: a tool's definition or result, and MCP's prompts, which also have arguments. */
-function isData(object: JsonObject, key: string): boolean {
+/** The key of the list that holds the value at a location, such as `tool_calls`. */
+function findListKey(location: Location): Key | undefined {
+  return typeof location.at(-1) === 'number' ? location.at(-2) : undefined;
+}
+
+function readCall(object: JsonObject, location: Location): ToolCall | undefined {
+  const listKey = findListKey(location);
+  const details =
+    TOOL_RECORDINGS.map((format) => format.readCall(object, listKey)).find(Boolean) ?? readPlainCall(object, location);
+  if (!details) return undefined;
+  const isPartial = location.at(-1) === 'content_block' || location.slice(-3, -1).includes('delta');
+  return { ...details, at: [...location, ...details.at], value: getAt(object, details.at), isPartial };
+}
+
+function readTurn(
+  sketch: Sketch,
+  location: Location,
+  call: ToolCall | undefined,
+): { format: ToolRecording; turn: Turn } | undefined {
+  // Logs often leave `jsonrpc` out of MCP's messages.
+  const mayBeRpc = (call ? sketch.method : (sketch.id ?? sketch.params)) !== undefined;
+  const completed = mayBeRpc ? { ...sketch, jsonrpc: '2.0' } : sketch;
+  for (const format of TOOL_RECORDINGS) {
+    const turn = format.readTurn(completed, findListKey(location));
+    if (turn) return { format, turn };
+  }
+  return undefined;
+}
+
+function isSameTool(a: ToolCall, b: ToolCall): boolean {
+  return a.name === b.name && a.server === b.server && a.toolset === b.toolset;
+}
+
+/** Whether a member only looks as if it held calls: a tool's definition or result, or an MCP prompt with arguments. */
+function holdsOnlyData(object: JsonObject, key: string): boolean {
   const { method, role, name } = object;
   if (key === 'params') return method === 'prompts/get';
   if (key === 'result') return Array.isArray(childOf(object.result, 'prompts'));
@@ -70,45 +114,71 @@ function isData(object: JsonObject, key: string): boolean {
   return /^(?:structuredContent|(?:in|out)putSchema|(?:in|out)put_schema|input_examples)$/.test(key);
 }
 
-function connectionIn(object: JsonObject): string {
-  const keys = Object.keys(object).filter((key) => CONNECTION.test(key) && typeof object[key] !== 'object');
+function nameConnection(object: JsonObject): string {
+  const keys = Object.keys(object).filter((key) => CONNECTION_KEY.test(key) && typeof object[key] !== 'object');
   return keys
     .sort()
     .map((key) => `${object[key]}\n`)
     .join('');
 }
 
-/** Finds the calls and results in the documents of one input, at any depth. Nothing inside one is taken for another. */
-export function callFinder(): (document: Json) => (ToolCall | ToolResult)[] {
-  // The last event of a streamed Responses answer repeats the calls of those before it.
-  const streamed = new Set<string>();
-  const results = new Results();
-  return (document) => {
-    const found: (ToolCall | ToolResult | undefined)[] = [];
-    const visit = (value: Json, location: Location, event: string | undefined, outer: string): void => {
-      if (Array.isArray(value)) {
-        for (const [index, item] of value.entries()) visit(item, [...location, index], event, outer);
-      }
-      if (!isObject(value)) return;
-      const type = typeof value.type === 'string' ? value.type : '';
-      if (EARLY_EVENT.test(type)) return;
-      const connection = outer + connectionIn(value);
-      const call = RESULT_TYPE.test(type) ? undefined : callIn(value, location);
-      if (call) {
-        const identity = event && JSON.stringify([value.id, value.call_id, call.name, call.value]);
-        if (identity && event === 'response.output_item.done') streamed.add(identity);
-        else if (identity && streamed.has(identity)) return;
-        found.push(call, results.called(call, value, location, connection));
-        return;
-      }
-      found.push(results.resultIn(value, location, connection));
-      if (RESULT_TYPE.test(type)) return;
-      for (const [key, child] of Object.entries(value)) {
-        if (typeof child !== 'object' || isData(value, key)) continue;
-        visit(child, [...location, key], type.startsWith('response.') ? type : event, connection);
-      }
-    };
-    visit(document, [], undefined, '');
-    return found.filter((item) => item !== undefined);
-  };
+/** Reads the documents of one input in order. A result may answer a call in an earlier document. */
+export class CallFinder {
+  /** JSON-RPC ids count within a connection. The ids that a model's API gives count everywhere. */
+  private readonly rpcCalls = new Pairing<ToolCall>(true, isSameTool);
+  private readonly modelCalls = new Pairing<ToolCall>(true, isSameTool);
+  private found: (ToolCall | ToolResult)[] = [];
+
+  find(document: Json): (ToolCall | ToolResult)[] {
+    this.found = [];
+    this.visit(document, { location: [], connection: '', stage: undefined });
+    return this.found;
+  }
+
+  private visit(value: Json, outer: Surroundings): void {
+    const { location } = outer;
+    if (Array.isArray(value)) {
+      for (const [index, item] of value.entries()) this.visit(item, { ...outer, location: [...location, index] });
+    }
+    if (!isObject(value)) return;
+    const sketch = makeSketch(value);
+    const stage = TOOL_RECORDINGS.map((format) => format.readStreamStage?.(sketch)).find(Boolean) ?? outer.stage;
+    if (stage === 'unfinished') return;
+    const here = { location, stage, connection: outer.connection + nameConnection(value) };
+    const isResult = RESULT_TYPE.test(asText(value.type) ?? '');
+
+    const call = isResult ? undefined : readCall(value, location);
+    if (call) {
+      const itemKey = stage && stringify([value.id, value.call_id, call.name, call.value]);
+      if (itemKey && this.modelCalls.isRepeatInStream(stage, itemKey)) return;
+      this.found.push(call);
+    }
+    this.pair(value, sketch, here, call);
+    if (call || isResult) return;
+    for (const [key, child] of Object.entries(value)) {
+      if (typeof child !== 'object' || holdsOnlyData(value, key)) continue;
+      this.visit(child, { ...here, location: [...location, key] });
+    }
+  }
+
+  /** Notes a request, or pairs an answer with its call and adds it to what was found. */
+  private pair(object: JsonObject, sketch: Sketch, here: Surroundings, call: ToolCall | undefined): void {
+    const { format, turn } = readTurn(sketch, here.location, call) ?? {};
+    if (!format || !turn) {
+      // A plain call has no format, but a result in a vendor's format may answer it.
+      if (call) this.modelCalls.addRequest({ kind: 'call', id: asText(sketch.call_id ?? sketch.id) }, '', call);
+      return;
+    }
+    const pairing = format.idsRepeat ? this.rpcCalls : this.modelCalls;
+    const connection = format.idsRepeat ? here.connection : '';
+    if (turn.kind === 'call') {
+      if (call || turn.names === null || turn.task !== undefined) pairing.addRequest(turn, connection, call);
+      return;
+    }
+    const answered = pairing.addAnswer(turn, connection);
+    const output = answered && format.readOutput(object);
+    // An `mcp_call` is its own call, and has no output until it has run.
+    if (!output || (call && output.value === undefined)) return;
+    this.found.push({ ...output, at: [...here.location, ...output.at], calls: call ? [call] : answered });
+  }
 }

@@ -1,3 +1,4 @@
+// Checks recorded tool calls against a tool set: the name of the tool, the arguments, and the result.
 import { nameOf } from '../files/read.js';
 import { tryParseJson } from '../json/parse.js';
 import { show } from '../json/stringify.js';
@@ -5,160 +6,162 @@ import { isObject, type Json, typeOf } from '../json/value.js';
 import { counted, list, shorten, suggest } from '../problems/words.js';
 import { schemaFromValue } from '../schema/load.js';
 import type { SchemaBundle } from '../schema/schema.js';
-import type { ToolDefinition } from '../schema/tool-list.js';
+import { isEnabled, type ToolDefinition } from '../schema/tool-list.js';
 import { ALLOWLIST, SCHEMA_SUFFIX, type ToolSet } from '../schema/tool-set.js';
-import { callFinder } from './calls.js';
-import type { ToolCall, ToolResult } from './results.js';
+import { CallFinder, type ToolCall, type ToolResult } from './calls.js';
 import { schemaIssues } from './schema-issues.js';
 import { type ContractIssue, type Examine, type Examined, type ProblemTally, wholeIssue } from './tally.js';
 
-const LONGEST_NAME = 200;
+const MAX_NAME_LENGTH = 200;
 
-/** Checks recorded calls, and their results, against a tool set. */
 export class ToolChecks {
-  private readonly byName: Map<string, ToolDefinition>;
+  private readonly toolsByName: Map<string, ToolDefinition>;
+  /** The MCP servers whose tools are listed with their schemas. */
   private readonly listedServers: Set<string | undefined>;
-  private readonly bundles = new Map<Json, SchemaBundle>();
-  private readonly called = new Set<ToolDefinition>();
-  private readonly failed = new WeakSet<ToolCall>();
-  private readonly toolsetsUsed = new Set<string>();
+  private readonly loadedSchemas = new Map<Json, SchemaBundle>();
+  private readonly calledTools = new Set<ToolDefinition>();
+  private readonly failedCalls = new WeakSet<ToolCall>();
+  /** The toolsets that were called though their tools are not listed. */
+  private readonly uncheckedToolsets = new Set<string>();
   private uncheckedResults = 0;
 
   constructor(
     private readonly set: ToolSet,
     private readonly warn: (text: string) => void,
   ) {
-    this.byName = new Map(set.tools.map((tool) => [tool.name, tool]));
+    this.toolsByName = new Map(set.tools.map((tool) => [tool.name, tool]));
     this.listedServers = new Set(set.tools.map(({ server }) => server));
-    // A folder's schemas are the user's own files, so a mistake in one is reported whether or not it is called.
-    for (const tool of set.unlisted ? set.tools : []) if (tool.inputSchema) this.issuesIn(tool, tool.inputSchema, {});
+    if (!this.isFolder) return;
+    // A folder's schemas are the user's own files, so a mistake in one is reported even if nothing calls the tool.
+    for (const tool of set.tools) if (tool.inputSchema) this.checkValue(tool, tool.inputSchema, {});
   }
 
-  /** Starts on one input. */
-  open(): Examine {
-    const find = callFinder();
-    return (document) => find(document).flatMap((found) => ('calls' in found ? this.result(found) : this.call(found)));
+  private get isFolder(): boolean {
+    return this.set.notAllowed !== undefined;
   }
 
-  /** Reports what only the end of all inputs shows. */
-  close(tally: ProblemTally): void {
-    for (const { name } of this.set.tools.filter((tool) => tool.inputSchema === undefined && !this.called.has(tool))) {
+  /** Returns the function that checks each document of one input. */
+  startInput(): Examine {
+    const finder = new CallFinder();
+    return (document) =>
+      finder.find(document).flatMap((found) => ('calls' in found ? this.checkResult(found) : this.checkCall(found)));
+  }
+
+  /** Reports what is known only after the last input. */
+  finish(tally: ProblemTally): void {
+    for (const tool of this.set.tools) {
+      if (tool.inputSchema !== undefined || this.calledTools.has(tool)) continue;
       const source = nameOf(this.set.files[0] as string);
-      tally.flag(source, 'no-schema', `${name} is allowed, but has no schema`, this.cureForNoSchema(name));
+      tally.flag(source, 'no-schema', `${tool.name} is allowed, but has no schema`, this.adviseOnNoSchema(tool.name));
     }
-    if (this.toolsetsUsed.size > 0) {
-      this.warn(`the tools of ${list([...this.toolsetsUsed])} are not listed, so their arguments were not checked`);
+    if (this.uncheckedToolsets.size > 0) {
+      const names = list([...this.uncheckedToolsets]);
+      this.warn(`the tools of ${names} are not listed, so their arguments were not checked`);
     }
     if (this.uncheckedResults > 0 && this.set.tools.some(({ outputSchema }) => outputSchema !== undefined)) {
       this.warn(`${counted(this.uncheckedResults, 'result')} had no call or no JSON object, and went unchecked`);
     }
   }
 
-  private issuesIn({ source }: ToolDefinition, schema: Json, value: Json): ContractIssue[] {
-    if (!this.bundles.has(schema)) {
+  private checkValue({ source }: ToolDefinition, schema: Json, value: Json): ContractIssue[] {
+    if (!this.loadedSchemas.has(schema)) {
       const { bundle, warnings } = schemaFromValue(schema, source);
       for (const warning of warnings) this.warn(warning);
-      this.bundles.set(schema, bundle);
+      this.loadedSchemas.set(schema, bundle);
     }
-    return schemaIssues(this.bundles.get(schema) as SchemaBundle, value);
+    return schemaIssues(this.loadedSchemas.get(schema) as SchemaBundle, value);
   }
 
-  private toolOf({ name, server, toolset }: ToolCall): ToolDefinition | undefined {
+  private findTool({ name, server, toolset }: ToolCall): ToolDefinition | undefined {
     if (typeof name !== 'string') return undefined;
-    if (toolset !== undefined) return this.byName.get(`${toolset}.${name}`);
-    if (server === undefined) return this.byName.get(name);
-    const tool = this.byName.get(`${server}.${name}`) ?? this.byName.get(name);
-    return (tool?.server ?? server) === server ? tool : undefined;
+    if (toolset !== undefined) return this.toolsByName.get(`${toolset}.${name}`);
+    if (server === undefined) return this.toolsByName.get(name);
+    const tool = this.toolsByName.get(`${server}.${name}`) ?? this.toolsByName.get(name);
+    if (tool?.server === server) return tool;
+    // A `tools/list` answer names no server, so its tools may be those of any server that has no list of its own.
+    return tool?.server === undefined && !this.listedServers.has(server) ? tool : undefined;
   }
 
-  private cureForNoSchema(name: string): string {
-    return this.set.unlisted ? `Add ${name}${SCHEMA_SUFFIX}.` : 'Give it an input schema.';
+  private adviseOnNoSchema(name: string): string {
+    return this.isFolder ? `Add ${name}${SCHEMA_SUFFIX}.` : 'Give it an input schema.';
   }
 
-  private cureForUnknown(name: string): string {
-    if (this.set.unlisted?.includes(name)) return `It has a schema, but is not in ${ALLOWLIST}.`;
-    if (this.set.isCutShort) return 'The tools/list answer has a nextCursor. Add its further pages to the file.';
-    return suggest(shorten(name, LONGEST_NAME), [...this.byName.keys()]);
+  /** Undefined if the tool may be called. */
+  private adviseOnUnknownTool(call: ToolCall, name: string): string | undefined {
+    const group = call.toolset ?? call.server;
+    const members = group === undefined ? undefined : this.set.toolsets.get(group);
+    if (members && !isEnabled(members, name)) return `It is not among the tools that are enabled for ${group}.`;
+    if (this.findTool(call) || (members && !this.listedServers.has(group))) return undefined;
+    if (call.toolset !== undefined) return `Add the toolset ${group} to the tools.`;
+    if (this.set.notAllowed?.includes(name)) return `It has a schema, but is not in ${ALLOWLIST}.`;
+    return this.set.gap?.cure ?? suggest(shorten(name, MAX_NAME_LENGTH), [...this.toolsByName.keys()]);
   }
 
-  private callIssues(call: ToolCall): ContractIssue[] {
-    const { name, value, form, server, toolset = server } = call;
-    if (form === 'partial') {
-      return wholeIssue(
-        'partial-call',
-        'this is a piece of a streamed call',
-        'Record the message once it is assembled.',
-      );
+  private findCallIssues(call: ToolCall): ContractIssue[] {
+    const { name, value, form } = call;
+    if (call.isPartial) {
+      const hint = 'Record the message once it is assembled.';
+      return wholeIssue('partial-call', 'this is a piece of a streamed call', hint);
     }
-    if (name === undefined)
+    if (name === undefined) {
       return wholeIssue('unknown-tool', 'the call names no tool', 'Record the name under "name".');
+    }
     if (typeof name !== 'string') return wholeIssue('unknown-tool', `the name of the tool is ${show(name)}`);
-    const unknown = (hint: string): ContractIssue[] =>
-      wholeIssue('unknown-tool', `unknown tool: ${shorten(name, LONGEST_NAME)}`, hint);
-    const enabled = toolset === undefined ? undefined : this.set.toolsets.get(toolset);
-    if (enabled && enabled.exceptions.includes(name) === enabled.byDefault)
-      return unknown(`It is not among the tools that are enabled for ${toolset}.`);
-    const tool = this.toolOf(call);
-    if (tool) this.called.add(tool);
-    else if (enabled && !this.listedServers.has(toolset)) this.toolsetsUsed.add(toolset as string);
-    else if (call.toolset !== undefined) return unknown(`Add the toolset ${toolset} to the tools.`);
-    else return unknown(this.cureForUnknown(name));
+    const hint = this.adviseOnUnknownTool(call, name);
+    if (hint !== undefined) return wholeIssue('unknown-tool', `unknown tool: ${shorten(name, MAX_NAME_LENGTH)}`, hint);
+
+    const tool = this.findTool(call);
+    if (tool) this.calledTools.add(tool);
+    else this.uncheckedToolsets.add((call.toolset ?? call.server) as string);
     if (tool && tool.inputSchema === undefined) {
-      return wholeIssue('no-schema', 'the tool is allowed, but has no schema', this.cureForNoSchema(name));
+      return wholeIssue('no-schema', 'the tool is allowed, but has no schema', this.adviseOnNoSchema(name));
     }
     const given = form === 'encoded' && typeof value === 'string' ? tryParseJson(value) : (value ?? {});
     if (given === undefined) return wholeIssue('not-json', `the arguments are not JSON: ${show(value)}`);
-    if (form !== 'text' && !isObject(given))
+    if (form !== 'text' && !isObject(given)) {
       return wholeIssue('wrong-type', `$: expected object, got ${typeOf(given)}`);
-    return tool ? this.issuesIn(tool, tool.inputSchema as Json, given) : [];
+    }
+    return tool ? this.checkValue(tool, tool.inputSchema as Json, given) : [];
   }
 
-  private call(call: ToolCall): Examined[] {
-    const issues = this.callIssues(call);
-    if (issues.length > 0) this.failed.add(call);
-    return [
-      { at: call.at, tool: typeof call.name === 'string' ? shorten(call.name, LONGEST_NAME) : undefined, issues },
-    ];
+  private checkCall(call: ToolCall): Examined[] {
+    const issues = this.findCallIssues(call);
+    if (issues.length > 0) this.failedCalls.add(call);
+    const tool = typeof call.name === 'string' ? shorten(call.name, MAX_NAME_LENGTH) : undefined;
+    return [{ at: call.at, tool, issues }];
   }
 
-  private resultIssues(tool: ToolDefinition | undefined, { value, form }: ToolResult): ContractIssue[] {
+  private findResultIssues(tool: ToolDefinition | undefined, { value, form }: ToolResult): ContractIssue[] {
     if (tool?.outputSchema === undefined) return [];
     if (value === undefined && form === 'data') {
-      return wholeIssue(
-        'missing-key',
-        'missing required key: structuredContent',
-        'A tool with an outputSchema must send it.',
-      );
+      const hint = 'A tool with an outputSchema must send it.';
+      return wholeIssue('missing-key', 'missing required key: structuredContent', hint);
     }
     const given = form !== 'data' && typeof value === 'string' ? tryParseJson(value) : value;
     if (form === 'text' && !isObject(given)) {
       this.uncheckedResults++;
       return [];
     }
-    return given === undefined
-      ? wholeIssue('not-json', `it is not JSON: ${show(value)}`)
-      : this.issuesIn(tool, tool.outputSchema, given);
+    if (given === undefined) return wholeIssue('not-json', `it is not JSON: ${show(value)}`);
+    return this.checkValue(tool, tool.outputSchema, given);
   }
 
-  private result(result: ToolResult): Examined[] {
+  private checkResult(result: ToolResult): Examined[] {
     const [call] = result.calls;
     if (!call) this.uncheckedResults++;
-    const tools = result.calls.map((candidate) => this.toolOf(candidate));
+    const tools = result.calls.map((candidate) => this.findTool(candidate));
     if (!call || tools.every((tool) => tool?.outputSchema === undefined)) return [];
-    const verdicts = tools.map((tool) => this.resultIssues(tool, result));
-    const names = result.calls.map(({ name }) => shorten(String(name), LONGEST_NAME));
-    // Where it may answer any of several calls, a verdict stands only if it is the same for all.
-    const issues =
-      verdicts.every(({ length }) => length > 0) || verdicts.every(({ length }) => length === 0)
-        ? (verdicts[0] as ContractIssue[])
-        : wholeIssue(
-            'untested',
-            `it may answer ${list(names, 'or', 5)}, which have one id`,
-            'Record a sessionId beside each message, or a file for each connection.',
-          );
-    const worded = issues.map((issue) => ({ ...issue, message: `result: ${issue.message}` }));
-    const counts = { checked: 0, failed: Number(issues.length > 0 && !this.failed.has(call)) };
-    if (issues.length > 0) this.failed.add(call);
-    return [{ at: result.at, tool: names.length === 1 ? names[0] : undefined, issues: worded, counts }];
+    const names = result.calls.map(({ name }) => shorten(String(name), MAX_NAME_LENGTH));
+    const issuesByTool = tools.map((tool) => this.findResultIssues(tool, result));
+    let issues = issuesByTool[0] as ContractIssue[];
+    // If the result may answer several calls, a verdict stands only if it is the same for all of them.
+    if (new Set(issuesByTool.map(({ length }) => length === 0)).size > 1) {
+      const hint = 'Record a sessionId beside each message, or a file for each connection.';
+      issues = wholeIssue('untested', `it may answer ${list(names, 'or', 5)}, which have one id`, hint);
+    }
+    const counts = { checked: 0, failed: Number(issues.length > 0 && !this.failedCalls.has(call)) };
+    if (issues.length > 0) this.failedCalls.add(call);
+    const labelled = issues.map((issue) => ({ ...issue, message: `result: ${issue.message}` }));
+    return [{ at: result.at, tool: names.length === 1 ? names[0] : undefined, issues: labelled, counts }];
   }
 }

@@ -46,12 +46,12 @@ export function versionContract(project: Project, version: string): Contract {
 export function toolsContract(path: string, warn: (text: string) => void): Contract {
   const file = resolve(path);
   const set = readToolSet(file, warn);
-  if (!set || (!set.unlisted && set.tools.length + set.toolsets.size === 0)) {
+  if (!set || (!set.notAllowed && set.tools.length + set.toolsets.size === 0)) {
     const hint = 'Give an MCP tools/list answer, an OpenAI or Anthropic tools array, or a folder of schemas.';
     throw new FourcellError('invalid-file', `${nameOf(file)} defines no tool`, hint);
   }
   const checks = new ToolChecks(set, warn);
-  const [open, close] = [() => checks.open(), (tally: ProblemTally) => checks.close(tally)];
+  const [open, close] = [() => checks.startInput(), (tally: ProblemTally) => checks.finish(tally)];
   return { mode: 'tools', against: nameOf(file), files: set.files, open, close };
 }
 

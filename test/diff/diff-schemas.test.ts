@@ -221,6 +221,17 @@ describe('verdicts', () => {
       witnesses: [],
       undecided: ['$'],
     });
+    expect(diffBundles(bundle(old), bundle(next)).ok).toBe(false);
+  });
+
+  it('is not undecided about a key that the writer never names, unless strict', async () => {
+    const code = { ...text, pattern: '^(?!.*[^q]).{20}$' };
+    const old = { type: 'object', properties: { code }, required: ['code'] };
+    const next = { ...old, properties: { code, note: text } };
+    expect([(await diffSchemas(old, next)).ok, (await diffSchemas(old, next, { strict: true })).ok]).toEqual([
+      true,
+      false,
+    ]);
   });
 });
 

@@ -15,6 +15,10 @@ const api = (operations, schemas = {}) => ({
 
 const sends = (schema, required = true) => ({ requestBody: { required, ...json(schema) } });
 const asks = (schema, required = false) => ({ parameters: [{ name: 'q', in: 'query', required, schema }] });
+const writes = (schema, style) => ({ parameters: [{ name: 'q', in: 'query', schema, ...style }] });
+const texts = { type: 'array', items: text };
+const open = (...values) => ({ ...text, 'x-extensible-enum': values });
+const holds = (contentSchema) => ({ ...text, contentMediaType: 'application/json', contentSchema });
 const answers = (schema, status = 200) => ({ responses: { [status]: json(schema) } });
 const as = (mediaType, schema) => ({ content: { [mediaType]: { schema } } });
 const nullable = (schema) => [schema, { ...schema, nullable: true }];
@@ -42,6 +46,40 @@ const CHANGES = {
   'optionalParameter request': [{}, asks(text), 'no-break-found'],
   'goneParameter request': [asks(text), {}, 'breaks query.q'],
   'parameterEnum request': [asks({ enum: ['a', 'b'] }), asks({ enum: ['a'] }), 'breaks query.q'],
+  'default request': [asks({ ...whole, default: 20 }), asks({ ...whole, default: 50 }), 'breaks query.q'],
+  'goneDefault request': [asks({ ...whole, default: 20 }), asks(whole), 'breaks query.q'],
+  'newDefault request': [asks(whole), asks({ ...whole, default: 20 }), 'no-break-found'],
+  'unusedDefault request': [...[1, 2].map((n) => asks({ ...whole, default: n }, true)), 'no-break-found'],
+  'bodyDefault request': [
+    ...['USD', 'EUR'].map((name) => sends(loose({ a: { ...text, nullable: true, default: name } }))),
+    'breaks a',
+  ],
+  'toList request': [asks(text), asks(texts), 'breaks query.q'],
+  'toText request': [asks(whole), asks(text), 'no-break-found'],
+  'toShortText request': [asks(whole), asks({ ...text, maxLength: 2 }), 'breaks query.q'],
+  'explode request': [asks(texts), writes(texts, { explode: false }), 'breaks query.q'],
+  'style request': [
+    ...['form', 'pipeDelimited'].map((style) => writes(texts, { style, explode: false })),
+    'breaks query.q',
+  ],
+  'scalarExplode request': [asks(text), writes(text, { explode: false }), 'no-break-found'],
+  'fewerKnown request': [asks(open('a', 'b')), asks(open('a')), 'breaks query.q'],
+  'moreKnown request': [...field(sends, open('a'), open('a', 'b')), 'no-break-found'],
+  'encoding 200': [
+    ...field(answers, ...['base64', 'base32'].map((e) => ({ ...text, contentEncoding: e }))),
+    'breaks a',
+  ],
+  'sameEncoding request': [
+    ...field(sends, { ...text, format: 'byte' }, { ...text, contentEncoding: 'base64' }),
+    'no-break-found',
+  ],
+  'mediaType request': [
+    ...field(sends, ...['image/png', 'image/gif'].map((type) => ({ ...text, contentMediaType: type }))),
+    'breaks a',
+  ],
+  'content request': [...field(sends, holds(loose({ n: whole })), holds(record({ n: whole }))), 'breaks a'],
+  'widerContent request': [...field(sends, holds(loose({})), holds(loose({ n: whole }))), 'no-break-found'],
+  'int64 request': [...field(sends, whole, { ...whole, format: 'int64' }), 'breaks a'],
   'bodyRequired request': [sends(text, false), sends(text), 'breaks contentType'],
   'goneBody request': [sends(text), {}, 'breaks contentType'],
   'type request': [...field(sends, text, whole), 'breaks a'],
@@ -158,8 +196,42 @@ it('finds an operation wherever a document may put one, in any order', async () 
 
 it('leaves a part undecided if no payload fits its writer', async () => {
   const version = (type) => api({ a: answers(record({ n: type, kind: { ...text, enum: [1] } })) });
-  const { parts } = await compare(version(text), version(whole));
-  expect(parts.map(({ undecided }) => undecided)).toEqual([undefined, ['$']]);
+  const { ok, parts } = await compare(version(text), version(whole));
+  expect([ok, ...parts.map(({ undecided }) => undecided)]).toEqual([false, undefined, ['$']]);
+});
+
+it('does not compare an XML body, and passes its change only if JSON has the same schema', async () => {
+  const version = (schema) =>
+    api({
+      alone: { responses: { 200: as('application/xml', schema) } },
+      both: { responses: { 200: { content: { 'text/xml': { schema }, 'application/json': { schema } } } } },
+      same: { responses: { 200: as('application/atom+xml', text) } },
+    });
+  const { parts } = await compare(version({ ...text, xml: { name: 'a' } }), version({ ...text, xml: { name: 'b' } }));
+  expect(parts.filter(({ name }) => name.endsWith('200')).map(({ ok, notCompared }) => [ok, notCompared])).toEqual([
+    [false, ['application/xml']],
+    [true, ['text/xml']],
+    [true, undefined],
+  ]);
+});
+
+it('compares the subtypes that inherit a discriminator', async () => {
+  const Pet = { ...record({ kind: text }), discriminator: { propertyName: 'kind' } };
+  const subtype = (lives) => ({ allOf: [ref('Pet'), record({ lives })] });
+  const version = (lives) =>
+    api({ a: { ...sends(ref('Pet')), ...answers(ref('Pet')) } }, { Pet, Cat: subtype(lives), Dog: subtype(text) });
+  const answer = await compare(version({ type: 'number' }), version(whole));
+  expect(summary(answer)).toEqual({ 'a request': 'breaks lives', 'a 200': 'no-break-found' });
+  expect(answer.newReadsOld.witnesses[0].payload.kind).toBe('Cat');
+});
+
+it.each([
+  [{ result: { tools: [{ name: 'a', inputSchema: {} }], nextCursor: 'p2' } }, 'lacks the last page of its tools'],
+  [{ output: [{ type: 'mcp_list_tools', server_label: 'crm', tools: [], error: 'down' }] }, 'lacks the tools of crm'],
+])('refuses a list of tools that is not whole (%#)', async (incomplete, reason) => {
+  const whole = [{ name: 'a', inputSchema: {} }];
+  await expect(compare(incomplete, whole)).rejects.toThrow(reason);
+  await expect(compare(whole, incomplete)).rejects.toThrow(reason);
 });
 
 it('fails on the other direction only with both, and on undeclared keys only with strict', async () => {

@@ -1,4 +1,6 @@
 import { describe, expect, it } from 'vitest';
+import { fits } from '../../src/generate/rules/fits.js';
+import { linked } from '../../src/generate/rules/link.js';
 import { parseJson } from '../../src/json/parse.js';
 import { validatorOf } from '../../src/schema/validator.js';
 import { bundle, object } from '../generate/support.js';
@@ -62,6 +64,41 @@ describe('issues', () => {
   });
 });
 
+describe('unevaluated keys and items', () => {
+  const isCard = object({ kind: { const: 'card' } });
+  const closed = (schema) => ({ ...schema, unevaluatedProperties: false, unevaluatedItems: false });
+
+  it.each([
+    [closed({ if: isCard }), { kind: 'card' }, { kind: 'bank' }],
+    [closed({ if: isCard, else: object({ iban: text }) }), { kind: 'card' }, { kind: 'bank', iban: 'x' }],
+    [
+      closed({ if: isCard, then: object({ pan: text }), patternProperties: { '^x-': text } }),
+      { 'x-a': '' },
+      { pan: '' },
+    ],
+    [closed({ anyOf: [object({ a: text }), object({ b: text })] }), { a: '', b: '' }, { a: '', b: 1 }],
+    [closed({ dependentSchemas: { a: { properties: { a: true, b: true } } } }), { a: 1, b: 1 }, { b: 1 }],
+    [closed({ not: { not: object({ a: text }) } }), undefined, { a: '' }],
+    [{ prefixItems: [text], contains: whole }, ['a', 1], []],
+    [closed({ prefixItems: [true], contains: text }), [1, 'a'], [1, 2, 'a']],
+    [closed({ if: { prefixItems: [text] }, then: { prefixItems: [true, true] } }), ['a', 1], [1]],
+    [{ allOf: [{ properties: { a: true } }], unevaluatedProperties: whole }, { a: '', b: 1 }, { b: '' }],
+    [closed({ allOf: [{ unevaluatedProperties: whole }] }), { a: 1 }, { a: '' }],
+  ])('%j takes %j and refuses %j', (schema, valid, invalid) => {
+    const loaded = bundle(schema);
+    for (const accepts of [(value) => validatorOf(loaded).accepts(value), (value) => fits(value, linked(loaded))]) {
+      expect([valid, invalid].filter((value) => value && accepts(value))).toEqual(valid ? [valid] : []);
+    }
+    expect(validatorOf(loaded).issues(invalid)).toHaveLength(1);
+  });
+
+  it('takes no exponential time in a recursive union', () => {
+    const schema = closed({ anyOf: [object({ next: { $ref: '#' } }), object({ end: whole })] });
+    const deep = Array.from({ length: 60 }).reduce((next) => ({ next }), { end: 1 });
+    expect(validatorOf(bundle(schema)).accepts(deep)).toBe(true);
+  });
+});
+
 it('explains a schema that loops', () => {
   expect(() => validatorOf(bundle({ allOf: [{ $ref: '#' }] })).accepts(1)).toThrow('it refers to itself without end');
 });
@@ -69,9 +106,9 @@ it('explains a schema that loops', () => {
 describe('thousands of interlinked definitions', () => {
   const count = 2000;
   const link = (i) => ({ $ref: `#/$defs/d${i % count}` });
-  const linked = (i) => ({ properties: { id: whole, next: link(i + 1), far: { anyOf: [text, link(i * 7 + 3)] } } });
+  const keysOf = (i) => ({ properties: { id: whole, next: link(i + 1), far: { anyOf: [text, link(i * 7 + 3)] } } });
   const $defs = Object.fromEntries(
-    Array.from({ length: count }, (_, i) => [`d${i}`, { type: 'object', ...linked(i) }]),
+    Array.from({ length: count }, (_, i) => [`d${i}`, { type: 'object', ...keysOf(i) }]),
   );
   const messages = (schema, value) =>
     validatorOf(bundle({ ...schema, $defs: { ...$defs, ...schema.$defs } }))

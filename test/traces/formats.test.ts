@@ -58,6 +58,17 @@ describe('openai', () => {
     expect(await outlineOf(text, { format: 'openai', tool: ['shop.quote'] })).toEqual(ofShop);
   });
 
+  it('counts a streamed mcp_call once, whichever events were kept', async () => {
+    const item = { type: 'mcp_call', id: 'm1', server_label: 'shop', name: 'quote', output: '1' };
+    const added = { type: 'response.output_item.added', item: { ...item, output: null } };
+    const done = { item, type: 'response.output_item.done' };
+    const completed = { type: 'response.completed', response: { output: [item] } };
+    const stream = jsonLines([added, done, completed]);
+    expect(await outlineOf(stream, selection)).toEqual(['2 item: "1"']);
+    expect(await outlineOf(jsonLines([added, completed]), selection)).toEqual(['2 response.output[0]: "1"']);
+    expect(await outlineOf(stream, { ...selection, recordsPath: 'response' })).toContain('3 response.output[0]: "1"');
+  });
+
   it('gives the message as the record', async () => {
     const text = '{ "role": "tool",  "name": "quote", "content": "é" }';
     expect((await read(`[\n${text}]`, selection)).records).toEqual([
@@ -275,5 +286,5 @@ describe('har', () => {
 it('forgets only the oldest unanswered calls', () => {
   const pending = new PendingCalls();
   for (let id = 0; id <= 100_000; id++) pending.add(String(id), 'quote');
-  expect(['0', '50000', '100000'].map((id) => pending.take(id)?.name)).toEqual([undefined, 'quote', 'quote']);
+  expect(['0', '50000', '100000'].map((id) => pending.take(id))).toEqual([undefined, 'quote', 'quote']);
 });

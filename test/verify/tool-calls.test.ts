@@ -284,6 +284,55 @@ describe('groups of tools', () => {
     ]);
   });
 
+  const listing = [{ name, input_schema: schema }];
+  const remoteCall = (input) => ({ type: 'mcp_tool_use', server_name: 's', name, input });
+  const addition = (definition) => ({ type: 'tool_addition', tool: { type: 'tool_definition', definition } });
+
+  it.each(
+    Object.entries({
+      mcp_list_tools: (args) => ({
+        tools: [{ type: 'mcp', server_label: 's' }],
+        output: [
+          { type: 'mcp_list_tools', server_label: 's', tools: listing },
+          { ...item(args), type: 'mcp_call', server_label: 's' },
+        ],
+      }),
+      additional_tools: (args) => ({
+        tools: [],
+        tool_choice: { type: 'allowed_tools', tools: [{ type: 'function', name }] },
+        input: [{ type: 'additional_tools', role: 'tool', tools: [defined(schema)] }, item(args)],
+      }),
+      tool_search_output: (args) => ({
+        tools: [{ type: 'tool_search' }],
+        output: [{ type: 'tool_search_output', tools: [defined(schema)] }, item(args)],
+      }),
+      mcp_tool_listing: (args) => ({
+        tools: [{ type: 'mcp_toolset', mcp_server_name: 's' }],
+        messages: [{ content: [{ type: 'mcp_tool_listing', mcp_server_name: 's', tools: listing }, remoteCall(args)] }],
+      }),
+      tool_addition: (input) => ({
+        tools: [{ name: 'other', input_schema: {} }],
+        messages: [
+          { content: [addition(listing[0]), { type: 'tool_use', name, input }] },
+          { content: [{ type: 'tool_result', content: { tools: [{ name, input_schema: {} }] } }] },
+        ],
+      }),
+    }),
+  )("are found in %s, beside a request's own", async (_, recorded) => {
+    expect(await judge(recorded(good), recorded(good))).toEqual([1]);
+    expect(await judge(recorded(bad), recorded(bad))).toEqual([1, INVENTED]);
+  });
+
+  it("stay disabled though their server's listing has them", async () => {
+    const content = [{ type: 'mcp_tool_listing', mcp_server_name: 's', tools: listing }];
+    const disabled = { type: 'mcp_toolset', mcp_server_name: 's', configs: { [name]: { enabled: false } } };
+    const server = { type: 'url', name: 's', tool_configuration: { allowed_tools: ['other'] } };
+    expect(await judge(remoteCall(good), { tools: [disabled], content })).toEqual([1, UNKNOWN + name]);
+    expect(await judge(remoteCall(good), { mcp_servers: [server], content })).toEqual([1, UNKNOWN + name]);
+    const enabledLater = [...content, addition({ type: 'mcp_toolset', mcp_server_name: 's' })];
+    expect(await judge(remoteCall(good), { tools: [disabled], content: enabledLater })).toEqual([1]);
+  });
+
   it('allow only the members that are enabled', async () => {
     const tools = [
       { type: 'computer_toolset_20260801', configs: { zoom: { enabled: false } } },

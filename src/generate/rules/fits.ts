@@ -1,13 +1,14 @@
 import type { Key } from '../../json/path.js';
 import { isNumeric, isObject, type Json, type JsonObject, type Numeric, typeOf } from '../../json/value.js';
+import { hasFormat } from '../../schema/formats.js';
 import { patternOf } from '../../schema/pattern.js';
 import type { Schema, SchemaNode } from '../../schema/schema.js';
-import { hasFormat } from '../values/formats.js';
+import { findPossibleBranches } from '../../schema/tagged-union.js';
+import { findUnevaluatedKeys } from '../../schema/unevaluated.js';
 import { type Arithmetic, EXACTLY } from './arithmetic.js';
-import { evaluates, ownChildren, unevaluatedOf } from './children.js';
+import { ownChildren, unevaluatedOf } from './children.js';
 import { fingerprint } from './fingerprint.js';
 import { type Goal, reach } from './nodes.js';
-import { alternativesFor } from './tags.js';
 
 const within = (size: number, least: number = 0, most: number = Infinity): boolean => size >= least && size <= most;
 
@@ -41,7 +42,8 @@ function childFits(child: Json, key: Key, parent: Json, node: SchemaNode, math: 
   const rest = unevaluatedOf(node, key);
   if (!ownChildren(node, key).every((schema) => fitsOnce(child, schema, math))) return false;
   if (rest === undefined || fits(child, rest, math)) return true;
-  return appliedNodes(parent, [node], true).some((inner) => evaluates(inner, node, key));
+  const accepts = (schema: Schema, value: Json): boolean => fitsOnce(value, schema, math);
+  return !findUnevaluatedKeys(node, parent as JsonObject | Json[], [], accepts).includes(key);
 }
 
 function listFits(items: Json[], node: SchemaNode, math: Arithmetic): boolean {
@@ -97,8 +99,8 @@ export function fits(value: Json, schema: Schema, math: Arithmetic = EXACTLY): b
   return (
     fitsOwn(value, schema, math) &&
     (schema.allOf?.every(holds) ?? true) &&
-    (!schema.anyOf || alternativesFor(value, schema.anyOf).some(holds)) &&
-    (!schema.oneOf || alternativesFor(value, schema.oneOf).filter(holds).length === 1) &&
+    (!schema.anyOf || findPossibleBranches(value, schema.anyOf).some(holds)) &&
+    (!schema.oneOf || findPossibleBranches(value, schema.oneOf).filter(holds).length === 1) &&
     (schema.not === undefined || !holds(schema.not)) &&
     (schema.if === undefined || holds((holds(schema.if) ? schema.then : schema.else) ?? true)) &&
     dependents(value, schema).every(holds)
@@ -110,13 +112,13 @@ export function fitsAll(value: Json, goal: Goal, math: Arithmetic = EXACTLY): bo
 }
 
 /** The nodes that apply to this very value, through the alternatives and conditions that it meets. */
-export function appliedNodes(value: Json, goal: Goal, withConditions: boolean = false): SchemaNode[] {
+export function appliedNodes(value: Json, goal: Goal): SchemaNode[] {
   return reach(goal, (node) => {
     const branches = [node.anyOf, node.oneOf]
-      .flatMap((union) => (union ? alternativesFor(value, union) : []))
+      .flatMap((union) => (union ? findPossibleBranches(value, union) : []))
       .filter((branch) => fits(value, branch));
     const met = node.if !== undefined && fits(value, node.if);
-    const conditional = met ? [node.then, withConditions ? node.if : true] : node.if === undefined ? [] : [node.else];
+    const conditional = met ? [node.then] : node.if === undefined ? [] : [node.else];
     return [...(node.allOf ?? []), ...branches, ...conditional, ...dependents(value, node)];
   });
 }

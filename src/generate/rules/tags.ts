@@ -1,4 +1,3 @@
-import { isObject, type Json, own } from '../../json/value.js';
 import type { Schema, SchemaType } from '../../schema/schema.js';
 import { childGoal, namedKeys, withRequired } from './children.js';
 import { fingerprint } from './fingerprint.js';
@@ -32,26 +31,6 @@ function tagsOf(schema: Schema | Goal): Tags {
 export function clashingTags(a: Schema | Goal, b: Schema): string[] {
   const theirs = tagsOf(b).values;
   return [...tagsOf(a).values].filter(([key, value]) => (theirs.get(key) ?? value) !== value).map(([key]) => key);
-}
-
-/** Indexes of unions: the key that tells the alternatives apart, and those that each of its values may belong to. */
-const indexes = new WeakMap<Schema[], { key: string; byTag: Map<string, Schema[]> } | undefined>();
-
-/** The alternatives of a union that a value's tag does not rule out. That spares a wide union a test of each. */
-export function alternativesFor(value: Json, union: Schema[]): Schema[] {
-  if (!isObject(value)) return union;
-  if (!indexes.has(union)) {
-    const tags = union.map((branch) => tagsOf(branch).values);
-    const key = [...(tags[0]?.keys() ?? [])].find((candidate) => tags.every((values) => values.has(candidate)));
-    indexes.set(union, key === undefined ? undefined : { key, byTag: new Map() });
-  }
-  const index = indexes.get(union);
-  const tag = index && own(value, index.key);
-  if (!index || typeof tag !== 'string') return union;
-  const found =
-    index.byTag.get(tag) ?? union.filter((branch) => tagsOf(branch).values.get(index.key) === fingerprint(tag));
-  index.byTag.set(tag, found);
-  return found;
 }
 
 /** False if types or tags show that no value satisfies both. That spares a union a search for each pair in it. */

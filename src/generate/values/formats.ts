@@ -1,6 +1,5 @@
-import { fullFormats } from 'ajv-formats/dist/formats.js';
 import { type Arbitrary, constantFrom, date, integer, nat, tuple, uuid } from 'fast-check';
-import { isNumeric, type Json, own } from '../../json/value.js';
+import { own } from '../../json/value.js';
 import { patternText } from './pattern.js';
 import { treeOf } from './pattern-tree.js';
 
@@ -108,17 +107,4 @@ const FORMATS: Readonly<Record<string, TextFormat>> = {
 /** How to write text of a format. Undefined for those that say nothing about text. */
 export function formatOf(name: string | undefined): TextFormat | undefined {
   return name === undefined ? undefined : own(FORMATS, name);
-}
-
-type FormatCheck = true | RegExp | ((value: unknown) => boolean);
-
-export function hasFormat(value: Json, name: string): boolean {
-  const format = own(fullFormats as Record<string, unknown>, name) as
-    | FormatCheck
-    | { type?: string; validate: FormatCheck };
-  const { type = 'string', validate } =
-    typeof format === 'object' && 'validate' in format ? format : { type: undefined, validate: format ?? true };
-  const plain = isNumeric(value) ? Number(value) : value;
-  if (typeof plain !== type || validate === true) return true;
-  return validate instanceof RegExp ? validate.test(plain as string) : validate(plain);
 }

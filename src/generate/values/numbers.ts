@@ -37,7 +37,11 @@ function* around(range: NumberRange, count: number): Generator<Big> {
         yield value;
       }
     }
-    const far = [start.times(2).round(), start.times(10).prec(1), ...[2 ** 31, -(2 ** 32), SAFE].map(decimal)];
+    const far = [
+      start.times(2).round(),
+      start.times(10).prec(1),
+      ...[2 ** 31, -(2 ** 32), SAFE, 1e19, -1e19].map(decimal),
+    ];
     for (const value of far) yield nearestOn(grid, value);
   }
   for (const bound of [range.low, range.high]) if (bound) yield bound.at;

@@ -7,7 +7,7 @@ const LONGEST_PAYLOAD = 400;
 /** How many parts are shown with their witnesses. */
 const MOST_PARTS = 30;
 
-export const VERDICTS: Readonly<Record<DiffPart['verdict'], [words: string, tone: Tone]>> = {
+const VERDICTS: Readonly<Record<DiffPart['verdict'], [words: string, tone: Tone]>> = {
   identical: ['identical', 'good'],
   'no-break-found': ['no break found', 'good'],
   'breaks-on-undeclared-keys': ['breaks only on undeclared keys', 'warn'],
@@ -15,6 +15,13 @@ export const VERDICTS: Readonly<Record<DiffPart['verdict'], [words: string, tone
   removed: ['removed', 'bad'],
   added: ['added', 'good'],
 };
+
+type Judged = Pick<DiffPart, 'verdict' | 'undecided'>;
+
+/** An undecided path fails the command, so it is named before any verdict that would pass. */
+export function describeVerdict({ verdict, undecided }: Judged): [words: string, tone: Tone] {
+  return undecided && verdict !== 'breaks' ? ['undecided', 'bad'] : VERDICTS[verdict];
+}
 
 export const objectionOf = ({ reason, reversed }: Witness): string =>
   reversed ? `${reason} (for new callers of the old service)` : reason;
@@ -34,12 +41,9 @@ function witnessList(witnesses: Witness[], lead: string): Block {
   return { kind: 'list', lead, noun: 'break', most, items };
 }
 
-function sideSection(
-  title: string,
-  writer: string,
-  { verdict, witnesses, undecided }: Omit<DiffPart, 'name' | 'ok'>,
-): Section {
-  const [words, tone] = VERDICTS[verdict];
+function sideSection(title: string, writer: string, side: Omit<DiffPart, 'name' | 'ok'>): Section {
+  const { witnesses, undecided } = side;
+  const [words, tone] = describeVerdict(side);
   const [outright = [], undeclared = []] = [false, true].map((flag) => witnesses.filter((w) => w.undeclared === flag));
   const doubt =
     undecided && `A break could be neither shown nor ruled out at ${list(undecided)}. Compare by eye there.`;
@@ -66,6 +70,7 @@ function partSections(parts: DiffPart[]): Section[] {
     .filter(({ witnesses, undecided }) => witnesses.length > 0 || undecided)
     .sort((a, b) => Number(a.ok) - Number(b.ok));
   const dropped = parts.flatMap(({ name, dropped }) => (dropped ? [[code(name), list(dropped, 'and', 10)]] : []));
+  const xml = parts.flatMap(({ name, notCompared }) => (notCompared ? [[code(name), list(notCompared)]] : []));
   const described = parts.flatMap(({ name, description }) =>
     description ? [[code(name), `was: ${description.old ?? '(none)'}`, `now: ${description.new ?? '(none)'}`]] : [],
   );
@@ -76,8 +81,9 @@ function partSections(parts: DiffPart[]): Section[] {
       'More parts, whose witnesses are in the JSON answer',
       argued
         .slice(MOST_PARTS)
-        .map(({ name, verdict }) => span(VERDICTS[verdict][1], `${name}: ${VERDICTS[verdict][0]}`)),
+        .map((part) => span(describeVerdict(part)[1], `${part.name}: ${describeVerdict(part)[0]}`)),
     ),
+    listSection('XML bodies that changed and were not compared', xml),
     listSection('Keys that old callers may send, and that are no longer named', dropped),
     listSection('Changed descriptions, which a model reads', described),
     listSection('Added', named('added')),
@@ -85,10 +91,15 @@ function partSections(parts: DiffPart[]): Section[] {
 }
 
 function sentenceOf(parts: DiffPart[]): string {
-  const [failing, all] = [parts.filter(({ ok }) => !ok).length, counted(parts.length, 'part')];
-  return failing === 0
-    ? `No break found in ${all}.`
-    : `${digits(failing)} of ${all} ${failing === 1 ? 'breaks' : 'break'}.`;
+  const all = counted(parts.length, 'part');
+  const failing = parts.filter(({ ok }) => !ok);
+  if (failing.length === 0) return `No break found in ${all}.`;
+  const undecided = failing.filter((part) => describeVerdict(part)[0] === 'undecided').length;
+  const broken = failing.length - undecided;
+  const areUndecided = `${undecided === 1 ? 'is' : 'are'} undecided`;
+  if (broken === 0) return `${digits(undecided)} of ${all} ${areUndecided}.`;
+  const more = undecided > 0 ? `, and ${digits(undecided)} ${areUndecided}` : '';
+  return `${digits(broken)} of ${all} ${broken === 1 ? 'breaks' : 'break'}${more}.`;
 }
 
 export function diffOutline({ ok, oldReadsNew, newReadsOld, parts, written }: DiffAnswer): Outline {

@@ -1,23 +1,37 @@
+// Tool calls and results in Anthropic's Messages API.
 import { childOf } from '../../json/access.js';
 import { UNREADABLE } from '../piece.js';
-import { fromContent } from './content.js';
-import { namesOf, type Recording, text } from './recording.js';
+import { readContent, toOutput } from './content.js';
+import { asText, listToolNames, type ToolRecording } from './recording.js';
 
-export const anthropic: Recording = {
-  keys: new Set(['type', 'id', 'tool_use_id', 'name', 'server_name', 'toolset_name', 'status']),
-  data: new Set(['content', 'input']),
-  turnOf({ type, id, tool_use_id, name, server_name, toolset_name, status }) {
-    if (type === 'tool_use' || type === 'mcp_tool_use') {
-      // A toolset's members have plain names such as `find`, which a tool of the user's may share.
-      const names = text(toolset_name) ? [`${toolset_name}.${text(name)}`] : namesOf(name, server_name);
-      return { is: 'call', id: text(id), names };
+const isCall = (type: unknown): boolean => type === 'tool_use' || type === 'mcp_tool_use';
+
+export const anthropic: ToolRecording = {
+  sketchKeys: new Set(['type', 'id', 'tool_use_id', 'name', 'server_name', 'toolset_name', 'status']),
+  dataKeys: new Set(['content', 'input']),
+
+  readTurn({ type, id, tool_use_id, name, server_name, toolset_name, status }) {
+    if (isCall(type)) {
+      // A toolset's members have plain names such as `find`, which one of the user's own tools may have too.
+      const names = asText(toolset_name) ? [`${toolset_name}.${asText(name)}`] : listToolNames(name, server_name);
+      return { kind: 'call', id: asText(id), names };
     }
     if (type !== 'tool_result' && type !== 'mcp_tool_result') return undefined;
-    // With no id, it leaves its call open.
-    return status === 'running' ? { is: 'interim' } : { is: 'result', id: text(tool_use_id) };
+    // The interim answer gets no id, so that its call stays open for the final result.
+    if (status === 'running' || status === 'in_progress') return { kind: 'interim' };
+    return { kind: 'result', id: asText(tool_use_id) };
   },
+
   carriedBy(record) {
     const failed = childOf(record, 'is_error') === true || childOf(record, 'status') === 'failed';
-    return failed ? { unreadable: UNREADABLE.failed } : fromContent(childOf(record, 'content'));
+    return failed ? { unreadable: UNREADABLE.failed } : readContent(childOf(record, 'content'));
   },
+
+  readCall({ type, name, server_name, toolset_name }) {
+    if (!isCall(type)) return undefined;
+    const server = asText(server_name) || undefined;
+    return { name, at: ['input'], form: 'data', server, toolset: asText(toolset_name) || undefined };
+  },
+
+  readOutput: (result) => toOutput(anthropic.carriedBy(result), 'content', 'text'),
 };

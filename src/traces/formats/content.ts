@@ -1,43 +1,54 @@
+// Reads the payload out of a tool result's content, which OpenAI, Anthropic and MCP all write in much the same way.
 import { tryDecode } from '../../files/read.js';
 import { childOf, getAt } from '../../json/access.js';
 import { tryParseJson } from '../../json/parse.js';
 import type { Json } from '../../json/value.js';
 import { UNREADABLE } from '../piece.js';
-import type { Carried } from './recording.js';
+import { asText, type Carried, type OutputDetails } from './recording.js';
 
 const TEXT_PARTS = new Set<unknown>(['text', 'input_text', 'output_text']);
 const MEDIA_PARTS =
   /^(?:input_)?(?:image|image_url|audio|file|document|resource|resource_link|search_result|tool_reference|browser_state)$/;
 
-const textIn = (part: Json): Json | undefined =>
-  TEXT_PARTS.has(childOf(part, 'type')) ? childOf(part, 'text') : undefined;
-
-/** The text of an MCP resource or of an Anthropic document that is embedded in a result. */
-function attachedIn(part: Json): Json | undefined {
-  if (getAt(part, ['source', 'type']) === 'text' && childOf(part, 'type') === 'document')
-    return getAt(part, ['source', 'data']);
-  const resource = childOf(part, 'type') === 'resource' ? childOf(part, 'resource') : undefined;
-  const blob = childOf(resource, 'blob');
-  const type = childOf(resource, 'mimeType');
-  const isText = typeof blob === 'string' && typeof type === 'string' && /^text\/|json/.test(type);
-  return childOf(resource, 'text') ?? (isText ? tryDecode(Buffer.from(blob, 'base64')) : undefined);
+function readTextPart(part: Json): Json | undefined {
+  return TEXT_PARTS.has(childOf(part, 'type')) ? childOf(part, 'text') : undefined;
 }
 
-function joined(parts: (Json | undefined)[]): string | undefined {
+/** The text of an Anthropic document or an MCP resource that is embedded in a result. */
+function readAttachment(part: Json): Json | undefined {
+  const type = childOf(part, 'type');
+  if (type === 'document' && getAt(part, ['source', 'type']) === 'text') return getAt(part, ['source', 'data']);
+  if (type !== 'resource') return undefined;
+  const blob = asText(getAt(part, ['resource', 'blob']));
+  const isText = /^text\/|json/.test(asText(getAt(part, ['resource', 'mimeType'])) ?? '');
+  const decoded = blob !== undefined && isText ? tryDecode(Buffer.from(blob, 'base64')) : undefined;
+  return getAt(part, ['resource', 'text']) ?? decoded;
+}
+
+function joinTexts(parts: (Json | undefined)[]): string | undefined {
   const texts = parts.filter((part) => typeof part === 'string');
   return texts.length > 0 ? texts.join('') : undefined;
 }
 
 /** Content is text, a list of parts, or data that a recorder has parsed already. */
-export function fromContent(content: Json | undefined): Carried {
+export function readContent(content: Json | undefined): Carried {
   if (content === undefined || content === null) return { unreadable: UNREADABLE.empty };
   if (!Array.isArray(content)) return { payload: content };
-  const texts = [textIn, attachedIn].flatMap((read) => joined(content.map(read)) ?? []);
-  // Text that only introduces an attachment gives way to it.
-  const payload = (texts.length > 1 ? texts.find((one) => tryParseJson(one) !== undefined) : undefined) ?? texts[0];
+  const text = joinTexts(content.map(readTextPart));
+  const attachment = joinTexts(content.map(readAttachment));
+  if (text !== undefined && attachment !== undefined) {
+    // Text such as "Here it is:" only introduces the attachment.
+    const isIntroduction = tryParseJson(text) === undefined && tryParseJson(attachment) !== undefined;
+    return { payload: isIntroduction ? attachment : text };
+  }
+  const payload = text ?? attachment;
   if (payload !== undefined) return { payload };
-  const isMedia = (type: Json | undefined): boolean => typeof type === 'string' && MEDIA_PARTS.test(type);
-  return content.every((part) => isMedia(childOf(part, 'type')))
-    ? { unreadable: UNREADABLE.empty }
-    : { payload: content };
+  const isAllMedia = content.every((part) => MEDIA_PARTS.test(asText(childOf(part, 'type')) ?? ''));
+  return isAllMedia ? { unreadable: UNREADABLE.empty } : { payload: content };
+}
+
+/** What a result carries under `key`, as the output to check. Undefined if the call failed or was cut off. */
+export function toOutput(carried: Carried, key: string, form: OutputDetails['form']): OutputDetails | undefined {
+  if ('payload' in carried) return { at: [key], value: carried.payload, form };
+  return carried.unreadable === UNREADABLE.empty ? { at: [key], value: undefined, form } : undefined;
 }

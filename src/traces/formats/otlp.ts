@@ -1,3 +1,4 @@
+// OpenTelemetry spans in OTLP's JSON encoding. A span that ran a tool carries the tool's result in an attribute.
 import { childOf, getAt } from '../../json/access.js';
 import { tryParseJson } from '../../json/parse.js';
 import { stringify } from '../../json/stringify.js';
@@ -5,65 +6,72 @@ import { isNumeric, type Json, type JsonObject, put } from '../../json/value.js'
 import { type TraceRecord, UNREADABLE } from '../piece.js';
 import type { Recording } from './recording.js';
 
-const [OPEN, NONE, COMMA, CLOSE] = ['[', 'null', ',', ']'].map((text) => Buffer.from(text)) as [
-  Buffer,
-  Buffer,
-  Buffer,
-  Buffer,
-];
-const RESULT = 'gen_ai.tool.call.result';
+const OPEN = Buffer.from('[');
+const NULL = Buffer.from('null');
+const COMMA = Buffer.from(',');
+const CLOSE = Buffer.from(']');
+const RESULT_ATTRIBUTE = 'gen_ai.tool.call.result';
 
-const itemsOf = (list: Json | undefined): Json[] => (Array.isArray(list) ? list : []);
+const asList = (value: Json | undefined): Json[] => (Array.isArray(value) ? value : []);
 
-/** An `AnyValue` as the JSON that it stands for. */
-function plainValue(any: Json | undefined): Json {
-  const [list, map] = [childOf(any, 'arrayValue'), childOf(any, 'kvlistValue')];
-  if (list) return itemsOf(childOf(list, 'values')).map(plainValue);
-  if (map) return plainObject(childOf(map, 'values'));
-  // Protobuf's JSON may write any number as text, and 64-bit integers always.
+/** Turns OTLP's `AnyValue`, such as `{ "intValue": "5" }`, into the JSON that it stands for. */
+function decodeAnyValue(any: Json | undefined): Json {
+  const list = childOf(any, 'arrayValue');
+  if (list) return asList(childOf(list, 'values')).map(decodeAnyValue);
+  const map = childOf(any, 'kvlistValue');
+  if (map) return decodeKeyValues(childOf(map, 'values'));
+  // Protobuf's JSON may write any number as text, and always does so for 64-bit integers.
   const number = childOf(any, 'intValue') ?? childOf(any, 'doubleValue');
   const parsed = typeof number === 'string' ? tryParseJson(number) : number;
   if (isNumeric(parsed)) return parsed;
   return number ?? childOf(any, 'stringValue') ?? childOf(any, 'boolValue') ?? childOf(any, 'bytesValue') ?? null;
 }
 
-function plainObject(pairs: Json | undefined): JsonObject {
+function decodeKeyValues(pairs: Json | undefined): JsonObject {
   const object: JsonObject = {};
-  for (const pair of itemsOf(pairs)) {
+  for (const pair of asList(pairs)) {
     const key = childOf(pair, 'key') ?? '';
-    if (typeof key === 'string') put(object, key, plainValue(childOf(pair, 'value')));
+    if (typeof key === 'string') put(object, key, decodeAnyValue(childOf(pair, 'value')));
   }
   return object;
 }
 
-function callerOf(resource: JsonObject): string | null {
-  const [name, version] = [resource['service.name'], resource['service.version']].map((part) =>
-    typeof part === 'string' || isNumeric(part) ? String(part) : '',
-  );
-  return name ? [name, version].filter(Boolean).join('@') : null;
+/** The service that made a span, as in `sizer@v1`. */
+function nameService(resource: JsonObject): string | null {
+  const toText = (part: Json | undefined): string => (typeof part === 'string' || isNumeric(part) ? String(part) : '');
+  const name = toText(resource['service.name']);
+  const version = toText(resource['service.version']);
+  if (!name) return null;
+  return version ? `${name}@${version}` : name;
 }
 
 /**
- * Turns a resource and its span into a record that paths can name the parts of, since OTLP keeps attributes in lists.
- * It answers whether the span is a record at all: the run of one of `tools`, or of any tool.
+ * Rewrites a `[resource, span]` record so that paths can name its attributes, which OTLP keeps in lists. Returns whether
+ * to keep the record: the span must have run one of `tools`, or any tool if none is named.
  */
 export function readSpan(record: TraceRecord, tools: string[] = []): boolean {
-  const [source, span] = itemsOf(record.value);
-  // No path of `redact` would find anything in the text as it was written.
+  // The paths of `redact` would match nothing in the original text, so it must not be kept.
   record.text = '';
   if (record.value === undefined) return true;
-  const attributes = plainObject(childOf(span, 'attributes'));
+  const [source, span] = asList(record.value);
+  const attributes = decodeKeyValues(childOf(span, 'attributes'));
   const tool = attributes['gen_ai.tool.name'] ?? attributes['tool.name'] ?? undefined;
   const kinds = [attributes['gen_ai.operation.name'], attributes['openinference.span.kind']].filter(Boolean);
   const ranTool = kinds.length > 0 ? kinds.includes('execute_tool') || kinds.includes('TOOL') : tool !== undefined;
-  if (!ranTool && attributes[RESULT] === undefined) return false;
+  if (!ranTool && attributes[RESULT_ATTRIBUTE] === undefined) return false;
   if (tools.length > 0 && tool !== undefined && !tools.includes(tool as string)) return false;
-  const resource = plainObject(childOf(source, 'attributes'));
+
+  const resource = decodeKeyValues(childOf(source, 'attributes'));
   const member = (key: string): Json => childOf(span, key) ?? null;
   record.value = {
-    ...{ time: member('startTimeUnixNano') ?? member('endTimeUnixNano'), caller: callerOf(resource) },
-    ...{ traceId: member('traceId'), spanId: member('spanId'), name: member('name'), status: member('status') },
-    ...{ attributes, resource },
+    time: member('startTimeUnixNano') ?? member('endTimeUnixNano'),
+    caller: nameService(resource),
+    traceId: member('traceId'),
+    spanId: member('spanId'),
+    name: member('name'),
+    status: member('status'),
+    attributes,
+    resource,
   };
   record.text = stringify(record.value);
   if (tools.length > 0 && tool === undefined) Object.assign(record, { value: undefined, unreadable: UNREADABLE.tool });
@@ -71,17 +79,18 @@ export function readSpan(record: TraceRecord, tools: string[] = []): boolean {
 }
 
 export const otlp: Recording = {
-  keys: new Set(['attributes']),
-  data: new Set(['attributes', 'events', 'links']),
-  origins: ['resource'],
-  withOrigin: (span, resource = NONE) => [OPEN, resource, COMMA, ...span, CLOSE],
-  turnOf: (_, list) => (list === 'spans' ? { is: 'result' } : undefined),
+  sketchKeys: new Set(['attributes']),
+  dataKeys: new Set(['attributes', 'events', 'links']),
+  originKeys: ['resource'],
+  joinWithOrigin: (span, resource = NULL) => [OPEN, resource, COMMA, ...span, CLOSE],
+  readTurn: (_, listKey) => (listKey === 'spans' ? { kind: 'result' } : undefined),
+
   carriedBy(record) {
     const attribute = (key: string): Json | undefined => getAt(record, ['attributes', key]) ?? undefined;
     const code = getAt(record, ['status', 'code']);
     const failed = code === 2 || code === 'STATUS_CODE_ERROR' || attribute('error.type') !== undefined;
     if (failed) return { unreadable: UNREADABLE.failed };
-    const payload = attribute(RESULT) ?? attribute('output.value');
+    const payload = attribute(RESULT_ATTRIBUTE) ?? attribute('output.value');
     return payload === undefined ? { unreadable: UNREADABLE.empty } : { payload };
   },
 };

@@ -1,52 +1,102 @@
-import type { Key } from '../../json/path.js';
-import type { Json } from '../../json/value.js';
+// What a recording format (OpenAI, Anthropic, MCP, HAR, OTLP) must say about its objects: which are calls, which are
+// results, and where their data is. `replay` and `verify` both find calls and results through this interface.
+import type { Key, Location } from '../../json/path.js';
+import type { Json, JsonObject } from '../../json/value.js';
 
-/** The few members of an object that say what it is. Scalars are text, and what is not looked into is empty. */
+/**
+ * The few members of an object that say what it is. `replay` builds one while it scans, without parsing the object.
+ * Scalars are text, a null is left out, and a list is an empty sketch.
+ */
 export interface Sketch {
   [key: string]: string | Sketch | undefined;
 }
 
-/** One side of a call. */
+/** One message of a conversation between a caller and a tool. */
 export interface Turn {
   /**
-   * A `reply` is a tool's result only if its call says so, and an `error` unless its call says otherwise. An `interim`
-   * answer is none. A `report` tells how a task ended.
+   * - `call`: a request.
+   * - `result`: a tool's result.
+   * - `reply`: an answer that counts as a tool's result only if it answers a tool call.
+   * - `error`: an error that counts as a tool's result unless it answers another kind of request.
+   * - `interim`: an answer that is not the result yet.
+   * - `task-end`: a message that holds the result of a finished MCP task.
    */
-  is: 'call' | 'result' | 'reply' | 'error' | 'interim' | 'report';
+  kind: 'call' | 'result' | 'reply' | 'error' | 'interim' | 'task-end';
+  /** The id that a call and its answer share. */
   id?: string | undefined;
-  /** What the tool or URL goes by. It is null for a call of something other than a tool. */
+  /** The names of the tool, or the URL. Null for a request that calls no tool. */
   names?: string[] | null | undefined;
-  /** The task that an interim answer starts, that a call collects or that a report is about. */
+  /** The MCP task that an interim answer starts, that a call collects, or that has ended. */
   task?: string | undefined;
+  /** Identifies this turn among the events of a stream, which may show it several times. */
+  itemId?: string | undefined;
 }
 
-/** What a record carries, or why it carries nothing. */
+/** How an event of a stream shows the turns in it: unfinished, finished, or again in a summary of the whole answer. */
+export type StreamStage = 'unfinished' | 'finished' | 'summary';
+
+/** The payload of a result, or the reason why it has none. */
 export type Carried = { payload: Json } | { unreadable: string };
+
+/** Where a tool call has its arguments, and which tool it is for. */
+export interface CallDetails {
+  /** In a namespace it is `crm.lookup`. It is not text if the recording is damaged. */
+  name: Json | undefined;
+  /** Where the arguments are, or should be. */
+  at: Location;
+  /** `encoded`: JSON that may be written as text. `text`: the free input of a custom tool. */
+  form: 'data' | 'encoded' | 'text';
+  /** The MCP server that a model's API sent the call to. */
+  server?: string | undefined;
+  toolset?: string | undefined;
+}
+
+/** The part of a result that must fit the tool's output schema. */
+export interface OutputDetails {
+  at: Location;
+  value: Json | undefined;
+  /** `encoded` must be JSON text. `text` was written for a model to read, and may be anything. */
+  form: 'data' | 'encoded' | 'text';
+}
 
 export interface Recording {
   /** The keys that go into a sketch. */
-  keys: ReadonlySet<Key>;
-  /** The keys under which a call or result has its data, where nothing is taken for another call or result. */
-  data: ReadonlySet<Key>;
-  /** `list` is the key of the list that the object is in. */
-  turnOf(sketch: Sketch, list: Key | undefined): Turn | undefined;
+  sketchKeys: ReadonlySet<Key>;
+  /** The keys that hold a turn's data. Nothing under them is another call or result. */
+  dataKeys: ReadonlySet<Key>;
+  /** Undefined for an object that is no turn. `listKey` is the key of the list that holds the object. */
+  readTurn(sketch: Sketch, listKey: Key | undefined): Turn | undefined;
+  /** Undefined for an object that is no event of a stream. */
+  readStreamStage?(sketch: Sketch): StreamStage | undefined;
+  /** The payload that `replay` takes from a result. */
   carriedBy(record: Json): Carried;
   /** Whether ids are unique only within a connection, so that two open calls with one id cannot be told apart. */
   idsRepeat?: boolean;
   /** The keys, best first, under which a turn or an object around it says where it comes from. */
-  origins?: readonly string[];
-  connectionOf?(origin: Buffer | undefined): string;
-  /** The text of a record that needs its origin to be read. */
-  withOrigin?(parts: Buffer[], origin: Buffer | undefined): Buffer[];
+  originKeys?: readonly string[];
+  /** Names the connection, given the JSON text of the origin. */
+  nameConnection?(origin: Buffer | undefined): string;
+  /** Joins a record's text with its origin, if the record cannot be read without that. */
+  joinWithOrigin?(parts: Buffer[], origin: Buffer | undefined): Buffer[];
 }
 
-export const text = (member: Sketch[string]): string | undefined => (typeof member === 'string' ? member : undefined);
+/** A format that records the arguments of calls too, so that `verify` can check them. */
+export interface ToolRecording extends Recording {
+  /** Undefined for an object that is no tool call. */
+  readCall(object: JsonObject, listKey: Key | undefined): CallDetails | undefined;
+  /** Undefined for a result that reports an error or was cut off. */
+  readOutput(result: JsonObject): OutputDetails | undefined;
+}
 
-export const inside = (member: Sketch[string], key: string): Sketch[string] =>
-  typeof member === 'object' ? member[key] : undefined;
+/** The value itself if it is text. */
+export const asText = (value: unknown): string | undefined => (typeof value === 'string' ? value : undefined);
 
-/** A tool in a namespace or on a server also goes by `group.name`. */
-export function namesOf(name: Sketch[string], group?: Sketch[string]): string[] | undefined {
-  if (!text(name)) return undefined;
-  return text(group) ? [`${name}`, `${group}.${name}`] : [`${name}`];
+export function getMember(sketch: Sketch[string], key: string): Sketch[string] {
+  return typeof sketch === 'object' ? sketch[key] : undefined;
+}
+
+/** The names that select a tool. In a namespace or on a server, `group.name` does so too. */
+export function listToolNames(name: Sketch[string], group?: Sketch[string]): string[] | undefined {
+  if (!asText(name)) return undefined;
+  return asText(group) ? [`${name}`, `${group}.${name}`] : [`${name}`];
 }
