@@ -1,3 +1,4 @@
+// The `verify` command: picks the contract and the inputs from the flags, and writes the JUnit report.
 import { resolve } from 'node:path';
 import { nameOf } from '../files/read.js';
 import { writeWhole } from '../files/write.js';
@@ -9,11 +10,11 @@ import type { ProducerOptions } from '../verify/producers.js';
 import type { Verified } from '../verify/tally.js';
 import {
   type Contract,
-  schemaContract,
-  toolsContract,
+  loadSchemaContract,
+  loadToolsContract,
+  makeVersionContract,
   verifyInputs,
   verifyProducers,
-  versionContract,
 } from '../verify/verify.js';
 import { type Call, setting } from './call.js';
 import { projectOf, sessionOf } from './project.js';
@@ -21,13 +22,13 @@ import { announce } from './publish.js';
 
 type VerifyCall = Call<{ schema?: string; as?: string; tools?: string; out?: string }>;
 
-function contractOf(call: VerifyCall, warn: (text: string) => void): Contract {
+function loadContract(call: VerifyCall, warn: (text: string) => void): Contract {
   const { schema, as, tools } = call.flags;
-  if (schema !== undefined) return schemaContract(schema, warn);
-  return tools === undefined ? versionContract(projectOf(call), as as string) : toolsContract(tools, warn);
+  if (schema !== undefined) return loadSchemaContract(schema, warn);
+  return tools === undefined ? makeVersionContract(projectOf(call), as as string) : loadToolsContract(tools, warn);
 }
 
-function check(call: VerifyCall, options: ProducerOptions): Promise<VerifyAnswer> {
+function runVerify(call: VerifyCall, options: ProducerOptions): Promise<VerifyAnswer> {
   const { args, program, flags, io } = call;
   const contracts = [flags.schema, flags.as, flags.tools].filter((flag) => flag !== undefined).length;
   const hasInput = args.length > 0 || program !== undefined;
@@ -43,14 +44,14 @@ function check(call: VerifyCall, options: ProducerOptions): Promise<VerifyAnswer
   }
   const warn = (text: string): void => call.note(`warning: ${text}`);
   const inputs = program ? { argv: program } : { paths: args, stdin: io.stdin };
-  return verifyInputs(contractOf(call, warn), inputs, { ...options, warn });
+  return verifyInputs(loadContract(call, warn), inputs, { ...options, warn });
 }
 
 export default async function verify(call: VerifyCall): Promise<Answer> {
   const out = setting(call.flags.out, call.io, 'OUT');
   const cases: Verified[] = [];
   const onCase = out === undefined ? undefined : (found: Verified): void => void cases.push(found);
-  const answer = await check(call, { onCase, onOutput: sessionOf(call).onOutput });
+  const answer = await runVerify(call, { onCase, onOutput: sessionOf(call).onOutput });
   if (out !== undefined) {
     const file = resolve(out, 'verify.junit.xml');
     if (!call.flags.dryRun) writeWhole(file, verifyJunit(cases));

@@ -1,3 +1,4 @@
+// The entry point of `diff`: loads two schemas or documents, checks that they are of one kind, and compares them.
 import { parseJson } from '../json/parse.js';
 import { FourcellError, messageOf } from '../problems/error.js';
 import type { ContractDocument } from '../schema/document-part.js';
@@ -11,9 +12,9 @@ import { diffDocuments } from './diff-documents.js';
 /** A schema itself, or the name of a JSON or YAML file that holds one or a whole document, as `diff` takes it. */
 export type SchemaSource = object | boolean | string;
 
-type Compared = SchemaBundle | (ContractDocument & { name: string });
+type Comparable = SchemaBundle | (ContractDocument & { name: string });
 
-function textOf(schema: SchemaSource, name: string): string {
+function toJsonText(schema: SchemaSource, name: string): string {
   try {
     return JSON.stringify(schema) ?? 'null';
   } catch (thrown) {
@@ -22,9 +23,9 @@ function textOf(schema: SchemaSource, name: string): string {
   }
 }
 
-function contractFrom(source: SchemaSource, name: string, warn: (text: string) => void): Compared {
+function loadContract(source: SchemaSource, name: string, warn: (text: string) => void): Comparable {
   if (typeof source !== 'string')
-    return schemaFromValue(parseJson(textOf(source, name)), name, { literal: true }).bundle;
+    return schemaFromValue(parseJson(toJsonText(source, name)), name, { literal: true }).bundle;
   const loaded = loadDocument(source) ?? loadSchema(source, process.cwd(), { literal: true });
   loaded.warnings.forEach(warn);
   if ('bundle' in loaded && loaded.bundle.standard)
@@ -32,7 +33,7 @@ function contractFrom(source: SchemaSource, name: string, warn: (text: string) =
   return 'bundle' in loaded ? loaded.bundle : { ...loaded, name: source };
 }
 
-const kindOf = (contract: Compared): string =>
+const describeKind = (contract: Comparable): string =>
   'kind' in contract ? { openapi: 'an OpenAPI document', tools: 'a tool set' }[contract.kind] : 'a schema';
 
 /** Compares two schemas, two OpenAPI documents or two tool sets. */
@@ -42,13 +43,11 @@ export function diffSources(
   options: DiffOptions,
   warn: (text: string) => void,
 ): DiffAnswer {
-  const [old, next] = [
-    contractFrom(oldSource, 'the old schema', warn),
-    contractFrom(newSource, 'the new schema', warn),
-  ];
+  const old = loadContract(oldSource, 'the old schema', warn);
+  const next = loadContract(newSource, 'the new schema', warn);
   if (!('kind' in old) && !('kind' in next)) return diffBundles(old, next, options);
   if (!('kind' in old) || !('kind' in next) || old.kind !== next.kind) {
-    const message = `${old.name} is ${kindOf(old)}, and ${next.name} is ${kindOf(next)}`;
+    const message = `${old.name} is ${describeKind(old)}, and ${next.name} is ${describeKind(next)}`;
     throw new FourcellError('usage', message, 'Give two of a kind, or name a part, as in "api.yaml#GET /orders 200".');
   }
   if (old.operations.length + next.operations.length === 0) {

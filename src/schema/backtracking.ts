@@ -1,96 +1,104 @@
+// Estimates how long a text a regular expression can match without backtracking for too long. Up to that length,
+// `pattern.ts` runs it directly, which is much cheaper than running it under a time limit.
 import { type AST, RegExpParser } from '@eslint-community/regexpp';
 import { isUnambiguous, type PatternElement } from './unambiguous.js';
 
-// A set of characters has a bit for each of ASCII, one for all others, and one for the end of the match.
-const OTHER = 1n << 128n;
+// A set of characters is a bigint. It has a bit for each ASCII character, one for all others, and one for the end.
+const NON_ASCII = 1n << 128n;
 const END = 1n << 129n;
 const ANY = (END << 1n) - 1n;
-const MAY_MATCH_OTHER = /^\.$|^\[\^|[^ -~]|\\[DWSspPux\d]/;
+const MAY_MATCH_NON_ASCII = /^\.$|^\[\^|[^ -~]|\\[DWSspPux\d]/;
 
-/** About a tenth of a second, were the bound ever met. */
-const MOST_STEPS = 1e8;
+/** A match of this many steps takes about a tenth of a second. */
+const MAX_STEPS = 1e8;
 
-const atoms = new Map<string, bigint>();
+const characterSets = new Map<string, bigint>();
 
-function charactersOf(atom: string, flags: string): bigint {
-  let set = atoms.get(flags + atom);
+/** The characters that a class such as `[a-z]` or `\d` matches. */
+function getCharacterSet(atom: string, flags: string): bigint {
+  let set = characterSets.get(flags + atom);
   if (set === undefined) {
     const pattern = new RegExp(atom, flags);
-    set = MAY_MATCH_OTHER.test(atom) ? OTHER : 0n;
+    set = MAY_MATCH_NON_ASCII.test(atom) ? NON_ASCII : 0n;
     for (let code = 0; code < 128; code++) if (pattern.test(String.fromCharCode(code))) set |= 1n << BigInt(code);
-    atoms.set(flags + atom, set);
+    characterSets.set(flags + atom, set);
   }
   return set;
 }
 
 /**
- * The longest text on which a pattern is sure to finish quickly. It bounds the ways in which the text can be matched:
- * a choice that the next character settles leaves one way, and any other multiplies them.
+ * The length of the longest text on which a pattern is sure to finish quickly. It counts the ways in which a text could
+ * be matched. A choice that the next character decides, as in `a|b`, leaves one way. Any other multiplies them.
  */
-export function safeLength({ source, flags, unicode }: RegExp): number {
+export function findSafeLength({ source, flags, unicode }: RegExp): number {
   const { alternatives } = new RegExpParser().parsePattern(source, 0, source.length, { unicode });
-  const starts = new Map<PatternElement, bigint>();
+  const firstCharacters = new Map<PatternElement, bigint>();
 
-  /** What a part can start with. `END` is among them if it can match nothing. */
-  const startOf = (part: PatternElement): bigint => {
-    if (!starts.has(part)) starts.set(part, findStart(part));
-    return starts.get(part) as bigint;
+  /** The characters that a part can start with. `END` is among them if it can match nothing. */
+  const getFirstCharacters = (part: PatternElement): bigint => {
+    if (!firstCharacters.has(part)) firstCharacters.set(part, findFirstCharacters(part));
+    return firstCharacters.get(part) as bigint;
   };
-  const before = (next: bigint, part: PatternElement): bigint =>
-    startOf(part) & END ? (startOf(part) ^ END) | next : startOf(part);
-  const findStart = (part: PatternElement): bigint => {
-    if (part.type === 'Alternative') return part.elements.reduceRight(before, END);
-    if (part.type === 'Quantifier') return startOf(part.element) | (part.min === 0 ? END : 0n);
+  /** The first characters of `part` followed by something that starts with one of `next`. */
+  const prepend = (next: bigint, part: PatternElement): bigint =>
+    getFirstCharacters(part) & END ? (getFirstCharacters(part) ^ END) | next : getFirstCharacters(part);
+  const findFirstCharacters = (part: PatternElement): bigint => {
+    if (part.type === 'Alternative') return part.elements.reduceRight(prepend, END);
+    if (part.type === 'Quantifier') return getFirstCharacters(part.element) | (part.min === 0 ? END : 0n);
     if (part.type === 'Assertion') return END;
     if (part.type === 'Backreference') return ANY;
-    if (part.type === 'Character') return part.value < 128 ? 1n << BigInt(part.value) : OTHER;
-    if ('alternatives' in part) return part.alternatives.reduce((set, option) => set | startOf(option), 0n);
-    return charactersOf(part.raw, flags);
+    if (part.type === 'Character') return part.value < 128 ? 1n << BigInt(part.value) : NON_ASCII;
+    if ('alternatives' in part) return part.alternatives.reduce((set, option) => set | getFirstCharacters(option), 0n);
+    return getCharacterSet(part.raw, flags);
   };
 
-  const clear = new Map<AST.Quantifier, boolean>();
-  const isClear = (loop: AST.Quantifier): boolean => {
-    if (!clear.has(loop))
-      clear.set(
+  const unambiguousLoops = new Map<AST.Quantifier, boolean>();
+  const isLoopUnambiguous = (loop: AST.Quantifier): boolean => {
+    if (!unambiguousLoops.has(loop))
+      unambiguousLoops.set(
         loop,
-        isUnambiguous(loop, startOf, (part) => Boolean(startOf(part) & END)),
+        isUnambiguous(loop, getFirstCharacters, (part) => Boolean(getFirstCharacters(part) & END)),
       );
-    return clear.get(loop) as boolean;
+    return unambiguousLoops.get(loop) as boolean;
   };
 
-  const stepsOn = (length: number): number => {
-    // A lookaround is never gone back into, so its steps add up and do not multiply.
+  const estimateSteps = (length: number): number => {
+    // The matcher never backtracks into a lookaround, so its steps are added and not multiplied.
     let lookarounds = 0;
-    /** Without `next`, nothing is settled: a lookbehind runs backwards, and a modifier changes what a class holds. */
-    const waysOfAny = (options: AST.Alternative[], next: bigint | undefined): number => {
-      const ways = options.map((option) => waysOf(option, next));
+    // `next` is the set of characters that may follow. It is undefined where no character can decide a choice: in a
+    // lookbehind, which runs backwards, and under a modifier such as `(?i:`, which changes what a class matches.
+    const countWaysOfAny = (options: AST.Alternative[], next: bigint | undefined): number => {
+      const ways = options.map((option) => countWays(option, next));
       let seen = 0n;
-      const isSettled = options.every((option) => {
-        const [start, earlier] = [next === undefined ? ANY : before(next, option), seen];
+      const nextCharacterDecides = options.every((option) => {
+        const start = next === undefined ? ANY : prepend(next, option);
+        const overlaps = (start & seen) !== 0n;
         seen |= start;
-        return !(start & earlier);
+        return !overlaps;
       });
-      return ways.reduce((all, one) => (isSettled ? Math.max(all, one) : all + one));
+      return ways.reduce((all, one) => (nextCharacterDecides ? Math.max(all, one) : all + one));
     };
-    const waysOf = (part: PatternElement, next: bigint | undefined): number => {
+    const countWays = (part: PatternElement, next: bigint | undefined): number => {
       if (part.type === 'Alternative') {
-        let [ways, after] = [1, next];
+        let ways = 1;
+        let after = next;
         for (const element of part.elements.toReversed()) {
-          ways *= waysOf(element, after);
-          after &&= before(after, element);
+          ways *= countWays(element, after);
+          after &&= prepend(after, element);
         }
         return ways;
       }
       if (part.type === 'Quantifier') {
-        const [start, most] = [startOf(part.element), Math.min(part.max, part.min + length)];
-        const each = waysOf(part.element, next && part.max > 1 ? next | (start & ~END) : next);
-        if (each > 1 && part.max > 1 && next !== undefined && isClear(part)) return length;
-        const isSettled = next !== undefined && !(start & (next | END));
-        return each ** most * (isSettled ? 1 : most - part.min + 1);
+        const start = getFirstCharacters(part.element);
+        const maxRepeats = Math.min(part.max, part.min + length);
+        const waysPerRepeat = countWays(part.element, next && part.max > 1 ? next | (start & ~END) : next);
+        if (waysPerRepeat > 1 && part.max > 1 && next !== undefined && isLoopUnambiguous(part)) return length;
+        const nextCharacterDecides = next !== undefined && !(start & (next | END));
+        return waysPerRepeat ** maxRepeats * (nextCharacterDecides ? 1 : maxRepeats - part.min + 1);
       }
       if (!('alternatives' in part)) return 1;
-      if (part.type !== 'Assertion') return waysOfAny(part.alternatives, next);
-      const inner = waysOfAny(part.alternatives, part.kind === 'lookahead' ? END : undefined);
+      if (part.type !== 'Assertion') return countWaysOfAny(part.alternatives, next);
+      const inner = countWaysOfAny(part.alternatives, part.kind === 'lookahead' ? END : undefined);
       const { elements, parent } = part.parent as AST.Alternative;
       const isFirst =
         parent.type === 'Pattern' &&
@@ -98,12 +106,12 @@ export function safeLength({ source, flags, unicode }: RegExp): number {
       lookarounds += (isFirst ? 1 : (lookarounds + 1) * length) * inner;
       return 1;
     };
-    const ways = waysOfAny(alternatives, /\(\?[ims-]+:/.test(source) ? undefined : END);
+    const ways = countWaysOfAny(alternatives, /\(\?[ims-]+:/.test(source) ? undefined : END);
     const isAnchored = alternatives.every(({ elements }) => elements[0]?.raw === '^');
     return ways * (1 + lookarounds) * length * (isAnchored ? 1 : length);
   };
 
   let length = 0;
-  for (let longer = 4; stepsOn(longer) <= MOST_STEPS; longer *= 2) length = longer;
+  for (let longer = 4; estimateSteps(longer) <= MAX_STEPS; longer *= 2) length = longer;
   return length;
 }

@@ -1,23 +1,23 @@
+// The one form that both OpenAPI documents and tool sets are read into: operations, each made of parts with a schema.
 import type { SchemaBundle } from './schema.js';
 
 /** `in`: callers write it, so `readOnly` keys do not count. `out`: callers read it, so `writeOnly` keys do not. */
 export type Direction = 'in' | 'out';
 
 /**
- * One thing that an OpenAPI document or a tool set promises, or asks for. A request or a response is several parts
- * under one name: a body for each media type, and always one envelope.
+ * One schema of an operation. A request or a response is several parts under one name:
+ * a body for each media type, and always one envelope.
  */
 export interface DocumentPart {
   /** `POST /orders request`, `GET /orders/{id} 200`, `get_quote input` or `get_quote output`. */
   name: string;
-  /** The same for the part's counterpart in another document, though a path parameter has been renamed. */
+  /** Identifies the part across versions of a document. Unlike `name`, it has no names of path parameters. */
   key: string;
   direction: Direction;
   /**
-   * An envelope is what surrounds a body, as an object: the parameters under `path` (by position, from 1), `query`,
-   * `header` (in lower case) and `cookie`; and the one `contentType` that comes in, or each type of `content` that is
-   * on offer to go out. So it is the envelope that shows a body or media type that is gone or newly required, and an
-   * OpenAPI body with no counterpart needs no verdict. A tool has only bodies.
+   * An envelope is an object that stands for what surrounds a body. It has the parameters under `path` (by position,
+   * from 1), `query`, `header` (in lower case) and `cookie`. A request's has one `contentType`, and a response's has
+   * each media type under `content`. So the envelope shows a body that is gone or newly required. A tool has only bodies.
    */
   holds: 'body' | 'envelope';
   mediaType?: string | undefined;

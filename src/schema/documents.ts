@@ -1,3 +1,4 @@
+// Reads schema files and follows the references between them: `$ref`, `$id` and anchors. It never uses the network.
 import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { posix, resolve } from 'node:path';
@@ -18,42 +19,43 @@ export interface Site {
   /** The URI that its references are relative to. */
   base: string;
   dialect: Dialect;
-  /** Of the OpenAPI document that it lies in, or that first referred to its file. */
+  /** The version of the OpenAPI document that holds it, or that first referred to its file. */
   openapi?: OpenApiVersion | undefined;
 }
 
+/** An `$id` inside these keywords is only data, unless the word is a key in a map of schemas such as `properties`. */
 const DATA_KEYWORDS = new Set(['enum', 'const', 'default', 'examples', 'example']);
-const NAME_MAPS = /\/(properties|patternProperties|dependentSchemas|dependencies|\$defs|definitions|schemas)$/;
+const MAP_OF_SCHEMAS = /\/(properties|patternProperties|dependentSchemas|dependencies|\$defs|definitions|schemas)$/;
 
 export function formatSite({ file, pointer }: Site): string {
   return pointer === '' ? nameOf(file) : `${nameOf(file)}#${pointer}`;
 }
 
-function urlOf(reference: string, base: string): URL | undefined {
+function resolveUrl(reference: string, base: string): URL | undefined {
   return URL.canParse(reference, base) ? new URL(reference, base) : undefined;
 }
 
 const withoutFragment = (url: URL): string => url.href.replace(/#.*/s, '');
 
-function idOf({ value, dialect }: Site): string | undefined {
+function readId({ value, dialect }: Site): string | undefined {
   const id = isObject(value) ? (value.$id ?? (dialect === 4 ? value.id : undefined)) : undefined;
   return typeof id === 'string' ? id : undefined;
 }
 
-/** The site of a value in the file of `outer`, under the dialect and the id that the value gives itself. */
-function entered(value: Json | undefined, pointer: string, outer: Omit<Site, 'value' | 'pointer'>): Site {
+/** The site of a value inside `outer`. The value's own `$schema` and `$id` override those of `outer`. */
+function makeSite(value: Json | undefined, pointer: string, outer: Omit<Site, 'value' | 'pointer'>): Site {
   const { file, base, openapi } = outer;
   const site = { value, file, pointer, base, dialect: readDialect(value, outer.dialect), openapi };
-  const id = idOf(site);
-  // Up to draft-07, an id beside `$ref` does not move that reference. At a root, authors do mean it.
+  const id = readId(site);
+  // Up to draft-07, an id beside `$ref` is ignored. At the root of a file it is kept, since authors mean it there.
   const isIgnored = site.dialect <= 7 && site.pointer !== '' && childOf(site.value, '$ref') !== undefined;
-  const url = id === undefined || isIgnored ? undefined : urlOf(id, site.base);
+  const url = id === undefined || isIgnored ? undefined : resolveUrl(id, site.base);
   return url ? { ...site, base: withoutFragment(url) } : site;
 }
 
 export function childSite(site: Site, key: Key): Site {
   const token = String(key).replaceAll('~', '~0').replaceAll('/', '~1');
-  return entered(childOf(site.value, key), `${site.pointer}/${token}`, site);
+  return makeSite(childOf(site.value, key), `${site.pointer}/${token}`, site);
 }
 
 /** The members of an object or the items of a list; none for any other value. */
@@ -64,7 +66,7 @@ export function childSites(site: Site): [string, Site][] {
 }
 
 /** The meta-schemas come with Ajv, so a reference to one needs no network. */
-function metaSchemaFile(uri: string): string | undefined {
+function findMetaSchemaFile(uri: string): string | undefined {
   const [, draft, year, part] =
     /^https?:\/\/json-schema\.org\/(?:draft-(0[467])\/schema|draft\/(2019-09|2020-12)\/(schema|meta\/[a-z-]+))$/.exec(
       uri,
@@ -80,23 +82,23 @@ export class Documents {
   /** The user's files that were read. */
   readonly files: string[] = [];
   readonly warnings: string[] = [];
-  /** Resources and anchors by URI. */
-  private readonly named = new Map<string, Site>();
+  /** The files, the schemas that have an id, and the anchors. */
+  private readonly sitesByUri = new Map<string, Site>();
   /** By the URI of their resource, and then by name. `$recursiveAnchor` is one whose name is empty. */
   readonly dynamicAnchors = new Map<string, Map<string, Site>>();
 
-  /** Takes in a document that stands, or might stand, in `file`. */
+  /** Adds a document that is already parsed. Its references are relative to `file`, which need not exist. */
   add(file: string, value: Json, from?: Site): Site {
     const uri = pathToFileURL(file).href;
     const openapi = readOpenApiVersion(value) ?? from?.openapi;
-    const root = entered(value, '', { file, base: uri, dialect: from?.dialect ?? 2020, openapi });
-    this.named.set(uri, root);
-    this.index(root);
+    const root = makeSite(value, '', { file, base: uri, dialect: from?.dialect ?? 2020, openapi });
+    this.sitesByUri.set(uri, root);
+    this.registerIds(root);
     return root;
   }
 
   open(file: string, from?: Site): Site {
-    const known = this.named.get(pathToFileURL(file).href);
+    const known = this.sitesByUri.get(pathToFileURL(file).href);
     if (known) return known;
     const root = this.add(
       file,
@@ -111,11 +113,11 @@ export class Documents {
   follow(reference: string, from: Site): Site {
     const at = reference.indexOf('#');
     const fragment = at < 0 ? '' : decodeFragment(reference.slice(at + 1));
-    const resource = this.resource(at < 0 ? reference : reference.slice(0, at), from);
+    const resource = this.findResource(at < 0 ? reference : reference.slice(0, at), from);
     const target =
       fragment === '' || fragment.startsWith('/')
         ? locationOfPointer(resource.value ?? null, fragment).reduce(childSite, resource)
-        : this.anchor(resource, fragment);
+        : this.findAnchor(resource, fragment);
     if (target?.value !== undefined) return target;
     if (fragment === '/') return resource;
     const message = `${formatSite(from)}: ${reference} refers to nothing in ${nameOf(resource.file)}`;
@@ -123,25 +125,27 @@ export class Documents {
   }
 
   hasAnchor(resource: Site, name: string): boolean {
-    return this.anchor(resource, name) !== undefined;
+    return this.findAnchor(resource, name) !== undefined;
   }
 
-  private anchor(resource: Site, name: string): Site | undefined {
-    return this.named.get(`${resource.base}#${name}`);
+  private findAnchor(resource: Site, name: string): Site | undefined {
+    return this.sitesByUri.get(`${resource.base}#${name}`);
   }
 
-  private resource(address: string, from: Site): Site {
-    const url = address === '' ? undefined : urlOf(address, from.base);
-    const uri = url ? withoutFragment(url) : address === '' ? from.base : '';
-    const known = this.named.get(uri);
+  /** The file or the schema with an id that an address names. An empty address names the one that holds `from`. */
+  private findResource(address: string, from: Site): Site {
+    const url = address === '' ? undefined : resolveUrl(address, from.base);
+    const absolute = url ? withoutFragment(url) : '';
+    const uri = address === '' ? from.base : absolute;
+    const known = this.sitesByUri.get(uri);
     if (known) return known;
-    const meta = metaSchemaFile(uri);
+    const meta = findMetaSchemaFile(uri);
     if (meta) return this.add(meta, readData(meta));
 
-    // A schema published under a URL keeps its neighbours where they are on disk.
-    const sameSite = url?.host && url.host === new URL(from.base).host;
-    const relative = sameSite ? posix.relative(posix.dirname(new URL(from.base).pathname), url.pathname) : address;
-    const local = urlOf(relative, pathToFileURL(from.file).href);
+    // A schema whose `$id` is a URL finds others of that host on disk, at the same relative path.
+    const isSameHost = url?.host && url.host === new URL(from.base).host;
+    const relative = isSameHost ? posix.relative(posix.dirname(new URL(from.base).pathname), url.pathname) : address;
+    const local = resolveUrl(relative, pathToFileURL(from.file).href);
     const file = local?.protocol === 'file:' && !local.host ? fileURLToPath(local) : undefined;
     if (file && existsSync(file)) return this.open(file, from);
     if (file && !URL.canParse(address)) {
@@ -152,14 +156,15 @@ export class Documents {
     throw new FourcellError('invalid-schema', `${formatSite(from)}: cannot follow $ref ${address}`, hint);
   }
 
-  private index(site: Site): void {
+  /** Notes every id and anchor at or below a site. */
+  private registerIds(site: Site): void {
     const { value } = site;
     if (isObject(value)) {
-      const id = idOf(site);
+      const id = readId(site);
       const anchors = [value.$anchor, value.$dynamicAnchor, id?.split('#')[1]];
       const uris = anchors.filter((name) => typeof name === 'string' && name).map((name) => `${site.base}#${name}`);
       if (id !== undefined) uris.push(site.base);
-      for (const uri of uris) if (!this.named.has(uri)) this.named.set(uri, site);
+      for (const uri of uris) if (!this.sitesByUri.has(uri)) this.sitesByUri.set(uri, site);
       const dynamic = value.$recursiveAnchor === true ? '' : value.$dynamicAnchor;
       if (typeof dynamic === 'string') {
         this.dynamicAnchors.set(site.base, new Map(this.dynamicAnchors.get(site.base)).set(dynamic, site));
@@ -167,8 +172,8 @@ export class Documents {
     }
     if (!isObject(value) && !Array.isArray(value)) return;
     for (const [key, child] of Array.isArray(value) ? value.entries() : Object.entries(value)) {
-      const isData = DATA_KEYWORDS.has(key as string) && !NAME_MAPS.test(site.pointer);
-      if (typeof child === 'object' && !isData) this.index(childSite(site, key));
+      const isData = DATA_KEYWORDS.has(key as string) && !MAP_OF_SCHEMAS.test(site.pointer);
+      if (typeof child === 'object' && !isData) this.registerIds(childSite(site, key));
     }
   }
 }

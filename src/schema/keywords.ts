@@ -6,7 +6,7 @@ import { show } from '../json/stringify.js';
 import { isNumeric, type Json, type JsonObject, own } from '../json/value.js';
 import { FourcellError, messageOf } from '../problems/error.js';
 import { nearest } from '../problems/words.js';
-import { INTRODUCED } from './dialect.js';
+import { INTRODUCED_IN } from './dialect.js';
 import type { Direction } from './document-part.js';
 import { childSite, formatSite, type Site } from './documents.js';
 import { FORMATS } from './formats.js';
@@ -102,7 +102,7 @@ function readScalars(raw: JsonObject, site: Site, node: SchemaNode): void {
 export function readKnownKeywords(site: Site, all: JsonObject, warn: (text: string) => void): JsonObject {
   const known: JsonObject = {};
   for (const [keyword, value] of Object.entries(all)) {
-    if ((own(INTRODUCED, keyword) ?? 0) > site.dialect) {
+    if ((own(INTRODUCED_IN, keyword) ?? 0) > site.dialect) {
       warn(`${keyword} is ignored, because $schema names a draft that does not have it`);
     } else if (keyword === 'nullable' || keyword === 'x-nullable') {
       if (value !== true) continue;

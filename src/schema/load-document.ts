@@ -79,9 +79,9 @@ export function normaliseParts(
     if (!forComparison || !type || root === false) return bundle;
     return { ...bundle, root: { type: [type], ...(root === true ? {} : root) } };
   });
-  const read = [...new Set(parts.map(({ documents }) => documents))];
-  document.files = [...new Set([...document.files, ...read.flatMap(({ files }) => files)])];
-  const warnings = [...read.flatMap((documents) => documents.warnings), ...normaliser.warnings];
+  const sources = [...new Set(parts.map(({ documents }) => documents))];
+  document.files = [...new Set([...document.files, ...sources.flatMap(({ files }) => files)])];
+  const warnings = [...sources.flatMap((documents) => documents.warnings), ...normaliser.warnings];
   document.warnings = [...new Set([...document.warnings, ...warnings])];
   return { bundles, written: [...normaliser.written] };
 }

@@ -1,3 +1,4 @@
+// Loads one schema from wherever users keep it: a file, a pointer, a part of a document, a module or a command.
 import { resolve } from 'node:path';
 import { decode, nameOf, parseJsonFile, readBytes } from '../files/read.js';
 import type { Json } from '../json/value.js';
@@ -19,32 +20,33 @@ export interface LoadedSchema {
   /** Absolute paths of the schema's file and of those that it refers to. */
   files: string[];
   warnings: string[];
-  /** For a schema that is not simply the text of its files: itself and all that it refers to, as they were written. */
+  /** What `lock` pins if the schema is not simply a file's text: the schema and all that it refers to, as written. */
   result?: Json[];
 }
 
 export interface SchemaOptions {
-  /** Take the schema by the letter: a root with `properties` and no `type` then accepts what is not an object. */
+  /** Follow JSON Schema exactly: a root with `properties` and no `type` then also accepts values that are not objects. */
   literal?: boolean;
 }
 
 const MODULE = /\.[cm]?[jt]sx?$/;
 const PRINT_TIMEOUT_MS = 60_000;
 
-/** Where a pointer leads into a request or a response of an OpenAPI document. */
-function directionAt({ openapi, pointer }: Site): Direction | undefined {
-  const [way = ''] = openapi ? pointer.split(/\/(?:schemas?|definitions)(?:\/|$)/) : [];
-  const isResponse = /\/responses\//.test(way);
-  if (!isResponse && !/\/(requestBody|requestBodies|parameters)\//.test(way)) return undefined;
-  return isResponse === /^\/webhooks\/|\/callbacks\//.test(way) ? 'in' : 'out';
+/** The direction of the request or response that a pointer leads into. Undefined if it leads into neither. */
+function findDirection({ openapi, pointer }: Site): Direction | undefined {
+  const [beforeSchema = ''] = openapi ? pointer.split(/\/(?:schemas?|definitions)(?:\/|$)/) : [];
+  const isResponse = /\/responses\//.test(beforeSchema);
+  if (!isResponse && !/\/(requestBody|requestBodies|parameters)\//.test(beforeSchema)) return undefined;
+  const serviceIsCaller = /^\/webhooks\/|\/callbacks\//.test(beforeSchema);
+  return isResponse === serviceIsCaller ? 'in' : 'out';
 }
 
-function bundleOf(entry: Site, documents: Documents, name: string, { literal }: SchemaOptions): Required<LoadedSchema> {
+function loadSite(entry: Site, documents: Documents, name: string, { literal }: SchemaOptions): Required<LoadedSchema> {
   if (readOpenApiVersion(entry.value)) {
     const hint = 'Name a part or point at a schema: "api.yaml#GET /orders 200", api.yaml#/components/schemas/Quote.';
     throw new FourcellError('invalid-schema', `${name} is a whole OpenAPI document, not a schema`, hint);
   }
-  const normaliser = new Normaliser(directionAt(entry));
+  const normaliser = new Normaliser(findDirection(entry));
   const { defs, warnings, written } = normaliser;
   const root = normaliser.add(entry, documents);
   refuseIfNoSchema(entry, documents, root, defs, name);
@@ -59,15 +61,16 @@ function bundleOf(entry: Site, documents: Documents, name: string, { literal }: 
 /** Loads a schema that is already in memory. References to files are relative to `name`. */
 export function schemaFromValue(value: Json, name: string, options: SchemaOptions = {}): LoadedSchema {
   const documents = new Documents();
-  return bundleOf(documents.add(resolve(name), value), documents, name, options);
+  return loadSite(documents.add(resolve(name), value), documents, name, options);
 }
 
 function loadStandard(file: string, exported: string, options: SchemaOptions): LoadedSchema {
-  // A file that cannot be read gets the error that any other would.
+  // This gives the usual error for a file that is missing or unreadable.
   readBytes(file);
   const standard = { file, member: exported === '' ? [] : exported.split('.') };
-  const [documents, name] = [new Documents(), exported === '' ? nameOf(file) : `${nameOf(file)}#${exported}`];
-  const { bundle, ...loaded } = bundleOf(documents.add(file, fetchInputSchema(standard)), documents, name, options);
+  const documents = new Documents();
+  const name = exported === '' ? nameOf(file) : `${nameOf(file)}#${exported}`;
+  const { bundle, ...loaded } = loadSite(documents.add(file, fetchInputSchema(standard)), documents, name, options);
   return { ...loaded, bundle: { ...bundle, standard: { ...standard, root: bundle.root } }, files: [file] };
 }
 
@@ -81,10 +84,8 @@ function loadPart(file: string, name: string): LoadedSchema | undefined {
 /** Loads `file`, `file#/a/pointer`, `file#the name of a part` or `module.ts#Export`. */
 export function loadSchema(reference: string, base: string = process.cwd(), options: SchemaOptions = {}): LoadedSchema {
   const at = reference.indexOf('#');
-  const [file, fragment] = [
-    resolve(base, at < 0 ? reference : reference.slice(0, at)),
-    at < 0 ? '' : reference.slice(at + 1),
-  ];
+  const file = resolve(base, at < 0 ? reference : reference.slice(0, at));
+  const fragment = at < 0 ? '' : reference.slice(at + 1);
   if (MODULE.test(file)) return loadStandard(file, fragment, options);
   const documents = new Documents();
   // The name of a part has a space, which no anchor has.
@@ -97,7 +98,7 @@ export function loadSchema(reference: string, base: string = process.cwd(), opti
     const hint = 'Name a part, as in "tools.json#get_quote output", or check calls with verify --tools.';
     throw new FourcellError('invalid-schema', `${nameOf(file)} is a list of tools, not a schema`, hint);
   }
-  const { result: _result, ...loaded } = bundleOf(entry, documents, formatSite(entry), options);
+  const { result: _result, ...loaded } = loadSite(entry, documents, formatSite(entry), options);
   return loaded;
 }
 
@@ -107,5 +108,5 @@ export function loadPrintedSchema(argv: string[], dir: string, name: string): Lo
   const source = `the output of the command for ${name}`;
   const documents = new Documents();
   const root = documents.add(resolve(dir, name.replace(/[/\\]/g, ' ')), parseJsonFile(decode(output, source), source));
-  return bundleOf(root, documents, name, {});
+  return loadSite(root, documents, name, {});
 }

@@ -1,3 +1,5 @@
+// Refuses a file that is not a schema at all. JSON Schema ignores unknown keywords, so a payload given by mistake would
+// otherwise be a schema that accepts everything.
 import { distance } from 'fastest-levenshtein';
 import { childOf } from '../json/access.js';
 import { isObject, type Json } from '../json/value.js';
@@ -5,49 +7,49 @@ import { FourcellError } from '../problems/error.js';
 import { list } from '../problems/words.js';
 import { type Documents, formatSite, type Site } from './documents.js';
 import { ASSERTIONS } from './keywords.js';
-import { isAnnotation, ONE_SCHEMA, SCHEMA_LIST, SCHEMA_MAP, type Schema } from './schema.js';
+import { isAnnotation, listSubschemas, ONE_SCHEMA, SCHEMA_LIST, SCHEMA_MAP, type Schema } from './schema.js';
 
-const TEXTS =
+const TEXT_KEYWORDS =
   /^(\$(id|comment|anchor|dynamicAnchor)|title|description|markdownDescription|content(Encoding|MediaType))$/;
-const FLAGS = /^(\$recursiveAnchor|deprecated|readOnly|writeOnly)$/;
-const OTHERS = /^(x-.*|\$(schema|vocabulary|defs)|definitions|default|examples?|contentSchema|xml|externalDocs)$/;
+const FLAG_KEYWORDS = /^(\$recursiveAnchor|deprecated|readOnly|writeOnly)$/;
+const OTHER_KEYWORDS =
+  /^(x-.*|\$(schema|vocabulary|defs)|definitions|default|examples?|contentSchema|xml|externalDocs)$/;
 const DEFINITIONS = ['$defs', 'definitions'];
 /** Where a schema stands in an OpenAPI document. */
 const SCHEMA_PLACE = /^\/(components\/schemas|definitions)\/|\/schema(\/|$)/;
 
 function isKeyword(key: string, value: Json): boolean {
-  if (TEXTS.test(key)) return typeof value === 'string';
-  if (FLAGS.test(key)) return typeof value === 'boolean';
+  if (TEXT_KEYWORDS.test(key)) return typeof value === 'string';
+  if (FLAG_KEYWORDS.test(key)) return typeof value === 'boolean';
   if (key === 'id') return typeof value === 'string' && /^(#|\w+:)/.test(value);
-  // A misspelt keyword gets a warning. Short keys of payloads lie too near to tell: `count` and `const`.
-  const slips = key.length < 7 ? 0 : 2;
-  return OTHERS.test(key) || ASSERTIONS.some((keyword) => distance(key, keyword) <= slips);
+  // A misspelt keyword counts, and gets a warning. A short key does not: a payload's `count` is too near to `const`.
+  const allowedTypos = key.length < 7 ? 0 : 2;
+  return OTHER_KEYWORDS.test(key) || ASSERTIONS.some((keyword) => distance(key, keyword) <= allowedTypos);
 }
 
 /** Whether it has no keyword that could refuse a value. */
 function assertsNothing(root: Schema, defs: Schema[]): boolean {
   const found = new Set([root]);
-  const holders: string[] = ['ref', ...ONE_SCHEMA, ...SCHEMA_LIST, ...SCHEMA_MAP];
+  const containerKeywords: string[] = ['ref', ...ONE_SCHEMA, ...SCHEMA_LIST, ...SCHEMA_MAP];
   for (const schema of found) {
     if (typeof schema === 'boolean') {
       if (schema) continue;
       return false;
     }
-    if (schema.not !== undefined || Object.keys(schema).some((key) => !holders.includes(key) && !isAnnotation(key))) {
+    if (
+      schema.not !== undefined ||
+      Object.keys(schema).some((key) => !containerKeywords.includes(key) && !isAnnotation(key))
+    ) {
       return false;
     }
-    const inner = [
-      defs[schema.ref ?? -1],
-      ...ONE_SCHEMA.map((keyword) => schema[keyword]),
-      ...[...SCHEMA_LIST, ...SCHEMA_MAP].flatMap((keyword) => Object.values(schema[keyword] ?? {})),
-    ];
-    for (const one of inner) if (one !== undefined) found.add(one);
+    if (schema.ref !== undefined) found.add(defs[schema.ref] as Schema);
+    for (const inner of listSubschemas(schema)) found.add(inner);
   }
   return true;
 }
 
-/** What shows that a value which asserts nothing was never meant to accept everything. */
-function signAt({ value, openapi, pointer }: Site, isEntry: boolean): string | undefined {
+/** For a value that asserts nothing: why it seems to be no schema. Undefined if it may be meant to accept everything. */
+function explainWhyNoSchema({ value, openapi, pointer }: Site, isEntry: boolean): string | undefined {
   if (!isObject(value)) return undefined;
   if (value.$ref === undefined && DEFINITIONS.some((key) => Object.keys(value[key] ?? {}).length > 0)) {
     return 'it holds only definitions';
@@ -62,19 +64,16 @@ function signAt({ value, openapi, pointer }: Site, isEntry: boolean): string | u
   return openapi && isEntry ? 'OpenAPI has no schema at that place' : undefined;
 }
 
-/** Unknown keywords are ignored, so any object would pass for a schema that accepts everything. */
+/** `root` and `defs` are the normalised form of `entry`. */
 export function refuseIfNoSchema(entry: Site, documents: Documents, root: Schema, defs: Schema[], name: string): void {
   if (!assertsNothing(root, defs)) return;
   const sites = new Map([[entry.value, entry]]);
   for (const site of sites.values()) {
-    const sign = signAt(site, site === entry);
-    if (sign) {
+    const reason = explainWhyNoSchema(site, site === entry);
+    if (reason) {
       const hint = 'Give a JSON Schema, or point at one, as in file.json#/$defs/Quote. To accept everything, write {}.';
-      throw new FourcellError(
-        'invalid-schema',
-        `${site === entry ? name : formatSite(site)} is not a schema: ${sign}`,
-        hint,
-      );
+      const message = `${site === entry ? name : formatSite(site)} is not a schema: ${reason}`;
+      throw new FourcellError('invalid-schema', message, hint);
     }
     const reference = childOf(site.value, '$ref');
     const target = typeof reference === 'string' && documents.follow(reference, site);

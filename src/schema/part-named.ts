@@ -1,3 +1,4 @@
+// Finds the body that a name such as `GET /orders 200` stands for, or suggests the nearest names.
 import { distance } from 'fastest-levenshtein';
 import { FourcellError } from '../problems/error.js';
 import { list } from '../problems/words.js';
@@ -7,7 +8,7 @@ import type { RawPart } from './written-part.js';
 const hasSchema = ({ holds, source }: RawPart): boolean =>
   holds === 'body' && (typeof source === 'function' || source.value !== undefined);
 
-/** The body that a name stands for. A media type may follow the name; without one, JSON is preferred. */
+/** A media type may follow the name. Without one, JSON is preferred. */
 export function findPartByName({ operations }: RawDocument, name: string, file: string): RawPart {
   const parts = operations.flatMap((operation) => operation.parts);
   const named = parts.filter((part) => name === part.name || name === `${part.name} ${part.mediaType}`);

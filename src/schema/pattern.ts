@@ -1,22 +1,23 @@
+// Runs a schema's regular expressions so that one which backtracks ends in an error and not in a hang.
 import { type Context, createContext, Script } from 'node:vm';
 import { FourcellError } from '../problems/error.js';
 import { counted, shorten } from '../problems/words.js';
-import { safeLength } from './backtracking.js';
+import { findSafeLength } from './backtracking.js';
 
-/** What the slow matches of one pattern may take between them. */
-const ALLOWANCE_MS = 3000;
-/** A match is slow if it takes longer than this, and a microsecond for each character. */
+/** The time that all slow matches of one pattern may take together. */
+const TIME_BUDGET_MS = 3000;
+/** A match is slow if it takes longer than this plus a microsecond for each character. */
 const SLOW_MS = 100;
 
-let sandbox: { context: Context; script: Script } | undefined;
+let timedRunner: { context: Context; script: Script } | undefined;
 
-/** A schema's regular expression, which cannot hang. */
 class Pattern {
   readonly flags: string;
   readonly unicode: boolean;
   private readonly native: RegExp;
+  /** Texts up to this length need no time limit. It is worked out at the first match. */
   private safeLength = -1;
-  private leftMs = ALLOWANCE_MS;
+  private remainingMs = TIME_BUDGET_MS;
 
   constructor(source: string) {
     try {
@@ -29,8 +30,8 @@ class Pattern {
   }
 
   test(text: string): boolean {
-    if (this.safeLength < 0) this.safeLength = safeLength(this.native);
-    return text.length <= this.safeLength ? this.native.test(text) : this.testInTime(text);
+    if (this.safeLength < 0) this.safeLength = findSafeLength(this.native);
+    return text.length <= this.safeLength ? this.native.test(text) : this.testWithTimeLimit(text);
   }
 
   /** Ajv tells patterns apart by this. */
@@ -38,18 +39,21 @@ class Pattern {
     return String(this.native);
   }
 
-  /** Only a script can be stopped in the middle of a match. That costs a thread each time, so most matches do without. */
-  private testInTime(text: string): boolean {
-    sandbox ??= { context: createContext(), script: new Script('match()') };
-    sandbox.context.match = () => this.native.test(text);
-    const [start, usualMs] = [performance.now(), SLOW_MS + text.length / 1000];
+  /** Node can stop a match only inside a script with a timeout. That starts a thread each time, so it is slow. */
+  private testWithTimeLimit(text: string): boolean {
+    timedRunner ??= { context: createContext(), script: new Script('match()') };
+    timedRunner.context.match = () => this.native.test(text);
+    const start = performance.now();
+    const usualMs = SLOW_MS + text.length / 1000;
     try {
-      const matches = sandbox.script.runInContext(sandbox.context, { timeout: Math.ceil(usualMs + this.leftMs) });
-      this.leftMs = Math.max(0, this.leftMs - Math.max(0, performance.now() - start - usualMs));
+      const matches = timedRunner.script.runInContext(timedRunner.context, {
+        timeout: Math.ceil(usualMs + this.remainingMs),
+      });
+      this.remainingMs = Math.max(0, this.remainingMs - Math.max(0, performance.now() - start - usualMs));
       return matches;
     } catch (thrown) {
       if ((thrown as NodeJS.ErrnoException).code !== 'ERR_SCRIPT_EXECUTION_TIMEOUT') throw thrown;
-      this.leftMs = ALLOWANCE_MS;
+      this.remainingMs = TIME_BUDGET_MS;
       throw new FourcellError(
         'invalid-schema',
         `the pattern ${shorten(this.native.source, 100)} takes too long on a text of ${counted(text.length, 'character')}`,

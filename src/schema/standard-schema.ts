@@ -1,3 +1,4 @@
+// Uses a Standard Schema, such as Zod's, that a user's module exports. The module runs in the child process.
 import type { StandardJSONSchemaV1, StandardSchemaV1 } from '@standard-schema/spec';
 import { nameOf } from '../files/read.js';
 import { formatPath, type Location } from '../json/path.js';
@@ -13,7 +14,7 @@ const OPTIONS = {
   libraryOptions: { unrepresentable: 'any' },
 } satisfies StandardJSONSchemaV1.Options;
 
-const NEEDED =
+const WHAT_TO_EXPORT =
   'Export a Standard Schema that also gives JSON Schema: Zod 4.2 or later, ArkType, or Valibot through toStandardJsonSchema.';
 
 /** The JSON Schema of what a Standard Schema takes as input. */
@@ -24,19 +25,19 @@ export function fetchInputSchema({ file, member }: SchemaExport): Json {
   } catch (thrown) {
     if (!(thrown instanceof FourcellError)) throw thrown;
     const wanted = member.length > 0 ? `named ${member.join('.')}` : 'as its default export';
-    // The user named a schema, and knows nothing of the function in it that was looked for.
+    // The message names `~standard.jsonSchema.input`, which means nothing to the user, who named a schema.
     const message = thrown.message.replace(/function named \S*~standard\S*$/, () => `Standard Schema ${wanted}`);
-    throw new FourcellError(thrown.code, message, `${thrown.hint} ${NEEDED}`);
+    throw new FourcellError(thrown.code, message, `${thrown.hint} ${WHAT_TO_EXPORT}`);
   }
   if (!('thrown' in returned)) return returned.value ?? null;
-  throw new FourcellError('invalid-schema', `${nameOf(file)} gives no JSON Schema: ${returned.thrown}`, NEEDED);
+  throw new FourcellError('invalid-schema', `${nameOf(file)} gives no JSON Schema: ${returned.thrown}`, WHAT_TO_EXPORT);
 }
 
-function issueAt(location: Location, words: string): Issue {
+function makeIssue(location: Location, words: string): Issue {
   return { code: 'no-match', keyword: 'validate', location, message: `${formatPath(location)}: ${words}` };
 }
 
-/** What its own `validate` says is wrong with a value. */
+/** What the schema's own `validate` says is wrong with a value. */
 export function runStandardValidate({ file, member }: SchemaExport, value: Json): Issue[] {
   const returned = callExport({
     file,
@@ -45,28 +46,32 @@ export function runStandardValidate({ file, member }: SchemaExport, value: Json)
     pick: 'issues',
     mayWait: true,
   });
-  if ('thrown' in returned) return [issueAt([], `validate threw: ${returned.thrown}`)];
+  if ('thrown' in returned) return [makeIssue([], `validate threw: ${returned.thrown}`)];
   if (!returned.value) return [];
   const issues = Array.isArray(returned.value) ? (returned.value as unknown as StandardSchemaV1.Issue[]) : [];
-  if (issues.length === 0) return [issueAt([], 'validate refused it')];
+  if (issues.length === 0) return [makeIssue([], 'validate refused it')];
   return issues.map(({ message, path }) => {
     const keys = (Array.isArray(path) ? path : []).map((step) => step?.key ?? step);
-    return issueAt(
+    return makeIssue(
       keys.map((key) => (typeof key === 'number' ? key : String(key))),
       message,
     );
   });
 }
 
-/** Of the JSON Schema's issues, which say more, those that `validate` bears out; and then what it alone found. */
-export function mergeIssues(described: Issue[], own: Issue[]): Issue[] {
-  const explains = (issue: Issue, { location }: Issue): boolean =>
-    // Libraries report an unknown key at its object.
-    (issue.location.length === location.length ||
-      (issue.code === 'undeclared-key' && issue.location.length === location.length + 1)) &&
-    location.every((key, i) => key === issue.location[i]);
+/**
+ * `validate` decides what is wrong, but the JSON Schema's issues have better words. This keeps those of them that
+ * `validate` confirms, and adds what only `validate` found.
+ */
+export function mergeIssues(fromJsonSchema: Issue[], fromValidate: Issue[]): Issue[] {
+  const isSamePlace = (issue: Issue, { location }: Issue): boolean => {
+    const extraSteps = issue.location.length - location.length;
+    // Libraries report an unknown key at the object that holds it.
+    const isSameDepth = extraSteps === 0 || (extraSteps === 1 && issue.code === 'undeclared-key');
+    return isSameDepth && location.every((key, i) => key === issue.location[i]);
+  };
   return [
-    ...described.filter((issue) => own.some((one) => explains(issue, one))),
-    ...own.filter((one) => !described.some((issue) => explains(issue, one))),
+    ...fromJsonSchema.filter((issue) => fromValidate.some((other) => isSamePlace(issue, other))),
+    ...fromValidate.filter((other) => !fromJsonSchema.some((issue) => isSamePlace(issue, other))),
   ];
 }

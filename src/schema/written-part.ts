@@ -1,13 +1,13 @@
+// An operation and its parts as the document has them, before their schemas are normalised.
 import type { DocumentPart, Operation } from './document-part.js';
 import type { Documents, Site } from './documents.js';
 import type { Schema, SchemaType } from './schema.js';
 
-/** A part as its document has it, before any schema is rewritten. */
 export interface RawPart extends Omit<DocumentPart, 'schema'> {
   documents: Documents;
-  /** A body's schema, which may be absent; or how an envelope is put together from the schemas that it holds. */
+  /** A body's schema, which may be absent, or a function that builds the schema out of several, as for an envelope. */
   source: Site | ((rewrite: (site: Site) => Schema) => Schema);
-  /** What it always is, though its schema may not say so. */
+  /** The type that it always has, even if its schema does not say so. */
   type?: SchemaType | undefined;
 }
 

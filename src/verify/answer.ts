@@ -1,3 +1,4 @@
+// The answer of `fourcell verify`.
 /** One way in which a payload or a tool call breaks its contract. */
 export interface ContractProblem {
   /** `missing-key`, `undeclared-key`, `wrong-type`, `unknown-tool` and so on. */
@@ -36,7 +37,7 @@ export interface VerifyAnswer {
   checked: number;
   /** How many of them have a problem. */
   failed: number;
-  /** The first 1,000, in the order of the input; of each producer, the first 1,000. */
+  /** The first 1,000 in the order of the input, or the first 1,000 of each producer. */
   problems: ContractProblem[];
   /** How many more problems there are. */
   omitted: number;

@@ -1,3 +1,4 @@
+// Checks a payload against the declared fields of a version that has no schema. Each must be there, and readable.
 import { isAbsent, isPlaceholder, meansNoValue } from '../fields/absence.js';
 import { embeddedIssues } from '../fields/embedded.js';
 import { type Field, type Migration, type Place, placeOf, Refusal, wildcardsIn } from '../fields/field.js';
@@ -14,7 +15,7 @@ import { type ContractIssue, wholeIssue } from './tally.js';
 
 export const isNeeded = ({ optional, default: fallback }: Field): boolean => !optional && fallback === undefined;
 
-/** Where a match is; or, if a list or map on the way to it is absent, where that should be. */
+/** Fills a path's wildcards with `keys`. If there are too few keys, it stops at the list or map that is missing. */
 export function locationOf(path: Path, keys: Location): Location {
   const unbound = path.flatMap((step, index) => (isWildcard(step) ? [index] : []))[keys.length];
   return bind(path.slice(0, unbound), keys);
@@ -24,13 +25,13 @@ export function missingKey(location: Location): ContractIssue {
   return { code: 'missing-key', location, message: `missing required key: ${formatPath(location)}` };
 }
 
-function unreadable(payload: Json, place: Place, keys: Location, value: Json): ContractIssue[] {
+function checkValue(payload: Json, place: Place, keys: Location, value: Json): ContractIssue[] {
   const held = hold(payload, place, keys, value);
   const number = isQuantity(place) ? numberAt(value, place) : undefined;
   const refusal = [number, held instanceof Refusal ? held : convertValue(held, place)].find(
     (result) => result instanceof Refusal,
   );
-  // The value itself fits the place; only a schema could have given it a step.
+  // An inexact value is still readable. Only a schema could limit its decimal places.
   if (!refusal || refusal.code === 'inexact') return [];
   const location = bind(place.path, keys);
   const words = refusal.code === 'enum' ? `is ${show(value)}, which is none of its declared values` : refusal.message;
@@ -38,21 +39,22 @@ function unreadable(payload: Json, place: Place, keys: Location, value: Json): C
   return [{ code, location, message: `${formatPath(location)} ${words}` }];
 }
 
-function issuesOf(payload: Json, field: Field, place: Place, version: string): ContractIssue[] {
+function checkField(payload: Json, field: Field, place: Place, version: string): ContractIssue[] {
   return matchesOf(payload, place).flatMap(({ keys, value }) => {
-    if (!isAbsent(value, place)) return unreadable(payload, place, keys, value as Json);
+    if (!isAbsent(value, place)) return checkValue(payload, place, keys, value as Json);
     if (!isNeeded(field)) return [];
     const location = locationOf(place.path, keys);
     const found = getAt(payload, location);
     if (found === undefined) return [missingKey(location)];
     const wanted = keys.length < wildcardsIn(place.path) ? 'a list or map' : 'a value';
-    const message = `${formatPath(location)}: expected ${wanted}, got ${show(found)}${isPlaceholder(found, place) ? ` (${meansNoValue(found, version)})` : ''}`;
+    const note = isPlaceholder(found, place) ? ` (${meansNoValue(found, version)})` : '';
+    const message = `${formatPath(location)}: expected ${wanted}, got ${show(found)}${note}`;
     return [{ code: 'wrong-type', location, message }];
   });
 }
 
 /** Each item of a keyed list must have a key of its own. */
-function keyIssues(payload: Json, { at }: Field, place: Place): ContractIssue[] {
+function checkListKeys(payload: Json, { at }: Field, place: Place): ContractIssue[] {
   return Object.values(at).flatMap((other): ContractIssue[] => {
     const map = asMaps(payload, keyedLists(place, other));
     return map instanceof Refusal
@@ -61,7 +63,6 @@ function keyIssues(payload: Json, { at }: Field, place: Place): ContractIssue[] 
   });
 }
 
-/** What stands in for a schema where a version has none: its declared fields must be there, and readable. */
 export function fieldIssues(migration: Migration, version: string, payload: Json): ContractIssue[] {
   const unopened = embeddedIssues(migration, version, payload);
   if (unopened.length > 0) return [...unopened];
@@ -71,8 +72,8 @@ export function fieldIssues(migration: Migration, version: string, payload: Json
   });
   if (placed.length > 0)
     return placed.flatMap(({ field, place }) => {
-      const issues = issuesOf(payload, field, place, version);
-      return issues.length > 0 ? issues : keyIssues(payload, field, place);
+      const issues = checkField(payload, field, place, version);
+      return issues.length > 0 ? issues : checkListKeys(payload, field, place);
     });
   const message = `nothing was checked: ${version} has no schema, and no field that this payload must have`;
   return wholeIssue('untested', message, `Give ${version} a schema in the matrix file.`);

@@ -1,29 +1,32 @@
+// Reads the inputs of `verify` as text: files, folders and stdin. The traces' reader unpacks them.
 import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { gunzipSync } from 'node:zlib';
 import { globSync } from 'tinyglobby';
 import { decode, fileError, nameOf, readBytes } from '../files/read.js';
-import { readStream } from '../files/stream.js';
-import { FourcellError, messageOf } from '../problems/error.js';
+import { FourcellError } from '../problems/error.js';
 import { byText } from '../problems/words.js';
 import { MAX_INPUT_BYTES } from '../process/capture.js';
+import type { Chunks } from '../traces/lookahead.js';
+import { unpacked } from '../traces/unpack.js';
 
-const tooLarge = (name: string): FourcellError =>
-  new FourcellError('invalid-file', `${name} is larger than 128 MiB`, 'Split it, or use "fourcell replay".');
-
-function textOf(name: string, bytes: Buffer | undefined): string {
-  if (!bytes) throw tooLarge(name);
-  if (bytes[0] !== 0x1f || bytes[1] !== 0x8b) return decode(bytes, name);
-  try {
-    return decode(gunzipSync(bytes, { maxOutputLength: MAX_INPUT_BYTES }), name);
-  } catch (thrown) {
-    if (thrown instanceof FourcellError) throw thrown;
-    if (thrown instanceof RangeError) throw tooLarge(name);
-    throw new FourcellError('invalid-file', `${name} cannot be unzipped: ${messageOf(thrown)}`, 'Fetch it again.');
+/** Unlike a log, an input that breaks off is an error, since the rest of it would go unchecked. */
+async function readText(name: string, stored: AsyncIterable<string | Buffer> | Buffer[]): Promise<string> {
+  async function* readChunks(): Chunks {
+    for await (const chunk of stored) yield Buffer.from(chunk);
   }
+  let damage: string | undefined;
+  const text = await unpacked(name, readChunks(), (how) => {
+    damage ??= how;
+  });
+  const bytes = await text.head(MAX_INPUT_BYTES + 1);
+  if (bytes.length > MAX_INPUT_BYTES) {
+    throw new FourcellError('invalid-file', `${name} is larger than 128 MiB`, 'Split it, or use "fourcell replay".');
+  }
+  if (damage !== undefined) throw new FourcellError('invalid-file', `${name} ${damage}`, 'Fetch it again.');
+  return decode(bytes, name);
 }
 
-function filesAt(path: string, except: readonly string[]): string[] {
+function listFiles(path: string, except: readonly string[]): string[] {
   try {
     if (!statSync(path).isDirectory()) return [path];
   } catch (thrown) {
@@ -34,7 +37,7 @@ function filesAt(path: string, except: readonly string[]): string[] {
   return found.map((file) => resolve(path, file)).filter((file) => !except.includes(file));
 }
 
-/** Reads each file once, in order. `-` is stdin. A folder stands for its JSON files but `except`, or else for no text. */
+/** Reads each file once, in order. `-` is stdin. A folder gives its JSON files but those in `except`, or one empty text. */
 export async function* readInputs(
   paths: readonly string[],
   stdin: NodeJS.ReadableStream,
@@ -43,14 +46,14 @@ export async function* readInputs(
   const seen = new Set<string>();
   for (const path of new Set(paths)) {
     if (path === '-') {
-      yield { name: 'stdin', text: textOf('stdin', await readStream(stdin, MAX_INPUT_BYTES)) };
+      yield { name: 'stdin', text: await readText('stdin', stdin) };
       continue;
     }
-    const files = filesAt(resolve(path), except);
+    const files = listFiles(resolve(path), except);
     if (files.length === 0) yield { name: nameOf(resolve(path)), text: '' };
     for (const file of files.filter((candidate) => !seen.has(candidate))) {
       seen.add(file);
-      yield { name: nameOf(file), text: textOf(nameOf(file), readBytes(file)) };
+      yield { name: nameOf(file), text: await readText(nameOf(file), [readBytes(file)]) };
     }
   }
 }

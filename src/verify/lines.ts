@@ -1,29 +1,31 @@
+// Finds the line on which a value stands in a JSON text, so that a problem can name it.
 import type { Key, Location } from '../json/path.js';
 import { walkText } from '../json/walk-text.js';
 
 /** The locations that are looked for, as a tree of their keys. */
-interface Sought {
+interface KeyTree {
   line?: number;
-  below: Map<Key, Sought>;
+  children: Map<Key, KeyTree>;
 }
 
-/** The line of each location in a valid JSON text, in one pass. One that is absent gets the line of what should hold it. */
-export function linesAt(text: string, locations: readonly Location[]): number[] {
+/** Reads a valid JSON text once. A location that is absent gets the line of the container that should hold it. */
+export function findLines(text: string, locations: readonly Location[]): number[] {
   if (locations.length === 0 || !text.includes('\n')) return locations.map(() => 1);
-  const root: Sought = { below: new Map() };
-  const trails = locations.map((location) => {
+  const root: KeyTree = { children: new Map() };
+  const routes = locations.map((location) => {
     let node = root;
+    // `walkText` gives the whole value the key 0.
     return [0, ...location].map((key) => {
-      const { below } = node;
-      node = below.get(key) ?? { below: new Map() };
-      below.set(key, node);
+      const { children } = node;
+      node = children.get(key) ?? { children: new Map() };
+      children.set(key, node);
       return node;
     });
   });
-  walkText<Sought | undefined>(text, root, (parent, key, line) => {
-    const node = parent?.below.get(key);
+  walkText<KeyTree | undefined>(text, root, (parent, key, line) => {
+    const node = parent?.children.get(key);
     if (node) node.line ??= line;
     return node;
   });
-  return trails.map((trail) => trail.findLast(({ line }) => line)?.line ?? 1);
+  return routes.map((route) => route.findLast(({ line }) => line)?.line ?? 1);
 }

@@ -1,25 +1,26 @@
+// Runs a check over each JSON document of an input, gives each problem its line, and counts the results.
 import { documentsIn } from '../files/documents.js';
 import { decode } from '../files/read.js';
 import { formatPath, type Location } from '../json/path.js';
 import type { Json } from '../json/value.js';
 import type { Issue } from '../schema/issues.js';
 import type { ContractProblem } from './answer.js';
-import { linesAt } from './lines.js';
+import { findLines } from './lines.js';
 
-const MOST_PROBLEMS = 1000;
+const MAX_PROBLEMS = 1000;
 
-/** A problem with one value, before it is placed in its input. */
+/** A problem with one value, before its source and line are known. */
 export type ContractIssue = Pick<Issue, 'location'> & Pick<ContractProblem, 'code' | 'message' | 'hint'>;
 
 /** One payload or call, with what is wrong with it. */
 export type Verified = Pick<ContractProblem, 'line' | 'tool'> & { source: string; problems: ContractProblem[] };
 
-/** A payload, call or result that was checked. An issue's location continues from `at`. */
+/** A payload, call or result that was checked. `at` is its place in the document, and issues are relative to that. */
 export interface Examined {
   at: Location;
   tool?: string | undefined;
   issues: ContractIssue[];
-  /** What it adds to the counts. A result is no further call, and fails its call at most once. */
+  /** What it adds to the counts. A result does not count as another call, and fails its call at most once. */
   counts?: { checked: number; failed: number };
 }
 
@@ -31,11 +32,12 @@ export function wholeIssue(code: string, message: string, hint?: string): Contra
   return [{ code, location: [], message, hint }];
 }
 
-export function asPayload(issuesOf: (payload: Json) => ContractIssue[]): Examine {
-  return (document) => [{ at: [], issues: issuesOf(document) }];
+/** Treats each document as one payload. */
+export function asPayload(findIssues: (payload: Json) => ContractIssue[]): Examine {
+  return (document) => [{ at: [], issues: findIssues(document) }];
 }
 
-/** Counts what was checked, and keeps the first problems. `onCase` hears of everything. */
+/** Counts what was checked, and keeps the first problems. `onCase` is called for every payload or call. */
 export class ProblemTally {
   checked = 0;
   failed = 0;
@@ -44,35 +46,35 @@ export class ProblemTally {
 
   constructor(private readonly onCase?: (found: Verified) => void) {}
 
-  /** Checks one input, and says whether it held anything. */
+  /** Checks one input, and returns whether it held anything. */
   read(source: string, text: string, examine: Examine): boolean {
-    let held = false;
+    let hasContent = false;
     for (const document of documentsIn(text, source)) {
       if ('unreadable' in document) {
         const hint = 'Give one JSON value, or one on each line. A program should log to stderr.';
         this.flag(source, 'not-json', `cannot be read as JSON: ${document.unreadable}`, hint, document.line);
-        held = true;
+        hasContent = true;
         continue;
       }
       const found = examine(document.value);
       const places = found.flatMap(({ at, issues }) => [at, ...issues.map(({ location }) => [...at, ...location])]);
-      const lines = linesAt(document.text, places).values();
+      const lines = findLines(document.text, places).values();
       const nextLine = (): number => document.line + (lines.next().value as number) - 1;
       for (const { tool, issues, counts } of found) {
         const line = nextLine();
         const problems = issues.map(({ code, location, message, hint }) => {
           return { code, path: formatPath(location), message, hint, source, line: nextLine(), tool };
         });
-        held = true;
+        hasContent = true;
         this.checked += counts?.checked ?? 1;
         this.failed += counts?.failed ?? Number(issues.length > 0);
         this.add({ source, line, tool, problems });
       }
     }
-    return held;
+    return hasContent;
   }
 
-  /** As `read`, for what a command printed. Bytes that are not text are a finding: it is the program that is at fault. */
+  /** Like `read`, for what a command printed. Bytes that are not text are a finding here, since the program is at fault. */
   readOutput(source: string, output: Buffer, examine: Examine): boolean {
     let text: string;
     try {
@@ -84,13 +86,13 @@ export class ProblemTally {
     return this.read(source, text, examine);
   }
 
-  /** A problem with an input as a whole, or with a line of it that holds nothing to check. */
+  /** Adds a problem with an input as a whole, or with a line of it that holds nothing to check. */
   flag(source: string, code: string, message: string, hint: string, line?: number): void {
     this.add({ source, line, problems: [{ code, path: '$', message, hint, source, line }] });
   }
 
   private add(found: Verified): void {
-    const kept = found.problems.slice(0, MOST_PROBLEMS - this.problems.length);
+    const kept = found.problems.slice(0, MAX_PROBLEMS - this.problems.length);
     this.problems.push(...kept);
     this.omitted += found.problems.length - kept.length;
     this.onCase?.(found);

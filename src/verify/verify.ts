@@ -1,3 +1,4 @@
+// The entry points of `verify`: it checks inputs against a schema, a version or a tool set, or runs the producers.
 import { basename, resolve } from 'node:path';
 import { nameOf } from '../files/read.js';
 import { FourcellError } from '../problems/error.js';
@@ -16,34 +17,34 @@ import { versionIssues } from './version-issues.js';
 
 /** What inputs are checked against. */
 export interface Contract extends Pick<VerifyAnswer, 'mode' | 'against'> {
-  /** The files that state it. In a folder of inputs they are passed over. */
+  /** The files that define it. They are skipped in a folder of inputs. */
   files: string[];
-  /** Starts on one input. */
-  open(): Examine;
-  /** Adds what only the end of all inputs shows. */
-  close?(tally: ProblemTally): void;
+  /** Returns the function that checks each document of one input. */
+  startInput(): Examine;
+  /** Reports what is known only after the last input. */
+  finish?(tally: ProblemTally): void;
 }
 
 export type Inputs = { paths: string[]; stdin: NodeJS.ReadableStream } | { argv: string[] };
 
-export function schemaContract(reference: string, warn: (text: string) => void): Contract {
+export function loadSchemaContract(reference: string, warn: (text: string) => void): Contract {
   const { bundle, files, warnings } = loadSchema(reference);
   warnings.forEach(warn);
   const examine = asPayload((payload) => schemaIssues(bundle, payload));
-  return { mode: 'schema', against: bundle.name, files, open: () => examine };
+  return { mode: 'schema', against: bundle.name, files, startInput: () => examine };
 }
 
-export function versionContract(project: Project, version: string): Contract {
+export function makeVersionContract(project: Project, version: string): Contract {
   const versions = project.versions.map(({ name }) => name);
   if (!versions.includes(version)) {
     throw new FourcellError('usage', `${project.file} has no version named ${version}`, suggest(version, versions));
   }
   const files = Object.values(project.schemaFiles).flatMap((paths) => paths.map((path) => resolve(project.dir, path)));
   const examine = asPayload((payload) => versionIssues(project, { emits: version, dual: false }, payload));
-  return { mode: 'version', against: version, files, open: () => examine };
+  return { mode: 'version', against: version, files, startInput: () => examine };
 }
 
-export function toolsContract(path: string, warn: (text: string) => void): Contract {
+export function loadToolsContract(path: string, warn: (text: string) => void): Contract {
   const file = resolve(path);
   const set = readToolSet(file, warn);
   if (!set || (!set.notAllowed && set.tools.length + set.toolsets.size === 0)) {
@@ -51,18 +52,23 @@ export function toolsContract(path: string, warn: (text: string) => void): Contr
     throw new FourcellError('invalid-file', `${nameOf(file)} defines no tool`, hint);
   }
   const checks = new ToolChecks(set, warn);
-  const [open, close] = [() => checks.startInput(), (tally: ProblemTally) => checks.finish(tally)];
-  return { mode: 'tools', against: nameOf(file), files: set.files, open, close };
+  return {
+    mode: 'tools',
+    against: nameOf(file),
+    files: set.files,
+    startInput: () => checks.startInput(),
+    finish: (tally) => checks.finish(tally),
+  };
 }
 
-function answerOf({ mode, against }: Pick<Contract, 'mode' | 'against'>, tallies: ProblemTally[]): VerifyAnswer {
+function makeAnswer({ mode, against }: Pick<Contract, 'mode' | 'against'>, tallies: ProblemTally[]): VerifyAnswer {
   const sum = (key: 'checked' | 'failed' | 'omitted'): number => tallies.reduce((n, tally) => n + tally[key], 0);
   const problems = tallies.flatMap((tally) => tally.problems);
   const counts = { checked: sum('checked'), failed: sum('failed'), problems, omitted: sum('omitted') };
   return { fourcell: 1, command: 'verify', ok: problems.length === 0, mode, against, ...counts };
 }
 
-/** Every input must hold a payload. Calls are rarer: one among all the inputs is enough. */
+/** Every input must hold a payload. With tools, one call among all the inputs is enough. */
 export async function verifyInputs(
   contract: Contract,
   inputs: Inputs,
@@ -71,33 +77,28 @@ export async function verifyInputs(
   const tally = new ProblemTally(options.onCase);
   const empty: string[] = [];
   const sources: string[] = [];
-  const note = (source: string, held: boolean): void => {
+  const noteInput = (source: string, hasContent: boolean): void => {
     sources.push(source);
-    if (held) return;
+    if (hasContent) return;
+    const hint = 'Give JSON or JSON Lines. Checking nothing is not a pass.';
     if (contract.mode === 'tools') empty.push(source);
-    else
-      tally.flag(
-        source,
-        'no-payloads',
-        'there is no payload',
-        'Give JSON or JSON Lines. Checking nothing is not a pass.',
-      );
+    else tally.flag(source, 'no-payloads', 'there is no payload', hint);
   };
   if ('argv' in inputs) {
     const output = await capture({ name: 'the command', argv: inputs.argv, dir: process.cwd(), ...options });
     const source = `output of ${basename(inputs.argv[0] ?? '')}`;
-    note(source, tally.readOutput(source, output, contract.open()));
+    noteInput(source, tally.readOutput(source, output, contract.startInput()));
   } else {
     for await (const { name, text } of readInputs(inputs.paths, inputs.stdin, contract.files)) {
-      note(name, tally.read(name, text, contract.open()));
+      noteInput(name, tally.read(name, text, contract.startInput()));
     }
   }
   if (contract.mode === 'tools' && tally.checked === 0) {
     const hint = 'Give calls as MCP, OpenAI or Anthropic record them, or as { name, arguments }.';
     tally.flag(sources.length > 1 ? 'the inputs' : (sources[0] as string), 'no-calls', 'there is no tool call', hint);
   } else if (empty.length > 0) warn(`no tool call was found in ${list(empty, 'or', 5)}`);
-  contract.close?.(tally);
-  return answerOf(contract, [tally]);
+  contract.finish?.(tally);
+  return makeAnswer(contract, [tally]);
 }
 
 export async function verifyProducers(project: Project, options: ProducerOptions): Promise<VerifyAnswer> {
@@ -109,5 +110,5 @@ export async function verifyProducers(project: Project, options: ProducerOptions
   for (const producer of project.producers) found.push(await checkProducer(project, producer, options));
   const tallies = found.map(({ tally }) => tally);
   const producers = found.map(({ result }) => result);
-  return { ...answerOf({ mode: 'producers', against: project.file }, tallies), producers };
+  return { ...makeAnswer({ mode: 'producers', against: project.file }, tallies), producers };
 }

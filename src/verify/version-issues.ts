@@ -1,3 +1,5 @@
+// Checks that a payload is what it claims to be: valid for its version, with old and new spellings that agree, and
+// perhaps with every old spelling or with the values of a scenario.
 import { isPlaceholder } from '../fields/absence.js';
 import { type Alias, dualOf } from '../fields/dual.js';
 import { opened } from '../fields/embedded.js';
@@ -19,24 +21,24 @@ type Declared = Pick<Producer, 'emits' | 'dual' | 'scenario'>;
 
 const untested = (message: string, hint: string): ContractIssue[] => wholeIssue('untested', message, hint);
 
-/** Where an old spelling should be and is not. `complete` is the payload with every one that can be said. */
-function absences({ field, old, now }: Alias, payload: Json, complete: Json): Location[] {
+/** Where a field's old spelling is missing. `complete` is the payload with every old spelling that can be expressed. */
+function findMissingOldKeys({ field, old, now }: Alias, payload: Json, complete: Json): Location[] {
   const absent = matches(payload, old.path).filter(({ value }) => value === undefined);
   if (!now) return isNeeded(field) ? absent.map(({ keys }) => locationOf(old.path, keys)) : [];
   const meansDefault = (keys: Location): boolean =>
     field.default !== undefined && agreeAt(field, keys, { payload, place: old }, { payload, place: now });
-  const sayable = keysHeld(complete, old).filter(
+  const expressible = keysHeld(complete, old).filter(
     (keys) => !meansDefault(keys) && !isPlaceholder(storedAt(complete, old, keys), old),
   );
   const list = locationOf(old.path, []);
   const isEmptyList = keysHeld(payload, now).length === 0 && isNeeded(field) && getAt(complete, list) !== undefined;
-  if (getAt(payload, list) === undefined && (sayable.length > 0 || isEmptyList)) return [list];
-  return sayable
+  if (getAt(payload, list) === undefined && (expressible.length > 0 || isEmptyList)) return [list];
+  return expressible
     .flatMap((keys) => partsOf(old).map((path) => bind(path, keys)))
     .filter((location) => getAt(payload, location) === undefined && getAt(complete, location) !== undefined);
 }
 
-function dualIssues(project: Project, version: string, payload: Json): ContractIssue[] {
+function checkOldSpellings(project: Project, version: string, payload: Json): ContractIssue[] {
   const dual = dualOf(project, version);
   if (dual.aliases.length === 0) {
     const hint = 'Remove dual, or declare the fields.';
@@ -45,11 +47,11 @@ function dualIssues(project: Project, version: string, payload: Json): ContractI
   const complete = dual.withOldSpellings(dual.withoutOldSpellings(payload));
   const hint = `Builds of ${previousOf(project, version)} still read it. Send both spellings, or remove dual.`;
   return dual.aliases
-    .flatMap((alias) => absences(alias, payload, complete))
+    .flatMap((alias) => findMissingOldKeys(alias, payload, complete))
     .map((location) => ({ ...missingKey(location), message: `missing old spelling: ${formatPath(location)}`, hint }));
 }
 
-function valueAt({ payload, place }: Side, keys: Location): string {
+function describeValue({ payload, place }: Side, keys: Location): string {
   return [show(storedAt(payload, place, keys)), currencyAt(payload, place, keys) ?? []].flat().join(' ');
 }
 
@@ -61,7 +63,7 @@ function scenarioIssues(project: Project, version: string, name: string, payload
   for (const field of project.fields.filter((candidate) => !holdsOtherFields(project, candidate))) {
     const [place, old] = [placeOf(field, version), dualOf(project, version).aliasOf(field)?.old];
     if (place) compared.push([field, place, expected]);
-    // A field that the version has dropped has no new spelling to agree with, so only the scenario can vouch for it.
+    // A field that the version has dropped has no new spelling to agree with, so it is compared with the scenario.
     else if (old && older !== undefined && keysHeld(payload, old).length > 0) compared.push([field, old, older]);
   }
   if (compared.length === 0) {
@@ -72,29 +74,30 @@ function scenarioIssues(project: Project, version: string, name: string, payload
     const keys = disagreement(field, ours, wanted);
     if (!keys) return [];
     const location = bind(place.path, keys);
-    const message = `${formatPlace(place, keys)}: expected ${valueAt(wanted, keys)} as in ${name}, got ${valueAt(ours, keys)}`;
+    const message = `${formatPlace(place, keys)}: expected ${describeValue(wanted, keys)} as in ${name}, got ${describeValue(ours, keys)}`;
     return [{ code: 'wrong-value', location, message, hint: `Check the unit in which it writes ${field.name}.` }];
   });
 }
 
-/** Everything that keeps a payload from being what it is declared to be. One value at fault is named once. */
+/** Each value that is at fault is reported once. */
 export function versionIssues(project: Project, { emits, dual, scenario }: Declared, given: Json): ContractIssue[] {
   const payload = opened(project, emits, given);
   const schema = schemaOf(project, emits);
   const invalid = schema
     ? withRenameHints(schema, payload, issuesIn(project, emits, payload))
     : fieldIssues(project, emits, payload);
-  const isNews = (location: Location): boolean => !invalid.some((issue) => overlaps(issue.location, location));
+  const isNotReportedYet = (location: Location): boolean =>
+    !invalid.some((issue) => overlaps(issue.location, location));
   const conflicts = dualOf(project, emits)
     .conflictsIn(payload)
     .flatMap(({ field, keys, message }): ContractIssue[] => {
       const location = locationOf((placeOf(field, emits) as Place).path, keys);
       const hint = 'Work out one spelling from the other.';
-      return isNews(location) ? [{ code: 'conflict', location, message, hint }] : [];
+      return isNotReportedYet(location) ? [{ code: 'conflict', location, message, hint }] : [];
     });
   const further = [
-    ...(dual ? dualIssues(project, emits, payload) : []),
+    ...(dual ? checkOldSpellings(project, emits, payload) : []),
     ...(scenario === undefined ? [] : scenarioIssues(project, emits, scenario, payload)),
-  ].filter(({ location }) => isNews(location));
+  ].filter(({ location }) => isNotReportedYet(location));
   return [...new Map([...invalid, ...conflicts, ...further].map((issue) => [issue.message, issue])).values()];
 }

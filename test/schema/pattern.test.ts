@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { safeLength } from '../../src/schema/backtracking.js';
+import { findSafeLength } from '../../src/schema/backtracking.js';
 import { schemaFromValue } from '../../src/schema/load.js';
 import { patternOf } from '../../src/schema/schema.js';
 import { validatorOf } from '../../src/schema/validator.js';
@@ -17,7 +17,7 @@ it.each([
   /^((a|a)b)+$/,
   /a*a*a*a*a*a*a*b/,
 ])('times %s on all but the shortest text', (pattern) => {
-  expect(safeLength(pattern)).toBeLessThanOrEqual(16);
+  expect(findSafeLength(pattern)).toBeLessThanOrEqual(16);
 });
 
 it.each([
@@ -29,7 +29,7 @@ it.each([
   /^\d+\.\d+\.\d+(-(0|[1-9]\d*|\d*[a-z-][\da-z-]*)(\.(0|[1-9]\d*|\d*[a-z-][\da-z-]*))*)?$/,
   /\d+/,
 ])('runs %s directly on text of an ordinary length', (pattern) => {
-  expect(safeLength(pattern)).toBeGreaterThanOrEqual(128);
+  expect(findSafeLength(pattern)).toBeGreaterThanOrEqual(128);
 });
 
 it('gives the right answer where a timed match ends', () => {

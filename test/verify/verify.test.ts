@@ -109,7 +109,7 @@ describe('inputs', () => {
   it.each([
     [4, undefined, 'p does not exist'],
     [2, Buffer.from('{"title":"É"}', 'latin1'), 'p:1:11: this is not UTF-8 text'],
-    [2, gzipSync(lines).subarray(0, 20), 'p cannot be unzipped: unexpected end of file'],
+    [2, gzipSync(lines).subarray(0, 20), 'p is cut off: its gzip data ends early, at byte 20'],
     [2, `${jsonLines([book])}${'['.repeat(1001)}`, 'p:2:1001: it is nested more than 1,000 levels deep'],
   ])('exits %i on a file that it cannot read', async (code, p, error) => {
     expect((await shelf(p ? { p } : {}).failure(code, [...VERIFY, 'p'])).error).toBe(error);
