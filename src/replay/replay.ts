@@ -21,7 +21,7 @@ import {
   type TraceChoice,
 } from './inputs.js';
 import { emptyCounts, type Ledger, type Terms } from './ledger.js';
-import { matrixHash } from './matrix-hash.js';
+import { hashScenariosAndRefs, matrixHash } from './matrix-hash.js';
 import { openReceipts } from './receipts-file.js';
 
 export interface ReplayProgress {
@@ -59,6 +59,7 @@ function termsOf(project: Project, sources: TraceSource[], inputs: Planned[]): T
     name: project.name,
     matrix: matrixHash(project),
     inputs: inputsHash(sources, inputs),
+    scenariosAndRefs: hashScenariosAndRefs(project),
     sources: sources.map(({ name, trafficOnly, tolerate, timePath, redact }, i) => ({
       name,
       redact: redact.map(formatPath),
@@ -66,6 +67,10 @@ function termsOf(project: Project, sources: TraceSource[], inputs: Planned[]): T
       trafficOnly,
       tolerate,
       inputs: inputs.filter(({ source }) => source === i).length,
+      inputsHash: inputsHash(
+        sources,
+        inputs.filter(({ source }) => source === i),
+      ),
     })),
     cells: sampledCells(project, {}).map(({ build, version, claim, line }) => ({
       build: build.id,
@@ -103,8 +108,9 @@ export async function replayLedger(
   const file = receiptsFile === undefined ? undefined : openReceipts(resolve(receiptsFile));
   try {
     pool.resize(jobs, (totalBytes ?? 0) > WORTH_A_PROCESS * jobs);
-    const dependence =
-      hooks.sampleOnly || sources.every(({ trafficOnly }) => trafficOnly) ? {} : (await survey()).dependence;
+    const runsBuilds = !hooks.sampleOnly && sources.some(({ trafficOnly }) => !trafficOnly);
+    const { dependence, silentBuilds } = runsBuilds ? await survey() : { dependence: {}, silentBuilds: [] };
+    if (silentBuilds.length > 0) terms.silentBuilds = silentBuilds;
     let bytes = 0;
     const onPiece = (weight: number): void => {
       bytes += weight;
