@@ -7,7 +7,7 @@ import { FourcellError } from '../problems/error.js';
 import { byText } from '../problems/words.js';
 import { MAX_INPUT_BYTES } from '../process/capture.js';
 import type { Chunks } from '../traces/lookahead.js';
-import { unpacked } from '../traces/unpack.js';
+import { decodeToUtf8 } from '../traces/unpack.js';
 
 /** Unlike a log, an input that breaks off is an error, since the rest of it would go unchecked. */
 async function readText(name: string, stored: AsyncIterable<string | Buffer> | Buffer[]): Promise<string> {
@@ -15,10 +15,10 @@ async function readText(name: string, stored: AsyncIterable<string | Buffer> | B
     for await (const chunk of stored) yield Buffer.from(chunk);
   }
   let damage: string | undefined;
-  const text = await unpacked(name, readChunks(), (how) => {
+  const text = await decodeToUtf8(name, readChunks(), (how) => {
     damage ??= how;
   });
-  const bytes = await text.head(MAX_INPUT_BYTES + 1);
+  const bytes = await text.peek(MAX_INPUT_BYTES + 1);
   if (bytes.length > MAX_INPUT_BYTES) {
     throw new FourcellError('invalid-file', `${name} is larger than 128 MiB`, 'Split it, or use "fourcell replay".');
   }
