@@ -1,7 +1,7 @@
 // Tells the keys that a schema names from those that it only allows. A break that needs a key of the second kind is
 // unlikely to happen, so it fails `diff` only with --strict.
 import { childGoal, namedKeys, otherValues, ownChildren, tupleLength } from '../generate/rules/children.js';
-import { fits } from '../generate/rules/fits.js';
+import { appliedNodes, fits } from '../generate/rules/fits.js';
 import { type Goal, keyOf, type Nodes, possibleNodes } from '../generate/rules/nodes.js';
 import { nameGoal } from '../generate/solve/keys.js';
 import type { Key, Location } from '../json/path.js';
@@ -63,6 +63,21 @@ export function makeDeclaredSchema(root: Schema, cache: Map<string, SchemaNode> 
     return level;
   };
   return makeLevel([root]);
+}
+
+/**
+ * A quick test that is right when it says yes: each key is named by a branch that the value itself takes. The full schema
+ * counts every branch, so where all definitions lead to each other, its deep levels each cover the whole document.
+ */
+export function isDeclaredByOwnBranches(value: Json, goal: Goal): boolean {
+  if (!isObject(value) && !Array.isArray(value)) return true;
+  const nodes = appliedNodes(value, goal);
+  const named = new Set<Key>(namedKeys(nodes));
+  const children: [Key, Json][] = Array.isArray(value) ? [...value.entries()] : Object.entries(value);
+  return children.every(
+    ([key, child]) =>
+      (typeof key === 'number' || named.has(key)) && isDeclaredByOwnBranches(child, childGoal(nodes, key)),
+  );
 }
 
 function stepInto(declared: Schema, key: Key): Schema {

@@ -1,5 +1,5 @@
 // Compares what two schemas say about one value, and lists each way in which the reader is stricter than the writer.
-// These are only candidates: `side.ts` reports one once it has a payload that proves it.
+// These are only candidates: one is reported once a payload proves it.
 import { childGoal } from '../generate/rules/children.js';
 import { type Goal, type Nodes, not, sureNodes } from '../generate/rules/nodes.js';
 import { same, sameKeyword } from '../generate/rules/same.js';

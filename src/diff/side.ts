@@ -16,7 +16,7 @@ import type { Schema, SchemaBundle } from '../schema/schema.js';
 import { type Validator, validatorOf } from '../schema/validator.js';
 import type { DiffOptions, DiffSide, Witness } from './answer.js';
 import { type Candidate, makeWitnessGoal } from './comparison.js';
-import { isDeclaredLocation, makeDeclaredSchema, removeUndeclaredKeys } from './declared.js';
+import { isDeclaredByOwnBranches, isDeclaredLocation, makeDeclaredSchema, removeUndeclaredKeys } from './declared.js';
 import { describeObjection, identifyCause, pickIssue } from './objection.js';
 import type { Pairs } from './pairs.js';
 import { Search } from './search.js';
@@ -57,11 +57,15 @@ class Prover {
     if (payload === undefined) return solver.limitsMet > limitsMet ? 'undecided' : 'no-break';
     if (misreading !== undefined) return this.confirmMisreading(candidate, payload);
     // A witness that needs no undeclared key proves more, so one is tried first.
-    const declaredOnly = fits(payload, this.declared)
+    const declaredOnly = this.hasOnlyDeclaredKeys(payload)
       ? undefined
       : solver.solve([...makeWitnessGoal(candidate), this.declared]);
     const witness = [declaredOnly, payload].find((one) => one !== undefined && this.isWitness(one));
     return witness === undefined ? 'undecided' : this.describeBreak(candidate, witness);
+  }
+
+  private hasOnlyDeclaredKeys(payload: Json): boolean {
+    return isDeclaredByOwnBranches(payload, [this.writerRoot]) || fits(payload, this.declared);
   }
 
   /** Users check a witness with a validator of their own, so it must also hold when its numbers are read as doubles. */
@@ -112,8 +116,8 @@ class Prover {
 
   /** With `minProperties`, a writer must send keys that it does not name, and those may have no part in the break. */
   private needsUndeclaredKey(payload: Json, issue: Issue): boolean {
+    if (this.hasOnlyDeclaredKeys(payload)) return false;
     const declaredPart = removeUndeclaredKeys(payload, this.declared);
-    if (declaredPart === payload) return false;
     if (this.writer.accepts(declaredPart)) return true;
     return !this.reader.issues(declaredPart).some((other) => identifyCause(other) === identifyCause(issue));
   }

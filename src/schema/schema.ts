@@ -1,8 +1,6 @@
 // The normalised form of a schema. Every dialect is rewritten into it on loading, and all other code reads only this.
 import type { Json, JsonType, Numeric } from '../json/value.js';
 
-export { patternOf } from './pattern.js';
-
 export type SchemaType = JsonType | 'integer';
 
 /** What a schema says about how a value is read. No validator checks it, but a change to it can break a caller. */

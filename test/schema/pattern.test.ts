@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
 import { findSafeLength } from '../../src/schema/backtracking.js';
 import { schemaFromValue } from '../../src/schema/load.js';
-import { patternOf } from '../../src/schema/schema.js';
+import { patternOf } from '../../src/schema/pattern.js';
 import { validatorOf } from '../../src/schema/validator.js';
 
 it.each([
