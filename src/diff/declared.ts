@@ -24,7 +24,8 @@ function describeKeysOf(value: Json): SchemaNode {
 
 /**
  * Makes a schema that refuses every key, at any depth, that `root` does not name. Each level is made when it is first
- * read, since a recursive schema has no last level. `cache` holds the levels made so far, and several roots may share it.
+ * read, since a recursive schema has no last level. `cache` holds the levels made so far, and several roots may share
+ * it.
  */
 export function makeDeclaredSchema(root: Schema, cache: Map<string, SchemaNode> = new Map()): Schema {
   const defineLazily = (target: object, key: Key, goal: Goal): void => {
@@ -66,8 +67,9 @@ export function makeDeclaredSchema(root: Schema, cache: Map<string, SchemaNode> 
 }
 
 /**
- * A quick test that is right when it says yes: each key is named by a branch that the value itself takes. The full schema
- * counts every branch, so where all definitions lead to each other, its deep levels each cover the whole document.
+ * A quick test that is right when it says yes: each key is named by a branch that the value itself takes. The full
+ * schema counts every branch, so where all definitions lead to each other, its deep levels each cover the whole
+ * document.
  */
 export function isDeclaredByOwnBranches(value: Json, goal: Goal): boolean {
   if (!isObject(value) && !Array.isArray(value)) return true;

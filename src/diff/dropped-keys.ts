@@ -12,7 +12,9 @@ function listChildKeys({ properties = {}, items }: SchemaNode): Key[] {
   return [...Object.keys(properties), ...(items ? [0] : [])];
 }
 
-/** `visited` holds the pairs of definitions that earlier parts went through. Below the root they are not listed again. */
+/**
+ * `visited` holds the pairs of definitions that earlier parts went through. Below the root they are not listed again.
+ */
 export function findDroppedKeys(oldRoot: Schema, newRoot: Schema, visited: Set<string>): string[] {
   const dropped: string[] = [];
   const queue: [Location, Schema, Schema][] = [[[], oldRoot, newRoot]];

@@ -28,8 +28,8 @@ function groupByLabel({ name, parts }: Operation): Map<string, Message> {
 const toStatusRange = (label: string): string => label.replace(/^(\d)\d\d$/, '$1XX');
 
 /**
- * The bodies of `default`, if it stands for this status. It stands for any error. It stands for a success only in an old
- * version that lists no success: in the new version it must not hide a success status that is gone.
+ * The bodies of `default`, if it stands for this status. It stands for any error. It stands for a success only in an
+ * old version that lists no success: in the new version it must not hide a success status that is gone.
  */
 function findDefaultBodies(messages: Map<string, Message>, label: string, isOld: boolean): Message | undefined {
   const coversSuccess = isOld && ![...messages.keys()].some((other) => other.startsWith('2'));
@@ -75,8 +75,8 @@ export function matchParts(old: Message, next: Message): [old: DocumentPart, nex
 }
 
 /**
- * The other version's media types that this version serves too. A request of `image/*` takes `image/png`, and a response
- * of `image/png` counts as an `image/*`.
+ * The other version's media types that this version serves too. A request of `image/*` takes `image/png`, and a
+ * response of `image/png` counts as an `image/*`.
  */
 export function findServedMediaTypes(own: Message, others: Message): string[] {
   const served = others.filter((other) =>

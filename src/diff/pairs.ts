@@ -57,7 +57,9 @@ export class Pairs {
     return this.solver.solve(goal) !== undefined || this.solver.limitsMet > limitsMet;
   }
 
-  /** Keeps only what some value can show. If the solver goes past `lastStep`, the result is incomplete and not stored. */
+  /**
+   * Keeps only what some value can show. If the solver goes past `lastStep`, the result is incomplete and not stored.
+   */
   compare(pair: SchemaPair, lastStep: number): PairComparison {
     if (pair.comparison) return pair.comparison;
     const comparison: PairComparison = { differences: [], children: [] };

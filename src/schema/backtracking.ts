@@ -1,5 +1,5 @@
 // Estimates how long a text a regular expression can match without backtracking for too long. Up to that length,
-// `pattern.ts` runs it directly, which is much cheaper than running it under a time limit.
+// it is run directly, which is much cheaper than running it under a time limit.
 import { type AST, RegExpParser } from '@eslint-community/regexpp';
 import { isUnambiguous, type PatternElement } from './unambiguous.js';
 

@@ -6,9 +6,9 @@ import { ASSERTIONS } from './keywords.js';
 import { followRefsAndAllOf } from './one-way-keys.js';
 import type { SchemaNode } from './schema.js';
 
-/** The pointer of a named schema, and of the `allOf` member by which such a schema inherits from another. */
 const NAMED_SCHEMA = /^\/(components\/schemas|definitions)\/[^/]+$/;
-const INHERITANCE = /^\/(components\/schemas|definitions)\/[^/]+\/allOf\/\d+$/;
+/** The places where a reference makes a named schema, or a whole file, inherit from another. */
+const INHERITANCE = /^(\/(components\/schemas|definitions)\/[^/]+)?(\/allOf\/\d+)*$/;
 
 const subtypesByBase = new WeakMap<JsonObject, string[]>();
 
@@ -41,7 +41,7 @@ export function makeTagSchema(union: Site, branch: Site, documents: Documents): 
 
 /** The names of the schemas beside `base` that inherit from it through `allOf`. */
 function findSubtypes(base: Site, documents: Documents): string[] {
-  const siblings = documents.follow(`#${base.pointer.replace(/\/[^/]+$/, '')}`, base);
+  const siblings = documents.follow(`#${base.pointer.replace(/\/[^/]+$/, '')}`, documents.open(base.file));
   const inherits = (site: Site): boolean =>
     childOf(site.value, 'allOf') !== undefined &&
     followRefsAndAllOf(site, documents).some(({ value }) => value === base.value && site.value !== value);

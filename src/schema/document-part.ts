@@ -17,7 +17,8 @@ export interface DocumentPart {
   /**
    * An envelope is an object that stands for what surrounds a body. It has the parameters under `path` (by position,
    * from 1), `query`, `header` (in lower case) and `cookie`. A request's has one `contentType`, and a response's has
-   * each media type under `content`. So the envelope shows a body that is gone or newly required. A tool has only bodies.
+   * each media type under `content`. So the envelope shows a body that is gone or newly required. A tool has only
+   * bodies.
    */
   holds: 'body' | 'envelope';
   mediaType?: string | undefined;

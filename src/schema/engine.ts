@@ -46,7 +46,9 @@ export const EXACT_PREFIX = 'exact_';
 
 /** Ajv compiles a chain of references by recursion, which overflows the stack at a few hundred. */
 const MAX_EAGER_DEFS = 40;
-/** Ajv tries every branch of a union, and gathers their errors in quadratic time. Up to this many, that costs little. */
+/**
+ * Ajv tries every branch of a union, and gathers their errors in quadratic time. Up to this many, that costs little.
+ */
 const MAX_UNINDEXED_BRANCHES = 16;
 
 export interface EngineOptions {
@@ -212,7 +214,8 @@ export class Engine {
     if (proto !== undefined) {
       result.patternProperties = { ...(result.patternProperties as object), '^__proto__$': this.translate(proto) };
     }
-    // If a list is shorter than `prefixItems`, Ajv skips these two keywords, unless the tuple is checked apart from them.
+    // If a list is shorter than `prefixItems`, Ajv skips these two keywords, unless the tuple is checked apart from
+    // them.
     if (schema.prefixItems && (schema.contains !== undefined || schema.uniqueItems)) {
       result.allOf = [...((result.allOf as AnySchema[] | undefined) ?? []), { prefixItems: result.prefixItems }];
       result.prefixItems = schema.prefixItems.map(() => true);

@@ -37,8 +37,8 @@ export function makeObjectSchema(members: Member[], isClosed: boolean): SchemaNo
 }
 
 /**
- * A request's envelope is closed, because a parameter that is no longer read fails the callers who send it. A response's
- * is open, because no caller has to read a new header or ask for a new media type.
+ * A request's envelope is closed, because a parameter that is no longer read fails the callers who send it. A
+ * response's is open, because no caller has to read a new header or ask for a new media type.
  */
 export function makeEnvelopeSchema(
   direction: Direction,
@@ -79,8 +79,8 @@ export function addMediaTypes(envelope: SchemaBundle, more: string[]): SchemaBun
 }
 
 /**
- * Parameters travel as text, so a reader that takes any text also takes the writer's `5` or `true`. Returns the reader's
- * envelope, widened to accept those.
+ * Parameters travel as text, so a reader that takes any text also takes the writer's `5` or `true`. Returns the
+ * reader's envelope, widened to accept those.
  */
 export function acceptScalarsAsText(reader: SchemaBundle, writer: SchemaBundle): SchemaBundle {
   const isScalar = ({ type }: SchemaNode): boolean => Boolean(type?.every((one) => SCALARS_BESIDE_TEXT.includes(one)));

@@ -131,7 +131,9 @@ export function readOwnKeywords(raw: JsonObject, site: Site): SchemaNode {
   return node;
 }
 
-/** Undefined if the schema object says nothing of the kind. Defaults and known values matter only in what callers send. */
+/**
+ * Undefined if the schema object says nothing of the kind. Defaults and known values matter only in what callers send.
+ */
 export function readMeaning(written: JsonObject, direction: Direction | undefined): Meaning | undefined {
   const { contentEncoding, contentMediaType, xml, 'x-extensible-enum': knownValues } = written;
   const meaning: Meaning = {};

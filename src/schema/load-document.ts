@@ -62,7 +62,9 @@ export function readDocument(file: string): RawDocument | undefined {
   return { kind: 'tools', operations, files: [...set.files], warnings, gap: set.gap };
 }
 
-/** Normalises parts that all have one direction. The files that they refer to and any warnings are added to `document`. */
+/**
+ * Normalises parts that all have one direction. The files that they refer to and any warnings are added to `document`.
+ */
 export function normaliseParts(
   parts: RawPart[],
   file: string,

@@ -25,7 +25,9 @@ export interface LoadedSchema {
 }
 
 export interface SchemaOptions {
-  /** Follow JSON Schema exactly: a root with `properties` and no `type` then also accepts values that are not objects. */
+  /**
+   * Follow JSON Schema exactly: a root with `properties` and no `type` then also accepts values that are not objects.
+   */
   literal?: boolean;
 }
 

@@ -48,7 +48,9 @@ function assertsNothing(root: Schema, defs: Schema[]): boolean {
   return true;
 }
 
-/** For a value that asserts nothing: why it seems to be no schema. Undefined if it may be meant to accept everything. */
+/**
+ * For a value that asserts nothing: why it seems to be no schema. Undefined if it may be meant to accept everything.
+ */
 function explainWhyNoSchema({ value, openapi, pointer }: Site, isEntry: boolean): string | undefined {
   if (!isObject(value)) return undefined;
   if (value.$ref === undefined && DEFINITIONS.some((key) => Object.keys(value[key] ?? {}).length > 0)) {

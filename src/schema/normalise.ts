@@ -42,8 +42,8 @@ export class Normaliser {
   private readonly indexes = new Map<string, number>();
 
   /**
-   * `forComparison` is for `diff` on whole documents. It keeps `meaning`, and reads `nullable` and `discriminator` as code
-   * generators do, which validators do not.
+   * `forComparison` is for `diff` on whole documents. It keeps `meaning`, and reads `nullable` and `discriminator` as
+   * code generators do, which validators do not.
    */
   constructor(
     private readonly direction?: Direction,

@@ -79,7 +79,8 @@ function readParameter(site: Site, place: string, name: string, documents: Docum
   const hasInlineSchema =
     site.openapi === 2 ? place !== 'body' : !childOf(site.value, 'schema') && childOf(site.value, 'type');
   if (hasInlineSchema && isObject(site.value)) {
-    // In OpenAPI 2.0 the keywords stand in the parameter itself, and documents that were converted often keep them there.
+    // In OpenAPI 2.0 the keywords stand in the parameter itself, and documents that were converted often keep them
+    // there.
     const { required: _required, name: _name, in: _in, ...keywords } = site.value;
     return { ...parameter, schema: { ...site, value: keywords } };
   }

@@ -79,7 +79,8 @@ export function readOperations(root: Site, documents: Documents): RawOperation[]
         return isObject(sites.operation.value) ? { sites, path, name, pattern: name.replace(/\{[^{}]*\}/g, '{}') } : [];
       });
     });
-    // The key of `GET /a/{id}` is its pattern, `GET /a/{}`. If two paths share a pattern, only the first gets it as key.
+    // The key of `GET /a/{id}` is its pattern, `GET /a/{}`. If two paths share a pattern, only the first gets it as
+    // key.
     const firstByPattern = new Map(
       found.toSorted((a, b) => byText(b.name, a.name)).map(({ pattern, name }) => [pattern, name]),
     );

@@ -8,7 +8,9 @@ import { findPossibleBranches } from './tagged-union.js';
 
 type Accepts = (schema: Schema, value: Json) => boolean;
 
-/** The subschemas of a node that apply to this value itself. A branch or a condition that it fails evaluates nothing. */
+/**
+ * The subschemas of a node that apply to this value itself. A branch or a condition that it fails evaluates nothing.
+ */
 function findAppliedSubschemas(node: SchemaNode, value: Json, defs: Schema[], accepts: Accepts): Schema[] {
   const applied = [defs[node.ref ?? -1] ?? true, ...(node.allOf ?? [])];
   for (const union of [node.anyOf, node.oneOf]) {

@@ -37,7 +37,9 @@ function listFiles(path: string, except: readonly string[]): string[] {
   return found.map((file) => resolve(path, file)).filter((file) => !except.includes(file));
 }
 
-/** Reads each file once, in order. `-` is stdin. A folder gives its JSON files but those in `except`, or one empty text. */
+/**
+ * Reads each file once, in order. `-` is stdin. A folder gives its JSON files but those in `except`, or one empty text.
+ */
 export async function* readInputs(
   paths: readonly string[],
   stdin: NodeJS.ReadableStream,

@@ -74,7 +74,9 @@ export class ProblemTally {
     return hasContent;
   }
 
-  /** Like `read`, for what a command printed. Bytes that are not text are a finding here, since the program is at fault. */
+  /**
+   * Like `read`, for what a command printed. Bytes that are not text are a finding here, since the program is at fault.
+   */
   readOutput(source: string, output: Buffer, examine: Examine): boolean {
     let text: string;
     try {

@@ -58,11 +58,13 @@ function describeValue({ payload, place }: Side, keys: Location): string {
 
 function scenarioIssues(project: Project, version: string, name: string, payload: Json): ContractIssue[] {
   const payloads = project.scenarios.find((scenario) => scenario.name === name)?.payloads ?? {};
-  const [expected, older] = [version, previousOf(project, version) ?? version].map((key) => own(payloads, key));
+  const expected = own(payloads, version);
+  const older = own(payloads, previousOf(project, version) ?? version);
   if (expected === undefined) return untested(`${name} has no ${version} payload`, 'Name another scenario.');
   const compared: [Field, Place, Json][] = [];
   for (const field of project.fields.filter((candidate) => !holdsOtherFields(project, candidate))) {
-    const [place, old] = [placeOf(field, version), dualOf(project, version).aliasOf(field)?.old];
+    const place = placeOf(field, version);
+    const old = dualOf(project, version).aliasOf(field)?.old;
     if (place) compared.push([field, place, expected]);
     // A field that the version has dropped has no new spelling to agree with, so it is compared with the scenario.
     else if (old && older !== undefined && keysHeld(payload, old).length > 0) compared.push([field, old, older]);
@@ -71,7 +73,8 @@ function scenarioIssues(project: Project, version: string, name: string, payload
     return untested(`${version} has no field to compare with ${name}`, 'Declare the fields, or remove scenario.');
   }
   return compared.flatMap(([field, place, theirs]) => {
-    const [ours, wanted] = [payload, theirs].map((side) => ({ payload: side, place })) as [Side, Side];
+    const ours: Side = { payload, place };
+    const wanted: Side = { payload: theirs, place };
     const keys = disagreement(field, ours, wanted);
     if (!keys) return [];
     const location = bind(place.path, keys);

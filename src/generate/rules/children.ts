@@ -23,7 +23,7 @@ export function unevaluatedOf(node: SchemaNode, key: Key): Schema | undefined {
 }
 
 /** Whether `inner`, which applies in place of `outer`, takes a key out of the reach of `outer`'s `unevaluated*`. */
-export function evaluates(inner: SchemaNode, outer: SchemaNode, key: Key): boolean {
+function evaluates(inner: SchemaNode, outer: SchemaNode, key: Key): boolean {
   if (ownChildren(inner, key).length > 0 || (typeof key === 'number' && inner.contains !== undefined)) return true;
   return inner !== outer && unevaluatedOf(inner, key) !== undefined;
 }

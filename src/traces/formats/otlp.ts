@@ -46,8 +46,8 @@ function nameService(resource: JsonObject): string | null {
 }
 
 /**
- * Rewrites a `[resource, span]` record so that paths can name its attributes, which OTLP keeps in lists. Returns whether
- * to keep the record: the span must have run one of `tools`, or any tool if none is named.
+ * Rewrites a `[resource, span]` record so that paths can name its attributes, which OTLP keeps in lists. Returns
+ * whether to keep the record: the span must have run one of `tools`, or any tool if none is named.
  */
 export function readSpan(record: TraceRecord, tools: string[] = []): boolean {
   // The paths of `redact` would match nothing in the original text, so it must not be kept.
