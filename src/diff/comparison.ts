@@ -4,7 +4,7 @@ import { type Goal, keyOf, type Nodes } from '../generate/rules/nodes.js';
 import { same } from '../generate/rules/same.js';
 import type { Key, Location } from '../json/path.js';
 import type { SchemaNode } from '../schema/schema.js';
-import type { Difference } from './differences.js';
+import type { SchemaDifference } from './differences.js';
 import type { SchemaPair } from './pairs.js';
 
 export interface ComparedPlace {
@@ -18,7 +18,7 @@ export interface ComparedPlace {
 
 /** A difference at one place. It is a break once a payload proves it. */
 export interface Candidate {
-  difference: Difference;
+  difference: SchemaDifference;
   place: ComparedPlace;
   /** Where the reader would object. */
   location: Location;
@@ -65,7 +65,7 @@ export function makeReachingGoal(place: ComparedPlace): Goal | undefined {
   return depth === undefined ? undefined : wrapGoal(place, place.pair.writer, depth);
 }
 
-export function makeCandidate(place: ComparedPlace, difference: Difference): Candidate {
+export function makeCandidate(place: ComparedPlace, difference: SchemaDifference): Candidate {
   const { refuser, keyword, key } = difference;
   // `false` has no identity of its own, so it goes by its container and its key.
   const owner = refuser === false ? [keyOf([place.parent?.node ?? false]), place.location.at(-1)] : [keyOf([refuser])];

@@ -15,7 +15,7 @@ import { findCounterpart } from './counterpart.js';
 const MAX_ALTERNATIVES = 500;
 
 /** A value that satisfies both the writer's `nodes` and `failing` is refused by the reader's `refuser`. */
-export interface Difference {
+export interface SchemaDifference {
   nodes: Nodes;
   refuser: Schema;
   failing: Goal;
@@ -35,7 +35,7 @@ export interface Child {
   reader: Schema;
 }
 
-type Found = Generator<Difference | Child>;
+type Found = Generator<SchemaDifference | Child>;
 
 function* compareUnion(solver: Solver, nodes: Nodes, node: SchemaNode, union: Schema[]): Found {
   const branches = union.filter((branch) => mayOverlap(nodes, branch));
@@ -103,7 +103,7 @@ function* compareAssuming(solver: Solver, assumed: Goal, reader: Schema): Found 
 
 /** The differences in one value, and its keys and items that need comparing in turn. */
 export function* findDifferences(solver: Solver, writer: Goal, reader: Schema): Found {
-  const asAWhole = (): Difference => ({ nodes: sureNodes(writer), refuser: reader, failing: [not(reader)] });
+  const asAWhole = (): SchemaDifference => ({ nodes: sureNodes(writer), refuser: reader, failing: [not(reader)] });
   // A key that one side knows nothing of is one break, however much the other side says about it.
   if (reader === false || writer.length === 0) {
     yield asAWhole();

@@ -3,20 +3,20 @@
 import type { DocumentPart, Operation } from '../schema/document-part.js';
 
 /** The bodies and the envelope of a request or a response, or a tool's input or output. */
-type Message = DocumentPart[];
+type MessageParts = DocumentPart[];
 
 /** One message in both versions of an operation, or in only one. */
 export interface MatchedMessage {
   name: string;
-  old?: Message | undefined;
-  next?: Message | undefined;
+  old?: MessageParts | undefined;
+  next?: MessageParts | undefined;
   /** The old version has no entry for this status, nor for its range. */
   isNew: boolean;
 }
 
 /** Groups the parts by the label that follows the operation's name: `request`, `200`, `4XX`, `input`. */
-function groupByLabel({ name, parts }: Operation): Map<string, Message> {
-  const messages = new Map<string, Message>();
+function groupByLabel({ name, parts }: Operation): Map<string, MessageParts> {
+  const messages = new Map<string, MessageParts>();
   for (const part of parts) {
     const label = part.name.slice(name.length + 1);
     messages.set(label, [...(messages.get(label) ?? []), part]);
@@ -31,7 +31,7 @@ const toStatusRange = (label: string): string => label.replace(/^(\d)\d\d$/, '$1
  * The bodies of `default`, if it stands for this status. It stands for any error. It stands for a success only in an
  * old version that lists no success: in the new version it must not hide a success status that is gone.
  */
-function findDefaultBodies(messages: Map<string, Message>, label: string, isOld: boolean): Message | undefined {
+function findDefaultBodies(messages: Map<string, MessageParts>, label: string, isOld: boolean): MessageParts | undefined {
   const coversSuccess = isOld && ![...messages.keys()].some((other) => other.startsWith('2'));
   const applies = /^[45]/.test(label) || (coversSuccess && label.startsWith('2'));
   return applies ? messages.get('default')?.filter(({ holds }) => holds === 'body') : undefined;
@@ -60,13 +60,13 @@ export function matchMessages(oldOperation: Operation, newOperation: Operation):
 }
 
 /** The part of a message that has the same media type as `part`, or else the narrowest range that includes it. */
-function findCoveringPart({ holds, mediaType }: DocumentPart, message: Message): DocumentPart | undefined {
+function findCoveringPart({ holds, mediaType }: DocumentPart, message: MessageParts): DocumentPart | undefined {
   const types = [mediaType, mediaType?.replace(/;.*/s, ''), mediaType?.replace(/\/.*/s, '/*'), '*/*'];
   return types.flatMap((type) => message.filter((other) => other.holds === holds && other.mediaType === type))[0];
 }
 
 /** Each old part with each new part that can describe the same message. */
-export function matchParts(old: Message, next: Message): [old: DocumentPart, next: DocumentPart][] {
+export function matchParts(old: MessageParts, next: MessageParts): [old: DocumentPart, next: DocumentPart][] {
   return old.flatMap((oldPart) =>
     next
       .filter((newPart) => findCoveringPart(oldPart, next) === newPart || findCoveringPart(newPart, old) === oldPart)
@@ -78,7 +78,7 @@ export function matchParts(old: Message, next: Message): [old: DocumentPart, nex
  * The other version's media types that this version serves too. A request of `image/*` takes `image/png`, and a
  * response of `image/png` counts as an `image/*`.
  */
-export function findServedMediaTypes(own: Message, others: Message): string[] {
+export function findServedMediaTypes(own: MessageParts, others: MessageParts): string[] {
   const served = others.filter((other) =>
     other.direction === 'in' ? findCoveringPart(other, own) : own.some((part) => findCoveringPart(part, [other])),
   );

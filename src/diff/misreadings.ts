@@ -8,11 +8,11 @@ import { equal } from '../json/equal.js';
 import { show, stringify } from '../json/stringify.js';
 import type { Json } from '../json/value.js';
 import { list } from '../problems/words.js';
-import type { Meaning, Schema, SchemaNode, SchemaType } from '../schema/schema.js';
+import type { ValueMeaning, Schema, SchemaNode, SchemaType } from '../schema/schema.js';
 import { makeDeclaredSchema } from './declared.js';
-import type { Difference } from './differences.js';
+import type { SchemaDifference } from './differences.js';
 
-type Misreading = Pick<Difference, 'failing' | 'keyword' | 'misreading'>;
+type MeaningChange = Pick<SchemaDifference, 'failing' | 'keyword' | 'misreading'>;
 
 const ANY_TEXT: SchemaNode = { type: ['string'] };
 
@@ -29,15 +29,15 @@ function readValues<T>(goal: Goal, read: (node: SchemaNode) => T | undefined): T
   return sure === undefined ? possibleNodes(goal).map(read).filter(isGiven) : [sure];
 }
 
-function readMeanings<K extends keyof Meaning>(goal: Goal, keyword: K): Required<Meaning>[K][] {
-  return readValues(goal, ({ meaning }) => meaning?.[keyword]) as Required<Meaning>[K][];
+function readMeanings<K extends keyof ValueMeaning>(goal: Goal, keyword: K): Required<ValueMeaning>[K][] {
+  return readValues(goal, ({ meaning }) => meaning?.[keyword]) as Required<ValueMeaning>[K][];
 }
 
 const lacks = (values: Json[], wanted: Json): boolean => !values.some((value) => equal(value, wanted));
 const usesFormat = (goal: Goal, name: string): boolean => possibleNodes(goal).some(({ format }) => format === name);
 
 /** A default that is added breaks no promise. Nor does it matter that `null` is no longer given as the default. */
-function* compareDefaults(writer: Goal, reader: Goal): Generator<Misreading> {
+function* compareDefaults(writer: Goal, reader: Goal): Generator<MeaningChange> {
   const assumed = readMeanings(reader, 'default');
   const meant = readMeanings(writer, 'default').find((value) => lacks(assumed, value));
   if (meant === undefined || (meant === null && assumed.length === 0)) return;
@@ -45,7 +45,7 @@ function* compareDefaults(writer: Goal, reader: Goal): Generator<Misreading> {
   yield { failing: [], keyword: 'default', misreading: `left out, it means ${show(meant)}, but the reader ${taken}` };
 }
 
-function* compareKnownValues(writer: Goal, reader: Goal): Generator<Misreading> {
+function* compareKnownValues(writer: Goal, reader: Goal): Generator<MeaningChange> {
   const known = readMeanings(reader, 'knownValues').flat();
   if (known.length === 0) return;
   const sent = readValues(writer, (node) => node.meaning?.knownValues ?? node.enum).flat();
@@ -56,7 +56,7 @@ function* compareKnownValues(writer: Goal, reader: Goal): Generator<Misreading> 
   yield { failing: [{ enum: unknown }], keyword: 'knownValues', misreading };
 }
 
-function* compareStyles(writer: Goal, reader: Goal): Generator<Misreading> {
+function* compareStyles(writer: Goal, reader: Goal): Generator<MeaningChange> {
   const describe = (style: string | undefined): string => (style ? `the style "${style}"` : 'the default style');
   for (const [keyword, type] of STYLES) {
     const [written] = readMeanings(writer, keyword);
@@ -68,7 +68,7 @@ function* compareStyles(writer: Goal, reader: Goal): Generator<Misreading> {
 }
 
 /** OpenAPI 3.0 says `format: byte` and `format: binary` where 3.1 has these two keywords. */
-function* compareContentTypes(writer: Goal, reader: Goal): Generator<Misreading> {
+function* compareContentTypes(writer: Goal, reader: Goal): Generator<MeaningChange> {
   const [encoding] = readMeanings(writer, 'contentEncoding');
   const [expectedEncoding] = readMeanings(reader, 'contentEncoding');
   const written = encoding ?? (usesFormat(writer, 'byte') ? 'base64' : 'plain text');
@@ -88,7 +88,7 @@ function* compareContentTypes(writer: Goal, reader: Goal): Generator<Misreading>
 }
 
 /** Looks for JSON that the writer's text may hold and the reader's may not. */
-function* compareContentSchemas(solver: Solver, writer: Goal, reader: Goal): Generator<Misreading> {
+function* compareContentSchemas(solver: Solver, writer: Goal, reader: Goal): Generator<MeaningChange> {
   const [written = true] = readValues(writer, (node) => node.contentSchema);
   const [expected = true] = readValues(reader, (node) => node.contentSchema);
   if (expected === true || same(written, expected)) return;
@@ -106,7 +106,7 @@ function* compareContentSchemas(solver: Solver, writer: Goal, reader: Goal): Gen
 }
 
 /** The ways in which the reader may misread a value itself. Its keys and items are compared separately. */
-export function findMisreadings(solver: Solver, writer: Goal, reader: Schema): Difference[] {
+export function findMisreadings(solver: Solver, writer: Goal, reader: Schema): SchemaDifference[] {
   const hasMeaning = possibleNodes([...writer, reader]).some((node) => node.meaning ?? node.contentSchema);
   // A key that one side knows nothing of is reported as a whole.
   if (!hasMeaning || reader === false || writer.length === 0) return [];

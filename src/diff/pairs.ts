@@ -5,11 +5,11 @@ import { type Goal, keyOf, possibleNodes } from '../generate/rules/nodes.js';
 import { same } from '../generate/rules/same.js';
 import { Solver } from '../generate/solve/solver.js';
 import type { Schema, SchemaNode } from '../schema/schema.js';
-import { type Child, type Difference, findDifferences } from './differences.js';
+import { type Child, type SchemaDifference, findDifferences } from './differences.js';
 import { findMisreadings } from './misreadings.js';
 
 interface PairComparison {
-  differences: Difference[];
+  differences: SchemaDifference[];
   children: (Child & { pair: SchemaPair })[];
 }
 
@@ -32,7 +32,7 @@ export type Distances = Map<SchemaPair, Partial<Record<Proof, number>>>;
 
 export class Pairs {
   readonly solver: Solver = new Solver();
-  readonly proofs: Map<Difference, Proof> = new Map();
+  readonly proofs: Map<SchemaDifference, Proof> = new Map();
   /** The cache of `makeDeclaredSchema`. */
   readonly declaredSchemas: Map<string, SchemaNode> = new Map();
   /** How many places have been visited and differences tried, in all searches together. */
@@ -63,7 +63,7 @@ export class Pairs {
   compare(pair: SchemaPair, lastStep: number): PairComparison {
     if (pair.comparison) return pair.comparison;
     const comparison: PairComparison = { differences: [], children: [] };
-    const addIfPossible = (difference: Difference): void => {
+    const addIfPossible = (difference: SchemaDifference): void => {
       if (this.mayBeSatisfied([...difference.nodes, ...difference.failing])) comparison.differences.push(difference);
     };
     for (const found of findDifferences(this.solver, pair.writer, pair.reader)) {

@@ -8,7 +8,7 @@ import {
   makeReachingGoal,
   repeatsOuterPlace,
 } from './comparison.js';
-import type { Difference } from './differences.js';
+import type { SchemaDifference } from './differences.js';
 import { type Distances, type Pairs, PROOF, type Proof, type SchemaPair } from './pairs.js';
 import { isRecursive } from './recursion.js';
 
@@ -22,7 +22,7 @@ const MANY_PLACES = 5000;
 const MUCH_WORK = 20_000;
 const FIRST_LEVELS = 3;
 
-export class Search {
+export class BreakSearch {
   ranOutOfSteps = false;
   private readonly root: SchemaPair | undefined;
   private readonly lastStep: number;
@@ -39,7 +39,7 @@ export class Search {
   }
 
   /** The caller reports each witness that it finds, so that the search can stop early. */
-  recordProof(difference: Difference, needsUndeclaredKey: boolean): void {
+  recordProof(difference: SchemaDifference, needsUndeclaredKey: boolean): void {
     const proof = needsUndeclaredKey ? PROOF.undeclared : PROOF.outright;
     if (proof > this.bestProof) this.bestProof = proof;
     if (proof > (this.pairs.proofs.get(difference) ?? PROOF.none)) this.pairs.proofs.set(difference, proof);

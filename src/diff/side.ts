@@ -19,13 +19,13 @@ import { type Candidate, makeWitnessGoal } from './comparison.js';
 import { isDeclaredByOwnBranches, isDeclaredLocation, makeDeclaredSchema, removeUndeclaredKeys } from './declared.js';
 import { describeObjection, identifyCause, pickIssue } from './objection.js';
 import type { Pairs } from './pairs.js';
-import { Search } from './search.js';
+import { BreakSearch } from './search.js';
 
 interface Break extends Witness {
   cause: string;
 }
 
-type Outcome = Break | 'no-break' | 'undecided';
+type ProofOutcome = Break | 'no-break' | 'undecided';
 
 /** Makes and confirms witnesses for one writer and one reader. */
 class Prover {
@@ -48,7 +48,7 @@ class Prover {
     this.declared = makeDeclaredSchema(this.writerRoot, pairs.declaredSchemas);
   }
 
-  prove(candidate: Candidate): Outcome {
+  prove(candidate: Candidate): ProofOutcome {
     const { solver } = this.pairs;
     const { nodes, failing, misreading } = candidate.difference;
     const { limitsMet } = solver;
@@ -79,7 +79,7 @@ class Prover {
   }
 
   /** The reader may well accept this payload. It is a witness if the writer can send it. */
-  private confirmMisreading({ difference, location, place }: Candidate, withKey: Json): Outcome {
+  private confirmMisreading({ difference, location, place }: Candidate, withKey: Json): ProofOutcome {
     if (!this.writer.accepts(withKey)) return 'undecided';
     let payload = withKey;
     if (difference.keyword === 'default') {
@@ -93,7 +93,7 @@ class Prover {
     return { payload, path, reason, undeclared: false, cause: reason };
   }
 
-  private describeBreak(candidate: Candidate, payload: Json): Outcome {
+  private describeBreak(candidate: Candidate, payload: Json): ProofOutcome {
     const issue = pickIssue(candidate, this.reader.issues(payload));
     if (!issue) return 'undecided';
     const isEnum = candidate.difference.keyword === 'enum' && issue.keyword === 'enum';
@@ -138,7 +138,7 @@ function removeRepeats(breaks: Break[]): Witness[] {
 /** Searches for payloads that `writer` accepts and `reader` refuses. The parts of a document share `pairs`. */
 export function findBreaks(writer: SchemaBundle, reader: SchemaBundle, options: DiffOptions, pairs: Pairs): DiffSide {
   const prover = new Prover(writer, reader, pairs);
-  const search = new Search(pairs, prover.writerRoot, prover.readerRoot);
+  const search = new BreakSearch(pairs, prover.writerRoot, prover.readerRoot);
   const breaks: Break[] = [];
   const breaksByDeclaration = new Map<string, Break>();
   const undecidedPaths = new Set<string>();

@@ -4,7 +4,7 @@ import { withValue } from '../json/access.js';
 import type { Json } from '../json/value.js';
 import type { Direction } from './document-part.js';
 import { schemasAt } from './lookup.js';
-import type { Meaning, Schema, SchemaBundle, SchemaNode, SchemaType } from './schema.js';
+import type { ValueMeaning, Schema, SchemaBundle, SchemaNode, SchemaType } from './schema.js';
 
 /** A key of an object. */
 export interface Member {
@@ -12,7 +12,7 @@ export interface Member {
   isRequired: boolean;
   schema: Schema;
   /** How a parameter is written as text, if not in the default way. */
-  style?: Meaning | undefined;
+  style?: ValueMeaning | undefined;
 }
 
 const PLACES = ['path', 'query', 'header', 'cookie', 'querystring'];

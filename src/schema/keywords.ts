@@ -11,7 +11,7 @@ import type { Direction } from './document-part.js';
 import { childSite, formatSite, type Site } from './documents.js';
 import { FORMATS } from './formats.js';
 import { patternOf } from './pattern.js';
-import { type Meaning, ONE_SCHEMA, SCHEMA_LIST, SCHEMA_MAP, type SchemaNode, type SchemaType } from './schema.js';
+import { type ValueMeaning, ONE_SCHEMA, SCHEMA_LIST, SCHEMA_MAP, type SchemaNode, type SchemaType } from './schema.js';
 
 const TYPES = ['null', 'boolean', 'string', 'number', 'integer', 'array', 'object'];
 const COUNTS = ['Length', 'Items', 'Contains', 'Properties'].flatMap((what) => [`min${what}`, `max${what}`]);
@@ -134,9 +134,9 @@ export function readOwnKeywords(raw: JsonObject, site: Site): SchemaNode {
 /**
  * Undefined if the schema object says nothing of the kind. Defaults and known values matter only in what callers send.
  */
-export function readMeaning(written: JsonObject, direction: Direction | undefined): Meaning | undefined {
+export function readMeaning(written: JsonObject, direction: Direction | undefined): ValueMeaning | undefined {
   const { contentEncoding, contentMediaType, xml, 'x-extensible-enum': knownValues } = written;
-  const meaning: Meaning = {};
+  const meaning: ValueMeaning = {};
   if (typeof contentEncoding === 'string') meaning.contentEncoding = contentEncoding.toLowerCase();
   if (typeof contentMediaType === 'string') meaning.contentMediaType = contentMediaType.toLowerCase();
   if (xml !== undefined) meaning.xml = xml;

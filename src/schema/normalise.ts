@@ -31,7 +31,6 @@ const IN_PLACE = new Set(['allOf', 'anyOf', 'oneOf', 'then', 'else']);
 
 const formatAddress = ({ file, pointer }: Site): string => `${file}#${pointer}`;
 
-/** Rewrites schemas, and all that they addDefinition to, into the one form that the rest of Fourcell reads. */
 export class Normaliser {
   readonly defs: Schema[] = [];
   readonly warnings = new Set<string>();

@@ -3,9 +3,9 @@ import { childOf } from '../json/access.js';
 import { isObject } from '../json/value.js';
 import { childSite, childSites, type Documents, type Site } from './documents.js';
 
-type Mark = 'readOnly' | 'writeOnly';
+type OneWayKeyword = 'readOnly' | 'writeOnly';
 
-const cache: Record<Mark, WeakMap<object, string[]>> = { readOnly: new WeakMap(), writeOnly: new WeakMap() };
+const cache: Record<OneWayKeyword, WeakMap<object, string[]>> = { readOnly: new WeakMap(), writeOnly: new WeakMap() };
 
 /** A schema, and those that apply to the same value through `$ref` and `allOf`. */
 export function followRefsAndAllOf(start: Site, documents: Documents): Site[] {
@@ -21,7 +21,7 @@ export function followRefsAndAllOf(start: Site, documents: Documents): Site[] {
   return [...sites.values()];
 }
 
-function findMarkedProperties(properties: Site, documents: Documents, mark: Mark): string[] {
+function findMarkedProperties(properties: Site, documents: Documents, mark: OneWayKeyword): string[] {
   if (!isObject(properties.value)) return [];
   const keys =
     cache[mark].get(properties.value) ??
@@ -35,7 +35,7 @@ function findMarkedProperties(properties: Site, documents: Documents, mark: Mark
 }
 
 /** The keys of an object that its schema marks as `readOnly`, or as `writeOnly`. */
-export function findMarkedKeys(site: Site, documents: Documents, mark: Mark): string[] {
+export function findMarkedKeys(site: Site, documents: Documents, mark: OneWayKeyword): string[] {
   return followRefsAndAllOf(site, documents).flatMap((member) =>
     findMarkedProperties(childSite(member, 'properties'), documents, mark),
   );

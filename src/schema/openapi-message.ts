@@ -6,7 +6,7 @@ import { childSite, childSites, type Documents, formatSite, type Site } from './
 import { makeObjectSchema } from './envelope.js';
 import { isTextList } from './keywords.js';
 import { readParameterStyle } from './parameter-style.js';
-import type { Meaning } from './schema.js';
+import type { ValueMeaning } from './schema.js';
 import type { RawPart } from './written-part.js';
 
 interface Parameter {
@@ -14,7 +14,7 @@ interface Parameter {
   name: string;
   isRequired: boolean;
   schema: Site;
-  style?: Meaning | undefined;
+  style?: ValueMeaning | undefined;
 }
 
 /** A request or a response. */

@@ -3,7 +3,7 @@
 import { childOf } from '../json/access.js';
 import { own } from '../json/value.js';
 import type { Site } from './documents.js';
-import type { Meaning } from './schema.js';
+import type { ValueMeaning } from './schema.js';
 
 /** OpenAPI 2.0's `collectionFormat`, as the styles of OpenAPI 3. `csv` is the default style, not exploded. */
 const COLLECTION_STYLES: Readonly<Record<string, string>> = {
@@ -13,7 +13,7 @@ const COLLECTION_STYLES: Readonly<Record<string, string>> = {
 };
 
 /** Names the style for each kind of value. Two styles that write that kind in the same way get the same name. */
-function nameStyles(style: string, explode: boolean): Required<Pick<Meaning, `${'scalar' | 'array' | 'object'}Style`>> {
+function nameStyles(style: string, explode: boolean): Required<Pick<ValueMeaning, `${'scalar' | 'array' | 'object'}Style`>> {
   const name = explode ? `${style.replace(/^\w+Delimited$/, 'form')} with explode` : style;
   return {
     scalarStyle: style === 'label' || style === 'matrix' ? style : 'plain',
@@ -23,7 +23,7 @@ function nameStyles(style: string, explode: boolean): Required<Pick<Meaning, `${
 }
 
 /** Undefined if the parameter is written in the way that OpenAPI 3 assumes for its place. */
-export function readParameterStyle({ value, openapi }: Site, place: string): Meaning | undefined {
+export function readParameterStyle({ value, openapi }: Site, place: string): ValueMeaning | undefined {
   const [mediaType] = Object.keys(childOf(value, 'content') ?? {});
   if (mediaType !== undefined) return { arrayStyle: mediaType, objectStyle: mediaType };
   if (openapi === 2 && childOf(value, 'type') !== 'array') return undefined;

@@ -4,7 +4,7 @@ import type { Json, JsonType, Numeric } from '../json/value.js';
 export type SchemaType = JsonType | 'integer';
 
 /** What a schema says about how a value is read. No validator checks it, but a change to it can break a caller. */
-export interface Meaning {
+export interface ValueMeaning {
   /** What the receiver assumes if the key is left out. */
   default?: Json;
   /** From `x-extensible-enum`: the values that the receiver understands. */
@@ -34,7 +34,7 @@ export interface SchemaNode {
   /** What the absence of this value stands for. It is among the examples too. */
   default?: Json;
   /** These two are kept only when whole documents are compared. They assert nothing, but make two schemas differ. */
-  meaning?: Meaning;
+  meaning?: ValueMeaning;
   contentSchema?: Schema;
 
   minimum?: Numeric;

@@ -4,7 +4,7 @@ import { MAX_DEPTH } from '../json/value.js';
 import type { Recording, Sketch, StreamStage, Turn } from './formats/recording.js';
 import { RECORDINGS } from './formats/recordings.js';
 import type { TraceLayout } from './layout.js';
-import { Pairing } from './pairing.js';
+import { CallPairing } from './pairing.js';
 import { type Picked, Picker } from './picker.js';
 import { MAX_RECORD_BYTES, type Selection, type TraceFormat, UNREADABLE } from './piece.js';
 import { OPEN_LIST, OPEN_OBJECT, QUOTE } from './tokens.js';
@@ -47,7 +47,7 @@ export class FormatPicker extends Picker {
   private readonly recording: Recording;
   private readonly isWantedName: ((name: string) => boolean) | undefined;
   /** All that is kept of a call is whether its tool is wanted. */
-  private readonly pairing: Pairing<boolean>;
+  private readonly pairing: CallPairing<boolean>;
   // These three have an entry for each open value, by its depth.
   private readonly firstBytes: number[] = [];
   private readonly sketches: (Sketch | undefined)[] = [];
@@ -57,7 +57,7 @@ export class FormatPicker extends Picker {
     super(layout, selection.recordsPath);
     this.recording = RECORDINGS[format];
     this.isWantedName = makeNameFilter(selection);
-    this.pairing = new Pairing(this.recording.idsRepeat);
+    this.pairing = new CallPairing(this.recording.idsRepeat);
   }
 
   protected override enter(first: number, start: number): boolean {

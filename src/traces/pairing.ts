@@ -6,7 +6,7 @@ import { PendingCalls } from './pending-calls.js';
 const NO_TOOL = 'no tool';
 
 /** Follows the turns of one recording in order. `Call` is whatever the user of this class needs to know of a call. */
-export class Pairing<Call> {
+export class CallPairing<Call> {
   /** If ids repeat, all calls that are open under one id share one list, since any result may answer any of them. */
   private readonly toolCalls = new PendingCalls<Call[]>();
   /** These are kept apart because the client and the server each count their own ids. */

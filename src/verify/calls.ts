@@ -13,7 +13,7 @@ import {
   type Turn,
 } from '../traces/formats/recording.js';
 import { TOOL_RECORDINGS } from '../traces/formats/recordings.js';
-import { Pairing } from '../traces/pairing.js';
+import { CallPairing } from '../traces/pairing.js';
 
 /** Here `at` starts at the root of the document. */
 export interface ToolCall extends CallDetails {
@@ -28,7 +28,7 @@ export interface ToolResult extends OutputDetails {
 }
 
 /** What the objects around a value have said about it. */
-interface Surroundings {
+interface OuterContext {
   location: Location;
   connection: string;
   stage: StreamStage | undefined;
@@ -125,8 +125,8 @@ function nameConnection(object: JsonObject): string {
 /** Reads the documents of one input in order. A result may answer a call in an earlier document. */
 export class CallFinder {
   /** JSON-RPC ids count within a connection. The ids that a model's API gives count everywhere. */
-  private readonly rpcCalls = new Pairing<ToolCall>(true, isSameTool);
-  private readonly modelCalls = new Pairing<ToolCall>(true, isSameTool);
+  private readonly rpcCalls = new CallPairing<ToolCall>(true, isSameTool);
+  private readonly modelCalls = new CallPairing<ToolCall>(true, isSameTool);
   private found: (ToolCall | ToolResult)[] = [];
 
   find(document: Json): (ToolCall | ToolResult)[] {
@@ -135,7 +135,7 @@ export class CallFinder {
     return this.found;
   }
 
-  private visit(value: Json, outer: Surroundings): void {
+  private visit(value: Json, outer: OuterContext): void {
     const { location } = outer;
     if (Array.isArray(value)) {
       for (const [index, item] of value.entries()) this.visit(item, { ...outer, location: [...location, index] });
@@ -162,7 +162,7 @@ export class CallFinder {
   }
 
   /** Notes a request, or pairs an answer with its call and adds it to what was found. */
-  private pair(object: JsonObject, sketch: Sketch, here: Surroundings, call: ToolCall | undefined): void {
+  private pair(object: JsonObject, sketch: Sketch, here: OuterContext, call: ToolCall | undefined): void {
     const { format, turn } = readTurn(sketch, here.location, call) ?? {};
     if (!format || !turn) {
       // A plain call has no format, but a result in a vendor's format may answer it.

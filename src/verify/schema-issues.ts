@@ -24,8 +24,10 @@ function findSimilarKey(key: string, others: string[]): string | undefined {
   );
 }
 
-/** Pairs each key that an object lacks with an unknown key that it has: one of a similar name, or else the only one whose
- * value fits. */
+/**
+ * Pairs each key that an object lacks with an unknown key that it has: one of a similar name, or else the only one
+ * whose value fits.
+ */
 function guessRenames(schema: SchemaBundle, payload: Json, missing: Issue[]): Map<Issue, string> {
   const pairs = new Map<Issue, string>();
   const parent = missing[0]?.location.slice(0, -1) ?? [];

@@ -16,7 +16,7 @@ export type ContractIssue = Pick<Issue, 'location'> & Pick<ContractProblem, 'cod
 export type Verified = Pick<ContractProblem, 'line' | 'tool'> & { source: string; problems: ContractProblem[] };
 
 /** A payload, call or result that was checked. `at` is its place in the document, and issues are relative to that. */
-export interface Examined {
+export interface CheckedValue {
   at: Location;
   tool?: string | undefined;
   issues: ContractIssue[];
@@ -25,7 +25,7 @@ export interface Examined {
 }
 
 /** Finds the payloads or calls of a document, and checks each. */
-export type Examine = (document: Json) => Examined[];
+export type Examine = (document: Json) => CheckedValue[];
 
 /** An issue with a payload or call as a whole. */
 export function wholeIssue(code: string, message: string, hint?: string): ContractIssue[] {

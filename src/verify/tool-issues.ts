@@ -10,7 +10,7 @@ import { isEnabled, type ToolDefinition } from '../schema/tool-list.js';
 import { ALLOWLIST, SCHEMA_SUFFIX, type ToolSet } from '../schema/tool-set.js';
 import { CallFinder, type ToolCall, type ToolResult } from './calls.js';
 import { schemaIssues } from './schema-issues.js';
-import { type ContractIssue, type Examine, type Examined, type ProblemTally, wholeIssue } from './tally.js';
+import { type ContractIssue, type Examine, type CheckedValue, type ProblemTally, wholeIssue } from './tally.js';
 
 const MAX_NAME_LENGTH = 200;
 
@@ -124,7 +124,7 @@ export class ToolChecks {
     return tool ? this.checkValue(tool, tool.inputSchema as Json, given) : [];
   }
 
-  private checkCall(call: ToolCall): Examined[] {
+  private checkCall(call: ToolCall): CheckedValue[] {
     const issues = this.findCallIssues(call);
     if (issues.length > 0) this.failedCalls.add(call);
     const tool = typeof call.name === 'string' ? shorten(call.name, MAX_NAME_LENGTH) : undefined;
@@ -146,7 +146,7 @@ export class ToolChecks {
     return this.checkValue(tool, tool.outputSchema, given);
   }
 
-  private checkResult(result: ToolResult): Examined[] {
+  private checkResult(result: ToolResult): CheckedValue[] {
     const [call] = result.calls;
     if (!call) this.uncheckedResults++;
     const tools = result.calls.map((candidate) => this.findTool(candidate));

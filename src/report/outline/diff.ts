@@ -16,10 +16,10 @@ const VERDICTS: Readonly<Record<DiffPart['verdict'], [words: string, tone: Tone]
   added: ['added', 'good'],
 };
 
-type Judged = Pick<DiffPart, 'verdict' | 'undecided'>;
+type PartVerdict = Pick<DiffPart, 'verdict' | 'undecided'>;
 
 /** An undecided path fails the command, so it is named before any verdict that would pass. */
-export function describeVerdict({ verdict, undecided }: Judged): [words: string, tone: Tone] {
+export function describeVerdict({ verdict, undecided }: PartVerdict): [words: string, tone: Tone] {
   return undecided && verdict !== 'breaks' ? ['undecided', 'bad'] : VERDICTS[verdict];
 }
 
