@@ -1,6 +1,6 @@
 // The sentences of `impact`'s findings.
 
-import { describeDifference, showReading } from '../evidence/describe-difference.js';
+import { describeDifference, formatReading } from '../evidence/describe-difference.js';
 import type { ChangeKind, PathChange } from '../infer/changes.js';
 import { findValues } from '../infer/profile.js';
 import { formatPath, overlaps } from '../json/path.js';
@@ -25,7 +25,7 @@ const CURES: Readonly<Record<ChangeKind, string>> = {
 
 /** What a build did with a payload, in a few words. */
 export function describeResult(result: Result): string {
-  if (result.kind === 'reading') return `it read ${showReading(result.reading)}`;
+  if (result.kind === 'reading') return `it read ${formatReading(result.reading)}`;
   return `it ${isRefusal(result) ? 'refused' : 'failed'} ("${'message' in result ? result.message : ''}")`;
 }
 
