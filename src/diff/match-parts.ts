@@ -31,7 +31,11 @@ const toStatusRange = (label: string): string => label.replace(/^(\d)\d\d$/, '$1
  * The bodies of `default`, if it stands for this status. It stands for any error. It stands for a success only in an
  * old version that lists no success: in the new version it must not hide a success status that is gone.
  */
-function findDefaultBodies(messages: Map<string, MessageParts>, label: string, isOld: boolean): MessageParts | undefined {
+function findDefaultBodies(
+  messages: Map<string, MessageParts>,
+  label: string,
+  isOld: boolean,
+): MessageParts | undefined {
   const coversSuccess = isOld && ![...messages.keys()].some((other) => other.startsWith('2'));
   const applies = /^[45]/.test(label) || (coversSuccess && label.startsWith('2'));
   return applies ? messages.get('default')?.filter(({ holds }) => holds === 'body') : undefined;

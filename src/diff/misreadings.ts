@@ -8,7 +8,7 @@ import { equal } from '../json/equal.js';
 import { show, stringify } from '../json/stringify.js';
 import type { Json } from '../json/value.js';
 import { list } from '../problems/words.js';
-import type { ValueMeaning, Schema, SchemaNode, SchemaType } from '../schema/schema.js';
+import type { Schema, SchemaNode, SchemaType, ValueMeaning } from '../schema/schema.js';
 import { makeDeclaredSchema } from './declared.js';
 import type { SchemaDifference } from './differences.js';
 

@@ -5,7 +5,7 @@ import { type Goal, keyOf, possibleNodes } from '../generate/rules/nodes.js';
 import { same } from '../generate/rules/same.js';
 import { Solver } from '../generate/solve/solver.js';
 import type { Schema, SchemaNode } from '../schema/schema.js';
-import { type Child, type SchemaDifference, findDifferences } from './differences.js';
+import { type Child, findDifferences, type SchemaDifference } from './differences.js';
 import { findMisreadings } from './misreadings.js';
 
 interface PairComparison {

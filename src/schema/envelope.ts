@@ -4,7 +4,7 @@ import { withValue } from '../json/access.js';
 import type { Json } from '../json/value.js';
 import type { Direction } from './document-part.js';
 import { schemasAt } from './lookup.js';
-import type { ValueMeaning, Schema, SchemaBundle, SchemaNode, SchemaType } from './schema.js';
+import type { Schema, SchemaBundle, SchemaNode, SchemaType, ValueMeaning } from './schema.js';
 
 /** A key of an object. */
 export interface Member {

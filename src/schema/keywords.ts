@@ -11,7 +11,7 @@ import type { Direction } from './document-part.js';
 import { childSite, formatSite, type Site } from './documents.js';
 import { FORMATS } from './formats.js';
 import { patternOf } from './pattern.js';
-import { type ValueMeaning, ONE_SCHEMA, SCHEMA_LIST, SCHEMA_MAP, type SchemaNode, type SchemaType } from './schema.js';
+import { ONE_SCHEMA, SCHEMA_LIST, SCHEMA_MAP, type SchemaNode, type SchemaType, type ValueMeaning } from './schema.js';
 
 const TYPES = ['null', 'boolean', 'string', 'number', 'integer', 'array', 'object'];
 const COUNTS = ['Length', 'Items', 'Contains', 'Properties'].flatMap((what) => [`min${what}`, `max${what}`]);

@@ -13,7 +13,10 @@ const COLLECTION_STYLES: Readonly<Record<string, string>> = {
 };
 
 /** Names the style for each kind of value. Two styles that write that kind in the same way get the same name. */
-function nameStyles(style: string, explode: boolean): Required<Pick<ValueMeaning, `${'scalar' | 'array' | 'object'}Style`>> {
+function nameStyles(
+  style: string,
+  explode: boolean,
+): Required<Pick<ValueMeaning, `${'scalar' | 'array' | 'object'}Style`>> {
   const name = explode ? `${style.replace(/^\w+Delimited$/, 'form')} with explode` : style;
   return {
     scalarStyle: style === 'label' || style === 'matrix' ? style : 'plain',

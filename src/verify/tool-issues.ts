@@ -10,7 +10,7 @@ import { isEnabled, type ToolDefinition } from '../schema/tool-list.js';
 import { ALLOWLIST, SCHEMA_SUFFIX, type ToolSet } from '../schema/tool-set.js';
 import { CallFinder, type ToolCall, type ToolResult } from './calls.js';
 import { schemaIssues } from './schema-issues.js';
-import { type ContractIssue, type Examine, type CheckedValue, type ProblemTally, wholeIssue } from './tally.js';
+import { type CheckedValue, type ContractIssue, type Examine, type ProblemTally, wholeIssue } from './tally.js';
 
 const MAX_NAME_LENGTH = 200;
 
