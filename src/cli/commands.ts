@@ -1,5 +1,7 @@
+// The table of commands, with their flags and their help. Each command's code is loaded only when it is called.
 import type { Answer } from '../report/answers.js';
 import type { Call } from './call.js';
+import { nameReports } from './report-guard.js';
 
 export interface CommandSpec {
   /** The name and its arguments, as commander writes them. */
@@ -8,6 +10,8 @@ export interface CommandSpec {
   /** Flag to description. A flag whose value ends in `...` may be repeated. */
   flags?: Readonly<Record<string, string>>;
   examples: string[];
+  /** The files that it writes into the folder of `--out`. */
+  reports?: readonly string[];
   /** Whether it runs users' code, so that the child process is worth starting at once. */
   runsBuilds?: boolean;
   /** Whether a command may follow `--`. */
@@ -37,6 +41,10 @@ const CODE_FLAGS: Readonly<Record<string, string>> = {
   '--ignore <path>...': 'leave a part of its result uncompared, such as a timestamp; may be repeated',
 };
 
+const CONSUMER_FLAG: Readonly<Record<string, string>> = {
+  '--consumer <name>...': 'test only this consumer of the matrix file; may be repeated',
+};
+
 export const COMMANDS: readonly CommandSpec[] = [
   {
     usage: 'impact [old] [new]',
@@ -44,6 +52,7 @@ export const COMMANDS: readonly CommandSpec[] = [
     flags: {
       ...CODE_FLAGS,
       '--unrelated': 'the samples are different records: judge only their shape',
+      ...CONSUMER_FLAG,
       '--out <dir>': 'also write the reports',
     },
     examples: [
@@ -54,6 +63,7 @@ export const COMMANDS: readonly CommandSpec[] = [
     ],
     runsBuilds: true,
     takesProgram: true,
+    reports: nameReports('impact'),
     load: () => import('./impact.js'),
   },
   {
@@ -76,9 +86,11 @@ export const COMMANDS: readonly CommandSpec[] = [
     flags: {
       '--out <dir>': 'also write the reports: JSON, Markdown, HTML and JUnit',
       '--check <id>': 'run only this check, and show it in full',
+      ...CONSUMER_FLAG,
     },
     examples: ['run', 'run --out reports'],
     runsBuilds: true,
+    reports: nameReports('matrix'),
     load: () => import('./run.js'),
   },
   {
@@ -88,6 +100,7 @@ export const COMMANDS: readonly CommandSpec[] = [
       '--runs <n>': 'valid payloads for each cell (default: 2000; 40 for a command without stream: true)',
       '--seed <n>': 'the seed of the random payloads (default: 1)',
       '--save <dir>': 'write the counterexamples there, for run to check from then on',
+      ...CONSUMER_FLAG,
     },
     examples: ['fuzz', 'fuzz --runs 100000 --seed 7 --save fixtures/found'],
     runsBuilds: true,
@@ -106,6 +119,7 @@ export const COMMANDS: readonly CommandSpec[] = [
       'diff schemas/quote.v1.json schemas/quote.v2.json',
       "diff 'old.yaml#/components/schemas/Quote' 'api.yaml#/components/schemas/Quote' --strict",
     ],
+    reports: ['diff.json', 'diff.md', 'diff.junit.xml'],
     load: () => import('./diff.js'),
   },
   {
@@ -117,9 +131,11 @@ export const COMMANDS: readonly CommandSpec[] = [
       '--shard <i/n>': 'replay only this part, for merge to add up',
       '--out <dir>': 'also write the reports, and receipts.jsonl',
       '--receipts <which>': 'failures (each record not preserved; the default), or all',
+      ...CONSUMER_FLAG,
     },
     examples: ['replay', 'replay traces/quotes.jsonl --out out', 'replay --shard 2/8 --json'],
     runsBuilds: true,
+    reports: [...nameReports('replay'), 'receipts.jsonl'],
     load: () => import('./replay.js'),
   },
   {
@@ -127,6 +143,7 @@ export const COMMANDS: readonly CommandSpec[] = [
     summary: "add up the JSON answers of a replay's shards",
     flags: { '--out <dir>': 'also write the reports' },
     examples: ['merge part-1.json part-2.json'],
+    reports: nameReports('replay'),
     load: () => import('./merge.js'),
   },
   {
@@ -146,6 +163,7 @@ export const COMMANDS: readonly CommandSpec[] = [
     },
     examples: ['gate --to v2', 'gate --to v2 --release 3.0.0 --since origin/main --out reports'],
     runsBuilds: true,
+    reports: nameReports('gate'),
     load: () => import('./gate.js'),
   },
   {
@@ -164,6 +182,7 @@ export const COMMANDS: readonly CommandSpec[] = [
       'verify --tools tools.json calls.jsonl',
     ],
     takesProgram: true,
+    reports: ['verify.junit.xml'],
     load: () => import('./verify.js'),
   },
   {
@@ -186,6 +205,7 @@ export const COMMANDS: readonly CommandSpec[] = [
     },
     examples: ['spike --minutes 45 --hypothesis "one adapter serves every consumer" --out reports'],
     runsBuilds: true,
+    reports: ['spike-verdict.txt'],
     load: () => import('./spike.js'),
   },
   {

@@ -147,7 +147,7 @@ export function listWaiverUses(
     const use = (status: WaiverUse['status']): WaiverUse[] => [
       { line: position.line, build, fixture, reason, until, status, matches },
     ];
-    if (matches === 0) return canTellStale(waiver, command) ? use('stale') : [];
+    if (matches === 0) return canTellStale(waiver, command) && !waiver.namesBuildLeftOut ? use('stale') : [];
     if (hasExpired(waiver, now)) return use('expired');
     return use(exceeded.has(index) ? 'exceeded' : 'applied');
   });
