@@ -27,7 +27,7 @@ export function unevaluatedSchema(node: SchemaNode, key: Key): Schema | undefine
 }
 
 /** Whether `inner`, a part of `outer` such as a branch, describes a key, so that `outer`'s `unevaluated*` skips it. */
-export function evaluatesKey(inner: SchemaNode, outer: SchemaNode, key: Key): boolean {
+function evaluatesKey(inner: SchemaNode, outer: SchemaNode, key: Key): boolean {
   if (ownChildren(inner, key).length > 0 || (typeof key === 'number' && inner.contains !== undefined)) return true;
   return inner !== outer && unevaluatedSchema(inner, key) !== undefined;
 }

@@ -4,14 +4,15 @@
 import { memoize } from '../../json/memoize.js';
 import type { Key } from '../../json/path.js';
 import { isNumeric, isObject, type Json, type JsonObject, type Numeric, typeOf } from '../../json/value.js';
+import { hasFormat } from '../../schema/formats.js';
 import { patternOf } from '../../schema/pattern.js';
 import type { Schema, SchemaNode } from '../../schema/schema.js';
-import { hasFormat } from '../values/formats.js';
+import { findPossibleBranches } from '../../schema/tagged-union.js';
+import { findUnevaluatedKeys } from '../../schema/unevaluated.js';
 import { type Arithmetic, EXACT_ARITHMETIC } from './arithmetic.js';
-import { evaluatesKey, ownChildren, unevaluatedSchema } from './children.js';
+import { ownChildren, unevaluatedSchema } from './children.js';
 import { fingerprint } from './fingerprint.js';
 import { collectNodes, type Goal } from './nodes.js';
-import { candidateBranches } from './tags.js';
 
 const isWithin = (size: number, min: number = 0, max: number = Infinity): boolean => size >= min && size <= max;
 
@@ -45,7 +46,8 @@ function childFits(child: Json, key: Key, parent: Json, node: SchemaNode, math: 
   const unevaluated = unevaluatedSchema(node, key);
   if (!ownChildren(node, key).every((schema) => fitsCached(child, schema, math))) return false;
   if (unevaluated === undefined || fits(child, unevaluated, math)) return true;
-  return appliedNodes(parent, [node], true).some((inner) => evaluatesKey(inner, node, key));
+  const accepts = (schema: Schema, value: Json): boolean => fitsCached(value, schema, math);
+  return !findUnevaluatedKeys(node, parent as JsonObject | Json[], [], accepts).includes(key);
 }
 
 function listFits(items: Json[], node: SchemaNode, math: Arithmetic): boolean {
@@ -98,8 +100,8 @@ export function fits(value: Json, schema: Schema, math: Arithmetic = EXACT_ARITH
   return (
     fitsOwnKeywords(value, schema, math) &&
     (schema.allOf?.every(satisfies) ?? true) &&
-    (!schema.anyOf || candidateBranches(value, schema.anyOf).some(satisfies)) &&
-    (!schema.oneOf || candidateBranches(value, schema.oneOf).filter(satisfies).length === 1) &&
+    (!schema.anyOf || findPossibleBranches(value, schema.anyOf).some(satisfies)) &&
+    (!schema.oneOf || findPossibleBranches(value, schema.oneOf).filter(satisfies).length === 1) &&
     (schema.not === undefined || !satisfies(schema.not)) &&
     (schema.if === undefined || satisfies((satisfies(schema.if) ? schema.then : schema.else) ?? true)) &&
     activeDependentSchemas(value, schema).every(satisfies)
@@ -111,14 +113,13 @@ export function fitsAll(value: Json, goal: Goal, math: Arithmetic = EXACT_ARITHM
 }
 
 /** The nodes that apply to this value: the goal's own, and those of the branches and conditions that it meets. */
-export function appliedNodes(value: Json, goal: Goal, includeIf: boolean = false): SchemaNode[] {
+export function appliedNodes(value: Json, goal: Goal): SchemaNode[] {
   return collectNodes(goal, (node) => {
     const branches = [node.anyOf, node.oneOf]
-      .flatMap((union) => (union ? candidateBranches(value, union) : []))
+      .flatMap((union) => (union ? findPossibleBranches(value, union) : []))
       .filter((branch) => fits(value, branch));
     const isMet = node.if !== undefined && fits(value, node.if);
     const outcome = node.if === undefined ? undefined : isMet ? node.then : node.else;
-    const condition = isMet && includeIf ? node.if : undefined;
-    return [...(node.allOf ?? []), ...branches, outcome, condition, ...activeDependentSchemas(value, node)];
+    return [...(node.allOf ?? []), ...branches, outcome, ...activeDependentSchemas(value, node)];
   });
 }

@@ -1,7 +1,6 @@
 // Tells a union's branches apart quickly by their tags. A tag is a key with one allowed value, as in `type: "card"`.
 
 import { memoize } from '../../json/memoize.js';
-import { isObject, type Json, own } from '../../json/value.js';
 import type { Schema, SchemaType } from '../../schema/schema.js';
 import { childGoal, namedKeys, requiredKeys } from './children.js';
 import { fingerprint } from './fingerprint.js';
@@ -34,25 +33,6 @@ export function clashingTags(a: Schema | Goal, b: Schema): string[] {
   return [...getTags(a).values]
     .filter(([key, value]) => theirs.has(key) && theirs.get(key) !== value)
     .map(([key]) => key);
-}
-
-/**
- * A tag that every branch of a union has, and a way to find the branches by its value. Null if there is no such tag.
- */
-const indexUnion = memoize((union: Schema[]) => {
-  const tags = union.map((branch) => getTags(branch).values);
-  const key = [...(tags[0]?.keys() ?? [])].find((candidate) => tags.every((values) => values.has(candidate)));
-  if (key === undefined) return null;
-  const findBranches = (tag: string): Schema[] => union.filter((_, i) => tags[i]?.get(key) === fingerprint(tag));
-  return { key, findBranches: memoize(findBranches, new Map()) };
-});
-
-/** The branches of a union that a value's tag does not rule out. This saves testing every branch of a wide union. */
-export function candidateBranches(value: Json, union: Schema[]): Schema[] {
-  if (!isObject(value)) return union;
-  const index = indexUnion(union);
-  const tag = index && own(value, index.key);
-  return index && typeof tag === 'string' ? index.findBranches(tag) : union;
 }
 
 /**

@@ -1,8 +1,7 @@
-// The string formats of JSON Schema, such as `date-time` and `email`: how to generate each, and how to check it.
+// The string formats of JSON Schema, such as `date-time` and `email`: how to generate each.
 
-import { fullFormats } from 'ajv-formats/dist/formats.js';
 import { type Arbitrary, constantFrom, date, integer, nat, tuple, uuid } from 'fast-check';
-import { isNumeric, type Json, own } from '../../json/value.js';
+import { own } from '../../json/value.js';
 import { generateMatch } from './pattern.js';
 import { parsePattern } from './pattern-tree.js';
 
@@ -120,18 +119,4 @@ const FORMATS: Readonly<Record<string, TextFormat>> = {
 /** How to generate a format. Undefined for an unknown format, and for one that is not about strings. */
 export function findTextFormat(name: string | undefined): TextFormat | undefined {
   return name === undefined ? undefined : own(FORMATS, name);
-}
-
-type FormatCheck = true | RegExp | ((value: unknown) => boolean);
-
-/** Whether a value passes the check of ajv-formats. Unknown formats, and values of another type, always pass. */
-export function hasFormat(value: Json, name: string): boolean {
-  const format = own(fullFormats as Record<string, unknown>, name) as
-    | FormatCheck
-    | { type?: string; validate: FormatCheck };
-  const { type = 'string', validate } =
-    typeof format === 'object' && 'validate' in format ? format : { type: undefined, validate: format ?? true };
-  const plain = isNumeric(value) ? Number(value) : value;
-  if (typeof plain !== type || validate === true) return true;
-  return validate instanceof RegExp ? validate.test(plain as string) : validate(plain);
 }

@@ -47,7 +47,11 @@ function* simpleNumbers(range: NumberRange, count: number): Generator<Big> {
         yield value;
       }
     }
-    const far = [start.times(2).round(), start.times(10).prec(1), ...[2 ** 31, -(2 ** 32), MAX_SAFE].map(decimal)];
+    const far = [
+      start.times(2).round(),
+      start.times(10).prec(1),
+      ...[2 ** 31, -(2 ** 32), MAX_SAFE, 1e19, -1e19].map(decimal),
+    ];
     for (const value of far) yield snapToGrid(grid, value);
   }
   for (const bound of [range.low, range.high]) if (bound) yield bound.at;
