@@ -73,7 +73,7 @@ export class FollowProbe {
       [isNew, undefined],
       [isShared, old],
     ] as const) {
-      const isSpent = this.prober.startAllowance(control ? 0.1 : 0.2);
+      const isSpent = this.prober.startAllowance(control && !this.prober.isCostly ? 0.1 : 0.2);
       const visit = async (round: Round, nodes: readonly Profile[]): Promise<void> => {
         if (nodes.length === 0 || loose.length === 0 || isSpent()) return;
         const edits = pickEdits(round.edits, nodes);
@@ -105,7 +105,7 @@ export class FollowProbe {
   private *listRoundsFor({ payload }: Observation, side: Side, isChosen: (node: Profile) => boolean): Generator<Round> {
     const { leaves, containers } = listPaths(this.root, payload, side);
     const chosen = new Map([...leaves].filter(([node]) => isChosen(node)));
-    const counts = this.prober.isCostly ? { values: 4, constants: 2 } : { values: 8, constants: 20 };
+    const counts = this.prober.isCostly ? { values: 4, constants: 6 } : { values: 8, constants: 20 };
     yield* listRounds(chosen, side, this.literals, counts, this.prober);
     const chosenContainers = containers.filter(isChosen);
     const items = chosenContainers.filter((node) => node.key === undefined);

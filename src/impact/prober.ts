@@ -34,9 +34,9 @@ export const OUTCOME_DIFFERS: Difference = { location: ['\u0000outcome'], expect
 /** How many calls a search may make: of a program that starts for each payload, and of any other build. */
 const COSTLY_CALLS = 90;
 const MOST_CALLS = 8000;
-const FEWEST_CALLS = 160;
+const FEWEST_CALLS = 120;
 /** Large payloads get fewer calls, so that the values sent add up to no more than this. */
-const MOST_VALUES_SENT = 600_000;
+const MOST_VALUES_SENT = 250_000;
 /** Budgets are counts, so that every machine gives the same answer. This limit is only for code that is slow. */
 const MOST_MS = 30_000;
 const LEAST_PROBE_MS = 1000;
@@ -158,6 +158,14 @@ export class Prober {
 
   /** A difference is none if the reading merely has one of the payload's new keys, with the payload's own value. */
   private makePassThroughTest({ payload }: Observation): (difference: Difference) => boolean {
+    const newValues = new Map<unknown, Json[]>();
+    const listNewValues = (key: unknown): Json[] => {
+      if (newValues.size === 0) {
+        for (const node of this.newKeys)
+          newValues.set(node.key, [...(newValues.get(node.key) ?? []), ...findValues(node, payload)]);
+      }
+      return newValues.get(key) ?? [];
+    };
     const valuesByKey = new Map<unknown, Set<string>>();
     const isPassedThrough = ({ location, expected, actual }: Difference): boolean => {
       if (typeof expected === 'string' && typeof actual === 'string' && /^[[{]/.test(expected)) {
@@ -166,10 +174,7 @@ export class Prober {
       }
       if (expected !== undefined || actual === undefined) return false;
       const key = location.at(-1);
-      if (!valuesByKey.has(key)) {
-        const values = this.newKeys.filter((node) => node.key === key).flatMap((node) => findValues(node, payload));
-        valuesByKey.set(key, new Set(values.map(fingerprint)));
-      }
+      if (!valuesByKey.has(key)) valuesByKey.set(key, new Set(listNewValues(key).map(fingerprint)));
       return valuesByKey.get(key)?.has(fingerprint(actual)) === true;
     };
     return this.newKeys.length > 0 ? isPassedThrough : () => false;

@@ -133,7 +133,10 @@ export class ReadSearch {
       }
       const branch = edits.size > 0 ? await this.branchOff(sample, edits, true) : undefined;
       if (!branch) continue;
-      if (!(await this.prober.areSame(sample.observation, branch.observation))) this.situations.push(branch);
+      if (!(await this.prober.areSame(sample.observation, branch.observation))) {
+        this.situations.push(branch);
+        await this.playRound(sample, edits);
+      }
       await this.probe(branch, LIGHT);
     }
   }

@@ -3,15 +3,18 @@
 // only a refusal, a broken value or a part that has come loose is a failure.
 
 import { converter } from '../fields/convert.js';
-import type { PathChange } from '../infer/changes.js';
-import { applyEdits, type PathEdits, type Profile } from '../infer/profile.js';
+import { type PathChange, readKind } from '../infer/changes.js';
+import { isDistinctive } from '../infer/moves.js';
+import { applyEdits, findValues, type PathEdits, type Profile } from '../infer/profile.js';
 import { isRespelling, reshape } from '../infer/reshape.js';
+import { equal } from '../json/equal.js';
 import { overlaps, type Path } from '../json/path.js';
 import { stringify } from '../json/stringify.js';
-import type { Json } from '../json/value.js';
+import { isObject, type Json } from '../json/value.js';
 import { type FollowingPart, REFUSAL_PART } from './follows.js';
 import type { Observation } from './prober.js';
 import type { Situation } from './reads.js';
+import { splitInHalf } from './rounds.js';
 import type { Misreading, Trial } from './trial.js';
 
 const BROKEN_VALUE = /NaN|\bundefined\b|Invalid Date|\[object Object\]/;
@@ -57,19 +60,45 @@ export class ShapeTests {
     }
 
     // Each change is tested where it was seen to matter before any is tested in the other branches.
-    const queues = lostKeys.map((change) => ({ change, situations: trial.listSituationsFor(change.node) }));
+    const queues = lostKeys
+      .filter((change) => !this.isNeverSentByOlderVersion(change))
+      .map((change) => ({ change, situations: trial.listSituationsFor(change.node) }));
     const respelt = [...new Set(respellings.flatMap(({ node }) => trial.listSituationsFor(node)))].filter(
       ({ isPlausible }) => isPlausible,
     );
     for (let turn = 0; turn < respelt.length || queues.some(({ situations }) => turn < situations.length); turn++) {
+      if (turn > 0 && prober.mustStop()) return;
+      const due = new Map<Situation, PathChange[]>();
       for (const { change, situations } of queues) {
         const situation = situations[turn];
-        if (!situation || trial.misreadings.has(change) || this.isNeverSentByOlderVersion(change)) continue;
-        if (turn > 0 && prober.mustStop()) return;
-        await this.testForLooseParts(change, situation);
+        if (situation && !trial.misreadings.has(change)) due.set(situation, [...(due.get(situation) ?? []), change]);
       }
+      for (const [situation, changes] of due) await this.testLostKeys(changes, situation, turn === 0);
       const situation = respelt[turn];
-      if (situation && (turn === 0 || !prober.mustStop())) await this.testRespellings(respellings, situation);
+      if (situation) await this.testRespellings(respellings, situation);
+    }
+  }
+
+  /**
+   * Tests each lost key alone, while calls remain. A pass needs every key to have had its first test, so those that are
+   * left are then tested as a group. It is halved only if a part comes loose.
+   */
+  private async testLostKeys(
+    changes: readonly PathChange[],
+    situation: Situation,
+    isFirstTest: boolean,
+  ): Promise<void> {
+    const { trial } = this;
+    const { prober } = trial.probed;
+    const testGroup = async (group: readonly PathChange[]): Promise<void> => {
+      const misreading = await this.findLoosePart(group, situation);
+      if (!misreading) return;
+      if (group.length === 1) return this.fail(group[0] as PathChange, situation, misreading);
+      for (const half of splitInHalf(group)) if (trial.misreadings.size === 0) await testGroup(half);
+    };
+    for (const [i, change] of changes.entries()) {
+      if (!prober.mustStop()) await testGroup([change]);
+      else return isFirstTest && trial.misreadings.size === 0 ? testGroup(changes.slice(i)) : undefined;
     }
   }
 
@@ -130,52 +159,96 @@ export class ShapeTests {
   }
 
   /** A part is loose only if it is so in the reshaped payload and in a real new one, which may carry a version's number. */
-  private async testForLooseParts(change: PathChange, situation: Situation): Promise<void> {
+  private async findLoosePart(changes: readonly PathChange[], situation: Situation): Promise<Misreading | undefined> {
     const { trial } = this;
-    const { follows, upgrade } = trial.probed;
+    const { follows, search, upgrade } = trial.probed;
     const before = situation.observation;
-    const following = await follows.findPartsFollowing(before, (node) => node.isInside(change.node));
+    const lost = new Set(changes.map(({ node }) => node));
+    const isLost = (node: Profile): boolean => lost.has(node) || (node.parent !== undefined && isLost(node.parent));
+    const following = await follows.findPartsFollowing(before, isLost);
     let loose = following.map(({ part }) => part);
-    if (loose.length === 0) return;
+    if (loose.length === 0) return undefined;
 
+    const taken = await this.listPlacesTakenByOthers(changes, before, loose);
     const isNew = (node: Profile): boolean => {
       const around = upgrade.findChangeAround(node);
-      return (
-        around?.kind === 'added' ||
-        (around === change && change.kind === 'retyped') ||
-        (around?.isInPair === true && around.kind !== 'removed')
-      );
+      if (!around || around.kind === 'removed' || taken.has(node)) return false;
+      return around.kind === 'added' || around.isInPair === true || isLost(node);
     };
-    const isShared = (node: Profile): boolean => !isNew(node) && !node.isInside(change.node);
-    const real = situation.pair?.next ?? upgrade.newSamples[0]?.payload;
-    const keptEdits: PathEdits = new Map([...situation.edits].filter(([node]) => !upgrade.findChangeAround(node)));
+    const isShared = (node: Profile): boolean => !isNew(node) && !isLost(node) && !taken.has(node);
     const reshaped = await this.readReshaped(situation);
-    const calls = [reshaped];
-    for (const next of calls) {
-      if (!breaksDown(before, next))
-        loose = await follows.findLooseParts(loose, { old: before, next }, isNew, isShared);
-      if (loose.length === 0) return;
-      // A real payload says nothing of a key that only the schemas have.
-      const isShownBySamples = real !== undefined && change.node.old.values.length > 0;
-      if (next === reshaped && isShownBySamples)
-        calls.push(await trial.readNew(applyEdits(trial.root, real, keptEdits), before.context));
+    let isReadSoundly = !breaksDown(before, reshaped);
+    if (isReadSoundly) {
+      // A shared key that the build did not read before is the likeliest to have taken over, and the quickest to test.
+      const calls = { old: before, next: reshaped };
+      const wasRead = (node: Profile): boolean => search.reads.has(node);
+      loose = await follows.findLooseParts(loose, calls, isNew, (node) => isShared(node) && !wasRead(node));
+      loose = await follows.findLooseParts(
+        loose,
+        calls,
+        () => false,
+        (node) => isShared(node) && wasRead(node),
+      );
     }
-    if (calls.every((next) => breaksDown(before, next)) && !(await this.causesBreakdown(change, before, reshaped)))
-      return;
-    await this.fail(
-      change,
-      situation,
-      await this.pickWitness(
-        before,
-        reshaped,
-        following.filter(({ part }) => loose.includes(part)),
-      ),
-    );
+
+    const real = loose.length > 0 ? this.makeRealPayload(changes, situation) : undefined;
+    const next = real === undefined ? undefined : await trial.readNew(real, before.context);
+    if (next && !breaksDown(before, next)) {
+      isReadSoundly = true;
+      // Another record may take another branch, and there the part follows other shared values in any version.
+      const isSharedInPair = (node: Profile): boolean => situation.pair !== undefined && isShared(node);
+      loose = await follows.findLooseParts(loose, { old: before, next }, isNew, isSharedInPair);
+    }
+    if (loose.length === 0 || !(isReadSoundly || (await this.causesBreakdown(changes, before, reshaped))))
+      return undefined;
+    const looseParts = following.filter(({ part }) => loose.includes(part));
+    return this.pickWitness(before, reshaped, looseParts);
   }
 
-  private async causesBreakdown(change: PathChange, before: Observation, after: Observation): Promise<boolean> {
+  /** The real new payload that is nearest to a situation. There is none for keys that only the schemas have. */
+  private makeRealPayload(changes: readonly PathChange[], { pair, edits }: Situation): Json | undefined {
+    const { upgrade } = this.trial.probed;
+    const change = changes.find(({ node }) => node.old.values.length > 0);
+    if (!change) return undefined;
+    const { node, inKinds } = change;
+    const holdsOwner = (payload: Json): boolean =>
+      findValues(node.parent ?? node, payload).some((owner) => isObject(owner) && inKinds?.has(readKind(owner)));
+    const ofSameKind = inKinds && upgrade.newSamples.find(({ payload }) => holdsOwner(payload));
+    const real = pair?.next ?? (ofSameKind ?? upgrade.newSamples[0])?.payload;
+    const keptEdits: PathEdits = new Map([...edits].filter(([edited]) => !upgrade.findChangeAround(edited)));
+    return real === undefined ? undefined : applyEdits(upgrade.root, real, keptEdits);
+  }
+
+  /**
+   * The new keys that other keys have moved to, if `parts` followed those other keys too. A sum of two renamed keys still
+   * follows the one that was mended, and that says nothing for the one that was forgotten.
+   */
+  private async listPlacesTakenByOthers(
+    changes: readonly PathChange[],
+    before: Observation,
+    parts: readonly Path[],
+  ): Promise<Set<Profile>> {
+    const { follows, search } = this.trial.probed;
+    const ownValues = changes.flatMap(({ node }) => node.old.values.slice(0, 1));
+    const others = this.undeclared.filter(({ node, movedTo }) => {
+      const [value] = node.old.values;
+      if (!movedTo || !search.reads.has(node) || !isDistinctive(value)) return false;
+      return equal(value, movedTo.next.values[0]) && !ownValues.some((own) => equal(own, value));
+    });
+    const sources = new Set(others.map(({ node }) => node));
+    const shared = await follows.findPartsFollowing(before, (node) => sources.has(node));
+    const isShared = parts.every((part) => shared.some((other) => overlaps(other.part, part)));
+    return new Set(isShared ? others.map(({ movedTo }) => movedTo as Profile) : []);
+  }
+
+  private async causesBreakdown(
+    changes: readonly PathChange[],
+    before: Observation,
+    after: Observation,
+  ): Promise<boolean> {
     if (after.run.delivered === undefined) return false;
-    return (await this.trial.findCauses(before, after, async (other) => !breaksDown(before, other))).has(change);
+    const causes = await this.trial.findCauses(before, after, async (other) => !breaksDown(before, other));
+    return changes.some((change) => causes.has(change));
   }
 
   /** The sample's own reading shows the fault best. If it is right by chance, one with another value at the key is taken. */

@@ -146,7 +146,7 @@ function recordDoubts(output: ImpactOutput, examined: Examined, task: ImpactTask
     );
   }
   for (const { node } of upgrade.changes.filter(
-    (change) => change.isDoubtful && search.findReadsInside(change.node).length > 0,
+    (change) => (change.isDoubtful || change.isOmittedNull) && search.findReadsInside(change.node).length > 0,
   )) {
     const message = `${build} reads \`${formatPath(node.path)}\`, which no ${cell.version} sample has; there are too few to tell whether it is gone`;
     output.risks.push({ code: 'perhaps-removed', message });

@@ -63,6 +63,8 @@ const SUSPICION: readonly PathChange['kind'][] = [
   'added',
 ];
 const MOST_OWN_WITNESSES = 10;
+/** Each cause holds a payload and two readings. Those beyond so many are named as one change of the whole payload. */
+const MOST_CAUSES = 50;
 
 export class Trial {
   readonly misreadings = new Map<PathChange, Misreading>();
@@ -146,16 +148,17 @@ export class Trial {
     const isSpent = prober.startAllowance(prober.isCostly ? 0.4 : 0.8);
     const candidates = known.length > 0 && (await suffices(known)) ? known : suspects;
     const causes = await findSmallestSet(candidates, suffices, isSpent);
-    // No edit explains it if an adapter stopped the payload, or if only the order of keys or a number's spelling differs.
-    if (causes.length === 0) return new Map([[upgrade.findChange({ node: root, kind: 'differs' }), after]]);
 
     const witnesses = new Map<PathChange, Observation>();
-    for (const node of causes) {
+    for (const node of causes.slice(0, MOST_CAUSES)) {
       const needsOwnWitness = causes.length > 1 && witnesses.size < MOST_OWN_WITNESSES && !this.knownCauses.has(node);
       const alone = needsOwnWitness ? await readWithout(causes.filter((other) => other !== node)) : after;
       const witness = needsOwnWitness && (await isAcceptable(alone)) ? after : alone;
       witnesses.set(upgrade.findChange(changes.get(node) as PathChange), witness);
     }
+    // No edit explains it if an adapter stopped the payload, or if only the order of keys or a number's spelling differs.
+    if (causes.length === 0 || causes.length > MOST_CAUSES)
+      witnesses.set(upgrade.findChange({ node: root, kind: 'differs' }), after);
     for (const node of causes) this.knownCauses.add(node);
     return witnesses;
   }

@@ -35,6 +35,8 @@ export interface PathChange {
   movedTo?: Profile | undefined;
   /** For `removed`: there are too few new samples to be sure. */
   isDoubtful?: boolean;
+  /** For `removed`: the key was always null, and the new version seems only to leave nulls out. */
+  isOmittedNull?: boolean;
   /** For `scaled`: the numbers that old values may be multiplied by, the likeliest first. */
   factors?: number[];
   /** For `values`: the members that only the new version has, and those that only the old one has. */
@@ -372,6 +374,19 @@ function addMoves(changes: readonly PathChange[]): void {
   }
 }
 
+/**
+ * Many encoders leave out a key whose value is null. If the new samples have no null and no new key, then a key that was
+ * always null may well come back once it has a value.
+ */
+function markOmittedNulls(root: Profile, changes: readonly PathChange[]): void {
+  const omitted = changes.filter(
+    ({ kind, node }) => kind === 'removed' && !node.old.isInSchema && node.old.values.every((value) => value === null),
+  );
+  if (omitted.length === 0 || changes.some(({ kind }) => kind === 'added')) return;
+  if (root.listSubtree().some((node) => node.next.values.includes(null))) return;
+  for (const change of omitted) change.isOmittedNull = true;
+}
+
 /** Every change between the versions. Where pairs show a change, only a schema can add another at the same path. */
 export function listChanges(root: Profile, pairEdits: ReadonlyMap<Profile, ValueEdit[]>): PathChange[] {
   const fromPairs = new Map([...pairEdits].map(([node, edits]) => [node, classifyEdits(node, edits)]));
@@ -383,5 +398,6 @@ export function listChanges(root: Profile, pairEdits: ReadonlyMap<Profile, Value
     else if (change.isInSchema) changes.push(change);
   }
   addMoves(changes);
+  markOmittedNulls(root, changes);
   return changes;
 }

@@ -87,11 +87,18 @@ function agreeByPosition(pairs: readonly PayloadPair[]): boolean {
   return tested.every(({ old, next }) => equal(old, next)) || [...keptByPath.values()].some(identifiesRecords);
 }
 
+/** Whether two ids could come from one generator. `7` and `order/7` could not: that is a new format. */
+function haveOneFormat(old: Json, next: Json | undefined): boolean {
+  if (typeof old !== 'string' || typeof next !== 'string') return typeof old === typeof next;
+  const readPunctuation = (id: string): string => id.replace(/[a-z\d]/gi, '');
+  return readPunctuation(old) === readPunctuation(next);
+}
+
 /** Many records that agree in all but their ids were made twice with random ids. The new half gets the old ones. */
 function withOldIds(pair: PayloadPair): PayloadPair {
   let { next } = pair;
   for (const [location, value] of listDifferentIds(pair)) {
-    if (typeof value === typeof getAt(next, location)) next = withValue(next, location, value);
+    if (haveOneFormat(value, getAt(next, location))) next = withValue(next, location, value);
   }
   return { old: pair.old, next };
 }

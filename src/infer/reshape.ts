@@ -43,9 +43,8 @@ function respell(change: PathChange, value: Json): Json | undefined {
 
 /** Whether the change keeps the old sample's own values, and does not drop them or graft in another record's. */
 export function isRespelling(change: PathChange): boolean {
-  return (
-    change.kind !== 'removed' && change.node.listExamples('old').some((value) => respell(change, value) !== undefined)
-  );
+  if (change.kind === 'removed') return change.isOmittedNull === true;
+  return change.node.listExamples('old').some((value) => respell(change, value) !== undefined);
 }
 
 function makeEdit(change: PathChange): PathEdit {
@@ -54,7 +53,7 @@ function makeEdit(change: PathChange): PathEdit {
   const constant = kind === 'values' && node.listExamples('next').length === 1 ? change.gained?.[0] : undefined;
   return (value, owner) => {
     if (inKinds && !inKinds.has(readKind(owner))) return value;
-    if (kind === 'removed') return undefined;
+    if (kind === 'removed') return change.isOmittedNull ? (value ?? undefined) : undefined;
     if (kind === 'added') return isObject(value) && isObject(example) ? { ...example, ...value } : (value ?? example);
     if (value === undefined || value === null) return value;
     return respell(change, value) ?? (kind === 'retyped' ? example : constant) ?? value;
