@@ -1,32 +1,18 @@
 import { describe, expect, it } from 'vitest';
 import { parse } from 'yaml';
+import { findImpact } from '../../src/index.js';
 import { folder, jsonLines, lacks } from '../support/folder.js';
-import { changesIn, impact, upgrade } from './support.js';
+import { answerOf, failing, impact, many, onRecords, upgrade } from './support.js';
 
 const PAIR = { 'old.json': { id: 1, price: 5, note: 'x' }, 'new.json': { id: 1, cost: 5 } };
+const SAMPLES = ['old.json', 'new.json'];
 const MODULE = ['--module', 'code.mjs'];
-const many = (count, make) => Array.from({ length: count }, (_, i) => make(i));
 const withCode = (source, files = PAIR) => folder({ ...files, 'code.mjs': `export default ${source};` });
-const failing = ({ changes }) => changes.filter(({ ok }) => !ok).map(({ kind, path }) => `${kind} ${path}`);
-
-async function answerOf(place, args) {
-  const { code, stdout, stderr } = await place.exec(['--json', 'impact', ...args]);
-  expect(stdout, stderr).not.toBe('');
-  const answer = JSON.parse(stdout);
-  expect(code).toBe(answer.ok ? 0 : 1);
-  return answer;
-}
-
-const onRecords = (old, next, source) =>
-  answerOf(withCode(source, { 'old.jsonl': jsonLines(old), 'new.jsonl': jsonLines(next) }), [
-    ...['old.jsonl', 'new.jsonl'],
-    ...MODULE,
-  ]);
 
 it('leads with the answer, and writes the reports', async () => {
   const place = withCode('(p) => ({ due: p.price })');
   const { code, stdout } = await place.exec(['impact', 'old.json', 'new.json', ...MODULE, '--out', 'out']);
-  expect([code, stdout.split('\n')[0]]).toEqual([1, '2 changes; your code reads 1 path; 1 is both']);
+  expect([code, stdout.split('\n')[0]]).toEqual([1, 'Your code reads 1 of the 2 paths that changed']);
   expect(stdout).toContain('price: { at: { old: price, new: cost } }');
   for (const name of ['json', 'md', 'html', 'junit.xml'].map((ending) => `impact.${ending}`))
     expect(place.read(`out/${name}`), name).toContain('price');
@@ -79,11 +65,13 @@ describe('JSON inside a string', () => {
   });
 });
 
-it('names a path that it reads and that holds another value', async () => {
-  const [old, next] = ['cancelled', 'canceled'].map((state, n) => ({ id: 1, state, n }));
-  const place = withCode('(p) => [p.state === "cancelled"]', { 'old.json': old, 'new.json': next });
-  const { code, stdout } = await place.exec(['impact', 'old.json', 'new.json', ...MODULE]);
-  expect([code, stdout]).toEqual([0, expect.stringContaining('The samples hold other values at `state`, which')]);
+it('shows a long text as the lines that differ', async () => {
+  const place = withCode(
+    '(p) => [..."abcdefgh", `due ${p.price}`, ..."stuvwxyz"].map((line) => `line ${line}`).join("\\n")',
+  );
+  const { stdout } = await place.exec(['impact', ...SAMPLES, ...MODULE]);
+  expect(stdout).toMatch(/-line due 5\n *\+line due undefined\n/);
+  expect(stdout).not.toMatch(/^ *line [az]$/m);
 });
 
 it('offers only a declaration that a matrix file accepts', async () => {
@@ -94,7 +82,7 @@ it('offers only a declaration that a matrix file accepts', async () => {
 });
 
 it('offers a key that a sample holds as null as an optional field', async () => {
-  const payloads = { v1: { id: 1, coupon: null }, v2: { id: 1 } };
+  const payloads = { v1: { id: 1, coupon: null }, v2: { id: 1, note: null } };
   const { changes } = await impact(upgrade({ payloads, consumers: { app: '(p) => [p.coupon === "staff"]' } }));
   expect(changes[0].declaration).toBe('coupon: { at: { v1: coupon }, optional: true }');
 });
@@ -127,104 +115,89 @@ it('keeps every digit, and takes __proto__ for a key', async () => {
 
 it('finds 3 reads among 2,000 leaves in 200 calls', async () => {
   const sample = Object.fromEntries(many(2000, (i) => [`k${i}`, i % 2 ? `v${i}` : i]));
-  const place = folder({
-    'sample.json': sample,
-    'code.mjs': `import { appendFileSync } from 'node:fs';
-      export default (p) => {
-        appendFileSync(new URL('calls', import.meta.url), '.');
-        return [p.k7 === 'frozen', p.k900 > 100, p.k1999];
-      };`,
-  });
-  const { reads } = await answerOf(place, ['sample.json', 'sample.json', ...MODULE]);
+  let calls = 0;
+  const read = (p) => {
+    calls++;
+    return [p.k7 === 'frozen', p.k900 > 100, p.k1999];
+  };
+  const { reads } = await findImpact({ old: sample, new: sample, read });
   expect(reads.map(({ path }) => path).sort()).toEqual(['k1999', 'k7', 'k900']);
-  expect(place.read('calls').length).toBeLessThanOrEqual(200);
+  expect(calls).toBeLessThanOrEqual(200);
 });
 
-describe('records of different situations', () => {
-  it('finds one change in each record of a map', async () => {
-    const [old, next] = ['size', 'bytes'].map((key) => many(3, (i) => ({ files: { [`src/${i}.js`]: { [key]: 7 } } })));
-    const answer = await onRecords(old, next, '(p) => Object.values(p.files).map((file) => file.size)');
-    expect(changesIn(answer)).toEqual(['removed files.*.size to files.*.bytes']);
-    expect(failing(answer)).toEqual(['removed files.*.size']);
-  });
+describe('naming the code', () => {
+  const GONE = ['removed price'];
 
-  it('probes every kind of record', async () => {
-    const events = (gone) => many(120, (i) => ({ type: `t${i % 12}`, ...(i % 12 !== gone && { [`k${i % 12}`]: 5 }) }));
-    const answer = await onRecords(events(), events(10), '(p) => ({ v: p["k" + p.type.slice(1)] ?? 0 })');
-    expect(failing(answer)).toEqual(['removed k10']);
-  });
-
-  it('fails a key that is renamed in one kind of record', async () => {
-    const events = (key) => many(40, (i) => (i % 2 ? { type: 'refund', [key]: i } : { type: 'sale', amount: i }));
-    expect((await onRecords(events('amount'), events('refunded'), '(p) => ({ v: p.amount })')).ok).toBe(false);
-  });
-
-  const kinds = (refund) =>
-    many(
-      18,
-      (i) =>
-        [
-          { type: 'sale', amount: i, card: 'x' },
-          { type: 'refund', ...refund(i - 1) },
-          { type: 'ping', at: 1 },
-        ][i % 3],
-    );
-  const [refunds, unpriced] = [kinds((amount) => ({ amount })), kinds(() => ({}))];
-  const [one, both] = ['(p) => [p.v.zip ?? 0]', '(p) => [[p.v].flat()[0].zip ?? 0]'];
-  const held = (v, id) => [{ id, v }];
   it.each([
-    ['a key that one kind loses', refunds, unpriced, '(p) => [p.amount ?? 0]', ['optional amount']],
-    ['the same, read in another kind', refunds, unpriced, '(p) => [p.type === "sale" ? p.amount : 0]', []],
-    [
-      'a key that one kind renames',
-      refunds,
-      kinds((back) => ({ back })),
-      '(p) => [p.amount ?? 0]',
-      ['optional amount'],
-    ],
-    [
-      'a date that gains a time',
-      held('2026-03-04', 1),
-      held('2026-05-06T10:00:00Z', 2),
-      '(p) => +p.v.slice(8)',
-      ['retyped v'],
-    ],
-    [
-      'an offset, read as an instant',
-      held('2026-03-04T10:00:00Z', 1),
-      held('2026-05-06T10:00:00+02:00', 2),
-      '(p) => Date.parse(p.v)',
-      [],
-    ],
-    ['members in capitals', held('paid', 1), held('OPEN', 2), '(p) => p.v === "paid"', ['values v']],
-    ['a record that becomes a list', held({ zip: 7 }, 1), held([{ zip: 8 }], 2), one, ['retyped v']],
-    ['a list that becomes a record, read either way', held([{ zip: 7 }], 1), held({ zip: 8 }, 2), both, []],
-    ['a rename inside that', held([{ n: 1, zip: 7 }], 1), held({ n: 2, code: 8 }, 2), both, ['retyped v']],
-    [
-      'every key renamed, read either way',
-      [{ user_name: 'Ada' }],
-      [{ userName: 'Bo' }],
-      '(p) => p.user_name ?? p.userName',
-      [],
-    ],
-  ])('%s', async (_, old, next, source, failures) => {
-    expect(failing(await onRecords(old, next, source))).toEqual(failures);
+    ['{file}', ['sh', '-c', 'grep -o \'"price":[0-9]*\' "$0"; true', '{file}']],
+    ['/dev/stdin', ['sh', '-c', 'grep -o \'"price":[0-9]*\' "$0"; true', '/dev/stdin']],
+  ])('gives a command the payload as %s', async (_, command) => {
+    expect(failing(await answerOf(folder(PAIR), [...SAMPLES, '--', ...command]))).toEqual(GONE);
   });
 
-  it('does not take a counter that has grown for another unit', async () => {
-    const [old, next] = [1, 3000].map((first) => many(100, (i) => ({ id: first + i })));
-    expect(failing(await onRecords(old, next, '(p) => ({ id: p.id })'))).toEqual([]);
+  it.each([
+    ['passes', 'wc -w'],
+    ['fails', 'cksum'],
+  ])('starts a command about a hundred times when it %s', async (outcome, program) => {
+    const record = (prefix) => Object.fromEntries(many(30, (i) => [`${prefix}_${'x'.repeat(i)}`, `word ${i}`]));
+    const place = folder({ 'old.json': { id: 1, ...record('a') }, 'new.json': { id: 1, ...record('b') } });
+    const answer = await answerOf(place, [...SAMPLES, '--', 'sh', '-c', `printf . >> starts; ${program}`]);
+    expect(answer.verdict).toBe(outcome === 'passes' ? 'holds' : 'breaks');
+    expect(place.read('starts').length).toBeLessThanOrEqual(130);
   });
 
-  it('passes code that finds a value under either key', async () => {
-    const [old, next] = [[{ id: 1, type: 'card', last4: '4242' }], [{ id: 2, type: 'bank', iban: 'DE89' }]];
-    expect(failing(await onRecords(old, next, '(p) => ({ ref: p.last4 ?? p.iban })'))).toEqual([]);
+  it('loads a package by its name', async () => {
+    const place = folder({
+      ...PAIR,
+      'node_modules/till/package.json': { name: 'till', main: 'till.js' },
+      'node_modules/till/till.js': 'exports.due = (p) => [p.price];',
+    });
+    expect(failing(await answerOf(place, [...SAMPLES, '--module', 'till#due']))).toEqual(GONE);
   });
 
-  it('does not pass cents that are read as dollars', async () => {
-    const [old, next] = [[{ id: 'a', price: 12.5 }], [{ id: 'b', price_cents: 990 }]];
-    expect(failing(await onRecords(old, next, '(p) => ({ v: p.price ?? p.price_cents })'))).toEqual(['removed price']);
+  it("follows the references of a tsconfig to a path's alias", async () => {
+    const place = folder({
+      ...PAIR,
+      'tsconfig.json': { files: [], references: [{ path: './tsconfig.app.json' }] },
+      'tsconfig.app.json': { compilerOptions: { paths: { '@/*': ['./src/*'] } }, include: ['src'] },
+      'src/due.ts': 'export const due = (p: { price: number }) => [p.price];',
+      'src/main.ts': "export { due as default } from '@/due';",
+    });
+    expect(failing(await answerOf(place, [...SAMPLES, '--module', 'src/main.ts']))).toEqual(GONE);
   });
+
+  it('sends a header to a server', async () => {
+    const place = withCode(`async (request) => request.headers.get('x-topic') === 'orders'
+      ? Response.json([(await request.json()).price ?? 0])
+      : new Response('no topic', { status: 400 })`);
+    const args = [...SAMPLES, ...MODULE, '--via', 'POST /hooks', '--header', 'X-Topic: orders'];
+    expect(failing(await answerOf(place, args))).toEqual(GONE);
+  });
+
+  it('fails code that outlasts --timeout on the new sample', async () => {
+    const command = ['sh', '-c', 'p=$(cat); case $p in *cost*) exec sleep 30;; esac; echo "$p" | cut -c1-8'];
+    const { verdict, findings } = await answerOf(folder(PAIR), [...SAMPLES, '--timeout', '400', '--', ...command]);
+    expect([verdict, findings[0].message]).toEqual(['breaks', expect.stringContaining('within 400 ms')]);
+  });
+});
+
+it.each([
+  [
+    'JSON Lines saved as .json',
+    jsonLines([
+      { id: 1, cost: 5 },
+      { id: 2, cost: 6 },
+    ]),
+  ],
+  ['one string of JSON', JSON.stringify(JSON.stringify(PAIR['new.json']))],
+  ['the output of curl -i', 'HTTP/1.1 302 Found\r\nLocation: /b\r\n\r\nHTTP/2 200 \r\nage: 1\r\n\r\n{"id":1,"cost":5}'],
+])('reads a sample that is %s', async (name, text) => {
+  const old = name.includes('string') ? JSON.stringify(JSON.stringify(PAIR['old.json'])) : PAIR['old.json'];
+  const place = withCode('(p) => [(typeof p === "string" ? JSON.parse(p) : p).price]', {
+    'old.json': old,
+    'new.json': text,
+  });
+  expect(failing(await answerOf(place, [...SAMPLES, ...MODULE]))).toEqual(['removed price']);
 });
 
 it('names the flaky part of a reading, which can then be ignored', async () => {
@@ -245,8 +218,21 @@ it.each([
   ['a missing sample', ['old.json', 'gone.json', ...MODULE], 4, /gone\.json/],
   ['a broken line', ['old.json', 'bad.jsonl', ...MODULE], 2, /bad\.jsonl:2/],
   ['an empty file', ['old.json', 'empty.jsonl', ...MODULE], 2, /empty\.jsonl holds no sample/],
+  ['a comma too many', ['old.json', 'comma.json', ...MODULE], 2, /comma\.json:3:1: .*comma/],
+  ['a page of HTML', ['old.json', 'page.json', ...MODULE], 2, /page\.json:1:1: .*HTML/],
+  ['a broken body after headers', ['old.json', 'curl.json', ...MODULE], 2, /curl\.json:4:7/],
+  ['a broken line in a .json', ['old.json', 'lines.json', ...MODULE], 2, /lines\.json:2: this line is not JSON/],
+  ['--unrelated with no samples', ['--unrelated'], 2, /two samples/],
 ])('refuses %s', async (_, args, code, said) => {
-  const place = withCode('(p) => p.id', { ...PAIR, 'bad.jsonl': '{}\nnope\n{}\n', 'empty.jsonl': '' });
+  const place = withCode('(p) => p.id', {
+    ...PAIR,
+    'bad.jsonl': '{}\nnope\n{}\n',
+    'empty.jsonl': '',
+    'comma.json': '{\n  "id": 1,\n}\n',
+    'page.json': '<!doctype html><title>Sign in</title>',
+    'curl.json': 'HTTP/2 200\nage: 1\n\n{"id":}',
+    'lines.json': '{}\n{"id":\n{}\n',
+  });
   const { error, hint } = await place.failure(code, ['impact', ...args]);
   expect(`${error} ${hint}`).toMatch(said);
 });

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { jsonLines } from '../support/folder.js';
+import { folder, jsonLines } from '../support/folder.js';
 import { record } from '../support/projects.js';
 import { changesIn, impact, judges, upgrade } from './support.js';
 
@@ -82,7 +82,7 @@ describe('claims and adapters', () => {
       files: { 'down.mjs': 'export default (p) => ({ id: p.id, cost: p.price, zone: p.region });' },
     },
     [
-      ['declared', '(p) => ({ cost: p.cost })', []],
+      ['declared', '(p) => ({ cost: p.cost })', ['removed cost']],
       ['bridged', { claim: 'adapter', v1: '(p) => [p.cost, p.zone]' }, []],
       ['forgotten-by-the-adapter', { claim: 'adapter', v1: '(p) => [p.cost, p.tag]' }, ['removed tag']],
       ['dual', { claim: 'dual-field', v1: '(p) => [p.cost, p.zone]' }, ['removed zone']],
@@ -94,6 +94,16 @@ describe('claims and adapters', () => {
     ],
     [['stale-behind-a-literal', { claim: 'cutover', v2: '(p) => [p.id === "vip" ? p.zone : 0]' }, ['removed zone']]],
   );
+
+  it('names the builds that it did not judge', async () => {
+    const skipped = (await answer()).risks.filter(({ code }) => code === 'not-judged');
+    expect(skipped.map(({ message }) => message.split('@')[0]).sort()).toEqual([
+      'cutover',
+      'reject',
+      'stale',
+      'stale-behind-a-literal',
+    ]);
+  });
 
   it('names the field that a build reads', async () => {
     expect((await answer()).reads.filter(({ build }) => build === 'declared@v1')).toEqual([
@@ -153,8 +163,50 @@ describe('what only the traces show', () => {
     [['in-few-records', '(p) => ({ refund: p.refund ?? 0 })', ['removed refund']]],
   );
 
+  it('keeps only the values in question of a recorded payload', async () => {
+    const { witness } = (await answer()).changes.find(({ path }) => path === 'wait');
+    expect(Object.keys(witness.payload)).toEqual(['wait']);
+    expect(JSON.stringify(await answer())).not.toMatch(/"v[12]-\d+"/);
+  });
+
   it('says where a change was seen', async () => {
     expect((await answer()).changes.find(({ path }) => path === 'gift').seenIn).toEqual(['traces']);
+  });
+});
+
+it('gives each build its own witness and finding', async () => {
+  const payloads = { v1: { id: 1, price: 5 }, v2: { id: 1, cost: 5 } };
+  const consumers = { till: '(p) => ({ due: p.price ?? 0 })', shelf: '(p) => ({ label: `$${p.price}` })' };
+  const { changes, findings } = await impact(upgrade({ payloads, consumers }));
+  const [{ witnesses }] = changes;
+  expect(witnesses).toMatchObject([
+    { build: 'till@v1', actual: { due: 0 } },
+    { build: 'shelf@v1', actual: { label: '$undefined' } },
+  ]);
+  for (const { build, finding } of witnesses)
+    expect(findings.find(({ id }) => id === finding).cells).toEqual([{ build, version: 'v2' }]);
+});
+
+describe('a conversion that is misread only for some values', () => {
+  const size = (key, maximum) => record({ id: text, [key]: { type: 'integer', minimum: 0, maximum } });
+  const project = (read, mostKib) =>
+    upgrade({
+      schemas: { v1: size('kib', mostKib), v2: size('bytes', mostKib * 1024) },
+      payloads: { v1: { id: 'a', kib: 500 }, v2: { id: 'a', bytes: 512_000 } },
+      consumers: { disk: `(p) => ({ kib: p.kib ?? ${read} })` },
+    });
+
+  it.each([
+    ['blocks the gate', 'p.bytes >> 10', 2 ** 30, false],
+    ['does not if the schemas rule those values out', 'p.bytes >> 10', 2 ** 20, true],
+    ['does not if the code is exact', 'p.bytes / 1024', 2 ** 30, true],
+  ])('%s', async (_, read, mostKib, ok) => {
+    const files = project(read, mostKib);
+    files['matrix.yaml'].scenarios.only.expect.disk = { kib: 500 };
+    const { stdout, stderr } = await folder(files).exec(['--json', 'gate', '--to', 'v2']);
+    expect(stdout, stderr).not.toBe('');
+    const coverage = JSON.parse(stdout).conditions.find(({ id }) => id === 'coverage');
+    expect(coverage.ok).toBe(ok);
   });
 });
 

@@ -69,10 +69,10 @@ describe('keys that go, move and change form', () => {
     ]);
   });
 
-  it('makes a witness with one change, and keeps both readings', async () => {
+  it('makes the real new payload the witness, and keeps both readings', async () => {
     const { witness } = (await answer()).changes.find(({ path }) => path === 'total');
     expect(witness).toMatchObject({ build: 'unit@v1', expected: { total: 12.5 }, actual: { total: 1250 } });
-    expect(witness.payload).toEqual({ ...v1, total: 1250 });
+    expect(witness.payload).toEqual(v2);
   });
 });
 
@@ -86,7 +86,7 @@ describe('a new key', () => {
 describe('keys that stand in for each other', () => {
   judges(
     { payloads: { v1: { a: 5, b: 5, c: 'x', d: 'x' }, v2: { d: 'x' } } },
-    [['both-gone', '(p) => ({ v: p.a ?? p.b })', ['removed a', 'removed b']]],
+    [['both-gone', '(p) => ({ v: p.a ?? p.b })', ['removed a']]],
     [['one-stays', '(p) => ({ v: p.c ?? p.d })', []]],
   );
 });
@@ -146,26 +146,20 @@ describe('a key and a type that stay', () => {
   const same = Object.fromEntries([...'abcdefghijkl'].map((key) => [key, key]));
   const v1 = { ...same, due: '2026-03-04', state: 'open', mail: 'a@b.c', shut: 'May', cells: [12, 'n/a'] };
   const v2 = { ...same, due: '04/03/2026', state: 'OPEN', mail: null, shut: null, cells: ['12', 'n/a'], to: 'a@b.c' };
-  const answer = judges({ payloads: { v1, v2 } }, [
-    ['one-date-format', '(p) => ({ year: new Date(p.due).getUTCFullYear() })', ['retyped due']],
+  judges({ payloads: { v1, v2 } }, [
+    ['one-date-format', '(p) => ({ month: new Date(p.due).getUTCMonth() })', ['retyped due']],
     ['both-date-formats', '(p) => p.due.split("/").reverse().join("-")', []],
-    ['a-member-in-no-sample', '(p) => [p.a, p.state === "paid"]', ['values state']],
-    ['emptied', '(p) => ({ mail: p.mail ?? "" })', ['removed mail']],
+    ['no-spelling-is-made-up', '(p) => [p.a, p.state === "paid"]', []],
+    ['emptied', '(p) => ({ mail: p.mail ?? "" })', ['differs mail']],
     ['emptied-with-a-fallback', '(p) => ({ mail: p.mail === null ? p.to : p.mail })', []],
-    ['perhaps-emptied', '(p) => ({ shut: p.shut })', []],
     ['mixed-list', '(p) => p.cells.filter((cell) => typeof cell === "number")', ['retyped cells[*]']],
   ]);
-
-  it('is an open risk where no new sample fills it', async () => {
-    const risks = (await answer()).risks.filter(({ code }) => code === 'perhaps-removed');
-    expect(risks.map(({ message }) => message)).toEqual([expect.stringContaining('perhaps-emptied@v1 reads `shut`')]);
-  });
 });
 
 describe('a field at one position', () => {
   const payloads = { v1: { rows: [{ n: 3 }, { n: 4 }] }, v2: { rows: [{ qty: 3 }, { qty: 4 }] } };
   judges({ payloads, fields: { n: { at: { v1: 'rows[-1].n', v2: 'rows[-1].qty' } } } }, [
-    ['that-item', '(p) => ({ n: p.rows.at(-1).n })', []],
-    ['every-item', '(p) => p.rows.map((row) => row.n ?? 0)', ['removed rows[*].n']],
+    ['that-item', '(p) => ({ n: p.rows.at(-1).n ?? p.rows.at(-1).qty })', []],
+    ['every-item', '(p) => p.rows.map((row, i) => row.n ?? (i === 1 ? row.qty : 0))', ['removed rows[*].n']],
   ]);
 });

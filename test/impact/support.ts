@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { findImpact, loadMatrix } from '../../src/index.js';
-import { folder } from '../support/folder.js';
+import { folder, jsonLines } from '../support/folder.js';
 
 /**
  * The files of a project with one scenario and many consumers. Each is the source of its `v1` build, or `{ BUILD: source }`
@@ -33,6 +33,25 @@ export function upgrade({ payloads, schemas = {}, consumers, files: more = {}, .
 }
 
 export const impact = async (files) => findImpact(await loadMatrix(folder(files).path('matrix.yaml')));
+
+export const many = (count, make) => Array.from({ length: count }, (_, i) => make(i));
+
+export const failing = ({ changes }) => changes.filter(({ ok }) => !ok).map(({ kind, path }) => `${kind} ${path}`);
+
+/** The answer of `impact` on the command line. Its exit code must agree with it. */
+export async function answerOf(place, args) {
+  const { code, stdout, stderr } = await place.exec(['--json', 'impact', ...args]);
+  expect(stdout, stderr).not.toBe('');
+  const answer = JSON.parse(stdout);
+  expect(code).toBe(answer.ok ? 0 : 1);
+  return answer;
+}
+
+/** The answer for two files of records and the source of a function. */
+export function onRecords(old, next, source, ...flags) {
+  const files = { 'old.jsonl': jsonLines(old), 'new.jsonl': jsonLines(next), 'code.mjs': `export default ${source};` };
+  return answerOf(folder(files), ['old.jsonl', 'new.jsonl', '--module', 'code.mjs', ...flags]);
+}
 
 const named = ({ kind, path, movedTo }) => `${kind} ${path}${movedTo ? ` to ${movedTo}` : ''}`;
 
