@@ -109,7 +109,7 @@ describe('inputs', () => {
   it.each([
     [4, undefined, 'p does not exist'],
     [2, Buffer.from('{"title":"É"}', 'latin1'), 'p:1:11: this is not UTF-8 text'],
-    [2, gzipSync(lines).subarray(0, 20), 'p cannot be unzipped: unexpected end of file'],
+    [2, gzipSync(lines).subarray(0, 20), 'p is cut off: its gzip data ends early, at byte 20'],
     [2, `${jsonLines([book])}${'['.repeat(1001)}`, 'p:2:1001: it is nested more than 1,000 levels deep'],
   ])('exits %i on a file that it cannot read', async (code, p, error) => {
     expect((await shelf(p ? { p } : {}).failure(code, [...VERIFY, 'p'])).error).toBe(error);
@@ -199,7 +199,7 @@ describe('--out', () => {
     expect(written).toEqual(['out/verify.junit.xml']);
     const key = 'undeclared key: [&quot;&lt;&amp;\\&quot;\\u0001&quot;]';
     expect(f.read(written[0])).toBe(`<?xml version="1.0" encoding="UTF-8"?>
-<testsuites name="fourcell verify" tests="3" failures="2" errors="0" skipped="0">
+<testsuites name="fourcell verify" tests="3" failures="2" errors="0">
   <testsuite name="a.jsonl" tests="2" failures="1" errors="0" skipped="0">
     <testcase classname="a.jsonl" name="a.jsonl:1"/>
     <testcase classname="a.jsonl" name="a.jsonl:2">

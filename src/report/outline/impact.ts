@@ -4,6 +4,7 @@ import { createTwoFilesPatch } from 'diff';
 import type { Finding } from '../../evidence/finding.js';
 import type { GateAnswer } from '../../gate/answer.js';
 import type { Change, ChangeWitness, ImpactAnswer } from '../../impact/answer.js';
+import { parsePath } from '../../json/path.js';
 import { counted, digits, list } from '../../problems/words.js';
 import type { Block, Card, Exhibit, Span, Status } from './blocks.js';
 import { code, span, text } from './blocks.js';
@@ -80,13 +81,14 @@ function makeCard(finding: Finding, impact: ImpactFindings, gate: GateAnswer | u
   const found = findWitness(impact, finding);
   if (!found) return card;
   const { payload, expected, actual, message } = found.witness;
-  const { declaration } = found.change;
+  const { declaration, path, movedTo } = found.change;
+  const paths = [path, movedTo ?? path].map((written) => parsePath(written)).filter((parsed) => parsed !== undefined);
   const readings = { outcome: actual === undefined ? 'rejected' : 'wrong', expected, actual, message } as const;
   const exhibits = showReadings(found.witness);
   const isLineDiff = exhibits.some((exhibit) => 'text' in exhibit);
   return {
     ...card,
-    payloads: [{ label: 'A payload that shows it', json: payload }],
+    payloads: [{ label: 'A payload that shows it', json: payload, paths }],
     readings: isLineDiff ? undefined : readings,
     brief: callPairs(readings).length > 0 || isLineDiff ? [] : exhibits,
     exhibits: [
