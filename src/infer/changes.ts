@@ -12,6 +12,7 @@ import type { Json, JsonObject } from '../json/value.js';
 import { isNumeric, typeOf } from '../json/value.js';
 import { madeUpLike } from '../judge/members.js';
 import { digits, list } from '../problems/words.js';
+import { guessUnixTime } from './hints.js';
 import { guessMoves } from './moves.js';
 import type { ValueEdit } from './pair-edits.js';
 import { MANY_RECORDS } from './pairing.js';
@@ -171,7 +172,8 @@ function findShift(old: readonly Json[], next: readonly Json[]): number[] {
 
 /** Whether a number could be a time of this century, in seconds or in a finer unit. */
 export function isUnixTime(value: number): boolean {
-  return [1, 1e3, 1e6, 1e9].some((unit) => value / unit > 9e8 && value / unit < 4.1e9);
+  const seconds = guessUnixTime(value)?.seconds ?? 0;
+  return seconds > 9e8 && seconds < 4.1e9;
 }
 
 /** The members of an enum: those of the schema, or those of many records that hold only a few different values. */

@@ -1,72 +1,74 @@
+// Splits a sample into columns, like those of a table. The column `lines[*].price` holds the price of every line.
+// Two samples are compared column by column.
+
 import { equal } from '../json/equal.js';
 import { bind, EVERY_ITEM, EVERY_KEY, formatPath, isWildcard, type Location, type Path } from '../json/path.js';
 import { isObject, type Json, type JsonObject, type JsonType, typeOf } from '../json/value.js';
 import { byText } from '../problems/words.js';
 
-export interface ColumnValue {
-  /** Its index in each list on the way. */
+export interface ColumnEntry {
+  /** What each wildcard of the column's path stands for: `[2]` for `lines[2].price`. */
   keys: Location;
   value: Json;
 }
 
-/** Every value that a sample has at one path, where lists count as `[*]`. */
 export interface Column {
   path: Path;
+  /** The path, formatted. */
   text: string;
-  /** Those that are not null. */
-  entries: ColumnValue[];
-  /** `mixed` if they differ, and `null` if there are none. */
+  /** The values that are not null. */
+  entries: ColumnEntry[];
+  /** `mixed` if the values have several types, and `null` if there are no values. */
   type: JsonType | 'mixed';
   /** Whether the value is null or absent somewhere. */
   gaps: boolean;
-  /** Whether no other column lies inside it. */
-  leaf: boolean;
-  /** For one position of a list, the column of all its items. */
-  whole?: Column;
+  /** Whether no other column lies inside this one. */
+  isLeaf: boolean;
+  /** In the column of one position, such as `point[0]`: the column `point[*]`. */
+  allItems?: Column;
 }
 
-function childrenOf(entries: readonly ColumnValue[]): Map<string, ColumnValue[]> {
-  const children = new Map<string, ColumnValue[]>();
-  for (const { keys, value: object } of entries) {
-    for (const [key, value] of isObject(object) ? Object.entries(object) : []) {
-      if (!children.get(key)?.push({ keys, value })) children.set(key, [{ keys, value }]);
+/** Tells whether the object at a path is a map, whose keys are data. */
+type MapTest = (path: Path) => boolean;
+
+function groupChildrenByKey(objects: readonly ColumnEntry[]): Map<string, ColumnEntry[]> {
+  const children = new Map<string, ColumnEntry[]>();
+  for (const { keys, value: object } of objects) {
+    for (const [key, value] of Object.entries(object as JsonObject)) {
+      if (!children.has(key)) children.set(key, []);
+      children.get(key)?.push({ keys, value });
     }
   }
   return children;
 }
 
-/** Tells the paths of the objects whose keys are data. */
-type MapTest = (path: Path) => boolean;
-
-function columnsAt(path: Path, all: readonly ColumnValue[], lacking: boolean, isMap?: MapTest): Column[] {
-  const entries = all.filter(({ value }) => value !== null);
-  const [first = 'null', other] = new Set(entries.map(({ value }) => typeOf(value)));
-  const type = other ? 'mixed' : first;
-  const gaps = lacking || entries.length < all.length;
-  let inner: Column[] = [];
-  if (type === 'object' && isMap?.(path)) {
-    const mapEntries = entries.flatMap(({ keys, value }) =>
-      Object.entries(value as JsonObject)
-        .sort(([a], [b]) => byText(a, b))
-        .map(([key, entry]) => ({ keys: [...keys, key], value: entry })),
-    );
-    if (mapEntries.length > 0) inner = columnsAt([...path, EVERY_KEY], mapEntries, gaps, isMap);
-  } else if (type === 'object') {
-    inner = [...childrenOf(entries)].flatMap(([key, held]) =>
-      columnsAt([...path, key], held, gaps || held.length < entries.length, isMap),
-    );
-  } else if (type === 'array') {
-    const items = entries.flatMap(({ keys, value }) =>
-      (value as Json[]).map((item, i) => ({ keys: [...keys, i], value: item })),
-    );
-    if (items.length > 0) inner = columnsAt([...path, EVERY_ITEM], items, gaps, isMap);
-  }
-  return [{ path, text: formatPath(path), entries, type, gaps, leaf: inner.length === 0 }, ...inner];
+/** The items of a list, or the values of a map in the order of their keys. */
+function listItems({ keys, value }: ColumnEntry): ColumnEntry[] {
+  const items = isObject(value) ? Object.entries(value).sort(([a], [b]) => byText(a, b)) : (value as Json[]).entries();
+  return [...items].map(([key, item]) => ({ keys: [...keys, key], value: item }));
 }
 
-/** A sample's columns, each before those inside it. */
-export function columnsOf(sample: Json, isMap?: MapTest): Column[] {
-  return columnsAt([], [{ keys: [], value: sample }], false, isMap);
+function collectColumns(path: Path, all: readonly ColumnEntry[], mayBeAbsent: boolean, isMap?: MapTest): Column[] {
+  const entries = all.filter(({ value }) => value !== null);
+  const [firstType = 'null', secondType] = new Set(entries.map(({ value }) => typeOf(value)));
+  const type = secondType ? 'mixed' : firstType;
+  const gaps = mayBeAbsent || entries.length < all.length;
+  let inner: Column[] = [];
+  if (type === 'object' && !isMap?.(path)) {
+    inner = [...groupChildrenByKey(entries)].flatMap(([key, children]) =>
+      collectColumns([...path, key], children, gaps || children.length < entries.length, isMap),
+    );
+  } else if (type === 'object' || type === 'array') {
+    const items = entries.flatMap(listItems);
+    if (items.length > 0)
+      inner = collectColumns([...path, type === 'array' ? EVERY_ITEM : EVERY_KEY], items, gaps, isMap);
+  }
+  return [{ path, text: formatPath(path), entries, type, gaps, isLeaf: inner.length === 0 }, ...inner];
+}
+
+/** All the columns of a payload. Each comes before those inside it. */
+export function listColumns(payload: Json, isMap?: MapTest): Column[] {
+  return collectColumns([], [{ keys: [], value: payload }], false, isMap);
 }
 
 /** A payload with its columns. */
@@ -77,39 +79,39 @@ export interface Sample {
 }
 
 export function toSample(payload: Json, isMap?: MapTest): Sample {
-  return { payload, columns: columnsOf(payload, isMap), isMap };
+  return { payload, columns: listColumns(payload, isMap), isMap };
 }
 
-const MOST_POSITIONS = 4;
+const MAX_POSITIONS = 4;
 
-/** A column for each position of a short list, such as the two of a coordinate pair. */
-export function itemsOf(whole: Column): Column[] {
-  if (!whole.path.some(isWildcard) || whole.entries.length > MOST_POSITIONS) return [];
-  return whole.entries.map(({ keys, value }) => {
-    const path = bind(whole.path, keys);
-    return { ...whole, path, text: formatPath(path), entries: [{ keys: [], value }], gaps: false, whole };
+/** A column for each position of a short list: `point[*]` gives `point[0]` and `point[1]`. */
+export function splitByPosition(allItems: Column): Column[] {
+  if (!allItems.path.some(isWildcard) || allItems.entries.length > MAX_POSITIONS) return [];
+  return allItems.entries.map(({ keys, value }) => {
+    const path = bind(allItems.path, keys);
+    return { ...allItems, path, text: formatPath(path), entries: [{ keys: [], value }], gaps: false, allItems };
   });
 }
 
-/** Whether two columns have values at the same indexes, and each two of them pass a test. */
-export function pairUp(a: Column, b: Column, agree: (a: ColumnValue, b: ColumnValue) => boolean): boolean {
-  const meets = (entry: ColumnValue, i: number): boolean => {
-    const other = b.entries[i] as ColumnValue;
-    const { keys } = entry;
-    return keys.length === other.keys.length && keys.every((key, n) => key === other.keys[n]) && agree(entry, other);
-  };
-  return a.entries.length === b.entries.length && a.entries.every(meets);
+/** Whether two columns have their values at the same positions, and the two at each position pass `test`. */
+export function linesUp(a: Column, b: Column, test?: (a: ColumnEntry, b: ColumnEntry) => boolean): boolean {
+  if (a.entries.length !== b.entries.length) return false;
+  return a.entries.every((entry, i) => {
+    const other = b.entries[i] as ColumnEntry;
+    return equal(entry.keys as Json, other.keys as Json) && (!test || test(entry, other));
+  });
 }
 
-export function sameValues(a: Column, b: Column): boolean {
-  return pairUp(a, b, (x, y) => equal(x.value, y.value));
+export function haveSameValues(a: Column, b: Column): boolean {
+  return linesUp(a, b, (first, second) => equal(first.value, second.value));
 }
 
-export function isScalar({ type }: Column): boolean {
-  return type === 'string' || type === 'number' || type === 'boolean';
-}
+export const listValues = ({ entries }: Column): Json[] => entries.map(({ value }) => value);
 
-/** The last key on a path. */
-export function keyOf(path: Path): string | undefined {
-  return path.findLast((step) => typeof step === 'string');
+export const isScalar = ({ type }: Column): boolean => type === 'string' || type === 'number' || type === 'boolean';
+
+/** The columns of one sample that the other does not have with the same path and type. */
+export function listUnsharedColumns(sample: Sample, other: Sample): Column[] {
+  const otherTypes = new Map(other.columns.map(({ text, type }) => [text, type]));
+  return sample.columns.filter(({ text, type }) => otherTypes.get(text) !== type);
 }

@@ -1,35 +1,35 @@
+// Finds the key that holds the currency of an amount, such as `currency` beside `total`.
+
 import { exponentOf } from '../fields/units.js';
 import { isWildcard, type Path } from '../json/path.js';
-import { type Column, keyOf } from './columns.js';
-import { hintOf } from './hints.js';
+import { type Column, listValues } from './columns.js';
+import { isCommonCurrency, readNameHints } from './hints.js';
 
-/** The columns that hold currency codes. `all` and `TOP` are codes too, so the key's name or a common code must agree. */
-export function currencyColumns(columns: readonly Column[]): Column[] {
-  return columns.filter(({ path, type, entries }) => {
-    const named = /curr|ccy|^cur$/i.test(keyOf(path) ?? '');
-    const isCode = (code: string): boolean =>
-      typeof exponentOf(code) === 'number' && (named || hintOf([code]).currency !== undefined);
-    return (
-      type === 'string' && typeof path.at(-1) === 'string' && entries.every(({ value }) => isCode(value as string))
-    );
-  });
+/** Whether a column holds currency codes. Words like `all` and `top` are codes too, so a rare code needs a key named for it. */
+export function holdsCurrencyCodes(column: Column): boolean {
+  const key = column.path.at(-1);
+  if (column.type !== 'string' || typeof key !== 'string') return false;
+  const isCurrencyKey = /curr|ccy|^cur$/i.test(key);
+  const codes = listValues(column) as string[];
+  return codes.every((code) => typeof exponentOf(code) === 'number' && (isCurrencyKey || isCommonCurrency(code)));
 }
 
-function sharedSteps(a: Path, b: Path): number {
-  const first = a.findIndex((step, i) => step !== b[i]);
-  return first < 0 ? a.length : first;
+function countSharedSteps(a: Path, b: Path): number {
+  const firstDifference = a.findIndex((step, i) => step !== b[i]);
+  return firstDifference < 0 ? a.length : firstDifference;
 }
 
-/** The currency that goes with an amount: the nearest one that is in no other list. Undefined if two are as near. */
-export function currencyFor(amount: Column, currencies: readonly Column[]): Column | undefined {
-  const { words } = hintOf(amount.path);
+/** The currency column nearest to an amount, unless it is in another list. Undefined if two are equally near. */
+export function findCurrency(amount: Column, currencies: readonly Column[]): Column | undefined {
+  const { words } = readNameHints(amount.path);
   const [best, second] = currencies
-    .filter(({ path }) => path.findLastIndex(isWildcard) < sharedSteps(path, amount.path))
+    .filter(({ path }) => path.findLastIndex(isWildcard) < countSharedSteps(path, amount.path))
     .map((column) => {
-      const shared = sharedSteps(column.path, amount.path);
-      const named = hintOf(column.path).words.some((word) => words.includes(word));
-      return { column, nearness: shared * 4 + (column.path.length === shared + 1 ? 2 : 0) + Number(named) };
+      const sharedSteps = countSharedSteps(column.path, amount.path);
+      const isInSharedObject = column.path.length === sharedSteps + 1;
+      const sharesWord = readNameHints(column.path).words.some((word) => words.includes(word));
+      return { column, score: sharedSteps * 4 + (isInSharedObject ? 2 : 0) + (sharesWord ? 1 : 0) };
     })
-    .sort((a, b) => b.nearness - a.nearness);
-  return best?.nearness === second?.nearness ? undefined : best?.column;
+    .sort((a, b) => b.score - a.score);
+  return best?.score === second?.score ? undefined : best?.column;
 }

@@ -1,3 +1,5 @@
+// Finds the strings of samples that hold JSON, such as `"body": "{\"id\":1}"`. A matrix file lists them as `embedded`.
+
 import { isAbsent } from '../fields/absence.js';
 import { opened, UNOPENED } from '../fields/embedded.js';
 import { FORMS, objectsIn } from '../fields/embedded-text.js';
@@ -6,98 +8,116 @@ import { childOf, matches } from '../json/access.js';
 import { bind, contains, formatPath } from '../json/path.js';
 import type { Json } from '../json/value.js';
 import type { RawMatrix } from '../project/raw.js';
-import { type Both, both, otherThan, VERSIONS } from './both.js';
-import { type Column, columnsOf, sameValues } from './columns.js';
+import { type Both, both, otherThan, SIDES, VERSIONS } from './both.js';
+import { type Column, haveSameValues, listColumns } from './columns.js';
 
-type StringForm = Embedded['as'];
-/** The form in which to open a column, given all those of the other version. */
-type FormChoice = (column: Column, others: readonly Column[]) => StringForm | undefined;
+type Encoding = Embedded['as'];
 
-/** A smaller share of JSON among texts is taken for chance. */
-const LEAST_SHARE = 1 / 3;
+/** Chooses how to decode a column of strings, given the other version's columns. Undefined leaves them as strings. */
+type EncodingChoice = (column: Column, otherColumns: readonly Column[]) => Encoding | undefined;
 
-const shareOf = (as: StringForm, { entries }: Column): number =>
-  entries.filter(({ value }) => objectsIn(as, value).length > 0).length / entries.length;
+interface OpenedPayloads {
+  embedded: Both<Embedded[]>;
+  payloads: Both<Json>;
+}
 
-const formOf = (column: Column): StringForm | undefined => FORMS.find((as) => shareOf(as, column) === 1);
+/** If a smaller share of a column's strings hold JSON, that is taken for chance. */
+const MIN_JSON_SHARE = 1 / 3;
 
-/** The two versions, with no field yet. */
-export const migrationOf = (embedded: Both<Embedded[]>): Migration => ({
-  versions: [...both((age) => ({ name: VERSIONS[age], embedded: embedded[age] }))],
-  fields: [],
-});
+function measureJsonShare(encoding: Encoding, { entries }: Column): number {
+  return entries.filter(({ value }) => objectsIn(encoding, value).length > 0).length / entries.length;
+}
 
+/** The encoding in which every string of a column holds JSON. */
+function detectEncoding(column: Column): Encoding | undefined {
+  return FORMS.find((encoding) => measureJsonShare(encoding, column) === 1);
+}
+
+/** A migration from `v1` to `v2` that has no fields yet. */
+export function migrationOf(embedded: Both<Embedded[]>): Migration {
+  return { versions: SIDES.map((side) => ({ name: VERSIONS[side], embedded: embedded[side] })), fields: [] };
+}
+
+/** The `versions` section of a matrix file. */
 export function rawVersionsOf(
   embedded: Both<Embedded[]>,
   names: Both<string> = VERSIONS,
   schemas?: Both<string>,
-): RawMatrix['versions'] & {} {
-  const versions = both((age) => {
-    const strings = embedded[age].map(({ path, as }) =>
+): NonNullable<RawMatrix['versions']> {
+  const versions = both((side) => {
+    const strings = embedded[side].map(({ path, as }) =>
       as === 'json' ? formatPath(path) : { path: formatPath(path), as },
     );
-    return [names[age], { ...(schemas && { schema: schemas[age] }), ...(strings.length > 0 && { embedded: strings }) }];
+    return [
+      names[side],
+      { ...(schemas && { schema: schemas[side] }), ...(strings.length > 0 && { embedded: strings }) },
+    ];
   });
   return Object.fromEntries(versions);
 }
 
-function openedBy(choose: FormChoice, given: Both<Json>): { embedded: Both<Embedded[]>; payloads: Both<Json> } {
-  const embedded = both((): Embedded[] => []);
+/** Decodes the chosen strings, and then the chosen strings inside those, until none is left. */
+function openStrings(given: Both<Json>, chooseEncoding: EncodingChoice): OpenedPayloads {
+  const embedded: Both<Embedded[]> = [[], []];
   for (;;) {
-    const payloads = both((age) => opened(migrationOf(embedded), VERSIONS[age], given[age]));
-    const columns = both((age) => columnsOf(payloads[age]));
-    const found = both((age) =>
-      columns[age].flatMap((column) => {
-        const { path, type } = column;
-        const as = type === 'string' && !path.includes(UNOPENED) && choose(column, columns[otherThan(age)]);
-        return as ? [{ path, as }] : [];
-      }),
-    );
-    if (found.flat().length === 0) return { embedded, payloads };
-    both((age) => embedded[age].push(...found[age]));
+    const payloads = both((side) => opened(migrationOf(embedded), VERSIONS[side], given[side]));
+    const columns = both((side) => listColumns(payloads[side]));
+    const countBefore = embedded.flat().length;
+    for (const side of SIDES) {
+      for (const column of columns[side]) {
+        if (column.type !== 'string' || column.path.includes(UNOPENED)) continue;
+        const encoding = chooseEncoding(column, columns[otherThan(side)]);
+        if (encoding) embedded[side].push({ path: column.path, as: encoding });
+      }
+    }
+    if (embedded.flat().length === countBefore) return { embedded, payloads };
   }
 }
 
-/** Whether a text is best left whole: it is the same in the other sample, or that one does not show how it is kept. */
-function staysWhole(text: Column, others: readonly Column[]): boolean {
-  return others.some((other) =>
-    formOf(other) ? sameValues(text, other) : other.leaf && contains(other.path, text.path),
-  );
+/** Decodes the strings of two samples that hold JSON and that changed. */
+export function openChangedStrings(given: Both<Json>): OpenedPayloads {
+  return openStrings(given, (column, otherColumns) => {
+    const encoding = column.path.length > 0 ? detectEncoding(column) : undefined;
+    // There is nothing to compare inside if the other sample has the same string, or has a plain value in its place.
+    const makesOpeningUseless = (other: Column): boolean =>
+      detectEncoding(other) ? haveSameValues(column, other) : other.isLeaf && contains(other.path, column.path);
+    return encoding && !otherColumns.some(makesOpeningUseless) ? encoding : undefined;
+  });
 }
 
-/** The texts that hold JSON and that changed, and the samples with those opened. */
-export function embeddedIn(given: Both<Json>): { embedded: Both<Embedded[]>; payloads: Both<Json> } {
-  return openedBy((column, others) => {
-    const as = column.path.length > 0 ? formOf(column) : undefined;
-    return as && !staysWhole(column, others) ? as : undefined;
-  }, given);
-}
-
-/** The places that hold JSON in any of many samples. Plain texts may stand among it, as a tool's errors do among its results. */
+/** The paths that hold JSON in any of many samples. Some may hold plain text there, such as a tool's error message. */
 export function embeddedInAny(samples: Both<Json[]>): Both<Embedded[]> {
-  const { embedded } = openedBy((column, others) => {
-    const other = others.find(({ text }) => text === column.text);
-    if (column.path.length < 1 || (other && sameValues(column, other))) return undefined;
-    const isShared = (as: StringForm): boolean => {
-      const shares = [column, other].map((one) => (one ? shareOf(as, one) : 0));
-      return Math.min(...shares) > 0 && Math.max(...shares) >= LEAST_SHARE;
+  const { embedded } = openStrings(samples, (column, otherColumns) => {
+    const other = otherColumns.find(({ text }) => text === column.text);
+    if (!other) return detectEncoding(column);
+    if (haveSameValues(column, other)) return undefined;
+    const isUsedByBoth = (encoding: Encoding): boolean => {
+      const shares = [measureJsonShare(encoding, column), measureJsonShare(encoding, other)];
+      return Math.min(...shares) > 0 && Math.max(...shares) >= MIN_JSON_SHARE;
     };
-    return formOf(column) ?? FORMS.find(isShared);
-  }, samples);
-  // The samples were opened as one list.
-  return both((age) => embedded[age].map(({ path, as }) => ({ path: path.slice(1), as })));
+    return detectEncoding(column) ?? FORMS.find(isUsedByBoth);
+  });
+  // Each version's samples were opened as one list, so every path starts with a `[*]` too many.
+  return both((side) => embedded[side].map(({ path, as }) => ({ path: path.slice(1), as })));
 }
 
-/** The same as a matrix file can declare them, which allows no plain text: by position, where every sample has some. */
-export function declarableIn(samples: Both<Json[]>): Both<Embedded[]> {
+/**
+ * The paths that a matrix file can list as `embedded`, which allows no plain text. If every sample mixes JSON with plain
+ * text in a list, the JSON is named by its position: `content[1].text`.
+ */
+export function findDeclarableEmbedded(samples: Both<Json[]>): Both<Embedded[]> {
   const found = embeddedInAny(samples);
-  return both((age) => {
-    const all = samples[age].map((sample) => opened(migrationOf(found), VERSIONS[age], sample));
-    return found[age].flatMap(({ path, as }) => {
-      const held = all.map((payload) => matches(payload, path).filter(({ value }) => !isAbsent(value)));
-      const json = held.map((texts) => texts.filter(({ value }) => childOf(value, UNOPENED) === undefined));
-      if (json.some(({ length }, i) => length > 0 && length === held[i]?.length)) return [{ path, as }];
-      return (json.find(({ length }) => length > 0) ?? []).map(({ keys }) => ({ path: bind(path, keys), as }));
+  return both((side) => {
+    const payloads = samples[side].map((sample) => opened(migrationOf(found), VERSIONS[side], sample));
+    return found[side].flatMap(({ path, as }) => {
+      let byPosition: Embedded[] = [];
+      for (const payload of payloads) {
+        const strings = matches(payload, path).filter(({ value }) => !isAbsent(value));
+        const withJson = strings.filter(({ value }) => childOf(value, UNOPENED) === undefined);
+        if (withJson.length > 0 && withJson.length === strings.length) return [{ path, as }];
+        if (byPosition.length === 0) byPosition = withJson.map(({ keys }) => ({ path: bind(path, keys), as }));
+      }
+      return byPosition;
     });
   });
 }

@@ -1,3 +1,6 @@
+// Guesses how an old column and a new one hold the same values: in two units, such as 19.99 dollars and 1999 cents, or
+// as two spellings of an enum. A unit is kept only if the built-in conversion turns each old value into the new one.
+
 import type { Held, Place } from '../fields/field.js';
 import { parseInstant } from '../fields/instant.js';
 import { currencyAt } from '../fields/read.js';
@@ -5,172 +8,197 @@ import { kindOf, sizeAt, UNIT_NAMES } from '../fields/units.js';
 import { sameMeaning } from '../fields/value.js';
 import { decimal, isComputable } from '../json/decimal.js';
 import type { Json, Numeric } from '../json/value.js';
-import { type Age, type Both, both } from './both.js';
-import { type Column, type ColumnValue, isScalar, pairUp } from './columns.js';
-import { currencyFor } from './currency.js';
-import { type Hint, hintOf } from './hints.js';
+import { type Both, both, NEW, OLD, otherThan, SIDES, type SideIndex } from './both.js';
+import { type Column, type ColumnEntry, isScalar, linesUp, listValues } from './columns.js';
+import { findCurrency } from './currency.js';
+import { guessUnixTime, type NameHints, readNameHints } from './hints.js';
 import { respellInTypeOf } from './reshape.js';
 
-/** A column of numbers or times, with what is known of it before it is compared with any other. */
-export interface Measure {
-  column: Column;
-  payload: Json;
-  form: 'number' | 'text' | 'rfc3339';
-  /** The size of its first value that is not 0, roughly. For a time, in seconds. */
-  size: number;
-  hint: Hint;
-  currency: Column | undefined;
-}
-
-/** How the two samples may write one quantity. */
-interface Forms {
-  places: Both<Place>;
-  /** Whether its currency is only a placeholder. */
-  assumed?: boolean;
-}
-
-/** Two columns whose values say the same. */
-export interface Pair extends Forms {
+/** An old column and a new one that hold the same values, with how each version writes them. */
+export interface Pair {
   columns: Both<Column>;
-  /** For a form that is no unit: what it is. */
+  places: Both<Place>;
+  /** The samples name no currency, so USD was put in. */
+  isCurrencyAssumed?: boolean;
+  /** Describes a change that is not one of unit. */
   note?: string | undefined;
 }
 
-const DECIMAL_PATTERN = /^-?(0|[1-9]\d*)(\.\d+)?$/;
+/** A column of numbers or timestamps, with the clues to its unit. */
+export interface NumericColumn {
+  column: Column;
+  payload: Json;
+  writtenAs: 'number' | 'text' | 'rfc3339';
+  /** Its first value that is not 0, as a double. A timestamp is given in Unix seconds. */
+  example: number;
+  hints: NameHints;
+  currency: Column | undefined;
+}
 
-/** The largest amount that a starter build can compute with exactly. */
-const LARGEST = 1e15;
-const SCALES = [10, 100, 1e3, 1e4, 1e6, 1e9, 60, 3600, 1024];
+const DECIMAL_PATTERN = /^-?(0|[1-9]\d*)(\.\d+)?$/;
+/** A starter build computes exactly only with numbers below this. */
+const EXACT_LIMIT = 1e15;
+const COMMON_FACTORS = [10, 100, 1e3, 1e4, 1e6, 1e9, 60, 3600, 1024];
 
 /** Likelier units first: a factor of 1,000 is more often seconds and milliseconds than milliseconds and microseconds. */
-const UNITS = [...new Set(['s', 'ms', ...UNIT_NAMES])].filter((u) => !['money', 'instant'].includes(kindOf(u) ?? ''));
-const EPOCHS = ['unix-s', 'unix-ms', 'unix-us', 'unix-ns'];
+const PLAIN_UNITS = [...new Set(['s', 'ms', ...UNIT_NAMES])].filter(
+  (unit) => kindOf(unit) !== 'money' && kindOf(unit) !== 'instant',
+);
+const EPOCH_UNITS = UNIT_NAMES.filter((unit) => unit.startsWith('unix-'));
 
-const sizeOf = (unit: string): number => Number(sizeAt({ path: [], unit }, undefined));
-const near = (a: number, b: number): boolean => Math.abs(a / b - 1) < 1e-9;
+const getUnitSize = (unit: string): number => Number(sizeAt({ path: [], unit }, undefined));
+const isNearly = (a: number, b: number): boolean => Math.abs(a / b - 1) < 1e-9;
 
-export function measureOf(column: Column, payload: Json, currencies: readonly Column[]): Measure | undefined {
-  const values = column.entries.map(({ value }) => value);
-  const isText = (test: (text: string) => unknown): boolean =>
-    column.type === 'string' && values.every((value) => test(value as string));
-  const form = column.type === 'number' ? 'number' : isText((t) => DECIMAL_PATTERN.test(t)) ? 'text' : 'rfc3339';
-  if (form === 'rfc3339' && !isText(parseInstant)) return undefined;
-  const numbers = values.map((v) => (form === 'rfc3339' && parseInstant(v as string)) || decimal(v as Numeric));
+function detectWriting(column: Column): NumericColumn['writtenAs'] | undefined {
+  if (column.type !== 'string') return column.type === 'number' ? 'number' : undefined;
+  const texts = listValues(column) as string[];
+  if (texts.every((text) => DECIMAL_PATTERN.test(text))) return 'text';
+  return texts.every((text) => parseInstant(text)) ? 'rfc3339' : undefined;
+}
+
+/** Undefined if the column holds anything but numbers or timestamps. */
+export function toNumericColumn(column: Column, payload: Json, currencies: Column[]): NumericColumn | undefined {
+  const writtenAs = detectWriting(column);
+  if (!writtenAs) return undefined;
+  const numbers = listValues(column).map(
+    (value) => (writtenAs === 'rfc3339' && parseInstant(value as string)) || decimal(value as Numeric),
+  );
   if (!numbers.every(isComputable)) return undefined;
-  const size = numbers.find((number) => !number.eq(0))?.toNumber() ?? 0;
-  return { column, payload, form, size, hint: hintOf(column.path), currency: currencyFor(column, currencies) };
+  const example = numbers.find((number) => !number.eq(0))?.toNumber() ?? 0;
+  const currency = findCurrency(column, currencies);
+  return { column, payload, writtenAs, example, hints: readNameHints(column.path), currency };
 }
 
-function placesOf(pair: Both<Measure>, form: (measure: Measure, age: Age) => Omit<Place, 'path'>): Both<Place> {
-  return both((age) => {
-    const { column, form: written } = pair[age];
-    return { path: column.path, ...form(pair[age], age), ...(written === 'text' && { asString: true }) };
+function makeMatch(sides: Both<NumericColumn>, getUnit: (side: SideIndex) => Partial<Place>): Pair {
+  const places = both((side) => {
+    const { column, writtenAs } = sides[side];
+    return { path: column.path, ...getUnit(side), ...(writtenAs === 'text' && { asString: true }) };
   });
+  return { columns: both((side) => sides[side].column), places };
 }
 
-function asInstant(pair: Both<Measure>): Forms[] {
-  const stated = pair.find(({ form }) => form === 'rfc3339');
-  if (!stated && pair.some(({ hint }) => hint.kinds.length > 0 && !hint.kinds.some((k) => /instant|duration/.test(k))))
-    return [];
-  // With no date to go by, a count from 1970 is one that falls between 1973 and 2286.
-  const fits = (seconds: number): boolean => (stated ? near(seconds, stated.size) : seconds >= 1e8 && seconds < 1e10);
-  const units = pair.map(({ form, size }) => (form === 'rfc3339' ? form : EPOCHS.find((u) => fits(size * sizeOf(u)))));
-  if (units.includes(undefined) || (!stated && units[0] === units[1])) return [];
-  return [{ places: placesOf(pair, (_, age) => ({ unit: units[age] })) }];
+/** One side is a timestamp, so the other's unit is the one that gives the same time. */
+function proposeTimestamp(sides: Both<NumericColumn>, timestamp: NumericColumn): Pair[] {
+  const units = sides.map(({ writtenAs, example }) =>
+    writtenAs === 'rfc3339'
+      ? writtenAs
+      : EPOCH_UNITS.find((unit) => isNearly(example * getUnitSize(unit), timestamp.example)),
+  );
+  return units.includes(undefined) ? [] : [makeMatch(sides, (side) => ({ unit: units[side] }))];
 }
 
-function asMoney(pair: Both<Measure>): Forms[] {
-  const [old, next] = pair;
-  const hinted = pair.findIndex(({ hint }) => hint.unit === 'minor');
-  const equalSizes = near(old.size, next.size);
-  if (equalSizes && (hinted < 0 || old.hint.unit === next.hint.unit)) return [];
-  const minor = equalSizes ? hinted : Number(Math.abs(next.size) > Math.abs(old.size));
-  const stated = (old.currency ?? next.currency)?.entries[0]?.value as string | undefined;
-  const code = stated ?? old.hint.currency ?? next.hint.currency;
-  const places = placesOf(pair, ({ currency }, age) => ({
-    unit: age === minor ? 'minor' : 'major',
-    ...(currency ? { currencyPath: currency.path } : { currency: code ?? 'USD' }),
-  }));
-  return [{ places, assumed: code === undefined }];
+function proposeUnixTimes(sides: Both<NumericColumn>): Pair[] {
+  const mayBeTime = ({ hints: { kinds } }: NumericColumn): boolean =>
+    kinds.length === 0 || kinds.includes('instant') || kinds.includes('duration');
+  const units = sides.map(({ example }) => guessUnixTime(example)?.unit);
+  if (!sides.every(mayBeTime) || units.includes(undefined) || units[OLD] === units[NEW]) return [];
+  return [makeMatch(sides, (side) => ({ unit: units[side] }))];
 }
 
-function inUnits(pair: Both<Measure>): Forms[] {
-  const factor = pair[1].size / pair[0].size;
-  return UNITS.flatMap((from) =>
-    UNITS.filter((to) => to !== from && kindOf(to) === kindOf(from) && near(sizeOf(from) / sizeOf(to), factor)).map(
-      (to) => ({ places: placesOf(pair, (_, age) => ({ unit: age === 0 ? from : to })) }),
-    ),
+function proposeMoney(sides: Both<NumericColumn>): Pair[] {
+  const [old, next] = sides;
+  let minorSide: SideIndex | undefined = Math.abs(next.example) > Math.abs(old.example) ? NEW : OLD;
+  if (isNearly(old.example, next.example)) {
+    // 500 yen are 500 minor units, so only a name can tell which side is which.
+    minorSide = SIDES.find((side) => sides[side].hints.unit === 'minor');
+    if (minorSide === undefined || old.hints.unit === next.hints.unit) return [];
+  }
+  const codeInSample = (old.currency ?? next.currency)?.entries[0]?.value as string | undefined;
+  const code = codeInSample ?? old.hints.currency ?? next.hints.currency;
+  const match = makeMatch(sides, (side) => {
+    const unit = side === minorSide ? 'minor' : 'major';
+    const currencyPath = sides[side].currency?.path;
+    return currencyPath ? { unit, currencyPath } : { unit, currency: code ?? 'USD' };
+  });
+  return [{ ...match, isCurrencyAssumed: code === undefined }];
+}
+
+/** Every two units of one kind that differ by `factor`. */
+function proposePlainUnits(sides: Both<NumericColumn>, factor: number): Pair[] {
+  return PLAIN_UNITS.flatMap((from) =>
+    PLAIN_UNITS.filter((to) => to !== from && kindOf(to) === kindOf(from))
+      .filter((to) => isNearly(getUnitSize(from) / getUnitSize(to), factor))
+      .map((to) => makeMatch(sides, (side) => ({ unit: side === OLD ? from : to }))),
   );
 }
 
-/** How much the names and the currency keys speak for some units. Below 1, nothing does, or a name says otherwise. */
-function support(pair: Both<Measure>, { places }: Forms): number {
-  const scores = pair.map(({ hint, currency }, age) => {
-    const unit = places[age]?.unit;
-    const kind = kindOf(unit);
-    if (hint.unit !== undefined) return hint.unit === unit ? 8 : -100;
-    return (kind && hint.kinds.includes(kind) ? 2 : 0) + (kind === 'money' && currency ? 1 : 0);
-  });
-  return scores.reduce((sum, score) => sum + score);
+/** How strongly a column's name and currency key suggest a unit. Negative if the name says another unit. */
+function scoreUnit({ hints, currency }: NumericColumn, { unit }: Place): number {
+  if (hints.unit !== undefined) return hints.unit === unit ? 8 : -100;
+  const kind = kindOf(unit);
+  return (kind && hints.kinds.includes(kind) ? 2 : 0) + (kind === 'money' && currency ? 1 : 0);
 }
 
-function hypotheses(pair: Both<Measure>): Forms[] {
-  const [old, next] = pair;
-  if (pair.some(({ form }) => form === 'rfc3339')) return asInstant(pair);
-  const factor = next.size / old.size;
-  const plain = { places: placesOf(pair, () => ({})) };
-  if (old.size === 0 || next.size === 0) return [plain];
-  // Sizes aside, every unit is a whole multiple of the smaller ones. This spares most pairs the rest.
-  const times = Math.max(factor, 1 / factor);
-  if (!near(times, Math.round(times)) && kindOf(old.hint.unit ?? next.hint.unit) !== 'size') return [];
-  const named = [...asMoney(pair), ...inUnits(pair)]
-    .filter((forms) => support(pair, forms) > 0)
-    .sort((a, b) => support(pair, b) - support(pair, a));
-  const scaled = SCALES.filter((scale) => near(scale, times)).map((scale) => ({
-    places: placesOf(pair, (_, age) => (age === Number(factor < 1) ? { scale } : { scale: 1 })),
-  }));
-  return [...asInstant(pair), ...named, ...scaled, plain];
+/** The units that the first values of two columns allow, likeliest first. */
+function proposeUnits(sides: Both<NumericColumn>): Pair[] {
+  const [old, next] = sides;
+  const timestamp = sides.find(({ writtenAs }) => writtenAs === 'rfc3339');
+  if (timestamp) return proposeTimestamp(sides, timestamp);
+  if (old.example === 0 || next.example === 0) return [makeMatch(sides, () => ({}))];
+
+  const factor = next.example / old.example;
+  const ratio = Math.max(factor, 1 / factor);
+  // Except for sizes (kB and KiB), a unit is a whole multiple of the smaller ones. Most columns are ruled out here.
+  if (!isNearly(ratio, Math.round(ratio)) && kindOf(old.hints.unit ?? next.hints.unit) !== 'size') return [];
+
+  const score = ({ places }: Pair): number => scoreUnit(old, places[OLD]) + scoreUnit(next, places[NEW]);
+  const suggestedByNames = [...proposeMoney(sides), ...proposePlainUnits(sides, factor)]
+    .filter((match) => score(match) > 0)
+    .sort((a, b) => score(b) - score(a));
+  const sideWithLargerUnit = factor < 1 ? NEW : OLD;
+  const scaled = COMMON_FACTORS.filter((scale) => isNearly(scale, ratio)).map((scale) =>
+    makeMatch(sides, (side) => ({ scale: side === sideWithLargerUnit ? scale : 1 })),
+  );
+  return [...proposeUnixTimes(sides), ...suggestedByNames, ...scaled, makeMatch(sides, () => ({}))];
 }
 
-const isLong = ({ value }: ColumnValue): boolean => Math.abs(Number(String(value))) >= LARGEST;
+const isHuge = ({ value }: ColumnEntry): boolean => Math.abs(Number(String(value))) >= EXACT_LIMIT;
 
 /** Whether a column holds whole numbers that may be too long for a double. */
-export const holdsIds = ({ entries }: Column): boolean =>
-  entries.some(isLong) && entries.every(({ value }) => /^-?\d{1,20}$/.test(String(value)));
-
-/** Whether a starter build can read every value at this place. Past `LARGEST`, it reads only ids and times. */
-function isReadable({ column }: Measure, { unit, scale }: Place): boolean {
-  return kindOf(unit) === 'instant' || !column.entries.some(isLong) || (!unit && !scale && holdsIds(column));
+export function holdsLongIds({ entries }: Column): boolean {
+  return entries.some(isHuge) && entries.every(({ value }) => /^-?\d{1,20}$/.test(String(value)));
 }
 
-/** Two columns as the spellings of one enum, if each old value goes with one new one. A flag has both of its values. */
+/** A starter build can read a huge number only if it is an id or a time. */
+function canStarterRead(column: Column, { unit, scale }: Place): boolean {
+  return kindOf(unit) === 'instant' || !column.entries.some(isHuge) || (!unit && !scale && holdsLongIds(column));
+}
+
+/** The likeliest units in which all the values of two columns are equal. */
+export function matchByUnit(sides: Both<NumericColumn>): Pair | undefined {
+  return proposeUnits(sides).find(({ columns, places }) => {
+    const toHeld = (side: SideIndex, { keys, value }: ColumnEntry): Held => ({
+      value,
+      place: places[side],
+      currency: currencyAt(sides[side].payload, places[side], keys),
+    });
+    const areEqual = linesUp(...columns, (old, next) => sameMeaning(toHeld(OLD, old), toHeld(NEW, next)));
+    return areEqual && SIDES.every((side) => canStarterRead(columns[side], places[side]));
+  });
+}
+
+/** If the samples show only that `true` became `"true"` or `1`, this is what `false` became. */
+function inferOtherFlagValue(columns: Both<Column>, seen: Both<Json>[]): Both<Json>[] {
+  const booleanSide = SIDES.find((side) => columns[side].type === 'boolean');
+  const [first] = seen as [Both<Json>];
+  if (booleanSide === undefined || seen.some((values) => values[booleanSide] !== first[booleanSide])) return [];
+  if (!/^(true|false|0|1)$/.test(String(first[otherThan(booleanSide)]))) return [];
+  return [both((side) => respellInTypeOf(first[side], !respellInTypeOf(true, first[side])) as Json)];
+}
+
+/** Matches two columns as the spellings of one enum. Empty unless their values correspond one to one. */
 export function asMembers(columns: Both<Column>): Pair[] {
   const [old, next] = columns;
-  if (!columns.every(isScalar) || !pairUp(old, next, () => true)) return [];
+  if (!columns.every(isScalar) || !linesUp(old, next)) return [];
   const seen = old.entries.map(({ value }, i): Both<Json> => [value, next.entries[i]?.value as Json]);
-  const flag = columns.findIndex(({ type }) => type === 'boolean');
-  const [first] = seen as [Both<Json>];
-  if (flag >= 0 && seen.every((pair) => pair[flag] === first[flag]) && /^(true|false|0|1)$/.test(`${first[1 - flag]}`))
-    seen.push(both((age) => respellInTypeOf(first[age], !respellInTypeOf(true, first[age])) as Json));
-  const members = new Map(seen.map((pair) => [String(pair[0]), pair]));
-  const counts = [seen.map(([, value]) => String(value)), seen.map(String)].map((all) => new Set(all).size);
-  if (counts.some((count) => count !== members.size)) return [];
-  const places = both((age) => ({
-    path: columns[age].path,
-    values: Object.fromEntries([...members].map(([meaning, pair]) => [meaning, pair[age]])),
+  seen.push(...inferOtherFlagValue(columns, seen));
+  const members = new Map(seen.map((values) => [String(values[OLD]), values]));
+  const newValues = new Set(seen.map((values) => String(values[NEW])));
+  const combinations = new Set(seen.map(String));
+  if (newValues.size !== members.size || combinations.size !== members.size) return [];
+  const places = both((side) => ({
+    path: columns[side].path,
+    values: Object.fromEntries([...members].map(([meaning, values]) => [meaning, values[side]])),
   }));
   return [{ columns, places }];
-}
-
-/** The likeliest way in which two columns say the same, by the conversion that the built-in adapter uses. */
-export function formsOf(pair: Both<Measure>): Forms | undefined {
-  return hypotheses(pair).find(({ places }) => {
-    const heldAt = (age: Age, { keys, value }: ColumnValue): Held => ({
-      value,
-      place: places[age],
-      currency: currencyAt(pair[age].payload, places[age], keys),
-    });
-    const agree = pairUp(pair[0].column, pair[1].column, (a, b) => sameMeaning(heldAt(0, a), heldAt(1, b)));
-    return agree && isReadable(pair[0], places[0]) && isReadable(pair[1], places[1]);
-  });
 }

@@ -1,14 +1,15 @@
+// What the name of a key suggests about its value: `timeout_ms` is a duration in milliseconds.
+// A name only chooses among the units that the values allow.
+
 import { exponentOf, kindOf, type UnitKind } from '../fields/units.js';
 import type { Path } from '../json/path.js';
-import { keyOf } from './columns.js';
 
-/** What a key's name says of its unit. It only ever chooses among units that the values allow. */
-export interface Hint {
+export interface NameHints {
   unit: string | undefined;
   kinds: UnitKind[];
-  /** As in `total_eur`. */
+  /** `EUR` for `total_eur`. */
   currency: string | undefined;
-  /** Its other words. */
+  /** The words that say what the value is: `timeout` for `timeout_ms`. */
   words: string[];
 }
 
@@ -42,8 +43,12 @@ const KIND_WORDS: Readonly<Record<UnitKind, string>> = {
   size: 'size memory quota',
 };
 
-/** Codes that are no English word, as `all`, `top` and `try` are. */
+/** Common currency codes. None is also an English word, as `all`, `top` and `try` are. */
 const CURRENCY_WORDS = 'usd eur gbp jpy chf cad aud nzd cny inr brl sek nok dkk pln krw mxn kwd';
+
+const hasWord = (list: string, word: string): boolean => list.split(' ').includes(word);
+
+export const isCommonCurrency = (code: string): boolean => hasWord(CURRENCY_WORDS, code.toLowerCase());
 
 /** The words of a key in lower case: `totalCents` and `total_cents` both give `total` and `cents`. */
 export function splitIntoWords(key: string): string[] {
@@ -51,26 +56,35 @@ export function splitIntoWords(key: string): string[] {
   return spaced.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
 }
 
-export function hintOf(path: Path): Hint {
-  const own = splitIntoWords(keyOf(path) ?? '');
-  // In `timeout.value` and `timeout.ms` the outer key is the one that names the thing.
-  const outer = splitIntoWords(path.filter((step) => typeof step === 'string').at(-2) ?? '');
-  const among = (words: string, list: string[] = own): string | undefined =>
-    list.findLast((word) => words.split(' ').includes(word));
-  const [unit, unitWords = ''] = Object.entries(UNIT_WORDS).find(([, words]) => among(words)) ?? [];
-  const currency = among(CURRENCY_WORDS)?.toUpperCase();
-  const named = own.filter((word) => !among(`${unitWords} value amount`, [word]));
-  const words = named.length > 0 ? named : [...outer, ...own.filter((word) => !among(unitWords, [word]))];
-  const kinds = (Object.keys(KIND_WORDS) as UnitKind[]).filter(
-    (kind) =>
-      kindOf(unit) === kind ||
-      among(KIND_WORDS[kind], [...words, ...own]) ||
-      (kind === 'money' && exponentOf(currency ?? '')),
-  );
-  return { unit, kinds, currency, words };
+export function readNameHints(path: Path): NameHints {
+  const keys = path.filter((step) => typeof step === 'string');
+  const keyWords = splitIntoWords(keys.at(-1) ?? '');
+  const [unit, unitWords = ''] =
+    Object.entries(UNIT_WORDS).find(([, list]) => keyWords.some((word) => hasWord(list, word))) ?? [];
+  const currency = keyWords.findLast(isCommonCurrency)?.toUpperCase();
+
+  const otherWords = keyWords.filter((word) => !hasWord(unitWords, word));
+  let words = otherWords.filter((word) => word !== 'value' && word !== 'amount');
+  // In `timeout.value` and `timeout.ms`, the outer key says what the value is.
+  if (words.length === 0) words = [...splitIntoWords(keys.at(-2) ?? ''), ...otherWords];
+
+  const isSuggested = (kind: UnitKind): boolean =>
+    kindOf(unit) === kind ||
+    [...words, ...keyWords].some((word) => hasWord(KIND_WORDS[kind], word)) ||
+    (kind === 'money' && Boolean(exponentOf(currency ?? '')));
+  return { unit, kinds: (Object.keys(KIND_WORDS) as UnitKind[]).filter(isSuggested), currency, words };
 }
 
-/** Whether two names seem to speak of one thing. */
-export function related(a: Hint, b: Hint): boolean {
+/** Whether two names share a word, or suggest the same kind of quantity. */
+export function areRelatedNames(a: NameHints, b: NameHints): boolean {
   return a.words.some((word) => b.words.includes(word)) || a.kinds.some((kind) => b.kinds.includes(kind));
+}
+
+const EPOCH_UNITS_PER_SECOND = { 'unix-s': 1, 'unix-ms': 1e3, 'unix-us': 1e6, 'unix-ns': 1e9 };
+
+/** Reads a number as a Unix time, in the unit that puts it between 1973 and 2286. Undefined if no unit does. */
+export function guessUnixTime(value: number): { unit: string; seconds: number } | undefined {
+  return Object.entries(EPOCH_UNITS_PER_SECOND)
+    .map(([unit, perSecond]) => ({ unit, seconds: value / perSecond }))
+    .find(({ seconds }) => seconds >= 1e8 && seconds < 1e10);
 }

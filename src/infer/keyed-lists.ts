@@ -1,83 +1,93 @@
+// Handles a list that is a map in the other version: `[{ "sku": "a", "n": 1 }]` and `{ "a": { "n": 1 } }`.
+// The map is rewritten as a list, the two lists are matched as usual, and the matches get the map's paths back.
+
 import { childOf, withValue } from '../json/access.js';
 import { bind, contains, EVERY_KEY, formatPath, overlaps, type Path } from '../json/path.js';
 import { isNumeric, isObject, type Json, type JsonObject } from '../json/value.js';
-import { type Age, type Both, both, otherThan } from './both.js';
-import { type Column, type ColumnValue, pairUp, type Sample, toSample } from './columns.js';
+import { type Both, both, otherThan, SIDES, type SideIndex } from './both.js';
+import { type Column, type ColumnEntry, linesUp, listUnsharedColumns, type Sample, toSample } from './columns.js';
 import type { Pair } from './forms.js';
 
-// A map that is a list in the other sample is matched as that list, and its fields are then given its own paths.
-
-export interface ListedMap {
-  /** The version that has the list. */
-  age: Age;
+export interface KeyedList {
+  listSide: SideIndex;
   list: Column;
   map: Column;
-  key: string;
-  /** Where the map holds bare values: the key that the list's items have them under. */
-  bare: string | undefined;
+  /** The key of the list's items whose values are the map's keys: `sku`. */
+  keyedBy: string;
+  /** If the map holds plain values, as in `{ "a": 1 }`: the key under which the list's items hold them. */
+  valueKey: string | undefined;
 }
 
-function listedMap(age: Age, list: Column, map: Column): ListedMap[] {
-  const [first] = list.entries.flatMap(({ value }) => value as Json[]);
-  const keys = isObject(first) ? Object.keys(first) : [];
-  const names = (key: string, items: Json[], entries: JsonObject): boolean => {
-    const held = new Set(items.map((item) => String(childOf(item, key))));
-    const count = Object.keys(entries).length;
-    return items.length === count && held.size === count && [...held].every((name) => Object.hasOwn(entries, name));
-  };
-  const key = keys.find((one) => pairUp(list, map, (a, b) => names(one, a.value as Json[], b.value as JsonObject)));
-  if (key === undefined) return [];
-  const areRecords = map.entries.every(({ value }) => Object.values(value as JsonObject).every(isObject));
-  const bare = areRecords ? undefined : keys.find((one) => one !== key);
-  return (areRecords ? keys.length > 1 : keys.length === 2) ? [{ age, list, map, key, bare }] : [];
+/** Whether the values of the items' `key` are exactly the keys of the map. */
+function namesEveryEntry(key: string, items: Json[], map: JsonObject): boolean {
+  const names = new Set(items.map((item) => String(childOf(item, key))));
+  const size = Object.keys(map).length;
+  return items.length === size && names.size === size && [...names].every((name) => Object.hasOwn(map, name));
 }
 
-/** The lists whose items name just the keys of a map that only the other sample has. */
-export function listedMapsIn(samples: Both<Sample>): ListedMap[] {
-  const typed = both((age) => new Set(samples[age].columns.map(({ type, text }) => `${type} ${text}`)));
-  const only = (age: Age, wanted: string): Column[] =>
-    samples[age].columns.filter(({ type, text }) => type === wanted && !typed[otherThan(age)].has(`${type} ${text}`));
-  const all = both((age) => {
-    const maps = only(otherThan(age), 'object');
-    return only(age, 'array').flatMap((list) => maps.flatMap((map) => listedMap(age, list, map)));
-  }).flat();
-  const meet = (a: ListedMap, b: ListedMap): boolean =>
+function matchListToMap(listSide: SideIndex, list: Column, map: Column): KeyedList | undefined {
+  const [firstItem] = list.entries.flatMap(({ value }) => value as Json[]);
+  const itemKeys = isObject(firstItem) ? Object.keys(firstItem) : [];
+  const keyedBy = itemKeys.find((key) =>
+    linesUp(list, map, (a, b) => namesEveryEntry(key, a.value as Json[], b.value as JsonObject)),
+  );
+  if (keyedBy === undefined) return undefined;
+  const holdsObjects = map.entries.every(({ value }) => Object.values(value as JsonObject).every(isObject));
+  if (holdsObjects ? itemKeys.length < 2 : itemKeys.length !== 2) return undefined;
+  return { listSide, list, map, keyedBy, valueKey: holdsObjects ? undefined : itemKeys.find((key) => key !== keyedBy) };
+}
+
+/** The lists of either sample that are maps in the other. Of two that overlap, only the first is kept. */
+export function findKeyedLists(samples: Both<Sample>): KeyedList[] {
+  const unshared = both((side) => listUnsharedColumns(samples[side], samples[otherThan(side)]));
+  const found = SIDES.flatMap((side) => {
+    const lists = unshared[side].filter(({ type }) => type === 'array');
+    const maps = unshared[otherThan(side)].filter(({ type }) => type === 'object');
+    return lists.flatMap((list) => maps.flatMap((map) => matchListToMap(side, list, map) ?? []));
+  });
+  const overlap = (a: KeyedList, b: KeyedList): boolean =>
     overlaps(a.list.path, b.list.path) || overlaps(a.map.path, b.map.path);
-  return all.filter((one, i) => !all.slice(0, i).some((earlier) => meet(earlier, one)));
+  return found.filter((keyed, i) => !found.slice(0, i).some((earlier) => overlap(earlier, keyed)));
 }
 
-export function withLists(samples: Both<Sample>, maps: readonly ListedMap[]): Both<Sample> {
-  return both((age) => {
-    let { payload } = samples[age];
-    for (const { list, map, key, bare } of maps.filter((one) => one.age !== age)) {
+/** The path of the list or of the map, whichever this side has. */
+export function getContainerPath({ listSide, list, map }: KeyedList, side: SideIndex): Path {
+  return side === listSide ? list.path : map.path;
+}
+
+/** Rewrites each map as a list, in the order of the other sample's list. */
+export function rewriteMapsAsLists(samples: Both<Sample>, keyedLists: readonly KeyedList[]): Both<Sample> {
+  return both((side) => {
+    let { payload } = samples[side];
+    for (const { list, map, keyedBy, valueKey } of keyedLists.filter(({ listSide }) => listSide !== side)) {
       for (const [i, { keys, value }] of map.entries.entries()) {
-        const items = ((list.entries[i] as ColumnValue).value as JsonObject[]).map(({ [key]: name }) => {
+        const items = ((list.entries[i] as ColumnEntry).value as JsonObject[]).map(({ [keyedBy]: name }) => {
           const entry = childOf(value, String(name));
-          return { [key]: name, ...(bare === undefined ? (entry as JsonObject) : { [bare]: entry }) } as JsonObject;
+          return { [keyedBy]: name, ...(valueKey === undefined ? (entry as JsonObject) : { [valueKey]: entry }) };
         });
-        payload = withValue(payload, bind(map.path, keys), items);
+        payload = withValue(payload, bind(map.path, keys), items as Json);
       }
     }
-    return payload === samples[age].payload ? samples[age] : toSample(payload, samples[age].isMap);
+    return payload === samples[side].payload ? samples[side] : toSample(payload, samples[side].isMap);
   });
 }
 
-/** A pair of `withLists` as the samples themselves have it. Undefined for the key that names the items. */
-export function asKeyed(pair: Pair, maps: readonly ListedMap[]): Pair | undefined {
-  const keyed = maps.find(({ age, list, map }) =>
-    both((at) => contains((at === age ? list : map).path, pair.places[at].path)).every(Boolean),
+/** Undoes `rewriteMapsAsLists` in a match. Undefined for the `keyedBy` key itself, which is no value of the map. */
+export function restoreMapPaths(match: Pair, keyedLists: readonly KeyedList[]): Pair | undefined {
+  const keyed = keyedLists.find((candidate) =>
+    SIDES.every((side) => contains(getContainerPath(candidate, side), match.places[side].path)),
   );
-  if (!keyed) return pair;
-  const { age, list, map, key, bare } = keyed;
-  if (pair.places[age].path[list.path.length + 1] === key) return undefined;
-  const depth = map.path.length;
-  const inMap = (path: Path): Path =>
-    contains(map.path, path) ? path.toSpliced(depth, bare === undefined ? 1 : 2, EVERY_KEY) : path;
-  const keyIsNumber = list.entries.some(({ value }) => isNumeric(childOf(childOf(value, 0), key)));
-  const places = both((at) => {
-    const place = pair.places[at];
-    if (at === age) return { ...place, keyedBy: key, keyIsNumber };
-    return { ...place, path: inMap(place.path), currencyPath: place.currencyPath && inMap(place.currencyPath) };
+  if (!keyed) return match;
+  const { listSide, list, map, keyedBy, valueKey } = keyed;
+  if (match.places[listSide].path[list.path.length + 1] === keyedBy) return undefined;
+  const toMapPath = (path: Path): Path =>
+    contains(map.path, path) ? path.toSpliced(map.path.length, valueKey === undefined ? 1 : 2, EVERY_KEY) : path;
+  const keyIsNumber = list.entries.some(({ value }) => isNumeric(childOf(childOf(value, 0), keyedBy)));
+  const places = both((side) => {
+    const place = match.places[side];
+    if (side === listSide) return { ...place, keyedBy, keyIsNumber };
+    return { ...place, path: toMapPath(place.path), currencyPath: place.currencyPath && toMapPath(place.currencyPath) };
   });
-  return { ...pair, places, columns: both((at) => ({ ...pair.columns[at], text: formatPath(places[at].path) })) };
+  const columns = both((side) => ({ ...match.columns[side], text: formatPath(places[side].path) }));
+  return { ...match, places, columns };
 }

@@ -1,3 +1,6 @@
+// Guesses for two columns that differ by something other than a unit: a placeholder for null, an offset, a local time,
+// or a move into a list. A guess is kept only if the built-in conversion turns the old sample into the new one.
+
 import { layoutOf } from '../fields/codecs/wall-clock.js';
 import { converter } from '../fields/convert.js';
 import { containersOf, type Field, type Place, wildcardsIn } from '../fields/field.js';
@@ -7,88 +10,94 @@ import { matches } from '../json/access.js';
 import { decimal, isComputable, numberFromDecimal } from '../json/decimal.js';
 import { isWildcard } from '../json/path.js';
 import type { Json, Numeric } from '../json/value.js';
-import { type Age, type Both, both, otherThan, VERSIONS } from './both.js';
-import type { Column } from './columns.js';
+import { type Both, both, NEW, OLD, otherThan, SIDES, VERSIONS } from './both.js';
+import { type Column, listValues } from './columns.js';
 import { migrationOf } from './embedded-in.js';
 import type { Pair } from './forms.js';
+import { guessUnixTime } from './hints.js';
 
-// Forms that are no unit. Each guess says how `ours` may be written, given `theirs`.
-
-type FormGuess = (ours: Column, theirs: Column) => [note: string, ours: Partial<Place>, theirs?: Partial<Place>][];
+/** The keys to add to the place of one column, and to the place of the other. */
+interface FormGuess {
+  note: string;
+  place: Partial<Place>;
+  otherPlace?: Partial<Place>;
+}
 
 const PLACEHOLDERS: Json[] = ['', -1, 'N/A', 'n/a', '-'];
-const valuesOf = ({ entries }: Column): Json[] => entries.map(({ value }) => value);
 
-const placeholder: FormGuess = (ours, theirs) => {
-  const absentAs = PLACEHOLDERS.filter((value) => valuesOf(ours).includes(value) && !valuesOf(theirs).includes(value));
-  return absentAs.length > 0 && theirs.gaps ? [['a placeholder stands for no value', { absentAs }]] : [];
-};
-
-/** Any two numbers differ by something, so it takes three, or the one offset that is famous. */
-const shift: FormGuess = (ours, theirs) => {
-  if (ours.type !== 'number' || theirs.type !== 'number') return [];
-  const [a, b] = both((age) => decimal((age === 0 ? ours : theirs).entries[0]?.value as Numeric));
-  return (isComputable(a) && isComputable(b) ? [1, -1] : []).flatMap((scale): ReturnType<FormGuess> => {
-    const offset = b.minus(a.times(scale));
-    const isShown = offset.gt(0) && (new Set(valuesOf(ours)).size >= 3 || offset.eq('273.15'));
-    return isShown
-      ? [['it is counted from another zero', { scale, offset: numberFromDecimal(offset) }, { scale: 1 }]]
-      : [];
-  });
-};
-
-const wallClock: FormGuess = (ours, theirs) => {
-  const [wall, other] = [ours.entries[0]?.value, theirs.entries[0]?.value];
-  if (!layoutOf(wall) || other === undefined) return [];
-  const unit = typeof other === 'string' ? 'rfc3339' : Number(other) > 1e11 ? 'unix-ms' : 'unix-s';
-  const seconds =
-    unit === 'rfc3339' ? Number(parseInstant(other as string)) : Number(other) / (unit === 'unix-s' ? 1 : 1e3);
-  const minutes = Math.round((Date.parse(`${wall}Z`.replaceAll('/', '-').replace(' ', 'T')) / 1e3 - seconds) / 60);
-  if (!(Math.abs(minutes) <= 14 * 60 && minutes % 15 === 0)) return [];
-  const zone = (minutes < 0 ? '-' : '+') + new Date(Math.abs(minutes) * 60_000).toISOString().slice(11, 16);
-  return [
-    [
-      'it is a local time (where clocks change, name the zone in place of the offset)',
-      { unit: 'local', zone },
-      { unit },
-    ],
-  ];
-};
-
-const inList: FormGuess = ({ path }, theirs) => {
-  if (wildcardsIn(path) !== wildcardsIn(theirs.path) + 1) return [];
-  const last = path.with(path.findLastIndex(isWildcard), -1);
-  return [
-    ['every item of a list holds it', {}],
-    ['the last item of a list holds it', { path: last }],
-  ];
-};
-
-/** The ways in which two columns may say the same, where the built-in conversion of the samples bears them out. */
-export function likelyForms(columns: Both<Column>, payloads: Both<Json>): Pair[] {
-  const guesses = ([0, 1] as Age[]).flatMap((age) =>
-    [placeholder, shift, wallClock, inList]
-      .flatMap((guess) => guess(columns[age], columns[otherThan(age)]))
-      .map(([note, ours, theirs]) => ({
-        columns,
-        note,
-        places: both((at): Place => ({ path: columns[at].path, ...(at === age ? ours : theirs) })),
-      })),
+function guessPlaceholder(column: Column, other: Column): FormGuess[] {
+  const absentAs = PLACEHOLDERS.filter(
+    (text) => listValues(column).includes(text) && !listValues(other).includes(text),
   );
-  return guesses.filter(({ places: [v1, v2] }) => {
-    const field: Field = { name: 'guess', at: { v1, v2 }, optional: columns.some(({ gaps }) => gaps) };
-    const { payload, refusals } = converter({ ...migrationOf([[], []]), fields: [field] }, ...VERSIONS)(payloads[0]);
-    return refusals.length === 0 && !disagreement(field, { payload, place: v2 }, { payload: payloads[1], place: v2 });
+  return absentAs.length > 0 && other.gaps ? [{ note: 'a placeholder stands for no value', place: { absentAs } }] : [];
+}
+
+/** Any two numbers differ by some offset. So it takes three different values, or the offset of kelvins from Celsius. */
+function guessOffset(column: Column, other: Column): FormGuess[] {
+  if (column.type !== 'number' || other.type !== 'number') return [];
+  const value = decimal(column.entries[0]?.value as Numeric);
+  const otherValue = decimal(other.entries[0]?.value as Numeric);
+  if (!isComputable(value) || !isComputable(otherValue)) return [];
+  return [1, -1].flatMap((scale) => {
+    const offset = otherValue.minus(value.times(scale));
+    if (offset.lte(0) || (new Set(listValues(column)).size < 3 && !offset.eq('273.15'))) return [];
+    const place = { scale, offset: numberFromDecimal(offset) };
+    return { note: 'it is counted from another zero', place, otherPlace: { scale: 1 } };
   });
 }
 
-/** Whether the samples leave no likelier form. Only a place in a list can have one. */
-export function isShown({ columns, places }: Pair, payloads: Both<Json>): boolean {
-  const age = ([0, 1] as Age[]).find((at) => wildcardsIn(columns[at].path) > wildcardsIn(columns[otherThan(at)].path));
-  if (age === undefined) return true;
-  // The second of two items need not be the last, and a list that only one version has cannot be written to.
-  const values = valuesOf(columns[age]);
-  if (places[age].path.includes(-1)) return values.length > 2 && new Set(values).size > 1;
-  const list = containersOf(columns[age].path).at(-1) ?? [];
-  return matches(payloads[otherThan(age)], list).some(({ value }) => Array.isArray(value));
+function guessLocalTime(column: Column, other: Column): FormGuess[] {
+  const localTime = column.entries[0]?.value;
+  const instant = other.entries[0]?.value;
+  if (!layoutOf(localTime) || instant === undefined) return [];
+  const { unit, seconds } =
+    typeof instant === 'string'
+      ? { unit: 'rfc3339', seconds: Number(parseInstant(instant)) }
+      : (guessUnixTime(Number(instant)) ?? { unit: 'unix-s', seconds: Number(instant) });
+  const secondsIfUtc = Date.parse(`${localTime}Z`.replaceAll('/', '-').replace(' ', 'T')) / 1000;
+  const minutesAhead = Math.round((secondsIfUtc - seconds) / 60);
+  const isTimeZone = Math.abs(minutesAhead) <= 14 * 60 && minutesAhead % 15 === 0;
+  if (!isTimeZone) return [];
+  const zone = (minutesAhead < 0 ? '-' : '+') + new Date(Math.abs(minutesAhead) * 60_000).toISOString().slice(11, 16);
+  const note = 'it is a local time (where clocks change, name the zone in place of the offset)';
+  return [{ note, place: { unit: 'local', zone }, otherPlace: { unit } }];
+}
+
+function guessPlaceInList({ path }: Column, other: Column): FormGuess[] {
+  if (wildcardsIn(path) !== wildcardsIn(other.path) + 1) return [];
+  return [
+    { note: 'every item of a list holds it', place: {} },
+    { note: 'the last item of a list holds it', place: { path: path.with(path.findLastIndex(isWildcard), -1) } },
+  ];
+}
+
+function convertsOldToNew({ columns, places: [v1, v2] }: Pair, payloads: Both<Json>): boolean {
+  const field: Field = { name: 'guess', at: { v1, v2 }, optional: columns.some(({ gaps }) => gaps) };
+  const { payload, refusals } = converter({ ...migrationOf([[], []]), fields: [field] }, ...VERSIONS)(payloads[OLD]);
+  return refusals.length === 0 && !disagreement(field, { payload, place: v2 }, { payload: payloads[NEW], place: v2 });
+}
+
+/** Every guess of this file that fits two columns. */
+export function matchByOtherForms(columns: Both<Column>, payloads: Both<Json>): Pair[] {
+  const guesses = SIDES.flatMap((guessedSide) =>
+    [guessPlaceholder, guessOffset, guessLocalTime, guessPlaceInList]
+      .flatMap((guess) => guess(columns[guessedSide], columns[otherThan(guessedSide)]))
+      .map(({ note, place, otherPlace }) => {
+        const places = both((side) => ({ path: columns[side].path, ...(side === guessedSide ? place : otherPlace) }));
+        return { columns, places, note };
+      }),
+  );
+  return guesses.filter((match) => convertsOldToNew(match, payloads));
+}
+
+/** Whether a guess that fits needs no question to the user. Only a move into a list can fit and still be in doubt. */
+export function isConclusive({ columns, places }: Pair, payloads: Both<Json>): boolean {
+  const listSide = SIDES.find((side) => wildcardsIn(columns[side].path) > wildcardsIn(columns[otherThan(side)].path));
+  if (listSide === undefined) return true;
+  // In a list of two, "the last item" could as well be "the second item".
+  const values = listValues(columns[listSide]);
+  if (places[listSide].path.includes(-1)) return values.length > 2 && new Set(values).size > 1;
+  // A value can be written to every item only if the other version has the list too.
+  const listPath = containersOf(columns[listSide].path).at(-1) ?? [];
+  return matches(payloads[otherThan(listSide)], listPath).some(({ value }) => Array.isArray(value));
 }

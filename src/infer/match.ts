@@ -1,93 +1,91 @@
+// Finds what became of each column of an old sample in a new sample of the same record. Start at `matchSamples`.
+
 import { descendants } from '../json/access.js';
 import { decimal } from '../json/decimal.js';
 import { contains, isWildcard, overlaps } from '../json/path.js';
 import { isNumeric, type Json, type Numeric } from '../json/value.js';
-import { type Age, type Both, both } from './both.js';
-import { type Column, isScalar, itemsOf, keyOf, type Sample, sameValues } from './columns.js';
-import { currencyColumns } from './currency.js';
-import { asMembers, formsOf, type Measure, measureOf, type Pair } from './forms.js';
-import { hintOf, related } from './hints.js';
-import { asKeyed, listedMapsIn, withLists } from './keyed-lists.js';
-import { isShown, likelyForms } from './likely-forms.js';
+import { type Both, both, NEW, OLD, SIDES, type SideIndex } from './both.js';
+import { type Column, haveSameValues, isScalar, listValues, type Sample, splitByPosition } from './columns.js';
+import { holdsCurrencyCodes } from './currency.js';
+import { asMembers, matchByUnit, type Pair, toNumericColumn } from './forms.js';
+import { areRelatedNames, readNameHints } from './hints.js';
+import { findKeyedLists, getContainerPath, restoreMapPaths, rewriteMapsAsLists } from './keyed-lists.js';
+import { isConclusive, matchByOtherForms } from './likely-forms.js';
 import { guessMoves } from './moves.js';
 
 export interface Matching {
-  /** Those that nothing else could be. */
+  /** The matches that are beyond doubt. */
   pairs: Pair[];
-  /** For each old column that the values do not settle, what it may have become. */
-  doubts: Pair[][];
-  /** The columns whose names say that they are one, and whose values do not. */
+  /** The matches that the user must confirm, grouped by their old column. */
+  doubtful: Pair[][];
+  /** Columns with the same name, whose values differ in a way that no conversion explains. */
   changed: Both<Column>[];
-  /** The other leaves that changed, and that nothing explains. */
-  left: Both<Column[]>;
-  /** The columns that are the same in both samples. */
+  /** The other leaf columns that have no match. */
+  unmatched: Both<Column[]>;
+  /** The columns that have the same path and values in both samples. */
   unchanged: Pair[];
 }
 
-export const asIs = (old: Column, next: Column): Pair => ({
-  columns: [old, next],
-  places: [{ path: old.path }, { path: next.path }],
-});
+/** A number with fewer digits may be a hundred or a thousand times another by chance. */
+const DISTINCTIVE_DIGITS = 4;
+/** A shorter string may equal another by chance. */
+const DISTINCTIVE_LENGTH = 8;
+/** With more combinations of columns than this, only columns with the same key are compared. */
+const MAX_COMPARISONS = 40_000;
+const MAX_COLUMNS_PER_KEY = 20;
 
-/** Whether a value is too common to tell one key from another. */
-function isCommon(value: Json): boolean {
-  return [...descendants(value)].every(([, part]) =>
-    typeof part === 'string' || isNumeric(part) ? /^(0(\.0+)?)?$/.test(String(part)) : true,
+/** A match that needs no conversion. */
+export function matchAsIs(old: Column, next: Column): Pair {
+  return { columns: [old, next], places: [{ path: old.path }, { path: next.path }] };
+}
+
+const collectColumns = (matches: readonly Pair[]): Set<Column> => new Set(matches.flatMap(({ columns }) => columns));
+
+const changesUnit = ({ places: [old, next] }: Pair): boolean => old.unit !== next.unit || old.scale !== next.scale;
+
+/** A column's last key, spelt so that `is_active`, `isActive` and `is-active` are equal. */
+function normaliseKey({ path }: Column): string | undefined {
+  const key = path.findLast((step) => typeof step === 'string');
+  return key?.replace(/(?<=.)[-_ ](?=.)/g, '').toLowerCase();
+}
+
+/** Whether a value holds nothing but zeros, empty strings, booleans and nulls, which many keys hold. */
+function isTrivial(value: Json): boolean {
+  const parts = [...descendants(value)].map(([, part]) => part);
+  return parts.every((part) => (typeof part !== 'string' && !isNumeric(part)) || /^(0(\.0+)?)?$/.test(String(part)));
+}
+
+/** False if the values may agree by chance, as 1 and 1, or 25 and 25,000, do under unrelated names. */
+function isConvincing(match: Pair): boolean {
+  const [old, next] = match.columns;
+  if (normaliseKey(old) === normaliseKey(next)) return true;
+  const values = listValues(old);
+  if (values.every(isTrivial)) return false;
+  const oldHints = readNameHints(old.path);
+  const newHints = readNameHints(next.path);
+  // `delay_s: 5` did not become `delay_ms: 5`.
+  if (!changesUnit(match) && oldHints.unit && newHints.unit && oldHints.unit !== newHints.unit) return false;
+  if (areRelatedNames(oldHints, newHints) || new Set(values.map(String)).size > 1) return true;
+  if (!changesUnit(match)) return !old.isLeaf || String(values[0]) !== '1';
+  return match.places[OLD].unit === 'rfc3339' || decimal(values[0] as Numeric).c.length >= DISTINCTIVE_DIGITS;
+}
+
+/** Whether two columns have the same key. Where values say little, names like `tax` and `tax_rate` count too. */
+function haveSameName([old, next]: Both<Column>): boolean {
+  if (old.entries.length === 0 || next.entries.length === 0) return false;
+  if (normaliseKey(old) === normaliseKey(next)) return true;
+  const isDistinctive = listValues(old).some(
+    (value) => typeof value === 'string' && value.length >= DISTINCTIVE_LENGTH,
   );
+  if (old.type !== next.type || isDistinctive) return false;
+  const oldWords = readNameHints(old.path).words;
+  const newWords = readNameHints(next.path).words;
+  const isSubset = (a: string[], b: string[]): boolean => a.length > 0 && a.every((word) => b.includes(word));
+  return isSubset(oldWords, newWords) || isSubset(newWords, oldWords);
 }
 
-const isScaled = ({ places: [old, next] }: Pair): boolean => old.unit !== next.unit || old.scale !== next.scale;
-
-/** With fewer digits than this, one number is too easily another's times a hundred or a thousand. */
-const TELLING_DIGITS = 4;
-
-/** `is_active`, `isActive` and `is-active` are one key. */
-const spellingOf = ({ path }: Column): string | undefined =>
-  keyOf(path)
-    ?.replace(/(?<=.)[-_ ](?=.)/g, '')
-    .toLowerCase();
-
-const shareKey = ({ columns: [old, next] }: Pair): boolean => spellingOf(old) === spellingOf(next);
-
-/** Whether the values could as well agree by chance, as 1 and 1, or 25 and 25,000, under unrelated names. */
-function isCoincidence(pair: Pair): boolean {
-  const [old, next] = pair.columns;
-  const values = old.entries.map(({ value }) => value);
-  if (values.every(isCommon)) return true;
-  const [before, after] = [hintOf(old.path), hintOf(next.path)];
-  // Names that say seconds and milliseconds cannot both be right about one number.
-  if (!isScaled(pair) && before.unit && after.unit && before.unit !== after.unit) return true;
-  if (related(before, after) || new Set(values.map(String)).size > 1) return false;
-  if (!isScaled(pair)) return old.leaf && String(values[0]) === '1';
-  return pair.places[0].unit !== 'rfc3339' && decimal(values[0] as Numeric).c.length < TELLING_DIGITS;
-}
-
-/** The pairs that share a column with no other. */
-function unrivalled(pairs: readonly Pair[]): Pair[] {
-  const uses = new Map<Column, number>();
-  for (const column of pairs.flatMap(({ columns }) => columns)) uses.set(column, (uses.get(column) ?? 0) + 1);
-  return pairs.filter(({ columns }) => columns.every((column) => uses.get(column) === 1));
-}
-
-/** Takes the pairs that are beyond doubt: those that `impact` also sees, and then those that nothing else could be. */
-function settle(candidates: readonly Pair[], heirs: Map<Column, Column>): { sure: Pair[]; open: Pair[] } {
-  const isLikely = (pair: Pair): boolean => shareKey(pair) || !isCoincidence(pair);
-  const rounds: ((open: Pair[]) => Pair[])[] = [
-    (open) => open.filter((pair) => heirs.get(pair.columns[0]) === pair.columns[1] && isLikely(pair)),
-    (open) => unrivalled(open.filter((pair) => !isScaled(pair) || isLikely(pair))).filter(isLikely),
-  ];
-  const sure: Pair[] = [];
-  let open = [...candidates];
-  for (const round of rounds) {
-    sure.push(...round(open));
-    const taken = new Set(sure.flatMap(({ columns }) => columns));
-    open = open.filter(({ columns }) => !columns.some((column) => taken.has(column)));
-  }
-  return { sure, open };
-}
-
-/** Where each of some old columns seems to be among some new ones: at its own path, or where it seems to have moved. */
-function findNewColumns([oldColumns, newColumns]: Both<Column[]>): Map<Column, Column> {
+/** The likely new column of each old one: the one at the same path, or else the one that `guessMoves` points to. */
+function guessNewColumns([oldColumns, newColumns]: Both<Column[]>): Map<Column, Column> {
   const newByPath = new Map(newColumns.map((column) => [column.text, column]));
   const oldPaths = new Set(oldColumns.map(({ text }) => text));
   const toKey = (column: Column) => ({ column, path: column.path, example: column.entries[0]?.value });
@@ -95,158 +93,177 @@ function findNewColumns([oldColumns, newColumns]: Both<Column[]>): Map<Column, C
     oldColumns.filter(({ text }) => !newByPath.has(text)).map(toKey),
     newColumns.filter(({ text }) => !oldPaths.has(text)).map(toKey),
   );
-  const found = new Map([...moves].map(([from, to]) => [from.column, to.column]));
+  const movedTo = new Map([...moves].map(([from, to]) => [from.column, to.column]));
   for (const old of oldColumns) {
-    const inPlace = newByPath.get(old.text);
-    if (inPlace) found.set(old, inPlace);
+    const atSamePath = newByPath.get(old.text);
+    if (atSamePath) movedTo.set(old, atSamePath);
   }
-  return found;
+  return movedTo;
 }
 
-/** Objects and lists that moved whole. Of one inside another, only the outer counts. */
-function wholeMoves(changed: Both<Column[]>): Pair[] {
+/** The objects and lists that moved with all their contents. One that is inside another is left out. */
+function matchMovedContainers(columns: Both<Column[]>): Pair[] {
   const moves = ['object', 'array'].flatMap((type) => {
-    const branches = both((age) =>
-      changed[age].filter((c) => c.type === type && !c.leaf && typeof c.path.at(-1) === 'string'),
-    );
-    return [...findNewColumns(branches)].filter(([old, next]) => sameValues(old, next));
+    const isCandidate = (column: Column): boolean =>
+      column.type === type && !column.isLeaf && typeof column.path.at(-1) === 'string';
+    const movedTo = guessNewColumns(both((side) => columns[side].filter(isCandidate)));
+    return [...movedTo].filter((move) => haveSameValues(...move));
   });
-  const isInside = (move: Both<Column>, age: Age): boolean =>
-    moves.some((outer) => outer !== move && contains(outer[age].path, move[age].path));
-  return moves.filter((move) => !isInside(move, 0) && !isInside(move, 1)).map((move) => asIs(...move));
+  const isInsideAnother = (move: Both<Column>): boolean =>
+    moves.some((outer) => outer !== move && SIDES.some((side) => contains(outer[side].path, move[side].path)));
+  return moves.filter((move) => !isInsideAnother(move)).map((move) => matchAsIs(...move));
 }
 
-/** A text of this length is not met twice by chance. */
-const TELLING_LENGTH = 8;
-
-/** Whether two columns have one key; or, where values may meet by chance, one has every word of the other's. */
-function areNamesakes([old, next]: Both<Column>): boolean {
-  if (old.entries.length === 0 || next.entries.length === 0) return false;
-  const [ours, theirs] = [hintOf(old.path).words, hintOf(next.path).words];
-  const within = (a: string[], b: string[]): boolean => a.length > 0 && a.every((word) => b.includes(word));
-  const isShort = old.entries.every(({ value }) => typeof value !== 'string' || value.length < TELLING_LENGTH);
-  const areAlike = old.type === next.type && isShort && (within(ours, theirs) || within(theirs, ours));
-  return shareKey(asIs(old, next)) || areAlike;
-}
-
-/** With more candidate pairs than this, values are compared only under equal names. */
-const MOST_COMPARISONS = 40_000;
-
-function leafMoves(samples: Both<Sample>, leaves: Both<Column[]>, currencies: Both<Column[]>): Pair[] {
-  const [gone, come] = both((age) =>
-    leaves[age]
+/** Every old and new column whose values are equal, as they are or in some units. */
+function matchByValue(columns: Both<Column[]>, payloads: Both<Json>, currencies: Both<Column[]>): Pair[] {
+  const [oldColumns, newColumns] = both((side) =>
+    columns[side]
       .filter(({ entries }) => entries.length > 0)
-      .map((column): [Column, Measure?] => [column, measureOf(column, samples[age].payload, currencies[age])]),
+      .map((column) => ({ column, numeric: toNumericColumn(column, payloads[side], currencies[side]) })),
   );
-  const byName = new Map<string | undefined, typeof come>();
-  for (const one of come) byName.set(spellingOf(one[0]), [...(byName.get(spellingOf(one[0])) ?? []).slice(0, 20), one]);
-  const areFew = gone.length * come.length <= MOST_COMPARISONS;
-  return gone.flatMap(([old, before]) =>
-    (areFew ? come : (byName.get(spellingOf(old)) ?? [])).flatMap(([next, after]): Pair[] => {
-      const same = sameValues(old, next);
-      // Equal values need a unit only where it is the unit that makes them equal: 500 yen are 500 minor units.
-      const forms = before && after && (!same || before.hint.unit !== after.hint.unit) && formsOf([before, after]);
-      if (forms && (!same || forms.places[0].unit)) return [{ ...forms, columns: [old, next] }];
-      return same ? [asIs(old, next)] : [];
-    }),
-  );
+  const newByKey = new Map<string | undefined, typeof newColumns>();
+  for (const next of newColumns) {
+    const key = normaliseKey(next.column);
+    newByKey.set(key, [...(newByKey.get(key) ?? []).slice(0, MAX_COLUMNS_PER_KEY), next]);
+  }
+  const comparesAll = oldColumns.length * newColumns.length <= MAX_COMPARISONS;
+  return oldColumns.flatMap((old) => {
+    const candidates = comparesAll ? newColumns : (newByKey.get(normaliseKey(old.column)) ?? []);
+    return candidates.flatMap((next) => {
+      const findUnits = (): Pair | undefined => old.numeric && next.numeric && matchByUnit([old.numeric, next.numeric]);
+      if (!haveSameValues(old.column, next.column)) return findUnits() ?? [];
+      // Equal values can be in different units, if their names say so: 500 yen are 500 minor units.
+      const inUnits = old.numeric?.hints.unit === next.numeric?.hints.unit ? undefined : findUnits();
+      return inUnits?.places[OLD].unit ? inUnits : matchAsIs(old.column, next.column);
+    });
+  });
 }
 
-/**
- * What the values suggest for leaves that nothing else explains, and only the user can confirm: that one became a
- * certain item of a list, or the reverse, or that a new key is a second spelling of one that stays.
- */
-function unconfirmedMoves(
-  samples: Both<Sample>,
-  left: Both<Column[]>,
-  stayed: Column[],
-  currencies: Both<Column[]>,
-): Pair[] {
-  const single = both((age) => left[age].filter(({ path }) => !path.some(isWildcard)));
-  const items = both((age) => left[age].flatMap(itemsOf));
-  const sides: Both<Column[]>[] = [
-    [single[0], items[1]],
-    [items[0], single[1]],
-    [stayed.filter(({ leaf }) => leaf), left[1]],
+/** The matches that share no column with another. */
+function keepUnambiguous(matches: readonly Pair[]): Pair[] {
+  const uses = new Map<Column, number>();
+  for (const column of matches.flatMap(({ columns }) => columns)) uses.set(column, (uses.get(column) ?? 0) + 1);
+  return matches.filter(({ columns }) => columns.every((column) => uses.get(column) === 1));
+}
+
+function withoutColumnsOf(taken: readonly Pair[], matches: readonly Pair[]): Pair[] {
+  const takenColumns = collectColumns(taken);
+  return matches.filter(({ columns }) => !columns.some((column) => takenColumns.has(column)));
+}
+
+/** A convincing match is certain if `guessNewColumns` agrees with it, or if no other match competes for its columns. */
+function pickCertain(candidates: readonly Pair[], movedTo: Map<Column, Column>): Pair[] {
+  const agreed = candidates.filter(
+    (match) => movedTo.get(match.columns[OLD]) === match.columns[NEW] && isConvincing(match),
+  );
+  const competing = withoutColumnsOf(agreed, candidates).filter((match) => !changesUnit(match) || isConvincing(match));
+  return [...agreed, ...keepUnambiguous(competing).filter(isConvincing)];
+}
+
+/** The sets of columns to compare for the changes that only the user can confirm. */
+function listLastResorts(unmatched: Both<Column[]>, unchanged: readonly Pair[]): Both<Column[]>[] {
+  const outsideLists = both((side) => unmatched[side].filter(({ path }) => !path.some(isWildcard)));
+  const positions = both((side) => unmatched[side].flatMap(splitByPosition));
+  const keptLeaves = unchanged.map(({ columns }) => columns[OLD]).filter(({ isLeaf }) => isLeaf);
+  return [
+    [outsideLists[OLD], positions[NEW]], // `lat` became `point[0]`.
+    [positions[OLD], outsideLists[NEW]], // `point[0]` became `lat`.
+    [keptLeaves, unmatched[NEW]], // `total` stayed, and `total_cents` was added.
   ];
-  return sides.flatMap((side) => leafMoves(samples, side, currencies)).filter((p) => shareKey(p) || !isCoincidence(p));
 }
 
-/** Finds what became of each value of the old sample. */
+function groupByOldColumn(matches: readonly Pair[]): Map<Column, Pair[]> {
+  const groups = new Map<Column, Pair[]>();
+  for (const match of matches) {
+    const [old] = match.columns;
+    // In a list of one item, `tags[0]` and `tags[*]` are the same value.
+    const group = groups.get(old) ?? (old.allItems?.entries.length === 1 ? groups.get(old.allItems) : undefined);
+    if (group) group.push(match);
+    else groups.set(old, [match]);
+  }
+  return groups;
+}
+
 export function matchSamples(given: Both<Sample>): Matching {
-  const maps = listedMapsIn(given);
-  const samples = withLists(given, maps);
-  const inMaps = ({ path }: Column, age: Age): boolean =>
-    maps.some((one) => overlaps((one.age === age ? one.list : one.map).path, path));
-  const payloads = both((age) => samples[age].payload);
-  const byPath = new Map(samples[1].columns.map((column) => [column.text, column]));
-  const unchanged = samples[0].columns.flatMap((old) => {
-    const next = byPath.get(old.text);
-    return next && sameValues(old, next) && !inMaps(old, 0) ? [asIs(old, next)] : [];
-  });
-  const kept = new Set(unchanged.flatMap(({ columns }) => columns));
-  const changed = both((age) => samples[age].columns.filter((column) => !kept.has(column)));
+  const keyedLists = findKeyedLists(given);
+  const samples = rewriteMapsAsLists(given, keyedLists);
+  const payloads = both((side) => samples[side].payload);
+  const touchesKeyedList = (side: SideIndex, { path }: Column): boolean =>
+    keyedLists.some((keyed) => overlaps(getContainerPath(keyed, side), path));
 
-  const wholes = wholeMoves(both((age) => changed[age].filter((column) => !inMaps(column, age))));
-  const isLoose = (age: Age, { path }: Column): boolean => !wholes.some((w) => contains(w.columns[age].path, path));
-  const leaves = both((age) => changed[age].filter((column) => column.leaf && isLoose(age, column)));
-  const currencies = both((age) => currencyColumns(samples[age].columns).filter((column) => isLoose(age, column)));
-  const heirs = findNewColumns(leaves);
-  // A key's name outweighs a chance match of its value with some other key's.
-  const namesakes = [...heirs].filter(areNamesakes);
-  const named = new Set(namesakes.flat());
-  const { sure, open } = settle(
-    leafMoves(samples, leaves, currencies).filter(
-      ({ columns }) => !columns.some((column) => named.has(column)) || areNamesakes(columns),
-    ),
-    heirs,
+  // 1. Set aside what did not change, and the objects and lists that only moved.
+  const newByPath = new Map(samples[NEW].columns.map((column) => [column.text, column]));
+  const atSamePath = samples[OLD].columns.flatMap((old) => {
+    const next = newByPath.get(old.text);
+    return next ? matchAsIs(old, next) : [];
+  });
+  const unchanged = atSamePath.filter(
+    ({ columns }) => haveSameValues(...columns) && !touchesKeyedList(OLD, columns[OLD]),
   );
-  const matched = new Set([...sure, ...open].flatMap(({ columns }) => columns));
-  const unlike = namesakes.filter((columns) => !columns.some((column) => matched.has(column)));
-  const inPlace = changed[0].flatMap((old): Both<Column>[] => {
-    const next = byPath.get(old.text);
-    return next && !matched.has(old) && !matched.has(next) ? [[old, next]] : [];
-  });
-  const suggested: Pair[] = [];
-  for (const columns of [...inPlace, ...unlike.filter(([old, next]) => old.text !== next.text)]) {
-    const forms = likelyForms(columns, payloads);
-    const isRetyped =
-      columns[0].type !== columns[1].type && named.has(columns[0]) && heirs.get(columns[0]) === columns[1];
-    const shown =
-      forms.find((pair) => isShown(pair, payloads)) ??
-      (forms.length === 0 && isRetyped ? asMembers(columns)[0] : undefined);
-    if (shown) sure.push(shown);
-    else suggested.push(...forms);
-  }
-  sure.push(...wholes);
+  const unchangedColumns = collectColumns(unchanged);
+  const changed = both((side) => samples[side].columns.filter((column) => !unchangedColumns.has(column)));
+  const containers = matchMovedContainers(
+    both((side) => changed[side].filter((column) => !touchesKeyedList(side, column))),
+  );
+  const outsideContainers = (side: SideIndex, columns: Column[]): Column[] =>
+    columns.filter(({ path }) => !containers.some((moved) => contains(moved.columns[side].path, path)));
+  const leaves = both((side) => outsideContainers(side, changed[side]).filter(({ isLeaf }) => isLeaf));
+  const currencies = both((side) => outsideContainers(side, samples[side].columns).filter(holdsCurrencyCodes));
 
-  // A currency key travels with its amount, and is no field of its own.
-  const codes = both((age) => new Set(sure.map(({ places }) => places[age].currencyPath)));
-  const isCode = ({ columns }: Pair): boolean => codes[0].has(columns[0].path) || codes[1].has(columns[1].path);
-  const [pairs = [], doubtful = []] = [sure, open].map((found) => found.filter((pair) => !isCode(pair)));
-  const unexplained = (): Both<Column[]> => {
-    const explained = new Set([...pairs, ...doubtful].flatMap(({ columns }) => columns.map((c) => c.whole ?? c)));
-    return both((age) => leaves[age].filter((column) => !explained.has(column) && !codes[age].has(column.path)));
-  };
-  const stayed = unchanged.map(({ columns }) => columns[0]);
-  const positions = unconfirmedMoves(samples, unexplained(), stayed, currencies);
-  doubtful.push(...suggested, ...positions);
-  const doubts = new Map<Column, Pair[]>();
-  for (const pair of doubtful) {
-    const [old] = pair.columns;
-    const rivals = doubts.get(old) ?? (old.whole?.entries.length === 1 ? doubts.get(old.whole) : undefined);
-    if (!rivals?.push(pair)) doubts.set(old, [pair]);
+  // 2. Match the other leaves by their values. A column whose name is in both samples is matched only under that name.
+  const movedTo = guessNewColumns(leaves);
+  const sameName = [...movedTo].filter(haveSameName);
+  const sameNameColumns = new Set(sameName.flat());
+  const candidates = matchByValue(leaves, payloads, currencies).filter(
+    ({ columns }) => haveSameName(columns) || !columns.some((column) => sameNameColumns.has(column)),
+  );
+  const certain = pickCertain(candidates, movedTo);
+  const ambiguous = withoutColumnsOf(certain, candidates);
+
+  // 3. Where the path or the name is the same and no unit fits, try the other forms.
+  const renamed = sameName.filter(([old, next]) => old.text !== next.text).map((columns) => matchAsIs(...columns));
+  const suggested: Pair[] = [];
+  for (const { columns } of withoutColumnsOf([...unchanged, ...certain, ...ambiguous], [...atSamePath, ...renamed])) {
+    const [old, next] = columns;
+    const guesses = matchByOtherForms(columns, payloads);
+    const conclusive = guesses.find((match) => isConclusive(match, payloads));
+    const isRetyped = old.type !== next.type && sameNameColumns.has(old) && movedTo.get(old) === next;
+    if (conclusive) certain.push(conclusive);
+    else if (guesses.length > 0) suggested.push(...guesses);
+    else if (isRetyped) certain.push(...asMembers(columns));
   }
-  const certain = unchanged.filter(({ columns: [old] }) => !doubts.has(old));
-  const order = ({ columns }: Pair): number => samples[0].columns.indexOf(columns[0]);
-  const left = unexplained();
-  const differing = unlike.filter(([old, next]) => left[0].includes(old) && left[1].includes(next));
-  const asGiven = (some: Pair[]): Pair[] => some.flatMap((pair) => asKeyed(pair, maps) ?? []);
+  certain.push(...containers);
+
+  // 4. A currency key belongs to the field of its amount, so it needs no match of its own.
+  const currencyPaths = new Set(certain.flatMap(({ places }) => places.map(({ currencyPath }) => currencyPath)));
+  const isCurrency = ({ path }: Column): boolean => currencyPaths.has(path);
+  const pairs = certain.filter(({ columns }) => !columns.some(isCurrency));
+  const doubtful = ambiguous.filter(({ columns }) => !columns.some(isCurrency));
+  const listUnmatched = (): Both<Column[]> => {
+    const matched = new Set([...collectColumns([...pairs, ...doubtful])].map((column) => column.allItems ?? column));
+    return both((side) => leaves[side].filter((column) => !matched.has(column) && !isCurrency(column)));
+  };
+
+  // 5. Collect questions for the user about what is left.
+  const lastResorts = listLastResorts(listUnmatched(), unchanged);
+  doubtful.push(
+    ...suggested,
+    ...lastResorts.flatMap((columns) => matchByValue(columns, payloads, currencies)).filter(isConvincing),
+  );
+  const doubts = groupByOldColumn(doubtful);
+  const unmatched = listUnmatched();
+  const unexplained = sameName.filter((columns) => SIDES.every((side) => unmatched[side].includes(columns[side])));
+  const surelyUnchanged = unchanged.filter(({ columns }) => !doubts.has(columns[OLD]));
+
+  const getPosition = ({ columns }: Pair): number => samples[OLD].columns.indexOf(columns[OLD]);
+  const restore = (matches: Pair[]): Pair[] => matches.flatMap((match) => restoreMapPaths(match, keyedLists) ?? []);
   return {
-    pairs: asGiven(pairs.sort((a, b) => order(a) - order(b))),
-    doubts: [...doubts.values()].map(asGiven).filter((choices) => choices.length > 0),
-    changed: differing,
-    left: both((age) => left[age].filter((column) => !differing.some((columns) => columns[age] === column))),
-    unchanged: certain.some(({ columns: [old] }) => isScalar(old)) ? certain : unchanged,
+    pairs: restore(pairs.sort((a, b) => getPosition(a) - getPosition(b))),
+    doubtful: [...doubts.values()].map(restore).filter((choices) => choices.length > 0),
+    changed: unexplained,
+    unmatched: both((side) =>
+      unmatched[side].filter((column) => !unexplained.some((columns) => columns[side] === column)),
+    ),
+    unchanged: surelyUnchanged.some(({ columns }) => isScalar(columns[OLD])) ? surelyUnchanged : unchanged,
   };
 }

@@ -1,17 +1,24 @@
+// Makes up names for drafted fields and scenarios from their paths.
+
 import type { Path } from '../json/path.js';
 
-const wordOf = (keys: string[]): string =>
-  (keys.join('_').match(/[A-Za-z][A-Za-z\d]*/g) ?? ['value']).join('_').slice(0, 40);
+/** Keys that a reading must not have. For example, a reading whose only key is `unresolved` is a refusal. */
+const RESERVED_NAMES = ['unresolved', 'toJSON', 'then', ...Object.getOwnPropertyNames(Object.prototype)];
 
-/** Gives each path a name of its own, which is a plain word in YAML, in TypeScript and as a file's name. */
+function joinIntoName(keys: string[]): string {
+  const words = keys.join('_').match(/[A-Za-z][A-Za-z\d]*/g) ?? ['value'];
+  return words.join('_').slice(0, 40);
+}
+
+/** Returns a function that gives each path a unique name, which needs no quotes in YAML, TypeScript or a file name. */
 export function namer(): (path: Path) => string {
-  // A reading with only the key `unresolved` would be a refusal.
-  const taken = new Set(['unresolved', 'toJSON', 'then', ...Object.getOwnPropertyNames(Object.prototype)]);
+  const taken = new Set(RESERVED_NAMES);
   return (path) => {
     const keys = path.filter((step) => typeof step === 'string');
-    const [own, full] = [wordOf(keys.slice(-1)), wordOf(keys.slice(-2))];
-    let name = taken.has(own) ? full : own;
-    for (let n = 2; taken.has(name); n++) name = `${full}_${n}`;
+    const shortName = joinIntoName(keys.slice(-1));
+    const longName = joinIntoName(keys.slice(-2));
+    let name = taken.has(shortName) ? longName : shortName;
+    for (let n = 2; taken.has(name); n++) name = `${longName}_${n}`;
     taken.add(name);
     return name;
   };

@@ -1,29 +1,25 @@
+// Writes values as single lines of YAML. `impact` does this in the child process, which does not load the `yaml` package.
+
 import { stringify } from '../json/stringify.js';
 import { isObject, type Json } from '../json/value.js';
 
-/** What could end a line, or hide in one, in YAML, in TypeScript or in an editor. */
+/** Characters that are invisible, or that end a line in YAML, in TypeScript or in an editor. */
 const UNPRINTABLE = /[\p{Cc}\p{Cs}\u2028\u2029\u202a-\u202e\u2066-\u2069\ufeff\ufffe\uffff]/gu;
 
-/** Text that stays on its line. */
-export function oneLine(text: string): string {
-  return text.replace(UNPRINTABLE, (c) => `\\u${c.charCodeAt(0).toString(16).padStart(4, '0')}`);
+/** Replaces each unprintable character with its `\u` escape, so that the text stays on one line. */
+export function escapeUnprintable(text: string): string {
+  return text.replace(UNPRINTABLE, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }
 
-/** A string literal, in YAML and in TypeScript alike. */
-function quoted(text: string): string {
-  return oneLine(JSON.stringify(text));
-}
-
-const WORD = /^[A-Za-z][\w./-]*$/;
-const QUANTITY = /^\d+(\.\d+)? [A-Za-z]+$/;
+/** Only a plain word or path, or a quantity such as `1.5 s`, is written without quotes. */
+const SAFE_WITHOUT_QUOTES = /^([A-Za-z][\w./-]*|\d+(\.\d+)? [A-Za-z]+)$/;
 const KEYWORD = /^(null|true|false|yes|no|on|off|y|n)$/i;
 
-/** A value as one line of YAML. */
+/** A value as one line of YAML, such as `{ path: total, unit: USD }`. */
 export function flow(value: Json): string {
-  if (typeof value === 'string')
-    return (WORD.test(value) && !KEYWORD.test(value)) || QUANTITY.test(value) ? value : quoted(value);
+  if (typeof value === 'string' && SAFE_WITHOUT_QUOTES.test(value) && !KEYWORD.test(value)) return value;
   if (Array.isArray(value)) return `[${value.map(flow).join(', ')}]`;
-  if (!isObject(value)) return stringify(value);
+  if (!isObject(value)) return escapeUnprintable(stringify(value));
   const entries = Object.entries(value).map(([key, child]) => `${flow(key)}: ${flow(child)}`);
   return entries.length === 0 ? '{}' : `{ ${entries.join(', ')} }`;
 }

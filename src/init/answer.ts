@@ -1,3 +1,5 @@
+// The answer of `init`, as `--json` prints it.
+
 /** A field that `init` drafted from the samples' values, for the user to review. */
 export interface DraftedField {
   name: string;
@@ -8,7 +10,7 @@ export interface DraftedField {
   change: string;
 }
 
-/** Something that the samples leave open. The matrix file has it as a comment. */
+/** A question that the samples cannot answer. The matrix file has it as a SETTLE comment. */
 export interface OpenQuestion {
   code: 'ambiguous' | 'unconfirmed' | 'changed' | 'only-old' | 'only-new' | 'nothing-shared' | 'undeclared';
   message: string;
@@ -28,9 +30,9 @@ export interface InitAnswer {
   breaks?: string[] | undefined;
   fields: DraftedField[];
   questions: OpenQuestion[];
-  /** The files that were written, or that would be in a dry run. One that is already as it should be is left out. */
+  /** The files that were written, or that would be in a dry run. Files that need no change are left out. */
   written: string[];
-  /** Those of them that existed. Each keeps a `.bak`. */
+  /** The written files that existed before. A `.bak` copy of each is kept. */
   replaced: string[];
   /** The starter builds, which the user's own code is to replace. */
   builds: string[];

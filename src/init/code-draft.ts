@@ -1,5 +1,9 @@
-// Chooses the fields and scenarios of a project around the user's code, so that its first `run` fails just if `impact` does.
+// Chooses the fields and scenarios of a project around the user's code. Its first `run` must fail if `impact` says that
+// the upgrade breaks the code, and pass otherwise.
 
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { type SessionOptions, withSession } from '../checks/session.js';
 import { converter } from '../fields/convert.js';
 import { closed, embeddedIssues, opened } from '../fields/embedded.js';
@@ -12,33 +16,31 @@ import {
   pickSpread,
   rethrowWithFlagCure,
 } from '../impact/lone-code.js';
-import { type Both, both, VERSIONS } from '../infer/both.js';
-import { declarableIn } from '../infer/embedded-in.js';
+import { type Both, both, NEW, OLD, VERSIONS } from '../infer/both.js';
+import { findDeclarableEmbedded } from '../infer/embedded-in.js';
 import type { SampleRecord } from '../infer/pairing.js';
 import { equal } from '../json/equal.js';
-import { type Path, parsePath } from '../json/path.js';
 import type { Json } from '../json/value.js';
-import { ignoring } from '../judge/interpret.js';
 import { FourcellError } from '../problems/error.js';
 import type { Project } from '../project/project.js';
-import { listOf, type RawField } from '../project/raw.js';
+import { listOf } from '../project/raw.js';
 import { runProject } from '../run/run.js';
-import type { CodeFindings, ReadChange, ReadPayload } from './draft-task.js';
+import type { CodeFindings, ReadChange, ScenarioSource } from './draft-task.js';
 
 export interface DraftedScenario {
   name: string;
   /** As users see them, with embedded JSON in its strings. */
   payloads: Both<Json>;
-  reading?: Json | undefined;
-  /** The code misreads a situation that the old version cannot tell, so all that can be asked of it is to refuse. */
-  mustRefuse?: boolean;
+  /** Undefined if no right reading is known. The scenario then asks the code to refuse. */
+  reading: Json | undefined;
 }
 
-export interface CodeDraft extends Pick<CodeFindings, 'refusesUnknownKeys' | 'areUnrelated'> {
-  /** The code, with the parts of its reading that vary by themselves added to `ignore`. */
+export interface CodeDraft extends CodeFindings {
+  /** The code, with the parts of its reading that vary added to `ignore`. */
   code: LoneCode;
   embedded: Both<Embedded[]>;
-  changes: (ReadChange & { isDeclared: boolean })[];
+  /** The changes that become fields. */
+  declared: ReadChange[];
   scenarios: DraftedScenario[];
 }
 
@@ -50,75 +52,82 @@ class Drafter {
     private readonly bareProject: Project,
   ) {}
 
-  /** The first scenario, and one more for each breaking change that it does not show by name. */
+  private makeScenario(name: string, { old, reading }: ScenarioSource, next: Json): DraftedScenario {
+    const { bareProject } = this;
+    return {
+      name,
+      reading,
+      payloads: [closed(bareProject, VERSIONS[OLD], old), closed(bareProject, VERSIONS[NEW], next)],
+    };
+  }
+
+  /** The scenario `sample`, and one more for each breaking change that it does not show. */
   listScenarios(declared: readonly ReadChange[]): DraftedScenario[] | undefined {
     const { sample, changes } = this.found;
-    const project = this.tryToLoad(declared, undefined);
+    const project = this.tryToLoad(declared);
     if (!project) return undefined;
     const convert = converter(project, ...VERSIONS);
-    const toScenario = (name: string, { old, reading }: ReadPayload, next: Json): DraftedScenario => ({
-      name,
-      payloads: both((age) => closed(this.bareProject, VERSIONS[age], age === 0 ? old : next)),
-      reading:
-        reading === undefined
-          ? undefined
-          : ignoring(
-              reading,
-              this.found.varyingParts.map((path) => parsePath(path) as Path),
-            ),
-      mustRefuse: reading === undefined,
-    });
-    const scenarios = [toScenario('sample', sample, sample.next ?? convert(sample.partlyNew).payload)];
+    const scenarios = [this.makeScenario('sample', sample, sample.next ?? convert(sample.partlyNew).payload)];
     for (const change of changes) {
-      const { name, kind, failure } = change;
+      const { failure } = change;
       if (!failure) continue;
+      const name = `${change.name}-${change.kind}`;
       const next = failure.next as Json;
       if (!declared.includes(change)) {
-        // A finding names the first scenario that shows it, and with no field that name is all that points to the path.
-        const payload = failure.isNewSituation ? { ...failure, old: next, reading: undefined } : failure;
-        scenarios.unshift(toScenario(`${name}-${kind}`, payload, next));
+        // A finding names the first scenario that shows it. With no field, only that name points to the path.
+        const source = failure.isNewSituation ? { ...failure, old: next, reading: undefined } : failure;
+        scenarios.unshift(this.makeScenario(name, source, next));
       } else if (!equal(failure.old, sample.old)) {
-        scenarios.push(toScenario(`${name}-${kind}`, failure, convert(failure.partlyNew).payload));
+        scenarios.push(this.makeScenario(name, failure, convert(failure.partlyNew).payload));
       }
     }
     return scenarios;
   }
 
-  /** The project with the fields of some changes. Undefined if a matrix file would refuse it. */
-  tryToLoad(declared: readonly ReadChange[], scenarios: readonly DraftedScenario[] | undefined): Project | undefined {
+  /** The project with the fields of some changes. Undefined if it would not be a valid matrix file. */
+  private tryToLoad(declared: readonly ReadChange[], scenarios?: readonly DraftedScenario[]): Project | undefined {
     const consumer = nameCode(this.code.build);
-    const fields: Record<string, RawField> = Object.fromEntries(declared.flatMap((change) => change.fields));
-    const rawScenarios = scenarios?.map(({ name, payloads: [v1, v2], reading, mustRefuse }) => [
-      name,
-      {
-        payloads: { v1, v2 },
-        context: this.code.context,
-        ...(mustRefuse ? { refuses: consumer } : { expect: { [consumer]: reading } }),
-      },
-    ]);
+    const fields = declared.flatMap((change) => change.fields.map(({ name, declaration }) => [name, declaration]));
+    // In a matrix file, a payload that is a string names a file. So a sample that is one string needs a file.
+    let scratch: string | undefined;
+    const toRawPayload = (payload: Json, name: string): Json => {
+      if (typeof payload !== 'string') return payload;
+      scratch ??= mkdtempSync(join(tmpdir(), 'fourcell-'));
+      writeFileSync(join(scratch, name), JSON.stringify(payload));
+      return join(scratch, name);
+    };
     try {
+      const rawScenarios = scenarios?.map(({ name, payloads, reading }) => {
+        const [v1, v2] = both((side) => toRawPayload(payloads[side], `${name}.${side}.json`));
+        const expectation = reading === undefined ? { refuses: consumer } : { expect: { [consumer]: reading } };
+        return [name, { payloads: { v1, v2 }, context: this.code.context, ...expectation }];
+      });
       return makeLoneProject(this.code, VERSIONS, this.embedded, {
-        fields,
+        fields: Object.fromEntries(fields),
         scenarios: rawScenarios && Object.fromEntries(rawScenarios),
       });
     } catch (thrown) {
       if (thrown instanceof FourcellError && thrown.code === 'invalid-matrix') return undefined;
       throw thrown;
+    } finally {
+      if (scratch) rmSync(scratch, { recursive: true });
     }
   }
 
-  /** Whether a change can be declared beside some others. Where the code copes, the field must not make `run` fail. */
+  /** Whether a change can be declared beside some others. */
   async canDeclare(change: ReadChange, others: readonly ReadChange[], options: SessionOptions): Promise<boolean> {
     if (change.fields.length === 0 || change.failure?.isNewSituation) return false;
     const scenarios = this.listScenarios([...others, change]);
     if (!scenarios || !this.tryToLoad([...others, change], scenarios)) return false;
     if (change.failure) return true;
+
+    // The code copes with this change, so its field must not make `run` fail.
     const { sample } = this.found;
-    const first = scenarios.find(({ name }) => name === 'sample') as DraftedScenario;
-    const alone = this.tryToLoad([change], undefined);
-    const next = alone && closed(this.bareProject, VERSIONS[1], converter(alone, ...VERSIONS)(sample.old).payload);
-    const project = next && this.tryToLoad([change], [{ ...first, payloads: [first.payloads[0], next] }]);
-    return project ? (await runProject(project, options)).ok : false;
+    const withField = this.tryToLoad([change]);
+    if (!withField) return false;
+    const next = converter(withField, ...VERSIONS)(sample.old).payload;
+    const project = this.tryToLoad([change], [this.makeScenario('sample', sample, next)]);
+    return project !== undefined && (await runProject(project, options)).ok;
   }
 }
 
@@ -127,13 +136,13 @@ export async function draftAroundCode(
   given: LoneCode,
   options: SessionOptions,
 ): Promise<CodeDraft> {
-  const embedded = declarableIn(both((age) => pickSpread(records[age])));
+  const embedded = findDeclarableEmbedded(both((side) => pickSpread(records[side])));
   const bareProject = makeLoneProject(given, VERSIONS, embedded);
   // A scenario must hold JSON wherever its version says so, which a tool's plain error message does not.
-  const usable = both((age) => {
+  const usable = both((side) => {
     const isValid = ({ payload }: SampleRecord): boolean =>
-      embeddedIssues(bareProject, VERSIONS[age], opened(bareProject, VERSIONS[age], payload)).length === 0;
-    return records[age].some(isValid) ? records[age].filter(isValid) : records[age];
+      embeddedIssues(bareProject, VERSIONS[side], opened(bareProject, VERSIONS[side], payload)).length === 0;
+    return records[side].some(isValid) ? records[side].filter(isValid) : records[side];
   });
   const task = makeSampleTask(bareProject, usable, given.context ?? {}, false);
   const { output: found } = await withSession(bareProject, options, ({ pool }) =>
@@ -149,6 +158,5 @@ export async function draftAroundCode(
   const drafter = new Drafter(code, embedded, found, bareProject);
   const declared: ReadChange[] = [];
   for (const change of found.changes) if (await drafter.canDeclare(change, declared, options)) declared.push(change);
-  const changes = found.changes.map((change) => ({ ...change, isDeclared: declared.includes(change) }));
-  return { ...found, code, embedded, changes, scenarios: drafter.listScenarios(declared) ?? [] };
+  return { ...found, code, embedded, declared, scenarios: drafter.listScenarios(declared) ?? [] };
 }

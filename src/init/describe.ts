@@ -1,48 +1,61 @@
+// Puts drafted fields into words, for the comments of the matrix file and for the answer.
+
 import type { Place } from '../fields/field.js';
+import { type Both, NEW, OLD } from '../infer/both.js';
 import type { Column } from '../infer/columns.js';
 import type { Pair } from '../infer/forms.js';
 import { formatPath } from '../json/path.js';
 import { show } from '../json/stringify.js';
+import { typeOf } from '../json/value.js';
 
-export function valuesText({ entries }: Column): string {
+/** `19.99, …` */
+export function describeValues({ entries }: Column): string {
   return `${show(entries[0]?.value ?? null, 30)}${entries.length > 1 ? ', …' : ''}`;
 }
 
-/** `lines[*].price (19.99, …)`. */
-export function columnText(column: Column): string {
-  return `${column.text} (${valuesText(column)})`;
+/** `lines[*].price (19.99, …)` */
+export function describeColumn(column: Column): string {
+  return `${column.text} (${describeValues(column)})`;
 }
 
-function unitText({ unit, currency }: Place): string | undefined {
+function describeUnit({ unit, currency }: Place): string | undefined {
   if (unit === 'major') return currency?.toUpperCase() ?? 'whole currency units';
   return unit === 'minor' ? 'minor units' : unit;
 }
 
-function moveText({ columns: [old, next], places }: Pair): string | undefined {
-  const keyed = places.findIndex(({ keyedBy }) => keyedBy !== undefined);
-  if (keyed >= 0) return `the ${keyed === 0 ? 'list is now a map' : 'map is now a list'}, by ${places[keyed]?.keyedBy}`;
-  if (old.text === next.text) return undefined;
+function describeMove(old: Place, next: Place): string | undefined {
+  if (old.keyedBy !== undefined) return `the list is now a map, by ${old.keyedBy}`;
+  if (next.keyedBy !== undefined) return `the map is now a list, by ${next.keyedBy}`;
+  if (formatPath(old.path) === formatPath(next.path)) return undefined;
   return formatPath(old.path.slice(0, -1)) === formatPath(next.path.slice(0, -1)) ? 'renamed' : 'moved';
 }
 
-/** What happened to a value between the samples, and what the draft had to assume. */
-export function changeText(pair: Pair): string {
-  if (pair.note) return pair.note;
-  const [old, next] = pair.places;
+/** How a field's two places differ: `renamed, from EUR to minor units`. Empty if they differ in none of these ways. */
+export function describeConversion(places: Both<Place>): string {
+  const [old, next] = places;
+  const [oldType, newType] = places.map(({ values = {} }) => typeOf(Object.values(values)[0] ?? null));
   const parts = [
-    moveText(pair),
-    old.unit !== next.unit && `from ${unitText(old)} to ${unitText(next)}`,
-    old.scale && (old.scale === 1 ? `divided by ${next.scale}` : `multiplied by ${old.scale}`),
-    old.values && `from ${pair.columns[0].type} to ${pair.columns[1].type}`,
-    old.asString !== next.asString && (next.asString ? 'now written as text' : 'no longer written as text'),
-  ].filter((part) => typeof part === 'string');
-  const notes = [
-    parts.join(', ') ||
-      (old.unit || old.asString ? 'spelt another way' : 'unchanged, and declared so that something is tested'),
-    pair.columns[0].text === pair.columns[1].text && old.unit !== next.unit && 'the key is the same',
-    pair.assumed && 'USD is a placeholder, as no currency goes with it',
+    describeMove(old, next),
+    old.unit !== next.unit && `from ${describeUnit(old)} to ${describeUnit(next)}`,
+    old.scale !== next.scale && (old.scale === 1 ? `divided by ${next.scale}` : `multiplied by ${old.scale}`),
+    oldType !== newType && `from ${oldType} to ${newType}`,
+    !old.asString !== !next.asString && (next.asString ? 'now written as text' : 'no longer written as text'),
+  ];
+  return parts.filter(Boolean).join(', ');
+}
+
+/** What happened to a value between two samples, and what the draft had to assume. */
+export function describeMatch({ columns, places, note, isCurrencyAssumed }: Pair): string {
+  if (note) return note;
+  const [old, next] = places;
+  const fallback =
+    old.unit || old.asString ? 'spelt another way' : 'unchanged, and declared so that something is tested';
+  const parts = [
+    describeConversion(places) || fallback,
+    columns[OLD].text === columns[NEW].text && old.unit !== next.unit && 'the key is the same',
+    isCurrencyAssumed && 'USD is a placeholder, as no currency goes with it',
     old.values && 'add the values that the samples do not show',
     old.scale && 'its name gives no unit',
   ];
-  return notes.filter(Boolean).join('; ');
+  return parts.filter(Boolean).join('; ');
 }

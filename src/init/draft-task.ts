@@ -2,47 +2,56 @@
 // a first scenario, and for each change that the code reads, the fields that would declare it and payloads that show it.
 
 import { EXTRA_KEY } from '../checks/changes.js';
+import type { Field } from '../fields/field.js';
 import { listFieldsFor } from '../impact/cell-changes.js';
 import { examineCell, startProbing } from '../impact/examine.js';
 import type { Observation } from '../impact/prober.js';
+import { splitInHalf } from '../impact/rounds.js';
 import { emptyOutput, type ImpactTask, listSourceWords, recordReads } from '../impact/task.js';
+import type { ProbedBuild } from '../impact/trial.js';
 import { Upgrade } from '../impact/upgrade.js';
 import { VERSIONS } from '../infer/both.js';
-import type { ChangeKind } from '../infer/changes.js';
+import type { ChangeKind, PathChange } from '../infer/changes.js';
 import { toRawField } from '../infer/fields.js';
 import { namer } from '../infer/namer.js';
 import { reshape } from '../infer/reshape.js';
 import { withValue } from '../json/access.js';
-import { formatPath } from '../json/path.js';
+import { formatPath, type Path, parsePath } from '../json/path.js';
 import { isObject, type Json } from '../json/value.js';
 import { type RoutedCell, routedCells } from '../judge/claims.js';
+import { sameReading } from '../judge/compare.js';
+import { ignoring } from '../judge/interpret.js';
 import { FourcellError } from '../problems/error.js';
 import type { RawField } from '../project/raw.js';
 import type { Runners } from '../runners/runners.js';
+import type { DraftedField } from './answer.js';
+import { describeConversion } from './describe.js';
 
-/** An old payload, with what the code reads in it. */
-export interface ReadPayload {
+/** What a scenario is made from. */
+export interface ScenarioSource {
   old: Json;
+  /** The code's reading of `old`, without the parts that vary from run to run. */
   reading: Json | undefined;
-  /** The same in the new shape, but for the changes that the code reads. Fields are to make those. */
+  /** `old` with only the changes that the code does not read. Converting it by the fields makes the others. */
   partlyNew: Json;
-  /** A new payload that goes with it, if there is one. */
+  /** A new payload of the same situation, if there is one. */
   next: Json | undefined;
 }
 
+/** A change that the code reads. */
 export interface ReadChange {
   name: string;
   path: string;
   kind: ChangeKind;
-  /** `price → price_cents: moved`. */
+  /** `price → price_cents: renamed`. */
   summary: string;
-  fields: [name: string, field: RawField][];
+  fields: (DraftedField & { declaration: RawField })[];
   /** If it breaks the code: payloads that show how. */
-  failure?: (ReadPayload & { isNewSituation: boolean }) | undefined;
+  failure?: (ScenarioSource & { isNewSituation: boolean }) | undefined;
 }
 
 export interface CodeFindings {
-  sample: ReadPayload;
+  sample: ScenarioSource;
   changes: ReadChange[];
   /** The parts of the reading that hold a random id or the time. */
   varyingParts: string[];
@@ -51,67 +60,109 @@ export interface CodeFindings {
   areUnrelated: boolean;
 }
 
+function describeChange({ kind, detail, movedTo }: PathChange, field: Field | undefined): string {
+  const { v1, v2 } = field?.at ?? {};
+  const description = (v1 && v2 && describeConversion([v1, v2])) || detail;
+  if (description) return description;
+  if (kind === 'removed') return movedTo ? 'moved' : 'removed';
+  return kind === 'added' ? 'new' : 'holds another value';
+}
+
+/**
+ * The changes that can be made to a sample with no effect on its result. A new key comes with another record's value,
+ * so code that already reads the key would see a different situation.
+ */
+async function keepHarmless(probed: ProbedBuild, sample: Observation, changes: PathChange[]): Promise<PathChange[]> {
+  const { prober, upgrade } = probed;
+  const changed = await prober.readLike(sample, reshape(upgrade.root, sample.payload, changes));
+  if (await prober.areSame(sample, changed)) return changes;
+  if (changes.length <= 1) return [];
+  const [first, second] = splitInHalf(changes);
+  return [...(await keepHarmless(probed, sample, first)), ...(await keepHarmless(probed, sample, second))];
+}
+
 export async function examineForDraft(runners: Runners, task: ImpactTask): Promise<CodeFindings> {
   const { project } = runners;
-  const [home, cell] = routedCells(project, {}) as [RoutedCell, RoutedCell];
+  const [homeCell, cell] = routedCells(project, {}) as [RoutedCell, RoutedCell];
   const upgrade = new Upgrade(project, ...VERSIONS, task.samples, await listSourceWords(runners), task.pairsAreSure);
   const probed = await startProbing(runners, cell.build, upgrade, { isForGate: false });
   const { trial, guessedFields } = await examineCell(probed, cell, { isForGate: false });
   const { prober, search, samples } = probed;
   const output = emptyOutput();
-  recordReads(output, home, [probed]);
-  const [untested] = output.findings;
-  const [first] = samples;
-  if (untested || !first) throw new FourcellError('usage', untested?.message ?? '', untested?.hint ?? '');
+  recordReads(output, homeCell, [probed]);
+  const [nothingTested] = output.findings;
+  if (nothingTested || !samples[0])
+    throw new FourcellError('usage', nothingTested?.message ?? '', nothingTested?.hint ?? '');
+  const { observation: sample, pair } = samples[0];
 
   const read = upgrade.changes.filter((change) => {
     const isShapeChange = !change.isDoubtful && change.kind !== 'differs' && change.kind !== 'added';
     return trial.misreadings.has(change) || (isShapeChange && search.findReadsInside(change.node).length > 0);
   });
-  // A new key that stands for one which the code reads holds another record's value, so only a field may write it.
-  const unread = upgrade.changes.filter(
+  // Where a key that the code reads has moved, only a field may write its new place.
+  const others = upgrade.changes.filter(
     (change) => !read.includes(change) && !read.some(({ movedTo }) => movedTo === change.node),
   );
-  const describePayload = ({ payload, result }: Observation, next: Json | undefined): ReadPayload => ({
-    old: payload,
-    reading: result.kind === 'reading' ? result.reading : undefined,
-    partlyNew: reshape(upgrade.root, payload, unread),
+  const unread = await keepHarmless(probed, sample, others);
+
+  const varyingParts = [...prober.varyingParts.keys()];
+  const varyingPaths = varyingParts.map((part) => parsePath(part) as Path);
+  const getStableReading = ({ result }: Observation): Json | undefined =>
+    result.kind === 'reading' ? ignoring(result.reading, varyingPaths) : undefined;
+  const toScenarioSource = (old: Observation, next: Json | undefined): ScenarioSource => ({
+    old: old.payload,
+    reading: getStableReading(old),
+    partlyNew: reshape(upgrade.root, old.payload, unread),
     next,
   });
+
+  // `run` must ignore the parts that vary, so it would pass a misreading that shows only there.
+  for (const [{ node }, { before, after, isNewSituation }] of trial.misreadings) {
+    const reading = getStableReading(before);
+    if (varyingParts.length === 0 || isNewSituation || reading === undefined) continue;
+    if (!sameReading(reading, getStableReading(after))) continue;
+    throw new FourcellError(
+      'unstable-reading',
+      `the change at ${formatPath(node.path)} breaks the code only at ${varyingParts.join(', ')}, which also varies from run to run, so a project cannot test it`,
+      'Have the code take the time or the id from its second argument, and pass that with --context.',
+    );
+  }
 
   const nameChange = namer();
   const nameField = namer();
   const changes = read.map((change): ReadChange => {
-    const { node, kind, detail, movedTo } = change;
+    const { node, kind, movedTo } = change;
     const path = formatPath(node.path);
     const misreading = trial.misreadings.get(change);
-    const what =
-      detail ?? { removed: movedTo ? 'moved' : 'removed', added: 'new' }[kind as string] ?? 'holds another value';
+    const fields = listFieldsFor(change, guessedFields);
+    const description = describeChange(change, fields.length === 1 ? fields[0] : undefined);
     return {
       name: nameChange(node.path),
       path,
       kind,
-      summary: `${path}${movedTo ? ` → ${formatPath(movedTo.path)}` : ''}: ${what}`,
-      fields: listFieldsFor(change, guessedFields).map((field) => [
-        nameField(field.at[VERSIONS[0]]?.path ?? []),
-        toRawField(field),
-      ]),
+      summary: `${path}${movedTo ? ` → ${formatPath(movedTo.path)}` : ''}: ${description}`,
+      fields: fields.map((field) => ({
+        name: nameField(field.at.v1?.path ?? []),
+        old: formatPath(field.at.v1?.path ?? node.path),
+        new: formatPath(field.at.v2?.path ?? node.path),
+        change: describeChange(change, field),
+        declaration: toRawField(field),
+      })),
       failure: misreading && {
-        ...describePayload(misreading.before, misreading.after.payload),
+        ...toScenarioSource(misreading.before, misreading.after.payload),
         isNewSituation: misreading.isNewSituation === true,
       },
     };
   });
 
-  const { observation } = first;
-  const extended = isObject(observation.payload)
-    ? await prober.readLike(observation, withValue(observation.payload, [EXTRA_KEY], true))
+  const withUnknownKey = isObject(sample.payload)
+    ? await prober.readLike(sample, withValue(sample.payload, [EXTRA_KEY], true))
     : undefined;
   return {
-    sample: describePayload(observation, first.pair?.next),
+    sample: toScenarioSource(sample, pair?.next),
     changes,
-    varyingParts: [...prober.varyingParts.keys()],
-    refusesUnknownKeys: extended?.result.kind === 'rejected' && trial.misreadings.size === 0,
+    varyingParts,
+    refusesUnknownKeys: withUnknownKey?.result.kind === 'rejected' && trial.misreadings.size === 0,
     areUnrelated: !upgrade.hasSurePairs,
   };
 }

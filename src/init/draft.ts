@@ -1,148 +1,163 @@
+// Drafts a migration from two samples and no code: the fields that they confirm, and questions about the rest.
+
 import { reembedded } from '../fields/embedded.js';
 import type { Embedded, Migration } from '../fields/field.js';
-import { type Age, type Both, both, otherThan } from '../infer/both.js';
-import { type Column, columnsOf, isScalar, pairUp, type Sample } from '../infer/columns.js';
-import { embeddedIn, migrationOf } from '../infer/embedded-in.js';
+import { type Both, both, NEW, OLD, otherThan, SIDES, type SideIndex, VERSIONS } from '../infer/both.js';
+import {
+  type Column,
+  isScalar,
+  linesUp,
+  listColumns,
+  listUnsharedColumns,
+  listValues,
+  type Sample,
+} from '../infer/columns.js';
+import { migrationOf, openChangedStrings } from '../infer/embedded-in.js';
 import { type ConfirmedFields, confirmFields, type NamedPair, pairNamer } from '../infer/fields.js';
 import { asMembers, type Pair } from '../infer/forms.js';
-import { asIs, type Matching, matchSamples } from '../infer/match.js';
+import { type Matching, matchAsIs, matchSamples } from '../infer/match.js';
 import { equal } from '../json/equal.js';
 import { contains, formatPath } from '../json/path.js';
 import { type Json, typeOf } from '../json/value.js';
 import { list } from '../problems/words.js';
 import type { OpenQuestion } from './answer.js';
-import { columnText, valuesText } from './describe.js';
-import { expectedOf } from './reading.js';
-import { sampleOf } from './sample.js';
+import { describeColumn, describeValues } from './describe.js';
+import { readExpectedValue } from './reading.js';
+import { toCheckedSample } from './sample.js';
 
-export interface DraftedQuestion extends OpenQuestion {
-  /** The fields that would settle it, of which the user may keep one. */
-  choices: NamedPair[];
+interface DraftedQuestion extends OpenQuestion {
+  /** Fields that could answer it. The user may keep one. */
+  choices?: NamedPair[];
 }
 
-/** All that two samples say of a migration. */
-export interface DraftedProject {
+export interface SampleDraft {
   embedded: Both<Embedded[]>;
-  /** With what is `embedded` opened. */
+  /** The samples, with their embedded JSON opened. */
   payloads: Both<Json>;
-  /** What the built-in adapter makes of the other sample, for each version. */
+  /** For each version, what the built-in adapter makes of the other version's sample. */
   converted: Both<Json>;
   fields: NamedPair[];
-  /** What each version's starter build reads. These are the fields, unless the samples share nothing. */
+  /** What each version's starter build reads. These are the fields, unless the samples have nothing in common. */
   reads: Both<NamedPair[]>;
   questions: DraftedQuestion[];
 }
 
-const MOST_UNCHANGED = 3;
-const MOST_CHOICES = 5;
+type MatchNamer = (match: Pair) => NamedPair;
 
-/** A few values for the starter builds to read when no change was found, those with no gaps first. */
-function valuesToRead(pairs: readonly Pair[]): Pair[] {
-  const rank = ({ columns: [column] }: Pair): number => Number(column.gaps) * 2 + Number(!isScalar(column));
-  return pairs
+const MAX_UNCHANGED_READS = 3;
+const MAX_CHOICES = 5;
+
+/** A few values for the starter builds to read when no change was found. Those that are never absent come first. */
+function pickValuesToRead(matches: readonly Pair[]): Pair[] {
+  const rank = ({ columns: [column] }: Pair): number => (column.gaps ? 2 : 0) + (isScalar(column) ? 0 : 1);
+  return matches
     .filter(({ columns: [column] }) => isScalar(column) || column.type === 'mixed')
     .sort((a, b) => rank(a) - rank(b))
-    .slice(0, MOST_UNCHANGED);
+    .slice(0, MAX_UNCHANGED_READS);
 }
 
-function leftOver({ changed, left }: Matching, name: (pair: Pair) => NamedPair): DraftedQuestion[] {
-  const unlike = changed.map(([old, next]): DraftedQuestion => {
-    const now = old.text === next.text ? valuesText(next) : columnText(next);
-    // An enum is the likeliest reason for a value that changes for no reason in arithmetic.
+/** If the samples have nothing in common, each build reads keys of its own, so that it must refuse the other version. */
+function pickOwnValuesToRead(samples: Both<Sample>, side: SideIndex): NamedPair[] {
+  const pick = (columns: Column[]): Pair[] => pickValuesToRead(columns.map((column) => matchAsIs(column, column)));
+  const own = pick(listUnsharedColumns(samples[side], samples[otherThan(side)]));
+  return (own.length > 0 ? own : pick(samples[side].columns)).map(pairNamer());
+}
+
+function askAboutLeftovers({ changed, unmatched }: Matching, name: MatchNamer): DraftedQuestion[] {
+  const questions = changed.map(([old, next]): DraftedQuestion => {
+    const now = old.text === next.text ? describeValues(next) : describeColumn(next);
+    // A value that changes and is not a number is most likely a member of an enum.
     const choices = old.type === 'number' ? [] : asMembers([old, next]).map(name);
-    return { code: 'changed', message: `${columnText(old)} is now ${now}, and no unit explains it`, choices };
+    return { code: 'changed', message: `${describeColumn(old)} is now ${now}, and no unit explains it`, choices };
   });
-  const lone = both((age): DraftedQuestion[] => {
-    const paths = left[age].map(({ text }) => text);
-    const message = `nothing in the ${age === 0 ? 'new' : 'old'} sample matches ${list(paths, 'or')}`;
-    return paths.length === 0 ? [] : [{ code: age === 0 ? 'only-old' : 'only-new', message, choices: [] }];
-  });
-  return [...unlike, ...lone.flat()];
+  for (const side of SIDES) {
+    const paths = unmatched[side].map(({ text }) => text);
+    const message = `nothing in the ${side === OLD ? 'new' : 'old'} sample matches ${list(paths, 'or')}`;
+    if (paths.length > 0) questions.push({ code: side === OLD ? 'only-old' : 'only-new', message });
+  }
+  return questions;
 }
 
-/** Neither schema allows the other's type, so a type that no field converts stops the adapter. */
-function unconverted(samples: Both<Sample>, converted: Json): DraftedQuestion[] {
-  const arrived = new Map(columnsOf(converted).map((column) => [column.text, column]));
-  const typesOf = (column: Column | undefined): string =>
-    list([...new Set(column?.entries.map(({ value }) => typeOf(value)))].sort(), 'or');
-  return samples[1].columns.flatMap((next): DraftedQuestion[] => {
-    const old = arrived.get(next.text);
-    const [before, after] = [typesOf(old), typesOf(next)];
-    if (!old || !before || !after) return [];
-    const isAligned = pairUp(old, next, () => true);
-    if (before === after && (!isAligned || pairUp(old, next, (a, b) => typeOf(a.value) === typeOf(b.value)))) return [];
-    const message =
-      before === after
-        ? `${next.text} changes type in some items, which run cannot see: both schemas allow ${after}`
-        : `${next.text} changes from ${before} to ${after}, and run fails until a field or an adapter converts it`;
-    return [{ code: 'changed', message, choices: [] }];
+/** Asks about each change of type that no field converts. Neither schema allows the other version's type. */
+function askAboutTypes(newSample: Sample, convertedOld: Json): DraftedQuestion[] {
+  const oldByPath = new Map(listColumns(convertedOld).map((column) => [column.text, column]));
+  const describeTypes = (column: Column): string => list([...new Set(listValues(column).map(typeOf))].sort(), 'or');
+  return newSample.columns.flatMap((next): DraftedQuestion[] => {
+    const old = oldByPath.get(next.text);
+    if (!old || old.type === 'null' || next.type === 'null') return [];
+    const before = describeTypes(old);
+    const after = describeTypes(next);
+    if (before !== after) {
+      const message = `${next.text} changes from ${before} to ${after}, and run fails until a field or an adapter converts it`;
+      return [{ code: 'changed', message }];
+    }
+    if (!linesUp(old, next) || linesUp(old, next, (a, b) => typeOf(a.value) === typeOf(b.value))) return [];
+    const message = `${next.text} changes type in some items, which run cannot see: both schemas allow ${after}`;
+    return [{ code: 'changed', message }];
   });
 }
 
-function doubted(pairs: readonly Pair[], name: (pair: Pair) => NamedPair): DraftedQuestion {
-  const first = name(pairs[0] as Pair);
-  const columns = [...new Set(pairs.map((pair) => columnText(pair.columns[1])))];
-  const targets = list(columns, 'or', MOST_CHOICES);
+/** Asks which of several matches of one old column is right. All the choices get the same name. */
+function askWhichMatch(matches: readonly Pair[], name: MatchNamer): DraftedQuestion {
+  const first = name(matches[0] as Pair);
+  const targets = list([...new Set(matches.map(({ columns }) => describeColumn(columns[NEW])))], 'or', MAX_CHOICES);
+  const doubt = first.note ? `if ${first.note}` : 'but the values cannot tell';
   return {
     code: 'ambiguous',
-    message: `${columnText(first.columns[0])} may have become ${targets}, ${first.note ? `if ${first.note}` : 'but the values cannot tell'}`,
-    choices: pairs.slice(0, MOST_CHOICES).map((pair) => ({ ...first, note: undefined, ...pair })),
+    message: `${describeColumn(first.columns[OLD])} may have become ${targets}, ${doubt}`,
+    choices: matches.slice(0, MAX_CHOICES).map((match) => ({ ...match, name: first.name, optional: first.optional })),
   };
 }
 
-/** With nothing in common, each build reads keys of its own, so that it must refuse the other version. */
-function ownReads(samples: Both<Sample>, age: Age): NamedPair[] {
-  const others = new Set(samples[otherThan(age)].columns.map(({ text, type }) => `${type} ${text}`));
-  const pairs = samples[age].columns.map((column) => asIs(column, column));
-  const own = valuesToRead(pairs.filter(({ columns: [{ text, type }] }) => !others.has(`${type} ${text}`)));
-  return (own.length > 0 ? own : valuesToRead(pairs)).map(pairNamer());
-}
-
-/** The confirmed fields that both starter builds also read alike. */
-function confirm(guesses: readonly NamedPair[], payloads: Both<Json>, migration: Migration): ConfirmedFields {
+/** Keeps the guesses that the built-in adapter confirms, and that both starter builds would read alike. */
+function confirmGuesses(guesses: readonly NamedPair[], payloads: Both<Json>, migration: Migration): ConfirmedFields {
   const confirmed = confirmFields(guesses, payloads, migration);
   const isReadAlike = (field: NamedPair): boolean => {
-    const readings = [payloads, confirmed.converted].flatMap((some) =>
-      both((age) => expectedOf(field, age, some[age])),
+    const readings = SIDES.flatMap((side) =>
+      [payloads[side], confirmed.converted[side]].map((payload) => readExpectedValue(field, side, payload)),
     );
     return readings.every((reading) => equal(reading, readings[0]));
   };
   const misread = confirmed.fields.filter((field) => !isReadAlike(field));
   if (misread.length === 0) return confirmed;
-  const rest = confirm(confirmed.fields.filter(isReadAlike), payloads, migration);
+  const rest = confirmGuesses(confirmed.fields.filter(isReadAlike), payloads, migration);
   const reasons = misread.map((field) => [field, 'converting one sample does not give the other'] as const);
   return { ...rest, failed: new Map([...confirmed.failed, ...reasons, ...rest.failed]) };
 }
 
-/** `names` are those of the samples, for an error. */
-export function draftOf(written: Both<Json>, names: Both<string>): DraftedProject {
-  const { embedded, payloads } = embeddedIn(both((age) => sampleOf(written[age], names[age]).payload));
-  const samples = both((age) => sampleOf(payloads[age], names[age]));
+/** `names` are those of the samples, for errors. */
+export function draftFromSamples(given: Both<Json>, names: Both<string>): SampleDraft {
+  const { embedded, payloads } = openChangedStrings(both((side) => toCheckedSample(given[side], names[side]).payload));
+  const samples = both((side) => toCheckedSample(payloads[side], names[side]));
   const migration = migrationOf(embedded);
   const matching = matchSamples(samples);
-  // Where only the text around them changed, some of the values in it stand for all.
-  const rewrapped = reembedded(migration, 'v1', 'v2').flatMap(({ path, before, after }) =>
-    valuesToRead(matching.unchanged.filter(({ places }) => contains(path, places[0].path))).map(
-      (pair): Pair => ({ ...pair, note: `${formatPath(path)} was ${before}, and is now ${after}` }),
-    ),
-  );
+  // If JSON only changed its encoding, as from base64 to plain, a few of the values inside it test that.
+  const reencoded = reembedded(migration, ...VERSIONS).flatMap(({ path, before, after }) => {
+    const inside = matching.unchanged.filter(({ places }) => contains(path, places[OLD].path));
+    const note = `${formatPath(path)} was ${before}, and is now ${after}`;
+    return pickValuesToRead(inside).map((match) => ({ ...match, note }));
+  });
   const name = pairNamer();
-  const distinct = new Map([...matching.pairs, ...rewrapped].map((pair) => [pair.columns[0].text, pair]));
-  const found = confirm([...distinct.values()].map(name), payloads, migration);
+  const byOldPath = new Map([...matching.pairs, ...reencoded].map((match) => [match.columns[OLD].text, match]));
+  const changes = confirmGuesses([...byOldPath.values()].map(name), payloads, migration);
   const { fields, converted } =
-    found.fields.length > 0 ? found : confirm(valuesToRead(matching.unchanged).map(name), payloads, migration);
-  const questions: DraftedQuestion[] = [
-    ...matching.doubts.map((pairs) => doubted(pairs, name)),
-    ...[...found.failed].map(([{ columns }, reason]): DraftedQuestion => {
-      const message = `${columnText(columns[0])} looks like ${columnText(columns[1])}, but ${reason}`;
-      return { code: 'unconfirmed', message, choices: [] };
-    }),
-    ...leftOver(matching, name),
-  ];
-  if (fields.length > 0) questions.push(...unconverted(samples, converted[1]));
-  if (fields.length > 0) return { embedded, payloads, converted, fields, reads: [fields, fields], questions };
+    changes.fields.length > 0
+      ? changes
+      : confirmGuesses(pickValuesToRead(matching.unchanged).map(name), payloads, migration);
+
+  const questions = matching.doubtful.map((matches) => askWhichMatch(matches, name));
+  for (const [{ columns }, reason] of changes.failed) {
+    const message = `${describeColumn(columns[OLD])} looks like ${describeColumn(columns[NEW])}, but ${reason}`;
+    questions.push({ code: 'unconfirmed', message });
+  }
+  questions.push(...askAboutLeftovers(matching, name));
+  if (fields.length > 0) {
+    questions.push(...askAboutTypes(samples[NEW], converted[NEW]));
+    return { embedded, payloads, converted, fields, reads: [fields, fields], questions };
+  }
   const message =
-    "the samples share no value for certain (are they of one situation?), so the builds only refuse each other's version";
-  questions.unshift({ code: 'nothing-shared', message, choices: [] });
-  return { embedded, payloads, converted: payloads, fields, reads: both((age) => ownReads(samples, age)), questions };
+    "the samples share no value for certain, so the builds only refuse each other's version. Give the same record in both";
+  questions.unshift({ code: 'nothing-shared', message });
+  const reads = both((side) => pickOwnValuesToRead(samples, side));
+  return { embedded, payloads, converted: payloads, fields, reads, questions };
 }

@@ -1,3 +1,5 @@
+// `init` drafts a project from samples and writes its files. What it drafts depends on what it is given: see `makeProject`.
+
 import { existsSync, statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import type { SessionOptions } from '../checks/session.js';
@@ -7,10 +9,10 @@ import type { LoneCode } from '../impact/lone-code.js';
 import { FourcellError } from '../problems/error.js';
 import { shellWord } from '../problems/words.js';
 import type { InitAnswer } from './answer.js';
-import { aroundCode } from './around-code.js';
-import { pinned } from './pinned.js';
-import { projectFiles } from './project-files.js';
-import { withStarters } from './starters.js';
+import { makeProjectAroundCode } from './around-code.js';
+import { makePinnedProject } from './pinned.js';
+import { listProjectFiles, type ProjectText } from './project-files.js';
+import { makeStarterProject } from './starters.js';
 
 export interface InitOptions extends WriteOptions, SessionOptions {
   /** With two samples, the code that reads them. With one, the command that prints it. */
@@ -20,31 +22,34 @@ export interface InitOptions extends WriteOptions, SessionOptions {
 /** Two names can lead to one file, through a link or on a disk that ignores case. */
 function isSameFile(a: string, b: string): boolean {
   if (!existsSync(a) || !existsSync(b)) return false;
-  const [first, second] = [statSync(a, { bigint: true }), statSync(b, { bigint: true })];
+  const first = statSync(a, { bigint: true });
+  const second = statSync(b, { bigint: true });
   return first.dev === second.dev && first.ino === second.ino;
 }
 
-/** Writes a project around `matrixFile`, drafted from up to two samples. */
+function makeProject([old, next]: string[], dir: string, options: InitOptions): Promise<ProjectText> {
+  if (old === undefined) return makeStarterProject(undefined, dir);
+  if (next === undefined) return makePinnedProject(old, options.code?.build.command, dir);
+  return options.code
+    ? makeProjectAroundCode([old, next], options.code, dir, options)
+    : makeStarterProject([old, next], dir);
+}
+
 export async function initProject(matrixFile: string, samples: string[], options: InitOptions): Promise<InitAnswer> {
-  const [path, given] = [resolve(matrixFile), samples.map((sample) => resolve(sample))];
-  const [dir, [old, next]] = [dirname(path), given];
-  const drafting =
-    old === undefined
-      ? await withStarters(undefined, dir)
-      : next === undefined
-        ? await pinned(old, options.code?.build.command, dir)
-        : options.code
-          ? await aroundCode([old, next], options.code, dir, options)
-          : await withStarters([old, next], dir);
-  const { mode, fields, questions, breaks, starters = [] } = drafting;
-  const files = projectFiles(drafting, path);
-  const inTheWay = [...files.keys()].find((file) => given.some((sample) => isSameFile(sample, file)));
-  if (inTheWay) {
+  const path = resolve(matrixFile);
+  const dir = dirname(path);
+  const sampleFiles = samples.map((sample) => resolve(sample));
+  const project = await makeProject(sampleFiles, dir, options);
+  const files = listProjectFiles(project, path);
+  const overwritten = [...files.keys()].find((file) => sampleFiles.some((sample) => isSameFile(sample, file)));
+  if (overwritten) {
     const hint = 'Move the sample, or put the project in another folder with --config.';
-    throw new FourcellError('usage', `${nameOf(inTheWay)} is a sample, and init would write over it`, hint);
+    throw new FourcellError('usage', `${nameOf(overwritten)} is a sample, and init would write over it`, hint);
   }
   const existing = [...files.keys()].filter((file) => existsSync(file));
   const written = writeUserFiles(files, options);
+  const { mode, fields, questions, breaks, starterBuilds = [] } = project;
+  const [old, next] = sampleFiles;
   return {
     fourcell: 1,
     command: 'init',
@@ -57,7 +62,7 @@ export async function initProject(matrixFile: string, samples: string[], options
     questions,
     written: written.map((file) => nameOf(file)),
     replaced: written.filter((file) => existing.includes(file)).map((file) => nameOf(file)),
-    builds: starters.map((file) => nameOf(resolve(dir, file))),
+    builds: starterBuilds.map((file) => nameOf(resolve(dir, file))),
     next: nameOf(path) === 'matrix.yaml' ? 'fourcell run' : `fourcell run --config ${shellWord(nameOf(path))}`,
   };
 }

@@ -1,55 +1,59 @@
+// Renders the sections of a drafted matrix file, as lists of lines.
+
 import { type Both, both, VERSIONS } from '../infer/both.js';
-import { flow, oneLine } from '../infer/yaml-text.js';
+import { escapeUnprintable, flow } from '../infer/yaml-text.js';
 import { parseJson } from '../json/parse.js';
 import { stringify } from '../json/stringify.js';
-import { isObject, type Json } from '../json/value.js';
+import { isObject, type Json, type JsonObject } from '../json/value.js';
 import type { RawField } from '../project/raw.js';
 
-// The sections of the matrix file, as lines.
+export const SCHEMA_FILES: Both<string> = both((side) => `schemas/${VERSIONS[side]}.json`);
 
-export const SCHEMAS: Both<string> = both((age) => `schemas/${VERSIONS[age]}.json`);
+const MAX_EXPECT_LINE = 200;
 
-const LONGEST_EXPECT = 200;
-
-/** A section's keys, one on each line. Those with no value are left out. */
-export function keyLines(keys: object, indent: string): string[] {
-  const given = Object.entries(parseJson(stringify(keys as Json)) as object);
-  return given.map(([key, value]) => `${indent}${flow(key)}: ${flow(value)}`);
+/** One line for each key of an object. Undefined values are left out, at any depth. */
+export function renderKeys(object: object, indent: string): string[] {
+  const entries = Object.entries(parseJson(stringify(object)) as JsonObject);
+  return entries.map(([key, value]) => `${indent}${flow(key)}: ${flow(value)}`);
 }
 
-/** A field to review, or a question to settle with the fields that would do so. */
+/** Fields to review, or a question with the fields that could answer it. The latter are commented out. */
 export interface FieldEntry {
   mark: 'REVIEW' | 'SETTLE';
   comment: string;
-  fields: [name: string, declared: RawField | undefined][];
+  fields: { name: string; declaration: RawField }[];
 }
 
-export function fieldLines(entries: readonly FieldEntry[]): string[] {
+export function renderFields(entries: readonly FieldEntry[]): string[] {
   return [
     entries.some(({ mark }) => mark === 'REVIEW') ? 'fields:' : '# fields:',
     ...entries.flatMap(({ mark, comment, fields }) => [
-      oneLine(`  # ${mark}: ${comment}.`),
-      ...fields.flatMap(([name, declared]) => keyLines({ [name]: declared }, mark === 'REVIEW' ? '  ' : '  # ')),
+      escapeUnprintable(`  # ${mark}: ${comment}.`),
+      ...fields.flatMap(({ name, declaration }) =>
+        renderKeys({ [name]: declaration }, mark === 'REVIEW' ? '  ' : '  # '),
+      ),
     ]),
     '',
   ];
 }
 
-export function consumerLines(name: string, keys: object, builds: object): string[] {
-  return [`  ${flow(name)}:`, ...keyLines(keys, '    '), '    builds:', ...keyLines(builds, '      ')];
+export function renderConsumer(name: string, keys: object, builds: object): string[] {
+  return [`  ${flow(name)}:`, ...renderKeys(keys, '    '), '    builds:', ...renderKeys(builds, '      ')];
 }
 
-/** One consumer's `expect`. An object need not name every key, so its long ones are left out. */
-function expectLines(consumer: string, reading: Json): string[] {
-  if (!isObject(reading)) return [`      ${flow(consumer)}: ${flow(reading)}`];
-  const lines = Object.entries(reading).map(([key, value]) => `        ${flow(key)}: ${flow(value)}`);
-  const longest = Math.max(LONGEST_EXPECT, Math.min(...lines.map(({ length }) => length)));
-  return [`      ${flow(consumer)}:`, ...lines.filter(({ length }) => length <= longest)];
+/** An `expect` need not name every key of a reading, so long ones are left out if there is a short one. */
+function renderExpect(consumer: string, reading: Json): string[] {
+  const lines = isObject(reading) ? renderKeys(reading, '        ') : [];
+  const shortLines = lines.filter((line) => line.length <= MAX_EXPECT_LINE);
+  return shortLines.length > 0
+    ? [`      ${flow(consumer)}:`, ...shortLines]
+    : renderKeys({ [consumer]: reading }, '      ');
 }
 
-/** `readings` are by consumer. `review` is a comment on them. */
-export function scenarioLines(name: string, keys: object, readings: [string, Json][], review?: string): string[] {
-  const head = [...(review ? [`    # REVIEW: ${review}`] : []), '    expect:'];
-  const expected = readings.flatMap(([consumer, reading]) => expectLines(consumer, reading));
-  return [`  ${name}:`, ...keyLines(keys, '    '), ...(readings.length > 0 ? [...head, ...expected] : [])];
+/** `readings` has each consumer's expected reading. `review` is a comment on them. */
+export function renderScenario(name: string, keys: object, readings: JsonObject, review?: string): string[] {
+  const lines = [`  ${name}:`, ...renderKeys(keys, '    ')];
+  const expected = Object.entries(readings).flatMap(([consumer, reading]) => renderExpect(consumer, reading));
+  if (expected.length === 0) return lines;
+  return [...lines, ...(review ? [`    # REVIEW: ${review}`] : []), '    expect:', ...expected];
 }

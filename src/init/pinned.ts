@@ -1,40 +1,45 @@
+// `init SAMPLE -- COMMAND`: drafts a project that fails once the command's output no longer has the sample's shape.
+
 import { nameOf } from '../files/read.js';
 import { pickSpread } from '../impact/lone-code.js';
+import { OLD } from '../infer/both.js';
 import { readSamples } from '../infer/read-samples.js';
 import { flow } from '../infer/yaml-text.js';
-import type { Json } from '../json/value.js';
-import { SCHEMAS } from './matrix-text.js';
-import { type Drafting, jsonText } from './project-files.js';
-import { commandIn } from './project-paths.js';
-import { sampleOf } from './sample.js';
-import { schemaText } from './schema-text.js';
+import { SCHEMA_FILES } from './matrix-text.js';
+import { type ProjectText, renderJson } from './project-files.js';
+import { relocateCommand } from './project-paths.js';
+import { toCheckedSample } from './sample.js';
+import { renderSchema } from './schema-text.js';
 
-const COPY = 'fixtures/sample.json';
+const SAMPLE_COPY = 'fixtures/sample.json';
+/** The producer when no command is given. */
+const PRINT_SAMPLE = ['node', '-p', `fs.readFileSync('${SAMPLE_COPY}', 'utf8')`];
 
-/** A project that holds a producer to the shape of its samples. With no command, a stand-in prints the first. */
-export async function pinned(file: string, command: string[] | undefined, dir: string): Promise<Drafting> {
+export async function makePinnedProject(
+  file: string,
+  command: string[] | undefined,
+  dir: string,
+): Promise<ProjectText> {
   const samples = pickSpread(await readSamples(file));
-  for (const sample of samples) sampleOf(sample, nameOf(file));
-  const standIn = ['node', '-p', `fs.readFileSync('${COPY}', 'utf8')`];
+  for (const sample of samples) toCheckedSample(sample, nameOf(file));
+  const commandNote = '# REVIEW: this command only prints the sample. Put the one that prints your payload there.';
   return {
     mode: 'pin',
     name: 'contract',
     lines: [
       '# REVIEW: the schema allows only the keys and types of the samples, and requires the keys that they all have.',
       'versions:',
-      `  v1: { schema: ${SCHEMAS[0]} }`,
+      `  v1: { schema: ${SCHEMA_FILES[OLD]} }`,
       '',
-      ...(command
-        ? []
-        : ['# REVIEW: this command only prints the sample. Put the one that prints your payload there.']),
+      ...(command ? [] : [commandNote]),
       'producers:',
-      `  producer: ${flow({ command: command ? commandIn(dir, command) : standIn, emits: 'v1' })}`,
+      `  producer: ${flow({ command: command ? relocateCommand(dir, command) : PRINT_SAMPLE, emits: 'v1' })}`,
       '',
     ],
-    files: [
-      [SCHEMAS[0], schemaText(samples, [], { fields: [], age: 0, closed: true })],
-      ...(command ? [] : [[COPY, jsonText(samples[0] as Json)] as const]),
-    ],
+    files: {
+      [SCHEMA_FILES[OLD]]: renderSchema(samples, [], { fields: [], side: OLD, isClosed: true }),
+      ...(!command && { [SAMPLE_COPY]: renderJson(samples[0]) }),
+    },
     fields: [],
     questions: [],
   };

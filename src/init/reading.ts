@@ -1,80 +1,79 @@
+// Decides how the starter builds read a drafted field, and works out the reading that a scenario expects of them.
+
 import type Big from 'big.js';
 import { isAbsent } from '../fields/absence.js';
 import { type Place, wildcardsIn } from '../fields/field.js';
 import { currencyAt } from '../fields/read.js';
 import { kindOf, sizeAt } from '../fields/units.js';
 import { numberAt } from '../fields/value.js';
-import { type Age, otherThan } from '../infer/both.js';
-import type { NamedPair } from '../infer/fields.js';
-import { holdsIds, type Pair } from '../infer/forms.js';
+import { OLD, otherThan, type SideIndex } from '../infer/both.js';
+import { holdsLongIds, type Pair } from '../infer/forms.js';
 import { childOf, matches } from '../json/access.js';
 import { decimal, numberFromDecimal } from '../json/decimal.js';
 import { equal } from '../json/equal.js';
 import { isWildcard, type Key, type Location, type Wildcard } from '../json/path.js';
 import type { Json } from '../json/value.js';
 
-/** How the starter builds read a field. `id` is a whole number that may be too long for a double. */
+/** `id` is a whole number that may be too long for a double. `present` is any value, returned as it is. */
 type ReadingKind = 'money' | 'instant' | 'quantity' | 'id' | 'member' | 'string' | 'number' | 'boolean' | 'present';
 
-export function readingKindOf({ places, columns: [old] }: Pair): ReadingKind {
-  if (places[0].values) return 'member';
-  const kind = kindOf(places[0].unit);
-  if (kind === 'money' || kind === 'instant') return kind;
-  if (kind || places[0].scale) return 'quantity';
-  const asText = places.some(({ asString }) => asString);
-  if (old.type === 'number' || asText) return holdsIds(old) ? 'id' : asText ? 'quantity' : 'number';
-  return old.type === 'string' || old.type === 'boolean' ? old.type : 'present';
+export function chooseReadingKind({ places, columns: [column] }: Pair): ReadingKind {
+  if (places[OLD].values) return 'member';
+  const unitKind = kindOf(places[OLD].unit);
+  if (unitKind === 'money' || unitKind === 'instant') return unitKind;
+  if (unitKind || places[OLD].scale) return 'quantity';
+  if (places.some(({ asString }) => asString)) return holdsLongIds(column) ? 'id' : 'quantity';
+  if (column.type === 'number') return holdsLongIds(column) ? 'id' : 'number';
+  return column.type === 'string' || column.type === 'boolean' ? column.type : 'present';
 }
 
-export const sizeOf = (place: Place): Big => decimal(sizeAt(place, undefined) ?? 1);
+export const getUnitSize = (place: Place): Big => decimal(sizeAt(place, undefined) ?? 1);
 
 /** A quantity is read in the larger of its two units, so that a build only ever divides. */
-export function largerOf({ places: [old, next] }: Pair): Place {
-  return sizeOf(old).gte(sizeOf(next)) ? old : next;
+export function pickPlaceWithLargerUnit({ places: [old, next] }: Pair): Place {
+  return getUnitSize(old).gte(getUnitSize(next)) ? old : next;
 }
 
-/** A wildcard whose items are read as a map `by` one of their keys, or as the one value on which they `agree`. */
-type RouteStep = Key | (Wildcard & { by?: string | undefined; agree?: true });
+/** The items of a wildcard can be read as a map `by` one of their keys, or as the one value on which they `agree`. */
+type ReadingStep = Key | (Wildcard & { by?: string | undefined; agree?: true });
 
-/** The steps by which a field is read, so that both versions give one shape. */
-export function routeOf({ places }: Pair, age: Age): RouteStep[] {
-  const { path, keyedBy } = places[age];
-  const theirs = places[otherThan(age)].path.filter(isWildcard);
+/** The field's path on one side, with each wildcard marked so that both sides' readings have the same shape. */
+export function listReadingSteps({ places }: Pair, side: SideIndex): ReadingStep[] {
+  const { path, keyedBy } = places[side];
+  const otherWildcards = places[otherThan(side)].path.filter(isWildcard);
   return path.map((step, i) => {
     if (!isWildcard(step)) return step;
-    const other = theirs[wildcardsIn(path.slice(0, i))];
-    return other ? { ...step, ...(other.every === 'key' && { by: keyedBy }) } : { ...step, agree: true };
+    const other = otherWildcards[wildcardsIn(path.slice(0, i))];
+    if (!other) return { ...step, agree: true };
+    return other.every === 'key' ? { ...step, by: keyedBy } : step;
   });
 }
 
-function readValue(field: NamedPair, age: Age, payload: Json, keys: Location, value: Json): Json {
-  const kind = readingKindOf(field);
-  const place = field.places[age];
+function toExpectedValue(field: Pair, place: Place, value: Json, currency: string | undefined): Json {
   if (place.values) return Object.entries(place.values).find(([, spelling]) => equal(spelling, value))?.[0] ?? null;
+  const kind = chooseReadingKind(field);
   if (!['money', 'instant', 'quantity', 'id'].includes(kind)) return value;
-  const currency = currencyAt(payload, place, keys);
-  const base = (numberAt(value, place) as Big).times(sizeAt(place, currency) as string);
-  if (kind === 'money') return `${base.toFixed()} ${currency?.toUpperCase()}`;
-  if (kind === 'instant') return new Date(Math.round(base.times(1000).toNumber())).toISOString();
-  const larger = largerOf(field);
-  const amount = base.div(sizeOf(larger)).plus(decimal(place.offset ?? 0));
+  const inBaseUnit = (numberAt(value, place) as Big).times(sizeAt(place, currency) as string);
+  if (kind === 'money') return `${inBaseUnit.toFixed()} ${currency?.toUpperCase()}`;
+  if (kind === 'instant') return new Date(Math.round(inBaseUnit.times(1000).toNumber())).toISOString();
+  const larger = pickPlaceWithLargerUnit(field);
+  const amount = inBaseUnit.div(getUnitSize(larger)).plus(decimal(place.offset ?? 0));
   return larger.unit ? `${amount.toFixed()} ${larger.unit}` : numberFromDecimal(amount);
 }
 
-/** What a field is in a sample, as an `expect` writes it: a list for each wildcard, and null for a gap. */
-export function expectedOf(field: NamedPair, age: Age, payload: Json): Json {
-  const route = routeOf(field, age);
-  const read = (value: Json | undefined, depth: number, keys: Location): Json => {
-    const step = route[depth];
-    if (isAbsent(value) || (step === undefined && isAbsent(value, field.places[age]))) return null;
-    if (step === undefined) return readValue(field, age, payload, keys, value);
-    if (typeof step !== 'object') return read(childOf(value, step), depth + 1, keys);
+/** A field's value in a payload, as an `expect` writes it: a list for each wildcard, and null for an absent value. */
+export function readExpectedValue(field: Pair, side: SideIndex, payload: Json): Json {
+  const place = field.places[side];
+  const read = (value: Json | undefined, [step, ...rest]: ReadingStep[], keys: Location): Json => {
+    if (isAbsent(value) || (step === undefined && isAbsent(value, place))) return null;
+    if (step === undefined) return toExpectedValue(field, place, value, currencyAt(payload, place, keys));
+    if (typeof step !== 'object') return read(childOf(value, step), rest, keys);
     const entries = matches(value, [step]).map(({ keys: [key], value: item }) => {
       const name = step.by === undefined ? key : childOf(item, step.by);
-      return [String(name), key === undefined ? value : read(item, depth + 1, [...keys, key])] as const;
+      return [String(name), key === undefined ? value : read(item, rest, [...keys, key])] as const;
     });
     if (step.every === 'key' || step.by !== undefined) return Object.fromEntries(entries);
     return step.agree ? (entries[0]?.[1] ?? null) : entries.map(([, item]) => item);
   };
-  return read(payload, 0, []);
+  return read(payload, listReadingSteps(field, side), []);
 }

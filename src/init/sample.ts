@@ -1,4 +1,6 @@
-import { columnsOf, isScalar, type Sample } from '../infer/columns.js';
+// Checks that a sample is small enough to draft a schema from, and that it holds something to read.
+
+import { isScalar, type Sample, toSample } from '../infer/columns.js';
 import { descendants } from '../json/access.js';
 import { parseJson } from '../json/parse.js';
 import { stringify } from '../json/stringify.js';
@@ -6,23 +8,22 @@ import type { Json } from '../json/value.js';
 import { FourcellError } from '../problems/error.js';
 import { digits } from '../problems/words.js';
 
-const MOST_VALUES = 100_000;
-const MOST_PATHS = 2000;
-const MOST_LEVELS = 50;
+const MAX_VALUES = 100_000;
+const MAX_PATHS = 2000;
+const MAX_LEVELS = 50;
 
-/** Checks that a payload is one that a project can be drafted from. */
-export function sampleOf(written: Json, name: string): Sample {
+/** `name` is the sample's, for errors. */
+export function toCheckedSample(payload: Json, name: string): Sample {
   const hint = 'Cut it down to the part that changes, with a few items in each list.';
   const tooLarge = (what: string): FourcellError => new FourcellError('invalid-file', `${name} ${what}`, hint);
   let values = 0;
-  for (const [location] of descendants(written)) {
-    if (++values > MOST_VALUES) throw tooLarge(`holds more than ${digits(MOST_VALUES)} values`);
-    if (location.length > MOST_LEVELS) throw tooLarge(`is nested more than ${MOST_LEVELS} levels deep`);
+  for (const [location] of descendants(payload)) {
+    if (++values > MAX_VALUES) throw tooLarge(`holds more than ${digits(MAX_VALUES)} values`);
+    if (location.length > MAX_LEVELS) throw tooLarge(`is nested more than ${MAX_LEVELS} levels deep`);
   }
-  // Spellings such as 1.50 have no say in a match.
-  const payload = parseJson(stringify(written));
-  const columns = columnsOf(payload);
-  if (columns.length > MOST_PATHS) throw tooLarge(`has more than ${digits(MOST_PATHS)} different paths`);
-  if (columns.some((column) => isScalar(column) || column.type === 'mixed')) return { payload, columns };
+  // Parsing it again turns 1.50 into 1.5, so that the spelling of a number does not affect a match.
+  const sample = toSample(parseJson(stringify(payload)));
+  if (sample.columns.length > MAX_PATHS) throw tooLarge(`has more than ${digits(MAX_PATHS)} different paths`);
+  if (sample.columns.some((column) => isScalar(column) || column.type === 'mixed')) return sample;
   throw new FourcellError('invalid-file', `${name} holds no value to read`, 'Give a payload with real values in it.');
 }

@@ -1,100 +1,100 @@
+// Drafts a JSON Schema from samples, for the user to keep and edit. It states types and required keys, and no bounds.
+// (`generate/infer.ts` makes much narrower schemas, which are only for generating values like the samples'.)
+
 import type { Place } from '../fields/field.js';
 import { kindOf } from '../fields/units.js';
-import type { Age } from '../infer/both.js';
+import type { SideIndex } from '../infer/both.js';
 import type { NamedPair } from '../infer/fields.js';
 import { childOf } from '../json/access.js';
 import { isWhole } from '../json/decimal.js';
 import { contains, EVERY_ITEM, EVERY_KEY, type Path } from '../json/path.js';
 import { stringify } from '../json/stringify.js';
-import { isNumeric, isObject, type Json, type JsonObject, put, typeOf } from '../json/value.js';
-import { readingKindOf } from './reading.js';
+import { isNumeric, isObject, type Json, type JsonObject, typeOf } from '../json/value.js';
+import { renderJson } from './project-files.js';
+import { chooseReadingKind } from './reading.js';
 
-function typesOf(values: readonly Json[]): string[] {
-  // What prints 1.0 may print 1.5.
-  const whole = values.filter(isNumeric).every((value) => isWhole(value) && !stringify(value).includes('.'));
-  return [...new Set(values.map(typeOf))].map((type) => (type === 'number' && whole ? 'integer' : type));
+interface SchemaOptions {
+  fields: readonly NamedPair[];
+  side: SideIndex;
+  /** Whether the schema forbids keys that no sample has. */
+  isClosed?: boolean;
 }
 
-/** What a field's form adds to the type of its values. */
-function formOf(field: NamedPair, place: Place, values: readonly Json[]): JsonObject {
-  const isId = readingKindOf(field) === 'id';
-  const whole = isId || place.unit === 'minor' || kindOf(place.unit) === 'instant';
-  const fractional = !whole || values.some((value) => String(value).includes('.'));
-  const orNull = (type: string): Json => (values.includes(null) ? [type, 'null'] : type);
-  if (place.values) return { enum: [...Object.values(place.values), ...(values.includes(null) ? [null] : [])] };
-  if (place.unit === 'rfc3339') return { format: 'date-time' };
-  if (place.asString)
-    return { pattern: `^-?(0|[1-9][0-9]${isId ? '{0,19}' : '*'})${fractional ? '(\\.[0-9]+)?' : ''}$` };
-  if (isId) return { exclusiveMinimum: -1e20, exclusiveMaximum: 1e20 };
-  // A price of 100 says nothing against one of 99.95.
-  return ['major', 'fraction', 'percent'].includes(place.unit ?? '') ? { type: orNull('number') } : {};
+function listTypes(values: readonly Json[]): string[] {
+  // A producer that prints 1.0 may also print 1.5.
+  const areWhole = values.filter(isNumeric).every((value) => isWhole(value) && !stringify(value).includes('.'));
+  return [...new Set(values.map(typeOf))].map((type) => (type === 'number' && areWhole ? 'integer' : type));
 }
 
-/** What the fields say of the values at a path. */
-function rulesAt(path: Path, values: readonly Json[], fields: readonly NamedPair[], age: Age): JsonObject {
+/** The keywords that follow from a field at this path, such as `format: date-time` for a timestamp. */
+function getFieldKeywords(path: Path, values: readonly Json[], { fields, side }: SchemaOptions): JsonObject {
   const isHere = (other: Path | undefined): boolean => other?.length === path.length && contains(other, path);
-  const field = fields.findLast(({ places }) => isHere(places[age].path) || isHere(places[age].currencyPath));
+  const field = fields.findLast(({ places }) => isHere(places[side].path) || isHere(places[side].currencyPath));
   if (!field) return {};
-  const place = field.places[age];
-  return isHere(place.currencyPath) ? { enum: [...new Set(values)] } : formOf(field, place, values);
+  const { currencyPath, values: members, unit, asString }: Place = field.places[side];
+  const hasNull = values.includes(null);
+  const isId = chooseReadingKind(field) === 'id';
+  if (isHere(currencyPath)) return { enum: [...new Set(values)] };
+  if (members) return { enum: [...Object.values(members), ...(hasNull ? [null] : [])] };
+  if (unit === 'rfc3339') return { format: 'date-time' };
+  if (asString) {
+    const isUsuallyWhole = isId || unit === 'minor' || kindOf(unit) === 'instant';
+    const hasFraction = !isUsuallyWhole || values.some((value) => String(value).includes('.'));
+    return { pattern: `^-?(0|[1-9][0-9]${isId ? '{0,19}' : '*'})${hasFraction ? '(\\.[0-9]+)?' : ''}$` };
+  }
+  if (isId) return { exclusiveMinimum: -1e20, exclusiveMaximum: 1e20 };
+  // A price may be 99.95, even if the sample has 100.
+  return ['major', 'fraction', 'percent'].includes(unit ?? '') ? { type: hasNull ? ['number', 'null'] : 'number' } : {};
 }
 
-/** Whether the fields at or under a path are all optional. The adapter makes no object for an absent one. */
-function mayLack(path: Path, fields: readonly NamedPair[], age: Age): boolean {
-  const inside = fields.filter(({ places }) => contains(path, places[age].path));
+/** Whether all the fields at or under a path are optional. The adapter leaves the key out if they are all absent. */
+function holdsOnlyOptionalFields(path: Path, { fields, side }: SchemaOptions): boolean {
+  const inside = fields.filter(({ places }) => contains(path, places[side].path));
   return inside.length > 0 && inside.every(({ optional }) => optional);
 }
 
-/** What a schema is drafted from, beside the samples. */
-interface SchemaBasis {
-  fields: readonly NamedPair[];
-  age: Age;
-  /** Whether it forbids keys that no sample has. */
-  closed?: boolean;
-}
+const listItems = (values: Json[]): Json[] => values.filter((value) => Array.isArray(value)).flat();
+const listMapValues = (values: Json[]): Json[] => values.filter(isObject).flatMap((map) => Object.values(map));
+const listValuesAt = (values: Json[], key: string): Json[] =>
+  values.map((value) => childOf(value, key)).filter((child) => child !== undefined);
 
-/** `delivered` is what the adapter brings to this place. It can loosen the schema, but adds no key or type to it. */
-function schemaAt(path: Path, given: Json[], delivered: Json[], basis: SchemaBasis): JsonObject {
-  const { fields, age, closed } = basis;
-  const shown = new Set(given.filter((value) => value !== null).map(typeOf));
-  const arrived = delivered.filter((value) => value === null || shown.size === 0 || shown.has(typeOf(value)));
-  const values = [...given, ...arrived];
-  const types = typesOf(values);
-  // A key that was only ever null has some other type too, which the samples do not show.
+/** `converted` is what the adapter puts at this path. It can loosen the schema, but adds no key or type to it. */
+function draftSchema(path: Path, sampled: Json[], converted: Json[], options: SchemaOptions): JsonObject {
+  const sampledTypes = new Set(sampled.filter((value) => value !== null).map(typeOf));
+  const fitting = converted.filter(
+    (value) => value === null || sampledTypes.size === 0 || sampledTypes.has(typeOf(value)),
+  );
+  const values = [...sampled, ...fitting];
+  const types = listTypes(values);
+  // A key that is always null has some other type too, which the samples do not show.
   if (types.every((type) => type === 'null')) return {};
   const schema: JsonObject = { type: types.length === 1 ? (types[0] as string) : types };
-  const itemsOf = (all: Json[]): Json[] => all.filter((value) => Array.isArray(value)).flat();
-  if (itemsOf(given).length > 0)
-    schema.items = schemaAt([...path, EVERY_ITEM], itemsOf(given), itemsOf(arrived), basis);
-  const isMap = fields.some(
-    ({ places: { [age]: place } }) => place.path[path.length] === EVERY_KEY && contains(path, place.path),
+  const draftChild = (step: Path[number], pick: (parents: Json[]) => Json[]): JsonObject =>
+    draftSchema([...path, step], pick(sampled), pick(fitting), options);
+
+  if (listItems(sampled).length > 0) schema.items = draftChild(EVERY_ITEM, listItems);
+  const fieldPaths = options.fields.map(({ places }) => places[options.side].path);
+  const isMap = fieldPaths.some((fieldPath) => fieldPath[path.length] === EVERY_KEY && contains(path, fieldPath));
+  if (isMap) return { ...schema, additionalProperties: draftChild(EVERY_KEY, listMapValues) };
+
+  const keys = [...new Set(sampled.filter(isObject).flatMap((object) => Object.keys(object)))];
+  const objects = values.filter(isObject);
+  const required = keys.filter(
+    (key) => objects.every((object) => Object.hasOwn(object, key)) && !holdsOnlyOptionalFields([...path, key], options),
   );
-  const entriesOf = (all: Json[]): Json[] => all.filter(isObject).flatMap((map) => Object.values(map));
-  if (isMap)
-    return {
-      ...schema,
-      additionalProperties: schemaAt([...path, EVERY_KEY], entriesOf(given), entriesOf(arrived), basis),
-    };
-  const keys = [...new Set(given.filter(isObject).flatMap((object) => Object.keys(object)))];
-  const under = (all: Json[], key: string): Json[] =>
-    all.map((one) => childOf(one, key)).filter((v) => v !== undefined);
-  const objects = values.filter(isObject).length;
-  const required = keys.filter((key) => under(values, key).length === objects && !mayLack([...path, key], fields, age));
+  const properties = keys.map((key) => [key, draftChild(key, (parents) => listValuesAt(parents, key))]);
   if (required.length > 0) schema.required = required;
-  const properties: JsonObject = {};
-  for (const key of keys) put(properties, key, schemaAt([...path, key], under(given, key), under(arrived, key), basis));
-  if (keys.length > 0) schema.properties = properties;
-  if (closed && objects > 0) schema.additionalProperties = false;
-  return { ...schema, ...rulesAt(path, values, fields, age) };
+  if (keys.length > 0) schema.properties = Object.fromEntries(properties);
+  if (options.isClosed && objects.length > 0) schema.additionalProperties = false;
+  return { ...schema, ...getFieldKeywords(path, values, options) };
 }
 
 /** A schema that accepts a version's samples, and what the built-in adapter makes of the other version's. */
-export function schemaText(samples: Json[], converted: Json[], basis: SchemaBasis): string {
-  const schema = {
+export function renderSchema(samples: Json[], converted: Json[], options: SchemaOptions): string {
+  return renderJson({
     $schema: 'https://json-schema.org/draft/2020-12/schema',
     $comment:
       'Drafted from samples. Review the types and what is required, and add the bounds and enum values you know.',
-    ...schemaAt([], samples, converted, basis),
-  };
-  return `${stringify(schema, 2)}\n`;
+    ...draftSchema([], samples, converted, options),
+  });
 }

@@ -15,7 +15,7 @@ export const DEFAULT_INTERPRETER: string[] = ['python3'];
 type Way = 'module' | 'command' | 'builtin' | 'render';
 
 /** The entry file of an installed package, if `name` is no file and could be a package's name. */
-function findPackageFile(dir: string, name: string): string | undefined {
+export function findPackageFile(dir: string, name: string): string | undefined {
   if (!/^(@[\w.-]+\/)?\w[\w./-]*$/.test(name) || isFile(resolve(dir, name))) return undefined;
   const url = jitiFor(resolve(dir, 'package.json'), true).esmResolve(name, { try: true });
   return url?.startsWith('file:') ? nameOf(fileURLToPath(url), dir) : undefined;
