@@ -56,7 +56,21 @@ const child = build({
   define: { 'import.meta.url': 'launcherUrl' },
   banner: { js: "const launcherUrl = require('node:url').pathToFileURL(__filename).href;" },
 });
-const built = await Promise.all([library, programs, cli, child]);
+// Only a check of an MCP server loads the SDK.
+const mcpSdk = build({
+  ...COMMON,
+  stdin: {
+    contents: `export { Client } from '@modelcontextprotocol/sdk/client/index.js';
+      export { deserializeMessage } from '@modelcontextprotocol/sdk/shared/stdio.js';
+      export { ErrorCode, McpError } from '@modelcontextprotocol/sdk/types.js';`,
+    resolveDir: '.',
+  },
+  outdir: undefined,
+  outfile: 'dist/mcp-sdk.cjs',
+  format: 'cjs',
+  minify: true,
+});
+const built = await Promise.all([library, programs, cli, child, mcpSdk]);
 chmodSync('dist/cli.js', 0o755);
 copyFileSync('src/runners/driver.py', 'dist/driver.py');
 writeFileSync(

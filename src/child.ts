@@ -1,5 +1,6 @@
 // The process that runs users' code, and the loops around it. `Pool` is the other end.
 
+import type { ProducerOpening } from './check/produce-task.js';
 import { isMainThread } from 'node:worker_threads';
 import type { ExportCall } from './process/call-export.js';
 import { callExportsHere, callHere } from './process/call-export.js';
@@ -19,6 +20,7 @@ const TASKS: Readonly<Record<string, () => Promise<Task>>> = {
   saved: async () => (await import('./run/check-saved.js')).checkSaved,
   fuzz: async () => (await import('./fuzz/task.js')).fuzzVersion,
   impact: async () => (await import('./impact/task.js')).findImpacts,
+  check: async () => (await import('./check/task.js')).checkConsumer,
   draft: async () => (await import('./init/draft-task.js')).examineForDraft,
   replay: async () => (await import('./replay/task.js')).replayPiece,
 };
@@ -30,6 +32,8 @@ function serveTasks(): void {
   if (HELD_BY || isSandboxOff()) callExportsHere(guard);
   serve(guard, async (opening) => {
     if (opening === null) return async (_, call) => JSON.stringify(await callHere(call as ExportCall, guard));
+    if ('producer' in (opening as Opening | ProducerOpening))
+      return async () => (await import('./check/produce-task.js')).produceHere(opening as ProducerOpening, guard);
     if ('code' in (opening as Opening | Isolation))
       return (await import('./runners/isolated.js')).openIsolated(opening as Isolation, guard);
     const runners = await openRunners(opening as Opening, guard);

@@ -5,6 +5,7 @@ export type { FuzzOptions } from './fuzz/fuzz.js';
 export type { GateAnswer } from './gate/answer.js';
 export type { GateOptions } from './gate/gate.js';
 export type { ImpactAnswer } from './impact/answer.js';
+export type { ClosureImpact, ClosureOptions } from './impact/closure.js';
 export type { Adapter, AdapterTools, Consumer, Unresolved } from './library/authors.js';
 export { findImpact, fuzzMatrix, gateCutover, replayTraces, runMatrix } from './library/commands.js';
 export { createAdapter } from './library/create-adapter.js';

@@ -1,4 +1,5 @@
-// The entry point `fourcell/vitest`: runs a matrix as part of a vitest suite.
+// The entry point `fourcell/vitest`: runs a matrix, or tests one function on two payloads, as part of a vitest suite.
+import type { ClosureImpact, ClosureOptions } from './impact/closure.js';
 import { resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { describe, test } from 'vitest';
@@ -6,7 +7,7 @@ import type { SessionOptions } from './checks/session.js';
 import { FourcellError } from './problems/error.js';
 import { maskValue } from './problems/secrets.js';
 import { loadProject } from './project/load.js';
-import { safe, safeLines } from './report/terminal/style.js';
+import { safe, safeLines, styleFor } from './report/terminal/style.js';
 import { type RunnerTest, testCasesOf } from './report/test-cases.js';
 import { runProject } from './run/run.js';
 
@@ -46,4 +47,24 @@ export async function testMatrix(file: string | URL = 'matrix.yaml', options: Te
       });
     }
   });
+}
+
+/**
+ * Throws unless `read` makes the same of the old and the new payload. The error has the text that `fourcell impact` would
+ * print. `read` is called many times, in this process and with no sandbox, so it should act only on mocks.
+ */
+export async function expectToSurvive(
+  read: ClosureImpact['read'],
+  old: unknown,
+  next: unknown,
+  options: ClosureOptions = {},
+): Promise<void> {
+  const { impactOfClosure } = await import('./impact/closure.js');
+  const answer = await impactOfClosure({ ...options, old, new: next, read }).catch((thrown) => {
+    // Vitest would not show the hint.
+    throw thrown instanceof FourcellError ? new Error(safeLines(`${thrown.message}\n${thrown.hint}`), { cause: thrown }) : thrown;
+  });
+  if (answer.verdict === 'holds') return;
+  const { terminalText } = await import('./report/terminal/page.js');
+  throw new Error(terminalText(answer, styleFor({}, { NO_COLOR: '1' })).trimEnd());
 }

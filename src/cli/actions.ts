@@ -29,7 +29,7 @@ function appendSummary(call: Call, answer: Filed | VerifyAnswer, file: string): 
   }
 }
 
-export function tellActions(call: Call, project: Project | undefined, answer: Filed | VerifyAnswer): void {
+export function tellActions(call: Call, project: Pick<Project, 'dir' | 'file'> | undefined, answer: Filed | VerifyAnswer): void {
   const { GITHUB_WORKSPACE, GITHUB_STEP_SUMMARY } = call.io.env;
   if (answer.command !== 'diff' && answer.command !== 'verify') {
     const file = project && findRepositoryPath(GITHUB_WORKSPACE || process.cwd(), project);

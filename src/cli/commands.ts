@@ -46,7 +46,31 @@ const CONSUMER_FLAG: Readonly<Record<string, string>> = {
   '--consumer <name>...': 'test only this consumer of the matrix file; may be repeated',
 };
 
+const { '--module <file>': _oneModule, ...CALLING_FLAGS } = CODE_FLAGS;
+
 export const COMMANDS: readonly CommandSpec[] = [
+  {
+    usage: 'check',
+    summary: 'test a pull request: run the producer and its consumers at the base and in the working tree',
+    flags: {
+      '--module <file>...': 'a consumer, with #name unless it is the default export; may be repeated. The producer is the command after --',
+      ...CALLING_FLAGS,
+      '--base <git-ref>': "compare with the merge base of this (default: the pull request's target, or the default branch)",
+      '--order <order>': 'how you deploy: either (the default), consumers-first, producer-first or together',
+      '--accept <path>...': 'pass a deliberate change of this path, request or tool; may be repeated',
+      ...CONSUMER_FLAG,
+      '--out <dir>': 'also write the reports',
+    },
+    examples: [
+      'check --module services/billing.ts -- node scripts/emit-orders.js',
+      'check --base release --order consumers-first',
+      'check --accept total',
+    ],
+    runsBuilds: true,
+    takesProgram: true,
+    reports: nameReports('check'),
+    load: () => import('./check.js'),
+  },
   {
     usage: 'impact [old] [new]',
     summary: 'find what changed between two versions, and which of it the code reads',

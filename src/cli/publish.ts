@@ -22,7 +22,7 @@ async function writeReports(call: Call, answer: Filed, out: string): Promise<str
 }
 
 /** Reports to GitHub Actions, if that is where the command runs. */
-export async function announce(call: Call, project: Project | undefined, answer: Filed | VerifyAnswer): Promise<void> {
+export async function announce(call: Call, project: Pick<Project, 'dir' | 'file'> | undefined, answer: Filed | VerifyAnswer): Promise<void> {
   if (call.io.env.GITHUB_ACTIONS === 'true')
     (await import('./actions.js')).tellActions(call, project, maskValue(answer));
 }
@@ -30,7 +30,7 @@ export async function announce(call: Call, project: Project | undefined, answer:
 /** Writes the reports into `out`, if it is given, and returns their names. Under GitHub Actions it reports there too. */
 export async function publish(
   call: Call,
-  project: Project | undefined,
+  project: Pick<Project, 'dir' | 'file'> | undefined,
   found: Filed,
   out: string | undefined,
 ): Promise<string[] | undefined> {

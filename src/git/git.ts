@@ -4,6 +4,9 @@ import { spawnSync } from 'node:child_process';
 import { resolve } from 'node:path';
 import { FourcellError } from '../problems/error.js';
 
+export const SHALLOW_CURE =
+  'This clone is shallow. Run "git fetch --unshallow --tags"; in GitHub Actions set fetch-depth: 0, in GitLab GIT_DEPTH: 0.';
+
 interface GitOptions {
   env?: Record<string, string>;
   /** Settings for this call alone, as `name=value`. */
@@ -23,7 +26,7 @@ function inheritEnvironment(): NodeJS.ProcessEnv {
   return { ...rest, GIT_WORK_TREE: resolve(GIT_WORK_TREE), ...(GIT_DIR && { GIT_DIR: resolve(GIT_DIR) }) };
 }
 
-function tryGit(
+export function tryGit(
   dir: string,
   args: string[],
   { env, config = [], input, encoding = 'utf8' }: GitOptions = {},
@@ -61,9 +64,7 @@ export function resolveCommit(dir: string, ref: string): string {
     // If the local branch exists and is only too short for a ref such as main~5, do not try the remote branch.
     if (tryGit(dir, ['show-ref', '--verify', '--quiet', `refs/heads/${ref.replace(/[~^].*/, '')}`]).ok) break;
   }
-  const hint = shallow
-    ? 'This clone is shallow. Run "git fetch --unshallow --tags"; in GitHub Actions set fetch-depth: 0, in GitLab GIT_DEPTH: 0.'
-    : 'Check the spelling, or fetch it with "git fetch --tags".';
+  const hint = shallow ? SHALLOW_CURE : 'Check the spelling, or fetch it with "git fetch --tags".';
   throw new FourcellError('upstream', `git has no commit named ${ref}`, hint);
 }
 

@@ -28,6 +28,8 @@ export interface ChangeWitness {
 export interface Change {
   from: string;
   to: string;
+  /** In `check`: the producer whose payload it is. */
+  producer?: string | undefined;
   path: string;
   kind: ChangeKind;
   /** For a removed key: its likely new place. */

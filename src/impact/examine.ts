@@ -27,6 +27,8 @@ const BUDGET_AFTER = { pairs: 0.25, reads: 0.55, shapes: 0.75, editedPairs: 1 };
 export interface ExamineOptions {
   /** The gate looks harder, and leaves what a declared field covers to `run`. */
   isForGate: boolean;
+  /** Some causes will be excused, so the search must not stop at the first. */
+  needsEveryCause?: boolean;
 }
 
 function countValues(value: Json): number {
@@ -103,12 +105,12 @@ export interface Examined {
 export async function examineCell(
   probed: ProbedBuild,
   cell: RoutedCell,
-  { isForGate }: ExamineOptions,
+  { isForGate, needsEveryCause = false }: ExamineOptions,
 ): Promise<Examined> {
   const { prober, upgrade } = probed;
   const trial = new Trial(probed, cell);
   prober.allowUpTo(BUDGET_AFTER.pairs);
-  const differingPairs = await testRealPairs(trial, isForGate);
+  const differingPairs = await testRealPairs(trial, isForGate, needsEveryCause);
   await searchReads(probed);
 
   prober.allowUpTo(BUDGET_AFTER.shapes);

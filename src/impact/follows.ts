@@ -38,8 +38,8 @@ export class FollowProbe {
     return [...new Map(parts.map((part) => [formatPath(part), part])).values()];
   }
 
-  /** The parts of an old payload's reading that follow some paths. */
-  async findPartsFollowing(base: Observation, isChosen: (node: Profile) => boolean): Promise<FollowingPart[]> {
+  /** The parts of a payload's reading that follow some paths. `side` says which version the payload is of. */
+  async findPartsFollowing(base: Observation, isChosen: (node: Profile) => boolean, side: Side = 'old'): Promise<FollowingPart[]> {
     const found = new Map<string, FollowingPart>();
     const isSpent = this.prober.startAllowance(0.1);
     const visit = async (round: Round, nodes: readonly Profile[]): Promise<void> => {
@@ -52,7 +52,7 @@ export class FollowProbe {
       for (const part of parts) if (!found.has(formatPath(part))) found.set(formatPath(part), { part, shownBy });
       if (isRefused && nodes.length > 1) for (const half of splitInHalf(nodes)) await visit(round, half);
     };
-    for (const round of this.listRoundsFor(base, 'old', isChosen)) await visit(round, [...round.edits.keys()]);
+    for (const round of this.listRoundsFor(base, side, isChosen)) await visit(round, [...round.edits.keys()]);
     // A refusal matters only if it is all that the paths are read for.
     const inReading = [...found.values()].filter(({ part }) => part !== REFUSAL_PART);
     return inReading.length > 0 ? inReading : [...found.values()];

@@ -51,7 +51,7 @@ export function corporaOf(project: Project, traced: TraceSamples): SamplesByVers
 }
 
 /** One entry for each change, whichever builds met it. A failure whose finding is not among `findingIds` was waived. */
-function mergeChanges(all: readonly ChangeInCell[], findingIds: ReadonlySet<string>): Change[] {
+export function mergeChanges(all: readonly ChangeInCell[], findingIds: ReadonlySet<string>): Change[] {
   const changes = new Map<string, Change>();
   for (const { build, isRead, witness, declaration, ...found } of all) {
     const key = JSON.stringify([found.from, found.to, found.path, found.kind]);

@@ -52,7 +52,7 @@ function describeChange(
 }
 
 /** `read due as 2598, not 25.98`. */
-function describeEffect(misreading: Misreading): string {
+export function describeEffect(misreading: Misreading): string {
   const { after, part = [], isRecorded } = misreading;
   const expected = misreading.expected ?? misreading.before.result;
   const { result } = after;
@@ -78,8 +78,7 @@ export function describeMisreading(
 ): Problem {
   const { run, result } = misreading.after;
   const cause = describeChange(change, movedTo, cell.version, misreading);
-  const otherCure =
-    cell.project.file === ''
+  const otherCure = cell.consumer.builds.length > 1 && cell.project.file === '' ? 'Or keep sending the old form.' : cell.project.file === ''
       ? 'To test an adapter instead, give the same arguments to "fourcell init".'
       : 'Or bridge it with an adapter.';
   const hint = `${CURES[change.kind]} ${otherCure}`;
@@ -96,6 +95,13 @@ export function describeMisreading(
     message: `${who} ${describeEffect(misreading)}: ${cause}`,
     hint,
   };
+}
+
+/** For a build that reads the new payload rightly, and the old one otherwise. */
+export function describeNeedOfNewPayload(cell: RoutedCell, change: PathChange, misreading: Misreading): Problem {
+  const effect = describeEffect({ ...misreading, before: misreading.after, after: misreading.before });
+  const message = `On the old payload, ${cell.build.id} ${effect}: ${describeChange(change, undefined, cell.version, misreading)}`;
+  return { code: 'change-misread', message, hint: CURES.retyped };
 }
 
 export function describeStaleRead(build: Build, path: string, movedTo: string | undefined): Problem {

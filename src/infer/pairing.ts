@@ -33,7 +33,7 @@ function normalise(value: Json): string {
   return isNumber ? text.replace('.', '').replace(/^0+|0+$/g, '') : text.replace(/[-_ ]/g, '');
 }
 
-function listLeaves(payload: Json, most: number): [Location, Json][] {
+export function listLeaves(payload: Json, most: number): [Location, Json][] {
   const leaves: [Location, Json][] = [];
   for (const [location, value] of descendants(payload)) {
     if (value !== null && !isContainer(value)) leaves.push([location, value]);
@@ -43,7 +43,7 @@ function listLeaves(payload: Json, most: number): [Location, Json][] {
 }
 
 /** A key such as `id`, `orderId` or `uuid`, of the payload itself or of an object directly inside it. */
-function isIdLocation(location: Location): boolean {
+export function isIdLocation(location: Location): boolean {
   return location.length <= 3 && /^(_?id|uuid|guid)$|_id$|[a-z]I[dD]$/.test(String(location.at(-1)));
 }
 

@@ -1,6 +1,9 @@
 // Loads a project from a matrix file. It reads the sections in order, so that each can be checked against the earlier
 // ones.
 
+import { existsSync } from 'node:fs';
+import { isObject } from '../json/value.js';
+import { type CheckPlan, readCheck } from './read-check.js';
 import { basename, dirname, resolve } from 'node:path';
 import { nameOf, readText } from '../files/read.js';
 import { parseYaml } from '../files/yaml.js';
@@ -58,21 +61,59 @@ function readProducers(
   });
 }
 
+function openMatrixFile(path: string): { file: MatrixFile; text: string } {
+  const text = readMatrixText(path);
+  return { file: new MatrixFile(parseYaml(text, nameOf(path), isTextAt), nameOf(path), dirname(path)), text };
+}
+
+/** Flags are checked as a file with the same keys would be. Their mistakes have no line. */
+function openArguments(matrix: object, dir: string): MatrixFile {
+  return new MatrixFile(parseYaml(stringify(matrix), 'the arguments', isTextAt), undefined, dir);
+}
+
+/** The JSON Schema tells the two kinds of file apart in the same way. */
+function describesCheck({ yaml: { value } }: MatrixFile): boolean {
+  return isObject(value) && 'producers' in value && !('versions' in value) && !('scenarios' in value);
+}
+
 /** Reads and checks a matrix file and everything that it names. It runs no build, only codecs and schemas that are code. */
 export function loadProject(matrixFile: string): Project {
   const path = resolve(matrixFile);
-  const text = readMatrixText(path);
-  const file = new MatrixFile(parseYaml(text, nameOf(path), isTextAt), nameOf(path), dirname(path));
+  const { file, text } = openMatrixFile(path);
+  if (describesCheck(file)) {
+    file.report([], 'versions is missing, so this file describes a check', 'Run "fourcell check". For a migration, add versions.');
+    file.settle();
+  }
   file.uses(path, 'matrix');
   return { ...readProject(file, readSaved(file, path)), file: basename(path), marks: readMarks(text) };
 }
 
-/** Builds a project in the current folder from command-line flags. It has no scenarios, and its mistakes have no line. */
-export function projectFromArguments(matrix: object): Project {
-  return readProject(
-    new MatrixFile(parseYaml(stringify(matrix), 'the arguments', isTextAt), undefined, process.cwd()),
-    [],
-  );
+/** Builds a project from command-line flags. It has no scenarios. */
+export function projectFromArguments(matrix: object, dir: string = process.cwd()): Project {
+  return readProject(openArguments(matrix, dir), []);
+}
+
+function readCheckPlan(file: MatrixFile, name: string): CheckPlan {
+  if (isObject(file.yaml.value) && !describesCheck(file)) {
+    const hint = 'Name a file that has producers and no versions, with --config. Or give the producer after --.';
+    throw new FourcellError('usage', `${file.name} does not describe a check`, hint);
+  }
+  if (checkShape(file).size > 0) file.settle();
+  return { ...readCheck(file), file: name };
+}
+
+/** Reads a matrix file that has no versions. */
+export function loadCheck(matrixFile: string): CheckPlan {
+  const path = resolve(matrixFile);
+  if (!existsSync(path)) {
+    const hint = 'Give the producer and a consumer, as in "fourcell check --module billing.ts -- node emit.js". Or name a file with --config.';
+    throw new FourcellError('not-found', `${nameOf(path)} does not exist`, hint);
+  }
+  return readCheckPlan(openMatrixFile(path).file, basename(path));
+}
+
+export function checkFromArguments(matrix: object): CheckPlan {
+  return readCheckPlan(openArguments(matrix, process.cwd()), '');
 }
 
 /** Consumers and scenarios need each other. Only a matrix that pins its producers' output may do without both. */

@@ -62,6 +62,8 @@ export type Via =
       kind: 'request';
       headers: Record<string, string>;
       sign?: { as: 'stripe' | 'github'; secret: string } | undefined;
+      /** A status of 400 or more is a refusal, except from a producer. */
+      takesAnyStatus?: boolean;
     } & HttpRoute)
   | ({ kind: 'response' } & HttpRoute)
   | { kind: 'program'; name: string };

@@ -6,7 +6,7 @@ import type { Code, DeliveredCode, Effects, Hook, HttpRoute, Via } from './proje
 import type { RawBuild, RawConsumer, RawDelivery } from './raw.js';
 import { readEntry } from './read-code.js';
 
-function readRoute(file: MatrixFile, at: Location, text: string): HttpRoute {
+export function readRoute(file: MatrixFile, at: Location, text: string): HttpRoute {
   const [, method = '', path = ''] = /^([A-Za-z]+) +(\/\S*|\*)$/.exec(text) ?? [];
   if (!method) file.report(at, `${text} is not a method and a path`, 'Write it as POST /webhooks/stripe.');
   return { method: method.toUpperCase(), path };

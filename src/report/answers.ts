@@ -1,4 +1,5 @@
 // The type of every JSON answer. json-schemas/answer.schema.json is generated from it.
+import type { CheckAnswer } from '../check/answer.js';
 import type { DiffAnswer } from '../diff/answer.js';
 import type { FuzzAnswer } from '../fuzz/answer.js';
 import type { GateAnswer } from '../gate/answer.js';
@@ -23,6 +24,7 @@ export type Answer =
   | (RunAnswer & Narrowable)
   | (FuzzAnswer & Narrowable)
   | (ImpactAnswer & Narrowable)
+  | (CheckAnswer & Narrowable)
   | DiffAnswer
   | (ReplayAnswer & Narrowable)
   | GateAnswer

@@ -1,5 +1,6 @@
 // The outline of `impact`'s answer: which changes the code reads, the findings, and what could not be judged.
 
+import type { CheckAnswer } from '../../check/answer.js';
 import { createTwoFilesPatch } from 'diff';
 import type { Finding } from '../../evidence/finding.js';
 import type { GateAnswer } from '../../gate/answer.js';
@@ -25,10 +26,11 @@ const KIND_WORDS: Readonly<Record<Change['kind'], string>> = {
 };
 
 /** What `check` shares with `impact`. */
-type ImpactFindings = Omit<ImpactAnswer, 'command'>;
+type ImpactFindings = ImpactAnswer | CheckAnswer;
 
 function describeChange({ kind, movedTo, detail }: Change): string {
   if (movedTo) return `moved to \`${movedTo}\``;
+  if (kind === 'differs' && detail) return detail;
   return detail ? `${KIND_WORDS[kind]}: ${detail}` : KIND_WORDS[kind];
 }
 
@@ -105,12 +107,12 @@ function makeCard(finding: Finding, impact: ImpactFindings, gate: GateAnswer | u
 function describeStanding(
   change: Change,
   build: string,
-  { cells, undecided }: ImpactFindings,
+  { command, cells, undecided }: ImpactFindings,
 ): Status & { to?: string | undefined } {
   if (!change.readBy.includes(build)) return { as: 'none', text: 'not read' };
   const witness = change.witnesses?.find((one) => one.build === build);
   if (witness)
-    return witness.waived ? { as: 'warn', text: 'waived' } : { as: 'bad', text: 'misread', to: witness.finding };
+    return witness.waived ? { as: 'warn', text: command === 'check' ? 'misread, allowed' : 'waived' } : { as: 'bad', text: 'misread', to: witness.finding };
   const claim = cells.find((cell) => cell.build === build && cell.version === change.to)?.claim;
   if (claim === 'cutover' || claim === 'reject') return { as: 'none', text: 'not judged' };
   const isUncompared = undecided.some((one) => one.build === build && one.path.startsWith(change.path));
@@ -187,6 +189,7 @@ export function impactOutline(impact: ImpactFindings, gate: GateAnswer | undefin
   return {
     title: lead,
     sentence: describeVerdict(impact),
+    heading: impact.verdict === 'undecided' ? { as: 'bad', text: 'Undecided' } : undefined,
     noun: 'change',
     sections: [
       {

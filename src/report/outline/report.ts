@@ -1,5 +1,6 @@
 // Puts together the outline of a report on cells: that of one source of evidence (run, fuzz, replay or impact), or that
 // of a gate, which shows all of them.
+import { outlineCheck } from './check.js';
 import type { Risk } from '../../evidence/finding.js';
 import type { GateAnswer } from '../../gate/answer.js';
 import { list } from '../../problems/words.js';
@@ -32,6 +33,7 @@ const SOURCES: Readonly<
   run: outlineRun,
   fuzz: outlineFuzz,
   impact: impactOutline,
+  check: outlineCheck,
   replay: outlineReplay,
   merge: outlineReplay,
 };

@@ -46,12 +46,12 @@ async function bytesOf(response: http.IncomingMessage): Promise<Buffer> {
 
 /** Sends a payload to a server on loopback. It rejects if the connection fails. */
 export async function sendRequest(
-  { method, path, headers, sign }: ViaRequest,
+  { method, path, headers, sign, takesAnyStatus }: ViaRequest,
   text: string,
   { port, agent, dir }: { port: number; agent: Agent | false; dir: string },
 ): Promise<Result> {
   const all = {
-    ...JSON_TYPE,
+    ...(text !== '' && JSON_TYPE),
     ...(sign?.as === 'github' && makeGithubHeaders()),
     ...headers,
     ...signatureOf(sign, text),
@@ -61,7 +61,7 @@ export async function sendRequest(
     request({ host: LOOPBACK, port, agent, method, path, headers: all }, resolve).on('error', reject).end(text);
   });
   const [status, body] = [response.statusCode ?? 0, bodyOf(await bytesOf(response))];
-  if (status < 400) return { kind: 'reading', reading: { status, body } };
+  if (status < 400 || takesAnyStatus) return { kind: 'reading', reading: { status, body } };
   const said = ERROR_PAGE.exec(wordOf(body))?.[1] ?? wordOf(body);
   return { kind: 'rejected', message: tidy(`status ${status}${said && `: ${said}`}`, dir) };
 }
