@@ -10,6 +10,8 @@ export interface CommandSpec {
   /** Flag to description. A flag whose value ends in `...` may be repeated. */
   flags?: Readonly<Record<string, string>>;
   examples: string[];
+  /** Paragraphs of detail that `--help` prints after the examples. */
+  details?: readonly string[];
   /** The files that it writes into the folder of `--out`. */
   reports?: readonly string[];
   /** Whether it runs users' code, so that the child process is worth starting at once. */
@@ -78,6 +80,10 @@ export const COMMANDS: readonly CommandSpec[] = [
       'init sample.json -- ./export --json',
       'init',
     ],
+    details: [
+      'With two samples and code, the code is the old build, and each change that it reads becomes a field. With no code, init writes schemas and starter builds, which prove little until they call your code. With one sample it pins a producer, and with none it writes an example. --config DIR/matrix.yaml chooses the folder.',
+      'Units are found from the values, so use samples of one record whose values differ from each other, and avoid 0 and 1. Without code, a sample may have up to 100,000 values, 2,000 paths and 50 levels.',
+    ],
     takesProgram: true,
     load: () => import('./init.js'),
   },
@@ -104,6 +110,10 @@ export const COMMANDS: readonly CommandSpec[] = [
       ...CONSUMER_FLAG,
     },
     examples: ['fuzz', 'fuzz --runs 100000 --seed 7 --save fixtures/found'],
+    details: [
+      'Payloads come from the schemas, the scenarios, and the constants in local source and JSON files. Installed packages and databases are not read, so give their special values a scenario. Contexts are those of the scenarios. If a field is an instant, some payloads also run in another time zone. Budgets are counts, so every machine gives the same answer.',
+      '--save writes a *.counterexample.json for each failure that is not waived, and lists the folder in matrix.saved.json. A file holds fourcell, build, version, fixture, field and payload. Delete it to retire it.',
+    ],
     runsBuilds: true,
     load: () => import('./fuzz.js'),
   },
@@ -120,6 +130,11 @@ export const COMMANDS: readonly CommandSpec[] = [
       'diff schemas/quote.v1.json schemas/quote.v2.json',
       "diff 'old.yaml#/components/schemas/Quote' 'api.yaml#/components/schemas/Quote' --strict",
     ],
+    details: [
+      'In documents, a part fails if it is removed, if its request refuses what it took, or if its response may hold what the old one did not. For webhooks and callbacks the directions are reversed. Also breaks: a parameter, body, media type, success status or output schema that is gone; a changed or removed input default; a changed parameter style or content keyword; a lost x-extensible-enum value. nullable and discriminator count as code generators read them.',
+      'Not breaks: a request key that is gone from an open object (listed as dropped), a changed description, a lost error status, and changes to servers, basePath, security, deprecation and operationId. Between two plain schemas, default and the content keywords are annotations.',
+      'A changed place is undecided, and fails, if no witness can be built or ruled out: an XML-only body, a tool that lost its input schema, a pattern that no text was found for, a schema that nothing fits, or a witness that would be huge.',
+    ],
     reports: ['diff.json', 'diff.md', 'diff.junit.xml'],
     load: () => import('./diff.js'),
   },
@@ -135,6 +150,10 @@ export const COMMANDS: readonly CommandSpec[] = [
       ...CONSUMER_FLAG,
     },
     examples: ['replay', 'replay traces/quotes.jsonl --out out', 'replay --shard 2/8 --json'],
+    details: [
+      "Files are read in place of the source's own, and - is stdin. With no source declared, each record is a payload. The answer is the same for any --jobs if builds keep no state. A replay whose builds keep hanging or crashing ends early, with the finding stopped.",
+      'A receipt has file, line, path, source, version, original (the record after redaction), sha256 (of original), outcome, reason, adapters and readings. Counts are always complete, but an answer keeps only 10 causes for each cell and 1,000 labels for each build.',
+    ],
     runsBuilds: true,
     reports: [...nameReports('replay'), 'receipts.jsonl'],
     load: () => import('./replay.js'),
@@ -144,6 +163,9 @@ export const COMMANDS: readonly CommandSpec[] = [
     summary: "add up the JSON answers of a replay's shards",
     flags: { '--out <dir>': 'also write the reports' },
     examples: ['merge part-1.json part-2.json'],
+    details: [
+      'It needs no matrix file. It exits 2 if a shard is missing, repeated or edited, or if the shards differ in their inputs, matrix file, schemas, scenarios, refs or local source files. It reads only the ledger of each answer, whose checksum catches accidents and is no signature.',
+    ],
     reports: nameReports('replay'),
     load: () => import('./merge.js'),
   },
@@ -182,6 +204,11 @@ export const COMMANDS: readonly CommandSpec[] = [
       'verify --schema schemas/quote.v2.json -- node print-quote.js',
       'verify --tools tools.json calls.jsonl',
     ],
+    details: [
+      "An input is a JSON or JSON Lines file (perhaps gzipped), a folder of those, - for stdin, or a command after --. A JSON array is one payload. --as accepts the previous version's spellings beside the new ones if they agree.",
+      '--tools takes an MCP tools/list answer; an OpenAI or Anthropic tools array, or a recording that holds one; or a folder of NAME.schema.json files with an ALLOWLIST.txt that names one tool on each line. Calls are found at any depth, in the forms of MCP, OpenAI and Anthropic or as { name, arguments }, but not inside strings. A tool with no published schema is checked by name alone.',
+      'Results are checked against the output schema, and are paired with calls by id. JSON-RPC ids repeat, so record a sessionId, connectionId, clientId or server beside each message.',
+    ],
     takesProgram: true,
     reports: ['verify.junit.xml'],
     load: () => import('./verify.js'),
@@ -194,6 +221,10 @@ export const COMMANDS: readonly CommandSpec[] = [
       '--since <git-ref>': 'with --check: also fail on a schema that changed since then without a fixture',
     },
     examples: ['lock', 'lock --check --since origin/main', 'lock --yes'],
+    details: [
+      'It pins the matrix file, schemas and the files that they refer to, fixtures, saved counterexamples, recordings, and whatever pin matches. Code is not pinned, nor is a refinement of a Standard Schema. Line endings and encodings make no difference. Changing existing pins needs --yes.',
+      'A new or edited fixture or inline payload satisfies --since. It does not judge that fixture, and does not cover the matrix file or the files under pin.',
+    ],
     load: () => import('./lock.js'),
   },
   {
@@ -205,6 +236,9 @@ export const COMMANDS: readonly CommandSpec[] = [
       '--out <dir>': 'also write spike-verdict.txt',
     },
     examples: ['spike --minutes 45 --hypothesis "one adapter serves every consumer" --out reports'],
+    details: [
+      'It reruns the matrix whenever a file changes. The verdict is ship (exit 0) once run holds, and kill (exit 1) when time is up or a file that lock would pin changes. A matrix that holds at the start is exit 2. The verdict is the first line of spike-verdict.txt.',
+    ],
     runsBuilds: true,
     reports: ['spike-verdict.txt'],
     load: () => import('./spike.js'),
@@ -223,6 +257,10 @@ export const COMMANDS: readonly CommandSpec[] = [
       '--timeout <seconds>': 'the time limit of each request (default: 60)',
     },
     examples: ['soak --dry-run', 'soak --max-requests 100'],
+    details: [
+      'FOURCELL_MODEL_URL is the base URL of an OpenAI-style API, to which /chat/completions is added. FOURCELL_MODEL_KEY is sent as a bearer token, is never written, and is not given to builds.',
+      'It asks only for answers that are lacking, and writes each as it comes. It skips the rest, and still exits 0, if there is no URL, the cap is reached, or a request is refused or keeps failing. Replacing an edited recording needs --yes.',
+    ],
     runsBuilds: true,
     load: () => import('./soak.js'),
   },

@@ -16,6 +16,8 @@ import { jsonAnswer } from './json-answer.js';
 import { startProgress } from './progress.js';
 import { ReportGuard } from './report-guard.js';
 
+const HELP_WIDTH = 80;
+
 interface Parsed {
   spec: CommandSpec;
   args: string[];
@@ -51,6 +53,9 @@ function parse(words: string[], io: Io): Parsed | undefined {
     const command = program.command(spec.usage).description(spec.summary);
     addFlags(command, spec.flags);
     command.addHelpText('after', `\nExamples:\n${spec.examples.map((example) => `  fourcell ${example}`).join('\n')}`);
+    for (const paragraph of spec.details ?? []) {
+      command.addHelpText('after', () => `\n${command.createHelp().boxWrap(paragraph, HELP_WIDTH)}`);
+    }
     command.action(() => {
       parsed = { spec, args: command.args, flags: command.optsWithGlobals() };
     });
