@@ -3,7 +3,7 @@ import { cpSync, existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { globSync } from 'tinyglobby';
 import { describe, expect, it } from 'vitest';
-import { COMMANDS } from '../src/cli/commands.js';
+import { COMMANDS, COMMON_FLAGS } from '../src/cli/commands.js';
 import { pagesByCode } from '../src/problems/pages.js';
 import { CATEGORIES } from '../src/replay/ledger.js';
 import { CLI, fourcell, plainEnv, ROOT } from './support/cli.js';
@@ -11,8 +11,17 @@ import { folder, lacks } from './support/folder.js';
 import { sidesOf, stepsIn } from './support/manual.js';
 
 const EXAMPLE = ['matrix.yaml', 'fourcell.lock', 'schemas', 'consumers', 'adapters', 'fixtures', 'traces'];
-const PAGES = globSync(['README.md', 'docs/*.md', 'examples/*/README.md'], { cwd: ROOT }).sort();
+const PAGES = globSync(['README.md', 'CHANGELOG.md', 'docs/*.md', '{bench,examples/*}/README.md'], {
+  cwd: ROOT,
+}).sort();
 const read = (name) => readFileSync(join(ROOT, name), 'utf8');
+const GIT_USER = {
+  GIT_AUTHOR_NAME: 'Reader',
+  GIT_AUTHOR_EMAIL: 'reader@example.com',
+  GIT_COMMITTER_NAME: 'Reader',
+  GIT_COMMITTER_EMAIL: 'reader@example.com',
+  GIT_CONFIG_GLOBAL: '/dev/null',
+};
 
 function copyOf(name) {
   const place = folder();
@@ -26,7 +35,7 @@ async function shell(line, cwd) {
   const [, words] = /^(?:npx )?fourcell ([\w ./-]+?) *(?: # .*)?$/.exec(line) ?? [];
   if (words) return fourcell(cwd, words.split(/ +/));
   const script = `fourcell() { "$NODE" "$CLI" "$@"; }; npx() { "$@"; }; set -o pipefail; ${line}`;
-  const env = { ...plainEnv(), NODE: process.execPath, CLI };
+  const env = { ...plainEnv(), ...GIT_USER, NODE: process.execPath, CLI };
   const { status, stdout, stderr } = spawnSync('bash', ['-c', script], { cwd, env, encoding: 'utf8' });
   return { code: status, stdout, stderr };
 }
@@ -78,10 +87,11 @@ describe.each(PAGES)('%s', (name) => {
   });
 });
 
-it('names every flag of every command somewhere', () => {
-  const manual = PAGES.map(read).join('\n');
-  const flags = COMMANDS.flatMap(({ flags = {} }) => Object.keys(flags).map((flag) => flag.split(' ')[0]));
-  expect(flags.filter((flag) => !manual.includes(flag))).toEqual([]);
+it('names every command, and every flag that all commands take', () => {
+  const manual = read('docs/commands.md');
+  const commands = COMMANDS.map(({ usage }) => `\`${usage.split(' ')[0]}\``);
+  const flags = Object.keys(COMMON_FLAGS).map((flag) => /--[a-z-]+/.exec(flag)[0]);
+  expect([...commands, ...flags].filter((name) => !manual.includes(name))).toEqual([]);
 });
 
 /** The codes that the source can give to a finding, a risk, a blind spot or a problem of `verify`. */

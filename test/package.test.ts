@@ -155,7 +155,13 @@ test("the shipped types compile strictly, with the docs' code, and refuse misuse
 });
 
 test("fourcell/vitest registers the checks, and the docs' code runs", async () => {
-  expect(Object.keys(DOCUMENTED)).toEqual(['check.ts', 'receive.ts', 'matrix.test.ts', 'authors.ts']);
+  expect(Object.keys(DOCUMENTED)).toEqual([
+    'survive.test.ts',
+    'check.ts',
+    'matrix.test.ts',
+    'receive.ts',
+    'authors.ts',
+  ]);
   const dir = inApp('vitest', {
     ...DOCUMENTED,
     'docs.test.ts': `import { expect, test } from 'vitest';

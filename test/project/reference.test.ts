@@ -1,34 +1,44 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
+import { parse } from 'yaml';
 import { loadProject } from '../../src/project/load.js';
 import { folder, ROOT } from '../support/folder.js';
 
 const read = (file) => readFileSync(join(ROOT, file), 'utf8');
 const page = read('docs/matrix-file.md');
 
-it('names every key of the published schema, or leaves it to the page on fields, builds or waivers', () => {
+it('names every key of the published schema, or leaves it to the page on builds or the recipes', () => {
   const { properties, $defs } = JSON.parse(read('json-schemas/matrix.schema.json'));
   const parts = ['place', 'field', 'adapter', 'build', 'consumer', 'scenario', 'waiver'].map((name) => $defs[name]);
-  const pages = page + read('docs/fields.md') + read('docs/builds.md') + read('docs/waivers.md');
+  const pages = page + read('docs/consumers.md') + read('docs/recipes.md');
   const all = [
     { properties },
     properties.versions.additionalProperties,
     $defs.scenario.properties.fixtures.items,
     ...parts,
   ];
-  expect(all.flatMap((part) => Object.keys(part.properties)).filter((key) => !pages.includes(`\`${key}\``))).toEqual(
-    [],
-  );
+  const isNamed = (key) => new RegExp(`\`${key}\`|\\b${key}: `).test(pages);
+  expect(all.flatMap((part) => Object.keys(part.properties)).filter((key) => !isNamed(key))).toEqual([]);
 });
 
 it('has examples that load as one project', () => {
-  const examples = (text) => [...text.matchAll(/```yaml\n(.*?)```/gs)].map(([, yaml]) => yaml);
-  const [[matrix, fixtures], [waivers]] = [page, read('docs/waivers.md')].map(examples);
+  const examples = [...page.matchAll(/```yaml\n(.*?)```/gs)].map(([, yaml]) => parse(yaml));
+  const findSection = (name) => examples.findLast((example) => name in example)[name];
+  const [matrix] = examples;
   const place = folder({
-    'matrix.yaml': matrix + fixtures.replace(/^(?=.)/gm, '    ') + waivers,
-    ...{ 'schemas/job.v1.json': {}, 'schemas/job.v2.json': {}, 'fixtures/null-timeout.json': {}, 'src/job.ts': '' },
+    'matrix.yaml': {
+      ...matrix,
+      scenarios: { ...matrix.scenarios, ...examples.find(({ scenarios }) => scenarios?.['short-job']).scenarios },
+      producers: findSection('producers'),
+      waivers: findSection('waivers'),
+    },
+    'schemas/job.v1.json': {},
+    'schemas/job.v2.json': {},
+    'fixtures/short.v1.json': { task: 'ping', timeout: 2 },
+    'fixtures/null-timeout.json': {},
+    'job.ts': '',
   });
-  const project = loadProject(place.path('matrix.yaml'));
-  expect([project.scenarios[0].fixtures.length, project.waivers.length]).toEqual([1, 1]);
+  const { scenarios, producers, waivers } = loadProject(place.path('matrix.yaml'));
+  expect([scenarios[1].fixtures.length, producers.length, waivers.length]).toEqual([1, 1, 1]);
 });

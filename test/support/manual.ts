@@ -4,7 +4,7 @@
 //   edit: NAME     the block is a diff to apply to it, with a line of … between hunks.
 //   prints         the last command's output holds each line of the block.
 //   run by: TEST   another test runs the block.
-// In any other `sh` block, each line that calls fourcell must exit with 0, or with the code in its `# exit N`.
+// In any other `sh` block, each line that calls fourcell or git must exit with 0, or with the code in its `# exit N`.
 
 const BLOCK = /((?:<!--[^\n]*-->\s*)*)^```(\w*)[^\n]*\n(.*?)^```$/gms;
 
@@ -19,7 +19,7 @@ export function stepsIn(page) {
     if (notes.edit) return [...move, { kind: 'edit', name: notes.edit, hunks: body.split(/^…\n/m) }];
     const lines = body.split('\n').filter((line) => line.trim() !== '');
     if (notes.prints) return [{ kind: 'prints', lines: lines.map((line) => line.trim()) }];
-    const commands = language === 'sh' ? lines.filter((line) => /(^|\| )(npx )?fourcell /.test(line)) : [];
+    const commands = language === 'sh' ? lines.filter((line) => /^git |(^|\| )(npx )?fourcell /.test(line)) : [];
     return [
       ...move,
       ...commands.map((line) => ({ kind: 'run', line, code: Number(/# exit (\d)/.exec(line)?.[1] ?? 0) })),
