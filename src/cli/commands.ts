@@ -131,7 +131,7 @@ export const COMMANDS: readonly CommandSpec[] = [
       "diff 'old.yaml#/components/schemas/Quote' 'api.yaml#/components/schemas/Quote' --strict",
     ],
     details: [
-      'In documents, a part fails if it is removed, if its request refuses what it took, or if its response may hold what the old one did not. For webhooks and callbacks the directions are reversed. Also breaks: a parameter, body, media type, success status or output schema that is gone; a changed or removed input default; a changed parameter style or content keyword; a lost x-extensible-enum value. nullable and discriminator count as code generators read them.',
+      'In documents, a part fails if it is removed, if its request refuses what it took, or if its response may hold what the old one did not. For webhooks and callbacks the directions are reversed. Also breaks: a parameter, body, media type, success status or output schema that is gone; a changed or removed input default; a changed style, explode, collectionFormat, contentEncoding, contentMediaType or contentSchema; a lost x-extensible-enum value. nullable and discriminator count as code generators read them.',
       'Not breaks: a request key that is gone from an open object (listed as dropped), a changed description, a lost error status, and changes to servers, basePath, security, deprecation and operationId. Between two plain schemas, default and the content keywords are annotations.',
       'A changed place is undecided, and fails, if no witness can be built or ruled out: an XML-only body, a tool that lost its input schema, a pattern that no text was found for, a schema that nothing fits, or a witness that would be huge.',
     ],
@@ -206,7 +206,7 @@ export const COMMANDS: readonly CommandSpec[] = [
     ],
     details: [
       "An input is a JSON or JSON Lines file (perhaps gzipped), a folder of those, - for stdin, or a command after --. A JSON array is one payload. --as accepts the previous version's spellings beside the new ones if they agree.",
-      '--tools takes an MCP tools/list answer; an OpenAI or Anthropic tools array, or a recording that holds one; or a folder of NAME.schema.json files with an ALLOWLIST.txt that names one tool on each line. Calls are found at any depth, in the forms of MCP, OpenAI and Anthropic or as { name, arguments }, but not inside strings. A tool with no published schema is checked by name alone.',
+      '--tools takes an MCP tools/list answer; an OpenAI or Anthropic tools array, or a recording that holds one; or a folder of NAME.schema.json files with an ALLOWLIST.txt that names one tool on each line. Calls are found at any depth, in the forms of MCP, OpenAI and Anthropic or as { name, arguments }, but not inside strings. A tool with no published schema is checked by name alone. A call must name its namespace or toolset, and be enabled by allowed_tools or configs. Tools that a tool_search loads must be in --tools too.',
       'Results are checked against the output schema, and are paired with calls by id. JSON-RPC ids repeat, so record a sessionId, connectionId, clientId or server beside each message.',
     ],
     takesProgram: true,
@@ -259,7 +259,7 @@ export const COMMANDS: readonly CommandSpec[] = [
     examples: ['soak --dry-run', 'soak --max-requests 100'],
     details: [
       'FOURCELL_MODEL_URL is the base URL of an OpenAI-style API, to which /chat/completions is added. FOURCELL_MODEL_KEY is sent as a bearer token, is never written, and is not given to builds.',
-      'It asks only for answers that are lacking, and writes each as it comes. It skips the rest, and still exits 0, if there is no URL, the cap is reached, or a request is refused or keeps failing. Replacing an edited recording needs --yes.',
+      'It asks only for answers that are lacking, and writes each as it comes. It skips the rest, and still exits 0, if there is no URL, the cap is reached, or a request is refused or keeps failing. Retry-After is honoured. An answer that is blank, or whose finish_reason says that it was cut off, is not recorded. Replacing an edited recording needs --yes.',
     ],
     runsBuilds: true,
     load: () => import('./soak.js'),

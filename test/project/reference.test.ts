@@ -10,15 +10,17 @@ const page = read('docs/matrix-file.md');
 
 it('names every key of the published schema, or leaves it to the page on builds or the recipes', () => {
   const { properties, $defs } = JSON.parse(read('json-schemas/matrix.schema.json'));
+  // Only editors read $schema.
+  const { $schema, ...keys } = properties;
   const parts = ['place', 'field', 'adapter', 'build', 'consumer', 'scenario', 'waiver'].map((name) => $defs[name]);
   const pages = page + read('docs/consumers.md') + read('docs/recipes.md');
   const all = [
-    { properties },
+    { properties: keys },
     properties.versions.additionalProperties,
     $defs.scenario.properties.fixtures.items,
     ...parts,
   ];
-  const isNamed = (key) => new RegExp(`\`${key}\`|\\b${key}: `).test(pages);
+  const isNamed = (key) => new RegExp(`\`${key}\`|\\b${key}:\\s`).test(pages);
   expect(all.flatMap((part) => Object.keys(part.properties)).filter((key) => !isNamed(key))).toEqual([]);
 });
 
