@@ -1,7 +1,7 @@
 // The process that runs users' code, and the loops around it. `Pool` is the other end.
 
-import type { ProducerOpening } from './check/produce-task.js';
 import { isMainThread } from 'node:worker_threads';
+import type { ProducerOpening } from './check/produce-task.js';
 import type { ExportCall } from './process/call-export.js';
 import { callExportsHere, callHere } from './process/call-export.js';
 import { Guard } from './process/guard.js';

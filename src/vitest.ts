@@ -1,9 +1,10 @@
 // The entry point `fourcell/vitest`: runs a matrix, or tests one function on two payloads, as part of a vitest suite.
-import type { ClosureImpact, ClosureOptions } from './impact/closure.js';
+
 import { resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { describe, test } from 'vitest';
 import type { SessionOptions } from './checks/session.js';
+import type { ClosureImpact, ClosureOptions } from './impact/closure.js';
 import { FourcellError } from './problems/error.js';
 import { maskValue } from './problems/secrets.js';
 import { loadProject } from './project/load.js';
@@ -62,7 +63,9 @@ export async function expectToSurvive(
   const { impactOfClosure } = await import('./impact/closure.js');
   const answer = await impactOfClosure({ ...options, old, new: next, read }).catch((thrown) => {
     // Vitest would not show the hint.
-    throw thrown instanceof FourcellError ? new Error(safeLines(`${thrown.message}\n${thrown.hint}`), { cause: thrown }) : thrown;
+    throw thrown instanceof FourcellError
+      ? new Error(safeLines(`${thrown.message}\n${thrown.hint}`), { cause: thrown })
+      : thrown;
   });
   if (answer.verdict === 'holds') return;
   const { terminalText } = await import('./report/terminal/page.js');

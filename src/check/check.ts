@@ -4,9 +4,9 @@ import { type Checkouts, withCheckouts } from '../checks/checkouts.js';
 import { type SessionOptions, withSession } from '../checks/session.js';
 import { type Base, readAcceptTrailers } from '../git/base.js';
 import { type LoneCode, rethrowWithFlagCure, withCallsIfAny } from '../impact/lone-code.js';
+import { rawVersionsOf } from '../infer/embedded-in.js';
 import { own } from '../json/value.js';
 import { projectFromArguments } from '../project/load.js';
-import { rawVersionsOf } from '../infer/embedded-in.js';
 import type { CheckConsumer, CheckPlan, CheckProducer, RolloutOrder } from '../project/read-check.js';
 import type { CheckAnswer } from './answer.js';
 import { findServerBreaks } from './producer-breaks.js';
@@ -23,7 +23,13 @@ export interface CheckOptions extends SessionOptions {
 }
 
 /** Runs the consumer's two builds as a migration would: both were written for `old`, and get `new` as it is. */
-function examineConsumer(plan: CheckPlan, consumer: CheckConsumer, pairs: ProducerPairs, checkouts: Checkouts, options: CheckOptions): Promise<CheckOutput> {
+function examineConsumer(
+  plan: CheckPlan,
+  consumer: CheckConsumer,
+  pairs: ProducerPairs,
+  checkouts: Checkouts,
+  options: CheckOptions,
+): Promise<CheckOutput> {
   const context = consumer.keys.context ?? {};
   const samples = Object.fromEntries(
     Object.entries(pairs.samples).map(([version, all]) => [version, all.map((sample) => ({ ...sample, context }))]),
@@ -44,12 +50,23 @@ function examineConsumer(plan: CheckPlan, consumer: CheckConsumer, pairs: Produc
   });
 }
 
-async function gatherEvidence(plan: CheckPlan, producer: CheckProducer, checkouts: Checkouts, options: CheckOptions): Promise<ProducerEvidence> {
+async function gatherEvidence(
+  plan: CheckPlan,
+  producer: CheckProducer,
+  checkouts: Checkouts,
+  options: CheckOptions,
+): Promise<ProducerEvidence> {
   const { onOutput, signal, onStep } = options;
   onStep?.(producer.id);
   const pairs = await producePairs(
     producer,
-    { name: `${producer.id} at the base`, dir: own(checkouts, producer.id) as string, isCheckout: true, onOutput, signal },
+    {
+      name: `${producer.id} at the base`,
+      dir: own(checkouts, producer.id) as string,
+      isCheckout: true,
+      onOutput,
+      signal,
+    },
     { name: producer.id, dir: plan.dir, isCheckout: false, onOutput, signal },
   );
   const consumers: ProducerEvidence['consumers'] = [];

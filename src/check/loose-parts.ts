@@ -25,10 +25,18 @@ export interface LoosePart {
 const MOST_KEYS_TRIED = 100;
 
 /** Puts the words of the new source into the payload as keys, and returns one that brings the lost parts back to life. */
-async function findUnsentKey(base: ProbedBuild, head: ProbedBuild, call: Observation, node: Profile, lost: Path[]): Promise<string | undefined> {
+async function findUnsentKey(
+  base: ProbedBuild,
+  head: ProbedBuild,
+  call: Observation,
+  node: Profile,
+  lost: Path[],
+): Promise<string | undefined> {
   const { root } = head.upgrade;
   const isNewWord = (word: string): boolean => !base.literals.words.has(word);
-  const words = [...head.literals.words].sort((a, b) => Number(isNewWord(b)) - Number(isNewWord(a))).slice(0, MOST_KEYS_TRIED);
+  const words = [...head.literals.words]
+    .sort((a, b) => Number(isNewWord(b)) - Number(isNewWord(a)))
+    .slice(0, MOST_KEYS_TRIED);
   const value = [...findValues(node, call.payload), ...node.old.values].find((one) => one !== null) ?? 'x';
   // The new place may be inside a new object, as when `email` becomes `customer.email`.
   const wrapper = Object.fromEntries([...words.filter(isNewWord), String(node.key)].map((word) => [word, value]));
@@ -54,12 +62,22 @@ async function findUnsentKey(base: ProbedBuild, head: ProbedBuild, call: Observa
 }
 
 /** The first of the lost parts that is still in the reading, and that no value of the payload has any effect on. */
-async function findConstantPart(base: ProbedBuild, head: ProbedBuild, call: Observation, lost: Path[]): Promise<Path | undefined> {
+async function findConstantPart(
+  base: ProbedBuild,
+  head: ProbedBuild,
+  call: Observation,
+  lost: Path[],
+): Promise<Path | undefined> {
   const reading = call.result.kind === 'reading' ? call.result.reading : null;
-  let constant = lost.filter((part) => matches(reading, part).some(({ value }) => value !== undefined && !isContainer(value)));
+  let constant = lost.filter((part) =>
+    matches(reading, part).some(({ value }) => value !== undefined && !isContainer(value)),
+  );
   // A path that the base build reads may lead into another branch, which would hide the effects of the others.
   const { reads } = base.search;
-  const groups = [(node: Profile) => !reads.has(node), ...[...reads.keys()].map((read) => (node: Profile) => node === read)];
+  const groups = [
+    (node: Profile) => !reads.has(node),
+    ...[...reads.keys()].map((read) => (node: Profile) => node === read),
+  ];
   for (const isChosen of groups) {
     if (constant.length === 0) break;
     const following = await head.follows.findPartsFollowing(call, isChosen, 'next');
@@ -68,7 +86,12 @@ async function findConstantPart(base: ProbedBuild, head: ProbedBuild, call: Obse
   return constant[0];
 }
 
-async function examinePath(base: ProbedBuild, head: ProbedBuild, node: Profile, situation: Situation): Promise<LoosePart | undefined> {
+async function examinePath(
+  base: ProbedBuild,
+  head: ProbedBuild,
+  node: Profile,
+  situation: Situation,
+): Promise<LoosePart | undefined> {
   const { observation: before, pair, edits } = situation;
   const { upgrade } = base;
   const isChanged = (other: Profile): boolean => upgrade.findChangeAround(other) !== undefined;
@@ -89,7 +112,11 @@ async function examinePath(base: ProbedBuild, head: ProbedBuild, node: Profile, 
 }
 
 /** Both builds must have been probed on one `Upgrade`. The paths that `isJudged` are left out. */
-export async function findLooseParts(base: ProbedBuild, head: ProbedBuild, isJudged: (node: Profile) => boolean): Promise<LoosePart[]> {
+export async function findLooseParts(
+  base: ProbedBuild,
+  head: ProbedBuild,
+  isJudged: (node: Profile) => boolean,
+): Promise<LoosePart[]> {
   const found: LoosePart[] = [];
   for (const [node, situation] of base.search.reads) {
     if (isJudged(node) || base.search.findReadsInside(node).length > 1) continue;

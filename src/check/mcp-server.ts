@@ -64,11 +64,17 @@ async function converse(
     const to = call.name;
     try {
       const result = await client.callTool({ arguments: {}, ...call }, undefined, { timeout });
-      const outcome = result.isError ? `the error ${show((result.content as { text?: string }[])[0]?.text ?? '')}` : 'a result';
+      const outcome = result.isError
+        ? `the error ${show((result.content as { text?: string }[])[0]?.text ?? '')}`
+        : 'a result';
       records.push({ payload: result as Json, reply: { to, outcome, worked: !result.isError } });
     } catch (thrown) {
-      if (hasErrorCode(thrown, sdk.ErrorCode.ConnectionClosed) || hasErrorCode(thrown, sdk.ErrorCode.RequestTimeout)) throw thrown;
-      records.push({ payload: undefined, reply: { to, outcome: `the error ${show(messageOf(thrown))}`, worked: false } });
+      if (hasErrorCode(thrown, sdk.ErrorCode.ConnectionClosed) || hasErrorCode(thrown, sdk.ErrorCode.RequestTimeout))
+        throw thrown;
+      records.push({
+        payload: undefined,
+        reply: { to, outcome: `the error ${show(messageOf(thrown))}`, worked: false },
+      });
     }
   }
   return { records, tools };
@@ -91,11 +97,19 @@ export async function callTools(
   const explainFailure = async (thrown: unknown): Promise<undefined> => {
     if (strayLine !== undefined) return undefined;
     if (hasErrorCode(thrown, sdk.ErrorCode.RequestTimeout)) {
-      return fail(`gave no answer in ${digits(producer.timeoutMs)} ms`, 'It must speak MCP on stdio. If it is only slow, raise its timeoutMs.');
+      return fail(
+        `gave no answer in ${digits(producer.timeoutMs)} ms`,
+        'It must speak MCP on stdio. If it is only slow, raise its timeoutMs.',
+      );
     }
     const hasEnded = hasErrorCode(thrown, sdk.ErrorCode.ConnectionClosed);
-    const reason = hasEnded ? [(await server.ended).how, lastWords(server.stderr(), launch.dir)] : ['failed', messageOf(thrown)];
-    return fail(reason.filter(Boolean).join(': '), 'It must serve MCP tools on stdio. --verbose shows what it wrote to stderr.');
+    const reason = hasEnded
+      ? [(await server.ended).how, lastWords(server.stderr(), launch.dir)]
+      : ['failed', messageOf(thrown)];
+    return fail(
+      reason.filter(Boolean).join(': '),
+      'It must serve MCP tools on stdio. --verbose shows what it wrote to stderr.',
+    );
   };
   try {
     const answers = await converse(makeTransport(server, stopAtStrayLine), producer).catch(explainFailure);

@@ -38,7 +38,10 @@ const UNIT_GAP = 20;
 function listDraws(record: Json, again: Json): Map<string, Draws> {
   const leaves = listLeaves(record, Number.POSITIVE_INFINITY);
   return new Map(
-    leaves.map(([location, value]) => [formatPath(location), { location, values: [value, getAt(again, location) ?? value] }]),
+    leaves.map(([location, value]) => [
+      formatPath(location),
+      { location, values: [value, getAt(again, location) ?? value] },
+    ]),
   );
 }
 
@@ -75,7 +78,8 @@ const ID_TRAITS: readonly ((id: string) => unknown)[] = [
 function compareTexts(before: string[], after: string[]): 'same' | 'other words' | 'other looks' {
   const listWords = (text: string): string[] => text.match(WORD) ?? [];
   const [oldWords = [], oldWordsAgain = []] = before.map(listWords);
-  const hasFixedWord = oldWords.length === oldWordsAgain.length && oldWords.some((word, i) => word === oldWordsAgain[i]);
+  const hasFixedWord =
+    oldWords.length === oldWordsAgain.length && oldWords.some((word, i) => word === oldWordsAgain[i]);
   const looksDiffer = (a: string[], b: string[]): boolean => ID_TRAITS.some((trait) => hasChanged(a, b, trait));
   if (!hasFixedWord) return looksDiffer(before, after) ? 'other looks' : 'same';
   if (hasChanged(before, after, (text) => text.replace(WORD, '_'))) return 'other words';
@@ -95,15 +99,23 @@ function compareSpelling(before: Draws, after: Draws, span: TimeSpan): 'same' | 
   const newMoment = readMoment(after.values[0]);
   if (oldMoment && oldMomentAgain) {
     const isClock = areOneMoment(oldMoment, oldMomentAgain, span);
-    if (isClock) return newMoment?.spelling === oldMoment.spelling && areOneMoment(oldMoment, newMoment, span) ? 'same' : 'other words';
+    if (isClock)
+      return newMoment?.spelling === oldMoment.spelling && areOneMoment(oldMoment, newMoment, span)
+        ? 'same'
+        : 'other words';
     if (newMoment) return newMoment.spelling === oldMoment.spelling ? 'same' : 'other looks';
   }
-  if (hasChanged(before.values, after.values, (value) => (isNumeric(value) ? 'number' : typeof value))) return 'other words';
+  if (hasChanged(before.values, after.values, (value) => (isNumeric(value) ? 'number' : typeof value)))
+    return 'other words';
   if (typeof before.values[0] === 'string') return compareTexts(before.values.map(String), after.values.map(String));
   const oldSizes = before.values.map((value) => Math.abs(Number(value)));
   const newSizes = after.values.map((value) => Math.abs(Number(value)));
-  const isFarAbove = (high: number[], low: number[]): boolean => Math.min(...low) > 0 && Math.min(...high) > UNIT_GAP * Math.max(...low);
-  const differ = isFarAbove(oldSizes, newSizes) || isFarAbove(newSizes, oldSizes) || hasChanged(oldSizes, newSizes, Number.isInteger);
+  const isFarAbove = (high: number[], low: number[]): boolean =>
+    Math.min(...low) > 0 && Math.min(...high) > UNIT_GAP * Math.max(...low);
+  const differ =
+    isFarAbove(oldSizes, newSizes) ||
+    isFarAbove(newSizes, oldSizes) ||
+    hasChanged(oldSizes, newSizes, Number.isInteger);
   return differ ? 'other looks' : 'same';
 }
 
@@ -154,11 +166,15 @@ function findMovingValues(records: readonly RecordRuns[], span: TimeSpan): Map<s
 function holdNewKeysStill(runs: RecordRuns, held: Json, span: TimeSpan): Json {
   const oldDraws = listDraws(runs.old, runs.oldAgain);
   const newDraws = listDraws(runs.next, runs.nextAgain);
-  const gone = [...oldDraws].flatMap(([place, draws]) => (!newDraws.has(place) && movesByItself(draws, span) ? draws : []));
+  const gone = [...oldDraws].flatMap(([place, draws]) =>
+    !newDraws.has(place) && movesByItself(draws, span) ? draws : [],
+  );
   const moving = [...newDraws].filter(([, draws]) => movesByItself(draws, span));
   // A new key may repeat the value of an old one, as while both spellings are sent.
   const replacements = new Map<Json, Json | undefined>(
-    moving.filter(([place]) => oldDraws.has(place)).map(([, { location, values }]) => [values[0], getAt(held, location)]),
+    moving
+      .filter(([place]) => oldDraws.has(place))
+      .map(([, { location, values }]) => [values[0], getAt(held, location)]),
   );
   let result = held;
   for (const [, after] of moving.filter(([place]) => !oldDraws.has(place))) {
@@ -167,7 +183,10 @@ function holdNewKeysStill(runs: RecordRuns, held: Json, span: TimeSpan): Json {
       compareSpelling(before, after, span) === 'same' ? before.values[0] : respellMoment(before.values[0], value, span);
     if (!replacements.has(value)) {
       const index = gone.findIndex((before) => convert(before) !== undefined);
-      const source = index < 0 ? [...oldDraws.values()].find(({ values }) => respellMoment(values[0], value, span)) : gone.splice(index, 1)[0];
+      const source =
+        index < 0
+          ? [...oldDraws.values()].find(({ values }) => respellMoment(values[0], value, span))
+          : gone.splice(index, 1)[0];
       replacements.set(value, source && convert(source));
     }
     result = withValue(result, after.location, replacements.get(value) ?? value);
@@ -176,7 +195,10 @@ function holdNewKeysStill(runs: RecordRuns, held: Json, span: TimeSpan): Json {
 }
 
 /** The new half of each record, with the ids and times of its old half; and the paths that were treated so. */
-export function holdMovingValuesStill(records: readonly RecordRuns[], span: TimeSpan): { payloads: Json[]; paths: string[] } {
+export function holdMovingValuesStill(
+  records: readonly RecordRuns[],
+  span: TimeSpan,
+): { payloads: Json[]; paths: string[] } {
   const payloads = records.map(({ next }) => next);
   const paths: string[] = [];
   for (const [path, values] of findMovingValues(records, span)) {

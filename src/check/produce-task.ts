@@ -45,7 +45,8 @@ function makeCollectingRunner({ entry }: ModuleCode, setting: Setting): Runner {
 async function readOrFail(runner: Runner, input: Partial<Input>, name: string): Promise<Json> {
   const [result] = (await runner.read([{ payload: null, context: {}, ...input }])) as [Result];
   if (result.kind === 'reading') return result.reading;
-  const hint = 'It must give its records and end. If it is only slow, raise its timeoutMs. --verbose shows what it printed.';
+  const hint =
+    'It must give its records and end. If it is only slow, raise its timeoutMs. --verbose shows what it printed.';
   throw new FourcellError('upstream', `${name} failed: ${'message' in result ? result.message : ''}`, hint);
 }
 
@@ -58,19 +59,38 @@ async function sendRequests(code: DeliveredCode, requests: ProducerRequest[], se
   for (const { body: sent, ...request } of requests) {
     Object.assign(via, request);
     const to = `${request.method} ${request.path}`;
-    const response = await readOrFail(server, { text: sent === undefined ? '' : stringify(sent) }, `${setting.name}, on ${to},`);
+    const response = await readOrFail(
+      server,
+      { text: sent === undefined ? '' : stringify(sent) },
+      `${setting.name}, on ${to},`,
+    );
     const { status, body } = response as { status: number; body: Json };
-    records.push({ payload: body === '' ? undefined : body, reply: { to, outcome: `status ${status}`, worked: status < 400 } });
+    records.push({
+      payload: body === '' ? undefined : body,
+      reply: { to, outcome: `status ${status}`, worked: status < 400 },
+    });
   }
   return records;
 }
 
-export async function produceHere({ producer, name, dir, isCheckout }: ProducerOpening, guard: Guard): Promise<Produced[]> {
+export async function produceHere(
+  { producer, name, dir, isCheckout }: ProducerOpening,
+  guard: Guard,
+): Promise<Produced[]> {
   const { code, args, env, requests, timeoutMs } = producer;
   process.chdir(dir);
   // Only an adapter's runner looks at the project.
   const project = { dir } as Project;
-  const setting: Setting = { name, role: 'build', project, dir, temporary: isCheckout, timeoutMs, hangs: new Hangs(), guard };
+  const setting: Setting = {
+    name,
+    role: 'build',
+    project,
+    dir,
+    temporary: isCheckout,
+    timeoutMs,
+    hangs: new Hangs(),
+    guard,
+  };
   if (code.kind === 'delivered') return sendRequests(code, requests ?? [], setting);
 
   Object.assign(process.env, env);

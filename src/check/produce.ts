@@ -32,19 +32,29 @@ export interface ProducerLaunch extends Pick<Launch, 'name' | 'onOutput' | 'sign
   isCheckout: boolean;
 }
 
-async function runCommand(argv: string[], { env, timeoutMs }: CheckProducer, launch: ProducerLaunch): Promise<Produced[]> {
+async function runCommand(
+  argv: string[],
+  { env, timeoutMs }: CheckProducer,
+  launch: ProducerLaunch,
+): Promise<Produced[]> {
   const text = new TextDecoder().decode(await capture({ ...launch, argv, env, timeoutMs }));
   try {
-    return text.trim() === '' ? [] : parsePayloads(text, `the output of ${launch.name}`).map((payload) => ({ payload }));
+    return text.trim() === ''
+      ? []
+      : parsePayloads(text, `the output of ${launch.name}`).map((payload) => ({ payload }));
   } catch (thrown) {
     if (!(thrown instanceof FourcellError)) throw thrown;
-    const hint = 'It must print only JSON or JSON Lines. Send its logs to stderr, and give "npm run" the flag --silent.';
+    const hint =
+      'It must print only JSON or JSON Lines. Send its logs to stderr, and give "npm run" the flag --silent.';
     throw new FourcellError('upstream', thrown.message, hint);
   }
 }
 
 /** Each run gets a new process, so that nothing which a module remembers carries over. */
-async function runInChild(producer: CheckProducer, { name, dir, isCheckout, ...options }: ProducerLaunch): Promise<Produced[]> {
+async function runInChild(
+  producer: CheckProducer,
+  { name, dir, isCheckout, ...options }: ProducerLaunch,
+): Promise<Produced[]> {
   refuseInDryRun(name);
   const pool = new Pool({ producer, name, dir, isCheckout }, options.onOutput, { sandbox: false });
   const stop = (): void => void pool.close();

@@ -54,37 +54,70 @@ async function diffToolInputs(before: Tools, after: Tools): Promise<{ tool: stri
 }
 
 async function findToolBreaks(name: string, before: Tools, after: Tools): Promise<ProducerBreak[]> {
-  const findIn = (tools: Tools, tool: Tools[number]): Tools[number] | undefined => tools.find((one) => one.name === tool.name);
+  const findIn = (tools: Tools, tool: Tools[number]): Tools[number] | undefined =>
+    tools.find((one) => one.name === tool.name);
   const listChanged = (tools: Tools, others: Tools): Tools =>
     tools.filter((tool) => !equal(tool.inputSchema, (findIn(others, tool) ?? tool).inputSchema));
-  const makeBreak = (subject: string, message: string): ProducerBreak => ({ subject, code: 'producer-breaks', message, hint: KEEP_OLD_CALLERS });
+  const makeBreak = (subject: string, message: string): ProducerBreak => ({
+    subject,
+    code: 'producer-breaks',
+    message,
+    hint: KEEP_OLD_CALLERS,
+  });
   const gone = before.filter((tool) => !findIn(after, tool));
   const changed = listChanged(before, after);
   const refusing = changed.length > 0 ? await diffToolInputs(changed, listChanged(after, before)) : [];
   return [
     ...gone.map((tool) => makeBreak(tool.name, `${name} no longer has the tool ${tool.name}`)),
-    ...refusing.map(({ tool, reason }) => makeBreak(tool, `the tool ${tool} of ${name} no longer takes what it took: ${reason}`)),
+    ...refusing.map(({ tool, reason }) =>
+      makeBreak(tool, `the tool ${tool} of ${name} no longer takes what it took: ${reason}`),
+    ),
   ];
 }
 
 /** One break for each request or tool. A tool's schema says more than the error of a call to it, so it comes first. */
 export async function findServerBreaks(name: string, pairs: ProducerPairs): Promise<ProducerBreak[]> {
-  const all = [...(await findToolBreaks(name, pairs.atBase.tools ?? [], pairs.now.tools ?? [])), ...findReplyBreaks(name, pairs)];
+  const all = [
+    ...(await findToolBreaks(name, pairs.atBase.tools ?? [], pairs.now.tools ?? [])),
+    ...findReplyBreaks(name, pairs),
+  ];
   return all.filter((one, i) => all.findIndex(({ subject }) => subject === one.subject) === i);
 }
 
 /** The changes of a producer that no consumer reads. Each that would break most readers comes with its break. */
-export function judgeOwnChanges(name: string, { project, samples }: ProducerPairs): { change: Change; broken?: ProducerBreak }[] {
+export function judgeOwnChanges(
+  name: string,
+  { project, samples }: ProducerPairs,
+): { change: Change; broken?: ProducerBreak }[] {
   const { changes } = new Upgrade(project, 'old', 'new', samples, new Set(), true);
   return changes
     .filter(({ isDoubtful }) => !isDoubtful)
     .map(({ node, kind, detail, movedTo: destination }) => {
       const path = formatPath(node.path);
       const movedTo = destination && formatPath(destination.path);
-      const change: Change = { from: 'old', to: 'new', path, kind, movedTo, detail, seenIn: ['samples'], field: null, readBy: [], ok: true };
+      const change: Change = {
+        from: 'old',
+        to: 'new',
+        path,
+        kind,
+        movedTo,
+        detail,
+        seenIn: ['samples'],
+        field: null,
+        readBy: [],
+        ok: true,
+      };
       if (kind !== 'removed' && kind !== 'retyped' && kind !== 'optional') return { change };
       const what = { removed: 'is gone', retyped: `changes from ${detail}`, optional: detail }[kind];
       const hint = 'Keep sending it as before, or name the code that reads it, so that its real readings decide.';
-      return { change, broken: { subject: path, code: 'producer-breaks', message: `\`${path}\` ${what} in the output of ${name}`, hint } };
+      return {
+        change,
+        broken: {
+          subject: path,
+          code: 'producer-breaks',
+          message: `\`${path}\` ${what} in the output of ${name}`,
+          hint,
+        },
+      };
     });
 }

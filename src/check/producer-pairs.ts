@@ -33,7 +33,9 @@ interface OpenedRecord extends Produced {
 }
 
 function listRecords({ records }: ProducerRun): OpenedRecord[] {
-  return records.flatMap(({ payload, reply }, position) => (payload === undefined ? [] : { payload, position, ...(reply && { reply }) }));
+  return records.flatMap(({ payload, reply }, position) =>
+    payload === undefined ? [] : { payload, position, ...(reply && { reply }) },
+  );
 }
 
 /** For each record of `first`, its partner in `second`. A server's replies pair by request, if both worked or neither did. */
@@ -46,7 +48,9 @@ function findPartners(first: OpenedRecord[], second: OpenedRecord[]): (OpenedRec
     });
   }
   const listPayloads = (records: OpenedRecord[]): Json[] => records.map(({ payload }) => payload);
-  return alignRecords(listPayloads(first), listPayloads(second)).map((to) => (to === undefined ? undefined : second[to]));
+  return alignRecords(listPayloads(first), listPayloads(second)).map((to) =>
+    to === undefined ? undefined : second[to],
+  );
 }
 
 const haveSameRecords = (a: ProducerRun, b: ProducerRun): boolean =>
@@ -54,7 +58,11 @@ const haveSameRecords = (a: ProducerRun, b: ProducerRun): boolean =>
 
 const nameRecord = ({ reply, position }: OpenedRecord): string => reply?.to ?? `record ${position + 1}`;
 
-export async function producePairs(producer: CheckProducer, base: ProducerLaunch, head: ProducerLaunch): Promise<ProducerPairs> {
+export async function producePairs(
+  producer: CheckProducer,
+  base: ProducerLaunch,
+  head: ProducerLaunch,
+): Promise<ProducerPairs> {
   // The base runs before and after the working tree. So a clock or a counter that moved in between shows in its two runs.
   const atBase = await runProducer(producer, base);
   const now = await runProducer(producer, head);
@@ -62,22 +70,40 @@ export async function producePairs(producer: CheckProducer, base: ProducerLaunch
   const nowAgain = haveSameRecords(atBase, atBaseAgain) ? now : await runProducer(producer, head);
 
   const embedded = findEmbedded([listRecords(atBase), listRecords(now)]);
-  const project = projectFromArguments({ fourcell: 1, name: producer.name, versions: rawVersionsOf(embedded, CHECK_VERSIONS) });
+  const project = projectFromArguments({
+    fourcell: 1,
+    name: producer.name,
+    versions: rawVersionsOf(embedded, CHECK_VERSIONS),
+  });
   const open = (run: ProducerRun, version: string): OpenedRecord[] =>
     listRecords(run).map((record, i) => ({ ...record, payload: openSample(project, version, record.payload, i) }));
   const oldRecords = open(atBase, 'old');
   const newRecords = open(now, 'new');
-  const findRepeats = (records: OpenedRecord[], again: ProducerRun, version: string): Map<OpenedRecord, Json | undefined> => {
+  const findRepeats = (
+    records: OpenedRecord[],
+    again: ProducerRun,
+    version: string,
+  ): Map<OpenedRecord, Json | undefined> => {
     const partners = again === atBase || again === now ? [] : findPartners(records, open(again, version));
     return new Map(records.map((record, i) => [record, partners[i]?.payload]));
   };
-  const repeats = new Map([...findRepeats(oldRecords, atBaseAgain, 'old'), ...findRepeats(newRecords, nowAgain, 'new')]);
+  const repeats = new Map([
+    ...findRepeats(oldRecords, atBaseAgain, 'old'),
+    ...findRepeats(newRecords, nowAgain, 'new'),
+  ]);
 
   const partners = findPartners(oldRecords, newRecords);
   const paired = oldRecords.flatMap((old, i): RecordRuns[] => {
     const next = partners[i];
     if (!next) return [];
-    return [{ old: old.payload, oldAgain: repeats.get(old) ?? old.payload, next: next.payload, nextAgain: repeats.get(next) ?? next.payload }];
+    return [
+      {
+        old: old.payload,
+        oldAgain: repeats.get(old) ?? old.payload,
+        next: next.payload,
+        nextAgain: repeats.get(next) ?? next.payload,
+      },
+    ];
   });
   const endedAt = Math.max(atBaseAgain.endedAt, nowAgain.endedAt);
   const { payloads, paths } = holdMovingValuesStill(paired, { startedAt: atBase.startedAt, endedAt });
@@ -95,7 +121,13 @@ export async function producePairs(producer: CheckProducer, base: ProducerLaunch
     now,
     embedded,
     project,
-    samples: { old: listSamples(paired.map(({ old }) => old), onlyAtBase), new: listSamples(payloads, onlyNow) },
+    samples: {
+      old: listSamples(
+        paired.map(({ old }) => old),
+        onlyAtBase,
+      ),
+      new: listSamples(payloads, onlyNow),
+    },
     pairs: paired.length,
     onlyAtBase: onlyAtBase.map(nameRecord),
     onlyNow: onlyNow.map(nameRecord),

@@ -2,17 +2,24 @@
 // process. Each build is compared with itself on the two payloads, and then the new build is compared with the base build.
 
 import { Causes } from '../evidence/cause.js';
+import { closed } from '../fields/embedded.js';
 import type { ChangeWitness } from '../impact/answer.js';
 import { type ChangeInCell, recordChanges } from '../impact/cell-changes.js';
 import { examineCell, startProbing } from '../impact/examine.js';
 import { REFUSAL_PART } from '../impact/follows.js';
 import type { Observation } from '../impact/prober.js';
-import { cellFinding, emptyOutput, type ImpactOutput, listSourceWords, recordReads, startTally } from '../impact/task.js';
+import {
+  cellFinding,
+  emptyOutput,
+  type ImpactOutput,
+  listSourceWords,
+  recordReads,
+  startTally,
+} from '../impact/task.js';
 import type { Misreading, ProbedBuild } from '../impact/trial.js';
 import { type SamplesByVersion, Upgrade } from '../impact/upgrade.js';
 import { describeEffect, describeNeedOfNewPayload, describeResult } from '../impact/wording.js';
 import type { PathChange } from '../infer/changes.js';
-import { closed } from '../fields/embedded.js';
 import { equal } from '../json/equal.js';
 import { formatPath, overlaps, type Path } from '../json/path.js';
 import { type RoutedCell, routedCells } from '../judge/claims.js';
@@ -43,7 +50,12 @@ interface ExaminedBuild {
   misreadings: Map<PathChange, Misreading>;
 }
 
-async function examineBuild(runners: Runners, cell: RoutedCell, upgrade: Upgrade, task: CheckTask): Promise<ExaminedBuild> {
+async function examineBuild(
+  runners: Runners,
+  cell: RoutedCell,
+  upgrade: Upgrade,
+  task: CheckTask,
+): Promise<ExaminedBuild> {
   const options = { isForGate: false, needsEveryCause: task.accepted.length > 0 };
   const probed = await startProbing(runners, cell.build, upgrade, options);
   const examined = await examineCell(probed, cell, options);
@@ -57,19 +69,29 @@ type MisreadingIn = Misreading & { build: ExaminedBuild };
  * Finds a pair on which the new build and the new payload do not give the reading that the base gave. Only the parts
  * that the payload's change affects count, since the pull request may also have changed the consumer's own logic.
  */
-async function findUnmendedPair(base: ExaminedBuild, head: ExaminedBuild, open: MisreadingIn[], accepted: MisreadingIn[]): Promise<Misreading | undefined> {
+async function findUnmendedPair(
+  base: ExaminedBuild,
+  head: ExaminedBuild,
+  open: MisreadingIn[],
+  accepted: MisreadingIn[],
+): Promise<Misreading | undefined> {
   const listParts = (before: Observation, after: Observation, { probed }: ExaminedBuild = head): Promise<Path[]> =>
     probed.follows.listDifferingParts(before, after);
   const nameParts = async (all: MisreadingIn[]): Promise<Set<string>> => {
     const names = new Set<string>();
-    for (const { before, after, build } of all) for (const part of await listParts(before, after, build)) names.add(formatPath(part));
+    for (const { before, after, build } of all)
+      for (const part of await listParts(before, after, build)) names.add(formatPath(part));
     return names;
   };
   const acceptedParts = await nameParts(accepted);
   const openParts = await nameParts(open);
   const isOpen = (part: Path): boolean => openParts.has(formatPath(part)) || !acceptedParts.has(formatPath(part));
 
-  const judgePair = async ({ old, next, context }: Upgrade['pairs'][number]): Promise<Misreading | 'mended' | 'unaffected'> => {
+  const judgePair = async ({
+    old,
+    next,
+    context,
+  }: Upgrade['pairs'][number]): Promise<Misreading | 'mended' | 'unaffected'> => {
     const before = await base.probed.prober.read(old, context);
     const after = await head.probed.prober.read(next, context);
     const affected = [
@@ -77,7 +99,8 @@ async function findUnmendedPair(base: ExaminedBuild, head: ExaminedBuild, open: 
       ...(await listParts(await head.probed.prober.read(old, context), after)),
     ].filter(isOpen);
     if (affected.length === 0) return 'unaffected';
-    const isAffected = (part: Path): boolean => affected.some((other) => [part, other].includes(REFUSAL_PART) || overlaps(part, other));
+    const isAffected = (part: Path): boolean =>
+      affected.some((other) => [part, other].includes(REFUSAL_PART) || overlaps(part, other));
     const part = (await listParts(before, after)).find(isAffected);
     return part ? { before, after, part } : 'mended';
   };
@@ -90,9 +113,11 @@ async function findUnmendedPair(base: ExaminedBuild, head: ExaminedBuild, open: 
   for (const { before, after, isNewSituation, build } of open) {
     const { payload, context } = after;
     const other = build === base ? head : base;
-    const isAsBefore = async (): Promise<boolean> => other.probed.prober.areSame(after, await other.probed.prober.read(payload, context));
+    const isAsBefore = async (): Promise<boolean> =>
+      other.probed.prober.areSame(after, await other.probed.prober.read(payload, context));
     const verdict = isNewSituation ? undefined : await judgePair({ old: before.payload, next: payload, context });
-    if (build === base && (verdict === undefined || verdict === 'unaffected') && (await isAsBefore())) return { before, after };
+    if (build === base && (verdict === undefined || verdict === 'unaffected') && (await isAsBefore()))
+      return { before, after };
     if (typeof verdict === 'object' && open.length + accepted.length <= 2) return verdict;
   }
   return undefined;
@@ -104,7 +129,8 @@ async function findNewRefusal(base: ProbedBuild, head: ProbedBuild): Promise<Mis
     const after = await head.prober.read(next, context);
     if (after.result.kind === 'reading') continue;
     const before = await base.prober.read(old, context);
-    if (before.result.kind === 'reading' && (await head.prober.read(old, context)).result.kind !== 'reading') return { before, after };
+    if (before.result.kind === 'reading' && (await head.prober.read(old, context)).result.kind !== 'reading')
+      return { before, after };
   }
   return undefined;
 }
@@ -112,7 +138,10 @@ async function findNewRefusal(base: ProbedBuild, head: ProbedBuild): Promise<Mis
 function describeLoosePart(build: string, loose: LoosePart): Problem {
   const { node, part, unsentKey } = loose;
   const what = part.length > 0 ? `\`${formatPath(part)}\` in the reading of ${build}` : `the reading of ${build}`;
-  const instead = unsentKey === undefined ? 'or on anything else in the payload' : `but on \`${unsentKey}\`, which the producer does not send`;
+  const instead =
+    unsentKey === undefined
+      ? 'or on anything else in the payload'
+      : `but on \`${unsentKey}\`, which the producer does not send`;
   return {
     code: 'reads-unsent-key',
     message: `${what} no longer depends on \`${formatPath(node.path)}\`, ${instead}`,
@@ -123,29 +152,43 @@ function describeLoosePart(build: string, loose: LoosePart): Problem {
 async function findOwnFaults(base: ExaminedBuild, head: ExaminedBuild): Promise<CheckOutput['ownFaults']> {
   const { project, build } = head.cell;
   const makeFault = (path: Path, { before, after }: Misreading, problem: Problem): CheckOutput['ownFaults'][number] => {
-    const [expected, actual] = [before, after].map(({ result }) => (result.kind === 'reading' ? reportable(result.reading) : undefined));
+    const [expected, actual] = [before, after].map(({ result }) =>
+      result.kind === 'reading' ? reportable(result.reading) : undefined,
+    );
     const witness = { build: build.id, payload: closed(project, 'new', after.payload), expected, actual, problem };
     return { path: formatPath(path), build: build.id, witness };
   };
   const refusal = await findNewRefusal(base.probed, head.probed);
   if (refusal) {
     const message = `${build.id} does not read a payload that ${base.cell.build.id} reads: ${describeResult(refusal.after.result)}`;
-    return [makeFault([], refusal, { code: 'refuses-samples', message, hint: 'Make it accept what the producer sends today.' })];
+    return [
+      makeFault([], refusal, {
+        code: 'refuses-samples',
+        message,
+        hint: 'Make it accept what the producer sends today.',
+      }),
+    ];
   }
   const misread = [...base.misreadings.keys()];
-  const loose = await findLooseParts(base.probed, head.probed, (node) => misread.some((change) => node.isInside(change.node)));
+  const loose = await findLooseParts(base.probed, head.probed, (node) =>
+    misread.some((change) => node.isInside(change.node)),
+  );
   return loose.map((one) => makeFault(one.node.path, one, describeLoosePart(build.id, one)));
 }
 
 export async function checkConsumer(runners: Runners, task: CheckTask): Promise<CheckOutput> {
   const { project } = runners;
   const upgrade = new Upgrade(project, 'old', 'new', task.samples, await listSourceWords(runners), true);
-  const [baseCell, headCell] = routedCells(project, {}).filter(({ version }) => version === 'new') as [RoutedCell, RoutedCell];
+  const [baseCell, headCell] = routedCells(project, {}).filter(({ version }) => version === 'new') as [
+    RoutedCell,
+    RoutedCell,
+  ];
   const base = await examineBuild(runners, baseCell, upgrade, task);
   const head = await examineBuild(runners, headCell, upgrade, task);
 
   const origins = new Map(base.entries.flatMap(({ path, movedTo }) => (movedTo ? [[movedTo, path] as const] : [])));
-  const nameSubject = (path: string, kind: string): string => (kind === 'added' ? origins.get(path) : undefined) ?? path;
+  const nameSubject = (path: string, kind: string): string =>
+    (kind === 'added' ? origins.get(path) : undefined) ?? path;
   const open: MisreadingIn[] = [];
   const accepted: MisreadingIn[] = [];
   for (const build of [base, head]) {
@@ -158,7 +201,9 @@ export async function checkConsumer(runners: Runners, task: CheckTask): Promise<
 
   // The new build was written for the new payload. Unless it misreads that, it is the old payload that it cannot read.
   for (const [change, misreading] of head.misreadings) {
-    const witness = head.entries.find(({ path, kind }) => path === formatPath(change.node.path) && kind === change.kind)?.witness;
+    const witness = head.entries.find(
+      ({ path, kind }) => path === formatPath(change.node.path) && kind === change.kind,
+    )?.witness;
     if (!witness || unmended) continue;
     const problem = describeNeedOfNewPayload(headCell, change, misreading);
     const payload = closed(project, 'old', misreading.before.payload);
@@ -166,10 +211,15 @@ export async function checkConsumer(runners: Runners, task: CheckTask): Promise<
   }
 
   const ownFaults = await findOwnFaults(base, head);
-  const isShownAlready = base.entries.some((entry) => entry.witness && head.entries.some((other) => other.witness && other.path === entry.path));
+  const isShownAlready = base.entries.some(
+    (entry) => entry.witness && head.entries.some((other) => other.witness && other.path === entry.path),
+  );
   if (unmended && !isShownAlready) {
-    const first = [...base.entries, ...head.entries].find(({ witness, path, kind }) => witness && findAccepting(task.accepted, nameSubject(path, kind)).length === 0);
-    if (first?.witness) first.witness.problem.message += `. ${headCell.build.id} does not mend that: it ${describeEffect(unmended)}`;
+    const first = [...base.entries, ...head.entries].find(
+      ({ witness, path, kind }) => witness && findAccepting(task.accepted, nameSubject(path, kind)).length === 0,
+    );
+    if (first?.witness)
+      first.witness.problem.message += `. ${headCell.build.id} does not mend that: it ${describeEffect(unmended)}`;
   }
 
   const output = emptyOutput();
@@ -179,12 +229,18 @@ export async function checkConsumer(runners: Runners, task: CheckTask): Promise<
   // The new build may well find nothing to read in an old payload. The cells say so.
   const isExplained = head.misreadings.size + ownFaults.length + output.findings.length > 0;
   const abandoned = runners.abandoned();
-  const stopped = abandoned ? [cellFinding(headCell, 'stopped', `The search ended early. ${abandoned}`, 'Mend the hang or the crash first.')] : [];
+  const stopped = abandoned
+    ? [cellFinding(headCell, 'stopped', `The search ended early. ${abandoned}`, 'Mend the hang or the crash first.')]
+    : [];
   return {
     reads: [...output.reads, ...headOutput.reads],
     findings: [...output.findings, ...(isExplained ? [] : headOutput.findings), ...stopped],
     risks: [...output.risks, ...headOutput.risks],
-    changes: [...base.entries, ...head.entries].map((entry) => ({ ...entry, declaration: undefined, acceptedAs: nameSubject(entry.path, entry.kind) })),
+    changes: [...base.entries, ...head.entries].map((entry) => ({
+      ...entry,
+      declaration: undefined,
+      acceptedAs: nameSubject(entry.path, entry.kind),
+    })),
     isUnmended: unmended !== undefined,
     ownFaults,
   };

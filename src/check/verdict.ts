@@ -32,8 +32,10 @@ interface Obstacle extends Finding {
 }
 
 const ORDER_CURES = {
-  'consumers-first': 'Deploy the consumers before the producer, and say so with --order consumers-first. Or keep sending the old form too.',
-  'producer-first': 'Deploy the producer before the consumers, and say so with --order producer-first. Or make the code read both forms.',
+  'consumers-first':
+    'Deploy the consumers before the producer, and say so with --order consumers-first. Or keep sending the old form too.',
+  'producer-first':
+    'Deploy the producer before the consumers, and say so with --order producer-first. Or make the code read both forms.',
 };
 
 function makeObstacle(finding: NewFinding, needs: Obstacle['needs'], producer: string, subject?: string): Obstacle {
@@ -52,18 +54,35 @@ function findNothingTested({ producer: { name, line }, pairs: { atBase, now, pai
     return report(message, 'Ask it for something that it has at the base too.');
   }
   if (pairs > 0) return [];
-  if (replies.length > 0) return report(`${name} gave no reply that could be compared`, 'Ask it for something that has a body at both commits.');
+  if (replies.length > 0)
+    return report(
+      `${name} gave no reply that could be compared`,
+      'Ask it for something that has a body at both commits.',
+    );
   const where = atBase.records.length > 0 ? ' in the working tree' : now.records.length > 0 ? ' at the base' : '';
-  return report(`${name} gave no record${where}`, 'It must print JSON or JSON Lines, or return a value, at both commits.');
+  return report(
+    `${name} gave no record${where}`,
+    'It must print JSON or JSON Lines, or return a value, at both commits.',
+  );
 }
 
 /** The obstacles of one consumer, and its changes with each witness pointing to its obstacle. */
-function judgeConsumer({ name, line }: CheckConsumer, output: CheckOutput, producer: string): { obstacles: Obstacle[]; changes: ChangeInCell[] } {
+function judgeConsumer(
+  { name, line }: CheckConsumer,
+  output: CheckOutput,
+  producer: string,
+): { obstacles: Obstacle[]; changes: ChangeInCell[] } {
   const baseOnNew = { build: `${name}@base`, version: 'new' };
   const newOnOld = { build: `${name}@new`, version: 'old' };
   const newOnNew = { build: `${name}@new`, version: 'new' };
   const obstacles = new Map<string, Obstacle>();
-  const add = (problem: Problem, cells: Finding['cells'], needs: Obstacle['needs'], subject: string, key: string): string => {
+  const add = (
+    problem: Problem,
+    cells: Finding['cells'],
+    needs: Obstacle['needs'],
+    subject: string,
+    key: string,
+  ): string => {
     const finding = { ...problem, cells, count: 1, line };
     if (!obstacles.has(key)) obstacles.set(key, makeObstacle(finding, needs, `${producer} ${key}`, subject));
     return (obstacles.get(key) as Obstacle).id;
@@ -77,7 +96,13 @@ function judgeConsumer({ name, line }: CheckConsumer, output: CheckOutput, produ
     // A break that was not mended is one finding, though both builds show it.
     const finding = output.isUnmended
       ? add(problem, isBase ? [baseOnNew, newOnNew] : [newOnNew], 'none', subject, subject)
-      : add({ ...problem, hint: ORDER_CURES[needs] }, [isBase ? baseOnNew : newOnOld], needs, subject, `${change.build} ${subject}`);
+      : add(
+          { ...problem, hint: ORDER_CURES[needs] },
+          [isBase ? baseOnNew : newOnOld],
+          needs,
+          subject,
+          `${change.build} ${subject}`,
+        );
     return { ...change, witness: { ...change.witness, finding } };
   });
   for (const { path, build, witness } of output.ownFaults) {
@@ -96,14 +121,27 @@ function findSafeOrder(obstacles: readonly Obstacle[]): CheckAnswer['order'] {
   return needs.size > 1 ? 'together' : ([...needs][0] ?? 'either');
 }
 
-function makeCells({ name }: CheckConsumer, open: readonly Obstacle[], accepted: readonly Obstacle[], pairs: number): SampledCell[] {
+function makeCells(
+  { name }: CheckConsumer,
+  open: readonly Obstacle[],
+  accepted: readonly Obstacle[],
+  pairs: number,
+): SampledCell[] {
   return [`${name}@base`, `${name}@new`].flatMap((build) =>
     ['old', 'new'].map((version): SampledCell => {
       const countIn = (obstacles: readonly Obstacle[]): number =>
         obstacles.filter(({ cells }) => cells.some((cell) => cell.build === build && cell.version === version)).length;
       const wrong = countIn(open);
       const outcomes = { ...emptyTally().outcomes, wrong, preserved: wrong + countIn(accepted) > 0 ? 0 : pairs };
-      return { build, version, claim: 'direct', holds: wrong === 0 && pairs > 0, outcomes, unjudged: 0, waived: countIn(accepted) };
+      return {
+        build,
+        version,
+        claim: 'direct',
+        holds: wrong === 0 && pairs > 0,
+        outcomes,
+        unjudged: 0,
+        waived: countIn(accepted),
+      };
     }),
   );
 }
@@ -111,7 +149,12 @@ function makeCells({ name }: CheckConsumer, open: readonly Obstacle[], accepted:
 function listProducerRisks({ producer: { name }, pairs, consumers }: ProducerEvidence): Risk[] {
   const describeUnpaired = (records: string[], where: string): Risk[] =>
     records.length > 0 && pairs.pairs > 0
-      ? [{ code: 'unpaired-records', message: `${name} gives ${list(records, 'and', 8)} only ${where}, so there was nothing to compare with` }]
+      ? [
+          {
+            code: 'unpaired-records',
+            message: `${name} gives ${list(records, 'and', 8)} only ${where}, so there was nothing to compare with`,
+          },
+        ]
       : [];
   const message = `No consumer reads ${name}, so only its own changes were judged: a key that is gone or retyped`;
   return [
@@ -123,24 +166,42 @@ function listProducerRisks({ producer: { name }, pairs, consumers }: ProducerEvi
 }
 
 /** All the obstacles of one producer and its consumers. Its changes can be listed once it is known which obstacles stand. */
-function judgeProducer(evidence: ProducerEvidence): { obstacles: Obstacle[]; listChanges(failing: ReadonlySet<string>): Change[] } {
-  const { producer: { name, line }, pairs, breaks, consumers } = evidence;
-  const toObstacle = ({ subject, ...problem }: ProducerBreak): Obstacle => makeObstacle({ ...problem, cells: [], count: 1, line }, 'none', name, subject);
+function judgeProducer(evidence: ProducerEvidence): {
+  obstacles: Obstacle[];
+  listChanges(failing: ReadonlySet<string>): Change[];
+} {
+  const {
+    producer: { name, line },
+    pairs,
+    breaks,
+    consumers,
+  } = evidence;
+  const toObstacle = ({ subject, ...problem }: ProducerBreak): Obstacle =>
+    makeObstacle({ ...problem, cells: [], count: 1, line }, 'none', name, subject);
   const ownChanges = consumers.length === 0 && pairs.pairs > 0 ? judgeOwnChanges(name, pairs) : [];
   const ownObstacles = ownChanges.map(({ broken }) => broken && toObstacle(broken));
   const judged = consumers.flatMap(({ consumer, output }) => (output ? judgeConsumer(consumer, output, name) : []));
   // If the only request now fails, that says why nothing was compared.
-  const untested = breaks.length > 0 && pairs.atBase.records.some(({ reply }) => reply?.worked) ? [] : findNothingTested(evidence);
+  const untested =
+    breaks.length > 0 && pairs.atBase.records.some(({ reply }) => reply?.worked) ? [] : findNothingTested(evidence);
   const settle = (change: Change, obstacle: Obstacle | undefined, failing: ReadonlySet<string>): Change => {
     if (!obstacle) return change;
     return failing.has(obstacle.id) ? { ...change, ok: false, finding: obstacle.id } : { ...change, waived: true };
   };
   return {
-    obstacles: [...breaks.map(toObstacle), ...ownObstacles.flatMap((one) => one ?? []), ...judged.flatMap((one) => one.obstacles), ...untested],
+    obstacles: [
+      ...breaks.map(toObstacle),
+      ...ownObstacles.flatMap((one) => one ?? []),
+      ...judged.flatMap((one) => one.obstacles),
+      ...untested,
+    ],
     listChanges: (failing) =>
       [
         ...ownChanges.map(({ change }, i) => settle(change, ownObstacles[i], failing)),
-        ...mergeChanges(judged.flatMap((one) => one.changes), failing),
+        ...mergeChanges(
+          judged.flatMap((one) => one.changes),
+          failing,
+        ),
       ].map((change) => ({ ...change, producer: name })),
   };
 }
@@ -152,7 +213,8 @@ export function concludeCheck(
 ): CheckAnswer {
   const judged = evidence.map(judgeProducer);
   const obstacles = judged.flatMap((one) => one.obstacles);
-  const findAccepted = ({ subject }: Obstacle): string[] => (subject === undefined ? [] : findAccepting(accepted, subject));
+  const findAccepted = ({ subject }: Obstacle): string[] =>
+    subject === undefined ? [] : findAccepting(accepted, subject);
   const open = obstacles.filter((obstacle) => findAccepted(obstacle).length === 0);
   const excused = obstacles.filter((obstacle) => !open.includes(obstacle));
   const findings = open
@@ -180,11 +242,21 @@ export function concludeCheck(
       onlyNow,
       moving,
     })),
-    accepted: accepted.map((path) => ({ path, used: excused.some((obstacle) => findAccepted(obstacle).includes(path)) })),
+    accepted: accepted.map((path) => ({
+      path,
+      used: excused.some((obstacle) => findAccepted(obstacle).includes(path)),
+    })),
     undecided: [],
     reads: evidence.flatMap(({ consumers }) => consumers.flatMap(({ output }) => output?.reads ?? [])),
     changes: judged.flatMap((one) => one.listChanges(failing)),
-    cells: plan.consumers.flatMap((consumer) => makeCells(consumer, open, excused, countPairs((name) => consumer.from.includes(name)))),
+    cells: plan.consumers.flatMap((consumer) =>
+      makeCells(
+        consumer,
+        open,
+        excused,
+        countPairs((name) => consumer.from.includes(name)),
+      ),
+    ),
     findings,
     risks: evidence.flatMap(listProducerRisks),
     waivers: [],

@@ -18,19 +18,32 @@ type SetupOptions = Pick<Launch, 'onOutput' | 'signal'>;
 export type Checkouts = Record<string, string>;
 
 /** `group` has one ref and one setup. Returns the checkout's copy of `folder`. */
-async function checkOutGroup(folder: string, group: OldCode[], scratch: string, options: SetupOptions): Promise<string> {
+async function checkOutGroup(
+  folder: string,
+  group: OldCode[],
+  scratch: string,
+  options: SetupOptions,
+): Promise<string> {
   const [{ id: name, ref = '', setup }] = group as [OldCode];
   const { onOutput, signal } = options;
   const entries = group.flatMap(({ code }) => pathsNamedBy(code));
   const run = (dir: string): Promise<unknown> =>
     capture({ name: `the setup of ${name}`, argv: setup ?? [], dir, onOutput, signal });
   const dir = setup
-    ? await (await import('../git/setup.js')).checkOutWithSetup(folder, ref, entries, scratch, { command: setup, run, atEnd })
+    ? await (await import('../git/setup.js')).checkOutWithSetup(folder, ref, entries, scratch, {
+        command: setup,
+        run,
+        atEnd,
+      })
     : (await import('../git/checkout.js')).checkOut(folder, ref, entries, scratch);
   for (const { id, code } of group) {
     const absent = modulesOf(code).find((file) => !existsSync(resolve(dir, file)));
     if (absent === undefined) continue;
-    throw new FourcellError('not-found', `${id}: ${absent} is neither in ${ref} nor in the working tree`, 'Check the path.');
+    throw new FourcellError(
+      'not-found',
+      `${id}: ${absent} is neither in ${ref} nor in the working tree`,
+      'Check the path.',
+    );
   }
   return dir;
 }

@@ -1,4 +1,3 @@
-import { type Checkouts, withCheckouts } from './checkouts.js';
 import type { Risk } from '../evidence/finding.js';
 import type { Dependence } from '../judge/dependence.js';
 import { Pool } from '../process/pool.js';
@@ -7,6 +6,7 @@ import { buildsOf, type Project } from '../project/project.js';
 import { clockAt } from '../project/time.js';
 import { runsAlone } from '../runners/kinds.js';
 import type { Opening } from '../runners/runners.js';
+import { type Checkouts, withCheckouts } from './checkouts.js';
 import { dependenceOf } from './dependence-of.js';
 import { chooseChildPolicy, listSandboxRisks } from './sandboxing.js';
 import type { Home, SurveyTask } from './survey.js';
@@ -72,7 +72,10 @@ export function withSession<T>(
     const now = clockAt(options.asOf);
     let surveyed: Promise<ProjectSurvey> | undefined;
     const opening: Opening = { project, checkouts };
-    const pool = new Pool(opening, options.onOutput, { alone: runsAlone(project), sandbox: chooseChildPolicy(project) });
+    const pool = new Pool(opening, options.onOutput, {
+      alone: runsAlone(project),
+      sandbox: chooseChildPolicy(project),
+    });
     const stop = (): void => void pool.close();
     options.signal?.addEventListener('abort', stop);
     try {

@@ -13,7 +13,7 @@ import type { Call } from './call.js';
 const resolveLinks = (folder: string): string => (existsSync(folder) ? realpathSync(folder) : folder);
 
 /** The matrix file's path in the repository. Undefined if it lies outside. */
-function findRepositoryPath(workspace: string, { dir, file }: Project): string | undefined {
+function findRepositoryPath(workspace: string, { dir, file }: Pick<Project, 'dir' | 'file'>): string | undefined {
   const path = nameOf(join(resolveLinks(dir), file), resolveLinks(workspace));
   return path.startsWith('../') || isAbsolute(path) ? undefined : path;
 }
@@ -29,7 +29,11 @@ function appendSummary(call: Call, answer: Filed | VerifyAnswer, file: string): 
   }
 }
 
-export function tellActions(call: Call, project: Pick<Project, 'dir' | 'file'> | undefined, answer: Filed | VerifyAnswer): void {
+export function tellActions(
+  call: Call,
+  project: Pick<Project, 'dir' | 'file'> | undefined,
+  answer: Filed | VerifyAnswer,
+): void {
   const { GITHUB_WORKSPACE, GITHUB_STEP_SUMMARY } = call.io.env;
   if (answer.command !== 'diff' && answer.command !== 'verify') {
     const file = project && findRepositoryPath(GITHUB_WORKSPACE || process.cwd(), project);

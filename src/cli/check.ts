@@ -14,13 +14,18 @@ import { type CodeFlags, describeCode, hasCodeFlags } from './lone-code.js';
 import { matrixFileOf, sessionOf } from './project.js';
 import { publish } from './publish.js';
 
-type CheckCall = Call<Omit<CodeFlags, 'module'> & { module?: string[]; base?: string; order?: string; accept?: string[] }>;
+type CheckCall = Call<
+  Omit<CodeFlags, 'module'> & { module?: string[]; base?: string; order?: string; accept?: string[] }
+>;
 
 const usage = (message: string, hint: string): FourcellError => new FourcellError('usage', message, hint);
 
 function planFromFlags({ flags, program: command }: CheckCall): CheckPlan {
   if (!command?.length) {
-    throw usage('check needs the producer', 'Add -- and the command that prints its JSON. Or leave these flags out, to use the matrix file.');
+    throw usage(
+      'check needs the producer',
+      'Add -- and the command that prints its JSON. Or leave these flags out, to use the matrix file.',
+    );
   }
   const consumers = new Map<string, object>();
   for (const module of new Set(flags.module)) {
@@ -50,7 +55,8 @@ function selectConsumers(call: CheckCall, plan: CheckPlan, names: readonly strin
 
 function readOrder(text: string | undefined): RolloutOrder | undefined {
   const order = ROLLOUT_ORDERS.find((known) => known === text);
-  if (text !== undefined && !order) throw usage(`--order cannot be ${JSON.stringify(text)}`, suggest(text, ROLLOUT_ORDERS));
+  if (text !== undefined && !order)
+    throw usage(`--order cannot be ${JSON.stringify(text)}`, suggest(text, ROLLOUT_ORDERS));
   return order;
 }
 
@@ -69,5 +75,8 @@ export default async function check(call: CheckCall): Promise<Answer> {
     onStep: (step) => call.progress.update(undefined, step),
   });
   call.progress.clear();
-  return { ...answer, written: await publish(call, plan.file ? plan : undefined, answer, setting(flags.out, io, 'OUT')) };
+  return {
+    ...answer,
+    written: await publish(call, plan.file ? plan : undefined, answer, setting(flags.out, io, 'OUT')),
+  };
 }

@@ -55,9 +55,11 @@ export const COMMANDS: readonly CommandSpec[] = [
     usage: 'check',
     summary: 'test a pull request: run the producer and its consumers at the base and in the working tree',
     flags: {
-      '--module <file>...': 'a consumer, with #name unless it is the default export; may be repeated. The producer is the command after --',
+      '--module <file>...':
+        'a consumer, with #name unless it is the default export; may be repeated. The producer is the command after --',
       ...CALLING_FLAGS,
-      '--base <git-ref>': "compare with the merge base of this (default: the pull request's target, or the default branch)",
+      '--base <git-ref>':
+        "compare with the merge base of this (default: the pull request's target, or the default branch)",
       '--order <order>': 'how you deploy: either (the default), consumers-first, producer-first or together',
       '--accept <path>...': 'pass a deliberate change of this path, request or tool; may be repeated',
       ...CONSUMER_FLAG,

@@ -22,7 +22,11 @@ async function writeReports(call: Call, answer: Filed, out: string): Promise<str
 }
 
 /** Reports to GitHub Actions, if that is where the command runs. */
-export async function announce(call: Call, project: Pick<Project, 'dir' | 'file'> | undefined, answer: Filed | VerifyAnswer): Promise<void> {
+export async function announce(
+  call: Call,
+  project: Pick<Project, 'dir' | 'file'> | undefined,
+  answer: Filed | VerifyAnswer,
+): Promise<void> {
   if (call.io.env.GITHUB_ACTIONS === 'true')
     (await import('./actions.js')).tellActions(call, project, maskValue(answer));
 }

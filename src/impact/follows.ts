@@ -39,7 +39,11 @@ export class FollowProbe {
   }
 
   /** The parts of a payload's reading that follow some paths. `side` says which version the payload is of. */
-  async findPartsFollowing(base: Observation, isChosen: (node: Profile) => boolean, side: Side = 'old'): Promise<FollowingPart[]> {
+  async findPartsFollowing(
+    base: Observation,
+    isChosen: (node: Profile) => boolean,
+    side: Side = 'old',
+  ): Promise<FollowingPart[]> {
     const found = new Map<string, FollowingPart>();
     const isSpent = this.prober.startAllowance(0.1);
     const visit = async (round: Round, nodes: readonly Profile[]): Promise<void> => {

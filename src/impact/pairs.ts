@@ -23,7 +23,11 @@ import type { Trial } from './trial.js';
  * Runs both halves of every real pair, and returns how many were read differently. Nothing overrules such a difference.
  * With `leavesDeclaredToRun`, as in the gate, one that a declared field covers is reported by `run` and not again here.
  */
-export async function testRealPairs(trial: Trial, leavesDeclaredToRun: boolean, needsEveryCause: boolean): Promise<number> {
+export async function testRealPairs(
+  trial: Trial,
+  leavesDeclaredToRun: boolean,
+  needsEveryCause: boolean,
+): Promise<number> {
   const { prober, upgrade } = trial.probed;
   const { project, route } = trial.cell;
   const isSentAsItIs = route.length === 0 && !hasEmbedded(project, upgrade.from) && !hasEmbedded(project, upgrade.to);

@@ -78,9 +78,12 @@ export function describeMisreading(
 ): Problem {
   const { run, result } = misreading.after;
   const cause = describeChange(change, movedTo, cell.version, misreading);
-  const otherCure = cell.consumer.builds.length > 1 && cell.project.file === '' ? 'Or keep sending the old form.' : cell.project.file === ''
-      ? 'To test an adapter instead, give the same arguments to "fourcell init".'
-      : 'Or bridge it with an adapter.';
+  const otherCure =
+    cell.consumer.builds.length > 1 && cell.project.file === ''
+      ? 'Or keep sending the old form.'
+      : cell.project.file === ''
+        ? 'To test an adapter instead, give the same arguments to "fourcell init".'
+        : 'Or bridge it with an adapter.';
   const hint = `${CURES[change.kind]} ${otherCure}`;
   if (misreading.hasNoExpectedReading) {
     return {

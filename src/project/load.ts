@@ -2,18 +2,18 @@
 // ones.
 
 import { existsSync } from 'node:fs';
-import { isObject } from '../json/value.js';
-import { type CheckPlan, readCheck } from './read-check.js';
 import { basename, dirname, resolve } from 'node:path';
 import { nameOf, readText } from '../files/read.js';
 import { parseYaml } from '../files/yaml.js';
 import { stringify } from '../json/stringify.js';
+import { isObject } from '../json/value.js';
 import { FourcellError } from '../problems/error.js';
 import { addSecretVariables, unmaskValue } from '../problems/secrets.js';
 import { MatrixFile } from './matrix-file.js';
 import type { Producer, Project, Saved, Scenario } from './project.js';
 import { dropIfNegative, listOf, type RawMatrix } from './raw.js';
 import { readAdapters } from './read-adapters.js';
+import { type CheckPlan, readCheck } from './read-check.js';
 import { DEFAULT_TIMEOUT_MS } from './read-code.js';
 import { readConsumers } from './read-consumers.js';
 import { readExamples } from './read-examples.js';
@@ -81,7 +81,11 @@ export function loadProject(matrixFile: string): Project {
   const path = resolve(matrixFile);
   const { file, text } = openMatrixFile(path);
   if (describesCheck(file)) {
-    file.report([], 'versions is missing, so this file describes a check', 'Run "fourcell check". For a migration, add versions.');
+    file.report(
+      [],
+      'versions is missing, so this file describes a check',
+      'Run "fourcell check". For a migration, add versions.',
+    );
     file.settle();
   }
   file.uses(path, 'matrix');
@@ -106,7 +110,8 @@ function readCheckPlan(file: MatrixFile, name: string): CheckPlan {
 export function loadCheck(matrixFile: string): CheckPlan {
   const path = resolve(matrixFile);
   if (!existsSync(path)) {
-    const hint = 'Give the producer and a consumer, as in "fourcell check --module billing.ts -- node emit.js". Or name a file with --config.';
+    const hint =
+      'Give the producer and a consumer, as in "fourcell check --module billing.ts -- node emit.js". Or name a file with --config.';
     throw new FourcellError('not-found', `${nameOf(path)} does not exist`, hint);
   }
   return readCheckPlan(openMatrixFile(path).file, basename(path));

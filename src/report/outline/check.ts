@@ -15,7 +15,11 @@ const ORDER_SENTENCES: Readonly<Record<CheckAnswer['order'], string>> = {
   none: 'No order of shipping is safe.',
 };
 
-function describeCell({ holds, waived, outcomes }: SampledCell, { ok, findings }: CheckAnswer, cellName: string): Status & { to?: string | undefined } {
+function describeCell(
+  { holds, waived, outcomes }: SampledCell,
+  { ok, findings }: CheckAnswer,
+  cellName: string,
+): Status & { to?: string | undefined } {
   if (holds) return waived > 0 ? { as: 'warn', text: 'accepted' } : { as: 'good', text: 'holds' };
   if (outcomes.wrong === 0) return { as: 'none', text: 'untested' };
   const finding = findings.find(({ cells }) => cells.some(({ build, version }) => `${build} ${version}` === cellName));
@@ -26,12 +30,19 @@ function makeCellTable(check: CheckAnswer): Block {
   const builds = [...new Set(check.cells.map(({ build }) => build))];
   const items = builds.map((build) => [
     code(build),
-    ...check.cells.filter((cell) => cell.build === build).map((cell) => describeCell(cell, check, `${build} ${cell.version}`)),
+    ...check.cells
+      .filter((cell) => cell.build === build)
+      .map((cell) => describeCell(cell, check, `${build} ${cell.version}`)),
   ]);
   return { kind: 'table', noun: 'build', head: ['Build', 'Old payload', 'New payload'], items };
 }
 
-const listAsCode = (paths: readonly string[]): string => list(paths.map((path) => `\`${path}\``), 'and', 8);
+const listAsCode = (paths: readonly string[]): string =>
+  list(
+    paths.map((path) => `\`${path}\``),
+    'and',
+    8,
+  );
 
 function describeProducer({ name, pairs, moving }: ProducerSummary): Span {
   const verb = moving.length === 1 ? 'changes on every run, so only its' : 'change on every run, so only their';
@@ -40,9 +51,11 @@ function describeProducer({ name, pairs, moving }: ProducerSummary): Span {
 }
 
 function describeVerdict({ ok, verdict, order, deploys, pairs, findings, cells }: CheckAnswer): string {
-  if (verdict === 'undecided') return `Undecided: ${counted(findings.length, 'finding stands', 'findings stand')} in the way of a pass.`;
+  if (verdict === 'undecided')
+    return `Undecided: ${counted(findings.length, 'finding stands', 'findings stand')} in the way of a pass.`;
   if (!ok) return `${counted(findings.length, 'finding')}. ${ORDER_SENTENCES[order]}`;
-  if (cells.length === 0) return `No key is gone or retyped in ${counted(pairs, 'pair')} of payloads. Only the producer's own changes were judged.`;
+  if (cells.length === 0)
+    return `No key is gone or retyped in ${counted(pairs, 'pair')} of payloads. Only the producer's own changes were judged.`;
   if (order === 'either') return `Nothing breaks in ${counted(pairs, 'pair')} of payloads. ${ORDER_SENTENCES.either}`;
   return `Safe if deployed as stated (${deploys}). ${ORDER_SENTENCES[order]}`;
 }
@@ -60,7 +73,8 @@ export function outlineCheck(check: CheckAnswer): SourceOutline {
     text(used.length > 0 && span('warn', `Accepted as deliberate: ${listAsCode(used)}.`)),
     text(unused.length > 0 && span('detail', `Accepted, though nothing failed there: ${listAsCode(unused)}.`)),
   ];
-  const about = 'The base build is the code that is deployed, and the new build is the working tree. Each was run on what the producer gives at both commits.';
+  const about =
+    'The base build is the code that is deployed, and the new build is the working tree. Each was run on what the producer gives at both commits.';
   return {
     ...impact,
     title: `${name}, against ${against}`,

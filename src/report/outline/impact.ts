@@ -1,7 +1,7 @@
 // The outline of `impact`'s answer: which changes the code reads, the findings, and what could not be judged.
 
-import type { CheckAnswer } from '../../check/answer.js';
 import { createTwoFilesPatch } from 'diff';
+import type { CheckAnswer } from '../../check/answer.js';
 import type { Finding } from '../../evidence/finding.js';
 import type { GateAnswer } from '../../gate/answer.js';
 import type { Change, ChangeWitness, ImpactAnswer } from '../../impact/answer.js';
@@ -112,7 +112,9 @@ function describeStanding(
   if (!change.readBy.includes(build)) return { as: 'none', text: 'not read' };
   const witness = change.witnesses?.find((one) => one.build === build);
   if (witness)
-    return witness.waived ? { as: 'warn', text: command === 'check' ? 'misread, allowed' : 'waived' } : { as: 'bad', text: 'misread', to: witness.finding };
+    return witness.waived
+      ? { as: 'warn', text: command === 'check' ? 'misread, allowed' : 'waived' }
+      : { as: 'bad', text: 'misread', to: witness.finding };
   const claim = cells.find((cell) => cell.build === build && cell.version === change.to)?.claim;
   if (claim === 'cutover' || claim === 'reject') return { as: 'none', text: 'not judged' };
   const isUncompared = undecided.some((one) => one.build === build && one.path.startsWith(change.path));

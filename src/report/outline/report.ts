@@ -1,6 +1,6 @@
 // Puts together the outline of a report on cells: that of one source of evidence (run, fuzz, replay or impact), or that
 // of a gate, which shows all of them.
-import { outlineCheck } from './check.js';
+
 import type { Risk } from '../../evidence/finding.js';
 import type { GateAnswer } from '../../gate/answer.js';
 import { list } from '../../problems/words.js';
@@ -15,6 +15,7 @@ import {
   toneOf,
   type VerdictOutline,
 } from './blocks.js';
+import { outlineCheck } from './check.js';
 import { outlineFuzz } from './fuzz.js';
 import { makeBlindSpotSection, makeConditionSection, makeGateSuite, makeGateVerdict } from './gate.js';
 import { impactOutline } from './impact.js';
