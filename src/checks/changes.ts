@@ -1,3 +1,6 @@
+// The mutations that turn a valid payload into fixtures: a field that is missing, null or 0, a missing currency, a legacy
+// key that disagrees with the new one, and an unknown key. A function returns no fixture where its mutation does not apply.
+
 import { isAbsent, meansNoValue } from '../fields/absence.js';
 import { isAllowed } from '../fields/allowed.js';
 import type { Dual } from '../fields/dual.js';
@@ -16,7 +19,7 @@ import { isNumeric, isObject, type Json } from '../json/value.js';
 import { code, type Fixture } from '../judge/fixture.js';
 import type { CheckKind, Project } from '../project/project.js';
 import { isMapAt } from '../schema/lookup.js';
-import { otherValues } from './other-values.js';
+import { generateOtherValues } from './other-values.js';
 
 export const EXTRA_KEY = 'x_unknown_key';
 
@@ -24,9 +27,9 @@ export const EXTRA_KEY = 'x_unknown_key';
 export interface Origin {
   project: Project;
   version: string;
-  /** With no old spellings. */
+  /** The payload without legacy keys. */
   plain: Json;
-  /** Turns a changed `plain` into what the cell is sent: in a dual phase, it adds the old spellings. */
+  /** In a dual phase, adds the legacy keys to a mutated payload. Otherwise it returns the payload as it is. */
   dress(plain: Json): Json;
 }
 
@@ -41,37 +44,41 @@ export function fixtureAt(
   return { kind, field: target.field, keys: target.keys, variant, payload: origin.dress(plain), plain, situation };
 }
 
-/** Taking an item out of a list, or an entry out of a map, leaves another valid situation and not a gap. */
+/** Whether removing a value leaves it missing. Removing any item of a list or map only leaves a shorter one. */
 export function isRemovable({ place, location, value }: FieldValue, payload: Json): boolean {
-  const last = place.path.at(-1);
-  if (value === undefined || last === undefined || isWildcard(last)) return false;
-  return typeof last === 'string' || getAt(payload, [...location.slice(0, -1), last + 1]) === undefined;
+  const lastStep = place.path.at(-1);
+  if (value === undefined || lastStep === undefined || isWildcard(lastStep)) return false;
+  // The next item would move into a fixed position, so only the last can go.
+  return typeof lastStep === 'string' || getAt(payload, [...location.slice(0, -1), lastStep + 1]) === undefined;
 }
 
-/** Whether one of a place's `paths` is one that its codec does without: it reads the rest, and writes it no other way. */
-function isSpare({ keys, location }: FieldValue, whole: Place, payload: Json): boolean {
-  const value = storedAt(without(payload, location), whole, keys);
-  const again = isAbsent(value)
-    ? value
-    : convertValue({ value, place: whole, currency: currencyAt(payload, whole, keys) }, whole);
-  return isObject(again) && !(again instanceof Refusal) && childOf(again, keys.at(-1) as string) === undefined;
+/** For a place with several `paths`: whether its codec can read the value without this one, and does not write it back. */
+function isOptionalPart({ keys, location }: FieldValue, place: Place, payload: Json): boolean {
+  const value = storedAt(without(payload, location), place, keys);
+  if (isAbsent(value)) return false;
+  const rewritten = convertValue({ value, place, currency: currencyAt(payload, place, keys) }, place);
+  if (rewritten instanceof Refusal || !isObject(rewritten)) return false;
+  return childOf(rewritten, keys.at(-1) as string) === undefined;
 }
 
-/** The field removed, or the field null. */
+/** Removes the field, or sets it to null. */
 export function absence(origin: Origin, target: FieldValue, kind: 'missing' | 'null'): Fixture[] {
   const { plain, version } = origin;
   const { field, place, keys, location, value } = target;
-  const mayLack = field.optional || field.default !== undefined;
-  const isGapAlready = value !== undefined && isAbsent(value, place) && !mayLack;
-  if (isGapAlready || (kind === 'missing' && !isRemovable(target, plain))) return [];
-  const whole = placeOf(field, version) as Place;
-  if (whole.paths && (mayLack ? keys.at(-1) !== Object.keys(whole.paths)[0] : isSpare(target, whole, plain))) return [];
-  // A value that may be absent is absent as a whole.
-  const changed = withStored(plain, mayLack ? whole : place, keys, kind === 'missing' ? undefined : null);
+  const mayBeAbsent = field.optional || field.default !== undefined;
+  const isAlreadyAbsent = value !== undefined && isAbsent(value, place) && !mayBeAbsent;
+  if (isAlreadyAbsent || (kind === 'missing' && !isRemovable(target, plain))) return [];
+  const wholePlace = placeOf(field, version) as Place;
+  if (wholePlace.paths) {
+    // An optional value with several `paths` is absent from all of them at once, so only the first gives a fixture.
+    const isFirstPart = keys.at(-1) === Object.keys(wholePlace.paths)[0];
+    if (mayBeAbsent ? !isFirstPart : isOptionalPart(target, wholePlace, plain)) return [];
+  }
+  const changed = withStored(plain, mayBeAbsent ? wholePlace : place, keys, kind === 'missing' ? undefined : null);
   return [{ ...fixtureAt(origin, target, kind, changed, `when ${code(location)} is ${kind}`), gap: location }];
 }
 
-/** The field with each of its placeholders, which are judged like null. */
+/** Sets the field to each of its `absentAs` values. These are judged like null. */
 export function placeholders(origin: Origin, target: FieldValue): Fixture[] {
   const { field, place, location, value } = target;
   if (value !== undefined && isAbsent(value, place) && !field.optional && !field.default) return [];
@@ -84,26 +91,19 @@ export function placeholders(origin: Origin, target: FieldValue): Fixture[] {
     });
 }
 
+/** Removes the currency of an amount. */
 export function unknownUnit(origin: Origin, target: FieldValue): Fixture[] {
   const { currencyPath } = target.place;
   const location = currencyPath && bind(currencyPath, target.keys);
   if (!location || isAbsent(target.value, target.place) || getAt(origin.plain, location) === undefined) return [];
-  const fixture = fixtureAt(
-    origin,
-    target,
-    'unknown-unit',
-    without(origin.plain, location),
-    `when ${code(location)} is missing`,
-  );
-  const shared = wildcardsIn(currencyPath) < target.keys.length;
-  return [
-    shared
-      ? { ...fixture, keys: undefined, variant: wildcardsIn(currencyPath) > 0 ? formatPath(location) : null }
-      : fixture,
-  ];
+  const changed = without(origin.plain, location);
+  const fixture = fixtureAt(origin, target, 'unknown-unit', changed, `when ${code(location)} is missing`);
+  if (wildcardsIn(currencyPath) >= target.keys.length) return [fixture];
+  // Several amounts share this currency, so the fixture is about all of them.
+  return [{ ...fixture, keys: undefined, variant: wildcardsIn(currencyPath) > 0 ? formatPath(location) : null }];
 }
 
-/** Whether a target holds, or would hold, a number other than an instant written as text. */
+/** Whether a field holds a number, or would if it were present. Enums and dates written as text do not count. */
 export function holdsNumber(origin: Origin, target: FieldValue): boolean {
   const { place } = target;
   if (place.values || isClockText(place)) return false;
@@ -112,6 +112,7 @@ export function holdsNumber(origin: Origin, target: FieldValue): boolean {
   return isAbsent(value, place) ? isQuantity(place) : !(numberAt(value as Json, place) instanceof Refusal);
 }
 
+/** Sets the field to 0, if the schema allows that. */
 export function zero(origin: Origin, target: FieldValue): Fixture[] {
   if (!holdsNumber(origin, target) || kindOf(target.place.unit) === 'instant') return [];
   const written = writeNumber(decimal(0), target.place);
@@ -122,39 +123,46 @@ export function zero(origin: Origin, target: FieldValue): Fixture[] {
 }
 
 /**
- * A dual payload with one spelling changed: each in turn, or under a `prefer-` policy the one that must lose. `agreeing`
- * is the origin's dual payload, and `first` a value to try before the nearest ones.
+ * Makes the legacy key and the new key of `dualPayload` disagree, by changing each in turn. Under a `prefer-` policy only
+ * the key that must lose is changed, and `firstChoice` is the first value that is tried.
  */
-export function conflicts(origin: Origin, target: FieldValue, dual: Dual, agreeing: Json, first?: Json): Fixture[] {
+export function conflicts(
+  origin: Origin,
+  target: FieldValue,
+  dual: Dual,
+  dualPayload: Json,
+  firstChoice?: Json,
+): Fixture[] {
   const { project, version, plain } = origin;
   const { field, place, keys, location, value } = target;
-  const old = dual.aliasOf(field)?.old;
-  if (!old || value === undefined) return [];
+  const legacyPlace = dual.aliasOf(field)?.old;
+  if (!legacyPlace || value === undefined) return [];
   const sides = (['new', 'old'] as const).filter((side) => field.conflict !== `prefer-${side}`);
-  function* others(): Generator<Json> {
-    if (first !== undefined && sides.length === 1) yield first;
-    yield* otherValues(project, version, plain, target);
+  function* generateCandidates(): Generator<Json> {
+    if (firstChoice !== undefined && sides.length === 1) yield firstChoice;
+    yield* generateOtherValues(project, version, plain, target);
   }
-  const now = placeOf(field, version) as Place;
-  const isOneToOne =
-    [old, now].every(({ paths, keyedBy }) => !paths && !keyedBy) && wildcardsIn(old.path) <= keys.length;
-  const withOld = (other: Json): Json | undefined => {
-    // Only the dual phase knows where the old spelling goes: it is made for the other value, and the new one put back.
-    if (!isOneToOne)
-      return withFieldValue(dual.withOldSpellings(withFieldValue(plain, target, other), agreeing), target, value);
-    const written = convertValue({ value: other, place, currency: currencyAt(plain, place, keys) }, old);
-    const at = bind(old.path, keys);
-    return written instanceof Refusal || getAt(agreeing, at) === undefined
-      ? undefined
-      : withValue(agreeing, at, written);
+  const hasOneLegacyKey =
+    [legacyPlace, placeOf(field, version) as Place].every(({ paths, keyedBy }) => !paths && !keyedBy) &&
+    wildcardsIn(legacyPlace.path) <= keys.length;
+  const changeLegacyKey = (other: Json): Json | undefined => {
+    if (!hasOneLegacyKey) {
+      // Let the dual phase write the legacy keys for the other value, and then put the real value back in the new key.
+      const withOther = dual.withOldSpellings(withFieldValue(plain, target, other), dualPayload);
+      return withFieldValue(withOther, target, value);
+    }
+    const written = convertValue({ value: other, place, currency: currencyAt(plain, place, keys) }, legacyPlace);
+    const legacyLocation = bind(legacyPlace.path, keys);
+    if (written instanceof Refusal || getAt(dualPayload, legacyLocation) === undefined) return undefined;
+    return withValue(dualPayload, legacyLocation, written);
   };
+  const legacyPath = hasOneLegacyKey ? bind(legacyPlace.path, keys) : legacyPlace.path;
   return sides.flatMap((side) => {
-    const at = side === 'new' ? location : isOneToOne ? bind(old.path, keys) : old.path;
-    for (const other of others()) {
-      const payload = side === 'new' ? withFieldValue(agreeing, target, other) : withOld(other);
+    const variant = `${formatPath(side === 'new' ? location : legacyPath)} changed`;
+    for (const other of generateCandidates()) {
+      const payload = side === 'new' ? withFieldValue(dualPayload, target, other) : changeLegacyKey(other);
       if (payload === undefined) continue;
       const conflict = dual.conflictsIn(payload, field)[0]?.message;
-      const variant = `${formatPath(at)} changed`;
       if (conflict)
         return [{ kind: 'conflict', field, keys, variant, payload, plain, conflict, situation: `when ${conflict}` }];
     }
@@ -162,7 +170,7 @@ export function conflicts(origin: Origin, target: FieldValue, dual: Dual, agreei
   });
 }
 
-/** The root and each object on the way to a field, but no map: a new key there would be new data. */
+/** Where an unknown key can go: the root, and each object on the way to a field. In a map, a new key would be data. */
 export function recordsIn({ project, version, plain }: Origin): Location[] {
   const paths = project.fields
     .map((field) => placeOf(field, version))
@@ -172,23 +180,18 @@ export function recordsIn({ project, version, plain }: Origin): Location[] {
   const isMap = (location: Location): boolean =>
     paths.some((path) => isWildcard(path[location.length]) && contains(path.slice(0, location.length), location)) ||
     (schema !== undefined && isMapAt(schema, location));
-  const locations = prefixes.flatMap((prefix) =>
+  const objects = prefixes.flatMap((prefix) =>
     ends(matches(plain, prefix).filter(({ value }) => isObject(value))).map(({ keys }) => bind(prefix, keys)),
   );
-  return [...new Map(locations.filter((at) => !isMap(at)).map((at) => [formatPath(at), at])).values()];
+  const records = objects.filter((location) => !isMap(location));
+  return [...new Map(records.map((location) => [formatPath(location), location])).values()];
 }
 
+/** Adds an unknown key to the object at `at`. */
 export function extra(origin: Origin, at: Location, key: string = EXTRA_KEY, value: Json = 'unexpected'): Fixture {
   const plain = withValue(origin.plain, [...at, key], value);
+  const payload = origin.dress(plain);
   const situation = `when an unknown key is added${at.length > 0 ? ` to ${code(at)}` : ''}`;
   const variant = at.length > 0 ? formatPath(at) : null;
-  return {
-    kind: 'extra',
-    field: undefined,
-    variant,
-    payload: origin.dress(plain),
-    plain,
-    situation,
-    addedKeys: [key],
-  };
+  return { kind: 'extra', field: undefined, variant, payload, plain, situation, addedKeys: [key] };
 }

@@ -1,92 +1,86 @@
+// Runs payloads through a cell and has them judged. Most of the work is to find the reference result: what the "home
+// build", the one written for the payload's version, makes of the same payload.
+
 import { allowedForm } from '../fields/allowed.js';
 import { indexOfVersion } from '../fields/field.js';
 import { hasCodecs } from '../fields/round-trip.js';
 import type { Json } from '../json/value.js';
-import type { Expected } from '../judge/agreement.js';
-import { canStandIn, judgeAgreement, standInFor, VALID } from '../judge/agreement.js';
-import type { NewNames } from '../judge/alike.js';
-import { withOwnKeys } from '../judge/alike.js';
+import { canStandIn, type Expected, judgeAgreement, standInFor, VALID } from '../judge/agreement.js';
+import { type NewNames, withOwnKeys } from '../judge/alike.js';
 import type { RoutedCell } from '../judge/claims.js';
 import { withCodecsJudged } from '../judge/codecs.js';
 import { differences, sameReading } from '../judge/compare.js';
 import type { Fixture } from '../judge/fixture.js';
-import type { Baseline } from '../judge/fixture-rules.js';
-import { judgeFixture, situationOf } from '../judge/fixture-rules.js';
-import type { Run } from '../judge/result.js';
+import { type Baseline, judgeFixture, situationOf } from '../judge/fixture-rules.js';
+import type { Result, Run } from '../judge/result.js';
 import type { Allowances, Judged } from '../judge/rule.js';
-import type { Build } from '../project/project.js';
-import { homeBuild } from '../project/project.js';
+import { type Build, homeBuild } from '../project/project.js';
 import type { Input } from '../runners/runner.js';
 import type { Runners } from '../runners/runners.js';
 import { atHome, runOne, runRoute } from './route.js';
 import { assertStable, confirmRun } from './stable.js';
 
+/** A run's result, or null if there was no run or it ended in an error. */
+const toReference = (run: Run | undefined): Expected => (run && run.result.kind !== 'error' ? run.result : null);
+
+/** Whether both results are readings, and one has a key that the other lacks. */
+function differInKeys(a: Expected, b: Result | undefined): boolean {
+  if (a?.kind !== 'reading' || b?.kind !== 'reading' || sameReading(a.reading, b.reading)) return false;
+  for (const { expected, actual } of differences(a.reading, b.reading)) {
+    if (expected === undefined || actual === undefined) return true;
+  }
+  return false;
+}
+
+/** Compares the source of the cell's build with the home build's, to tell which keys of a reading the newer one added. */
+async function findNewKeyNames(runners: Runners, cell: RoutedCell): Promise<NewNames | undefined> {
+  const { project, consumer, build, version } = cell;
+  const home = homeBuild(consumer, version);
+  if (!home || home.reads === build.reads) return undefined;
+  const isBuildNewer = indexOfVersion(project, build.reads) > indexOfVersion(project, version);
+  const older = await runners.literals(isBuildNewer ? home.id : build.id);
+  const newer = await runners.literals(isBuildNewer ? build.id : home.id);
+  return {
+    areOurs: isBuildNewer,
+    has: (key) =>
+      typeof key === 'string' && older.written.size > 0 && newer.written.has(key) && !older.written.has(key),
+  };
+}
+
 /**
- * What home makes of each payload: the result of the version's home build, or else the build's own reading of the
- * built-in conversion. `homeRuns` are that home build's runs, if there is one.
+ * The reference result for each payload. It is the home build's, from `homeRuns`. Where that is missing or has other
+ * keys, the cell's own build reads the exactly converted payload, and that result replaces or completes it.
  */
-async function expectedOf(
+async function findReferences(
   runners: Runners,
   cell: RoutedCell,
   inputs: readonly Input[],
   runs: readonly Run[],
   homeRuns: readonly Run[] | undefined,
 ): Promise<Expected[]> {
-  const answered = (run: Run | undefined): Expected => (run && run.result.kind !== 'error' ? run.result : null);
-  const expected = inputs.map((_, i) => answered(homeRuns?.[i]));
-  const differs = (at: number): boolean => {
-    const [home, result] = [expected[at], runs[at]?.result];
-    return (
-      home?.kind === 'reading' &&
-      result?.kind === 'reading' &&
-      !sameReading(home.reading, result.reading) &&
-      differsInKeys(home.reading, result.reading)
-    );
-  };
+  const references = inputs.map((_, i) => toReference(homeRuns?.[i]));
+  if (runs === homeRuns && !references.includes(null)) return references;
+  const incomplete = [...inputs.keys()].filter(
+    (i) => references[i] === null || differInKeys(references[i], runs[i]?.result),
+  );
+  if (incomplete.length === 0) return references;
 
-  const wanted =
-    runs === homeRuns && !expected.includes(null)
-      ? []
-      : [...inputs.keys()].filter((at) => expected[at] === null || differs(at));
-  if (wanted.length === 0) return expected;
-  const standIns = wanted.flatMap((at) => {
-    const { payload, context } = inputs[at] as Input;
-    const converted = canStandIn(cell) ? standInFor(cell, payload) : undefined;
-    if (expected[at] === null && canStandIn(cell)) expected[at] = undefined;
-    return converted === undefined ? [] : [{ payload: converted, context, at }];
+  const canConvert = canStandIn(cell);
+  const converted = incomplete.flatMap((index) => {
+    const { payload, context } = inputs[index] as Input;
+    const convertedPayload = canConvert ? standInFor(cell, payload) : undefined;
+    return convertedPayload === undefined ? [] : [{ payload: convertedPayload, context, index }];
   });
-  const read = await runRoute(runners, atHome(cell.build), standIns);
-  const ours = new Map(standIns.map(({ at }, n) => [at, answered(read[n])]));
-  const names = await newNames(runners, cell);
-  for (const at of wanted) {
-    const home = expected[at];
-    if (home) expected[at] = withOwnKeys(cell, home, ours.get(at) ?? runs[at]?.result, names);
-    else if (ours.has(at)) expected[at] = ours.get(at);
+  const ownRuns = await runRoute(runners, atHome(cell.build), converted);
+  const ownResults = new Map(converted.map(({ index }, i) => [index, toReference(ownRuns[i])]));
+  const newKeyNames = await findNewKeyNames(runners, cell);
+  for (const i of incomplete) {
+    const homeResult = references[i];
+    if (homeResult) references[i] = withOwnKeys(cell, homeResult, ownResults.get(i) ?? runs[i]?.result, newKeyNames);
+    // This is undefined if the build's version cannot hold the payload.
+    else if (canConvert) references[i] = ownResults.get(i);
   }
-  return expected;
-}
-
-function differsInKeys(a: Json, b: Json): boolean {
-  for (const { expected, actual } of differences(a, b)) if (expected === undefined || actual === undefined) return true;
-  return false;
-}
-
-async function newNames(
-  runners: Runners,
-  { project, consumer, build, version }: RoutedCell,
-): Promise<NewNames | undefined> {
-  const home = homeBuild(consumer, version);
-  if (!home || home.reads === build.reads) return undefined;
-  const areOurs = indexOfVersion(project, build.reads) > indexOfVersion(project, version);
-  const [older, newer] = [
-    await runners.literals((areOurs ? home : build).id),
-    await runners.literals((areOurs ? build : home).id),
-  ];
-  return {
-    areOurs,
-    has: (key) =>
-      typeof key === 'string' && older.written.size > 0 && newer.written.has(key) && !older.written.has(key),
-  };
+  return references;
 }
 
 /** Runs a fixture through a cell, and judges it. Undefined if there is nothing to compare it with. */
@@ -99,45 +93,49 @@ export async function checkFixture(
   const { project, consumer, build, version } = cell;
   const { context } = baseline;
   const run = await runOne(runners, cell, fixture.payload, context);
-  const situation = situationOf(cell, fixture);
   if (fixture.kind === 'base') return withCodecsJudged(cell, fixture.plain, judgeFixture(cell, fixture, run, baseline));
+  // Some fixtures are valid payloads, such as one without an optional field. They need a reference of their own.
+  const situation = situationOf(cell, fixture);
   if (!situation) return judgeFixture(cell, fixture, run, baseline);
   if (situation.payload === undefined) return undefined;
   const inputs = [{ payload: allowedForm(project, version, situation.payload) ?? situation.payload, context }];
   const home = homeBuild(consumer, version);
-  const isRunAlready = home === build && (situation.is === 'absent' || situation.is === 'zero');
-  const homeRuns = isRunAlready ? [run] : home && (await runRoute(runners, atHome(home), inputs));
-  const [expected] = await expectedOf(runners, cell, inputs, [run], homeRuns);
+  const isHomeRun = home === build && (situation.is === 'absent' || situation.is === 'zero');
+  const homeRuns = isHomeRun ? [run] : home && (await runRoute(runners, atHome(home), inputs));
+  const [expected] = await findReferences(runners, cell, inputs, [run], homeRuns);
   return judgeFixture(cell, fixture, run, baseline, { ...situation, expected });
 }
 
 /**
- * Runs valid payloads of one version through cells, and judges each against home. The answer has a list for each cell,
- * in which a payload that could not be compared with anything is undefined. `sent` is what a cell gets in their place.
+ * Runs valid payloads of one version through cells, and judges them. Returns a list for each cell, with undefined for a
+ * payload that has no reference. `getSentInputs` can give a cell other payloads, such as the same ones with legacy keys.
  */
 export async function checkValid(
   runners: Runners,
   cells: readonly RoutedCell[],
   inputs: readonly Input[],
-  sent?: (cell: RoutedCell) => readonly Input[],
+  getSentInputs?: (cell: RoutedCell) => readonly Input[],
   allowed: Allowances = VALID,
 ): Promise<(Judged | undefined)[][]> {
-  const homes = new Map<Build | undefined, Run[]>();
-  const all: (Judged | undefined)[][] = [];
+  const runsByHome = new Map<Build | undefined, Run[]>();
+  const getPayload = (i: number): Json => (inputs[i] as Input).payload;
+  const byCell: (Judged | undefined)[][] = [];
   for (const cell of cells) {
     const home = homeBuild(cell.consumer, cell.version);
-    if (home && !homes.has(home)) homes.set(home, await runRoute(runners, atHome(home), inputs));
-    const homeRuns = homes.get(home);
-    const runs = cell.build === home ? (homeRuns as Run[]) : await runRoute(runners, cell, sent?.(cell) ?? inputs);
-    const expected = await expectedOf(runners, cell, inputs, runs, homeRuns);
-    const payloadOf = (i: number): Json => (inputs[i] as Input).payload;
-    const found = runs.map((run, i) => judgeAgreement(cell, payloadOf(i), run, expected[i], allowed));
-    all.push(hasCodecs(cell.project) ? found.map((one, i) => withCodecsJudged(cell, payloadOf(i), one)) : found);
+    if (home && !runsByHome.has(home)) runsByHome.set(home, await runRoute(runners, atHome(home), inputs));
+    const homeRuns = runsByHome.get(home);
+    const runs =
+      cell.build === home ? (homeRuns as Run[]) : await runRoute(runners, cell, getSentInputs?.(cell) ?? inputs);
+    const references = await findReferences(runners, cell, inputs, runs, homeRuns);
+    const judged = runs.map((run, i) => judgeAgreement(cell, getPayload(i), run, references[i], allowed));
+    byCell.push(
+      hasCodecs(cell.project) ? judged.map((check, i) => withCodecsJudged(cell, getPayload(i), check)) : judged,
+    );
   }
-  return all;
+  return byCell;
 }
 
-/** Before anything is blamed for a valid payload, both builds must say the same again. */
+/** Repeats both runs of a failed check before it is reported. Throws if either build gives another result. */
 export async function confirmValid(
   runners: Runners,
   cell: RoutedCell,
@@ -147,12 +145,7 @@ export async function confirmValid(
   await confirmRun(runners, cell, run, input.context);
   if (!rule.expected || run.result.kind === 'error') return;
   const home = homeBuild(cell.consumer, cell.version);
-  const [again] = await expectedOf(
-    runners,
-    cell,
-    [input],
-    [run],
-    home && (await runRoute(runners, atHome(home), [input])),
-  );
+  const homeRuns = home && (await runRoute(runners, atHome(home), [input]));
+  const [again] = await findReferences(runners, cell, [input], [run], homeRuns);
   if (again) assertStable((home ?? cell.build).id, 'payload', rule.expected, again);
 }

@@ -1,43 +1,45 @@
+// Sums up the surveys of all the scenarios into one record for each build, which the judge then consults.
+
 import { indexOfVersion } from '../fields/field.js';
-import type { Path } from '../json/path.js';
-import { formatPath, parsePath } from '../json/path.js';
+import { formatPath, type Path, parsePath } from '../json/path.js';
 import { put } from '../json/value.js';
 import { type Dependence, listRecordKeys } from '../judge/dependence.js';
 import type { Build, Project } from '../project/project.js';
 import type { Home } from './survey.js';
 
-/** The keys that a newer build's readings have, in an object of an older one's readings that never has them. */
-function keysAddedBy(newer: readonly Home[], older: readonly Home[]): Path[] {
-  const had = new Set(older.flatMap(({ keys }) => [...keys.named, ...keys.data]));
-  const added = [...new Set(newer.flatMap(({ keys }) => keys.named))].filter((path) => !had.has(path));
-  return added.map((text) => parsePath(text) as Path).filter((path) => had.has(formatPath(path.slice(0, -1))));
+const unique = (texts: string[]): string[] => [...new Set(texts)];
+
+/** The keys that only the newer build's readings have, inside objects that both builds' readings have. */
+function listAddedKeys(newer: readonly Home[], older: readonly Home[]): Path[] {
+  const oldPaths = new Set(older.flatMap(({ keys }) => [...keys.mayBeAdded, ...keys.others]));
+  const added = unique(newer.flatMap(({ keys }) => keys.mayBeAdded)).filter((path) => !oldPaths.has(path));
+  return added.map((text) => parsePath(text) as Path).filter((path) => oldPaths.has(formatPath(path.slice(0, -1))));
 }
 
-/** What all the scenarios together show of each build. `homes` are by consumer, and then by scenario. */
-export function dependenceOf(project: Project, homes: readonly Home[][][]): Dependence {
+/** `allSurveys` is indexed by consumer, and then by scenario. */
+export function dependenceOf(project: Project, allSurveys: readonly Home[][][]): Dependence {
   const dependence: Dependence = {};
+  const getAge = ({ reads }: Build): number => indexOfVersion(project, reads);
   for (const [index, { builds }] of project.consumers.entries()) {
-    const all = homes[index]?.flat() ?? [];
-    const of = ({ id }: Build): Home[] => all.filter(({ build }) => build === id);
-    const age = ({ reads }: Build): number => indexOfVersion(project, reads);
-    for (const build of builds.filter((candidate) => of(candidate).length > 0)) {
-      const gathered = (pick: (home: Home) => string[]): string[] => [...new Set(of(build).flatMap(pick))];
-      const adds = builds
-        .filter((other) => age(other) < age(build))
-        .flatMap((other) => keysAddedBy(of(build), of(other)));
-      const lacks = builds
-        .filter((other) => age(other) > age(build))
-        .flatMap((other) => keysAddedBy(of(other), of(build)));
+    const consumerSurveys = allSurveys[index]?.flat() ?? [];
+    const listSurveys = ({ id }: Build): Home[] => consumerSurveys.filter(({ build }) => build === id);
+    for (const build of builds) {
+      const surveys = listSurveys(build);
+      if (surveys.length === 0) continue;
+      const olderBuilds = builds.filter((other) => getAge(other) < getAge(build));
+      const newerBuilds = builds.filter((other) => getAge(other) > getAge(build));
+      const added = olderBuilds.flatMap((older) => listAddedKeys(surveys, listSurveys(older)));
+      const lacking = newerBuilds.flatMap((newer) => listAddedKeys(listSurveys(newer), surveys));
+      const probes = surveys.flatMap((survey) => survey.probes);
+      const readings = surveys.flatMap(({ result }) => (result.kind === 'reading' ? [result.reading] : []));
       put(dependence, build.id, {
-        dependsOn: gathered(({ probes }) =>
-          probes.flatMap(({ field, witness }) => (witness === undefined ? [] : field)),
-        ),
-        shows: gathered(({ probes }) => probes.flatMap(({ field, shown }) => (shown ? field : []))),
-        unconverted: gathered(({ unconverted }) => unconverted),
-        readsBare: gathered(({ readsBare }) => readsBare),
-        readingKeys: gathered(({ result }) => (result.kind === 'reading' ? listRecordKeys([result.reading]) : [])),
-        unshared: [...adds, ...lacks],
-        adds: [...new Set(adds.map(formatPath))],
+        dependsOn: unique(probes.filter(({ witness }) => witness !== undefined).map(({ field }) => field)),
+        shows: unique(probes.filter(({ shown }) => shown).map(({ field }) => field)),
+        unconverted: unique(surveys.flatMap(({ unconverted }) => unconverted)),
+        readsBare: unique(surveys.flatMap(({ readsBare }) => readsBare)),
+        readingKeys: listRecordKeys(readings),
+        unshared: [...added, ...lacking],
+        adds: unique(added.map(formatPath)),
       });
     }
   }

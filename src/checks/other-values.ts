@@ -1,3 +1,5 @@
+// Candidate values to put in place of a real one, to see whether a build notices. The nearest come first.
+
 import type Big from 'big.js';
 import { isAbsent } from '../fields/absence.js';
 import { isAllowed } from '../fields/allowed.js';
@@ -9,89 +11,101 @@ import { numberAt, writeNumber } from '../fields/value.js';
 import { descendants, matches, withValue } from '../json/access.js';
 import { decimal, isComputable } from '../json/decimal.js';
 import { equal } from '../json/equal.js';
-import { isNumeric, type Json, own } from '../json/value.js';
+import { isNumeric, isObject, type Json, own } from '../json/value.js';
 import type { Project, Scenario } from '../project/project.js';
 import { schemasAt } from '../schema/lookup.js';
 import type { SchemaNode } from '../schema/schema.js';
 
-/** Near values first, then far ones on both sides, and zero last: it is the likeliest to be special. */
-function numbersAround(value: Big, step: Big | undefined, nodes: SchemaNode[]): Big[] {
-  const unit = step ?? decimal(`1e${Math.min(0, value.e - value.c.length + 1)}`);
-  const bounds = nodes.flatMap((n) => [n.minimum, n.maximum, n.exclusiveMinimum, n.exclusiveMaximum]);
-  const inside = bounds.flatMap((b) =>
-    b === undefined ? [] : [decimal(b), decimal(b).plus(unit), decimal(b).minus(unit)],
-  );
-  const scaled = ['0.99', '2', '0.5', '1000', '0.001'].map((factor) => value.times(factor));
-  const million = value.abs().plus(1).times('1e6');
+const MAX_LEAVES_VARIED = 30;
+
+/** Near numbers, then far ones on both sides, then the schema's bounds. Zero is last, since code often treats it apart. */
+function varyNumber(value: Big, declaredStep: Big | undefined, schemas: SchemaNode[]): Big[] {
+  // By default the step is the value's last decimal place: 0.01 for 19.99.
+  const step = declaredStep ?? decimal(`1e${Math.min(0, value.e - value.c.length + 1)}`);
+  const near = [value.times('0.99'), value.plus(step), value.minus(step)];
+  const scaled = ['2', '0.5', '1000', '0.001'].map((factor) => value.times(factor));
   // A threshold may lie far from a small value: 4 GiB in bytes, or a time in milliseconds.
-  const far = [million, unit, value.times(-1), million.times(-1), decimal('1e14'), ...inside.filter(isComputable)];
-  const [near, ...rest] = scaled;
-  const numbers = [near as Big, value.plus(unit), value.minus(unit), ...rest, ...far].map((n) =>
-    n.div(unit).round().times(unit),
+  const huge = value.abs().plus(1).times('1e6');
+  const far = [huge, step, value.times(-1), huge.times(-1), decimal('1e14')];
+  const atBounds = schemas
+    .flatMap((schema) => [schema.minimum, schema.maximum, schema.exclusiveMinimum, schema.exclusiveMaximum])
+    .filter((bound) => bound !== undefined)
+    .flatMap((bound) => [decimal(bound), decimal(bound).plus(step), decimal(bound).minus(step)])
+    .filter(isComputable);
+  const numbers = [...near, ...scaled, ...far, ...atBounds].map((number) => number.div(step).round().times(step));
+  return [...numbers.filter((number) => !number.eq(0)), decimal(0)];
+}
+
+/** First one letter or digit is changed, which tends to keep a pattern or a format. Later edits keep nothing. */
+function varyText(text: string): string[] {
+  const shift = (character: string): string =>
+    String.fromCharCode(character.charCodeAt(0) + (/[9zZ]/.test(character) ? -1 : 1));
+  const spots = [...ends([...text.matchAll(/\d/g)]), ...ends([...text.matchAll(/[a-z]/gi)])].reverse();
+  const edited = spots.map(
+    ({ index, 0: character }) => text.slice(0, index) + shift(character) + text.slice(index + 1),
   );
-  return [...numbers.filter((n) => !n.eq(0)), decimal(0)];
+  const otherYears = /^\d{4}-\d\d/.test(text) ? ['1980', '2096'].map((year) => year + text.slice(4)) : [];
+  return [...edited, ...otherYears, `${text}x`, text + text, 'other', ''];
 }
 
-/** Edits that tend to keep a pattern or a format, then some that keep nothing. */
-function textsAround(text: string): string[] {
-  const next = (c: string): string =>
-    /[9zZ]/.test(c) ? String.fromCharCode(c.charCodeAt(0) - 1) : String.fromCharCode(c.charCodeAt(0) + 1);
-  const places = ends([...text.matchAll(/\d/g)]).concat(ends([...text.matchAll(/[a-z]/gi)]));
-  const edited = places.map(({ index, 0: c }) => text.slice(0, index) + next(c) + text.slice(index + 1)).reverse();
-  const years = /^\d{4}-\d\d/.test(text) ? ['1980', '2096'].map((year) => year + text.slice(4)) : [];
-  return [...edited, ...years, `${text}x`, text + text, 'other', ''];
-}
-
-export function around(value: Json, depth: number = 0): Json[] {
+/** Other values of the same type as a boolean, string or number. There are none for any other value. */
+export function around(value: Json): Json[] {
   if (typeof value === 'boolean') return [!value];
-  if (typeof value === 'string') return textsAround(value);
-  if (isNumeric(value)) {
-    const numbers = isComputable(decimal(value)) ? numbersAround(decimal(value), undefined, []) : [decimal(0)];
-    return numbers.map((number) => writeNumber(number, { path: [] }) as Json);
-  }
-  if (value === null || depth > 0) return [];
-  const leaves = [...descendants(value)].filter(([, leaf]) => isNumeric(leaf) || typeof leaf !== 'object').slice(0, 30);
-  const varied = leaves.flatMap(([at, leaf]) =>
-    around(leaf, 1)
-      .slice(0, 1)
-      .map((other) => withValue(value, at, other)),
-  );
+  if (typeof value === 'string') return varyText(value);
+  if (!isNumeric(value)) return [];
+  const numbers = isComputable(decimal(value)) ? varyNumber(decimal(value), undefined, []) : [decimal(0)];
+  return numbers.map((number) => writeNumber(number, { path: [] }) as Json);
+}
+
+function varyValue(value: Json): Json[] {
+  if (!isObject(value) && !Array.isArray(value)) return around(value);
+  const varied = [...descendants(value)]
+    .filter(([, part]) => isNumeric(part) || typeof part !== 'object')
+    .slice(0, MAX_LEAVES_VARIED)
+    .map(([location, leaf]) => withValue(value, location, around(leaf)[0] as Json));
   return Array.isArray(value) ? [...varied, value.slice(1), [...value, ...value], []] : [...varied, {}];
 }
 
-/** The field's first and last value in all the scenarios. It looks from each end, so many scenarios cost no more. */
-function valuesSeen({ scenarios }: Project, version: string, { place }: FieldValue): Json[] {
-  const valuesIn = ({ payloads }: Scenario): Json[] =>
+/** The field's first and last value in all the scenarios. It searches from each end, so many scenarios cost no more. */
+function findScenarioValues({ scenarios }: Project, version: string, { place }: FieldValue): Json[] {
+  const listValues = ({ payloads }: Scenario): Json[] =>
     ends(matches(own(payloads, version) ?? null, place.path)).flatMap(({ value }) =>
       isAbsent(value, place) ? [] : [value as Json],
     );
-  const holds = (scenario: Scenario): boolean => valuesIn(scenario).length > 0;
-  return ends([scenarios.find(holds), scenarios.findLast(holds)].flatMap((found) => (found ? valuesIn(found) : [])));
+  const hasValue = (scenario: Scenario): boolean => listValues(scenario).length > 0;
+  const found = [scenarios.find(hasValue), scenarios.findLast(hasValue)].filter((scenario) => scenario !== undefined);
+  return ends(found.flatMap(listValues));
 }
 
-function candidates(project: Project, version: string, payload: Json, target: FieldValue): Json[] {
+function listCandidates(project: Project, version: string, payload: Json, target: FieldValue): Json[] {
   const { place } = target;
   if (place.values && !place.codec) return spellingsAt(place);
   const schema = schemaOf(project, version);
-  const nodes = schema ? schemasAt(schema, target.location, 'possible') : [];
-  const listed = nodes.flatMap((node) => [...(node.enum ?? []), ...(node.examples ?? [])]);
-  const seen = valuesSeen(project, version, target);
-  const start = (isAbsent(target.value, place) ? undefined : target.value) ?? defaultAt(target, payload) ?? seen[0];
-  const number = start === undefined || !(isQuantity(place) || isNumeric(start)) ? undefined : numberAt(start, place);
-  if (!number || number instanceof Refusal) return [...(start === undefined ? [] : around(start)), ...listed, ...seen];
-  const numbers = numbersAround(number, place.step === undefined ? undefined : decimal(place.step), nodes);
+  const schemas = schema ? schemasAt(schema, target.location, 'possible') : [];
+  const inScenarios = findScenarioValues(project, version, target);
+  const known = [...schemas.flatMap((node) => [...(node.enum ?? []), ...(node.examples ?? [])]), ...inScenarios];
+  const start = isAbsent(target.value, place) ? (defaultAt(target, payload) ?? inScenarios[0]) : target.value;
+  if (start === undefined) return known;
+  const number = isQuantity(place) || isNumeric(start) ? numberAt(start, place) : undefined;
+  if (!number || number instanceof Refusal) return [...varyValue(start), ...known];
+  const numbers = varyNumber(number, place.step === undefined ? undefined : decimal(place.step), schemas);
   if (kindOf(place.unit) === 'instant') {
-    // A thousand times an instant is past the year 9999, which says little; a day either way is what matters.
+    // A thousand times an instant is past the year 9999. A day either way is a better test.
     const day = decimal(86_400).div(sizeAt(place, undefined) ?? 1);
     numbers.unshift(number.plus(day), number.minus(day));
   }
-  return [...numbers.flatMap((other) => writeNumber(other, place) ?? []), ...listed, ...seen];
+  return [...numbers.flatMap((other) => writeNumber(other, place) ?? []), ...known];
 }
 
-/** Other values that a target could hold, nearest first. Only those that the schema allows. */
-export function* otherValues(project: Project, version: string, payload: Json, target: FieldValue): Generator<Json> {
+/** Other values that a field could hold in a payload. Only those that the schema allows are given. */
+export function* generateOtherValues(
+  project: Project,
+  version: string,
+  payload: Json,
+  target: FieldValue,
+): Generator<Json> {
   const tried: (Json | undefined)[] = [target.value, null, ...(target.place.absentAs ?? [])];
-  for (const value of candidates(project, version, payload, target)) {
+  for (const value of listCandidates(project, version, payload, target)) {
     if (tried.some((earlier) => equal(earlier, value))) continue;
     tried.push(value);
     if (!schemaOf(project, version) || isAllowed(project, version, withValue(payload, target.location, value)))

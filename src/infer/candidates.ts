@@ -26,7 +26,7 @@ function guessObject(key: string, { chains }: Literals): Json {
 /** Values for a path at which this payload has nothing: it is absent, null or empty. */
 function listValuesForBlank(node: Profile, side: Side, held: Json | undefined, literals: Literals): Json[] {
   const examples = node.listExamples(side).filter((example) => !equal(example, held));
-  if (examples.length > 0) return [...examples, ...around(examples[0] as Json, 1)];
+  if (examples.length > 0) return [...examples, ...around(examples[0] as Json)];
   const key = node.key ?? '';
   const objects = literals.words.has(key) ? [guessObject(key, literals)] : [];
   if (Array.isArray(held)) return [objects, ['other'], [{}]];
@@ -50,7 +50,7 @@ export function listProbeValues(node: Profile, side: Side, held: Json | undefine
   if (held === undefined || held === null || isContainer(held)) values = listValuesForBlank(node, side, held, literals);
   else if (node[side].schemaMembers) values = node.listExamples(side);
   else {
-    const [near = held, ...others] = around(held, 1);
+    const [near = held, ...others] = around(held);
     const distant = isNumeric(held)
       ? [1000 * (Math.abs(Number(held)) + 1), 0]
       : typeof held === 'string'

@@ -95,6 +95,6 @@ export function listEditValues(node: Profile, held: Json, field: Field | undefin
   else if (old && next && (isQuantity(old) || isQuantity(next)))
     values = listConvertedValues(node, held, old, next, literals);
   // A value that only moved may become anything but a blank, which code often takes for a missing value.
-  else values = node.old.schemaMembers ?? around(held, 1).filter((value) => value !== '' && value !== 0);
+  else values = node.old.schemaMembers ?? around(held).filter((value) => value !== '' && value !== 0);
   return [...distinct(values)].filter((value) => !equal(value, held));
 }

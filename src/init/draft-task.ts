@@ -74,11 +74,14 @@ function describeChange({ kind, detail, movedTo }: PathChange, field: Field | un
  */
 async function keepHarmless(probed: ProbedBuild, sample: Observation, changes: PathChange[]): Promise<PathChange[]> {
   const { prober, upgrade } = probed;
-  const changed = await prober.readLike(sample, reshape(upgrade.root, sample.payload, changes));
-  if (await prober.areSame(sample, changed)) return changes;
-  if (changes.length <= 1) return [];
-  const [first, second] = splitInHalf(changes);
-  return [...(await keepHarmless(probed, sample, first)), ...(await keepHarmless(probed, sample, second))];
+  const kept: PathChange[] = [];
+  const tryToKeep = async (group: PathChange[]): Promise<void> => {
+    const changed = await prober.readLike(sample, reshape(upgrade.root, sample.payload, [...kept, ...group]));
+    if (await prober.areSame(sample, changed)) kept.push(...group);
+    else if (group.length > 1) for (const half of splitInHalf(group)) await tryToKeep(half);
+  };
+  await tryToKeep(changes);
+  return kept;
 }
 
 export async function examineForDraft(runners: Runners, task: ImpactTask): Promise<CodeFindings> {
@@ -122,7 +125,7 @@ export async function examineForDraft(runners: Runners, task: ImpactTask): Promi
     if (varyingParts.length === 0 || isNewSituation || reading === undefined) continue;
     if (!sameReading(reading, getStableReading(after))) continue;
     throw new FourcellError(
-      'unstable-reading',
+      'usage',
       `the change at ${formatPath(node.path)} breaks the code only at ${varyingParts.join(', ')}, which also varies from run to run, so a project cannot test it`,
       'Have the code take the time or the id from its second argument, and pass that with --context.',
     );

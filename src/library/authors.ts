@@ -1,11 +1,11 @@
-// Types for those who write builds and adapters. They are a convenience: a consumer needs nothing from Fourcell.
+// Optional types for users who write builds and adapters. Their code does not have to import anything from Fourcell.
 
-/** How a build or an adapter says that it cannot tell. Throwing is a refusal too. */
+/** A build or an adapter returns this to refuse a payload, with the reason. Throwing is a refusal too. */
 export interface Unresolved {
   unresolved: string;
 }
 
-/** A build: what it understood of a payload. Also the type of a model's `render`, with `string` as its reading. */
+/** A build: it returns what it understood of a payload. Also the type of a model's `render`, with `string` as its reading. */
 export type Consumer<Payload = unknown, Reading = unknown, Context = unknown> = (
   payload: Payload,
   context: Context,

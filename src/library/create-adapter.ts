@@ -1,3 +1,5 @@
+// Gives users the built-in adapter as a function that they can run in production.
+
 import { type Conversion, converter } from '../fields/convert.js';
 import { closed, opened } from '../fields/embedded.js';
 import { decimal, isComputable, isWhole, numberFromText } from '../json/decimal.js';
@@ -9,22 +11,23 @@ import { callExportsHere } from '../process/call-export.js';
 import type { AdapterTools, Unresolved } from './authors.js';
 import { type Project, projectBehind } from './handle.js';
 
-/** JavaScript has no type for a decimal of more than fifteen digits. */
-class Unrepresentable extends Error {}
+/** Thrown for a decimal with more digits than a JavaScript number can hold. */
+class TooPreciseError extends Error {}
 
+/** Replaces each exact number with a JavaScript number or a BigInt. */
 function toNative(value: Json): unknown {
   if (Array.isArray(value)) return value.map(toNative);
   if (isObject(value)) return Object.fromEntries(Object.entries(value).map(([key, child]) => [key, toNative(child)]));
   const number = value instanceof Exact ? numberFromText(value.text) : value;
   if (!(number instanceof Exact)) return number;
   if (isWhole(number) && isComputable(decimal(number))) return BigInt(decimal(number).toFixed());
-  throw new Unrepresentable(`a JavaScript number cannot hold ${number.text} exactly`);
+  throw new TooPreciseError(`a JavaScript number cannot hold ${number.text} exactly`);
 }
 
 /**
  * The built-in adapter as a plain function, to deploy. It returns a new payload, or `{ unresolved: "why" }`. A whole
- * number that a double cannot hold is a BigInt, in and out. It rounds only if the matrix file declares this very
- * adapter `builtin` and `lossy`.
+ * number that a double cannot hold is a BigInt, in and out. It rounds only if the matrix file declares the
+ * adapter between these two versions as `builtin` and `lossy`.
  */
 export function createAdapter<To = unknown>(
   project: Project,
@@ -32,16 +35,14 @@ export function createAdapter<To = unknown>(
   to: string,
 ): (payload: unknown, tools?: AdapterTools) => To | Unresolved {
   const loaded = projectBehind(project);
-  for (const version of [from, to].filter((name) => !project.versions.includes(name))) {
-    throw new FourcellError(
-      'usage',
-      `there is no version named ${version}`,
-      suggest(String(version), project.versions),
-    );
+  for (const version of [from, to]) {
+    if (project.versions.includes(version)) continue;
+    const hint = suggest(String(version), project.versions);
+    throw new FourcellError('usage', `there is no version named ${version}`, hint);
   }
   const declared = loaded.adapters.find((a) => a.from === from && a.to === to && a.code.kind === 'builtin');
   const convert = converter(loaded, from, to, declared?.lossy);
-  const convertHere = (payload: Json): Conversion => {
+  const convertInProcess = (payload: Json): Conversion => {
     // This is the user's own service, so a codec needs no child process.
     const restore = callExportsHere();
     try {
@@ -51,14 +52,14 @@ export function createAdapter<To = unknown>(
     }
   };
   return (source, tools) => {
-    const { payload, losses, refusals } = convertHere(toPayload(source) ?? null);
+    const { payload, losses, refusals } = convertInProcess(toPayload(source) ?? null);
     if (refusals[0]) return { unresolved: refusals[0].message };
     try {
       const result = toNative(closed(loaded, to, payload)) as To;
       for (const note of losses) tools?.lossy?.(note);
       return result;
     } catch (thrown) {
-      if (thrown instanceof Unrepresentable) return { unresolved: thrown.message };
+      if (thrown instanceof TooPreciseError) return { unresolved: thrown.message };
       throw thrown;
     }
   };

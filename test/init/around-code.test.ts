@@ -29,7 +29,7 @@ const CASES = {
     { id: 1, files: [{ name: 'a', mode: 'r', size: 3 }] },
     { id: 1, files: { a: { mode: 'r', size: 3 } } },
     '(p) => ({ size: p.files?.[0]?.size ?? null })',
-    { breaks: ['files'], fields: ['files'], scenarios: ['sample'] },
+    { breaks: ['files'], fields: ['mode', 'size'], scenarios: ['sample'] },
   ],
   'a value that moves into the only item of a list': [
     { id: 1, end: 77, rows: [{ n: 4 }] },
@@ -47,13 +47,13 @@ const CASES = {
     [{ n: 'a' }, { n: 'b' }],
     { data: [{ n: 'c' }], next: null },
     '(p) => (p.data ?? p).map((row) => row.n ?? null)',
-    { breaks: [], fields: [], scenarios: ['old-sample', 'new-sample'] },
+    { breaks: [], fields: [], scenarios: ['sample'] },
   ],
   'other situations, and no change that it reads': [
     { id: 1, seats: 2, owner: 'Ada' },
     { id: 2, seats: 5, user: 'Grace' },
     '(p) => p.seats ?? 0',
-    { breaks: [], fields: [], scenarios: ['old-sample', 'new-sample'] },
+    { breaks: [], fields: [], scenarios: ['sample'] },
   ],
   'a rename that it copes with, behind a fallback': [
     { id: 1, name: 'Ada' },
@@ -71,13 +71,13 @@ const CASES = {
     { id: 1, coupon: null },
     { id: 2 },
     '(p) => ({ free: p.coupon === "staff" })',
-    { breaks: ['coupon'], fields: ['coupon'], scenarios: ['old-sample', 'new-sample', 'coupon-removed'] },
+    { breaks: ['coupon'], fields: ['coupon'], scenarios: ['sample', 'coupon-removed'] },
   ],
   'code that refuses unknown keys, and gets none': [
     { id: 1, seats: 2 },
     { id: 2, seats: 3 },
     '({ id, seats, ...rest }) => { if (Object.keys(rest).length) throw new Error("unknown key"); return { seats }; }',
-    { breaks: [], fields: [], scenarios: ['old-sample', 'new-sample'] },
+    { breaks: [], fields: [], scenarios: ['sample'] },
   ],
 };
 
@@ -100,7 +100,7 @@ test('a new enum member that many records show fails the first run', async () =>
     'app.mjs': 'export default (p) => ({ live: p.state !== "shut" });',
   });
   const { questions } = await project.answer(0, ['init', 'old.jsonl', 'new.jsonl', '--module', 'app.mjs']);
-  expect(questions.map(({ code }) => code)).toEqual(['undeclared']);
+  expect(questions.map(({ code }) => code)).toEqual(['undeclared', 'changed']);
   expect(JSON.stringify((await project.answer(1, ['run'])).findings)).toContain('state-values');
 });
 
