@@ -5,7 +5,7 @@ import { dirname, resolve } from 'node:path';
 import type { SessionOptions } from '../checks/session.js';
 import { nameOf } from '../files/read.js';
 import { type WriteOptions, writeUserFiles } from '../files/write.js';
-import type { LoneCode } from '../impact/lone-code.js';
+import { type LoneCode, withCallsIfAny } from '../impact/lone-code.js';
 import { FourcellError } from '../problems/error.js';
 import { shellWord } from '../problems/words.js';
 import type { InitAnswer } from './answer.js';
@@ -30,9 +30,8 @@ function isSameFile(a: string, b: string): boolean {
 function makeProject([old, next]: string[], dir: string, options: InitOptions): Promise<ProjectText> {
   if (old === undefined) return makeStarterProject(undefined, dir);
   if (next === undefined) return makePinnedProject(old, options.code?.build.command, dir);
-  return options.code
-    ? makeProjectAroundCode([old, next], options.code, dir, options)
-    : makeStarterProject([old, next], dir);
+  if (!options.code) return makeStarterProject([old, next], dir);
+  return withCallsIfAny(options.code, (code) => makeProjectAroundCode([old, next], code, dir, options));
 }
 
 export async function initProject(matrixFile: string, samples: string[], options: InitOptions): Promise<InitAnswer> {

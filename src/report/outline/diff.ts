@@ -1,5 +1,5 @@
 // The outline of `diff`: each break with a payload that proves it, for two schemas or for each part of two documents.
-import type { DiffAnswer, DiffPart, Witness } from '../../diff/answer.js';
+import { type DiffAnswer, type DiffPart, sidePasses, type Witness } from '../../diff/answer.js';
 import { stringify } from '../../json/stringify.js';
 import { counted, digits, list, shorten } from '../../problems/words.js';
 import {
@@ -31,6 +31,13 @@ const VERDICTS: Readonly<Record<DiffPart['verdict'], [words: string, tone: Tone]
   added: ['added', 'good'],
 };
 
+/** An undecided path fails the command, so it is named before any verdict that would pass. */
+function describeVerdict({ verdict, undecided }: Pick<DiffPart, 'verdict' | 'undecided'>): [words: string, tone: Tone] {
+  return undecided && verdict !== 'breaks' ? ['undecided', 'bad'] : VERDICTS[verdict];
+}
+
+const describePart = (part: DiffPart): string => `${part.name}: ${describeVerdict(part)[0]}`;
+
 const describeBreak = ({ reason, reversed }: Witness): string =>
   reversed ? `${reason} (for new callers of the old service)` : reason;
 
@@ -54,7 +61,7 @@ function makeComparisonSection(
   writer: string,
   { verdict, witnesses, undecided }: Omit<DiffPart, 'name' | 'ok'>,
 ): Section {
-  const [words, tone] = VERDICTS[verdict];
+  const [words, tone] = describeVerdict({ verdict, undecided });
   const outright = witnesses.filter((witness) => !witness.undeclared);
   const undeclared = witnesses.filter((witness) => witness.undeclared);
   const undecidedNote =
@@ -86,6 +93,7 @@ function makePartSections(parts: DiffPart[]): Section[] {
     .filter(({ witnesses, undecided }) => witnesses.length > 0 || undecided)
     .sort((a, b) => Number(a.ok) - Number(b.ok));
   const dropped = parts.flatMap(({ name, dropped }) => (dropped ? [[code(name), list(dropped, 'and', 10)]] : []));
+  const xml = parts.flatMap(({ name, notCompared }) => (notCompared ? [[code(name), list(notCompared)]] : []));
   const described = parts.flatMap(({ name, description }) =>
     description ? [[code(name), `was: ${description.old ?? '(none)'}`, `now: ${description.new ?? '(none)'}`]] : [],
   );
@@ -94,39 +102,40 @@ function makePartSections(parts: DiffPart[]): Section[] {
     ...withEvidence.slice(0, MOST_PARTS).map(makePartSection),
     makeListSection(
       'More parts, whose witnesses are in the JSON answer',
-      withEvidence
-        .slice(MOST_PARTS)
-        .map(({ name, verdict }) => span(VERDICTS[verdict][1], `${name}: ${VERDICTS[verdict][0]}`)),
+      withEvidence.slice(MOST_PARTS).map((part) => span(describeVerdict(part)[1], describePart(part))),
     ),
-    makeListSection('Keys that old callers may send, and that are no longer listNames', dropped),
+    makeListSection('XML bodies that changed and were not compared', xml),
+    makeListSection('Keys that old callers may send, and that are no longer named', dropped),
     makeListSection('Changed descriptions, which a model reads', described),
     makeListSection('Added', listNames('added')),
   ];
 }
 
 function summariseParts(parts: DiffPart[]): string {
-  const failing = parts.filter(({ ok }) => !ok).length;
   const all = counted(parts.length, 'part');
-  return failing === 0
-    ? `No break found in ${all}.`
-    : `${digits(failing)} of ${all} ${failing === 1 ? 'breaks' : 'break'}.`;
+  const failing = parts.filter(({ ok }) => !ok);
+  if (failing.length === 0) return `No break found in ${all}.`;
+  const undecided = failing.filter((part) => describeVerdict(part)[0] === 'undecided').length;
+  const broken = failing.length - undecided;
+  const areUndecided = `${undecided === 1 ? 'is' : 'are'} undecided`;
+  if (broken === 0) return `${digits(undecided)} of ${all} ${areUndecided}.`;
+  const more = undecided > 0 ? `, and ${digits(undecided)} ${areUndecided}` : '';
+  return `${digits(broken)} of ${all} ${broken === 1 ? 'breaks' : 'break'}${more}.`;
 }
 
-function makePartCase({ name, verdict, ok, witnesses }: DiffPart): TestCase {
+function makePartCase({ name, verdict, ok, witnesses, undecided }: DiffPart): TestCase {
   if (ok) return { name };
   const lines = witnesses.slice(0, MOST_BREAKS).flatMap((witness) => [describeBreak(witness), quoteProof(witness)]);
-  return { name, result: failure(verdict, lines[0] ?? VERDICTS[verdict][0], lines.slice(1)) };
+  return { name, result: failure(verdict, lines[0] ?? describeVerdict({ verdict, undecided })[0], lines.slice(1)) };
 }
 
 /** A test case for each part of two documents, or for each direction of two schemas. */
 function makeDiffSuite({ ok, oldReadsNew, newReadsOld, parts }: DiffAnswer): TestSuite {
   if (parts) return { name: 'diff', cases: parts.map(makePartCase) };
   const sides = Object.entries({ 'old reader, new payload': oldReadsNew, 'new reader, old payload': newReadsOld });
-  // If the command failed with no outright break, then --strict failed it on undeclared keys.
-  const isStrict = !ok && sides.every(([, { verdict }]) => verdict !== 'breaks');
-  const cases = sides.map(([name, side]) =>
-    makePartCase({ name, ...side, ok: isStrict ? side.witnesses.length === 0 : side.verdict !== 'breaks' }),
-  );
+  // If the command failed with nothing broken outright or undecided, then --strict failed it on undeclared keys.
+  const strict = !ok && sides.every(([, side]) => sidePasses(side, {}));
+  const cases = sides.map(([name, side]) => makePartCase({ name, ...side, ok: sidePasses(side, { strict }) }));
   return { name: 'diff', cases };
 }
 
@@ -140,17 +149,20 @@ export function diffOutline(answer: DiffAnswer): Outline {
   ];
   if (parts) {
     const verdict = { tone: toneOf(ok), sentence: summariseParts(parts), notes };
-    const failures = parts.filter((part) => !part.ok).map((part) => `${part.name}: ${VERDICTS[part.verdict][0]}`);
+    const failures = parts.filter((part) => !part.ok).map(describePart);
     return { name: 'Two documents compared', failures, sections: makePartSections(parts), suites, written, verdict };
   }
   const sections = [
     makeComparisonSection('Old reader, new payload', 'new', oldReadsNew),
     makeComparisonSection('New reader, old payload', 'old', newReadsOld),
   ];
-  const failures = ok ? [] : [...oldReadsNew.witnesses, ...newReadsOld.witnesses].map(describeBreak);
+  const findings = [oldReadsNew, newReadsOld].flatMap(({ witnesses, undecided = [] }) => [
+    ...witnesses.map(describeBreak),
+    ...undecided.map((path) => `${path}: undecided`),
+  ]);
   return {
     name: 'Two schemas compared',
-    failures,
+    failures: ok ? [] : findings,
     sections: [...sections, { blocks: [text(...notes)] }],
     suites,
     written,
