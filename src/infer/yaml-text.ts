@@ -1,4 +1,4 @@
-// Writes values as single lines of YAML. `impact` does this in the child process, which does not load the `yaml` package.
+// Writes values as single lines of YAML, for the matrix file that `init` drafts and the fields that `impact` suggests.
 
 import { stringify } from '../json/stringify.js';
 import { isObject, type Json } from '../json/value.js';
