@@ -68,8 +68,8 @@ const CASES = {
     { breaks: ['tags'], fields: [], scenarios: ['tags-retyped', 'sample'] },
   ],
   'a removed key that the sample has as null': [
-    { id: 1, coupon: null },
-    { id: 2 },
+    { id: 1, note: null, coupon: null },
+    { id: 2, note: null },
     '(p) => ({ free: p.coupon === "staff" })',
     { breaks: ['coupon'], fields: ['coupon'], scenarios: ['sample', 'coupon-removed'] },
   ],
