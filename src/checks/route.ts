@@ -24,7 +24,7 @@ export type Destination = Pick<RoutedCell, 'build' | 'version' | 'route'>;
 export const atHome = (build: Build): Destination => ({ build, version: build.reads, route: [] });
 
 /** The payloads that are still on their way. `runs[i]` records what happens to `inputs[i]`. */
-interface Batch {
+interface RouteBatch {
   runs: Run[];
   inputs: readonly Input[];
 }
@@ -39,8 +39,8 @@ function closeEmbedded(project: Project, version: string, inputs: readonly Input
 async function runAdapter(
   runners: Runners,
   { name, from, to, code }: Adapter,
-  { runs, inputs }: Batch,
-): Promise<Batch> {
+  { runs, inputs }: RouteBatch,
+): Promise<RouteBatch> {
   const { project } = runners;
   const targetHasEmbedded = hasEmbedded(project, to);
   const isBuiltin = code.kind === 'builtin';
@@ -71,7 +71,7 @@ async function runAdapter(
 }
 
 /** Records in each run the payload as the build sees it, and returns the batch as the build is sent it. */
-function deliver(project: Project, build: Build, version: string, { runs, inputs }: Batch): Batch {
+function deliver(project: Project, build: Build, version: string, { runs, inputs }: RouteBatch): RouteBatch {
   const sent = closeEmbedded(project, version, inputs);
   // A build that gets another version looks for JSON only in the strings where its own version has it.
   const mustReopen = version !== build.reads && (hasEmbedded(project, version) || hasEmbedded(project, build.reads));
@@ -82,7 +82,7 @@ function deliver(project: Project, build: Build, version: string, { runs, inputs
 }
 
 /** Rejects the payloads that do not fit the schema of the build's version, and returns the rest. */
-function validate(project: Project, { reads }: Build, batch: Batch): Batch {
+function validate(project: Project, { reads }: Build, batch: RouteBatch): RouteBatch {
   const schema = schemaOf(project, reads);
   if (!schema) return batch;
   const isValid = batch.runs.map((run) => {
@@ -102,7 +102,7 @@ export async function runRoute(runners: Runners, to: Destination, inputs: readon
   const runs = inputs.map(
     (): Run => ({ result: NOT_RUN, receipts: NO_RECEIPTS, delivered: undefined, invalid: undefined }),
   );
-  let batch: Batch = { runs, inputs };
+  let batch: RouteBatch = { runs, inputs };
   for (const adapter of adaptersOn(project, route)) batch = await runAdapter(runners, adapter, batch);
   batch = deliver(project, build, route.length > 0 ? build.reads : version, batch);
   if (build.validate) batch = validate(project, build, batch);

@@ -8,7 +8,7 @@ import { type Both, both, otherThan, SIDES, type SideIndex } from './both.js';
 import { type Column, type ColumnEntry, linesUp, listUnsharedColumns, type Sample, toSample } from './columns.js';
 import type { Pair } from './forms.js';
 
-export interface KeyedList {
+export interface ListMapMatch {
   listSide: SideIndex;
   list: Column;
   map: Column;
@@ -25,7 +25,7 @@ function namesEveryEntry(key: string, items: Json[], map: JsonObject): boolean {
   return items.length === size && names.size === size && [...names].every((name) => Object.hasOwn(map, name));
 }
 
-function matchListToMap(listSide: SideIndex, list: Column, map: Column): KeyedList | undefined {
+function matchListToMap(listSide: SideIndex, list: Column, map: Column): ListMapMatch | undefined {
   const [firstItem] = list.entries.flatMap(({ value }) => value as Json[]);
   const itemKeys = isObject(firstItem) ? Object.keys(firstItem) : [];
   const keyedBy = itemKeys.find((key) =>
@@ -38,25 +38,25 @@ function matchListToMap(listSide: SideIndex, list: Column, map: Column): KeyedLi
 }
 
 /** The lists of either sample that are maps in the other. Of two that overlap, only the first is kept. */
-export function findKeyedLists(samples: Both<Sample>): KeyedList[] {
+export function findKeyedLists(samples: Both<Sample>): ListMapMatch[] {
   const unshared = both((side) => listUnsharedColumns(samples[side], samples[otherThan(side)]));
   const found = SIDES.flatMap((side) => {
     const lists = unshared[side].filter(({ type }) => type === 'array');
     const maps = unshared[otherThan(side)].filter(({ type }) => type === 'object');
     return lists.flatMap((list) => maps.flatMap((map) => matchListToMap(side, list, map) ?? []));
   });
-  const overlap = (a: KeyedList, b: KeyedList): boolean =>
+  const overlap = (a: ListMapMatch, b: ListMapMatch): boolean =>
     overlaps(a.list.path, b.list.path) || overlaps(a.map.path, b.map.path);
   return found.filter((keyed, i) => !found.slice(0, i).some((earlier) => overlap(earlier, keyed)));
 }
 
 /** The path of the list or of the map, whichever this side has. */
-export function getContainerPath({ listSide, list, map }: KeyedList, side: SideIndex): Path {
+export function getContainerPath({ listSide, list, map }: ListMapMatch, side: SideIndex): Path {
   return side === listSide ? list.path : map.path;
 }
 
 /** Rewrites each map as a list, in the order of the other sample's list. */
-export function rewriteMapsAsLists(samples: Both<Sample>, keyedLists: readonly KeyedList[]): Both<Sample> {
+export function rewriteMapsAsLists(samples: Both<Sample>, keyedLists: readonly ListMapMatch[]): Both<Sample> {
   return both((side) => {
     let { payload } = samples[side];
     for (const { list, map, keyedBy, valueKey } of keyedLists.filter(({ listSide }) => listSide !== side)) {
@@ -73,7 +73,7 @@ export function rewriteMapsAsLists(samples: Both<Sample>, keyedLists: readonly K
 }
 
 /** Undoes `rewriteMapsAsLists` in a match. Undefined for the `keyedBy` key itself, which is no value of the map. */
-export function restoreMapPaths(match: Pair, keyedLists: readonly KeyedList[]): Pair | undefined {
+export function restoreMapPaths(match: Pair, keyedLists: readonly ListMapMatch[]): Pair | undefined {
   const keyed = keyedLists.find((candidate) =>
     SIDES.every((side) => contains(getContainerPath(candidate, side), match.places[side].path)),
   );

@@ -13,7 +13,7 @@ import { isNumeric, isObject, type Json, type JsonObject, typeOf } from '../json
 import { renderJson } from './project-files.js';
 import { chooseReadingKind } from './reading.js';
 
-interface SchemaOptions {
+interface SchemaDraftOptions {
   fields: readonly NamedPair[];
   side: SideIndex;
   /** Whether the schema forbids keys that no sample has. */
@@ -27,7 +27,7 @@ function listTypes(values: readonly Json[]): string[] {
 }
 
 /** The keywords that follow from a field at this path, such as `format: date-time` for a timestamp. */
-function getFieldKeywords(path: Path, values: readonly Json[], { fields, side }: SchemaOptions): JsonObject {
+function getFieldKeywords(path: Path, values: readonly Json[], { fields, side }: SchemaDraftOptions): JsonObject {
   const isHere = (other: Path | undefined): boolean => other?.length === path.length && contains(other, path);
   const field = fields.findLast(({ places }) => isHere(places[side].path) || isHere(places[side].currencyPath));
   if (!field) return {};
@@ -48,7 +48,7 @@ function getFieldKeywords(path: Path, values: readonly Json[], { fields, side }:
 }
 
 /** Whether all the fields at or under a path are optional. The adapter leaves the key out if they are all absent. */
-function holdsOnlyOptionalFields(path: Path, { fields, side }: SchemaOptions): boolean {
+function holdsOnlyOptionalFields(path: Path, { fields, side }: SchemaDraftOptions): boolean {
   const inside = fields.filter(({ places }) => contains(path, places[side].path));
   return inside.length > 0 && inside.every(({ optional }) => optional);
 }
@@ -59,7 +59,7 @@ const listValuesAt = (values: Json[], key: string): Json[] =>
   values.map((value) => childOf(value, key)).filter((child) => child !== undefined);
 
 /** `converted` is what the adapter puts at this path. It can loosen the schema, but adds no key or type to it. */
-function draftSchema(path: Path, sampled: Json[], converted: Json[], options: SchemaOptions): JsonObject {
+function draftSchema(path: Path, sampled: Json[], converted: Json[], options: SchemaDraftOptions): JsonObject {
   const sampledTypes = new Set(sampled.filter((value) => value !== null).map(typeOf));
   const fitting = converted.filter(
     (value) => value === null || sampledTypes.size === 0 || sampledTypes.has(typeOf(value)),
@@ -90,7 +90,7 @@ function draftSchema(path: Path, sampled: Json[], converted: Json[], options: Sc
 }
 
 /** A schema that accepts a version's samples, and what the built-in adapter makes of the other version's. */
-export function renderSchema(samples: Json[], converted: Json[], options: SchemaOptions): string {
+export function renderSchema(samples: Json[], converted: Json[], options: SchemaDraftOptions): string {
   return renderJson({
     $schema: 'https://json-schema.org/draft/2020-12/schema',
     $comment:
