@@ -30,9 +30,8 @@ function isSameFile(a: string, b: string): boolean {
 function makeProject([old, next]: string[], dir: string, options: InitOptions): Promise<ProjectText> {
   if (old === undefined) return makeStarterProject(undefined, dir);
   if (next === undefined) return makePinnedProject(old, options.code?.build.command, dir);
-  return options.code
-    ? withCallsIfAny(options.code, (code) => makeProjectAroundCode([old, next], code, dir, options))
-    : makeStarterProject([old, next], dir);
+  if (!options.code) return makeStarterProject([old, next], dir);
+  return withCallsIfAny(options.code, (code) => makeProjectAroundCode([old, next], code, dir, options));
 }
 
 export async function initProject(matrixFile: string, samples: string[], options: InitOptions): Promise<InitAnswer> {
