@@ -1,7 +1,8 @@
 // Finds what a producer breaks whoever reads it: a status that changed, a call that fails, a tool that is gone. Where no
 // consumer is named, a key that is gone or retyped counts too.
 
-import { writeFileSync } from 'node:fs';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Change } from '../impact/answer.js';
 import { Upgrade } from '../impact/upgrade.js';
@@ -9,7 +10,7 @@ import { equal } from '../json/equal.js';
 import { formatPath } from '../json/path.js';
 import { stringify } from '../json/stringify.js';
 import type { Problem } from '../problems/catalogue.js';
-import { removeScratch, temporaryFolder } from '../process/scratch.js';
+import { atEnd } from '../process/cleanup.js';
 import type { ProducerRun } from './produce.js';
 import type { ProducerPairs } from './producer-pairs.js';
 
@@ -35,7 +36,8 @@ function findReplyBreaks(name: string, { atBase, now }: ProducerPairs): Producer
 /** Asks `diff` about the tools whose input schema has changed. It reads tool sets from files. */
 async function diffToolInputs(before: Tools, after: Tools): Promise<{ tool: string; reason: string }[]> {
   const { diffSchemas } = await import('../diff/diff-schemas.js');
-  const folder = temporaryFolder();
+  const folder = mkdtempSync(join(tmpdir(), 'fourcell-tools-'));
+  const removeFolder = atEnd(() => rmSync(folder, { recursive: true, force: true }));
   const save = (name: string, tools: Tools): string => {
     writeFileSync(join(folder, name), stringify({ tools }));
     return join(folder, name);
@@ -49,7 +51,7 @@ async function diffToolInputs(before: Tools, after: Tools): Promise<{ tool: stri
         reason: witnesses[0]?.reason ?? `it could not be compared at ${undecided.join(', ')}`,
       }));
   } finally {
-    removeScratch(folder);
+    removeFolder();
   }
 }
 

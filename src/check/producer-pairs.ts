@@ -92,7 +92,9 @@ export async function producePairs(
     ...findRepeats(newRecords, nowAgain, 'new'),
   ]);
 
-  const partners = findPartners(oldRecords, newRecords);
+  // A server that answers only with errors has shown nothing of its payload.
+  const hasOnlyErrors = oldRecords.every(({ reply }) => reply?.worked === false);
+  const partners = hasOnlyErrors ? [] : findPartners(oldRecords, newRecords);
   const paired = oldRecords.flatMap((old, i): RecordRuns[] => {
     const next = partners[i];
     if (!next) return [];

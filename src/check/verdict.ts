@@ -127,17 +127,24 @@ function makeCells(
   accepted: readonly Obstacle[],
   pairs: number,
 ): SampledCell[] {
-  return [`${name}@base`, `${name}@new`].flatMap((build) =>
+  const builds = [`${name}@base`, `${name}@new`];
+  const isTested =
+    pairs > 0 && !open.some(({ subject, cells }) => subject === undefined && builds.includes(cells[0]?.build ?? ''));
+  return builds.flatMap((build) =>
     ['old', 'new'].map((version): SampledCell => {
       const countIn = (obstacles: readonly Obstacle[]): number =>
         obstacles.filter(({ cells }) => cells.some((cell) => cell.build === build && cell.version === version)).length;
-      const wrong = countIn(open);
-      const outcomes = { ...emptyTally().outcomes, wrong, preserved: wrong + countIn(accepted) > 0 ? 0 : pairs };
+      const wrong = countIn(open.filter(({ subject }) => subject !== undefined));
+      const outcomes = {
+        ...emptyTally().outcomes,
+        wrong,
+        preserved: isTested && wrong + countIn(accepted) === 0 ? pairs : 0,
+      };
       return {
         build,
         version,
         claim: 'direct',
-        holds: wrong === 0 && pairs > 0,
+        holds: wrong === 0 && isTested,
         outcomes,
         unjudged: 0,
         waived: countIn(accepted),

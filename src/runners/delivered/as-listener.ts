@@ -28,7 +28,8 @@ const fromFetch =
   (handler: FetchHandler, context: unknown): Listener =>
   async (request, response) => {
     const { method, url, headers } = request;
-    const init = { method, headers, body: await buffer(request) } as RequestInit;
+    const body = method === 'GET' || method === 'HEAD' ? undefined : await buffer(request);
+    const init = { method, headers, body } as RequestInit;
     const answer = await handler(new Request(`http://${headers.host}${url}`, init), context, EXECUTION);
     if (typeof (answer as Response | undefined)?.arrayBuffer !== 'function') throw new Error('it returned no Response');
     await reply(answer as Response, response);
@@ -55,7 +56,7 @@ export async function asListener(app: unknown, name: string | undefined): Promis
   if (typeof app === 'function') {
     // Express and Connect take `next` as well. Next.js names a handler for its method.
     if (app.length > 2) return app as Listener;
-    const takesRequest = app.length === 1 || /^(POST|PUT|PATCH|DELETE)$/.test(name ?? '');
+    const takesRequest = app.length === 1 || /^(GET|POST|PUT|PATCH|DELETE)$/.test(name ?? '');
     return takesRequest ? fromFetch(app as FetchHandler, { params: {} }) : fromEither(app as Listener);
   }
   const { ready, routing, callback, fetch } = (app ?? {}) as Framework;
