@@ -1,4 +1,5 @@
-// The process that runs users' code, and the loops around it. `Pool` is the other end.
+// The entry point of the child process, which runs users' code and the tasks that call it. `Pool` starts it.
+// The same file also runs as the relay thread of `callExport`.
 
 import { isMainThread } from 'node:worker_threads';
 import type { ExportCall } from './process/call-export.js';
@@ -13,6 +14,7 @@ import { type Opening, openRunners, type Runners } from './runners/runners.js';
 
 type Task = (runners: Runners, input: never, channel: Channel) => Promise<unknown>;
 
+/** The tasks that a parent can ask for by name. Each is loaded when it is first needed. */
 const TASKS: Readonly<Record<string, () => Promise<Task>>> = {
   survey: async () => (await import('./checks/survey.js')).survey,
   scenario: async () => (await import('./run/check-scenario.js')).checkScenario,
@@ -28,6 +30,7 @@ function serveTasks(): void {
   if (HELD_BY) watchDenials((denial) => guard.deny(denial));
   // Codecs are users' code. A child that is not held itself has them called in one that is.
   if (HELD_BY || isSandboxOff()) callExportsHere(guard);
+  // The opening says what this child is for: null for codec calls, an `Isolation` for one build, or a whole project.
   serve(guard, async (opening) => {
     if (opening === null) return async (_, call) => JSON.stringify(await callHere(call as ExportCall, guard));
     if ('code' in (opening as Opening | Isolation))

@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-// This is both dist/cli.js and dist/child.cjs. Each runs the bundle of its own name, which is one function.
+// The launcher, built as both dist/cli.js and dist/child.cjs. It runs the bundle of the same name from cached bytecode.
 import { createRequire } from 'node:module';
 import { fileURLToPath } from 'node:url';
 import { compileCached } from './process/compile-cached.js';

@@ -1,91 +1,83 @@
-// Codecs and Standard Schemas are users' code that Fourcell calls in the middle of its own work, and so without waiting.
+// Calls a user's codec or Standard Schema synchronously. In the child process that is a plain call. The main process
+// runs no users' code, so it blocks while a worker thread passes the call to a child.
 
 import { createRequire } from 'node:module';
 import { MessageChannel, type MessagePort, receiveMessageOnPort, Worker } from 'node:worker_threads';
 import { nameOf } from '../files/read.js';
+import { memoize } from '../json/memoize.js';
 import { stringify } from '../json/stringify.js';
-import type { Json } from '../json/value.js';
-import { plainCopy } from '../json/value.js';
+import { type Json, plainCopy } from '../json/value.js';
 import { FourcellError, messageOf } from '../problems/error.js';
 import type { Guard } from './guard.js';
-import { jitiFor } from './jiti.js';
+import { findExport, getProperty, jitiFor } from './jiti.js';
 import { isSandboxOff, refuseInDryRun } from './sandbox.js';
 import { nameScratch, removeScratch } from './scratch.js';
 
 export interface ExportCall {
-  /** Absolute. */
+  /** An absolute path. */
   file: string;
-  /** The way from the module to the function: `['address', 'decode']`. */
+  /** The path from the module to the function: `['address', 'decode']`. */
   member: string[];
   args: Json[];
-  /** Only this key of what it returns is wanted. */
+  /** Return only this key of the function's result. */
   pick?: string;
-  /** It may answer with a promise, as Zod's `validate` does once a refinement waits or throws. */
+  /** Allow a promise as the result. Zod's `validate` returns one if a refinement is asynchronous or throws. */
   mayWait?: boolean;
-  /** The file as messages name it. A child may have another working folder than its caller has by now. */
+  /** The file's name in messages. The caller sets it, since the child may have a different working folder. */
   name?: string;
 }
 
-/** What it returned, as JSON; or the message of what it threw. */
+/** The function's result as JSON, or the message of the error that it threw. */
 export type Returned = { value?: Json } | { thrown: string };
 
 const TIMEOUT_MS = 30_000;
 
-const modules = new Map<string, unknown>();
-const memberOf = (owner: unknown, name: string): unknown => (owner as Record<string, unknown> | undefined)?.[name];
+const loadModule = memoize((file: string): unknown => jitiFor(file)(file), new Map());
 
-function functionAt({ file, member, name }: ExportCall): (...args: unknown[]) => unknown {
+function loadFunction({ file, member }: ExportCall, fileName: string): (...args: unknown[]) => unknown {
+  let module: unknown;
   try {
-    if (!modules.has(file)) modules.set(file, jitiFor(file)(file));
+    module = loadModule(file);
   } catch (thrown) {
-    throw new FourcellError(
-      'cannot-start',
-      `${name ?? nameOf(file)} cannot be loaded: ${messageOf(thrown).split('\n')[0]}`,
-      'Install what it imports, or correct it.',
-    );
+    const message = `${fileName} cannot be loaded: ${messageOf(thrown).split('\n')[0]}`;
+    throw new FourcellError('cannot-start', message, 'Install what it imports, or correct it.');
   }
-  for (const root of [modules.get(file), memberOf(modules.get(file), 'default')]) {
-    const owner = member.slice(0, -1).reduce(memberOf, root);
-    const found = memberOf(owner, member.at(-1) as string);
-    if (typeof found === 'function') return found.bind(owner);
+  for (const root of [module, getProperty(module, 'default')]) {
+    const found = findExport(root, member);
+    if (typeof found === 'function') return found as (...args: unknown[]) => unknown;
   }
-  throw new FourcellError(
-    'cannot-start',
-    `${name ?? nameOf(file)} has no function named ${member.join('.')}`,
-    'Export it, or correct the name.',
-  );
+  const message = `${fileName} has no function named ${member.join('.')}`;
+  throw new FourcellError('cannot-start', message, 'Export it, or correct the name.');
 }
 
-/** JSON would write null for such a number, and that would pass for a value. */
-function finite(_key: string, value: unknown): unknown {
+/** JSON would turn NaN or Infinity into null, which would look like a real result. */
+function refuseNonFinite(_key: string, value: unknown): unknown {
   if (typeof value === 'number' && !Number.isFinite(value)) throw new Error(`it returned ${value}`);
   return value;
 }
 
-const returned = ({ pick }: ExportCall, value: unknown): Returned =>
-  JSON.parse(pick === undefined ? JSON.stringify({ value }, finite) : JSON.stringify({ value: memberOf(value, pick) }));
+function toReturned({ pick }: ExportCall, value: unknown): Returned {
+  if (pick !== undefined) return JSON.parse(JSON.stringify({ value: getProperty(value, pick) }));
+  return JSON.parse(JSON.stringify({ value }, refuseNonFinite));
+}
 
-/** Calls it in this process. In the child, `guard` times the call. */
+/** Calls the function in this process. In the child, `guard` times the call. */
 export function callHere(call: ExportCall, guard?: Guard): Returned | Promise<Returned> {
-  guard?.announce(call.name ?? nameOf(call.file));
-  const skipped = guard?.enter(TIMEOUT_MS);
-  if (skipped !== undefined)
-    throw new FourcellError(
+  const fileName = call.name ?? nameOf(call.file);
+  const noAnswerError = (problem: string): FourcellError =>
+    new FourcellError(
       'cannot-start',
-      `${call.member.join('.')} of ${call.name ?? nameOf(call.file)} failed: ${skipped}`,
+      `${call.member.join('.')} of ${fileName} ${problem}`,
       'It must return or throw at once.',
     );
+  guard?.announce(fileName);
+  const skipped = guard?.enter(TIMEOUT_MS);
+  if (skipped !== undefined) throw noAnswerError(`failed: ${skipped}`);
   try {
-    const value = functionAt(call)(...call.args.map(plainCopy));
-    if (value instanceof Promise && call.mayWait)
-      return value.then((result) => returned(call, result)).catch((thrown) => ({ thrown: messageOf(thrown) }));
-    if (value instanceof Promise)
-      throw new FourcellError(
-        'cannot-start',
-        `${call.member.join('.')} of ${call.name ?? nameOf(call.file)} is asynchronous`,
-        'It must return or throw at once.',
-      );
-    return returned(call, value);
+    const value = loadFunction(call, fileName)(...call.args.map(plainCopy));
+    if (!(value instanceof Promise)) return toReturned(call, value);
+    if (!call.mayWait) throw noAnswerError('is asynchronous');
+    return value.then((result) => toReturned(call, result)).catch((thrown) => ({ thrown: messageOf(thrown) }));
   } catch (thrown) {
     if (thrown instanceof FourcellError) throw thrown;
     return { thrown: messageOf(thrown) };
@@ -96,12 +88,12 @@ export function callHere(call: ExportCall, guard?: Guard): Returned | Promise<Re
 
 let relay: { port: MessagePort; answered: Int32Array } | undefined;
 
-/** Calls it in a child process, by way of a thread that can wait for that while this one stands still. */
+/** Calls the function in a child process. This thread blocks while the relay thread waits for the child. */
 function callInChild(call: ExportCall): Returned {
   if (!relay) {
     const { port1, port2 } = new MessageChannel();
     relay = { port: port1, answered: new Int32Array(new SharedArrayBuffer(4)) };
-    // A thread cannot clear up at exit, so its children get their folders inside one that this thread removes.
+    // A worker thread cannot clean up at exit, so its children's folders go inside one that this thread removes.
     const scratch = nameScratch();
     process.once('exit', () => removeScratch(scratch));
     const workerData = { port: port2, answered: relay.answered };
@@ -115,7 +107,7 @@ function callInChild(call: ExportCall): Returned {
   Atomics.store(relay.answered, 0, 0);
   if (isSandboxOff()) refuseInDryRun(nameOf(call.file));
   relay.port.postMessage({ call: stringify({ ...call, name: nameOf(call.file) }), isOff: isSandboxOff() });
-  // The wake-up for the call before may come only now, if that call saw its answer without waiting.
+  // Loop, because the notification for the previous call may arrive late and wake this one.
   while (Atomics.wait(relay.answered, 0, 0, 4 * TIMEOUT_MS) === 'ok');
   const {
     returned,
@@ -129,17 +121,17 @@ function callInChild(call: ExportCall): Returned {
 
 let caller: (call: ExportCall) => Returned = callInChild;
 
-/** Calls a function of the user's, where users' code runs. One that cannot be loaded, or that hangs, is an error. */
+/** Calls a user's function in the process where users' code runs. Throws if it cannot be loaded, or hangs. */
 export function callExport(call: ExportCall): Returned {
   return caller(call);
 }
 
-/** From now on, until the result is called, calls are made in this process: it is the child, or the user's own service. */
+/** Makes `callExport` use this process, which is the child or the user's own service. Returns a function to undo that. */
 export function callExportsHere(guard?: Guard): () => void {
   const before = caller;
   caller = (call) => {
     const answer = callHere(call, guard);
-    // Nothing here can wait for a promise, so another process does.
+    // A synchronous caller cannot wait for a promise, so the call is repeated in a child that can.
     return answer instanceof Promise ? callInChild(call) : answer;
   };
   return () => {

@@ -1,13 +1,15 @@
+// Runs a program to its end and collects what it prints, within limits of time and size.
+
 import spawn from 'cross-spawn';
 import { FourcellError } from '../problems/error.js';
 import { digits } from '../problems/words.js';
 import { clearTimeout, setTimeout } from './clock.js';
-import { lastWords } from './last-words.js';
+import { withLastWords } from './last-words.js';
 import { cannotStart, type Exit, environmentOf, type Launch, startProgram } from './program.js';
 import { refuseInDryRun } from './sandbox.js';
 
 export const MAX_INPUT_BYTES = 128 * 1024 * 1024;
-/** A longer delay makes a timer fire at once. */
+/** Node fires a timer at once if its delay is longer than this. */
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 export interface Capture extends Launch {
@@ -19,12 +21,11 @@ export interface Capture extends Launch {
 export interface Finished extends Exit {
   stdout: Buffer;
   stderr: string;
-  /** The limit for which it was killed, if it was. */
+  /** Set if it was killed for passing a limit. */
   overran?: 'time' | 'size' | undefined;
 }
 
-/** Runs a program to its end, or to its limit of time or output. */
-export async function runProgram(command: Capture, mostBytes: number): Promise<Finished> {
+export async function runProgram(command: Capture, maxBytes: number): Promise<Finished> {
   const { input, timeoutMs = Infinity } = command;
   const program = await startProgram(command);
   const chunks: Buffer[] = [];
@@ -38,7 +39,7 @@ export async function runProgram(command: Capture, mostBytes: number): Promise<F
   program.process.on('exit', () => clearTimeout(timer));
   program.process.stdout.on('data', (chunk: Buffer) => {
     size += chunk.length;
-    if (size > mostBytes) stop('size');
+    if (size > maxBytes) stop('size');
     else chunks.push(chunk);
   });
   program.process.stdin.end(input);
@@ -51,23 +52,24 @@ const HINTS = {
   exit: 'It must exit with 0. --verbose shows what it wrote to stderr.',
 };
 
-function outputOf(command: Capture, { code, how, stdout, stderr, overran }: Finished, hints = HINTS): Buffer {
+/** Returns stdout, or throws if the program failed. */
+function requireSuccess(command: Capture, { code, how, stdout, stderr, overran }: Finished, hints = HINTS): Buffer {
   if (code === 0 && !overran) return stdout;
-  const [reason, hint] =
-    overran === 'time'
-      ? [`did not finish in ${digits(command.timeoutMs ?? 0)} ms`, hints.time]
-      : overran === 'size'
-        ? ['printed more than 128 MiB', hints.size]
-        : [[how, lastWords(stderr, command.dir)].filter(Boolean).join(': '), hints.exit];
-  throw new FourcellError('upstream', `${command.name} ${reason}`, hint);
+  const reasons = {
+    time: `did not finish in ${digits(command.timeoutMs ?? 0)} ms`,
+    size: 'printed more than 128 MiB',
+    exit: withLastWords(how, stderr, command.dir),
+  };
+  const failure = overran ?? 'exit';
+  throw new FourcellError('upstream', `${command.name} ${reasons[failure]}`, hints[failure]);
 }
 
-/** All that a command prints. It must exit with 0. */
+/** Returns all that a command prints. Throws unless it exits with 0. */
 export async function capture(command: Capture): Promise<Buffer> {
-  return outputOf(command, await runProgram(command, MAX_INPUT_BYTES));
+  return requireSuccess(command, await runProgram(command, MAX_INPUT_BYTES));
 }
 
-/** As `capture`, for a caller that cannot wait. The command stays in this process's group, so Ctrl-C reaches it. */
+/** The synchronous form of `capture`. The command stays in this process's group, so Ctrl-C reaches it. */
 export function captureSync(command: Pick<Capture, 'name' | 'argv' | 'dir' | 'timeoutMs'>): Buffer {
   const { argv, dir, timeoutMs } = command;
   refuseInDryRun(command.name);
@@ -85,5 +87,5 @@ export function captureSync(command: Pick<Capture, 'name' | 'argv' | 'dir' | 'ti
   const how = signal ? `was killed by ${signal}` : `exited with code ${status}`;
   const hint = 'It must print what is asked of it and exit with 0. Run it yourself to see more.';
   const finished: Finished = { code: status, signal, how, stdout, stderr: String(stderr).slice(-4000), overran };
-  return outputOf(command, finished, { time: hint, size: hint, exit: hint });
+  return requireSuccess(command, finished, { time: hint, size: hint, exit: hint });
 }

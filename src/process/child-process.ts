@@ -122,10 +122,10 @@ function connect({ process: started, ended, kill, stderr }: Program, sandbox: Sa
   };
 }
 
-/** Children that are booting for a run that has not asked for them yet. */
+/** Children that were started early, and that no pool has taken yet. */
 const spares = new Set<{ child: Promise<Child>; verbose: boolean; isOff: boolean }>();
 
-/** Starts a child now, so that it boots while the matrix file is read. Call the result to end it if nobody took it. */
+/** Starts a child early, so that it boots while the matrix file is read. Returns a function that kills it if unused. */
 export function startSpare(verbose: boolean): () => void {
   const spare = { child: launch(verbose, DEFAULT_POLICY), verbose, isOff: isSandboxOff() };
   const started = spare.child.catch(() => undefined);

@@ -1,5 +1,13 @@
-// Users' modules share the child process, and may pin its clock or fake its timers. These are taken before any loads.
+// The real clock and timers. Users' modules share the child process and may fake them, so they are saved here first.
 
 export const realNow: () => number = Date.now;
 export const elapsedMs: () => number = performance.now.bind(performance);
 export const { setTimeout, clearTimeout, setInterval, clearInterval, setImmediate } = globalThis;
+
+/** Resolves as `work` does, or with undefined if that takes longer than `ms`. */
+export function withDeadline<T>(work: Promise<T>, ms: number): Promise<T | undefined> {
+  return new Promise((resolve, reject) => {
+    const timer = setTimeout(resolve, ms, undefined);
+    work.then(resolve, reject).finally(() => clearTimeout(timer));
+  });
+}

@@ -1,3 +1,5 @@
+// Speeds up the start of Fourcell's own bundles by keeping their V8 bytecode in the user's cache folder.
+
 import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
@@ -5,36 +7,36 @@ import { Script } from 'node:vm';
 import zlib from 'node:zlib';
 import { cacheFolder } from '../files/cache-folder.js';
 
-/** V8 checks neither that bytecode is whole nor that it is of this source, so a checksum of both comes before it. */
-function checksumOf(source: Buffer, bytecode: Buffer): Buffer {
+/** V8 does not check that bytecode is intact or matches the source, so a cache file starts with a checksum of both. */
+function computeChecksum(source: Buffer, bytecode: Buffer): Buffer {
   const checksum = Buffer.alloc(4);
   checksum.writeUInt32BE(zlib.crc32(bytecode, zlib.crc32(source)));
   return checksum;
 }
 
-function readBytecode(entry: string, source: Buffer): Buffer | undefined {
+function readBytecode(cacheFile: string, source: Buffer): Buffer | undefined {
   try {
-    const stored = readFileSync(entry);
+    const stored = readFileSync(cacheFile);
     const bytecode = stored.subarray(4);
-    return stored.subarray(0, 4).equals(checksumOf(source, bytecode)) ? bytecode : undefined;
+    return stored.subarray(0, 4).equals(computeChecksum(source, bytecode)) ? bytecode : undefined;
   } catch {
     return undefined;
   }
 }
 
-function writeBytecode(entry: string, source: Buffer, bytecode: Buffer): void {
-  const draft = `${entry}.${process.pid}`;
+function writeBytecode(cacheFile: string, source: Buffer, bytecode: Buffer): void {
+  const temporaryFile = `${cacheFile}.${process.pid}`;
   try {
-    writeFileSync(draft, Buffer.concat([checksumOf(source, bytecode), bytecode]));
-    renameSync(draft, entry);
+    writeFileSync(temporaryFile, Buffer.concat([computeChecksum(source, bytecode), bytecode]));
+    renameSync(temporaryFile, cacheFile);
   } catch {
     // A full or read-only disk only makes the next start slower.
-    if (existsSync(draft)) rmSync(draft);
+    if (existsSync(temporaryFile)) rmSync(temporaryFile);
   }
 }
 
-/** V8 would compile each function at its first call, and the bytecode would then serve only the first command. */
-function compileAll(text: string, filename: string): Script {
+/** By default V8 compiles a function at its first call, so the cache would hold only what the first command used. */
+function compileEagerly(text: string, filename: string): Script {
   const { setFlagsFromString }: typeof import('node:v8') = createRequire(filename)('node:v8');
   setFlagsFromString('--no-lazy');
   try {
@@ -51,13 +53,13 @@ export function compileCached(filename: string): Script {
   const text = source.toString();
   // Node 21 and the first releases of 22 have no crc32.
   if (!folder || !zlib.crc32) return new Script(text, { filename });
-  // V8 refuses bytecode of another version or other flags. Each keeps its own, so that they do not take turns.
+  // V8 refuses bytecode from another version or other flags, so each combination gets its own file.
   const setup = [filename, process.version, process.execArgv, process.env.NODE_OPTIONS];
-  const entry = join(folder, `${zlib.crc32(setup.join()).toString(16)}.bytecode`);
-  const cachedData = readBytecode(entry, source);
+  const cacheFile = join(folder, `${zlib.crc32(setup.join()).toString(16)}.bytecode`);
+  const cachedData = readBytecode(cacheFile, source);
   const cached = cachedData && new Script(text, { filename, cachedData });
   if (cached && !cached.cachedDataRejected) return cached;
-  const script = compileAll(text, filename);
-  writeBytecode(entry, source, script.createCachedData());
+  const script = compileEagerly(text, filename);
+  writeBytecode(cacheFile, source, script.createCachedData());
   return script;
 }

@@ -1,4 +1,4 @@
-// Sets up jiti, which compiles and runs a user's TypeScript or JavaScript.
+// Sets up jiti, which compiles and runs a user's TypeScript or JavaScript, and finds an export in a loaded module.
 
 import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
@@ -6,6 +6,18 @@ import { dirname, join, resolve } from 'node:path';
 import { createFilesMatcher, createPathsMatcher, getTsconfig, parseTsconfig } from 'get-tsconfig';
 import type { Jiti } from 'jiti';
 import { cacheFolder } from '../files/cache-folder.js';
+
+export const getProperty = (owner: unknown, name: string): unknown =>
+  (owner as Record<string, unknown> | undefined)?.[name];
+
+/** Follows a path such as `['address', 'decode']` from a module. A method is bound to its owner. */
+export function findExport(module: unknown, member: string[]): unknown {
+  if (member.length === 0) return module;
+  const owner = member.slice(0, -1).reduce(getProperty, module);
+  const value = getProperty(owner, member.at(-1) as string);
+  // Not `value.bind`: an Express app has its own `bind`, for the HTTP method of that name.
+  return typeof value === 'function' ? Function.prototype.bind.call(value, owner) : value;
+}
 
 /** In Vite's layout, the nearest tsconfig only refers to the one that has a file's path aliases. jiti does not follow that. */
 function findReferencedAliases(file: string): Record<string, string> | undefined {
@@ -27,7 +39,7 @@ function findReferencedAliases(file: string): Record<string, string> | undefined
   return undefined;
 }
 
-/** A jiti for one file. `temporary` files are not worth a place in the cache. */
+/** Creates a jiti to load one file. `temporary` files are not worth caching. */
 export function jitiFor(path: string, temporary: boolean = false): Jiti {
   // Required, not imported: Node would first scan all of this CommonJS file for its exports.
   const { createJiti }: typeof import('jiti') = createRequire(import.meta.url)('jiti');

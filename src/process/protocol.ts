@@ -1,3 +1,5 @@
+// The messages between a `Pool` and its child processes, and how they are framed on the pipes.
+
 import { writeSync } from 'node:fs';
 import type { Readable } from 'node:stream';
 import { parseMessage } from '../json/parse.js';
@@ -5,11 +7,11 @@ import { stringify } from '../json/stringify.js';
 import type { ErrorCode } from '../problems/error.js';
 import type { Denial } from './sandbox.js';
 
-/** The child's file descriptors. Users' code keeps stdout and stderr to itself. */
+/** The child's file descriptors for the protocol. stdout and stderr are left to users' code. */
 export const REQUESTS_FD = 3;
 export const REPLIES_FD = 4;
 
-/** A call of a user's module that must not be made again. Calls are numbered from 1 within a task. */
+/** A call that hung or crashed in an earlier attempt, and must not be repeated. Calls count from 1 in each task. */
 export interface Skip {
   call: number;
   message: string;
@@ -17,7 +19,7 @@ export interface Skip {
 
 export interface Attempt {
   skips: Skip[];
-  /** Announce every call and trace what it leaves running. That costs microseconds a call. */
+  /** Report every call to the parent, and trace the work that it leaves running. That costs microseconds a call. */
   careful: boolean;
 }
 
@@ -33,15 +35,16 @@ export type ChildMessage =
   | { type: 'denied'; denial: Denial }
   | { type: 'loading'; name: string | null }
   | { type: 'calling'; call: number }
-  /** The child cannot go on. `call` is 0 if it cannot tell which call is at fault. */
+  /** The child must be stopped. `call` is 0 if it cannot tell which call is at fault. */
   | ({ type: 'alarm' } & Skip);
 
+const HEADER_BYTES = 8;
 const NO_BYTES = Buffer.alloc(0);
 
-/** A message and its bytes, after their two lengths. */
+/** Encodes a frame: two 4-byte lengths, the message as JSON, and then the raw bytes. */
 export function frame(message: ParentMessage | ChildMessage, bytes: Buffer = NO_BYTES): Buffer[] {
   const body = Buffer.from(stringify(message));
-  const lengths = Buffer.alloc(8);
+  const lengths = Buffer.alloc(HEADER_BYTES);
   lengths.writeUInt32BE(body.length, 0);
   lengths.writeUInt32BE(bytes.length, 4);
   return [Buffer.concat([lengths, body]), bytes].filter((part) => part.length > 0);
@@ -54,23 +57,31 @@ export function sendToParent(message: ChildMessage, bytes?: Buffer): void {
   }
 }
 
+/** Decodes the frames of a stream, and calls `receive` for each. */
 export function onFrames<T extends ParentMessage | ChildMessage>(
   stream: Readable,
   receive: (message: T, bytes: Buffer) => void,
 ): void {
   let chunks: Buffer[] = [];
-  let held = 0;
-  let needed = 8;
+  let buffered = 0;
+  let needed = HEADER_BYTES;
   stream.on('data', (chunk: Buffer) => {
     chunks.push(chunk);
-    held += chunk.length;
-    while (held >= needed) {
+    buffered += chunk.length;
+    while (buffered >= needed) {
       const data = chunks.length === 1 ? (chunks[0] as Buffer) : Buffer.concat(chunks);
-      const split = 8 + data.readUInt32BE(0);
-      const end = split + data.readUInt32BE(4);
-      const whole = held >= end;
-      [chunks, held, needed] = whole ? [[data.subarray(end)], held - end, 8] : [[data], held, end];
-      if (whole) receive(parseMessage(data.toString('utf8', 8, split)) as unknown as T, data.subarray(split, end));
+      const messageEnd = HEADER_BYTES + data.readUInt32BE(0);
+      const frameEnd = messageEnd + data.readUInt32BE(4);
+      if (buffered < frameEnd) {
+        chunks = [data];
+        needed = frameEnd;
+        return;
+      }
+      chunks = [data.subarray(frameEnd)];
+      buffered -= frameEnd;
+      needed = HEADER_BYTES;
+      const message = parseMessage(data.toString('utf8', HEADER_BYTES, messageEnd)) as unknown as T;
+      receive(message, data.subarray(messageEnd, frameEnd));
     }
   });
 }

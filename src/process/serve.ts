@@ -1,3 +1,5 @@
+// The child's side of a `Pool`: it reads tasks from the parent, performs them, and sends back each result.
+
 import { createRequire } from 'node:module';
 import { Socket } from 'node:net';
 import { FourcellError, messageOf } from '../problems/error.js';
@@ -5,9 +7,9 @@ import type { Guard } from './guard.js';
 import { type ChildMessage, onFrames, type ParentMessage, REQUESTS_FD, sendToParent } from './protocol.js';
 import { endAsOrphan } from './watchdog.js';
 
-/** What a task has besides its input. */
+/** A task's link to the parent, besides its input and output. */
 export interface Channel {
-  /** The bytes that came with the task. It may set `reply` to send some back. */
+  /** Raw bytes that came with the task. The task may set `reply` to send bytes back. */
   bytes: Buffer;
   reply?: Buffer;
   progress(count: number): void;
@@ -15,7 +17,7 @@ export interface Channel {
 
 export type Perform = (task: string, input: unknown, channel: Channel) => Promise<unknown>;
 
-function failure(thrown: unknown): ChildMessage {
+function describeFailure(thrown: unknown): ChildMessage {
   if (thrown instanceof FourcellError)
     return { type: 'failed', code: thrown.code, message: thrown.message, hint: thrown.hint };
   console.error(thrown);
@@ -26,15 +28,15 @@ function failure(thrown: unknown): ChildMessage {
 const LARGE_OPENING_BYTES = 4e6;
 
 /**
- * Each call gets a copy of its payload, and V8 would let dead copies of large ones fill four times what is alive. It is
- * not done for every run, since after a change of flags Node compiles its own modules afresh.
+ * Each call gets a copy of its payload, and with large payloads V8 lets the heap grow to four times the live data.
+ * Only such runs get this flag, because after a change of flags Node must compile its own modules again.
  */
 function growHeapSlowly(): void {
   const { setFlagsFromString }: typeof import('node:v8') = createRequire(import.meta.url)('node:v8');
   setFlagsFromString('--heap-growing-percent=60');
 }
 
-/** The child's side of a `Pool`. `open` gets the pool's opening and returns what performs the tasks. */
+/** `open` gets the parent's first message, the opening, and returns the function that performs tasks. */
 export function serve(guard: Guard, open: (opening: unknown) => Promise<Perform>): void {
   const requests = new Socket({ fd: REQUESTS_FD, readable: true, writable: false });
   requests.on('error', () => {}).on('close', endAsOrphan);
@@ -59,7 +61,7 @@ export function serve(guard: Guard, open: (opening: unknown) => Promise<Perform>
       await guard.settle();
       sendToParent({ type: 'done', output }, channel.reply);
     } catch (thrown) {
-      sendToParent(failure(thrown));
+      sendToParent(describeFailure(thrown));
     }
     guard.wait(true);
   });

@@ -1,3 +1,6 @@
+// A thread in the child process that kills it when a call passes its time limit, or when the parent dies.
+// A timer could not do that, because users' code may block the main thread.
+
 import { Worker } from 'node:worker_threads';
 import { REPLIES_FD } from './protocol.js';
 import { removeScratch, SCRATCH } from './scratch.js';
@@ -5,12 +8,12 @@ import { removeScratch, SCRATCH } from './scratch.js';
 /** What the main thread shares with its watchdog, as indexes of an `Int32Array`. */
 export const CALL = 0;
 export const TIMEOUT_MS = 1;
-/** Each change of this starts the time limit afresh. */
+/** A counter. Each change restarts the time limit. */
 export const TURN = 2;
-/** The call that left behind the callback that is running now, where that is known. */
+/** The call that scheduled the callback that is running now, if that is known. */
 export const ORIGIN = 3;
 
-/** In place of a call's number: a module is loading, or Fourcell is waiting for something else. */
+/** Special values of `CALL`: a module is loading, or Fourcell is waiting for something else. */
 export const LOADING = -1;
 export const WAITING = -2;
 
@@ -26,7 +29,7 @@ export function endAsOrphan(): void {
   process.kill(IS_IN_OWN_SANDBOX ? process.pid : GROUP, 'SIGKILL');
 }
 
-// It is text because it must start without loading a file, and must run while the main thread cannot.
+// The thread's code is a string, so that it starts without loading a file.
 const SOURCE = `
 const { workerData: { shared, parent, scratch } } = require('node:worker_threads');
 const { rmSync, writeSync } = require('node:fs');
@@ -60,7 +63,7 @@ for (; ; Atomics.wait(pause, 0, 0, 25)) {
   }
 }`;
 
-/** Starts a thread that names a call that outlasts its limit, and that ends the process group if the parent dies. */
+/** Starts the thread, and returns the array through which the main thread tells it what is running. */
 export function startWatchdog(): Int32Array {
   const shared = new Int32Array(new SharedArrayBuffer(16));
   const workerData = { shared, parent: PARENT, scratch: SCRATCH };

@@ -1,3 +1,5 @@
+// Runs the built-in adapter, which converts a payload as the matrix file's `fields` describe.
+
 import { converter } from '../fields/convert.js';
 import type { Result } from '../judge/result.js';
 import type { BuiltinCode } from '../project/project.js';

@@ -1,3 +1,5 @@
+// Runs a command once for each payload. The payload goes to its stdin, and what it prints is the reading.
+
 import { tryParseJson } from '../json/parse.js';
 import { stringify } from '../json/stringify.js';
 import { parseOutput } from '../judge/reading.js';
@@ -5,22 +7,25 @@ import type { Result } from '../judge/result.js';
 import { runProgram } from '../process/capture.js';
 import { lastWords, neverStarted, tidy } from '../process/last-words.js';
 import type { CommandCode } from '../project/project.js';
-import type { Input, Runner, Setting } from './runner.js';
-import { launchOf, MAX_OUTPUT_BYTES, resultOf, wordOf } from './runner.js';
+import {
+  type Input,
+  launchOf,
+  MAX_OUTPUT_BYTES,
+  type Runner,
+  readEachWith,
+  resultOf,
+  type Setting,
+  textOf,
+  wordOf,
+} from './runner.js';
 
-async function runOnce(
-  argv: string[],
-  { payload, context, text, args = [], timeoutMs: shorterMs }: Input,
-  setting: Setting,
-): Promise<Result> {
+async function runOnce(argv: string[], input: Input, setting: Setting): Promise<Result> {
   const { hangs, role, dir } = setting;
-  const timeoutMs = shorterMs ?? setting.timeoutMs;
+  const { context, args = [], timeoutMs = setting.timeoutMs } = input;
+  const launch = launchOf([...argv, ...args.map(wordOf)], setting);
   const env = { FOURCELL_CONTEXT: stringify(context), ...setting.env };
-  const call = { env, input: `${text ?? stringify(payload)}\n`, timeoutMs };
-  const { code, signal, how, stdout, stderr, overran } = await runProgram(
-    { ...launchOf([...argv, ...args.map(wordOf)], setting), ...call },
-    MAX_OUTPUT_BYTES,
-  );
+  const command = { ...launch, env, input: `${textOf(input)}\n`, timeoutMs };
+  const { code, signal, how, stdout, stderr, overran } = await runProgram(command, MAX_OUTPUT_BYTES);
   if (overran)
     return hangs.lost(overran === 'time' ? `it gave no answer within ${timeoutMs} ms` : 'it printed more than 64 MiB');
   hangs.answered();
@@ -38,15 +43,11 @@ async function runOnce(
   return { kind: 'reading', reading: output.replace(/\r?\n$/, '') };
 }
 
-/** Starts a program for each payload, one at a time: a script that uses a fixed scratch file must still work. */
+/** The runs never overlap, so that a script with a fixed scratch file still works. */
 export function commandRunner({ argv }: CommandCode, setting: Setting): Runner {
   return {
     async start() {},
-    async read(inputs) {
-      const results: Result[] = [];
-      for (const input of inputs) results.push(setting.hangs.abandoned ?? (await runOnce(argv, input, setting)));
-      return results;
-    },
+    read: readEachWith(async (input) => setting.hangs.abandoned ?? runOnce(argv, input, setting)),
     async dispose() {},
   };
 }

@@ -1,4 +1,4 @@
-"""Calls a function for each line on stdin, and answers each with a line. python.ts starts it."""
+"""Loads a user's Python function, calls it for each JSON line on stdin, and answers with a JSON line on stdout."""
 
 import contextlib
 import dataclasses
@@ -20,13 +20,13 @@ import uuid
 from collections.abc import Iterable, Mapping, Set
 from pathlib import Path, PurePath
 
-# json writes no number but its own, so a Decimal goes through it as marked text.
+# The json module cannot write a Decimal as a number. It is written as a string after MARK, and unquoted afterwards.
 MARK = uuid.uuid4().hex
 MARKED = re.compile(f'"{MARK}([^"]*)"')
 
 
-def plain(value):
-    """What stands for a value that json does not know."""
+def convert_object(value):
+    """Converts an object that the json module cannot write into a simpler value."""
     if isinstance(value, decimal.Decimal):
         return MARK + str(value)
     if isinstance(value, enum.Enum):
@@ -52,26 +52,26 @@ def plain(value):
     raise TypeError(f"it returned an instance of {type(value).__name__} that shows no data")
 
 
-def whole(value):
-    """A value as json knows it. It would ask `plain` about no key, and a total by day or by currency has such keys."""
+def to_json_value(value):
+    """Converts a value at every depth. json's `default` hook would miss dict keys, which may be dates or enums."""
     if value is None or isinstance(value, (str, int, float)):
         return value
     if isinstance(value, dict):
-        return {key_of(whole(key)): whole(child) for key, child in value.items()}
+        return {to_json_key(to_json_value(key)): to_json_value(child) for key, child in value.items()}
     if isinstance(value, (list, tuple)):
-        return [whole(item) for item in value]
-    return whole(plain(value))
+        return [to_json_value(item) for item in value]
+    return to_json_value(convert_object(value))
 
 
-def key_of(value):
+def to_json_key(value):
     return (value if isinstance(value, str) else encode(value)).replace(MARK, "")
 
 
 def encode(value, dump=json.JSONEncoder(separators=(",", ":")).encode):
-    return dump(whole(value))
+    return dump(to_json_value(value))
 
 
-def imported(path):
+def find_imported(path):
     for module in list(sys.modules.values()):
         file = getattr(module, "__dict__", {}).get("__file__")
         if file and os.path.basename(file) == path.name and Path(file).resolve() == path:
@@ -87,13 +87,13 @@ def import_file(file):
         root = root.parent
     if str(root) not in sys.path:
         sys.path.insert(0, str(root))
-    # A folder with no __init__.py is a package too, if its files import as if it were.
+    # A file with relative imports is in a package, even if its folder has no __init__.py.
     if root == path.parent and Path.cwd() in root.parents and re.search(rb"^\s*from \.", path.read_bytes(), re.M):
         root = Path.cwd()
     *package, stem = path.relative_to(root).with_suffix("").parts
     if package:
         importlib.import_module(".".join(package))
-    module = imported(path)
+    module = find_imported(path)
     if module is None:
         spec = importlib.util.spec_from_file_location(".".join([*package, stem]), path)
         module = importlib.util.module_from_spec(spec)
@@ -102,7 +102,7 @@ def import_file(file):
     return module
 
 
-def function_at(entry):
+def load_function(entry):
     found = functools.reduce(getattr, entry["member"], import_file(entry["file"]))
     if not callable(found):
         raise TypeError(f"{'.'.join(entry['member'])} is not a function")
@@ -110,7 +110,7 @@ def function_at(entry):
 
 
 def takes_context(function):
-    """A second parameter with a default is the function's own business, unless it is named for the context."""
+    """Whether to pass the context. A second parameter with a default gets it only if it is named context or ctx."""
     try:
         second = list(inspect.signature(function).parameters.values())[1]
     except (IndexError, ValueError):
@@ -121,7 +121,7 @@ def takes_context(function):
 
 @functools.lru_cache(maxsize=None)
 def event_loop():
-    """One for all calls, since a connection belongs to the loop that opened it."""
+    """All calls share one loop, since a connection belongs to the loop that opened it."""
     import asyncio
 
     return asyncio.new_event_loop()
@@ -132,7 +132,7 @@ def call(function, args):
     return event_loop().run_until_complete(value) if inspect.isawaitable(value) else value
 
 
-def call_printing(function, args):
+def call_reading_output(function, args):
     with contextlib.redirect_stdout(io.StringIO()) as output:
         value = call(function, args)
     text = output.getvalue()
@@ -145,15 +145,15 @@ def call_printing(function, args):
         return re.sub(r"\r?\n\Z", "", text)
 
 
-def running():
+def list_running_work():
     asyncio = sys.modules.get("asyncio")
     return {*threading.enumerate(), *(asyncio.all_tasks(event_loop()) if asyncio else ())}
 
 
 @contextlib.contextmanager
-def finishing():
-    """Gives what a call starts a second to end. A task runs only while the loop does, which would be in the next call."""
-    before = running()
+def waiting_for_work():
+    """Waits up to a second for the threads and tasks that a call starts. Otherwise tasks would run in the next call."""
+    before = list_running_work()
     try:
         yield
     finally:
@@ -161,16 +161,16 @@ def finishing():
         while True:
             if "asyncio" in sys.modules:
                 call(sys.modules["asyncio"].sleep, [0])
-            if not running() - before or time.monotonic() > deadline:
+            if not list_running_work() - before or time.monotonic() > deadline:
                 break
             time.sleep(0.001)
 
 
-def refusal(error):
+def to_refusal(error):
     return {"error": f"{type(error).__name__}: {error}"}
 
 
-def main(entry, hooks=(), prints=False, finishes=False):
+def main(entry, hooks=(), reads_output=False, waits_for_work=False):
     # The protocol gets descriptors of its own. What the function or its children print goes to stderr.
     requests, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
@@ -186,29 +186,29 @@ def main(entry, hooks=(), prints=False, finishes=False):
         answers.flush()
 
     try:
-        function = function_at(entry)
-        others = {encode(hook): function_at(hook) for hook in hooks}
+        function = load_function(entry)
+        hook_functions = {encode(hook): load_function(hook) for hook in hooks}
     except Exception as error:
         traceback.print_exc()
-        return answer(refusal(error))
+        return answer(to_refusal(error))
     answer({"reading": None})
 
     keys = ("payload", "context") if takes_context(function) else ("payload",)
-    call_build = call_printing if prints else call
+    call_build = call_reading_output if reads_output else call
     for line in requests:
         request = json.loads(line)
         args = request["args"] if "args" in request else [request[key] for key in keys]
         try:
             if "entry" in request:
-                value = call(others[encode(request["entry"])], args)
+                value = call(hook_functions[encode(request["entry"])], args)
             else:
-                with finishing() if finishes else contextlib.nullcontext():
+                with waiting_for_work() if waits_for_work else contextlib.nullcontext():
                     value = call_build(function, args)
         except ImportError:
-            # A missing package is no refusal of the payload.
+            # A missing package is a set-up error, not a refusal of the payload.
             raise
         except Exception as error:
-            answer(refusal(error))
+            answer(to_refusal(error))
         else:
             answer({"reading": value})
 

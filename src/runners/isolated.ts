@@ -1,4 +1,4 @@
-// Runs one build or adapter in a process of its own, for which this process is the parent.
+// Runs one build or adapter in a process of its own, which the child process starts as its own child.
 
 import type { Result } from '../judge/result.js';
 import { addSecretVariables, type Variables } from '../problems/secrets.js';
@@ -9,28 +9,28 @@ import type { SandboxPolicy } from '../process/sandbox.js';
 import type { Perform } from '../process/serve.js';
 import type { Code } from '../project/project.js';
 import { Hangs } from './hangs.js';
-import { runnerFor, whileWaiting } from './kinds.js';
-import type { Input, Runner, Setting } from './runner.js';
+import { isServerCommand, runnerFor, whileWaiting } from './kinds.js';
+import { forwardLine, type Input, type Runner, readEachWith, type Setting } from './runner.js';
 import { addSecretsOfProject } from './secrets.js';
 
-/** What the process of one build is told before its first task. */
+/** This is sent to the build's process before its first task. */
 export interface Isolation {
   code: Code;
   setting: Omit<Setting, 'hangs' | 'guard'>;
 }
 
-/** The count of lost calls goes with each batch, and comes back with its results. */
+/** Inputs or results. The count of lost calls travels with them, so that it survives a restart of the process. */
 interface Batch<Item> {
   items: readonly Item[];
   hangs: Hangs;
 }
 
 interface Reply extends Batch<Result> {
-  /** Sent once, after the build has loaded. A module may have read a `.env` file, whose credentials must be masked. */
+  /** The environment after the build has loaded. It may have read a `.env` file, whose credentials must be masked. */
   variables?: Variables | undefined;
 }
 
-/** The other end of `isolatedRunner`, in the build's own process. */
+/** Starts the build in its own process, and returns the function that answers `isolatedRunner`'s batches. */
 export async function openIsolated({ code, setting }: Isolation, guard: Guard): Promise<Perform> {
   addSecretsOfProject(setting.project);
   process.chdir(setting.dir);
@@ -48,8 +48,6 @@ export async function openIsolated({ code, setting }: Isolation, guard: Guard): 
 }
 
 export function isolatedRunner(code: Code, { hangs, guard, ...setting }: Setting, sandbox: SandboxPolicy): Runner {
-  const isServer = code.kind === 'delivered' && code.via?.kind === 'request' && code.code.kind === 'command';
-  const onOutput = (line: string): void => void process.stderr.write(`${line}\n`);
   let pool: Pool | undefined;
 
   const dispose = async (): Promise<void> => {
@@ -59,7 +57,7 @@ export function isolatedRunner(code: Code, { hangs, guard, ...setting }: Setting
 
   const send = async (items: readonly Input[]): Promise<Result[]> => {
     const opening: Isolation = { code, setting };
-    pool ??= new Pool(opening, onOutput, { sandbox, lastWords: (stderr) => lastWords(stderr, setting.dir) });
+    pool ??= new Pool(opening, forwardLine, { sandbox, lastWords: (stderr) => lastWords(stderr, setting.dir) });
     try {
       const { output } = await pool.run<Reply>('read', { items, hangs }, { careful: guard.careful });
       hangs.resume(output.hangs);
@@ -71,18 +69,13 @@ export function isolatedRunner(code: Code, { hangs, guard, ...setting }: Setting
     }
   };
 
-  return whileWaiting(guard, {
-    start: async () => void (await send([])),
-    dispose,
-    async read(inputs) {
-      if (!isServer) return send(inputs);
-      const results: Result[] = [];
-      for (const input of inputs) {
-        const [result] = (hangs.abandoned ? [hangs.abandoned] : await send([input])) as [Result];
-        if (result.kind === 'error' && result.cost === 'lost') await dispose();
-        results.push(result);
-      }
-      return results;
-    },
-  });
+  /** After a lost call the server's whole process group is killed. The next input starts a new one. */
+  const sendToServer = async (input: Input): Promise<Result> => {
+    const result = hangs.abandoned ?? ((await send([input]))[0] as Result);
+    if (result.kind === 'error' && result.cost === 'lost') await dispose();
+    return result;
+  };
+
+  const read = isServerCommand(code) ? readEachWith(sendToServer) : send;
+  return whileWaiting(guard, { start: async () => void (await send([])), read, dispose });
 }

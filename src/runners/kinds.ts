@@ -1,52 +1,56 @@
-import type { Code, Project } from '../project/project.js';
-import { codesOf } from '../project/project.js';
-import type { Capabilities, Runner, Setting } from './runner.js';
+// The table of runner kinds: what each can do, and how to create one. A new kind needs a file and an entry in `KINDS`.
+
+import { type Code, codesOf, type Project } from '../project/project.js';
+import { type Capabilities, isModuleHook, type Runner, type Setting, wrapCalls } from './runner.js';
 
 type CodeOf<Name extends Code['kind']> = Extract<Code, { kind: Name }>;
 
 interface Kind<Name extends Code['kind']> {
-  can(code: CodeOf<Name>): Partial<Capabilities>;
-  /** Its file is loaded only if a project has that kind. */
+  capabilities(code: CodeOf<Name>): Partial<Capabilities>;
+  /** Imports the runner's file, so that a project loads only the kinds that it uses. */
   load(): Promise<(code: CodeOf<Name>, setting: Setting) => Runner>;
 }
 
-/** A new kind of build is a file, and an entry here. */
+/** Whether the code is a command that starts a server, such as `npm start`. */
+export const isServerCommand = (code: Code): boolean =>
+  code.kind === 'delivered' && code.code.kind === 'command' && code.via?.kind === 'request';
+
+function describeDelivered(delivered: CodeOf<'delivered'>): Capabilities {
+  const { code, via, effects: { state, reset, waitMs = 0 } = {} } = delivered;
+  const isServer = isServerCommand(delivered);
+  const hasCommandHook = [state, reset].some((hook) => hook && 'argv' in hook);
+  return {
+    costly: (code.kind === 'command' && !isServer) || via?.kind === 'program' || waitMs > 0 || hasCommandHook,
+    exclusive: Boolean(state || reset) || isServer,
+    keepsProcess: true,
+    takesText: true,
+    // A module's environment, state and HTTP interceptors must not affect other builds.
+    // A server needs its own process group, since only killing the group stops all that `npm start` started.
+    needsOwnProcess: code.kind === 'module' || isServer || [state, reset].some(isModuleHook),
+  };
+}
+
 const KINDS: { [Name in Code['kind']]: Kind<Name> } = {
-  builtin: { can: () => ({}), load: async () => (await import('./builtin.js')).builtinRunner },
+  builtin: { capabilities: () => ({}), load: async () => (await import('./builtin.js')).builtinRunner },
   module: {
-    can: ({ asText }) => ({ takesText: asText }),
+    capabilities: ({ asText }) => ({ takesText: asText }),
     load: async () => (await import('./module.js')).moduleRunner,
   },
-  model: { can: () => ({}), load: async () => (await import('./model.js')).modelRunner },
+  model: { capabilities: () => ({}), load: async () => (await import('./model.js')).modelRunner },
   command: {
-    can: () => ({ costly: true, takesText: true }),
+    capabilities: () => ({ costly: true, takesText: true }),
     load: async () => (await import('./command.js')).commandRunner,
   },
   python: {
-    can: () => ({ keepsProcess: true, takesText: true }),
+    capabilities: () => ({ keepsProcess: true, takesText: true }),
     load: async () => (await import('./python.js')).pythonRunner,
   },
   delivered: {
-    can: ({ code, via, effects: { state, reset, waitMs = 0 } = {} }) => ({
-      costly:
-        (code.kind === 'command' && via?.kind !== 'request') ||
-        via?.kind === 'program' ||
-        waitMs > 0 ||
-        [state, reset].some((hook) => hook && 'argv' in hook),
-      exclusive: Boolean(state || reset) || (code.kind === 'command' && via?.kind === 'request'),
-      keepsProcess: true,
-      takesText: true,
-      // A module's variables, instances and interceptors must touch no other build. And only the end of a whole process
-      // group ends all that a server's `npm start` began.
-      needsOwnProcess:
-        code.kind === 'module' ||
-        (code.kind === 'command' && via?.kind === 'request') ||
-        [state, reset].some((hook) => hook && 'entry' in hook && !hook.entry.file.endsWith('.py')),
-    }),
+    capabilities: describeDelivered,
     load: async () => (await import('./delivered/delivered.js')).deliveredRunner,
   },
   stream: {
-    can: () => ({ keepsProcess: true, takesText: true }),
+    capabilities: () => ({ keepsProcess: true, takesText: true }),
     load: async () => (await import('./stream.js')).streamRunner,
   },
 };
@@ -60,11 +64,11 @@ export function capabilitiesOf(code: Code): Capabilities {
     keepsProcess: false,
     exclusive: false,
     needsOwnProcess: false,
-    ...kindOfCode(code).can(code),
+    ...kindOfCode(code).capabilities(code),
   };
 }
 
-/** Whether a project's builds must all be run by one child, however many jobs are asked for. */
+/** Whether the project must run in a single child process, whatever `--jobs` says. */
 export const runsAlone = (project: Project): boolean => codesOf(project).some((code) => capabilitiesOf(code).exclusive);
 
 export async function runnerFor(code: Code, setting: Setting): Promise<Runner> {
@@ -73,11 +77,7 @@ export async function runnerFor(code: Code, setting: Setting): Promise<Runner> {
   return costly || keepsProcess ? whileWaiting(setting.guard, runner) : runner;
 }
 
-/** While another process works, what a module left running here may take the thread and never give it back. */
+/** Tells the guard that this process is only waiting, so that it notices if a module's leftover work blocks the thread. */
 export function whileWaiting(guard: Setting['guard'], runner: Runner): Runner {
-  return {
-    start: () => guard.waitFor(() => runner.start()),
-    read: (inputs) => guard.waitFor(() => runner.read(inputs)),
-    dispose: () => guard.waitFor(() => runner.dispose()),
-  };
+  return { ...wrapCalls(runner, (call) => guard.waitFor(call)), dispose: () => guard.waitFor(() => runner.dispose()) };
 }

@@ -1,47 +1,49 @@
+// Scans a build's source code for constants and key names. Searches try these values first, because code is most
+// likely to behave differently at them. The scan only guesses; real runs decide.
+
 import { dirname, join } from 'node:path';
 import jsTokens from 'js-tokens';
 import { tryParseJson } from '../json/parse.js';
 import { codeFilesOf, listPythonPath } from '../project/code-files.js';
-import type { Code } from '../project/project.js';
-import { pathsNamedBy } from '../project/project.js';
+import { type Code, pathsNamedBy } from '../project/project.js';
 
-/** The constants in some code: the values at which it is likeliest to do something else. */
 export interface Literals {
   texts: string[];
   numbers: number[];
-  /** Every name and text in it, however many. */
+  /** Every identifier and string in the code. Unlike `texts`, it has no size limit. */
   words: ReadonlySet<string>;
-  /** Those of them that may be keys of something that it makes, and not only keys that it reads. */
+  /** The words that may be keys which the code writes. `total` in `order.total` is only read. */
   written: ReadonlySet<string>;
   /** The sources of its regular expressions. */
   patterns: string[];
-  /** Runs of keys, as in `a.b?.c` or `a['b'].get('c')`. */
+  /** Chains of keys, as in `a.b?.c` or `a['b'].get('c')`. */
   chains: string[][];
-  /** Each constant that is compared with something, and the key just before it. */
+  /** Comparisons with a constant: `order.total > 100` gives `['total', 100]`. */
   tests: [key: string, constant: string | number][];
 }
 
-interface Lexeme {
+interface Token {
   type: string;
   value: string;
 }
 
-const MOST_TEXTS = 150;
-const MOST_NUMBERS = 80;
-const LONGEST_TEXT = 60;
-const LARGEST_FILE = 512 * 1024;
+const MAX_TEXTS = 150;
+const MAX_NUMBERS = 80;
+const MAX_TEXT_LENGTH = 60;
+const MAX_FILE_BYTES = 512 * 1024;
 
-/** One scan for every other language: Python, jq, shell, Ruby, Go. A quote never reaches past its line. */
+/** A rough tokenizer for languages other than JavaScript: Python, jq, shell, Ruby, Go. A string ends with its line. */
 const ANY_LANGUAGE =
   /(?<StringLiteral>"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*')|(?<IdentifierName>[A-Za-z_]\w*)|(?<NumericLiteral>\d[\d_]*(?:\.\d+)?(?:[eE][+-]?\d+)?)|(?<Comment>#.*)|(?<Punctuator>[=!<>]+|\S)/g;
-const COMPARES = /^(?:[=!]==?|[<>]=?|case|when|in|startsWith|endsWith|includes|has|startswith|endswith|test|contains)$/;
+const COMPARISON =
+  /^(?:[=!]==?|[<>]=?|case|when|in|startsWith|endsWith|includes|has|startswith|endswith|test|contains)$/;
 const CREDENTIAL =
   /^(?:[sr]k[_-]|whsec_|gh[pos]_|xox\w-|AKIA|Bearer .)|^(?=.*\d)(?=.*[a-z])[\w+/=-]{24,}$|:\/\/[^/]*:[^/]*@/i;
 const NAMES_A_SECRET = /(?:secret|pass(?:word|phrase|wd)?|token|\wkey|auth|credentials?)['"]?$/i;
 const NAMES_A_MODULE = /^(?:from|import|require)$/;
 
-function tokensOf(text: string, isScript: boolean): Lexeme[] {
-  const all: Lexeme[] = isScript
+function tokenize(text: string, isScript: boolean): Token[] {
+  const all: Token[] = isScript
     ? [...jsTokens(text)]
     : [...text.matchAll(ANY_LANGUAGE)].map(({ 0: value, groups = {} }) => ({
         type: Object.keys(groups).find((name) => groups[name]) as string,
@@ -50,7 +52,8 @@ function tokensOf(text: string, isScript: boolean): Lexeme[] {
   return all.filter(({ type }) => !/Comment|WhiteSpace|LineTerminator/.test(type));
 }
 
-function textsIn({ type, value }: Lexeme): string[] {
+/** Returns the value of a string token, or the plain words in a regular expression. */
+function extractTexts({ type, value }: Token): string[] {
   if (type === 'RegularExpressionLiteral')
     return (
       value
@@ -69,50 +72,60 @@ interface Scanned extends Pick<Literals, 'chains' | 'tests' | 'patterns'> {
   words: Set<string>;
 }
 
-/** Notes each constant with its rank: 0 beside a comparison, 1 elsewhere, 2 for the key of a table. */
+/** Constants with a lower rank are tried first. */
+const RANK = { compared: 0, other: 1, objectKey: 2 };
+
+/** Adds the words, key chains, constants and comparisons of one file to what was scanned before. */
 function scan(text: string, file: string, { ranks, words, written, chains, tests, patterns }: Scanned): void {
-  let chain: string[] = [];
+  const tokens = tokenize(text, /\.[cm]?[jt]sx?$/.test(file));
   const testsBefore = tests.length;
-  const tokens = tokensOf(text, /\.[cm]?[jt]sx?$/.test(file));
   const at = (i: number): string => tokens[i]?.value ?? '';
   const numberAt = (i: number): number =>
     tokens[i]?.type === 'NumericLiteral' ? Number(at(i).replace(/_|n$/g, '')) : Number.NaN;
-  for (const [i, token] of tokens.entries()) {
-    for (const word of token.type === 'IdentifierName' ? [token.value] : textsIn(token)) {
-      words.add(word);
-      if (!at(i - 1).endsWith('.') || at(i - 1) === '...' || at(i + 1) === '=') written.add(word);
-    }
-    if (token.type === 'RegularExpressionLiteral') patterns.push(token.value.slice(1, token.value.lastIndexOf('/')));
-    const before = at(i - 1) === '(' || at(i - 1) === '-' ? at(i - 2) : at(i - 1);
-    const rank = COMPARES.test(before) || COMPARES.test(at(i + 1)) ? 0 : 1;
-    const note = (value: string | number, as: number = rank, end: number = i): void => {
-      ranks.set(value, Math.min(as, ranks.get(value) ?? as));
-      // In `rate > 10 * price`, the key is not compared with 10.
-      if (as === 0 && !/^[*/+%-]$/.test(at(end + 1)))
-        tests.push([chains.at(-1)?.findLast((key) => !COMPARES.test(key)) ?? '', value]);
-    };
-    const isQuotedKey =
-      token.type === 'StringLiteral' && (at(i - 1) === '[' || (at(i - 1) === '(' && at(i - 2) === 'get'));
-    const key = isQuotedKey
-      ? textsIn(token)[0]
-      : token.type === 'IdentifierName' && token.value !== 'get'
-        ? token.value
-        : undefined;
-    if (key !== undefined && (isQuotedKey || at(i - 1).endsWith('.'))) chain.push(key);
-    else if (key !== undefined) {
-      chain = [key];
+
+  let chain: string[] = [];
+  const addToChain = (token: Token, i: number): void => {
+    const isSubscript = at(i - 1) === '[' || (at(i - 1) === '(' && at(i - 2) === 'get');
+    if (token.type === 'StringLiteral' && isSubscript) chain.push(...extractTexts(token));
+    if (token.type !== 'IdentifierName' || token.value === 'get') return;
+    if (!at(i - 1).endsWith('.')) {
+      chain = [];
       chains.push(chain);
     }
+    chain.push(token.value);
+  };
+
+  const addConstant = (value: string | number, rank: number, lastToken: number): void => {
+    ranks.set(value, Math.min(rank, ranks.get(value) ?? rank));
+    // In `rate > 10 * price`, the key is not compared with 10.
+    if (rank === RANK.compared && !/^[*/+%-]$/.test(at(lastToken + 1)))
+      tests.push([chains.at(-1)?.findLast((key) => !COMPARISON.test(key)) ?? '', value]);
+  };
+
+  for (const [i, token] of tokens.entries()) {
+    const isName = token.type === 'IdentifierName';
+    const texts = extractTexts(token);
+    const isOnlyRead = at(i - 1).endsWith('.') && at(i - 1) !== '...' && at(i + 1) !== '=';
+    for (const word of isName ? [token.value] : texts) {
+      words.add(word);
+      if (!isOnlyRead) written.add(word);
+    }
+    if (token.type === 'RegularExpressionLiteral') patterns.push(token.value.slice(1, token.value.lastIndexOf('/')));
+    addToChain(token, i);
+
+    const before = at(i - 1) === '(' || at(i - 1) === '-' ? at(i - 2) : at(i - 1);
+    const rank = COMPARISON.test(before) || COMPARISON.test(at(i + 1)) ? RANK.compared : RANK.other;
     const isSecret = /^[:=]$/.test(before) && NAMES_A_SECRET.test(at(i - 2));
     if (!NAMES_A_MODULE.test(before) && !isSecret)
-      for (const found of textsIn(token)) if (found.length <= LONGEST_TEXT) note(found);
-    if (token.type === 'IdentifierName' && at(i + 1) === ':' && /^[{,]$/.test(at(i - 1))) note(token.value, 2);
+      for (const found of texts) if (found.length <= MAX_TEXT_LENGTH) addConstant(found, rank, i);
+    if (isName && at(i + 1) === ':' && /^[{,]$/.test(at(i - 1))) addConstant(token.value, RANK.objectKey, i);
+    // A minus may be a sign or a subtraction, so the number is added both ways.
     let number = numberAt(i) * (at(i - 1) === '-' ? -1 : 1);
-    if (at(i - 1) === '-' && Number.isFinite(number)) note(-number);
-    // As in `30 * 24 * 3600`.
-    for (let next = i + 1; Number.isFinite(number); next += 2) {
-      note(number, rank, next - 1);
-      number = at(next) === '*' ? number * numberAt(next + 1) : Number.NaN;
+    if (at(i - 1) === '-' && Number.isFinite(number)) addConstant(-number, rank, i);
+    // `30 * 24 * 3600` adds each running product.
+    for (let last = i; Number.isFinite(number); last += 2) {
+      addConstant(number, rank, last);
+      number = at(last + 1) === '*' ? number * numberAt(last + 2) : Number.NaN;
     }
   }
   for (const test of listIndirectTests(text, tests.slice(testsBefore))) tests.push(test);
@@ -124,7 +137,7 @@ const KEY_WITH_ALIAS =
 const NAMED_NUMBER = /\b(\w+)\s*=\s*(\d[\d_]*(?:\.\d+)?(?:e\d+)?)\s*[;,\n]/g;
 const COMPARED_NAMES = /\b(\w+)['"\])]*\s*(?:[<>]=?|[=!]==?)\s*([A-Za-z_]\w*)\b(?!\s*[.(*/])/g;
 
-/** The comparisons of a key with a constant in which one of the two goes by another name. */
+/** Finds the comparisons in which the key or the constant is behind a variable, as in `total > LIMIT`. */
 function listIndirectTests(text: string, direct: Literals['tests']): Literals['tests'] {
   const numbers = new Map(
     [...text.matchAll(NAMED_NUMBER)].map(([, name, value = '']) => [name, Number(value.replaceAll('_', ''))]),
@@ -139,13 +152,13 @@ function listIndirectTests(text: string, direct: Literals['tests']): Literals['t
   return [...withNamedNumber, ...throughAlias];
 }
 
-/** Where the JSON files that code names may be, which it would open as it runs. */
-function tablesNamed(words: ReadonlySet<string>, folders: readonly string[]): string[] {
+/** Lists the possible paths of the JSON files that the code names, such as a table of rates that it opens at run time. */
+function listNamedJsonFiles(words: ReadonlySet<string>, folders: readonly string[]): string[] {
   const names = [...words].filter((word) => /^[\w./-]+\.json$/.test(word) && !/secret|credential/i.test(word));
   return [...new Set(folders)].flatMap((folder) => names.map((name) => join(folder, name)));
 }
 
-/** The constants in the files that some code names or imports by path, in a command's own words, and in `source`, a function's text. */
+/** Scans a build's files and their imports, its command's arguments, and `source`, which is a function's text. */
 export function literalsOf(code: Code, dir: string, source?: string): Literals {
   const found: Scanned = {
     ranks: new Map(),
@@ -156,32 +169,33 @@ export function literalsOf(code: Code, dir: string, source?: string): Literals {
     tests: [],
   };
   const { ranks, chains, tests, ...rest } = found;
-  const plain = code.kind === 'delivered' ? code.code : code;
-  for (const word of 'argv' in plain ? plain.argv.slice(1) : []) scan(word, '', found);
+  const innerCode = code.kind === 'delivered' ? code.code : code;
+  if ('argv' in innerCode) for (const word of innerCode.argv.slice(1)) scan(word, '', found);
   if (source !== undefined) scan(source, 'function.js', found);
   const scanned = new Set<string>();
   const scanAll = (names: readonly string[]): void => {
     for (const [file, bytes] of codeFilesOf(dir, names, listPythonPath(code))) {
-      if (!scanned.has(file) && bytes.length <= LARGEST_FILE && !bytes.includes(0)) scan(bytes.toString(), file, found);
+      if (!scanned.has(file) && bytes.length <= MAX_FILE_BYTES && !bytes.includes(0))
+        scan(bytes.toString(), file, found);
       scanned.add(file);
     }
   };
   scanAll(pathsNamedBy(code));
-  scanAll(tablesNamed(found.words, [dir, ...[...scanned].map((file) => dirname(file))]));
-  const given =
+  scanAll(listNamedJsonFiles(found.words, [dir, ...[...scanned].map((file) => dirname(file))]));
+  const configuredValues =
     code.kind === 'delivered'
       ? [...Object.values(code.env), code.via?.kind === 'request' && code.via.sign?.secret]
       : [];
-  // What is put into payloads may be shown in a report.
+  // These values go into payloads, which reports may show, so anything that may be a credential is left out.
   const isSafe = (value: string | number): boolean =>
-    typeof value === 'number' || !(given.includes(value) || CREDENTIAL.test(value));
+    typeof value === 'number' || !(configuredValues.includes(value) || CREDENTIAL.test(value));
   const ranked = [...ranks]
     .sort(([, a], [, b]) => a - b)
     .map(([value]) => value)
     .filter(isSafe);
   return {
-    texts: ranked.filter((value) => typeof value === 'string').slice(0, MOST_TEXTS),
-    numbers: ranked.filter((value) => typeof value === 'number').slice(0, MOST_NUMBERS),
+    texts: ranked.filter((value) => typeof value === 'string').slice(0, MAX_TEXTS),
+    numbers: ranked.filter((value) => typeof value === 'number').slice(0, MAX_NUMBERS),
     ...rest,
     chains: chains.filter(({ length }) => length > 1),
     tests: tests.filter(([, value]) => isSafe(value)),

@@ -1,3 +1,6 @@
+// Runs a build whose consumer is a language model. It renders the payload as a prompt, and looks up the recorded
+// answers to exactly that text. It never calls a model.
+
 import { tryParseJson } from '../json/parse.js';
 import { own } from '../json/value.js';
 import type { Result, Shown } from '../judge/result.js';
@@ -6,23 +9,24 @@ import { maskText } from '../problems/secrets.js';
 import type { Entry, Model, ModelCode } from '../project/project.js';
 import { recordingKey } from '../project/recordings.js';
 import { moduleRunner } from './module.js';
-import type { Setting } from './runner.js';
-import { type Input, type Runner, resultOf } from './runner.js';
+import { findConsumer, type Input, type Runner, resultOf, type Setting } from './runner.js';
 
-/** Renders each payload, and looks up what the model answered to exactly that text. It calls no model. */
+/** Without `decide`, an answer is the reading: parsed if it is JSON, and otherwise as text. */
+function parseAnswer(answer: string): Result {
+  const parsed = tryParseJson(answer);
+  return resultOf(parsed === undefined ? answer : parsed);
+}
+
 export function modelRunner(code: ModelCode, setting: Setting): Runner {
-  const { name, project } = setting;
-  const model = project.consumers.find(({ builds }) => builds.some(({ id }) => id === name))?.model as Model;
-  const runnerOf = (entry: Entry): Runner => moduleRunner({ kind: 'module', entry, asText: false }, setting);
-  const [render, decide] = [runnerOf(code.render), code.decide && runnerOf(code.decide)];
-  const answersTo = async (text: string, { context }: Input): Promise<Shown> => {
+  const model = findConsumer(setting)?.model as Model;
+  const runExport = (entry: Entry): Runner => moduleRunner({ kind: 'module', entry, asText: false }, setting);
+  const render = runExport(code.render);
+  const decide = code.decide && runExport(code.decide);
+  const lookUpAnswers = async (text: string, { context }: Input): Promise<Shown> => {
     const answers = own(model.answers, recordingKey(model, text)) ?? [];
     const samples = decide
       ? await decide.read(answers.map((payload) => ({ payload, context })))
-      : answers.map((answer) => {
-          const parsed = tryParseJson(answer);
-          return resultOf(parsed === undefined ? answer : parsed);
-        });
+      : answers.map(parseAnswer);
     return { kind: 'model', text, samples: samples as Shown['samples'], incomplete: answers.length < model.samples };
   };
   return {
@@ -36,13 +40,11 @@ export function modelRunner(code: ModelCode, setting: Setting): Runner {
       for (const [i, rendered] of (await render.read(inputs)).entries()) {
         if (rendered.kind !== 'reading') results.push(rendered);
         else if (typeof rendered.reading === 'string')
-          results.push(await answersTo(maskText(rendered.reading), inputs[i] as Input));
-        else
-          throw new FourcellError(
-            'opaque-reading',
-            `${name}: render returned no text`,
-            'Return the prompt as a string.',
-          );
+          results.push(await lookUpAnswers(maskText(rendered.reading), inputs[i] as Input));
+        else {
+          const message = `${setting.name}: render returned no text`;
+          throw new FourcellError('opaque-reading', message, 'Return the prompt as a string.');
+        }
       }
       return results;
     },

@@ -1,3 +1,5 @@
+// Runs a JavaScript or TypeScript function in this process, and turns what it returns or throws into a result.
+
 import { tryParseJson } from '../json/parse.js';
 import { stringify } from '../json/stringify.js';
 import { plainCopy } from '../json/value.js';
@@ -6,8 +8,7 @@ import type { Result } from '../judge/result.js';
 import { FourcellError, messageOf } from '../problems/error.js';
 import { tidy } from '../process/last-words.js';
 import type { ModuleCode } from '../project/project.js';
-import type { UserFunction } from './load-export.js';
-import { loadExport } from './load-export.js';
+import { loadFunction, type UserFunction } from './load-export.js';
 import { type Input, type Runner, resultOf, type Setting } from './runner.js';
 
 const NOT_INSTALLED = new Set<unknown>(['MODULE_NOT_FOUND', 'ERR_MODULE_NOT_FOUND']);
@@ -20,33 +21,36 @@ function isPromise(value: unknown): value is PromiseLike<unknown> {
   );
 }
 
-const NOTHING: Result = { kind: 'error', message: 'it returned nothing' };
+const RETURNED_NOTHING: Result = { kind: 'error', message: 'it returned nothing' };
 
 export interface Callee {
   load(): Promise<UserFunction>;
+  /** Pass the payload as JSON text, not as a value. */
   asText: boolean;
-  /** The result for a value that it returned, where that is not the value as a reading. */
+  /** Overrides how a returned value becomes a result. If this gives undefined, the value is the reading. */
   resultFor?: ((value: unknown) => Result | undefined) | undefined;
 }
 
 export type CallGuard = Pick<Setting['guard'], 'enter' | 'call' | 'leave'>;
 type CallSetting = Pick<Setting, 'name' | 'role' | 'dir' | 'timeoutMs' | 'hangs'> & { guard: CallGuard };
 
-/** Calls a function in this process, one input at a time, each with its own copy. */
+/** Calls the function for one input at a time. Each call gets its own copy of the payload, which it may change. */
 export function functionRunner({ load, asText, resultFor }: Callee, setting: CallSetting): Runner {
   const { name, role, hangs, guard } = setting;
   let call: UserFunction;
 
-  const interpret = (value: unknown, losses: string[] | undefined): Result => {
-    if (!losses) return resultFor?.(value) ?? (value === undefined ? { ...NOTHING } : resultOf(toReading(value)));
+  /** Only an adapter has `losses`: the notes that it passed to `lossy()`. Its output is a payload, not a reading. */
+  const interpretReturned = (value: unknown, losses: string[] | undefined): Result => {
+    if (!losses)
+      return resultFor?.(value) ?? (value === undefined ? { ...RETURNED_NOTHING } : resultOf(toReading(value)));
     const output = asText && typeof value === 'string' ? (tryParseJson(value) ?? value) : toPayload(value);
-    if (output === undefined) return { ...NOTHING };
+    if (output === undefined) return { ...RETURNED_NOTHING };
     const result = resultOf(output);
     if (result.kind === 'reading') result.losses = losses;
     return result;
   };
 
-  const refusal = (thrown: unknown): Result => {
+  const interpretThrown = (thrown: unknown): Result => {
     if (thrown instanceof Opaque) {
       const hint = 'Return plain data there, or give the class a toJSON method.';
       throw new FourcellError(
@@ -81,10 +85,10 @@ export function functionRunner({ load, asText, resultFor }: Callee, setting: Cal
         let exited: string | undefined;
         try {
           const value = guard.call(args ? () => call(...args.map(plainCopy)) : call, first, second);
-          // Getters and toJSON are users' code too, so the value is read while the call is still watched.
-          result = interpret(isPromise(value) ? await value : value, losses);
+          // Getters and toJSON are users' code too, so the value is read while the guard still times the call.
+          result = interpretReturned(isPromise(value) ? await value : value, losses);
         } catch (thrown) {
-          result = refusal(thrown);
+          result = interpretThrown(thrown);
         } finally {
           exited = guard.leave();
         }
@@ -97,5 +101,5 @@ export function functionRunner({ load, asText, resultFor }: Callee, setting: Cal
 }
 
 export function moduleRunner({ entry, asText }: ModuleCode, setting: Setting, resultFor?: Callee['resultFor']): Runner {
-  return functionRunner({ load: () => loadExport(entry, setting), asText, resultFor }, setting);
+  return functionRunner({ load: () => loadFunction(entry, setting), asText, resultFor }, setting);
 }

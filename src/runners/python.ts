@@ -1,23 +1,25 @@
+// Runs a Python function. `driver.py` loads it and speaks the protocol of `stream: true`.
+
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import type { Entry, PythonCode } from '../project/project.js';
 import type { Runner, Setting } from './runner.js';
 import { streamRunner } from './stream.js';
 
+/** The keyword arguments of `main` in `driver.py`. */
 export interface DriverOptions {
-  /** More functions that an input may name. */
+  /** The `state` and `reset` functions to load into the same process. */
   hooks?: Entry[];
-  /** Where the function returns `None`, what it printed is the reading. */
-  prints?: boolean;
-  /** The answer waits a while for the tasks and threads that the function has started. */
-  finishes?: boolean;
+  /** If the function returns `None`, use what it printed as the reading. */
+  reads_output?: boolean;
+  /** Before answering, wait up to a second for the tasks and threads that the function started. */
+  waits_for_work?: boolean;
 }
 
-/** Calls a Python function, in a process that `driver.py` makes a stream. */
 export function pythonRunner({ entry, interpreter }: PythonCode, setting: Setting, options?: DriverOptions): Runner {
   const driver = join(dirname(createRequire(import.meta.url).resolve('#child')), 'driver.py');
   const argv = [...interpreter, driver, JSON.stringify({ entry, ...options })];
-  // With a seed of its own, each process would go through a set in another order.
+  // A fixed seed makes every process iterate over a set in the same order.
   const env = { PYTHONHASHSEED: process.env.PYTHONHASHSEED ?? '0', ...setting.env };
   return streamRunner({ kind: 'stream', argv }, { ...setting, env }, entry.file);
 }

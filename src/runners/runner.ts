@@ -1,44 +1,45 @@
+// The interface that every kind of build and adapter is run through, and the helpers that its implementations share.
+
 import { stringify } from '../json/stringify.js';
-import type { Json } from '../json/value.js';
-import { isObject } from '../json/value.js';
+import { isObject, type Json } from '../json/value.js';
 import { oddName } from '../judge/reading.js';
 import type { Result } from '../judge/result.js';
 import { shorten } from '../problems/words.js';
 import type { Guard } from '../process/guard.js';
 import type { Launch } from '../process/program.js';
-import type { Entry, Project } from '../project/project.js';
+import type { Consumer, Entry, Hook, Project } from '../project/project.js';
 import type { Hangs } from './hangs.js';
 
 export interface Input {
   payload: Json;
   context: Json;
-  /** The payload's text as it was recorded, on one line. A runner that takes text gets this rather than a copy. */
+  /** The payload's recorded text, on one line. A runner that takes text gets this, so `1.50` stays `1.50`. */
   text?: string | undefined;
-  /** A function's arguments in place of the payload and the context, or words for the end of a command. */
+  /** Arguments to call a function with instead of the payload and context, or to append to a command. */
   args?: Json[] | undefined;
-  /** A shorter time limit than the build's own, for a payload that was made up only to see what the build reads. */
+  /** A shorter time limit than the build's own, for a payload that only probes what the build reads. */
   timeoutMs?: number | undefined;
-  /** Another function to call in a Python build's process. */
+  /** Calls this function (a `state` or `reset` hook) in a Python build's process, instead of the build. */
   entry?: Entry | undefined;
 }
 
-/** A build or an adapter of any kind. `kinds.ts` lists the kinds. */
+/** Runs one build or adapter. `kinds.ts` lists the implementations. */
 export interface Runner {
-  /** Loads the code or starts the process. Code that cannot be run at all is an error here. */
+  /** Loads the code or starts the process. Throws if the code cannot be run at all. */
   start(): Promise<void>;
-  /** Answers in order, and may work on several inputs at once. */
+  /** Returns one result for each input, in order. It may work on several inputs at once. */
   read(inputs: readonly Input[]): Promise<Result[]>;
-  /** Ends what it started. It may be started again. */
+  /** Stops what `start` started. The runner may be started again afterwards. */
   dispose(): Promise<void>;
 }
 
 /** What is known of a kind of runner before it starts. */
 export interface Capabilities {
-  /** Each call costs milliseconds, as the start of a program does, so it is given few payloads. */
+  /** Each call takes milliseconds, for example to start a program, so searches give it fewer payloads. */
   costly: boolean;
   /** It gets the payload as text, and so can tell `1.50` from `1.5`. */
   takesText: boolean;
-  /** A process of its own lives on between calls, with the environment that it started in. */
+  /** It keeps a process running between calls. That process must restart to see a new environment variable. */
   keepsProcess: boolean;
   /** It may keep state outside its process, as in a database, so two copies of it must not work at once. */
   exclusive: boolean;
@@ -46,39 +47,67 @@ export interface Capabilities {
   needsOwnProcess: boolean;
 }
 
-/** What every runner is made with. */
+/** What a runner is created with, besides its code. */
 export interface Setting {
   /** `sizer@v1` or `adapter upgrade`. */
   name: string;
   role: 'build' | 'adapter';
   project: Project;
-  /** The matrix file's folder, or its counterpart in a checked-out commit. */
+  /** The matrix file's folder. For a build that names a git ref, that folder in the checkout of the ref. */
   dir: string;
-  /** Whether `dir` is such a counterpart, which lasts only as long as the run. */
+  /** Whether `dir` is in such a checkout. */
   temporary: boolean;
   timeoutMs: number;
   hangs: Hangs;
   guard: Guard;
-  /** Variables for the programs that it starts. */
+  /** Environment variables for the programs that it starts. */
   env?: Record<string, string> | undefined;
 }
 
 /** The most that a program may print for one payload. */
 export const MAX_OUTPUT_BYTES = 64 * 1024 * 1024;
 
-/** How a runner starts a program: in the child's group, which ends with the run, and heard with `--verbose`. */
+/** Prints a line of a build's output on the child's stderr, which `--verbose` shows. */
+export const forwardLine = (line: string): void => void process.stderr.write(`${line}\n`);
+
+/** A runner's programs join the child's process group, so that they end with the run. */
 export function launchOf(argv: readonly string[], { name, dir, env }: Setting): Launch & { dir: string } {
-  return { name, argv, dir, env, inOurGroup: true, onOutput: (line) => void process.stderr.write(`${line}\n`) };
+  return { name, argv, dir, env, inOurGroup: true, onOutput: forwardLine };
+}
+
+export const findConsumer = ({ project, name }: Setting): Consumer | undefined =>
+  project.consumers.find(({ builds }) => builds.some(({ id }) => id === name));
+
+/** Whether a `state` or `reset` hook is an export of a JavaScript or TypeScript module. */
+export const isModuleHook = (hook: Hook | undefined): boolean =>
+  hook !== undefined && 'entry' in hook && !hook.entry.file.endsWith('.py');
+
+/** Makes a runner's `read` from a function that reads one input. */
+export function readEachWith(readOne: (input: Input) => Promise<Result>): Runner['read'] {
+  return async (inputs) => {
+    const results: Result[] = [];
+    for (const input of inputs) results.push(await readOne(input));
+    return results;
+  };
+}
+
+/** Returns a runner that makes each `start` and `read` call through `wrap`. */
+export function wrapCalls(runner: Runner, wrap: <T>(call: () => Promise<T>) => Promise<T>): Runner {
+  return {
+    start: () => wrap(() => runner.start()),
+    read: (inputs) => wrap(() => runner.read(inputs)),
+    dispose: () => runner.dispose(),
+  };
 }
 
 export const textOf = ({ payload, text }: Input): string => text ?? stringify(payload);
 
-/** A value as one word of a command. */
+/** Returns a string unchanged, and any other value as JSON. */
 export const wordOf = (value: Json): string => (typeof value === 'string' ? value : stringify(value));
 
-/** `{ unresolved: "why" }`, that key alone and with text, is a refusal. Anything else is a reading. */
+/** Turns what a build returned into a result. Exactly `{ unresolved: "why" }` is a refusal; all else is a reading. */
 export function resultOf(value: Json): Result {
   const why = isObject(value) ? value.unresolved : undefined;
-  const refuses = typeof why === 'string' && !oddName(why) && Object.keys(value as object).length === 1;
-  return refuses ? { kind: 'unresolved', message: shorten(why, 1000) } : { kind: 'reading', reading: value };
+  const isRefusal = typeof why === 'string' && !oddName(why) && Object.keys(value as object).length === 1;
+  return isRefusal ? { kind: 'unresolved', message: shorten(why, 1000) } : { kind: 'reading', reading: value };
 }

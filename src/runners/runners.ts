@@ -1,19 +1,21 @@
+// Starts all the builds and adapters of a project in the child process. Tasks reach them through `Runners`.
+
 import { resolve } from 'node:path';
 import { own } from '../json/value.js';
 import type { Guard } from '../process/guard.js';
 import { HELD_BY, isSandboxOff } from '../process/sandbox.js';
 import type { Adapter, Build, Consumer, Project } from '../project/project.js';
-import type { HangLimits } from './hangs.js';
-import { Hangs } from './hangs.js';
+import { type HangLimits, Hangs } from './hangs.js';
+import { isolatedRunner } from './isolated.js';
 import { capabilitiesOf, runnerFor } from './kinds.js';
 import type { Literals } from './literals.js';
-import type { Runner, Setting } from './runner.js';
+import { type Runner, type Setting, wrapCalls } from './runner.js';
 import { addSecretsOfProject, maskExpectations } from './secrets.js';
 
-/** What a child is told before its first task. */
+/** The parent sends this to a child before its first task. */
 export interface Opening {
   project: Project;
-  /** For each build that names a git ref, the matrix file's folder as of that commit. */
+  /** For each build that names a git ref, the matrix file's folder in the checkout of that ref. */
   checkouts: Record<string, string>;
 }
 
@@ -30,59 +32,40 @@ export interface Runners {
   project: Project;
   build(id: string): LoadedBuild;
   adapter(name: string): Runner;
-  /** The constants in the source of a build, by its id, or of `adapter NAME`. */
+  /** Finds the constants in the source code. `name` is a build's id, or `adapter NAME`. */
   literals(name: string): Promise<Literals>;
-  /** Does work with the builds in another time zone. */
+  /** Runs `work` with the builds set to another time zone. */
   inZone<T>(zone: string | undefined, work: () => Promise<T>): Promise<T>;
-  /** Starts counting lost calls afresh. */
+  /** Sets the limits on lost calls, and resets the counts. */
   limitHangs(limits: HangLimits): void;
-  /** Which runner is no longer being called, and why, if one has reached a limit. */
-  abandoned(unquoted?: boolean): string | undefined;
+  /** Says which runner was abandoned and why, if any was. `withoutItsWords` leaves out what it printed or threw. */
+  abandoned(withoutItsWords?: boolean): string | undefined;
 }
 
-/** Old code that opens a file by a relative path must find the commit's file. One runner works at a time. */
+/** Runs a build in its checkout, so that a relative path finds that commit's file. Only one runner works at a time. */
 function inFolder(dir: string, runner: Runner): Runner {
-  const there = async <T>(work: () => Promise<T>): Promise<T> => {
-    const before = process.cwd();
+  return wrapCalls(runner, async (call) => {
+    const previous = process.cwd();
     process.chdir(dir);
     try {
-      return await work();
+      return await call();
     } finally {
-      process.chdir(before);
+      process.chdir(previous);
     }
-  };
-  return {
-    start: () => there(() => runner.start()),
-    read: (inputs) => there(() => runner.read(inputs)),
-    dispose: () => runner.dispose(),
-  };
-}
-
-function announced({ guard, name }: Setting, runner: Runner): Runner {
-  return {
-    start() {
-      guard.announce(name);
-      return runner.start();
-    },
-    read(inputs) {
-      guard.announce(name);
-      return runner.read(inputs);
-    },
-    dispose: () => runner.dispose(),
-  };
+  });
 }
 
 export async function openRunners({ project, checkouts }: Opening, guard: Guard): Promise<Runners> {
   addSecretsOfProject(project);
   process.chdir(project.dir);
-  // Taken once: a module may change the working folder as it loads.
-  const home = process.cwd();
+  // Read it now, because a module may change the working folder as it loads.
+  const projectDir = process.cwd();
   const settings: Setting[] = [];
-  const lasting: Runner[] = [];
+  const runnersWithProcess: Runner[] = [];
   const literals = new Map<string, () => Promise<Literals>>();
   const start = async (name: string, role: Setting['role'], part: Build | Adapter): Promise<Runner> => {
     const checkout = own(checkouts, name);
-    const place = { dir: checkout ?? home, temporary: checkout !== undefined };
+    const place = { dir: checkout ?? projectDir, temporary: checkout !== undefined };
     const setting: Setting = { name, role, project, timeoutMs: part.timeoutMs, hangs: new Hangs(), guard, ...place };
     settings.push(setting);
     let found: Literals | undefined;
@@ -93,16 +76,18 @@ export async function openRunners({ project, checkouts }: Opening, guard: Guard)
     };
     const needsOwnSandbox = sandbox && part.code.kind !== 'builtin' && !HELD_BY && !isSandboxOff();
     const isIsolated = needsOwnProcess || needsOwnSandbox;
-    const plain = isIsolated
-      ? (await import('./isolated.js')).isolatedRunner(part.code, setting, sandbox)
-      : await runnerFor(part.code, setting);
-    const runner = announced(setting, checkout ? inFolder(checkout, plain) : plain);
+    const inner = isIsolated ? isolatedRunner(part.code, setting, sandbox) : await runnerFor(part.code, setting);
+    const runner = wrapCalls(checkout ? inFolder(checkout, inner) : inner, (call) => {
+      guard.announce(name);
+      return call();
+    });
     await runner.start();
-    if (keepsProcess || isIsolated) lasting.push(runner);
+    if (keepsProcess || isIsolated) runnersWithProcess.push(runner);
     return runner;
   };
 
-  const [builds, adapters] = [new Map<string, LoadedBuild>(), new Map<string, Runner>()];
+  const builds = new Map<string, LoadedBuild>();
+  const adapters = new Map<string, Runner>();
   for (const consumer of project.consumers) {
     for (const build of consumer.builds)
       builds.set(build.id, { build, consumer, runner: await start(build.id, 'build', build) });
@@ -118,27 +103,26 @@ export async function openRunners({ project, checkouts }: Opening, guard: Guard)
     literals: (name) => (literals.get(name) as () => Promise<Literals>)(),
     async inZone(zone, work) {
       if (zone === undefined) return work();
-      const move = async (to: string | undefined): Promise<void> => {
+      const setZone = async (to: string | undefined): Promise<void> => {
         if (to === undefined) delete process.env.TZ;
         else process.env.TZ = to;
-        for (const runner of lasting) {
+        for (const runner of runnersWithProcess) {
           await runner.dispose();
           await runner.start();
         }
       };
       const before = process.env.TZ;
-      await move(zone);
-      return work().finally(() => move(before));
+      await setZone(zone);
+      return work().finally(() => setZone(before));
     },
     limitHangs(limits) {
       for (const { hangs } of settings) hangs.reset(limits);
     },
-    abandoned(unquoted) {
+    abandoned(withoutItsWords) {
       const setting = settings.find(({ hangs }) => hangs.abandoned);
-      return (
-        setting &&
-        `${setting.name}: ${unquoted ? 'it was not called again after too many hangs or crashes' : setting.hangs.abandoned?.message}`
-      );
+      if (!setting) return undefined;
+      if (withoutItsWords) return `${setting.name}: it was not called again after too many hangs or crashes`;
+      return `${setting.name}: ${setting.hangs.abandoned?.message}`;
     },
   };
 }

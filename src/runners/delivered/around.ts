@@ -1,33 +1,31 @@
+// Wrappers that add a step before or after each input of a runner.
+
 import type { Result } from '../../judge/result.js';
-import type { Input, Runner } from '../runner.js';
+import { type Input, type Runner, readEachWith } from '../runner.js';
 
-export type ReadOne = (input: Input) => Promise<Result>;
+export const readOne = async (runner: Runner, input: Input): Promise<Result> =>
+  (await runner.read([input]))[0] as Result;
 
-export const readOne =
-  (runner: Runner): ReadOne =>
-  async (input) =>
-    (await runner.read([input]))[0] as Result;
+type InputStep = (input: Input, read: (input: Input) => Promise<Result>) => Promise<Result>;
 
-/** A runner that takes one input at a time, and does something before or after `inner` reads it. */
-export function around(inner: Runner, step: (input: Input, read: ReadOne) => Promise<Result>): Runner {
-  const read = readOne(inner);
+/** Returns a runner that passes one input at a time to `step`, which may call `read` to have `inner` read it. */
+export function around(inner: Runner, step: InputStep): Runner {
   return {
     start: () => inner.start(),
     dispose: () => inner.dispose(),
-    async read(inputs) {
-      const results: Result[] = [];
-      for (const input of inputs) results.push(await step(input, read));
-      return results;
-    },
+    read: readEachWith((input) => step(input, (changed) => readOne(inner, changed))),
   };
 }
 
-/** Runs a build that must fetch the payload. Whatever it says without having done so is not about the payload. */
-export function mustAsk(inner: Runner, offer: (input: Input) => void, wasAsked: () => boolean, ask: string): Runner {
+/**
+ * Wraps a build that fetches the payload itself. If it did not, its result says nothing about the payload, and
+ * becomes an error. `action` completes "it never …", as in `ran kubectl`.
+ */
+export function mustAsk(inner: Runner, offer: (input: Input) => void, wasAsked: () => boolean, action: string): Runner {
   return around(inner, async (input, read) => {
     offer(input);
     const result = await read(input);
     if (wasAsked() || result.kind === 'error' || ('unstarted' in result && result.unstarted)) return result;
-    return { kind: 'error', message: `it never ${ask}${'message' in result ? `: ${result.message}` : ''}` };
+    return { kind: 'error', message: `it never ${action}${'message' in result ? `: ${result.message}` : ''}` };
   });
 }

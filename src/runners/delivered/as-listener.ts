@@ -1,3 +1,5 @@
+// Adapts the app of any common web framework to Node's own `(request, response)` listener.
+
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { Server } from 'node:net';
 import { arrayBuffer, buffer, json, text } from 'node:stream/consumers';
@@ -5,7 +7,7 @@ import { arrayBuffer, buffer, json, text } from 'node:stream/consumers';
 export type Listener = (request: IncomingMessage, response: ServerResponse) => unknown;
 type FetchHandler = (request: Request, context: unknown, execution: unknown) => unknown;
 
-/** The members by which the frameworks are known. */
+/** The members by which each framework is recognized. */
 interface Framework {
   /** Fastify. */
   ready?(): Promise<unknown>;
@@ -16,26 +18,26 @@ interface Framework {
   fetch?: FetchHandler;
 }
 
-async function reply(answer: Response, response: ServerResponse): Promise<void> {
+async function sendResponse(answer: Response, response: ServerResponse): Promise<void> {
   const bytes = Buffer.from(await answer.arrayBuffer());
   response.writeHead(answer.status).end(bytes);
 }
 
-/** A worker's third argument. What it is handed runs by itself, as any work after the answer does. */
-const EXECUTION = { waitUntil(): void {}, passThroughOnException(): void {} };
+/** The third argument of a worker's `fetch`. Promises given to `waitUntil` already run, so it need do nothing. */
+const EXECUTION_CONTEXT = { waitUntil(): void {}, passThroughOnException(): void {} };
 
-const fromFetch =
+const adaptFetchHandler =
   (handler: FetchHandler, context: unknown): Listener =>
   async (request, response) => {
     const { method, url, headers } = request;
     const init = { method, headers, body: await buffer(request) } as RequestInit;
-    const answer = await handler(new Request(`http://${headers.host}${url}`, init), context, EXECUTION);
+    const answer = await handler(new Request(`http://${headers.host}${url}`, init), context, EXECUTION_CONTEXT);
     if (typeof (answer as Response | undefined)?.arrayBuffer !== 'function') throw new Error('it returned no Response');
-    await reply(answer as Response, response);
+    await sendResponse(answer as Response, response);
   };
 
-/** `(req, res)` and `(request, context)` look alike from outside, so the first argument can be read either way. */
-const fromEither =
+/** It may be Node's `(req, res)` or Fetch's `(request, context)`, so the request gets the methods of both. */
+const adaptTwoArgumentHandler =
   (handler: Listener): Listener =>
   async (request, response) => {
     const get = (name: string): unknown => request.headers[name.toLowerCase()] ?? null;
@@ -46,20 +48,22 @@ const fromEither =
       arrayBuffer: () => arrayBuffer(request),
     });
     const answer = await handler(request, response);
-    if (answer instanceof Response) await reply(answer, response);
+    if (answer instanceof Response) await sendResponse(answer, response);
   };
 
-/** Any kind of server as Node's own listener. Undefined if it is none. `name` is the name of its export. */
+/** Returns undefined if `app` is not a server. `name` is the name of its export. */
 export async function asListener(app: unknown, name: string | undefined): Promise<Listener | undefined> {
   if (app instanceof Server) return (request, response) => app.emit('request', request, response);
   if (typeof app === 'function') {
     // Express and Connect take `next` as well. Next.js names a handler for its method.
     if (app.length > 2) return app as Listener;
     const takesRequest = app.length === 1 || /^(POST|PUT|PATCH|DELETE)$/.test(name ?? '');
-    return takesRequest ? fromFetch(app as FetchHandler, { params: {} }) : fromEither(app as Listener);
+    return takesRequest
+      ? adaptFetchHandler(app as FetchHandler, { params: {} })
+      : adaptTwoArgumentHandler(app as Listener);
   }
   const { ready, routing, callback, fetch } = (app ?? {}) as Framework;
   if (typeof ready === 'function' && routing) return ready.call(app).then(() => routing);
   if (typeof callback === 'function') return callback.call(app);
-  return typeof fetch === 'function' ? fromFetch(fetch.bind(app), process.env) : undefined;
+  return typeof fetch === 'function' ? adaptFetchHandler(fetch.bind(app), process.env) : undefined;
 }

@@ -1,3 +1,5 @@
+// Sends a module's outgoing HTTP calls to the stub. A call that cannot be intercepted ends the process instead.
+
 import { subscribe } from 'node:diagnostics_channel';
 import { writeFileSync } from 'node:fs';
 import { ClientRequest } from 'node:http';
@@ -9,25 +11,27 @@ import { getRawRequest } from '@mswjs/interceptors';
 import { ClientRequestInterceptor } from '@mswjs/interceptors/ClientRequest';
 import { FetchInterceptor } from '@mswjs/interceptors/fetch';
 import { temporaryFolder } from '../../process/scratch.js';
-import { findForeignHost, JSON_TYPE, type Stub } from './stub.js';
+import { JSON_TYPE } from './loopback.js';
+import { findForeignHost, type Stub } from './stub.js';
 
-const HAS_NO_BODY = new Set([204, 205, 304]);
+const STATUSES_WITHOUT_BODY = new Set([204, 205, 304]);
 
-const stopped = (client: string): string => `a call made with ${client} cannot be recorded, so it was stopped`;
+const describeStoppedCall = (client: string): string =>
+  `a call made with ${client} cannot be recorded, so it was stopped`;
 
-/** A worker thread has clients of its own, and no way to the stub. It runs this first. */
-const IN_WORKER = `
+/** A worker thread has its own HTTP clients, which cannot reach the stub. This script runs first and blocks them. */
+const WORKER_PRELOAD = `
 function stop() {
-  require('node:fs').writeSync(2, 'Error: ${stopped('a worker thread')}\\n');
+  require('node:fs').writeSync(2, 'Error: ${describeStoppedCall('a worker thread')}\\n');
   process.kill(process.pid, 'SIGKILL');
 }
 for (const client of ['node:http', 'node:https']) Object.assign(require(client), { request: stop, get: stop });
 require('node:http2').connect = stop;
 require('node:diagnostics_channel').subscribe('undici:request:create', stop);`;
 
-/** An uncaught error ends the process before a connection can open, and no `catch` can pass it off as a refusal. */
+/** Throws outside the caller's stack, so that the process ends before a connection opens and no `catch` can hide it. */
 function forbid(client: string): Error {
-  const error = new Error(stopped(client));
+  const error = new Error(describeStoppedCall(client));
   process.nextTick(() => {
     throw error;
   });
@@ -53,7 +57,9 @@ export function intercept(stub: Stub, url: string | undefined): void {
         contentType: request.headers.get('content-type'),
         body: request.arrayBuffer().then((bytes) => Buffer.from(bytes)),
       });
-      controller.respondWith(new Response(HAS_NO_BODY.has(status) ? null : text, { status, headers: JSON_TYPE }));
+      controller.respondWith(
+        new Response(STATUSES_WITHOUT_BODY.has(status) ? null : text, { status, headers: JSON_TYPE }),
+      );
     });
   }
   // These two clients are built on neither `fetch` nor `node:http`.
@@ -65,11 +71,11 @@ export function intercept(stub: Stub, url: string | undefined): void {
   };
   threads.Worker = class extends threads.Worker {
     constructor(file: string | URL, options: threads.WorkerOptions = {}) {
-      const first = join(temporaryFolder(), 'worker.cjs');
-      writeFileSync(first, IN_WORKER);
-      super(file, { ...options, execArgv: ['--require', first, ...(options.execArgv ?? [])] });
+      const preload = join(temporaryFolder(), 'worker.cjs');
+      writeFileSync(preload, WORKER_PRELOAD);
+      super(file, { ...options, execArgv: ['--require', preload, ...(options.execArgv ?? [])] });
     }
   };
-  // For `import { request } from 'node:http'`.
+  // Makes `import { request } from 'node:http'` see the replacements too.
   syncBuiltinESMExports();
 }

@@ -1,22 +1,19 @@
+// Small helpers for HTTP on the loopback address.
+
 import { isUtf8 } from 'node:buffer';
 import { once } from 'node:events';
 import { createServer, type RequestListener, type Server } from 'node:http';
-import type { AddressInfo } from 'node:net';
-import net from 'node:net';
+import net, { type AddressInfo } from 'node:net';
 import type { Json } from '../../json/value.js';
 import { parseOutput } from '../../judge/reading.js';
 
 export const LOOPBACK = '127.0.0.1';
-
-export interface Listening {
-  port: number;
-  close(): Promise<void>;
-}
+export const JSON_TYPE: Record<string, string> = { 'content-type': 'application/json' };
 
 /** Starts a server on loopback. By default, the system chooses its port. */
-export async function listen(listener: RequestListener, port: number = 0): Promise<Listening> {
+export async function listen(listener: RequestListener, port = 0): Promise<{ port: number; close(): Promise<void> }> {
   const server: Server = createServer({ keepAliveTimeout: 0 }, listener);
-  // Not its own `listen`, which is taken over where a module may call that.
+  // Not `server.listen`: `takeOverListen` may have replaced that to catch a module's own server.
   await once(net.Server.prototype.listen.call(server, { port, host: LOOPBACK }), 'listening');
   return {
     port: (server.address() as AddressInfo).port,
@@ -29,7 +26,7 @@ export async function listen(listener: RequestListener, port: number = 0): Promi
 
 export async function freePort(): Promise<number> {
   const { port, close } = await listen(() => {});
-  // One connection shows the sandbox that the port is ours, so that it may be tried before the build listens there.
+  // One connection shows the sandbox that the port is ours, so that we may poll it before the build listens there.
   const socket = net.connect(port, LOOPBACK);
   await once(socket, 'connect');
   socket.destroy();
@@ -37,7 +34,7 @@ export async function freePort(): Promise<number> {
   return port;
 }
 
-/** A body as a reading: JSON parsed, other text as it is, and other bytes in base64. */
+/** Parses a body if it is JSON. Other text is returned as it is, and binary data in base64. */
 export function bodyOf(bytes: Buffer): Json {
   const text = bytes.toString(isUtf8(bytes) ? 'utf8' : 'base64');
   const parsed = parseOutput(text);

@@ -1,18 +1,20 @@
+// Runs a build that is a module which exports or starts a server, and sends it each payload as a request.
+
 import http from 'node:http';
 import https from 'node:https';
 import net from 'node:net';
 import type { Result } from '../../judge/result.js';
 import { FourcellError, messageOf } from '../../problems/error.js';
-import { setTimeout } from '../../process/clock.js';
+import { withDeadline } from '../../process/clock.js';
 import type { Entry } from '../../project/project.js';
-import { loaderFor, type UserFunction } from '../load-export.js';
+import { loadValue, type UserFunction } from '../load-export.js';
 import { functionRunner } from '../module.js';
 import type { Runner, Setting } from '../runner.js';
 import { asListener, type Listener } from './as-listener.js';
 import { LOOPBACK, listen } from './loopback.js';
 import { sendRequest, type ViaRequest } from './send-request.js';
 
-/** Moves each server that a module starts to a free port on loopback. Resolves with the first. */
+/** Makes every server that a module starts listen on a free loopback port. Resolves with the first such server. */
 function takeOverListen(): Promise<net.Server> {
   return new Promise((resolve) => {
     function onLoopback(this: net.Server, ...args: unknown[]): net.Server {
@@ -28,15 +30,12 @@ async function loadListener(entry: Entry, setting: Setting): Promise<Listener> {
   const { name, guard, timeoutMs } = setting;
   const { file, member } = entry;
   const started = takeOverListen();
-  const exported = await loaderFor(setting).value(entry, member.length === 0);
+  const exported = await loadValue(entry, setting);
   const find = async (): Promise<Listener | undefined> => {
     const listener = await asListener(exported, member.at(-1));
     if (listener || member.length > 0) return listener;
-    // A main file exports nothing, and may connect to its database before it listens.
-    return asListener(
-      await Promise.race([started, new Promise((resume) => setTimeout(resume, timeoutMs).unref())]),
-      undefined,
-    );
+    // A main file exports nothing and starts its own server, perhaps only after it has connected to a database.
+    return asListener(await withDeadline(started, timeoutMs), undefined);
   };
   const listener = await guard.load(`${name}: ${file}`, 2 * timeoutMs, find).catch((thrown) => {
     throw new FourcellError('cannot-start', `${name}: ${file} cannot be loaded: ${messageOf(thrown)}`, 'Correct it.');
@@ -48,7 +47,7 @@ async function loadListener(entry: Entry, setting: Setting): Promise<Listener> {
   throw new FourcellError('cannot-start', `${name}: ${what}`, hint);
 }
 
-/** Serves a module's app over a real socket, so that its body parsers and middleware all run. It lasts as its process does. */
+/** The app is served over a real socket, so that its body parsers and middleware run. It stops only with the process. */
 export function moduleServer(entry: Entry, via: ViaRequest, port: number, setting: Setting): Runner {
   const load = async (): Promise<UserFunction> => {
     let listener: Listener;

@@ -1,12 +1,12 @@
+// Fills in `{url}`, `{port}`, `{file}`, `{payload}` and `{context}` in a build's `args` and `env`.
+
 import { writeFileSync } from 'node:fs';
 import { stringify } from '../../json/stringify.js';
-import type { Json } from '../../json/value.js';
-import { isObject } from '../../json/value.js';
-import type { Input } from '../runner.js';
-import { textOf } from '../runner.js';
+import { isObject, type Json } from '../../json/value.js';
+import { type Input, textOf } from '../runner.js';
 import { DELIVERY_ID } from './send-request.js';
 
-/** The placeholders that stay the same while a build runs. One that it does not use has no value. */
+/** The values of the placeholders that stay the same while a build runs. An unused placeholder is undefined. */
 export interface Places {
   url?: string | undefined;
   port?: number | undefined;
@@ -15,11 +15,10 @@ export interface Places {
 
 const PLACEHOLDER = /\{(url|port|file|payload|context)\}/g;
 
-/** The names of the placeholders in some values. */
 export const placeholdersIn = (values: Json[]): Set<string | undefined> =>
   new Set([...stringify(values).matchAll(PLACEHOLDER)].map(([, name]) => name));
 
-/** Fills in a text, in one pass, so that braces in a payload stay as they are. */
+/** Fills in a text in one pass, so that `{url}` inside a payload is left alone. */
 export function fillText(text: string, places: Places, input?: Input): string {
   return text.replace(PLACEHOLDER, (_, name: string) => {
     if (name === 'payload') return input ? textOf(input) : '';
@@ -46,14 +45,14 @@ export function writePayload(file: string, input: Input): void {
   writeFileSync(file, `${textOf(input)}\n`);
 }
 
-/** Puts the placeholders back. Ports and temporary paths differ in each process, and a reading must not. */
+/** Replaces values with their placeholders again. Ports and temporary paths differ in each process; a reading must not. */
 export function unfill(text: string, { url, port, file }: Places, folder: string | undefined): string {
-  let rest = text.replace(DELIVERY_ID, '{delivery}');
-  if (file) rest = rest.replaceAll(file, '{file}');
-  if (folder) rest = rest.replaceAll(folder, '{temporary}');
-  if (url) rest = rest.replaceAll(url, '{url}').replaceAll(encodeURIComponent(url), '{url}');
+  let restored = text.replace(DELIVERY_ID, '{delivery}');
+  if (file) restored = restored.replaceAll(file, '{file}');
+  if (folder) restored = restored.replaceAll(folder, '{temporary}');
+  if (url) restored = restored.replaceAll(url, '{url}').replaceAll(encodeURIComponent(url), '{url}');
   const ports = [port, url?.split(':').at(-1)].filter(Boolean).join('|');
   return ports
-    ? rest.replace(new RegExp(`(?<=(?:127\\.0\\.0\\.1|localhost):|port[ =])(?:${ports})\\b`, 'g'), '{port}')
-    : rest;
+    ? restored.replace(new RegExp(`(?<=(?:127\\.0\\.0\\.1|localhost):|port[ =])(?:${ports})\\b`, 'g'), '{port}')
+    : restored;
 }

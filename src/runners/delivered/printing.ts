@@ -1,3 +1,5 @@
+// Runs a module that may print its result instead of returning it, as a client or a script does.
+
 import type { Result } from '../../judge/result.js';
 import type { ModuleCode } from '../../project/project.js';
 import { moduleRunner } from '../module.js';
@@ -5,8 +7,8 @@ import { type Runner, resultOf, type Setting } from '../runner.js';
 import { around } from './around.js';
 import { bodyOf } from './loopback.js';
 
-/** Runs a client or a script that is a module. If it returns nothing, its result is what it printed, or `otherwise`. */
-export function printingRunner(code: ModuleCode, setting: Setting, otherwise: Result | undefined): Runner {
+/** If the function returns nothing, what it printed is the reading. If it printed nothing, the result is `fallback`. */
+export function printingRunner(code: ModuleCode, setting: Setting, fallback: Result | undefined): Runner {
   let printed: Buffer[] = [];
   const write = process.stdout.write.bind(process.stdout);
   process.stdout.write = (chunk: string | Uint8Array, ...rest: unknown[]) => {
@@ -18,7 +20,7 @@ export function printingRunner(code: ModuleCode, setting: Setting, otherwise: Re
     const output = Buffer.concat(printed)
       .toString()
       .replace(/\r?\n$/, '');
-    return output === '' ? otherwise : resultOf(bodyOf(Buffer.from(output)));
+    return output === '' ? fallback : resultOf(bodyOf(Buffer.from(output)));
   };
   return around(moduleRunner(code, setting, resultFor), (input, read) => {
     printed = [];

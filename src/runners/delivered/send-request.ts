@@ -1,15 +1,16 @@
+// Sends a payload to a build's server as an HTTP request, signed like a webhook if the matrix file asks for that.
+
 import { createHmac, randomBytes } from 'node:crypto';
 import http, { type Agent } from 'node:http';
 import type { Result } from '../../judge/result.js';
 import { tidy } from '../../process/last-words.js';
 import type { Via } from '../../project/project.js';
 import { MAX_OUTPUT_BYTES, wordOf } from '../runner.js';
-import { bodyOf, LOOPBACK } from './loopback.js';
-import { JSON_TYPE } from './stub.js';
+import { bodyOf, JSON_TYPE, LOOPBACK } from './loopback.js';
 
 export type ViaRequest = Extract<Via, { kind: 'request' }>;
 
-/** Taken before a module's calls are intercepted. */
+/** Saved now, before `intercept.ts` replaces it to catch a module's own calls. */
 const { request } = http;
 
 /** Handlers skip a delivery whose id they have seen, so each is new. The fixed start lets us find one in a reading. */
@@ -21,19 +22,19 @@ function makeGithubHeaders(): Record<string, string> {
   return { 'x-github-event': 'push', 'x-github-delivery': DELIVERY_ID_START + randomBytes(6).toString('hex') };
 }
 
-function signatureOf(sign: ViaRequest['sign'], body: string): Record<string, string> {
+function makeSignatureHeaders(sign: ViaRequest['sign'], body: string): Record<string, string> {
   if (!sign) return {};
   const mac = (text: string): string => createHmac('sha256', sign.secret).update(text).digest('hex');
   if (sign.as === 'github') return { 'x-hub-signature-256': `sha256=${mac(body)}` };
-  // A module that pins the clock checks the signature's age by that clock.
+  // Not the real clock: if a module fakes the time, it checks the signature's age by that time.
   const time = Math.floor(Date.now() / 1000);
   return { 'stripe-signature': `t=${time},v1=${mac(`${time}.${body}`)}` };
 }
 
-/** The page that Express sends for an error, whose first line is the message and whose others are a stack trace. */
+/** Matches Express's error page, and captures the message without the stack trace. */
 const ERROR_PAGE = /^<!DOCTYPE html>.*?<pre>(.*?)(?:<br> &nbsp;|<\/pre>)/s;
 
-async function bytesOf(response: http.IncomingMessage): Promise<Buffer> {
+async function readBody(response: http.IncomingMessage): Promise<Buffer> {
   const chunks: Buffer[] = [];
   let size = 0;
   for await (const chunk of response) {
@@ -44,24 +45,25 @@ async function bytesOf(response: http.IncomingMessage): Promise<Buffer> {
   return Buffer.concat(chunks);
 }
 
-/** Sends a payload to a server on loopback. It rejects if the connection fails. */
+/** A status of 400 or more is a refusal. Throws if the connection fails. */
 export async function sendRequest(
   { method, path, headers, sign }: ViaRequest,
   text: string,
   { port, agent, dir }: { port: number; agent: Agent | false; dir: string },
 ): Promise<Result> {
-  const all = {
+  const allHeaders = {
     ...JSON_TYPE,
     ...(sign?.as === 'github' && makeGithubHeaders()),
     ...headers,
-    ...signatureOf(sign, text),
+    ...makeSignatureHeaders(sign, text),
     'content-length': Buffer.byteLength(text),
   };
   const response = await new Promise<http.IncomingMessage>((resolve, reject) => {
-    request({ host: LOOPBACK, port, agent, method, path, headers: all }, resolve).on('error', reject).end(text);
+    request({ host: LOOPBACK, port, agent, method, path, headers: allHeaders }, resolve).on('error', reject).end(text);
   });
-  const [status, body] = [response.statusCode ?? 0, bodyOf(await bytesOf(response))];
+  const status = response.statusCode ?? 0;
+  const body = bodyOf(await readBody(response));
   if (status < 400) return { kind: 'reading', reading: { status, body } };
-  const said = ERROR_PAGE.exec(wordOf(body))?.[1] ?? wordOf(body);
-  return { kind: 'rejected', message: tidy(`status ${status}${said && `: ${said}`}`, dir) };
+  const reason = ERROR_PAGE.exec(wordOf(body))?.[1] ?? wordOf(body);
+  return { kind: 'rejected', message: tidy(`status ${status}${reason && `: ${reason}`}`, dir) };
 }

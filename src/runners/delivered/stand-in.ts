@@ -1,3 +1,5 @@
+// Delivers the payload as the output of a program that the build runs, by putting a fake program on its PATH.
+
 import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { shellWord } from '../../problems/words.js';
@@ -8,21 +10,24 @@ import { writePayload } from './placeholders.js';
 export interface StandIn {
   /** The folder to put first on the `PATH`. */
   bin: string;
-  serve(script: Runner): Runner;
+  /** Wraps the build's runner, so that the fake program prints each payload in turn. */
+  wrap(build: Runner): Runner;
 }
 
-/** Writes a program of that name, which prints the payload and leaves a mark that it ran. */
+/** Writes a program called `name`. It prints the payload, and creates a marker file to show that it ran. */
 export function standInFor(name: string, folder: string): StandIn {
-  const [bin, output, mark] = [join(folder, 'bin'), join(folder, 'output'), join(folder, 'asked')];
+  const bin = join(folder, 'bin');
+  const output = join(folder, 'output');
+  const marker = join(folder, 'asked');
   mkdirSync(bin);
-  // `command -p` finds the real cat, even if that is the name stood in for.
-  const script = `#!/bin/sh\n: > ${shellWord(mark)}\ncommand -p cat ${shellWord(output)}\n`;
+  // `command -p` finds the real cat, even if the fake program is called cat.
+  const script = `#!/bin/sh\n: > ${shellWord(marker)}\ncommand -p cat ${shellWord(output)}\n`;
   writeFileSync(join(bin, name), script, { mode: 0o755 });
   if (process.platform === 'win32')
-    writeFileSync(join(bin, `${name}.cmd`), `@type nul > "${mark}"\r\n@type "${output}"\r\n`);
+    writeFileSync(join(bin, `${name}.cmd`), `@type nul > "${marker}"\r\n@type "${output}"\r\n`);
   const offer = (input: Input): void => {
-    rmSync(mark, { force: true });
+    rmSync(marker, { force: true });
     writePayload(output, input);
   };
-  return { bin, serve: (inner) => mustAsk(inner, offer, () => existsSync(mark), `ran ${name}`) };
+  return { bin, wrap: (build) => mustAsk(build, offer, () => existsSync(marker), `ran ${name}`) };
 }

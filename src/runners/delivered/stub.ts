@@ -1,3 +1,5 @@
+// A fake server for everything that a build calls. It serves the payload on one route, and records all other calls.
+
 import type { RequestListener } from 'node:http';
 import { buffer } from 'node:stream/consumers';
 import { brotliDecompressSync, unzipSync } from 'node:zlib';
@@ -7,7 +9,7 @@ import { escapeRegExp } from '../../problems/secrets.js';
 import { elapsedMs } from '../../process/clock.js';
 import type { Effects, HttpRoute } from '../../project/project.js';
 import { MAX_OUTPUT_BYTES } from '../runner.js';
-import { bodyOf, LOOPBACK } from './loopback.js';
+import { bodyOf, JSON_TYPE, LOOPBACK } from './loopback.js';
 
 export interface OutgoingCall {
   method: string;
@@ -20,17 +22,15 @@ export interface OutgoingCall {
   body: Promise<Buffer>;
 }
 
-export const JSON_TYPE: Record<string, string> = { 'content-type': 'application/json' };
-
 /** A route with no query matches whatever the query is. */
-function matcherFor(route: HttpRoute): (call: OutgoingCall) => boolean {
+function makeRouteMatcher(route: HttpRoute): (call: OutgoingCall) => boolean {
   const pattern = new RegExp(`^${route.path.split('*').map(escapeRegExp).join('.*')}$`);
   return ({ method, path }) =>
     method === route.method && pattern.test(route.path.includes('?') ? path : path.replace(/\?.*/, ''));
 }
 
-/** A form's fields. One that comes twice is a list. */
-async function fieldsOf(bytes: Buffer, contentType: string): Promise<Json> {
+/** Parses a form. A field that appears twice becomes a list. */
+async function parseForm(bytes: Buffer, contentType: string): Promise<Json> {
   const form = await new Response(bytes, { headers: { 'content-type': contentType } }).formData();
   const fields = [...new Set(form.keys())].map(async (name) => {
     const values = await Promise.all(form.getAll(name).map((part) => (typeof part === 'string' ? part : part.text())));
@@ -51,59 +51,60 @@ function unpackBody(bytes: Buffer, encoding: OutgoingCall['contentEncoding']): B
   }
 }
 
-/** A URL's host as a call records it. `stubPort` is where the stub listens, if it does. */
+/** Returns the URL's host, or undefined if that is the stub itself. */
 export function findForeignHost({ host, hostname, port }: URL, stubPort: number | undefined): string | undefined {
   const isStub = [LOOPBACK, 'localhost'].includes(hostname) && port === String(stubPort);
   return isStub ? undefined : host;
 }
 
-async function recordedBody({ body, contentType, contentEncoding }: OutgoingCall): Promise<Json> {
+async function readCallBody({ body, contentType, contentEncoding }: OutgoingCall): Promise<Json> {
   const bytes = unpackBody(await body, contentEncoding);
   if (bytes.length === 0) return null;
-  // JSON comes first: curl and urllib call any body a form.
+  // Try JSON first, because curl and urllib label every body as a form by default.
   const parsed = bodyOf(bytes);
   if (typeof parsed !== 'string' || !contentType || !/form-(urlencoded|data)/i.test(contentType)) return parsed;
-  return fieldsOf(bytes, contentType).catch(() => parsed);
+  return parseForm(bytes, contentType).catch(() => parsed);
 }
 
-/** Stands for all the servers that a build talks to. It gives the payload to one route, and records other calls. */
 export class Stub {
   private readonly asksForPayload: (call: OutgoingCall) => boolean;
   private readonly replies: { status: number; body: Json; matches(call: OutgoingCall): boolean }[] | undefined;
-  /** The text for the payload's route. Calls made before there is any, as a module loads, do not get it. */
+  /** What the payload's route returns. It is undefined while the module loads, and the route is then like any other. */
   private payload: string | undefined;
-  asked = false;
-  /** In the order in which they began. */
+  /** Whether the build has fetched the current payload. */
+  wasAsked = false;
+  /** The recorded calls, in the order in which they began. */
   calls: Promise<JsonObject>[] = [];
   lastCallAt = 0;
   /** How many calls have not yet sent all of their body. */
-  open = 0;
+  openCalls = 0;
 
   constructor(route: HttpRoute | undefined, replies: Effects['calls']) {
-    this.asksForPayload = route ? matcherFor(route) : () => false;
-    this.replies = replies?.map((reply) => ({ ...reply, matches: matcherFor(reply) }));
+    this.asksForPayload = route ? makeRouteMatcher(route) : () => false;
+    this.replies = replies?.map((reply) => ({ ...reply, matches: makeRouteMatcher(reply) }));
   }
 
   offer(payload: string): void {
-    [this.payload, this.asked] = [payload, false];
+    this.payload = payload;
+    this.wasAsked = false;
   }
 
   async answer(call: OutgoingCall): Promise<{ status: number; text: string }> {
     const { payload, replies } = this;
-    // A request that was cut off sent nothing that a server would act on.
-    const whole = { ...call, body: call.body.catch(() => Buffer.alloc(0)) };
+    // A request that was cut off is recorded with no body, since a server would not act on part of one.
+    const settled = { ...call, body: call.body.catch(() => Buffer.alloc(0)) };
     if (payload !== undefined && this.asksForPayload(call)) {
-      this.asked = true;
+      this.wasAsked = true;
       return { status: 200, text: payload };
     }
     if (!replies) return { status: 404, text: stringify({ error: `nothing answers ${call.method} ${call.path}` }) };
     const { method, host, path } = call;
-    const recorded = recordedBody(whole).then((body) => ({ method, ...(host && { host }), path, body }));
+    const recorded = readCallBody(settled).then((body) => ({ method, ...(host && { host }), path, body }));
     this.calls.push(recorded);
     this.lastCallAt = elapsedMs();
-    this.open++;
+    this.openCalls++;
     await recorded;
-    this.open--;
+    this.openCalls--;
     const { status = 200, body = {} } = replies.find(({ matches }) => matches(call)) ?? {};
     return { status, text: stringify(body) };
   }

@@ -1,6 +1,8 @@
+// Notices work that a module has started and not finished: timers, file operations and host lookups.
+
 import { createHook } from 'node:async_hooks';
 
-/** What Node keeps on a timer. */
+/** The internal fields of a Node timer. */
 interface Timer {
   _idleTimeout: number;
   _repeat: number | null;
@@ -8,17 +10,17 @@ interface Timer {
   hasRef(): boolean;
 }
 
-/** A longer timer is more often a time limit or an expiry than work that was put off. */
+/** A timer longer than this is usually a time limit or an expiry, not delayed work. */
 export const SOON_MS = 1000;
-/** A longer timer is not followed at all. */
-const LATEST_MS = 5000;
-const REQUEST = /^(FSReq|CloseReq|GetAddrInfo|Immediate)/;
+/** A timer longer than this is not tracked at all. */
+const MAX_TRACKED_MS = 5000;
+const BUSY_RESOURCE = /^(FSReq|CloseReq|GetAddrInfo|Immediate)/;
 
-/** The work that a module in this process has begun and not ended. It sees timers that are set after it is made. */
+/** It sees only the timers that are set after it was created. */
 export class Unfinished {
   private readonly timers = new Set<Timer>();
-  /** The delays that were running before the payload came. A loop that polls always has one. */
-  private background = new Set<number>();
+  /** The delays of the timers that were pending before the payload came, such as that of a polling loop. */
+  private backgroundDelays = new Set<number>();
 
   constructor() {
     const init = (_id: number, type: string, _trigger: number, resource: object): void => {
@@ -28,25 +30,29 @@ export class Unfinished {
   }
 
   /** The delays of the timers that are yet to fire. */
-  delays(): number[] {
-    return this.pending().map((timer) => timer._idleTimeout);
+  listDelays(): number[] {
+    return this.listPending().map((timer) => timer._idleTimeout);
   }
 
-  /** A payload is about to come. */
+  /** Call this just before each payload. */
   begin(): void {
-    this.background = new Set(this.delays());
+    this.backgroundDelays = new Set(this.listDelays());
   }
 
-  /** Whether something that began with the payload is about to go on. */
+  /** Whether work that the payload caused is still to run. */
   get isBusy(): boolean {
-    const isDue = ({ _repeat, _idleTimeout: ms }: Timer): boolean =>
-      !_repeat && ms < SOON_MS && !this.background.has(ms);
-    return this.pending().some(isDue) || process.getActiveResourcesInfo().some((type) => REQUEST.test(type));
+    const isDelayedWork = ({ _repeat, _idleTimeout: ms }: Timer): boolean =>
+      !_repeat && ms < SOON_MS && !this.backgroundDelays.has(ms);
+    return (
+      this.listPending().some(isDelayedWork) ||
+      process.getActiveResourcesInfo().some((type) => BUSY_RESOURCE.test(type))
+    );
   }
 
-  /** Node's own time limits neither repeat nor keep a process alive. */
-  private pending(): Timer[] {
-    for (const timer of this.timers) if (timer._destroyed || timer._idleTimeout > LATEST_MS) this.timers.delete(timer);
+  /** Leaves out Node's own timers, which neither repeat nor keep the process alive. */
+  private listPending(): Timer[] {
+    for (const timer of this.timers)
+      if (timer._destroyed || timer._idleTimeout > MAX_TRACKED_MS) this.timers.delete(timer);
     return [...this.timers].filter((timer) => timer._repeat || timer.hasRef());
   }
 }
