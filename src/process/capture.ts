@@ -4,7 +4,7 @@ import spawn from 'cross-spawn';
 import { FourcellError } from '../problems/error.js';
 import { digits } from '../problems/words.js';
 import { clearTimeout, setTimeout } from './clock.js';
-import { withLastWords } from './last-words.js';
+import { appendLastError } from './last-words.js';
 import { cannotStart, type Exit, environmentOf, type Launch, startProgram } from './program.js';
 import { refuseInDryRun } from './sandbox.js';
 
@@ -58,7 +58,7 @@ function requireSuccess(command: Capture, { code, how, stdout, stderr, overran }
   const reasons = {
     time: `did not finish in ${digits(command.timeoutMs ?? 0)} ms`,
     size: 'printed more than 128 MiB',
-    exit: withLastWords(how, stderr, command.dir),
+    exit: appendLastError(how, stderr, command.dir),
   };
   const failure = overran ?? 'exit';
   throw new FourcellError('upstream', `${command.name} ${reasons[failure]}`, hints[failure]);

@@ -17,12 +17,12 @@ const STARTUP_ERRORS: readonly RegExp[] = [
 ];
 
 /** Whether a program that exited with an error seems never to have reached its own code. */
-export function neverStarted(stderr: string, code: number | null): boolean {
+export function failedToStart(stderr: string, code: number | null): boolean {
   return code === 126 || code === 127 || STARTUP_ERRORS.some((pattern) => pattern.test(stderr));
 }
 
 /** Shortens a message from users' code, and makes the paths in it relative to `dir`. */
-export function tidy(message: string, dir: string): string {
+export function cleanMessage(message: string, dir: string): string {
   if (dir.length <= 1 || !message.includes(dir)) return shorten(message.trim(), 1000);
   const relative = message.replaceAll(`file://${dir}/`, '').replaceAll(`${dir}/`, '').replaceAll(dir, '.');
   return shorten(relative.trim(), 1000);
@@ -35,17 +35,17 @@ const STACK_FRAME =
  * Returns the last error in stderr, without its stack trace. The lines under the error are kept, since a validator
  * names the key and the fault there.
  */
-export function lastWords(stderr: string, dir: string): string {
+export function findLastError(stderr: string, dir: string): string {
   const lines = stderr.split(/\r?\n/).filter((line) => line.trim() !== '');
   const startsMessage = (line: string): boolean => !/^(\s|[}\]]$)/.test(line) && !STACK_FRAME.test(line);
   const error = lines.findLastIndex((line) => startsMessage(line) && /error|exception|^panic: /i.test(line));
   const start = error >= 0 ? error : lines.findLastIndex(startsMessage);
   const end = lines.findIndex((line, i) => i > start && STACK_FRAME.test(line));
   const errorLines = start < 0 ? lines.slice(-1) : lines.slice(start, end < 0 ? undefined : end);
-  return tidy(errorLines.map((line) => line.trim()).join(' '), dir);
+  return cleanMessage(errorLines.map((line) => line.trim()).join(' '), dir);
 }
 
 /** Appends the last error in stderr to a reason, if there is one: `exited with code 1: KeyError: 'total'`. */
-export function withLastWords(reason: string, stderr: string, dir: string): string {
-  return [reason, lastWords(stderr, dir)].filter(Boolean).join(': ');
+export function appendLastError(reason: string, stderr: string, dir: string): string {
+  return [reason, findLastError(stderr, dir)].filter(Boolean).join(': ');
 }

@@ -5,26 +5,26 @@ import { stringify } from '../json/stringify.js';
 import { parseOutput } from '../judge/reading.js';
 import type { Result } from '../judge/result.js';
 import { runProgram } from '../process/capture.js';
-import { lastWords, neverStarted, tidy } from '../process/last-words.js';
+import { cleanMessage, failedToStart, findLastError } from '../process/last-words.js';
 import type { CommandCode } from '../project/project.js';
 import {
+  describeLaunch,
   type Input,
-  launchOf,
   MAX_OUTPUT_BYTES,
+  payloadText,
   type Runner,
   readEachWith,
-  resultOf,
   type Setting,
-  textOf,
-  wordOf,
+  toResult,
+  toText,
 } from './runner.js';
 
 async function runOnce(argv: string[], input: Input, setting: Setting): Promise<Result> {
   const { hangs, role, dir } = setting;
   const { context, args = [], timeoutMs = setting.timeoutMs } = input;
-  const launch = launchOf([...argv, ...args.map(wordOf)], setting);
+  const launch = describeLaunch([...argv, ...args.map(toText)], setting);
   const env = { FOURCELL_CONTEXT: stringify(context), ...setting.env };
-  const command = { ...launch, env, input: `${textOf(input)}\n`, timeoutMs };
+  const command = { ...launch, env, input: `${payloadText(input)}\n`, timeoutMs };
   const { code, signal, how, stdout, stderr, overran } = await runProgram(command, MAX_OUTPUT_BYTES);
   if (overran)
     return hangs.lost(overran === 'time' ? `it gave no answer within ${timeoutMs} ms` : 'it printed more than 64 MiB');
@@ -33,12 +33,12 @@ async function runOnce(argv: string[], input: Input, setting: Setting): Promise<
   const output = new TextDecoder().decode(stdout);
   if (code !== 0) {
     // Some programs print their reason to stdout.
-    const printed = tidy(output.trim().split('\n').at(-1) ?? '', dir);
-    const message = lastWords(stderr, dir) || `exit code ${code}${printed && `: ${printed}`}`;
-    return { kind: 'rejected', message, unstarted: neverStarted(stderr, code) };
+    const printed = cleanMessage(output.trim().split('\n').at(-1) ?? '', dir);
+    const message = findLastError(stderr, dir) || `exit code ${code}${printed && `: ${printed}`}`;
+    return { kind: 'rejected', message, unstarted: failedToStart(stderr, code) };
   }
   const parsed = role === 'build' ? parseOutput(output) : tryParseJson(output, true);
-  if (parsed !== undefined) return resultOf(parsed);
+  if (parsed !== undefined) return toResult(parsed);
   if (role === 'adapter') return { kind: 'error', message: 'it printed something other than one JSON value' };
   return { kind: 'reading', reading: output.replace(/\r?\n$/, '') };
 }

@@ -3,7 +3,7 @@
 import type { Result } from '../judge/result.js';
 import { addSecretVariables, type Variables } from '../problems/secrets.js';
 import type { Guard } from '../process/guard.js';
-import { lastWords } from '../process/last-words.js';
+import { findLastError } from '../process/last-words.js';
 import { Pool } from '../process/pool.js';
 import type { SandboxPolicy } from '../process/sandbox.js';
 import type { Perform } from '../process/serve.js';
@@ -57,7 +57,7 @@ export function isolatedRunner(code: Code, { hangs, guard, ...setting }: Setting
 
   const send = async (items: readonly Input[]): Promise<Result[]> => {
     const opening: Isolation = { code, setting };
-    pool ??= new Pool(opening, forwardLine, { sandbox, lastWords: (stderr) => lastWords(stderr, setting.dir) });
+    pool ??= new Pool(opening, forwardLine, { sandbox, lastWords: (stderr) => findLastError(stderr, setting.dir) });
     try {
       const { output } = await pool.run<Reply>('read', { items, hangs }, { careful: guard.careful });
       hangs.resume(output.hangs);

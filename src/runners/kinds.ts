@@ -55,7 +55,7 @@ const KINDS: { [Name in Code['kind']]: Kind<Name> } = {
   },
 };
 
-const kindOfCode = (code: Code): Kind<Code['kind']> => KINDS[code.kind] as Kind<Code['kind']>;
+const findKind = (code: Code): Kind<Code['kind']> => KINDS[code.kind] as Kind<Code['kind']>;
 
 export function capabilitiesOf(code: Code): Capabilities {
   return {
@@ -64,7 +64,7 @@ export function capabilitiesOf(code: Code): Capabilities {
     keepsProcess: false,
     exclusive: false,
     needsOwnProcess: false,
-    ...kindOfCode(code).capabilities(code),
+    ...findKind(code).capabilities(code),
   };
 }
 
@@ -72,7 +72,7 @@ export function capabilitiesOf(code: Code): Capabilities {
 export const runsAlone = (project: Project): boolean => codesOf(project).some((code) => capabilitiesOf(code).exclusive);
 
 export async function runnerFor(code: Code, setting: Setting): Promise<Runner> {
-  const runner = (await kindOfCode(code).load())(code, setting);
+  const runner = (await findKind(code).load())(code, setting);
   const { costly, keepsProcess } = capabilitiesOf(code);
   return costly || keepsProcess ? whileWaiting(setting.guard, runner) : runner;
 }

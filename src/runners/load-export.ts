@@ -8,7 +8,7 @@ import type { ModuleCache } from 'jiti';
 import { FourcellError, messageOf } from '../problems/error.js';
 import { suggest } from '../problems/words.js';
 import { findExport, getProperty, jitiFor } from '../process/jiti.js';
-import { tidy } from '../process/last-words.js';
+import { cleanMessage } from '../process/last-words.js';
 import type { Entry } from '../project/project.js';
 import type { Setting } from './runner.js';
 
@@ -42,7 +42,10 @@ async function loadModule(file: string, setting: Setting): Promise<unknown> {
   try {
     return await setting.guard.load(name, setting.timeoutMs, () => importFile(resolve(setting.dir, file), setting));
   } catch (thrown) {
-    const reason = tidy(messageOf(thrown).replace(/\nRequire stack:.*/s, ''), setting.dir).replace(/\s*\n\s*/g, ' ');
+    const reason = cleanMessage(messageOf(thrown).replace(/\nRequire stack:.*/s, ''), setting.dir).replace(
+      /\s*\n\s*/g,
+      ' ',
+    );
     const hint = 'Install what it imports, or correct it.';
     throw new FourcellError('cannot-start', `${name} cannot be loaded: ${reason}`, hint);
   }

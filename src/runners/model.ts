@@ -9,12 +9,12 @@ import { maskText } from '../problems/secrets.js';
 import type { Entry, Model, ModelCode } from '../project/project.js';
 import { recordingKey } from '../project/recordings.js';
 import { moduleRunner } from './module.js';
-import { findConsumer, type Input, type Runner, resultOf, type Setting } from './runner.js';
+import { findConsumer, type Input, type Runner, type Setting, toResult } from './runner.js';
 
 /** Without `decide`, an answer is the reading: parsed if it is JSON, and otherwise as text. */
 function parseAnswer(answer: string): Result {
   const parsed = tryParseJson(answer);
-  return resultOf(parsed === undefined ? answer : parsed);
+  return toResult(parsed === undefined ? answer : parsed);
 }
 
 export function modelRunner(code: ModelCode, setting: Setting): Runner {

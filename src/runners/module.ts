@@ -6,10 +6,10 @@ import { plainCopy } from '../json/value.js';
 import { isPlainObject, Opaque, toPayload, toReading } from '../judge/reading.js';
 import type { Result } from '../judge/result.js';
 import { FourcellError, messageOf } from '../problems/error.js';
-import { tidy } from '../process/last-words.js';
+import { cleanMessage } from '../process/last-words.js';
 import type { ModuleCode } from '../project/project.js';
 import { loadFunction, type UserFunction } from './load-export.js';
-import { type Input, type Runner, resultOf, type Setting } from './runner.js';
+import { type Input, type Runner, type Setting, toResult } from './runner.js';
 
 const NOT_INSTALLED = new Set<unknown>(['MODULE_NOT_FOUND', 'ERR_MODULE_NOT_FOUND']);
 
@@ -23,7 +23,7 @@ function isPromise(value: unknown): value is PromiseLike<unknown> {
 
 const RETURNED_NOTHING: Result = { kind: 'error', message: 'it returned nothing' };
 
-export interface Callee {
+export interface UserFunctionSpec {
   load(): Promise<UserFunction>;
   /** Pass the payload as JSON text, not as a value. */
   asText: boolean;
@@ -35,17 +35,17 @@ export type CallGuard = Pick<Setting['guard'], 'enter' | 'call' | 'leave'>;
 type CallSetting = Pick<Setting, 'name' | 'role' | 'dir' | 'timeoutMs' | 'hangs'> & { guard: CallGuard };
 
 /** Calls the function for one input at a time. Each call gets its own copy of the payload, which it may change. */
-export function functionRunner({ load, asText, resultFor }: Callee, setting: CallSetting): Runner {
+export function functionRunner({ load, asText, resultFor }: UserFunctionSpec, setting: CallSetting): Runner {
   const { name, role, hangs, guard } = setting;
   let call: UserFunction;
 
   /** Only an adapter has `losses`: the notes that it passed to `lossy()`. Its output is a payload, not a reading. */
   const interpretReturned = (value: unknown, losses: string[] | undefined): Result => {
     if (!losses)
-      return resultFor?.(value) ?? (value === undefined ? { ...RETURNED_NOTHING } : resultOf(toReading(value)));
+      return resultFor?.(value) ?? (value === undefined ? { ...RETURNED_NOTHING } : toResult(toReading(value)));
     const output = asText && typeof value === 'string' ? (tryParseJson(value) ?? value) : toPayload(value);
     if (output === undefined) return { ...RETURNED_NOTHING };
-    const result = resultOf(output);
+    const result = toResult(output);
     if (result.kind === 'reading') result.losses = losses;
     return result;
   };
@@ -59,7 +59,7 @@ export function functionRunner({ load, asText, resultFor }: Callee, setting: Cal
         hint,
       );
     }
-    const message = tidy(messageOf(thrown), setting.dir);
+    const message = cleanMessage(messageOf(thrown), setting.dir);
     if (!NOT_INSTALLED.has((thrown as { code?: unknown } | null | undefined)?.code))
       return { kind: 'rejected', message };
     throw new FourcellError('cannot-start', `${name} cannot load a module: ${message.split('\n')[0]}`, 'Install it.');
@@ -100,6 +100,10 @@ export function functionRunner({ load, asText, resultFor }: Callee, setting: Cal
   };
 }
 
-export function moduleRunner({ entry, asText }: ModuleCode, setting: Setting, resultFor?: Callee['resultFor']): Runner {
+export function moduleRunner(
+  { entry, asText }: ModuleCode,
+  setting: Setting,
+  resultFor?: UserFunctionSpec['resultFor'],
+): Runner {
   return functionRunner({ load: () => loadFunction(entry, setting), asText, resultFor }, setting);
 }

@@ -71,7 +71,7 @@ export const MAX_OUTPUT_BYTES = 64 * 1024 * 1024;
 export const forwardLine = (line: string): void => void process.stderr.write(`${line}\n`);
 
 /** A runner's programs join the child's process group, so that they end with the run. */
-export function launchOf(argv: readonly string[], { name, dir, env }: Setting): Launch & { dir: string } {
+export function describeLaunch(argv: readonly string[], { name, dir, env }: Setting): Launch & { dir: string } {
   return { name, argv, dir, env, inOurGroup: true, onOutput: forwardLine };
 }
 
@@ -100,13 +100,13 @@ export function wrapCalls(runner: Runner, wrap: <T>(call: () => Promise<T>) => P
   };
 }
 
-export const textOf = ({ payload, text }: Input): string => text ?? stringify(payload);
+export const payloadText = ({ payload, text }: Input): string => text ?? stringify(payload);
 
 /** Returns a string unchanged, and any other value as JSON. */
-export const wordOf = (value: Json): string => (typeof value === 'string' ? value : stringify(value));
+export const toText = (value: Json): string => (typeof value === 'string' ? value : stringify(value));
 
 /** Turns what a build returned into a result. Exactly `{ unresolved: "why" }` is a refusal; all else is a reading. */
-export function resultOf(value: Json): Result {
+export function toResult(value: Json): Result {
   const why = isObject(value) ? value.unresolved : undefined;
   const isRefusal = typeof why === 'string' && !oddName(why) && Object.keys(value as object).length === 1;
   return isRefusal ? { kind: 'unresolved', message: shorten(why, 1000) } : { kind: 'reading', reading: value };

@@ -7,19 +7,19 @@ import type { Result } from '../judge/result.js';
 import { FourcellError } from '../problems/error.js';
 import { clearInterval, elapsedMs, setInterval, withDeadline } from '../process/clock.js';
 import { LEAST_LOAD_MS } from '../process/guard.js';
-import { lastWords, neverStarted, tidy, withLastWords } from '../process/last-words.js';
+import { appendLastError, cleanMessage, failedToStart, findLastError } from '../process/last-words.js';
 import { type Program, startProgram } from '../process/program.js';
 import type { CommandCode } from '../project/project.js';
 import {
+  describeLaunch,
   forwardLine,
   type Input,
-  launchOf,
   MAX_OUTPUT_BYTES,
+  payloadText,
   type Runner,
-  resultOf,
   type Setting,
-  textOf,
-  wordOf,
+  toResult,
+  toText,
 } from './runner.js';
 
 /** Added to the time limit of a process's first answer, which has to wait for its runtime to boot. */
@@ -33,14 +33,16 @@ function parseAnswer(line: string, setting: Setting): Result | undefined {
   // A JSON log line may have an `error` key too. It is told from a refusal by its other keys.
   if (reading === undefined && Object.keys(answer).some((key) => key !== 'unresolved' && key !== 'error'))
     return undefined;
-  if (error !== null) return { kind: 'rejected', message: tidy(wordOf(error), setting.dir) };
-  if (unresolved !== null) return { kind: 'unresolved', message: tidy(wordOf(unresolved), setting.dir) };
-  return reading === undefined ? undefined : resultOf(reading);
+  if (error !== null) return { kind: 'rejected', message: cleanMessage(toText(error), setting.dir) };
+  if (unresolved !== null) return { kind: 'unresolved', message: cleanMessage(toText(unresolved), setting.dir) };
+  return reading === undefined ? undefined : toResult(reading);
 }
 
 function formatRequest(input: Input): string {
   const { context, args, entry } = input;
-  return args ? `${stringify({ args, entry })}\n` : `{"payload":${textOf(input)},"context":${stringify(context)}}\n`;
+  return args
+    ? `${stringify({ args, entry })}\n`
+    : `{"payload":${payloadText(input)},"context":${stringify(context)}}\n`;
 }
 
 /** For speed, all inputs of a batch are written before the first answer is read. A lost process is started again. */
@@ -139,7 +141,7 @@ class StreamRunner implements Runner {
   }
 
   private async launch(): Promise<Program> {
-    const program = await startProgram(launchOf(this.argv, this.setting));
+    const program = await startProgram(describeLaunch(this.argv, this.setting));
     this.program = program;
     this.isBooting = true;
     let partialLine = '';
@@ -159,7 +161,7 @@ class StreamRunner implements Runner {
     program.ended.then(({ how }) => {
       if (this.program !== program) return;
       this.program = undefined;
-      this.onEnd?.(withLastWords(`its process ${how}`, program.stderr(), this.setting.dir));
+      this.onEnd?.(appendLastError(`its process ${how}`, program.stderr(), this.setting.dir));
     });
     if (this.loadedFile) await this.awaitLoading(program);
     return program;
@@ -184,14 +186,14 @@ class StreamRunner implements Runner {
 
   /** The process died before its first answer. If a new one also dies with no input, the payload was not the cause. */
   private async assertCanStart(dead: Program, code: number | null): Promise<void> {
-    if (!neverStarted(dead.stderr(), code)) {
-      const idle = await startProgram(launchOf(this.argv, this.setting));
+    if (!failedToStart(dead.stderr(), code)) {
+      const idle = await startProgram(describeLaunch(this.argv, this.setting));
       idle.process.stdout.resume();
       const exit = await withDeadline(idle.ended, 1000);
       idle.kill();
       if (!exit) return;
     }
-    const reason = lastWords(dead.stderr(), this.setting.dir) || `exit code ${code}`;
+    const reason = findLastError(dead.stderr(), this.setting.dir) || `exit code ${code}`;
     const hint = 'With stream: true it must keep reading lines from stdin. Run it by hand to see why it stops.';
     throw new FourcellError('cannot-start', `${this.setting.name} exits before it reads a payload: ${reason}`, hint);
   }

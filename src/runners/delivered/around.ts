@@ -9,7 +9,7 @@ export const readOne = async (runner: Runner, input: Input): Promise<Result> =>
 type InputStep = (input: Input, read: (input: Input) => Promise<Result>) => Promise<Result>;
 
 /** Returns a runner that passes one input at a time to `step`, which may call `read` to have `inner` read it. */
-export function around(inner: Runner, step: InputStep): Runner {
+export function wrapEachInput(inner: Runner, step: InputStep): Runner {
   return {
     start: () => inner.start(),
     dispose: () => inner.dispose(),
@@ -21,8 +21,13 @@ export function around(inner: Runner, step: InputStep): Runner {
  * Wraps a build that fetches the payload itself. If it did not, its result says nothing about the payload, and
  * becomes an error. `action` completes "it never …", as in `ran kubectl`.
  */
-export function mustAsk(inner: Runner, offer: (input: Input) => void, wasAsked: () => boolean, action: string): Runner {
-  return around(inner, async (input, read) => {
+export function requireFetch(
+  inner: Runner,
+  offer: (input: Input) => void,
+  wasAsked: () => boolean,
+  action: string,
+): Runner {
+  return wrapEachInput(inner, async (input, read) => {
     offer(input);
     const result = await read(input);
     if (wasAsked() || result.kind === 'error' || ('unstarted' in result && result.unstarted)) return result;

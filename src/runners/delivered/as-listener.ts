@@ -52,7 +52,7 @@ const adaptTwoArgumentHandler =
   };
 
 /** Returns undefined if `app` is not a server. `name` is the name of its export. */
-export async function asListener(app: unknown, name: string | undefined): Promise<Listener | undefined> {
+export async function toListener(app: unknown, name: string | undefined): Promise<Listener | undefined> {
   if (app instanceof Server) return (request, response) => app.emit('request', request, response);
   if (typeof app === 'function') {
     // Express and Connect take `next` as well. Next.js names a handler for its method.

@@ -6,9 +6,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Result } from '../../judge/result.js';
 import { FourcellError, messageOf } from '../../problems/error.js';
 import { elapsedMs, withDeadline } from '../../process/clock.js';
-import { withLastWords } from '../../process/last-words.js';
+import { appendLastError } from '../../process/last-words.js';
 import { type Program, startProgram } from '../../process/program.js';
-import { type Input, launchOf, type Runner, readEachWith, type Setting, textOf } from '../runner.js';
+import { describeLaunch, type Input, payloadText, type Runner, readEachWith, type Setting } from '../runner.js';
 import { LOOPBACK } from './loopback.js';
 import { sendRequest, type ViaRequest } from './send-request.js';
 
@@ -32,18 +32,18 @@ async function isListening(port: number): Promise<boolean> {
 const hasExited = ({ process }: Program): boolean => process.exitCode !== null || process.signalCode !== null;
 
 /** After a lost call, the caller must kill the server's process group. `isolatedRunner` does that. */
-export function commandServer(argv: string[], via: ViaRequest, port: number, setting: Setting): Runner {
+export function commandServerRunner(argv: string[], via: ViaRequest, port: number, setting: Setting): Runner {
   const { name, dir, timeoutMs, hangs } = setting;
   let server: Program;
 
   /** Says how the server exited, or gives `reasonIfAlive`. The last error in its stderr is appended. */
   const describeFailure = async (reasonIfAlive: string): Promise<string> => {
     const reason = hasExited(server) ? `its process ${(await server.ended).how}` : reasonIfAlive;
-    return withLastWords(reason, server.stderr(), dir);
+    return appendLastError(reason, server.stderr(), dir);
   };
 
   const start = async (): Promise<void> => {
-    server = await startProgram(launchOf(argv, setting));
+    server = await startProgram(describeLaunch(argv, setting));
     server.process.stdout.pipe(process.stderr, { end: false });
     const deadline = elapsedMs() + timeoutMs + BOOT_MS;
     while (!(await isListening(port))) {
@@ -60,7 +60,7 @@ export function commandServer(argv: string[], via: ViaRequest, port: number, set
     if (hasExited(server)) await start();
     try {
       // Each payload gets a new connection, because a server may close an idle one just as it is reused.
-      const result = await withDeadline(sendRequest(via, textOf(input), { port, agent: false, dir }), timeoutMs);
+      const result = await withDeadline(sendRequest(via, payloadText(input), { port, agent: false, dir }), timeoutMs);
       if (!result) return hangs.lost(await describeFailure(`it gave no answer within ${timeoutMs} ms`));
       hangs.answered();
       return result;

@@ -10,54 +10,62 @@ import type { DeliveredCode } from '../../project/project.js';
 import { commandRunner } from '../command.js';
 import { moduleRunner } from '../module.js';
 import { pythonRunner } from '../python.js';
-import { type Input, isModuleHook, type Runner, type Setting, textOf, wordOf } from '../runner.js';
+import { type Input, isModuleHook, payloadText, type Runner, type Setting, toText } from '../runner.js';
 import { streamRunner } from '../stream.js';
-import { around, mustAsk } from './around.js';
-import { commandServer } from './command-server.js';
+import { requireFetch, wrapEachInput } from './around.js';
+import { commandServerRunner } from './command-server.js';
 import { withEffects } from './effects.js';
-import { hookRunner, pythonHooksOf } from './hooks.js';
-import { freePort, LOOPBACK, listen } from './loopback.js';
-import { moduleServer } from './module-server.js';
-import { fillEnv, fillText, fillValue, type Places, placeholdersIn, unfill, writePayload } from './placeholders.js';
+import { hookRunner, listPythonHooks } from './hooks.js';
+import { findFreePort, LOOPBACK, listen } from './loopback.js';
+import { moduleServerRunner } from './module-server.js';
+import {
+  fillEnv,
+  fillText,
+  fillValue,
+  findPlaceholders,
+  type PlaceholderValues,
+  restorePlaceholders,
+  writePayload,
+} from './placeholders.js';
 import { printingRunner } from './printing.js';
-import { standInFor } from './stand-in.js';
+import { writeFakeProgram } from './stand-in.js';
 import { Stub } from './stub.js';
-import { Unfinished } from './unfinished.js';
+import { PendingWork } from './unfinished.js';
 
 /** Creates the innermost runner. A server or a stream starts only once, so its `args` are filled in here. */
-function createCodeRunner(delivered: DeliveredCode, places: Places, setting: Setting): Runner {
+function createCodeRunner(delivered: DeliveredCode, places: PlaceholderValues, setting: Setting): Runner {
   const { code, via, effects, args = [] } = delivered;
   const port = places.port as number;
   if (code.kind === 'python')
     return pythonRunner(code, setting, {
-      hooks: pythonHooksOf(delivered),
+      hooks: listPythonHooks(delivered),
       reads_output: !!via,
       waits_for_work: !!effects,
     });
   if (code.kind === 'module') {
-    if (via?.kind === 'request') return moduleServer(code.entry, via, port, setting);
+    if (via?.kind === 'request') return moduleServerRunner(code.entry, via, port, setting);
     // A function whose effects are recorded need not return anything.
     const nothing: Result | undefined = effects && { kind: 'reading', reading: null };
     if (via) return printingRunner(code, setting, nothing);
     return moduleRunner(code, setting, (value) => (value === undefined ? nothing : undefined));
   }
-  const argv = [...code.argv, ...args.map((arg) => fillText(wordOf(arg), places))];
-  if (via?.kind === 'request') return commandServer(argv, via, port, setting);
+  const argv = [...code.argv, ...args.map((arg) => fillText(toText(arg), places))];
+  if (via?.kind === 'request') return commandServerRunner(argv, via, port, setting);
   return code.kind === 'stream' ? streamRunner({ ...code, argv }, setting) : commandRunner(code, setting);
 }
 
 /** The arguments for one call. Undefined for a server or a stream, which got them when it started. */
-function fillArgs({ code, via, args }: DeliveredCode, places: Places, input: Input): Json[] | undefined {
+function fillArgs({ code, via, args }: DeliveredCode, places: PlaceholderValues, input: Input): Json[] | undefined {
   if (code.kind === 'stream' || via?.kind === 'request') return undefined;
-  if (code.kind === 'command') return args?.map((arg) => fillText(wordOf(arg), places, input));
-  const given = code.kind === 'module' && code.asText ? { ...input, payload: textOf(input) } : input;
+  if (code.kind === 'command') return args?.map((arg) => fillText(toText(arg), places, input));
+  const given = code.kind === 'module' && code.asText ? { ...input, payload: payloadText(input) } : input;
   return args?.map((arg) => fillValue(arg, places, given));
 }
 
 /** Sets up the stub, files and ports that the build needs, and wraps its runner. Adds their clean-up to `cleanups`. */
 async function assemble(delivered: DeliveredCode, outer: Setting, cleanups: (() => unknown)[]): Promise<Runner> {
   const { code, via, effects } = delivered;
-  const used = placeholdersIn([...Object.values(delivered.env), ...(delivered.args ?? [])]);
+  const used = findPlaceholders([...Object.values(delivered.env), ...(delivered.args ?? [])]);
   const stub = new Stub(via?.kind === 'response' ? via : undefined, effects?.calls);
   const server = used.has('url') ? await listen(stub.listener) : undefined;
   const folder = used.has('file') || via?.kind === 'program' ? temporaryFolder() : undefined;
@@ -65,13 +73,13 @@ async function assemble(delivered: DeliveredCode, outer: Setting, cleanups: (() 
     () => server?.close(),
     () => removeScratch(folder),
   );
-  const places: Places = {
+  const places: PlaceholderValues = {
     url: server && `http://${LOOPBACK}:${server.port}`,
-    port: used.has('port') || via?.kind === 'request' ? await freePort() : undefined,
+    port: used.has('port') || via?.kind === 'request' ? await findFreePort() : undefined,
     file: folder && used.has('file') ? join(folder, 'payload.json') : undefined,
   };
 
-  const fakeProgram = via?.kind === 'program' ? standInFor(via.name, folder as string) : undefined;
+  const fakeProgram = via?.kind === 'program' ? writeFakeProgram(via.name, folder as string) : undefined;
   const path = fakeProgram && { PATH: [fakeProgram.bin, delivered.env.PATH ?? process.env.PATH].join(delimiter) };
   const setting = { ...outer, env: {} };
   // A build with a module has this process to itself, so it may change `process.env`.
@@ -79,14 +87,14 @@ async function assemble(delivered: DeliveredCode, outer: Setting, cleanups: (() 
   const setEnv = (input?: Input): void =>
     void Object.assign(hasModule ? process.env : setting.env, fillEnv(delivered.env, places, input), path);
   setEnv();
-  if (effects?.calls && code.kind === 'module') (await import('./intercept.js')).intercept(stub, places.url);
+  if (effects?.calls && code.kind === 'module') (await import('./intercept.js')).interceptCalls(stub, places.url);
 
   const codeRunner = createCodeRunner(delivered, places, setting);
   let runner = fakeProgram ? fakeProgram.wrap(codeRunner) : codeRunner;
   if (via?.kind === 'response')
-    runner = mustAsk(
+    runner = requireFetch(
       runner,
-      (input) => stub.offer(textOf(input)),
+      (input) => stub.offer(payloadText(input)),
       () => stub.wasAsked,
       `asked for ${via.method} ${via.path}`,
     );
@@ -94,16 +102,16 @@ async function assemble(delivered: DeliveredCode, outer: Setting, cleanups: (() 
     const python = code.kind === 'python' ? codeRunner : undefined;
     const state = effects.state && hookRunner('state', effects.state, python, setting);
     const reset = effects.reset && hookRunner('reset', effects.reset, python, setting);
-    const work = code.kind === 'module' ? new Unfinished() : undefined;
+    const work = code.kind === 'module' ? new PendingWork() : undefined;
     runner = withEffects(runner, { stub: effects.calls && stub, state, reset, work, waitMs: effects.waitMs }, setting);
   }
   // With no placeholders, skip the wrapper, so that a stream still gets whole batches and stays fast.
   if (!via && !delivered.args && used.size === 0) return runner;
-  return around(runner, async (input, read) => {
+  return wrapEachInput(runner, async (input, read) => {
     if (places.file) writePayload(places.file, input);
     if (used.has('payload') || used.has('context')) setEnv(input);
     const result = await read({ ...input, args: fillArgs(delivered, places, input) });
-    return mapTexts(result, (text) => unfill(text, places, folder));
+    return mapTexts(result, (text) => restorePlaceholders(text, places, folder));
   });
 }
 

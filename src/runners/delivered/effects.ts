@@ -8,9 +8,9 @@ import { isRefusal, type Result } from '../../judge/result.js';
 import { FourcellError } from '../../problems/error.js';
 import { elapsedMs, setImmediate, setTimeout } from '../../process/clock.js';
 import { findConsumer, type Input, type Runner, type Setting } from '../runner.js';
-import { around, readOne } from './around.js';
+import { readOne, wrapEachInput } from './around.js';
 import type { Stub } from './stub.js';
-import { SOON_MS, type Unfinished } from './unfinished.js';
+import { MAX_DELAYED_WORK_MS, type PendingWork } from './unfinished.js';
 
 export interface Observers {
   /** Undefined if calls are not recorded. */
@@ -18,7 +18,7 @@ export interface Observers {
   state: Runner | undefined;
   reset: Runner | undefined;
   /** Undefined unless the build is a module, whose timers can be callsBefore. */
-  work: Unfinished | undefined;
+  work: PendingWork | undefined;
   waitMs: number;
 }
 
@@ -38,7 +38,7 @@ async function waitUntilQuiet({ stub, work, waitMs }: Observers, timeoutMs: numb
     const callsBefore = stub?.calls.length;
     await new Promise((resume) => setImmediate(resume));
     const isQuiet = callsBefore === stub?.calls.length && !stub?.openCalls && quietFor() >= waitMs;
-    if (isQuiet && (quietFor() > SOON_MS || !work?.isBusy)) return true;
+    if (isQuiet && (quietFor() > MAX_DELAYED_WORK_MS || !work?.isBusy)) return true;
     if (elapsedMs() - answeredAt > timeoutMs + waitMs) return isQuiet;
     if (callsBefore === stub?.calls.length) await pause(Math.max(1, waitMs - quietFor()));
   }
@@ -88,10 +88,10 @@ export function withEffects(build: Runner, observers: Observers, setting: Settin
       if (equal(again, after) || equal(again, initial?.state)) throw lateEffectError('changed its state', ms);
     }
     callsAccountedFor = stub?.calls.length ?? Infinity;
-    for (const wait of waits) if (finishedPromptly || wait > SOON_MS) provenWaits.add(wait);
+    for (const wait of waits) if (finishedPromptly || wait > MAX_DELAYED_WORK_MS) provenWaits.add(wait);
   };
 
-  const { read } = around(build, async (input, readBuild) => {
+  const { read } = wrapEachInput(build, async (input, readBuild) => {
     if (stub && stub.calls.length > callsAccountedFor) throw lateEffectError('made a call', Math.max(waitMs, WATCH_MS));
     callsAccountedFor = Infinity;
     const preparation = hangs.abandoned ?? (reset && (await readOne(reset, input)));
@@ -105,7 +105,7 @@ export function withEffects(build: Runner, observers: Observers, setting: Settin
     if (!(await waitUntilQuiet(observers, timeoutMs)))
       return hangs.lost(`it was still making calls ${timeoutMs} ms after it had answered`);
     // A payload that starts a background loop uses up the whole wait, so short waits are tried again on the next one.
-    const finishedPromptly = elapsedMs() - began - waitMs < SOON_MS;
+    const finishedPromptly = elapsedMs() - began - waitMs < MAX_DELAYED_WORK_MS;
     const calls = stub && (await Promise.all(stub.calls));
     callsAccountedFor = calls?.length ?? Infinity;
     if (isRefusal(result) && calls?.length) return { ...result, effects: { calls } };

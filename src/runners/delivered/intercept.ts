@@ -11,7 +11,7 @@ import { getRawRequest } from '@mswjs/interceptors';
 import { ClientRequestInterceptor } from '@mswjs/interceptors/ClientRequest';
 import { FetchInterceptor } from '@mswjs/interceptors/fetch';
 import { temporaryFolder } from '../../process/scratch.js';
-import { JSON_TYPE } from './loopback.js';
+import { JSON_HEADERS } from './loopback.js';
 import { findForeignHost, type Stub } from './stub.js';
 
 const STATUSES_WITHOUT_BODY = new Set([204, 205, 304]);
@@ -39,7 +39,7 @@ function forbid(client: string): Error {
 }
 
 /** From now on, the stub answers every HTTP request of this process. `url` is where the stub itself listens. */
-export function intercept(stub: Stub, url: string | undefined): void {
+export function interceptCalls(stub: Stub, url: string | undefined): void {
   const stubPort = url === undefined ? undefined : Number(new URL(url).port);
   for (const interceptor of [new ClientRequestInterceptor(), new FetchInterceptor()]) {
     interceptor.apply();
@@ -58,7 +58,7 @@ export function intercept(stub: Stub, url: string | undefined): void {
         body: request.arrayBuffer().then((bytes) => Buffer.from(bytes)),
       });
       controller.respondWith(
-        new Response(STATUSES_WITHOUT_BODY.has(status) ? null : text, { status, headers: JSON_TYPE }),
+        new Response(STATUSES_WITHOUT_BODY.has(status) ? null : text, { status, headers: JSON_HEADERS }),
       );
     });
   }

@@ -8,7 +8,7 @@ import type { Json } from '../../json/value.js';
 import { parseOutput } from '../../judge/reading.js';
 
 export const LOOPBACK = '127.0.0.1';
-export const JSON_TYPE: Record<string, string> = { 'content-type': 'application/json' };
+export const JSON_HEADERS: Record<string, string> = { 'content-type': 'application/json' };
 
 /** Starts a server on loopback. By default, the system chooses its port. */
 export async function listen(listener: RequestListener, port = 0): Promise<{ port: number; close(): Promise<void> }> {
@@ -24,7 +24,7 @@ export async function listen(listener: RequestListener, port = 0): Promise<{ por
   };
 }
 
-export async function freePort(): Promise<number> {
+export async function findFreePort(): Promise<number> {
   const { port, close } = await listen(() => {});
   // One connection shows the sandbox that the port is ours, so that we may poll it before the build listens there.
   const socket = net.connect(port, LOOPBACK);
@@ -35,7 +35,7 @@ export async function freePort(): Promise<number> {
 }
 
 /** Parses a body if it is JSON. Other text is returned as it is, and binary data in base64. */
-export function bodyOf(bytes: Buffer): Json {
+export function parseBody(bytes: Buffer): Json {
   const text = bytes.toString(isUtf8(bytes) ? 'utf8' : 'base64');
   const parsed = parseOutput(text);
   return parsed === undefined ? text : parsed;

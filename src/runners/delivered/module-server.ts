@@ -10,7 +10,7 @@ import type { Entry } from '../../project/project.js';
 import { loadValue, type UserFunction } from '../load-export.js';
 import { functionRunner } from '../module.js';
 import type { Runner, Setting } from '../runner.js';
-import { asListener, type Listener } from './as-listener.js';
+import { type Listener, toListener } from './as-listener.js';
 import { LOOPBACK, listen } from './loopback.js';
 import { sendRequest, type ViaRequest } from './send-request.js';
 
@@ -32,10 +32,10 @@ async function loadListener(entry: Entry, setting: Setting): Promise<Listener> {
   const started = takeOverListen();
   const exported = await loadValue(entry, setting);
   const find = async (): Promise<Listener | undefined> => {
-    const listener = await asListener(exported, member.at(-1));
+    const listener = await toListener(exported, member.at(-1));
     if (listener || member.length > 0) return listener;
     // A main file exports nothing and starts its own server, perhaps only after it has connected to a database.
-    return asListener(await withDeadline(started, timeoutMs), undefined);
+    return toListener(await withDeadline(started, timeoutMs), undefined);
   };
   const listener = await guard.load(`${name}: ${file}`, 2 * timeoutMs, find).catch((thrown) => {
     throw new FourcellError('cannot-start', `${name}: ${file} cannot be loaded: ${messageOf(thrown)}`, 'Correct it.');
@@ -48,7 +48,7 @@ async function loadListener(entry: Entry, setting: Setting): Promise<Listener> {
 }
 
 /** The app is served over a real socket, so that its body parsers and middleware run. It stops only with the process. */
-export function moduleServer(entry: Entry, via: ViaRequest, port: number, setting: Setting): Runner {
+export function moduleServerRunner(entry: Entry, via: ViaRequest, port: number, setting: Setting): Runner {
   const load = async (): Promise<UserFunction> => {
     let listener: Listener;
     await listen(async (request, response) => {

@@ -3,11 +3,11 @@
 import { writeFileSync } from 'node:fs';
 import { stringify } from '../../json/stringify.js';
 import { isObject, type Json } from '../../json/value.js';
-import { type Input, textOf } from '../runner.js';
+import { type Input, payloadText } from '../runner.js';
 import { DELIVERY_ID } from './send-request.js';
 
 /** The values of the placeholders that stay the same while a build runs. An unused placeholder is undefined. */
-export interface Places {
+export interface PlaceholderValues {
   url?: string | undefined;
   port?: number | undefined;
   file?: string | undefined;
@@ -15,20 +15,20 @@ export interface Places {
 
 const PLACEHOLDER = /\{(url|port|file|payload|context)\}/g;
 
-export const placeholdersIn = (values: Json[]): Set<string | undefined> =>
+export const findPlaceholders = (values: Json[]): Set<string | undefined> =>
   new Set([...stringify(values).matchAll(PLACEHOLDER)].map(([, name]) => name));
 
 /** Fills in a text in one pass, so that `{url}` inside a payload is left alone. */
-export function fillText(text: string, places: Places, input?: Input): string {
+export function fillText(text: string, places: PlaceholderValues, input?: Input): string {
   return text.replace(PLACEHOLDER, (_, name: string) => {
-    if (name === 'payload') return input ? textOf(input) : '';
+    if (name === 'payload') return input ? payloadText(input) : '';
     if (name === 'context') return input ? stringify(input.context) : '';
-    return String(places[name as keyof Places]);
+    return String(places[name as keyof PlaceholderValues]);
   });
 }
 
 /** Fills in a function's argument, at any depth. Exactly `{payload}` or `{context}` is the value itself. */
-export function fillValue(value: Json, places: Places, input: Input): Json {
+export function fillValue(value: Json, places: PlaceholderValues, input: Input): Json {
   if (value === '{payload}') return input.payload;
   if (value === '{context}') return input.context;
   if (typeof value === 'string') return fillText(value, places, input);
@@ -37,16 +37,20 @@ export function fillValue(value: Json, places: Places, input: Input): Json {
   return Object.fromEntries(Object.entries(value).map(([key, child]) => [key, fillValue(child, places, input)]));
 }
 
-export function fillEnv(env: Record<string, string>, places: Places, input?: Input): Record<string, string> {
+export function fillEnv(env: Record<string, string>, places: PlaceholderValues, input?: Input): Record<string, string> {
   return Object.fromEntries(Object.entries(env).map(([name, text]) => [name, fillText(text, places, input)]));
 }
 
 export function writePayload(file: string, input: Input): void {
-  writeFileSync(file, `${textOf(input)}\n`);
+  writeFileSync(file, `${payloadText(input)}\n`);
 }
 
 /** Replaces values with their placeholders again. Ports and temporary paths differ in each process; a reading must not. */
-export function unfill(text: string, { url, port, file }: Places, folder: string | undefined): string {
+export function restorePlaceholders(
+  text: string,
+  { url, port, file }: PlaceholderValues,
+  folder: string | undefined,
+): string {
   let restored = text.replace(DELIVERY_ID, '{delivery}');
   if (file) restored = restored.replaceAll(file, '{file}');
   if (folder) restored = restored.replaceAll(folder, '{temporary}');

@@ -3,9 +3,9 @@
 import type { Result } from '../../judge/result.js';
 import type { ModuleCode } from '../../project/project.js';
 import { moduleRunner } from '../module.js';
-import { type Runner, resultOf, type Setting } from '../runner.js';
-import { around } from './around.js';
-import { bodyOf } from './loopback.js';
+import { type Runner, type Setting, toResult } from '../runner.js';
+import { wrapEachInput } from './around.js';
+import { parseBody } from './loopback.js';
 
 /** If the function returns nothing, what it printed is the reading. If it printed nothing, the result is `fallback`. */
 export function printingRunner(code: ModuleCode, setting: Setting, fallback: Result | undefined): Runner {
@@ -20,9 +20,9 @@ export function printingRunner(code: ModuleCode, setting: Setting, fallback: Res
     const output = Buffer.concat(printed)
       .toString()
       .replace(/\r?\n$/, '');
-    return output === '' ? fallback : resultOf(bodyOf(Buffer.from(output)));
+    return output === '' ? fallback : toResult(parseBody(Buffer.from(output)));
   };
-  return around(moduleRunner(code, setting, resultFor), (input, read) => {
+  return wrapEachInput(moduleRunner(code, setting, resultFor), (input, read) => {
     printed = [];
     return read(input);
   });

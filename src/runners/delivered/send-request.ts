@@ -3,14 +3,14 @@
 import { createHmac, randomBytes } from 'node:crypto';
 import http, { type Agent } from 'node:http';
 import type { Result } from '../../judge/result.js';
-import { tidy } from '../../process/last-words.js';
+import { cleanMessage } from '../../process/last-words.js';
 import type { Via } from '../../project/project.js';
-import { MAX_OUTPUT_BYTES, wordOf } from '../runner.js';
-import { bodyOf, JSON_TYPE, LOOPBACK } from './loopback.js';
+import { MAX_OUTPUT_BYTES, toText } from '../runner.js';
+import { JSON_HEADERS, LOOPBACK, parseBody } from './loopback.js';
 
 export type ViaRequest = Extract<Via, { kind: 'request' }>;
 
-/** Saved now, before `intercept.ts` replaces it to catch a module's own calls. */
+/** Saved now, before `interceptCalls.ts` replaces it to catch a module's own calls. */
 const { request } = http;
 
 /** Handlers skip a delivery whose id they have seen, so each is new. The fixed start lets us find one in a reading. */
@@ -52,7 +52,7 @@ export async function sendRequest(
   { port, agent, dir }: { port: number; agent: Agent | false; dir: string },
 ): Promise<Result> {
   const allHeaders = {
-    ...JSON_TYPE,
+    ...JSON_HEADERS,
     ...(sign?.as === 'github' && makeGithubHeaders()),
     ...headers,
     ...makeSignatureHeaders(sign, text),
@@ -62,8 +62,8 @@ export async function sendRequest(
     request({ host: LOOPBACK, port, agent, method, path, headers: allHeaders }, resolve).on('error', reject).end(text);
   });
   const status = response.statusCode ?? 0;
-  const body = bodyOf(await readBody(response));
+  const body = parseBody(await readBody(response));
   if (status < 400) return { kind: 'reading', reading: { status, body } };
-  const reason = ERROR_PAGE.exec(wordOf(body))?.[1] ?? wordOf(body);
-  return { kind: 'rejected', message: tidy(`status ${status}${reason && `: ${reason}`}`, dir) };
+  const reason = ERROR_PAGE.exec(toText(body))?.[1] ?? toText(body);
+  return { kind: 'rejected', message: cleanMessage(`status ${status}${reason && `: ${reason}`}`, dir) };
 }

@@ -4,10 +4,10 @@ import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { shellWord } from '../../problems/words.js';
 import type { Input, Runner } from '../runner.js';
-import { mustAsk } from './around.js';
+import { requireFetch } from './around.js';
 import { writePayload } from './placeholders.js';
 
-export interface StandIn {
+export interface FakeProgram {
   /** The folder to put first on the `PATH`. */
   bin: string;
   /** Wraps the build's runner, so that the fake program prints each payload in turn. */
@@ -15,7 +15,7 @@ export interface StandIn {
 }
 
 /** Writes a program called `name`. It prints the payload, and creates a marker file to show that it ran. */
-export function standInFor(name: string, folder: string): StandIn {
+export function writeFakeProgram(name: string, folder: string): FakeProgram {
   const bin = join(folder, 'bin');
   const output = join(folder, 'output');
   const marker = join(folder, 'asked');
@@ -29,5 +29,5 @@ export function standInFor(name: string, folder: string): StandIn {
     rmSync(marker, { force: true });
     writePayload(output, input);
   };
-  return { bin, wrap: (build) => mustAsk(build, offer, () => existsSync(marker), `ran ${name}`) };
+  return { bin, wrap: (build) => requireFetch(build, offer, () => existsSync(marker), `ran ${name}`) };
 }

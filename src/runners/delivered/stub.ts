@@ -9,7 +9,7 @@ import { escapeRegExp } from '../../problems/secrets.js';
 import { elapsedMs } from '../../process/clock.js';
 import type { Effects, HttpRoute } from '../../project/project.js';
 import { MAX_OUTPUT_BYTES } from '../runner.js';
-import { bodyOf, JSON_TYPE, LOOPBACK } from './loopback.js';
+import { JSON_HEADERS, LOOPBACK, parseBody } from './loopback.js';
 
 export interface OutgoingCall {
   method: string;
@@ -61,7 +61,7 @@ async function readCallBody({ body, contentType, contentEncoding }: OutgoingCall
   const bytes = unpackBody(await body, contentEncoding);
   if (bytes.length === 0) return null;
   // Try JSON first, because curl and urllib label every body as a form by default.
-  const parsed = bodyOf(bytes);
+  const parsed = parseBody(bytes);
   if (typeof parsed !== 'string' || !contentType || !/form-(urlencoded|data)/i.test(contentType)) return parsed;
   return parseForm(bytes, contentType).catch(() => parsed);
 }
@@ -123,6 +123,6 @@ export class Stub {
     };
     const { status, text } = await this.answer(call);
     await call.body.catch(() => {});
-    response.writeHead(status, JSON_TYPE).end(text);
+    response.writeHead(status, JSON_HEADERS).end(text);
   };
 }

@@ -11,13 +11,13 @@ interface Timer {
 }
 
 /** A timer longer than this is usually a time limit or an expiry, not delayed work. */
-export const SOON_MS = 1000;
+export const MAX_DELAYED_WORK_MS = 1000;
 /** A timer longer than this is not tracked at all. */
 const MAX_TRACKED_MS = 5000;
 const BUSY_RESOURCE = /^(FSReq|CloseReq|GetAddrInfo|Immediate)/;
 
 /** It sees only the timers that are set after it was created. */
-export class Unfinished {
+export class PendingWork {
   private readonly timers = new Set<Timer>();
   /** The delays of the timers that were pending before the payload came, such as that of a polling loop. */
   private backgroundDelays = new Set<number>();
@@ -42,7 +42,7 @@ export class Unfinished {
   /** Whether work that the payload caused is still to run. */
   get isBusy(): boolean {
     const isDelayedWork = ({ _repeat, _idleTimeout: ms }: Timer): boolean =>
-      !_repeat && ms < SOON_MS && !this.backgroundDelays.has(ms);
+      !_repeat && ms < MAX_DELAYED_WORK_MS && !this.backgroundDelays.has(ms);
     return (
       this.listPending().some(isDelayedWork) ||
       process.getActiveResourcesInfo().some((type) => BUSY_RESOURCE.test(type))
