@@ -164,7 +164,8 @@ export function literalPayloads(
   );
   const seeded: Seeded[] = [];
   for (const literal of new Set(ranked)) {
-    for (const seat of seeded.length < MOST_PAYLOADS ? seats : []) {
+    if (seeded.length >= MOST_PAYLOADS) break;
+    for (const seat of seats) {
       const { sample, location, target } = seat;
       for (const value of distinct(
         typeof literal === 'string' ? textsWith(literal, seat) : numbersNear(literal, seat),

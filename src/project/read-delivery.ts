@@ -56,7 +56,8 @@ type Misfit = [key: keyof RawDelivery, message: string, hint: string];
 
 /** The keys that cannot work with this kind of code, or with each other. */
 function* misfitsOf({ code: { kind }, via, env, args, effects }: DeliveredCode): Generator<Misfit> {
-  const [inEnv, inArgs] = [stringify(Object.values(env)), stringify(args ?? [])];
+  const inEnv = stringify(Object.values(env));
+  const inArgs = stringify(args ?? []);
   const uses = (placeholder: RegExp): boolean => placeholder.test(inEnv + inArgs);
   const isServer = via?.kind === 'request';
   const isFunction = kind === 'module' || kind === 'python';
@@ -75,7 +76,8 @@ function* misfitsOf({ code: { kind }, via, env, args, effects }: DeliveredCode):
   if (isFunction && args && !via && !uses(/\{(payload|file)\}/))
     yield ['args', 'with these args it never gets the payload', 'Put "{payload}" or "{file}" among them, or add via.'];
   const startsOnce = isServer || kind === 'stream';
-  const [changing, cure] = [/\{(payload|context)\}/, 'Remove it. The file at {file} always holds the current payload.'];
+  const changing = /\{(payload|context)\}/;
+  const cure = 'Remove it. The file at {file} always holds the current payload.';
   if ((startsOnce || kind === 'python') && changing.test(inEnv))
     yield ['env', 'it starts once, so env cannot hold {payload} or {context}', cure];
   if (startsOnce && changing.test(inArgs))

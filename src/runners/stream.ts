@@ -40,9 +40,8 @@ function parseAnswer(line: string, setting: Setting): Result | undefined {
 
 function formatRequest(input: Input): string {
   const { context, args, entry } = input;
-  return args
-    ? `${stringify({ args, entry })}\n`
-    : `{"payload":${payloadText(input)},"context":${stringify(context)}}\n`;
+  if (args) return `${stringify({ args, entry })}\n`;
+  return `{"payload":${payloadText(input)},"context":${stringify(context)}}\n`;
 }
 
 /** For speed, all inputs of a batch are written before the first answer is read. A lost process is started again. */
@@ -83,15 +82,11 @@ class StreamRunner implements Runner {
       const isReused = this.program !== undefined;
       const answeredBefore = results.length;
       const program = this.program ?? (await this.launch());
-      const failure = await this.exchange(
-        program,
-        inputs.slice(answeredBefore).map(formatRequest),
-        timeoutMs,
-        (result) => {
-          hangs.answered();
-          results.push(result);
-        },
-      );
+      const lines = inputs.slice(answeredBefore).map(formatRequest);
+      const failure = await this.exchange(program, lines, timeoutMs, (result) => {
+        hangs.answered();
+        results.push(result);
+      });
       if (this.gaveExtraAnswer) {
         const hint = 'It must answer each line with exactly one line. Print anything else to stderr.';
         throw new FourcellError('cannot-start', `${name} gave more answers than it was asked for`, hint);
@@ -176,12 +171,8 @@ class StreamRunner implements Runner {
     if ((failure ?? refusal) === undefined) return;
     this.program = undefined;
     program.kill();
-    const hint = 'Install what it imports, set interpreter, or correct it.';
-    throw new FourcellError(
-      'cannot-start',
-      `${name}: ${this.loadedFile} cannot be loaded: ${failure ?? refusal}`,
-      hint,
-    );
+    const message = `${name}: ${this.loadedFile} cannot be loaded: ${failure ?? refusal}`;
+    throw new FourcellError('cannot-start', message, 'Install what it imports, set interpreter, or correct it.');
   }
 
   /** The process died before its first answer. If a new one also dies with no input, the payload was not the cause. */
