@@ -39,7 +39,7 @@ function findReferencedAliases(file: string): Record<string, string> | undefined
   return undefined;
 }
 
-/** Creates a jiti to load one file. `temporary` files are not worth caching. */
+/** A jiti for one file. `temporary` files are not worth a place in the cache. */
 export function jitiFor(path: string, temporary: boolean = false): Jiti {
   // Required, not imported: Node would first scan all of this CommonJS file for its exports.
   const { createJiti }: typeof import('jiti') = createRequire(import.meta.url)('jiti');
