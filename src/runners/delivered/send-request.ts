@@ -45,14 +45,14 @@ async function readBody(response: http.IncomingMessage): Promise<Buffer> {
   return Buffer.concat(chunks);
 }
 
-/** A status of 400 or more is a refusal. Throws if the connection fails. */
+/** A status of 400 or more is a refusal, unless `takesAnyStatus` is set. Throws if the connection fails. */
 export async function sendRequest(
-  { method, path, headers, sign }: ViaRequest,
+  { method, path, headers, sign, takesAnyStatus }: ViaRequest,
   text: string,
   { port, agent, dir }: { port: number; agent: Agent | false; dir: string },
 ): Promise<Result> {
   const allHeaders = {
-    ...JSON_HEADERS,
+    ...(text !== '' && JSON_HEADERS),
     ...(sign?.as === 'github' && makeGithubHeaders()),
     ...headers,
     ...makeSignatureHeaders(sign, text),
@@ -63,7 +63,7 @@ export async function sendRequest(
   });
   const status = response.statusCode ?? 0;
   const body = parseBody(await readBody(response));
-  if (status < 400) return { kind: 'reading', reading: { status, body } };
+  if (status < 400 || takesAnyStatus) return { kind: 'reading', reading: { status, body } };
   const reason = ERROR_PAGE.exec(toText(body))?.[1] ?? toText(body);
   return { kind: 'rejected', message: cleanMessage(`status ${status}${reason && `: ${reason}`}`, dir) };
 }
