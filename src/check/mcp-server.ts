@@ -8,7 +8,7 @@ import { show, stringify } from '../json/stringify.js';
 import type { Json } from '../json/value.js';
 import { FourcellError, messageOf } from '../problems/error.js';
 import { digits } from '../problems/words.js';
-import { lastWords } from '../process/last-words.js';
+import { findLastError } from '../process/last-words.js';
 import { type Program, startProgram } from '../process/program.js';
 import type { CheckProducer } from '../project/read-check.js';
 import type { Produced, ProducerLaunch, ProducerRun } from './produce.js';
@@ -104,7 +104,7 @@ export async function callTools(
     }
     const hasEnded = hasErrorCode(thrown, sdk.ErrorCode.ConnectionClosed);
     const reason = hasEnded
-      ? [(await server.ended).how, lastWords(server.stderr(), launch.dir)]
+      ? [(await server.ended).how, findLastError(server.stderr(), launch.dir)]
       : ['failed', messageOf(thrown)];
     return fail(
       reason.filter(Boolean).join(': '),

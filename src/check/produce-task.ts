@@ -10,7 +10,7 @@ import type { DeliveredCode, ModuleCode, Project } from '../project/project.js';
 import type { CheckProducer, ProducerRequest } from '../project/read-check.js';
 import { Hangs } from '../runners/hangs.js';
 import { runnerFor } from '../runners/kinds.js';
-import { loadExport } from '../runners/load-export.js';
+import { loadFunction } from '../runners/load-export.js';
 import { functionRunner } from '../runners/module.js';
 import type { Input, Runner, Setting } from '../runners/runner.js';
 import type { Produced, ProducerLaunch } from './produce.js';
@@ -35,7 +35,7 @@ function makeCollectingRunner({ entry }: ModuleCode, setting: Setting): Runner {
     return payloads;
   };
   const load = async (): Promise<(...args: unknown[]) => unknown> => {
-    const produce = await loadExport(entry, setting);
+    const produce = await loadFunction(entry, setting);
     return async (...args) => collect(await produce(...args));
   };
   const resultFor = (payloads: unknown): Result => ({ kind: 'reading', reading: payloads as Json });
