@@ -92,6 +92,7 @@ function codesInSource() {
   const places = [
     /\bcode: ([^,\n]*)/g,
     /\b(?:generalFinding|wholeIssue|fail)\(\s*('.*?')/g,
+    /\bcellFinding\(\s*\w+,\s*('.*?')/g,
     /\.flag\([^;]*?,\s+('[a-z-]+')/g,
     /\btype IssueCode =([^;]*)/g,
   ];

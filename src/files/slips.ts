@@ -9,6 +9,7 @@ export function suggestJsonFix(text: string, offset: number): string {
   const before = text.slice(0, offset).trimEnd();
   const rest = text.slice(offset);
   if (rest.startsWith('```')) return MARKDOWN_HINT;
+  if (before === '' && rest.startsWith('<')) return 'This is HTML or XML, perhaps an error page. Fetch the JSON again.';
   if (/^\/[/*]|^#/.test(rest)) return 'Remove the comment. JSON has none.';
   if (before.endsWith(',') && /^[}\]]/.test(rest)) return 'Remove the comma before this bracket.';
   if (/^-?(NaN|Infinity)/.test(rest)) return 'JSON has no NaN or Infinity. Write a number, or null.';

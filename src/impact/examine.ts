@@ -3,6 +3,7 @@
 import { assertStarted } from '../checks/survey.js';
 import type { Field } from '../fields/field.js';
 import { applyEdits, isContainer, type Profile } from '../infer/profile.js';
+import { hasAffectedKind } from '../infer/reshape.js';
 import { equal } from '../json/equal.js';
 import type { Json } from '../json/value.js';
 import { typeOf } from '../json/value.js';
@@ -33,7 +34,7 @@ function countValues(value: Json): number {
   return isContainer(value) ? Object.values(value).reduce<number>((sum, child) => sum + countValues(child), 1) : 1;
 }
 
-/** A few old samples that the build reads, and that between them have every path and type that any sample has. */
+/** A few old samples that the build reads, and that between them have every path, type and changed kind that any has. */
 async function pickSamples(prober: Prober, upgrade: Upgrade): Promise<Pick<ProbedBuild, 'samples' | 'firstRefusal'>> {
   const samples: Situation[] = [];
   const seen = new Map<Profile, Set<string>>();
@@ -43,7 +44,11 @@ async function pickSamples(prober: Prober, upgrade: Upgrade): Promise<Pick<Probe
   let tried = 0;
   for (const { payload, context } of upgrade.oldSamples) {
     const leaves = [...listPaths(upgrade.root, payload, 'old').leaves];
-    const types = leaves.map(([node, held]) => [node, held === undefined ? 'absent' : typeOf(held)] as const);
+    const affected = upgrade.changes.filter((change) => change.inKinds && hasAffectedKind(change, payload));
+    const types = [
+      ...leaves.map(([node, held]) => [node, held === undefined ? 'absent' : typeOf(held)] as const),
+      ...affected.map(({ node }) => [node, 'in a kind that changed'] as const),
+    ];
     const isNewContext = !contexts.some((other) => equal(other, context));
     if (!isNewContext && types.every(([node, type]) => seen.get(node)?.has(type))) continue;
     if (samples.length >= (prober.isCostly ? 4 : 60) || ++tried > MOST_SAMPLES_TRIED) {

@@ -38,13 +38,17 @@ export class FollowProbe {
     return [...new Map(parts.map((part) => [formatPath(part), part])).values()];
   }
 
-  /** The parts of an old payload's reading that follow some paths. */
-  async findPartsFollowing(base: Observation, isChosen: (node: Profile) => boolean): Promise<FollowingPart[]> {
+  /** The parts of an old payload's reading that follow some paths. `limit` may narrow the edits that are tried. */
+  async findPartsFollowing(
+    base: Observation,
+    isChosen: (node: Profile) => boolean,
+    limit: (edits: PathEdits) => PathEdits = (edits) => edits,
+  ): Promise<FollowingPart[]> {
     const found = new Map<string, FollowingPart>();
     const isSpent = this.prober.startAllowance(0.1);
     const visit = async (round: Round, nodes: readonly Profile[]): Promise<void> => {
       if (nodes.length === 0 || isSpent()) return;
-      const shownBy = await this.observe(base, pickEdits(round.edits, nodes));
+      const shownBy = await this.observe(base, limit(pickEdits(round.edits, nodes)));
       if (!shownBy) return;
       const parts = await this.listDifferingParts(base, shownBy);
       const isRefused = parts[0] === REFUSAL_PART;

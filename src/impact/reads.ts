@@ -210,7 +210,7 @@ export class ReadSearch {
     for (const text of this.literals.texts.slice(0, isCostly ? 4 : 60)) {
       if (this.prober.mustStop()) break;
       const withText = await this.observe(from, new Map([[node, replaceWith(text, held)]]));
-      if (withText && !sameButForEcho(first.result, madeUp[0], withText.result, text)) plausible.push(text);
+      if (withText && !sameButForEcho(withText.result, text, first.result, madeUp[0])) plausible.push(text);
     }
     return { plausible, others: [madeUp[0]] };
   }

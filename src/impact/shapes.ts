@@ -3,14 +3,14 @@
 // only a refusal, a broken value or a part that has come loose is a failure.
 
 import { converter } from '../fields/convert.js';
-import { type PathChange, readKind } from '../infer/changes.js';
+import type { PathChange } from '../infer/changes.js';
 import { isDistinctive } from '../infer/moves.js';
 import { applyEdits, findValues, type PathEdits, type Profile } from '../infer/profile.js';
-import { isRespelling, reshape } from '../infer/reshape.js';
+import { hasAffectedKind, isRespelling, limitToKinds, reshape } from '../infer/reshape.js';
 import { equal } from '../json/equal.js';
 import { overlaps, type Path } from '../json/path.js';
 import { stringify } from '../json/stringify.js';
-import { isObject, type Json } from '../json/value.js';
+import type { Json } from '../json/value.js';
 import { type FollowingPart, REFUSAL_PART } from './follows.js';
 import type { Observation } from './prober.js';
 import type { Situation } from './reads.js';
@@ -62,7 +62,12 @@ export class ShapeTests {
     // Each change is tested where it was seen to matter before any is tested in the other branches.
     const queues = lostKeys
       .filter((change) => !this.isNeverSentByOlderVersion(change))
-      .map((change) => ({ change, situations: trial.listSituationsFor(change.node) }));
+      .map((change) => ({
+        change,
+        situations: trial
+          .listSituationsFor(change.node)
+          .filter(({ observation }) => hasAffectedKind(change, observation.payload)),
+      }));
     const respelt = [...new Set(respellings.flatMap(({ node }) => trial.listSituationsFor(node)))].filter(
       ({ isPlausible }) => isPlausible,
     );
@@ -165,7 +170,7 @@ export class ShapeTests {
     const before = situation.observation;
     const lost = new Set(changes.map(({ node }) => node));
     const isLost = (node: Profile): boolean => lost.has(node) || (node.parent !== undefined && isLost(node.parent));
-    const following = await follows.findPartsFollowing(before, isLost);
+    const following = await follows.findPartsFollowing(before, isLost, (edits) => limitToKinds(edits, changes));
     let loose = following.map(({ part }) => part);
     if (loose.length === 0) return undefined;
 
@@ -195,9 +200,16 @@ export class ShapeTests {
     const next = real === undefined ? undefined : await trial.readNew(real, before.context);
     if (next && !breaksDown(before, next)) {
       isReadSoundly = true;
-      // Another record may take another branch, and there the part follows other shared values in any version.
-      const isSharedInPair = (node: Profile): boolean => situation.pair !== undefined && isShared(node);
-      loose = await follows.findLooseParts(loose, { old: before, next }, isNew, isSharedInPair);
+      // Another record may take another branch, so only a pair's own half can show what the part still follows.
+      const isInPair = situation.pair !== undefined;
+      const isStillSent = (node: Profile): boolean =>
+        isInPair && isLost(node) && findValues(node, next.payload).length > 0;
+      loose = await follows.findLooseParts(
+        loose,
+        { old: before, next },
+        (node) => isNew(node) || isStillSent(node),
+        (node) => isInPair && isShared(node),
+      );
     }
     if (loose.length === 0 || !(isReadSoundly || (await this.causesBreakdown(changes, before, reshaped))))
       return undefined;
@@ -210,11 +222,7 @@ export class ShapeTests {
     const { upgrade } = this.trial.probed;
     const change = changes.find(({ node }) => node.old.values.length > 0);
     if (!change) return undefined;
-    const { node, inKinds } = change;
-    const holdsOwner = (payload: Json): boolean =>
-      findValues(node.parent ?? node, payload).some((owner) => isObject(owner) && inKinds?.has(readKind(owner)));
-    const ofSameKind = inKinds && upgrade.newSamples.find(({ payload }) => holdsOwner(payload));
-    const real = pair?.next ?? (ofSameKind ?? upgrade.newSamples[0])?.payload;
+    const real = pair?.next ?? upgrade.newSamples.find(({ payload }) => hasAffectedKind(change, payload))?.payload;
     const keptEdits: PathEdits = new Map([...edits].filter(([edited]) => !upgrade.findChangeAround(edited)));
     return real === undefined ? undefined : applyEdits(upgrade.root, real, keptEdits);
   }

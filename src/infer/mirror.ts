@@ -86,11 +86,16 @@ export class PairMirror {
   /** The pair with `editedOld` as its old half. Undefined if some edited value has no known counterpart in the new half. */
   mirror(pair: PayloadPair, editedOld: Json): PayloadPair | undefined {
     const replacements = new Map<Json, Json>();
+    // A value that is edited in two ways, at two paths, does not tell which of them another place repeats.
+    const ambiguous = new Set<Json>();
     for (const edits of listEdits(this.root, [{ old: pair.old, next: editedOld }]).values()) {
       for (const { old, next } of edits) {
-        if (isUnique(old) && (typeof next === 'string' || isNumeric(next))) replacements.set(old, next);
+        if (!isUnique(old) || !(typeof next === 'string' || isNumeric(next))) continue;
+        if (!equal(replacements.get(old) ?? next, next)) ambiguous.add(old);
+        replacements.set(old, next);
       }
     }
+    for (const value of ambiguous) replacements.delete(value);
     const replaceIn = (payload: Json, found = new Set<Json>()): Json =>
       replacements.size > 0 ? replaceEverywhere(this.root, payload, replacements, found) : payload;
     const old = replaceIn(editedOld);

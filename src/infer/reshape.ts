@@ -1,11 +1,12 @@
 // Gives an old sample the shape of the new version, for when no real new payload tells the same situation.
 
+import { childOf } from '../json/access.js';
 import { decimal, isComputable, isDecimalText, numberFromDecimal, numberFromText } from '../json/decimal.js';
 import { equal } from '../json/equal.js';
 import type { Json } from '../json/value.js';
 import { isNumeric, isObject } from '../json/value.js';
 import { foldSpelling, type PathChange, readKind } from './changes.js';
-import { applyEdits, type PathEdit, type Profile } from './profile.js';
+import { applyEdits, findValues, type PathEdit, type PathEdits, type Profile } from './profile.js';
 
 const FLAG_SPELLINGS: readonly [yes: Json, no: Json][] = [
   [true, false],
@@ -56,8 +57,28 @@ function makeEdit(change: PathChange): PathEdit {
     if (kind === 'removed') return change.isOmittedNull ? (value ?? undefined) : undefined;
     if (kind === 'added') return isObject(value) && isObject(example) ? { ...example, ...value } : (value ?? example);
     if (value === undefined || value === null) return value;
-    return respell(change, value) ?? (kind === 'retyped' ? example : constant) ?? value;
+    const isLost = change.lost?.some((member) => equal(member, value));
+    return respell(change, value) ?? (kind === 'retyped' ? example : isLost ? constant : value) ?? value;
   };
+}
+
+/** Whether a payload has an object of a kind that the change affects. */
+export function hasAffectedKind({ node, inKinds }: PathChange, payload: Json): boolean {
+  if (!inKinds || !node.parent) return true;
+  return findValues(node.parent, payload).some((owner) => !isObject(owner) || inKinds.has(readKind(owner)));
+}
+
+/** Some edits, made only in the kinds of object that the changes affect. */
+export function limitToKinds(edits: PathEdits, changes: readonly PathChange[]): PathEdits {
+  const limited = new Map(edits);
+  for (const { node, inKinds } of changes) {
+    if (!inKinds) continue;
+    const edit = edits.get(node) ?? ((value) => value);
+    limited.set(node, (value, owner) =>
+      inKinds.has(readKind(owner)) ? edit(value, owner) : childOf(owner, node.key ?? ''),
+    );
+  }
+  return limited;
 }
 
 /** The payload with the removed keys dropped, the added ones grafted in from a new sample, and new types and units written. */

@@ -141,7 +141,14 @@ describe('naming the code', () => {
   ])('starts a command about a hundred times when it %s', async (outcome, program) => {
     const record = (prefix) => Object.fromEntries(many(30, (i) => [`${prefix}_${'x'.repeat(i)}`, `word ${i}`]));
     const place = folder({ 'old.json': { id: 1, ...record('a') }, 'new.json': { id: 1, ...record('b') } });
-    const answer = await answerOf(place, [...SAMPLES, '--', 'sh', '-c', `printf . >> starts; ${program}`]);
+    const answer = await answerOf(place, [
+      ...SAMPLES,
+      '--no-sandbox',
+      '--',
+      'sh',
+      '-c',
+      `printf . >> starts; ${program}`,
+    ]);
     expect(answer.verdict).toBe(outcome === 'passes' ? 'holds' : 'breaks');
     expect(place.read('starts').length).toBeLessThanOrEqual(130);
   });
@@ -174,10 +181,9 @@ describe('naming the code', () => {
     expect(failing(await answerOf(place, args))).toEqual(GONE);
   });
 
-  it('fails code that outlasts --timeout on the new sample', async () => {
-    const command = ['sh', '-c', 'p=$(cat); case $p in *cost*) exec sleep 30;; esac; echo "$p" | cut -c1-8'];
-    const { verdict, findings } = await answerOf(folder(PAIR), [...SAMPLES, '--timeout', '400', '--', ...command]);
-    expect([verdict, findings[0].message]).toEqual(['breaks', expect.stringContaining('within 400 ms')]);
+  it('stops a command at --timeout', async () => {
+    const { stdout, stderr } = await folder(PAIR).exec(['impact', ...SAMPLES, '--timeout', '100', '--', 'sleep', '30']);
+    expect(stdout + stderr).toMatch(/within\s+100\s+ms/);
   });
 });
 

@@ -197,16 +197,16 @@ describe('a conversion that is misread only for some values', () => {
     });
 
   it.each([
-    ['blocks the gate', 'p.bytes >> 10', 2 ** 30, false],
-    ['does not if the schemas rule those values out', 'p.bytes >> 10', 2 ** 20, true],
-    ['does not if the code is exact', 'p.bytes / 1024', 2 ** 30, true],
-  ])('%s', async (_, read, mostKib, ok) => {
+    ['blocks the gate', 'p.bytes >> 10', 2 ** 30, 'failed'],
+    ['does not if the schemas rule those values out', 'p.bytes >> 10', 2 ** 20, 'passed'],
+    ['does not if the code is exact', 'p.bytes / 1024', 2 ** 30, 'passed'],
+  ])('%s', async (_, read, mostKib, status) => {
     const files = project(read, mostKib);
     files['matrix.yaml'].scenarios.only.expect.disk = { kib: 500 };
     const { stdout, stderr } = await folder(files).exec(['--json', 'gate', '--to', 'v2']);
     expect(stdout, stderr).not.toBe('');
     const coverage = JSON.parse(stdout).conditions.find(({ id }) => id === 'coverage');
-    expect(coverage.ok).toBe(ok);
+    expect(coverage.status).toBe(status);
   });
 });
 

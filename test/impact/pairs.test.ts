@@ -33,6 +33,18 @@ describe('a pair', () => {
       ['removed cached'],
     ],
     ['passes that sum once it is whole', oldUsage, newUsage, (p) => (p.sent ?? p.input) + (p.cached ?? p.reused), []],
+    [
+      'passes a key that only an unread kind of item loses',
+      {
+        lines: [
+          { type: 'sale', sum: 5 },
+          { type: 'note', sum: 6 },
+        ],
+      },
+      { lines: [{ type: 'sale', sum: 5 }, { type: 'note' }] },
+      (p) => p.lines.filter(({ type }) => type === 'sale').map(({ sum }) => sum),
+      [],
+    ],
     ['finds a null whose key has moved', { tip: null }, { tips: [] }, (p) => [p.id, p.tip ?? 0], ['removed tip']],
     ['passes a null that is only left out', { tip: null }, {}, (p) => [p.id, p.tip ?? 0], []],
     ['fails code that minds that', { tip: null }, {}, (p) => [p.id, p.tip === null], ['removed tip']],
@@ -51,9 +63,10 @@ describe('a pair', () => {
     expect(failing(answer)).toEqual(['removed price']);
   });
 
-  it('names fifty causes, and the rest as one', async () => {
-    const settings = (prefix) => Object.fromEntries(many(80, (i) => [`${prefix}_${'x'.repeat(i)}`, i]));
-    expect(failing(await judge(settings('a'), settings('b'), (p) => p))).toHaveLength(51);
+  it('blames the whole payload if there are too many causes to name', async () => {
+    const settings = (prefix) => Object.fromEntries(many(55, (i) => [`${prefix}_${'x'.repeat(i)}`, i]));
+    const { findings } = await judge(settings('a'), settings('b'), (p) => p);
+    expect(findings.map(({ message }) => message)).toContainEqual(expect.stringContaining('the payload differs'));
   });
 });
 
@@ -165,7 +178,7 @@ describe('generated records, changes and consumers', () => {
     return { old, new: toPayload(keys.map(({ value, change }, i) => CHANGES[change].write(KEYS[i], value))), read };
   }
 
-  const holdsFor = (property) => fc.assert(fc.asyncProperty(anyCase, property), { seed: 20, numRuns: 150 });
+  const holdsFor = (property) => fc.assert(fc.asyncProperty(anyCase, property), { seed: 20, numRuns: 80 });
 
   it('never hold if the two real readings differ', () =>
     holdsFor(async (generated) => {

@@ -66,7 +66,7 @@ describe('two records whose values differ', () => {
     ]);
   });
 
-  it('hold with --unrelated, and the last line says what was not compared', async () => {
+  it('hold with --unrelated, and the verdict says what was not compared', async () => {
     const place = folder({ 'old.json': old, 'new.json': next, 'code.mjs': 'export default (p) => [p.total];' });
     const { code, stdout } = await place.exec([
       'impact',
@@ -77,7 +77,7 @@ describe('two records whose values differ', () => {
       '--unrelated',
     ]);
     expect(code).toBe(0);
-    expect(stdout.replace(/\s+/g, ' ')).toMatch(/Only the shape was judged.*`?total`? were not compared\. $/);
+    expect(stdout.replace(/\s+/g, ' ')).toMatch(/Only the shape was judged.*`?total`? were not compared/);
   });
 
   it('never hold if the code refuses the new one', async () => {
