@@ -148,6 +148,7 @@ export class EditedPairs {
     const { project, build, version } = trial.cell;
     const pair = real && this.mirror.mirror(real, editedOld);
     if (!pair || !isAllowed(project, build.reads, pair.old) || !isAllowed(project, version, pair.next)) return;
+    if (this.crossesUnitThreshold(real, pair)) return;
     const before = equal(pair.old, observation.payload) ? observation : await prober.probe(observation, pair.old);
     if (!before) return;
     const after = await trial.readNew(pair.next, observation.context);
@@ -161,6 +162,23 @@ export class EditedPairs {
     for (const [change, witness] of causes) {
       if (!isOnlyNewKeys && !trial.findDeclaredField(change)) await trial.fail(change, { before, after: witness });
     }
+  }
+
+  /**
+   * Code may tell two units under one key apart by size, as `share <= 1 ? share * 100 : share` does. Such a threshold lies
+   * between the real values. No sample suggests that either version crosses it, so only a schema may lead an edit across.
+   */
+  private crossesUnitThreshold(real: PayloadPair, edited: PayloadPair): boolean {
+    const { upgrade, literals } = this.trial.probed;
+    const thresholds = literals.tests.flatMap(([, constant]) => (typeof constant === 'number' ? constant : []));
+    return upgrade.changes.some(({ node, kind }) => {
+      if (kind !== 'scaled' || node.old.schemas.length > 0) return false;
+      const separates = (threshold: number, { old, next }: PayloadPair): boolean => {
+        const side = (payload: Json): number => Math.sign(Number(findValues(node, payload)[0]) - threshold);
+        return side(old) * side(next) < 0;
+      };
+      return thresholds.some((threshold) => separates(threshold, real) && !separates(threshold, edited));
+    });
   }
 
   /**
