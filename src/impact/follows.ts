@@ -38,10 +38,14 @@ export class FollowProbe {
     return [...new Map(parts.map((part) => [formatPath(part), part])).values()];
   }
 
-  /** The parts of an old payload's reading that follow some paths. `limit` may narrow the edits that are tried. */
+  /**
+   * The parts of a payload's reading that follow some paths. `side` says which version the payload is of, and `limit` may
+   * narrow the edits that are tried.
+   */
   async findPartsFollowing(
     base: Observation,
     isChosen: (node: Profile) => boolean,
+    side: Side = 'old',
     limit: (edits: PathEdits) => PathEdits = (edits) => edits,
   ): Promise<FollowingPart[]> {
     const found = new Map<string, FollowingPart>();
@@ -56,7 +60,7 @@ export class FollowProbe {
       for (const part of parts) if (!found.has(formatPath(part))) found.set(formatPath(part), { part, shownBy });
       if (isRefused && nodes.length > 1) for (const half of splitInHalf(nodes)) await visit(round, half);
     };
-    for (const round of this.listRoundsFor(base, 'old', isChosen)) await visit(round, [...round.edits.keys()]);
+    for (const round of this.listRoundsFor(base, side, isChosen)) await visit(round, [...round.edits.keys()]);
     // A refusal matters only if it is all that the paths are read for.
     const inReading = [...found.values()].filter(({ part }) => part !== REFUSAL_PART);
     return inReading.length > 0 ? inReading : [...found.values()];

@@ -170,7 +170,7 @@ export class ShapeTests {
     const before = situation.observation;
     const lost = new Set(changes.map(({ node }) => node));
     const isLost = (node: Profile): boolean => lost.has(node) || (node.parent !== undefined && isLost(node.parent));
-    const following = await follows.findPartsFollowing(before, isLost, (edits) => limitToKinds(edits, changes));
+    const following = await follows.findPartsFollowing(before, isLost, 'old', (edits) => limitToKinds(edits, changes));
     let loose = following.map(({ part }) => part);
     if (loose.length === 0) return undefined;
 
