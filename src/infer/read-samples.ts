@@ -63,7 +63,7 @@ async function* readPayloads(file: string): AsyncGenerator<Json> {
     for (; !record.done; record = records.next()) {
       const { value, line, text, unreadable } = record.value;
       // Parsing the line again throws an error with the column, the cause and the cure.
-      if (unreadable === UNREADABLE.json) parseJsonFile('\n'.repeat(linesBefore + line - 1) + text, name);
+      if (unreadable === UNREADABLE.syntax) parseJsonFile('\n'.repeat(linesBefore + line - 1) + text, name);
       yield value === undefined ? refuseLine(name, linesBefore + line, `this line is ${unreadable}`) : value;
     }
     linesBefore += record.value;
