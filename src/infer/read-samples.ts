@@ -12,6 +12,7 @@ import { FourcellError } from '../problems/error.js';
 import { byText } from '../problems/words.js';
 import { Samples } from '../replay/samples.js';
 import { cutInput } from '../traces/cut.js';
+import { UNREADABLE } from '../traces/piece.js';
 import { readPiece } from '../traces/records.js';
 import type { SampleRecord } from './pairing.js';
 
@@ -47,7 +48,12 @@ export function parsePayloads(text: string, name: string): Json[] {
 
 async function* readPayloads(file: string): AsyncGenerator<Json> {
   const name = nameOf(file);
-  if (/\.ya?ml$/i.test(file)) return yield readData(file, true);
+  if (/\.ya?ml$/i.test(file)) {
+    // YAML reads an empty file as null.
+    const payload = readData(file, true);
+    if (payload !== null) yield payload;
+    return;
+  }
   if (!/\.(jsonl|ndjson|gz)$/i.test(file)) return yield* parsePayloads(readText(file), name);
   let linesBefore = 0;
   for await (const piece of cutInput({ name, file }, {})) {
@@ -55,7 +61,9 @@ async function* readPayloads(file: string): AsyncGenerator<Json> {
     const records = readPiece(piece, {});
     let record = records.next();
     for (; !record.done; record = records.next()) {
-      const { value, line, unreadable } = record.value;
+      const { value, line, text, unreadable } = record.value;
+      // Parsing the line again throws an error with the column, the cause and the cure.
+      if (unreadable === UNREADABLE.syntax) parseJsonFile('\n'.repeat(linesBefore + line - 1) + text, name);
       yield value === undefined ? refuseLine(name, linesBefore + line, `this line is ${unreadable}`) : value;
     }
     linesBefore += record.value;
