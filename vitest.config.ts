@@ -1,5 +1,6 @@
 import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
+import { hasSystemSandbox } from './src/process/landstrip.js';
 
 export default defineConfig({
   test: {
@@ -12,6 +13,8 @@ export default defineConfig({
     // The extra worker keeps the cores busy while a test waits for a time limit.
     maxWorkers: availableParallelism() + 1,
     env: {
+      // Without a sandbox Fourcell runs only JavaScript modules, and the tests have builds of every kind.
+      FOURCELL_SANDBOX: hasSystemSandbox() ? '' : 'off',
       // Node takes longer to read extra certificates than to start, and only the tests that call npm need them.
       NODE_EXTRA_CA_CERTS: '',
       // The tests start many short-lived processes, and each uses less CPU time with one V8 helper thread than with four.

@@ -7,7 +7,6 @@ import { hasSystemSandbox } from '../process/landstrip.js';
 import {
   DEFAULT_POLICY,
   HELD_BY,
-  isOffByFlag,
   isSandboxOff,
   refuseInDryRun,
   type SandboxPolicy,
@@ -50,15 +49,16 @@ export function chooseChildPolicy(project: Project): SandboxPolicy {
   return isAllDefault && !all.some(({ code }) => capabilitiesOf(code).needsOwnProcess) && DEFAULT_POLICY;
 }
 
-/** The open risk that names what runs outside the sandbox, if anything does. */
+/** The open risks that name what runs outside the sandbox, if anything does. */
 export function listSandboxRisks(project: Project): Risk[] {
-  // On a machine with no sandbox, the variable is how every command is run, and switches nothing off.
-  const isAllOff = isOffByFlag() || (isSandboxOff() && hasSystemSandbox());
-  const names = listUserCode(project)
-    .filter(({ sandbox }) => isAllOff || sandbox === false)
-    .map(({ name }) => name);
-  if (names.length === 0) return [];
-  return [
-    { code: 'no-sandbox', message: `${list(names)} ran outside the sandbox, so any files and connections were real` },
-  ];
+  const all = listUserCode(project);
+  const free = all.filter(({ sandbox }) => isSandboxOff() || sandbox === false);
+  const held = all.filter((code) => !free.includes(code));
+  const listNames = (codes: UserCode[]): string => list(codes.map(({ name }) => name));
+  const messages: string[] = [];
+  if (free.length > 0)
+    messages.push(`${listNames(free)} ran outside the sandbox, so any files and connections were real`);
+  if (held.length > 0 && !hasSystemSandbox())
+    messages.push(`this machine has no sandbox, so only Node's own checks held ${listNames(held)}`);
+  return messages.map((message) => ({ code: 'no-sandbox', message }));
 }

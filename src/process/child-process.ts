@@ -1,6 +1,6 @@
 // Starts the process in which users' code runs, inside the sandbox unless a policy or a flag says otherwise.
 
-import { mkdirSync, realpathSync } from 'node:fs';
+import { mkdirSync, realpathSync, statSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { constants } from 'node:os';
 import { join } from 'node:path';
@@ -27,8 +27,12 @@ export interface Child extends Pick<Program, 'kill' | 'stderr'> {
 
 /** Only stdin, stdout and stderr pass into the sandbox, so the protocol goes in on the first two and is moved there. */
 const MOVE_PIPES = `exec "$@" ${REQUESTS_FD}<&0 ${REPLIES_FD}>&1 0</dev/null 1>&2`;
-/** Nothing in the sandbox may remove its own folder. If the parent is killed, this shell outside it is left to do so. */
-const CLEAR_UP = '"$@"; code=$?; kill -0 $PPID 2>/dev/null && exit $code; rm -rf "$FOURCELL_SCRATCH"; kill -9 0';
+/**
+ * Nothing in the sandbox may remove its own folder, and a parent that is killed cannot. So a shell outside the sandbox
+ * leaves a job behind, which waits for the parent's pipe to close and then clears up. A living parent kills it first.
+ */
+const CLEAR_UP = `"$@"; code=$?; exec 5<&0
+{ cat <&5; rm -rf "$FOURCELL_SCRATCH"; kill -9 0; } >/dev/null 2>&1 ${QUESTIONS_FD}>&- & exit $code`;
 
 function listFolders(scratch: string, write: readonly string[]): SandboxFolders {
   const cache = findUserCache();
@@ -44,11 +48,12 @@ function listFolders(scratch: string, write: readonly string[]): SandboxFolders 
 /** With no sandbox on the machine, Node's own permission flag keeps a module from writing files and starting programs. */
 function listPermissionFlags({ scratch, writable }: SandboxFolders): string[] {
   const knows = (flag: string): boolean => process.allowedNodeEnvironmentFlags.has(flag);
+  const isFolder = (path: string): boolean => statSync(path, { throwIfNoEntry: false })?.isDirectory() === true;
   return [
     knows('--permission') ? '--permission' : '--experimental-permission',
     '--no-warnings',
     '--allow-fs-read=*',
-    ...[scratch, ...writable].map((path) => `--allow-fs-write=${path}*`),
+    ...new Set([scratch, ...writable].map((path) => `--allow-fs-write=${isFolder(path) ? join(path, '*') : `${path}*`}`)),
     '--allow-worker',
     // `watch-denials.ts` refuses connections, and lets the code reach its own servers.
     ...(knows('--allow-net') ? ['--allow-net'] : []),

@@ -26,12 +26,8 @@ export function runInMode<T>(mode: CommandMode, work: () => T): T {
   return mode.isSandboxOff || mode.isDryRun ? commandMode.run(mode, work) : work();
 }
 
-export function isOffByFlag(): boolean {
-  return commandMode.getStore()?.isSandboxOff === true;
-}
-
 export function isSandboxOff(): boolean {
-  return isOffByFlag() || process.env.FOURCELL_SANDBOX === 'off';
+  return commandMode.getStore()?.isSandboxOff === true || process.env.FOURCELL_SANDBOX === 'off';
 }
 
 /** Call this before anything of the user's is started outside the sandbox. */
