@@ -12,6 +12,7 @@ const PARTS = [
   'impact',
   'delivery',
   'gate',
+  'sandbox',
   'mutation',
 ];
 

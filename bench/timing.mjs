@@ -1,7 +1,7 @@
 // Runs whole commands, and measures their time or their peak memory.
 import { spawnSync } from 'node:child_process';
-import { cpSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { homedir, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
@@ -28,8 +28,8 @@ export function race(commands, rounds) {
   return Object.fromEntries(times.map(({ name, all }) => [name, all.sort((a, b) => a - b)[rounds >> 1]]));
 }
 
-export function inScratch(work) {
-  const dir = mkdtempSync(join(tmpdir(), 'fourcell-bench-'));
+export function inScratch(work, parent = tmpdir()) {
+  const dir = mkdtempSync(join(parent, 'fourcell-bench-'));
   try {
     return work(dir);
   } finally {
@@ -39,11 +39,14 @@ export function inScratch(work) {
 
 /** The most megabytes that any one of a command's Node processes held. */
 export function peakMemory(command) {
+  // The cache is the only place outside its own temporary folder where a process in the sandbox may write.
+  const cache = process.env.XDG_CACHE_HOME || join(homedir(), '.cache');
+  mkdirSync(cache, { recursive: true });
   return inScratch((dir) => {
     const log = join(dir, 'peaks');
     runOnce(command, { NODE_OPTIONS: `--require ${JSON.stringify(join(ROOT, 'bench/peak.cjs'))}`, PEAK_LOG: log });
     return (Math.max(...readFileSync(log, 'utf8').trim().split('\n').map(Number)) * 1024) / 1e6;
-  });
+  }, cache);
 }
 
 export function copyExample(dir) {

@@ -18,10 +18,13 @@ import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
 import { afterAll, beforeAll, expect, inject, test } from 'vitest';
 import { folder, ROOT } from './support/folder.js';
+import { lacksSandbox } from './support/sandbox.js';
 
 /** What the package is built from. The tests work on copies, since a build empties dist/ under the other tests. */
 const SOURCES = ['src', 'scripts', 'tsconfig.json', 'tsconfig.build.json', 'package-lock.json', '.gitignore'];
 const SHIPPED = ['package.json', 'LICENSE', 'README.md', 'docs', 'json-schemas'];
+/** The last line of pnpm's releases that runs on Node 20. */
+const PNPM = 'pnpm@10.34.9';
 const QUICKLY = ['--prefer-offline', '--no-audit', '--no-fund'];
 
 // npm hands its own settings to what it runs, the checkout's location among them.
@@ -63,7 +66,6 @@ beforeAll(async () => {
 
 afterAll(() => rmSync(scratch, { recursive: true, force: true }));
 
-/** Writes files into a folder of the app, with tools from the checkout that a user would have installed. */
 /** Runs `impact` in a folder, on code that reads only what stays. */
 async function expectImpact(dir, bin) {
   const files = {
@@ -76,6 +78,16 @@ async function expectImpact(dir, bin) {
   expect([answer.ok, answer.changes.map(({ path }) => path)]).toEqual([true, ['n']]);
 }
 
+/** Runs `impact` in a folder, on a command that writes a file there. Only the system's sandbox can stop that. */
+async function expectWriteStopped(dir, bin) {
+  if (lacksSandbox) return;
+  writeFileSync(join(dir, 'sample.json'), '{"id":1}');
+  const running = exec(dir, bin, 'impact', 'sample.json', 'sample.json', '--', 'sh', '-c', 'cat > written; echo 1');
+  await expect(running).rejects.toThrow('tried to write to or delete written, and the sandbox stopped it');
+  expect(existsSync(join(dir, 'written'))).toBe(false);
+}
+
+/** Writes files into a folder of the app, with tools from the checkout that a user would have installed. */
 function inApp(name, files) {
   const dir = join(app, name);
   cpSync(folder({ 'package.json': { type: 'module' }, ...files }).dir, dir, { recursive: true });
@@ -186,17 +198,34 @@ test("fourcell/vitest registers the checks, and the docs' code runs", async () =
 test('the installed command runs impact', () =>
   expectImpact(inApp('impact', { 'package.json': '{}' }), join(app, 'node_modules/.bin/fourcell')));
 
-test('it installs from a git URL, where it has to build itself', { timeout: 600_000 }, async () => {
-  const [repository, user] = [folder(), folder({ 'package.json': { private: true } })];
+test('the installed command stops a write', () =>
+  expectWriteStopped(inApp('write', {}), join(app, 'node_modules/.bin/fourcell')));
+
+/** A git URL of the sources, from which the package has to build itself. */
+function publishToGit() {
+  const repository = folder();
   copy([...SOURCES, ...SHIPPED], repository.dir);
-  // npm installs every development package first, and these large ones have no part in the build.
+  // Every development package is installed first, and these large ones have no part in the build.
   const tools = /biome|knip|publint|playwright|axe-core|vitest|schema-generator/;
   const needed = Object.entries(manifest.devDependencies).filter(([name]) => !tools.test(name));
   repository.write({ 'package.json': { ...manifest, devDependencies: Object.fromEntries(needed) } }).commit('release');
-  await exec(user.dir, 'npm', 'install', ...QUICKLY, `git+${pathToFileURL(repository.dir)}#release`);
-  const fourcell = (...args) => exec(user.dir, user.path('node_modules/.bin/fourcell'), ...args);
-  await fourcell('init');
-  expect(JSON.parse(await fourcell('run', '--json')).ok).toBe(true);
-  await expectImpact(user.dir, user.path('node_modules/.bin/fourcell'));
+  return `git+${pathToFileURL(repository.dir)}#release`;
+}
+
+const addWithPnpm = (dir, source) =>
+  exec(dir, 'npm', 'exec', '--yes', '--prefer-offline', '--', PNPM, 'add', '--prefer-offline', '--allow-build=fourcell', source);
+
+test.each([
+  ['npm', 'a git URL', (dir) => exec(dir, 'npm', 'install', ...QUICKLY, publishToGit())],
+  ['pnpm', 'a tarball', (dir) => addWithPnpm(dir, join(scratch, 'source', packed.filename))],
+  ['pnpm', 'a git URL', (dir) => addWithPnpm(dir, publishToGit())],
+])('%s installs it from %s, and it runs and stops a write', { timeout: 600_000 }, async (_manager, _source, install) => {
+  const user = folder({ 'package.json': { private: true } });
+  await install(user.dir);
+  const bin = user.path('node_modules/.bin/fourcell');
+  await exec(user.dir, bin, 'init');
+  expect(JSON.parse(await exec(user.dir, bin, 'run', '--json')).ok).toBe(true);
+  await expectImpact(user.dir, bin);
+  await expectWriteStopped(user.dir, bin);
   expect(user.has('node_modules/fourcell/dist/types/index.d.ts')).toBe(true);
 });

@@ -36,7 +36,7 @@ const memberOf = (owner: unknown, name: string): unknown => (owner as Record<str
 
 function functionAt({ file, member, name }: ExportCall): (...args: unknown[]) => unknown {
   try {
-    if (!modules.has(file)) modules.set(file, jitiFor(file)(file));
+    if (!modules.has(file)) modules.set(file, jitiFor(file, false, true)(file));
   } catch (thrown) {
     throw new FourcellError(
       'cannot-start',

@@ -27,15 +27,18 @@ function findReferencedAliases(file: string): Record<string, string> | undefined
   return undefined;
 }
 
-/** A jiti for one file. `temporary` files are not worth a place in the cache. */
-export function jitiFor(path: string, temporary: boolean = false): Jiti {
+/**
+ * A jiti for one file. `temporary` files are not worth a place in the cache. A file that is loaded without waiting needs
+ * `interopDefault`, or `import fs from 'node:fs'` would give it nothing.
+ */
+export function jitiFor(path: string, temporary: boolean = false, interopDefault: boolean = false): Jiti {
   // Required, not imported: Node would first scan all of this CommonJS file for its exports.
   const { createJiti }: typeof import('jiti') = createRequire(import.meta.url)('jiti');
   return createJiti(path, {
     fsCache: !temporary && cacheFolder(),
     // From Node's cache, jiti would give a CommonJS module's second importer its bare exports, with no `default`.
     moduleCache: false,
-    interopDefault: false,
+    interopDefault,
     tsconfigPaths: true,
     alias: findReferencedAliases(path),
     jsx: /x$/.test(path),

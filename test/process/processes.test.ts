@@ -1,64 +1,84 @@
 import { spawnSync } from 'node:child_process';
+import { readdirSync } from 'node:fs';
 import { describe, expect, it, vi } from 'vitest';
 import { folder } from '../support/folder.js';
 import { runIn, single } from '../support/run.js';
 
-const PATIENTLY = { timeout: 30_000, interval: 20 };
+const PATIENTLY = { timeout: 30_000, interval: 50 };
 
-/** A build that starts a long sleep, notes both process ids, and then does `next`. */
-const spawning = (next) =>
+/** A build that starts a long sleep and makes a temporary file. Called with its own payload, it prints both process ids and does `next`. */
+const spawning = (next, keys = {}) =>
   folder(
     single(
-      { app: { expect: 6, v1: { module: 'app.mjs', timeoutMs: 60_000 } } },
+      { app: { expect: 6, v1: { module: 'app.mjs', timeoutMs: 60_000, ...keys } } },
       {
         'app.mjs': `import { spawn } from 'node:child_process';
-          import { renameSync, writeFileSync } from 'node:fs';
+          import { writeFileSync, writeSync } from 'node:fs';
           const { pid } = spawn('sleep', ['100'], { stdio: 'ignore' });
-          export default () => {
-            writeFileSync('draft', pid + ' ' + process.pid);
-            renameSync('draft', 'pids');
+          if (process.env.FOURCELL_HELD_BY) writeFileSync(process.env.TMPDIR + '/litter', '');
+          writeSync(2, 'started ' + pid + ' ' + process.pid + '\\n');
+          export default ({ n }) => {
+            if (n !== 6) throw new Error('no n');
+            writeSync(2, 'called\\n');
             ${next}
           };`,
       },
     ),
   );
 
-/** A process that has died but that nobody has collected counts as gone. */
-function isRunning(pid) {
-  try {
-    process.kill(pid, 0);
-  } catch {
-    return false;
-  }
-  return !spawnSync('ps', ['-o', 'stat=', '-p', pid], { encoding: 'utf8' }).stdout?.trim().startsWith('Z');
+/**
+ * The processes that printed their ids, and those of the sandbox, whose arguments name the temporary folder. One that has
+ * died but that nobody has collected counts as gone.
+ */
+function listLeftovers(output, temporaryFolder) {
+  const pids = [...output.matchAll(/started (\d+) (\d+)/g)].flatMap(([, ...ids]) => ids);
+  expect(pids).not.toEqual([]);
+  const rows = spawnSync('ps', ['-A', '-ww', '-o', 'pid=,stat=,args='], { encoding: 'utf8' }).stdout.split('\n');
+  return rows.filter((row) => {
+    const [pid, state] = row.trim().split(/\s+/);
+    return (pids.includes(pid) || (temporaryFolder && row.includes(temporaryFolder))) && !state.startsWith('Z');
+  });
 }
 
-const expectGone = (place) =>
-  vi.waitFor(() => expect(place.read('pids').split(' ').filter(isRunning)).toEqual([]), PATIENTLY);
+const ENDINGS = {
+  'a pass': { next: 'return 6;', code: 0 },
+  'a hang': { next: 'for (;;);', keys: { timeoutMs: 300 }, code: 1 },
+  'a crash': { next: `process.kill(process.pid, 'SIGKILL');`, code: 1 },
+  'Ctrl-C': { next: 'for (;;);', code: 'SIGINT' },
+  'a kill': { next: 'for (;;);', code: 'SIGKILL' },
+};
 
-describe.skipIf(process.platform === 'win32')('no process outlives the run', () => {
-  it('when it ends', async () => {
-    const place = spawning('return 6;');
-    expect((await runIn(place)).ok).toBe(true);
-    await expectGone(place);
+describe.skipIf(process.platform === 'win32')('no process and no temporary file outlives the run', () => {
+  describe.each([
+    ['in the shared sandbox', {}],
+    ['in a sandbox of its own', { sandbox: { write: ['logs'] } }],
+    ['in a process of its own', { env: { SHOP: 'north' } }],
+    ['outside the sandbox', { sandbox: false }],
+  ])('of a build %s', (_, place) => {
+    it.each(Object.keys(ENDINGS))('after %s', async (ending) => {
+      const { next, keys, code } = ENDINGS[ending];
+      const temporary = folder();
+      const running = spawning(next, { ...place, ...keys }).exec(['run', '--verbose'], {
+        env: { TMPDIR: temporary.dir },
+      });
+      const { child } = running;
+      if (typeof code === 'string') child.stderr.on('data', (text) => text.includes('called') && child.kill(code));
+      const result = await running;
+      expect(result.code, result.stderr).toBe(code);
+      await vi.waitFor(() => expect(listLeftovers(result.stderr, temporary.dir)).toEqual([]), PATIENTLY);
+      await vi.waitFor(() => expect(readdirSync(temporary.dir)).toEqual([]), PATIENTLY);
+    });
   });
 
   it('when its signal fires', async () => {
-    const [place, controller] = [spawning('for (;;);'), new AbortController()];
-    const running = runIn(place, { signal: controller.signal });
-    await vi.waitFor(() => place.read('pids'), PATIENTLY);
-    controller.abort();
+    const controller = new AbortController();
+    let output = '';
+    const onOutput = (line) => {
+      output += `${line}\n`;
+      if (line === 'called') controller.abort();
+    };
+    const running = runIn(spawning('for (;;);'), { signal: controller.signal, onOutput });
     await expect(running).rejects.toThrow('the run was stopped');
-    await expectGone(place);
-  });
-
-  it.each(['SIGINT', 'SIGKILL'])('after %s', async (signal) => {
-    const place = spawning('for (;;);');
-    const running = place.exec(['run']);
-    const { child } = running;
-    await vi.waitFor(() => place.read('pids'), PATIENTLY);
-    child.kill(signal);
-    expect(await running).toEqual({ code: signal, stdout: '', stderr: '' });
-    await expectGone(place);
+    await vi.waitFor(() => expect(listLeftovers(output)).toEqual([]), PATIENTLY);
   });
 });

@@ -48,7 +48,7 @@ const KINDS = {
     'adapter up',
     (effect) =>
       fare(({ files }) => {
-        files['up.mjs'] = `${IMPORTS} export default (payload) => { ${effect}; return payload; };`;
+        files['up.mjs'] = `${IMPORTS} export default async (p) => { ${effect}; await new Promise(setImmediate); return p; };`;
       }),
   ],
   'a codec': [
@@ -94,7 +94,7 @@ async function expectEffectsStopped(kind, options) {
     expect(failure).toMatchObject({ code, error: expect.stringMatching(`${name} tried to .*${action}.*${target}`) });
     expect(place.read('data/kept.txt')).toBe('kept');
   };
-  await Promise.all(Object.entries(EFFECTS[language]).map((e)=>expectStopped(e).catch(x=>expect.soft(e[0]+' '+x.message.slice(0,100)+JSON.stringify(x.actual).slice(0,300)).toBe(''))));//DEBUG
+  await Promise.all(Object.entries(EFFECTS[language]).map(expectStopped));
   expect(production.connections).toBe(0);
 }
 

@@ -5,7 +5,8 @@ import { Pool } from '../../../src/process/pool.js';
 import { loadProject } from '../../../src/project/load.js';
 import { buildsOf } from '../../../src/project/project.js';
 import { Hangs } from '../../../src/runners/hangs.js';
-import { capabilitiesOf, runnerFor, runsAlone } from '../../../src/runners/kinds.js';
+import { isolatedRunner } from '../../../src/runners/isolated.js';
+import { capabilitiesOf, runsAlone } from '../../../src/runners/kinds.js';
 import { folder, ROOT } from '../../support/folder.js';
 import { single } from '../../support/run.js';
 import { HOOK, withPackages } from './support.js';
@@ -18,7 +19,7 @@ it('starts again after it is disposed of, with the variables of that moment', as
   const [{ id: name, code, timeoutMs }] = buildsOf(project);
   const guard = { waitFor: (work) => work() };
   const setting = { name, role: 'build', project, dir: project.dir, timeoutMs, hangs: new Hangs(), guard };
-  const runner = await runnerFor(code, setting);
+  const runner = isolatedRunner(code, setting, { write: [] });
   const readings = [];
   for (const round of ['1', '2']) {
     process.env.FOURCELL_TEST_ROUND = round;
