@@ -213,19 +213,35 @@ function publishToGit() {
 }
 
 const addWithPnpm = (dir, source) =>
-  exec(dir, 'npm', 'exec', '--yes', '--prefer-offline', '--', PNPM, 'add', '--prefer-offline', '--allow-build=fourcell', source);
+  exec(
+    dir,
+    'npm',
+    'exec',
+    '--yes',
+    '--prefer-offline',
+    '--',
+    PNPM,
+    'add',
+    '--prefer-offline',
+    '--allow-build=fourcell',
+    source,
+  );
 
 test.each([
   ['npm', 'a git URL', (dir) => exec(dir, 'npm', 'install', ...QUICKLY, publishToGit())],
   ['pnpm', 'a tarball', (dir) => addWithPnpm(dir, join(scratch, 'source', packed.filename))],
   ['pnpm', 'a git URL', (dir) => addWithPnpm(dir, publishToGit())],
-])('%s installs it from %s, and it runs and stops a write', { timeout: 600_000 }, async (_manager, _source, install) => {
-  const user = folder({ 'package.json': { private: true } });
-  await install(user.dir);
-  const bin = user.path('node_modules/.bin/fourcell');
-  await exec(user.dir, bin, 'init');
-  expect(JSON.parse(await exec(user.dir, bin, 'run', '--json')).ok).toBe(true);
-  await expectImpact(user.dir, bin);
-  await expectWriteStopped(user.dir, bin);
-  expect(user.has('node_modules/fourcell/dist/types/index.d.ts')).toBe(true);
-});
+])(
+  '%s installs it from %s, and it runs and stops a write',
+  { timeout: 600_000 },
+  async (_manager, _source, install) => {
+    const user = folder({ 'package.json': { private: true } });
+    await install(user.dir);
+    const bin = user.path('node_modules/.bin/fourcell');
+    await exec(user.dir, bin, 'init');
+    expect(JSON.parse(await exec(user.dir, bin, 'run', '--json')).ok).toBe(true);
+    await expectImpact(user.dir, bin);
+    await expectWriteStopped(user.dir, bin);
+    expect(user.has('node_modules/fourcell/dist/types/index.d.ts')).toBe(true);
+  },
+);

@@ -4,13 +4,7 @@ import type { Risk } from '../evidence/finding.js';
 import { FourcellError } from '../problems/error.js';
 import { list } from '../problems/words.js';
 import { hasSystemSandbox } from '../process/landstrip.js';
-import {
-  DEFAULT_POLICY,
-  HELD_BY,
-  isSandboxOff,
-  refuseInDryRun,
-  type SandboxPolicy,
-} from '../process/sandbox.js';
+import { DEFAULT_POLICY, HELD_BY, isSandboxOff, refuseInDryRun, type SandboxPolicy } from '../process/sandbox.js';
 import { type Adapter, type Build, buildsOf, type Code, type Project } from '../project/project.js';
 import { capabilitiesOf } from '../runners/kinds.js';
 

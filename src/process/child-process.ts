@@ -53,7 +53,9 @@ function listPermissionFlags({ scratch, writable }: SandboxFolders): string[] {
     knows('--permission') ? '--permission' : '--experimental-permission',
     '--no-warnings',
     '--allow-fs-read=*',
-    ...new Set([scratch, ...writable].map((path) => `--allow-fs-write=${isFolder(path) ? join(path, '*') : `${path}*`}`)),
+    ...new Set(
+      [scratch, ...writable].map((path) => `--allow-fs-write=${isFolder(path) ? join(path, '*') : `${path}*`}`),
+    ),
     '--allow-worker',
     // `watch-denials.ts` refuses connections, and lets the code reach its own servers.
     ...(knows('--allow-net') ? ['--allow-net'] : []),

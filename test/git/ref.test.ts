@@ -57,7 +57,10 @@ test('the work tree, the index and the temporary folder are left as they were', 
   const writer = "import fs from 'node:fs';\nexport default () => (fs.writeFileSync('litter', ''), 'old');";
   const repo = shipped({ 'write.mjs': writer });
   repo.git('add', 'lib');
-  repo.write({ 'lib/edition.ts': edition('unstaged'), 'matrix.yaml': matrixOf({ a: { module: 'write.mjs', ref, sandbox: { write: ['.'] } } }) });
+  repo.write({
+    'lib/edition.ts': edition('unstaged'),
+    'matrix.yaml': matrixOf({ a: { module: 'write.mjs', ref, sandbox: { write: ['.'] } } }),
+  });
   const files = () =>
     readdirSync(repo.dir, { recursive: true, withFileTypes: true })
       .filter((entry) => entry.isFile())

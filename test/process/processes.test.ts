@@ -6,7 +6,7 @@ import { runIn, single } from '../support/run.js';
 
 const PATIENTLY = { timeout: 30_000, interval: 50 };
 
-/** A build that starts a long sleep and makes a temporary file. Called with its own payload, it prints both process ids and does `next`. */
+/** A build that starts a long sleep, makes a temporary file and prints both process ids. A call then does `next`. */
 const spawning = (next, keys = {}) =>
   folder(
     single(
@@ -18,7 +18,7 @@ const spawning = (next, keys = {}) =>
           if (process.env.FOURCELL_HELD_BY) writeFileSync(process.env.TMPDIR + '/litter', '');
           writeSync(2, 'started ' + pid + ' ' + process.pid + '\\n');
           export default ({ n }) => {
-            if (n !== 6) throw new Error('no n');
+            if (n !== 6) return n.valueOf();
             writeSync(2, 'called\\n');
             ${next}
           };`,
@@ -50,12 +50,12 @@ const ENDINGS = {
 
 describe.skipIf(process.platform === 'win32')('no process and no temporary file outlives the run', () => {
   describe.each([
-    ['in the shared sandbox', {}],
-    ['in a sandbox of its own', { sandbox: { write: ['logs'] } }],
-    ['in a process of its own', { env: { SHOP: 'north' } }],
-    ['outside the sandbox', { sandbox: false }],
-  ])('of a build %s', (_, place) => {
-    it.each(Object.keys(ENDINGS))('after %s', async (ending) => {
+    ['in the shared sandbox', {}, []],
+    ['in a sandbox of its own', { sandbox: { write: ['logs'] } }, ['slow']],
+    ['in a process of its own', { env: { SHOP: 'north' } }, ['slow']],
+    ['outside the sandbox', { sandbox: false }, ['slow']],
+  ])('of a build %s', (_, place, tags) => {
+    it.each(Object.keys(ENDINGS))('after %s', { tags }, async (ending) => {
       const { next, keys, code } = ENDINGS[ending];
       const temporary = folder();
       const running = spawning(next, { ...place, ...keys }).exec(['run', '--verbose'], {

@@ -48,7 +48,8 @@ const KINDS = {
     'adapter up',
     (effect) =>
       fare(({ files }) => {
-        files['up.mjs'] = `${IMPORTS} export default async (p) => { ${effect}; await new Promise(setImmediate); return p; };`;
+        files['up.mjs'] =
+          `${IMPORTS} export default async (p) => { ${effect}; await new Promise(setImmediate); return p; };`;
       }),
   ],
   'a codec': [
@@ -64,7 +65,8 @@ const KINDS = {
           v2: '({ m }) => m',
         },
         ({ files }) => {
-          files['codecs.mjs'] = `${IMPORTS} export const same = { decode(n) { ${effect}; return n; }, encode: (n) => n };`;
+          files['codecs.mjs'] =
+            `${IMPORTS} export const same = { decode(n) { ${effect}; return n; }, encode: (n) => n };`;
         },
       ),
   ],
@@ -74,7 +76,9 @@ const KINDS = {
     (effect) =>
       oneBuild(
         { module: 'app.py#read' },
-        { 'app.py': `import os, socket\nfrom contextlib import suppress\ndef read(p):\n  ${effect}\n  return p['n']\n` },
+        {
+          'app.py': `import os, socket\nfrom contextlib import suppress\ndef read(p):\n  ${effect}\n  return p['n']\n`,
+        },
       ),
   ],
   'a command': ['shell', 'app@v1', (effect) => oneBuild({ command: ['bash', '-c', `${effect}; echo 6`] })],
