@@ -1,6 +1,11 @@
 import { availableParallelism } from 'node:os';
+import { resolve } from 'node:path';
 import { defineConfig } from 'vitest/config';
 import { hasSystemSandbox } from './src/process/landstrip.js';
+
+// With no sandbox Fourcell runs only JavaScript modules, and the tests have builds of every kind.
+const preloads = hasSystemSandbox() ? [] : [resolve('test/support/fake-sandbox.cjs')];
+const preloadFlags = preloads.map((file) => `--require ${JSON.stringify(file)}`).join(' ');
 
 export default defineConfig({
   test: {
@@ -12,15 +17,14 @@ export default defineConfig({
     isolate: false,
     // The extra worker keeps the cores busy while a test waits for a time limit.
     maxWorkers: availableParallelism() + 1,
+    setupFiles: preloads,
     env: {
-      // Without a sandbox Fourcell runs only JavaScript modules, and the tests have builds of every kind.
-      FOURCELL_SANDBOX: hasSystemSandbox() ? '' : 'off',
       // Node takes longer to read extra certificates than to start, and only the tests that call npm need them.
       NODE_EXTRA_CA_CERTS: '',
       // The tests start many short-lived processes, and each uses less CPU time with one V8 helper thread than with four.
-      NODE_OPTIONS: `${process.env.NODE_OPTIONS ?? ''} --v8-pool-size=1`,
+      NODE_OPTIONS: `${process.env.NODE_OPTIONS ?? ''} --v8-pool-size=1 ${preloadFlags}`,
     },
-    provide: { extraCertificates: process.env.NODE_EXTRA_CA_CERTS ?? '' },
+    provide: { extraCertificates: process.env.NODE_EXTRA_CA_CERTS ?? '', hasSandbox: hasSystemSandbox() },
     // Most tests start processes, and CI machines are slow at that.
     testTimeout: 120_000,
     hookTimeout: 120_000,

@@ -28,7 +28,7 @@ const PNPM = 'pnpm@10.34.9';
 const QUICKLY = ['--prefer-offline', '--no-audit', '--no-fund'];
 
 // npm hands its own settings to what it runs, the checkout's location among them.
-const OWN = /^(npm_(package_|lifecycle_|config_local_prefix)|FOURCELL_(?!SANDBOX$)|GITHUB_|VITEST|FORCE_COLOR)/;
+const OWN = /^(npm_(package_|lifecycle_|config_local_prefix)|FOURCELL_|GITHUB_|VITEST|FORCE_COLOR)/;
 const plain = Object.fromEntries(Object.entries(process.env).filter(([name]) => !OWN.test(name)));
 
 async function exec(cwd, command, ...args) {

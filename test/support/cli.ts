@@ -10,7 +10,7 @@ export const CLI = join(ROOT, 'dist/cli.js');
 /** This process's variables, without those that change what the command line does. */
 export const plainEnv = () =>
   Object.fromEntries(
-    Object.entries(process.env).filter(([name]) => !/^(FOURCELL_(?!SANDBOX$)|GITHUB_|FORCE_COLOR)/.test(name)),
+    Object.entries(process.env).filter(([name]) => !/^(FOURCELL_|GITHUB_|FORCE_COLOR)/.test(name)),
   );
 
 function asBinary(cwd, args, input, env) {

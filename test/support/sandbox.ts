@@ -1,17 +1,15 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
-import { onTestFinished } from 'vitest';
-import { hasSystemSandbox } from '../../src/process/landstrip.js';
+import { inject, onTestFinished } from 'vitest';
 import { ROOT } from './cli.js';
 
 /** Whether tests that need the system's sandbox should be skipped. `.ci/run` sets the variable, so there they fail. */
-export const lacksSandbox = !process.env.REQUIRE_SANDBOX && !hasSystemSandbox();
+export const lacksSandbox = !process.env.REQUIRE_SANDBOX && !inject('hasSandbox');
 
-/** Variables with which a command finds no sandbox on this machine, and is not told to do without one. */
+/** Variables with which a command finds no sandbox on this machine. */
 export const AS_IF_NO_SANDBOX = {
-  NODE_OPTIONS: `${process.env.NODE_OPTIONS} --require ${JSON.stringify(join(ROOT, 'test/support/no-sandbox.cjs'))}`,
-  FOURCELL_SANDBOX: '',
+  NODE_OPTIONS: `--v8-pool-size=1 --require ${JSON.stringify(join(ROOT, 'test/support/no-sandbox.cjs'))}`,
 };
 
 /** A server that stands for production. It lasts as long as the test, and counts the connections to it. */
