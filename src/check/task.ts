@@ -7,7 +7,7 @@ import type { ChangeWitness } from '../impact/answer.js';
 import { type ChangeInCell, recordChanges } from '../impact/cell-changes.js';
 import { examineCell, startProbing } from '../impact/examine.js';
 import { REFUSAL_PART } from '../impact/follows.js';
-import type { Observation } from '../impact/prober.js';
+import { type Observation, Prober } from '../impact/prober.js';
 import {
   cellFinding,
   emptyOutput,
@@ -61,6 +61,29 @@ async function examineBuild(
   const examined = await examineCell(probed, cell, options);
   const entries = recordChanges(examined.trial, examined, startTally(cell), new Causes());
   return { probed, cell, entries, misreadings: examined.trial.misreadings };
+}
+
+/**
+ * Most pull requests leave a consumer alone. If its source is the same, and both builds read every real payload alike,
+ * then what was found of the base build holds for the new one, and the search is not repeated.
+ */
+async function findUnchangedBuild(base: ExaminedBuild, cell: RoutedCell): Promise<ExaminedBuild | undefined> {
+  const { runners, upgrade, literals, prober } = base.probed;
+  const { id } = cell.build;
+  if (literals.digest === undefined || literals.digest !== (await runners.literals(id)).digest) return undefined;
+  const newProber = new Prober(runners, cell.build, 1, 1);
+  for (const { old, next, context } of upgrade.pairs) {
+    for (const payload of equal(old, next) ? [old] : [old, next]) {
+      if (!(await prober.areSame(await prober.read(payload, context), await newProber.read(payload, context))))
+        return undefined;
+    }
+  }
+  const entries = base.entries.map((entry) => ({
+    ...entry,
+    build: id,
+    witness: entry.witness && { ...entry.witness, build: id },
+  }));
+  return { ...base, cell, entries };
 }
 
 type MisreadingIn = Misreading & { build: ExaminedBuild };
@@ -184,7 +207,8 @@ export async function checkConsumer(runners: Runners, task: CheckTask): Promise<
     RoutedCell,
   ];
   const base = await examineBuild(runners, baseCell, upgrade, task);
-  const head = await examineBuild(runners, headCell, upgrade, task);
+  const unchanged = await findUnchangedBuild(base, headCell);
+  const head = unchanged ?? (await examineBuild(runners, headCell, upgrade, task));
 
   const origins = new Map(base.entries.flatMap(({ path, movedTo }) => (movedTo ? [[movedTo, path] as const] : [])));
   const nameSubject = (path: string, kind: string): string =>
@@ -197,20 +221,20 @@ export async function checkConsumer(runners: Runners, task: CheckTask): Promise<
       (isAccepted ? accepted : open).push({ ...misreading, build });
     }
   }
-  const unmended = open.length > 0 ? await findUnmendedPair(base, head, open, accepted) : undefined;
+  const unmended = unchanged || open.length === 0 ? open[0] : await findUnmendedPair(base, head, open, accepted);
 
   // The new build was written for the new payload. Unless it misreads that, it is the old payload that it cannot read.
   for (const [change, misreading] of head.misreadings) {
     const witness = head.entries.find(
       ({ path, kind }) => path === formatPath(change.node.path) && kind === change.kind,
     )?.witness;
-    if (!witness || unmended) continue;
+    if (!witness || unmended || unchanged) continue;
     const problem = describeNeedOfNewPayload(headCell, change, misreading);
     const payload = closed(project, 'old', misreading.before.payload);
     Object.assign(witness, { problem, payload, expected: witness.actual, actual: witness.expected });
   }
 
-  const ownFaults = await findOwnFaults(base, head);
+  const ownFaults = unchanged ? [] : await findOwnFaults(base, head);
   const isShownAlready = base.entries.some(
     (entry) => entry.witness && head.entries.some((other) => other.witness && other.path === entry.path),
   );
@@ -227,7 +251,7 @@ export async function checkConsumer(runners: Runners, task: CheckTask): Promise<
   const headOutput = emptyOutput();
   recordReads(headOutput, headCell, [head.probed]);
   // The new build may well find nothing to read in an old payload. The cells say so.
-  const isExplained = head.misreadings.size + ownFaults.length + output.findings.length > 0;
+  const isExplained = unchanged !== undefined || head.misreadings.size + ownFaults.length + output.findings.length > 0;
   const abandoned = runners.abandoned();
   const stopped = abandoned
     ? [cellFinding(headCell, 'stopped', `The search ended early. ${abandoned}`, 'Mend the hang or the crash first.')]
@@ -235,13 +259,14 @@ export async function checkConsumer(runners: Runners, task: CheckTask): Promise<
   return {
     reads: [...output.reads, ...headOutput.reads],
     findings: [...output.findings, ...(isExplained ? [] : headOutput.findings), ...stopped],
-    risks: [...output.risks, ...headOutput.risks],
+    risks: unchanged ? output.risks : [...output.risks, ...headOutput.risks],
     changes: [...base.entries, ...head.entries].map((entry) => ({
       ...entry,
       declaration: undefined,
       acceptedAs: nameSubject(entry.path, entry.kind),
     })),
-    isUnmended: unmended !== undefined,
+    // With one build, no order of shipping helps, so a break that is accepted is still one break.
+    isUnmended: unmended !== undefined || unchanged !== undefined,
     ownFaults,
   };
 }

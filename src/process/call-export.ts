@@ -32,7 +32,7 @@ export type Returned = { value?: Json } | { thrown: string };
 
 const TIMEOUT_MS = 30_000;
 
-const loadModule = memoize((file: string): unknown => jitiFor(file)(file), new Map());
+const loadModule = memoize((file: string): unknown => jitiFor(file, false, true)(file), new Map());
 
 function loadFunction({ file, member }: ExportCall, fileName: string): (...args: unknown[]) => unknown {
   let module: unknown;

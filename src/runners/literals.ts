@@ -1,6 +1,7 @@
 // Scans a build's source code for constants and key names. Searches try these values first, because code is most
 // likely to behave differently at them. The scan only guesses; real runs decide.
 
+import { createHash } from 'node:crypto';
 import { dirname, join } from 'node:path';
 import jsTokens from 'js-tokens';
 import { tryParseJson } from '../json/parse.js';
@@ -20,6 +21,8 @@ export interface Literals {
   chains: string[][];
   /** Comparisons with a constant: `order.total > 100` gives `['total', 100]`. */
   tests: [key: string, constant: string | number][];
+  /** A hash of the source files. Undefined if none was found. */
+  digest?: string | undefined;
 }
 
 interface Token {
@@ -173,11 +176,13 @@ export function literalsOf(code: Code, dir: string, source?: string): Literals {
   if ('argv' in innerCode) for (const word of innerCode.argv.slice(1)) scan(word, '', found);
   if (source !== undefined) scan(source, 'function.js', found);
   const scanned = new Set<string>();
+  const hash = createHash('sha256');
   const scanAll = (names: readonly string[]): void => {
     for (const [file, bytes] of codeFilesOf(dir, names, listPythonPath(code))) {
       if (!scanned.has(file) && bytes.length <= MAX_FILE_BYTES && !bytes.includes(0))
         scan(bytes.toString(), file, found);
       scanned.add(file);
+      hash.update(bytes);
     }
   };
   scanAll(pathsNamedBy(code));
@@ -199,5 +204,6 @@ export function literalsOf(code: Code, dir: string, source?: string): Literals {
     ...rest,
     chains: chains.filter(({ length }) => length > 1),
     tests: tests.filter(([, value]) => isSafe(value)),
+    digest: scanned.size > 0 ? hash.digest('hex') : undefined,
   };
 }
