@@ -8,8 +8,8 @@ import type { ClosureImpact, ClosureOptions } from './impact/closure.js';
 import { FourcellError } from './problems/error.js';
 import { maskValue } from './problems/secrets.js';
 import { loadProject } from './project/load.js';
-import { safe, safeLines, styleFor } from './report/terminal/style.js';
-import { type RunnerTest, testCasesOf } from './report/test-cases.js';
+import { chooseStyle, escapeControls, escapeControlsInLines } from './report/terminal/style.js';
+import { listRunnerTests, type RunnerTest } from './report/test-cases.js';
 import { runProject } from './run/run.js';
 
 export type TestMatrixOptions = SessionOptions;
@@ -24,11 +24,11 @@ function makeErrorAtLine(file: string, { message, line }: NonNullable<RunnerTest
 async function runAsSuite(file: string, options: TestMatrixOptions): Promise<{ name: string; cases: RunnerTest[] }> {
   try {
     const answer = maskValue(await runProject(loadProject(file), options));
-    return { name: safe(answer.name), cases: testCasesOf(answer) };
+    return { name: escapeControls(answer.name), cases: listRunnerTests(answer) };
   } catch (thrown) {
     if (!(thrown instanceof FourcellError)) throw thrown;
     // As a failing test it leaves the file's other tests to run, and vitest would not show a thrown error's hint.
-    const failure = { message: safeLines(`${thrown.message}\n${thrown.hint}`), line: null };
+    const failure = { message: escapeControlsInLines(`${thrown.message}\n${thrown.hint}`), line: null };
     return { name: 'fourcell', cases: [{ name: 'the matrix can be run', failure }] };
   }
 }
@@ -60,14 +60,14 @@ export async function expectToSurvive(
   next: unknown,
   options: ClosureOptions = {},
 ): Promise<void> {
-  const { impactOfClosure } = await import('./impact/closure.js');
-  const answer = await impactOfClosure({ ...options, old, new: next, read }).catch((thrown) => {
+  const { findClosureImpact } = await import('./impact/closure.js');
+  const answer = await findClosureImpact({ ...options, old, new: next, read }).catch((thrown) => {
     // Vitest would not show the hint.
     throw thrown instanceof FourcellError
-      ? new Error(safeLines(`${thrown.message}\n${thrown.hint}`), { cause: thrown })
+      ? new Error(escapeControlsInLines(`${thrown.message}\n${thrown.hint}`), { cause: thrown })
       : thrown;
   });
   if (answer.verdict === 'holds') return;
-  const { terminalText } = await import('./report/terminal/page.js');
-  throw new Error(terminalText(answer, styleFor({}, { NO_COLOR: '1' })).trimEnd());
+  const { renderForTerminal } = await import('./report/terminal/page.js');
+  throw new Error(renderForTerminal(answer, chooseStyle({}, { NO_COLOR: '1' })).trimEnd());
 }

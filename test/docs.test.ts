@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { globSync } from 'tinyglobby';
 import { describe, expect, it } from 'vitest';
 import { COMMANDS, COMMON_FLAGS } from '../src/cli/commands.js';
-import { pagesByCode } from '../src/problems/pages.js';
+import { readExplanations } from '../src/problems/pages.js';
 import { CATEGORIES } from '../src/replay/ledger.js';
 import { CLI, fourcell, plainEnv, ROOT } from './support/cli.js';
 import { folder, lacks } from './support/folder.js';
@@ -114,7 +114,7 @@ function codesInSource() {
 }
 
 it('explains every code of the source, and no other, in over 200 characters', () => {
-  const entries = [...pagesByCode()];
+  const entries = [...readExplanations()];
   expect(entries.map(([code]) => code).sort()).toEqual(codesInSource());
   expect(entries.filter(([, text]) => text.length <= 200).map(([code]) => code)).toEqual([]);
 });

@@ -3,9 +3,9 @@
 import { type Checkouts, withCheckouts } from '../checks/checkouts.js';
 import { type SessionOptions, withSession } from '../checks/session.js';
 import { type Base, readAcceptTrailers } from '../git/base.js';
-import { type LoneCode, rethrowWithFlagCure, withCallsIfAny } from '../impact/lone-code.js';
-import { rawVersionsOf } from '../infer/embedded-in.js';
-import { own } from '../json/value.js';
+import { type CommandLineCode, rethrowWithFlagHint, withCallsIfAny } from '../impact/lone-code.js';
+import { makeVersionsSection } from '../infer/embedded-in.js';
+import { getOwn } from '../json/value.js';
 import { projectFromArguments } from '../project/load.js';
 import type { CheckConsumer, CheckPlan, CheckProducer, RolloutOrder } from '../project/read-check.js';
 import type { CheckAnswer } from './answer.js';
@@ -35,17 +35,17 @@ function examineConsumer(
     Object.entries(pairs.samples).map(([version, all]) => [version, all.map((sample) => ({ ...sample, context }))]),
   );
   const task: CheckTask = { samples, accepted: options.accepted };
-  return withCallsIfAny(consumer.keys, (code: LoneCode) => {
+  return withCallsIfAny(consumer.keys, (code: CommandLineCode) => {
     const build = { ...code.build, reads: 'old', handles: { new: 'direct' } };
     const builds = { base: { ...build, ref: options.base.commit }, new: build };
-    const versions = rawVersionsOf(pairs.embedded, CHECK_VERSIONS);
+    const versions = makeVersionsSection(pairs.embedded, CHECK_VERSIONS);
     const consumers = { [consumer.name]: { ...code.consumer, builds } };
     const project = projectFromArguments({ fourcell: 1, name: plan.name, versions, consumers }, plan.dir);
     // The versions that opened the samples have learnt how the producer writes its embedded JSON.
     project.versions = pairs.project.versions;
     return withSession(project, { ...options, checkouts }, async ({ pool }) => {
       const running = pool.run<CheckOutput>('check', task);
-      return (await (plan.file ? running : running.catch(rethrowWithFlagCure))).output;
+      return (await (plan.file ? running : running.catch(rethrowWithFlagHint))).output;
     });
   });
 }
@@ -62,7 +62,7 @@ async function gatherEvidence(
     producer,
     {
       name: `${producer.id} at the base`,
-      dir: own(checkouts, producer.id) as string,
+      dir: getOwn(checkouts, producer.id) as string,
       isCheckout: true,
       onOutput,
       signal,

@@ -1,14 +1,14 @@
 // Finds a consumer that has moved to a key which nobody sends. Its new build reads the old and the new payload alike, but
 // only because it finds its value in neither. A build that has merely stopped using a value is not reported.
 
-import { EXTRA_KEY } from '../checks/changes.js';
+import { UNKNOWN_KEY } from '../checks/changes.js';
 import { REFUSAL_PART } from '../impact/follows.js';
 import type { Observation } from '../impact/prober.js';
-import type { Situation } from '../impact/reads.js';
+import type { SearchStart } from '../impact/reads.js';
 import { splitInHalf } from '../impact/rounds.js';
 import type { ProbedBuild } from '../impact/trial.js';
 import { applyEdits, findValues, isContainer, type Profile } from '../infer/profile.js';
-import { matches } from '../json/access.js';
+import { findMatches } from '../json/access.js';
 import { contains, overlaps, type Path } from '../json/path.js';
 import { isObject, type Json } from '../json/value.js';
 
@@ -50,7 +50,7 @@ async function findUnsentKey(
       return parts.some((part) => part === REFUSAL_PART || lost.some((other) => overlaps(part, other)));
     };
     // Code that reacts to any key at all, as by passing it on, is not looking for one.
-    if (!(await revives(words)) || (await revives([EXTRA_KEY]))) continue;
+    if (!(await revives(words)) || (await revives([UNKNOWN_KEY]))) continue;
     let suspects: readonly string[] = words;
     while (suspects.length > 1) {
       const [first, second] = splitInHalf(suspects);
@@ -70,7 +70,7 @@ async function findConstantPart(
 ): Promise<Path | undefined> {
   const reading = call.result.kind === 'reading' ? call.result.reading : null;
   let constant = lost.filter((part) =>
-    matches(reading, part).some(({ value }) => value !== undefined && !isContainer(value)),
+    findMatches(reading, part).some(({ value }) => value !== undefined && !isContainer(value)),
   );
   // A path that the base build reads may lead into another branch, which would hide the effects of the others.
   const { reads } = base.search;
@@ -90,7 +90,7 @@ async function examinePath(
   base: ProbedBuild,
   head: ProbedBuild,
   node: Profile,
-  situation: Situation,
+  situation: SearchStart,
 ): Promise<LoosePart | undefined> {
   const { observation: before, pair, edits } = situation;
   const { upgrade } = base;

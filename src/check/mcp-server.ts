@@ -6,8 +6,8 @@ import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import manifest from '../../package.json' with { type: 'json' };
 import { show, stringify } from '../json/stringify.js';
 import type { Json } from '../json/value.js';
-import { FourcellError, messageOf } from '../problems/error.js';
-import { digits } from '../problems/words.js';
+import { FourcellError, getErrorMessage } from '../problems/error.js';
+import { formatNumber } from '../problems/words.js';
 import { findLastError } from '../process/last-words.js';
 import { type Program, startProgram } from '../process/program.js';
 import type { CheckProducer } from '../project/read-check.js';
@@ -73,7 +73,7 @@ async function converse(
         throw thrown;
       records.push({
         payload: undefined,
-        reply: { to, outcome: `the error ${show(messageOf(thrown))}`, worked: false },
+        reply: { to, outcome: `the error ${show(getErrorMessage(thrown))}`, worked: false },
       });
     }
   }
@@ -98,14 +98,14 @@ export async function callTools(
     if (strayLine !== undefined) return undefined;
     if (hasErrorCode(thrown, sdk.ErrorCode.RequestTimeout)) {
       return fail(
-        `gave no answer in ${digits(producer.timeoutMs)} ms`,
+        `gave no answer in ${formatNumber(producer.timeoutMs)} ms`,
         'It must speak MCP on stdio. If it is only slow, raise its timeoutMs.',
       );
     }
     const hasEnded = hasErrorCode(thrown, sdk.ErrorCode.ConnectionClosed);
     const reason = hasEnded
       ? [(await server.ended).how, findLastError(server.stderr(), launch.dir)]
-      : ['failed', messageOf(thrown)];
+      : ['failed', getErrorMessage(thrown)];
     return fail(
       reason.filter(Boolean).join(': '),
       'It must serve MCP tools on stdio. --verbose shows what it wrote to stderr.',

@@ -3,9 +3,9 @@
 
 import { type Moment, readMoment } from '../impact/variation.js';
 import { listLeaves } from '../infer/pairing.js';
-import { getAt, withValue } from '../json/access.js';
+import { getValue, withValue } from '../json/access.js';
 import { equal } from '../json/equal.js';
-import { formatPath, generalise, type Location } from '../json/path.js';
+import { formatPath, indexesToWildcards, type Location } from '../json/path.js';
 import { isNumeric, type Json } from '../json/value.js';
 
 /** One record from each of four runs: two at the base, and two in the working tree. */
@@ -40,7 +40,7 @@ function listDraws(record: Json, again: Json): Map<string, Draws> {
   return new Map(
     leaves.map(([location, value]) => [
       formatPath(location),
-      { location, values: [value, getAt(again, location) ?? value] },
+      { location, values: [value, getValue(again, location) ?? value] },
     ]),
   );
 }
@@ -153,7 +153,7 @@ function findMovingValues(records: readonly RecordRuns[], span: TimeSpan): Map<s
       const movesAtBase = movesByItself(before, span);
       // Two draws of a small random number may be equal, so a value that moves only now is kept for a second look.
       if (!after || !(movesAtBase || movesByItself(after, span))) continue;
-      const path = formatPath(generalise(before.location));
+      const path = formatPath(indexesToWildcards(before.location));
       if (movesAtBase) pathsMovingAtBase.add(path);
       if (!byPath.has(path)) byPath.set(path, []);
       byPath.get(path)?.push({ record, before, after, spelling: compareSpelling(before, after, span) });
@@ -174,7 +174,7 @@ function holdNewKeysStill(runs: RecordRuns, held: Json, span: TimeSpan): Json {
   const replacements = new Map<Json, Json | undefined>(
     moving
       .filter(([place]) => oldDraws.has(place))
-      .map(([, { location, values }]) => [values[0], getAt(held, location)]),
+      .map(([, { location, values }]) => [values[0], getValue(held, location)]),
   );
   let result = held;
   for (const [, after] of moving.filter(([place]) => !oldDraws.has(place))) {

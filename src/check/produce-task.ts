@@ -8,11 +8,11 @@ import { FourcellError } from '../problems/error.js';
 import type { Guard } from '../process/guard.js';
 import type { DeliveredCode, ModuleCode, Project } from '../project/project.js';
 import type { CheckProducer, ProducerRequest } from '../project/read-check.js';
-import { Hangs } from '../runners/hangs.js';
-import { runnerFor } from '../runners/kinds.js';
+import { LostCallCounter } from '../runners/hangs.js';
+import { createRunner } from '../runners/kinds.js';
 import { loadFunction } from '../runners/load-export.js';
 import { functionRunner } from '../runners/module.js';
-import type { Input, Runner, Setting } from '../runners/runner.js';
+import type { Runner, RunnerInput, RunnerOptions } from '../runners/runner.js';
 import type { Produced, ProducerLaunch } from './produce.js';
 
 export interface ProducerOpening extends Pick<ProducerLaunch, 'name' | 'dir' | 'isCheckout'> {
@@ -23,7 +23,7 @@ export interface ProducerOpening extends Pick<ProducerLaunch, 'name' | 'dir' | '
 const MOST_YIELDED = 1_000_000;
 
 /** The reading of this runner is a list: what the function returns, or each value that it yields. */
-function makeCollectingRunner({ entry }: ModuleCode, setting: Setting): Runner {
+function makeCollectingRunner({ entry }: ModuleCode, setting: RunnerOptions): Runner {
   const collect = async (returned: unknown): Promise<Json[]> => {
     const isGenerator = typeof (returned as Iterator<unknown> | undefined)?.next === 'function';
     const payloads: Json[] = [];
@@ -42,7 +42,7 @@ function makeCollectingRunner({ entry }: ModuleCode, setting: Setting): Runner {
   return functionRunner({ load, asText: false, resultFor }, setting);
 }
 
-async function readOrFail(runner: Runner, input: Partial<Input>, name: string): Promise<Json> {
+async function readOrFail(runner: Runner, input: Partial<RunnerInput>, name: string): Promise<Json> {
   const [result] = (await runner.read([{ payload: null, context: {}, ...input }])) as [Result];
   if (result.kind === 'reading') return result.reading;
   const hint =
@@ -50,10 +50,14 @@ async function readOrFail(runner: Runner, input: Partial<Input>, name: string): 
   throw new FourcellError('upstream', `${name} failed: ${'message' in result ? result.message : ''}`, hint);
 }
 
-async function sendRequests(code: DeliveredCode, requests: ProducerRequest[], setting: Setting): Promise<Produced[]> {
+async function sendRequests(
+  code: DeliveredCode,
+  requests: ProducerRequest[],
+  setting: RunnerOptions,
+): Promise<Produced[]> {
   // A build's server always gets the same request. This one's is replaced before each call.
   const via = { kind: 'request' as const, method: '', path: '', headers: {}, takesAnyStatus: true };
-  const server = await runnerFor({ ...code, via }, setting);
+  const server = await createRunner({ ...code, via }, setting);
   await server.start();
   const records: Produced[] = [];
   for (const { body: sent, ...request } of requests) {
@@ -81,20 +85,20 @@ export async function produceHere(
   process.chdir(dir);
   // Only an adapter's runner looks at the project.
   const project = { dir } as Project;
-  const setting: Setting = {
+  const setting: RunnerOptions = {
     name,
     role: 'build',
     project,
     dir,
     temporary: isCheckout,
     timeoutMs,
-    hangs: new Hangs(),
+    hangs: new LostCallCounter(),
     guard,
   };
   if (code.kind === 'delivered') return sendRequests(code, requests ?? [], setting);
 
   Object.assign(process.env, env);
-  const runner = code.kind === 'module' ? makeCollectingRunner(code, setting) : await runnerFor(code, setting);
+  const runner = code.kind === 'module' ? makeCollectingRunner(code, setting) : await createRunner(code, setting);
   await runner.start();
   const reading = await readOrFail(runner, { args }, name);
   return (code.kind === 'module' ? (reading as Json[]) : [reading]).map((payload) => ({ payload }));

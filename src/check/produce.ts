@@ -3,7 +3,7 @@
 import { parsePayloads } from '../infer/read-samples.js';
 import type { Json } from '../json/value.js';
 import { FourcellError } from '../problems/error.js';
-import { capture } from '../process/capture.js';
+import { captureOutput } from '../process/capture.js';
 import { realNow } from '../process/clock.js';
 import { Pool } from '../process/pool.js';
 import type { Launch } from '../process/program.js';
@@ -37,7 +37,7 @@ async function runCommand(
   { env, timeoutMs }: CheckProducer,
   launch: ProducerLaunch,
 ): Promise<Produced[]> {
-  const text = new TextDecoder().decode(await capture({ ...launch, argv, env, timeoutMs }));
+  const text = new TextDecoder().decode(await captureOutput({ ...launch, argv, env, timeoutMs }));
   try {
     return text.trim() === ''
       ? []

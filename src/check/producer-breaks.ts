@@ -10,7 +10,7 @@ import { equal } from '../json/equal.js';
 import { formatPath } from '../json/path.js';
 import { stringify } from '../json/stringify.js';
 import type { Problem } from '../problems/catalogue.js';
-import { atEnd } from '../process/cleanup.js';
+import { registerCleanup } from '../process/cleanup.js';
 import type { ProducerRun } from './produce.js';
 import type { ProducerPairs } from './producer-pairs.js';
 
@@ -37,7 +37,7 @@ function findReplyBreaks(name: string, { atBase, now }: ProducerPairs): Producer
 async function diffToolInputs(before: Tools, after: Tools): Promise<{ tool: string; reason: string }[]> {
   const { diffSchemas } = await import('../diff/diff-schemas.js');
   const folder = mkdtempSync(join(tmpdir(), 'fourcell-tools-'));
-  const removeFolder = atEnd(() => rmSync(folder, { recursive: true, force: true }));
+  const removeFolder = registerCleanup(() => rmSync(folder, { recursive: true, force: true }));
   const save = (name: string, tools: Tools): string => {
     writeFileSync(join(folder, name), stringify({ tools }));
     return join(folder, name);

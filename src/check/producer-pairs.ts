@@ -3,8 +3,8 @@
 import type { Embedded } from '../fields/field.js';
 import { findEmbedded, openSample } from '../impact/lone-code.js';
 import type { SamplePayload, SamplesByVersion } from '../impact/upgrade.js';
-import type { Both } from '../infer/both.js';
-import { rawVersionsOf } from '../infer/embedded-in.js';
+import type { OldAndNew } from '../infer/both.js';
+import { makeVersionsSection } from '../infer/embedded-in.js';
 import { equal } from '../json/equal.js';
 import type { Json } from '../json/value.js';
 import { projectFromArguments } from '../project/load.js';
@@ -15,12 +15,12 @@ import type { ProducerSummary } from './answer.js';
 import { holdMovingValuesStill, type RecordRuns } from './moving-values.js';
 import { type Produced, type ProducerLaunch, type ProducerRun, runProducer } from './produce.js';
 
-export const CHECK_VERSIONS: Both<string> = ['old', 'new'];
+export const CHECK_VERSIONS: OldAndNew<string> = ['old', 'new'];
 
 export interface ProducerPairs extends Omit<ProducerSummary, 'name' | 'consumers'> {
   atBase: ProducerRun;
   now: ProducerRun;
-  embedded: Both<Embedded[]>;
+  embedded: OldAndNew<Embedded[]>;
   /** The two versions, with no consumer. */
   project: Project;
   samples: SamplesByVersion;
@@ -73,7 +73,7 @@ export async function producePairs(
   const project = projectFromArguments({
     fourcell: 1,
     name: producer.name,
-    versions: rawVersionsOf(embedded, CHECK_VERSIONS),
+    versions: makeVersionsSection(embedded, CHECK_VERSIONS),
   });
   const open = (run: ProducerRun, version: string): OpenedRecord[] =>
     listRecords(run).map((record, i) => ({ ...record, payload: openSample(project, version, record.payload, i) }));

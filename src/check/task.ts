@@ -2,17 +2,17 @@
 // process. Each build is compared with itself on the two payloads, and then the new build is compared with the base build.
 
 import { Causes } from '../evidence/cause.js';
-import { closed } from '../fields/embedded.js';
+import { closeEmbeddedJson } from '../fields/embedded.js';
 import type { ChangeWitness } from '../impact/answer.js';
 import { type ChangeInCell, recordChanges } from '../impact/cell-changes.js';
 import { examineCell, startProbing } from '../impact/examine.js';
 import { REFUSAL_PART } from '../impact/follows.js';
 import { type Observation, Prober } from '../impact/prober.js';
 import {
-  cellFinding,
-  emptyOutput,
   type ImpactOutput,
   listSourceWords,
+  makeCellFinding,
+  makeEmptyOutput,
   recordReads,
   startTally,
 } from '../impact/task.js';
@@ -22,8 +22,8 @@ import { describeEffect, describeNeedOfNewPayload, describeResult } from '../imp
 import type { PathChange } from '../infer/changes.js';
 import { equal } from '../json/equal.js';
 import { formatPath, overlaps, type Path } from '../json/path.js';
-import { type RoutedCell, routedCells } from '../judge/claims.js';
-import { reportable } from '../judge/reading.js';
+import { listRoutedCells, type RoutedCell } from '../judge/claims.js';
+import { toReportable } from '../judge/reading.js';
 import type { Problem } from '../problems/catalogue.js';
 import type { Runners } from '../runners/runners.js';
 import { findAccepting } from './accepted.js';
@@ -176,9 +176,15 @@ async function findOwnFaults(base: ExaminedBuild, head: ExaminedBuild): Promise<
   const { project, build } = head.cell;
   const makeFault = (path: Path, { before, after }: Misreading, problem: Problem): CheckOutput['ownFaults'][number] => {
     const [expected, actual] = [before, after].map(({ result }) =>
-      result.kind === 'reading' ? reportable(result.reading) : undefined,
+      result.kind === 'reading' ? toReportable(result.reading) : undefined,
     );
-    const witness = { build: build.id, payload: closed(project, 'new', after.payload), expected, actual, problem };
+    const witness = {
+      build: build.id,
+      payload: closeEmbeddedJson(project, 'new', after.payload),
+      expected,
+      actual,
+      problem,
+    };
     return { path: formatPath(path), build: build.id, witness };
   };
   const refusal = await findNewRefusal(base.probed, head.probed);
@@ -202,7 +208,7 @@ async function findOwnFaults(base: ExaminedBuild, head: ExaminedBuild): Promise<
 export async function checkConsumer(runners: Runners, task: CheckTask): Promise<CheckOutput> {
   const { project } = runners;
   const upgrade = new Upgrade(project, 'old', 'new', task.samples, await listSourceWords(runners), true);
-  const [baseCell, headCell] = routedCells(project, {}).filter(({ version }) => version === 'new') as [
+  const [baseCell, headCell] = listRoutedCells(project, {}).filter(({ version }) => version === 'new') as [
     RoutedCell,
     RoutedCell,
   ];
@@ -230,7 +236,7 @@ export async function checkConsumer(runners: Runners, task: CheckTask): Promise<
     )?.witness;
     if (!witness || unmended || unchanged) continue;
     const problem = describeNeedOfNewPayload(headCell, change, misreading);
-    const payload = closed(project, 'old', misreading.before.payload);
+    const payload = closeEmbeddedJson(project, 'old', misreading.before.payload);
     Object.assign(witness, { problem, payload, expected: witness.actual, actual: witness.expected });
   }
 
@@ -246,15 +252,22 @@ export async function checkConsumer(runners: Runners, task: CheckTask): Promise<
       first.witness.problem.message += `. ${headCell.build.id} does not mend that: it ${describeEffect(unmended)}`;
   }
 
-  const output = emptyOutput();
+  const output = makeEmptyOutput();
   recordReads(output, baseCell, [base.probed]);
-  const headOutput = emptyOutput();
+  const headOutput = makeEmptyOutput();
   recordReads(headOutput, headCell, [head.probed]);
   // The new build may well find nothing to read in an old payload. The cells say so.
   const isExplained = unchanged !== undefined || head.misreadings.size + ownFaults.length + output.findings.length > 0;
-  const abandoned = runners.abandoned();
+  const abandoned = runners.describeAbandoned();
   const stopped = abandoned
-    ? [cellFinding(headCell, 'stopped', `The search ended early. ${abandoned}`, 'Mend the hang or the crash first.')]
+    ? [
+        makeCellFinding(
+          headCell,
+          'stopped',
+          `The search ended early. ${abandoned}`,
+          'Mend the hang or the crash first.',
+        ),
+      ]
     : [];
   return {
     reads: [...output.reads, ...headOutput.reads],

@@ -1,13 +1,13 @@
 // Turns what the producers and consumers did into the answer of `check`: the safe order, the findings and the cells.
 
 import type { SampledCell } from '../evidence/conclude.js';
-import { type Finding, generalFinding, idOf, type NewFinding, type Risk } from '../evidence/finding.js';
+import { type Finding, makeGeneralFinding, makeHashId, type NewFinding, type Risk } from '../evidence/finding.js';
 import { emptyTally } from '../evidence/tally.js';
 import type { Change } from '../impact/answer.js';
 import type { ChangeInCell } from '../impact/cell-changes.js';
 import { mergeChanges } from '../impact/impact.js';
 import type { Problem } from '../problems/catalogue.js';
-import { list } from '../problems/words.js';
+import { formatList } from '../problems/words.js';
 import type { CheckConsumer, CheckPlan, CheckProducer, RolloutOrder } from '../project/read-check.js';
 import { describeHowToAccept, findAccepting } from './accepted.js';
 import type { CheckAnswer } from './answer.js';
@@ -39,7 +39,7 @@ const ORDER_CURES = {
 };
 
 function makeObstacle(finding: NewFinding, needs: Obstacle['needs'], producer: string, subject?: string): Obstacle {
-  const id = idOf('check', producer, finding.code, finding.cells[0]?.build, subject ?? finding.message);
+  const id = makeHashId('check', producer, finding.code, finding.cells[0]?.build, subject ?? finding.message);
   if (subject === undefined) return { ...finding, id, needs };
   return { ...finding, id, hint: `${finding.hint} ${describeHowToAccept(subject)}`, needs, subject };
 }
@@ -47,7 +47,7 @@ function makeObstacle(finding: NewFinding, needs: Obstacle['needs'], producer: s
 function findNothingTested({ producer: { name, line }, pairs: { atBase, now, pairs } }: ProducerEvidence): Obstacle[] {
   const replies = atBase.records.flatMap(({ reply }) => reply ?? []);
   const report = (message: string, hint: string): Obstacle[] => [
-    makeObstacle({ ...generalFinding('untested', `${message}, so nothing was tested`, hint), line }, 'none', name),
+    makeObstacle({ ...makeGeneralFinding('untested', `${message}, so nothing was tested`, hint), line }, 'none', name),
   ];
   if (replies[0] && !replies.some(({ worked }) => worked)) {
     const message = `nothing that ${name} was asked worked at the base (${replies[0].to} gave ${replies[0].outcome})`;
@@ -159,7 +159,7 @@ function listProducerRisks({ producer: { name }, pairs, consumers }: ProducerEvi
       ? [
           {
             code: 'unpaired-records',
-            message: `${name} gives ${list(records, 'and', 8)} only ${where}, so there was nothing to compare with`,
+            message: `${name} gives ${formatList(records, 'and', 8)} only ${where}, so there was nothing to compare with`,
           },
         ]
       : [];

@@ -1,23 +1,29 @@
 // Runs payloads through a cell and has them judged. Most of the work is to find the reference result: what the "home
 // build", the one written for the payload's version, makes of the same payload.
 
-import { allowedForm } from '../fields/allowed.js';
+import { findValidForm } from '../fields/allowed.js';
 import { indexOfVersion } from '../fields/field.js';
 import { hasCodecs } from '../fields/round-trip.js';
 import type { Json } from '../json/value.js';
-import { canStandIn, type Expected, judgeAgreement, standInFor, VALID } from '../judge/agreement.js';
-import { type NewNames, withOwnKeys } from '../judge/alike.js';
+import {
+  canBeOwnReference,
+  convertForOwnReference,
+  type Expected,
+  judgeAgreement,
+  VALID_ALLOWANCES,
+} from '../judge/agreement.js';
+import { adjustForAddedKeys, type NewNames } from '../judge/alike.js';
 import type { RoutedCell } from '../judge/claims.js';
-import { withCodecsJudged } from '../judge/codecs.js';
+import { failIfCodecChangesValue } from '../judge/codecs.js';
 import { differences, sameReading } from '../judge/compare.js';
 import type { Fixture } from '../judge/fixture.js';
-import { type Baseline, judgeFixture, situationOf } from '../judge/fixture-rules.js';
+import { type Baseline, findSituation, judgeFixture } from '../judge/fixture-rules.js';
 import type { Result, Run } from '../judge/result.js';
 import type { Allowances, Judged } from '../judge/rule.js';
-import { type Build, homeBuild } from '../project/project.js';
-import type { Input } from '../runners/runner.js';
+import { type Build, findHomeBuild } from '../project/project.js';
+import type { RunnerInput } from '../runners/runner.js';
 import type { Runners } from '../runners/runners.js';
-import { atHome, runOne, runRoute } from './route.js';
+import { runOne, runRoute, toOwnVersion } from './route.js';
 import { assertStable, confirmRun } from './stable.js';
 
 /** A run's result, or null if there was no run or it ended in an error. */
@@ -35,7 +41,7 @@ function differInKeys(a: Expected, b: Result | undefined): boolean {
 /** Compares the source of the cell's build with the home build's, to tell which keys of a reading the newer one added. */
 async function findNewKeyNames(runners: Runners, cell: RoutedCell): Promise<NewNames | undefined> {
   const { project, consumer, build, version } = cell;
-  const home = homeBuild(consumer, version);
+  const home = findHomeBuild(consumer, version);
   if (!home || home.reads === build.reads) return undefined;
   const isBuildNewer = indexOfVersion(project, build.reads) > indexOfVersion(project, version);
   const older = await runners.literals(isBuildNewer ? home.id : build.id);
@@ -54,7 +60,7 @@ async function findNewKeyNames(runners: Runners, cell: RoutedCell): Promise<NewN
 async function findReferences(
   runners: Runners,
   cell: RoutedCell,
-  inputs: readonly Input[],
+  inputs: readonly RunnerInput[],
   runs: readonly Run[],
   homeRuns: readonly Run[] | undefined,
 ): Promise<Expected[]> {
@@ -65,18 +71,19 @@ async function findReferences(
   );
   if (incomplete.length === 0) return references;
 
-  const canConvert = canStandIn(cell);
+  const canConvert = canBeOwnReference(cell);
   const converted = incomplete.flatMap((index) => {
-    const { payload, context } = inputs[index] as Input;
-    const convertedPayload = canConvert ? standInFor(cell, payload) : undefined;
+    const { payload, context } = inputs[index] as RunnerInput;
+    const convertedPayload = canConvert ? convertForOwnReference(cell, payload) : undefined;
     return convertedPayload === undefined ? [] : [{ payload: convertedPayload, context, index }];
   });
-  const ownRuns = await runRoute(runners, atHome(cell.build), converted);
+  const ownRuns = await runRoute(runners, toOwnVersion(cell.build), converted);
   const ownResults = new Map(converted.map(({ index }, i) => [index, toReference(ownRuns[i])]));
   const newKeyNames = await findNewKeyNames(runners, cell);
   for (const i of incomplete) {
     const homeResult = references[i];
-    if (homeResult) references[i] = withOwnKeys(cell, homeResult, ownResults.get(i) ?? runs[i]?.result, newKeyNames);
+    if (homeResult)
+      references[i] = adjustForAddedKeys(cell, homeResult, ownResults.get(i) ?? runs[i]?.result, newKeyNames);
     // This is undefined if the build's version cannot hold the payload.
     else if (canConvert) references[i] = ownResults.get(i);
   }
@@ -93,15 +100,16 @@ export async function checkFixture(
   const { project, consumer, build, version } = cell;
   const { context } = baseline;
   const run = await runOne(runners, cell, fixture.payload, context);
-  if (fixture.kind === 'base') return withCodecsJudged(cell, fixture.plain, judgeFixture(cell, fixture, run, baseline));
+  if (fixture.kind === 'base')
+    return failIfCodecChangesValue(cell, fixture.plain, judgeFixture(cell, fixture, run, baseline));
   // Some fixtures are valid payloads, such as one without an optional field. They need a reference of their own.
-  const situation = situationOf(cell, fixture);
+  const situation = findSituation(cell, fixture);
   if (!situation) return judgeFixture(cell, fixture, run, baseline);
   if (situation.payload === undefined) return undefined;
-  const inputs = [{ payload: allowedForm(project, version, situation.payload) ?? situation.payload, context }];
-  const home = homeBuild(consumer, version);
+  const inputs = [{ payload: findValidForm(project, version, situation.payload) ?? situation.payload, context }];
+  const home = findHomeBuild(consumer, version);
   const isHomeRun = home === build && (situation.is === 'absent' || situation.is === 'zero');
-  const homeRuns = isHomeRun ? [run] : home && (await runRoute(runners, atHome(home), inputs));
+  const homeRuns = isHomeRun ? [run] : home && (await runRoute(runners, toOwnVersion(home), inputs));
   const [expected] = await findReferences(runners, cell, inputs, [run], homeRuns);
   return judgeFixture(cell, fixture, run, baseline, { ...situation, expected });
 }
@@ -110,42 +118,42 @@ export async function checkFixture(
  * Runs valid payloads of one version through cells, and judges them. Returns a list for each cell, with undefined for a
  * payload that has no reference. `getSentInputs` can give a cell other payloads, such as the same ones with legacy keys.
  */
-export async function checkValid(
+export async function checkValidPayloads(
   runners: Runners,
   cells: readonly RoutedCell[],
-  inputs: readonly Input[],
-  getSentInputs?: (cell: RoutedCell) => readonly Input[],
-  allowed: Allowances = VALID,
+  inputs: readonly RunnerInput[],
+  getSentInputs?: (cell: RoutedCell) => readonly RunnerInput[],
+  allowed: Allowances = VALID_ALLOWANCES,
 ): Promise<(Judged | undefined)[][]> {
   const runsByHome = new Map<Build | undefined, Run[]>();
-  const getPayload = (i: number): Json => (inputs[i] as Input).payload;
+  const getPayload = (i: number): Json => (inputs[i] as RunnerInput).payload;
   const byCell: (Judged | undefined)[][] = [];
   for (const cell of cells) {
-    const home = homeBuild(cell.consumer, cell.version);
-    if (home && !runsByHome.has(home)) runsByHome.set(home, await runRoute(runners, atHome(home), inputs));
+    const home = findHomeBuild(cell.consumer, cell.version);
+    if (home && !runsByHome.has(home)) runsByHome.set(home, await runRoute(runners, toOwnVersion(home), inputs));
     const homeRuns = runsByHome.get(home);
     const runs =
       cell.build === home ? (homeRuns as Run[]) : await runRoute(runners, cell, getSentInputs?.(cell) ?? inputs);
     const references = await findReferences(runners, cell, inputs, runs, homeRuns);
     const judged = runs.map((run, i) => judgeAgreement(cell, getPayload(i), run, references[i], allowed));
     byCell.push(
-      hasCodecs(cell.project) ? judged.map((check, i) => withCodecsJudged(cell, getPayload(i), check)) : judged,
+      hasCodecs(cell.project) ? judged.map((check, i) => failIfCodecChangesValue(cell, getPayload(i), check)) : judged,
     );
   }
   return byCell;
 }
 
 /** Repeats both runs of a failed check before it is reported. Throws if either build gives another result. */
-export async function confirmValid(
+export async function confirmFailedCheck(
   runners: Runners,
   cell: RoutedCell,
-  input: Input,
+  input: RunnerInput,
   { rule, run }: Judged,
 ): Promise<void> {
   await confirmRun(runners, cell, run, input.context);
   if (!rule.expected || run.result.kind === 'error') return;
-  const home = homeBuild(cell.consumer, cell.version);
-  const homeRuns = home && (await runRoute(runners, atHome(home), [input]));
+  const home = findHomeBuild(cell.consumer, cell.version);
+  const homeRuns = home && (await runRoute(runners, toOwnVersion(home), [input]));
   const [again] = await findReferences(runners, cell, [input], [run], homeRuns);
   if (again) assertStable((home ?? cell.build).id, 'payload', rule.expected, again);
 }

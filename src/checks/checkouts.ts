@@ -3,12 +3,12 @@
 import { existsSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { put } from '../json/value.js';
+import { setOwn } from '../json/value.js';
 import { FourcellError } from '../problems/error.js';
-import { capture } from '../process/capture.js';
-import { atEnd } from '../process/cleanup.js';
+import { captureOutput } from '../process/capture.js';
+import { registerCleanup } from '../process/cleanup.js';
 import type { Launch } from '../process/program.js';
-import { type Build, modulesOf, pathsNamedBy } from '../project/project.js';
+import { type Build, listModuleFiles, listPossiblePaths } from '../project/project.js';
 
 /** A build or a producer that is run as it was at `ref`. */
 type OldCode = Pick<Build, 'id' | 'code' | 'ref' | 'setup'>;
@@ -26,18 +26,18 @@ async function checkOutGroup(
 ): Promise<string> {
   const [{ id: name, ref = '', setup }] = group as [OldCode];
   const { onOutput, signal } = options;
-  const entries = group.flatMap(({ code }) => pathsNamedBy(code));
+  const entries = group.flatMap(({ code }) => listPossiblePaths(code));
   const run = (dir: string): Promise<unknown> =>
-    capture({ name: `the setup of ${name}`, argv: setup ?? [], dir, onOutput, signal });
+    captureOutput({ name: `the setup of ${name}`, argv: setup ?? [], dir, onOutput, signal });
   const dir = setup
     ? await (await import('../git/setup.js')).checkOutWithSetup(folder, ref, entries, scratch, {
         command: setup,
         run,
-        atEnd,
+        atEnd: registerCleanup,
       })
     : (await import('../git/checkout.js')).checkOut(folder, ref, entries, scratch);
   for (const { id, code } of group) {
-    const absent = modulesOf(code).find((file) => !existsSync(resolve(dir, file)));
+    const absent = listModuleFiles(code).find((file) => !existsSync(resolve(dir, file)));
     if (absent === undefined) continue;
     throw new FourcellError(
       'not-found',
@@ -61,9 +61,9 @@ export async function withCheckouts<T>(
     for (const name of new Set(oldCode.map(nameGroup))) {
       const group = oldCode.filter((one) => nameGroup(one) === name);
       const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'fourcell-ref-')));
-      removals.push(atEnd(() => rmSync(scratch, { recursive: true, force: true })));
+      removals.push(registerCleanup(() => rmSync(scratch, { recursive: true, force: true })));
       const dir = await checkOutGroup(folder, group, scratch, options);
-      for (const { id } of group) put(checkouts, id, dir);
+      for (const { id } of group) setOwn(checkouts, id, dir);
     }
     return await work(checkouts);
   } finally {

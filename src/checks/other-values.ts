@@ -2,18 +2,18 @@
 
 import type Big from 'big.js';
 import { isAbsent } from '../fields/absence.js';
-import { isAllowed } from '../fields/allowed.js';
-import { spellingsAt } from '../fields/codecs/members.js';
-import { Refusal, schemaOf } from '../fields/field.js';
-import { defaultAt, ends, type FieldValue } from '../fields/field-values.js';
-import { isQuantity, kindOf, sizeAt } from '../fields/units.js';
-import { numberAt, writeNumber } from '../fields/value.js';
-import { descendants, matches, withValue } from '../json/access.js';
+import { hasValidForm } from '../fields/allowed.js';
+import { listEnumValues } from '../fields/codecs/members.js';
+import { getVersionSchema, Refusal } from '../fields/field.js';
+import { type FieldValue, firstAndLast, writeDefault } from '../fields/field-values.js';
+import { findUnitSize, getUnitKind, isQuantity } from '../fields/units.js';
+import { readNumber, writeNumber } from '../fields/value.js';
+import { findMatches, walkValues, withValue } from '../json/access.js';
 import { decimal, isComputable } from '../json/decimal.js';
 import { equal } from '../json/equal.js';
-import { isNumeric, isObject, type Json, own } from '../json/value.js';
+import { getOwn, isNumeric, isObject, type Json } from '../json/value.js';
 import type { Project, Scenario } from '../project/project.js';
-import { schemasAt } from '../schema/lookup.js';
+import { findSchemasAt } from '../schema/lookup.js';
 import type { SchemaNode } from '../schema/schema.js';
 
 const MAX_LEAVES_VARIED = 30;
@@ -40,7 +40,7 @@ function varyNumber(value: Big, declaredStep: Big | undefined, schemas: SchemaNo
 function varyText(text: string): string[] {
   const shift = (character: string): string =>
     String.fromCharCode(character.charCodeAt(0) + (/[9zZ]/.test(character) ? -1 : 1));
-  const spots = [...ends([...text.matchAll(/\d/g)]), ...ends([...text.matchAll(/[a-z]/gi)])].reverse();
+  const spots = [...firstAndLast([...text.matchAll(/\d/g)]), ...firstAndLast([...text.matchAll(/[a-z]/gi)])].reverse();
   const edited = spots.map(
     ({ index, 0: character }) => text.slice(0, index) + shift(character) + text.slice(index + 1),
   );
@@ -49,7 +49,7 @@ function varyText(text: string): string[] {
 }
 
 /** Other values of the same type as a boolean, string or number. There are none for any other value. */
-export function around(value: Json): Json[] {
+export function varyScalar(value: Json): Json[] {
   if (typeof value === 'boolean') return [!value];
   if (typeof value === 'string') return varyText(value);
   if (!isNumeric(value)) return [];
@@ -58,40 +58,40 @@ export function around(value: Json): Json[] {
 }
 
 function varyValue(value: Json): Json[] {
-  if (!isObject(value) && !Array.isArray(value)) return around(value);
-  const varied = [...descendants(value)]
+  if (!isObject(value) && !Array.isArray(value)) return varyScalar(value);
+  const varied = [...walkValues(value)]
     .filter(([, part]) => isNumeric(part) || typeof part !== 'object')
     .slice(0, MAX_LEAVES_VARIED)
-    .map(([location, leaf]) => withValue(value, location, around(leaf)[0] as Json));
+    .map(([location, leaf]) => withValue(value, location, varyScalar(leaf)[0] as Json));
   return Array.isArray(value) ? [...varied, value.slice(1), [...value, ...value], []] : [...varied, {}];
 }
 
 /** The field's first and last value in all the scenarios. It searches from each end, so many scenarios cost no more. */
 function findScenarioValues({ scenarios }: Project, version: string, { place }: FieldValue): Json[] {
   const listValues = ({ payloads }: Scenario): Json[] =>
-    ends(matches(own(payloads, version) ?? null, place.path)).flatMap(({ value }) =>
+    firstAndLast(findMatches(getOwn(payloads, version) ?? null, place.path)).flatMap(({ value }) =>
       isAbsent(value, place) ? [] : [value as Json],
     );
   const hasValue = (scenario: Scenario): boolean => listValues(scenario).length > 0;
   const found = [scenarios.find(hasValue), scenarios.findLast(hasValue)].filter((scenario) => scenario !== undefined);
-  return ends(found.flatMap(listValues));
+  return firstAndLast(found.flatMap(listValues));
 }
 
 function listCandidates(project: Project, version: string, payload: Json, target: FieldValue): Json[] {
   const { place } = target;
-  if (place.values && !place.codec) return spellingsAt(place);
-  const schema = schemaOf(project, version);
-  const schemas = schema ? schemasAt(schema, target.location, 'possible') : [];
+  if (place.values && !place.codec) return listEnumValues(place);
+  const schema = getVersionSchema(project, version);
+  const schemas = schema ? findSchemasAt(schema, target.location, 'possible') : [];
   const inScenarios = findScenarioValues(project, version, target);
   const known = [...schemas.flatMap((node) => [...(node.enum ?? []), ...(node.examples ?? [])]), ...inScenarios];
-  const start = isAbsent(target.value, place) ? (defaultAt(target, payload) ?? inScenarios[0]) : target.value;
+  const start = isAbsent(target.value, place) ? (writeDefault(target, payload) ?? inScenarios[0]) : target.value;
   if (start === undefined) return known;
-  const number = isQuantity(place) || isNumeric(start) ? numberAt(start, place) : undefined;
+  const number = isQuantity(place) || isNumeric(start) ? readNumber(start, place) : undefined;
   if (!number || number instanceof Refusal) return [...varyValue(start), ...known];
   const numbers = varyNumber(number, place.step === undefined ? undefined : decimal(place.step), schemas);
-  if (kindOf(place.unit) === 'instant') {
+  if (getUnitKind(place.unit) === 'instant') {
     // A thousand times an instant is past the year 9999. A day either way is a better test.
-    const day = decimal(86_400).div(sizeAt(place, undefined) ?? 1);
+    const day = decimal(86_400).div(findUnitSize(place, undefined) ?? 1);
     numbers.unshift(number.plus(day), number.minus(day));
   }
   return [...numbers.flatMap((other) => writeNumber(other, place) ?? []), ...known];
@@ -108,7 +108,10 @@ export function* generateOtherValues(
   for (const value of listCandidates(project, version, payload, target)) {
     if (tried.some((earlier) => equal(earlier, value))) continue;
     tried.push(value);
-    if (!schemaOf(project, version) || isAllowed(project, version, withValue(payload, target.location, value)))
+    if (
+      !getVersionSchema(project, version) ||
+      hasValidForm(project, version, withValue(payload, target.location, value))
+    )
       yield value;
   }
 }

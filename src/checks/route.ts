@@ -1,18 +1,18 @@
 // The one way in which payloads reach a build: through the adapters of its route, then through schema validation if the
 // build asks for it. Payloads go in batches, and one that is refused on the way goes no further.
 
-import { closed, embeddedIssues, hasEmbedded, opened } from '../fields/embedded.js';
-import { schemaOf } from '../fields/field.js';
+import { closeEmbeddedJson, embeddedIssues, hasEmbedded, openEmbedded } from '../fields/embedded.js';
+import { getVersionSchema } from '../fields/field.js';
 import type { Json } from '../json/value.js';
 import type { RoutedCell } from '../judge/claims.js';
-import { adaptersOn } from '../judge/conversion.js';
-import { interpret, reinterprets } from '../judge/interpret.js';
+import { findAdapters } from '../judge/conversion.js';
+import { changesResults, interpret } from '../judge/interpret.js';
 import type { Receipt, Result, Run } from '../judge/result.js';
 import { maskData } from '../problems/secrets.js';
 import type { Adapter, Build, Project } from '../project/project.js';
-import type { Input } from '../runners/runner.js';
+import type { RunnerInput } from '../runners/runner.js';
 import type { Runners } from '../runners/runners.js';
-import { validatorOf } from '../schema/validator.js';
+import { getValidator } from '../schema/validator.js';
 
 const NO_RECEIPTS: readonly Receipt[] = [];
 const NOT_RUN: Result = { kind: 'error', message: 'it was not run' };
@@ -21,18 +21,18 @@ const NOT_RUN: Result = { kind: 'error', message: 'it was not run' };
 export type Destination = Pick<RoutedCell, 'build' | 'version' | 'route'>;
 
 /** A build that gets payloads of its own version, with no adapter. */
-export const atHome = (build: Build): Destination => ({ build, version: build.reads, route: [] });
+export const toOwnVersion = (build: Build): Destination => ({ build, version: build.reads, route: [] });
 
 /** The payloads that are still on their way. `runs[i]` records what happens to `inputs[i]`. */
 interface RouteBatch {
   runs: Run[];
-  inputs: readonly Input[];
+  inputs: readonly RunnerInput[];
 }
 
 /** Turns embedded JSON back into strings, which is how users' code gets it. */
-function closeEmbedded(project: Project, version: string, inputs: readonly Input[]): readonly Input[] {
+function closeEmbedded(project: Project, version: string, inputs: readonly RunnerInput[]): readonly RunnerInput[] {
   if (!hasEmbedded(project, version)) return inputs;
-  return inputs.map((input) => ({ ...input, payload: closed(project, version, input.payload) }));
+  return inputs.map((input) => ({ ...input, payload: closeEmbeddedJson(project, version, input.payload) }));
 }
 
 /** Records the adapter's receipt in each run, and returns the payloads that it converted. */
@@ -44,14 +44,14 @@ async function runAdapter(
   const { project } = runners;
   const targetHasEmbedded = hasEmbedded(project, to);
   const isBuiltin = code.kind === 'builtin';
-  const schema = isBuiltin ? undefined : schemaOf(project, to);
-  const validator = schema && validatorOf(schema);
+  const schema = isBuiltin ? undefined : getVersionSchema(project, to);
+  const validator = schema && getValidator(schema);
   const lossless: readonly Receipt[] = [{ name, from, to, lossy: [] }];
-  const converted = { runs: [] as Run[], inputs: [] as Input[] };
+  const converted = { runs: [] as Run[], inputs: [] as RunnerInput[] };
   const results = await runners.adapter(name).read(isBuiltin ? inputs : closeEmbedded(project, from, inputs));
   results.forEach((result, i) => {
     const run = runs[i] as Run;
-    const { payload, context } = inputs[i] as Input;
+    const { payload, context } = inputs[i] as RunnerInput;
     const losses = result.kind === 'reading' ? result.losses : undefined;
     const receipts = losses?.length ? [{ name, from, to, lossy: [...new Set(losses)] }] : lossless;
     if (run.receipts.length > 0) run.between = [...(run.between ?? []), payload];
@@ -60,7 +60,7 @@ async function runAdapter(
       run.result = result;
       return;
     }
-    const output = targetHasEmbedded && !isBuiltin ? opened(project, to, result.reading) : result.reading;
+    const output = targetHasEmbedded && !isBuiltin ? openEmbedded(project, to, result.reading) : result.reading;
     const hasBadEmbedded = targetHasEmbedded && embeddedIssues(project, to, output).length > 0;
     if (hasBadEmbedded || (validator && !validator.accepts(output)))
       run.invalid ??= { receipt: receipts[0] as Receipt, output };
@@ -76,18 +76,20 @@ function deliver(project: Project, build: Build, version: string, { runs, inputs
   // A build that gets another version looks for JSON only in the strings where its own version has it.
   const mustReopen = version !== build.reads && (hasEmbedded(project, version) || hasEmbedded(project, build.reads));
   runs.forEach((run, i) => {
-    run.delivered = mustReopen ? opened(project, build.reads, (sent[i] as Input).payload) : inputs[i]?.payload;
+    run.delivered = mustReopen
+      ? openEmbedded(project, build.reads, (sent[i] as RunnerInput).payload)
+      : inputs[i]?.payload;
   });
   return { runs, inputs: sent };
 }
 
 /** Rejects the payloads that do not fit the schema of the build's version, and returns the rest. */
 function validate(project: Project, { reads }: Build, batch: RouteBatch): RouteBatch {
-  const schema = schemaOf(project, reads);
+  const schema = getVersionSchema(project, reads);
   if (!schema) return batch;
   const isValid = batch.runs.map((run) => {
     const payload = run.delivered as Json;
-    const [issue] = [...embeddedIssues(project, reads, payload), ...validatorOf(schema).issues(payload)];
+    const [issue] = [...embeddedIssues(project, reads, payload), ...getValidator(schema).issues(payload)];
     if (issue) run.result = { kind: 'rejected', message: `not valid as ${reads}: ${issue.message}` };
     return !issue;
   });
@@ -95,7 +97,7 @@ function validate(project: Project, { reads }: Build, batch: RouteBatch): RouteB
 }
 
 /** Returns one run for each input, in order. */
-export async function runRoute(runners: Runners, to: Destination, inputs: readonly Input[]): Promise<Run[]> {
+export async function runRoute(runners: Runners, to: Destination, inputs: readonly RunnerInput[]): Promise<Run[]> {
   const { build, version, route } = to;
   const { project } = runners;
   const loaded = runners.build(build.id);
@@ -103,10 +105,10 @@ export async function runRoute(runners: Runners, to: Destination, inputs: readon
     (): Run => ({ result: NOT_RUN, receipts: NO_RECEIPTS, delivered: undefined, invalid: undefined }),
   );
   let batch: RouteBatch = { runs, inputs };
-  for (const adapter of adaptersOn(project, route)) batch = await runAdapter(runners, adapter, batch);
+  for (const adapter of findAdapters(project, route)) batch = await runAdapter(runners, adapter, batch);
   batch = deliver(project, build, route.length > 0 ? build.reads : version, batch);
   if (build.validate) batch = validate(project, build, batch);
-  const mustInterpret = reinterprets(loaded.consumer);
+  const mustInterpret = changesResults(loaded.consumer);
   const results = await loaded.runner.read(batch.inputs);
   results.forEach((result, i) => {
     if ('madeCall' in result && result.madeCall) loaded.madeCall = true;

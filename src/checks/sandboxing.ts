@@ -2,16 +2,16 @@
 
 import type { Risk } from '../evidence/finding.js';
 import { FourcellError } from '../problems/error.js';
-import { list } from '../problems/words.js';
+import { formatList } from '../problems/words.js';
 import { hasSystemSandbox } from '../process/landstrip.js';
 import { DEFAULT_POLICY, HELD_BY, isSandboxOff, refuseInDryRun, type SandboxPolicy } from '../process/sandbox.js';
-import { type Adapter, type Build, buildsOf, type Code, type Project } from '../project/project.js';
-import { capabilitiesOf } from '../runners/kinds.js';
+import { type Adapter, type Build, type Code, listBuilds, type Project } from '../project/project.js';
+import { getCapabilities } from '../runners/kinds.js';
 
 type UserCode = Pick<Build | Adapter, 'code' | 'sandbox'> & { name: string };
 
 function listUserCode(project: Project): UserCode[] {
-  const builds = buildsOf(project).map((build) => ({ ...build, name: build.id }));
+  const builds = listBuilds(project).map((build) => ({ ...build, name: build.id }));
   const adapters = project.adapters.map((adapter) => ({ ...adapter, name: `adapter ${adapter.name}` }));
   return [...builds, ...adapters].filter(({ code }) => code.kind !== 'builtin');
 }
@@ -40,7 +40,7 @@ export function chooseChildPolicy(project: Project): SandboxPolicy {
     throw new FourcellError('cannot-start', message, hint);
   }
   // Under Node's permission flag, the child could not start the process that such a build needs.
-  return isAllDefault && !all.some(({ code }) => capabilitiesOf(code).needsOwnProcess) && DEFAULT_POLICY;
+  return isAllDefault && !all.some(({ code }) => getCapabilities(code).needsOwnProcess) && DEFAULT_POLICY;
 }
 
 /** The open risks that name what runs outside the sandbox, if anything does. */
@@ -48,7 +48,7 @@ export function listSandboxRisks(project: Project): Risk[] {
   const all = listUserCode(project);
   const free = all.filter(({ sandbox }) => isSandboxOff() || sandbox === false);
   const held = all.filter((code) => !free.includes(code));
-  const listNames = (codes: UserCode[]): string => list(codes.map(({ name }) => name));
+  const listNames = (codes: UserCode[]): string => formatList(codes.map(({ name }) => name));
   const messages: string[] = [];
   if (free.length > 0)
     messages.push(`${listNames(free)} ran outside the sandbox, so any files and connections were real`);

@@ -2,14 +2,14 @@ import type { Risk } from '../evidence/finding.js';
 import type { Dependence } from '../judge/dependence.js';
 import { Pool } from '../process/pool.js';
 import type { Build } from '../project/project.js';
-import { buildsOf, type Project } from '../project/project.js';
-import { clockAt } from '../project/time.js';
-import { runsAlone } from '../runners/kinds.js';
-import type { Opening } from '../runners/runners.js';
+import { listBuilds, type Project } from '../project/project.js';
+import { resolveClock } from '../project/time.js';
+import { needsSingleChild } from '../runners/kinds.js';
+import type { ProjectOpening } from '../runners/runners.js';
 import { type Checkouts, withCheckouts } from './checkouts.js';
-import { dependenceOf } from './dependence-of.js';
+import { summariseSurveys } from './dependence-of.js';
 import { chooseChildPolicy, listSandboxRisks } from './sandboxing.js';
-import type { Home, SurveyTask } from './survey.js';
+import type { BuildSurvey, SurveyTask } from './survey.js';
 
 /** What every function that runs builds takes. */
 export interface SessionOptions {
@@ -24,7 +24,7 @@ export interface SessionOptions {
 /** What every build makes of every scenario in its own version. */
 export interface ProjectSurvey {
   /** By consumer, then by scenario, as the project lists them. */
-  homes: Home[][][];
+  homes: BuildSurvey[][][];
   dependence: Dependence;
   /** The builds that record their calls, gave a reading, and never made a call. They have shown nothing. */
   silentBuilds: string[];
@@ -39,27 +39,31 @@ export interface Session {
   survey(): Promise<ProjectSurvey>;
 }
 
-function findSilentBuilds(project: Project, homes: Home[]): string[] {
+function findSilentBuilds(project: Project, homes: BuildSurvey[]): string[] {
   const isSilent = ({ id, code }: Build): boolean => {
     // A client that fetches its payload has made a call, though that one is not recorded.
     if (code.kind !== 'delivered' || !code.effects?.calls || code.via?.kind === 'response') return false;
     const own = homes.filter(({ build }) => build === id);
     return own.some(({ result }) => result.kind === 'reading') && !own.some(({ madeCall }) => madeCall);
   };
-  return buildsOf(project)
+  return listBuilds(project)
     .filter(isSilent)
     .map(({ id }) => id);
 }
 
 async function surveyProject(pool: Pool, project: Project): Promise<ProjectSurvey> {
-  const homes: Home[][][] = project.consumers.map(() => []);
+  const homes: BuildSurvey[][][] = project.consumers.map(() => []);
   for (const [consumer, found] of homes.entries()) {
     for (const scenario of project.scenarios.keys()) {
       const task: SurveyTask = { consumer, scenario };
-      found.push((await pool.run<Home[]>('survey', task, { careful: true })).output);
+      found.push((await pool.run<BuildSurvey[]>('survey', task, { careful: true })).output);
     }
   }
-  return { homes, dependence: dependenceOf(project, homes), silentBuilds: findSilentBuilds(project, homes.flat(2)) };
+  return {
+    homes,
+    dependence: summariseSurveys(project, homes),
+    silentBuilds: findSilentBuilds(project, homes.flat(2)),
+  };
 }
 
 /** Does work in a session. None of its processes outlives it. `checkouts` is for a caller that has the old code already. */
@@ -69,11 +73,11 @@ export function withSession<T>(
   work: (session: Session) => Promise<T>,
 ): Promise<T> {
   const runWith = async (checkouts: Checkouts): Promise<T> => {
-    const now = clockAt(options.asOf);
+    const now = resolveClock(options.asOf);
     let surveyed: Promise<ProjectSurvey> | undefined;
-    const opening: Opening = { project, checkouts };
+    const opening: ProjectOpening = { project, checkouts };
     const pool = new Pool(opening, options.onOutput, {
-      alone: runsAlone(project),
+      alone: needsSingleChild(project),
       sandbox: chooseChildPolicy(project),
     });
     const stop = (): void => void pool.close();
@@ -90,6 +94,6 @@ export function withSession<T>(
       await pool.close();
     }
   };
-  const oldBuilds = buildsOf(project).filter(({ id, ref }) => ref !== undefined && !options.checkouts?.[id]);
+  const oldBuilds = listBuilds(project).filter(({ id, ref }) => ref !== undefined && !options.checkouts?.[id]);
   return withCheckouts(project.dir, oldBuilds, options, (checkouts) => runWith({ ...options.checkouts, ...checkouts }));
 }

@@ -2,48 +2,48 @@
 // and shows which fields the build uses and whether its results are stable.
 
 import { isAbsent } from '../fields/absence.js';
-import { isAllowed } from '../fields/allowed.js';
-import { dualOf } from '../fields/dual.js';
+import { hasValidForm } from '../fields/allowed.js';
+import { getDualPhase } from '../fields/dual.js';
 import { indexOfVersion } from '../fields/field.js';
-import { type FieldValue, fieldValuesOf } from '../fields/field-values.js';
-import { unaliased } from '../fields/unaliased.js';
-import { descendants, withValue } from '../json/access.js';
-import { formatPath, generalise, type Location } from '../json/path.js';
-import { isNumeric, isObject, type Json, own } from '../json/value.js';
-import { standInFor } from '../judge/agreement.js';
-import { bare, mayLoseBridge, routedCells } from '../judge/claims.js';
+import { type FieldValue, listFieldValues } from '../fields/field-values.js';
+import { removeAllLegacyKeys } from '../fields/unaliased.js';
+import { walkValues, withValue } from '../json/access.js';
+import { formatPath, indexesToWildcards, type Location } from '../json/path.js';
+import { getOwn, isNumeric, isObject, type Json } from '../json/value.js';
+import { convertForOwnReference } from '../judge/agreement.js';
+import { listRoutedCells, mayLoseBridge, removeBridge } from '../judge/claims.js';
 import { judgeBare } from '../judge/fixture-rules.js';
 import { sameResult } from '../judge/judge.js';
 import { isRefusal, type Result } from '../judge/result.js';
 import { FourcellError } from '../problems/error.js';
 import { realNow } from '../process/clock.js';
-import { type Build, type Consumer, homeBuild, type Scenario } from '../project/project.js';
-import type { HangLimits } from '../runners/hangs.js';
-import { capabilitiesOf } from '../runners/kinds.js';
+import { type Build, type Consumer, findHomeBuild, type Scenario } from '../project/project.js';
+import type { LostCallLimits } from '../runners/hangs.js';
+import { getCapabilities } from '../runners/kinds.js';
 import type { Runners } from '../runners/runners.js';
 import { generateOtherValues } from './other-values.js';
-import { atHome, runOne } from './route.js';
+import { runOne, toOwnVersion } from './route.js';
 import { assertStable } from './stable.js';
 
 /** Fixtures are few, so a build that hangs on some is still tried on the rest. */
-export const FIXTURE_HANG_LIMITS: HangLimits = { fromStart: 3, inARow: 1e9, inAll: 1e9 };
+export const FIXTURE_HANG_LIMITS: LostCallLimits = { beforeFirstAnswer: 3, inARow: 1e9, total: 1e9 };
 const MAX_READING_KEYS = 1000;
 
 /** The outcome of trying other values in one field. */
-export interface Probe {
+export interface FieldProbe {
   field: string;
   keys: Location;
   /** A value that changed the build's result. Undefined if none did, so the build does not use the field. */
   witness?: Json | undefined;
   /** Some value gave another reading, and not only a refusal. */
-  shown?: boolean;
+  changesReading?: boolean;
 }
 
 /** The survey of one build on one scenario. */
-export interface Home {
+export interface BuildSurvey {
   build: string;
   result: Result;
-  probes: Probe[];
+  probes: FieldProbe[];
   /** Whether an HTTP call of the build has been recorded so far. */
   madeCall?: boolean | undefined;
   /** The other versions whose payload gives another result, even when the fields convert it exactly. */
@@ -81,49 +81,49 @@ async function* generateProbeValues(
   if (typeof target.value === 'string' || isAbsent(target.value)) literals.push(...texts);
   if (isNumeric(target.value) || isAbsent(target.value)) literals.push(...numbers);
   const allowed = literals.filter((value) =>
-    isAllowed(project, build.reads, withValue(payload, target.location, value)),
+    hasValidForm(project, build.reads, withValue(payload, target.location, value)),
   );
-  yield* allowed.slice(0, capabilitiesOf(build.code).costly ? 8 : 40);
+  yield* allowed.slice(0, getCapabilities(build.code).isSlow ? 8 : 40);
 }
 
 /** Tries other values in each field of the scenario, until one changes the reading. */
-async function probeFields(runners: Runners, build: Build, scenario: Scenario, result: Result): Promise<Probe[]> {
-  const given = own(scenario.payloads, build.reads) as Json;
-  const dual = dualOf(runners.project, build.reads);
-  const plain = dual.withoutOldSpellings(given);
-  const probes: Probe[] = [];
-  for (const target of fieldValuesOf(runners.project, build.reads, plain)) {
-    const probe: Probe = { field: target.field.name, keys: target.keys };
+async function probeFields(runners: Runners, build: Build, scenario: Scenario, result: Result): Promise<FieldProbe[]> {
+  const given = getOwn(scenario.payloads, build.reads) as Json;
+  const dual = getDualPhase(runners.project, build.reads);
+  const plain = dual.removeLegacyKeys(given);
+  const probes: FieldProbe[] = [];
+  for (const target of listFieldValues(runners.project, build.reads, plain)) {
+    const probe: FieldProbe = { field: target.field.name, keys: target.keys };
     probes.push(probe);
     for await (const value of generateProbeValues(runners, build, plain, target)) {
       const changed = withValue(plain, target.location, value);
-      const payload = plain === given ? changed : dual.withOldSpellings(changed, given);
-      const { result: other } = await runOne(runners, atHome(build), payload, scenario.context);
+      const payload = plain === given ? changed : dual.addLegacyKeys(changed, given);
+      const { result: other } = await runOne(runners, toOwnVersion(build), payload, scenario.context);
       if (sameResult(result, other)) continue;
       probe.witness ??= value;
-      probe.shown = other.kind === result.kind;
-      if (probe.shown || other.kind === 'error' || isRefusal(result)) break;
+      probe.changesReading = other.kind === result.kind;
+      if (probe.changesReading || other.kind === 'error' || isRefusal(result)) break;
     }
   }
   return probes;
 }
 
 /** Gives a build the scenario's other versions, converted by the fields and as they are, and adds the outcome to `found`. */
-async function tryOtherVersions(runners: Runners, build: Build, scenario: Scenario, found: Home): Promise<void> {
+async function tryOtherVersions(runners: Runners, build: Build, scenario: Scenario, found: BuildSurvey): Promise<void> {
   const { project } = runners;
   const { result } = found;
-  for (const cell of routedCells(project, {})) {
+  for (const cell of listRoutedCells(project, {})) {
     const { consumer, version } = cell;
-    const payload = own(scenario.payloads, version);
+    const payload = getOwn(scenario.payloads, version);
     if (cell.build !== build || version === build.reads || payload === undefined) continue;
-    const converted = homeBuild(consumer, version) ? undefined : standInFor(cell, payload);
+    const converted = findHomeBuild(consumer, version) ? undefined : convertForOwnReference(cell, payload);
     if (converted !== undefined) {
-      const run = await runOne(runners, atHome(build), converted, scenario.context);
+      const run = await runOne(runners, toOwnVersion(build), converted, scenario.context);
       if (!sameResult(result, run.result)) found.unconverted.push(version);
     }
     if (mayLoseBridge(cell) && result.kind === 'reading') {
-      const plain = unaliased(project, version, build.reads, payload);
-      const run = await runOne(runners, bare(cell), plain, scenario.context);
+      const plain = removeAllLegacyKeys(project, version, build.reads, payload);
+      const run = await runOne(runners, removeBridge(cell), plain, scenario.context);
       const { verdict } = judgeBare(cell, plain, run, { allowed: {}, reference: result }, false);
       if (verdict.ok) found.readsBare.push(version);
     }
@@ -142,12 +142,14 @@ async function classifyReadingKeys(
   build: Build,
   scenario: Scenario,
   result: Result,
-): Promise<Home['keys']> {
-  const keys: Home['keys'] = { mayBeAdded: [], others: [] };
+): Promise<BuildSurvey['keys']> {
+  const keys: BuildSurvey['keys'] = { mayBeAdded: [], others: [] };
   const { project } = runners;
   const { builds } = runners.build(build.id).consumer;
   if (result.kind !== 'reading' || builds.length < 2) return keys;
-  const keyByPath = new Map([...descendants(result.reading)].map(([at]) => [formatPath(generalise(at)), at.at(-1)]));
+  const keyByPath = new Map(
+    [...walkValues(result.reading)].map(([at]) => [formatPath(indexesToWildcards(at)), at.at(-1)]),
+  );
   if (keyByPath.size > MAX_READING_KEYS) return keys;
 
   const isOlder = (version: string): boolean => indexOfVersion(project, version) < indexOfVersion(project, build.reads);
@@ -167,25 +169,26 @@ async function classifyReadingKeys(
 }
 
 /** Surveys every build of one consumer on one scenario, oldest build first. */
-export async function survey(runners: Runners, task: SurveyTask): Promise<Home[]> {
+export async function surveyScenario(runners: Runners, task: SurveyTask): Promise<BuildSurvey[]> {
   const { project } = runners;
   const consumer = project.consumers[task.consumer] as Consumer;
   const scenario = project.scenarios[task.scenario] as Scenario;
-  runners.limitHangs(FIXTURE_HANG_LIMITS);
+  runners.limitLostCalls(FIXTURE_HANG_LIMITS);
   const getAge = (build: Build): number => indexOfVersion(project, build.reads);
-  const surveys: Home[] = [];
+  const surveys: BuildSurvey[] = [];
   for (const build of consumer.builds.toSorted((a, b) => getAge(a) - getAge(b))) {
-    const payload = own(scenario.payloads, build.reads);
+    const payload = getOwn(scenario.payloads, build.reads);
     if (payload === undefined) continue;
-    const read = async (): Promise<Result> => (await runOne(runners, atHome(build), payload, scenario.context)).result;
+    const read = async (): Promise<Result> =>
+      (await runOne(runners, toOwnVersion(build), payload, scenario.context)).result;
     const result = await read();
     const firstReadAt = realNow();
     const mustRead = ({ refuses, payloads }: Scenario): boolean =>
-      !refuses.includes(consumer.name) && own(payloads, build.reads) !== undefined;
+      !refuses.includes(consumer.name) && getOwn(payloads, build.reads) !== undefined;
     // An expected refusal can look like a failure to start, so that is checked on another scenario if there is one.
     if (mustRead(scenario) || !project.scenarios.some(mustRead)) assertStarted(build.id, result);
     const keys = await classifyReadingKeys(runners, build, scenario, result);
-    const found: Home = { build: build.id, result, probes: [], unconverted: [], readsBare: [], keys };
+    const found: BuildSurvey = { build: build.id, result, probes: [], unconverted: [], readsBare: [], keys };
     surveys.push(found);
     if (result.kind === 'error') continue;
     if (mustRead(scenario)) {

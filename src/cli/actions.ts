@@ -1,12 +1,12 @@
 // Reports to GitHub Actions: annotations on stderr, so that stdout stays the answer, and Markdown in the step summary.
 import { appendFileSync, existsSync, realpathSync, statSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
-import { fileError, nameOf } from '../files/read.js';
+import { displayPath, fileError } from '../files/read.js';
 import type { Project } from '../project/project.js';
-import type { Filed } from '../report/files.js';
-import { stepSummary, workflowCommands } from '../report/github.js';
-import { outlineOf } from '../report/outline/answer.js';
-import { reportOf } from '../report/report.js';
+import type { AnswerWithReports } from '../report/files.js';
+import { renderAnnotations, renderStepSummary } from '../report/github.js';
+import { outlineAnswer } from '../report/outline/answer.js';
+import { toReport } from '../report/report.js';
 import type { VerifyAnswer } from '../verify/answer.js';
 import type { Call } from './call.js';
 
@@ -14,14 +14,14 @@ const resolveLinks = (folder: string): string => (existsSync(folder) ? realpathS
 
 /** The matrix file's path in the repository. Undefined if it lies outside. */
 function findRepositoryPath(workspace: string, { dir, file }: Pick<Project, 'dir' | 'file'>): string | undefined {
-  const path = nameOf(join(resolveLinks(dir), file), resolveLinks(workspace));
+  const path = displayPath(join(resolveLinks(dir), file), resolveLinks(workspace));
   return path.startsWith('../') || isAbsolute(path) ? undefined : path;
 }
 
 /** A summary that cannot be written changes no verdict, so it is only a warning. */
-function appendSummary(call: Call, answer: Filed | VerifyAnswer, file: string): void {
+function appendSummary(call: Call, answer: AnswerWithReports | VerifyAnswer, file: string): void {
   try {
-    const text = stepSummary(outlineOf(answer), statSync(file, { throwIfNoEntry: false })?.size ?? 0);
+    const text = renderStepSummary(outlineAnswer(answer), statSync(file, { throwIfNoEntry: false })?.size ?? 0);
     if (text === undefined) call.note('warning: the step summary is full, so the report was not added to it');
     else appendFileSync(file, text);
   } catch (thrown) {
@@ -29,15 +29,15 @@ function appendSummary(call: Call, answer: Filed | VerifyAnswer, file: string): 
   }
 }
 
-export function tellActions(
+export function reportToActions(
   call: Call,
   project: Pick<Project, 'dir' | 'file'> | undefined,
-  answer: Filed | VerifyAnswer,
+  answer: AnswerWithReports | VerifyAnswer,
 ): void {
   const { GITHUB_WORKSPACE, GITHUB_STEP_SUMMARY } = call.io.env;
   if (answer.command !== 'diff' && answer.command !== 'verify') {
     const file = project && findRepositoryPath(GITHUB_WORKSPACE || process.cwd(), project);
-    call.io.stderr.write(workflowCommands(reportOf(answer), file));
+    call.io.stderr.write(renderAnnotations(toReport(answer), file));
   }
   if (GITHUB_STEP_SUMMARY && !call.flags.dryRun) appendSummary(call, answer, GITHUB_STEP_SUMMARY);
 }

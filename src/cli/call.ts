@@ -57,7 +57,7 @@ export interface Call<Flags = object> {
 type Variable = 'CONFIG' | 'AS_OF' | 'OUT' | 'SEED' | 'RUNS' | 'JOBS' | 'MODEL_URL' | 'MODEL_KEY';
 
 /** A setting from its flag, or else from the environment, where an empty value counts as none. */
-export function setting(flag: string | undefined, io: Io, variable: Variable): string | undefined {
+export function readSetting(flag: string | undefined, io: Io, variable: Variable): string | undefined {
   if (flag === '') {
     const name = `--${variable.toLowerCase().replace('_', '-')}`;
     throw new FourcellError('usage', `${name} cannot be empty`, 'Give it a value, or leave it out.');
@@ -65,7 +65,7 @@ export function setting(flag: string | undefined, io: Io, variable: Variable): s
   return flag ?? (io.env[`FOURCELL_${variable}`] || undefined);
 }
 
-export function wholeNumber(text: string | undefined, name: string, least: number): number | undefined {
+export function parseWholeNumber(text: string | undefined, name: string, least: number): number | undefined {
   if (text === undefined) return undefined;
   const value = Number(text);
   if (/^-?\d+$/.test(text) && Number.isSafeInteger(value) && value >= least) return value;

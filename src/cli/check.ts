@@ -5,13 +5,13 @@ import { runCheck } from '../check/check.js';
 import { findBase } from '../git/base.js';
 import { nameCode } from '../impact/lone-code.js';
 import { FourcellError } from '../problems/error.js';
-import { suggest } from '../problems/words.js';
+import { suggestName } from '../problems/words.js';
 import { checkFromArguments, loadCheck } from '../project/load.js';
 import { type CheckPlan, ROLLOUT_ORDERS, type RolloutOrder } from '../project/read-check.js';
 import type { Answer } from '../report/answers.js';
-import { type Call, setting, wholeNumber } from './call.js';
+import { type Call, parseWholeNumber, readSetting } from './call.js';
 import { type CodeFlags, describeCode, hasCodeFlags } from './lone-code.js';
-import { matrixFileOf, sessionOf } from './project.js';
+import { findMatrixFile, makeSessionOptions } from './project.js';
 import { publish } from './publish.js';
 
 type CheckCall = Call<
@@ -37,7 +37,7 @@ function planFromFlags({ flags, program: command }: CheckCall): CheckPlan {
   return checkFromArguments({
     fourcell: 1,
     name: basename(process.cwd()) || 'check',
-    producers: { [nameCode({ command })]: { command, timeoutMs: wholeNumber(flags.timeout, '--timeout', 1) } },
+    producers: { [nameCode({ command })]: { command, timeoutMs: parseWholeNumber(flags.timeout, '--timeout', 1) } },
     consumers: consumers.size > 0 ? Object.fromEntries(consumers) : undefined,
   });
 }
@@ -46,7 +46,7 @@ function planFromFlags({ flags, program: command }: CheckCall): CheckPlan {
 function selectConsumers(call: CheckCall, plan: CheckPlan, names: readonly string[]): CheckPlan {
   const knownNames = plan.consumers.map(({ name }) => name);
   const unknown = names.find((name) => !knownNames.includes(name));
-  if (unknown !== undefined) throw usage(`there is no consumer named ${unknown}`, suggest(unknown, knownNames));
+  if (unknown !== undefined) throw usage(`there is no consumer named ${unknown}`, suggestName(unknown, knownNames));
   const consumers = plan.consumers.filter(({ name }) => names.includes(name));
   if (consumers.length < knownNames.length) call.consumersLeftOut = knownNames.filter((name) => !names.includes(name));
   const producers = plan.producers.filter(({ name }) => consumers.some(({ from }) => from.includes(name)));
@@ -56,19 +56,19 @@ function selectConsumers(call: CheckCall, plan: CheckPlan, names: readonly strin
 function readOrder(text: string | undefined): RolloutOrder | undefined {
   const order = ROLLOUT_ORDERS.find((known) => known === text);
   if (text !== undefined && !order)
-    throw usage(`--order cannot be ${JSON.stringify(text)}`, suggest(text, ROLLOUT_ORDERS));
+    throw usage(`--order cannot be ${JSON.stringify(text)}`, suggestName(text, ROLLOUT_ORDERS));
   return order;
 }
 
 export default async function check(call: CheckCall): Promise<Answer> {
   const { flags, program, io } = call;
   const isFromFlags = program !== undefined || flags.module !== undefined || hasCodeFlags(flags);
-  if (!isFromFlags) call.reports.addInputs([resolve(matrixFileOf(call))]);
+  if (!isFromFlags) call.reports.addInputs([resolve(findMatrixFile(call))]);
   call.reports.removeOldReports();
-  const whole = isFromFlags ? planFromFlags(call) : loadCheck(matrixFileOf(call));
+  const whole = isFromFlags ? planFromFlags(call) : loadCheck(findMatrixFile(call));
   const plan = flags.consumer ? selectConsumers(call, whole, flags.consumer) : whole;
   const answer = await runCheck(plan, {
-    ...sessionOf(call),
+    ...makeSessionOptions(call),
     order: readOrder(flags.order) ?? plan.order ?? 'either',
     base: findBase(plan.dir, flags.base, io.env),
     accepted: flags.accept ?? [],
@@ -77,6 +77,6 @@ export default async function check(call: CheckCall): Promise<Answer> {
   call.progress.clear();
   return {
     ...answer,
-    written: await publish(call, plan.file ? plan : undefined, answer, setting(flags.out, io, 'OUT')),
+    written: await publish(call, plan.file ? plan : undefined, answer, readSetting(flags.out, io, 'OUT')),
   };
 }

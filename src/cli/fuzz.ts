@@ -1,10 +1,10 @@
 // The `fuzz` command.
 import { fuzzProject } from '../fuzz/fuzz.js';
 import { saveCounterexamples } from '../fuzz/save.js';
-import { digits } from '../problems/words.js';
+import { formatNumber } from '../problems/words.js';
 import type { Answer } from '../report/answers.js';
-import { type Call, type ProgressBar, setting, wholeNumber } from './call.js';
-import { projectOf, sessionOf } from './project.js';
+import { type Call, type ProgressBar, parseWholeNumber, readSetting } from './call.js';
+import { loadCallProject, makeSessionOptions } from './project.js';
 import { publish } from './publish.js';
 
 export interface FuzzFlags {
@@ -12,24 +12,27 @@ export interface FuzzFlags {
   seed?: string;
 }
 
-export function fuzzSettings({ flags, io }: Call<FuzzFlags>): { runs: number | undefined; seed: number | undefined } {
+export function readFuzzSettings({ flags, io }: Call<FuzzFlags>): {
+  runs: number | undefined;
+  seed: number | undefined;
+} {
   return {
-    runs: wholeNumber(setting(flags.runs, io, 'RUNS'), '--runs', 1),
-    seed: wholeNumber(setting(flags.seed, io, 'SEED'), '--seed', -Infinity),
+    runs: parseWholeNumber(readSetting(flags.runs, io, 'RUNS'), '--runs', 1),
+    seed: parseWholeNumber(readSetting(flags.seed, io, 'SEED'), '--seed', -Infinity),
   };
 }
 
-export function fuzzProgress(bar: ProgressBar): (done: number, total: number) => void {
-  return (done, total) => bar.update(done / total, `${digits(done)} of ${digits(total)} payloads`);
+export function showFuzzProgress(bar: ProgressBar): (done: number, total: number) => void {
+  return (done, total) => bar.update(done / total, `${formatNumber(done)} of ${formatNumber(total)} payloads`);
 }
 
 export default async function fuzz(call: Call<FuzzFlags & { save?: string }>): Promise<Answer> {
   const { save } = call.flags;
-  const settings = fuzzSettings(call);
-  const project = projectOf(call);
+  const settings = readFuzzSettings(call);
+  const project = loadCallProject(call);
   const bar = call.progress;
-  const onProgress = fuzzProgress(bar);
-  const found = await fuzzProject(project, { ...sessionOf(call), ...settings, onProgress }).finally(bar.clear);
+  const onProgress = showFuzzProgress(bar);
+  const found = await fuzzProject(project, { ...makeSessionOptions(call), ...settings, onProgress }).finally(bar.clear);
   const answer = {
     ...found,
     written: save === undefined ? undefined : saveCounterexamples(project, found, save, call.flags),

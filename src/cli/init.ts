@@ -2,12 +2,12 @@ import { initProject } from '../init/init.js';
 import { FourcellError } from '../problems/error.js';
 import type { Answer } from '../report/answers.js';
 import type { Call } from './call.js';
-import { type CodeFlags, hasCodeFlags, loneCodeOf } from './lone-code.js';
-import { matrixFileOf, sessionOf } from './project.js';
+import { type CodeFlags, hasCodeFlags, readCodeFlags } from './lone-code.js';
+import { findMatrixFile, makeSessionOptions } from './project.js';
 
 export default async function init(call: Call<CodeFlags & { ref?: string }>): Promise<Answer> {
   const { module, ref, yes, dryRun } = call.flags;
-  const lone = loneCodeOf(call);
+  const lone = readCodeFlags(call);
   if (ref !== undefined && !lone)
     throw new FourcellError('usage', '--ref needs the code that shipped', 'Add --module FILE or -- COMMAND.');
   // With one sample, a command is the producer.
@@ -17,5 +17,5 @@ export default async function init(call: Call<CodeFlags & { ref?: string }>): Pr
     throw new FourcellError('usage', 'init needs two samples for the code to read', hint);
   }
   const code = lone && { ...lone, build: { ...lone.build, ref } };
-  return initProject(matrixFileOf(call), call.args, { ...sessionOf(call), yes, dryRun, code });
+  return initProject(findMatrixFile(call), call.args, { ...makeSessionOptions(call), yes, dryRun, code });
 }

@@ -1,5 +1,5 @@
 // Writes an answer as JSON in pieces, because the whole may be larger than memory. Also applies `--brief`.
-import { piecesOf, stringify } from '../json/stringify.js';
+import { stringify, stringifyInChunks } from '../json/stringify.js';
 import { shorten } from '../problems/words.js';
 import type { Answer } from '../report/answers.js';
 import type { Check, RunAnswer } from '../run/answer.js';
@@ -40,9 +40,9 @@ function makeBrief(answer: Answer): Answer {
 }
 
 /** Each check's payload is built only when it is written, and is not kept. */
-export function* jsonAnswer(answer: Answer, flags: CommonFlags, indent: boolean): Generator<string> {
+export function* streamJsonAnswer(answer: Answer, flags: CommonFlags, indent: boolean): Generator<string> {
   let text = '';
-  for (const piece of piecesOf(flags.brief ? makeBrief(answer) : answer, indent ? 2 : 0, LARGE_KEYS)) {
+  for (const piece of stringifyInChunks(flags.brief ? makeBrief(answer) : answer, indent ? 2 : 0, LARGE_KEYS)) {
     text += piece;
     if (text.length < PIECE_LENGTH) continue;
     yield text;

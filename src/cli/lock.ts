@@ -6,7 +6,7 @@ import { FourcellError } from '../problems/error.js';
 import type { Project } from '../project/project.js';
 import type { Answer } from '../report/answers.js';
 import type { Call } from './call.js';
-import { matrixFileOf, projectOf } from './project.js';
+import { findMatrixFile, loadCallProject } from './project.js';
 
 type LockCall = Call<{ check?: boolean; since?: string }>;
 
@@ -14,9 +14,9 @@ type LockCall = Call<{ check?: boolean; since?: string }>;
 function checkPins(call: LockCall): LockAnswer {
   let project: Project;
   try {
-    project = projectOf(call);
+    project = loadCallProject(call);
   } catch (thrown) {
-    const answer = thrown instanceof FourcellError && checkLockWithoutProject(matrixFileOf(call), thrown.message);
+    const answer = thrown instanceof FourcellError && checkLockWithoutProject(findMatrixFile(call), thrown.message);
     if (answer) return answer;
     throw thrown;
   }
@@ -28,5 +28,5 @@ export default async function lock(call: LockCall): Promise<Answer> {
   if (flags.since !== undefined && !flags.check) {
     throw new FourcellError('usage', '--since only goes with --check', 'Add --check.');
   }
-  return flags.check ? checkPins(call) : writeLock(projectOf(call), flags);
+  return flags.check ? checkPins(call) : writeLock(loadCallProject(call), flags);
 }

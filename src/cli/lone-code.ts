@@ -1,10 +1,10 @@
 // Turns the flags that name a consumer's code into the keys that a matrix file would have for it.
 
-import type { LoneCode } from '../impact/lone-code.js';
+import type { CommandLineCode } from '../impact/lone-code.js';
 import { tryParseJson } from '../json/parse.js';
 import { FourcellError } from '../problems/error.js';
 import type { RawBuild } from '../project/raw.js';
-import { type Call, wholeNumber } from './call.js';
+import { type Call, parseWholeNumber } from './call.js';
 
 export interface CodeFlags {
   module?: string;
@@ -43,7 +43,7 @@ function splitCommand(program: string[]): Pick<RawBuild, 'command' | 'args'> {
 export function describeCode(
   code: { module: string } | { program: string[] },
   flags: Omit<CodeFlags, 'module'>,
-): LoneCode {
+): CommandLineCode {
   const { context, ignore, via, header, timeout, effects } = flags;
   const parsed = context === undefined ? undefined : tryParseJson(context, true);
   if (context !== undefined && parsed === undefined)
@@ -60,13 +60,13 @@ export function describeCode(
   };
   const build = {
     ...('program' in code ? splitCommand(code.program) : code),
-    timeoutMs: wholeNumber(timeout, '--timeout', 1),
+    timeoutMs: parseWholeNumber(timeout, '--timeout', 1),
   };
   return { build, consumer, context: parsed };
 }
 
 /** The code that `--module` or `--` names. Undefined if neither is given. */
-export function loneCodeOf({ flags, program }: Call<CodeFlags>): LoneCode | undefined {
+export function readCodeFlags({ flags, program }: Call<CodeFlags>): CommandLineCode | undefined {
   const { module } = flags;
   if (module !== undefined && program)
     throw usage('--module and a command after -- exclude each other', 'Keep one of them.');

@@ -1,6 +1,6 @@
 // Runs the command line in this process, and sets the exit code.
 import { FourcellError } from '../problems/error.js';
-import { fail, runCli } from './program.js';
+import { printError, runCli } from './program.js';
 
 let writeFailureCode: number | undefined;
 
@@ -9,7 +9,7 @@ process.stderr.on('error', () => {});
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
   if (error.code === 'EPIPE' || writeFailureCode !== undefined) return;
   const hint = 'Free some disk space, or send the output somewhere else.';
-  writeFailureCode = fail(
+  writeFailureCode = printError(
     new FourcellError('no-permission', `the answer could not be written to stdout (${error.code})`, hint),
     process.argv,
     process,

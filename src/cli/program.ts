@@ -4,15 +4,15 @@ import { resolve } from 'node:path';
 import { Command, CommanderError } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { stringify } from '../json/stringify.js';
-import { FourcellError, messageOf } from '../problems/error.js';
+import { FourcellError, getErrorMessage } from '../problems/error.js';
 import { addSecretVariables, maskText, maskValue } from '../problems/secrets.js';
-import { startSpare } from '../process/child-process.js';
+import { startSpareChild } from '../process/child-process.js';
 import { runInMode } from '../process/sandbox.js';
 import type { Answer } from '../report/answers.js';
-import { inert, safeLines, styleFor, UNSAFE } from '../report/terminal/style.js';
-import { type Call, type CommonFlags, type Io, setting } from './call.js';
+import { CONTROL_CHARACTERS, chooseStyle, escapeCiCommands, escapeControlsInLines } from '../report/terminal/style.js';
+import { type Call, type CommonFlags, type Io, readSetting } from './call.js';
 import { COMMANDS, COMMON_FLAGS, type CommandSpec } from './commands.js';
-import { jsonAnswer } from './json-answer.js';
+import { streamJsonAnswer } from './json-answer.js';
 import { startProgress } from './progress.js';
 import { ReportGuard } from './report-guard.js';
 
@@ -98,36 +98,38 @@ function parse(words: string[], io: Io): Parsed | undefined {
 /** JSON leaves some control characters unescaped, and a terminal would obey them. */
 function escapeJsonControls(json: string): string {
   const escaped = (c: string): string => (c === '\n' ? c : `\\u${c.charCodeAt(0).toString(16).padStart(4, '0')}`);
-  return inert(json.replace(UNSAFE, escaped));
+  return escapeCiCommands(json.replace(CONTROL_CHARACTERS, escaped));
 }
 
 async function print(answer: Answer, flags: CommonFlags, { stdout, env }: Io): Promise<void> {
   if (!flags.json) {
-    const { terminalText } = await import('../report/terminal/page.js');
-    return void stdout.write(inert(terminalText(answer, styleFor(stdout, env), flags.dryRun)));
+    const { renderForTerminal } = await import('../report/terminal/page.js');
+    return void stdout.write(escapeCiCommands(renderForTerminal(answer, chooseStyle(stdout, env), flags.dryRun)));
   }
-  for (const piece of jsonAnswer(answer, flags, stdout.isTTY === true)) {
+  for (const piece of streamJsonAnswer(answer, flags, stdout.isTTY === true)) {
     await new Promise<void>((resume) => stdout.write(escapeJsonControls(piece), resume) !== false && resume());
   }
 }
 
 /** Says why a command could not do its job, and returns its exit code. */
-export function fail(thrown: unknown, words: string[], io: Io): number {
+export function printError(thrown: unknown, words: string[], io: Io): number {
   const error =
     thrown instanceof FourcellError
       ? thrown
       : new FourcellError(
           'internal',
-          messageOf(thrown),
+          getErrorMessage(thrown),
           'This is a bug in Fourcell. --verbose shows where it happened.',
         );
   if (error !== thrown && words.some((word) => word === '--verbose' || word === '-v')) {
-    io.stderr.write(`${inert(safeLines(maskText(String((thrown as Error).stack))))}\n`);
+    io.stderr.write(`${escapeCiCommands(escapeControlsInLines(maskText(String((thrown as Error).stack))))}\n`);
   }
   const { message, code, hint } = error;
-  const prose = `${styleFor(io.stderr, io.env).red('error:')} ${safeLines(`${message}\n${hint}`)}\n`;
+  const prose = `${chooseStyle(io.stderr, io.env).red('error:')} ${escapeControlsInLines(`${message}\n${hint}`)}\n`;
   io.stderr.write(
-    words.includes('--json') ? escapeJsonControls(`${stringify({ error: message, code, hint })}\n`) : inert(prose),
+    words.includes('--json')
+      ? escapeJsonControls(`${stringify({ error: message, code, hint })}\n`)
+      : escapeCiCommands(prose),
   );
   return error.exitCode;
 }
@@ -135,7 +137,7 @@ export function fail(thrown: unknown, words: string[], io: Io): number {
 /** Checks, before any work is done, that the reports will replace nothing but earlier reports. */
 function guardReports({ args, flags, io, reports }: Call<{ check?: unknown }>, names: readonly string[]): void {
   // One check makes no report.
-  const out = flags.check === undefined ? setting(flags.out, io, 'OUT') : undefined;
+  const out = flags.check === undefined ? readSetting(flags.out, io, 'OUT') : undefined;
   if (out === undefined) return;
   // Any argument or value of a flag may name an input, and may end in a pointer, as in `api.json#/Quote`.
   const words = [...args, ...Object.values(flags).flat()].filter((word) => typeof word === 'string');
@@ -177,19 +179,19 @@ export async function runCli(argv: string[], io: Io): Promise<number> {
     const held: string[] = [];
     const note = (text: string): void => {
       if (flags.quiet) return;
-      const line = `${inert(safeLines(maskText(text)))}\n`;
+      const line = `${escapeCiCommands(escapeControlsInLines(maskText(text)))}\n`;
       if (!flags.json || flags.verbose) io.stderr.write(line);
       else if (text.startsWith('warning: ')) held.push(line);
     };
     const answer = await runInMode({ isSandboxOff: flags.sandbox === false, isDryRun: flags.dryRun === true }, () => {
-      if (spec.runsBuilds) dropSpare = startSpare(flags.verbose === true);
+      if (spec.runsBuilds) dropSpare = startSpareChild(flags.verbose === true);
       return runCommand(spec, { args, program, flags, io, note });
     });
     for (const line of held) io.stderr.write(line);
     await print(maskValue(answer), flags, io);
     return answer.ok ? 0 : 1;
   } catch (thrown) {
-    return fail(thrown, words, io);
+    return printError(thrown, words, io);
   } finally {
     dropSpare?.();
   }

@@ -1,5 +1,5 @@
 // Shows on stderr that a long command is still working: a bar on a terminal, and elsewhere a line every ten seconds.
-import { safe } from '../report/terminal/style.js';
+import { escapeControls } from '../report/terminal/style.js';
 import type { Call, ProgressBar } from './call.js';
 
 const BAR_WIDTH = 20;
@@ -8,7 +8,7 @@ const LOG_LINE_MS = 10_000;
 const ERASE_LINE = '\r\u001b[K';
 
 /** `45s`, or `2m 05s`. */
-export function duration(seconds: number): string {
+export function formatDuration(seconds: number): string {
   const whole = Math.max(0, Math.ceil(seconds));
   return whole < 60 ? `${whole}s` : `${Math.floor(whole / 60)}m ${String(whole % 60).padStart(2, '0')}s`;
 }
@@ -28,7 +28,7 @@ function startTerminalBar(stderr: Call['io']['stderr']): RunningProgress {
       drawnAt = Date.now();
       const filled = Math.round(Math.min(1, share ?? 0) * BAR_WIDTH);
       const bar = share === undefined ? '' : `${'█'.repeat(filled).padEnd(BAR_WIDTH, '░')} `;
-      stderr.write(ERASE_LINE + (bar + safe(detail)).slice(0, (stderr.columns || 80) - 1));
+      stderr.write(ERASE_LINE + (bar + escapeControls(detail)).slice(0, (stderr.columns || 80) - 1));
     },
     clear,
     stop: clear,
@@ -40,7 +40,7 @@ function startLogLines(command: string, note: Call['note']): RunningProgress {
   const startedAt = Date.now();
   let latestDetail = '';
   const timer = setInterval(() => {
-    const elapsed = duration(Math.round((Date.now() - startedAt) / 1000));
+    const elapsed = formatDuration(Math.round((Date.now() - startedAt) / 1000));
     note(`${command} has run for ${elapsed}${latestDetail && `: ${latestDetail}`}`);
     // The command may have moved on to a step that reports no detail.
     latestDetail = '';

@@ -4,16 +4,16 @@ import type { SessionOptions } from '../checks/session.js';
 import { loadProject } from '../project/load.js';
 import type { Project } from '../project/project.js';
 import { selectConsumers } from '../project/select-consumers.js';
-import { inert, safeLines } from '../report/terminal/style.js';
-import { type Call, setting } from './call.js';
+import { escapeCiCommands, escapeControlsInLines } from '../report/terminal/style.js';
+import { type Call, readSetting } from './call.js';
 
-export function matrixFileOf({ flags, io }: Call): string {
-  return setting(flags.config, io, 'CONFIG') ?? 'matrix.yaml';
+export function findMatrixFile({ flags, io }: Call): string {
+  return readSetting(flags.config, io, 'CONFIG') ?? 'matrix.yaml';
 }
 
 /** Loads the call's matrix file, prints its warnings, and keeps only the consumers that `--consumer` names. */
-export function projectOf(call: Call): Project {
-  const project = loadProject(matrixFileOf(call));
+export function loadCallProject(call: Call): Project {
+  const project = loadProject(findMatrixFile(call));
   for (const warning of project.warnings) call.note(`warning: ${warning}`);
   // Now that the inputs are known, the old reports can go. A command that is killed then leaves no old verdict.
   call.reports.addInputs(project.files.map(({ path }) => resolve(project.dir, path)));
@@ -24,7 +24,7 @@ export function projectOf(call: Call): Project {
   return selected;
 }
 
-export function sessionOf({ flags, io }: Call): SessionOptions {
-  const onOutput = (line: string): void => void io.stderr.write(`${inert(safeLines(line))}\n`);
-  return { asOf: setting(flags.asOf, io, 'AS_OF'), onOutput: flags.verbose ? onOutput : undefined };
+export function makeSessionOptions({ flags, io }: Call): SessionOptions {
+  const onOutput = (line: string): void => void io.stderr.write(`${escapeCiCommands(escapeControlsInLines(line))}\n`);
+  return { asOf: readSetting(flags.asOf, io, 'AS_OF'), onOutput: flags.verbose ? onOutput : undefined };
 }

@@ -1,46 +1,49 @@
 // Sends an answer to where it was asked for besides stdout: the files of `--out`, and GitHub Actions.
 import { resolve } from 'node:path';
-import { nameOf } from '../files/read.js';
+import { displayPath } from '../files/read.js';
 import { writeAll } from '../files/write.js';
 import { maskValue } from '../problems/secrets.js';
 import type { Project } from '../project/project.js';
-import type { Filed } from '../report/files.js';
+import type { AnswerWithReports } from '../report/files.js';
 import type { VerifyAnswer } from '../verify/answer.js';
 import type { Call } from './call.js';
-import { jsonAnswer } from './json-answer.js';
+import { streamJsonAnswer } from './json-answer.js';
 
-async function writeReports(call: Call, answer: Filed, out: string): Promise<string[]> {
-  const { reportFiles, reportStem } = await import('../report/files.js');
-  const texts = { [`${reportStem(answer)}.json`]: jsonAnswer(answer, call.flags, true), ...reportFiles(answer) };
+async function writeReports(call: Call, answer: AnswerWithReports, out: string): Promise<string[]> {
+  const { renderReportFiles, chooseReportStem } = await import('../report/files.js');
+  const texts = {
+    [`${chooseReportStem(answer)}.json`]: streamJsonAnswer(answer, call.flags, true),
+    ...renderReportFiles(answer),
+  };
   const files = new Map<string, string | Iterable<string>>(
     Object.entries(texts).map(([name, text]) => [resolve(out, name), text]),
   );
   // A user's file may have appeared while the command ran.
   call.reports.addOutputs([...files.keys()]);
   if (!call.flags.dryRun) writeAll(files);
-  return [...files.keys()].map((file) => nameOf(file));
+  return [...files.keys()].map((file) => displayPath(file));
 }
 
 /** Reports to GitHub Actions, if that is where the command runs. */
-export async function announce(
+export async function announceToActions(
   call: Call,
   project: Pick<Project, 'dir' | 'file'> | undefined,
-  answer: Filed | VerifyAnswer,
+  answer: AnswerWithReports | VerifyAnswer,
 ): Promise<void> {
   if (call.io.env.GITHUB_ACTIONS === 'true')
-    (await import('./actions.js')).tellActions(call, project, maskValue(answer));
+    (await import('./actions.js')).reportToActions(call, project, maskValue(answer));
 }
 
 /** Writes the reports into `out`, if it is given, and returns their names. Under GitHub Actions it reports there too. */
 export async function publish(
   call: Call,
   project: Pick<Project, 'dir' | 'file'> | undefined,
-  found: Filed,
+  found: AnswerWithReports,
   out: string | undefined,
 ): Promise<string[] | undefined> {
   const answer = { ...found, consumersLeftOut: call.consumersLeftOut };
   const written = out === undefined ? undefined : await writeReports(call, maskValue(answer), out);
   // This comes last, so that an error in writing is still all that stderr holds.
-  await announce(call, project, answer);
+  await announceToActions(call, project, answer);
   return written;
 }

@@ -1,15 +1,15 @@
 // The `replay` command.
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { nameOf } from '../files/read.js';
+import { displayPath } from '../files/read.js';
 import { FourcellError } from '../problems/error.js';
-import { digits } from '../problems/words.js';
-import { checkNotTrace, inputsOf, sourcesChosen } from '../replay/inputs.js';
+import { formatNumber } from '../problems/words.js';
+import { assertNotTrace, chooseSources, listInputs } from '../replay/inputs.js';
 import { type ReplayProgress, replayProject } from '../replay/replay.js';
 import type { Answer } from '../report/answers.js';
-import { type Call, type ProgressBar, setting, wholeNumber } from './call.js';
-import { duration } from './progress.js';
-import { projectOf, sessionOf } from './project.js';
+import { type Call, type ProgressBar, parseWholeNumber, readSetting } from './call.js';
+import { formatDuration } from './progress.js';
+import { loadCallProject, makeSessionOptions } from './project.js';
 import { publish } from './publish.js';
 
 interface ReplayFlags {
@@ -21,33 +21,33 @@ interface ReplayFlags {
 }
 
 /** Draws a replay's progress, with its rate and the time left. */
-export function replayProgress(bar: ProgressBar): (progress: ReplayProgress) => void {
+export function showReplayProgress(bar: ProgressBar): (progress: ReplayProgress) => void {
   const start = Date.now();
   return ({ records, bytes, totalBytes }) => {
     const seconds = Math.max(1, Date.now() - start) / 1000;
     const share = totalBytes && bytes > 0 ? bytes / totalBytes : undefined;
-    const left = share === undefined ? '' : `, ${duration(seconds / share - seconds)} left`;
-    bar.update(share, `${digits(records)} records, ${digits(Math.round(records / seconds))}/s${left}`);
+    const left = share === undefined ? '' : `, ${formatDuration(seconds / share - seconds)} left`;
+    bar.update(share, `${formatNumber(records)} records, ${formatNumber(Math.round(records / seconds))}/s${left}`);
   };
 }
 
 export default async function replay(call: Call<ReplayFlags>): Promise<Answer> {
   const { source, shard, receipts = 'failures', dryRun } = call.flags;
-  const out = setting(call.flags.out, call.io, 'OUT');
+  const out = readSetting(call.flags.out, call.io, 'OUT');
   if (receipts !== 'failures' && receipts !== 'all')
     throw new FourcellError('usage', `--receipts cannot be ${receipts}`, 'Use failures or all.');
   if (receipts === 'all' && out === undefined)
     throw new FourcellError('usage', '--receipts has nowhere to write', 'Add --out DIR.');
-  const jobs = wholeNumber(setting(call.flags.jobs, call.io, 'JOBS'), '--jobs', 1);
-  const project = projectOf(call);
+  const jobs = parseWholeNumber(readSetting(call.flags.jobs, call.io, 'JOBS'), '--jobs', 1);
+  const project = loadCallProject(call);
   const receiptsFile = out === undefined ? undefined : resolve(out, 'receipts.jsonl');
   if (out !== undefined && existsSync(resolve(out, 'replay.json'))) {
     const choice = { source, files: call.args };
-    checkNotTrace(resolve(out, 'replay.json'), inputsOf(project, sourcesChosen(project, choice), choice));
+    assertNotTrace(resolve(out, 'replay.json'), listInputs(project, chooseSources(project, choice), choice));
   }
   const bar = call.progress;
   const found = await replayProject(project, {
-    ...sessionOf(call),
+    ...makeSessionOptions(call),
     source,
     shard,
     jobs,
@@ -55,8 +55,8 @@ export default async function replay(call: Call<ReplayFlags>): Promise<Answer> {
     files: call.args,
     stdin: call.args.includes('-') ? call.io.stdin : undefined,
     receiptsFile: dryRun ? undefined : receiptsFile,
-    onProgress: replayProgress(bar),
+    onProgress: showReplayProgress(bar),
   }).finally(bar.clear);
   const reports = await publish(call, project, found, out);
-  return { ...found, written: reports && receiptsFile ? [...reports, nameOf(receiptsFile)] : undefined };
+  return { ...found, written: reports && receiptsFile ? [...reports, displayPath(receiptsFile)] : undefined };
 }

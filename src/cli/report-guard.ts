@@ -1,7 +1,7 @@
 // Guards the files that `--out` is about to write. A user's file is never lost, and an old verdict never survives.
 import { existsSync, realpathSync, rmSync } from 'node:fs';
 import { holdsUserData } from '../files/own-output.js';
-import { onFile } from '../files/read.js';
+import { withFileErrors } from '../files/read.js';
 import { backUpBeforeOverwriting, type WriteOptions } from '../files/write.js';
 
 /** The four files of a report on cells. */
@@ -37,7 +37,7 @@ export class ReportGuard {
     const userFiles = this.findUserFiles();
     for (const file of this.outputs) {
       if (!existsSync(file) || userFiles.includes(file) || file.endsWith('.jsonl')) continue;
-      onFile(file, () => rmSync(file));
+      withFileErrors(file, () => rmSync(file));
     }
   }
 

@@ -1,11 +1,11 @@
 // The command line of `soak`.
 
 import { FourcellError } from '../problems/error.js';
-import { digits } from '../problems/words.js';
+import { formatNumber } from '../problems/words.js';
 import type { Answer } from '../report/answers.js';
 import { soakProject } from '../soak/soak.js';
-import { type Call, setting, wholeNumber } from './call.js';
-import { projectOf, sessionOf } from './project.js';
+import { type Call, parseWholeNumber, readSetting } from './call.js';
+import { loadCallProject, makeSessionOptions } from './project.js';
 
 function parseTimeoutSeconds(text: string | undefined): number | undefined {
   if (text === undefined) return undefined;
@@ -18,17 +18,17 @@ export default async function soak(call: Call<{ timeout?: string; maxRequests?: 
   const { flags, io } = call;
   const limits = {
     timeoutSeconds: parseTimeoutSeconds(flags.timeout),
-    maxRequests: wholeNumber(flags.maxRequests, '--max-requests', 1),
+    maxRequests: parseWholeNumber(flags.maxRequests, '--max-requests', 1),
   };
-  const project = projectOf(call);
+  const project = loadCallProject(call);
   const bar = call.progress;
   return soakProject(project, {
-    ...sessionOf(call),
+    ...makeSessionOptions(call),
     ...limits,
-    url: setting(undefined, io, 'MODEL_URL'),
-    key: setting(undefined, io, 'MODEL_KEY'),
+    url: readSetting(undefined, io, 'MODEL_URL'),
+    key: readSetting(undefined, io, 'MODEL_KEY'),
     yes: flags.yes,
     dryRun: flags.dryRun,
-    onProgress: (done, total) => bar.update(done / total, `${digits(done)} of ${digits(total)} answers`),
+    onProgress: (done, total) => bar.update(done / total, `${formatNumber(done)} of ${formatNumber(total)} answers`),
   }).finally(bar.clear);
 }

@@ -1,17 +1,17 @@
 // The command line of `spike`.
 
 import { resolve } from 'node:path';
-import { nameOf } from '../files/read.js';
+import { displayPath } from '../files/read.js';
 import { writeWhole } from '../files/write.js';
 import { FourcellError } from '../problems/error.js';
 import { maskValue } from '../problems/secrets.js';
 import type { Answer } from '../report/answers.js';
-import { verdictFile } from '../report/outline/spike.js';
-import { openSchemas } from '../spike/open-schemas.js';
+import { formatVerdictFile } from '../report/outline/spike.js';
+import { warnOfOpenSchemas } from '../spike/open-schemas.js';
 import { spike as runSpike, type SpikeAnswer } from '../spike/spike.js';
-import { type Call, setting } from './call.js';
-import { duration } from './progress.js';
-import { projectOf, sessionOf } from './project.js';
+import { type Call, readSetting } from './call.js';
+import { formatDuration } from './progress.js';
+import { loadCallProject, makeSessionOptions } from './project.js';
 
 function parseMinutes(text: string | undefined): number {
   if (text !== undefined && /^(?:\d{1,9}\.?\d*|\.\d+)$/.test(text) && Number(text) > 0) return Number(text);
@@ -24,24 +24,24 @@ export default async function spike(
 ): Promise<Answer> {
   const { flags } = call;
   const minutes = parseMinutes(flags.minutes);
-  const project = projectOf(call);
-  const warnings = openSchemas(project);
+  const project = loadCallProject(call);
+  const warnings = warnOfOpenSchemas(project);
   for (const warning of warnings) call.note(`warning: ${warning}`);
   const bar = call.progress;
   let secondsLeft = minutes * 60;
   let lastSummary: string | undefined;
   const end = await runSpike(project, {
-    ...sessionOf(call),
+    ...makeSessionOptions(call),
     minutes,
     onTick(seconds) {
       secondsLeft = seconds;
-      bar.update(1 - secondsLeft / (minutes * 60), `${duration(secondsLeft)} left`);
+      bar.update(1 - secondsLeft / (minutes * 60), `${formatDuration(secondsLeft)} left`);
     },
     onRun(summary) {
       if (summary === lastSummary) return;
       lastSummary = summary;
       bar.clear();
-      call.note(`${duration(secondsLeft)} left, ${summary}`);
+      call.note(`${formatDuration(secondsLeft)} left, ${summary}`);
     },
   }).finally(bar.clear);
 
@@ -57,11 +57,11 @@ export default async function spike(
     ...end,
     warnings,
   };
-  const out = setting(flags.out, call.io, 'OUT');
+  const out = readSetting(flags.out, call.io, 'OUT');
   if (out !== undefined) {
     const file = resolve(out, 'spike-verdict.txt');
-    if (!flags.dryRun) writeWhole(file, verdictFile(maskValue(answer)));
-    answer.written = [nameOf(file)];
+    if (!flags.dryRun) writeWhole(file, formatVerdictFile(maskValue(answer)));
+    answer.written = [displayPath(file)];
   }
   return answer;
 }

@@ -1,14 +1,14 @@
 // The `verify` command: picks the contract and the inputs from the flags, and writes the JUnit report.
 import { resolve } from 'node:path';
-import { nameOf } from '../files/read.js';
+import { displayPath } from '../files/read.js';
 import { writeWhole } from '../files/write.js';
 import { FourcellError } from '../problems/error.js';
 import { maskValue } from '../problems/secrets.js';
 import type { Answer } from '../report/answers.js';
-import { verifyJunit } from '../report/verify-junit.js';
+import { renderVerifyJunit } from '../report/verify-junit.js';
 import type { VerifyAnswer } from '../verify/answer.js';
 import type { ProducerOptions } from '../verify/producers.js';
-import type { Verified } from '../verify/tally.js';
+import type { VerifiedCase } from '../verify/tally.js';
 import {
   type Contract,
   loadSchemaContract,
@@ -17,23 +17,25 @@ import {
   verifyInputs,
   verifyProducers,
 } from '../verify/verify.js';
-import { type Call, setting } from './call.js';
-import { projectOf, sessionOf } from './project.js';
-import { announce } from './publish.js';
+import { type Call, readSetting } from './call.js';
+import { loadCallProject, makeSessionOptions } from './project.js';
+import { announceToActions } from './publish.js';
 
 type VerifyCall = Call<{ schema?: string; as?: string; tools?: string; out?: string }>;
 
 function loadContract(call: VerifyCall, warn: (text: string) => void): Contract {
   const { schema, as, tools } = call.flags;
   if (schema !== undefined) return loadSchemaContract(schema, warn);
-  return tools === undefined ? makeVersionContract(projectOf(call), as as string) : loadToolsContract(tools, warn);
+  return tools === undefined
+    ? makeVersionContract(loadCallProject(call), as as string)
+    : loadToolsContract(tools, warn);
 }
 
 function runVerify(call: VerifyCall, options: ProducerOptions): Promise<VerifyAnswer> {
   const { args, program, flags, io } = call;
   const contracts = [flags.schema, flags.as, flags.tools].filter((flag) => flag !== undefined).length;
   const hasInput = args.length > 0 || program !== undefined;
-  if (contracts === 0 && !hasInput) return verifyProducers(projectOf(call), options);
+  if (contracts === 0 && !hasInput) return verifyProducers(loadCallProject(call), options);
   if (contracts !== 1) {
     const hint = 'Give one of them; or no arguments at all, to check the producers of the matrix file.';
     throw new FourcellError('usage', 'verify needs exactly one of --schema, --as and --tools', hint);
@@ -49,15 +51,15 @@ function runVerify(call: VerifyCall, options: ProducerOptions): Promise<VerifyAn
 }
 
 export default async function verify(call: VerifyCall): Promise<Answer> {
-  const out = setting(call.flags.out, call.io, 'OUT');
-  const cases: Verified[] = [];
-  const onCase = out === undefined ? undefined : (found: Verified): void => void cases.push(found);
-  const answer = await runVerify(call, { onCase, onOutput: sessionOf(call).onOutput });
+  const out = readSetting(call.flags.out, call.io, 'OUT');
+  const cases: VerifiedCase[] = [];
+  const onCase = out === undefined ? undefined : (found: VerifiedCase): void => void cases.push(found);
+  const answer = await runVerify(call, { onCase, onOutput: makeSessionOptions(call).onOutput });
   if (out !== undefined) {
     const file = resolve(out, 'verify.junit.xml');
-    if (!call.flags.dryRun) writeWhole(file, verifyJunit(maskValue(cases)));
-    answer.written = [nameOf(file)];
+    if (!call.flags.dryRun) writeWhole(file, renderVerifyJunit(maskValue(cases)));
+    answer.written = [displayPath(file)];
   }
-  await announce(call, undefined, answer);
+  await announceToActions(call, undefined, answer);
   return answer;
 }

@@ -1,7 +1,7 @@
 // A place in a payload where the two schemas are compared, and what a whole payload must be like to reach it.
-import { holding } from '../generate/rules/children.js';
-import { type Goal, keyOf, type Nodes } from '../generate/rules/nodes.js';
-import { same } from '../generate/rules/same.js';
+import { schemaWithChild } from '../generate/rules/children.js';
+import { type Goal, goalKey, type Nodes } from '../generate/rules/nodes.js';
+import { isSameSchema } from '../generate/rules/same.js';
 import type { Key, Location } from '../json/path.js';
 import type { SchemaNode } from '../schema/schema.js';
 import type { SchemaDifference } from './differences.js';
@@ -45,7 +45,7 @@ const LEVELS_TO_FIND_COPIES = 4;
 function wrapGoal(place: ComparedPlace, goal: Goal, depth: number = 0): Goal {
   let wrapped = goal;
   for (let at = place; at.parent && at.location.length > depth; at = at.parent.place) {
-    wrapped = [...at.parent.nodes, holding(at.location.at(-1) as Key, { allOf: [...wrapped] })];
+    wrapped = [...at.parent.nodes, schemaWithChild(at.location.at(-1) as Key, { allOf: [...wrapped] })];
   }
   return wrapped;
 }
@@ -68,7 +68,8 @@ export function makeReachingGoal(place: ComparedPlace): Goal | undefined {
 export function makeCandidate(place: ComparedPlace, difference: SchemaDifference): Candidate {
   const { refuser, keyword, key } = difference;
   // `false` has no identity of its own, so it goes by its container and its key.
-  const owner = refuser === false ? [keyOf([place.parent?.node ?? false]), place.location.at(-1)] : [keyOf([refuser])];
+  const owner =
+    refuser === false ? [goalKey([place.parent?.node ?? false]), place.location.at(-1)] : [goalKey([refuser])];
   return {
     difference,
     place,
@@ -80,7 +81,7 @@ export function makeCandidate(place: ComparedPlace, difference: SchemaDifference
 /** Whether the same two schemas are being compared further out, as happens in a recursive schema. */
 export function repeatsOuterPlace({ parent, location, pair: { writer, reader } }: ComparedPlace): boolean {
   for (let outer = parent?.place; outer; outer = outer.parent?.place) {
-    const isSame = location.length - outer.location.length <= LEVELS_TO_FIND_COPIES ? same : Object.is;
+    const isSame = location.length - outer.location.length <= LEVELS_TO_FIND_COPIES ? isSameSchema : Object.is;
     const outerWriter = outer.pair.writer;
     if (!isSame(outer.pair.reader, reader) || outerWriter.length !== writer.length) continue;
     if (writer.every((schema, i) => isSame(schema, outerWriter[i]))) return true;

@@ -1,6 +1,6 @@
 // Finds which branch of a union in one version of a schema corresponds to a branch in the other version.
 import { namedKeys } from '../generate/rules/children.js';
-import { intendedTypes, type Nodes, sureNodes } from '../generate/rules/nodes.js';
+import { flattenAllOf, intendedTypes, type Nodes } from '../generate/rules/nodes.js';
 import { clashingTags } from '../generate/rules/tags.js';
 import type { Schema } from '../schema/schema.js';
 
@@ -18,7 +18,7 @@ export function findCounterpart<Branch extends Schema>(
   let best: { branch: Branch; score: number } | undefined;
   for (const branch of branches) {
     if (clashingTags(nodes, branch).length > 0) continue;
-    const branchNodes = sureNodes([branch]);
+    const branchNodes = flattenAllOf([branch]);
     if (!intendedTypes(branchNodes).some((type) => types.includes(type) && type !== 'null')) continue;
     const sharedKeys = namedKeys(branchNodes).filter((key) => keys.has(key));
     const score = sharedKeys.length + (isPreferred(branch) ? 0.5 : 0);

@@ -1,17 +1,23 @@
 // Tells the keys that a schema names from those that it only allows. A break that needs a key of the second kind is
 // unlikely to happen, so it fails `diff` only with --strict.
-import { childGoal, namedKeys, otherValues, ownChildren, tupleLength } from '../generate/rules/children.js';
-import { appliedNodes, fits } from '../generate/rules/fits.js';
-import { type Goal, keyOf, type Nodes, possibleNodes } from '../generate/rules/nodes.js';
-import { nameGoal } from '../generate/solve/keys.js';
+import {
+  additionalValueSchemas,
+  childGoal,
+  namedKeys,
+  ownChildSchemas,
+  tupleLength,
+} from '../generate/rules/children.js';
+import { applicableNodes, fits } from '../generate/rules/fits.js';
+import { type Goal, goalKey, type Nodes, possibleNodes } from '../generate/rules/nodes.js';
+import { keyNameGoal } from '../generate/solve/keys.js';
 import type { Key, Location } from '../json/path.js';
 import { isObject, type Json } from '../json/value.js';
-import { patternOf } from '../schema/pattern.js';
+import { compilePattern } from '../schema/pattern.js';
 import type { Schema, SchemaNode } from '../schema/schema.js';
 
 /** The keys that the nodes name in any keyword, `propertyNames` included. */
 function listDeclaredKeys(nodes: Nodes): string[] {
-  const names = possibleNodes(nameGoal(nodes)).flatMap((node) => node.enum ?? []);
+  const names = possibleNodes(keyNameGoal(nodes)).flatMap((node) => node.enum ?? []);
   return [...new Set([...namedKeys(nodes), ...names.filter((name) => typeof name === 'string')])];
 }
 
@@ -33,18 +39,18 @@ export function makeDeclaredSchema(root: Schema, cache: Map<string, SchemaNode> 
     Object.defineProperty(target, key, { enumerable: true, get: () => (schema ??= makeLevel(goal)) });
   };
   const makeLevel = (goal: Goal): SchemaNode => {
-    const cached = cache.get(keyOf(goal));
+    const cached = cache.get(goalKey(goal));
     if (cached) return cached;
     const described = possibleNodes(goal);
     const listed = described.flatMap((node) => node.enum ?? []).filter((v) => isObject(v) || Array.isArray(v));
     const nodes = [...described, ...listed.map(describeKeysOf)];
     const level = { properties: {}, patternProperties: {}, additionalProperties: false, prefixItems: [] };
-    cache.set(keyOf(goal), level);
+    cache.set(goalKey(goal), level);
 
     const keys = listDeclaredKeys(nodes);
-    const others = otherValues(nodes);
+    const others = additionalValueSchemas(nodes);
     const patterns = nodes.flatMap((n) => Object.entries(n.patternProperties ?? {})).filter(([, s]) => isObject(s));
-    const matched = keys.filter((key) => patterns.some(([source]) => patternOf(source).test(key)));
+    const matched = keys.filter((key) => patterns.some(([source]) => compilePattern(source).test(key)));
     // A key may fall under several patterns and a name at once, so the values of all such keys get one schema.
     const mapValues = [...patterns.map(([, s]) => s), ...others, ...matched.flatMap((key) => childGoal(nodes, key))];
     for (const key of keys) {
@@ -73,7 +79,7 @@ export function makeDeclaredSchema(root: Schema, cache: Map<string, SchemaNode> 
  */
 export function isDeclaredByOwnBranches(value: Json, goal: Goal): boolean {
   if (!isObject(value) && !Array.isArray(value)) return true;
-  const nodes = appliedNodes(value, goal);
+  const nodes = applicableNodes(value, goal);
   const named = new Set<Key>(namedKeys(nodes));
   const children: [Key, Json][] = Array.isArray(value) ? [...value.entries()] : Object.entries(value);
   return children.every(
@@ -83,7 +89,7 @@ export function isDeclaredByOwnBranches(value: Json, goal: Goal): boolean {
 }
 
 function stepInto(declared: Schema, key: Key): Schema {
-  return typeof declared === 'boolean' ? declared : (ownChildren(declared, key)[0] ?? true);
+  return typeof declared === 'boolean' ? declared : (ownChildSchemas(declared, key)[0] ?? true);
 }
 
 /** Whether a schema from `makeDeclaredSchema` allows every key on the way to a location. */

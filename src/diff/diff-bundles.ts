@@ -1,9 +1,9 @@
 // Compares two loaded schemas in both directions, and decides what passes.
-import { linked } from '../generate/rules/link.js';
-import { same } from '../generate/rules/same.js';
+import { linkSchemas } from '../generate/rules/link.js';
+import { isSameSchema } from '../generate/rules/same.js';
 import { FourcellError } from '../problems/error.js';
 import type { SchemaBundle } from '../schema/schema.js';
-import { validatorOf } from '../schema/validator.js';
+import { getValidator } from '../schema/validator.js';
 import { type DiffAnswer, type DiffOptions, type DiffSide, sidePasses } from './answer.js';
 import { Pairs } from './pairs.js';
 import { findBreaks } from './side.js';
@@ -16,7 +16,7 @@ export function compareBundles(
   pairs: Pairs = new Pairs(),
 ): DiffSide {
   try {
-    if (same(linked(writer), linked(reader))) return { verdict: 'identical', witnesses: [] };
+    if (isSameSchema(linkSchemas(writer), linkSchemas(reader))) return { verdict: 'identical', witnesses: [] };
     return findBreaks(writer, reader, options, pairs);
   } catch (thrown) {
     if (!(thrown instanceof RangeError)) throw thrown;
@@ -27,7 +27,7 @@ export function compareBundles(
 
 export function diffBundles(old: SchemaBundle, next: SchemaBundle, options: DiffOptions = {}): DiffAnswer {
   // A schema that cannot be compiled is an error, even if the other is a copy of it.
-  for (const bundle of [old, next]) validatorOf(bundle).accepts(null);
+  for (const bundle of [old, next]) getValidator(bundle).accepts(null);
   const oldReadsNew = compareBundles(next, old, options);
   const newReadsOld = compareBundles(old, next, options);
   const ok = sidePasses(oldReadsNew, options) && sidePasses(newReadsOld, options);

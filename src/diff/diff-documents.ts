@@ -1,7 +1,7 @@
 // Compares two OpenAPI documents or two tool sets, part by part, each in the direction that matters to old callers.
-import { linked } from '../generate/rules/link.js';
-import { keyOf } from '../generate/rules/nodes.js';
-import { same } from '../generate/rules/same.js';
+import { linkSchemas } from '../generate/rules/link.js';
+import { goalKey } from '../generate/rules/nodes.js';
+import { isSameSchema } from '../generate/rules/same.js';
 import type { ContractDocument, DocumentPart, Operation } from '../schema/document-part.js';
 import { acceptScalarsAsText, addMediaTypes } from '../schema/envelope.js';
 import type { SchemaBundle } from '../schema/schema.js';
@@ -108,7 +108,9 @@ class DocumentComparison {
     if (all.length === 0) return makePartWithoutWitness(name, isNew ? 'added' : 'no-break-found');
 
     const comparable = all.filter(({ isXml }) => !isXml);
-    const changedXml = all.filter(({ isXml, old, next }) => isXml && !same(linked(old), linked(next)));
+    const changedXml = all.filter(
+      ({ isXml, old, next }) => isXml && !isSameSchema(linkSchemas(old), linkSchemas(next)),
+    );
     const side = mergeSides([
       ...comparable.flatMap((versions) => this.compareSchemas(name, versions)),
       ...changedXml.map((versions) => this.judgeXmlBody(versions, comparable)),
@@ -127,7 +129,9 @@ class DocumentComparison {
   /** A changed XML body is undecided, unless the same two schemas were compared under another media type. */
   private judgeXmlBody({ part, old, next }: Versions, compared: Versions[]): DiffSide {
     const hasTwin = compared.some(
-      (other) => same(linked(other.old), linked(old)) && same(linked(other.next), linked(next)),
+      (other) =>
+        isSameSchema(linkSchemas(other.old), linkSchemas(old)) &&
+        isSameSchema(linkSchemas(other.next), linkSchemas(next)),
     );
     const side: DiffSide = { verdict: 'no-break-found', witnesses: [], ...(!hasTwin && { undecided: ['$'] }) };
     this.sides[part.direction === 'in' ? 'newReadsOld' : 'oldReadsNew'].push(side);
@@ -137,7 +141,7 @@ class DocumentComparison {
   private listDroppedKeys(compared: Versions[]): string[] {
     const inputs = compared.filter(({ part }) => part.direction === 'in' && part.holds === 'body');
     const paths = inputs.flatMap(({ old, next }) =>
-      findDroppedKeys(linked(old), linked(next), this.visitedForDroppedKeys),
+      findDroppedKeys(linkSchemas(old), linkSchemas(next), this.visitedForDroppedKeys),
     );
     return [...new Set(paths)];
   }
@@ -150,7 +154,7 @@ class DocumentComparison {
       const writer = oldIsWriter ? old : next;
       let reader = oldIsWriter ? next : old;
       if (holds === 'envelope') reader = acceptScalarsAsText(reader, writer);
-      const key = keyOf([linked(writer), linked(reader)]);
+      const key = goalKey([linkSchemas(writer), linkSchemas(reader)]);
       const found = this.cache.get(key) ?? compareBundles(writer, reader, this.options, this.pairs);
       this.cache.set(key, found);
 

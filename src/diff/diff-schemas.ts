@@ -1,9 +1,9 @@
 // The entry point of `diff`: loads two schemas or documents, checks that they are of one kind, and compares them.
 import { parseJson } from '../json/parse.js';
-import { FourcellError, messageOf } from '../problems/error.js';
+import { FourcellError, getErrorMessage } from '../problems/error.js';
 import { maskValue } from '../problems/secrets.js';
 import type { ContractDocument } from '../schema/document-part.js';
-import { loadSchema, schemaFromValue } from '../schema/load.js';
+import { loadSchema, loadSchemaFromValue } from '../schema/load.js';
 import { loadDocument } from '../schema/load-document.js';
 import type { SchemaBundle } from '../schema/schema.js';
 import type { DiffAnswer, DiffOptions } from './answer.js';
@@ -19,14 +19,14 @@ function toJsonText(schema: SchemaSource, name: string): string {
   try {
     return JSON.stringify(schema) ?? 'null';
   } catch (thrown) {
-    const message = `${name} is not JSON: ${messageOf(thrown).split('\n')[0]}`;
+    const message = `${name} is not JSON: ${getErrorMessage(thrown).split('\n')[0]}`;
     throw new FourcellError('invalid-schema', message, 'Use plain numbers, and $ref where it refers to itself.');
   }
 }
 
 function loadContract(source: SchemaSource, name: string, warn: (text: string) => void): Comparable {
   if (typeof source !== 'string')
-    return schemaFromValue(parseJson(toJsonText(source, name)), name, { literal: true }).bundle;
+    return loadSchemaFromValue(parseJson(toJsonText(source, name)), name, { literal: true }).bundle;
   const loaded = loadDocument(source) ?? loadSchema(source, process.cwd(), { literal: true });
   loaded.warnings.forEach(warn);
   if ('bundle' in loaded && loaded.bundle.standard)

@@ -1,14 +1,14 @@
 // Compares what two schemas say about one value, and lists each way in which the reader is stricter than the writer.
 // These are only candidates: one is reported once a payload proves it.
 import { childGoal } from '../generate/rules/children.js';
-import { type Goal, type Nodes, not, sureNodes } from '../generate/rules/nodes.js';
-import { same, sameKeyword } from '../generate/rules/same.js';
+import { flattenAllOf, type Goal, type Nodes, negate } from '../generate/rules/nodes.js';
+import { isSameKeyword, isSameSchema } from '../generate/rules/same.js';
 import { mayOverlap } from '../generate/rules/tags.js';
-import { alternativesOf, hasKey, strandedKeys } from '../generate/solve/branchings.js';
+import { expandAlternatives, schemaWithKey, unevaluatedKeyFailures } from '../generate/solve/branchings.js';
 import type { Solver } from '../generate/solve/solver.js';
-import { restrictedChildren, violationsOf } from '../generate/solve/violations.js';
+import { listViolations, restrictedChildren } from '../generate/solve/violations.js';
 import type { Key } from '../json/path.js';
-import { own } from '../json/value.js';
+import { getOwn } from '../json/value.js';
 import type { Schema, SchemaNode } from '../schema/schema.js';
 import { findCounterpart } from './counterpart.js';
 
@@ -39,10 +39,10 @@ type Found = Generator<SchemaDifference | Child>;
 
 function* compareUnion(solver: Solver, nodes: Nodes, node: SchemaNode, union: Schema[]): Found {
   const branches = union.filter((branch) => mayOverlap(nodes, branch));
-  if (branches.some((branch) => branch === true || nodes.some((written) => same(written, branch)))) return;
+  if (branches.some((branch) => branch === true || nodes.some((written) => isSameSchema(written, branch)))) return;
   // Going into the branch that changed gives each of its breaks separately. A payload must fail the others too.
   const counterpart = findCounterpart(nodes, branches, (branch) => solver.solve([...nodes, branch]) !== undefined);
-  const failOthers = branches.filter((branch) => branch !== counterpart).map(not);
+  const failOthers = branches.filter((branch) => branch !== counterpart).map(negate);
   if (counterpart === undefined) yield { nodes, refuser: node, failing: failOthers };
   else yield* compareAssuming(solver, [...nodes, ...failOthers], counterpart);
 }
@@ -61,15 +61,16 @@ function* findOverlaps(solver: Solver, nodes: Nodes, node: SchemaNode, union: Sc
 
 /** Compares the writer's nodes with one node of the reader. It skips each keyword that the writer has too. */
 function* compareNode(solver: Solver, nodes: Nodes, node: SchemaNode): Found {
-  const isShared = (keyword: keyof SchemaNode): boolean => nodes.some((written) => sameKeyword(written, node, keyword));
-  for (const { keyword, rule, key } of violationsOf(node, nodes)) {
+  const isShared = (keyword: keyof SchemaNode): boolean =>
+    nodes.some((written) => isSameKeyword(written, node, keyword));
+  for (const { keyword, rule, key } of listViolations(node, nodes)) {
     // `contains`, `minContains` and `maxContains` work together, so it is not enough that one of them is shared.
     if (/contains/i.test(keyword) || !isShared(keyword)) yield { nodes, refuser: node, failing: [rule], keyword, key };
   }
   for (const [key, reader] of restrictedChildren(node, nodes)) {
     yield { nodes, node, key, writer: childGoal(nodes, key), reader };
   }
-  for (const [key, failing] of strandedKeys(node)) yield { nodes, refuser: node, failing, key };
+  for (const [key, failing] of unevaluatedKeyFailures(node)) yield { nodes, refuser: node, failing, key };
   if (node.not !== undefined && !isShared('not')) yield { nodes, refuser: node, failing: [node.not], keyword: 'not' };
   if (node.anyOf && !isShared('anyOf')) yield* compareUnion(solver, nodes, node, node.anyOf);
   if (node.oneOf && !isShared('oneOf')) {
@@ -77,39 +78,44 @@ function* compareNode(solver: Solver, nodes: Nodes, node: SchemaNode): Found {
     yield* findOverlaps(solver, nodes, node, node.oneOf);
   }
   if (node.if !== undefined) {
-    const withSameCondition = nodes.filter((written) => sameKeyword(written, node, 'if'));
+    const withSameCondition = nodes.filter((written) => isSameKeyword(written, node, 'if'));
     const thens = withSameCondition.map((written) => written.then ?? true);
     const elses = withSameCondition.map((written) => written.else ?? true);
     yield* compareAssuming(solver, [...nodes, node.if, ...thens], node.then ?? true);
-    yield* compareAssuming(solver, [...nodes, not(node.if), ...elses], node.else ?? true);
+    yield* compareAssuming(solver, [...nodes, negate(node.if), ...elses], node.else ?? true);
   }
   if (node.dependentSchemas && !isShared('dependentSchemas')) {
     for (const [key, dependent] of Object.entries(node.dependentSchemas)) {
-      const writerDependents = nodes.flatMap((written) => own(written.dependentSchemas ?? {}, key) ?? []);
-      yield* compareAssuming(solver, [...nodes, hasKey(key), ...writerDependents], dependent);
+      const writerDependents = nodes.flatMap((written) => getOwn(written.dependentSchemas ?? {}, key) ?? []);
+      yield* compareAssuming(solver, [...nodes, schemaWithKey(key), ...writerDependents], dependent);
     }
   }
 }
 
 /** Compares the values that satisfy all of `assumed` with the reader. */
 function* compareAssuming(solver: Solver, assumed: Goal, reader: Schema): Found {
-  const nodes = sureNodes(assumed);
-  const isGuaranteed = (schema: Schema): boolean => schema === true || nodes.some((written) => same(written, schema));
+  const nodes = flattenAllOf(assumed);
+  const isGuaranteed = (schema: Schema): boolean =>
+    schema === true || nodes.some((written) => isSameSchema(written, schema));
   if (isGuaranteed(reader)) return;
-  for (const node of sureNodes([reader])) {
+  for (const node of flattenAllOf([reader])) {
     if (!isGuaranteed(node)) yield* compareNode(solver, nodes, node);
   }
 }
 
 /** The differences in one value, and its keys and items that need comparing in turn. */
 export function* findDifferences(solver: Solver, writer: Goal, reader: Schema): Found {
-  const asAWhole = (): SchemaDifference => ({ nodes: sureNodes(writer), refuser: reader, failing: [not(reader)] });
+  const asAWhole = (): SchemaDifference => ({
+    nodes: flattenAllOf(writer),
+    refuser: reader,
+    failing: [negate(reader)],
+  });
   // A key that one side knows nothing of is one break, however much the other side says about it.
   if (reader === false || writer.length === 0) {
     yield asAWhole();
     return;
   }
-  const alternatives = alternativesOf(writer, MAX_ALTERNATIVES);
+  const alternatives = expandAlternatives(writer, MAX_ALTERNATIVES);
   for (const nodes of alternatives) yield* compareAssuming(solver, nodes, reader);
   if (alternatives.length >= MAX_ALTERNATIVES) yield asAWhole();
 }

@@ -1,9 +1,9 @@
 // Finds the keys that an old input schema names and the new one does not. An open object still accepts such a key, so
 // no witness can show that it is no longer read.
-import { namedKeys, ownChildren } from '../generate/rules/children.js';
-import { keyOf, possibleNodes } from '../generate/rules/nodes.js';
-import { same } from '../generate/rules/same.js';
-import { formatPath, generalise, type Key, type Location } from '../json/path.js';
+import { namedKeys, ownChildSchemas } from '../generate/rules/children.js';
+import { goalKey, possibleNodes } from '../generate/rules/nodes.js';
+import { isSameSchema } from '../generate/rules/same.js';
+import { formatPath, indexesToWildcards, type Key, type Location } from '../json/path.js';
 import type { Schema, SchemaNode } from '../schema/schema.js';
 import { findCounterpart } from './counterpart.js';
 
@@ -19,7 +19,7 @@ export function findDroppedKeys(oldRoot: Schema, newRoot: Schema, visited: Set<s
   const dropped: string[] = [];
   const queue: [Location, Schema, Schema][] = [[[], oldRoot, newRoot]];
   for (const [location, oldSchema, newSchema] of queue) {
-    if (same(oldSchema, newSchema)) continue;
+    if (isSameSchema(oldSchema, newSchema)) continue;
     const newNodes = possibleNodes([newSchema]);
     const keptKeys = new Set(namedKeys(newNodes));
     const describesChildren = (node: SchemaNode): boolean => listChildKeys(node).length > 0;
@@ -30,14 +30,14 @@ export function findDroppedKeys(oldRoot: Schema, newRoot: Schema, visited: Set<s
         findCounterpart([oldNode], newNodes, () => false);
       // A branch that is gone is a break, and has a witness.
       if (!newNode) continue;
-      const pairKey = keyOf([oldNode, newNode]);
+      const pairKey = goalKey([oldNode, newNode]);
       if (visited.has(pairKey) && location.length > 0) continue;
       visited.add(pairKey);
       for (const key of listChildKeys(oldNode)) {
-        const [oldChild = false] = ownChildren(oldNode, key);
-        const [newChild] = ownChildren(newNode, key);
+        const [oldChild = false] = ownChildSchemas(oldNode, key);
+        const [newChild] = ownChildSchemas(newNode, key);
         const isDropped = oldChild !== false && typeof key === 'string' && !keptKeys.has(key);
-        if (isDropped) dropped.push(formatPath(generalise([...location, key])));
+        if (isDropped) dropped.push(formatPath(indexesToWildcards([...location, key])));
         else if (newChild !== undefined) queue.push([[...location, key], oldChild, newChild]);
       }
     }

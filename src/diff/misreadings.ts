@@ -1,13 +1,13 @@
 // Finds the changes after which a payload is still valid but is read differently: a default, the way a parameter is
 // written, the encoding of a text, or the values that a service knows. Only whole documents keep these keywords.
 import { fitsAll } from '../generate/rules/fits.js';
-import { type Goal, not, possibleNodes, sureNodes } from '../generate/rules/nodes.js';
-import { same } from '../generate/rules/same.js';
+import { flattenAllOf, type Goal, negate, possibleNodes } from '../generate/rules/nodes.js';
+import { isSameSchema } from '../generate/rules/same.js';
 import type { Solver } from '../generate/solve/solver.js';
 import { equal } from '../json/equal.js';
 import { show, stringify } from '../json/stringify.js';
 import type { Json } from '../json/value.js';
-import { list } from '../problems/words.js';
+import { formatList } from '../problems/words.js';
 import type { Schema, SchemaNode, SchemaType, ValueMeaning } from '../schema/schema.js';
 import { makeDeclaredSchema } from './declared.js';
 import type { SchemaDifference } from './differences.js';
@@ -25,7 +25,7 @@ const STYLES: [keyword: 'scalarStyle' | 'arrayStyle' | 'objectStyle', types: Sch
 /** What a goal says for one keyword: the outermost value that is sure to apply, or else that of each branch. */
 function readValues<T>(goal: Goal, read: (node: SchemaNode) => T | undefined): T[] {
   const isGiven = (value: T | undefined): value is T => value !== undefined;
-  const sure = sureNodes(goal).map(read).find(isGiven);
+  const sure = flattenAllOf(goal).map(read).find(isGiven);
   return sure === undefined ? possibleNodes(goal).map(read).filter(isGiven) : [sure];
 }
 
@@ -52,7 +52,7 @@ function* compareKnownValues(writer: Goal, reader: Goal): Generator<MeaningChang
   const unknown = sent.filter((value) => value !== null && lacks(known, value));
   if (unknown.length === 0) return;
   const shown = unknown.map((value) => show(value, 30));
-  const misreading = `the reader's x-extensible-enum does not list ${list(shown, 'or', 8)}`;
+  const misreading = `the reader's x-extensible-enum does not list ${formatList(shown, 'or', 8)}`;
   yield { failing: [{ enum: unknown }], keyword: 'knownValues', misreading };
 }
 
@@ -83,7 +83,7 @@ function* compareContentTypes(writer: Goal, reader: Goal): Generator<MeaningChan
   const held = readMeanings(writer, 'contentMediaType');
   const other = held.length === 0 ? 'anything' : held.find((type) => lacks(accepted, type));
   if (other === undefined) return;
-  const misreading = `it may hold ${other}, but the reader expects ${list(accepted, 'or')} (contentMediaType)`;
+  const misreading = `it may hold ${other}, but the reader expects ${formatList(accepted, 'or')} (contentMediaType)`;
   yield { failing: [ANY_TEXT], keyword: 'contentMediaType', misreading };
 }
 
@@ -91,9 +91,9 @@ function* compareContentTypes(writer: Goal, reader: Goal): Generator<MeaningChan
 function* compareContentSchemas(solver: Solver, writer: Goal, reader: Goal): Generator<MeaningChange> {
   const [written = true] = readValues(writer, (node) => node.contentSchema);
   const [expected = true] = readValues(reader, (node) => node.contentSchema);
-  if (expected === true || same(written, expected)) return;
+  if (expected === true || isSameSchema(written, expected)) return;
   const { limitsMet } = solver;
-  const content = solver.solve([written, not(expected), makeDeclaredSchema(written)]);
+  const content = solver.solve([written, negate(expected), makeDeclaredSchema(written)]);
   if (content === undefined) {
     // With no `misreading`, no payload can prove this difference, so it is reported as undecided.
     if (solver.limitsMet > limitsMet) yield { failing: [ANY_TEXT], keyword: 'contentSchema' };
@@ -116,5 +116,5 @@ export function findMisreadings(solver: Solver, writer: Goal, reader: Schema): S
     ...compareStyles(writer, [reader]),
     ...compareContentTypes(writer, [reader]),
     ...compareContentSchemas(solver, writer, [reader]),
-  ].map((found) => ({ ...found, nodes: sureNodes(writer), refuser: reader }));
+  ].map((found) => ({ ...found, nodes: flattenAllOf(writer), refuser: reader }));
 }

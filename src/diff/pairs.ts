@@ -1,8 +1,8 @@
 // Remembers the comparison of each pair of subschemas, so that a shared definition is compared once, however many
 // places and parts of a document use it.
-import { holding, namedKeys } from '../generate/rules/children.js';
-import { type Goal, keyOf, possibleNodes } from '../generate/rules/nodes.js';
-import { same } from '../generate/rules/same.js';
+import { namedKeys, schemaWithChild } from '../generate/rules/children.js';
+import { type Goal, goalKey, possibleNodes } from '../generate/rules/nodes.js';
+import { isSameSchema } from '../generate/rules/same.js';
 import { Solver } from '../generate/solve/solver.js';
 import type { Schema, SchemaNode } from '../schema/schema.js';
 import { type Child, findDifferences, type SchemaDifference } from './differences.js';
@@ -45,8 +45,8 @@ export class Pairs {
    * proves less, so `isNamed` is part of a pair's identity.
    */
   getPair(writer: Goal, reader: Schema, isNamed: boolean = true): SchemaPair | undefined {
-    if (writer.some((written) => written === false || same(written, reader))) return undefined;
-    const key = keyOf([...writer, reader, isNamed]);
+    if (writer.some((written) => written === false || isSameSchema(written, reader))) return undefined;
+    const key = goalKey([...writer, reader, isNamed]);
     if (!this.pairsByKey.has(key)) this.pairsByKey.set(key, { writer, reader, parents: [] });
     return this.pairsByKey.get(key);
   }
@@ -74,7 +74,8 @@ export class Pairs {
       }
       const isNamed = found.writer.length > 0 || namedKeys(possibleNodes(found.nodes)).includes(String(found.key));
       const child = this.getPair(found.writer, found.reader, isNamed);
-      if (!child || !this.mayBeSatisfied([...found.nodes, holding(found.key, { allOf: [...found.writer] })])) continue;
+      if (!child || !this.mayBeSatisfied([...found.nodes, schemaWithChild(found.key, { allOf: [...found.writer] })]))
+        continue;
       comparison.children.push({ ...found, pair: child });
       child.parents.push(pair);
     }

@@ -1,19 +1,19 @@
 // Compares two schemas in one direction. For each candidate of the search it makes a payload, and reports a break only
 // if real validation confirms that payload.
-import { IN_ROUNDED_DOUBLES } from '../generate/rules/arithmetic.js';
+import { ROUNDED_DOUBLE_ARITHMETIC } from '../generate/rules/arithmetic.js';
 import { namedKeys } from '../generate/rules/children.js';
 import { fits, fitsAll } from '../generate/rules/fits.js';
-import { linked } from '../generate/rules/link.js';
+import { linkSchemas } from '../generate/rules/link.js';
 import { possibleNodes } from '../generate/rules/nodes.js';
-import { getAt, without, withValue } from '../json/access.js';
+import { getValue, withoutPath, withValue } from '../json/access.js';
 import { equal } from '../json/equal.js';
 import { formatPath } from '../json/path.js';
 import { show } from '../json/stringify.js';
 import { copy, type Json } from '../json/value.js';
-import { list } from '../problems/words.js';
+import { formatList } from '../problems/words.js';
 import type { Issue } from '../schema/issues.js';
 import type { Schema, SchemaBundle } from '../schema/schema.js';
-import { type Validator, validatorOf } from '../schema/validator.js';
+import { getValidator, type Validator } from '../schema/validator.js';
 import type { DiffOptions, DiffSide, Witness } from './answer.js';
 import { type Candidate, makeWitnessGoal } from './comparison.js';
 import { isDeclaredByOwnBranches, isDeclaredLocation, makeDeclaredSchema, removeUndeclaredKeys } from './declared.js';
@@ -41,10 +41,10 @@ class Prover {
     reader: SchemaBundle,
     private readonly pairs: Pairs,
   ) {
-    this.writer = validatorOf(writer);
-    this.reader = validatorOf(reader);
-    this.writerRoot = linked(writer);
-    this.readerRoot = linked(reader);
+    this.writer = getValidator(writer);
+    this.reader = getValidator(reader);
+    this.writerRoot = linkSchemas(writer);
+    this.readerRoot = linkSchemas(reader);
     this.declared = makeDeclaredSchema(this.writerRoot, pairs.declaredSchemas);
   }
 
@@ -73,8 +73,8 @@ class Prover {
     return (
       this.writer.accepts(payload) &&
       !this.reader.accepts(payload) &&
-      fits(payload, this.writerRoot, IN_ROUNDED_DOUBLES) &&
-      !fits(payload, this.readerRoot, IN_ROUNDED_DOUBLES)
+      fits(payload, this.writerRoot, ROUNDED_DOUBLE_ARITHMETIC) &&
+      !fits(payload, this.readerRoot, ROUNDED_DOUBLE_ARITHMETIC)
     );
   }
 
@@ -85,7 +85,7 @@ class Prover {
     if (difference.keyword === 'default') {
       // A default counts only for a named key that the writer may leave out.
       const isNamed = namedKeys(possibleNodes(place.parent?.nodes ?? [])).includes(location.at(-1) as string);
-      payload = without(withKey, location);
+      payload = withoutPath(withKey, location);
       if (!isNamed || !this.writer.accepts(payload)) return 'no-break';
     }
     const path = formatPath(location);
@@ -108,10 +108,10 @@ class Prover {
 
   private listOtherRefusedValues({ difference: { nodes, failing }, location }: Candidate, payload: Json): string {
     const refused = (nodes.find((node) => node.enum)?.enum ?? [])
-      .filter((value) => !equal(value, getAt(payload, location)) && fitsAll(value, failing))
+      .filter((value) => !equal(value, getValue(payload, location)) && fitsAll(value, failing))
       .filter((value) => this.isWitness(withValue(payload, location, value)))
       .map((value) => show(value, 30));
-    return refused.length > 0 ? `; it also refuses ${list(refused, 'and', 8)}` : '';
+    return refused.length > 0 ? `; it also refuses ${formatList(refused, 'and', 8)}` : '';
   }
 
   /** With `minProperties`, a writer must send keys that it does not name, and those may have no part in the break. */

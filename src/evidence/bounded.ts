@@ -1,6 +1,6 @@
 // A map of limited size that gives the same result in whatever parts its input is added up.
 
-import { byText } from '../problems/words.js';
+import { compareText } from '../problems/words.js';
 
 /** Entries by key, and in `rest` the sum of those that did not fit. It is plain data, so it can be stored. */
 export interface Bounded<T> {
@@ -30,6 +30,6 @@ export function addBounded<T>(into: Bounded<T>, more: Bounded<T>, most: number, 
     else into.entries.push([key, value]);
   }
   if (more.rest !== null) addToRest(more.rest);
-  into.entries.sort(([a], [b]) => byText(a, b));
+  into.entries.sort(([a], [b]) => compareText(a, b));
   for (const [, value] of into.entries.splice(most)) addToRest(value);
 }

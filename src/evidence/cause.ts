@@ -77,7 +77,7 @@ export function findBlamedAdapter({ run, verdict }: Judged): string | null {
 }
 
 /** Describes a failing check, and finds the waivers that match it. */
-export function failureOf(
+export function describeFailure(
   command: SourceName,
   cell: RoutedCell,
   fixture: Pick<Fixture, 'kind' | 'field' | 'changed'> & { payload?: Json },
@@ -119,7 +119,7 @@ export function failureOf(
 }
 
 /** A key that two failures of one cell share if they have one cause. */
-export function causeKey({ fixture, field, code, adapter, waiverGroups, generalPath }: FailedCheck): string {
+export function makeCauseKey({ fixture, field, code, adapter, waiverGroups, generalPath }: FailedCheck): string {
   const kind = `${fixture}\n${field ?? ''}\n${code}`;
   if (waiverGroups.length > 0) return `${WAIVED_KEY_PREFIX}${waiverGroups.join(' ')}\n${kind}`;
   return `\n${kind} ${adapter ?? ''} ${generalPath}`;

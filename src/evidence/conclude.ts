@@ -1,13 +1,13 @@
 // Turns the counts of any command, and the waivers, into its verdict: cells that hold or not, findings and risks.
 
-import { explainLeftOut, routedCells } from '../judge/claims.js';
+import { explainLeftOut, listRoutedCells } from '../judge/claims.js';
 import type { Problem } from '../problems/catalogue.js';
-import { counted } from '../problems/words.js';
+import { formatCount } from '../problems/words.js';
 import type { Cell, Claim, Project, SourceName, Waiver } from '../project/project.js';
 import type { Bounded } from './bounded.js';
 import type { Cause } from './cause.js';
 import type { Finding, NewFinding, RecordPlace, Risk } from './finding.js';
-import { COUNTED_NOUNS, findingId, idOf, listStaleFindings, waiverRisks } from './finding.js';
+import { COUNTED_NOUNS, listStaleFindings, listWaiverRisks, makeFindingId, makeHashId } from './finding.js';
 import type { Outcomes } from './outcomes.js';
 import { mergeScopes, printWaiver, type Scope } from './print-waiver.js';
 import { countPayloads, type Tally } from './tally.js';
@@ -87,7 +87,7 @@ interface FindingDraft {
 const ROBUSTNESS_KINDS: readonly (string | null)[] = ['missing', 'null', 'extra'];
 
 /** Lists causes with their keys. Those that did not fit the limit come last, as one more cause. */
-export function causesOf({ entries, rest }: Bounded<Cause>, lead: string = ''): [string, Cause][] {
+export function listCausesWithKeys({ entries, rest }: Bounded<Cause>, lead: string = ''): [string, Cause][] {
   if (!rest) return entries;
   const message = `${lead}other causes than those above`;
   const hint = 'Write receipts with --out to see each.';
@@ -111,7 +111,7 @@ function findCellProblem(cell: CellTally, command: SourceName, isExplained: bool
   if (total === 0) return undefined;
   if (claim === 'undeclared') return describeUndeclared(cell);
   if (!cell.mustPreserve || outcomes.preserved > 0 || isExplained) return undefined;
-  const got = `${build} got ${counted(total, COUNTED_NOUNS[command])} of ${version}`;
+  const got = `${build} got ${formatCount(total, COUNTED_NOUNS[command])} of ${version}`;
   if (unjudged > 0) {
     return {
       code: 'nothing-to-compare',
@@ -164,7 +164,7 @@ function addToDraft(
 ): void {
   const { build, version, line } = cell;
   const { code, message, hint, count, locations, scope } = cause;
-  const id = findingId(command, cell, key);
+  const id = makeFindingId(command, cell, key);
   const finding = { id, code, message, hint, cells: [], count: 0, line, ...(command === 'replay' && { locations }) };
   const draft: FindingDraft = drafts.get(id) ?? { finding, scope, cell };
   drafts.set(id, draft);
@@ -196,7 +196,7 @@ function assignIds(findings: readonly NewFinding[], command: SourceName): Findin
   return findings.map((finding) => {
     const kind = JSON.stringify([finding.code, finding.cells]);
     seen.set(kind, (seen.get(kind) ?? 0) + 1);
-    return { id: idOf(command, kind, seen.get(kind)), ...finding };
+    return { id: makeHashId(command, kind, seen.get(kind)), ...finding };
   });
 }
 
@@ -223,7 +223,7 @@ export function conclude(counts: CommandCounts, now: number): Conclusion {
     const { build, version, line } = cell;
     let waived = 0;
     let isExplained = false;
-    for (const [key, cause] of causesOf(cell.causes, `${build} also fails for `)) {
+    for (const [key, cause] of listCausesWithKeys(cell.causes, `${build} also fails for `)) {
       const matching = cause.waivers ?? [];
       for (const index of matching) matchCounts[index] = (matchCounts[index] as number) + cause.count;
       if (isWaived(waivers, cause, now, exceeded)) {
@@ -261,21 +261,21 @@ export function conclude(counts: CommandCounts, now: number): Conclusion {
       waived: waivedCounts[i] as number,
     })),
     findings,
-    risks: [...waiverRisks([{ command, waivers: uses }]), ...risks, ...counts.risks],
+    risks: [...listWaiverRisks([{ command, waivers: uses }]), ...risks, ...counts.risks],
     waivers: uses,
   };
 }
 
 /** Lists the cells that take no generated or recorded payloads, and why. */
-export function cellsLeftOut(project: Project): { build: string; version: string; reason: string }[] {
-  return routedCells(project, {}).flatMap((cell) => {
+export function listCellsLeftOut(project: Project): { build: string; version: string; reason: string }[] {
+  return listRoutedCells(project, {}).flatMap((cell) => {
     const reason = explainLeftOut(cell);
     return reason ? [{ build: cell.build.id, version: cell.version, reason }] : [];
   });
 }
 
 /** Lists what failed in the tallies of `bareCells`. That fails no claim, but the gate takes those builds as exposed. */
-export function misreadBareIn(
+export function collectMisreadBare(
   tallies: readonly (Tally & Pick<CellTally, 'build' | 'version'>)[],
   waivers: readonly Waiver[],
   now: number,
@@ -283,7 +283,9 @@ export function misreadBareIn(
 ): MisreadBare[] {
   const exceeded = findExceededWaivers(waivers, tallies, command);
   return tallies.flatMap(({ build, version, causes }) => {
-    const failing = causesOf(causes).flatMap(([, cause]) => (isWaived(waivers, cause, now, exceeded) ? [] : cause));
+    const failing = listCausesWithKeys(causes).flatMap(([, cause]) =>
+      isWaived(waivers, cause, now, exceeded) ? [] : cause,
+    );
     const count = failing.reduce((sum, cause) => sum + cause.count, 0);
     return failing[0] ? { build, version, count, message: failing[0].message } : [];
   });

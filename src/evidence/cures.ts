@@ -1,7 +1,7 @@
 // Suggests a consumer's setting when a failure looks like a false alarm that the setting would stop.
 
 import { isAbsent } from '../fields/absence.js';
-import { formatPath, generalise } from '../json/path.js';
+import { formatPath, indexesToWildcards } from '../json/path.js';
 import type { Json } from '../json/value.js';
 import { isWithinTolerance } from '../judge/alike.js';
 import type { RoutedCell } from '../judge/claims.js';
@@ -23,6 +23,6 @@ export function suggestSetting({ consumer }: RoutedCell, { verdict, rule }: Judg
     rule.kind === 'absence' &&
     changes.find(({ expected, actual }) => isEmpty(expected) && (Array.isArray(actual) || typeof actual === 'string'));
   return filled
-    ? `If that is where it reports what it refused, add "refusesIn: ${formatPath(generalise(filled.location))}" beside the builds of ${consumer.name}.`
+    ? `If that is where it reports what it refused, add "refusesIn: ${formatPath(indexesToWildcards(filled.location))}" beside the builds of ${consumer.name}.`
     : undefined;
 }

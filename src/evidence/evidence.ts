@@ -1,11 +1,11 @@
 // The record of one check that answers and reports show: the payload, the adapters, and both readings.
 
-import { closed } from '../fields/embedded.js';
+import { closeEmbeddedJson } from '../fields/embedded.js';
 import type { Json } from '../json/value.js';
 import type { RoutedCell } from '../judge/claims.js';
 import type { Fixture } from '../judge/fixture.js';
 import { pickAnswer } from '../judge/model.js';
-import { reportable } from '../judge/reading.js';
+import { toReportable } from '../judge/reading.js';
 import { isRefusal, type Outcome, type Receipt, type Result } from '../judge/result.js';
 import type { Judged, Rule } from '../judge/rule.js';
 import type { Problem } from '../problems/catalogue.js';
@@ -34,7 +34,7 @@ export interface Evidence {
 }
 
 const toReportedReading = (result: Result | undefined): Json | undefined =>
-  result?.kind === 'reading' ? reportable(result.reading) : undefined;
+  result?.kind === 'reading' ? toReportable(result.reading) : undefined;
 
 function findWantedRefusal({ kind, depends, expected }: Rule): Evidence['wanted'] {
   if (kind === 'absence') return depends ? 'refusal-or-nulls' : undefined;
@@ -42,7 +42,7 @@ function findWantedRefusal({ kind, depends, expected }: Rule): Evidence['wanted'
   return kind === 'refuse' || (expected && isRefusal(expected)) ? 'refusal' : undefined;
 }
 
-export function evidenceOf(
+export function makeEvidence(
   { project, version }: RoutedCell,
   fixture: Fixture,
   { rule, run, verdict }: Judged,
@@ -53,7 +53,7 @@ export function evidenceOf(
     fixture: fixture.kind,
     field: fixture.field?.name ?? null,
     outcome: verdict.outcome,
-    payload: closed(project, version, fixture.payload),
+    payload: closeEmbeddedJson(project, version, fixture.payload),
     adapters: [...run.receipts],
     expected: toReportedReading(pickAnswer(rule.expected)),
     wanted: findWantedRefusal(rule),

@@ -1,26 +1,26 @@
 // Explains a failing check in the user's terms: what was read, what was right, and why, where the fields show it.
 
-import { reembedded } from '../fields/embedded.js';
-import { type Field, type Place, placeOf } from '../fields/field.js';
+import { findEmbeddingChanges } from '../fields/embedded.js';
+import { type Field, getPlace, type Place } from '../fields/field.js';
 import { keyedLists } from '../fields/keyed.js';
-import { keysHeld, placeholderIn } from '../fields/read.js';
-import { roundTripFault } from '../fields/round-trip.js';
+import { explainFirstPlaceholder, listPresentKeys } from '../fields/read.js';
+import { findRoundTripFault } from '../fields/round-trip.js';
 import { formatPlace } from '../fields/stored.js';
-import { matches } from '../json/access.js';
+import { findMatches } from '../json/access.js';
 import { equal } from '../json/equal.js';
 import { formatPath } from '../json/path.js';
-import { showApart } from '../json/stringify.js';
+import { showBoth } from '../json/stringify.js';
 import type { Json } from '../json/value.js';
 import type { RoutedCell } from '../judge/claims.js';
 import { differences } from '../judge/compare.js';
-import { adaptersOn, convertExactly, listDeviations } from '../judge/conversion.js';
+import { convertExactly, findAdapters, listDeviations } from '../judge/conversion.js';
 import { dependsOn } from '../judge/dependence.js';
-import { unmet } from '../judge/expect.js';
-import { code, type Fixture } from '../judge/fixture.js';
+import { findUnmetExpectation } from '../judge/expect.js';
+import { type Fixture, quotePath } from '../judge/fixture.js';
 import { pickAnswer } from '../judge/model.js';
 import type { Run } from '../judge/result.js';
 import type { Judged } from '../judge/rule.js';
-import { type Details, type Problem, wordProblem } from '../problems/catalogue.js';
+import { formatProblem, type Problem, type ProblemDetails } from '../problems/catalogue.js';
 import type { Adapter } from '../project/project.js';
 import { findBlamedAdapter } from './cause.js';
 import { suggestSetting } from './cures.js';
@@ -55,13 +55,15 @@ function describeAbsence(own: Place, other: Place | undefined, version: string, 
 }
 
 function describeFieldMismatch(field: Field, version: string, reads: string, payload: Json): string | undefined {
-  const own = placeOf(field, reads);
-  const other = placeOf(field, version);
-  if (!own || (other && keysHeld(payload, other).length === 0)) return undefined;
+  const own = getPlace(field, reads);
+  const other = getPlace(field, version);
+  if (!own || (other && listPresentKeys(payload, other).length === 0)) return undefined;
   const name = `\`${formatPlace(own)}\``;
-  if (keysHeld(payload, own).length === 0) return describeAbsence(own, other, version, reads);
+  if (listPresentKeys(payload, own).length === 0) return describeAbsence(own, other, version, reads);
   if (!other || formatPath(other.path) !== formatPath(own.path)) return undefined;
-  const placeholder = equal(own.absentAs, other.absentAs) ? undefined : placeholderIn([field], version, payload);
+  const placeholder = equal(own.absentAs, other.absentAs)
+    ? undefined
+    : explainFirstPlaceholder([field], version, payload);
   if (placeholder) return placeholder;
   if (!equal(own.values, other.values)) return `${name} has other spellings in ${version}`;
   if (describeForm(own) === describeForm(other)) return undefined;
@@ -72,8 +74,8 @@ function describeFieldMismatch(field: Field, version: string, reads: string, pay
 function describeMismatches(cell: RoutedCell, payload: Json): string | undefined {
   const { version } = cell;
   const { id, reads } = cell.build;
-  for (const { path, before, after } of reembedded(cell.project, reads, version)) {
-    if (matches(payload, path).some(({ value }) => value !== undefined))
+  for (const { path, before, after } of findEmbeddingChanges(cell.project, reads, version)) {
+    if (findMatches(payload, path).some(({ value }) => value !== undefined))
       return `\`${formatPath(path)}\` is ${after} in ${version}, but ${before} in ${reads}`;
   }
   const fields = cell.project.fields.filter(({ name }) => dependsOn(cell.dependence, id, name));
@@ -88,14 +90,14 @@ function describeAdapterFault(cell: RoutedCell, input: Json, output: Json, field
   const who = route.join(' > ');
   const exact = convertExactly(cell, input);
   if (exact.refusals[0]) return `${who} converted it, though ${exact.refusals[0].message}`;
-  const target = (adaptersOn(project, route).at(-1) as Adapter).to;
+  const target = (findAdapters(project, route).at(-1) as Adapter).to;
   const found = listDeviations(project, target, exact.payload, output).find(
     (one) => (field ?? one.field) === one.field,
   );
   if (!found) return undefined;
-  const [written, wanted] = showApart(found.written, found.exact);
-  if (written === wanted) return `${who} wrote ${code(found.location)} differently from exact conversion`;
-  return `${who} wrote ${code(found.location)} as ${written}, where exact conversion gives ${wanted}`;
+  const [written, wanted] = showBoth(found.written, found.exact);
+  if (written === wanted) return `${who} wrote ${quotePath(found.location)} differently from exact conversion`;
+  return `${who} wrote ${quotePath(found.location)} as ${written}, where exact conversion gives ${wanted}`;
 }
 
 /** Says why a build misread a valid payload of another version, where the declared fields show it. */
@@ -117,7 +119,12 @@ function findReason(cell: RoutedCell, { kind, payload, plain }: Fixture, run: Ru
 }
 
 /** Gathers the words for a failing verdict. `expectation` is the scenario's `expect`. */
-export function detailsOf(cell: RoutedCell, fixture: Fixture, found: Judged, expectation?: Json): Details | undefined {
+export function gatherProblemDetails(
+  cell: RoutedCell,
+  fixture: Fixture,
+  found: Judged,
+  expectation?: Json,
+): ProblemDetails | undefined {
   const { rule, run, verdict } = found;
   const { problem } = verdict;
   if (problem === undefined) return undefined;
@@ -129,11 +136,11 @@ export function detailsOf(cell: RoutedCell, fixture: Fixture, found: Judged, exp
   const change =
     verdict.differences?.[0] ??
     (reference === undefined ? undefined : differences(reference, reading).next().value) ??
-    (expectation === undefined ? undefined : unmet(expectation, reading));
+    (expectation === undefined ? undefined : findUnmetExpectation(expectation, reading));
   const adapter = findBlamedAdapter(found);
   const [refusal] = problem === 'no-reference' ? convertExactly(cell, fixture.plain).refusals : [];
   const cannotBeHeld = refusal !== undefined && refusal.code !== 'missing';
-  const fault = problem === 'round-trip' ? roundTripFault(project, version, fixture.plain) : undefined;
+  const fault = problem === 'round-trip' ? findRoundTripFault(project, version, fixture.plain) : undefined;
 
   let cause: string | undefined;
   if (cannotBeHeld) cause = refusal.message;
@@ -164,7 +171,12 @@ export function detailsOf(cell: RoutedCell, fixture: Fixture, found: Judged, exp
 }
 
 /** Puts a verdict's problem into words. Undefined if it has none. */
-export function explain(cell: RoutedCell, fixture: Fixture, found: Judged, expectation?: Json): Problem | undefined {
-  const details = detailsOf(cell, fixture, found, expectation);
-  return details && wordProblem(details);
+export function explainFailure(
+  cell: RoutedCell,
+  fixture: Fixture,
+  found: Judged,
+  expectation?: Json,
+): Problem | undefined {
+  const details = gatherProblemDetails(cell, fixture, found, expectation);
+  return details && formatProblem(details);
 }

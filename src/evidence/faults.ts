@@ -1,17 +1,17 @@
 // Breaks a failing check into its faults. Each needs a waiver, so whatever is left out here could hide behind one.
 
 import { embeddedIssues } from '../fields/embedded.js';
-import { schemaOf } from '../fields/field.js';
-import { childOf } from '../json/access.js';
-import { formatPath, generalise, type Location } from '../json/path.js';
-import { type Json, typeOf } from '../json/value.js';
+import { getVersionSchema } from '../fields/field.js';
+import { getChild } from '../json/access.js';
+import { formatPath, indexesToWildcards, type Location } from '../json/path.js';
+import { type Json, jsonType } from '../json/value.js';
 import { type Difference, sameReading } from '../judge/compare.js';
 import { findDifferences } from '../judge/judge.js';
 import { pickAnswer } from '../judge/model.js';
 import { isRefusal, type Run } from '../judge/result.js';
 import type { Judged, Rule } from '../judge/rule.js';
 import type { Project } from '../project/project.js';
-import { validatorOf } from '../schema/validator.js';
+import { getValidator } from '../schema/validator.js';
 import type { Fault } from './waivers.js';
 
 /** A limit on the search for an item's partner in a longer list, to keep long lists quick. */
@@ -21,18 +21,18 @@ const MAX_LOOKAHEAD = 100;
 export function listInvalidOutputIssues(project: Project, { invalid }: Run): string[] {
   if (!invalid) return [];
   const { receipt, output } = invalid;
-  const schema = schemaOf(project, receipt.to);
+  const schema = getVersionSchema(project, receipt.to);
   const issues = [
     ...embeddedIssues(project, receipt.to, output),
-    ...(schema ? validatorOf(schema).issues(output) : []),
+    ...(schema ? getValidator(schema).issues(output) : []),
   ];
   return issues.map(({ message }) => message);
 }
 
 /** `POST /charges`, if a list's item is an outgoing call. */
 function findEndpoint(item: Json | undefined): string | undefined {
-  const method = childOf(item, 'method');
-  const path = childOf(item, 'path');
+  const method = getChild(item, 'method');
+  const path = getChild(item, 'path');
   return typeof method === 'string' && typeof path === 'string' ? `${method} ${path}` : undefined;
 }
 
@@ -74,7 +74,7 @@ function listChanges(rule: Rule, { location, expected, actual }: Difference, par
   if (Array.isArray(expected) && Array.isArray(actual)) return listItemChanges(rule, path, expected, actual);
   if (expected === undefined) return [{ path, change: 'extra', message: '' }];
   if (actual === undefined) return [{ path, change: 'missing', message: '' }];
-  return [{ path, change: typeOf(expected) === typeOf(actual) ? 'changed' : 'other type', message: '' }];
+  return [{ path, change: jsonType(expected) === jsonType(actual) ? 'changed' : 'other type', message: '' }];
 }
 
 /** Lists the faults of a failing check, of which there is at least one. */
@@ -92,7 +92,7 @@ export function listFaults(project: Project, { rule, run, verdict }: Judged): Fa
   const home = pickAnswer(rule.expected);
   if (code === 'home-refuses' && isRefusal(home)) return [{ path, code, message: home.message }];
   if (code !== 'invalid-output') return [{ path, code, message: '' }];
-  const misread = changes.map((change) => `${change.change} at ${formatPath(generalise(change.path))}`);
+  const misread = changes.map((change) => `${change.change} at ${formatPath(indexesToWildcards(change.path))}`);
   const details = new Set([...listInvalidOutputIssues(project, run), ...misread]);
   return (details.size > 0 ? [...details] : ['']).map((message) => ({ path, code, message }));
 }

@@ -1,7 +1,7 @@
 // Findings, which fail a command, and risks, which do not. Their ids stay the same from run to run.
 
 import { sha256 } from '../files/sha256.js';
-import { counted, list } from '../problems/words.js';
+import { formatCount, formatList } from '../problems/words.js';
 import type { SourceName } from '../project/project.js';
 import type { WaiverUse } from './waivers.js';
 
@@ -32,13 +32,13 @@ export interface Finding {
 export type NewFinding = Omit<Finding, 'id'>;
 
 /** Makes an id from a hash of some facts, so that it does not depend on the order of findings. */
-export function idOf(prefix: string, ...facts: unknown[]): string {
+export function makeHashId(prefix: string, ...facts: unknown[]): string {
   return `${prefix}-${sha256(JSON.stringify(facts)).slice(0, 12)}`;
 }
 
 /** The id of a cause's finding. In `run` a finding may span cells, so its id does not depend on the cell. */
-export function findingId(command: SourceName, { build, version }: Finding['cells'][number], key: string): string {
-  return command === 'run' ? idOf(command, key) : idOf(command, build, version, key);
+export function makeFindingId(command: SourceName, { build, version }: Finding['cells'][number], key: string): string {
+  return command === 'run' ? makeHashId(command, key) : makeHashId(command, build, version, key);
 }
 
 /** Where a record is. */
@@ -50,7 +50,7 @@ export interface RecordPlace {
 }
 
 /** Makes a finding that is about no cell and no line of the matrix file. */
-export function generalFinding(code: string, message: string, hint: string): NewFinding {
+export function makeGeneralFinding(code: string, message: string, hint: string): NewFinding {
   return { code, message, hint, cells: [], count: 0, line: null };
 }
 
@@ -60,14 +60,14 @@ export interface Risk {
   message: string;
 }
 
-const describeWaiver = ({ build, fixture }: WaiverUse): string => `${list(build)} (${fixture.join(', ')})`;
+const describeWaiver = ({ build, fixture }: WaiverUse): string => `${formatList(build)} (${fixture.join(', ')})`;
 
 export function listStaleFindings(uses: readonly WaiverUse[]): NewFinding[] {
   const hint = 'Remove it, so that it cannot hide a later failure.';
   return uses
     .filter(({ status }) => status === 'stale')
     .map((use) => ({
-      ...generalFinding('stale-waiver', `The waiver for ${describeWaiver(use)} matches no failing check`, hint),
+      ...makeGeneralFinding('stale-waiver', `The waiver for ${describeWaiver(use)} matches no failing check`, hint),
       line: use.line,
     }));
 }
@@ -81,20 +81,20 @@ export const COUNTED_NOUNS: Readonly<Record<SourceName, string>> = {
 };
 
 /** Makes one risk for each waiver that is applied or expired, however many commands used it. */
-export function waiverRisks(sources: readonly { command: SourceName; waivers: readonly WaiverUse[] }[]): Risk[] {
+export function listWaiverRisks(sources: readonly { command: SourceName; waivers: readonly WaiverUse[] }[]): Risk[] {
   const waivers = new Map<string, { use: WaiverUse; counts: string[] }>();
   for (const { command, waivers: uses } of sources) {
     for (const use of uses.filter(({ status }) => status === 'applied' || status === 'expired')) {
       const key = JSON.stringify([use.line, use.build, use.fixture, use.reason, use.until]);
       const { counts = [] } = waivers.get(key) ?? {};
-      waivers.set(key, { use, counts: [...counts, counted(use.matches, `failing ${COUNTED_NOUNS[command]}`)] });
+      waivers.set(key, { use, counts: [...counts, formatCount(use.matches, `failing ${COUNTED_NOUNS[command]}`)] });
     }
   }
   return [...waivers.values()].map(({ use, counts }) => {
     const { status, until, reason } = use;
     if (status === 'expired')
       return { code: 'expired-waiver', message: `The waiver for ${describeWaiver(use)} ran out after ${until}` };
-    const message = `Waived ${until ? `until ${until}` : 'with no end date'}: ${list(counts)} of ${describeWaiver(use)}. ${reason}`;
+    const message = `Waived ${until ? `until ${until}` : 'with no end date'}: ${formatList(counts)} of ${describeWaiver(use)}. ${reason}`;
     return { code: 'waived', message };
   });
 }

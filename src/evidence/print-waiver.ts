@@ -1,10 +1,10 @@
 // Gathers what failing checks have in common, and prints the narrowest waiver that covers them.
 
-import { descendants, matches } from '../json/access.js';
+import { findMatches, walkValues } from '../json/access.js';
 import type { Path } from '../json/path.js';
 import { contains, EVERY_ITEM, EVERY_KEY, formatPath, overlaps, parsePath } from '../json/path.js';
 import { isObject, type Json } from '../json/value.js';
-import { byText, matchesPattern } from '../problems/words.js';
+import { compareText, matchesPattern } from '../problems/words.js';
 import type { SourceName } from '../project/project.js';
 import type { Vocabulary } from './vocabulary.js';
 import { type CheckNames, containsAll, type Fault, formatCause, type NAME_KEYS } from './waivers.js';
@@ -41,7 +41,7 @@ export function generalisePath(path: Path, vocabulary: Vocabulary): Path {
 /** The paths of a reading's fixed keys. */
 export function listFixedPaths(reading: Json, vocabulary: Vocabulary): string[] {
   const paths = new Set<string>();
-  for (const [location] of descendants(reading)) {
+  for (const [location] of walkValues(reading)) {
     const key = location.at(-1);
     if (typeof key === 'string' && vocabulary.isFixedKey(key)) {
       paths.add(formatPath(generalisePath(location, vocabulary)));
@@ -56,7 +56,7 @@ function mergePathGroups(groups: readonly PathGroup[]): PathGroup[] {
     const all = union(merged.get(general) ?? [], exact);
     merged.set(general, all.length >= PATHS_FOR_A_WILDCARD || all.includes(general) ? [general] : all.sort());
   }
-  return [...merged].sort(([a], [b]) => byText(a, b));
+  return [...merged].sort(([a], [b]) => compareText(a, b));
 }
 
 /** The whole words that all patterns start and end with, and `*` between them. */
@@ -102,7 +102,7 @@ export function makeScope(
     // The next payload will have other data keys, and a recorded one must not end up in the matrix file.
     const hasDataKey = fault.path.some((step) => typeof step === 'string' && vocabulary.isDataKey(step));
     paths.push([formatPath(general), [formatPath(hasDataKey ? general : fault.path)]]);
-    for (const { value } of readings.flatMap((reading) => matches(reading, fault.path as Path))) {
+    for (const { value } of readings.flatMap((reading) => findMatches(reading, fault.path as Path))) {
       if (Array.isArray(value)) guarded.add(formatPath([...general, EVERY_ITEM]));
       else if (isObject(value)) guarded.add(formatPath([...general, EVERY_KEY]));
     }

@@ -29,7 +29,7 @@ export function emptyTally(): Tally {
 }
 
 /** Counts one payload. It has no verdict if there was nothing to compare it with. */
-export function count(tally: Tally, verdict: Pick<Verdict, 'outcome'> | undefined): void {
+export function countVerdict(tally: Tally, verdict: Pick<Verdict, 'outcome'> | undefined): void {
   if (verdict === undefined || verdict.outcome === 'unverified') tally.unjudged++;
   else tally.outcomes[verdict.outcome]++;
 }

@@ -1,7 +1,7 @@
 // Tells a project's own words from data, so that a printed waiver keeps the words and writes `*` for the data.
 
-import { descendants } from '../json/access.js';
-import { isObject, type Json, own } from '../json/value.js';
+import { walkValues } from '../json/access.js';
+import { getOwn, isObject, type Json } from '../json/value.js';
 import type { RoutedCell } from '../judge/claims.js';
 import { listRecordKeys } from '../judge/dependence.js';
 import { shorten } from '../problems/words.js';
@@ -35,10 +35,10 @@ function findDeclaredNames({ project, consumer, dependence }: RoutedCell): Set<s
   names = new Set([
     ...project.versions.map(({ name }) => name),
     ...listRecordKeys(project.scenarios.flatMap(({ payloads }) => Object.values(payloads))),
-    ...consumer.builds.flatMap(({ id }) => own(dependence, id)?.readingKeys ?? []),
+    ...consumer.builds.flatMap(({ id }) => getOwn(dependence, id)?.readingKeys ?? []),
   ]);
   const schemas = project.versions.flatMap(({ schema }) => (schema ? [schema.root, ...schema.defs] : []));
-  for (const [location] of descendants(schemas as Json)) {
+  for (const [location] of walkValues(schemas as Json)) {
     if (location.at(-2) === 'properties') names.add(String(location.at(-1)));
   }
   declaredNamesCache.set(consumer, names);
@@ -124,7 +124,7 @@ export class Vocabulary {
   private inputTexts(): Set<string> {
     if (this.texts) return this.texts;
     this.texts = new Set();
-    for (const [, value] of descendants(this.inputs)) {
+    for (const [, value] of walkValues(this.inputs)) {
       if (typeof value === 'string') this.texts.add(value);
       else if (isObject(value))
         for (const key in value) if (!(this.isRecorded && this.isKnown(key))) this.texts.add(key);

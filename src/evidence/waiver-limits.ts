@@ -1,6 +1,6 @@
 // A waiver's `atMost`: checking the share of a cell's payloads that it matches, and choosing the figure to print.
 
-import { digits } from '../problems/words.js';
+import { formatNumber } from '../problems/words.js';
 import type { SourceName, Waiver } from '../project/project.js';
 import type { Cause } from './cause.js';
 import { type Scope, scopesOverlap } from './print-waiver.js';
@@ -47,7 +47,7 @@ export function findExceededWaivers(
       // The margin keeps a share that is met exactly, such as 29% of 100, from failing in binary floats.
       if (failed <= (atMost * total) / 100 + 1e-9) continue;
       const percent = Math.ceil((10_000 * failed) / Math.max(total, failed) - 1e-9) / 100;
-      const share = `${percent}% fail (${digits(failed)} of ${digits(total)})`;
+      const share = `${percent}% fail (${formatNumber(failed)} of ${formatNumber(total)})`;
       exceeded.set(index, `The waiver on line ${position.line} allows at most ${atMost}%, but ${share}`);
     }
   }

@@ -17,7 +17,7 @@ export function isPlaceholder(value: Json | undefined, { absentAs }: Place): boo
 }
 
 /** Explains a placeholder in a message. */
-export function meansNoValue(placeholder: Json | undefined, version: string): string {
+export function explainPlaceholder(placeholder: Json | undefined, version: string): string {
   return `\`${show(placeholder)}\` means no value in ${version}`;
 }
 

@@ -1,29 +1,29 @@
 // The built-in conversion of a payload from one version to another. It takes the source's fields out, keeps all other
 // keys as they are, writes each field at its target, and checks the result against the target's schema.
 
-import { without } from '../json/access.js';
+import { withoutPath } from '../json/access.js';
 import { contains, EVERY_ITEM, formatPath, type Location, overlaps } from '../json/path.js';
 import type { Json } from '../json/value.js';
-import { type Validator, validatorOf } from '../schema/validator.js';
+import { getValidator, type Validator } from '../schema/validator.js';
 import { Draft } from './draft.js';
-import { type Alias, dualOf } from './dual.js';
+import { type Alias, getDualPhase } from './dual.js';
 import { embeddedIssues, hasEmbedded } from './embedded.js';
 import {
-  containersOf,
+  countWildcards,
   type Field,
+  getPlace,
+  getVersionSchema,
+  listContainerPaths,
+  listPlacePaths,
+  listValuePaths,
+  listVersionPaths,
   type Migration,
-  partsOf,
-  pathsIn,
-  pathsOf,
-  placeOf,
   Refusal,
-  schemaOf,
-  wildcardsIn,
 } from './field.js';
-import { asMaps, convertMapsToLists } from './keyed.js';
+import { convertListsToMaps, convertMapsToLists } from './keyed.js';
 import { planCurrencyCopy } from './lone-currency.js';
 import { type ConversionState, checkLastItems, type Move, moveField, supplyField } from './move.js';
-import { isHeld, keysHeld } from './read.js';
+import { isPresent, listPresentKeys } from './read.js';
 import { formatPlace } from './stored.js';
 import { createStripper, type Removal } from './strip.js';
 import { findRenamedWildcards, planMapConversion } from './with-maps.js';
@@ -38,7 +38,7 @@ export interface Conversion {
 /** Drops the keys that belong to no field and that the target forbids. Any other schema issue becomes a refusal. */
 function applyTargetSchema(conversion: Conversion, validator: Validator, moves: Move[], to: string): void {
   const findOwner = (location: Location, matchesPath: typeof contains): Field | undefined =>
-    moves.findLast(({ target }) => pathsOf(target).some((path) => matchesPath(path, location)))?.field;
+    moves.findLast(({ target }) => listPlacePaths(target).some((path) => matchesPath(path, location)))?.field;
   for (;;) {
     const issues = validator.issues(conversion.payload);
     const forbidden = issues.filter(
@@ -52,7 +52,7 @@ function applyTargetSchema(conversion: Conversion, validator: Validator, moves: 
       return;
     }
     for (const { location } of forbidden) {
-      conversion.payload = without(conversion.payload, location);
+      conversion.payload = withoutPath(conversion.payload, location);
       conversion.losses.push(`${formatPath(location)} is dropped: ${to} forbids it`);
     }
   }
@@ -61,14 +61,14 @@ function applyTargetSchema(conversion: Conversion, validator: Validator, moves: 
 /** A field that is copied to every item waits until others have made the list. One that the source lacks comes last. */
 function writeOrder({ source, target }: Move): number {
   if (!source) return 2;
-  return wildcardsIn(target.path) > wildcardsIn(source.path) ? 1 : 0;
+  return countWildcards(target.path) > countWildcards(source.path) ? 1 : 0;
 }
 
 function planMoves(migration: Migration, from: string, to: string, aliases: Alias[]): Move[] {
-  const sources = pathsIn(migration, from);
+  const sources = listVersionPaths(migration, from);
   const moves = migration.fields.flatMap((field): Move[] => {
-    const source = placeOf(field, from);
-    const target = placeOf(field, to);
+    const source = getPlace(field, from);
+    const target = getPlace(field, to);
     if (!target) return [];
     const old = aliases.find((alias) => alias.field.name === field.name)?.old;
     const inside = source ? sources.filter((p) => p.length > source.path.length && contains(source.path, p)) : [];
@@ -76,7 +76,7 @@ function planMoves(migration: Migration, from: string, to: string, aliases: Alia
     const copyCurrency = planCurrencyCopy(migration, field, from, to);
     // Fields are compared by name, to leave out the extra field that only moves this one's container.
     const others = migration.fields.filter(({ name }) => name !== field.name);
-    const taken = [...pathsOf(target), ...pathsIn({ ...migration, fields: others }, to)];
+    const taken = [...listPlacePaths(target), ...listVersionPaths({ ...migration, fields: others }, to)];
     const ownsTarget = taken.filter((path) => overlaps(path, target.path)).length === 1;
     return [{ field, source, old, target, innerPaths, ownsTarget, copyCurrency }];
   });
@@ -86,24 +86,24 @@ function planMoves(migration: Migration, from: string, to: string, aliases: Alia
 
 /** Returns the function that takes the source's fields out of a payload, and leaves the other keys. */
 function planRemovals(migration: Migration, from: string, to: string): ReturnType<typeof createStripper> {
-  const sources = pathsIn(migration, from);
-  const targets = pathsIn(migration, to);
+  const sources = listVersionPaths(migration, from);
+  const targets = listVersionPaths(migration, to);
   const kept = [...targets];
   const removals = migration.fields.flatMap((field): Removal[] => {
-    const source = placeOf(field, from);
-    const target = placeOf(field, to);
+    const source = getPlace(field, from);
+    const target = getPlace(field, to);
     if (!source) return [];
     const { currencyPath } = source;
     const targetUsesCurrencyPath =
       currencyPath && targets.some((other) => other.length === currencyPath.length && overlaps(other, currencyPath));
     // If the field moves out of a list's items and no other field uses that list, the list itself stays.
-    const list = target && containersOf(source.path)[wildcardsIn(target.path)];
-    if (list && sources.every((path) => !contains(list, path) || pathsOf(source).includes(path)))
+    const list = target && listContainerPaths(source.path)[countWildcards(target.path)];
+    if (list && sources.every((path) => !contains(list, path) || listPlacePaths(source).includes(path)))
       kept.push([...list, EVERY_ITEM]);
     // A renamed key keeps its position in the object only if it is sure to be written.
     const movesTo = source.absentAs || source.paths || target?.paths ? undefined : target?.path;
     return [
-      ...partsOf(source).map((path) => ({ path, movesTo })),
+      ...listValuePaths(source).map((path) => ({ path, movesTo })),
       ...(currencyPath && !targetUsesCurrencyPath ? [{ path: currencyPath }] : []),
     ];
   });
@@ -114,34 +114,36 @@ function planRemovals(migration: Migration, from: string, to: string): ReturnTyp
  * Returns the function that converts payloads whose embedded JSON is already parsed. It refuses to round a value unless
  * `lossy`, the user's reason for allowing that, is given.
  */
-export function converter(
+export function createConverter(
   declared: Migration,
   from: string,
   to: string,
   lossy?: string,
 ): (payload: Json) => Conversion {
-  const dual = dualOf(declared, from);
+  const dual = getDualPhase(declared, from);
   const { migration, sourceLists, targetLists } = planMapConversion(declared, from, to);
   const moves = planMoves(migration, from, to, dual.aliases);
-  const dropped = migration.fields.flatMap((field) => (placeOf(field, to) ? [] : (placeOf(field, from) ?? [])));
+  const dropped = migration.fields.flatMap((field) => (getPlace(field, to) ? [] : (getPlace(field, from) ?? [])));
   const strip = planRemovals(migration, from, to);
-  const schema = schemaOf(migration, to);
-  const validator = schema && validatorOf(schema);
+  const schema = getVersionSchema(migration, to);
+  const validator = schema && getValidator(schema);
   const usesEmbedded = hasEmbedded(declared, from) || hasEmbedded(declared, to);
   const fieldsWithRenamedKeys = migration.fields.slice(0, declared.fields.length).flatMap((field) => {
-    const source = placeOf(field, from);
-    const target = placeOf(field, to);
+    const source = getPlace(field, from);
+    const target = getPlace(field, to);
     return source && target && findRenamedWildcards(source.path, target.path).length > 0 ? [{ field, target }] : [];
   });
-  const writesLastItem = moves.some(({ target }) => partsOf(target).flat().includes(-1));
+  const writesLastItem = moves.some(({ target }) => listValuePaths(target).flat().includes(-1));
 
   return (given) => {
-    const isDual = dual.isDual(given);
-    const conflicts = isDual ? dual.conflictsIn(given) : [];
+    const isDual = dual.hasLegacyKeys(given);
+    const conflicts = isDual ? dual.findConflicts(given) : [];
     const unopened = usesEmbedded ? embeddedIssues(declared, from, given)[0] : undefined;
-    const payload = unopened ? new Refusal('embedded', unopened.message) : asMaps(given, sourceLists);
+    const payload = unopened ? new Refusal('embedded', unopened.message) : convertListsToMaps(given, sourceLists);
     if (payload instanceof Refusal) return { payload: given, losses: [], refusals: [payload] };
-    const draft = new Draft(strip(isDual ? (asMaps(dual.withoutOldSpellings(given), sourceLists) as Json) : payload));
+    const draft = new Draft(
+      strip(isDual ? (convertListsToMaps(dual.removeLegacyKeys(given), sourceLists) as Json) : payload),
+    );
     const state: ConversionState = {
       payload,
       from,
@@ -155,19 +157,19 @@ export function converter(
       if (!field.conflict?.startsWith('prefer')) state.refusals.push(new Refusal('conflict', message, field.name));
     }
     for (const { field, target } of fieldsWithRenamedKeys) {
-      const [stray] = keysHeld(draft.payload ?? null, target);
+      const [stray] = listPresentKeys(draft.payload ?? null, target);
       if (!stray) continue;
       const message = `${formatPlace(target, stray)} is no part of ${field.name}, but ${to} would read it as one`;
       state.refusals.push(new Refusal('key', message, field.name));
     }
     for (const move of moves) {
-      const source = move.source ?? (isDual && move.old && isHeld(payload, move.old) ? move.old : undefined);
+      const source = move.source ?? (isDual && move.old && isPresent(payload, move.old) ? move.old : undefined);
       if (source) moveField(state, move, source);
       else supplyField(state, move);
     }
     checkLastItems(state);
     for (const place of dropped) {
-      if (isHeld(payload, place)) draft.losses.push(`${formatPath(place.path)} is dropped: ${to} lacks it`);
+      if (isPresent(payload, place)) draft.losses.push(`${formatPath(place.path)} is dropped: ${to} lacks it`);
     }
     const conversion = { payload: draft.payload ?? null, losses: draft.losses, refusals: state.refusals };
     const listed = convertMapsToLists(conversion.payload, targetLists);

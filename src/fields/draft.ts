@@ -1,9 +1,9 @@
 // The payload that a conversion is writing. It records each value that a write destroys.
 
-import { childOf, getAt, matches, positionIn, without } from '../json/access.js';
+import { findMatches, getChild, getValue, resolveIndex, withoutPath } from '../json/access.js';
 import { equal } from '../json/equal.js';
-import { bind, formatPath, isWildcard, type Key, type Location, type Path, type Step } from '../json/path.js';
-import { isObject, type Json, type JsonObject, put } from '../json/value.js';
+import { fillWildcards, formatPath, isWildcard, type Key, type Location, type Path, type Step } from '../json/path.js';
+import { isObject, type Json, type JsonObject, setOwn } from '../json/value.js';
 import { isAbsent } from './absence.js';
 import { type Place, Refusal } from './field.js';
 import { splitIntoParts } from './stored.js';
@@ -30,7 +30,7 @@ export class Draft {
   /** Writes one value of a place. With `clearMissing`, it removes whatever is at a path for which it has no value. */
   store(place: Place, keys: Location, value: Json | undefined, clearMissing: boolean = false): void {
     if (value !== undefined && !place.paths) {
-      this.set(bind(place.path, keys), value);
+      this.set(fillWildcards(place.path, keys), value);
       return;
     }
     for (const [location, part] of splitIntoParts(place, keys, value)) {
@@ -41,16 +41,16 @@ export class Draft {
 
   /** Removes an unrelated key that is at the path of an absent field, since it would be read as that field. */
   clear(location: Location): void {
-    if (typeof location.at(-1) !== 'string' || getAt(this.payload, location) === undefined) return;
-    this.payload = without(this.payload as Json, location);
+    if (typeof location.at(-1) !== 'string' || getValue(this.payload, location) === undefined) return;
+    this.payload = withoutPath(this.payload as Json, location);
     this.losses.push(`${formatPath(location)} is dropped: a field takes its place`);
   }
 
   /** Writes a currency code, unless the payload already names one. Another currency there is refused. */
   setCurrency({ currencyPath }: Place, keys: Location, code: string | undefined): Refusal | undefined {
     if (!currencyPath || code === undefined) return undefined;
-    const location = bind(currencyPath, keys);
-    const present = getAt(this.payload, location);
+    const location = fillWildcards(currencyPath, keys);
+    const present = getValue(this.payload, location);
     if (typeof present !== 'string') this.set(location, code);
     else if (present.toUpperCase() !== code.toUpperCase()) {
       return new Refusal('currency', `is in ${code}, but ${formatPath(location)} says ${present}`);
@@ -63,17 +63,17 @@ export class Draft {
     const toIndexes = wildcardIndexes(to);
     for (const [wildcard, fromIndex] of wildcardIndexes(from).slice(0, toIndexes.length).entries()) {
       const toIndex = toIndexes[wildcard] as number;
-      for (const { keys, value } of matches(source, from.slice(0, fromIndex))) {
+      for (const { keys, value } of findMatches(source, from.slice(0, fromIndex))) {
         if (keys.length < wildcard || typeof value !== 'object') continue;
-        const location = bind(to.slice(0, toIndex), keys);
-        const present = getAt(this.payload, location);
+        const location = fillWildcards(to.slice(0, toIndex), keys);
+        const present = getValue(this.payload, location);
         const isWrongType = value !== null && !canHoldKey(present, Array.isArray(value) ? 0 : '');
         if (present === undefined || isWrongType) this.set(location, Array.isArray(value) ? [] : value && {});
         // If the target's entries are objects, each entry of the source gets one, even if it lacks the field.
         if (value === null || typeof to[toIndex + 1] !== 'string') continue;
-        for (const entry of matches(value, [from[fromIndex] as Step]).filter((found) => found.keys.length > 0)) {
-          const [key] = bind([to[toIndex] as Step], entry.keys) as [Key];
-          if (childOf(present, key) === undefined) this.set([...location, key], {});
+        for (const entry of findMatches(value, [from[fromIndex] as Step]).filter((found) => found.keys.length > 0)) {
+          const [key] = fillWildcards([to[toIndex] as Step], entry.keys) as [Key];
+          if (getChild(present, key) === undefined) this.set([...location, key], {});
         }
       }
     }
@@ -89,11 +89,11 @@ export class Draft {
       }
       return key === undefined ? value : this.write(typeof key === 'number' ? [] : {}, location, depth, value);
     }
-    const child = this.write(childOf(current, key), location, depth + 1, value);
+    const child = this.write(getChild(current, key), location, depth + 1, value);
     if (Array.isArray(current)) {
       while (current.length < (key as number)) current.push(null);
-      current[positionIn(current, key as number)] = child;
-    } else put(current as JsonObject, key as string, child);
+      current[resolveIndex(current, key as number)] = child;
+    } else setOwn(current as JsonObject, key as string, child);
     return current as Json;
   }
 }

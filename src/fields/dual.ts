@@ -3,28 +3,35 @@
 
 import { memoize } from '../json/memoize.js';
 import { canCoexist, EVERY_ITEM, type Location, type Path } from '../json/path.js';
-import { showApart } from '../json/stringify.js';
+import { showBoth } from '../json/stringify.js';
 import { copy, type Json } from '../json/value.js';
 import { convertAbsence, isAbsent, isPlaceholder } from './absence.js';
 import { Draft } from './draft.js';
-import { canStandBeside } from './embedded.js';
+import { embeddingsAgree } from './embedded.js';
 import {
-  containersOf,
+  countWildcards,
   type Field,
+  getPlace,
+  listContainerPaths,
+  listPlacePaths,
+  listValuePaths,
+  listVersionPaths,
   type Migration,
   type Place,
-  partsOf,
-  pathsIn,
-  pathsOf,
-  placeOf,
-  previousOf,
+  previousVersion,
   Refusal,
-  wildcardsIn,
 } from './field.js';
 import { gatherValues } from './gather.js';
-import { asMaps, convertMapsToLists, convertPlaceToMaps, keyedLists, keyPathsOf, paired } from './keyed.js';
-import { findDifference, hold, holdsOtherFields, isHeld, keysHeld, type Side } from './read.js';
-import { formatPlace, keysWithin, storedAt } from './stored.js';
+import {
+  alignKeyedSides,
+  convertListsToMaps,
+  convertMapsToLists,
+  convertPlaceToMaps,
+  keyedLists,
+  listKeyPaths,
+} from './keyed.js';
+import { attachCurrency, containsOtherFields, findDifference, isPresent, listPresentKeys, type Side } from './read.js';
+import { expandKeys, formatPlace, readStored } from './stored.js';
 import { createStripper } from './strip.js';
 import { convertValue } from './value.js';
 
@@ -47,15 +54,15 @@ export interface Conflict {
 /** Writes each of a field's values at its old place too. It skips values that the old place cannot hold. */
 function writeLegacyValues(draft: Draft, field: Field, from: Side, old: Place): void {
   const { payload, place } = from;
-  const sharedWildcards = Math.min(wildcardsIn(place.path), wildcardsIn(old.path));
-  for (const path of partsOf(old)) draft.mirrorContainers(payload, place.path, path);
+  const sharedWildcards = Math.min(countWildcards(place.path), countWildcards(old.path));
+  for (const path of listValuePaths(old)) draft.mirrorContainers(payload, place.path, path);
   for (const { keys, at = keys, value, refusal } of gatherValues(field, from, sharedWildcards)) {
     if (refusal || keys.length < sharedWildcards) continue;
-    const held = isAbsent(value, place) ? undefined : hold(payload, place, at, value as Json);
+    const held = isAbsent(value, place) ? undefined : attachCurrency(payload, place, at, value as Json);
     if (held instanceof Refusal) continue;
     const written = held ? convertValue(held, old) : convertAbsence(old, field, place, value);
     if (written === undefined || written instanceof Refusal) continue;
-    for (const item of keysWithin(draft.payload, old, keys)) {
+    for (const item of expandKeys(draft.payload, old, keys)) {
       if (!draft.setCurrency(old, item, held?.currency)) draft.store(old, item, copy(written));
     }
   }
@@ -65,8 +72,8 @@ function writeLegacyValues(draft: Draft, field: Field, from: Side, old: Place): 
 function writeKeyedLegacyValues(draft: Draft, { field, old }: Alias, from: Side): void {
   const sources = keyedLists(from.place, old);
   const targets = keyedLists(old, from.place);
-  const payload = asMaps(from.payload, sources);
-  const start = asMaps(copy(draft.payload as Json), targets);
+  const payload = convertListsToMaps(from.payload, sources);
+  const start = convertListsToMaps(copy(draft.payload as Json), targets);
   if (payload instanceof Refusal || start instanceof Refusal) return;
   const trial = new Draft(start);
   const place = convertPlaceToMaps(from.place, sources);
@@ -76,62 +83,62 @@ function writeKeyedLegacyValues(draft: Draft, { field, old }: Alias, from: Side)
 }
 
 /** The dual phase of one version with one older version. */
-export class Dual {
+export class DualPhase {
   readonly aliases: Alias[];
   /** The paths that only legacy keys use. */
-  readonly oldPaths: Path[];
+  readonly legacyPaths: Path[];
   private readonly comparableAliases: Alias[];
   private readonly strip: (payload: Json) => Json | undefined;
 
   constructor(migration: Migration, version: string, older: string | undefined) {
-    const taken = pathsIn(migration, version);
+    const taken = listVersionPaths(migration, version);
     const isFree = (path: Path): boolean => taken.every((other) => canCoexist(path, other));
     const aliases = migration.fields.flatMap((field): Alias[] => {
-      const old = older === undefined ? undefined : placeOf(field, older);
+      const old = older === undefined ? undefined : getPlace(field, older);
       const canKeep = (path: Path): boolean =>
-        isFree(path) && canStandBeside(migration, version, older as string, path);
-      return old && partsOf(old).every(canKeep) ? [{ field, old, now: placeOf(field, version) }] : [];
+        isFree(path) && embeddingsAgree(migration, version, older as string, path);
+      return old && listValuePaths(old).every(canKeep) ? [{ field, old, now: getPlace(field, version) }] : [];
     });
     this.aliases = aliases.sort((a, b) => a.old.path.length - b.old.path.length);
-    this.oldPaths = this.aliases
-      .flatMap(({ old, now }) => [...pathsOf(old), ...(now ? keyPathsOf(old, now) : [])])
+    this.legacyPaths = this.aliases
+      .flatMap(({ old, now }) => [...listPlacePaths(old), ...(now ? listKeyPaths(old, now) : [])])
       .filter(isFree);
-    this.comparableAliases = this.aliases.filter(({ field, now }) => now && !holdsOtherFields(migration, field));
+    this.comparableAliases = this.aliases.filter(({ field, now }) => now && !containsOtherFields(migration, field));
     // If a legacy key is in each item of a list, and the new key is not, removing it must leave the list in place.
     const lists = this.aliases.flatMap(({ old, now }) =>
-      now ? containersOf(old.path).slice(wildcardsIn(now.path)) : [],
+      now ? listContainerPaths(old.path).slice(countWildcards(now.path)) : [],
     );
     this.strip = createStripper(
-      this.oldPaths.map((path) => ({ path })),
+      this.legacyPaths.map((path) => ({ path })),
       [...taken, ...lists.map((list) => [...list, EVERY_ITEM])],
     );
   }
 
-  aliasOf(field: Field): Alias | undefined {
+  findAlias(field: Field): Alias | undefined {
     return this.aliases.find((alias) => alias.field === field);
   }
 
   /** Whether the payload has any legacy key. */
-  isDual(payload: Json): boolean {
-    return this.aliases.some(({ old }) => isHeld(payload, old));
+  hasLegacyKeys(payload: Json): boolean {
+    return this.aliases.some(({ old }) => isPresent(payload, old));
   }
 
-  withoutOldSpellings(payload: Json): Json {
-    return this.isDual(payload) ? (this.strip(payload) ?? payload) : payload;
+  removeLegacyKeys(payload: Json): Json {
+    return this.hasLegacyKeys(payload) ? (this.strip(payload) ?? payload) : payload;
   }
 
   /**
    * Adds each legacy key that is missing and can hold its value. A field that the version has dropped takes its value
    * from `older`, the same scenario's payload in the older version.
    */
-  withOldSpellings(payload: Json, older?: Json): Json {
+  addLegacyKeys(payload: Json, older?: Json): Json {
     if (this.aliases.length === 0) return payload;
     const draft = new Draft(copy(payload));
     for (const alias of this.aliases) {
       const { field, old, now } = alias;
       const source = now ? payload : older;
       const place = now ?? old;
-      if (source === undefined || isHeld(payload, old)) continue;
+      if (source === undefined || isPresent(payload, old)) continue;
       if (now && (old.keyedBy ?? now.keyedBy) !== undefined)
         writeKeyedLegacyValues(draft, alias, { payload: source, place });
       else writeLegacyValues(draft, field, { payload: source, place }, old);
@@ -140,25 +147,25 @@ export class Dual {
   }
 
   /** The values whose legacy key and new key disagree. */
-  conflictsIn(payload: Json, only?: Field): Conflict[] {
+  findConflicts(payload: Json, only?: Field): Conflict[] {
     const conflicts: Conflict[] = [];
     for (const alias of this.comparableAliases) {
       if (only && alias.field !== only) continue;
       const { field } = alias;
-      const sides = paired({ payload, place: alias.old }, { payload, place: alias.now as Place });
+      const sides = alignKeyedSides({ payload, place: alias.old }, { payload, place: alias.now as Place });
       if (sides instanceof Refusal) {
-        if (isHeld(payload, alias.old)) conflicts.push({ field, keys: [], message: sides.message });
+        if (isPresent(payload, alias.old)) conflicts.push({ field, keys: [], message: sides.message });
         continue;
       }
       const [old, now] = sides;
-      for (const held of keysHeld(old.payload, old.place)) {
+      for (const held of listPresentKeys(old.payload, old.place)) {
         // A legacy key that holds a placeholder counts as missing, so it is no conflict.
-        if (isPlaceholder(storedAt(old.payload, old.place, held), old.place)) continue;
+        if (isPlaceholder(readStored(old.payload, old.place, held), old.place)) continue;
         const keys = findDifference(field, held, old, now);
         if (!keys) continue;
-        const [before, after] = showApart(
-          storedAt(old.payload, old.place, keys),
-          storedAt(now.payload, now.place, keys),
+        const [before, after] = showBoth(
+          readStored(old.payload, old.place, keys),
+          readStored(now.payload, now.place, keys),
         );
         const message = `${formatPlace(old.place, keys)} (${before}) and ${formatPlace(now.place, keys)} (${after}) disagree`;
         conflicts.push({ field, keys, message, old });
@@ -168,12 +175,16 @@ export class Dual {
   }
 }
 
-const dualsByMigration = memoize((_: Migration) => new Map<string, Dual>());
+const dualsByMigration = memoize((_: Migration) => new Map<string, DualPhase>());
 
 /** The dual phase of `version`. `older` is the previous version unless it is given. */
-export function dualOf(migration: Migration, version: string, older = previousOf(migration, version)): Dual {
+export function getDualPhase(
+  migration: Migration,
+  version: string,
+  older = previousVersion(migration, version),
+): DualPhase {
   const duals = dualsByMigration(migration);
   const key = JSON.stringify([version, older]);
-  if (!duals.has(key)) duals.set(key, new Dual(migration, version, older));
-  return duals.get(key) as Dual;
+  if (!duals.has(key)) duals.set(key, new DualPhase(migration, version, older));
+  return duals.get(key) as DualPhase;
 }

@@ -53,9 +53,9 @@ export const TEXT_FORMS: Readonly<Record<Embedded['as'], TextForm>> = {
   },
 };
 
-export const FORMS = Object.keys(TEXT_FORMS) as Embedded['as'][];
+export const EMBEDDED_FORMS = Object.keys(TEXT_FORMS) as Embedded['as'][];
 
 /** The objects that a string holds in this form, alone or in a list. None if the value is not such a string. */
-export function objectsIn(as: Embedded['as'], value: Json): JsonObject[] {
+export function readEmbeddedObjects(as: Embedded['as'], value: Json): JsonObject[] {
   return typeof value === 'string' ? [TEXT_FORMS[as].read(value, false) ?? null].flat().filter(isObject) : [];
 }

@@ -1,15 +1,22 @@
 // Supports `embedded`, for JSON that a version keeps inside a string. To "open" a payload is to parse those strings, so
 // that paths can lead into them. Fourcell works on opened payloads, and "closes" them again for users and their code.
 
-import { childOf, matches, withEach } from '../json/access.js';
+import { findMatches, getChild, mapMatches } from '../json/access.js';
 import { memoize } from '../json/memoize.js';
-import { bind, contains, formatPath, overlaps, type Path } from '../json/path.js';
+import { contains, fillWildcards, formatPath, overlaps, type Path } from '../json/path.js';
 import { show, stringify } from '../json/stringify.js';
 import type { Json } from '../json/value.js';
 import type { Issue } from '../schema/issues.js';
-import { schemasAt } from '../schema/lookup.js';
+import { findSchemasAt } from '../schema/lookup.js';
 import { TEXT_FORMS } from './embedded-text.js';
-import { type Embedded, type Migration, pathsIn, previousOf, schemaOf, wildcardsIn } from './field.js';
+import {
+  countWildcards,
+  type Embedded,
+  getVersionSchema,
+  listVersionPaths,
+  type Migration,
+  previousVersion,
+} from './field.js';
 
 /** A value that could not be opened is wrapped in an object with this key. Closing sends it on unchanged. */
 export const UNOPENED = '\u0000unopened';
@@ -19,15 +26,17 @@ const listDeclared = ({ versions }: Migration, version: string | undefined): Emb
 
 /** Whether a version has no field, no embedded string and no schema at a path. */
 function isUnused(migration: Migration, version: string, path: Path): boolean {
-  const schema = schemaOf(migration, version);
-  const taken = [...pathsIn(migration, version), ...listDeclared(migration, version).map((own) => own.path)];
-  return !taken.some((other) => overlaps(other, path)) && !(schema && schemasAt(schema, path, 'possible').length > 0);
+  const schema = getVersionSchema(migration, version);
+  const taken = [...listVersionPaths(migration, version), ...listDeclared(migration, version).map((own) => own.path)];
+  return (
+    !taken.some((other) => overlaps(other, path)) && !(schema && findSchemasAt(schema, path, 'possible').length > 0)
+  );
 }
 
 /**
  * Whether an older version's path can exist in a newer payload: the two must agree on the embedded strings around it.
  */
-export function canStandBeside(migration: Migration, version: string, older: string, path: Path): boolean {
+export function embeddingsAgree(migration: Migration, version: string, older: string, path: Path): boolean {
   const enclosing = (name: string): Embedded[] =>
     listDeclared(migration, name).filter((string) => contains(string.path, path));
   const has = (name: string, { path: at, as }: Embedded): boolean =>
@@ -39,7 +48,7 @@ export function canStandBeside(migration: Migration, version: string, older: str
 }
 
 /** The paths that two versions embed in different ways, with a description of each way for a report. */
-export function reembedded(
+export function findEmbeddingChanges(
   migration: Migration,
   from: string,
   to: string,
@@ -68,10 +77,11 @@ interface EmbeddedStrings {
 }
 
 function findEmbeddedStrings(migration: Migration, version: string): EmbeddedStrings | null {
-  const older = previousOf(migration, version);
+  const older = previousVersion(migration, version);
   const inherited = listDeclared(migration, older).filter(
     ({ path }) =>
-      isUnused(migration, version, path) && pathsIn(migration, older as string).some((old) => contains(path, old)),
+      isUnused(migration, version, path) &&
+      listVersionPaths(migration, older as string).some((old) => contains(path, old)),
   );
   const all = [...listDeclared(migration, version), ...inherited].sort((a, b) => a.path.length - b.path.length);
   return all.length === 0 ? null : { all, inherited, origins: new WeakMap(), samples: new Map() };
@@ -92,11 +102,11 @@ export function hasEmbedded(migration: Migration, version: string): boolean {
 /**
  * Parses a payload's embedded strings. With `isSample`, it remembers them, so that others are written in their style.
  */
-export function opened(migration: Migration, version: string, payload: Json, isSample: boolean = false): Json {
+export function openEmbedded(migration: Migration, version: string, payload: Json, isSample: boolean = false): Json {
   const strings = getEmbeddedStrings(migration, version);
   if (!strings) return payload;
   const open = (outer: Json, string: Embedded): Json =>
-    withEach(outer, string.path, (text) => {
+    mapMatches(outer, string.path, (text) => {
       if (typeof text !== 'string') return text === null ? null : { [UNOPENED]: text };
       const value = TEXT_FORMS[string.as].read(text, isSample) ?? undefined;
       if (strings.inherited.includes(string)) return typeof value === 'object' ? value : text;
@@ -119,13 +129,13 @@ function serialise({ samples }: EmbeddedStrings, string: Embedded, value: Json):
 }
 
 /** Turns the embedded JSON of an opened payload back into strings, for builds, adapters and reports. */
-export function closed(migration: Migration, version: string, payload: Json): Json {
+export function closeEmbeddedJson(migration: Migration, version: string, payload: Json): Json {
   const strings = getEmbeddedStrings(migration, version);
   if (!strings) return payload;
   const close = (outer: Json, string: Embedded): Json =>
-    withEach(outer, string.path, (value) => {
+    mapMatches(outer, string.path, (value) => {
       if (value === null || (typeof value !== 'object' && strings.inherited.includes(string))) return value;
-      return childOf(value, UNOPENED) ?? serialise(strings, string, value);
+      return getChild(value, UNOPENED) ?? serialise(strings, string, value);
     });
   return strings.origins.get(payload as object) ?? strings.all.reduceRight(close, payload);
 }
@@ -134,11 +144,11 @@ export function closed(migration: Migration, version: string, payload: Json): Js
 export function embeddedIssues(migration: Migration, version: string, payload: Json): readonly Issue[] {
   if (!hasEmbedded(migration, version)) return [];
   return listDeclared(migration, version).flatMap(({ path, as }) =>
-    matches(payload, path).flatMap(({ keys, value }): Issue[] => {
-      if (value === undefined || value === null || keys.length < wildcardsIn(path)) return [];
-      const found = childOf(value, UNOPENED) ?? (as === 'lines' && !Array.isArray(value) ? value : undefined);
+    findMatches(payload, path).flatMap(({ keys, value }): Issue[] => {
+      if (value === undefined || value === null || keys.length < countWildcards(path)) return [];
+      const found = getChild(value, UNOPENED) ?? (as === 'lines' && !Array.isArray(value) ? value : undefined);
       if (found === undefined) return [];
-      const location = bind(path, keys);
+      const location = fillWildcards(path, keys);
       const message = `${formatPath(location)}: expected a string that holds ${TEXT_FORMS[as].noun}, got ${show(found)}`;
       return [{ code: 'wrong-type', keyword: 'contentMediaType', location, message }];
     }),

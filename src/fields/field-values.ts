@@ -1,11 +1,19 @@
 // Finds the values of fields in a payload, so that a fixture can change them one at a time.
 
-import { getAt, matches, withEach, withValue } from '../json/access.js';
-import { bind, EVERY_ITEM, type Location } from '../json/path.js';
+import { findMatches, getValue, mapMatches, withValue } from '../json/access.js';
+import { EVERY_ITEM, fillWildcards, type Location } from '../json/path.js';
 import { isObject, type Json } from '../json/value.js';
-import { containersOf, type Field, type Migration, type Place, placeOf, Refusal, wildcardsIn } from './field.js';
+import {
+  countWildcards,
+  type Field,
+  getPlace,
+  listContainerPaths,
+  type Migration,
+  type Place,
+  Refusal,
+} from './field.js';
 import { findDefault, meansDefault } from './read.js';
-import { matchesOf, withStored } from './stored.js';
+import { findStoredValues, withStored } from './stored.js';
 import { convertValue } from './value.js';
 
 /** One value of a field in one payload. */
@@ -21,29 +29,29 @@ export interface FieldValue {
 }
 
 /** The first and the last item of a list, once each. */
-export function ends<T>(items: readonly T[]): T[] {
+export function firstAndLast<T>(items: readonly T[]): T[] {
   return items.length > 2 ? [items[0] as T, items.at(-1) as T] : [...items];
 }
 
 function findValues(field: Field, place: Place, payload: Json, partName: string[]): FieldValue[] {
-  const all = matches(payload, place.path)
-    .filter(({ keys }) => keys.length === wildcardsIn(place.path))
+  const all = findMatches(payload, place.path)
+    .filter(({ keys }) => keys.length === countWildcards(place.path))
     .map(({ keys, value }) => ({
       field,
       place,
       keys: [...keys, ...partName],
-      location: bind(place.path, keys),
+      location: fillWildcards(place.path, keys),
       value,
     }));
   const present = all.filter(({ value }) => value !== undefined);
-  if (present.length > 0 || !(field.optional || field.default)) return ends(present);
-  return ends(all.filter(({ location }) => isObject(getAt(payload, location.slice(0, -1)))));
+  if (present.length > 0 || !(field.optional || field.default)) return firstAndLast(present);
+  return firstAndLast(all.filter(({ location }) => isObject(getValue(payload, location.slice(0, -1)))));
 }
 
 /** The first and the last value of each field. Each of a place's `paths` is listed, since a build may read only one. */
-export function fieldValuesOf({ fields }: Migration, version: string, payload: Json): FieldValue[] {
+export function listFieldValues({ fields }: Migration, version: string, payload: Json): FieldValue[] {
   return fields.flatMap((field) => {
-    const place = placeOf(field, version);
+    const place = getPlace(field, version);
     if (!place?.paths) return place ? findValues(field, place, payload, []) : [];
     const { currencyPath } = place;
     return Object.entries(place.paths).flatMap(([name, path]) =>
@@ -57,15 +65,15 @@ export function fieldValuesOf({ fields }: Migration, version: string, payload: J
  * it.
  */
 export function withFieldValue(payload: Json, { field, place, keys, location }: FieldValue, value: Json): Json {
-  const wildcards = wildcardsIn(place.path);
-  if (Object.values(field.at).every(({ path }) => wildcardsIn(path) >= wildcards))
+  const wildcards = countWildcards(place.path);
+  if (Object.values(field.at).every(({ path }) => countWildcards(path) >= wildcards))
     return withValue(payload, location, value);
-  const list = bind(containersOf(place.path).at(-1) ?? [], keys);
-  return withEach(payload, [...list, EVERY_ITEM], (item) => withValue(item, location.slice(list.length + 1), value));
+  const list = fillWildcards(listContainerPaths(place.path).at(-1) ?? [], keys);
+  return mapMatches(payload, [...list, EVERY_ITEM], (item) => withValue(item, location.slice(list.length + 1), value));
 }
 
 /** The field's default as this place writes it. Undefined if there is none, or the place cannot hold it. */
-export function defaultAt(
+export function writeDefault(
   { field, place, keys }: Omit<FieldValue, 'value' | 'location'>,
   payload: Json,
 ): Json | undefined {
@@ -77,9 +85,9 @@ export function defaultAt(
 /** The payload with a field's default written wherever it applies. Undefined if the place cannot hold the default. */
 export function withDefaults(field: Field, place: Place, payload: Json): Json | undefined {
   let result = payload;
-  for (const { keys, value } of matchesOf(payload, place)) {
-    if (keys.length < wildcardsIn(place.path) || !meansDefault(field, place, value)) continue;
-    const written = defaultAt({ field, place, keys }, payload);
+  for (const { keys, value } of findStoredValues(payload, place)) {
+    if (keys.length < countWildcards(place.path) || !meansDefault(field, place, value)) continue;
+    const written = writeDefault({ field, place, keys }, payload);
     if (written === undefined) return undefined;
     result = withStored(result, place, keys, written);
   }

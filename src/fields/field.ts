@@ -3,7 +3,7 @@
 // `items[2].price` out of `items[*].price`.
 
 import { isWildcard, type Path } from '../json/path.js';
-import { type Json, type Numeric, own } from '../json/value.js';
+import { getOwn, type Json, type Numeric } from '../json/value.js';
 import type { SchemaBundle } from '../schema/schema.js';
 
 export type ConflictPolicy = 'reject' | 'prefer-old' | 'prefer-new';
@@ -64,7 +64,7 @@ export interface Place {
 }
 
 /** A field's value as a payload has it, with the place and the currency that are needed to interpret it. */
-export interface Held {
+export interface PlacedValue {
   value: Json;
   place: Place;
   /** For money: the code as the payload or the matrix file writes it. */
@@ -134,11 +134,11 @@ export class Refusal {
   }
 }
 
-export function placeOf(field: Field, version: string): Place | undefined {
-  return own(field.at, version);
+export function getPlace(field: Field, version: string): Place | undefined {
+  return getOwn(field.at, version);
 }
 
-export function schemaOf({ versions }: Migration, version: string): SchemaBundle | undefined {
+export function getVersionSchema({ versions }: Migration, version: string): SchemaBundle | undefined {
   return versions.find(({ name }) => name === version)?.schema;
 }
 
@@ -146,31 +146,31 @@ export function indexOfVersion({ versions }: Migration, version: string): number
   return versions.findIndex(({ name }) => name === version);
 }
 
-export function previousOf(migration: Migration, version: string): string | undefined {
+export function previousVersion(migration: Migration, version: string): string | undefined {
   return migration.versions[indexOfVersion(migration, version) - 1]?.name;
 }
 
 /** Every path that a version's fields and their currencies occupy. */
-export function pathsIn({ fields }: Migration, version: string): Path[] {
-  return fields.flatMap((field) => pathsOf(placeOf(field, version)));
+export function listVersionPaths({ fields }: Migration, version: string): Path[] {
+  return fields.flatMap((field) => listPlacePaths(getPlace(field, version)));
 }
 
-export function pathsOf(place: Place | undefined): Path[] {
-  return place ? [...partsOf(place), ...(place.currencyPath ? [place.currencyPath] : [])] : [];
+export function listPlacePaths(place: Place | undefined): Path[] {
+  return place ? [...listValuePaths(place), ...(place.currencyPath ? [place.currencyPath] : [])] : [];
 }
 
 /** The paths that hold a place's value: one, unless it has `paths`. */
-export function partsOf({ path, paths }: Place): Path[] {
+export function listValuePaths({ path, paths }: Place): Path[] {
   return paths ? Object.values(paths) : [path];
 }
 
-export function wildcardsIn(path: Path): number {
+export function countWildcards(path: Path): number {
   let count = 0;
   for (const step of path) if (isWildcard(step)) count++;
   return count;
 }
 
 /** The path of the list or map under each wildcard: `a[*].b[*]` gives `a` and `a[*].b`. */
-export function containersOf(path: Path): Path[] {
+export function listContainerPaths(path: Path): Path[] {
   return path.flatMap((step, i) => (isWildcard(step) ? [path.slice(0, i)] : []));
 }

@@ -1,11 +1,11 @@
 // Collects a field's values for conversion, where one version may have a value in each item and the other one for all.
 
-import { type Match, matches } from '../json/access.js';
+import { findMatches, type Match } from '../json/access.js';
 import type { Location } from '../json/path.js';
 import { show } from '../json/stringify.js';
-import { containersOf, type Field, Refusal, wildcardsIn } from './field.js';
+import { countWildcards, type Field, listContainerPaths, Refusal } from './field.js';
 import { readEffectiveValue, type Side, sameOrAbsent } from './read.js';
-import { formatPlace, keysWithin, matchesOf, storedAt } from './stored.js';
+import { expandKeys, findStoredValues, formatPlace, readStored } from './stored.js';
 
 export interface GatheredValue extends Match {
   /** For a value that all items of a list share: the keys of the first item. */
@@ -19,16 +19,17 @@ export interface GatheredValue extends Match {
  * value.
  */
 export function gatherValues(field: Field, side: Side, wildcards: number): GatheredValue[] {
-  return wildcardsIn(side.place.path) <= wildcards
-    ? matchesOf(side.payload, side.place)
+  return countWildcards(side.place.path) <= wildcards
+    ? findStoredValues(side.payload, side.place)
     : gatherOnePerList(field, side, wildcards);
 }
 
 function gatherOnePerList(field: Field, side: Side, wildcards: number): GatheredValue[] {
   const { payload, place } = side;
-  const describe = (keys: Location): string => `${formatPlace(place, keys)} (${show(storedAt(payload, place, keys))})`;
-  return matches(payload, containersOf(place.path)[wildcards] ?? []).map(({ keys }): GatheredValue => {
-    const [at, ...others] = keys.length < wildcards ? [] : keysWithin(payload, place, keys);
+  const describe = (keys: Location): string =>
+    `${formatPlace(place, keys)} (${show(readStored(payload, place, keys))})`;
+  return findMatches(payload, listContainerPaths(place.path)[wildcards] ?? []).map(({ keys }): GatheredValue => {
+    const [at, ...others] = keys.length < wildcards ? [] : expandKeys(payload, place, keys);
     if (!at) return { keys, value: undefined };
     const differing = others.find(
       (item) => !sameOrAbsent(readEffectiveValue(field, side, at), readEffectiveValue(field, side, item)),
@@ -38,7 +39,7 @@ function gatherOnePerList(field: Field, side: Side, wildcards: number): Gathered
     return {
       keys,
       at,
-      value: storedAt(payload, place, at),
+      value: readStored(payload, place, at),
       refusal: message ? new Refusal('items', message, field.name) : undefined,
     };
   });

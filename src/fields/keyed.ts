@@ -1,12 +1,12 @@
 // Supports `keyedBy`, for data that is a list in one version and a map in another: `[{ id: "a", n: 1 }]` and `{ a: { n:
 // 1 } }`. The list is turned into a map before its fields are converted, or back into a list after.
 
-import { childOf, withEach, without } from '../json/access.js';
+import { getChild, mapMatches, withoutPath } from '../json/access.js';
 import { numberFromText } from '../json/decimal.js';
 import { contains, EVERY_KEY, formatPath, isWildcard, type Location, type Path } from '../json/path.js';
 import { show } from '../json/stringify.js';
-import { emptyFor, isNumeric, isObject, type Json, put } from '../json/value.js';
-import { containersOf, type Place, Refusal } from './field.js';
+import { createObject, isNumeric, isObject, type Json, setOwn } from '../json/value.js';
+import { listContainerPaths, type Place, Refusal } from './field.js';
 import type { Side } from './read.js';
 
 export interface KeyedList {
@@ -37,7 +37,7 @@ export function keyedLists({ path, keyedBy: key, keyIsNumber = false }: Place, o
   const ours = path.filter(isWildcard);
   const theirs = other.path.filter(isWildcard);
   const lists: KeyedList[] = [];
-  for (const [wildcard, list] of containersOf(path).entries()) {
+  for (const [wildcard, list] of listContainerPaths(path).entries()) {
     if (ours[wildcard]?.every !== 'item' || theirs[wildcard]?.every !== 'key') continue;
     lists.push({
       path: convertPathToMaps(list, lists),
@@ -51,7 +51,7 @@ export function keyedLists({ path, keyedBy: key, keyIsNumber = false }: Place, o
 }
 
 /** The path of the key property in each such list, such as `items[*].id`. */
-export function keyPathsOf(place: Place, other: Place): Path[] {
+export function listKeyPaths(place: Place, other: Place): Path[] {
   return keyedLists(place, other).map(({ path, key }) => [...place.path.slice(0, path.length + 1), key]);
 }
 
@@ -70,13 +70,13 @@ export function convertPlaceToMaps(place: Place, lists: readonly KeyedList[]): P
 
 function toMap(items: Json, at: Location, { key, keepsKey }: KeyedList): Json | string {
   if (!Array.isArray(items)) return `${formatPath(at)} is ${show(items)}, not a list`;
-  const map = emptyFor(items.length);
+  const map = createObject(items.length);
   for (const [i, item] of items.entries()) {
-    const name = childOf(item, key);
+    const name = getChild(item, key);
     const where = (): string => `${formatPath([...at, i, key])} is ${show(name)}`;
     if (typeof name !== 'string' && !isNumeric(name)) return `${where()}, which cannot be the key of a map`;
     if (Object.hasOwn(map, String(name))) return `${where()} again, and a map holds each key once`;
-    put(map, String(name), keepsKey ? item : without(item, [key]));
+    setOwn(map, String(name), keepsKey ? item : withoutPath(item, [key]));
   }
   return map;
 }
@@ -85,14 +85,14 @@ function toList(map: Json, at: Location, { key, keyIsNumber }: KeyedList): Json 
   if (!isObject(map)) return `${formatPath(at)} is ${show(map)}, not a map`;
   const items: Json[] = [];
   for (const [name, entry] of Object.entries(map)) {
-    const ownKey = childOf(entry, key);
+    const ownKey = getChild(entry, key);
     const where = (): string => formatPath([...at, name]);
     if (!isObject(entry)) return `${where()} is ${show(entry)}, which cannot hold a ${key}`;
     if (ownKey !== undefined && String(ownKey) !== name) return `${where()} has another ${key}, ${show(ownKey)}`;
     const number = keyIsNumber && NUMBER.test(name) ? numberFromText(name) : undefined;
     if (keyIsNumber && String(number) !== name) return `${where()} has a key that is no number, as ${key} must be`;
     const item = { [key]: name, ...entry };
-    put<Json>(item, key, number ?? name);
+    setOwn<Json>(item, key, number ?? name);
     items.push(item);
   }
   return items;
@@ -103,7 +103,7 @@ function reshape(payload: Json, lists: readonly KeyedList[], convert: typeof toM
   let refusal: Refusal | undefined;
   let result = payload;
   for (const list of lists) {
-    result = withEach(result, list.path, (value, at) => {
+    result = mapMatches(result, list.path, (value, at) => {
       const converted = value === null ? null : convert(value, at, list);
       if (typeof converted !== 'string') return converted;
       refusal ??= new Refusal('key', converted, list.field);
@@ -113,7 +113,7 @@ function reshape(payload: Json, lists: readonly KeyedList[], convert: typeof toM
   return refusal ?? result;
 }
 
-export function asMaps(payload: Json, lists: readonly KeyedList[]): Json | Refusal {
+export function convertListsToMaps(payload: Json, lists: readonly KeyedList[]): Json | Refusal {
   return reshape(payload, lists, toMap);
 }
 
@@ -122,11 +122,11 @@ export function convertMapsToLists(payload: Json, lists: readonly KeyedList[]): 
 }
 
 /** Turns either side's keyed lists into maps, so that the same keys pick the same value on both sides. */
-export function paired(a: Side, b: Side): [Side, Side] | Refusal {
+export function alignKeyedSides(a: Side, b: Side): [Side, Side] | Refusal {
   if (a.place.keyedBy === undefined && b.place.keyedBy === undefined) return [a, b];
   const convertSide = (side: Side, other: Side): Side | Refusal => {
     const lists = keyedLists(side.place, other.place).map((list) => ({ ...list, keepsKey: true }));
-    const payload = asMaps(side.payload, lists);
+    const payload = convertListsToMaps(side.payload, lists);
     return payload instanceof Refusal ? payload : { payload, place: convertPlaceToMaps(side.place, lists) };
   };
   const first = convertSide(a, b);

@@ -1,11 +1,19 @@
 // Converts a currency code that has no amount beside it, because the list of amounts is empty or an optional amount is
 // absent. Any other currency is converted together with its amount.
 
-import { matches } from '../json/access.js';
+import { findMatches } from '../json/access.js';
 import { formatPath, overlaps } from '../json/path.js';
 import type { Json } from '../json/value.js';
 import type { Draft } from './draft.js';
-import { containersOf, type Field, type Migration, pathsOf, placeOf, Refusal, wildcardsIn } from './field.js';
+import {
+  countWildcards,
+  type Field,
+  getPlace,
+  listContainerPaths,
+  listPlacePaths,
+  type Migration,
+  Refusal,
+} from './field.js';
 
 /** Writes the currency into the draft, or says why the payload cannot be converted. */
 export type CurrencyCopy = (payload: Json, draft: Draft) => Refusal | undefined;
@@ -17,34 +25,34 @@ export function planCurrencyCopy(
   from: string,
   to: string,
 ): CurrencyCopy | undefined {
-  const source = placeOf(field, from);
-  const target = placeOf(field, to);
+  const source = getPlace(field, from);
+  const target = getPlace(field, to);
   const path = source?.currencyPath ?? target?.currencyPath;
   if (!source || !target || !path) return undefined;
-  const depth = wildcardsIn(path);
-  const list = containersOf(source.path)[depth];
+  const depth = countWildcards(path);
+  const list = listContainerPaths(source.path)[depth];
   if (!source.currencyPath) {
-    if (!list || depth > wildcardsIn(target.path)) return undefined;
+    if (!list || depth > countWildcards(target.path)) return undefined;
     return (payload, draft) => {
-      for (const { keys, value } of matches(payload, list)) {
+      for (const { keys, value } of findMatches(payload, list)) {
         if (typeof value === 'object' && value !== null) draft.setCurrency(target, keys, source.currency);
       }
       return undefined;
     };
   }
   if (!list && !field.optional) return undefined;
-  const findCodes = (payload: Json): ReturnType<typeof matches> =>
-    matches(payload, path).filter(({ value }) => typeof value === 'string');
+  const findCodes = (payload: Json): ReturnType<typeof findMatches> =>
+    findMatches(payload, path).filter(({ value }) => typeof value === 'string');
   if (target.currencyPath) {
-    if (wildcardsIn(target.currencyPath) !== depth) return undefined;
+    if (countWildcards(target.currencyPath) !== depth) return undefined;
     return (payload, draft) => {
       for (const { keys, value } of findCodes(payload)) draft.setCurrency(target, keys, value as string);
       return undefined;
     };
   }
   const isCopiedByAnotherField = migration.fields.some((other) => {
-    const after = placeOf(other, to);
-    return after && !after.currency && pathsOf(placeOf(other, from)).some((used) => overlaps(used, path));
+    const after = getPlace(other, to);
+    return after && !after.currency && listPlacePaths(getPlace(other, from)).some((used) => overlaps(used, path));
   });
   if (isCopiedByAnotherField) return undefined;
   return (payload) => {

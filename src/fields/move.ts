@@ -1,18 +1,26 @@
 // Writes one field into the payload that is being converted: its values, its default, or its absence.
 
-import { childOf, getAt, matches, without } from '../json/access.js';
+import { findMatches, getChild, getValue, withoutPath } from '../json/access.js';
 import { equal } from '../json/equal.js';
-import { bind, formatPath, type Location, type Path } from '../json/path.js';
+import { fillWildcards, formatPath, type Location, type Path } from '../json/path.js';
 import { show } from '../json/stringify.js';
 import { copy, type Json } from '../json/value.js';
-import { convertAbsence, isAbsent, isPlaceholder, meansNoValue } from './absence.js';
+import { convertAbsence, explainPlaceholder, isAbsent, isPlaceholder } from './absence.js';
 import { canHoldKey, type Draft } from './draft.js';
 import type { Conflict } from './dual.js';
-import { containersOf, type Field, type Held, type Place, partsOf, Refusal, wildcardsIn } from './field.js';
+import {
+  countWildcards,
+  type Field,
+  listContainerPaths,
+  listValuePaths,
+  type Place,
+  type PlacedValue,
+  Refusal,
+} from './field.js';
 import { gatherValues } from './gather.js';
 import type { CurrencyCopy } from './lone-currency.js';
-import { findDefault, hold, meansDefault } from './read.js';
-import { formatPlace, keysWithin, splitIntoParts, storedAt } from './stored.js';
+import { attachCurrency, findDefault, meansDefault } from './read.js';
+import { expandKeys, formatPlace, readStored, splitIntoParts } from './stored.js';
 import { convertValue } from './value.js';
 
 /** The plan for one field. It is made once, and used for every payload. */
@@ -50,14 +58,14 @@ function storeValue(
   currency?: string,
 ): Refusal | undefined {
   const { field, target, innerPaths } = move;
-  const items = keysWithin(draft.payload, target, keys);
+  const items = expandKeys(draft.payload, target, keys);
   if (items.length === 0) {
-    const list = formatPath(bind(containersOf(target.path).at(-1) ?? [], keys));
+    const list = formatPath(fillWildcards(listContainerPaths(target.path).at(-1) ?? [], keys));
     return new Refusal('items', `is ${show(value)}, but ${list} has no item to hold it`);
   }
   for (const item of items) {
     const itemValue =
-      typeof value === 'object' ? copy(innerPaths.reduce<Json>((rest, path) => without(rest, path), value)) : value;
+      typeof value === 'object' ? copy(innerPaths.reduce<Json>((rest, path) => withoutPath(rest, path), value)) : value;
     draft.store(target, item, itemValue, true);
     if (writes) {
       for (const [location, part] of splitIntoParts(target, item, itemValue)) {
@@ -75,23 +83,24 @@ function convertAndStore(
   state: ConversionState,
   move: Move,
   keys: Location,
-  held: Held | Refusal,
+  held: PlacedValue | Refusal,
   from: Place,
   at: Location,
 ): void {
   const { draft, lossy } = state;
   const noteRounding = (rounded: Json): void => {
-    const before = show((held as Held).value);
+    const before = show((held as PlacedValue).value);
     draft.losses.push(`${formatPlace(from, at)}: ${before} is rounded to ${show(rounded)} (${lossy})`);
   };
   const result = held instanceof Refusal ? held : convertValue(held, move.target, lossy ? noteRounding : undefined);
-  const refusal = result instanceof Refusal ? result : storeValue(state, move, keys, result, (held as Held).currency);
+  const refusal =
+    result instanceof Refusal ? result : storeValue(state, move, keys, result, (held as PlacedValue).currency);
   if (refusal)
     state.refusals.push(new Refusal(refusal.code, `${formatPlace(from, at)} ${refusal.message}`, move.field.name));
 }
 
 function describeAbsence(place: Place, value: Json | undefined, version: string): string {
-  if (isPlaceholder(value, place)) return `has no value: ${meansNoValue(value, version)}`;
+  if (isPlaceholder(value, place)) return `has no value: ${explainPlaceholder(value, version)}`;
   return value === null ? 'is null' : 'is missing';
 }
 
@@ -104,7 +113,7 @@ function findLegacyWins(
   if (field.conflict !== 'prefer-old' || conflicts.length === 0) return undefined;
   const own = conflicts.filter((conflict) => conflict.field.name === field.name);
   const keyOf = ({ keys, old }: Conflict): string =>
-    JSON.stringify(old && keys.slice(0, Math.max(wildcards, wildcardsIn(old.place.path))));
+    JSON.stringify(old && keys.slice(0, Math.max(wildcards, countWildcards(old.place.path))));
   return new Map(own.map((conflict) => [keyOf(conflict), conflict]));
 }
 
@@ -113,14 +122,14 @@ function findLegacyWins(
  * Writing a default or a placeholder there would invent the item, or overwrite that value.
  */
 function lacksContainer(payload: Json, source: Place, target: Place, keys: Location): boolean {
-  if (wildcardsIn(source.path) > keys.length) return false;
-  const from = bind(source.path, keys);
-  const to = bind(target.path, keys);
+  if (countWildcards(source.path) > keys.length) return false;
+  const from = fillWildcards(source.path, keys);
+  const to = fillWildcards(target.path, keys);
   let container: Json | undefined = payload;
   for (const [i, key] of from.entries()) {
     if (typeof key === typeof to[i] && !isAbsent(container) && !canHoldKey(container, key)) return true;
     if (key !== to[i] || i === from.length - 1) break;
-    container = childOf(container, key);
+    container = getChild(container, key);
     if (container === undefined && typeof key === 'number') return true;
   }
   return false;
@@ -130,8 +139,9 @@ function lacksContainer(payload: Json, source: Place, target: Place, keys: Locat
 export function moveField(state: ConversionState, move: Move, source: Place): void {
   const { draft } = state;
   const { field, target } = move;
-  const wildcards = Math.min(wildcardsIn(source.path), wildcardsIn(target.path));
-  if (wildcards > 0) for (const path of partsOf(target)) draft.mirrorContainers(state.payload, source.path, path);
+  const wildcards = Math.min(countWildcards(source.path), countWildcards(target.path));
+  if (wildcards > 0)
+    for (const path of listValuePaths(target)) draft.mirrorContainers(state.payload, source.path, path);
   const legacyWins = findLegacyWins(state, move, wildcards);
   const side = { payload: state.payload, place: source };
   for (const match of gatherValues(field, side, wildcards)) {
@@ -140,19 +150,19 @@ export function moveField(state: ConversionState, move: Move, source: Place): vo
     legacyWins?.delete(JSON.stringify(keys));
     const { payload, place } = old ?? side;
     const at = old ? keys : (match.at ?? keys);
-    const value = old ? storedAt(payload, place, keys) : match.value;
+    const value = old ? readStored(payload, place, keys) : match.value;
     if (match.refusal && !old) state.refusals.push(match.refusal);
     else if (!isAbsent(value, place))
-      convertAndStore(state, move, keys, hold(payload, place, at, value as Json), place, at);
+      convertAndStore(state, move, keys, attachCurrency(payload, place, at, value as Json), place, at);
     else if (!field.optional && !field.default) {
       const message = `${formatPlace(place, at)} ${describeAbsence(place, value, state.from)}`;
       state.refusals.push(new Refusal('missing', message, field.name));
     } else if (keys.length < wildcards || lacksContainer(payload, place, target, keys)) continue;
     else if (meansDefault(field, place, value))
-      convertAndStore(state, move, keys, findDefault(field, payload, place, at) as Held, place, at);
+      convertAndStore(state, move, keys, findDefault(field, payload, place, at) as PlacedValue, place, at);
     else {
       const absent = convertAbsence(target, field, place, value);
-      for (const item of keysWithin(draft.payload, target, keys))
+      for (const item of expandKeys(draft.payload, target, keys))
         draft.store(target, item, copy(absent as Json), move.ownsTarget);
     }
   }
@@ -168,13 +178,13 @@ export function moveField(state: ConversionState, move: Move, source: Place): vo
 export function supplyField(state: ConversionState, move: Move): void {
   const { field, target } = move;
   const draft = state.draft.payload ?? null;
-  for (const { keys, value } of matches(draft, target.path)) {
+  for (const { keys, value } of findMatches(draft, target.path)) {
     const held = findDefault(field, draft, target, keys);
     if (!held && !field.optional) {
       state.refusals.push(new Refusal('missing', `${state.from} does not say ${formatPlace(target)}`, field.name));
       return;
     }
-    if (keys.length < wildcardsIn(target.path)) continue;
+    if (keys.length < countWildcards(target.path)) continue;
     if (held) convertAndStore(state, move, keys, held, target, keys);
     else if (value === undefined) state.draft.store(target, keys, copy(target.absentAs?.[0] as Json));
   }
@@ -182,7 +192,7 @@ export function supplyField(state: ConversionState, move: Move): void {
 
 /** Refuses a result in which one field has overwritten another, as `[0]` and `[-1]` do in a list of one item. */
 export function checkLastItems({ writes, draft, refusals }: ConversionState): void {
-  const lost = writes?.find(({ location, value }) => !equal(getAt(draft.payload, location), value));
+  const lost = writes?.find(({ location, value }) => !equal(getValue(draft.payload, location), value));
   if (!lost) return;
   const message = `${formatPath(lost.location)} cannot hold ${show(lost.value)}: another field needs that item`;
   refusals.push(new Refusal('items', message, lost.field.name));

@@ -3,9 +3,9 @@
 
 import { decimal } from '../json/decimal.js';
 import type { Json } from '../json/value.js';
-import { spellingsAt } from './codecs/members.js';
-import { type Field, type Held, type Place, Refusal } from './field.js';
-import { isQuantity, kindOf } from './units.js';
+import { listEnumValues } from './codecs/members.js';
+import { type Field, type Place, type PlacedValue, Refusal } from './field.js';
+import { getUnitKind, isQuantity } from './units.js';
 import { convertValue, writeNumber } from './value.js';
 import { findClockChanges, findUtcOffset, HOUR } from './zone.js';
 
@@ -16,7 +16,7 @@ const YEAR = 2029;
 const INSTANTS = [-60, ...Array.from({ length: 30 }, (_, n) => n * 141_501_540)];
 const NUMBERS = [0, -1, 0.5, 0.29, 59, 60, 61, 3599, 3600, 86_400, ...Array.from({ length: 20 }, (_, n) => 3 ** n)];
 
-function convertOrSkip(held: Held, place: Place): Json[] {
+function convertOrSkip(held: PlacedValue, place: Place): Json[] {
   const value = convertValue(held, place);
   return value instanceof Refusal ? [] : [value];
 }
@@ -41,9 +41,9 @@ function sampleCodecOutput(field: Field, place: Place): Json[] {
   const { path, values, unit } = place;
   if (values) {
     const codecOnly: Place = { path, codec: place.codec };
-    return spellingsAt(place).flatMap((value) => convertOrSkip({ value, place: { path } }, codecOnly));
+    return listEnumValues(place).flatMap((value) => convertOrSkip({ value, place: { path } }, codecOnly));
   }
-  if (kindOf(unit) === 'instant')
+  if (getUnitKind(unit) === 'instant')
     return INSTANTS.flatMap((value) => convertOrSkip({ value, place: UNIX_SECONDS }, place));
   return Object.values(field.at).some(isQuantity) ? NUMBERS.flatMap((n) => writeNumber(decimal(n), place) ?? []) : [];
 }

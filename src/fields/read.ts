@@ -1,34 +1,43 @@
 // Reads a field's values out of a payload, with their currency and default, and compares them between two payloads.
 // `keys` are what the wildcards of the field's path matched, and so pick one of its values.
 
-import { getAt } from '../json/access.js';
-import { bind, contains, formatPath, type Location } from '../json/path.js';
+import { getValue } from '../json/access.js';
+import { contains, fillWildcards, formatPath, type Location } from '../json/path.js';
 import { show } from '../json/stringify.js';
 import type { Json } from '../json/value.js';
-import { isAbsent, isPlaceholder, meansNoValue } from './absence.js';
-import { type Field, type Held, type Migration, type Place, partsOf, placeOf, Refusal, wildcardsIn } from './field.js';
-import { keysWithin, matchesOf, storedAt } from './stored.js';
+import { explainPlaceholder, isAbsent, isPlaceholder } from './absence.js';
+import {
+  countWildcards,
+  type Field,
+  getPlace,
+  listValuePaths,
+  type Migration,
+  type Place,
+  type PlacedValue,
+  Refusal,
+} from './field.js';
+import { expandKeys, findStoredValues, readStored } from './stored.js';
 import { sameMeaning } from './value.js';
 
 /** The currency code of one value, as it is written. Undefined if the field is not money, or the code is missing. */
-export function currencyAt(payload: Json, place: Place, keys: Location): string | undefined {
+export function readCurrency(payload: Json, place: Place, keys: Location): string | undefined {
   if (!place.currencyPath) return place.currency;
-  const code = getAt(payload, bind(place.currencyPath, keys));
+  const code = getValue(payload, fillWildcards(place.currencyPath, keys));
   return typeof code === 'string' ? code : undefined;
 }
 
 /** Pairs a value with its place and its currency. Refuses if the payload should name the currency and does not. */
-export function hold(payload: Json, place: Place, keys: Location, value: Json): Held | Refusal {
-  const currency = currencyAt(payload, place, keys);
+export function attachCurrency(payload: Json, place: Place, keys: Location, value: Json): PlacedValue | Refusal {
+  const currency = readCurrency(payload, place, keys);
   if (currency !== undefined || !place.currencyPath) return { value, place, currency };
-  const location = bind(place.currencyPath, keys);
-  return new Refusal('unit', `has no currency: ${formatPath(location)} is ${show(getAt(payload, location))}`);
+  const location = fillWildcards(place.currencyPath, keys);
+  return new Refusal('unit', `has no currency: ${formatPath(location)} is ${show(getValue(payload, location))}`);
 }
 
 /** The field's default, in the currency that it is declared in, or else in the payload's. */
-export function findDefault(field: Field, payload: Json, place: Place, keys: Location): Held | undefined {
+export function findDefault(field: Field, payload: Json, place: Place, keys: Location): PlacedValue | undefined {
   return (
-    field.default && { ...field.default, currency: field.default.place.currency ?? currencyAt(payload, place, keys) }
+    field.default && { ...field.default, currency: field.default.place.currency ?? readCurrency(payload, place, keys) }
   );
 }
 
@@ -39,24 +48,24 @@ export function meansDefault(field: Field, place: Place, value: Json | undefined
 }
 
 /** The keys of each value that a payload has at a place. */
-export function keysHeld(payload: Json, place: Place): Location[] {
-  const wildcards = wildcardsIn(place.path);
-  if (wildcards === 0) return storedAt(payload, place, []) === undefined ? [] : [[]];
-  return matchesOf(payload, place)
+export function listPresentKeys(payload: Json, place: Place): Location[] {
+  const wildcards = countWildcards(place.path);
+  if (wildcards === 0) return readStored(payload, place, []) === undefined ? [] : [[]];
+  return findStoredValues(payload, place)
     .filter(({ keys, value }) => value !== undefined && keys.length === wildcards)
     .map(({ keys }) => keys);
 }
 
 /** Whether a payload has any value at a place. */
-export function isHeld(payload: Json, place: Place): boolean {
-  return keysHeld(payload, place).length > 0;
+export function isPresent(payload: Json, place: Place): boolean {
+  return listPresentKeys(payload, place).length > 0;
 }
 
 /** Explains the first placeholder, such as -1 for "no value", that the payload has in one of the fields. */
-export function placeholderIn(fields: Field[], version: string, payload: Json): string | undefined {
-  for (const place of fields.flatMap((field) => placeOf(field, version) ?? [])) {
-    const found = place.absentAs && matchesOf(payload, place).find(({ value }) => isPlaceholder(value, place));
-    if (found) return meansNoValue(found.value, version);
+export function explainFirstPlaceholder(fields: Field[], version: string, payload: Json): string | undefined {
+  for (const place of fields.flatMap((field) => getPlace(field, version) ?? [])) {
+    const found = place.absentAs && findStoredValues(payload, place).find(({ value }) => isPlaceholder(value, place));
+    if (found) return explainPlaceholder(found.value, version);
   }
   return undefined;
 }
@@ -68,15 +77,15 @@ export interface Side {
 }
 
 /** One value of a field, or the default if that applies. Undefined if there is neither. */
-export function readEffectiveValue(field: Field, { payload, place }: Side, keys: Location): Held | undefined {
-  const value = storedAt(payload, place, keys);
+export function readEffectiveValue(field: Field, { payload, place }: Side, keys: Location): PlacedValue | undefined {
+  const value = readStored(payload, place, keys);
   if (meansDefault(field, place, value)) return findDefault(field, payload, place, keys);
   return isAbsent(value, place)
     ? undefined
-    : { value: value as Json, place, currency: currencyAt(payload, place, keys) };
+    : { value: value as Json, place, currency: readCurrency(payload, place, keys) };
 }
 
-export function sameOrAbsent(a: Held | undefined, b: Held | undefined): boolean {
+export function sameOrAbsent(a: PlacedValue | undefined, b: PlacedValue | undefined): boolean {
   return a && b ? sameMeaning(a, b) : a === b;
 }
 
@@ -84,21 +93,21 @@ export function sameOrAbsent(a: Held | undefined, b: Held | undefined): boolean 
  * The keys at which two sides differ on one value. If one side has a value for each item, those of the first such item.
  */
 export function findDifference(field: Field, keys: Location, a: Side, b: Side): Location | undefined {
-  const { payload, place } = wildcardsIn(a.place.path) > keys.length ? a : b;
-  const items = keysWithin(payload, place, keys);
+  const { payload, place } = countWildcards(a.place.path) > keys.length ? a : b;
+  const items = expandKeys(payload, place, keys);
   return (items.length > 0 ? items : [[...keys, 0]]).find(
     (item) => !sameOrAbsent(readEffectiveValue(field, a, item), readEffectiveValue(field, b, item)),
   );
 }
 
 /** Whether one value of a field means the same on both sides. */
-export function agreeAt(field: Field, keys: Location, a: Side, b: Side): boolean {
+export function valuesAgree(field: Field, keys: Location, a: Side, b: Side): boolean {
   return findDifference(field, keys, a, b) === undefined;
 }
 
 /** The keys of the first value on which two sides differ. A `keyedBy` list must have been turned into a map first. */
-export function disagreement(field: Field, a: Side, b: Side): Location | undefined {
-  for (const keys of [a, b].flatMap(({ payload, place }) => keysHeld(payload, place))) {
+export function findDisagreement(field: Field, a: Side, b: Side): Location | undefined {
+  for (const keys of [a, b].flatMap(({ payload, place }) => listPresentKeys(payload, place))) {
     const found = findDifference(field, keys, a, b);
     if (found) return found;
   }
@@ -108,13 +117,15 @@ export function disagreement(field: Field, a: Side, b: Side): Location | undefin
 const containsFieldsCache = new WeakMap<Field, boolean>();
 
 /** Whether other fields lie inside this one. Its value may then differ between versions without being in conflict. */
-export function holdsOtherFields({ fields }: Migration, field: Field): boolean {
+export function containsOtherFields({ fields }: Migration, field: Field): boolean {
   const containsFields =
     containsFieldsCache.get(field) ??
     Object.entries(field.at).some(([version, { path }]) =>
       fields.some((other) => {
-        const inner = placeOf(other, version);
-        return inner !== undefined && partsOf(inner).some((part) => part.length > path.length && contains(path, part));
+        const inner = getPlace(other, version);
+        return (
+          inner !== undefined && listValuePaths(inner).some((part) => part.length > path.length && contains(path, part))
+        );
       }),
     );
   containsFieldsCache.set(field, containsFields);

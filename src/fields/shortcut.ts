@@ -1,11 +1,11 @@
 // A fast path for units that differ by a power of ten, such as dollars and cents. For numbers of up to fifteen digits,
 // doubles give the exact result, at a small part of the cost of decimal arithmetic.
 
-import { decimal, multiplesOf } from '../json/decimal.js';
+import { createDivisibilityTest, decimal } from '../json/decimal.js';
 import { memoize } from '../json/memoize.js';
 import { findStep } from './codecs/linear.js';
-import type { Held, Place } from './field.js';
-import { checkCurrency, isClockText, sizeAt } from './units.js';
+import type { Place, PlacedValue } from './field.js';
+import { checkCurrency, findUnitSize, isClockText } from './units.js';
 
 /** Converts a number. Undefined means that the full conversion has to decide. */
 type FastConversion = (value: number) => number | undefined;
@@ -15,17 +15,17 @@ const cache = memoize((_from: Place) => memoize((_to: Place) => new Map<string |
 const isScaledOnly = (place: Place): boolean =>
   !place.asString && !isClockText(place) && !place.codec && !place.absentAs && place.offset === undefined;
 
-function createFastConversion(held: Held, to: Place): FastConversion | null {
+function createFastConversion(held: PlacedValue, to: Place): FastConversion | null {
   const { place, currency } = held;
-  const fromSize = sizeAt(place, currency);
-  const toSize = sizeAt(to, currency);
+  const fromSize = findUnitSize(place, currency);
+  const toSize = findUnitSize(to, currency);
   if (!isScaledOnly(place) || !isScaledOnly(to) || !fromSize || !toSize || checkCurrency(held, to)) return null;
   const { c: digits, e: exponent, s: sign } = decimal(fromSize).div(toSize);
   const isPowerOfTen = digits.length === 1 && digits[0] === 1 && sign > 0;
   if (!isPowerOfTen || Math.abs(exponent) > 15) return null;
   const power = Number(`1e${Math.abs(exponent)}`);
   const step = findStep(to);
-  const isOnStep = step === undefined ? () => true : multiplesOf(step);
+  const isOnStep = step === undefined ? () => true : createDivisibilityTest(step);
   return (value) => {
     const whole = exponent > 0 ? Math.round(value * power) : value;
     if (!Number.isInteger(whole) || Math.abs(whole) >= 1e15 || (exponent > 0 && whole / power !== value))
@@ -35,7 +35,7 @@ function createFastConversion(held: Held, to: Place): FastConversion | null {
   };
 }
 
-export function findFastConversion(held: Held, to: Place): FastConversion | null {
+export function findFastConversion(held: PlacedValue, to: Place): FastConversion | null {
   const byCurrency = cache(held.place)(to);
   const cached = byCurrency.get(held.currency);
   if (cached !== undefined) return cached;

@@ -33,7 +33,7 @@ function chain(codecs: Codec[]): Codec {
   return { decode: runAll('decode', codecs), encode: runAll('encode', codecs.toReversed()) };
 }
 
-export const stepsOf: (place: Place) => PlaceCodecs = memoize((place: Place) => {
+export const getCodecs: (place: Place) => PlaceCodecs = memoize((place: Place) => {
   const outer = [
     ...(place.absentAs ? [createPlaceholderCodec(place)] : []),
     ...(place.codec ? [createUserCodec(place)] : []),

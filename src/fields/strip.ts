@@ -12,7 +12,7 @@ import {
   type Step,
   type Wildcard,
 } from '../json/path.js';
-import { emptyFor, isObject, type Json, put } from '../json/value.js';
+import { createObject, isObject, type Json, setOwn } from '../json/value.js';
 
 /** What to do at one path. The paths to remove and to keep form a tree of these. */
 interface PathNode {
@@ -36,7 +36,7 @@ export interface Removal {
 /** Whether `step` matches all that `other` matches. The two are known to overlap. */
 function covers(step: Step, other: Step | undefined): boolean {
   if (!isWildcard(other)) return true;
-  return isWildcard(step) && (!step.around || formatPath([step]) === formatPath([other]));
+  return isWildcard(step) && (!step.affixes || formatPath([step]) === formatPath([other]));
 }
 
 function findChildNode({ named, patterns, every }: PathNode, key: string): PathNode | undefined {
@@ -61,7 +61,7 @@ function buildTree(at: Path, removals: readonly Removal[], kept: readonly Path[]
   };
   for (const path of [...removals.map((removal) => removal.path), ...kept].filter(passesThrough)) {
     const step = path[at.length] as Step;
-    if (isWildcard(step) && step.around) {
+    if (isWildcard(step) && step.affixes) {
       const name = formatPath([step]);
       if (!node.patterns.has(name)) node.patterns.set(name, [step, buildTree([...at, step], removals, kept)]);
     } else if (isWildcard(step)) node.every[step.every] ??= buildTree([...at, step], removals, kept);
@@ -88,19 +88,19 @@ function strip(value: Json, node: PathNode): Json | undefined {
   if (Array.isArray(value)) return stripList(value, node);
   if (!isObject(value)) return value;
   const keys = Object.keys(value);
-  const result = emptyFor(keys.length);
+  const result = createObject(keys.length);
   let keptCount = 0;
   let removed = node.every.key !== undefined || node.patterns.size > 0;
   for (const key of keys) {
     const childNode = findChildNode(node, key);
     const child = childNode ? strip(value[key] as Json, childNode) : value[key];
     if (child !== undefined) {
-      put(result, key, child);
+      setOwn(result, key, child);
       keptCount++;
     } else {
       removed = true;
       if (childNode?.newKey !== undefined && !Object.hasOwn(value, childNode.newKey))
-        put(result, childNode.newKey, null);
+        setOwn(result, childNode.newKey, null);
     }
   }
   return keptCount === 0 && removed && !node.keepEmpty.object ? undefined : result;

@@ -2,8 +2,8 @@
 
 import currencies from 'currency-codes';
 import { show } from '../json/stringify.js';
-import { own } from '../json/value.js';
-import { type Held, type Place, Refusal } from './field.js';
+import { getOwn } from '../json/value.js';
+import { type Place, type PlacedValue, Refusal } from './field.js';
 import { WITHDRAWN_CURRENCIES } from './withdrawn-currencies.js';
 
 export type UnitKind = 'money' | 'duration' | 'instant' | 'ratio' | 'size';
@@ -36,20 +36,20 @@ const EXPONENTS = new Map<string, number | null>([
   ['XCG', 2],
 ]);
 
-export function kindOf(unit: string | undefined): UnitKind | undefined {
+export function getUnitKind(unit: string | undefined): UnitKind | undefined {
   return unit === undefined ? undefined : UNITS.get(unit)?.kind;
 }
 
 /** The decimal places of a currency's minor unit: null if it has none, undefined if the code is unknown. */
-export function exponentOf(code: string, place: Pick<Place, 'exponents'> = {}): number | null | undefined {
+export function getCurrencyExponent(code: string, place: Pick<Place, 'exponents'> = {}): number | null | undefined {
   const upper = code.toUpperCase();
-  return (place.exponents && own(place.exponents, upper)) ?? EXPONENTS.get(upper);
+  return (place.exponents && getOwn(place.exponents, upper)) ?? EXPONENTS.get(upper);
 }
 
 /** The size of a place's unit in the base unit: "1e-3" for `ms`. Undefined for `minor` if the currency has none. */
-export function sizeAt(place: Place, currency: string | undefined): string | undefined {
+export function findUnitSize(place: Place, currency: string | undefined): string | undefined {
   if (place.unit !== 'minor') return UNITS.get(place.unit ?? '')?.size ?? String(place.scale ?? 1);
-  const exponent = exponentOf(currency ?? '', place);
+  const exponent = getCurrencyExponent(currency ?? '', place);
   return typeof exponent === 'number' ? `1e-${exponent}` : undefined;
 }
 
@@ -64,9 +64,9 @@ export function isClockText({ unit }: Place): boolean {
 }
 
 /** Refuses a currency that is unknown, or that differs from the fixed currency of `to`. */
-export function checkCurrency({ currency, place }: Held, to: Place): Refusal | undefined {
+export function checkCurrency({ currency, place }: PlacedValue, to: Place): Refusal | undefined {
   if (currency === undefined) return undefined;
-  if (exponentOf(currency, place) === undefined && exponentOf(currency, to) === undefined) {
+  if (getCurrencyExponent(currency, place) === undefined && getCurrencyExponent(currency, to) === undefined) {
     return new Refusal('unit', `is in ${show(currency)}, which is no known currency`);
   }
   const isOtherCurrency = to.currency !== undefined && to.currency.toUpperCase() !== currency.toUpperCase();

@@ -6,10 +6,10 @@ import { show } from '../json/stringify.js';
 import type { Json } from '../json/value.js';
 import type { Codec, Meaning } from './codec.js';
 import { INEXACT } from './codecs/linear.js';
-import { type Held, type Place, Refusal } from './field.js';
+import { type Place, type PlacedValue, Refusal } from './field.js';
 import { findFastConversion } from './shortcut.js';
-import { stepsOf } from './steps.js';
-import { checkCurrency, isQuantity, sizeAt } from './units.js';
+import { getCodecs } from './steps.js';
+import { checkCurrency, findUnitSize, isQuantity } from './units.js';
 
 const NO_CURRENCY = { currency: undefined };
 const NO_VALUE = new Refusal('missing', 'which means no value');
@@ -18,32 +18,32 @@ const NO_VALUE = new Refusal('missing', 'which means no value');
 const mentionValue = (value: Json, refusal: Refusal): Refusal =>
   refusal.code === 'unit' ? refusal : new Refusal(refusal.code, `is ${show(value)}, ${refusal.message}`);
 
-function decode({ value, currency }: Held, codec: Codec): Meaning | Refusal {
+function decode({ value, currency }: PlacedValue, codec: Codec): Meaning | Refusal {
   return codec.decode({ is: 'json', value }, { currency });
 }
 
 /** The number that a value stands for, in its place's own unit. */
-export function numberAt(value: Json, place: Place): Big | Refusal {
-  const meaning = decode({ value, place }, stepsOf(place).number);
+export function readNumber(value: Json, place: Place): Big | Refusal {
+  const meaning = decode({ value, place }, getCodecs(place).number);
   if (meaning instanceof Refusal) return mentionValue(value, meaning);
   return meaning.is === 'amount' ? meaning.amount : mentionValue(value, NO_VALUE);
 }
 
 /** A number in a place's own unit, written as that place writes it. Undefined if it cannot be. */
 export function writeNumber(amount: Big, place: Place): Json | undefined {
-  const written = stepsOf(place).number.encode({ is: 'amount', amount }, NO_CURRENCY);
+  const written = getCodecs(place).number.encode({ is: 'amount', amount }, NO_CURRENCY);
   return written instanceof Refusal || written.is !== 'json' ? undefined : written.value;
 }
 
 /** Whether `to` writes numbers just as the value's own place does, so that the value can be kept digit for digit. */
-function isSameForm({ place, currency }: Held, to: Place): boolean {
+function isSameForm({ place, currency }: PlacedValue, to: Place): boolean {
   if (place.codec || to.codec || to.absentAs || to.unit === 'local' || to.pattern !== undefined) return false;
-  const isSameSize = sizeAt(place, currency) === sizeAt(to, currency) && equal(place.offset, to.offset);
+  const isSameSize = findUnitSize(place, currency) === findUnitSize(to, currency) && equal(place.offset, to.offset);
   return place.unit === to.unit && place.asString === to.asString && isSameSize;
 }
 
 /** A number with no unit may be an id, such as "007". Its leading zeros would be lost in a JSON number. */
-function losesLeadingZeros({ value, place }: Held, to: Place): boolean {
+function losesLeadingZeros({ value, place }: PlacedValue, to: Place): boolean {
   return !place.unit && !place.scale && !place.offset && !place.codec && !to.asString && /^-?0\d/.test(String(value));
 }
 
@@ -53,7 +53,7 @@ const isVerbatim = ({ values, codec, absentAs }: Place): boolean => !values && !
  * The value as `to` writes it. A value that `to` cannot hold exactly is refused, unless `onRounding` is given: then it
  * is rounded half to even. A refusal's message continues a sentence that starts with the value's path.
  */
-export function convertValue(held: Held, to: Place, onRounding?: (rounded: Json) => void): Json | Refusal {
+export function convertValue(held: PlacedValue, to: Place, onRounding?: (rounded: Json) => void): Json | Refusal {
   const { value, place, currency } = held;
   const mode = isQuantity(place) || isQuantity(to) ? 'amount' : 'value';
   if (mode === 'value' && isVerbatim(place) && isVerbatim(to)) return value;
@@ -62,14 +62,14 @@ export function convertValue(held: Held, to: Place, onRounding?: (rounded: Json)
       (typeof value === 'number' ? findFastConversion(held, to)?.(value) : undefined) ?? checkCurrency(held, to);
     if (quickResult !== undefined) return quickResult;
   }
-  const meaning = decode(held, stepsOf(place)[mode]);
+  const meaning = decode(held, getCodecs(place)[mode]);
   if (meaning instanceof Refusal) return mentionValue(value, meaning);
   let rounded = meaning.is === 'amount' && losesLeadingZeros(held, to);
   if (rounded && !onRounding) return mentionValue(value, INEXACT);
   const noteRounding = (): void => {
     rounded = true;
   };
-  const written = stepsOf(to)[mode].encode(meaning, { currency, onRounding: onRounding && noteRounding });
+  const written = getCodecs(to)[mode].encode(meaning, { currency, onRounding: onRounding && noteRounding });
   if (written instanceof Refusal || written.is !== 'json')
     return mentionValue(value, written instanceof Refusal ? written : NO_VALUE);
   if (rounded) onRounding?.(written.value);
@@ -83,14 +83,14 @@ function isSameMeaning(a: Meaning, b: Meaning): boolean {
 }
 
 /** Whether two values of a field mean the same. A value that cannot be read agrees only with an identical one. */
-export function sameMeaning(a: Held, b: Held): boolean {
+export function sameMeaning(a: PlacedValue, b: PlacedValue): boolean {
   const mode = isQuantity(a.place) || isQuantity(b.place) ? 'amount' : 'value';
   if (mode === 'amount') {
     if (a.currency?.toUpperCase() !== b.currency?.toUpperCase()) return false;
     if (typeof a.value === 'number' && findFastConversion(a, b.place)?.(a.value) === b.value) return true;
   }
-  const first = decode(a, stepsOf(a.place)[mode]);
-  const second = decode(b, stepsOf(b.place)[mode]);
+  const first = decode(a, getCodecs(a.place)[mode]);
+  const second = decode(b, getCodecs(b.place)[mode]);
   if (first instanceof Refusal || second instanceof Refusal) {
     return first instanceof Refusal && second instanceof Refusal && equal(a.value, b.value);
   }

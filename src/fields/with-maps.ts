@@ -2,7 +2,7 @@
 // renamed, the rest of the entry goes with it.
 
 import { contains, EVERY_KEY, formatPath, isWildcard, type Path, type Wildcard } from '../json/path.js';
-import { containersOf, type Field, type Migration, pathsOf, placeOf } from './field.js';
+import { type Field, getPlace, listContainerPaths, listPlacePaths, type Migration } from './field.js';
 import { convertPlaceToMaps, type KeyedList, keyedLists } from './keyed.js';
 
 /** A migration whose paths are rewritten for when the keyed lists of two versions have become maps. */
@@ -16,8 +16,8 @@ const isSamePath = (a: Path, b: Path): boolean => formatPath(a) === formatPath(b
 
 function findKeyedLists({ fields }: Migration, version: string, other: string): KeyedList[] {
   const all = fields.flatMap((field) => {
-    const place = placeOf(field, version);
-    const theirs = placeOf(field, other);
+    const place = getPlace(field, version);
+    const theirs = getPlace(field, other);
     return place && theirs ? keyedLists(place, theirs).map((list) => ({ ...list, field: field.name })) : [];
   });
   const lists = all
@@ -25,8 +25,8 @@ function findKeyedLists({ fields }: Migration, version: string, other: string): 
     .sort((a, b) => a.path.length - b.path.length);
   // If an item's key is also a field, it has to stay in the item so that it can be converted.
   const paths = fields.flatMap((field) => {
-    const place = placeOf(field, version);
-    return pathsOf(place && convertPlaceToMaps(place, lists));
+    const place = getPlace(field, version);
+    return listPlacePaths(place && convertPlaceToMaps(place, lists));
   });
   const isField = ({ path, key }: KeyedList): boolean =>
     paths.some((used) => contains([...path, EVERY_KEY, key], used));
@@ -37,8 +37,8 @@ function findKeyedLists({ fields }: Migration, version: string, other: string): 
  * The numbers of the wildcards at which both paths enter the same map with other keys, as `[to_*]` and `[*_rate]` do.
  */
 export function findRenamedWildcards(source: Path, target: Path): number[] {
-  const targetMaps = containersOf(target);
-  return containersOf(source).flatMap((map, wildcard) => {
+  const targetMaps = listContainerPaths(target);
+  return listContainerPaths(source).flatMap((map, wildcard) => {
     const before = source[map.length] as Wildcard;
     const after = target[map.length] as Wildcard;
     const isSameMap = targetMaps[wildcard] && isSamePath(map, targetMaps[wildcard]) && before.every === after.every;
@@ -54,17 +54,17 @@ function createContainerFields(fields: Field[], from: string, to: string, lists:
   const containerFields: Field[] = [];
   const isTaken = (version: string, path: Path): boolean =>
     [...fields, ...containerFields].some((other) =>
-      pathsOf(placeOf(other, version)).some((held) => isSamePath(held, path)),
+      listPlacePaths(getPlace(other, version)).some((held) => isSamePath(held, path)),
     );
   for (const field of fields) {
-    const ours = placeOf(field, from)?.path;
-    const theirs = placeOf(field, to)?.path;
+    const ours = getPlace(field, from)?.path;
+    const theirs = getPlace(field, to)?.path;
     if (!ours || !theirs) continue;
     const keyed = lists.filter((list) => list.field === field.name).map(({ wildcard }) => wildcard);
     for (const wildcard of [...keyed, ...findRenamedWildcards(ours, theirs)]) {
-      const renamesKeys = [ours, theirs].some((path) => path.filter(isWildcard)[wildcard]?.around);
+      const renamesKeys = [ours, theirs].some((path) => path.filter(isWildcard)[wildcard]?.affixes);
       const containerPath = (path: Path): Path =>
-        path.slice(0, (containersOf(path)[wildcard] as Path).length + Number(renamesKeys));
+        path.slice(0, (listContainerPaths(path)[wildcard] as Path).length + Number(renamesKeys));
       const source = containerPath(ours);
       const target = containerPath(theirs);
       if (isSamePath(source, target) || isTaken(from, source) || isTaken(to, target)) continue;

@@ -57,7 +57,7 @@ function isJsonLines(text: string): boolean {
 }
 
 /** Yields each document of a text. A blank text has none. */
-export function* documentsIn(rawText: string, name: string): Generator<Document> {
+export function* splitDocuments(rawText: string, name: string): Generator<Document> {
   const text = rawText.includes('\n') ? rawText : rawText.replaceAll('\r', '\n');
   if (text.trim() === '') return;
   const value = tryParseJson(text);

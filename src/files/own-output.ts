@@ -2,7 +2,7 @@
 import { closeSync, openSync, readSync, statSync } from 'node:fs';
 import { extname } from 'node:path';
 import { FourcellError } from '../problems/error.js';
-import { nameOf, onFile } from './read.js';
+import { displayPath, withFileErrors } from './read.js';
 
 /** Every pattern below matches within this many bytes. */
 const OPENING_BYTES = 32 * 1024;
@@ -37,7 +37,7 @@ function readOpening(file: string): string {
 
 /** Whether writing a report to this path would destroy something: a file that is neither empty nor an earlier report. */
 export function holdsUserData(file: string, extension: string = extname(file)): boolean {
-  return onFile(file, () => {
+  return withFileErrors(file, () => {
     const stats = statSync(file, { throwIfNoEntry: false });
     if (!stats) return false;
     if (!stats.isFile()) return true;
@@ -49,5 +49,5 @@ export function holdsUserData(file: string, extension: string = extname(file)): 
 /** For the library, which has no `--yes`, and whose caller may give the file any name. */
 export function checkReceiptsFile(file: string): void {
   if (!holdsUserData(file, '.jsonl')) return;
-  throw new FourcellError('needs-yes', `this would overwrite ${nameOf(file)}`, 'Choose another receiptsFile.');
+  throw new FourcellError('needs-yes', `this would overwrite ${displayPath(file)}`, 'Choose another receiptsFile.');
 }

@@ -5,33 +5,33 @@ import { relative, sep } from 'node:path';
 import { TextDecoder } from 'node:util';
 import { JsonSyntaxError, parseJson } from '../json/parse.js';
 import type { Json } from '../json/value.js';
-import { FourcellError, messageOf } from '../problems/error.js';
+import { FourcellError, getErrorMessage } from '../problems/error.js';
 import { suggestJsonFix } from './slips.js';
 
 /** The largest file that is read whole. Traces are streamed and have no such limit. */
 const MAX_FILE_BYTES = 128 * 1024 * 1024;
 
 /** A file's name for messages and reports: relative, with forward slashes. */
-export function nameOf(file: string, base: string = process.cwd()): string {
+export function displayPath(file: string, base: string = process.cwd()): string {
   return relative(base, file).replaceAll(sep, '/') || '.';
 }
 
 /** Turns an error from `node:fs` into one that names the file and the fix. */
 export function fileError(thrown: unknown, file: string): FourcellError {
   if (thrown instanceof FourcellError) return thrown;
-  const name = nameOf(file);
+  const name = displayPath(file);
   const { code } = thrown as NodeJS.ErrnoException;
   if (code === 'ENOENT') return new FourcellError('not-found', `${name} does not exist`, 'Check the path.');
   if (code === 'EISDIR') return new FourcellError('invalid-file', `${name} is a folder`, 'Name a file.');
   if (code === 'ENOTDIR' || code === 'EEXIST') {
     return new FourcellError('invalid-file', `${name}: a file stands where a folder is needed`, 'Check the path.');
   }
-  const reason = messageOf(thrown).replace(/,.*/s, '');
+  const reason = getErrorMessage(thrown).replace(/,.*/s, '');
   return new FourcellError('no-permission', `${name}: ${reason}`, 'Check its permissions and the free disk space.');
 }
 
 /** Runs `action`, and turns any error that it throws into a `fileError` about `file`. */
-export function onFile<T>(file: string, action: () => T): T {
+export function withFileErrors<T>(file: string, action: () => T): T {
   try {
     return action();
   } catch (thrown) {
@@ -40,16 +40,16 @@ export function onFile<T>(file: string, action: () => T): T {
 }
 
 /** The encoding that a file's byte order mark names, or UTF-8 if it has none. */
-export function encodingOf(bytes: Uint8Array): 'utf-8' | 'utf-16le' | 'utf-16be' {
+export function detectEncoding(bytes: Uint8Array): 'utf-8' | 'utf-16le' | 'utf-16be' {
   if (bytes[0] === 0xff && bytes[1] === 0xfe) return 'utf-16le';
   return bytes[0] === 0xfe && bytes[1] === 0xff ? 'utf-16be' : 'utf-8';
 }
 
 /** Creates a decoder that keeps a byte order mark. If `fatal`, it throws on invalid bytes. */
-export const decoderOf = (encoding: string, fatal: boolean): TextDecoder =>
+export const createDecoder = (encoding: string, fatal: boolean): TextDecoder =>
   new TextDecoder(encoding, { fatal, ignoreBOM: true });
 
-const strictUtf8 = decoderOf('utf-8', true);
+const strictUtf8 = createDecoder('utf-8', true);
 
 /** Decodes bytes. Undefined if they are not valid in the decoder's encoding. */
 export function tryDecode(bytes: Uint8Array, decoder: TextDecoder = strictUtf8): string | undefined {
@@ -67,10 +67,10 @@ function formatPosition(name: string, text: string, offset: number): string {
 }
 
 /** Decodes UTF-8, or UTF-16 with a byte order mark, and drops the mark. Any other encoding is an error. */
-export function decode(bytes: Uint8Array, name: string): string {
-  const encoding = encodingOf(bytes);
-  const strictText = tryDecode(bytes, decoderOf(encoding, true));
-  const text = (strictText ?? decoderOf(encoding, false).decode(bytes)).replace(/^\ufeff/, '');
+export function decodeText(bytes: Uint8Array, name: string): string {
+  const encoding = detectEncoding(bytes);
+  const strictText = tryDecode(bytes, createDecoder(encoding, true));
+  const text = (strictText ?? createDecoder(encoding, false).decode(bytes)).replace(/^\ufeff/, '');
   const badOffset = text.indexOf(strictText === undefined ? '\ufffd' : '\0');
   if (strictText !== undefined && badOffset < 0) return text;
   throw new FourcellError(
@@ -81,12 +81,13 @@ export function decode(bytes: Uint8Array, name: string): string {
 }
 
 export function readBytes(file: string): Buffer {
-  if (onFile(file, () => statSync(file)).size <= MAX_FILE_BYTES) return onFile(file, () => readFileSync(file));
-  throw new FourcellError('invalid-file', `${nameOf(file)} is larger than 128 MiB`, 'Use a smaller file.');
+  if (withFileErrors(file, () => statSync(file)).size <= MAX_FILE_BYTES)
+    return withFileErrors(file, () => readFileSync(file));
+  throw new FourcellError('invalid-file', `${displayPath(file)} is larger than 128 MiB`, 'Use a smaller file.');
 }
 
 export function readText(file: string): string {
-  return decode(readBytes(file), nameOf(file));
+  return decodeText(readBytes(file), displayPath(file));
 }
 
 /** Parses a file's text. An error names its line and column. */
@@ -105,5 +106,5 @@ export function parseJsonFile(text: string, name: string, keepSpelling: boolean 
 }
 
 export function readJson(file: string, keepSpelling: boolean = false): Json {
-  return parseJsonFile(readText(file), nameOf(file), keepSpelling);
+  return parseJsonFile(readText(file), displayPath(file), keepSpelling);
 }

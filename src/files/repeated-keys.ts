@@ -2,12 +2,12 @@
 
 import { formatPath, type Key } from '../json/path.js';
 import { walkText } from '../json/walk-text.js';
-import { counted, shorten } from '../problems/words.js';
+import { formatCount, shorten } from '../problems/words.js';
 
 const MAX_WARNINGS = 5;
 
 /** A warning for each repeated key in a valid JSON text. After the first few, the others are only counted. */
-export function repeatedKeys(text: string, name: string, firstLine: number = 1): string[] {
+export function findRepeatedKeys(text: string, name: string, firstLine: number = 1): string[] {
   const warnings: string[] = [];
   let count = 0;
   walkText<{ keys?: Set<Key> }>(text.replace(/\r(?!\n)/g, '\n'), {}, (parent, key, line) => {
@@ -20,6 +20,6 @@ export function repeatedKeys(text: string, name: string, firstLine: number = 1):
     parent.keys.add(key);
     return {};
   });
-  if (count > MAX_WARNINGS) warnings.push(`${name} has ${counted(count - MAX_WARNINGS, 'more repeated key')}`);
+  if (count > MAX_WARNINGS) warnings.push(`${name} has ${formatCount(count - MAX_WARNINGS, 'more repeated key')}`);
   return warnings;
 }

@@ -14,14 +14,14 @@ import {
 import { basename, dirname, join } from 'node:path';
 import { FourcellError } from '../problems/error.js';
 import { maskText } from '../problems/secrets.js';
-import { list } from '../problems/words.js';
-import { fileError, nameOf, onFile } from './read.js';
+import { formatList } from '../problems/words.js';
+import { displayPath, fileError, withFileErrors } from './read.js';
 
 /** Small pieces are gathered to about this many characters, to spare system calls. */
 const WRITE_SIZE = 1 << 16;
 
 /** Where a file is written before it is moved into place. */
-export function draftOf(file: string): string {
+export function makeDraftPath(file: string): string {
   return join(dirname(file), `.${basename(file)}.${process.pid}.tmp`);
 }
 
@@ -50,11 +50,11 @@ export function writeAll(files: ReadonlyMap<string, string | Iterable<string>>):
       mkdirSync(dirname(file), { recursive: true });
       // Otherwise only the rename would fail, when other files may have been replaced already.
       if (lstatSync(file, { throwIfNoEntry: false })?.isDirectory()) throw fileError({ code: 'EISDIR' }, file);
-      writePieces(draftOf(file), typeof text === 'string' ? [text] : text);
+      writePieces(makeDraftPath(file), typeof text === 'string' ? [text] : text);
     }
-    for (file of files.keys()) renameSync(draftOf(file), file);
+    for (file of files.keys()) renameSync(makeDraftPath(file), file);
   } catch (thrown) {
-    for (const draft of [...files.keys()].map(draftOf)) if (existsSync(draft)) rmSync(draft);
+    for (const draft of [...files.keys()].map(makeDraftPath)) if (existsSync(draft)) rmSync(draft);
     throw (thrown as NodeJS.ErrnoException).syscall ? fileError(thrown, file) : thrown;
   }
 }
@@ -86,10 +86,14 @@ function freeBackupName(file: string): string {
 /** Overwriting a user's files needs `yes`, and keeps a `.bak` of each. `cure` is the hint of the error without it. */
 export function backUpBeforeOverwriting(files: readonly string[], { yes, dryRun }: WriteOptions, cure: string): void {
   if (files.length > 0 && !yes) {
-    throw new FourcellError('needs-yes', `this would overwrite ${list(files.map((file) => nameOf(file)))}`, cure);
+    throw new FourcellError(
+      'needs-yes',
+      `this would overwrite ${formatList(files.map((file) => displayPath(file)))}`,
+      cure,
+    );
   }
   if (dryRun) return;
-  for (const file of files) onFile(file, () => copyFileSync(file, freeBackupName(file)));
+  for (const file of files) withFileErrors(file, () => copyFileSync(file, freeBackupName(file)));
 }
 
 /**

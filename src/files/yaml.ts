@@ -14,10 +14,10 @@ import {
 } from 'yaml';
 import { isDecimalText, numberFromText } from '../json/decimal.js';
 import type { Location } from '../json/path.js';
-import { type Json, type JsonObject, MAX_DEPTH, put } from '../json/value.js';
+import { type Json, type JsonObject, MAX_DEPTH, setOwn } from '../json/value.js';
 import { FourcellError } from '../problems/error.js';
-import { nameOf, parseJsonFile, readText } from './read.js';
-import { repeatedKeys } from './repeated-keys.js';
+import { displayPath, parseJsonFile, readText } from './read.js';
+import { findRepeatedKeys } from './repeated-keys.js';
 import { suggestYamlFix } from './slips.js';
 
 /** Aliases can multiply a small file into an enormous value. */
@@ -33,9 +33,9 @@ export interface Position {
 export interface YamlFile {
   value: Json;
   /** An object's keys in the order written. JavaScript would move `2` ahead of `1.10`. */
-  keysOf(object: object): string[];
+  orderedKeys(object: object): string[];
   /** The position of a value or of its key. If the value is absent, that of its nearest parent. */
-  positionOf(location: Location, part?: 'key' | 'value'): Position;
+  findPosition(location: Location, part?: 'key' | 'value'): Position;
   /** Whether nothing at all was typed after this key. */
   isBlank(location: Location): boolean;
 }
@@ -152,7 +152,7 @@ export function parseYaml(
     if (!isMap(node)) return null;
     const pairs = collectPairs(node);
     const object: JsonObject = {};
-    for (const [key, pair] of pairs) put(object, key, convert(pair.value, [...location, key]));
+    for (const [key, pair] of pairs) setOwn(object, key, convert(pair.value, [...location, key]));
     keyOrder.set(object, [...pairs.keys()]);
     return object;
   };
@@ -171,8 +171,8 @@ export function parseYaml(
 
   return {
     value: convert(document.contents, []),
-    keysOf: (object) => keyOrder.get(object) ?? Object.keys(object),
-    positionOf(location, part = 'value') {
+    orderedKeys: (object) => keyOrder.get(object) ?? Object.keys(object),
+    findPosition(location, part = 'value') {
       const { key, value } = findNodes(location);
       return positionAt(((part === 'value' && isScalar(value) ? value : key) as Node | null)?.range?.[0] ?? 0);
     },
@@ -186,11 +186,11 @@ export function parseYaml(
 /**
  * Reads a JSON file, or YAML if the name ends in .yaml or .yml. A repeated key goes to `warn`, but is an error in YAML.
  */
-export function readData(file: string, keepSpelling: boolean = false, warn?: (text: string) => void): Json {
+export function readJsonOrYaml(file: string, keepSpelling: boolean = false, warn?: (text: string) => void): Json {
   const text = readText(file);
-  const name = nameOf(file);
+  const name = displayPath(file);
   if (/\.ya?ml$/i.test(file)) return parseYaml(text, name).value;
   const value = parseJsonFile(text, name, keepSpelling);
-  if (warn) for (const warning of repeatedKeys(text, name)) warn(warning);
+  if (warn) for (const warning of findRepeatedKeys(text, name)) warn(warning);
   return value;
 }

@@ -1,9 +1,9 @@
 // How many payloads `fuzz` tries, by how costly a cell is to run.
 
 import type { RoutedCell } from '../judge/claims.js';
-import { adaptersOn } from '../judge/conversion.js';
-import { homeBuild } from '../project/project.js';
-import { capabilitiesOf } from '../runners/kinds.js';
+import { findAdapters } from '../judge/conversion.js';
+import { findHomeBuild } from '../project/project.js';
+import { getCapabilities } from '../runners/kinds.js';
 
 /** `spawned`: a program is started for each payload. */
 export type Pace = 'quick' | 'spawned';
@@ -30,8 +30,8 @@ export const BUDGETS: Readonly<Record<Pace, Budget>> = {
 };
 
 export function findPace({ project, consumer, build, version, route }: RoutedCell): Pace {
-  const involved = [build, homeBuild(consumer, version), ...adaptersOn(project, route)];
-  return involved.some((part) => part && capabilitiesOf(part.code).costly) ? 'spawned' : 'quick';
+  const involved = [build, findHomeBuild(consumer, version), ...findAdapters(project, route)];
+  return involved.some((part) => part && getCapabilities(part.code).isSlow) ? 'spawned' : 'quick';
 }
 
 /** With fewer different payloads than this, a pass shows little. */

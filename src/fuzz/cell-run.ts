@@ -1,26 +1,26 @@
 // Fuzzes one cell: counts how its valid payloads fare, drifts some of those that passed, and shrinks a counterexample
 // for each cause of failure.
 
-import { checkFixture, checkValid, confirmValid } from '../checks/check.js';
+import { checkFixture, checkValidPayloads, confirmFailedCheck } from '../checks/check.js';
 import { runOne } from '../checks/route.js';
 import { assertStable, confirmRun } from '../checks/stable.js';
 import type { Cause, FailedCheck } from '../evidence/cause.js';
-import { Causes, causeKey, failureOf, wasAbandoned } from '../evidence/cause.js';
+import { Causes, describeFailure, makeCauseKey, wasAbandoned } from '../evidence/cause.js';
 import type { CellTally } from '../evidence/conclude.js';
 import type { Evidence } from '../evidence/evidence.js';
-import { evidenceOf } from '../evidence/evidence.js';
-import { explain } from '../evidence/explain.js';
+import { makeEvidence } from '../evidence/evidence.js';
+import { explainFailure } from '../evidence/explain.js';
 import { hasMapKey, listFixedPaths } from '../evidence/print-waiver.js';
-import { count, countPayloads, emptyTally, type Tally } from '../evidence/tally.js';
+import { countPayloads, countVerdict, emptyTally, type Tally } from '../evidence/tally.js';
 import { type CodeWords, Vocabulary } from '../evidence/vocabulary.js';
-import { closed } from '../fields/embedded.js';
+import { closeEmbeddedJson } from '../fields/embedded.js';
 import { equal } from '../json/equal.js';
 import { show } from '../json/stringify.js';
 import type { Json } from '../json/value.js';
-import { own } from '../json/value.js';
+import { getOwn } from '../json/value.js';
 import { GENERATED_ALLOWANCES } from '../judge/agreement.js';
 import type { RoutedCell } from '../judge/claims.js';
-import { dualPhaseOf } from '../judge/claims.js';
+import { findDualPhase } from '../judge/claims.js';
 import type { Fixture } from '../judge/fixture.js';
 import { makeDriftBaseline } from '../judge/fixture-rules.js';
 import type { Result } from '../judge/result.js';
@@ -28,7 +28,7 @@ import { isRefusal } from '../judge/result.js';
 import type { Allowances, Judged } from '../judge/rule.js';
 import type { Problem } from '../problems/catalogue.js';
 import { defaultContext } from '../project/project.js';
-import type { Input } from '../runners/runner.js';
+import type { RunnerInput } from '../runners/runner.js';
 import type { Runners } from '../runners/runners.js';
 import type { Counterexample, FuzzCell, RefusedAlike } from './answer.js';
 import type { Drift } from './drifts.js';
@@ -95,30 +95,30 @@ export class CellRun {
     this.runners = runners;
     this.cell = cell;
     this.codeWords = codeWords;
-    const phase = dualPhaseOf(cell);
+    const phase = findDualPhase(cell);
     const older = cell.project.scenarios
-      .map(({ payloads }) => own(payloads, cell.build.reads))
+      .map(({ payloads }) => getOwn(payloads, cell.build.reads))
       .find((payload) => payload !== undefined);
-    this.addLegacyKeys = (plain) => phase?.withOldSpellings(plain, older) ?? plain;
+    this.addLegacyKeys = (plain) => phase?.addLegacyKeys(plain, older) ?? plain;
   }
 
-  inputsFor(inputs: readonly Input[]): readonly Input[] {
+  inputsFor(inputs: readonly RunnerInput[]): readonly RunnerInput[] {
     return this.cell.claim === 'dual-field'
       ? inputs.map((input) => ({ ...input, payload: this.addLegacyKeys(input.payload) }))
       : inputs;
   }
 
   async count(
-    inputs: readonly Input[],
+    inputs: readonly RunnerInput[],
     judged: readonly (Judged | undefined)[],
     conditions: BatchConditions,
   ): Promise<void> {
     for (let i = 0; i < inputs.length; i++) {
-      const input = inputs[i] as Input;
+      const input = inputs[i] as RunnerInput;
       const found = judged[i];
       if (found && wasAbandoned(found)) continue;
       const { preserved } = this.tally.outcomes;
-      if (conditions === USUAL) count(this.tally, found?.verdict);
+      if (conditions === USUAL) countVerdict(this.tally, found?.verdict);
       else this.drifted++;
       if (conditions.zone) this.tally.secondZoneCount = (this.tally.secondZoneCount ?? 0) + 1;
       if (!found) continue;
@@ -132,11 +132,11 @@ export class CellRun {
         if (conditions === USUAL) this.trackShare(cause);
         else cause.outsideSample = (cause.outsideSample ?? 0) + 1;
         if (conditions.zone) cause.inSecondZone = (cause.inSecondZone ?? 0) + 1;
-        if (cause.count === 1) await confirmValid(this.runners, this.cell, input, found);
+        if (cause.count === 1) await confirmFailedCheck(this.runners, this.cell, input, found);
       } else if (conditions !== USUAL) continue;
       else if (isRefusal(run.result)) {
         this.countRefusal(input.payload, run.result.message);
-        if (rule.unvouched) this.unvouched++;
+        if (rule.mayBeInvalid) this.unvouched++;
       } else if (
         verdict.outcome === 'preserved' &&
         preserved % DRIFT_EVERY === 0 &&
@@ -183,14 +183,15 @@ export class CellRun {
       const { example, attempt, zone } = this.firstFailures.get(key) as FirstFailure;
       const retry: Retry = async (starts) =>
         (await attempt(starts)).find(
-          (other) => other && !other.found.verdict.ok && causeKey(this.describeFailure(other)) === key,
+          (other) => other && !other.found.verdict.ok && makeCauseKey(this.describeFailure(other)) === key,
         );
       // A hang is not shrunk, since each try would cost a whole time limit.
       const shrunk = (): Promise<Example> =>
-        this.runners.inZone(zone, () => shrink(example, retry, accepts, budget, batch));
-      const { fixture, found, from, context } = cause.lost || this.runners.abandoned() ? example : await shrunk();
+        this.runners.runInTimeZone(zone, () => shrink(example, retry, accepts, budget, batch));
+      const { fixture, found, from, context } =
+        cause.lost || this.runners.describeAbandoned() ? example : await shrunk();
       const otherContext = equal(context, defaultContext(cell.project)) ? undefined : context;
-      const { message, ...rest } = explain(cell, fixture, found) as Problem;
+      const { message, ...rest } = explainFailure(cell, fixture, found) as Problem;
       const under = [otherContext !== undefined && `the context ${show(otherContext)}`, zone && `TZ=${zone}`]
         .filter(Boolean)
         .join(' and ');
@@ -198,7 +199,7 @@ export class CellRun {
       Object.assign(cause, problem);
       this.completeForWaiver(cause);
       examples.push({
-        ...evidenceOf(cell, fixture, found, problem),
+        ...makeEvidence(cell, fixture, found, problem),
         from: from === undefined ? from : this.toWireForm(from),
         context: otherContext,
         zone,
@@ -225,11 +226,11 @@ export class CellRun {
   }
 
   private toWireForm(payload: Json): Json {
-    return closed(this.cell.project, this.cell.version, payload);
+    return closeEmbeddedJson(this.cell.project, this.cell.version, payload);
   }
 
   private describeFailure({ fixture, found }: Example): FailedCheck {
-    return failureOf('fuzz', this.cell, fixture, found, { codeWords: this.codeWords });
+    return describeFailure('fuzz', this.cell, fixture, found, { codeWords: this.codeWords });
   }
 
   private countDrift({ kind, field }: Fixture): void {
@@ -264,7 +265,7 @@ export class CellRun {
   /** Counts a failure, and returns its cause. */
   private countFailure(example: Example, attempt: MakeExamples, zone?: string): Cause {
     const failure = this.describeFailure(example);
-    let key = causeKey(failure);
+    let key = makeCauseKey(failure);
     if (!this.firstFailures.has(key)) {
       const kind = `${failure.waiverGroups.join(' ')} ${failure.fixture} ${failure.field}`;
       const alike = [...this.firstFailures].filter(([, first]) => first.kind === kind);
@@ -285,7 +286,7 @@ export class CellRun {
     else this.unresolved.set(key, { count: 1, message, payload: this.toWireForm(payload) });
   }
 
-  private makeValidExample({ payload: plain, context }: Input, found: Judged): Example {
+  private makeValidExample({ payload: plain, context }: RunnerInput, found: Judged): Example {
     const { addLegacyKeys, cell } = this;
     const fixture: Fixture = {
       kind: 'valid',
@@ -297,7 +298,7 @@ export class CellRun {
         return addLegacyKeys(plain);
       },
       get situation() {
-        return `on ${show(closed(cell.project, cell.version, addLegacyKeys(plain)))}`;
+        return `on ${show(closeEmbeddedJson(cell.project, cell.version, addLegacyKeys(plain)))}`;
       },
     };
     return { start: plain, context, fixture, found };
@@ -309,8 +310,14 @@ export class CellRun {
     { allowed }: BatchConditions,
   ): Promise<(Example | undefined)[]> {
     const inputs = starts.map((payload) => ({ payload, context }));
-    const [all = []] = await checkValid(this.runners, [this.cell], inputs, () => this.inputsFor(inputs), allowed);
-    return all.map((found, i) => found && this.makeValidExample(inputs[i] as Input, found));
+    const [all = []] = await checkValidPayloads(
+      this.runners,
+      [this.cell],
+      inputs,
+      () => this.inputsFor(inputs),
+      allowed,
+    );
+    return all.map((found, i) => found && this.makeValidExample(inputs[i] as RunnerInput, found));
   }
 
   private async tryDrift(
@@ -321,7 +328,7 @@ export class CellRun {
     reading: Result,
   ): Promise<Example | undefined> {
     const { runners, cell, addLegacyKeys } = this;
-    const fixture = drift({ project: cell.project, version: cell.version, plain, dress: addLegacyKeys }, turn);
+    const fixture = drift({ project: cell.project, version: cell.version, plain, addLegacyKeys }, turn);
     const found = fixture && (await checkFixture(runners, cell, fixture, makeDriftBaseline(plain, reading, context)));
     return found && { start: plain, context, from: addLegacyKeys(plain), fixture, found };
   }

@@ -1,16 +1,16 @@
 // Builds the answer of `fuzz` from what the child processes counted.
 
 import type { SampledCell } from '../evidence/conclude.js';
-import { cellsLeftOut, conclude } from '../evidence/conclude.js';
+import { conclude, listCellsLeftOut } from '../evidence/conclude.js';
 import type { Evidence } from '../evidence/evidence.js';
 import type { NewFinding, Risk } from '../evidence/finding.js';
-import { generalFinding } from '../evidence/finding.js';
+import { makeGeneralFinding } from '../evidence/finding.js';
 import { findExceededWaivers } from '../evidence/waiver-limits.js';
 import { isWaived } from '../evidence/waivers.js';
-import { sampledCells } from '../judge/claims.js';
-import { counted } from '../problems/words.js';
+import { listSampledCells } from '../judge/claims.js';
+import { formatCount } from '../problems/words.js';
 import type { Project } from '../project/project.js';
-import { buildsOf } from '../project/project.js';
+import { listBuilds } from '../project/project.js';
 import type { FuzzAnswer, FuzzCell } from './answer.js';
 import type { FuzzTally } from './cell-run.js';
 import type { FuzzOutput } from './task.js';
@@ -19,13 +19,15 @@ import type { FuzzOutput } from './task.js';
 function findShortfall({ ranOutAt, abandoned, origin, variety, monotonous, cells }: FuzzOutput): NewFinding[] {
   const version = cells[0]?.version;
   const makeFinding = (message: string, hint: string): NewFinding[] => [
-    { ...generalFinding('too-few', message, hint), cells: cells.map(({ build, version }) => ({ build, version })) },
+    { ...makeGeneralFinding('too-few', message, hint), cells: cells.map(({ build, version }) => ({ build, version })) },
   ];
   if (abandoned !== undefined)
     return makeFinding(`Fuzzing ${version} ended early. ${abandoned}`, 'Mend the hang or the crash first.');
   if (ranOutAt === undefined && !(origin === 'fallback' && monotonous)) return [];
   const made =
-    ranOutAt === undefined ? counted(variety, `different ${version} payload`) : `${ranOutAt} valid ${version} payloads`;
+    ranOutAt === undefined
+      ? formatCount(variety, `different ${version} payload`)
+      : `${ranOutAt} valid ${version} payloads`;
   return makeFinding(
     `Too few payloads: only ${made} could be made`,
     'Add scenarios, or simplify the part of the schema that is hard to satisfy.',
@@ -46,14 +48,14 @@ function listGeneratorRisks({ origin, variety, monotonous, cells }: FuzzOutput):
   return [
     {
       code: 'little-variety',
-      message: `${version} has no schema, and its scenarios gave only ${counted(variety, 'different payload')}`,
+      message: `${version} has no schema, and its scenarios gave only ${formatCount(variety, 'different payload')}`,
     },
   ];
 }
 
 /** Counts the payloads that no build of another version judged. */
 function countUnjudged(project: Project, cells: readonly FuzzTally[]): number {
-  const versionByBuild = new Map(buildsOf(project).map(({ id, reads }) => [id, reads]));
+  const versionByBuild = new Map(listBuilds(project).map(({ id, reads }) => [id, reads]));
   return project.versions.reduce((sum, { name }) => {
     const ofVersion = cells.filter(({ version }) => version === name);
     const judged = ofVersion
@@ -69,12 +71,12 @@ function listRisks(outputs: readonly FuzzOutput[], tallies: readonly FuzzTally[]
   const risks = [...risksByVersion.values()].flat();
   for (const { build, version, unvouched } of tallies) {
     if (unvouched === 0) continue;
-    const payloads = counted(unvouched, `generated ${version} payload`);
+    const payloads = formatCount(unvouched, `generated ${version} payload`);
     const message = `An adapter for ${build} refused ${payloads}, and ${version} has no schema to say whether they are valid`;
     risks.push({ code: 'refused-unvouched', message });
   }
   if (unjudged > 0) {
-    const message = `No build of another version judged ${counted(unjudged, 'generated payload')}`;
+    const message = `No build of another version judged ${formatCount(unjudged, 'generated payload')}`;
     risks.push({ code: 'unjudged', message });
   }
   return risks;
@@ -91,11 +93,11 @@ export function buildFuzzAnswer(
   const all = outputs.flatMap((output) =>
     output.cells.map((cell) => ({ ...cell, mustPreserve: findShortfall(output).length === 0 })),
   );
-  const tallies = sampledCells(project, {}).flatMap(({ build, version }) =>
+  const tallies = listSampledCells(project, {}).flatMap(({ build, version }) =>
     all.filter((cell) => cell.build === build.id && cell.version === version),
   );
   const unjudged = countUnjudged(project, tallies);
-  const untested = generalFinding(
+  const untested = makeGeneralFinding(
     'untested',
     'No cell takes generated payloads',
     'Add a consumer that is code. Models and producers are judged by "fourcell run".',
@@ -133,7 +135,7 @@ export function buildFuzzAnswer(
     name: project.name,
     seed,
     cells,
-    leftOut: cellsLeftOut(project),
+    leftOut: listCellsLeftOut(project),
     unjudged,
     findings,
     risks,

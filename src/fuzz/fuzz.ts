@@ -4,12 +4,12 @@ import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import type { Session, SessionOptions } from '../checks/session.js';
 import { withSession } from '../checks/session.js';
-import { misreadBareIn } from '../evidence/conclude.js';
-import { nameOf } from '../files/read.js';
+import { collectMisreadBare } from '../evidence/conclude.js';
+import { displayPath } from '../files/read.js';
 import type { RoutedCell } from '../judge/claims.js';
-import { bareCells, sampledCells } from '../judge/claims.js';
+import { listBareCells, listSampledCells } from '../judge/claims.js';
 import { FourcellError } from '../problems/error.js';
-import { shellWord } from '../problems/words.js';
+import { quoteForShell } from '../problems/words.js';
 import type { Project } from '../project/project.js';
 import type { FuzzAnswer } from './answer.js';
 import { BUDGETS, findPace } from './budget.js';
@@ -41,12 +41,12 @@ function groupIntoTasks(cells: readonly RoutedCell[]): Pick<FuzzTask, 'version' 
 }
 
 function formatRerunCommand(project: Project, seed: number, runs: number | undefined): string {
-  const file = nameOf(join(project.dir, project.file));
-  const flags = [runs !== undefined && `--runs ${runs}`, file !== 'matrix.yaml' && `--config ${shellWord(file)}`];
+  const file = displayPath(join(project.dir, project.file));
+  const flags = [runs !== undefined && `--runs ${runs}`, file !== 'matrix.yaml' && `--config ${quoteForShell(file)}`];
   return ['fourcell fuzz', `--seed ${seed}`, ...flags].filter(Boolean).join(' ');
 }
 
-/** Puts generated and drifted payloads through every cell. `bareOn` names a version whose `bareCells` are tried too. */
+/** Puts generated and drifted payloads through every cell. `bareOn` names a version whose `listBareCells` are tried too. */
 export async function fuzzCells(
   { project, pool, now, survey }: Session,
   options: FuzzOptions,
@@ -61,7 +61,7 @@ export async function fuzzCells(
     );
   }
 
-  const tasks = groupIntoTasks(sampledCells(project, {}));
+  const tasks = groupIntoTasks(listSampledCells(project, {}));
   const total = tasks.reduce((sum, { pace }) => sum + (runs ?? BUDGETS[pace].runs), 0);
   const done = tasks.map(() => 0);
   const isParallel = total >= MIN_PAYLOADS_FOR_PARALLEL && tasks.every(({ pace }) => pace === 'quick');
@@ -86,11 +86,11 @@ export async function fuzzCells(
   );
   if (bareOn === undefined) return answer;
   const tallies: FuzzTally[] = [];
-  for (const part of groupIntoTasks(bareCells(project, dependence).filter(({ version }) => version === bareOn))) {
+  for (const part of groupIntoTasks(listBareCells(project, dependence).filter(({ version }) => version === bareOn))) {
     const task: FuzzTask = { ...part, seed, runs, dependence, bare: true };
     tallies.push(...(await pool.run<FuzzOutput>('fuzz', task)).output.cells);
   }
-  return { ...answer, misreadBare: misreadBareIn(tallies, project.waivers, now, 'fuzz') };
+  return { ...answer, misreadBare: collectMisreadBare(tallies, project.waivers, now, 'fuzz') };
 }
 
 export function fuzzProject(project: Project, options: FuzzOptions = {}): Promise<FuzzAnswer> {

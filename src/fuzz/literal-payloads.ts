@@ -1,16 +1,16 @@
-import { pathsIn, Refusal, schemaOf } from '../fields/field.js';
+import { getVersionSchema, listVersionPaths, Refusal } from '../fields/field.js';
 import type { FieldValue } from '../fields/field-values.js';
-import { fieldValuesOf } from '../fields/field-values.js';
-import { currencyAt } from '../fields/read.js';
+import { listFieldValues } from '../fields/field-values.js';
+import { readCurrency } from '../fields/read.js';
 import { isQuantity } from '../fields/units.js';
 import { convertValue } from '../fields/value.js';
-import { edgeValues, inTurns } from '../generate/edges.js';
+import { edgeValues, interleave } from '../generate/edges.js';
 import { distinct } from '../generate/rules/fingerprint.js';
-import { descendants, getAt, withValue } from '../json/access.js';
+import { getValue, walkValues, withValue } from '../json/access.js';
 import { decimal, isDecimalText, isWhole, numberFromDecimal } from '../json/decimal.js';
 import { equal } from '../json/equal.js';
 import type { Location } from '../json/path.js';
-import { contains, EVERY_KEY, formatPath, generalise, overlaps } from '../json/path.js';
+import { contains, EVERY_KEY, formatPath, indexesToWildcards, overlaps } from '../json/path.js';
 import type { Json, Numeric } from '../json/value.js';
 import { isNumeric, isObject } from '../json/value.js';
 import type { Project } from '../project/project.js';
@@ -40,7 +40,7 @@ export function constantsOf(all: readonly Literals[], contexts: readonly Json[])
   };
   const given = contexts
     .slice(0, 8)
-    .flatMap((context) => [...descendants(context)].slice(0, 30).map(([, value]) => value));
+    .flatMap((context) => [...walkValues(context)].slice(0, 30).map(([, value]) => value));
   return [
     ...all.map(({ texts, numbers, patterns }) => ({
       texts: [...patterns.slice(0, 15).flatMap(matching), ...texts],
@@ -64,14 +64,16 @@ interface Seat {
 /** Each place of the samples once, declared fields first. Of a list, its first item stands for all. */
 function seatsIn(project: Project, version: string, samples: readonly Json[]): Seat[] {
   const seats = new Map<string, Seat>();
-  const schema = schemaOf(project, version);
+  const schema = getVersionSchema(project, version);
   const isMap = (at: Location): boolean =>
     (schema !== undefined && isMapAt(schema, at)) ||
-    pathsIn(project, version).some((path) => equal(path[at.length] as Json, EVERY_KEY as never) && contains(at, path));
+    listVersionPaths(project, version).some(
+      (path) => equal(path[at.length] as Json, EVERY_KEY as never) && contains(at, path),
+    );
   for (const sample of samples) {
-    const targets = fieldValuesOf(project, version, sample);
-    for (const [location, value] of descendants(sample)) {
-      const key = formatPath(generalise(location));
+    const targets = listFieldValues(project, version, sample);
+    for (const [location, value] of walkValues(sample)) {
+      const key = formatPath(indexesToWildcards(location));
       if (seats.size > 20 * MOST_PLACES) break;
       if (seats.has(key) || value === null || typeof value === 'boolean' || (isObject(value) && !isMap(location)))
         continue;
@@ -90,7 +92,7 @@ function seatsIn(project: Project, version: string, samples: readonly Json[]): S
 function conversionsOf(literal: Json, { sample, target }: Seat): Json[] {
   if (!target) return [];
   const { field, place, keys } = target;
-  const currency = currencyAt(sample, place, keys);
+  const currency = readCurrency(sample, place, keys);
   return Object.values(field.at).flatMap((other) => {
     const value = other.asString && isNumeric(literal) ? String(literal) : literal;
     const converted = other === place ? undefined : convertValue({ value, place: other, currency }, place, () => {});
@@ -159,7 +161,7 @@ export function literalPayloads(
   all: readonly Constants[],
 ): Seeded[] {
   const seats = seatsIn(project, version, samples);
-  const ranked = inTurns(
+  const ranked = interleave(
     all.flatMap(({ texts, numbers }): Iterator<string | number>[] => [texts.values(), numbers.values()]),
   );
   const seeded: Seeded[] = [];
@@ -187,12 +189,12 @@ export function* combined(valid: readonly Seeded[], random: Iterator<Json>): Gen
   const byPlace = new Map<string, Seeded[]>();
   for (const one of valid)
     byPlace.set(formatPath(one.location), [...(byPlace.get(formatPath(one.location)) ?? []).slice(0, 40), one]);
-  const firsts = [...inTurns([...byPlace.values()].map((some) => some.values()))].slice(0, 36);
+  const firsts = [...interleave([...byPlace.values()].map((some) => some.values()))].slice(0, 36);
   for (const [i, first] of firsts.entries()) {
     for (const second of firsts.slice(0, i))
       if (!overlaps(first.location, second.location)) yield withValue(first.payload, second.location, second.value);
     for (let n = 0, next = random.next(); n < 6 && !next.done; n++, next = random.next()) {
-      if (getAt(next.value, first.location) !== undefined) yield withValue(next.value, first.location, first.value);
+      if (getValue(next.value, first.location) !== undefined) yield withValue(next.value, first.location, first.value);
     }
   }
 }

@@ -1,17 +1,17 @@
 // Adds to a schema what the fields declare, such as that a string is a currency code or that a number is a time.
 // Without this, most generated payloads would be nonsense that every adapter refuses.
 
-import { spellingsAt } from '../fields/codecs/members.js';
-import { type Field, type Migration, type Place, placeOf } from '../fields/field.js';
+import { listEnumValues } from '../fields/codecs/members.js';
+import { type Field, getPlace, type Migration, type Place } from '../fields/field.js';
 import { notableValues } from '../fields/notable.js';
-import { kindOf, sizeAt } from '../fields/units.js';
+import { findUnitSize, getUnitKind } from '../fields/units.js';
 import { distinct } from '../generate/rules/fingerprint.js';
 import { fits } from '../generate/rules/fits.js';
-import { matches } from '../json/access.js';
+import { findMatches } from '../json/access.js';
 import { decimal } from '../json/decimal.js';
 import { EVERY_ITEM, isWildcard, type Path } from '../json/path.js';
 import type { Json } from '../json/value.js';
-import { schemasAt } from '../schema/lookup.js';
+import { findSchemasAt } from '../schema/lookup.js';
 import type { SchemaBundle, SchemaNode } from '../schema/schema.js';
 
 /** One currency for each exponent that ISO 4217 has, and a second with cents. */
@@ -22,7 +22,7 @@ const YEAR_9999 = 253_370_764_800;
 /** Lists the currency codes to try at a path, in upper or lower case as the samples have them. */
 export function listCurrenciesToTry(field: Field, path: Path, samples: readonly Json[]): string[] {
   const seen = samples
-    .flatMap((sample) => matches(sample, path))
+    .flatMap((sample) => findMatches(sample, path))
     .flatMap(({ value }) => (typeof value === 'string' ? [value] : []));
   const declared = Object.values(field.at).flatMap((place) => [
     ...Object.keys(place.exponents ?? {}),
@@ -43,9 +43,9 @@ export function listCurrenciesToTry(field: Field, path: Path, samples: readonly 
  * exactly.
  */
 function chooseRange(field: Field, place: Place): [number, number] | undefined {
-  const sizes = Object.values(field.at).map((other) => Math.abs(Number(sizeAt(other, other.currency ?? 'KWD'))));
-  const size = Math.abs(Number(sizeAt(place, place.currency ?? 'KWD')));
-  if (kindOf(place.unit) === 'instant') {
+  const sizes = Object.values(field.at).map((other) => Math.abs(Number(findUnitSize(other, other.currency ?? 'KWD'))));
+  const size = Math.abs(Number(findUnitSize(place, place.currency ?? 'KWD')));
+  if (getUnitKind(place.unit) === 'instant') {
     const inUnit = (seconds: number): number => decimal(seconds).div(size).toNumber();
     return size < 1e-3 ? undefined : [inUnit(YEAR_1900), inUnit(YEAR_9999)];
   }
@@ -73,7 +73,7 @@ function listSampleValues(samples: readonly Json[], { path, unit }: Place): Json
   const isTooNarrow = unit === 'local' || path.includes(-1);
   return isTooNarrow
     ? samples
-        .flatMap((sample) => matches(sample, inEveryItem(path)))
+        .flatMap((sample) => findMatches(sample, inEveryItem(path)))
         .flatMap(({ value }) => (value === undefined ? [] : [value]))
     : [];
 }
@@ -90,7 +90,7 @@ function withExceptions(constraint: SchemaNode, exceptions: Json[]): SchemaNode 
 function makeConstraint(field: Field, place: Place, nodes: SchemaNode[], inferred: boolean): SchemaNode {
   const hasKeyword = (...keywords: (keyof SchemaNode)[]): boolean =>
     nodes.some((node) => keywords.some((k) => node[k] !== undefined));
-  if (place.values) return hasKeyword('enum') && !inferred ? {} : { enum: [...spellingsAt(place), null] };
+  if (place.values) return hasKeyword('enum') && !inferred ? {} : { enum: [...listEnumValues(place), null] };
   if (hasKeyword('enum')) return {};
   if (place.unit === 'rfc3339') return hasKeyword('format', 'pattern') ? {} : { format: 'date-time' };
   if (place.unit === 'local') return hasKeyword('pattern') ? {} : { pattern: makeLocalTimePattern(place) };
@@ -112,8 +112,8 @@ function makeConstraint(field: Field, place: Place, nodes: SchemaNode[], inferre
 /** Wraps a constraint in the schemas that lead to its path. */
 function nestAtPath(path: Path, leaf: SchemaNode): SchemaNode {
   return path.reduceRight((inner: SchemaNode, step): SchemaNode => {
-    if (isWildcard(step) && step.around) {
-      const literal = step.around.map((text) => text.replace(/[\\^$.*+?(){}|]/g, '\\$&'));
+    if (isWildcard(step) && step.affixes) {
+      const literal = step.affixes.map((text) => text.replace(/[\\^$.*+?(){}|]/g, '\\$&'));
       return { patternProperties: { [`^${literal.join('.*')}$`]: inner } };
     }
     if (isWildcard(step)) return step.every === 'item' ? { items: inner } : { additionalProperties: inner };
@@ -132,8 +132,8 @@ export function narrowSchema(
   inferred: boolean,
 ): SchemaBundle {
   const constraints = fields.flatMap((field): SchemaNode[] => {
-    const place = placeOf(field, version);
-    const nodes = place ? schemasAt(bundle, place.path, 'possible') : [];
+    const place = getPlace(field, version);
+    const nodes = place ? findSchemasAt(bundle, place.path, 'possible') : [];
     if (!place || nodes.length === 0) return [];
     const notable = notableValues(field, place);
     // An inferred enum holds only the texts that were seen. A constraint cannot widen it, so it is edited.
@@ -144,7 +144,7 @@ export function narrowSchema(
     );
     const leaves: [Path, SchemaNode][] = [[place.path, withExceptions(constraint, [...notable, ...exempt])]];
     const { currencyPath } = place;
-    if (currencyPath && !schemasAt(bundle, currencyPath, 'possible').some((node) => node.enum)) {
+    if (currencyPath && !findSchemasAt(bundle, currencyPath, 'possible').some((node) => node.enum)) {
       leaves.push([currencyPath, { enum: [...listCurrenciesToTry(field, inEveryItem(currencyPath), samples), null] }]);
     }
     return leaves

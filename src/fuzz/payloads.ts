@@ -1,19 +1,19 @@
 // Generates the valid payloads of one version: first the scenarios' own, then edge cases, then random ones.
 
-import { dualOf } from '../fields/dual.js';
-import { schemaOf } from '../fields/field.js';
-import { fieldValuesOf, withFieldValue } from '../fields/field-values.js';
-import { isQuantity, kindOf } from '../fields/units.js';
+import { getDualPhase } from '../fields/dual.js';
+import { getVersionSchema } from '../fields/field.js';
+import { listFieldValues, withFieldValue } from '../fields/field-values.js';
+import { getUnitKind, isQuantity } from '../fields/units.js';
 import { writeNumber } from '../fields/value.js';
-import { edgePayloads, edgeValues, inTurns } from '../generate/edges.js';
+import { edgePayloads, edgeValues, interleave } from '../generate/edges.js';
 import { inferSchema } from '../generate/infer.js';
 import { randomPayloads } from '../generate/random.js';
 import { distinct } from '../generate/rules/fingerprint.js';
 import { decimal } from '../json/decimal.js';
-import { isNumeric, type Json, own } from '../json/value.js';
+import { getOwn, isNumeric, type Json } from '../json/value.js';
 import type { Project } from '../project/project.js';
 import type { SchemaBundle } from '../schema/schema.js';
-import { validatorOf } from '../schema/validator.js';
+import { getValidator } from '../schema/validator.js';
 import type { Constants, Seeded } from './literal-payloads.js';
 import { combined, literalPayloads } from './literal-payloads.js';
 import { narrowSchema } from './narrow.js';
@@ -50,10 +50,10 @@ function listFieldEdgeCases(
   samples: readonly Json[],
 ): Iterator<Json>[] {
   return samples.slice(0, 2).flatMap((payload) =>
-    fieldValuesOf(project, version, payload).flatMap((target) => {
+    listFieldValues(project, version, payload).flatMap((target) => {
       const { place, location } = target;
       const awkward = isQuantity(place) ? AWKWARD_AMOUNTS.flatMap((n) => writeNumber(decimal(n), place) ?? []) : [];
-      const values = inTurns([edgeValues(bundle, location).values(), awkward.values()]);
+      const values = interleave([edgeValues(bundle, location).values(), awkward.values()]);
       return [
         [...values].map((value) => withFieldValue(payload, target, value)).values(),
         inOtherCurrencies(target, payload, samples).values(),
@@ -64,9 +64,9 @@ function listFieldEdgeCases(
 
 /** Sets each declared number to each round value, since a random number almost never lands on a threshold. */
 function* withRoundValues(project: Project, version: string, payload: Json): Generator<Json> {
-  for (const target of fieldValuesOf(project, version, payload)) {
+  for (const target of listFieldValues(project, version, payload)) {
     const { place, value } = target;
-    if (place.values || kindOf(place.unit) === 'instant' || !(isQuantity(place) || isNumeric(value))) continue;
+    if (place.values || getUnitKind(place.unit) === 'instant' || !(isQuantity(place) || isNumeric(value))) continue;
     for (const n of ROUND_NUMBERS) {
       const written = writeNumber(decimal(n), place);
       if (written !== undefined) yield withFieldValue(payload, target, written);
@@ -106,15 +106,15 @@ function generateFrom(
   bundle: SchemaBundle,
   also?: (payload: Json) => boolean,
 ): Payloads {
-  const dual = dualOf(project, version);
+  const dual = getDualPhase(project, version);
   const accepts = (payload: Json): boolean =>
-    validatorOf(bundle).accepts(payload) && (also?.(payload) ?? true) && dual.conflictsIn(payload).length === 0;
+    getValidator(bundle).accepts(payload) && (also?.(payload) ?? true) && dual.findConflicts(payload).length === 0;
   // A schema may list the legacy keys too, and random values for those would conflict with the new keys. So they are
   // removed, or made to agree if the schema requires them.
   const fixLegacyKeys = (payload: Json): Json | undefined => {
-    const plain = dual.withoutOldSpellings(payload);
+    const plain = dual.removeLegacyKeys(payload);
     if (accepts(plain)) return plain;
-    const agreeing = dual.aliases.length > 0 ? dual.withOldSpellings(plain, payload) : undefined;
+    const agreeing = dual.aliases.length > 0 ? dual.addLegacyKeys(plain, payload) : undefined;
     return agreeing !== undefined && accepts(agreeing) ? agreeing : undefined;
   };
   // Generated payloads have the optional keys that the scenarios leave out.
@@ -125,9 +125,9 @@ function generateFrom(
     typeof value === 'string' && value !== '' && literals.some(({ texts }) => texts.includes(value));
   function* systematic(): Generator<Json> {
     for (const sample of samples.slice(0, 5)) yield fixLegacyKeys(sample) ?? sample;
-    const fields = inTurns(listFieldEdgeCases(project, version, bundle, samples));
+    const fields = interleave(listFieldEdgeCases(project, version, bundle, samples));
     yield* keepValid(
-      inTurns([fields, edgePayloads(bundle, samples), valid.map(({ payload }) => payload).values()]),
+      interleave([fields, edgePayloads(bundle, samples), valid.map(({ payload }) => payload).values()]),
       fixLegacyKeys,
     );
     yield* keepValid(combined(valid, randomPayloads(bundle, samples, 0)), fixLegacyKeys);
@@ -139,24 +139,24 @@ function generateFrom(
     origin,
     unvouched: origin === 'scenarios' ? seeded.filter((one) => hasCodeText(one) && !valid.includes(one)) : [],
     systematic: distinct(systematic())[Symbol.iterator](),
-    random: keepValid(random, (payload) => (also || dual.isDual(payload) ? fixLegacyKeys(payload) : payload)),
+    random: keepValid(random, (payload) => (also || dual.hasLegacyKeys(payload) ? fixLegacyKeys(payload) : payload)),
     accepts,
   };
 }
 
 /** Generates from the version's schema. If there is none that can be satisfied, one is inferred from the scenarios. */
-export function payloadsOf(
+export function makePayloadSource(
   project: Project,
   version: string,
   seed: number,
   literals: readonly Constants[] = [],
 ): Payloads {
   const written = project.scenarios.flatMap(({ payloads }) =>
-    own(payloads, version) === undefined ? [] : [payloads[version] as Json],
+    getOwn(payloads, version) === undefined ? [] : [payloads[version] as Json],
   );
-  const dual = dualOf(project, version);
-  const samples = [...distinct(written.map((payload) => dual.withoutOldSpellings(payload)))];
-  const schema = schemaOf(project, version);
+  const dual = getDualPhase(project, version);
+  const samples = [...distinct(written.map((payload) => dual.removeLegacyKeys(payload)))];
+  const schema = getVersionSchema(project, version);
   const inputs: GeneratorInputs = { project, version, seed, literals, samples };
   const canGenerateFrom = (bundle: SchemaBundle): boolean => {
     const probe = randomPayloads(bundle, samples, seed);
@@ -173,7 +173,7 @@ export function payloadsOf(
     samples,
     true,
   );
-  if (schema) return generateFrom(inputs, 'fallback', inferred, (payload) => validatorOf(schema).accepts(payload));
+  if (schema) return generateFrom(inputs, 'fallback', inferred, (payload) => getValidator(schema).accepts(payload));
   const isWhole = (payload: Json): boolean => isInWholeMinorUnits(project, version, payload);
   return generateFrom(inputs, 'scenarios', inferred, samples.every(isWhole) ? isWhole : undefined);
 }

@@ -1,11 +1,11 @@
 // `fuzz --save`: writes counterexamples to files, which `run` then checks every time.
 
 import { join, resolve } from 'node:path';
-import { nameOf } from '../files/read.js';
+import { displayPath } from '../files/read.js';
 import { sha256 } from '../files/sha256.js';
 import { type WriteOptions, writeUserFiles, writeWhole } from '../files/write.js';
 import type { Project } from '../project/project.js';
-import { formatIndex, formatSaved, indexFileOf, readIndex, SAVED_SUFFIX } from '../project/saved.js';
+import { formatSaved, formatSavedIndex, locateSavedIndex, readSavedIndex, SAVED_SUFFIX } from '../project/saved.js';
 import type { FuzzAnswer } from './answer.js';
 
 /**
@@ -30,12 +30,12 @@ export function saveCounterexamples(
     }
   }
   const written = writeUserFiles(files, options);
-  const indexFile = indexFileOf(project.dir, project.file);
-  const folders = readIndex(indexFile);
-  const folder = nameOf(resolve(dir), project.dir);
+  const indexFile = locateSavedIndex(project.dir, project.file);
+  const folders = readSavedIndex(indexFile);
+  const folder = displayPath(resolve(dir), project.dir);
   if (files.size > 0 && !folders.includes(folder)) {
-    if (!options.dryRun) writeWhole(indexFile, formatIndex([...folders, folder]));
+    if (!options.dryRun) writeWhole(indexFile, formatSavedIndex([...folders, folder]));
     written.push(indexFile);
   }
-  return written.map((file) => nameOf(file));
+  return written.map((file) => displayPath(file));
 }

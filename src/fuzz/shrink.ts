@@ -1,6 +1,6 @@
 // Shrinks a counterexample: tries smaller payloads, and keeps one whenever it still fails for the same cause.
 
-import { smaller } from '../generate/shrink.js';
+import { proposeSimpler } from '../generate/shrink.js';
 import { stringify } from '../json/stringify.js';
 import type { Json } from '../json/value.js';
 import type { Fixture } from '../judge/fixture.js';
@@ -30,7 +30,7 @@ export async function shrink(
 ): Promise<Example> {
   const tried = new Set<string>();
   const findSmaller = async (start: Json): Promise<Example | undefined> => {
-    const candidates = smaller(start)[Symbol.iterator]();
+    const candidates = proposeSimpler(start)[Symbol.iterator]();
     for (let looked = 0, more = true; more && tried.size < budget; ) {
       const starts: Json[] = [];
       while (more && starts.length < batch) {

@@ -1,8 +1,8 @@
 // What `fuzz` varies besides the payload: the context, and the time zone.
 
 import { Refusal } from '../fields/field.js';
-import { fieldValuesOf } from '../fields/field-values.js';
-import { kindOf } from '../fields/units.js';
+import { listFieldValues } from '../fields/field-values.js';
+import { getUnitKind } from '../fields/units.js';
 import { convertValue } from '../fields/value.js';
 import { distinct } from '../generate/rules/fingerprint.js';
 import { withValue } from '../json/access.js';
@@ -32,8 +32,8 @@ export function listContexts(project: Project, { name }: Consumer): Json[] {
 
 /** Copies a payload with each of its times set to each moment at which a time zone matters. */
 export function withZoneSensitiveTimes(project: Project, version: string, payload: Json): Json[] {
-  return fieldValuesOf(project, version, payload)
-    .filter(({ place }) => kindOf(place.unit) === 'instant')
+  return listFieldValues(project, version, payload)
+    .filter(({ place }) => getUnitKind(place.unit) === 'instant')
     .flatMap(({ place, location }) =>
       ZONE_SENSITIVE_TIMES.flatMap((value) => {
         const written = convertValue({ value, place: { path: [], unit: 'rfc3339' } }, place);
@@ -43,5 +43,5 @@ export function withZoneSensitiveTimes(project: Project, version: string, payloa
 }
 
 export function hasInstants({ fields }: Project): boolean {
-  return fields.some(({ at }) => Object.values(at).some(({ unit }) => kindOf(unit) === 'instant'));
+  return fields.some(({ at }) => Object.values(at).some(({ unit }) => getUnitKind(unit) === 'instant'));
 }

@@ -1,28 +1,28 @@
 // One task of `fuzz`, in the child process: generates one version's payloads in batches, and puts them through one
 // consumer's cells.
 
-import { checkValid } from '../checks/check.js';
-import { atHome, runOne } from '../checks/route.js';
+import { checkValidPayloads } from '../checks/check.js';
+import { runOne, toOwnVersion } from '../checks/route.js';
 import { loadCodeWords } from '../evidence/vocabulary.js';
 import { withValue } from '../json/access.js';
 import { stringify } from '../json/stringify.js';
 import type { Json } from '../json/value.js';
 import { GENERATED_ALLOWANCES } from '../judge/agreement.js';
 import type { RoutedCell } from '../judge/claims.js';
-import { bareCells, sampledCells } from '../judge/claims.js';
+import { listBareCells, listSampledCells } from '../judge/claims.js';
 import type { Dependence } from '../judge/dependence.js';
-import { madeUpLike, sameButForEcho } from '../judge/members.js';
+import { isSameApartFromEcho, makeUpMember } from '../judge/members.js';
 import type { Result } from '../judge/result.js';
-import type { Channel } from '../process/serve.js';
-import { homeBuild } from '../project/project.js';
-import type { Input } from '../runners/runner.js';
+import type { TaskChannel } from '../process/serve.js';
+import { findHomeBuild } from '../project/project.js';
+import type { RunnerInput } from '../runners/runner.js';
 import type { Runners } from '../runners/runners.js';
 import { BUDGETS, ENOUGH_VARIETY, type Pace } from './budget.js';
 import type { BatchConditions, FuzzTally } from './cell-run.js';
 import { CellRun, USUAL } from './cell-run.js';
 import type { Seeded } from './literal-payloads.js';
 import { constantsOf } from './literal-payloads.js';
-import { type Payloads, payloadsOf } from './payloads.js';
+import { makePayloadSource, type Payloads } from './payloads.js';
 import { hasInstants, listContexts, SECOND_ZONE, withZoneSensitiveTimes } from './surroundings.js';
 
 /** Some cells of one consumer on one version. */
@@ -34,7 +34,7 @@ export interface FuzzTask {
   /** Undefined for the pace's default. */
   runs: number | undefined;
   dependence: Dependence;
-  /** Try the `bareCells` of these builds, in place of their usual cells. */
+  /** Try the `listBareCells` of these builds, in place of their usual cells. */
   bare?: boolean;
 }
 
@@ -54,8 +54,8 @@ export interface FuzzOutput {
 /** Each edge case is tried under up to this many contexts. If there are more, they take turns. */
 const MAX_CONTEXTS_PER_EDGE = 4;
 /** How many calls may hang before a build is given up on: for valid payloads, and for drifts and other extra tries. */
-const VALID_HANG_LIMITS = { fromStart: 2, inARow: 2, inAll: 2 };
-const EXTRA_HANG_LIMITS = { fromStart: 5, inARow: 5, inAll: 10 };
+const VALID_HANG_LIMITS = { beforeFirstAnswer: 2, inARow: 2, total: 2 };
+const EXTRA_HANG_LIMITS = { beforeFirstAnswer: 5, inARow: 5, total: 10 };
 
 /**
  * Picks the payloads that are probably valid, though no schema says so: the home build reads them. A new enum member
@@ -66,26 +66,28 @@ async function pickRecognisedPayloads(
   { consumer, version }: RoutedCell,
   seeded: readonly Seeded[],
   context: Json,
-): Promise<Input[]> {
-  const home = homeBuild(consumer, version);
+): Promise<RunnerInput[]> {
+  const home = findHomeBuild(consumer, version);
   if (!home) return [];
-  const read = async (payload: Json): Promise<Result> => (await runOne(runners, atHome(home), payload, context)).result;
-  const inputs: Input[] = [];
+  const read = async (payload: Json): Promise<Result> =>
+    (await runOne(runners, toOwnVersion(home), payload, context)).result;
+  const inputs: RunnerInput[] = [];
   for (const { payload, location, value, isEnum } of seeded) {
     const result = await read(payload);
     if (result.kind !== 'reading') continue;
-    const madeUp = madeUpLike(value);
-    if (isEnum && sameButForEcho(result, value, await read(withValue(payload, location, madeUp)), madeUp)) continue;
+    const madeUp = makeUpMember(value);
+    if (isEnum && isSameApartFromEcho(result, value, await read(withValue(payload, location, madeUp)), madeUp))
+      continue;
     inputs.push({ payload, context });
   }
   return inputs;
 }
 
-export async function fuzzVersion(runners: Runners, task: FuzzTask, channel: Channel): Promise<FuzzOutput> {
+export async function fuzzVersion(runners: Runners, task: FuzzTask, channel: TaskChannel): Promise<FuzzOutput> {
   const { project } = runners;
   const { version, dependence } = task;
   const budget = BUDGETS[task.pace];
-  const routed = (task.bare ? bareCells : sampledCells)(project, dependence).filter(
+  const routed = (task.bare ? listBareCells : listSampledCells)(project, dependence).filter(
     (cell) => cell.version === version && task.builds.includes(cell.build.id),
   );
   const [first] = routed as [RoutedCell];
@@ -93,15 +95,15 @@ export async function fuzzVersion(runners: Runners, task: FuzzTask, channel: Cha
     routed.map(async (cell) => new CellRun(runners, cell, await loadCodeWords(runners, cell))),
   );
   const names = routed.flatMap(({ build, route, consumer }) => [
-    (homeBuild(consumer, version) ?? build).id,
+    (findHomeBuild(consumer, version) ?? build).id,
     ...route.map((name) => `adapter ${name}`),
     build.id,
   ]);
   const contexts = listContexts(project, first.consumer);
   const constants = constantsOf(await Promise.all([...new Set(names)].map(runners.literals)), contexts);
-  const source = payloadsOf(project, version, task.seed, constants);
+  const source = makePayloadSource(project, version, task.seed, constants);
   const seen = new Set<string>();
-  const earlyInputs: Input[] = [];
+  const earlyInputs: RunnerInput[] = [];
   let wanted = task.runs ?? budget.runs;
   let made = 0;
   let reported = 0;
@@ -121,9 +123,9 @@ export async function fuzzVersion(runners: Runners, task: FuzzTask, channel: Cha
     ranOutAt = made;
   }
   const payloads = generatePayloads();
-  const takeBatch = (): Input[] => {
-    const inputs: Input[] = [];
-    if (runners.abandoned()) return inputs;
+  const takeBatch = (): RunnerInput[] => {
+    const inputs: RunnerInput[] = [];
+    if (runners.describeAbandoned()) return inputs;
     while (inputs.length < budget.batch && made < wanted) {
       const next = payloads.next();
       if (next.done) break;
@@ -132,8 +134,8 @@ export async function fuzzVersion(runners: Runners, task: FuzzTask, channel: Cha
     }
     return inputs;
   };
-  const checkBatch = async (inputs: readonly Input[], conditions: BatchConditions): Promise<void> => {
-    const judged = await checkValid(
+  const checkBatch = async (inputs: readonly RunnerInput[], conditions: BatchConditions): Promise<void> => {
+    const judged = await checkValidPayloads(
       runners,
       routed,
       inputs,
@@ -143,7 +145,7 @@ export async function fuzzVersion(runners: Runners, task: FuzzTask, channel: Cha
     for (const [c, cell] of cells.entries()) await cell.count(inputs, judged[c] ?? [], conditions);
   };
 
-  runners.limitHangs(VALID_HANG_LIMITS);
+  runners.limitLostCalls(VALID_HANG_LIMITS);
   for (let inputs = takeBatch(); inputs.length > 0; inputs = takeBatch()) {
     await checkBatch(inputs, USUAL);
     if (earlyInputs.length < budget.runs) earlyInputs.push(...inputs);
@@ -152,9 +154,9 @@ export async function fuzzVersion(runners: Runners, task: FuzzTask, channel: Cha
     reported = made;
     channel.progress(made);
   }
-  let abandoned = runners.abandoned();
+  let abandoned = runners.describeAbandoned();
   if (!abandoned) {
-    runners.limitHangs(EXTRA_HANG_LIMITS);
+    runners.limitLostCalls(EXTRA_HANG_LIMITS);
     const unvouched = await pickRecognisedPayloads(
       runners,
       first,
@@ -169,16 +171,16 @@ export async function fuzzVersion(runners: Runners, task: FuzzTask, channel: Cha
       .filter(source.accepts)
       .map((other) => ({ payload: other, context }));
     const spread = earlyInputs.filter((_, i) => i % Math.ceil(earlyInputs.length / budget.extras) === 0);
-    await runners.inZone(SECOND_ZONE, () =>
+    await runners.runInTimeZone(SECOND_ZONE, () =>
       checkBatch([...timed, ...spread], { allowed: GENERATED_ALLOWANCES, zone: SECOND_ZONE }),
     );
   }
 
   const tallies: FuzzTally[] = [];
   for (const cell of cells) {
-    abandoned ??= runners.abandoned();
+    abandoned ??= runners.describeAbandoned();
     if (!abandoned && !task.bare) {
-      runners.limitHangs(EXTRA_HANG_LIMITS);
+      runners.limitLostCalls(EXTRA_HANG_LIMITS);
       await cell.drift(budget.thoroughDrifts, budget.moreDrifts);
     }
     tallies.push(await cell.finish(source.accepts, budget.shrinks, Math.min(budget.batch, 8)));
@@ -190,6 +192,6 @@ export async function fuzzVersion(runners: Runners, task: FuzzTask, channel: Cha
     variety: seen.size,
     monotonous,
     ranOutAt,
-    abandoned: abandoned ?? runners.abandoned(),
+    abandoned: abandoned ?? runners.describeAbandoned(),
   };
 }

@@ -2,14 +2,14 @@
 
 import type { Finding, Risk } from '../evidence/finding.js';
 import { isAbsent } from '../fields/absence.js';
-import { type Field, type Place, placeOf } from '../fields/field.js';
+import { type Field, getPlace, type Place } from '../fields/field.js';
 import type { ImpactAnswer } from '../impact/answer.js';
-import { matches } from '../json/access.js';
+import { findMatches } from '../json/access.js';
 import { equal } from '../json/equal.js';
 import { stringify } from '../json/stringify.js';
-import { type Json, own } from '../json/value.js';
-import { counted, digits, list } from '../problems/words.js';
-import type { Accepted, Project } from '../project/project.js';
+import { getOwn, type Json } from '../json/value.js';
+import { formatCount, formatList, formatNumber } from '../problems/words.js';
+import type { AcceptedBlindSpot, Project } from '../project/project.js';
 import { parseRelease } from '../project/release.js';
 import type { ReplayAnswer } from '../replay/answer.js';
 import type { RunAnswer } from '../run/answer.js';
@@ -43,13 +43,13 @@ export function lacksWitness({ code }: Finding): boolean {
 
 function listValuesAt(payloads: readonly Json[], place: Place): Json[] {
   return payloads
-    .flatMap((payload) => matches(payload, place.path))
+    .flatMap((payload) => findMatches(payload, place.path))
     .flatMap(({ value }) => (isAbsent(value) ? [] : [value]));
 }
 
 /** The members of a field's `values` that some payloads of a version hold. */
 export function listMembersHeld(field: Field, version: string, payloads: readonly Json[]): string[] {
-  const place = placeOf(field, version);
+  const place = getPlace(field, version);
   if (!place?.values) return [];
   const held = listValuesAt(payloads, place);
   return Object.entries(place.values)
@@ -62,7 +62,7 @@ function* findUnshownFields({ consumers, fields }: Project, run: RunAnswer): Gen
     if (builds.every(({ retired }) => retired)) continue;
     for (const field of fields) {
       const shownBy = run.fields.find((result) => result.name === field.name)?.shownBy ?? [];
-      const receivesField = builds.some(({ reads }) => placeOf(field, reads));
+      const receivesField = builds.some(({ reads }) => getPlace(field, reads));
       if (!receivesField || builds.some(({ id }) => shownBy.includes(id))) continue;
       yield {
         code: 'unshown-field',
@@ -103,7 +103,7 @@ function* findUnconfirmedFields(project: Project, { to, recordedMembers }: Blind
     .filter(({ given, expect }) => given.includes(to) && (given.length > 1 || Object.keys(expect).length > 0))
     .map(({ payloads }) => payloads[to] as Json);
   for (const field of project.fields) {
-    const place = placeOf(field, to);
+    const place = getPlace(field, to);
     if (!place || Object.keys(field.at).length === 1) continue;
     const spot = { code: 'unpinned', about: field.name };
     const values = listValuesAt(confirming, place);
@@ -117,9 +117,9 @@ function* findUnconfirmedFields(project: Project, { to, recordedMembers }: Blind
       const message = `${field.name} is 0 in every given ${to} payload, so any scale would agree`;
       yield { ...spot, message, hint: 'Add a scenario that gives it another value in both versions.' };
     }
-    const unseen = listUnseenMembers(project, field, place, own(recordedMembers, field.name) ?? []);
+    const unseen = listUnseenMembers(project, field, place, getOwn(recordedMembers, field.name) ?? []);
     if (unseen.length > 0) {
-      const message = `No scenario and no trace has ${field.name} as ${list(unseen, 'or', 6)}, so two members could be swapped`;
+      const message = `No scenario and no trace has ${field.name} as ${formatList(unseen, 'or', 6)}, so two members could be swapped`;
       yield { ...spot, message, hint: 'Add a scenario for each, with both payloads.' };
     }
   }
@@ -132,7 +132,7 @@ function* findUntestedChanges({ findings, changes, risks }: ImpactAnswer, to: st
     yield { code, about, message, hint: code === 'unknown-member' ? memberHint : hint };
   }
   for (const { code, message } of risks) {
-    const hint = own(CURE_BY_IMPACT_RISK, code);
+    const hint = getOwn(CURE_BY_IMPACT_RISK, code);
     if (hint) yield { code, about: to, message, hint };
   }
 }
@@ -157,7 +157,7 @@ function* findUntestedRecords({ replays, unsampled }: BlindSpotInput): Generator
     yield {
       code: 'refused-records',
       about: name,
-      message: `Builds refuse ${digits(refused)} of the ${counted(records.replayed, 'payload')} of ${name} in their own version, and two refusals prove nothing`,
+      message: `Builds refuse ${formatNumber(refused)} of the ${formatCount(records.replayed, 'payload')} of ${name} in their own version, and two refusals prove nothing`,
       hint: 'Check payloadPath and the context, or leave those records out with where.',
     };
   }
@@ -199,13 +199,13 @@ function* findAllBlindSpots(project: Project, input: BlindSpotInput): Generator<
     yield {
       code: 'unreviewed',
       about: project.file,
-      message: `${project.file} still has ${counted(project.marks.length, 'comment')} by init that nobody has dealt with`,
+      message: `${project.file} still has ${formatCount(project.marks.length, 'comment')} by init that nobody has dealt with`,
       hint: 'Check each REVIEW and SETTLE line, and delete it.',
     };
   }
 }
 
-function acceptsBlindSpot({ code, about }: Accepted, spot: BlindSpot): boolean {
+function acceptsBlindSpot({ code, about }: AcceptedBlindSpot, spot: BlindSpot): boolean {
   if (code !== spot.code) return false;
   if (about === undefined || about === spot.about) return true;
   // `billing` and `price` each name `billing.price`.

@@ -1,6 +1,6 @@
 // Builds the result of one condition of the gate.
 
-import { list } from '../problems/words.js';
+import { formatList } from '../problems/words.js';
 import type { Condition } from './answer.js';
 
 /** A condition without its id. The verdict adds that. */
@@ -29,5 +29,5 @@ export function notNeeded(message: string): ConditionResult {
 
 /** The subject of a sentence with its verb: `a is`, or `a and b are`. */
 export function listWithVerb(names: readonly string[], singular: string, plural: string): string {
-  return `${list(names, 'and', 4)} ${names.length > 1 ? plural : singular}`;
+  return `${formatList(names, 'and', 4)} ${names.length > 1 ? plural : singular}`;
 }

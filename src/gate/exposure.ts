@@ -2,8 +2,8 @@
 
 import type { MisreadBare } from '../evidence/conclude.js';
 import type { Risk } from '../evidence/finding.js';
-import { list } from '../problems/words.js';
-import { buildsOf, type Project } from '../project/project.js';
+import { formatList } from '../problems/words.js';
+import { listBuilds, type Project } from '../project/project.js';
 import type { CellResult, RunAnswer } from '../run/answer.js';
 
 export interface Exposure {
@@ -24,7 +24,7 @@ export function findExposure(
   misreadings: readonly MisreadBare[],
 ): Exposure {
   const exposure: Exposure = { exposed: [], retired: [], trusted: [], reasons: [] };
-  for (const { id, reads, retired } of buildsOf(project)) {
+  for (const { id, reads, retired } of listBuilds(project)) {
     if (reads === to) continue;
     const cell = cells.find(({ build, version }) => build === id && version === to);
     if (cell?.readsBare) {
@@ -51,6 +51,6 @@ export function listAdapterRisks({ cells }: RunAnswer, to: string): Risk[] {
     .filter(({ version, claim, needsOldSpellings }) => version === to && claim === 'adapter' && needsOldSpellings)
     .map(({ build, route }) => ({
       code: 'adapter-needs-old-spellings',
-      message: `Through ${list(route)}, ${build} reads ${to} rightly only while it carries the old spellings`,
+      message: `Through ${formatList(route)}, ${build} reads ${to} rightly only while it carries the old spellings`,
     }));
 }

@@ -4,13 +4,13 @@ import type { SessionOptions } from '../checks/session.js';
 import { withSession } from '../checks/session.js';
 import type { FuzzOptions } from '../fuzz/fuzz.js';
 import { fuzzCells } from '../fuzz/fuzz.js';
-import { corporaOf, impactOf, TraceSamples } from '../impact/impact.js';
+import { collectSamplesByVersion, findImpactInSession, TraceSamples } from '../impact/impact.js';
 import { checkLock } from '../lock/lock.js';
 import { FourcellError } from '../problems/error.js';
-import { list, suggest } from '../problems/words.js';
+import { formatList, suggestName } from '../problems/words.js';
 import type { Project, TraceSource } from '../project/project.js';
 import { parseRelease } from '../project/release.js';
-import { clockAt } from '../project/time.js';
+import { resolveClock } from '../project/time.js';
 import type { ReplayOptions } from '../replay/replay.js';
 import { runFixtures } from '../run/run.js';
 import type { ProducerResult } from '../verify/answer.js';
@@ -20,7 +20,7 @@ import { listUnsampledSources, loadStoredHistory, readHistory } from './history.
 import { hasCodeConsumer, hasPayloadsToReplay } from './payload-conditions.js';
 import { gatherProducerEvidence, type ProducerEvidence } from './producers.js';
 import { listTrafficSources } from './traffic.js';
-import { type GateQuestion, verdictOf } from './verdict.js';
+import { buildGateAnswer, type GateQuestion } from './verdict.js';
 
 export interface GateOptions extends SessionOptions, Pick<FuzzOptions, 'runs' | 'seed'>, Pick<ReplayOptions, 'jobs'> {
   /** The version that producers would send, alone and with no old spellings. */
@@ -48,19 +48,20 @@ export interface GateProgress {
 function checkOptions(project: Project, { to, skip = [], release, strict, asOf }: GateOptions): GateQuestion {
   const usage = (message: string, hint: string): FourcellError => new FourcellError('usage', message, hint);
   const versions = project.versions.map(({ name }) => name);
-  if (typeof to !== 'string') throw usage('gate needs the version to cut over to', `Add --to ${list(versions, 'or')}.`);
-  if (!versions.includes(to)) throw usage(`there is no version named ${to}`, suggest(to, versions));
+  if (typeof to !== 'string')
+    throw usage('gate needs the version to cut over to', `Add --to ${formatList(versions, 'or')}.`);
+  if (!versions.includes(to)) throw usage(`there is no version named ${to}`, suggestName(to, versions));
   if (!Array.isArray(skip)) throw usage('skip must be a list', 'Give the ids of conditions, as in ["lock"].');
   const skippable: readonly string[] = CONDITION_IDS.filter((id) => id !== 'matrix');
   for (const id of skip.map(String)) {
     if (id === 'matrix') throw usage('the matrix condition cannot be skipped', 'Waive a failing check instead.');
-    if (!skippable.includes(id)) throw usage(`there is no condition named ${id}`, suggest(id, skippable));
+    if (!skippable.includes(id)) throw usage(`there is no condition named ${id}`, suggestName(id, skippable));
   }
   if (release !== undefined && !parseRelease(release)) {
     const hint = 'Write it as 3.0.0. A removeIn that is a date is held against --as-of.';
     throw usage(`--release cannot be ${release}`, hint);
   }
-  return { to, skip, release, strict, now: clockAt(asOf) };
+  return { to, skip, release, strict, now: resolveClock(asOf) };
 }
 
 function chooseTraceSources(project: Project, { skip }: GateQuestion): TraceSource[] {
@@ -114,8 +115,19 @@ export async function gateProject(
       const sampled = await readHistory(session, fileSources, { jobs }, { onSample, sampleOnly: true });
       unsampled = listUnsampledSources(stored, sampled);
     }
-    const impact = checksCoverage ? await impactOf(session, corporaOf(project, samples), question.to) : undefined;
+    const impact = checksCoverage
+      ? await findImpactInSession(session, collectSamplesByVersion(project, samples), question.to)
+      : undefined;
     const recordedMembers = listRecordedMembers(project, samples);
-    return verdictOf(project, question, { run, fuzz, impact, lock, history, producers, recordedMembers, unsampled });
+    return buildGateAnswer(project, question, {
+      run,
+      fuzz,
+      impact,
+      lock,
+      history,
+      producers,
+      recordedMembers,
+      unsampled,
+    });
   });
 }

@@ -2,16 +2,16 @@
 
 import { resolve } from 'node:path';
 import type { Session } from '../checks/session.js';
-import { nameOf } from '../files/read.js';
+import { displayPath } from '../files/read.js';
 import { FourcellError } from '../problems/error.js';
 import type { Project, TraceSource } from '../project/project.js';
 import type { ReplayAnswer } from '../replay/answer.js';
-import { replayAnswer } from '../replay/conclude.js';
+import { concludeReplay } from '../replay/conclude.js';
 import type { ReplayHooks } from '../replay/dispatch.js';
-import { inputsOf } from '../replay/inputs.js';
+import { listInputs } from '../replay/inputs.js';
 import type { Ledger, SourceLedger } from '../replay/ledger.js';
-import { hashScenariosAndRefs, matrixHash } from '../replay/matrix-hash.js';
-import { type ReplayOptions, replayLedger } from '../replay/replay.js';
+import { hashMatrix, hashScenariosAndRefs } from '../replay/matrix-hash.js';
+import { type ReplayOptions, replayIntoLedger } from '../replay/replay.js';
 import { readLedger } from '../replay/stored-ledger.js';
 
 /** What the traces showed, and the sources that could not be read. */
@@ -27,13 +27,13 @@ export function findSourceCounts(ledger: Ledger | undefined, source: string): So
 /** Loads the answer of `merge` or `replay`. It must cover every shard, and come from this very project. */
 export function loadStoredHistory(project: Project, file: string): History {
   const ledger = readLedger(resolve(file));
-  const name = nameOf(resolve(file));
+  const name = displayPath(resolve(file));
   if (ledger.shard && ledger.shard.count > 1) {
     const message = `${name} is only shard ${ledger.shard.index} of ${ledger.shard.count}`;
     throw new FourcellError('invalid-file', message, 'Add the shards up with "fourcell merge --json", and give that.');
   }
   const { matrix, scenariosAndRefs } = ledger.terms;
-  if (matrix !== matrixHash(project) || (scenariosAndRefs && scenariosAndRefs !== hashScenariosAndRefs(project))) {
+  if (matrix !== hashMatrix(project) || (scenariosAndRefs && scenariosAndRefs !== hashScenariosAndRefs(project))) {
     const message = `${name} was replayed with another matrix file, other schemas, other scenarios or other code`;
     throw new FourcellError('invalid-file', message, 'Replay it again from this checkout.');
   }
@@ -54,7 +54,7 @@ export async function readHistory(
   const present: TraceSource[] = [];
   for (const source of sources) {
     try {
-      inputsOf(session.project, [source], {});
+      listInputs(session.project, [source], {});
       present.push(source);
     } catch (thrown) {
       if (!(thrown instanceof FourcellError) || (thrown.code !== 'not-found' && thrown.code !== 'usage')) throw thrown;
@@ -63,7 +63,7 @@ export async function readHistory(
   }
   if (present.length === 0) return { missing };
   const onFailure = (source: string, reason: string): void => void missing.push({ source, reason });
-  return { ledger: await replayLedger(session, present, options, { ...hooks, onFailure }), missing };
+  return { ledger: await replayIntoLedger(session, present, options, { ...hooks, onFailure }), missing };
 }
 
 /** Lists the sources whose payloads a stored replay judged, but which were missing or different when sampled here. */
@@ -82,7 +82,7 @@ export function listUnsampledSources(stored: History, sampled: History): string[
 
 /** The history as `replay` would answer it. With `judgesPayloads` false, the answer holds only the traffic. */
 export function toReplayAnswer({ ledger }: History, judgesPayloads: boolean, now: number): ReplayAnswer | undefined {
-  const answer = ledger && replayAnswer(ledger, 'replay', now);
+  const answer = ledger && concludeReplay(ledger, 'replay', now);
   if (!answer || judgesPayloads) return answer;
   return { ...answer, ok: true, cells: [], leftOut: [], misreadBare: [], findings: [], risks: [], waivers: [] };
 }

@@ -1,13 +1,13 @@
 // Judges the conditions that are read from the answer of `run`: `matrix`, `aliases` and `behaviour`.
 
-import { dualOf } from '../fields/dual.js';
+import { getDualPhase } from '../fields/dual.js';
 import type { Field } from '../fields/field.js';
 import { formatPath } from '../json/path.js';
-import { counted, list } from '../problems/words.js';
+import { formatCount, formatList } from '../problems/words.js';
 import type { Project } from '../project/project.js';
 import { hasReached, parseRelease } from '../project/release.js';
 import type { CellResult, RunAnswer } from '../run/answer.js';
-import { unverifiedIn } from '../run/risks.js';
+import { describeUnverified } from '../run/risks.js';
 import { type ConditionResult, failed, listWithVerb, notNeeded, passed } from './condition.js';
 
 /** With no consumer, only a producer of the version can test anything. */
@@ -23,8 +23,8 @@ function judgeMatrixWithoutConsumers({ producers }: Project, to: string, runsPro
 function describeChecks(cells: CellResult[]): string {
   const checks = cells.flatMap((cell) => cell.checks);
   const waived = checks.filter((check) => check.waived).length;
-  const total = counted(checks.length, 'check');
-  return waived > 0 ? `${total}, of which ${counted(waived, 'fails and is', 'fail and are')} waived` : total;
+  const total = formatCount(checks.length, 'check');
+  return waived > 0 ? `${total}, of which ${formatCount(waived, 'fails and is', 'fail and are')} waived` : total;
 }
 
 export function judgeMatrix(
@@ -66,8 +66,8 @@ export function judgeMatrix(
       `Take the old spellings out of the scenarios' ${to} payloads, and mend what "fourcell run" then finds.`,
     );
   }
-  return passed(`${counted(cells.length, 'cell holds', 'cells hold')}, with ${describeChecks(cells)}`, [
-    `The ${to} payload is given, not derived, in ${list(confirming, 'and', 4)}`,
+  return passed(`${formatCount(cells.length, 'cell holds', 'cells hold')}, with ${describeChecks(cells)}`, [
+    `The ${to} payload is given, not derived, in ${formatList(confirming, 'and', 4)}`,
   ]);
 }
 
@@ -76,7 +76,7 @@ export function listAliasesInUse(project: Project, cells: CellResult[]): { field
   return cells
     .filter(({ claim }) => claim === 'dual-field')
     .flatMap(({ build, version, reads }) =>
-      dualOf(project, version, reads).aliases.map(({ field, old }) => ({
+      getDualPhase(project, version, reads).aliases.map(({ field, old }) => ({
         field,
         sentence: `${build} on ${version} relies on ${formatPath(old.path)}`,
       })),
@@ -110,7 +110,7 @@ export function judgeAliases(
 export function judgeBehaviour({ cells }: RunAnswer): ConditionResult {
   const modelCells = cells.filter(({ kind }) => kind === 'behavioural');
   if (modelCells.length === 0) return notNeeded('No build is a model');
-  const unverified = modelCells.flatMap((cell) => unverifiedIn(cell) ?? []);
+  const unverified = modelCells.flatMap((cell) => describeUnverified(cell) ?? []);
   if (unverified.length === 0) return passed('No required check of a model is unverified');
   return failed(
     'Fixtures change what a model is shown, and its answers are not recorded',

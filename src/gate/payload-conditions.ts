@@ -4,7 +4,7 @@ import type { SampledCell } from '../evidence/conclude.js';
 import type { Finding } from '../evidence/finding.js';
 import type { FuzzAnswer } from '../fuzz/answer.js';
 import type { ImpactAnswer } from '../impact/answer.js';
-import { counted, list } from '../problems/words.js';
+import { formatCount, formatList } from '../problems/words.js';
 import type { Project } from '../project/project.js';
 import type { ReplayAnswer } from '../replay/answer.js';
 import type { GateAnswer } from './answer.js';
@@ -35,7 +35,7 @@ function notNeededWithoutCode({ consumers }: Project): ConditionResult {
 function describePass(cells: readonly SampledCell[], payloads: string): string {
   const waived = countWaived(cells);
   return waived > 0
-    ? `No findings in ${payloads}, with ${counted(waived, 'failure')} waived`
+    ? `No findings in ${payloads}, with ${formatCount(waived, 'failure')} waived`
     : `Nothing failed in ${payloads}`;
 }
 
@@ -48,9 +48,9 @@ export function judgeDrift(project: Project, fuzz: FuzzAnswer | undefined): Cond
   const next = `Run "fourcell fuzz${fuzz ? ` --seed ${fuzz.seed}` : ''}" for the smallest payload that shows each fault.`;
   if (!fuzz) return failed('No payloads were generated', [], next);
   const total = fuzz.cells.reduce((sum, { runs, drifted }) => sum + runs + drifted, 0);
-  const payloads = `${counted(total, 'generated payload')}, seed ${fuzz.seed}`;
+  const payloads = `${formatCount(total, 'generated payload')}, seed ${fuzz.seed}`;
   if (fuzz.ok) return passed(describePass(fuzz.cells, payloads));
-  return failed(`${counted(fuzz.findings.length, 'finding')} in ${payloads}`, listMessages(fuzz.findings), next);
+  return failed(`${formatCount(fuzz.findings.length, 'finding')} in ${payloads}`, listMessages(fuzz.findings), next);
 }
 
 export function judgeReplay(project: Project, history: History, replay: ReplayAnswer | undefined): ConditionResult {
@@ -61,15 +61,19 @@ export function judgeReplay(project: Project, history: History, replay: ReplayAn
   );
   if (!replay || missing.length > 0) {
     return failed(
-      `There are no records of ${list(missing.map(({ source }) => source)) || 'any source'} to replay`,
+      `There are no records of ${formatList(missing.map(({ source }) => source)) || 'any source'} to replay`,
       missing.map(({ reason }) => reason),
       'Fetch the traces, or give a replay of every source to --replayed.',
     );
   }
-  const records = counted(replay.records.replayed, 'replayed record');
+  const records = formatCount(replay.records.replayed, 'replayed record');
   if (!replay.ok) {
     const next = 'Run "fourcell replay --out DIR" for a receipt of each record that was not preserved.';
-    return failed(`${counted(replay.findings.length, 'finding')} in ${records}`, listMessages(replay.findings), next);
+    return failed(
+      `${formatCount(replay.findings.length, 'finding')} in ${records}`,
+      listMessages(replay.findings),
+      next,
+    );
   }
   const untested = replay.cells.filter(({ tested }) => !tested).map(({ version }) => `None of them is ${version}`);
   return passed(describePass(replay.cells, records), untested);
@@ -98,7 +102,7 @@ export function judgeCoverage(
   const blocking = impact.findings.filter((finding) => blocksCoverage(finding, gate));
   const misread = blocking.filter((finding) => !lacksWitness(finding));
   if (misread.length > 0) {
-    return failed(`${counted(misread.length, 'change is', 'changes are')} misread`, listMessages(blocking), next);
+    return failed(`${formatCount(misread.length, 'change is', 'changes are')} misread`, listMessages(blocking), next);
   }
   if (blocking.length > 0) {
     const cure = 'Mend each as its blind spot says, or accept it under gate.accept.';
@@ -108,5 +112,5 @@ export function judgeCoverage(
   const read = changes.filter(({ readBy }) => readBy.length > 0).length;
   const waived = changes.filter((change) => change.waived).length;
   const misreadWords = waived > 0 ? `${waived}, which a waiver covers` : 'none';
-  return passed(`Of ${counted(changes.length, 'change')}, the builds read ${read} and misread ${misreadWords}`);
+  return passed(`Of ${formatCount(changes.length, 'change')}, the builds read ${read} and misread ${misreadWords}`);
 }

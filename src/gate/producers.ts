@@ -8,9 +8,9 @@ import type { Json } from '../json/value.js';
 import { isKeptApart } from '../judge/claims.js';
 import type { Producer } from '../project/project.js';
 import type { ReplayAnswer } from '../replay/answer.js';
-import { replayAnswer } from '../replay/conclude.js';
-import { PLAIN } from '../replay/inputs.js';
-import { replayLedger } from '../replay/replay.js';
+import { concludeReplay } from '../replay/conclude.js';
+import { PAYLOAD_PER_LINE_SOURCE } from '../replay/inputs.js';
+import { replayIntoLedger } from '../replay/replay.js';
 import type { ProducerResult } from '../verify/answer.js';
 import { checkProducer, ProducerError } from '../verify/producers.js';
 
@@ -24,9 +24,13 @@ export interface ProducerEvidence {
 
 async function replayOutput(session: Session, producer: Producer, payloads: Json[]): Promise<ReplayAnswer> {
   const context = producer.scenarios[0]?.context;
-  const source = { ...PLAIN, name: `producer ${producer.name}`, version: producer.emits, context };
+  const source = { ...PAYLOAD_PER_LINE_SOURCE, name: `producer ${producer.name}`, version: producer.emits, context };
   const stdin = Readable.from([Buffer.from(payloads.map((payload) => `${stringify(payload)}\n`).join(''))]);
-  return replayAnswer(await replayLedger(session, [source], { files: ['-'], stdin, jobs: 1 }), 'replay', session.now);
+  return concludeReplay(
+    await replayIntoLedger(session, [source], { files: ['-'], stdin, jobs: 1 }),
+    'replay',
+    session.now,
+  );
 }
 
 /** Whether a finding of that replay counts against the producer. Those with no cell are about traces or waivers. */

@@ -1,16 +1,16 @@
 // Judges the condition `traffic`: do the logs show that no exposed build has called during the quiet period?
 
-import { counted, list, shorten } from '../problems/words.js';
+import { formatCount, formatList, shorten } from '../problems/words.js';
 import type { Project, TraceSource } from '../project/project.js';
 import { DAY_MS } from '../project/time.js';
-import { toleranceOf } from '../replay/findings.js';
+import { countTolerated } from '../replay/findings.js';
 import {
   type BuildTraffic,
+  emptySighting,
   type Ledger,
-  noSighting,
   type Sighting,
   type SourceLedger,
-  sightingOf,
+  sumSightings,
 } from '../replay/ledger.js';
 import { type ConditionResult, failed, listWithVerb, notNeeded, passed } from './condition.js';
 import type { Exposure } from './exposure.js';
@@ -33,7 +33,7 @@ function findBuildTraffic(ledger: Ledger | undefined, build: string): BuildTraff
 
 function findBuildSighting(ledger: Ledger | undefined, build: string): Sighting {
   const traffic = findBuildTraffic(ledger, build);
-  return traffic ? sightingOf(traffic) : noSighting();
+  return traffic ? sumSightings(traffic) : emptySighting();
 }
 
 /** The ledger keeps the labels that name no build after the last build. */
@@ -86,7 +86,7 @@ function* findUnknownCallerDoubts(ledger: Ledger, window: QuietWindow): Generato
   if (rest && isRecent(rest, window)) labels.push('others');
   if (labels.length > 0) {
     yield {
-      fact: `Labels that name no build were seen: ${list(labels, 'and', 5)}`,
+      fact: `Labels that name no build were seen: ${formatList(labels, 'and', 5)}`,
       next: "Add each label to a build's labels, or to ignoreLabels if it reads no payload.",
     };
   }
@@ -107,7 +107,7 @@ function* findUnknownCallerDoubts(ledger: Ledger, window: QuietWindow): Generato
 /** A stored answer may hold a zero or an uptime as a time in 1970. */
 function* find1970Doubts(ledger: Ledger, exposed: string[]): Generator<Doubt> {
   const callers = new Map(exposed.map((build) => [build, findBuildSighting(ledger, build)]));
-  callers.set('A label that names no build', sightingOf(findUnknownTraffic(ledger)));
+  callers.set('A label that names no build', sumSightings(findUnknownTraffic(ledger)));
   callers.set('A record with no label', ledger.counts.unlabelled);
   for (const [caller, { first }] of callers) {
     if (first === null || first >= 365 * DAY_MS) continue;
@@ -127,11 +127,11 @@ function* findLogDoubts(
   const { name } = source;
   if (counts.untimed > 0) {
     yield {
-      fact: `${name} has ${counted(counts.untimed, 'record')} with no time`,
+      fact: `${name} has ${formatCount(counts.untimed, 'record')} with no time`,
       next: `Set timePath in ${name} to an ISO 8601 time, or to epoch seconds or milliseconds.`,
     };
   }
-  if (counts.torn > toleranceOf(source, 'unreadable', counts.records.total)) {
+  if (counts.torn > countTolerated(source, 'unreadable', counts.records.total)) {
     yield {
       fact: `${name} has ${describeTornRecords(counts.torn)}`,
       next: `Mend the log, or set tolerate.unreadable in ${name}.`,
@@ -141,13 +141,13 @@ function* findLogDoubts(
   for (const gap of describeGaps(counts, window, gate.maxGapDays * DAY_MS)) {
     yield {
       fact: `${name} has no records ${gap}`,
-      next: `Fetch logs that cover the window with no gap over ${counted(gate.maxGapDays, 'day')}.`,
+      next: `Fetch logs that cover the window with no gap over ${formatCount(gate.maxGapDays, 'day')}.`,
     };
   }
 }
 
 function describeTornRecords(count: number): string {
-  return `${counted(count, 'record')} that cannot be read, and so could be anyone's`;
+  return `${formatCount(count, 'record')} that cannot be read, and so could be anyone's`;
 }
 
 function* findDoubts(project: Project, history: History, exposed: string[], window: QuietWindow): Generator<Doubt> {
@@ -185,11 +185,11 @@ function describeQuietLogs(project: Project, { ledger }: History, exposed: strin
     if (sighting.last === null) return `${build} was never seen, though its consumer was`;
     return `${build} was last seen ${describeLastSeen(sighting)}`;
   });
-  const maxGap = counted(project.gate.maxGapDays, 'day');
-  return [...tolerated, ...lastSeen, `No gap in ${list(sources)} is over ${maxGap}, and every caller is known`];
+  const maxGap = formatCount(project.gate.maxGapDays, 'day');
+  return [...tolerated, ...lastSeen, `No gap in ${formatList(sources)} is over ${maxGap}, and every caller is known`];
 }
 
-export function trafficRuling(
+export function judgeTraffic(
   project: Project,
   history: History,
   { exposed, retired, reasons }: Omit<Exposure, 'trusted'>,
@@ -203,7 +203,7 @@ export function trafficRuling(
     return failed(
       `${listWithVerb(calling, 'is', 'are')} stated to be retired, yet still calling`,
       [...reasons, ...calling.flatMap((build) => describeRecentCall(history.ledger, build, window) ?? [])],
-      `Stop ${list(calling)} for good, or deploy an adapter. It counts as gone after ${counted(quietDays, 'quiet day')}.`,
+      `Stop ${formatList(calling)} for good, or deploy an adapter. It counts as gone after ${formatCount(quietDays, 'quiet day')}.`,
     );
   }
   if (exposed.length === 0) return notNeeded(`No build is exposed to ${to}`);
@@ -213,7 +213,7 @@ export function trafficRuling(
       'Add a trace source with consumerPath and timePath; or state that an adapter is deployed, or a build retired.';
     return failed(`${whoIsExposed}, and no trace source says who called`, reasons, next);
   }
-  const period = `the last ${counted(quietDays, 'day')}`;
+  const period = `the last ${formatCount(quietDays, 'day')}`;
   const doubts = [...findDoubts(project, history, exposed, window)];
   if (doubts.length > 0) {
     return failed(

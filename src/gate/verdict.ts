@@ -1,14 +1,14 @@
 // Turns the gathered evidence into the gate's answer. It does no I/O.
 
 import type { MisreadBare, SourceAnswer } from '../evidence/conclude.js';
-import { type Risk, waiverRisks } from '../evidence/finding.js';
+import { listWaiverRisks, type Risk } from '../evidence/finding.js';
 import type { FuzzAnswer } from '../fuzz/answer.js';
 import type { ImpactAnswer } from '../impact/answer.js';
 import type { LockAnswer } from '../lock/answer.js';
-import { buildsOf, type Project } from '../project/project.js';
+import { listBuilds, type Project } from '../project/project.js';
 import { DAY_MS } from '../project/time.js';
 import type { RolloutPlan, RunAnswer } from '../run/answer.js';
-import { planOf } from '../run/plan.js';
+import { makeRolloutPlan } from '../run/plan.js';
 import { CONDITION_IDS, type Condition, type ConditionId, type GateAnswer } from './answer.js';
 import { findBlindSpots, lacksWitness } from './blind-spots.js';
 import type { ConditionResult } from './condition.js';
@@ -18,7 +18,7 @@ import { type History, toReplayAnswer } from './history.js';
 import { judgeAliases, judgeBehaviour, judgeMatrix } from './matrix-conditions.js';
 import { hasPayloadsToReplay, judgeCoverage, judgeDrift, judgeReplay } from './payload-conditions.js';
 import type { ProducerEvidence } from './producers.js';
-import { trafficRuling } from './traffic.js';
+import { judgeTraffic } from './traffic.js';
 
 /** The gate's options, once they are checked. */
 export interface GateQuestion {
@@ -52,7 +52,7 @@ function planRollout(project: Project, run: RunAnswer, sources: readonly SourceA
     ...cell,
     holds: !failing.some(({ build, version }) => build === cell.build && version === cell.version),
   }));
-  return planOf(project, cells);
+  return makeRolloutPlan(project, cells);
 }
 
 /** Lists each risk once. Those about waivers are made anew, so that they count the failures of all sources. */
@@ -60,7 +60,7 @@ function mergeRisks(sources: readonly SourceAnswer[]): Risk[] {
   const others = sources
     .flatMap(({ risks }) => risks)
     .filter(({ code }) => code !== 'waived' && code !== 'expired-waiver');
-  return [...waiverRisks(sources), ...new Map(others.map((risk) => [risk.message, risk])).values()];
+  return [...listWaiverRisks(sources), ...new Map(others.map((risk) => [risk.message, risk])).values()];
 }
 
 /** The changes that retired builds misread. They do not fail `coverage`, but those builds must then stay quiet. */
@@ -75,14 +75,14 @@ function formatDay(time: number): string {
   return new Date(time).toISOString().slice(0, 10);
 }
 
-export function verdictOf(project: Project, question: GateQuestion, gathered: GateEvidence): GateAnswer {
+export function buildGateAnswer(project: Project, question: GateQuestion, gathered: GateEvidence): GateAnswer {
   const { to, skip, release, now } = question;
   const { run, fuzz, impact, lock, history, producers, recordedMembers = {}, unsampled = [] } = gathered;
   const replay = toReplayAnswer(history, hasPayloadsToReplay(project, history) && !skip.includes('replay'), now);
   const evidence = { run, fuzz, replay, impact };
   const sources = Object.values(evidence).filter((source) => source !== undefined) as SourceAnswer[];
   const producerReplays = producers?.replays ?? [];
-  const retired = buildsOf(project).flatMap((build) => (build.retired ? build.id : []));
+  const retired = listBuilds(project).flatMap((build) => (build.retired ? build.id : []));
   const exposure = findExposure(project, run.cells, to, [
     ...[...sources, ...producerReplays].flatMap(({ misreadBare = [] }) => misreadBare),
     ...listRetiredMisreadings(impact, retired),
@@ -95,7 +95,7 @@ export function verdictOf(project: Project, question: GateQuestion, gathered: Ga
     replay: () => judgeReplay(project, history, replay),
     lock: () => judgeLock(lock),
     producers: () => judgeProducers(project, run.producers, producers),
-    traffic: () => trafficRuling(project, history, exposure, to, now),
+    traffic: () => judgeTraffic(project, history, exposure, to, now),
     aliases: () => judgeAliases(project, run.cells, release, now),
     behaviour: () => judgeBehaviour(run),
     coverage: () => judgeCoverage(project, impact, { retired, blindSpots: blindSpots.open }),

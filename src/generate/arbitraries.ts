@@ -1,13 +1,13 @@
 // Turns a schema into a fast-check arbitrary, which generates random values that satisfy it.
 
 import { type Arbitrary, boolean, constant, constantFrom } from 'fast-check';
-import { isObject, type Json, type JsonObject, own, put } from '../json/value.js';
+import { getOwn, isObject, type Json, type JsonObject, setOwn } from '../json/value.js';
 import type { SchemaNode, SchemaType } from '../schema/schema.js';
 import { listArbitrary, objectArbitrary } from './container-arbitraries.js';
 import { childGoal, requiredKeys } from './rules/children.js';
 import { distinct } from './rules/fingerprint.js';
 import { fits, fitsAll } from './rules/fits.js';
-import { findEnum, type Goal, intendedTypes, keyOf, mayNest, type Nodes, sureNodes } from './rules/nodes.js';
+import { findEnum, flattenAllOf, type Goal, goalKey, intendedTypes, mayNest, type Nodes } from './rules/nodes.js';
 import { type Branching, listBranchings } from './solve/branchings.js';
 import { Solver } from './solve/solver.js';
 import { fromDraws, lazy, weighted } from './values/draws.js';
@@ -29,9 +29,9 @@ function mergeKeepingValid(first: Json, second: Json, nodes: Nodes): Json {
   if (!isObject(first) || !isObject(second)) return second;
   const object: JsonObject = {};
   for (const key of new Set([...Object.keys(first), ...requiredKeys(nodes), ...Object.keys(second)])) {
-    const kept = own(first, key);
-    const value = kept !== undefined && fitsAll(kept, childGoal(nodes, key)) ? kept : own(second, key);
-    if (value !== undefined) put(object, key, value);
+    const kept = getOwn(first, key);
+    const value = kept !== undefined && fitsAll(kept, childGoal(nodes, key)) ? kept : getOwn(second, key);
+    if (value !== undefined) setOwn(object, key, value);
   }
   return object;
 }
@@ -65,10 +65,10 @@ export class Arbitraries {
     const nests = mayNest(goal);
     // The size is rounded down to a power of two, so that one goal needs few arbitraries.
     const budget = size >= 1 && nests ? 2 ** Math.floor(Math.log2(size)) : 0;
-    const key = `${keyOf(goal)}/${budget}/${keyOf(decided.map(({ rule }) => rule))}`;
+    const key = `${goalKey(goal)}/${budget}/${goalKey(decided.map(({ rule }) => rule))}`;
     if (!this.cache.has(key)) {
       if (decided.length > 0 && this.cache.size > MAX_CACHED) return constant(simplest);
-      const compile = (): Arbitrary<Json> => this.compile(sureNodes(goal), budget, decided, simplest);
+      const compile = (): Arbitrary<Json> => this.compile(flattenAllOf(goal), budget, decided, simplest);
       this.cache.set(key, nests ? lazy(compile) : compile());
     }
     return this.cache.get(key);
@@ -119,7 +119,7 @@ export class Arbitraries {
       const extra = applying.filter((schema) => schema !== true);
       const repairs = extra.length > 0 ? withSchemas(extra) : undefined;
       if (!repairs) return constant(first);
-      return repairs.map((second) => mergeKeepingValid(first, second, sureNodes([...nodes, ...extra])));
+      return repairs.map((second) => mergeKeepingValid(first, second, flattenAllOf([...nodes, ...extra])));
     });
   }
 

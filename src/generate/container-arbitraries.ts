@@ -1,13 +1,13 @@
 // Random lists and objects for a schema. A `budget`, about how many values one may hold, is shared among the children.
 
 import { type Arbitrary, array, constant, constantFrom, nat, oneof, tuple } from 'fast-check';
-import { type Json, type JsonObject, put } from '../json/value.js';
+import { type Json, type JsonObject, setOwn } from '../json/value.js';
 import { childGoal, containsRules, keyPatterns, namedKeys, requiredKeys, tupleLength } from './rules/children.js';
 import { distinct } from './rules/fingerprint.js';
 import { fitsAll } from './rules/fits.js';
 import { type Goal, mayNest, type Nodes, sizeLimits } from './rules/nodes.js';
 import { addKeys, type ChildSolver } from './solve/containers.js';
-import { nameGoal, takesAnyKey } from './solve/keys.js';
+import { keyNameGoal, takesAnyKey } from './solve/keys.js';
 import { fromDraws, lazy, weighted } from './values/draws.js';
 
 /** The part of `Arbitraries` that this file needs. */
@@ -70,7 +70,7 @@ export function listArbitrary(nodes: Nodes, budget: number, children: ChildArbit
 export function objectArbitrary(nodes: Nodes, budget: number, children: ChildArbitraries): Arbitrary<Json> {
   const [min, max] = sizeLimits(nodes, 'Properties');
   const required = requiredKeys(nodes);
-  const names = nameGoal(nodes);
+  const names = keyNameGoal(nodes);
   const keys = namedKeys(nodes).filter((key) => fitsAll(key, names) && (budget >= 1 || required.has(key)));
   const keyGoals: Goal[] = keyPatterns(nodes).map((pattern) => [{ pattern }]);
   if (takesAnyKey(nodes) || keys.length < min) keyGoals.push(names.length > 0 ? [] : [{ minLength: 1 }]);
@@ -94,7 +94,7 @@ export function objectArbitrary(nodes: Nodes, budget: number, children: ChildArb
       if (!values) continue;
       if (!isRequired && (draw(PERCENT) >= optionalPercent || freeSlots <= 0)) continue;
       if (!isRequired) freeSlots--;
-      put(object, key, draw(values));
+      setOwn(object, key, draw(values));
     }
     if (extraKeys) {
       const size = (): number => Object.keys(object).length;
@@ -102,7 +102,7 @@ export function objectArbitrary(nodes: Nodes, budget: number, children: ChildArb
       for (let tries = 3 * wanted; tries > 0 && size() < wanted; tries--) {
         const key = draw(extraKeys) as string;
         const values = valuesForKey(key);
-        if (values) put(object, key, draw(values));
+        if (values) setOwn(object, key, draw(values));
       }
     }
     if (!hasDependentKeys) return object;

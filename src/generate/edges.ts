@@ -1,18 +1,18 @@
 // Generates edge-case payloads: each is a valid sample with one value changed to an extreme, such as an empty list.
 
-import { without } from '../json/access.js';
+import { withoutPath } from '../json/access.js';
 import { isWildcard, type Path, type Step } from '../json/path.js';
 import type { Json } from '../json/value.js';
 import type { SchemaBundle } from '../schema/schema.js';
-import { validatorOf } from '../schema/validator.js';
+import { getValidator } from '../schema/validator.js';
 import { edgeCases, generateMapKeys } from './position-edges.js';
 import { type PayloadPosition, rebuildPayload, walkPositions } from './positions.js';
 import { childGoal, namedKeys, tupleLength } from './rules/children.js';
 import { distinct } from './rules/fingerprint.js';
-import { appliedNodes, fitsAll } from './rules/fits.js';
-import { linked } from './rules/link.js';
-import { type Goal, type Nodes, sureNodes } from './rules/nodes.js';
-import { alternativesOf } from './solve/branchings.js';
+import { applicableNodes, fitsAll } from './rules/fits.js';
+import { linkSchemas } from './rules/link.js';
+import { flattenAllOf, type Goal, type Nodes } from './rules/nodes.js';
+import { expandAlternatives } from './solve/branchings.js';
 import { Solver } from './solve/solver.js';
 
 const MAX_PAYLOADS = 4000;
@@ -26,16 +26,16 @@ function* varyPosition(solver: Solver, position: PayloadPosition): Generator<Jso
   const key = location.at(-1);
   if (position.isInvented) yield rebuildPayload(solver, position, value);
   else if (parent && typeof key === 'string') {
-    const rest = without(parent.value, [key]);
+    const rest = withoutPath(parent.value, [key]);
     if (fitsAll(rest, parent.goal)) yield rebuildPayload(solver, parent, rest);
   }
-  for (const edge of distinct(edgeCases(solver, appliedNodes(value, goal), value))) {
+  for (const edge of distinct(edgeCases(solver, applicableNodes(value, goal), value))) {
     if (fitsAll(edge, goal)) yield rebuildPayload(solver, position, edge);
   }
 }
 
 /** Yields the first item of each source, then the second of each, and so on. */
-export function* inTurns<T>(sources: Iterable<Iterator<T>>): Generator<T> {
+export function* interleave<T>(sources: Iterable<Iterator<T>>): Generator<T> {
   let round = sources;
   while (true) {
     const unfinished: Iterator<T>[] = [];
@@ -61,7 +61,7 @@ function* generateCandidates(solver: Solver, roots: PayloadPosition[]): Generato
     }
   }
   for (const sources of [firstVisits(), repeats]) {
-    for (const payload of inTurns(sources)) {
+    for (const payload of interleave(sources)) {
       if (payload !== undefined) yield payload;
       if (solver.steps > MAX_SOLVER_STEPS) return;
     }
@@ -75,8 +75,8 @@ function* generateCandidates(solver: Solver, roots: PayloadPosition[]): Generato
  */
 export function* edgePayloads(bundle: SchemaBundle, samples: readonly Json[]): Generator<Json> {
   const solver = new Solver();
-  const validator = validatorOf(bundle);
-  const goal = [linked(bundle)];
+  const validator = getValidator(bundle);
+  const goal = [linkSchemas(bundle)];
   const valid = [...distinct(samples)].filter((sample) => validator.accepts(sample)).slice(0, 20);
   const starts = valid.length > 0 ? valid : [solver.solve(goal)].filter((start) => start !== undefined);
   const roots = starts.map((value): PayloadPosition => ({ location: [], goal, value, isInvented: valid.length === 0 }));
@@ -98,11 +98,11 @@ function childGoals(nodes: Nodes, step: Step): Goal[] {
 /** The edge cases of the value at a path, under every union branch. None if the schema does not describe that path. */
 export function edgeValues(bundle: SchemaBundle, path: Path): Json[] {
   const solver = new Solver();
-  const expandUnions = (goal: Goal): Nodes[] => (sureNodes(goal).length > 0 ? alternativesOf(goal, 50) : []);
-  let alternatives = expandUnions([linked(bundle)]);
+  const expandUnions = (goal: Goal): Nodes[] => (flattenAllOf(goal).length > 0 ? expandAlternatives(goal, 50) : []);
+  let alternatives = expandUnions([linkSchemas(bundle)]);
   for (const step of path) {
     alternatives = alternatives.flatMap((nodes) => childGoals(nodes, step).flatMap(expandUnions)).slice(0, 200);
   }
   const edges = alternatives.map((nodes) => [...edgeCases(solver, nodes)].filter((edge) => fitsAll(edge, nodes)));
-  return [...distinct(inTurns(edges.map((values) => values.values())))];
+  return [...distinct(interleave(edges.map((values) => values.values())))];
 }

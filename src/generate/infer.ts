@@ -12,7 +12,7 @@ const CLOCK = '([01]\\d|2[0-3]):[0-5]\\d';
 const TIMESTAMP = /^\d{4}-\d\d-\d\d(?:([T ])\d\d:\d\d(:\d\d)?(?:\.(\d+))?(Z|[+-]\d\d(:?)\d\d)?)?$/;
 
 /** A regular expression for texts of the same form, if this is a date, a time, a UUID, a decimal or a long number. */
-export function shapeOf(text: string): string | undefined {
+export function inferTextPattern(text: string): string | undefined {
   const [timestamp, separator, seconds, fraction, zone = '', colon] = TIMESTAMP.exec(text) ?? [];
   if (timestamp && !separator) return DATE;
   if (timestamp) {
@@ -34,8 +34,8 @@ export function shapeOf(text: string): string | undefined {
 
 /** Allows any string if a sample looks like prose. Otherwise, allows the recognised forms, such as dates. */
 function inferTextSchemas(texts: string[]): SchemaNode[] {
-  const shapes = new Set(texts.flatMap((text) => shapeOf(text) ?? []));
-  if (texts.some((text) => /\S \S/.test(text) && !shapeOf(text))) return [{ type: ['string'] }];
+  const shapes = new Set(texts.flatMap((text) => inferTextPattern(text) ?? []));
+  if (texts.some((text) => /\S \S/.test(text) && !inferTextPattern(text))) return [{ type: ['string'] }];
   return [...shapes].map((shape) => ({ type: ['string'], pattern: `^${shape}$` }));
 }
 

@@ -1,6 +1,6 @@
 // Grows or cuts a list to a given length, with new items that look like the existing ones.
 
-import { childOf, descendants, withValue } from '../json/access.js';
+import { getChild, walkValues, withValue } from '../json/access.js';
 import { decimal, numberFromDecimal } from '../json/decimal.js';
 import { isNumeric, type Json } from '../json/value.js';
 import { childGoal, tupleLength } from './rules/children.js';
@@ -16,7 +16,7 @@ import type { Solver } from './solve/solver.js';
 function createVariant(model: Json, goal: Goal, n: number, varyText: boolean): Json {
   let item = model;
   let tried = 0;
-  for (const [location, value] of descendants(model)) {
+  for (const [location, value] of walkValues(model)) {
     let candidates: Json[];
     if (isNumeric(value) && decimal(value).e < 30) candidates = [numberFromDecimal(decimal(value).plus(n)), n];
     else if (typeof value === 'string' && varyText)
@@ -66,6 +66,6 @@ export function resizeList(
     if (list.length >= length) return list;
   }
   if (nodes.some((node) => node.uniqueItems)) return list;
-  while (list.length < length) list.push(childOf(distinctItems, list.length % distinctItems.length) as Json);
+  while (list.length < length) list.push(getChild(distinctItems, list.length % distinctItems.length) as Json);
   return list;
 }

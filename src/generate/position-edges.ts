@@ -1,13 +1,13 @@
 // The edge cases for one value of any type. Those of lists and objects are here: empty, long, repeated, oddly keyed.
 
-import { without, withValue } from '../json/access.js';
+import { withoutPath, withValue } from '../json/access.js';
 import { isObject, type Json, type JsonObject } from '../json/value.js';
 import { resizeList } from './long-lists.js';
 import { childGoal, keyPatterns, namedKeys, requiredKeys, tupleLength } from './rules/children.js';
 import { fitsAll } from './rules/fits.js';
 import { findEnum, intendedTypes, type Nodes, sizeLimits } from './rules/nodes.js';
 import { addKeys, estimateSize, extraKeyCandidates } from './solve/containers.js';
-import { generateKeys, nameGoal, takesAnyKey } from './solve/keys.js';
+import { generateKeys, keyNameGoal, takesAnyKey } from './solve/keys.js';
 import type { Solver } from './solve/solver.js';
 import { numberEdges } from './values/numbers.js';
 import { textEdges } from './values/text.js';
@@ -40,7 +40,7 @@ function* listEdges(solver: Solver, nodes: Nodes, items: Json[]): Generator<Json
 /** Up to `count` new keys for each of the object's key patterns, and as many again if it takes any key. */
 export function generateMapKeys(nodes: Nodes, count: number): string[] {
   const keySchemas = [...keyPatterns(nodes).map((pattern) => ({ pattern })), ...(takesAnyKey(nodes) ? [true] : [])];
-  return keySchemas.flatMap((keySchema) => generateKeys([...nameGoal(nodes), keySchema], count, namedKeys(nodes)));
+  return keySchemas.flatMap((keySchema) => generateKeys([...keyNameGoal(nodes), keySchema], count, namedKeys(nodes)));
 }
 
 function* objectEdges(solver: Solver, nodes: Nodes, object: JsonObject): Generator<Json> {
@@ -62,7 +62,7 @@ function* objectEdges(solver: Solver, nodes: Nodes, object: JsonObject): Generat
   };
   const optional = Object.keys(object).filter((key) => !required.has(key));
   const removableCount = Math.max(0, Object.keys(object).length - min);
-  yield optional.slice(0, removableCount).reduce((rest: Json, key) => without(rest, [key]), object);
+  yield optional.slice(0, removableCount).reduce((rest: Json, key) => withoutPath(rest, [key]), object);
   yield grow(named.slice(0, 300), max);
   if (generateMapKeys(nodes, 1).length > 0) {
     for (const count of [27, 2, 103]) yield grow(generateMapKeys(nodes, count), max);

@@ -1,12 +1,12 @@
 // Visits the positions in a payload at which a value can be changed or added, and rebuilds the payload after a change.
 
-import { childOf, withValue } from '../json/access.js';
-import { formatPath, generalise, type Key, type Location } from '../json/path.js';
+import { getChild, withValue } from '../json/access.js';
+import { formatPath, indexesToWildcards, type Key, type Location } from '../json/path.js';
 import { isObject, type Json } from '../json/value.js';
 import { generateMapKeys } from './position-edges.js';
-import { childGoal, holding, namedKeys, tupleLength } from './rules/children.js';
-import { appliedNodes, fitsAll } from './rules/fits.js';
-import { type Goal, intendedTypes, keyOf, sureNodes } from './rules/nodes.js';
+import { childGoal, namedKeys, schemaWithChild, tupleLength } from './rules/children.js';
+import { applicableNodes, fitsAll } from './rules/fits.js';
+import { flattenAllOf, type Goal, goalKey, intendedTypes } from './rules/nodes.js';
 import { type Branching, listBranchings } from './solve/branchings.js';
 import type { Solver } from './solve/solver.js';
 
@@ -45,14 +45,14 @@ export function rebuildPayload(solver: Solver, { parent, location }: PayloadPosi
   const changed = withValue(parent.value, [key], value);
   const container = fitsAll(changed, parent.goal)
     ? changed
-    : solveKeepingKeys(solver, [...parent.goal, holding(key, { enum: [value] })], changed);
+    : solveKeepingKeys(solver, [...parent.goal, schemaWithChild(key, { enum: [value] })], changed);
   return container === undefined ? undefined : rebuildPayload(solver, parent, container);
 }
 
 /** The same position with a value for each other union branch, condition and container type. */
 function* alternativePositions(solver: Solver, position: PayloadPosition): Generator<PayloadPosition> {
   const { goal, value } = position;
-  const nodes = appliedNodes(value, goal);
+  const nodes = applicableNodes(value, goal);
   // Branches within a branch are explored, but not the combinations of branches from different keywords.
   const branchings = listBranchings(nodes, position.explored).filter(({ kind }) => kind !== 'negation');
   const explored = [...(position.explored ?? []), ...branchings];
@@ -70,7 +70,7 @@ function* alternativePositions(solver: Solver, position: PayloadPosition): Gener
 
 function* childPositions(solver: Solver, parent: PayloadPosition): Generator<PayloadPosition> {
   const { value } = parent;
-  const nodes = appliedNodes(value, parent.goal);
+  const nodes = applicableNodes(value, parent.goal);
   if (nodes.some((node) => node.enum)) return;
   let keys: Key[] = [];
   if (Array.isArray(value)) {
@@ -83,7 +83,7 @@ function* childPositions(solver: Solver, parent: PayloadPosition): Generator<Pay
   }
   for (const key of new Set(keys)) {
     const goal = childGoal(nodes, key);
-    const present = childOf(value, key);
+    const present = getChild(value, key);
     if (goal.length === 0 && (typeof key === 'number' || !namedKeys(nodes).includes(key))) continue;
     const child = present === undefined ? solver.solve(goal) : present;
     const location = [...parent.location, key];
@@ -93,10 +93,10 @@ function* childPositions(solver: Solver, parent: PayloadPosition): Generator<Pay
 
 /** How many of a position's ancestors have the same schema as it has. */
 function recursionDepth({ parent, goal }: PayloadPosition): number {
-  const containerNodes = sureNodes(goal).filter((node) => node.properties ?? node.items ?? node.anyOf ?? node.oneOf);
+  const containerNodes = flattenAllOf(goal).filter((node) => node.properties ?? node.items ?? node.anyOf ?? node.oneOf);
   let count = 0;
   for (let outer = parent; outer; outer = outer.parent)
-    if (sureNodes(outer.goal).some((n) => containerNodes.includes(n))) count++;
+    if (flattenAllOf(outer.goal).some((n) => containerNodes.includes(n))) count++;
   return count;
 }
 
@@ -112,11 +112,11 @@ export function* walkPositions(
   const queue: Iterable<PayloadPosition>[] = [roots];
   for (const positions of queue) {
     for (const position of positions) {
-      const described = appliedNodes(position.value, position.goal).filter(
+      const described = applicableNodes(position.value, position.goal).filter(
         (node) => node !== CONTAINER_SCHEMAS.object && node !== CONTAINER_SCHEMAS.array,
       );
       const kind = Array.isArray(position.value) ? 'list' : isObject(position.value) ? 'object' : '';
-      const key = `${formatPath(generalise(position.location))} ${kind} ${keyOf(described).split(',').sort()}`;
+      const key = `${formatPath(indexesToWildcards(position.location))} ${kind} ${goalKey(described).split(',').sort()}`;
       const isRepeat = seen.has(key);
       seen.add(key);
       if (position.isInvented && (isRepeat || recursionDepth(position) > 1)) continue;

@@ -1,14 +1,14 @@
 // Generates random valid payloads. Some are new, and some are samples with one value replaced.
 
 import type { Arbitrary } from 'fast-check';
-import { childOf, descendants, withValue } from '../json/access.js';
+import { getChild, walkValues, withValue } from '../json/access.js';
 import type { Json } from '../json/value.js';
 import type { SchemaBundle } from '../schema/schema.js';
-import { validatorOf } from '../schema/validator.js';
+import { getValidator } from '../schema/validator.js';
 import { Arbitraries } from './arbitraries.js';
 import { childGoal } from './rules/children.js';
-import { appliedNodes } from './rules/fits.js';
-import { linked } from './rules/link.js';
+import { applicableNodes } from './rules/fits.js';
+import { linkSchemas } from './rules/link.js';
 import type { Goal } from './rules/nodes.js';
 import { drawForever, fromDraws, weighted } from './values/draws.js';
 
@@ -18,14 +18,14 @@ const MAX_INVALID_IN_A_ROW = 200;
 /** One arbitrary for each value of a sample, which replaces only that value. The rest stays realistic. */
 function varySample(sample: Json, root: Goal, arbitraries: Arbitraries): Arbitrary<Json>[] {
   const variations: Arbitrary<Json>[] = [];
-  for (const [location] of descendants(sample)) {
+  for (const [location] of walkValues(sample)) {
     if (variations.length >= 200) break;
     if (location.length === 0 || location.some((key) => typeof key === 'number' && key > 2)) continue;
     let value = sample;
     let goal = root;
     for (const key of location) {
-      goal = childGoal(appliedNodes(value, goal), key);
-      value = childOf(value, key) as Json;
+      goal = childGoal(applicableNodes(value, goal), key);
+      value = getChild(value, key) as Json;
     }
     // A value that the schema does not describe is left as the sample has it.
     const replacements = goal.length > 0 && arbitraries.of(goal, SIZE_BUDGET / location.length);
@@ -40,8 +40,8 @@ function varySample(sample: Json, root: Goal, arbitraries: Arbitraries): Arbitra
  */
 export function* randomPayloads(bundle: SchemaBundle, samples: readonly Json[], seed: number): Generator<Json> {
   const arbitraries = new Arbitraries();
-  const root = [linked(bundle)];
-  const validator = validatorOf(bundle);
+  const root = [linkSchemas(bundle)];
+  const validator = getValidator(bundle);
   const variations = samples.slice(0, 50).flatMap((sample) => varySample(sample, root, arbitraries));
   const payloads = weighted([
     [3, arbitraries.of(root, SIZE_BUDGET)],

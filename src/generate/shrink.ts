@@ -2,7 +2,7 @@
 
 import type Big from 'big.js';
 import { array, bigInt, constant, noShrink } from 'fast-check';
-import { without, withValue } from '../json/access.js';
+import { withoutPath, withValue } from '../json/access.js';
 import { decimal, decimalPlaces, isComputable, numberFromDecimal } from '../json/decimal.js';
 import { isNumeric, isObject, type Json, type Numeric } from '../json/value.js';
 import { distinct } from './rules/fingerprint.js';
@@ -63,7 +63,7 @@ function* withFewerChildren(value: Json): Generator<Json> {
   if (Array.isArray(value)) yield* shorterLists(value, 256);
   if (!isObject(value)) return;
   for (const rest of shorterLists(Object.entries(value), 16)) yield Object.fromEntries(rest);
-  for (const key of Object.keys(value)) yield without(value, [key]);
+  for (const key of Object.keys(value)) yield withoutPath(value, [key]);
 }
 
 function smallerScalars(value: Json): Iterable<Json> {
@@ -103,6 +103,6 @@ function* applyEverywhere(value: Json, change: (part: Json) => Iterable<Json>): 
  * Simpler versions of a value, the largest reductions first. They ignore any schema. Each is smaller, or has one
  * simpler scalar, so repeated shrinking comes to an end.
  */
-export function* smaller(value: Json): Generator<Json> {
+export function* proposeSimpler(value: Json): Generator<Json> {
   for (const change of [withFewerChildren, withEqualItems, smallerScalars]) yield* applyEverywhere(value, change);
 }

@@ -3,8 +3,8 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { basename, dirname, join, posix } from 'node:path';
 import picomatch from 'picomatch';
-import { nameOf } from '../files/read.js';
-import { childOf } from '../json/access.js';
+import { displayPath } from '../files/read.js';
+import { getChild } from '../json/access.js';
 import { tryParseJson } from '../json/parse.js';
 import { isObject, type Json } from '../json/value.js';
 
@@ -19,8 +19,8 @@ function readManifest(file: string): Json | undefined {
 }
 
 function isWorkspaceMember(manifest: Json | undefined, path: string): boolean {
-  const workspaces = childOf(manifest, 'workspaces');
-  const listed = childOf(workspaces, 'packages') ?? workspaces;
+  const workspaces = getChild(manifest, 'workspaces');
+  const listed = getChild(workspaces, 'packages') ?? workspaces;
   const globs = Array.isArray(listed) ? listed.filter((glob) => typeof glob === 'string') : [];
   const matches = (glob: string): boolean => picomatch.isMatch(path, posix.normalize(glob).replace(/(.)\/$/, '$1'));
   return (
@@ -39,7 +39,7 @@ export function findWorkspaceLinks(root: string, files: readonly string[]): Map<
     .map((file) => dirname(join(root, file)));
   const manifests = new Map(folders.map((folder) => [folder, readManifest(join(folder, 'package.json'))]));
   const packages = folders.flatMap((folder) => {
-    const name = childOf(manifests.get(folder), 'name');
+    const name = getChild(manifests.get(folder), 'name');
     return typeof name === 'string' ? [{ name, folder }] : [];
   });
   const findLocalDependency = (owner: string, name: string, range: string): string | undefined => {
@@ -52,12 +52,12 @@ export function findWorkspaceLinks(root: string, files: readonly string[]): Map<
   };
   const findLinks = (owner: string, manifest: Json | undefined): Map<string, string> => {
     const links = new Map<string, string>();
-    if (childOf(manifest, 'workspaces')) {
+    if (getChild(manifest, 'workspaces')) {
       for (const { name, folder } of packages) {
-        if (folder !== owner && isWorkspaceMember(manifest, nameOf(folder, owner))) links.set(name, folder);
+        if (folder !== owner && isWorkspaceMember(manifest, displayPath(folder, owner))) links.set(name, folder);
       }
     }
-    const sections = DEPENDENCIES.map((key) => childOf(manifest, key)).filter(isObject);
+    const sections = DEPENDENCIES.map((key) => getChild(manifest, key)).filter(isObject);
     for (const [name, range] of sections.flatMap(Object.entries)) {
       const folder = findLocalDependency(owner, name, String(range));
       if (folder && manifests.has(folder)) links.set(name, folder);

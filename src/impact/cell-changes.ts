@@ -1,26 +1,26 @@
 // Turns what the tests found in one cell into the entries of the answer: a change, its verdict and its witness.
 
-import { type Causes, failureOf } from '../evidence/cause.js';
-import { findingId } from '../evidence/finding.js';
-import { count, type Tally } from '../evidence/tally.js';
-import { closed } from '../fields/embedded.js';
-import { type Field, pathsOf, placeOf } from '../fields/field.js';
-import { VERSIONS } from '../infer/both.js';
+import { type Causes, describeFailure } from '../evidence/cause.js';
+import { makeFindingId } from '../evidence/finding.js';
+import { countVerdict, type Tally } from '../evidence/tally.js';
+import { closeEmbeddedJson } from '../fields/embedded.js';
+import { type Field, getPlace, listPlacePaths } from '../fields/field.js';
+import { DRAFT_VERSIONS } from '../infer/both.js';
 import type { PathChange } from '../infer/changes.js';
 import { sketchField, toRawField } from '../infer/fields.js';
 import { findValues, type Profile } from '../infer/profile.js';
-import { flow } from '../infer/yaml-text.js';
-import { contains, formatPath, generalise, overlaps, type Path } from '../json/path.js';
+import { toInlineYaml } from '../infer/yaml-text.js';
+import { contains, formatPath, indexesToWildcards, overlaps, type Path } from '../json/path.js';
 import type { Json } from '../json/value.js';
 import type { RoutedCell } from '../judge/claims.js';
 import { differences } from '../judge/compare.js';
-import { reportable } from '../judge/reading.js';
+import { toReportable } from '../judge/reading.js';
 import type { Result } from '../judge/result.js';
 import { failing, type Judged } from '../judge/rule.js';
 import type { Problem } from '../problems/catalogue.js';
 import { dropQuotedValues, keepOnlyPaths } from '../traces/quote.js';
 import type { Change, ChangeWitness } from './answer.js';
-import type { Examined } from './examine.js';
+import type { CellExamination } from './examine.js';
 import type { Misreading, ProbedBuild } from './trial.js';
 import { describeMisreading, describeStaleRead } from './wording.js';
 
@@ -33,19 +33,21 @@ export interface ChangeInCell
 }
 
 const readingIn = (result: Result): Json | undefined =>
-  result.kind === 'reading' ? reportable(result.reading) : undefined;
+  result.kind === 'reading' ? toReportable(result.reading) : undefined;
 
 /** The fields that say how a change converts: those that the pairs confirm, or else a sketch from names and sizes. */
 export function listFieldsFor(change: PathChange, guessed: readonly Field[]): Field[] {
-  const confirmed = guessed.filter(({ at }) => contains(change.node.path, at[VERSIONS[0]]?.path ?? []));
+  const confirmed = guessed.filter(({ at }) => contains(change.node.path, at[DRAFT_VERSIONS[0]]?.path ?? []));
   return confirmed.length > 0 ? confirmed : [sketchField(change) ?? []].flat();
 }
 
 /** Where a removed key went. The values of a pair tell that better than names do. */
 function findNewPath(change: PathChange, guessed: readonly Field[]): Path | undefined {
   if (change.kind !== 'removed') return undefined;
-  const field = guessed.find(({ at }) => formatPath(at[VERSIONS[0]]?.path ?? []) === formatPath(change.node.path));
-  return field?.at[VERSIONS[1]]?.path ?? change.movedTo?.path;
+  const field = guessed.find(
+    ({ at }) => formatPath(at[DRAFT_VERSIONS[0]]?.path ?? []) === formatPath(change.node.path),
+  );
+  return field?.at[DRAFT_VERSIONS[1]]?.path ?? change.movedTo?.path;
 }
 
 /** Of recorded traffic, a witness keeps only the changed values, and the parts of the readings that differ. */
@@ -59,8 +61,13 @@ function makeWitness(
   const actual = readingIn(after.result);
   const message = 'message' in after.result ? after.result.message : undefined;
   if (!isRecorded)
-    return { payload: closed(cell.project, after.destination.version, after.payload), expected, actual, message };
-  const differing = [...differences(expected, actual)].map(({ location }) => generalise(location));
+    return {
+      payload: closeEmbeddedJson(cell.project, after.destination.version, after.payload),
+      expected,
+      actual,
+      message,
+    };
+  const differing = [...differences(expected, actual)].map(({ location }) => indexesToWildcards(location));
   const parts = differing.filter((path) => path.length > 0 && overlaps(path, misreading.part ?? []));
   const cut = (reading: Json | undefined): Json | undefined =>
     reading === undefined || parts.length === 0 ? undefined : keepOnlyPaths(reading, parts);
@@ -88,16 +95,16 @@ function recordFailure(
   const verdict = failing(outcome, outcome === 'wrong' ? 'wrong-reading' : outcome === 'error' ? 'error' : 'refused');
   const judged: Judged = { rule: { kind: 'preserve', expected: before.result }, run: after.run, verdict };
   const key = `${change.kind} ${formatPath(change.node.path)}`;
-  count(tally, verdict);
+  countVerdict(tally, verdict);
   causes.add(
     key,
     () => problem,
-    failureOf('impact', cell, { kind: 'change', field: undefined, changed: change.node.path }, judged, {
+    describeFailure('impact', cell, { kind: 'change', field: undefined, changed: change.node.path }, judged, {
       code: problem.code,
     }),
   );
   const paths = [change.node.path, ...(change.movedTo ? [change.movedTo.path] : [])];
-  const finding = findingId('impact', { build: cell.build.id, version: cell.version }, key);
+  const finding = makeFindingId('impact', { build: cell.build.id, version: cell.version }, key);
   return { build: cell.build.id, finding, ...makeWitness(cell, paths, misreading), problem };
 }
 
@@ -118,7 +125,7 @@ function listSources({ node, isInSchema }: PathChange, { upgrade }: ProbedBuild)
 /** The entry of each change between the two versions of a cell. With no `examined`, the cell was not judged. */
 export function recordChanges(
   { probed, cell }: { probed: ProbedBuild; cell: RoutedCell },
-  examined: Examined | undefined,
+  examined: CellExamination | undefined,
   tally: Tally,
   causes: Causes,
 ): ChangeInCell[] {
@@ -128,7 +135,9 @@ export function recordChanges(
   const newPaths = new Map(listed.map((change) => [change, findNewPath(change, guessed)]));
   const destinations = new Set([...newPaths.values()].map((path) => path && formatPath(path)));
   const findField = ({ path }: Profile, version: string): Field | undefined =>
-    cell.project.fields.find((field) => pathsOf(placeOf(field, version)).some((declared) => overlaps(declared, path)));
+    cell.project.fields.find((field) =>
+      listPlacePaths(getPlace(field, version)).some((declared) => overlaps(declared, path)),
+    );
 
   return listed.flatMap((change): ChangeInCell[] => {
     const { node, kind, detail } = change;
@@ -158,13 +167,13 @@ export function recordChanges(
       isRead,
     };
     if (!misreading) {
-      if (isRead && examined) count(tally, { outcome: 'preserved' });
+      if (isRead && examined) countVerdict(tally, { outcome: 'preserved' });
       return [entry];
     }
     const problem = describeMisreading(cell, change, movedTo, misreading);
     const fields = field ? [] : listFieldsFor(change, guessed);
     const lines = fields.map(
-      (one) => `${flow(one.name)}: ${flow(toRawField(one, [upgrade.from, upgrade.to]) as Json)}`,
+      (one) => `${toInlineYaml(one.name)}: ${toInlineYaml(toRawField(one, [upgrade.from, upgrade.to]) as Json)}`,
     );
     return [
       {

@@ -6,14 +6,14 @@ import type { Json } from '../json/value.js';
 import { toPayload } from '../judge/reading.js';
 import { FourcellError } from '../problems/error.js';
 import { maskValue } from '../problems/secrets.js';
-import { type Build, buildsOf, type Consumer } from '../project/project.js';
-import { Hangs } from '../runners/hangs.js';
-import { literalsOf } from '../runners/literals.js';
+import { type Build, type Consumer, listBuilds } from '../project/project.js';
+import { LostCallCounter } from '../runners/hangs.js';
+import { findLiterals } from '../runners/literals.js';
 import { type CallGuard, functionRunner } from '../runners/module.js';
 import type { Runners } from '../runners/runners.js';
 import type { ImpactAnswer } from './answer.js';
 import { concludeImpact } from './impact.js';
-import { findEmbedded, makeLoneProject, makeSampleTask, SAMPLE_VERSIONS, withoutMatrixHints } from './lone-code.js';
+import { findEmbedded, makeOneBuildProject, makeSampleTask, SAMPLE_VERSIONS, withoutMatrixHints } from './lone-code.js';
 import { findImpacts } from './task.js';
 
 export interface ClosureOptions {
@@ -45,7 +45,7 @@ function toRecords(payload: unknown, name: string): SampleRecord[] {
   return [{ payload: json }];
 }
 
-export async function impactOfClosure({
+export async function findClosureImpact({
   old,
   new: next,
   read,
@@ -60,27 +60,27 @@ export async function impactOfClosure({
     build: { command: [read.name || 'read'], stream: true },
     consumer: { ignore: ignore && [ignore].flat() },
   };
-  const project = makeLoneProject(code, SAMPLE_VERSIONS, findEmbedded(records));
-  const [build] = buildsOf(project) as [Build];
+  const project = makeOneBuildProject(code, SAMPLE_VERSIONS, findEmbedded(records));
+  const [build] = listBuilds(project) as [Build];
   const setting = {
     name: build.id,
     role: 'build',
     dir: project.dir,
     timeoutMs: 0,
-    hangs: new Hangs(),
+    hangs: new LostCallCounter(),
     guard: NO_GUARD,
   } as const;
   const runner = functionRunner({ load: async () => (payload) => read(payload), asText: false }, setting);
   await runner.start();
-  const literals = literalsOf(build.code, project.dir, read.toString());
+  const literals = findLiterals(build.code, project.dir, read.toString());
   const runners: Runners = {
     project,
     build: () => ({ build, consumer: project.consumers[0] as Consumer, runner }),
     adapter: () => runner,
     literals: async () => literals,
-    inZone: (_, work) => work(),
-    limitHangs: () => {},
-    abandoned: () => undefined,
+    runInTimeZone: (_, work) => work(),
+    limitLostCalls: () => {},
+    describeAbandoned: () => undefined,
   };
   const output = await findImpacts(runners, makeSampleTask(project, records, {}, unrelated)).catch((thrown) => {
     if (!(thrown instanceof FourcellError) || thrown.code !== 'unstable-reading') throw thrown;

@@ -6,7 +6,7 @@ import { applyEdits, isContainer, type Profile } from '../infer/profile.js';
 import { hasAffectedKind } from '../infer/reshape.js';
 import { equal } from '../json/equal.js';
 import type { Json } from '../json/value.js';
-import { typeOf } from '../json/value.js';
+import { jsonType } from '../json/value.js';
 import type { RoutedCell } from '../judge/claims.js';
 import type { Build } from '../project/project.js';
 import type { Runners } from '../runners/runners.js';
@@ -14,7 +14,7 @@ import { FollowProbe } from './follows.js';
 import { testNewSituations } from './new-situations.js';
 import { EditedPairs, guessReadFields, testRealPairs } from './pairs.js';
 import { type Observation, Prober } from './prober.js';
-import { ReadSearch, type Situation } from './reads.js';
+import { ReadSearch, type SearchStart } from './reads.js';
 import { listPaths, REMOVE, splitInHalf } from './rounds.js';
 import { breaksDown, ShapeTests } from './shapes.js';
 import { type ProbedBuild, Trial } from './trial.js';
@@ -38,7 +38,7 @@ function countValues(value: Json): number {
 
 /** A few old samples that the build reads, and that between them have every path, type and changed kind that any has. */
 async function pickSamples(prober: Prober, upgrade: Upgrade): Promise<Pick<ProbedBuild, 'samples' | 'firstRefusal'>> {
-  const samples: Situation[] = [];
+  const samples: SearchStart[] = [];
   const seen = new Map<Profile, Set<string>>();
   const contexts: Json[] = [];
   const pairs = new Map(upgrade.pairs.map((pair) => [pair.old, pair]));
@@ -48,7 +48,7 @@ async function pickSamples(prober: Prober, upgrade: Upgrade): Promise<Pick<Probe
     const leaves = [...listPaths(upgrade.root, payload, 'old').leaves];
     const affected = upgrade.changes.filter((change) => change.inKinds && hasAffectedKind(change, payload));
     const types = [
-      ...leaves.map(([node, held]) => [node, held === undefined ? 'absent' : typeOf(held)] as const),
+      ...leaves.map(([node, held]) => [node, held === undefined ? 'absent' : jsonType(held)] as const),
       ...affected.map(({ node }) => [node, 'in a kind that changed'] as const),
     ];
     const isNewContext = !contexts.some((other) => equal(other, context));
@@ -79,7 +79,7 @@ export async function startProbing(
   upgrade: Upgrade,
   { isForGate }: ExamineOptions,
 ): Promise<ProbedBuild> {
-  runners.limitHangs({ fromStart: 3, inARow: 5, inAll: 10 });
+  runners.limitLostCalls({ beforeFirstAnswer: 3, inARow: 5, total: 10 });
   const literals = await runners.literals(build.id);
   const prober = new Prober(runners, build, countValues(upgrade.oldSamples[0]?.payload ?? null), isForGate ? 5 : 1);
   prober.newKeys = upgrade.changes.filter(({ kind }) => kind === 'added').map(({ node }) => node);
@@ -95,7 +95,7 @@ export async function searchReads({ prober, search, samples }: ProbedBuild): Pro
 }
 
 /** All that was learnt of one cell. */
-export interface Examined {
+export interface CellExamination {
   trial: Trial;
   /** The fields that the pairs confirm, between `v1` and `v2`. */
   guessedFields: Field[];
@@ -111,7 +111,7 @@ export async function examineCell(
   probed: ProbedBuild,
   cell: RoutedCell,
   { isForGate, needsEveryCause = false }: ExamineOptions,
-): Promise<Examined> {
+): Promise<CellExamination> {
   const { prober, upgrade } = probed;
   const trial = new Trial(probed, cell);
   prober.allowUpTo(BUDGET_AFTER.pairs);
@@ -129,7 +129,7 @@ export async function examineCell(
 
   const isExplained = trial.misreadings.size > 0 || (upgrade.hasSurePairs && differingPairs > 0);
   const newCall = isExplained ? undefined : await findNewSampleThatIsRead(trial);
-  const isRefused = newCall !== undefined && breaksDown((probed.samples[0] as Situation).observation, newCall);
+  const isRefused = newCall !== undefined && breaksDown((probed.samples[0] as SearchStart).observation, newCall);
   const newKeysRead = newCall && !isRefused ? await findNewKeysRead(trial, newCall) : new Set<Profile>();
   return { trial, guessedFields, differingPairs, refusalOfAll: isRefused ? newCall : undefined, newKeysRead };
 }

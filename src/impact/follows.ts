@@ -1,7 +1,14 @@
 // A part of a reading _follows_ a path if it changes when the value there does. A part that followed an old key, and
 // follows nothing in the new version that could stand for that key, has _come loose_: the code no longer finds its value.
 
-import { applyEdits, DATA_KEY, isRecordOrMap, type PathEdits, type Profile, type Side } from '../infer/profile.js';
+import {
+  applyEdits,
+  DATA_KEY,
+  isRecordOrMap,
+  type PathEdits,
+  type Profile,
+  type ProfileSide,
+} from '../infer/profile.js';
 import { EVERY_ITEM, EVERY_KEY, formatPath, overlaps, type Path } from '../json/path.js';
 import type { Json } from '../json/value.js';
 import type { Literals } from '../runners/literals.js';
@@ -45,7 +52,7 @@ export class FollowProbe {
   async findPartsFollowing(
     base: Observation,
     isChosen: (node: Profile) => boolean,
-    side: Side = 'old',
+    side: ProfileSide = 'old',
     limit: (edits: PathEdits) => PathEdits = (edits) => edits,
   ): Promise<FollowingPart[]> {
     const found = new Map<string, FollowingPart>();
@@ -110,7 +117,11 @@ export class FollowProbe {
     return loose;
   }
 
-  private *listRoundsFor({ payload }: Observation, side: Side, isChosen: (node: Profile) => boolean): Generator<Round> {
+  private *listRoundsFor(
+    { payload }: Observation,
+    side: ProfileSide,
+    isChosen: (node: Profile) => boolean,
+  ): Generator<Round> {
     const { leaves, containers } = listPaths(this.root, payload, side);
     const chosen = new Map([...leaves].filter(([node]) => isChosen(node)));
     const counts = this.prober.isCostly ? { values: 4, constants: 6 } : { values: 8, constants: 20 };

@@ -2,13 +2,13 @@
 
 import type { Session, SessionOptions } from '../checks/session.js';
 import { withSession } from '../checks/session.js';
-import { conclude, misreadBareIn } from '../evidence/conclude.js';
-import { generalFinding, type Risk } from '../evidence/finding.js';
-import { dualOf } from '../fields/dual.js';
-import { MOST_SAMPLES } from '../infer/read-samples.js';
+import { collectMisreadBare, conclude } from '../evidence/conclude.js';
+import { makeGeneralFinding, type Risk } from '../evidence/finding.js';
+import { getDualPhase } from '../fields/dual.js';
+import { MAX_SAMPLES } from '../infer/read-samples.js';
 import type { Json } from '../json/value.js';
-import { own } from '../json/value.js';
-import { counted } from '../problems/words.js';
+import { getOwn } from '../json/value.js';
+import { formatCount } from '../problems/words.js';
 import { defaultContext, type Project } from '../project/project.js';
 import { Samples } from '../replay/samples.js';
 import type { Change, ImpactAnswer } from './answer.js';
@@ -21,7 +21,7 @@ export class TraceSamples {
   private readonly versions = new Map<string, Samples>();
 
   readonly add = (version: string, payload: Json): void => {
-    const samples = this.versions.get(version) ?? new Samples(MOST_SAMPLES);
+    const samples = this.versions.get(version) ?? new Samples(MAX_SAMPLES);
     this.versions.set(version, samples);
     samples.add(payload);
   };
@@ -32,19 +32,17 @@ export class TraceSamples {
 }
 
 /** Each version's scenarios and recorded payloads. Old keys of a dual phase are left out, since a cutover takes them away. */
-export function corporaOf(project: Project, traced: TraceSamples): SamplesByVersion {
+export function collectSamplesByVersion(project: Project, traced: TraceSamples): SamplesByVersion {
   const listSamples = (version: string): SamplePayload[] => {
-    const dual = dualOf(project, version);
+    const dual = getDualPhase(project, version);
     const given = project.scenarios.flatMap(({ name, payloads, context }) => {
-      const payload = own(payloads, version);
-      return payload === undefined ? [] : [{ payload: dual.withoutOldSpellings(payload), context, situation: name }];
+      const payload = getOwn(payloads, version);
+      return payload === undefined ? [] : [{ payload: dual.removeLegacyKeys(payload), context, situation: name }];
     });
     const context = defaultContext(project);
     return [
       ...given,
-      ...traced
-        .of(version)
-        .map((payload) => ({ payload: dual.withoutOldSpellings(payload), context, isRecorded: true })),
+      ...traced.of(version).map((payload) => ({ payload: dual.removeLegacyKeys(payload), context, isRecorded: true })),
     ];
   };
   return Object.fromEntries(project.versions.map(({ name }) => [name, listSamples(name)]));
@@ -81,7 +79,7 @@ export function concludeImpact(
   isForGate: boolean,
 ): ImpactAnswer {
   const { cells, risks, pairs, undecided, reads } = output;
-  const untested = generalFinding(
+  const untested = makeGeneralFinding(
     'untested',
     'Every build is a model, and has no reading to probe',
     'Models are judged by "fourcell run", from recorded answers.',
@@ -93,7 +91,7 @@ export function concludeImpact(
   );
   const changes = mergeChanges(output.changes, new Set(concluded.findings.map(({ id }) => id)));
   const verdict = ok ? 'holds' : changes.some((change) => !change.ok) ? 'breaks' : 'undecided';
-  const misreadBare = isForGate ? misreadBareIn(output.bare, waivers, now) : undefined;
+  const misreadBare = isForGate ? collectMisreadBare(output.bare, waivers, now) : undefined;
   return {
     fourcell: 1,
     command: 'impact',
@@ -110,7 +108,7 @@ export function concludeImpact(
 }
 
 /** Finds what changed between the versions, and which of it the builds misread. The gate asks only about `gateVersion`. */
-export async function impactOf(
+export async function findImpactInSession(
   { project, pool, now, survey }: Session,
   samples: SamplesByVersion,
   gateVersion?: string,
@@ -124,19 +122,19 @@ export async function impactOf(
   return concludeImpact(project, { ...output, risks: [...output.risks, ...moreRisks] }, now, gateVersion !== undefined);
 }
 
-export function impactProject(project: Project, options: SessionOptions = {}): Promise<ImpactAnswer> {
+export function findProjectImpact(project: Project, options: SessionOptions = {}): Promise<ImpactAnswer> {
   return withSession(project, options, async (session) => {
     const traced = new TraceSamples();
     const sources = project.traces.filter(({ trafficOnly }) => !trafficOnly);
     const risks: Risk[] = [];
     if (sources.length > 0) {
-      const { replayLedger } = await import('../replay/replay.js');
-      const ledger = await replayLedger(session, sources, {}, { onSample: traced.add, sampleOnly: true });
+      const { replayIntoLedger } = await import('../replay/replay.js');
+      const ledger = await replayIntoLedger(session, sources, {}, { onSample: traced.add, sampleOnly: true });
       for (const [i, { records }] of ledger.counts.sources.entries()) {
-        const message = `${counted(records.total - records.replayed, 'record')} of ${sources[i]?.name} held no valid payload, and could not be examined: see "fourcell replay"`;
+        const message = `${formatCount(records.total - records.replayed, 'record')} of ${sources[i]?.name} held no valid payload, and could not be examined: see "fourcell replay"`;
         if (records.replayed < records.total) risks.push({ code: 'set-aside', message });
       }
     }
-    return impactOf(session, corporaOf(project, traced), undefined, risks);
+    return findImpactInSession(session, collectSamplesByVersion(project, traced), undefined, risks);
   });
 }

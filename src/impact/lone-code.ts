@@ -2,12 +2,12 @@
 
 import { parse } from 'node:path';
 import { type SessionOptions, withSession } from '../checks/session.js';
-import { opened } from '../fields/embedded.js';
+import { openEmbedded } from '../fields/embedded.js';
 import type { Embedded } from '../fields/field.js';
-import { type Both, both } from '../infer/both.js';
-import { embeddedInAny, rawVersionsOf } from '../infer/embedded-in.js';
+import { mapSides, type OldAndNew } from '../infer/both.js';
+import { findEmbeddedInAny, makeVersionsSection } from '../infer/embedded-in.js';
 import { MANY_RECORDS, pairRecords, type SampleRecord } from '../infer/pairing.js';
-import { MOST_SAMPLES } from '../infer/read-samples.js';
+import { MAX_SAMPLES } from '../infer/read-samples.js';
 import type { Json } from '../json/value.js';
 import { FourcellError } from '../problems/error.js';
 import { projectFromArguments } from '../project/load.js';
@@ -20,13 +20,13 @@ import type { ImpactOutput, ImpactTask } from './task.js';
 import type { SamplePayload } from './upgrade.js';
 
 /** Code that is named on the command line, with the keys that a matrix file would give it. */
-export interface LoneCode {
+export interface CommandLineCode {
   build: RawBuild;
   consumer?: Omit<RawConsumer, 'builds'>;
   context?: Json | undefined;
 }
 
-export const SAMPLE_VERSIONS: Both<string> = ['old', 'new'];
+export const SAMPLE_VERSIONS: OldAndNew<string> = ['old', 'new'];
 
 /** A name for the code: its file's, or its program's. */
 export function nameCode({ module, command = [] }: RawBuild): string {
@@ -35,20 +35,26 @@ export function nameCode({ module, command = [] }: RawBuild): string {
 }
 
 /** A project whose one build is written for the first of two versions, and gets the second as it is. */
-export function makeLoneProject(
-  code: LoneCode,
-  names: Both<string>,
-  embedded: Both<Embedded[]>,
+export function makeOneBuildProject(
+  code: CommandLineCode,
+  names: OldAndNew<string>,
+  embedded: OldAndNew<Embedded[]>,
   more: Pick<RawMatrix, 'fields' | 'scenarios'> = {},
 ): Project {
   const name = nameCode(code.build);
   const builds = { [names[0]]: { ...code.build, handles: { [names[1]]: 'direct' } } };
   const consumers = { [name]: { ...code.consumer, builds } };
-  return projectFromArguments({ fourcell: 1, name, versions: rawVersionsOf(embedded, names), consumers, ...more });
+  return projectFromArguments({
+    fourcell: 1,
+    name,
+    versions: makeVersionsSection(embedded, names),
+    consumers,
+    ...more,
+  });
 }
 
 /** A spread of the records, with each that is the first to have some key or type. */
-export function pickSpread(records: readonly SampleRecord[], most: number = MOST_SAMPLES): Json[] {
+export function pickSpread(records: readonly SampleRecord[], most: number = MAX_SAMPLES): Json[] {
   const spread = new Samples(most);
   for (const { payload } of records) spread.add(payload);
   return spread.all();
@@ -56,19 +62,19 @@ export function pickSpread(records: readonly SampleRecord[], most: number = MOST
 
 /** A payload with its embedded JSON opened. The first of each version also shows the project how such strings are written. */
 export function openSample(project: Project, version: string, payload: Json, position: number): Json {
-  return opened(project, version, payload, position === 0);
+  return openEmbedded(project, version, payload, position === 0);
 }
 
 /** Pairs the records, unless they are said to be unrelated, and makes them the samples of a project's two versions. */
 export function makeSampleTask(
   project: Project,
-  records: Both<SampleRecord[]>,
+  records: OldAndNew<SampleRecord[]>,
   context: Json,
   areUnrelated: boolean,
 ): ImpactTask {
   const { pairs, lookAlike } = areUnrelated ? { pairs: [], lookAlike: false } : pairRecords(...records);
   const halves = [pairs.map(({ old }) => old), pairs.map(({ next }) => next)] as const;
-  const samples = both((age): [string, SamplePayload[]] => {
+  const samples = mapSides((age): [string, SamplePayload[]] => {
     const version = project.versions[age]?.name as string;
     const paired = new Set(halves[age]);
     const unpaired =
@@ -87,7 +93,7 @@ export function makeSampleTask(
 }
 
 /** The cure for a reading that varies is a flag here, and no key of a matrix file. */
-export function rethrowWithFlagCure(thrown: unknown): never {
+export function rethrowWithFlagHint(thrown: unknown): never {
   if (!(thrown instanceof FourcellError) || thrown.code !== 'unstable-reading') throw thrown;
   const hint =
     'It must depend only on its payload and its context. Leave a part that does not matter out with --ignore PATH.';
@@ -99,15 +105,18 @@ export function withoutMatrixHints(answer: ImpactAnswer): ImpactAnswer {
   return { ...answer, findings: answer.findings.map((finding) => ({ ...finding, line: null, waiver: undefined })) };
 }
 
-export function findEmbedded(records: Both<SampleRecord[]>): Both<Embedded[]> {
-  return embeddedInAny(both((age) => pickSpread(records[age])));
+export function findEmbedded(records: OldAndNew<SampleRecord[]>): OldAndNew<Embedded[]> {
+  return findEmbeddedInAny(mapSides((age) => pickSpread(records[age])));
 }
 
 /**
  * With no matrix file, a module's HTTP calls need no flag to be answered and judged. Recording them costs a process and
  * changes the shape of the reading, so `work` is done again with that only if the module turns out to make one.
  */
-export async function withCallsIfAny<T>(code: LoneCode, work: (code: LoneCode) => Promise<T>): Promise<T> {
+export async function withCallsIfAny<T>(
+  code: CommandLineCode,
+  work: (code: CommandLineCode) => Promise<T>,
+): Promise<T> {
   try {
     return await work(code);
   } catch (thrown) {
@@ -123,16 +132,16 @@ export async function withCallsIfAny<T>(code: LoneCode, work: (code: LoneCode) =
   }
 }
 
-export async function impactOfSamples(
-  records: Both<SampleRecord[]>,
-  code: LoneCode,
+export async function findSampleImpact(
+  records: OldAndNew<SampleRecord[]>,
+  code: CommandLineCode,
   areUnrelated: boolean,
   options: SessionOptions,
 ): Promise<ImpactAnswer> {
-  const project = makeLoneProject(code, SAMPLE_VERSIONS, findEmbedded(records));
+  const project = makeOneBuildProject(code, SAMPLE_VERSIONS, findEmbedded(records));
   const task = makeSampleTask(project, records, code.context ?? {}, areUnrelated);
   return withSession(project, options, async ({ pool, now }) => {
-    const { output } = await pool.run<ImpactOutput>('impact', task).catch(rethrowWithFlagCure);
+    const { output } = await pool.run<ImpactOutput>('impact', task).catch(rethrowWithFlagHint);
     return withoutMatrixHints(concludeImpact(project, output, now, false));
   });
 }

@@ -7,10 +7,10 @@ import { applyEdits, findValues } from '../infer/profile.js';
 import { equal } from '../json/equal.js';
 import type { Json } from '../json/value.js';
 import { judge } from '../judge/judge.js';
-import { madeUpLike, sameButForEcho } from '../judge/members.js';
+import { isSameApartFromEcho, makeUpMember } from '../judge/members.js';
 import { isRefusal } from '../judge/result.js';
 import type { Observation } from './prober.js';
-import type { Situation } from './reads.js';
+import type { SearchStart } from './reads.js';
 import type { ShapeTests } from './shapes.js';
 import type { Trial } from './trial.js';
 
@@ -40,7 +40,12 @@ async function testGaps(trial: Trial, change: PathChange, readWith: ReadWith, fi
   }
 }
 
-async function testMembers(trial: Trial, change: PathChange, situation: Situation, readWith: ReadWith): Promise<void> {
+async function testMembers(
+  trial: Trial,
+  change: PathChange,
+  situation: SearchStart,
+  readWith: ReadWith,
+): Promise<void> {
   const { node, gained = [], lost = [] } = change;
   const { upgrade } = trial.probed;
   // A member that replaces a lost one is a respelling, and one that a pair holds has been judged there.
@@ -63,10 +68,10 @@ async function testMembers(trial: Trial, change: PathChange, situation: Situatio
     const expected = atHome?.rule.expected;
     if (expected) return trial.fail(change, { ...misreading, expected });
 
-    const madeUp = madeUpLike(member);
+    const madeUp = makeUpMember(member);
     const unknown = await readWith(madeUp);
     const isTreatedAsUnknown = async (value: Json): Promise<boolean> =>
-      sameButForEcho((await readWith(value)).result, value, unknown.result, madeUp);
+      isSameApartFromEcho((await readWith(value)).result, value, unknown.result, madeUp);
     if (!(await isTreatedAsUnknown(member))) continue;
     // Code that treats every member so, and only repeats it, has nothing to know.
     for (const known of distinct([...node.listExamples('old'), ...lost])) {

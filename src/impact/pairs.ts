@@ -1,10 +1,10 @@
 // Tests a build on pairs: first the real ones, and then more that are made from those by the same edit to both halves.
 // Both halves of every pair are in their real formats, so any difference between their readings is a failure.
 
-import { isAllowed } from '../fields/allowed.js';
+import { hasValidForm } from '../fields/allowed.js';
 import { hasEmbedded } from '../fields/embedded.js';
-import { type Field, placeOf } from '../fields/field.js';
-import { VERSIONS } from '../infer/both.js';
+import { type Field, getPlace } from '../fields/field.js';
+import { DRAFT_VERSIONS } from '../infer/both.js';
 import { listEditValues } from '../infer/edit-values.js';
 import { findNode, guessFields } from '../infer/fields.js';
 import { PairMirror } from '../infer/mirror.js';
@@ -15,7 +15,7 @@ import { contains, overlaps, type Path } from '../json/path.js';
 import type { Json } from '../json/value.js';
 import { REFUSAL_PART } from './follows.js';
 import type { Observation } from './prober.js';
-import type { Situation } from './reads.js';
+import type { SearchStart } from './reads.js';
 import { replaceWith } from './rounds.js';
 import type { Trial } from './trial.js';
 
@@ -66,9 +66,9 @@ export function guessReadFields(trial: Trial): Field[] {
 /** The declared fields that both versions have, between `v1` and `v2` as guessed fields are. */
 function listDeclaredFields({ cell }: Trial): Field[] {
   return cell.project.fields.flatMap((field) => {
-    const old = placeOf(field, cell.build.reads);
-    const next = placeOf(field, cell.version);
-    return old && next ? [{ ...field, at: { [VERSIONS[0]]: old, [VERSIONS[1]]: next } }] : [];
+    const old = getPlace(field, cell.build.reads);
+    const next = getPlace(field, cell.version);
+    return old && next ? [{ ...field, at: { [DRAFT_VERSIONS[0]]: old, [DRAFT_VERSIONS[1]]: next } }] : [];
   });
 }
 
@@ -117,11 +117,11 @@ export class EditedPairs {
   /** Every value for a path where it was seen to matter, and a few in each other situation. */
   private listEditedPayloads(
     node: Profile,
-    situations: readonly Situation[],
-  ): { node: Profile; situation: Situation; edit: PathEdit }[] {
+    situations: readonly SearchStart[],
+  ): { node: Profile; situation: SearchStart; edit: PathEdit }[] {
     const { search, literals, prober } = this.trial.probed;
-    const field = this.guessed.find(({ at }) => contains(at[VERSIONS[0]]?.path ?? [], node.path));
-    const first = search.reads.get(node) as Situation;
+    const field = this.guessed.find(({ at }) => contains(at[DRAFT_VERSIONS[0]]?.path ?? [], node.path));
+    const first = search.reads.get(node) as SearchStart;
     const ordered = situations.includes(first) ? [first, ...situations.filter((other) => other !== first)] : situations;
     return ordered.flatMap((situation, i) => {
       const all = findValues(node, situation.observation.payload);
@@ -146,12 +146,12 @@ export class EditedPairs {
     });
   }
 
-  private async testOnePair({ pair: real, observation }: Situation, editedOld: Json): Promise<void> {
+  private async testOnePair({ pair: real, observation }: SearchStart, editedOld: Json): Promise<void> {
     const { trial } = this;
     const { prober } = trial.probed;
     const { project, build, version } = trial.cell;
     const pair = real && this.mirror.mirror(real, editedOld);
-    if (!pair || !isAllowed(project, build.reads, pair.old) || !isAllowed(project, version, pair.next)) return;
+    if (!pair || !hasValidForm(project, build.reads, pair.old) || !hasValidForm(project, version, pair.next)) return;
     if (this.crossesUnitThreshold(real, pair)) return;
     const before = equal(pair.old, observation.payload) ? observation : await prober.probe(observation, pair.old);
     if (!before) return;
@@ -206,7 +206,7 @@ export class EditedPairs {
 
     const explained = [
       ...listEdits(trial.root, [{ old: real.next, next: edited.next }]).keys(),
-      ...this.fields.map(({ at }) => findNode(trial.root, at[VERSIONS[1]]?.path ?? [])),
+      ...this.fields.map(({ at }) => findNode(trial.root, at[DRAFT_VERSIONS[1]]?.path ?? [])),
     ];
     const isUnexplained = (node: Profile): boolean => !explained.some((other) => node.isInside(other));
     const loose = await follows.findLooseParts(

@@ -1,11 +1,11 @@
 // Calls one build for `impact`, keeps count of what that costs, and compares its results.
 
-import { atHome, type Destination, runRoute } from '../checks/route.js';
-import { unstable } from '../checks/stable.js';
+import { type Destination, runRoute, toOwnVersion } from '../checks/route.js';
+import { makeUnstableError } from '../checks/stable.js';
 import { fingerprint } from '../generate/rules/fingerprint.js';
 import { findValues, type Profile } from '../infer/profile.js';
 import { tryParseJson } from '../json/parse.js';
-import { formatPath, generalise } from '../json/path.js';
+import { formatPath, indexesToWildcards } from '../json/path.js';
 import type { Json } from '../json/value.js';
 import { isWithinTolerance } from '../judge/alike.js';
 import { type Difference, differences, sameReading } from '../judge/compare.js';
@@ -13,7 +13,7 @@ import { sameResult } from '../judge/judge.js';
 import { isRefusal, type Result, type Run } from '../judge/result.js';
 import { realNow } from '../process/clock.js';
 import type { Build } from '../project/project.js';
-import { capabilitiesOf } from '../runners/kinds.js';
+import { getCapabilities } from '../runners/kinds.js';
 import type { Runners } from '../runners/runners.js';
 import { explainVariation, type Variation } from './variation.js';
 
@@ -63,7 +63,7 @@ export class Prober {
     payloadSize: number,
     effort: number,
   ) {
-    this.isCostly = capabilitiesOf(build.code).costly;
+    this.isCostly = getCapabilities(build.code).isSlow;
     const bySize = Math.min(MOST_CALLS, Math.max(FEWEST_CALLS, MOST_VALUES_SENT / payloadSize));
     this.allowedCalls = effort * (this.isCostly ? COSTLY_CALLS : bySize);
     this.deadline = realNow() + effort * MOST_MS;
@@ -91,7 +91,7 @@ export class Prober {
   async read(
     payload: Json,
     context: Json,
-    destination: Destination = atHome(this.build),
+    destination: Destination = toOwnVersion(this.build),
     timeoutMs?: number,
   ): Promise<Observation> {
     this.calls++;
@@ -129,10 +129,11 @@ export class Prober {
     const unexplained: string[] = [];
     for (const difference of listDifferences(first.result, second.result)) {
       const variation = explainVariation(difference, second.endedAt - first.startedAt);
-      if (variation) this.varyingParts.set(formatPath(generalise(difference.location)), variation);
+      if (variation) this.varyingParts.set(formatPath(indexesToWildcards(difference.location)), variation);
       else unexplained.push(difference === OUTCOME_DIFFERS ? '' : formatPath(difference.location));
     }
-    if (unexplained.length > 0) throw unstable(this.build.id, 'payload', unexplained.filter(Boolean).slice(0, 5));
+    if (unexplained.length > 0)
+      throw makeUnstableError(this.build.id, 'payload', unexplained.filter(Boolean).slice(0, 5));
   }
 
   /** The differences between two results that come from their payloads. */
@@ -146,7 +147,7 @@ export class Prober {
     const elapsed = Math.max(before.endedAt, after.endedAt) - Math.min(before.startedAt, after.startedAt);
     const mayVary = found.filter((difference) => explainVariation(difference, elapsed));
     const isKnownToVary = ({ location }: Difference): boolean =>
-      this.varyingParts.has(formatPath(generalise(location)));
+      this.varyingParts.has(formatPath(indexesToWildcards(location)));
     if (!mayVary.every(isKnownToVary)) await this.confirm(before.startedAt <= after.startedAt ? before : after);
     const leftOut = new Set(mayVary.filter(isKnownToVary));
     return found.filter((difference) => !leftOut.has(difference));

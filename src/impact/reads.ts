@@ -9,13 +9,13 @@ import { applyEdits, type PathEdit, type PathEdits, type Profile } from '../infe
 import { equal } from '../json/equal.js';
 import type { Json } from '../json/value.js';
 import { isNumeric } from '../json/value.js';
-import { madeUpLike, sameButForEcho } from '../judge/members.js';
+import { isSameApartFromEcho, makeUpMember } from '../judge/members.js';
 import type { Literals } from '../runners/literals.js';
 import type { Observation, Prober } from './prober.js';
 import { listPaths, listRounds, pickEdits, REMOVE, type RoundCounts, replaceWith, splitInHalf } from './rounds.js';
 
 /** An old payload that the build reads: a sample, or a sample that was edited to take another branch. */
-export interface Situation {
+export interface SearchStart {
   observation: Observation;
   /** The pair whose old half it was made from, if there is one. */
   pair: PayloadPair | undefined;
@@ -31,9 +31,9 @@ const MANY_PATHS = 100;
 
 export class ReadSearch {
   /** Each path that is read, with the situation in which that was first seen. */
-  readonly reads = new Map<Profile, Situation>();
+  readonly reads = new Map<Profile, SearchStart>();
   /** The samples, and then each edited payload in which the build did something new. */
-  readonly situations: Situation[] = [];
+  readonly situations: SearchStart[] = [];
 
   constructor(
     private readonly prober: Prober,
@@ -43,7 +43,7 @@ export class ReadSearch {
     private readonly isChanged: (node: Profile) => boolean,
   ) {}
 
-  async search(samples: readonly Situation[]): Promise<void> {
+  async search(samples: readonly SearchStart[]): Promise<void> {
     const thorough = this.prober.isCostly ? { values: 4, constants: 6 } : { values: 10, constants: 150 };
     this.situations.push(...samples);
     for (const [i, sample] of samples.entries()) await this.probe(sample, i < 2 ? thorough : LIGHT);
@@ -60,7 +60,7 @@ export class ReadSearch {
   }
 
   /** Tries every path of one payload that is not yet known to be read. */
-  private async probe(situation: Situation, counts: RoundCounts): Promise<void> {
+  private async probe(situation: SearchStart, counts: RoundCounts): Promise<void> {
     if (this.prober.mustStop()) return;
     const { leaves, containers } = listPaths(this.root, situation.observation.payload, 'old');
     // The edits that led into a branch must stay, or the search would leave it again.
@@ -79,7 +79,7 @@ export class ReadSearch {
     await this.playRound(situation, new Map(silent.map((node) => [node, REMOVE])));
   }
 
-  private async playRound(situation: Situation, edits: PathEdits): Promise<void> {
+  private async playRound(situation: SearchStart, edits: PathEdits): Promise<void> {
     const nodes = [...edits.keys()].filter((node) => !this.reads.has(node));
     if (nodes.length === 0 || this.prober.mustStop()) return;
     const matters = async (some: readonly Profile[]): Promise<boolean> => {
@@ -122,7 +122,7 @@ export class ReadSearch {
   }
 
   /** Conditions that are joined by `and` hold only together, so every key gets what the source compares it with, at once. */
-  private async enterJoinedConditions(sample: Situation): Promise<void> {
+  private async enterJoinedConditions(sample: SearchStart): Promise<void> {
     const { leaves } = listPaths(this.root, sample.observation.payload, 'old');
     const compared = [...leaves].map(([node, held]) => ({ node, held, values: this.listComparedValues(node, held) }));
     for (let n = 0; n < (this.prober.isCostly ? 1 : 3) && !this.prober.mustStop(); n++) {
@@ -154,16 +154,16 @@ export class ReadSearch {
   }
 
   /** Tries the values at which code is likeliest to do something else, and searches on from each that it reacts to. */
-  private async enterBranches(node: Profile, from: Situation): Promise<void> {
+  private async enterBranches(node: Profile, from: SearchStart): Promise<void> {
     if (this.prober.mustStop()) return;
     const held = listPaths(this.root, from.observation.payload, 'old').leaves.get(node);
     const seen: [Observation, Json][] = [[from.observation, held ?? null]];
-    const tryValue = async (value: Json): Promise<Situation | undefined> => {
+    const tryValue = async (value: Json): Promise<SearchStart | undefined> => {
       const branch = await this.branchOff(from, new Map([[node, replaceWith(value, held)]]), true);
       if (!branch) return undefined;
       const { result } = branch.observation;
       for (const [earlier, earlierValue] of seen) {
-        if (sameButForEcho(earlier.result, earlierValue, result, value)) return undefined;
+        if (isSameApartFromEcho(earlier.result, earlierValue, result, value)) return undefined;
         if (this.prober.varyingParts.size > 0 && (await this.prober.areSame(earlier, branch.observation)))
           return undefined;
       }
@@ -187,7 +187,7 @@ export class ReadSearch {
   private async listBranchValues(
     node: Profile,
     held: Json | undefined,
-    from: Situation,
+    from: SearchStart,
   ): Promise<{ plausible: Json[]; others: Json[] }> {
     const { isCostly } = this.prober;
     const compared = this.listComparedValues(node, held);
@@ -201,26 +201,26 @@ export class ReadSearch {
     if (typeof held !== 'string') return { plausible: [...examples.slice(0, 2), ...compared], others: [] };
 
     // If two made-up texts give different results, the build transforms the text, and every constant would seem a branch.
-    const madeUp = [madeUpLike(held), 'xkwq jbz'] as const;
+    const madeUp = [makeUpMember(held), 'xkwq jbz'] as const;
     const first = await this.observe(from, new Map([[node, replaceWith(madeUp[0], held)]]));
     const second = await this.observe(from, new Map([[node, replaceWith(madeUp[1], held)]]));
-    if (!first || !second || !sameButForEcho(first.result, madeUp[0], second.result, madeUp[1]))
+    if (!first || !second || !isSameApartFromEcho(first.result, madeUp[0], second.result, madeUp[1]))
       return { plausible: compared, others: [] };
     const plausible = [...compared, ...examples];
     for (const text of this.literals.texts.slice(0, isCostly ? 4 : 60)) {
       if (this.prober.mustStop()) break;
       const withText = await this.observe(from, new Map([[node, replaceWith(text, held)]]));
-      if (withText && !sameButForEcho(withText.result, text, first.result, madeUp[0])) plausible.push(text);
+      if (withText && !isSameApartFromEcho(withText.result, text, first.result, madeUp[0])) plausible.push(text);
     }
     return { plausible, others: [madeUp[0]] };
   }
 
-  private observe({ observation }: Situation, edits: PathEdits): Promise<Observation | undefined> {
+  private observe({ observation }: SearchStart, edits: PathEdits): Promise<Observation | undefined> {
     return this.prober.probe(observation, applyEdits(this.root, observation.payload, edits));
   }
 
   /** The situation after some more edits. Undefined if the build does not read it. */
-  private async branchOff(from: Situation, edits: PathEdits, isPlausible: boolean): Promise<Situation | undefined> {
+  private async branchOff(from: SearchStart, edits: PathEdits, isPlausible: boolean): Promise<SearchStart | undefined> {
     const observation = await this.observe(from, edits);
     if (observation?.result.kind !== 'reading') return undefined;
     return {

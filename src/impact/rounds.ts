@@ -7,11 +7,11 @@ import {
   type PathEdit,
   type PathEdits,
   type Profile,
-  type Side,
+  type ProfileSide,
 } from '../infer/profile.js';
 import type { Step } from '../json/path.js';
 import type { Json } from '../json/value.js';
-import { isNumeric, typeOf } from '../json/value.js';
+import { isNumeric, jsonType } from '../json/value.js';
 import type { Literals } from '../runners/literals.js';
 import type { Prober } from './prober.js';
 
@@ -23,7 +23,7 @@ export interface PayloadPaths {
   containers: Profile[];
 }
 
-export function listPaths(root: Profile, payload: Json, side: Side): PayloadPaths {
+export function listPaths(root: Profile, payload: Json, side: ProfileSide): PayloadPaths {
   const paths: PayloadPaths = { leaves: new Map(), containers: [] };
   const visit = (node: Profile, values: Json[]): void => {
     const hasContents = values.some((value) => isContainer(value) && Object.keys(value).length > 0);
@@ -47,7 +47,7 @@ export const REMOVE: PathEdit = () => undefined;
 
 /** An edit that writes `value` wherever the path holds the same type as `held`. The other items of a mixed list stay. */
 export function replaceWith(value: Json, held: Json | undefined): PathEdit {
-  const typeOrAbsent = (one: Json | undefined): string => (one === undefined ? 'absent' : typeOf(one));
+  const typeOrAbsent = (one: Json | undefined): string => (one === undefined ? 'absent' : jsonType(one));
   return (present) => (typeOrAbsent(present) === typeOrAbsent(held) ? value : present);
 }
 
@@ -66,7 +66,7 @@ export interface RoundCounts {
 /** The rounds for some leaves, the most telling first: other values, then no values, then the constants of the source. */
 export function* listRounds(
   leaves: PayloadPaths['leaves'],
-  side: Side,
+  side: ProfileSide,
   literals: Literals,
   counts: RoundCounts,
   prober: Prober,

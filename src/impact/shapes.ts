@@ -2,7 +2,7 @@
 // old payload is given the new shape. It holds values of another record then, so its reading may rightly differ, and
 // only a refusal, a broken value or a part that has come loose is a failure.
 
-import { converter } from '../fields/convert.js';
+import { createConverter } from '../fields/convert.js';
 import type { PathChange } from '../infer/changes.js';
 import { isDistinctive } from '../infer/moves.js';
 import { applyEdits, findValues, type PathEdits, type Profile } from '../infer/profile.js';
@@ -13,7 +13,7 @@ import { stringify } from '../json/stringify.js';
 import type { Json } from '../json/value.js';
 import { type FollowingPart, REFUSAL_PART } from './follows.js';
 import type { Observation } from './prober.js';
-import type { Situation } from './reads.js';
+import type { SearchStart } from './reads.js';
 import { splitInHalf } from './rounds.js';
 import type { Misreading, Trial } from './trial.js';
 
@@ -38,7 +38,7 @@ export class ShapeTests {
       (change) => change.kind === 'added' || !trial.findDeclaredField(change),
     );
     // With no schemas, the converter does nothing but move the declared fields.
-    const convert = converter(
+    const convert = createConverter(
       { fields: project.fields, versions: project.versions.map(({ name }) => ({ name })) },
       build.reads,
       version,
@@ -73,7 +73,7 @@ export class ShapeTests {
     );
     for (let turn = 0; turn < respelt.length || queues.some(({ situations }) => turn < situations.length); turn++) {
       if (turn > 0 && prober.mustStop()) return;
-      const due = new Map<Situation, PathChange[]>();
+      const due = new Map<SearchStart, PathChange[]>();
       for (const { change, situations } of queues) {
         const situation = situations[turn];
         if (situation && !trial.misreadings.has(change)) due.set(situation, [...(due.get(situation) ?? []), change]);
@@ -90,7 +90,7 @@ export class ShapeTests {
    */
   private async testLostKeys(
     changes: readonly PathChange[],
-    situation: Situation,
+    situation: SearchStart,
     isFirstTest: boolean,
   ): Promise<void> {
     const { trial } = this;
@@ -108,12 +108,12 @@ export class ShapeTests {
   }
 
   /** A situation in the new shape. The changes that have already failed are not made, so that they hide no other. */
-  reshape({ observation }: Situation, changes: readonly PathChange[] = this.undeclared): Json {
+  reshape({ observation }: SearchStart, changes: readonly PathChange[] = this.undeclared): Json {
     const made = changes.filter((change) => !this.trial.misreadings.has(change));
     return reshape(this.trial.root, this.convertDeclared(observation.payload), made);
   }
 
-  private readReshaped(situation: Situation, changes?: readonly PathChange[]): Promise<Observation> {
+  private readReshaped(situation: SearchStart, changes?: readonly PathChange[]): Promise<Observation> {
     return this.trial.readNew(this.reshape(situation, changes), situation.observation.context);
   }
 
@@ -137,7 +137,7 @@ export class ShapeTests {
 
   private fail(
     change: PathChange,
-    situation: Situation,
+    situation: SearchStart,
     misreading: Omit<Misreading, 'before'> & Partial<Misreading>,
   ): Promise<void> {
     const isRecorded = this.trial.probed.upgrade.hasRecordedSamples;
@@ -145,7 +145,7 @@ export class ShapeTests {
   }
 
   /** A breakdown on a reshaped payload may be the fault of the reshaping. It counts if a real new sample breaks down too. */
-  private async testForBreakdown(situation: Situation): Promise<void> {
+  private async testForBreakdown(situation: SearchStart): Promise<void> {
     const { trial } = this;
     const before = situation.observation;
     const after = await this.readReshaped(situation);
@@ -164,7 +164,7 @@ export class ShapeTests {
   }
 
   /** A part is loose only if it is so in the reshaped payload and in a real new one, which may carry a version's number. */
-  private async findLoosePart(changes: readonly PathChange[], situation: Situation): Promise<Misreading | undefined> {
+  private async findLoosePart(changes: readonly PathChange[], situation: SearchStart): Promise<Misreading | undefined> {
     const { trial } = this;
     const { follows, search, upgrade } = trial.probed;
     const before = situation.observation;
@@ -218,7 +218,7 @@ export class ShapeTests {
   }
 
   /** The real new payload that is nearest to a situation. There is none for keys that only the schemas have. */
-  private makeRealPayload(changes: readonly PathChange[], { pair, edits }: Situation): Json | undefined {
+  private makeRealPayload(changes: readonly PathChange[], { pair, edits }: SearchStart): Json | undefined {
     const { upgrade } = this.trial.probed;
     const change = changes.find(({ node }) => node.old.values.length > 0);
     if (!change) return undefined;
@@ -275,7 +275,7 @@ export class ShapeTests {
    * A value that is only written another way, as 42 and "42" are, tells the same situation, and must read the same. Code
    * may tell the formats apart by their other keys, so the respelling must make its difference with and without those.
    */
-  private async testRespellings(respellings: readonly PathChange[], situation: Situation): Promise<void> {
+  private async testRespellings(respellings: readonly PathChange[], situation: SearchStart): Promise<void> {
     const { trial } = this;
     const { follows, prober } = trial.probed;
     const before = situation.observation;

@@ -1,14 +1,14 @@
 // Finds a build that still reads a key which an earlier version had, and its own version has dropped.
 
-import { EXTRA_KEY } from '../checks/changes.js';
-import { pathsIn } from '../fields/field.js';
+import { UNKNOWN_KEY } from '../checks/changes.js';
+import { listVersionPaths } from '../fields/field.js';
 import type { PathChange } from '../infer/changes.js';
 import { guessMoves } from '../infer/moves.js';
 import { applyEdits, type Profile } from '../infer/profile.js';
 import { overlaps } from '../json/path.js';
 import type { Json } from '../json/value.js';
 import type { Observation } from './prober.js';
-import type { Situation } from './reads.js';
+import type { SearchStart } from './reads.js';
 import { splitInHalf } from './rounds.js';
 import type { Misreading, ProbedBuild } from './trial.js';
 
@@ -22,7 +22,7 @@ export async function findStaleReads({
   prober,
   search,
 }: ProbedBuild): Promise<Map<PathChange, Misreading>> {
-  const declared = pathsIn(runners.project, upgrade.to);
+  const declared = listVersionPaths(runners.project, upgrade.to);
   const dropped = upgrade.changes.filter(
     ({ kind, node }) => kind === 'added' && !declared.some((path) => overlaps(path, node.path)),
   );
@@ -41,12 +41,12 @@ export async function findStaleReads({
 
   const stale = new Map<PathChange, Misreading>();
   const found = new Set<PathChange>();
-  const readWith = ({ observation }: Situation, values: [Profile, Json | undefined][]): Promise<Observation> =>
+  const readWith = ({ observation }: SearchStart, values: [Profile, Json | undefined][]): Promise<Observation> =>
     prober.readLike(
       observation,
       applyEdits(upgrade.root, observation.payload, new Map(values.map(([node, value]) => [node, () => value]))),
     );
-  const visit = async (situation: Situation, changes: readonly PathChange[]): Promise<void> => {
+  const visit = async (situation: SearchStart, changes: readonly PathChange[]): Promise<void> => {
     if (changes.length === 0) return;
     const withKeys = await readWith(
       situation,
@@ -59,7 +59,7 @@ export async function findStaleReads({
       return;
     }
     // Code that reacts to any key at all, as by counting them, does not read this one.
-    const anyKey = (change.node.parent as Profile).child(EXTRA_KEY);
+    const anyKey = (change.node.parent as Profile).child(UNKNOWN_KEY);
     if (!(await prober.areSame(situation.observation, await readWith(situation, [[anyKey, change.example]])))) return;
     found.add(change);
     const removal: PathChange = { ...change, kind: 'removed', movedTo: movedTo.get(change.node) };

@@ -2,21 +2,21 @@
 
 import { Causes } from '../evidence/cause.js';
 import type { CellTally } from '../evidence/conclude.js';
-import { generalFinding, type NewFinding, type Risk } from '../evidence/finding.js';
+import { makeGeneralFinding, type NewFinding, type Risk } from '../evidence/finding.js';
 import { emptyTally } from '../evidence/tally.js';
-import { FORMS, objectsIn } from '../fields/embedded-text.js';
-import { indexOfVersion, pathsOf, placeOf } from '../fields/field.js';
-import { isContainer, MOST_PATHS, type Profile } from '../infer/profile.js';
+import { EMBEDDED_FORMS, readEmbeddedObjects } from '../fields/embedded-text.js';
+import { getPlace, indexOfVersion, listPlacePaths } from '../fields/field.js';
+import { isContainer, MAX_PATHS, type Profile } from '../infer/profile.js';
 import { equal } from '../json/equal.js';
 import { contains, formatPath } from '../json/path.js';
-import { bareCells, isKeptApart, type RoutedCell, routedCells } from '../judge/claims.js';
+import { isKeptApart, listBareCells, listRoutedCells, type RoutedCell } from '../judge/claims.js';
 import type { Dependence } from '../judge/dependence.js';
-import { digits, list } from '../problems/words.js';
-import { buildsOf } from '../project/project.js';
+import { formatList, formatNumber } from '../problems/words.js';
+import { listBuilds } from '../project/project.js';
 import type { Runners } from '../runners/runners.js';
 import type { PathRead, UndecidedPath } from './answer.js';
 import { type ChangeInCell, recordChanges, recordStaleReads } from './cell-changes.js';
-import { type Examined, type ExamineOptions, examineCell, searchReads, startProbing } from './examine.js';
+import { type CellExamination, type ExamineOptions, examineCell, searchReads, startProbing } from './examine.js';
 import { findStaleReads } from './stale-reads.js';
 import type { ProbedBuild } from './trial.js';
 import { type SamplesByVersion, Upgrade } from './upgrade.js';
@@ -39,13 +39,13 @@ export interface ImpactOutput {
   undecided: UndecidedPath[];
   changes: ChangeInCell[];
   cells: CellTally[];
-  /** The tallies of `bareCells`. */
+  /** The tallies of `listBareCells`. */
   bare: CellTally[];
   findings: NewFinding[];
   risks: Risk[];
 }
 
-export function emptyOutput(): ImpactOutput {
+export function makeEmptyOutput(): ImpactOutput {
   return { pairs: 0, reads: [], undecided: [], changes: [], cells: [], bare: [], findings: [], risks: [] };
 }
 
@@ -60,7 +60,7 @@ export function startTally({ build, version, line, claim }: RoutedCell): CellTal
   };
 }
 
-export function cellFinding(
+export function makeCellFinding(
   { build, version, line }: RoutedCell,
   code: string,
   message: string,
@@ -71,7 +71,7 @@ export function cellFinding(
 
 /** Every word in the builds' source. */
 export async function listSourceWords(runners: Runners): Promise<Set<string>> {
-  const all = await Promise.all(buildsOf(runners.project).map(({ id }) => runners.literals(id)));
+  const all = await Promise.all(listBuilds(runners.project).map(({ id }) => runners.literals(id)));
   return new Set(all.flatMap(({ words }) => [...words]));
 }
 
@@ -82,7 +82,7 @@ export function recordReads(output: ImpactOutput, home: RoutedCell, searches: re
   const outer = new Set(nodes.flatMap(({ path }) => path.map((_, length) => formatPath(path.slice(0, length)))));
   for (const [text, path] of new Map(nodes.map(({ path }) => [formatPath(path), path]))) {
     const field = project.fields.find((one) =>
-      pathsOf(placeOf(one, build.reads)).some((declared) => contains(declared, path)),
+      listPlacePaths(getPlace(one, build.reads)).some((declared) => contains(declared, path)),
     );
     if (!outer.has(text)) output.reads.push({ build: build.id, path: text, field: field?.name ?? null });
   }
@@ -91,12 +91,17 @@ export function recordReads(output: ImpactOutput, home: RoutedCell, searches: re
   if (searches.every(({ samples }) => samples.length === 0)) {
     const message = `${build.id} read none of the ${build.reads} samples, so nothing was tested${refusal && 'message' in refusal ? `: "${refusal.message}"` : ''}`;
     output.findings.push(
-      cellFinding(home, 'refuses-samples', message, 'Give it a sample that it accepts, and the context that it needs.'),
+      makeCellFinding(
+        home,
+        'refuses-samples',
+        message,
+        'Give it a sample that it accepts, and the context that it needs.',
+      ),
     );
   } else if (nodes.length === 0) {
     const message = `${build.id} gives the same result whatever the payload holds, so nothing was tested`;
     output.findings.push(
-      cellFinding(
+      makeCellFinding(
         home,
         'reads-nothing',
         message,
@@ -110,7 +115,7 @@ export function recordReads(output: ImpactOutput, home: RoutedCell, searches: re
     const message = `${build.id} never made a call, so its calls were not tested`;
     const hint =
       'Make it send its calls before it answers, and to {url} unless it is a JavaScript module. If it makes none, do not record them.';
-    output.findings.push(cellFinding(home, 'untested', message, hint));
+    output.findings.push(makeCellFinding(home, 'untested', message, hint));
   }
   if (searches.some(({ prober }) => prober.wasCutShort)) {
     const message = `The search of ${build.id} was cut short. It may have missed a path that is read only for some values, and may list one that is not read`;
@@ -127,7 +132,7 @@ export function recordReads(output: ImpactOutput, home: RoutedCell, searches: re
 }
 
 /** The paths that the build reads, and at which different records hold different values. */
-function listUncomparedPaths({ trial }: Examined): Profile[] {
+function listUncomparedPaths({ trial }: CellExamination): Profile[] {
   const { search, upgrade } = trial.probed;
   return [...search.reads.keys()].filter((node) => {
     const change = upgrade.findChangeAround(node);
@@ -137,7 +142,7 @@ function listUncomparedPaths({ trial }: Examined): Profile[] {
 }
 
 /** Adds what samples of different records leave open. */
-function recordDoubts(output: ImpactOutput, examined: Examined, task: ImpactTask): void {
+function recordDoubts(output: ImpactOutput, examined: CellExamination, task: ImpactTask): void {
   const { trial, differingPairs, refusalOfAll } = examined;
   const { cell } = trial;
   const { upgrade, search } = trial.probed;
@@ -145,7 +150,7 @@ function recordDoubts(output: ImpactOutput, examined: Examined, task: ImpactTask
   if (refusalOfAll) {
     const message = `${build} reads none of the ${cell.version} samples soundly, and no change of shape explains it: ${describeResult(refusalOfAll.result)}`;
     output.findings.push(
-      cellFinding(
+      makeCellFinding(
         cell,
         'refuses-new-samples',
         message,
@@ -162,7 +167,9 @@ function recordDoubts(output: ImpactOutput, examined: Examined, task: ImpactTask
   for (const { node } of upgrade.changes.filter(
     (change) => change.kind === 'differs' && search.reads.has(change.node),
   )) {
-    const holdsJson = node.old.values.some((value) => FORMS.some((form) => objectsIn(form, value).length > 0));
+    const holdsJson = node.old.values.some((value) =>
+      EMBEDDED_FORMS.some((form) => readEmbeddedObjects(form, value).length > 0),
+    );
     const message = `${build} reads \`${formatPath(node.path)}\`, a string of JSON that differs in ${cell.version}. Nothing inside it was varied, since it is not declared as embedded`;
     if (holdsJson) output.risks.push({ code: 'unopened-json', message });
   }
@@ -174,7 +181,7 @@ function recordDoubts(output: ImpactOutput, examined: Examined, task: ImpactTask
   if (!isInDoubt || refusalOfAll || trial.misreadings.size > 0) return;
   const where =
     paths.length > 0
-      ? ` at ${list(
+      ? ` at ${formatList(
           paths.map((path) => `\`${path}\``),
           'and',
           8,
@@ -182,7 +189,7 @@ function recordDoubts(output: ImpactOutput, examined: Examined, task: ImpactTask
       : '';
   const message = `The samples look like different records. ${build} reads values that differ${where}, and nothing tells whether they still mean the same`;
   const hint = 'Give the same record in both versions. Or pass --unrelated, to have only the shape judged.';
-  output.findings.push(cellFinding(cell, 'undecided', message, hint));
+  output.findings.push(makeCellFinding(cell, 'undecided', message, hint));
 }
 
 async function examineBuild(
@@ -204,10 +211,12 @@ async function examineBuild(
     return searches.get(version) as ProbedBuild;
   };
 
-  const claimed = routedCells(project, dependence).filter(
+  const claimed = listRoutedCells(project, dependence).filter(
     (cell) => cell.build === build && (gateVersion ?? cell.version) === cell.version,
   );
-  const bare = bareCells(project, dependence).filter((cell) => cell.build === build && cell.version === gateVersion);
+  const bare = listBareCells(project, dependence).filter(
+    (cell) => cell.build === build && cell.version === gateVersion,
+  );
   for (const routed of [...claimed, ...bare]) {
     const cell = routed.claim === 'adapter' ? routed : { ...routed, route: [] };
     const tally = startTally(cell);
@@ -240,21 +249,21 @@ async function examineBuild(
   recordReads(output, home, [...searches.values()]);
   for (const { upgrade } of searches.values()) {
     if (upgrade.from !== upgrade.to) output.pairs = Math.max(output.pairs, upgrade.pairs.length);
-    const message = `The schemas of ${upgrade.from} and ${upgrade.to} describe over ${digits(MOST_PATHS)} paths, and the deepest were not examined`;
-    if (upgrade.root.tree.size > MOST_PATHS && upgrade.root.old.schemas.length > 0)
+    const message = `The schemas of ${upgrade.from} and ${upgrade.to} describe over ${formatNumber(MAX_PATHS)} paths, and the deepest were not examined`;
+    if (upgrade.root.tree.size > MAX_PATHS && upgrade.root.old.schemas.length > 0)
       output.risks.push({ code: 'search-cut-short', message });
   }
-  const abandoned = runners.abandoned();
+  const abandoned = runners.describeAbandoned();
   if (abandoned)
     output.findings.push(
-      generalFinding('stopped', `The search ended early. ${abandoned}`, 'Mend the hang or the crash first.'),
+      makeGeneralFinding('stopped', `The search ended early. ${abandoned}`, 'Mend the hang or the crash first.'),
     );
 }
 
 export async function findImpacts(runners: Runners, task: ImpactTask): Promise<ImpactOutput> {
-  const output = emptyOutput();
+  const output = makeEmptyOutput();
   const words = await listSourceWords(runners);
-  for (const home of routedCells(runners.project, task.dependence).filter(
+  for (const home of listRoutedCells(runners.project, task.dependence).filter(
     ({ build, version }) => build.reads === version,
   )) {
     const message = `${home.build.id} was not judged, since it is a model. "fourcell run" judges its recorded answers`;

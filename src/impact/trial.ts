@@ -1,22 +1,22 @@
 // What all the tests of one build against one other version share: the changes, the reads, and the failures so far.
 
-import { checkValid } from '../checks/check.js';
-import { isAllowed } from '../fields/allowed.js';
-import { type Field, indexOfVersion, pathsOf, placeOf } from '../fields/field.js';
+import { checkValidPayloads } from '../checks/check.js';
+import { hasValidForm } from '../fields/allowed.js';
+import { type Field, getPlace, indexOfVersion, listPlacePaths } from '../fields/field.js';
 import { classifyEdits, type PathChange } from '../infer/changes.js';
 import { listEdits, type PayloadPair, undoEdits } from '../infer/pair-edits.js';
 import type { Profile } from '../infer/profile.js';
 import { contains, isWildcard, overlaps, type Path } from '../json/path.js';
 import type { Json } from '../json/value.js';
-import { dualPhaseOf, type RoutedCell } from '../judge/claims.js';
+import { findDualPhase, type RoutedCell } from '../judge/claims.js';
 import type { Result } from '../judge/result.js';
 import type { Judged } from '../judge/rule.js';
-import { homeBuild } from '../project/project.js';
+import { findHomeBuild } from '../project/project.js';
 import type { Literals } from '../runners/literals.js';
 import type { Runners } from '../runners/runners.js';
 import type { FollowProbe } from './follows.js';
 import type { Observation, Prober } from './prober.js';
-import type { ReadSearch, Situation } from './reads.js';
+import type { ReadSearch, SearchStart } from './reads.js';
 import { splitInHalf } from './rounds.js';
 import type { Upgrade } from './upgrade.js';
 
@@ -45,7 +45,7 @@ export interface ProbedBuild {
   search: ReadSearch;
   follows: FollowProbe;
   /** The old samples that searches start from. There are none if the build refuses them all. */
-  samples: Situation[];
+  samples: SearchStart[];
   firstRefusal: Observation | undefined;
 }
 
@@ -82,7 +82,7 @@ export class Trial {
 
   /** Sends a payload of the other version by the cell's route. In a dual phase, the producer adds the old keys. */
   readNew(payload: Json, context: Json): Promise<Observation> {
-    return this.probed.prober.read(dualPhaseOf(this.cell)?.withOldSpellings(payload) ?? payload, context, this.cell);
+    return this.probed.prober.read(findDualPhase(this.cell)?.addLegacyKeys(payload) ?? payload, context, this.cell);
   }
 
   /** The declared field that covers a change in every item of its lists, and so leaves it to `run` and `fuzz`. */
@@ -92,16 +92,16 @@ export class Trial {
       contains(declared, node.path) && declared.every((step, i) => isWildcard(step) || step === node.path[i]);
     return project.fields.find((field) =>
       kind === 'added'
-        ? pathsOf(placeOf(field, version)).some((declared) => overlaps(declared, node.path))
-        : pathsOf(placeOf(field, build.reads)).some(covers),
+        ? listPlacePaths(getPlace(field, version)).some((declared) => overlaps(declared, node.path))
+        : listPlacePaths(getPlace(field, build.reads)).some(covers),
     );
   }
 
   /** What the other version's own build makes of a payload, against this one. Undefined if there is no such build. */
   async judgeAgainstHomeBuild({ payload, context }: Observation): Promise<Judged | undefined> {
     const { project, consumer, version } = this.cell;
-    if (!homeBuild(consumer, version) || !isAllowed(project, version, payload)) return undefined;
-    return (await checkValid(this.probed.runners, [this.cell], [{ payload, context }]))[0]?.[0];
+    if (!findHomeBuild(consumer, version) || !hasValidForm(project, version, payload)) return undefined;
+    return (await checkValidPayloads(this.probed.runners, [this.cell], [{ payload, context }]))[0]?.[0];
   }
 
   get isOtherVersionOlder(): boolean {
@@ -164,9 +164,9 @@ export class Trial {
   }
 
   /** The situations to test a change in: first those in which its paths were seen to matter. */
-  listSituationsFor(node: Profile): Situation[] {
+  listSituationsFor(node: Profile): SearchStart[] {
     const { search } = this.probed;
-    const noted = search.findReadsInside(node).map((read) => search.reads.get(read) as Situation);
+    const noted = search.findReadsInside(node).map((read) => search.reads.get(read) as SearchStart);
     return noted.length > 0 ? [...new Set([...noted, ...search.situations])] : [];
   }
 }

@@ -1,7 +1,7 @@
 // The step from the version that a build was written for to one other version: the samples of both, and what changed.
 
-import { reembedded } from '../fields/embedded.js';
-import { pathsIn, schemaOf } from '../fields/field.js';
+import { findEmbeddingChanges } from '../fields/embedded.js';
+import { getVersionSchema, listVersionPaths } from '../fields/field.js';
 import { listChanges, type PathChange } from '../infer/changes.js';
 import { findNode } from '../infer/fields.js';
 import { listEdits, type PayloadPair } from '../infer/pair-edits.js';
@@ -50,9 +50,9 @@ export class Upgrade {
       if (next !== undefined) this.pairs.push({ old: payload, next, context });
     }
     this.root = Profile.create(
-      { payloads: this.oldSamples.map(({ payload }) => payload), schema: schemaOf(project, from) },
-      { payloads: this.newSamples.map(({ payload }) => payload), schema: schemaOf(project, to) },
-      { sourceWords, declaredPaths: [...pathsIn(project, from), ...pathsIn(project, to)] },
+      { payloads: this.oldSamples.map(({ payload }) => payload), schema: getVersionSchema(project, from) },
+      { payloads: this.newSamples.map(({ payload }) => payload), schema: getVersionSchema(project, to) },
+      { sourceWords, declaredPaths: [...listVersionPaths(project, from), ...listVersionPaths(project, to)] },
     );
     this.changes = [];
     const found = listChanges(this.root, listEdits(this.root, pairsAreSure ? this.pairs : []));
@@ -88,7 +88,7 @@ export class Upgrade {
 
   /** Opened payloads cannot show that one version keeps a value in a string of JSON, and the other does not. */
   private listEmbeddingChanges(project: Project): PathChange[] {
-    return reembedded(project, this.from, this.to).flatMap(({ path, before, after }): PathChange[] => {
+    return findEmbeddingChanges(project, this.from, this.to).flatMap(({ path, before, after }): PathChange[] => {
       const node = findNode(this.root, path);
       const isInBoth = node.old.values.some(isContainer) && node.next.values.some(isContainer);
       return isInBoth ? [{ node, kind: 'retyped', detail: `${before} to ${after}`, isInPair: this.hasSurePairs }] : [];

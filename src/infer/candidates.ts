@@ -1,15 +1,15 @@
 // The values that `impact` tries at a path, in the order in which it tries them.
 
-import { around } from '../checks/other-values.js';
+import { varyScalar } from '../checks/other-values.js';
 import { distinct } from '../generate/rules/fingerprint.js';
 import { withValue } from '../json/access.js';
 import { equal } from '../json/equal.js';
 import type { Json } from '../json/value.js';
-import { isNumeric, typeOf } from '../json/value.js';
-import { madeUpLike } from '../judge/members.js';
+import { isNumeric, jsonType } from '../json/value.js';
+import { makeUpMember } from '../judge/members.js';
 import type { Literals } from '../runners/literals.js';
 import { splitIntoWords } from './hints.js';
-import { isContainer, type Profile, type Side } from './profile.js';
+import { isContainer, type Profile, type ProfileSide } from './profile.js';
 
 const MOST_GUESSED_KEYS = 200;
 
@@ -24,9 +24,9 @@ function guessObject(key: string, { chains }: Literals): Json {
 }
 
 /** Values for a path at which this payload has nothing: it is absent, null or empty. */
-function listValuesForBlank(node: Profile, side: Side, held: Json | undefined, literals: Literals): Json[] {
+function listValuesForBlank(node: Profile, side: ProfileSide, held: Json | undefined, literals: Literals): Json[] {
   const examples = node.listExamples(side).filter((example) => !equal(example, held));
-  if (examples.length > 0) return [...examples, ...around(examples[0] as Json)];
+  if (examples.length > 0) return [...examples, ...varyScalar(examples[0] as Json)];
   const key = node.key ?? '';
   const objects = literals.words.has(key) ? [guessObject(key, literals)] : [];
   if (Array.isArray(held)) return [objects, ['other'], [{}]];
@@ -38,25 +38,28 @@ function listDistantTexts(text: string): Json[] {
   const year = /(?<![\d.])(19|20)\d\d(?!\d)/;
   if (text.length <= 40 && year.test(text)) return ['1980', '2096'].map((other) => text.replace(year, other));
   // With each word after the first changed, a URL is still a URL, but of another host.
-  return [text.replace(/(?<=\W\w{0,30})[a-z](?![a-z])/gi, (letter) => (letter === 'q' ? 'z' : 'q')), madeUpLike(text)];
+  return [
+    text.replace(/(?<=\W\w{0,30})[a-z](?![a-z])/gi, (letter) => (letter === 'q' ? 'z' : 'q')),
+    makeUpMember(text),
+  ];
 }
 
 /**
  * Values that show whether code reads a path, however unlikely they are in a real payload. A near one comes first, as
  * it keeps a format. Distant ones follow, to cross any threshold.
  */
-export function listProbeValues(node: Profile, side: Side, held: Json | undefined, literals: Literals): Json[] {
+export function listProbeValues(node: Profile, side: ProfileSide, held: Json | undefined, literals: Literals): Json[] {
   let values: Json[];
   if (held === undefined || held === null || isContainer(held)) values = listValuesForBlank(node, side, held, literals);
   else if (node[side].schemaMembers) values = node.listExamples(side);
   else {
-    const [near = held, ...others] = around(held);
+    const [near = held, ...others] = varyScalar(held);
     const distant = isNumeric(held)
       ? [1000 * (Math.abs(Number(held)) + 1), 0]
       : typeof held === 'string'
         ? listDistantTexts(held)
         : [];
-    const sampled = node.listExamples(side).filter((example) => typeOf(example) === typeOf(held));
+    const sampled = node.listExamples(side).filter((example) => jsonType(example) === jsonType(held));
     values = isNumeric(held)
       ? [near, ...distant, ...sampled, ...others.reverse()]
       : [near, ...distant, ...others.slice(0, 2), ...sampled, ...others];
@@ -67,7 +70,7 @@ export function listProbeValues(node: Profile, side: Side, held: Json | undefine
 /** A constant of the source as this path would hold it. Undefined if the path holds another type. */
 export function fitConstant(held: Json | undefined, constant: string | number): Json | undefined {
   if (Array.isArray(held)) return [constant];
-  return held === undefined || held === null || typeOf(held) === typeOf(constant) ? constant : undefined;
+  return held === undefined || held === null || jsonType(held) === jsonType(constant) ? constant : undefined;
 }
 
 /** The constants that the source compares with this key, or with a name that has all of its words. */

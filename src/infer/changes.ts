@@ -2,16 +2,16 @@
 // different records, show only changes of shape. Nothing here runs code, and nothing here decides a verdict.
 
 import { parseInstant } from '../fields/instant.js';
-import { shapeOf } from '../generate/infer.js';
+import { inferTextPattern } from '../generate/infer.js';
 import { distinct, fingerprint } from '../generate/rules/fingerprint.js';
-import { childOf } from '../json/access.js';
+import { getChild } from '../json/access.js';
 import { equal } from '../json/equal.js';
 import { isWildcard, type Step } from '../json/path.js';
 import { show } from '../json/stringify.js';
 import type { Json, JsonObject } from '../json/value.js';
-import { isNumeric, typeOf } from '../json/value.js';
-import { madeUpLike } from '../judge/members.js';
-import { digits, list } from '../problems/words.js';
+import { isNumeric, jsonType } from '../json/value.js';
+import { makeUpMember } from '../judge/members.js';
+import { formatList, formatNumber } from '../problems/words.js';
 import { guessUnixTime } from './hints.js';
 import { guessMoves } from './moves.js';
 import type { ValueEdit } from './pair-edits.js';
@@ -57,7 +57,7 @@ export function foldSpelling(value: Json): string {
 
 /** Objects with another `type` are another kind of thing, and their keys are not compared. */
 export function readKind(object: JsonObject | undefined): string {
-  const type = childOf(object, 'type');
+  const type = getChild(object, 'type');
   return typeof type === 'string' ? foldSpelling(type) : '';
 }
 
@@ -66,7 +66,7 @@ const listTypes = (values: readonly Json[]): string[] => [...new Set(withoutNull
 
 function describeType(value: Json): string {
   // What is neither a container nor a scalar is a value that the old version would have had in a string.
-  return typeOf(value) === 'object' && !isRecordOrMap(value) ? 'plain value' : typeOf(value);
+  return jsonType(value) === 'object' && !isRecordOrMap(value) ? 'plain value' : jsonType(value);
 }
 
 function subtract(values: readonly Json[], others: readonly Json[]): Json[] {
@@ -75,8 +75,8 @@ function subtract(values: readonly Json[], others: readonly Json[]): Json[] {
 
 function describeFactor(factor: number): string {
   return factor >= 1
-    ? `${digits(Math.round(factor))} times as large`
-    : `${digits(Math.round(1 / factor))} times as small`;
+    ? `${formatNumber(Math.round(factor))} times as large`
+    : `${formatNumber(Math.round(1 / factor))} times as small`;
 }
 
 /** The ratios of two units that lie within `tolerance` times a measured ratio, the nearest first. */
@@ -139,8 +139,8 @@ function hasNewDateFormat(old: readonly Json[], next: readonly Json[]): boolean 
 }
 
 function describeRetyping(old: readonly Json[], next: readonly Json[]): string {
-  const before = list(listTypes(old), 'or');
-  const after = list(listTypes(next), 'or');
+  const before = formatList(listTypes(old), 'or');
+  const after = formatList(listTypes(next), 'or');
   return before === after ? `dates like ${show(old[0])} to ones like ${show(next[0])}` : `${before} to ${after}`;
 }
 
@@ -185,7 +185,7 @@ function listMembers(version: VersionProfile, values: readonly Json[]): Json[] |
     return undefined;
   const members = [...distinct(values)];
   const most = values.some(isNumeric) ? 1 : Math.min(MOST_MEMBERS, values.length / 4);
-  return members.length <= most && !members.some((member) => shapeOf(String(member))) ? members : undefined;
+  return members.length <= most && !members.some((member) => inferTextPattern(String(member))) ? members : undefined;
 }
 
 function compareMembers(node: Profile, old: readonly Json[], next: readonly Json[]): PathChange | undefined {
@@ -193,7 +193,7 @@ function compareMembers(node: Profile, old: readonly Json[], next: readonly Json
   const newMembers = listMembers(node.next, next);
   const change = { node, kind: 'values', isInSchema: node.old.schemaMembers !== undefined } as const;
   if (change.isInSchema && !newMembers && node.next.schemaTypes.length > 0) {
-    return { ...change, gained: [madeUpLike(oldMembers?.[0] ?? '')], lost: [], detail: 'may hold any value' };
+    return { ...change, gained: [makeUpMember(oldMembers?.[0] ?? '')], lost: [], detail: 'may hold any value' };
   }
   const texts = (values: readonly Json[]): Json[] => values.slice(0, 100).filter((value) => typeof value === 'string');
   let gained = subtract(newMembers ?? texts(next), oldMembers ?? texts(old));
@@ -206,7 +206,7 @@ function compareMembers(node: Profile, old: readonly Json[], next: readonly Json
   const say = (verb: string, members: Json[]): string[] =>
     members.length > 0
       ? [
-          `${verb} ${list(
+          `${verb} ${formatList(
             members.map((member) => show(member)),
             'and',
             4,
@@ -227,7 +227,7 @@ function compareValues(node: Profile, old: readonly Json[], next: readonly Json[
   const newTypes = typesOf(node.next, next);
   if (oldTypes.length > 0 && newTypes.some((type) => !oldTypes.includes(type))) {
     const example = [...next, ...node.listExamples('next')].find((value) => !oldTypes.includes(describeType(value)));
-    const detail = `${list(oldTypes, 'or')} to ${list(newTypes, 'or')}`;
+    const detail = `${formatList(oldTypes, 'or')} to ${formatList(newTypes, 'or')}`;
     return { node, kind: 'retyped', example, detail, isInSchema: node.next.schemaTypes.length > 0 };
   }
   if (old.length > 0 && next.length > 0 && hasNewDateFormat(old, next)) {
@@ -269,7 +269,7 @@ function isKeyMissing(
 function compareGaps(child: Profile, { old, next }: ObjectsOfKind): PathChange | undefined {
   const key = child.key as string;
   const wasAlwaysFilled =
-    !child.old.isInSchema && old.length >= MANY_RECORDS && old.every((one) => (childOf(one, key) ?? null) !== null);
+    !child.old.isInSchema && old.length >= MANY_RECORDS && old.every((one) => (getChild(one, key) ?? null) !== null);
   const lacking = next.filter((object) => !Object.hasOwn(object, key));
   const stands = child.next.schemaDefault;
   const mayBeAbsent = child.next.isInSchema
@@ -279,7 +279,7 @@ function compareGaps(child: Profile, { old, next }: ObjectsOfKind): PathChange |
     : (wasAlwaysFilled || child.old.isRequired) && lacking.length > 0;
   const wasNeverNull = child.old.schemaTypes.length > 0 ? !child.old.schemaTypes.includes('null') : wasAlwaysFilled;
   const mayBeNull =
-    wasNeverNull && (child.next.schemaTypes.includes('null') || next.some((one) => childOf(one, key) === null));
+    wasNeverNull && (child.next.schemaTypes.includes('null') || next.some((one) => getChild(one, key) === null));
 
   // A key that is new, and is found in just those objects that lack this one, has taken its place there.
   const isReplacement = (other: string): boolean =>
@@ -293,7 +293,7 @@ function compareGaps(child: Profile, { old, next }: ObjectsOfKind): PathChange |
     return { node: child, kind: 'removed', detail: 'in some records', movedTo: child.parent?.childFor(replacement) };
 
   const gaps = [...(mayBeAbsent ? (['absent'] as const) : []), ...(mayBeNull ? (['null'] as const) : [])];
-  const detail = `may be ${list(gaps, 'or')}${stands === undefined ? '' : `, which stands for ${show(stands)}`}`;
+  const detail = `may be ${formatList(gaps, 'or')}${stands === undefined ? '' : `, which stands for ${show(stands)}`}`;
   return gaps.length > 0
     ? { node: child, kind: 'optional', gaps, detail, isInSchema: child.next.isInSchema }
     : undefined;

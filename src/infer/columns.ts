@@ -2,9 +2,17 @@
 // Two samples are compared column by column.
 
 import { equal } from '../json/equal.js';
-import { bind, EVERY_ITEM, EVERY_KEY, formatPath, isWildcard, type Location, type Path } from '../json/path.js';
-import { isObject, type Json, type JsonObject, type JsonType, typeOf } from '../json/value.js';
-import { byText } from '../problems/words.js';
+import {
+  EVERY_ITEM,
+  EVERY_KEY,
+  fillWildcards,
+  formatPath,
+  isWildcard,
+  type Location,
+  type Path,
+} from '../json/path.js';
+import { isObject, type Json, type JsonObject, type JsonType, jsonType } from '../json/value.js';
+import { compareText } from '../problems/words.js';
 
 export interface ColumnEntry {
   /** What each wildcard of the column's path stands for: `[2]` for `lines[2].price`. */
@@ -15,13 +23,13 @@ export interface ColumnEntry {
 export interface Column {
   path: Path;
   /** The path, formatted. */
-  text: string;
+  pathText: string;
   /** The values that are not null. */
   entries: ColumnEntry[];
   /** `mixed` if the values have several types, and `null` if there are no values. */
   type: JsonType | 'mixed';
   /** Whether the value is null or absent somewhere. */
-  gaps: boolean;
+  isSometimesAbsent: boolean;
   /** Whether no other column lies inside this one. */
   isLeaf: boolean;
   /** In the column of one position, such as `point[0]`: the column `point[*]`. */
@@ -44,26 +52,28 @@ function groupChildrenByKey(objects: readonly ColumnEntry[]): Map<string, Column
 
 /** The items of a list, or the values of a map in the order of their keys. */
 function listItems({ keys, value }: ColumnEntry): ColumnEntry[] {
-  const items = isObject(value) ? Object.entries(value).sort(([a], [b]) => byText(a, b)) : (value as Json[]).entries();
+  const items = isObject(value)
+    ? Object.entries(value).sort(([a], [b]) => compareText(a, b))
+    : (value as Json[]).entries();
   return [...items].map(([key, item]) => ({ keys: [...keys, key], value: item }));
 }
 
 function collectColumns(path: Path, all: readonly ColumnEntry[], mayBeAbsent: boolean, isMap?: MapTest): Column[] {
   const entries = all.filter(({ value }) => value !== null);
-  const [firstType = 'null', secondType] = new Set(entries.map(({ value }) => typeOf(value)));
+  const [firstType = 'null', secondType] = new Set(entries.map(({ value }) => jsonType(value)));
   const type = secondType ? 'mixed' : firstType;
-  const gaps = mayBeAbsent || entries.length < all.length;
+  const isSometimesAbsent = mayBeAbsent || entries.length < all.length;
   let inner: Column[] = [];
   if (type === 'object' && !isMap?.(path)) {
     inner = [...groupChildrenByKey(entries)].flatMap(([key, children]) =>
-      collectColumns([...path, key], children, gaps || children.length < entries.length, isMap),
+      collectColumns([...path, key], children, isSometimesAbsent || children.length < entries.length, isMap),
     );
   } else if (type === 'object' || type === 'array') {
     const items = entries.flatMap(listItems);
     if (items.length > 0)
-      inner = collectColumns([...path, type === 'array' ? EVERY_ITEM : EVERY_KEY], items, gaps, isMap);
+      inner = collectColumns([...path, type === 'array' ? EVERY_ITEM : EVERY_KEY], items, isSometimesAbsent, isMap);
   }
-  return [{ path, text: formatPath(path), entries, type, gaps, isLeaf: inner.length === 0 }, ...inner];
+  return [{ path, pathText: formatPath(path), entries, type, isSometimesAbsent, isLeaf: inner.length === 0 }, ...inner];
 }
 
 /** All the columns of a payload. Each comes before those inside it. */
@@ -88,8 +98,15 @@ const MAX_POSITIONS = 4;
 export function splitByPosition(allItems: Column): Column[] {
   if (!allItems.path.some(isWildcard) || allItems.entries.length > MAX_POSITIONS) return [];
   return allItems.entries.map(({ keys, value }) => {
-    const path = bind(allItems.path, keys);
-    return { ...allItems, path, text: formatPath(path), entries: [{ keys: [], value }], gaps: false, allItems };
+    const path = fillWildcards(allItems.path, keys);
+    return {
+      ...allItems,
+      path,
+      pathText: formatPath(path),
+      entries: [{ keys: [], value }],
+      isSometimesAbsent: false,
+      allItems,
+    };
   });
 }
 
@@ -112,6 +129,6 @@ export const isScalar = ({ type }: Column): boolean => type === 'string' || type
 
 /** The columns of one sample that the other does not have with the same path and type. */
 export function listUnsharedColumns(sample: Sample, other: Sample): Column[] {
-  const otherTypes = new Map(other.columns.map(({ text, type }) => [text, type]));
-  return sample.columns.filter(({ text, type }) => otherTypes.get(text) !== type);
+  const otherTypes = new Map(other.columns.map(({ pathText, type }) => [pathText, type]));
+  return sample.columns.filter(({ pathText, type }) => otherTypes.get(pathText) !== type);
 }

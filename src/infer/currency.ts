@@ -1,6 +1,6 @@
 // Finds the key that holds the currency of an amount, such as `currency` beside `total`.
 
-import { exponentOf } from '../fields/units.js';
+import { getCurrencyExponent } from '../fields/units.js';
 import { isWildcard, type Path } from '../json/path.js';
 import { type Column, listValues } from './columns.js';
 import { isCommonCurrency, readNameHints } from './hints.js';
@@ -11,7 +11,9 @@ export function holdsCurrencyCodes(column: Column): boolean {
   if (column.type !== 'string' || typeof key !== 'string') return false;
   const isCurrencyKey = /curr|ccy|^cur$/i.test(key);
   const codes = listValues(column) as string[];
-  return codes.every((code) => typeof exponentOf(code) === 'number' && (isCurrencyKey || isCommonCurrency(code)));
+  return codes.every(
+    (code) => typeof getCurrencyExponent(code) === 'number' && (isCurrencyKey || isCommonCurrency(code)),
+  );
 }
 
 function countSharedSteps(a: Path, b: Path): number {

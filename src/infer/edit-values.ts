@@ -2,17 +2,17 @@
 // or a correct consumer would be failed over a value that it will never see.
 
 import type Big from 'big.js';
-import { around } from '../checks/other-values.js';
+import { varyScalar } from '../checks/other-values.js';
 import { type Field, type Place, Refusal } from '../fields/field.js';
-import { isQuantity, kindOf, sizeAt } from '../fields/units.js';
-import { convertValue, numberAt, writeNumber } from '../fields/value.js';
+import { findUnitSize, getUnitKind, isQuantity } from '../fields/units.js';
+import { convertValue, readNumber, writeNumber } from '../fields/value.js';
 import { distinct } from '../generate/rules/fingerprint.js';
 import { decimal, isComputable } from '../json/decimal.js';
 import { equal } from '../json/equal.js';
 import type { Json } from '../json/value.js';
 import { isNumeric } from '../json/value.js';
 import type { Literals } from '../runners/literals.js';
-import { VERSIONS } from './both.js';
+import { DRAFT_VERSIONS } from './both.js';
 import { listComparedConstants, listNumbersBeside } from './candidates.js';
 import { findNode } from './fields.js';
 import type { Profile } from './profile.js';
@@ -25,7 +25,7 @@ const LARGEST_EXACT = 9e15;
 
 /** Other times of this century. A local time moves only a little, since its zone is a guess and clocks change. */
 function listOtherTimes(time: Big, old: Place, next: Place): Big[] {
-  const secondsPerUnit = decimal(sizeAt(old, undefined) ?? 1);
+  const secondsPerUnit = decimal(findUnitSize(old, undefined) ?? 1);
   const isLocal = old.unit === 'local' || next.unit === 'local';
   const toLate = LATE_IN_CENTURY - Math.round(time.times(secondsPerUnit).toNumber());
   const shifts = isLocal ? [HOUR, -7 * HOUR] : [DAY, -11 * HOUR, 200 * DAY + 59, -400 * DAY, toLate];
@@ -51,10 +51,10 @@ function listAmountsInSchema(node: Profile, amount: Big, toOldUnit: (value: Json
 }
 
 function listConvertedValues(node: Profile, held: Json, old: Place, next: Place, literals: Literals): Json[] {
-  const amount = numberAt(held, old);
+  const amount = readNumber(held, old);
   if (amount instanceof Refusal) return [];
   const writeAll = (amounts: Big[]): Json[] => amounts.flatMap((other) => writeNumber(other, old) ?? []);
-  if (kindOf(old.unit) === 'instant') return writeAll(listOtherTimes(amount, old, next));
+  if (getUnitKind(old.unit) === 'instant') return writeAll(listOtherTimes(amount, old, next));
 
   const step = decimal(`1e${Math.min(0, amount.e - amount.c.length + 1)}`);
   const currency = old.currency ?? next.currency ?? 'USD';
@@ -88,13 +88,13 @@ function listConvertedValues(node: Profile, held: Json, old: Place, next: Place,
 
 /** The values to try at a changed path that holds `held`. `field` is the guess that covers it, if there is one. */
 export function listEditValues(node: Profile, held: Json, field: Field | undefined, literals: Literals): Json[] {
-  const old = field?.at[VERSIONS[0]];
-  const next = field?.at[VERSIONS[1]];
+  const old = field?.at[DRAFT_VERSIONS[0]];
+  const next = field?.at[DRAFT_VERSIONS[1]];
   let values: Json[];
   if (old?.values) values = Object.values(old.values);
   else if (old && next && (isQuantity(old) || isQuantity(next)))
     values = listConvertedValues(node, held, old, next, literals);
   // A value that only moved may become anything but a blank, which code often takes for a missing value.
-  else values = node.old.schemaMembers ?? around(held).filter((value) => value !== '' && value !== 0);
+  else values = node.old.schemaMembers ?? varyScalar(held).filter((value) => value !== '' && value !== 0);
   return [...distinct(values)].filter((value) => !equal(value, held));
 }

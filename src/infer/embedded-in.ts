@@ -1,14 +1,14 @@
 // Finds the strings of samples that hold JSON, such as `"body": "{\"id\":1}"`. A matrix file lists them as `embedded`.
 
 import { isAbsent } from '../fields/absence.js';
-import { opened, UNOPENED } from '../fields/embedded.js';
-import { FORMS, objectsIn } from '../fields/embedded-text.js';
+import { openEmbedded, UNOPENED } from '../fields/embedded.js';
+import { EMBEDDED_FORMS, readEmbeddedObjects } from '../fields/embedded-text.js';
 import type { Embedded, Migration } from '../fields/field.js';
-import { childOf, matches } from '../json/access.js';
-import { bind, contains, formatPath } from '../json/path.js';
+import { findMatches, getChild } from '../json/access.js';
+import { contains, fillWildcards, formatPath } from '../json/path.js';
 import type { Json } from '../json/value.js';
 import type { RawMatrix } from '../project/raw.js';
-import { type Both, both, otherThan, SIDES, VERSIONS } from './both.js';
+import { DRAFT_VERSIONS, getOtherSide, mapSides, type OldAndNew, SIDES } from './both.js';
 import { type Column, haveSameValues, listColumns } from './columns.js';
 
 type Encoding = Embedded['as'];
@@ -17,34 +17,34 @@ type Encoding = Embedded['as'];
 type EncodingChoice = (column: Column, otherColumns: readonly Column[]) => Encoding | undefined;
 
 interface OpenedPayloads {
-  embedded: Both<Embedded[]>;
-  payloads: Both<Json>;
+  embedded: OldAndNew<Embedded[]>;
+  payloads: OldAndNew<Json>;
 }
 
 /** If a smaller share of a column's strings hold JSON, that is taken for chance. */
 const MIN_JSON_SHARE = 1 / 3;
 
 function measureJsonShare(encoding: Encoding, { entries }: Column): number {
-  return entries.filter(({ value }) => objectsIn(encoding, value).length > 0).length / entries.length;
+  return entries.filter(({ value }) => readEmbeddedObjects(encoding, value).length > 0).length / entries.length;
 }
 
 /** The encoding in which every string of a column holds JSON. */
 function detectEncoding(column: Column): Encoding | undefined {
-  return FORMS.find((encoding) => measureJsonShare(encoding, column) === 1);
+  return EMBEDDED_FORMS.find((encoding) => measureJsonShare(encoding, column) === 1);
 }
 
 /** A migration from `v1` to `v2` that has no fields yet. */
-export function migrationOf(embedded: Both<Embedded[]>): Migration {
-  return { versions: SIDES.map((side) => ({ name: VERSIONS[side], embedded: embedded[side] })), fields: [] };
+export function makeEmptyMigration(embedded: OldAndNew<Embedded[]>): Migration {
+  return { versions: SIDES.map((side) => ({ name: DRAFT_VERSIONS[side], embedded: embedded[side] })), fields: [] };
 }
 
 /** The `versions` section of a matrix file. */
-export function rawVersionsOf(
-  embedded: Both<Embedded[]>,
-  names: Both<string> = VERSIONS,
-  schemas?: Both<string>,
+export function makeVersionsSection(
+  embedded: OldAndNew<Embedded[]>,
+  names: OldAndNew<string> = DRAFT_VERSIONS,
+  schemas?: OldAndNew<string>,
 ): NonNullable<RawMatrix['versions']> {
-  const versions = both((side) => {
+  const versions = mapSides((side) => {
     const strings = embedded[side].map(({ path, as }) =>
       as === 'json' ? formatPath(path) : { path: formatPath(path), as },
     );
@@ -57,16 +57,16 @@ export function rawVersionsOf(
 }
 
 /** Decodes the chosen strings, and then the chosen strings inside those, until none is left. */
-function openStrings(given: Both<Json>, chooseEncoding: EncodingChoice): OpenedPayloads {
-  const embedded: Both<Embedded[]> = [[], []];
+function openStrings(given: OldAndNew<Json>, chooseEncoding: EncodingChoice): OpenedPayloads {
+  const embedded: OldAndNew<Embedded[]> = [[], []];
   for (;;) {
-    const payloads = both((side) => opened(migrationOf(embedded), VERSIONS[side], given[side]));
-    const columns = both((side) => listColumns(payloads[side]));
+    const payloads = mapSides((side) => openEmbedded(makeEmptyMigration(embedded), DRAFT_VERSIONS[side], given[side]));
+    const columns = mapSides((side) => listColumns(payloads[side]));
     const countBefore = embedded.flat().length;
     for (const side of SIDES) {
       for (const column of columns[side]) {
         if (column.type !== 'string' || column.path.includes(UNOPENED)) continue;
-        const encoding = chooseEncoding(column, columns[otherThan(side)]);
+        const encoding = chooseEncoding(column, columns[getOtherSide(side)]);
         if (encoding) embedded[side].push({ path: column.path, as: encoding });
       }
     }
@@ -75,7 +75,7 @@ function openStrings(given: Both<Json>, chooseEncoding: EncodingChoice): OpenedP
 }
 
 /** Decodes the strings of two samples that hold JSON and that changed. */
-export function openChangedStrings(given: Both<Json>): OpenedPayloads {
+export function openChangedStrings(given: OldAndNew<Json>): OpenedPayloads {
   return openStrings(given, (column, otherColumns) => {
     const encoding = column.path.length > 0 ? detectEncoding(column) : undefined;
     // There is nothing to compare inside if the other sample has the same string, or has a plain value in its place.
@@ -86,36 +86,38 @@ export function openChangedStrings(given: Both<Json>): OpenedPayloads {
 }
 
 /** The paths that hold JSON in any of many samples. Some may hold plain text there, such as a tool's error message. */
-export function embeddedInAny(samples: Both<Json[]>): Both<Embedded[]> {
+export function findEmbeddedInAny(samples: OldAndNew<Json[]>): OldAndNew<Embedded[]> {
   const { embedded } = openStrings(samples, (column, otherColumns) => {
-    const other = otherColumns.find(({ text }) => text === column.text);
+    const other = otherColumns.find(({ pathText }) => pathText === column.pathText);
     if (!other) return detectEncoding(column);
     if (haveSameValues(column, other)) return undefined;
     const isUsedByBoth = (encoding: Encoding): boolean => {
       const shares = [measureJsonShare(encoding, column), measureJsonShare(encoding, other)];
       return Math.min(...shares) > 0 && Math.max(...shares) >= MIN_JSON_SHARE;
     };
-    return detectEncoding(column) ?? FORMS.find(isUsedByBoth);
+    return detectEncoding(column) ?? EMBEDDED_FORMS.find(isUsedByBoth);
   });
   // Each version's samples were opened as one list, so every path starts with a `[*]` too many.
-  return both((side) => embedded[side].map(({ path, as }) => ({ path: path.slice(1), as })));
+  return mapSides((side) => embedded[side].map(({ path, as }) => ({ path: path.slice(1), as })));
 }
 
 /**
  * The paths that a matrix file can list as `embedded`, which allows no plain text. If every sample mixes JSON with plain
  * text in a list, the JSON is named by its position: `content[1].text`.
  */
-export function findDeclarableEmbedded(samples: Both<Json[]>): Both<Embedded[]> {
-  const found = embeddedInAny(samples);
-  return both((side) => {
-    const payloads = samples[side].map((sample) => opened(migrationOf(found), VERSIONS[side], sample));
+export function findDeclarableEmbedded(samples: OldAndNew<Json[]>): OldAndNew<Embedded[]> {
+  const found = findEmbeddedInAny(samples);
+  return mapSides((side) => {
+    const payloads = samples[side].map((sample) =>
+      openEmbedded(makeEmptyMigration(found), DRAFT_VERSIONS[side], sample),
+    );
     return found[side].flatMap(({ path, as }) => {
       let byPosition: Embedded[] = [];
       for (const payload of payloads) {
-        const strings = matches(payload, path).filter(({ value }) => !isAbsent(value));
-        const withJson = strings.filter(({ value }) => childOf(value, UNOPENED) === undefined);
+        const strings = findMatches(payload, path).filter(({ value }) => !isAbsent(value));
+        const withJson = strings.filter(({ value }) => getChild(value, UNOPENED) === undefined);
         if (withJson.length > 0 && withJson.length === strings.length) return [{ path, as }];
-        if (byPosition.length === 0) byPosition = withJson.map(({ keys }) => ({ path: bind(path, keys), as }));
+        if (byPosition.length === 0) byPosition = withJson.map(({ keys }) => ({ path: fillWildcards(path, keys), as }));
       }
       return byPosition;
     });

@@ -1,22 +1,22 @@
 // A guess about a change is a `Field`. This file proposes fields, confirms them with the real converter, and writes them
 // as a matrix file would. `impact` prints them, `init` writes them, and edited pairs are made through them.
 
-import { type Conversion, converter } from '../fields/convert.js';
-import { dualOf } from '../fields/dual.js';
-import { type Field, type Migration, type Place, wildcardsIn } from '../fields/field.js';
-import { disagreement } from '../fields/read.js';
+import { type Conversion, createConverter } from '../fields/convert.js';
+import { getDualPhase } from '../fields/dual.js';
+import { countWildcards, type Field, type Migration, type Place } from '../fields/field.js';
+import { findDisagreement } from '../fields/read.js';
 import { isDecimalText } from '../json/decimal.js';
 import { formatPath, isWildcard, type Path } from '../json/path.js';
 import type { Json, JsonObject } from '../json/value.js';
 import { isNumeric } from '../json/value.js';
 import type { RawField } from '../project/raw.js';
-import { type Both, both, otherThan, VERSIONS } from './both.js';
+import { DRAFT_VERSIONS, getOtherSide, mapSides, type OldAndNew } from './both.js';
 import type { PathChange } from './changes.js';
 import { toSample } from './columns.js';
-import { migrationOf } from './embedded-in.js';
-import { asMembers, type Pair } from './forms.js';
+import { makeEmptyMigration } from './embedded-in.js';
+import { type ColumnMatch, matchAsEnum } from './forms.js';
 import { matchSamples } from './match.js';
-import { namer } from './namer.js';
+import { createNamer } from './namer.js';
 import type { PayloadPair } from './pair-edits.js';
 import type { Profile } from './profile.js';
 import { respellInTypeOf } from './reshape.js';
@@ -25,65 +25,73 @@ const MOST_PAIRS_MATCHED = 200;
 const MOST_GUESSES = 50;
 
 /** Two columns that say the same, as a field with a name. */
-export interface NamedPair extends Pair {
+export interface NamedMatch extends ColumnMatch {
   name: string;
   optional: boolean;
 }
 
 /** Returns a function that gives each pair of columns a name of its own. */
-export function pairNamer(): (pair: Pair) => NamedPair {
-  const nameAt = namer();
-  return (pair) => ({ ...pair, name: nameAt(pair.columns[0].path), optional: pair.columns.some(({ gaps }) => gaps) });
+export function createMatchNamer(): (pair: ColumnMatch) => NamedMatch {
+  const nameAt = createNamer();
+  return (pair) => ({
+    ...pair,
+    name: nameAt(pair.columns[0].path),
+    optional: pair.columns.some(({ isSometimesAbsent }) => isSometimesAbsent),
+  });
 }
 
-function toField({ name, places, optional }: NamedPair): Field {
-  return { name, at: { [VERSIONS[0]]: places[0], [VERSIONS[1]]: places[1] }, optional };
+function toField({ name, places, optional }: NamedMatch): Field {
+  return { name, at: { [DRAFT_VERSIONS[0]]: places[0], [DRAFT_VERSIONS[1]]: places[1] }, optional };
 }
 
 export interface ConfirmedFields {
-  fields: NamedPair[];
+  fields: NamedMatch[];
   /** Those that the built-in adapter cannot carry, each with the reason. */
-  failed: Map<NamedPair, string>;
+  failed: Map<NamedMatch, string>;
   /** For each version, what the built-in adapter makes of the other version's sample. */
-  converted: Both<Json>;
+  converted: OldAndNew<Json>;
 }
 
-function findObjection(guess: NamedPair, payloads: Both<Json>, conversions: Both<Conversion>): string | undefined {
+function findObjection(
+  guess: NamedMatch,
+  payloads: OldAndNew<Json>,
+  conversions: OldAndNew<Conversion>,
+): string | undefined {
   const refusal = conversions.flatMap(({ refusals }) => refusals).find(({ field }) => field === guess.name);
   if (refusal) return refusal.message;
-  const differs = both((age) => {
+  const differs = mapSides((age) => {
     const place = guess.places[age];
     // The order of a list that is a map in the other version says nothing.
     if (place.keyedBy !== undefined) return false;
     const converted = { payload: conversions[age].payload, place };
-    return disagreement(toField(guess), converted, { payload: payloads[age], place }) !== undefined;
+    return findDisagreement(toField(guess), converted, { payload: payloads[age], place }) !== undefined;
   });
   return differs.includes(true) ? 'converting one sample does not give the other' : undefined;
 }
 
 /** Keeps the guesses with which the real converter turns each sample into the other. One guess can depend on the rest. */
 export function confirmFields(
-  guesses: readonly NamedPair[],
-  payloads: Both<Json>,
+  guesses: readonly NamedMatch[],
+  payloads: OldAndNew<Json>,
   { versions }: Migration,
 ): ConfirmedFields {
-  const failed = new Map<NamedPair, string>();
+  const failed = new Map<NamedMatch, string>();
   for (;;) {
     const fields = guesses.filter((guess) => !failed.has(guess));
     const migration: Migration = { versions, fields: fields.map(toField) };
-    const conversions = both((age) =>
-      converter(migration, VERSIONS[otherThan(age)], VERSIONS[age])(payloads[otherThan(age)]),
+    const conversions = mapSides((age) =>
+      createConverter(migration, DRAFT_VERSIONS[getOtherSide(age)], DRAFT_VERSIONS[age])(payloads[getOtherSide(age)]),
     );
-    const dual = dualOf(migration, VERSIONS[1]);
-    const conflicts = dual.isDual(payloads[1]) ? dual.conflictsIn(payloads[1]) : [];
+    const dual = getDualPhase(migration, DRAFT_VERSIONS[1]);
+    const conflicts = dual.hasLegacyKeys(payloads[1]) ? dual.findConflicts(payloads[1]) : [];
     for (const guess of fields) {
       const objection = conflicts.some(({ field }) => field.name === guess.name)
-        ? `the new sample still has ${guess.columns[0].text}, with another value`
+        ? `the new sample still has ${guess.columns[0].pathText}, with another value`
         : findObjection(guess, payloads, conversions);
       if (objection !== undefined) failed.set(guess, objection);
     }
     if (!fields.some((guess) => failed.has(guess))) {
-      return { fields, failed, converted: both((age) => conversions[age].payload) };
+      return { fields, failed, converted: mapSides((age) => conversions[age].payload) };
     }
   }
 }
@@ -97,30 +105,35 @@ export function findNode(root: Profile, path: Path): Profile {
 export function guessFields(root: Profile, pairs: readonly PayloadPair[], isWanted: (path: Path) => boolean): Field[] {
   // All the pairs are matched at once, as the items of one list. So each path starts with a `[*]` that is then cut off.
   const matched = pairs.slice(0, MOST_PAIRS_MATCHED);
-  const payloads: Both<Json> = [matched.map(({ old }) => old), matched.map(({ next }) => next)];
+  const payloads: OldAndNew<Json> = [matched.map(({ old }) => old), matched.map(({ next }) => next)];
   const isMap = (path: Path): boolean => findNode(root, path.slice(1)).isMap;
-  const matching = matchSamples(both((age) => toSample(payloads[age], isMap)));
-  const enums = matching.changed.filter(([old]) => old.type === 'string').flatMap(asMembers);
-  const wanted = [...matching.pairs, ...enums].filter(({ places }) => isWanted(places[0].path.slice(1)));
-  const guesses = wanted.slice(0, MOST_GUESSES).map(pairNamer());
+  const matching = matchSamples(mapSides((age) => toSample(payloads[age], isMap)));
+  const enums = matching.changed.filter(([old]) => old.type === 'string').flatMap(matchAsEnum);
+  const wanted = [...matching.certain, ...enums].filter(({ places }) => isWanted(places[0].path.slice(1)));
+  const guesses = wanted.slice(0, MOST_GUESSES).map(createMatchNamer());
   const inOnePayload = (place: Place): Place => ({
     ...place,
     path: place.path.slice(1),
     currencyPath: place.currencyPath?.slice(1),
   });
-  return confirmFields(guesses, payloads, migrationOf([[], []])).fields.map((guess) =>
-    toField({ ...guess, places: both((age) => inOnePayload(guess.places[age])) }),
+  return confirmFields(guesses, payloads, makeEmptyMigration([[], []])).fields.map((guess) =>
+    toField({ ...guess, places: mapSides((age) => inOnePayload(guess.places[age])) }),
   );
 }
 
 /** How each version writes the value, if the change is one of type or of unit that a field can say. */
-function guessForms({ node, kind, factors: [factor] = [], example }: PathChange): Both<Partial<Place>> | undefined {
+function guessForms({
+  node,
+  kind,
+  factors: [factor] = [],
+  example,
+}: PathChange): OldAndNew<Partial<Place>> | undefined {
   if (kind === 'removed' || kind === 'optional') return [{}, {}];
   if (factor) return factor > 1 ? [{ scale: factor }, { scale: 1 }] : [{ scale: 1 }, { scale: Math.round(1 / factor) }];
   const examples = [node.listExamples('old')[0], example];
   if (kind !== 'retyped' || examples[0] === undefined || respellInTypeOf(example, examples[0]) === undefined)
     return undefined;
-  return both((age) => {
+  return mapSides((age) => {
     const held = examples[age];
     if (examples.every((one) => typeof one !== 'boolean'))
       return { asString: !isNumeric(held) && isDecimalText(String(held)) };
@@ -134,11 +147,11 @@ export function sketchField(change: PathChange): Field | undefined {
   const forms = guessForms(change);
   const target = kind === 'removed' ? movedTo : node;
   if (!forms || node.path.length === 0) return undefined;
-  if (target && Math.abs(wildcardsIn(target.path) - wildcardsIn(node.path)) > 1) return undefined;
-  const at: Field['at'] = { [VERSIONS[0]]: { path: node.path, ...forms[0] } };
+  if (target && Math.abs(countWildcards(target.path) - countWildcards(node.path)) > 1) return undefined;
+  const at: Field['at'] = { [DRAFT_VERSIONS[0]]: { path: node.path, ...forms[0] } };
   const place = target && { path: target.path, ...forms[1] };
-  if (place) at[VERSIONS[1]] = place;
-  const name = namer()(node.path);
+  if (place) at[DRAFT_VERSIONS[1]] = place;
+  const name = createNamer()(node.path);
   const value = gaps && node.next.schemaDefault;
   if (value !== undefined && place) return { name, at, optional: false, default: { value, place } };
   const isSometimesAbsent = node.old.isInSchema
@@ -167,9 +180,9 @@ function toRawPlace(place: Place): Json {
 }
 
 /** A guessed field as a matrix file writes it, with `names` for its two versions. */
-export function toRawField(guess: Field | NamedPair, names: Both<string> = VERSIONS): RawField {
+export function toRawField(guess: Field | NamedMatch, names: OldAndNew<string> = DRAFT_VERSIONS): RawField {
   const field = 'places' in guess ? toField(guess) : guess;
-  const places = both((age) => field.at[VERSIONS[age]]).flatMap((place, age) =>
+  const places = mapSides((age) => field.at[DRAFT_VERSIONS[age]]).flatMap((place, age) =>
     place ? [[names[age], toRawPlace(place)]] : [],
   );
   return {

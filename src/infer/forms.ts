@@ -1,23 +1,23 @@
 // Guesses how an old column and a new one hold the same values: in two units, such as 19.99 dollars and 1999 cents, or
 // as two spellings of an enum. A unit is kept only if the built-in conversion turns each old value into the new one.
 
-import type { Held, Place } from '../fields/field.js';
+import type { Place, PlacedValue } from '../fields/field.js';
 import { parseInstant } from '../fields/instant.js';
-import { currencyAt } from '../fields/read.js';
-import { kindOf, sizeAt, UNIT_NAMES } from '../fields/units.js';
+import { readCurrency } from '../fields/read.js';
+import { findUnitSize, getUnitKind, UNIT_NAMES } from '../fields/units.js';
 import { sameMeaning } from '../fields/value.js';
 import { decimal, isComputable } from '../json/decimal.js';
 import type { Json, Numeric } from '../json/value.js';
-import { type Both, both, NEW, OLD, otherThan, SIDES, type SideIndex } from './both.js';
+import { getOtherSide, mapSides, NEW, OLD, type OldAndNew, SIDES, type SideIndex } from './both.js';
 import { type Column, type ColumnEntry, isScalar, linesUp, listValues } from './columns.js';
 import { findCurrency } from './currency.js';
 import { guessUnixTime, type NameHints, readNameHints } from './hints.js';
 import { respellInTypeOf } from './reshape.js';
 
 /** An old column and a new one that hold the same values, with how each version writes them. */
-export interface Pair {
-  columns: Both<Column>;
-  places: Both<Place>;
+export interface ColumnMatch {
+  columns: OldAndNew<Column>;
+  places: OldAndNew<Place>;
   /** The samples name no currency, so USD was put in. */
   isCurrencyAssumed?: boolean;
   /** Describes a change that is not one of unit. */
@@ -42,11 +42,11 @@ const COMMON_FACTORS = [10, 100, 1e3, 1e4, 1e6, 1e9, 60, 3600, 1024];
 
 /** Likelier units first: a factor of 1,000 is more often seconds and milliseconds than milliseconds and microseconds. */
 const PLAIN_UNITS = [...new Set(['s', 'ms', ...UNIT_NAMES])].filter(
-  (unit) => kindOf(unit) !== 'money' && kindOf(unit) !== 'instant',
+  (unit) => getUnitKind(unit) !== 'money' && getUnitKind(unit) !== 'instant',
 );
 const EPOCH_UNITS = UNIT_NAMES.filter((unit) => unit.startsWith('unix-'));
 
-const getUnitSize = (unit: string): number => Number(sizeAt({ path: [], unit }, undefined));
+const getUnitSize = (unit: string): number => Number(findUnitSize({ path: [], unit }, undefined));
 const isNearly = (a: number, b: number): boolean => Math.abs(a / b - 1) < 1e-9;
 
 function detectWriting(column: Column): NumericColumn['writtenAs'] | undefined {
@@ -69,16 +69,16 @@ export function toNumericColumn(column: Column, payload: Json, currencies: Colum
   return { column, payload, writtenAs, example, hints: readNameHints(column.path), currency };
 }
 
-function makeMatch(sides: Both<NumericColumn>, getUnit: (side: SideIndex) => Partial<Place>): Pair {
-  const places = both((side) => {
+function makeMatch(sides: OldAndNew<NumericColumn>, getUnit: (side: SideIndex) => Partial<Place>): ColumnMatch {
+  const places = mapSides((side) => {
     const { column, writtenAs } = sides[side];
     return { path: column.path, ...getUnit(side), ...(writtenAs === 'text' && { asString: true }) };
   });
-  return { columns: both((side) => sides[side].column), places };
+  return { columns: mapSides((side) => sides[side].column), places };
 }
 
 /** One side is a timestamp, so the other's unit is the one that gives the same time. */
-function proposeTimestamp(sides: Both<NumericColumn>, timestamp: NumericColumn): Pair[] {
+function proposeTimestamp(sides: OldAndNew<NumericColumn>, timestamp: NumericColumn): ColumnMatch[] {
   const units = sides.map(({ writtenAs, example }) =>
     writtenAs === 'rfc3339'
       ? writtenAs
@@ -87,7 +87,7 @@ function proposeTimestamp(sides: Both<NumericColumn>, timestamp: NumericColumn):
   return units.includes(undefined) ? [] : [makeMatch(sides, (side) => ({ unit: units[side] }))];
 }
 
-function proposeUnixTimes(sides: Both<NumericColumn>): Pair[] {
+function proposeUnixTimes(sides: OldAndNew<NumericColumn>): ColumnMatch[] {
   const mayBeTime = ({ hints: { kinds } }: NumericColumn): boolean =>
     kinds.length === 0 || kinds.includes('instant') || kinds.includes('duration');
   const units = sides.map(({ example }) => guessUnixTime(example)?.unit);
@@ -95,7 +95,7 @@ function proposeUnixTimes(sides: Both<NumericColumn>): Pair[] {
   return [makeMatch(sides, (side) => ({ unit: units[side] }))];
 }
 
-function proposeMoney(sides: Both<NumericColumn>): Pair[] {
+function proposeMoney(sides: OldAndNew<NumericColumn>): ColumnMatch[] {
   const [old, next] = sides;
   let minorSide: SideIndex | undefined = Math.abs(next.example) > Math.abs(old.example) ? NEW : OLD;
   if (isNearly(old.example, next.example)) {
@@ -114,9 +114,9 @@ function proposeMoney(sides: Both<NumericColumn>): Pair[] {
 }
 
 /** Every two units of one kind that differ by `factor`. */
-function proposePlainUnits(sides: Both<NumericColumn>, factor: number): Pair[] {
+function proposePlainUnits(sides: OldAndNew<NumericColumn>, factor: number): ColumnMatch[] {
   return PLAIN_UNITS.flatMap((from) =>
-    PLAIN_UNITS.filter((to) => to !== from && kindOf(to) === kindOf(from))
+    PLAIN_UNITS.filter((to) => to !== from && getUnitKind(to) === getUnitKind(from))
       .filter((to) => isNearly(getUnitSize(from) / getUnitSize(to), factor))
       .map((to) => makeMatch(sides, (side) => ({ unit: side === OLD ? from : to }))),
   );
@@ -125,12 +125,12 @@ function proposePlainUnits(sides: Both<NumericColumn>, factor: number): Pair[] {
 /** How strongly a column's name and currency key suggest a unit. Negative if the name says another unit. */
 function scoreUnit({ hints, currency }: NumericColumn, { unit }: Place): number {
   if (hints.unit !== undefined) return hints.unit === unit ? 8 : -100;
-  const kind = kindOf(unit);
+  const kind = getUnitKind(unit);
   return (kind && hints.kinds.includes(kind) ? 2 : 0) + (kind === 'money' && currency ? 1 : 0);
 }
 
 /** The units that the first values of two columns allow, likeliest first. */
-function proposeUnits(sides: Both<NumericColumn>): Pair[] {
+function proposeUnits(sides: OldAndNew<NumericColumn>): ColumnMatch[] {
   const [old, next] = sides;
   const timestamp = sides.find(({ writtenAs }) => writtenAs === 'rfc3339');
   if (timestamp) return proposeTimestamp(sides, timestamp);
@@ -139,9 +139,9 @@ function proposeUnits(sides: Both<NumericColumn>): Pair[] {
   const factor = next.example / old.example;
   const ratio = Math.max(factor, 1 / factor);
   // Except for sizes (kB and KiB), a unit is a whole multiple of the smaller ones. Most columns are ruled out here.
-  if (!isNearly(ratio, Math.round(ratio)) && kindOf(old.hints.unit ?? next.hints.unit) !== 'size') return [];
+  if (!isNearly(ratio, Math.round(ratio)) && getUnitKind(old.hints.unit ?? next.hints.unit) !== 'size') return [];
 
-  const score = ({ places }: Pair): number => scoreUnit(old, places[OLD]) + scoreUnit(next, places[NEW]);
+  const score = ({ places }: ColumnMatch): number => scoreUnit(old, places[OLD]) + scoreUnit(next, places[NEW]);
   const suggestedByNames = [...proposeMoney(sides), ...proposePlainUnits(sides, factor)]
     .filter((match) => score(match) > 0)
     .sort((a, b) => score(b) - score(a));
@@ -161,16 +161,16 @@ export function holdsLongIds({ entries }: Column): boolean {
 
 /** A starter build can read a huge number only if it is an id or a time. */
 function canStarterRead(column: Column, { unit, scale }: Place): boolean {
-  return kindOf(unit) === 'instant' || !column.entries.some(isHuge) || (!unit && !scale && holdsLongIds(column));
+  return getUnitKind(unit) === 'instant' || !column.entries.some(isHuge) || (!unit && !scale && holdsLongIds(column));
 }
 
 /** The likeliest units in which all the values of two columns are equal. */
-export function matchByUnit(sides: Both<NumericColumn>): Pair | undefined {
+export function matchByUnit(sides: OldAndNew<NumericColumn>): ColumnMatch | undefined {
   return proposeUnits(sides).find(({ columns, places }) => {
-    const toHeld = (side: SideIndex, { keys, value }: ColumnEntry): Held => ({
+    const toHeld = (side: SideIndex, { keys, value }: ColumnEntry): PlacedValue => ({
       value,
       place: places[side],
-      currency: currencyAt(sides[side].payload, places[side], keys),
+      currency: readCurrency(sides[side].payload, places[side], keys),
     });
     const areEqual = linesUp(...columns, (old, next) => sameMeaning(toHeld(OLD, old), toHeld(NEW, next)));
     return areEqual && SIDES.every((side) => canStarterRead(columns[side], places[side]));
@@ -178,25 +178,25 @@ export function matchByUnit(sides: Both<NumericColumn>): Pair | undefined {
 }
 
 /** If the samples show only that `true` became `"true"` or `1`, this is what `false` became. */
-function inferOtherFlagValue(columns: Both<Column>, seen: Both<Json>[]): Both<Json>[] {
+function inferOtherFlagValue(columns: OldAndNew<Column>, seen: OldAndNew<Json>[]): OldAndNew<Json>[] {
   const booleanSide = SIDES.find((side) => columns[side].type === 'boolean');
-  const [first] = seen as [Both<Json>];
+  const [first] = seen as [OldAndNew<Json>];
   if (booleanSide === undefined || seen.some((values) => values[booleanSide] !== first[booleanSide])) return [];
-  if (!/^(true|false|0|1)$/.test(String(first[otherThan(booleanSide)]))) return [];
-  return [both((side) => respellInTypeOf(first[side], !respellInTypeOf(true, first[side])) as Json)];
+  if (!/^(true|false|0|1)$/.test(String(first[getOtherSide(booleanSide)]))) return [];
+  return [mapSides((side) => respellInTypeOf(first[side], !respellInTypeOf(true, first[side])) as Json)];
 }
 
 /** Matches two columns as the spellings of one enum. Empty unless their values correspond one to one. */
-export function asMembers(columns: Both<Column>): Pair[] {
+export function matchAsEnum(columns: OldAndNew<Column>): ColumnMatch[] {
   const [old, next] = columns;
   if (!columns.every(isScalar) || !linesUp(old, next)) return [];
-  const seen = old.entries.map(({ value }, i): Both<Json> => [value, next.entries[i]?.value as Json]);
+  const seen = old.entries.map(({ value }, i): OldAndNew<Json> => [value, next.entries[i]?.value as Json]);
   seen.push(...inferOtherFlagValue(columns, seen));
   const members = new Map(seen.map((values) => [String(values[OLD]), values]));
   const newValues = new Set(seen.map((values) => String(values[NEW])));
   const combinations = new Set(seen.map(String));
   if (newValues.size !== members.size || combinations.size !== members.size) return [];
-  const places = both((side) => ({
+  const places = mapSides((side) => ({
     path: columns[side].path,
     values: Object.fromEntries([...members].map(([meaning, values]) => [meaning, values[side]])),
   }));

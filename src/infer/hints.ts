@@ -1,7 +1,7 @@
 // What the name of a key suggests about its value: `timeout_ms` is a duration in milliseconds.
 // A name only chooses among the units that the values allow.
 
-import { exponentOf, kindOf, type UnitKind } from '../fields/units.js';
+import { getCurrencyExponent, getUnitKind, type UnitKind } from '../fields/units.js';
 import type { Path } from '../json/path.js';
 
 export interface NameHints {
@@ -69,9 +69,9 @@ export function readNameHints(path: Path): NameHints {
   if (words.length === 0) words = [...splitIntoWords(keys.at(-2) ?? ''), ...otherWords];
 
   const isSuggested = (kind: UnitKind): boolean =>
-    kindOf(unit) === kind ||
+    getUnitKind(unit) === kind ||
     [...words, ...keyWords].some((word) => hasWord(KIND_WORDS[kind], word)) ||
-    (kind === 'money' && Boolean(exponentOf(currency ?? '')));
+    (kind === 'money' && Boolean(getCurrencyExponent(currency ?? '')));
   return { unit, kinds: (Object.keys(KIND_WORDS) as UnitKind[]).filter(isSuggested), currency, words };
 }
 

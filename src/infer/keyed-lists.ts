@@ -1,12 +1,12 @@
 // Handles a list that is a map in the other version: `[{ "sku": "a", "n": 1 }]` and `{ "a": { "n": 1 } }`.
 // The map is rewritten as a list, the two lists are matched as usual, and the matches get the map's paths back.
 
-import { childOf, withValue } from '../json/access.js';
-import { bind, contains, EVERY_KEY, formatPath, overlaps, type Path } from '../json/path.js';
+import { getChild, withValue } from '../json/access.js';
+import { contains, EVERY_KEY, fillWildcards, formatPath, overlaps, type Path } from '../json/path.js';
 import { isNumeric, isObject, type Json, type JsonObject } from '../json/value.js';
-import { type Both, both, otherThan, SIDES, type SideIndex } from './both.js';
+import { getOtherSide, mapSides, type OldAndNew, SIDES, type SideIndex } from './both.js';
 import { type Column, type ColumnEntry, linesUp, listUnsharedColumns, type Sample, toSample } from './columns.js';
-import type { Pair } from './forms.js';
+import type { ColumnMatch } from './forms.js';
 
 export interface ListMapMatch {
   listSide: SideIndex;
@@ -20,7 +20,7 @@ export interface ListMapMatch {
 
 /** Whether the values of the items' `key` are exactly the keys of the map. */
 function namesEveryEntry(key: string, items: Json[], map: JsonObject): boolean {
-  const names = new Set(items.map((item) => String(childOf(item, key))));
+  const names = new Set(items.map((item) => String(getChild(item, key))));
   const size = Object.keys(map).length;
   return items.length === size && names.size === size && [...names].every((name) => Object.hasOwn(map, name));
 }
@@ -38,11 +38,11 @@ function matchListToMap(listSide: SideIndex, list: Column, map: Column): ListMap
 }
 
 /** The lists of either sample that are maps in the other. Of two that overlap, only the first is kept. */
-export function findKeyedLists(samples: Both<Sample>): ListMapMatch[] {
-  const unshared = both((side) => listUnsharedColumns(samples[side], samples[otherThan(side)]));
+export function findKeyedLists(samples: OldAndNew<Sample>): ListMapMatch[] {
+  const unshared = mapSides((side) => listUnsharedColumns(samples[side], samples[getOtherSide(side)]));
   const found = SIDES.flatMap((side) => {
     const lists = unshared[side].filter(({ type }) => type === 'array');
-    const maps = unshared[otherThan(side)].filter(({ type }) => type === 'object');
+    const maps = unshared[getOtherSide(side)].filter(({ type }) => type === 'object');
     return lists.flatMap((list) => maps.flatMap((map) => matchListToMap(side, list, map) ?? []));
   });
   const overlap = (a: ListMapMatch, b: ListMapMatch): boolean =>
@@ -56,16 +56,16 @@ export function getContainerPath({ listSide, list, map }: ListMapMatch, side: Si
 }
 
 /** Rewrites each map as a list, in the order of the other sample's list. */
-export function rewriteMapsAsLists(samples: Both<Sample>, keyedLists: readonly ListMapMatch[]): Both<Sample> {
-  return both((side) => {
+export function rewriteMapsAsLists(samples: OldAndNew<Sample>, keyedLists: readonly ListMapMatch[]): OldAndNew<Sample> {
+  return mapSides((side) => {
     let { payload } = samples[side];
     for (const { list, map, keyedBy, valueKey } of keyedLists.filter(({ listSide }) => listSide !== side)) {
       for (const [i, { keys, value }] of map.entries.entries()) {
         const items = ((list.entries[i] as ColumnEntry).value as JsonObject[]).map(({ [keyedBy]: name }) => {
-          const entry = childOf(value, String(name));
+          const entry = getChild(value, String(name));
           return { [keyedBy]: name, ...(valueKey === undefined ? (entry as JsonObject) : { [valueKey]: entry }) };
         });
-        payload = withValue(payload, bind(map.path, keys), items as Json);
+        payload = withValue(payload, fillWildcards(map.path, keys), items as Json);
       }
     }
     return payload === samples[side].payload ? samples[side] : toSample(payload, samples[side].isMap);
@@ -73,7 +73,7 @@ export function rewriteMapsAsLists(samples: Both<Sample>, keyedLists: readonly L
 }
 
 /** Undoes `rewriteMapsAsLists` in a match. Undefined for the `keyedBy` key itself, which is no value of the map. */
-export function restoreMapPaths(match: Pair, keyedLists: readonly ListMapMatch[]): Pair | undefined {
+export function restoreMapPaths(match: ColumnMatch, keyedLists: readonly ListMapMatch[]): ColumnMatch | undefined {
   const keyed = keyedLists.find((candidate) =>
     SIDES.every((side) => contains(getContainerPath(candidate, side), match.places[side].path)),
   );
@@ -82,12 +82,12 @@ export function restoreMapPaths(match: Pair, keyedLists: readonly ListMapMatch[]
   if (match.places[listSide].path[list.path.length + 1] === keyedBy) return undefined;
   const toMapPath = (path: Path): Path =>
     contains(map.path, path) ? path.toSpliced(map.path.length, valueKey === undefined ? 1 : 2, EVERY_KEY) : path;
-  const keyIsNumber = list.entries.some(({ value }) => isNumeric(childOf(childOf(value, 0), keyedBy)));
-  const places = both((side) => {
+  const keyIsNumber = list.entries.some(({ value }) => isNumeric(getChild(getChild(value, 0), keyedBy)));
+  const places = mapSides((side) => {
     const place = match.places[side];
     if (side === listSide) return { ...place, keyedBy, keyIsNumber };
     return { ...place, path: toMapPath(place.path), currencyPath: place.currencyPath && toMapPath(place.currencyPath) };
   });
-  const columns = both((side) => ({ ...match.columns[side], text: formatPath(places[side].path) }));
+  const columns = mapSides((side) => ({ ...match.columns[side], pathText: formatPath(places[side].path) }));
   return { ...match, places, columns };
 }

@@ -1,13 +1,13 @@
 // Finds what became of each column of an old sample in a new sample of the same record. Start at `matchSamples`.
 
-import { descendants } from '../json/access.js';
+import { walkValues } from '../json/access.js';
 import { decimal } from '../json/decimal.js';
 import { contains, isWildcard, overlaps } from '../json/path.js';
 import { isNumeric, type Json, type Numeric } from '../json/value.js';
-import { type Both, both, NEW, OLD, SIDES, type SideIndex } from './both.js';
+import { mapSides, NEW, OLD, type OldAndNew, SIDES, type SideIndex } from './both.js';
 import { type Column, haveSameValues, isScalar, listValues, type Sample, splitByPosition } from './columns.js';
 import { holdsCurrencyCodes } from './currency.js';
-import { asMembers, matchByUnit, type Pair, toNumericColumn } from './forms.js';
+import { type ColumnMatch, matchAsEnum, matchByUnit, toNumericColumn } from './forms.js';
 import { areRelatedNames, readNameHints } from './hints.js';
 import { findKeyedLists, getContainerPath, restoreMapPaths, rewriteMapsAsLists } from './keyed-lists.js';
 import { isConclusive, matchByOtherForms } from './likely-forms.js';
@@ -15,15 +15,15 @@ import { guessMoves } from './moves.js';
 
 export interface Matching {
   /** The matches that are beyond doubt. */
-  pairs: Pair[];
+  certain: ColumnMatch[];
   /** The matches that the user must confirm, grouped by their old column. */
-  doubtful: Pair[][];
+  doubtful: ColumnMatch[][];
   /** Columns with the same name, whose values differ in a way that no conversion explains. */
-  changed: Both<Column>[];
+  changed: OldAndNew<Column>[];
   /** The other leaf columns that have no match. */
-  unmatched: Both<Column[]>;
+  unmatched: OldAndNew<Column[]>;
   /** The columns that have the same path and values in both samples. */
-  unchanged: Pair[];
+  unchanged: ColumnMatch[];
 }
 
 /** A number with fewer digits may be a hundred or a thousand times another by chance. */
@@ -35,13 +35,15 @@ const MAX_COMPARISONS = 40_000;
 const MAX_COLUMNS_PER_KEY = 20;
 
 /** A match that needs no conversion. */
-export function matchAsIs(old: Column, next: Column): Pair {
+export function matchAsIs(old: Column, next: Column): ColumnMatch {
   return { columns: [old, next], places: [{ path: old.path }, { path: next.path }] };
 }
 
-const collectColumns = (matches: readonly Pair[]): Set<Column> => new Set(matches.flatMap(({ columns }) => columns));
+const collectColumns = (matches: readonly ColumnMatch[]): Set<Column> =>
+  new Set(matches.flatMap(({ columns }) => columns));
 
-const changesUnit = ({ places: [old, next] }: Pair): boolean => old.unit !== next.unit || old.scale !== next.scale;
+const changesUnit = ({ places: [old, next] }: ColumnMatch): boolean =>
+  old.unit !== next.unit || old.scale !== next.scale;
 
 /** A column's last key, spelt so that `is_active`, `isActive` and `is-active` are equal. */
 function normaliseKey({ path }: Column): string | undefined {
@@ -51,12 +53,12 @@ function normaliseKey({ path }: Column): string | undefined {
 
 /** Whether a value holds nothing but zeros, empty strings, booleans and nulls, which many keys hold. */
 function isTrivial(value: Json): boolean {
-  const parts = [...descendants(value)].map(([, part]) => part);
+  const parts = [...walkValues(value)].map(([, part]) => part);
   return parts.every((part) => (typeof part !== 'string' && !isNumeric(part)) || /^(0(\.0+)?)?$/.test(String(part)));
 }
 
 /** False if the values may agree by chance, as 1 and 1, or 25 and 25,000, do under unrelated names. */
-function isConvincing(match: Pair): boolean {
+function isConvincing(match: ColumnMatch): boolean {
   const [old, next] = match.columns;
   if (normaliseKey(old) === normaliseKey(next)) return true;
   const values = listValues(old);
@@ -71,7 +73,7 @@ function isConvincing(match: Pair): boolean {
 }
 
 /** Whether two columns have the same key. Where values say little, names like `tax` and `tax_rate` count too. */
-function haveSameName([old, next]: Both<Column>): boolean {
+function haveSameName([old, next]: OldAndNew<Column>): boolean {
   if (old.entries.length === 0 || next.entries.length === 0) return false;
   if (normaliseKey(old) === normaliseKey(next)) return true;
   const isDistinctive = listValues(old).some(
@@ -85,38 +87,42 @@ function haveSameName([old, next]: Both<Column>): boolean {
 }
 
 /** The likely new column of each old one: the one at the same path, or else the one that `guessMoves` points to. */
-function guessNewColumns([oldColumns, newColumns]: Both<Column[]>): Map<Column, Column> {
-  const newByPath = new Map(newColumns.map((column) => [column.text, column]));
-  const oldPaths = new Set(oldColumns.map(({ text }) => text));
+function guessNewColumns([oldColumns, newColumns]: OldAndNew<Column[]>): Map<Column, Column> {
+  const newByPath = new Map(newColumns.map((column) => [column.pathText, column]));
+  const oldPaths = new Set(oldColumns.map(({ pathText }) => pathText));
   const toKey = (column: Column) => ({ column, path: column.path, example: column.entries[0]?.value });
   const moves = guessMoves(
-    oldColumns.filter(({ text }) => !newByPath.has(text)).map(toKey),
-    newColumns.filter(({ text }) => !oldPaths.has(text)).map(toKey),
+    oldColumns.filter(({ pathText }) => !newByPath.has(pathText)).map(toKey),
+    newColumns.filter(({ pathText }) => !oldPaths.has(pathText)).map(toKey),
   );
   const movedTo = new Map([...moves].map(([from, to]) => [from.column, to.column]));
   for (const old of oldColumns) {
-    const atSamePath = newByPath.get(old.text);
+    const atSamePath = newByPath.get(old.pathText);
     if (atSamePath) movedTo.set(old, atSamePath);
   }
   return movedTo;
 }
 
 /** The objects and lists that moved with all their contents. One that is inside another is left out. */
-function matchMovedContainers(columns: Both<Column[]>): Pair[] {
+function matchMovedContainers(columns: OldAndNew<Column[]>): ColumnMatch[] {
   const moves = ['object', 'array'].flatMap((type) => {
     const isCandidate = (column: Column): boolean =>
       column.type === type && !column.isLeaf && typeof column.path.at(-1) === 'string';
-    const movedTo = guessNewColumns(both((side) => columns[side].filter(isCandidate)));
+    const movedTo = guessNewColumns(mapSides((side) => columns[side].filter(isCandidate)));
     return [...movedTo].filter((move) => haveSameValues(...move));
   });
-  const isInsideAnother = (move: Both<Column>): boolean =>
+  const isInsideAnother = (move: OldAndNew<Column>): boolean =>
     moves.some((outer) => outer !== move && SIDES.some((side) => contains(outer[side].path, move[side].path)));
   return moves.filter((move) => !isInsideAnother(move)).map((move) => matchAsIs(...move));
 }
 
 /** Every old and new column whose values are equal, as they are or in some units. */
-function matchByValue(columns: Both<Column[]>, payloads: Both<Json>, currencies: Both<Column[]>): Pair[] {
-  const [oldColumns, newColumns] = both((side) =>
+function matchByValue(
+  columns: OldAndNew<Column[]>,
+  payloads: OldAndNew<Json>,
+  currencies: OldAndNew<Column[]>,
+): ColumnMatch[] {
+  const [oldColumns, newColumns] = mapSides((side) =>
     columns[side]
       .filter(({ entries }) => entries.length > 0)
       .map((column) => ({ column, numeric: toNumericColumn(column, payloads[side], currencies[side]) })),
@@ -130,7 +136,8 @@ function matchByValue(columns: Both<Column[]>, payloads: Both<Json>, currencies:
   return oldColumns.flatMap((old) => {
     const candidates = comparesAll ? newColumns : (newByKey.get(normaliseKey(old.column)) ?? []);
     return candidates.flatMap((next) => {
-      const findUnits = (): Pair | undefined => old.numeric && next.numeric && matchByUnit([old.numeric, next.numeric]);
+      const findUnits = (): ColumnMatch | undefined =>
+        old.numeric && next.numeric && matchByUnit([old.numeric, next.numeric]);
       if (!haveSameValues(old.column, next.column)) return findUnits() ?? [];
       // Equal values can be in different units, if their names say so: 500 yen are 500 minor units.
       const inUnits = old.numeric?.hints.unit === next.numeric?.hints.unit ? undefined : findUnits();
@@ -140,19 +147,19 @@ function matchByValue(columns: Both<Column[]>, payloads: Both<Json>, currencies:
 }
 
 /** The matches that share no column with another. */
-function keepUnambiguous(matches: readonly Pair[]): Pair[] {
+function keepUnambiguous(matches: readonly ColumnMatch[]): ColumnMatch[] {
   const uses = new Map<Column, number>();
   for (const column of matches.flatMap(({ columns }) => columns)) uses.set(column, (uses.get(column) ?? 0) + 1);
   return matches.filter(({ columns }) => columns.every((column) => uses.get(column) === 1));
 }
 
-function withoutColumnsOf(taken: readonly Pair[], matches: readonly Pair[]): Pair[] {
+function withoutColumnsOf(taken: readonly ColumnMatch[], matches: readonly ColumnMatch[]): ColumnMatch[] {
   const takenColumns = collectColumns(taken);
   return matches.filter(({ columns }) => !columns.some((column) => takenColumns.has(column)));
 }
 
 /** A convincing match is certain if `guessNewColumns` agrees with it, or if no other match competes for its columns. */
-function pickCertain(candidates: readonly Pair[], movedTo: Map<Column, Column>): Pair[] {
+function pickCertain(candidates: readonly ColumnMatch[], movedTo: Map<Column, Column>): ColumnMatch[] {
   const agreed = candidates.filter(
     (match) => movedTo.get(match.columns[OLD]) === match.columns[NEW] && isConvincing(match),
   );
@@ -161,9 +168,9 @@ function pickCertain(candidates: readonly Pair[], movedTo: Map<Column, Column>):
 }
 
 /** The sets of columns to compare for the changes that only the user can confirm. */
-function listLastResorts(unmatched: Both<Column[]>, unchanged: readonly Pair[]): Both<Column[]>[] {
-  const outsideLists = both((side) => unmatched[side].filter(({ path }) => !path.some(isWildcard)));
-  const positions = both((side) => unmatched[side].flatMap(splitByPosition));
+function listLastResorts(unmatched: OldAndNew<Column[]>, unchanged: readonly ColumnMatch[]): OldAndNew<Column[]>[] {
+  const outsideLists = mapSides((side) => unmatched[side].filter(({ path }) => !path.some(isWildcard)));
+  const positions = mapSides((side) => unmatched[side].flatMap(splitByPosition));
   const keptLeaves = unchanged.map(({ columns }) => columns[OLD]).filter(({ isLeaf }) => isLeaf);
   return [
     [outsideLists[OLD], positions[NEW]], // `lat` became `point[0]`.
@@ -172,8 +179,8 @@ function listLastResorts(unmatched: Both<Column[]>, unchanged: readonly Pair[]):
   ];
 }
 
-function groupByOldColumn(matches: readonly Pair[]): Map<Column, Pair[]> {
-  const groups = new Map<Column, Pair[]>();
+function groupByOldColumn(matches: readonly ColumnMatch[]): Map<Column, ColumnMatch[]> {
+  const groups = new Map<Column, ColumnMatch[]>();
   for (const match of matches) {
     const [old] = match.columns;
     // In a list of one item, `tags[0]` and `tags[*]` are the same value.
@@ -184,31 +191,31 @@ function groupByOldColumn(matches: readonly Pair[]): Map<Column, Pair[]> {
   return groups;
 }
 
-export function matchSamples(given: Both<Sample>): Matching {
+export function matchSamples(given: OldAndNew<Sample>): Matching {
   const keyedLists = findKeyedLists(given);
   const samples = rewriteMapsAsLists(given, keyedLists);
-  const payloads = both((side) => samples[side].payload);
+  const payloads = mapSides((side) => samples[side].payload);
   const touchesKeyedList = (side: SideIndex, { path }: Column): boolean =>
     keyedLists.some((keyed) => overlaps(getContainerPath(keyed, side), path));
 
   // 1. Set aside what did not change, and the objects and lists that only moved.
-  const newByPath = new Map(samples[NEW].columns.map((column) => [column.text, column]));
+  const newByPath = new Map(samples[NEW].columns.map((column) => [column.pathText, column]));
   const atSamePath = samples[OLD].columns.flatMap((old) => {
-    const next = newByPath.get(old.text);
+    const next = newByPath.get(old.pathText);
     return next ? matchAsIs(old, next) : [];
   });
   const unchanged = atSamePath.filter(
     ({ columns }) => haveSameValues(...columns) && !touchesKeyedList(OLD, columns[OLD]),
   );
   const unchangedColumns = collectColumns(unchanged);
-  const changed = both((side) => samples[side].columns.filter((column) => !unchangedColumns.has(column)));
+  const changed = mapSides((side) => samples[side].columns.filter((column) => !unchangedColumns.has(column)));
   const containers = matchMovedContainers(
-    both((side) => changed[side].filter((column) => !touchesKeyedList(side, column))),
+    mapSides((side) => changed[side].filter((column) => !touchesKeyedList(side, column))),
   );
   const outsideContainers = (side: SideIndex, columns: Column[]): Column[] =>
     columns.filter(({ path }) => !containers.some((moved) => contains(moved.columns[side].path, path)));
-  const leaves = both((side) => outsideContainers(side, changed[side]).filter(({ isLeaf }) => isLeaf));
-  const currencies = both((side) => outsideContainers(side, samples[side].columns).filter(holdsCurrencyCodes));
+  const leaves = mapSides((side) => outsideContainers(side, changed[side]).filter(({ isLeaf }) => isLeaf));
+  const currencies = mapSides((side) => outsideContainers(side, samples[side].columns).filter(holdsCurrencyCodes));
 
   // 2. Match the other leaves by their values. A column whose name is in both samples is matched only under that name.
   const movedTo = guessNewColumns(leaves);
@@ -221,8 +228,10 @@ export function matchSamples(given: Both<Sample>): Matching {
   const ambiguous = withoutColumnsOf(certain, candidates);
 
   // 3. Where the path or the name is the same and no unit fits, try the other forms.
-  const renamed = sameName.filter(([old, next]) => old.text !== next.text).map((columns) => matchAsIs(...columns));
-  const suggested: Pair[] = [];
+  const renamed = sameName
+    .filter(([old, next]) => old.pathText !== next.pathText)
+    .map((columns) => matchAsIs(...columns));
+  const suggested: ColumnMatch[] = [];
   for (const { columns } of withoutColumnsOf([...unchanged, ...certain, ...ambiguous], [...atSamePath, ...renamed])) {
     const [old, next] = columns;
     const guesses = matchByOtherForms(columns, payloads);
@@ -230,7 +239,7 @@ export function matchSamples(given: Both<Sample>): Matching {
     const isRetyped = old.type !== next.type && sameNameColumns.has(old) && movedTo.get(old) === next;
     if (conclusive) certain.push(conclusive);
     else if (guesses.length > 0) suggested.push(...guesses);
-    else if (isRetyped) certain.push(...asMembers(columns));
+    else if (isRetyped) certain.push(...matchAsEnum(columns));
   }
   certain.push(...containers);
 
@@ -239,9 +248,9 @@ export function matchSamples(given: Both<Sample>): Matching {
   const isCurrency = ({ path }: Column): boolean => currencyPaths.has(path);
   const pairs = certain.filter(({ columns }) => !columns.some(isCurrency));
   const doubtful = ambiguous.filter(({ columns }) => !columns.some(isCurrency));
-  const listUnmatched = (): Both<Column[]> => {
+  const listUnmatched = (): OldAndNew<Column[]> => {
     const matched = new Set([...collectColumns([...pairs, ...doubtful])].map((column) => column.allItems ?? column));
-    return both((side) => leaves[side].filter((column) => !matched.has(column) && !isCurrency(column)));
+    return mapSides((side) => leaves[side].filter((column) => !matched.has(column) && !isCurrency(column)));
   };
 
   // 5. Collect questions for the user about what is left.
@@ -255,13 +264,14 @@ export function matchSamples(given: Both<Sample>): Matching {
   const unexplained = sameName.filter((columns) => SIDES.every((side) => unmatched[side].includes(columns[side])));
   const surelyUnchanged = unchanged.filter(({ columns }) => !doubts.has(columns[OLD]));
 
-  const getPosition = ({ columns }: Pair): number => samples[OLD].columns.indexOf(columns[OLD]);
-  const restore = (matches: Pair[]): Pair[] => matches.flatMap((match) => restoreMapPaths(match, keyedLists) ?? []);
+  const getPosition = ({ columns }: ColumnMatch): number => samples[OLD].columns.indexOf(columns[OLD]);
+  const restore = (matches: ColumnMatch[]): ColumnMatch[] =>
+    matches.flatMap((match) => restoreMapPaths(match, keyedLists) ?? []);
   return {
-    pairs: restore(pairs.sort((a, b) => getPosition(a) - getPosition(b))),
+    certain: restore(pairs.sort((a, b) => getPosition(a) - getPosition(b))),
     doubtful: [...doubts.values()].map(restore).filter((choices) => choices.length > 0),
     changed: unexplained,
-    unmatched: both((side) =>
+    unmatched: mapSides((side) =>
       unmatched[side].filter((column) => !unexplained.some((columns) => columns[side] === column)),
     ),
     unchanged: surelyUnchanged.some(({ columns }) => isScalar(columns[OLD])) ? surelyUnchanged : unchanged,

@@ -1,13 +1,13 @@
 // Makes an edit of a pair's old half in its new half too, so that the two still tell one situation.
 
-import { converter } from '../fields/convert.js';
+import { createConverter } from '../fields/convert.js';
 import type { Field } from '../fields/field.js';
-import { childOf } from '../json/access.js';
+import { getChild } from '../json/access.js';
 import { equal } from '../json/equal.js';
 import type { Json } from '../json/value.js';
 import { isNumeric } from '../json/value.js';
-import { VERSIONS } from './both.js';
-import { migrationOf } from './embedded-in.js';
+import { DRAFT_VERSIONS } from './both.js';
+import { makeEmptyMigration } from './embedded-in.js';
 import { buildContainer, listEdits, listKeysOfEither, type PayloadPair } from './pair-edits.js';
 import { isRecordOrMap, type Profile } from './profile.js';
 
@@ -61,26 +61,26 @@ function copyChanges(
   const changed = new Map(
     keys.map((key) => [
       key,
-      copyChanges(childOf(before, key), childOf(after, key), fits ? childOf(target, key) : MISSING, missed),
+      copyChanges(getChild(before, key), getChild(after, key), fits ? getChild(target, key) : MISSING, missed),
     ]),
   );
   if (!fits) return target;
   const allKeys = [...new Set([...(listKeysOfEither(target, target) ?? []), ...keys])];
-  return buildContainer(target, allKeys, (key) => (changed.has(key) ? changed.get(key) : childOf(target, key)));
+  return buildContainer(target, allKeys, (key) => (changed.has(key) ? changed.get(key) : getChild(target, key)));
 }
 
 /** Stands for a place that the target does not have at all, so that nothing is put there. */
 const MISSING: Json = '\u0000missing';
 
 export class PairMirror {
-  private readonly convert: ReturnType<typeof converter>;
+  private readonly convert: ReturnType<typeof createConverter>;
 
   /** `fields` are between `v1`, the old half, and `v2`. A value that none of them covers stays where it is. */
   constructor(
     private readonly root: Profile,
     fields: Field[],
   ) {
-    this.convert = converter({ ...migrationOf([[], []]), fields }, ...VERSIONS);
+    this.convert = createConverter({ ...makeEmptyMigration([[], []]), fields }, ...DRAFT_VERSIONS);
   }
 
   /** The pair with `editedOld` as its old half. Undefined if some edited value has no known counterpart in the new half. */

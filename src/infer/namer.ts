@@ -11,7 +11,7 @@ function joinIntoName(keys: string[]): string {
 }
 
 /** Returns a function that gives each path a unique name, which needs no quotes in YAML, TypeScript or a file name. */
-export function namer(): (path: Path) => string {
+export function createNamer(): (path: Path) => string {
   const taken = new Set(RESERVED_NAMES);
   return (path) => {
     const keys = path.filter((step) => typeof step === 'string');

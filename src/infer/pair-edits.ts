@@ -1,10 +1,10 @@
 // The edits that turn the old half of a pair into the new half, grouped by path, and payloads that have only some of them.
 
-import { childOf } from '../json/access.js';
+import { getChild } from '../json/access.js';
 import { equal } from '../json/equal.js';
 import type { Key } from '../json/path.js';
 import type { Json, JsonObject } from '../json/value.js';
-import { emptyFor, put } from '../json/value.js';
+import { createObject, setOwn } from '../json/value.js';
 import { isRecordOrMap, type Profile } from './profile.js';
 
 /** One situation in both versions. */
@@ -33,10 +33,10 @@ export function buildContainer(
   valueFor: (key: Key) => Json | undefined,
 ): Json {
   if (Array.isArray(like)) return keys.map(valueFor).filter((item) => item !== undefined);
-  const object: JsonObject = emptyFor(keys.length);
+  const object: JsonObject = createObject(keys.length);
   for (const key of keys) {
     const value = valueFor(key);
-    if (value !== undefined) put(object, key as string, value);
+    if (value !== undefined) setOwn(object, key as string, value);
   }
   return object;
 }
@@ -48,7 +48,7 @@ export function listEdits(root: Profile, pairs: readonly PayloadPair[]): Map<Pro
     if (old === next) return;
     const keys = listKeysOfEither(old, next);
     if (keys) {
-      for (const key of keys) visit(node.childFor(key), childOf(old, key), childOf(next, key));
+      for (const key of keys) visit(node.childFor(key), getChild(old, key), getChild(next, key));
     } else if (!equal(old, next)) {
       if (!edits.has(node)) edits.set(node, []);
       edits.get(node)?.push({ old, next });
@@ -69,7 +69,7 @@ export function undoEdits(root: Profile, pair: PayloadPair, undone: readonly Pro
     if (old === next || !onTheWay.has(node)) return next;
     const keys = listKeysOfEither(old, next);
     if (!keys) return isUndone.has(node) ? old : next;
-    return buildContainer(next, keys, (key) => visit(node.childFor(key), childOf(old, key), childOf(next, key)));
+    return buildContainer(next, keys, (key) => visit(node.childFor(key), getChild(old, key), getChild(next, key)));
   };
   return visit(root, pair.old, pair.next) ?? null;
 }

@@ -1,8 +1,8 @@
 // Decides which old sample and which new sample tell the same situation.
 
-import { childOf, descendants, getAt, withValue } from '../json/access.js';
+import { getChild, getValue, walkValues, withValue } from '../json/access.js';
 import { equal } from '../json/equal.js';
-import { formatPath, generalise, type Location } from '../json/path.js';
+import { formatPath, indexesToWildcards, type Location } from '../json/path.js';
 import type { Json } from '../json/value.js';
 import { isNumeric } from '../json/value.js';
 import type { PayloadPair } from './pair-edits.js';
@@ -18,13 +18,13 @@ export interface SampleRecord {
   name?: string | undefined;
 }
 
-export interface Pairing {
+export interface SamplePairing {
   pairs: PayloadPair[];
   /** Whether the halves seem to be one record. If not, readings that differ prove nothing. */
   lookAlike: boolean;
 }
 
-const NO_PAIRS: Pairing = { pairs: [], lookAlike: false };
+const NO_PAIRS: SamplePairing = { pairs: [], lookAlike: false };
 
 /** A value without what a new format often changes: its type, its case, its separators and its decimal point. */
 function normalise(value: Json): string {
@@ -35,7 +35,7 @@ function normalise(value: Json): string {
 
 export function listLeaves(payload: Json, most: number): [Location, Json][] {
   const leaves: [Location, Json][] = [];
-  for (const [location, value] of descendants(payload)) {
+  for (const [location, value] of walkValues(payload)) {
     if (value !== null && !isContainer(value)) leaves.push([location, value]);
     if (leaves.length >= most) break;
   }
@@ -50,15 +50,15 @@ export function isIdLocation(location: Location): boolean {
 /** The ids that both halves have at one place, and that differ. */
 function listDifferentIds({ old, next }: PayloadPair): [Location, Json][] {
   return listLeaves(old, MOST_VALUES_COMPARED).filter(([location, value]) => {
-    const other = getAt(next, location);
+    const other = getValue(next, location);
     return isIdLocation(location) && other !== undefined && other !== null && normalise(other) !== normalise(value);
   });
 }
 
 /** Two halves look like one record if they have one `id`, or if most of the old values are found in the new half. */
 function looksLikeOneRecord(pair: PayloadPair): boolean {
-  const oldId = childOf(pair.old, 'id') ?? null;
-  const newId = childOf(pair.next, 'id') ?? null;
+  const oldId = getChild(pair.old, 'id') ?? null;
+  const newId = getChild(pair.next, 'id') ?? null;
   if (oldId !== null && newId !== null) return normalise(oldId) === normalise(newId);
   const newValues = new Set(listLeaves(pair.next, 100 * MOST_VALUES_COMPARED).map(([, value]) => normalise(value)));
   const oldLeaves = listLeaves(pair.old, MOST_VALUES_COMPARED);
@@ -78,7 +78,7 @@ function agreeByPosition(pairs: readonly PayloadPair[]): boolean {
     const newValues = new Set(listLeaves(pair.next, MOST_VALUES_COMPARED).map(([, value]) => normalise(value)));
     for (const [location, value] of listLeaves(pair.old, MOST_VALUES_COMPARED)) {
       if (!newValues.has(normalise(value))) continue;
-      const path = formatPath(generalise(location));
+      const path = formatPath(indexesToWildcards(location));
       keptByPath.set(path, (keptByPath.get(path) ?? new Map()).set(pair, normalise(value)));
     }
   }
@@ -98,7 +98,7 @@ function haveOneFormat(old: Json, next: Json | undefined): boolean {
 function withOldIds(pair: PayloadPair): PayloadPair {
   let { next } = pair;
   for (const [location, value] of listDifferentIds(pair)) {
-    if (haveOneFormat(value, getAt(next, location))) next = withValue(next, location, value);
+    if (haveOneFormat(value, getValue(next, location))) next = withValue(next, location, value);
   }
   return { old: pair.old, next };
 }
@@ -119,12 +119,12 @@ function pairByLabel(
 }
 
 function readId({ payload }: SampleRecord): string | undefined {
-  const id = childOf(payload, 'id');
+  const id = getChild(payload, 'id');
   return id === undefined || id === null || isContainer(id) ? undefined : String(id);
 }
 
 /** Records pair by file name, by their `id`, or else by position when both sides have as many. */
-export function pairRecords(old: readonly SampleRecord[], next: readonly SampleRecord[]): Pairing {
+export function pairRecords(old: readonly SampleRecord[], next: readonly SampleRecord[]): SamplePairing {
   let pairs = pairByLabel(old, next, ({ name }) => name) ?? pairByLabel(old, next, readId);
   if (!pairs && old.length === next.length) {
     pairs = old.map(({ payload }, i) => ({ old: payload, next: (next[i] as SampleRecord).payload }));

@@ -4,17 +4,17 @@
 import { UNOPENED } from '../fields/embedded.js';
 import { edgeValues } from '../generate/edges.js';
 import { distinct } from '../generate/rules/fingerprint.js';
-import { childOf } from '../json/access.js';
+import { getChild } from '../json/access.js';
 import type { Key, Path, Step } from '../json/path.js';
 import { contains, EVERY_ITEM, EVERY_KEY, isWildcard } from '../json/path.js';
 import { stringify } from '../json/stringify.js';
 import type { Json, JsonObject, JsonType } from '../json/value.js';
-import { isObject, own, put, shallowCopy, typeOf } from '../json/value.js';
-import { isMapAt, schemasAt } from '../schema/lookup.js';
+import { getOwn, isObject, jsonType, setOwn, shallowCopy } from '../json/value.js';
+import { findSchemasAt, isMapAt } from '../schema/lookup.js';
 import type { SchemaBundle, SchemaNode } from '../schema/schema.js';
 
 /** Past this many nodes, the paths that only a schema describes are left out of the tree. */
-export const MOST_PATHS = 20_000;
+export const MAX_PATHS = 20_000;
 const MOST_EXAMPLES = 6;
 
 /** Keys that look like data and not like names: ids, dates, file paths and addresses. */
@@ -46,7 +46,7 @@ export class VersionProfile {
     private readonly path: Path,
     private readonly parent?: VersionProfile,
   ) {
-    this.schemas = bundle ? schemasAt(bundle, path, 'possible') : [];
+    this.schemas = bundle ? findSchemasAt(bundle, path, 'possible') : [];
   }
 
   inside(step: Step, values: Json[]): VersionProfile {
@@ -61,13 +61,13 @@ export class VersionProfile {
   get isInSchema(): boolean {
     const key = this.path.at(-1);
     if (typeof key !== 'string' || !this.parent) return false;
-    return this.parent.schemas.some((node) => own(node.properties ?? {}, key) ?? node.required?.includes(key));
+    return this.parent.schemas.some((node) => getOwn(node.properties ?? {}, key) ?? node.required?.includes(key));
   }
 
   get isRequired(): boolean {
     const key = this.path.at(-1);
     if (typeof key !== 'string' || !this.bundle) return false;
-    return schemasAt(this.bundle, this.path.slice(0, -1), 'sure').some((node) => node.required?.includes(key));
+    return findSchemasAt(this.bundle, this.path.slice(0, -1), 'sure').some((node) => node.required?.includes(key));
   }
 
   get isMapInSchema(): boolean {
@@ -83,12 +83,12 @@ export class VersionProfile {
     const listed = this.schemas.flatMap((node) => node.enum ?? []).filter((member) => member !== null);
     if (listed.length === 0 || !this.bundle) return undefined;
     const hasOpenAlternative = this.schemas.some((node) => !node.enum && node.type?.some((type) => type !== 'null'));
-    const isAlwaysEnum = schemasAt(this.bundle, this.path, 'sure').some((node) => node.enum);
+    const isAlwaysEnum = findSchemasAt(this.bundle, this.path, 'sure').some((node) => node.enum);
     return hasOpenAlternative && !isAlwaysEnum ? undefined : [...distinct(listed)];
   }
 
   get schemaTypes(): JsonType[] {
-    const types = this.schemas.flatMap((node) => node.enum?.map(typeOf) ?? node.type ?? []);
+    const types = this.schemas.flatMap((node) => node.enum?.map(jsonType) ?? node.type ?? []);
     return [...new Set(types.map((type) => (type === 'integer' ? 'number' : type)))];
   }
 
@@ -130,7 +130,7 @@ interface ProfileTree {
   size: number;
 }
 
-export type Side = 'old' | 'next';
+export type ProfileSide = 'old' | 'next';
 
 /** One path, in the version that the code was written for (`old`) and in the other one (`next`). */
 export class Profile {
@@ -138,7 +138,7 @@ export class Profile {
   readonly isMap: boolean;
   private readonly known = new Map<Step, Profile>();
   private listed: Profile[] | undefined;
-  private readonly examples: Partial<Record<Side, Json[]>> = {};
+  private readonly examples: Partial<Record<ProfileSide, Json[]>> = {};
 
   private constructor(
     readonly tree: ProfileTree,
@@ -167,7 +167,7 @@ export class Profile {
     const steps = new Set<Step>();
     for (const side of [this.old, this.next]) {
       for (const object of side.objects) for (const key in object) steps.add(this.stepFor(key));
-      if (side.values.length > 0 || this.tree.size < MOST_PATHS) for (const key of side.schemaKeys) steps.add(key);
+      if (side.values.length > 0 || this.tree.size < MAX_PATHS) for (const key of side.schemaKeys) steps.add(key);
       if (side.hasItems) steps.add(EVERY_ITEM);
     }
     if (this.isMap) steps.add(EVERY_KEY);
@@ -213,7 +213,7 @@ export class Profile {
   }
 
   /** A few values other than null that one version may hold here: from its samples, or else from its schema. */
-  listExamples(side: Side): Json[] {
+  listExamples(side: ProfileSide): Json[] {
     if (this.examples[side]) return this.examples[side];
     const sampled = this[side].values.filter((value) => value !== null);
     const seen = [...distinct(sampled.slice(0, sampled.some(isContainer) ? 1 : 300))].slice(0, MOST_EXAMPLES);
@@ -222,14 +222,14 @@ export class Profile {
     return this.examples[side];
   }
 
-  private makeExamplesFromSchema(side: Side): Json[] {
+  private makeExamplesFromSchema(side: ProfileSide): Json[] {
     if (this[side].schemas.length === 0) return [];
     const object: JsonObject = {};
     for (const child of this.children) {
       const [example] = child.listExamples(side);
       if (example === undefined) continue;
       if (child.path.at(-1) === EVERY_ITEM) return [[example]];
-      put(object, child.key ?? 'key', example);
+      setOwn(object, child.key ?? 'key', example);
     }
     if (Object.keys(object).length > 0) return [object];
     const edges = this[side].listSchemaEdges().filter((value) => !isContainer(value));
@@ -266,7 +266,7 @@ function isMap({ tree, path, old, next }: Profile): boolean {
   const entries = objects.flatMap((object) => Object.values(object));
   const [first] = entries;
   if (keys.length < 4 || !isRecordOrMap(first) || keys.some((key) => tree.sourceWords.has(key))) return false;
-  return Object.keys(first).some((key) => entries.every((entry) => childOf(entry, key) !== undefined));
+  return Object.keys(first).some((key) => entries.every((entry) => getChild(entry, key) !== undefined));
 }
 
 /** Gives the new value at one path of a payload, or undefined to take the key out. `owner` is the object that holds it. */
@@ -288,11 +288,11 @@ export function applyEdits(root: Profile, payload: Json, edits: PathEdits): Json
       const keys =
         child.key === undefined ? Object.keys(object).filter((key) => node.childFor(key) === child) : [child.key];
       for (const key of keys) {
-        const edited = visit(child, own(object, key), object);
-        if (edited === own(object, key)) continue;
+        const edited = visit(child, getOwn(object, key), object);
+        if (edited === getOwn(object, key)) continue;
         if (result === object) result = shallowCopy(object);
         if (edited === undefined) delete result[key];
-        else put(result, key, edited);
+        else setOwn(result, key, edited);
       }
     }
     return result;

@@ -3,22 +3,22 @@
 import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { globSync } from 'tinyglobby';
-import { documentsIn } from '../files/documents.js';
-import { nameOf, parseJsonFile, readText } from '../files/read.js';
-import { readData } from '../files/yaml.js';
+import { splitDocuments } from '../files/documents.js';
+import { displayPath, parseJsonFile, readText } from '../files/read.js';
+import { readJsonOrYaml } from '../files/yaml.js';
 import { tryParseJson } from '../json/parse.js';
 import type { Json } from '../json/value.js';
 import { FourcellError } from '../problems/error.js';
-import { byText } from '../problems/words.js';
+import { compareText } from '../problems/words.js';
 import { Samples } from '../replay/samples.js';
 import { cutInput } from '../traces/cut.js';
 import { UNREADABLE } from '../traces/piece.js';
 import { readPiece } from '../traces/records.js';
 import type { SampleRecord } from './pairing.js';
 
-/** Up to so many records are all kept, so that they can be paired. Of more, a spread of `MOST_SAMPLES` is kept. */
+/** Up to so many records are all kept, so that they can be paired. Of more, a spread of `MAX_SAMPLES` is kept. */
 const MOST_RECORDS = 50_000;
-export const MOST_SAMPLES = 1000;
+export const MAX_SAMPLES = 1000;
 
 /** What `curl -i` prints ahead of a body: a status line and headers, once more for each redirect. */
 const HTTP_HEADS = /^(?:HTTP\/[\d.]+ \d{3}.*\r?\n(?:[^\r\n]+\r?\n)*\r?\n)+/;
@@ -37,7 +37,7 @@ export function parsePayloads(text: string, name: string): Json[] {
   const body = text.replace(HTTP_HEADS, (heads) => heads.replace(/[^\n]/g, ''));
   const whole = tryParseJson(body, true);
   if (whole !== undefined) return [whole];
-  const documents = [...documentsIn(body, name)];
+  const documents = [...splitDocuments(body, name)];
   if (documents.length === 1) return [parseJsonFile(body, name, true)];
   return documents.map((document) =>
     'value' in document
@@ -47,10 +47,10 @@ export function parsePayloads(text: string, name: string): Json[] {
 }
 
 async function* readPayloads(file: string): AsyncGenerator<Json> {
-  const name = nameOf(file);
+  const name = displayPath(file);
   if (/\.ya?ml$/i.test(file)) {
     // YAML reads an empty file as null.
-    const payload = readData(file, true);
+    const payload = readJsonOrYaml(file, true);
     if (payload !== null) yield payload;
     return;
   }
@@ -79,12 +79,12 @@ export async function readSamples(path: string): Promise<SampleRecord[]> {
     : [''];
   let records: SampleRecord[] = [];
   let spread: Samples | undefined;
-  for (const file of files.sort(byText)) {
+  for (const file of files.sort(compareText)) {
     let position = 0;
     for await (const payload of readPayloads(resolve(path, file))) {
       records.push({ payload, name: isFolder ? `${file}:${position++}` : undefined });
       if (records.length <= MOST_RECORDS && !spread) continue;
-      spread ??= new Samples(MOST_SAMPLES);
+      spread ??= new Samples(MAX_SAMPLES);
       for (const record of records) spread.add(record.payload);
       records = [];
     }
@@ -92,5 +92,5 @@ export async function readSamples(path: string): Promise<SampleRecord[]> {
   if (spread) return spread.all().map((payload) => ({ payload }));
   if (records.length > 0) return records;
   const hint = 'Name a JSON file, a JSON Lines file, or a folder of them.';
-  throw new FourcellError('invalid-file', `${nameOf(resolve(path))} holds no sample`, hint);
+  throw new FourcellError('invalid-file', `${displayPath(resolve(path))} holds no sample`, hint);
 }

@@ -1,6 +1,6 @@
 // Gives an old sample the shape of the new version, for when no real new payload tells the same situation.
 
-import { childOf } from '../json/access.js';
+import { getChild } from '../json/access.js';
 import { decimal, isComputable, isDecimalText, numberFromDecimal, numberFromText } from '../json/decimal.js';
 import { equal } from '../json/equal.js';
 import type { Json } from '../json/value.js';
@@ -75,7 +75,7 @@ export function limitToKinds(edits: PathEdits, changes: readonly PathChange[]): 
     if (!inKinds) continue;
     const edit = edits.get(node) ?? ((value) => value);
     limited.set(node, (value, owner) =>
-      inKinds.has(readKind(owner)) ? edit(value, owner) : childOf(owner, node.key ?? ''),
+      inKinds.has(readKind(owner)) ? edit(value, owner) : getChild(owner, node.key ?? ''),
     );
   }
   return limited;

@@ -16,10 +16,10 @@ const SAFE_WITHOUT_QUOTES = /^([A-Za-z][\w./-]*|\d+(\.\d+)? [A-Za-z]+)$/;
 const KEYWORD = /^(null|true|false|yes|no|on|off|y|n)$/i;
 
 /** A value as one line of YAML, such as `{ path: total, unit: USD }`. */
-export function flow(value: Json): string {
+export function toInlineYaml(value: Json): string {
   if (typeof value === 'string' && SAFE_WITHOUT_QUOTES.test(value) && !KEYWORD.test(value)) return value;
-  if (Array.isArray(value)) return `[${value.map(flow).join(', ')}]`;
+  if (Array.isArray(value)) return `[${value.map(toInlineYaml).join(', ')}]`;
   if (!isObject(value)) return escapeUnprintable(stringify(value));
-  const entries = Object.entries(value).map(([key, child]) => `${flow(key)}: ${flow(child)}`);
+  const entries = Object.entries(value).map(([key, child]) => `${toInlineYaml(key)}: ${toInlineYaml(child)}`);
   return entries.length === 0 ? '{}' : `{ ${entries.join(', ')} }`;
 }

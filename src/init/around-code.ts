@@ -2,12 +2,12 @@
 
 import { basename } from 'node:path';
 import type { SessionOptions } from '../checks/session.js';
-import { nameOf } from '../files/read.js';
-import { type LoneCode, nameCode } from '../impact/lone-code.js';
-import { type Both, both, NEW, OLD, VERSIONS } from '../infer/both.js';
-import { rawVersionsOf } from '../infer/embedded-in.js';
+import { displayPath } from '../files/read.js';
+import { type CommandLineCode, nameCode } from '../impact/lone-code.js';
+import { DRAFT_VERSIONS, mapSides, NEW, OLD, type OldAndNew } from '../infer/both.js';
+import { makeVersionsSection } from '../infer/embedded-in.js';
 import { readSamples } from '../infer/read-samples.js';
-import { flow } from '../infer/yaml-text.js';
+import { toInlineYaml } from '../infer/yaml-text.js';
 import { equal } from '../json/equal.js';
 import type { OpenQuestion } from './answer.js';
 import { type CodeDraft, type DraftedScenario, draftAroundCode } from './code-draft.js';
@@ -31,7 +31,7 @@ function renderConsumers(name: string, { code: { build, consumer }, varyingParts
   // `python -m` and `python -c` import from the folder that they run in, which is now the matrix file's.
   const importsFromCwd = /^python/.test(basename(command?.[0] ?? '')) && command?.some((word) => /^-[mc]$/.test(word));
   const needsPythonPath = importsFromCwd && dir !== process.cwd();
-  const env = needsPythonPath ? { ...consumer?.env, PYTHONPATH: nameOf(process.cwd(), dir) } : consumer?.env;
+  const env = needsPythonPath ? { ...consumer?.env, PYTHONPATH: displayPath(process.cwd(), dir) } : consumer?.env;
   const builds = {
     v1: { ...code, ref, handles: { v2: 'direct' } },
     v2: ref === undefined ? undefined : { ...code, handles: { v1: 'direct' } },
@@ -66,13 +66,13 @@ function toFieldEntry(change: ReadChange, isDeclared: boolean): FieldEntry {
 
 function renderUnknownKeyWaiver(name: string): string[] {
   const reason = 'It refuses unknown keys, and v2 adds none.';
-  const waiver = flow({ build: `${name}@v1`, fixture: 'extra', outcome: 'rejected', reason });
+  const waiver = toInlineYaml({ build: `${name}@v1`, fixture: 'extra', outcome: 'rejected', reason });
   return ['# REVIEW: the next key that a producer adds will stop the code.', 'waivers:', `  - ${waiver}`, ''];
 }
 
 export async function makeProjectAroundCode(
-  sampleFiles: Both<string>,
-  given: LoneCode,
+  sampleFiles: OldAndNew<string>,
+  given: CommandLineCode,
   dir: string,
   options: SessionOptions,
 ): Promise<ProjectText> {
@@ -83,10 +83,10 @@ export async function makeProjectAroundCode(
 
   const files: ProjectText['files'] = {};
   const writeScenario = ({ name: scenario, payloads, reading }: DraftedScenario): string[] => {
-    const [v1, v2] = both((side) => {
+    const [v1, v2] = mapSides((side) => {
       const sampleFile = findSampleInProject(dir, sampleFiles[side], payloads[side]);
       if (sampleFile) return sampleFile;
-      const copy = `fixtures/${scenario}.${VERSIONS[side]}.json`;
+      const copy = `fixtures/${scenario}.${DRAFT_VERSIONS[side]}.json`;
       files[copy] = renderJson(payloads[side]);
       return copy;
     });
@@ -105,7 +105,7 @@ export async function makeProjectAroundCode(
     lines: [
       '# Name the schemas if you have them, as in v1: { schema: FILE }. Without one, fuzz varies the scenarios.',
       'versions:',
-      ...renderKeys(rawVersionsOf(embedded), '  '),
+      ...renderKeys(makeVersionsSection(embedded), '  '),
       '',
       '# The changes that the code reads. "fourcell impact" lists the others.',
       ...renderFields(changes.map((change) => toFieldEntry(change, declared.includes(change)))),

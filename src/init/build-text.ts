@@ -1,8 +1,8 @@
-// Renders a starter build: a small TypeScript consumer that reads each drafted field with `valueAt` of `read.ts`.
+// Renders a starter build: a small TypeScript consumer that reads each drafted field with `findValueAtPath` of `read.ts`.
 
 import type { Embedded } from '../fields/field.js';
-import { OLD, type SideIndex, VERSIONS } from '../infer/both.js';
-import type { NamedPair } from '../infer/fields.js';
+import { DRAFT_VERSIONS, OLD, type SideIndex } from '../infer/both.js';
+import type { NamedMatch } from '../infer/fields.js';
 import { escapeUnprintable } from '../infer/yaml-text.js';
 import { contains, type Path } from '../json/path.js';
 import { stringify } from '../json/stringify.js';
@@ -10,15 +10,15 @@ import { hasExact } from '../json/value.js';
 import { chooseReadingKind, getUnitSize, listReadingSteps, pickPlaceWithLargerUnit } from './reading.js';
 
 /** Whether the builds must parse the JSON text themselves, because `JSON.parse` would round a value that they read. */
-export function needsRawText(fields: readonly NamedPair[]): boolean {
+export function needsRawText(fields: readonly NamedMatch[]): boolean {
   return fields.some((field) => {
     const kind = chooseReadingKind(field);
     return kind === 'id' || (kind === 'present' && field.columns[OLD].entries.some(({ value }) => hasExact(value)));
   });
 }
 
-/** The options of `valueAt` that say in which unit or spelling a value is written. */
-function getUnitOptions(field: NamedPair, side: SideIndex): object {
+/** The options of `findValueAtPath` that say in which unit or spelling a value is written. */
+function getUnitOptions(field: NamedMatch, side: SideIndex): object {
   const place = field.places[side];
   const kind = chooseReadingKind(field);
   const { unit, zone = '', offset, values } = place;
@@ -30,7 +30,7 @@ function getUnitOptions(field: NamedPair, side: SideIndex): object {
   return { per: getUnitSize(larger).div(getUnitSize(place)).toNumber(), offset, unit: larger.unit };
 }
 
-function renderOptions(field: NamedPair, side: SideIndex, embedded: readonly Embedded[]): string {
+function renderOptions(field: NamedMatch, side: SideIndex, embedded: readonly Embedded[]): string {
   const { path, currency, currencyPath, absentAs, asString } = field.places[side];
   const addDecodingSteps = (fullPath: Path, steps: readonly unknown[] = fullPath): unknown[] =>
     steps.flatMap((step, i) => {
@@ -51,11 +51,11 @@ function renderOptions(field: NamedPair, side: SideIndex, embedded: readonly Emb
   return escapeUnprintable(`{ ${options.map(([key, value]) => `${key}: ${stringify(value)}`).join(', ')} }`);
 }
 
-export function renderStarterBuild(fields: readonly NamedPair[], side: SideIndex, embedded: Embedded[]): string {
+export function renderStarterBuild(fields: readonly NamedMatch[], side: SideIndex, embedded: Embedded[]): string {
   const takesText = needsRawText(fields);
-  const renderField = (field: NamedPair): string =>
+  const renderField = (field: NamedMatch): string =>
     `    ${field.name}: valueAt(payload, '${field.name}', ${renderOptions(field, side, embedded)}),\n`;
-  return `// A starter for the code that reads ${VERSIONS[side]}. Call your own code here, and return what it understood.
+  return `// A starter for the code that reads ${DRAFT_VERSIONS[side]}. Call your own code here, and return what it understood.
 import { ${takesText ? 'parse, ' : ''}valueAt } from './read.js';
 
 export default function read(${takesText ? 'text: string' : 'payload: unknown'}) {

@@ -5,40 +5,40 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { type SessionOptions, withSession } from '../checks/session.js';
-import { converter } from '../fields/convert.js';
-import { closed, embeddedIssues, opened } from '../fields/embedded.js';
+import { createConverter } from '../fields/convert.js';
+import { closeEmbeddedJson, embeddedIssues, openEmbedded } from '../fields/embedded.js';
 import type { Embedded } from '../fields/field.js';
 import {
-  type LoneCode,
-  makeLoneProject,
+  type CommandLineCode,
+  makeOneBuildProject,
   makeSampleTask,
   nameCode,
   pickSpread,
-  rethrowWithFlagCure,
+  rethrowWithFlagHint,
 } from '../impact/lone-code.js';
-import { type Both, both, NEW, OLD, VERSIONS } from '../infer/both.js';
+import { DRAFT_VERSIONS, mapSides, NEW, OLD, type OldAndNew } from '../infer/both.js';
 import { findDeclarableEmbedded } from '../infer/embedded-in.js';
 import type { SampleRecord } from '../infer/pairing.js';
 import { equal } from '../json/equal.js';
 import type { Json } from '../json/value.js';
 import { FourcellError } from '../problems/error.js';
 import type { Project } from '../project/project.js';
-import { listOf } from '../project/raw.js';
+import { toList } from '../project/raw.js';
 import { runProject } from '../run/run.js';
 import type { CodeFindings, ReadChange, ScenarioSource } from './draft-task.js';
 
 export interface DraftedScenario {
   name: string;
   /** As users see them, with embedded JSON in its strings. */
-  payloads: Both<Json>;
+  payloads: OldAndNew<Json>;
   /** Undefined if no right reading is known. The scenario then asks the code to refuse. */
   reading: Json | undefined;
 }
 
 export interface CodeDraft extends CodeFindings {
   /** The code, with the parts of its reading that vary added to `ignore`. */
-  code: LoneCode;
-  embedded: Both<Embedded[]>;
+  code: CommandLineCode;
+  embedded: OldAndNew<Embedded[]>;
   /** The changes that become fields. */
   declared: ReadChange[];
   scenarios: DraftedScenario[];
@@ -46,8 +46,8 @@ export interface CodeDraft extends CodeFindings {
 
 class Drafter {
   constructor(
-    private readonly code: LoneCode,
-    private readonly embedded: Both<Embedded[]>,
+    private readonly code: CommandLineCode,
+    private readonly embedded: OldAndNew<Embedded[]>,
     private readonly found: CodeFindings,
     private readonly bareProject: Project,
   ) {}
@@ -57,7 +57,10 @@ class Drafter {
     return {
       name,
       reading,
-      payloads: [closed(bareProject, VERSIONS[OLD], old), closed(bareProject, VERSIONS[NEW], next)],
+      payloads: [
+        closeEmbeddedJson(bareProject, DRAFT_VERSIONS[OLD], old),
+        closeEmbeddedJson(bareProject, DRAFT_VERSIONS[NEW], next),
+      ],
     };
   }
 
@@ -66,7 +69,7 @@ class Drafter {
     const { sample, changes } = this.found;
     const project = this.tryToLoad(declared);
     if (!project) return undefined;
-    const convert = converter(project, ...VERSIONS);
+    const convert = createConverter(project, ...DRAFT_VERSIONS);
     const scenarios = [this.makeScenario('sample', sample, sample.next ?? convert(sample.partlyNew).payload)];
     for (const change of changes) {
       const { failure } = change;
@@ -98,11 +101,11 @@ class Drafter {
     };
     try {
       const rawScenarios = scenarios?.map(({ name, payloads, reading }) => {
-        const [v1, v2] = both((side) => toRawPayload(payloads[side], `${name}.${side}.json`));
+        const [v1, v2] = mapSides((side) => toRawPayload(payloads[side], `${name}.${side}.json`));
         const expectation = reading === undefined ? { refuses: consumer } : { expect: { [consumer]: reading } };
         return [name, { payloads: { v1, v2 }, context: this.code.context, ...expectation }];
       });
-      return makeLoneProject(this.code, VERSIONS, this.embedded, {
+      return makeOneBuildProject(this.code, DRAFT_VERSIONS, this.embedded, {
         fields: Object.fromEntries(fields),
         scenarios: rawScenarios && Object.fromEntries(rawScenarios),
       });
@@ -125,34 +128,35 @@ class Drafter {
     const { sample } = this.found;
     const withField = this.tryToLoad([change]);
     if (!withField) return false;
-    const next = converter(withField, ...VERSIONS)(sample.old).payload;
+    const next = createConverter(withField, ...DRAFT_VERSIONS)(sample.old).payload;
     const project = this.tryToLoad([change], [this.makeScenario('sample', sample, next)]);
     return project !== undefined && (await runProject(project, options)).ok;
   }
 }
 
 export async function draftAroundCode(
-  records: Both<SampleRecord[]>,
-  given: LoneCode,
+  records: OldAndNew<SampleRecord[]>,
+  given: CommandLineCode,
   options: SessionOptions,
 ): Promise<CodeDraft> {
-  const embedded = findDeclarableEmbedded(both((side) => pickSpread(records[side])));
-  const bareProject = makeLoneProject(given, VERSIONS, embedded);
+  const embedded = findDeclarableEmbedded(mapSides((side) => pickSpread(records[side])));
+  const bareProject = makeOneBuildProject(given, DRAFT_VERSIONS, embedded);
   // A scenario must hold JSON wherever its version says so, which a tool's plain error message does not.
-  const usable = both((side) => {
+  const usable = mapSides((side) => {
     const isValid = ({ payload }: SampleRecord): boolean =>
-      embeddedIssues(bareProject, VERSIONS[side], opened(bareProject, VERSIONS[side], payload)).length === 0;
+      embeddedIssues(bareProject, DRAFT_VERSIONS[side], openEmbedded(bareProject, DRAFT_VERSIONS[side], payload))
+        .length === 0;
     return records[side].some(isValid) ? records[side].filter(isValid) : records[side];
   });
   const task = makeSampleTask(bareProject, usable, given.context ?? {}, false);
   const { output: found } = await withSession(bareProject, options, ({ pool }) =>
-    pool.run<CodeFindings>('draft', task).catch(rethrowWithFlagCure),
+    pool.run<CodeFindings>('draft', task).catch(rethrowWithFlagHint),
   );
   if (equal(found.sample.reading, {})) {
     const hint = 'Give a sample in which it finds something, or make it return all that it understood.';
     throw new FourcellError('usage', 'the code reads the old sample as {}, which leaves nothing to expect', hint);
   }
-  const ignore = [...listOf(given.consumer?.ignore), ...found.varyingParts];
+  const ignore = [...toList(given.consumer?.ignore), ...found.varyingParts];
   const code = { ...given, consumer: { ...given.consumer, ignore: ignore.length > 0 ? ignore : undefined } };
 
   const drafter = new Drafter(code, embedded, found, bareProject);

@@ -1,12 +1,12 @@
 // Puts drafted fields into words, for the comments of the matrix file and for the answer.
 
 import type { Place } from '../fields/field.js';
-import { type Both, NEW, OLD } from '../infer/both.js';
+import { NEW, OLD, type OldAndNew } from '../infer/both.js';
 import type { Column } from '../infer/columns.js';
-import type { Pair } from '../infer/forms.js';
+import type { ColumnMatch } from '../infer/forms.js';
 import { formatPath } from '../json/path.js';
 import { show } from '../json/stringify.js';
-import { typeOf } from '../json/value.js';
+import { jsonType } from '../json/value.js';
 
 /** `19.99, …` */
 export function describeValues({ entries }: Column): string {
@@ -15,7 +15,7 @@ export function describeValues({ entries }: Column): string {
 
 /** `lines[*].price (19.99, …)` */
 export function describeColumn(column: Column): string {
-  return `${column.text} (${describeValues(column)})`;
+  return `${column.pathText} (${describeValues(column)})`;
 }
 
 function describeUnit({ unit, currency }: Place): string | undefined {
@@ -31,9 +31,9 @@ function describeMove(old: Place, next: Place): string | undefined {
 }
 
 /** How a field's two places differ: `renamed, from EUR to minor units`. Empty if they differ in none of these ways. */
-export function describeConversion(places: Both<Place>): string {
+export function describeConversion(places: OldAndNew<Place>): string {
   const [old, next] = places;
-  const [oldType, newType] = places.map(({ values = {} }) => typeOf(Object.values(values)[0] ?? null));
+  const [oldType, newType] = places.map(({ values = {} }) => jsonType(Object.values(values)[0] ?? null));
   const parts = [
     describeMove(old, next),
     old.unit !== next.unit && `from ${describeUnit(old)} to ${describeUnit(next)}`,
@@ -45,14 +45,14 @@ export function describeConversion(places: Both<Place>): string {
 }
 
 /** What happened to a value between two samples, and what the draft had to assume. */
-export function describeMatch({ columns, places, note, isCurrencyAssumed }: Pair): string {
+export function describeMatch({ columns, places, note, isCurrencyAssumed }: ColumnMatch): string {
   if (note) return note;
   const [old, next] = places;
   const fallback =
     old.unit || old.asString ? 'spelt another way' : 'unchanged, and declared so that something is tested';
   const parts = [
     describeConversion(places) || fallback,
-    columns[OLD].text === columns[NEW].text && old.unit !== next.unit && 'the key is the same',
+    columns[OLD].pathText === columns[NEW].pathText && old.unit !== next.unit && 'the key is the same',
     isCurrencyAssumed && 'USD is a placeholder, as no currency goes with it',
     old.values && 'add the values that the samples do not show',
     old.scale && 'its name gives no unit',

@@ -1,26 +1,26 @@
 // The part of `init` that runs the user's code. It examines the code as `impact` does, and returns what a project needs:
 // a first scenario, and for each change that the code reads, the fields that would declare it and payloads that show it.
 
-import { EXTRA_KEY } from '../checks/changes.js';
+import { UNKNOWN_KEY } from '../checks/changes.js';
 import type { Field } from '../fields/field.js';
 import { listFieldsFor } from '../impact/cell-changes.js';
 import { examineCell, startProbing } from '../impact/examine.js';
 import type { Observation } from '../impact/prober.js';
 import { splitInHalf } from '../impact/rounds.js';
-import { emptyOutput, type ImpactTask, listSourceWords, recordReads } from '../impact/task.js';
+import { type ImpactTask, listSourceWords, makeEmptyOutput, recordReads } from '../impact/task.js';
 import type { ProbedBuild } from '../impact/trial.js';
 import { Upgrade } from '../impact/upgrade.js';
-import { VERSIONS } from '../infer/both.js';
+import { DRAFT_VERSIONS } from '../infer/both.js';
 import type { ChangeKind, PathChange } from '../infer/changes.js';
 import { toRawField } from '../infer/fields.js';
-import { namer } from '../infer/namer.js';
+import { createNamer } from '../infer/namer.js';
 import { reshape } from '../infer/reshape.js';
 import { withValue } from '../json/access.js';
 import { formatPath, type Path, parsePath } from '../json/path.js';
 import { isObject, type Json } from '../json/value.js';
-import { type RoutedCell, routedCells } from '../judge/claims.js';
+import { listRoutedCells, type RoutedCell } from '../judge/claims.js';
 import { sameReading } from '../judge/compare.js';
-import { ignoring } from '../judge/interpret.js';
+import { removeIgnored } from '../judge/interpret.js';
 import { FourcellError } from '../problems/error.js';
 import type { RawField } from '../project/raw.js';
 import type { Runners } from '../runners/runners.js';
@@ -86,12 +86,18 @@ async function keepHarmless(probed: ProbedBuild, sample: Observation, changes: P
 
 export async function examineForDraft(runners: Runners, task: ImpactTask): Promise<CodeFindings> {
   const { project } = runners;
-  const [homeCell, cell] = routedCells(project, {}) as [RoutedCell, RoutedCell];
-  const upgrade = new Upgrade(project, ...VERSIONS, task.samples, await listSourceWords(runners), task.pairsAreSure);
+  const [homeCell, cell] = listRoutedCells(project, {}) as [RoutedCell, RoutedCell];
+  const upgrade = new Upgrade(
+    project,
+    ...DRAFT_VERSIONS,
+    task.samples,
+    await listSourceWords(runners),
+    task.pairsAreSure,
+  );
   const probed = await startProbing(runners, cell.build, upgrade, { isForGate: false });
   const { trial, guessedFields } = await examineCell(probed, cell, { isForGate: false });
   const { prober, search, samples } = probed;
-  const output = emptyOutput();
+  const output = makeEmptyOutput();
   recordReads(output, homeCell, [probed]);
   const [nothingTested] = output.findings;
   if (nothingTested || !samples[0])
@@ -111,7 +117,7 @@ export async function examineForDraft(runners: Runners, task: ImpactTask): Promi
   const varyingParts = [...prober.varyingParts.keys()];
   const varyingPaths = varyingParts.map((part) => parsePath(part) as Path);
   const getStableReading = ({ result }: Observation): Json | undefined =>
-    result.kind === 'reading' ? ignoring(result.reading, varyingPaths) : undefined;
+    result.kind === 'reading' ? removeIgnored(result.reading, varyingPaths) : undefined;
   const toScenarioSource = (old: Observation, next: Json | undefined): ScenarioSource => ({
     old: old.payload,
     reading: getStableReading(old),
@@ -131,8 +137,8 @@ export async function examineForDraft(runners: Runners, task: ImpactTask): Promi
     );
   }
 
-  const nameChange = namer();
-  const nameField = namer();
+  const nameChange = createNamer();
+  const nameField = createNamer();
   const changes = read.map((change): ReadChange => {
     const { node, kind, movedTo } = change;
     const path = formatPath(node.path);
@@ -159,7 +165,7 @@ export async function examineForDraft(runners: Runners, task: ImpactTask): Promi
   });
 
   const withUnknownKey = isObject(sample.payload)
-    ? await prober.readLike(sample, withValue(sample.payload, [EXTRA_KEY], true))
+    ? await prober.readLike(sample, withValue(sample.payload, [UNKNOWN_KEY], true))
     : undefined;
   return {
     sample: toScenarioSource(sample, pair?.next),

@@ -1,8 +1,17 @@
 // Drafts a migration from two samples and no code: the fields that they confirm, and questions about the rest.
 
-import { reembedded } from '../fields/embedded.js';
+import { findEmbeddingChanges } from '../fields/embedded.js';
 import type { Embedded, Migration } from '../fields/field.js';
-import { type Both, both, NEW, OLD, otherThan, SIDES, type SideIndex, VERSIONS } from '../infer/both.js';
+import {
+  DRAFT_VERSIONS,
+  getOtherSide,
+  mapSides,
+  NEW,
+  OLD,
+  type OldAndNew,
+  SIDES,
+  type SideIndex,
+} from '../infer/both.js';
 import {
   type Column,
   isScalar,
@@ -12,14 +21,14 @@ import {
   listValues,
   type Sample,
 } from '../infer/columns.js';
-import { migrationOf, openChangedStrings } from '../infer/embedded-in.js';
-import { type ConfirmedFields, confirmFields, type NamedPair, pairNamer } from '../infer/fields.js';
-import { asMembers, type Pair } from '../infer/forms.js';
+import { makeEmptyMigration, openChangedStrings } from '../infer/embedded-in.js';
+import { type ConfirmedFields, confirmFields, createMatchNamer, type NamedMatch } from '../infer/fields.js';
+import { type ColumnMatch, matchAsEnum } from '../infer/forms.js';
 import { type Matching, matchAsIs, matchSamples } from '../infer/match.js';
 import { equal } from '../json/equal.js';
 import { contains, formatPath } from '../json/path.js';
-import { type Json, typeOf } from '../json/value.js';
-import { list } from '../problems/words.js';
+import { type Json, jsonType } from '../json/value.js';
+import { formatList } from '../problems/words.js';
 import type { OpenQuestion } from './answer.js';
 import { describeColumn, describeValues } from './describe.js';
 import { readExpectedValue } from './reading.js';
@@ -27,29 +36,30 @@ import { toCheckedSample } from './sample.js';
 
 interface DraftedQuestion extends OpenQuestion {
   /** Fields that could answer it. The user may keep one. */
-  choices?: NamedPair[];
+  choices?: NamedMatch[];
 }
 
 export interface SampleDraft {
-  embedded: Both<Embedded[]>;
+  embedded: OldAndNew<Embedded[]>;
   /** The samples, with their embedded JSON opened. */
-  payloads: Both<Json>;
+  payloads: OldAndNew<Json>;
   /** For each version, what the built-in adapter makes of the other version's sample. */
-  converted: Both<Json>;
-  fields: NamedPair[];
+  converted: OldAndNew<Json>;
+  fields: NamedMatch[];
   /** What each version's starter build reads. These are the fields, unless the samples have nothing in common. */
-  reads: Both<NamedPair[]>;
+  reads: OldAndNew<NamedMatch[]>;
   questions: DraftedQuestion[];
 }
 
-type MatchNamer = (match: Pair) => NamedPair;
+type MatchNamer = (match: ColumnMatch) => NamedMatch;
 
 const MAX_UNCHANGED_READS = 3;
 const MAX_CHOICES = 5;
 
 /** A few values for the starter builds to read when no change was found. Those that are never absent come first. */
-function pickValuesToRead(matches: readonly Pair[]): Pair[] {
-  const rank = ({ columns: [column] }: Pair): number => (column.gaps ? 2 : 0) + (isScalar(column) ? 0 : 1);
+function pickValuesToRead(matches: readonly ColumnMatch[]): ColumnMatch[] {
+  const rank = ({ columns: [column] }: ColumnMatch): number =>
+    (column.isSometimesAbsent ? 2 : 0) + (isScalar(column) ? 0 : 1);
   return matches
     .filter(({ columns: [column] }) => isScalar(column) || column.type === 'mixed')
     .sort((a, b) => rank(a) - rank(b))
@@ -57,22 +67,23 @@ function pickValuesToRead(matches: readonly Pair[]): Pair[] {
 }
 
 /** If the samples have nothing in common, each build reads keys of its own, so that it must refuse the other version. */
-function pickOwnValuesToRead(samples: Both<Sample>, side: SideIndex): NamedPair[] {
-  const pick = (columns: Column[]): Pair[] => pickValuesToRead(columns.map((column) => matchAsIs(column, column)));
-  const own = pick(listUnsharedColumns(samples[side], samples[otherThan(side)]));
-  return (own.length > 0 ? own : pick(samples[side].columns)).map(pairNamer());
+function pickOwnValuesToRead(samples: OldAndNew<Sample>, side: SideIndex): NamedMatch[] {
+  const pick = (columns: Column[]): ColumnMatch[] =>
+    pickValuesToRead(columns.map((column) => matchAsIs(column, column)));
+  const own = pick(listUnsharedColumns(samples[side], samples[getOtherSide(side)]));
+  return (own.length > 0 ? own : pick(samples[side].columns)).map(createMatchNamer());
 }
 
 function askAboutLeftovers({ changed, unmatched }: Matching, name: MatchNamer): DraftedQuestion[] {
   const questions = changed.map(([old, next]): DraftedQuestion => {
-    const now = old.text === next.text ? describeValues(next) : describeColumn(next);
+    const now = old.pathText === next.pathText ? describeValues(next) : describeColumn(next);
     // A value that changes and is not a number is most likely a member of an enum.
-    const choices = old.type === 'number' ? [] : asMembers([old, next]).map(name);
+    const choices = old.type === 'number' ? [] : matchAsEnum([old, next]).map(name);
     return { code: 'changed', message: `${describeColumn(old)} is now ${now}, and no unit explains it`, choices };
   });
   for (const side of SIDES) {
-    const paths = unmatched[side].map(({ text }) => text);
-    const message = `nothing in the ${side === OLD ? 'new' : 'old'} sample matches ${list(paths, 'or')}`;
+    const paths = unmatched[side].map(({ pathText }) => pathText);
+    const message = `nothing in the ${side === OLD ? 'new' : 'old'} sample matches ${formatList(paths, 'or')}`;
     if (paths.length > 0) questions.push({ code: side === OLD ? 'only-old' : 'only-new', message });
   }
   return questions;
@@ -80,27 +91,32 @@ function askAboutLeftovers({ changed, unmatched }: Matching, name: MatchNamer): 
 
 /** Asks about each change of type that no field converts. Neither schema allows the other version's type. */
 function askAboutTypes(newSample: Sample, convertedOld: Json): DraftedQuestion[] {
-  const oldByPath = new Map(listColumns(convertedOld).map((column) => [column.text, column]));
-  const describeTypes = (column: Column): string => list([...new Set(listValues(column).map(typeOf))].sort(), 'or');
+  const oldByPath = new Map(listColumns(convertedOld).map((column) => [column.pathText, column]));
+  const describeTypes = (column: Column): string =>
+    formatList([...new Set(listValues(column).map(jsonType))].sort(), 'or');
   return newSample.columns.flatMap((next): DraftedQuestion[] => {
-    const old = oldByPath.get(next.text);
+    const old = oldByPath.get(next.pathText);
     if (!old || old.type === 'null' || next.type === 'null') return [];
     const before = describeTypes(old);
     const after = describeTypes(next);
     if (before !== after) {
-      const message = `${next.text} changes from ${before} to ${after}, and run fails until a field or an adapter converts it`;
+      const message = `${next.pathText} changes from ${before} to ${after}, and run fails until a field or an adapter converts it`;
       return [{ code: 'changed', message }];
     }
-    if (!linesUp(old, next) || linesUp(old, next, (a, b) => typeOf(a.value) === typeOf(b.value))) return [];
-    const message = `${next.text} changes type in some items, which run cannot see: both schemas allow ${after}`;
+    if (!linesUp(old, next) || linesUp(old, next, (a, b) => jsonType(a.value) === jsonType(b.value))) return [];
+    const message = `${next.pathText} changes type in some items, which run cannot see: both schemas allow ${after}`;
     return [{ code: 'changed', message }];
   });
 }
 
 /** Asks which of several matches of one old column is right. All the choices get the same name. */
-function askWhichMatch(matches: readonly Pair[], name: MatchNamer): DraftedQuestion {
-  const first = name(matches[0] as Pair);
-  const targets = list([...new Set(matches.map(({ columns }) => describeColumn(columns[NEW])))], 'or', MAX_CHOICES);
+function askWhichMatch(matches: readonly ColumnMatch[], name: MatchNamer): DraftedQuestion {
+  const first = name(matches[0] as ColumnMatch);
+  const targets = formatList(
+    [...new Set(matches.map(({ columns }) => describeColumn(columns[NEW])))],
+    'or',
+    MAX_CHOICES,
+  );
   const doubt = first.note ? `if ${first.note}` : 'but the values cannot tell';
   return {
     code: 'ambiguous',
@@ -110,9 +126,13 @@ function askWhichMatch(matches: readonly Pair[], name: MatchNamer): DraftedQuest
 }
 
 /** Keeps the guesses that the built-in adapter confirms, and that both starter builds would read alike. */
-function confirmGuesses(guesses: readonly NamedPair[], payloads: Both<Json>, migration: Migration): ConfirmedFields {
+function confirmGuesses(
+  guesses: readonly NamedMatch[],
+  payloads: OldAndNew<Json>,
+  migration: Migration,
+): ConfirmedFields {
   const confirmed = confirmFields(guesses, payloads, migration);
-  const isReadAlike = (field: NamedPair): boolean => {
+  const isReadAlike = (field: NamedMatch): boolean => {
     const readings = SIDES.flatMap((side) =>
       [payloads[side], confirmed.converted[side]].map((payload) => readExpectedValue(field, side, payload)),
     );
@@ -126,19 +146,21 @@ function confirmGuesses(guesses: readonly NamedPair[], payloads: Both<Json>, mig
 }
 
 /** `names` are those of the samples, for errors. */
-export function draftFromSamples(given: Both<Json>, names: Both<string>): SampleDraft {
-  const { embedded, payloads } = openChangedStrings(both((side) => toCheckedSample(given[side], names[side]).payload));
-  const samples = both((side) => toCheckedSample(payloads[side], names[side]));
-  const migration = migrationOf(embedded);
+export function draftFromSamples(given: OldAndNew<Json>, names: OldAndNew<string>): SampleDraft {
+  const { embedded, payloads } = openChangedStrings(
+    mapSides((side) => toCheckedSample(given[side], names[side]).payload),
+  );
+  const samples = mapSides((side) => toCheckedSample(payloads[side], names[side]));
+  const migration = makeEmptyMigration(embedded);
   const matching = matchSamples(samples);
   // If JSON only changed its encoding, as from base64 to plain, a few of the values inside it test that.
-  const reencoded = reembedded(migration, ...VERSIONS).flatMap(({ path, before, after }) => {
+  const reencoded = findEmbeddingChanges(migration, ...DRAFT_VERSIONS).flatMap(({ path, before, after }) => {
     const inside = matching.unchanged.filter(({ places }) => contains(path, places[OLD].path));
     const note = `${formatPath(path)} was ${before}, and is now ${after}`;
     return pickValuesToRead(inside).map((match) => ({ ...match, note }));
   });
-  const name = pairNamer();
-  const byOldPath = new Map([...matching.pairs, ...reencoded].map((match) => [match.columns[OLD].text, match]));
+  const name = createMatchNamer();
+  const byOldPath = new Map([...matching.certain, ...reencoded].map((match) => [match.columns[OLD].pathText, match]));
   const changes = confirmGuesses([...byOldPath.values()].map(name), payloads, migration);
   const { fields, converted } =
     changes.fields.length > 0
@@ -158,6 +180,6 @@ export function draftFromSamples(given: Both<Json>, names: Both<string>): Sample
   const message =
     "the samples share no value for certain, so the builds only refuse each other's version. Give the same record in both";
   questions.unshift({ code: 'nothing-shared', message });
-  const reads = both((side) => pickOwnValuesToRead(samples, side));
+  const reads = mapSides((side) => pickOwnValuesToRead(samples, side));
   return { embedded, payloads, converted: payloads, fields, reads, questions };
 }

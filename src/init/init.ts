@@ -3,11 +3,11 @@
 import { existsSync, statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import type { SessionOptions } from '../checks/session.js';
-import { nameOf } from '../files/read.js';
+import { displayPath } from '../files/read.js';
 import { type WriteOptions, writeUserFiles } from '../files/write.js';
-import { type LoneCode, withCallsIfAny } from '../impact/lone-code.js';
+import { type CommandLineCode, withCallsIfAny } from '../impact/lone-code.js';
 import { FourcellError } from '../problems/error.js';
-import { shellWord } from '../problems/words.js';
+import { quoteForShell } from '../problems/words.js';
 import type { InitAnswer } from './answer.js';
 import { makeProjectAroundCode } from './around-code.js';
 import { makePinnedProject } from './pinned.js';
@@ -16,7 +16,7 @@ import { makeStarterProject } from './starters.js';
 
 export interface InitOptions extends WriteOptions, SessionOptions {
   /** With two samples, the code that reads them. With one, the command that prints it. */
-  code?: LoneCode | undefined;
+  code?: CommandLineCode | undefined;
 }
 
 /** Two names can lead to one file, through a link or on a disk that ignores case. */
@@ -43,7 +43,7 @@ export async function initProject(matrixFile: string, samples: string[], options
   const overwritten = [...files.keys()].find((file) => sampleFiles.some((sample) => isSameFile(sample, file)));
   if (overwritten) {
     const hint = 'Move the sample, or put the project in another folder with --config.';
-    throw new FourcellError('usage', `${nameOf(overwritten)} is a sample, and init would write over it`, hint);
+    throw new FourcellError('usage', `${displayPath(overwritten)} is a sample, and init would write over it`, hint);
   }
   const existing = [...files.keys()].filter((file) => existsSync(file));
   const written = writeUserFiles(files, options);
@@ -53,15 +53,18 @@ export async function initProject(matrixFile: string, samples: string[], options
     fourcell: 1,
     command: 'init',
     ok: true,
-    file: nameOf(path),
+    file: displayPath(path),
     mode,
-    samples: old && next ? { old: nameOf(old), new: nameOf(next) } : null,
+    samples: old && next ? { old: displayPath(old), new: displayPath(next) } : null,
     breaks,
     fields,
     questions,
-    written: written.map((file) => nameOf(file)),
-    replaced: written.filter((file) => existing.includes(file)).map((file) => nameOf(file)),
-    builds: starterBuilds.map((file) => nameOf(resolve(dir, file))),
-    next: nameOf(path) === 'matrix.yaml' ? 'fourcell run' : `fourcell run --config ${shellWord(nameOf(path))}`,
+    written: written.map((file) => displayPath(file)),
+    replaced: written.filter((file) => existing.includes(file)).map((file) => displayPath(file)),
+    builds: starterBuilds.map((file) => displayPath(resolve(dir, file))),
+    next:
+      displayPath(path) === 'matrix.yaml'
+        ? 'fourcell run'
+        : `fourcell run --config ${quoteForShell(displayPath(path))}`,
   };
 }

@@ -1,20 +1,20 @@
 // Renders the sections of a drafted matrix file, as lists of lines.
 
-import { type Both, both, VERSIONS } from '../infer/both.js';
-import { escapeUnprintable, flow } from '../infer/yaml-text.js';
+import { DRAFT_VERSIONS, mapSides, type OldAndNew } from '../infer/both.js';
+import { escapeUnprintable, toInlineYaml } from '../infer/yaml-text.js';
 import { parseJson } from '../json/parse.js';
 import { stringify } from '../json/stringify.js';
 import { isObject, type Json, type JsonObject } from '../json/value.js';
 import type { RawField } from '../project/raw.js';
 
-export const SCHEMA_FILES: Both<string> = both((side) => `schemas/${VERSIONS[side]}.json`);
+export const SCHEMA_FILES: OldAndNew<string> = mapSides((side) => `schemas/${DRAFT_VERSIONS[side]}.json`);
 
 const MAX_EXPECT_LINE = 200;
 
 /** One line for each key of an object. Undefined values are left out, at any depth. */
 export function renderKeys(object: object, indent: string): string[] {
   const entries = Object.entries(parseJson(stringify(object)) as JsonObject);
-  return entries.map(([key, value]) => `${indent}${flow(key)}: ${flow(value)}`);
+  return entries.map(([key, value]) => `${indent}${toInlineYaml(key)}: ${toInlineYaml(value)}`);
 }
 
 /** Fields to review, or a question with the fields that could answer it. The latter are commented out. */
@@ -38,7 +38,7 @@ export function renderFields(entries: readonly FieldEntry[]): string[] {
 }
 
 export function renderConsumer(name: string, keys: object, builds: object): string[] {
-  return [`  ${flow(name)}:`, ...renderKeys(keys, '    '), '    builds:', ...renderKeys(builds, '      ')];
+  return [`  ${toInlineYaml(name)}:`, ...renderKeys(keys, '    '), '    builds:', ...renderKeys(builds, '      ')];
 }
 
 /** An `expect` need not name every key of a reading, so long ones are left out if there is a short one. */
@@ -46,7 +46,7 @@ function renderExpect(consumer: string, reading: Json): string[] {
   const lines = isObject(reading) ? renderKeys(reading, '        ') : [];
   const shortLines = lines.filter((line) => line.length <= MAX_EXPECT_LINE);
   return shortLines.length > 0
-    ? [`      ${flow(consumer)}:`, ...shortLines]
+    ? [`      ${toInlineYaml(consumer)}:`, ...shortLines]
     : renderKeys({ [consumer]: reading }, '      ');
 }
 

@@ -1,10 +1,10 @@
 // `init SAMPLE -- COMMAND`: drafts a project that fails once the command's output no longer has the sample's shape.
 
-import { nameOf } from '../files/read.js';
+import { displayPath } from '../files/read.js';
 import { pickSpread } from '../impact/lone-code.js';
 import { OLD } from '../infer/both.js';
 import { readSamples } from '../infer/read-samples.js';
-import { flow } from '../infer/yaml-text.js';
+import { toInlineYaml } from '../infer/yaml-text.js';
 import { SCHEMA_FILES } from './matrix-text.js';
 import { type ProjectText, renderJson } from './project-files.js';
 import { relocateCommand } from './project-paths.js';
@@ -21,7 +21,7 @@ export async function makePinnedProject(
   dir: string,
 ): Promise<ProjectText> {
   const samples = pickSpread(await readSamples(file));
-  for (const sample of samples) toCheckedSample(sample, nameOf(file));
+  for (const sample of samples) toCheckedSample(sample, displayPath(file));
   const commandNote = '# REVIEW: this command only prints the sample. Put the one that prints your payload there.';
   return {
     mode: 'pin',
@@ -33,7 +33,7 @@ export async function makePinnedProject(
       '',
       ...(command ? [] : [commandNote]),
       'producers:',
-      `  producer: ${flow({ command: command ? relocateCommand(dir, command) : PRINT_SAMPLE, emits: 'v1' })}`,
+      `  producer: ${toInlineYaml({ command: command ? relocateCommand(dir, command) : PRINT_SAMPLE, emits: 'v1' })}`,
       '',
     ],
     files: {

@@ -3,8 +3,8 @@
 import { existsSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import matrixSchema from '../../json-schemas/matrix.schema.json' with { type: 'json' };
-import { nameOf } from '../files/read.js';
-import { flow } from '../infer/yaml-text.js';
+import { displayPath } from '../files/read.js';
+import { toInlineYaml } from '../infer/yaml-text.js';
 import { stringify } from '../json/stringify.js';
 import type { InitAnswer } from './answer.js';
 
@@ -26,7 +26,7 @@ const EDITOR_SCHEMA = 'json-schemas/matrix.schema.json';
 function findInstalledSchema(dir: string): string | undefined {
   for (let folder = dir; ; folder = dirname(folder)) {
     const file = join(folder, 'node_modules/fourcell', EDITOR_SCHEMA);
-    if (existsSync(file)) return nameOf(file, dir);
+    if (existsSync(file)) return displayPath(file, dir);
     if (folder === dirname(folder)) return undefined;
   }
 }
@@ -35,7 +35,11 @@ function findInstalledSchema(dir: string): string | undefined {
 export function listProjectFiles({ name, lines, files }: ProjectText, matrixFile: string): Map<string, string> {
   const dir = dirname(matrixFile);
   const installed = findInstalledSchema(dir);
-  const head = [`# yaml-language-server: $schema=${installed ?? EDITOR_SCHEMA}`, 'fourcell: 1', `name: ${flow(name)}`];
+  const head = [
+    `# yaml-language-server: $schema=${installed ?? EDITOR_SCHEMA}`,
+    'fourcell: 1',
+    `name: ${toInlineYaml(name)}`,
+  ];
   const all = { [matrixFile]: [...head, '', ...lines, 'gate: { strict: true }', ''].join('\n'), ...files };
   if (!installed) all[EDITOR_SCHEMA] = renderJson(matrixSchema);
   return new Map(Object.entries(all).map(([file, text]) => [resolve(dir, file), text]));

@@ -3,8 +3,8 @@
 
 import { existsSync, statSync } from 'node:fs';
 import { isAbsolute, resolve } from 'node:path';
-import { nameOf, readText } from '../files/read.js';
-import { readData } from '../files/yaml.js';
+import { displayPath, readText } from '../files/read.js';
+import { readJsonOrYaml } from '../files/yaml.js';
 import { equal } from '../json/equal.js';
 import { tryParseJson } from '../json/parse.js';
 import type { Json } from '../json/value.js';
@@ -12,17 +12,17 @@ import { findPackageFile } from '../project/read-code.js';
 
 /** The sample file's path, if it is inside the project and holds only this payload. Otherwise a copy is needed. */
 export function findSampleInProject(dir: string, file: string, payload: Json): string | undefined {
-  const name = nameOf(file, dir);
+  const name = displayPath(file, dir);
   const isOutside = name.startsWith('../') || isAbsolute(name);
   if (isOutside || !statSync(file).isFile() || !/\.(json|ya?ml)$/i.test(file)) return undefined;
-  const contents = /\.json$/i.test(file) ? tryParseJson(readText(file)) : readData(file);
+  const contents = /\.json$/i.test(file) ? tryParseJson(readText(file)) : readJsonOrYaml(file);
   return equal(contents, payload) ? name : undefined;
 }
 
 /** A package keeps its name if that leads to the same file from `dir`. Otherwise it is named by its entry file. */
 export function relocateModule(dir: string, module: string): string {
   const [, name = module, member = ''] = /^(.+)(#[^#/]+)$/s.exec(module) ?? [];
-  const file = nameOf(resolve(findPackageFile(process.cwd(), name) ?? name), dir);
+  const file = displayPath(resolve(findPackageFile(process.cwd(), name) ?? name), dir);
   return findPackageFile(dir, name) === file ? module : file + member;
 }
 
@@ -37,7 +37,7 @@ export function relocateCommand(dir: string, command: string[]): string[] {
   return command.map((word, i) => {
     const [, flag = '', path = word] = /^(--[\w-]+=)(.+)$/s.exec(word) ?? [];
     if (!isRelativePath(path, i === 0)) return word;
-    const name = nameOf(resolve(path), dir);
+    const name = displayPath(resolve(path), dir);
     return flag + (i === 0 && !name.includes('/') ? `./${name}` : name);
   });
 }

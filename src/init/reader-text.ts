@@ -1,10 +1,10 @@
 // The source of `consumers/read.ts`, which `init` writes for the starter builds to import.
 
-import { exponentOf } from '../fields/units.js';
+import { getCurrencyExponent } from '../fields/units.js';
 
 /** `currencies` are ISO 4217 codes, in upper case. */
 export function renderReaderModule(currencies: readonly string[]): string {
-  const table = currencies.map((code) => `['${code}', ${10 ** (exponentOf(code) ?? 0)}]`).join(', ');
+  const table = currencies.map((code) => `['${code}', ${10 ** (getCurrencyExponent(code) ?? 0)}]`).join(', ');
   return String.raw`// Helpers for the starter builds. They return the value that was asked for, or throw. They never fall back to a default:
 // Fourcell counts a throw as a refusal, which is safe, and a fallback as a wrong reading.
 

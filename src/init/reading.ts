@@ -2,13 +2,13 @@
 
 import type Big from 'big.js';
 import { isAbsent } from '../fields/absence.js';
-import { type Place, wildcardsIn } from '../fields/field.js';
-import { currencyAt } from '../fields/read.js';
-import { kindOf, sizeAt } from '../fields/units.js';
-import { numberAt } from '../fields/value.js';
-import { OLD, otherThan, type SideIndex } from '../infer/both.js';
-import { holdsLongIds, type Pair } from '../infer/forms.js';
-import { childOf, matches } from '../json/access.js';
+import { countWildcards, type Place } from '../fields/field.js';
+import { readCurrency } from '../fields/read.js';
+import { findUnitSize, getUnitKind } from '../fields/units.js';
+import { readNumber } from '../fields/value.js';
+import { getOtherSide, OLD, type SideIndex } from '../infer/both.js';
+import { type ColumnMatch, holdsLongIds } from '../infer/forms.js';
+import { findMatches, getChild } from '../json/access.js';
 import { decimal, numberFromDecimal } from '../json/decimal.js';
 import { equal } from '../json/equal.js';
 import { isWildcard, type Key, type Location, type Wildcard } from '../json/path.js';
@@ -17,9 +17,9 @@ import type { Json } from '../json/value.js';
 /** `id` is a whole number that may be too long for a double. `present` is any value, returned as it is. */
 type ReadingKind = 'money' | 'instant' | 'quantity' | 'id' | 'member' | 'string' | 'number' | 'boolean' | 'present';
 
-export function chooseReadingKind({ places, columns: [column] }: Pair): ReadingKind {
+export function chooseReadingKind({ places, columns: [column] }: ColumnMatch): ReadingKind {
   if (places[OLD].values) return 'member';
-  const unitKind = kindOf(places[OLD].unit);
+  const unitKind = getUnitKind(places[OLD].unit);
   if (unitKind === 'money' || unitKind === 'instant') return unitKind;
   if (unitKind || places[OLD].scale) return 'quantity';
   if (places.some(({ asString }) => asString)) return holdsLongIds(column) ? 'id' : 'quantity';
@@ -27,10 +27,10 @@ export function chooseReadingKind({ places, columns: [column] }: Pair): ReadingK
   return column.type === 'string' || column.type === 'boolean' ? column.type : 'present';
 }
 
-export const getUnitSize = (place: Place): Big => decimal(sizeAt(place, undefined) ?? 1);
+export const getUnitSize = (place: Place): Big => decimal(findUnitSize(place, undefined) ?? 1);
 
 /** A quantity is read in the larger of its two units, so that a build only ever divides. */
-export function pickPlaceWithLargerUnit({ places: [old, next] }: Pair): Place {
+export function pickPlaceWithLargerUnit({ places: [old, next] }: ColumnMatch): Place {
   return getUnitSize(old).gte(getUnitSize(next)) ? old : next;
 }
 
@@ -38,22 +38,22 @@ export function pickPlaceWithLargerUnit({ places: [old, next] }: Pair): Place {
 type ReadingStep = Key | (Wildcard & { by?: string | undefined; agree?: true });
 
 /** The field's path on one side, with each wildcard marked so that both sides' readings have the same shape. */
-export function listReadingSteps({ places }: Pair, side: SideIndex): ReadingStep[] {
+export function listReadingSteps({ places }: ColumnMatch, side: SideIndex): ReadingStep[] {
   const { path, keyedBy } = places[side];
-  const otherWildcards = places[otherThan(side)].path.filter(isWildcard);
+  const otherWildcards = places[getOtherSide(side)].path.filter(isWildcard);
   return path.map((step, i) => {
     if (!isWildcard(step)) return step;
-    const other = otherWildcards[wildcardsIn(path.slice(0, i))];
+    const other = otherWildcards[countWildcards(path.slice(0, i))];
     if (!other) return { ...step, agree: true };
     return other.every === 'key' ? { ...step, by: keyedBy } : step;
   });
 }
 
-function toExpectedValue(field: Pair, place: Place, value: Json, currency: string | undefined): Json {
+function toExpectedValue(field: ColumnMatch, place: Place, value: Json, currency: string | undefined): Json {
   if (place.values) return Object.entries(place.values).find(([, spelling]) => equal(spelling, value))?.[0] ?? null;
   const kind = chooseReadingKind(field);
   if (!['money', 'instant', 'quantity', 'id'].includes(kind)) return value;
-  const inBaseUnit = (numberAt(value, place) as Big).times(sizeAt(place, currency) as string);
+  const inBaseUnit = (readNumber(value, place) as Big).times(findUnitSize(place, currency) as string);
   if (kind === 'money') return `${inBaseUnit.toFixed()} ${currency?.toUpperCase()}`;
   if (kind === 'instant') return new Date(Math.round(inBaseUnit.times(1000).toNumber())).toISOString();
   const larger = pickPlaceWithLargerUnit(field);
@@ -62,14 +62,14 @@ function toExpectedValue(field: Pair, place: Place, value: Json, currency: strin
 }
 
 /** A field's value in a payload, as an `expect` writes it: a list for each wildcard, and null for an absent value. */
-export function readExpectedValue(field: Pair, side: SideIndex, payload: Json): Json {
+export function readExpectedValue(field: ColumnMatch, side: SideIndex, payload: Json): Json {
   const place = field.places[side];
   const read = (value: Json | undefined, [step, ...rest]: ReadingStep[], keys: Location): Json => {
     if (isAbsent(value) || (step === undefined && isAbsent(value, place))) return null;
-    if (step === undefined) return toExpectedValue(field, place, value, currencyAt(payload, place, keys));
-    if (typeof step !== 'object') return read(childOf(value, step), rest, keys);
-    const entries = matches(value, [step]).map(({ keys: [key], value: item }) => {
-      const name = step.by === undefined ? key : childOf(item, step.by);
+    if (step === undefined) return toExpectedValue(field, place, value, readCurrency(payload, place, keys));
+    if (typeof step !== 'object') return read(getChild(value, step), rest, keys);
+    const entries = findMatches(value, [step]).map(({ keys: [key], value: item }) => {
+      const name = step.by === undefined ? key : getChild(item, step.by);
       return [String(name), key === undefined ? value : read(item, rest, [...keys, key])] as const;
     });
     if (step.every === 'key' || step.by !== undefined) return Object.fromEntries(entries);

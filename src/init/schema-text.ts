@@ -2,19 +2,19 @@
 // (`generate/infer.ts` makes much narrower schemas, which are only for generating values like the samples'.)
 
 import type { Place } from '../fields/field.js';
-import { kindOf } from '../fields/units.js';
+import { getUnitKind } from '../fields/units.js';
 import type { SideIndex } from '../infer/both.js';
-import type { NamedPair } from '../infer/fields.js';
-import { childOf } from '../json/access.js';
+import type { NamedMatch } from '../infer/fields.js';
+import { getChild } from '../json/access.js';
 import { isWhole } from '../json/decimal.js';
 import { contains, EVERY_ITEM, EVERY_KEY, type Path } from '../json/path.js';
 import { stringify } from '../json/stringify.js';
-import { isNumeric, isObject, type Json, type JsonObject, typeOf } from '../json/value.js';
+import { isNumeric, isObject, type Json, type JsonObject, jsonType } from '../json/value.js';
 import { renderJson } from './project-files.js';
 import { chooseReadingKind } from './reading.js';
 
 interface SchemaDraftOptions {
-  fields: readonly NamedPair[];
+  fields: readonly NamedMatch[];
   side: SideIndex;
   /** Whether the schema forbids keys that no sample has. */
   isClosed?: boolean;
@@ -23,7 +23,7 @@ interface SchemaDraftOptions {
 function listTypes(values: readonly Json[]): string[] {
   // A producer that prints 1.0 may also print 1.5.
   const areWhole = values.filter(isNumeric).every((value) => isWhole(value) && !stringify(value).includes('.'));
-  return [...new Set(values.map(typeOf))].map((type) => (type === 'number' && areWhole ? 'integer' : type));
+  return [...new Set(values.map(jsonType))].map((type) => (type === 'number' && areWhole ? 'integer' : type));
 }
 
 /** The keywords that follow from a field at this path, such as `format: date-time` for a timestamp. */
@@ -38,7 +38,7 @@ function getFieldKeywords(path: Path, values: readonly Json[], { fields, side }:
   if (members) return { enum: [...Object.values(members), ...(hasNull ? [null] : [])] };
   if (unit === 'rfc3339') return { format: 'date-time' };
   if (asString) {
-    const isUsuallyWhole = isId || unit === 'minor' || kindOf(unit) === 'instant';
+    const isUsuallyWhole = isId || unit === 'minor' || getUnitKind(unit) === 'instant';
     const hasFraction = !isUsuallyWhole || values.some((value) => String(value).includes('.'));
     return { pattern: `^-?(0|[1-9][0-9]${isId ? '{0,19}' : '*'})${hasFraction ? '(\\.[0-9]+)?' : ''}$` };
   }
@@ -56,13 +56,13 @@ function holdsOnlyOptionalFields(path: Path, { fields, side }: SchemaDraftOption
 const listItems = (values: Json[]): Json[] => values.filter((value) => Array.isArray(value)).flat();
 const listMapValues = (values: Json[]): Json[] => values.filter(isObject).flatMap((map) => Object.values(map));
 const listValuesAt = (values: Json[], key: string): Json[] =>
-  values.map((value) => childOf(value, key)).filter((child) => child !== undefined);
+  values.map((value) => getChild(value, key)).filter((child) => child !== undefined);
 
 /** `converted` is what the adapter puts at this path. It can loosen the schema, but adds no key or type to it. */
 function draftSchema(path: Path, sampled: Json[], converted: Json[], options: SchemaDraftOptions): JsonObject {
-  const sampledTypes = new Set(sampled.filter((value) => value !== null).map(typeOf));
+  const sampledTypes = new Set(sampled.filter((value) => value !== null).map(jsonType));
   const fitting = converted.filter(
-    (value) => value === null || sampledTypes.size === 0 || sampledTypes.has(typeOf(value)),
+    (value) => value === null || sampledTypes.size === 0 || sampledTypes.has(jsonType(value)),
   );
   const values = [...sampled, ...fitting];
   const types = listTypes(values);

@@ -1,10 +1,19 @@
 // `init OLD NEW` with no code: drafts a project with a schema and a starter build for each version.
 
-import { canStandBeside } from '../fields/embedded.js';
-import { currencyAt, keysHeld } from '../fields/read.js';
-import { nameOf } from '../files/read.js';
-import { type Both, both, NEW, OLD, otherThan, SIDES, type SideIndex, VERSIONS } from '../infer/both.js';
-import { migrationOf, rawVersionsOf } from '../infer/embedded-in.js';
+import { embeddingsAgree } from '../fields/embedded.js';
+import { listPresentKeys, readCurrency } from '../fields/read.js';
+import { displayPath } from '../files/read.js';
+import {
+  DRAFT_VERSIONS,
+  getOtherSide,
+  mapSides,
+  NEW,
+  OLD,
+  type OldAndNew,
+  SIDES,
+  type SideIndex,
+} from '../infer/both.js';
+import { makeEmptyMigration, makeVersionsSection } from '../infer/embedded-in.js';
 import { toRawField } from '../infer/fields.js';
 import { readSamples } from '../infer/read-samples.js';
 import { canCoexist } from '../json/path.js';
@@ -26,9 +35,9 @@ import { renderReaderModule } from './reader-text.js';
 import { readExpectedValue } from './reading.js';
 import { renderSchema } from './schema-text.js';
 
-const BUILD_FILES: Both<string> = both((side) => `consumers/reader-${VERSIONS[side]}.ts`);
-const SAMPLE_COPIES: Both<string> = ['fixtures/old.json', 'fixtures/new.json'];
-const EXAMPLE: Both<Json> = [
+const BUILD_FILES: OldAndNew<string> = mapSides((side) => `consumers/reader-${DRAFT_VERSIONS[side]}.ts`);
+const SAMPLE_COPIES: OldAndNew<string> = ['fixtures/old.json', 'fixtures/new.json'];
+const EXAMPLE: OldAndNew<Json> = [
   { number: 'INV-204', client: 'Harbour Bakery', total: 49.9 },
   { number: 'INV-204', customer: 'Harbour Bakery', total_cents: 4990, currency: 'USD' },
 ];
@@ -48,7 +57,7 @@ const ADAPTER_LINES = [
 
 function listCurrencies({ fields, payloads: [payload] }: SampleDraft): string[] {
   const codes = fields.flatMap(({ places: [place] }) =>
-    keysHeld(payload, place).flatMap((keys) => currencyAt(payload, place, keys)?.toUpperCase() ?? []),
+    listPresentKeys(payload, place).flatMap((keys) => readCurrency(payload, place, keys)?.toUpperCase() ?? []),
   );
   return [...new Set(codes)].sort();
 }
@@ -58,7 +67,7 @@ function listFieldEntries({ embedded, fields, questions }: SampleDraft): FieldEn
     const oldPath = field.places[OLD].path;
     const canKeepLegacyKey =
       fields.every(({ places }) => canCoexist(oldPath, places[NEW].path)) &&
-      canStandBeside(migrationOf(embedded), VERSIONS[NEW], VERSIONS[OLD], oldPath);
+      embeddingsAgree(makeEmptyMigration(embedded), DRAFT_VERSIONS[NEW], DRAFT_VERSIONS[OLD], oldPath);
     const declaration = toRawField(field);
     if (canKeepLegacyKey) declaration.conflict = 'prefer-new';
     const comment = `${field.columns.map(describeColumn).join(' to ')}: ${describeMatch(field)}`;
@@ -72,13 +81,13 @@ function listFieldEntries({ embedded, fields, questions }: SampleDraft): FieldEn
 }
 
 /** `payloadFiles` are the samples' paths from the matrix file. */
-function renderMatrix(draft: SampleDraft, [v1, v2]: Both<string>): string[] {
+function renderMatrix(draft: SampleDraft, [v1, v2]: OldAndNew<string>): string[] {
   const { embedded, fields, questions, reads, payloads } = draft;
   const hasFields = fields.length > 0;
   const makeBuild = (side: SideIndex): [string, object] => {
-    const handles = { [VERSIONS[otherThan(side)]]: hasFields ? 'adapter' : 'reject' };
+    const handles = { [DRAFT_VERSIONS[getOtherSide(side)]]: hasFields ? 'adapter' : 'reject' };
     const input = needsRawText(reads[side]) ? 'text' : undefined;
-    return [VERSIONS[side], { module: BUILD_FILES[side], input, handles }];
+    return [DRAFT_VERSIONS[side], { module: BUILD_FILES[side], input, handles }];
   };
   // The builds of one consumer must give equal readings. So builds that read nothing in common are two consumers.
   const consumers = Object.entries<readonly SideIndex[]>(
@@ -90,7 +99,7 @@ function renderMatrix(draft: SampleDraft, [v1, v2]: Both<string>): string[] {
   });
   return [
     'versions:',
-    ...renderKeys(rawVersionsOf(embedded, VERSIONS, SCHEMA_FILES), '  '),
+    ...renderKeys(makeVersionsSection(embedded, DRAFT_VERSIONS, SCHEMA_FILES), '  '),
     '',
     '# The values that the migration moves, renames or re-expresses.',
     ...(hasFields ? CONFLICT_POLICY_LINES : []),
@@ -110,12 +119,15 @@ function renderMatrix(draft: SampleDraft, [v1, v2]: Both<string>): string[] {
 }
 
 /** With no sample files, it uses a built-in example. */
-export async function makeStarterProject(sampleFiles: Both<string> | undefined, dir: string): Promise<ProjectText> {
+export async function makeStarterProject(
+  sampleFiles: OldAndNew<string> | undefined,
+  dir: string,
+): Promise<ProjectText> {
   const readFirst = async (file: string): Promise<Json> => (await readSamples(file))[0]?.payload as Json;
-  const samples: Both<Json> = sampleFiles
+  const samples: OldAndNew<Json> = sampleFiles
     ? [await readFirst(sampleFiles[OLD]), await readFirst(sampleFiles[NEW])]
     : EXAMPLE;
-  const names = both((side) => (sampleFiles ? nameOf(sampleFiles[side]) : 'the example'));
+  const names = mapSides((side) => (sampleFiles ? displayPath(sampleFiles[side]) : 'the example'));
   const draft = draftFromSamples(samples, names);
   const { embedded, payloads, converted, reads } = draft;
 
@@ -125,7 +137,7 @@ export async function makeStarterProject(sampleFiles: Both<string> | undefined, 
   }
   for (const side of SIDES) files[BUILD_FILES[side]] = renderStarterBuild(reads[side], side, embedded[side]);
   files['consumers/read.ts'] = renderReaderModule(listCurrencies(draft));
-  const payloadFiles = both((side) => {
+  const payloadFiles = mapSides((side) => {
     const sampleFile = sampleFiles && findSampleInProject(dir, sampleFiles[side], samples[side]);
     if (!sampleFile) files[SAMPLE_COPIES[side]] = renderJson(samples[side]);
     return sampleFile ?? SAMPLE_COPIES[side];
@@ -138,7 +150,7 @@ export async function makeStarterProject(sampleFiles: Both<string> | undefined, 
     starterBuilds: BUILD_FILES,
     fields: draft.fields.map((field) => {
       const [old, next] = field.columns;
-      return { name: field.name, old: old.text, new: next.text, change: describeMatch(field) };
+      return { name: field.name, old: old.pathText, new: next.pathText, change: describeMatch(field) };
     }),
     questions: draft.questions.map(({ code, message }) => ({ code, message })),
   };

@@ -1,21 +1,21 @@
 // Reads and changes values at a path. Nothing here changes its input: a change returns a copy.
 
-import { bind, entersList, isWildcard, type Key, type Location, matchKey, type Path } from './path.js';
-import { emptyFor, isObject, type Json, type JsonObject, own, put, shallowCopy } from './value.js';
+import { entersList, fillWildcards, isWildcard, type Key, type Location, matchKey, type Path } from './path.js';
+import { createObject, getOwn, isObject, type Json, type JsonObject, setOwn, shallowCopy } from './value.js';
 
 /** Turns a negative index into one from the start: -1 is the last item, or 0 if the list is empty. */
-export function positionIn(items: readonly Json[], index: number): number {
+export function resolveIndex(items: readonly Json[], index: number): number {
   return index < 0 ? Math.max(0, items.length + index) : index;
 }
 
-export function childOf(value: Json | undefined, key: Key): Json | undefined {
-  if (typeof key === 'number') return Array.isArray(value) ? value[positionIn(value, key)] : undefined;
-  return isObject(value) ? own(value, key) : undefined;
+export function getChild(value: Json | undefined, key: Key): Json | undefined {
+  if (typeof key === 'number') return Array.isArray(value) ? value[resolveIndex(value, key)] : undefined;
+  return isObject(value) ? getOwn(value, key) : undefined;
 }
 
-export function getAt(root: Json | undefined, location: Location): Json | undefined {
+export function getValue(root: Json | undefined, location: Location): Json | undefined {
   let value = root;
-  for (let i = 0; i < location.length && value !== undefined; i++) value = childOf(value, location[i] as Key);
+  for (let i = 0; i < location.length && value !== undefined; i++) value = getChild(value, location[i] as Key);
   return value;
 }
 
@@ -23,58 +23,63 @@ export function getAt(root: Json | undefined, location: Location): Json | undefi
 export function withValue(root: Json | undefined, location: Location, value: Json, depth: number = 0): Json {
   const key = location[depth];
   if (key === undefined) return value;
-  const child = withValue(childOf(root, key), location, value, depth + 1);
+  const child = withValue(getChild(root, key), location, value, depth + 1);
   if (typeof key === 'string') {
     const object: JsonObject = isObject(root) ? shallowCopy(root) : {};
-    put(object, key, child);
+    setOwn(object, key, child);
     return object;
   }
   const items = Array.isArray(root) ? [...root] : [];
   while (items.length < key) items.push(null);
-  items[positionIn(items, key)] = child;
+  items[resolveIndex(items, key)] = child;
   return items;
 }
 
 /** A copy of `root` with all that `path` matches removed. Returns `root` itself if nothing matches. */
-export function without(root: Json, path: Path, depth: number = 0): Json {
+export function withoutPath(root: Json, path: Path, depth: number = 0): Json {
   const step = path[depth];
   if (step === undefined) return root;
   const isLastStep = depth === path.length - 1;
   if (Array.isArray(root) && entersList(step)) {
-    const isMatch = (i: number): boolean => isWildcard(step) || i === positionIn(root, step as number);
+    const isMatch = (i: number): boolean => isWildcard(step) || i === resolveIndex(root, step as number);
     const items = isLastStep
       ? root.filter((_, i) => !isMatch(i))
-      : root.map((item, i) => (isMatch(i) ? without(item, path, depth + 1) : item));
+      : root.map((item, i) => (isMatch(i) ? withoutPath(item, path, depth + 1) : item));
     return items.length === root.length && items.every((item, i) => item === root[i]) ? root : items;
   }
   if (!isObject(root) || entersList(step)) return root;
-  if (!isWildcard(step) && childOf(root, step) === undefined) return root;
+  if (!isWildcard(step) && getChild(root, step) === undefined) return root;
   const keys = Object.keys(root);
-  const object = emptyFor(keys.length);
+  const object = createObject(keys.length);
   let changed = false;
   for (const key of keys) {
     const isMatch = isWildcard(step) ? matchKey(step, key) !== undefined : key === step;
-    const child = isMatch ? without(root[key] as Json, path, depth + 1) : (root[key] as Json);
+    const child = isMatch ? withoutPath(root[key] as Json, path, depth + 1) : (root[key] as Json);
     const isRemoved = isMatch && isLastStep;
-    if (!isRemoved) put(object, key, child);
+    if (!isRemoved) setOwn(object, key, child);
     changed ||= isRemoved || child !== root[key];
   }
   return changed ? object : root;
 }
 
 /** A copy of `root` with `change` applied to each value that `path` matches. Unchanged parts are shared. */
-export function withEach(root: Json, path: Path, change: (value: Json, at: Location) => Json, at: Location = []): Json {
+export function mapMatches(
+  root: Json,
+  path: Path,
+  change: (value: Json, at: Location) => Json,
+  at: Location = [],
+): Json {
   const step = path[at.length];
   if (step === undefined) return change(root, at);
   let result: Json[] | JsonObject | undefined;
-  for (const { keys, value } of matches(root, [step])) {
+  for (const { keys, value } of findMatches(root, [step])) {
     if (value === undefined || (isWildcard(step) && keys.length === 0)) continue;
-    const [key] = bind([step], keys) as [Key];
-    const child = withEach(value, path, change, [...at, key]);
+    const [key] = fillWildcards([step], keys) as [Key];
+    const child = mapMatches(value, path, change, [...at, key]);
     if (child === value) continue;
     result ??= Array.isArray(root) ? [...root] : shallowCopy(root as JsonObject);
-    if (Array.isArray(result)) result[positionIn(result, key as number)] = child;
-    else put(result, key as string, child);
+    if (Array.isArray(result)) result[resolveIndex(result, key as number)] = child;
+    else setOwn(result, key as string, child);
   }
   return result ?? root;
 }
@@ -90,14 +95,14 @@ export interface Match {
  * Finds every value that a path matches. A missing list or map also gives one match, with fewer `keys` than the path
  * has wildcards: `items[*].price` in `{}` gives `{ keys: [], value: undefined }`. If `items` is null, so is `value`.
  */
-export function matches(root: Json, path: Path): Match[] {
+export function findMatches(root: Json, path: Path): Match[] {
   const found: Match[] = [];
   const visit = (start: Json | undefined, from: number, keys: Location): void => {
     let value = start;
     for (let i = from; i < path.length; i++) {
       const step = path[i] as Path[number];
       if (!isWildcard(step)) {
-        value = childOf(value, step);
+        value = getChild(value, step);
         continue;
       }
       if (step.every === 'item' && Array.isArray(value)) {
@@ -117,21 +122,21 @@ export function matches(root: Json, path: Path): Match[] {
 }
 
 /** Every value in `root`, itself first, in document order. */
-export function* descendants(root: Json, location: Location = []): Generator<[Location, Json]> {
+export function* walkValues(root: Json, location: Location = []): Generator<[Location, Json]> {
   yield [location, root];
-  if (Array.isArray(root)) for (const [i, item] of root.entries()) yield* descendants(item, [...location, i]);
-  else if (isObject(root)) for (const key in root) yield* descendants(root[key] as Json, [...location, key]);
+  if (Array.isArray(root)) for (const [i, item] of root.entries()) yield* walkValues(item, [...location, i]);
+  else if (isObject(root)) for (const key in root) yield* walkValues(root[key] as Json, [...location, key]);
 }
 
 /** Turns a JSON pointer such as `/items/0` into a location. `root` tells whether `0` is an index or a key. */
-export function locationOfPointer(root: Json, pointer: string): Location {
+export function parsePointer(root: Json, pointer: string): Location {
   let value: Json | undefined = root;
   return pointer
     .split('/')
     .slice(1)
     .map((token) => {
       const key = Array.isArray(value) ? Number(token) : token.replaceAll('~1', '/').replaceAll('~0', '~');
-      value = childOf(value, key);
+      value = getChild(value, key);
       return key;
     });
 }

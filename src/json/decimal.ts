@@ -46,7 +46,7 @@ export function decimalPlaces(value: Numeric | Big): number {
 }
 
 /** Returns a test for exact multiples of `step`. With `%` on doubles, 0.29 would not be a multiple of 0.01. */
-export function multiplesOf(step: Numeric): (value: Numeric) => boolean {
+export function createDivisibilityTest(step: Numeric): (value: Numeric) => boolean {
   const power = 10 ** decimalPlaces(step);
   const wholeStep = decimal(step).times(Math.min(power, 1e15)).toNumber();
   const fitsDouble = power <= 1e15 && wholeStep < 1e15;

@@ -1,7 +1,7 @@
 // Deep equality of JSON values.
 
 import { decimal } from './decimal.js';
-import { isNumeric, isObject, type Json, own } from './value.js';
+import { getOwn, isNumeric, isObject, type Json } from './value.js';
 
 /** Whether two values are the same JSON: numbers by exact value, keys in any order. */
 export function equal(a: Json | undefined, b: Json | undefined): boolean {
@@ -12,5 +12,5 @@ export function equal(a: Json | undefined, b: Json | undefined): boolean {
   if (Array.isArray(a) && Array.isArray(b)) return a.length === b.length && a.every((item, i) => equal(item, b[i]));
   if (!isObject(a) || !isObject(b)) return false;
   const keys = Object.keys(a);
-  return keys.length === Object.keys(b).length && keys.every((key) => equal(a[key], own(b, key)));
+  return keys.length === Object.keys(b).length && keys.every((key) => equal(a[key], getOwn(b, key)));
 }

@@ -6,7 +6,7 @@ export type Key = string | number;
 export interface Wildcard {
   every: 'item' | 'key';
   /** A prefix and a suffix that the key must have: `[to_*]` matches `to_eur`, and captures `eur`. */
-  around?: readonly [prefix: string, suffix: string];
+  affixes?: readonly [prefix: string, suffix: string];
 }
 export type Step = Key | Wildcard;
 /** A path that may hold wildcards. */
@@ -37,7 +37,7 @@ function parseBrackets([, star, index, quoted, singleQuoted]: RegExpExecArray): 
 }
 
 function parseFieldBrackets([, last, prefix = '', suffix = '']: RegExpExecArray): Step {
-  return last ? -1 : { every: 'key', around: [prefix, suffix] };
+  return last ? -1 : { every: 'key', affixes: [prefix, suffix] };
 }
 
 function matchAt(pattern: RegExp, text: string, offset: number): RegExpExecArray | null {
@@ -71,7 +71,7 @@ export function formatPath(path: Path): string {
   let text = '';
   for (const step of path) {
     const dot = text === '' ? '' : '.';
-    if (isWildcard(step) && step.around) text += `[${step.around.join('*')}]`;
+    if (isWildcard(step) && step.affixes) text += `[${step.affixes.join('*')}]`;
     else if (isWildcard(step)) text += step.every === 'item' ? '[*]' : `${dot}*`;
     else if (typeof step === 'number') text += `[${step}]`;
     else text += PLAIN_KEY.test(step) && step !== '$' ? dot + step : `[${JSON.stringify(step)}]`;
@@ -80,25 +80,25 @@ export function formatPath(path: Path): string {
 }
 
 /** Replaces each index with `[*]`, so that `items[0].price` and `items[1].price` can be grouped. */
-export function generalise(location: Location): Path {
+export function indexesToWildcards(location: Location): Path {
   return location.map((key) => (typeof key === 'number' ? EVERY_ITEM : key));
 }
 
 /** Fills a path's wildcards, in order, with `keys`: `items[*].price` and `[2]` give `items[2].price`. */
-export function bind(path: Path, keys: Location): Location {
+export function fillWildcards(path: Path, keys: Location): Location {
   if (keys.length === 0) return path as Location;
   let next = 0;
   return path.map((step) => {
     if (!isWildcard(step)) return step;
     const key = keys[next++] as Key;
-    return step.around ? step.around.join(String(key)) : key;
+    return step.affixes ? step.affixes.join(String(key)) : key;
   });
 }
 
 /** The part of `key` that a wildcard captures. Undefined if the wildcard does not match the key. */
-export function matchKey({ around }: Wildcard, key: string): string | undefined {
-  if (!around) return key;
-  const [prefix, suffix] = around;
+export function matchKey({ affixes }: Wildcard, key: string): string | undefined {
+  if (!affixes) return key;
+  const [prefix, suffix] = affixes;
   const fits = key.length >= prefix.length + suffix.length && key.startsWith(prefix) && key.endsWith(suffix);
   return fits ? key.slice(prefix.length, key.length - suffix.length) : undefined;
 }
@@ -108,9 +108,9 @@ function stepsOverlap(a: Step, b: Step): boolean {
   if (!isWildcard(a)) return isWildcard(b) ? stepsOverlap(b, a) : a === b;
   if (typeof b === 'number') return a.every === 'item';
   if (typeof b === 'string') return a.every === 'key' && matchKey(a, b) !== undefined;
-  if (!a.around || !b.around) return a.every === b.every;
-  const [aPrefix, aSuffix] = a.around;
-  const [bPrefix, bSuffix] = b.around;
+  if (!a.affixes || !b.affixes) return a.every === b.every;
+  const [aPrefix, aSuffix] = a.affixes;
+  const [bPrefix, bSuffix] = b.affixes;
   const prefixesAgree = aPrefix.startsWith(bPrefix) || bPrefix.startsWith(aPrefix);
   return prefixesAgree && (aSuffix.endsWith(bSuffix) || bSuffix.endsWith(aSuffix));
 }

@@ -33,7 +33,7 @@ export function show(value: unknown, maxLength: number = 80): string {
 const CONTEXT_CHARACTERS = 12;
 
 /** Formats two values for one message. Long texts that would look the same when cut start just before they differ. */
-export function showApart<T>(a: T, b: T, format: (value: T) => string = show): [string, string] {
+export function showBoth<T>(a: T, b: T, format: (value: T) => string = show): [string, string] {
   const shown: [string, string] = [format(a), format(b)];
   if (typeof a !== 'string' || typeof b !== 'string' || a === b || shown[0] !== shown[1]) return shown;
   const aCharacters = [...a];
@@ -48,7 +48,7 @@ export function showApart<T>(a: T, b: T, format: (value: T) => string = show): [
  * Yields the text of `stringify` in chunks, so that it is never all in memory. List items and the values of `largeKeys`
  * are split further; any other value is one chunk.
  */
-export function* piecesOf(
+export function* stringifyInChunks(
   value: unknown,
   spaces: number,
   largeKeys: readonly string[],
@@ -66,7 +66,7 @@ export function* piecesOf(
     const start = (count++ > 0 ? ',' : '') + newline + innerIndent + label;
     if ((isList || largeKeys.includes(key)) && (Array.isArray(child) || isObject(child))) {
       yield start;
-      yield* piecesOf(child, spaces, largeKeys, innerIndent);
+      yield* stringifyInChunks(child, spaces, largeKeys, innerIndent);
     } else yield start + stringify(child, spaces).replaceAll('\n', `\n${innerIndent}`);
   }
   yield `${count > 0 ? newline + indent : ''}${isList ? ']' : '}'}`;

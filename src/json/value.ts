@@ -36,19 +36,19 @@ export function isObject(value: unknown): value is JsonObject {
   return typeof value === 'object' && value !== null && !Array.isArray(value) && !(value instanceof Exact);
 }
 
-export function typeOf(value: Json): JsonType {
+export function jsonType(value: Json): JsonType {
   if (value === null) return 'null';
   if (Array.isArray(value)) return 'array';
   return isNumeric(value) ? 'number' : (typeof value as JsonType);
 }
 
 /** Reads a property without looking at the prototype: `constructor` and `__proto__` are ordinary keys in JSON. */
-export function own<T>(object: Readonly<Record<string, T>>, key: string): T | undefined {
+export function getOwn<T>(object: Readonly<Record<string, T>>, key: string): T | undefined {
   return Object.hasOwn(object, key) ? object[key] : undefined;
 }
 
 /** Sets a property, even one that is named `__proto__`. */
-export function put<T>(object: Record<string, T>, key: string, value: T): void {
+export function setOwn<T>(object: Record<string, T>, key: string, value: T): void {
   if (key !== '__proto__') object[key] = value;
   else Object.defineProperty(object, key, { value, enumerable: true, writable: true, configurable: true });
 }
@@ -57,7 +57,7 @@ export function put<T>(object: Record<string, T>, key: string, value: T): void {
 const MAX_SPREAD_KEYS = 127;
 
 /** An empty object that is quick to fill with `keyCount` keys. */
-export function emptyFor(keyCount: number): JsonObject {
+export function createObject(keyCount: number): JsonObject {
   return keyCount > MAX_SPREAD_KEYS ? Object.setPrototypeOf(Object.create(null), Object.prototype) : {};
 }
 
@@ -65,8 +65,8 @@ export function shallowCopy(object: JsonObject): JsonObject {
   let keyCount = 0;
   for (const _ in object) if (++keyCount > MAX_SPREAD_KEYS) break;
   if (keyCount <= MAX_SPREAD_KEYS) return { ...object };
-  const result = emptyFor(keyCount);
-  for (const key of Object.keys(object)) put(result, key, object[key] as Json);
+  const result = createObject(keyCount);
+  for (const key of Object.keys(object)) setOwn(result, key, object[key] as Json);
   return result;
 }
 
@@ -99,7 +99,7 @@ export function copy<T extends Json>(value: T): T {
 }
 
 /** A deep copy in which every number is a double, as `JSON.parse` would give it. */
-export function plainCopy(value: Json): Json {
+export function copyAsDoubles(value: Json): Json {
   return deepCopy(value, roundExact);
 }
 

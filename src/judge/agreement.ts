@@ -1,21 +1,21 @@
 // Judges a generated or recorded payload: the build must read it as the build of the payload's own version does. That
 // build is called the home build.
 
-import { isAllowed } from '../fields/allowed.js';
+import { hasValidForm } from '../fields/allowed.js';
 import type { Refusal } from '../fields/field.js';
-import { placeOf, schemaOf, wildcardsIn } from '../fields/field.js';
-import { matches, withValue } from '../json/access.js';
-import { bind } from '../json/path.js';
+import { countWildcards, getPlace, getVersionSchema } from '../fields/field.js';
+import { findMatches, withValue } from '../json/access.js';
+import { fillWildcards } from '../json/path.js';
 import type { Json } from '../json/value.js';
-import { own } from '../json/value.js';
+import { getOwn } from '../json/value.js';
 import type { Build } from '../project/project.js';
-import { homeBuild } from '../project/project.js';
+import { findHomeBuild } from '../project/project.js';
 import { makeAlikeTest } from './alike.js';
 import type { RoutedCell } from './claims.js';
-import { bare } from './claims.js';
-import { adaptersOn, convertExactly, listDeviations } from './conversion.js';
+import { removeBridge } from './claims.js';
+import { convertExactly, findAdapters, listDeviations } from './conversion.js';
 import { dependsOn } from './dependence.js';
-import { judged } from './judge.js';
+import { judgeRun } from './judge.js';
 import type { Result, Run } from './result.js';
 import type { Allowances, Judged } from './rule.js';
 
@@ -26,33 +26,34 @@ import type { Allowances, Judged } from './rule.js';
 export type Expected = Result | undefined | null;
 
 /** The allowances for a valid payload that is not a scenario's. */
-export const VALID: Allowances = { needsValidOutput: true, rounded: 'passes' };
+export const VALID_ALLOWANCES: Allowances = { needsValidOutput: true, rounded: 'passes' };
 
 /** The allowances for a generated payload. With no schema, it is only a guess at what its version may send. */
-export const GENERATED_ALLOWANCES: Allowances = { ...VALID, unvouched: true };
+export const GENERATED_ALLOWANCES: Allowances = { ...VALID_ALLOWANCES, mayBeInvalid: true };
 
 /** Whether the build's own reading of the exactly converted payload may be the reference, if no home build answers. */
-export function canStandIn({ build, version, dependence }: RoutedCell): boolean {
-  return build.reads !== version && !own(dependence, build.id)?.unconverted.includes(version);
+export function canBeOwnReference({ build, version, dependence }: RoutedCell): boolean {
+  return build.reads !== version && !getOwn(dependence, build.id)?.unconverted.includes(version);
 }
 
 /** Converts a payload exactly to the build's version. Undefined if that version cannot hold it. */
-export function standInFor(cell: RoutedCell, payload: Json): Json | undefined {
+export function convertForOwnReference(cell: RoutedCell, payload: Json): Json | undefined {
   const { project, build, version, dependence } = cell;
-  const conversion = convertExactly(bare(cell), payload);
+  const conversion = convertExactly(removeBridge(cell), payload);
   let result: Json | undefined = conversion.payload;
   for (const { field: name } of conversion.refusals) {
     // If the payload's version lacks a field and the build does not use it, borrow its value from a scenario.
     const field = project.fields.find((candidate) => candidate.name === name);
-    if (!field || placeOf(field, version) || dependsOn(dependence, build.id, field.name)) return undefined;
-    const place = placeOf(field, build.reads);
+    if (!field || getPlace(field, version) || dependsOn(dependence, build.id, field.name)) return undefined;
+    const place = getPlace(field, build.reads);
     if (!place) return undefined;
     const borrowed = project.scenarios
-      .map(({ payloads }) => matches(own(payloads, build.reads) ?? null, place.path)[0]?.value)
+      .map(({ payloads }) => findMatches(getOwn(payloads, build.reads) ?? null, place.path)[0]?.value)
       .find((value) => value !== undefined);
     if (borrowed === undefined) return undefined;
-    for (const { keys } of matches(result, place.path)) {
-      if (keys.length === wildcardsIn(place.path)) result = withValue(result, bind(place.path, keys), borrowed);
+    for (const { keys } of findMatches(result, place.path)) {
+      if (keys.length === countWildcards(place.path))
+        result = withValue(result, fillWildcards(place.path, keys), borrowed);
     }
   }
   return result;
@@ -69,25 +70,27 @@ function findAdapterExcuse(
   unvouched: boolean | undefined,
 ): 'maybe-invalid' | 'does-not-fit' | undefined {
   const { project, version, route } = cell;
-  const refusingAdapter = run.delivered === undefined ? adaptersOn(project, route)[run.receipts.length - 1] : undefined;
+  const refusingAdapter =
+    run.delivered === undefined ? findAdapters(project, route)[run.receipts.length - 1] : undefined;
   if (!refusingAdapter) return undefined;
-  if (unvouched && refusingAdapter.code.kind !== 'builtin' && !schemaOf(project, version)) return 'maybe-invalid';
+  if (unvouched && refusingAdapter.code.kind !== 'builtin' && !getVersionSchema(project, version))
+    return 'maybe-invalid';
   // If the fields can convert a scenario but not this payload, the target version cannot hold it.
   const fits = (candidate: Json | undefined): boolean => {
     const converted = candidate === undefined ? undefined : convertExactly(cell, candidate);
-    return converted?.refusals.length === 0 && isAllowed(project, cell.build.reads, converted.payload);
+    return converted?.refusals.length === 0 && hasValidForm(project, cell.build.reads, converted.payload);
   };
   const cannotBeHeld =
     project.fields.length > 0 &&
     !fits(payload) &&
-    project.scenarios.slice(0, 5).some(({ payloads }) => fits(own(payloads, version)));
+    project.scenarios.slice(0, 5).some(({ payloads }) => fits(getOwn(payloads, version)));
   return cannotBeHeld ? 'does-not-fit' : undefined;
 }
 
 /** Whether a lossy adapter only rounded the values that the target version cannot hold. */
 export function wasRounded(cell: RoutedCell, payload: Json, run: Run, refusals?: Refusal[]): boolean {
   const { project, route, build } = cell;
-  const lossy = adaptersOn(project, route).filter((adapter) => adapter.lossy !== undefined);
+  const lossy = findAdapters(project, route).filter((adapter) => adapter.lossy !== undefined);
   if (lossy.length === 0 || run.delivered === undefined) return false;
   // With no fields, only the adapter itself can say that a value did not fit.
   if (project.fields.length === 0)
@@ -109,33 +112,39 @@ export function judgeAgreement(
   allowed: Allowances,
 ): Judged | undefined {
   if (expected === null) {
-    const alone = judged({ ...allowed, kind: 'preserve', expected: undefined, excused: true, mayRefuse: true }, run);
+    const alone = judgeRun(
+      { ...allowed, kind: 'preserve', expected: undefined, anyReadingPasses: true, mayRefuse: true },
+      run,
+    );
     return alone.verdict.ok ? undefined : alone;
   }
   const { mayRefuse, needsValidOutput, addedKeys, baseTexts, noise } = allowed;
-  const strict = judged({ kind: 'preserve', expected, mayRefuse, needsValidOutput, addedKeys, baseTexts, noise }, run);
+  const strict = judgeRun(
+    { kind: 'preserve', expected, mayRefuse, needsValidOutput, addedKeys, baseTexts, noise },
+    run,
+  );
   if (strict.verdict.ok) return strict;
 
   const { build, consumer, version, dependence } = cell;
   const { refusals } = convertExactly(cell, payload);
   // A field that cannot be converted explains a difference only if the home build uses it and this build does not.
-  const home = expected?.kind === 'reading' ? homeBuild(consumer, version) : undefined;
+  const home = expected?.kind === 'reading' ? findHomeBuild(consumer, version) : undefined;
   const usesRefusedField = ({ id }: Build): boolean =>
     refusals.some(({ field }) => dependsOn(dependence, id, field as string));
   const rounded = wasRounded(cell, payload, run, refusals) ? (allowed.rounded ?? 'fails') : undefined;
-  const excused =
+  const anyReadingPasses =
     refusals.length > 0 && !usesRefusedField(build) && (home ? usesRefusedField(home) : expected === undefined);
   // The rule is changed in place, since a spread that adds keys is slow in Node 20 and this runs for every record.
   const excuse =
-    mayRefuse || refusals.length > 0 ? undefined : findAdapterExcuse(cell, payload, run, allowed.unvouched);
+    mayRefuse || refusals.length > 0 ? undefined : findAdapterExcuse(cell, payload, run, allowed.mayBeInvalid);
   const refuses = mayRefuse || refusals.length > 0 || excuse !== undefined;
-  return judged(
+  return judgeRun(
     Object.assign(strict.rule, {
       mayRefuse: refuses,
-      unvouched: excuse === 'maybe-invalid',
-      excused,
+      mayBeInvalid: excuse === 'maybe-invalid',
+      anyReadingPasses,
       rounded,
-      alike: makeAlikeTest(cell, payload),
+      isAlike: makeAlikeTest(cell, payload),
     }),
     run,
   );

@@ -3,17 +3,17 @@
 
 import { isAbsent } from '../fields/absence.js';
 import type { Place } from '../fields/field.js';
-import { placeOf, Refusal } from '../fields/field.js';
-import { hold, keysHeld } from '../fields/read.js';
-import { kindOf } from '../fields/units.js';
+import { getPlace, Refusal } from '../fields/field.js';
+import { attachCurrency, listPresentKeys } from '../fields/read.js';
+import { getUnitKind } from '../fields/units.js';
 import { convertValue } from '../fields/value.js';
-import { getAt, without, withValue } from '../json/access.js';
+import { getValue, withoutPath, withValue } from '../json/access.js';
 import { isWhole } from '../json/decimal.js';
 import { equal } from '../json/equal.js';
 import type { Key } from '../json/path.js';
-import { bind, contains, formatPath, generalise } from '../json/path.js';
+import { contains, fillWildcards, formatPath, indexesToWildcards } from '../json/path.js';
 import type { Json } from '../json/value.js';
-import { isNumeric, own, typeOf } from '../json/value.js';
+import { getOwn, isNumeric, jsonType } from '../json/value.js';
 import type { RoutedCell } from './claims.js';
 import type { Difference } from './compare.js';
 import { differences } from './compare.js';
@@ -37,18 +37,18 @@ function isPassedThroughField(
   payload: Json,
   { expected, actual }: Difference,
 ): boolean {
-  if (isAbsent(expected) || isAbsent(actual) || typeOf(expected) === typeOf(actual)) return false;
+  if (isAbsent(expected) || isAbsent(actual) || jsonType(expected) === jsonType(actual)) return false;
   return project.fields.some((field) => {
-    const sent = placeOf(field, version);
-    const ours = placeOf(field, build.reads);
+    const sent = getPlace(field, version);
+    const ours = getPlace(field, build.reads);
     if (!sent || !ours) return false;
-    return keysHeld(payload, sent).some((keys) => {
-      const held = hold(payload, sent, keys, getAt(payload, bind(sent.path, keys)) as Json);
+    return listPresentKeys(payload, sent).some((keys) => {
+      const held = attachCurrency(payload, sent, keys, getValue(payload, fillWildcards(sent.path, keys)) as Json);
       if (held instanceof Refusal) return false;
       const isSpellingAt = (place: Place, value: Json): boolean => equal(convertValue(held, place) as Json, value);
       const isSomeVersionsSpelling = (value: Json): boolean =>
         Object.values(field.at).some((place) => isSpellingAt(place, value));
-      const hasNoUnit = ours.values !== undefined || kindOf(ours.unit) === 'instant';
+      const hasNoUnit = ours.values !== undefined || getUnitKind(ours.unit) === 'instant';
       if (!isSomeVersionsSpelling(expected)) return false;
       return String(expected) === String(actual)
         ? isSomeVersionsSpelling(actual)
@@ -76,21 +76,21 @@ export interface NewNames {
  * Adjusts another build's reading so that this build can be compared with it. If a newer build added a key, only one
  * of the two has it. For such keys, `ours` decides: this build's reading of the same situation in its own version.
  */
-export function withOwnKeys(
+export function adjustForAddedKeys(
   { dependence, build }: RoutedCell,
   expected: Result,
   ours: Result | undefined,
   names?: NewNames,
 ): Result {
   if (expected.kind !== 'reading' || ours?.kind !== 'reading') return expected;
-  const { unshared = [], adds = [] } = own(dependence, build.id) ?? {};
+  const { unshared = [], adds = [] } = getOwn(dependence, build.id) ?? {};
   if (unshared.length === 0 && !names) return expected;
   let { reading } = expected;
   for (const { location, expected: theirs, actual } of differences(expected.reading, ours.reading)) {
     const isListed = unshared.some((path) => path.length === location.length && contains(path, location));
     if (!isListed && !names?.has(location.at(-1))) continue;
-    const isOurs = isListed ? adds.includes(formatPath(generalise(location))) : names?.areOurs;
-    if (actual === undefined && !isOurs) reading = without(reading, location);
+    const isOurs = isListed ? adds.includes(formatPath(indexesToWildcards(location))) : names?.areOurs;
+    if (actual === undefined && !isOurs) reading = withoutPath(reading, location);
     else if (theirs === undefined && actual !== undefined && isOurs) reading = withValue(reading, location, actual);
   }
   return reading === expected.reading ? expected : { kind: 'reading', reading };

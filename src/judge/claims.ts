@@ -1,9 +1,9 @@
 // Cells and their claims: which adapters a cell's payloads go through, which payloads it gets, and which checks it must
 // pass.
 
-import type { Dual } from '../fields/dual.js';
-import { dualOf } from '../fields/dual.js';
-import { own } from '../json/value.js';
+import type { DualPhase } from '../fields/dual.js';
+import { getDualPhase } from '../fields/dual.js';
+import { getOwn } from '../json/value.js';
 import type { Build, Claim, Consumer, Project } from '../project/project.js';
 import type { Dependence } from './dependence.js';
 import type { Fixture } from './fixture.js';
@@ -19,12 +19,12 @@ export interface RoutedCell {
   /** The line of its claim in the matrix file. */
   line: number;
   route: readonly string[];
-  /** It comes from `bareCells`, so a failure in it fails no claim. */
+  /** It comes from `listBareCells`, so a failure in it fails no claim. */
   isBare?: boolean;
 }
 
 /** Lists every cell. Each has the adapters that lead to its build, whatever its claim is. */
-export function routedCells(project: Project, dependence: Dependence): RoutedCell[] {
+export function listRoutedCells(project: Project, dependence: Dependence): RoutedCell[] {
   return project.consumers.flatMap((consumer) =>
     consumer.builds.flatMap((build) =>
       build.cells.map(({ version, claim, position: { line }, route = [] }) => ({
@@ -42,7 +42,7 @@ export function routedCells(project: Project, dependence: Dependence): RoutedCel
 }
 
 /** The same cell with no bridge: no adapter, and no legacy keys. */
-export function bare(cell: RoutedCell): RoutedCell {
+export function removeBridge(cell: RoutedCell): RoutedCell {
   return { ...cell, claim: 'direct', route: [] };
 }
 
@@ -60,13 +60,13 @@ export function explainLeftOut(cell: RoutedCell): string | undefined {
 }
 
 /** The cells that take generated and recorded payloads. */
-export function sampledCells(project: Project, dependence: Dependence): RoutedCell[] {
-  return routedCells(project, dependence).filter((cell) => !explainLeftOut(cell));
+export function listSampledCells(project: Project, dependence: Dependence): RoutedCell[] {
+  return listRoutedCells(project, dependence).filter((cell) => !explainLeftOut(cell));
 }
 
 /** For a `dual-field` cell, the legacy keys that its payloads carry. */
-export function dualPhaseOf({ project, claim, version, build }: RoutedCell): Dual | undefined {
-  return claim === 'dual-field' ? dualOf(project, version, build.reads) : undefined;
+export function findDualPhase({ project, claim, version, build }: RoutedCell): DualPhase | undefined {
+  return claim === 'dual-field' ? getDualPhase(project, version, build.reads) : undefined;
 }
 
 /** Whether a cell's claim requires a check to pass. */
@@ -88,8 +88,8 @@ export function mayLoseBridge({ project, consumer, claim, route }: RoutedCell): 
  * The cells whose build reads the scenarios correctly with no bridge, each with its bridge removed. The gate believes
  * that a bridge is not needed only if generated and recorded payloads pass in these too.
  */
-export function bareCells(project: Project, dependence: Dependence): RoutedCell[] {
-  return routedCells(project, dependence)
-    .filter(({ build, version }) => own(dependence, build.id)?.readsBare.includes(version))
-    .map((cell) => ({ ...bare(cell), isBare: true }));
+export function listBareCells(project: Project, dependence: Dependence): RoutedCell[] {
+  return listRoutedCells(project, dependence)
+    .filter(({ build, version }) => getOwn(dependence, build.id)?.readsBare.includes(version))
+    .map((cell) => ({ ...removeBridge(cell), isBare: true }));
 }

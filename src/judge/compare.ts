@@ -3,7 +3,7 @@
 
 import { decimal, isWhole } from '../json/decimal.js';
 import type { Location } from '../json/path.js';
-import { isNumeric, isObject, type Json, type Numeric, own } from '../json/value.js';
+import { getOwn, isNumeric, isObject, type Json, type Numeric } from '../json/value.js';
 
 /** Two whole numbers must be equal. Any other pair is compared to fifteen significant digits. */
 export function sameNumber(a: Numeric, b: Numeric): boolean {
@@ -27,8 +27,8 @@ export function sameReading(a: Json | undefined, b: Json | undefined): boolean {
   if (!isObject(a) || !isObject(b)) return false;
   let keyBalance = 0;
   for (const key in a) {
-    // `own` keeps an inherited property, such as `constructor` or `__proto__`, from passing for data.
-    if (a[key] !== b[key] && !sameReading(a[key], own(b, key))) return false;
+    // `getOwn` keeps an inherited property, such as `constructor` or `__proto__`, from passing for data.
+    if (a[key] !== b[key] && !sameReading(a[key], getOwn(b, key))) return false;
     keyBalance++;
   }
   for (const _ in b) keyBalance--;
@@ -51,7 +51,7 @@ export function* differences(
     for (const [i, item] of expected.entries()) yield* differences(item, actual[i], [...location, i]);
   } else if (isObject(expected) && isObject(actual)) {
     for (const key of new Set([...Object.keys(expected), ...Object.keys(actual)])) {
-      yield* differences(own(expected, key), own(actual, key), [...location, key]);
+      yield* differences(getOwn(expected, key), getOwn(actual, key), [...location, key]);
     }
   } else if (!sameReading(expected, actual)) yield { location, expected, actual };
 }

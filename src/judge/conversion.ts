@@ -1,13 +1,13 @@
 // The exact conversion of a payload by the declared fields, and where an adapter's output departs from it.
 
-import { type Conversion, converter } from '../fields/convert.js';
-import { type Field, type Place, placeOf, Refusal } from '../fields/field.js';
-import { agreeAt, currencyAt, holdsOtherFields, keysHeld } from '../fields/read.js';
-import { storedAt } from '../fields/stored.js';
+import { type Conversion, createConverter } from '../fields/convert.js';
+import { type Field, getPlace, type Place, Refusal } from '../fields/field.js';
+import { containsOtherFields, listPresentKeys, readCurrency, valuesAgree } from '../fields/read.js';
+import { readStored } from '../fields/stored.js';
 import { isQuantity } from '../fields/units.js';
-import { numberAt } from '../fields/value.js';
+import { readNumber } from '../fields/value.js';
 import { decimal } from '../json/decimal.js';
-import { bind, type Location } from '../json/path.js';
+import { fillWildcards, type Location } from '../json/path.js';
 import type { Json } from '../json/value.js';
 import type { Adapter, Project } from '../project/project.js';
 import type { RoutedCell } from './claims.js';
@@ -18,13 +18,13 @@ function convert(project: Project, from: string, to: string, payload: Json, roun
   const converters = converterCache.get(project) ?? new Map();
   const key = `${rounding}\n${from}\n${to}`;
   if (!converters.has(key)) {
-    converters.set(key, converter(project, from, to, rounding ? 'rounded' : undefined));
+    converters.set(key, createConverter(project, from, to, rounding ? 'rounded' : undefined));
     converterCache.set(project, converters);
   }
   return converters.get(key)(payload);
 }
 
-export function adaptersOn(project: Project, route: readonly string[]): Adapter[] {
+export function findAdapters(project: Project, route: readonly string[]): Adapter[] {
   return route.map((name) => project.adapters.find((adapter) => adapter.name === name) as Adapter);
 }
 
@@ -38,7 +38,7 @@ export function convertExactly(
   rounding: boolean = false,
 ): Pick<Conversion, 'payload' | 'refusals'> {
   const direct = version === build.reads ? [] : [{ from: version, to: build.reads }];
-  const hops = route.length > 0 ? adaptersOn(project, route) : direct;
+  const hops = route.length > 0 ? findAdapters(project, route) : direct;
   let result: Pick<Conversion, 'payload' | 'refusals'> = { payload, refusals: [] };
   for (const hop of hops) {
     const next = convert(project, hop.from, hop.to, result.payload, rounding);
@@ -60,8 +60,8 @@ export interface Deviation {
 
 function isOneStepAway(place: Place, exact: Json | undefined, written: Json | undefined): boolean {
   if (!isQuantity(place) && !place.step) return false;
-  const a = numberAt(exact ?? null, place);
-  const b = numberAt(written ?? null, place);
+  const a = readNumber(exact ?? null, place);
+  const b = readNumber(written ?? null, place);
   if (a instanceof Refusal || b instanceof Refusal) return false;
   const distance = a.minus(b).abs();
   return distance.lte(decimal(place.step ?? 1));
@@ -70,18 +70,18 @@ function isOneStepAway(place: Place, exact: Json | undefined, written: Json | un
 /** Lists the field values in which an adapter's `output` departs from the `exact` payload of the same version. */
 export function listDeviations(project: Project, version: string, exact: Json, output: Json): Deviation[] {
   return project.fields.flatMap((field) => {
-    const place = placeOf(field, version);
-    if (!place || holdsOtherFields(project, field)) return [];
-    return keysHeld(exact, place).flatMap((keys): Deviation[] => {
-      if (agreeAt(field, keys, { payload: exact, place }, { payload: output, place })) return [];
-      const values = { exact: storedAt(exact, place, keys), written: storedAt(output, place, keys) };
-      const currencies = { exact: currencyAt(exact, place, keys), written: currencyAt(output, place, keys) };
+    const place = getPlace(field, version);
+    if (!place || containsOtherFields(project, field)) return [];
+    return listPresentKeys(exact, place).flatMap((keys): Deviation[] => {
+      if (valuesAgree(field, keys, { payload: exact, place }, { payload: output, place })) return [];
+      const values = { exact: readStored(exact, place, keys), written: readStored(output, place, keys) };
+      const currencies = { exact: readCurrency(exact, place, keys), written: readCurrency(output, place, keys) };
       const isOtherCurrency = currencies.exact?.toUpperCase() !== currencies.written?.toUpperCase();
       if (place.currencyPath && isOtherCurrency && values.written !== undefined) {
-        return [{ field, location: bind(place.currencyPath, keys), ...currencies, isRounding: false }];
+        return [{ field, location: fillWildcards(place.currencyPath, keys), ...currencies, isRounding: false }];
       }
       const isRounding = isOneStepAway(place, values.exact, values.written);
-      return [{ field, location: bind(place.path, keys), ...values, isRounding }];
+      return [{ field, location: fillWildcards(place.path, keys), ...values, isRounding }];
     });
   });
 }

@@ -1,8 +1,8 @@
 // What running the scenarios showed about each build, such as the fields that it uses. `checks/survey.ts` finds it out.
 
-import { descendants } from '../json/access.js';
+import { walkValues } from '../json/access.js';
 import type { Path } from '../json/path.js';
-import { isObject, type Json, own } from '../json/value.js';
+import { getOwn, isObject, type Json } from '../json/value.js';
 
 export interface BuildDependence {
   /** The fields that it uses: changing one changes its result. */
@@ -28,7 +28,7 @@ export type Dependence = Record<string, BuildDependence>;
 
 /** Whether a build uses a field. A build that no scenario reached is assumed to use every field. */
 export function dependsOn(dependence: Dependence, build: string, field: string): boolean {
-  return own(dependence, build)?.dependsOn.includes(field) ?? true;
+  return getOwn(dependence, build)?.dependsOn.includes(field) ?? true;
 }
 
 /** An object with more keys than this is taken for a map, whose keys are data. */
@@ -37,7 +37,7 @@ const MAX_RECORD_KEYS = 50;
 /** The names of the keys in some values, at any depth, apart from those of large maps. */
 export function listRecordKeys(values: Json[]): string[] {
   const names = new Set<string>();
-  for (const [, value] of descendants(values)) {
+  for (const [, value] of walkValues(values)) {
     const keys = isObject(value) ? Object.keys(value) : [];
     if (keys.length <= MAX_RECORD_KEYS) for (const key of keys) names.add(key);
   }

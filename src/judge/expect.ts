@@ -3,7 +3,7 @@
 
 import { isDecimalText, numberFromText } from '../json/decimal.js';
 import type { Location } from '../json/path.js';
-import { isNumeric, isObject, type Json, type Numeric, own } from '../json/value.js';
+import { getOwn, isNumeric, isObject, type Json, type Numeric } from '../json/value.js';
 import { type Difference, sameNumber, sameReading } from './compare.js';
 
 interface Quantity {
@@ -48,7 +48,7 @@ function sameQuantity(expected: Quantity | undefined, actual: Quantity | undefin
 }
 
 /** Finds the first place where a reading fails an `expect`. An object may leave keys out, but a list must be whole. */
-export function unmet(
+export function findUnmetExpectation(
   expected: Json,
   actual: Json | undefined,
   alike?: (difference: Difference) => boolean,
@@ -60,12 +60,12 @@ export function unmet(
   }
   if (Array.isArray(expected)) {
     if (!Array.isArray(actual) || actual.length !== expected.length) return here;
-    return expected.map((item, i) => unmet(item, actual[i], alike, [...location, i])).find(Boolean);
+    return expected.map((item, i) => findUnmetExpectation(item, actual[i], alike, [...location, i])).find(Boolean);
   }
   if (!isObject(expected) || Object.keys(expected).length === 0)
     return sameReading(expected, actual) || alike?.(here) ? undefined : here;
   if (!isObject(actual)) return here;
   return Object.entries(expected)
-    .map(([key, child]) => unmet(child, own(actual, key), alike, [...location, key]))
+    .map(([key, child]) => findUnmetExpectation(child, getOwn(actual, key), alike, [...location, key]))
     .find(Boolean);
 }

@@ -1,18 +1,18 @@
 // The rule for each kind of fixture: what a build must do when a field is missing, null, zero or in conflict, and so
 // on.
 
-import { isAllowed } from '../fields/allowed.js';
-import { placeOf } from '../fields/field.js';
+import { hasValidForm } from '../fields/allowed.js';
+import { getPlace } from '../fields/field.js';
 import { withDefaults } from '../fields/field-values.js';
 import type { Json } from '../json/value.js';
-import { buildsOf } from '../project/project.js';
+import { listBuilds } from '../project/project.js';
 import type { Expected } from './agreement.js';
 import { judgeAgreement, wasRounded } from './agreement.js';
 import { isWithinTolerance, makeAlikeTest } from './alike.js';
 import type { RoutedCell } from './claims.js';
-import { unmet } from './expect.js';
+import { findUnmetExpectation } from './expect.js';
 import type { Fixture } from './fixture.js';
-import { judged, judgeZeroAgainstMissing, sameResult } from './judge.js';
+import { judgeRun, judgeZeroAgainstMissing, sameResult } from './judge.js';
 import { pickAnswer } from './model.js';
 import type { Result, Run } from './result.js';
 import { isRefusal } from './result.js';
@@ -50,7 +50,11 @@ export function pickReference(
   const meetsExpect = (result: Result): boolean =>
     result.kind === 'reading' &&
     (expected === undefined ||
-      !unmet(expected, result.reading, (change) => tolerance > 0 && isWithinTolerance(tolerance, change)));
+      !findUnmetExpectation(
+        expected,
+        result.reading,
+        (change) => tolerance > 0 && isWithinTolerance(tolerance, change),
+      ));
   for (const result of results) {
     if (result.kind !== 'model') {
       if (meetsExpect(result)) return result;
@@ -65,7 +69,7 @@ function chooseRule(cell: RoutedCell, fixture: Fixture, baseline: Baseline): Rul
   const { project, version } = cell;
   const base = {
     ...baseline.allowed,
-    alike: makeAlikeTest(cell, baseline.unchanged ?? fixture.plain),
+    isAlike: makeAlikeTest(cell, baseline.unchanged ?? fixture.plain),
     addedKeys: fixture.addedKeys,
     expected: baseline.reference,
   };
@@ -78,11 +82,11 @@ function chooseRule(cell: RoutedCell, fixture: Fixture, baseline: Baseline): Rul
     case 'base':
       return baseline.mustRefuse ? { ...base, kind: 'refuse' } : { ...preserve(false), needsValidOutput: true };
     case 'dual': {
-      const cells = buildsOf(project).flatMap((build) => build.cells);
+      const cells = listBuilds(project).flatMap((build) => build.cells);
       return preserve(!cells.some((other) => other.version === version && other.claim === 'dual-field'));
     }
     case 'extra':
-      return preserve(!isAllowed(project, version, fixture.plain));
+      return preserve(!hasValidForm(project, version, fixture.plain));
     case 'conflict':
       if (fixture.field?.conflict?.startsWith('prefer')) return preserve(true);
       return { ...base, kind: 'conflict', depends: baseline.depends(fixture) };
@@ -104,14 +108,19 @@ interface Situation {
   payload: Json | undefined;
 }
 
-export function situationOf({ version }: RoutedCell, { kind, field, plain, departs }: Fixture): Situation | undefined {
-  const place = field && placeOf(field, version);
+export function findSituation(
+  { version }: RoutedCell,
+  { kind, field, plain, prefersOtherValue }: Fixture,
+): Situation | undefined {
+  const place = field && getPlace(field, version);
   if (place && (kind === 'missing' || kind === 'null')) {
     if (field.default && !(field.optional && kind === 'null'))
       return { is: 'default', payload: withDefaults(field, place, plain) };
     if (field.optional) return { is: 'absent', payload: plain };
   }
-  return departs || kind === 'zero' ? { is: departs ? 'preferred' : 'zero', payload: plain } : undefined;
+  return prefersOtherValue || kind === 'zero'
+    ? { is: prefersOtherValue ? 'preferred' : 'zero', payload: plain }
+    : undefined;
 }
 
 function judgeSituation(
@@ -124,8 +133,8 @@ function judgeSituation(
   const { project, version, build } = cell;
   const { is, payload, expected } = home;
   if (is === 'absent' && build.reads === version && isRefusal(run.result)) {
-    return judged(
-      { kind: 'preserve', expected: undefined, mayRefuse: !isAllowed(project, version, fixture.plain) },
+    return judgeRun(
+      { kind: 'preserve', expected: undefined, mayRefuse: !hasValidForm(project, version, fixture.plain) },
       run,
     );
   }
@@ -144,7 +153,7 @@ export function judgeFixture(
   const rule = chooseRule(cell, fixture, baseline);
   const isRounded = rule.kind === 'preserve' && wasRounded(cell, fixture.plain, run);
   rule.rounded = isRounded ? (rule.rounded ?? 'fails') : undefined;
-  const found = home ? judgeSituation(cell, fixture, run, baseline, home) : judged(rule, run);
+  const found = home ? judgeSituation(cell, fixture, run, baseline, home) : judgeRun(rule, run);
   const { drifted, reference } = baseline;
   return found && drifted && reference?.kind === 'reading' && sameResult(reference, run.result)
     ? { ...found, verdict: PRESERVED }
@@ -159,13 +168,13 @@ export function judgeBare(
   { allowed, reference }: Pick<Baseline, 'allowed' | 'reference'>,
   mustRefuse: boolean,
 ): Judged {
-  return judged(
+  return judgeRun(
     {
       ...allowed,
       kind: mustRefuse ? 'refuse' : 'preserve',
       expected: reference,
       mayRefuse: false,
-      alike: makeAlikeTest(cell, payload),
+      isAlike: makeAlikeTest(cell, payload),
     },
     run,
   );

@@ -1,9 +1,9 @@
 // A fixture is one payload to check, together with what was done to it.
 
 import type { Field } from '../fields/field.js';
-import { descendants } from '../json/access.js';
+import { walkValues } from '../json/access.js';
 import type { Path } from '../json/path.js';
-import { formatPath, generalise, type Location } from '../json/path.js';
+import { formatPath, indexesToWildcards, type Location } from '../json/path.js';
 import type { Json } from '../json/value.js';
 import type { CheckKind } from '../project/project.js';
 
@@ -26,22 +26,22 @@ export interface Fixture {
   conflict?: string | undefined;
   addedKeys?: string[];
   /** In this conflict the preferred side is not the scenario's value, so the home build must say how to read it. */
-  departs?: boolean;
+  prefersOtherValue?: boolean;
 }
 
 /** Makes a fixture that is about the whole payload, and no single field. */
-export function wholeFixture(kind: CheckKind, payload: Json, plain: Json, situation: string): Fixture {
+export function makeWholeFixture(kind: CheckKind, payload: Json, plain: Json, situation: string): Fixture {
   return { kind, field: undefined, variant: null, payload, plain, situation };
 }
 
 /** A path in backticks, for a message. */
-export const code = (location: Location): string => `\`${formatPath(location)}\``;
+export const quotePath = (location: Location): string => `\`${formatPath(location)}\``;
 
 /** The names of the keys that `payload` has in places where `base` has none. */
 export function listAddedKeys(payload: Json, base: Json): string[] {
-  const listLocations = (root: Json): Location[] => [...descendants(root)].map(([location]) => location);
-  const known = new Set(listLocations(base).map((location) => formatPath(generalise(location))));
-  const isKnown = (location: Location): boolean => known.has(formatPath(generalise(location)));
+  const listLocations = (root: Json): Location[] => [...walkValues(root)].map(([location]) => location);
+  const known = new Set(listLocations(base).map((location) => formatPath(indexesToWildcards(location))));
+  const isKnown = (location: Location): boolean => known.has(formatPath(indexesToWildcards(location)));
   const added = listLocations(payload).filter((location) => !isKnown(location) && isKnown(location.slice(0, -1)));
   return [...new Set(added.map((location) => location.at(-1)).filter((key) => typeof key === 'string'))];
 }

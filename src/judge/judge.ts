@@ -1,7 +1,7 @@
 // The one judge: it holds a run to a rule, and gives the verdict. Every command's payloads end up here.
 
 import { isAbsent } from '../fields/absence.js';
-import { childOf } from '../json/access.js';
+import { getChild } from '../json/access.js';
 import type { Json } from '../json/value.js';
 import type { Difference } from './compare.js';
 import { differences, sameReading } from './compare.js';
@@ -22,11 +22,11 @@ function judgeAbsence(rule: Rule, reading: Json, changes: Difference[]): Verdict
 const NO_DIFFERENCES: Difference[] = [];
 
 /** Finds the differences that count under a rule. A key that the fixture added may be passed through. */
-export function findDifferences({ addedKeys, alike }: Rule, reference: Json, reading: Json): Difference[] {
+export function findDifferences({ addedKeys, isAlike }: Rule, reference: Json, reading: Json): Difference[] {
   if (sameReading(reference, reading)) return NO_DIFFERENCES;
   const isPassedThrough = ({ location, expected }: Difference): boolean =>
     expected === undefined && addedKeys?.includes(location.at(-1) as string) === true;
-  return [...differences(reference, reading)].filter((change) => !isPassedThrough(change) && !alike?.(change));
+  return [...differences(reference, reading)].filter((change) => !isPassedThrough(change) && !isAlike?.(change));
 }
 
 function judgeReading(rule: Rule, reading: Json): Verdict {
@@ -36,7 +36,7 @@ function judgeReading(rule: Rule, reading: Json): Verdict {
   if (kind === 'refuse') return failing(same ? 'preserved' : 'wrong', 'not-refused');
   if (kind === 'conflict' && rule.depends) return failing('wrong', 'conflict-read');
   if (kind === 'absence' && changes) return judgeAbsence(rule, reading, changes);
-  if (same || rule.excused) return PRESERVED;
+  if (same || rule.anyReadingPasses) return PRESERVED;
   if (rounded && !isRefusal(expected)) {
     return rounded === 'passes' ? { outcome: 'lossy', ok: true } : failing('lossy', 'lossy', changes);
   }
@@ -46,11 +46,11 @@ function judgeReading(rule: Rule, reading: Json): Verdict {
 
 /** Finds the calls that a build made before it refused, to an endpoint of the reference but with other contents. */
 function findWrongCalls(rule: Rule, effects: Json): Difference[] {
-  const listCalls = (reading: Json | undefined): Json[] => [childOf(reading, 'calls') ?? []].flat();
+  const listCalls = (reading: Json | undefined): Json[] => [getChild(reading, 'calls') ?? []].flat();
   const expectedCalls = listCalls(rule.expected?.kind === 'reading' ? rule.expected.reading : undefined);
   return listCalls(effects).flatMap((call, i) => {
     const comparisons = expectedCalls
-      .filter((other) => ['method', 'path'].every((key) => childOf(other, key) === childOf(call, key)))
+      .filter((other) => ['method', 'path'].every((key) => getChild(other, key) === getChild(call, key)))
       .map((other) => findDifferences(rule, other, call));
     if (comparisons.some((changes) => changes.length === 0)) return [];
     return (comparisons[0] ?? []).map((change) => ({ ...change, location: ['calls', i, ...change.location] }));
@@ -87,7 +87,7 @@ export function judge(rule: Rule, run: Run): Verdict {
 }
 
 /** Judges a run, and keeps the rule and the run with the verdict. */
-export function judged(rule: Rule, run: Run): Judged {
+export function judgeRun(rule: Rule, run: Run): Judged {
   return { rule, run, verdict: judge(rule, run) };
 }
 

@@ -8,12 +8,12 @@ import { sameResult } from './judge.js';
 import type { Result } from './result.js';
 
 /** Makes up a value of the member's type that no code has a branch for. */
-export function madeUpLike(member: Json): Json {
+export function makeUpMember(member: Json): Json {
   return isNumeric(member) ? 739_182_645 : 'qzvxj';
 }
 
 /** Whether two results are the same, except that one repeats `ours` where the other repeats `theirs`. */
-export function sameButForEcho(a: Result, ours: Json, b: Result, theirs: Json): boolean {
+export function isSameApartFromEcho(a: Result, ours: Json, b: Result, theirs: Json): boolean {
   if (a.kind !== 'reading' || b.kind !== 'reading') return sameResult(a, b);
   const lower = (value: Json | undefined): string => String(value).toLowerCase();
   return [...differences(a.reading, b.reading)].every(({ expected, actual }) => {

@@ -1,7 +1,7 @@
 // Judges a consumer that is a language model, from the text that it is shown and its recorded answers to that text.
 
 import { sameReading } from './compare.js';
-import { isRefusal, type Result, type Shown, worstOf } from './result.js';
+import { isRefusal, type ModelResult, pickWorstOutcome, type Result } from './result.js';
 import { failing, PRESERVED, type Rule, type Verdict } from './rule.js';
 
 const UNVERIFIED: Verdict = { outcome: 'unverified', ok: true, problem: 'unverified' };
@@ -24,7 +24,7 @@ export function pickAnswer(result: Result | undefined): Result | undefined {
 }
 
 /** Judges the text that a model was shown, and then each recorded answer by `judgeOne`. The worst verdict counts. */
-export function judgeModel(rule: Rule, shown: Shown, judgeOne: (rule: Rule, result: Result) => Verdict): Verdict {
+export function judgeModel(rule: Rule, shown: ModelResult, judgeOne: (rule: Rule, result: Result) => Verdict): Verdict {
   const { kind, expected, baseTexts = [] } = rule;
   if (rule.depends && baseTexts.includes(shown.text)) {
     if (kind === 'absence') return failing('wrong', 'guessed');
@@ -61,6 +61,6 @@ export function judgeModel(rule: Rule, shown: Shown, judgeOne: (rule: Rule, resu
 
 function pickWorst(verdicts: readonly Verdict[]): Verdict {
   if (verdicts.includes(UNVERIFIED)) return UNVERIFIED;
-  const outcome = worstOf(verdicts.map((verdict) => verdict.outcome));
+  const outcome = pickWorstOutcome(verdicts.map((verdict) => verdict.outcome));
   return verdicts.find((verdict) => verdict.outcome === outcome) as Verdict;
 }

@@ -4,7 +4,7 @@ import { types } from 'node:util';
 import { numberFromText } from '../json/decimal.js';
 import { tryParseJson } from '../json/parse.js';
 import { formatPath, type Key } from '../json/path.js';
-import { isObject, type Json, type JsonObject, MAX_DEPTH, put } from '../json/value.js';
+import { isObject, type Json, type JsonObject, MAX_DEPTH, setOwn } from '../json/value.js';
 
 /**
  * In a reading, `NaN`, the infinities and invalid dates are text that starts with this mark. JSON would make them
@@ -13,7 +13,7 @@ import { isObject, type Json, type JsonObject, MAX_DEPTH, put } from '../json/va
 const NON_JSON_MARK = '\u0000\u0001odd:';
 
 /** Thrown for a returned value that cannot be compared. `keys` is the path to it, innermost key first. */
-export class Opaque extends Error {
+export class OpaqueValueError extends Error {
   readonly keys: Key[] = [];
 
   get path(): string {
@@ -25,7 +25,7 @@ function convertChild(value: unknown, key: Key, marksNonJson: boolean, depth: nu
   try {
     return convert(value, marksNonJson, depth + 1);
   } catch (thrown) {
-    if (thrown instanceof Opaque) thrown.keys.push(key);
+    if (thrown instanceof OpaqueValueError) thrown.keys.push(key);
     throw thrown;
   }
 }
@@ -42,7 +42,7 @@ function convertKeys(value: Record<string, unknown>, marksNonJson: boolean, dept
     if (typeof child === 'string' || (typeof child === 'number' && Number.isFinite(child))) continue;
     const converted = convertChild(child, key, marksNonJson, depth);
     if (converted === undefined) delete object[key];
-    else if (converted !== child) put(object, key, converted);
+    else if (converted !== child) setOwn(object, key, converted);
   }
   return object as JsonObject;
 }
@@ -74,7 +74,7 @@ function convertInstance(value: object, marksNonJson: boolean, depth: number): J
     classesWithData.add(prototype);
     return object;
   }
-  throw new Opaque(`is an instance of ${value.constructor?.name || 'a class'} that shows no data`);
+  throw new OpaqueValueError(`is an instance of ${value.constructor?.name || 'a class'} that shows no data`);
 }
 
 function convert(value: unknown, marksNonJson: boolean, depth: number): Json | undefined {
@@ -88,7 +88,7 @@ function convert(value: unknown, marksNonJson: boolean, depth: number): Json | u
       return numberFromText(String(value));
     case 'object':
       if (value === null) return null;
-      if (depth > MAX_DEPTH) throw new Opaque('refers to itself, or is nested more than 1,000 levels deep');
+      if (depth > MAX_DEPTH) throw new OpaqueValueError('refers to itself, or is nested more than 1,000 levels deep');
       if (Array.isArray(value) && !('toJSON' in value))
         return Array.from(value, (item, i) => convertChild(item, i, marksNonJson, depth) ?? null);
       return isPlainObject(value) && !Object.hasOwn(value, 'toJSON')
@@ -99,7 +99,7 @@ function convert(value: unknown, marksNonJson: boolean, depth: number): Json | u
   }
 }
 
-/** Converts what a build returned. Throws `Opaque` for a value that shows no data, since that would equal any other. */
+/** Converts what a build returned. Throws `OpaqueValueError` for a value that shows no data, since that would equal any other. */
 export function toReading(value: unknown): Json {
   return convert(value, true, 0) ?? null;
 }
@@ -110,15 +110,15 @@ export function toPayload(value: unknown): Json | undefined {
 }
 
 /** The name of a marked value, such as `NaN` or `Invalid Date`. Undefined for any other value. */
-export function oddName(value: Json | undefined): string | undefined {
+export function findNonJsonName(value: Json | undefined): string | undefined {
   return typeof value === 'string' && value.startsWith(NON_JSON_MARK) ? value.slice(NON_JSON_MARK.length) : undefined;
 }
 
 /** A reading for reports, with the marks taken off `NaN` and the like. */
-export function reportable(reading: Json): Json {
-  if (Array.isArray(reading)) return reading.map(reportable);
-  if (!isObject(reading)) return oddName(reading) ?? reading;
-  return Object.fromEntries(Object.entries(reading).map(([key, child]) => [key, reportable(child)]));
+export function toReportable(reading: Json): Json {
+  if (Array.isArray(reading)) return reading.map(toReportable);
+  if (!isObject(reading)) return findNonJsonName(reading) ?? reading;
+  return Object.fromEntries(Object.entries(reading).map(([key, child]) => [key, toReportable(child)]));
 }
 
 const STRING_OR_NON_JSON = /"[^"\\]*(?:\\.[^"\\]*)*"|-?Infinity|NaN/g;

@@ -4,7 +4,7 @@ import type { Json } from '../json/value.js';
 
 export type Outcome = 'preserved' | 'unresolved' | 'rejected' | 'wrong' | 'lossy' | 'error' | 'unverified';
 
-export interface Read {
+export interface ReadingResult {
   kind: 'reading';
   /** A build's reading, or an adapter's output. */
   reading: Json;
@@ -16,7 +16,7 @@ export interface Read {
   madeCall?: boolean;
 }
 
-export interface Refused {
+export interface RefusalResult {
   kind: 'unresolved' | 'rejected';
   message: string;
   /** The message suggests that the program failed to start, and never saw the payload. */
@@ -25,7 +25,7 @@ export interface Refused {
   effects?: Json | undefined;
 }
 
-export interface Failed {
+export interface ErrorResult {
   kind: 'error';
   message: string;
   /** `lost`: it ran out of time or its process ended. `abandoned`: it was not called, after too many lost calls. */
@@ -33,16 +33,16 @@ export interface Failed {
 }
 
 /** What a model was shown, and its recorded answers. */
-export interface Shown {
+export interface ModelResult {
   kind: 'model';
   text: string;
-  samples: (Read | Refused | Failed)[];
+  samples: (ReadingResult | RefusalResult | ErrorResult)[];
   /** Fewer answers are recorded than the matrix file asks for. */
   incomplete: boolean;
 }
 
 /** The result of one call. */
-export type Result = Read | Refused | Failed | Shown;
+export type Result = ReadingResult | RefusalResult | ErrorResult | ModelResult;
 
 /** One use of an adapter. */
 export interface Receipt {
@@ -65,7 +65,7 @@ export interface Run {
   invalid: { receipt: Receipt; output: Json } | undefined;
 }
 
-export function isRefusal(result: Result | undefined): result is Refused {
+export function isRefusal(result: Result | undefined): result is RefusalResult {
   return result?.kind === 'unresolved' || result?.kind === 'rejected';
 }
 
@@ -79,6 +79,6 @@ const WORST_FIRST: readonly Outcome[] = [
   'preserved',
 ];
 
-export function worstOf(outcomes: readonly Outcome[]): Outcome | undefined {
+export function pickWorstOutcome(outcomes: readonly Outcome[]): Outcome | undefined {
   return WORST_FIRST.find((outcome) => outcomes.includes(outcome));
 }

@@ -14,15 +14,15 @@ export interface Rule {
   expected: Result | undefined;
   mayRefuse?: boolean;
   /** The build does not use the values that cannot be converted, so any reading passes. */
-  excused?: boolean;
+  anyReadingPasses?: boolean;
   /** The build depends on the field that was changed. */
   depends?: boolean;
   /** Keys that were added to the payload, which a build may pass through. */
   addedKeys?: readonly string[];
   /** Whether a difference is one that does not count. */
-  alike?: ((difference: Difference) => boolean) | undefined;
+  isAlike?: ((difference: Difference) => boolean) | undefined;
   /** No schema says that the payload is valid, so a user's adapter may refuse it. */
-  unvouched?: boolean | undefined;
+  mayBeInvalid?: boolean | undefined;
   /** Adapters' output must be valid under their target schemas. */
   needsValidOutput?: boolean;
   /** Set if a lossy adapter rounded this payload. It says whether that is allowed. */

@@ -12,7 +12,7 @@ import type { ReplayAnswer } from '../replay/answer.js';
 import type { ReplayOptions } from '../replay/replay.js';
 import type { RunAnswer } from '../run/answer.js';
 import type { RunOptions } from '../run/run.js';
-import { type Project, projectBehind } from './handle.js';
+import { getLoadedProject, type Project } from './handle.js';
 
 // Each command's code is loaded on its first call, so that `createAdapter` in a service costs none of it.
 
@@ -47,7 +47,7 @@ async function asPrinted<T>(work: Promise<T>, options: SessionOptions | undefine
 /** Judges every build against every version, and checks the producers. It writes no files. */
 export async function runMatrix(project: Project, options: RunOptions = {}): Promise<RunAnswer> {
   const { runProject } = await import('../run/run.js');
-  return asPrinted(runProject(projectBehind(project), options), options);
+  return asPrinted(runProject(getLoadedProject(project), options), options);
 }
 
 /** Finds what changed between the versions, declared or not, and which of it each build reads. */
@@ -59,17 +59,17 @@ export async function findImpact(
   options: SessionOptions = {},
 ): Promise<ImpactAnswer> {
   if (isObject(subject as unknown) && 'read' in subject) {
-    const { impactOfClosure } = await import('../impact/closure.js');
-    return asPrinted(impactOfClosure(subject), options);
+    const { findClosureImpact } = await import('../impact/closure.js');
+    return asPrinted(findClosureImpact(subject), options);
   }
-  const { impactProject } = await import('../impact/impact.js');
-  return asPrinted(impactProject(projectBehind(subject as Project), options), options);
+  const { findProjectImpact } = await import('../impact/impact.js');
+  return asPrinted(findProjectImpact(getLoadedProject(subject as Project), options), options);
 }
 
 /** Puts generated and drifted payloads through every cell. */
 export async function fuzzMatrix(project: Project, options: FuzzOptions = {}): Promise<FuzzAnswer> {
   const { fuzzProject } = await import('../fuzz/fuzz.js');
-  return asPrinted(fuzzProject(projectBehind(project), options), options);
+  return asPrinted(fuzzProject(getLoadedProject(project), options), options);
 }
 
 /** Puts recorded traffic through every cell, and counts who called. */
@@ -77,11 +77,11 @@ export async function replayTraces(project: Project, options: ReplayOptions = {}
   const { replayProject } = await import('../replay/replay.js');
   const { checkReceiptsFile } = await import('../files/own-output.js');
   if (typeof options?.receiptsFile === 'string') checkReceiptsFile(options.receiptsFile);
-  return asPrinted(replayProject(projectBehind(project), options), options);
+  return asPrinted(replayProject(getLoadedProject(project), options), options);
 }
 
 /** Answers whether producers may send only the version `to`, with no old spellings. It writes no files. */
 export async function gateCutover(project: Project, options: GateOptions): Promise<GateAnswer> {
   const { gateProject } = await import('../gate/gate.js');
-  return asPrinted(gateProject(projectBehind(project), { ...options }), options);
+  return asPrinted(gateProject(getLoadedProject(project), { ...options }), options);
 }

@@ -1,15 +1,15 @@
 // Gives users the built-in adapter as a function that they can run in production.
 
-import { type Conversion, converter } from '../fields/convert.js';
-import { closed, opened } from '../fields/embedded.js';
+import { type Conversion, createConverter } from '../fields/convert.js';
+import { closeEmbeddedJson, openEmbedded } from '../fields/embedded.js';
 import { decimal, isComputable, isWhole, numberFromText } from '../json/decimal.js';
 import { Exact, isObject, type Json } from '../json/value.js';
 import { toPayload } from '../judge/reading.js';
 import { FourcellError } from '../problems/error.js';
-import { suggest } from '../problems/words.js';
-import { callExportsHere } from '../process/call-export.js';
+import { suggestName } from '../problems/words.js';
+import { keepCallsInThisProcess } from '../process/call-export.js';
 import type { AdapterTools, Unresolved } from './authors.js';
-import { type Project, projectBehind } from './handle.js';
+import { getLoadedProject, type Project } from './handle.js';
 
 /** Thrown for a decimal with more digits than a JavaScript number can hold. */
 class TooPreciseError extends Error {}
@@ -34,19 +34,19 @@ export function createAdapter<To = unknown>(
   from: string,
   to: string,
 ): (payload: unknown, tools?: AdapterTools) => To | Unresolved {
-  const loaded = projectBehind(project);
+  const loaded = getLoadedProject(project);
   for (const version of [from, to]) {
     if (project.versions.includes(version)) continue;
-    const hint = suggest(String(version), project.versions);
+    const hint = suggestName(String(version), project.versions);
     throw new FourcellError('usage', `there is no version named ${version}`, hint);
   }
   const declared = loaded.adapters.find((a) => a.from === from && a.to === to && a.code.kind === 'builtin');
-  const convert = converter(loaded, from, to, declared?.lossy);
+  const convert = createConverter(loaded, from, to, declared?.lossy);
   const convertInProcess = (payload: Json): Conversion => {
     // This is the user's own service, so a codec needs no child process.
-    const restore = callExportsHere();
+    const restore = keepCallsInThisProcess();
     try {
-      return convert(opened(loaded, from, payload));
+      return convert(openEmbedded(loaded, from, payload));
     } finally {
       restore();
     }
@@ -55,7 +55,7 @@ export function createAdapter<To = unknown>(
     const { payload, losses, refusals } = convertInProcess(toPayload(source) ?? null);
     if (refusals[0]) return { unresolved: refusals[0].message };
     try {
-      const result = toNative(closed(loaded, to, payload)) as To;
+      const result = toNative(closeEmbeddedJson(loaded, to, payload)) as To;
       for (const note of losses) tools?.lossy?.(note);
       return result;
     } catch (thrown) {

@@ -24,7 +24,7 @@ export async function loadMatrix(file: string | URL = 'matrix.yaml'): Promise<Pr
   return Object.freeze(handle);
 }
 
-export function projectBehind(handle: Project): LoadedProject {
+export function getLoadedProject(handle: Project): LoadedProject {
   const project = projectsByHandle.get(handle);
   if (project) return project;
   throw new FourcellError('usage', 'this is not a loaded project', 'Pass what "await loadMatrix(file)" gave.');

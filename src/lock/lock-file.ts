@@ -2,11 +2,11 @@
 
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { nameOf, readText } from '../files/read.js';
+import { displayPath, readText } from '../files/read.js';
 import { tryParseJson } from '../json/parse.js';
 import { isObject, type Json } from '../json/value.js';
 import { FourcellError } from '../problems/error.js';
-import { byText } from '../problems/words.js';
+import { compareText } from '../problems/words.js';
 import type { PinRole } from './answer.js';
 import { LOCK_FILE, type Pins } from './pins.js';
 
@@ -51,12 +51,12 @@ export function parseLock(text: string, name: string): Lock {
 /** The lock beside the matrix files of a folder. It is empty if there is none. */
 export function readLock(dir: string): Lock {
   const file = join(dir, LOCK_FILE);
-  return existsSync(file) ? parseLock(readText(file), nameOf(file)) : new Map();
+  return existsSync(file) ? parseLock(readText(file), displayPath(file)) : new Map();
 }
 
 /** Writes one line for each file, in order, so that a diff shows exactly which pins changed. */
 export function formatLock(lock: Lock): string {
-  const sortByKey = <T>(map: Map<string, T>): [string, T][] => [...map].sort(([a], [b]) => byText(a, b));
+  const sortByKey = <T>(map: Map<string, T>): [string, T][] => [...map].sort(([a], [b]) => compareText(a, b));
   const groupByRole = (pins: Pins): object => {
     const groups = ROLES.map((role) => [role, sortByKey(pins).filter(([, pin]) => pin.role === role)] as const);
     return Object.fromEntries(

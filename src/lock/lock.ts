@@ -1,10 +1,10 @@
 // The `lock` command: writes a project's pins to fourcell.lock, or compares the project with them.
 
 import { basename, dirname, join, resolve } from 'node:path';
-import { nameOf } from '../files/read.js';
+import { displayPath } from '../files/read.js';
 import { type WriteOptions, writeUserFiles, writeWhole } from '../files/write.js';
 import { FourcellError } from '../problems/error.js';
-import { byText, list } from '../problems/words.js';
+import { compareText, formatList } from '../problems/words.js';
 import type { Project } from '../project/project.js';
 import type { LockAnswer, PinChange } from './answer.js';
 import { formatLock, type Lock, readLock } from './lock-file.js';
@@ -19,7 +19,7 @@ function buildCheckAnswer(
 ): LockAnswer {
   const differences = comparePins(stored ?? new Map(), current);
   const onlyRepinned = repinned.filter(({ path }) => !differences.some((other) => other.path === path));
-  const changes = [...differences, ...onlyRepinned].sort((a, b) => byText(a.path, b.path));
+  const changes = [...differences, ...onlyRepinned].sort((a, b) => compareText(a.path, b.path));
   const exists = stored !== undefined;
   const ok = exists && changes.length === 0;
   const changed = changes.map(({ path }) => path);
@@ -60,12 +60,12 @@ export function writeLock(project: Project, { yes, dryRun }: WriteOptions): Lock
   const current = computePins(project);
   const { ok: isUpToDate, ...answer } = buildCheckAnswer(project.file, lock?.get(project.file), current);
   if (answer.exists && !isUpToDate && !yes && !dryRun) {
-    const message = `this would change the pins of ${list(answer.changed, 'and', 8)}`;
+    const message = `this would change the pins of ${formatList(answer.changed, 'and', 8)}`;
     throw new FourcellError('needs-yes', message, 'Review the change, then add --yes.');
   }
   const text = formatLock(new Map(lock).set(project.file, current));
   // A damaged lock may hold the pins of other matrix files, so it is replaced in the way that keeps a backup.
   if (!lock) writeUserFiles(new Map([[path, text]]), { yes, dryRun });
   else if (!isUpToDate && !dryRun) writeWhole(path, text);
-  return { ...answer, ok: true, mode: 'write', written: isUpToDate ? [] : [nameOf(path)] };
+  return { ...answer, ok: true, mode: 'write', written: isUpToDate ? [] : [displayPath(path)] };
 }

@@ -4,10 +4,10 @@ import { statSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import picomatch from 'picomatch';
 import { globSync } from 'tinyglobby';
-import { decode, nameOf, readBytes } from '../files/read.js';
+import { decodeText, displayPath, readBytes } from '../files/read.js';
 import { sha256 } from '../files/sha256.js';
 import { FourcellError } from '../problems/error.js';
-import { byText } from '../problems/words.js';
+import { compareText } from '../problems/words.js';
 import type { Project } from '../project/project.js';
 import type { PinChange, PinRole } from './answer.js';
 import { hashText } from './fingerprint.js';
@@ -20,7 +20,7 @@ export type Pins = Map<string, { role: PinRole; hash: string }>;
 /** Text has the same hash in every encoding and line ending. Anything else is hashed byte for byte. */
 export function hashBytes(bytes: Buffer): string {
   try {
-    return hashText(decode(bytes, ''));
+    return hashText(decodeText(bytes, ''));
   } catch {
     return sha256(bytes);
   }
@@ -44,10 +44,10 @@ function findExtraFiles({ dir, file, pin }: Project, stored: Pins): string[] {
     const matched = isFile(resolve(dir, glob)) ? [glob] : globSync(glob, { cwd: dir, ignore: skipped });
     // The lock cannot hold its own hash.
     const paths = matched.filter((path) => !basename(path).startsWith(LOCK_FILE));
-    const relativeGlob = nameOf(resolve(dir, glob), dir);
+    const relativeGlob = displayPath(resolve(dir, glob), dir);
     const wasMatched = picomatch([relativeGlob, `${relativeGlob}/**`]);
     if (paths.length > 0 || [...stored.keys()].some((path) => path === relativeGlob || wasMatched(path))) {
-      return paths.map((path) => nameOf(resolve(dir, path), dir));
+      return paths.map((path) => displayPath(resolve(dir, path), dir));
     }
     const hint = 'Correct it, or take it out of pin. Globs are relative to the matrix file.';
     throw new FourcellError('invalid-matrix', `${file}: the pin ${glob} matches no file`, hint);
@@ -87,5 +87,5 @@ export function comparePins(before: Pins, now: Pins): PinChange[] {
     .map(([path, { role }]): PinChange => {
       return { path, role, change: !before.has(path) ? 'new' : now.has(path) ? 'differs' : 'gone' };
     })
-    .sort((a, b) => byText(a.path, b.path));
+    .sort((a, b) => compareText(a.path, b.path));
 }

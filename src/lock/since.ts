@@ -1,10 +1,10 @@
 // `lock --check --since`: finds schemas that were changed since a commit with no fixture to show what the change is for.
 
 import { join } from 'node:path';
-import { decode, readText } from '../files/read.js';
+import { decodeText, readText } from '../files/read.js';
 import { parseYaml } from '../files/yaml.js';
 import { readAtCommit, resolveCommit } from '../git/git.js';
-import { matches } from '../json/access.js';
+import { findMatches } from '../json/access.js';
 import { equal } from '../json/equal.js';
 import { type Path, parsePath } from '../json/path.js';
 import { isObject, type Json } from '../json/value.js';
@@ -27,7 +27,7 @@ function tryParseMatrix(readMatrixText: () => string): Json {
 }
 
 function listInlinePayloads(matrix: Json): Json[] {
-  const values = INLINE_PAYLOAD_PATHS.flatMap((path) => matches(matrix, parsePath(path) as Path));
+  const values = INLINE_PAYLOAD_PATHS.flatMap((path) => findMatches(matrix, parsePath(path) as Path));
   return values.map(({ value }) => value).filter((value): value is Json => isObject(value) || Array.isArray(value));
 }
 
@@ -52,7 +52,7 @@ export function findSchemaEditsWithoutFixture(
   const commit = resolveCommit(dir, ref);
   const lockName = `${LOCK_FILE} at ${ref}`;
   const lockBytes = readAtCommit(dir, commit, LOCK_FILE);
-  const committedPins = lockBytes && parseLock(decode(lockBytes, lockName), lockName).get(file);
+  const committedPins = lockBytes && parseLock(decodeText(lockBytes, lockName), lockName).get(file);
   const hadPins = committedPins !== undefined;
   // A file that the commit did not pin is hashed as it was committed, so that deleting the lock hides nothing.
   const old: Pins = new Map(committedPins);
@@ -60,7 +60,7 @@ export function findSchemaEditsWithoutFixture(
     const bytes = (role === 'schema' || role === 'fixture') && !old.has(path) && readAtCommit(dir, commit, path);
     if (bytes) old.set(path, { role, hash: hashBytes(bytes) });
   }
-  const oldMatrix = tryParseMatrix(() => decode(readAtCommit(dir, commit, file) ?? Buffer.alloc(0), file));
+  const oldMatrix = tryParseMatrix(() => decodeText(readAtCommit(dir, commit, file) ?? Buffer.alloc(0), file));
   const newMatrix = tryParseMatrix(() => readText(join(dir, file)));
 
   // A fixture that was only moved or deleted does not count.

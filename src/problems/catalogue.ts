@@ -139,13 +139,13 @@ export interface Problem {
   hint: string;
 }
 
-export interface Details extends Words {
+export interface ProblemDetails extends Words {
   code: ProblemCode;
   /** Advice on a key of the matrix file that would stop the finding, if it is a false alarm. */
   cure?: string | undefined;
 }
 
-export function wordProblem(details: Details): Problem {
+export function formatProblem(details: ProblemDetails): Problem {
   const wording: Wording = PROBLEMS[details.code];
   const hint = [wording.hint(details), details.cure].filter(Boolean).join(' ');
   return { code: details.code, message: wording.message(details), hint };

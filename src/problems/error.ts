@@ -38,7 +38,7 @@ export class FourcellError extends Error {
 }
 
 /** The message of anything that can be thrown. */
-export function messageOf(thrown: unknown): string {
+export function getErrorMessage(thrown: unknown): string {
   try {
     const message = (thrown as { message?: unknown } | null | undefined)?.message;
     if (typeof message === 'string' && message !== '') return message;

@@ -13,7 +13,7 @@ export interface ExplainAnswer {
 }
 
 /** Reads the entry for each code from docs/findings.md. That page ships in the package, so there is only one copy. */
-export function pagesByCode(): Map<string, string> {
+export function readExplanations(): Map<string, string> {
   const page = readFileSync(createRequire(import.meta.url).resolve('#findings'), 'utf8');
   const entries = page.split(/^(?=#{1,3} )/m).flatMap((part) => {
     const [, code, text = ''] = /^### ([\w-]+)\s+(.*)/s.exec(part) ?? [];

@@ -4,7 +4,7 @@ import { distance } from 'fastest-levenshtein';
 import { maskText } from './secrets.js';
 
 /** The valid name that `typed` was most likely meant to be, if any is close. */
-export function nearest(typed: string, names: Iterable<string>): string | undefined {
+export function findNearestName(typed: string, names: Iterable<string>): string | undefined {
   let best: string | undefined;
   let least = Math.max(2, Math.floor(typed.length / 3)) + 1;
   for (const name of names) {
@@ -17,26 +17,26 @@ export function nearest(typed: string, names: Iterable<string>): string | undefi
 }
 
 /** The hint for a name that is not one of `names`. */
-export function suggest(typed: string, names: readonly string[]): string {
-  const near = nearest(typed, names);
+export function suggestName(typed: string, names: readonly string[]): string {
+  const near = findNearestName(typed, names);
   if (near !== undefined) return `Did you mean ${near}?`;
-  return names.length === 0 ? 'None is declared.' : `Use one of: ${list(names, 'or')}.`;
+  return names.length === 0 ? 'None is declared.' : `Use one of: ${formatList(names, 'or')}.`;
 }
 
 /** `a, b and c`, cut short when there are many. */
-export function list(items: readonly string[], joint: 'and' | 'or' = 'and', most: number = 20): string {
+export function formatList(items: readonly string[], joint: 'and' | 'or' = 'and', most: number = 20): string {
   if (items.length > most) return `${items.slice(0, most).join(', ')} ${joint} ${items.length - most} more`;
   return items.length < 2 ? items.join('') : `${items.slice(0, -1).join(', ')} ${joint} ${items.at(-1)}`;
 }
 
 /** A count with thousands separators, the same in every locale. */
-export function digits(count: number): string {
+export function formatNumber(count: number): string {
   return String(count).replace(/\B(?=(\d{3})+$)/g, ',');
 }
 
 /** `1 check`, `2,000 checks`. */
-export function counted(count: number, one: string, many: string = `${one}s`): string {
-  return `${digits(count)} ${count === 1 ? one : many}`;
+export function formatCount(count: number, one: string, many: string = `${one}s`): string {
+  return `${formatNumber(count)} ${count === 1 ? one : many}`;
 }
 
 export function shorten(text: string, most: number): string {
@@ -47,12 +47,12 @@ export function shorten(text: string, most: number): string {
 }
 
 /** Orders text by code unit, the same in every locale. */
-export function byText(a: string, b: string): number {
+export function compareText(a: string, b: string): number {
   return a < b ? -1 : a > b ? 1 : 0;
 }
 
 /** Quotes one argument of a command that is printed for the user to paste. */
-export function shellWord(text: string): string {
+export function quoteForShell(text: string): string {
   return /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
 }
 

@@ -3,13 +3,13 @@
 
 import { createRequire } from 'node:module';
 import { MessageChannel, type MessagePort, receiveMessageOnPort, Worker } from 'node:worker_threads';
-import { nameOf } from '../files/read.js';
+import { displayPath } from '../files/read.js';
 import { memoize } from '../json/memoize.js';
 import { stringify } from '../json/stringify.js';
-import { type Json, plainCopy } from '../json/value.js';
-import { FourcellError, messageOf } from '../problems/error.js';
+import { copyAsDoubles, type Json } from '../json/value.js';
+import { FourcellError, getErrorMessage } from '../problems/error.js';
 import type { Guard } from './guard.js';
-import { findExport, getProperty, jitiFor } from './jiti.js';
+import { createJitiForFile, findExport, getProperty } from './jiti.js';
 import { isSandboxOff, refuseInDryRun } from './sandbox.js';
 import { nameScratch, removeScratch } from './scratch.js';
 
@@ -22,24 +22,24 @@ export interface ExportCall {
   /** Return only this key of the function's result. */
   pick?: string;
   /** Allow a promise as the result. Zod's `validate` returns one if a refinement is asynchronous or throws. */
-  mayWait?: boolean;
+  allowsPromise?: boolean;
   /** The file's name in messages. The caller sets it, since the child may have a different working folder. */
   name?: string;
 }
 
 /** The function's result as JSON, or the message of the error that it threw. */
-export type Returned = { value?: Json } | { thrown: string };
+export type ExportOutcome = { value?: Json } | { thrown: string };
 
 const TIMEOUT_MS = 30_000;
 
-const loadModule = memoize((file: string): unknown => jitiFor(file, false, true)(file), new Map());
+const loadModule = memoize((file: string): unknown => createJitiForFile(file, false, true)(file), new Map());
 
 function loadFunction({ file, member }: ExportCall, fileName: string): (...args: unknown[]) => unknown {
   let module: unknown;
   try {
     module = loadModule(file);
   } catch (thrown) {
-    const message = `${fileName} cannot be loaded: ${messageOf(thrown).split('\n')[0]}`;
+    const message = `${fileName} cannot be loaded: ${getErrorMessage(thrown).split('\n')[0]}`;
     throw new FourcellError('cannot-start', message, 'Install what it imports, or correct it.');
   }
   for (const root of [module, getProperty(module, 'default')]) {
@@ -56,14 +56,14 @@ function refuseNonFinite(_key: string, value: unknown): unknown {
   return value;
 }
 
-function toReturned({ pick }: ExportCall, value: unknown): Returned {
+function toReturned({ pick }: ExportCall, value: unknown): ExportOutcome {
   if (pick !== undefined) return JSON.parse(JSON.stringify({ value: getProperty(value, pick) }));
   return JSON.parse(JSON.stringify({ value }, refuseNonFinite));
 }
 
 /** Calls the function in this process. In the child, `guard` times the call. */
-export function callHere(call: ExportCall, guard?: Guard): Returned | Promise<Returned> {
-  const fileName = call.name ?? nameOf(call.file);
+export function callInThisProcess(call: ExportCall, guard?: Guard): ExportOutcome | Promise<ExportOutcome> {
+  const fileName = call.name ?? displayPath(call.file);
   const noAnswerError = (problem: string): FourcellError =>
     new FourcellError(
       'cannot-start',
@@ -74,13 +74,13 @@ export function callHere(call: ExportCall, guard?: Guard): Returned | Promise<Re
   const skipped = guard?.enter(TIMEOUT_MS);
   if (skipped !== undefined) throw noAnswerError(`failed: ${skipped}`);
   try {
-    const value = loadFunction(call, fileName)(...call.args.map(plainCopy));
+    const value = loadFunction(call, fileName)(...call.args.map(copyAsDoubles));
     if (!(value instanceof Promise)) return toReturned(call, value);
-    if (!call.mayWait) throw noAnswerError('is asynchronous');
-    return value.then((result) => toReturned(call, result)).catch((thrown) => ({ thrown: messageOf(thrown) }));
+    if (!call.allowsPromise) throw noAnswerError('is asynchronous');
+    return value.then((result) => toReturned(call, result)).catch((thrown) => ({ thrown: getErrorMessage(thrown) }));
   } catch (thrown) {
     if (thrown instanceof FourcellError) throw thrown;
-    return { thrown: messageOf(thrown) };
+    return { thrown: getErrorMessage(thrown) };
   } finally {
     guard?.leave();
   }
@@ -89,7 +89,7 @@ export function callHere(call: ExportCall, guard?: Guard): Returned | Promise<Re
 let relay: { port: MessagePort; answered: Int32Array } | undefined;
 
 /** Calls the function in a child process. This thread blocks while the relay thread waits for the child. */
-function callInChild(call: ExportCall): Returned {
+function callInChild(call: ExportCall): ExportOutcome {
   if (!relay) {
     const { port1, port2 } = new MessageChannel();
     relay = { port: port1, answered: new Int32Array(new SharedArrayBuffer(4)) };
@@ -105,8 +105,8 @@ function callInChild(call: ExportCall): Returned {
     }).unref();
   }
   Atomics.store(relay.answered, 0, 0);
-  if (isSandboxOff()) refuseInDryRun(nameOf(call.file));
-  relay.port.postMessage({ call: stringify({ ...call, name: nameOf(call.file) }), isOff: isSandboxOff() });
+  if (isSandboxOff()) refuseInDryRun(displayPath(call.file));
+  relay.port.postMessage({ call: stringify({ ...call, name: displayPath(call.file) }), isOff: isSandboxOff() });
   // Loop, because the notification for the previous call may arrive late and wake this one.
   while (Atomics.wait(relay.answered, 0, 0, 4 * TIMEOUT_MS) === 'ok');
   const {
@@ -119,18 +119,18 @@ function callInChild(call: ExportCall): Returned {
   return returned;
 }
 
-let caller: (call: ExportCall) => Returned = callInChild;
+let caller: (call: ExportCall) => ExportOutcome = callInChild;
 
 /** Calls a user's function in the process where users' code runs. Throws if it cannot be loaded, or hangs. */
-export function callExport(call: ExportCall): Returned {
+export function callExport(call: ExportCall): ExportOutcome {
   return caller(call);
 }
 
 /** Makes `callExport` use this process, which is the child or the user's own service. Returns a function to undo that. */
-export function callExportsHere(guard?: Guard): () => void {
+export function keepCallsInThisProcess(guard?: Guard): () => void {
   const before = caller;
   caller = (call) => {
-    const answer = callHere(call, guard);
+    const answer = callInThisProcess(call, guard);
     // A synchronous caller cannot wait for a promise, so the call is repeated in a child that can.
     return answer instanceof Promise ? callInChild(call) : answer;
   };

@@ -2,7 +2,7 @@
 
 import spawn from 'cross-spawn';
 import { FourcellError } from '../problems/error.js';
-import { digits } from '../problems/words.js';
+import { formatNumber } from '../problems/words.js';
 import { clearTimeout, setTimeout } from './clock.js';
 import { appendLastError } from './last-words.js';
 import { cannotStart, type Exit, environmentOf, type Launch, startProgram } from './program.js';
@@ -12,7 +12,7 @@ export const MAX_INPUT_BYTES = 128 * 1024 * 1024;
 /** Node fires a timer at once if its delay is longer than this. */
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
-export interface Capture extends Launch {
+export interface CaptureOptions extends Launch {
   dir: string;
   input?: string | undefined;
   timeoutMs?: number | undefined;
@@ -25,7 +25,7 @@ export interface Finished extends Exit {
   overran?: 'time' | 'size' | undefined;
 }
 
-export async function runProgram(command: Capture, maxBytes: number): Promise<Finished> {
+export async function runProgram(command: CaptureOptions, maxBytes: number): Promise<Finished> {
   const { input, timeoutMs = Infinity } = command;
   const program = await startProgram(command);
   const chunks: Buffer[] = [];
@@ -53,10 +53,14 @@ const HINTS = {
 };
 
 /** Returns stdout, or throws if the program failed. */
-function requireSuccess(command: Capture, { code, how, stdout, stderr, overran }: Finished, hints = HINTS): Buffer {
+function requireSuccess(
+  command: CaptureOptions,
+  { code, how, stdout, stderr, overran }: Finished,
+  hints = HINTS,
+): Buffer {
   if (code === 0 && !overran) return stdout;
   const reasons = {
-    time: `did not finish in ${digits(command.timeoutMs ?? 0)} ms`,
+    time: `did not finish in ${formatNumber(command.timeoutMs ?? 0)} ms`,
     size: 'printed more than 128 MiB',
     exit: appendLastError(how, stderr, command.dir),
   };
@@ -65,12 +69,12 @@ function requireSuccess(command: Capture, { code, how, stdout, stderr, overran }
 }
 
 /** Returns all that a command prints. Throws unless it exits with 0. */
-export async function capture(command: Capture): Promise<Buffer> {
+export async function captureOutput(command: CaptureOptions): Promise<Buffer> {
   return requireSuccess(command, await runProgram(command, MAX_INPUT_BYTES));
 }
 
-/** The synchronous form of `capture`. The command stays in this process's group, so Ctrl-C reaches it. */
-export function captureSync(command: Pick<Capture, 'name' | 'argv' | 'dir' | 'timeoutMs'>): Buffer {
+/** The synchronous form of `captureOutput`. The command stays in this process's group, so Ctrl-C reaches it. */
+export function captureOutputSync(command: Pick<CaptureOptions, 'name' | 'argv' | 'dir' | 'timeoutMs'>): Buffer {
   const { argv, dir, timeoutMs } = command;
   refuseInDryRun(command.name);
   const { status, signal, stdout, stderr, error } = spawn.sync(argv[0] ?? '', argv.slice(1), {

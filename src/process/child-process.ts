@@ -6,7 +6,7 @@ import { constants } from 'node:os';
 import { join } from 'node:path';
 import type { Duplex, Readable, Writable } from 'node:stream';
 import { cacheFolder, findUserCache } from '../files/cache-folder.js';
-import { atEnd } from './cleanup.js';
+import { registerCleanup } from './cleanup.js';
 import { answerQuestions, hasSystemSandbox, QUESTIONS_FD, type SandboxFolders, wrapCommand } from './landstrip.js';
 import { type Launch, type Program, startProgram } from './program.js';
 import { REPLIES_FD, REQUESTS_FD } from './protocol.js';
@@ -14,7 +14,7 @@ import { DEFAULT_POLICY, type Denial, HELD_BY, isInside, isSandboxOff, type Sand
 import { nameScratch, removeScratch } from './scratch.js';
 
 /** A running child, with its end of the protocol. */
-export interface Child extends Pick<Program, 'kill' | 'stderr'> {
+export interface RunningChild extends Pick<Program, 'kill' | 'stderr'> {
   requests: Writable;
   replies: Readable;
   /** What users' code prints, if it was asked for. */
@@ -68,9 +68,9 @@ function describeExitInSandbox(code: number | null, how: string): string {
   return signal ? `was killed by ${signal}` : how;
 }
 
-async function launch(verbose: boolean, policy: SandboxPolicy): Promise<Child> {
+async function launch(verbose: boolean, policy: SandboxPolicy): Promise<RunningChild> {
   const scratch = nameScratch();
-  const removeFolder = atEnd(() => removeScratch(scratch));
+  const removeFolder = registerCleanup(() => removeScratch(scratch));
   // What a held process starts is held already.
   const isToBeHeld = policy !== false && !HELD_BY && !isSandboxOff();
   const holder = isToBeHeld ? (hasSystemSandbox() ? 'system' : 'node') : undefined;
@@ -115,7 +115,10 @@ async function launch(verbose: boolean, policy: SandboxPolicy): Promise<Child> {
 }
 
 /** `sandbox` is given if the program is the system's sandbox, with the child inside it. */
-function connect({ process: started, ended, kill, stderr }: Program, sandbox: SandboxFolders | undefined): Child {
+function connect(
+  { process: started, ended, kill, stderr }: Program,
+  sandbox: SandboxFolders | undefined,
+): RunningChild {
   const pipes = started.stdio as unknown as (Duplex | null)[];
   const pipe = (fd: number): Duplex => pipes[fd] as Duplex;
   return {
@@ -130,10 +133,10 @@ function connect({ process: started, ended, kill, stderr }: Program, sandbox: Sa
 }
 
 /** Children that were started early, and that no pool has taken yet. */
-const spares = new Set<{ child: Promise<Child>; verbose: boolean; isOff: boolean }>();
+const spares = new Set<{ child: Promise<RunningChild>; verbose: boolean; isOff: boolean }>();
 
 /** Starts a child early, so that it boots while the matrix file is read. Returns a function that kills it if unused. */
-export function startSpare(verbose: boolean): () => void {
+export function startSpareChild(verbose: boolean): () => void {
   const spare = { child: launch(verbose, DEFAULT_POLICY), verbose, isOff: isSandboxOff() };
   const started = spare.child.catch(() => undefined);
   spares.add(spare);
@@ -142,7 +145,7 @@ export function startSpare(verbose: boolean): () => void {
   };
 }
 
-export function startChild(verbose: boolean, policy: SandboxPolicy): Promise<Child> {
+export function startChild(verbose: boolean, policy: SandboxPolicy): Promise<RunningChild> {
   const isOff = isSandboxOff();
   const isUsual = isOff || (policy !== false && policy.write.length === 0);
   const spare = [...spares].find((candidate) => isUsual && candidate.verbose === verbose && candidate.isOff === isOff);

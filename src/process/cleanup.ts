@@ -22,7 +22,7 @@ function onSignal(signal: NodeJS.Signals): void {
 }
 
 /** Runs `work` exactly once: when the returned function is called, on exit, or on Ctrl-C. */
-export function atEnd(work: () => void): () => void {
+export function registerCleanup(work: () => void): () => void {
   const cleanup = (): void => {
     if (!pending.delete(cleanup)) return;
     if (pending.size === 0) setListening(false);

@@ -1,5 +1,5 @@
 import { AsyncLocalStorage, createHook } from 'node:async_hooks';
-import { messageOf } from '../problems/error.js';
+import { getErrorMessage } from '../problems/error.js';
 import { setImmediate, setInterval, setTimeout } from './clock.js';
 import { type Attempt, sendToParent } from './protocol.js';
 import type { Denial } from './sandbox.js';
@@ -54,7 +54,7 @@ export class Guard {
       throw new Error(message);
     };
     const uncaught = (thrown: unknown): void =>
-      this.stray(this.exited ?? `it left an uncaught error: ${messageOf(thrown)}`);
+      this.stray(this.exited ?? `it left an uncaught error: ${getErrorMessage(thrown)}`);
     process.on('uncaughtException', uncaught).on('unhandledRejection', uncaught);
     setInterval(() => this.shared[CALL] === WAITING && Atomics.add(this.shared, TURN, 1), 250).unref();
   }

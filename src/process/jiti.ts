@@ -43,7 +43,7 @@ function findReferencedAliases(file: string): Record<string, string> | undefined
  * A jiti for one file. `temporary` files are not worth a place in the cache. A file that is loaded without waiting needs
  * `interopDefault`, or `import fs from 'node:fs'` would give it nothing.
  */
-export function jitiFor(path: string, temporary: boolean = false, interopDefault: boolean = false): Jiti {
+export function createJitiForFile(path: string, temporary: boolean = false, interopDefault: boolean = false): Jiti {
   // Required, not imported: Node would first scan all of this CommonJS file for its exports.
   const { createJiti }: typeof import('jiti') = createRequire(import.meta.url)('jiti');
   return createJiti(path, {

@@ -1,9 +1,16 @@
 import { createInterface } from 'node:readline';
 import { FourcellError } from '../problems/error.js';
 import { maskText } from '../problems/secrets.js';
-import { type Child, startChild } from './child-process.js';
+import { type RunningChild, startChild } from './child-process.js';
 import { setImmediate } from './clock.js';
-import { type Attempt, type ChildMessage, frame, onFrames, type ParentMessage, type Skip } from './protocol.js';
+import {
+  type Attempt,
+  type ChildMessage,
+  encodeFrame,
+  type ParentMessage,
+  readFrames,
+  type SkippedCall,
+} from './protocol.js';
 import { DEFAULT_POLICY, type Denial, describeDenial, type SandboxPolicy } from './sandbox.js';
 
 export interface TaskOptions {
@@ -30,7 +37,7 @@ export interface PoolOptions {
 /** How a child's death looked from outside. */
 interface Death {
   loading: string | null;
-  blamed: Skip;
+  blamed: SkippedCall;
   stderr: string;
 }
 
@@ -42,19 +49,19 @@ class Lane {
   private loading: string | null = null;
   private running = "the user's code";
   private calling = 0;
-  private alarm: Skip | undefined;
+  private alarm: SkippedCall | undefined;
   /** The error for what the sandbox has stopped, if it has. */
   denial: FourcellError | undefined;
   alive = true;
 
   constructor(
-    private readonly child: Child,
+    private readonly child: RunningChild,
     opening: unknown,
     onOutput: ((line: string) => void) | undefined,
   ) {
     if (onOutput)
       for (const input of child.output) createInterface({ input }).on('line', (line) => onOutput(maskText(line)));
-    onFrames<ChildMessage>(child.replies, (message, bytes) => this.hear(message, bytes));
+    readFrames<ChildMessage>(child.replies, (message, bytes) => this.hear(message, bytes));
     // The child's last word on whose code it runs may still be on its way.
     child.denied.then((denial) => setImmediate(() => this.stopFor(denial)));
     child.ended.then((how) => {
@@ -118,7 +125,7 @@ class Lane {
   }
 
   private send(request: ParentMessage, bytes?: Buffer): void {
-    for (const part of frame(request, bytes)) this.child.requests.write(part);
+    for (const part of encodeFrame(request, bytes)) this.child.requests.write(part);
   }
 }
 

@@ -2,9 +2,9 @@ import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import { once } from 'node:events';
 import { createInterface } from 'node:readline';
 import spawn from 'cross-spawn';
-import { FourcellError, messageOf } from '../problems/error.js';
+import { FourcellError, getErrorMessage } from '../problems/error.js';
 import { maskText } from '../problems/secrets.js';
-import { atEnd, killGroup } from './cleanup.js';
+import { killGroup, registerCleanup } from './cleanup.js';
 import { clearTimeout, setImmediate, setTimeout } from './clock.js';
 import { refuseInDryRun } from './sandbox.js';
 
@@ -55,7 +55,7 @@ export function cannotStart({ name, argv: [command] }: Launch, thrown: unknown):
       ? ['is not installed', 'Install it, or correct the command. No shell is used, so each argument is its own item.']
       : code === 'E2BIG'
         ? ['cannot be given so large a context or argument', 'Use stream: true, which passes both on stdin.']
-        : [`cannot be started (${code ?? messageOf(thrown)})`, 'Check that it may be executed.'];
+        : [`cannot be started (${code ?? getErrorMessage(thrown)})`, 'Check that it may be executed.'];
   return new FourcellError('cannot-start', `${name}: ${command} ${reason}`, hint);
 }
 
@@ -71,7 +71,7 @@ export async function startProgram(launch: Launch): Promise<Program> {
   if (!launch.isOwnChild) refuseInDryRun(launch.name);
   const env = environmentOf(launch);
   let child: ChildProcessWithoutNullStreams | undefined;
-  const kill = inOurGroup ? (): void => void child?.kill('SIGKILL') : atEnd(() => killGroup(child?.pid));
+  const kill = inOurGroup ? (): void => void child?.kill('SIGKILL') : registerCleanup(() => killGroup(child?.pid));
   try {
     const detached = !inOurGroup && process.platform !== 'win32';
     const options = { cwd: dir, env, detached, windowsHide: true, stdio };

@@ -12,13 +12,13 @@ export const REQUESTS_FD = 3;
 export const REPLIES_FD = 4;
 
 /** A call that hung or crashed in an earlier attempt, and must not be repeated. Calls count from 1 in each task. */
-export interface Skip {
+export interface SkippedCall {
   call: number;
   message: string;
 }
 
 export interface Attempt {
-  skips: Skip[];
+  skips: SkippedCall[];
   /** Report every call to the parent, and trace the work that it leaves running. That costs microseconds a call. */
   careful: boolean;
 }
@@ -36,13 +36,13 @@ export type ChildMessage =
   | { type: 'loading'; name: string | null }
   | { type: 'calling'; call: number }
   /** The child must be stopped. `call` is 0 if it cannot tell which call is at fault. */
-  | ({ type: 'alarm' } & Skip);
+  | ({ type: 'alarm' } & SkippedCall);
 
 const HEADER_BYTES = 8;
 const NO_BYTES = Buffer.alloc(0);
 
 /** Encodes a frame: two 4-byte lengths, the message as JSON, and then the raw bytes. */
-export function frame(message: ParentMessage | ChildMessage, bytes: Buffer = NO_BYTES): Buffer[] {
+export function encodeFrame(message: ParentMessage | ChildMessage, bytes: Buffer = NO_BYTES): Buffer[] {
   const body = Buffer.from(stringify(message));
   const lengths = Buffer.alloc(HEADER_BYTES);
   lengths.writeUInt32BE(body.length, 0);
@@ -52,13 +52,13 @@ export function frame(message: ParentMessage | ChildMessage, bytes: Buffer = NO_
 
 /** The child's writes are synchronous, so that what was sent is not lost if the next call hangs. */
 export function sendToParent(message: ChildMessage, bytes?: Buffer): void {
-  for (const part of frame(message, bytes)) {
+  for (const part of encodeFrame(message, bytes)) {
     for (let at = 0; at < part.length; ) at += writeSync(REPLIES_FD, part, at);
   }
 }
 
 /** Decodes the frames of a stream, and calls `receive` for each. */
-export function onFrames<T extends ParentMessage | ChildMessage>(
+export function readFrames<T extends ParentMessage | ChildMessage>(
   stream: Readable,
   receive: (message: T, bytes: Buffer) => void,
 ): void {

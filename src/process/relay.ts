@@ -1,7 +1,7 @@
 import { type MessagePort, workerData } from 'node:worker_threads';
 import { parseMessage } from '../json/parse.js';
 import type { FourcellError } from '../problems/error.js';
-import { messageOf } from '../problems/error.js';
+import { getErrorMessage } from '../problems/error.js';
 import { Pool } from './pool.js';
 import { DEFAULT_POLICY } from './sandbox.js';
 
@@ -26,7 +26,7 @@ export function relayCalls(): void {
     try {
       port.postMessage({ returned: JSON.parse((await pool.run<string>('call', parseMessage(call))).output) });
     } catch (thrown) {
-      port.postMessage({ ...(thrown as FourcellError), message: messageOf(thrown) });
+      port.postMessage({ ...(thrown as FourcellError), message: getErrorMessage(thrown) });
     }
     Atomics.store(answered, 0, 1);
     Atomics.notify(answered, 0);

@@ -2,27 +2,27 @@
 
 import { createRequire } from 'node:module';
 import { Socket } from 'node:net';
-import { FourcellError, messageOf } from '../problems/error.js';
+import { FourcellError, getErrorMessage } from '../problems/error.js';
 import type { Guard } from './guard.js';
-import { type ChildMessage, onFrames, type ParentMessage, REQUESTS_FD, sendToParent } from './protocol.js';
+import { type ChildMessage, type ParentMessage, REQUESTS_FD, readFrames, sendToParent } from './protocol.js';
 import { endAsOrphan } from './watchdog.js';
 
 /** A task's link to the parent, besides its input and output. */
-export interface Channel {
+export interface TaskChannel {
   /** Raw bytes that came with the task. The task may set `reply` to send bytes back. */
   bytes: Buffer;
   reply?: Buffer;
   progress(count: number): void;
 }
 
-export type Perform = (task: string, input: unknown, channel: Channel) => Promise<unknown>;
+export type PerformTask = (task: string, input: unknown, channel: TaskChannel) => Promise<unknown>;
 
 function describeFailure(thrown: unknown): ChildMessage {
   if (thrown instanceof FourcellError)
     return { type: 'failed', code: thrown.code, message: thrown.message, hint: thrown.hint };
   console.error(thrown);
   const hint = 'This is a bug in Fourcell. --verbose shows where it happened.';
-  return { type: 'failed', code: 'internal', message: messageOf(thrown), hint };
+  return { type: 'failed', code: 'internal', message: getErrorMessage(thrown), hint };
 }
 
 const LARGE_OPENING_BYTES = 4e6;
@@ -37,7 +37,7 @@ function growHeapSlowly(): void {
 }
 
 /** `open` gets the parent's first message, the opening, and returns the function that performs tasks. */
-export function serve(guard: Guard, open: (opening: unknown) => Promise<Perform>): void {
+export function serve(guard: Guard, open: (opening: unknown) => Promise<PerformTask>): void {
   const requests = new Socket({ fd: REQUESTS_FD, readable: true, writable: false });
   requests.on('error', () => {}).on('close', endAsOrphan);
   let opening: unknown;
@@ -46,8 +46,8 @@ export function serve(guard: Guard, open: (opening: unknown) => Promise<Perform>
     requests.off('data', watchSize);
     if (opening === undefined) growHeapSlowly();
   });
-  let opened: Promise<Perform> | undefined;
-  onFrames<ParentMessage>(requests, async (request, bytes) => {
+  let opened: Promise<PerformTask> | undefined;
+  readFrames<ParentMessage>(requests, async (request, bytes) => {
     if (request.type === 'open') {
       opening = request.opening;
       return;
@@ -55,7 +55,7 @@ export function serve(guard: Guard, open: (opening: unknown) => Promise<Perform>
     try {
       opened ??= open(opening);
       const perform = await opened;
-      const channel: Channel = { bytes, progress: (count) => sendToParent({ type: 'progress', count }) };
+      const channel: TaskChannel = { bytes, progress: (count) => sendToParent({ type: 'progress', count }) };
       guard.begin(request);
       const output = await perform(request.task, request.input, channel);
       await guard.settle();

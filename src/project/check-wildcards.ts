@@ -1,6 +1,6 @@
 // Checks that the wildcards in a field's path can be paired with those in its other versions.
 
-import { containersOf, type Field, type Place, placeOf, wildcardsIn } from '../fields/field.js';
+import { countWildcards, type Field, getPlace, listContainerPaths, type Place } from '../fields/field.js';
 import { contains, formatPath, isWildcard, type Path } from '../json/path.js';
 import type { MatrixFile } from './matrix-file.js';
 
@@ -12,7 +12,7 @@ export function listWildcardKinds(path: Path): string[] {
 /** The lists on a place's path that are maps in one of the other places. */
 function findListsThatBecomeMaps({ path }: Place, others: Place[]): Path[] {
   const kinds = listWildcardKinds(path);
-  return containersOf(path).filter(
+  return listContainerPaths(path).filter(
     (_, i) => kinds[i] === 'item' && others.some((other) => listWildcardKinds(other.path)[i] === 'key'),
   );
 }
@@ -40,17 +40,17 @@ function checkWildcardCounts(file: MatrixFile, { name, at }: Field): void {
 
 /** Copies one field's `keyedBy` to the other fields in the same list. Reports any that pairs the items in another way. */
 function shareKeyedBy(file: MatrixFile, fields: Field[], owner: Field, version: string): void {
-  const ownerPlace = placeOf(owner, version) as Place;
+  const ownerPlace = getPlace(owner, version) as Place;
   const { keyedBy } = ownerPlace;
   for (const [mapVersion, mapPlace] of Object.entries(owner.at)) {
     for (const list of findListsThatBecomeMaps(ownerPlace, [mapPlace])) {
       for (const field of fields) {
-        const inList = placeOf(field, version);
-        const inMap = placeOf(field, mapVersion);
+        const inList = getPlace(field, version);
+        const inMap = getPlace(field, mapVersion);
         if (!inList || !contains(list, inList.path) || inList.path.length === list.length) continue;
         const pairsByPosition =
           !isWildcard(inList.path[list.length]) ||
-          (inMap && listWildcardKinds(inMap.path)[wildcardsIn(list)] === 'item');
+          (inMap && listWildcardKinds(inMap.path)[countWildcards(list)] === 'item');
         const becomesMap =
           inMap && findListsThatBecomeMaps(inList, [inMap]).some(({ length }) => length === list.length);
         if (becomesMap) inList.keyedBy ??= keyedBy;
@@ -69,7 +69,7 @@ function checkPlaceWildcards(file: MatrixFile, field: Field, version: string, pl
   const at = ['fields', field.name, 'at', version];
   const places = Object.values(field.at);
   const [list] = findListsThatBecomeMaps(place, places);
-  const hasExtraWildcard = places.some(({ path }) => wildcardsIn(path) < wildcardsIn(place.path));
+  const hasExtraWildcard = places.some(({ path }) => countWildcards(path) < countWildcards(place.path));
   if (list && place.keyedBy === undefined) {
     const message = `${field.name} has other wildcards in ${version}: ${formatPath(list)} is a list there, and a map in another version`;
     file.report(at, message, 'Add "keyedBy: KEY" here, naming the key of each item that is the key of the map.');

@@ -6,7 +6,7 @@ import { isBuiltin } from 'node:module';
 import { delimiter, dirname, join, resolve, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { readBytes } from '../files/read.js';
-import { jitiFor } from '../process/jiti.js';
+import { createJitiForFile } from '../process/jiti.js';
 import type { Code } from './project.js';
 
 const MAX_FILE_BYTES = 2 ** 27;
@@ -37,7 +37,7 @@ function isReadableFile(path: string): boolean {
 function resolveLocalAliases(importer: string, specifiers: string[]): string[] {
   return specifiers.flatMap((specifier) => {
     try {
-      const path = realpathSync(fileURLToPath(jitiFor(importer, true).esmResolve(specifier)));
+      const path = realpathSync(fileURLToPath(createJitiForFile(importer, true).esmResolve(specifier)));
       return path.split(sep).includes('node_modules') ? [] : [path];
     } catch {
       // If the import is real and cannot be resolved, loading the build reports it.
@@ -128,7 +128,7 @@ export function listPythonPath(code: Code): string[] {
  * Yields each of `words` that names a file, and then every local file that those import, each with its bytes. `words`
  * may be a whole command line, such as `python3 -m app.worker`.
  */
-export function* codeFilesOf(
+export function* readCodeFiles(
   dir: string,
   words: readonly string[],
   pythonPath: readonly string[] = [],

@@ -3,8 +3,8 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { globSync } from 'tinyglobby';
-import { nameOf } from '../files/read.js';
-import { byText } from '../problems/words.js';
+import { displayPath } from '../files/read.js';
+import { compareText } from '../problems/words.js';
 
 /** A glob, split into the folder that exists as written and the pattern inside it. */
 export interface Glob {
@@ -48,10 +48,10 @@ function buildStemRegExp(pattern: string): RegExp {
 export function findExamples({ folder, pattern }: Glob, dir: string): ExampleFile[] {
   const stemRegExp = buildStemRegExp(pattern);
   const names = globSync(pattern, { cwd: folder, ignore: '**/node_modules/**', expandDirectories: false });
-  return names.sort(byText).map((pathInFolder) => {
+  return names.sort(compareText).map((pathInFolder) => {
     const matched = stemRegExp.exec(pathInFolder)?.slice(1) ?? [pathInFolder];
     // A JSON file can be paired with a YAML file, even where a wildcard matched the extension.
     const steps = matched.flatMap((part) => part.replace(/(?:^|\.)(?:json|ya?ml)$/i, '').split('/'));
-    return { path: nameOf(join(folder, pathInFolder), dir), pathInFolder, stem: steps.filter(Boolean).join('/') };
+    return { path: displayPath(join(folder, pathInFolder), dir), pathInFolder, stem: steps.filter(Boolean).join('/') };
   });
 }

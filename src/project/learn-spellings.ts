@@ -1,20 +1,20 @@
 // Learns from the given payloads and the schemas what no key of a field declares: how a local time is laid out, and how
 // the keys of a keyed list are written.
 
-import { layoutOf } from '../fields/codecs/wall-clock.js';
-import { type ClockLayout, containersOf, type Migration, type Place, schemaOf } from '../fields/field.js';
-import { keyedLists, keyPathsOf } from '../fields/keyed.js';
-import { matches } from '../json/access.js';
+import { detectClockLayout } from '../fields/codecs/wall-clock.js';
+import { type ClockLayout, getVersionSchema, listContainerPaths, type Migration, type Place } from '../fields/field.js';
+import { keyedLists, listKeyPaths } from '../fields/keyed.js';
+import { findMatches } from '../json/access.js';
 import { numberFromText } from '../json/decimal.js';
 import type { Path } from '../json/path.js';
-import { isNumeric, type Json, own } from '../json/value.js';
-import { schemasAt } from '../schema/lookup.js';
+import { getOwn, isNumeric, type Json } from '../json/value.js';
+import { findSchemasAt } from '../schema/lookup.js';
 import type { SchemaNode } from '../schema/schema.js';
 import type { Scenario } from './project.js';
 
 function setClockLayouts(place: Place, samples: Json[]): void {
   const layouts = new Map<number, ClockLayout>();
-  for (const layout of samples.flatMap((sample) => layoutOf(sample) ?? [])) {
+  for (const layout of samples.flatMap((sample) => detectClockLayout(sample) ?? [])) {
     if (!layouts.has(layout.tail)) layouts.set(layout.tail, layout);
   }
   if (layouts.size === 0) return;
@@ -28,13 +28,13 @@ function setClockLayouts(place: Place, samples: Json[]): void {
 export function learnSpellings(migration: Migration, scenarios: Scenario[]): void {
   const listValues = (version: string, path: Path): Json[] =>
     scenarios.flatMap(({ payloads }) =>
-      matches(own(payloads, version) ?? null, path).flatMap(({ value }) =>
+      findMatches(getOwn(payloads, version) ?? null, path).flatMap(({ value }) =>
         value === undefined || value === null ? [] : [value],
       ),
     );
   const listSchemas = (version: string, path: Path): SchemaNode[] => {
-    const schema = schemaOf(migration, version);
-    return schema ? schemasAt(schema, path, 'sure') : [];
+    const schema = getVersionSchema(migration, version);
+    return schema ? findSchemasAt(schema, path, 'sure') : [];
   };
   for (const field of migration.fields) {
     const places = Object.entries(field.at);
@@ -47,16 +47,19 @@ export function learnSpellings(migration: Migration, scenarios: Scenario[]): voi
         const otherSamples = places.flatMap(([name, other]) =>
           other.unit === 'local' ? [listValues(name, other.path)] : [],
         );
-        setClockLayouts(place, [...ownSamples, ...otherSamples].find((samples) => samples.some(layoutOf)) ?? []);
+        setClockLayouts(
+          place,
+          [...ownSamples, ...otherSamples].find((samples) => samples.some(detectClockLayout)) ?? [],
+        );
       }
       for (const [other, map] of places) {
-        for (const path of keyPathsOf(place, map)) {
+        for (const path of listKeyPaths(place, map)) {
           const keys = listValues(version, path);
           const types = listSchemas(version, path).flatMap(({ type }) => type ?? []);
           place.keyIsNumber = keys.length > 0 ? keys.every(isNumeric) : types.length > 0 && !types.includes('string');
         }
         for (const { key, wildcard } of keyedLists(place, map)) {
-          const entry = map.path.slice(0, (containersOf(map.path)[wildcard] as Path).length + 1);
+          const entry = map.path.slice(0, (listContainerPaths(map.path)[wildcard] as Path).length + 1);
           const isRequired = listSchemas(other, entry).some(({ required }) => required?.includes(key));
           map.repeatsKey ||= isRequired || listValues(other, [...entry, key]).length > 0;
         }

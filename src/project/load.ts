@@ -3,15 +3,15 @@
 
 import { existsSync } from 'node:fs';
 import { basename, dirname, resolve } from 'node:path';
-import { nameOf, readText } from '../files/read.js';
+import { displayPath, readText } from '../files/read.js';
 import { parseYaml } from '../files/yaml.js';
 import { stringify } from '../json/stringify.js';
 import { isObject } from '../json/value.js';
 import { FourcellError } from '../problems/error.js';
 import { addSecretVariables, unmaskValue } from '../problems/secrets.js';
 import { MatrixFile } from './matrix-file.js';
-import type { Producer, Project, Saved, Scenario } from './project.js';
-import { dropIfNegative, listOf, type RawMatrix } from './raw.js';
+import type { Producer, Project, SavedCounterexample, Scenario } from './project.js';
+import { dropIfNegative, type RawMatrix, toList } from './raw.js';
 import { readAdapters } from './read-adapters.js';
 import { type CheckPlan, readCheck } from './read-check.js';
 import { DEFAULT_TIMEOUT_MS } from './read-code.js';
@@ -45,9 +45,14 @@ function readProducers(
   return file.entries(raw.producers).map(([name, producer]) => {
     const at = ['producers', name];
     const { command, emits, scenario, dual = false, timeoutMs = DEFAULT_TIMEOUT_MS } = producer;
-    file.refers([...at, 'emits'], emits, versions, 'version');
+    file.checkName([...at, 'emits'], emits, versions, 'version');
     if (scenario !== undefined && scenarios)
-      file.refers([...at, 'scenario'], scenario, [...folders.keys(), ...scenarios.map((one) => one.name)], 'scenario');
+      file.checkName(
+        [...at, 'scenario'],
+        scenario,
+        [...folders.keys(), ...scenarios.map((one) => one.name)],
+        'scenario',
+      );
     const named = scenario === undefined ? [] : (folders.get(scenario) ?? [scenario]);
     return {
       name,
@@ -56,14 +61,14 @@ function readProducers(
       scenarios: (scenarios ?? []).filter((one) => named.includes(one.name)),
       dual,
       timeoutMs,
-      position: file.yaml.positionOf(at, 'key'),
+      position: file.yaml.findPosition(at, 'key'),
     };
   });
 }
 
 function openMatrixFile(path: string): { file: MatrixFile; text: string } {
   const text = readMatrixText(path);
-  return { file: new MatrixFile(parseYaml(text, nameOf(path), isTextAt), nameOf(path), dirname(path)), text };
+  return { file: new MatrixFile(parseYaml(text, displayPath(path), isTextAt), displayPath(path), dirname(path)), text };
 }
 
 /** Flags are checked as a file with the same keys would be. Their mistakes have no line. */
@@ -86,9 +91,9 @@ export function loadProject(matrixFile: string): Project {
       'versions is missing, so this file describes a check',
       'Run "fourcell check". For a migration, add versions.',
     );
-    file.settle();
+    file.throwIfMistakes();
   }
-  file.uses(path, 'matrix');
+  file.addDataFile(path, 'matrix');
   return { ...readProject(file, readSaved(file, path)), file: basename(path), marks: readMarks(text) };
 }
 
@@ -102,7 +107,7 @@ function readCheckPlan(file: MatrixFile, name: string): CheckPlan {
     const hint = 'Name a file that has producers and no versions, with --config. Or give the producer after --.';
     throw new FourcellError('usage', `${file.name} does not describe a check`, hint);
   }
-  if (checkShape(file).size > 0) file.settle();
+  if (checkShape(file).size > 0) file.throwIfMistakes();
   return { ...readCheck(file), file: name };
 }
 
@@ -112,7 +117,7 @@ export function loadCheck(matrixFile: string): CheckPlan {
   if (!existsSync(path)) {
     const hint =
       'Give the producer and a consumer, as in "fourcell check --module billing.ts -- node emit.js". Or name a file with --config.';
-    throw new FourcellError('not-found', `${nameOf(path)} does not exist`, hint);
+    throw new FourcellError('not-found', `${displayPath(path)} does not exist`, hint);
   }
   return readCheckPlan(openMatrixFile(path).file, basename(path));
 }
@@ -128,11 +133,11 @@ function checkRequiredSections(file: MatrixFile, { consumers, scenarios, produce
     file.report([], 'consumers is missing', "Add consumers; or producers, to pin a program's output alone.");
 }
 
-function readProject(file: MatrixFile, saved: Saved[]): Project {
+function readProject(file: MatrixFile, saved: SavedCounterexample[]): Project {
   // A caller of the library may have set variables since it was imported.
   addSecretVariables(process.env);
   const brokenSections = checkShape(file);
-  if (brokenSections.has('versions') || brokenSections.has('fourcell')) file.settle();
+  if (brokenSections.has('versions') || brokenSections.has('fourcell')) file.throwIfMistakes();
   const raw = { ...(file.yaml.value as unknown as RawMatrix) };
   for (const section of brokenSections) delete raw[section as keyof RawMatrix];
   // Names are not checked against a section that could not be read.
@@ -184,7 +189,7 @@ function readProject(file: MatrixFile, saved: Saved[]): Project {
   );
   if (file.name !== undefined && !brokenSections.has('scenarios') && !brokenSections.has('consumers'))
     checkRequiredSections(file, raw);
-  file.settle();
+  file.throwIfMistakes();
   return {
     ...migration,
     adapters,
@@ -200,7 +205,7 @@ function readProject(file: MatrixFile, saved: Saved[]): Project {
     file: '',
     gate: { quietDays: 14, maxGapDays: 2, strict: false, accept: [], ...raw.gate },
     reports: dropIfNegative(raw.reports),
-    pin: listOf(raw.pin),
+    pin: toList(raw.pin),
     files: file.files,
     warnings: [...new Set(file.warnings)],
     marks: [],

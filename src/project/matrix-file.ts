@@ -2,11 +2,11 @@
 // once.
 
 import { resolve } from 'node:path';
-import { nameOf } from '../files/read.js';
+import { displayPath } from '../files/read.js';
 import type { Position, YamlFile } from '../files/yaml.js';
 import { isWildcard, type Location, type Path, parsePath } from '../json/path.js';
 import { FourcellError } from '../problems/error.js';
-import { counted, list, suggest } from '../problems/words.js';
+import { formatCount, formatList, suggestName } from '../problems/words.js';
 import type { Project } from './project.js';
 
 interface Mistake {
@@ -45,7 +45,7 @@ export class MatrixFile {
     part: 'key' | 'value' = 'value',
     otherExamples?: string[],
   ): undefined {
-    const position = this.yaml.positionOf(location, part);
+    const position = this.yaml.findPosition(location, part);
     this.mistakes.push({ position, error: new FourcellError('invalid-matrix', message, cure), otherExamples });
   }
 
@@ -55,25 +55,25 @@ export class MatrixFile {
       return work();
     } catch (error) {
       if (!(error instanceof FourcellError)) throw error;
-      this.mistakes.push({ position: this.yaml.positionOf(location), error });
+      this.mistakes.push({ position: this.yaml.findPosition(location), error });
       return undefined;
     }
   }
 
   /** A map's entries in the order written. */
   entries<T>(map: Record<string, T> | undefined): [string, T][] {
-    return map ? this.yaml.keysOf(map).map((key) => [key, map[key] as T]) : [];
+    return map ? this.yaml.orderedKeys(map).map((key) => [key, map[key] as T]) : [];
   }
 
   /** Whether a name is one of `names`. If not, that is reported. */
-  refers(location: Location, name: string, names: readonly string[], noun: string, part?: 'key'): boolean {
+  checkName(location: Location, name: string, names: readonly string[], noun: string, part?: 'key'): boolean {
     if (names.includes(name)) return true;
-    this.report(location, `there is no ${noun} named ${name}`, suggest(name, names), part);
+    this.report(location, `there is no ${noun} named ${name}`, suggestName(name, names), part);
     return false;
   }
 
   /** Parses a path that the file holds, or reports why it is not one. */
-  path(location: Location, text: string, wildcards: boolean = true): Path | undefined {
+  readPath(location: Location, text: string, wildcards: boolean = true): Path | undefined {
     const path = parsePath(text);
     if (path && (wildcards || !path.some(isWildcard))) return path;
     if (path) return this.report(location, `${text} must name one value`, 'Remove the wildcard.');
@@ -82,19 +82,19 @@ export class MatrixFile {
   }
 
   /** Notes that a data file is part of the project. Returns its name relative to the matrix file. */
-  uses(file: string, role: Project['files'][number]['role']): string {
-    const path = nameOf(resolve(this.dir, file), this.dir);
+  addDataFile(file: string, role: Project['files'][number]['role']): string {
+    const path = displayPath(resolve(this.dir, file), this.dir);
     if (!this.files.some((known) => known.path === path)) this.files.push({ path, role });
     return path;
   }
 
   /** Throws the mistakes found so far, if there are any. */
-  settle(): void {
+  throwIfMistakes(): void {
     const sorted = this.mistakes.toSorted(
       (a, b) => a.position.line - b.position.line || a.position.column - b.position.column,
     );
     const formatMistake = ({ position, error, otherExamples = [] }: Mistake): string => {
-      const likewise = otherExamples.length > 0 ? `. Likewise ${list(otherExamples, 'and', 10)}` : '';
+      const likewise = otherExamples.length > 0 ? `. Likewise ${formatList(otherExamples, 'and', 10)}` : '';
       const place = this.name === undefined ? '' : `${this.name}:${position.line}:${position.column}: `;
       return place + error.message + likewise;
     };
@@ -104,7 +104,7 @@ export class MatrixFile {
     const lines = sorted
       .slice(0, MAX_MISTAKES_SHOWN)
       .map((mistake) => `${formatMistake(mistake)}\n  ${mistake.error.hint}`);
-    const heading = `${this.name ?? 'the command'} has ${counted(sorted.length, 'mistake')}`;
+    const heading = `${this.name ?? 'the command'} has ${formatCount(sorted.length, 'mistake')}`;
     const shown = sorted.length > MAX_MISTAKES_SHOWN ? `; these are the first ${MAX_MISTAKES_SHOWN}` : '';
     const haveOneCode = sorted.every(({ error }) => error.code === first.error.code);
     const message = [heading + shown, ...lines].join('\n');

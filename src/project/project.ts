@@ -179,7 +179,7 @@ export interface Scenario {
   /** It was made from a file, or a pair of files, that a glob matched. */
   isExample?: true;
   /** For each version with no payload: the fields that it cannot express, and why. */
-  unsayable: { version: string; fields: string[]; reason: string }[];
+  inexpressibleIn: { version: string; fields: string[]; reason: string }[];
   context: Json;
   expect: Record<string, Json>;
   refuses: string[];
@@ -187,7 +187,7 @@ export interface Scenario {
 }
 
 /** A counterexample that `fuzz --save` wrote, which `run` checks from then on. */
-export interface Saved {
+export interface SavedCounterexample {
   file: string;
   build: string;
   version: string;
@@ -253,7 +253,7 @@ export interface TraceSource {
 }
 
 /** A blind spot that the gate is to take on trust. */
-export interface Accepted {
+export interface AcceptedBlindSpot {
   code: string;
   about?: string | undefined;
   reason: string;
@@ -271,7 +271,7 @@ export interface Producer {
 }
 
 /** A comment that `init` left in the matrix file. */
-export interface Mark {
+export interface InitComment {
   word: 'REVIEW' | 'SETTLE';
   line: number;
 }
@@ -287,11 +287,11 @@ export interface Project extends Migration {
   /** The names of the consumers that `--consumer` left out. */
   consumersLeftOut?: string[] | undefined;
   scenarios: Scenario[];
-  saved: Saved[];
+  saved: SavedCounterexample[];
   waivers: Waiver[];
   traces: TraceSource[];
   producers: Producer[];
-  gate: { quietDays: number; maxGapDays: number; strict: boolean; accept: Accepted[] };
+  gate: { quietDays: number; maxGapDays: number; strict: boolean; accept: AcceptedBlindSpot[] };
   reports?: string | undefined;
   /** More files to pin, as globs. */
   pin: string[];
@@ -300,34 +300,34 @@ export interface Project extends Migration {
   /** For each version that has a schema, its files. The first holds the schema itself. */
   schemaFiles: Record<string, string[]>;
   warnings: string[];
-  marks: Mark[];
+  marks: InitComment[];
 }
 
-export function homeBuild(consumer: Consumer, version: string): Build | undefined {
+export function findHomeBuild(consumer: Consumer, version: string): Build | undefined {
   return consumer.builds.find((build) => build.reads === version);
 }
 
-export function buildsOf({ consumers }: Project): Build[] {
+export function listBuilds({ consumers }: Project): Build[] {
   return consumers.flatMap((consumer) => consumer.builds);
 }
 
-export function codesOf(project: Project): Code[] {
-  return [...buildsOf(project), ...project.adapters].map(({ code }) => code);
+export function listCodes(project: Project): Code[] {
+  return [...listBuilds(project), ...project.adapters].map(({ code }) => code);
 }
 
-export function modulesOf(code: Code): string[] {
+export function listModuleFiles(code: Code): string[] {
   if (code.kind === 'model') return [code.render.file, ...(code.decide ? [code.decide.file] : [])];
-  if (code.kind === 'delivered') return modulesOf(code.code);
+  if (code.kind === 'delivered') return listModuleFiles(code.code);
   return 'entry' in code ? [code.entry.file] : [];
 }
 
 /** Every word that may name a file of this code: its modules and hooks, or all of a command's arguments. */
-export function pathsNamedBy(code: Code): string[] {
-  if (code.kind !== 'delivered') return 'argv' in code ? code.argv : modulesOf(code);
+export function listPossiblePaths(code: Code): string[] {
+  if (code.kind !== 'delivered') return 'argv' in code ? code.argv : listModuleFiles(code);
   const hooks = [code.effects?.state, code.effects?.reset]
     .filter((hook) => hook !== undefined)
     .flatMap((hook) => ('argv' in hook ? hook.argv : hook.entry.file));
-  return [...pathsNamedBy(code.code), ...(code.args ?? []).filter((word) => typeof word === 'string'), ...hooks];
+  return [...listPossiblePaths(code.code), ...(code.args ?? []).filter((word) => typeof word === 'string'), ...hooks];
 }
 
 /** The context of payloads that come with none: the first scenario's. */

@@ -168,7 +168,7 @@ export function dropIfNegative(text: string | undefined): string | undefined {
 }
 
 /** Many keys take one text or a list of them. This always gives a list. */
-export function listOf<T extends string>(value: T | T[] | undefined): T[] {
+export function toList<T extends string>(value: T | T[] | undefined): T[] {
   if (value === undefined) return [];
   return Array.isArray(value) ? value : [value];
 }

@@ -15,7 +15,7 @@ export function readAdapters(
     const { from, to, timeoutMs = DEFAULT_TIMEOUT_MS } = raw;
     const lossy = dropIfNegative(raw.lossy);
     const adapter: RawAdapter = { ...raw, lossy };
-    for (const end of ['from', 'to'] as const) file.refers([...at, end], raw[end], versions, 'version');
+    for (const end of ['from', 'to'] as const) file.checkName([...at, end], raw[end], versions, 'version');
     if (from === to) file.report([...at, 'to'], `${name} goes from ${from} to itself`, 'Name two different versions.');
     return {
       name,

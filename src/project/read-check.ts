@@ -4,7 +4,7 @@ import type { Location } from '../json/path.js';
 import type { Json } from '../json/value.js';
 import type { MatrixFile } from './matrix-file.js';
 import type { Build, Code, HttpRoute } from './project.js';
-import { listOf, type RawBuild, type RawCode, type RawConsumer, type RawDelivery, type Texts } from './raw.js';
+import { type RawBuild, type RawCode, type RawConsumer, type RawDelivery, type Texts, toList } from './raw.js';
 import { DEFAULT_TIMEOUT_MS, readCode } from './read-code.js';
 import { readConsumers } from './read-consumers.js';
 import { readDelivery, readRoute } from './read-delivery.js';
@@ -93,18 +93,18 @@ function readProducer(file: MatrixFile, name: string, raw: RawCheckProducer): Ch
     const server = { via: { request: 'GET /' }, env: { ...port, ...env }, ...(raw.args && { args }) };
     code = readDelivery(file, at, code, server, {});
   } else if (code.kind === 'command') code = { ...code, argv: [...code.argv, ...args.map(String)] };
-  const { line } = file.yaml.positionOf(at, 'key');
+  const { line } = file.yaml.findPosition(at, 'key');
   return { id: `producer ${name}`, name, code, args, env, setup, timeoutMs, requests, calls, line };
 }
 
 function readConsumer(file: MatrixFile, name: string, raw: RawCheckConsumer, producers: string[]): CheckConsumer {
   const at = ['consumers', name];
   const { from: written, context, module, input, command, stream, timeoutMs, ...consumer } = raw;
-  const from = written === undefined ? producers : listOf(written);
+  const from = written === undefined ? producers : toList(written);
   if (written === undefined && producers.length > 1) {
     file.report(at, `${name} does not say which producer it reads`, `Add "from: ${producers[0]}".`, 'key');
   }
-  for (const [i, producer] of from.entries()) file.refers([...at, 'from', i], producer, producers, 'producer');
+  for (const [i, producer] of from.entries()) file.checkName([...at, 'from', i], producer, producers, 'producer');
 
   // It is read as a migration's consumer with one build, so that its mistakes are found before anything runs.
   const build = JSON.parse(JSON.stringify({ module, input, command, stream, timeoutMs })) as RawBuild;
@@ -112,7 +112,7 @@ function readConsumer(file: MatrixFile, name: string, raw: RawCheckConsumer, pro
   const earlier = { migration, fieldsAreValid: true, versionsWithoutSchema: [], adapters: [] };
   const [read] = readConsumers(file, { [name]: { ...consumer, builds: { [name]: build } } }, earlier);
   const code = read?.builds[0]?.code as Code;
-  const { line } = file.yaml.positionOf(at, 'key');
+  const { line } = file.yaml.findPosition(at, 'key');
   return { id: `${name}@base`, name, from, code, setup: consumer.setup, keys: { build, consumer, context }, line };
 }
 
@@ -122,6 +122,6 @@ export function readCheck(file: MatrixFile): Omit<CheckPlan, 'file'> {
   const producers = file.entries(raw.producers).map(([name, producer]) => readProducer(file, name, producer));
   const names = producers.map(({ name }) => name);
   const consumers = file.entries(raw.consumers).map(([name, consumer]) => readConsumer(file, name, consumer, names));
-  file.settle();
+  file.throwIfMistakes();
   return { name: raw.name, dir: file.dir, order: raw.order, producers, consumers };
 }

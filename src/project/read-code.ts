@@ -1,14 +1,14 @@
 import { existsSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { fileError, nameOf } from '../files/read.js';
+import { displayPath, fileError } from '../files/read.js';
 import type { Location } from '../json/path.js';
-import { list } from '../problems/words.js';
-import { jitiFor } from '../process/jiti.js';
+import { formatList } from '../problems/words.js';
+import { createJitiForFile } from '../process/jiti.js';
 import type { SandboxPolicy } from '../process/sandbox.js';
 import type { MatrixFile } from './matrix-file.js';
 import type { Code, Entry } from './project.js';
-import { listOf, type RawAdapter, type RawCode, type RawSandbox } from './raw.js';
+import { type RawAdapter, type RawCode, type RawSandbox, toList } from './raw.js';
 
 export const DEFAULT_TIMEOUT_MS = 10_000;
 export const DEFAULT_INTERPRETER: string[] = ['python3'];
@@ -18,8 +18,8 @@ type Way = 'module' | 'command' | 'builtin' | 'render';
 /** The entry file of an installed package, if `name` is no file and could be a package's name. */
 export function findPackageFile(dir: string, name: string): string | undefined {
   if (!/^(@[\w.-]+\/)?\w[\w./-]*$/.test(name) || isFile(resolve(dir, name))) return undefined;
-  const url = jitiFor(resolve(dir, 'package.json'), true).esmResolve(name, { try: true });
-  return url?.startsWith('file:') ? nameOf(fileURLToPath(url), dir) : undefined;
+  const url = createJitiForFile(resolve(dir, 'package.json'), true).esmResolve(name, { try: true });
+  return url?.startsWith('file:') ? displayPath(fileURLToPath(url), dir) : undefined;
 }
 
 const isFile = (path: string): boolean => existsSync(path) && !statSync(path).isDirectory();
@@ -47,7 +47,7 @@ export function readCode(file: MatrixFile, at: Location, raw: RawCode, ways: Way
   if (chosen.length !== 1 || !ways.includes(chosen[0] as Way)) {
     const aboutModel = chosen.includes('render') || ways.includes('render');
     const cure = aboutModel ? 'A build has render if, and only if, its consumer has model.' : 'Keep one of them.';
-    const wanted = ways.length > 1 ? `exactly one of ${list(ways)}` : ways[0];
+    const wanted = ways.length > 1 ? `exactly one of ${formatList(ways)}` : ways[0];
     file.report(at, `${at.at(-1)} needs ${wanted}`, chosen.length === 0 ? 'Say what code to run.' : cure, 'key');
   }
   for (const [key, owner] of [
@@ -78,5 +78,5 @@ export function readCode(file: MatrixFile, at: Location, raw: RawCode, ways: Way
 }
 
 export function readSandbox(raw: RawSandbox | undefined): SandboxPolicy | undefined {
-  return typeof raw === 'object' ? { write: listOf(raw.write) } : raw === false ? false : undefined;
+  return typeof raw === 'object' ? { write: toList(raw.write) } : raw === false ? false : undefined;
 }

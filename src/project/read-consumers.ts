@@ -1,13 +1,13 @@
 // Reads the `consumers` section: each consumer, its builds, and the claim of each build on each version.
 
-import { dualOf } from '../fields/dual.js';
+import { getDualPhase } from '../fields/dual.js';
 import { indexOfVersion, type Migration } from '../fields/field.js';
 import type { Location } from '../json/path.js';
-import { isObject, own } from '../json/value.js';
-import { suggest } from '../problems/words.js';
+import { getOwn, isObject } from '../json/value.js';
+import { suggestName } from '../problems/words.js';
 import type { MatrixFile } from './matrix-file.js';
 import type { Adapter, Build, Cell, Consumer } from './project.js';
-import { dropIfNegative, listOf, type RawBuild, type RawConsumer } from './raw.js';
+import { dropIfNegative, type RawBuild, type RawConsumer, toList } from './raw.js';
 import { findShortestRoutes } from './read-adapters.js';
 import { DEFAULT_TIMEOUT_MS, readCode, readEntry, readSandbox } from './read-code.js';
 import { readDelivery } from './read-delivery.js';
@@ -35,7 +35,7 @@ function checkDualClaim(
     return;
   }
   if (!earlier.fieldsAreValid) return;
-  const { aliases } = dualOf(migration, version, reads);
+  const { aliases } = getDualPhase(migration, version, reads);
   if (aliases.length === 0) {
     const cure = `Declare a field whose path in ${reads} is free in ${version}, or claim adapter or cutover.`;
     file.report(at, `no field can be dual in ${version}`, cure);
@@ -54,9 +54,9 @@ function readCell(
   version: string,
   earlier: EarlierSections,
 ): Cell {
-  const written = own(raw.handles ?? {}, version);
+  const written = getOwn(raw.handles ?? {}, version);
   const claimAt = [...at, 'handles', version];
-  const position = file.yaml.positionOf(written ? claimAt : at, 'key');
+  const position = file.yaml.findPosition(written ? claimAt : at, 'key');
   const cell: Cell = { build: build.id, version, claim: written ?? 'undeclared', position };
   if (version === build.reads) {
     if (written && written !== 'direct') {
@@ -94,7 +94,7 @@ function readBuild(
   if (code.kind === 'model' && owner.model?.decide) {
     code.decide ??= readEntry(file, ['consumers', consumer, 'model', 'decide'], owner.model.decide, ref === undefined);
   }
-  const labels = listOf(raw.labels);
+  const labels = toList(raw.labels);
   // `state` and `reset` name a test database, which the build must be able to reach.
   const usesTestDatabase = code.kind === 'delivered' && Boolean(code.effects?.state ?? code.effects?.reset);
   const build: Build = {
@@ -111,12 +111,12 @@ function readBuild(
     cells: [],
   };
   for (const [version] of file.entries(raw.handles)) {
-    file.refers([...at, 'handles', version], version, versions, 'version', 'key');
+    file.checkName([...at, 'handles', version], version, versions, 'version', 'key');
   }
   if (raw.reads === undefined && !versions.includes(name)) {
-    const cure = `${suggest(name, versions)} Or say which version it is written for, with reads.`;
+    const cure = `${suggestName(name, versions)} Or say which version it is written for, with reads.`;
     file.report(at, `there is no version named ${name}`, cure, 'key');
-  } else if (file.refers([...at, 'reads'], reads, versions, 'version')) {
+  } else if (file.checkName([...at, 'reads'], reads, versions, 'version')) {
     if (validate && earlier.versionsWithoutSchema.includes(reads)) {
       file.report(
         [...at, 'validate'],
@@ -144,13 +144,13 @@ export function readConsumers(
         'Name a key and its value.',
       );
     }
-    const ignore = listOf(raw.ignore).flatMap((text, i) => {
-      const path = file.path([...at, 'ignore', i], text);
+    const ignore = toList(raw.ignore).flatMap((text, i) => {
+      const path = file.readPath([...at, 'ignore', i], text);
       if (path?.length === 0) file.report([...at, 'ignore', i], 'ignoring $ leaves nothing to compare', 'Remove it.');
       return path ? [path] : [];
     });
     const builds = file.entries(raw.builds).map(([build]) => readBuild(file, name, build, raw, earlier));
-    const refusesIn = raw.refusesIn === undefined ? undefined : file.path([...at, 'refusesIn'], raw.refusesIn);
+    const refusesIn = raw.refusesIn === undefined ? undefined : file.readPath([...at, 'refusesIn'], raw.refusesIn);
     const tolerance = raw.tolerance === undefined ? undefined : Number(raw.tolerance);
     return {
       name,

@@ -1,11 +1,11 @@
 // Expands each scenario whose payloads are globs into one scenario for each file, or pair of files.
 
 import type { Location } from '../json/path.js';
-import { own, put } from '../json/value.js';
-import { list } from '../problems/words.js';
+import { getOwn, setOwn } from '../json/value.js';
+import { formatList } from '../problems/words.js';
 import { type ExampleFile, findExamples, type Glob, parseGlob } from './find-examples.js';
 import type { MatrixFile } from './matrix-file.js';
-import { listOf, type RawScenario } from './raw.js';
+import { type RawScenario, toList } from './raw.js';
 
 /** The scenarios after their globs are expanded. */
 export interface Examples {
@@ -57,10 +57,10 @@ function pairFiles(file: MatrixFile, name: string, globs: Map<string, Glob>): Ma
     }
     for (const example of kept) {
       const pair = pairs.get(example.stem) ?? { first: example, paths: {} };
-      const earlierFile = own(pair.paths, version);
+      const earlierFile = getOwn(pair.paths, version);
       if (earlierFile)
         file.report(at, `${earlierFile} and ${example.path} would be one example`, 'Rename one of the two.');
-      put(pair.paths, version, example.path);
+      setOwn(pair.paths, version, example.path);
       pairs.set(example.stem, pair);
     }
   }
@@ -89,12 +89,12 @@ function redirectMistakesToGlobs(
   // A consumer that reads only examples needs no expect: its home reading is the reference.
   const isExpectNotNeeded = ([section, consumer]: Location): boolean =>
     section === 'consumers' &&
-    Object.entries(raws).every(([name, raw]) => origins.has(name) || listOf(raw.refuses).includes(String(consumer)));
+    Object.entries(raws).every(([name, raw]) => origins.has(name) || toList(raw.refuses).includes(String(consumer)));
   const otherExamplesByCause = new Map<string, string[]>();
   const view: Pick<MatrixFile, 'yaml' | 'report'> = {
     yaml: {
       ...file.yaml,
-      positionOf: (at, part) => file.yaml.positionOf(toWrittenLocation(at), part),
+      findPosition: (at, part) => file.yaml.findPosition(toWrittenLocation(at), part),
       isBlank: (at) => file.yaml.isBlank(toWrittenLocation(at)),
     },
     report(at, message, cure, part) {
@@ -108,7 +108,7 @@ function redirectMistakesToGlobs(
         return;
       }
       otherExamplesByCause.set(cause, []);
-      const files = example ? `${list(Object.values(raws[example]?.payloads ?? {}).map(String))}: ` : '';
+      const files = example ? `${formatList(Object.values(raws[example]?.payloads ?? {}).map(String))}: ` : '';
       file.report(toWrittenLocation(at), files + message, cure, part, otherExamplesByCause.get(cause));
     },
   };
@@ -127,7 +127,7 @@ export function readExamples(file: MatrixFile, written: Record<string, RawScenar
     const examples = pairFiles(file, name, globs);
     folders.set(name, [...examples.keys()]);
     for (const [example, payloads] of examples) {
-      if (own(written ?? {}, example))
+      if (getOwn(written ?? {}, example))
         file.report(['scenarios', example], `${example} is also an example of ${name}`, 'Rename it.', 'key');
       entries.push([example, { ...raw, payloads, fixtures: [] }]);
     }

@@ -1,12 +1,12 @@
 // Reads the `fields` section: the values that move or change form between versions.
 
 import { isAbsent } from '../fields/absence.js';
-import { type Field, type Place, partsOf, placeOf, Refusal, type Version } from '../fields/field.js';
-import { stepsOf } from '../fields/steps.js';
-import { isQuantity, kindOf } from '../fields/units.js';
+import { type Field, getPlace, listValuePaths, type Place, Refusal, type Version } from '../fields/field.js';
+import { getCodecs } from '../fields/steps.js';
+import { getUnitKind, isQuantity } from '../fields/units.js';
 import type { Location } from '../json/path.js';
 import { show } from '../json/stringify.js';
-import { type Json, put } from '../json/value.js';
+import { type Json, setOwn } from '../json/value.js';
 import { checkWildcards } from './check-wildcards.js';
 import type { MatrixFile } from './matrix-file.js';
 import type { RawField } from './raw.js';
@@ -15,7 +15,7 @@ import { parseRelease } from './release.js';
 import { parseTime } from './time.js';
 
 function describeKind({ unit, values }: Place): string {
-  return values ? 'an enum' : (kindOf(unit) ?? 'without a unit');
+  return values ? 'an enum' : (getUnitKind(unit) ?? 'without a unit');
 }
 
 /** A field cannot be, say, money in one version and a duration in the next. */
@@ -31,7 +31,7 @@ function checkSameKind(file: MatrixFile, at: Location, [oldest, ...later]: [stri
 }
 
 function checkDefault(file: MatrixFile, at: Location, value: Json, place: Place): void {
-  const { number, value: verbatim } = stepsOf(place);
+  const { number, value: verbatim } = getCodecs(place);
   const decoded = (isQuantity(place) ? number : verbatim).decode({ is: 'json', value }, { currency: undefined });
   if (!isAbsent(value, place) && !(decoded instanceof Refusal)) return;
   const cure = isAbsent(value, place)
@@ -41,7 +41,10 @@ function checkDefault(file: MatrixFile, at: Location, value: Json, place: Place)
 }
 
 function haveCommonPath(a: Place | undefined, b: Place): boolean {
-  return a !== undefined && partsOf(a).some((pathOfA) => partsOf(b).some((pathOfB) => isSamePath(pathOfA, pathOfB)));
+  return (
+    a !== undefined &&
+    listValuePaths(a).some((pathOfA) => listValuePaths(b).some((pathOfB) => isSamePath(pathOfA, pathOfB)))
+  );
 }
 
 export function readFields(file: MatrixFile, raws: Record<string, RawField> | undefined, versions: Version[]): Field[] {
@@ -59,15 +62,15 @@ export function readFields(file: MatrixFile, raws: Record<string, RawField> | un
     const before = file.mistakeCount;
     const places = file
       .entries(raw.at)
-      .filter(([version]) => file.refers([...at, 'at', version], version, names, 'version', 'key'))
+      .filter(([version]) => file.checkName([...at, 'at', version], version, names, 'version', 'key'))
       .sort(([a], [b]) => names.indexOf(a) - names.indexOf(b))
       .flatMap(([version, written]): [string, Place][] => {
         const place = readPlace(file, [...at, 'at', version], written, versions[names.indexOf(version)] as Version);
         return place ? [[version, place]] : [];
       });
     for (const [version, place] of places) {
-      put(field.at, version, place);
-      const otherField = fields.find((other) => haveCommonPath(placeOf(other, version), place));
+      setOwn(field.at, version, place);
+      const otherField = fields.find((other) => haveCommonPath(getPlace(other, version), place));
       if (otherField)
         file.report([...at, 'at', version], `${name} and ${otherField.name} share a path in ${version}`, 'Keep one.');
     }

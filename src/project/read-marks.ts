@@ -1,10 +1,10 @@
 // Finds the REVIEW and SETTLE comments with which `init` marks its guesses and its open questions.
 
-import type { Mark } from './project.js';
+import type { InitComment } from './project.js';
 
-export function readMarks(text: string): Mark[] {
+export function readMarks(text: string): InitComment[] {
   return text.split('\n').flatMap((content, i) => {
-    const word = /^\s*# (REVIEW|SETTLE): /.exec(content)?.[1] as Mark['word'] | undefined;
+    const word = /^\s*# (REVIEW|SETTLE): /.exec(content)?.[1] as InitComment['word'] | undefined;
     return word ? [{ word, line: i + 1 }] : [];
   });
 }

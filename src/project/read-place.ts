@@ -2,17 +2,17 @@
 
 import { resolve } from 'node:path';
 import { isPlaceholder } from '../fields/absence.js';
-import { spellingsAt } from '../fields/codecs/members.js';
-import { type CodecEntry, containersOf, type Place, partsOf, type Version } from '../fields/field.js';
-import { exponentOf, kindOf, UNIT_NAMES } from '../fields/units.js';
+import { listEnumValues } from '../fields/codecs/members.js';
+import { type CodecEntry, listContainerPaths, listValuePaths, type Place, type Version } from '../fields/field.js';
+import { getCurrencyExponent, getUnitKind, UNIT_NAMES } from '../fields/units.js';
 import { isZone } from '../fields/zone.js';
 import { decimal, isComputable, isWhole } from '../json/decimal.js';
 import { equal } from '../json/equal.js';
 import { canCoexist, contains, formatPath, type Location, type Path, parsePath } from '../json/path.js';
 import { show } from '../json/stringify.js';
-import { suggest } from '../problems/words.js';
+import { suggestName } from '../problems/words.js';
 import { callExport } from '../process/call-export.js';
-import { schemasAt } from '../schema/lookup.js';
+import { findSchemasAt } from '../schema/lookup.js';
 import type { SchemaBundle } from '../schema/schema.js';
 import { listWildcardKinds } from './check-wildcards.js';
 import type { MatrixFile } from './matrix-file.js';
@@ -25,11 +25,11 @@ export function isSamePath(a: Path, b: Path): boolean {
 
 /** Reads a path that may also use `[-1]` and `[prefix*]`. */
 export function readFieldPath(file: MatrixFile, at: Location, text: string): Path | undefined {
-  return parsePath(text, true) ?? file.path(at, text);
+  return parsePath(text, true) ?? file.readPath(at, text);
 }
 
 function readMoney(file: MatrixFile, at: Location, raw: RawPlace, place: Place): void {
-  const unitIsCurrencyCode = kindOf(raw.unit) === undefined;
+  const unitIsCurrencyCode = getUnitKind(raw.unit) === undefined;
   const sources = [unitIsCurrencyCode ? raw.unit : undefined, raw.currency, raw.currencyPath].filter(
     (s) => s !== undefined,
   );
@@ -39,7 +39,7 @@ function readMoney(file: MatrixFile, at: Location, raw: RawPlace, place: Place):
   }
   if (unitIsCurrencyCode) place.unit = 'major';
   place.currency = unitIsCurrencyCode ? raw.unit : raw.currency;
-  const exponent = place.currency === undefined ? 0 : exponentOf(place.currency, place);
+  const exponent = place.currency === undefined ? 0 : getCurrencyExponent(place.currency, place);
   if (exponent === undefined || (exponent === null && place.unit === 'minor')) {
     const cure = `Use an ISO 4217 code, or give its decimal places: exponents: { ${place.currency}: 2 }.`;
     file.report([...at, 'currency'], `${place.currency} is no currency with a known minor unit`, cure);
@@ -47,7 +47,7 @@ function readMoney(file: MatrixFile, at: Location, raw: RawPlace, place: Place):
   if (raw.currencyPath === undefined) return;
   place.currencyPath = readFieldPath(file, [...at, 'currencyPath'], raw.currencyPath);
   const { currencyPath } = place;
-  if (currencyPath && !partsOf(place).every((part) => canCoexist(part, currencyPath))) {
+  if (currencyPath && !listValuePaths(place).every((part) => canCoexist(part, currencyPath))) {
     const cure = 'Give the amount and the currency a key each.';
     file.report([...at, 'currencyPath'], `${raw.currencyPath} overlaps the path of its amount`, cure);
   } else if (currencyPath && !listWildcardKinds(place.path).join().startsWith(listWildcardKinds(currencyPath).join())) {
@@ -98,7 +98,7 @@ function readPaths(file: MatrixFile, at: Location, raws: Record<string, string>)
   const [path] = paths;
   if (!path || paths.length < read.length) return undefined;
   const formatEnclosingItem = (part: Path): string =>
-    formatPath(part.slice(0, (containersOf(part).at(-1)?.length ?? -1) + 1));
+    formatPath(part.slice(0, (listContainerPaths(part).at(-1)?.length ?? -1) + 1));
   if (paths.some((part) => formatEnclosingItem(part) !== formatEnclosingItem(path)))
     return file.report(at, 'these paths go through different wildcards', 'Keep them all within one item.');
   if (paths.some((part, i) => paths.slice(0, i).some((other) => !canCoexist(part, other))))
@@ -119,7 +119,7 @@ function readCodec(file: MatrixFile, at: Location, name: string): CodecEntry {
 }
 
 function checkSpellings(file: MatrixFile, at: Location, place: Place, { embedded = [] }: Version): void {
-  const spellings = spellingsAt(place);
+  const spellings = listEnumValues(place);
   const repeated = spellings.find((spelling, i) => spellings.findIndex((other) => equal(spelling, other)) < i);
   if (repeated !== undefined) {
     file.report([...at, 'values'], `${show(repeated)} has two meanings`, 'Give each spelling one meaning.');
@@ -138,12 +138,12 @@ function checkSpellings(file: MatrixFile, at: Location, place: Place, { embedded
 function copySchemaFacts(place: Place, schema: SchemaBundle | undefined): void {
   const { path, codec } = place;
   // The schema describes what a codec writes, not the number that it is given.
-  const nodes = schema && !codec ? schemasAt(schema, path, 'sure') : [];
+  const nodes = schema && !codec ? findSchemasAt(schema, path, 'sure') : [];
   const whole = place.unit === 'minor' || nodes.some((n) => n.type?.includes('integer') && !n.type.includes('number'));
   const multipleOf = nodes.find((node) => node.multipleOf !== undefined)?.multipleOf;
   place.step = whole && (multipleOf === undefined || !isWhole(multipleOf)) ? 1 : multipleOf;
   if (place.asString) place.pattern = nodes.find((node) => node.pattern !== undefined)?.pattern;
-  const parents = schema ? schemasAt(schema, path.slice(0, -1), 'sure') : [];
+  const parents = schema ? findSchemasAt(schema, path.slice(0, -1), 'sure') : [];
   if (parents.some(({ required }) => required?.includes(path.at(-1) as string))) place.required = true;
 }
 
@@ -172,12 +172,12 @@ export function readPlace(
   if (raw.exponents) {
     place.exponents = Object.fromEntries(Object.entries(raw.exponents).map(([code, n]) => [code.toUpperCase(), n]));
   }
-  const mustBeCurrencyCode = raw.unit !== undefined && kindOf(raw.unit) === undefined;
-  if (mustBeCurrencyCode && exponentOf(raw.unit as string, place) === undefined) {
-    const cure = `${suggest(raw.unit as string, UNIT_NAMES)} Any other linear unit is written with scale.`;
+  const mustBeCurrencyCode = raw.unit !== undefined && getUnitKind(raw.unit) === undefined;
+  if (mustBeCurrencyCode && getCurrencyExponent(raw.unit as string, place) === undefined) {
+    const cure = `${suggestName(raw.unit as string, UNIT_NAMES)} Any other linear unit is written with scale.`;
     return file.report([...at, 'unit'], `${raw.unit} is neither a unit nor an ISO 4217 code`, cure);
   }
-  if (mustBeCurrencyCode || kindOf(raw.unit) === 'money') readMoney(file, at, raw, place);
+  if (mustBeCurrencyCode || getUnitKind(raw.unit) === 'money') readMoney(file, at, raw, place);
   else if (raw.currency ?? raw.currencyPath ?? raw.exponents) {
     file.report(at, 'a currency needs a unit of money', 'Add "unit: major" or "unit: minor".');
   }

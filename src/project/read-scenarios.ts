@@ -1,21 +1,21 @@
 // Reads the `scenarios` section, and checks its payloads, fixtures and expectations against the other sections.
 
-import { dualOf } from '../fields/dual.js';
-import { embeddedIssues, opened } from '../fields/embedded.js';
-import { type Migration, partsOf, placeOf, schemaOf } from '../fields/field.js';
-import { descendants, matches } from '../json/access.js';
-import { formatPath, generalise, type Location, type Path } from '../json/path.js';
-import { isObject, type Json, own, put } from '../json/value.js';
-import { nearest } from '../problems/words.js';
+import { getDualPhase } from '../fields/dual.js';
+import { embeddedIssues, openEmbedded } from '../fields/embedded.js';
+import { getPlace, getVersionSchema, listValuePaths, type Migration } from '../fields/field.js';
+import { findMatches, walkValues } from '../json/access.js';
+import { formatPath, indexesToWildcards, type Location, type Path } from '../json/path.js';
+import { getOwn, isObject, type Json, setOwn } from '../json/value.js';
+import { findNearestName } from '../problems/words.js';
 import { namesPath } from '../schema/lookup.js';
 import { learnSpellings } from './learn-spellings.js';
 import type { MatrixFile } from './matrix-file.js';
 import type { Consumer, Scenario, WrittenFixture } from './project.js';
-import { listOf, type RawScenario } from './raw.js';
+import { type RawScenario, toList } from './raw.js';
 import { checkGivenPayloads, derivePayloads, readPayload } from './read-payloads.js';
 
 const hasValueAt = (payload: Json, path: Path): boolean =>
-  matches(payload, path).some(({ value }) => value !== undefined);
+  findMatches(payload, path).some(({ value }) => value !== undefined);
 
 function readFixtures(
   file: MatrixFile,
@@ -29,34 +29,34 @@ function readFixtures(
   return (raw.fixtures ?? []).flatMap(({ kind, version, field = null, payload: written }, i) => {
     const here = [...at, 'fixtures', i];
     const given = readPayload(file, [...here, 'payload'], written);
-    const isKnownVersion = file.refers([...here, 'version'], version, versions, 'version');
+    const isKnownVersion = file.checkName([...here, 'version'], version, versions, 'version');
     if (given === undefined || !isKnownVersion || !fieldsAreValid) return [];
-    const payload = opened(migration, version, given, true);
-    if (field !== null && !file.refers([...here, 'field'], field, fields, 'field')) return [];
-    const dual = dualOf(migration, version);
-    const conflicts = dual.conflictsIn(payload);
+    const payload = openEmbedded(migration, version, given, true);
+    if (field !== null && !file.checkName([...here, 'field'], field, fields, 'field')) return [];
+    const dual = getDualPhase(migration, version);
+    const conflicts = dual.findConflicts(payload);
     const declared = migration.fields.find(({ name }) => name === field);
-    if (declared && !placeOf(declared, version)) {
+    if (declared && !getPlace(declared, version)) {
       file.report([...here, 'field'], `${field} has no place in ${version}`, 'Correct the version or the field.');
     } else if (kind === 'conflict' && declared && !conflicts.some((conflict) => conflict.field === declared)) {
       const cure = 'Give it the old and the new spelling, with different values.';
       file.report([...here, 'payload'], `this conflict fixture has no conflict in ${field}`, cure);
     } else if (kind === 'dual' && conflicts[0]) {
       file.report([...here, 'payload'], `in this dual fixture, ${conflicts[0].message}`, 'Make the two agree.');
-    } else if (kind === 'dual' && dual.aliases.length > 0 && !dual.isDual(payload)) {
+    } else if (kind === 'dual' && dual.aliases.length > 0 && !dual.hasLegacyKeys(payload)) {
       file.report([...here, 'payload'], 'this dual fixture carries no old spelling', 'Add the old keys to it.');
     }
-    const name = typeof written === 'string' ? file.uses(written, 'fixture') : `fixture ${i + 1}`;
+    const name = typeof written === 'string' ? file.addDataFile(written, 'fixture') : `fixture ${i + 1}`;
     return [{ kind, version, field, payload, name }];
   });
 }
 
 function checkExpectations(file: MatrixFile, at: Location, scenario: Scenario, consumers: Consumer[]): void {
   const names = consumers.map(({ name }) => name);
-  for (const [i, name] of scenario.refuses.entries()) file.refers([...at, 'refuses', i], name, names, 'consumer');
+  for (const [i, name] of scenario.refuses.entries()) file.checkName([...at, 'refuses', i], name, names, 'consumer');
   for (const [name, expected] of Object.entries(scenario.expect)) {
     const here = [...at, 'expect', name];
-    if (!file.refers(here, name, names, 'consumer', 'key')) continue;
+    if (!file.checkName(here, name, names, 'consumer', 'key')) continue;
     if (file.yaml.isBlank(here) || (isObject(expected) && Object.keys(expected).length === 0)) {
       file.report(
         here,
@@ -72,14 +72,14 @@ function checkExpectations(file: MatrixFile, at: Location, scenario: Scenario, c
       // An ignored item of a list leaves null behind, so that the other items keep their places.
       const isNamed = (value: Json | undefined): boolean =>
         value !== undefined && (value !== null || typeof path.at(-1) !== 'number');
-      if (!matches(expected, path).some(({ value }) => isNamed(value))) continue;
+      if (!findMatches(expected, path).some(({ value }) => isNamed(value))) continue;
       file.report(here, `this expect names ${formatPath(path)}, which ${name} ignores`, 'Remove it from one of them.');
     }
   }
 }
 
 function listPayloads(scenarios: Scenario[], version: string): Json[] {
-  return scenarios.map(({ payloads }) => own(payloads, version)).filter((payload) => payload !== undefined);
+  return scenarios.map(({ payloads }) => getOwn(payloads, version)).filter((payload) => payload !== undefined);
 }
 
 /** Reports each path of a field that no payload holds. It is most likely misspelt, and would test nothing. */
@@ -91,13 +91,13 @@ function checkFieldPaths(file: MatrixFile, migration: Migration, scenarios: Scen
       // A payload that is still to be derived may yet hold the field.
       const isTooEarly = !areDerived && mayBeAbsent && !scenarios.every(({ given }) => given.includes(version));
       if (payloads.length === 0 || isTooEarly) continue;
-      const schema = mayBeAbsent ? schemaOf(migration, version) : undefined;
-      const paths = partsOf(place).map((path) => ({ key: place.paths ? 'paths' : 'path', path }));
+      const schema = mayBeAbsent ? getVersionSchema(migration, version) : undefined;
+      const paths = listValuePaths(place).map((path) => ({ key: place.paths ? 'paths' : 'path', path }));
       if (place.currencyPath) paths.push({ key: 'currencyPath', path: place.currencyPath });
       for (const { key, path } of paths) {
         if (payloads.some((payload) => hasValueAt(payload, path)) || (schema && namesPath(schema, path))) continue;
-        const present = payloads.flatMap((p) => [...descendants(p)].map(([at]) => formatPath(generalise(at))));
-        const near = nearest(formatPath(path), new Set(present));
+        const present = payloads.flatMap((p) => [...walkValues(p)].map(([at]) => formatPath(indexesToWildcards(at))));
+        const near = findNearestName(formatPath(path), new Set(present));
         const cure = near ? `Did you mean ${near}?` : 'Correct the path, or add a scenario whose payload has it.';
         const at = ['fields', field.name, 'at', version, key];
         file.report(at, `no scenario's ${version} payload holds ${formatPath(path)}`, cure);
@@ -129,9 +129,13 @@ function checkEmbeddedPaths(file: MatrixFile, { versions }: Migration, scenarios
 }
 
 /** A fixture is judged against its version's payload, so with none it would never run. */
-function checkFixtureVersions(file: MatrixFile, { name, unsayable }: Scenario, raw: RawScenario | undefined): void {
+function checkFixtureVersions(
+  file: MatrixFile,
+  { name, inexpressibleIn }: Scenario,
+  raw: RawScenario | undefined,
+): void {
   for (const [i, { version }] of (raw?.fixtures ?? []).entries()) {
-    const gap = unsayable.find((candidate) => candidate.version === version);
+    const gap = inexpressibleIn.find((candidate) => candidate.version === version);
     if (!gap) continue;
     const message = `this fixture would never run, since ${version} cannot express ${name}: ${gap.reason}`;
     file.report(['scenarios', name, 'fixtures', i, 'version'], message, 'Move it to another scenario.');
@@ -154,19 +158,28 @@ export function readScenarios(
     for (const [version, written] of file.entries(raw.payloads)) {
       const here = [...at, 'payloads', version];
       const payload = readPayload(file, here, written);
-      if (file.refers(here, version, versions, 'version', 'key') && payload !== undefined)
-        put(payloads, version, opened(migration, version, payload, true));
+      if (file.checkName(here, version, versions, 'version', 'key') && payload !== undefined)
+        setOwn(payloads, version, openEmbedded(migration, version, payload, true));
       else canCheckPayloads = false;
     }
-    const given = versions.filter((version) => own(payloads, version) !== undefined);
+    const given = versions.filter((version) => getOwn(payloads, version) !== undefined);
     const { context = {}, expect = {} } = raw;
     const fixtures = readFixtures(file, at, raw, migration, fieldsAreValid);
-    const scenario = { name, payloads, given, unsayable: [], context, expect, refuses: listOf(raw.refuses), fixtures };
+    const scenario = {
+      name,
+      payloads,
+      given,
+      inexpressibleIn: [],
+      context,
+      expect,
+      refuses: toList(raw.refuses),
+      fixtures,
+    };
     if (consumers) checkExpectations(file, at, scenario, consumers);
     return scenario;
   });
   for (const { name, model } of consumers ?? []) {
-    if (model || scenarios.some(({ expect }) => own(expect, name) !== undefined)) continue;
+    if (model || scenarios.some(({ expect }) => getOwn(expect, name) !== undefined)) continue;
     const cure = `Add "expect: { ${name}: … }" to a scenario. Without one, builds could agree on a wrong reading.`;
     file.report(['consumers', name], `no scenario has an expect for ${name}`, cure, 'key');
   }

@@ -3,7 +3,7 @@
 import type { Path } from '../json/path.js';
 import type { MatrixFile } from './matrix-file.js';
 import type { TraceSource } from './project.js';
-import { listOf, type RawSource } from './raw.js';
+import { type RawSource, toList } from './raw.js';
 
 const EXCLUSIVE_KEYS = [
   ['files', 'command'],
@@ -22,7 +22,7 @@ export function readTraces(
     for (const [one, other] of EXCLUSIVE_KEYS.filter((keys) => keys.every((key) => raw[key] !== undefined))) {
       file.report([...at, other], `${name} has both ${one} and ${other}`, 'Keep one of them.', 'key');
     }
-    if (version !== undefined) file.refers([...at, 'version'], version, versions, 'version');
+    if (version !== undefined) file.checkName([...at, 'version'], version, versions, 'version');
     if (raw.tool && (!format || format === 'har')) {
       file.report(
         [...at, 'tool'],
@@ -38,12 +38,12 @@ export function readTraces(
       file.report(at, `${name} is trafficOnly but does not say who called`, 'Add consumerPath and timePath.', 'key');
     }
     const readPaths = (key: keyof RawSource & (`${string}Path` | 'redact'), wildcards: boolean = false): Path[] =>
-      listOf(raw[key]).flatMap((text, i) => {
-        const path = file.path([...at, key, ...(Array.isArray(raw[key]) ? [i] : [])], text, wildcards);
+      toList(raw[key]).flatMap((text, i) => {
+        const path = file.readPath([...at, key, ...(Array.isArray(raw[key]) ? [i] : [])], text, wildcards);
         return path ? [path] : [];
       });
     const where = file.entries(raw.where).map(([text, value]) => ({
-      path: file.path([...at, 'where', text], text) ?? [],
+      path: file.readPath([...at, 'where', text], text) ?? [],
       values: Array.isArray(value) ? value : [value],
     }));
     return {
@@ -55,14 +55,14 @@ export function readTraces(
       tolerate,
       trafficOnly,
       where,
-      files: listOf(raw.files),
-      tool: raw.tool === undefined ? undefined : listOf(raw.tool),
-      url: raw.url === undefined ? undefined : listOf(raw.url),
+      files: toList(raw.files),
+      tool: raw.tool === undefined ? undefined : toList(raw.tool),
+      url: raw.url === undefined ? undefined : toList(raw.url),
       recordsPath: readPaths('recordsPath', true)[0],
       payloadPath: readPaths('payloadPath')[0],
       versionPath: readPaths('versionPath')[0],
       consumerPaths: isSpan && !raw.consumerPath ? [['caller']] : readPaths('consumerPath'),
-      ignoreLabels: listOf(raw.ignoreLabels),
+      ignoreLabels: toList(raw.ignoreLabels),
       timePath: readPaths('timePath')[0] ?? (isSpan ? ['time'] : undefined),
       contextPath: readPaths('contextPath')[0],
       redact: readPaths('redact', true),

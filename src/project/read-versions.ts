@@ -1,11 +1,11 @@
 // Reads the `versions` section, and loads the schema of each version.
 
 import type { Version } from '../fields/field.js';
-import { nameOf } from '../files/read.js';
+import { displayPath } from '../files/read.js';
 import { sha256 } from '../files/sha256.js';
-import { canonical } from '../json/canonical.js';
+import { sortKeys } from '../json/canonical.js';
 import { stringify } from '../json/stringify.js';
-import { put } from '../json/value.js';
+import { setOwn } from '../json/value.js';
 import { loadPrintedSchema, loadSchema } from '../schema/load.js';
 import type { MatrixFile } from './matrix-file.js';
 import type { Project } from './project.js';
@@ -27,15 +27,15 @@ export function readVersions(file: MatrixFile, raw: RawMatrix, schemaFiles: Proj
     if (!loaded) return { name, embedded };
     const { bundle, files, warnings, result } = loaded;
     file.warnings.push(...warnings);
-    const paths = files.map((path) => (result ? nameOf(path, file.dir) : file.uses(path, 'schema')));
+    const paths = files.map((path) => (result ? displayPath(path, file.dir) : file.addDataFile(path, 'schema')));
     if (!result) {
-      put(schemaFiles, name, paths);
+      setOwn(schemaFiles, name, paths);
       return { name, schema: bundle, embedded };
     }
     // The schema was computed, so it is pinned by its content. The # tells the lock that this name is not a file.
     const source =
       typeof reference === 'string' ? `${paths[0]}#${reference.split(/#(.*)/s)[1] ?? 'default'}` : `${name}#command`;
-    put(schemaFiles, name, [source, ...paths]);
-    return { name, schema: { ...bundle, pin: { name: source, hash: sha256(stringify(canonical(result))) } }, embedded };
+    setOwn(schemaFiles, name, [source, ...paths]);
+    return { name, schema: { ...bundle, pin: { name: source, hash: sha256(stringify(sortKeys(result))) } }, embedded };
   });
 }

@@ -3,7 +3,7 @@
 import type { Location, Path } from '../json/path.js';
 import type { MatrixFile } from './matrix-file.js';
 import type { Waiver } from './project.js';
-import { listOf, type RawWaiver } from './raw.js';
+import { type RawWaiver, toList } from './raw.js';
 import { parseTime } from './time.js';
 
 type Selector = 'build' | 'version' | 'field' | 'scenario';
@@ -23,15 +23,15 @@ function readWaiver(file: MatrixFile, at: Location, raw: RawWaiver, known: Known
     const written = raw[selector];
     const names = known[selector];
     if (written === undefined) return undefined;
-    for (const [i, name] of listOf(written).entries()) {
-      if (names) file.refers([...at, selector, ...(Array.isArray(written) ? [i] : [])], name, names, selector);
+    for (const [i, name] of toList(written).entries()) {
+      if (names) file.checkName([...at, selector, ...(Array.isArray(written) ? [i] : [])], name, names, selector);
     }
-    return listOf(written);
+    return toList(written);
   };
   const readPaths = (key: 'path' | 'except'): Path[] | undefined => {
     if (raw[key] === undefined) return undefined;
-    return listOf(raw[key])
-      .map((text, i) => file.path([...at, key, i], text))
+    return toList(raw[key])
+      .map((text, i) => file.readPath([...at, key, i], text))
       .filter((path) => path !== undefined);
   };
   const { only, reason, until } = raw;
@@ -44,16 +44,16 @@ function readWaiver(file: MatrixFile, at: Location, raw: RawWaiver, known: Known
     version: readNames('version'),
     field: readNames('field'),
     scenario: readNames('scenario'),
-    fixture: listOf(raw.fixture),
-    outcome: raw.outcome === undefined ? undefined : listOf(raw.outcome),
+    fixture: toList(raw.fixture),
+    outcome: raw.outcome === undefined ? undefined : toList(raw.outcome),
     path: readPaths('path'),
     except: readPaths('except'),
-    cause: raw.cause === undefined ? undefined : listOf(raw.cause),
+    cause: raw.cause === undefined ? undefined : toList(raw.cause),
     atMost: readPercentage(file, [...at, 'atMost'], raw.atMost),
     only,
     reason,
     until,
-    position: file.yaml.positionOf(at),
+    position: file.yaml.findPosition(at),
   };
 }
 

@@ -2,15 +2,15 @@
 
 import { existsSync, readdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { fileError, nameOf, readJson } from '../files/read.js';
+import { displayPath, fileError, readJson } from '../files/read.js';
 import { sha256 } from '../files/sha256.js';
-import { canonical } from '../json/canonical.js';
+import { sortKeys } from '../json/canonical.js';
 import type { Location } from '../json/path.js';
 import { stringify } from '../json/stringify.js';
 import { isObject, type Json, type JsonObject } from '../json/value.js';
 import { FourcellError } from '../problems/error.js';
 import { maskText } from '../problems/secrets.js';
-import { byText } from '../problems/words.js';
+import { compareText } from '../problems/words.js';
 import type { MatrixFile } from './matrix-file.js';
 import type { Model } from './project.js';
 import type { RawModel } from './raw.js';
@@ -20,8 +20,8 @@ type ModelIdentity = Pick<Model, 'name' | 'settings' | 'system'>;
 const RECORDING_NAME = /^[\da-f]{32}\.json$/;
 
 /** The name of a recording's file. Users' stored recordings depend on this, so it must never change. */
-export function recordingKey({ name, settings, system }: ModelIdentity, text: string): string {
-  return sha256(stringify([name, canonical(settings), system ?? null, text])).slice(0, 32);
+export function computeRecordingKey({ name, settings, system }: ModelIdentity, text: string): string {
+  return sha256(stringify([name, sortKeys(settings), system ?? null, text])).slice(0, 32);
 }
 
 export function recordingFile(model: Model, key: string): string {
@@ -43,10 +43,10 @@ function readRecording(file: string): [string, string[]] {
   const hasIdentity =
     typeof model === 'string' && isObject(settings) && (system === undefined || typeof system === 'string');
   if (fourcell === 1 && hasIdentity && isStringList(text) && isStringList(answers)) {
-    return [recordingKey({ name: model, settings, system }, maskText(text.join('\n'))), answers];
+    return [computeRecordingKey({ name: model, settings, system }, maskText(text.join('\n'))), answers];
   }
   const hint = 'Restore it, or delete it and run "fourcell soak" to record it again.';
-  throw new FourcellError('invalid-file', `${nameOf(file)} is not a recording in format 1`, hint);
+  throw new FourcellError('invalid-file', `${displayPath(file)} is not a recording in format 1`, hint);
 }
 
 function listRecordingFiles(folder: string): string[] {
@@ -64,8 +64,8 @@ export function readModel(file: MatrixFile, at: Location, raw: RawModel): Model 
   }
   const model: Model = { name, samples, recordings, settings, system, answers: {}, files: {} };
   const folder = resolve(file.dir, recordings);
-  for (const entry of file.attempt([...at, 'recordings'], () => listRecordingFiles(folder))?.sort(byText) ?? []) {
-    const path = file.uses(join(folder, entry), 'recording');
+  for (const entry of file.attempt([...at, 'recordings'], () => listRecordingFiles(folder))?.sort(compareText) ?? []) {
+    const path = file.addDataFile(join(folder, entry), 'recording');
     const [key, recorded] = file.attempt([...at, 'recordings'], () => readRecording(join(folder, entry))) ?? [];
     if (!key || !recorded) continue;
     // If two files record the same text, the one that is named for it wins.

@@ -2,13 +2,13 @@
 
 import { existsSync, readdirSync } from 'node:fs';
 import { join, parse, resolve } from 'node:path';
-import { fileError, nameOf, readJson } from '../files/read.js';
+import { displayPath, fileError, readJson } from '../files/read.js';
 import { stringify } from '../json/stringify.js';
 import { isObject, type JsonObject } from '../json/value.js';
 import { FourcellError } from '../problems/error.js';
-import { byText, list } from '../problems/words.js';
+import { compareText, formatList } from '../problems/words.js';
 import type { MatrixFile } from './matrix-file.js';
-import type { CheckKind, Saved } from './project.js';
+import type { CheckKind, SavedCounterexample } from './project.js';
 
 /** How the name of every saved counterexample ends. */
 export const SAVED_SUFFIX = '.counterexample.json';
@@ -16,33 +16,33 @@ export const SAVED_SUFFIX = '.counterexample.json';
 const KINDS: readonly CheckKind[] = ['valid', 'missing', 'null', 'unknown-unit', 'extra', 'conflict', 'retyped'];
 
 /** The file beside the matrix file that lists the folders of saved counterexamples, so that saving edits no YAML. */
-export function indexFileOf(dir: string, matrixFile: string): string {
+export function locateSavedIndex(dir: string, matrixFile: string): string {
   return join(dir, `${parse(matrixFile).name}.saved.json`);
 }
 
-export function readIndex(indexFile: string): string[] {
+export function readSavedIndex(indexFile: string): string[] {
   if (!existsSync(indexFile)) return [];
   const index = readJson(indexFile);
   const { fourcell, folders }: JsonObject = isObject(index) ? index : {};
   if (fourcell === 1 && Array.isArray(folders) && folders.every((f) => typeof f === 'string')) return folders;
   const hint = 'It should read { "fourcell": 1, "folders": ["fixtures/found"] }.';
-  throw new FourcellError('invalid-file', `${nameOf(indexFile)} is not a list of saved counterexamples`, hint);
+  throw new FourcellError('invalid-file', `${displayPath(indexFile)} is not a list of saved counterexamples`, hint);
 }
 
-export function formatIndex(folders: string[]): string {
+export function formatSavedIndex(folders: string[]): string {
   return `${stringify({ fourcell: 1, folders }, 2)}\n`;
 }
 
-export function formatSaved(saved: Omit<Saved, 'file'>): string {
+export function formatSaved(saved: Omit<SavedCounterexample, 'file'>): string {
   const { build, version, fixture, field, payload, from, context, zone } = saved;
   return `${stringify({ fourcell: 1, build, version, fixture, field, payload, from, context, zone }, 2)}\n`;
 }
 
-function readCounterexample(path: string, file: string): Saved {
+function readCounterexample(path: string, file: string): SavedCounterexample {
   const lacks = (need: string): FourcellError =>
     new FourcellError(
       'invalid-file',
-      `${nameOf(path)} is not a counterexample: it needs ${need}`,
+      `${displayPath(path)} is not a counterexample: it needs ${need}`,
       'Restore or delete it.',
     );
   const json = readJson(path);
@@ -53,7 +53,7 @@ function readCounterexample(path: string, file: string): Saved {
     throw lacks('a build and a version, and any field, as text');
   }
   const fixture = KINDS.find((kind) => kind === stored.fixture);
-  if (!fixture) throw lacks(`a fixture that is ${list(KINDS, 'or')}`);
+  if (!fixture) throw lacks(`a fixture that is ${formatList(KINDS, 'or')}`);
   if (payload === undefined) throw lacks('a payload');
   if (fixture !== 'valid' && from === undefined) throw lacks('the payload that it drifted from, under "from"');
   const zone = typeof stored.zone === 'string' ? stored.zone : undefined;
@@ -65,18 +65,18 @@ function listCounterexampleFiles(folder: string, indexFile: string): string[] {
     return readdirSync(folder).filter((name) => name.endsWith(SAVED_SUFFIX));
   } catch (thrown) {
     const { code, message } = fileError(thrown, folder);
-    throw new FourcellError(code, message, `Restore the folder, or take it out of ${nameOf(indexFile)}.`);
+    throw new FourcellError(code, message, `Restore the folder, or take it out of ${displayPath(indexFile)}.`);
   }
 }
 
-export function readSaved(file: MatrixFile, matrixFile: string): Saved[] {
-  const indexFile = indexFileOf(file.dir, matrixFile);
-  if (existsSync(indexFile)) file.uses(indexFile, 'fixture');
-  return readIndex(indexFile).flatMap((listed) => {
+export function readSaved(file: MatrixFile, matrixFile: string): SavedCounterexample[] {
+  const indexFile = locateSavedIndex(file.dir, matrixFile);
+  if (existsSync(indexFile)) file.addDataFile(indexFile, 'fixture');
+  return readSavedIndex(indexFile).flatMap((listed) => {
     const folder = resolve(file.dir, listed);
     const paths = listCounterexampleFiles(folder, indexFile)
-      .sort(byText)
+      .sort(compareText)
       .map((name) => join(folder, name));
-    return paths.map((path) => readCounterexample(path, file.uses(path, 'fixture')));
+    return paths.map((path) => readCounterexample(path, file.addDataFile(path, 'fixture')));
   });
 }

@@ -1,6 +1,6 @@
 // Narrows a loaded project to some of its consumers, for `--consumer`.
 import { FourcellError } from '../problems/error.js';
-import { suggest } from '../problems/words.js';
+import { suggestName } from '../problems/words.js';
 import type { Project } from './project.js';
 
 /** The project without the other consumers, and without what is only about them. */
@@ -8,7 +8,11 @@ export function selectConsumers(project: Project, names: readonly string[]): Pro
   const knownNames = project.consumers.map(({ name }) => name);
   const unknown = names.find((name) => !knownNames.includes(name));
   if (unknown !== undefined) {
-    throw new FourcellError('usage', `${project.file} has no consumer named ${unknown}`, suggest(unknown, knownNames));
+    throw new FourcellError(
+      'usage',
+      `${project.file} has no consumer named ${unknown}`,
+      suggestName(unknown, knownNames),
+    );
   }
   const others = project.consumers.filter(({ name }) => !names.includes(name));
   if (others.length === 0) return project;

@@ -26,7 +26,7 @@ export function parseTime(text: string): number | undefined {
 }
 
 /** The moment that waivers and traffic are judged at: the one given, or now. */
-export function clockAt(asOf: string | Date | undefined): number {
+export function resolveClock(asOf: string | Date | undefined): number {
   const time = typeof asOf === 'string' ? parseTime(asOf) : (asOf ?? new Date()).getTime();
   if (time !== undefined && !Number.isNaN(time)) return time;
   throw new FourcellError('usage', `--as-of cannot be ${asOf}`, 'Write it as 2027-01-31 or 2027-01-31T12:00:00Z.');

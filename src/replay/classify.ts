@@ -2,29 +2,29 @@
 // record must be set aside.
 
 import { isAbsent } from '../fields/absence.js';
-import { type Alias, type Dual, dualOf } from '../fields/dual.js';
-import { embeddedIssues, hasEmbedded, opened } from '../fields/embedded.js';
-import { isHeld } from '../fields/read.js';
-import { matches } from '../json/access.js';
+import { type Alias, type DualPhase, getDualPhase } from '../fields/dual.js';
+import { embeddedIssues, hasEmbedded, openEmbedded } from '../fields/embedded.js';
+import { isPresent } from '../fields/read.js';
+import { findMatches } from '../json/access.js';
 import { equal } from '../json/equal.js';
 import { tryParseJson } from '../json/parse.js';
-import { formatPath, generalise, isWildcard } from '../json/path.js';
+import { formatPath, indexesToWildcards, isWildcard } from '../json/path.js';
 import { show } from '../json/stringify.js';
 import { isNumeric, isObject, type Json } from '../json/value.js';
-import { list } from '../problems/words.js';
+import { formatList } from '../problems/words.js';
 import type { Project, TraceSource } from '../project/project.js';
-import type { Input } from '../runners/runner.js';
+import type { RunnerInput } from '../runners/runner.js';
 import type { Issue } from '../schema/issues.js';
-import { schemasAt } from '../schema/lookup.js';
+import { findSchemasAt } from '../schema/lookup.js';
 import type { SchemaBundle } from '../schema/schema.js';
-import { type Validator, validatorOf } from '../schema/validator.js';
+import { getValidator, type Validator } from '../schema/validator.js';
 import type { Selection, TraceRecord } from '../traces/piece.js';
 import { dropQuotedValues } from '../traces/quote.js';
-import { valueAt } from '../traces/value-at.js';
+import { findValueAtPath } from '../traces/value-at.js';
 import type { Category } from './ledger.js';
 
 /** A record that can be replayed. */
-export interface Replayable extends Input {
+export interface Replayable extends RunnerInput {
   version: string;
   record: TraceRecord;
 }
@@ -45,7 +45,7 @@ interface VersionRules {
   name: string;
   schema: SchemaBundle | undefined;
   validator: Validator | undefined;
-  dual: Dual;
+  dual: DualPhase;
   hasEmbeddedJson: boolean;
 }
 
@@ -54,7 +54,9 @@ const UNSENDABLE = /[\r\n\p{Cs}]/u;
 
 export function matchesWhere({ where }: TraceSource, record: Json): boolean {
   return where.every(({ path, values }) => {
-    const found = path.some(isWildcard) ? matches(record, path).map(({ value }) => value) : [valueAt(record, path)];
+    const found = path.some(isWildcard)
+      ? findMatches(record, path).map(({ value }) => value)
+      : [findValueAtPath(record, path)];
     return found.some((value) => values.some((wanted) => equal(wanted, value)));
   });
 }
@@ -70,17 +72,17 @@ function setAside(record: TraceRecord, category: Category, cause: string, reason
 function findPossibleVersions(project: Project, versions: VersionRules[], recorded: Json): VersionRules[] {
   if (versions.length === 1) return versions;
   const candidates = versions.flatMap((version) => {
-    const payload = opened(project, version.name, recorded);
+    const payload = openEmbedded(project, version.name, recorded);
     if (embeddedIssues(project, version.name, payload).length > 0) return [];
     const dualFields = version.dual.aliases.filter(
-      ({ old, now }) => now && isHeld(payload, old) && isHeld(payload, now),
+      ({ old, now }) => now && isPresent(payload, old) && isPresent(payload, now),
     );
     return [{ version, payload, dualFields }];
   });
   const duals = candidates.filter(({ dualFields }) => dualFields.length > 0);
   const validDuals = duals.filter(
     ({ version: { validator, dual }, payload }) =>
-      !validator || validator.accepts(dual.withoutOldSpellings(payload)) || validator.accepts(payload),
+      !validator || validator.accepts(dual.removeLegacyKeys(payload)) || validator.accepts(payload),
   );
   if (validDuals.length > 0) return validDuals.map(({ version }) => version);
 
@@ -88,7 +90,9 @@ function findPossibleVersions(project: Project, versions: VersionRules[], record
   // unless the old schema declares that key too.
   const accepting = candidates.filter(({ version, payload }) => version.validator?.accepts(payload));
   const isDeclared = ({ now }: Alias): boolean =>
-    accepting.some(({ version: { schema } }) => schema && now && schemasAt(schema, now.path, 'possible').length > 0);
+    accepting.some(
+      ({ version: { schema } }) => schema && now && findSchemasAt(schema, now.path, 'possible').length > 0,
+    );
   const brokenDuals = duals.filter(({ dualFields }) => !dualFields.every(isDeclared));
   return (brokenDuals.length > 0 ? brokenDuals : accepting).map(({ version }) => version);
 }
@@ -97,7 +101,7 @@ function findIssue(project: Project, version: VersionRules, payload: Json, isDua
   const { name, validator, dual, hasEmbeddedJson } = version;
   const embeddedIssue = hasEmbeddedJson ? embeddedIssues(project, name, payload)[0] : undefined;
   if (embeddedIssue) return embeddedIssue;
-  const issue = validator?.issues(isDual ? dual.withoutOldSpellings(payload) : payload)[0];
+  const issue = validator?.issues(isDual ? dual.removeLegacyKeys(payload) : payload)[0];
   // A schema that was written for the dual phase may require the legacy keys.
   return issue && isDual && validator?.accepts(payload) ? undefined : issue;
 }
@@ -110,17 +114,17 @@ function checkPayload(
   record: TraceRecord,
 ): SetAside | undefined {
   const { name, dual } = version;
-  const isDual = dual.isDual(payload);
+  const isDual = dual.hasLegacyKeys(payload);
   const issue = findIssue(project, version, payload, isDual);
   if (issue) {
     // An undeclared key may be data, and would make each record a cause of its own.
     const location = issue.code === 'undeclared-key' ? issue.location.slice(0, -1) : issue.location;
-    const cause = `${name} ${issue.code} ${formatPath(generalise(location))}`;
+    const cause = `${name} ${issue.code} ${formatPath(indexesToWildcards(location))}`;
     const reason = `as ${name}, ${dropQuotedValues(issue.message, payload)}`;
     return { category: 'invalid', cause, reason, version: name, record };
   }
   if (!isDual) return undefined;
-  const conflict = dual.conflictsIn(payload).find(({ field }) => !field.conflict?.startsWith('prefer'));
+  const conflict = dual.findConflicts(payload).find(({ field }) => !field.conflict?.startsWith('prefer'));
   if (!conflict) return undefined;
   const cause = `${name} ${conflict.field.name}`;
   return { category: 'conflicts', cause, reason: conflict.message, version: name, record };
@@ -138,8 +142,8 @@ export function makeClassifier(
     ({ name, schema }): VersionRules => ({
       name,
       schema,
-      validator: schema && validatorOf(schema),
-      dual: dualOf(project, name),
+      validator: schema && getValidator(schema),
+      dual: getDualPhase(project, name),
       hasEmbeddedJson: hasEmbedded(project, name),
     }),
   );
@@ -148,7 +152,7 @@ export function makeClassifier(
 
   const findVersion = (record: TraceRecord, payload: Json): VersionRules | SetAside => {
     if (source.version !== undefined || versionPath) {
-      const name = source.version ?? valueAt(record.value, versionPath ?? [], keepSpelling);
+      const name = source.version ?? findValueAtPath(record.value, versionPath ?? [], keepSpelling);
       const version = typeof name === 'string' || isNumeric(name) ? versionsByName.get(String(name)) : undefined;
       if (version) return version;
       const reason = `${formatPath(versionPath ?? [])} is ${dropQuotedValues(show(name, 40), name ?? null)}`;
@@ -156,19 +160,23 @@ export function makeClassifier(
     }
     const possible = findPossibleVersions(project, versions, payload);
     if (possible.length === 1) return possible[0] as VersionRules;
-    const names = possible.length === 0 ? "no version's schema" : list(possible.map(({ name }) => name));
+    const names = possible.length === 0 ? "no version's schema" : formatList(possible.map(({ name }) => name));
     return setAside(record, 'unknownVersion', `the payload fits ${names}`);
   };
 
   const findContext = (record: TraceRecord): Json => {
-    const recorded = contextPath && valueAt(record.value, contextPath, keepSpelling);
+    const recorded = contextPath && findValueAtPath(record.value, contextPath, keepSpelling);
     const decoded = typeof recorded === 'string' ? tryParseJson(recorded, keepSpelling) : undefined;
     return isObject(decoded) ? decoded : (recorded ?? defaultContext);
   };
 
   return (record) => {
     if (record.value === undefined) return setAside(record, 'unreadable', record.unreadable ?? 'not JSON');
-    let payload = valueAt(source.format === undefined ? record.value : record.payload, payloadPath, keepSpelling);
+    let payload = findValueAtPath(
+      source.format === undefined ? record.value : record.payload,
+      payloadPath,
+      keepSpelling,
+    );
     if (isAbsent(payload)) return setAside(record, 'unreadable', `no payload at ${formatPath(payloadPath)}`);
     let text = payload === record.value ? record.text : undefined;
     // A payload may be JSON in a string. A logger that stringifies a body which is already text wraps it twice.
@@ -182,7 +190,7 @@ export function makeClassifier(
     }
     const version = findVersion(record, payload);
     if ('category' in version) return version;
-    if (version.hasEmbeddedJson) payload = opened(project, version.name, payload);
+    if (version.hasEmbeddedJson) payload = openEmbedded(project, version.name, payload);
     return (
       checkPayload(project, version, payload, record) ?? {
         payload,

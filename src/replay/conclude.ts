@@ -1,17 +1,17 @@
 // Turns a ledger into the answer of `replay` or `merge`: its verdict, findings, risks and traffic.
 
 import type { CellTally, MisreadBare } from '../evidence/conclude.js';
-import { conclude, misreadBareIn } from '../evidence/conclude.js';
+import { collectMisreadBare, conclude } from '../evidence/conclude.js';
 import type { NewFinding, Risk } from '../evidence/finding.js';
-import { generalFinding } from '../evidence/finding.js';
+import { makeGeneralFinding } from '../evidence/finding.js';
 import type { Tally } from '../evidence/tally.js';
 import { addNumbers, countPayloads, emptyTally } from '../evidence/tally.js';
-import { byText, counted, digits } from '../problems/words.js';
+import { compareText, formatCount, formatNumber } from '../problems/words.js';
 import { DAY_MS } from '../project/time.js';
 import type { ReplayAnswer, SourceResult, Traffic, TrafficDay } from './answer.js';
 import { listSourceFindings, sortByCount } from './findings.js';
 import type { Ledger, Sighting, SourceLedger, Terms } from './ledger.js';
-import { noRecords } from './ledger.js';
+import { emptyRecordCounts } from './ledger.js';
 import { storeLedger } from './stored-ledger.js';
 
 function listTraffic({ terms, counts }: Ledger): Traffic[] {
@@ -24,7 +24,7 @@ function listTraffic({ terms, counts }: Ledger): Traffic[] {
   });
   const total = rows.reduce((sum, { count }) => sum + count, 0);
   return rows
-    .sort((a, b) => b.count - a.count || byText(a.label ?? '', b.label ?? ''))
+    .sort((a, b) => b.count - a.count || compareText(a.label ?? '', b.label ?? ''))
     .map(({ label, build, count, last }) => ({
       label,
       build,
@@ -42,7 +42,7 @@ function listTrafficDays({ terms, counts }: Ledger): TrafficDay[] {
       count,
     })),
   );
-  return rows.sort((a, b) => byText(a.day, b.day));
+  return rows.sort((a, b) => compareText(a.day, b.day));
 }
 
 const isTested = (cell: Pick<Tally, 'outcomes' | 'unjudged'>): boolean => countPayloads(cell) > 0;
@@ -58,7 +58,7 @@ function listSourceRisks(source: Terms['sources'][number], ledger: SourceLedger,
     risks.push({ code: 'unmatched-redact', message });
   }
   if (untimed > 0 && timed) {
-    const message = `${name} has ${digits(untimed)} of ${digits(records.total)} records whose time is missing or ambiguous`;
+    const message = `${name} has ${formatNumber(untimed)} of ${formatNumber(records.total)} records whose time is missing or ambiguous`;
     risks.push({ code: 'untimed', message });
   }
   if (records.total === 0) risks.push({ code: 'empty-source', message: `The source ${name} has no records` });
@@ -71,13 +71,13 @@ function listCellRisks({ counts }: Ledger, cells: CellTally[]): Risk[] {
     risks.push({ code: 'untested', message: `No ${version} record was replayed, so its cells are untested` });
   }
   if (counts.unjudged > 0) {
-    const message = `No build of another version judged ${counted(counts.unjudged, 'replayed record')}`;
+    const message = `No build of another version judged ${formatCount(counts.unjudged, 'replayed record')}`;
     risks.push({ code: 'unjudged', message });
   }
-  for (const [name, { count, note }] of Object.entries(counts.losses).sort(([a], [b]) => byText(a, b))) {
+  for (const [name, { count, note }] of Object.entries(counts.losses).sort(([a], [b]) => compareText(a, b))) {
     risks.push({
       code: 'loss',
-      message: `adapter ${name} recorded a loss ${counted(count, 'time')}, such as: ${note}`,
+      message: `adapter ${name} recorded a loss ${formatCount(count, 'time')}, such as: ${note}`,
     });
   }
   return risks;
@@ -88,7 +88,11 @@ function reportNothingReplayed({ terms, shard }: Ledger): NewFinding {
   if (terms.sources.every(({ trafficOnly }) => trafficOnly)) {
     hint = 'Traffic was counted, but only a source with payloads can pass.';
   } else if (shard) hint = 'A shard may have no records of its own. Merge all the shards for the verdict.';
-  return generalFinding('nothing-replayed', 'No record was replayed through any build, so nothing was tested', hint);
+  return makeGeneralFinding(
+    'nothing-replayed',
+    'No record was replayed through any build, so nothing was tested',
+    hint,
+  );
 }
 
 /** The builds that misread records when they get no adapter and no legacy keys. */
@@ -100,19 +104,19 @@ function listMisreadBare({ terms, counts }: Ledger, cells: CellTally[], now: num
       // Only its failures were counted. It got the same records as every other cell of that version.
       return { ...(cells.find((cell) => cell.version === version) ?? emptyTally()), build, version, causes };
     });
-  return misreadBareIn(tallies, terms.waivers, now, 'replay');
+  return collectMisreadBare(tallies, terms.waivers, now, 'replay');
 }
 
-export function replayAnswer(ledger: Ledger, command: ReplayAnswer['command'], now: number): ReplayAnswer {
+export function concludeReplay(ledger: Ledger, command: ReplayAnswer['command'], now: number): ReplayAnswer {
   const { terms, counts, shard } = ledger;
   const findings: NewFinding[] = [];
   const risks: Risk[] = [];
   if (counts.stopped !== null) {
     const hint = 'The counts cover only what was read until then. Mend the hang or the crash first.';
-    findings.push(generalFinding('stopped', `The replay ended early. ${counts.stopped}`, hint));
+    findings.push(makeGeneralFinding('stopped', `The replay ended early. ${counts.stopped}`, hint));
   }
 
-  const records = noRecords();
+  const records = emptyRecordCounts();
   const sources: SourceResult[] = [];
   for (const [i, source] of terms.sources.entries()) {
     const sourceLedger = counts.sources[i] as SourceLedger;

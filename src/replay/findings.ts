@@ -2,9 +2,9 @@
 
 import type { Bounded } from '../evidence/bounded.js';
 import type { Cause } from '../evidence/cause.js';
-import { causesOf } from '../evidence/conclude.js';
-import { generalFinding } from '../evidence/finding.js';
-import { counted, digits } from '../problems/words.js';
+import { listCausesWithKeys } from '../evidence/conclude.js';
+import { makeGeneralFinding } from '../evidence/finding.js';
+import { formatCount, formatNumber } from '../problems/words.js';
 import type { ReplayFinding } from './answer.js';
 import { CATEGORIES, type Category, type SourceLedger, type Terms } from './ledger.js';
 
@@ -35,7 +35,7 @@ export function sortByCount({ entries, rest }: Bounded<Cause>): Bounded<Cause> {
 }
 
 /** The most records of a category that a source accepts, out of `total`. */
-export function toleranceOf({ tolerate }: Pick<SourceTerms, 'tolerate'>, category: Category, total: number): number {
+export function countTolerated({ tolerate }: Pick<SourceTerms, 'tolerate'>, category: Category, total: number): number {
   const limit = tolerate[category] ?? 0;
   // The margin keeps a share that is met exactly, such as 29% of 100, from failing in binary floats.
   return typeof limit === 'number' ? limit : Math.floor((Number.parseFloat(limit) * total) / 100 + 1e-9);
@@ -50,25 +50,26 @@ export function listSourceFindings(
   const tolerated: string[] = [];
   for (const damage of ledger.damage) {
     const hint = 'What follows the break is lost, so it cannot be tolerated. Fetch the input again, or leave it out.';
-    findings.push({ ...generalFinding('damaged-input', damage.replace(/\.$/, ''), hint), locations: [] });
+    findings.push({ ...makeGeneralFinding('damaged-input', damage.replace(/\.$/, ''), hint), locations: [] });
   }
   for (const category of CATEGORIES) {
     const total = ledger.records[category];
     if (total === 0) continue;
     const { code, fault, cure } = WORDING[category];
-    const limit = toleranceOf(source, category, ledger.records.total);
-    const causes = causesOf(sortByCount(ledger.causes[category])).map(([, cause]) => cause);
+    const limit = countTolerated(source, category, ledger.records.total);
+    const causes = listCausesWithKeys(sortByCount(ledger.causes[category])).map(([, cause]) => cause);
     if (total <= limit) {
       const place = causes[0]?.locations[0];
       const example = `${place?.file}:${place?.line}: ${causes[0]?.message}`;
-      tolerated.push(`Tolerated in ${source.name}: ${counted(total, 'record')} that ${fault} (${example})`);
+      tolerated.push(`Tolerated in ${source.name}: ${formatCount(total, 'record')} that ${fault} (${example})`);
       continue;
     }
-    const allowance = limit > 0 ? `${digits(limit)} ${limit === 1 ? 'is' : 'are'} tolerated` : 'none is tolerated';
+    const allowance =
+      limit > 0 ? `${formatNumber(limit)} ${limit === 1 ? 'is' : 'are'} tolerated` : 'none is tolerated';
     const hint = `${cure}; or raise tolerate.${category}, as ${allowance}.`;
     for (const { count, locations, message: reason } of causes) {
-      const message = `${counted(count, 'record')} of ${source.name} ${fault}: ${reason}`;
-      findings.push({ ...generalFinding(code, message, hint), count, locations });
+      const message = `${formatCount(count, 'record')} of ${source.name} ${fault}: ${reason}`;
+      findings.push({ ...makeGeneralFinding(code, message, hint), count, locations });
     }
   }
   return { findings, tolerated };

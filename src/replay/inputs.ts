@@ -3,10 +3,10 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import { globSync } from 'tinyglobby';
-import { fileError, nameOf } from '../files/read.js';
+import { displayPath, fileError } from '../files/read.js';
 import { sha256 } from '../files/sha256.js';
 import { FourcellError } from '../problems/error.js';
-import { byText, list, suggest } from '../problems/words.js';
+import { compareText, formatList, suggestName } from '../problems/words.js';
 import type { Project, TraceSource } from '../project/project.js';
 import type { TraceInput } from '../traces/piece.js';
 import { withFile } from '../traces/ranges.js';
@@ -34,7 +34,7 @@ export interface TraceChoice {
 }
 
 /** For files named on the command line when the matrix file declares no source: each line is a payload. */
-export const PLAIN: TraceSource = {
+export const PAYLOAD_PER_LINE_SOURCE: TraceSource = {
   name: 'files',
   files: [],
   where: [],
@@ -46,11 +46,11 @@ export const PLAIN: TraceSource = {
 };
 
 /** The sources to replay, given `--source` and the files on the command line. */
-export function sourcesChosen({ traces, file }: Project, { files = [], source }: TraceChoice): TraceSource[] {
+export function chooseSources({ traces, file }: Project, { files = [], source }: TraceChoice): TraceSource[] {
   const names = traces.map(({ name }) => name);
   if (source !== undefined) {
     if (names.includes(source)) return traces.filter(({ name }) => name === source);
-    throw new FourcellError('usage', `there is no trace source named ${source}`, suggest(source, names));
+    throw new FourcellError('usage', `there is no trace source named ${source}`, suggestName(source, names));
   }
   if (files.length === 0) {
     if (traces.length > 0) return traces;
@@ -61,12 +61,12 @@ export function sourcesChosen({ traces, file }: Project, { files = [], source }:
     );
   }
   const withPayloads = traces.filter(({ trafficOnly }) => !trafficOnly);
-  if (traces.length < 2) return [traces[0] ?? PLAIN];
+  if (traces.length < 2) return [traces[0] ?? PAYLOAD_PER_LINE_SOURCE];
   if (withPayloads.length === 1) return withPayloads;
   throw new FourcellError(
     'usage',
     'these files could belong to several sources',
-    `Add --source with ${list(names, 'or')}.`,
+    `Add --source with ${formatList(names, 'or')}.`,
   );
 }
 
@@ -75,10 +75,10 @@ function expandGlob(pattern: string, base: string): string[] {
   const path = resolve(base, pattern);
   if (existsSync(path) && !statSync(path).isDirectory()) return [path];
   const found = globSync(pattern, { cwd: base, absolute: true });
-  if (found.length > 0) return found.map((file) => resolve(file)).sort(byText);
+  if (found.length > 0) return found.map((file) => resolve(file)).sort(compareText);
   throw new FourcellError(
     'not-found',
-    `no file matches ${nameOf(path)}`,
+    `no file matches ${displayPath(path)}`,
     'Check the path. In the matrix file it is relative to that file.',
   );
 }
@@ -92,7 +92,7 @@ function readFileSize(file: string): number | undefined {
   }
 }
 
-export function inputsOf(
+export function listInputs(
   project: Project,
   sources: readonly TraceSource[],
   { files = [], stdin }: TraceChoice,
@@ -113,18 +113,18 @@ export function inputsOf(
     return [...paths].map((file) =>
       file === '-'
         ? { source, input: { name: '(stdin)', stream: stdin ?? process.stdin }, size: undefined }
-        : { source, input: { name: nameOf(file, project.dir), file }, size: readFileSize(file) },
+        : { source, input: { name: displayPath(file, project.dir), file }, size: readFileSize(file) },
     );
   });
 }
 
 /** Traces are only ever read, so a file that is to be written must be none of them, under any name. */
-export function checkNotTrace(output: string, inputs: readonly PlannedInput[]): void {
+export function assertNotTrace(output: string, inputs: readonly PlannedInput[]): void {
   if (!existsSync(output)) return;
   const real = realpathSync(output);
   if (!inputs.some(({ input, size }) => 'file' in input && size !== undefined && realpathSync(input.file) === real))
     return;
-  const message = `${nameOf(output)} is itself one of the traces`;
+  const message = `${displayPath(output)} is itself one of the traces`;
   throw new FourcellError('needs-yes', message, 'Write the output somewhere else. Even --yes replaces no trace.');
 }
 
@@ -138,7 +138,7 @@ function hashFileEnds({ input, size }: PlannedInput): string | null {
 }
 
 /** Shards must have divided the same inputs of the same sources. Folders are left out: they differ between machines. */
-export function inputsHash(sources: readonly TraceSource[], inputs: readonly PlannedInput[]): string {
+export function hashInputs(sources: readonly TraceSource[], inputs: readonly PlannedInput[]): string {
   const identities = inputs.map((planned) => [
     sources[planned.source]?.name,
     basename(planned.input.name),

@@ -2,7 +2,7 @@
 
 import picomatch from 'picomatch';
 import { FourcellError } from '../problems/error.js';
-import { list, shorten } from '../problems/words.js';
+import { formatList, shorten } from '../problems/words.js';
 import type { Build } from '../project/project.js';
 
 /** In place of a build's index: the label is left out of the traffic. */
@@ -31,7 +31,7 @@ export function makeLabelMatcher(builds: readonly Build[], ignoreLabels: readonl
     if (index !== undefined) return index;
     const matching = builds.filter(({ id }, i) => id === label || matchers[i]?.(label));
     if (matching.length > 1) {
-      const message = `the label ${shorten(label, 100)} matches ${list(matching.map(({ id }) => id))}`;
+      const message = `the label ${shorten(label, 100)} matches ${formatList(matching.map(({ id }) => id))}`;
       throw new FourcellError('invalid-matrix', message, 'Narrow their labels, so that each label names one build.');
     }
     if (matching[0]) index = builds.indexOf(matching[0]);

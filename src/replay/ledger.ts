@@ -6,7 +6,7 @@ import type { Cause } from '../evidence/cause.js';
 import { addCauses } from '../evidence/cause.js';
 import type { Tally } from '../evidence/tally.js';
 import { addNumbers, addTally, emptyTally } from '../evidence/tally.js';
-import { own, put } from '../json/value.js';
+import { getOwn, setOwn } from '../json/value.js';
 import type { Claim, TraceSource, Waiver } from '../project/project.js';
 import type { RecordCounts } from './answer.js';
 
@@ -96,17 +96,17 @@ export interface Ledger {
 
 export const MAX_LABELS = 1000;
 
-export function noRecords(): RecordCounts {
+export function emptyRecordCounts(): RecordCounts {
   return { total: 0, unreadable: 0, unknownVersion: 0, invalid: 0, conflicts: 0, replayed: 0 };
 }
 
-export function noSighting(): Sighting {
+export function emptySighting(): Sighting {
   return { count: 0, first: null, last: null };
 }
 
 export function emptyCounts(sources: number, cells: number, builds: number): Counts {
   const emptySource = (): SourceLedger => ({
-    records: noRecords(),
+    records: emptyRecordCounts(),
     causes: {
       unreadable: emptyBounded(),
       unknownVersion: emptyBounded(),
@@ -122,7 +122,7 @@ export function emptyCounts(sources: number, cells: number, builds: number): Cou
     sources: Array.from({ length: sources }, emptySource),
     cells: Array.from({ length: cells }, emptyTally),
     traffic: Array.from({ length: builds + 1 }, () => ({ labels: emptyBounded(), days: {} })),
-    unlabelled: noSighting(),
+    unlabelled: emptySighting(),
     unjudged: 0,
     losses: {},
     stopped: null,
@@ -163,8 +163,8 @@ export function addCounts(into: Counts, more: Counts): void {
   addSighting(into.unlabelled, more.unlabelled);
   into.unjudged += more.unjudged;
   for (const [adapter, { count, note }] of Object.entries(more.losses)) {
-    const known = own(into.losses, adapter);
-    put(into.losses, adapter, { count: count + (known?.count ?? 0), note: known?.note ?? note });
+    const known = getOwn(into.losses, adapter);
+    setOwn(into.losses, adapter, { count: count + (known?.count ?? 0), note: known?.note ?? note });
   }
   for (const [cell, causes] of Object.entries(more.bare ?? {})) {
     into.bare ??= {};
@@ -185,9 +185,9 @@ export function listAllCauses({ sources, cells, bare = {} }: Counts): Cause[] {
 }
 
 /** Adds up the sightings of all of a build's labels. */
-export function sightingOf({ labels }: BuildTraffic): Sighting {
-  const total = noSighting();
-  for (const sighting of [...labels.entries.map(([, value]) => value), labels.rest ?? noSighting()])
+export function sumSightings({ labels }: BuildTraffic): Sighting {
+  const total = emptySighting();
+  for (const sighting of [...labels.entries.map(([, value]) => value), labels.rest ?? emptySighting()])
     addSighting(total, sighting);
   return total;
 }

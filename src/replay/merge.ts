@@ -1,10 +1,10 @@
 // The `merge` command: adds up the answers of a replay's shards into the answer of one run. It needs no matrix file.
 
-import { nameOf } from '../files/read.js';
+import { displayPath } from '../files/read.js';
 import { FourcellError } from '../problems/error.js';
-import { list } from '../problems/words.js';
+import { formatList } from '../problems/words.js';
 import type { ReplayAnswer } from './answer.js';
-import { replayAnswer } from './conclude.js';
+import { concludeReplay } from './conclude.js';
 import { addCounts, emptyCounts, type Ledger } from './ledger.js';
 import { readLedger } from './stored-ledger.js';
 
@@ -43,14 +43,14 @@ function checkShardsBelongTogether(shards: Shard[], first: Shard): void {
   if (missing.length === 0) return;
   const names = missing.map((index) => `${index}/${first.count}`);
   const hint = 'A replay with a shard missing proves nothing. Run it, and merge again.';
-  throw invalid(`missing shard${missing.length > 1 ? 's' : ''}: ${list(names)}`, hint);
+  throw invalid(`missing shard${missing.length > 1 ? 's' : ''}: ${formatList(names)}`, hint);
 }
 
 export function mergeShards(files: readonly string[], now: number): ReplayAnswer {
   const shards = files
     .map((file): Shard => {
       const ledger = readLedger(file);
-      return { name: nameOf(file), ledger, ...(ledger.shard ?? { index: 1, count: 1 }) };
+      return { name: displayPath(file), ledger, ...(ledger.shard ?? { index: 1, count: 1 }) };
     })
     .sort((a, b) => a.index - b.index);
   const first = shards[0] as Shard;
@@ -58,5 +58,5 @@ export function mergeShards(files: readonly string[], now: number): ReplayAnswer
   const { terms } = first.ledger;
   const counts = emptyCounts(terms.sources.length, terms.cells.length, terms.builds.length);
   for (const { ledger } of shards) addCounts(counts, ledger.counts);
-  return replayAnswer({ format: 1, terms, counts, shard: null }, 'merge', now);
+  return concludeReplay({ format: 1, terms, counts, shard: null }, 'merge', now);
 }

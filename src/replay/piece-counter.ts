@@ -1,31 +1,31 @@
 // Puts one piece's records through the cells, a batch at a time. It counts the outcomes, groups the failures by cause,
 // and writes the receipts.
 
-import { checkValid, confirmValid } from '../checks/check.js';
-import { unstable } from '../checks/stable.js';
+import { checkValidPayloads, confirmFailedCheck } from '../checks/check.js';
+import { makeUnstableError } from '../checks/stable.js';
 import { emptyBounded } from '../evidence/bounded.js';
-import { addCauses, Causes, causeKey, type FailedCheck, failureOf } from '../evidence/cause.js';
-import { explain } from '../evidence/explain.js';
+import { addCauses, Causes, describeFailure, type FailedCheck, makeCauseKey } from '../evidence/cause.js';
+import { explainFailure } from '../evidence/explain.js';
 import type { RecordPlace } from '../evidence/finding.js';
-import { count, emptyTally } from '../evidence/tally.js';
+import { countVerdict, emptyTally } from '../evidence/tally.js';
 import { loadCodeWords } from '../evidence/vocabulary.js';
-import { unaliased } from '../fields/unaliased.js';
+import { removeAllLegacyKeys } from '../fields/unaliased.js';
 import type { Location } from '../json/path.js';
-import { formatPath, generalise } from '../json/path.js';
+import { formatPath, indexesToWildcards } from '../json/path.js';
 import { stringify } from '../json/stringify.js';
 import type { Json } from '../json/value.js';
-import { own, put } from '../json/value.js';
+import { getOwn, setOwn } from '../json/value.js';
 import type { RoutedCell } from '../judge/claims.js';
-import { bareCells } from '../judge/claims.js';
+import { listBareCells } from '../judge/claims.js';
 import type { Dependence } from '../judge/dependence.js';
-import { wholeFixture } from '../judge/fixture.js';
+import { makeWholeFixture } from '../judge/fixture.js';
 import type { Receipt } from '../judge/result.js';
 import { isRefusal } from '../judge/result.js';
 import type { Judged } from '../judge/rule.js';
 import type { Problem } from '../problems/catalogue.js';
 import { FourcellError } from '../problems/error.js';
 import { REDACTED } from '../problems/secrets.js';
-import { list } from '../problems/words.js';
+import { formatList } from '../problems/words.js';
 import type { TraceSource } from '../project/project.js';
 import type { Runners } from '../runners/runners.js';
 import type { PieceMeta, Selection } from '../traces/piece.js';
@@ -80,10 +80,10 @@ function wasPreserved(checks: readonly (Judged | undefined)[]): boolean {
 /** Says who failed and where in the reading, and quotes no value. */
 function describeWithoutValues({ build, adapter, outcome, paths }: FailedCheck): string {
   const who = adapter === null ? build : `adapter ${adapter}`;
-  const places = [...new Set(paths.map((path) => `\`${formatPath(generalise(path as Location))}\``))];
+  const places = [...new Set(paths.map((path) => `\`${formatPath(indexesToWildcards(path as Location))}\``))];
   const what =
     places.length > 0
-      ? `read a recorded payload wrongly at ${list(places, 'and', 3)}`
+      ? `read a recorded payload wrongly at ${formatList(places, 'and', 3)}`
       : `${outcome === 'error' ? 'failed on' : 'refused'} a recorded payload`;
   return `${who} ${what}; the rest ${WITHHELD}`;
 }
@@ -109,7 +109,7 @@ export class PieceCounter {
     this.counts = counts;
     this.ledger = counts.sources[task.sourceIndex] as SourceLedger;
     this.reader = reader;
-    this.bareCells = bareCells(runners.project, task.dependence);
+    this.bareCells = listBareCells(runners.project, task.dependence);
     if (task.source.redact.length > 0) {
       this.redactor = new Redactor(runners.project, task.source, reader.selection, reader.context);
     }
@@ -140,7 +140,7 @@ export class PieceCounter {
     }
 
     // The reason for giving up on a build quotes its last output, which may be about any record.
-    const stopped = this.runners.abandoned(this.redactor !== undefined);
+    const stopped = this.runners.describeAbandoned(this.redactor !== undefined);
     if (stopped === undefined) return;
     const payloads = batch.map((item) => ('payload' in item ? item.payload : null));
     this.counts.stopped = dropQuotedValues(stopped, payloads);
@@ -182,7 +182,7 @@ export class PieceCounter {
     checksForReceipts: Map<Replayable, CellCheck[]>,
   ): Promise<void> {
     const cells = this.reader.cells.filter((cell) => cell.version === version);
-    const results = await checkValid(this.runners, cells, items);
+    const results = await checkValidPayloads(this.runners, cells, items);
     for (const [c, cell] of cells.entries()) await this.countOutcomes(cell, items, results[c] ?? []);
     await this.runBareCells(version, items);
 
@@ -210,10 +210,10 @@ export class PieceCounter {
     for (const cell of this.bareCells.filter((other) => other.version === version)) {
       const withoutLegacyKeys = items.map((item) => ({
         ...item,
-        payload: unaliased(cell.project, version, cell.build.reads, item.payload),
+        payload: removeAllLegacyKeys(cell.project, version, cell.build.reads, item.payload),
         text: undefined,
       }));
-      const [results = []] = await checkValid(this.runners, [cell], withoutLegacyKeys);
+      const [results = []] = await checkValidPayloads(this.runners, [cell], withoutLegacyKeys);
       await this.countOutcomes(cell, withoutLegacyKeys, results);
     }
   }
@@ -228,7 +228,7 @@ export class PieceCounter {
     const tally = this.counts.cells[this.reader.cells.indexOf(cell)] ?? emptyTally();
     for (let i = 0; i < items.length; i++) {
       const judged = results[i];
-      count(tally, judged?.verdict);
+      countVerdict(tally, judged?.verdict);
       if (judged?.run.receipts.some(isLossy)) this.countLosses(items[i] as Replayable, judged);
       if (judged?.verdict.ok === false) await this.countFailure(cell, items[i] as Replayable, judged);
     }
@@ -237,13 +237,13 @@ export class PieceCounter {
   /** Counts each adapter's losses, and keeps its first note. */
   private countLosses(item: Replayable, judged: Judged): void {
     for (const { name, lossy } of judged.run.receipts.filter(isLossy)) {
-      const known = own(this.counts.losses, name);
+      const known = getOwn(this.counts.losses, name);
       if (known) {
         known.count++;
         continue;
       }
       const note = this.mustWithhold(item, judged) ? REDACTED : dropQuotedValues(lossy[0] as string, item.payload);
-      put(this.counts.losses, name, { count: 1, note });
+      setOwn(this.counts.losses, name, { count: 1, note });
     }
   }
 
@@ -251,18 +251,24 @@ export class PieceCounter {
     const { runners, redactor } = this;
     const isWithheld = this.mustWithhold(item, judged);
     const codeWords = await loadCodeWords(runners, cell);
-    const failure = failureOf('replay', cell, { kind: 'valid', field: undefined, payload: item.payload }, judged, {
-      codeWords,
-      context: item.context,
-      isRedacted: isWithheld,
-    });
+    const failure = describeFailure(
+      'replay',
+      cell,
+      { kind: 'valid', field: undefined, payload: item.payload },
+      judged,
+      {
+        codeWords,
+        context: item.context,
+        isRedacted: isWithheld,
+      },
+    );
     if (redactor && isWithheld) {
       const cleanPayload = stringify(redactor.cleanInput(item).payload);
       failure.paths = failure.paths.map((path) => cutPathAtSecret(path, codeWords, cleanPayload));
     }
     const describe = (): Problem => {
-      const fixture = wholeFixture('valid', item.payload, item.payload, 'on a recorded payload');
-      const problem = explain(cell, fixture, judged) as Problem;
+      const fixture = makeWholeFixture('valid', item.payload, item.payload, 'on a recorded payload');
+      const problem = explainFailure(cell, fixture, judged) as Problem;
       const message = isWithheld
         ? describeWithoutValues(failure)
         : dropQuotedValues(problem.message, [item.payload, item.context]);
@@ -270,13 +276,13 @@ export class PieceCounter {
     };
     const causes = this.causesByCell.get(cell) ?? new Causes();
     this.causesByCell.set(cell, causes);
-    const cause = causes.add(causeKey(failure), describe, failure, this.locate(item));
+    const cause = causes.add(makeCauseKey(failure), describe, failure, this.locate(item));
     if (cause.count > 1) return;
 
     // Before a cause is reported, its first record is run again, to show that the builds read it the same way twice.
-    await confirmValid(runners, cell, item, judged).catch((thrown) => {
+    await confirmFailedCheck(runners, cell, item, judged).catch((thrown) => {
       const namesPaths = thrown instanceof FourcellError && thrown.code === 'unstable-reading';
-      throw isWithheld && namesPaths ? unstable(cell.build.id, 'recorded payload') : thrown;
+      throw isWithheld && namesPaths ? makeUnstableError(cell.build.id, 'recorded payload') : thrown;
     });
   }
 

@@ -4,8 +4,8 @@ import { wasAbandoned } from '../evidence/cause.js';
 import { sha256 } from '../files/sha256.js';
 import { stringify } from '../json/stringify.js';
 import type { Json } from '../json/value.js';
-import { reportable } from '../judge/reading.js';
-import { type Result, worstOf } from '../judge/result.js';
+import { toReportable } from '../judge/reading.js';
+import { pickWorstOutcome, type Result } from '../judge/result.js';
 import type { Judged } from '../judge/rule.js';
 import { mapTexts, maskData, maskText, REDACTED } from '../problems/secrets.js';
 import type { TraceSource } from '../project/project.js';
@@ -30,7 +30,7 @@ function describeCheck({ build, judged, isWithheld }: CellCheck): object {
   const { verdict, run, rule } = judged;
   const showReading = (result: Result | undefined): Json | undefined => {
     if (result?.kind !== 'reading') return undefined;
-    return isWithheld ? REDACTED : reportable(result.reading);
+    return isWithheld ? REDACTED : toReportable(result.reading);
   };
   const showMessage = (): string | undefined => {
     // The reason for giving up on a build is about another record.
@@ -91,7 +91,7 @@ export function formatReceipt(source: TraceSource, item: Replayable | SetAside, 
     sha256: original === null ? null : sha256(original),
     original,
     version,
-    outcome: 'category' in item ? item.category : (worstOf(outcomes) ?? 'unjudged'),
+    outcome: 'category' in item ? item.category : (pickWorstOutcome(outcomes) ?? 'unjudged'),
     ...maskData(hideHeaderValues(details, hidden)),
   };
   return `${record.line},${stringify(receipt).slice(1)}\n`;

@@ -2,9 +2,9 @@
 
 import { closeSync, mkdirSync, openSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { onFile } from '../files/read.js';
-import { draftOf } from '../files/write.js';
-import { atEnd } from '../process/cleanup.js';
+import { withFileErrors } from '../files/read.js';
+import { makeDraftPath } from '../files/write.js';
+import { registerCleanup } from '../process/cleanup.js';
 
 export interface ReceiptsFile {
   append(lines: Buffer): void;
@@ -15,20 +15,20 @@ export interface ReceiptsFile {
 }
 
 export function openReceipts(file: string): ReceiptsFile {
-  const draft = draftOf(file);
-  onFile(file, () => mkdirSync(dirname(file), { recursive: true }));
-  let descriptor: number | undefined = onFile(file, () => openSync(draft, 'w'));
+  const draft = makeDraftPath(file);
+  withFileErrors(file, () => mkdirSync(dirname(file), { recursive: true }));
+  let descriptor: number | undefined = withFileErrors(file, () => openSync(draft, 'w'));
   const close = (): void => {
     if (descriptor !== undefined) closeSync(descriptor);
     descriptor = undefined;
   };
   return {
-    append: (lines) => onFile(file, () => writeFileSync(descriptor as number, lines)),
+    append: (lines) => withFileErrors(file, () => writeFileSync(descriptor as number, lines)),
     keep() {
-      onFile(file, close);
-      onFile(file, () => renameSync(draft, file));
+      withFileErrors(file, close);
+      withFileErrors(file, () => renameSync(draft, file));
     },
-    discard: atEnd(() => {
+    discard: registerCleanup(() => {
       close();
       rmSync(draft, { force: true });
     }),

@@ -4,26 +4,26 @@ import { availableParallelism } from 'node:os';
 import { resolve } from 'node:path';
 import type { Session, SessionOptions } from '../checks/session.js';
 import { withSession } from '../checks/session.js';
-import { cellsLeftOut } from '../evidence/conclude.js';
+import { listCellsLeftOut } from '../evidence/conclude.js';
 import { formatPath } from '../json/path.js';
-import { sampledCells } from '../judge/claims.js';
+import { listSampledCells } from '../judge/claims.js';
 import { FourcellError } from '../problems/error.js';
-import { buildsOf, type Project, type TraceSource } from '../project/project.js';
+import { listBuilds, type Project, type TraceSource } from '../project/project.js';
 import type { ReplayAnswer } from './answer.js';
-import { replayAnswer } from './conclude.js';
+import { concludeReplay } from './conclude.js';
 import type { ReplayHooks } from './dispatch.js';
 import { dispatchInputs } from './dispatch.js';
 import {
-  checkNotTrace,
-  inputsHash,
-  inputsOf,
+  assertNotTrace,
+  chooseSources,
+  hashInputs,
+  listInputs,
   type PlannedInput,
   selectShard,
-  sourcesChosen,
   type TraceChoice,
 } from './inputs.js';
 import { emptyCounts, type Ledger, type Terms } from './ledger.js';
-import { hashScenariosAndRefs, matrixHash } from './matrix-hash.js';
+import { hashMatrix, hashScenariosAndRefs } from './matrix-hash.js';
 import { openReceipts } from './receipts-file.js';
 
 export interface ReplayProgress {
@@ -59,8 +59,8 @@ function parseShard(text: string | undefined): Ledger['shard'] {
 function collectTerms(project: Project, sources: TraceSource[], inputs: PlannedInput[]): Terms {
   return {
     name: project.name,
-    matrix: matrixHash(project),
-    inputs: inputsHash(sources, inputs),
+    matrix: hashMatrix(project),
+    inputs: hashInputs(sources, inputs),
     scenariosAndRefs: hashScenariosAndRefs(project),
     sources: sources.map(({ name, trafficOnly, tolerate, timePath, redact }, i) => ({
       name,
@@ -69,26 +69,26 @@ function collectTerms(project: Project, sources: TraceSource[], inputs: PlannedI
       trafficOnly,
       tolerate,
       inputs: inputs.filter(({ source }) => source === i).length,
-      inputsHash: inputsHash(
+      inputsHash: hashInputs(
         sources,
         inputs.filter(({ source }) => source === i),
       ),
     })),
-    cells: sampledCells(project, {}).map(({ build, version, claim, line }) => ({
+    cells: listSampledCells(project, {}).map(({ build, version, claim, line }) => ({
       build: build.id,
       version,
       claim,
       line,
     })),
-    leftOut: cellsLeftOut(project),
-    builds: buildsOf(project).map(({ id }) => id),
+    leftOut: listCellsLeftOut(project),
+    builds: listBuilds(project).map(({ id }) => id),
     consumersLeftOut: project.consumersLeftOut,
     waivers: project.waivers,
   };
 }
 
 /** Reads the traces, and counts what becomes of every record. */
-export async function replayLedger(
+export async function replayIntoLedger(
   { project, pool, survey }: Session,
   sources: TraceSource[],
   options: ReplayOptions,
@@ -100,8 +100,8 @@ export async function replayLedger(
   }
   const shard = parseShard(options.shard);
 
-  const all = inputsOf(project, sources, options);
-  if (receiptsFile !== undefined) checkNotTrace(resolve(receiptsFile), all);
+  const all = listInputs(project, sources, options);
+  if (receiptsFile !== undefined) assertNotTrace(resolve(receiptsFile), all);
   const terms = collectTerms(project, sources, all);
   const inputs = shard ? selectShard(all, shard) : all;
   const counts = emptyCounts(sources.length, terms.cells.length, terms.builds.length);
@@ -133,8 +133,8 @@ export async function replayLedger(
 }
 
 export async function replayProject(project: Project, options: ReplayOptions = {}): Promise<ReplayAnswer> {
-  const sources = sourcesChosen(project, options);
+  const sources = chooseSources(project, options);
   return withSession(project, options, async (session) =>
-    replayAnswer(await replayLedger(session, sources, options), 'replay', session.now),
+    concludeReplay(await replayIntoLedger(session, sources, options), 'replay', session.now),
   );
 }

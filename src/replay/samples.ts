@@ -1,7 +1,7 @@
 // Keeps a bounded sample of a stream of payloads, for the commands that compare the shapes of two versions.
 
 import type { Key } from '../json/path.js';
-import { isObject, type Json, type JsonObject, type JsonType, typeOf } from '../json/value.js';
+import { isObject, type Json, type JsonObject, type JsonType, jsonType } from '../json/value.js';
 
 const MAX_NOVEL_PAYLOADS = 400;
 /** An object that shows this many keys more than it has at once is a map, and its further keys are nothing new. */
@@ -45,7 +45,7 @@ class NoveltyDetector {
     const { traits, children } = place;
     const traitsBefore = traits.size;
     this.valueCount += typeof value === 'string' ? 1 + Math.floor(value.length / 32) : 1;
-    traits.add(TYPE_TRAITS[typeOf(value)]);
+    traits.add(TYPE_TRAITS[jsonType(value)]);
     let isNovel = traits.size > traitsBefore || (place !== this.root && ++place.count <= PAYLOADS_PER_KEY);
     if (typeof value === 'string' && value.length <= MAX_ENUM_LENGTH && traits.size < MAX_TRAITS_PER_PLACE) {
       traits.add(value);

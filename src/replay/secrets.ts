@@ -1,15 +1,15 @@
 // Applies a source's `redact` during a replay. Builds get the whole payload, and may convert a secret into something
 // that no search would find. So all that they say about a payload with a secret in it is withheld.
 
-import { childOf } from '../json/access.js';
+import { getChild } from '../json/access.js';
 import { equal } from '../json/equal.js';
 import { parseJson } from '../json/parse.js';
 import { formatPath, type Path } from '../json/path.js';
-import { isNumeric, isObject, type Json, own } from '../json/value.js';
+import { getOwn, isNumeric, isObject, type Json } from '../json/value.js';
 import { FourcellError } from '../problems/error.js';
 import { REDACTED } from '../problems/secrets.js';
 import type { Project, TraceSource } from '../project/project.js';
-import type { Input } from '../runners/runner.js';
+import type { RunnerInput } from '../runners/runner.js';
 import { RECORDINGS } from '../traces/formats/recordings.js';
 import type { Selection, TraceRecord } from '../traces/piece.js';
 import { redact } from '../traces/redact.js';
@@ -30,11 +30,11 @@ function makeDummy(secret: Json): Json {
 /** `value` with a dummy at each place where `redacted`, its redacted copy, has "[redacted]" or nothing. */
 function replaceWithDummies(value: Json, redacted: Json | undefined): Json {
   if (redacted === undefined || (redacted === REDACTED && value !== REDACTED)) return makeDummy(value);
-  if (Array.isArray(value)) return value.map((item, i) => replaceWithDummies(item, childOf(redacted, i)));
+  if (Array.isArray(value)) return value.map((item, i) => replaceWithDummies(item, getChild(redacted, i)));
   if (!isObject(value)) return redacted;
   if (!isObject(redacted)) return {};
   return Object.fromEntries(
-    Object.keys(redacted).map((key) => [key, replaceWithDummies(own(value, key) ?? null, redacted[key])]),
+    Object.keys(redacted).map((key) => [key, replaceWithDummies(getOwn(value, key) ?? null, redacted[key])]),
   );
 }
 
@@ -56,7 +56,7 @@ export class Redactor {
   /** The project with no schemas and no fields: a dummy need not be valid, or agree with a legacy key. */
   private readonly lenientProject: Project;
   private readonly classifiersByVersion = new Map<string, Classify>();
-  private readonly cleanInputs = new WeakMap<Replayable, Input>();
+  private readonly cleanInputs = new WeakMap<Replayable, RunnerInput>();
   private recordsSeen = 0;
 
   constructor(project: Project, source: TraceSource, selection: Selection, context: Json) {
@@ -87,11 +87,11 @@ export class Redactor {
     if (text === record.text) return record;
     const redacted = parseJson(text, this.selection.keepSpelling);
     const value = replaceWithDummies(record.value ?? record.envelope ?? null, redacted);
-    return { ...record, text, value, payload: undefined, ...(format && RECORDINGS[format].carriedBy(value)) };
+    return { ...record, text, value, payload: undefined, ...(format && RECORDINGS[format].readPayload(value)) };
   }
 
   /** The payload and context with dummies for their secrets, or the item itself if they have none. */
-  cleanInput(item: Replayable): Input {
+  cleanInput(item: Replayable): RunnerInput {
     const input = this.cleanInputs.get(item) ?? this.makeCleanInput(item);
     this.cleanInputs.set(item, input);
     return input;
@@ -102,7 +102,7 @@ export class Redactor {
     return this.cleanInput(item) !== item;
   }
 
-  private makeCleanInput(item: Replayable): Input {
+  private makeCleanInput(item: Replayable): RunnerInput {
     const { source, selection, context } = this;
     const { version, record } = item;
     const cleanRecord = this.cleanRecord(record);

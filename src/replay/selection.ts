@@ -1,12 +1,12 @@
 // Turns a trace source of the matrix file into the options of the traces' reader.
 
-import { codesOf, type Project, type TraceSource } from '../project/project.js';
-import { capabilitiesOf } from '../runners/kinds.js';
+import { listCodes, type Project, type TraceSource } from '../project/project.js';
+import { getCapabilities } from '../runners/kinds.js';
 import type { Selection } from '../traces/piece.js';
 
 /** Whether some build or adapter gets the payload as text, and so can tell `1.50` from `1.5`. */
 export function anyCodeTakesText(project: Project): boolean {
-  return codesOf(project).some((code) => capabilitiesOf(code).takesText);
+  return listCodes(project).some((code) => getCapabilities(code).takesText);
 }
 
 export function makeSelection(

@@ -2,16 +2,16 @@
 
 import { listCauses } from '../evidence/tally.js';
 import { type CheckNames, matchWaivers } from '../evidence/waivers.js';
-import { nameOf, readJson } from '../files/read.js';
+import { displayPath, readJson } from '../files/read.js';
 import { sha256 } from '../files/sha256.js';
-import { canonical } from '../json/canonical.js';
+import { sortKeys } from '../json/canonical.js';
 import { stringify } from '../json/stringify.js';
 import { isObject, type Json, type JsonObject } from '../json/value.js';
 import { FourcellError } from '../problems/error.js';
 import { maskValue } from '../problems/secrets.js';
 import { type Ledger, listAllCauses } from './ledger.js';
 
-const hashOf = (ledger: Json): string => sha256(stringify(canonical(ledger)));
+const hashOf = (ledger: Json): string => sha256(stringify(sortKeys(ledger)));
 
 /** The checksum catches an accidental edit or a cut-off file. It is not a signature. */
 export function storeLedger(ledger: Ledger): Json {
@@ -60,5 +60,5 @@ function upgradeCauses(ledger: Ledger): Ledger {
 }
 
 export function readLedger(file: string): Ledger {
-  return extractLedger(readJson(file), nameOf(file));
+  return extractLedger(readJson(file), displayPath(file));
 }

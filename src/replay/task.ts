@@ -1,9 +1,9 @@
 // The child's side of a replay: it reads one piece of input, and returns its counts, samples and receipts.
 
 import type { Json } from '../json/value.js';
-import { sampledCells } from '../judge/claims.js';
-import type { Channel } from '../process/serve.js';
-import { buildsOf, defaultContext } from '../project/project.js';
+import { listSampledCells } from '../judge/claims.js';
+import type { TaskChannel } from '../process/serve.js';
+import { defaultContext, listBuilds } from '../project/project.js';
 import type { Runners } from '../runners/runners.js';
 import { readPiece } from '../traces/records.js';
 import { makeClassifier, matchesWhere, type Replayable, type SetAside } from './classify.js';
@@ -11,7 +11,7 @@ import { type Counts, emptyCounts, type SourceLedger } from './ledger.js';
 import type { PieceTask, SourceReader } from './piece-counter.js';
 import { PieceCounter } from './piece-counter.js';
 import { anyCodeTakesText, makeSelection } from './selection.js';
-import { trafficCounters } from './traffic.js';
+import { prepareTrafficCounters } from './traffic.js';
 
 export interface PieceOutput {
   /** The line numbers in them count from the piece's first line. */
@@ -26,7 +26,7 @@ const BATCH_SIZE = 256;
 
 interface PreparedSource extends SourceReader {
   /** Undefined if the source's records do not say who called. */
-  makeTrafficCounter: ReturnType<typeof trafficCounters> | undefined;
+  makeTrafficCounter: ReturnType<typeof prepareTrafficCounters> | undefined;
 }
 
 const preparedSources = new Map<string, PreparedSource>();
@@ -40,18 +40,18 @@ function prepareSource({ project }: Runners, { source, dependence }: PieceTask):
     selection,
     context,
     classify: makeClassifier(project, source, selection, anyCodeTakesText(project), context),
-    makeTrafficCounter: source.consumerPaths.length > 0 ? trafficCounters(project, source) : undefined,
-    cells: sampledCells(project, dependence),
+    makeTrafficCounter: source.consumerPaths.length > 0 ? prepareTrafficCounters(project, source) : undefined,
+    cells: listSampledCells(project, dependence),
   };
   preparedSources.set(source.name, prepared);
   return prepared;
 }
 
-export async function replayPiece(runners: Runners, task: PieceTask, channel: Channel): Promise<PieceOutput> {
+export async function replayPiece(runners: Runners, task: PieceTask, channel: TaskChannel): Promise<PieceOutput> {
   const { source } = task;
   const prepared = prepareSource(runners, task);
   const { selection, classify, makeTrafficCounter, cells } = prepared;
-  const counts = emptyCounts(task.sourceCount, cells.length, buildsOf(runners.project).length);
+  const counts = emptyCounts(task.sourceCount, cells.length, listBuilds(runners.project).length);
   const ledger = counts.sources[task.sourceIndex] as SourceLedger;
   const traffic = makeTrafficCounter?.(counts, ledger);
   const counter = new PieceCounter(runners, task, counts, prepared);
@@ -82,7 +82,7 @@ export async function replayPiece(runners: Runners, task: PieceTask, channel: Ch
     return batch;
   };
 
-  runners.limitHangs({ fromStart: 5, inARow: 20, inAll: 100 });
+  runners.limitLostCalls({ beforeFirstAnswer: 5, inARow: 20, total: 100 });
   while (lines === undefined && counts.stopped === null) await counter.countBatch(readBatch());
   traffic?.finish();
   counter.finish();

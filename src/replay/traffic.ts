@@ -5,18 +5,18 @@ import { overlaps, type Path } from '../json/path.js';
 import { isNumeric, type Json } from '../json/value.js';
 import { REDACTED } from '../problems/secrets.js';
 import { shorten } from '../problems/words.js';
-import { buildsOf, type Project, type TraceSource } from '../project/project.js';
+import { listBuilds, type Project, type TraceSource } from '../project/project.js';
 import { DAY_MS } from '../project/time.js';
 import { parseRecordTime } from '../traces/record-time.js';
-import { valueAt } from '../traces/value-at.js';
+import { findValueAtPath } from '../traces/value-at.js';
 import type { LoggedTime } from '../traces/written-time.js';
 import { IGNORED, makeLabelMatcher } from './labels.js';
 import {
   addSighting,
   type BuildTraffic,
   type Counts,
+  emptySighting,
   MAX_LABELS,
-  noSighting,
   type Sighting,
   type SourceLedger,
 } from './ledger.js';
@@ -25,7 +25,7 @@ import {
 function readLabel(record: Json, { consumerPaths }: TraceSource): string {
   let label = '';
   for (const path of consumerPaths) {
-    const part = valueAt(record, path);
+    const part = findValueAtPath(record, path);
     if ((typeof part === 'string' && part !== '') || isNumeric(part))
       label = label === '' ? String(part) : `${label} ${part}`;
   }
@@ -64,11 +64,11 @@ export interface TrafficCounter {
 }
 
 /** Prepares a source once, and returns a function that makes a counter for each piece of its input. */
-export function trafficCounters(
+export function prepareTrafficCounters(
   project: Project,
   source: TraceSource,
 ): (counts: Counts, ledger: SourceLedger) => TrafficCounter {
-  const findBuildIndex = makeLabelMatcher(buildsOf(project), source.ignoreLabels);
+  const findBuildIndex = makeLabelMatcher(listBuilds(project), source.ignoreLabels);
   const spanMs = Math.min(1, project.gate.maxGapDays) * DAY_MS;
   const isLabelRedacted = source.consumerPaths.some((path) => isSecretPath(path, source));
   return (counts, ledger) => {
@@ -78,12 +78,12 @@ export function trafficCounters(
       if (label === '') return counts.unlabelled;
       const sightings = sightingsByLabel[buildIndex] as Map<string, Sighting>;
       const shownLabel = isLabelRedacted ? REDACTED : shorten(label, 200);
-      if (!sightings.has(shownLabel)) sightings.set(shownLabel, noSighting());
+      if (!sightings.has(shownLabel)) sightings.set(shownLabel, emptySighting());
       return sightings.get(shownLabel) as Sighting;
     };
     return {
       count(record) {
-        const logged = source.timePath && parseRecordTime(valueAt(record, source.timePath));
+        const logged = source.timePath && parseRecordTime(findValueAtPath(record, source.timePath));
         if (logged) extendSpan(ledger, logged.time, spanMs);
         if (logged?.latest !== undefined) ledger.hasTimesWithoutZone = true;
         const label = readLabel(record, source);

@@ -1,7 +1,7 @@
 // Cuts a large JSON value down to a part that fits a report, keeping the place where it differs from another value.
 import { show } from '../json/stringify.js';
-import { Exact, isObject, type Json, own } from '../json/value.js';
-import { counted, shorten } from '../problems/words.js';
+import { Exact, getOwn, isObject, type Json } from '../json/value.js';
+import { formatCount, shorten } from '../problems/words.js';
 
 /** The characters that an entry takes besides its key and its text: quotes, indentation and a line break. */
 const ENTRY_OVERHEAD = 16;
@@ -51,7 +51,7 @@ function findFirstDifference(a: Json | undefined, b: Json | undefined): PathToDi
   }
   if (!isObject(a) || !isObject(b)) return [];
   for (const key of new Set([...Object.keys(a), ...Object.keys(b)])) {
-    const below = findFirstDifference(own(a, key), own(b, key));
+    const below = findFirstDifference(getOwn(a, key), getOwn(b, key));
     if (below) return [key, ...below];
   }
   return undefined;
@@ -59,7 +59,7 @@ function findFirstDifference(a: Json | undefined, b: Json | undefined): PathToDi
 
 /** An entry that says how many were left out. Empty if none was. */
 function noteGap(count: number, which: 'earlier' | 'more', isList: boolean): JsonEntry[] {
-  const note = `… ${counted(count, `${which} ${isList ? 'item' : 'key'}`)} left out`;
+  const note = `… ${formatCount(count, `${which} ${isList ? 'item' : 'key'}`)} left out`;
   return count > 0 ? [[note, isList ? note : '…']] : [];
 }
 
@@ -98,14 +98,14 @@ function cutAround(value: Json, limit: number, path: PathToDifference): Json {
  * The value itself, if it fits in about `limit` characters. Otherwise the part where it first differs from `other`, or
  * its start, with notes on what was left out.
  */
-export function excerpt(value: Json, limit: number, other?: Json): Json {
+export function makeExcerpt(value: Json, limit: number, other?: Json): Json {
   if (estimateSize(value, limit) <= limit) return value;
   const path = other === undefined ? undefined : findFirstDifference(value, other);
   return cutAround(value, limit, path ?? []);
 }
 
 /** An excerpt as one line of text. The limits are scaled, because on one line an entry has almost no overhead. */
-export function excerptLine(value: Json, limit: number, other?: Json): string {
+export function formatExcerpt(value: Json, limit: number, other?: Json): string {
   const mayHideDifference = other !== undefined && estimateSize(value, limit * 2) > limit * 2;
-  return show(mayHideDifference ? excerpt(value, limit / 2, other) : excerpt(value, limit * 8), limit);
+  return show(mayHideDifference ? makeExcerpt(value, limit / 2, other) : makeExcerpt(value, limit * 8), limit);
 }

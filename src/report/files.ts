@@ -1,30 +1,34 @@
 // The report files that `--out` writes for an answer.
 import type { DiffAnswer } from '../diff/answer.js';
-import { own } from '../json/value.js';
-import { htmlOf } from './html/page.js';
-import { junitXml } from './junit-xml.js';
-import { markdownOf } from './markdown/page.js';
-import { diffOutline } from './outline/diff.js';
-import { reportOutline } from './outline/report.js';
-import { type Reported, reportOf } from './report.js';
+import { getOwn } from '../json/value.js';
+import { renderHtml } from './html/page.js';
+import { renderJunit } from './junit-xml.js';
+import { renderMarkdown } from './markdown/page.js';
+import { outlineDiff } from './outline/diff.js';
+import { outlineReport } from './outline/report.js';
+import { type CellAnswer, toReport } from './report.js';
 
 /** An answer that `--out` writes reports of. */
-export type Filed = Reported | DiffAnswer;
+export type AnswerWithReports = CellAnswer | DiffAnswer;
 
 /** The name of an answer's report files, without the extension. */
-export const reportStem = ({ command }: Filed): string => own({ run: 'matrix', merge: 'replay' }, command) ?? command;
+export const chooseReportStem = ({ command }: AnswerWithReports): string =>
+  getOwn({ run: 'matrix', merge: 'replay' }, command) ?? command;
 
 /** The text of each file, by its name. The JSON answer is not among them: it may be too large for one string. */
-export function reportFiles(answer: Filed): Record<string, string> {
+export function renderReportFiles(answer: AnswerWithReports): Record<string, string> {
   if (answer.command === 'diff') {
-    const outline = diffOutline(answer);
-    return { 'diff.md': markdownOf(outline), 'diff.junit.xml': junitXml('fourcell diff', outline.suites?.() ?? []) };
+    const outline = outlineDiff(answer);
+    return {
+      'diff.md': renderMarkdown(outline),
+      'diff.junit.xml': renderJunit('fourcell diff', outline.suites?.() ?? []),
+    };
   }
-  const outline = reportOutline(reportOf(answer));
-  const stem = reportStem(answer);
+  const outline = outlineReport(toReport(answer));
+  const stem = chooseReportStem(answer);
   return {
-    [`${stem}.md`]: markdownOf(outline),
-    [`${stem}.html`]: htmlOf(outline),
-    [`${stem}.junit.xml`]: junitXml(outline.name, outline.suites?.() ?? []),
+    [`${stem}.md`]: renderMarkdown(outline),
+    [`${stem}.html`]: renderHtml(outline),
+    [`${stem}.junit.xml`]: renderJunit(outline.name, outline.suites?.() ?? []),
   };
 }

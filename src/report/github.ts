@@ -1,15 +1,15 @@
 // What a command tells GitHub Actions: annotations on the matrix file, and its Markdown report as the step summary.
 import type { Condition } from '../gate/answer.js';
-import { counted, shorten } from '../problems/words.js';
+import { formatCount, shorten } from '../problems/words.js';
 import type { CellResult } from '../run/answer.js';
-import { MOST_BYTES, markdownOf } from './markdown/page.js';
+import { MOST_MARKDOWN_BYTES, renderMarkdown } from './markdown/page.js';
 import { hideObjects } from './markdown/relevant-part.js';
 import type { Outline } from './outline/blocks.js';
 import { isUnverified } from './outline/grid.js';
-import { sourceOutline } from './outline/report.js';
+import { outlineSource } from './outline/report.js';
 import type { Report } from './report.js';
-import { safe } from './terminal/style.js';
-import { whereabouts } from './wording.js';
+import { escapeControls } from './terminal/style.js';
+import { describeFindingPlace } from './wording.js';
 
 /** GitHub shows ten annotations of one level for a step, and drops a step summary of more than 1 MiB. */
 const MOST_ANNOTATIONS = 10;
@@ -25,7 +25,7 @@ interface Annotation {
 
 /** The runner decodes `%` escapes, and obeys `##[command]` anywhere in a line. */
 const escapeMessage = (text: string): string =>
-  safe(shorten(text, 1000)).replaceAll('%', '%25').replaceAll('##[', '##\\u005b');
+  escapeControls(shorten(text, 1000)).replaceAll('%', '%25').replaceAll('##[', '##\\u005b');
 const escapeProperty = (text: string): string => escapeMessage(text).replaceAll(':', '%3A').replaceAll(',', '%2C');
 
 /** The line of the claim or the producer that a failed condition is about, if there is one. */
@@ -51,11 +51,11 @@ function listAnnotations(report: Report): Annotation[] {
     details: [...evidence.slice(0, 5), ...(next ? [next] : [])],
   }));
   for (const source of report.sources) {
-    const { noun } = sourceOutline(source, report.gate);
+    const { noun } = outlineSource(source, report.gate);
     for (const finding of source.findings) {
       const { code, line, message, hint } = finding;
       if (annotations.some((earlier) => earlier.message === message)) continue;
-      const details = [...whereabouts({ ...finding, line: null }, noun), hint];
+      const details = [...describeFindingPlace({ ...finding, line: null }, noun), hint];
       annotations.push({ title: `Fourcell ${source.command}: ${code}`, line, message, details });
     }
   }
@@ -63,7 +63,7 @@ function listAnnotations(report: Report): Annotation[] {
 }
 
 /** The lines that make GitHub annotate `file`, the matrix file's path in the repository. action.yml also reads them. */
-export function workflowCommands(report: Report, file: string | undefined): string {
+export function renderAnnotations(report: Report, file: string | undefined): string {
   const annotations = listAnnotations(report);
   // A gate that is ready has findings only under a condition that was skipped.
   const level = report.ok ? 'warning' : 'error';
@@ -73,14 +73,14 @@ export function workflowCommands(report: Report, file: string | undefined): stri
     return `::${level} ${place}title=${escapeProperty(title)}::${body}\n`;
   });
   const rest = annotations.length - commands.length;
-  if (rest > 0) commands.push(`::notice title=Fourcell::${counted(rest, 'more finding')}: see the step summary.\n`);
+  if (rest > 0) commands.push(`::notice title=Fourcell::${formatCount(rest, 'more finding')}: see the step summary.\n`);
   return commands.join('');
 }
 
 /** What to append to a step summary that already has `usedBytes`. Undefined if not even the verdict fits. */
-export function stepSummary(outline: Outline, usedBytes: number): string | undefined {
+export function renderStepSummary(outline: Outline, usedBytes: number): string | undefined {
   const separator = usedBytes > 0 ? '\n\n' : '';
   const freeBytes = MOST_SUMMARY_BYTES - usedBytes - separator.length;
-  const text = markdownOf(outline, Math.min(freeBytes, MOST_BYTES));
+  const text = renderMarkdown(outline, Math.min(freeBytes, MOST_MARKDOWN_BYTES));
   return Buffer.byteLength(text) <= freeBytes ? separator + text : undefined;
 }

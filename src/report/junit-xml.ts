@@ -2,9 +2,9 @@
 import { shorten } from '../problems/words.js';
 import { escapeMarkup } from './entities.js';
 import type { TestCase, TestResult, TestSuite } from './outline/blocks.js';
-import { safe, safeLines } from './terminal/style.js';
+import { escapeControls, escapeControlsInLines } from './terminal/style.js';
 
-const escapeAttribute = (text: string): string => escapeMarkup(safe(shorten(text, 1000)));
+const escapeAttribute = (text: string): string => escapeMarkup(escapeControls(shorten(text, 1000)));
 
 /** Returns a function that numbers a name it has seen before. GitLab keeps only the first of two cases with one name. */
 export function createNameNumberer(): (name: string) => string {
@@ -30,12 +30,12 @@ const renderCounts = (cases: readonly TestCase[]): string =>
 
 function renderResult({ status, message, type = 'failure', details = [] }: TestResult): string {
   if (status === 'skipped') return `<skipped message="${escapeAttribute(message)}"/>`;
-  const body = [message, ...details].map((line) => escapeMarkup(safeLines(shorten(line, 2000)))).join('\n');
+  const body = [message, ...details].map((line) => escapeMarkup(escapeControlsInLines(shorten(line, 2000)))).join('\n');
   return `<failure message="${escapeAttribute(message)}" type="${escapeAttribute(type)}">${body}</failure>`;
 }
 
 /** src/files/own-output.ts recognises an earlier report by its first three lines. */
-export function junitXml(name: string, suites: readonly TestSuite[]): string {
+export function renderJunit(name: string, suites: readonly TestSuite[]): string {
   const makeUnique = createNameNumberer();
   const renderSuite = ({ name: suiteName, cases }: TestSuite): string[] => [
     `  <testsuite name="${escapeAttribute(suiteName)}" ${renderCounts(cases)} skipped="${countCases(cases, 'skipped')}">`,

@@ -6,7 +6,7 @@ import type { Answer } from './answers.js';
 export type ReportSource = Extract<Answer, { findings: unknown; risks: unknown }>;
 
 /** An answer that has a report on cells. */
-export type Reported = ReportSource | GateAnswer;
+export type CellAnswer = ReportSource | GateAnswer;
 
 /** The evidence that one report shows: a command's own, or all that a gate used. */
 export interface Report {
@@ -17,7 +17,7 @@ export interface Report {
   gate?: GateAnswer | undefined;
 }
 
-export function reportOf(answer: Reported): Report {
+export function toReport(answer: CellAnswer): Report {
   const { name, ok } = answer;
   if (answer.command !== 'gate') return { name, ok, sources: [answer] };
   return { name, ok, sources: Object.values(answer.evidence).filter((source) => source !== undefined), gate: answer };

@@ -1,9 +1,9 @@
 // Turns the test suites of a run's outline, which JUnit is also written from, into one flat list for vitest.
 import type { RunAnswer } from '../run/answer.js';
 import { createNameNumberer } from './junit-xml.js';
-import { outlineOf } from './outline/answer.js';
+import { outlineAnswer } from './outline/answer.js';
 import type { TestCase } from './outline/blocks.js';
-import { safe } from './terminal/style.js';
+import { escapeControls } from './terminal/style.js';
 
 /** A test for vitest to register. With neither `failure` nor `skip`, it passes. */
 export interface RunnerTest {
@@ -15,16 +15,16 @@ export interface RunnerTest {
 }
 
 function toRunnerTest(suiteName: string, { name: fullName, result, line = null }: TestCase): RunnerTest {
-  const name = safe(fullName.replace(`${suiteName}: `, () => `${suiteName}, `));
+  const name = escapeControls(fullName.replace(`${suiteName}: `, () => `${suiteName}, `));
   if (!result) return { name };
   const { status, type, message, details = [] } = result;
-  if (status === 'skipped') return { name: `${name} [${type}]`, skip: safe(message) };
-  return { name, failure: { message: [message, ...details].map(safe).join('\n'), line } };
+  if (status === 'skipped') return { name: `${name} [${type}]`, skip: escapeControls(message) };
+  return { name, failure: { message: [message, ...details].map(escapeControls).join('\n'), line } };
 }
 
 /** Checks that are not required are left out. No two tests have the same name. */
-export function testCasesOf(answer: RunAnswer): RunnerTest[] {
-  const suites = outlineOf(answer).suites?.() ?? [];
+export function listRunnerTests(answer: RunAnswer): RunnerTest[] {
+  const suites = outlineAnswer(answer).suites?.() ?? [];
   const tests = suites.flatMap(({ name, cases }) =>
     cases.filter(({ result }) => result?.type !== 'not required').map((test) => toRunnerTest(name, test)),
   );

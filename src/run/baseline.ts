@@ -2,14 +2,14 @@
 // uses.
 
 import { runOne } from '../checks/route.js';
-import type { Home, Probe } from '../checks/survey.js';
-import { placeOf, Refusal } from '../fields/field.js';
+import type { BuildSurvey, FieldProbe } from '../checks/survey.js';
+import { getPlace, Refusal } from '../fields/field.js';
 import type { FieldValue } from '../fields/field-values.js';
-import { currencyAt } from '../fields/read.js';
+import { readCurrency } from '../fields/read.js';
 import { convertValue } from '../fields/value.js';
 import type { Location } from '../json/path.js';
-import { type Json, own } from '../json/value.js';
-import { withOwnKeys } from '../judge/alike.js';
+import { getOwn, type Json } from '../json/value.js';
+import { adjustForAddedKeys } from '../judge/alike.js';
 import type { RoutedCell } from '../judge/claims.js';
 import { type Dependence, dependsOn } from '../judge/dependence.js';
 import type { Baseline } from '../judge/fixture-rules.js';
@@ -22,7 +22,7 @@ import type { Runners } from '../runners/runners.js';
 export interface ScenarioSurvey {
   consumer: Consumer;
   scenario: Scenario;
-  homes: Home[];
+  homes: BuildSurvey[];
   dependence: Dependence;
 }
 
@@ -35,14 +35,14 @@ export async function findReference(
   { consumer, scenario, homes, dependence }: ScenarioSurvey,
 ): Promise<Result | undefined> {
   const pick = (results: Result[]): Result | undefined =>
-    pickReference(results, own(scenario.expect, consumer.name), consumer.tolerance);
+    pickReference(results, getOwn(scenario.expect, consumer.name), consumer.tolerance);
   if (homes.length > 0) return pick(homes.map(({ result }) => result));
   const results: Result[] = [];
   for (const build of consumer.builds) {
-    const lost = scenario.unsayable.find(({ version }) => version === build.reads)?.fields ?? [];
+    const lost = scenario.inexpressibleIn.find(({ version }) => version === build.reads)?.fields ?? [];
     if (lost.some((field) => dependsOn(dependence, build.id, field))) continue;
     for (const { version, claim, route = [] } of build.cells) {
-      const payload = own(scenario.payloads, version);
+      const payload = getOwn(scenario.payloads, version);
       if (payload === undefined) continue;
       const destination = { build, version, route: claim === 'adapter' ? route : [] };
       const run = await runOne(runners, destination, payload, scenario.context);
@@ -52,7 +52,7 @@ export async function findReference(
   return pick(results);
 }
 
-function findProbes({ homes }: ScenarioSurvey, build: Build, field: string, keys: Location | undefined): Probe[] {
+function findProbes({ homes }: ScenarioSurvey, build: Build, field: string, keys: Location | undefined): FieldProbe[] {
   const all = homes.find((home) => home.build === build.id)?.probes.filter((probe) => probe.field === field) ?? [];
   const exact = all.filter((probe) => JSON.stringify(probe.keys) === JSON.stringify(keys));
   return exact.length > 0 ? exact : all;
@@ -67,8 +67,8 @@ export function makeBaseline(survey: ScenarioSurvey, cell: RoutedCell, reference
     result.kind === 'model' && result.text === shown[0]?.text ? result.samples : [],
   );
   return {
-    reference: reference && withOwnKeys(cell, reference, home),
-    unchanged: own(scenario.payloads, version),
+    reference: reference && adjustForAddedKeys(cell, reference, home),
+    unchanged: getOwn(scenario.payloads, version),
     context: scenario.context,
     mustRefuse: claim === 'reject' || scenario.refuses.includes(consumer.name),
     depends({ field, keys }) {
@@ -87,9 +87,9 @@ export function findNoticedValue(
   { field, place, keys }: FieldValue,
 ): Json | undefined {
   const value = findProbes(survey, build, field.name, keys).find(({ witness }) => witness !== undefined)?.witness;
-  const from = placeOf(field, build.reads);
-  const payload = own(survey.scenario.payloads, build.reads);
+  const from = getPlace(field, build.reads);
+  const payload = getOwn(survey.scenario.payloads, build.reads);
   if (value === undefined || !from || payload === undefined) return undefined;
-  const converted = convertValue({ value, place: from, currency: currencyAt(payload, from, keys) }, place);
+  const converted = convertValue({ value, place: from, currency: readCurrency(payload, from, keys) }, place);
   return converted instanceof Refusal ? undefined : converted;
 }

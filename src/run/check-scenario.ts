@@ -1,24 +1,24 @@
 // Runs and judges all the fixtures of one scenario, for one consumer. This runs in the child process.
 
 import { checkFixture } from '../checks/check.js';
-import { atHome, runOne } from '../checks/route.js';
+import { runOne, toOwnVersion } from '../checks/route.js';
 import { assertStable, confirmRun } from '../checks/stable.js';
-import type { Home, SurveyTask } from '../checks/survey.js';
+import type { BuildSurvey, SurveyTask } from '../checks/survey.js';
 import { assertStarted, FIXTURE_HANG_LIMITS } from '../checks/survey.js';
-import { explain } from '../evidence/explain.js';
-import { unaliased } from '../fields/unaliased.js';
+import { explainFailure } from '../evidence/explain.js';
+import { removeAllLegacyKeys } from '../fields/unaliased.js';
 import type { Patch } from '../json/patch.js';
 import type { Json } from '../json/value.js';
-import { own } from '../json/value.js';
+import { getOwn } from '../json/value.js';
 import type { RoutedCell } from '../judge/claims.js';
-import { bare, isRequired, routedCells } from '../judge/claims.js';
+import { isRequired, listRoutedCells, removeBridge } from '../judge/claims.js';
 import type { Dependence } from '../judge/dependence.js';
-import { wholeFixture } from '../judge/fixture.js';
+import { makeWholeFixture } from '../judge/fixture.js';
 import type { Baseline } from '../judge/fixture-rules.js';
 import { judgeBare, judgeZero } from '../judge/fixture-rules.js';
 import { pickAnswer } from '../judge/model.js';
 import type { Outcome, Result } from '../judge/result.js';
-import { isRefusal, worstOf } from '../judge/result.js';
+import { isRefusal, pickWorstOutcome } from '../judge/result.js';
 import type { Judged } from '../judge/rule.js';
 import type { Consumer, Scenario } from '../project/project.js';
 import type { Runners } from '../runners/runners.js';
@@ -31,7 +31,7 @@ import type { PackedCheck } from './packed.js';
 import { Packer } from './packed.js';
 
 export interface ScenarioTask extends SurveyTask {
-  homes: Home[];
+  homes: BuildSurvey[];
   dependence: Dependence;
 }
 
@@ -77,7 +77,7 @@ async function checkBare(
   const bareRuns: [Json, Judged][] = [];
   let needsLegacyKeys = false;
   for (const payload of [scenario.payloads[version] as Json, ...written.map((fixture) => fixture.payload)]) {
-    const plain = unaliased(project, version, build.reads, payload);
+    const plain = removeAllLegacyKeys(project, version, build.reads, payload);
     bareRuns.push([plain, await read([], plain)]);
     // The checks saw this payload only with its legacy keys, which a home build or an adapter may be reading.
     if (plain === payload || (claim !== 'adapter' && version !== build.reads)) continue;
@@ -85,12 +85,12 @@ async function checkBare(
     const without = await read(cell.route, plain);
     needsLegacyKeys ||= isVerifiedPass(given) && !isVerifiedPass(without);
   }
-  const outcome = worstOf(bareRuns.map(([, { verdict }]) => verdict.outcome)) as Outcome;
+  const outcome = pickWorstOutcome(bareRuns.map(([, { verdict }]) => verdict.outcome)) as Outcome;
   const [plain, worst] = bareRuns.find(([, { verdict }]) => verdict.outcome === outcome) as [Json, Judged];
-  const fixture = wholeFixture('base', plain, plain, `on the ${version} payload of ${scenario.name}`);
-  const reason = explain(bare(cell), fixture, worst, own(scenario.expect, consumer.name))?.message;
+  const fixture = makeWholeFixture('base', plain, plain, `on the ${version} payload of ${scenario.name}`);
+  const reason = explainFailure(removeBridge(cell), fixture, worst, getOwn(scenario.expect, consumer.name))?.message;
   const counts =
-    own(scenario.payloads, build.reads) !== undefined && !(refuses && isRefusal(pickAnswer(worst.run.result)));
+    getOwn(scenario.payloads, build.reads) !== undefined && !(refuses && isRefusal(pickAnswer(worst.run.result)));
   return { bare: { outcome, reason, counts }, needsLegacyKeys, texts };
 }
 
@@ -128,7 +128,7 @@ async function checkCell(
     if (!found.verdict.ok && isRequired(cell, fixture)) await confirmRun(runners, cell, run, scenario.context);
     const model = await makeModelEvidence(found, await findLeakedKeys(runners, cell, scenario, fixture, found));
     checks.push({
-      ...(await packer.check(runners, cell, scenario.name, fixture, found, own(scenario.expect, consumer.name))),
+      ...(await packer.check(runners, cell, scenario.name, fixture, found, getOwn(scenario.expect, consumer.name))),
       model,
     });
     texts.push(...listModelTexts(found));
@@ -149,12 +149,12 @@ export async function checkScenario(runners: Runners, task: ScenarioTask): Promi
   const consumer = project.consumers[task.consumer] as Consumer;
   const scenario = project.scenarios[task.scenario] as Scenario;
   const survey: ScenarioSurvey = { consumer, scenario, homes: task.homes, dependence: task.dependence };
-  runners.limitHangs(FIXTURE_HANG_LIMITS);
+  runners.limitLostCalls(FIXTURE_HANG_LIMITS);
   const reference = scenario.refuses.includes(consumer.name) ? undefined : await findReference(runners, survey);
   // The home cells go first, so that a build that hangs only on other versions is known to answer.
   const isHome = ({ version, build }: RoutedCell): number => Number(version === build.reads);
-  const cells = routedCells(project, task.dependence)
-    .filter((cell) => cell.consumer === consumer && own(scenario.payloads, cell.version) !== undefined)
+  const cells = listRoutedCells(project, task.dependence)
+    .filter((cell) => cell.consumer === consumer && getOwn(scenario.payloads, cell.version) !== undefined)
     .sort((a, b) => isHome(b) - isHome(a));
   const results: CellChecks[] = [];
   for (const cell of cells)
@@ -167,7 +167,7 @@ export async function checkScenario(runners: Runners, task: ScenarioTask): Promi
 async function assertHomesUnchanged(runners: Runners, { scenario, homes }: ScenarioSurvey): Promise<void> {
   for (const { build, result } of homes) {
     if (result.kind === 'error') continue;
-    const home = atHome(runners.build(build).build);
+    const home = toOwnVersion(runners.build(build).build);
     const again = await runOne(runners, home, scenario.payloads[home.version] as Json, scenario.context);
     assertStable(build, `payload of ${scenario.name}`, result, again.result);
   }

@@ -3,10 +3,10 @@
 import type { FailedCheck } from '../evidence/cause.js';
 import { Causes } from '../evidence/cause.js';
 import type { NewFinding } from '../evidence/finding.js';
-import { findingId, generalFinding } from '../evidence/finding.js';
+import { makeFindingId, makeGeneralFinding } from '../evidence/finding.js';
 import type { Tally } from '../evidence/tally.js';
-import { count, emptyTally } from '../evidence/tally.js';
-import { list } from '../problems/words.js';
+import { countVerdict, emptyTally } from '../evidence/tally.js';
+import { formatList } from '../problems/words.js';
 import type { Cell } from '../project/project.js';
 import type { ProducerResult } from '../verify/answer.js';
 import type { Check } from './answer.js';
@@ -45,7 +45,7 @@ export function tallyChecks(checks: readonly PackedCheck[]): Tally {
   const messagesWithNull = new Map<string, string | undefined>();
   for (const check of checks) {
     const { failure, fixture, problem, required, scenario } = check;
-    count(tally, check);
+    countVerdict(tally, check);
     if (!failure || !problem) continue;
     // Checks share a cause only if they are required alike and waived alike.
     const prefix = `${required} ${failure.waiverGroups.join(' ')} `;
@@ -57,7 +57,7 @@ export function tallyChecks(checks: readonly PackedCheck[]): Tally {
     }
     const cause = causes.add(key, () => problem, failure);
     cause.unrequired = !required;
-    check.finding = findingId('run', failure, key);
+    check.finding = makeFindingId('run', failure, key);
     if (cause.count === 1 && fixture === 'missing') messagesWithNull.set(key, check.messageWithNull);
     else if (fixture === 'null') cause.message = messagesWithNull.get(key) ?? cause.message;
   }
@@ -67,7 +67,7 @@ export function tallyChecks(checks: readonly PackedCheck[]): Tally {
 export function makeUntestedFinding({ build, version, position }: Cell): NewFinding {
   const message = `${build} was not tested on ${version}: no scenario has a ${version} payload`;
   return {
-    ...generalFinding('untested', message, `Add a scenario that ${version} can express.`),
+    ...makeGeneralFinding('untested', message, `Add a scenario that ${version} can express.`),
     cells: [{ build, version }],
     line: position.line,
   };
@@ -76,7 +76,7 @@ export function makeUntestedFinding({ build, version, position }: Cell): NewFind
 export function listProducerFindings({ name, emits, line, problems, ok }: ProducerResult): NewFinding[] {
   if (ok) return [];
   const messages = [...new Set(problems.map(({ message }) => message))];
-  const message = `producer ${name} does not emit ${emits} as declared: ${list(messages, 'and', 5) || 'it printed no payload'}`;
+  const message = `producer ${name} does not emit ${emits} as declared: ${formatList(messages, 'and', 5) || 'it printed no payload'}`;
   const hint =
     problems.find((problem) => problem.hint)?.hint ?? 'Correct the producer, or what the matrix file says of it.';
   return [{ code: 'producer', message, hint, cells: [], count: problems.length, line }];

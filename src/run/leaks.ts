@@ -1,10 +1,10 @@
 // Finds the undeclared keys of a payload that end up in the text that a model is shown.
 
 import { runOne } from '../checks/route.js';
-import { pathsIn } from '../fields/field.js';
-import { descendants, getAt, without } from '../json/access.js';
-import { formatPath, generalise, overlaps, type Path } from '../json/path.js';
-import { type Json, own } from '../json/value.js';
+import { listVersionPaths } from '../fields/field.js';
+import { getValue, walkValues, withoutPath } from '../json/access.js';
+import { formatPath, indexesToWildcards, overlaps, type Path } from '../json/path.js';
+import { getOwn, type Json } from '../json/value.js';
 import type { RoutedCell } from '../judge/claims.js';
 import type { Fixture } from '../judge/fixture.js';
 import type { Judged } from '../judge/rule.js';
@@ -15,13 +15,13 @@ const MAX_KEYS_TO_TRY = 50;
 
 /** Lists the outermost keys of a payload that are not in the scenario's oldest payload, and belong to no field. */
 function listNewKeys({ project }: Runners, scenario: Scenario, payload: Json): Path[] {
-  const oldest = project.versions.map(({ name }) => own(scenario.payloads, name)).find((p) => p !== undefined);
-  const declared = project.versions.flatMap(({ name }) => pathsIn(project, name));
+  const oldest = project.versions.map(({ name }) => getOwn(scenario.payloads, name)).find((p) => p !== undefined);
+  const declared = project.versions.flatMap(({ name }) => listVersionPaths(project, name));
   const found = new Map<string, Path>();
-  for (const [location] of descendants(payload)) {
-    const isNew = getAt(oldest, location) === undefined && getAt(oldest, location.slice(0, -1)) !== undefined;
+  for (const [location] of walkValues(payload)) {
+    const isNew = getValue(oldest, location) === undefined && getValue(oldest, location.slice(0, -1)) !== undefined;
     if (typeof location.at(-1) !== 'string' || !isNew || declared.some((path) => overlaps(path, location))) continue;
-    found.set(formatPath(generalise(location)), generalise(location));
+    found.set(formatPath(indexesToWildcards(location)), indexesToWildcards(location));
   }
   return [...found.values()].slice(0, MAX_KEYS_TO_TRY);
 }
@@ -38,7 +38,7 @@ export async function findLeakedKeys(
   if (result.kind !== 'model' || (fixture.kind !== 'base' && fixture.kind !== 'extra')) return [];
   const leaked: string[] = [];
   for (const path of listNewKeys(runners, scenario, fixture.payload)) {
-    const withoutKey = (await runOne(runners, cell, without(fixture.payload, path), scenario.context)).result;
+    const withoutKey = (await runOne(runners, cell, withoutPath(fixture.payload, path), scenario.context)).result;
     if (withoutKey.kind === 'model' && withoutKey.text !== result.text) leaked.push(formatPath(path));
   }
   return leaked;

@@ -2,21 +2,21 @@
 // size.
 
 import type { FailedCheck } from '../evidence/cause.js';
-import { failureOf } from '../evidence/cause.js';
-import { evidenceOf } from '../evidence/evidence.js';
-import { detailsOf } from '../evidence/explain.js';
-import { idOf } from '../evidence/finding.js';
+import { describeFailure } from '../evidence/cause.js';
+import { makeEvidence } from '../evidence/evidence.js';
+import { gatherProblemDetails } from '../evidence/explain.js';
+import { makeHashId } from '../evidence/finding.js';
 import { printWaiver } from '../evidence/print-waiver.js';
 import { loadCodeWords } from '../evidence/vocabulary.js';
 import type { Patch } from '../json/patch.js';
-import { patched, patchOf } from '../json/patch.js';
+import { applyPatch, createPatch } from '../json/patch.js';
 import type { Json } from '../json/value.js';
 import type { RoutedCell } from '../judge/claims.js';
 import { isRequired } from '../judge/claims.js';
 import type { Fixture } from '../judge/fixture.js';
-import { code } from '../judge/fixture.js';
+import { quotePath } from '../judge/fixture.js';
 import type { Judged } from '../judge/rule.js';
-import { wordProblem } from '../problems/catalogue.js';
+import { formatProblem } from '../problems/catalogue.js';
 import type { Runners } from '../runners/runners.js';
 import type { Check } from './answer.js';
 
@@ -33,7 +33,7 @@ export interface PackedCheck extends Omit<Check, LargeKey | 'waived'>, Partial<R
 }
 
 /** The start of the ids of a scenario's checks. */
-export const makeCheckIdPrefix = (scenario: string): string => idOf('check', scenario).slice(0, 10);
+export const makeCheckIdPrefix = (scenario: string): string => makeHashId('check', scenario).slice(0, 10);
 
 /**
  * Packs one cell's checks. The first payload is the base for later payloads, and likewise for each of the two
@@ -58,13 +58,13 @@ export class Packer {
   ): Promise<PackedCheck> {
     const { kind, variant, gap } = fixture;
     const { ok } = found.verdict;
-    const details = detailsOf(cell, fixture, found, expectation);
-    const evidence = evidenceOf(cell, fixture, found, details && wordProblem(details));
+    const details = gatherProblemDetails(cell, fixture, found, expectation);
+    const evidence = makeEvidence(cell, fixture, found, details && formatProblem(details));
     const failure = ok
       ? undefined
-      : failureOf('run', cell, fixture, found, { scenario, codeWords: await loadCodeWords(runners, cell) });
+      : describeFailure('run', cell, fixture, found, { scenario, codeWords: await loadCodeWords(runners, cell) });
     return {
-      id: idOf(makeCheckIdPrefix(scenario), cell.build.id, cell.version, scenario, kind, evidence.field, variant),
+      id: makeHashId(makeCheckIdPrefix(scenario), cell.build.id, cell.version, scenario, kind, evidence.field, variant),
       ...{ scenario, variant, required: isRequired(cell, fixture), ok, ...evidence },
       payload: this.pack(kind === 'conflict' || kind === 'dual' ? 'dual' : 'payload', evidence.payload),
       expected: this.pack('expected', evidence.expected),
@@ -72,7 +72,7 @@ export class Packer {
       // A large reading may differ at very many paths, and the scope has all that is still needed of them.
       failure: failure && { ...failure, paths: [] },
       messageWithNull:
-        details && gap && wordProblem({ ...details, situation: `when ${code(gap)} is missing or null` }).message,
+        details && gap && formatProblem({ ...details, situation: `when ${quotePath(gap)} is missing or null` }).message,
     };
   }
 
@@ -80,10 +80,10 @@ export class Packer {
     if (value === undefined) return undefined;
     if (!this.basesByRole.has(role)) {
       this.basesByRole.set(role, [this.bases.length, value]);
-      this.bases.push(patchOf(this.payload, value));
+      this.bases.push(createPatch(this.payload, value));
     }
     const [index, first] = this.basesByRole.get(role) as [number, Json];
-    return [index, patchOf(first, value)];
+    return [index, createPatch(first, value)];
   }
 }
 
@@ -100,7 +100,7 @@ export function unpackCheck(
   else delete result.finding;
   for (const key of ['payload', 'expected', 'actual'] as const) {
     const packed = check[key];
-    if (packed) Object.defineProperty(result, key, { get: () => patched(bases[packed[0]], packed[1]) });
+    if (packed) Object.defineProperty(result, key, { get: () => applyPatch(bases[packed[0]], packed[1]) });
   }
   return result as unknown as Check;
 }

@@ -1,11 +1,11 @@
 // Works out the rollout plan from the cells: whether the producer or the consumers may ship first, and what can be
 // rolled back.
 
-import { dualOf } from '../fields/dual.js';
+import { getDualPhase } from '../fields/dual.js';
 import { formatPlace } from '../fields/stored.js';
 import type { Outcome } from '../judge/result.js';
-import { list } from '../problems/words.js';
-import { buildsOf, type Project } from '../project/project.js';
+import { formatList } from '../problems/words.js';
+import { listBuilds, type Project } from '../project/project.js';
 import type { CellResult, RolloutPlan, RolloutStep } from './answer.js';
 
 /** Whether the builds of one version can take payloads of another, and why or why not. */
@@ -27,7 +27,7 @@ function judgeCrossing(project: Project, cells: readonly CellResult[], version: 
       if (claim === 'cutover') return `${build} must never get ${version}`;
       return `${build} on ${version} ${holds ? 'is not shown to work' : 'does not hold'}`;
     };
-    return { safe: false, reason: list(broken.map(describeFailure)) };
+    return { safe: false, reason: formatList(broken.map(describeFailure)) };
   }
   const terms = cells.map(({ build, claim, route }) => {
     const undeployed = route.filter((name) => !project.adapters.find((adapter) => adapter.name === name)?.deployed);
@@ -35,7 +35,7 @@ function judgeCrossing(project: Project, cells: readonly CellResult[], version: 
       return `${build} reads ${version} through ${route.join(' > ')}${undeployed.length > 0 ? ', once that is deployed' : ''}`;
     return `${build} reads ${version} ${claim === 'direct' ? 'directly' : 'while it carries the old spellings'}`;
   });
-  return { safe: true, reason: list(terms) };
+  return { safe: true, reason: formatList(terms) };
 }
 
 /** What a build does with no bridge, by its outcome then. */
@@ -102,7 +102,7 @@ function chooseOrder(
   failingHomes: readonly CellResult[],
 ): Pick<RolloutStep, 'order' | 'summary'> {
   if (failingHomes.length > 0) {
-    const builds = list(failingHomes.map(({ build }) => build));
+    const builds = formatList(failingHomes.map(({ build }) => build));
     const fail = failingHomes.length > 1 ? 'fail on their own versions' : 'fails on its own version';
     return { order: 'unknown', summary: `No order is shown to be safe: ${builds} ${fail}.` };
   }
@@ -127,7 +127,7 @@ function chooseOrder(
 }
 
 function planStep(project: Project, cells: readonly CellResult[], from: string, to: string): RolloutStep {
-  const retired = new Set(buildsOf(project).flatMap(({ id, retired }) => (retired ? [id] : [])));
+  const retired = new Set(listBuilds(project).flatMap(({ id, retired }) => (retired ? [id] : [])));
   const findCells = (reads: string, version: string): CellResult[] =>
     cells.filter((cell) => cell.reads === reads && cell.version === version && !retired.has(cell.build));
   const older = findOlderBuildsInService(project, cells, from);
@@ -162,10 +162,10 @@ function planStep(project: Project, cells: readonly CellResult[], from: string, 
   return { from, to, order, summary, rollback, bridges: [...oldOnNew, ...newOnOld].flatMap(describeBridge) };
 }
 
-export function planOf(project: Project, cells: readonly CellResult[]): RolloutPlan {
+export function makeRolloutPlan(project: Project, cells: readonly CellResult[]): RolloutPlan {
   const names = project.versions.map(({ name }) => name);
   const aliases = names.flatMap((version) =>
-    dualOf(project, version).aliases.map(({ field, old, now }) => ({
+    getDualPhase(project, version).aliases.map(({ field, old, now }) => ({
       field: field.name,
       version,
       old: formatPlace(old),

@@ -1,18 +1,18 @@
 // Finds the recorded model answers that no check uses any more.
 
 import type { Risk } from '../evidence/finding.js';
-import { counted, list } from '../problems/words.js';
+import { formatCount, formatList } from '../problems/words.js';
 import type { Project } from '../project/project.js';
-import { recordingKey } from '../project/recordings.js';
+import { computeRecordingKey } from '../project/recordings.js';
 
 /** For each model consumer, by name, every text that its checks used. */
 export type ShownTexts = Map<string, Set<string>>;
 
 /** Lists the unused recordings, as paths relative to the matrix file. */
-export function unusedRecordings({ consumers, files }: Project, texts: ShownTexts): string[] {
+export function listUnusedRecordings({ consumers, files }: Project, texts: ShownTexts): string[] {
   const used = new Set(
     consumers.flatMap(({ name, model }) =>
-      model ? [...(texts.get(name) ?? [])].map((text) => recordingKey(model, text)) : [],
+      model ? [...(texts.get(name) ?? [])].map((text) => computeRecordingKey(model, text)) : [],
     ),
   );
   const inUse = new Set(
@@ -24,12 +24,12 @@ export function unusedRecordings({ consumers, files }: Project, texts: ShownText
 }
 
 export function listRecordingRisks(project: Project, texts: ShownTexts): Risk[] {
-  const unused = unusedRecordings(project, texts);
+  const unused = listUnusedRecordings(project, texts);
   if (unused.length === 0) return [];
   return [
     {
       code: 'unused-recording',
-      message: `No check uses ${counted(unused.length, 'recording')}: ${list(unused, 'and', 3)}`,
+      message: `No check uses ${formatCount(unused.length, 'recording')}: ${formatList(unused, 'and', 3)}`,
     },
   ];
 }

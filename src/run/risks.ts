@@ -1,18 +1,18 @@
 // The open risks of `run`: things that fail nothing, but that a reviewer should know.
 
 import type { Risk } from '../evidence/finding.js';
-import { dualOf } from '../fields/dual.js';
+import { getDualPhase } from '../fields/dual.js';
 import type { Dependence } from '../judge/dependence.js';
-import { counted, list } from '../problems/words.js';
+import { formatCount, formatList } from '../problems/words.js';
 import type { Project } from '../project/project.js';
 import type { CellResult, RunAnswer } from './answer.js';
 
 /** `trader@v1 on v2: 2 checks (base, extra)`. Undefined if no required check of the cell is unverified. */
-export function unverifiedIn({ build, version, checks }: CellResult): string | undefined {
+export function describeUnverified({ build, version, checks }: CellResult): string | undefined {
   const unverified = checks.filter(({ outcome, required }) => outcome === 'unverified' && required);
   const kinds = [...new Set(unverified.map(({ fixture }) => fixture))].join(', ');
   return unverified.length > 0
-    ? `${build} on ${version}: ${counted(unverified.length, 'check')} (${kinds})`
+    ? `${build} on ${version}: ${formatCount(unverified.length, 'check')} (${kinds})`
     : undefined;
 }
 
@@ -20,7 +20,7 @@ function listCellRisks(cell: CellResult): Risk[] {
   const { build, version, claim } = cell;
   const risks: Risk[] = [];
   if (claim === 'undeclared') risks.push({ code: 'undeclared', message: `${build} has no claim for ${version}` });
-  const unverified = unverifiedIn(cell);
+  const unverified = describeUnverified(cell);
   if (unverified) {
     const message = `${unverified} changed what the model is shown, and its answers are not recorded`;
     risks.push({ code: 'unverified', message });
@@ -37,18 +37,20 @@ function listLossRisks(cells: readonly CellResult[]): Risk[] {
   }
   return [...notes].map(([name, lost]) => ({
     code: 'loss',
-    message: `adapter ${name} recorded a loss: ${list([...lost], 'and', 5)}`,
+    message: `adapter ${name} recorded a loss: ${formatList([...lost], 'and', 5)}`,
   }));
 }
 
 function listProjectRisks(project: Project, cells: readonly CellResult[], fields: RunAnswer['fields']): Risk[] {
   const aliases = cells
     .filter(({ claim }) => claim === 'dual-field')
-    .flatMap(({ version, reads }) => dualOf(project, version, reads).aliases);
+    .flatMap(({ version, reads }) => getDualPhase(project, version, reads).aliases);
   const withoutEnd = new Set(
     aliases.filter(({ field }) => field.removeIn === undefined).map(({ field }) => field.name),
   );
-  const unsayable = project.scenarios.flatMap(({ name, unsayable }) => unsayable.map((gap) => ({ name, ...gap })));
+  const unsayable = project.scenarios.flatMap(({ name, inexpressibleIn }) =>
+    inexpressibleIn.map((gap) => ({ name, ...gap })),
+  );
   return [
     ...unsayable.map(({ name, version, reason }) => ({
       code: 'unsayable',
@@ -75,7 +77,7 @@ function listDraftRisks({ file, marks }: Project): Risk[] {
   };
   return Object.entries(meanings).flatMap(([word, meaning]) => {
     const lines = marks.filter((mark) => mark.word === word).map(({ line }) => String(line));
-    const where = `${lines.length === 1 ? 'line' : 'lines'} ${list(lines, 'and', 5)}`;
+    const where = `${lines.length === 1 ? 'line' : 'lines'} ${formatList(lines, 'and', 5)}`;
     const message = `${file} still says ${word} on ${where}. ${meaning}. Delete each comment once it is dealt with`;
     return lines.length === 0 ? [] : [{ code: word === 'REVIEW' ? 'unreviewed' : 'unsettled', message }];
   });
@@ -95,7 +97,7 @@ export function listNewKeyRisks(dependence: Dependence): Risk[] {
   return Object.entries(dependence).flatMap(([build, { adds }]) => {
     if (adds.length === 0) return [];
     const quoted = adds.map((path) => `\`${path}\``);
-    const message = `The reading of ${build} has ${list(quoted, 'and', 8)}, which no older build's reading has, so it cannot be checked`;
+    const message = `The reading of ${build} has ${formatList(quoted, 'and', 8)}, which no older build's reading has, so it cannot be checked`;
     return { code: 'new-key', message };
   });
 }

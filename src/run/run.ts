@@ -6,13 +6,13 @@ import type { CellTally } from '../evidence/conclude.js';
 import { conclude } from '../evidence/conclude.js';
 import type { Risk } from '../evidence/finding.js';
 import { isWaived } from '../evidence/waivers.js';
-import { patched } from '../json/patch.js';
+import { applyPatch } from '../json/patch.js';
 import type { Json } from '../json/value.js';
-import { own } from '../json/value.js';
-import { worstOf } from '../judge/result.js';
-import { fingerprintOf } from '../lock/fingerprint.js';
+import { getOwn } from '../json/value.js';
+import { pickWorstOutcome } from '../judge/result.js';
+import { hashVersionSchema } from '../lock/fingerprint.js';
 import type { Build, Cell, Project } from '../project/project.js';
-import { buildsOf } from '../project/project.js';
+import { listBuilds } from '../project/project.js';
 import type { ProducerResult } from '../verify/answer.js';
 import { checkProducers } from '../verify/producers.js';
 import type { CellResult, RunAnswer } from './answer.js';
@@ -21,7 +21,7 @@ import type { CellChecks, ScenarioTask } from './check-scenario.js';
 import { listProducerFindings, makeUntestedFinding, tallyChecks } from './findings.js';
 import { mayBelongToScenario, narrowToCheck } from './one-check.js';
 import { unpackCheck } from './packed.js';
-import { planOf } from './plan.js';
+import { makeRolloutPlan } from './plan.js';
 import type { ShownTexts } from './recordings.js';
 import { listRecordingRisks } from './recordings.js';
 import { listNewKeyRisks, listRunRisks } from './risks.js';
@@ -83,11 +83,11 @@ function summariseCell(
   const parts = checked.parts.filter((part) => part.build === build.id && part.version === version);
   const tally = tallyChecks(parts.flatMap((part) => part.checks));
   const checks = parts.flatMap((part) => {
-    const bases = part.bases.map((patch) => patched(checked.payloads.get(part), patch));
+    const bases = part.bases.map((patch) => applyPatch(checked.payloads.get(part), patch));
     return part.checks.map((check) => unpackCheck(check, bases, isWaived(project.waivers, check.failure ?? {}, now)));
   });
   const bareResults = parts.flatMap((part) => part.bare ?? []);
-  const bare = worstOf(bareResults.map(({ outcome }) => outcome)) ?? null;
+  const bare = pickWorstOutcome(bareResults.map(({ outcome }) => outcome)) ?? null;
   const relevant = bareResults.filter(({ counts }) => counts);
   const result: CellResult = {
     build: build.id,
@@ -118,12 +118,12 @@ export async function runFixtures(
   const checked = await checkAll(session, check);
   const producers = check === undefined ? await askProducers() : [];
   const { dependence } = await session.survey();
-  const builds = buildsOf(project);
+  const builds = listBuilds(project);
   const all = builds.flatMap((build) => build.cells.map((cell) => summariseCell(session, build, cell, checked)));
   const fields = project.fields.map(({ name }) => ({
     name,
-    dependents: builds.map(({ id }) => id).filter((id) => own(dependence, id)?.dependsOn.includes(name)),
-    shownBy: builds.map(({ id }) => id).filter((id) => own(dependence, id)?.shows.includes(name)),
+    dependents: builds.map(({ id }) => id).filter((id) => getOwn(dependence, id)?.dependsOn.includes(name)),
+    shownBy: builds.map(({ id }) => id).filter((id) => getOwn(dependence, id)?.shows.includes(name)),
   }));
   const untested = builds.flatMap((build) => build.cells).filter((_, i) => all[i]?.[0].checks.length === 0);
   const { ok, findings, risks, waivers, ...concluded } = conclude(
@@ -149,8 +149,8 @@ export async function runFixtures(
   const cells = all.map(([cell], i) => ({ ...cell, holds: concluded.cells[i]?.holds === true }));
   const versions = project.versions.map(({ name }) => ({
     name,
-    schema: own(project.schemaFiles, name)?.[0] ?? null,
-    fingerprint: fingerprintOf(project, name),
+    schema: getOwn(project.schemaFiles, name)?.[0] ?? null,
+    fingerprint: hashVersionSchema(project, name),
   }));
   const { name, file } = project;
   const answer: RunAnswer = {
@@ -166,7 +166,7 @@ export async function runFixtures(
     waivers,
     fields,
     producers,
-    plan: planOf(project, cells),
+    plan: makeRolloutPlan(project, cells),
   };
   if (check !== undefined) return narrowToCheck(answer, check);
   return structure ? (await import('./structure.js')).withStructure(project, answer) : answer;

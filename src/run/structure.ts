@@ -1,7 +1,7 @@
 // Adds to each cell what comparing its two schemas would have said. That is for information, and fails nothing.
 
 import { diffBundles } from '../diff/diff-bundles.js';
-import { indexOfVersion, schemaOf } from '../fields/field.js';
+import { getVersionSchema, indexOfVersion } from '../fields/field.js';
 import type { Project } from '../project/project.js';
 import type { CellResult, RunAnswer, Structure } from './answer.js';
 
@@ -10,7 +10,7 @@ export function withStructure(project: Project, answer: RunAnswer): RunAnswer {
   const compareSchemas = ({ reads, version }: CellResult): Structure | undefined => {
     const readerIsOld = indexOfVersion(project, reads) < indexOfVersion(project, version);
     const pair = readerIsOld ? [reads, version] : [version, reads];
-    const [old, next] = pair.map((name) => schemaOf(project, name));
+    const [old, next] = pair.map((name) => getVersionSchema(project, name));
     if (reads === version || !old || !next) return undefined;
     const key = JSON.stringify(pair);
     const diff = diffs.get(key) ?? diffBundles(old, next);

@@ -1,12 +1,12 @@
 // Runs the built-in adapter, which converts a payload as the matrix file's `fields` describe.
 
-import { converter } from '../fields/convert.js';
+import { createConverter } from '../fields/convert.js';
 import type { Result } from '../judge/result.js';
 import type { BuiltinCode } from '../project/project.js';
-import type { Runner, Setting } from './runner.js';
+import type { Runner, RunnerOptions } from './runner.js';
 
-export function builtinRunner({ from, to, lossy }: BuiltinCode, { project }: Setting): Runner {
-  const convert = converter(project, from, to, lossy);
+export function builtinRunner({ from, to, lossy }: BuiltinCode, { project }: RunnerOptions): Runner {
+  const convert = createConverter(project, from, to, lossy);
   return {
     async start() {},
     read: async (inputs) =>

@@ -9,17 +9,17 @@ import { cleanMessage, failedToStart, findLastError } from '../process/last-word
 import type { CommandCode } from '../project/project.js';
 import {
   describeLaunch,
-  type Input,
   MAX_OUTPUT_BYTES,
   payloadText,
   type Runner,
+  type RunnerInput,
+  type RunnerOptions,
   readEachWith,
-  type Setting,
   toResult,
   toText,
 } from './runner.js';
 
-async function runOnce(argv: string[], input: Input, setting: Setting): Promise<Result> {
+async function runOnce(argv: string[], input: RunnerInput, setting: RunnerOptions): Promise<Result> {
   const { hangs, role, dir } = setting;
   const { context, args = [], timeoutMs = setting.timeoutMs } = input;
   const launch = describeLaunch([...argv, ...args.map(toText)], setting);
@@ -44,7 +44,7 @@ async function runOnce(argv: string[], input: Input, setting: Setting): Promise<
 }
 
 /** The runs never overlap, so that a script with a fixed scratch file still works. */
-export function commandRunner({ argv }: CommandCode, setting: Setting): Runner {
+export function commandRunner({ argv }: CommandCode, setting: RunnerOptions): Runner {
   return {
     async start() {},
     read: readEachWith(async (input) => setting.hangs.abandoned ?? runOnce(argv, input, setting)),

@@ -1,24 +1,24 @@
 // Counts a runner's lost calls: those that hang or crash. Each is slow, so after too many the runner is abandoned.
 
-import type { Failed } from '../judge/result.js';
+import type { ErrorResult } from '../judge/result.js';
 
 /** How many lost calls a task allows one runner. */
-export interface HangLimits {
+export interface LostCallLimits {
   /** The limit while the runner has not answered any call. */
-  fromStart: number;
+  beforeFirstAnswer: number;
   inARow: number;
-  inAll: number;
+  total: number;
 }
 
-export class Hangs {
-  private limits: HangLimits = { fromStart: 1, inARow: 1, inAll: 1 };
+export class LostCallCounter {
+  private limits: LostCallLimits = { beforeFirstAnswer: 1, inARow: 1, total: 1 };
   private streak = 0;
   private losses = 0;
   private hasAnswered = false;
   /** Set once a limit is reached. Callers then use it as the result, and do not call the runner. */
-  abandoned: Failed | undefined;
+  abandoned: ErrorResult | undefined;
 
-  reset(limits: HangLimits): void {
+  reset(limits: LostCallLimits): void {
     this.limits = limits;
     this.streak = 0;
     this.losses = 0;
@@ -27,7 +27,7 @@ export class Hangs {
   }
 
   /** Continues counting from a copy that another process sent. */
-  resume(copy: Hangs): void {
+  resume(copy: LostCallCounter): void {
     Object.assign(this, { abandoned: undefined }, copy);
   }
 
@@ -37,11 +37,11 @@ export class Hangs {
   }
 
   /** Counts a lost call, and returns its result. */
-  lost(message: string): Failed {
-    const { fromStart, inARow, inAll } = this.limits;
+  lost(message: string): ErrorResult {
+    const { beforeFirstAnswer, inARow, total } = this.limits;
     this.losses++;
     this.streak++;
-    if (this.streak >= (this.hasAnswered ? inARow : fromStart) || this.losses >= inAll) {
+    if (this.streak >= (this.hasAnswered ? inARow : beforeFirstAnswer) || this.losses >= total) {
       const reason = `it was not called again after ${this.losses} payloads on which ${message}`;
       this.abandoned = { kind: 'error', message: reason, cost: 'abandoned' };
     }

@@ -6,23 +6,23 @@ import type { Guard } from '../process/guard.js';
 import { findLastError } from '../process/last-words.js';
 import { Pool } from '../process/pool.js';
 import type { SandboxPolicy } from '../process/sandbox.js';
-import type { Perform } from '../process/serve.js';
+import type { PerformTask } from '../process/serve.js';
 import type { Code } from '../project/project.js';
-import { Hangs } from './hangs.js';
-import { isServerCommand, runnerFor, whileWaiting } from './kinds.js';
-import { forwardLine, type Input, type Runner, readEachWith, type Setting } from './runner.js';
+import { LostCallCounter } from './hangs.js';
+import { createRunner, isServerCommand, whileWaiting } from './kinds.js';
+import { forwardLine, type Runner, type RunnerInput, type RunnerOptions, readEachWith } from './runner.js';
 import { addSecretsOfProject } from './secrets.js';
 
 /** This is sent to the build's process before its first task. */
-export interface Isolation {
+export interface IsolatedOpening {
   code: Code;
-  setting: Omit<Setting, 'hangs' | 'guard'>;
+  setting: Omit<RunnerOptions, 'hangs' | 'guard'>;
 }
 
 /** Inputs or results. The count of lost calls travels with them, so that it survives a restart of the process. */
 interface Batch<Item> {
   items: readonly Item[];
-  hangs: Hangs;
+  hangs: LostCallCounter;
 }
 
 interface Reply extends Batch<Result> {
@@ -31,23 +31,27 @@ interface Reply extends Batch<Result> {
 }
 
 /** Starts the build in its own process, and returns the function that answers `isolatedRunner`'s batches. */
-export async function openIsolated({ code, setting }: Isolation, guard: Guard): Promise<Perform> {
+export async function openIsolated({ code, setting }: IsolatedOpening, guard: Guard): Promise<PerformTask> {
   addSecretsOfProject(setting.project);
   process.chdir(setting.dir);
-  const hangs = new Hangs();
-  const runner = await runnerFor(code, { ...setting, hangs, guard });
+  const hangs = new LostCallCounter();
+  const runner = await createRunner(code, { ...setting, hangs, guard });
   guard.announce(setting.name);
   await runner.start();
   addSecretVariables(process.env);
   return async (_, batch): Promise<Reply> => {
-    const { items: inputs, hangs: hangsSoFar } = batch as Batch<Input>;
+    const { items: inputs, hangs: hangsSoFar } = batch as Batch<RunnerInput>;
     hangs.resume(hangsSoFar);
     const items = await runner.read(inputs);
     return { items, hangs, variables: inputs.length === 0 ? { ...process.env } : undefined };
   };
 }
 
-export function isolatedRunner(code: Code, { hangs, guard, ...setting }: Setting, sandbox: SandboxPolicy): Runner {
+export function isolatedRunner(
+  code: Code,
+  { hangs, guard, ...setting }: RunnerOptions,
+  sandbox: SandboxPolicy,
+): Runner {
   let pool: Pool | undefined;
 
   const dispose = async (): Promise<void> => {
@@ -55,8 +59,8 @@ export function isolatedRunner(code: Code, { hangs, guard, ...setting }: Setting
     pool = undefined;
   };
 
-  const send = async (items: readonly Input[]): Promise<Result[]> => {
-    const opening: Isolation = { code, setting };
+  const send = async (items: readonly RunnerInput[]): Promise<Result[]> => {
+    const opening: IsolatedOpening = { code, setting };
     pool ??= new Pool(opening, forwardLine, { sandbox, lastWords: (stderr) => findLastError(stderr, setting.dir) });
     try {
       const { output } = await pool.run<Reply>('read', { items, hangs }, { careful: guard.careful });
@@ -70,7 +74,7 @@ export function isolatedRunner(code: Code, { hangs, guard, ...setting }: Setting
   };
 
   /** After a lost call the server's whole process group is killed. The next input starts a new one. */
-  const sendToServer = async (input: Input): Promise<Result> => {
+  const sendToServer = async (input: RunnerInput): Promise<Result> => {
     const result = hangs.abandoned ?? ((await send([input]))[0] as Result);
     if (result.kind === 'error' && result.cost === 'lost') await dispose();
     return result;

@@ -1,14 +1,14 @@
 // The table of runner kinds: what each can do, and how to create one. A new kind needs a file and an entry in `KINDS`.
 
-import { type Code, codesOf, type Project } from '../project/project.js';
-import { type Capabilities, isModuleHook, type Runner, type Setting, wrapCalls } from './runner.js';
+import { type Code, listCodes, type Project } from '../project/project.js';
+import { type Capabilities, isModuleHook, type Runner, type RunnerOptions, wrapCalls } from './runner.js';
 
 type CodeOf<Name extends Code['kind']> = Extract<Code, { kind: Name }>;
 
 interface Kind<Name extends Code['kind']> {
   capabilities(code: CodeOf<Name>): Partial<Capabilities>;
   /** Imports the runner's file, so that a project loads only the kinds that it uses. */
-  load(): Promise<(code: CodeOf<Name>, setting: Setting) => Runner>;
+  load(): Promise<(code: CodeOf<Name>, setting: RunnerOptions) => Runner>;
 }
 
 /** Whether the code is a command that starts a server, such as `npm start`. */
@@ -20,8 +20,8 @@ function describeDelivered(delivered: CodeOf<'delivered'>): Capabilities {
   const isServer = isServerCommand(delivered);
   const hasCommandHook = [state, reset].some((hook) => hook && 'argv' in hook);
   return {
-    costly: (code.kind === 'command' && !isServer) || via?.kind === 'program' || waitMs > 0 || hasCommandHook,
-    exclusive: Boolean(state || reset) || isServer,
+    isSlow: (code.kind === 'command' && !isServer) || via?.kind === 'program' || waitMs > 0 || hasCommandHook,
+    hasOutsideState: Boolean(state || reset) || isServer,
     keepsProcess: true,
     takesText: true,
     // A module's environment, state and HTTP interceptors must not affect other builds.
@@ -38,7 +38,7 @@ const KINDS: { [Name in Code['kind']]: Kind<Name> } = {
   },
   model: { capabilities: () => ({}), load: async () => (await import('./model.js')).modelRunner },
   command: {
-    capabilities: () => ({ costly: true, takesText: true }),
+    capabilities: () => ({ isSlow: true, takesText: true }),
     load: async () => (await import('./command.js')).commandRunner,
   },
   python: {
@@ -57,27 +57,28 @@ const KINDS: { [Name in Code['kind']]: Kind<Name> } = {
 
 const findKind = (code: Code): Kind<Code['kind']> => KINDS[code.kind] as Kind<Code['kind']>;
 
-export function capabilitiesOf(code: Code): Capabilities {
+export function getCapabilities(code: Code): Capabilities {
   return {
-    costly: false,
+    isSlow: false,
     takesText: false,
     keepsProcess: false,
-    exclusive: false,
+    hasOutsideState: false,
     needsOwnProcess: false,
     ...findKind(code).capabilities(code),
   };
 }
 
 /** Whether the project must run in a single child process, whatever `--jobs` says. */
-export const runsAlone = (project: Project): boolean => codesOf(project).some((code) => capabilitiesOf(code).exclusive);
+export const needsSingleChild = (project: Project): boolean =>
+  listCodes(project).some((code) => getCapabilities(code).hasOutsideState);
 
-export async function runnerFor(code: Code, setting: Setting): Promise<Runner> {
+export async function createRunner(code: Code, setting: RunnerOptions): Promise<Runner> {
   const runner = (await findKind(code).load())(code, setting);
-  const { costly, keepsProcess } = capabilitiesOf(code);
-  return costly || keepsProcess ? whileWaiting(setting.guard, runner) : runner;
+  const { isSlow, keepsProcess } = getCapabilities(code);
+  return isSlow || keepsProcess ? whileWaiting(setting.guard, runner) : runner;
 }
 
 /** Tells the guard that this process is only waiting, so that it notices if a module's leftover work blocks the thread. */
-export function whileWaiting(guard: Setting['guard'], runner: Runner): Runner {
+export function whileWaiting(guard: RunnerOptions['guard'], runner: Runner): Runner {
   return { ...wrapCalls(runner, (call) => guard.waitFor(call)), dispose: () => guard.waitFor(() => runner.dispose()) };
 }

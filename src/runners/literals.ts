@@ -5,8 +5,8 @@ import { createHash } from 'node:crypto';
 import { dirname, join } from 'node:path';
 import jsTokens from 'js-tokens';
 import { tryParseJson } from '../json/parse.js';
-import { codeFilesOf, listPythonPath } from '../project/code-files.js';
-import { type Code, pathsNamedBy } from '../project/project.js';
+import { listPythonPath, readCodeFiles } from '../project/code-files.js';
+import { type Code, listPossiblePaths } from '../project/project.js';
 
 export interface Literals {
   texts: string[];
@@ -162,7 +162,7 @@ function listNamedJsonFiles(words: ReadonlySet<string>, folders: readonly string
 }
 
 /** Scans a build's files and their imports, its command's arguments, and `source`, which is a function's text. */
-export function literalsOf(code: Code, dir: string, source?: string): Literals {
+export function findLiterals(code: Code, dir: string, source?: string): Literals {
   const found: Scanned = {
     ranks: new Map(),
     words: new Set(),
@@ -178,14 +178,14 @@ export function literalsOf(code: Code, dir: string, source?: string): Literals {
   const scanned = new Set<string>();
   const hash = createHash('sha256');
   const scanAll = (names: readonly string[]): void => {
-    for (const [file, bytes] of codeFilesOf(dir, names, listPythonPath(code))) {
+    for (const [file, bytes] of readCodeFiles(dir, names, listPythonPath(code))) {
       if (!scanned.has(file) && bytes.length <= MAX_FILE_BYTES && !bytes.includes(0))
         scan(bytes.toString(), file, found);
       scanned.add(file);
       hash.update(bytes);
     }
   };
-  scanAll(pathsNamedBy(code));
+  scanAll(listPossiblePaths(code));
   scanAll(listNamedJsonFiles(found.words, [dir, ...[...scanned].map((file) => dirname(file))]));
   const configuredValues =
     code.kind === 'delivered'

@@ -5,26 +5,26 @@ import { createRequire } from 'node:module';
 import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type { ModuleCache } from 'jiti';
-import { FourcellError, messageOf } from '../problems/error.js';
-import { suggest } from '../problems/words.js';
-import { findExport, getProperty, jitiFor } from '../process/jiti.js';
+import { FourcellError, getErrorMessage } from '../problems/error.js';
+import { suggestName } from '../problems/words.js';
+import { createJitiForFile, findExport, getProperty } from '../process/jiti.js';
 import { cleanMessage } from '../process/last-words.js';
 import type { Entry } from '../project/project.js';
-import type { Setting } from './runner.js';
+import type { RunnerOptions } from './runner.js';
 
 export type UserFunction = (...args: unknown[]) => unknown;
 
 /** The files that jiti has compiled and run, so that each runs once. Packages and `.mjs` files are in Node's own caches. */
 const cache: ModuleCache = {};
 
-async function compileAndRun(path: string, { temporary }: Setting): Promise<unknown> {
-  const jiti = jitiFor(path, temporary);
+async function compileAndRun(path: string, { temporary }: RunnerOptions): Promise<unknown> {
+  const jiti = createJitiForFile(path, temporary);
   const filename = jiti.resolve(path);
   return cache[filename]?.exports ?? jiti.evalModule(readFileSync(filename, 'utf8'), { filename, cache, async: true });
 }
 
 /** Node imports an `.mjs` file itself. jiti compiles other files, and those that Node fails to import. */
-function importFile(path: string, setting: Setting): Promise<unknown> {
+function importFile(path: string, setting: RunnerOptions): Promise<unknown> {
   const compiled = (): Promise<unknown> => compileAndRun(path, setting);
   if (!path.endsWith('.mjs')) return compiled();
   const nativeImport: (url: string) => Promise<unknown> = createRequire(import.meta.url)('#native-import');
@@ -37,12 +37,12 @@ function listExportRoots(module: unknown): unknown[] {
   return [module, inner, getProperty(inner, 'default')];
 }
 
-async function loadModule(file: string, setting: Setting): Promise<unknown> {
+async function loadModule(file: string, setting: RunnerOptions): Promise<unknown> {
   const name = `${setting.name}: ${file}`;
   try {
     return await setting.guard.load(name, setting.timeoutMs, () => importFile(resolve(setting.dir, file), setting));
   } catch (thrown) {
-    const reason = cleanMessage(messageOf(thrown).replace(/\nRequire stack:.*/s, ''), setting.dir).replace(
+    const reason = cleanMessage(getErrorMessage(thrown).replace(/\nRequire stack:.*/s, ''), setting.dir).replace(
       /\s*\n\s*/g,
       ' ',
     );
@@ -51,14 +51,19 @@ async function loadModule(file: string, setting: Setting): Promise<unknown> {
   }
 }
 
-function missingExportError(module: unknown, { file, member }: Entry, wanted: string, setting: Setting): FourcellError {
+function missingExportError(
+  module: unknown,
+  { file, member }: Entry,
+  wanted: string,
+  setting: RunnerOptions,
+): FourcellError {
   const names = Object.keys(module ?? {}).filter((key) => key !== 'default');
-  const hint = member[0] ? suggest(member[0], names) : `Export one, or name it: ${file}#${names[0] ?? 'name'}.`;
+  const hint = member[0] ? suggestName(member[0], names) : `Export one, or name it: ${file}#${names[0] ?? 'name'}.`;
   return new FourcellError('cannot-start', `${setting.name}: ${file} has no ${wanted}`, hint);
 }
 
 /** Loads an export of any type. A named export must exist, but a missing default export is undefined. */
-export async function loadValue(entry: Entry, setting: Setting): Promise<unknown> {
+export async function loadValue(entry: Entry, setting: RunnerOptions): Promise<unknown> {
   const module = await loadModule(entry.file, setting);
   const roots = listExportRoots(module);
   // The default export is the innermost `default`, and never the module itself.
@@ -68,7 +73,7 @@ export async function loadValue(entry: Entry, setting: Setting): Promise<unknown
   throw missingExportError(module, entry, `export named ${entry.member.join('.')}`, setting);
 }
 
-export async function loadFunction(entry: Entry, setting: Setting): Promise<UserFunction> {
+export async function loadFunction(entry: Entry, setting: RunnerOptions): Promise<UserFunction> {
   const { file, member } = entry;
   const module = await loadModule(file, setting);
   const candidates = listExportRoots(module).map((root) => findExport(root, member));

@@ -2,14 +2,14 @@
 // answers to exactly that text. It never calls a model.
 
 import { tryParseJson } from '../json/parse.js';
-import { own } from '../json/value.js';
-import type { Result, Shown } from '../judge/result.js';
+import { getOwn } from '../json/value.js';
+import type { ModelResult, Result } from '../judge/result.js';
 import { FourcellError } from '../problems/error.js';
 import { maskText } from '../problems/secrets.js';
 import type { Entry, Model, ModelCode } from '../project/project.js';
-import { recordingKey } from '../project/recordings.js';
+import { computeRecordingKey } from '../project/recordings.js';
 import { moduleRunner } from './module.js';
-import { findConsumer, type Input, type Runner, type Setting, toResult } from './runner.js';
+import { findConsumer, type Runner, type RunnerInput, type RunnerOptions, toResult } from './runner.js';
 
 /** Without `decide`, an answer is the reading: parsed if it is JSON, and otherwise as text. */
 function parseAnswer(answer: string): Result {
@@ -17,17 +17,22 @@ function parseAnswer(answer: string): Result {
   return toResult(parsed === undefined ? answer : parsed);
 }
 
-export function modelRunner(code: ModelCode, setting: Setting): Runner {
+export function modelRunner(code: ModelCode, setting: RunnerOptions): Runner {
   const model = findConsumer(setting)?.model as Model;
   const runExport = (entry: Entry): Runner => moduleRunner({ kind: 'module', entry, asText: false }, setting);
   const render = runExport(code.render);
   const decide = code.decide && runExport(code.decide);
-  const lookUpAnswers = async (text: string, { context }: Input): Promise<Shown> => {
-    const answers = own(model.answers, recordingKey(model, text)) ?? [];
+  const lookUpAnswers = async (text: string, { context }: RunnerInput): Promise<ModelResult> => {
+    const answers = getOwn(model.answers, computeRecordingKey(model, text)) ?? [];
     const samples = decide
       ? await decide.read(answers.map((payload) => ({ payload, context })))
       : answers.map(parseAnswer);
-    return { kind: 'model', text, samples: samples as Shown['samples'], incomplete: answers.length < model.samples };
+    return {
+      kind: 'model',
+      text,
+      samples: samples as ModelResult['samples'],
+      incomplete: answers.length < model.samples,
+    };
   };
   return {
     async start() {
@@ -40,7 +45,7 @@ export function modelRunner(code: ModelCode, setting: Setting): Runner {
       for (const [i, rendered] of (await render.read(inputs)).entries()) {
         if (rendered.kind !== 'reading') results.push(rendered);
         else if (typeof rendered.reading === 'string')
-          results.push(await lookUpAnswers(maskText(rendered.reading), inputs[i] as Input));
+          results.push(await lookUpAnswers(maskText(rendered.reading), inputs[i] as RunnerInput));
         else {
           const message = `${setting.name}: render returned no text`;
           throw new FourcellError('opaque-reading', message, 'Return the prompt as a string.');

@@ -2,14 +2,14 @@
 
 import { tryParseJson } from '../json/parse.js';
 import { stringify } from '../json/stringify.js';
-import { plainCopy } from '../json/value.js';
-import { isPlainObject, Opaque, toPayload, toReading } from '../judge/reading.js';
+import { copyAsDoubles } from '../json/value.js';
+import { isPlainObject, OpaqueValueError, toPayload, toReading } from '../judge/reading.js';
 import type { Result } from '../judge/result.js';
-import { FourcellError, messageOf } from '../problems/error.js';
+import { FourcellError, getErrorMessage } from '../problems/error.js';
 import { cleanMessage } from '../process/last-words.js';
 import type { ModuleCode } from '../project/project.js';
 import { loadFunction, type UserFunction } from './load-export.js';
-import { type Input, type Runner, type Setting, toResult } from './runner.js';
+import { type Runner, type RunnerInput, type RunnerOptions, toResult } from './runner.js';
 
 const NOT_INSTALLED = new Set<unknown>(['MODULE_NOT_FOUND', 'ERR_MODULE_NOT_FOUND']);
 
@@ -31,8 +31,8 @@ export interface UserFunctionSpec {
   resultFor?: ((value: unknown) => Result | undefined) | undefined;
 }
 
-export type CallGuard = Pick<Setting['guard'], 'enter' | 'call' | 'leave'>;
-type CallSetting = Pick<Setting, 'name' | 'role' | 'dir' | 'timeoutMs' | 'hangs'> & { guard: CallGuard };
+export type CallGuard = Pick<RunnerOptions['guard'], 'enter' | 'call' | 'leave'>;
+type CallSetting = Pick<RunnerOptions, 'name' | 'role' | 'dir' | 'timeoutMs' | 'hangs'> & { guard: CallGuard };
 
 /** Calls the function for one input at a time. Each call gets its own copy of the payload, which it may change. */
 export function functionRunner({ load, asText, resultFor }: UserFunctionSpec, setting: CallSetting): Runner {
@@ -51,7 +51,7 @@ export function functionRunner({ load, asText, resultFor }: UserFunctionSpec, se
   };
 
   const interpretThrown = (thrown: unknown): Result => {
-    if (thrown instanceof Opaque) {
+    if (thrown instanceof OpaqueValueError) {
       const hint = 'Return plain data there, or give the class a toJSON method.';
       throw new FourcellError(
         'opaque-reading',
@@ -59,7 +59,7 @@ export function functionRunner({ load, asText, resultFor }: UserFunctionSpec, se
         hint,
       );
     }
-    const message = cleanMessage(messageOf(thrown), setting.dir);
+    const message = cleanMessage(getErrorMessage(thrown), setting.dir);
     if (!NOT_INSTALLED.has((thrown as { code?: unknown } | null | undefined)?.code))
       return { kind: 'rejected', message };
     throw new FourcellError('cannot-start', `${name} cannot load a module: ${message.split('\n')[0]}`, 'Install it.');
@@ -70,12 +70,12 @@ export function functionRunner({ load, asText, resultFor }: UserFunctionSpec, se
       call = await load();
     },
     async dispose() {},
-    async read(inputs: readonly Input[]): Promise<Result[]> {
+    async read(inputs: readonly RunnerInput[]): Promise<Result[]> {
       const results: Result[] = [];
       for (const { payload, context, text, args, timeoutMs = setting.timeoutMs } of inputs) {
-        const first = asText ? (text ?? stringify(payload)) : plainCopy(payload);
+        const first = asText ? (text ?? stringify(payload)) : copyAsDoubles(payload);
         const losses: string[] | undefined = role === 'adapter' ? [] : undefined;
-        const second = losses ? { lossy: (note: unknown) => void losses.push(String(note)) } : plainCopy(context);
+        const second = losses ? { lossy: (note: unknown) => void losses.push(String(note)) } : copyAsDoubles(context);
         const skipped = hangs.abandoned ?? guard.enter(timeoutMs);
         if (skipped !== undefined) {
           results.push(typeof skipped === 'string' ? hangs.lost(skipped) : skipped);
@@ -84,7 +84,7 @@ export function functionRunner({ load, asText, resultFor }: UserFunctionSpec, se
         let result: Result;
         let exited: string | undefined;
         try {
-          const value = guard.call(args ? () => call(...args.map(plainCopy)) : call, first, second);
+          const value = guard.call(args ? () => call(...args.map(copyAsDoubles)) : call, first, second);
           // Getters and toJSON are users' code too, so the value is read while the guard still times the call.
           result = interpretReturned(isPromise(value) ? await value : value, losses);
         } catch (thrown) {
@@ -102,7 +102,7 @@ export function functionRunner({ load, asText, resultFor }: UserFunctionSpec, se
 
 export function moduleRunner(
   { entry, asText }: ModuleCode,
-  setting: Setting,
+  setting: RunnerOptions,
   resultFor?: UserFunctionSpec['resultFor'],
 ): Runner {
   return functionRunner({ load: () => loadFunction(entry, setting), asText, resultFor }, setting);

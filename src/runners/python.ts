@@ -3,7 +3,7 @@
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import type { Entry, PythonCode } from '../project/project.js';
-import type { Runner, Setting } from './runner.js';
+import type { Runner, RunnerOptions } from './runner.js';
 import { streamRunner } from './stream.js';
 
 /** The keyword arguments of `main` in `driver.py`. */
@@ -16,7 +16,11 @@ export interface DriverOptions {
   waits_for_work?: boolean;
 }
 
-export function pythonRunner({ entry, interpreter }: PythonCode, setting: Setting, options?: DriverOptions): Runner {
+export function pythonRunner(
+  { entry, interpreter }: PythonCode,
+  setting: RunnerOptions,
+  options?: DriverOptions,
+): Runner {
   const driver = join(dirname(createRequire(import.meta.url).resolve('#child')), 'driver.py');
   const argv = [...interpreter, driver, JSON.stringify({ entry, ...options })];
   // A fixed seed makes every process iterate over a set in the same order.

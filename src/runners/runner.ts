@@ -2,15 +2,15 @@
 
 import { stringify } from '../json/stringify.js';
 import { isObject, type Json } from '../json/value.js';
-import { oddName } from '../judge/reading.js';
+import { findNonJsonName } from '../judge/reading.js';
 import type { Result } from '../judge/result.js';
 import { shorten } from '../problems/words.js';
 import type { Guard } from '../process/guard.js';
 import type { Launch } from '../process/program.js';
 import type { Consumer, Entry, Hook, Project } from '../project/project.js';
-import type { Hangs } from './hangs.js';
+import type { LostCallCounter } from './hangs.js';
 
-export interface Input {
+export interface RunnerInput {
   payload: Json;
   context: Json;
   /** The payload's recorded text, on one line. A runner that takes text gets this, so `1.50` stays `1.50`. */
@@ -28,7 +28,7 @@ export interface Runner {
   /** Loads the code or starts the process. Throws if the code cannot be run at all. */
   start(): Promise<void>;
   /** Returns one result for each input, in order. It may work on several inputs at once. */
-  read(inputs: readonly Input[]): Promise<Result[]>;
+  read(inputs: readonly RunnerInput[]): Promise<Result[]>;
   /** Stops what `start` started. The runner may be started again afterwards. */
   dispose(): Promise<void>;
 }
@@ -36,19 +36,19 @@ export interface Runner {
 /** What is known of a kind of runner before it starts. */
 export interface Capabilities {
   /** Each call takes milliseconds, for example to start a program, so searches give it fewer payloads. */
-  costly: boolean;
+  isSlow: boolean;
   /** It gets the payload as text, and so can tell `1.50` from `1.5`. */
   takesText: boolean;
   /** It keeps a process running between calls. That process must restart to see a new environment variable. */
   keepsProcess: boolean;
   /** It may keep state outside its process, as in a database, so two copies of it must not work at once. */
-  exclusive: boolean;
+  hasOutsideState: boolean;
   /** It must not share a process with any other build. */
   needsOwnProcess: boolean;
 }
 
 /** What a runner is created with, besides its code. */
-export interface Setting {
+export interface RunnerOptions {
   /** `sizer@v1` or `adapter upgrade`. */
   name: string;
   role: 'build' | 'adapter';
@@ -58,7 +58,7 @@ export interface Setting {
   /** Whether `dir` is in such a checkout. */
   temporary: boolean;
   timeoutMs: number;
-  hangs: Hangs;
+  hangs: LostCallCounter;
   guard: Guard;
   /** Environment variables for the programs that it starts. */
   env?: Record<string, string> | undefined;
@@ -71,11 +71,11 @@ export const MAX_OUTPUT_BYTES = 64 * 1024 * 1024;
 export const forwardLine = (line: string): void => void process.stderr.write(`${line}\n`);
 
 /** A runner's programs join the child's process group, so that they end with the run. */
-export function describeLaunch(argv: readonly string[], { name, dir, env }: Setting): Launch & { dir: string } {
+export function describeLaunch(argv: readonly string[], { name, dir, env }: RunnerOptions): Launch & { dir: string } {
   return { name, argv, dir, env, inOurGroup: true, onOutput: forwardLine };
 }
 
-export const findConsumer = ({ project, name }: Setting): Consumer | undefined =>
+export const findConsumer = ({ project, name }: RunnerOptions): Consumer | undefined =>
   project.consumers.find(({ builds }) => builds.some(({ id }) => id === name));
 
 /** Whether a `state` or `reset` hook is an export of a JavaScript or TypeScript module. */
@@ -83,7 +83,7 @@ export const isModuleHook = (hook: Hook | undefined): boolean =>
   hook !== undefined && 'entry' in hook && !hook.entry.file.endsWith('.py');
 
 /** Makes a runner's `read` from a function that reads one input. */
-export function readEachWith(readOne: (input: Input) => Promise<Result>): Runner['read'] {
+export function readEachWith(readOne: (input: RunnerInput) => Promise<Result>): Runner['read'] {
   return async (inputs) => {
     const results: Result[] = [];
     for (const input of inputs) results.push(await readOne(input));
@@ -100,7 +100,7 @@ export function wrapCalls(runner: Runner, wrap: <T>(call: () => Promise<T>) => P
   };
 }
 
-export const payloadText = ({ payload, text }: Input): string => text ?? stringify(payload);
+export const payloadText = ({ payload, text }: RunnerInput): string => text ?? stringify(payload);
 
 /** Returns a string unchanged, and any other value as JSON. */
 export const toText = (value: Json): string => (typeof value === 'string' ? value : stringify(value));
@@ -108,6 +108,6 @@ export const toText = (value: Json): string => (typeof value === 'string' ? valu
 /** Turns what a build returned into a result. Exactly `{ unresolved: "why" }` is a refusal; all else is a reading. */
 export function toResult(value: Json): Result {
   const why = isObject(value) ? value.unresolved : undefined;
-  const isRefusal = typeof why === 'string' && !oddName(why) && Object.keys(value as object).length === 1;
+  const isRefusal = typeof why === 'string' && !findNonJsonName(why) && Object.keys(value as object).length === 1;
   return isRefusal ? { kind: 'unresolved', message: shorten(why, 1000) } : { kind: 'reading', reading: value };
 }

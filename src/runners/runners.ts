@@ -1,19 +1,19 @@
 // Starts all the builds and adapters of a project in the child process. Tasks reach them through `Runners`.
 
 import { resolve } from 'node:path';
-import { own } from '../json/value.js';
+import { getOwn } from '../json/value.js';
 import type { Guard } from '../process/guard.js';
 import { HELD_BY, isSandboxOff } from '../process/sandbox.js';
 import type { Adapter, Build, Consumer, Project } from '../project/project.js';
-import { type HangLimits, Hangs } from './hangs.js';
+import { LostCallCounter, type LostCallLimits } from './hangs.js';
 import { isolatedRunner } from './isolated.js';
-import { capabilitiesOf, runnerFor } from './kinds.js';
+import { createRunner, getCapabilities } from './kinds.js';
 import type { Literals } from './literals.js';
-import { type Runner, type Setting, wrapCalls } from './runner.js';
+import { type Runner, type RunnerOptions, wrapCalls } from './runner.js';
 import { addSecretsOfProject, maskExpectations } from './secrets.js';
 
 /** The parent sends this to a child before its first task. */
-export interface Opening {
+export interface ProjectOpening {
   project: Project;
   /** For each build that names a git ref, the matrix file's folder in the checkout of that ref. */
   checkouts: Record<string, string>;
@@ -35,11 +35,11 @@ export interface Runners {
   /** Finds the constants in the source code. `name` is a build's id, or `adapter NAME`. */
   literals(name: string): Promise<Literals>;
   /** Runs `work` with the builds set to another time zone. */
-  inZone<T>(zone: string | undefined, work: () => Promise<T>): Promise<T>;
+  runInTimeZone<T>(zone: string | undefined, work: () => Promise<T>): Promise<T>;
   /** Sets the limits on lost calls, and resets the counts. */
-  limitHangs(limits: HangLimits): void;
+  limitLostCalls(limits: LostCallLimits): void;
   /** Says which runner was abandoned and why, if any was. `withoutItsWords` leaves out what it printed or threw. */
-  abandoned(withoutItsWords?: boolean): string | undefined;
+  describeAbandoned(withoutItsWords?: boolean): string | undefined;
 }
 
 /** Runs a build in its checkout, so that a relative path finds that commit's file. Only one runner works at a time. */
@@ -55,28 +55,36 @@ function inFolder(dir: string, runner: Runner): Runner {
   });
 }
 
-export async function openRunners({ project, checkouts }: Opening, guard: Guard): Promise<Runners> {
+export async function openRunners({ project, checkouts }: ProjectOpening, guard: Guard): Promise<Runners> {
   addSecretsOfProject(project);
   process.chdir(project.dir);
   // Read it now, because a module may change the working folder as it loads.
   const projectDir = process.cwd();
-  const settings: Setting[] = [];
+  const settings: RunnerOptions[] = [];
   const runnersWithProcess: Runner[] = [];
   const literals = new Map<string, () => Promise<Literals>>();
-  const start = async (name: string, role: Setting['role'], part: Build | Adapter): Promise<Runner> => {
-    const checkout = own(checkouts, name);
+  const start = async (name: string, role: RunnerOptions['role'], part: Build | Adapter): Promise<Runner> => {
+    const checkout = getOwn(checkouts, name);
     const place = { dir: checkout ?? projectDir, temporary: checkout !== undefined };
-    const setting: Setting = { name, role, project, timeoutMs: part.timeoutMs, hangs: new Hangs(), guard, ...place };
+    const setting: RunnerOptions = {
+      name,
+      role,
+      project,
+      timeoutMs: part.timeoutMs,
+      hangs: new LostCallCounter(),
+      guard,
+      ...place,
+    };
     settings.push(setting);
     let found: Literals | undefined;
-    literals.set(name, async () => (found ??= (await import('./literals.js')).literalsOf(part.code, setting.dir)));
-    const { keepsProcess, needsOwnProcess } = capabilitiesOf(part.code);
+    literals.set(name, async () => (found ??= (await import('./literals.js')).findLiterals(part.code, setting.dir)));
+    const { keepsProcess, needsOwnProcess } = getCapabilities(part.code);
     const sandbox = part.sandbox !== false && {
       write: (part.sandbox?.write ?? []).map((path) => resolve(setting.dir, path)),
     };
     const needsOwnSandbox = sandbox && part.code.kind !== 'builtin' && !HELD_BY && !isSandboxOff();
     const isIsolated = needsOwnProcess || needsOwnSandbox;
-    const inner = isIsolated ? isolatedRunner(part.code, setting, sandbox) : await runnerFor(part.code, setting);
+    const inner = isIsolated ? isolatedRunner(part.code, setting, sandbox) : await createRunner(part.code, setting);
     const runner = wrapCalls(checkout ? inFolder(checkout, inner) : inner, (call) => {
       guard.announce(name);
       return call();
@@ -101,7 +109,7 @@ export async function openRunners({ project, checkouts }: Opening, guard: Guard)
     build: (id) => builds.get(id) as LoadedBuild,
     adapter: (name) => adapters.get(name) as Runner,
     literals: (name) => (literals.get(name) as () => Promise<Literals>)(),
-    async inZone(zone, work) {
+    async runInTimeZone(zone, work) {
       if (zone === undefined) return work();
       const setZone = async (to: string | undefined): Promise<void> => {
         if (to === undefined) delete process.env.TZ;
@@ -115,10 +123,10 @@ export async function openRunners({ project, checkouts }: Opening, guard: Guard)
       await setZone(zone);
       return work().finally(() => setZone(before));
     },
-    limitHangs(limits) {
+    limitLostCalls(limits) {
       for (const { hangs } of settings) hangs.reset(limits);
     },
-    abandoned(withoutItsWords) {
+    describeAbandoned(withoutItsWords) {
       const setting = settings.find(({ hangs }) => hangs.abandoned);
       if (!setting) return undefined;
       if (withoutItsWords) return `${setting.name}: it was not called again after too many hangs or crashes`;

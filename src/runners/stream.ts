@@ -13,11 +13,11 @@ import type { CommandCode } from '../project/project.js';
 import {
   describeLaunch,
   forwardLine,
-  type Input,
   MAX_OUTPUT_BYTES,
   payloadText,
   type Runner,
-  type Setting,
+  type RunnerInput,
+  type RunnerOptions,
   toResult,
   toText,
 } from './runner.js';
@@ -26,7 +26,7 @@ import {
 const BOOT_MS = 2000;
 
 /** Returns undefined for a line that is not an answer, such as a log line. */
-function parseAnswer(line: string, setting: Setting): Result | undefined {
+function parseAnswer(line: string, setting: RunnerOptions): Result | undefined {
   const answer = parseOutput(line.replace(/^\ufeff/, ''));
   if (!isObject(answer)) return undefined;
   const { reading, unresolved = null, error = null } = answer;
@@ -38,7 +38,7 @@ function parseAnswer(line: string, setting: Setting): Result | undefined {
   return reading === undefined ? undefined : toResult(reading);
 }
 
-function formatRequest(input: Input): string {
+function formatRequest(input: RunnerInput): string {
   const { context, args, entry } = input;
   if (args) return `${stringify({ args, entry })}\n`;
   return `{"payload":${payloadText(input)},"context":${stringify(context)}}\n`;
@@ -55,7 +55,7 @@ class StreamRunner implements Runner {
 
   constructor(
     private readonly argv: string[],
-    private readonly setting: Setting,
+    private readonly setting: RunnerOptions,
     private readonly loadedFile: string | undefined,
   ) {}
 
@@ -71,7 +71,7 @@ class StreamRunner implements Runner {
     await program?.ended;
   }
 
-  async read(inputs: readonly Input[]): Promise<Result[]> {
+  async read(inputs: readonly RunnerInput[]): Promise<Result[]> {
     const { hangs, name, timeoutMs } = this.setting;
     const results: Result[] = [];
     while (results.length < inputs.length) {
@@ -191,6 +191,6 @@ class StreamRunner implements Runner {
 }
 
 /** With `loadedFile`, the program loads that file and then sends one answer unasked: an error if loading failed. */
-export function streamRunner({ argv }: CommandCode, setting: Setting, loadedFile?: string): Runner {
+export function streamRunner({ argv }: CommandCode, setting: RunnerOptions, loadedFile?: string): Runner {
   return new StreamRunner(argv, setting, loadedFile);
 }

@@ -1,5 +1,5 @@
 // Reads OpenAPI's `discriminator` as code generators do: each branch or subtype must carry its own name in the tag.
-import { childOf, getAt } from '../json/access.js';
+import { getChild, getValue } from '../json/access.js';
 import { isObject, type JsonObject } from '../json/value.js';
 import { childSite, childSites, type Documents, type Site } from './documents.js';
 import { ASSERTIONS } from './keywords.js';
@@ -23,9 +23,9 @@ function leavesTagOpen({ value }: Site, names: string[]): boolean {
 
 /** What a union's `discriminator` asks of one branch. Undefined if there is none, or if the branch sets its own tag. */
 export function makeTagSchema(union: Site, branch: Site, documents: Documents): SchemaNode | undefined {
-  const key = getAt(union.value, ['discriminator', 'propertyName']);
-  const mapping = getAt(union.value, ['discriminator', 'mapping']);
-  const reference = childOf(branch.value, '$ref');
+  const key = getValue(union.value, ['discriminator', 'propertyName']);
+  const mapping = getValue(union.value, ['discriminator', 'mapping']);
+  const reference = getChild(branch.value, '$ref');
   if (!union.openapi || typeof key !== 'string' || typeof reference !== 'string') return undefined;
   const lastStep = (text: string): string => text.replace(/.*\//s, '');
   const mapped = Object.entries(isObject(mapping) ? mapping : {})
@@ -43,7 +43,7 @@ export function makeTagSchema(union: Site, branch: Site, documents: Documents): 
 function findSubtypes(base: Site, documents: Documents): string[] {
   const siblings = documents.follow(`#${base.pointer.replace(/\/[^/]+$/, '')}`, documents.open(base.file));
   const inherits = (site: Site): boolean =>
-    childOf(site.value, 'allOf') !== undefined &&
+    getChild(site.value, 'allOf') !== undefined &&
     followRefsAndAllOf(site, documents).some(({ value }) => value === base.value && site.value !== value);
   return childSites(siblings).flatMap(([name, site]) => (inherits(site) ? name : []));
 }

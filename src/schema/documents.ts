@@ -3,9 +3,9 @@ import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { posix, resolve } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
-import { nameOf } from '../files/read.js';
-import { readData } from '../files/yaml.js';
-import { childOf, locationOfPointer } from '../json/access.js';
+import { displayPath } from '../files/read.js';
+import { readJsonOrYaml } from '../files/yaml.js';
+import { getChild, parsePointer } from '../json/access.js';
 import type { Key } from '../json/path.js';
 import { isObject, type Json } from '../json/value.js';
 import { FourcellError } from '../problems/error.js';
@@ -28,7 +28,7 @@ const DATA_KEYWORDS = new Set(['enum', 'const', 'default', 'examples', 'example'
 const MAP_OF_SCHEMAS = /\/(properties|patternProperties|dependentSchemas|dependencies|\$defs|definitions|schemas)$/;
 
 export function formatSite({ file, pointer }: Site): string {
-  return pointer === '' ? nameOf(file) : `${nameOf(file)}#${pointer}`;
+  return pointer === '' ? displayPath(file) : `${displayPath(file)}#${pointer}`;
 }
 
 function resolveUrl(reference: string, base: string): URL | undefined {
@@ -48,14 +48,14 @@ function makeSite(value: Json | undefined, pointer: string, outer: Omit<Site, 'v
   const site = { value, file, pointer, base, dialect: readDialect(value, outer.dialect), openapi };
   const id = readId(site);
   // Up to draft-07, an id beside `$ref` is ignored. At the root of a file it is kept, since authors mean it there.
-  const isIgnored = site.dialect <= 7 && site.pointer !== '' && childOf(site.value, '$ref') !== undefined;
+  const isIgnored = site.dialect <= 7 && site.pointer !== '' && getChild(site.value, '$ref') !== undefined;
   const url = id === undefined || isIgnored ? undefined : resolveUrl(id, site.base);
   return url ? { ...site, base: withoutFragment(url) } : site;
 }
 
 export function childSite(site: Site, key: Key): Site {
   const token = String(key).replaceAll('~', '~0').replaceAll('/', '~1');
-  return makeSite(childOf(site.value, key), `${site.pointer}/${token}`, site);
+  return makeSite(getChild(site.value, key), `${site.pointer}/${token}`, site);
 }
 
 /** The members of an object or the items of a list; none for any other value. */
@@ -102,7 +102,7 @@ export class Documents {
     if (known) return known;
     const root = this.add(
       file,
-      readData(file, false, (warning) => this.warnings.push(warning)),
+      readJsonOrYaml(file, false, (warning) => this.warnings.push(warning)),
       from,
     );
     this.files.push(resolve(file));
@@ -116,11 +116,11 @@ export class Documents {
     const resource = this.findResource(at < 0 ? reference : reference.slice(0, at), from);
     const target =
       fragment === '' || fragment.startsWith('/')
-        ? locationOfPointer(resource.value ?? null, fragment).reduce(childSite, resource)
+        ? parsePointer(resource.value ?? null, fragment).reduce(childSite, resource)
         : this.findAnchor(resource, fragment);
     if (target?.value !== undefined) return target;
     if (fragment === '/') return resource;
-    const message = `${formatSite(from)}: ${reference} refers to nothing in ${nameOf(resource.file)}`;
+    const message = `${formatSite(from)}: ${reference} refers to nothing in ${displayPath(resource.file)}`;
     throw new FourcellError('invalid-schema', message, 'Correct the reference.');
   }
 
@@ -140,7 +140,7 @@ export class Documents {
     const known = this.sitesByUri.get(uri);
     if (known) return known;
     const meta = findMetaSchemaFile(uri);
-    if (meta) return this.add(meta, readData(meta));
+    if (meta) return this.add(meta, readJsonOrYaml(meta));
 
     // A schema whose `$id` is a URL finds others of that host on disk, at the same relative path.
     const isSameHost = url?.host && url.host === new URL(from.base).host;
@@ -149,7 +149,7 @@ export class Documents {
     const file = local?.protocol === 'file:' && !local.host ? fileURLToPath(local) : undefined;
     if (file && existsSync(file)) return this.open(file, from);
     if (file && !URL.canParse(address)) {
-      const message = `${formatSite(from)}: $ref names ${nameOf(file)}, which does not exist`;
+      const message = `${formatSite(from)}: $ref names ${displayPath(file)}, which does not exist`;
       throw new FourcellError('not-found', message, 'A reference is relative to the file that holds it.');
     }
     const hint = 'Fourcell never reads the network. Save that schema beside this one and refer to the file.';

@@ -4,15 +4,15 @@ import { _, Ajv2020, type AnySchema, type ErrorObject, type KeywordCxt, type Val
 import { Type } from 'ajv/dist/compile/util.js';
 import type { DataValidationCxt } from 'ajv/dist/types/index.js';
 import { callRef } from 'ajv/dist/vocabularies/core/ref.js';
-import { childOf } from '../json/access.js';
-import { decimal, isWhole, multiplesOf } from '../json/decimal.js';
+import { getChild } from '../json/access.js';
+import { createDivisibilityTest, decimal, isWhole } from '../json/decimal.js';
 import { equal } from '../json/equal.js';
 import { parseJson } from '../json/parse.js';
 import type { Key } from '../json/path.js';
 import { stringify } from '../json/stringify.js';
-import { Exact, isNumeric, type Json, type JsonObject, type Numeric, own, plainCopy } from '../json/value.js';
+import { copyAsDoubles, Exact, getOwn, isNumeric, type Json, type JsonObject, type Numeric } from '../json/value.js';
 import { FORMATS, hasFormat } from './formats.js';
-import { patternOf } from './pattern.js';
+import { compilePattern } from './pattern.js';
 import { ONE_SCHEMA, SCHEMA_LIST, SCHEMA_MAP, type Schema, type SchemaNode } from './schema.js';
 import { findPossibleBranches, indexByTag } from './tagged-union.js';
 import { findUnevaluatedKeys } from './unevaluated.js';
@@ -26,7 +26,7 @@ function makeBoundTest(limit: Json, holds: (order: number) => boolean): Test {
 /** Ajv computes in doubles. These tests replace its keywords wherever that could change the verdict. */
 const EXACT_TESTS: Readonly<Record<string, (argument: Json) => Test>> = {
   multipleOf(step) {
-    const isMultiple = multiplesOf(step as Numeric);
+    const isMultiple = createDivisibilityTest(step as Numeric);
     return (value) => !isNumeric(value) || isMultiple(value);
   },
   minimum: (limit) => makeBoundTest(limit, (order) => order >= 0),
@@ -88,7 +88,10 @@ export class Engine {
       inlineRefs: 8,
       ownProperties: options.ownProperties,
       formats: FORMATS,
-      code: { optimize: false, regExp: Object.assign((source: string) => patternOf(source), { code: 'patternOf' }) },
+      code: {
+        optimize: false,
+        regExp: Object.assign((source: string) => compilePattern(source), { code: 'patternOf' }),
+      },
       allErrors: options.allErrors,
       verbose: options.allErrors,
     });
@@ -188,7 +191,7 @@ export class Engine {
     if (typeof data === 'object' && data !== null) return this.originals.get(data) ?? data;
     if (typeof data !== 'number') return data;
     if (!context?.parentData) return this.originalRoot;
-    return childOf(this.originals.get(context.parentData), context.parentDataProperty) ?? data;
+    return getChild(this.originals.get(context.parentData), context.parentDataProperty) ?? data;
   }
 
   /** Rewrites a normalised schema into the one that Ajv compiles. */
@@ -210,7 +213,7 @@ export class Engine {
       result[keyword] &&= Object.fromEntries(entries.map(([key, inner]) => [key, this.translate(inner)]));
     }
     // Ajv skips a property of this name.
-    const proto = own(schema.properties ?? {}, '__proto__');
+    const proto = getOwn(schema.properties ?? {}, '__proto__');
     if (proto !== undefined) {
       result.patternProperties = { ...(result.patternProperties as object), '^__proto__$': this.translate(proto) };
     }
@@ -253,7 +256,7 @@ export class Engine {
         // In doubles 19.99 is no multiple of 0.01, and Ajv refuses to compile an empty enum.
         result[EXACT_PREFIX + keyword] = stringify(argument);
         delete result[keyword];
-      } else result[keyword] = plainCopy(argument);
+      } else result[keyword] = copyAsDoubles(argument);
     }
   }
 }

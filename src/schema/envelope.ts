@@ -3,7 +3,7 @@
 import { withValue } from '../json/access.js';
 import type { Json } from '../json/value.js';
 import type { Direction } from './document-part.js';
-import { schemasAt } from './lookup.js';
+import { findSchemasAt } from './lookup.js';
 import type { Schema, SchemaBundle, SchemaNode, SchemaType, ValueMeaning } from './schema.js';
 
 /** A key of an object. */
@@ -91,8 +91,8 @@ export function acceptScalarsAsText(reader: SchemaBundle, writer: SchemaBundle):
   for (const place of PLACES) {
     const group = root.properties?.[place] as SchemaNode;
     for (const [name, schema] of Object.entries(group.properties ?? {})) {
-      const readerNodes = schemasAt(reader, [place, name], 'sure');
-      if (!readerNodes.every(onlyAsksForText) || !schemasAt(writer, [place, name], 'sure').some(isScalar)) continue;
+      const readerNodes = findSchemasAt(reader, [place, name], 'sure');
+      if (!readerNodes.every(onlyAsksForText) || !findSchemasAt(writer, [place, name], 'sure').some(isScalar)) continue;
       const widened = { anyOf: [schema, { type: SCALARS_BESIDE_TEXT }] };
       root = withValue(root as Json, ['properties', place, 'properties', name], widened as Json) as SchemaNode;
     }

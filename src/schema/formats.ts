@@ -1,7 +1,7 @@
 // The one table of the string and number formats that are checked, for both Ajv and the generator's validator.
 import { fullFormats } from 'ajv-formats/dist/formats.js';
 import { decimal, isWhole } from '../json/decimal.js';
-import { isNumeric, type Json, type Numeric, own } from '../json/value.js';
+import { getOwn, isNumeric, type Json, type Numeric } from '../json/value.js';
 
 function isInt64(value: Numeric): boolean {
   if (typeof value === 'number') return Number.isInteger(value) && Math.abs(value) < 2 ** 63;
@@ -24,7 +24,7 @@ type Format = FormatTest | { type?: string; validate: FormatTest };
 export function hasFormat(value: Json, name: string): boolean {
   // No double can tell the bounds of int64 from their neighbours, so it gets the exact number.
   if (name === 'int64') return !isNumeric(value) || isInt64(value);
-  const format = (own(FORMATS as Record<string, unknown>, name) ?? true) as Format;
+  const format = (getOwn(FORMATS as Record<string, unknown>, name) ?? true) as Format;
   const { type = 'string', validate } =
     typeof format === 'object' && 'validate' in format ? format : { type: undefined, validate: format };
   const plain = isNumeric(value) ? Number(value) : value;

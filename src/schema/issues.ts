@@ -1,12 +1,12 @@
 // Turns Ajv's errors into issues: plain statements that each name a place and say what was expected there.
 import type { AnySchema, ErrorObject } from 'ajv/dist/2020.js';
-import { getAt, locationOfPointer } from '../json/access.js';
+import { getValue, parsePointer } from '../json/access.js';
 import { isWhole } from '../json/decimal.js';
 import { parseJson } from '../json/parse.js';
 import { formatPath, type Location } from '../json/path.js';
 import { show } from '../json/stringify.js';
-import { isNumeric, type Json, typeOf } from '../json/value.js';
-import { counted, list } from '../problems/words.js';
+import { isNumeric, type Json, jsonType } from '../json/value.js';
+import { formatCount, formatList } from '../problems/words.js';
 import { type Engine, EXACT_PREFIX } from './engine.js';
 import { findIntendedBranch } from './likeliest.js';
 import type { Schema, SchemaBundle } from './schema.js';
@@ -58,13 +58,19 @@ function makeIssue(location: Location, code: IssueCode, keyword: string, words: 
 }
 
 function makeTypeIssue(location: Location, value: Json, types: Json[]): Issue {
-  const got = isNumeric(value) && !isWhole(value) && types.includes('integer') ? show(value) : typeOf(value);
-  return makeIssue(location, 'wrong-type', 'type', `expected ${list(types as string[], 'or')}, got ${got}`, types);
+  const got = isNumeric(value) && !isWhole(value) && types.includes('integer') ? show(value) : jsonType(value);
+  return makeIssue(
+    location,
+    'wrong-type',
+    'type',
+    `expected ${formatList(types as string[], 'or')}, got ${got}`,
+    types,
+  );
 }
 
 function makeEnumIssue(location: Location, value: Json, values: Json[]): Issue {
   const shown = values.map((allowed) => show(allowed, 30));
-  const words = `expected ${list(shown, 'or', 8) || 'no value'}, got ${show(value)}`;
+  const words = `expected ${formatList(shown, 'or', 8) || 'no value'}, got ${show(value)}`;
   return makeIssue(location, 'not-allowed', 'enum', words, values);
 }
 
@@ -80,7 +86,7 @@ function describeError(error: ErrorObject, location: Location, value: Json): Iss
   const limit = LIMITS[keyword];
   if (limit) {
     const [code, relation, noun] = limit;
-    const wanted = noun ? counted(params.limit, noun) : show(argument);
+    const wanted = noun ? formatCount(params.limit, noun) : show(argument);
     const got = noun ? measure(value) : show(value);
     return makeIssue(location, code, keyword, `expected ${relation} ${wanted}, got ${got}`);
   }
@@ -98,7 +104,7 @@ function describeError(error: ErrorObject, location: Location, value: Json): Iss
       return { ...makeKeyIssue('undeclared-key', keyword, [...location, key]), allowed };
     }
     case 'unevaluatedItems': {
-      const words = `expected no item here, got ${show(getAt(value, [params.key]))}`;
+      const words = `expected no item here, got ${show(getValue(value, [params.key]))}`;
       return makeIssue([...location, params.key], 'wrong-length', keyword, words);
     }
     case 'false schema':
@@ -153,7 +159,7 @@ function summariseUnion(branches: BranchIssues[], location: Location, value: Jso
   const tag = failed[0]?.refusedKeys.find((key) => failed.every(({ refusedKeys }) => refusedKeys.includes(key)));
   if (isTagged || tag === undefined || plausible.length === 1) return plausible[index]?.issues ?? [];
   const allowed = listAllowed(findRefusals(plausible, 'enum', 1).filter((issue) => issue.location.at(-1) === tag));
-  return [makeEnumIssue([...location, tag], getAt(value, [tag]) as Json, allowed)];
+  return [makeEnumIssue([...location, tag], getValue(value, [tag]) as Json, allowed)];
 }
 
 /** Keeps each message once. Where a value has the wrong type, nothing else is said about it. */
@@ -170,9 +176,9 @@ function describeErrors(engine: Engine, errors: ErrorObject[], value: Json, pref
   for (let error = errors.pop(); error; error = errors.pop()) {
     if (error.keyword === 'if' || (error.propertyName !== undefined && error.keyword !== 'propertyNames')) continue;
     const { keyword, instancePath, schema } = error;
-    const within = locationOfPointer(value, instancePath);
+    const within = parsePointer(value, instancePath);
     const location = [...prefix, ...within];
-    const data = getAt(value, within) as Json;
+    const data = getValue(value, within) as Json;
     // Ajv stops trying the branches of a `oneOf` at the second one that passes.
     const secondPassed: number | undefined = error.params.passingSchemas?.[1];
     const branches = keyword === 'anyOf' || keyword === 'oneOf' ? (schema as AnySchema[]).slice(0, secondPassed) : [];

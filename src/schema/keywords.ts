@@ -1,16 +1,16 @@
 // Reads the keywords of one schema object that hold no subschema, and refuses or warns of mistakes in them.
-import { childOf } from '../json/access.js';
+import { getChild } from '../json/access.js';
 import { decimal, isWhole } from '../json/decimal.js';
 import { equal } from '../json/equal.js';
 import { show } from '../json/stringify.js';
-import { isNumeric, type Json, type JsonObject, own } from '../json/value.js';
-import { FourcellError, messageOf } from '../problems/error.js';
-import { nearest } from '../problems/words.js';
+import { getOwn, isNumeric, type Json, type JsonObject } from '../json/value.js';
+import { FourcellError, getErrorMessage } from '../problems/error.js';
+import { findNearestName } from '../problems/words.js';
 import { INTRODUCED_IN } from './dialect.js';
 import type { Direction } from './document-part.js';
 import { childSite, formatSite, type Site } from './documents.js';
 import { FORMATS } from './formats.js';
-import { patternOf } from './pattern.js';
+import { compilePattern } from './pattern.js';
 import { ONE_SCHEMA, SCHEMA_LIST, SCHEMA_MAP, type SchemaNode, type SchemaType, type ValueMeaning } from './schema.js';
 
 const TYPES = ['null', 'boolean', 'string', 'number', 'integer', 'array', 'object'];
@@ -38,11 +38,11 @@ export function invalidKeywordError(site: Site, keyword: string, wanted: string)
 
 export function checkPattern(site: Site, source: string): string {
   try {
-    patternOf(source);
+    compilePattern(source);
     return source;
   } catch (thrown) {
     const hint = 'Patterns use the syntax of JavaScript regular expressions.';
-    throw new FourcellError('invalid-schema', `${formatSite(site)}: ${messageOf(thrown)}`, hint);
+    throw new FourcellError('invalid-schema', `${formatSite(site)}: ${getErrorMessage(thrown)}`, hint);
   }
 }
 
@@ -102,7 +102,7 @@ function readScalars(raw: JsonObject, site: Site, node: SchemaNode): void {
 export function readKnownKeywords(site: Site, all: JsonObject, warn: (text: string) => void): JsonObject {
   const known: JsonObject = {};
   for (const [keyword, value] of Object.entries(all)) {
-    if ((own(INTRODUCED_IN, keyword) ?? 0) > site.dialect) {
+    if ((getOwn(INTRODUCED_IN, keyword) ?? 0) > site.dialect) {
       warn(`${keyword} is ignored, because $schema names a draft that does not have it`);
     } else if (keyword === 'nullable' || keyword === 'x-nullable') {
       if (value !== true) continue;
@@ -113,12 +113,13 @@ export function readKnownKeywords(site: Site, all: JsonObject, warn: (text: stri
     } else if (/^format(Exclusive)?(Min|Max)imum$/.test(keyword)) {
       warn(`${keyword} is ignored, because it is Ajv's own and no draft has it`);
     } else if (keyword.length > 3 && !NOT_MISSPELLINGS.test(keyword)) {
-      const near = nearest(keyword, ASSERTIONS);
+      const near = findNearestName(keyword, ASSERTIONS);
       if (near) warn(`the unknown keyword ${keyword} is ignored. Did you mean ${near}?`);
     }
   }
   const { format } = known;
-  const near = typeof format === 'string' && !Object.hasOwn(FORMATS, format) && nearest(format, SUGGESTED_FORMATS);
+  const near =
+    typeof format === 'string' && !Object.hasOwn(FORMATS, format) && findNearestName(format, SUGGESTED_FORMATS);
   if (near) warn(`the unknown format ${format} is ignored. Did you mean ${near}?`);
   return known;
 }
@@ -143,7 +144,7 @@ export function readMeaning(written: JsonObject, direction: Direction | undefine
   if (direction === 'in') {
     if (written.default !== undefined) meaning.default = written.default;
     // An entry is a value, or an object such as `{ value, description }`.
-    if (Array.isArray(knownValues)) meaning.knownValues = knownValues.map((entry) => childOf(entry, 'value') ?? entry);
+    if (Array.isArray(knownValues)) meaning.knownValues = knownValues.map((entry) => getChild(entry, 'value') ?? entry);
   }
   return Object.keys(meaning).length > 0 ? meaning : undefined;
 }

@@ -2,7 +2,7 @@
 // complaints of that branch are shown.
 import type { Key } from '../json/path.js';
 import { isObject, type Json } from '../json/value.js';
-import { schemasAt } from './lookup.js';
+import { findSchemasAt } from './lookup.js';
 import type { SchemaBundle } from './schema.js';
 
 export interface FailedBranch {
@@ -21,12 +21,12 @@ export function findIntendedBranch(branches: FailedBranch[], value: Json): { ind
   const refusedByAny = new Set(branches.flatMap(({ refusedKeys }) => refusedKeys));
   const scores = branches.map(({ schema, refusedKeys, issueCount }, index) => {
     const countChoices = (key: Key): number =>
-      Math.min(...schemasAt(schema, [String(key)], 'sure').map((node) => node.enum?.length ?? Infinity));
+      Math.min(...findSchemasAt(schema, [String(key)], 'sure').map((node) => node.enum?.length ?? Infinity));
     const matchedTags = keys.filter((key) => refusedByAny.has(key) && !refusedKeys.includes(key));
     // The fewer values a key may take, the more a match counts.
     const tagScore = matchedTags.reduce((sum, key) => sum + 1 / countChoices(key), 0);
     const wrongTags = refusedKeys.filter((key) => countChoices(key) === 1).length;
-    const named = new Set(schemasAt(schema, [], 'possible').flatMap((node) => Object.keys(node.properties ?? {})));
+    const named = new Set(findSchemasAt(schema, [], 'possible').flatMap((node) => Object.keys(node.properties ?? {})));
     return { index, tagScore, wrongTags, namedKeys: keys.filter((key) => named.has(key)).length, issueCount };
   });
   const [best] = scores.sort(

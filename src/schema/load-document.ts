@@ -1,7 +1,7 @@
 // Loads an OpenAPI document or a tool set as a list of operations, each with the normalised schemas of its parts.
 import { existsSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { nameOf } from '../files/read.js';
+import { displayPath } from '../files/read.js';
 import type { Json } from '../json/value.js';
 import { FourcellError } from '../problems/error.js';
 import type { ContractDocument, Direction } from './document-part.js';
@@ -76,7 +76,7 @@ export function normaliseParts(
   const bundles = parts.map(({ name, source, documents, type }): SchemaBundle => {
     const rewrite = (site: Site): Schema => (site.value === undefined ? true : normaliser.add(site, documents));
     const root = withImpliedType(typeof source === 'function' ? source(rewrite) : rewrite(source), defs);
-    const bundle = { name: `${nameOf(file)}#${name}`, root, defs };
+    const bundle = { name: `${displayPath(file)}#${name}`, root, defs };
     if (typeof source !== 'function' && !source.openapi) refuseIfNoSchema(source, documents, root, defs, bundle.name);
     if (!forComparison || !type || root === false) return bundle;
     return { ...bundle, root: { type: [type], ...(root === true ? {} : root) } };
@@ -94,12 +94,12 @@ export function loadDocument(path: string): ContractDocument | undefined {
   const document = readDocument(file);
   if (!document) return undefined;
   if (document.gap) {
-    const message = `${nameOf(file)} ${document.gap.reason}, so it cannot be compared`;
+    const message = `${displayPath(file)} ${document.gap.reason}, so it cannot be compared`;
     throw new FourcellError('invalid-file', message, document.gap.cure);
   }
   for (const { name, parts } of document.operations) {
     if (document.kind !== 'tools' || parts.some(({ direction }) => direction === 'in')) continue;
-    document.warnings.push(`${nameOf(file)} gives ${name} no input schema`);
+    document.warnings.push(`${displayPath(file)} gives ${name} no input schema`);
   }
   // A validator needs its list of definitions to be complete, so all parts that share one are normalised at once.
   const bundles = new Map<RawPart, SchemaBundle>();

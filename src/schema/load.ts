@@ -1,9 +1,9 @@
 // Loads one schema from wherever users keep it: a file, a pointer, a part of a document, a module or a command.
 import { resolve } from 'node:path';
-import { decode, nameOf, parseJsonFile, readBytes } from '../files/read.js';
+import { decodeText, displayPath, parseJsonFile, readBytes } from '../files/read.js';
 import type { Json } from '../json/value.js';
 import { FourcellError } from '../problems/error.js';
-import { captureSync } from '../process/capture.js';
+import { captureOutputSync } from '../process/capture.js';
 import { readOpenApiVersion } from './dialect.js';
 import type { Direction } from './document-part.js';
 import { Documents, formatSite, type Site } from './documents.js';
@@ -61,7 +61,7 @@ function loadSite(entry: Site, documents: Documents, name: string, { literal }: 
 }
 
 /** Loads a schema that is already in memory. References to files are relative to `name`. */
-export function schemaFromValue(value: Json, name: string, options: SchemaOptions = {}): LoadedSchema {
+export function loadSchemaFromValue(value: Json, name: string, options: SchemaOptions = {}): LoadedSchema {
   const documents = new Documents();
   return loadSite(documents.add(resolve(name), value), documents, name, options);
 }
@@ -71,7 +71,7 @@ function loadStandard(file: string, exported: string, options: SchemaOptions): L
   readBytes(file);
   const standard = { file, member: exported === '' ? [] : exported.split('.') };
   const documents = new Documents();
-  const name = exported === '' ? nameOf(file) : `${nameOf(file)}#${exported}`;
+  const name = exported === '' ? displayPath(file) : `${displayPath(file)}#${exported}`;
   const { bundle, ...loaded } = loadSite(documents.add(file, fetchInputSchema(standard)), documents, name, options);
   return { ...loaded, bundle: { ...bundle, standard: { ...standard, root: bundle.root } }, files: [file] };
 }
@@ -79,7 +79,7 @@ function loadStandard(file: string, exported: string, options: SchemaOptions): L
 function loadPart(file: string, name: string): LoadedSchema | undefined {
   const document = readDocument(file);
   if (!document) return undefined;
-  const { bundles, written } = normaliseParts([findPartByName(document, name, nameOf(file))], file, document);
+  const { bundles, written } = normaliseParts([findPartByName(document, name, displayPath(file))], file, document);
   return { bundle: bundles[0] as SchemaBundle, files: document.files, warnings: document.warnings, result: written };
 }
 
@@ -98,7 +98,7 @@ export function loadSchema(reference: string, base: string = process.cwd(), opti
   const entry = at < 0 ? root : documents.follow(`#${fragment}`, root);
   if (entry === root && findToolList([root.value as Json], file)?.tools.length) {
     const hint = 'Name a part, as in "tools.json#get_quote output", or check calls with verify --tools.';
-    throw new FourcellError('invalid-schema', `${nameOf(file)} is a list of tools, not a schema`, hint);
+    throw new FourcellError('invalid-schema', `${displayPath(file)} is a list of tools, not a schema`, hint);
   }
   const { result: _result, ...loaded } = loadSite(entry, documents, formatSite(entry), options);
   return loaded;
@@ -106,9 +106,12 @@ export function loadSchema(reference: string, base: string = process.cwd(), opti
 
 /** Loads the schema that a program prints. Its references to files are relative to `dir`, where it runs. */
 export function loadPrintedSchema(argv: string[], dir: string, name: string): LoadedSchema {
-  const output = captureSync({ name: `the command for ${name}`, argv, dir, timeoutMs: PRINT_TIMEOUT_MS });
+  const output = captureOutputSync({ name: `the command for ${name}`, argv, dir, timeoutMs: PRINT_TIMEOUT_MS });
   const source = `the output of the command for ${name}`;
   const documents = new Documents();
-  const root = documents.add(resolve(dir, name.replace(/[/\\]/g, ' ')), parseJsonFile(decode(output, source), source));
+  const root = documents.add(
+    resolve(dir, name.replace(/[/\\]/g, ' ')),
+    parseJsonFile(decodeText(output, source), source),
+  );
   return loadSite(root, documents, name, {});
 }

@@ -1,7 +1,7 @@
 // Answers questions about a path in a schema: which subschemas describe the value there, and whether its key is named.
 import { isWildcard, type Key, type Path, type Step } from '../json/path.js';
-import { own } from '../json/value.js';
-import { patternOf } from './pattern.js';
+import { getOwn } from '../json/value.js';
+import { compilePattern } from './pattern.js';
 import { isAnnotation, type Schema, type SchemaBundle, type SchemaNode } from './schema.js';
 
 /** `sure`: only what applies to every value there. `possible`: also what applies under some branch or condition. */
@@ -36,9 +36,9 @@ export function findChildSchemas(node: SchemaNode, key: Key): Schema[] {
   }
   const found: Schema[] = [];
   for (const source in node.patternProperties) {
-    if (patternOf(source).test(key)) found.push(node.patternProperties[source] as Schema);
+    if (compilePattern(source).test(key)) found.push(node.patternProperties[source] as Schema);
   }
-  const named = node.properties && own(node.properties, key);
+  const named = node.properties && getOwn(node.properties, key);
   if (named !== undefined) found.push(named);
   return found.length > 0 || node.additionalProperties === undefined ? found : [node.additionalProperties];
 }
@@ -51,7 +51,7 @@ function followStep(node: SchemaNode, step: Step, certainty: Certainty): (Schema
 }
 
 /** The schemas that describe the value at a path, with references and `allOf` followed. */
-export function schemasAt(bundle: SchemaBundle, path: Path, certainty: Certainty): SchemaNode[] {
+export function findSchemasAt(bundle: SchemaBundle, path: Path, certainty: Certainty): SchemaNode[] {
   let nodes = expand(bundle, [bundle.root], certainty);
   for (const step of path) {
     const children = nodes.flatMap((node) => followStep(node, step, certainty));
@@ -63,15 +63,17 @@ export function schemasAt(bundle: SchemaBundle, path: Path, certainty: Certainty
 /** Whether the schema names a path's last key, rather than only allowing it. */
 export function namesPath(bundle: SchemaBundle, path: Path): boolean {
   const key = path.at(-1);
-  if (typeof key !== 'string') return schemasAt(bundle, path, 'possible').length > 0;
-  return schemasAt(bundle, path.slice(0, -1), 'possible').some(({ properties = {} }) => Object.hasOwn(properties, key));
+  if (typeof key !== 'string') return findSchemasAt(bundle, path, 'possible').length > 0;
+  return findSchemasAt(bundle, path.slice(0, -1), 'possible').some(({ properties = {} }) =>
+    Object.hasOwn(properties, key),
+  );
 }
 
 /** Whether the object at a path has a schema for the values of keys that it does not name. */
 export function isMapAt(bundle: SchemaBundle, path: Path): boolean {
   const assertsSomething = (schema: Schema | undefined): boolean =>
     typeof schema === 'object' && Object.keys(schema).some((keyword) => !isAnnotation(keyword));
-  return schemasAt(bundle, path, 'possible').some(
+  return findSchemasAt(bundle, path, 'possible').some(
     (node) =>
       assertsSomething(node.additionalProperties) ||
       assertsSomething(node.unevaluatedProperties) ||

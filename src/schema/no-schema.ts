@@ -1,10 +1,10 @@
 // Refuses a file that is not a schema at all. JSON Schema ignores unknown keywords, so a payload given by mistake would
 // otherwise be a schema that accepts everything.
 import { distance } from 'fastest-levenshtein';
-import { childOf } from '../json/access.js';
+import { getChild } from '../json/access.js';
 import { isObject, type Json } from '../json/value.js';
 import { FourcellError } from '../problems/error.js';
-import { list } from '../problems/words.js';
+import { formatList } from '../problems/words.js';
 import { type Documents, formatSite, type Site } from './documents.js';
 import { ASSERTIONS } from './keywords.js';
 import { isAnnotation, listSubschemas, ONE_SCHEMA, SCHEMA_LIST, SCHEMA_MAP, type Schema } from './schema.js';
@@ -56,10 +56,10 @@ function explainWhyNoSchema({ value, openapi, pointer }: Site, isEntry: boolean)
   if (value.$ref === undefined && DEFINITIONS.some((key) => Object.keys(value[key] ?? {}).length > 0)) {
     return 'it holds only definitions';
   }
-  if (/json-schema\.org|iglucentral\.com/.test(String(childOf(value, '$schema')))) return undefined;
+  if (/json-schema\.org|iglucentral\.com/.test(String(getChild(value, '$schema')))) return undefined;
   const foreign = Object.keys(value).filter((key) => !isKeyword(key, value[key] as Json));
   if (openapi && SCHEMA_PLACE.test(pointer)) return undefined;
-  if (foreign.length > 0) return `it has ${list(foreign, 'and', 4)}, and no keyword that checks anything`;
+  if (foreign.length > 0) return `it has ${formatList(foreign, 'and', 4)}, and no keyword that checks anything`;
   if (Array.isArray(value.items) && value.items.some((item) => isObject(item) && Object.keys(item).length > 0)) {
     return 'its items check nothing';
   }
@@ -77,7 +77,7 @@ export function refuseIfNoSchema(entry: Site, documents: Documents, root: Schema
       const message = `${site === entry ? name : formatSite(site)} is not a schema: ${reason}`;
       throw new FourcellError('invalid-schema', message, hint);
     }
-    const reference = childOf(site.value, '$ref');
+    const reference = getChild(site.value, '$ref');
     const target = typeof reference === 'string' && documents.follow(reference, site);
     if (target && !sites.has(target.value)) sites.set(target.value, target);
   }

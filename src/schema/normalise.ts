@@ -1,5 +1,5 @@
 // Rewrites a schema of any dialect, and all that it refers to, into the one form of `schema.ts`.
-import { childOf } from '../json/access.js';
+import { getChild } from '../json/access.js';
 import { show } from '../json/stringify.js';
 import { isObject, type Json, type JsonObject } from '../json/value.js';
 import { FourcellError } from '../problems/error.js';
@@ -67,7 +67,7 @@ export class Normaliser {
     let target = context.documents.follow(reference, site);
     // A dynamic reference that lands on an anchor of its own name moves to the outermost anchor of that name.
     const name = keyword === '$recursiveRef' ? '' : reference.split('#')[1];
-    const anchor = childOf(target.value, '$recursiveAnchor') === true ? '' : childOf(target.value, '$dynamicAnchor');
+    const anchor = getChild(target.value, '$recursiveAnchor') === true ? '' : getChild(target.value, '$dynamicAnchor');
     if (keyword !== '$ref' && name !== undefined && anchor === name) target = context.anchors.get(name) ?? target;
     this.written.add(target.value ?? null);
     const hiddenByTarget = this.findHiddenKeys(target, context);

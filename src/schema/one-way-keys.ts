@@ -1,5 +1,5 @@
 // Finds the keys that a schema marks as `readOnly` or `writeOnly`. They count in only one direction of an API.
-import { childOf } from '../json/access.js';
+import { getChild } from '../json/access.js';
 import { isObject } from '../json/value.js';
 import { childSite, childSites, type Documents, type Site } from './documents.js';
 
@@ -11,8 +11,8 @@ const cache: Record<OneWayKeyword, WeakMap<object, string[]>> = { readOnly: new 
 export function followRefsAndAllOf(start: Site, documents: Documents): Site[] {
   const sites = new Map([[start.value, start]]);
   for (const site of sites.values()) {
-    const reference = childOf(site.value, '$ref');
-    const members = childOf(site.value, 'allOf')
+    const reference = getChild(site.value, '$ref');
+    const members = getChild(site.value, 'allOf')
       ? childSites(childSite(site, 'allOf')).map(([, member]) => member)
       : [];
     if (typeof reference === 'string') members.push(documents.follow(reference, site));
@@ -27,7 +27,7 @@ function findMarkedProperties(properties: Site, documents: Documents, mark: OneW
     cache[mark].get(properties.value) ??
     childSites(properties)
       .filter(([, property]) =>
-        followRefsAndAllOf(property, documents).some(({ value }) => childOf(value, mark) === true),
+        followRefsAndAllOf(property, documents).some(({ value }) => getChild(value, mark) === true),
       )
       .map(([key]) => key);
   cache[mark].set(properties.value, keys);

@@ -1,5 +1,5 @@
 // Reads the parameters and bodies of one request or response, into one form for OpenAPI 2.0, 3.0 and 3.1.
-import { childOf } from '../json/access.js';
+import { getChild } from '../json/access.js';
 import { isObject } from '../json/value.js';
 import { FourcellError } from '../problems/error.js';
 import { childSite, childSites, type Documents, formatSite, type Site } from './documents.js';
@@ -51,7 +51,7 @@ export function resolveObject(start: Site, documents: Documents): Site {
 }
 
 const stripMediaTypeParameters = (mediaType: string): string => mediaType.replace(/;.*/s, '').trim().toLowerCase();
-const isRequired = (site: Site): boolean => childOf(site.value, 'required') === true;
+const isRequired = (site: Site): boolean => getChild(site.value, 'required') === true;
 
 function readContent(owner: Site, documents: Documents): Map<string, Site> {
   const content = childSites(resolveObject(childSite(owner, 'content'), documents));
@@ -63,7 +63,7 @@ function readContent(owner: Site, documents: Documents): Map<string, Site> {
     );
     const described = resolveObject(media, documents);
     // OpenAPI 3.2 describes a stream by one of its items.
-    const key = childOf(described.value, 'schema') === undefined ? 'itemSchema' : 'schema';
+    const key = getChild(described.value, 'schema') === undefined ? 'itemSchema' : 'schema';
     bodies.set(isShared ? written : stripMediaTypeParameters(written), childSite(described, key));
   }
   return bodies;
@@ -77,7 +77,7 @@ function readParameter(site: Site, place: string, name: string, documents: Docum
     style: readParameterStyle(site, place),
   };
   const hasInlineSchema =
-    site.openapi === 2 ? place !== 'body' : !childOf(site.value, 'schema') && childOf(site.value, 'type');
+    site.openapi === 2 ? place !== 'body' : !getChild(site.value, 'schema') && getChild(site.value, 'type');
   if (hasInlineSchema && isObject(site.value)) {
     // In OpenAPI 2.0 the keywords stand in the parameter itself, and documents that were converted often keep them
     // there.
@@ -90,7 +90,7 @@ function readParameter(site: Site, place: string, name: string, documents: Docum
 
 /** OpenAPI 2.0 lists media types apart from the one schema that they share. */
 function readSwaggerMediaTypes({ root, operation }: OperationSites, key: 'consumes' | 'produces'): string[] {
-  const listed = childOf(operation.value, key) ?? childOf(root.value, key);
+  const listed = getChild(operation.value, key) ?? getChild(root.value, key);
   return isTextList(listed) ? listed.map(stripMediaTypeParameters) : [];
 }
 
@@ -117,8 +117,8 @@ function readParameters({ pathItems, operation, documents }: OperationSites, pat
   // The operation comes last, because its parameters override those of the path.
   for (const [, written] of [...pathItems, operation].flatMap((owner) => childSites(childSite(owner, 'parameters')))) {
     const site = resolveObject(written, documents);
-    const place = childOf(site.value, 'in');
-    const name = childOf(site.value, 'name');
+    const place = getChild(site.value, 'in');
+    const name = getChild(site.value, 'name');
     if (typeof place !== 'string' || typeof name !== 'string') {
       throw malformedError(site, 'a parameter needs name and in');
     }

@@ -1,7 +1,7 @@
 // Lists the operations of an OpenAPI document, with its webhooks and callbacks, and splits each into parts.
-import { childOf } from '../json/access.js';
+import { getChild } from '../json/access.js';
 import { isObject } from '../json/value.js';
-import { byText } from '../problems/words.js';
+import { compareText } from '../problems/words.js';
 import type { Direction } from './document-part.js';
 import { childSite, childSites, type Documents, type Site } from './documents.js';
 import { makeEnvelopeSchema } from './envelope.js';
@@ -57,7 +57,7 @@ export function readOperations(root: Site, documents: Documents): RawOperation[]
       ...splitIntoParts(appendToNames(names, 'request'), direction, readRequest(sites, path), documents),
       ...responses,
     ];
-    const description = childOf(operation.value, 'description') ?? childOf(operation.value, 'summary');
+    const description = getChild(operation.value, 'description') ?? getChild(operation.value, 'summary');
     operations.set(names.key, {
       ...names,
       description: typeof description === 'string' ? description : undefined,
@@ -82,7 +82,7 @@ export function readOperations(root: Site, documents: Documents): RawOperation[]
     // The key of `GET /a/{id}` is its pattern, `GET /a/{}`. If two paths share a pattern, only the first gets it as
     // key.
     const firstByPattern = new Map(
-      found.toSorted((a, b) => byText(b.name, a.name)).map(({ pattern, name }) => [pattern, name]),
+      found.toSorted((a, b) => compareText(b.name, a.name)).map(({ pattern, name }) => [pattern, name]),
     );
     for (const { sites, path, name, pattern } of found) {
       const names = owner

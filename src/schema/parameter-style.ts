@@ -1,7 +1,7 @@
 // Works out how an OpenAPI parameter is written as text. `ids=1,2` and `ids=1&ids=2` fit one schema, but a service that
 // reads one of them misreads the other.
-import { childOf } from '../json/access.js';
-import { own } from '../json/value.js';
+import { getChild } from '../json/access.js';
+import { getOwn } from '../json/value.js';
 import type { Site } from './documents.js';
 import type { ValueMeaning } from './schema.js';
 
@@ -27,16 +27,16 @@ function nameStyles(
 
 /** Undefined if the parameter is written in the way that OpenAPI 3 assumes for its place. */
 export function readParameterStyle({ value, openapi }: Site, place: string): ValueMeaning | undefined {
-  const [mediaType] = Object.keys(childOf(value, 'content') ?? {});
+  const [mediaType] = Object.keys(getChild(value, 'content') ?? {});
   if (mediaType !== undefined) return { arrayStyle: mediaType, objectStyle: mediaType };
-  if (openapi === 2 && childOf(value, 'type') !== 'array') return undefined;
+  if (openapi === 2 && getChild(value, 'type') !== 'array') return undefined;
 
   const defaultStyle = place === 'path' || place === 'header' ? 'simple' : 'form';
-  const collectionFormat = String(childOf(value, 'collectionFormat'));
+  const collectionFormat = String(getChild(value, 'collectionFormat'));
   const style = String(
-    (openapi === 2 ? own(COLLECTION_STYLES, collectionFormat) : childOf(value, 'style')) ?? defaultStyle,
+    (openapi === 2 ? getOwn(COLLECTION_STYLES, collectionFormat) : getChild(value, 'style')) ?? defaultStyle,
   );
-  const explode = openapi === 2 ? collectionFormat === 'multi' : (childOf(value, 'explode') ?? style === 'form');
+  const explode = openapi === 2 ? collectionFormat === 'multi' : (getChild(value, 'explode') ?? style === 'form');
   const usual: Record<string, string> = nameStyles(defaultStyle, defaultStyle === 'form');
   const unusual = Object.entries(nameStyles(style, explode === true)).filter(([kind, name]) => usual[kind] !== name);
   return unusual.length > 0 ? Object.fromEntries(unusual) : undefined;

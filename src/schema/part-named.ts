@@ -1,7 +1,7 @@
 // Finds the body that a name such as `GET /orders 200` stands for, or suggests the nearest names.
 import { distance } from 'fastest-levenshtein';
 import { FourcellError } from '../problems/error.js';
-import { list } from '../problems/words.js';
+import { formatList } from '../problems/words.js';
 import type { RawDocument } from './load-document.js';
 import type { RawPart } from './written-part.js';
 
@@ -22,7 +22,7 @@ export function findPartByName({ operations }: RawDocument, name: string, file: 
     throw new FourcellError(
       'invalid-schema',
       `${file}#${name} has several bodies`,
-      `Name one: ${list(choices, 'or')}.`,
+      `Name one: ${formatList(choices, 'or')}.`,
     );
   }
   const nearest = [...new Set(parts.filter(hasSchema).map((other) => other.name))]
@@ -31,6 +31,6 @@ export function findPartByName({ operations }: RawDocument, name: string, file: 
     .slice(0, 3)
     .map(({ other }) => `"${other}"`);
   const message = named.length > 0 ? `${file}#${name} has no body with a schema` : `${file} has no part named ${name}`;
-  const hint = nearest.length > 0 ? `Did you mean ${list(nearest, 'or')}?` : 'None of its parts has a schema.';
+  const hint = nearest.length > 0 ? `Did you mean ${formatList(nearest, 'or')}?` : 'None of its parts has a schema.';
   throw new FourcellError('invalid-schema', message, hint);
 }

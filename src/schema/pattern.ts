@@ -1,7 +1,7 @@
 // Runs a schema's regular expressions so that one which backtracks ends in an error and not in a hang.
 import { type Context, createContext, Script } from 'node:vm';
 import { FourcellError } from '../problems/error.js';
-import { counted, shorten } from '../problems/words.js';
+import { formatCount, shorten } from '../problems/words.js';
 import { findSafeLength } from './backtracking.js';
 
 /** The time that all slow matches of one pattern may take together. */
@@ -56,7 +56,7 @@ class Pattern {
       this.remainingMs = TIME_BUDGET_MS;
       throw new FourcellError(
         'invalid-schema',
-        `the pattern ${shorten(this.native.source, 100)} takes too long on a text of ${counted(text.length, 'character')}`,
+        `the pattern ${shorten(this.native.source, 100)} takes too long on a text of ${formatCount(text.length, 'character')}`,
         'It backtracks. Rewrite it so that text can match in only one way: (a+)+ as a+.',
       );
     }
@@ -65,7 +65,7 @@ class Pattern {
 
 const patterns = new Map<string, Pattern>();
 
-export function patternOf(source: string): Pattern {
+export function compilePattern(source: string): Pattern {
   let pattern = patterns.get(source);
   if (!pattern) {
     pattern = new Pattern(source);

@@ -1,10 +1,10 @@
 // Uses a Standard Schema, such as Zod's, that a user's module exports. The module runs in the child process.
 import type { StandardJSONSchemaV1, StandardSchemaV1 } from '@standard-schema/spec';
-import { nameOf } from '../files/read.js';
+import { displayPath } from '../files/read.js';
 import { formatPath, type Location } from '../json/path.js';
 import type { Json } from '../json/value.js';
 import { FourcellError } from '../problems/error.js';
-import { callExport, type Returned } from '../process/call-export.js';
+import { callExport, type ExportOutcome } from '../process/call-export.js';
 import type { Issue } from './issues.js';
 import type { SchemaExport } from './schema.js';
 
@@ -19,7 +19,7 @@ const WHAT_TO_EXPORT =
 
 /** The JSON Schema of what a Standard Schema takes as input. */
 export function fetchInputSchema({ file, member }: SchemaExport): Json {
-  let returned: Returned;
+  let returned: ExportOutcome;
   try {
     returned = callExport({ file, member: [...member, '~standard', 'jsonSchema', 'input'], args: [OPTIONS] });
   } catch (thrown) {
@@ -30,7 +30,11 @@ export function fetchInputSchema({ file, member }: SchemaExport): Json {
     throw new FourcellError(thrown.code, message, `${thrown.hint} ${WHAT_TO_EXPORT}`);
   }
   if (!('thrown' in returned)) return returned.value ?? null;
-  throw new FourcellError('invalid-schema', `${nameOf(file)} gives no JSON Schema: ${returned.thrown}`, WHAT_TO_EXPORT);
+  throw new FourcellError(
+    'invalid-schema',
+    `${displayPath(file)} gives no JSON Schema: ${returned.thrown}`,
+    WHAT_TO_EXPORT,
+  );
 }
 
 function makeIssue(location: Location, words: string): Issue {
@@ -44,7 +48,7 @@ export function runStandardValidate({ file, member }: SchemaExport, value: Json)
     member: [...member, '~standard', 'validate'],
     args: [value],
     pick: 'issues',
-    mayWait: true,
+    allowsPromise: true,
   });
   if ('thrown' in returned) return [makeIssue([], `validate threw: ${returned.thrown}`)];
   if (!returned.value) return [];

@@ -1,8 +1,8 @@
 // Narrows a union to the branches that a value can fit, by its tag: a key such as `kind` that each branch limits to
 // a few values. A wide union then needs no test of every branch.
-import { childOf } from '../json/access.js';
+import { getChild } from '../json/access.js';
 import { isObject, type Json } from '../json/value.js';
-import { schemasAt } from './lookup.js';
+import { findSchemasAt } from './lookup.js';
 import type { Schema } from './schema.js';
 
 interface TagIndex {
@@ -16,7 +16,7 @@ const indexes = new WeakMap<Schema[], TagIndex | undefined>();
 function groupByTag(union: Schema[], key: string, defs: Schema[]): TagIndex['branchesByTag'] | undefined {
   const branchesByTag = new Map<Json, Schema[]>();
   for (const root of union) {
-    const tags = schemasAt({ name: '', root, defs }, [key], 'sure').find((node) => node.enum)?.enum;
+    const tags = findSchemasAt({ name: '', root, defs }, [key], 'sure').find((node) => node.enum)?.enum;
     if (!tags) return undefined;
     for (const tag of new Set(tags)) branchesByTag.set(tag, [...(branchesByTag.get(tag) ?? []), root]);
   }
@@ -26,7 +26,7 @@ function groupByTag(union: Schema[], key: string, defs: Schema[]): TagIndex['bra
 /** The index by the key that has the most different tags. Undefined if no key is a tag in every branch. */
 export function indexByTag(union: Schema[], defs: Schema[]): TagIndex | undefined {
   if (indexes.has(union)) return indexes.get(union);
-  const firstBranch = schemasAt({ name: '', root: union[0] ?? false, defs }, [], 'sure');
+  const firstBranch = findSchemasAt({ name: '', root: union[0] ?? false, defs }, [], 'sure');
   let best: TagIndex | undefined;
   for (const key of firstBranch.flatMap(({ properties = {} }) => Object.keys(properties))) {
     const branchesByTag = groupByTag(union, key, defs);
@@ -39,6 +39,6 @@ export function indexByTag(union: Schema[], defs: Schema[]): TagIndex | undefine
 /** The branches that the value's tag does not rule out. A linked schema needs no `defs`. */
 export function findPossibleBranches(value: Json, union: Schema[], defs: Schema[] = []): Schema[] {
   const index = isObject(value) ? indexByTag(union, defs) : undefined;
-  const tag = index && childOf(value, index.key);
+  const tag = index && getChild(value, index.key);
   return index && typeof tag === 'string' ? (index.branchesByTag.get(tag) ?? []) : union;
 }

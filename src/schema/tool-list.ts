@@ -1,7 +1,7 @@
 // Finds the definitions of tools in JSON, as MCP, OpenAI and Anthropic write them: in a list, a request, a response or
 // a whole recording.
-import { nameOf } from '../files/read.js';
-import { childOf, getAt } from '../json/access.js';
+import { displayPath } from '../files/read.js';
+import { getChild, getValue } from '../json/access.js';
 import { equal } from '../json/equal.js';
 import { isObject, type Json, type JsonObject } from '../json/value.js';
 import { FourcellError } from '../problems/error.js';
@@ -54,14 +54,15 @@ const KEYS_WITHOUT_DEFINITIONS = new Set(['tool_choice', 'arguments', 'structure
 const SCHEMA_KEYS = ['$schema', 'openapi', 'swagger', 'properties', '$defs', 'allOf', 'anyOf', 'oneOf'];
 
 function getText(value: Json | undefined, key: string): string | undefined {
-  const child = childOf(value, key);
+  const child = getChild(value, key);
   return typeof child === 'string' ? child : undefined;
 }
 
 const getType = (value: Json): string => getText(value, 'type') ?? '';
 const getServer = (value: Json): string | undefined =>
   getText(value, 'server_label') ?? getText(value, 'mcp_server_name');
-const getInputSchema = (tool: Json): Json | undefined => childOf(tool, 'inputSchema') ?? childOf(tool, 'input_schema');
+const getInputSchema = (tool: Json): Json | undefined =>
+  getChild(tool, 'inputSchema') ?? getChild(tool, 'input_schema');
 
 /** A name alone does not make a tool: the items of a list of people have names too. */
 function isTool(item: Json): boolean {
@@ -83,8 +84,8 @@ function convertServersToToolsets({ mcp_servers: servers, tools }: JsonObject): 
   return servers.flatMap((server) => {
     const name = getText(server, 'name');
     if (name === undefined || getType(server) !== 'url' || configured.includes(name)) return [];
-    const isEnabled = getAt(server, ['tool_configuration', 'enabled']) !== false;
-    const allowed = isEnabled ? getAt(server, ['tool_configuration', 'allowed_tools']) : [];
+    const isEnabled = getValue(server, ['tool_configuration', 'enabled']) !== false;
+    const allowed = isEnabled ? getValue(server, ['tool_configuration', 'allowed_tools']) : [];
     return { type: 'mcp_toolset', mcp_server_name: name, allowed_tools: allowed ?? null };
   });
 }
@@ -111,16 +112,16 @@ function* findNestedPages(value: Json): Generator<Page> {
 function findPages(document: Json): Page[] {
   if (isToolList(document)) return [{ items: document, owner: null }];
   // The examples in a schema may hold tools, which the schema does not define.
-  const isSchema = SCHEMA_KEYS.some((key) => childOf(document, key) !== undefined);
-  return isSchema && !isToolList(childOf(document, 'tools')) ? [] : [...findNestedPages(document)];
+  const isSchema = SCHEMA_KEYS.some((key) => getChild(document, key) !== undefined);
+  return isSchema && !isToolList(getChild(document, 'tools')) ? [] : [...findNestedPages(document)];
 }
 
 /** OpenAI lists the allowed tools of a server. Anthropic turns members on and off under `configs`. */
 function readEnabledMembers({ allowed_tools: allowed, configs, default_config: defaults }: JsonObject): EnabledMembers {
-  const names = childOf(allowed, 'tool_names') ?? allowed;
+  const names = getChild(allowed, 'tool_names') ?? allowed;
   if (Array.isArray(names)) return { byDefault: false, exceptions: names.map(String) };
-  const byDefault = childOf(defaults, 'enabled') !== false;
-  const exceptions = Object.keys(configs ?? {}).filter((tool) => getAt(configs, [tool, 'enabled']) === !byDefault);
+  const byDefault = getChild(defaults, 'enabled') !== false;
+  const exceptions = Object.keys(configs ?? {}).filter((tool) => getValue(configs, [tool, 'enabled']) === !byDefault);
   return { byDefault, exceptions };
 }
 
@@ -165,8 +166,8 @@ function addPage(list: ToolList, { items, owner }: Page, file: string): void {
       name: prefix + name,
       description: getText(tool, 'description'),
       inputSchema:
-        getInputSchema(tool) ?? childOf(tool, 'parameters') ?? assumeInputSchema(type, othersHaveInputSchema),
-      outputSchema: childOf(tool, 'outputSchema') ?? childOf(tool, 'output_schema') ?? undefined,
+        getInputSchema(tool) ?? getChild(tool, 'parameters') ?? assumeInputSchema(type, othersHaveInputSchema),
+      outputSchema: getChild(tool, 'outputSchema') ?? getChild(tool, 'output_schema') ?? undefined,
       takesText: type === 'custom' && getInputSchema(tool) === undefined,
       source: `${file} (${(prefix + name).replaceAll('/', ' ')})`,
       server: getServer(owner),
@@ -196,13 +197,13 @@ function findGap(pages: Page[]): ToolList['gap'] {
   const hasNextPage = ({ owner }: Page): boolean => getText(owner, 'nextCursor') !== undefined;
   // A request to a model may list tools in the same file, and is not the last page of an MCP answer.
   const isLastPage = (page: Page): boolean =>
-    !hasNextPage(page) && (page.items.length === 0 || page.items.some((tool) => childOf(tool, 'inputSchema')));
+    !hasNextPage(page) && (page.items.length === 0 || page.items.some((tool) => getChild(tool, 'inputSchema')));
   if (pages.some(hasNextPage) && !pages.some(isLastPage)) {
     const cure = 'The tools/list answer has a nextCursor. Add its further pages to the file.';
     return { reason: 'lacks the last page of its tools', cure };
   }
   const listings = pages.map(({ owner }) => owner).filter((owner) => LISTING_TYPE.test(getType(owner)));
-  const listed = listings.filter((listing) => !childOf(listing, 'error')).map(getServer);
+  const listed = listings.filter((listing) => !getChild(listing, 'error')).map(getServer);
   const unlisted = listings.map(getServer).find((server) => !listed.includes(server));
   if (unlisted === undefined) return undefined;
   return {
@@ -216,6 +217,6 @@ export function findToolList(documents: readonly Json[], file: string): ToolList
   const pages = documents.flatMap(findPages);
   if (pages.length === 0) return undefined;
   const list: ToolList = { tools: [], toolsets: new Map(), gap: findGap(pages) };
-  for (const page of pages) addPage(list, page, nameOf(file));
-  return { ...list, tools: removeRepeats(list.tools, nameOf(file)) };
+  for (const page of pages) addPage(list, page, displayPath(file));
+  return { ...list, tools: removeRepeats(list.tools, displayPath(file)) };
 }

@@ -1,7 +1,7 @@
-// The one way to validate a value against a loaded schema: `validatorOf(bundle).accepts(value)` or `.issues(value)`.
+// The one way to validate a value against a loaded schema: `getValidator(bundle).accepts(value)` or `.issues(value)`.
 import { equal } from '../json/equal.js';
 import { hasExact, type Json } from '../json/value.js';
-import { FourcellError, messageOf } from '../problems/error.js';
+import { FourcellError, getErrorMessage } from '../problems/error.js';
 import { Engine } from './engine.js';
 import { findIssues, type Issue } from './issues.js';
 import type { Schema, SchemaBundle } from './schema.js';
@@ -35,7 +35,11 @@ function explainFailure(thrown: unknown, name: string): FourcellError {
     const message = `${name} cannot be run: it refers to itself without end, or is nested too deeply`;
     return new FourcellError('invalid-schema', message, 'A $ref that loops must pass through properties or items.');
   }
-  return new FourcellError('invalid-schema', `${name} cannot be compiled: ${messageOf(thrown)}`, 'Correct the schema.');
+  return new FourcellError(
+    'invalid-schema',
+    `${name} cannot be compiled: ${getErrorMessage(thrown)}`,
+    'Correct the schema.',
+  );
 }
 
 /** Validates against a bundle's root, or against any schema in the bundle. Each is compiled on first use. */
@@ -96,7 +100,7 @@ export type { Validator };
 
 const validators = new WeakMap<SchemaBundle, Validator>();
 
-export function validatorOf(bundle: SchemaBundle): Validator {
+export function getValidator(bundle: SchemaBundle): Validator {
   let validator = validators.get(bundle);
   if (!validator) {
     validator = new Validator(bundle);

@@ -3,8 +3,8 @@
 import http, { type IncomingHttpHeaders, type IncomingMessage } from 'node:http';
 import https from 'node:https';
 import { readStream } from '../files/stream.js';
-import { messageOf } from '../problems/error.js';
-import { answerIn, readErrorMessage } from './completion.js';
+import { getErrorMessage } from '../problems/error.js';
+import { readErrorMessage, readModelAnswer } from './completion.js';
 
 export interface Endpoint {
   url: URL;
@@ -63,7 +63,7 @@ export async function sendRequest(endpoint: Endpoint, body: string): Promise<Att
     const status = response.statusCode ?? 0;
     const reply = (await readStream(response, MAX_REPLY_BYTES))?.toString();
     if (reply === undefined) throw new Error('the reply is over 16 MiB');
-    if (status >= 200 && status < 300) return { retry: true, ...answerIn(reply) };
+    if (status >= 200 && status < 300) return { retry: true, ...readModelAnswer(reply) };
     return {
       fault: [`the server answered ${status}`, readErrorMessage(reply)].filter(Boolean).join(': '),
       retry: isWorthRetrying(status, response.headers),
@@ -71,6 +71,9 @@ export async function sendRequest(endpoint: Endpoint, body: string): Promise<Att
     };
   } catch (thrown) {
     if (signal.aborted) return { fault: `no answer came within ${endpoint.timeoutMs / 1000} s`, retry: true };
-    return { fault: `the request failed: ${(thrown as NodeJS.ErrnoException).code ?? messageOf(thrown)}`, retry: true };
+    return {
+      fault: `the request failed: ${(thrown as NodeJS.ErrnoException).code ?? getErrorMessage(thrown)}`,
+      retry: true,
+    };
   }
 }

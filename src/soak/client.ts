@@ -19,7 +19,7 @@ const MIN_SECRET_LENGTH = 8;
 const TRY_LATER_HINT = 'Run it again later; what was recorded is kept.';
 
 /** Sends one request at a time. */
-export class Client {
+export class ModelClient {
   requests: number = 0;
 
   constructor(

@@ -31,7 +31,7 @@ function joinTextParts(content: Json | undefined): string | undefined {
 }
 
 /** The model's answer as the text to record, or why the reply holds none. */
-export function answerIn(body: string): { answer: string } | { fault: string } {
+export function readModelAnswer(body: string): { answer: string } | { fault: string } {
   const { choices, error } = asObject(tryParseJson(body));
   const {
     message,

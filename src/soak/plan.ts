@@ -1,9 +1,9 @@
 // Works out which recordings the texts of a run need, and which answers they already have.
 
 import { resolve } from 'node:path';
-import { own } from '../json/value.js';
+import { getOwn } from '../json/value.js';
 import type { Model, Project } from '../project/project.js';
-import { recordingFile, recordingKey } from '../project/recordings.js';
+import { computeRecordingKey, recordingFile } from '../project/recordings.js';
 import type { ShownTexts } from '../run/recordings.js';
 
 /** One text that a model is shown, with the answers that are recorded so far. */
@@ -23,9 +23,9 @@ export function planRecordings({ consumers, dir }: Project, texts: ShownTexts): 
   for (const { name, model } of consumers) {
     if (!model) continue;
     for (const text of texts.get(name) ?? []) {
-      const key = recordingKey(model, text);
-      const answers = own(model.answers, key) ?? [];
-      const existingFile = own(model.files, key);
+      const key = computeRecordingKey(model, text);
+      const answers = getOwn(model.answers, key) ?? [];
+      const existingFile = getOwn(model.files, key);
       const file = resolve(dir, existingFile ?? recordingFile(model, key));
       const samples = Math.max(model.samples, byFile.get(file)?.samples ?? 0);
       byFile.set(file, { model, text, file, answers: [...answers], samples, isStarted: existingFile !== undefined });

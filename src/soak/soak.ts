@@ -2,17 +2,17 @@
 
 import { existsSync } from 'node:fs';
 import type { SessionOptions } from '../checks/session.js';
-import { nameOf } from '../files/read.js';
+import { displayPath } from '../files/read.js';
 import { type WriteOptions, writeUserFiles, writeWhole } from '../files/write.js';
 import { FourcellError } from '../problems/error.js';
-import { list } from '../problems/words.js';
+import { formatList } from '../problems/words.js';
 import type { Project } from '../project/project.js';
 import { formatRecording } from '../project/recordings.js';
-import { type ShownTexts, unusedRecordings } from '../run/recordings.js';
+import { listUnusedRecordings, type ShownTexts } from '../run/recordings.js';
 import { checkProject } from '../run/run.js';
 import type { SoakAnswer } from './answer.js';
 import { buildCompletionsUrl } from './attempt.js';
-import { Client, type StopReason } from './client.js';
+import { ModelClient, type StopReason } from './client.js';
 import { formatRequestBody } from './completion.js';
 import { type PlannedRecording, planRecordings } from './plan.js';
 
@@ -24,7 +24,13 @@ export interface SoakOptions extends SessionOptions, WriteOptions {
   onProgress?: ((done: number, total: number) => void) | undefined;
 }
 
-function createClient({ url, key, dryRun, timeoutSeconds = 60, maxRequests = 500 }: SoakOptions): Client | StopReason {
+function createClient({
+  url,
+  key,
+  dryRun,
+  timeoutSeconds = 60,
+  maxRequests = 500,
+}: SoakOptions): ModelClient | StopReason {
   if (dryRun) return { reason: 'this is a dry run', hint: 'Leave out --dry-run to make the calls.' };
   const hint = 'Set it to the base URL of an OpenAI-compatible API, and any key in FOURCELL_MODEL_KEY.';
   if (url === undefined) return { reason: 'FOURCELL_MODEL_URL is not set', hint };
@@ -33,22 +39,22 @@ function createClient({ url, key, dryRun, timeoutSeconds = 60, maxRequests = 500
   if (/[^ -~]/.test(key?.trim() ?? '')) {
     return { reason: 'FOURCELL_MODEL_KEY holds a character that a header cannot carry', hint: 'Copy the key again.' };
   }
-  return new Client({ url: target, key: key?.trim(), timeoutMs: timeoutSeconds * 1000 }, maxRequests);
+  return new ModelClient({ url: target, key: key?.trim(), timeoutMs: timeoutSeconds * 1000 }, maxRequests);
 }
 
 /** This runs before the first call, since calls cost money. */
 function refuseToOverwrite(incomplete: readonly PlannedRecording[]): void {
   const taken = incomplete
     .filter(({ file, isStarted }) => !isStarted && existsSync(file))
-    .map(({ file }) => nameOf(file));
+    .map(({ file }) => displayPath(file));
   if (taken.length === 0) return;
-  const message = `this would overwrite ${list(taken, 'and', 5)}, edited since it was recorded`;
+  const message = `this would overwrite ${formatList(taken, 'and', 5)}, edited since it was recorded`;
   throw new FourcellError('needs-yes', message, 'Add --yes to record it anew; a .bak is kept.');
 }
 
 /** Each answer is written as it comes, so that whatever stops the run loses none. */
 async function recordAnswers(
-  client: Client,
+  client: ModelClient,
   incomplete: readonly PlannedRecording[],
   onAnswer: (file: string) => void,
 ): Promise<StopReason | undefined> {
@@ -81,12 +87,12 @@ export async function soakProject(project: Project, options: SoakOptions): Promi
       ? createClient(options)
       : { reason: 'no build shows a model any text', hint: 'Give a consumer a model.' };
   const files: string[] = options.dryRun ? incomplete.map(({ file }) => file) : [];
-  if (client instanceof Client && !options.yes) refuseToOverwrite(incomplete);
+  if (client instanceof ModelClient && !options.yes) refuseToOverwrite(incomplete);
   const onAnswer = (file: string): void => {
     files.push(file);
     options.onProgress?.(files.length, calls);
   };
-  const stop = client instanceof Client ? await recordAnswers(client, incomplete, onAnswer) : client;
+  const stop = client instanceof ModelClient ? await recordAnswers(client, incomplete, onAnswer) : client;
   return {
     fourcell: 1,
     command: 'soak',
@@ -97,9 +103,9 @@ export async function soakProject(project: Project, options: SoakOptions): Promi
     hint: stop?.hint ?? null,
     texts: planned.length,
     calls,
-    requests: client instanceof Client ? client.requests : 0,
+    requests: client instanceof ModelClient ? client.requests : 0,
     recorded: options.dryRun ? 0 : files.length,
-    unused: unusedRecordings(project, texts),
-    written: [...new Set(files)].map((file) => nameOf(file)),
+    unused: listUnusedRecordings(project, texts),
+    written: [...new Set(files)].map((file) => displayPath(file)),
   };
 }

@@ -4,8 +4,8 @@ import { statSync } from 'node:fs';
 import { dirname, isAbsolute, join, sep } from 'node:path';
 import { globSync } from 'tinyglobby';
 import { sha256 } from '../files/sha256.js';
-import { codeFilesOf, listPythonPath } from '../project/code-files.js';
-import { codesOf, type Project, pathsNamedBy } from '../project/project.js';
+import { listPythonPath, readCodeFiles } from '../project/code-files.js';
+import { listCodes, listPossiblePaths, type Project } from '../project/project.js';
 
 const IGNORED_FOLDERS = '**/{node_modules,__pycache__,.git,.venv,venv}';
 const MAX_FILES = 50_000;
@@ -20,11 +20,11 @@ function ignoringErrors<T>(work: () => T): T | undefined {
 }
 
 /** A hash that changes with any file in the project's folder, or in a folder that its code imports from. */
-export function codeState(project: Project): string {
-  const codes = codesOf(project);
-  const words = [...codes.flatMap(pathsNamedBy), ...project.producers.flatMap(({ command }) => command)];
+export function hashCodeState(project: Project): string {
+  const codes = listCodes(project);
+  const words = [...codes.flatMap(listPossiblePaths), ...project.producers.flatMap(({ command }) => command)];
   const relativeWords = words.filter((word) => !isAbsolute(word));
-  const codeFiles = codeFilesOf(project.dir, relativeWords, codes.flatMap(listPythonPath));
+  const codeFiles = readCodeFiles(project.dir, relativeWords, codes.flatMap(listPythonPath));
   const codeFolders = ignoringErrors(() => Array.from(codeFiles, ([file]) => dirname(file))) ?? [];
   const outside = codeFolders.filter((dir) => !dir.startsWith(project.dir + sep));
   const files = [...new Set([project.dir, ...outside])].flatMap((cwd) => {

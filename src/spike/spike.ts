@@ -7,12 +7,12 @@ import type { Finding } from '../evidence/finding.js';
 import type { PinChange } from '../lock/answer.js';
 import { comparePins, computePins, hashFiles, type Pins } from '../lock/pins.js';
 import { FourcellError } from '../problems/error.js';
-import { counted } from '../problems/words.js';
+import { formatCount } from '../problems/words.js';
 import { loadProject } from '../project/load.js';
 import type { Project } from '../project/project.js';
 import { runProject } from '../run/run.js';
 import { ProducerError } from '../verify/producers.js';
-import { codeState } from './code-state.js';
+import { hashCodeState } from './code-state.js';
 
 export interface SpikeAnswer {
   fourcell: 1;
@@ -86,7 +86,7 @@ export async function spike(project: Project, { minutes, onTick, onRun, ...sessi
       }
       lastResult = { findings };
       if (ok) outcome = { holds: true };
-      else onRun(`${counted(findings.length, 'finding')}: ${findings[0]?.message}`);
+      else onRun(`${formatCount(findings.length, 'finding')}: ${findings[0]?.message}`);
     } catch (thrown) {
       if (stopper.signal.aborted) return;
       // A failing producer may be what the spike is meant to mend. Any other error in the first run is bad set-up.
@@ -106,7 +106,7 @@ export async function spike(project: Project, { minutes, onTick, onRun, ...sessi
       // A run may end during this tick. Its pass counts only in the next one, after the pins are checked again.
       const finished = outcome;
       if (finished && 'thrown' in finished) throw finished.thrown;
-      const state = codeState(project);
+      const state = hashCodeState(project);
       const hasChanged = previousState !== undefined && previousState !== state;
       if (findPinChanges(project, pinned, finished !== undefined || hasChanged).length > 0) {
         await sleep(SETTLE_MS);

@@ -1,7 +1,7 @@
 // Finds the credential headers of a recorded request or response, in the shapes that loggers give them, and hides them.
 
 import { getNodeValue, type Node } from 'jsonc-parser';
-import { descendants } from '../json/access.js';
+import { walkValues } from '../json/access.js';
 import type { Key } from '../json/path.js';
 import { isCredentialName } from '../problems/credentials.js';
 import { listChildren, redactSelected, type SecretSelector } from './redact.js';
@@ -76,7 +76,7 @@ export function redactCredentialHeaders(record: string): WithoutHeaders {
   const hidden: string[] = [];
   if (!MAY_HAVE_HEADER.test(record)) return { text: record, hidden };
   const remember = (node: Node): void => {
-    for (const [, value] of descendants(getNodeValue(node))) if (typeof value === 'string') hidden.push(value);
+    for (const [, value] of walkValues(getNodeValue(node))) if (typeof value === 'string') hidden.push(value);
   };
   const text = redactSelected(record, selectHeaders({ key: 0 }, remember));
   return { text: text ?? (HEADER_IN_TEXT.test(record) ? undefined : record), hidden };

@@ -2,7 +2,7 @@
 // ranges without being read. Any other input is streamed through this process.
 
 import { createReadStream, statSync } from 'node:fs';
-import { encodingOf, fileError, onFile } from '../files/read.js';
+import { detectEncoding, fileError, withFileErrors } from '../files/read.js';
 import { FourcellError } from '../problems/error.js';
 import { readCommandOutput } from './command.js';
 import { cutAtLineEnds, packPickedRecords } from './cutters.js';
@@ -16,11 +16,11 @@ import { decodeToUtf8, detectPacking } from './unpack.js';
 
 /** Whether any byte range of a file can be read by itself: it is plain JSON Lines, with no calls to pair. */
 export function isSplittable(file: string, selection: Selection): boolean {
-  if (selection.format !== undefined || !onFile(file, () => statSync(file)).isFile()) return false;
+  if (selection.format !== undefined || !withFileErrors(file, () => statSync(file)).isFile()) return false;
   return withFile(file, (read) => {
     for (const size of HEAD_SIZES) {
       const head = read(0, size);
-      if (detectPacking(head) !== undefined || encodingOf(head) !== 'utf-8') return false;
+      if (detectPacking(head) !== undefined || detectEncoding(head) !== 'utf-8') return false;
       const layout = detectLayout(head, size, selection);
       if (layout !== undefined) return layout === 'lines';
     }
@@ -92,7 +92,7 @@ export async function* cutInput(
   range: { start: number; end: number } = { start: 0, end: Infinity },
 ): AsyncGenerator<Piece, void> {
   if ('file' in input && isSplittable(input.file, selection)) {
-    const stop = Math.min(onFile(input.file, () => statSync(input.file)).size, range.end);
+    const stop = Math.min(withFileErrors(input.file, () => statSync(input.file)).size, range.end);
     for (let start = range.start; start < stop; start += PIECE_BYTES) {
       const end = Math.min(stop, start + PIECE_BYTES);
       yield { meta: { kind: 'range', file: input.file, start, end }, weight: end - start };

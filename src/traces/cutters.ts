@@ -1,6 +1,6 @@
 // The two ways to cut a stream into pieces: at line ends for JSON Lines, or by packing the records that a picker finds.
 
-import { digits } from '../problems/words.js';
+import { formatNumber } from '../problems/words.js';
 import type { Lookahead } from './lookahead.js';
 import type { Picker } from './picker.js';
 import { BLOCK_BYTES, MAX_RECORD_BYTES, type PackedRecord, PIECE_BYTES, type Piece } from './piece.js';
@@ -73,7 +73,9 @@ export async function* packPickedRecords(
   }
   const endedCleanly = picker.end();
   if (!endedCleanly) {
-    onDamage(`${picker.broken ? 'stops being JSON' : 'ends inside a JSON value,'} on line ${digits(picker.line)}`);
+    onDamage(
+      `${picker.broken ? 'stops being JSON' : 'ends inside a JSON value,'} on line ${formatNumber(picker.line)}`,
+    );
   }
   picker.release();
   yield* packFoundRecords();

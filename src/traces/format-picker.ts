@@ -8,7 +8,7 @@ import { CallPairing } from './pairing.js';
 import { type Picked, Picker } from './picker.js';
 import { MAX_RECORD_BYTES, type Selection, type TraceFormat, UNREADABLE } from './piece.js';
 import { OPEN_LIST, OPEN_OBJECT, QUOTE } from './tokens.js';
-import { urlGlobs } from './url-globs.js';
+import { makeUrlMatcher } from './url-globs.js';
 
 /** The JSON text of an object's members that say where the turns in it come from, such as `sessionId`. */
 type Origins = Record<string, Buffer>;
@@ -27,7 +27,7 @@ const EMPTY_SKETCH: Sketch = {};
 
 /** The test for the names of the tools or URLs that the user chose. Undefined if all are wanted. */
 function makeNameFilter({ format, tool, url }: Selection): ((name: string) => boolean) | undefined {
-  if (format === 'har') return url?.length ? urlGlobs(url) : undefined;
+  if (format === 'har') return url?.length ? makeUrlMatcher(url) : undefined;
   // A span's tool is known only once the span is parsed.
   return tool?.length && format !== 'otlp' ? (name) => tool.includes(name) : undefined;
 }

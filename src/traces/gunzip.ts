@@ -2,7 +2,7 @@
 
 import { finished } from 'node:stream/promises';
 import { createGunzip } from 'node:zlib';
-import { digits } from '../problems/words.js';
+import { formatNumber } from '../problems/words.js';
 import type { Chunks, Lookahead } from './lookahead.js';
 
 /** How much is given to zlib at once. It unpacks to at most a thousand times as much, which bounds memory. */
@@ -39,9 +39,9 @@ export async function* unpackGzip(stored: Lookahead, onDamage: (how: string) => 
   const failure = await outcome;
   yield* output;
   if (failure && failure.code === 'Z_BUF_ERROR') {
-    onDamage(`is cut off: its gzip data ends early, at byte ${digits(bytesRead)}`);
+    onDamage(`is cut off: its gzip data ends early, at byte ${formatNumber(bytesRead)}`);
   } else if (failure || hasTrailingData) {
     const reason = failure ? failure.message : 'other data follows the archive';
-    onDamage(`is corrupt: its gzip data goes wrong within its first ${digits(bytesRead)} bytes (${reason})`);
+    onDamage(`is corrupt: its gzip data goes wrong within its first ${formatNumber(bytesRead)} bytes (${reason})`);
   }
 }

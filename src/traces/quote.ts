@@ -1,8 +1,8 @@
 // A recorded payload may hold anything private, so reports and answers quote only the values that a finding is about.
 
-import { descendants } from '../json/access.js';
+import { walkValues } from '../json/access.js';
 import { contains, type Key, type Path } from '../json/path.js';
-import { isNumeric, isObject, type Json, put } from '../json/value.js';
+import { isNumeric, isObject, type Json, setOwn } from '../json/value.js';
 
 /** A shorter value would be found in a message by chance, and says little about anyone. */
 const SHORTEST_PRIVATE_VALUE = 5;
@@ -21,7 +21,7 @@ function keepPaths(value: Json, paths: readonly Path[]): Json | undefined {
   const kept = {};
   for (const [key, child] of Object.entries(value)) {
     const part = keepChild(child, key);
-    if (part !== undefined) put(kept, key, part);
+    if (part !== undefined) setOwn(kept, key, part);
   }
   return kept;
 }
@@ -41,7 +41,7 @@ export function keepOnlyPaths(value: Json, paths: readonly Path[]): Json {
 export function dropQuotedValues(message: string, payload: Json): string {
   // From the first object to the end of the last, or to where the quote was cut short.
   return message.replace(/\{\s*\\*["']?[\w$@.-]+\\*["']?\s*[:=].*[}…]/s, (quoted) => {
-    const values = [...descendants(payload)]
+    const values = [...walkValues(payload)]
       .flatMap(([, value]) => (typeof value === 'string' || isNumeric(value) ? [String(value)] : []))
       .filter((value) => value.length >= SHORTEST_PRIVATE_VALUE)
       .flatMap((value) => [value, JSON.stringify(value).slice(1, -1)])

@@ -1,7 +1,7 @@
 // Reads the lines in a byte range of a file, so that processes and shards can share a JSON Lines file.
 
 import { closeSync, openSync, readSync } from 'node:fs';
-import { nameOf, onFile } from '../files/read.js';
+import { displayPath, withFileErrors } from '../files/read.js';
 import { FourcellError } from '../problems/error.js';
 import { MAX_RECORD_BYTES, PIECE_BYTES } from './piece.js';
 import { NEWLINE } from './tokens.js';
@@ -28,13 +28,13 @@ export function dropOversizeLine(bytes: Buffer): WholeLines {
 
 /** Opens a file for reading at any offset, and closes it afterwards. */
 export function withFile<T>(file: string, use: (read: ReadAt) => T): T {
-  const descriptor = onFile(file, () => openSync(file, 'r'));
+  const descriptor = withFileErrors(file, () => openSync(file, 'r'));
   try {
     return use((offset, length) => {
       const bytes = Buffer.allocUnsafe(length);
       let filled = 0;
       for (let count = 1; count > 0 && filled < length; filled += count) {
-        count = onFile(file, () => readSync(descriptor, bytes, filled, length - filled, offset + filled));
+        count = withFileErrors(file, () => readSync(descriptor, bytes, filled, length - filled, offset + filled));
       }
       return bytes.subarray(0, filled);
     });
@@ -55,7 +55,7 @@ export function readLinesInRange(
   const bytes = withFile(file, (read) => read(offset, end - offset + overrun));
   const lastInRange = end - 1 - offset;
   if (bytes.length <= lastInRange) {
-    const message = `${nameOf(file)} became shorter while it was being read`;
+    const message = `${displayPath(file)} became shorter while it was being read`;
     throw new FourcellError('invalid-file', message, 'Replay a copy that nothing writes to.');
   }
   const firstLineStart = start === 0 ? 0 : bytes.indexOf(NEWLINE) + 1 || Infinity;

@@ -1,7 +1,7 @@
 // Turns a piece into parsed records. This runs in the child process, once for every record of a replay.
 
 import { tryDecode } from '../files/read.js';
-import { readSpan } from './formats/otlp.js';
+import { rewriteSpanRecord } from './formats/otlp.js';
 import { RECORDINGS } from './formats/recordings.js';
 import { Picker } from './picker.js';
 import { BLOCK_BYTES, type PackedRecord, type Piece, type Selection, type TraceRecord, UNREADABLE } from './piece.js';
@@ -71,9 +71,9 @@ function* readPackedRecords(bytes: Buffer, entries: PackedRecord[], lines: numbe
         ? asciiParser.parse(line, start, end)
         : parseOneRecord(bytes.subarray(start, end), line, unreadable, keepSpelling);
     if (path !== '') record.path = path;
-    if (format === 'otlp' && !readSpan(record, tool)) continue;
+    if (format === 'otlp' && !rewriteSpanRecord(record, tool)) continue;
     if (format !== undefined && record.value !== undefined) {
-      const carried = RECORDINGS[format].carriedBy(record.value);
+      const carried = RECORDINGS[format].readPayload(record.value);
       Object.assign(record, carried, 'unreadable' in carried && { value: undefined, envelope: record.value });
     }
     yield record;

@@ -1,6 +1,6 @@
 // Turns an input's stored bytes into UTF-8: it unpacks gzip, converts UTF-16, and refuses other binary formats by name.
 
-import { decoderOf, encodingOf } from '../files/read.js';
+import { createDecoder, detectEncoding } from '../files/read.js';
 import { FourcellError } from '../problems/error.js';
 import { unpackGzip } from './gunzip.js';
 import { type Chunks, Lookahead } from './lookahead.js';
@@ -33,7 +33,7 @@ function findBrokenCharacters(text: string, utf16: Buffer): number[] {
 }
 
 async function* convertUtf16(input: Lookahead, encoding: string): Chunks {
-  const decoder = decoderOf(encoding, false);
+  const decoder = createDecoder(encoding, false);
   let undecoded = Buffer.alloc(0);
   for await (const block of input.blocks(BLOCK_BYTES)) {
     const text = decoder.decode(block, { stream: true });
@@ -60,6 +60,6 @@ export async function decodeToUtf8(name: string, stored: Chunks, onDamage: (how:
     const hint = 'Unpack it first, or give the source a command that prints it as JSON Lines.';
     throw new FourcellError('invalid-file', `${name} holds ${packing} data, not JSON`, hint);
   }
-  const encoding = encodingOf(head);
+  const encoding = detectEncoding(head);
   return encoding === 'utf-8' ? bytes : new Lookahead(convertUtf16(bytes, encoding));
 }

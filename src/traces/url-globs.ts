@@ -3,7 +3,7 @@
 import { matchesPattern } from '../problems/words.js';
 
 /** A test of a URL or its path, with or without the query. Only `*` is special, since URLs are full of `?` and `[`. */
-export function urlGlobs(globs: readonly string[]): (url: string) => boolean {
+export function makeUrlMatcher(globs: readonly string[]): (url: string) => boolean {
   return (url) => {
     const path = url.replace(/^[a-z][a-z\d+.-]*:\/\/[^/?#]*\/?/i, '/');
     const forms = [url, path].flatMap((form) => [form, form.replace(/[?#].*/s, '')]);

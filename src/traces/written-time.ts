@@ -1,7 +1,7 @@
 // Reads a date and time that a logger wrote as text, such as `05/Jan/2026:10:00:00 +0000`.
 
 import { DateTime, IANAZone, type TokenParser } from 'luxon';
-import { own } from '../json/value.js';
+import { getOwn } from '../json/value.js';
 import { DAY_MS, MAX_BEHIND_UTC_MS, parseTime } from '../project/time.js';
 
 /** In milliseconds since 1970. */
@@ -73,7 +73,7 @@ function parseInNamedZone(local: string, zone: string): number | undefined {
 }
 
 function parseInZone(local: string, zone: string): number | undefined {
-  const offset = OFFSET.exec(own(OFFSET_BY_ABBREVIATION, zone) ?? zone);
+  const offset = OFFSET.exec(getOwn(OFFSET_BY_ABBREVIATION, zone) ?? zone);
   if (!offset) return parseInNamedZone(local, zone.replace(/^\[(.*)\]$/, '$1'));
   const [, sign = '+', hours = '0', minutes = '00'] = offset;
   return parseTime(`${local}${sign}${hours.padStart(2, '0')}:${minutes}`);

@@ -1,5 +1,5 @@
 // Finds the tool calls and their results in parsed JSON, at any depth and in any format of `traces/formats`.
-import { childOf, getAt } from '../json/access.js';
+import { getChild, getValue } from '../json/access.js';
 import type { Key, Location } from '../json/path.js';
 import { stringify } from '../json/stringify.js';
 import { isObject, type Json, type JsonObject } from '../json/value.js';
@@ -82,7 +82,7 @@ function readCall(object: JsonObject, location: Location): ToolCall | undefined 
     TOOL_RECORDINGS.map((format) => format.readCall(object, listKey)).find(Boolean) ?? readPlainCall(object, location);
   if (!details) return undefined;
   const isPartial = location.at(-1) === 'content_block' || location.slice(-3, -1).includes('delta');
-  return { ...details, at: [...location, ...details.at], value: getAt(object, details.at), isPartial };
+  return { ...details, at: [...location, ...details.at], value: getValue(object, details.at), isPartial };
 }
 
 function readTurn(
@@ -108,9 +108,9 @@ function isSameTool(a: ToolCall, b: ToolCall): boolean {
 function holdsOnlyData(object: JsonObject, key: string): boolean {
   const { method, role, name } = object;
   if (key === 'params') return method === 'prompts/get';
-  if (key === 'result') return Array.isArray(childOf(object.result, 'prompts'));
+  if (key === 'result') return Array.isArray(getChild(object.result, 'prompts'));
   if (key === 'content') return role === 'tool' || role === 'function';
-  if (key === 'parameters') return typeof name === 'string' && childOf(object.parameters, 'type') === 'object';
+  if (key === 'parameters') return typeof name === 'string' && getChild(object.parameters, 'type') === 'object';
   return /^(?:structuredContent|(?:in|out)putSchema|(?:in|out)put_schema|input_examples)$/.test(key);
 }
 

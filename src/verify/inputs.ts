@@ -2,9 +2,9 @@
 import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { globSync } from 'tinyglobby';
-import { decode, fileError, nameOf, readBytes } from '../files/read.js';
+import { decodeText, displayPath, fileError, readBytes } from '../files/read.js';
 import { FourcellError } from '../problems/error.js';
-import { byText } from '../problems/words.js';
+import { compareText } from '../problems/words.js';
 import { MAX_INPUT_BYTES } from '../process/capture.js';
 import type { Chunks } from '../traces/lookahead.js';
 import { decodeToUtf8 } from '../traces/unpack.js';
@@ -23,7 +23,7 @@ async function readText(name: string, stored: AsyncIterable<string | Buffer> | B
     throw new FourcellError('invalid-file', `${name} is larger than 128 MiB`, 'Split it, or use "fourcell replay".');
   }
   if (damage !== undefined) throw new FourcellError('invalid-file', `${name} ${damage}`, 'Fetch it again.');
-  return decode(bytes, name);
+  return decodeText(bytes, name);
 }
 
 function listFiles(path: string, except: readonly string[]): string[] {
@@ -33,7 +33,7 @@ function listFiles(path: string, except: readonly string[]): string[] {
     throw fileError(thrown, path);
   }
   const options = { cwd: path, ignore: '**/node_modules', caseSensitiveMatch: false };
-  const found = globSync('**/*.{json,jsonl,ndjson}{,.gz}', options).sort(byText);
+  const found = globSync('**/*.{json,jsonl,ndjson}{,.gz}', options).sort(compareText);
   return found.map((file) => resolve(path, file)).filter((file) => !except.includes(file));
 }
 
@@ -52,10 +52,10 @@ export async function* readInputs(
       continue;
     }
     const files = listFiles(resolve(path), except);
-    if (files.length === 0) yield { name: nameOf(resolve(path)), text: '' };
+    if (files.length === 0) yield { name: displayPath(resolve(path)), text: '' };
     for (const file of files.filter((candidate) => !seen.has(candidate))) {
       seen.add(file);
-      yield { name: nameOf(file), text: await readText(nameOf(file), [readBytes(file)]) };
+      yield { name: displayPath(file), text: await readText(displayPath(file), [readBytes(file)]) };
     }
   }
 }

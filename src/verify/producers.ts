@@ -1,24 +1,24 @@
 // Runs the matrix file's producers, and checks each payload that they print against what the file says of them.
 
 import { isAbsent } from '../fields/absence.js';
-import { dualOf } from '../fields/dual.js';
-import { opened } from '../fields/embedded.js';
-import { type Place, placeOf, Refusal } from '../fields/field.js';
-import { formatPlace, matchesOf } from '../fields/stored.js';
-import { kindOf, sizeAt } from '../fields/units.js';
-import { numberAt } from '../fields/value.js';
-import { bind } from '../json/path.js';
+import { getDualPhase } from '../fields/dual.js';
+import { openEmbedded } from '../fields/embedded.js';
+import { getPlace, type Place, Refusal } from '../fields/field.js';
+import { findStoredValues, formatPlace } from '../fields/stored.js';
+import { findUnitSize, getUnitKind } from '../fields/units.js';
+import { readNumber } from '../fields/value.js';
+import { fillWildcards } from '../json/path.js';
 import { show } from '../json/stringify.js';
-import { type Json, own } from '../json/value.js';
+import { getOwn, type Json } from '../json/value.js';
 import { FourcellError } from '../problems/error.js';
-import { type Capture, capture } from '../process/capture.js';
+import { type CaptureOptions, captureOutput } from '../process/capture.js';
 import type { Producer, Project } from '../project/project.js';
 import type { ProducerResult } from './answer.js';
-import { asPayload, type ContractIssue, ProblemTally, type Verified } from './tally.js';
-import { versionIssues } from './version-issues.js';
+import { type ContractIssue, checkAsPayload, ProblemTally, type VerifiedCase } from './tally.js';
+import { findVersionIssues } from './version-issues.js';
 
-export interface ProducerOptions extends Pick<Capture, 'onOutput' | 'signal'> {
-  onCase?: ((found: Verified) => void) | undefined;
+export interface ProducerOptions extends Pick<CaptureOptions, 'onOutput' | 'signal'> {
+  onCase?: ((found: VerifiedCase) => void) | undefined;
 }
 
 /** A producer was started, but failed or ran out of time. */
@@ -31,9 +31,9 @@ const YEAR_10000 = 253_402_300_800;
 
 /** Says why a time must be in the wrong unit, if it is: milliseconds read as seconds, or the other way round. */
 function describeWrongTimeUnit(value: Json, place: Place): string | undefined {
-  const amount = numberAt(value, place);
+  const amount = readNumber(value, place);
   if (amount instanceof Refusal) return undefined;
-  const seconds = amount.times(sizeAt(place, undefined) ?? 1).toNumber();
+  const seconds = amount.times(findUnitSize(place, undefined) ?? 1).toNumber();
   if (Math.abs(seconds) >= YEAR_10000) return `which as ${place.unit} is thousands of years away`;
   const isRecentIfScaled = [1e3, 1e6, 1e9].some((scale) => seconds * scale >= YEAR_2001 && seconds * scale < YEAR_2100);
   return isRecentIfScaled ? `which as ${place.unit} is early in 1970` : undefined;
@@ -41,14 +41,14 @@ function describeWrongTimeUnit(value: Json, place: Place): string | undefined {
 
 function findImpossibleTimes(project: Project, version: string, payload: Json): ContractIssue[] {
   return project.fields.flatMap((field) => {
-    const place = placeOf(field, version);
-    if (!place || kindOf(place.unit) !== 'instant') return [];
-    return matchesOf(payload, place).flatMap(({ keys, value }) => {
+    const place = getPlace(field, version);
+    if (!place || getUnitKind(place.unit) !== 'instant') return [];
+    return findStoredValues(payload, place).flatMap(({ keys, value }) => {
       const reason = isAbsent(value, place) ? undefined : describeWrongTimeUnit(value as Json, place);
       if (reason === undefined) return [];
       return {
         code: 'wrong-value',
-        location: bind(place.path, keys),
+        location: fillWildcards(place.path, keys),
         message: `${formatPlace(place, keys)} is ${show(value)}, ${reason}`,
         hint: `Check the unit in which it writes ${field.name}. If that time is meant, name a scenario that has it.`,
       };
@@ -60,13 +60,13 @@ function findImpossibleTimes(project: Project, version: string, payload: Json): 
 function findIssues(project: Project, producer: Producer, payload: Json): ContractIssue[] {
   const { emits, dual, scenarios } = producer;
   if (scenarios.length === 0) {
-    const impossibleTimes = findImpossibleTimes(project, emits, opened(project, emits, payload));
-    return [...versionIssues(project, { emits, dual }, payload), ...impossibleTimes];
+    const impossibleTimes = findImpossibleTimes(project, emits, openEmbedded(project, emits, payload));
+    return [...findVersionIssues(project, { emits, dual }, payload), ...impossibleTimes];
   }
-  const expressible = scenarios.filter(({ payloads }) => own(payloads, emits) !== undefined);
+  const expressible = scenarios.filter(({ payloads }) => getOwn(payloads, emits) !== undefined);
   let closest: ContractIssue[] | undefined;
   for (const { name } of expressible.length > 0 ? expressible : scenarios) {
-    const issues = versionIssues(project, { emits, dual, scenario: name }, payload);
+    const issues = findVersionIssues(project, { emits, dual, scenario: name }, payload);
     if (!closest || issues.length < closest.length) closest = issues;
     if (issues.length === 0) break;
   }
@@ -77,7 +77,7 @@ async function runProducer(project: Project, producer: Producer, options: Produc
   const { name, command: argv, timeoutMs } = producer;
   const { onOutput, signal } = options;
   try {
-    return await capture({ name: `producer ${name}`, argv, dir: project.dir, timeoutMs, onOutput, signal });
+    return await captureOutput({ name: `producer ${name}`, argv, dir: project.dir, timeoutMs, onOutput, signal });
   } catch (thrown) {
     const hasFailed = thrown instanceof FourcellError && thrown.code === 'upstream';
     throw hasFailed ? new ProducerError(thrown.code, thrown.message, thrown.hint) : thrown;
@@ -93,19 +93,20 @@ export async function checkProducer(
   const source = `producer ${name}`;
   const tally = new ProblemTally(options.onCase);
   const payloads: Json[] = [];
-  const examine = asPayload((payload) => {
+  const examine = checkAsPayload((payload) => {
     payloads.push(payload);
     return findIssues(project, producer, payload);
   });
   const hasOutput = tally.readOutput(source, await runProducer(project, producer, options), examine);
   const { checked, problems } = tally;
-  const hasOldSpelling = (payload: Json): boolean => dualOf(project, emits).isDual(opened(project, emits, payload));
+  const hasOldSpelling = (payload: Json): boolean =>
+    getDualPhase(project, emits).hasLegacyKeys(openEmbedded(project, emits, payload));
   if (!hasOutput) {
-    tally.flag(source, 'no-payloads', 'it printed no payload', 'Make it print JSON, or JSON Lines, to stdout.');
+    tally.addProblem(source, 'no-payloads', 'it printed no payload', 'Make it print JSON, or JSON Lines, to stdout.');
   } else if (producer.dual && problems.length === 0 && !payloads.some(hasOldSpelling)) {
     // The old version could express none of the payloads, so a producer that never sends old spellings would pass too.
     const hint = 'Make it print a payload that the previous version can express, or remove dual.';
-    tally.flag(source, 'untested', 'no payload that it printed carries an old spelling', hint);
+    tally.addProblem(source, 'untested', 'no payload that it printed carries an old spelling', hint);
   }
   const result = { name, emits, line: position.line, ok: problems.length === 0, checked, problems };
   return { result, tally, payloads };

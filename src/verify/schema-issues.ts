@@ -1,12 +1,12 @@
 // Checks a payload against a schema, and adds a hint where a missing key seems to have been renamed.
-import { getAt } from '../json/access.js';
+import { getValue } from '../json/access.js';
 import { formatPath } from '../json/path.js';
 import { isObject, type Json } from '../json/value.js';
-import { nearest } from '../problems/words.js';
+import { findNearestName } from '../problems/words.js';
 import type { Issue } from '../schema/issues.js';
-import { schemasAt } from '../schema/lookup.js';
+import { findSchemasAt } from '../schema/lookup.js';
 import type { SchemaBundle } from '../schema/schema.js';
-import { validatorOf } from '../schema/validator.js';
+import { getValidator } from '../schema/validator.js';
 import type { ContractIssue } from './tally.js';
 
 /** With more keys than this missing or unknown in one object, it is a different kind of payload, and no rename. */
@@ -16,7 +16,7 @@ const normaliseKey = (key: string): string => key.toLowerCase().replace(/[-_ ]/g
 
 function findSimilarKey(key: string, others: string[]): string | undefined {
   const letters = normaliseKey(key);
-  const near = nearest(letters, others.map(normaliseKey));
+  const near = findNearestName(letters, others.map(normaliseKey));
   const isPartOf = (a: string, b: string): boolean => a.length >= 3 && b.includes(a);
   return (
     others.find((other) => normaliseKey(other) === near) ??
@@ -31,9 +31,9 @@ function findSimilarKey(key: string, others: string[]): string | undefined {
 function guessRenames(schema: SchemaBundle, payload: Json, missing: Issue[]): Map<Issue, string> {
   const pairs = new Map<Issue, string>();
   const parent = missing[0]?.location.slice(0, -1) ?? [];
-  const object = getAt(payload, parent);
+  const object = getValue(payload, parent);
   if (!isObject(object)) return pairs;
-  const nodes = schemasAt(schema, parent, 'possible');
+  const nodes = findSchemasAt(schema, parent, 'possible');
   const named = new Set(nodes.flatMap((node) => [...Object.keys(node.properties ?? {}), ...(node.required ?? [])]));
   const unknownKeys = Object.keys(object).filter((key) => !named.has(key));
   if (Math.max(unknownKeys.length, missing.length) > MAX_CANDIDATES) return pairs;
@@ -43,7 +43,7 @@ function guessRenames(schema: SchemaBundle, payload: Json, missing: Issue[]): Ma
     if (similar !== undefined) pairs.set(issue, similar);
   }
   const fits = ({ location }: Issue, key: string): boolean =>
-    schemasAt(schema, location, 'sure').every((node) => validatorOf(schema).accepts(object[key] as Json, node));
+    findSchemasAt(schema, location, 'sure').every((node) => getValidator(schema).accepts(object[key] as Json, node));
   const unpaired = missing.filter((issue) => !pairs.has(issue));
   for (const issue of unpaired) {
     const [key, another] = listUnpairedKeys().filter((candidate) => fits(issue, candidate));
@@ -73,6 +73,6 @@ export function withRenameHints(schema: SchemaBundle, payload: Json, issues: rea
   });
 }
 
-export function schemaIssues(schema: SchemaBundle, payload: Json): ContractIssue[] {
-  return withRenameHints(schema, payload, validatorOf(schema).issues(payload));
+export function findSchemaIssues(schema: SchemaBundle, payload: Json): ContractIssue[] {
+  return withRenameHints(schema, payload, getValidator(schema).issues(payload));
 }

@@ -1,6 +1,6 @@
 // Runs a check over each JSON document of an input, gives each problem its line, and counts the results.
-import { documentsIn } from '../files/documents.js';
-import { decode } from '../files/read.js';
+import { splitDocuments } from '../files/documents.js';
+import { decodeText } from '../files/read.js';
 import { formatPath, type Location } from '../json/path.js';
 import type { Json } from '../json/value.js';
 import type { Issue } from '../schema/issues.js';
@@ -13,7 +13,7 @@ const MAX_PROBLEMS = 1000;
 export type ContractIssue = Pick<Issue, 'location'> & Pick<ContractProblem, 'code' | 'message' | 'hint'>;
 
 /** One payload or call, with what is wrong with it. */
-export type Verified = Pick<ContractProblem, 'line' | 'tool'> & { source: string; problems: ContractProblem[] };
+export type VerifiedCase = Pick<ContractProblem, 'line' | 'tool'> & { source: string; problems: ContractProblem[] };
 
 /** A payload, call or result that was checked. `at` is its place in the document, and issues are relative to that. */
 export interface CheckedValue {
@@ -25,15 +25,15 @@ export interface CheckedValue {
 }
 
 /** Finds the payloads or calls of a document, and checks each. */
-export type Examine = (document: Json) => CheckedValue[];
+export type DocumentCheck = (document: Json) => CheckedValue[];
 
 /** An issue with a payload or call as a whole. */
-export function wholeIssue(code: string, message: string, hint?: string): ContractIssue[] {
+export function makeRootIssue(code: string, message: string, hint?: string): ContractIssue[] {
   return [{ code, location: [], message, hint }];
 }
 
 /** Treats each document as one payload. */
-export function asPayload(findIssues: (payload: Json) => ContractIssue[]): Examine {
+export function checkAsPayload(findIssues: (payload: Json) => ContractIssue[]): DocumentCheck {
   return (document) => [{ at: [], issues: findIssues(document) }];
 }
 
@@ -44,15 +44,15 @@ export class ProblemTally {
   omitted = 0;
   readonly problems: ContractProblem[] = [];
 
-  constructor(private readonly onCase?: (found: Verified) => void) {}
+  constructor(private readonly onCase?: (found: VerifiedCase) => void) {}
 
   /** Checks one input, and returns whether it held anything. */
-  read(source: string, text: string, examine: Examine): boolean {
+  read(source: string, text: string, examine: DocumentCheck): boolean {
     let hasContent = false;
-    for (const document of documentsIn(text, source)) {
+    for (const document of splitDocuments(text, source)) {
       if ('unreadable' in document) {
         const hint = 'Give one JSON value, or one on each line. A program should log to stderr.';
-        this.flag(source, 'not-json', `cannot be read as JSON: ${document.unreadable}`, hint, document.line);
+        this.addProblem(source, 'not-json', `cannot be read as JSON: ${document.unreadable}`, hint, document.line);
         hasContent = true;
         continue;
       }
@@ -77,23 +77,23 @@ export class ProblemTally {
   /**
    * Like `read`, for what a command printed. Bytes that are not text are a finding here, since the program is at fault.
    */
-  readOutput(source: string, output: Buffer, examine: Examine): boolean {
+  readOutput(source: string, output: Buffer, examine: DocumentCheck): boolean {
     let text: string;
     try {
-      text = decode(output, source);
+      text = decodeText(output, source);
     } catch {
-      this.flag(source, 'not-json', 'its output is not UTF-8 text', 'Make it print JSON in UTF-8.');
+      this.addProblem(source, 'not-json', 'its output is not UTF-8 text', 'Make it print JSON in UTF-8.');
       return true;
     }
     return this.read(source, text, examine);
   }
 
   /** Adds a problem with an input as a whole, or with a line of it that holds nothing to check. */
-  flag(source: string, code: string, message: string, hint: string, line?: number): void {
+  addProblem(source: string, code: string, message: string, hint: string, line?: number): void {
     this.add({ source, line, problems: [{ code, path: '$', message, hint, source, line }] });
   }
 
-  private add(found: Verified): void {
+  private add(found: VerifiedCase): void {
     const kept = found.problems.slice(0, MAX_PROBLEMS - this.problems.length);
     this.problems.push(...kept);
     this.omitted += found.problems.length - kept.length;

@@ -1,16 +1,22 @@
 // Checks recorded tool calls against a tool set: the name of the tool, the arguments, and the result.
-import { nameOf } from '../files/read.js';
+import { displayPath } from '../files/read.js';
 import { tryParseJson } from '../json/parse.js';
 import { show } from '../json/stringify.js';
-import { isObject, type Json, typeOf } from '../json/value.js';
-import { counted, list, shorten, suggest } from '../problems/words.js';
-import { schemaFromValue } from '../schema/load.js';
+import { isObject, type Json, jsonType } from '../json/value.js';
+import { formatCount, formatList, shorten, suggestName } from '../problems/words.js';
+import { loadSchemaFromValue } from '../schema/load.js';
 import type { SchemaBundle } from '../schema/schema.js';
 import { isEnabled, type ToolDefinition } from '../schema/tool-list.js';
 import { ALLOWLIST, SCHEMA_SUFFIX, type ToolSet } from '../schema/tool-set.js';
 import { CallFinder, type ToolCall, type ToolResult } from './calls.js';
-import { schemaIssues } from './schema-issues.js';
-import { type CheckedValue, type ContractIssue, type Examine, type ProblemTally, wholeIssue } from './tally.js';
+import { findSchemaIssues } from './schema-issues.js';
+import {
+  type CheckedValue,
+  type ContractIssue,
+  type DocumentCheck,
+  makeRootIssue,
+  type ProblemTally,
+} from './tally.js';
 
 const MAX_NAME_LENGTH = 200;
 
@@ -41,7 +47,7 @@ export class ToolChecks {
   }
 
   /** Returns the function that checks each document of one input. */
-  startInput(): Examine {
+  startInput(): DocumentCheck {
     const finder = new CallFinder();
     return (document) =>
       finder.find(document).flatMap((found) => ('calls' in found ? this.checkResult(found) : this.checkCall(found)));
@@ -51,25 +57,30 @@ export class ToolChecks {
   finish(tally: ProblemTally): void {
     for (const tool of this.set.tools) {
       if (tool.inputSchema !== undefined || this.calledTools.has(tool)) continue;
-      const source = nameOf(this.set.files[0] as string);
-      tally.flag(source, 'no-schema', `${tool.name} is allowed, but has no schema`, this.adviseOnNoSchema(tool.name));
+      const source = displayPath(this.set.files[0] as string);
+      tally.addProblem(
+        source,
+        'no-schema',
+        `${tool.name} is allowed, but has no schema`,
+        this.adviseOnNoSchema(tool.name),
+      );
     }
     if (this.uncheckedToolsets.size > 0) {
-      const names = list([...this.uncheckedToolsets]);
+      const names = formatList([...this.uncheckedToolsets]);
       this.warn(`the tools of ${names} are not listed, so their arguments were not checked`);
     }
     if (this.uncheckedResults > 0 && this.set.tools.some(({ outputSchema }) => outputSchema !== undefined)) {
-      this.warn(`${counted(this.uncheckedResults, 'result')} had no call or no JSON object, and went unchecked`);
+      this.warn(`${formatCount(this.uncheckedResults, 'result')} had no call or no JSON object, and went unchecked`);
     }
   }
 
   private checkValue({ source }: ToolDefinition, schema: Json, value: Json): ContractIssue[] {
     if (!this.loadedSchemas.has(schema)) {
-      const { bundle, warnings } = schemaFromValue(schema, source);
+      const { bundle, warnings } = loadSchemaFromValue(schema, source);
       for (const warning of warnings) this.warn(warning);
       this.loadedSchemas.set(schema, bundle);
     }
-    return schemaIssues(this.loadedSchemas.get(schema) as SchemaBundle, value);
+    return findSchemaIssues(this.loadedSchemas.get(schema) as SchemaBundle, value);
   }
 
   private findTool({ name, server, toolset }: ToolCall): ToolDefinition | undefined {
@@ -94,32 +105,33 @@ export class ToolChecks {
     if (this.findTool(call) || (members && !this.listedServers.has(group))) return undefined;
     if (call.toolset !== undefined) return `Add the toolset ${group} to the tools.`;
     if (this.set.notAllowed?.includes(name)) return `It has a schema, but is not in ${ALLOWLIST}.`;
-    return this.set.gap?.cure ?? suggest(shorten(name, MAX_NAME_LENGTH), [...this.toolsByName.keys()]);
+    return this.set.gap?.cure ?? suggestName(shorten(name, MAX_NAME_LENGTH), [...this.toolsByName.keys()]);
   }
 
   private findCallIssues(call: ToolCall): ContractIssue[] {
     const { name, value, form } = call;
     if (call.isPartial) {
       const hint = 'Record the message once it is assembled.';
-      return wholeIssue('partial-call', 'this is a piece of a streamed call', hint);
+      return makeRootIssue('partial-call', 'this is a piece of a streamed call', hint);
     }
     if (name === undefined) {
-      return wholeIssue('unknown-tool', 'the call names no tool', 'Record the name under "name".');
+      return makeRootIssue('unknown-tool', 'the call names no tool', 'Record the name under "name".');
     }
-    if (typeof name !== 'string') return wholeIssue('unknown-tool', `the name of the tool is ${show(name)}`);
+    if (typeof name !== 'string') return makeRootIssue('unknown-tool', `the name of the tool is ${show(name)}`);
     const hint = this.adviseOnUnknownTool(call, name);
-    if (hint !== undefined) return wholeIssue('unknown-tool', `unknown tool: ${shorten(name, MAX_NAME_LENGTH)}`, hint);
+    if (hint !== undefined)
+      return makeRootIssue('unknown-tool', `unknown tool: ${shorten(name, MAX_NAME_LENGTH)}`, hint);
 
     const tool = this.findTool(call);
     if (tool) this.calledTools.add(tool);
     else this.uncheckedToolsets.add((call.toolset ?? call.server) as string);
     if (tool && tool.inputSchema === undefined) {
-      return wholeIssue('no-schema', 'the tool is allowed, but has no schema', this.adviseOnNoSchema(name));
+      return makeRootIssue('no-schema', 'the tool is allowed, but has no schema', this.adviseOnNoSchema(name));
     }
     const given = form === 'encoded' && typeof value === 'string' ? tryParseJson(value) : (value ?? {});
-    if (given === undefined) return wholeIssue('not-json', `the arguments are not JSON: ${show(value)}`);
+    if (given === undefined) return makeRootIssue('not-json', `the arguments are not JSON: ${show(value)}`);
     if (form !== 'text' && !isObject(given)) {
-      return wholeIssue('wrong-type', `$: expected object, got ${typeOf(given)}`);
+      return makeRootIssue('wrong-type', `$: expected object, got ${jsonType(given)}`);
     }
     return tool ? this.checkValue(tool, tool.inputSchema as Json, given) : [];
   }
@@ -135,14 +147,14 @@ export class ToolChecks {
     if (tool?.outputSchema === undefined) return [];
     if (value === undefined && form === 'data') {
       const hint = 'A tool with an outputSchema must send it.';
-      return wholeIssue('missing-key', 'missing required key: structuredContent', hint);
+      return makeRootIssue('missing-key', 'missing required key: structuredContent', hint);
     }
     const given = form !== 'data' && typeof value === 'string' ? tryParseJson(value) : value;
     if (form === 'text' && !isObject(given)) {
       this.uncheckedResults++;
       return [];
     }
-    if (given === undefined) return wholeIssue('not-json', `it is not JSON: ${show(value)}`);
+    if (given === undefined) return makeRootIssue('not-json', `it is not JSON: ${show(value)}`);
     return this.checkValue(tool, tool.outputSchema, given);
   }
 
@@ -157,7 +169,7 @@ export class ToolChecks {
     // If the result may answer several calls, a verdict stands only if it is the same for all of them.
     if (new Set(issuesByTool.map(({ length }) => length === 0)).size > 1) {
       const hint = 'Record a sessionId beside each message, or a file for each connection.';
-      issues = wholeIssue('untested', `it may answer ${list(names, 'or', 5)}, which have one id`, hint);
+      issues = makeRootIssue('untested', `it may answer ${formatList(names, 'or', 5)}, which have one id`, hint);
     }
     const counts = { checked: 0, failed: Number(issues.length > 0 && !this.failedCalls.has(call)) };
     if (issues.length > 0) this.failedCalls.add(call);

@@ -1,26 +1,26 @@
 // The entry points of `verify`: it checks inputs against a schema, a version or a tool set, or runs the producers.
 import { basename, resolve } from 'node:path';
-import { nameOf } from '../files/read.js';
+import { displayPath } from '../files/read.js';
 import { FourcellError } from '../problems/error.js';
-import { list, suggest } from '../problems/words.js';
-import { capture } from '../process/capture.js';
+import { formatList, suggestName } from '../problems/words.js';
+import { captureOutput } from '../process/capture.js';
 import type { Project } from '../project/project.js';
 import { loadSchema } from '../schema/load.js';
 import { readToolSet } from '../schema/tool-set.js';
 import type { VerifyAnswer } from './answer.js';
 import { readInputs } from './inputs.js';
 import { checkProducer, type ProducerOptions } from './producers.js';
-import { schemaIssues } from './schema-issues.js';
-import { asPayload, type Examine, ProblemTally } from './tally.js';
+import { findSchemaIssues } from './schema-issues.js';
+import { checkAsPayload, type DocumentCheck, ProblemTally } from './tally.js';
 import { ToolChecks } from './tool-issues.js';
-import { versionIssues } from './version-issues.js';
+import { findVersionIssues } from './version-issues.js';
 
 /** What inputs are checked against. */
 export interface Contract extends Pick<VerifyAnswer, 'mode' | 'against'> {
   /** The files that define it. They are skipped in a folder of inputs. */
   files: string[];
   /** Returns the function that checks each document of one input. */
-  startInput(): Examine;
+  startInput(): DocumentCheck;
   /** Reports what is known only after the last input. */
   finish?(tally: ProblemTally): void;
 }
@@ -30,17 +30,17 @@ export type Inputs = { paths: string[]; stdin: NodeJS.ReadableStream } | { argv:
 export function loadSchemaContract(reference: string, warn: (text: string) => void): Contract {
   const { bundle, files, warnings } = loadSchema(reference);
   warnings.forEach(warn);
-  const examine = asPayload((payload) => schemaIssues(bundle, payload));
+  const examine = checkAsPayload((payload) => findSchemaIssues(bundle, payload));
   return { mode: 'schema', against: bundle.name, files, startInput: () => examine };
 }
 
 export function makeVersionContract(project: Project, version: string): Contract {
   const versions = project.versions.map(({ name }) => name);
   if (!versions.includes(version)) {
-    throw new FourcellError('usage', `${project.file} has no version named ${version}`, suggest(version, versions));
+    throw new FourcellError('usage', `${project.file} has no version named ${version}`, suggestName(version, versions));
   }
   const files = Object.values(project.schemaFiles).flatMap((paths) => paths.map((path) => resolve(project.dir, path)));
-  const examine = asPayload((payload) => versionIssues(project, { emits: version, dual: false }, payload));
+  const examine = checkAsPayload((payload) => findVersionIssues(project, { emits: version, dual: false }, payload));
   return { mode: 'version', against: version, files, startInput: () => examine };
 }
 
@@ -49,12 +49,12 @@ export function loadToolsContract(path: string, warn: (text: string) => void): C
   const set = readToolSet(file, warn);
   if (!set || (!set.notAllowed && set.tools.length + set.toolsets.size === 0)) {
     const hint = 'Give an MCP tools/list answer, an OpenAI or Anthropic tools array, or a folder of schemas.';
-    throw new FourcellError('invalid-file', `${nameOf(file)} defines no tool`, hint);
+    throw new FourcellError('invalid-file', `${displayPath(file)} defines no tool`, hint);
   }
   const checks = new ToolChecks(set, warn);
   return {
     mode: 'tools',
-    against: nameOf(file),
+    against: displayPath(file),
     files: set.files,
     startInput: () => checks.startInput(),
     finish: (tally) => checks.finish(tally),
@@ -82,10 +82,10 @@ export async function verifyInputs(
     if (hasContent) return;
     const hint = 'Give JSON or JSON Lines. Checking nothing is not a pass.';
     if (contract.mode === 'tools') empty.push(source);
-    else tally.flag(source, 'no-payloads', 'there is no payload', hint);
+    else tally.addProblem(source, 'no-payloads', 'there is no payload', hint);
   };
   if ('argv' in inputs) {
-    const output = await capture({ name: 'the command', argv: inputs.argv, dir: process.cwd(), ...options });
+    const output = await captureOutput({ name: 'the command', argv: inputs.argv, dir: process.cwd(), ...options });
     const source = `output of ${basename(inputs.argv[0] ?? '')}`;
     noteInput(source, tally.readOutput(source, output, contract.startInput()));
   } else {
@@ -95,8 +95,13 @@ export async function verifyInputs(
   }
   if (contract.mode === 'tools' && tally.checked === 0) {
     const hint = 'Give calls as MCP, OpenAI or Anthropic record them, or as { name, arguments }.';
-    tally.flag(sources.length > 1 ? 'the inputs' : (sources[0] as string), 'no-calls', 'there is no tool call', hint);
-  } else if (empty.length > 0) warn(`no tool call was found in ${list(empty, 'or', 5)}`);
+    tally.addProblem(
+      sources.length > 1 ? 'the inputs' : (sources[0] as string),
+      'no-calls',
+      'there is no tool call',
+      hint,
+    );
+  } else if (empty.length > 0) warn(`no tool call was found in ${formatList(empty, 'or', 5)}`);
   contract.finish?.(tally);
   return makeAnswer(contract, [tally]);
 }

@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
-import { stepSummary, workflowCommands } from '../../src/report/github.js';
-import { reportOutline } from '../../src/report/outline/report.js';
+import { renderStepSummary, renderAnnotations } from '../../src/report/github.js';
+import { outlineReport } from '../../src/report/outline/report.js';
 import { fare } from '../support/projects.js';
 import { inside, printing } from '../verify/support.js';
 
@@ -54,13 +54,13 @@ it('keeps to ten annotations of one line each, and to the room left in the summa
   const message = `100%\n::error::${'é'.repeat(500)}`;
   const findings = Array.from({ length: 300 }, (_, i) => ({ ...run.findings[0], message: `${message}${i}` }));
   const report = { name: 'fare', ok: false, sources: [{ ...run, findings }] };
-  const lines = workflowCommands(report, 'a,b.yaml').trimEnd().split('\n');
+  const lines = renderAnnotations(report, 'a,b.yaml').trimEnd().split('\n');
   expect(lines.map((line) => line.split(',title')[0])).toEqual([
     ...Array(10).fill('::error file=a%2Cb.yaml,line=12'),
     '::notice title=Fourcell::290 more findings: see the step summary.',
   ]);
   expect(lines[0]).toContain('::100%25');
   for (const used of [0, MIB - 20_000, MIB - 1000]) {
-    expect(used + Buffer.byteLength(stepSummary(reportOutline(report), used))).toBeLessThanOrEqual(MIB);
+    expect(used + Buffer.byteLength(renderStepSummary(outlineReport(report), used))).toBeLessThanOrEqual(MIB);
   }
 });

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { dualOf } from '../../src/fields/dual.js';
-import { closed, embeddedIssues, opened } from '../../src/fields/embedded.js';
+import { getDualPhase } from '../../src/fields/dual.js';
+import { closeEmbeddedJson, embeddedIssues, openEmbedded } from '../../src/fields/embedded.js';
 import { parsePath } from '../../src/json/path.js';
 import { stringify } from '../../src/json/stringify.js';
 import { DOLLARS, migrate } from './migrate.js';
@@ -159,14 +159,14 @@ describe('keyedBy', () => {
   });
 
   it('has a dual phase, in which order is no conflict', () => {
-    const dual = dualOf(size('sizes.*').migration, 'v2');
-    const both = dual.withOldSpellings({ sizes: { a: 1, b: 2 } });
+    const dual = getDualPhase(size('sizes.*').migration, 'v2');
+    const both = dual.addLegacyKeys({ sizes: { a: 1, b: 2 } });
     expect(both.items).toEqual([
       { name: 'a', size: 1 },
       { name: 'b', size: 2 },
     ]);
-    expect(dual.withoutOldSpellings(both)).toEqual({ sizes: { a: 1, b: 2 } });
-    const conflictsWith = (sizes) => dual.conflictsIn({ ...both, sizes }).map(({ message }) => message);
+    expect(dual.removeLegacyKeys(both)).toEqual({ sizes: { a: 1, b: 2 } });
+    const conflictsWith = (sizes) => dual.findConflicts({ ...both, sizes }).map(({ message }) => message);
     expect([conflictsWith({ b: 2, a: 1 }), conflictsWith({ b: 1, a: 1 })]).toEqual([
       [],
       ['items.b.size (2) and sizes.b (1) disagree'],
@@ -234,25 +234,25 @@ describe('embedded', () => {
   it.each(['json', 'base64', 'lines'])('%s opens to what was closed, also inside another string', (as) => {
     const migration = keeping(['body', 'base64'], ['body.parts[*]', as]);
     holds(lists, (list) => {
-      const sent = closed(migration, 'v', { body: { parts: [list] } });
-      expect([typeof sent.body, opened(migration, 'v', sent)]).toEqual(['string', { body: { parts: [list] } }]);
+      const sent = closeEmbeddedJson(migration, 'v', { body: { parts: [list] } });
+      expect([typeof sent.body, openEmbedded(migration, 'v', sent)]).toEqual(['string', { body: { parts: [list] } }]);
     });
   });
 
   it('writes as the samples do, and leaves their own text alone', () => {
     const migration = keeping(['a', 'json'], ['b', 'base64']);
     const given = { a: '{ "n": 1.50 }', b: Buffer.from('"???>"').toString('base64url') };
-    const changed = { ...opened(migration, 'v', given, true), b: '>>>?!' };
-    expect(closed(migration, 'v', changed)).toEqual({ a: given.a, b: Buffer.from('">>>?!"').toString('base64url') });
+    const changed = { ...openEmbedded(migration, 'v', given, true), b: '>>>?!' };
+    expect(closeEmbeddedJson(migration, 'v', changed)).toEqual({ a: given.a, b: Buffer.from('">>>?!"').toString('base64url') });
   });
 
   it.each([['{"n":'], [{ n: 1 }], [7], ['']])('names %j, and passes it on as it came', (a) => {
     const migration = keeping(['a', 'json']);
-    const payload = { ...opened(migration, 'v', { a }) };
+    const payload = { ...openEmbedded(migration, 'v', { a }) };
     expect(embeddedIssues(migration, 'v', payload).map(({ message }) => message)).toEqual([
       `a: expected a string that holds JSON, got ${JSON.stringify(a)}`,
     ]);
-    expect(closed(migration, 'v', payload)).toEqual({ a });
+    expect(closeEmbeddedJson(migration, 'v', payload)).toEqual({ a });
   });
 });
 

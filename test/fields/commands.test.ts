@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { payloadsOf } from '../../src/fuzz/payloads.js';
+import { makePayloadSource } from '../../src/fuzz/payloads.js';
 import { createAdapter, loadMatrix } from '../../src/index.js';
 import { loadProject } from '../../src/project/load.js';
 import { folder, jsonLines } from '../support/folder.js';
@@ -180,7 +180,7 @@ function generated(place, schema, sample) {
     files['codecs.mjs'] =
       `export const tag = { decode: (t) => JSON.parse(t.slice(1)), encode: (n) => '#' + JSON.stringify(n) };`;
   });
-  return [...payloadsOf(loadProject(path('matrix.yaml')), 'v1', 1).systematic];
+  return [...makePayloadSource(loadProject(path('matrix.yaml')), 'v1', 1).systematic];
 }
 
 it.each([

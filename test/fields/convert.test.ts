@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { dualOf } from '../../src/fields/dual.js';
+import { getDualPhase } from '../../src/fields/dual.js';
 import { closed } from '../support/projects.js';
 import { DOLLARS, MINOR, migrate } from './migrate.js';
 
@@ -156,7 +156,7 @@ describe('a dual payload', () => {
 
   it('cannot be a list and an object at once', () => {
     const { migration, up, down } = migrate({ code: { v1: '[*].code', v2: 'data[*].code' } });
-    expect(dualOf(migration, 'v2').aliases).toEqual([]);
+    expect(getDualPhase(migration, 'v2').aliases).toEqual([]);
     expect([up([]), down({ data: [] })]).toEqual([{ data: [] }, []]);
     expect(down({ data: [], page: 1 })).toEqual({ payload: [], losses: ['page is dropped: a field takes its place'] });
   });
@@ -169,10 +169,10 @@ describe('a dual payload', () => {
       inside: { v1: 'e.value', v2: 'e' },
       taken: { v1: 'b', v2: 'f' },
     });
-    const dual = dualOf(migration, 'v2');
+    const dual = getDualPhase(migration, 'v2');
     const plain = { b: 1, c: 2, d: { value: 3 }, e: 4, f: 5 };
-    expect(dual.withOldSpellings(plain)).toEqual({ ...plain, a: 1 });
-    expect(dual.withoutOldSpellings({ ...plain, a: 1 })).toEqual(plain);
-    expect([dual.isDual(plain), dualOf(migration, 'v1').aliases]).toEqual([false, []]);
+    expect(dual.addLegacyKeys(plain)).toEqual({ ...plain, a: 1 });
+    expect(dual.removeLegacyKeys({ ...plain, a: 1 })).toEqual(plain);
+    expect([dual.hasLegacyKeys(plain), getDualPhase(migration, 'v1').aliases]).toEqual([false, []]);
   });
 });

@@ -1,11 +1,11 @@
 import { expect } from 'vitest';
-import { converter } from '../../src/fields/convert.js';
+import { createConverter } from '../../src/fields/convert.js';
 import { parseYaml } from '../../src/files/yaml.js';
 import { parseJson } from '../../src/json/parse.js';
 import { stringify } from '../../src/json/stringify.js';
 import { MatrixFile } from '../../src/project/matrix-file.js';
 import { readFields } from '../../src/project/read-fields.js';
-import { schemaFromValue } from '../../src/schema/load.js';
+import { loadSchemaFromValue } from '../../src/schema/load.js';
 
 /** The fields `{ name: { v1, v2, …keys } }` as the matrix file reads them, with conversions both ways. */
 export function migrate(fields, { schemas = {}, lossy = undefined } = {}) {
@@ -14,12 +14,12 @@ export function migrate(fields, { schemas = {}, lossy = undefined } = {}) {
   const file = new MatrixFile(yaml, 'matrix.yaml', '.');
   const versions = ['v1', 'v2'].map((name) => ({
     name,
-    schema: schemas[name] && schemaFromValue(schemas[name], name).bundle,
+    schema: schemas[name] && loadSchemaFromValue(schemas[name], name).bundle,
   }));
   const migration = { versions, fields: readFields(file, yaml.value.fields, versions) };
-  file.settle();
+  file.throwIfMistakes();
   const between = (from, to) => {
-    const convert = converter(migration, from, to, lossy);
+    const convert = createConverter(migration, from, to, lossy);
     /** The payload, `{ payload, losses }` if something was lost, or the refusal. Text in gives text out. */
     return (given) => {
       const source = typeof given === 'string' ? parseJson(given) : given;

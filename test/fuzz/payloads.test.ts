@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { payloadsOf } from '../../src/fuzz/payloads.js';
+import { makePayloadSource } from '../../src/fuzz/payloads.js';
 import { loadProject } from '../../src/project/load.js';
 import { folder } from '../support/folder.js';
 import { cellOf, fare, migration, record, upgradeBy } from '../support/projects.js';
@@ -13,7 +13,7 @@ const schemaless = (change = () => {}) =>
   });
 
 function generated(files, version) {
-  const { systematic, random } = payloadsOf(loadProject(folder(files).path('matrix.yaml')), version, 1);
+  const { systematic, random } = makePayloadSource(loadProject(folder(files).path('matrix.yaml')), version, 1);
   return [...systematic, ...Array.from({ length: 300 }, () => random.next().value)];
 }
 

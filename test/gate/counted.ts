@@ -1,12 +1,12 @@
 import { emptyCounts } from '../../src/replay/ledger.js';
-import { trafficCounters } from '../../src/replay/traffic.js';
+import { prepareTrafficCounters } from '../../src/replay/traffic.js';
 
 /** The history that a log of these records gives, counted in this process. The project's last source is the log. */
 export function historyOf(project, records) {
   const source = project.traces.at(-1);
   const builds = project.consumers.flatMap((consumer) => consumer.builds.map(({ id }) => id));
   const counts = emptyCounts(1, 0, builds.length);
-  const counter = trafficCounters(project, source)(counts, counts.sources[0]);
+  const counter = prepareTrafficCounters(project, source)(counts, counts.sources[0]);
   for (const record of records) counter.count(record);
   counter.finish();
   counts.sources[0].records.total = records.length;

@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { withSession } from '../../src/checks/session.js';
 import { readHistory } from '../../src/gate/history.js';
-import { verdictOf } from '../../src/gate/verdict.js';
+import { buildGateAnswer } from '../../src/gate/verdict.js';
 import { checkLock } from '../../src/lock/lock.js';
 import { loadProject } from '../../src/project/load.js';
 import { jsonLines } from '../support/folder.js';
@@ -52,7 +52,7 @@ it('is never ready once any needed evidence is gone or spoilt, whatever else is'
   const judged = (spoilers, skip) => {
     const dossier = JSON.parse(whole);
     for (const [, spoil] of spoilers) spoil(dossier);
-    return verdictOf(project, { to: 'v2', skip, release: undefined, now: Date.parse(NOW) }, dossier);
+    return buildGateAnswer(project, { to: 'v2', skip, release: undefined, now: Date.parse(NOW) }, dossier);
   };
   expect(judged([], []).verdict).toBe('ready');
 

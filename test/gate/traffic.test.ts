@@ -1,7 +1,7 @@
 import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { trafficRuling } from '../../src/gate/traffic.js';
+import { judgeTraffic } from '../../src/gate/traffic.js';
 import { loadProject } from '../../src/project/load.js';
 import { folder, jsonLines } from '../support/folder.js';
 import { stopped } from '../support/run.js';
@@ -11,7 +11,7 @@ import { conditionOf, DRAINED, draining, everyDay, gateIn, NOW, onDay, only } fr
 const HOUR = 3_600_000;
 const projectOf = (change) => loadProject(folder(draining(change)).path('matrix.yaml'));
 const rule = (project, records) =>
-  trafficRuling(
+  judgeTraffic(
     project,
     historyOf(project, records),
     { exposed: ['till@v1'], retired: [], reasons: [] },

@@ -4,7 +4,7 @@ import { edgePayloads } from '../../src/generate/edges.js';
 import { inferSchema } from '../../src/generate/infer.js';
 import { randomPayloads } from '../../src/generate/random.js';
 import { Exact } from '../../src/json/value.js';
-import { validatorOf } from '../../src/schema/validator.js';
+import { getValidator } from '../../src/schema/validator.js';
 import { take } from './support.js';
 
 function varied(...samples) {
@@ -60,7 +60,7 @@ it('leaves a number alone that has more digits than a double', () => {
 it('accepts the samples that it came from', () => {
   const samples = fc.array(fc.jsonValue({ maxDepth: 3 }), { minLength: 1, maxLength: 3 });
   const accepted = (values) => {
-    const validator = validatorOf(inferSchema(values, 'v1'));
+    const validator = getValidator(inferSchema(values, 'v1'));
     return values.every((value) => validator.accepts(value));
   };
   fc.assert(fc.property(samples, accepted), { seed: 1, numRuns: 150 });

@@ -2,8 +2,8 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { randomPayloads } from '../../src/generate/random.js';
 import { fits } from '../../src/generate/rules/fits.js';
-import { linked } from '../../src/generate/rules/link.js';
-import { smaller } from '../../src/generate/shrink.js';
+import { linkSchemas } from '../../src/generate/rules/link.js';
+import { proposeSimpler } from '../../src/generate/shrink.js';
 import { HARD_SCHEMAS, IMPOSSIBLE_SCHEMAS } from './schemas.js';
 import { bundle, object, smallSchema, smallValue, stockValidator, take } from './support.js';
 
@@ -55,7 +55,7 @@ describe('randomPayloads', () => {
     const values = fc.sample(smallValue, { seed: 1, numRuns: 150 });
     for (const schema of fc.sample(smallSchema, { seed: 1, numRuns: 200 })) {
       const accepts = stockValidator(schema);
-      const root = linked(bundle(schema));
+      const root = linkSchemas(bundle(schema));
       const name = JSON.stringify(schema);
       expect(
         values.filter((value) => fits(value, root) !== accepts(value)),
@@ -72,6 +72,6 @@ it('shrinks a drawn payload to the smallest valid one that fails', () => {
   const accepts = stockValidator(order);
   const fails = (payload) => accepts(payload) && payload.lines?.some(({ cents }) => cents >= 1234);
   let smallest = null;
-  for (let next = drawn(order, 100).find(fails); next; next = [...smaller(next)].find(fails)) smallest = next;
+  for (let next = drawn(order, 100).find(fails); next; next = [...proposeSimpler(next)].find(fails)) smallest = next;
   expect(smallest).toEqual({ lines: [{ sku: expect.stringMatching(/^[aA0]$/), cents: 1234 }] });
 });

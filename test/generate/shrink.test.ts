@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { smaller } from '../../src/generate/shrink.js';
+import { proposeSimpler } from '../../src/generate/shrink.js';
 import { stringify } from '../../src/json/stringify.js';
 import { Exact } from '../../src/json/value.js';
 
@@ -8,7 +8,7 @@ import { Exact } from '../../src/json/value.js';
 function shrunk(start, fails) {
   const seen = new Set([stringify(start)]);
   for (let value = start; ; ) {
-    const next = [...smaller(value)].find(fails);
+    const next = [...proposeSimpler(value)].find(fails);
     if (next === undefined) return value;
     expect(seen.has(stringify(next)), 'it came back to an earlier value').toBe(false);
     seen.add(stringify(next));
@@ -33,7 +33,7 @@ it.each([
 ])('%s', (_, start, fails, smallest) => expect(shrunk(start, fails)).toEqual(smallest));
 
 it('has nothing smaller than the smallest', () => {
-  expect([null, false, 0, '', [], {}].flatMap((value) => [...smaller(value)])).toEqual([]);
+  expect([null, false, 0, '', [], {}].flatMap((value) => [...proposeSimpler(value)])).toEqual([]);
 });
 
 it('comes to an end whichever candidates are taken', () => {

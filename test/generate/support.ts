@@ -5,11 +5,11 @@ import AjvDraft04 from 'ajv-draft-04';
 import addFormats from 'ajv-formats';
 import fc from 'fast-check';
 import { parseJson } from '../../src/json/parse.js';
-import { schemaFromValue } from '../../src/schema/load.js';
+import { loadSchemaFromValue } from '../../src/schema/load.js';
 
 /** A schema, or its JSON text where a number has too many digits for JavaScript. */
 export const bundle = (schema) =>
-  schemaFromValue(typeof schema === 'string' ? parseJson(schema) : schema, 'schema.json', { literal: true }).bundle;
+  loadSchemaFromValue(typeof schema === 'string' ? parseJson(schema) : schema, 'schema.json', { literal: true }).bundle;
 
 export const object = (properties, more = {}) => ({
   type: 'object',

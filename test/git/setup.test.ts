@@ -4,7 +4,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, realpathSync, symlink
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { checkOutWithSetup } from '../../src/git/setup.js';
-import { atEnd } from '../../src/process/cleanup.js';
+import { registerCleanup } from '../../src/process/cleanup.js';
 import { folder } from '../support/folder.js';
 
 /** A repository whose setup installs the edition that it finds, and links a workspace. */
@@ -25,7 +25,7 @@ function shipped() {
     checkOutWithSetup(repo.dir, ref, ['shim', 'dist'], realpathSync(folder().dir), {
       command,
       run: install,
-      atEnd,
+      atEnd: registerCleanup,
       ...more,
     });
   const kept = () => readdirSync(cache.path('fourcell')).flatMap((key) => readdirSync(cache.path(`fourcell/${key}`)));

@@ -1,13 +1,13 @@
 import { expect, it } from 'vitest';
 import { loadProject } from '../../src/project/load.js';
-import { literalsOf } from '../../src/runners/literals.js';
+import { findLiterals } from '../../src/runners/literals.js';
 import { folder } from '../support/folder.js';
 import { single } from '../support/run.js';
 
 function literalsIn(build, files) {
   const place = folder(single({ app: { expect: { n: 6 }, v1: build } }, files));
   const [{ code }] = loadProject(place.path('matrix.yaml')).consumers[0].builds;
-  const { texts, numbers } = literalsOf(code, place.dir);
+  const { texts, numbers } = findLiterals(code, place.dir);
   return { texts, numbers };
 }
 

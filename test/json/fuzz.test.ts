@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { descendants } from '../../src/json/access.js';
+import { walkValues } from '../../src/json/access.js';
 import { JsonSyntaxError, parseJson } from '../../src/json/parse.js';
 import { formatPath, parsePath } from '../../src/json/path.js';
 import { stringify } from '../../src/json/stringify.js';
-import { plainCopy } from '../../src/json/value.js';
+import { copyAsDoubles } from '../../src/json/value.js';
 import { walkText } from '../../src/json/walk-text.js';
 
 const check = (...args) => fc.assert(fc.property(...args), { seed: 7, numRuns: 1500 });
@@ -68,7 +68,7 @@ it('accepts what JSON.parse accepts, with the same values, and says where anythi
       return;
     }
     const value = parseJson(text, keepSpelling);
-    expect([JSON.stringify(plainCopy(value)), JSON.stringify(JSON.parse(stringify(value)))]).toEqual([
+    expect([JSON.stringify(copyAsDoubles(value)), JSON.stringify(JSON.parse(stringify(value)))]).toEqual([
       expected,
       expected,
     ]);
@@ -85,7 +85,7 @@ it('walks to every value of a text, on its line', () => {
       seen.push([[...parent, key].slice(1), line]);
       return [...parent, key];
     });
-    expect(seen).toEqual([...descendants(value)].map(([location], i) => [location, starts[i]]));
+    expect(seen).toEqual([...walkValues(value)].map(([location], i) => [location, starts[i]]));
   });
 });
 

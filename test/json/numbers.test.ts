@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { multiplesOf } from '../../src/json/decimal.js';
+import { createDivisibilityTest } from '../../src/json/decimal.js';
 import { equal } from '../../src/json/equal.js';
 import { parseJson, tryParseJson } from '../../src/json/parse.js';
 import { stringify } from '../../src/json/stringify.js';
-import { copy, Exact, plainCopy } from '../../src/json/value.js';
+import { copy, Exact, copyAsDoubles } from '../../src/json/value.js';
 
 const SEEDED = { seed: 11, numRuns: 500 };
 
@@ -73,14 +73,14 @@ describe('exact numbers', () => {
   });
 
   it('become doubles in a plain copy', () => {
-    expect(plainCopy(parseJson('{"a":[9007199254740993]}'))).toEqual({ a: [9007199254740992] });
+    expect(copyAsDoubles(parseJson('{"a":[9007199254740993]}'))).toEqual({ a: [9007199254740992] });
   });
 
   it('are multiples as whole-number arithmetic has it', () => {
     const units = fc.oneof(fc.bigInt(-9999n, 9999n), fc.bigInt(-(10n ** 19n), 10n ** 19n));
     fc.assert(
       fc.property(units, fc.constantFrom(1n, 5n, 10n, 25n, 1000n), (thousandths, step) => {
-        const isMultiple = multiplesOf(Number(`${step}e-3`));
+        const isMultiple = createDivisibilityTest(Number(`${step}e-3`));
         return isMultiple(parseJson(`${thousandths}e-3`)) === (thousandths % step === 0n);
       }),
       SEEDED,

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { patched, patchOf } from '../../src/json/patch.js';
+import { applyPatch, createPatch } from '../../src/json/patch.js';
 
 // Few keys and few values, so that two trees often have parts in common.
 const { tree } = fc.letrec((tie) => ({
@@ -16,7 +16,7 @@ const sent = (value) => JSON.parse(JSON.stringify(value));
 it('gives a value back from its base, keys in order, and leaves the base alone', () => {
   const holds = fc.property(tree.map(sent), tree.map(sent), (base, value) => {
     const before = JSON.stringify(base);
-    expect(JSON.stringify(patched(base, sent(patchOf(base, value))))).toBe(JSON.stringify(value));
+    expect(JSON.stringify(applyPatch(base, sent(createPatch(base, value))))).toBe(JSON.stringify(value));
     expect(JSON.stringify(base)).toBe(before);
   });
   fc.assert(holds, { seed: 7, numRuns: 3000 });
@@ -24,5 +24,5 @@ it('gives a value back from its base, keys in order, and leaves the base alone',
 
 it('is as small as the change', () => {
   const rows = Array.from({ length: 1000 }, (_, n) => ({ n }));
-  expect(JSON.stringify(patchOf({ rows }, { rows: rows.with(500, { n: -1 }) })).length).toBeLessThan(80);
+  expect(JSON.stringify(createPatch({ rows }, { rows: rows.with(500, { n: -1 }) })).length).toBeLessThan(80);
 });

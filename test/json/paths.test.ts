@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { descendants, getAt, matches, without, withValue } from '../../src/json/access.js';
+import { walkValues, getValue, findMatches, withoutPath, withValue } from '../../src/json/access.js';
 import { formatPath, overlaps, parsePath } from '../../src/json/path.js';
 
 const SEEDED = { seed: 12, numRuns: 500 };
@@ -48,7 +48,7 @@ describe('paths', () => {
 
 describe('access', () => {
   it('matches wildcards in order, and says where a list is absent or null', () => {
-    expect(matches({ a: { x: [{ n: 1 }, {}], y: null, z: 3 } }, parsePath('a.*[*].n'))).toEqual([
+    expect(findMatches({ a: { x: [{ n: 1 }, {}], y: null, z: 3 } }, parsePath('a.*[*].n'))).toEqual([
       { keys: ['x', 0], value: 1 },
       { keys: ['x', 1], value: undefined },
       { keys: ['y'], value: null },
@@ -57,20 +57,20 @@ describe('access', () => {
   });
 
   it('finds nothing inherited', () => {
-    expect([getAt({}, ['constructor']), getAt([1], ['length']), getAt('ab', [0])]).toEqual(Array(3).fill(undefined));
+    expect([getValue({}, ['constructor']), getValue([1], ['length']), getValue('ab', [0])]).toEqual(Array(3).fill(undefined));
   });
 
   it('changes or removes one place, and leaves the original alone', () => {
     fc.assert(
       fc.property(fc.jsonValue(), fc.nat(), (root, pick) => {
         const before = JSON.stringify(root);
-        const places = [...descendants(root)];
+        const places = [...walkValues(root)];
         const [location, value] = places[pick % places.length];
         const changed = withValue(root, location, 'mark');
-        expect(getAt(changed, location)).toBe('mark');
+        expect(getValue(changed, location)).toBe('mark');
         expect(JSON.stringify(withValue(changed, location, value))).toBe(before);
-        const left = [...descendants(without(changed, location))].length;
-        expect(left).toBe([...descendants(changed)].length - Math.min(1, location.length));
+        const left = [...walkValues(withoutPath(changed, location))].length;
+        expect(left).toBe([...walkValues(changed)].length - Math.min(1, location.length));
         expect(JSON.stringify(root)).toBe(before);
       }),
       SEEDED,

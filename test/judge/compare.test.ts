@@ -3,8 +3,8 @@ import { describe, expect, it } from 'vitest';
 import { parseJson } from '../../src/json/parse.js';
 import { Exact } from '../../src/json/value.js';
 import { differences, sameNumber, sameReading } from '../../src/judge/compare.js';
-import { unmet } from '../../src/judge/expect.js';
-import { parseOutput, reportable, toPayload, toReading } from '../../src/judge/reading.js';
+import { findUnmetExpectation } from '../../src/judge/expect.js';
+import { parseOutput, toReportable, toPayload, toReading } from '../../src/judge/reading.js';
 
 const SEEDED = { seed: 31, numRuns: 1000 };
 
@@ -78,7 +78,7 @@ describe('expect', () => {
     [{ a: null }, {}, false],
     [{ a: {} }, { a: { b: 1 } }, false],
     [[1], [1, 2], false],
-  ])('%j against %j is %s', (expected, reading, met) => expect(unmet(expected, reading) === undefined).toBe(met));
+  ])('%j against %j is %s', (expected, reading, met) => expect(findUnmetExpectation(expected, reading) === undefined).toBe(met));
 });
 
 describe('a returned value', () => {
@@ -96,7 +96,7 @@ describe('a returned value', () => {
   it('keeps NaN and its kind apart from null, text and each other', () => {
     const odd = toReading([Number.NaN, 1 / 0, -1 / 0, new Date('never')]);
     expect(new Set([...odd, null, 'NaN']).size).toBe(6);
-    expect(reportable(odd)).toEqual(['NaN', 'Infinity', '-Infinity', 'Invalid Date']);
+    expect(toReportable(odd)).toEqual(['NaN', 'Infinity', '-Infinity', 'Invalid Date']);
     expect(parseOutput('[NaN, Infinity, -Infinity, "NaN"]')).toEqual([...odd.slice(0, 3), 'NaN']);
     expect(toPayload([Number.NaN])).toEqual([null]);
   });

@@ -3,7 +3,7 @@ import { describe, expect, it } from 'vitest';
 import { sameReading } from '../../src/judge/compare.js';
 import { judge, judgeZeroAgainstMissing } from '../../src/judge/judge.js';
 import { toReading } from '../../src/judge/reading.js';
-import { worstOf } from '../../src/judge/result.js';
+import { pickWorstOutcome } from '../../src/judge/result.js';
 
 const SEEDED = { seed: 32, numRuns: 500 };
 const read = (value) => ({ kind: 'reading', reading: toReading(value) });
@@ -48,7 +48,7 @@ describe('the judge', () => {
   const kinds = fc.constantFrom('preserve', 'refuse', 'absence', 'conflict');
 
   it('never passes an error', () => {
-    const rules = fc.record({ kind: kinds, mayRefuse: fc.boolean(), excused: fc.boolean(), depends: fc.boolean() });
+    const rules = fc.record({ kind: kinds, mayRefuse: fc.boolean(), anyReadingPasses: fc.boolean(), depends: fc.boolean() });
     fc.assert(
       fc.property(rules, (rule) => verdict(rule, { kind: 'error', message: 'hung' }) === 'error: error'),
       SEEDED,
@@ -80,6 +80,6 @@ describe('the judge', () => {
 
   it('ranks outcomes', () => {
     const order = ['wrong', 'error', 'rejected', 'unresolved', 'preserved'];
-    expect(order.map((_, i) => worstOf(order.slice(i).reverse()))).toEqual(order);
+    expect(order.map((_, i) => pickWorstOutcome(order.slice(i).reverse()))).toEqual(order);
   });
 });

@@ -1,6 +1,6 @@
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
-import { toleranceOf } from '../../src/replay/findings.js';
+import { countTolerated } from '../../src/replay/findings.js';
 import { jsonLines } from '../support/folder.js';
 import { cellOf, closed, record } from '../support/projects.js';
 import { codes, located, newFare, oldFare, replay, some, traced, truncating } from './support.js';
@@ -37,7 +37,7 @@ test.each([
   ['0.07%', 1e9, 700_000],
   [3, 1, 3],
 ])('a tolerance of %s among %i records is %i', (invalid, total, most) => {
-  expect(toleranceOf({ tolerate: { invalid } }, 'invalid', total)).toBe(most);
+  expect(countTolerated({ tolerate: { invalid } }, 'invalid', total)).toBe(most);
 });
 
 test('tolerating everything is still no pass when nothing was replayed', async () => {

@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { loadProject } from '../../src/project/load.js';
-import { matrixHash } from '../../src/replay/matrix-hash.js';
+import { hashMatrix } from '../../src/replay/matrix-hash.js';
 import { folder } from '../support/folder.js';
 import { fare } from '../support/projects.js';
 
@@ -11,7 +11,7 @@ const FILES = fare(({ files }) => {
   files['rates/index.js'] = "await import('../up.mjs');\n";
   files['lib/unused.ts'] = '';
 });
-const hashWith = (more) => matrixHash(loadProject(folder({ ...FILES, ...more }).path('matrix.yaml')));
+const hashWith = (more) => hashMatrix(loadProject(folder({ ...FILES, ...more }).path('matrix.yaml')));
 
 it.each(['up.mjs', 'lib/money.ts', 'lib/table.json', 'rates/index.js'])('changes with %s', (name) => {
   expect(hashWith({ [name]: `${FILES[name]} ` })).not.toBe(hashWith({}));
@@ -50,9 +50,9 @@ it.each([
   const place = folder(files);
   const project = loadProject(place.path('matrix.yaml'));
   const unnoticed = Object.keys(sources).filter((name) => {
-    const before = matrixHash(project);
+    const before = hashMatrix(project);
     place.write({ [name]: `${place.read(name)}\n` });
-    return matrixHash(project) === before && !name.endsWith('.json');
+    return hashMatrix(project) === before && !name.endsWith('.json');
   });
   expect(unnoticed).toEqual([]);
 });

@@ -1,8 +1,8 @@
 import * as html from '../../src/report/html/page.js';
-import { junitXml } from '../../src/report/junit-xml.js';
+import { renderJunit } from '../../src/report/junit-xml.js';
 import * as markdown from '../../src/report/markdown/page.js';
-import { outlineOf } from '../../src/report/outline/answer.js';
+import { outlineAnswer } from '../../src/report/outline/answer.js';
 
-export const htmlOf = (answer) => html.htmlOf(outlineOf(answer));
-export const markdownOf = (answer, bytes) => markdown.markdownOf(outlineOf(answer), bytes);
-export const junitOf = (answer) => junitXml(answer.name, outlineOf(answer).suites());
+export const htmlOf = (answer) => html.renderHtml(outlineAnswer(answer));
+export const markdownOf = (answer, bytes) => markdown.renderMarkdown(outlineAnswer(answer), bytes);
+export const junitOf = (answer) => renderJunit(answer.name, outlineAnswer(answer).suites());

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { junitXml } from '../../src/report/junit-xml.js';
+import { renderJunit } from '../../src/report/junit-xml.js';
 import { fare } from '../support/projects.js';
 import { junitOf } from './formats.js';
 import * as samples from './samples.js';
@@ -114,7 +114,7 @@ it('is well-formed, with names that all differ, whatever the text', () => {
     fc.property(fc.array(text, { minLength: 1 }), (texts) => {
       const cases = texts.map((name) => ({ name, result: { status: 'failure', message: name, details: [name] } }));
       const root = parseXml(
-        junitXml(texts[0], [
+        renderJunit(texts[0], [
           { name: texts[0], cases },
           { name: 'again', cases },
         ]),

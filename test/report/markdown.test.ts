@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import MarkdownIt from 'markdown-it';
 import { expect, it } from 'vitest';
-import { MOST_BYTES } from '../../src/report/markdown/page.js';
-import { safe } from '../../src/report/terminal/style.js';
+import { MOST_MARKDOWN_BYTES } from '../../src/report/markdown/page.js';
+import { escapeControls } from '../../src/report/terminal/style.js';
 import { migration } from '../support/projects.js';
 import { markdownOf } from './formats.js';
 import * as samples from './samples.js';
@@ -41,7 +41,7 @@ function expectText(report, text) {
   // Backticks may have become code, which drops the spaces at its ends.
   const letters = (words) => words.replace(/[`\s\u2060]/g, '');
   const shown = tokens.filter(isText).map(({ content }) => content);
-  expect(letters(shown.join(''))).toContain(letters(`: fare${safe(text)}z`));
+  expect(letters(shown.join(''))).toContain(letters(`: fare${escapeControls(text)}z`));
 }
 
 it('opens with the verdict, the findings and the order, and folds the rest away', () => {
@@ -239,7 +239,7 @@ it('keeps any mix of markup as text', () => {
 it('fits a pull request comment, says what it left out, and keeps the verdict in any size', { tags: 'slow' }, () => {
   const large = samples.grown(failing, { scenarios: 40, builds: 60, padding: 'é'.repeat(3000) });
   const text = markdownOf(large);
-  expect(Buffer.byteLength(text)).toBeLessThanOrEqual(MOST_BYTES);
+  expect(Buffer.byteLength(text)).toBeLessThanOrEqual(MOST_MARKDOWN_BYTES);
   expect(text).toContain('120 of 240 cells hold (67,200 checks), with 80 findings.');
   expect(text).toMatch(/_\d+ more findings left out\._/);
   expect(text).toMatch(/The JSON report has everything\._\n$/);

@@ -1,23 +1,23 @@
 import { expect, it } from 'vitest';
-import { excerpt } from '../../src/report/excerpt.js';
-import { reportFiles } from '../../src/report/files.js';
-import { callPairs, firstCallPairs } from '../../src/report/outline/call-pairs.js';
-import { promptChange } from '../../src/report/outline/prompt-change.js';
-import { terminalText } from '../../src/report/terminal/page.js';
-import { styleFor } from '../../src/report/terminal/style.js';
-import { testCasesOf } from '../../src/report/test-cases.js';
+import { makeExcerpt } from '../../src/report/excerpt.js';
+import { renderReportFiles } from '../../src/report/files.js';
+import { pairDifferingCalls, selectCallPairs } from '../../src/report/outline/call-pairs.js';
+import { quotePromptChange } from '../../src/report/outline/prompt-change.js';
+import { renderForTerminal } from '../../src/report/terminal/page.js';
+import { chooseStyle } from '../../src/report/terminal/style.js';
+import { listRunnerTests } from '../../src/report/test-cases.js';
 import { htmlOf, junitOf, markdownOf } from './formats.js';
 import * as samples from './samples.js';
 
 const [passing, failing, blocked] = await Promise.all([samples.passing(), samples.failing(), samples.blocked()]);
 const effects = await samples.effects();
-const PIPE = styleFor({});
+const PIPE = chooseStyle({});
 
 it.each(['fuzz', 'replay'])('shows no plain pass in any format for a cell of %s that holds by a waiver', (command) => {
   const source = blocked.evidence[command];
   const cells = source.cells.map((cell) => ({ ...cell, holds: true, waived: cell.holds ? 0 : 3, counterexamples: [] }));
   const answer = { ...source, ok: true, findings: [], cells };
-  const text = terminalText(answer, PIPE);
+  const text = renderForTerminal(answer, PIPE);
   expect(text).toMatch(/till@v2 on v1\W+(result: )?! holds, 3 waived/);
   expect(markdownOf(answer)).toContain('| `till@v2 on v1` | ⚠ holds, 3 waived |');
   expect(htmlOf(answer)).toMatch(/class="status warn">.*?<\/span>holds, 3 waived/);
@@ -30,7 +30,7 @@ it.each(['fuzz', 'replay'])('shows no plain pass in any format for a cell of %s 
 
 it('counts the waived checks in the verdict of a run that holds', () => {
   const waive = (cell) => ({ ...cell, holds: true, checks: cell.checks.map((one) => ({ ...one, waived: !one.ok })) });
-  const text = terminalText({ ...failing, ok: true, findings: [], cells: failing.cells.map(waive) }, PIPE);
+  const text = renderForTerminal({ ...failing, ok: true, findings: [], cells: failing.cells.map(waive) }, PIPE);
   expect(text).toContain('│ ! holds, 2 waived │ ! holds, 7 waived ');
   expect(text).toContain('✓ All 4 cells hold (28 checks, 9 waived).');
 });
@@ -46,7 +46,7 @@ it('gathers what a build does on its own version under one heading, after the mi
   const run = { ...failing, findings };
   const inOrder = /migration.*hat `?till@v1`? does on its own version.*first.*second.*these 2 .*the: waiver/s;
   for (const page of [
-    terminalText(run, PIPE),
+    renderForTerminal(run, PIPE),
     markdownOf(run),
     htmlOf(run),
     htmlOf(samples.withSource(blocked, 'run', run)),
@@ -77,10 +77,10 @@ it('builds the payloads of only the checks that it shows', () => {
       Object.defineProperty(check, key, { get: () => built.add(check) && value });
     }
   }
-  terminalText(answer, PIPE);
-  testCasesOf(answer);
+  renderForTerminal(answer, PIPE);
+  listRunnerTests(answer);
   expect(built.size).toBe(0);
-  const files = reportFiles(answer);
+  const files = renderReportFiles(answer);
   expect(Object.keys(files)).toEqual(['matrix.md', 'matrix.html', 'matrix.junit.xml']);
   expect(built.size).toBe(files['matrix.html'].match(/<details class="check"/g).length);
 });
@@ -88,7 +88,7 @@ it('builds the payloads of only the checks that it shows', () => {
 it.each(['run', 'impact'])('shows the wrong outgoing call beside the right one, in every format of %s', (command) => {
   const answer = effects[command];
   const [right, wrong] = ['{"route":"A7","due":12.5}', '{"route":"A7","due":0}'];
-  expect(terminalText(answer, PIPE)).toContain(
+  expect(renderForTerminal(answer, PIPE)).toContain(
     `  Expected call, POST /fare: ${right}\n  Actual call, POST /fare: ${wrong}\n`,
   );
   expect(markdownOf(answer)).toContain('{"due":12.5}\n```\n\nActual call, POST /fare (in part):\n```json\n{"due":0}');
@@ -96,7 +96,7 @@ it.each(['run', 'impact'])('shows the wrong outgoing call beside the right one, 
   expect(pair.match(/(?<=<mark>.*: )[\d.]+/g)).toEqual(['12.5', '0']);
   for (const text of samples.HOSTILE) {
     const hostile = samples.withText(answer, text);
-    const pages = [terminalText(hostile, PIPE), markdownOf(hostile), htmlOf(hostile)];
+    const pages = [renderForTerminal(hostile, PIPE), markdownOf(hostile), htmlOf(hostile)];
     for (const page of pages) expect(page).not.toMatch(samples.UNSEEN);
     expect(pages[2]).not.toMatch(/<script|<img|" autofocus/);
   }
@@ -105,7 +105,7 @@ it.each(['run', 'impact'])('shows the wrong outgoing call beside the right one, 
 it('pairs outgoing calls by endpoint, marks a URL that differs, and counts the pairs not shown', () => {
   const reading = (paths) => ({ calls: paths.split(' ').map((path) => ({ method: 'GET', path })) });
   const wrong = (expected, actual) => ({ outcome: 'wrong', expected: reading(expected), actual: reading(actual) });
-  const labels = (readings) => callPairs(readings).map(({ expected, actual }) => [expected.label, actual.label]);
+  const labels = (readings) => pairDifferingCalls(readings).map(({ expected, actual }) => [expected.label, actual.label]);
   const readings = wrong('/v1/mail /a /b /users/7?id=x&n=1 /c', '/b /v1/ledger /a /users/undefined?id=x&n=2');
   expect(labels(readings)).toEqual([
     ['Expected call, GET /v1/mail', 'Actual call'],
@@ -113,11 +113,11 @@ it('pairs outgoing calls by endpoint, marks a URL that differs, and counts the p
     ['Expected call, GET /c', 'Actual call'],
     ['Expected call', 'Actual call, GET /v1/ledger'],
   ]);
-  expect(firstCallPairs(readings).rest).toBe('1 more call differs.');
+  expect(selectCallPairs(readings).rest).toBe('1 more call differs.');
   expect(labels({ ...wrong('/a /b', '/x'), wanted: 'refusal' })).toEqual([
     ['Call on the intact payload', 'Actual call, GET /x'],
   ]);
-  expect(callPairs({ outcome: 'wrong', expected: { calls: [1] }, actual: { calls: [2] } })).toEqual([]);
+  expect(pairDifferingCalls({ outcome: 'wrong', expected: { calls: [1] }, actual: { calls: [2] } })).toEqual([]);
 });
 
 it('maps builds against changed paths, the misread first, and many builds in one column', () => {
@@ -143,7 +143,7 @@ it('shows each part of a long prompt that differs, wherever it lies', () => {
     `-${same}a`,
     `+${same}b`,
   ];
-  const lines = promptChange([...diff.slice(0, 5), ' Between', ...diff.slice(5)].join('\n')).text.split('\n');
+  const lines = quotePromptChange([...diff.slice(0, 5), ' Between', ...diff.slice(5)].join('\n')).text.split('\n');
   expect(lines).toEqual([
     ' Intro',
     expect.stringMatching(/^-.*price 12 .*….*unit dollars .*…$/),
@@ -159,14 +159,14 @@ it('shows each part of a long prompt that differs, wherever it lies', () => {
 it('cuts a large value to where it differs, and leaves a small one whole', () => {
   const large = (last) => ({ pad: 'x'.repeat(1e5), rows: Array.from({ length: 1e4 }, (_, id) => ({ id })), last });
   const [a, b] = [large(`${'y'.repeat(1e4)}A`), large(`${'y'.repeat(1e4)}B`)];
-  expect(excerpt(a, 500, b).last).toBe(`…${'y'.repeat(60)}A`);
+  expect(makeExcerpt(a, 500, b).last).toBe(`…${'y'.repeat(60)}A`);
   b.rows[7000].id = 'other';
-  expect(excerpt(b, 100, a).rows.slice(0, 5)).toEqual([
+  expect(makeExcerpt(b, 100, a).rows.slice(0, 5)).toEqual([
     '… 6,997 earlier items left out',
     ...[6997, 6998, 6999, 'other'].map((id) => ({ id })),
   ]);
-  expect(Object.keys(excerpt(a, 2000))).toEqual(['pad', 'rows', 'last']);
+  expect(Object.keys(makeExcerpt(a, 2000))).toEqual(['pad', 'rows', 'last']);
   const deep = Array.from({ length: 500 }).reduce((inner) => [inner], 1);
-  for (const value of [a, deep]) expect(JSON.stringify(excerpt(value, 500)).length).toBeLessThan(1000);
-  expect(excerpt(a.rows[0], 500, b)).toBe(a.rows[0]);
+  for (const value of [a, deep]) expect(JSON.stringify(makeExcerpt(value, 500)).length).toBeLessThan(1000);
+  expect(makeExcerpt(a.rows[0], 500, b)).toBe(a.rows[0]);
 });

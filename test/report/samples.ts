@@ -1,11 +1,11 @@
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { idOf } from '../../src/evidence/finding.js';
+import { makeHashId } from '../../src/evidence/finding.js';
 import { gateProject } from '../../src/gate/gate.js';
-import { impactProject } from '../../src/impact/impact.js';
+import { findProjectImpact } from '../../src/impact/impact.js';
 import { loadProject } from '../../src/project/load.js';
-import { formatRecording, recordingKey } from '../../src/project/recordings.js';
+import { formatRecording, computeRecordingKey } from '../../src/project/recordings.js';
 import { runProject } from '../../src/run/run.js';
 import { fare, moduleOf, upgradeBy } from '../support/projects.js';
 
@@ -51,7 +51,7 @@ export const models = (oldAnswers = ['yes', 'yes', 'yes']) =>
         ['new.json', ['yes', 'no', 'no']],
       ]) {
         const text = `Is this fare fair?\n${JSON.stringify(files[file], null, 1)}`;
-        files[`recordings/${recordingKey(model, text)}.json`] = formatRecording(model, text, answers);
+        files[`recordings/${computeRecordingKey(model, text)}.json`] = formatRecording(model, text, answers);
       }
     }),
   );
@@ -128,7 +128,7 @@ export function effects() {
   };
   return withProject(files, async (project) => ({
     run: await runProject(project),
-    impact: await impactProject(project),
+    impact: await findProjectImpact(project),
   }));
 }
 
@@ -179,7 +179,7 @@ export function grown(run, { scenarios, builds = 1, padding = '' }) {
       checks: copies(scenarios, (s) =>
         cell.checks.map((check) => ({
           ...check,
-          id: idOf('check-0000', check.id, b, s),
+          id: makeHashId('check-0000', check.id, b, s),
           scenario: `ride ${s}`,
           payload: { ...check.payload, padding },
         })),

@@ -1,28 +1,28 @@
 import { stripVTControlCharacters } from 'node:util';
 import { expect, it } from 'vitest';
-import { terminalText } from '../../src/report/terminal/page.js';
-import { styleFor } from '../../src/report/terminal/style.js';
+import { renderForTerminal } from '../../src/report/terminal/page.js';
+import { chooseStyle } from '../../src/report/terminal/style.js';
 import { folder } from '../support/folder.js';
 import { fare, moduleOf } from '../support/projects.js';
 import * as samples from './samples.js';
 
 const [failing, models, blocked] = await Promise.all([samples.failing(), samples.models(), samples.blocked()]);
 
-const PIPE = styleFor({});
-const terminal = (columns, env = {}) => styleFor({ isTTY: true, columns }, env);
+const PIPE = chooseStyle({});
+const terminal = (columns, env = {}) => chooseStyle({ isTTY: true, columns }, env);
 
 function outputs(style, change = (answer) => answer) {
   return [
-    terminalText(change(failing), style),
-    terminalText(change(models), style),
-    terminalText(change(blocked.evidence.fuzz), style),
-    terminalText(change(blocked.evidence.replay), style),
-    terminalText(change(blocked), style),
+    renderForTerminal(change(failing), style),
+    renderForTerminal(change(models), style),
+    renderForTerminal(change(blocked.evidence.fuzz), style),
+    renderForTerminal(change(blocked.evidence.replay), style),
+    renderForTerminal(change(blocked), style),
   ];
 }
 
 it('shows the grid, then each cause once, then the verdict', () => {
-  expect(terminalText(failing, PIPE)).toBe(`fare
+  expect(renderForTerminal(failing, PIPE)).toBe(`fare
 
 ┌─────────┬──────────────────┬──────────────────────┐
 │ build   │ v1 payload       │ v2 payload           │
@@ -82,7 +82,7 @@ it('shows a counterexample with its payload, and a replayed finding with its pla
 it('folds a page of the manual again, with its lists, links and examples', () => {
   const text =
     'A **wrong**\nreading.\n\n```yaml\na:   1\n```\n\nTo cure it:\n- See [error](#error).\n- Read\n  [this](gate.md#skip).';
-  expect(terminalText({ command: 'explain', ok: true, code: 'wrong', text }, PIPE).split('\n\n')).toEqual([
+  expect(renderForTerminal({ command: 'explain', ok: true, code: 'wrong', text }, PIPE).split('\n\n')).toEqual([
     'wrong',
     'A wrong reading.',
     'For example:\n  a:   1',
@@ -112,11 +112,11 @@ it('has colour only on a terminal that wants it, and says the same without', () 
   expect(outputs(terminal(80)).map(stripVTControlCharacters)).toEqual(plain);
   expect(outputs(terminal(80, { NO_COLOR: '1' }))).toEqual(plain);
   expect(outputs(terminal(80, { TERM: 'dumb' }))).toEqual(plain);
-  expect(outputs(styleFor({ columns: 30 }))).toEqual(plain);
+  expect(outputs(chooseStyle({ columns: 30 }))).toEqual(plain);
 });
 
 it('stays readable with thousands of findings, and counts them all', () => {
-  const text = terminalText(samples.grown(failing, { scenarios: 1000 }), PIPE);
+  const text = renderForTerminal(samples.grown(failing, { scenarios: 1000 }), PIPE);
   expect(text.split('\n').length).toBeLessThan(450);
   expect(text.match(/\d+(?= more findings: see --json)/g)).toEqual(['970', '990']);
   expect(text).toContain('970 more risks: see --json.');

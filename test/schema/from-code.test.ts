@@ -5,8 +5,8 @@ import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { loadProject } from '../../src/project/load.js';
-import { matrixHash } from '../../src/replay/matrix-hash.js';
-import { validatorOf } from '../../src/schema/validator.js';
+import { hashMatrix } from '../../src/replay/matrix-hash.js';
+import { getValidator } from '../../src/schema/validator.js';
 import { folder, lacks, ROOT } from '../support/folder.js';
 import { fare } from '../support/projects.js';
 
@@ -37,7 +37,7 @@ export const Fare = z.strictObject({
     const refinement =
       "(route: string) => { if (route === 'odd') throw new Error('no such route'); return Promise.resolve(route !== 'shut'); }";
     const waiting = source.replace("(route: string) => !route.includes('a')", refinement);
-    const validator = validatorOf(load(zod({ 'fare.ts': waiting })).versions[1].schema);
+    const validator = getValidator(load(zod({ 'fare.ts': waiting })).versions[1].schema);
     const said = (route) =>
       validator
         .issues({ route, cost_minor: 1, currency: 'USD' })
@@ -56,7 +56,7 @@ export const Fare = z.strictObject({
   });
 
   it('has the last word, either way', () => {
-    const validator = validatorOf(load(zod()).versions[1].schema);
+    const validator = getValidator(load(zod()).versions[1].schema);
     const good = { route: 'B', cost_minor: 1, currency: 'USD' };
     expect(
       [
@@ -83,9 +83,9 @@ export const Fare = z.strictObject({
   it('is pinned by what results, while a replay also follows its code', async () => {
     const f = zod();
     await f.answer(0, ['lock']);
-    const before = matrixHash(load(f));
+    const before = hashMatrix(load(f));
     await f.write({ 'fare.ts': source.replace("'a'", "'b'") }).answer(0, ['lock', '--check'], { env: {} });
-    expect(matrixHash(load(f))).not.toBe(before);
+    expect(hashMatrix(load(f))).not.toBe(before);
     f.write({ 'fare.ts': source.replace('1e11', '1e12') });
     expect((await f.answer(1, ['lock', '--check'], { env: {} })).changed).toEqual(['fare.ts#Fare']);
   });

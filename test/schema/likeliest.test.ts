@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
-import { schemaFromValue } from '../../src/schema/load.js';
-import { validatorOf } from '../../src/schema/validator.js';
+import { loadSchemaFromValue } from '../../src/schema/load.js';
+import { getValidator } from '../../src/schema/validator.js';
 
 const text = { type: 'string' };
 const object = (properties) => ({ type: 'object', properties, required: Object.keys(properties) });
@@ -19,6 +19,6 @@ it.each([
   ['its keys, where the tag is missing', tagged, { brand: 'visa', number: 1 }, ['kind', 'cvc', 'number']],
 ])('blames the alternative that a value was meant to be, by %s', (_, branches, value, keys) => {
   const schema = { oneOf: branches.map((_, i) => ({ $ref: `#/$defs/${i}` })), $defs: { ...branches } };
-  const issues = validatorOf(schemaFromValue(schema, 's.json').bundle).issues(value);
+  const issues = getValidator(loadSchemaFromValue(schema, 's.json').bundle).issues(value);
   expect(issues.map(({ location }) => location.join())).toEqual(keys);
 });

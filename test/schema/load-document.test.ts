@@ -1,12 +1,12 @@
 import { describe, expect, it } from 'vitest';
 import { loadSchema } from '../../src/schema/load.js';
 import { loadDocument } from '../../src/schema/load-document.js';
-import { validatorOf } from '../../src/schema/validator.js';
+import { getValidator } from '../../src/schema/validator.js';
 import { folder } from '../support/folder.js';
 
 const text = { type: 'string' };
 const json = (schema) => ({ content: { 'application/json': { schema } } });
-const accepted = (bundle, values) => values.filter((value) => validatorOf(bundle).accepts(value));
+const accepted = (bundle, values) => values.filter((value) => getValidator(bundle).accepts(value));
 const partsOf = (document) => {
   const { operations } = loadDocument(folder({ 'api.json': document }).path('api.json'));
   return Object.fromEntries(operations.flatMap(({ parts }) => parts).map((part) => [part.key, part]));

@@ -1,12 +1,12 @@
 import { describe, expect, it } from 'vitest';
 import { parseJson } from '../../src/json/parse.js';
-import { loadSchema, schemaFromValue } from '../../src/schema/load.js';
-import { validatorOf } from '../../src/schema/validator.js';
+import { loadSchema, loadSchemaFromValue } from '../../src/schema/load.js';
+import { getValidator } from '../../src/schema/validator.js';
 import { folder } from '../support/folder.js';
 
 const draft = (name) => `http://json-schema.org/draft-${name}/schema#`;
 const year = (name) => `https://json-schema.org/draft/${name}/schema`;
-const accepted = ({ bundle }, values) => values.filter((value) => validatorOf(bundle).accepts(value));
+const accepted = ({ bundle }, values) => values.filter((value) => getValidator(bundle).accepts(value));
 const text = { type: 'string' };
 
 describe('dialects', () => {
@@ -102,23 +102,23 @@ describe('dialects', () => {
     ['a known format', { format: 'date' }, ['2024-02-29'], ['2023-02-29']],
     ['an escape of the older syntax', { pattern: '^a\\_b$' }, ['a_b'], ['ab']],
   ])('%s', (_, schema, valid, invalid) => {
-    expect(accepted(schemaFromValue(schema, 's.json'), [...valid, ...invalid])).toEqual(valid);
+    expect(accepted(loadSchemaFromValue(schema, 's.json'), [...valid, ...invalid])).toEqual(valid);
   });
 
   it('takes a root with properties for an object, unless told to be literal', () => {
     const schema = { properties: { a: text } };
-    expect(accepted(schemaFromValue(schema, 's.json'), [{}, 1])).toEqual([{}]);
-    expect(accepted(schemaFromValue(schema, 's.json', { literal: true }), [{}, 1])).toEqual([{}, 1]);
+    expect(accepted(loadSchemaFromValue(schema, 's.json'), [{}, 1])).toEqual([{}]);
+    expect(accepted(loadSchemaFromValue(schema, 's.json', { literal: true }), [{}, 1])).toEqual([{}, 1]);
   });
 
   it('warns of what it ignores', () => {
     const schema = { $schema: draft('07'), requird: ['a'], minContains: 1, format: 'datetime', 'x-own': 1 };
-    expect(schemaFromValue(schema, 's.json').warnings).toEqual([
+    expect(loadSchemaFromValue(schema, 's.json').warnings).toEqual([
       's.json: the unknown keyword requird is ignored. Did you mean required?',
       's.json: minContains is ignored, because $schema names a draft that does not have it',
       's.json: the unknown format datetime is ignored. Did you mean date-time?',
     ]);
-    expect(schemaFromValue({ format: 'date', formatMinimum: '2020-01-01' }, 's.json').warnings).toEqual([
+    expect(loadSchemaFromValue({ format: 'date', formatMinimum: '2020-01-01' }, 's.json').warnings).toEqual([
       "s.json: formatMinimum is ignored, because it is Ajv's own and no draft has it",
     ]);
   });
@@ -152,7 +152,7 @@ it.each([
   [{ multipleOf: 0 }, 'invalid-schema', 's.json: multipleOf must be above 0, not 0'],
   [{ openapi: '3.1.0' }, 'invalid-schema', 's.json is a whole OpenAPI document, not a schema'],
 ])('refuses %j', (schema, code, message) => {
-  expect(() => schemaFromValue(schema, 's.json')).toThrow(expect.objectContaining({ code, message }));
+  expect(() => loadSchemaFromValue(schema, 's.json')).toThrow(expect.objectContaining({ code, message }));
 });
 
 describe('what is no schema', () => {
@@ -167,7 +167,7 @@ describe('what is no schema', () => {
     [{ $defs: { Quote: text } }],
     [{ $ref: '#/$defs/a', $defs: { a: { content: {} } } }],
   ])('refuses %j', (value) => {
-    expect(() => schemaFromValue(value, 's.json')).toThrow('is not a schema');
+    expect(() => loadSchemaFromValue(value, 's.json')).toThrow('is not a schema');
   });
 
   it.each([
@@ -179,7 +179,7 @@ describe('what is no schema', () => {
     [{ minimum: 0, unit: 'ms' }],
     [{ $ref: '#/$defs/a', $defs: { a: {} } }],
   ])('opens %j', (value) => {
-    expect(accepted(schemaFromValue(value, 's.json'), [1])).toEqual([1]);
+    expect(accepted(loadSchemaFromValue(value, 's.json'), [1])).toEqual([1]);
   });
 });
 

@@ -1,8 +1,8 @@
 import { expect, it } from 'vitest';
 import { findSafeLength } from '../../src/schema/backtracking.js';
-import { schemaFromValue } from '../../src/schema/load.js';
-import { patternOf } from '../../src/schema/pattern.js';
-import { validatorOf } from '../../src/schema/validator.js';
+import { loadSchemaFromValue } from '../../src/schema/load.js';
+import { compilePattern } from '../../src/schema/pattern.js';
+import { getValidator } from '../../src/schema/validator.js';
 
 it.each([
   /^(a+)+$/,
@@ -33,12 +33,12 @@ it.each([
 });
 
 it('gives the right answer where a timed match ends', () => {
-  expect(['a'.repeat(60), `!${'a'.repeat(60)}`].map((text) => patternOf('^(a+)+$').test(text))).toEqual([true, false]);
+  expect(['a'.repeat(60), `!${'a'.repeat(60)}`].map((text) => compilePattern('^(a+)+$').test(text))).toEqual([true, false]);
 });
 
 it('stops a match that does not end, and keeps the text out of the message', { tags: 'slow', timeout: 20_000 }, () => {
-  const { bundle } = schemaFromValue({ pattern: '^(?=a)(a+)+\\1$' }, 's.json');
-  expect(() => validatorOf(bundle).accepts(`${'a'.repeat(60)}!`)).toThrow(
+  const { bundle } = loadSchemaFromValue({ pattern: '^(?=a)(a+)+\\1$' }, 's.json');
+  expect(() => getValidator(bundle).accepts(`${'a'.repeat(60)}!`)).toThrow(
     /^s\.json: the pattern \S+ takes too long on a text of 61 characters$/,
   );
 });

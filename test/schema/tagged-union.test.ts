@@ -1,7 +1,7 @@
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import { expect, it } from 'vitest';
-import { schemaFromValue } from '../../src/schema/load.js';
-import { validatorOf } from '../../src/schema/validator.js';
+import { loadSchemaFromValue } from '../../src/schema/load.js';
+import { getValidator } from '../../src/schema/validator.js';
 
 const branchOf = (i) => ({
   // Two share a tag, one has a number for it, and one does not require it.
@@ -20,7 +20,7 @@ it.each([
   const branches = Array.from({ length }, (_, i) => branchOf(i));
   const schema = { [keyword]: branches.map((_, i) => ({ $ref: `#/$defs/${i}` })), $defs: { ...branches } };
   const [ours, theirs] = [
-    validatorOf(schemaFromValue(schema, 's.json').bundle),
+    getValidator(loadSchemaFromValue(schema, 's.json').bundle),
     new Ajv2020({ strict: false }).compile(schema),
   ];
   const accepted = values.filter((value) => theirs(value));

@@ -1,15 +1,15 @@
 import { describe, expect, it } from 'vitest';
 import { fits } from '../../src/generate/rules/fits.js';
-import { linked } from '../../src/generate/rules/link.js';
+import { linkSchemas } from '../../src/generate/rules/link.js';
 import { parseJson } from '../../src/json/parse.js';
-import { validatorOf } from '../../src/schema/validator.js';
+import { getValidator } from '../../src/schema/validator.js';
 import { bundle, object } from '../generate/support.js';
 
 const [text, whole] = [{ type: 'string' }, { type: 'integer' }];
 
 describe('exact numbers', () => {
   it('takes every cent for a multiple of 0.01, however large, and no half cent', () => {
-    const cents = validatorOf(bundle({ multipleOf: 0.01 }));
+    const cents = getValidator(bundle({ multipleOf: 0.01 }));
     const counts = Array.from({ length: 3000 }, (_, i) => [i, 1e8 + i, 1e13 + i]).flat();
     expect(counts.filter((n) => !cents.accepts(n / 100))).toEqual([]);
     expect(counts.filter((n) => cents.accepts((10 * n + 5) / 1000))).toEqual([]);
@@ -23,7 +23,7 @@ describe('exact numbers', () => {
     ['{"uniqueItems":true}', '[9007199254740992,9007199254740993]', '[9007199254740993,9007199254740993]'],
     ['{"items":{"exclusiveMinimum":0.1}}', '[0.10000000000000000001]', '[0.09999999999999999999]'],
   ])('%s tells %s from %s', (schema, valid, invalid) => {
-    expect([valid, invalid].map((value) => validatorOf(bundle(schema)).accepts(parseJson(value)))).toEqual([
+    expect([valid, invalid].map((value) => getValidator(bundle(schema)).accepts(parseJson(value)))).toEqual([
       true,
       false,
     ]);
@@ -57,7 +57,7 @@ describe('issues', () => {
     ],
   ])('%j says of %j: %j', (schema, value, messages) => {
     expect(
-      validatorOf(bundle(schema))
+      getValidator(bundle(schema))
         .issues(value)
         .map((issue) => issue.message),
     ).toEqual(messages);
@@ -86,21 +86,21 @@ describe('unevaluated keys and items', () => {
     [closed({ allOf: [{ unevaluatedProperties: whole }] }), { a: 1 }, { a: '' }],
   ])('%j takes %j and refuses %j', (schema, valid, invalid) => {
     const loaded = bundle(schema);
-    for (const accepts of [(value) => validatorOf(loaded).accepts(value), (value) => fits(value, linked(loaded))]) {
+    for (const accepts of [(value) => getValidator(loaded).accepts(value), (value) => fits(value, linkSchemas(loaded))]) {
       expect([valid, invalid].filter((value) => value && accepts(value))).toEqual(valid ? [valid] : []);
     }
-    expect(validatorOf(loaded).issues(invalid)).toHaveLength(1);
+    expect(getValidator(loaded).issues(invalid)).toHaveLength(1);
   });
 
   it('takes no exponential time in a recursive union', () => {
     const schema = closed({ anyOf: [object({ next: { $ref: '#' } }), object({ end: whole })] });
     const deep = Array.from({ length: 60 }).reduce((next) => ({ next }), { end: 1 });
-    expect(validatorOf(bundle(schema)).accepts(deep)).toBe(true);
+    expect(getValidator(bundle(schema)).accepts(deep)).toBe(true);
   });
 });
 
 it('explains a schema that loops', () => {
-  expect(() => validatorOf(bundle({ allOf: [{ $ref: '#' }] })).accepts(1)).toThrow('it refers to itself without end');
+  expect(() => getValidator(bundle({ allOf: [{ $ref: '#' }] })).accepts(1)).toThrow('it refers to itself without end');
 });
 
 describe('thousands of interlinked definitions', () => {
@@ -111,7 +111,7 @@ describe('thousands of interlinked definitions', () => {
     Array.from({ length: count }, (_, i) => [`d${i}`, { type: 'object', ...keysOf(i) }]),
   );
   const messages = (schema, value) =>
-    validatorOf(bundle({ ...schema, $defs: { ...$defs, ...schema.$defs } }))
+    getValidator(bundle({ ...schema, $defs: { ...$defs, ...schema.$defs } }))
       .issues(value)
       .map(({ message }) => message);
 

@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
-import { Client } from '../../src/soak/client.js';
-import { answerIn } from '../../src/soak/completion.js';
+import { ModelClient } from '../../src/soak/client.js';
+import { readModelAnswer } from '../../src/soak/completion.js';
 import { folder } from '../support/folder.js';
 import { stopped } from '../support/run.js';
 import { advised, completion, NAMES_COST, saying, sensible, server, soakIn } from './support.js';
@@ -75,7 +75,7 @@ it('needs --yes to replace a recording that was edited', async () => {
 describe('a request', () => {
   async function ask(script, timeoutMs = 60_000) {
     const { url, requests } = await server(script);
-    const client = new Client({ url: new URL(url), key: KEY, timeoutMs }, 100);
+    const client = new ModelClient({ url: new URL(url), key: KEY, timeoutMs }, 100);
     const result = await client.ask(JSON.stringify({ messages: [{ content: 'hello' }] }));
     return [result.reason ?? result, requests.length];
   }
@@ -180,6 +180,6 @@ describe('a reply', () => {
     [{ body: { error: { message: 'overloaded' } } }, { fault: 'overloaded' }],
     [{ body: '<html>' }, { fault: 'the reply is not a chat completion' }],
   ])('is read as its answer or its fault (%#)', ({ body }, read) => {
-    expect(answerIn(JSON.stringify(body))).toEqual(read);
+    expect(readModelAnswer(JSON.stringify(body))).toEqual(read);
   });
 });

@@ -3,8 +3,8 @@
 import { rmSync } from 'node:fs';
 import { expect, it } from 'vitest';
 import { loadProject } from '../../src/project/load.js';
-import { codeState } from '../../src/spike/code-state.js';
-import { openSchemas } from '../../src/spike/open-schemas.js';
+import { hashCodeState } from '../../src/spike/code-state.js';
+import { warnOfOpenSchemas } from '../../src/spike/open-schemas.js';
 import { closed, fare, upgradeBy } from '../support/projects.js';
 import { inside } from '../verify/support.js';
 
@@ -66,7 +66,7 @@ it('watches the folders that imports lead to, and no installed package', () => {
   const f = inside({ ...Object.fromEntries(files), 'shared/a.mjs': '', 'top.mjs': '' });
   f.write({ 'app/up.mjs': `import '../shared/a.mjs';\nimport '../top.mjs';\n${f.read('app/up.mjs')}` });
   const project = loadProject('app/matrix.yaml');
-  const isSeen = (file) => codeState(project) !== (f.write({ [file]: 'edited' }) && codeState(project));
+  const isSeen = (file) => hashCodeState(project) !== (f.write({ [file]: 'edited' }) && hashCodeState(project));
   const [seen, unseen] = [
     ['app/deep/.env', 'shared/deep/b.py', 'top.mjs'],
     ['other/c.mjs', 'app/node_modules/d/e.js'],
@@ -104,7 +104,7 @@ it.each([
 
 it('warns of each schema that admits invented keys, and of no other', async () => {
   const f = inside(broken());
-  expect(openSchemas(loadProject('matrix.yaml'))).toEqual([]);
+  expect(warnOfOpenSchemas(loadProject('matrix.yaml'))).toEqual([]);
   f.write({ 'v1.schema.json': fare()['v1.schema.json'] });
   const { stderr } = await f.exec(['spike', '--minutes', '0.001']);
   expect(stderr.split('\n').filter((line) => line.startsWith('warning'))).toEqual([

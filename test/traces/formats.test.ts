@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { PendingCalls } from '../../src/traces/pending-calls.js';
-import { urlGlobs } from '../../src/traces/url-globs.js';
+import { makeUrlMatcher } from '../../src/traces/url-globs.js';
 import { jsonLines } from '../support/folder.js';
 import { MIB, outlineOf, read } from './read.js';
 
@@ -279,7 +279,7 @@ describe('har', () => {
     ['/v1/quot?', false],
     ['/v1/quote*quote', false],
   ])('matches %s: %s', (glob, expected) => {
-    expect(urlGlobs([glob])('https://shop.test/v1/quote?id=7')).toBe(expected);
+    expect(makeUrlMatcher([glob])('https://shop.test/v1/quote?id=7')).toBe(expected);
   });
 });
 

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { testCasesOf } from '../../src/report/test-cases.js';
+import { listRunnerTests } from '../../src/report/test-cases.js';
 import { folder } from '../support/folder.js';
 import { record } from '../support/projects.js';
 import { printing } from './support.js';
@@ -17,7 +17,7 @@ const pinning = (output, v1 = { schema: 'v1.json' }) =>
 
 it('judges a producer that has no consumer, in the reports and in vitest', async () => {
   const place = pinning({ title: 'a' });
-  expect(testCasesOf(await place.answer(0, ['run', '--out', 'out']))).toEqual([{ name: 'producer cli emits v1' }]);
+  expect(listRunnerTests(await place.answer(0, ['run', '--out', 'out']))).toEqual([{ name: 'producer cli emits v1' }]);
   expect(place.read('out/matrix.md')).toContain('The producer holds (1 payload).');
   const { code, stdout } = await pinning({ heading: 'a' }).exec(['run']);
   expect([code, stdout]).toEqual([1, expect.stringContaining('0 of 1 producer holds (1 payload).')]);

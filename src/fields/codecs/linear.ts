@@ -5,7 +5,7 @@ import { show } from '../../json/stringify.js';
 import type { Numeric } from '../../json/value.js';
 import type { Codec } from '../codec.js';
 import { type Place, Refusal } from '../field.js';
-import { sizeAt } from '../units.js';
+import { findUnitSize } from '../units.js';
 
 export const INEXACT = new Refusal('inexact', 'which the target cannot hold exactly');
 
@@ -18,14 +18,14 @@ export const findStep = (place: Place): Numeric | undefined => place.step ?? (pl
 export const createUnitCodec = (place: Place): Codec => ({
   decode(written, { currency }) {
     if (written.is !== 'amount') return written;
-    const size = sizeAt(place, currency);
+    const size = findUnitSize(place, currency);
     if (size === undefined) return noMinorUnit(currency);
     const scaled = written.amount.times(size);
     return { is: 'amount', amount: place.offset === undefined ? scaled : scaled.plus(decimal(place.offset)) };
   },
   encode(meaning, { currency, onRounding }) {
     if (meaning.is !== 'amount') return meaning;
-    const size = sizeAt(place, currency);
+    const size = findUnitSize(place, currency);
     if (size === undefined) return noMinorUnit(currency);
     const scaled = place.offset === undefined ? meaning.amount : meaning.amount.minus(decimal(place.offset));
     const quotient = scaled.div(size);

@@ -1,14 +1,14 @@
 // The codec for `values`, which maps the members of an enum to how one version writes them.
 
 import { equal } from '../../json/equal.js';
-import { type Json, own } from '../../json/value.js';
+import { getOwn, type Json } from '../../json/value.js';
 import type { Codec } from '../codec.js';
 import { type Place, Refusal } from '../field.js';
 
 const NO_COUNTERPART = new Refusal('enum', 'which has no counterpart');
 
 /** All JSON values that a place's `values` lists. */
-export function spellingsAt({ values = {} }: Place): Json[] {
+export function listEnumValues({ values = {} }: Place): Json[] {
   return Object.values(values).flat();
 }
 
@@ -23,7 +23,7 @@ export function createEnumCodec({ values = {} }: Place): Codec {
     },
     encode(meaning) {
       if (meaning.is !== 'member') return meaning;
-      const [value] = [own(values, meaning.name)].flat();
+      const [value] = [getOwn(values, meaning.name)].flat();
       return value === undefined ? NO_COUNTERPART : { is: 'json', value };
     },
   };

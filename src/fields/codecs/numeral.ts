@@ -3,7 +3,7 @@
 import type Big from 'big.js';
 import { decimal, isComputable, isDecimalText, numberFromDecimal } from '../../json/decimal.js';
 import { isNumeric, type Numeric } from '../../json/value.js';
-import { patternOf } from '../../schema/pattern.js';
+import { compilePattern } from '../../schema/pattern.js';
 import type { Codec } from '../codec.js';
 import { type Place, Refusal } from '../field.js';
 
@@ -11,7 +11,7 @@ import { type Place, Refusal } from '../field.js';
 function formatDecimal(number: Big, { pattern: source }: Place): string {
   const text = number.toFixed();
   if (source === undefined) return text;
-  const pattern = patternOf(source);
+  const pattern = compilePattern(source);
   for (let padded = text; padded.length < text.length + 20; padded += padded.includes('.') ? '0' : '.0') {
     if (pattern.test(padded)) return padded;
   }

@@ -2,7 +2,7 @@
 
 import { equal } from '../../json/equal.js';
 import { show } from '../../json/stringify.js';
-import { hasExact, isObject, type Json, plainCopy } from '../../json/value.js';
+import { copyAsDoubles, hasExact, isObject, type Json } from '../../json/value.js';
 import { shorten } from '../../problems/words.js';
 import { callExport } from '../../process/call-export.js';
 import { isAbsent } from '../absence.js';
@@ -26,7 +26,7 @@ function callUserFunction(
 
 function survivesDoubles(value: Json): boolean {
   // It goes through JSON text, since a number too large for a double becomes Infinity, which `equal` cannot compare.
-  return equal(JSON.parse(JSON.stringify(plainCopy(value))), value);
+  return equal(JSON.parse(JSON.stringify(copyAsDoubles(value))), value);
 }
 
 /** With `paths`, a payload stores only the parts that have a path, so the others are dropped. */

@@ -15,7 +15,7 @@ const WALL_CLOCK = /^(\d{4})([-/])(\d\d)\2(\d\d)([T ])(\d\d:\d\d)(:\d\d(?:\.\d{1
 const ISO_LAYOUTS: ClockLayout[] = [3, 7, 10, 13].map((tail) => ({ dash: '-', gap: 'T', tail }));
 
 /** The separators and precision of a local time. Undefined if the sample is not one. */
-export function layoutOf(sample: Json | undefined): ClockLayout | undefined {
+export function detectClockLayout(sample: Json | undefined): ClockLayout | undefined {
   const [, , dash, , , gap, , seconds = ''] = (typeof sample === 'string' && WALL_CLOCK.exec(sample)) || [];
   return dash && gap ? { dash, gap, tail: seconds.length } : undefined;
 }

@@ -1,9 +1,9 @@
 // The ways in which validators compare numbers. An example is only convincing if all of them agree on it.
 
-import { decimal, isWhole, multiplesOf } from '../../json/decimal.js';
+import { createDivisibilityTest, decimal, isWhole } from '../../json/decimal.js';
 import { equal } from '../../json/equal.js';
 import { memoize } from '../../json/memoize.js';
-import { type Json, type Numeric, plainCopy } from '../../json/value.js';
+import { copyAsDoubles, type Json, type Numeric } from '../../json/value.js';
 
 export interface Arithmetic {
   compare(a: Numeric, b: Numeric): number;
@@ -12,7 +12,7 @@ export interface Arithmetic {
   isMultiple(value: Numeric, step: Numeric): boolean;
 }
 
-const createMultipleTest = memoize(multiplesOf, new Map());
+const createMultipleTest = memoize(createDivisibilityTest, new Map());
 
 /** Fourcell's own: exact decimals. */
 export const EXACT_ARITHMETIC: Arithmetic = {
@@ -25,7 +25,7 @@ export const EXACT_ARITHMETIC: Arithmetic = {
 function createDoubleArithmetic(isWholeQuotient: (quotient: number) => boolean): Arithmetic {
   return {
     compare: (a, b) => Number(a) - Number(b),
-    equal: (a, b) => equal(plainCopy(a), plainCopy(b)),
+    equal: (a, b) => equal(copyAsDoubles(a), copyAsDoubles(b)),
     isWhole: (value) => Number.isInteger(Number(value)),
     isMultiple: (value, step) => isWholeQuotient(Number(value) / Number(step)),
   };
@@ -37,4 +37,4 @@ export const DOUBLE_ARITHMETIC: Arithmetic = createDoubleArithmetic(
 );
 
 /** Ajv with `multipleOfPrecision: 8`, a common setting for prices. */
-export const IN_ROUNDED_DOUBLES: Arithmetic = createDoubleArithmetic((q) => Math.abs(Math.round(q) - q) <= 1e-8);
+export const ROUNDED_DOUBLE_ARITHMETIC: Arithmetic = createDoubleArithmetic((q) => Math.abs(Math.round(q) - q) <= 1e-8);

@@ -1,23 +1,23 @@
 // Answers what a schema says about the keys of an object and the items of a list.
 
 import type { Key } from '../../json/path.js';
-import { own } from '../../json/value.js';
-import { patternOf } from '../../schema/pattern.js';
+import { getOwn } from '../../json/value.js';
+import { compilePattern } from '../../schema/pattern.js';
 import type { Schema, SchemaNode } from '../../schema/schema.js';
 import { type Nodes, possibleNodes } from './nodes.js';
 
 /**
  * The schemas that one node gives to a key or an index. `unevaluatedProperties` and `unevaluatedItems` are left out.
  */
-export function ownChildren(node: SchemaNode, key: Key): Schema[] {
+export function ownChildSchemas(node: SchemaNode, key: Key): Schema[] {
   if (typeof key === 'number') {
     const item = node.prefixItems?.[key] ?? node.items;
     return item === undefined ? [] : [item];
   }
-  const named = node.properties && own(node.properties, key);
+  const named = node.properties && getOwn(node.properties, key);
   const found = named === undefined ? [] : [named];
   for (const source in node.patternProperties) {
-    if (patternOf(source).test(key)) found.push(node.patternProperties[source] as Schema);
+    if (compilePattern(source).test(key)) found.push(node.patternProperties[source] as Schema);
   }
   return found.length > 0 || node.additionalProperties === undefined ? found : [node.additionalProperties];
 }
@@ -28,7 +28,7 @@ export function unevaluatedSchema(node: SchemaNode, key: Key): Schema | undefine
 
 /** Whether `inner`, a part of `outer` such as a branch, describes a key, so that `outer`'s `unevaluated*` skips it. */
 function evaluatesKey(inner: SchemaNode, outer: SchemaNode, key: Key): boolean {
-  if (ownChildren(inner, key).length > 0 || (typeof key === 'number' && inner.contains !== undefined)) return true;
+  if (ownChildSchemas(inner, key).length > 0 || (typeof key === 'number' && inner.contains !== undefined)) return true;
   return inner !== outer && unevaluatedSchema(inner, key) !== undefined;
 }
 
@@ -36,7 +36,7 @@ function evaluatesKey(inner: SchemaNode, outer: SchemaNode, key: Key): boolean {
 export function childGoal(nodes: Nodes, key: Key): Schema[] {
   const goal: Schema[] = [];
   for (const node of nodes) {
-    goal.push(...ownChildren(node, key));
+    goal.push(...ownChildSchemas(node, key));
     const unevaluated = unevaluatedSchema(node, key);
     if (unevaluated !== undefined && !possibleNodes([node]).some((inner) => evaluatesKey(inner, node, key)))
       goal.push(unevaluated);
@@ -59,7 +59,7 @@ export function namedKeys(nodes: Nodes): string[] {
 export function requiredKeys(nodes: Nodes, keys: Iterable<string> = []): Set<string> {
   const all = new Set([...nodes.flatMap((node) => node.required ?? []), ...keys]);
   const dependencies = nodes.map((node) => node.dependentRequired).filter((map) => map !== undefined);
-  for (const key of all) for (const map of dependencies) for (const needed of own(map, key) ?? []) all.add(needed);
+  for (const key of all) for (const map of dependencies) for (const needed of getOwn(map, key) ?? []) all.add(needed);
   return all;
 }
 
@@ -72,13 +72,13 @@ export const keyPatterns = (nodes: Nodes): string[] => [
 ];
 
 /** The schemas for the values of keys that are neither named nor matched by a pattern. */
-export function otherValues(nodes: Nodes): SchemaNode[] {
+export function additionalValueSchemas(nodes: Nodes): SchemaNode[] {
   const schemas = nodes.flatMap((node) => [node.additionalProperties, node.unevaluatedProperties]);
   return schemas.filter((schema) => typeof schema === 'object');
 }
 
 /** A schema for an object or list that has a child at `key` that satisfies `child`. */
-export function holding(key: Key, child: Schema): SchemaNode {
+export function schemaWithChild(key: Key, child: Schema): SchemaNode {
   return typeof key === 'string'
     ? { type: ['object'], required: [key], properties: { [key]: child } }
     : { type: ['array'], minItems: key + 1, prefixItems: [...Array<Schema>(key).fill(true), child] };

@@ -3,14 +3,14 @@
 
 import { memoize } from '../../json/memoize.js';
 import type { Key } from '../../json/path.js';
-import { isNumeric, isObject, type Json, type JsonObject, type Numeric, typeOf } from '../../json/value.js';
+import { isNumeric, isObject, type Json, type JsonObject, jsonType, type Numeric } from '../../json/value.js';
 import { hasFormat } from '../../schema/formats.js';
-import { patternOf } from '../../schema/pattern.js';
+import { compilePattern } from '../../schema/pattern.js';
 import type { Schema, SchemaNode } from '../../schema/schema.js';
 import { findPossibleBranches } from '../../schema/tagged-union.js';
 import { findUnevaluatedKeys } from '../../schema/unevaluated.js';
 import { type Arithmetic, EXACT_ARITHMETIC } from './arithmetic.js';
-import { ownChildren, unevaluatedSchema } from './children.js';
+import { ownChildSchemas, unevaluatedSchema } from './children.js';
 import { fingerprint } from './fingerprint.js';
 import { collectNodes, type Goal } from './nodes.js';
 
@@ -28,7 +28,7 @@ function numberFits(value: Numeric, node: SchemaNode, math: Arithmetic): boolean
 
 function textFits(text: string, { minLength, maxLength, pattern }: SchemaNode): boolean {
   const length = /[\ud800-\udbff]/.test(text) ? [...text].length : text.length;
-  return isWithin(length, minLength, maxLength) && (pattern === undefined || patternOf(pattern).test(text));
+  return isWithin(length, minLength, maxLength) && (pattern === undefined || compilePattern(pattern).test(text));
 }
 
 const resultsBySchema = memoize((_: SchemaNode) => new WeakMap<object, boolean>());
@@ -44,7 +44,7 @@ function fitsCached(value: Json, schema: Schema, math: Arithmetic): boolean {
 
 function childFits(child: Json, key: Key, parent: Json, node: SchemaNode, math: Arithmetic): boolean {
   const unevaluated = unevaluatedSchema(node, key);
-  if (!ownChildren(node, key).every((schema) => fitsCached(child, schema, math))) return false;
+  if (!ownChildSchemas(node, key).every((schema) => fitsCached(child, schema, math))) return false;
   if (unevaluated === undefined || fits(child, unevaluated, math)) return true;
   const accepts = (schema: Schema, value: Json): boolean => fitsCached(value, schema, math);
   return !findUnevaluatedKeys(node, parent as JsonObject | Json[], [], accepts).includes(key);
@@ -75,7 +75,7 @@ function objectFits(object: JsonObject, node: SchemaNode, math: Arithmetic): boo
 
 /** Whether a value satisfies a node, ignoring the keywords that combine schemas, such as `anyOf` and `if`. */
 export function fitsOwnKeywords(value: Json, node: SchemaNode, math: Arithmetic = EXACT_ARITHMETIC): boolean {
-  if (node.type && !node.type.includes(typeOf(value))) {
+  if (node.type && !node.type.includes(jsonType(value))) {
     if (!isNumeric(value) || !node.type.includes('integer') || !math.isWhole(value)) return false;
   }
   const isListed = (values: Json[]): boolean =>
@@ -113,7 +113,7 @@ export function fitsAll(value: Json, goal: Goal, math: Arithmetic = EXACT_ARITHM
 }
 
 /** The nodes that apply to this value: the goal's own, and those of the branches and conditions that it meets. */
-export function appliedNodes(value: Json, goal: Goal): SchemaNode[] {
+export function applicableNodes(value: Json, goal: Goal): SchemaNode[] {
   return collectNodes(goal, (node) => {
     const branches = [node.anyOf, node.oneOf]
       .flatMap((union) => (union ? findPossibleBranches(value, union) : []))

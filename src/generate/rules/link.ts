@@ -40,7 +40,7 @@ function throwOnLoops(nodes: Iterable<SchemaNode>, bundle: SchemaBundle): void {
  * The bundle's root with no `ref` left. A schema that asserts nothing becomes `true`. Linked schemas from different
  * bundles can be combined, since they no longer depend on a list of definitions.
  */
-export function linked(bundle: SchemaBundle): Schema {
+export function linkSchemas(bundle: SchemaBundle): Schema {
   const earlierCopies = copiesByDefinitions(bundle.defs);
   const copies = new Map<SchemaNode, SchemaNode>();
   const linkSchema = (schema: Schema, hops: number = 0): Schema => {

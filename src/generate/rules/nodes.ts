@@ -41,7 +41,7 @@ export function collectNodes(goal: Goal, next: (node: SchemaNode) => (Schema | u
 }
 
 /** The nodes that apply to every value of a goal. */
-export const sureNodes = (goal: Goal): SchemaNode[] => collectNodes(goal, (node) => node.allOf);
+export const flattenAllOf = (goal: Goal): SchemaNode[] => collectNodes(goal, (node) => node.allOf);
 
 /** The nodes that may apply to a value of a goal, under any branch or condition. */
 export const possibleNodes = (goal: Goal): SchemaNode[] => collectNodes(goal, sameValueSchemas);
@@ -50,14 +50,14 @@ let lastId = 0;
 const getNodeId = memoize((_: SchemaNode) => ++lastId);
 
 /** A cache key, which is equal for goals that are made of the same schema objects. */
-export function keyOf(goal: Goal): string {
+export function goalKey(goal: Goal): string {
   return goal.map((schema) => (typeof schema === 'boolean' ? schema : getNodeId(schema))).join();
 }
 
 const negateNode = memoize((node: SchemaNode): SchemaNode => ({ not: node }));
 
 /** Negates a schema. One schema always gives the same object, so that a search can detect a cycle. */
-export function not(schema: Schema): Schema {
+export function negate(schema: Schema): Schema {
   return typeof schema === 'boolean' ? !schema : negateNode(schema);
 }
 
@@ -85,7 +85,7 @@ export function intendedTypes(nodes: Nodes): SchemaType[] {
 
 /** Whether a value of the goal may be an object or a list whose children have to be generated. */
 export function mayNest(goal: Goal): boolean {
-  return sureNodes(goal).every((node) => !node.enum && (allowsType(node, 'object') || allowsType(node, 'array')));
+  return flattenAllOf(goal).every((node) => !node.enum && (allowsType(node, 'object') || allowsType(node, 'array')));
 }
 
 /** The tightest limits on a size: for `Items`, the greatest `minItems` and the least `maxItems`. */

@@ -3,7 +3,7 @@
 
 import { equal } from '../../json/equal.js';
 import { memoize } from '../../json/memoize.js';
-import { type Json, own } from '../../json/value.js';
+import { getOwn, type Json } from '../../json/value.js';
 import { isAnnotation, ONE_SCHEMA, SCHEMA_MAP, type Schema, type SchemaNode } from '../../schema/schema.js';
 import { fingerprint } from './fingerprint.js';
 
@@ -26,7 +26,7 @@ function sameInAnyOrder(ours: Schema[], theirs: Schema[]): boolean {
   if (ours.length !== theirs.length) return false;
   const unmatched = [...theirs];
   for (const schema of ours) {
-    const index = unmatched.findIndex((other) => same(schema, other));
+    const index = unmatched.findIndex((other) => isSameSchema(schema, other));
     if (index < 0) return false;
     unmatched.splice(index, 1);
   }
@@ -35,15 +35,17 @@ function sameInAnyOrder(ours: Schema[], theirs: Schema[]): boolean {
 
 function sameMaps(ours: Record<string, Schema>, theirs: Record<string, Schema>): boolean {
   const keys = Object.keys(ours);
-  return keys.length === Object.keys(theirs).length && keys.every((key) => same(ours[key], own(theirs, key)));
+  return (
+    keys.length === Object.keys(theirs).length && keys.every((key) => isSameSchema(ours[key], getOwn(theirs, key)))
+  );
 }
 
-export function sameKeyword(a: SchemaNode, b: SchemaNode, keyword: Keyword): boolean {
+export function isSameKeyword(a: SchemaNode, b: SchemaNode, keyword: Keyword): boolean {
   const ours = a[keyword];
   const theirs = b[keyword];
   if (ours === theirs || isAnnotation(keyword)) return true;
   if (ours === undefined || theirs === undefined) return false;
-  if ((ONE_SCHEMA as readonly Keyword[]).includes(keyword)) return same(ours as Schema, theirs as Schema);
+  if ((ONE_SCHEMA as readonly Keyword[]).includes(keyword)) return isSameSchema(ours as Schema, theirs as Schema);
   if ((SCHEMA_MAP as readonly Keyword[]).includes(keyword)) {
     return sameMaps(ours as Record<string, Schema>, theirs as Record<string, Schema>);
   }
@@ -59,7 +61,7 @@ function verifyPair(a: SchemaNode, b: SchemaNode, firstAssumption: number): bool
   let isSame = false;
   depth++;
   try {
-    isSame = (Object.keys(a) as Keyword[]).every((keyword) => sameKeyword(a, b, keyword));
+    isSame = (Object.keys(a) as Keyword[]).every((keyword) => isSameKeyword(a, b, keyword));
   } finally {
     depth--;
     if (!isSame) for (const [x, y] of assumed.splice(firstAssumption)) results(x).delete(y);
@@ -72,7 +74,7 @@ const hasAllKeywords = (node: SchemaNode, other: SchemaNode): boolean =>
   Object.keys(other).every((keyword) => isAnnotation(keyword) || keyword in node);
 
 /** Whether two linked schemas make the same assertions, in any order. */
-export function same(a: Schema | undefined, b: Schema | undefined): boolean {
+export function isSameSchema(a: Schema | undefined, b: Schema | undefined): boolean {
   if (a === b || typeof a !== 'object' || typeof b !== 'object') return a === b;
   const known = results(a).get(b);
   if (known !== undefined) return known;
@@ -90,5 +92,5 @@ export function same(a: Schema | undefined, b: Schema | undefined): boolean {
   assumed.length = 0;
   postponed.length = 0;
   // If a postponed pair differed, that is now recorded, and a second comparison takes it into account.
-  return isSame || same(a, b);
+  return isSame || isSameSchema(a, b);
 }

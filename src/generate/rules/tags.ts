@@ -4,7 +4,7 @@ import { memoize } from '../../json/memoize.js';
 import type { Schema, SchemaType } from '../../schema/schema.js';
 import { childGoal, namedKeys, requiredKeys } from './children.js';
 import { fingerprint } from './fingerprint.js';
-import { allowedTypes, type Goal, sureNodes } from './nodes.js';
+import { allowedTypes, flattenAllOf, type Goal } from './nodes.js';
 
 interface Tags {
   /** The fingerprint of each tag's value, by key. */
@@ -14,10 +14,10 @@ interface Tags {
 }
 
 function computeTags(schema: Schema | Goal): Tags {
-  const nodes = sureNodes([schema].flat());
+  const nodes = flattenAllOf([schema].flat());
   const values = new Map<string, string>();
   for (const key of namedKeys(nodes)) {
-    const [onlyValue] = sureNodes(childGoal(nodes, key)).find((node) => node.enum?.length === 1)?.enum ?? [];
+    const [onlyValue] = flattenAllOf(childGoal(nodes, key)).find((node) => node.enum?.length === 1)?.enum ?? [];
     if (onlyValue !== undefined) values.set(key, fingerprint(onlyValue));
   }
   return { values, required: requiredKeys(nodes), types: allowedTypes(nodes) };

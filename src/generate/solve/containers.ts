@@ -4,8 +4,8 @@ import { isObject, type Json, type JsonObject } from '../../json/value.js';
 import { childGoal, containsRules, namedKeys, requiredKeys, tupleLength } from '../rules/children.js';
 import { distinct } from '../rules/fingerprint.js';
 import { fits, fitsAll } from '../rules/fits.js';
-import { type Goal, keyOf, type Nodes, not, possibleNodes, sizeLimits } from '../rules/nodes.js';
-import { generateUnnamedKeys, nameGoal } from './keys.js';
+import { type Goal, goalKey, type Nodes, negate, possibleNodes, sizeLimits } from '../rules/nodes.js';
+import { generateUnnamedKeys, keyNameGoal } from './keys.js';
 
 /** The part of `Solver` that this file needs. */
 export interface ChildSolver {
@@ -34,7 +34,7 @@ export function addKeys(solver: ChildSolver, nodes: Nodes, object: JsonObject, k
   const entries = Object.entries(object);
   const added = [...requiredKeys(nodes, keys)].filter((key) => !Object.hasOwn(object, key));
   const goals = added.map((key) => childGoal(nodes, key));
-  if (goals.some((goal) => goal.includes(false)) || !added.every((key) => fitsAll(key, nameGoal(nodes)))) return;
+  if (goals.some((goal) => goal.includes(false)) || !added.every((key) => fitsAll(key, keyNameGoal(nodes)))) return;
   for (const [i, key] of added.entries()) {
     const child = solver.solve(goals[i] as Goal);
     if (child === undefined) return undefined;
@@ -75,8 +75,8 @@ function buildList(solver: ChildSolver, nodes: Nodes, length: number): Json[] | 
   const sources = new Map<string, Iterator<Json>>();
   const nextItem = (goal: Goal): Json | undefined => {
     if (!mustBeUnique) return solver.solve(goal);
-    const source = sources.get(keyOf(goal)) ?? distinct(solver.values(goal, length), seen);
-    sources.set(keyOf(goal), source);
+    const source = sources.get(goalKey(goal)) ?? distinct(solver.values(goal, length), seen);
+    sources.set(goalKey(goal), source);
     return source.next().value;
   };
 
@@ -84,7 +84,7 @@ function buildList(solver: ChildSolver, nodes: Nodes, length: number): Json[] | 
   let size = 0;
   for (let index = 0; index < length; index++) {
     const itemGoal = index < tupleSize ? childGoal(nodes, index) : restGoal;
-    const forbidden = quotas.filter(({ matched, max }) => matched >= max).map(({ schema }) => not(schema));
+    const forbidden = quotas.filter(({ matched, max }) => matched >= max).map(({ schema }) => negate(schema));
     const wanted = quotas.filter(({ matched, min }) => matched < min).map(({ schema }) => schema);
     // Try to match every `contains` that needs more items, then each one alone, then none.
     const attempts = wanted.length > 0 ? [wanted, ...wanted.map((schema) => [schema]), []] : [[]];

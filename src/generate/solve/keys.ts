@@ -1,20 +1,20 @@
 // Makes up keys for objects that are maps, following `propertyNames` and `patternProperties`.
 
-import { keyPatterns, namedKeys, otherValues } from '../rules/children.js';
+import { additionalValueSchemas, keyPatterns, namedKeys } from '../rules/children.js';
 import { distinct } from '../rules/fingerprint.js';
 import { fitsAll } from '../rules/fits.js';
-import { type Goal, type Nodes, possibleNodes, sureNodes } from '../rules/nodes.js';
+import { flattenAllOf, type Goal, type Nodes, possibleNodes } from '../rules/nodes.js';
 import { textCandidates } from '../values/text.js';
 
 /** The schemas that every key of the object must satisfy. */
-export const nameGoal = (nodes: Nodes): Goal => nodes.flatMap((node) => node.propertyNames ?? []);
+export const keyNameGoal = (nodes: Nodes): Goal => nodes.flatMap((node) => node.propertyNames ?? []);
 
 /** Up to `count` keys that satisfy a goal and are not in `taken`. */
 export function generateKeys(goal: Goal, count: number, taken: readonly string[]): string[] {
   function* candidates(): Generator<string> {
     const possible = possibleNodes(goal);
     yield* possible.flatMap((node) => node.enum ?? []).filter((name) => typeof name === 'string');
-    const sure = sureNodes(goal);
+    const sure = flattenAllOf(goal);
     if (sure.some((node) => node.enum)) return;
     yield 'extra';
     yield* textCandidates(sure, count + taken.length);
@@ -33,7 +33,7 @@ export function generateKeys(goal: Goal, count: number, taken: readonly string[]
 export function generateUnnamedKeys(nodes: Nodes, count: number): string[] {
   const patterns = keyPatterns(nodes);
   const goals = [...patterns.map((pattern) => [{ pattern }]), patterns.map((pattern) => ({ not: { pattern } }))];
-  return [...new Set(goals.flatMap((goal) => generateKeys([...nameGoal(nodes), ...goal], count, namedKeys(nodes))))];
+  return [...new Set(goals.flatMap((goal) => generateKeys([...keyNameGoal(nodes), ...goal], count, namedKeys(nodes))))];
 }
 
 /**
@@ -42,6 +42,7 @@ export function generateUnnamedKeys(nodes: Nodes, count: number): string[] {
 export function takesAnyKey(nodes: Nodes): boolean {
   if (nodes.some((node) => node.additionalProperties === false)) return false;
   return (
-    otherValues(nodes).length > 0 || !possibleNodes(nodes).some((node) => node.properties ?? node.patternProperties)
+    additionalValueSchemas(nodes).length > 0 ||
+    !possibleNodes(nodes).some((node) => node.properties ?? node.patternProperties)
   );
 }

@@ -3,25 +3,25 @@
 import { withValue } from '../../json/access.js';
 import type { Key } from '../../json/path.js';
 import { isObject, type Json } from '../../json/value.js';
-import { patternOf } from '../../schema/pattern.js';
+import { compilePattern } from '../../schema/pattern.js';
 import type { SchemaType } from '../../schema/schema.js';
 import { childGoal } from '../rules/children.js';
 import { distinct } from '../rules/fingerprint.js';
-import { appliedNodes, fits, fitsAll, fitsOwnKeywords } from '../rules/fits.js';
+import { applicableNodes, fits, fitsAll, fitsOwnKeywords } from '../rules/fits.js';
 import {
   allowedTypes,
   findEnum,
+  flattenAllOf,
   type Goal,
+  goalKey,
   intendedTypes,
-  keyOf,
   type Nodes,
   sizeLimits,
-  sureNodes,
 } from '../rules/nodes.js';
 import { numberCandidates } from '../values/numbers.js';
 import { MAX_MATCH_LENGTH } from '../values/pattern.js';
 import { listPatterns, MAX_TEXT_LENGTH, textCandidates } from '../values/text.js';
-import { alternativesOf, type Branching, isPlainNegation, listBranchings } from './branchings.js';
+import { type Branching, expandAlternatives, isPlainNegation, listBranchings } from './branchings.js';
 import { addKeys, extraKeyCandidates, shortestLists, smallestObject } from './containers.js';
 
 /** The steps that one search may take. A limit in steps, and not in time, gives the same result on every machine. */
@@ -45,7 +45,7 @@ export class Solver {
 
   /** A small value that satisfies the goal, or undefined if none is found. */
   solve(goal: Goal): Json | undefined {
-    const key = keyOf(goal);
+    const key = goalKey(goal);
     if (this.solved.has(key)) return this.solved.get(key);
     if (this.inProgress.has(key)) {
       this.cyclesMet++;
@@ -55,7 +55,7 @@ export class Solver {
     if (this.inProgress.size > MAX_NESTING) return this.giveUp();
     const interruptionsBefore = this.cyclesMet + this.limitsMet;
     this.inProgress.add(key);
-    const value = this.search(sureNodes(goal), []);
+    const value = this.search(flattenAllOf(goal), []);
     this.inProgress.delete(key);
     if (value !== undefined || interruptionsBefore === this.cyclesMet + this.limitsMet) this.solved.set(key, value);
     return value;
@@ -64,7 +64,7 @@ export class Solver {
   /** Different values that satisfy a goal, the simplest first. It tries to find at least `count` of them. */
   *values(goal: Goal, count: number): Generator<Json> {
     const seen = new Set<string>();
-    for (const nodes of alternativesOf(goal, 50)) {
+    for (const nodes of expandAlternatives(goal, 50)) {
       const first = this.solve(nodes);
       if (first === undefined) continue;
       yield* distinct([first], seen);
@@ -95,7 +95,7 @@ export class Solver {
         if (!failed) continue;
       }
       for (const option of failed.options(nodes)) {
-        const found = this.search(sureNodes([...nodes, ...option]), [...decided, failed]);
+        const found = this.search(flattenAllOf([...nodes, ...option]), [...decided, failed]);
         if (found !== undefined || this.steps > this.stepLimit) return found;
       }
       return undefined;
@@ -131,7 +131,7 @@ export class Solver {
       return this.giveUp();
     let unmatched = listPatterns(nodes);
     for (const text of textCandidates(nodes, count)) {
-      unmatched = unmatched.filter((source) => !patternOf(source).test(text));
+      unmatched = unmatched.filter((source) => !compilePattern(source).test(text));
       yield text;
     }
     // If nothing matched a pattern, it is more likely too hard for the generator than impossible.
@@ -141,7 +141,7 @@ export class Solver {
   private *moreValues(value: Json, nodes: Nodes, count: number): Generator<Json> {
     const enumValues = findEnum(nodes);
     if (enumValues) return yield* enumValues;
-    if (Array.isArray(value) || isObject(value)) yield* this.varyContainer(value, appliedNodes(value, nodes), count);
+    if (Array.isArray(value) || isObject(value)) yield* this.varyContainer(value, applicableNodes(value, nodes), count);
     for (const type of intendedTypes(nodes)) yield* this.candidatesOfType(type, nodes, count);
   }
 
@@ -149,7 +149,7 @@ export class Solver {
   private *varyContainer(value: Json, nodes: Nodes, count: number): Generator<Json> {
     const varyChild = (base: Json, key: Key): Json[] => {
       const goal = childGoal(nodes, key);
-      const mark = `${keyOf(goal)} varied`;
+      const mark = `${goalKey(goal)} varied`;
       if (this.inProgress.has(mark)) return [];
       if (this.inProgress.size === 0) this.stepLimit = this.steps + MAX_STEPS;
       this.inProgress.add(mark);

@@ -3,8 +3,8 @@
 import type { Key } from '../../json/path.js';
 import type { Schema, SchemaNode } from '../../schema/schema.js';
 import { childGoal, keyPatterns, namedKeys, tupleLength } from '../rules/children.js';
-import { type Nodes, not, possibleNodes, TYPES } from '../rules/nodes.js';
-import { generateKeys, generateUnnamedKeys, nameGoal } from './keys.js';
+import { type Nodes, negate, possibleNodes, TYPES } from '../rules/nodes.js';
+import { generateKeys, generateUnnamedKeys, keyNameGoal } from './keys.js';
 
 /** Every value that satisfies `rule` fails the node's `keyword`. For `minimum: 5`, it has `exclusiveMaximum: 5`. */
 export interface Violation {
@@ -49,13 +49,13 @@ function* scalarViolations(node: SchemaNode): Generator<Violation> {
 /** Keys that `context` allows and `propertyNames` refuses. */
 function generateRefusedKeys(propertyNames: Schema, context: Nodes): Set<string> {
   const possible = possibleNodes(context);
-  const refused = [...nameGoal(context), not(propertyNames)];
+  const refused = [...keyNameGoal(context), negate(propertyNames)];
   const keyKinds: Schema[] = [
     { enum: namedKeys(possible) },
     ...keyPatterns(possible).map((pattern) => ({ pattern })),
     true,
   ];
-  const violations = possibleNodes([propertyNames]).flatMap((node) => violationsOf(node, []));
+  const violations = possibleNodes([propertyNames]).flatMap((node) => listViolations(node, []));
   const rules = [true, ...violations.map(({ rule }) => rule)];
   const keys = keyKinds.flatMap((kind) =>
     rules.flatMap((rule) => generateKeys([...refused, kind, rule], 8, []).slice(0, kind === true ? 1 : 8)),
@@ -78,7 +78,7 @@ function* containerViolations(node: SchemaNode, context: Nodes): Generator<Viola
   }
   const { contains, minContains = 1, maxContains } = node;
   if (contains === undefined) return;
-  if (minContains === 1) yield { keyword: 'contains', rule: { type: ['array'], items: not(contains) } };
+  if (minContains === 1) yield { keyword: 'contains', rule: { type: ['array'], items: negate(contains) } };
   if (minContains > 1) {
     yield { keyword: 'minContains', rule: { type: ['array'], contains, minContains: 0, maxContains: minContains - 1 } };
   }
@@ -90,7 +90,7 @@ function* containerViolations(node: SchemaNode, context: Nodes): Generator<Viola
 /**
  * The ways to fail a node's own keywords, apart from its children and unions. `context` is what the value satisfies.
  */
-export function violationsOf(node: SchemaNode, context: Nodes): Violation[] {
+export function listViolations(node: SchemaNode, context: Nodes): Violation[] {
   const violations = [...scalarViolations(node), ...containerViolations(node, context)];
   for (const [size, type] of SIZES) {
     const min = node[`min${size}`];
@@ -119,7 +119,7 @@ export function restrictedChildren(node: SchemaNode, context: Nodes): [Key, Sche
         nodePatterns.map((o) => ({ not: { pattern: o } })),
       ];
       return keyGoals.flatMap((keyGoal) =>
-        generateKeys([...nameGoal(context), { pattern }, ...keyGoal], 1, namedKeys(nodes)),
+        generateKeys([...keyNameGoal(context), { pattern }, ...keyGoal], 1, namedKeys(nodes)),
       );
     });
     keys.push(...namedKeys(nodes), ...generateUnnamedKeys(nodes, 1), ...patternKeys);

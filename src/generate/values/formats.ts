@@ -1,7 +1,7 @@
 // The string formats of JSON Schema, such as `date-time` and `email`: how to generate each.
 
 import { type Arbitrary, constantFrom, date, integer, nat, tuple, uuid } from 'fast-check';
-import { own } from '../../json/value.js';
+import { getOwn } from '../../json/value.js';
 import { generateMatch } from './pattern.js';
 import { parsePattern } from './pattern-tree.js';
 
@@ -118,5 +118,5 @@ const FORMATS: Readonly<Record<string, TextFormat>> = {
 
 /** How to generate a format. Undefined for an unknown format, and for one that is not about strings. */
 export function findTextFormat(name: string | undefined): TextFormat | undefined {
-  return name === undefined ? undefined : own(FORMATS, name);
+  return name === undefined ? undefined : getOwn(FORMATS, name);
 }

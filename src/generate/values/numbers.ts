@@ -4,7 +4,7 @@ import type Big from 'big.js';
 import { type Arbitrary, integer } from 'fast-check';
 import { decimal, decimalPlaces, numberFromDecimal } from '../../json/decimal.js';
 import type { Numeric } from '../../json/value.js';
-import { DOUBLE_ARITHMETIC, IN_ROUNDED_DOUBLES } from '../rules/arithmetic.js';
+import { DOUBLE_ARITHMETIC, ROUNDED_DOUBLE_ARITHMETIC } from '../rules/arithmetic.js';
 import { fits } from '../rules/fits.js';
 import type { Nodes } from '../rules/nodes.js';
 import { fromDraws, weighted } from './draws.js';
@@ -63,12 +63,12 @@ export function* numberCandidates(nodes: Nodes, count: number): Generator<Numeri
   for (const candidate of simpleNumbers(readRange(nodes), count)) {
     const value = numberFromDecimal(candidate);
     const validatorsAgree = nodes.every(
-      (node) => fits(value, node, DOUBLE_ARITHMETIC) && fits(value, node, IN_ROUNDED_DOUBLES),
+      (node) => fits(value, node, DOUBLE_ARITHMETIC) && fits(value, node, ROUNDED_DOUBLE_ARITHMETIC),
     );
     if (validatorsAgree && typeof value === 'number') yield value;
     else disputed.push(value);
   }
-  yield* disputed.filter((value) => nodes.every((node) => fits(value, node, IN_ROUNDED_DOUBLES)));
+  yield* disputed.filter((value) => nodes.every((node) => fits(value, node, ROUNDED_DOUBLE_ARITHMETIC)));
   yield* disputed;
 }
 

@@ -2,7 +2,7 @@
 
 import { type AST, RegExpParser } from '@eslint-community/regexpp';
 import { memoize } from '../../json/memoize.js';
-import { patternOf } from '../../schema/pattern.js';
+import { compilePattern } from '../../schema/pattern.js';
 
 type PartKind =
   | { kind: 'character'; characters: string[] }
@@ -39,7 +39,7 @@ function findMatchingCharacters(atom: string, flags: string): string[] {
 const repeatedLength = (count: number, size: number): number => (count === 0 || size === 0 ? 0 : count * size);
 
 function parse(source: string): PatternPart {
-  const { flags, unicode } = patternOf(source);
+  const { flags, unicode } = compilePattern(source);
   const groups = new Map<AST.Node, PatternPart>();
   const convertAlternatives = (alternatives: AST.Alternative[]): PatternPart => {
     const parts = alternatives.map(convertNode);

@@ -1,6 +1,6 @@
 // Generates text that matches a regular expression, at a chosen length.
 
-import { patternOf } from '../../schema/pattern.js';
+import { compilePattern } from '../../schema/pattern.js';
 import { type PatternPart, parsePattern } from './pattern-tree.js';
 
 /** The longest text that is generated for a pattern. */
@@ -100,7 +100,7 @@ export function generateMatch(source: string, length: number, seed: number = 0, 
   const output: MatchInProgress = { seed, preferred, text: [] };
   write(tree, Math.max(tree.min, Math.min(length, tree.max, MAX_MATCH_LENGTH)), output);
   const text = output.text.join('');
-  const matches = (candidate: string): boolean => patternOf(source).test(candidate);
+  const matches = (candidate: string): boolean => compilePattern(source).test(candidate);
   const best = output.lookaheads && !matches(text) ? applyLookaheads(output) : text;
   if (length <= tree.max || length > MAX_MATCH_LENGTH) return best;
   // The pattern describes fewer characters than were asked for, but an end without ^ or $ can be padded.

@@ -11,7 +11,7 @@ import {
   tabulateCells,
 } from '../outline/grid.js';
 import type { Room } from '../outline/room.js';
-import { cellName } from '../wording.js';
+import { formatCellName } from '../wording.js';
 import { cellsToHtml } from './cells.js';
 import { chartToHtml } from './chart.js';
 import { readingsToHtml } from './readings.js';
@@ -69,7 +69,7 @@ function tableToHtml(room: Room, { head, items, numeric = [] }: Table): string {
 
 function renderTile(room: Room, grid: CellGrid, cell: GridCell): string {
   const result = describeCellResult(cell);
-  const label = `${textToHtml(room, cellName(cell))}: ${result.text}`;
+  const label = `${textToHtml(room, formatCellName(cell))}: ${result.text}`;
   const link = `<a href="#${makeCellAnchor(cell)}" aria-label="${label}">${spanToHtml(room, result)}</a>`;
   return `<td class="tile ${result.as}" data-label="${textToHtml(room, cell.version)} payload"><p class="result">${link}</p>${linesToHtml(room, describeCell(cell, grid), 'p')}</td>`;
 }
@@ -126,5 +126,5 @@ export function blockToHtml(room: Room, block: Block): string {
   const { shown, rest } = room.fitBlock(block);
   const title = block.title && `<h3>${proseToHtml(room, block.title)}</h3>`;
   const body = joinHtml(title, itemsToHtml(room, shown), renderRestNote(rest), ...renderCardStubs(room, block, shown));
-  return block.folded ? `<details class="fold"><summary>${block.folded}</summary>${body}</details>` : body;
+  return block.foldLabel ? `<details class="fold"><summary>${block.foldLabel}</summary>${body}</details>` : body;
 }

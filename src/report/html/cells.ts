@@ -1,11 +1,11 @@
 // Draws the list of cells, each of which opens to show its checks. A project may have far more checks than fit a page.
-import { counted, digits } from '../../problems/words.js';
+import { formatCount, formatNumber } from '../../problems/words.js';
 import type { CellResult, Check } from '../../run/answer.js';
 import { isFailing } from '../../run/findings.js';
 import { type CellGrid, code, type GridCell, type Span, type Tone } from '../outline/blocks.js';
 import { describeCellResult, describeClaim, describeOtherResults, makeCellAnchor } from '../outline/grid.js';
 import type { Room } from '../outline/room.js';
-import { cellName, checkName, rerunCommand } from '../wording.js';
+import { formatCellName, formatCheckName, formatRerunCommand } from '../wording.js';
 import { checkToHtml, describeCheckResult } from './check.js';
 import { joinHtml, linesToHtml, renderRestNote, renderStub, spanToHtml, textToHtml } from './text.js';
 
@@ -46,12 +46,15 @@ function renderChosenChecks(room: Room, { versions, items }: CellGrid): Map<Chec
   const cellsSeen = new Set<CellResult>();
   for (const { cell, check, rank } of inFull) {
     const isOpen = rank === RANKS.bad && !cellsSeen.has(cell);
-    htmlByCheck.set(check, checkToHtml(room, check, checkName(check, cell, versions), isOpen));
+    htmlByCheck.set(check, checkToHtml(room, check, formatCheckName(check, cell, versions), isOpen));
     cellsSeen.add(cell);
   }
   for (const { cell, check } of stubs) {
-    const name = textToHtml(room, checkName(check, cell, versions));
-    htmlByCheck.set(check, renderStub(check.id, `${name} fails. ${spanToHtml(room, code(rerunCommand(check.id)))}`));
+    const name = textToHtml(room, formatCheckName(check, cell, versions));
+    htmlByCheck.set(
+      check,
+      renderStub(check.id, `${name} fails. ${spanToHtml(room, code(formatRerunCommand(check.id)))}`),
+    );
   }
   return htmlByCheck;
 }
@@ -68,13 +71,13 @@ function cellToHtml(room: Room, cell: GridCell, htmlByCheck: ReadonlyMap<Check, 
   const { checks, holds, otherResults } = cell;
   const hidden = checks.filter((check) => !htmlByCheck.has(check));
   const hiddenFailures = hidden.filter(isFailing).length;
-  const rest = `${counted(hidden.length, 'more check')} left out, ${hiddenFailures > 0 ? digits(hiddenFailures) : 'none'} of them failing.`;
+  const rest = `${formatCount(hidden.length, 'more check')} left out, ${hiddenFailures > 0 ? formatNumber(hiddenFailures) : 'none'} of them failing.`;
   const failingFirst = [...checks.filter(isFailing), ...checks.filter((check) => !isFailing(check))];
   // In a gate, a cell that fails only on other payloads has no failing check to show.
   const isOpen = !holds && (!otherResults || checks.some(isFailing));
   return joinHtml(
     `<details class="cell"${isOpen ? ' open' : ''}>`,
-    `<summary><span class="name">${textToHtml(room, cellName(cell))}</span> <span class="outcome">${counted(checks.length, 'check')}</span> ${spanToHtml(room, describeCellResult(cell))}</summary>`,
+    `<summary><span class="name">${textToHtml(room, formatCellName(cell))}</span> <span class="outcome">${formatCount(checks.length, 'check')}</span> ${spanToHtml(room, describeCellResult(cell))}</summary>`,
     // A browser opens a closed `details` to reach the target of a link, so the grid needs no script.
     `<div class="facts" id="${makeCellAnchor(cell)}" tabindex="-1">${linesToHtml(room, listCellFacts(cell), 'p')}</div>`,
     failingFirst.flatMap((check) => htmlByCheck.get(check) ?? []).join('\n'),

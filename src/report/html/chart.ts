@@ -1,5 +1,5 @@
 // Draws the traffic chart as inline SVG. Each build has its own labelled strip of bars, so no legend is needed.
-import { byText, counted, digits } from '../../problems/words.js';
+import { compareText, formatCount, formatNumber } from '../../problems/words.js';
 import { DAY_MS } from '../../project/time.js';
 import type { TrafficChart } from '../outline/blocks.js';
 import type { Room } from '../outline/room.js';
@@ -55,11 +55,11 @@ function drawStrip(room: Room, axis: Axis, strip: TrafficChart['items'][number],
   const peak = Math.max(0, ...days.map(({ count }) => count));
   const bars = days.map(({ day, x, count }) => {
     const height = Math.max(LOWEST_BAR, Math.round((count / peak) * HEIGHT));
-    return `<rect x="${x}.1" y="${HEIGHT - height}" width=".8" height="${height}"><title>${day}: ${digits(count)}</title></rect>`;
+    return `<rect x="${x}.1" y="${HEIGHT - height}" width=".8" height="${height}"><title>${day}: ${formatNumber(count)}</title></rect>`;
   });
   const notes = [
-    days.length > 0 && `peak ${digits(peak)} a day, last on ${days.at(-1)?.day}`,
-    untimed > 0 && `${counted(untimed, 'record')} with no time, not drawn`,
+    days.length > 0 && `peak ${formatNumber(peak)} a day, last on ${days.at(-1)?.day}`,
+    untimed > 0 && `${formatCount(untimed, 'record')} with no time, not drawn`,
   ];
   const note = notes.filter(Boolean).join('; ') || 'not seen in these days';
   return joinHtml(
@@ -85,13 +85,13 @@ export function chartToHtml(room: Room, { days, window, items: strips }: Traffic
   const hiddenDays = days.length - shownDays.length;
   room.wasCut ||= hiddenDays > 0;
   const windowDays = window ? [window.quietFrom, window.asOf] : [];
-  const axis = layOutAxis([...new Set([...shownDays, ...windowDays])].sort(byText));
+  const axis = layOutAxis([...new Set([...shownDays, ...windowDays])].sort(compareText));
   const background = drawBackground(axis, window);
   const notes = [
     'Records per day (UTC). Each build has its own scale.',
     axis.gaps.length > 0 && 'A dotted line marks days with no records at all.',
     axis.gaps.some((gap) => gap.days > WIDEST_GAP) && `Gaps of more than ${WIDEST_GAP} days are drawn shorter.`,
-    hiddenDays > 0 && `${counted(hiddenDays, 'earlier day')} left out.`,
+    hiddenDays > 0 && `${formatCount(hiddenDays, 'earlier day')} left out.`,
   ];
   return joinHtml(
     `<figure class="chart${axis.width < NARROW_DAYS ? ' brief' : ''}">`,

@@ -1,11 +1,11 @@
 // Draws one check: a line that opens to show the payload, the adapters' receipts and both readings.
 import type { Receipt } from '../../judge/result.js';
-import { list } from '../../problems/words.js';
+import { formatList } from '../../problems/words.js';
 import type { Check, ModelEvidence } from '../../run/answer.js';
 import { isFailing } from '../../run/findings.js';
 import { escapeMarkup } from '../entities.js';
-import { explained, rerun, type Span, type Status, span } from '../outline/blocks.js';
-import { promptChange } from '../outline/prompt-change.js';
+import { makeExplainSpan, makeRerunSpan, type Span, type Status, span } from '../outline/blocks.js';
+import { quotePromptChange } from '../outline/prompt-change.js';
 import type { Room } from '../outline/room.js';
 import { readingsToHtml } from './readings.js';
 import { exhibitToHtml, joinHtml, linesToHtml, renderFooter, spanToHtml, textToHtml } from './text.js';
@@ -32,7 +32,7 @@ export function describeCheckResult(check: Check): Status {
 }
 
 function describeReceipt({ name, from, to, lossy }: Receipt): string {
-  return `\`${name}\`, ${from} to ${to}: ${lossy.length > 0 ? `lost ${list(lossy, 'and', 5)}` : 'no loss recorded'}`;
+  return `\`${name}\`, ${from} to ${to}: ${lossy.length > 0 ? `lost ${formatList(lossy, 'and', 5)}` : 'no loss recorded'}`;
 }
 
 function receiptsToHtml(room: Room, adapters: readonly Receipt[]): string {
@@ -43,9 +43,12 @@ function receiptsToHtml(room: Room, adapters: readonly Receipt[]): string {
 function promptToHtml(room: Room, { text, diff, samples, agreed, leaked }: ModelEvidence): string {
   const notes = [
     samples > 0 ? `${agreed} of ${samples} recorded answers agreed.` : 'No answer is recorded for this prompt.',
-    ...(leaked.length > 0 ? [`It leaks ${list(leaked)} into the prompt.`] : []),
+    ...(leaked.length > 0 ? [`It leaks ${formatList(leaked)} into the prompt.`] : []),
   ];
-  const exhibit = exhibitToHtml(room, diff === null ? { label: 'Prompt', text, language: 'text' } : promptChange(diff));
+  const exhibit = exhibitToHtml(
+    room,
+    diff === null ? { label: 'Prompt', text, language: 'text' } : quotePromptChange(diff),
+  );
   return exhibit + linesToHtml(room, [notes.join(' ')], 'p');
 }
 
@@ -57,7 +60,7 @@ export function checkToHtml(room: Room, check: Check, name: string, isOpen: bool
   if (problem && result.as === 'bad') lines.push({ text: problem.hint, as: 'advice' });
   const footer: Span[] = [];
   if (finding && result.as === 'bad') footer.push(span('jump', 'See its finding', finding));
-  if (problem) footer.push(rerun(id), explained(problem.code));
+  if (problem) footer.push(makeRerunSpan(id), makeExplainSpan(problem.code));
   return joinHtml(
     `<details class="check"${isOpen ? ' open' : ''}>`,
     `<summary><span class="name">${textToHtml(room, name)}</span> <span class="outcome">${problem?.code === 'noisy' ? 'noisy' : outcome}</span> ${spanToHtml(room, result)}</summary>`,

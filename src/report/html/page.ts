@@ -1,6 +1,6 @@
 // Draws an outline as one HTML file that needs no network and no script.
 import { createHash } from 'node:crypto';
-import { counted, digits } from '../../problems/words.js';
+import { formatCount, formatNumber } from '../../problems/words.js';
 import {
   dropEmptySections,
   foldAfter,
@@ -49,7 +49,7 @@ function renderFailures(room: Room, outline: OutlineWithVerdict): string {
   const findings = blockers.length > 0 ? [] : listFailures(outline);
   const failures = [...blockers, ...findings.slice(0, OPEN_FAILURES)];
   const items = failures.map((failure) => `<li class="bad">${renderSign('bad')}${spanToHtml(room, failure)}</li>`);
-  if (findings.length > OPEN_FAILURES) items.push(`<li>and ${digits(findings.length - OPEN_FAILURES)} more</li>`);
+  if (findings.length > OPEN_FAILURES) items.push(`<li>and ${formatNumber(findings.length - OPEN_FAILURES)} more</li>`);
   return items.length > 0
     ? `<ul class="failures${blockers.length > 0 ? '' : ' narrow-only'}">${items.join('')}</ul>`
     : '';
@@ -57,16 +57,16 @@ function renderFailures(room: Room, outline: OutlineWithVerdict): string {
 
 /** The verdict, what fails, the reservations, and what the report is. */
 function renderHeader(room: Room, outline: OutlineWithVerdict): string {
-  const { name, verdict, about = '', risks = 0 } = outline;
-  const { tone, word = name, asOf, plainly, sentence, notes = [], skips, reservations = [] } = verdict;
-  const riskLink = risks > 0 ? ` <a href="#risks">${counted(risks, 'open risk')}</a> to weigh.` : '';
+  const { name, verdict, about = '', riskCount = 0 } = outline;
+  const { tone, heading = name, asOf, plainSentence, sentence, notes = [], skipNote, reservations = [] } = verdict;
+  const riskLink = riskCount > 0 ? ` <a href="#risks">${formatCount(riskCount, 'open risk')}</a> to weigh.` : '';
   const scope = notes.map((note) => spanToHtml(room, note)).join(' ');
   return joinHtml(
     `<header><p class="eyebrow">${LOGO}<span>Fourcell report on the <b>${textToHtml(room, name)}</b> payload${asOf ? `, <span class="date">as of ${textToHtml(room, asOf)}</span>` : ''}</span></p>`,
-    `<h1 class="${tone}">${renderSign(tone)}${textToHtml(room, word)}</h1>`,
-    `<p class="lead">${proseToHtml(room, plainly ? `${plainly} ${sentence}` : sentence)}${riskLink}</p>`,
+    `<h1 class="${tone}">${renderSign(tone)}${textToHtml(room, heading)}</h1>`,
+    `<p class="lead">${proseToHtml(room, plainSentence ? `${plainSentence} ${sentence}` : sentence)}${riskLink}</p>`,
     renderFailures(room, outline),
-    skips && `<p>${spanToHtml(room, { text: skips, as: 'warn' })}</p>`,
+    skipNote && `<p>${spanToHtml(room, { text: skipNote, as: 'warn' })}</p>`,
     `<div class="reservations">${reservations.map((reservation) => reservationToHtml(room, reservation)).join('\n')}</div>`,
     `<p class="about">${proseToHtml(room, about)}Fourcell gave each version of the payload to the code that reads it, and compared what that code understood. ${scope} <a href="#terms">What the terms mean</a></p></header>`,
   );
@@ -87,7 +87,7 @@ function renderDocument(room: Room, outline: OutlineWithVerdict, sections: reado
     '<!doctype html>\n<html lang="en">\n<head>\n<meta charset="utf-8">',
     `<meta http-equiv="Content-Security-Policy" content="${SECURITY_POLICY}">`,
     '<meta name="viewport" content="width=device-width, initial-scale=1">',
-    `<title>${textToHtml(room, `${outline.verdict.word}: ${outline.name}`)} · Fourcell</title>`,
+    `<title>${textToHtml(room, `${outline.verdict.heading}: ${outline.name}`)} · Fourcell</title>`,
     `<style>${STYLES}</style>\n</head>\n<body>\n<main>`,
     header,
     first,
@@ -100,7 +100,7 @@ function renderDocument(room: Room, outline: OutlineWithVerdict, sections: reado
   );
 }
 
-export function htmlOf(outline: OutlineWithVerdict): string {
+export function renderHtml(outline: OutlineWithVerdict): string {
   const sections = dropEmptySections(outline.sections);
   return fitToSize(MOST_BYTES, sections, (room, kept) => removeDeadLinks(renderDocument(room, outline, kept)));
 }

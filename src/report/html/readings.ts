@@ -4,10 +4,10 @@ import { stringify } from '../../json/stringify.js';
 import { isObject, type Json } from '../../json/value.js';
 import { escapeMarkup } from '../entities.js';
 import type { Exhibit, Readings } from '../outline/blocks.js';
-import { type CallPair, firstCallPairs } from '../outline/call-pairs.js';
+import { type CallPair, selectCallPairs } from '../outline/call-pairs.js';
 import type { Room } from '../outline/room.js';
-import { safe } from '../terminal/style.js';
-import { WANTED } from '../wording.js';
+import { escapeControls } from '../terminal/style.js';
+import { EXPECTED_REFUSALS } from '../wording.js';
 import { exhibitToHtml, joinHtml, renderFigure, textToHtml } from './text.js';
 
 /** With more changed lines than this, lines are compared by position and not aligned. */
@@ -38,7 +38,7 @@ function findChangedLines(lines: readonly string[], otherLines: readonly string[
 /** With no `otherLines`, nothing is marked. */
 function markChangedLines(lines: readonly string[], otherLines: readonly string[] | undefined): string {
   const isChanged = otherLines ? findChangedLines(lines, otherLines) : [];
-  const escaped = lines.map((line) => escapeMarkup(safe(line)));
+  const escaped = lines.map((line) => escapeMarkup(escapeControls(line)));
   return escaped.map((line, i) => (isChanged[i] ? `<mark>${line}</mark>` : line)).join('\n');
 }
 
@@ -69,7 +69,7 @@ function wholeReadingsToHtml(room: Room, { outcome, expected, wanted, actual, me
   let left = markChangedLines(expectedLines, isCompared ? actualLines : undefined);
   if (wanted) {
     const intact = isCompared ? `\n${renderNote('Intact, the payload reads:')}\n${left}` : '';
-    left = renderNote(`${WANTED[wanted].replace(/^a/, 'A')}.`) + intact;
+    left = renderNote(`${EXPECTED_REFUSALS[wanted].replace(/^a/, 'A')}.`) + intact;
   }
   const right = markChangedLines(actualLines, isCompared ? expectedLines : undefined);
   const whyNoReading = `${outcome === 'unverified' ? 'no recorded answer' : outcome}${message ? `: ${message}` : ''}`;
@@ -83,7 +83,7 @@ function wholeReadingsToHtml(room: Room, { outcome, expected, wanted, actual, me
 
 /** If outgoing calls differ, those are shown, and the whole readings are folded below them. */
 export function readingsToHtml(room: Room, readings: Readings): string {
-  const { pairs, rest } = firstCallPairs(readings);
+  const { pairs, rest } = selectCallPairs(readings);
   const whole = wholeReadingsToHtml(room, readings);
   if (pairs.length === 0) return whole;
   return joinHtml(

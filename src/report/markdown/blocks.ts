@@ -13,10 +13,10 @@ import {
   type Span,
   type Table,
 } from '../outline/blocks.js';
-import { firstCallPairs } from '../outline/call-pairs.js';
+import { selectCallPairs } from '../outline/call-pairs.js';
 import { describeCell, describeCellResult, groupCellsByBuild, MOST_COLUMNS, tabulateCells } from '../outline/grid.js';
 import type { Room } from '../outline/room.js';
-import { WANTED } from '../wording.js';
+import { EXPECTED_REFUSALS } from '../wording.js';
 import { escapeProse, escapeTableEntry, toCodeBlock, toCodeSpan } from './escape.js';
 import { hideObjects, keepRelevantPart } from './relevant-part.js';
 
@@ -70,7 +70,7 @@ function exhibitToMarkdown(room: Room, exhibit: Exhibit): string {
 /** The outgoing calls that differ, or if there are none, the two readings. */
 function readingsToMarkdown(room: Room, readings: Readings): string {
   const { expected, wanted, actual } = readings;
-  const { pairs, rest } = firstCallPairs(readings);
+  const { pairs, rest } = selectCallPairs(readings);
   const exhibits = pairs.flatMap((pair) => [pair.expected, pair.actual]);
   if (pairs.length === 0) {
     if (!wanted && expected !== undefined) exhibits.push({ label: 'Expected', json: expected, other: actual });
@@ -81,7 +81,7 @@ function readingsToMarkdown(room: Room, readings: Readings): string {
 
 function cardToMarkdown(room: Room, card: Card): string {
   const { tone, title, lines = [], payloads = [], readings, exhibits = [], footer = [] } = card;
-  const items = readings?.wanted ? [...lines, `Expected: ${WANTED[readings.wanted]}.`] : lines;
+  const items = readings?.wanted ? [...lines, `Expected: ${EXPECTED_REFUSALS[readings.wanted]}.`] : lines;
   return joinParagraphs(
     `**${tone === 'none' ? '' : `${SIGNS[tone]} `}${spanToMarkdown(room, title)}**`,
     blockToMarkdown(room, { kind: 'list', items }),
@@ -115,7 +115,7 @@ function itemsToMarkdown(room: Room, block: Block): string {
 }
 
 export function blockToMarkdown(room: Room, block: Block): string {
-  if (block.folded) return `_${block.folded}: see the HTML or JSON report._`;
+  if (block.foldLabel) return `_${block.foldLabel}: see the HTML or JSON report._`;
   const { shown, rest } = room.fitBlock(block);
   const title = block.title && `#### ${spanToMarkdown(room, block.title)}`;
   return joinParagraphs(title, itemsToMarkdown(room, shown), noteRest(rest));

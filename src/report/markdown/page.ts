@@ -12,7 +12,7 @@ import { fitToSize, type Room } from '../outline/room.js';
 import { blockToMarkdown, joinParagraphs, spanToMarkdown } from './blocks.js';
 
 /** GitHub refuses a comment of more than 65,536 characters. A character is at least a byte, however it is counted. */
-export const MOST_BYTES = 65_000;
+export const MOST_MARKDOWN_BYTES = 65_000;
 
 /** The most lines that stand outside the fold, empty ones included. */
 const SCREEN_LINES = 40;
@@ -26,12 +26,12 @@ const countLines = (text: string): number => text.split('\n').length;
 /** src/files/own-output.ts recognises an earlier report by these first two paragraphs. */
 function renderVerdict(room: Room, { name, verdict }: Outline): string {
   if (!verdict) return `## ${spanToMarkdown(room, name)}`;
-  const { tone, word, asOf, plainly, sentence, notes = [], skips } = verdict;
-  const sentences = [plainly ?? [], sentence, notes].flat().map((line) => spanToMarkdown(room, line));
+  const { tone, heading, asOf, plainSentence, sentence, notes = [], skipNote } = verdict;
+  const sentences = [plainSentence ?? [], sentence, notes].flat().map((line) => spanToMarkdown(room, line));
   return joinParagraphs(
-    `## ${SIGNS[tone]} ${word ? `${spanToMarkdown(room, word)}: ` : ''}${spanToMarkdown(room, name)}${asOf ? `, as of ${asOf}` : ''}`,
+    `## ${SIGNS[tone]} ${heading ? `${spanToMarkdown(room, heading)}: ` : ''}${spanToMarkdown(room, name)}${asOf ? `, as of ${asOf}` : ''}`,
     sentences.join(' '),
-    skips && spanToMarkdown(room, skips),
+    skipNote && spanToMarkdown(room, skipNote),
   );
 }
 
@@ -84,7 +84,7 @@ function renderPage(room: Room, outline: Outline, sections: readonly Section[]):
   return `${joinParagraphs(page, cuts && `_${cuts}_`)}\n`;
 }
 
-export function markdownOf(outline: Outline, bytes: number = MOST_BYTES): string {
+export function renderMarkdown(outline: Outline, bytes: number = MOST_MARKDOWN_BYTES): string {
   const sections = dropEmptySections(outline.sections).filter(({ blocks }) => blocks[0]?.kind !== 'checks');
   return fitToSize(bytes, sections, (room, kept) => renderPage(room, outline, kept));
 }

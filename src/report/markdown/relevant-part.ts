@@ -1,7 +1,7 @@
 // Markdown goes to pull requests, and a sample may hold private data. So it quotes only the part that a finding is about.
 import { equal } from '../../json/equal.js';
 import { isWildcard, type Path } from '../../json/path.js';
-import { isObject, type Json, own } from '../../json/value.js';
+import { getOwn, isObject, type Json } from '../../json/value.js';
 import type { Exhibit } from '../outline/blocks.js';
 
 const GAP = '…';
@@ -26,7 +26,7 @@ function keepChildren(value: Json, keep: (child: Json, key: string | number) => 
 function keepDifferences(value: Json, other: Json | undefined): Json | undefined {
   if (equal(value, other)) return undefined;
   if (isObject(value) && isObject(other)) {
-    return keepChildren(value, (child, key) => keepDifferences(child, own(other, key as string)));
+    return keepChildren(value, (child, key) => keepDifferences(child, getOwn(other, key as string)));
   }
   if (Array.isArray(value) && Array.isArray(other)) {
     return keepChildren(value, (child, index) => keepDifferences(child, other[index as number]));

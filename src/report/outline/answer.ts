@@ -1,22 +1,22 @@
 // Makes the outline of any command's answer. A new command needs a case here.
 import type { Answer } from '../answers.js';
-import { reportOf } from '../report.js';
+import { toReport } from '../report.js';
 import type { Outline } from './blocks.js';
-import { diffOutline } from './diff.js';
+import { outlineDiff } from './diff.js';
 import { outlineExplanation } from './explain.js';
 import { initOutline } from './init.js';
 import { outlineLock } from './lock.js';
-import { reportOutline } from './report.js';
+import { outlineReport } from './report.js';
 import { outlineSoak } from './soak.js';
 import { outlineSpike } from './spike.js';
-import { verifyOutline } from './verify.js';
+import { outlineVerify } from './verify.js';
 
-export function outlineOf(answer: Answer, dryRun: boolean = false): Outline {
+export function outlineAnswer(answer: Answer, dryRun: boolean = false): Outline {
   switch (answer.command) {
     case 'diff':
-      return diffOutline(answer);
+      return outlineDiff(answer);
     case 'verify':
-      return verifyOutline(answer);
+      return outlineVerify(answer);
     case 'lock':
       return outlineLock(answer, dryRun);
     case 'spike':
@@ -28,6 +28,6 @@ export function outlineOf(answer: Answer, dryRun: boolean = false): Outline {
     case 'explain':
       return outlineExplanation(answer);
     default:
-      return reportOutline(reportOf(answer));
+      return outlineReport(toReport(answer));
   }
 }

@@ -4,9 +4,9 @@ import type { Evidence } from '../../evidence/evidence.js';
 import type { Finding } from '../../evidence/finding.js';
 import type { Path } from '../../json/path.js';
 import type { Json } from '../../json/value.js';
-import { digits } from '../../problems/words.js';
+import { formatNumber } from '../../problems/words.js';
 import type { CellResult } from '../../run/answer.js';
-import { rerunCommand } from '../wording.js';
+import { formatRerunCommand } from '../wording.js';
 
 export type Tone = 'good' | 'bad' | 'warn' | 'none';
 
@@ -30,8 +30,16 @@ export const span = (as: SpanStyle, text: string, to?: string): Span => ({ text,
 export const code = (text: string): Span => ({ text, as: 'code' });
 
 /** The command that explains a code. A report cannot link to the manual, because it does not know where that is. */
-export const explained = (code: string): Span => ({ as: 'code', lead: 'More:', text: `fourcell explain ${code}` });
-export const rerun = (checkId: string): Span => ({ as: 'code', lead: 'Rerun:', text: rerunCommand(checkId) });
+export const makeExplainSpan = (code: string): Span => ({
+  as: 'code',
+  lead: 'More:',
+  text: `fourcell explain ${code}`,
+});
+export const makeRerunSpan = (checkId: string): Span => ({
+  as: 'code',
+  lead: 'Rerun:',
+  text: formatRerunCommand(checkId),
+});
 
 /**
  * A labelled quotation. Large JSON is cut to where it differs from `other`. Markdown quotes only what is at `paths`, or
@@ -58,7 +66,7 @@ export interface Card {
   /** The terminal shows only the outgoing calls that differ. */
   readings?: Readings | undefined;
   /** What the terminal shows in place of the payloads. */
-  brief?: Exhibit[];
+  terminalPayloads?: Exhibit[];
   exhibits?: Exhibit[];
   /** Links and commands that lead to more. */
   footer?: Span[];
@@ -89,15 +97,15 @@ export type TrafficChart = {
 interface Titled {
   title?: string;
   /** The title is obvious from the content, so the terminal leaves it out. */
-  evident?: boolean;
+  hideTitleInTerminal?: boolean;
 }
 
 /** What any kind of block may have. */
 export interface BlockOptions extends Titled {
   /** HTML shows the block closed, under this label. The terminal and Markdown show only the label. */
-  folded?: string;
+  foldLabel?: string;
   /** Set on a block of findings. A gate moves all such blocks into one section, and gives each this title. */
-  causes?: string;
+  titleInGate?: string;
   /** It is about what a build does on its own version, and so comes after the findings about the migration. */
   ownVersion?: boolean;
   /** What one item is called, as in "3 more findings". */
@@ -128,7 +136,7 @@ export interface Section extends Titled {
   about?: string;
   blocks: Block[];
   /** What the terminal shows in place of `blocks`. */
-  brief?: Block[] | undefined;
+  terminalBlocks?: Block[] | undefined;
 }
 
 /** Something that a verdict rests on besides evidence, such as waivers. With no items, a page says "nothing". */
@@ -141,18 +149,18 @@ export interface Reservation {
 export interface VerdictOutline {
   tone: Tone;
   /** The heading of a page, such as `Holds` or `Blocked for v2`. */
-  word?: string;
+  heading?: string;
   /** The date that a gate was judged on. */
   asOf?: string;
   /** A sentence without Fourcell's terms, which a page puts before `sentence`. */
-  plainly?: string | undefined;
+  plainSentence?: string | undefined;
   sentence: string;
   /** A gate's failed conditions, each linked to its evidence. */
   blockers?: Span[];
   /** The statements that a gate took on trust. */
   trusted?: string[];
   /** A sentence on what the user asked to leave untested. */
-  skips?: string | undefined;
+  skipNote?: string | undefined;
   notes?: Span[];
   reservations?: Reservation[];
 }
@@ -188,7 +196,7 @@ export interface Outline {
   /** What the migration is, for the header of the HTML page. */
   about?: string | undefined;
   /** How many risks are open. */
-  risks?: number;
+  riskCount?: number;
   /** Who may ship first, in a sentence. */
   order?: string | undefined;
   /** What fails, on a line each. The default is the titles of the failing cards. */
@@ -200,7 +208,7 @@ export interface Outline {
   written?: string[] | undefined;
 }
 
-export const toneOf = (ok: boolean): Tone => (ok ? 'good' : 'bad');
+export const toneForResult = (ok: boolean): Tone => (ok ? 'good' : 'bad');
 
 /** A block of lines. Those that are false, undefined or empty are dropped. */
 export const text = (...lines: (Span | false | undefined)[]): Block => ({
@@ -208,7 +216,7 @@ export const text = (...lines: (Span | false | undefined)[]): Block => ({
   items: lines.flatMap((line) => line || []),
 });
 
-export const listed = (title: string, items: Span[]): Block => ({ kind: 'list', title, items });
+export const makeListBlock = (title: string, items: Span[]): Block => ({ kind: 'list', title, items });
 
 export const dropEmptyBlocks = (blocks: readonly Block[]): Block[] => blocks.filter(({ items }) => items.length > 0);
 
@@ -222,12 +230,12 @@ export function dropEmptySections(sections: readonly Section[]): Section[] {
 export function foldAfter(
   block: Block,
   count: number,
-  label: (rest: number) => string = (rest) => `${digits(rest)} more`,
+  label: (rest: number) => string = (rest) => `${formatNumber(rest)} more`,
 ): Block[] {
   const rest = block.items.slice(count);
   return dropEmptyBlocks([
     { ...block, items: block.items.slice(0, count) },
-    { ...block, items: rest, folded: label(rest.length) },
+    { ...block, items: rest, foldLabel: label(rest.length) },
   ] as Block[]);
 }
 
@@ -240,7 +248,7 @@ export function listFailures({ failures, sections }: Outline): Span[] {
       if (block.kind !== 'cards') return [];
       const [first, ...others] = block.items;
       if (!block.ownVersion || !first) return block.items;
-      const more = others.length > 0 ? ` (and ${digits(others.length)} more)` : '';
+      const more = others.length > 0 ? ` (and ${formatNumber(others.length)} more)` : '';
       return [{ ...first, title: `On its own version, ${first.title}${more}` }];
     })
     .filter(({ tone }) => tone === 'bad');

@@ -1,7 +1,7 @@
 // Compares the outgoing HTTP calls of two readings, and pairs each wrong call with the call that was expected.
 import { equal } from '../../json/equal.js';
-import { isObject, type Json, own } from '../../json/value.js';
-import { counted, shorten } from '../../problems/words.js';
+import { getOwn, isObject, type Json } from '../../json/value.js';
+import { formatCount, shorten } from '../../problems/words.js';
 import type { Exhibit, Readings } from './blocks.js';
 
 const MOST_PAIRS_SHOWN = 3;
@@ -19,7 +19,7 @@ const isCall = (call: Json): boolean =>
   isObject(call) && typeof call.method === 'string' && typeof call.path === 'string';
 
 function findCalls(reading: Json | undefined): RecordedCall[] | undefined {
-  const calls = isObject(reading) ? own(reading, 'calls') : undefined;
+  const calls = isObject(reading) ? getOwn(reading, 'calls') : undefined;
   return Array.isArray(calls) && calls.every(isCall) ? (calls as RecordedCall[]) : undefined;
 }
 
@@ -81,7 +81,7 @@ function exhibitCall(label: string, call: RecordedCall | undefined, other: Recor
 }
 
 /** Every outgoing call that differs from the expected one, is missing, or is one too many. */
-export function callPairs({ outcome, wanted, expected, actual }: Readings): CallPair[] {
+export function pairDifferingCalls({ outcome, wanted, expected, actual }: Readings): CallPair[] {
   const expectedCalls = findCalls(expected);
   const actualCalls = findCalls(actual);
   if (outcome !== 'wrong' || !expectedCalls || !actualCalls) return [];
@@ -105,9 +105,9 @@ export function callPairs({ outcome, wanted, expected, actual }: Readings): Call
 }
 
 /** The pairs that a report shows, and a sentence that counts the others. It is empty if there are none. */
-export function firstCallPairs(readings: Readings | undefined): { pairs: CallPair[]; rest: string } {
-  const all = readings ? callPairs(readings) : [];
+export function selectCallPairs(readings: Readings | undefined): { pairs: CallPair[]; rest: string } {
+  const all = readings ? pairDifferingCalls(readings) : [];
   const hidden = all.length - MOST_PAIRS_SHOWN;
-  const rest = hidden > 0 ? `${counted(hidden, 'more call differs', 'more calls differ')}.` : '';
+  const rest = hidden > 0 ? `${formatCount(hidden, 'more call differs', 'more calls differ')}.` : '';
   return { pairs: all.slice(0, MOST_PAIRS_SHOWN), rest };
 }

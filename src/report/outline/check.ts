@@ -2,7 +2,7 @@
 
 import type { CheckAnswer, ProducerSummary } from '../../check/answer.js';
 import type { SampledCell } from '../../evidence/conclude.js';
-import { counted, list } from '../../problems/words.js';
+import { formatCount, formatList } from '../../problems/words.js';
 import { type Block, code, type Span, type Status, span, text } from './blocks.js';
 import { impactOutline } from './impact.js';
 import type { SourceOutline } from './source.js';
@@ -38,7 +38,7 @@ function makeCellTable(check: CheckAnswer): Block {
 }
 
 const listAsCode = (paths: readonly string[]): string =>
-  list(
+  formatList(
     paths.map((path) => `\`${path}\``),
     'and',
     8,
@@ -47,16 +47,17 @@ const listAsCode = (paths: readonly string[]): string =>
 function describeProducer({ name, pairs, moving }: ProducerSummary): Span {
   const verb = moving.length === 1 ? 'changes on every run, so only its' : 'change on every run, so only their';
   const note = moving.length > 0 ? ` ${listAsCode(moving)} ${verb} spelling was compared.` : '';
-  return span('detail', `${name} gave ${counted(pairs, 'pair')} of payloads.${note}`);
+  return span('detail', `${name} gave ${formatCount(pairs, 'pair')} of payloads.${note}`);
 }
 
 function describeVerdict({ ok, verdict, order, deploys, pairs, findings, cells }: CheckAnswer): string {
   if (verdict === 'undecided')
-    return `Undecided: ${counted(findings.length, 'finding stands', 'findings stand')} in the way of a pass.`;
-  if (!ok) return `${counted(findings.length, 'finding')}. ${ORDER_SENTENCES[order]}`;
+    return `Undecided: ${formatCount(findings.length, 'finding stands', 'findings stand')} in the way of a pass.`;
+  if (!ok) return `${formatCount(findings.length, 'finding')}. ${ORDER_SENTENCES[order]}`;
   if (cells.length === 0)
-    return `No key is gone or retyped in ${counted(pairs, 'pair')} of payloads. Only the producer's own changes were judged.`;
-  if (order === 'either') return `Nothing breaks in ${counted(pairs, 'pair')} of payloads. ${ORDER_SENTENCES.either}`;
+    return `No key is gone or retyped in ${formatCount(pairs, 'pair')} of payloads. Only the producer's own changes were judged.`;
+  if (order === 'either')
+    return `Nothing breaks in ${formatCount(pairs, 'pair')} of payloads. ${ORDER_SENTENCES.either}`;
   return `Safe if deployed as stated (${deploys}). ${ORDER_SENTENCES[order]}`;
 }
 
@@ -78,8 +79,8 @@ export function outlineCheck(check: CheckAnswer): SourceOutline {
   return {
     ...impact,
     title: `${name}, against ${against}`,
-    sentence: `${describeVerdict(check)}${used.length > 0 ? ` ${counted(used.length, 'change was', 'changes were')} accepted.` : ''}`,
+    sentence: `${describeVerdict(check)}${used.length > 0 ? ` ${formatCount(used.length, 'change was', 'changes were')} accepted.` : ''}`,
     about: `The working tree against ${against}.`,
-    sections: [{ id: 'grid', title: 'The four cells', about, blocks, brief: blocks }, ...impact.sections],
+    sections: [{ id: 'grid', title: 'The four cells', about, blocks, terminalBlocks: blocks }, ...impact.sections],
   };
 }

@@ -1,7 +1,7 @@
 // The outline of `diff`: each break with a payload that proves it, for two schemas or for each part of two documents.
 import { type DiffAnswer, type DiffPart, sidePasses, type Witness } from '../../diff/answer.js';
 import { stringify } from '../../json/stringify.js';
-import { counted, digits, list, shorten } from '../../problems/words.js';
+import { formatCount, formatList, formatNumber, shorten } from '../../problems/words.js';
 import {
   type Block,
   code,
@@ -12,9 +12,9 @@ import {
   type TestSuite,
   type Tone,
   text,
-  toneOf,
+  toneForResult,
 } from './blocks.js';
-import { failure } from './source.js';
+import { makeFailure } from './source.js';
 
 const LONGEST_PAYLOAD = 400;
 /** How many parts are shown with their witnesses. */
@@ -65,7 +65,7 @@ function makeComparisonSection(
   const outright = witnesses.filter((witness) => !witness.undeclared);
   const undeclared = witnesses.filter((witness) => witness.undeclared);
   const undecidedNote =
-    undecided && `A break could be neither shown nor ruled out at ${list(undecided)}. Compare by eye there.`;
+    undecided && `A break could be neither shown nor ruled out at ${formatList(undecided)}. Compare by eye there.`;
   const lead = `With a key that the ${writer} schema allows but never names:`;
   const blocks = [
     listBreaks(outright, ''),
@@ -92,8 +92,8 @@ function makePartSections(parts: DiffPart[]): Section[] {
   const withEvidence = parts
     .filter(({ witnesses, undecided }) => witnesses.length > 0 || undecided)
     .sort((a, b) => Number(a.ok) - Number(b.ok));
-  const dropped = parts.flatMap(({ name, dropped }) => (dropped ? [[code(name), list(dropped, 'and', 10)]] : []));
-  const xml = parts.flatMap(({ name, notCompared }) => (notCompared ? [[code(name), list(notCompared)]] : []));
+  const dropped = parts.flatMap(({ name, dropped }) => (dropped ? [[code(name), formatList(dropped, 'and', 10)]] : []));
+  const xml = parts.flatMap(({ name, notCompared }) => (notCompared ? [[code(name), formatList(notCompared)]] : []));
   const described = parts.flatMap(({ name, description }) =>
     description ? [[code(name), `was: ${description.old ?? '(none)'}`, `now: ${description.new ?? '(none)'}`]] : [],
   );
@@ -112,21 +112,21 @@ function makePartSections(parts: DiffPart[]): Section[] {
 }
 
 function summariseParts(parts: DiffPart[]): string {
-  const all = counted(parts.length, 'part');
+  const all = formatCount(parts.length, 'part');
   const failing = parts.filter(({ ok }) => !ok);
   if (failing.length === 0) return `No break found in ${all}.`;
   const undecided = failing.filter((part) => describeVerdict(part)[0] === 'undecided').length;
   const broken = failing.length - undecided;
   const areUndecided = `${undecided === 1 ? 'is' : 'are'} undecided`;
-  if (broken === 0) return `${digits(undecided)} of ${all} ${areUndecided}.`;
-  const more = undecided > 0 ? `, and ${digits(undecided)} ${areUndecided}` : '';
-  return `${digits(broken)} of ${all} ${broken === 1 ? 'breaks' : 'break'}${more}.`;
+  if (broken === 0) return `${formatNumber(undecided)} of ${all} ${areUndecided}.`;
+  const more = undecided > 0 ? `, and ${formatNumber(undecided)} ${areUndecided}` : '';
+  return `${formatNumber(broken)} of ${all} ${broken === 1 ? 'breaks' : 'break'}${more}.`;
 }
 
 function makePartCase({ name, verdict, ok, witnesses, undecided }: DiffPart): TestCase {
   if (ok) return { name };
   const lines = witnesses.slice(0, MOST_BREAKS).flatMap((witness) => [describeBreak(witness), quoteProof(witness)]);
-  return { name, result: failure(verdict, lines[0] ?? describeVerdict({ verdict, undecided })[0], lines.slice(1)) };
+  return { name, result: makeFailure(verdict, lines[0] ?? describeVerdict({ verdict, undecided })[0], lines.slice(1)) };
 }
 
 /** A test case for each part of two documents, or for each direction of two schemas. */
@@ -139,7 +139,7 @@ function makeDiffSuite({ ok, oldReadsNew, newReadsOld, parts }: DiffAnswer): Tes
   return { name: 'diff', cases };
 }
 
-export function diffOutline(answer: DiffAnswer): Outline {
+export function outlineDiff(answer: DiffAnswer): Outline {
   const { ok, oldReadsNew, newReadsOld, parts, written } = answer;
   const suites = (): TestSuite[] => [makeDiffSuite(answer)];
   const hasIgnoredBreaks = ok && oldReadsNew.witnesses.length + newReadsOld.witnesses.length > 0;
@@ -148,7 +148,7 @@ export function diffOutline(answer: DiffAnswer): Outline {
     ...(ok ? ['This compares structure only. "fourcell run" tests what consumers read.'] : []),
   ];
   if (parts) {
-    const verdict = { tone: toneOf(ok), sentence: summariseParts(parts), notes };
+    const verdict = { tone: toneForResult(ok), sentence: summariseParts(parts), notes };
     const failures = parts.filter((part) => !part.ok).map(describePart);
     return { name: 'Two documents compared', failures, sections: makePartSections(parts), suites, written, verdict };
   }

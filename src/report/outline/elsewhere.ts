@@ -6,7 +6,7 @@ import type { CellResult } from '../../run/answer.js';
 import type { GridCell, Tone } from './blocks.js';
 
 /** A finding of `impact` blocks no gate by itself if it has no witness, or is about a retired build. */
-export function findingTone(finding: Finding, gate: GateAnswer | undefined): Tone {
+export function chooseFindingTone(finding: Finding, gate: GateAnswer | undefined): Tone {
   return gate && !blocksCoverage(finding, gate) ? 'warn' : 'bad';
 }
 
@@ -21,7 +21,7 @@ export function addOtherResults(cell: CellResult, gate: GateAnswer): GridCell {
     waived: source?.cells.find(isThisCell)?.waived ?? 0,
     findings: (source?.findings ?? [])
       .filter(({ cells }) => cells.some(isThisCell))
-      .map((finding) => ({ ...finding, tone: source === impact ? findingTone(finding, gate) : 'bad' })),
+      .map((finding) => ({ ...finding, tone: source === impact ? chooseFindingTone(finding, gate) : 'bad' })),
   }));
   const fails = otherResults.some(({ findings }) => findings.some(({ tone }) => tone === 'bad'));
   return { ...cell, holds: cell.holds && !fails, otherResults };

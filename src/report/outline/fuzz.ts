@@ -1,17 +1,26 @@
 // The outline of `fuzz`: counts for each cell, and each finding with the smallest payload that shows it.
 import type { Finding } from '../../evidence/finding.js';
 import type { Counterexample, FuzzAnswer, FuzzCell } from '../../fuzz/answer.js';
-import { counted, digits } from '../../problems/words.js';
-import { cellName } from '../wording.js';
-import { type Block, type Card, type Exhibit, explained, listed, span, type TestSuite, text } from './blocks.js';
+import { formatCount, formatNumber } from '../../problems/words.js';
+import { formatCellName } from '../wording.js';
 import {
-  findingCard,
-  findingCase,
+  type Block,
+  type Card,
+  type Exhibit,
+  makeExplainSpan,
+  makeListBlock,
+  span,
+  type TestSuite,
+  text,
+} from './blocks.js';
+import {
   listCellsLeftOut,
   makeCellCases,
   makeCellRow,
   makeFailureResult,
   makeFindingBlocks,
+  makeFindingCard,
+  makeFindingCase,
   quoteEvidence,
   type SourceOutline,
   summariseCounts,
@@ -37,9 +46,9 @@ function makeCounterexampleCard(cell: FuzzCell, example: Counterexample): Card {
   const card: Card = {
     tone: waived ? 'warn' : 'bad',
     title: `${waived ? 'Waived: ' : ''}${problem?.message ?? outcome}`,
-    lines: [span('detail', `${counted(count, 'payload')} in ${cellName(cell)}.`)],
+    lines: [span('detail', `${formatCount(count, 'payload')} in ${formatCellName(cell)}.`)],
     exhibits: waived ? [{ label: 'To find it again', text: reproduce, language: 'sh' }] : [],
-    footer: problem ? [explained(problem.code)] : [],
+    footer: problem ? [makeExplainSpan(problem.code)] : [],
   };
   return addCounterexample(card, example);
 }
@@ -54,8 +63,8 @@ function makeCounterexampleBlocks(fuzz: FuzzAnswer): Block[] {
   );
   const findingBlocks = makeFindingBlocks(
     fuzz.findings,
-    (finding) => addCounterexample(findingCard(finding, 'payload'), findCounterexample(fuzz, finding)),
-    { title: 'Counterexamples', causes: 'From generated payloads', evident: true },
+    (finding) => addCounterexample(makeFindingCard(finding, 'payload'), findCounterexample(fuzz, finding)),
+    { title: 'Counterexamples', titleInGate: 'From generated payloads', hideTitleInTerminal: true },
   );
   const failing = otherCards.filter(({ tone }) => tone === 'bad');
   const waived = otherCards.filter(({ tone }) => tone === 'warn');
@@ -64,16 +73,21 @@ function makeCounterexampleBlocks(fuzz: FuzzAnswer): Block[] {
   const label = `To find these payloads again${fuzz.written ? '' : ' (add --save DIR to keep them as fixtures)'}`;
   return [
     ...findingBlocks,
-    { kind: 'cards', causes: 'More from generated payloads', noun: 'counterexample', items: failing },
+    { kind: 'cards', titleInGate: 'More from generated payloads', noun: 'counterexample', items: failing },
     { kind: 'exhibits', items: commands.map((command): Exhibit => ({ label, text: command, language: 'sh' })) },
-    { kind: 'cards', noun: 'counterexample', items: waived, folded: counted(waived.length, 'waived counterexample') },
+    {
+      kind: 'cards',
+      noun: 'counterexample',
+      items: waived,
+      foldLabel: formatCount(waived.length, 'waived counterexample'),
+    },
   ];
 }
 
 function makeFuzzSuite(fuzz: FuzzAnswer): TestSuite {
   const exampleCases = fuzz.cells.flatMap((cell) =>
     cell.counterexamples.map((example) => ({
-      name: `fuzz: ${cellName(cell)}: ${example.fixture} ${example.field ?? 'payload'}`,
+      name: `fuzz: ${formatCellName(cell)}: ${example.fixture} ${example.field ?? 'payload'}`,
       result: makeFailureResult(example, [...quoteEvidence(example), example.reproduce]),
     })),
   );
@@ -82,34 +96,36 @@ function makeFuzzSuite(fuzz: FuzzAnswer): TestSuite {
   );
   const findingCases = fuzz.findings
     .filter(({ code }) => !codesWithExample.includes(code))
-    .map((finding) => findingCase('fuzz', finding, 'payload'));
+    .map((finding) => makeFindingCase('fuzz', finding, 'payload'));
   return { name: 'fuzz', cases: [...makeCellCases('fuzz', fuzz), ...exampleCases, ...findingCases] };
 }
 
 export function outlineFuzz(fuzz: FuzzAnswer): SourceOutline {
   const { name, seed, cells } = fuzz;
-  const rows = cells.map((cell) => [...makeCellRow(cell, 'payload'), digits(cell.drifted)]);
+  const rows = cells.map((cell) => [...makeCellRow(cell, 'payload'), formatNumber(cell.drifted)]);
   const refusals = cells.flatMap((cell) =>
-    cell.unresolved.map(({ count, message }) => `${cellName(cell)}, ${counted(count, 'payload')}: ${message}`),
+    cell.unresolved.map(
+      ({ count, message }) => `${formatCellName(cell)}, ${formatCount(count, 'payload')}: ${message}`,
+    ),
   );
   const legend = 'Drifted: a field dropped, nulled, renamed, retyped or in conflict; a key added.';
-  const brief: Block[] = [
+  const terminalBlocks: Block[] = [
     { kind: 'table', head: ['Cell', 'Result', 'Valid payloads', 'Drifted'], items: rows, numeric: [3] },
     text(cells.length > 0 && span('detail', legend)),
     ...makeCounterexampleBlocks(fuzz),
-    listed('Unresolved combinations: refused, which is safe', refusals),
+    makeListBlock('Unresolved combinations: refused, which is safe', refusals),
     listCellsLeftOut(fuzz),
   ];
   const payloadCount = cells.reduce((sum, { runs, drifted }) => sum + runs + drifted, 0);
-  const sentence = summariseCounts(fuzz, counted(payloadCount, 'payload'));
+  const sentence = summariseCounts(fuzz, formatCount(payloadCount, 'payload'));
   const about =
     'Payloads that Fourcell generated. Valid ones test the limits of each schema, and drifted ones are damaged on purpose.';
-  const blocks = [text(`Seed ${seed}. ${sentence}`), ...brief];
+  const blocks = [text(`Seed ${seed}. ${sentence}`), ...terminalBlocks];
   return {
     title: `${name}: generated payloads, seed ${seed}`,
     sentence,
     noun: 'payload',
-    sections: [{ id: 'fuzz', title: 'Generated payloads', evident: true, about, blocks, brief }],
+    sections: [{ id: 'fuzz', title: 'Generated payloads', hideTitleInTerminal: true, about, blocks, terminalBlocks }],
     suites: () => [makeFuzzSuite(fuzz)],
   };
 }

@@ -1,12 +1,12 @@
 // The parts of a gate's report that are its own: the verdict, the conditions and the blind spots.
-import { type Finding, idOf } from '../../evidence/finding.js';
+import { type Finding, makeHashId } from '../../evidence/finding.js';
 import type { BlindSpot, Condition, GateAnswer } from '../../gate/answer.js';
-import { counted, list } from '../../problems/words.js';
-import { cellName } from '../wording.js';
+import { formatCount, formatList } from '../../problems/words.js';
+import { formatCellName } from '../wording.js';
 import {
   type Card,
   code,
-  explained,
+  makeExplainSpan,
   type Section,
   type Span,
   type Status,
@@ -14,11 +14,11 @@ import {
   type TestCase,
   type TestSuite,
   type Tone,
-  toneOf,
+  toneForResult,
   type VerdictOutline,
 } from './blocks.js';
-import { findingTone } from './elsewhere.js';
-import { failure, makeFindingFooter, mapFirstFailingChecks, skipped } from './source.js';
+import { chooseFindingTone } from './elsewhere.js';
+import { makeFailure, makeFindingFooter, makeSkip, mapFirstFailingChecks } from './source.js';
 
 const TONES: Readonly<Record<Condition['status'], Tone>> = {
   passed: 'good',
@@ -53,7 +53,7 @@ function listBlockingFindings({ id, status }: Condition, gate: GateAnswer): Find
     producers: run.findings.filter((finding) => finding.code === 'producer'),
     drift: fuzz?.findings,
     replay: replay?.findings,
-    coverage: impact?.findings.filter((finding) => findingTone(finding, gate) === 'bad'),
+    coverage: impact?.findings.filter((finding) => chooseFindingTone(finding, gate) === 'bad'),
   };
   return byCondition[id] ?? [];
 }
@@ -82,7 +82,7 @@ function describeCondition({ id, status, message }: Condition, gate: GateAnswer)
   if (id !== 'behaviour' || status !== 'passed' || failingModels.length === 0) {
     return { as: TONES[status], text: status.replace('-', ' '), message };
   }
-  const cells = list(failingModels.map(cellName), 'and', 4);
+  const cells = formatList(failingModels.map(formatCellName), 'and', 4);
   return {
     as: 'bad',
     text: 'see matrix',
@@ -119,14 +119,15 @@ export function makeConditionSection(gate: GateAnswer): Section {
   return {
     id: 'gate',
     title: 'Gate conditions',
-    evident: true,
+    hideTitleInTerminal: true,
     about: 'What must be true before the old version can go. Missing evidence blocks.',
     blocks: [{ kind: 'table', head: ['Condition', 'Status', 'Evidence'], items: rows }],
-    brief: [{ kind: 'cards', items: conditions.map((condition) => makeConditionCard(condition, gate)) }],
+    terminalBlocks: [{ kind: 'cards', items: conditions.map((condition) => makeConditionCard(condition, gate)) }],
   };
 }
 
-export const makeBlindSpotAnchor = ({ code, about, message }: BlindSpot): string => idOf('blind', code, about, message);
+export const makeBlindSpotAnchor = ({ code, about, message }: BlindSpot): string =>
+  makeHashId('blind', code, about, message);
 
 function makeBlindSpotCard(spot: BlindSpot, strict: boolean): Card {
   const { code, about, message, hint } = spot;
@@ -137,7 +138,7 @@ function makeBlindSpotCard(spot: BlindSpot, strict: boolean): Card {
     title: message,
     lines: [span('advice', hint)],
     exhibits: [{ label: 'To take it on trust instead, add under gate.accept', text: acceptance, language: 'yaml' }],
-    footer: [explained(code)],
+    footer: [makeExplainSpan(code)],
   };
 }
 
@@ -155,15 +156,15 @@ function makeConditionCase(condition: Condition, gate: GateAnswer): TestCase {
   const { id, status, evidence, next } = condition;
   const { as: tone, text, message } = describeCondition(condition, gate);
   const name = `gate: ${id}`;
-  if (status === 'failed') return { name, result: failure(id, message, next ? [...evidence, next] : evidence) };
-  return tone === 'good' ? { name } : { name, result: skipped(`${text}: ${message}`) };
+  if (status === 'failed') return { name, result: makeFailure(id, message, next ? [...evidence, next] : evidence) };
+  return tone === 'good' ? { name } : { name, result: makeSkip(`${text}: ${message}`) };
 }
 
 export function makeGateSuite(gate: GateAnswer): TestSuite {
   const conditionCases = gate.conditions.map((condition) => makeConditionCase(condition, gate));
   const blindSpotCases = gate.blindSpots.map(({ code, about, message, hint }) => ({
     name: `gate: blind spot: ${code} ${about}`,
-    result: gate.strict ? failure(code, message, [hint]) : skipped(message),
+    result: gate.strict ? makeFailure(code, message, [hint]) : makeSkip(message),
   }));
   return { name: 'gate', cases: [...conditionCases, ...blindSpotCases] };
 }
@@ -175,22 +176,22 @@ export function makeGateVerdict(gate: GateAnswer): VerdictOutline {
   const causes: string[] = failed.map(({ id }) => id);
   let caveat = '';
   if (blindSpots.length > 0) {
-    const count = counted(blindSpots.length, 'blind spot');
+    const count = formatCount(blindSpots.length, 'blind spot');
     if (strict && !ok) causes.push(count);
     else caveat = `, with ${count}`;
   }
   return {
-    tone: ok && caveat ? 'warn' : toneOf(ok),
-    word: `${ok ? 'Ready' : 'Blocked'} for ${to}${caveat}`,
+    tone: ok && caveat ? 'warn' : toneForResult(ok),
+    heading: `${ok ? 'Ready' : 'Blocked'} for ${to}${caveat}`,
     asOf,
-    plainly: ok ? undefined : `It is not shown to be safe to send only ${to}.`,
+    plainSentence: ok ? undefined : `It is not shown to be safe to send only ${to}.`,
     sentence: ok
       ? `Ready${caveat}: producers may send only ${to}, with no old spellings.`
-      : `Blocked by ${list(causes)}${caveat}.`,
+      : `Blocked by ${formatList(causes)}${caveat}.`,
     blockers: failed.map((condition) =>
       span('link', `\`${condition.id}\`: ${condition.message}.`, linkToEvidence(condition, gate)?.to ?? 'gate'),
     ),
     trusted,
-    skips: skippedIds.length > 0 ? `Skipped, and so unproven: ${list(skippedIds)}.` : undefined,
+    skipNote: skippedIds.length > 0 ? `Skipped, and so unproven: ${formatList(skippedIds)}.` : undefined,
   };
 }

@@ -1,10 +1,10 @@
 // What the grid of builds and versions says about each cell. Every format draws the grid from these.
-import { idOf } from '../../evidence/finding.js';
+import { makeHashId } from '../../evidence/finding.js';
 import type { Outcome } from '../../judge/result.js';
-import { counted, digits, list, shorten } from '../../problems/words.js';
+import { formatCount, formatList, formatNumber, shorten } from '../../problems/words.js';
 import type { CellResult, Check, Structure } from '../../run/answer.js';
 import { isFailing } from '../../run/findings.js';
-import { cellName, fixtureName } from '../wording.js';
+import { formatCellName, formatFixtureName } from '../wording.js';
 import { type CellGrid, code, type GridCell, type Span, type Status, span, type Table } from './blocks.js';
 import { describeCounts } from './source.js';
 
@@ -44,7 +44,7 @@ export function countCaveats(checks: readonly Check[], alsoWaived: number = 0): 
   return describeCounts({ waived, unverified: checks.filter(isUnverified).length });
 }
 
-export const makeCellAnchor = ({ build, version }: CellResult): string => idOf('cell', build, version);
+export const makeCellAnchor = ({ build, version }: CellResult): string => makeHashId('cell', build, version);
 
 /** A cell that holds only by a waiver, or with no recorded answers, must not look like one that passed. */
 export function describeCellResult({ holds, claim, checks, otherResults = [] }: GridCell): Status {
@@ -57,14 +57,14 @@ export function describeCellResult({ holds, claim, checks, otherResults = [] }: 
   if (claim === 'undeclared') return { as, text: 'no claim' };
   if (holds) return { as, text: ['holds', ...caveats].join(', ') };
   const failing = checks.filter(isFailing).length;
-  return { as, text: failing > 0 ? counted(failing, 'check fails', 'checks fail') : 'fails' };
+  return { as, text: failing > 0 ? formatCount(failing, 'check fails', 'checks fail') : 'fails' };
 }
 
 /** In a gate, the first finding from each other kind of payload, or else how many of its failures were waived. */
 export function describeOtherResults({ otherResults = [] }: GridCell): Span[] {
   return otherResults.flatMap(({ payloadKind, waived, findings }): Span[] => {
     const first = findings.find(({ tone }) => tone === 'bad') ?? findings[0];
-    if (!first) return waived > 0 ? [`Waived on ${payloadKind}: ${digits(waived)}`] : [];
+    if (!first) return waived > 0 ? [`Waived on ${payloadKind}: ${formatNumber(waived)}`] : [];
     const more = findings.length > 1 ? ` (and ${findings.length - 1} more)` : '';
     return [span(first.tone, `On ${payloadKind}:`, first.id), `${shorten(first.message, 160)}${more}`];
   });
@@ -102,8 +102,8 @@ function describeSchemaVerdict({ structure, bare }: CellResult): Span[] {
 /** The lines that the grid shows below a cell's result. */
 export function describeCell(cell: GridCell, { versions }: CellGrid): Span[] {
   const listFixtures = (label: string, isIncluded: (check: Check) => boolean): Span[] => {
-    const names = new Set(cell.checks.filter(isIncluded).map((check) => fixtureName(check, cell, versions)));
-    return names.size === 0 ? [] : [`${label}: ${list([...names], 'and', 3)}`];
+    const names = new Set(cell.checks.filter(isIncluded).map((check) => formatFixtureName(check, cell, versions)));
+    return names.size === 0 ? [] : [`${label}: ${formatList([...names], 'and', 3)}`];
   };
   return [
     ...describeOtherResults(cell),
@@ -128,6 +128,10 @@ export function groupCellsByBuild({ versions, items }: CellGrid): [string, (Grid
 
 /** The grid as a table with a row for each cell. */
 export function tabulateCells(grid: CellGrid): Table {
-  const items = grid.items.map((cell) => [code(cellName(cell)), describeCellResult(cell), describeCell(cell, grid)]);
+  const items = grid.items.map((cell) => [
+    code(formatCellName(cell)),
+    describeCellResult(cell),
+    describeCell(cell, grid),
+  ]);
   return { kind: 'table', head: ['Cell', 'Result', 'How'], items };
 }

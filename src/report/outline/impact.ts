@@ -6,14 +6,14 @@ import type { Finding } from '../../evidence/finding.js';
 import type { GateAnswer } from '../../gate/answer.js';
 import type { Change, ChangeWitness, ImpactAnswer } from '../../impact/answer.js';
 import { parsePath } from '../../json/path.js';
-import { counted, digits, list } from '../../problems/words.js';
+import { formatCount, formatList, formatNumber } from '../../problems/words.js';
 import type { Block, Card, Exhibit, Span, Status } from './blocks.js';
 import { code, span, text } from './blocks.js';
-import { callPairs } from './call-pairs.js';
-import { findingTone } from './elsewhere.js';
+import { pairDifferingCalls } from './call-pairs.js';
+import { chooseFindingTone } from './elsewhere.js';
 import { MOST_COLUMNS } from './grid.js';
 import type { SourceOutline } from './source.js';
-import { findingCard, findingCase, skipped } from './source.js';
+import { makeFindingCard, makeFindingCase, makeSkip } from './source.js';
 
 const KIND_WORDS: Readonly<Record<Change['kind'], string>> = {
   removed: 'removed',
@@ -35,7 +35,7 @@ function describeChange({ kind, movedTo, detail }: Change): string {
 }
 
 function listPaths(paths: readonly string[]): string {
-  return list(
+  return formatList(
     [...new Set(paths)].map((path) => `\`${path}\``),
     'and',
     12,
@@ -73,8 +73,8 @@ function findWitness(
 
 /** A finding with its witness, both readings, and the lines that would declare the change. */
 function makeCard(finding: Finding, impact: ImpactFindings, gate: GateAnswer | undefined): Card {
-  const card = findingCard({ ...finding, count: 0, cells: finding.line === null ? [] : finding.cells }, 'change');
-  card.tone = findingTone(finding, gate);
+  const card = makeFindingCard({ ...finding, count: 0, cells: finding.line === null ? [] : finding.cells }, 'change');
+  card.tone = chooseFindingTone(finding, gate);
   if (card.tone === 'warn') {
     card.lines?.push(
       span('detail', 'By itself it fails no condition: its build is retired, or it counts as a blind spot.'),
@@ -92,7 +92,7 @@ function makeCard(finding: Finding, impact: ImpactFindings, gate: GateAnswer | u
     ...card,
     payloads: [{ label: 'A payload that shows it', json: payload, paths }],
     readings: isLineDiff ? undefined : readings,
-    brief: callPairs(readings).length > 0 || isLineDiff ? [] : exhibits,
+    terminalPayloads: pairDifferingCalls(readings).length > 0 || isLineDiff ? [] : exhibits,
     exhibits: [
       ...(isLineDiff ? exhibits : []),
       ...(declaration
@@ -145,14 +145,14 @@ function makeChangeTable(impact: ImpactFindings, read: readonly Change[]): Block
 function describeVerdict({ verdict, pairs, changes, findings, undecided, cells }: ImpactFindings): string {
   const failing = changes.filter(({ ok }) => !ok).length;
   const waived = changes.filter((change) => change.waived).length;
-  const withWaived = waived > 0 ? `, with ${counted(waived, 'change')} waived` : '';
-  if (verdict === 'breaks') return `${counted(failing, 'change breaks', 'changes break')} the code${withWaived}.`;
+  const withWaived = waived > 0 ? `, with ${formatCount(waived, 'change')} waived` : '';
+  if (verdict === 'breaks') return `${formatCount(failing, 'change breaks', 'changes break')} the code${withWaived}.`;
   if (verdict === 'undecided')
-    return `Undecided: ${counted(findings.length, 'finding stands', 'findings stand')} in the way of a pass.`;
+    return `Undecided: ${formatCount(findings.length, 'finding stands', 'findings stand')} in the way of a pass.`;
   const crossCells = cells.filter(({ build, version }) => !build.endsWith(`@${version}`));
   if (crossCells.every(({ claim }) => claim === 'cutover' || claim === 'reject'))
     return 'No build claims to read another version, so no change was judged.';
-  if (pairs > 0) return `No change breaks the code in ${counted(pairs, 'pair')} of payloads${withWaived}.`;
+  if (pairs > 0) return `No change breaks the code in ${formatCount(pairs, 'pair')} of payloads${withWaived}.`;
   const uncompared =
     undecided.length > 0 ? ` The values at ${listPaths(undecided.map(({ path }) => path))} were not compared.` : '';
   return `Only the shape was judged, and no change of it breaks the code${withWaived}.${uncompared}`;
@@ -166,12 +166,12 @@ export function impactOutline(impact: ImpactFindings, gate: GateAnswer | undefin
   const lead =
     changes.length === 0
       ? 'No change was found'
-      : `Your code reads ${read.length === 0 ? 'none' : digits(countPaths(read))} of the ${counted(countPaths(changes), 'path')} that changed`;
+      : `Your code reads ${read.length === 0 ? 'none' : formatNumber(countPaths(read))} of the ${formatCount(countPaths(changes), 'path')} that changed`;
   const cards: Block = {
     kind: 'cards',
     title: 'Findings',
-    evident: true,
-    causes: 'From the changes between the versions',
+    hideTitleInTerminal: true,
+    titleInGate: 'From the changes between the versions',
     noun: 'finding',
     items: findings.map((finding) => makeCard(finding, impact, gate)),
   };
@@ -183,7 +183,7 @@ export function impactOutline(impact: ImpactFindings, gate: GateAnswer | undefin
       kind: 'table',
       head: ['Path', 'Change'],
       items: unread.map((change) => [code(change.path), describeChange(change)]),
-      folded: `${counted(unread.length, 'change')} ${isSearchWhole ? 'that nothing reads' : 'more'}`,
+      foldLabel: `${formatCount(unread.length, 'change')} ${isSearchWhole ? 'that nothing reads' : 'more'}`,
     },
   ];
   const about =
@@ -197,10 +197,10 @@ export function impactOutline(impact: ImpactFindings, gate: GateAnswer | undefin
       {
         id: 'impact',
         title: 'What changed, and who reads it',
-        evident: true,
+        hideTitleInTerminal: true,
         about,
         blocks: [text(`${lead}.`), ...blocks, cards],
-        brief: [...blocks, cards],
+        terminalBlocks: [...blocks, cards],
       },
     ],
     suites: () => [
@@ -208,13 +208,13 @@ export function impactOutline(impact: ImpactFindings, gate: GateAnswer | undefin
         name: 'impact',
         cases: [
           ...findings.map((finding) =>
-            findingCase(`impact: ${findWitness(impact, finding)?.change.path ?? name}`, finding, 'change'),
+            makeFindingCase(`impact: ${findWitness(impact, finding)?.change.path ?? name}`, finding, 'change'),
           ),
           ...read
             .filter((change) => change.ok)
             .map(({ from, to, kind, path, waived, witness }) => ({
               name: `impact: ${from} to ${to}: ${path} ${kind}`,
-              result: waived ? skipped(`waived: ${witness?.problem.message}`) : undefined,
+              result: waived ? makeSkip(`waived: ${witness?.problem.message}`) : undefined,
             })),
           ...(ok ? [{ name: 'impact: no change is misread', result: undefined }] : []),
         ],

@@ -1,11 +1,11 @@
 // The outline of `lock`: which files were pinned, or which differ from their pins.
 import type { LockAnswer, PinChange } from '../../lock/answer.js';
-import { counted } from '../../problems/words.js';
+import { formatCount } from '../../problems/words.js';
 import type { Block, Outline, VerdictOutline } from './blocks.js';
 
 function makeLockVerdict(answer: LockAnswer, dryRun: boolean): VerdictOutline {
   const { ok, mode, exists, file, pinned, changes, since, written } = answer;
-  const files = counted(pinned, 'file');
+  const files = formatCount(pinned, 'file');
   if (written?.length) return { tone: 'good', sentence: `${dryRun ? 'Would pin' : 'Pinned'} ${files}.` };
   if (mode === 'check' && !exists) {
     return { tone: 'bad', sentence: `${file} has no pins.`, notes: ['Run "fourcell lock", and commit fourcell.lock.'] };
@@ -17,7 +17,7 @@ function makeLockVerdict(answer: LockAnswer, dryRun: boolean): VerdictOutline {
     since?.hadPins === false && `${since.ref} has no pins, so its files were compared instead.`,
   ].filter((note) => note !== false);
   if (ok) return { tone: 'good', sentence: `Every pin holds: ${files}.`, notes };
-  return { tone: 'bad', sentence: `${counted(changes.length, 'file')} changed.`, notes };
+  return { tone: 'bad', sentence: `${formatCount(changes.length, 'file')} changed.`, notes };
 }
 
 export function outlineLock(answer: LockAnswer, dryRun: boolean): Outline {

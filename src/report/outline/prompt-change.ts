@@ -64,7 +64,7 @@ function shortenChange(lines: readonly string[]): string[] {
   ];
 }
 
-export function promptChange(diff: string): Exhibit {
+export function quotePromptChange(diff: string): Exhibit {
   // A group is one unchanged line, or all the changed lines between two unchanged ones.
   const groups: string[][] = [];
   const isUnchanged = (line: string | undefined): boolean => line?.[0] === ' ';

@@ -1,10 +1,10 @@
 // The section on how fixtures change the prompts that models are shown.
-import { counted, list } from '../../problems/words.js';
+import { formatCount, formatList } from '../../problems/words.js';
 import type { Check, ModelEvidence, RunAnswer } from '../../run/answer.js';
 import { isFailing } from '../../run/findings.js';
-import { cellName, checkName } from '../wording.js';
+import { formatCellName, formatCheckName } from '../wording.js';
 import { type Block, type Card, foldAfter, type Section, type Tone } from './blocks.js';
-import { promptChange } from './prompt-change.js';
+import { quotePromptChange } from './prompt-change.js';
 
 /** The changes with the lowest rank are shown first. */
 function rankChange(check: Check, { leaked }: ModelEvidence): { rank: number; tone: Tone } {
@@ -17,7 +17,7 @@ function rankChange(check: Check, { leaked }: ModelEvidence): { rank: number; to
 /** `wrong, 1 of 3 agreed; leaks note into the prompt`. */
 function describeAnswers({ problem, outcome }: Check, { samples, agreed, leaked }: ModelEvidence): string {
   const agreement = samples > 0 ? `, ${agreed} of ${samples} agreed` : '';
-  const leaks = leaked.length > 0 ? `; leaks ${list(leaked)} into the prompt` : '';
+  const leaks = leaked.length > 0 ? `; leaks ${formatList(leaked)} into the prompt` : '';
   return `${problem?.code === 'noisy' ? 'noisy' : outcome}${agreement}${leaks}`;
 }
 
@@ -29,7 +29,7 @@ function makeChangeCards({ cells, versions }: RunAnswer): Card[] {
     for (const check of cell.checks) {
       const { model } = check;
       if (!model?.diff || !check.required) continue;
-      const name = checkName(check, cell, versions);
+      const name = formatCheckName(check, cell, versions);
       const change: Change = {
         name,
         result: describeAnswers(check, model),
@@ -37,15 +37,15 @@ function makeChangeCards({ cells, versions }: RunAnswer): Card[] {
         ...rankChange(check, model),
       };
       const key = JSON.stringify(change);
-      groups.set(key, { ...change, cellNames: [...(groups.get(key)?.cellNames ?? []), cellName(cell)] });
+      groups.set(key, { ...change, cellNames: [...(groups.get(key)?.cellNames ?? []), formatCellName(cell)] });
     }
   }
   return [...groups.values()]
     .sort((a, b) => a.rank - b.rank)
     .map(({ name, result, cellNames, diff, tone }) => ({
       tone,
-      title: `${name}, in ${list(cellNames)}: ${result}`,
-      exhibits: [promptChange(diff)],
+      title: `${name}, in ${formatList(cellNames)}: ${result}`,
+      exhibits: [quotePromptChange(diff)],
     }));
 }
 
@@ -53,13 +53,13 @@ export function makePromptSection(run: RunAnswer): Section {
   const cards = makeChangeCards(run);
   // Nearly every fixture changes a prompt, so only the first few changes are shown open.
   const showFirst = (count: number): Block[] =>
-    foldAfter({ kind: 'cards', noun: 'change', items: cards }, count, (rest) => counted(rest, 'more change'));
+    foldAfter({ kind: 'cards', noun: 'change', items: cards }, count, (rest) => formatCount(rest, 'more change'));
   return {
     id: 'prompts',
     title: 'Changes to prompts',
     about:
       'The fixtures that change what a model is shown, each against the prompt that its reference answer came from.',
     blocks: showFirst(Math.max(3, cards.filter(({ tone }) => tone === 'bad').length)),
-    brief: showFirst(10),
+    terminalBlocks: showFirst(10),
   };
 }

@@ -1,16 +1,16 @@
 // The outline of `replay` and `merge`: what became of the records of each source, and the result of each cell.
 import type { GateAnswer } from '../../gate/answer.js';
-import { counted, digits } from '../../problems/words.js';
+import { formatCount, formatNumber } from '../../problems/words.js';
 import type { RecordCounts, ReplayAnswer, SourceResult } from '../../replay/answer.js';
 import { type Block, type BlockOptions, type Span, span, text } from './blocks.js';
 import {
   describeCounts,
-  findingCard,
-  findingCase,
   listCellsLeftOut,
   makeCellCases,
   makeCellRow,
   makeFindingBlocks,
+  makeFindingCard,
+  makeFindingCase,
   type SourceOutline,
   summariseCounts,
 } from './source.js';
@@ -28,8 +28,8 @@ const COLUMNS: { key: keyof RecordCounts; heading: string; words: string }[] = [
 const labelSource = ({ name, trafficOnly }: SourceResult): string => (trafficOnly ? `${name} (traffic only)` : name);
 
 function makeSourceRow(label: Span, records: RecordCounts, trafficOnly: boolean): Span[] {
-  const counts = COLUMNS.map(({ key }) => (!trafficOnly || key === 'unreadable' ? digits(records[key]) : ''));
-  return [label, digits(records.total), ...counts];
+  const counts = COLUMNS.map(({ key }) => (!trafficOnly || key === 'unreadable' ? formatNumber(records[key]) : ''));
+  return [label, formatNumber(records.total), ...counts];
 }
 
 function tabulateSources({ sources, records }: ReplayAnswer): Block {
@@ -44,30 +44,30 @@ function tabulateSources({ sources, records }: ReplayAnswer): Block {
 /** `rides, 286 records: 285 replayed, 1 unreadable`. */
 function describeSource(source: SourceResult): string {
   const counts = describeCounts(Object.fromEntries(COLUMNS.map(({ key, words }) => [words, source.records[key]])));
-  const total = `${labelSource(source)}, ${counted(source.records.total, 'record')}`;
+  const total = `${labelSource(source)}, ${formatCount(source.records.total, 'record')}`;
   return counts.length > 0 ? `${total}: ${counts.join(', ')}` : total;
 }
 
 export function outlineReplay(replay: ReplayAnswer, gate: GateAnswer | undefined): SourceOutline {
   const { name, ok, records, sources, cells, findings, shard } = replay;
-  const heading: BlockOptions = { title: 'Findings', causes: 'From recorded payloads', evident: true };
+  const heading: BlockOptions = { title: 'Findings', titleInGate: 'From recorded payloads', hideTitleInTerminal: true };
   const results: Block[] = [
     { kind: 'table', head: ['Cell', 'Result', 'Records'], items: cells.map((cell) => makeCellRow(cell, 'record')) },
-    ...makeFindingBlocks(findings, (finding) => findingCard(finding, 'record'), heading),
+    ...makeFindingBlocks(findings, (finding) => makeFindingCard(finding, 'record'), heading),
     listCellsLeftOut(replay),
   ];
   const about = 'Recorded payloads, run through each cell exactly as they were recorded. Every record counts once.';
   const blocks = [tabulateSources(replay), ...results];
-  const brief = [text(...sources.map(describeSource)), ...results];
+  const terminalBlocks = [text(...sources.map(describeSource)), ...results];
   const shardName = shard ? `shard ${shard.index} of ${shard.count}` : '';
-  const amount = ok ? counted(records.replayed, 'replayed record') : counted(records.total, 'record');
-  const findingCases = findings.map((finding) => findingCase('replay', finding, 'record'));
+  const amount = ok ? formatCount(records.replayed, 'replayed record') : formatCount(records.total, 'record');
+  const findingCases = findings.map((finding) => makeFindingCase('replay', finding, 'record'));
   return {
     title: `${name}: recorded payloads${shardName && `, ${shardName}`}`,
     sentence: summariseCounts(replay, `${amount}${shardName && ` of ${shardName}`}`),
     noun: 'record',
     sections: [
-      { id: 'replay', title: 'Replay', evident: true, about, blocks, brief },
+      { id: 'replay', title: 'Replay', hideTitleInTerminal: true, about, blocks, terminalBlocks },
       makeTrafficSection(replay, gate),
     ],
     suites: () => [{ name: 'replay', cases: [...makeCellCases('replay', replay), ...findingCases] }],

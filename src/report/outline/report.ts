@@ -3,16 +3,16 @@
 
 import type { Risk } from '../../evidence/finding.js';
 import type { GateAnswer } from '../../gate/answer.js';
-import { list } from '../../problems/words.js';
+import { formatList } from '../../problems/words.js';
 import type { Report, ReportSource } from '../report.js';
 import {
-  explained,
+  makeExplainSpan,
   type Outline,
   type Section,
   span,
   type TestSuite,
   text,
-  toneOf,
+  toneForResult,
   type VerdictOutline,
 } from './blocks.js';
 import { outlineCheck } from './check.js';
@@ -22,7 +22,7 @@ import { impactOutline } from './impact.js';
 import { outlineReplay } from './replay.js';
 import { listReservations } from './reservations.js';
 import { outlineRun } from './run.js';
-import { failure, type SourceOutline, skipped } from './source.js';
+import { makeFailure, makeSkip, type SourceOutline } from './source.js';
 
 /** src/files/own-output.ts recognises an earlier Markdown report by this sentence. */
 const SCOPE_NOTE = 'This covers only the consumers and payloads tested.';
@@ -39,14 +39,14 @@ const SOURCES: Readonly<
   merge: outlineReplay,
 };
 
-export function sourceOutline(source: ReportSource, gate: GateAnswer | undefined): SourceOutline {
+export function outlineSource(source: ReportSource, gate: GateAnswer | undefined): SourceOutline {
   return SOURCES[source.command](source as never, gate);
 }
 
 function makeRiskSection(risks: readonly Risk[]): Section {
   const heading = { id: 'risks', title: 'Open risks' };
-  if (risks.length === 0) return { ...heading, blocks: [text('None was found.')], brief: [] };
-  const items = risks.map(({ code, message }) => [message, explained(code)]);
+  if (risks.length === 0) return { ...heading, blocks: [text('None was found.')], terminalBlocks: [] };
+  const items = risks.map(({ code, message }) => [message, makeExplainSpan(code)]);
   const about = 'These fail nothing, but a reviewer must still weigh them.';
   return { ...heading, about, blocks: [{ kind: 'list', noun: 'risk', items }] };
 }
@@ -55,16 +55,22 @@ function makeRiskSection(risks: readonly Risk[]): Section {
 function arrangeGateSections(gate: GateAnswer, parts: readonly SourceOutline[], risks: Section): Section[] {
   const findings = parts
     .flatMap(({ sections }) => sections.flatMap(({ blocks }) => blocks))
-    .flatMap((block) => (block.causes ? [block.kind === 'cards' ? { ...block, title: block.causes } : block] : []))
+    .flatMap((block) =>
+      block.titleInGate ? [block.kind === 'cards' ? { ...block, title: block.titleInGate } : block] : [],
+    )
     .sort((a, b) => Number(a.ownVersion ?? false) - Number(b.ownVersion ?? false));
   const [runSections = [], ...otherSections] = parts.map(({ sections }) =>
     sections.map(
-      (section): Section => ({ ...section, blocks: section.blocks.filter(({ causes }) => !causes), brief: [] }),
+      (section): Section => ({
+        ...section,
+        blocks: section.blocks.filter(({ titleInGate }) => !titleInGate),
+        terminalBlocks: [],
+      }),
     ),
   );
   return [
     makeConditionSection(gate),
-    { id: 'findings', title: 'Findings', blocks: findings, brief: [] },
+    { id: 'findings', title: 'Findings', blocks: findings, terminalBlocks: [] },
     makeBlindSpotSection(gate),
     ...runSections,
     risks,
@@ -75,10 +81,10 @@ function arrangeGateSections(gate: GateAnswer, parts: readonly SourceOutline[], 
 function makeSourceVerdict({ ok, sources }: Report, { heading, sentence }: SourceOutline): VerdictOutline {
   const leftOut = sources[0]?.consumersLeftOut;
   return {
-    tone: heading?.as ?? toneOf(ok),
-    word: heading?.text ?? (ok ? 'Holds' : 'Does not hold'),
+    tone: heading?.as ?? toneForResult(ok),
+    heading: heading?.text ?? (ok ? 'Holds' : 'Does not hold'),
     sentence,
-    skips: leftOut && `Left out by --consumer, and so untested: ${list(leftOut)}.`,
+    skipNote: leftOut && `Left out by --consumer, and so untested: ${formatList(leftOut)}.`,
   };
 }
 
@@ -88,21 +94,21 @@ function makeSuites({ ok, gate, sources }: Report, parts: readonly SourceOutline
   const suites = [
     ...(gate ? [makeGateSuite(gate)] : []),
     ...parts.flatMap((part) => part.suites()),
-    { name: 'consumers', cases: leftOut.map((name) => ({ name, result: skipped('left out by --consumer') })) },
+    { name: 'consumers', cases: leftOut.map((name) => ({ name, result: makeSkip('left out by --consumer') })) },
   ];
   const failing = suites.flatMap(({ cases }) => cases).filter(({ result }) => result?.status === 'failure');
   if (ok) {
     // A gate can be ready although its evidence fails, if the condition that reads that evidence was skipped.
-    for (const test of failing) test.result = skipped(`not part of the verdict: ${test.result?.message}`);
+    for (const test of failing) test.result = makeSkip(`not part of the verdict: ${test.result?.message}`);
   } else if (failing.length === 0) {
-    suites.push({ name: 'verdict', cases: [{ name: 'verdict', result: failure('verdict', verdict) }] });
+    suites.push({ name: 'verdict', cases: [{ name: 'verdict', result: makeFailure('verdict', verdict) }] });
   }
   return suites;
 }
 
-export function reportOutline(report: Report): Outline & { verdict: VerdictOutline } {
+export function outlineReport(report: Report): Outline & { verdict: VerdictOutline } {
   const { name, sources, gate } = report;
-  const parts = sources.map((source) => sourceOutline(source, gate));
+  const parts = sources.map((source) => outlineSource(source, gate));
   const first = parts[0] as SourceOutline;
   // A gate's answer has the risks and the written files of all its sources.
   const answer = gate ?? (sources[0] as ReportSource);
@@ -115,7 +121,7 @@ export function reportOutline(report: Report): Outline & { verdict: VerdictOutli
     title: gate ? `${name}, cutover to ${gate.to}, as of ${gate.asOf}` : first.title,
     verdict: { ...verdict, reservations: listReservations(report), notes: [span('detail', SCOPE_NOTE)] },
     about: first.about,
-    risks: risks.length,
+    riskCount: risks.length,
     order: first.order,
     sections: [...sections, ...parts.flatMap((part) => part.appendix ?? [])],
     suites: () => makeSuites(report, parts, verdict.sentence),

@@ -1,6 +1,6 @@
 // What a verdict rests on besides evidence: statements taken on trust, waivers and blind spots.
 import type { WaiverUse } from '../../evidence/waivers.js';
-import { counted, list } from '../../problems/words.js';
+import { formatCount, formatList } from '../../problems/words.js';
 import type { Report, ReportSource } from '../report.js';
 import { type Reservation, type Span, span } from './blocks.js';
 import { makeBlindSpotAnchor } from './gate.js';
@@ -24,7 +24,7 @@ function describeWaivers({ sources }: Report): Span[] {
     }
   }
   return [...waivers.values()].map(({ build, matches, until, reason, anchor }) => {
-    const covered = `${counted(matches, 'failure')} of ${list(build, 'and', 3)}`;
+    const covered = `${formatCount(matches, 'failure')} of ${formatList(build, 'and', 3)}`;
     return span('link', `${covered}${until ? `, until ${until}` : ''}: “${reason}”`, anchor);
   });
 }

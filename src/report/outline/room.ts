@@ -2,9 +2,9 @@
 // If the result is too large, it is drawn again in a smaller room, and as a last resort with fewer sections.
 import { stringify } from '../../json/stringify.js';
 import type { Json } from '../../json/value.js';
-import { counted, list, shorten } from '../../problems/words.js';
-import { excerpt } from '../excerpt.js';
-import { safe, safeLines } from '../terminal/style.js';
+import { formatCount, formatList, shorten } from '../../problems/words.js';
+import { makeExcerpt } from '../excerpt.js';
+import { escapeControls, escapeControlsInLines } from '../terminal/style.js';
 import { type Block, type Exhibit, isAdvice, type Section } from './blocks.js';
 
 /** The sizes of room that are tried, from the largest. */
@@ -39,7 +39,7 @@ export function selectItems<T>(items: readonly T[], noun: string, most: number):
   const important = indexes.filter((i) => isImportant(items[i]));
   const others = indexes.filter((i) => !isImportant(items[i]));
   const chosen = new Set([...important, ...others].slice(0, most));
-  return { shown: items.filter((_, i) => chosen.has(i)), rest: counted(items.length - most, `more ${noun}`) };
+  return { shown: items.filter((_, i) => chosen.has(i)), rest: formatCount(items.length - most, `more ${noun}`) };
 }
 
 export class Room {
@@ -77,11 +77,11 @@ export class Room {
   /** One line, with its control characters spelt out. */
   fitLine(text: string): string {
     this.wasCut ||= text.length > this.characters;
-    return safe(shorten(text, this.characters));
+    return escapeControls(shorten(text, this.characters));
   }
 
   fitJson(value: Json, other?: Json): Json {
-    const part = excerpt(value, this.characters, other);
+    const part = makeExcerpt(value, this.characters, other);
     this.wasCut ||= part !== value;
     return part;
   }
@@ -90,19 +90,19 @@ export class Room {
   fitExhibit(exhibit: Exhibit, oneLineLength: number = 0): string {
     if ('json' in exhibit) {
       const part = this.fitJson(exhibit.json, exhibit.other);
-      return safeLines(stringify(part, stringify(part).length > oneLineLength ? 2 : 0));
+      return escapeControlsInLines(stringify(part, stringify(part).length > oneLineLength ? 2 : 0));
     }
     const { text } = exhibit;
-    if (text.length <= this.characters) return safeLines(text);
+    if (text.length <= this.characters) return escapeControlsInLines(text);
     this.wasCut = true;
     const start = shorten(text, this.characters);
-    return `${safeLines(start)}\n(${counted(text.length - start.length + 1, 'more character')} left out)`;
+    return `${escapeControlsInLines(start)}\n(${formatCount(text.length - start.length + 1, 'more character')} left out)`;
   }
 
   /** The note for the end of a report. It is empty if nothing was cut, so call this after all else is drawn. */
   describeCuts(): string {
     if (!this.wasCut) return '';
-    const dropped = list(this.droppedSections.map(({ title }) => title ?? 'details'));
+    const dropped = formatList(this.droppedSections.map(({ title }) => title ?? 'details'));
     const note = 'This report was cut to size where it says so, or shows “…”. The JSON report has everything.';
     return dropped ? `Sections left out: ${dropped}. ${note}` : note;
   }

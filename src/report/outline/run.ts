@@ -2,43 +2,43 @@
 import type { Finding } from '../../evidence/finding.js';
 import type { GateAnswer } from '../../gate/answer.js';
 import { stringify } from '../../json/stringify.js';
-import { counted, list } from '../../problems/words.js';
+import { formatCount, formatList } from '../../problems/words.js';
 import type { CellResult, Check, RunAnswer } from '../../run/answer.js';
 import { isFailing } from '../../run/findings.js';
 import type { ProducerResult } from '../../verify/answer.js';
-import { cellName, checkName, rerunCommand, WANTED } from '../wording.js';
+import { EXPECTED_REFUSALS, formatCellName, formatCheckName, formatRerunCommand } from '../wording.js';
 import {
   type Block,
   type BlockOptions,
   type Card,
   code,
   type Exhibit,
-  explained,
-  listed,
+  makeExplainSpan,
+  makeListBlock,
   type Section,
   type Span,
   type Status,
   span,
   type TestResult,
   type TestSuite,
-  toneOf,
+  toneForResult,
 } from './blocks.js';
 import { addOtherResults } from './elsewhere.js';
 import { countCaveats, isUnverified } from './grid.js';
 import { describeOrder, makePlanSection } from './plan.js';
-import { promptChange } from './prompt-change.js';
+import { quotePromptChange } from './prompt-change.js';
 import { makePromptSection } from './prompts.js';
 import {
-  failure,
-  findingCard,
-  findingCase,
+  makeFailure,
   makeFailureResult,
   makeFindingBlocks,
+  makeFindingCard,
+  makeFindingCase,
+  makeSkip,
   mapFirstFailingChecks,
   quoteEvidence,
   quoteWaiver,
   type SourceOutline,
-  skipped,
   WAIVER_LABEL,
 } from './source.js';
 
@@ -48,26 +48,26 @@ const MOST_QUOTED_CHECKS = 100;
 /** `The cell holds`, `All 4 cells hold`, or if the run failed, `2 of 4 cells hold`. */
 function describeHolding(ok: boolean, holding: number, total: number, noun: string): string {
   if (ok) return total === 1 ? `The ${noun} holds` : `All ${total} ${noun}s hold`;
-  return `${holding} of ${counted(total, noun)} ${holding === 1 || total === 1 ? 'holds' : 'hold'}`;
+  return `${holding} of ${formatCount(total, noun)} ${holding === 1 || total === 1 ? 'holds' : 'hold'}`;
 }
 
 /** The verdict on a matrix that has no consumers. */
 function summariseProducers({ ok, producers }: RunAnswer): string {
   const holding = producers.filter((producer) => producer.ok).length;
   const payloads = producers.reduce((sum, { checked }) => sum + checked, 0);
-  return `${describeHolding(ok, holding, producers.length, 'producer')} (${counted(payloads, 'payload')}).`;
+  return `${describeHolding(ok, holding, producers.length, 'producer')} (${formatCount(payloads, 'payload')}).`;
 }
 
 function summariseCells({ ok, cells, findings }: RunAnswer): string {
   const checks = cells.flatMap((cell) => cell.checks);
   // Waived and unverified checks fail nothing, so a passing verdict must say how many there are.
   const caveats = countCaveats(ok ? checks : checks.filter(isUnverified));
-  const counts = [counted(checks.length, 'check'), ...caveats].join(', ');
+  const counts = [formatCount(checks.length, 'check'), ...caveats].join(', ');
   if (ok && checks.some(isUnverified)) {
     return `No check fails (${counts}), but model prompts lack recorded answers. Run "fourcell soak" to record them.`;
   }
   const holding = describeHolding(ok, cells.filter(({ holds }) => holds).length, cells.length, 'cell');
-  return ok ? `${holding} (${counts}).` : `${holding} (${counts}), with ${counted(findings.length, 'finding')}.`;
+  return ok ? `${holding} (${counts}).` : `${holding} (${counts}), with ${formatCount(findings.length, 'finding')}.`;
 }
 
 /** A run whose model checks have no recorded answers fails nothing, but must not be headed "Holds". */
@@ -90,14 +90,17 @@ function describeBareFailure({ claim, bareReason, bare, structure, holds }: Cell
 /** A finding quotes only the first scenario that shows it, and a folder of examples may hold many more. */
 function listFailingScenarios(cell: CellResult): string[] {
   const names = [...new Set(cell.checks.filter(isFailing).map(({ scenario }) => scenario))];
-  return names.length > 1 ? [`${cellName(cell)}: ${list(names, 'and', 10)}`] : [];
+  return names.length > 1 ? [`${formatCellName(cell)}: ${formatList(names, 'and', 10)}`] : [];
 }
 
 /** One grid for the builds that are code, and one for those that are models. */
 function makeGridSections({ versions, cells }: RunAnswer): Section[] {
   const makeGrid = (kind: CellResult['kind']): Block[] => {
     const items = cells.filter((cell) => cell.kind === kind);
-    const bare = listed('Bare: what happens with no adapter and no dual fields', items.flatMap(describeBareFailure));
+    const bare = makeListBlock(
+      'Bare: what happens with no adapter and no dual fields',
+      items.flatMap(describeBareFailure),
+    );
     return [{ kind: 'grid', versions, items }, bare];
   };
   const hasModels = cells.some(({ kind }) => kind === 'behavioural');
@@ -105,7 +108,7 @@ function makeGridSections({ versions, cells }: RunAnswer): Section[] {
     {
       id: 'grid',
       title: hasModels ? 'Structure: what code reads' : 'The matrix',
-      evident: !hasModels,
+      hideTitleInTerminal: !hasModels,
       about:
         'Each cell is one build of a consumer, run on one version of the payload. It holds if the build does as the project claims: it reads the same meaning, or refuses where it should.',
       blocks: makeGrid('structural'),
@@ -129,27 +132,27 @@ function makeFindingSections(run: RunAnswer): Section[] {
   const makeBlocks = (heading: BlockOptions, isIncluded: (finding: Finding) => boolean): Block[] =>
     makeFindingBlocks(
       run.findings.filter(isIncluded),
-      (finding) => findingCard(finding, 'check', checks.get(finding.id)),
+      (finding) => makeFindingCard(finding, 'check', checks.get(finding.id)),
       heading,
     );
   const noiseTitle = 'Noise: the model disagrees with itself';
-  const ofCode = makeBlocks({ causes: 'From the fixtures' }, (finding) => !isAboutModel(finding));
+  const ofCode = makeBlocks({ titleInGate: 'From the fixtures' }, (finding) => !isAboutModel(finding));
   const ofModels = makeBlocks(
-    { causes: 'From what models answer' },
+    { titleInGate: 'From what models answer' },
     (finding) => isAboutModel(finding) && finding.code !== 'noisy',
   );
   const noise = makeBlocks(
-    { title: noiseTitle, causes: noiseTitle },
+    { title: noiseTitle, titleInGate: noiseTitle },
     (finding) => isAboutModel(finding) && finding.code === 'noisy',
   );
   const scenarios: Block = { kind: 'list', items: run.cells.flatMap(listFailingScenarios) };
   return [
-    { id: 'findings', title: 'Findings', evident: true, blocks: ofCode },
+    { id: 'findings', title: 'Findings', hideTitleInTerminal: true, blocks: ofCode },
     { id: 'scenarios', title: 'Scenarios that fail', blocks: [scenarios] },
     {
       id: 'model-findings',
       title: 'Behavioural findings',
-      evident: true,
+      hideTitleInTerminal: true,
       blocks: [...ofModels, ...noise],
     },
   ];
@@ -159,13 +162,13 @@ function makeCheckSection({ versions, cells }: RunAnswer): Section {
   const about =
     'A fixture is one test payload. Open a cell for its fixtures, and a fixture for what the build made of it.';
   const blocks: Block[] = [{ kind: 'checks', versions, items: cells }];
-  return { id: 'checks', title: 'Cells and fixtures', about, blocks, brief: [] };
+  return { id: 'checks', title: 'Cells and fixtures', about, blocks, terminalBlocks: [] };
 }
 
-export function producersSection(producers: readonly ProducerResult[]): Section {
+export function makeProducerSection(producers: readonly ProducerResult[]): Section {
   const rows = producers.map(({ name, emits, ok, checked, problems }) => {
-    const result = ok ? 'as declared' : counted(problems.length, 'problem');
-    return [code(name), emits, span(toneOf(ok), `${result} in ${counted(checked, 'payload')}`)];
+    const result = ok ? 'as declared' : formatCount(problems.length, 'problem');
+    return [code(name), emits, span(toneForResult(ok), `${result} in ${formatCount(checked, 'payload')}`)];
   });
   const passing = producers.filter(({ ok }) => ok).map(({ name, emits }) => `${name} emits ${emits} as declared`);
   return {
@@ -173,15 +176,15 @@ export function producersSection(producers: readonly ProducerResult[]): Section 
     title: 'Producers',
     about: 'The real programs that emit the payload, each run and checked against its version.',
     blocks: [{ kind: 'table', head: ['Producer', 'Emits', 'Result'], items: rows }],
-    brief: [{ kind: 'list', items: passing }],
+    terminalBlocks: [{ kind: 'list', items: passing }],
   };
 }
 
 function makeFieldSection({ fields }: RunAnswer): Section {
-  const items = fields.map(({ name, dependents }) => [code(name), list(dependents) || span('warn', 'no build')]);
+  const items = fields.map(({ name, dependents }) => [code(name), formatList(dependents) || span('warn', 'no build')]);
   const about = 'A build depends on a field if its reading changes when only that field does.';
   const blocks: Block[] = [{ kind: 'table', head: ['Field', 'Builds that depend on it'], items }];
-  return { id: 'fields', title: 'Who depends on what', about, blocks, brief: [] };
+  return { id: 'fields', title: 'Who depends on what', about, blocks, terminalBlocks: [] };
 }
 
 function makeSchemaSection({ versions }: RunAnswer): Section {
@@ -189,25 +192,25 @@ function makeSchemaSection({ versions }: RunAnswer): Section {
     fingerprint === null ? [] : [[name, code(schema ?? ''), code(fingerprint)]],
   );
   const blocks: Block[] = [{ kind: 'table', head: ['Version', 'Schema', 'SHA-256'], items }];
-  return { id: 'schemas', title: 'Schema fingerprints', blocks, brief: [] };
+  return { id: 'schemas', title: 'Schema fingerprints', blocks, terminalBlocks: [] };
 }
 
 function makeCheckResult(check: Check, isQuoted: boolean): TestResult | undefined {
-  if (!check.required) return skipped(check.problem?.message ?? check.outcome, 'not required');
-  if (check.ok) return isUnverified(check) ? skipped(check.problem?.message ?? 'no answer', 'unverified') : undefined;
+  if (!check.required) return makeSkip(check.problem?.message ?? check.outcome, 'not required');
+  if (check.ok) return isUnverified(check) ? makeSkip(check.problem?.message ?? 'no answer', 'unverified') : undefined;
   const details = isQuoted ? quoteEvidence(check) : [];
   if (check.waiver) details.push(`${WAIVER_LABEL}:`, `  ${check.waiver}`);
-  return makeFailureResult(check, [...details, `Rerun: ${rerunCommand(check.id)}`]);
+  return makeFailureResult(check, [...details, `Rerun: ${formatRerunCommand(check.id)}`]);
 }
 
 function makeCellSuite(cell: CellResult, { versions }: RunAnswer): TestSuite {
   const quoted = new Set(cell.checks.filter(isFailing).slice(0, MOST_QUOTED_CHECKS));
   const cases = cell.checks.map((check) => ({
-    name: `${cellName(cell)}: ${checkName(check, cell, versions)}`,
+    name: `${formatCellName(cell)}: ${formatCheckName(check, cell, versions)}`,
     line: cell.line,
     result: makeCheckResult(check, quoted.has(check)),
   }));
-  return { name: cellName(cell), cases };
+  return { name: formatCellName(cell), cases };
 }
 
 function makeRunSuites(run: RunAnswer): TestSuite[] {
@@ -216,7 +219,7 @@ function makeRunSuites(run: RunAnswer): TestSuite[] {
     return {
       name: `producer ${name} emits ${emits}`,
       line,
-      result: ok ? undefined : failure('producer', first, others),
+      result: ok ? undefined : makeFailure('producer', first, others),
     };
   });
   // A finding with a count is about checks or a producer, and those have their cases already.
@@ -224,7 +227,7 @@ function makeRunSuites(run: RunAnswer): TestSuite[] {
   return [
     ...run.cells.map((cell) => makeCellSuite(cell, run)),
     { name: 'producers', cases: producerCases },
-    { name: 'matrix', cases: otherFindings.map((finding) => findingCase('matrix', finding, 'check')) },
+    { name: 'matrix', cases: otherFindings.map((finding) => makeFindingCase('matrix', finding, 'check')) },
   ];
 }
 
@@ -235,7 +238,7 @@ function quoteWholeCheck({ payload, wanted, expected, actual, model, waiver }: C
   for (const [label, value] of Object.entries(values)) {
     if (value !== undefined) exhibits.push({ label, text: stringify(value, 2), language: 'text' });
   }
-  if (model?.diff) exhibits.push(promptChange(model.diff));
+  if (model?.diff) exhibits.push(quotePromptChange(model.diff));
   if (model) exhibits.push({ label: 'Shown to the model', text: model.text, language: 'text' });
   return [...exhibits, ...quoteWaiver(waiver)];
 }
@@ -254,19 +257,19 @@ function outlineOneCheck(run: RunAnswer): SourceOutline {
   const lines: Span[] = adapters.map(({ name, lossy }) =>
     lossy.length > 0 ? `Through ${name}, which recorded: ${lossy.join('; ')}.` : `Through ${name}.`,
   );
-  if (wanted) lines.push(`Expected: ${WANTED[wanted]}.`);
+  if (wanted) lines.push(`Expected: ${EXPECTED_REFUSALS[wanted]}.`);
   if (message !== undefined) lines.push(`It said: ${message}`);
   if (problem) lines.push(span('advice', problem.hint));
   const card: Card = {
-    tone: !check.ok && run.ok ? 'warn' : toneOf(check.ok),
+    tone: !check.ok && run.ok ? 'warn' : toneForResult(check.ok),
     title: problem?.message ?? check.outcome,
     lines,
     readings: check,
     exhibits: quoteWholeCheck(check),
-    footer: problem ? [explained(problem.code)] : [],
+    footer: problem ? [makeExplainSpan(problem.code)] : [],
   };
   return {
-    title: `${cellName(cell)}, ${checkName(check, cell, run.versions)}`,
+    title: `${formatCellName(cell)}, ${formatCheckName(check, cell, run.versions)}`,
     sentence: summariseCheck(check),
     noun: 'check',
     sections: [{ blocks: [{ kind: 'cards', items: [card] }] }],
@@ -281,7 +284,7 @@ export function outlineRun(run: RunAnswer, gate: GateAnswer | undefined): Source
     .map((alias) => `\`${alias.old}\` becomes \`${alias.new}\` in ${alias.version}`);
   // The terminal shows the plan only for a gate.
   const planSection = makePlanSection(gate?.plan ?? run.plan);
-  if (!gate) planSection.brief = [];
+  if (!gate) planSection.terminalBlocks = [];
   const shown = gate ? { ...run, cells: run.cells.map((cell) => addOtherResults(cell, gate)) } : run;
   return {
     title: run.name,
@@ -289,13 +292,13 @@ export function outlineRun(run: RunAnswer, gate: GateAnswer | undefined): Source
     heading: makeUnverifiedHeading(run),
     order: describeOrder(gate?.plan ?? run.plan),
     noun: 'check',
-    about: renames.length > 0 ? `In this migration ${list(renames, 'and', 3)}. ` : '',
+    about: renames.length > 0 ? `In this migration ${formatList(renames, 'and', 3)}. ` : '',
     sections: [
       ...makeGridSections(shown),
       ...makeFindingSections(run),
       makePromptSection(run),
       makeCheckSection(shown),
-      producersSection(run.producers),
+      makeProducerSection(run.producers),
     ],
     appendix: [makeFieldSection(run), planSection, makeSchemaSection(run)],
     suites: () => makeRunSuites(run),

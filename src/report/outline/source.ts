@@ -2,21 +2,21 @@
 // and test cases for both.
 import type { Evidence } from '../../evidence/evidence.js';
 import type { FuzzAnswer, FuzzCell } from '../../fuzz/answer.js';
-import { counted, digits } from '../../problems/words.js';
+import { formatCount, formatNumber } from '../../problems/words.js';
 import type { ReplayAnswer, ReplayCell } from '../../replay/answer.js';
 import type { Check, RunAnswer } from '../../run/answer.js';
 import { isFailing } from '../../run/findings.js';
-import { excerptLine } from '../excerpt.js';
-import { cellName, type Located, WANTED, whereabouts } from '../wording.js';
+import { formatExcerpt } from '../excerpt.js';
+import { describeFindingPlace, EXPECTED_REFUSALS, type FindingWithRecords, formatCellName } from '../wording.js';
 import {
   type Block,
   type BlockOptions,
   type Card,
   code,
   type Exhibit,
-  explained,
-  listed,
-  rerun,
+  makeExplainSpan,
+  makeListBlock,
+  makeRerunSpan,
   type Section,
   type Span,
   type Status,
@@ -24,9 +24,9 @@ import {
   type TestCase,
   type TestResult,
   type TestSuite,
-  toneOf,
+  toneForResult,
 } from './blocks.js';
-import { callPairs } from './call-pairs.js';
+import { pairDifferingCalls } from './call-pairs.js';
 
 /** The part of a report that one source of evidence gives. */
 export interface SourceOutline {
@@ -61,9 +61,9 @@ export function mapFirstFailingChecks({ cells }: RunAnswer): Map<string | undefi
   return new Map(failing.reverse().map((check) => [check.finding, check]));
 }
 
-export function makeFindingFooter({ code }: Located, check: Check | undefined): Span[] {
-  if (!check) return [explained(code)];
-  return [span('jump', 'See a check that fails', check.id), rerun(check.id), explained(code)];
+export function makeFindingFooter({ code }: FindingWithRecords, check: Check | undefined): Span[] {
+  if (!check) return [makeExplainSpan(code)];
+  return [span('jump', 'See a check that fails', check.id), makeRerunSpan(check.id), makeExplainSpan(code)];
 }
 
 export function quoteWaiver(waiver: string | undefined, findingCount: number = 1): Exhibit[] {
@@ -72,15 +72,15 @@ export function quoteWaiver(waiver: string | undefined, findingCount: number = 1
 }
 
 /** One finding: what happened, where, what to do, and the waiver that would cover it. */
-export function findingCard(finding: Located, noun: string, check?: Check): Card {
+export function makeFindingCard(finding: FindingWithRecords, noun: string, check?: Check): Card {
   const { id, message, hint, waiver } = finding;
   return {
     tone: 'bad',
     id,
     title: message,
-    lines: [...whereabouts(finding, noun).map((where) => span('detail', where)), span('advice', hint)],
+    lines: [...describeFindingPlace(finding, noun).map((where) => span('detail', where)), span('advice', hint)],
     exhibits: quoteWaiver(waiver),
-    readings: check && callPairs(check).length > 0 ? check : undefined,
+    readings: check && pairDifferingCalls(check).length > 0 ? check : undefined,
     footer: makeFindingFooter(finding, check),
   };
 }
@@ -90,8 +90,8 @@ export function findingCard(finding: Located, noun: string, check?: Check): Card
  * one waiver that covers all of that.
  */
 export function makeFindingBlocks(
-  findings: readonly Located[],
-  makeCard: (finding: Located) => Card,
+  findings: readonly FindingWithRecords[],
+  makeCard: (finding: FindingWithRecords) => Card,
   heading: BlockOptions = {},
 ): Block[] {
   const aboutMigration = findings.filter(({ ownVersion }) => !ownVersion);
@@ -101,10 +101,10 @@ export function makeFindingBlocks(
     const group = aboutOwnVersion.filter(({ cells }) => cells[0]?.build === build);
     const items = group.map((finding) => makeCard({ ...finding, waiver: undefined }));
     const title = `What ${build} does on its own version`;
-    const causes = `${heading.causes}: what ${build} does on its own version`;
+    const titleInGate = `${heading.titleInGate}: what ${build} does on its own version`;
     blocks.push(
-      { kind: 'cards', noun: 'finding', most: 10, items, title, causes, ownVersion: true },
-      { kind: 'exhibits', items: quoteWaiver(group[0]?.waiver, group.length), causes, ownVersion: true },
+      { kind: 'cards', noun: 'finding', most: 10, items, title, titleInGate, ownVersion: true },
+      { kind: 'exhibits', items: quoteWaiver(group[0]?.waiver, group.length), titleInGate, ownVersion: true },
     );
   }
   return blocks;
@@ -113,47 +113,47 @@ export function makeFindingBlocks(
 /** A cell that holds only by a waiver must not look like one that passed. */
 function describeCountedCell(cell: CountedCell): Status {
   if ('tested' in cell && !cell.tested) return { text: 'untested', as: 'none' };
-  if (cell.holds && cell.waived > 0) return { text: `holds, ${digits(cell.waived)} waived`, as: 'warn' };
-  return { text: cell.holds ? 'holds' : 'fails', as: toneOf(cell.holds) };
+  if (cell.holds && cell.waived > 0) return { text: `holds, ${formatNumber(cell.waived)} waived`, as: 'warn' };
+  return { text: cell.holds ? 'holds' : 'fails', as: toneForResult(cell.holds) };
 }
 
 /** `{ preserved: 1990, wrong: 10, error: 0 }` becomes `['1,990 preserved', '10 wrong']`. */
 export const describeCounts = (counts: object): string[] =>
-  Object.entries(counts).flatMap(([word, count]) => (count > 0 ? `${digits(count)} ${word}` : []));
+  Object.entries(counts).flatMap(([word, count]) => (count > 0 ? `${formatNumber(count)} ${word}` : []));
 
 export function makeCellRow(cell: CountedCell, noun: string): Span[] {
   const outcomes = describeCounts({ ...cell.outcomes, unjudged: cell.unjudged }).join(', ');
-  return [code(cellName(cell)), describeCountedCell(cell), outcomes || `no ${noun}s`];
+  return [code(formatCellName(cell)), describeCountedCell(cell), outcomes || `no ${noun}s`];
 }
 
 export function listCellsLeftOut({ leftOut }: FuzzAnswer | ReplayAnswer): Block {
-  const reasons = leftOut.map((cell) => `${cellName(cell)}: ${cell.reason}`);
-  return listed('Left out', reasons);
+  const reasons = leftOut.map((cell) => `${formatCellName(cell)}: ${cell.reason}`);
+  return makeListBlock('Left out', reasons);
 }
 
 /** The verdict on an `amount` such as `2,000 payloads`. It always counts the failures that were waived. */
 export function summariseCounts({ ok, cells, findings }: FuzzAnswer | ReplayAnswer, amount: string): string {
   const waived = cells.reduce((sum, cell) => sum + cell.waived, 0);
-  const ending = waived > 0 ? `, with ${counted(waived, 'failure')} waived.` : '.';
-  if (!ok) return `${counted(findings.length, 'finding')} in ${amount}${ending}`;
+  const ending = waived > 0 ? `, with ${formatCount(waived, 'failure')} waived.` : '.';
+  if (!ok) return `${formatCount(findings.length, 'finding')} in ${amount}${ending}`;
   return `${waived > 0 ? 'No findings' : 'Nothing failed'} in ${amount}${ending}`;
 }
 
-export function skipped(message: string, type?: 'waived' | 'unverified' | 'not required'): TestResult {
+export function makeSkip(message: string, type?: 'waived' | 'unverified' | 'not required'): TestResult {
   return { status: 'skipped', type, message: type ? `${type}: ${message}` : message };
 }
 
-export function failure(type: string, message: string, details: string[] = []): TestResult {
+export function makeFailure(type: string, message: string, details: string[] = []): TestResult {
   return { status: 'failure', type, message, details };
 }
 
 /** The payload, its adapters and both readings, on a line each. */
 export function quoteEvidence({ payload, adapters, wanted, expected, actual }: Evidence): string[] {
-  const lines = [`payload: ${excerptLine(payload, LONGEST_QUOTED_VALUE)}`];
+  const lines = [`payload: ${formatExcerpt(payload, LONGEST_QUOTED_VALUE)}`];
   if (adapters.length > 0) lines.push(`through: ${adapters.map(({ name }) => name).join(', ')}`);
-  if (wanted) lines.push(`expected: ${WANTED[wanted]}`);
-  else if (expected !== undefined) lines.push(`expected: ${excerptLine(expected, LONGEST_QUOTED_VALUE)}`);
-  if (actual !== undefined) lines.push(`actual: ${excerptLine(actual, LONGEST_QUOTED_VALUE)}`);
+  if (wanted) lines.push(`expected: ${EXPECTED_REFUSALS[wanted]}`);
+  else if (expected !== undefined) lines.push(`expected: ${formatExcerpt(expected, LONGEST_QUOTED_VALUE)}`);
+  if (actual !== undefined) lines.push(`actual: ${formatExcerpt(actual, LONGEST_QUOTED_VALUE)}`);
   return lines;
 }
 
@@ -162,29 +162,29 @@ export function makeFailureResult(
   { problem, outcome, waived }: Evidence & { waived: boolean },
   details: string[],
 ): TestResult {
-  if (waived) return skipped(problem?.message ?? outcome, 'waived');
-  if (!problem) return failure(outcome, outcome, details);
-  return failure(problem.code, problem.message, [problem.hint, ...details]);
+  if (waived) return makeSkip(problem?.message ?? outcome, 'waived');
+  if (!problem) return makeFailure(outcome, outcome, details);
+  return makeFailure(problem.code, problem.message, [problem.hint, ...details]);
 }
 
-export function findingCase(suite: string, finding: Located, noun: string): TestCase {
+export function makeFindingCase(suite: string, finding: FindingWithRecords, noun: string): TestCase {
   const { code, message, hint, cells, line } = finding;
-  const subject = cells[0] ? cellName(cells[0]) : line !== null && `line ${line}`;
+  const subject = cells[0] ? formatCellName(cells[0]) : line !== null && `line ${line}`;
   const name = [suite, subject, code].filter(Boolean).join(': ');
-  return { name, line, result: failure(code, message, [...whereabouts(finding, noun), hint]) };
+  return { name, line, result: makeFailure(code, message, [...describeFindingPlace(finding, noun), hint]) };
 }
 
 function makeCellResult(cell: CountedCell): TestResult | undefined {
   const { as: tone, text } = describeCountedCell(cell);
   if (tone === 'good') return undefined;
-  if (tone === 'none') return skipped('untested: its version has no records');
-  if (tone === 'warn') return skipped(`it ${text}`, 'waived');
-  return failure('cell', `it does not hold: ${describeCounts(cell.outcomes).join(', ') || 'no payloads'}`);
+  if (tone === 'none') return makeSkip('untested: its version has no records');
+  if (tone === 'warn') return makeSkip(`it ${text}`, 'waived');
+  return makeFailure('cell', `it does not hold: ${describeCounts(cell.outcomes).join(', ') || 'no payloads'}`);
 }
 
 export function makeCellCases(suite: string, { cells, leftOut }: FuzzAnswer | ReplayAnswer): TestCase[] {
   return [
-    ...cells.map((cell) => ({ name: `${suite}: ${cellName(cell)}`, result: makeCellResult(cell) })),
-    ...leftOut.map((cell) => ({ name: `${suite}: ${cellName(cell)}`, result: skipped(cell.reason) })),
+    ...cells.map((cell) => ({ name: `${suite}: ${formatCellName(cell)}`, result: makeCellResult(cell) })),
+    ...leftOut.map((cell) => ({ name: `${suite}: ${formatCellName(cell)}`, result: makeSkip(cell.reason) })),
   ];
 }

@@ -1,6 +1,6 @@
 // The section on who still calls: a table of builds, and a chart of their records by day.
 import type { GateAnswer } from '../../gate/answer.js';
-import { byText, digits, list, shorten } from '../../problems/words.js';
+import { compareText, formatList, formatNumber, shorten } from '../../problems/words.js';
 import type { ReplayAnswer, Traffic, TrafficDay } from '../../replay/answer.js';
 import { type Block, code, type Section, type Span, type Status, span, type TrafficChart, text } from './blocks.js';
 
@@ -17,7 +17,7 @@ const formatTime = (time: string | null | undefined): string => time?.replace(/T
 
 /** Orders builds by name, with the unknown caller last. */
 const compareCallers = (a: Caller, b: Caller): number =>
-  Number(a === null) - Number(b === null) || byText(a ?? '', b ?? '');
+  Number(a === null) - Number(b === null) || compareText(a ?? '', b ?? '');
 
 /** How many of a caller's records have no time, and so are on no day. */
 function countUntimed({ traffic, days }: ReplayAnswer, caller: Caller): number {
@@ -69,22 +69,22 @@ function makeChart(replay: ReplayAnswer, statuses: CallerStatuses): TrafficChart
   const items = callers
     .sort(compareCallers)
     .map((caller) => makeStrip(caller ?? UNKNOWN_BUILD, [caller], statuses.get(caller)));
-  if (others.length > 0) items.push(makeStrip(`${digits(others.length)} other builds`, others));
-  return { kind: 'chart', days: [...new Set(days.map(({ day }) => day))].sort(byText), items };
+  if (others.length > 0) items.push(makeStrip(`${formatNumber(others.length)} other builds`, others));
+  return { kind: 'chart', days: [...new Set(days.map(({ day }) => day))].sort(compareText), items };
 }
 
 function makeCallerRow(caller: Caller, traffic: readonly Traffic[], status: Status | undefined): (Span | Span[])[] {
   const rows = traffic.filter(({ build }) => build === caller);
   const total = (key: 'count' | 'share'): number => rows.reduce((sum, row) => sum + row[key], 0);
-  const times = rows.flatMap(({ lastSeen }) => lastSeen ?? []).sort(byText);
+  const times = rows.flatMap(({ lastSeen }) => lastSeen ?? []).sort(compareText);
   const labels = rows.map(({ label }) => label ?? '(no label)');
   const name = caller === null ? span('warn', UNKNOWN_BUILD) : code(caller);
   return [
     status ? [name, status] : [name],
-    digits(total('count')),
+    formatNumber(total('count')),
     formatShare(total('share')),
     formatTime(times.at(-1)),
-    list(labels, 'and', 4),
+    formatList(labels, 'and', 4),
   ];
 }
 
@@ -92,7 +92,7 @@ function makeLabelRow({ label, build, count, share, lastSeen }: Traffic): Span[]
   return [
     shorten(label ?? '(no label)', 22),
     build ?? 'unknown',
-    digits(count),
+    formatNumber(count),
     formatShare(share),
     formatTime(lastSeen),
   ];
@@ -102,9 +102,9 @@ function makeLabelRow({ label, build, count, share, lastSeen }: Traffic): Span[]
 function tabulateDays({ days, items: strips }: TrafficChart): Block {
   return {
     kind: 'table',
-    folded: 'Records per day, latest first',
+    foldLabel: 'Records per day, latest first',
     head: ['Day', ...strips.map(({ name }) => name)],
-    items: days.toReversed().map((day) => [day, ...strips.map(({ counts }) => digits(counts.get(day) ?? 0))]),
+    items: days.toReversed().map((day) => [day, ...strips.map(({ counts }) => formatNumber(counts.get(day) ?? 0))]),
     numeric: strips.map((_, i) => i + 1),
   };
 }
@@ -130,6 +130,8 @@ export function makeTrafficSection(replay: ReplayAnswer, gate: GateAnswer | unde
       chart,
       tabulateDays(chart),
     ],
-    brief: [{ kind: 'table', head: ['Label', ...head], items: traffic.map(makeLabelRow), noun: 'label', most: 12 }],
+    terminalBlocks: [
+      { kind: 'table', head: ['Label', ...head], items: traffic.map(makeLabelRow), noun: 'label', most: 12 },
+    ],
   };
 }

@@ -1,22 +1,25 @@
 // Makes users' text safe to print, and chooses the colours and the width for a terminal.
 /** Control characters, the marks that reorder or break a line, and half a surrogate pair, which no file can hold. */
-export const UNSAFE = /[\p{Cc}\p{Cs}\u061c\u200e\u200f\u2028\u2029\u202a-\u202e\u2066-\u2069\ufffe\uffff]/gu;
+export const CONTROL_CHARACTERS =
+  /[\p{Cc}\p{Cs}\u061c\u200e\u200f\u2028\u2029\u202a-\u202e\u2066-\u2069\ufffe\uffff]/gu;
 
 /** Spells out control characters and line breaks, as in `\u001b` and `\n`, so that a terminal cannot obey them. */
-export function safe(text: string): string {
-  return text.replace(UNSAFE, (c) => (c === '\n' ? '\\n' : `\\u${c.charCodeAt(0).toString(16).padStart(4, '0')}`));
+export function escapeControls(text: string): string {
+  return text.replace(CONTROL_CHARACTERS, (c) =>
+    c === '\n' ? '\\n' : `\\u${c.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
 }
 
-/** As `safe`, but line breaks and tabs stay. */
-export function safeLines(text: string): string {
-  return text.replaceAll('\r\n', '\n').replace(/[^\n\t]+/g, safe);
+/** As `escapeControls`, but line breaks and tabs stay. */
+export function escapeControlsInLines(text: string): string {
+  return text.replaceAll('\r\n', '\n').replace(/[^\n\t]+/g, escapeControls);
 }
 
 /**
  * Breaks up what a CI runner would take for a command. GitHub's takes a line that starts with `::`, however it is
  * indented, for a command, and `##[` anywhere; Azure's takes `##vso[`. JSON stays JSON, with the same value.
  */
-export function inert(text: string): string {
+export function escapeCiCommands(text: string): string {
   return text.replace(/^([^\S\n]*):(?=:)/gm, '$1\\u003a').replace(/(##(?:vso)?)\[/gi, '$1\\u005b');
 }
 
@@ -32,7 +35,7 @@ export interface Style {
 }
 
 /** Colour and the real width on a terminal; otherwise plain text at 80 columns. */
-export function styleFor(
+export function chooseStyle(
   output: { isTTY?: boolean; columns?: number },
   env: Readonly<Record<string, string | undefined>> = {},
 ): Style {

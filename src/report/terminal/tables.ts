@@ -3,8 +3,8 @@ import BorderedTable from 'cli-table3';
 import type { CellResult, Structure } from '../../run/answer.js';
 import type { CellGrid, Span, Table } from '../outline/blocks.js';
 import { describeCellResult, groupCellsByBuild } from '../outline/grid.js';
-import { cellName } from '../wording.js';
-import { type Style, safe } from './style.js';
+import { formatCellName } from '../wording.js';
+import { escapeControls, type Style } from './style.js';
 import { spanToOneLine, wrapText } from './text.js';
 
 const SCHEMA_WORDS: Readonly<Record<Structure['verdict'], string>> = {
@@ -28,7 +28,7 @@ function drawAsList(style: Style, rows: string[][]): string {
 
 export function tableToText(style: Style, { head, items }: Table): string {
   // Headings start in lower case here, unless they name a build.
-  const names = head.map((name) => safe(name).replace(/^[A-Z](?!.*@)/, (initial) => initial.toLowerCase()));
+  const names = head.map((name) => escapeControls(name).replace(/^[A-Z](?!.*@)/, (initial) => initial.toLowerCase()));
   const drawEntry = (entry: Span | Span[]): string =>
     [entry]
       .flat()
@@ -58,9 +58,9 @@ function listCellLines(style: Style, cell: CellResult): string[] {
 
 /** Builds down, versions across. */
 export function gridToText(style: Style, grid: CellGrid): string {
-  const head = ['build', ...grid.versions.map(({ name }) => `${safe(name)} payload`)];
+  const head = ['build', ...grid.versions.map(({ name }) => `${escapeControls(name)} payload`)];
   const drawCell = (cell: CellResult | undefined): string => (cell ? listCellLines(style, cell).join('\n') : '');
-  const rows = groupCellsByBuild(grid).map(([build, cells]) => [safe(build), ...cells.map(drawCell)]);
-  const named = grid.items.map((cell) => [safe(cellName(cell)), ...listCellLines(style, cell)]);
+  const rows = groupCellsByBuild(grid).map(([build, cells]) => [escapeControls(build), ...cells.map(drawCell)]);
+  const named = grid.items.map((cell) => [escapeControls(formatCellName(cell)), ...listCellLines(style, cell)]);
   return drawWithBorders(style, head, rows, false) ?? drawAsList(style, named);
 }

@@ -2,7 +2,7 @@
 import wrapAnsi from 'wrap-ansi';
 import { shorten } from '../../problems/words.js';
 import { ADVICE_PREFIXES, isAdvice, SIGNS, type Span, type Tone } from '../outline/blocks.js';
-import { type Style, safe } from './style.js';
+import { escapeControls, type Style } from './style.js';
 
 const LONGEST_TEXT = 1000;
 const COLOURS = { good: 'green', bad: 'red', warn: 'yellow', none: 'dim' } as const;
@@ -21,10 +21,10 @@ export function wrapText(style: Style, text: string, indent: string = '', firstI
 
 /** A span on one line, however long. */
 export function spanToOneLine(style: Style, span: Span): string {
-  if (typeof span === 'string') return safe(shorten(span, LONGEST_TEXT));
+  if (typeof span === 'string') return escapeControls(shorten(span, LONGEST_TEXT));
   const { as: kind, lead } = span;
   if (kind === 'jump') return '';
-  if (kind === 'code') return `${lead ? `${style.dim(lead)} ` : ''}${safe(span.text)}`;
+  if (kind === 'code') return `${lead ? `${style.dim(lead)} ` : ''}${escapeControls(span.text)}`;
   const text = spanToOneLine(style, span.text);
   if (kind === 'link') return text;
   if (kind === 'strong') return style.bold(text);

@@ -1,12 +1,12 @@
 // Wrappers that add a step before or after each input of a runner.
 
 import type { Result } from '../../judge/result.js';
-import { type Input, type Runner, readEachWith } from '../runner.js';
+import { type Runner, type RunnerInput, readEachWith } from '../runner.js';
 
-export const readOne = async (runner: Runner, input: Input): Promise<Result> =>
+export const readOne = async (runner: Runner, input: RunnerInput): Promise<Result> =>
   (await runner.read([input]))[0] as Result;
 
-type InputStep = (input: Input, read: (input: Input) => Promise<Result>) => Promise<Result>;
+type InputStep = (input: RunnerInput, read: (input: RunnerInput) => Promise<Result>) => Promise<Result>;
 
 /** Returns a runner that passes one input at a time to `step`, which may call `read` to have `inner` read it. */
 export function wrapEachInput(inner: Runner, step: InputStep): Runner {
@@ -23,7 +23,7 @@ export function wrapEachInput(inner: Runner, step: InputStep): Runner {
  */
 export function requireFetch(
   inner: Runner,
-  offer: (input: Input) => void,
+  offer: (input: RunnerInput) => void,
   wasAsked: () => boolean,
   action: string,
 ): Runner {

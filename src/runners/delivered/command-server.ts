@@ -4,11 +4,18 @@ import { once } from 'node:events';
 import { connect } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Result } from '../../judge/result.js';
-import { FourcellError, messageOf } from '../../problems/error.js';
+import { FourcellError, getErrorMessage } from '../../problems/error.js';
 import { elapsedMs, withDeadline } from '../../process/clock.js';
 import { appendLastError } from '../../process/last-words.js';
 import { type Program, startProgram } from '../../process/program.js';
-import { describeLaunch, type Input, payloadText, type Runner, readEachWith, type Setting } from '../runner.js';
+import {
+  describeLaunch,
+  payloadText,
+  type Runner,
+  type RunnerInput,
+  type RunnerOptions,
+  readEachWith,
+} from '../runner.js';
 import { LOOPBACK } from './loopback.js';
 import { sendRequest, type ViaRequest } from './send-request.js';
 
@@ -32,7 +39,7 @@ async function isListening(port: number): Promise<boolean> {
 const hasExited = ({ process }: Program): boolean => process.exitCode !== null || process.signalCode !== null;
 
 /** After a lost call, the caller must kill the server's process group. `isolatedRunner` does that. */
-export function commandServerRunner(argv: string[], via: ViaRequest, port: number, setting: Setting): Runner {
+export function commandServerRunner(argv: string[], via: ViaRequest, port: number, setting: RunnerOptions): Runner {
   const { name, dir, timeoutMs, hangs } = setting;
   let server: Program;
 
@@ -56,7 +63,7 @@ export function commandServerRunner(argv: string[], via: ViaRequest, port: numbe
     }
   };
 
-  const readOne = async (input: Input): Promise<Result> => {
+  const readOne = async (input: RunnerInput): Promise<Result> => {
     if (hasExited(server)) await start();
     try {
       // Each payload gets a new connection, because a server may close an idle one just as it is reused.
@@ -66,7 +73,7 @@ export function commandServerRunner(argv: string[], via: ViaRequest, port: numbe
       return result;
     } catch (thrown) {
       await withDeadline(server.ended, EXIT_WAIT_MS);
-      return hangs.lost(await describeFailure(`it did not answer (${messageOf(thrown)})`));
+      return hangs.lost(await describeFailure(`it did not answer (${getErrorMessage(thrown)})`));
     }
   };
 

@@ -10,7 +10,7 @@ import type { DeliveredCode } from '../../project/project.js';
 import { commandRunner } from '../command.js';
 import { moduleRunner } from '../module.js';
 import { pythonRunner } from '../python.js';
-import { type Input, isModuleHook, payloadText, type Runner, type Setting, toText } from '../runner.js';
+import { isModuleHook, payloadText, type Runner, type RunnerInput, type RunnerOptions, toText } from '../runner.js';
 import { streamRunner } from '../stream.js';
 import { requireFetch, wrapEachInput } from './around.js';
 import { commandServerRunner } from './command-server.js';
@@ -33,7 +33,7 @@ import { Stub } from './stub.js';
 import { PendingWork } from './unfinished.js';
 
 /** Creates the innermost runner. A server or a stream starts only once, so its `args` are filled in here. */
-function createCodeRunner(delivered: DeliveredCode, places: PlaceholderValues, setting: Setting): Runner {
+function createCodeRunner(delivered: DeliveredCode, places: PlaceholderValues, setting: RunnerOptions): Runner {
   const { code, via, effects, args = [] } = delivered;
   const port = places.port as number;
   if (code.kind === 'python')
@@ -55,7 +55,11 @@ function createCodeRunner(delivered: DeliveredCode, places: PlaceholderValues, s
 }
 
 /** The arguments for one call. Undefined for a server or a stream, which got them when it started. */
-function fillArgs({ code, via, args }: DeliveredCode, places: PlaceholderValues, input: Input): Json[] | undefined {
+function fillArgs(
+  { code, via, args }: DeliveredCode,
+  places: PlaceholderValues,
+  input: RunnerInput,
+): Json[] | undefined {
   if (code.kind === 'stream' || via?.kind === 'request') return undefined;
   if (code.kind === 'command') return args?.map((arg) => fillText(toText(arg), places, input));
   const given = code.kind === 'module' && code.asText ? { ...input, payload: payloadText(input) } : input;
@@ -63,7 +67,7 @@ function fillArgs({ code, via, args }: DeliveredCode, places: PlaceholderValues,
 }
 
 /** Sets up the stub, files and ports that the build needs, and wraps its runner. Adds their clean-up to `cleanups`. */
-async function assemble(delivered: DeliveredCode, outer: Setting, cleanups: (() => unknown)[]): Promise<Runner> {
+async function assemble(delivered: DeliveredCode, outer: RunnerOptions, cleanups: (() => unknown)[]): Promise<Runner> {
   const { code, via, effects } = delivered;
   const used = findPlaceholders([...Object.values(delivered.env), ...(delivered.args ?? [])]);
   const stub = new Stub(via?.kind === 'response' ? via : undefined, effects?.calls);
@@ -84,7 +88,7 @@ async function assemble(delivered: DeliveredCode, outer: Setting, cleanups: (() 
   const setting = { ...outer, env: {} };
   // A build with a module has this process to itself, so it may change `process.env`.
   const hasModule = code.kind === 'module' || [effects?.state, effects?.reset].some(isModuleHook);
-  const setEnv = (input?: Input): void =>
+  const setEnv = (input?: RunnerInput): void =>
     void Object.assign(hasModule ? process.env : setting.env, fillEnv(delivered.env, places, input), path);
   setEnv();
   if (effects?.calls && code.kind === 'module') (await import('./intercept.js')).interceptCalls(stub, places.url);
@@ -115,7 +119,7 @@ async function assemble(delivered: DeliveredCode, outer: Setting, cleanups: (() 
   });
 }
 
-export function deliveredRunner(code: DeliveredCode, setting: Setting): Runner {
+export function deliveredRunner(code: DeliveredCode, setting: RunnerOptions): Runner {
   const cleanups: (() => unknown)[] = [];
   let runner: Runner;
   return {

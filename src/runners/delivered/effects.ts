@@ -3,11 +3,11 @@
 
 import { equal } from '../../json/equal.js';
 import type { Json, JsonObject } from '../../json/value.js';
-import { ignoring } from '../../judge/interpret.js';
+import { removeIgnored } from '../../judge/interpret.js';
 import { isRefusal, type Result } from '../../judge/result.js';
 import { FourcellError } from '../../problems/error.js';
 import { elapsedMs, setImmediate, setTimeout } from '../../process/clock.js';
-import { findConsumer, type Input, type Runner, type Setting } from '../runner.js';
+import { findConsumer, type Runner, type RunnerInput, type RunnerOptions } from '../runner.js';
 import { readOne, wrapEachInput } from './around.js';
 import type { Stub } from './stub.js';
 import { MAX_DELAYED_WORK_MS, type PendingWork } from './unfinished.js';
@@ -44,7 +44,7 @@ async function waitUntilQuiet({ stub, work, waitMs }: Observers, timeoutMs: numb
   }
 }
 
-export function withEffects(build: Runner, observers: Observers, setting: Setting): Runner {
+export function withEffects(build: Runner, observers: Observers, setting: RunnerOptions): Runner {
   const { name, hangs, timeoutMs } = setting;
   const { stub, state, reset, work, waitMs } = observers;
   const parts = [build, state, reset].filter((part) => part !== undefined);
@@ -57,8 +57,8 @@ export function withEffects(build: Runner, observers: Observers, setting: Settin
 
   const ignore = findConsumer(setting)?.ignore ?? [];
   const toComparableState = (stateResult: Result | undefined): Json | undefined =>
-    stateResult?.kind === 'reading' ? ignoring({ state: stateResult.reading }, ignore) : undefined;
-  const readState = async (input: Input): Promise<Json | undefined> =>
+    stateResult?.kind === 'reading' ? removeIgnored({ state: stateResult.reading }, ignore) : undefined;
+  const readState = async (input: RunnerInput): Promise<Json | undefined> =>
     toComparableState(state && (await readOne(state, input)));
 
   /** A late effect cannot be matched to its payload, so none of the build's readings can be trusted. */
@@ -71,7 +71,7 @@ export function withEffects(build: Runner, observers: Observers, setting: Settin
 
   /** Waits a little longer to see that nothing more happens. It does so once, and again for each new timer length. */
   const assertNoLateEffects = async (
-    input: Input,
+    input: RunnerInput,
     before: Json | undefined,
     finishedPromptly: boolean,
   ): Promise<void> => {

@@ -4,10 +4,10 @@ import type { Result } from '../../judge/result.js';
 import type { DeliveredCode, Entry, Hook } from '../../project/project.js';
 import { DEFAULT_INTERPRETER } from '../../project/read-code.js';
 import { commandRunner } from '../command.js';
-import { Hangs } from '../hangs.js';
+import { LostCallCounter } from '../hangs.js';
 import { moduleRunner } from '../module.js';
 import { pythonRunner } from '../python.js';
-import type { Runner, Setting } from '../runner.js';
+import type { Runner, RunnerOptions } from '../runner.js';
 import { wrapEachInput } from './around.js';
 
 const isPythonHook = (hook: Hook | undefined): hook is { entry: Entry } =>
@@ -18,7 +18,7 @@ export const listPythonHooks = ({ effects }: DeliveredCode): Entry[] =>
 
 const SUCCESS: Result = { kind: 'reading', reading: null };
 
-function createRunner(key: 'state' | 'reset', hook: Hook, setting: Setting): Runner {
+function createRunner(key: 'state' | 'reset', hook: Hook, setting: RunnerOptions): Runner {
   if ('argv' in hook) return commandRunner({ kind: 'command', argv: hook.argv }, setting);
   const { entry } = hook;
   if (isPythonHook(hook)) return pythonRunner({ kind: 'python', entry, interpreter: DEFAULT_INTERPRETER }, setting);
@@ -29,10 +29,15 @@ function createRunner(key: 'state' | 'reset', hook: Hook, setting: Setting): Run
  * The hook gets no arguments. If it fails, that is an error and never a refusal of the payload.
  * `python` is the build's runner, if the build is in Python. A Python hook then runs in the same process.
  */
-export function hookRunner(key: 'state' | 'reset', hook: Hook, python: Runner | undefined, setting: Setting): Runner {
+export function hookRunner(
+  key: 'state' | 'reset',
+  hook: Hook,
+  python: Runner | undefined,
+  setting: RunnerOptions,
+): Runner {
   // The hook counts separately, so that its answers do not reset the build's streak of lost calls.
-  const hangs = new Hangs();
-  hangs.reset({ fromStart: Infinity, inARow: Infinity, inAll: Infinity });
+  const hangs = new LostCallCounter();
+  hangs.reset({ beforeFirstAnswer: Infinity, inARow: Infinity, total: Infinity });
   const entry = python && isPythonHook(hook) ? hook.entry : undefined;
   const runner = python && entry ? python : createRunner(key, hook, { ...setting, hangs });
   return wrapEachInput(runner, async (_, read) => {

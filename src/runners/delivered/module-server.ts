@@ -4,12 +4,12 @@ import http from 'node:http';
 import https from 'node:https';
 import net from 'node:net';
 import type { Result } from '../../judge/result.js';
-import { FourcellError, messageOf } from '../../problems/error.js';
+import { FourcellError, getErrorMessage } from '../../problems/error.js';
 import { withDeadline } from '../../process/clock.js';
 import type { Entry } from '../../project/project.js';
 import { loadValue, type UserFunction } from '../load-export.js';
 import { functionRunner } from '../module.js';
-import type { Runner, Setting } from '../runner.js';
+import type { Runner, RunnerOptions } from '../runner.js';
 import { type Listener, toListener } from './as-listener.js';
 import { LOOPBACK, listen } from './loopback.js';
 import { sendRequest, type ViaRequest } from './send-request.js';
@@ -26,7 +26,7 @@ function takeOverListen(): Promise<net.Server> {
   });
 }
 
-async function loadListener(entry: Entry, setting: Setting): Promise<Listener> {
+async function loadListener(entry: Entry, setting: RunnerOptions): Promise<Listener> {
   const { name, guard, timeoutMs } = setting;
   const { file, member } = entry;
   const started = takeOverListen();
@@ -38,7 +38,11 @@ async function loadListener(entry: Entry, setting: Setting): Promise<Listener> {
     return toListener(await withDeadline(started, timeoutMs), undefined);
   };
   const listener = await guard.load(`${name}: ${file}`, 2 * timeoutMs, find).catch((thrown) => {
-    throw new FourcellError('cannot-start', `${name}: ${file} cannot be loaded: ${messageOf(thrown)}`, 'Correct it.');
+    throw new FourcellError(
+      'cannot-start',
+      `${name}: ${file} cannot be loaded: ${getErrorMessage(thrown)}`,
+      'Correct it.',
+    );
   });
   if (listener) return listener;
   const what =
@@ -48,7 +52,7 @@ async function loadListener(entry: Entry, setting: Setting): Promise<Listener> {
 }
 
 /** The app is served over a real socket, so that its body parsers and middleware run. It stops only with the process. */
-export function moduleServerRunner(entry: Entry, via: ViaRequest, port: number, setting: Setting): Runner {
+export function moduleServerRunner(entry: Entry, via: ViaRequest, port: number, setting: RunnerOptions): Runner {
   const load = async (): Promise<UserFunction> => {
     let listener: Listener;
     await listen(async (request, response) => {
@@ -56,7 +60,7 @@ export function moduleServerRunner(entry: Entry, via: ViaRequest, port: number, 
       try {
         await listener(request, response);
       } catch (thrown) {
-        if (!response.headersSent) response.writeHead(500).end(messageOf(thrown));
+        if (!response.headersSent) response.writeHead(500).end(getErrorMessage(thrown));
         else if (!response.writableEnded) response.destroy();
       }
     }, port);
@@ -64,7 +68,7 @@ export function moduleServerRunner(entry: Entry, via: ViaRequest, port: number, 
     const target = { port, agent: new http.Agent({ keepAlive: true }), dir: setting.dir };
     return (text) =>
       sendRequest(via, text as string, target).catch(
-        (thrown): Result => ({ kind: 'error', message: `it did not answer: ${messageOf(thrown)}` }),
+        (thrown): Result => ({ kind: 'error', message: `it did not answer: ${getErrorMessage(thrown)}` }),
       );
   };
   return functionRunner({ load, asText: true, resultFor: (result) => result as Result }, setting);

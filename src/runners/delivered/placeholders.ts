@@ -3,7 +3,7 @@
 import { writeFileSync } from 'node:fs';
 import { stringify } from '../../json/stringify.js';
 import { isObject, type Json } from '../../json/value.js';
-import { type Input, payloadText } from '../runner.js';
+import { payloadText, type RunnerInput } from '../runner.js';
 import { DELIVERY_ID } from './send-request.js';
 
 /** The values of the placeholders that stay the same while a build runs. An unused placeholder is undefined. */
@@ -19,7 +19,7 @@ export const findPlaceholders = (values: Json[]): Set<string | undefined> =>
   new Set([...stringify(values).matchAll(PLACEHOLDER)].map(([, name]) => name));
 
 /** Fills in a text in one pass, so that `{url}` inside a payload is left alone. */
-export function fillText(text: string, places: PlaceholderValues, input?: Input): string {
+export function fillText(text: string, places: PlaceholderValues, input?: RunnerInput): string {
   return text.replace(PLACEHOLDER, (_, name: string) => {
     if (name === 'payload') return input ? payloadText(input) : '';
     if (name === 'context') return input ? stringify(input.context) : '';
@@ -28,7 +28,7 @@ export function fillText(text: string, places: PlaceholderValues, input?: Input)
 }
 
 /** Fills in a function's argument, at any depth. Exactly `{payload}` or `{context}` is the value itself. */
-export function fillValue(value: Json, places: PlaceholderValues, input: Input): Json {
+export function fillValue(value: Json, places: PlaceholderValues, input: RunnerInput): Json {
   if (value === '{payload}') return input.payload;
   if (value === '{context}') return input.context;
   if (typeof value === 'string') return fillText(value, places, input);
@@ -37,11 +37,15 @@ export function fillValue(value: Json, places: PlaceholderValues, input: Input):
   return Object.fromEntries(Object.entries(value).map(([key, child]) => [key, fillValue(child, places, input)]));
 }
 
-export function fillEnv(env: Record<string, string>, places: PlaceholderValues, input?: Input): Record<string, string> {
+export function fillEnv(
+  env: Record<string, string>,
+  places: PlaceholderValues,
+  input?: RunnerInput,
+): Record<string, string> {
   return Object.fromEntries(Object.entries(env).map(([name, text]) => [name, fillText(text, places, input)]));
 }
 
-export function writePayload(file: string, input: Input): void {
+export function writePayload(file: string, input: RunnerInput): void {
   writeFileSync(file, `${payloadText(input)}\n`);
 }
 

@@ -3,12 +3,12 @@
 import type { Result } from '../../judge/result.js';
 import type { ModuleCode } from '../../project/project.js';
 import { moduleRunner } from '../module.js';
-import { type Runner, type Setting, toResult } from '../runner.js';
+import { type Runner, type RunnerOptions, toResult } from '../runner.js';
 import { wrapEachInput } from './around.js';
 import { parseBody } from './loopback.js';
 
 /** If the function returns nothing, what it printed is the reading. If it printed nothing, the result is `fallback`. */
-export function printingRunner(code: ModuleCode, setting: Setting, fallback: Result | undefined): Runner {
+export function printingRunner(code: ModuleCode, setting: RunnerOptions, fallback: Result | undefined): Runner {
   let printed: Buffer[] = [];
   const write = process.stdout.write.bind(process.stdout);
   process.stdout.write = (chunk: string | Uint8Array, ...rest: unknown[]) => {

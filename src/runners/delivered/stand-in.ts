@@ -2,8 +2,8 @@
 
 import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { shellWord } from '../../problems/words.js';
-import type { Input, Runner } from '../runner.js';
+import { quoteForShell } from '../../problems/words.js';
+import type { Runner, RunnerInput } from '../runner.js';
 import { requireFetch } from './around.js';
 import { writePayload } from './placeholders.js';
 
@@ -21,11 +21,11 @@ export function writeFakeProgram(name: string, folder: string): FakeProgram {
   const marker = join(folder, 'asked');
   mkdirSync(bin);
   // `command -p` finds the real cat, even if the fake program is called cat.
-  const script = `#!/bin/sh\n: > ${shellWord(marker)}\ncommand -p cat ${shellWord(output)}\n`;
+  const script = `#!/bin/sh\n: > ${quoteForShell(marker)}\ncommand -p cat ${quoteForShell(output)}\n`;
   writeFileSync(join(bin, name), script, { mode: 0o755 });
   if (process.platform === 'win32')
     writeFileSync(join(bin, `${name}.cmd`), `@type nul > "${marker}"\r\n@type "${output}"\r\n`);
-  const offer = (input: Input): void => {
+  const offer = (input: RunnerInput): void => {
     rmSync(marker, { force: true });
     writePayload(output, input);
   };

@@ -1,5 +1,5 @@
 // Tool calls and results in Anthropic's Messages API.
-import { childOf } from '../../json/access.js';
+import { getChild } from '../../json/access.js';
 import { UNREADABLE } from '../piece.js';
 import { readContent, toOutput } from './content.js';
 import { asText, listToolNames, type ToolRecording } from './recording.js';
@@ -22,9 +22,9 @@ export const anthropic: ToolRecording = {
     return { kind: 'result', id: asText(tool_use_id) };
   },
 
-  carriedBy(record) {
-    const failed = childOf(record, 'is_error') === true || childOf(record, 'status') === 'failed';
-    return failed ? { unreadable: UNREADABLE.failed } : readContent(childOf(record, 'content'));
+  readPayload(record) {
+    const failed = getChild(record, 'is_error') === true || getChild(record, 'status') === 'failed';
+    return failed ? { unreadable: UNREADABLE.failed } : readContent(getChild(record, 'content'));
   },
 
   readCall({ type, name, server_name, toolset_name }) {
@@ -33,5 +33,5 @@ export const anthropic: ToolRecording = {
     return { name, at: ['input'], form: 'data', server, toolset: asText(toolset_name) || undefined };
   },
 
-  readOutput: (result) => toOutput(anthropic.carriedBy(result), 'content', 'text'),
+  readOutput: (result) => toOutput(anthropic.readPayload(result), 'content', 'text'),
 };

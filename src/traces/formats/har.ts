@@ -1,6 +1,6 @@
 // HTTP Archive files, as browsers and proxies save them. Each entry's response body is a payload.
 import { tryDecode } from '../../files/read.js';
-import { childOf, getAt } from '../../json/access.js';
+import { getChild, getValue } from '../../json/access.js';
 import { UNREADABLE } from '../piece.js';
 import { getMember, listToolNames, type Recording } from './recording.js';
 
@@ -13,13 +13,13 @@ export const har: Recording = {
     return isEntry ? { kind: 'result', names: listToolNames(getMember(request, 'url')) } : undefined;
   },
 
-  carriedBy(record) {
-    const status = Number(String(getAt(record, ['response', 'status'])));
+  readPayload(record) {
+    const status = Number(String(getValue(record, ['response', 'status'])));
     if (!(status >= 200 && status < 300)) return { unreadable: UNREADABLE.status };
-    const content = getAt(record, ['response', 'content']);
-    const body = childOf(content, 'text');
+    const content = getValue(record, ['response', 'content']);
+    const body = getChild(content, 'text');
     if (typeof body !== 'string' || body === '') return { unreadable: UNREADABLE.body };
-    const text = childOf(content, 'encoding') === 'base64' ? tryDecode(Buffer.from(body, 'base64')) : body;
+    const text = getChild(content, 'encoding') === 'base64' ? tryDecode(Buffer.from(body, 'base64')) : body;
     return text === undefined ? { unreadable: UNREADABLE.encoding } : { payload: text.replace(/^\ufeff/, '') };
   },
 };

@@ -1,5 +1,5 @@
 // Tool calls and results in the JSON-RPC messages of the Model Context Protocol, with its long-running tasks.
-import { childOf, getAt } from '../../json/access.js';
+import { getChild, getValue } from '../../json/access.js';
 import type { Location } from '../../json/path.js';
 import type { Json } from '../../json/value.js';
 import { UNREADABLE } from '../piece.js';
@@ -39,11 +39,12 @@ function readResponse(result: Sketch[string], id: string | undefined): Turn {
 
 /** Where a message has the tool's result: under `result`, or inside the state of a task. Undefined for an error. */
 function locateResult(message: Json): Location | undefined {
-  const key = childOf(message, 'result') === undefined ? 'params' : 'result';
-  const has = (member: string): boolean => Boolean(getAt(message, [key, member]));
-  const isTaskState = getAt(message, [key, 'taskId']) !== undefined && !has('content') && !has('structuredContent');
+  const key = getChild(message, 'result') === undefined ? 'params' : 'result';
+  const has = (member: string): boolean => Boolean(getValue(message, [key, member]));
+  const isTaskState = getValue(message, [key, 'taskId']) !== undefined && !has('content') && !has('structuredContent');
   const holder = isTaskState ? [key] : [];
-  const failed = getAt(message, [...holder, 'error']) || getAt(message, [...holder, 'result', 'isError']) === true;
+  const failed =
+    getValue(message, [...holder, 'error']) || getValue(message, [...holder, 'result', 'isError']) === true;
   return failed ? undefined : [...holder, 'result'];
 }
 
@@ -62,23 +63,23 @@ export const mcp: ToolRecording = {
     return result === undefined ? undefined : readResponse(result, asText(id));
   },
 
-  carriedBy(record) {
+  readPayload(record) {
     const at = locateResult(record);
     if (!at) return { unreadable: UNREADABLE.failed };
-    const structured = getAt(record, [...at, 'structuredContent']) ?? null;
-    return structured === null ? readContent(getAt(record, [...at, 'content'])) : { payload: structured };
+    const structured = getValue(record, [...at, 'structuredContent']) ?? null;
+    return structured === null ? readContent(getValue(record, [...at, 'content'])) : { payload: structured };
   },
 
   readCall({ jsonrpc, method, params }) {
     // A recorder may put the method beside the whole request. Then the request is the call, and this object is not.
     if (method !== 'tools/call' || (params ?? jsonrpc) === undefined) return undefined;
-    return { name: childOf(params, 'name'), at: ['params', 'arguments'], form: 'data' };
+    return { name: getChild(params, 'name'), at: ['params', 'arguments'], form: 'data' };
   },
 
   readOutput(message) {
     const resultAt = locateResult(message);
     if (!resultAt) return undefined;
     const at = [...resultAt, 'structuredContent'];
-    return { at, value: getAt(message, at), form: 'data' };
+    return { at, value: getValue(message, at), form: 'data' };
   },
 };

@@ -1,5 +1,5 @@
 // Tool calls and results in OpenAI's Chat Completions and Responses APIs, streamed or not.
-import { childOf } from '../../json/access.js';
+import { getChild } from '../../json/access.js';
 import { isObject, type JsonObject } from '../../json/value.js';
 import { UNREADABLE } from '../piece.js';
 import { readContent, toOutput } from './content.js';
@@ -49,12 +49,12 @@ export const openai: ToolRecording = {
     return type === 'response.output_item.done' ? 'finished' : 'summary';
   },
 
-  carriedBy(record) {
-    const status = childOf(record, 'status');
-    const hasError = childOf(record, 'type') === 'mcp_call' && childOf(record, 'error');
+  readPayload(record) {
+    const status = getChild(record, 'status');
+    const hasError = getChild(record, 'type') === 'mcp_call' && getChild(record, 'error');
     if (status === 'failed' || status === 'error' || hasError) return { unreadable: UNREADABLE.failed };
     if (status === 'incomplete') return { unreadable: UNREADABLE.incomplete };
-    return readContent(childOf(record, 'output') ?? childOf(record, 'content'));
+    return readContent(getChild(record, 'output') ?? getChild(record, 'content'));
   },
 
   readCall(object, listKey) {
@@ -67,8 +67,8 @@ export const openai: ToolRecording = {
       const isItem = (name ?? object.arguments ?? object.call_id) !== undefined;
       if (isItem && !isObject(called)) return readItemCall(object, 'arguments', 'encoded');
     }
-    if (type === 'custom' && childOf(custom, 'input') !== undefined) {
-      return { name: childOf(custom, 'name'), at: ['custom', 'input'], form: 'text' };
+    if (type === 'custom' && getChild(custom, 'input') !== undefined) {
+      return { name: getChild(custom, 'name'), at: ['custom', 'input'], form: 'text' };
     }
     // A tool's definition and a `tool_choice` have `function.name` too, but no arguments.
     if (isObject(called) && (listKey === 'tool_calls' || called.arguments !== undefined)) {
@@ -83,6 +83,6 @@ export const openai: ToolRecording = {
   readOutput(result) {
     const mustBeJson = result.type === 'function_call_output' && !Array.isArray(result.output);
     const key = result.role === undefined ? 'output' : 'content';
-    return toOutput(openai.carriedBy(result), key, mustBeJson ? 'encoded' : 'text');
+    return toOutput(openai.readPayload(result), key, mustBeJson ? 'encoded' : 'text');
   },
 };

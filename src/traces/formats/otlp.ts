@@ -1,8 +1,8 @@
 // OpenTelemetry spans in OTLP's JSON encoding. A span that ran a tool carries the tool's result in an attribute.
-import { childOf, getAt } from '../../json/access.js';
+import { getChild, getValue } from '../../json/access.js';
 import { tryParseJson } from '../../json/parse.js';
 import { stringify } from '../../json/stringify.js';
-import { isNumeric, type Json, type JsonObject, put } from '../../json/value.js';
+import { isNumeric, type Json, type JsonObject, setOwn } from '../../json/value.js';
 import { type TraceRecord, UNREADABLE } from '../piece.js';
 import type { Recording } from './recording.js';
 
@@ -16,22 +16,22 @@ const asList = (value: Json | undefined): Json[] => (Array.isArray(value) ? valu
 
 /** Turns OTLP's `AnyValue`, such as `{ "intValue": "5" }`, into the JSON that it stands for. */
 function decodeAnyValue(any: Json | undefined): Json {
-  const list = childOf(any, 'arrayValue');
-  if (list) return asList(childOf(list, 'values')).map(decodeAnyValue);
-  const map = childOf(any, 'kvlistValue');
-  if (map) return decodeKeyValues(childOf(map, 'values'));
+  const list = getChild(any, 'arrayValue');
+  if (list) return asList(getChild(list, 'values')).map(decodeAnyValue);
+  const map = getChild(any, 'kvlistValue');
+  if (map) return decodeKeyValues(getChild(map, 'values'));
   // Protobuf's JSON may write any number as text, and always does so for 64-bit integers.
-  const number = childOf(any, 'intValue') ?? childOf(any, 'doubleValue');
+  const number = getChild(any, 'intValue') ?? getChild(any, 'doubleValue');
   const parsed = typeof number === 'string' ? tryParseJson(number) : number;
   if (isNumeric(parsed)) return parsed;
-  return number ?? childOf(any, 'stringValue') ?? childOf(any, 'boolValue') ?? childOf(any, 'bytesValue') ?? null;
+  return number ?? getChild(any, 'stringValue') ?? getChild(any, 'boolValue') ?? getChild(any, 'bytesValue') ?? null;
 }
 
 function decodeKeyValues(pairs: Json | undefined): JsonObject {
   const object: JsonObject = {};
   for (const pair of asList(pairs)) {
-    const key = childOf(pair, 'key') ?? '';
-    if (typeof key === 'string') put(object, key, decodeAnyValue(childOf(pair, 'value')));
+    const key = getChild(pair, 'key') ?? '';
+    if (typeof key === 'string') setOwn(object, key, decodeAnyValue(getChild(pair, 'value')));
   }
   return object;
 }
@@ -49,20 +49,20 @@ function nameService(resource: JsonObject): string | null {
  * Rewrites a `[resource, span]` record so that paths can name its attributes, which OTLP keeps in lists. Returns
  * whether to keep the record: the span must have run one of `tools`, or any tool if none is named.
  */
-export function readSpan(record: TraceRecord, tools: string[] = []): boolean {
+export function rewriteSpanRecord(record: TraceRecord, tools: string[] = []): boolean {
   // The paths of `redact` would match nothing in the original text, so it must not be kept.
   record.text = '';
   if (record.value === undefined) return true;
   const [source, span] = asList(record.value);
-  const attributes = decodeKeyValues(childOf(span, 'attributes'));
+  const attributes = decodeKeyValues(getChild(span, 'attributes'));
   const tool = attributes['gen_ai.tool.name'] ?? attributes['tool.name'] ?? undefined;
   const kinds = [attributes['gen_ai.operation.name'], attributes['openinference.span.kind']].filter(Boolean);
   const ranTool = kinds.length > 0 ? kinds.includes('execute_tool') || kinds.includes('TOOL') : tool !== undefined;
   if (!ranTool && attributes[RESULT_ATTRIBUTE] === undefined) return false;
   if (tools.length > 0 && tool !== undefined && !tools.includes(tool as string)) return false;
 
-  const resource = decodeKeyValues(childOf(source, 'attributes'));
-  const member = (key: string): Json => childOf(span, key) ?? null;
+  const resource = decodeKeyValues(getChild(source, 'attributes'));
+  const member = (key: string): Json => getChild(span, key) ?? null;
   record.value = {
     time: member('startTimeUnixNano') ?? member('endTimeUnixNano'),
     caller: nameService(resource),
@@ -85,9 +85,9 @@ export const otlp: Recording = {
   joinWithOrigin: (span, resource = NULL) => [OPEN, resource, COMMA, ...span, CLOSE],
   readTurn: (_, listKey) => (listKey === 'spans' ? { kind: 'result' } : undefined),
 
-  carriedBy(record) {
-    const attribute = (key: string): Json | undefined => getAt(record, ['attributes', key]) ?? undefined;
-    const code = getAt(record, ['status', 'code']);
+  readPayload(record) {
+    const attribute = (key: string): Json | undefined => getValue(record, ['attributes', key]) ?? undefined;
+    const code = getValue(record, ['status', 'code']);
     const failed = code === 2 || code === 'STATUS_CODE_ERROR' || attribute('error.type') !== undefined;
     if (failed) return { unreadable: UNREADABLE.failed };
     const payload = attribute(RESULT_ATTRIBUTE) ?? attribute('output.value');

@@ -36,7 +36,7 @@ export interface Turn {
 export type StreamStage = 'unfinished' | 'finished' | 'summary';
 
 /** The payload of a result, or the reason why it has none. */
-export type Carried = { payload: Json } | { unreadable: string };
+export type PayloadOrReason = { payload: Json } | { unreadable: string };
 
 /** Where a tool call has its arguments, and which tool it is for. */
 export interface CallDetails {
@@ -69,7 +69,7 @@ export interface Recording {
   /** Undefined for an object that is no event of a stream. */
   readStreamStage?(sketch: Sketch): StreamStage | undefined;
   /** The payload that `replay` takes from a result. */
-  carriedBy(record: Json): Carried;
+  readPayload(record: Json): PayloadOrReason;
   /** Whether ids are unique only within a connection, so that two open calls with one id cannot be told apart. */
   idsRepeat?: boolean;
   /** The keys, best first, under which a turn or an object around it says where it comes from. */

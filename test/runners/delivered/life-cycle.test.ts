@@ -3,10 +3,10 @@ import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { Pool } from '../../../src/process/pool.js';
 import { loadProject } from '../../../src/project/load.js';
-import { buildsOf } from '../../../src/project/project.js';
-import { Hangs } from '../../../src/runners/hangs.js';
+import { listBuilds } from '../../../src/project/project.js';
+import { LostCallCounter } from '../../../src/runners/hangs.js';
 import { isolatedRunner } from '../../../src/runners/isolated.js';
-import { capabilitiesOf, runsAlone } from '../../../src/runners/kinds.js';
+import { getCapabilities, needsSingleChild } from '../../../src/runners/kinds.js';
 import { folder, ROOT } from '../../support/folder.js';
 import { single } from '../../support/run.js';
 import { HOOK, withPackages } from './support.js';
@@ -16,9 +16,9 @@ const projectOf = (v1, files) => loadProject(folder(single({ app: { expect: 6, v
 it('starts again after it is disposed of, with the variables of that moment', async () => {
   const files = { 'app.mjs': 'export default () => process.env.SHOP + process.env.FOURCELL_TEST_ROUND;' };
   const project = projectOf({ module: 'app.mjs', env: { SHOP: 'north' } }, files);
-  const [{ id: name, code, timeoutMs }] = buildsOf(project);
+  const [{ id: name, code, timeoutMs }] = listBuilds(project);
   const guard = { waitFor: (work) => work() };
-  const setting = { name, role: 'build', project, dir: project.dir, timeoutMs, hangs: new Hangs(), guard };
+  const setting = { name, role: 'build', project, dir: project.dir, timeoutMs, hangs: new LostCallCounter(), guard };
   const runner = isolatedRunner(code, setting, { write: [] });
   const readings = [];
   for (const round of ['1', '2']) {
@@ -34,7 +34,7 @@ it('starts again after it is disposed of, with the variables of that moment', as
 it('says which builds are costly, and which must not run twice at once', () => {
   const traitsOf = (v1) => {
     const project = projectOf(v1, { 'app.mjs': '' });
-    return [capabilitiesOf(buildsOf(project)[0].code).costly, runsAlone(project)];
+    return [getCapabilities(listBuilds(project)[0].code).isSlow, needsSingleChild(project)];
   };
   const module = 'app.mjs';
   expect(traitsOf({ module, via: HOOK, effects: { calls: true } })).toEqual([false, false]);
