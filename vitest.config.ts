@@ -1,7 +1,7 @@
 import { availableParallelism } from 'node:os';
 import { resolve } from 'node:path';
 import { defineConfig } from 'vitest/config';
-import { hasSystemSandbox } from './src/process/landstrip.js';
+import { hasSystemSandbox } from './src/base/process/landstrip.js';
 
 // With no sandbox Fourcell runs only JavaScript modules, and the tests have builds of every kind.
 const preloads = hasSystemSandbox() ? [] : [resolve('test/support/fake-sandbox.cjs')];

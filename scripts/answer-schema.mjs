@@ -2,7 +2,7 @@
 import { createGenerator } from 'ts-json-schema-generator';
 
 const generator = createGenerator({
-  path: 'src/report/answers.ts',
+  path: 'src/ui/report/answers.ts',
   type: 'Answer',
   skipTypeCheck: true,
   topRef: false,

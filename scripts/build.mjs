@@ -37,7 +37,7 @@ const library = build({
 // The two programs are each one script, since Node 20 keeps bytecode only for those. src/launch.ts runs them.
 const programs = build({
   ...COMMON,
-  entryPoints: { 'cli.bundle': 'src/cli/main.ts', 'child.bundle': 'src/child.ts' },
+  entryPoints: { 'cli.bundle': 'src/ui/cli/main.ts', 'child.bundle': 'src/child.ts' },
   format: 'cjs',
   minifyWhitespace: true,
   lineLimit: 200,

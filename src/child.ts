@@ -2,29 +2,27 @@
 // The same file also runs as the relay thread of `callExport`.
 
 import { isMainThread } from 'node:worker_threads';
-import type { ProducerOpening } from './check/produce-task.js';
-import type { ExportCall } from './process/call-export.js';
-import { callInThisProcess, keepCallsInThisProcess } from './process/call-export.js';
-import { Guard } from './process/guard.js';
-import { relayCalls } from './process/relay.js';
-import { HELD_BY, isSandboxOff } from './process/sandbox.js';
-import { serve, type TaskChannel } from './process/serve.js';
-import { watchDenials } from './process/watch-denials.js';
-import type { IsolatedOpening } from './runners/isolated.js';
-import { openRunners, type ProjectOpening, type Runners } from './runners/runners.js';
+import { Guard } from './base/process/guard.js';
+import { relayCalls } from './base/process/relay.js';
+import { HELD_BY, isSandboxOff } from './base/process/sandbox.js';
+import { serve, type TaskChannel } from './base/process/serve.js';
+import { callInThisProcess, type ExportCall, keepCallsInThisProcess } from './base/process/user-modules.js';
+import { watchDenials } from './base/process/watch-denials.js';
+import type { ProducerOpening } from './commands/check/produce-task.js';
+import { type IsolatedOpening, openRunners, type ProjectOpening, type Runners } from './runners/runners.js';
 
 type Task = (runners: Runners, input: never, channel: TaskChannel) => Promise<unknown>;
 
 /** The tasks that a parent can ask for by name. Each is loaded when it is first needed. */
 const TASKS: Readonly<Record<string, () => Promise<Task>>> = {
-  survey: async () => (await import('./checks/survey.js')).surveyScenario,
-  scenario: async () => (await import('./run/check-scenario.js')).checkScenario,
-  saved: async () => (await import('./run/check-saved.js')).checkSaved,
-  fuzz: async () => (await import('./fuzz/task.js')).fuzzVersion,
-  impact: async () => (await import('./impact/task.js')).findImpacts,
-  check: async () => (await import('./check/task.js')).checkConsumer,
-  draft: async () => (await import('./init/draft-task.js')).examineForDraft,
-  replay: async () => (await import('./replay/task.js')).replayPiece,
+  survey: async () => (await import('./engine/checks/survey.js')).surveyScenario,
+  scenario: async () => (await import('./commands/run/check-scenario.js')).checkScenario,
+  saved: async () => (await import('./commands/run/check-scenario.js')).checkSaved,
+  fuzz: async () => (await import('./commands/fuzz/task.js')).fuzzVersion,
+  impact: async () => (await import('./commands/impact/task.js')).findImpacts,
+  check: async () => (await import('./commands/check/task.js')).checkConsumer,
+  draft: async () => (await import('./commands/init/draft-task.js')).examineForDraft,
+  replay: async () => (await import('./commands/replay/task.js')).replayPiece,
 };
 
 function serveTasks(): void {
@@ -36,9 +34,10 @@ function serveTasks(): void {
   serve(guard, async (opening) => {
     if (opening === null) return async (_, call) => JSON.stringify(await callInThisProcess(call as ExportCall, guard));
     if ('producer' in (opening as ProjectOpening | ProducerOpening))
-      return async () => (await import('./check/produce-task.js')).produceHere(opening as ProducerOpening, guard);
+      return async () =>
+        (await import('./commands/check/produce-task.js')).produceHere(opening as ProducerOpening, guard);
     if ('code' in (opening as ProjectOpening | IsolatedOpening))
-      return (await import('./runners/isolated.js')).openIsolated(opening as IsolatedOpening, guard);
+      return (await import('./runners/runners.js')).openIsolated(opening as IsolatedOpening, guard);
     const runners = await openRunners(opening as ProjectOpening, guard);
     return async (name, input, channel) =>
       (await (TASKS[name] as () => Promise<Task>)())(runners, input as never, channel);

@@ -2,7 +2,7 @@
 // The launcher, built as both dist/cli.js and dist/child.cjs. It runs the bundle of the same name from cached bytecode.
 import { createRequire } from 'node:module';
 import { fileURLToPath } from 'node:url';
-import { compileCached } from './process/compile-cached.js';
+import { compileCached } from './base/process/compile-cached.js';
 
 const bundle = fileURLToPath(import.meta.url).replace(/\.c?js$/, '.bundle.js');
 compileCached(bundle).runInThisContext()(createRequire(import.meta.url), import.meta.url);

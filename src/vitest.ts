@@ -3,14 +3,14 @@
 import { resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { describe, test } from 'vitest';
-import type { SessionOptions } from './checks/session.js';
-import type { ClosureImpact, ClosureOptions } from './impact/closure.js';
-import { FourcellError } from './problems/error.js';
-import { maskValue } from './problems/secrets.js';
+import { FourcellError } from './base/problems/error.js';
+import { maskValue } from './base/problems/secrets.js';
+import type { ClosureImpact, ClosureOptions } from './commands/impact/one-build.js';
+import { runProject } from './commands/run/run.js';
+import type { SessionOptions } from './engine/checks/session.js';
 import { loadProject } from './project/load.js';
-import { chooseStyle, escapeControls, escapeControlsInLines } from './report/terminal/style.js';
-import { listRunnerTests, type RunnerTest } from './report/test-cases.js';
-import { runProject } from './run/run.js';
+import { chooseStyle, escapeControls, escapeControlsInLines } from './ui/report/escape.js';
+import { listRunnerTests, type RunnerTest } from './ui/report/test-cases.js';
 
 export type TestMatrixOptions = SessionOptions;
 
@@ -60,7 +60,7 @@ export async function expectToSurvive(
   next: unknown,
   options: ClosureOptions = {},
 ): Promise<void> {
-  const { findClosureImpact } = await import('./impact/closure.js');
+  const { findClosureImpact } = await import('./commands/impact/one-build.js');
   const answer = await findClosureImpact({ ...options, old, new: next, read }).catch((thrown) => {
     // Vitest would not show the hint.
     throw thrown instanceof FourcellError
@@ -68,6 +68,6 @@ export async function expectToSurvive(
       : thrown;
   });
   if (answer.verdict === 'holds') return;
-  const { renderForTerminal } = await import('./report/terminal/page.js');
+  const { renderForTerminal } = await import('./ui/report/terminal.js');
   throw new Error(renderForTerminal(answer, chooseStyle({}, { NO_COLOR: '1' })).trimEnd());
 }

@@ -3,9 +3,9 @@ import { cpSync, existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { globSync } from 'tinyglobby';
 import { describe, expect, it } from 'vitest';
-import { COMMANDS, COMMON_FLAGS } from '../src/cli/commands.js';
-import { readExplanations } from '../src/problems/pages.js';
-import { CATEGORIES } from '../src/replay/ledger.js';
+import { COMMANDS, COMMON_FLAGS } from '../src/ui/cli/commands.js';
+import { readExplanations } from '../src/base/problems/catalogue.js';
+import { CATEGORIES } from '../src/commands/replay/ledger.js';
 import { CLI, fourcell, plainEnv, ROOT } from './support/cli.js';
 import { folder, lacks } from './support/folder.js';
 import { sidesOf, stepsIn } from './support/manual.js';
@@ -97,7 +97,7 @@ it('names every command, and every flag that all commands take', () => {
 /** The codes that the source can give to a finding, a risk, a blind spot or a problem of `verify`. */
 function codesInSource() {
   // In these folders a `code` is something else: an error's, a question of `init`, or a user's code.
-  const ignore = ['src/{cli,init,process,project,report}/**'];
+  const ignore = ['src/{ui/cli,commands/init,base/process,project,ui/report}/**'];
   const source = globSync('src/**/*.ts', { cwd: ROOT, ignore }).map(read).join('\n');
   const places = [
     /\bcode: ([^,\n]*)/g,
@@ -107,7 +107,7 @@ function codesInSource() {
     /\btype IssueCode =([^;]*)/g,
   ];
   const written = places.flatMap((place) => [...source.matchAll(place)].map(([, text]) => text)).join(' ');
-  const [problems] = /^const PROBLEMS = \{.*?^\}/ms.exec(read('src/problems/catalogue.ts'));
+  const [problems] = /^const PROBLEMS = \{.*?^\}/ms.exec(read('src/base/problems/catalogue.ts'));
   const found = [...written.matchAll(/(?<!\[)'([a-z][a-z-]*)'/g), ...problems.matchAll(/^ {2}'?([a-z-]+)'?: \{/gm)];
   const setAside = CATEGORIES.map((name) => name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`));
   return [...new Set([...found.map(([, code]) => code), ...setAside, 'denied', 'denied-connection'])].sort();

@@ -1,22 +1,19 @@
 // Lists how the new version of a payload differs from the old one. Pairs show it directly. Schemas, and samples of
 // different records, show only changes of shape. Nothing here runs code, and nothing here decides a verdict.
 
-import { parseInstant } from '../fields/instant.js';
-import { inferTextPattern } from '../generate/infer.js';
-import { distinct, fingerprint } from '../generate/rules/fingerprint.js';
-import { getChild } from '../json/access.js';
-import { equal } from '../json/equal.js';
-import { isWildcard, type Step } from '../json/path.js';
-import { show } from '../json/stringify.js';
-import type { Json, JsonObject } from '../json/value.js';
-import { isNumeric, jsonType } from '../json/value.js';
-import { makeUpMember } from '../judge/members.js';
-import { formatList, formatNumber } from '../problems/words.js';
-import { guessUnixTime } from './hints.js';
-import { guessMoves } from './moves.js';
+import { getChild } from '../base/json/access.js';
+import { distinct, equal, fingerprint } from '../base/json/compare.js';
+import { isWildcard, type Step } from '../base/json/path.js';
+import { show } from '../base/json/text.js';
+import { isNumeric, type Json, type JsonObject, jsonType } from '../base/json/value.js';
+import { formatList, formatNumber } from '../base/problems/words.js';
+import { makeUpMember } from '../engine/judge/judge.js';
+import { parseInstant } from '../project/fields/time.js';
+import { inferTextPattern } from '../schema/generate/infer.js';
+import { guessMoves, guessUnixTime } from './names.js';
 import type { ValueEdit } from './pair-edits.js';
-import { MANY_RECORDS } from './pairing.js';
 import { isContainer, isRecordOrMap, type Profile, type VersionProfile } from './profile.js';
+import { MANY_RECORDS } from './samples.js';
 
 export type ChangeKind = 'removed' | 'added' | 'retyped' | 'values' | 'optional' | 'scaled' | 'differs';
 

@@ -1,7 +1,7 @@
-// Splits a sample into columns, like those of a table. The column `lines[*].price` holds the price of every line.
-// Two samples are compared column by column.
+// An old and a new sample are kept as `[old, new]`, and compared column by column. The column `lines[*].price` holds
+// the price of every line.
 
-import { equal } from '../json/equal.js';
+import { equal } from '../base/json/compare.js';
 import {
   EVERY_ITEM,
   EVERY_KEY,
@@ -10,9 +10,29 @@ import {
   isWildcard,
   type Location,
   type Path,
-} from '../json/path.js';
-import { isObject, type Json, type JsonObject, type JsonType, jsonType } from '../json/value.js';
-import { compareText } from '../problems/words.js';
+} from '../base/json/path.js';
+import { isObject, type Json, type JsonObject, type JsonType, jsonType } from '../base/json/value.js';
+import { compareText } from '../base/problems/words.js';
+
+// Most of what is inferred exists once for the old version and once for the new. Such things are kept as `[old, new]`.
+
+export type OldAndNew<T> = readonly [old: T, next: T];
+
+/** A position in `[old, new]`. */
+export type SideIndex = typeof OLD | typeof NEW;
+export const OLD = 0;
+export const NEW = 1;
+export const SIDES: OldAndNew<SideIndex> = [OLD, NEW];
+
+/** The names that the two versions get in a drafted project. */
+export const DRAFT_VERSIONS: OldAndNew<string> = ['v1', 'v2'];
+
+export const getOtherSide = (side: SideIndex): SideIndex => (side === OLD ? NEW : OLD);
+
+/** Calls `make` for the old side and then for the new. */
+export function mapSides<T>(make: (side: SideIndex) => T): OldAndNew<T> {
+  return [make(OLD), make(NEW)];
+}
 
 export interface ColumnEntry {
   /** What each wildcard of the column's path stands for: `[2]` for `lines[2].price`. */

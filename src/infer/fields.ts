@@ -1,22 +1,21 @@
-// A guess about a change is a `Field`. This file proposes fields, confirms them with the real converter, and writes them
-// as a matrix file would. `impact` prints them, `init` writes them, and edited pairs are made through them.
+// A guess about a change is a `Field`. This file proposes fields, confirms them with the real converter, and writes
+// them as a matrix file would.
 
-import { type Conversion, createConverter } from '../fields/convert.js';
-import { getDualPhase } from '../fields/dual.js';
-import { countWildcards, type Field, type Migration, type Place } from '../fields/field.js';
-import { findDisagreement } from '../fields/read.js';
-import { isDecimalText } from '../json/decimal.js';
-import { formatPath, isWildcard, type Path } from '../json/path.js';
-import type { Json, JsonObject } from '../json/value.js';
-import { isNumeric } from '../json/value.js';
+import { isDecimalText } from '../base/json/decimal.js';
+import { formatPath, isWildcard, type Path } from '../base/json/path.js';
+import { stringify } from '../base/json/text.js';
+import { isNumeric, isObject, type Json, type JsonObject } from '../base/json/value.js';
+import { type Conversion, createConverter } from '../project/fields/convert.js';
+import { getDualPhase } from '../project/fields/dual.js';
+import { countWildcards, type Field, type Migration, type Place } from '../project/fields/field.js';
+import { findDisagreement } from '../project/fields/read.js';
 import type { RawField } from '../project/raw.js';
-import { DRAFT_VERSIONS, getOtherSide, mapSides, type OldAndNew } from './both.js';
 import type { PathChange } from './changes.js';
-import { toSample } from './columns.js';
-import { makeEmptyMigration } from './embedded-in.js';
-import { type ColumnMatch, matchAsEnum } from './forms.js';
+import { DRAFT_VERSIONS, getOtherSide, mapSides, type OldAndNew, toSample } from './columns.js';
+import { makeEmptyMigration } from './embedded.js';
 import { matchSamples } from './match.js';
-import { createNamer } from './namer.js';
+import { type ColumnMatch, matchAsEnum } from './match-units.js';
+import { createNamer } from './names.js';
 import type { PayloadPair } from './pair-edits.js';
 import type { Profile } from './profile.js';
 import { respellInTypeOf } from './reshape.js';
@@ -190,4 +189,27 @@ export function toRawField(guess: Field | NamedMatch, names: OldAndNew<string> =
     ...(field.default && { default: field.default.value }),
     ...(field.optional && { optional: true }),
   };
+}
+
+// Writes values as single lines of YAML, for the matrix file that `init` drafts and the fields that `impact` suggests.
+
+/** Characters that are invisible, or that end a line in YAML, in TypeScript or in an editor. */
+const UNPRINTABLE = /[\p{Cc}\p{Cs}\u2028\u2029\u202a-\u202e\u2066-\u2069\ufeff\ufffe\uffff]/gu;
+
+/** Replaces each unprintable character with its `\u` escape, so that the text stays on one line. */
+export function escapeUnprintable(text: string): string {
+  return text.replace(UNPRINTABLE, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`);
+}
+
+/** Only a plain word or path, or a quantity such as `1.5 s`, is written without quotes. */
+const SAFE_WITHOUT_QUOTES = /^([A-Za-z][\w./-]*|\d+(\.\d+)? [A-Za-z]+)$/;
+const KEYWORD = /^(null|true|false|yes|no|on|off|y|n)$/i;
+
+/** A value as one line of YAML, such as `{ path: total, unit: USD }`. */
+export function toInlineYaml(value: Json): string {
+  if (typeof value === 'string' && SAFE_WITHOUT_QUOTES.test(value) && !KEYWORD.test(value)) return value;
+  if (Array.isArray(value)) return `[${value.map(toInlineYaml).join(', ')}]`;
+  if (!isObject(value)) return escapeUnprintable(stringify(value));
+  const entries = Object.entries(value).map(([key, child]) => `${toInlineYaml(key)}: ${toInlineYaml(child)}`);
+  return entries.length === 0 ? '{}' : `{ ${entries.join(', ')} }`;
 }

@@ -1,17 +1,33 @@
 // Finds what became of each column of an old sample in a new sample of the same record. Start at `matchSamples`.
 
-import { walkValues } from '../json/access.js';
-import { decimal } from '../json/decimal.js';
-import { contains, isWildcard, overlaps } from '../json/path.js';
-import { isNumeric, type Json, type Numeric } from '../json/value.js';
-import { mapSides, NEW, OLD, type OldAndNew, SIDES, type SideIndex } from './both.js';
-import { type Column, haveSameValues, isScalar, listValues, type Sample, splitByPosition } from './columns.js';
-import { holdsCurrencyCodes } from './currency.js';
-import { type ColumnMatch, matchAsEnum, matchByUnit, toNumericColumn } from './forms.js';
-import { areRelatedNames, readNameHints } from './hints.js';
-import { findKeyedLists, getContainerPath, restoreMapPaths, rewriteMapsAsLists } from './keyed-lists.js';
-import { isConclusive, matchByOtherForms } from './likely-forms.js';
-import { guessMoves } from './moves.js';
+import { walkValues } from '../base/json/access.js';
+import { decimal } from '../base/json/decimal.js';
+import { contains, isWildcard, overlaps } from '../base/json/path.js';
+import { isNumeric, type Json, type Numeric } from '../base/json/value.js';
+import {
+  type Column,
+  haveSameValues,
+  isScalar,
+  listValues,
+  mapSides,
+  NEW,
+  OLD,
+  type OldAndNew,
+  type Sample,
+  SIDES,
+  type SideIndex,
+  splitByPosition,
+} from './columns.js';
+import {
+  findKeyedLists,
+  getContainerPath,
+  isConclusive,
+  matchByOtherForms,
+  restoreMapPaths,
+  rewriteMapsAsLists,
+} from './match-forms.js';
+import { type ColumnMatch, holdsCurrencyCodes, matchAsEnum, matchByUnit, toNumericColumn } from './match-units.js';
+import { areRelatedNames, guessMoves, readNameHints } from './names.js';
 
 export interface Matching {
   /** The matches that are beyond doubt. */

@@ -1,15 +1,22 @@
 // A profile lays two versions of a payload over each other. It is a tree with one node for each path, such as
 // `items[*].price`, and each node holds what the samples and the schema of either version say about that path.
 
-import { UNOPENED } from '../fields/embedded.js';
-import { edgeValues } from '../generate/edges.js';
-import { distinct } from '../generate/rules/fingerprint.js';
-import { getChild } from '../json/access.js';
-import type { Key, Path, Step } from '../json/path.js';
-import { contains, EVERY_ITEM, EVERY_KEY, isWildcard } from '../json/path.js';
-import { stringify } from '../json/stringify.js';
-import type { Json, JsonObject, JsonType } from '../json/value.js';
-import { getOwn, isObject, jsonType, setOwn, shallowCopy } from '../json/value.js';
+import { getChild } from '../base/json/access.js';
+import { distinct } from '../base/json/compare.js';
+import { contains, EVERY_ITEM, EVERY_KEY, isWildcard, type Key, type Path, type Step } from '../base/json/path.js';
+import { stringify } from '../base/json/text.js';
+import {
+  getOwn,
+  isObject,
+  type Json,
+  type JsonObject,
+  type JsonType,
+  jsonType,
+  setOwn,
+  shallowCopy,
+} from '../base/json/value.js';
+import { UNOPENED } from '../project/fields/embedded.js';
+import { edgeValues } from '../schema/generate/edge-payloads.js';
 import { findSchemasAt, isMapAt } from '../schema/lookup.js';
 import type { SchemaBundle, SchemaNode } from '../schema/schema.js';
 

@@ -1,10 +1,9 @@
 // Gives an old sample the shape of the new version, for when no real new payload tells the same situation.
 
-import { getChild } from '../json/access.js';
-import { decimal, isComputable, isDecimalText, numberFromDecimal, numberFromText } from '../json/decimal.js';
-import { equal } from '../json/equal.js';
-import type { Json } from '../json/value.js';
-import { isNumeric, isObject } from '../json/value.js';
+import { getChild } from '../base/json/access.js';
+import { equal } from '../base/json/compare.js';
+import { decimal, isComputable, isDecimalText, numberFromDecimal, numberFromText } from '../base/json/decimal.js';
+import { isNumeric, isObject, type Json } from '../base/json/value.js';
 import { foldSpelling, type PathChange, readKind } from './changes.js';
 import { applyEdits, findValues, type PathEdit, type PathEdits, type Profile } from './profile.js';
 

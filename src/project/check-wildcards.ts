@@ -1,7 +1,7 @@
 // Checks that the wildcards in a field's path can be paired with those in its other versions.
 
-import { countWildcards, type Field, getPlace, listContainerPaths, type Place } from '../fields/field.js';
-import { contains, formatPath, isWildcard, type Path } from '../json/path.js';
+import { contains, formatPath, isWildcard, type Path } from '../base/json/path.js';
+import { countWildcards, type Field, getPlace, listContainerPaths, type Place } from './fields/field.js';
 import type { MatrixFile } from './matrix-file.js';
 
 /** The kinds of a path's wildcards, in order: `item` for `[*]`, and `key` for `*`. */

@@ -5,8 +5,8 @@ import { realpathSync, statSync } from 'node:fs';
 import { isBuiltin } from 'node:module';
 import { delimiter, dirname, join, resolve, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { readBytes } from '../files/read.js';
-import { createJitiForFile } from '../process/jiti.js';
+import { readBytes } from '../base/files/read.js';
+import { createJitiForFile } from '../base/process/user-modules.js';
 import type { Code } from './project.js';
 
 const MAX_FILE_BYTES = 2 ** 27;

@@ -3,28 +3,97 @@
 
 import { existsSync } from 'node:fs';
 import { basename, dirname, resolve } from 'node:path';
-import { displayPath, readText } from '../files/read.js';
-import { parseYaml } from '../files/yaml.js';
-import { stringify } from '../json/stringify.js';
-import { isObject } from '../json/value.js';
-import { FourcellError } from '../problems/error.js';
-import { addSecretVariables, unmaskValue } from '../problems/secrets.js';
-import { MatrixFile } from './matrix-file.js';
-import type { Producer, Project, SavedCounterexample, Scenario } from './project.js';
-import { dropIfNegative, type RawMatrix, toList } from './raw.js';
-import { readAdapters } from './read-adapters.js';
+import { displayPath, readText } from '../base/files/read.js';
+import { parseYaml } from '../base/files/yaml.js';
+import type { Path } from '../base/json/path.js';
+import { stringify } from '../base/json/text.js';
+import { isObject } from '../base/json/value.js';
+import { FourcellError } from '../base/problems/error.js';
+import { addSecretVariables, unmaskValue } from '../base/problems/secrets.js';
+import { checkShape, isTextAt, MatrixFile } from './matrix-file.js';
+import type { InitComment, Producer, Project, SavedCounterexample, Scenario, TraceSource } from './project.js';
+import { dropIfNegative, type RawMatrix, type RawSource, toList } from './raw.js';
 import { type CheckPlan, readCheck } from './read-check.js';
 import { DEFAULT_TIMEOUT_MS } from './read-code.js';
-import { readConsumers } from './read-consumers.js';
+import { readAdapters, readConsumers } from './read-consumers.js';
 import { readExamples } from './read-examples.js';
 import { readFields } from './read-fields.js';
-import { readMarks } from './read-marks.js';
 import { readScenarios } from './read-scenarios.js';
-import { readTraces } from './read-traces.js';
 import { readVersions } from './read-versions.js';
 import { readWaivers } from './read-waivers.js';
-import { readSaved } from './saved.js';
-import { checkShape, isTextAt } from './shape.js';
+import { readSaved } from './stored-files.js';
+
+// Finds the REVIEW and SETTLE comments with which `init` marks its guesses and its open questions.
+
+function readMarks(text: string): InitComment[] {
+  return text.split('\n').flatMap((content, i) => {
+    const word = /^\s*# (REVIEW|SETTLE): /.exec(content)?.[1] as InitComment['word'] | undefined;
+    return word ? [{ word, line: i + 1 }] : [];
+  });
+}
+
+// Reads the `traces` section: where recorded traffic is, and where each record has its payload, caller and time.
+
+const EXCLUSIVE_KEYS = [
+  ['files', 'command'],
+  ['version', 'versionPath'],
+  ['context', 'contextPath'],
+] as const;
+
+function readTraces(file: MatrixFile, raws: Record<string, RawSource> | undefined, versions: string[]): TraceSource[] {
+  return file.entries(raws).map(([name, raw]) => {
+    const at = ['traces', name];
+    const { command, format, version, context, tolerate = {}, trafficOnly = false } = raw;
+    for (const [one, other] of EXCLUSIVE_KEYS.filter((keys) => keys.every((key) => raw[key] !== undefined))) {
+      file.report([...at, other], `${name} has both ${one} and ${other}`, 'Keep one of them.', 'key');
+    }
+    if (version !== undefined) file.checkName([...at, 'version'], version, versions, 'version');
+    if (raw.tool && (!format || format === 'har')) {
+      file.report(
+        [...at, 'tool'],
+        'tool needs a format that has tools',
+        'Add format: openai, anthropic, mcp or otlp.',
+        'key',
+      );
+    }
+    if (raw.url && format !== 'har') file.report([...at, 'url'], 'url only goes with har', 'Add format: har.', 'key');
+    // A record made from an OTLP span always has `caller` and `time`.
+    const isSpan = format === 'otlp';
+    if (trafficOnly && !raw.consumerPath && !isSpan) {
+      file.report(at, `${name} is trafficOnly but does not say who called`, 'Add consumerPath and timePath.', 'key');
+    }
+    const readPaths = (key: keyof RawSource & (`${string}Path` | 'redact'), wildcards: boolean = false): Path[] =>
+      toList(raw[key]).flatMap((text, i) => {
+        const path = file.readPath([...at, key, ...(Array.isArray(raw[key]) ? [i] : [])], text, wildcards);
+        return path ? [path] : [];
+      });
+    const where = file.entries(raw.where).map(([text, value]) => ({
+      path: file.readPath([...at, 'where', text], text) ?? [],
+      values: Array.isArray(value) ? value : [value],
+    }));
+    return {
+      name,
+      command,
+      format,
+      version,
+      context,
+      tolerate,
+      trafficOnly,
+      where,
+      files: toList(raw.files),
+      tool: raw.tool === undefined ? undefined : toList(raw.tool),
+      url: raw.url === undefined ? undefined : toList(raw.url),
+      recordsPath: readPaths('recordsPath', true)[0],
+      payloadPath: readPaths('payloadPath')[0],
+      versionPath: readPaths('versionPath')[0],
+      consumerPaths: isSpan && !raw.consumerPath ? [['caller']] : readPaths('consumerPath'),
+      ignoreLabels: toList(raw.ignoreLabels),
+      timePath: readPaths('timePath')[0] ?? (isSpan ? ['time'] : undefined),
+      contextPath: readPaths('contextPath')[0],
+      redact: readPaths('redact', true),
+    };
+  });
+}
 
 function readMatrixText(path: string): string {
   try {

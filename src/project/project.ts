@@ -1,10 +1,10 @@
 // The types of a project: a matrix file after it has been read and checked. Every command starts from one.
 
-import type { Migration } from '../fields/field.js';
-import type { Position } from '../files/yaml.js';
-import type { Path } from '../json/path.js';
-import type { Json, JsonObject } from '../json/value.js';
-import type { SandboxPolicy } from '../process/sandbox.js';
+import type { Position } from '../base/files/yaml.js';
+import type { Path } from '../base/json/path.js';
+import type { Json, JsonObject } from '../base/json/value.js';
+import type { SandboxPolicy } from '../base/process/sandbox.js';
+import type { Migration } from './fields/field.js';
 
 export type Claim = 'direct' | 'adapter' | 'dual-field' | 'reject' | 'cutover' | 'undeclared';
 export type FixtureKind = 'base' | 'dual' | 'conflict' | 'missing' | 'null' | 'zero' | 'unknown-unit' | 'extra';

@@ -1,7 +1,7 @@
 // The types of the matrix file as it is written, before it is checked. They follow json-schemas/matrix.schema.json.
 
-import type { ConflictPolicy, Embedded } from '../fields/field.js';
-import type { Json, JsonObject, Numeric } from '../json/value.js';
+import type { Json, JsonObject, Numeric } from '../base/json/value.js';
+import type { ConflictPolicy, Embedded } from './fields/field.js';
 import type { CheckKind, Claim, FixtureKind, Project, SourceName, TraceSource } from './project.js';
 
 export type Texts = string | string[];

@@ -1,7 +1,7 @@
 // Reads a matrix file that has no `versions`. It describes a check: some producers, and the consumers that read them.
 
-import type { Location } from '../json/path.js';
-import type { Json } from '../json/value.js';
+import type { Location } from '../base/json/path.js';
+import type { Json } from '../base/json/value.js';
 import type { MatrixFile } from './matrix-file.js';
 import type { Build, Code, HttpRoute } from './project.js';
 import { type RawBuild, type RawCode, type RawConsumer, type RawDelivery, type Texts, toList } from './raw.js';

@@ -1,11 +1,11 @@
 import { existsSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { displayPath, fileError } from '../files/read.js';
-import type { Location } from '../json/path.js';
-import { formatList } from '../problems/words.js';
-import { createJitiForFile } from '../process/jiti.js';
-import type { SandboxPolicy } from '../process/sandbox.js';
+import { displayPath, fileError } from '../base/files/read.js';
+import type { Location } from '../base/json/path.js';
+import { formatList } from '../base/problems/words.js';
+import type { SandboxPolicy } from '../base/process/sandbox.js';
+import { createJitiForFile } from '../base/process/user-modules.js';
 import type { MatrixFile } from './matrix-file.js';
 import type { Code, Entry } from './project.js';
 import { type RawAdapter, type RawCode, type RawSandbox, toList } from './raw.js';

@@ -1,17 +1,57 @@
-// Reads the `consumers` section: each consumer, its builds, and the claim of each build on each version.
+// Reads the `adapters` and `consumers` sections, and finds the chain of adapters for each claim of each build.
 
-import { getDualPhase } from '../fields/dual.js';
-import { indexOfVersion, type Migration } from '../fields/field.js';
-import type { Location } from '../json/path.js';
-import { getOwn, isObject } from '../json/value.js';
-import { suggestName } from '../problems/words.js';
+import type { Location } from '../base/json/path.js';
+import { getOwn, isObject } from '../base/json/value.js';
+import { suggestName } from '../base/problems/words.js';
+import { getDualPhase } from './fields/dual.js';
+import { indexOfVersion, type Migration } from './fields/field.js';
 import type { MatrixFile } from './matrix-file.js';
 import type { Adapter, Build, Cell, Consumer } from './project.js';
-import { dropIfNegative, type RawBuild, type RawConsumer, toList } from './raw.js';
-import { findShortestRoutes } from './read-adapters.js';
+import { dropIfNegative, type RawAdapter, type RawBuild, type RawConsumer, toList } from './raw.js';
 import { DEFAULT_TIMEOUT_MS, readCode, readEntry, readSandbox } from './read-code.js';
 import { readDelivery } from './read-delivery.js';
-import { readModel } from './recordings.js';
+import { readModel } from './stored-files.js';
+
+export function readAdapters(
+  file: MatrixFile,
+  raws: Record<string, RawAdapter> | undefined,
+  versions: string[],
+): Adapter[] {
+  return file.entries(raws).map(([name, raw]) => {
+    const at = ['adapters', name];
+    const { from, to, timeoutMs = DEFAULT_TIMEOUT_MS } = raw;
+    const lossy = dropIfNegative(raw.lossy);
+    const adapter: RawAdapter = { ...raw, lossy };
+    for (const end of ['from', 'to'] as const) file.checkName([...at, end], raw[end], versions, 'version');
+    if (from === to) file.report([...at, 'to'], `${name} goes from ${from} to itself`, 'Name two different versions.');
+    return {
+      name,
+      from,
+      to,
+      code: readCode(file, at, adapter, ['module', 'command', 'builtin']),
+      timeoutMs,
+      lossy,
+      deployed: dropIfNegative(raw.deployed),
+      sandbox: readSandbox(raw.sandbox),
+    };
+  });
+}
+
+/** The shortest chains of adapters between two versions, as lists of names. Of chains that tie, two are kept. */
+function findShortestRoutes(adapters: readonly Adapter[], from: string, to: string): string[][] {
+  const routesByVersion = new Map<string, string[][]>([[from, [[]]]]);
+  let frontier = [from];
+  while (frontier.length > 0 && !routesByVersion.has(to)) {
+    const next = new Map<string, string[][]>();
+    for (const adapter of adapters.filter((a) => frontier.includes(a.from) && !routesByVersion.has(a.to))) {
+      const longer = (routesByVersion.get(adapter.from) ?? []).map((route) => [...route, adapter.name]);
+      next.set(adapter.to, [...(next.get(adapter.to) ?? []), ...longer].slice(0, 2));
+    }
+    for (const [version, routes] of next) routesByVersion.set(version, routes);
+    frontier = [...next.keys()];
+  }
+  return routesByVersion.get(to) ?? [];
+}
 
 /** The sections that consumers refer to. One that had mistakes is undefined, and is not checked against. */
 export interface EarlierSections {

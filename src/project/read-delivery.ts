@@ -1,6 +1,6 @@
-import type { Location } from '../json/path.js';
-import { stringify } from '../json/stringify.js';
-import { addSecret, addSecretVariables } from '../problems/secrets.js';
+import type { Location } from '../base/json/path.js';
+import { stringify } from '../base/json/text.js';
+import { addSecret, addSecretVariables } from '../base/problems/secrets.js';
 import type { MatrixFile } from './matrix-file.js';
 import type { Code, DeliveredCode, Effects, Hook, HttpRoute, Via } from './project.js';
 import type { RawBuild, RawConsumer, RawDelivery } from './raw.js';

@@ -1,31 +1,98 @@
-// Reads and checks the payloads that a scenario gives, and derives those that it leaves out.
+// Reads and checks the payloads that a scenario gives, learns how they spell local times and keys, and derives the
+// payloads that it leaves out.
 
 import { resolve } from 'node:path';
-import { createConverter } from '../fields/convert.js';
-import { getDualPhase } from '../fields/dual.js';
-import { embeddedIssues } from '../fields/embedded.js';
+import { readJsonOrYaml } from '../base/files/yaml.js';
+import { findMatches } from '../base/json/access.js';
+import { numberFromText } from '../base/json/decimal.js';
+import type { Location, Path } from '../base/json/path.js';
+import { show } from '../base/json/text.js';
+import { getOwn, isNumeric, type Json, setOwn } from '../base/json/value.js';
+import { formatList } from '../base/problems/words.js';
+import type { Issue } from '../schema/issues.js';
+import { findSchemasAt } from '../schema/lookup.js';
+import type { SchemaNode } from '../schema/schema.js';
+import { getValidator } from '../schema/validator.js';
+import { createConverter } from './fields/convert.js';
+import { getDualPhase } from './fields/dual.js';
+import { embeddedIssues } from './fields/embedded.js';
 import {
+  type ClockLayout,
   type Field,
   getPlace,
   getVersionSchema,
   indexOfVersion,
+  listContainerPaths,
   type Migration,
   type Place,
   Refusal,
-} from '../fields/field.js';
-import { alignKeyedSides } from '../fields/keyed.js';
-import { containsOtherFields, findDisagreement, readCurrency, type Side } from '../fields/read.js';
-import { formatPlace, readStored } from '../fields/stored.js';
-import { convertValue } from '../fields/value.js';
-import { readJsonOrYaml } from '../files/yaml.js';
-import type { Location } from '../json/path.js';
-import { show } from '../json/stringify.js';
-import { getOwn, type Json, setOwn } from '../json/value.js';
-import { formatList } from '../problems/words.js';
-import type { Issue } from '../schema/issues.js';
-import { getValidator } from '../schema/validator.js';
+} from './fields/field.js';
+import { alignKeyedSides, keyedLists, listKeyPaths } from './fields/keyed.js';
+import { containsOtherFields, findDisagreement, readCurrency, type Side } from './fields/read.js';
+import { formatPlace, readStored } from './fields/stored.js';
+import { detectClockLayout } from './fields/time.js';
+import { convertValue } from './fields/value.js';
 import type { MatrixFile } from './matrix-file.js';
 import type { Scenario } from './project.js';
+
+// Learns from the given payloads and the schemas what no key of a field declares: how a local time is laid out, and how
+// the keys of a keyed list are written.
+
+function setClockLayouts(place: Place, samples: Json[]): void {
+  const layouts = new Map<number, ClockLayout>();
+  for (const layout of samples.flatMap((sample) => detectClockLayout(sample) ?? [])) {
+    if (!layouts.has(layout.tail)) layouts.set(layout.tail, layout);
+  }
+  if (layouts.size === 0) return;
+  const longestTail = Math.max(...layouts.keys());
+  place.layouts = [...layouts.values()].sort((a, b) => a.tail - b.tail);
+  // The step is in seconds: a minute for `18:00`, 1 for `18:00:00`, 0.001 for `18:00:00.000`.
+  place.step = longestTail === 0 ? 60 : numberFromText(`1e-${Math.max(0, longestTail - ':00.'.length)}`);
+}
+
+/** Writes what it learns into the fields' places. */
+export function learnSpellings(migration: Migration, scenarios: Scenario[]): void {
+  const listValues = (version: string, path: Path): Json[] =>
+    scenarios.flatMap(({ payloads }) =>
+      findMatches(getOwn(payloads, version) ?? null, path).flatMap(({ value }) =>
+        value === undefined || value === null ? [] : [value],
+      ),
+    );
+  const listSchemas = (version: string, path: Path): SchemaNode[] => {
+    const schema = getVersionSchema(migration, version);
+    return schema ? findSchemasAt(schema, path, 'sure') : [];
+  };
+  for (const field of migration.fields) {
+    const places = Object.entries(field.at);
+    for (const [version, place] of places) {
+      if (place.unit === 'local' && !place.codec) {
+        const ownSamples = [
+          listValues(version, place.path),
+          listSchemas(version, place.path).flatMap(({ examples }) => examples ?? []),
+        ];
+        const otherSamples = places.flatMap(([name, other]) =>
+          other.unit === 'local' ? [listValues(name, other.path)] : [],
+        );
+        setClockLayouts(
+          place,
+          [...ownSamples, ...otherSamples].find((samples) => samples.some(detectClockLayout)) ?? [],
+        );
+      }
+      for (const [other, map] of places) {
+        for (const path of listKeyPaths(place, map)) {
+          const keys = listValues(version, path);
+          const types = listSchemas(version, path).flatMap(({ type }) => type ?? []);
+          place.keyIsNumber = keys.length > 0 ? keys.every(isNumeric) : types.length > 0 && !types.includes('string');
+        }
+        for (const { key, wildcard } of keyedLists(place, map)) {
+          const entry = map.path.slice(0, (listContainerPaths(map.path)[wildcard] as Path).length + 1);
+          const isRequired = listSchemas(other, entry).some(({ required }) => required?.includes(key));
+          map.repeatsKey ||= isRequired || listValues(other, [...entry, key]).length > 0;
+        }
+      }
+    }
+  }
+}
 
 /** A payload written in place, or the file that holds it. Numbers in a file stay as they are spelt. */
 export function readPayload(file: MatrixFile, at: Location, written: Json): Json | undefined {

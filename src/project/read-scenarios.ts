@@ -1,18 +1,17 @@
 // Reads the `scenarios` section, and checks its payloads, fixtures and expectations against the other sections.
 
-import { getDualPhase } from '../fields/dual.js';
-import { embeddedIssues, openEmbedded } from '../fields/embedded.js';
-import { getPlace, getVersionSchema, listValuePaths, type Migration } from '../fields/field.js';
-import { findMatches, walkValues } from '../json/access.js';
-import { formatPath, indexesToWildcards, type Location, type Path } from '../json/path.js';
-import { getOwn, isObject, type Json, setOwn } from '../json/value.js';
-import { findNearestName } from '../problems/words.js';
+import { findMatches, walkValues } from '../base/json/access.js';
+import { formatPath, indexesToWildcards, type Location, type Path } from '../base/json/path.js';
+import { getOwn, isObject, type Json, setOwn } from '../base/json/value.js';
+import { findNearestName } from '../base/problems/words.js';
 import { namesPath } from '../schema/lookup.js';
-import { learnSpellings } from './learn-spellings.js';
+import { getDualPhase } from './fields/dual.js';
+import { embeddedIssues, openEmbedded } from './fields/embedded.js';
+import { getPlace, getVersionSchema, listValuePaths, type Migration } from './fields/field.js';
 import type { MatrixFile } from './matrix-file.js';
 import type { Consumer, Scenario, WrittenFixture } from './project.js';
 import { type RawScenario, toList } from './raw.js';
-import { checkGivenPayloads, derivePayloads, readPayload } from './read-payloads.js';
+import { checkGivenPayloads, derivePayloads, learnSpellings, readPayload } from './read-payloads.js';
 
 const hasValueAt = (payload: Json, path: Path): boolean =>
   findMatches(payload, path).some(({ value }) => value !== undefined);

@@ -1,16 +1,29 @@
-// Reads the `versions` section, and loads the schema of each version.
+// Reads the `versions` section: each version's schema, and the strings of its payloads that hold JSON.
 
-import type { Version } from '../fields/field.js';
-import { displayPath } from '../files/read.js';
-import { sha256 } from '../files/sha256.js';
-import { sortKeys } from '../json/canonical.js';
-import { stringify } from '../json/stringify.js';
-import { setOwn } from '../json/value.js';
+import { displayPath } from '../base/files/read.js';
+import { sha256 } from '../base/files/sha256.js';
+import { sortKeys } from '../base/json/compare.js';
+import type { Location } from '../base/json/path.js';
+import { stringify } from '../base/json/text.js';
+import { setOwn } from '../base/json/value.js';
 import { loadPrintedSchema, loadSchema } from '../schema/load.js';
+import type { Embedded, Version } from './fields/field.js';
 import type { MatrixFile } from './matrix-file.js';
 import type { Project } from './project.js';
-import type { RawMatrix } from './raw.js';
-import { readEmbedded } from './read-embedded.js';
+import type { RawEmbedded, RawMatrix } from './raw.js';
+import { isSamePath, readFieldPath } from './read-fields.js';
+
+function readEmbedded(file: MatrixFile, at: Location, raws: RawEmbedded[] | undefined): Embedded[] | undefined {
+  const all: Embedded[] = [];
+  for (const [i, raw] of (raws ?? []).entries()) {
+    const { path: text, as = 'json' } = typeof raw === 'string' ? { path: raw } : raw;
+    const path = readFieldPath(file, [...at, i], text);
+    if (path && all.some((other) => isSamePath(other.path, path)))
+      file.report([...at, i], `${text} is embedded twice`, 'Keep one.');
+    else if (path) all.push({ path, as });
+  }
+  return raws && all;
+}
 
 /** Also fills in `schemaFiles`. */
 export function readVersions(file: MatrixFile, raw: RawMatrix, schemaFiles: Project['schemaFiles']): Version[] {

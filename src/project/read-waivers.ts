@@ -1,6 +1,6 @@
 // Reads and checks the `waivers` section of the matrix file.
 
-import type { Location, Path } from '../json/path.js';
+import type { Location, Path } from '../base/json/path.js';
 import type { MatrixFile } from './matrix-file.js';
 import type { Waiver } from './project.js';
 import { type RawWaiver, toList } from './raw.js';

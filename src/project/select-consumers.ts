@@ -1,6 +1,6 @@
 // Narrows a loaded project to some of its consumers, for `--consumer`.
-import { FourcellError } from '../problems/error.js';
-import { suggestName } from '../problems/words.js';
+import { FourcellError } from '../base/problems/error.js';
+import { suggestName } from '../base/problems/words.js';
 import type { Project } from './project.js';
 
 /** The project without the other consumers, and without what is only about them. */

@@ -1,6 +1,6 @@
-// Reads ISO 8601 dates and times, as in `--as-of`, `until` and `removeIn`.
+// Reads the dates, times and releases in `--as-of`, `until` and `removeIn`.
 
-import { FourcellError } from '../problems/error.js';
+import { FourcellError } from '../base/problems/error.js';
 
 export const DAY_MS = 86_400_000;
 /** The world's time zones run from UTC-12 to UTC+14. */
@@ -30,4 +30,24 @@ export function resolveClock(asOf: string | Date | undefined): number {
   const time = typeof asOf === 'string' ? parseTime(asOf) : (asOf ?? new Date()).getTime();
   if (time !== undefined && !Number.isNaN(time)) return time;
   throw new FourcellError('usage', `--as-of cannot be ${asOf}`, 'Write it as 2027-01-31 or 2027-01-31T12:00:00Z.');
+}
+
+// Compares a field's `removeIn` with the release or the date that the gate is asked about.
+
+const RELEASE = /^v?(\d+(?:\.\d+){0,3})(?:-[\w.-]+)?(?:\+[\w.-]+)?$/;
+
+/** The numbers of a release such as `3.0.0`, `v3` or `3.1.0-rc.1`. Undefined for a date. */
+export function parseRelease(text: string): number[] | undefined {
+  return /^\d{4}-\d/.test(text) ? undefined : RELEASE.exec(text)?.[1]?.split('.').map(Number);
+}
+
+/** Whether a field's `removeIn` has come. A pre-release of that release counts, since it already ships its code. */
+export function hasReached(removeIn: string, release: string | undefined, now: number): boolean {
+  const date = parseTime(removeIn);
+  if (date !== undefined) return now >= date;
+  const due = parseRelease(removeIn) ?? [];
+  const current = parseRelease(release ?? '');
+  if (!current) return false;
+  const differences = [0, 1, 2, 3].map((i) => (current[i] ?? 0) - (due[i] ?? 0));
+  return (differences.find((difference) => difference !== 0) ?? 0) >= 0;
 }

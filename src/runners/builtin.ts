@@ -1,7 +1,7 @@
 // Runs the built-in adapter, which converts a payload as the matrix file's `fields` describe.
 
-import { createConverter } from '../fields/convert.js';
-import type { Result } from '../judge/result.js';
+import type { Result } from '../engine/judge/result.js';
+import { createConverter } from '../project/fields/convert.js';
 import type { BuiltinCode } from '../project/project.js';
 import type { Runner, RunnerOptions } from './runner.js';
 

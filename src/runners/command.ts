@@ -1,11 +1,9 @@
 // Runs a command once for each payload. The payload goes to its stdin, and what it prints is the reading.
 
-import { tryParseJson } from '../json/parse.js';
-import { stringify } from '../json/stringify.js';
-import { parseOutput } from '../judge/reading.js';
-import type { Result } from '../judge/result.js';
-import { runProgram } from '../process/capture.js';
-import { cleanMessage, failedToStart, findLastError } from '../process/last-words.js';
+import { stringify, tryParseJson } from '../base/json/text.js';
+import { cleanMessage, failedToStart, findLastError, runProgram } from '../base/process/capture.js';
+import { parseOutput } from '../engine/judge/reading.js';
+import type { Result } from '../engine/judge/result.js';
 import type { CommandCode } from '../project/project.js';
 import {
   describeLaunch,

@@ -43,7 +43,7 @@ const KINDS: { [Name in Code['kind']]: Kind<Name> } = {
   },
   python: {
     capabilities: () => ({ keepsProcess: true, takesText: true }),
-    load: async () => (await import('./python.js')).pythonRunner,
+    load: async () => (await import('./stream.js')).pythonRunner,
   },
   delivered: {
     capabilities: describeDelivered,

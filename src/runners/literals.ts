@@ -4,7 +4,7 @@
 import { createHash } from 'node:crypto';
 import { dirname, join } from 'node:path';
 import jsTokens from 'js-tokens';
-import { tryParseJson } from '../json/parse.js';
+import { tryParseJson } from '../base/json/text.js';
 import { listPythonPath, readCodeFiles } from '../project/code-files.js';
 import { type Code, listPossiblePaths } from '../project/project.js';
 

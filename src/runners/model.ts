@@ -1,13 +1,13 @@
 // Runs a build whose consumer is a language model. It renders the payload as a prompt, and looks up the recorded
 // answers to exactly that text. It never calls a model.
 
-import { tryParseJson } from '../json/parse.js';
-import { getOwn } from '../json/value.js';
-import type { ModelResult, Result } from '../judge/result.js';
-import { FourcellError } from '../problems/error.js';
-import { maskText } from '../problems/secrets.js';
+import { tryParseJson } from '../base/json/text.js';
+import { getOwn } from '../base/json/value.js';
+import { FourcellError } from '../base/problems/error.js';
+import { maskText } from '../base/problems/secrets.js';
+import type { ModelResult, Result } from '../engine/judge/result.js';
 import type { Entry, Model, ModelCode } from '../project/project.js';
-import { computeRecordingKey } from '../project/recordings.js';
+import { computeRecordingKey } from '../project/stored-files.js';
 import { moduleRunner } from './module.js';
 import { findConsumer, type Runner, type RunnerInput, type RunnerOptions, toResult } from './runner.js';
 

@@ -1,14 +1,63 @@
-// The interface that every kind of build and adapter is run through, and the helpers that its implementations share.
+// The interface that every kind of build and adapter is run through, and the helpers that its implementations share:
+// wrappers that add a step around each call, and a counter of calls that hang or crash.
 
-import { stringify } from '../json/stringify.js';
-import { isObject, type Json } from '../json/value.js';
-import { findNonJsonName } from '../judge/reading.js';
-import type { Result } from '../judge/result.js';
-import { shorten } from '../problems/words.js';
-import type { Guard } from '../process/guard.js';
-import type { Launch } from '../process/program.js';
+import { stringify } from '../base/json/text.js';
+import { isObject, type Json } from '../base/json/value.js';
+import { shorten } from '../base/problems/words.js';
+import type { Guard } from '../base/process/guard.js';
+import type { Launch } from '../base/process/program.js';
+import { findNonJsonName } from '../engine/judge/reading.js';
+import type { ErrorResult, Result } from '../engine/judge/result.js';
 import type { Consumer, Entry, Hook, Project } from '../project/project.js';
-import type { LostCallCounter } from './hangs.js';
+
+// Counts a runner's lost calls: those that hang or crash. Each is slow, so after too many the runner is abandoned.
+
+/** How many lost calls a task allows one runner. */
+export interface LostCallLimits {
+  /** The limit while the runner has not answered any call. */
+  beforeFirstAnswer: number;
+  inARow: number;
+  total: number;
+}
+
+export class LostCallCounter {
+  private limits: LostCallLimits = { beforeFirstAnswer: 1, inARow: 1, total: 1 };
+  private streak = 0;
+  private losses = 0;
+  private hasAnswered = false;
+  /** Set once a limit is reached. Callers then use it as the result, and do not call the runner. */
+  abandoned: ErrorResult | undefined;
+
+  reset(limits: LostCallLimits): void {
+    this.limits = limits;
+    this.streak = 0;
+    this.losses = 0;
+    this.hasAnswered = false;
+    this.abandoned = undefined;
+  }
+
+  /** Continues counting from a copy that another process sent. */
+  resume(copy: LostCallCounter): void {
+    Object.assign(this, { abandoned: undefined }, copy);
+  }
+
+  answered(): void {
+    this.hasAnswered = true;
+    this.streak = 0;
+  }
+
+  /** Counts a lost call, and returns its result. */
+  lost(message: string): ErrorResult {
+    const { beforeFirstAnswer, inARow, total } = this.limits;
+    this.losses++;
+    this.streak++;
+    if (this.streak >= (this.hasAnswered ? inARow : beforeFirstAnswer) || this.losses >= total) {
+      const reason = `it was not called again after ${this.losses} payloads on which ${message}`;
+      this.abandoned = { kind: 'error', message: reason, cost: 'abandoned' };
+    }
+    return { kind: 'error', message, cost: 'lost' };
+  }
+}
 
 export interface RunnerInput {
   payload: Json;
@@ -110,4 +159,36 @@ export function toResult(value: Json): Result {
   const why = isObject(value) ? value.unresolved : undefined;
   const isRefusal = typeof why === 'string' && !findNonJsonName(why) && Object.keys(value as object).length === 1;
   return isRefusal ? { kind: 'unresolved', message: shorten(why, 1000) } : { kind: 'reading', reading: value };
+}
+
+export const readOne = async (runner: Runner, input: RunnerInput): Promise<Result> =>
+  (await runner.read([input]))[0] as Result;
+
+type InputStep = (input: RunnerInput, read: (input: RunnerInput) => Promise<Result>) => Promise<Result>;
+
+/** Returns a runner that passes one input at a time to `step`, which may call `read` to have `inner` read it. */
+export function wrapEachInput(inner: Runner, step: InputStep): Runner {
+  return {
+    start: () => inner.start(),
+    dispose: () => inner.dispose(),
+    read: readEachWith((input) => step(input, (changed) => readOne(inner, changed))),
+  };
+}
+
+/**
+ * Wraps a build that fetches the payload itself. If it did not, its result says nothing about the payload, and
+ * becomes an error. `action` completes "it never …", as in `ran kubectl`.
+ */
+export function requireFetch(
+  inner: Runner,
+  offer: (input: RunnerInput) => void,
+  wasAsked: () => boolean,
+  action: string,
+): Runner {
+  return wrapEachInput(inner, async (input, read) => {
+    offer(input);
+    const result = await read(input);
+    if (wasAsked() || result.kind === 'error' || ('unstarted' in result && result.unstarted)) return result;
+    return { kind: 'error', message: `it never ${action}${'message' in result ? `: ${result.message}` : ''}` };
+  });
 }

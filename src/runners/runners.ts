@@ -1,16 +1,112 @@
-// Starts all the builds and adapters of a project in the child process. Tasks reach them through `Runners`.
+// Starts all the builds and adapters of a project, each in the child process or in a process of its own, and sets up
+// the masking of credentials in their readings. Tasks reach them through `Runners`.
 
 import { resolve } from 'node:path';
-import { getOwn } from '../json/value.js';
-import type { Guard } from '../process/guard.js';
-import { HELD_BY, isSandboxOff } from '../process/sandbox.js';
-import type { Adapter, Build, Consumer, Project } from '../project/project.js';
-import { LostCallCounter, type LostCallLimits } from './hangs.js';
-import { isolatedRunner } from './isolated.js';
-import { createRunner, getCapabilities } from './kinds.js';
+import { getOwn } from '../base/json/value.js';
+import { addSecretVariables, maskValue, type Variables } from '../base/problems/secrets.js';
+import { findLastError } from '../base/process/capture.js';
+import type { Guard } from '../base/process/guard.js';
+import { Pool } from '../base/process/pool.js';
+import { HELD_BY, isSandboxOff, type SandboxPolicy } from '../base/process/sandbox.js';
+import type { PerformTask } from '../base/process/serve.js';
+import type { Result } from '../engine/judge/result.js';
+import { type Adapter, type Build, type Code, type Consumer, listCodes, type Project } from '../project/project.js';
+import { addSecretsOfCode } from '../project/read-delivery.js';
+import { createRunner, getCapabilities, isServerCommand, whileWaiting } from './kinds.js';
 import type { Literals } from './literals.js';
-import { type Runner, type RunnerOptions, wrapCalls } from './runner.js';
-import { addSecretsOfProject, maskExpectations } from './secrets.js';
+import {
+  forwardLine,
+  LostCallCounter,
+  type LostCallLimits,
+  type Runner,
+  type RunnerInput,
+  type RunnerOptions,
+  readEachWith,
+  wrapCalls,
+} from './runner.js';
+
+/** Registers the matrix file's secrets in this process. Only the parent registered them, as it read the file. */
+function addSecretsOfProject(project: Project): void {
+  for (const code of listCodes(project)) addSecretsOfCode(code);
+}
+
+/** Masks each `expect` too, so that it still equals a masked reading. Call it after the builds have loaded. */
+function maskExpectations(project: Project): void {
+  // A module may have read a `.env` file as it loaded.
+  addSecretVariables(process.env);
+  for (const scenario of project.scenarios) scenario.expect = maskValue(scenario.expect);
+}
+
+/** This is sent to the build's process before its first task. */
+export interface IsolatedOpening {
+  code: Code;
+  setting: Omit<RunnerOptions, 'hangs' | 'guard'>;
+}
+
+/** Inputs or results. The count of lost calls travels with them, so that it survives a restart of the process. */
+interface Batch<Item> {
+  items: readonly Item[];
+  hangs: LostCallCounter;
+}
+
+interface Reply extends Batch<Result> {
+  /** The environment after the build has loaded. It may have read a `.env` file, whose credentials must be masked. */
+  variables?: Variables | undefined;
+}
+
+/** Starts the build in its own process, and returns the function that answers `isolatedRunner`'s batches. */
+export async function openIsolated({ code, setting }: IsolatedOpening, guard: Guard): Promise<PerformTask> {
+  addSecretsOfProject(setting.project);
+  process.chdir(setting.dir);
+  const hangs = new LostCallCounter();
+  const runner = await createRunner(code, { ...setting, hangs, guard });
+  guard.announce(setting.name);
+  await runner.start();
+  addSecretVariables(process.env);
+  return async (_, batch): Promise<Reply> => {
+    const { items: inputs, hangs: hangsSoFar } = batch as Batch<RunnerInput>;
+    hangs.resume(hangsSoFar);
+    const items = await runner.read(inputs);
+    return { items, hangs, variables: inputs.length === 0 ? { ...process.env } : undefined };
+  };
+}
+
+export function isolatedRunner(
+  code: Code,
+  { hangs, guard, ...setting }: RunnerOptions,
+  sandbox: SandboxPolicy,
+): Runner {
+  let pool: Pool | undefined;
+
+  const dispose = async (): Promise<void> => {
+    await pool?.close();
+    pool = undefined;
+  };
+
+  const send = async (items: readonly RunnerInput[]): Promise<Result[]> => {
+    const opening: IsolatedOpening = { code, setting };
+    pool ??= new Pool(opening, forwardLine, { sandbox, lastWords: (stderr) => findLastError(stderr, setting.dir) });
+    try {
+      const { output } = await pool.run<Reply>('read', { items, hangs }, { careful: guard.careful });
+      hangs.resume(output.hangs);
+      if (output.variables) addSecretVariables(output.variables);
+      return [...output.items];
+    } catch (thrown) {
+      await dispose();
+      throw thrown;
+    }
+  };
+
+  /** After a lost call the server's whole process group is killed. The next input starts a new one. */
+  const sendToServer = async (input: RunnerInput): Promise<Result> => {
+    const result = hangs.abandoned ?? ((await send([input]))[0] as Result);
+    if (result.kind === 'error' && result.cost === 'lost') await dispose();
+    return result;
+  };
+
+  const read = isServerCommand(code) ? readEachWith(sendToServer) : send;
+  return whileWaiting(guard, { start: async () => void (await send([])), read, dispose });
+}
 
 /** The parent sends this to a child before its first task. */
 export interface ProjectOpening {

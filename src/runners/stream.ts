@@ -1,15 +1,18 @@
-// Runs a command with `stream: true`: one long-lived process that answers each JSON line on stdin with one on stdout.
+// Runs a command with `stream: true`: one long-lived process that answers each JSON line on stdin with one on stdout. A
+// Python function is run the same way, through `driver.py`.
 
-import { stringify } from '../json/stringify.js';
-import { isObject } from '../json/value.js';
-import { parseOutput } from '../judge/reading.js';
-import type { Result } from '../judge/result.js';
-import { FourcellError } from '../problems/error.js';
-import { clearInterval, elapsedMs, setInterval, withDeadline } from '../process/clock.js';
-import { LEAST_LOAD_MS } from '../process/guard.js';
-import { appendLastError, cleanMessage, failedToStart, findLastError } from '../process/last-words.js';
-import { type Program, startProgram } from '../process/program.js';
-import type { CommandCode } from '../project/project.js';
+import { createRequire } from 'node:module';
+import { dirname, join } from 'node:path';
+import { stringify } from '../base/json/text.js';
+import { isObject } from '../base/json/value.js';
+import { FourcellError } from '../base/problems/error.js';
+import { appendLastError, cleanMessage, failedToStart, findLastError } from '../base/process/capture.js';
+import { clearInterval, elapsedMs, setInterval, withDeadline } from '../base/process/clock.js';
+import { LEAST_LOAD_MS } from '../base/process/guard.js';
+import { type Program, startProgram } from '../base/process/program.js';
+import { parseOutput } from '../engine/judge/reading.js';
+import type { Result } from '../engine/judge/result.js';
+import type { CommandCode, Entry, PythonCode } from '../project/project.js';
 import {
   describeLaunch,
   forwardLine,
@@ -193,4 +196,26 @@ class StreamRunner implements Runner {
 /** With `loadedFile`, the program loads that file and then sends one answer unasked: an error if loading failed. */
 export function streamRunner({ argv }: CommandCode, setting: RunnerOptions, loadedFile?: string): Runner {
   return new StreamRunner(argv, setting, loadedFile);
+}
+
+/** The keyword arguments of `main` in `driver.py`. */
+export interface DriverOptions {
+  /** The `state` and `reset` functions to load into the same process. */
+  hooks?: Entry[];
+  /** If the function returns `None`, use what it printed as the reading. */
+  reads_output?: boolean;
+  /** Before answering, wait up to a second for the tasks and threads that the function started. */
+  waits_for_work?: boolean;
+}
+
+export function pythonRunner(
+  { entry, interpreter }: PythonCode,
+  setting: RunnerOptions,
+  options?: DriverOptions,
+): Runner {
+  const driver = join(dirname(createRequire(import.meta.url).resolve('#child')), 'driver.py');
+  const argv = [...interpreter, driver, JSON.stringify({ entry, ...options })];
+  // A fixed seed makes every process iterate over a set in the same order.
+  const env = { PYTHONHASHSEED: process.env.PYTHONHASHSEED ?? '0', ...setting.env };
+  return streamRunner({ kind: 'stream', argv }, { ...setting, env }, entry.file);
 }

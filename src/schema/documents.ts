@@ -1,15 +1,51 @@
-// Reads schema files and follows the references between them: `$ref`, `$id` and anchors. It never uses the network.
+// Reads schema files, tells their dialect, and follows the references between them. It never uses the network.
+
 import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { posix, resolve } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
-import { displayPath } from '../files/read.js';
-import { readJsonOrYaml } from '../files/yaml.js';
-import { getChild, parsePointer } from '../json/access.js';
-import type { Key } from '../json/path.js';
-import { isObject, type Json } from '../json/value.js';
-import { FourcellError } from '../problems/error.js';
-import { type Dialect, type OpenApiVersion, readDialect, readOpenApiVersion } from './dialect.js';
+import { displayPath } from '../base/files/read.js';
+import { readJsonOrYaml } from '../base/files/yaml.js';
+import { getChild, parsePointer } from '../base/json/access.js';
+import type { Key } from '../base/json/path.js';
+import { isObject, type Json } from '../base/json/value.js';
+import { FourcellError } from '../base/problems/error.js';
+
+// Tells which dialect of JSON Schema, or which version of OpenAPI, a document is written in.
+
+/** The year, or draft number, of a JSON Schema dialect. Later dialects are larger. */
+type Dialect = 4 | 7 | 2019 | 2020;
+
+/** The dialect that introduced each of the later keywords. Earlier dialects ignore them. */
+export const INTRODUCED_IN: Readonly<Record<string, Dialect>> = {
+  dependentRequired: 2019,
+  dependentSchemas: 2019,
+  unevaluatedItems: 2019,
+  unevaluatedProperties: 2019,
+  minContains: 2019,
+  maxContains: 2019,
+  prefixItems: 2020,
+};
+
+/** The dialect that a schema names in `$schema`. */
+function readDialect(schema: Json | undefined, fallback: Dialect): Dialect {
+  const uri = isObject(schema) ? schema.$schema : undefined;
+  if (typeof uri !== 'string') return fallback;
+  if (/draft-04|iglucentral\.com/.test(uri)) return 4;
+  if (/draft-0[67]/.test(uri)) return 7;
+  return uri.includes('2019-09') ? 2019 : 2020;
+}
+
+/** Versions after 3.1 count as 3.1, since their schemas are the same. */
+type OpenApiVersion = 2 | 3 | 3.1;
+
+/** Undefined for a value that is no OpenAPI document. YAML makes a number of a version that lacks quotes. */
+export function readOpenApiVersion(document: Json | undefined): OpenApiVersion | undefined {
+  const version = isObject(document) ? (document.openapi ?? document.swagger) : undefined;
+  if (typeof version !== 'string' && typeof version !== 'number') return undefined;
+  const number = Number.parseFloat(String(version));
+  return ([3.1, 3, 2] as const).find((known) => number >= known);
+}
 
 /** A value in a schema file, with what is needed to follow a reference from it. */
 export interface Site {

@@ -4,18 +4,24 @@ import { _, Ajv2020, type AnySchema, type ErrorObject, type KeywordCxt, type Val
 import { Type } from 'ajv/dist/compile/util.js';
 import type { DataValidationCxt } from 'ajv/dist/types/index.js';
 import { callRef } from 'ajv/dist/vocabularies/core/ref.js';
-import { getChild } from '../json/access.js';
-import { createDivisibilityTest, decimal, isWhole } from '../json/decimal.js';
-import { equal } from '../json/equal.js';
-import { parseJson } from '../json/parse.js';
-import type { Key } from '../json/path.js';
-import { stringify } from '../json/stringify.js';
-import { copyAsDoubles, Exact, getOwn, isNumeric, type Json, type JsonObject, type Numeric } from '../json/value.js';
+import { getChild } from '../base/json/access.js';
+import { equal } from '../base/json/compare.js';
+import { createDivisibilityTest, decimal, isWhole } from '../base/json/decimal.js';
+import type { Key } from '../base/json/path.js';
+import { parseJson, stringify } from '../base/json/text.js';
+import {
+  copyAsDoubles,
+  Exact,
+  getOwn,
+  isNumeric,
+  type Json,
+  type JsonObject,
+  type Numeric,
+} from '../base/json/value.js';
+import { findPossibleBranches, findUnevaluatedKeys, indexByTag } from './branches.js';
 import { FORMATS, hasFormat } from './formats.js';
 import { compilePattern } from './pattern.js';
 import { ONE_SCHEMA, SCHEMA_LIST, SCHEMA_MAP, type Schema, type SchemaNode } from './schema.js';
-import { findPossibleBranches, indexByTag } from './tagged-union.js';
-import { findUnevaluatedKeys } from './unevaluated.js';
 
 type Test = (value: Json) => boolean;
 

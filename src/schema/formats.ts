@@ -1,7 +1,7 @@
 // The one table of the string and number formats that are checked, for both Ajv and the generator's validator.
 import { fullFormats } from 'ajv-formats/dist/formats.js';
-import { decimal, isWhole } from '../json/decimal.js';
-import { getOwn, isNumeric, type Json, type Numeric } from '../json/value.js';
+import { decimal, isWhole } from '../base/json/decimal.js';
+import { getOwn, isNumeric, type Json, type Numeric } from '../base/json/value.js';
 
 function isInt64(value: Numeric): boolean {
   if (typeof value === 'number') return Number.isInteger(value) && Math.abs(value) < 2 ** 63;

@@ -1,14 +1,13 @@
 // Turns Ajv's errors into issues: plain statements that each name a place and say what was expected there.
 import type { AnySchema, ErrorObject } from 'ajv/dist/2020.js';
-import { getValue, parsePointer } from '../json/access.js';
-import { isWhole } from '../json/decimal.js';
-import { parseJson } from '../json/parse.js';
-import { formatPath, type Location } from '../json/path.js';
-import { show } from '../json/stringify.js';
-import { isNumeric, type Json, jsonType } from '../json/value.js';
-import { formatCount, formatList } from '../problems/words.js';
+import { getValue, parsePointer } from '../base/json/access.js';
+import { isWhole } from '../base/json/decimal.js';
+import { formatPath, type Location } from '../base/json/path.js';
+import { parseJson, show } from '../base/json/text.js';
+import { isNumeric, type Json, jsonType } from '../base/json/value.js';
+import { formatCount, formatList } from '../base/problems/words.js';
+import { findIntendedBranch } from './branches.js';
 import { type Engine, EXACT_PREFIX } from './engine.js';
-import { findIntendedBranch } from './likeliest.js';
 import type { Schema, SchemaBundle } from './schema.js';
 
 export type IssueCode =

@@ -1,20 +1,21 @@
-// Loads an OpenAPI document or a tool set as a list of operations, each with the normalised schemas of its parts.
+// Loads an OpenAPI document or a tool set as a list of operations, and finds a part of it by name.
+
 import { existsSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { displayPath } from '../files/read.js';
-import type { Json } from '../json/value.js';
-import { FourcellError } from '../problems/error.js';
-import type { ContractDocument, Direction } from './document-part.js';
+import { distance } from 'fastest-levenshtein';
+import { displayPath } from '../base/files/read.js';
+import type { Json } from '../base/json/value.js';
+import { FourcellError } from '../base/problems/error.js';
+import { formatList } from '../base/problems/words.js';
 import { Documents, type Site } from './documents.js';
-import { refuseIfNoSchema } from './no-schema.js';
+import { refuseIfNoSchema } from './keywords.js';
 import { Normaliser, withImpliedType } from './normalise.js';
-import { readOperations } from './openapi-operations.js';
+import { readOperations } from './openapi.js';
+import type { ContractDocument, Direction, RawOperation, RawPart } from './parts.js';
 import type { Schema, SchemaBundle } from './schema.js';
-import type { EnabledMembers, ToolDefinition } from './tool-list.js';
-import { readToolSet, type ToolSet } from './tool-set.js';
-import type { RawOperation, RawPart } from './written-part.js';
+import { type EnabledMembers, readToolSet, type ToolDefinition, type ToolSet } from './tools.js';
 
-export interface RawDocument extends Omit<ContractDocument, 'operations'> {
+interface RawDocument extends Omit<ContractDocument, 'operations'> {
   operations: RawOperation[];
   gap?: ToolSet['gap'];
 }
@@ -116,4 +117,36 @@ export function loadDocument(path: string): ContractDocument | undefined {
     }),
   }));
   return { ...document, operations };
+}
+
+// Finds the body that a name such as `GET /orders 200` stands for, or suggests the nearest names.
+
+const hasSchema = ({ holds, source }: RawPart): boolean =>
+  holds === 'body' && (typeof source === 'function' || source.value !== undefined);
+
+/** A media type may follow the name. Without one, JSON is preferred. */
+export function findPartByName({ operations }: RawDocument, name: string, file: string): RawPart {
+  const parts = operations.flatMap((operation) => operation.parts);
+  const named = parts.filter((part) => name === part.name || name === `${part.name} ${part.mediaType}`);
+  const bodies = named.filter(hasSchema);
+  const json = bodies.filter(({ mediaType = '' }) => /[/+]json\b/.test(mediaType));
+  const plain = json.filter(({ mediaType }) => mediaType === 'application/json');
+  const [part, ...others] = [plain, json, bodies].find((found) => found.length > 0) ?? [];
+  if (part && others.length === 0) return part;
+  if (part) {
+    const choices = [part, ...others].map(({ mediaType }) => `"${name} ${mediaType}"`);
+    throw new FourcellError(
+      'invalid-schema',
+      `${file}#${name} has several bodies`,
+      `Name one: ${formatList(choices, 'or')}.`,
+    );
+  }
+  const nearest = [...new Set(parts.filter(hasSchema).map((other) => other.name))]
+    .map((other) => ({ other, steps: distance(name.toLowerCase(), other.toLowerCase()) }))
+    .sort((a, b) => a.steps - b.steps)
+    .slice(0, 3)
+    .map(({ other }) => `"${other}"`);
+  const message = named.length > 0 ? `${file}#${name} has no body with a schema` : `${file} has no part named ${name}`;
+  const hint = nearest.length > 0 ? `Did you mean ${formatList(nearest, 'or')}?` : 'None of its parts has a schema.';
+  throw new FourcellError('invalid-schema', message, hint);
 }

@@ -1,19 +1,17 @@
 // Loads one schema from wherever users keep it: a file, a pointer, a part of a document, a module or a command.
 import { resolve } from 'node:path';
-import { decodeText, displayPath, parseJsonFile, readBytes } from '../files/read.js';
-import type { Json } from '../json/value.js';
-import { FourcellError } from '../problems/error.js';
-import { captureOutputSync } from '../process/capture.js';
-import { readOpenApiVersion } from './dialect.js';
-import type { Direction } from './document-part.js';
-import { Documents, formatSite, type Site } from './documents.js';
-import { normaliseParts, readDocument } from './load-document.js';
-import { refuseIfNoSchema } from './no-schema.js';
+import { decodeText, displayPath, parseJsonFile, readBytes } from '../base/files/read.js';
+import type { Json } from '../base/json/value.js';
+import { FourcellError } from '../base/problems/error.js';
+import { captureOutputSync } from '../base/process/capture.js';
+import { Documents, formatSite, readOpenApiVersion, type Site } from './documents.js';
+import { refuseIfNoSchema } from './keywords.js';
+import { findPartByName, normaliseParts, readDocument } from './load-document.js';
 import { Normaliser, withImpliedType } from './normalise.js';
-import { findPartByName } from './part-named.js';
+import type { Direction } from './parts.js';
 import type { SchemaBundle } from './schema.js';
-import { fetchInputSchema } from './standard-schema.js';
-import { findToolList } from './tool-list.js';
+import { findToolList } from './tools.js';
+import { fetchInputSchema } from './validator.js';
 
 export interface LoadedSchema {
   bundle: SchemaBundle;

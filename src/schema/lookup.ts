@@ -1,6 +1,6 @@
 // Answers questions about a path in a schema: which subschemas describe the value there, and whether its key is named.
-import { isWildcard, type Key, type Path, type Step } from '../json/path.js';
-import { getOwn } from '../json/value.js';
+import { isWildcard, type Key, type Path, type Step } from '../base/json/path.js';
+import { getOwn } from '../base/json/value.js';
 import { compilePattern } from './pattern.js';
 import { isAnnotation, type Schema, type SchemaBundle, type SchemaNode } from './schema.js';
 

@@ -1,10 +1,8 @@
 // Rewrites a schema of any dialect, and all that it refers to, into the one form of `schema.ts`.
-import { getChild } from '../json/access.js';
-import { show } from '../json/stringify.js';
-import { isObject, type Json, type JsonObject } from '../json/value.js';
-import { FourcellError } from '../problems/error.js';
-import { listSubtypes, makeTagSchema } from './discriminator.js';
-import type { Direction } from './document-part.js';
+import { getChild } from '../base/json/access.js';
+import { show } from '../base/json/text.js';
+import { isObject, type Json, type JsonObject } from '../base/json/value.js';
+import { FourcellError } from '../base/problems/error.js';
 import { childSite, childSites, type Documents, formatSite, type Site } from './documents.js';
 import {
   checkPattern,
@@ -14,7 +12,8 @@ import {
   readMeaning,
   readOwnKeywords,
 } from './keywords.js';
-import { findMarkedKeys } from './one-way-keys.js';
+import { findMarkedKeys, listSubtypes, makeTagSchema } from './openapi-keywords.js';
+import type { Direction } from './parts.js';
 import { ONE_SCHEMA, SCHEMA_LIST, SCHEMA_MAP, type Schema, type SchemaNode } from './schema.js';
 
 /** What a schema means can depend on the references that led to it. It is rewritten once for each context. */

@@ -1,5 +1,5 @@
 // The normalised form of a schema. Every dialect is rewritten into it on loading, and all other code reads only this.
-import type { Json, JsonType, Numeric } from '../json/value.js';
+import type { Json, JsonType, Numeric } from '../base/json/value.js';
 
 export type SchemaType = JsonType | 'integer';
 

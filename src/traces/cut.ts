@@ -1,18 +1,128 @@
-// Cuts an input into pieces of about 1 MiB, which child processes then read. A plain JSON Lines file is cut into byte
-// ranges without being read. Any other input is streamed through this process.
+// Cuts a file, a stream or a command's output into pieces of about 1 MiB, which child processes then read. A plain JSON
+// Lines file is cut into byte ranges without being read.
 
 import { createReadStream, statSync } from 'node:fs';
-import { detectEncoding, fileError, withFileErrors } from '../files/read.js';
-import { FourcellError } from '../problems/error.js';
-import { readCommandOutput } from './command.js';
-import { cutAtLineEnds, packPickedRecords } from './cutters.js';
+import { detectEncoding, fileError, withFileErrors } from '../base/files/read.js';
+import { FourcellError } from '../base/problems/error.js';
+import { formatNumber } from '../base/problems/words.js';
+import { startProgram } from '../base/process/program.js';
 import { FormatPicker } from './format-picker.js';
 import { detectLayout, HEAD_SIZES, type TraceLayout } from './layout.js';
-import type { Chunks, Lookahead } from './lookahead.js';
 import { Picker } from './picker.js';
-import { PIECE_BYTES, type Piece, type Selection, type TraceInput } from './piece.js';
-import { withFile } from './ranges.js';
-import { decodeToUtf8, detectPacking } from './unpack.js';
+import {
+  BLOCK_BYTES,
+  MAX_RECORD_BYTES,
+  type PackedRecord,
+  PIECE_BYTES,
+  type Piece,
+  type Selection,
+  type TraceInput,
+} from './piece.js';
+import { dropOversizeLine, withFile } from './ranges.js';
+import { NEWLINE } from './scanner.js';
+import { type Chunks, decodeToUtf8, detectPacking, type Lookahead } from './unpack.js';
+
+// Runs the `command` of a trace source, and streams what it prints.
+
+type CommandInput = Extract<TraceInput, { command: string[] }>;
+
+/** Yields a command's stdout. However the iteration ends, nothing that the command started is left running. */
+async function* readCommandOutput({ name, command, cwd, signal }: CommandInput): AsyncGenerator<Buffer, void> {
+  const program = await startProgram({ name, argv: command, dir: cwd, signal });
+  program.process.stdin.end();
+  try {
+    yield* program.process.stdout;
+    await program.ended;
+  } finally {
+    program.kill();
+    program.process.stdout.destroy();
+    await program.ended;
+  }
+  const { code, signal: killedBy, how } = await program.ended;
+  if (code === 0) return;
+  const endOfStderr = program.stderr().slice(-2000).trim();
+  const hint = killedBy
+    ? 'Its output may be cut off. Look for what killed it, such as a limit on memory or time.'
+    : 'Run the command by hand. It must print JSON Lines and exit with 0.';
+  throw new FourcellError('upstream', [name, `${command[0]} ${how}`, endOfStderr].filter(Boolean).join(': '), hint);
+}
+
+// The two ways to cut a stream into pieces: at line ends for JSON Lines, or by packing the records that a picker finds.
+
+type Cut = Pick<Piece, 'meta' | 'bytes'>;
+
+const MAX_RECORDS_PER_PIECE = 8192;
+/** A piece ends after this much input, however few records it had, so that progress shows. */
+const MAX_SCANNED_BYTES_PER_PIECE = 4 * PIECE_BYTES;
+
+/** Each piece is `PIECE_BYTES` and the rest of its last line. */
+async function* cutAtLineEnds(text: Lookahead): AsyncGenerator<Cut, void> {
+  let hasEnded = false;
+  while (!hasEnded) {
+    const parts = [await text.take(PIECE_BYTES - 1)];
+    for (let overrun = 0, lineEnd = 0; lineEnd === 0 && !hasEnded; overrun += BLOCK_BYTES) {
+      lineEnd = (await text.peek(BLOCK_BYTES)).indexOf(NEWLINE) + 1;
+      const part = await text.take(lineEnd || BLOCK_BYTES);
+      if (overrun <= MAX_RECORD_BYTES) parts.push(part);
+      hasEnded = part.length === 0;
+    }
+    const { bytes, oversize } = dropOversizeLine(Buffer.concat(parts));
+    yield { meta: { kind: 'lines', oversize }, bytes };
+  }
+}
+
+/** Packs the records that a picker finds into pieces. A piece's lines count from the line of the record before it. */
+async function* packPickedRecords(
+  text: Lookahead,
+  picker: Picker,
+  onDamage: (how: string) => void,
+): AsyncGenerator<Cut, void> {
+  const entries: PackedRecord[] = [];
+  const parts: Buffer[] = [];
+  let packedBytes = 0;
+  let firstLine = 1;
+  let firstOffset = 0;
+
+  const finishPiece = (nextLine: number): Cut => {
+    const meta = { kind: 'picked', entries: entries.splice(0), lines: nextLine - firstLine } as const;
+    packedBytes = 0;
+    firstLine = nextLine;
+    return { meta, bytes: Buffer.concat(parts.splice(0)) };
+  };
+
+  function* packFoundRecords(): Iterable<Cut> {
+    for (const record of picker.picked.splice(0)) {
+      const length = record.parts.reduce((sum, part) => sum + part.length, 0);
+      const entry: PackedRecord = [record.line - firstLine + 1, length, record.path];
+      if (record.unreadable !== undefined) entry.push(record.unreadable);
+      entries.push(entry);
+      parts.push(...record.parts);
+      packedBytes += length;
+      const isFull =
+        packedBytes >= PIECE_BYTES ||
+        entries.length >= MAX_RECORDS_PER_PIECE ||
+        record.end - firstOffset >= MAX_SCANNED_BYTES_PER_PIECE;
+      if (!isFull) continue;
+      firstOffset = record.end;
+      yield finishPiece(record.line);
+    }
+  }
+
+  for await (const block of text.blocks(BLOCK_BYTES)) {
+    picker.push(block);
+    if (picker.broken) break;
+    yield* packFoundRecords();
+  }
+  const endedCleanly = picker.end();
+  if (!endedCleanly) {
+    onDamage(
+      `${picker.broken ? 'stops being JSON' : 'ends inside a JSON value,'} on line ${formatNumber(picker.line)}`,
+    );
+  }
+  picker.release();
+  yield* packFoundRecords();
+  yield finishPiece(endedCleanly ? picker.line : picker.line + 1);
+}
 
 /** Whether any byte range of a file can be read by itself: it is plain JSON Lines, with no calls to pair. */
 export function isSplittable(file: string, selection: Selection): boolean {

@@ -1,14 +1,13 @@
 // Finds the tool results in a recording while its bytes are scanned, without parsing the rest of it.
-import type { Key } from '../json/path.js';
-import { MAX_DEPTH } from '../json/value.js';
+import type { Key } from '../base/json/path.js';
+import { MAX_DEPTH } from '../base/json/value.js';
 import type { Recording, Sketch, StreamStage, Turn } from './formats/recording.js';
 import { RECORDINGS } from './formats/recordings.js';
 import type { TraceLayout } from './layout.js';
 import { CallPairing } from './pairing.js';
-import { type Picked, Picker } from './picker.js';
+import { makeUrlMatcher, type Picked, Picker } from './picker.js';
 import { MAX_RECORD_BYTES, type Selection, type TraceFormat, UNREADABLE } from './piece.js';
-import { OPEN_LIST, OPEN_OBJECT, QUOTE } from './tokens.js';
-import { makeUrlMatcher } from './url-globs.js';
+import { OPEN_LIST, OPEN_OBJECT, QUOTE } from './scanner.js';
 
 /** The JSON text of an object's members that say where the turns in it come from, such as `sessionId`. */
 type Origins = Record<string, Buffer>;

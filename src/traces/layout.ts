@@ -2,8 +2,7 @@
 // which must not make it look like a document.
 
 import { MAX_RECORD_BYTES, type Selection } from './piece.js';
-import { JsonOutline } from './survey.js';
-import { isByteOrderMarkByte, NEWLINE, OPEN_LIST, OPEN_OBJECT } from './tokens.js';
+import { isByteOrderMarkByte, JsonOutline, NEWLINE, OPEN_LIST, OPEN_OBJECT } from './scanner.js';
 
 /** `long-line` is a document on one line, or JSON Lines whose first line is too long to see past. */
 export type TraceLayout = 'lines' | 'document' | 'long-line' | 'csv';

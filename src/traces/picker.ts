@@ -1,10 +1,11 @@
-// Finds the records in a stream of JSON as the scanner passes over it, and keeps their bytes to be parsed later.
+// Finds the records in a stream of JSON as the scanner passes over it, and keeps their bytes to be parsed later. It
+// also has the test of a source's url globs.
 
-import { formatPath, isWildcard, type Key, type Path, type Step } from '../json/path.js';
+import { formatPath, isWildcard, type Key, type Path, type Step } from '../base/json/path.js';
+import { matchesPattern } from '../base/problems/words.js';
 import type { TraceLayout } from './layout.js';
 import { MAX_RECORD_BYTES, UNREADABLE } from './piece.js';
-import { Scanner } from './scanner.js';
-import { OPEN_LIST, OPEN_OBJECT } from './tokens.js';
+import { OPEN_LIST, OPEN_OBJECT, Scanner } from './scanner.js';
 
 /** A record that has been found but not parsed. */
 export interface Picked {
@@ -133,4 +134,15 @@ export class Picker extends Scanner {
     } else this.release();
     if (this.layout === 'long-line' && end - this.lineStart > MAX_RECORD_BYTES) this.linesStandAlone = true;
   }
+}
+
+// Matches the URLs of a HAR file against a source's `url` globs.
+
+/** A test of a URL or its path, with or without the query. Only `*` is special, since URLs are full of `?` and `[`. */
+export function makeUrlMatcher(globs: readonly string[]): (url: string) => boolean {
+  return (url) => {
+    const path = url.replace(/^[a-z][a-z\d+.-]*:\/\/[^/?#]*\/?/i, '/');
+    const forms = [url, path].flatMap((form) => [form, form.replace(/[?#].*/s, '')]);
+    return globs.some((glob) => forms.some((form) => matchesPattern(glob, form)));
+  };
 }

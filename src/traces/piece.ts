@@ -1,7 +1,7 @@
 // The types and limits that the readers of traces share. An input is cut into pieces, and a piece is read into records.
 
-import type { Path } from '../json/path.js';
-import type { Json } from '../json/value.js';
+import type { Path } from '../base/json/path.js';
+import type { Json } from '../base/json/value.js';
 
 /** `name` is for messages. `signal` ends a command, even while a read of it waits. */
 export type TraceInput = { name: string } & (

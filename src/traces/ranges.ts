@@ -1,10 +1,10 @@
 // Reads the lines in a byte range of a file, so that processes and shards can share a JSON Lines file.
 
 import { closeSync, openSync, readSync } from 'node:fs';
-import { displayPath, withFileErrors } from '../files/read.js';
-import { FourcellError } from '../problems/error.js';
+import { displayPath, withFileErrors } from '../base/files/read.js';
+import { FourcellError } from '../base/problems/error.js';
 import { MAX_RECORD_BYTES, PIECE_BYTES } from './piece.js';
-import { NEWLINE } from './tokens.js';
+import { NEWLINE } from './scanner.js';
 
 /** Reads `length` bytes at an offset, or as many as there are. */
 type ReadAt = (offset: number, length: number) => Buffer;

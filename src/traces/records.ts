@@ -1,13 +1,84 @@
-// Turns a piece into parsed records. This runs in the child process, once for every record of a replay.
+// Turns a piece into parsed records, and looks up paths in them. This runs in the child process, once for every record
+// of a replay.
 
-import { tryDecode } from '../files/read.js';
-import { rewriteSpanRecord } from './formats/otlp.js';
-import { RECORDINGS } from './formats/recordings.js';
+import { tryDecode } from '../base/files/read.js';
+import { getChild } from '../base/json/access.js';
+import type { Key, Path } from '../base/json/path.js';
+import { tryParseJson } from '../base/json/text.js';
+import { type Json, MAX_DEPTH } from '../base/json/value.js';
+import { RECORDINGS, rewriteSpanRecord } from './formats/recordings.js';
 import { Picker } from './picker.js';
 import { BLOCK_BYTES, type PackedRecord, type Piece, type Selection, type TraceRecord, UNREADABLE } from './piece.js';
 import { readLinesInRange, type WholeLines } from './ranges.js';
-import { makeUnreadableRecord, RecordParser } from './record-text.js';
-import { NEWLINE } from './tokens.js';
+import { JsonOutline, NEWLINE } from './scanner.js';
+
+// Parses the records in a block of text. Most need only `JSON.parse`; one with a number that a double would change, such
+// as a 64-bit id, needs the slower exact parser.
+
+/** The fewest digits, with any point, that a double may change. */
+const LONG_NUMBER_DIGITS = 16;
+const LONG_EXPONENT = /\d[eE][+-]?\d\d\d+[\s,\]}]/g;
+
+const isDigitOrPoint = (code: number): boolean => code <= 0x39 && code >= 0x2e;
+
+/** The offset of the next run of sixteen digits, or the text's length. It is enough to test every sixteenth character. */
+function findLongNumber(text: string, from: number): number {
+  for (let at = from + LONG_NUMBER_DIGITS - 1; at < text.length; at += LONG_NUMBER_DIGITS) {
+    if (!isDigitOrPoint(text.charCodeAt(at))) continue;
+    let start = at;
+    while (start > from && isDigitOrPoint(text.charCodeAt(start - 1))) start--;
+    while (at < text.length && isDigitOrPoint(text.charCodeAt(at))) at++;
+    if (at - start >= LONG_NUMBER_DIGITS) return start;
+  }
+  return text.length;
+}
+
+function findLongExponent(text: string, from: number): number {
+  LONG_EXPONENT.lastIndex = from;
+  return LONG_EXPONENT.exec(text)?.index ?? text.length;
+}
+
+function makeUnreadableRecord(line: number, text: string, unreadable: string): TraceRecord {
+  return { line, text, value: undefined, unreadable };
+}
+
+/** Records must be parsed from first to last. The block is searched once for long numbers, and not record by record. */
+class RecordParser {
+  private readonly text: string;
+  private readonly keepSpelling: boolean;
+  private nextLongNumber = -1;
+  private nextLongExponent = -1;
+
+  constructor(text: string, keepSpelling: boolean = false) {
+    this.text = text;
+    this.keepSpelling = keepSpelling;
+  }
+
+  parse(line: number, start: number, end: number): TraceRecord {
+    const text = this.text.slice(start, end);
+    const value = this.canParseNatively(start, end) ? parseNatively(text) : tryParseJson(text, this.keepSpelling);
+    if (value !== undefined) return { line, text, value };
+    const isTooDeep = text.length > MAX_DEPTH && new JsonOutline(Buffer.from(text)).deepest > MAX_DEPTH;
+    return makeUnreadableRecord(line, text, isTooDeep ? UNREADABLE.depth : UNREADABLE.syntax);
+  }
+
+  private canParseNatively(start: number, end: number): boolean {
+    // A shorter record cannot be nested too deeply, since each level takes two brackets.
+    if (this.keepSpelling || end - start > 2 * MAX_DEPTH) return false;
+    if (this.nextLongNumber < start) this.nextLongNumber = findLongNumber(this.text, start);
+    if (this.nextLongExponent < start) this.nextLongExponent = findLongExponent(this.text, start);
+    return this.nextLongNumber >= end && this.nextLongExponent >= end;
+  }
+}
+
+function parseNatively(text: string): Json | undefined {
+  try {
+    const value: Json = JSON.parse(text);
+    return typeof value === 'number' ? tryParseJson(text) : value;
+  } catch {
+    return undefined;
+  }
+}
 
 /** Yields records in order, and then returns the number of lines that they took. */
 type Records = Generator<TraceRecord, number>;
@@ -108,4 +179,13 @@ export function readPiece({ meta, bytes: given }: Piece, selection: Selection): 
   const lines =
     meta.kind === 'range' ? readLinesInRange(meta.file, meta.start, meta.end) : { bytes, oversize: meta.oversize };
   return selection.recordsPath?.length ? readRecordsInsideLines(lines, selection) : readLines(lines, selection);
+}
+
+/** The value at a path with no wildcards. The path may lead into JSON that is held inside a string. */
+export function findValueAtPath(record: Json | undefined, path: Path, keepSpelling?: boolean): Json | undefined {
+  let value = record;
+  for (let i = 0; i < path.length; i++) {
+    value = getChild(typeof value === 'string' ? tryParseJson(value, keepSpelling) : value, path[i] as Key);
+  }
+  return value;
 }

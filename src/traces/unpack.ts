@@ -1,10 +1,94 @@
-// Turns an input's stored bytes into UTF-8: it unpacks gzip, converts UTF-16, and refuses other binary formats by name.
+// Turns an input's stored bytes into a stream of UTF-8: it unpacks gzip, converts UTF-16, and refuses other binary
+// formats by name.
 
-import { createDecoder, detectEncoding } from '../files/read.js';
-import { FourcellError } from '../problems/error.js';
-import { unpackGzip } from './gunzip.js';
-import { type Chunks, Lookahead } from './lookahead.js';
+import { finished } from 'node:stream/promises';
+import { createGunzip } from 'node:zlib';
+import { createDecoder, detectEncoding } from '../base/files/read.js';
+import { FourcellError } from '../base/problems/error.js';
+import { formatNumber } from '../base/problems/words.js';
 import { BLOCK_BYTES } from './piece.js';
+
+// A stream of bytes that can be looked into before it is consumed.
+
+export type Chunks = AsyncGenerator<Buffer, void>;
+
+/** It is read in exact amounts, so the pieces cut from it do not depend on the sizes in which its chunks arrived. */
+export class Lookahead {
+  private readonly chunks: Chunks;
+  private buffered: Buffer = Buffer.alloc(0);
+
+  constructor(chunks: Chunks) {
+    this.chunks = chunks;
+  }
+
+  /** The next `size` bytes, or all that there are, without consuming them. */
+  async peek(size: number): Promise<Buffer> {
+    const parts = [this.buffered];
+    for (let length = this.buffered.length; length < size; ) {
+      const { done, value } = await this.chunks.next();
+      if (done) break;
+      parts.push(value);
+      length += value.length;
+    }
+    if (parts.length > 1) this.buffered = Buffer.concat(parts);
+    return this.buffered.subarray(0, size);
+  }
+
+  /** Consumes the next `size` bytes, or all that there are. */
+  async take(size: number): Promise<Buffer> {
+    const bytes = await this.peek(size);
+    this.buffered = this.buffered.subarray(bytes.length);
+    return bytes;
+  }
+
+  /** Consumes the rest, in blocks of `size` bytes. */
+  async *blocks(size: number): Chunks {
+    for (let block = await this.take(size); block.length > 0; block = await this.take(size)) yield block;
+  }
+}
+
+// Unpacks gzip, and keeps what came before the fault if the data is cut off or corrupt.
+
+/** How much is given to zlib at once. It unpacks to at most a thousand times as much, which bounds memory. */
+const STEP_BYTES = 16 * 1024;
+
+/** The data is written to zlib step by step, because a piped stream drops its last output when it fails. */
+async function* unpackGzip(stored: Lookahead, onDamage: (how: string) => void): Chunks {
+  const output: Buffer[] = [];
+  const gunzip = createGunzip({ chunkSize: 256 * 1024 }).on('data', (bytes: Buffer) => output.push(bytes));
+  // A write that fails never calls back, so the error event must end the wait for it.
+  let endWait = (): void => {};
+  const outcome = finished(gunzip.on('error', () => endWait())).catch((error: NodeJS.ErrnoException) => error);
+  const write = (block: Buffer): Promise<void> =>
+    new Promise((resolve) => {
+      endWait = resolve;
+      gunzip.write(block, () => resolve());
+    });
+
+  let bytesRead = 0;
+  let hasTrailingData = false;
+  for await (const block of stored.blocks(STEP_BYTES)) {
+    const unpacked = output.splice(0);
+    // zlib stops silently at a zero byte after a member. That is harmless padding only if nothing else follows.
+    const hasStopped = gunzip.bytesWritten !== bytesRead;
+    // zlib works on this block while the caller works on the one before.
+    const writing = hasStopped ? undefined : write(block);
+    yield* unpacked;
+    await writing;
+    hasTrailingData = block.subarray(Math.max(0, gunzip.bytesWritten - bytesRead)).some((byte) => byte !== 0);
+    bytesRead += block.length;
+    if (hasTrailingData || gunzip.errored) break;
+  }
+  gunzip.end();
+  const failure = await outcome;
+  yield* output;
+  if (failure && failure.code === 'Z_BUF_ERROR') {
+    onDamage(`is cut off: its gzip data ends early, at byte ${formatNumber(bytesRead)}`);
+  } else if (failure || hasTrailingData) {
+    const reason = failure ? failure.message : 'other data follows the archive';
+    onDamage(`is corrupt: its gzip data goes wrong within its first ${formatNumber(bytesRead)} bytes (${reason})`);
+  }
+}
 
 /** The first bytes of each format, in hex. */
 const SIGNATURES = Object.entries({

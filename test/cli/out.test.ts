@@ -1,6 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { expect, it, onTestFinished, vi } from 'vitest';
-import { startProgress } from '../../src/cli/progress.js';
+import { startProgress } from '../../src/ui/cli/call.js';
 import { folder, jsonLines } from '../support/folder.js';
 import { fare, moduleOf } from '../support/projects.js';
 

@@ -1,8 +1,8 @@
 import { readdirSync } from 'node:fs';
 import { Readable } from 'node:stream';
 import { describe, expect, it } from 'vitest';
-import { COMMANDS, COMMON_FLAGS } from '../../src/cli/commands.js';
-import { runCli } from '../../src/cli/program.js';
+import { COMMANDS, COMMON_FLAGS } from '../../src/ui/cli/commands.js';
+import { runCli } from '../../src/ui/cli/program.js';
 import { folder } from '../support/folder.js';
 import { fare, moduleOf, READ_DOLLARS } from '../support/projects.js';
 

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { diffBundles } from '../../src/diff/diff-bundles.js';
-import { diffSchemas } from '../../src/diff/diff-schemas.js';
+import { diffBundles } from '../../src/schema/diff/compare-schemas.js';
+import { diffSchemas } from '../../src/schema/diff/diff-schemas.js';
 import { bundle, object, smallSchema, smallValue, stockValidator } from '../generate/support.js';
 
 const [text, whole, number] = ['string', 'integer', 'number'].map((type) => ({ type }));

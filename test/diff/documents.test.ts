@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { diffSchemas } from '../../src/diff/diff-schemas.js';
+import { diffSchemas } from '../../src/schema/diff/diff-schemas.js';
 import { folder } from '../support/folder.js';
 import { record } from '../support/projects.js';
 

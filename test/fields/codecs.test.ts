@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { getDualPhase } from '../../src/fields/dual.js';
-import { closeEmbeddedJson, embeddedIssues, openEmbedded } from '../../src/fields/embedded.js';
-import { parsePath } from '../../src/json/path.js';
-import { stringify } from '../../src/json/stringify.js';
+import { getDualPhase } from '../../src/project/fields/dual.js';
+import { closeEmbeddedJson, embeddedIssues, openEmbedded } from '../../src/project/fields/embedded.js';
+import { parsePath } from '../../src/base/json/path.js';
+import { stringify } from '../../src/base/json/text.js';
 import { DOLLARS, migrate } from './migrate.js';
 
 const holds = (arbitrary, test) => fc.assert(fc.property(arbitrary, test), { seed: 14, numRuns: 200 });

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { makePayloadSource } from '../../src/fuzz/payloads.js';
+import { makePayloadSource } from '../../src/commands/fuzz/payloads.js';
 import { createAdapter, loadMatrix } from '../../src/index.js';
 import { loadProject } from '../../src/project/load.js';
 import { folder, jsonLines } from '../support/folder.js';

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { getDualPhase } from '../../src/fields/dual.js';
+import { getDualPhase } from '../../src/project/fields/dual.js';
 import { closed } from '../support/projects.js';
 import { DOLLARS, MINOR, migrate } from './migrate.js';
 

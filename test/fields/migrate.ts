@@ -1,8 +1,7 @@
 import { expect } from 'vitest';
-import { createConverter } from '../../src/fields/convert.js';
-import { parseYaml } from '../../src/files/yaml.js';
-import { parseJson } from '../../src/json/parse.js';
-import { stringify } from '../../src/json/stringify.js';
+import { createConverter } from '../../src/project/fields/convert.js';
+import { parseYaml } from '../../src/base/files/yaml.js';
+import { parseJson, stringify } from '../../src/base/json/text.js';
 import { MatrixFile } from '../../src/project/matrix-file.js';
 import { readFields } from '../../src/project/read-fields.js';
 import { loadSchemaFromValue } from '../../src/schema/load.js';

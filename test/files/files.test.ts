@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
-import { writeAll } from '../../src/files/write.js';
-import { parseYaml } from '../../src/files/yaml.js';
+import { writeAll } from '../../src/base/files/write.js';
+import { parseYaml } from '../../src/base/files/yaml.js';
 import { folder } from '../support/folder.js';
 import { fare } from '../support/projects.js';
 import { inside } from '../verify/support.js';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { makePayloadSource } from '../../src/fuzz/payloads.js';
+import { makePayloadSource } from '../../src/commands/fuzz/payloads.js';
 import { loadProject } from '../../src/project/load.js';
 import { folder } from '../support/folder.js';
 import { cellOf, fare, migration, record, upgradeBy } from '../support/projects.js';

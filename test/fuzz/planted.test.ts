@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 
-import { withSession } from '../../src/checks/session.js';
+import { withSession } from '../../src/engine/checks/session.js';
 import { loadProject } from '../../src/project/load.js';
 import { folder } from '../support/folder.js';
 import { moduleOf, record } from '../support/projects.js';

@@ -1,4 +1,4 @@
-import { fuzzProject } from '../../src/fuzz/fuzz.js';
+import { fuzzProject } from '../../src/commands/fuzz/fuzz.js';
 import { loadProject } from '../../src/project/load.js';
 import { folder } from '../support/folder.js';
 

@@ -1,5 +1,5 @@
-import { emptyCounts } from '../../src/replay/ledger.js';
-import { prepareTrafficCounters } from '../../src/replay/traffic.js';
+import { emptyCounts } from '../../src/commands/replay/ledger.js';
+import { prepareTrafficCounters } from '../../src/commands/replay/traffic.js';
 
 /** The history that a log of these records gives, counted in this process. The project's last source is the log. */
 export function historyOf(project, records) {

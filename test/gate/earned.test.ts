@@ -2,8 +2,8 @@
 import { rmSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { loadProject } from '../../src/project/load.js';
-import { replayProject } from '../../src/replay/replay.js';
-import { checkProducers } from '../../src/verify/producers.js';
+import { replayProject } from '../../src/commands/replay/replay.js';
+import { checkProducers } from '../../src/commands/verify/producers.js';
 import { folder, jsonLines } from '../support/folder.js';
 import { fare, migration, upgradeBy } from '../support/projects.js';
 import { stopped } from '../support/run.js';

@@ -1,5 +1,5 @@
-import { gateProject } from '../../src/gate/gate.js';
-import { writeLock } from '../../src/lock/lock.js';
+import { gateProject } from '../../src/commands/gate/gate.js';
+import { writeLock } from '../../src/commands/lock/lock.js';
 import { loadProject } from '../../src/project/load.js';
 import { folder, jsonLines } from '../support/folder.js';
 import { fare } from '../support/projects.js';

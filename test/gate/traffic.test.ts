@@ -1,7 +1,7 @@
 import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { judgeTraffic } from '../../src/gate/traffic.js';
+import { judgeTraffic } from '../../src/commands/gate/traffic.js';
 import { loadProject } from '../../src/project/load.js';
 import { folder, jsonLines } from '../support/folder.js';
 import { stopped } from '../support/run.js';

@@ -4,7 +4,7 @@ import { Ajv2020 } from 'ajv/dist/2020.js';
 import AjvDraft04 from 'ajv-draft-04';
 import addFormats from 'ajv-formats';
 import fc from 'fast-check';
-import { parseJson } from '../../src/json/parse.js';
+import { parseJson } from '../../src/base/json/text.js';
 import { loadSchemaFromValue } from '../../src/schema/load.js';
 
 /** A schema, or its JSON text where a number has too many digits for JavaScript. */

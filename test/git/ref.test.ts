@@ -2,7 +2,7 @@ import { chmodSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import { expect, test } from 'vitest';
 import { loadProject } from '../../src/project/load.js';
-import { runProject } from '../../src/run/run.js';
+import { runProject } from '../../src/commands/run/run.js';
 import { folder } from '../support/folder.js';
 import { stopped } from '../support/run.js';
 

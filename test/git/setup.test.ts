@@ -3,8 +3,8 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, realpathSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { checkOutWithSetup } from '../../src/git/setup.js';
-import { registerCleanup } from '../../src/process/cleanup.js';
+import { checkOutWithSetup } from '../../src/base/git/checkout.js';
+import { registerCleanup } from '../../src/base/process/cleanup.js';
 import { folder } from '../support/folder.js';
 
 /** A repository whose setup installs the edition that it finds, and links a workspace. */

@@ -2,8 +2,8 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { checkOut } from '../../src/git/checkout.js';
-import { resolveCommit } from '../../src/git/git.js';
+import { checkOut } from '../../src/base/git/checkout.js';
+import { resolveCommit } from '../../src/base/git/git.js';
 import { folder } from '../support/folder.js';
 
 const pack = (dir, name, edition, more = {}) => ({

@@ -2,7 +2,7 @@
 
 import { describe, expect, it } from 'vitest';
 import { findImpact } from '../../src/index.js';
-import { pairRecords } from '../../src/infer/pairing.js';
+import { pairRecords } from '../../src/infer/samples.js';
 import { folder } from '../support/folder.js';
 import { changesIn, failing, many, onRecords } from './support.js';
 

@@ -2,7 +2,7 @@
 
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { initProject } from '../../src/init/init.js';
+import { initProject } from '../../src/commands/init/init.js';
 import { loadProject } from '../../src/project/load.js';
 import { folder } from '../support/folder.js';
 import { runIn } from '../support/run.js';

@@ -1,11 +1,9 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { walkValues } from '../../src/json/access.js';
-import { JsonSyntaxError, parseJson } from '../../src/json/parse.js';
-import { formatPath, parsePath } from '../../src/json/path.js';
-import { stringify } from '../../src/json/stringify.js';
-import { copyAsDoubles } from '../../src/json/value.js';
-import { walkText } from '../../src/json/walk-text.js';
+import { walkValues } from '../../src/base/json/access.js';
+import { JsonSyntaxError, parseJson, stringify, walkText } from '../../src/base/json/text.js';
+import { formatPath, parsePath } from '../../src/base/json/path.js';
+import { copyAsDoubles } from '../../src/base/json/value.js';
 
 const check = (...args) => fc.assert(fc.property(...args), { seed: 7, numRuns: 1500 });
 const madeOf = (...pieces) => fc.string({ unit: fc.constantFrom(...pieces), maxLength: 8 });

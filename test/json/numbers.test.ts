@@ -1,10 +1,9 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { createDivisibilityTest } from '../../src/json/decimal.js';
-import { equal } from '../../src/json/equal.js';
-import { parseJson, tryParseJson } from '../../src/json/parse.js';
-import { stringify } from '../../src/json/stringify.js';
-import { copy, Exact, copyAsDoubles } from '../../src/json/value.js';
+import { createDivisibilityTest } from '../../src/base/json/decimal.js';
+import { equal } from '../../src/base/json/compare.js';
+import { parseJson, tryParseJson, stringify } from '../../src/base/json/text.js';
+import { copy, Exact, copyAsDoubles } from '../../src/base/json/value.js';
 
 const SEEDED = { seed: 11, numRuns: 500 };
 

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { walkValues, getValue, findMatches, withoutPath, withValue } from '../../src/json/access.js';
-import { formatPath, overlaps, parsePath } from '../../src/json/path.js';
+import { walkValues, getValue, findMatches, withoutPath, withValue } from '../../src/base/json/access.js';
+import { formatPath, overlaps, parsePath } from '../../src/base/json/path.js';
 
 const SEEDED = { seed: 12, numRuns: 500 };
 const ITEM = { every: 'item' };

@@ -1,10 +1,9 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { parseJson } from '../../src/json/parse.js';
-import { Exact } from '../../src/json/value.js';
-import { differences, sameNumber, sameReading } from '../../src/judge/compare.js';
-import { findUnmetExpectation } from '../../src/judge/expect.js';
-import { parseOutput, toReportable, toPayload, toReading } from '../../src/judge/reading.js';
+import { parseJson } from '../../src/base/json/text.js';
+import { Exact } from '../../src/base/json/value.js';
+import { differences, sameNumber, sameReading, findUnmetExpectation } from '../../src/engine/judge/compare.js';
+import { parseOutput, toReportable, toPayload, toReading } from '../../src/engine/judge/reading.js';
 
 const SEEDED = { seed: 31, numRuns: 1000 };
 

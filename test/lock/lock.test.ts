@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { renameSync, rmSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
-import { formatRecording } from '../../src/project/recordings.js';
+import { formatRecording } from '../../src/project/stored-files.js';
 import { fare } from '../support/projects.js';
 import { inside, utf16 } from '../verify/support.js';
 

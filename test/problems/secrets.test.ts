@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { expect, it } from 'vitest';
-import { addSecretVariables, maskText, maskValue, unmaskValue } from '../../src/problems/secrets.js';
-import { shorten } from '../../src/problems/words.js';
+import { addSecretVariables, maskText, maskValue, unmaskValue } from '../../src/base/problems/secrets.js';
+import { shorten } from '../../src/base/problems/words.js';
 import { folder } from '../support/folder.js';
 import { single } from '../support/run.js';
 

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { stringify } from '../../src/json/stringify.js';
+import { stringify } from '../../src/base/json/text.js';
 import { loadProject } from '../../src/project/load.js';
 import { folder } from '../support/folder.js';
 import { fare } from '../support/projects.js';

@@ -1,6 +1,6 @@
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
-import { countTolerated } from '../../src/replay/findings.js';
+import { countTolerated } from '../../src/commands/replay/conclude.js';
 import { jsonLines } from '../support/folder.js';
 import { cellOf, closed, record } from '../support/projects.js';
 import { codes, located, newFare, oldFare, replay, some, traced, truncating } from './support.js';

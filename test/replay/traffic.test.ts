@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { makeLabelMatcher } from '../../src/replay/labels.js';
+import { makeLabelMatcher } from '../../src/commands/replay/traffic.js';
 import { jsonLines } from '../support/folder.js';
 import { stopped } from '../support/run.js';
 import { codes, oldFare, replay, some, traced } from './support.js';

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { isFailing } from '../../src/run/findings.js';
+import { isFailing } from '../../src/commands/run/findings.js';
 import { migration } from '../support/projects.js';
 import { htmlOf } from './formats.js';
 import * as samples from './samples.js';

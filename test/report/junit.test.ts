@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { renderJunit } from '../../src/report/junit-xml.js';
+import { renderJunit } from '../../src/ui/report/test-cases.js';
 import { fare } from '../support/projects.js';
 import { junitOf } from './formats.js';
 import * as samples from './samples.js';

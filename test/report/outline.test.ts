@@ -1,11 +1,11 @@
 import { expect, it } from 'vitest';
-import { makeExcerpt } from '../../src/report/excerpt.js';
-import { renderReportFiles } from '../../src/report/files.js';
-import { pairDifferingCalls, selectCallPairs } from '../../src/report/outline/call-pairs.js';
-import { quotePromptChange } from '../../src/report/outline/prompt-change.js';
-import { renderForTerminal } from '../../src/report/terminal/page.js';
-import { chooseStyle } from '../../src/report/terminal/style.js';
-import { listRunnerTests } from '../../src/report/test-cases.js';
+import { makeExcerpt } from '../../src/ui/report/outline/room.js';
+import { renderReportFiles } from '../../src/ui/report/publish.js';
+import { pairDifferingCalls, selectCallPairs } from '../../src/ui/report/outline/call-pairs.js';
+import { quotePromptChange } from '../../src/ui/report/outline/prompts.js';
+import { renderForTerminal } from '../../src/ui/report/terminal.js';
+import { chooseStyle } from '../../src/ui/report/escape.js';
+import { listRunnerTests } from '../../src/ui/report/test-cases.js';
 import { htmlOf, junitOf, markdownOf } from './formats.js';
 import * as samples from './samples.js';
 

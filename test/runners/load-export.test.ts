@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { loadFunction, loadValue } from '../../src/runners/load-export.js';
+import { loadFunction, loadValue } from '../../src/runners/module.js';
 import { folder } from '../support/folder.js';
 import { stopped } from '../support/run.js';
 

@@ -5,7 +5,7 @@ import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { loadProject } from '../../src/project/load.js';
-import { hashMatrix } from '../../src/replay/matrix-hash.js';
+import { hashMatrix } from '../../src/commands/replay/merge.js';
 import { getValidator } from '../../src/schema/validator.js';
 import { folder, lacks, ROOT } from '../support/folder.js';
 import { fare } from '../support/projects.js';

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { parseJson } from '../../src/json/parse.js';
+import { parseJson } from '../../src/base/json/text.js';
 import { loadSchema, loadSchemaFromValue } from '../../src/schema/load.js';
 import { getValidator } from '../../src/schema/validator.js';
 import { folder } from '../support/folder.js';

@@ -1,7 +1,6 @@
 import { expect, it } from 'vitest';
-import { findSafeLength } from '../../src/schema/backtracking.js';
+import { findSafeLength, compilePattern } from '../../src/schema/pattern.js';
 import { loadSchemaFromValue } from '../../src/schema/load.js';
-import { compilePattern } from '../../src/schema/pattern.js';
 import { getValidator } from '../../src/schema/validator.js';
 
 it.each([

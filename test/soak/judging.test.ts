@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { fuzzProject } from '../../src/fuzz/fuzz.js';
+import { fuzzProject } from '../../src/commands/fuzz/fuzz.js';
 import { loadProject } from '../../src/project/load.js';
 import { gateIn, statuses } from '../gate/support.js';
 import { folder } from '../support/folder.js';

@@ -1,7 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
-import { ModelClient } from '../../src/soak/client.js';
-import { readModelAnswer } from '../../src/soak/completion.js';
+import { ModelClient, readModelAnswer } from '../../src/commands/soak/client.js';
 import { folder } from '../support/folder.js';
 import { stopped } from '../support/run.js';
 import { advised, completion, NAMES_COST, saying, sensible, server, soakIn } from './support.js';

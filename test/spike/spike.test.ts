@@ -3,8 +3,7 @@
 import { rmSync } from 'node:fs';
 import { expect, it } from 'vitest';
 import { loadProject } from '../../src/project/load.js';
-import { hashCodeState } from '../../src/spike/code-state.js';
-import { warnOfOpenSchemas } from '../../src/spike/open-schemas.js';
+import { hashCodeState, warnOfOpenSchemas } from '../../src/commands/spike/spike.js';
 import { closed, fare, upgradeBy } from '../support/projects.js';
 import { inside } from '../verify/support.js';
 

@@ -2,11 +2,11 @@
 // every later release must open it as it is. The model's answers in it are scripted.
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
-import { gateProject } from '../../src/gate/gate.js';
-import { checkLock } from '../../src/lock/lock.js';
+import { gateProject } from '../../src/commands/gate/gate.js';
+import { checkLock } from '../../src/commands/lock/lock.js';
 import { loadProject } from '../../src/project/load.js';
-import { mergeShards } from '../../src/replay/merge.js';
-import { runProject } from '../../src/run/run.js';
+import { mergeShards } from '../../src/commands/replay/merge.js';
+import { runProject } from '../../src/commands/run/run.js';
 import { folder } from '../support/folder.js';
 
 const at = (name) => join(import.meta.dirname, 'fixtures/format-1', name);

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { PendingCalls } from '../../src/traces/pending-calls.js';
-import { makeUrlMatcher } from '../../src/traces/url-globs.js';
+import { PendingCalls } from '../../src/traces/pairing.js';
+import { makeUrlMatcher } from '../../src/traces/picker.js';
 import { jsonLines } from '../support/folder.js';
 import { MIB, outlineOf, read } from './read.js';
 

@@ -1,7 +1,7 @@
 import { truncateSync } from 'node:fs';
 import { gzipSync } from 'node:zlib';
 import { describe, expect, it } from 'vitest';
-import { Exact } from '../../src/json/value.js';
+import { Exact } from '../../src/base/json/value.js';
 import { cutInput, isSplittable } from '../../src/traces/cut.js';
 import { countLinesBefore } from '../../src/traces/ranges.js';
 import { readPiece } from '../../src/traces/records.js';

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { Exact } from '../../src/json/value.js';
+import { Exact } from '../../src/base/json/value.js';
 import { jsonLines } from '../support/folder.js';
 import { outline, read } from './read.js';
 

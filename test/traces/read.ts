@@ -1,5 +1,5 @@
 import { Readable } from 'node:stream';
-import { parsePath } from '../../src/json/path.js';
+import { parsePath } from '../../src/base/json/path.js';
 import { cutInput } from '../../src/traces/cut.js';
 import { readPiece } from '../../src/traces/records.js';
 

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { Exact } from '../../src/json/value.js';
+import { Exact } from '../../src/base/json/value.js';
 import { parseRecordTime } from '../../src/traces/record-time.js';
 
 const timeOf = (value) => parseRecordTime(value)?.time;

@@ -1,9 +1,7 @@
 import { expect, it } from 'vitest';
-import { TEXT_FORMS } from '../../src/fields/embedded-text.js';
-import { parsePath } from '../../src/json/path.js';
-import { redactCredentialHeaders } from '../../src/traces/credential-headers.js';
-import { dropQuotedValues, keepOnlyPaths } from '../../src/traces/quote.js';
-import { redact } from '../../src/traces/redact.js';
+import { TEXT_FORMS } from '../../src/project/fields/embedded.js';
+import { parsePath } from '../../src/base/json/path.js';
+import { redactCredentialHeaders, dropQuotedValues, keepOnlyPaths, redact } from '../../src/traces/redact.js';
 
 const R = '"[redacted]"';
 

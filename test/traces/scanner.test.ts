@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { EVERY_ITEM } from '../../src/json/path.js';
+import { EVERY_ITEM } from '../../src/base/json/path.js';
 import { Picker } from '../../src/traces/picker.js';
 
 const settings = { seed: 20_260_102, numRuns: 3000 };

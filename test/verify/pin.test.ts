@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { listRunnerTests } from '../../src/report/test-cases.js';
+import { listRunnerTests } from '../../src/ui/report/test-cases.js';
 import { folder } from '../support/folder.js';
 import { record } from '../support/projects.js';
 import { printing } from './support.js';

@@ -1,6 +1,6 @@
 import { Readable } from 'node:stream';
 import { expect, onTestFinished } from 'vitest';
-import { runCli } from '../../src/cli/program.js';
+import { runCli } from '../../src/ui/cli/program.js';
 import { expectValidAnswer } from '../support/answer.js';
 import { folder } from '../support/folder.js';
 

@@ -1,23 +1,31 @@
 // Runs production code as it is, with no function written for the test. `via` says how the payload is delivered to it
-// (a request, a response or a program's output), and `effects` says which of its side effects are recorded.
+// (a request, a response or the output of a fake program on its PATH), and `effects` says which of its side effects are
+// recorded.
 
+import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
-import type { Json } from '../../json/value.js';
-import type { Result } from '../../judge/result.js';
-import { mapTexts } from '../../problems/secrets.js';
-import { removeScratch, temporaryFolder } from '../../process/scratch.js';
-import type { DeliveredCode } from '../../project/project.js';
+import type { Json } from '../../base/json/value.js';
+import { mapTexts } from '../../base/problems/secrets.js';
+import { quoteForShell } from '../../base/problems/words.js';
+import { removeScratch, temporaryFolder } from '../../base/process/scratch.js';
+import type { Result } from '../../engine/judge/result.js';
+import type { DeliveredCode, ModuleCode } from '../../project/project.js';
 import { commandRunner } from '../command.js';
 import { moduleRunner } from '../module.js';
-import { pythonRunner } from '../python.js';
-import { isModuleHook, payloadText, type Runner, type RunnerInput, type RunnerOptions, toText } from '../runner.js';
-import { streamRunner } from '../stream.js';
-import { requireFetch, wrapEachInput } from './around.js';
-import { commandServerRunner } from './command-server.js';
-import { withEffects } from './effects.js';
-import { hookRunner, listPythonHooks } from './hooks.js';
-import { findFreePort, LOOPBACK, listen } from './loopback.js';
-import { moduleServerRunner } from './module-server.js';
+import {
+  isModuleHook,
+  payloadText,
+  type Runner,
+  type RunnerInput,
+  type RunnerOptions,
+  requireFetch,
+  toResult,
+  toText,
+  wrapEachInput,
+} from '../runner.js';
+import { pythonRunner, streamRunner } from '../stream.js';
+import { hookRunner, listPythonHooks, PendingWork, withEffects } from './effects.js';
+import { findFreePort, LOOPBACK, listen, parseBody } from './http.js';
 import {
   fillEnv,
   fillText,
@@ -27,10 +35,56 @@ import {
   restorePlaceholders,
   writePayload,
 } from './placeholders.js';
-import { printingRunner } from './printing.js';
-import { writeFakeProgram } from './stand-in.js';
+import { commandServerRunner, moduleServerRunner } from './servers.js';
 import { Stub } from './stub.js';
-import { PendingWork } from './unfinished.js';
+
+export interface FakeProgram {
+  /** The folder to put first on the `PATH`. */
+  bin: string;
+  /** Wraps the build's runner, so that the fake program prints each payload in turn. */
+  wrap(build: Runner): Runner;
+}
+
+/** Writes a program called `name`. It prints the payload, and creates a marker file to show that it ran. */
+function writeFakeProgram(name: string, folder: string): FakeProgram {
+  const bin = join(folder, 'bin');
+  const output = join(folder, 'output');
+  const marker = join(folder, 'asked');
+  mkdirSync(bin);
+  // `command -p` finds the real cat, even if the fake program is called cat.
+  const script = `#!/bin/sh\n: > ${quoteForShell(marker)}\ncommand -p cat ${quoteForShell(output)}\n`;
+  writeFileSync(join(bin, name), script, { mode: 0o755 });
+  if (process.platform === 'win32')
+    writeFileSync(join(bin, `${name}.cmd`), `@type nul > "${marker}"\r\n@type "${output}"\r\n`);
+  const offer = (input: RunnerInput): void => {
+    rmSync(marker, { force: true });
+    writePayload(output, input);
+  };
+  return { bin, wrap: (build) => requireFetch(build, offer, () => existsSync(marker), `ran ${name}`) };
+}
+
+// Runs a module that may print its result instead of returning it, as a client or a script does.
+
+/** If the function returns nothing, what it printed is the reading. If it printed nothing, the result is `fallback`. */
+function printingRunner(code: ModuleCode, setting: RunnerOptions, fallback: Result | undefined): Runner {
+  let printed: Buffer[] = [];
+  const write = process.stdout.write.bind(process.stdout);
+  process.stdout.write = (chunk: string | Uint8Array, ...rest: unknown[]) => {
+    printed.push(Buffer.from(chunk));
+    return write(chunk, ...(rest as []));
+  };
+  const resultFor = (value: unknown): Result | undefined => {
+    if (value !== undefined) return undefined;
+    const output = Buffer.concat(printed)
+      .toString()
+      .replace(/\r?\n$/, '');
+    return output === '' ? fallback : toResult(parseBody(Buffer.from(output)));
+  };
+  return wrapEachInput(moduleRunner(code, setting, resultFor), (input, read) => {
+    printed = [];
+    return read(input);
+  });
+}
 
 /** Creates the innermost runner. A server or a stream starts only once, so its `args` are filled in here. */
 function createCodeRunner(delivered: DeliveredCode, places: PlaceholderValues, setting: RunnerOptions): Runner {

@@ -1,16 +1,126 @@
-// Makes a build's reading `{ result, calls, state }`, so that what it did is compared as well as what it returned.
-// It also waits for work that the build does after answering, and fails if an effect comes later than that.
+// Makes a build's reading `{ result, calls, state }`, so that what it did is compared as well as what it returned. It
+// runs the `state` and `reset` hooks, waits for work that the build has not finished when it answers, and fails if an
+// effect comes later than that.
 
-import { equal } from '../../json/equal.js';
-import type { Json, JsonObject } from '../../json/value.js';
-import { removeIgnored } from '../../judge/interpret.js';
-import { isRefusal, type Result } from '../../judge/result.js';
-import { FourcellError } from '../../problems/error.js';
-import { elapsedMs, setImmediate, setTimeout } from '../../process/clock.js';
-import { findConsumer, type Runner, type RunnerInput, type RunnerOptions } from '../runner.js';
-import { readOne, wrapEachInput } from './around.js';
+import { createHook } from 'node:async_hooks';
+import { equal } from '../../base/json/compare.js';
+import type { Json, JsonObject } from '../../base/json/value.js';
+import { FourcellError } from '../../base/problems/error.js';
+import { elapsedMs, setImmediate, setTimeout } from '../../base/process/clock.js';
+import { removeIgnored } from '../../engine/judge/reading.js';
+import { isRefusal, type Result } from '../../engine/judge/result.js';
+import type { DeliveredCode, Entry, Hook } from '../../project/project.js';
+import { DEFAULT_INTERPRETER } from '../../project/read-code.js';
+import { commandRunner } from '../command.js';
+import { moduleRunner } from '../module.js';
+import {
+  findConsumer,
+  LostCallCounter,
+  type Runner,
+  type RunnerInput,
+  type RunnerOptions,
+  readOne,
+  wrapEachInput,
+} from '../runner.js';
+import { pythonRunner } from '../stream.js';
 import type { Stub } from './stub.js';
-import { MAX_DELAYED_WORK_MS, type PendingWork } from './unfinished.js';
+
+// Notices work that a module has started and not finished: timers, file operations and host lookups.
+
+/** The internal fields of a Node timer. */
+interface Timer {
+  _idleTimeout: number;
+  _repeat: number | null;
+  _destroyed: boolean;
+  hasRef(): boolean;
+}
+
+/** A timer longer than this is usually a time limit or an expiry, not delayed work. */
+const MAX_DELAYED_WORK_MS = 1000;
+/** A timer longer than this is not tracked at all. */
+const MAX_TRACKED_MS = 5000;
+const BUSY_RESOURCE = /^(FSReq|CloseReq|GetAddrInfo|Immediate)/;
+
+/** It sees only the timers that are set after it was created. */
+export class PendingWork {
+  private readonly timers = new Set<Timer>();
+  /** The delays of the timers that were pending before the payload came, such as that of a polling loop. */
+  private backgroundDelays = new Set<number>();
+
+  constructor() {
+    const init = (_id: number, type: string, _trigger: number, resource: object): void => {
+      if (type === 'Timeout') this.timers.add(resource as Timer);
+    };
+    createHook({ init }).enable();
+  }
+
+  /** The delays of the timers that are yet to fire. */
+  listDelays(): number[] {
+    return this.listPending().map((timer) => timer._idleTimeout);
+  }
+
+  /** Call this just before each payload. */
+  begin(): void {
+    this.backgroundDelays = new Set(this.listDelays());
+  }
+
+  /** Whether work that the payload caused is still to run. */
+  get isBusy(): boolean {
+    const isDelayedWork = ({ _repeat, _idleTimeout: ms }: Timer): boolean =>
+      !_repeat && ms < MAX_DELAYED_WORK_MS && !this.backgroundDelays.has(ms);
+    return (
+      this.listPending().some(isDelayedWork) ||
+      process.getActiveResourcesInfo().some((type) => BUSY_RESOURCE.test(type))
+    );
+  }
+
+  /** Leaves out Node's own timers, which neither repeat nor keep the process alive. */
+  private listPending(): Timer[] {
+    for (const timer of this.timers)
+      if (timer._destroyed || timer._idleTimeout > MAX_TRACKED_MS) this.timers.delete(timer);
+    return [...this.timers].filter((timer) => timer._repeat || timer.hasRef());
+  }
+}
+
+// Runs a build's `state` and `reset` hooks. Each is a command, a module's export or a Python function.
+
+const isPythonHook = (hook: Hook | undefined): hook is { entry: Entry } =>
+  hook !== undefined && 'entry' in hook && hook.entry.file.endsWith('.py');
+
+export const listPythonHooks = ({ effects }: DeliveredCode): Entry[] =>
+  [effects?.state, effects?.reset].filter(isPythonHook).map(({ entry }) => entry);
+
+const SUCCESS: Result = { kind: 'reading', reading: null };
+
+function createRunner(key: 'state' | 'reset', hook: Hook, setting: RunnerOptions): Runner {
+  if ('argv' in hook) return commandRunner({ kind: 'command', argv: hook.argv }, setting);
+  const { entry } = hook;
+  if (isPythonHook(hook)) return pythonRunner({ kind: 'python', entry, interpreter: DEFAULT_INTERPRETER }, setting);
+  return moduleRunner({ kind: 'module', entry, asText: false }, setting, key === 'reset' ? () => SUCCESS : undefined);
+}
+
+/**
+ * The hook gets no arguments. If it fails, that is an error and never a refusal of the payload.
+ * `python` is the build's runner, if the build is in Python. A Python hook then runs in the same process.
+ */
+export function hookRunner(
+  key: 'state' | 'reset',
+  hook: Hook,
+  python: Runner | undefined,
+  setting: RunnerOptions,
+): Runner {
+  // The hook counts separately, so that its answers do not reset the build's streak of lost calls.
+  const hangs = new LostCallCounter();
+  hangs.reset({ beforeFirstAnswer: Infinity, inARow: Infinity, total: Infinity });
+  const entry = python && isPythonHook(hook) ? hook.entry : undefined;
+  const runner = python && entry ? python : createRunner(key, hook, { ...setting, hangs });
+  return wrapEachInput(runner, async (_, read) => {
+    const result = await read({ payload: null, context: {}, text: '', args: [], entry });
+    if (!('message' in result)) return result;
+    const message = `its ${key} failed: ${result.message}`;
+    return result.kind === 'error' && result.cost && !entry ? setting.hangs.lost(message) : { kind: 'error', message };
+  });
+}
 
 export interface Observers {
   /** Undefined if calls are not recorded. */

@@ -10,8 +10,8 @@ import threads from 'node:worker_threads';
 import { getRawRequest } from '@mswjs/interceptors';
 import { ClientRequestInterceptor } from '@mswjs/interceptors/ClientRequest';
 import { FetchInterceptor } from '@mswjs/interceptors/fetch';
-import { temporaryFolder } from '../../process/scratch.js';
-import { JSON_HEADERS } from './loopback.js';
+import { temporaryFolder } from '../../base/process/scratch.js';
+import { JSON_HEADERS } from './http.js';
 import { findForeignHost, type Stub } from './stub.js';
 
 const STATUSES_WITHOUT_BODY = new Set([204, 205, 304]);

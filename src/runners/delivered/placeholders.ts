@@ -1,10 +1,10 @@
 // Fills in `{url}`, `{port}`, `{file}`, `{payload}` and `{context}` in a build's `args` and `env`.
 
 import { writeFileSync } from 'node:fs';
-import { stringify } from '../../json/stringify.js';
-import { isObject, type Json } from '../../json/value.js';
+import { stringify } from '../../base/json/text.js';
+import { isObject, type Json } from '../../base/json/value.js';
 import { payloadText, type RunnerInput } from '../runner.js';
-import { DELIVERY_ID } from './send-request.js';
+import { DELIVERY_ID } from './http.js';
 
 /** The values of the placeholders that stay the same while a build runs. An unused placeholder is undefined. */
 export interface PlaceholderValues {

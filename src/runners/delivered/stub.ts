@@ -3,13 +3,13 @@
 import type { RequestListener } from 'node:http';
 import { buffer } from 'node:stream/consumers';
 import { brotliDecompressSync, unzipSync } from 'node:zlib';
-import { stringify } from '../../json/stringify.js';
-import type { Json, JsonObject } from '../../json/value.js';
-import { escapeRegExp } from '../../problems/secrets.js';
-import { elapsedMs } from '../../process/clock.js';
+import { stringify } from '../../base/json/text.js';
+import type { Json, JsonObject } from '../../base/json/value.js';
+import { escapeRegExp } from '../../base/problems/secrets.js';
+import { elapsedMs } from '../../base/process/clock.js';
 import type { Effects, HttpRoute } from '../../project/project.js';
 import { MAX_OUTPUT_BYTES } from '../runner.js';
-import { JSON_HEADERS, LOOPBACK, parseBody } from './loopback.js';
+import { JSON_HEADERS, LOOPBACK, parseBody } from './http.js';
 
 export interface OutgoingCall {
   method: string;

@@ -1,7 +1,12 @@
-// What a recording format (OpenAI, Anthropic, MCP, HAR, OTLP) must say about its objects: which are calls, which are
-// results, and where their data is. `replay` and `verify` both find calls and results through this interface.
-import type { Key, Location } from '../../json/path.js';
-import type { Json, JsonObject } from '../../json/value.js';
+// What a recording format must say about its objects, and the helpers that the formats share. `replay` and `verify`
+// both find calls and results through this interface.
+
+import { tryDecode } from '../../base/files/read.js';
+import { getChild, getValue } from '../../base/json/access.js';
+import type { Key, Location } from '../../base/json/path.js';
+import { tryParseJson } from '../../base/json/text.js';
+import type { Json, JsonObject } from '../../base/json/value.js';
+import { UNREADABLE } from '../piece.js';
 
 /**
  * The few members of an object that say what it is. `replay` builds one while it scans, without parsing the object.
@@ -36,7 +41,7 @@ export interface Turn {
 export type StreamStage = 'unfinished' | 'finished' | 'summary';
 
 /** The payload of a result, or the reason why it has none. */
-export type PayloadOrReason = { payload: Json } | { unreadable: string };
+type PayloadOrReason = { payload: Json } | { unreadable: string };
 
 /** Where a tool call has its arguments, and which tool it is for. */
 export interface CallDetails {
@@ -99,4 +104,57 @@ export function getMember(sketch: Sketch[string], key: string): Sketch[string] {
 export function listToolNames(name: Sketch[string], group?: Sketch[string]): string[] | undefined {
   if (!asText(name)) return undefined;
   return asText(group) ? [`${name}`, `${group}.${name}`] : [`${name}`];
+}
+
+// Reads the payload out of a tool result's content, which OpenAI, Anthropic and MCP all write in much the same way.
+
+const TEXT_PARTS = new Set<unknown>(['text', 'input_text', 'output_text']);
+const MEDIA_PARTS =
+  /^(?:input_)?(?:image|image_url|audio|file|document|resource|resource_link|search_result|tool_reference|browser_state)$/;
+
+function readTextPart(part: Json): Json | undefined {
+  return TEXT_PARTS.has(getChild(part, 'type')) ? getChild(part, 'text') : undefined;
+}
+
+/** The text of an Anthropic document or an MCP resource that is embedded in a result. */
+function readAttachment(part: Json): Json | undefined {
+  const type = getChild(part, 'type');
+  if (type === 'document' && getValue(part, ['source', 'type']) === 'text') return getValue(part, ['source', 'data']);
+  if (type !== 'resource') return undefined;
+  const blob = asText(getValue(part, ['resource', 'blob']));
+  const isText = /^text\/|json/.test(asText(getValue(part, ['resource', 'mimeType'])) ?? '');
+  const decoded = blob !== undefined && isText ? tryDecode(Buffer.from(blob, 'base64')) : undefined;
+  return getValue(part, ['resource', 'text']) ?? decoded;
+}
+
+function joinTexts(parts: (Json | undefined)[]): string | undefined {
+  const texts = parts.filter((part) => typeof part === 'string');
+  return texts.length > 0 ? texts.join('') : undefined;
+}
+
+/** Content is text, a list of parts, or data that a recorder has parsed already. */
+export function readContent(content: Json | undefined): PayloadOrReason {
+  if (content === undefined || content === null) return { unreadable: UNREADABLE.empty };
+  if (!Array.isArray(content)) return { payload: content };
+  const text = joinTexts(content.map(readTextPart));
+  const attachment = joinTexts(content.map(readAttachment));
+  if (text !== undefined && attachment !== undefined) {
+    // Text such as "Here it is:" only introduces the attachment.
+    const isIntroduction = tryParseJson(text) === undefined && tryParseJson(attachment) !== undefined;
+    return { payload: isIntroduction ? attachment : text };
+  }
+  const payload = text ?? attachment;
+  if (payload !== undefined) return { payload };
+  const isAllMedia = content.every((part) => MEDIA_PARTS.test(asText(getChild(part, 'type')) ?? ''));
+  return isAllMedia ? { unreadable: UNREADABLE.empty } : { payload: content };
+}
+
+/** What a result carries under `key`, as the output to check. Undefined if the call failed or was cut off. */
+export function toOutput(
+  carried: PayloadOrReason,
+  key: string,
+  form: OutputDetails['form'],
+): OutputDetails | undefined {
+  if ('payload' in carried) return { at: [key], value: carried.payload, form };
+  return carried.unreadable === UNREADABLE.empty ? { at: [key], value: undefined, form } : undefined;
 }

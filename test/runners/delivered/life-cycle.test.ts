@@ -1,11 +1,11 @@
 import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
-import { Pool } from '../../../src/process/pool.js';
+import { Pool } from '../../../src/base/process/pool.js';
 import { loadProject } from '../../../src/project/load.js';
 import { listBuilds } from '../../../src/project/project.js';
-import { LostCallCounter } from '../../../src/runners/hangs.js';
-import { isolatedRunner } from '../../../src/runners/isolated.js';
+import { LostCallCounter } from '../../../src/runners/runner.js';
+import { isolatedRunner } from '../../../src/runners/runners.js';
 import { getCapabilities, needsSingleChild } from '../../../src/runners/kinds.js';
 import { folder, ROOT } from '../../support/folder.js';
 import { single } from '../../support/run.js';

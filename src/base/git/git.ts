@@ -1,0 +1,130 @@
+// Runs the git program, and writes the files of a commit into a folder, including those in Git LFS.
+
+import { spawnSync } from 'node:child_process';
+import { existsSync, lstatSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
+import { join, resolve, sep } from 'node:path';
+import { FourcellError } from '../problems/error.js';
+
+// Runs the git program, and turns its failures into errors for the user.
+
+export const SHALLOW_CURE =
+  'This clone is shallow. Run "git fetch --unshallow --tags"; in GitHub Actions set fetch-depth: 0, in GitLab GIT_DEPTH: 0.';
+
+interface GitOptions {
+  env?: Record<string, string>;
+  /** Settings for this call alone, as `name=value`. */
+  config?: string[];
+  input?: string;
+  /** `latin1` keeps every byte. */
+  encoding?: 'utf8' | 'latin1';
+}
+
+/**
+ * The environment for git. A git hook may set GIT_DIR without GIT_WORK_TREE, and git would then take the folder that it
+ * runs in for the top of the repository. So GIT_DIR alone is dropped.
+ */
+function inheritEnvironment(): NodeJS.ProcessEnv {
+  const { GIT_DIR, GIT_WORK_TREE, ...rest } = process.env;
+  if (!GIT_WORK_TREE) return rest;
+  return { ...rest, GIT_WORK_TREE: resolve(GIT_WORK_TREE), ...(GIT_DIR && { GIT_DIR: resolve(GIT_DIR) }) };
+}
+
+export function tryGit(
+  dir: string,
+  args: string[],
+  { env, config = [], input, encoding = 'utf8' }: GitOptions = {},
+): { ok: boolean; stdout: string; stderr: string } {
+  const settings = config.flatMap((setting) => ['-c', setting]);
+  const options = { input, cwd: dir, env: { ...inheritEnvironment(), ...env }, encoding, maxBuffer: 1 << 30 };
+  const { error, status, stdout, stderr } = spawnSync('git', [...settings, ...args], options);
+  // An error that comes with a status only means that git exited before it had read its input.
+  if (error && status === null)
+    throw new FourcellError('cannot-start', 'git is not installed', 'Install git: a ref cannot be read without it.');
+  return { ok: status === 0, stdout, stderr };
+}
+
+/** Runs git in a folder and returns what it printed. */
+export function git(dir: string, args: string[], options?: GitOptions): string {
+  const { ok, stdout, stderr } = tryGit(dir, args, options);
+  if (ok) return stdout;
+  const [firstLine = ''] = stderr.trim().split('\n');
+  const reason = firstLine.replace(/^fatal: /, '');
+  throw new FourcellError(
+    'upstream',
+    `git ${args[0]} failed: ${reason}`,
+    'A git ref needs the matrix file to be in a repository.',
+  );
+}
+
+/** The commit that a tag, branch or hash names. A checkout in CI may have a branch only as `origin/main`. */
+export function resolveCommit(dir: string, ref: string): string {
+  const shallow = git(dir, ['rev-parse', '--is-shallow-repository']).trim() === 'true';
+  // origin/HEAD is a different commit from the local HEAD, so it is no fallback.
+  const names = /^HEAD\b/.test(ref) ? [ref] : [ref, `refs/remotes/origin/${ref}`];
+  for (const name of names) {
+    const { ok, stdout } = tryGit(dir, ['rev-parse', '--verify', '--quiet', '--end-of-options', `${name}^{commit}`]);
+    if (ok) return stdout.trim();
+    // If the local branch exists and is only too short for a ref such as main~5, do not try the remote branch.
+    if (tryGit(dir, ['show-ref', '--verify', '--quiet', `refs/heads/${ref.replace(/[~^].*/, '')}`]).ok) break;
+  }
+  const hint = shallow ? SHALLOW_CURE : 'Check the spelling, or fetch it with "git fetch --tags".';
+  throw new FourcellError('upstream', `git has no commit named ${ref}`, hint);
+}
+
+/** The bytes of a file as of a commit, or undefined if the commit lacks it. `path` is relative to `dir`. */
+export function readAtCommit(dir: string, commit: string, path: string): Buffer | undefined {
+  const { ok, stdout } = tryGit(dir, ['cat-file', 'blob', `${commit}:./${path}`], { encoding: 'latin1' });
+  return ok ? Buffer.from(stdout, 'latin1') : undefined;
+}
+
+/** Whether a rule such as one in .gitignore excludes a path. */
+export function isIgnored(dir: string, path: string): boolean {
+  return tryGit(dir, ['check-ignore', '--quiet', '--', path]).ok;
+}
+
+const WITHOUT_LFS = ['filter.lfs.process=', 'filter.lfs.smudge=', 'filter.lfs.required=false'];
+const LFS_POINTER = /^version https:\/\/git-lfs\S+\n(?:ext-.*\n)*oid sha256:((\w\w)(\w\w)\w{60})\n/;
+const MAX_POINTER_BYTES = 1024;
+
+/** The files and submodules of a commit, by their paths from the top of the repository. */
+export function listCommitFiles(top: string, commit: string): { path: string; isSubmodule: boolean }[] {
+  const lines = git(top, ['ls-tree', '-r', '-z', commit]).split('\0').filter(Boolean);
+  return lines.map((line) => ({ path: line.slice(line.indexOf('\t') + 1), isSubmodule: line.startsWith('160000') }));
+}
+
+/** If `file` is an LFS pointer, the path in `store` at which its content would be. */
+function findLfsObject(file: string, store: string): string | undefined {
+  const stats = lstatSync(file);
+  if (!stats.isFile() || stats.size > MAX_POINTER_BYTES) return undefined;
+  const [, hash, first = '', second = ''] = LFS_POINTER.exec(readFileSync(file, 'utf8')) ?? [];
+  return hash && join(store, first, second, hash);
+}
+
+/**
+ * Writes a commit's files into `root`. An LFS file is downloaded only if it is in `neededPaths`, which are absolute
+ * paths in the working tree. Other unfetched LFS files are left out, so that nothing reads a pointer as data.
+ */
+export function writeTree(top: string, commit: string, root: string, neededPaths: readonly string[]): void {
+  mkdirSync(root, { recursive: true });
+  // A separate index leaves the user's untouched. `git archive` would skip files that are marked export-ignore.
+  const env = { GIT_INDEX_FILE: `${root}.index` };
+  const checkoutArgs = ['checkout-index', '--force', `--prefix=${root}${sep}`];
+  git(top, ['read-tree', '--no-sparse-checkout', commit], { env });
+  git(top, [...checkoutArgs, '--all'], { env, config: WITHOUT_LFS });
+
+  const input = git(top, ['ls-files', '-z'], { env });
+  const filters = git(top, ['check-attr', '--cached', '-z', '--stdin', 'filter'], { env, input }).split('\0');
+  // git prints three fields for each file: its path, the attribute's name, and the attribute's value.
+  const lfsPaths = filters.filter((_, i) => i % 3 === 0 && filters[i + 2] === 'lfs');
+  if (lfsPaths.length === 0) return;
+  const storage = git(top, ['config', '--default', 'lfs', '--get', 'lfs.storage']).trim();
+  const store = resolve(top, git(top, ['rev-parse', '--git-common-dir']).trim(), storage, 'objects');
+  const wanted: string[] = [];
+  for (const path of lfsPaths) {
+    const lfsObject = findLfsObject(join(root, path), store);
+    if (lfsObject === undefined) continue;
+    if (existsSync(lfsObject) || neededPaths.includes(join(top, path))) wanted.push(path);
+    else rmSync(join(root, path));
+  }
+  git(top, [...checkoutArgs, '-z', '--stdin'], { env, input: wanted.join('\0') });
+}

@@ -1,0 +1,197 @@
+// Loads a user's TypeScript or JavaScript with jiti, and calls a codec or Standard Schema in it synchronously. In the
+// child process that is a plain call. The main process runs no users' code, so it blocks while a worker thread passes
+// the call to a child.
+
+import { existsSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { dirname, join, resolve } from 'node:path';
+import { MessageChannel, type MessagePort, receiveMessageOnPort, Worker } from 'node:worker_threads';
+import { createFilesMatcher, createPathsMatcher, getTsconfig, parseTsconfig } from 'get-tsconfig';
+import type { Jiti } from 'jiti';
+import { cacheFolder } from '../files/cache-folder.js';
+import { displayPath } from '../files/read.js';
+import { memoize } from '../json/memoize.js';
+import { stringify } from '../json/text.js';
+import { copyAsDoubles, type Json } from '../json/value.js';
+import { FourcellError, getErrorMessage } from '../problems/error.js';
+import type { Guard } from './guard.js';
+import { isSandboxOff, refuseInDryRun } from './sandbox.js';
+import { nameScratch, removeScratch } from './scratch.js';
+
+// Sets up jiti, which compiles and runs a user's TypeScript or JavaScript, and finds an export in a loaded module.
+
+export const getProperty = (owner: unknown, name: string): unknown =>
+  (owner as Record<string, unknown> | undefined)?.[name];
+
+/** Follows a path such as `['address', 'decode']` from a module. A method is bound to its owner. */
+export function findExport(module: unknown, member: string[]): unknown {
+  if (member.length === 0) return module;
+  const owner = member.slice(0, -1).reduce(getProperty, module);
+  const value = getProperty(owner, member.at(-1) as string);
+  // Not `value.bind`: an Express app has its own `bind`, for the HTTP method of that name.
+  return typeof value === 'function' ? Function.prototype.bind.call(value, owner) : value;
+}
+
+/** In Vite's layout, the nearest tsconfig only refers to the one that has a file's path aliases. jiti does not follow that. */
+function findReferencedAliases(file: string): Record<string, string> | undefined {
+  const nearest = getTsconfig(dirname(file));
+  for (const reference of nearest?.config.references ?? []) {
+    const named = resolve(dirname(nearest?.path ?? ''), reference.path);
+    const path = named.endsWith('.json') ? named : join(named, 'tsconfig.json');
+    const tsconfig = existsSync(path) ? { path, config: parseTsconfig(path) } : undefined;
+    if (!tsconfig || !createFilesMatcher(tsconfig)(file)) continue;
+    const findTargets = createPathsMatcher(tsconfig);
+    const aliases: Record<string, string> = {};
+    for (const pattern of Object.keys(tsconfig.config.compilerOptions?.paths ?? {})) {
+      // `@/*` leads to `/app/src/*`, which jiti takes as `@` for `/app/src`.
+      const [target] = findTargets?.(pattern) ?? [];
+      if (target) aliases[pattern.replace(/\/\*$/, '')] = target.replace(/\/\*$/, '');
+    }
+    return aliases;
+  }
+  return undefined;
+}
+
+/**
+ * A jiti for one file. `temporary` files are not worth a place in the cache. A file that is loaded without waiting needs
+ * `interopDefault`, or `import fs from 'node:fs'` would give it nothing.
+ */
+export function createJitiForFile(path: string, temporary: boolean = false, interopDefault: boolean = false): Jiti {
+  // Required, not imported: Node would first scan all of this CommonJS file for its exports.
+  const { createJiti }: typeof import('jiti') = createRequire(import.meta.url)('jiti');
+  return createJiti(path, {
+    fsCache: !temporary && cacheFolder(),
+    // From Node's cache, jiti would give a CommonJS module's second importer its bare exports, with no `default`.
+    moduleCache: false,
+    interopDefault,
+    tsconfigPaths: true,
+    alias: findReferencedAliases(path),
+    jsx: /x$/.test(path),
+  });
+}
+
+export interface ExportCall {
+  /** An absolute path. */
+  file: string;
+  /** The path from the module to the function: `['address', 'decode']`. */
+  member: string[];
+  args: Json[];
+  /** Return only this key of the function's result. */
+  pick?: string;
+  /** Allow a promise as the result. Zod's `validate` returns one if a refinement is asynchronous or throws. */
+  allowsPromise?: boolean;
+  /** The file's name in messages. The caller sets it, since the child may have a different working folder. */
+  name?: string;
+}
+
+/** The function's result as JSON, or the message of the error that it threw. */
+export type ExportOutcome = { value?: Json } | { thrown: string };
+
+const TIMEOUT_MS = 30_000;
+
+const loadModule = memoize((file: string): unknown => createJitiForFile(file, false, true)(file), new Map());
+
+function loadFunction({ file, member }: ExportCall, fileName: string): (...args: unknown[]) => unknown {
+  let module: unknown;
+  try {
+    module = loadModule(file);
+  } catch (thrown) {
+    const message = `${fileName} cannot be loaded: ${getErrorMessage(thrown).split('\n')[0]}`;
+    throw new FourcellError('cannot-start', message, 'Install what it imports, or correct it.');
+  }
+  for (const root of [module, getProperty(module, 'default')]) {
+    const found = findExport(root, member);
+    if (typeof found === 'function') return found as (...args: unknown[]) => unknown;
+  }
+  const message = `${fileName} has no function named ${member.join('.')}`;
+  throw new FourcellError('cannot-start', message, 'Export it, or correct the name.');
+}
+
+/** JSON would turn NaN or Infinity into null, which would look like a real result. */
+function refuseNonFinite(_key: string, value: unknown): unknown {
+  if (typeof value === 'number' && !Number.isFinite(value)) throw new Error(`it returned ${value}`);
+  return value;
+}
+
+function toReturned({ pick }: ExportCall, value: unknown): ExportOutcome {
+  if (pick !== undefined) return JSON.parse(JSON.stringify({ value: getProperty(value, pick) }));
+  return JSON.parse(JSON.stringify({ value }, refuseNonFinite));
+}
+
+/** Calls the function in this process. In the child, `guard` times the call. */
+export function callInThisProcess(call: ExportCall, guard?: Guard): ExportOutcome | Promise<ExportOutcome> {
+  const fileName = call.name ?? displayPath(call.file);
+  const noAnswerError = (problem: string): FourcellError =>
+    new FourcellError(
+      'cannot-start',
+      `${call.member.join('.')} of ${fileName} ${problem}`,
+      'It must return or throw at once.',
+    );
+  guard?.announce(fileName);
+  const skipped = guard?.enter(TIMEOUT_MS);
+  if (skipped !== undefined) throw noAnswerError(`failed: ${skipped}`);
+  try {
+    const value = loadFunction(call, fileName)(...call.args.map(copyAsDoubles));
+    if (!(value instanceof Promise)) return toReturned(call, value);
+    if (!call.allowsPromise) throw noAnswerError('is asynchronous');
+    return value.then((result) => toReturned(call, result)).catch((thrown) => ({ thrown: getErrorMessage(thrown) }));
+  } catch (thrown) {
+    if (thrown instanceof FourcellError) throw thrown;
+    return { thrown: getErrorMessage(thrown) };
+  } finally {
+    guard?.leave();
+  }
+}
+
+let relay: { port: MessagePort; answered: Int32Array } | undefined;
+
+/** Calls the function in a child process. This thread blocks while the relay thread waits for the child. */
+function callInChild(call: ExportCall): ExportOutcome {
+  if (!relay) {
+    const { port1, port2 } = new MessageChannel();
+    relay = { port: port1, answered: new Int32Array(new SharedArrayBuffer(4)) };
+    // A worker thread cannot clean up at exit, so its children's folders go inside one that this thread removes.
+    const scratch = nameScratch();
+    process.once('exit', () => removeScratch(scratch));
+    const workerData = { port: port2, answered: relay.answered };
+    new Worker(createRequire(import.meta.url).resolve('#child'), {
+      workerData,
+      env: { ...process.env, FOURCELL_SCRATCH: scratch },
+      transferList: [port2],
+      execArgv: [],
+    }).unref();
+  }
+  Atomics.store(relay.answered, 0, 0);
+  if (isSandboxOff()) refuseInDryRun(displayPath(call.file));
+  relay.port.postMessage({ call: stringify({ ...call, name: displayPath(call.file) }), isOff: isSandboxOff() });
+  // Loop, because the notification for the previous call may arrive late and wake this one.
+  while (Atomics.wait(relay.answered, 0, 0, 4 * TIMEOUT_MS) === 'ok');
+  const {
+    returned,
+    code = 'internal',
+    message = 'the child gave no answer',
+    hint = 'Run it again.',
+  } = receiveMessageOnPort(relay.port)?.message ?? {};
+  if (returned === undefined) throw new FourcellError(code, message, hint);
+  return returned;
+}
+
+let caller: (call: ExportCall) => ExportOutcome = callInChild;
+
+/** Calls a user's function in the process where users' code runs. Throws if it cannot be loaded, or hangs. */
+export function callExport(call: ExportCall): ExportOutcome {
+  return caller(call);
+}
+
+/** Makes `callExport` use this process, which is the child or the user's own service. Returns a function to undo that. */
+export function keepCallsInThisProcess(guard?: Guard): () => void {
+  const before = caller;
+  caller = (call) => {
+    const answer = callInThisProcess(call, guard);
+    // A synchronous caller cannot wait for a promise, so the call is repeated in a child that can.
+    return answer instanceof Promise ? callInChild(call) : answer;
+  };
+  return () => {
+    caller = before;
+  };
+}

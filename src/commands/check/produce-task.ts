@@ -1,0 +1,103 @@
+// Runs a producer that is a function or an HTTP server. This is the part that happens in a child process.
+
+import { stringify } from '../../base/json/text.js';
+import type { Json } from '../../base/json/value.js';
+import { FourcellError } from '../../base/problems/error.js';
+import type { Guard } from '../../base/process/guard.js';
+import { toPayload } from '../../engine/judge/reading.js';
+import type { Result } from '../../engine/judge/result.js';
+import type { DeliveredCode, ModuleCode, Project } from '../../project/project.js';
+import type { CheckProducer, ProducerRequest } from '../../project/read-check.js';
+import { createRunner } from '../../runners/kinds.js';
+import { functionRunner, loadFunction } from '../../runners/module.js';
+import { LostCallCounter, type Runner, type RunnerInput, type RunnerOptions } from '../../runners/runner.js';
+import type { Produced, ProducerLaunch } from './produce.js';
+
+export interface ProducerOpening extends Pick<ProducerLaunch, 'name' | 'dir' | 'isCheckout'> {
+  producer: CheckProducer;
+}
+
+/** A generator that never ends is stopped here, before it fills the memory. */
+const MOST_YIELDED = 1_000_000;
+
+/** The reading of this runner is a list: what the function returns, or each value that it yields. */
+function makeCollectingRunner({ entry }: ModuleCode, setting: RunnerOptions): Runner {
+  const collect = async (returned: unknown): Promise<Json[]> => {
+    const isGenerator = typeof (returned as Iterator<unknown> | undefined)?.next === 'function';
+    const payloads: Json[] = [];
+    for await (const value of isGenerator ? (returned as AsyncIterable<unknown>) : [returned]) {
+      const payload = toPayload(value);
+      if (payload !== undefined) payloads.push(payload);
+      if (payloads.length > MOST_YIELDED) throw new Error('it yielded over a million records');
+    }
+    return payloads;
+  };
+  const load = async (): Promise<(...args: unknown[]) => unknown> => {
+    const produce = await loadFunction(entry, setting);
+    return async (...args) => collect(await produce(...args));
+  };
+  const resultFor = (payloads: unknown): Result => ({ kind: 'reading', reading: payloads as Json });
+  return functionRunner({ load, asText: false, resultFor }, setting);
+}
+
+async function readOrFail(runner: Runner, input: Partial<RunnerInput>, name: string): Promise<Json> {
+  const [result] = (await runner.read([{ payload: null, context: {}, ...input }])) as [Result];
+  if (result.kind === 'reading') return result.reading;
+  const hint =
+    'It must give its records and end. If it is only slow, raise its timeoutMs. --verbose shows what it printed.';
+  throw new FourcellError('upstream', `${name} failed: ${'message' in result ? result.message : ''}`, hint);
+}
+
+async function sendRequests(
+  code: DeliveredCode,
+  requests: ProducerRequest[],
+  setting: RunnerOptions,
+): Promise<Produced[]> {
+  // A build's server always gets the same request. This one's is replaced before each call.
+  const via = { kind: 'request' as const, method: '', path: '', headers: {}, takesAnyStatus: true };
+  const server = await createRunner({ ...code, via }, setting);
+  await server.start();
+  const records: Produced[] = [];
+  for (const { body: sent, ...request } of requests) {
+    Object.assign(via, request);
+    const to = `${request.method} ${request.path}`;
+    const response = await readOrFail(
+      server,
+      { text: sent === undefined ? '' : stringify(sent) },
+      `${setting.name}, on ${to},`,
+    );
+    const { status, body } = response as { status: number; body: Json };
+    records.push({
+      payload: body === '' ? undefined : body,
+      reply: { to, outcome: `status ${status}`, worked: status < 400 },
+    });
+  }
+  return records;
+}
+
+export async function produceHere(
+  { producer, name, dir, isCheckout }: ProducerOpening,
+  guard: Guard,
+): Promise<Produced[]> {
+  const { code, args, env, requests, timeoutMs } = producer;
+  process.chdir(dir);
+  // Only an adapter's runner looks at the project.
+  const project = { dir } as Project;
+  const setting: RunnerOptions = {
+    name,
+    role: 'build',
+    project,
+    dir,
+    temporary: isCheckout,
+    timeoutMs,
+    hangs: new LostCallCounter(),
+    guard,
+  };
+  if (code.kind === 'delivered') return sendRequests(code, requests ?? [], setting);
+
+  Object.assign(process.env, env);
+  const runner = code.kind === 'module' ? makeCollectingRunner(code, setting) : await createRunner(code, setting);
+  await runner.start();
+  const reading = await readOrFail(runner, { args }, name);
+  return (code.kind === 'module' ? (reading as Json[]) : [reading]).map((payload) => ({ payload }));
+}

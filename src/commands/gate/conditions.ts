@@ -1,0 +1,161 @@
+// Judges the conditions `drift`, `replay`, `coverage`, `lock` and `producers`.
+
+import { formatCount, formatList } from '../../base/problems/words.js';
+import type { SampledCell } from '../../engine/evidence/conclude.js';
+import type { Finding } from '../../engine/evidence/finding.js';
+import type { Project } from '../../project/project.js';
+import type { FuzzAnswer } from '../fuzz/answer.js';
+import type { ImpactAnswer } from '../impact/answer.js';
+import type { LockAnswer, PinChange } from '../lock/pins.js';
+import type { ReplayAnswer } from '../replay/answer.js';
+import type { ProducerResult } from '../verify/answer.js';
+import { type ConditionResult, failed, type GateAnswer, notNeeded, passed } from './answer.js';
+import { lacksWitness } from './blind-spots.js';
+import type { History, ProducerEvidence } from './replays.js';
+
+/** Whether some consumer is code. Models take no generated or recorded payloads. */
+export function hasCodeConsumer({ consumers }: Project): boolean {
+  return consumers.some(({ model }) => !model);
+}
+
+/** A stored replay may have payloads from files that the matrix file does not declare. Those count too. */
+export function hasPayloadsToReplay(project: Project, history?: History): boolean {
+  const sources = [...project.traces, ...(history?.ledger?.terms.sources ?? [])];
+  return hasCodeConsumer(project) && sources.some(({ trafficOnly }) => !trafficOnly);
+}
+
+function countWaived(cells: readonly SampledCell[]): number {
+  return cells.reduce((sum, cell) => sum + cell.waived, 0);
+}
+
+function notNeededWithoutCode({ consumers }: Project): ConditionResult {
+  return notNeeded(consumers.length > 0 ? 'Every build is a model' : 'There is no consumer');
+}
+
+/** `payloads` is a phrase such as "200 replayed records". A pass that rests on waivers must say so. */
+function describePass(cells: readonly SampledCell[], payloads: string): string {
+  const waived = countWaived(cells);
+  return waived > 0
+    ? `No findings in ${payloads}, with ${formatCount(waived, 'failure')} waived`
+    : `Nothing failed in ${payloads}`;
+}
+
+function listMessages(findings: readonly Finding[]): string[] {
+  return findings.map(({ message }) => message);
+}
+
+export function judgeDrift(project: Project, fuzz: FuzzAnswer | undefined): ConditionResult {
+  if (!hasCodeConsumer(project)) return notNeededWithoutCode(project);
+  const next = `Run "fourcell fuzz${fuzz ? ` --seed ${fuzz.seed}` : ''}" for the smallest payload that shows each fault.`;
+  if (!fuzz) return failed('No payloads were generated', [], next);
+  const total = fuzz.cells.reduce((sum, { runs, drifted }) => sum + runs + drifted, 0);
+  const payloads = `${formatCount(total, 'generated payload')}, seed ${fuzz.seed}`;
+  if (fuzz.ok) return passed(describePass(fuzz.cells, payloads));
+  return failed(`${formatCount(fuzz.findings.length, 'finding')} in ${payloads}`, listMessages(fuzz.findings), next);
+}
+
+export function judgeReplay(project: Project, history: History, replay: ReplayAnswer | undefined): ConditionResult {
+  if (!hasCodeConsumer(project)) return notNeededWithoutCode(project);
+  if (!hasPayloadsToReplay(project, history)) return notNeeded('No trace source has payloads');
+  const missing = history.missing.filter(({ source }) =>
+    project.traces.some(({ name, trafficOnly }) => name === source && !trafficOnly),
+  );
+  if (!replay || missing.length > 0) {
+    return failed(
+      `There are no records of ${formatList(missing.map(({ source }) => source)) || 'any source'} to replay`,
+      missing.map(({ reason }) => reason),
+      'Fetch the traces, or give a replay of every source to --replayed.',
+    );
+  }
+  const records = formatCount(replay.records.replayed, 'replayed record');
+  if (!replay.ok) {
+    const next = 'Run "fourcell replay --out DIR" for a receipt of each record that was not preserved.';
+    return failed(
+      `${formatCount(replay.findings.length, 'finding')} in ${records}`,
+      listMessages(replay.findings),
+      next,
+    );
+  }
+  const untested = replay.cells.filter(({ tested }) => !tested).map(({ version }) => `None of them is ${version}`);
+  return passed(describePass(replay.cells, records), untested);
+}
+
+type RetiredAndBlindSpots = Pick<GateAnswer, 'retired' | 'blindSpots'>;
+
+/** Every finding of `impact` blocks, unless it is about retired builds only, or `gate.accept` takes it on trust. */
+export function blocksCoverage(finding: Finding, { retired, blindSpots }: RetiredAndBlindSpots): boolean {
+  const { cells, message } = finding;
+  if (cells.length > 0 && cells.every(({ build }) => retired.includes(build))) return false;
+  // Nothing says how a new member should read, so that is a blind spot and no failure.
+  if (finding.code === 'unknown-member') return false;
+  // A finding with no witness is also a blind spot, and stays in that list until it is accepted.
+  return !lacksWitness(finding) || blindSpots.some((spot) => spot.message === message);
+}
+
+export function judgeCoverage(
+  project: Project,
+  impact: ImpactAnswer | undefined,
+  gate: RetiredAndBlindSpots,
+): ConditionResult {
+  if (!hasCodeConsumer(project)) return notNeededWithoutCode(project);
+  const next = 'Run "fourcell impact" for a witness of each, and the line that would declare it.';
+  if (!impact) return failed('The changes were not examined', [], next);
+  const blocking = impact.findings.filter((finding) => blocksCoverage(finding, gate));
+  const misread = blocking.filter((finding) => !lacksWitness(finding));
+  if (misread.length > 0) {
+    return failed(`${formatCount(misread.length, 'change is', 'changes are')} misread`, listMessages(blocking), next);
+  }
+  if (blocking.length > 0) {
+    const cure = 'Mend each as its blind spot says, or accept it under gate.accept.';
+    return failed('Some changes could not be tested', listMessages(blocking), cure);
+  }
+  const changes = impact.changes.filter(({ kind }) => kind !== 'differs');
+  const read = changes.filter(({ readBy }) => readBy.length > 0).length;
+  const waived = changes.filter((change) => change.waived).length;
+  const misreadWords = waived > 0 ? `${waived}, which a waiver covers` : 'none';
+  return passed(`Of ${formatCount(changes.length, 'change')}, the builds read ${read} and misread ${misreadWords}`);
+}
+
+const PIN_CHANGE_WORDS: Readonly<Record<PinChange['change'], string>> = {
+  differs: 'differs from its pin',
+  new: 'is not pinned',
+  gone: 'is gone',
+  repinned: 'was pinned anew, with no fixture changed',
+};
+
+export function judgeLock(lock: LockAnswer | undefined): ConditionResult {
+  if (!lock?.exists) return failed('Nothing is pinned', [], 'Run "fourcell lock", and commit fourcell.lock.');
+  if (lock.ok) {
+    const evidence = lock.since ? [`No schema changed since ${lock.since.ref} without a fixture`] : [];
+    return passed(formatCount(lock.pinned, 'file matches its pin', 'files match their pins'), evidence);
+  }
+  return failed(
+    `${formatCount(lock.changes.length, 'file has', 'files have')} changed`,
+    lock.changes.map(({ path, change }) => `${path} ${PIN_CHANGE_WORDS[change]}`),
+    lock.changes.every(({ change }) => change === 'repinned')
+      ? 'Add a fixture that shows what the changed schema now admits or refuses.'
+      : 'Review the change, then run "fourcell lock --yes".',
+  );
+}
+
+export function judgeProducers(
+  { producers }: Project,
+  results: ProducerResult[],
+  { failures = [], replays = [] }: Partial<ProducerEvidence> = {},
+): ConditionResult {
+  if (producers.length === 0) return notNeeded('No producer is declared');
+  const failing = producers.filter(({ name }) => !results.some((result) => result.name === name && result.ok));
+  if (failing.length > 0) {
+    return failed(
+      `${formatList(failing.map(({ name }) => name))} did not emit what the matrix file declares`,
+      [...failures, ...results.flatMap(({ name, problems }) => problems.map(({ message }) => `${name}: ${message}`))],
+      'Run "fourcell verify", and correct the producer or what the matrix file says of it. If a build misread the output, mend that build.',
+    );
+  }
+  const waived = countWaived(replays.flatMap(({ cells }) => cells));
+  const passing = formatCount(producers.length, 'producer passes', 'producers pass');
+  return passed(
+    waived > 0 ? `${passing}, with ${formatCount(waived, 'failure')} waived` : passing,
+    producers.map(({ name, emits, dual }) => `${name} emits ${emits}${dual ? ' with old spellings' : ''}`),
+  );
+}

@@ -1,0 +1,325 @@
+// Turns what the tests found in one cell into the entries and sentences of the answer.
+
+import { contains, formatPath, indexesToWildcards, overlaps, type Path } from '../../base/json/path.js';
+import { show } from '../../base/json/text.js';
+import type { Json } from '../../base/json/value.js';
+import type { Problem } from '../../base/problems/catalogue.js';
+import { type Causes, describeFailure } from '../../engine/evidence/cause.js';
+import { describeDifference, formatReading } from '../../engine/evidence/explain.js';
+import { makeFindingId } from '../../engine/evidence/finding.js';
+import { countVerdict, type Tally } from '../../engine/evidence/tally.js';
+import type { RoutedCell } from '../../engine/judge/cells.js';
+import { differences } from '../../engine/judge/compare.js';
+import { toReportable } from '../../engine/judge/reading.js';
+import { failing, isRefusal, type Judged, type Result } from '../../engine/judge/result.js';
+import type { ChangeKind, PathChange } from '../../infer/changes.js';
+import { DRAFT_VERSIONS } from '../../infer/columns.js';
+import { sketchField, toInlineYaml, toRawField } from '../../infer/fields.js';
+import { findValues, type Profile } from '../../infer/profile.js';
+import { closeEmbeddedJson } from '../../project/fields/embedded.js';
+import { type Field, getPlace, listPlacePaths } from '../../project/fields/field.js';
+import type { Build } from '../../project/project.js';
+import { dropQuotedValues, keepOnlyPaths } from '../../traces/redact.js';
+import type { Change, ChangeWitness } from './answer.js';
+import type { CellExamination } from './examine.js';
+import type { Misreading, ProbedBuild } from './trial.js';
+
+// The sentences of `impact`'s findings.
+
+const CURES: Readonly<Record<ChangeKind, string>> = {
+  removed: 'Make the code read the value from its new place, or do without it.',
+  added: 'Make the code ignore keys that it does not know.',
+  retyped: 'Make the code accept both forms.',
+  values: 'Make the code handle the member, or refuse those that it does not know.',
+  optional: 'Make the code refuse a payload that lacks the value, or read it as its default.',
+  scaled: 'Make the code tell the two units apart.',
+  differs: 'Make the code read the new value as it read the old one.',
+};
+
+/** What a build did with a payload, in a few words. */
+export function describeResult(result: Result): string {
+  if (result.kind === 'reading') return `it read ${formatReading(result.reading)}`;
+  return `it ${isRefusal(result) ? 'refused' : 'failed'} ("${'message' in result ? result.message : ''}")`;
+}
+
+/** `` `price` is gone in the new version``. */
+function describeChange(
+  { node, kind, detail }: PathChange,
+  movedTo: string | undefined,
+  version: string,
+  { before, after }: Misreading,
+): string {
+  const path = node.path.length === 0 ? 'the payload' : `\`${formatPath(node.path)}\``;
+  const where = version === 'new' ? 'in the new version' : `in ${version}`;
+  if (kind === 'removed')
+    return `${path} is gone ${detail ?? where}${movedTo ? `, and seems to have moved to \`${movedTo}\`` : ''}`;
+  if (kind === 'added') return `${path} is new ${where}`;
+  if (kind === 'retyped') return `${path} changes from ${detail} ${where}`;
+  if (kind === 'scaled') return `${path} is ${detail} ${where}`;
+  if (kind !== 'differs') return `${path} ${detail} ${where}`;
+  const [change] = differences(findValues(node, before.payload), findValues(node, after.payload));
+  const isOneValue = change && change.location.length === 1 && node.path.length > 0;
+  return isOneValue
+    ? `${path} was ${show(change.expected)} and is ${show(change.actual)} ${where}`
+    : `${path} differs ${where}`;
+}
+
+/** `read due as 2598, not 25.98`. */
+export function describeEffect(misreading: Misreading): string {
+  const { after, part = [], isRecorded } = misreading;
+  const expected = misreading.expected ?? misreading.before.result;
+  const { result } = after;
+  const quote = (message: string): string => `"${isRecorded ? dropQuotedValues(message, after.payload) : message}"`;
+  if (result.kind === 'error') return `failed (${quote(result.message)})`;
+  if (isRefusal(result))
+    return `refused (${quote(result.message)})${isRefusal(expected) ? ', but only after making other calls' : ''}`;
+  if (result.kind !== 'reading' || expected.kind !== 'reading') {
+    return `accepted a payload that it ${isRefusal(expected) ? 'refused' : 'failed on'} before (${quote('message' in expected ? expected.message : '')})`;
+  }
+  const all = [...differences(expected.reading, result.reading)];
+  const difference = all.find(({ location }) => overlaps(location, part)) ?? all[0];
+  return difference
+    ? `read ${describeDifference(difference, expected.reading, result.reading)}`
+    : 'no longer finds a value';
+}
+
+function describeMisreading(
+  cell: RoutedCell,
+  change: PathChange,
+  movedTo: string | undefined,
+  misreading: Misreading,
+): Problem {
+  const { run, result } = misreading.after;
+  const cause = describeChange(change, movedTo, cell.version, misreading);
+  const otherCure =
+    cell.consumer.builds.length > 1 && cell.project.file === ''
+      ? 'Or keep sending the old form.'
+      : cell.project.file === ''
+        ? 'To test an adapter instead, give the same arguments to "fourcell init".'
+        : 'Or bridge it with an adapter.';
+  const hint = `${CURES[change.kind]} ${otherCure}`;
+  if (misreading.hasNoExpectedReading) {
+    return {
+      code: 'unknown-member',
+      message: `${cause}, and ${cell.build.id} treats that as it treats any unknown value`,
+      hint,
+    };
+  }
+  const who = run.delivered === undefined ? `adapter ${run.receipts.at(-1)?.name}` : cell.build.id;
+  return {
+    code: result.kind === 'error' ? 'error' : 'change-misread',
+    message: `${who} ${describeEffect(misreading)}: ${cause}`,
+    hint,
+  };
+}
+
+/** For a build that reads the new payload rightly, and the old one otherwise. */
+export function describeNeedOfNewPayload(cell: RoutedCell, change: PathChange, misreading: Misreading): Problem {
+  const effect = describeEffect({ ...misreading, before: misreading.after, after: misreading.before });
+  const message = `On the old payload, ${cell.build.id} ${effect}: ${describeChange(change, undefined, cell.version, misreading)}`;
+  return { code: 'change-misread', message, hint: CURES.retyped };
+}
+
+function describeStaleRead(build: Build, path: string, movedTo: string | undefined): Problem {
+  return {
+    code: 'reads-removed-key',
+    message: `${build.id} still reads \`${path}\`, which ${build.reads} no longer has${movedTo ? `, and never reads \`${movedTo}\`` : ''}`,
+    hint: movedTo ? `Make it read ${movedTo}.` : 'Make it do without that key, or put the key back in the version.',
+  };
+}
+
+/** What one cell makes of one change. */
+export interface ChangeInCell
+  extends Pick<Change, 'from' | 'to' | 'path' | 'kind' | 'movedTo' | 'detail' | 'seenIn' | 'field' | 'declaration'> {
+  build: string;
+  isRead: boolean;
+  witness?: Omit<ChangeWitness, 'waived'> | undefined;
+}
+
+const readingIn = (result: Result): Json | undefined =>
+  result.kind === 'reading' ? toReportable(result.reading) : undefined;
+
+/** The fields that say how a change converts: those that the pairs confirm, or else a sketch from names and sizes. */
+export function listFieldsFor(change: PathChange, guessed: readonly Field[]): Field[] {
+  const confirmed = guessed.filter(({ at }) => contains(change.node.path, at[DRAFT_VERSIONS[0]]?.path ?? []));
+  return confirmed.length > 0 ? confirmed : [sketchField(change) ?? []].flat();
+}
+
+/** Where a removed key went. The values of a pair tell that better than names do. */
+function findNewPath(change: PathChange, guessed: readonly Field[]): Path | undefined {
+  if (change.kind !== 'removed') return undefined;
+  const field = guessed.find(
+    ({ at }) => formatPath(at[DRAFT_VERSIONS[0]]?.path ?? []) === formatPath(change.node.path),
+  );
+  return field?.at[DRAFT_VERSIONS[1]]?.path ?? change.movedTo?.path;
+}
+
+/** Of recorded traffic, a witness keeps only the changed values, and the parts of the readings that differ. */
+function makeWitness(
+  cell: RoutedCell,
+  paths: Path[],
+  misreading: Misreading,
+): Omit<ChangeWitness, 'build' | 'problem' | 'finding' | 'waived'> {
+  const { before, after, isRecorded } = misreading;
+  const expected = misreading.hasNoExpectedReading ? undefined : readingIn(misreading.expected ?? before.result);
+  const actual = readingIn(after.result);
+  const message = 'message' in after.result ? after.result.message : undefined;
+  if (!isRecorded)
+    return {
+      payload: closeEmbeddedJson(cell.project, after.destination.version, after.payload),
+      expected,
+      actual,
+      message,
+    };
+  const differing = [...differences(expected, actual)].map(({ location }) => indexesToWildcards(location));
+  const parts = differing.filter((path) => path.length > 0 && overlaps(path, misreading.part ?? []));
+  const cut = (reading: Json | undefined): Json | undefined =>
+    reading === undefined || parts.length === 0 ? undefined : keepOnlyPaths(reading, parts);
+  const payload = keepOnlyPaths(after.payload, paths);
+  return {
+    payload,
+    expected: cut(expected),
+    actual: cut(actual),
+    message: message && dropQuotedValues(message, after.payload),
+  };
+}
+
+/** Counts a failure in its cell, and returns its witness. */
+function recordFailure(
+  cell: RoutedCell,
+  change: PathChange,
+  misreading: Misreading,
+  problem: Problem,
+  tally: Tally,
+  causes: Causes,
+): ChangeInCell['witness'] {
+  const { before, after } = misreading;
+  const { kind } = after.result;
+  const outcome = kind === 'reading' || kind === 'model' ? 'wrong' : kind;
+  const verdict = failing(outcome, outcome === 'wrong' ? 'wrong-reading' : outcome === 'error' ? 'error' : 'refused');
+  const judged: Judged = { rule: { kind: 'preserve', expected: before.result }, run: after.run, verdict };
+  const key = `${change.kind} ${formatPath(change.node.path)}`;
+  countVerdict(tally, verdict);
+  causes.add(
+    key,
+    () => problem,
+    describeFailure('impact', cell, { kind: 'change', field: undefined, changed: change.node.path }, judged, {
+      code: problem.code,
+    }),
+  );
+  const paths = [change.node.path, ...(change.movedTo ? [change.movedTo.path] : [])];
+  const finding = makeFindingId('impact', { build: cell.build.id, version: cell.version }, key);
+  return { build: cell.build.id, finding, ...makeWitness(cell, paths, misreading), problem };
+}
+
+function listSources({ node, isInSchema }: PathChange, { upgrade }: ProbedBuild): Change['seenIn'] {
+  const holdsIt = (isRecorded: boolean): boolean =>
+    [...upgrade.oldSamples, ...upgrade.newSamples].some(
+      (sample) => (sample.isRecorded ?? false) === isRecorded && findValues(node, sample.payload).length > 0,
+    );
+  const isSampled = node.old.values.length + node.next.values.length > 0;
+  const seenIn = {
+    schema: isInSchema,
+    samples: isSampled && (!upgrade.hasRecordedSamples || holdsIt(false)),
+    traces: isSampled && upgrade.hasRecordedSamples && holdsIt(true),
+  };
+  return (['schema', 'samples', 'traces'] as const).filter((source) => seenIn[source]);
+}
+
+/** The entry of each change between the two versions of a cell. With no `examined`, the cell was not judged. */
+export function recordChanges(
+  { probed, cell }: { probed: ProbedBuild; cell: RoutedCell },
+  examined: CellExamination | undefined,
+  tally: Tally,
+  causes: Causes,
+): ChangeInCell[] {
+  const { upgrade, search } = probed;
+  const guessed = examined?.guessedFields ?? [];
+  const listed = upgrade.changes.filter((change) => !change.isDoubtful || examined?.trial.misreadings.has(change));
+  const newPaths = new Map(listed.map((change) => [change, findNewPath(change, guessed)]));
+  const destinations = new Set([...newPaths.values()].map((path) => path && formatPath(path)));
+  const findField = ({ path }: Profile, version: string): Field | undefined =>
+    cell.project.fields.find((field) =>
+      listPlacePaths(getPlace(field, version)).some((declared) => overlaps(declared, path)),
+    );
+
+  return listed.flatMap((change): ChangeInCell[] => {
+    const { node, kind, detail } = change;
+    const path = formatPath(node.path);
+    const misreading =
+      cell.isBare && examined?.trial.misreadings.get(change)?.hasNoExpectedReading
+        ? undefined
+        : examined?.trial.misreadings.get(change);
+    // A key that another has moved to is a part of that change.
+    if (kind === 'added' && destinations.has(path) && !misreading) return [];
+    const newPath = newPaths.get(change);
+    const movedTo = newPath && formatPath(newPath);
+    const field = findField(node, kind === 'added' ? cell.version : cell.build.reads);
+    const isRead =
+      misreading !== undefined ||
+      (kind === 'added' ? examined?.newKeysRead.has(node) === true : search.findReadsInside(node).length > 0);
+    const entry = {
+      from: upgrade.from,
+      to: upgrade.to,
+      path,
+      kind,
+      movedTo,
+      detail,
+      seenIn: listSources(change, probed),
+      field: field?.name ?? null,
+      build: cell.build.id,
+      isRead,
+    };
+    if (!misreading) {
+      if (isRead && examined) countVerdict(tally, { outcome: 'preserved' });
+      return [entry];
+    }
+    const problem = describeMisreading(cell, change, movedTo, misreading);
+    const fields = field ? [] : listFieldsFor(change, guessed);
+    const lines = fields.map(
+      (one) => `${toInlineYaml(one.name)}: ${toInlineYaml(toRawField(one, [upgrade.from, upgrade.to]) as Json)}`,
+    );
+    return [
+      {
+        ...entry,
+        witness: recordFailure(cell, change, misreading, problem, tally, causes),
+        declaration: lines.join('\n') || undefined,
+      },
+    ];
+  });
+}
+
+/** The entry of each key that `from` had, and that the cell's build still reads though its own version has dropped it. */
+export function recordStaleReads(
+  cell: RoutedCell,
+  from: string,
+  stale: ReadonlyMap<PathChange, Misreading>,
+  tally: Tally,
+  causes: Causes,
+): ChangeInCell[] {
+  return [...stale].map(([change, misreading]) => {
+    const path = formatPath(change.node.path);
+    const movedTo = change.movedTo && formatPath(change.movedTo.path);
+    const witness = recordFailure(
+      cell,
+      change,
+      misreading,
+      describeStaleRead(cell.build, path, movedTo),
+      tally,
+      causes,
+    );
+    const seenIn: Change['seenIn'] = [change.isInSchema ? 'schema' : 'samples'];
+    return {
+      from,
+      to: cell.version,
+      path,
+      kind: 'removed',
+      movedTo,
+      seenIn,
+      field: null,
+      build: cell.build.id,
+      isRead: true,
+      witness,
+    };
+  });
+}

@@ -1,0 +1,333 @@
+// Finds the paths that a build reads: those at which another value gives another result. Many paths are changed in one
+// call, so that one unchanged result clears them all.
+
+import { distinct, equal } from '../../base/json/compare.js';
+import type { Step } from '../../base/json/path.js';
+import { isNumeric, type Json, jsonType } from '../../base/json/value.js';
+import { isSameApartFromEcho, makeUpMember } from '../../engine/judge/judge.js';
+import { fitConstant, listComparedConstants, listNumbersBeside, listProbeValues } from '../../infer/candidates.js';
+import { isUnixTime } from '../../infer/changes.js';
+import type { PayloadPair } from '../../infer/pair-edits.js';
+import {
+  applyEdits,
+  isContainer,
+  isRecordOrMap,
+  type PathEdit,
+  type PathEdits,
+  type Profile,
+  type ProfileSide,
+} from '../../infer/profile.js';
+import type { Literals } from '../../runners/literals.js';
+import type { Observation, Prober } from './prober.js';
+
+/** The paths of one payload. */
+export interface PayloadPaths {
+  /** Those with nothing inside them, each with its first value. A key that the payload could have, and lacks, has none. */
+  leaves: Map<Profile, Json | undefined>;
+  /** The lists and objects that hold something. */
+  containers: Profile[];
+}
+
+export function listPaths(root: Profile, payload: Json, side: ProfileSide): PayloadPaths {
+  const paths: PayloadPaths = { leaves: new Map(), containers: [] };
+  const visit = (node: Profile, values: Json[]): void => {
+    const hasContents = values.some((value) => isContainer(value) && Object.keys(value).length > 0);
+    const scalar = values.find((value) => value !== null && !isContainer(value));
+    if (scalar !== undefined || !hasContents) paths.leaves.set(node, scalar ?? values[0]);
+    if (!hasContents && !(node === root && isRecordOrMap(payload))) return;
+    if (node !== root) paths.containers.push(node);
+    for (const child of node.children) {
+      const inside = node.collect(values, child.path.at(-1) as Step);
+      const couldBeThere = child.key !== undefined && (child[side].values.length > 0 || child[side].isInSchema);
+      if (inside.length > 0 || (couldBeThere && values.some(isRecordOrMap))) visit(child, inside);
+    }
+  };
+  visit(root, [payload]);
+  return paths;
+}
+
+const LARGEST_SAFE_PROBE = 10_000;
+
+export const REMOVE: PathEdit = () => undefined;
+
+/** An edit that writes `value` wherever the path holds the same type as `held`. The other items of a mixed list stay. */
+export function replaceWith(value: Json, held: Json | undefined): PathEdit {
+  const typeOrAbsent = (one: Json | undefined): string => (one === undefined ? 'absent' : jsonType(one));
+  return (present) => (typeOrAbsent(present) === typeOrAbsent(held) ? value : present);
+}
+
+export interface Round {
+  edits: PathEdits;
+  /** It takes values out. Most code throws at some gap, so a refusal here does not show that the code checks a value. */
+  removes?: boolean;
+}
+
+/** How many rounds of each sort to make. */
+interface RoundCounts {
+  values: number;
+  constants: number;
+}
+
+/** The rounds for some leaves, the most telling first: other values, then no values, then the constants of the source. */
+export function* listRounds(
+  leaves: PayloadPaths['leaves'],
+  side: ProfileSide,
+  literals: Literals,
+  counts: RoundCounts,
+  prober: Prober,
+): Generator<Round> {
+  const replaceEach = (pick: (node: Profile, held: Json | undefined) => Json | undefined): Round => {
+    const edits = new Map<Profile, PathEdit>();
+    for (const [node, held] of leaves) {
+      const value = pick(node, held);
+      const mayHang = prober.hasHung && isNumeric(value) && Math.abs(Number(value)) > LARGEST_SAFE_PROBE;
+      if (value !== undefined && !mayHang) edits.set(node, replaceWith(value, held));
+    }
+    return { edits };
+  };
+  const values = new Map([...leaves].map(([node, held]) => [node, listProbeValues(node, side, held, literals)]));
+  for (let n = 0; n < counts.values; n++) {
+    yield replaceEach((node) => values.get(node)?.[n]);
+    if (n !== 1) continue;
+    const present = [...leaves.keys()].filter((node) => leaves.get(node) !== undefined);
+    yield { edits: new Map(present.map((node) => [node, REMOVE])), removes: true };
+  }
+  for (let n = 0; n < counts.constants; n++) {
+    const text = literals.texts[n];
+    const number = literals.numbers[n];
+    if (text === undefined && number === undefined) return;
+    yield replaceEach(
+      (_, held) =>
+        (text === undefined ? undefined : fitConstant(held, text)) ??
+        (number === undefined ? undefined : fitConstant(held, number)),
+    );
+  }
+}
+
+/** The edits of a round for some of its paths. */
+export function pickEdits(edits: PathEdits, nodes: readonly Profile[]): PathEdits {
+  return new Map(nodes.map((node) => [node, edits.get(node) as PathEdit]));
+}
+
+export function splitInHalf<T>(items: readonly T[]): [T[], T[]] {
+  const middle = Math.floor(items.length / 2);
+  return [items.slice(0, middle), items.slice(middle)];
+}
+
+/** An old payload that the build reads: a sample, or a sample that was edited to take another branch. */
+export interface SearchStart {
+  observation: Observation;
+  /** The pair whose old half it was made from, if there is one. */
+  pair: PayloadPair | undefined;
+  /** What was done to the sample. */
+  edits: PathEdits;
+  /** Whether a producer could send it. A payload with 1e14 in it shows what is read, but is no ground for a verdict. */
+  isPlausible: boolean;
+}
+
+const LIGHT: RoundCounts = { values: 2, constants: 0 };
+const MOST_BRANCH_DEPTH = 3;
+const MANY_PATHS = 100;
+
+export class ReadSearch {
+  /** Each path that is read, with the situation in which that was first seen. */
+  readonly reads = new Map<Profile, SearchStart>();
+  /** The samples, and then each edited payload in which the build did something new. */
+  readonly situations: SearchStart[] = [];
+
+  constructor(
+    private readonly prober: Prober,
+    private readonly root: Profile,
+    private readonly literals: Literals,
+    /** The paths that changed between the versions. They are searched first, in case the budget runs out. */
+    private readonly isChanged: (node: Profile) => boolean,
+  ) {}
+
+  async search(samples: readonly SearchStart[]): Promise<void> {
+    const thorough = this.prober.isCostly ? { values: 4, constants: 6 } : { values: 10, constants: 150 };
+    this.situations.push(...samples);
+    for (const [i, sample] of samples.entries()) await this.probe(sample, i < 2 ? thorough : LIGHT);
+    for (const sample of samples.slice(0, 2)) await this.enterJoinedConditions(sample);
+    // The loop also reaches the paths that its own branches add to `reads`.
+    for (const [node, situation] of this.reads) {
+      if (situation.edits.size < MOST_BRANCH_DEPTH) await this.enterBranches(node, situation);
+    }
+  }
+
+  /** The paths that the build reads at or inside one path. */
+  findReadsInside(outer: Profile): Profile[] {
+    return outer.listSubtree().filter((node) => this.reads.has(node));
+  }
+
+  /** Tries every path of one payload that is not yet known to be read. */
+  private async probe(situation: SearchStart, counts: RoundCounts): Promise<void> {
+    if (this.prober.mustStop()) return;
+    const { leaves, containers } = listPaths(this.root, situation.observation.payload, 'old');
+    // The edits that led into a branch must stay, or the search would leave it again.
+    const unread = [...leaves].filter(([node]) => !this.reads.has(node) && !situation.edits.has(node));
+    const changed = unread.filter(([node]) => this.isChanged(node));
+    const unchanged = unread.filter(([node]) => !this.isChanged(node));
+    // Calls are saved by taking all the paths together, unless the budget may not last until the changed ones are done.
+    const mayRunOut = this.prober.isCostly || unread.length > MANY_PATHS;
+    const groups = mayRunOut ? [changed, unchanged] : [unread];
+    for (const group of groups) {
+      const rounds = listRounds(new Map(group), 'old', this.literals, counts, this.prober);
+      for (const { edits } of rounds) await this.playRound(situation, edits);
+    }
+    // Whether a list is empty, or an object is there, may matter though nothing inside it does.
+    const silent = containers.filter((node) => this.findReadsInside(node).length === 0);
+    await this.playRound(situation, new Map(silent.map((node) => [node, REMOVE])));
+  }
+
+  private async playRound(situation: SearchStart, edits: PathEdits): Promise<void> {
+    const nodes = [...edits.keys()].filter((node) => !this.reads.has(node));
+    if (nodes.length === 0 || this.prober.mustStop()) return;
+    const matters = async (some: readonly Profile[]): Promise<boolean> => {
+      const edited = await this.observe(situation, pickEdits(edits, some));
+      return edited !== undefined && !(await this.prober.areSame(situation.observation, edited));
+    };
+    for (const group of await this.findGroupsThatMatter(nodes, [], matters)) {
+      for (const node of group) {
+        const partners = pickEdits(
+          edits,
+          group.filter((other) => other !== node),
+        );
+        const withPartners = partners.size > 0 ? await this.branchOff(situation, partners, false) : undefined;
+        if (withPartners) this.situations.push(withPartners);
+        this.reads.set(node, withPartners ?? situation);
+      }
+    }
+  }
+
+  /**
+   * The paths that make a difference, found by halving. A group is one path, or a few that matter only together, as
+   * `a` and `b` do when both are taken out of `a ?? b`. The edits of `beside` are made in every call.
+   */
+  private async findGroupsThatMatter(
+    nodes: readonly Profile[],
+    beside: readonly Profile[],
+    matters: (nodes: readonly Profile[]) => Promise<boolean>,
+  ): Promise<Profile[][]> {
+    if (nodes.length === 0 || !(await matters([...beside, ...nodes]))) return [];
+    // With no calls left to tell them apart, all of them count as read.
+    if (nodes.length === 1 || this.prober.mustStop()) return nodes.map((node) => [node]);
+    const [left, right] = splitInHalf(nodes);
+    const inLeft = await this.findGroupsThatMatter(left, beside, matters);
+    const inRight = await this.findGroupsThatMatter(right, beside, matters);
+    if (inLeft.length + inRight.length > 0) return [...inLeft, ...inRight];
+    const rightPartners = (await this.findGroupsThatMatter(right, [...beside, ...left], matters)).flat();
+    const leftPartners = (await this.findGroupsThatMatter(left, [...beside, ...rightPartners], matters)).flat();
+    const group = [...leftPartners, ...rightPartners];
+    return group.length > 4 ? group.map((node) => [node]) : [group];
+  }
+
+  /** Conditions that are joined by `and` hold only together, so every key gets what the source compares it with, at once. */
+  private async enterJoinedConditions(sample: SearchStart): Promise<void> {
+    const { leaves } = listPaths(this.root, sample.observation.payload, 'old');
+    const compared = [...leaves].map(([node, held]) => ({ node, held, values: this.listComparedValues(node, held) }));
+    for (let n = 0; n < (this.prober.isCostly ? 1 : 3) && !this.prober.mustStop(); n++) {
+      const edits = new Map<Profile, PathEdit>();
+      for (const { node, held, values } of compared) {
+        const value = values[n];
+        if (value !== undefined) edits.set(node, replaceWith(value, held));
+      }
+      const branch = edits.size > 0 ? await this.branchOff(sample, edits, true) : undefined;
+      if (!branch) continue;
+      if (!(await this.prober.areSame(sample.observation, branch.observation))) {
+        this.situations.push(branch);
+        await this.playRound(sample, edits);
+      }
+      await this.probe(branch, LIGHT);
+    }
+  }
+
+  /** The constants that the source compares a key with. A time keeps its unit and its century. */
+  private listComparedValues(node: Profile, held: Json | undefined): Json[] {
+    const constants = listComparedConstants(node.key, this.literals);
+    const values = [...constants.filter((constant) => typeof constant === 'string'), ...listNumbersBeside(constants)];
+    const isLikeHeld = (value: Json): boolean =>
+      !isNumeric(held) ||
+      !isUnixTime(Number(held)) ||
+      (Number(value) / Number(held) > 0.5 && Number(value) / Number(held) < 2.2);
+    const fitting = values.map((value) => fitConstant(held, value)).filter((value) => value !== undefined);
+    return fitting.filter((value) => isLikeHeld(value) && !equal(value, held));
+  }
+
+  /** Tries the values at which code is likeliest to do something else, and searches on from each that it reacts to. */
+  private async enterBranches(node: Profile, from: SearchStart): Promise<void> {
+    if (this.prober.mustStop()) return;
+    const held = listPaths(this.root, from.observation.payload, 'old').leaves.get(node);
+    const seen: [Observation, Json][] = [[from.observation, held ?? null]];
+    const tryValue = async (value: Json): Promise<SearchStart | undefined> => {
+      const branch = await this.branchOff(from, new Map([[node, replaceWith(value, held)]]), true);
+      if (!branch) return undefined;
+      const { result } = branch.observation;
+      for (const [earlier, earlierValue] of seen) {
+        if (isSameApartFromEcho(earlier.result, earlierValue, result, value)) return undefined;
+        if (this.prober.varyingParts.size > 0 && (await this.prober.areSame(earlier, branch.observation)))
+          return undefined;
+      }
+      seen.push([branch.observation, value]);
+      return branch;
+    };
+
+    const { plausible, others } = await this.listBranchValues(node, held, from);
+    for (const value of distinct([...plausible, ...others])) {
+      if (equal(value, held)) continue;
+      if (this.prober.mustStop()) return;
+      const branch = await tryValue(value);
+      if (!branch) continue;
+      branch.isPlausible &&= plausible.includes(value);
+      const readBefore = this.reads.size;
+      await this.probe(branch, LIGHT);
+      if (branch.isPlausible || this.reads.size > readBefore || !isNumeric(value)) this.situations.push(branch);
+    }
+  }
+
+  private async listBranchValues(
+    node: Profile,
+    held: Json | undefined,
+    from: SearchStart,
+  ): Promise<{ plausible: Json[]; others: Json[] }> {
+    const { isCostly } = this.prober;
+    const compared = this.listComparedValues(node, held);
+    const members = node.old.schemaMembers;
+    if (typeof held === 'boolean') return { plausible: [!held], others: [] };
+    if (members) return { plausible: members, others: [] };
+    // The numbers of one record often depend on each other, so another record's number is not plausible in it.
+    if (isNumeric(held))
+      return { plausible: compared, others: this.prober.hasHung ? [] : isCostly ? [1e9] : [1e14, 0] };
+    const examples = node.listExamples('old');
+    if (typeof held !== 'string') return { plausible: [...examples.slice(0, 2), ...compared], others: [] };
+
+    // If two made-up texts give different results, the build transforms the text, and every constant would seem a branch.
+    const madeUp = [makeUpMember(held), 'xkwq jbz'] as const;
+    const first = await this.observe(from, new Map([[node, replaceWith(madeUp[0], held)]]));
+    const second = await this.observe(from, new Map([[node, replaceWith(madeUp[1], held)]]));
+    if (!first || !second || !isSameApartFromEcho(first.result, madeUp[0], second.result, madeUp[1]))
+      return { plausible: compared, others: [] };
+    const plausible = [...compared, ...examples];
+    for (const text of this.literals.texts.slice(0, isCostly ? 4 : 60)) {
+      if (this.prober.mustStop()) break;
+      const withText = await this.observe(from, new Map([[node, replaceWith(text, held)]]));
+      if (withText && !isSameApartFromEcho(withText.result, text, first.result, madeUp[0])) plausible.push(text);
+    }
+    return { plausible, others: [madeUp[0]] };
+  }
+
+  private observe({ observation }: SearchStart, edits: PathEdits): Promise<Observation | undefined> {
+    return this.prober.probe(observation, applyEdits(this.root, observation.payload, edits));
+  }
+
+  /** The situation after some more edits. Undefined if the build does not read it. */
+  private async branchOff(from: SearchStart, edits: PathEdits, isPlausible: boolean): Promise<SearchStart | undefined> {
+    const observation = await this.observe(from, edits);
+    if (observation?.result.kind !== 'reading') return undefined;
+    return {
+      ...from,
+      observation,
+      edits: new Map([...from.edits, ...edits]),
+      isPlausible: from.isPlausible && isPlausible,
+    };
+  }
+}

@@ -1,0 +1,310 @@
+// Tests the changes that no pair can: keys with no counterpart, and what only schemas or different records show. An
+// old payload is given the new shape. It holds values of another record then, so its reading may rightly differ, and
+// only a refusal, a broken value or a part that has come loose is a failure.
+
+import { equal } from '../../base/json/compare.js';
+import { overlaps, type Path } from '../../base/json/path.js';
+import { stringify } from '../../base/json/text.js';
+import type { Json } from '../../base/json/value.js';
+import type { PathChange } from '../../infer/changes.js';
+import { isDistinctive } from '../../infer/names.js';
+import { applyEdits, findValues, type PathEdits, type Profile } from '../../infer/profile.js';
+import { hasAffectedKind, isRespelling, limitToKinds, reshape } from '../../infer/reshape.js';
+import { createConverter } from '../../project/fields/convert.js';
+import { type FollowingPart, REFUSAL_PART } from './follows.js';
+import type { Observation } from './prober.js';
+import { type SearchStart, splitInHalf } from './reads.js';
+import type { Misreading, Trial } from './trial.js';
+
+const BROKEN_VALUE = /NaN|\bundefined\b|Invalid Date|\[object Object\]/;
+
+const hasBrokenValue = ({ result }: Observation): boolean =>
+  result.kind === 'reading' && BROKEN_VALUE.test(stringify(result.reading));
+
+/** Whether the build refuses or fails where it read before, or its reading now has `NaN` or the like in it. */
+export function breaksDown(before: Observation, after: Observation): boolean {
+  return after.result.kind !== 'reading' || (hasBrokenValue(after) && !hasBrokenValue(before));
+}
+
+export class ShapeTests {
+  private readonly undeclared: PathChange[];
+  private readonly convertDeclared: (payload: Json) => Json;
+  private realSamples: Observation[] | undefined;
+
+  constructor(private readonly trial: Trial) {
+    const { project, build, version } = trial.cell;
+    this.undeclared = trial.probed.upgrade.changes.filter(
+      (change) => change.kind === 'added' || !trial.findDeclaredField(change),
+    );
+    // With no schemas, the converter does nothing but move the declared fields.
+    const convert = createConverter(
+      { fields: project.fields, versions: project.versions.map(({ name }) => ({ name })) },
+      build.reads,
+      version,
+    );
+    this.convertDeclared = (payload) => convert(payload).payload;
+  }
+
+  async test(): Promise<void> {
+    const { trial } = this;
+    const { prober, search } = trial.probed;
+    const shapeChanges = this.undeclared.filter(({ kind, isDoubtful }) => kind !== 'differs' && !isDoubtful);
+    const respellings = shapeChanges.filter((change) => !change.isInPair && isRespelling(change));
+    const lostKeys = shapeChanges.filter(
+      (change) => (change.kind === 'removed' || change.kind === 'retyped') && !isRespelling(change),
+    );
+    if (shapeChanges.some(({ isInPair }) => !isInPair)) {
+      const samples = search.situations.filter(({ edits }) => edits.size === 0);
+      for (const sample of samples.slice(0, prober.isCostly ? 2 : undefined)) await this.testForBreakdown(sample);
+    }
+
+    // Each change is tested where it was seen to matter before any is tested in the other branches.
+    const queues = lostKeys
+      .filter((change) => !this.isNeverSentByOlderVersion(change))
+      .map((change) => ({
+        change,
+        situations: trial
+          .listSituationsFor(change.node)
+          .filter(({ observation }) => hasAffectedKind(change, observation.payload)),
+      }));
+    const respelt = [...new Set(respellings.flatMap(({ node }) => trial.listSituationsFor(node)))].filter(
+      ({ isPlausible }) => isPlausible,
+    );
+    for (let turn = 0; turn < respelt.length || queues.some(({ situations }) => turn < situations.length); turn++) {
+      if (turn > 0 && prober.mustStop()) return;
+      const due = new Map<SearchStart, PathChange[]>();
+      for (const { change, situations } of queues) {
+        const situation = situations[turn];
+        if (situation && !trial.misreadings.has(change)) due.set(situation, [...(due.get(situation) ?? []), change]);
+      }
+      for (const [situation, changes] of due) await this.testLostKeys(changes, situation, turn === 0);
+      const situation = respelt[turn];
+      if (situation) await this.testRespellings(respellings, situation);
+    }
+  }
+
+  /**
+   * Tests each lost key alone, while calls remain. A pass needs every key to have had its first test, so those that are
+   * left are then tested as a group. It is halved only if a part comes loose.
+   */
+  private async testLostKeys(
+    changes: readonly PathChange[],
+    situation: SearchStart,
+    isFirstTest: boolean,
+  ): Promise<void> {
+    const { trial } = this;
+    const { prober } = trial.probed;
+    const testGroup = async (group: readonly PathChange[]): Promise<void> => {
+      const misreading = await this.findLoosePart(group, situation);
+      if (!misreading) return;
+      if (group.length === 1) return this.fail(group[0] as PathChange, situation, misreading);
+      for (const half of splitInHalf(group)) if (trial.misreadings.size === 0) await testGroup(half);
+    };
+    for (const [i, change] of changes.entries()) {
+      if (!prober.mustStop()) await testGroup([change]);
+      else return isFirstTest && trial.misreadings.size === 0 ? testGroup(changes.slice(i)) : undefined;
+    }
+  }
+
+  /** A situation in the new shape. The changes that have already failed are not made, so that they hide no other. */
+  reshape({ observation }: SearchStart, changes: readonly PathChange[] = this.undeclared): Json {
+    const made = changes.filter((change) => !this.trial.misreadings.has(change));
+    return reshape(this.trial.root, this.convertDeclared(observation.payload), made);
+  }
+
+  private readReshaped(situation: SearchStart, changes?: readonly PathChange[]): Promise<Observation> {
+    return this.trial.readNew(this.reshape(situation, changes), situation.observation.context);
+  }
+
+  private async readRealSamples(): Promise<Observation[]> {
+    const { upgrade, prober } = this.trial.probed;
+    if (this.realSamples) return this.realSamples;
+    this.realSamples = [];
+    for (const { payload, context } of upgrade.newSamples.slice(0, prober.isCostly ? 2 : 20)) {
+      this.realSamples.push(await this.trial.readNew(payload, context));
+    }
+    return this.realSamples;
+  }
+
+  /** An optional key that the older version never had is not lost: a payload without it is just another situation. */
+  private isNeverSentByOlderVersion({ node, kind, movedTo }: PathChange): boolean {
+    const isOptional = node.old.isInSchema
+      ? !node.old.isRequired
+      : node.old.values.length < (node.parent?.old.objects.length ?? 0);
+    return this.trial.isOtherVersionOlder && kind === 'removed' && !movedTo && isOptional;
+  }
+
+  private fail(
+    change: PathChange,
+    situation: SearchStart,
+    misreading: Omit<Misreading, 'before'> & Partial<Misreading>,
+  ): Promise<void> {
+    const isRecorded = this.trial.probed.upgrade.hasRecordedSamples;
+    return this.trial.fail(change, { before: situation.observation, isRecorded, ...misreading });
+  }
+
+  /** A breakdown on a reshaped payload may be the fault of the reshaping. It counts if a real new sample breaks down too. */
+  private async testForBreakdown(situation: SearchStart): Promise<void> {
+    const { trial } = this;
+    const before = situation.observation;
+    const after = await this.readReshaped(situation);
+    if (!breaksDown(before, after) || after.run.delivered === undefined) return;
+    const isConfirmed = (await this.readRealSamples()).some((real) => breaksDown(before, real));
+    for (const [change, witness] of await trial.findCauses(
+      before,
+      after,
+      async (other) => !breaksDown(before, other),
+    )) {
+      const isOnlyInSchema = change.isInSchema && change.kind !== 'removed' && change.node.next.values.length === 0;
+      if (trial.findDeclaredField(change) || change.isInPair || !(isConfirmed || isOnlyInSchema)) continue;
+      if (isOnlyInSchema && (await trial.judgeAgainstHomeBuild(after))?.verdict.ok) continue;
+      await this.fail(change, situation, { after: witness });
+    }
+  }
+
+  /** A part is loose only if it is so in the reshaped payload and in a real new one, which may carry a version's number. */
+  private async findLoosePart(changes: readonly PathChange[], situation: SearchStart): Promise<Misreading | undefined> {
+    const { trial } = this;
+    const { follows, search, upgrade } = trial.probed;
+    const before = situation.observation;
+    const lost = new Set(changes.map(({ node }) => node));
+    const isLost = (node: Profile): boolean => lost.has(node) || (node.parent !== undefined && isLost(node.parent));
+    const following = await follows.findPartsFollowing(before, isLost, 'old', (edits) => limitToKinds(edits, changes));
+    let loose = following.map(({ part }) => part);
+    if (loose.length === 0) return undefined;
+
+    const taken = await this.listPlacesTakenByOthers(changes, before, loose);
+    const isNew = (node: Profile): boolean => {
+      const around = upgrade.findChangeAround(node);
+      if (!around || around.kind === 'removed' || taken.has(node)) return false;
+      return around.kind === 'added' || around.isInPair === true || isLost(node);
+    };
+    const isShared = (node: Profile): boolean => !isNew(node) && !isLost(node) && !taken.has(node);
+    const reshaped = await this.readReshaped(situation);
+    let isReadSoundly = !breaksDown(before, reshaped);
+    if (isReadSoundly) {
+      // A shared key that the build did not read before is the likeliest to have taken over, and the quickest to test.
+      const calls = { old: before, next: reshaped };
+      const wasRead = (node: Profile): boolean => search.reads.has(node);
+      loose = await follows.findLooseParts(loose, calls, isNew, (node) => isShared(node) && !wasRead(node));
+      loose = await follows.findLooseParts(
+        loose,
+        calls,
+        () => false,
+        (node) => isShared(node) && wasRead(node),
+      );
+    }
+
+    const real = loose.length > 0 ? this.makeRealPayload(changes, situation) : undefined;
+    const next = real === undefined ? undefined : await trial.readNew(real, before.context);
+    if (next && !breaksDown(before, next)) {
+      isReadSoundly = true;
+      // Another record may take another branch, so only a pair's own half can show what the part still follows.
+      const isInPair = situation.pair !== undefined;
+      const isStillSent = (node: Profile): boolean =>
+        isInPair && isLost(node) && findValues(node, next.payload).length > 0;
+      loose = await follows.findLooseParts(
+        loose,
+        { old: before, next },
+        (node) => isNew(node) || isStillSent(node),
+        (node) => isInPair && isShared(node),
+      );
+    }
+    if (loose.length === 0 || !(isReadSoundly || (await this.causesBreakdown(changes, before, reshaped))))
+      return undefined;
+    const looseParts = following.filter(({ part }) => loose.includes(part));
+    return this.pickWitness(before, reshaped, looseParts);
+  }
+
+  /** The real new payload that is nearest to a situation. There is none for keys that only the schemas have. */
+  private makeRealPayload(changes: readonly PathChange[], { pair, edits }: SearchStart): Json | undefined {
+    const { upgrade } = this.trial.probed;
+    const change = changes.find(({ node }) => node.old.values.length > 0);
+    if (!change) return undefined;
+    const real = pair?.next ?? upgrade.newSamples.find(({ payload }) => hasAffectedKind(change, payload))?.payload;
+    const keptEdits: PathEdits = new Map([...edits].filter(([edited]) => !upgrade.findChangeAround(edited)));
+    return real === undefined ? undefined : applyEdits(upgrade.root, real, keptEdits);
+  }
+
+  /**
+   * The new keys that other keys have moved to, if `parts` followed those other keys too. A sum of two renamed keys still
+   * follows the one that was mended, and that says nothing for the one that was forgotten.
+   */
+  private async listPlacesTakenByOthers(
+    changes: readonly PathChange[],
+    before: Observation,
+    parts: readonly Path[],
+  ): Promise<Set<Profile>> {
+    const { follows, search } = this.trial.probed;
+    const ownValues = changes.flatMap(({ node }) => node.old.values.slice(0, 1));
+    const others = this.undeclared.filter(({ node, movedTo }) => {
+      const [value] = node.old.values;
+      if (!movedTo || !search.reads.has(node) || !isDistinctive(value)) return false;
+      return equal(value, movedTo.next.values[0]) && !ownValues.some((own) => equal(own, value));
+    });
+    const sources = new Set(others.map(({ node }) => node));
+    const shared = await follows.findPartsFollowing(before, (node) => sources.has(node));
+    const isShared = parts.every((part) => shared.some((other) => overlaps(other.part, part)));
+    return new Set(isShared ? others.map(({ movedTo }) => movedTo as Profile) : []);
+  }
+
+  private async causesBreakdown(
+    changes: readonly PathChange[],
+    before: Observation,
+    after: Observation,
+  ): Promise<boolean> {
+    if (after.run.delivered === undefined) return false;
+    const causes = await this.trial.findCauses(before, after, async (other) => !breaksDown(before, other));
+    return changes.some((change) => causes.has(change));
+  }
+
+  /** The sample's own reading shows the fault best. If it is right by chance, one with another value at the key is taken. */
+  private async pickWitness(
+    sample: Observation,
+    after: Observation,
+    loose: readonly FollowingPart[],
+  ): Promise<Misreading> {
+    const differing = await this.trial.probed.follows.listDifferingParts(sample, after);
+    const shown = loose.find(({ part }) => differing.some((other) => other === REFUSAL_PART || overlaps(other, part)));
+    const { part, shownBy } = shown ?? (loose[0] as FollowingPart);
+    return { before: shown ? sample : shownBy, after, part };
+  }
+
+  /**
+   * A value that is only written another way, as 42 and "42" are, tells the same situation, and must read the same. Code
+   * may tell the formats apart by their other keys, so the respelling must make its difference with and without those.
+   */
+  private async testRespellings(respellings: readonly PathChange[], situation: SearchStart): Promise<void> {
+    const { trial } = this;
+    const { follows, prober } = trial.probed;
+    const before = situation.observation;
+    const others = this.undeclared.filter((change) => !respellings.includes(change));
+    const meet = (a: Path, b: Path): boolean => a === REFUSAL_PART || b === REFUSAL_PART || overlaps(a, b);
+    let witness: Observation | undefined;
+    // Sizes cannot tell 1,000 from 1,024, or 60 from 100, so the build is right if it is so for any likely factor.
+    const mostFactors = Math.max(1, ...respellings.map(({ factors = [] }) => factors.length));
+    for (let n = 0; n < mostFactors; n++) {
+      const open = respellings.filter((change) => !trial.misreadings.has(change));
+      const made = open.map((change) => ({
+        ...change,
+        factors: change.factors?.slice(Math.min(n, change.factors.length - 1)),
+      }));
+      const whole = await this.readReshaped(situation, [...others, ...made]);
+      const wrongParts = await follows.listDifferingParts(before, whole);
+      if (wrongParts.length === 0 || whole.run.delivered === undefined) return;
+      const alone = await this.readReshaped(situation, made);
+      const dueToRespelling = [
+        await follows.listDifferingParts(before, alone),
+        await follows.listDifferingParts(await this.readReshaped(situation, others), whole),
+      ];
+      if (!wrongParts.some((part) => dueToRespelling.every((parts) => parts.some((other) => meet(part, other)))))
+        return;
+      witness ??= alone.run.delivered === undefined ? whole : alone;
+    }
+    for (const [change, after] of await trial.findCauses(before, witness as Observation, (other) =>
+      prober.areSame(before, other),
+    )) {
+      if (respellings.includes(change)) await this.fail(change, situation, { after });
+    }
+  }
+}

@@ -1,0 +1,298 @@
+// The part of `run` that is in the child process: runs and judges the fixtures of one scenario, or one saved
+// counterexample.
+
+import { getValue, walkValues, withoutPath } from '../../base/json/access.js';
+import type { Patch } from '../../base/json/patch.js';
+import { formatPath, indexesToWildcards, overlaps, type Path } from '../../base/json/path.js';
+import { getOwn, type Json } from '../../base/json/value.js';
+import { checkFixture, checkValidPayloads } from '../../engine/checks/check.js';
+import { assertStable, confirmRun, runOne, toOwnVersion } from '../../engine/checks/route.js';
+import { assertStarted, type BuildSurvey, FIXTURE_HANG_LIMITS, type SurveyTask } from '../../engine/checks/survey.js';
+import { explainFailure } from '../../engine/evidence/explain.js';
+import { GENERATED_ALLOWANCES } from '../../engine/judge/agreement.js';
+import {
+  type Dependence,
+  findDualPhase,
+  isRequired,
+  listRoutedCells,
+  listSampledCells,
+  type RoutedCell,
+  removeBridge,
+} from '../../engine/judge/cells.js';
+import { type Baseline, judgeBare, judgeZero, makeDriftBaseline } from '../../engine/judge/fixture-rules.js';
+import { pickAnswer } from '../../engine/judge/judge.js';
+import {
+  type Fixture,
+  isRefusal,
+  type Judged,
+  listAddedKeys,
+  makeWholeFixture,
+  type Outcome,
+  pickWorstOutcome,
+  type Result,
+} from '../../engine/judge/result.js';
+import { getDualPhase, removeAllLegacyKeys } from '../../project/fields/dual.js';
+import { openEmbedded } from '../../project/fields/embedded.js';
+import { listVersionPaths } from '../../project/fields/field.js';
+import { type Consumer, defaultContext, type SavedCounterexample, type Scenario } from '../../project/project.js';
+import { validatePayload } from '../../project/read-payloads.js';
+import type { Runners } from '../../runners/runners.js';
+import type { ModelEvidence } from './answer.js';
+import { findNoticedValue, findReference, listFixtures, makeBaseline, type ScenarioSurvey } from './fixtures.js';
+import { type PackedCheck, Packer } from './packed.js';
+
+// Finds the undeclared keys of a payload that end up in the text that a model is shown.
+
+const MAX_KEYS_TO_TRY = 50;
+
+/** Lists the outermost keys of a payload that are not in the scenario's oldest payload, and belong to no field. */
+function listNewKeys({ project }: Runners, scenario: Scenario, payload: Json): Path[] {
+  const oldest = project.versions.map(({ name }) => getOwn(scenario.payloads, name)).find((p) => p !== undefined);
+  const declared = project.versions.flatMap(({ name }) => listVersionPaths(project, name));
+  const found = new Map<string, Path>();
+  for (const [location] of walkValues(payload)) {
+    const isNew = getValue(oldest, location) === undefined && getValue(oldest, location.slice(0, -1)) !== undefined;
+    if (typeof location.at(-1) !== 'string' || !isNew || declared.some((path) => overlaps(path, location))) continue;
+    found.set(formatPath(indexesToWildcards(location)), indexesToWildcards(location));
+  }
+  return [...found.values()].slice(0, MAX_KEYS_TO_TRY);
+}
+
+/** A key has leaked if the model is shown another text once that key is removed. */
+async function findLeakedKeys(
+  runners: Runners,
+  cell: RoutedCell,
+  scenario: Scenario,
+  fixture: Fixture,
+  { run }: Judged,
+): Promise<string[]> {
+  const { result } = run;
+  if (result.kind !== 'model' || (fixture.kind !== 'base' && fixture.kind !== 'extra')) return [];
+  const leaked: string[] = [];
+  for (const path of listNewKeys(runners, scenario, fixture.payload)) {
+    const withoutKey = (await runOne(runners, cell, withoutPath(fixture.payload, path), scenario.context)).result;
+    if (withoutKey.kind === 'model' && withoutKey.text !== result.text) leaked.push(formatPath(path));
+  }
+  return leaked;
+}
+
+// Shows how the text that a model gets in one check differs from that of the unchanged scenario.
+
+async function makeUnifiedDiff(before: string, after: string): Promise<string> {
+  const { structuredPatch } = await import('diff');
+  // The limit is on edits, not on time, so that the same texts always give the same diff.
+  const patch = structuredPatch('', '', `${before}\n`, `${after}\n`, '', '', { context: 2, maxEditLength: 2000 });
+  const markLines = (sign: string, text: string): string[] => text.split('\n').map((line) => sign + line);
+  const lines = patch?.hunks.flatMap((hunk) => [
+    `@@ -${hunk.oldStart},${hunk.oldLines} +${hunk.newStart},${hunk.newLines} @@`,
+    ...hunk.lines,
+  ]);
+  return (lines ?? [...markLines('-', before), ...markLines('+', after)]).join('\n');
+}
+
+/** Undefined if the build is not a model. */
+async function makeModelEvidence({ rule, run, verdict }: Judged, leaked: string[]): Promise<ModelEvidence | undefined> {
+  if (run.result.kind !== 'model') return undefined;
+  const { text, samples } = run.result;
+  const { baseTexts = [] } = rule;
+  const [reference = text] = baseTexts;
+  return {
+    text,
+    diff: text === reference ? null : await makeUnifiedDiff(reference, text),
+    samples: samples.length,
+    agreed: verdict.agreed ?? 0,
+    leaked: text === reference ? [] : leaked,
+  };
+}
+
+export interface ScenarioTask extends SurveyTask {
+  homes: BuildSurvey[];
+  dependence: Dependence;
+}
+
+/** The checks of one scenario in one cell. */
+export interface CellChecks {
+  build: string;
+  version: string;
+  bases: Patch[];
+  checks: PackedCheck[];
+  /**
+   * The result with no bridge. `counts` is false if the build's version cannot hold the scenario, or it rightly
+   * refuses.
+   */
+  bare?: { outcome: Outcome; reason: string | undefined; counts: boolean };
+  /** The cell passes only while the old keys are still sent. */
+  needsLegacyKeys?: boolean;
+  /** For a model: every text whose recorded answers were used. */
+  texts: string[];
+}
+
+const listModelTexts = ({ run, rule }: Judged): string[] =>
+  [run.result, rule.expected].flatMap((result) => (result?.kind === 'model' ? [result.text] : []));
+
+const isVerifiedPass = ({ verdict }: Judged): boolean => verdict.ok && verdict.outcome !== 'unverified';
+
+/** Finds out what the build does with the scenario with no bridge, and whether its bridge needs the legacy keys. */
+async function checkBare(
+  runners: Runners,
+  cell: RoutedCell,
+  scenario: Scenario,
+  baseline: Baseline,
+): Promise<Pick<CellChecks, 'bare' | 'needsLegacyKeys' | 'texts'>> {
+  const { project, consumer, build, version, claim } = cell;
+  const refuses = scenario.refuses.includes(consumer.name);
+  const texts: string[] = [];
+  const read = async (route: readonly string[], payload: Json): Promise<Judged> => {
+    const run = await runOne(runners, { build, version, route }, payload, scenario.context);
+    const found = judgeBare(cell, payload, run, baseline, refuses);
+    texts.push(...listModelTexts(found));
+    return found;
+  };
+  const written = scenario.fixtures.filter((fixture) => fixture.kind === 'base' && fixture.version === version);
+  const bareRuns: [Json, Judged][] = [];
+  let needsLegacyKeys = false;
+  for (const payload of [scenario.payloads[version] as Json, ...written.map((fixture) => fixture.payload)]) {
+    const plain = removeAllLegacyKeys(project, version, build.reads, payload);
+    bareRuns.push([plain, await read([], plain)]);
+    // The checks saw this payload only with its legacy keys, which a home build or an adapter may be reading.
+    if (plain === payload || (claim !== 'adapter' && version !== build.reads)) continue;
+    const given = await read(cell.route, payload);
+    const without = await read(cell.route, plain);
+    needsLegacyKeys ||= isVerifiedPass(given) && !isVerifiedPass(without);
+  }
+  const outcome = pickWorstOutcome(bareRuns.map(([, { verdict }]) => verdict.outcome)) as Outcome;
+  const [plain, worst] = bareRuns.find(([, { verdict }]) => verdict.outcome === outcome) as [Json, Judged];
+  const fixture = makeWholeFixture('base', plain, plain, `on the ${version} payload of ${scenario.name}`);
+  const reason = explainFailure(removeBridge(cell), fixture, worst, getOwn(scenario.expect, consumer.name))?.message;
+  const counts =
+    getOwn(scenario.payloads, build.reads) !== undefined && !(refuses && isRefusal(pickAnswer(worst.run.result)));
+  return { bare: { outcome, reason, counts }, needsLegacyKeys, texts };
+}
+
+/** Each fixture is made, run, judged and packed before the next, so only one payload is in memory at a time. */
+async function checkCell(
+  runners: Runners,
+  cell: RoutedCell,
+  survey: ScenarioSurvey,
+  reference: Result | undefined,
+): Promise<CellChecks> {
+  const { consumer, build, version } = cell;
+  const { scenario } = survey;
+  const baseline = makeBaseline(survey, cell, reference);
+  const packer = new Packer(scenario.payloads[version]);
+  const checks: PackedCheck[] = [];
+  const texts: string[] = [];
+  const missingChecks = new Map<string, Parameters<typeof judgeZero>[2]>();
+  for (const fixture of listFixtures(cell, scenario, (target) => findNoticedValue(survey, build, target))) {
+    const { kind, field, keys } = fixture;
+    if (kind !== 'base' && scenario.refuses.includes(consumer.name)) break;
+    let found = await checkFixture(runners, cell, fixture, baseline);
+    if (!found) continue;
+    const { run, verdict } = found;
+    if (kind === 'base' && !baseline.mustRefuse && run.delivered === undefined)
+      assertStarted(`adapter ${run.receipts.at(-1)?.name}`, run.result);
+    const valueKey = `${field?.name}\n${keys}`;
+    if (kind === 'missing' && version === build.reads) {
+      // A user's own `zero` fixture does not say which match of the field it changed, so it is compared with the first.
+      for (const key of [valueKey, `${field?.name}\n${undefined}`]) {
+        if (!missingChecks.has(key)) missingChecks.set(key, { ...verdict, result: run.result });
+      }
+    }
+    const missing = kind === 'zero' ? missingChecks.get(valueKey) : undefined;
+    if (missing) found = judgeZero(fixture, found, missing, baseline);
+    if (!found.verdict.ok && isRequired(cell, fixture)) await confirmRun(runners, cell, run, scenario.context);
+    const model = await makeModelEvidence(found, await findLeakedKeys(runners, cell, scenario, fixture, found));
+    checks.push({
+      ...(await packer.check(runners, cell, scenario.name, fixture, found, getOwn(scenario.expect, consumer.name))),
+      model,
+    });
+    texts.push(...listModelTexts(found));
+  }
+  const withoutBridge = await checkBare(runners, cell, scenario, baseline);
+  return {
+    build: build.id,
+    version,
+    bases: packer.bases,
+    checks,
+    ...withoutBridge,
+    texts: [...new Set([...texts, ...withoutBridge.texts])],
+  };
+}
+
+export async function checkScenario(runners: Runners, task: ScenarioTask): Promise<CellChecks[]> {
+  const { project } = runners;
+  const consumer = project.consumers[task.consumer] as Consumer;
+  const scenario = project.scenarios[task.scenario] as Scenario;
+  const survey: ScenarioSurvey = { consumer, scenario, homes: task.homes, dependence: task.dependence };
+  runners.limitLostCalls(FIXTURE_HANG_LIMITS);
+  const reference = scenario.refuses.includes(consumer.name) ? undefined : await findReference(runners, survey);
+  // The home cells go first, so that a build that hangs only on other versions is known to answer.
+  const isHome = ({ version, build }: RoutedCell): number => Number(version === build.reads);
+  const cells = listRoutedCells(project, task.dependence)
+    .filter((cell) => cell.consumer === consumer && getOwn(scenario.payloads, cell.version) !== undefined)
+    .sort((a, b) => isHome(b) - isHome(a));
+  const results: CellChecks[] = [];
+  for (const cell of cells)
+    results.push(await checkCell(runners, cell.claim === 'adapter' ? cell : { ...cell, route: [] }, survey, reference));
+  if (results.some(({ checks }) => checks.some(({ ok }) => !ok))) await assertHomesUnchanged(runners, survey);
+  return results;
+}
+
+/** A reading that holds the time in seconds may have been the same twice in the survey, and have changed since. */
+async function assertHomesUnchanged(runners: Runners, { scenario, homes }: ScenarioSurvey): Promise<void> {
+  for (const { build, result } of homes) {
+    if (result.kind === 'error') continue;
+    const home = toOwnVersion(runners.build(build).build);
+    const again = await runOne(runners, home, scenario.payloads[home.version] as Json, scenario.context);
+    assertStable(build, `payload of ${scenario.name}`, result, again.result);
+  }
+}
+
+export interface SavedTask {
+  index: number;
+  dependence: Dependence;
+}
+
+/** Judges a saved counterexample as `fuzz` did. If it no longer applies, returns a sentence that says why. */
+export async function checkSaved(runners: Runners, { index, dependence }: SavedTask): Promise<CellChecks | string> {
+  const { project } = runners;
+  const { file, build, version, fixture: kind, field, zone, ...saved } = project.saved[index] as SavedCounterexample;
+  const payload = openEmbedded(project, version, saved.payload);
+  const from = saved.from === undefined ? undefined : openEmbedded(project, version, saved.from);
+  const cell = listSampledCells(project, dependence).find(
+    (other) => other.build.id === build && other.version === version,
+  );
+  if (!cell) return `the matrix no longer runs ${build} on ${version}`;
+  const [issue] = validatePayload(project, version, from ?? payload);
+  if (issue) return `${version} no longer allows its payload (${issue.message})`;
+
+  runners.limitLostCalls(FIXTURE_HANG_LIMITS);
+  const context = saved.context ?? defaultContext(project);
+  const phase = findDualPhase(cell);
+  const plain = (phase ?? getDualPhase(project, version)).removeLegacyKeys(payload);
+  const sent = from === undefined ? (phase?.addLegacyKeys(payload) ?? plain) : payload;
+  const fixture: Fixture = {
+    ...makeWholeFixture(kind, sent, plain, `on the counterexample ${file}`),
+    field: project.fields.find(({ name }) => name === field),
+    addedKeys: from === undefined ? [] : listAddedKeys(payload, from),
+  };
+  const found = await runners.runInTimeZone(zone, async () => {
+    if (from !== undefined) {
+      const beforeDrift = await runOne(runners, cell, from, context);
+      return checkFixture(runners, cell, fixture, makeDriftBaseline(from, beforeDrift.result, context));
+    }
+    const inputs = [{ payload: plain, context }];
+    const [judged] = await checkValidPayloads(
+      runners,
+      [cell],
+      inputs,
+      () => [{ payload: sent, context }],
+      GENERATED_ALLOWANCES,
+    );
+    return judged?.[0];
+  });
+  if (!found) return `there is nothing to compare ${build} with on ${version}`;
+  const packer = new Packer(undefined);
+  const checks = [{ ...(await packer.check(runners, cell, file, fixture, found)), required: true }];
+  return { build, version, bases: packer.bases, checks, texts: [] };
+}

@@ -1,0 +1,72 @@
+// Checks out the old code that some work needs, and removes it afterwards.
+
+import { existsSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { setOwn } from '../../base/json/value.js';
+import { FourcellError } from '../../base/problems/error.js';
+import { captureOutput } from '../../base/process/capture.js';
+import { registerCleanup } from '../../base/process/cleanup.js';
+import type { Launch } from '../../base/process/program.js';
+import { type Build, listModuleFiles, listPossiblePaths } from '../../project/project.js';
+
+/** A build or a producer that is run as it was at `ref`. */
+type OldCode = Pick<Build, 'id' | 'code' | 'ref' | 'setup'>;
+type SetupOptions = Pick<Launch, 'onOutput' | 'signal'>;
+
+/** For each build or producer, by its id: the matrix file's folder as of its commit. */
+export type Checkouts = Record<string, string>;
+
+/** `group` has one ref and one setup. Returns the checkout's copy of `folder`. */
+async function checkOutGroup(
+  folder: string,
+  group: OldCode[],
+  scratch: string,
+  options: SetupOptions,
+): Promise<string> {
+  const [{ id: name, ref = '', setup }] = group as [OldCode];
+  const { onOutput, signal } = options;
+  const entries = group.flatMap(({ code }) => listPossiblePaths(code));
+  const run = (dir: string): Promise<unknown> =>
+    captureOutput({ name: `the setup of ${name}`, argv: setup ?? [], dir, onOutput, signal });
+  const dir = setup
+    ? await (await import('../../base/git/checkout.js')).checkOutWithSetup(folder, ref, entries, scratch, {
+        command: setup,
+        run,
+        atEnd: registerCleanup,
+      })
+    : (await import('../../base/git/checkout.js')).checkOut(folder, ref, entries, scratch);
+  for (const { id, code } of group) {
+    const absent = listModuleFiles(code).find((file) => !existsSync(resolve(dir, file)));
+    if (absent === undefined) continue;
+    throw new FourcellError(
+      'not-found',
+      `${id}: ${absent} is neither in ${ref} nor in the working tree`,
+      'Check the path.',
+    );
+  }
+  return dir;
+}
+
+export async function withCheckouts<T>(
+  folder: string,
+  oldCode: readonly OldCode[],
+  options: SetupOptions,
+  work: (checkouts: Checkouts) => Promise<T>,
+): Promise<T> {
+  const checkouts: Checkouts = {};
+  const removals: (() => void)[] = [];
+  const nameGroup = ({ ref, setup }: OldCode): string => JSON.stringify([ref, setup]);
+  try {
+    for (const name of new Set(oldCode.map(nameGroup))) {
+      const group = oldCode.filter((one) => nameGroup(one) === name);
+      const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'fourcell-ref-')));
+      removals.push(registerCleanup(() => rmSync(scratch, { recursive: true, force: true })));
+      const dir = await checkOutGroup(folder, group, scratch, options);
+      for (const { id } of group) setOwn(checkouts, id, dir);
+    }
+    return await work(checkouts);
+  } finally {
+    for (const remove of removals) remove();
+  }
+}

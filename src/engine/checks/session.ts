@@ -1,0 +1,160 @@
+// A session holds what the steps of one command share: the child processes, their sandbox, and what each build was
+// found to read.
+
+import { FourcellError } from '../../base/problems/error.js';
+import { formatList } from '../../base/problems/words.js';
+import { hasSystemSandbox } from '../../base/process/landstrip.js';
+import { Pool } from '../../base/process/pool.js';
+import {
+  DEFAULT_POLICY,
+  HELD_BY,
+  isSandboxOff,
+  refuseInDryRun,
+  type SandboxPolicy,
+} from '../../base/process/sandbox.js';
+import { type Adapter, type Build, type Code, listBuilds, type Project } from '../../project/project.js';
+import { resolveClock } from '../../project/time.js';
+import { getCapabilities, needsSingleChild } from '../../runners/kinds.js';
+import type { ProjectOpening } from '../../runners/runners.js';
+import type { Risk } from '../evidence/finding.js';
+import type { Dependence } from '../judge/cells.js';
+import { type Checkouts, withCheckouts } from './checkouts.js';
+import { type BuildSurvey, type SurveyTask, summariseSurveys } from './survey.js';
+
+// Decides how the builds and adapters of a project are held.
+
+type UserCode = Pick<Build | Adapter, 'code' | 'sandbox'> & { name: string };
+
+function listUserCode(project: Project): UserCode[] {
+  const builds = listBuilds(project).map((build) => ({ ...build, name: build.id }));
+  const adapters = project.adapters.map((adapter) => ({ ...adapter, name: `adapter ${adapter.name}` }));
+  return [...builds, ...adapters].filter(({ code }) => code.kind !== 'builtin');
+}
+
+function isJavaScript(code: Code): boolean {
+  if (code.kind === 'delivered') return code.via?.kind !== 'program' && isJavaScript(code.code);
+  return code.kind === 'module' || code.kind === 'model';
+}
+
+/**
+ * The policy of the child that runs a project's tasks. Usually one sandbox holds it and all the builds in it. Where
+ * builds have policies of their own it is not held itself, and each build that must be gets a process of its own.
+ */
+function chooseChildPolicy(project: Project): SandboxPolicy {
+  const all = listUserCode(project);
+  for (const { name, sandbox } of all) if (sandbox === false || isSandboxOff()) refuseInDryRun(name);
+  if (isSandboxOff() || HELD_BY) return false;
+  const isAllDefault = all.every(({ sandbox }) => sandbox === undefined);
+  if (hasSystemSandbox()) return isAllDefault && DEFAULT_POLICY;
+
+  const unholdable = all.find(({ code, sandbox }) => sandbox !== false && !isJavaScript(code));
+  if (unholdable) {
+    const message = `${unholdable.name} is no JavaScript module, and this machine has no sandbox to hold it`;
+    const hint =
+      'Use Linux 5.13 or later with Landlock, or macOS, and install optional packages. If it has no side effects, set "sandbox: false" on it, or pass --no-sandbox.';
+    throw new FourcellError('cannot-start', message, hint);
+  }
+  // Under Node's permission flag, the child could not start the process that such a build needs.
+  return isAllDefault && !all.some(({ code }) => getCapabilities(code).needsOwnProcess) && DEFAULT_POLICY;
+}
+
+/** The open risks that name what runs outside the sandbox, if anything does. */
+function listSandboxRisks(project: Project): Risk[] {
+  const all = listUserCode(project);
+  const free = all.filter(({ sandbox }) => isSandboxOff() || sandbox === false);
+  const held = all.filter((code) => !free.includes(code));
+  const listNames = (codes: UserCode[]): string => formatList(codes.map(({ name }) => name));
+  const messages: string[] = [];
+  if (free.length > 0)
+    messages.push(`${listNames(free)} ran outside the sandbox, so any files and connections were real`);
+  if (held.length > 0 && !hasSystemSandbox())
+    messages.push(`this machine has no sandbox, so only Node's own checks held ${listNames(held)}`);
+  return messages.map((message) => ({ code: 'no-sandbox', message }));
+}
+
+/** What every function that runs builds takes. */
+export interface SessionOptions {
+  /** The clock for waivers and traffic. A bare date is 00:00 UTC. The default is now. */
+  asOf?: string | Date | undefined;
+  /** Hears each line that builds and adapters print. Without it their output is dropped. */
+  onOutput?: ((line: string) => void) | undefined;
+  /** Ends the work and its processes when it fires. The promise is then rejected. */
+  signal?: AbortSignal | undefined;
+}
+
+/** What every build makes of every scenario in its own version. */
+export interface ProjectSurvey {
+  /** By consumer, then by scenario, as the project lists them. */
+  homes: BuildSurvey[][][];
+  dependence: Dependence;
+  /** The builds that record their calls, gave a reading, and never made a call. They have shown nothing. */
+  silentBuilds: string[];
+}
+
+/** A project with the child processes that have its builds. Every source of evidence in it shares one survey. */
+export interface Session {
+  project: Project;
+  pool: Pool;
+  /** The clock for waivers and traffic. */
+  now: number;
+  survey(): Promise<ProjectSurvey>;
+}
+
+function findSilentBuilds(project: Project, homes: BuildSurvey[]): string[] {
+  const isSilent = ({ id, code }: Build): boolean => {
+    // A client that fetches its payload has made a call, though that one is not recorded.
+    if (code.kind !== 'delivered' || !code.effects?.calls || code.via?.kind === 'response') return false;
+    const own = homes.filter(({ build }) => build === id);
+    return own.some(({ result }) => result.kind === 'reading') && !own.some(({ madeCall }) => madeCall);
+  };
+  return listBuilds(project)
+    .filter(isSilent)
+    .map(({ id }) => id);
+}
+
+async function surveyProject(pool: Pool, project: Project): Promise<ProjectSurvey> {
+  const homes: BuildSurvey[][][] = project.consumers.map(() => []);
+  for (const [consumer, found] of homes.entries()) {
+    for (const scenario of project.scenarios.keys()) {
+      const task: SurveyTask = { consumer, scenario };
+      found.push((await pool.run<BuildSurvey[]>('survey', task, { careful: true })).output);
+    }
+  }
+  return {
+    homes,
+    dependence: summariseSurveys(project, homes),
+    silentBuilds: findSilentBuilds(project, homes.flat(2)),
+  };
+}
+
+/** Does work in a session. None of its processes outlives it. `checkouts` is for a caller that has the old code already. */
+export function withSession<T>(
+  project: Project,
+  options: SessionOptions & { checkouts?: Checkouts },
+  work: (session: Session) => Promise<T>,
+): Promise<T> {
+  const runWith = async (checkouts: Checkouts): Promise<T> => {
+    const now = resolveClock(options.asOf);
+    let surveyed: Promise<ProjectSurvey> | undefined;
+    const opening: ProjectOpening = { project, checkouts };
+    const pool = new Pool(opening, options.onOutput, {
+      alone: needsSingleChild(project),
+      sandbox: chooseChildPolicy(project),
+    });
+    const stop = (): void => void pool.close();
+    options.signal?.addEventListener('abort', stop);
+    try {
+      options.signal?.throwIfAborted();
+      const answer = await work({ project, pool, now, survey: () => (surveyed ??= surveyProject(pool, project)) });
+      await pool.assertNothingDenied();
+      // Every answer that lists open risks says what ran outside the sandbox.
+      (answer as { risks?: Risk[] } | undefined)?.risks?.push(...listSandboxRisks(project));
+      return answer;
+    } finally {
+      options.signal?.removeEventListener('abort', stop);
+      await pool.close();
+    }
+  };
+  const oldBuilds = listBuilds(project).filter(({ id, ref }) => ref !== undefined && !options.checkouts?.[id]);
+  return withCheckouts(project.dir, oldBuilds, options, (checkouts) => runWith({ ...options.checkouts, ...checkouts }));
+}

@@ -1,0 +1,243 @@
+// Supports `keyedBy`, for data that is a list in one version and a map in another: `[{ id: "a", n: 1 }]` and `{ a: { n:
+// 1 } }`. The list is turned into a map before its fields are converted, or back into a list after.
+
+import { getChild, mapMatches, withoutPath } from '../../base/json/access.js';
+import { numberFromText } from '../../base/json/decimal.js';
+import {
+  contains,
+  EVERY_KEY,
+  formatPath,
+  isWildcard,
+  type Location,
+  type Path,
+  type Wildcard,
+} from '../../base/json/path.js';
+import { show } from '../../base/json/text.js';
+import { createObject, isNumeric, isObject, type Json, setOwn } from '../../base/json/value.js';
+import {
+  type Field,
+  getPlace,
+  listContainerPaths,
+  listPlacePaths,
+  type Migration,
+  type Place,
+  Refusal,
+} from './field.js';
+import type { Side } from './read.js';
+
+interface KeyedList {
+  /** The list's path. Any keyed list around it is already written as a map. */
+  path: Path;
+  key: string;
+  keyIsNumber: boolean;
+  /** Whether the items keep their key property when they become entries of a map. */
+  keepsKey: boolean;
+  /** The number of the wildcard in the field's path that goes through this list. */
+  wildcard: number;
+  field?: string;
+}
+
+const NUMBER = /^-?(0|[1-9]\d*)(\.\d+)?$/;
+
+function convertPathToMaps(path: Path, lists: readonly KeyedList[]): Path {
+  return lists.reduce(
+    (result, { path: list }) =>
+      contains(list, result) && isWildcard(result[list.length]) ? result.with(list.length, EVERY_KEY) : result,
+    path,
+  );
+}
+
+/** The lists on a place's path that are maps at another place, outermost first. */
+export function keyedLists({ path, keyedBy: key, keyIsNumber = false }: Place, other: Place): KeyedList[] {
+  if (key === undefined) return [];
+  const ours = path.filter(isWildcard);
+  const theirs = other.path.filter(isWildcard);
+  const lists: KeyedList[] = [];
+  for (const [wildcard, list] of listContainerPaths(path).entries()) {
+    if (ours[wildcard]?.every !== 'item' || theirs[wildcard]?.every !== 'key') continue;
+    lists.push({
+      path: convertPathToMaps(list, lists),
+      key,
+      keyIsNumber,
+      keepsKey: other.repeatsKey === true,
+      wildcard,
+    });
+  }
+  return lists;
+}
+
+/** The path of the key property in each such list, such as `items[*].id`. */
+export function listKeyPaths(place: Place, other: Place): Path[] {
+  return keyedLists(place, other).map(({ path, key }) => [...place.path.slice(0, path.length + 1), key]);
+}
+
+/** The place with its paths rewritten for when the lists have become maps. */
+export function convertPlaceToMaps(place: Place, lists: readonly KeyedList[]): Place {
+  if (lists.length === 0) return place;
+  const { path, paths, currencyPath } = place;
+  return {
+    ...place,
+    path: convertPathToMaps(path, lists),
+    paths:
+      paths && Object.fromEntries(Object.entries(paths).map(([name, part]) => [name, convertPathToMaps(part, lists)])),
+    currencyPath: currencyPath && convertPathToMaps(currencyPath, lists),
+  };
+}
+
+function toMap(items: Json, at: Location, { key, keepsKey }: KeyedList): Json | string {
+  if (!Array.isArray(items)) return `${formatPath(at)} is ${show(items)}, not a list`;
+  const map = createObject(items.length);
+  for (const [i, item] of items.entries()) {
+    const name = getChild(item, key);
+    const where = (): string => `${formatPath([...at, i, key])} is ${show(name)}`;
+    if (typeof name !== 'string' && !isNumeric(name)) return `${where()}, which cannot be the key of a map`;
+    if (Object.hasOwn(map, String(name))) return `${where()} again, and a map holds each key once`;
+    setOwn(map, String(name), keepsKey ? item : withoutPath(item, [key]));
+  }
+  return map;
+}
+
+function toList(map: Json, at: Location, { key, keyIsNumber }: KeyedList): Json | string {
+  if (!isObject(map)) return `${formatPath(at)} is ${show(map)}, not a map`;
+  const items: Json[] = [];
+  for (const [name, entry] of Object.entries(map)) {
+    const ownKey = getChild(entry, key);
+    const where = (): string => formatPath([...at, name]);
+    if (!isObject(entry)) return `${where()} is ${show(entry)}, which cannot hold a ${key}`;
+    if (ownKey !== undefined && String(ownKey) !== name) return `${where()} has another ${key}, ${show(ownKey)}`;
+    const number = keyIsNumber && NUMBER.test(name) ? numberFromText(name) : undefined;
+    if (keyIsNumber && String(number) !== name) return `${where()} has a key that is no number, as ${key} must be`;
+    const item = { [key]: name, ...entry };
+    setOwn<Json>(item, key, number ?? name);
+    items.push(item);
+  }
+  return items;
+}
+
+/** Applies `convert` to each list's path. It returns the new container, or a string that says why it cannot. */
+function reshape(payload: Json, lists: readonly KeyedList[], convert: typeof toMap): Json | Refusal {
+  let refusal: Refusal | undefined;
+  let result = payload;
+  for (const list of lists) {
+    result = mapMatches(result, list.path, (value, at) => {
+      const converted = value === null ? null : convert(value, at, list);
+      if (typeof converted !== 'string') return converted;
+      refusal ??= new Refusal('key', converted, list.field);
+      return value;
+    });
+  }
+  return refusal ?? result;
+}
+
+export function convertListsToMaps(payload: Json, lists: readonly KeyedList[]): Json | Refusal {
+  return reshape(payload, lists, toMap);
+}
+
+export function convertMapsToLists(payload: Json, lists: readonly KeyedList[]): Json | Refusal {
+  return reshape(payload, lists.toReversed(), toList);
+}
+
+/** Turns either side's keyed lists into maps, so that the same keys pick the same value on both sides. */
+export function alignKeyedSides(a: Side, b: Side): [Side, Side] | Refusal {
+  if (a.place.keyedBy === undefined && b.place.keyedBy === undefined) return [a, b];
+  const convertSide = (side: Side, other: Side): Side | Refusal => {
+    const lists = keyedLists(side.place, other.place).map((list) => ({ ...list, keepsKey: true }));
+    const payload = convertListsToMaps(side.payload, lists);
+    return payload instanceof Refusal ? payload : { payload, place: convertPlaceToMaps(side.place, lists) };
+  };
+  const first = convertSide(a, b);
+  const second = convertSide(b, a);
+  return first instanceof Refusal ? first : second instanceof Refusal ? second : [first, second];
+}
+
+// Prepares a conversion that involves maps: `keyedBy` lists are treated as maps, and when an entry moves or its key is
+// renamed, the rest of the entry goes with it.
+
+/** A migration whose paths are rewritten for when the keyed lists of two versions have become maps. */
+export interface MappedMigration {
+  migration: Migration;
+  sourceLists: KeyedList[];
+  targetLists: KeyedList[];
+}
+
+const isSamePath = (a: Path, b: Path): boolean => formatPath(a) === formatPath(b);
+
+function findKeyedLists({ fields }: Migration, version: string, other: string): KeyedList[] {
+  const all = fields.flatMap((field) => {
+    const place = getPlace(field, version);
+    const theirs = getPlace(field, other);
+    return place && theirs ? keyedLists(place, theirs).map((list) => ({ ...list, field: field.name })) : [];
+  });
+  const lists = all
+    .filter((list, i) => all.findIndex(({ path }) => isSamePath(path, list.path)) === i)
+    .sort((a, b) => a.path.length - b.path.length);
+  // If an item's key is also a field, it has to stay in the item so that it can be converted.
+  const paths = fields.flatMap((field) => {
+    const place = getPlace(field, version);
+    return listPlacePaths(place && convertPlaceToMaps(place, lists));
+  });
+  const isField = ({ path, key }: KeyedList): boolean =>
+    paths.some((used) => contains([...path, EVERY_KEY, key], used));
+  return lists.map((list) => ({ ...list, keepsKey: list.keepsKey || isField(list) }));
+}
+
+/**
+ * The numbers of the wildcards at which both paths enter the same map with other keys, as `[to_*]` and `[*_rate]` do.
+ */
+export function findRenamedWildcards(source: Path, target: Path): number[] {
+  const targetMaps = listContainerPaths(target);
+  return listContainerPaths(source).flatMap((map, wildcard) => {
+    const before = source[map.length] as Wildcard;
+    const after = target[map.length] as Wildcard;
+    const isSameMap = targetMaps[wildcard] && isSamePath(map, targetMaps[wildcard]) && before.every === after.every;
+    return isSameMap && !isSamePath([before], [after]) ? [wildcard] : [];
+  });
+}
+
+/**
+ * Extra fields that move a whole map or entry, so that its other keys are not left behind. They are needed where a
+ * keyed list has another path than its map, or where a key is renamed. Each has the name of the field that it serves.
+ */
+function createContainerFields(fields: Field[], from: string, to: string, lists: KeyedList[]): Field[] {
+  const containerFields: Field[] = [];
+  const isTaken = (version: string, path: Path): boolean =>
+    [...fields, ...containerFields].some((other) =>
+      listPlacePaths(getPlace(other, version)).some((held) => isSamePath(held, path)),
+    );
+  for (const field of fields) {
+    const ours = getPlace(field, from)?.path;
+    const theirs = getPlace(field, to)?.path;
+    if (!ours || !theirs) continue;
+    const keyed = lists.filter((list) => list.field === field.name).map(({ wildcard }) => wildcard);
+    for (const wildcard of [...keyed, ...findRenamedWildcards(ours, theirs)]) {
+      const renamesKeys = [ours, theirs].some((path) => path.filter(isWildcard)[wildcard]?.affixes);
+      const containerPath = (path: Path): Path =>
+        path.slice(0, (listContainerPaths(path)[wildcard] as Path).length + Number(renamesKeys));
+      const source = containerPath(ours);
+      const target = containerPath(theirs);
+      if (isSamePath(source, target) || isTaken(from, source) || isTaken(to, target)) continue;
+      containerFields.push({
+        name: field.name,
+        at: { [from]: { path: source }, [to]: { path: target } },
+        optional: true,
+      });
+    }
+  }
+  return containerFields;
+}
+
+export function planMapConversion(migration: Migration, from: string, to: string): MappedMigration {
+  const sourceLists = findKeyedLists(migration, from, to);
+  const targetLists = findKeyedLists(migration, to, from);
+  const lists = [...sourceLists, ...targetLists];
+  const convertField = (field: Field): Field => {
+    const places = Object.entries(field.at).map(([version, place]) => [
+      version,
+      convertPlaceToMaps(place, version === from ? sourceLists : version === to ? targetLists : []),
+    ]);
+    return { ...field, at: Object.fromEntries(places) };
+  };
+  const fields = lists.length === 0 ? migration.fields : migration.fields.map(convertField);
+  const allFields = [...fields, ...createContainerFields(fields, from, to, lists)];
+  return { migration: { versions: migration.versions, fields: allFields }, sourceLists, targetLists };
+}

@@ -1,0 +1,149 @@
+// Reads and writes the files that commands store in a project: a model's recorded answers, and the counterexamples of
+// `fuzz --save`.
+
+import { existsSync, readdirSync } from 'node:fs';
+import { join, parse, resolve } from 'node:path';
+import { displayPath, fileError, readJson } from '../base/files/read.js';
+import { sha256 } from '../base/files/sha256.js';
+import { sortKeys } from '../base/json/compare.js';
+import type { Location } from '../base/json/path.js';
+import { stringify } from '../base/json/text.js';
+import { isObject, type Json, type JsonObject } from '../base/json/value.js';
+import { FourcellError } from '../base/problems/error.js';
+import { maskText } from '../base/problems/secrets.js';
+import { compareText, formatList } from '../base/problems/words.js';
+import type { MatrixFile } from './matrix-file.js';
+import type { CheckKind, Model, SavedCounterexample } from './project.js';
+import type { RawModel } from './raw.js';
+
+type ModelIdentity = Pick<Model, 'name' | 'settings' | 'system'>;
+
+const RECORDING_NAME = /^[\da-f]{32}\.json$/;
+
+/** The name of a recording's file. Users' stored recordings depend on this, so it must never change. */
+export function computeRecordingKey({ name, settings, system }: ModelIdentity, text: string): string {
+  return sha256(stringify([name, sortKeys(settings), system ?? null, text])).slice(0, 32);
+}
+
+export function recordingFile(model: Model, key: string): string {
+  return join(model.recordings, `${key}.json`);
+}
+
+/** A recording as it is stored. The text is a list of its lines, so that a change to it diffs well. */
+export function formatRecording({ name, settings, system }: ModelIdentity, text: string, answers: string[]): string {
+  return `${stringify({ fourcell: 1, model: name, settings, system, text: text.split('\n'), answers }, 2)}\n`;
+}
+
+const isStringList = (value: Json | undefined): value is string[] =>
+  Array.isArray(value) && value.every((item) => typeof item === 'string');
+
+/** Returns a recording's key and its answers. The key comes from its content, whatever the file is called. */
+function readRecording(file: string): [string, string[]] {
+  const stored = readJson(file);
+  const { fourcell, model, settings, system, text, answers }: JsonObject = isObject(stored) ? stored : {};
+  const hasIdentity =
+    typeof model === 'string' && isObject(settings) && (system === undefined || typeof system === 'string');
+  if (fourcell === 1 && hasIdentity && isStringList(text) && isStringList(answers)) {
+    return [computeRecordingKey({ name: model, settings, system }, maskText(text.join('\n'))), answers];
+  }
+  const hint = 'Restore it, or delete it and run "fourcell soak" to record it again.';
+  throw new FourcellError('invalid-file', `${displayPath(file)} is not a recording in format 1`, hint);
+}
+
+function listRecordingFiles(folder: string): string[] {
+  try {
+    return existsSync(folder) ? readdirSync(folder).filter((name) => RECORDING_NAME.test(name)) : [];
+  } catch (thrown) {
+    throw fileError(thrown, folder);
+  }
+}
+
+export function readModel(file: MatrixFile, at: Location, raw: RawModel): Model {
+  const { name, system, samples = 3, recordings = 'fixtures/recordings', settings = {} } = raw;
+  for (const key of ['model', 'messages', 'n', 'stream'].filter((reserved) => reserved in settings)) {
+    file.report([...at, 'settings', key], `${key} is not a setting: soak fills it in`, `Remove ${key}.`, 'key');
+  }
+  const model: Model = { name, samples, recordings, settings, system, answers: {}, files: {} };
+  const folder = resolve(file.dir, recordings);
+  for (const entry of file.attempt([...at, 'recordings'], () => listRecordingFiles(folder))?.sort(compareText) ?? []) {
+    const path = file.addDataFile(join(folder, entry), 'recording');
+    const [key, recorded] = file.attempt([...at, 'recordings'], () => readRecording(join(folder, entry))) ?? [];
+    if (!key || !recorded) continue;
+    // If two files record the same text, the one that is named for it wins.
+    if (model.answers[key] && entry !== `${key}.json`) continue;
+    model.answers[key] = recorded;
+    model.files[key] = path;
+  }
+  return model;
+}
+
+/** How the name of every saved counterexample ends. */
+export const SAVED_SUFFIX = '.counterexample.json';
+
+const KINDS: readonly CheckKind[] = ['valid', 'missing', 'null', 'unknown-unit', 'extra', 'conflict', 'retyped'];
+
+/** The file beside the matrix file that lists the folders of saved counterexamples, so that saving edits no YAML. */
+export function locateSavedIndex(dir: string, matrixFile: string): string {
+  return join(dir, `${parse(matrixFile).name}.saved.json`);
+}
+
+export function readSavedIndex(indexFile: string): string[] {
+  if (!existsSync(indexFile)) return [];
+  const index = readJson(indexFile);
+  const { fourcell, folders }: JsonObject = isObject(index) ? index : {};
+  if (fourcell === 1 && Array.isArray(folders) && folders.every((f) => typeof f === 'string')) return folders;
+  const hint = 'It should read { "fourcell": 1, "folders": ["fixtures/found"] }.';
+  throw new FourcellError('invalid-file', `${displayPath(indexFile)} is not a list of saved counterexamples`, hint);
+}
+
+export function formatSavedIndex(folders: string[]): string {
+  return `${stringify({ fourcell: 1, folders }, 2)}\n`;
+}
+
+export function formatSaved(saved: Omit<SavedCounterexample, 'file'>): string {
+  const { build, version, fixture, field, payload, from, context, zone } = saved;
+  return `${stringify({ fourcell: 1, build, version, fixture, field, payload, from, context, zone }, 2)}\n`;
+}
+
+function readCounterexample(path: string, file: string): SavedCounterexample {
+  const lacks = (need: string): FourcellError =>
+    new FourcellError(
+      'invalid-file',
+      `${displayPath(path)} is not a counterexample: it needs ${need}`,
+      'Restore or delete it.',
+    );
+  const json = readJson(path);
+  const stored: JsonObject = isObject(json) ? json : {};
+  const { build, version, field = null, payload, from, context } = stored;
+  if (stored.fourcell !== 1) throw lacks('"fourcell": 1');
+  if (typeof build !== 'string' || typeof version !== 'string' || (field !== null && typeof field !== 'string')) {
+    throw lacks('a build and a version, and any field, as text');
+  }
+  const fixture = KINDS.find((kind) => kind === stored.fixture);
+  if (!fixture) throw lacks(`a fixture that is ${formatList(KINDS, 'or')}`);
+  if (payload === undefined) throw lacks('a payload');
+  if (fixture !== 'valid' && from === undefined) throw lacks('the payload that it drifted from, under "from"');
+  const zone = typeof stored.zone === 'string' ? stored.zone : undefined;
+  return { file, build, version, fixture, field, payload, from, context, zone };
+}
+
+function listCounterexampleFiles(folder: string, indexFile: string): string[] {
+  try {
+    return readdirSync(folder).filter((name) => name.endsWith(SAVED_SUFFIX));
+  } catch (thrown) {
+    const { code, message } = fileError(thrown, folder);
+    throw new FourcellError(code, message, `Restore the folder, or take it out of ${displayPath(indexFile)}.`);
+  }
+}
+
+export function readSaved(file: MatrixFile, matrixFile: string): SavedCounterexample[] {
+  const indexFile = locateSavedIndex(file.dir, matrixFile);
+  if (existsSync(indexFile)) file.addDataFile(indexFile, 'fixture');
+  return readSavedIndex(indexFile).flatMap((listed) => {
+    const folder = resolve(file.dir, listed);
+    const paths = listCounterexampleFiles(folder, indexFile)
+      .sort(compareText)
+      .map((name) => join(folder, name));
+    return paths.map((path) => readCounterexample(path, file.addDataFile(path, 'fixture')));
+  });
+}

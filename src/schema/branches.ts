@@ -1,0 +1,135 @@
+// Works out which branches of a schema matter for a value: those that its tag allows, the one that it was meant to fit,
+// and the keys that none of them evaluates.
+
+import { getChild } from '../base/json/access.js';
+import type { Key } from '../base/json/path.js';
+import { isObject, type Json, type JsonObject } from '../base/json/value.js';
+import { findChildSchemas, findSchemasAt } from './lookup.js';
+import type { Schema, SchemaBundle, SchemaNode } from './schema.js';
+
+// Narrows a union to the branches that a value can fit, by its tag: a key such as `kind` that each branch limits to
+// a few values. A wide union then needs no test of every branch.
+
+interface TagIndex {
+  key: string;
+  branchesByTag: Map<Json, Schema[]>;
+}
+
+const indexes = new WeakMap<Schema[], TagIndex | undefined>();
+
+/** Undefined if some branch does not limit the key to a list of values. */
+function groupByTag(union: Schema[], key: string, defs: Schema[]): TagIndex['branchesByTag'] | undefined {
+  const branchesByTag = new Map<Json, Schema[]>();
+  for (const root of union) {
+    const tags = findSchemasAt({ name: '', root, defs }, [key], 'sure').find((node) => node.enum)?.enum;
+    if (!tags) return undefined;
+    for (const tag of new Set(tags)) branchesByTag.set(tag, [...(branchesByTag.get(tag) ?? []), root]);
+  }
+  return branchesByTag;
+}
+
+/** The index by the key that has the most different tags. Undefined if no key is a tag in every branch. */
+export function indexByTag(union: Schema[], defs: Schema[]): TagIndex | undefined {
+  if (indexes.has(union)) return indexes.get(union);
+  const firstBranch = findSchemasAt({ name: '', root: union[0] ?? false, defs }, [], 'sure');
+  let best: TagIndex | undefined;
+  for (const key of firstBranch.flatMap(({ properties = {} }) => Object.keys(properties))) {
+    const branchesByTag = groupByTag(union, key, defs);
+    if (branchesByTag && branchesByTag.size > (best?.branchesByTag.size ?? 0)) best = { key, branchesByTag };
+  }
+  indexes.set(union, best);
+  return best;
+}
+
+/** The branches that the value's tag does not rule out. A linked schema needs no `defs`. */
+export function findPossibleBranches(value: Json, union: Schema[], defs: Schema[] = []): Schema[] {
+  const index = isObject(value) ? indexByTag(union, defs) : undefined;
+  const tag = index && getChild(value, index.key);
+  return index && typeof tag === 'string' ? (index.branchesByTag.get(tag) ?? []) : union;
+}
+
+// When a value fails every branch of a union, this guesses which branch it was meant to fit, so that only the
+// complaints of that branch are shown.
+
+export interface FailedBranch {
+  schema: SchemaBundle;
+  /** The keys whose values are not in the branch's `enum` for them. */
+  refusedKeys: Key[];
+  issueCount: number;
+}
+
+/**
+ * Prefers the branch whose tag the value has, such as `kind: "card"`, and says so in `isTagged`. Next it prefers the
+ * branch that names most of the value's keys, and then the one with the fewest issues.
+ */
+export function findIntendedBranch(branches: FailedBranch[], value: Json): { index: number; isTagged: boolean } {
+  const keys = isObject(value) ? Object.keys(value) : [];
+  const refusedByAny = new Set(branches.flatMap(({ refusedKeys }) => refusedKeys));
+  const scores = branches.map(({ schema, refusedKeys, issueCount }, index) => {
+    const countChoices = (key: Key): number =>
+      Math.min(...findSchemasAt(schema, [String(key)], 'sure').map((node) => node.enum?.length ?? Infinity));
+    const matchedTags = keys.filter((key) => refusedByAny.has(key) && !refusedKeys.includes(key));
+    // The fewer values a key may take, the more a match counts.
+    const tagScore = matchedTags.reduce((sum, key) => sum + 1 / countChoices(key), 0);
+    const wrongTags = refusedKeys.filter((key) => countChoices(key) === 1).length;
+    const named = new Set(findSchemasAt(schema, [], 'possible').flatMap((node) => Object.keys(node.properties ?? {})));
+    return { index, tagScore, wrongTags, namedKeys: keys.filter((key) => named.has(key)).length, issueCount };
+  });
+  const [best] = scores.sort(
+    (a, b) =>
+      b.tagScore - a.tagScore || a.wrongTags - b.wrongTags || b.namedKeys - a.namedKeys || a.issueCount - b.issueCount,
+  );
+  return { index: best?.index ?? 0, isTagged: Boolean(best?.tagScore) };
+}
+
+// Works out which keys or items `unevaluatedProperties` and `unevaluatedItems` apply to. Ajv's own record of evaluated
+// keys is wrong beside `if` and `contains`, and can throw beside `patternProperties`.
+
+type Accepts = (schema: Schema, value: Json) => boolean;
+
+/**
+ * The subschemas of a node that apply to this value itself. A branch or a condition that it fails evaluates nothing.
+ */
+function findAppliedSubschemas(node: SchemaNode, value: Json, defs: Schema[], accepts: Accepts): Schema[] {
+  const applied = [defs[node.ref ?? -1] ?? true, ...(node.allOf ?? [])];
+  for (const union of [node.anyOf, node.oneOf]) {
+    if (!union) continue;
+    const passed = findPossibleBranches(value, union, defs).filter((branch) => accepts(branch, value));
+    // If no branch passes, the value is refused for that. To call all of its keys undeclared too would mislead.
+    applied.push(...(passed.length > 0 ? passed : union));
+  }
+  if (node.if !== undefined) {
+    if (accepts(node.if, value)) applied.push(node.if, node.then ?? true);
+    else applied.push(node.else ?? true);
+  }
+  for (const [key, schema] of Object.entries(node.dependentSchemas ?? {})) {
+    if (isObject(value) && Object.hasOwn(value, key)) applied.push(schema);
+  }
+  return applied;
+}
+
+/** The keys or indexes of a container that neither `owner` nor any schema that applies with it has evaluated. */
+export function findUnevaluatedKeys(
+  owner: SchemaNode,
+  container: JsonObject | Json[],
+  defs: Schema[],
+  accepts: Accepts,
+): Key[] {
+  let keys: Key[] = Array.isArray(container) ? [...container.keys()] : Object.keys(container);
+  const nodes = new Set([owner]);
+  // The set grows while it is read.
+  for (const node of nodes) {
+    const rest = Array.isArray(container) ? node.unevaluatedItems : node.unevaluatedProperties;
+    if (node !== owner && rest !== undefined) return [];
+    keys = keys.filter((key) => findChildSchemas(node, key).length === 0);
+    const { contains } = node;
+    if (contains !== undefined && Array.isArray(container)) {
+      keys = keys.filter((index) => !accepts(contains, container[index as number] as Json));
+    }
+    if (keys.length === 0) break;
+    for (const inner of findAppliedSubschemas(node, container, defs, accepts)) {
+      if (typeof inner === 'object') nodes.add(inner);
+    }
+  }
+  return keys;
+}

@@ -1,0 +1,87 @@
+import { numberFromText } from '../../base/json/decimal.js';
+import { Exact, isObject } from '../../base/json/value.js';
+import { maskValue } from '../../base/problems/secrets.js';
+import type { FuzzAnswer } from '../../commands/fuzz/answer.js';
+import type { FuzzOptions } from '../../commands/fuzz/fuzz.js';
+import type { GateAnswer } from '../../commands/gate/answer.js';
+import type { GateOptions } from '../../commands/gate/gate.js';
+import type { ImpactAnswer } from '../../commands/impact/answer.js';
+import type { ClosureImpact } from '../../commands/impact/one-build.js';
+import type { ReplayAnswer } from '../../commands/replay/answer.js';
+import type { ReplayOptions } from '../../commands/replay/replay.js';
+import type { RunAnswer } from '../../commands/run/answer.js';
+import type { RunOptions } from '../../commands/run/run.js';
+import type { SessionOptions } from '../../engine/checks/session.js';
+import { getLoadedProject, type Project } from './handle.js';
+
+// Each command's code is loaded on its first call, so that `createAdapter` in a service costs none of it.
+
+/** A value as `--json` prints it: no undefined keys, and `Exact` only where a number would lose digits. */
+function printed(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(printed);
+  if (!isObject(value)) return value instanceof Exact ? numberFromText(value.text) : value === 0 ? 0 : value;
+  const result: Record<string, unknown> = {};
+  const settle = (key: string, child: unknown): unknown => {
+    Object.defineProperty(result, key, { value: child, enumerable: true, writable: true, configurable: true });
+    return child;
+  };
+  for (const [key, { get, value: child }] of Object.entries(Object.getOwnPropertyDescriptors(value))) {
+    // A check's payload is still made only if it is asked for.
+    if (get)
+      Object.defineProperty(result, key, {
+        get: () => settle(key, printed(get())),
+        set: (given) => settle(key, given),
+        enumerable: true,
+        configurable: true,
+      });
+    else if (child !== undefined) settle(key, printed(child));
+  }
+  return result;
+}
+
+/** Whatever became of work that was aborted, it is no answer. */
+async function asPrinted<T>(work: Promise<T>, options: SessionOptions | undefined): Promise<T> {
+  return printed(maskValue(await work.finally(() => options?.signal?.throwIfAborted()))) as T;
+}
+
+/** Judges every build against every version, and checks the producers. It writes no files. */
+export async function runMatrix(project: Project, options: RunOptions = {}): Promise<RunAnswer> {
+  const { runProject } = await import('../../commands/run/run.js');
+  return asPrinted(runProject(getLoadedProject(project), options), options);
+}
+
+/** Finds what changed between the versions, declared or not, and which of it each build reads. */
+export function findImpact(project: Project, options?: SessionOptions): Promise<ImpactAnswer>;
+/** The same for two payloads and a function, which is called in this process. */
+export function findImpact(closure: ClosureImpact): Promise<ImpactAnswer>;
+export async function findImpact(
+  subject: Project | ClosureImpact,
+  options: SessionOptions = {},
+): Promise<ImpactAnswer> {
+  if (isObject(subject as unknown) && 'read' in subject) {
+    const { findClosureImpact } = await import('../../commands/impact/one-build.js');
+    return asPrinted(findClosureImpact(subject), options);
+  }
+  const { findProjectImpact } = await import('../../commands/impact/impact.js');
+  return asPrinted(findProjectImpact(getLoadedProject(subject as Project), options), options);
+}
+
+/** Puts generated and drifted payloads through every cell. */
+export async function fuzzMatrix(project: Project, options: FuzzOptions = {}): Promise<FuzzAnswer> {
+  const { fuzzProject } = await import('../../commands/fuzz/fuzz.js');
+  return asPrinted(fuzzProject(getLoadedProject(project), options), options);
+}
+
+/** Puts recorded traffic through every cell, and counts who called. */
+export async function replayTraces(project: Project, options: ReplayOptions = {}): Promise<ReplayAnswer> {
+  const { replayProject } = await import('../../commands/replay/replay.js');
+  const { checkReceiptsFile } = await import('../../base/files/own-output.js');
+  if (typeof options?.receiptsFile === 'string') checkReceiptsFile(options.receiptsFile);
+  return asPrinted(replayProject(getLoadedProject(project), options), options);
+}
+
+/** Answers whether producers may send only the version `to`, with no old spellings. It writes no files. */
+export async function gateCutover(project: Project, options: GateOptions): Promise<GateAnswer> {
+  const { gateProject } = await import('../../commands/gate/gate.js');
+  return asPrinted(gateProject(getLoadedProject(project), { ...options }), options);
+}

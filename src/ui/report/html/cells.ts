@@ -1,0 +1,185 @@
+// Draws the list of cells. A cell opens to show its checks, and a check opens to show the payload, the adapters'
+// receipts and both readings.
+
+import { formatCount, formatList, formatNumber } from '../../../base/problems/words.js';
+import type { CellResult, Check, ModelEvidence } from '../../../commands/run/answer.js';
+import { isFailing } from '../../../commands/run/findings.js';
+import type { Receipt } from '../../../engine/judge/result.js';
+import { escapeMarkup } from '../escape.js';
+import {
+  type CellGrid,
+  code,
+  formatCellName,
+  formatCheckName,
+  formatRerunCommand,
+  type GridCell,
+  makeExplainSpan,
+  makeRerunSpan,
+  type Span,
+  type Status,
+  span,
+  type Tone,
+} from '../outline/blocks.js';
+import { describeCellResult, describeClaim, describeOtherResults, makeCellAnchor } from '../outline/grid.js';
+import { quotePromptChange } from '../outline/prompts.js';
+import type { Room } from '../outline/room.js';
+import {
+  exhibitToHtml,
+  joinHtml,
+  linesToHtml,
+  readingsToHtml,
+  renderFooter,
+  renderRestNote,
+  renderStub,
+  spanToHtml,
+  textToHtml,
+} from './text.js';
+
+const FIXTURE_DESCRIPTIONS: Readonly<Record<Check['fixture'], string>> = {
+  base: 'The scenario’s payload, as it is.',
+  dual: 'The payload carries the old and the new spelling, and they agree.',
+  conflict: 'The payload carries the old and the new spelling, and they disagree.',
+  missing: 'The field is taken out of the payload.',
+  null: 'The field is set to null.',
+  zero: 'The field is set to 0, which is a value and must not pass for a missing one.',
+  'unknown-unit': 'The amount is there, and its currency is taken out.',
+  extra: 'A key that no version knows is added.',
+  valid: 'A generated payload, saved because it once failed.',
+  retyped: 'A number is given another JSON type.',
+  change: 'One change between the versions is made to the payload.',
+};
+
+function describeCheckResult(check: Check): Status {
+  if (isFailing(check)) return { text: 'fails', as: 'bad' };
+  if (check.waived) return { text: 'waived', as: 'warn' };
+  if (!check.required) return { text: 'not required', as: check.outcome === 'wrong' ? 'warn' : 'none' };
+  return check.outcome === 'unverified' ? { text: 'unverified', as: 'warn' } : { text: 'passes', as: 'good' };
+}
+
+function describeReceipt({ name, from, to, lossy }: Receipt): string {
+  return `\`${name}\`, ${from} to ${to}: ${lossy.length > 0 ? `lost ${formatList(lossy, 'and', 5)}` : 'no loss recorded'}`;
+}
+
+function receiptsToHtml(room: Room, adapters: readonly Receipt[]): string {
+  const lines = adapters.length > 0 ? adapters.map(describeReceipt) : ['None: the build got the payload as it is.'];
+  return `<figure><figcaption>Adapters’ receipts</figcaption><ul class="receipts">${linesToHtml(room, lines, 'li')}</ul></figure>`;
+}
+
+function promptToHtml(room: Room, { text, diff, samples, agreed, leaked }: ModelEvidence): string {
+  const notes = [
+    samples > 0 ? `${agreed} of ${samples} recorded answers agreed.` : 'No answer is recorded for this prompt.',
+    ...(leaked.length > 0 ? [`It leaks ${formatList(leaked)} into the prompt.`] : []),
+  ];
+  const exhibit = exhibitToHtml(
+    room,
+    diff === null ? { label: 'Prompt', text, language: 'text' } : quotePromptChange(diff),
+  );
+  return exhibit + linesToHtml(room, [notes.join(' ')], 'p');
+}
+
+function checkToHtml(room: Room, check: Check, name: string, isOpen: boolean): string {
+  const { id, finding, outcome, problem, payload, adapters, model } = check;
+  const result = describeCheckResult(check);
+  const lines: Span[] = [{ text: FIXTURE_DESCRIPTIONS[check.fixture], as: 'detail' }];
+  if (problem) lines.push({ text: problem.message, as: 'strong' });
+  if (problem && result.as === 'bad') lines.push({ text: problem.hint, as: 'advice' });
+  const footer: Span[] = [];
+  if (finding && result.as === 'bad') footer.push(span('jump', 'See its finding', finding));
+  if (problem) footer.push(makeRerunSpan(id), makeExplainSpan(problem.code));
+  return joinHtml(
+    `<details class="check"${isOpen ? ' open' : ''}>`,
+    `<summary><span class="name">${textToHtml(room, name)}</span> <span class="outcome">${problem?.code === 'noisy' ? 'noisy' : outcome}</span> ${spanToHtml(room, result)}</summary>`,
+    // A browser opens every closed `details` around the target of a link, so the anchor is inside it.
+    `<div class="inside" id="${escapeMarkup(id)}">${linesToHtml(room, lines, 'p')}`,
+    model && promptToHtml(room, model),
+    `<div class="panes"><div class="pair">${exhibitToHtml(room, { label: 'Payload', json: payload })}${receiptsToHtml(room, adapters)}</div>`,
+    readingsToHtml(room, check),
+    `</div>${renderFooter(room, id, footer)}</div></details>`,
+  );
+}
+
+// Draws the list of cells, each of which opens to show its checks. A project may have far more checks than fit a page.
+
+/** How many checks are shown in full, for each card that the room allows. */
+const CHECKS_PER_CARD = 6;
+/** However small the room is, this many failing cells are listed, and this many more failing checks get a line each. */
+const MOST_FAILING_CELLS = 300;
+const MOST_STUBS = 1200;
+
+/** Checks with the lowest rank are chosen first. */
+const RANKS: Readonly<Record<Tone, number>> = { bad: 0, warn: 1, good: 2, none: 2 };
+
+/** Failing checks first, then those with a warning, then the rest. Within a rank, one of each kind comes before a second. */
+function rankChecks(cells: readonly CellResult[]): { cell: CellResult; check: Check; rank: number }[] {
+  const ranked = cells.flatMap((cell) => {
+    const countsByKind = new Map<string, number>();
+    return cell.checks.map((check) => {
+      const rank = RANKS[describeCheckResult(check).as];
+      const kind = JSON.stringify([rank, check.fixture, check.field, check.problem?.code]);
+      const earlierOfKind = countsByKind.get(kind) ?? 0;
+      countsByKind.set(kind, earlierOfKind + 1);
+      return { cell, check, rank, earlierOfKind };
+    });
+  });
+  return ranked.sort((a, b) => a.rank - b.rank || a.earlierOfKind - b.earlierOfKind);
+}
+
+/** The HTML of each check that fits. The first failing check of each cell starts out open. */
+function renderChosenChecks(room: Room, { versions, items }: CellGrid): Map<Check, string> {
+  const ranked = rankChecks(items);
+  const notable = ranked.filter(({ rank }) => rank < RANKS.good);
+  const passing = ranked.filter(({ rank }) => rank === RANKS.good).slice(0, room.rows);
+  const inFull = [...notable, ...passing].slice(0, room.cards * CHECKS_PER_CARD);
+  const stubs = ranked.filter(({ rank }) => rank === RANKS.bad).slice(inFull.length, inFull.length + MOST_STUBS);
+  room.wasCut ||= inFull.length < ranked.length;
+
+  const htmlByCheck = new Map<Check, string>();
+  const cellsSeen = new Set<CellResult>();
+  for (const { cell, check, rank } of inFull) {
+    const isOpen = rank === RANKS.bad && !cellsSeen.has(cell);
+    htmlByCheck.set(check, checkToHtml(room, check, formatCheckName(check, cell, versions), isOpen));
+    cellsSeen.add(cell);
+  }
+  for (const { cell, check } of stubs) {
+    const name = textToHtml(room, formatCheckName(check, cell, versions));
+    htmlByCheck.set(
+      check,
+      renderStub(check.id, `${name} fails. ${spanToHtml(room, code(formatRerunCommand(check.id)))}`),
+    );
+  }
+  return htmlByCheck;
+}
+
+function listCellFacts(cell: GridCell): Span[] {
+  const facts = [...describeOtherResults(cell), `${describeClaim(cell)}.`];
+  if (cell.bareReason) facts.push(`With no adapter and no dual fields, ${cell.bareReason}.`);
+  const differences = cell.structure?.reasons.slice(0, 3).join('; ');
+  if (differences) facts.push(`Where the schemas differ: ${differences}.`);
+  return facts;
+}
+
+function cellToHtml(room: Room, cell: GridCell, htmlByCheck: ReadonlyMap<Check, string>): string {
+  const { checks, holds, otherResults } = cell;
+  const hidden = checks.filter((check) => !htmlByCheck.has(check));
+  const hiddenFailures = hidden.filter(isFailing).length;
+  const rest = `${formatCount(hidden.length, 'more check')} left out, ${hiddenFailures > 0 ? formatNumber(hiddenFailures) : 'none'} of them failing.`;
+  const failingFirst = [...checks.filter(isFailing), ...checks.filter((check) => !isFailing(check))];
+  // In a gate, a cell that fails only on other payloads has no failing check to show.
+  const isOpen = !holds && (!otherResults || checks.some(isFailing));
+  return joinHtml(
+    `<details class="cell"${isOpen ? ' open' : ''}>`,
+    `<summary><span class="name">${textToHtml(room, formatCellName(cell))}</span> <span class="outcome">${formatCount(checks.length, 'check')}</span> ${spanToHtml(room, describeCellResult(cell))}</summary>`,
+    // A browser opens a closed `details` to reach the target of a link, so the grid needs no script.
+    `<div class="facts" id="${makeCellAnchor(cell)}" tabindex="-1">${linesToHtml(room, listCellFacts(cell), 'p')}</div>`,
+    failingFirst.flatMap((check) => htmlByCheck.get(check) ?? []).join('\n'),
+    hidden.length > 0 && `<p class="cut">${rest}</p>`,
+    '</details>',
+  );
+}
+
+export function cellsToHtml(room: Room, grid: CellGrid): string {
+  const failingCells = Math.min(grid.items.filter(({ holds }) => !holds).length, MOST_FAILING_CELLS);
+  const { shown, rest } = room.fitItems(grid.items, 'cell', Math.max(room.rows, failingCells));
+  const htmlByCheck = renderChosenChecks(room, { ...grid, items: shown });
+  return joinHtml(...shown.map((cell) => cellToHtml(room, cell, htmlByCheck)), renderRestNote(rest));
+}
