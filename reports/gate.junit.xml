@@ -1,5 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<testsuites name="quote" tests="57" failures="0" errors="0" skipped="7">
+<testsuites name="quote" tests="58" failures="0" errors="0">
   <testsuite name="gate" tests="9" failures="0" errors="0" skipped="2">
     <testcase classname="gate" name="gate: matrix"/>
     <testcase classname="gate" name="gate: drift"/>
@@ -83,8 +83,9 @@
     <testcase classname="replay" name="replay: sizer@v2 on v1"/>
     <testcase classname="replay" name="replay: sizer@v2 on v2"/>
   </testsuite>
-  <testsuite name="impact" tests="2" failures="0" errors="0" skipped="0">
+  <testsuite name="impact" tests="3" failures="0" errors="0" skipped="0">
     <testcase classname="impact" name="impact: v1 to v2: price removed"/>
+    <testcase classname="impact" name="impact: v1 to v2: currency added"/>
     <testcase classname="impact" name="impact: no change is misread"/>
   </testsuite>
 </testsuites>

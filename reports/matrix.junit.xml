@@ -1,5 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<testsuites name="quote" tests="36" failures="0" errors="0" skipped="2">
+<testsuites name="quote" tests="36" failures="0" errors="0">
   <testsuite name="sizer@v1 on v1" tests="5" failures="0" errors="0" skipped="2">
     <testcase classname="sizer@v1 on v1" name="sizer@v1 on v1: hundred-dollars: old"/>
     <testcase classname="sizer@v1 on v1" name="sizer@v1 on v1: hundred-dollars: missing price">

@@ -1,16 +1,12 @@
-// Fails if a file in src/ imports from its own row, other than its own folder, or from a row above;
-// if files import each other; or if one name stands for two types.
+// Fails if a group of src/ imports from a later group, if files import each other, or if one name stands for two types.
 import { readFileSync } from 'node:fs';
 import { posix } from 'node:path';
 import { globSync } from 'tinyglobby';
 
-// The table in the architecture page is the rule, so the two cannot part.
-const table = readFileSync('docs/architecture.md', 'utf8').split('\n## ')[1];
-const rows = [...table.matchAll(/^\| (`[^|]*)\|/gm)].map(([, cell]) =>
-  [...cell.matchAll(/`(\w+)/g)].map(([, name]) => name),
-);
-const partOf = (file) => /^[^/.]*/.exec(file)[0];
-const rowOf = (file) => rows.findIndex((names) => names.includes(partOf(file)));
+// The table in CONTRIBUTING.md is the rule, so the two cannot disagree.
+const groups = [...readFileSync('CONTRIBUTING.md', 'utf8').matchAll(/^\| `(\w+)\/` +\|/gm)].map(([, name]) => name);
+// The entry points at the top of src/ may import from every group.
+const rankOf = (file) => (file.includes('/') ? groups.indexOf(file.split('/')[0]) : groups.length);
 
 const files = globSync('**/*.ts', { cwd: 'src' }).sort();
 const textOf = (file) => readFileSync(`src/${file}`, 'utf8');
@@ -20,10 +16,10 @@ const importsOf = (file) =>
   );
 
 const faults = files.flatMap((file) => {
-  if (rowOf(file) < 0) return [`src/${file} is in no row of docs/architecture.md`];
+  if (rankOf(file) < 0) return [`src/${file} is in no group of CONTRIBUTING.md`];
   return importsOf(file)
-    .filter((target) => partOf(target) !== partOf(file) && rowOf(target) <= rowOf(file))
-    .map((target) => `src/${file} imports src/${target}, which is not in a lower row`);
+    .filter((target) => rankOf(target) > rankOf(file))
+    .map((target) => `src/${file} imports src/${target}, which is in a later group`);
 });
 
 const cleared = new Set();
@@ -37,7 +33,7 @@ for (const file of files) findCycles(file, []);
 
 // The library's names are promised to users, and stand for the public face of what has the same name inside.
 const owners = new Map();
-for (const file of files.filter((name) => partOf(name) !== 'library')) {
+for (const file of files.filter((name) => !name.startsWith('ui/library/'))) {
   for (const [, name] of textOf(file).matchAll(/^(?:export )?(?:interface|type|class) (\w+)/gm)) {
     if (owners.has(name)) faults.push(`${name} is a type of both src/${owners.get(name)} and src/${file}`);
     owners.set(name, file);

@@ -14,10 +14,10 @@ import { tryParseJson } from '../base/json/text.js';
 import { isNumeric, type Json } from '../base/json/value.js';
 import { FourcellError } from '../base/problems/error.js';
 import { compareText } from '../base/problems/words.js';
-import { Samples } from '../commands/replay/samples.js';
 import { cutInput } from '../traces/cut.js';
 import { UNREADABLE } from '../traces/piece.js';
 import { readPiece } from '../traces/records.js';
+import { Samples } from '../traces/sample-spread.js';
 import type { PayloadPair } from './pair-edits.js';
 import { isContainer } from './profile.js';
 

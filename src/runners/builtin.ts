@@ -1,8 +1,8 @@
 // Runs the built-in adapter, which converts a payload as the matrix file's `fields` describe.
 
-import type { Result } from '../engine/judge/result.js';
 import { createConverter } from '../project/fields/convert.js';
 import type { BuiltinCode } from '../project/project.js';
+import type { Result } from './result.js';
 import type { Runner, RunnerOptions } from './runner.js';
 
 export function builtinRunner({ from, to, lossy }: BuiltinCode, { project }: RunnerOptions): Runner {

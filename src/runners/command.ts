@@ -2,9 +2,9 @@
 
 import { stringify, tryParseJson } from '../base/json/text.js';
 import { cleanMessage, failedToStart, findLastError, runProgram } from '../base/process/capture.js';
-import { parseOutput } from '../engine/judge/reading.js';
-import type { Result } from '../engine/judge/result.js';
 import type { CommandCode } from '../project/project.js';
+import { parseOutput } from './reading.js';
+import type { Result } from './result.js';
 import {
   describeLaunch,
   MAX_OUTPUT_BYTES,

@@ -5,10 +5,10 @@ import { tryParseJson } from '../base/json/text.js';
 import { getOwn } from '../base/json/value.js';
 import { FourcellError } from '../base/problems/error.js';
 import { maskText } from '../base/problems/secrets.js';
-import type { ModelResult, Result } from '../engine/judge/result.js';
 import type { Entry, Model, ModelCode } from '../project/project.js';
 import { computeRecordingKey } from '../project/stored-files.js';
 import { moduleRunner } from './module.js';
+import type { ModelResult, Result } from './result.js';
 import { findConsumer, type Runner, type RunnerInput, type RunnerOptions, toResult } from './runner.js';
 
 /** Without `decide`, an answer is the reading: parsed if it is JSON, and otherwise as text. */

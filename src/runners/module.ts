@@ -12,9 +12,9 @@ import { FourcellError, getErrorMessage } from '../base/problems/error.js';
 import { suggestName } from '../base/problems/words.js';
 import { cleanMessage } from '../base/process/capture.js';
 import { createJitiForFile, findExport, getProperty } from '../base/process/user-modules.js';
-import { isPlainObject, OpaqueValueError, toPayload, toReading } from '../engine/judge/reading.js';
-import type { Result } from '../engine/judge/result.js';
 import type { Entry, ModuleCode } from '../project/project.js';
+import { isPlainObject, OpaqueValueError, toPayload, toReading } from './reading.js';
+import type { Result } from './result.js';
 import { type Runner, type RunnerInput, type RunnerOptions, toResult } from './runner.js';
 
 export type UserFunction = (...args: unknown[]) => unknown;

@@ -6,9 +6,9 @@ import { isObject, type Json } from '../base/json/value.js';
 import { shorten } from '../base/problems/words.js';
 import type { Guard } from '../base/process/guard.js';
 import type { Launch } from '../base/process/program.js';
-import { findNonJsonName } from '../engine/judge/reading.js';
-import type { ErrorResult, Result } from '../engine/judge/result.js';
 import type { Consumer, Entry, Hook, Project } from '../project/project.js';
+import { findNonJsonName } from './reading.js';
+import type { ErrorResult, Result } from './result.js';
 
 // Counts a runner's lost calls: those that hang or crash. Each is slow, so after too many the runner is abandoned.
 

@@ -9,11 +9,11 @@ import type { Guard } from '../base/process/guard.js';
 import { Pool } from '../base/process/pool.js';
 import { HELD_BY, isSandboxOff, type SandboxPolicy } from '../base/process/sandbox.js';
 import type { PerformTask } from '../base/process/serve.js';
-import type { Result } from '../engine/judge/result.js';
 import { type Adapter, type Build, type Code, type Consumer, listCodes, type Project } from '../project/project.js';
 import { addSecretsOfCode } from '../project/read-delivery.js';
 import { createRunner, getCapabilities, isServerCommand, whileWaiting } from './kinds.js';
 import type { Literals } from './literals.js';
+import type { Result } from './result.js';
 import {
   forwardLine,
   LostCallCounter,

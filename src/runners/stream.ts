@@ -10,9 +10,9 @@ import { appendLastError, cleanMessage, failedToStart, findLastError } from '../
 import { clearInterval, elapsedMs, setInterval, withDeadline } from '../base/process/clock.js';
 import { LEAST_LOAD_MS } from '../base/process/guard.js';
 import { type Program, startProgram } from '../base/process/program.js';
-import { parseOutput } from '../engine/judge/reading.js';
-import type { Result } from '../engine/judge/result.js';
 import type { CommandCode, Entry, PythonCode } from '../project/project.js';
+import { parseOutput } from './reading.js';
+import type { Result } from './result.js';
 import {
   describeLaunch,
   forwardLine,

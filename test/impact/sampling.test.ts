@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { Samples } from '../../src/commands/replay/samples.js';
+import { Samples } from '../../src/traces/sample-spread.js';
 
 function kept(most, count, make) {
   const samples = new Samples(most);

@@ -2,8 +2,8 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { parseJson } from '../../src/base/json/text.js';
 import { Exact } from '../../src/base/json/value.js';
-import { differences, sameNumber, sameReading, findUnmetExpectation } from '../../src/engine/judge/compare.js';
-import { parseOutput, toReportable, toPayload, toReading } from '../../src/engine/judge/reading.js';
+import { differences, sameNumber, sameReading, findUnmetExpectation } from '../../src/runners/compare.js';
+import { parseOutput, toReportable, toPayload, toReading } from '../../src/runners/reading.js';
 
 const SEEDED = { seed: 31, numRuns: 1000 };
 

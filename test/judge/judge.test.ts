@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { sameReading } from '../../src/engine/judge/compare.js';
+import { sameReading } from '../../src/runners/compare.js';
 import { judge, judgeZeroAgainstMissing } from '../../src/engine/judge/judge.js';
-import { toReading } from '../../src/engine/judge/reading.js';
-import { pickWorstOutcome } from '../../src/engine/judge/result.js';
+import { toReading } from '../../src/runners/reading.js';
+import { pickWorstOutcome } from '../../src/runners/result.js';
 
 const SEEDED = { seed: 32, numRuns: 500 };
 const read = (value) => ({ kind: 'reading', reading: toReading(value) });

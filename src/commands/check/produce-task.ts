@@ -4,12 +4,12 @@ import { stringify } from '../../base/json/text.js';
 import type { Json } from '../../base/json/value.js';
 import { FourcellError } from '../../base/problems/error.js';
 import type { Guard } from '../../base/process/guard.js';
-import { toPayload } from '../../engine/judge/reading.js';
-import type { Result } from '../../engine/judge/result.js';
 import type { DeliveredCode, ModuleCode, Project } from '../../project/project.js';
 import type { CheckProducer, ProducerRequest } from '../../project/read-check.js';
 import { createRunner } from '../../runners/kinds.js';
 import { functionRunner, loadFunction } from '../../runners/module.js';
+import { toPayload } from '../../runners/reading.js';
+import type { Result } from '../../runners/result.js';
 import { LostCallCounter, type Runner, type RunnerInput, type RunnerOptions } from '../../runners/runner.js';
 import type { Produced, ProducerLaunch } from './produce.js';
 

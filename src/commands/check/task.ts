@@ -6,9 +6,9 @@ import { formatPath, overlaps, type Path } from '../../base/json/path.js';
 import type { Problem } from '../../base/problems/catalogue.js';
 import { Causes } from '../../engine/evidence/cause.js';
 import { listRoutedCells, type RoutedCell } from '../../engine/judge/cells.js';
-import { toReportable } from '../../engine/judge/reading.js';
 import type { PathChange } from '../../infer/changes.js';
 import { closeEmbeddedJson } from '../../project/fields/embedded.js';
+import { toReportable } from '../../runners/reading.js';
 import type { Runners } from '../../runners/runners.js';
 import type { ChangeWitness } from '../impact/answer.js';
 import {

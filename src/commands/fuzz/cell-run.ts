@@ -23,9 +23,9 @@ import { type CodeWords, Vocabulary } from '../../engine/evidence/vocabulary.js'
 import { GENERATED_ALLOWANCES } from '../../engine/judge/agreement.js';
 import { findDualPhase, type RoutedCell } from '../../engine/judge/cells.js';
 import { makeDriftBaseline } from '../../engine/judge/fixture-rules.js';
-import { type Allowances, type Fixture, isRefusal, type Judged, type Result } from '../../engine/judge/result.js';
 import { closeEmbeddedJson } from '../../project/fields/embedded.js';
 import { defaultContext } from '../../project/project.js';
+import { type Allowances, type Fixture, isRefusal, type Judged, type Result } from '../../runners/result.js';
 import type { RunnerInput } from '../../runners/runner.js';
 import type { Runners } from '../../runners/runners.js';
 import { proposeSimpler } from '../../schema/generate/shrink.js';

@@ -17,11 +17,11 @@ import {
   makeUnknownKeyFixture,
 } from '../../engine/checks/mutations.js';
 import type { RoutedCell } from '../../engine/judge/cells.js';
-import { type Fixture, makeWholeFixture, quotePath } from '../../engine/judge/result.js';
 import { getDualPhase } from '../../project/fields/dual.js';
 import { type Field, getPlace, getVersionSchema, type Place } from '../../project/fields/field.js';
 import { type FieldValue, listFieldValues } from '../../project/fields/field-values.js';
 import { expandKeys, isAbsent } from '../../project/fields/stored.js';
+import { type Fixture, makeWholeFixture, quotePath } from '../../runners/result.js';
 import { findSchemasAt, isMapAt } from '../../schema/lookup.js';
 
 /** Applies one drift to a payload. `turn` picks one of its variants. Returns undefined if it cannot apply. */

@@ -8,7 +8,7 @@ import { makeGeneralFinding, type Risk } from '../../engine/evidence/finding.js'
 import { MAX_SAMPLES } from '../../infer/samples.js';
 import { getDualPhase } from '../../project/fields/dual.js';
 import { defaultContext, type Project } from '../../project/project.js';
-import { Samples } from '../replay/samples.js';
+import { Samples } from '../../traces/sample-spread.js';
 import type { Change, ImpactAnswer } from './answer.js';
 import type { ChangeInCell } from './cell-changes.js';
 import type { ImpactOutput, ImpactTask } from './task.js';

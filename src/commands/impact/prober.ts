@@ -8,13 +8,13 @@ import { isNumeric, type Json } from '../../base/json/value.js';
 import { realNow } from '../../base/process/clock.js';
 import { type Destination, makeUnstableError, runRoute, toOwnVersion } from '../../engine/checks/route.js';
 import { isWithinTolerance } from '../../engine/judge/agreement.js';
-import { type Difference, differences, sameReading } from '../../engine/judge/compare.js';
 import { sameResult } from '../../engine/judge/judge.js';
-import { isRefusal, type Result, type Run } from '../../engine/judge/result.js';
 import { isUnixTime } from '../../infer/changes.js';
 import { findValues, type Profile } from '../../infer/profile.js';
 import type { Build } from '../../project/project.js';
+import { type Difference, differences, sameReading } from '../../runners/compare.js';
 import { getCapabilities } from '../../runners/kinds.js';
+import { isRefusal, type Result, type Run } from '../../runners/result.js';
 import type { Runners } from '../../runners/runners.js';
 
 // Recognises the two ways in which a reading may differ from run to run and still be compared: a random id, and the clock.

@@ -5,7 +5,6 @@ import { contains, isWildcard, overlaps, type Path } from '../../base/json/path.
 import type { Json } from '../../base/json/value.js';
 import { checkValidPayloads } from '../../engine/checks/check.js';
 import { findDualPhase, type RoutedCell } from '../../engine/judge/cells.js';
-import type { Judged, Result } from '../../engine/judge/result.js';
 import { classifyEdits, listChanges, type PathChange } from '../../infer/changes.js';
 import { findNode } from '../../infer/fields.js';
 import { listEdits, type PayloadPair, undoEdits } from '../../infer/pair-edits.js';
@@ -22,6 +21,7 @@ import {
 } from '../../project/fields/field.js';
 import { findHomeBuild, type Project } from '../../project/project.js';
 import type { Literals } from '../../runners/literals.js';
+import type { Judged, Result } from '../../runners/result.js';
 import type { Runners } from '../../runners/runners.js';
 import type { FollowProbe } from './follows.js';
 import type { Observation, Prober } from './prober.js';

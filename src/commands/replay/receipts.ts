@@ -10,9 +10,9 @@ import type { Json } from '../../base/json/value.js';
 import { mapTexts, maskData, maskText, REDACTED } from '../../base/problems/secrets.js';
 import { registerCleanup } from '../../base/process/cleanup.js';
 import { wasAbandoned } from '../../engine/evidence/cause.js';
-import { toReportable } from '../../engine/judge/reading.js';
-import { type Judged, pickWorstOutcome, type Result } from '../../engine/judge/result.js';
 import type { TraceSource } from '../../project/project.js';
+import { toReportable } from '../../runners/reading.js';
+import { type Judged, pickWorstOutcome, type Result } from '../../runners/result.js';
 import { redact, redactCredentialHeaders } from '../../traces/redact.js';
 import type { Replayable, SetAside } from './classify.js';
 

@@ -24,13 +24,14 @@ import type { RecordPlace } from '../../engine/evidence/finding.js';
 import { countVerdict, emptyTally } from '../../engine/evidence/tally.js';
 import { loadCodeWords } from '../../engine/evidence/vocabulary.js';
 import { type Dependence, listBareCells, listSampledCells, type RoutedCell } from '../../engine/judge/cells.js';
-import { isRefusal, type Judged, makeWholeFixture, type Receipt } from '../../engine/judge/result.js';
 import { removeAllLegacyKeys } from '../../project/fields/dual.js';
 import { defaultContext, listBuilds, type TraceSource } from '../../project/project.js';
+import { isRefusal, type Judged, makeWholeFixture, type Receipt } from '../../runners/result.js';
 import type { Runners } from '../../runners/runners.js';
 import type { PieceMeta, Selection } from '../../traces/piece.js';
 import { readPiece } from '../../traces/records.js';
 import { dropQuotedValues } from '../../traces/redact.js';
+import { Samples } from '../../traces/sample-spread.js';
 import {
   anyCodeTakesText,
   type Classify,
@@ -43,7 +44,6 @@ import {
 import { CATEGORIES, type Counts, emptyCounts, type SourceLedger } from './ledger.js';
 import { type CellCheck, formatReceipt } from './receipts.js';
 import { cutPathAtSecret, Redactor } from './redactor.js';
-import { Samples } from './samples.js';
 import { prepareTrafficCounters } from './traffic.js';
 
 /** What the parent asks a child to do with one piece of input. */

@@ -3,8 +3,8 @@
 import type { Evidence } from '../../engine/evidence/explain.js';
 import type { Finding, Risk } from '../../engine/evidence/finding.js';
 import type { WaiverUse } from '../../engine/evidence/waivers.js';
-import type { Outcome } from '../../engine/judge/result.js';
 import type { Claim } from '../../project/project.js';
+import type { Outcome } from '../../runners/result.js';
 import type { ProducerResult } from '../verify/answer.js';
 
 /** What a model was shown in one check, and how its recorded answers went. */

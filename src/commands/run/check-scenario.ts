@@ -21,6 +21,11 @@ import {
 } from '../../engine/judge/cells.js';
 import { type Baseline, judgeBare, judgeZero, makeDriftBaseline } from '../../engine/judge/fixture-rules.js';
 import { pickAnswer } from '../../engine/judge/judge.js';
+import { getDualPhase, removeAllLegacyKeys } from '../../project/fields/dual.js';
+import { openEmbedded } from '../../project/fields/embedded.js';
+import { listVersionPaths } from '../../project/fields/field.js';
+import { type Consumer, defaultContext, type SavedCounterexample, type Scenario } from '../../project/project.js';
+import { validatePayload } from '../../project/read-payloads.js';
 import {
   type Fixture,
   isRefusal,
@@ -30,12 +35,7 @@ import {
   type Outcome,
   pickWorstOutcome,
   type Result,
-} from '../../engine/judge/result.js';
-import { getDualPhase, removeAllLegacyKeys } from '../../project/fields/dual.js';
-import { openEmbedded } from '../../project/fields/embedded.js';
-import { listVersionPaths } from '../../project/fields/field.js';
-import { type Consumer, defaultContext, type SavedCounterexample, type Scenario } from '../../project/project.js';
-import { validatePayload } from '../../project/read-payloads.js';
+} from '../../runners/result.js';
 import type { Runners } from '../../runners/runners.js';
 import type { ModelEvidence } from './answer.js';
 import { findNoticedValue, findReference, listFixtures, makeBaseline, type ScenarioSurvey } from './fixtures.js';

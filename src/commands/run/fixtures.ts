@@ -17,7 +17,6 @@ import type { BuildSurvey, FieldProbe } from '../../engine/checks/survey.js';
 import { adjustForAddedKeys } from '../../engine/judge/agreement.js';
 import { type Dependence, dependsOn, findDualPhase, type RoutedCell } from '../../engine/judge/cells.js';
 import { type Baseline, pickReference } from '../../engine/judge/fixture-rules.js';
-import { type Fixture, listAddedKeys, makeWholeFixture, type Result } from '../../engine/judge/result.js';
 import { createConverter } from '../../project/fields/convert.js';
 import { getDualPhase } from '../../project/fields/dual.js';
 import { getPlace, previousVersion, Refusal } from '../../project/fields/field.js';
@@ -25,6 +24,7 @@ import { type FieldValue, listFieldValues } from '../../project/fields/field-val
 import { explainFirstPlaceholder, findDisagreement, readCurrency } from '../../project/fields/read.js';
 import { convertValue } from '../../project/fields/value.js';
 import type { Build, Consumer, FixtureKind, Scenario, WrittenFixture } from '../../project/project.js';
+import { type Fixture, listAddedKeys, makeWholeFixture, type Result } from '../../runners/result.js';
 import type { Runners } from '../../runners/runners.js';
 
 /** One consumer in one scenario, with what the survey found. */

@@ -10,7 +10,7 @@ import { makeHashId } from '../../engine/evidence/finding.js';
 import { printWaiver } from '../../engine/evidence/print-waiver.js';
 import { loadCodeWords } from '../../engine/evidence/vocabulary.js';
 import { isRequired, type RoutedCell } from '../../engine/judge/cells.js';
-import { type Fixture, type Judged, quotePath } from '../../engine/judge/result.js';
+import { type Fixture, type Judged, quotePath } from '../../runners/result.js';
 import type { Runners } from '../../runners/runners.js';
 import type { Check } from './answer.js';
 

@@ -2,10 +2,10 @@
 // rolled back.
 
 import { formatList } from '../../base/problems/words.js';
-import type { Outcome } from '../../engine/judge/result.js';
 import { getDualPhase } from '../../project/fields/dual.js';
 import { formatPlace } from '../../project/fields/stored.js';
 import { listBuilds, type Project } from '../../project/project.js';
+import type { Outcome } from '../../runners/result.js';
 import type { CellResult, RolloutPlan, RolloutStep } from './answer.js';
 
 /** Whether the builds of one version can take payloads of another, and why or why not. */

@@ -7,8 +7,8 @@ import { type Session, type SessionOptions, withSession } from '../../engine/che
 import { type CellTally, conclude } from '../../engine/evidence/conclude.js';
 import type { Risk } from '../../engine/evidence/finding.js';
 import { isWaived } from '../../engine/evidence/waivers.js';
-import { pickWorstOutcome } from '../../engine/judge/result.js';
 import { type Build, type Cell, listBuilds, type Project } from '../../project/project.js';
+import { pickWorstOutcome } from '../../runners/result.js';
 import { hashVersionSchema } from '../lock/pins.js';
 import type { ProducerResult } from '../verify/answer.js';
 import { checkProducers } from '../verify/producers.js';

@@ -6,6 +6,8 @@ import { findValidForm } from '../../project/fields/dual.js';
 import { indexOfVersion } from '../../project/fields/field.js';
 import { hasCodecs } from '../../project/fields/read.js';
 import { type Build, findHomeBuild } from '../../project/project.js';
+import { differences, sameReading } from '../../runners/compare.js';
+import type { Allowances, Fixture, Judged, Result, Run } from '../../runners/result.js';
 import type { RunnerInput } from '../../runners/runner.js';
 import type { Runners } from '../../runners/runners.js';
 import {
@@ -18,10 +20,8 @@ import {
   VALID_ALLOWANCES,
 } from '../judge/agreement.js';
 import type { RoutedCell } from '../judge/cells.js';
-import { differences, sameReading } from '../judge/compare.js';
 import { type Baseline, findSituation, judgeFixture } from '../judge/fixture-rules.js';
 import { failIfCodecChangesValue } from '../judge/judge.js';
-import type { Allowances, Fixture, Judged, Result, Run } from '../judge/result.js';
 import { assertStable, confirmRun, runOne, runRoute, toOwnVersion } from './route.js';
 
 /** A run's result, or null if there was no run or it ended in an error. */

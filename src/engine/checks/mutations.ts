@@ -24,9 +24,9 @@ import { explainPlaceholder, isAbsent, readStored, withStored } from '../../proj
 import { findUnitSize, getUnitKind, isClockText, isQuantity } from '../../project/fields/units.js';
 import { convertValue, readNumber, writeNumber } from '../../project/fields/value.js';
 import type { CheckKind, Project, Scenario } from '../../project/project.js';
+import { type Fixture, quotePath } from '../../runners/result.js';
 import { findSchemasAt, isMapAt } from '../../schema/lookup.js';
 import type { SchemaNode } from '../../schema/schema.js';
-import { type Fixture, quotePath } from '../judge/result.js';
 
 // Candidate values to put in place of a real one, to see whether a build notices. The nearest come first.
 

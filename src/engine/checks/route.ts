@@ -8,15 +8,15 @@ import { maskData } from '../../base/problems/secrets.js';
 import { closeEmbeddedJson, embeddedIssues, hasEmbedded, openEmbedded } from '../../project/fields/embedded.js';
 import { getVersionSchema } from '../../project/fields/field.js';
 import type { Adapter, Build, Project } from '../../project/project.js';
+import { differences } from '../../runners/compare.js';
+import { changesResults, interpret } from '../../runners/reading.js';
+import type { Receipt, Result, Run } from '../../runners/result.js';
 import type { RunnerInput } from '../../runners/runner.js';
 import type { Runners } from '../../runners/runners.js';
 import { getValidator } from '../../schema/validator.js';
 import { findAdapters } from '../judge/agreement.js';
 import type { RoutedCell } from '../judge/cells.js';
-import { differences } from '../judge/compare.js';
 import { sameResult } from '../judge/judge.js';
-import { changesResults, interpret } from '../judge/reading.js';
-import type { Receipt, Result, Run } from '../judge/result.js';
 
 const NO_RECEIPTS: readonly Receipt[] = [];
 const NOT_RUN: Result = { kind: 'error', message: 'it was not run' };

@@ -12,13 +12,13 @@ import { type FieldValue, listFieldValues } from '../../project/fields/field-val
 import { isAbsent } from '../../project/fields/stored.js';
 import { type Build, type Consumer, findHomeBuild, type Project, type Scenario } from '../../project/project.js';
 import { getCapabilities } from '../../runners/kinds.js';
+import { isRefusal, type Result } from '../../runners/result.js';
 import type { LostCallLimits } from '../../runners/runner.js';
 import type { Runners } from '../../runners/runners.js';
 import { convertForOwnReference } from '../judge/agreement.js';
 import { type Dependence, listRecordKeys, listRoutedCells, mayLoseBridge, removeBridge } from '../judge/cells.js';
 import { judgeBare } from '../judge/fixture-rules.js';
 import { sameResult } from '../judge/judge.js';
-import { isRefusal, type Result } from '../judge/result.js';
 import { generateOtherValues } from './mutations.js';
 import { assertStable, runOne, toOwnVersion } from './route.js';
 

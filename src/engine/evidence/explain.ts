@@ -13,11 +13,8 @@ import { keyedLists } from '../../project/fields/keyed.js';
 import { explainFirstPlaceholder, findRoundTripFault, listPresentKeys } from '../../project/fields/read.js';
 import { formatPlace, isAbsent } from '../../project/fields/stored.js';
 import type { Adapter, CheckKind } from '../../project/project.js';
-import { convertExactly, findAdapters, isWithinTolerance, listDeviations } from '../judge/agreement.js';
-import { dependsOn, type RoutedCell } from '../judge/cells.js';
-import { type Difference, differences, findQuantityKeys, findUnmetExpectation } from '../judge/compare.js';
-import { pickAnswer } from '../judge/judge.js';
-import { findNonJsonName, toReportable } from '../judge/reading.js';
+import { type Difference, differences, findQuantityKeys, findUnmetExpectation } from '../../runners/compare.js';
+import { findNonJsonName, toReportable } from '../../runners/reading.js';
 import {
   type Fixture,
   isRefusal,
@@ -28,7 +25,10 @@ import {
   type Result,
   type Rule,
   type Run,
-} from '../judge/result.js';
+} from '../../runners/result.js';
+import { convertExactly, findAdapters, isWithinTolerance, listDeviations } from '../judge/agreement.js';
+import { dependsOn, type RoutedCell } from '../judge/cells.js';
+import { pickAnswer } from '../judge/judge.js';
 import { findBlamedAdapter, listInvalidOutputIssues } from './cause.js';
 
 // Puts a difference between two readings into words.

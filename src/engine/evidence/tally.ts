@@ -3,7 +3,7 @@
 
 import { formatNumber } from '../../base/problems/words.js';
 import type { SourceName, Waiver } from '../../project/project.js';
-import type { Verdict } from '../judge/result.js';
+import type { Verdict } from '../../runners/result.js';
 import { addCauses, type Bounded, type Cause, emptyBounded } from './cause.js';
 import { type Scope, scopesOverlap } from './print-waiver.js';
 import { listsName } from './waivers.js';

@@ -4,7 +4,7 @@ import { contains, isWildcard, type Path } from '../../base/json/path.js';
 import { matchesPattern } from '../../base/problems/words.js';
 import type { CheckKind, SourceName, Waiver } from '../../project/project.js';
 import { DAY_MS, parseTime } from '../../project/time.js';
-import type { Outcome } from '../judge/result.js';
+import type { Outcome } from '../../runners/result.js';
 
 /** One thing that is wrong in a failing check. A reading that differs at two places has two faults. */
 export interface Fault {

@@ -34,10 +34,10 @@ import { isAbsent, readStored } from '../../project/fields/stored.js';
 import { getUnitKind, isQuantity } from '../../project/fields/units.js';
 import { convertValue, readNumber } from '../../project/fields/value.js';
 import { type Adapter, type Build, findHomeBuild, type Project } from '../../project/project.js';
+import { type Difference, differences } from '../../runners/compare.js';
+import type { Allowances, Judged, Result, Run } from '../../runners/result.js';
 import { dependsOn, type RoutedCell, removeBridge } from './cells.js';
-import { type Difference, differences } from './compare.js';
 import { judgeRun } from './judge.js';
-import type { Allowances, Judged, Result, Run } from './result.js';
 
 // The exact conversion of a payload by the declared fields, and where an adapter's output departs from it.
 

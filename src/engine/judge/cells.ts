@@ -6,7 +6,7 @@ import type { Path } from '../../base/json/path.js';
 import { getOwn, isObject, type Json } from '../../base/json/value.js';
 import { type DualPhase, getDualPhase } from '../../project/fields/dual.js';
 import type { Build, Claim, Consumer, Project } from '../../project/project.js';
-import type { Fixture } from './result.js';
+import type { Fixture } from '../../runners/result.js';
 
 // What running the scenarios showed about each build, such as the fields that it uses. `checks/survey.ts` finds it out.
 

@@ -6,10 +6,7 @@ import { hasValidForm } from '../../project/fields/dual.js';
 import { getPlace } from '../../project/fields/field.js';
 import { withDefaults } from '../../project/fields/field-values.js';
 import { listBuilds } from '../../project/project.js';
-import { type Expected, isWithinTolerance, judgeAgreement, makeAlikeTest, wasRounded } from './agreement.js';
-import type { RoutedCell } from './cells.js';
-import { findUnmetExpectation } from './compare.js';
-import { judgeRun, judgeZeroAgainstMissing, pickAnswer, sameResult } from './judge.js';
+import { findUnmetExpectation } from '../../runners/compare.js';
 import {
   type Allowances,
   type Fixture,
@@ -20,7 +17,10 @@ import {
   type Rule,
   type Run,
   type Verdict,
-} from './result.js';
+} from '../../runners/result.js';
+import { type Expected, isWithinTolerance, judgeAgreement, makeAlikeTest, wasRounded } from './agreement.js';
+import type { RoutedCell } from './cells.js';
+import { judgeRun, judgeZeroAgainstMissing, pickAnswer, sameResult } from './judge.js';
 
 /** What a cell's fixtures are compared with. */
 export interface Baseline {

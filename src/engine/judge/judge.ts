@@ -5,8 +5,7 @@ import { equal } from '../../base/json/compare.js';
 import { isNumeric, type Json } from '../../base/json/value.js';
 import { findRoundTripFault } from '../../project/fields/read.js';
 import { isAbsent } from '../../project/fields/stored.js';
-import type { RoutedCell } from './cells.js';
-import { type Difference, differences, sameReading } from './compare.js';
+import { type Difference, differences, sameReading } from '../../runners/compare.js';
 import {
   failing,
   isRefusal,
@@ -18,7 +17,8 @@ import {
   type Rule,
   type Run,
   type Verdict,
-} from './result.js';
+} from '../../runners/result.js';
+import type { RoutedCell } from './cells.js';
 
 // Judges a consumer that is a language model, from the text that it is shown and its recorded answers to that text.
 

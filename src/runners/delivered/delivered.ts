@@ -8,10 +8,10 @@ import type { Json } from '../../base/json/value.js';
 import { mapTexts } from '../../base/problems/secrets.js';
 import { quoteForShell } from '../../base/problems/words.js';
 import { removeScratch, temporaryFolder } from '../../base/process/scratch.js';
-import type { Result } from '../../engine/judge/result.js';
 import type { DeliveredCode, ModuleCode } from '../../project/project.js';
 import { commandRunner } from '../command.js';
 import { moduleRunner } from '../module.js';
+import type { Result } from '../result.js';
 import {
   isModuleHook,
   payloadText,

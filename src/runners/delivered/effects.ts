@@ -7,12 +7,12 @@ import { equal } from '../../base/json/compare.js';
 import type { Json, JsonObject } from '../../base/json/value.js';
 import { FourcellError } from '../../base/problems/error.js';
 import { elapsedMs, setImmediate, setTimeout } from '../../base/process/clock.js';
-import { removeIgnored } from '../../engine/judge/reading.js';
-import { isRefusal, type Result } from '../../engine/judge/result.js';
 import type { DeliveredCode, Entry, Hook } from '../../project/project.js';
 import { DEFAULT_INTERPRETER } from '../../project/read-code.js';
 import { commandRunner } from '../command.js';
 import { moduleRunner } from '../module.js';
+import { removeIgnored } from '../reading.js';
+import { isRefusal, type Result } from '../result.js';
 import {
   findConsumer,
   LostCallCounter,

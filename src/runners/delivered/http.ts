@@ -8,9 +8,9 @@ import http, { type Agent, createServer, type RequestListener, type Server } fro
 import net, { type AddressInfo } from 'node:net';
 import type { Json } from '../../base/json/value.js';
 import { cleanMessage } from '../../base/process/capture.js';
-import { parseOutput } from '../../engine/judge/reading.js';
-import type { Result } from '../../engine/judge/result.js';
 import type { Via } from '../../project/project.js';
+import { parseOutput } from '../reading.js';
+import type { Result } from '../result.js';
 import { MAX_OUTPUT_BYTES, toText } from '../runner.js';
 
 export const LOOPBACK = '127.0.0.1';

@@ -11,9 +11,9 @@ import { FourcellError, getErrorMessage } from '../../base/problems/error.js';
 import { appendLastError } from '../../base/process/capture.js';
 import { elapsedMs, withDeadline } from '../../base/process/clock.js';
 import { type Program, startProgram } from '../../base/process/program.js';
-import type { Result } from '../../engine/judge/result.js';
 import type { Entry } from '../../project/project.js';
 import { functionRunner, loadValue, type UserFunction } from '../module.js';
+import type { Result } from '../result.js';
 import {
   describeLaunch,
   payloadText,

@@ -6,9 +6,9 @@ import { Exact, isObject, type Json } from '../../base/json/value.js';
 import { FourcellError } from '../../base/problems/error.js';
 import { suggestName } from '../../base/problems/words.js';
 import { keepCallsInThisProcess } from '../../base/process/user-modules.js';
-import { toPayload } from '../../engine/judge/reading.js';
 import { type Conversion, createConverter } from '../../project/fields/convert.js';
 import { closeEmbeddedJson, openEmbedded } from '../../project/fields/embedded.js';
+import { toPayload } from '../../runners/reading.js';
 import { getLoadedProject, type Project } from './handle.js';
 
 // Optional types for users who write builds and adapters. Their code does not have to import anything from Fourcell.

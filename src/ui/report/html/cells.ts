@@ -4,7 +4,7 @@
 import { formatCount, formatList, formatNumber } from '../../../base/problems/words.js';
 import type { CellResult, Check, ModelEvidence } from '../../../commands/run/answer.js';
 import { isFailing } from '../../../commands/run/findings.js';
-import type { Receipt } from '../../../engine/judge/result.js';
+import type { Receipt } from '../../../runners/result.js';
 import { escapeMarkup } from '../escape.js';
 import {
   type CellGrid,

@@ -7,7 +7,7 @@ import { blocksCoverage } from '../../../commands/gate/conditions.js';
 import type { CellResult, Check, Structure } from '../../../commands/run/answer.js';
 import { isFailing } from '../../../commands/run/findings.js';
 import { type Finding, makeHashId } from '../../../engine/evidence/finding.js';
-import type { Outcome } from '../../../engine/judge/result.js';
+import type { Outcome } from '../../../runners/result.js';
 import {
   type CellGrid,
   code,

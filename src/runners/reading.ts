@@ -2,14 +2,14 @@
 // and `refusesIn`.
 
 import { types } from 'node:util';
-import { findMatches, getValue, withoutPath, withValue } from '../../base/json/access.js';
-import { numberFromText } from '../../base/json/decimal.js';
-import { fillWildcards, formatPath, type Key, type Path } from '../../base/json/path.js';
-import { show, tryParseJson } from '../../base/json/text.js';
-import { isNumeric, isObject, type Json, type JsonObject, MAX_DEPTH, setOwn } from '../../base/json/value.js';
-import { countWildcards } from '../../project/fields/field.js';
-import { isAbsent } from '../../project/fields/stored.js';
-import type { Consumer } from '../../project/project.js';
+import { findMatches, getValue, withoutPath, withValue } from '../base/json/access.js';
+import { numberFromText } from '../base/json/decimal.js';
+import { fillWildcards, formatPath, type Key, type Path } from '../base/json/path.js';
+import { show, tryParseJson } from '../base/json/text.js';
+import { isNumeric, isObject, type Json, type JsonObject, MAX_DEPTH, setOwn } from '../base/json/value.js';
+import { countWildcards } from '../project/fields/field.js';
+import { isAbsent } from '../project/fields/stored.js';
+import type { Consumer } from '../project/project.js';
 import { findUnmetExpectation } from './compare.js';
 import { isRefusal, type ModelResult, type Result } from './result.js';
 

@@ -1,7 +1,7 @@
 // Keeps a bounded sample of a stream of payloads, for the commands that compare the shapes of two versions.
 
-import type { Key } from '../../base/json/path.js';
-import { isObject, type Json, type JsonObject, type JsonType, jsonType } from '../../base/json/value.js';
+import type { Key } from '../base/json/path.js';
+import { isObject, type Json, type JsonObject, type JsonType, jsonType } from '../base/json/value.js';
 
 const MAX_NOVEL_PAYLOADS = 400;
 /** An object that shows this many keys more than it has at once is a map, and its further keys are nothing new. */

@@ -1,11 +1,11 @@
 // The types that judging works with: a fixture goes in, a run comes back, and a rule turns it into a verdict.
 
-import { walkValues } from '../../base/json/access.js';
-import { formatPath, indexesToWildcards, type Location, type Path } from '../../base/json/path.js';
-import type { Json } from '../../base/json/value.js';
-import type { ProblemCode } from '../../base/problems/catalogue.js';
-import type { Field } from '../../project/fields/field.js';
-import type { CheckKind } from '../../project/project.js';
+import { walkValues } from '../base/json/access.js';
+import { formatPath, indexesToWildcards, type Location, type Path } from '../base/json/path.js';
+import type { Json } from '../base/json/value.js';
+import type { ProblemCode } from '../base/problems/catalogue.js';
+import type { Field } from '../project/fields/field.js';
+import type { CheckKind } from '../project/project.js';
 import type { Difference } from './compare.js';
 
 // What comes back from calling a build or an adapter, and from sending a payload along a whole route.

@@ -1,8 +1,8 @@
 // Compares a reading with another reading, or with a scenario's `expect`.
 
-import { decimal, isDecimalText, isWhole, numberFromText } from '../../base/json/decimal.js';
-import type { Location } from '../../base/json/path.js';
-import { getOwn, isNumeric, isObject, type Json, type Numeric } from '../../base/json/value.js';
+import { decimal, isDecimalText, isWhole, numberFromText } from '../base/json/decimal.js';
+import type { Location } from '../base/json/path.js';
+import { getOwn, isNumeric, isObject, type Json, type Numeric } from '../base/json/value.js';
 
 // Compares two readings. `differences` says where they differ, and `sameReading` is the fast way to ask whether they
 // do.
