@@ -19,14 +19,14 @@ interface RawRequest {
   body?: Json;
 }
 
-export interface ToolCall {
+export interface ProducerCall {
   name: string;
   arguments?: Record<string, Json>;
 }
 
 interface RawCheckProducer extends RawCode, Pick<RawDelivery, 'env' | 'args' | 'setup' | 'interpreter'> {
   requests?: (string | RawRequest)[];
-  calls?: ToolCall[];
+  calls?: ProducerCall[];
 }
 
 type RawCheckConsumer = RawCode & Omit<RawConsumer, 'builds'> & { from?: Texts; context?: Json };
@@ -49,7 +49,7 @@ export interface CheckProducer extends Pick<Build, 'id' | 'code' | 'setup' | 'ti
   args: Json[];
   env: Record<string, string>;
   requests: ProducerRequest[] | undefined;
-  calls: ToolCall[] | undefined;
+  calls: ProducerCall[] | undefined;
   line: number;
 }
 

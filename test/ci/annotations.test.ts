@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
-import { renderStepSummary, renderAnnotations } from '../../src/ui/report/publish.js';
 import { outlineReport } from '../../src/ui/report/outline/report.js';
+import { renderAnnotations, renderStepSummary } from '../../src/ui/report/publish.js';
 import { fare } from '../support/projects.js';
 import { inside, printing } from '../verify/support.js';
 

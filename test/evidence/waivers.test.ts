@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { loadProject } from '../../src/project/load.js';
 import { mergeShards } from '../../src/commands/replay/merge.js';
+import { loadProject } from '../../src/project/load.js';
 import { fuzzIn } from '../fuzz/support.js';
 import { replayIn } from '../replay/support.js';
 import { folder, jsonLines } from '../support/folder.js';

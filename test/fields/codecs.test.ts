@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { getDualPhase } from '../../src/project/fields/dual.js';
-import { closeEmbeddedJson, embeddedIssues, openEmbedded } from '../../src/project/fields/embedded.js';
 import { parsePath } from '../../src/base/json/path.js';
 import { stringify } from '../../src/base/json/text.js';
+import { getDualPhase } from '../../src/project/fields/dual.js';
+import { closeEmbeddedJson, embeddedIssues, openEmbedded } from '../../src/project/fields/embedded.js';
 import { DOLLARS, migrate } from './migrate.js';
 
 const holds = (arbitrary, test) => fc.assert(fc.property(arbitrary, test), { seed: 14, numRuns: 200 });
@@ -243,7 +243,10 @@ describe('embedded', () => {
     const migration = keeping(['a', 'json'], ['b', 'base64']);
     const given = { a: '{ "n": 1.50 }', b: Buffer.from('"???>"').toString('base64url') };
     const changed = { ...openEmbedded(migration, 'v', given, true), b: '>>>?!' };
-    expect(closeEmbeddedJson(migration, 'v', changed)).toEqual({ a: given.a, b: Buffer.from('">>>?!"').toString('base64url') });
+    expect(closeEmbeddedJson(migration, 'v', changed)).toEqual({
+      a: given.a,
+      b: Buffer.from('">>>?!"').toString('base64url'),
+    });
   });
 
   it.each([['{"n":'], [{ n: 1 }], [7], ['']])('names %j, and passes it on as it came', (a) => {

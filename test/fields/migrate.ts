@@ -1,7 +1,7 @@
 import { expect } from 'vitest';
-import { createConverter } from '../../src/project/fields/convert.js';
 import { parseYaml } from '../../src/base/files/yaml.js';
 import { parseJson, stringify } from '../../src/base/json/text.js';
+import { createConverter } from '../../src/project/fields/convert.js';
 import { MatrixFile } from '../../src/project/matrix-file.js';
 import { readFields } from '../../src/project/read-fields.js';
 import { loadSchemaFromValue } from '../../src/schema/load.js';

@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { Refusal } from '../../src/project/fields/field.js';
-import { convertValue, sameMeaning } from '../../src/project/fields/value.js';
 import { equal } from '../../src/base/json/compare.js';
 import { parseJson } from '../../src/base/json/text.js';
 import { Exact } from '../../src/base/json/value.js';
+import { Refusal } from '../../src/project/fields/field.js';
+import { convertValue, sameMeaning } from '../../src/project/fields/value.js';
 import { DOLLARS, MINOR, migrate } from './migrate.js';
 
 const SEEDED = { seed: 21, numRuns: 2000 };

@@ -1,9 +1,9 @@
 // Ways in which the gate could say Ready without having earned it.
 import { rmSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
-import { loadProject } from '../../src/project/load.js';
 import { replayProject } from '../../src/commands/replay/replay.js';
 import { checkProducers } from '../../src/commands/verify/producers.js';
+import { loadProject } from '../../src/project/load.js';
 import { folder, jsonLines } from '../support/folder.js';
 import { fare, migration, upgradeBy } from '../support/projects.js';
 import { stopped } from '../support/run.js';

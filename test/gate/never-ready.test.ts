@@ -1,10 +1,10 @@
 import { rmSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { withSession } from '../../src/engine/checks/session.js';
 import { readHistory } from '../../src/commands/gate/replays.js';
 import { buildGateAnswer } from '../../src/commands/gate/verdict.js';
 import { checkLock } from '../../src/commands/lock/lock.js';
+import { withSession } from '../../src/engine/checks/session.js';
 import { loadProject } from '../../src/project/load.js';
 import { jsonLines } from '../support/folder.js';
 import { upgradeBy } from '../support/projects.js';

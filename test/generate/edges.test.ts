@@ -1,8 +1,8 @@
 import { describe, expect, it } from 'vitest';
-import { edgePayloads, edgeValues } from '../../src/schema/generate/edge-payloads.js';
 import { parsePath } from '../../src/base/json/path.js';
 import { stringify } from '../../src/base/json/text.js';
 import { Exact } from '../../src/base/json/value.js';
+import { edgePayloads, edgeValues } from '../../src/schema/generate/edge-payloads.js';
 import { HARD_SCHEMAS, IMPOSSIBLE_SCHEMAS } from './schemas.js';
 import { bundle, object, stockValidator, take } from './support.js';
 

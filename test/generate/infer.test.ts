@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
+import { Exact } from '../../src/base/json/value.js';
 import { edgePayloads } from '../../src/schema/generate/edge-payloads.js';
 import { inferSchema } from '../../src/schema/generate/infer.js';
 import { randomPayloads } from '../../src/schema/generate/random.js';
-import { Exact } from '../../src/base/json/value.js';
 import { getValidator } from '../../src/schema/validator.js';
 import { take } from './support.js';
 

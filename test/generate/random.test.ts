@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { randomPayloads } from '../../src/schema/generate/random.js';
 import { fits } from '../../src/schema/generate/fits.js';
 import { linkSchemas } from '../../src/schema/generate/link.js';
+import { randomPayloads } from '../../src/schema/generate/random.js';
 import { proposeSimpler } from '../../src/schema/generate/shrink.js';
 import { HARD_SCHEMAS, IMPOSSIBLE_SCHEMAS } from './schemas.js';
 import { bundle, object, smallSchema, smallValue, stockValidator, take } from './support.js';

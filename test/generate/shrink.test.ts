@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { proposeSimpler } from '../../src/schema/generate/shrink.js';
 import { stringify } from '../../src/base/json/text.js';
 import { Exact } from '../../src/base/json/value.js';
+import { proposeSimpler } from '../../src/schema/generate/shrink.js';
 
 /** Takes the first candidate that still fails, for as long as there is one. */
 function shrunk(start, fails) {

@@ -1,8 +1,8 @@
 import { chmodSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import { expect, test } from 'vitest';
-import { loadProject } from '../../src/project/load.js';
 import { runProject } from '../../src/commands/run/run.js';
+import { loadProject } from '../../src/project/load.js';
 import { folder } from '../support/folder.js';
 import { stopped } from '../support/run.js';
 

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { walkValues } from '../../src/base/json/access.js';
-import { JsonSyntaxError, parseJson, stringify, walkText } from '../../src/base/json/text.js';
 import { formatPath, parsePath } from '../../src/base/json/path.js';
+import { JsonSyntaxError, parseJson, stringify, walkText } from '../../src/base/json/text.js';
 import { copyAsDoubles } from '../../src/base/json/value.js';
 
 const check = (...args) => fc.assert(fc.property(...args), { seed: 7, numRuns: 1500 });

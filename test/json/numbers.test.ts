@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { createDivisibilityTest } from '../../src/base/json/decimal.js';
 import { equal } from '../../src/base/json/compare.js';
-import { parseJson, tryParseJson, stringify } from '../../src/base/json/text.js';
-import { copy, Exact, copyAsDoubles } from '../../src/base/json/value.js';
+import { createDivisibilityTest } from '../../src/base/json/decimal.js';
+import { parseJson, stringify, tryParseJson } from '../../src/base/json/text.js';
+import { copy, copyAsDoubles, Exact } from '../../src/base/json/value.js';
 
 const SEEDED = { seed: 11, numRuns: 500 };
 

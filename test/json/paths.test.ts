@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { walkValues, getValue, findMatches, withoutPath, withValue } from '../../src/base/json/access.js';
+import { findMatches, getValue, walkValues, withoutPath, withValue } from '../../src/base/json/access.js';
 import { formatPath, overlaps, parsePath } from '../../src/base/json/path.js';
 
 const SEEDED = { seed: 12, numRuns: 500 };
@@ -57,7 +57,9 @@ describe('access', () => {
   });
 
   it('finds nothing inherited', () => {
-    expect([getValue({}, ['constructor']), getValue([1], ['length']), getValue('ab', [0])]).toEqual(Array(3).fill(undefined));
+    expect([getValue({}, ['constructor']), getValue([1], ['length']), getValue('ab', [0])]).toEqual(
+      Array(3).fill(undefined),
+    );
   });
 
   it('changes or removes one place, and leaves the original alone', () => {

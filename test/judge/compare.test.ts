@@ -2,8 +2,8 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { parseJson } from '../../src/base/json/text.js';
 import { Exact } from '../../src/base/json/value.js';
-import { differences, sameNumber, sameReading, findUnmetExpectation } from '../../src/runners/compare.js';
-import { parseOutput, toReportable, toPayload, toReading } from '../../src/runners/reading.js';
+import { differences, findUnmetExpectation, sameNumber, sameReading } from '../../src/runners/compare.js';
+import { parseOutput, toPayload, toReading, toReportable } from '../../src/runners/reading.js';
 
 const SEEDED = { seed: 31, numRuns: 1000 };
 
@@ -77,7 +77,9 @@ describe('expect', () => {
     [{ a: null }, {}, false],
     [{ a: {} }, { a: { b: 1 } }, false],
     [[1], [1, 2], false],
-  ])('%j against %j is %s', (expected, reading, met) => expect(findUnmetExpectation(expected, reading) === undefined).toBe(met));
+  ])('%j against %j is %s', (expected, reading, met) =>
+    expect(findUnmetExpectation(expected, reading) === undefined).toBe(met),
+  );
 });
 
 describe('a returned value', () => {

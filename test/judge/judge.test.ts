@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { sameReading } from '../../src/runners/compare.js';
 import { judge, judgeZeroAgainstMissing } from '../../src/engine/judge/judge.js';
+import { sameReading } from '../../src/runners/compare.js';
 import { toReading } from '../../src/runners/reading.js';
 import { pickWorstOutcome } from '../../src/runners/result.js';
 
@@ -48,7 +48,12 @@ describe('the judge', () => {
   const kinds = fc.constantFrom('preserve', 'refuse', 'absence', 'conflict');
 
   it('never passes an error', () => {
-    const rules = fc.record({ kind: kinds, mayRefuse: fc.boolean(), anyReadingPasses: fc.boolean(), depends: fc.boolean() });
+    const rules = fc.record({
+      kind: kinds,
+      mayRefuse: fc.boolean(),
+      anyReadingPasses: fc.boolean(),
+      depends: fc.boolean(),
+    });
     fc.assert(
       fc.property(rules, (rule) => verdict(rule, { kind: 'error', message: 'hung' }) === 'error: error'),
       SEEDED,

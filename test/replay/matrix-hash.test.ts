@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
-import { loadProject } from '../../src/project/load.js';
 import { hashMatrix } from '../../src/commands/replay/merge.js';
+import { loadProject } from '../../src/project/load.js';
 import { folder } from '../support/folder.js';
 import { fare } from '../support/projects.js';
 

@@ -1,8 +1,8 @@
 import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { addBounded, emptyBounded } from '../../src/engine/evidence/cause.js';
 import { mergeShards } from '../../src/commands/replay/merge.js';
+import { addBounded, emptyBounded } from '../../src/engine/evidence/cause.js';
 import { folder, jsonLines } from '../support/folder.js';
 import { stopped } from '../support/run.js';
 import { codes, newFare, oldFare, replayIn, traced, truncating, withReceipts } from './support.js';

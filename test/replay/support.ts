@@ -1,5 +1,5 @@
-import { loadProject } from '../../src/project/load.js';
 import { replayProject } from '../../src/commands/replay/replay.js';
+import { loadProject } from '../../src/project/load.js';
 import { folder, jsonLines } from '../support/folder.js';
 import { fare, upgradeBy } from '../support/projects.js';
 

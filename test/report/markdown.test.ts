@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import MarkdownIt from 'markdown-it';
 import { expect, it } from 'vitest';
-import { MOST_MARKDOWN_BYTES } from '../../src/ui/report/markdown/page.js';
 import { escapeControls } from '../../src/ui/report/escape.js';
+import { MOST_MARKDOWN_BYTES } from '../../src/ui/report/markdown/page.js';
 import { migration } from '../support/projects.js';
 import { markdownOf } from './formats.js';
 import * as samples from './samples.js';

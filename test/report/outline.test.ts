@@ -1,10 +1,10 @@
 import { expect, it } from 'vitest';
-import { makeExcerpt } from '../../src/ui/report/outline/room.js';
-import { renderReportFiles } from '../../src/ui/report/publish.js';
+import { chooseStyle } from '../../src/ui/report/escape.js';
 import { pairDifferingCalls, selectCallPairs } from '../../src/ui/report/outline/call-pairs.js';
 import { quotePromptChange } from '../../src/ui/report/outline/prompts.js';
+import { makeExcerpt } from '../../src/ui/report/outline/room.js';
+import { renderReportFiles } from '../../src/ui/report/publish.js';
 import { renderForTerminal } from '../../src/ui/report/terminal.js';
-import { chooseStyle } from '../../src/ui/report/escape.js';
 import { listRunnerTests } from '../../src/ui/report/test-cases.js';
 import { htmlOf, junitOf, markdownOf } from './formats.js';
 import * as samples from './samples.js';
@@ -105,7 +105,8 @@ it.each(['run', 'impact'])('shows the wrong outgoing call beside the right one, 
 it('pairs outgoing calls by endpoint, marks a URL that differs, and counts the pairs not shown', () => {
   const reading = (paths) => ({ calls: paths.split(' ').map((path) => ({ method: 'GET', path })) });
   const wrong = (expected, actual) => ({ outcome: 'wrong', expected: reading(expected), actual: reading(actual) });
-  const labels = (readings) => pairDifferingCalls(readings).map(({ expected, actual }) => [expected.label, actual.label]);
+  const labels = (readings) =>
+    pairDifferingCalls(readings).map(({ expected, actual }) => [expected.label, actual.label]);
   const readings = wrong('/v1/mail /a /b /users/7?id=x&n=1 /c', '/b /v1/ledger /a /users/undefined?id=x&n=2');
   expect(labels(readings)).toEqual([
     ['Expected call, GET /v1/mail', 'Actual call'],

@@ -1,12 +1,12 @@
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { makeHashId } from '../../src/engine/evidence/finding.js';
 import { gateProject } from '../../src/commands/gate/gate.js';
 import { findProjectImpact } from '../../src/commands/impact/impact.js';
-import { loadProject } from '../../src/project/load.js';
-import { formatRecording, computeRecordingKey } from '../../src/project/stored-files.js';
 import { runProject } from '../../src/commands/run/run.js';
+import { makeHashId } from '../../src/engine/evidence/finding.js';
+import { loadProject } from '../../src/project/load.js';
+import { computeRecordingKey, formatRecording } from '../../src/project/stored-files.js';
 import { fare, moduleOf, upgradeBy } from '../support/projects.js';
 
 // Answers of real runs, for the tests of every format. Each function runs its project afresh.

@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import { expect, it } from 'vitest';
-import { renderForTerminal } from '../../src/ui/report/terminal.js';
 import { chooseStyle } from '../../src/ui/report/escape.js';
+import { renderForTerminal } from '../../src/ui/report/terminal.js';
 import { folder } from '../support/folder.js';
 import { fare, moduleOf } from '../support/projects.js';
 import * as samples from './samples.js';

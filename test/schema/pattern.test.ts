@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
-import { findSafeLength, compilePattern } from '../../src/schema/pattern.js';
 import { loadSchemaFromValue } from '../../src/schema/load.js';
+import { compilePattern, findSafeLength } from '../../src/schema/pattern.js';
 import { getValidator } from '../../src/schema/validator.js';
 
 it.each([
@@ -32,7 +32,10 @@ it.each([
 });
 
 it('gives the right answer where a timed match ends', () => {
-  expect(['a'.repeat(60), `!${'a'.repeat(60)}`].map((text) => compilePattern('^(a+)+$').test(text))).toEqual([true, false]);
+  expect(['a'.repeat(60), `!${'a'.repeat(60)}`].map((text) => compilePattern('^(a+)+$').test(text))).toEqual([
+    true,
+    false,
+  ]);
 });
 
 it('stops a match that does not end, and keeps the text out of the message', { tags: 'slow', timeout: 20_000 }, () => {

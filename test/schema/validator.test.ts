@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
+import { parseJson } from '../../src/base/json/text.js';
 import { fits } from '../../src/schema/generate/fits.js';
 import { linkSchemas } from '../../src/schema/generate/link.js';
-import { parseJson } from '../../src/base/json/text.js';
 import { getValidator } from '../../src/schema/validator.js';
 import { bundle, object } from '../generate/support.js';
 
@@ -86,7 +86,10 @@ describe('unevaluated keys and items', () => {
     [closed({ allOf: [{ unevaluatedProperties: whole }] }), { a: 1 }, { a: '' }],
   ])('%j takes %j and refuses %j', (schema, valid, invalid) => {
     const loaded = bundle(schema);
-    for (const accepts of [(value) => getValidator(loaded).accepts(value), (value) => fits(value, linkSchemas(loaded))]) {
+    for (const accepts of [
+      (value) => getValidator(loaded).accepts(value),
+      (value) => fits(value, linkSchemas(loaded)),
+    ]) {
       expect([valid, invalid].filter((value) => value && accepts(value))).toEqual(valid ? [valid] : []);
     }
     expect(getValidator(loaded).issues(invalid)).toHaveLength(1);

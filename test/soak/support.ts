@@ -1,8 +1,8 @@
 import { createServer } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
-import { loadProject } from '../../src/project/load.js';
 import { soakProject } from '../../src/commands/soak/soak.js';
+import { loadProject } from '../../src/project/load.js';
 import { moduleOf } from '../support/projects.js';
 
 export const PASTES = '(fare) => JSON.stringify(fare)';

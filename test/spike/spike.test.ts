@@ -2,8 +2,8 @@
 
 import { rmSync } from 'node:fs';
 import { expect, it } from 'vitest';
-import { loadProject } from '../../src/project/load.js';
 import { hashCodeState, warnOfOpenSchemas } from '../../src/commands/spike/spike.js';
+import { loadProject } from '../../src/project/load.js';
 import { closed, fare, upgradeBy } from '../support/projects.js';
 import { inside } from '../verify/support.js';
 

@@ -4,9 +4,9 @@ import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { gateProject } from '../../src/commands/gate/gate.js';
 import { checkLock } from '../../src/commands/lock/lock.js';
-import { loadProject } from '../../src/project/load.js';
 import { mergeShards } from '../../src/commands/replay/merge.js';
 import { runProject } from '../../src/commands/run/run.js';
+import { loadProject } from '../../src/project/load.js';
 import { folder } from '../support/folder.js';
 
 const at = (name) => join(import.meta.dirname, 'fixtures/format-1', name);

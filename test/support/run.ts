@@ -1,6 +1,6 @@
 import { FourcellError } from '../../src/base/problems/error.js';
-import { loadProject } from '../../src/project/load.js';
 import { runProject } from '../../src/commands/run/run.js';
+import { loadProject } from '../../src/project/load.js';
 import { folder } from './folder.js';
 import { moduleOf } from './projects.js';
 

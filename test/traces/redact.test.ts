@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
-import { TEXT_FORMS } from '../../src/project/fields/embedded.js';
 import { parsePath } from '../../src/base/json/path.js';
-import { redactCredentialHeaders, dropQuotedValues, keepOnlyPaths, redact } from '../../src/traces/redact.js';
+import { TEXT_FORMS } from '../../src/project/fields/embedded.js';
+import { dropQuotedValues, keepOnlyPaths, redact, redactCredentialHeaders } from '../../src/traces/redact.js';
 
 const R = '"[redacted]"';
 

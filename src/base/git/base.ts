@@ -10,7 +10,7 @@ export interface Base {
   commit: string;
 }
 
-type Variables = Readonly<Record<string, string | undefined>>;
+type CiVariables = Readonly<Record<string, string | undefined>>;
 
 function hasRef(dir: string, ref: string): boolean {
   return tryGit(dir, ['rev-parse', '--verify', '--quiet', '--end-of-options', `${ref}^{commit}`]).ok;
@@ -21,7 +21,7 @@ function findBranch(dir: string, branch: string): string | undefined {
   return [`origin/${branch}`, branch].find((ref) => hasRef(dir, ref));
 }
 
-function chooseBaseRef(dir: string, env: Variables): string {
+function chooseBaseRef(dir: string, env: CiVariables): string {
   const target = env.GITHUB_BASE_REF || env.CI_MERGE_REQUEST_TARGET_BRANCH_NAME;
   // GitLab does not fetch the target branch of a merge request, but names the commit.
   if (target) return findBranch(dir, target) ?? (env.CI_MERGE_REQUEST_DIFF_BASE_SHA || target);
@@ -39,7 +39,7 @@ function isShallow(dir: string): boolean {
 }
 
 /** With no `ref`, it is the pull request's target on GitHub or GitLab, or else the default branch. */
-export function findBase(dir: string, ref: string | undefined, env: Variables): Base {
+export function findBase(dir: string, ref: string | undefined, env: CiVariables): Base {
   if (!hasRef(dir, 'HEAD')) {
     const hint = 'check compares the working tree with an earlier commit. Run it in a git repository that has one.';
     throw new FourcellError('upstream', 'this folder has no git history', hint);

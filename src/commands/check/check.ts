@@ -12,7 +12,7 @@ import type { CheckAnswer } from './answer.js';
 import { findServerBreaks } from './producer-breaks.js';
 import { CHECK_VERSIONS, type ProducerPairs, producePairs } from './producer-pairs.js';
 import type { CheckOutput, CheckTask } from './task.js';
-import { concludeCheck, type ProducerEvidence } from './verdict.js';
+import { concludeCheck, type ProducerResults } from './verdict.js';
 
 export interface CheckOptions extends SessionOptions {
   base: Base;
@@ -55,7 +55,7 @@ async function gatherEvidence(
   producer: CheckProducer,
   checkouts: Checkouts,
   options: CheckOptions,
-): Promise<ProducerEvidence> {
+): Promise<ProducerResults> {
   const { onOutput, signal, onStep } = options;
   onStep?.(producer.id);
   const pairs = await producePairs(
@@ -69,7 +69,7 @@ async function gatherEvidence(
     },
     { name: producer.id, dir: plan.dir, isCheckout: false, onOutput, signal },
   );
-  const consumers: ProducerEvidence['consumers'] = [];
+  const consumers: ProducerResults['consumers'] = [];
   for (const consumer of plan.consumers.filter(({ from }) => from.includes(producer.name))) {
     onStep?.(`consumer ${consumer.name}`);
     const output = pairs.pairs > 0 ? await examineConsumer(plan, consumer, pairs, checkouts, options) : undefined;
@@ -83,7 +83,7 @@ export function runCheck(plan: CheckPlan, given: CheckOptions): Promise<CheckAns
   const options = { ...given, accepted };
   const oldCode = [...plan.producers, ...plan.consumers].map((part) => ({ ...part, ref: given.base.commit }));
   return withCheckouts(plan.dir, oldCode, options, async (checkouts) => {
-    const evidence: ProducerEvidence[] = [];
+    const evidence: ProducerResults[] = [];
     for (const producer of plan.producers) evidence.push(await gatherEvidence(plan, producer, checkouts, options));
     return concludeCheck(plan, evidence, options);
   });

@@ -11,8 +11,8 @@ import type { Problem } from '../../base/problems/catalogue.js';
 import { registerCleanup } from '../../base/process/cleanup.js';
 import type { Change } from '../impact/answer.js';
 import { Upgrade } from '../impact/trial.js';
-import type { ProducerRun } from './produce.js';
 import type { ProducerPairs } from './producer-pairs.js';
+import type { ProducerRun } from './producer-run.js';
 
 export interface ProducerBreak extends Problem {
   /** What to name in order to accept it. */

@@ -13,7 +13,8 @@ import type { SamplePayload, SamplesByVersion } from '../impact/trial.js';
 import { alignRecords } from './align.js';
 import type { ProducerSummary } from './answer.js';
 import { holdMovingValuesStill, type RecordRuns } from './moving-values.js';
-import { type Produced, type ProducerLaunch, type ProducerRun, runProducer } from './produce.js';
+import { runProducer } from './produce.js';
+import type { Produced, ProducerLaunch, ProducerRun } from './producer-run.js';
 
 export const CHECK_VERSIONS: OldAndNew<string> = ['old', 'new'];
 

@@ -21,7 +21,7 @@ import { judgeOwnChanges, type ProducerBreak } from './producer-breaks.js';
 import type { ProducerPairs } from './producer-pairs.js';
 import type { CheckOutput } from './task.js';
 
-export interface ProducerEvidence {
+export interface ProducerResults {
   producer: CheckProducer;
   pairs: ProducerPairs;
   breaks: ProducerBreak[];
@@ -50,7 +50,7 @@ function makeObstacle(finding: NewFinding, needs: Obstacle['needs'], producer: s
   return { ...finding, id, hint: `${finding.hint} ${describeHowToAccept(subject)}`, needs, subject };
 }
 
-function findNothingTested({ producer: { name, line }, pairs: { atBase, now, pairs } }: ProducerEvidence): Obstacle[] {
+function findNothingTested({ producer: { name, line }, pairs: { atBase, now, pairs } }: ProducerResults): Obstacle[] {
   const replies = atBase.records.flatMap(({ reply }) => reply ?? []);
   const report = (message: string, hint: string): Obstacle[] => [
     makeObstacle({ ...makeGeneralFinding('untested', `${message}, so nothing was tested`, hint), line }, 'none', name),
@@ -159,7 +159,7 @@ function makeCells(
   );
 }
 
-function listProducerRisks({ producer: { name }, pairs, consumers }: ProducerEvidence): Risk[] {
+function listProducerRisks({ producer: { name }, pairs, consumers }: ProducerResults): Risk[] {
   const describeUnpaired = (records: string[], where: string): Risk[] =>
     records.length > 0 && pairs.pairs > 0
       ? [
@@ -179,7 +179,7 @@ function listProducerRisks({ producer: { name }, pairs, consumers }: ProducerEvi
 }
 
 /** All the obstacles of one producer and its consumers. Its changes can be listed once it is known which obstacles stand. */
-function judgeProducer(evidence: ProducerEvidence): {
+function judgeProducer(evidence: ProducerResults): {
   obstacles: Obstacle[];
   listChanges(failing: ReadonlySet<string>): Change[];
 } {
@@ -221,7 +221,7 @@ function judgeProducer(evidence: ProducerEvidence): {
 
 export function concludeCheck(
   plan: CheckPlan,
-  evidence: readonly ProducerEvidence[],
+  evidence: readonly ProducerResults[],
   { base, order: deploys, accepted }: Pick<CheckAnswer, 'base'> & { order: RolloutOrder; accepted: string[] },
 ): CheckAnswer {
   const judged = evidence.map(judgeProducer);
