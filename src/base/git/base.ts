@@ -8,6 +8,8 @@ export interface Base {
   ref: string;
   /** The last commit that `ref` and HEAD have in common. */
   commit: string;
+  /** That commit is HEAD itself, so only uncommitted changes differ from it. */
+  isHead: boolean;
 }
 
 type CiVariables = Readonly<Record<string, string | undefined>>;
@@ -46,7 +48,7 @@ export function findBase(dir: string, ref: string | undefined, env: CiVariables)
   }
   const chosen = ref ?? chooseBaseRef(dir, env);
   const { ok, stdout } = tryGit(dir, ['merge-base', resolveCommit(dir, chosen), 'HEAD']);
-  if (ok) return { ref: chosen, commit: stdout.trim() };
+  if (ok) return { ref: chosen, commit: stdout.trim(), isHead: stdout === git(dir, ['rev-parse', 'HEAD']) };
   const hint = isShallow(dir) ? SHALLOW_CURE : 'Name the branch that this one will be merged into, with --base.';
   throw new FourcellError('upstream', `${chosen} and HEAD have no commit in common`, hint);
 }

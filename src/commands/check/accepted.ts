@@ -14,6 +14,7 @@ export function findAccepting(accepted: readonly string[], subject: string): str
   });
 }
 
-export function describeHowToAccept(subject: string): string {
-  return `If this is deliberate, put "Fourcell-Accept: ${subject}" on a line of a commit message, or pass it to --accept.`;
+/** The end of a finding's hint. A report leaves it out, and shows the trailer on a line of its own. */
+export function describeHowToAccept(trailer: string): string {
+  return ` If this is deliberate, put "${trailer}" on a line of a commit message.`;
 }

@@ -1,5 +1,6 @@
 // The answer of `check`, as `--json` prints it.
 
+import type { Base } from '../../base/git/base.js';
 import type { RolloutOrder } from '../../project/read-check.js';
 import type { ImpactAnswer } from '../impact/answer.js';
 
@@ -18,8 +19,7 @@ export interface ProducerSummary {
 
 export interface CheckAnswer extends Omit<ImpactAnswer, 'command'> {
   command: 'check';
-  /** `commit` is the merge base of `ref` and HEAD. */
-  base: { ref: string; commit: string };
+  base: Base;
   /** The order in which the change can ship safely. */
   order: RolloutOrder | 'none';
   /** The order in which the team deploys, from `--order` or the file. */

@@ -34,20 +34,31 @@ interface Obstacle extends Finding {
   /** The order that avoids it, or `none`. */
   needs: Exclude<CheckAnswer['order'], 'either'>;
   /** What to name in order to accept it. Nothing can accept that nothing was tested. */
-  subject?: string;
+  subject?: string | undefined;
 }
 
-const ORDER_CURES = {
+/** What to do about a break that some order of shipping avoids, by the order that avoids all such breaks. */
+const ORDER_CURES: Readonly<Record<CheckAnswer['order'], string | undefined>> = {
   'consumers-first':
     'Deploy the consumers before the producer, and say so with --order consumers-first. Or keep sending the old form too.',
   'producer-first':
     'Deploy the producer before the consumers, and say so with --order producer-first. Or make the code read both forms.',
+  together:
+    'Make the new code read both forms, so that it can ship first. If both sides do ship at the same time, say so with --order together.',
+  either: undefined,
+  none: undefined,
 };
 
 function makeObstacle(finding: NewFinding, needs: Obstacle['needs'], producer: string, subject?: string): Obstacle {
   const id = makeHashId('check', producer, finding.code, finding.cells[0]?.build, subject ?? finding.message);
-  if (subject === undefined) return { ...finding, id, needs };
-  return { ...finding, id, hint: `${finding.hint} ${describeHowToAccept(subject)}`, needs, subject };
+  return { ...finding, id, needs, subject };
+}
+
+function toFinding({ needs, subject, ...finding }: Obstacle, safeOrder: CheckAnswer['order']): Finding {
+  const cure = (needs === 'none' ? undefined : ORDER_CURES[safeOrder]) ?? finding.hint;
+  if (subject === undefined) return finding;
+  const trailer = `Fourcell-Accept: ${subject}`;
+  return { ...finding, hint: `${cure}${describeHowToAccept(trailer)}`, trailer };
 }
 
 function findNothingTested({ producer: { name, line }, pairs: { atBase, now, pairs } }: ProducerResults): Obstacle[] {
@@ -102,19 +113,14 @@ function judgeConsumer(
     // A break that was not mended is one finding, though both builds show it.
     const finding = output.isUnmended
       ? add(problem, isBase ? [baseOnNew, newOnNew] : [newOnNew], 'none', subject, subject)
-      : add(
-          { ...problem, hint: ORDER_CURES[needs] },
-          [isBase ? baseOnNew : newOnOld],
-          needs,
-          subject,
-          `${change.build} ${subject}`,
-        );
+      : add(problem, [isBase ? baseOnNew : newOnOld], needs, subject, `${change.build} ${subject}`);
     return { ...change, witness: { ...change.witness, finding } };
   });
   for (const { path, build, witness } of output.ownFaults) {
     const finding = add(witness.problem, [newOnOld, newOnNew], 'none', path, `own ${path}`);
     const detail = path === '$' ? 'refused by the new build' : 'no longer read';
     const change = { from: 'old', to: 'new', path, kind: 'differs', detail, field: null } as const;
+    changes.push({ ...change, seenIn: ['samples'], build: baseOnNew.build, isRead: true });
     changes.push({ ...change, seenIn: ['samples'], build, isRead: true, witness: { ...witness, finding } });
   }
   const untested = output.findings.map((finding) => makeObstacle({ ...finding, line }, 'none', producer));
@@ -232,7 +238,7 @@ export function concludeCheck(
   const excused = obstacles.filter((obstacle) => !open.includes(obstacle));
   const findings = open
     .filter(({ needs }) => needs === 'none' || (needs !== deploys && deploys !== 'together'))
-    .map(({ needs: _needs, subject: _subject, ...finding }) => ({ ...finding, line: plan.file ? finding.line : null }));
+    .map((obstacle) => ({ ...toFinding(obstacle, findSafeOrder(open)), line: plan.file ? obstacle.line : null }));
   const failing = new Set(findings.map(({ id }) => id));
   const isBroken = open.some(({ id, subject }) => failing.has(id) && subject !== undefined);
   const countPairs = (isChosen: (producer: string) => boolean): number =>

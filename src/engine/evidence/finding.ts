@@ -21,6 +21,8 @@ export interface Finding {
   line: number | null;
   /** A waiver that would cover it, as a line for the matrix file. */
   waiver?: string | undefined;
+  /** In `check`: the line of a commit message that would accept it. */
+  trailer?: string | undefined;
   /**
    * It is about what a build does with a missing, null or extra key on its own version, and not about the migration.
    * All such findings of one build have the same `waiver`.

@@ -70,6 +70,7 @@ export function outlineCheck(check: CheckAnswer): SourceOutline {
   const unused = accepted.filter((one) => !one.used).map(({ path }) => path);
   const blocks: Block[] = [
     ...(cells.length > 0 ? [makeCellTable(check)] : []),
+    text(base.isHead && span('detail', 'The base is the current commit, so only uncommitted changes were tested.')),
     ...producers.map((producer) => text(describeProducer(producer))),
     text(used.length > 0 && span('warn', `Accepted as deliberate: ${listAsCode(used)}.`)),
     text(unused.length > 0 && span('detail', `Accepted, though nothing failed there: ${listAsCode(unused)}.`)),

@@ -3,6 +3,7 @@
 import { createTwoFilesPatch } from 'diff';
 import { parsePath } from '../../../base/json/path.js';
 import { formatCount, formatList, formatNumber } from '../../../base/problems/words.js';
+import { describeHowToAccept } from '../../../commands/check/accepted.js';
 import type { CheckAnswer } from '../../../commands/check/answer.js';
 import type { GateAnswer } from '../../../commands/gate/answer.js';
 import type { Change, ChangeWitness, ImpactAnswer } from '../../../commands/impact/answer.js';
@@ -72,8 +73,21 @@ function findWitness(
 
 /** A finding with its witness, both readings, and the lines that would declare the change. */
 function makeCard(finding: Finding, impact: ImpactFindings, gate: GateAnswer | undefined): Card {
-  const card = makeFindingCard({ ...finding, count: 0, cells: finding.line === null ? [] : finding.cells }, 'change');
+  const { trailer } = finding;
+  const hint = trailer ? finding.hint.replace(describeHowToAccept(trailer), '') : finding.hint;
+  const card = makeFindingCard(
+    { ...finding, hint, count: 0, cells: finding.line === null ? [] : finding.cells },
+    'change',
+  );
   card.tone = chooseFindingTone(finding, gate);
+  if (trailer)
+    card.exhibits = [
+      {
+        label: 'If this is deliberate, pass its path to --accept, or add to a commit message',
+        text: trailer,
+        language: 'text',
+      },
+    ];
   if (card.tone === 'warn') {
     card.lines?.push(
       span('detail', 'By itself it fails no condition: its build is retired, or it counts as a blind spot.'),
