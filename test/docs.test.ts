@@ -101,9 +101,9 @@ function codesInSource() {
   const source = globSync('src/**/*.ts', { cwd: ROOT, ignore }).map(read).join('\n');
   const places = [
     /\bcode: ([^,\n]*)/g,
-    /\b(?:generalFinding|wholeIssue|fail)\(\s*('.*?')/g,
-    /\bcellFinding\(\s*\w+,\s*('.*?')/g,
-    /\.flag\([^;]*?,\s+('[a-z-]+')/g,
+    /\b(?:makeGeneralFinding|makeRootIssue|fail)\(\s*('.*?')/g,
+    /\bmakeCellFinding\(\s*\w+,\s*('.*?')/g,
+    /\.addProblem\([^;]*?,\s+('[a-z-]+')/g,
     /\btype IssueCode =([^;]*)/g,
   ];
   const written = places.flatMap((place) => [...source.matchAll(place)].map(([, text]) => text)).join(' ');
