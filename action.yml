@@ -3,7 +3,7 @@ description: Test that every consumer still reads the same meaning after a JSON 
 
 inputs:
   commands:
-    description: What to run, in order, of lock, run, fuzz, replay, verify and gate. Each runs even if another failed.
+    description: What to run, in order, of check, lock, run, fuzz, replay, verify and gate. Each runs even if another failed.
     default: lock run fuzz
   working-directory:
     description: The folder to run in. The other paths are relative to it.
@@ -11,7 +11,7 @@ inputs:
   config:
     description: The matrix file, if it is not matrix.yaml.
   out:
-    description: A folder for the reports of run, replay, verify and gate.
+    description: A folder for the reports of check, run, replay, verify and gate.
   since:
     description: For lock and gate, a git ref. A schema that has changed since then without a fixture fails.
   to:
@@ -53,8 +53,8 @@ runs:
         read -ra skips <<<"${INPUT_SKIP//[$',\r\n']/ }"
         [[ ${#commands[@]} -gt 0 ]] || refuse 2 'The input "commands" is empty, so nothing would be tested.'
         for command in "${commands[@]}"; do
-          [[ $command =~ ^(lock|run|fuzz|replay|verify|gate)$ ]] ||
-            refuse 2 'The input "commands" takes only lock, run, fuzz, replay, verify and gate.'
+          [[ $command =~ ^(check|lock|run|fuzz|replay|verify|gate)$ ]] ||
+            refuse 2 'The input "commands" takes only check, lock, run, fuzz, replay, verify and gate.'
         done
         # An input that no command reads would make the step look like a check that it is not.
         asked gate || [[ -z $INPUT_TO$INPUT_RELEASE$INPUT_SKIP$INPUT_REPLAYED ]] ||
@@ -72,7 +72,7 @@ runs:
                 args+=(--check)
                 flag since "$INPUT_SINCE"
                 ;;
-              run | replay | verify) flag out "$INPUT_OUT" ;;
+              check | run | replay | verify) flag out "$INPUT_OUT" ;;
               gate)
                 flag to "$INPUT_TO"
                 flag release "$INPUT_RELEASE"

@@ -22,7 +22,15 @@ workflow:
     reports:
       junit: fourcell-reports/*.junit.xml
 
-# It needs no secret, and no network once npm ci is done.
+# It runs the producers and consumers before and after the change, so it needs the history that GIT_DEPTH fetches.
+fourcell-check:
+  extends: .fourcell
+  rules:
+    - if: $CI_PIPELINE_SOURCE == "merge_request_event"
+  script:
+    - node_modules/.bin/fourcell check --out fourcell-reports
+
+# The jobs below are for a migration. If you keep both kinds, give one its own matrix file with FOURCELL_CONFIG.
 fourcell:
   extends: .fourcell
   rules:

@@ -39,7 +39,7 @@ it('gives each input to the commands that take it, as one word of plain text', (
 
 it.each([
   [{ commands: ' ' }, 'The input "commands" is empty, so nothing would be tested.'],
-  [{ commands: 'run --help' }, 'The input "commands" takes only lock, run, fuzz, replay, verify and gate.'],
+  [{ commands: 'run --help' }, 'The input "commands" takes only check, lock, run, fuzz, replay, verify and gate.'],
   [{ to: 'v2' }, 'The inputs "to", "release", "skip" and "replayed" need gate among "commands".'],
   [{ commands: 'run', since: 'main' }, 'The input "since" needs lock or gate among "commands".'],
 ])('refuses %j', (inputs, message) => {

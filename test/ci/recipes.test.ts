@@ -21,9 +21,33 @@ async function repository(change = () => {}) {
   return place.commit('base');
 }
 
+it('checks a pull request against its base', async () => {
+  const printing = (payload) => `console.log('${JSON.stringify(payload)}');`;
+  const place = installed({
+    'matrix.yaml': {
+      fourcell: 1,
+      name: 'fare',
+      producers: { fares: { command: ['node', 'print.mjs'] } },
+      consumers: { till: { module: 'till.mjs' } },
+    },
+    'print.mjs': printing({ fare: 3 }),
+    'till.mjs': moduleOf('({ fare }) => ({ due: fare ?? 0 })'),
+  }).commit('base');
+  const target = { CI_MERGE_REQUEST_TARGET_BRANCH_NAME: 'base' };
+  const runBoth = () => [
+    runJob(place, workflow('pull-request').jobs.fourcell).code,
+    bash(place.dir, gitlab['fourcell-check'].script[0], target).code,
+  ];
+  place.write({ 'print.mjs': printing({ fare: 3, zone: 1 }) });
+  expect(runBoth()).toEqual([0, 0]);
+  place.write({ 'print.mjs': printing({ price: 3 }) });
+  expect(runBoth()).toEqual([1, 1]);
+  expect(JSON.parse(place.read('fourcell-reports/check.json')).order).toBe('none');
+});
+
 it('passes a change to code, and fails a schema that was loosened and pinned anew', async () => {
   const place = await repository();
-  const github = () => runJob(place, workflow('pull-request').jobs.fourcell);
+  const github = () => runJob(place, workflow('migration').jobs.fourcell);
   const mergeRequest = () => bash(place.dir, gitlab.fourcell.script[0], { CI_MERGE_REQUEST_DIFF_BASE_SHA: 'base' });
   place.write({ 'up.mjs': `${place.read('up.mjs')}\n` }).commit('code');
   expect(mergeRequest()).toMatchObject({ code: 0, stderr: '' });

@@ -1,4 +1,5 @@
-# Checks the pins, the matrix and generated payloads. It needs no secret, and no network once npm ci is done.
+# Runs the producers and consumers before and after the change.
+# It needs no secret, and no network once npm ci is done.
 name: Fourcell
 on: pull_request
 
@@ -11,6 +12,7 @@ jobs:
     steps:
       - uses: actions/checkout@v6
         with:
+          # check runs the code of the base commit too, so it needs the history.
           fetch-depth: 0
           persist-credentials: false
       - uses: actions/setup-node@v6
@@ -19,8 +21,7 @@ jobs:
       - run: npm ci
       - uses: ./node_modules/fourcell
         with:
-          # A pull request is checked out as a merge commit, whose first parent is the base branch.
-          since: HEAD^1
+          commands: check
           out: fourcell-reports
       - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
