@@ -9,6 +9,7 @@ import { formatPath } from '../../base/json/path.js';
 import { stringify } from '../../base/json/text.js';
 import type { Problem } from '../../base/problems/catalogue.js';
 import { registerCleanup } from '../../base/process/cleanup.js';
+import type { PathChange } from '../../infer/changes.js';
 import type { Change } from '../impact/answer.js';
 import { Upgrade } from '../impact/trial.js';
 import type { ProducerPairs } from './producer-pairs.js';
@@ -86,6 +87,12 @@ export async function findServerBreaks(name: string, pairs: ProducerPairs): Prom
   return all.filter((one, i) => all.findIndex(({ subject }) => subject === one.subject) === i);
 }
 
+/** Items of a list are paired by position. If its length has changed, a key that some items still have may only seem gone. */
+function comesFromShiftedList({ kind, node }: PathChange): boolean {
+  const { old, next } = node.parent ?? node;
+  return kind === 'removed' && node.next.values.length > 0 && old.values.length !== next.values.length;
+}
+
 /** The changes of a producer that no consumer reads. Each that would break most readers comes with its break. */
 export function judgeOwnChanges(
   name: string,
@@ -93,7 +100,7 @@ export function judgeOwnChanges(
 ): { change: Change; broken?: ProducerBreak }[] {
   const { changes } = new Upgrade(project, 'old', 'new', samples, new Set(), true);
   return changes
-    .filter(({ isDoubtful }) => !isDoubtful)
+    .filter((change) => !change.isDoubtful && !comesFromShiftedList(change))
     .map(({ node, kind, detail, movedTo: destination }) => {
       const path = formatPath(node.path);
       const movedTo = destination && formatPath(destination.path);
