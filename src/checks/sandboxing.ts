@@ -1,6 +1,5 @@
 // Decides how the builds and adapters of a project are held.
 
-import type { Risk } from '../evidence/finding.js';
 import { FourcellError } from '../problems/error.js';
 import { list } from '../problems/words.js';
 import { hasSystemSandbox } from '../process/landstrip.js';
@@ -44,7 +43,7 @@ export function chooseChildPolicy(project: Project): SandboxPolicy {
 }
 
 /** The open risks that name what runs outside the sandbox, if anything does. */
-export function listSandboxRisks(project: Project): Risk[] {
+export function listSandboxRisks(project: Project): { code: string; message: string }[] {
   const all = listUserCode(project);
   const free = all.filter(({ sandbox }) => isSandboxOff() || sandbox === false);
   const held = all.filter((code) => !free.includes(code));

@@ -1,4 +1,3 @@
-import type { Risk } from '../evidence/finding.js';
 import type { Dependence } from '../judge/dependence.js';
 import { Pool } from '../process/pool.js';
 import type { Build } from '../project/project.js';
@@ -83,7 +82,7 @@ export function withSession<T>(
       const answer = await work({ project, pool, now, survey: () => (surveyed ??= surveyProject(pool, project)) });
       await pool.assertNothingDenied();
       // Every answer that lists open risks says what ran outside the sandbox.
-      (answer as { risks?: Risk[] } | undefined)?.risks?.push(...listSandboxRisks(project));
+      (answer as { risks?: object[] } | undefined)?.risks?.push(...listSandboxRisks(project));
       return answer;
     } finally {
       options.signal?.removeEventListener('abort', stop);

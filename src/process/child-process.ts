@@ -14,7 +14,7 @@ import { DEFAULT_POLICY, type Denial, HELD_BY, isInside, isSandboxOff, type Sand
 import { nameScratch, removeScratch } from './scratch.js';
 
 /** A running child, with its end of the protocol. */
-export interface Child extends Pick<Program, 'kill' | 'stderr'> {
+export interface RunningChild extends Pick<Program, 'kill' | 'stderr'> {
   requests: Writable;
   replies: Readable;
   /** What users' code prints, if it was asked for. */
@@ -68,7 +68,7 @@ function describeExitInSandbox(code: number | null, how: string): string {
   return signal ? `was killed by ${signal}` : how;
 }
 
-async function launch(verbose: boolean, policy: SandboxPolicy): Promise<Child> {
+async function launch(verbose: boolean, policy: SandboxPolicy): Promise<RunningChild> {
   const scratch = nameScratch();
   const removeFolder = atEnd(() => removeScratch(scratch));
   // What a held process starts is held already.
@@ -115,7 +115,10 @@ async function launch(verbose: boolean, policy: SandboxPolicy): Promise<Child> {
 }
 
 /** `sandbox` is given if the program is the system's sandbox, with the child inside it. */
-function connect({ process: started, ended, kill, stderr }: Program, sandbox: SandboxFolders | undefined): Child {
+function connect(
+  { process: started, ended, kill, stderr }: Program,
+  sandbox: SandboxFolders | undefined,
+): RunningChild {
   const pipes = started.stdio as unknown as (Duplex | null)[];
   const pipe = (fd: number): Duplex => pipes[fd] as Duplex;
   return {
@@ -130,7 +133,7 @@ function connect({ process: started, ended, kill, stderr }: Program, sandbox: Sa
 }
 
 /** Children that are booting for a run that has not asked for them yet. */
-const spares = new Set<{ child: Promise<Child>; verbose: boolean; isOff: boolean }>();
+const spares = new Set<{ child: Promise<RunningChild>; verbose: boolean; isOff: boolean }>();
 
 /** Starts a child now, so that it boots while the matrix file is read. Call the result to end it if nobody took it. */
 export function startSpare(verbose: boolean): () => void {
@@ -142,7 +145,7 @@ export function startSpare(verbose: boolean): () => void {
   };
 }
 
-export function startChild(verbose: boolean, policy: SandboxPolicy): Promise<Child> {
+export function startChild(verbose: boolean, policy: SandboxPolicy): Promise<RunningChild> {
   const isOff = isSandboxOff();
   const isUsual = isOff || (policy !== false && policy.write.length === 0);
   const spare = [...spares].find((candidate) => isUsual && candidate.verbose === verbose && candidate.isOff === isOff);

@@ -1,7 +1,7 @@
 import { createInterface } from 'node:readline';
 import { FourcellError } from '../problems/error.js';
 import { maskText } from '../problems/secrets.js';
-import { type Child, startChild } from './child-process.js';
+import { type RunningChild, startChild } from './child-process.js';
 import { setImmediate } from './clock.js';
 import { type Attempt, type ChildMessage, frame, onFrames, type ParentMessage, type Skip } from './protocol.js';
 import { DEFAULT_POLICY, type Denial, describeDenial, type SandboxPolicy } from './sandbox.js';
@@ -48,7 +48,7 @@ class Lane {
   alive = true;
 
   constructor(
-    private readonly child: Child,
+    private readonly child: RunningChild,
     opening: unknown,
     onOutput: ((line: string) => void) | undefined,
   ) {

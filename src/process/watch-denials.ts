@@ -11,7 +11,7 @@ import { isLoopback } from './own-ports.js';
 import { type Denial, HELD_BY, isInside, isRuntimeNoise } from './sandbox.js';
 import { SCRATCH } from './scratch.js';
 
-type Report = (denial: Denial) => void;
+type ReportDenial = (denial: Denial) => void;
 type AnyFunction = (this: unknown, ...args: unknown[]) => unknown;
 
 const WRITING_CALLS =
@@ -32,7 +32,7 @@ function wrap(
   Reflect.set(owner, name, Object.defineProperties(wrapped, Object.getOwnPropertyDescriptors(original)));
 }
 
-function watchFiles(report: Report): void {
+function watchFiles(report: ReportDenial): void {
   for (const name of WRITING_CALLS.split(' ')) {
     const watch = (call: AnyFunction, args: unknown[]): unknown => {
       const [path, flags] = args;
@@ -74,7 +74,7 @@ function readConnectOptions([first, second]: unknown[]): { path?: string; port?:
   return { port: first, host: typeof second === 'string' ? second : undefined };
 }
 
-function watchConnections(report: Report): void {
+function watchConnections(report: ReportDenial): void {
   const ownPorts = new Set<number>();
   wrap(net.Server.prototype, 'listen', (call, args, server) => {
     (server as net.Server).prependOnceListener('listening', () =>
@@ -97,7 +97,7 @@ function watchConnections(report: Report): void {
 }
 
 /** `report` must end the process. */
-export function watchDenials(report: Report): void {
+export function watchDenials(report: ReportDenial): void {
   watchFiles(report);
   watchConnections(report);
   if (HELD_BY === 'node') {

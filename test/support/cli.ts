@@ -9,9 +9,7 @@ export const CLI = join(ROOT, 'dist/cli.js');
 
 /** This process's variables, without those that change what the command line does. */
 export const plainEnv = () =>
-  Object.fromEntries(
-    Object.entries(process.env).filter(([name]) => !/^(FOURCELL_|GITHUB_|FORCE_COLOR)/.test(name)),
-  );
+  Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^(FOURCELL_|GITHUB_|FORCE_COLOR)/.test(name)));
 
 function asBinary(cwd, args, input, env) {
   const child = spawn(process.execPath, [CLI, ...args], { cwd, env: { ...plainEnv(), ...env } });

@@ -109,6 +109,8 @@ const FAULTY = `import { appendFileSync } from 'node:fs'; import { createServer 
     if (n === null) return faults[process.env.ON_NULL]();
     res.writeHead(n === undefined ? 400 : 200).end(JSON.stringify({ n }));
   })).listen(process.env.PORT, '127.0.0.1');`;
+const NOTES = { write: ['pids', 'spinning'] };
+const faulty = (env, more) => served('app.mjs', { env, sandbox: NOTES, ...more });
 /** As under `npm start`, the server is a grandchild. */
 const started = (env, more) => ({
   expect: SIX,
@@ -116,6 +118,7 @@ const started = (env, more) => ({
     command: ['sh', '-c', `"${process.execPath}" app.mjs; exit $?`],
     via: HOOK,
     env: { PORT: '{port}', ...env },
+    sandbox: NOTES,
     ...more,
   },
 });
@@ -126,9 +129,9 @@ const expectGone = (place) =>
 describe.skipIf(process.platform === 'win32')('a faulty server', () => {
   it('spoils one check if it hangs or dies, and leaves no process', async () => {
     const consumers = {
-      moduleHangs: served('app.mjs', { env: { ON_NULL: 'hang' }, timeoutMs: 1000 }),
-      moduleSpins: served('app.mjs', { env: { ON_NULL: 'spin' }, timeoutMs: 1000 }),
-      moduleDies: served('app.mjs', { env: { ON_NULL: 'crash' } }),
+      moduleHangs: faulty({ ON_NULL: 'hang' }, { timeoutMs: 1000 }),
+      moduleSpins: faulty({ ON_NULL: 'spin' }, { timeoutMs: 1000 }),
+      moduleDies: faulty({ ON_NULL: 'crash' }),
       hangs: started({ ON_NULL: 'hang' }, { timeoutMs: 1000 }),
       dies: started({ ON_NULL: 'crash' }),
     };
