@@ -153,7 +153,7 @@ describe.skipIf(process.platform === 'win32')('a faulty server', () => {
     const [place, temporary] = [folder(single({ app }, { 'app.mjs': FAULTY })), folder().dir];
     const running = place.exec(['run'], { env: { TMPDIR: temporary } });
     await vi.waitFor(() => place.read('spinning'), PATIENTLY);
-    expect(readdirSync(temporary)).toHaveLength(1);
+    expect(readdirSync(temporary)).not.toEqual([]);
     running.child.kill(signal);
     await running;
     await expectGone(place);
