@@ -202,13 +202,13 @@ describe('a machine with no sandbox', () => {
   const options = { env: AS_IF_NO_SANDBOX };
   testModules(options);
 
-  it("passes npm start and the README's first command, with an open risk", async () => {
+  it("passes npm start and the README's first runnable command, with an open risk", async () => {
     const place = folder();
     for (const part of ['matrix.yaml', 'fourcell.lock', 'schemas', 'consumers', 'adapters', 'fixtures', 'traces'])
       cpSync(join(ROOT, part), place.path(part), { recursive: true });
     const { start } = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8')).scripts;
     const readme = readFileSync(join(ROOT, 'README.md'), 'utf8');
-    const [, first, code = 0] = /^npx fourcell (.+?)(?: +# exit (\d))?$/m.exec(readme);
+    const [, first, code = 0] = /^```sh\nnpx fourcell (.+?)(?: +# exit (\d))?$/m.exec(readme);
     const commands = [...start.split(' && ').map((line) => [line.replace('node dist/cli.js ', ''), 0]), [first, code]];
     for (const [line, exit] of commands) {
       const answer = await place.answer(Number(exit), line.split(' '), options);
