@@ -3,28 +3,97 @@
 
 import { existsSync } from 'node:fs';
 import { basename, dirname, resolve } from 'node:path';
-import { nameOf, readText } from '../files/read.js';
-import { parseYaml } from '../files/yaml.js';
-import { stringify } from '../json/stringify.js';
-import { isObject } from '../json/value.js';
-import { FourcellError } from '../problems/error.js';
-import { addSecretVariables, unmaskValue } from '../problems/secrets.js';
-import { MatrixFile } from './matrix-file.js';
-import type { Producer, Project, Saved, Scenario } from './project.js';
-import { dropIfNegative, listOf, type RawMatrix } from './raw.js';
-import { readAdapters } from './read-adapters.js';
+import { displayPath, readText } from '../base/files/read.js';
+import { parseYaml } from '../base/files/yaml.js';
+import type { Path } from '../base/json/path.js';
+import { stringify } from '../base/json/text.js';
+import { isObject } from '../base/json/value.js';
+import { FourcellError } from '../base/problems/error.js';
+import { addSecretVariables, unmaskValue } from '../base/problems/secrets.js';
+import { checkShape, isTextAt, MatrixFile } from './matrix-file.js';
+import type { InitComment, Producer, Project, SavedCounterexample, Scenario, TraceSource } from './project.js';
+import { dropIfNegative, type RawMatrix, type RawSource, toList } from './raw.js';
 import { type CheckPlan, readCheck } from './read-check.js';
 import { DEFAULT_TIMEOUT_MS } from './read-code.js';
-import { readConsumers } from './read-consumers.js';
+import { readAdapters, readConsumers } from './read-consumers.js';
 import { readExamples } from './read-examples.js';
 import { readFields } from './read-fields.js';
-import { readMarks } from './read-marks.js';
 import { readScenarios } from './read-scenarios.js';
-import { readTraces } from './read-traces.js';
 import { readVersions } from './read-versions.js';
 import { readWaivers } from './read-waivers.js';
-import { readSaved } from './saved.js';
-import { checkShape, isTextAt } from './shape.js';
+import { readSaved } from './stored-files.js';
+
+// Finds the REVIEW and SETTLE comments with which `init` marks its guesses and its open questions.
+
+function readMarks(text: string): InitComment[] {
+  return text.split('\n').flatMap((content, i) => {
+    const word = /^\s*# (REVIEW|SETTLE): /.exec(content)?.[1] as InitComment['word'] | undefined;
+    return word ? [{ word, line: i + 1 }] : [];
+  });
+}
+
+// Reads the `traces` section: where recorded traffic is, and where each record has its payload, caller and time.
+
+const EXCLUSIVE_KEYS = [
+  ['files', 'command'],
+  ['version', 'versionPath'],
+  ['context', 'contextPath'],
+] as const;
+
+function readTraces(file: MatrixFile, raws: Record<string, RawSource> | undefined, versions: string[]): TraceSource[] {
+  return file.entries(raws).map(([name, raw]) => {
+    const at = ['traces', name];
+    const { command, format, version, context, tolerate = {}, trafficOnly = false } = raw;
+    for (const [one, other] of EXCLUSIVE_KEYS.filter((keys) => keys.every((key) => raw[key] !== undefined))) {
+      file.report([...at, other], `${name} has both ${one} and ${other}`, 'Keep one of them.', 'key');
+    }
+    if (version !== undefined) file.checkName([...at, 'version'], version, versions, 'version');
+    if (raw.tool && (!format || format === 'har')) {
+      file.report(
+        [...at, 'tool'],
+        'tool needs a format that has tools',
+        'Add format: openai, anthropic, mcp or otlp.',
+        'key',
+      );
+    }
+    if (raw.url && format !== 'har') file.report([...at, 'url'], 'url only goes with har', 'Add format: har.', 'key');
+    // A record made from an OTLP span always has `caller` and `time`.
+    const isSpan = format === 'otlp';
+    if (trafficOnly && !raw.consumerPath && !isSpan) {
+      file.report(at, `${name} is trafficOnly but does not say who called`, 'Add consumerPath and timePath.', 'key');
+    }
+    const readPaths = (key: keyof RawSource & (`${string}Path` | 'redact'), wildcards: boolean = false): Path[] =>
+      toList(raw[key]).flatMap((text, i) => {
+        const path = file.readPath([...at, key, ...(Array.isArray(raw[key]) ? [i] : [])], text, wildcards);
+        return path ? [path] : [];
+      });
+    const where = file.entries(raw.where).map(([text, value]) => ({
+      path: file.readPath([...at, 'where', text], text) ?? [],
+      values: Array.isArray(value) ? value : [value],
+    }));
+    return {
+      name,
+      command,
+      format,
+      version,
+      context,
+      tolerate,
+      trafficOnly,
+      where,
+      files: toList(raw.files),
+      tool: raw.tool === undefined ? undefined : toList(raw.tool),
+      url: raw.url === undefined ? undefined : toList(raw.url),
+      recordsPath: readPaths('recordsPath', true)[0],
+      payloadPath: readPaths('payloadPath')[0],
+      versionPath: readPaths('versionPath')[0],
+      consumerPaths: isSpan && !raw.consumerPath ? [['caller']] : readPaths('consumerPath'),
+      ignoreLabels: toList(raw.ignoreLabels),
+      timePath: readPaths('timePath')[0] ?? (isSpan ? ['time'] : undefined),
+      contextPath: readPaths('contextPath')[0],
+      redact: readPaths('redact', true),
+    };
+  });
+}
 
 function readMatrixText(path: string): string {
   try {
@@ -45,9 +114,14 @@ function readProducers(
   return file.entries(raw.producers).map(([name, producer]) => {
     const at = ['producers', name];
     const { command, emits, scenario, dual = false, timeoutMs = DEFAULT_TIMEOUT_MS } = producer;
-    file.refers([...at, 'emits'], emits, versions, 'version');
+    file.checkName([...at, 'emits'], emits, versions, 'version');
     if (scenario !== undefined && scenarios)
-      file.refers([...at, 'scenario'], scenario, [...folders.keys(), ...scenarios.map((one) => one.name)], 'scenario');
+      file.checkName(
+        [...at, 'scenario'],
+        scenario,
+        [...folders.keys(), ...scenarios.map((one) => one.name)],
+        'scenario',
+      );
     const named = scenario === undefined ? [] : (folders.get(scenario) ?? [scenario]);
     return {
       name,
@@ -56,14 +130,14 @@ function readProducers(
       scenarios: (scenarios ?? []).filter((one) => named.includes(one.name)),
       dual,
       timeoutMs,
-      position: file.yaml.positionOf(at, 'key'),
+      position: file.yaml.findPosition(at, 'key'),
     };
   });
 }
 
 function openMatrixFile(path: string): { file: MatrixFile; text: string } {
   const text = readMatrixText(path);
-  return { file: new MatrixFile(parseYaml(text, nameOf(path), isTextAt), nameOf(path), dirname(path)), text };
+  return { file: new MatrixFile(parseYaml(text, displayPath(path), isTextAt), displayPath(path), dirname(path)), text };
 }
 
 /** Flags are checked as a file with the same keys would be. Their mistakes have no line. */
@@ -86,9 +160,9 @@ export function loadProject(matrixFile: string): Project {
       'versions is missing, so this file describes a check',
       'Run "fourcell check". For a migration, add versions.',
     );
-    file.settle();
+    file.throwIfMistakes();
   }
-  file.uses(path, 'matrix');
+  file.addDataFile(path, 'matrix');
   return { ...readProject(file, readSaved(file, path)), file: basename(path), marks: readMarks(text) };
 }
 
@@ -102,7 +176,7 @@ function readCheckPlan(file: MatrixFile, name: string): CheckPlan {
     const hint = 'Name a file that has producers and no versions, with --config. Or give the producer after --.';
     throw new FourcellError('usage', `${file.name} does not describe a check`, hint);
   }
-  if (checkShape(file).size > 0) file.settle();
+  if (checkShape(file).size > 0) file.throwIfMistakes();
   return { ...readCheck(file), file: name };
 }
 
@@ -112,7 +186,7 @@ export function loadCheck(matrixFile: string): CheckPlan {
   if (!existsSync(path)) {
     const hint =
       'Give the producer and a consumer, as in "fourcell check --module billing.ts -- node emit.js". Or name a file with --config.';
-    throw new FourcellError('not-found', `${nameOf(path)} does not exist`, hint);
+    throw new FourcellError('not-found', `${displayPath(path)} does not exist`, hint);
   }
   return readCheckPlan(openMatrixFile(path).file, basename(path));
 }
@@ -128,11 +202,11 @@ function checkRequiredSections(file: MatrixFile, { consumers, scenarios, produce
     file.report([], 'consumers is missing', "Add consumers; or producers, to pin a program's output alone.");
 }
 
-function readProject(file: MatrixFile, saved: Saved[]): Project {
+function readProject(file: MatrixFile, saved: SavedCounterexample[]): Project {
   // A caller of the library may have set variables since it was imported.
   addSecretVariables(process.env);
   const brokenSections = checkShape(file);
-  if (brokenSections.has('versions') || brokenSections.has('fourcell')) file.settle();
+  if (brokenSections.has('versions') || brokenSections.has('fourcell')) file.throwIfMistakes();
   const raw = { ...(file.yaml.value as unknown as RawMatrix) };
   for (const section of brokenSections) delete raw[section as keyof RawMatrix];
   // Names are not checked against a section that could not be read.
@@ -184,7 +258,7 @@ function readProject(file: MatrixFile, saved: Saved[]): Project {
   );
   if (file.name !== undefined && !brokenSections.has('scenarios') && !brokenSections.has('consumers'))
     checkRequiredSections(file, raw);
-  file.settle();
+  file.throwIfMistakes();
   return {
     ...migration,
     adapters,
@@ -200,7 +274,7 @@ function readProject(file: MatrixFile, saved: Saved[]): Project {
     file: '',
     gate: { quietDays: 14, maxGapDays: 2, strict: false, accept: [], ...raw.gate },
     reports: dropIfNegative(raw.reports),
-    pin: listOf(raw.pin),
+    pin: toList(raw.pin),
     files: file.files,
     warnings: [...new Set(file.warnings)],
     marks: [],

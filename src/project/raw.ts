@@ -1,7 +1,7 @@
 // The types of the matrix file as it is written, before it is checked. They follow json-schemas/matrix.schema.json.
 
-import type { ConflictPolicy, Embedded } from '../fields/field.js';
-import type { Json, JsonObject, Numeric } from '../json/value.js';
+import type { Json, JsonObject, Numeric } from '../base/json/value.js';
+import type { ConflictPolicy, Embedded } from './fields/field.js';
 import type { CheckKind, Claim, FixtureKind, Project, SourceName, TraceSource } from './project.js';
 
 export type Texts = string | string[];
@@ -168,7 +168,7 @@ export function dropIfNegative(text: string | undefined): string | undefined {
 }
 
 /** Many keys take one text or a list of them. This always gives a list. */
-export function listOf<T extends string>(value: T | T[] | undefined): T[] {
+export function toList<T extends string>(value: T | T[] | undefined): T[] {
   if (value === undefined) return [];
   return Array.isArray(value) ? value : [value];
 }

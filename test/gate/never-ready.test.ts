@@ -1,10 +1,10 @@
 import { rmSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { withSession } from '../../src/checks/session.js';
-import { readHistory } from '../../src/gate/history.js';
-import { verdictOf } from '../../src/gate/verdict.js';
-import { checkLock } from '../../src/lock/lock.js';
+import { withSession } from '../../src/engine/checks/session.js';
+import { readHistory } from '../../src/commands/gate/replays.js';
+import { buildGateAnswer } from '../../src/commands/gate/verdict.js';
+import { checkLock } from '../../src/commands/lock/lock.js';
 import { loadProject } from '../../src/project/load.js';
 import { jsonLines } from '../support/folder.js';
 import { upgradeBy } from '../support/projects.js';
@@ -52,7 +52,7 @@ it('is never ready once any needed evidence is gone or spoilt, whatever else is'
   const judged = (spoilers, skip) => {
     const dossier = JSON.parse(whole);
     for (const [, spoil] of spoilers) spoil(dossier);
-    return verdictOf(project, { to: 'v2', skip, release: undefined, now: Date.parse(NOW) }, dossier);
+    return buildGateAnswer(project, { to: 'v2', skip, release: undefined, now: Date.parse(NOW) }, dossier);
   };
   expect(judged([], []).verdict).toBe('ready');
 

@@ -1,11 +1,9 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { descendants } from '../../src/json/access.js';
-import { JsonSyntaxError, parseJson } from '../../src/json/parse.js';
-import { formatPath, parsePath } from '../../src/json/path.js';
-import { stringify } from '../../src/json/stringify.js';
-import { plainCopy } from '../../src/json/value.js';
-import { walkText } from '../../src/json/walk-text.js';
+import { walkValues } from '../../src/base/json/access.js';
+import { JsonSyntaxError, parseJson, stringify, walkText } from '../../src/base/json/text.js';
+import { formatPath, parsePath } from '../../src/base/json/path.js';
+import { copyAsDoubles } from '../../src/base/json/value.js';
 
 const check = (...args) => fc.assert(fc.property(...args), { seed: 7, numRuns: 1500 });
 const madeOf = (...pieces) => fc.string({ unit: fc.constantFrom(...pieces), maxLength: 8 });
@@ -68,7 +66,7 @@ it('accepts what JSON.parse accepts, with the same values, and says where anythi
       return;
     }
     const value = parseJson(text, keepSpelling);
-    expect([JSON.stringify(plainCopy(value)), JSON.stringify(JSON.parse(stringify(value)))]).toEqual([
+    expect([JSON.stringify(copyAsDoubles(value)), JSON.stringify(JSON.parse(stringify(value)))]).toEqual([
       expected,
       expected,
     ]);
@@ -85,7 +83,7 @@ it('walks to every value of a text, on its line', () => {
       seen.push([[...parent, key].slice(1), line]);
       return [...parent, key];
     });
-    expect(seen).toEqual([...descendants(value)].map(([location], i) => [location, starts[i]]));
+    expect(seen).toEqual([...walkValues(value)].map(([location], i) => [location, starts[i]]));
   });
 });
 

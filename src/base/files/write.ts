@@ -1,0 +1,111 @@
+// Writes files whole or not at all: each goes to a draft beside it, which is then renamed.
+import {
+  closeSync,
+  copyFileSync,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  openSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { FourcellError } from '../problems/error.js';
+import { maskText } from '../problems/secrets.js';
+import { formatList } from '../problems/words.js';
+import { displayPath, fileError, withFileErrors } from './read.js';
+
+/** Small pieces are gathered to about this many characters, to spare system calls. */
+const WRITE_SIZE = 1 << 16;
+
+/** Where a file is written before it is moved into place. */
+export function makeDraftPath(file: string): string {
+  return join(dirname(file), `.${basename(file)}.${process.pid}.tmp`);
+}
+
+function writePieces(file: string, pieces: Iterable<string>): void {
+  const descriptor = openSync(file, 'w');
+  try {
+    let held = '';
+    for (const piece of pieces) {
+      held += piece;
+      if (held.length < WRITE_SIZE) continue;
+      writeFileSync(descriptor, held);
+      held = '';
+    }
+    writeFileSync(descriptor, held);
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+/** Writes files, given by path, making their folders if need be. None is replaced until every one has been written. */
+export function writeAll(files: ReadonlyMap<string, string | Iterable<string>>): void {
+  let file = '';
+  try {
+    for (const [path, text] of files) {
+      file = path;
+      mkdirSync(dirname(file), { recursive: true });
+      // Otherwise only the rename would fail, when other files may have been replaced already.
+      if (lstatSync(file, { throwIfNoEntry: false })?.isDirectory()) throw fileError({ code: 'EISDIR' }, file);
+      writePieces(makeDraftPath(file), typeof text === 'string' ? [text] : text);
+    }
+    for (file of files.keys()) renameSync(makeDraftPath(file), file);
+  } catch (thrown) {
+    for (const draft of [...files.keys()].map(makeDraftPath)) if (existsSync(draft)) rmSync(draft);
+    throw (thrown as NodeJS.ErrnoException).syscall ? fileError(thrown, file) : thrown;
+  }
+}
+
+/** Writes a file whole or not at all. */
+export function writeWhole(file: string, text: string): void {
+  writeAll(new Map([[file, text]]));
+}
+
+export interface WriteOptions {
+  yes?: boolean;
+  dryRun?: boolean;
+}
+
+function hasContent(file: string, text: string): boolean {
+  try {
+    return existsSync(file) && readFileSync(file, 'utf8').replaceAll('\r\n', '\n') === text;
+  } catch (thrown) {
+    throw fileError(thrown, file);
+  }
+}
+
+function freeBackupName(file: string): string {
+  let backup = `${file}.bak`;
+  for (let n = 2; existsSync(backup); n++) backup = `${file}.${n}.bak`;
+  return backup;
+}
+
+/** Overwriting a user's files needs `yes`, and keeps a `.bak` of each. `cure` is the hint of the error without it. */
+export function backUpBeforeOverwriting(files: readonly string[], { yes, dryRun }: WriteOptions, cure: string): void {
+  if (files.length > 0 && !yes) {
+    throw new FourcellError(
+      'needs-yes',
+      `this would overwrite ${formatList(files.map((file) => displayPath(file)))}`,
+      cure,
+    );
+  }
+  if (dryRun) return;
+  for (const file of files) withFileErrors(file, () => copyFileSync(file, freeBackupName(file)));
+}
+
+/**
+ * Writes files that belong to the user, given by path. If one exists and `yes` is not given, nothing at all is written.
+ * Returns the paths that changed, or that would in a dry run.
+ */
+export function writeUserFiles(texts: ReadonlyMap<string, string>, options: WriteOptions): string[] {
+  const files = new Map([...texts].map(([file, text]) => [file, maskText(text)]));
+  const changed = [...files].filter(([file, text]) => !hasContent(file, text)).map(([file]) => file);
+  if (options.dryRun) return changed;
+  const existing = changed.filter((file) => existsSync(file));
+  backUpBeforeOverwriting(existing, options, 'Add --yes to do so; a .bak is kept.');
+  writeAll(new Map([...files].filter(([file]) => changed.includes(file))));
+  return changed;
+}

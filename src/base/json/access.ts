@@ -1,0 +1,142 @@
+// Reads and changes values at a path. Nothing here changes its input: a change returns a copy.
+
+import { entersList, fillWildcards, isWildcard, type Key, type Location, matchKey, type Path } from './path.js';
+import { createObject, getOwn, isObject, type Json, type JsonObject, setOwn, shallowCopy } from './value.js';
+
+/** Turns a negative index into one from the start: -1 is the last item, or 0 if the list is empty. */
+export function resolveIndex(items: readonly Json[], index: number): number {
+  return index < 0 ? Math.max(0, items.length + index) : index;
+}
+
+export function getChild(value: Json | undefined, key: Key): Json | undefined {
+  if (typeof key === 'number') return Array.isArray(value) ? value[resolveIndex(value, key)] : undefined;
+  return isObject(value) ? getOwn(value, key) : undefined;
+}
+
+export function getValue(root: Json | undefined, location: Location): Json | undefined {
+  let value = root;
+  for (let i = 0; i < location.length && value !== undefined; i++) value = getChild(value, location[i] as Key);
+  return value;
+}
+
+/** A copy of `root` with `value` at `location`. Missing containers are created, and unchanged parts are shared. */
+export function withValue(root: Json | undefined, location: Location, value: Json, depth: number = 0): Json {
+  const key = location[depth];
+  if (key === undefined) return value;
+  const child = withValue(getChild(root, key), location, value, depth + 1);
+  if (typeof key === 'string') {
+    const object: JsonObject = isObject(root) ? shallowCopy(root) : {};
+    setOwn(object, key, child);
+    return object;
+  }
+  const items = Array.isArray(root) ? [...root] : [];
+  while (items.length < key) items.push(null);
+  items[resolveIndex(items, key)] = child;
+  return items;
+}
+
+/** A copy of `root` with all that `path` matches removed. Returns `root` itself if nothing matches. */
+export function withoutPath(root: Json, path: Path, depth: number = 0): Json {
+  const step = path[depth];
+  if (step === undefined) return root;
+  const isLastStep = depth === path.length - 1;
+  if (Array.isArray(root) && entersList(step)) {
+    const isMatch = (i: number): boolean => isWildcard(step) || i === resolveIndex(root, step as number);
+    const items = isLastStep
+      ? root.filter((_, i) => !isMatch(i))
+      : root.map((item, i) => (isMatch(i) ? withoutPath(item, path, depth + 1) : item));
+    return items.length === root.length && items.every((item, i) => item === root[i]) ? root : items;
+  }
+  if (!isObject(root) || entersList(step)) return root;
+  if (!isWildcard(step) && getChild(root, step) === undefined) return root;
+  const keys = Object.keys(root);
+  const object = createObject(keys.length);
+  let changed = false;
+  for (const key of keys) {
+    const isMatch = isWildcard(step) ? matchKey(step, key) !== undefined : key === step;
+    const child = isMatch ? withoutPath(root[key] as Json, path, depth + 1) : (root[key] as Json);
+    const isRemoved = isMatch && isLastStep;
+    if (!isRemoved) setOwn(object, key, child);
+    changed ||= isRemoved || child !== root[key];
+  }
+  return changed ? object : root;
+}
+
+/** A copy of `root` with `change` applied to each value that `path` matches. Unchanged parts are shared. */
+export function mapMatches(
+  root: Json,
+  path: Path,
+  change: (value: Json, at: Location) => Json,
+  at: Location = [],
+): Json {
+  const step = path[at.length];
+  if (step === undefined) return change(root, at);
+  let result: Json[] | JsonObject | undefined;
+  for (const { keys, value } of findMatches(root, [step])) {
+    if (value === undefined || (isWildcard(step) && keys.length === 0)) continue;
+    const [key] = fillWildcards([step], keys) as [Key];
+    const child = mapMatches(value, path, change, [...at, key]);
+    if (child === value) continue;
+    result ??= Array.isArray(root) ? [...root] : shallowCopy(root as JsonObject);
+    if (Array.isArray(result)) result[resolveIndex(result, key as number)] = child;
+    else setOwn(result, key as string, child);
+  }
+  return result ?? root;
+}
+
+export interface Match {
+  /** What the path's wildcards matched, in order. */
+  keys: Location;
+  /** Undefined if the path does not exist under these keys. */
+  value: Json | undefined;
+}
+
+/**
+ * Finds every value that a path matches. A missing list or map also gives one match, with fewer `keys` than the path
+ * has wildcards: `items[*].price` in `{}` gives `{ keys: [], value: undefined }`. If `items` is null, so is `value`.
+ */
+export function findMatches(root: Json, path: Path): Match[] {
+  const found: Match[] = [];
+  const visit = (start: Json | undefined, from: number, keys: Location): void => {
+    let value = start;
+    for (let i = from; i < path.length; i++) {
+      const step = path[i] as Path[number];
+      if (!isWildcard(step)) {
+        value = getChild(value, step);
+        continue;
+      }
+      if (step.every === 'item' && Array.isArray(value)) {
+        for (let n = 0; n < value.length; n++) visit(value[n], i + 1, [...keys, n]);
+      } else if (step.every === 'key' && isObject(value)) {
+        for (const key in value) {
+          const matched = matchKey(step, key);
+          if (matched !== undefined) visit(value[key], i + 1, [...keys, matched]);
+        }
+      } else found.push({ keys, value: value === null ? null : undefined });
+      return;
+    }
+    found.push({ keys, value });
+  };
+  visit(root, 0, []);
+  return found;
+}
+
+/** Every value in `root`, itself first, in document order. */
+export function* walkValues(root: Json, location: Location = []): Generator<[Location, Json]> {
+  yield [location, root];
+  if (Array.isArray(root)) for (const [i, item] of root.entries()) yield* walkValues(item, [...location, i]);
+  else if (isObject(root)) for (const key in root) yield* walkValues(root[key] as Json, [...location, key]);
+}
+
+/** Turns a JSON pointer such as `/items/0` into a location. `root` tells whether `0` is an index or a key. */
+export function parsePointer(root: Json, pointer: string): Location {
+  let value: Json | undefined = root;
+  return pointer
+    .split('/')
+    .slice(1)
+    .map((token) => {
+      const key = Array.isArray(value) ? Number(token) : token.replaceAll('~1', '/').replaceAll('~0', '~');
+      value = getChild(value, key);
+      return key;
+    });
+}
