@@ -207,7 +207,7 @@ test('the installed command runs impact', () =>
 test('the installed command stops a write', () =>
   expectWriteStopped(inApp('write', {}), join(app, 'node_modules/.bin/fourcell')));
 
-/** A git URL of the sources, from which the package has to build itself. */
+/** The git URL of a commit of the sources, from which the package has to build itself. */
 function publishToGit() {
   const repository = folder();
   copy([...SOURCES, ...SHIPPED], repository.dir);
@@ -215,23 +215,15 @@ function publishToGit() {
   const tools = /biome|knip|publint|playwright|axe-core|vitest|schema-generator/;
   const needed = Object.entries(manifest.devDependencies).filter(([name]) => !tools.test(name));
   repository.write({ 'package.json': { ...manifest, devDependencies: Object.fromEntries(needed) } }).commit('release');
-  return `git+${pathToFileURL(repository.dir)}#release`;
+  return `git+${pathToFileURL(repository.dir)}#${repository.git('rev-parse', 'HEAD').trim()}`;
 }
 
-const addWithPnpm = (dir, source) =>
-  exec(
-    dir,
-    'npm',
-    'exec',
-    '--yes',
-    '--prefer-offline',
-    '--',
-    PNPM,
-    'add',
-    '--prefer-offline',
-    '--allow-build=fourcell',
-    source,
-  );
+function addWithPnpm(dir, source) {
+  // As the manual says: pnpm builds a git dependency only if that very commit is allowed.
+  if (source.startsWith('git+'))
+    writeFileSync(join(dir, 'pnpm-workspace.yaml'), `allowBuilds:\n  "fourcell@${source}": true\n`);
+  return exec(dir, 'npm', 'exec', '--yes', '--prefer-offline', '--', PNPM, 'add', '--prefer-offline', source);
+}
 
 test.each([
   ['npm', 'a git URL', (dir) => exec(dir, 'npm', 'install', ...QUICKLY, publishToGit())],
