@@ -16,7 +16,6 @@ import { type Adapter, type Build, type Code, listBuilds, type Project } from '.
 import { resolveClock } from '../../project/time.js';
 import { getCapabilities, needsSingleChild } from '../../runners/kinds.js';
 import type { ProjectOpening } from '../../runners/runners.js';
-import type { Risk } from '../evidence/finding.js';
 import type { Dependence } from '../judge/cells.js';
 import { type Checkouts, withCheckouts } from './checkouts.js';
 import { type BuildSurvey, type SurveyTask, summariseSurveys } from './survey.js';
@@ -59,7 +58,7 @@ function chooseChildPolicy(project: Project): SandboxPolicy {
 }
 
 /** The open risks that name what runs outside the sandbox, if anything does. */
-function listSandboxRisks(project: Project): Risk[] {
+function listSandboxRisks(project: Project): { code: string; message: string }[] {
   const all = listUserCode(project);
   const free = all.filter(({ sandbox }) => isSandboxOff() || sandbox === false);
   const held = all.filter((code) => !free.includes(code));
@@ -148,7 +147,7 @@ export function withSession<T>(
       const answer = await work({ project, pool, now, survey: () => (surveyed ??= surveyProject(pool, project)) });
       await pool.assertNothingDenied();
       // Every answer that lists open risks says what ran outside the sandbox.
-      (answer as { risks?: Risk[] } | undefined)?.risks?.push(...listSandboxRisks(project));
+      (answer as { risks?: object[] } | undefined)?.risks?.push(...listSandboxRisks(project));
       return answer;
     } finally {
       options.signal?.removeEventListener('abort', stop);
