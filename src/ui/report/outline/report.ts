@@ -59,7 +59,11 @@ function describeWaivers({ sources }: Report): Span[] {
 }
 
 function listReservations(report: Report): Reservation[] {
-  const { gate } = report;
+  const { gate, sources } = report;
+  if (sources[0]?.command === 'check') {
+    const items = sources[0].accepted.filter(({ used }) => used).map(({ path }) => span('link', `\`${path}\``, 'grid'));
+    return [{ title: 'Accepted', about: 'changes said to be deliberate', items }];
+  }
   const waived = { title: 'Waived', about: 'failures accepted in writing', items: describeWaivers(report) };
   if (!gate) return [waived];
   const blindSpots = gate.blindSpots.map((spot) => span('link', spot.message, makeBlindSpotAnchor(spot)));
