@@ -3,10 +3,10 @@
 
 import { getValue, withValue } from '../../base/json/access.js';
 import { equal } from '../../base/json/compare.js';
-import { formatPath, indexesToWildcards, type Location } from '../../base/json/path.js';
-import { isNumeric, type Json } from '../../base/json/value.js';
+import { formatPath, indexesToWildcards } from '../../base/json/path.js';
+import { isObject, type Json, type JsonObject, put } from '../../base/json/value.js';
 import { listLeaves } from '../../infer/samples.js';
-import { type Moment, readMoment } from '../impact/prober.js';
+import { compareSpelling, compareTexts, type Draws, movesByItself, respellMoment, type TimeSpan } from './spelling.js';
 
 /** One record from each of four runs: two at the base, and two in the working tree. */
 export interface RecordRuns {
@@ -15,25 +15,6 @@ export interface RecordRuns {
   next: Json;
   nextAgain: Json;
 }
-
-/** From the start of the first run to the end of the last. */
-export interface TimeSpan {
-  startedAt: number;
-  endedAt: number;
-}
-
-/** What one place held in two runs of the same code. */
-interface Draws {
-  location: Location;
-  values: readonly [Json, Json];
-}
-
-/** A clock may be cut to whole seconds, or to whole minutes. */
-const slackFor = ({ ms }: Moment): number => (ms % 60_000 === 0 ? 60_000 : 1000);
-const UUID = /[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i;
-const WORD = /[\w+=-]+/g;
-/** Random numbers of one kind are seldom this many times apart, and those of two units are. */
-const UNIT_GAP = 20;
 
 function listDraws(record: Json, again: Json): Map<string, Draws> {
   const leaves = listLeaves(record, Number.POSITIVE_INFINITY);
@@ -45,93 +26,43 @@ function listDraws(record: Json, again: Json): Map<string, Draws> {
   );
 }
 
-function isTimeOfRun(value: Json, { startedAt, endedAt }: TimeSpan): boolean {
-  const moment = readMoment(value);
-  return moment !== undefined && moment.ms >= startedAt - slackFor(moment) && moment.ms <= endedAt + 1000;
+/** A map may have ids for keys. Where the two base runs differ in a key, every run gets the key of the first. */
+function holdMapKeysStill(runs: RecordRuns): RecordRuns {
+  const all = [runs.old, runs.oldAgain, runs.next, runs.nextAgain];
+  const [old, oldAgain, next, nextAgain] = renameMovingKeys(all) as [Json, Json, Json, Json];
+  return { old, oldAgain, next, nextAgain };
 }
 
-function movesByItself({ values: [first, second] }: Draws, span: TimeSpan): boolean {
-  return !equal(first, second) || isTimeOfRun(first, span);
-}
-
-/** Whether two times are no further apart than the runs were. `expires_at` is not the time of the run, but follows it. */
-function areOneMoment(a: Moment, b: Moment, { startedAt, endedAt }: TimeSpan): boolean {
-  return Math.abs(a.ms - b.ms) <= endedAt - startedAt + Math.max(slackFor(a), slackFor(b));
-}
-
-/** A trait has changed if each side is steady in it, and the two sides differ. Anything less may be chance. */
-function hasChanged<T>(before: readonly T[], after: readonly T[], readTrait: (value: T) => unknown): boolean {
-  const oldTraits = new Set(before.map(readTrait));
-  const newTraits = new Set(after.map(readTrait));
-  return oldTraits.size === 1 && newTraits.size === 1 && new Set([...oldTraits, ...newTraits]).size === 2;
-}
-
-const ID_TRAITS: readonly ((id: string) => unknown)[] = [
-  (id) => /^[a-z]+_|^[g-z][a-z]*-|^[A-Z]{2,}[-_]/.exec(id)?.[0],
-  (id) => UUID.test(id),
-  (id) => /^\d+$/.test(id),
-  (id) => id.length >= 16 && Math.ceil(id.length / 8),
-  (id) => /[A-Z]/.test(id),
-];
-
-/** A text such as `/orders/8f3a…?page=2` has fixed words, which must stay, and moving ones, which must keep their looks. */
-function compareTexts(before: string[], after: string[]): 'same' | 'other words' | 'other looks' {
-  const listWords = (text: string): string[] => text.match(WORD) ?? [];
-  const [oldWords = [], oldWordsAgain = []] = before.map(listWords);
-  const hasFixedWord =
-    oldWords.length === oldWordsAgain.length && oldWords.some((word, i) => word === oldWordsAgain[i]);
-  const looksDiffer = (a: string[], b: string[]): boolean => ID_TRAITS.some((trait) => hasChanged(a, b, trait));
-  if (!hasFixedWord) return looksDiffer(before, after) ? 'other looks' : 'same';
-  if (hasChanged(before, after, (text) => text.replace(WORD, '_'))) return 'other words';
-  let verdict: 'same' | 'other looks' = 'same';
-  for (const i of oldWords.keys()) {
-    const oldDraws = before.map((text) => listWords(text)[i] ?? '');
-    const newDraws = after.map((text) => listWords(text)[i] ?? '');
-    if (hasChanged(oldDraws, newDraws, (word) => word)) return 'other words';
-    if (looksDiffer(oldDraws, newDraws)) verdict = 'other looks';
+/** `values` holds what the four runs have at one place, in the order of `RecordRuns`. */
+function renameMovingKeys(values: readonly Json[]): readonly Json[] {
+  if (values.every(Array.isArray)) {
+    const lists = values.map((list) => [...list]);
+    for (let i = 0; lists.every(({ length }) => i < length); i++) {
+      const items = renameMovingKeys(lists.map((list) => list[i] as Json));
+      for (const [run, list] of lists.entries()) list[i] = items[run] as Json;
+    }
+    return lists;
   }
-  return verdict;
-}
-
-/** `other looks` may be chance in one record, so it counts only if most records at that path agree. */
-function compareSpelling(before: Draws, after: Draws, span: TimeSpan): 'same' | 'other words' | 'other looks' {
-  const [oldMoment, oldMomentAgain] = before.values.map(readMoment);
-  const newMoment = readMoment(after.values[0]);
-  if (oldMoment && oldMomentAgain) {
-    const isClock = areOneMoment(oldMoment, oldMomentAgain, span);
-    if (isClock)
-      return newMoment?.spelling === oldMoment.spelling && areOneMoment(oldMoment, newMoment, span)
-        ? 'same'
-        : 'other words';
-    if (newMoment) return newMoment.spelling === oldMoment.spelling ? 'same' : 'other looks';
+  if (!values.every(isObject)) return values;
+  const [old, oldAgain] = values as [JsonObject, JsonObject];
+  const isFixed = (key: string): boolean => Object.hasOwn(old, key) && Object.hasOwn(oldAgain, key);
+  const moving = values.map((object) => Object.keys(object).filter((key) => !isFixed(key)));
+  const [oldKeys = []] = moving;
+  const isSpeltAlike = (i: number): boolean => {
+    const keys = moving.map((ofRun) => ofRun[i] as string);
+    return compareTexts(keys.slice(0, 2), keys.slice(2)) === 'same';
+  };
+  const canRename =
+    moving.every(({ length }) => length === oldKeys.length) && (oldKeys.length === 0 || isSpeltAlike(0));
+  const objects = values.map((object, run): JsonObject => {
+    const oldKeyFor = new Map(canRename ? moving[run]?.map((key, i) => [key, oldKeys[i]]) : []);
+    return Object.fromEntries(Object.entries(object).map(([key, value]) => [oldKeyFor.get(key) ?? key, value]));
+  });
+  for (const key of Object.keys(old).filter((one) => objects.every((object) => Object.hasOwn(object, one)))) {
+    const children = renameMovingKeys(objects.map((object) => object[key] as Json));
+    for (const [run, object] of objects.entries()) put(object, key, children[run] as Json);
   }
-  if (hasChanged(before.values, after.values, (value) => (isNumeric(value) ? 'number' : typeof value)))
-    return 'other words';
-  if (typeof before.values[0] === 'string') return compareTexts(before.values.map(String), after.values.map(String));
-  const oldSizes = before.values.map((value) => Math.abs(Number(value)));
-  const newSizes = after.values.map((value) => Math.abs(Number(value)));
-  const isFarAbove = (high: number[], low: number[]): boolean =>
-    Math.min(...low) > 0 && Math.min(...high) > UNIT_GAP * Math.max(...low);
-  const differ =
-    isFarAbove(oldSizes, newSizes) ||
-    isFarAbove(newSizes, oldSizes) ||
-    hasChanged(oldSizes, newSizes, Number.isInteger);
-  return differ ? 'other looks' : 'same';
-}
-
-/** The old time, written as the new version writes times. Other forms than Unix and UTC times are left as they are. */
-function respellMoment(oldValue: Json, newValue: Json, span: TimeSpan): Json | undefined {
-  const old = readMoment(oldValue);
-  const next = readMoment(newValue);
-  if (!old || !next || !areOneMoment(old, next, span)) return undefined;
-  if (old.spelling === next.spelling) return oldValue;
-  const fraction = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d{3}|)Z$/.exec(String(newValue))?.[1];
-  if (fraction !== undefined) return new Date(old.ms).toISOString().replace(fraction ? /^$/ : /\.\d+/, '');
-  const unitsPerSecond = Math.round((Number(newValue) / next.ms) * 1000);
-  const time = (old.ms * unitsPerSecond) / 1000;
-  if (!(time <= Number.MAX_SAFE_INTEGER)) return undefined;
-  const rounded = Number.isInteger(Number(newValue)) ? Math.floor(time) : time;
-  return typeof newValue === 'string' ? String(rounded) : rounded;
+  return objects;
 }
 
 /** A moving value that is at one place in both versions. */
@@ -196,9 +127,10 @@ function holdNewKeysStill(runs: RecordRuns, held: Json, span: TimeSpan): Json {
 
 /** The new half of each record, with the ids and times of its old half; and the paths that were treated so. */
 export function holdMovingValuesStill(
-  records: readonly RecordRuns[],
+  given: readonly RecordRuns[],
   span: TimeSpan,
 ): { payloads: Json[]; paths: string[] } {
+  const records = given.map((runs) => (equal(runs.old, runs.oldAgain) ? runs : holdMapKeysStill(runs)));
   const payloads = records.map(({ next }) => next);
   const paths: string[] = [];
   for (const [path, values] of findMovingValues(records, span)) {

@@ -50,8 +50,11 @@ async function examineBuild(
   return { probed, cell, entries, misreadings: examined.trial.misreadings };
 }
 
+/** A program that starts for each payload is compared with its own copy on no more pairs than this. */
+const MOST_COSTLY_PAIRS = 10;
+
 /**
- * Most pull requests leave a consumer alone. If its source is the same, and both builds read every real payload alike,
+ * Most pull requests leave a consumer alone. If its source is the same, and both builds read the real payloads alike,
  * then what was found of the base build holds for the new one, and the search is not repeated.
  */
 async function findUnchangedBuild(base: ExaminedBuild, cell: RoutedCell): Promise<ExaminedBuild | undefined> {
@@ -59,7 +62,7 @@ async function findUnchangedBuild(base: ExaminedBuild, cell: RoutedCell): Promis
   const { id } = cell.build;
   if (literals.digest === undefined || literals.digest !== (await runners.literals(id)).digest) return undefined;
   const newProber = new Prober(runners, cell.build, 1, 1);
-  for (const { old, next, context } of upgrade.pairs) {
+  for (const { old, next, context } of prober.isCostly ? upgrade.pairs.slice(0, MOST_COSTLY_PAIRS) : upgrade.pairs) {
     for (const payload of equal(old, next) ? [old] : [old, next]) {
       if (!(await prober.areSame(await prober.read(payload, context), await newProber.read(payload, context))))
         return undefined;
