@@ -4,7 +4,7 @@
 import { getValue, withValue } from '../../base/json/access.js';
 import { equal } from '../../base/json/compare.js';
 import { formatPath, indexesToWildcards } from '../../base/json/path.js';
-import { isObject, type Json, type JsonObject, put } from '../../base/json/value.js';
+import { isObject, type Json, type JsonObject, setOwn } from '../../base/json/value.js';
 import { listLeaves } from '../../infer/samples.js';
 import { compareSpelling, compareTexts, type Draws, movesByItself, respellMoment, type TimeSpan } from './spelling.js';
 
@@ -60,7 +60,7 @@ function renameMovingKeys(values: readonly Json[]): readonly Json[] {
   });
   for (const key of Object.keys(old).filter((one) => objects.every((object) => Object.hasOwn(object, one)))) {
     const children = renameMovingKeys(objects.map((object) => object[key] as Json));
-    for (const [run, object] of objects.entries()) put(object, key, children[run] as Json);
+    for (const [run, object] of objects.entries()) setOwn(object, key, children[run] as Json);
   }
   return objects;
 }
