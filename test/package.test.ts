@@ -161,7 +161,14 @@ test("the shipped types compile strictly, with the docs' code, and refuse misuse
     ...{ strict: true, exactOptionalPropertyTypes: true, skipLibCheck: false, noEmit: true },
     ...{ module: 'nodenext', target: 'es2022', types: ['node'], typeRoots: [join(ROOT, 'node_modules/@types')] },
   };
-  const dir = inApp('types', { ...DOCUMENTED, 'misuses.ts': MISUSES, 'tsconfig.json': { compilerOptions } });
+  // vitest is not installed here, since Fourcell's own types must not need it.
+  const vitest = "declare module 'vitest' { export function test(name: string, run: () => unknown): void }";
+  const dir = inApp('types', {
+    ...DOCUMENTED,
+    'vitest.d.ts': vitest,
+    'misuses.ts': MISUSES,
+    'tsconfig.json': { compilerOptions },
+  });
   const files = await exec(dir, process.execPath, join(ROOT, 'node_modules/typescript/bin/tsc'), '--listFiles');
   expect(files).toContain(join(app, 'node_modules/fourcell/dist/types/index.d.ts'));
 });
