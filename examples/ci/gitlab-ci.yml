@@ -22,8 +22,16 @@ workflow:
     reports:
       junit: fourcell-reports/*.junit.xml
 
-# It needs no secret, and no network once npm ci is done.
+# Name your own consumer and producer here. Or leave out --module and all after it, and describe them in matrix.yaml.
 fourcell:
+  extends: .fourcell
+  rules:
+    - if: $CI_PIPELINE_SOURCE == "merge_request_event"
+  script:
+    - node_modules/.bin/fourcell check --out fourcell-reports --module services/billing.ts -- node scripts/emit-orders.js
+
+# Keep the next two jobs only while a migration is under way. This one needs no secret, and no network after npm ci.
+fourcell-migration:
   extends: .fourcell
   rules:
     - if: $CI_PIPELINE_SOURCE == "merge_request_event"

@@ -37,9 +37,31 @@ it('gives each input to the commands that take it, as one word of plain text', (
   ]);
 });
 
+it('gives check its inputs, and the producer as words that no shell has read', () => {
+  const odd = `-a b"; $(echo c) \`echo d\` *'`;
+  const callsOfCheck = (inputs) => calls({ commands: 'check', ...inputs }).calls;
+  expect(callsOfCheck({ config: odd, base: odd, order: odd, out: odd })).toEqual([
+    ['check', ...['config', 'base', 'order', 'out'].map((name) => `--${name}=${odd}`)],
+  ]);
+  expect(callsOfCheck({ producer: 'node  * $(id) ;\n', modules: `a b.ts#c\r\n\n${odd}\n` })).toEqual([
+    ['check', '--module=a b.ts#c', `--module=${odd}`, '--', 'node', '*', '$(id)', ';'],
+  ]);
+  expect(callsOfCheck({ producer: `node\n${odd}\n` })).toEqual([['check', '--', 'node', odd]]);
+});
+
 it.each([
+  [{ order: 'together' }, 'The inputs "base", "order", "producer" and "modules" need check among "commands".'],
+  [{ commands: 'check', modules: 'a.ts' }, 'The input "modules" needs "producer", the command that prints the JSON.'],
+  [
+    { commands: 'check', producer: 'node a.js', config: 'a.yaml' },
+    'With "producer", check reads no matrix file. Leave out "config" or "producer".',
+  ],
+  [
+    { commands: 'check', producer: 'node "a b.js"' },
+    'No shell reads the input "producer". In place of quotes, put each argument on a line of its own.',
+  ],
   [{ commands: ' ' }, 'The input "commands" is empty, so nothing would be tested.'],
-  [{ commands: 'run --help' }, 'The input "commands" takes only lock, run, fuzz, replay, verify and gate.'],
+  [{ commands: 'run --help' }, 'The input "commands" takes only check, lock, run, fuzz, replay, verify and gate.'],
   [{ to: 'v2' }, 'The inputs "to", "release", "skip" and "replayed" need gate among "commands".'],
   [{ commands: 'run', since: 'main' }, 'The input "since" needs lock or gate among "commands".'],
 ])('refuses %j', (inputs, message) => {

@@ -21,10 +21,30 @@ async function repository(change = () => {}) {
   return place.commit('base');
 }
 
+it('checks a pull request against its target, and annotates a break', () => {
+  const emit = (order) => ({ 'scripts/emit-orders.js': `console.log('${JSON.stringify(order)}');` });
+  const place = installed({ ...emit({ total: 12 }), 'services/billing.ts': moduleOf('(order) => order.total ?? 0') });
+  place.commit('base').git('update-ref', 'refs/remotes/origin/release', 'HEAD');
+  const github = () => runJob(place, workflow('pull-request').jobs.fourcell, {}, { GITHUB_BASE_REF: 'release' });
+  const mergeRequest = () =>
+    bash(place.dir, gitlab.fourcell.script[0], {
+      CI_MERGE_REQUEST_TARGET_BRANCH_NAME: 'unfetched',
+      CI_MERGE_REQUEST_DIFF_BASE_SHA: place.git('rev-parse', 'base').trim(),
+    });
+  place.write(emit({ total: 12, note: 'gift' })).commit('harmless');
+  expect([github().code, mergeRequest().code]).toEqual([0, 0]);
+
+  place.write(emit({ total_cents: 1200 })).commit('breaking');
+  expect(mergeRequest().code).toBe(1);
+  expect(place.read('fourcell-reports/check.junit.xml')).toContain('<failure');
+  expect(github()).toMatchObject({ code: 1, stderr: expect.stringMatching(/^::error .*Fourcell check.*total/m) });
+});
+
 it('passes a change to code, and fails a schema that was loosened and pinned anew', async () => {
   const place = await repository();
-  const github = () => runJob(place, workflow('pull-request').jobs.fourcell);
-  const mergeRequest = () => bash(place.dir, gitlab.fourcell.script[0], { CI_MERGE_REQUEST_DIFF_BASE_SHA: 'base' });
+  const github = () => runJob(place, workflow('migration').jobs.migration);
+  const mergeRequest = () =>
+    bash(place.dir, gitlab['fourcell-migration'].script[0], { CI_MERGE_REQUEST_DIFF_BASE_SHA: 'base' });
   place.write({ 'up.mjs': `${place.read('up.mjs')}\n` }).commit('code');
   expect(mergeRequest()).toMatchObject({ code: 0, stderr: '' });
   expect(place.has('fourcell-reports/matrix.junit.xml')).toBe(true);

@@ -38,7 +38,7 @@ export function bash(cwd, script, env) {
 }
 
 /** Runs the action's one step in a repository, as a runner would. */
-export function act(place, inputs = {}) {
+export function act(place, inputs = {}, env = {}) {
   const [step] = ACTION.runs.steps;
   const values = Object.fromEntries(
     Object.entries(ACTION.inputs).map(([name, input]) => [`inputs.${name}`, inputs[name] ?? input.default ?? '']),
@@ -46,6 +46,7 @@ export function act(place, inputs = {}) {
   const { cwd } = filled({ cwd: step['working-directory'] }, values);
   return bash(resolve(place.dir, cwd), step.run, {
     ...filled(step.env, values),
+    ...env,
     GITHUB_ACTIONS: 'true',
     GITHUB_WORKSPACE: place.dir,
     GITHUB_ACTION_PATH: place.path('node_modules/fourcell'),
@@ -53,10 +54,10 @@ export function act(place, inputs = {}) {
 }
 
 /** Runs the steps of a workflow's job that call Fourcell, up to the first that fails, and gives that one's result. */
-export function runJob(place, { steps }, values = {}) {
+export function runJob(place, { steps }, values = {}, env = {}) {
   let last = { code: -1, stdout: '', stderr: 'no step calls Fourcell' };
   for (const step of steps) {
-    if (step.uses === './node_modules/fourcell') last = act(place, filled(step.with, values));
+    if (step.uses === './node_modules/fourcell') last = act(place, filled(step.with, values), env);
     else if (step.run?.includes('fourcell')) last = bash(place.dir, step.run, filled(step.env, values));
     else continue;
     if (last.code !== 0) break;

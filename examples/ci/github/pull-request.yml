@@ -1,4 +1,4 @@
-# Checks the pins, the matrix and generated payloads. It needs no secret, and no network once npm ci is done.
+# Runs the producer and its consumers before and after each pull request, and fails if a consumer would misread it.
 name: Fourcell
 on: pull_request
 
@@ -11,6 +11,7 @@ jobs:
     steps:
       - uses: actions/checkout@v6
         with:
+          # check needs the commit that the pull request starts from, and the messages of the commits since.
           fetch-depth: 0
           persist-credentials: false
       - uses: actions/setup-node@v6
@@ -19,8 +20,10 @@ jobs:
       - run: npm ci
       - uses: ./node_modules/fourcell
         with:
-          # A pull request is checked out as a merge commit, whose first parent is the base branch.
-          since: HEAD^1
+          commands: check
+          # Name your own code here. Or leave these two out, and describe it in matrix.yaml.
+          producer: node scripts/emit-orders.js
+          modules: services/billing.ts
           out: fourcell-reports
       - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
