@@ -209,7 +209,8 @@ describe('a machine with no sandbox', () => {
     const { start } = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8')).scripts;
     const readme = readFileSync(join(ROOT, 'README.md'), 'utf8');
     const [, first, code = 0] = /^npx fourcell (.+?)(?: +# exit (\d))?$/m.exec(readme);
-    const commands = [...start.split(' && ').map((line) => [line.replace('node dist/cli.js ', ''), 0]), [first, code]];
+    const steps = start.split(' && ').filter((line) => line.startsWith('node dist/cli.js'));
+    const commands = [...steps.map((line) => [line.replace('node dist/cli.js ', ''), 0]), [first, code]];
     for (const [line, exit] of commands) {
       const answer = await place.answer(Number(exit), line.split(' '), options);
       expect(listSandboxRisks(answer), line).toEqual([expect.stringContaining('this machine has no sandbox')]);
