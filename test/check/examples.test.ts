@@ -23,7 +23,7 @@ async function followReadme(copy) {
   const messages = [];
   for (const [, file, from, to, code] of copy
     .read('README.md')
-    .matchAll(/^\| `(.+?)` \| `(.+?)` \| `(.+?)` \| (\d)/gm)) {
+    .matchAll(/^\| `(.+?)` +\| `(.+?)` +\| `(.+?)` +\| (\d)/gm)) {
     const original = copy.read(file);
     expect(original).toContain(from);
     const { findings } = await copy.write({ [file]: original.replace(from, to) }).answer(Number(code), ['check']);
