@@ -10,6 +10,7 @@ const PARTS = [
   'schema',
   'documents',
   'impact',
+  'check',
   'delivery',
   'gate',
   'sandbox',
