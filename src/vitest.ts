@@ -3,14 +3,14 @@
 import { resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { describe, test } from 'vitest';
-import type { SessionOptions } from './checks/session.js';
-import type { ClosureImpact, ClosureOptions } from './impact/closure.js';
-import { FourcellError } from './problems/error.js';
-import { maskValue } from './problems/secrets.js';
+import { FourcellError } from './base/problems/error.js';
+import { maskValue } from './base/problems/secrets.js';
+import type { ClosureImpact, ClosureOptions } from './commands/impact/one-build.js';
+import { runProject } from './commands/run/run.js';
+import type { SessionOptions } from './engine/checks/session.js';
 import { loadProject } from './project/load.js';
-import { safe, safeLines, styleFor } from './report/terminal/style.js';
-import { type RunnerTest, testCasesOf } from './report/test-cases.js';
-import { runProject } from './run/run.js';
+import { chooseStyle, escapeControls, escapeControlsInLines } from './ui/report/escape.js';
+import { listRunnerTests, type RunnerTest } from './ui/report/test-cases.js';
 
 export type TestMatrixOptions = SessionOptions;
 
@@ -24,11 +24,11 @@ function makeErrorAtLine(file: string, { message, line }: NonNullable<RunnerTest
 async function runAsSuite(file: string, options: TestMatrixOptions): Promise<{ name: string; cases: RunnerTest[] }> {
   try {
     const answer = maskValue(await runProject(loadProject(file), options));
-    return { name: safe(answer.name), cases: testCasesOf(answer) };
+    return { name: escapeControls(answer.name), cases: listRunnerTests(answer) };
   } catch (thrown) {
     if (!(thrown instanceof FourcellError)) throw thrown;
     // As a failing test it leaves the file's other tests to run, and vitest would not show a thrown error's hint.
-    const failure = { message: safeLines(`${thrown.message}\n${thrown.hint}`), line: null };
+    const failure = { message: escapeControlsInLines(`${thrown.message}\n${thrown.hint}`), line: null };
     return { name: 'fourcell', cases: [{ name: 'the matrix can be run', failure }] };
   }
 }
@@ -60,14 +60,14 @@ export async function expectToSurvive(
   next: unknown,
   options: ClosureOptions = {},
 ): Promise<void> {
-  const { impactOfClosure } = await import('./impact/closure.js');
-  const answer = await impactOfClosure({ ...options, old, new: next, read }).catch((thrown) => {
+  const { findClosureImpact } = await import('./commands/impact/one-build.js');
+  const answer = await findClosureImpact({ ...options, old, new: next, read }).catch((thrown) => {
     // Vitest would not show the hint.
     throw thrown instanceof FourcellError
-      ? new Error(safeLines(`${thrown.message}\n${thrown.hint}`), { cause: thrown })
+      ? new Error(escapeControlsInLines(`${thrown.message}\n${thrown.hint}`), { cause: thrown })
       : thrown;
   });
   if (answer.verdict === 'holds') return;
-  const { terminalText } = await import('./report/terminal/page.js');
-  throw new Error(terminalText(answer, styleFor({}, { NO_COLOR: '1' })).trimEnd());
+  const { renderForTerminal } = await import('./ui/report/terminal.js');
+  throw new Error(renderForTerminal(answer, chooseStyle({}, { NO_COLOR: '1' })).trimEnd());
 }

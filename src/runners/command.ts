@@ -1,25 +1,23 @@
 // Runs a command once for each payload. The payload goes to its stdin, and what it prints is the reading.
 
-import { tryParseJson } from '../json/parse.js';
-import { stringify } from '../json/stringify.js';
-import { parseOutput } from '../judge/reading.js';
-import type { Result } from '../judge/result.js';
-import { runProgram } from '../process/capture.js';
-import { cleanMessage, failedToStart, findLastError } from '../process/last-words.js';
+import { stringify, tryParseJson } from '../base/json/text.js';
+import { cleanMessage, failedToStart, findLastError, runProgram } from '../base/process/capture.js';
 import type { CommandCode } from '../project/project.js';
+import { parseOutput } from './reading.js';
+import type { Result } from './result.js';
 import {
   describeLaunch,
-  type Input,
   MAX_OUTPUT_BYTES,
   payloadText,
   type Runner,
+  type RunnerInput,
+  type RunnerOptions,
   readEachWith,
-  type Setting,
   toResult,
   toText,
 } from './runner.js';
 
-async function runOnce(argv: string[], input: Input, setting: Setting): Promise<Result> {
+async function runOnce(argv: string[], input: RunnerInput, setting: RunnerOptions): Promise<Result> {
   const { hangs, role, dir } = setting;
   const { context, args = [], timeoutMs = setting.timeoutMs } = input;
   const launch = describeLaunch([...argv, ...args.map(toText)], setting);
@@ -44,7 +42,7 @@ async function runOnce(argv: string[], input: Input, setting: Setting): Promise<
 }
 
 /** The runs never overlap, so that a script with a fixed scratch file still works. */
-export function commandRunner({ argv }: CommandCode, setting: Setting): Runner {
+export function commandRunner({ argv }: CommandCode, setting: RunnerOptions): Runner {
   return {
     async start() {},
     read: readEachWith(async (input) => setting.hangs.abandoned ?? runOnce(argv, input, setting)),

@@ -1,23 +1,26 @@
-// Runs a command with `stream: true`: one long-lived process that answers each JSON line on stdin with one on stdout.
+// Runs a command with `stream: true`: one long-lived process that answers each JSON line on stdin with one on stdout. A
+// Python function is run the same way, through `driver.py`.
 
-import { stringify } from '../json/stringify.js';
-import { isObject } from '../json/value.js';
-import { parseOutput } from '../judge/reading.js';
-import type { Result } from '../judge/result.js';
-import { FourcellError } from '../problems/error.js';
-import { clearInterval, elapsedMs, setInterval, withDeadline } from '../process/clock.js';
-import { LEAST_LOAD_MS } from '../process/guard.js';
-import { appendLastError, cleanMessage, failedToStart, findLastError } from '../process/last-words.js';
-import { type Program, startProgram } from '../process/program.js';
-import type { CommandCode } from '../project/project.js';
+import { createRequire } from 'node:module';
+import { dirname, join } from 'node:path';
+import { stringify } from '../base/json/text.js';
+import { isObject } from '../base/json/value.js';
+import { FourcellError } from '../base/problems/error.js';
+import { appendLastError, cleanMessage, failedToStart, findLastError } from '../base/process/capture.js';
+import { clearInterval, elapsedMs, setInterval, withDeadline } from '../base/process/clock.js';
+import { LEAST_LOAD_MS } from '../base/process/guard.js';
+import { type Program, startProgram } from '../base/process/program.js';
+import type { CommandCode, Entry, PythonCode } from '../project/project.js';
+import { parseOutput } from './reading.js';
+import type { Result } from './result.js';
 import {
   describeLaunch,
   forwardLine,
-  type Input,
   MAX_OUTPUT_BYTES,
   payloadText,
   type Runner,
-  type Setting,
+  type RunnerInput,
+  type RunnerOptions,
   toResult,
   toText,
 } from './runner.js';
@@ -26,7 +29,7 @@ import {
 const BOOT_MS = 2000;
 
 /** Returns undefined for a line that is not an answer, such as a log line. */
-function parseAnswer(line: string, setting: Setting): Result | undefined {
+function parseAnswer(line: string, setting: RunnerOptions): Result | undefined {
   const answer = parseOutput(line.replace(/^\ufeff/, ''));
   if (!isObject(answer)) return undefined;
   const { reading, unresolved = null, error = null } = answer;
@@ -38,7 +41,7 @@ function parseAnswer(line: string, setting: Setting): Result | undefined {
   return reading === undefined ? undefined : toResult(reading);
 }
 
-function formatRequest(input: Input): string {
+function formatRequest(input: RunnerInput): string {
   const { context, args, entry } = input;
   if (args) return `${stringify({ args, entry })}\n`;
   return `{"payload":${payloadText(input)},"context":${stringify(context)}}\n`;
@@ -55,7 +58,7 @@ class StreamRunner implements Runner {
 
   constructor(
     private readonly argv: string[],
-    private readonly setting: Setting,
+    private readonly setting: RunnerOptions,
     private readonly loadedFile: string | undefined,
   ) {}
 
@@ -71,7 +74,7 @@ class StreamRunner implements Runner {
     await program?.ended;
   }
 
-  async read(inputs: readonly Input[]): Promise<Result[]> {
+  async read(inputs: readonly RunnerInput[]): Promise<Result[]> {
     const { hangs, name, timeoutMs } = this.setting;
     const results: Result[] = [];
     while (results.length < inputs.length) {
@@ -191,6 +194,28 @@ class StreamRunner implements Runner {
 }
 
 /** With `loadedFile`, the program loads that file and then sends one answer unasked: an error if loading failed. */
-export function streamRunner({ argv }: CommandCode, setting: Setting, loadedFile?: string): Runner {
+export function streamRunner({ argv }: CommandCode, setting: RunnerOptions, loadedFile?: string): Runner {
   return new StreamRunner(argv, setting, loadedFile);
+}
+
+/** The keyword arguments of `main` in `driver.py`. */
+export interface DriverOptions {
+  /** The `state` and `reset` functions to load into the same process. */
+  hooks?: Entry[];
+  /** If the function returns `None`, use what it printed as the reading. */
+  reads_output?: boolean;
+  /** Before answering, wait up to a second for the tasks and threads that the function started. */
+  waits_for_work?: boolean;
+}
+
+export function pythonRunner(
+  { entry, interpreter }: PythonCode,
+  setting: RunnerOptions,
+  options?: DriverOptions,
+): Runner {
+  const driver = join(dirname(createRequire(import.meta.url).resolve('#child')), 'driver.py');
+  const argv = [...interpreter, driver, JSON.stringify({ entry, ...options })];
+  // A fixed seed makes every process iterate over a set in the same order.
+  const env = { PYTHONHASHSEED: process.env.PYTHONHASHSEED ?? '0', ...setting.env };
+  return streamRunner({ kind: 'stream', argv }, { ...setting, env }, entry.file);
 }

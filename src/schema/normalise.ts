@@ -1,10 +1,8 @@
 // Rewrites a schema of any dialect, and all that it refers to, into the one form of `schema.ts`.
-import { childOf } from '../json/access.js';
-import { show } from '../json/stringify.js';
-import { isObject, type Json, type JsonObject } from '../json/value.js';
-import { FourcellError } from '../problems/error.js';
-import { listSubtypes, makeTagSchema } from './discriminator.js';
-import type { Direction } from './document-part.js';
+import { getChild } from '../base/json/access.js';
+import { show } from '../base/json/text.js';
+import { isObject, type Json, type JsonObject } from '../base/json/value.js';
+import { FourcellError } from '../base/problems/error.js';
 import { childSite, childSites, type Documents, formatSite, type Site } from './documents.js';
 import {
   checkPattern,
@@ -14,7 +12,8 @@ import {
   readMeaning,
   readOwnKeywords,
 } from './keywords.js';
-import { findMarkedKeys } from './one-way-keys.js';
+import { findMarkedKeys, listSubtypes, makeTagSchema } from './openapi-keywords.js';
+import type { Direction } from './parts.js';
 import { ONE_SCHEMA, SCHEMA_LIST, SCHEMA_MAP, type Schema, type SchemaNode } from './schema.js';
 
 /** What a schema means can depend on the references that led to it. It is rewritten once for each context. */
@@ -67,7 +66,7 @@ export class Normaliser {
     let target = context.documents.follow(reference, site);
     // A dynamic reference that lands on an anchor of its own name moves to the outermost anchor of that name.
     const name = keyword === '$recursiveRef' ? '' : reference.split('#')[1];
-    const anchor = childOf(target.value, '$recursiveAnchor') === true ? '' : childOf(target.value, '$dynamicAnchor');
+    const anchor = getChild(target.value, '$recursiveAnchor') === true ? '' : getChild(target.value, '$dynamicAnchor');
     if (keyword !== '$ref' && name !== undefined && anchor === name) target = context.anchors.get(name) ?? target;
     this.written.add(target.value ?? null);
     const hiddenByTarget = this.findHiddenKeys(target, context);

@@ -1,10 +1,9 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { parseJson } from '../../src/json/parse.js';
-import { Exact } from '../../src/json/value.js';
-import { differences, sameNumber, sameReading } from '../../src/judge/compare.js';
-import { unmet } from '../../src/judge/expect.js';
-import { parseOutput, reportable, toPayload, toReading } from '../../src/judge/reading.js';
+import { parseJson } from '../../src/base/json/text.js';
+import { Exact } from '../../src/base/json/value.js';
+import { differences, findUnmetExpectation, sameNumber, sameReading } from '../../src/runners/compare.js';
+import { parseOutput, toPayload, toReading, toReportable } from '../../src/runners/reading.js';
 
 const SEEDED = { seed: 31, numRuns: 1000 };
 
@@ -78,7 +77,9 @@ describe('expect', () => {
     [{ a: null }, {}, false],
     [{ a: {} }, { a: { b: 1 } }, false],
     [[1], [1, 2], false],
-  ])('%j against %j is %s', (expected, reading, met) => expect(unmet(expected, reading) === undefined).toBe(met));
+  ])('%j against %j is %s', (expected, reading, met) =>
+    expect(findUnmetExpectation(expected, reading) === undefined).toBe(met),
+  );
 });
 
 describe('a returned value', () => {
@@ -96,7 +97,7 @@ describe('a returned value', () => {
   it('keeps NaN and its kind apart from null, text and each other', () => {
     const odd = toReading([Number.NaN, 1 / 0, -1 / 0, new Date('never')]);
     expect(new Set([...odd, null, 'NaN']).size).toBe(6);
-    expect(reportable(odd)).toEqual(['NaN', 'Infinity', '-Infinity', 'Invalid Date']);
+    expect(toReportable(odd)).toEqual(['NaN', 'Infinity', '-Infinity', 'Invalid Date']);
     expect(parseOutput('[NaN, Infinity, -Infinity, "NaN"]')).toEqual([...odd.slice(0, 3), 'NaN']);
     expect(toPayload([Number.NaN])).toEqual([null]);
   });

@@ -2,16 +2,14 @@ import { spawn } from 'node:child_process';
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { fileURLToPath } from 'node:url';
-import { runCli } from '../../src/cli/program.js';
+import { runCli } from '../../src/ui/cli/program.js';
 
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 export const CLI = join(ROOT, 'dist/cli.js');
 
 /** This process's variables, without those that change what the command line does. */
 export const plainEnv = () =>
-  Object.fromEntries(
-    Object.entries(process.env).filter(([name]) => !/^(FOURCELL_|GITHUB_|FORCE_COLOR)/.test(name)),
-  );
+  Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^(FOURCELL_|GITHUB_|FORCE_COLOR)/.test(name)));
 
 function asBinary(cwd, args, input, env) {
   const child = spawn(process.execPath, [CLI, ...args], { cwd, env: { ...plainEnv(), ...env } });

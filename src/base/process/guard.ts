@@ -1,0 +1,177 @@
+import { AsyncLocalStorage, createHook } from 'node:async_hooks';
+import { getErrorMessage } from '../problems/error.js';
+import { setImmediate, setInterval, setTimeout } from './clock.js';
+import { type Attempt, sendToParent } from './protocol.js';
+import type { Denial } from './sandbox.js';
+import { CALL, LOADING, ORIGIN, startWatchdog, TIMEOUT_MS, TURN, WAITING } from './watchdog.js';
+
+/** Compiling a large module takes longer than calling it. */
+export const LEAST_LOAD_MS = 30_000;
+/** Fourcell's own callbacks run while it waits too, and must not be taken for a module's that never ends. */
+const LEAST_STALL_MS = 1000;
+
+/** The call from which a callback stems. */
+interface CallOrigin {
+  task: number;
+  call: number;
+  timeoutMs: number;
+}
+
+/** Stands between the child process and users' modules: it numbers each call, times it, and notices an exit. */
+export class Guard {
+  private readonly shared = startWatchdog();
+  private readonly origin = new AsyncLocalStorage<CallOrigin>();
+  private readonly tracer = createHook({
+    before: () => {
+      const origin = this.origin.getStore();
+      if (origin?.task !== this.task) return;
+      this.shared[ORIGIN] = origin.call;
+      if (this.shared[CALL] === WAITING) this.shared[TIMEOUT_MS] = Math.max(origin.timeoutMs, LEAST_STALL_MS);
+    },
+    after: () => {
+      this.shared[ORIGIN] = 0;
+      if (this.shared[CALL] === WAITING) this.shared[TIMEOUT_MS] = this.stallMs;
+    },
+  });
+  /** How long a callback may hold the thread while Fourcell waits. Nothing can until a module has loaded. */
+  private stallMs = 0;
+  private isWaiting = false;
+  private skips = new Map<number, string>();
+  careful = false;
+  private task = 0;
+  private calls = 0;
+  private current = 0;
+  private exited: string | undefined;
+  private running: string | undefined;
+
+  constructor() {
+    process.exit = (code): never => {
+      const message = `it called process.exit(${code ?? ''})`;
+      const origin = this.origin.getStore();
+      const own = this.current !== 0 && (!origin || (origin.task === this.task && origin.call === this.current));
+      if (own) this.exited ??= message;
+      else this.stray(message);
+      throw new Error(message);
+    };
+    const uncaught = (thrown: unknown): void =>
+      this.stray(this.exited ?? `it left an uncaught error: ${getErrorMessage(thrown)}`);
+    process.on('uncaughtException', uncaught).on('unhandledRejection', uncaught);
+    setInterval(() => this.shared[CALL] === WAITING && Atomics.add(this.shared, TURN, 1), 250).unref();
+  }
+
+  begin({ skips, careful }: Attempt): void {
+    this.skips = new Map(skips.map(({ call, message }) => [call, message]));
+    this.careful = careful;
+    this.calls = 0;
+    this.task++;
+    this.wait(false);
+    if (careful && this.stallMs > 0) this.tracer.enable();
+    else this.tracer.disable();
+    if (!careful) this.origin.disable();
+  }
+
+  /** Says whether Fourcell is only waiting. If the thread then stands still, something that a module left is spinning. */
+  wait(isWaiting: boolean): void {
+    this.isWaiting = isWaiting;
+    Atomics.add(this.shared, TURN, 1);
+    this.rest();
+  }
+
+  async waitFor<T>(work: () => Promise<T>): Promise<T> {
+    this.wait(true);
+    try {
+      return await work();
+    } finally {
+      this.wait(false);
+    }
+  }
+
+  /** Gives what the task's calls left behind a moment to fail, while it can still be held against them. */
+  async settle(): Promise<void> {
+    const later = this.careful && this.calls > 0 ? setTimeout : setImmediate;
+    await this.waitFor(() => new Promise((resume) => later(resume)));
+    this.task++;
+  }
+
+  async load<T>(name: string, timeoutMs: number, work: () => Promise<T>): Promise<T> {
+    sendToParent({ type: 'loading', name });
+    this.stallMs = Math.max(this.stallMs, timeoutMs, LEAST_STALL_MS);
+    Atomics.add(this.shared, TURN, 1);
+    this.watch(LOADING, Math.max(timeoutMs, LEAST_LOAD_MS));
+    try {
+      return await work();
+    } finally {
+      const exited = this.leave();
+      if (exited) this.alarm(0, exited);
+      sendToParent({ type: 'loading', name: null });
+    }
+  }
+
+  /** Tells the parent whose code runs from now on, so that it can name who was denied something. */
+  announce(name: string): void {
+    if (name !== this.running) sendToParent({ type: 'running', name });
+    this.running = name;
+  }
+
+  /** Ends the process over something that the sandbox has stopped. */
+  deny(denial: Denial): void {
+    sendToParent({ type: 'denied', denial });
+    process.kill(process.pid, 'SIGKILL');
+  }
+
+  /** Starts a call. If an earlier attempt died in it, returns why instead, and the call must not be made. */
+  enter(timeoutMs: number): string | undefined {
+    const call = ++this.calls;
+    if (this.skips.size > 0 && this.skips.has(call)) return this.skips.get(call);
+    if (this.careful) sendToParent({ type: 'calling', call });
+    this.watch(call, timeoutMs);
+    return undefined;
+  }
+
+  call<A, B>(work: (first: A, second: B) => unknown, first: A, second: B): unknown {
+    return this.careful ? this.origin.run(this.here(), work, first, second) : work(first, second);
+  }
+
+  /** Makes the running callback, and all that follows from it, part of the current call. A socket hides that it is. */
+  adopt(): void {
+    if (!this.careful) return;
+    this.origin.enterWith(this.here());
+    this.shared[ORIGIN] = 0;
+  }
+
+  /** Ends a call. Returns how it tried to end the process, if it did. */
+  leave(): string | undefined {
+    const { exited } = this;
+    this.exited = undefined;
+    this.rest();
+    return exited;
+  }
+
+  private here(): CallOrigin {
+    return { task: this.task, call: this.current, timeoutMs: this.shared[TIMEOUT_MS] as number };
+  }
+
+  private rest(): void {
+    this.watch(this.isWaiting && this.stallMs > 0 ? WAITING : 0, this.stallMs);
+    this.current = 0;
+  }
+
+  private watch(call: number, timeoutMs: number): void {
+    this.current = call;
+    // Plain stores: these are whole words, the watchdog looks only now and then, and atomic ones show in a profile.
+    if (call !== 0) this.shared[TIMEOUT_MS] = timeoutMs;
+    this.shared[CALL] = call;
+  }
+
+  /** Something that a module left running has failed. It counts against the call that started it, and no other. */
+  private stray(message: string): void {
+    const origin = this.origin.getStore();
+    if (origin && origin.task !== this.task) console.error(`after its check was over, ${message}`);
+    else this.alarm(origin?.call ?? 0, message);
+  }
+
+  private alarm(call: number, message: string): void {
+    sendToParent({ type: 'alarm', call, message });
+    process.kill(process.pid, 'SIGKILL');
+  }
+}

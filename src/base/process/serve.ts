@@ -1,0 +1,68 @@
+// The child's side of a `Pool`: it reads tasks from the parent, performs them, and sends back each result.
+
+import { createRequire } from 'node:module';
+import { Socket } from 'node:net';
+import { FourcellError, getErrorMessage } from '../problems/error.js';
+import type { Guard } from './guard.js';
+import { type ChildMessage, type ParentMessage, REQUESTS_FD, readFrames, sendToParent } from './protocol.js';
+import { endAsOrphan } from './watchdog.js';
+
+/** A task's link to the parent, besides its input and output. */
+export interface TaskChannel {
+  /** Raw bytes that came with the task. The task may set `reply` to send bytes back. */
+  bytes: Buffer;
+  reply?: Buffer;
+  progress(count: number): void;
+}
+
+export type PerformTask = (task: string, input: unknown, channel: TaskChannel) => Promise<unknown>;
+
+function describeFailure(thrown: unknown): ChildMessage {
+  if (thrown instanceof FourcellError)
+    return { type: 'failed', code: thrown.code, message: thrown.message, hint: thrown.hint };
+  console.error(thrown);
+  const hint = 'This is a bug in Fourcell. --verbose shows where it happened.';
+  return { type: 'failed', code: 'internal', message: getErrorMessage(thrown), hint };
+}
+
+const LARGE_OPENING_BYTES = 4e6;
+
+/**
+ * Each call gets a copy of its payload, and with large payloads V8 lets the heap grow to four times the live data.
+ * Only such runs get this flag, because after a change of flags Node must compile its own modules again.
+ */
+function growHeapSlowly(): void {
+  const { setFlagsFromString }: typeof import('node:v8') = createRequire(import.meta.url)('node:v8');
+  setFlagsFromString('--heap-growing-percent=60');
+}
+
+/** `open` gets the parent's first message, the opening, and returns the function that performs tasks. */
+export function serve(guard: Guard, open: (opening: unknown) => Promise<PerformTask>): void {
+  const requests = new Socket({ fd: REQUESTS_FD, readable: true, writable: false });
+  requests.on('error', () => {}).on('close', endAsOrphan);
+  let opening: unknown;
+  requests.on('data', function watchSize(): void {
+    if (opening === undefined && requests.bytesRead < LARGE_OPENING_BYTES) return;
+    requests.off('data', watchSize);
+    if (opening === undefined) growHeapSlowly();
+  });
+  let opened: Promise<PerformTask> | undefined;
+  readFrames<ParentMessage>(requests, async (request, bytes) => {
+    if (request.type === 'open') {
+      opening = request.opening;
+      return;
+    }
+    try {
+      opened ??= open(opening);
+      const perform = await opened;
+      const channel: TaskChannel = { bytes, progress: (count) => sendToParent({ type: 'progress', count }) };
+      guard.begin(request);
+      const output = await perform(request.task, request.input, channel);
+      await guard.settle();
+      sendToParent({ type: 'done', output }, channel.reply);
+    } catch (thrown) {
+      sendToParent(describeFailure(thrown));
+    }
+    guard.wait(true);
+  });
+}
