@@ -72,6 +72,13 @@ test('the work tree, the index and the temporary folder are left as they were', 
   expect(readdirSync(temporary.dir).filter((name) => name.startsWith('fourcell-ref'))).toEqual([]);
 });
 
+test('old code that asks for its own path gets the one in the checkout', async () => {
+  const source = `import { readFileSync } from 'node:fs';
+    export default (): string => readFileSync(new URL('note.txt', import.meta.url), 'utf8');`;
+  const repo = shipped({ 'note.ts': source, 'note.txt': 'old' }).write({ 'note.txt': 'today' });
+  expect(await readings(repo, { a: { module: 'note.ts', ref } })).toEqual({ a: 'old' });
+});
+
 test("a shim comes from the working tree, its imports from the commit, and packages from today's", async () => {
   const repo = shipped({ '.gitignore': 'node_modules\n' }).write({
     'node_modules/dep/index.js': "exports.dep = 'installed';",

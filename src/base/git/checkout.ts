@@ -20,7 +20,8 @@ import {
 import { basename, dirname, isAbsolute, join, parse, relative, resolve, sep } from 'node:path';
 import { cacheFolder } from '../files/cache-folder.js';
 import { FourcellError } from '../problems/error.js';
-import { git, isIgnored, listCommitFiles, resolveCommit, writeTree } from './git.js';
+import { type CommitFile, git, isIgnored, listCommitFiles, nameIndexFile, resolveCommit, writeTree } from './git.js';
+import { findKeptTree, keepTree, takeKeptTree } from './kept-tree.js';
 import { findWorkspaceLinks, linkPackages } from './packages.js';
 
 interface Revision {
@@ -30,7 +31,7 @@ interface Revision {
   dir: string;
   /** The top folder of the repository. */
   top: string;
-  files: ReturnType<typeof listCommitFiles>;
+  files: CommitFile[];
 }
 
 const listAncestors = (folder: string): string[] =>
@@ -91,15 +92,26 @@ function copyMissingEntries(revision: Revision, root: string, entries: readonly 
 /**
  * Writes a commit's files under `scratch`, and returns the checkout's copy of `folder`. Installed packages are links to
  * today's, and workspace packages are the commit's own. `entries` are the files to run, relative to `folder`.
+ * `beforeRemoval` registers work to do before `scratch` is removed. With it, a large tree is kept for the next run.
  */
-export function checkOut(folder: string, ref: string, entries: string[], scratch: string): string {
+export function checkOut(
+  folder: string,
+  ref: string,
+  entries: string[],
+  scratch: string,
+  beforeRemoval?: (work: () => void) => void,
+): string {
   const revision = resolveRevision(folder, ref);
   const { commit, dir, top, files } = revision;
   // The repository's whole path is repeated, so that a node_modules above the repository can be linked too.
-  const root = join(scratch, 'tree', relative(parse(top).root, top));
+  const tree = join(scratch, 'tree');
+  const root = join(tree, relative(parse(top).root, top));
   const inCheckout = (path: string): string => join(root, relative(top, path));
   const entryPaths = entries.map((entry) => resolve(dir, entry));
-  writeTree(top, commit, root, entryPaths);
+  const kept = beforeRemoval && findKeptTree(top, files);
+  if (kept) takeKeptTree(kept, tree, [nameIndexFile(root), ...files.map(({ path }) => join(root, path))]);
+  writeTree(top, commit, root, entryPaths, kept !== undefined);
+  if (kept) beforeRemoval(() => keepTree(tree, kept));
   const checkoutDir = copyMissingEntries(revision, root, entries);
 
   // Links to the repository's own packages lead into the checkout, even if the commit lacks the package. A package that

@@ -86,11 +86,36 @@ const WITHOUT_LFS = ['filter.lfs.process=', 'filter.lfs.smudge=', 'filter.lfs.re
 const LFS_POINTER = /^version https:\/\/git-lfs\S+\n(?:ext-.*\n)*oid sha256:((\w\w)(\w\w)\w{60})\n/;
 const MAX_POINTER_BYTES = 1024;
 
-/** The files and submodules of a commit, by their paths from the top of the repository. */
-export function listCommitFiles(top: string, commit: string): { path: string; isSubmodule: boolean }[] {
-  const lines = git(top, ['ls-tree', '-r', '-z', commit]).split('\0').filter(Boolean);
-  return lines.map((line) => ({ path: line.slice(line.indexOf('\t') + 1), isSubmodule: line.startsWith('160000') }));
+/** With these, git looks at each file itself to see whether it has changed, and keeps its whole index in one file. */
+const TRUST_NOTHING = [
+  'core.fsmonitor=',
+  'core.ignoreStat=false',
+  'core.checkStat=default',
+  'core.trustctime=true',
+  'core.splitIndex=false',
+  'core.sparseCheckout=false',
+  'submodule.recurse=false',
+];
+
+export interface CommitFile {
+  /** From the top of the repository. */
+  path: string;
+  /** Its mode, type and hash. */
+  entry: string;
+  isSubmodule: boolean;
 }
+
+/** The files and submodules of a commit. */
+export function listCommitFiles(top: string, commit: string): CommitFile[] {
+  const lines = git(top, ['ls-tree', '-r', '-z', commit]).split('\0').filter(Boolean);
+  return lines.map((line) => {
+    const tab = line.indexOf('\t');
+    return { path: line.slice(tab + 1), entry: line.slice(0, tab), isSubmodule: line.startsWith('160000') };
+  });
+}
+
+/** The index of the checkout at `root`. */
+export const nameIndexFile = (root: string): string => `${root}.index`;
 
 /** If `file` is an LFS pointer, the path in `store` at which its content would be. */
 function findLfsObject(file: string, store: string): string | undefined {
@@ -103,14 +128,29 @@ function findLfsObject(file: string, store: string): string | undefined {
 /**
  * Writes a commit's files into `root`. An LFS file is downloaded only if it is in `neededPaths`, which are absolute
  * paths in the working tree. Other unfetched LFS files are left out, so that nothing reads a pointer as data.
+ * With `isKept`, git notes each file's size and times in the index, and skips those that are as it last left them.
  */
-export function writeTree(top: string, commit: string, root: string, neededPaths: readonly string[]): void {
+export function writeTree(
+  top: string,
+  commit: string,
+  root: string,
+  neededPaths: readonly string[],
+  isKept: boolean = false,
+): void {
   mkdirSync(root, { recursive: true });
   // A separate index leaves the user's untouched. `git archive` would skip files that are marked export-ignore.
-  const env = { GIT_INDEX_FILE: `${root}.index` };
+  const env = { GIT_INDEX_FILE: nameIndexFile(root) };
   const checkoutArgs = ['checkout-index', '--force', `--prefix=${root}${sep}`];
-  git(top, ['read-tree', '--no-sparse-checkout', commit], { env });
-  git(top, [...checkoutArgs, '--all'], { env, config: WITHOUT_LFS });
+  if (isKept) {
+    const gitDir = git(top, ['rev-parse', '--absolute-git-dir']).trim();
+    git(root, ['read-tree', '--no-sparse-checkout', '--reset', '-u', commit], {
+      env: { ...env, GIT_DIR: gitDir, GIT_WORK_TREE: root },
+      config: [...WITHOUT_LFS, ...TRUST_NOTHING, 'checkout.workers=0'],
+    });
+  } else {
+    git(top, ['read-tree', '--no-sparse-checkout', commit], { env });
+    git(top, [...checkoutArgs, '--all'], { env, config: WITHOUT_LFS });
+  }
 
   const input = git(top, ['ls-files', '-z'], { env });
   const filters = git(top, ['check-attr', '--cached', '-z', '--stdin', 'filter'], { env, input }).split('\0');

@@ -2,12 +2,13 @@
 // child process that is a plain call. The main process runs no users' code, so it blocks while a worker thread passes
 // the call to a child.
 
+import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { dirname, join, resolve } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import { MessageChannel, type MessagePort, receiveMessageOnPort, Worker } from 'node:worker_threads';
 import { createFilesMatcher, createPathsMatcher, getTsconfig, parseTsconfig } from 'get-tsconfig';
-import type { Jiti } from 'jiti';
+import type { Jiti, JitiOptions, TransformOptions, TransformResult } from 'jiti';
 import { cacheFolder } from '../files/cache-folder.js';
 import { displayPath } from '../files/read.js';
 import { memoize } from '../json/memoize.js';
@@ -53,20 +54,37 @@ function findReferencedAliases(file: string): Record<string, string> | undefined
 }
 
 /**
- * A jiti for one file. `temporary` files are not worth a place in the cache. A file that is loaded without waiting needs
+ * jiti caches a file by its path, and a checkout has a new path in each run. So this compiles it under a name made from
+ * its content. If that name shows in the result, as for `import.meta.url`, it is compiled again under its real one.
+ */
+function compileByContent(cached: Jiti, uncached: Jiti, options: TransformOptions): TransformResult {
+  const hash = createHash('sha256').update(options.source).digest('hex').slice(0, 32);
+  const code = cached.transform({ ...options, filename: resolve('/', hash, basename(options.filename ?? '')) });
+  return { code: code.includes(hash) ? uncached.transform(options) : code };
+}
+
+/**
+ * A jiti for one file, which is `temporary` if it is in a checkout. A file that is loaded without waiting needs
  * `interopDefault`, or `import fs from 'node:fs'` would give it nothing.
  */
 export function createJitiForFile(path: string, temporary: boolean = false, interopDefault: boolean = false): Jiti {
   // Required, not imported: Node would first scan all of this CommonJS file for its exports.
   const { createJiti }: typeof import('jiti') = createRequire(import.meta.url)('jiti');
-  return createJiti(path, {
-    fsCache: !temporary && cacheFolder(),
+  const options: JitiOptions = {
     // From Node's cache, jiti would give a CommonJS module's second importer its bare exports, with no `default`.
     moduleCache: false,
     interopDefault,
     tsconfigPaths: true,
     alias: findReferencedAliases(path),
     jsx: /x$/.test(path),
+  };
+  const cached = createJiti(path, { ...options, fsCache: cacheFolder() });
+  if (!temporary) return cached;
+  const uncached = createJiti(path, { ...options, fsCache: false });
+  return createJiti(path, {
+    ...options,
+    fsCache: false,
+    transform: (file) => compileByContent(cached, uncached, file),
   });
 }
 

@@ -23,6 +23,7 @@ async function checkOutGroup(
   group: OldCode[],
   scratch: string,
   options: SetupOptions,
+  beforeRemoval: (work: () => void) => void,
 ): Promise<string> {
   const [{ id: name, ref = '', setup }] = group as [OldCode];
   const { onOutput, signal } = options;
@@ -35,7 +36,7 @@ async function checkOutGroup(
         run,
         atEnd: registerCleanup,
       })
-    : (await import('../../base/git/checkout.js')).checkOut(folder, ref, entries, scratch);
+    : (await import('../../base/git/checkout.js')).checkOut(folder, ref, entries, scratch, beforeRemoval);
   for (const { id, code } of group) {
     const absent = listModuleFiles(code).find((file) => !existsSync(resolve(dir, file)));
     if (absent === undefined) continue;
@@ -55,18 +56,20 @@ export async function withCheckouts<T>(
   work: (checkouts: Checkouts) => Promise<T>,
 ): Promise<T> {
   const checkouts: Checkouts = {};
-  const removals: (() => void)[] = [];
+  const cleanups: (() => void)[] = [];
+  // The last to be added runs first.
+  const addCleanup = (cleanup: () => void): void => void cleanups.unshift(registerCleanup(cleanup));
   const nameGroup = ({ ref, setup }: OldCode): string => JSON.stringify([ref, setup]);
   try {
     for (const name of new Set(oldCode.map(nameGroup))) {
       const group = oldCode.filter((one) => nameGroup(one) === name);
       const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'fourcell-ref-')));
-      removals.push(registerCleanup(() => rmSync(scratch, { recursive: true, force: true })));
-      const dir = await checkOutGroup(folder, group, scratch, options);
+      addCleanup(() => rmSync(scratch, { recursive: true, force: true }));
+      const dir = await checkOutGroup(folder, group, scratch, options, addCleanup);
       for (const { id } of group) setOwn(checkouts, id, dir);
     }
     return await work(checkouts);
   } finally {
-    for (const remove of removals) remove();
+    for (const cleanup of cleanups) cleanup();
   }
 }
