@@ -1,7 +1,7 @@
 // `fourcell check` on a TypeScript producer and consumer: against a vitest snapshot test of the same two, and against
 // itself with ten times the records, and in a repository with a hundred times the files.
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { fourcell, inScratch, node, ROOT, race, ratio } from './timing.mjs';
 
@@ -76,7 +76,8 @@ function makePullRequest(cwd, records, fileCount) {
     const { verdict, pairs, changes } = JSON.parse(out);
     return verdict === 'holds' && pairs === records && changes.some(({ path }) => path === 'channel');
   };
-  return { argv: fourcell('check', '--base', 'main'), cwd, check };
+  const prepare = () => ({ XDG_CACHE_HOME: `${cwd}-cache` });
+  return { argv: fourcell('check', '--base', 'main'), cwd, check, prepare };
 }
 
 export function measure() {
@@ -94,11 +95,17 @@ export function measure() {
     const thousand = makePullRequest(join(dir, 'thousand'), 1000, 200);
     const tenThousand = makePullRequest(join(dir, 'ten-thousand'), 10_000, 200);
     const byRecords = race({ thousand, tenThousand }, 3);
-    const byFiles = race({ small, large: makePullRequest(join(dir, 'large'), 100, 20_000) }, 5);
+    const large = makePullRequest(join(dir, 'large'), 100, 20_000);
+    race({ large }, 1);
+    const byFiles = race({ small, large }, 5);
+    // A CI job that restores no cache writes the whole checkout.
+    const prepare = () => ({ XDG_CACHE_HOME: mkdtempSync(join(dir, 'empty-cache-')) });
+    const cold = race({ small: { ...small, prepare }, large: { ...large, prepare } }, 3);
     return [
       ratio('check over a vitest snapshot test, 100 records', times.small, times.vitest, 2),
       ratio('check, 10,000 records over 1,000', byRecords.tenThousand, byRecords.thousand, 10),
       ratio('check, a repository of 20,000 files over one of 200', byFiles.large, byFiles.small, 2),
+      ratio('check, the same with an empty cache', cold.large, cold.small, 2),
     ];
   });
 }

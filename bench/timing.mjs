@@ -10,9 +10,12 @@ export const ROOT = fileURLToPath(new URL('..', import.meta.url));
 export const node = (script, ...args) => [process.execPath, join(ROOT, script), ...args];
 export const fourcell = (...args) => node('dist/cli.js', ...args, '--json');
 
-/** Runs `{ argv, cwd, code, check }`. A run that exits otherwise, or whose output fails `check`, measures nothing. */
-function runOnce({ argv: [program, ...args], cwd = ROOT, code = 0, check }, env = {}) {
-  const options = { cwd, env: { ...process.env, ...env }, encoding: 'utf8', maxBuffer: 2 ** 30 };
+/**
+ * Runs `{ argv, cwd, code, check, prepare }`. A run that exits otherwise, or whose output fails `check`, measures nothing.
+ * `prepare` is called before the clock starts, and returns environment variables for the run.
+ */
+function runOnce({ argv: [program, ...args], cwd = ROOT, code = 0, check, prepare }, env = {}) {
+  const options = { cwd, env: { ...process.env, ...prepare?.(), ...env }, encoding: 'utf8', maxBuffer: 2 ** 30 };
   const start = performance.now();
   const { status, stdout, stderr, error } = spawnSync(program, args, options);
   const ms = performance.now() - start;
