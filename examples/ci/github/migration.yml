@@ -1,4 +1,5 @@
-# Checks the pins, the matrix and generated payloads. It needs no secret, and no network once npm ci is done.
+# While a migration is under way, checks its pins, its matrix and generated payloads.
+# It needs no secret, and no network once npm ci is done.
 name: Fourcell migration
 on: pull_request
 
@@ -6,7 +7,7 @@ permissions:
   contents: read
 
 jobs:
-  fourcell:
+  migration:
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v6
@@ -25,5 +26,5 @@ jobs:
       - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
         with:
-          name: fourcell-reports
+          name: fourcell-migration
           path: fourcell-reports

@@ -1,5 +1,4 @@
-# Runs the producers and consumers before and after the change.
-# It needs no secret, and no network once npm ci is done.
+# Runs the producer and its consumers before and after each pull request, and fails if a consumer would misread it.
 name: Fourcell
 on: pull_request
 
@@ -12,7 +11,7 @@ jobs:
     steps:
       - uses: actions/checkout@v6
         with:
-          # check runs the code of the base commit too, so it needs the history.
+          # check needs the commit that the pull request starts from, and the messages of the commits since.
           fetch-depth: 0
           persist-credentials: false
       - uses: actions/setup-node@v6
@@ -22,6 +21,9 @@ jobs:
       - uses: ./node_modules/fourcell
         with:
           commands: check
+          # Name your own code here. Or leave these two out, and describe it in matrix.yaml.
+          producer: node scripts/emit-orders.js
+          modules: services/billing.ts
           out: fourcell-reports
       - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
