@@ -231,13 +231,13 @@ describe('a payload that is left out', () => {
     load(fare(({ matrix }) => (matrix.scenarios.other = { payloads: { v2: { route: 'B2', ...v2 } } }))).scenarios[1];
 
   it('is derived', () => {
-    const { payloads, given, unsayable } = scenario({ cost_minor: 29, currency: 'USD' });
-    expect([payloads.v1, given, unsayable]).toEqual([{ route: 'B2', cost: 0.29 }, ['v2'], []]);
+    const { payloads, given, inexpressibleIn } = scenario({ cost_minor: 29, currency: 'USD' });
+    expect([payloads.v1, given, inexpressibleIn]).toEqual([{ route: 'B2', cost: 0.29 }, ['v2'], []]);
   });
 
   it('does not exist where its version cannot say a field', () => {
-    const { payloads, unsayable } = scenario({ cost_minor: 29, currency: 'JPY' });
-    expect([Object.keys(payloads), unsayable]).toEqual([
+    const { payloads, inexpressibleIn } = scenario({ cost_minor: 29, currency: 'JPY' });
+    expect([Object.keys(payloads), inexpressibleIn]).toEqual([
       ['v2'],
       [{ version: 'v1', fields: ['cost'], reason: 'cost_minor is in JPY, and the target can only say USD' }],
     ]);

@@ -62,7 +62,8 @@ export function cannotStart({ name, argv: [command] }: Launch, thrown: unknown):
 /** This process's variables and the launch's own, without the model's key. */
 export function environmentOf(launch: Launch): NodeJS.ProcessEnv {
   const { FOURCELL_MODEL_KEY: _, ...env } = { ...process.env, ...launch.env };
-  return env;
+  // A top-level `bash -c` whose stdin is a socket takes itself for a remote shell, and runs ~/.bashrc.
+  return Number(env.SHLVL) > 0 ? env : { ...env, SHLVL: '1' };
 }
 
 /** The one way of starting a process. It uses no shell, and never passes on the model's key. */
