@@ -1,3 +1,5 @@
+// The entry point of the library: everything that users can import from `fourcell`.
+
 export { FourcellError } from './base/problems/error.js';
 export type { FuzzAnswer } from './commands/fuzz/answer.js';
 export type { FuzzOptions } from './commands/fuzz/fuzz.js';

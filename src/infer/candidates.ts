@@ -93,9 +93,6 @@ export function listNumbersBeside(constants: readonly (string | number)[]): numb
   return constants.flatMap((constant) => (typeof constant === 'number' ? [constant, constant + 1, constant - 1] : []));
 }
 
-// The values that a changed path may be given in both halves of a pair. Each must be one that a producer could send,
-// or a correct consumer would be failed over a value that it will never see.
-
 const HOUR = 3600;
 const DAY = 24 * HOUR;
 /** 2040, which is past what 32 bits can count. */
@@ -165,7 +162,11 @@ function listConvertedValues(node: Profile, held: Json, old: Place, next: Place,
   return writeAll(amounts).filter(isExactInBoth);
 }
 
-/** The values to try at a changed path that holds `held`. `field` is the guess that covers it, if there is one. */
+/**
+ * The values to try at a changed path that holds `held`. `field` is the guess that covers it, if there is one. Both
+ * halves of a pair get each value, so it must be one that a producer could send. Otherwise a correct consumer would
+ * fail on a value that it will never see.
+ */
 export function listEditValues(node: Profile, held: Json, field: Field | undefined, literals: Literals): Json[] {
   const old = field?.at[DRAFT_VERSIONS[0]];
   const next = field?.at[DRAFT_VERSIONS[1]];

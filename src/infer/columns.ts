@@ -14,8 +14,9 @@ import {
 import { isObject, type Json, type JsonObject, type JsonType, jsonType } from '../base/json/value.js';
 import { compareText } from '../base/problems/words.js';
 
-// Most of what is inferred exists once for the old version and once for the new. Such things are kept as `[old, new]`.
-
+/**
+ * Most of what is inferred exists once for the old version and once for the new. Such things are kept as `[old, new]`.
+ */
 export type OldAndNew<T> = readonly [old: T, next: T];
 
 /** A position in `[old, new]`. */

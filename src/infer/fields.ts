@@ -1,5 +1,5 @@
 // A guess about a change is a `Field`. This file proposes fields, confirms them with the real converter, and writes
-// them as a matrix file would.
+// them as a matrix file would, each value on one line of YAML.
 
 import { isDecimalText } from '../base/json/decimal.js';
 import { formatPath, isWildcard, type Path } from '../base/json/path.js';
@@ -190,8 +190,6 @@ export function toRawField(guess: Field | NamedMatch, names: OldAndNew<string> =
     ...(field.optional && { optional: true }),
   };
 }
-
-// Writes values as single lines of YAML, for the matrix file that `init` drafts and the fields that `impact` suggests.
 
 /** Characters that are invisible, or that end a line in YAML, in TypeScript or in an editor. */
 const UNPRINTABLE = /[\p{Cc}\p{Cs}\u2028\u2029\u202a-\u202e\u2066-\u2069\ufeff\ufffe\uffff]/gu;

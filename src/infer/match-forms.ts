@@ -132,9 +132,10 @@ export function isConclusive({ columns, places }: ColumnMatch, payloads: OldAndN
   return findMatches(payloads[getOtherSide(listSide)], listPath).some(({ value }) => Array.isArray(value));
 }
 
-// Handles a list that is a map in the other version: `[{ "sku": "a", "n": 1 }]` and `{ "a": { "n": 1 } }`.
-// The map is rewritten as a list, the two lists are matched as usual, and the matches get the map's paths back.
-
+/**
+ * A list that is a map in the other version: `[{ "sku": "a", "n": 1 }]` and `{ "a": { "n": 1 } }`. The map is rewritten
+ * as a list, the two lists are matched as usual, and the matches get the map's paths back.
+ */
 export interface ListMapMatch {
   listSide: SideIndex;
   list: Column;

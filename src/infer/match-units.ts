@@ -26,8 +26,6 @@ import {
 import { guessUnixTime, isCommonCurrency, type NameHints, readNameHints } from './names.js';
 import { respellInTypeOf } from './reshape.js';
 
-// Finds the key that holds the currency of an amount, such as `currency` beside `total`.
-
 /** Whether a column holds currency codes. Words like `all` and `top` are codes too, so a rare code needs a key named for it. */
 export function holdsCurrencyCodes(column: Column): boolean {
   const key = column.path.at(-1);

@@ -6,9 +6,10 @@ import { EVERY_KEY, formatPath, type Path } from '../base/json/path.js';
 import { isNumeric, type Json } from '../base/json/value.js';
 import { getCurrencyExponent, getUnitKind, type UnitKind } from '../project/fields/units.js';
 
-// What the name of a key suggests about its value: `timeout_ms` is a duration in milliseconds.
-// A name only chooses among the units that the values allow.
-
+/**
+ * What the name of a key suggests about its value: `timeout_ms` is a duration in milliseconds. A name only chooses
+ * among the units that the values allow.
+ */
 export interface NameHints {
   unit: string | undefined;
   kinds: UnitKind[];
@@ -93,8 +94,6 @@ export function guessUnixTime(value: number): { unit: string; seconds: number } 
     .map(([unit, perSecond]) => ({ unit, seconds: value / perSecond }))
     .find(({ seconds }) => seconds >= 1e8 && seconds < 1e10);
 }
-
-// Makes up names for drafted fields and scenarios from their paths.
 
 /** Keys that a reading must not have. For example, a reading whose only key is `unresolved` is a refusal. */
 const RESERVED_NAMES = ['unresolved', 'toJSON', 'then', ...Object.getOwnPropertyNames(Object.prototype)];

@@ -1,5 +1,5 @@
-// Loads a project from a matrix file. It reads the sections in order, so that each can be checked against the earlier
-// ones.
+// Loads a project or a check from a matrix file, or from the flags that stand for one. It reads the sections in order,
+// so that each can be checked against the earlier ones.
 
 import { existsSync } from 'node:fs';
 import { basename, dirname, resolve } from 'node:path';
@@ -23,8 +23,7 @@ import { readVersions } from './read-versions.js';
 import { readWaivers } from './read-waivers.js';
 import { readSaved } from './stored-files.js';
 
-// Finds the REVIEW and SETTLE comments with which `init` marks its guesses and its open questions.
-
+/** Finds the REVIEW and SETTLE comments with which `init` marks its guesses and its open questions. */
 function readMarks(text: string): InitComment[] {
   return text.split('\n').flatMap((content, i) => {
     const word = /^\s*# (REVIEW|SETTLE): /.exec(content)?.[1] as InitComment['word'] | undefined;
@@ -32,14 +31,13 @@ function readMarks(text: string): InitComment[] {
   });
 }
 
-// Reads the `traces` section: where recorded traffic is, and where each record has its payload, caller and time.
-
 const EXCLUSIVE_KEYS = [
   ['files', 'command'],
   ['version', 'versionPath'],
   ['context', 'contextPath'],
 ] as const;
 
+/** Reads the `traces` section: where recorded traffic is, and where each record has its payload, caller and time. */
 function readTraces(file: MatrixFile, raws: Record<string, RawSource> | undefined, versions: string[]): TraceSource[] {
   return file.entries(raws).map(([name, raw]) => {
     const at = ['traces', name];

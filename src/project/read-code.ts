@@ -1,3 +1,6 @@
+// Reads the keys of a matrix file that say which code to run, such as `module` and `command`, and the `sandbox`
+// section.
+
 import { existsSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';

@@ -1,3 +1,6 @@
+// Reads the keys that run production code as it is: `via` (how the payload reaches it), `effects` (what is recorded),
+// `env` and `args`.
+
 import type { Location } from '../base/json/path.js';
 import { stringify } from '../base/json/text.js';
 import { addSecret, addSecretVariables } from '../base/problems/secrets.js';

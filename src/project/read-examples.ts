@@ -10,8 +10,6 @@ import { compareText, formatList } from '../base/problems/words.js';
 import type { MatrixFile } from './matrix-file.js';
 import { type RawScenario, toList } from './raw.js';
 
-// Finds the files that a glob under `payloads` matches, and the part of each name by which files are paired.
-
 /** A glob, split into the folder that exists as written and the pattern inside it. */
 interface Glob {
   folder: string;

@@ -35,9 +35,6 @@ import { convertValue } from './fields/value.js';
 import type { MatrixFile } from './matrix-file.js';
 import type { Scenario } from './project.js';
 
-// Learns from the given payloads and the schemas what no key of a field declares: how a local time is laid out, and how
-// the keys of a keyed list are written.
-
 function setClockLayouts(place: Place, samples: Json[]): void {
   const layouts = new Map<number, ClockLayout>();
   for (const layout of samples.flatMap((sample) => detectClockLayout(sample) ?? [])) {
@@ -50,7 +47,10 @@ function setClockLayouts(place: Place, samples: Json[]): void {
   place.step = longestTail === 0 ? 60 : numberFromText(`1e-${Math.max(0, longestTail - ':00.'.length)}`);
 }
 
-/** Writes what it learns into the fields' places. */
+/**
+ * Learns from the given payloads and the schemas what no key of a field declares: how a local time is laid out, and how
+ * the keys of a keyed list are written. Writes what it learns into the fields' places.
+ */
 export function learnSpellings(migration: Migration, scenarios: Scenario[]): void {
   const listValues = (version: string, path: Path): Json[] =>
     scenarios.flatMap(({ payloads }) =>

@@ -1,4 +1,4 @@
-// Reads the dates, times and releases in `--as-of`, `until` and `removeIn`.
+// Reads the dates, times and releases in `--as-of`, `until` and `removeIn`, and tells whether a `removeIn` is reached.
 
 import { FourcellError } from '../base/problems/error.js';
 
@@ -31,8 +31,6 @@ export function resolveClock(asOf: string | Date | undefined): number {
   if (time !== undefined && !Number.isNaN(time)) return time;
   throw new FourcellError('usage', `--as-of cannot be ${asOf}`, 'Write it as 2027-01-31 or 2027-01-31T12:00:00Z.');
 }
-
-// Compares a field's `removeIn` with the release or the date that the gate is asked about.
 
 const RELEASE = /^v?(\d+(?:\.\d+){0,3})(?:-[\w.-]+)?(?:\+[\w.-]+)?$/;
 

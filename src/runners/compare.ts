@@ -4,9 +4,6 @@ import { decimal, isDecimalText, isWhole, numberFromText } from '../base/json/de
 import type { Location } from '../base/json/path.js';
 import { getOwn, isNumeric, isObject, type Json, type Numeric } from '../base/json/value.js';
 
-// Compares two readings. `differences` says where they differ, and `sameReading` is the fast way to ask whether they
-// do.
-
 /** Two whole numbers must be equal. Any other pair is compared to fifteen significant digits. */
 export function sameNumber(a: Numeric, b: Numeric): boolean {
   if (a === b) return true;
@@ -58,9 +55,6 @@ export function* differences(
   } else if (!sameReading(expected, actual)) yield { location, expected, actual };
 }
 
-// Checks a reading against a scenario's `expect`, which may name only some keys and may write an amount as "100.00
-// USD".
-
 interface Quantity {
   amount: Numeric;
   unit: string;
@@ -102,7 +96,10 @@ function sameQuantity(expected: Quantity | undefined, actual: Quantity | undefin
   );
 }
 
-/** Finds the first place where a reading fails an `expect`. An object may leave keys out, but a list must be whole. */
+/**
+ * Finds the first place where a reading fails a scenario's `expect`. An object there may leave keys out, but a list
+ * must be whole. An amount may be written as "100.00 USD".
+ */
 export function findUnmetExpectation(
   expected: Json,
   actual: Json | undefined,

@@ -37,11 +37,12 @@ function convertChild(value: unknown, key: Key, marksNonJson: boolean, depth: nu
   }
 }
 
-// A plain object is copied before it is read, for speed. In Node 20, each object made as `{ ...rest, key }` has a
-// hidden class of its own, which makes lookups slow, and adapters are often written that way.
-
 export const isPlainObject = (value: object): boolean => Object.getPrototypeOf(value) === Object.prototype;
 
+/**
+ * A plain object is copied before it is read, for speed. In Node 20, each object made as `{ ...rest, key }` has a
+ * hidden class of its own, which makes lookups slow, and adapters are often written that way.
+ */
 function convertKeys(value: Record<string, unknown>, marksNonJson: boolean, depth: number): JsonObject {
   const object = { ...value };
   for (const key in object) {

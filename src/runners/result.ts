@@ -8,8 +8,6 @@ import type { Field } from '../project/fields/field.js';
 import type { CheckKind } from '../project/project.js';
 import type { Difference } from './compare.js';
 
-// What comes back from calling a build or an adapter, and from sending a payload along a whole route.
-
 export type Outcome = 'preserved' | 'unresolved' | 'rejected' | 'wrong' | 'lossy' | 'error' | 'unverified';
 
 export interface ReadingResult {
@@ -91,8 +89,7 @@ export function pickWorstOutcome(outcomes: readonly Outcome[]): Outcome | undefi
   return WORST_FIRST.find((outcome) => outcomes.includes(outcome));
 }
 
-// A rule says what a run must show to pass, and a verdict says whether it did.
-
+/** What a run must show to pass. */
 export interface Rule {
   /**
    * `preserve`: give the expected reading, or refuse if a refusal is expected. `refuse`: refuse. `absence`: refuse, or
@@ -149,8 +146,7 @@ export interface Judged {
 /** The parts of a rule that are the same for every fixture of a cell. */
 export type Allowances = Omit<Rule, 'kind' | 'expected'>;
 
-// A fixture is one payload to check, together with what was done to it.
-
+/** One payload to check, together with what was done to it. */
 export interface Fixture {
   kind: CheckKind;
   field: Field | undefined;

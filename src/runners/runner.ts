@@ -10,8 +10,6 @@ import type { Consumer, Entry, Hook, Project } from '../project/project.js';
 import { findNonJsonName } from './reading.js';
 import type { ErrorResult, Result } from './result.js';
 
-// Counts a runner's lost calls: those that hang or crash. Each is slow, so after too many the runner is abandoned.
-
 /** How many lost calls a task allows one runner. */
 export interface LostCallLimits {
   /** The limit while the runner has not answered any call. */
@@ -20,6 +18,7 @@ export interface LostCallLimits {
   total: number;
 }
 
+/** Counts a runner's lost calls: those that hang or crash. Each is slow, so after too many the runner is abandoned. */
 export class LostCallCounter {
   private limits: LostCallLimits = { beforeFirstAnswer: 1, inARow: 1, total: 1 };
   private streak = 0;

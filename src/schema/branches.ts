@@ -7,9 +7,6 @@ import { isObject, type Json, type JsonObject } from '../base/json/value.js';
 import { findChildSchemas, findSchemasAt } from './lookup.js';
 import type { Schema, SchemaBundle, SchemaNode } from './schema.js';
 
-// Narrows a union to the branches that a value can fit, by its tag: a key such as `kind` that each branch limits to
-// a few values. A wide union then needs no test of every branch.
-
 interface TagIndex {
   key: string;
   branchesByTag: Map<Json, Schema[]>;
@@ -28,7 +25,11 @@ function groupByTag(union: Schema[], key: string, defs: Schema[]): TagIndex['bra
   return branchesByTag;
 }
 
-/** The index by the key that has the most different tags. Undefined if no key is a tag in every branch. */
+/**
+ * Narrows a union to the branches that a value can fit, by its tag: a key such as `kind` that each branch limits to a
+ * few values. A wide union then needs no test of every branch. The index by the key that has the most different tags.
+ * Undefined if no key is a tag in every branch.
+ */
 export function indexByTag(union: Schema[], defs: Schema[]): TagIndex | undefined {
   if (indexes.has(union)) return indexes.get(union);
   const firstBranch = findSchemasAt({ name: '', root: union[0] ?? false, defs }, [], 'sure');
@@ -48,9 +49,6 @@ export function findPossibleBranches(value: Json, union: Schema[], defs: Schema[
   return index && typeof tag === 'string' ? (index.branchesByTag.get(tag) ?? []) : union;
 }
 
-// When a value fails every branch of a union, this guesses which branch it was meant to fit, so that only the
-// complaints of that branch are shown.
-
 export interface FailedBranch {
   schema: SchemaBundle;
   /** The keys whose values are not in the branch's `enum` for them. */
@@ -59,8 +57,10 @@ export interface FailedBranch {
 }
 
 /**
- * Prefers the branch whose tag the value has, such as `kind: "card"`, and says so in `isTagged`. Next it prefers the
- * branch that names most of the value's keys, and then the one with the fewest issues.
+ * When a value fails every branch of a union, this guesses which branch it was meant to fit, so that only the
+ * complaints of that branch are shown. Prefers the branch whose tag the value has, such as `kind: "card"`, and says so
+ * in `isTagged`. Next it prefers the branch that names most of the value's keys, and then the one with the fewest
+ * issues.
  */
 export function findIntendedBranch(branches: FailedBranch[], value: Json): { index: number; isTagged: boolean } {
   const keys = isObject(value) ? Object.keys(value) : [];
@@ -81,9 +81,6 @@ export function findIntendedBranch(branches: FailedBranch[], value: Json): { ind
   );
   return { index: best?.index ?? 0, isTagged: Boolean(best?.tagScore) };
 }
-
-// Works out which keys or items `unevaluatedProperties` and `unevaluatedItems` apply to. Ajv's own record of evaluated
-// keys is wrong beside `if` and `contains`, and can throw beside `patternProperties`.
 
 type Accepts = (schema: Schema, value: Json) => boolean;
 
@@ -108,7 +105,11 @@ function findAppliedSubschemas(node: SchemaNode, value: Json, defs: Schema[], ac
   return applied;
 }
 
-/** The keys or indexes of a container that neither `owner` nor any schema that applies with it has evaluated. */
+/**
+ * Works out which keys or items `unevaluatedProperties` and `unevaluatedItems` apply to. Ajv's own record of evaluated
+ * keys is wrong beside `if` and `contains`, and can throw beside `patternProperties`. The keys or indexes of a
+ * container that neither `owner` nor any schema that applies with it has evaluated.
+ */
 export function findUnevaluatedKeys(
   owner: SchemaNode,
   container: JsonObject | Json[],

@@ -11,8 +11,6 @@ import type { Key } from '../base/json/path.js';
 import { isObject, type Json } from '../base/json/value.js';
 import { FourcellError } from '../base/problems/error.js';
 
-// Tells which dialect of JSON Schema, or which version of OpenAPI, a document is written in.
-
 /** The year, or draft number, of a JSON Schema dialect. Later dialects are larger. */
 type Dialect = 4 | 7 | 2019 | 2020;
 

@@ -161,9 +161,6 @@ export function readMeaning(written: JsonObject, direction: Direction | undefine
   return Object.keys(meaning).length > 0 ? meaning : undefined;
 }
 
-// Refuses a file that is not a schema at all. JSON Schema ignores unknown keywords, so a payload given by mistake would
-// otherwise be a schema that accepts everything.
-
 const TEXT_KEYWORDS =
   /^(\$(id|comment|anchor|dynamicAnchor)|title|description|markdownDescription|content(Encoding|MediaType))$/;
 const FLAG_KEYWORDS = /^(\$recursiveAnchor|deprecated|readOnly|writeOnly)$/;
@@ -221,7 +218,10 @@ function explainWhyNoSchema({ value, openapi, pointer }: Site, isEntry: boolean)
   return openapi && isEntry ? 'OpenAPI has no schema at that place' : undefined;
 }
 
-/** `root` and `defs` are the normalised form of `entry`. */
+/**
+ * Refuses a file that is not a schema at all. JSON Schema ignores unknown keywords, so a payload given by mistake would
+ * otherwise be a schema that accepts everything. `root` and `defs` are the normalised form of `entry`.
+ */
 export function refuseIfNoSchema(entry: Site, documents: Documents, root: Schema, defs: Schema[], name: string): void {
   if (!assertsNothing(root, defs)) return;
   const sites = new Map([[entry.value, entry]]);

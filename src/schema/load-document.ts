@@ -119,8 +119,6 @@ export function loadDocument(path: string): ContractDocument | undefined {
   return { ...document, operations };
 }
 
-// Finds the body that a name such as `GET /orders 200` stands for, or suggests the nearest names.
-
 const hasSchema = ({ holds, source }: RawPart): boolean =>
   holds === 'body' && (typeof source === 'function' || source.value !== undefined);
 

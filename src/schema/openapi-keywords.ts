@@ -6,8 +6,6 @@ import { childSite, childSites, type Documents, type Site } from './documents.js
 import { ASSERTIONS } from './keywords.js';
 import type { SchemaNode } from './schema.js';
 
-// Finds the keys that a schema marks as `readOnly` or `writeOnly`. They count in only one direction of an API.
-
 type OneWayKeyword = 'readOnly' | 'writeOnly';
 
 const cache: Record<OneWayKeyword, WeakMap<object, string[]>> = { readOnly: new WeakMap(), writeOnly: new WeakMap() };
@@ -39,14 +37,15 @@ function findMarkedProperties(properties: Site, documents: Documents, mark: OneW
   return keys;
 }
 
-/** The keys of an object that its schema marks as `readOnly`, or as `writeOnly`. */
+/**
+ * The keys of an object that its schema marks as `readOnly`, or as `writeOnly`. They count in only one direction of an
+ * API.
+ */
 export function findMarkedKeys(site: Site, documents: Documents, mark: OneWayKeyword): string[] {
   return followRefsAndAllOf(site, documents).flatMap((member) =>
     findMarkedProperties(childSite(member, 'properties'), documents, mark),
   );
 }
-
-// Reads OpenAPI's `discriminator` as code generators do: each branch or subtype must carry its own name in the tag.
 
 const NAMED_SCHEMA = /^\/(components\/schemas|definitions)\/[^/]+$/;
 /** The places where a reference makes a named schema, or a whole file, inherit from another. */
@@ -63,7 +62,10 @@ function leavesTagOpen({ value }: Site, names: string[]): boolean {
   });
 }
 
-/** What a union's `discriminator` asks of one branch. Undefined if there is none, or if the branch sets its own tag. */
+/**
+ * Reads OpenAPI's `discriminator` as code generators do: each branch or subtype must carry its own name in the tag.
+ * What a union's `discriminator` asks of one branch. Undefined if there is none, or if the branch sets its own tag.
+ */
 export function makeTagSchema(union: Site, branch: Site, documents: Documents): SchemaNode | undefined {
   const key = getValue(union.value, ['discriminator', 'propertyName']);
   const mapping = getValue(union.value, ['discriminator', 'mapping']);

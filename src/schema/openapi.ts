@@ -9,9 +9,6 @@ import { isTextList } from './keywords.js';
 import { type Direction, makeEnvelopeSchema, makeObjectSchema, type RawOperation, type RawPart } from './parts.js';
 import type { ValueMeaning } from './schema.js';
 
-// Works out how an OpenAPI parameter is written as text. `ids=1,2` and `ids=1&ids=2` fit one schema, but a service that
-// reads one of them misreads the other.
-
 /** OpenAPI 2.0's `collectionFormat`, as the styles of OpenAPI 3. `csv` is the default style, not exploded. */
 const COLLECTION_STYLES: Readonly<Record<string, string>> = {
   ssv: 'spaceDelimited',
@@ -32,7 +29,11 @@ function nameStyles(
   };
 }
 
-/** Undefined if the parameter is written in the way that OpenAPI 3 assumes for its place. */
+/**
+ * Works out how an OpenAPI parameter is written as text. `ids=1,2` and `ids=1&ids=2` fit one schema, but a service that
+ * reads one of them misreads the other. Undefined if the parameter is written in the way that OpenAPI 3 assumes for its
+ * place.
+ */
 function readParameterStyle({ value, openapi }: Site, place: string): ValueMeaning | undefined {
   const [mediaType] = Object.keys(getChild(value, 'content') ?? {});
   if (mediaType !== undefined) return { arrayStyle: mediaType, objectStyle: mediaType };
@@ -202,8 +203,6 @@ function readResponse(sites: OperationSites, written: Site): Message {
   );
   return { parameters, bodies: readBodies(sites, response, 'produces'), isBodyRequired: true };
 }
-
-// Lists the operations of an OpenAPI document, with its webhooks and callbacks, and splits each into parts.
 
 const METHODS = ['get', 'put', 'post', 'delete', 'options', 'head', 'patch', 'trace', 'query'];
 

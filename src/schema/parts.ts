@@ -48,8 +48,6 @@ export interface ContractDocument {
   warnings: string[];
 }
 
-// An operation and its parts as the document has them, before their schemas are normalised.
-
 export interface RawPart extends Omit<DocumentPart, 'schema'> {
   documents: Documents;
   /** A body's schema, which may be absent, or a function that builds the schema out of several, as for an envelope. */
@@ -58,12 +56,10 @@ export interface RawPart extends Omit<DocumentPart, 'schema'> {
   type?: SchemaType | undefined;
 }
 
+/** An operation and its parts as the document has them, before their schemas are normalised. */
 export interface RawOperation extends Omit<Operation, 'parts'> {
   parts: RawPart[];
 }
-
-// Builds the schema of an envelope: the object that stands for all that surrounds a body, such as
-// `{ query: { limit: 5 }, contentType: "application/json" }`. With it, parameters are compared as any schema is.
 
 /** A key of an object. */
 export interface Member {
@@ -96,8 +92,10 @@ export function makeObjectSchema(members: Member[], isClosed: boolean): SchemaNo
 }
 
 /**
- * A request's envelope is closed, because a parameter that is no longer read fails the callers who send it. A
- * response's is open, because no caller has to read a new header or ask for a new media type.
+ * Builds the schema of an envelope: the object that stands for all that surrounds a body, such as `{ query: { limit: 5
+ * }, contentType: "application/json" }`. With it, parameters are compared as any schema is. A request's envelope is
+ * closed, because a parameter that is no longer read fails the callers who send it. A response's is open, because no
+ * caller has to read a new header or ask for a new media type.
  */
 export function makeEnvelopeSchema(
   direction: Direction,

@@ -11,9 +11,6 @@ import { equal } from '../base/json/compare.js';
 import { isObject, type Json, type JsonObject } from '../base/json/value.js';
 import { FourcellError } from '../base/problems/error.js';
 
-// Finds the definitions of tools in JSON, as MCP, OpenAI and Anthropic write them: in a list, a request, a response or
-// a whole recording.
-
 export interface ToolDefinition {
   /** Unique in its set. It is `crm.lookup` for a tool in a namespace, or for one whose name two MCP servers use. */
   name: string;

@@ -12,8 +12,6 @@ import { Engine } from './engine.js';
 import { findIssues, type Issue } from './issues.js';
 import type { Schema, SchemaBundle, SchemaExport } from './schema.js';
 
-// Uses a Standard Schema, such as Zod's, that a user's module exports. The module runs in the child process.
-
 const OPTIONS = {
   target: 'draft-2020-12',
   // Zod would otherwise refuse a whole schema for one `z.coerce.date()`. Its `validate` still checks that value.

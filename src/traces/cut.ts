@@ -22,8 +22,6 @@ import { dropOversizeLine, withFile } from './ranges.js';
 import { NEWLINE } from './scanner.js';
 import { type Chunks, decodeToUtf8, detectPacking, type Lookahead } from './unpack.js';
 
-// Runs the `command` of a trace source, and streams what it prints.
-
 type CommandInput = Extract<TraceInput, { command: string[] }>;
 
 /** Yields a command's stdout. However the iteration ends, nothing that the command started is left running. */
@@ -46,8 +44,6 @@ async function* readCommandOutput({ name, command, cwd, signal }: CommandInput):
     : 'Run the command by hand. It must print JSON Lines and exit with 0.';
   throw new FourcellError('upstream', [name, `${command[0]} ${how}`, endOfStderr].filter(Boolean).join(': '), hint);
 }
-
-// The two ways to cut a stream into pieces: at line ends for JSON Lines, or by packing the records that a picker finds.
 
 type Cut = Pick<Piece, 'meta' | 'bytes'>;
 

@@ -3,15 +3,16 @@
 import { sha256 } from '../base/files/sha256.js';
 import type { StreamStage, Turn } from './formats/recording.js';
 
-// A map from ids to unanswered calls, whose memory stays bounded however long the recording is.
-
 /** At least this many unanswered calls are remembered. */
 const GENERATION_SIZE = 50_000;
 const MAX_KEY_LENGTH = 128;
 
 const shortenId = (id: string): string => (id.length > MAX_KEY_LENGTH ? sha256(id) : id);
 
-/** Calls are kept in two generations. When the recent one is full, the older one is dropped as a whole. */
+/**
+ * A map from ids to unanswered calls, whose memory stays bounded however long the recording is. Calls are kept in two
+ * generations. When the recent one is full, the older one is dropped as a whole.
+ */
 export class PendingCalls<Call> {
   private recent = new Map<string, Call[]>();
   private older = new Map<string, Call[]>();

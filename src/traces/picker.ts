@@ -136,8 +136,6 @@ export class Picker extends Scanner {
   }
 }
 
-// Matches the URLs of a HAR file against a source's `url` globs.
-
 /** A test of a URL or its path, with or without the query. Only `*` is special, since URLs are full of `?` and `[`. */
 export function makeUrlMatcher(globs: readonly string[]): (url: string) => boolean {
   return (url) => {

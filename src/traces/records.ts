@@ -12,9 +12,6 @@ import { BLOCK_BYTES, type PackedRecord, type Piece, type Selection, type TraceR
 import { readLinesInRange, type WholeLines } from './ranges.js';
 import { JsonOutline, NEWLINE } from './scanner.js';
 
-// Parses the records in a block of text. Most need only `JSON.parse`; one with a number that a double would change, such
-// as a 64-bit id, needs the slower exact parser.
-
 /** The fewest digits, with any point, that a double may change. */
 const LONG_NUMBER_DIGITS = 16;
 const LONG_EXPONENT = /\d[eE][+-]?\d\d\d+[\s,\]}]/g;
@@ -42,7 +39,11 @@ function makeUnreadableRecord(line: number, text: string, unreadable: string): T
   return { line, text, value: undefined, unreadable };
 }
 
-/** Records must be parsed from first to last. The block is searched once for long numbers, and not record by record. */
+/**
+ * Parses the records in a block of text. Most need only `JSON.parse`; one with a number that a double would change,
+ * such as a 64-bit id, needs the slower exact parser. Records must be parsed from first to last. The block is searched
+ * once for long numbers, and not record by record.
+ */
 class RecordParser {
   private readonly text: string;
   private readonly keepSpelling: boolean;

@@ -9,9 +9,6 @@ import { tryParseJson } from '../base/json/text.js';
 import { isNumeric, isObject, type Json, setOwn } from '../base/json/value.js';
 import { isCredentialName, REDACTED } from '../base/problems/secrets.js';
 
-// Replaces values in a record's text by "[redacted]", and keeps every other byte. The search goes on inside strings
-// that hold JSON or JSON Lines, plainly or in base64.
-
 /** Says which values to hide. It is asked about each value on the way down from the root. */
 interface SecretSelector {
   hides(node: Node): boolean;
@@ -108,6 +105,10 @@ function listChildren(node: Node): [Key, Node][] {
   });
 }
 
+/**
+ * Finds the edits that replace values in a record's text by "[redacted]", and keep every other byte. The search goes on
+ * inside strings that hold JSON or JSON Lines, plainly or in base64.
+ */
 function findEdits(text: string, node: Node, selector: SecretSelector | undefined): Edit[] {
   if (!selector) return [];
   if (selector.hides(node)) return replaceNode(node, QUOTED_REDACTED);
@@ -143,8 +144,6 @@ function selectPaths(paths: readonly Path[]): SecretSelector {
 export function redact(text: string, paths: readonly Path[]): string | undefined {
   return redactSelected(text, selectPaths(paths));
 }
-
-// Finds the credential headers of a recorded request or response, in the shapes that loggers give them, and hides them.
 
 /** Most records have none of these words, and need no closer look. */
 const MAY_HAVE_HEADER = /authori[sz]ation|cookie|header|\bx[-_]|_x_|api-key/i;
@@ -222,8 +221,6 @@ export function redactCredentialHeaders(record: string): WithoutHeaders {
   return { text: text ?? (HEADER_IN_TEXT.test(record) ? undefined : record), hidden };
 }
 
-// A recorded payload may hold anything private, so reports and answers quote only the values that a finding is about.
-
 /** A shorter value would be found in a message by chance, and says little about anyone. */
 const SHORTEST_PRIVATE_VALUE = 5;
 
@@ -247,8 +244,9 @@ function keepPaths(value: Json, paths: readonly Path[]): Json | undefined {
 }
 
 /**
- * A payload or a reading with only the values at `paths`, and the containers on the way to them. An item that is left
- * out before one that is kept becomes null. Open embedded JSON first: a string that a path only enters is left out.
+ * A payload or a reading with only the values at `paths`, and the containers on the way to them. Reports quote no more,
+ * since a recorded payload may hold anything private. An item that is left out before one that is kept becomes null.
+ * Open embedded JSON first: a string that a path only enters is left out.
  */
 export function keepOnlyPaths(value: Json, paths: readonly Path[]): Json {
   return keepPaths(value, paths) ?? null;

@@ -4,8 +4,6 @@
 import type { Key } from '../base/json/path.js';
 import { MAX_RECORD_BYTES } from './piece.js';
 
-// Byte values and token helpers for the streaming JSON scanner.
-
 export const NEWLINE = 0x0a;
 export const QUOTE = 0x22;
 const BACKSLASH = 0x5c;
@@ -283,8 +281,6 @@ export abstract class Scanner {
     else this.broken = true;
   }
 }
-
-// Scans some bytes only to learn their shape, without keeping any value.
 
 /** How many top-level values some bytes hold, how these are laid out, and how far the bytes are JSON. */
 export class JsonOutline extends Scanner {

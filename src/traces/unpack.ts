@@ -8,8 +8,6 @@ import { FourcellError } from '../base/problems/error.js';
 import { formatNumber } from '../base/problems/words.js';
 import { BLOCK_BYTES } from './piece.js';
 
-// A stream of bytes that can be looked into before it is consumed.
-
 export type Chunks = AsyncGenerator<Buffer, void>;
 
 /** It is read in exact amounts, so the pieces cut from it do not depend on the sizes in which its chunks arrived. */
@@ -47,12 +45,13 @@ export class Lookahead {
   }
 }
 
-// Unpacks gzip, and keeps what came before the fault if the data is cut off or corrupt.
-
 /** How much is given to zlib at once. It unpacks to at most a thousand times as much, which bounds memory. */
 const STEP_BYTES = 16 * 1024;
 
-/** The data is written to zlib step by step, because a piped stream drops its last output when it fails. */
+/**
+ * Unpacks gzip, and keeps what came before the fault if the data is cut off or corrupt. The data is written to zlib
+ * step by step, because a piped stream drops its last output when it fails.
+ */
 async function* unpackGzip(stored: Lookahead, onDamage: (how: string) => void): Chunks {
   const output: Buffer[] = [];
   const gunzip = createGunzip({ chunkSize: 256 * 1024 }).on('data', (bytes: Buffer) => output.push(bytes));

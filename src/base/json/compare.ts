@@ -16,8 +16,6 @@ export function equal(a: Json | undefined, b: Json | undefined): boolean {
   return keys.length === Object.keys(b).length && keys.every((key) => equal(a[key], getOwn(b, key)));
 }
 
-// Sorts the keys of a JSON value, for hashing and for stable output.
-
 /** A copy with every object's keys sorted, so that equal values are written as the same text. */
 export function sortKeys(value: Json): Json {
   if (Array.isArray(value)) return value.map(sortKeys);

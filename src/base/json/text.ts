@@ -6,8 +6,6 @@ import { numberFromText } from './decimal.js';
 import type { Key } from './path.js';
 import { Exact, hasExact, isObject, type Json, type JsonObject, MAX_DEPTH, type Numeric } from './value.js';
 
-// Scans JSON text without parsing it, for what a parsed value has lost: line numbers and repeated keys.
-
 /** The offset of the quote that ends the string that starts at `start`. It is past the text if there is none. */
 function findClosingQuote(text: string, start: number): number {
   let offset = start + 1;
@@ -17,7 +15,8 @@ function findClosingQuote(text: string, start: number): number {
 
 /**
  * Calls `enter` for each object member and list item of a valid JSON text, with the line on which it starts. What
- * `enter` returns is passed as `parent` for that value's children. The whole value is visited as item 0 of `top`.
+ * `enter` returns is passed as `parent` for that value's children. The whole value is visited as item 0 of `top`. It is
+ * for what a parsed value has lost: line numbers and repeated keys.
  */
 export function walkText<T>(text: string, top: T, enter: (parent: T, key: Key, line: number) => T): void {
   const openContainers = [{ parent: top, isList: true, nextIndex: 0 }];
@@ -40,8 +39,6 @@ export function walkText<T>(text: string, top: T, enter: (parent: T, key: Key, l
     expectsChild = opens || character === ',';
   }
 }
-
-// Parses JSON without rounding any number. Most texts need only `JSON.parse`; the others are parsed twice.
 
 /** Text that is not JSON, or is nested too deeply. `offset` is where it goes wrong. */
 export class JsonSyntaxError extends Error {
@@ -104,6 +101,7 @@ function withExactNumbers(text: string, parsed: Json, readNumber: (text: string)
 
 const readKeepingSpelling = (text: string): Numeric => (String(Number(text)) === text ? Number(text) : new Exact(text));
 
+/** Parses JSON without rounding any number. Most texts need only `JSON.parse`; the others are parsed twice. */
 function parseOrThrow(text: string, keepSpelling: boolean): Json {
   if (text.length > MAX_DEPTH) checkDepth(text);
   const parsed: Json = JSON.parse(text);
@@ -133,8 +131,6 @@ export function tryParseJson(text: string, keepSpelling: boolean = false): Json 
 export function parseMessage(text: string, readNumber: (text: string) => Numeric = readKeepingSpelling): Json {
   return withExactNumbers(text, JSON.parse(text), readNumber);
 }
-
-// Writes JSON values as text: whole, in chunks, or shortened for a message. Exact numbers keep every digit.
 
 function stringifyExact(value: unknown, oneIndent: string, indent: string): string {
   if (value instanceof Exact) return value.text;

@@ -1,8 +1,6 @@
 // Keeps credentials out of all that Fourcell prints, writes or returns: the value of PAY_API_KEY becomes <PAY_API_KEY>.
 // Each process has one list of secrets, which starts with those of its own environment.
 
-// Decides, by its name and its look, whether a variable or an HTTP header holds a credential.
-
 /** A word in a name that announces a credential: `STRIPE_KEY`, `x-auth-token`, `PGPASSWORD`. */
 const CREDENTIAL_WORD =
   /(^|_)((api|access|private|secret)?keys?|pass|pw|pat|dsn|auth|authentication|authorization|bearer|jwt|cookies?|salt)\d*(_|$)|(token|secret|password|passwd|passphrase|credential|_pwd)s?\d*(_|$)|webhook_url$/;

@@ -32,8 +32,6 @@ import { proposeSimpler } from '../../schema/generate/shrink.js';
 import type { Counterexample, FuzzCell, RefusedAlike } from './answer.js';
 import { type Drift, listDrifts } from './drifts.js';
 
-// Shrinks a counterexample: tries smaller payloads, and keeps one whenever it still fails for the same cause.
-
 /** A checked payload. `start` is the valid payload that it was made from, which is what gets shrunk. */
 interface Example {
   start: Json;

@@ -1,3 +1,6 @@
+// Makes payloads from the constants in the user's code. If the code has `total > 500`, the samples are tried with 500,
+// 501 and 499, which random values would seldom hit.
+
 import { getValue, walkValues, withValue } from '../../base/json/access.js';
 import { distinct, equal } from '../../base/json/compare.js';
 import { decimal, isDecimalText, isWhole, numberFromDecimal } from '../../base/json/decimal.js';

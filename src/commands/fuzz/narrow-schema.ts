@@ -159,9 +159,6 @@ export function narrowSchema(
   return constraints.length === 0 ? bundle : { ...bundle, root: { allOf: [bundle.root, ...constraints] } };
 }
 
-// Varies the scenarios' payloads by what the fields declare, so that a schema inferred from them allows more than those
-// few payloads.
-
 /** Copies a payload once for each currency to try. */
 export function inOtherCurrencies({ field, place, keys }: FieldValue, payload: Json, samples: readonly Json[]): Json[] {
   const { currencyPath } = place;
@@ -195,7 +192,10 @@ function listVariants(migration: Migration, target: FieldValue, payload: Json, s
   ];
 }
 
-/** Returns the samples, followed by their variants. */
+/**
+ * Returns the samples, followed by variants that the declared fields allow. A schema inferred from these accepts more
+ * than the few payloads of the scenarios.
+ */
 export function widenSamples(migration: Migration, version: string, samples: readonly Json[]): Json[] {
   const variants = samples
     .slice(0, 20)

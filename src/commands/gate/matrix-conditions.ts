@@ -122,8 +122,6 @@ export function judgeBehaviour({ cells }: RunAnswer): ConditionResult {
   );
 }
 
-// Finds the exposed builds: those that would misread payloads if producers sent only the new version.
-
 export interface Exposure {
   /** The builds that nothing protects from the version's payloads. */
   exposed: string[];
@@ -135,6 +133,7 @@ export interface Exposure {
   reasons: string[];
 }
 
+/** Finds the exposed builds: those that would misread payloads if producers sent only the new version. */
 export function findExposure(
   project: Project,
   cells: readonly CellResult[],

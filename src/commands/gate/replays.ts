@@ -93,8 +93,6 @@ export function toReplayAnswer({ ledger }: History, judgesPayloads: boolean, now
   return { ...answer, ok: true, cells: [], leftOut: [], misreadBare: [], findings: [], risks: [], waivers: [] };
 }
 
-// Gathers the evidence for the `producers` condition: runs each producer, and replays what it prints through the builds.
-
 export interface ProducerEvidence {
   results: ProducerResult[];
   /** Why each producer that has no result failed to run. */

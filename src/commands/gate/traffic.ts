@@ -16,8 +16,6 @@ import { type ConditionResult, failed, listWithVerb, notNeeded, passed } from '.
 import type { Exposure } from './matrix-conditions.js';
 import { findSourceCounts, type History } from './replays.js';
 
-// Finds the stretches of the quiet period in which a log has no records. A caller could have gone unseen there.
-
 /** The quiet period, in milliseconds since 1970. It ends at the gate's clock. */
 interface QuietWindow {
   start: number;
@@ -51,7 +49,10 @@ function describeGapsInWindow({ spans }: SourceLedger, { start, end }: QuietWind
   return gaps;
 }
 
-/** Each result continues "The log has no records". A log with no zones must cover the window in every zone. */
+/**
+ * Each result continues "The log has no records". A log with no zones must cover the window in every zone. A caller
+ * could have gone unseen in such a gap.
+ */
 function describeGaps(source: SourceLedger, window: QuietWindow, maxGapMs: number): string[] {
   const gaps = describeGapsInWindow(source, window, maxGapMs);
   if (gaps.length > 0 || !source.hasTimesWithoutZone) return gaps;

@@ -24,8 +24,6 @@ import type { Change, ChangeWitness } from './answer.js';
 import type { CellExamination } from './examine.js';
 import type { Misreading, ProbedBuild } from './trial.js';
 
-// The sentences of `impact`'s findings.
-
 const CURES: Readonly<Record<ChangeKind, string>> = {
   removed: 'Make the code read the value from its new place, or do without it.',
   added: 'Make the code ignore keys that it does not know.',

@@ -20,9 +20,6 @@ import { listPaths, REMOVE, ReadSearch, type SearchStart, splitInHalf } from './
 import { breaksDown, ShapeTests } from './shapes.js';
 import { type ProbedBuild, Trial, type Upgrade } from './trial.js';
 
-// Tests what the new version can say and the old one cannot: a value that may now be lacking, and a new member of an
-// enum. No old payload tells the right reading, so a build may refuse these. It must not make something up.
-
 const MOST_MEMBERS = 50;
 
 /** Reads the situation in the new shape, with a value at the changed path, or with none. */
@@ -89,6 +86,10 @@ async function testMembers(
   }
 }
 
+/**
+ * Tests values that only the new version can hold: a value that may now be absent or null, and a new member of an enum.
+ * No old payload gives the right reading, so a build may refuse these. It must not make something up.
+ */
 async function testNewSituations(trial: Trial, shapes: ShapeTests): Promise<void> {
   const { prober, upgrade } = trial.probed;
   for (const change of upgrade.changes.filter(({ gaps, gained }) => gaps ?? gained)) {

@@ -152,9 +152,6 @@ export async function findSampleImpact(
   });
 }
 
-// `impact` on a function in the caller's own process. Consumers in tests are often closures over mocks, which no child
-// process can reach. Only the runner differs: there is no sandbox, and no time limit.
-
 export interface ClosureOptions {
   /** The two payloads are different records, so only their shape is judged. */
   unrelated?: boolean | undefined;
@@ -184,6 +181,10 @@ function toRecords(payload: unknown, name: string): SampleRecord[] {
   return [{ payload: json }];
 }
 
+/**
+ * `impact` on a function in the caller's own process. Consumers in tests are often closures over mocks, which no child
+ * process can reach. Only the runner differs: there is no sandbox, and no time limit.
+ */
 export async function findClosureImpact({
   old,
   new: next,

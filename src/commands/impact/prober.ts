@@ -17,8 +17,7 @@ import { getCapabilities } from '../../runners/kinds.js';
 import { isRefusal, type Result, type Run } from '../../runners/result.js';
 import type { Runners } from '../../runners/runners.js';
 
-// Recognises the two ways in which a reading may differ from run to run and still be compared: a random id, and the clock.
-
+/** The two ways in which a reading may differ from run to run and still be compared. */
 type Variation = 'random id' | 'clock';
 
 /** A UUID, a ULID, or a long run of letters and digits, perhaps behind a prefix such as `ord_`. */

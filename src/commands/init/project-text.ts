@@ -47,8 +47,6 @@ export function relocateCommand(dir: string, command: string[]): string[] {
   });
 }
 
-// Renders the sections of a drafted matrix file, as lists of lines.
-
 export const SCHEMA_FILES: OldAndNew<string> = mapSides((side) => `schemas/${DRAFT_VERSIONS[side]}.json`);
 
 const MAX_EXPECT_LINE = 200;
@@ -99,8 +97,6 @@ export function renderScenario(name: string, keys: object, readings: JsonObject,
   if (expected.length === 0) return lines;
   return [...lines, ...(review ? [`    # REVIEW: ${review}`] : []), '    expect:', ...expected];
 }
-
-// Adds what every drafted project has: the top and bottom of the matrix file, and a schema for the user's editor.
 
 /** A drafted project, ready to be written. */
 export interface ProjectText extends Pick<InitAnswer, 'mode' | 'fields' | 'questions' | 'breaks'> {

@@ -38,8 +38,6 @@ import { describeColumn, describeValues, type OpenQuestion } from './answer.js';
 import { renderJson } from './project-text.js';
 import { chooseReadingKind, readExpectedValue } from './starter-builds.js';
 
-// Checks that a sample is small enough to draft a schema from, and that it holds something to read.
-
 const MAX_VALUES = 100_000;
 const MAX_PATHS = 2000;
 const MAX_LEVELS = 50;
@@ -210,9 +208,6 @@ export function draftFromSamples(given: OldAndNew<Json>, names: OldAndNew<string
   return { embedded, payloads, converted: payloads, fields, reads, questions };
 }
 
-// Drafts a JSON Schema from samples, for the user to keep and edit. It states types and required keys, and no bounds.
-// (`generate/infer.ts` makes much narrower schemas, which are only for generating values like the samples'.)
-
 interface SchemaDraftOptions {
   fields: readonly NamedMatch[];
   side: SideIndex;
@@ -289,7 +284,11 @@ function draftSchema(path: Path, sampled: Json[], converted: Json[], options: Sc
   return { ...schema, ...getFieldKeywords(path, values, options) };
 }
 
-/** A schema that accepts a version's samples, and what the built-in adapter makes of the other version's. */
+/**
+ * A schema that accepts a version's samples, and what the built-in adapter makes of the other version's. The schema is
+ * for the user to keep and edit, so it states types and required keys, and no bounds. (`schema/generate/infer.ts` makes
+ * much narrower schemas, which are only for generating values like the samples'.)
+ */
 export function renderSchema(samples: Json[], converted: Json[], options: SchemaDraftOptions): string {
   return renderJson({
     $schema: 'https://json-schema.org/draft/2020-12/schema',

@@ -137,8 +137,6 @@ ${fields.map(renderField).join('')}  };
 `;
 }
 
-// The source of `consumers/read.ts`, which `init` writes for the starter builds to import.
-
 /** `currencies` are ISO 4217 codes, in upper case. */
 export function renderReaderModule(currencies: readonly string[]): string {
   const table = currencies.map((code) => `['${code}', ${10 ** (getCurrencyExponent(code) ?? 0)}]`).join(', ');

@@ -29,8 +29,6 @@ import {
   readLock,
 } from './pins.js';
 
-// `lock --check --since`: finds schemas that were changed since a commit with no fixture to show what the change is for.
-
 const INLINE_PAYLOAD_PATHS = ['scenarios.*.payloads.*', 'scenarios.*.fixtures[*].payload'];
 
 /** Parses a matrix file, or gives null: the file in an old commit need not be valid by today's rules. */
@@ -61,6 +59,10 @@ function listFilesNotIn(pins: Pins, other: Pins, role: PinRole): string[] {
     .map(([path]) => path);
 }
 
+/**
+ * `lock --check --since`: finds schemas that were changed since a commit with no fixture to show what the change is
+ * for.
+ */
 function findSchemaEditsWithoutFixture(
   { dir, file }: Project,
   current: Pins,

@@ -1,4 +1,5 @@
-// Computes and compares a project's pins, the hashes of its data files, and reads and writes them as fourcell.lock.
+// Computes and compares a project's pins, the hashes of its data files, and reads and writes them as fourcell.lock. The
+// JSON answer of `lock` is here too, and the hash by which reports identify a version's schema.
 
 import { existsSync, statSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
@@ -12,8 +13,6 @@ import { FourcellError } from '../../base/problems/error.js';
 import { compareText } from '../../base/problems/words.js';
 import type { Project } from '../../project/project.js';
 
-// The JSON answer of `lock`.
-
 export type PinRole = 'matrix' | 'schema' | 'fixture' | 'recording' | 'extra';
 
 export interface PinChange {
@@ -24,6 +23,7 @@ export interface PinChange {
   change: 'differs' | 'new' | 'gone' | 'repinned';
 }
 
+/** The JSON answer of `lock`. */
 export interface LockAnswer {
   fourcell: 1;
   command: 'lock';
@@ -46,8 +46,6 @@ export interface LockAnswer {
   /** The lock, if it was written or would be in a dry run. */
   written?: string[] | undefined;
 }
-
-// Computes the hash by which reports identify a version's schema.
 
 /** The SHA-256 of a text file as UTF-8 with LF line endings, so that how it was saved does not count. */
 function hashText(text: string): string {

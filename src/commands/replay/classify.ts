@@ -1,5 +1,5 @@
 // Decides what becomes of each record: it finds the payload, its version and its context, or else the reason why the
-// record must be set aside.
+// record must be set aside. It also turns a trace source into options for the reader of traces.
 
 import { findMatches } from '../../base/json/access.js';
 import { equal } from '../../base/json/compare.js';
@@ -23,13 +23,12 @@ import { findValueAtPath } from '../../traces/records.js';
 import { dropQuotedValues } from '../../traces/redact.js';
 import type { Category } from './ledger.js';
 
-// Turns a trace source of the matrix file into the options of the traces' reader.
-
 /** Whether some build or adapter gets the payload as text, and so can tell `1.50` from `1.5`. */
 export function anyCodeTakesText(project: Project): boolean {
   return listCodes(project).some((code) => getCapabilities(code).takesText);
 }
 
+/** Turns a trace source of the matrix file into the options of the traces' reader. */
 export function makeSelection(
   project: Project,
   { recordsPath, format, tool, url, versionPath }: TraceSource,

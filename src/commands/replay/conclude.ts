@@ -24,8 +24,6 @@ import {
   type Terms,
 } from './ledger.js';
 
-// Words the findings about a source's own records: inputs that break off, and records that were set aside.
-
 type SourceTerms = Terms['sources'][number];
 
 const WORDING: Readonly<Record<Category, { code: string; fault: string; cure: string }>> = {

@@ -196,8 +196,6 @@ export function sumSightings({ labels }: BuildTraffic): Sighting {
   return total;
 }
 
-// Stores a ledger in a JSON answer, with a checksum, and reads it back for `merge` and `gate --replayed`.
-
 const hashOf = (ledger: Json): string => sha256(stringify(sortKeys(ledger)));
 
 /** The checksum catches an accidental edit or a cut-off file. It is not a signature. */

@@ -13,8 +13,6 @@ import type { ReplayAnswer } from './answer.js';
 import { concludeReplay } from './conclude.js';
 import { addCounts, emptyCounts, type Ledger, readLedger } from './ledger.js';
 
-// Hashes of everything that decides a replay's result. A stored answer counts only while they stay the same.
-
 /** An absolute path that is no script of the user's names an installed program, which may differ between machines. */
 function isInstalledProgram(word: string): boolean {
   return isAbsolute(word) && (word.includes('node_modules') || !/\.(?:[cm]?[jt]sx?|py|sh|rb)$/.test(word));

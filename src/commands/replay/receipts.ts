@@ -108,8 +108,6 @@ export function addFileAndLine(receipts: Buffer, file: string, linesBefore: numb
   return Buffer.from(completed, 'latin1');
 }
 
-// Writes `receipts.jsonl` bit by bit into a draft, which replaces the file only when the replay has ended.
-
 export interface ReceiptsFile {
   append(lines: Buffer): void;
   /** Moves the draft into place. */
@@ -118,6 +116,7 @@ export interface ReceiptsFile {
   discard(): void;
 }
 
+/** Writes `receipts.jsonl` bit by bit into a draft, which replaces the file only when the replay has ended. */
 export function openReceipts(file: string): ReceiptsFile {
   const draft = makeDraftPath(file);
   withFileErrors(file, () => mkdirSync(dirname(file), { recursive: true }));

@@ -1,5 +1,5 @@
-// The replay command. It hands pieces of input to child processes and adds up their counts in the order of the input,
-// so the answer is the same for any number of jobs.
+// The `replay` command; start at `replayProject`. It hands pieces of input to child processes and adds up their counts
+// in the order of the input, so the answer is the same for any number of jobs.
 
 import { availableParallelism } from 'node:os';
 import { resolve } from 'node:path';
@@ -186,8 +186,6 @@ async function dispatchInputs(dispatch: Dispatch, inputs: readonly PlannedInput[
   await dispatcher.addCountsUntil(0);
 }
 
-// The `replay` command: it puts recorded payloads through every cell, and counts who called. Start reading here.
-
 export interface ReplayProgress {
   records: number;
   bytes: number;
@@ -294,6 +292,7 @@ export async function replayIntoLedger(
   return { format: 1, terms, counts, shard };
 }
 
+/** The `replay` command: it puts recorded payloads through every cell, and counts who called. */
 export async function replayProject(project: Project, options: ReplayOptions = {}): Promise<ReplayAnswer> {
   const sources = chooseSources(project, options);
   return withSession(project, options, async (session) =>

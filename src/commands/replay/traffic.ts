@@ -22,8 +22,6 @@ import {
   type SourceLedger,
 } from './ledger.js';
 
-// Matches a caller's label, such as a user agent, to the build that it names.
-
 /** In place of a build's index: the label is left out of the traffic. */
 const IGNORED = -1;
 

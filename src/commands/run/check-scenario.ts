@@ -1,5 +1,5 @@
 // The part of `run` that is in the child process: runs and judges the fixtures of one scenario, or one saved
-// counterexample.
+// counterexample. For a model, it also shows how each fixture changes the prompt.
 
 import { getValue, walkValues, withoutPath } from '../../base/json/access.js';
 import type { Patch } from '../../base/json/patch.js';
@@ -41,8 +41,6 @@ import type { ModelEvidence } from './answer.js';
 import { findNoticedValue, findReference, listFixtures, makeBaseline, type ScenarioSurvey } from './fixtures.js';
 import { type PackedCheck, Packer } from './packed.js';
 
-// Finds the undeclared keys of a payload that end up in the text that a model is shown.
-
 const MAX_KEYS_TO_TRY = 50;
 
 /** Lists the outermost keys of a payload that are not in the scenario's oldest payload, and belong to no field. */
@@ -75,8 +73,6 @@ async function findLeakedKeys(
   }
   return leaked;
 }
-
-// Shows how the text that a model gets in one check differs from that of the unchanged scenario.
 
 async function makeUnifiedDiff(before: string, after: string): Promise<string> {
   const { structuredPatch } = await import('diff');

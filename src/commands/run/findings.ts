@@ -1,4 +1,5 @@
-// The findings and the open risks of `run`.
+// Groups the failing checks of `run` into findings, and lists its open risks: things that fail nothing, but that a
+// reviewer should know, such as recorded model answers that no check uses any more.
 
 import { formatCount, formatList } from '../../base/problems/words.js';
 import { Causes, type FailedCheck } from '../../engine/evidence/cause.js';
@@ -11,8 +12,6 @@ import { computeRecordingKey } from '../../project/stored-files.js';
 import type { ProducerResult } from '../verify/answer.js';
 import type { CellResult, Check, RunAnswer } from './answer.js';
 import type { PackedCheck } from './packed.js';
-
-// Groups the failing checks of `run` into causes, and makes the findings that only `run` has.
 
 export function isFailing({ required, ok, waived }: Check): boolean {
   return required && !ok && !waived;
@@ -84,8 +83,6 @@ export function listProducerFindings({ name, emits, line, problems, ok }: Produc
   return [{ code: 'producer', message, hint, cells: [], count: problems.length, line }];
 }
 
-// Finds the recorded model answers that no check uses any more.
-
 /** For each model consumer, by name, every text that its checks used. */
 export type ShownTexts = Map<string, Set<string>>;
 
@@ -114,8 +111,6 @@ export function listRecordingRisks(project: Project, texts: ShownTexts): Risk[] 
     },
   ];
 }
-
-// The open risks of `run`: things that fail nothing, but that a reviewer should know.
 
 /** `trader@v1 on v2: 2 checks (base, extra)`. Undefined if no required check of the cell is unverified. */
 export function describeUnverified({ build, version, checks }: CellResult): string | undefined {

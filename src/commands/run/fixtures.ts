@@ -103,9 +103,6 @@ export function findNoticedValue(
   return converted instanceof Refusal ? undefined : converted;
 }
 
-// Makes the fixtures of one scenario for one cell: those that are derived from its payload, and those that the user
-// wrote.
-
 function prepareWrittenFixture(
   origin: FixtureSource,
   { kind, field: name, payload, name: variant }: WrittenFixture,

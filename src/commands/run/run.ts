@@ -27,9 +27,7 @@ import {
 import { makeCheckIdPrefix, unpackCheck } from './packed.js';
 import { makeRolloutPlan } from './plan.js';
 
-// `run --check`: runs and reports a single check.
-
-/** Narrows an answer to one check, its cell and its finding. */
+/** Narrows an answer to one check, its cell and its finding. This is for `run --check`. */
 function narrowToCheck(answer: RunAnswer, id: string): RunAnswer {
   const cell = answer.cells.find(({ checks }) => checks.some((check) => check.id === id));
   const check = cell?.checks.find((candidate) => candidate.id === id);

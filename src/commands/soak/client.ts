@@ -69,8 +69,6 @@ function readErrorMessage(body: string): string {
   return typeof said === 'string' ? shorten(said, 2000) : '';
 }
 
-// Sends one HTTP request to a model's server, and says whether a failure is worth another try.
-
 interface Endpoint {
   url: URL;
   key: string | undefined;

@@ -38,8 +38,6 @@ export interface SoakAnswer {
   written: string[];
 }
 
-// Works out which recordings the texts of a run need, and which answers they already have.
-
 /** One text that a model is shown, with the answers that are recorded so far. */
 interface PlannedRecording {
   model: Model;

@@ -1,4 +1,5 @@
-// The `spike` command: reruns a failing matrix while the user edits code, until it holds or the time is up.
+// The `spike` command: reruns a failing matrix each time the user edits code, until it holds or the time is up. It also
+// warns of schemas that allow undeclared keys.
 
 import { statSync } from 'node:fs';
 import { dirname, isAbsolute, join, sep } from 'node:path';
@@ -20,8 +21,6 @@ import { getValidator } from '../../schema/validator.js';
 import { comparePins, computePins, hashFiles, type PinChange, type Pins } from '../lock/pins.js';
 import { runProject } from '../run/run.js';
 import { ProducerError } from '../verify/producers.js';
-
-// Notices edits to a project's code, by hashing the sizes and times of its files.
 
 const IGNORED_FOLDERS = '**/{node_modules,__pycache__,.git,.venv,venv}';
 const MAX_FILES = 50_000;
@@ -55,11 +54,12 @@ export function hashCodeState(project: Project): string {
   return sha256(stamps.sort().join('\n'));
 }
 
-// Warns of schemas that allow undeclared keys. An adapter could invent a key there, and nothing would notice.
-
 const INVENTED_KEY = 'anInventedKey';
 
-/** A warning for each version that would let a made-up key into an object of a scenario's payload. */
+/**
+ * A warning for each version whose schema allows an undeclared key in an object of a scenario's payload. An adapter
+ * could invent a key there, and nothing would notice.
+ */
 export function warnOfOpenSchemas({ versions, scenarios }: Project): string[] {
   return versions.flatMap(({ name, schema }) => {
     if (!schema) return [`${name} has no schema, so it admits invented keys`];

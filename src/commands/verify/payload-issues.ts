@@ -47,8 +47,6 @@ import type { SchemaBundle } from '../../schema/schema.js';
 import { getValidator } from '../../schema/validator.js';
 import { type ContractIssue, makeRootIssue } from './tally.js';
 
-// Checks a payload against a schema, and adds a hint where a missing key seems to have been renamed.
-
 /** With more keys than this missing or unknown in one object, it is a different kind of payload, and no rename. */
 const MAX_CANDIDATES = 50;
 
@@ -113,11 +111,10 @@ function withRenameHints(schema: SchemaBundle, payload: Json, issues: readonly I
   });
 }
 
+/** Checks a payload against a schema, and adds a hint where a missing key seems to have been renamed. */
 export function findSchemaIssues(schema: SchemaBundle, payload: Json): ContractIssue[] {
   return withRenameHints(schema, payload, getValidator(schema).issues(payload));
 }
-
-// Checks a payload against the declared fields of a version that has no schema. Each must be there, and readable.
 
 const isRequiredField = ({ optional, default: fallback }: Field): boolean => !optional && fallback === undefined;
 
@@ -169,6 +166,7 @@ function checkListKeys(payload: Json, { at }: Field, place: Place): ContractIssu
   });
 }
 
+/** Checks a payload against the declared fields of a version that has no schema. Each must be there, and readable. */
 function findFieldIssues(migration: Migration, version: string, payload: Json): ContractIssue[] {
   const unopened = embeddedIssues(migration, version, payload);
   if (unopened.length > 0) return [...unopened];
@@ -184,9 +182,6 @@ function findFieldIssues(migration: Migration, version: string, payload: Json): 
   const message = `nothing was checked: ${version} has no schema, and no field that this payload must have`;
   return makeRootIssue('untested', message, `Give ${version} a schema in the matrix file.`);
 }
-
-// Checks that a payload is what it claims to be: valid for its version, with old and new spellings that agree, and
-// perhaps with every old spelling or with the values of a scenario.
 
 /** What a payload is said to be. */
 type Declared = Pick<Producer, 'emits' | 'dual'> & { scenario?: string };
@@ -260,7 +255,10 @@ function scenarioIssues(project: Project, version: string, name: string, payload
   });
 }
 
-/** Each value that is at fault is reported once. */
+/**
+ * Checks that a payload is what it claims to be: valid for its version, with old and new spellings that agree, and
+ * perhaps with every old spelling or with the values of a scenario. Each value that is at fault is reported once.
+ */
 export function findVersionIssues(project: Project, { emits, dual, scenario }: Declared, given: Json): ContractIssue[] {
   const payload = openEmbedded(project, emits, given);
   const schema = getVersionSchema(project, emits);

@@ -8,8 +8,6 @@ import type { Json } from '../../base/json/value.js';
 import type { Issue } from '../../schema/issues.js';
 import type { ContractProblem } from './answer.js';
 
-// Finds the line on which a value stands in a JSON text, so that a problem can name it.
-
 /** The locations that are looked for, as a tree of their keys. */
 interface KeyTree {
   line?: number;

@@ -18,8 +18,6 @@ import { checkProducer, type ProducerOptions } from './producers.js';
 import { checkAsPayload, type DocumentCheck, ProblemTally } from './tally.js';
 import { ToolChecks } from './tool-issues.js';
 
-// Reads the inputs of `verify` as text: files, folders and stdin. The traces' reader unpacks them.
-
 /** Unlike a log, an input that breaks off is an error, since the rest of it would go unchecked. */
 async function readText(name: string, stored: AsyncIterable<string | Buffer> | Buffer[]): Promise<string> {
   async function* readChunks(): Chunks {

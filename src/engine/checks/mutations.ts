@@ -28,8 +28,6 @@ import { type Fixture, quotePath } from '../../runners/result.js';
 import { findSchemasAt, isMapAt } from '../../schema/lookup.js';
 import type { SchemaNode } from '../../schema/schema.js';
 
-// Candidate values to put in place of a real one, to see whether a build notices. The nearest come first.
-
 const MAX_LEAVES_VARIED = 30;
 
 /** Near numbers, then far ones on both sides, then the schema's bounds. Zero is last, since code often treats it apart. */

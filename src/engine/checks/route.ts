@@ -125,8 +125,6 @@ export async function runOne(runners: Runners, to: Destination, payload: Json, c
   return (await runRoute(runners, to, [{ payload, context }]))[0] as Run;
 }
 
-// A build must give the same result each time it gets the same payload, or no comparison means anything.
-
 const MAX_PATHS_NAMED = 5;
 
 /** The error for a build whose two results differ at `paths`. `payload` names the payload in the message. */
@@ -140,6 +138,7 @@ export function makeUnstableError(build: string, payload: string, paths: readonl
   return new FourcellError('unstable-reading', `${message}: they differ at ${paths.join(', ')}`, hint);
 }
 
+/** A build must give the same result each time it gets the same payload, or no comparison means anything. */
 export function assertStable(build: string, payload: string, first: Result, second: Result): void {
   if (first.kind === 'error' || second.kind === 'error' || sameResult(first, second)) return;
   if (first.kind !== 'reading' || second.kind !== 'reading') throw makeUnstableError(build, payload);

@@ -20,8 +20,6 @@ import type { Dependence } from '../judge/cells.js';
 import { type Checkouts, withCheckouts } from './checkouts.js';
 import { type BuildSurvey, type SurveyTask, summariseSurveys } from './survey.js';
 
-// Decides how the builds and adapters of a project are held.
-
 type UserCode = Pick<Build | Adapter, 'code' | 'sandbox'> & { name: string };
 
 function listUserCode(project: Project): UserCode[] {

@@ -19,9 +19,10 @@ import { generalisePath, makeScope, mergeScopes, type Scope } from './print-waiv
 import { type CodeWords, Vocabulary } from './vocabulary.js';
 import { type CheckNames, type Fault, matchWaivers, type WaiverMatch } from './waivers.js';
 
-// A map of limited size that gives the same result in whatever parts its input is added up.
-
-/** Entries by key, and in `rest` the sum of those that did not fit. It is plain data, so it can be stored. */
+/**
+ * A map of limited size that gives the same result in whatever parts its input is added up. Entries by key, and in
+ * `rest` the sum of those that did not fit. It is plain data, so it can be stored.
+ */
 export interface Bounded<T> {
   entries: [string, T][];
   rest: T | null;
@@ -52,8 +53,6 @@ export function addBounded<T>(into: Bounded<T>, more: Bounded<T>, most: number, 
   into.entries.sort(([a], [b]) => compareText(a, b));
   for (const [, value] of into.entries.splice(most)) addToRest(value);
 }
-
-// Breaks a failing check into its faults. Each needs a waiver, so whatever is left out here could hide behind one.
 
 /** A limit on the search for an item's partner in a longer list, to keep long lists quick. */
 const MAX_LOOKAHEAD = 100;
@@ -118,7 +117,10 @@ function listChanges(rule: Rule, { location, expected, actual }: Difference, par
   return [{ path, change: jsonType(expected) === jsonType(actual) ? 'changed' : 'other type', message: '' }];
 }
 
-/** Lists the faults of a failing check, of which there is at least one. */
+/**
+ * Lists the faults of a failing check, of which there is at least one. Each fault needs a waiver, so whatever is left
+ * out here could hide behind one.
+ */
 function listFaults(project: Project, { rule, run, verdict }: Judged): Fault[] {
   const code = verdict.problem as string;
   const result = verdict.sample ?? run.result;

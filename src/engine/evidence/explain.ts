@@ -1,4 +1,5 @@
-// Puts a check into the user's terms: the payload, what was read, what was right, and why, where the fields show it.
+// Puts a check into the user's terms: the payload, what was read, what was right, and why, where the fields show it. If
+// a failure looks like a false alarm, it suggests the consumer's setting that would stop it.
 
 import { findMatches, getValue } from '../../base/json/access.js';
 import { equal } from '../../base/json/compare.js';
@@ -30,8 +31,6 @@ import { convertExactly, findAdapters, isWithinTolerance, listDeviations } from 
 import { dependsOn, type RoutedCell } from '../judge/cells.js';
 import { pickAnswer } from '../judge/judge.js';
 import { findBlamedAdapter, listInvalidOutputIssues } from './cause.js';
-
-// Puts a difference between two readings into words.
 
 /** A reading, or a part of one, as a person would say it: `100 USD` rather than its object. */
 export function formatReading(value: Json | undefined): string {
@@ -69,8 +68,6 @@ export function describeDifference(
   const isAmountText = typeof expected === 'string' && typeof actual !== 'string' && /^[\d.-]+ \S+$/.test(expected);
   return `${where}${got}, not ${isAmountText ? expected : wanted}`;
 }
-
-// Suggests a consumer's setting when a failure looks like a false alarm that the setting would stop.
 
 const FLOAT_NOISE = 1e-9;
 
@@ -246,9 +243,7 @@ export function explainFailure(
   return details && formatProblem(details);
 }
 
-// The record of one check that answers and reports show: the payload, the adapters, and both readings.
-
-/** What happened to one payload in one cell. */
+/** What happened to one payload in one cell, as answers and reports show it: the adapters, and both readings. */
 export interface Evidence {
   fixture: CheckKind;
   /** Null where no single field applies. */

@@ -8,8 +8,6 @@ import { addCauses, type Bounded, type Cause, emptyBounded } from './cause.js';
 import { type Scope, scopesOverlap } from './print-waiver.js';
 import { listsName } from './waivers.js';
 
-// Counts of payloads by their outcome.
-
 /** How many payloads had each outcome. */
 export interface Outcomes {
   preserved: number;
@@ -69,8 +67,6 @@ export function addTally(into: Tally, more: Tally): void {
 export function listCauses({ causes }: Tally): Cause[] {
   return [...causes.entries.map(([, cause]) => cause), ...(causes.rest ? [causes.rest] : [])];
 }
-
-// A waiver's `atMost`: checking the share of a cell's payloads that it matches, and choosing the figure to print.
 
 /** How many standard deviations of chance a printed limit allows for. */
 const DEVIATIONS = 2.5;

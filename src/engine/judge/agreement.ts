@@ -39,8 +39,6 @@ import type { Allowances, Judged, Result, Run } from '../../runners/result.js';
 import { dependsOn, type RoutedCell, removeBridge } from './cells.js';
 import { judgeRun } from './judge.js';
 
-// The exact conversion of a payload by the declared fields, and where an adapter's output departs from it.
-
 const converterCache = new WeakMap<Project, Map<string, (payload: Json) => Conversion>>();
 
 function convert(project: Project, from: string, to: string, payload: Json, rounding: boolean): Conversion {
@@ -114,9 +112,6 @@ export function listDeviations(project: Project, version: string, exact: Json, o
     });
   });
 }
-
-// Differences between two readings that do not count: float noise, a field that is passed through in another type, and
-// a key that a newer build added.
 
 /** Whether two numbers differ by no more than a relative tolerance. Two whole numbers must always be equal. */
 export function isWithinTolerance(tolerance: number, { expected, actual }: Difference): boolean {

@@ -8,8 +8,10 @@ import { type DualPhase, getDualPhase } from '../../project/fields/dual.js';
 import type { Build, Claim, Consumer, Project } from '../../project/project.js';
 import type { Fixture } from '../../runners/result.js';
 
-// What running the scenarios showed about each build, such as the fields that it uses. `checks/survey.ts` finds it out.
-
+/**
+ * What running the scenarios showed about a build, such as the fields that it uses. `engine/checks/survey.ts` finds it
+ * out.
+ */
 export interface BuildDependence {
   /** The fields that it uses: changing one changes its result. */
   dependsOn: string[];

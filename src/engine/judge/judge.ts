@@ -1,4 +1,5 @@
-// The one judge: it holds a run to a rule, and gives the verdict. Every command's payloads end up here.
+// The one judge: it checks a run against a rule, and gives the verdict. Every command's payloads end up here. At the
+// end are two smaller tests: whether a codec changes a value, and whether code has a branch for an enum member.
 
 import { getChild } from '../../base/json/access.js';
 import { equal } from '../../base/json/compare.js';
@@ -20,8 +21,6 @@ import {
 } from '../../runners/result.js';
 import type { RoutedCell } from './cells.js';
 
-// Judges a consumer that is a language model, from the text that it is shown and its recorded answers to that text.
-
 const UNVERIFIED: Verdict = { outcome: 'unverified', ok: true, problem: 'unverified' };
 
 function sameAnswer(a: Result, b: Result): boolean {
@@ -41,7 +40,10 @@ export function pickAnswer(result: Result | undefined): Result | undefined {
   return result?.kind === 'model' ? pickMostCommon(result.samples) : result;
 }
 
-/** Judges the text that a model was shown, and then each recorded answer by `judgeOne`. The worst verdict counts. */
+/**
+ * Judges the text that a language model was shown, and then each recorded answer by `judgeOne`. The worst verdict
+ * counts.
+ */
 function judgeModel(rule: Rule, shown: ModelResult, judgeOne: (rule: Rule, result: Result) => Verdict): Verdict {
   const { kind, expected, baseTexts = [] } = rule;
   if (rule.depends && baseTexts.includes(shown.text)) {
@@ -180,8 +182,6 @@ export function judgeZeroAgainstMissing(zero: Result, missing: Result): Verdict 
   return isRefusal(missing) && zero.message === missing.message ? failing(zero.kind, 'zero-as-missing') : undefined;
 }
 
-// Judges a user's codec: decoding what it encoded must give the value back.
-
 /** Fails a check if a codec changes one of the payload's values, whatever the builds read. */
 export function failIfCodecChangesValue(
   { project, version }: RoutedCell,
@@ -192,8 +192,6 @@ export function failIfCodecChangesValue(
     ? { ...found, verdict: failing('wrong', 'round-trip') }
     : found;
 }
-
-// Helps to tell whether code has a branch for an enum member, by comparing its result with that for a made-up one.
 
 /** Makes up a value of the member's type that no code has a branch for. */
 export function makeUpMember(member: Json): Json {

@@ -49,8 +49,6 @@ export interface Codec {
   encode(meaning: Meaning, context: CodecContext): Meaning | Refusal;
 }
 
-// The codec for `unit`, `scale` and `offset`: between a number in a place's own unit and one in the base unit.
-
 export const INEXACT = new Refusal('inexact', 'which the target cannot hold exactly');
 
 const noMinorUnit = (currency: string | undefined): Refusal =>
@@ -59,6 +57,7 @@ const noMinorUnit = (currency: string | undefined): Refusal =>
 /** The number that every value at a place must be a multiple of, if there is one. */
 export const findStep = (place: Place): Numeric | undefined => place.step ?? (place.unit === 'minor' ? 1 : undefined);
 
+/** The codec for `unit`, `scale` and `offset`: between a number in a place's own unit and one in the base unit. */
 export const createUnitCodec = (place: Place): Codec => ({
   decode(written, { currency }) {
     if (written.is !== 'amount') return written;
@@ -84,8 +83,6 @@ export const createUnitCodec = (place: Place): Codec => ({
   },
 });
 
-// The codec for `values`, which maps the members of an enum to how one version writes them.
-
 const NO_COUNTERPART = new Refusal('enum', 'which has no counterpart');
 
 /** All JSON values that a place's `values` lists. */
@@ -93,7 +90,10 @@ export function listEnumValues({ values = {} }: Place): Json[] {
   return Object.values(values).flat();
 }
 
-/** A member may have several spellings. All of them are read, and the first is written. */
+/**
+ * The codec for `values`, which maps the members of an enum to how one version writes them. A member may have several
+ * spellings. All of them are read, and the first is written.
+ */
 export function createEnumCodec({ values = {} }: Place): Codec {
   const spellings = Object.entries(values).map(([name, written]) => ({ name, all: [written].flat() }));
   return {
@@ -110,8 +110,6 @@ export function createEnumCodec({ values = {} }: Place): Codec {
   };
 }
 
-// The codec for a number, which a payload holds as a JSON number or, with `as: string`, as decimal text.
-
 /** Adds trailing zeros if the schema's pattern needs them: 1.5 becomes "1.50". */
 function formatDecimal(number: Big, { pattern: source }: Place): string {
   const text = number.toFixed();
@@ -123,6 +121,7 @@ function formatDecimal(number: Big, { pattern: source }: Place): string {
   return text;
 }
 
+/** The codec for a number, which a payload holds as a JSON number or, with `as: string`, as decimal text. */
 export const createNumberCodec = (place: Place): Codec => ({
   decode(written) {
     if (written.is !== 'json') return written;

@@ -21,8 +21,6 @@ import { createObject, isObject, type Json, type JsonObject, setOwn } from '../.
 import { type Place, Refusal } from './field.js';
 import { isAbsent, splitIntoParts } from './stored.js';
 
-// Removes a set of paths from a payload in one pass, along with the objects and lists that this leaves empty.
-
 /** What to do at one path. The paths to remove and to keep form a tree of these. */
 interface PathNode {
   removed: boolean;

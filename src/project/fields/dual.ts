@@ -212,8 +212,6 @@ export function hasValidForm(migration: Migration, version: string, payload: Jso
   return findValidForm(migration, version, payload) !== undefined;
 }
 
-// Removes legacy keys from a payload, to show it as it will be once the producer stops sending them.
-
 /**
  * Removes the legacy keys of every earlier version, since a key can outlive several. If the keys of a version other
  * than the previous one and `buildVersion` hold conflicting values, they have been reused for something new, and stay.

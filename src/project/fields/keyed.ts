@@ -150,9 +150,6 @@ export function alignKeyedSides(a: Side, b: Side): [Side, Side] | Refusal {
   return first instanceof Refusal ? first : second instanceof Refusal ? second : [first, second];
 }
 
-// Prepares a conversion that involves maps: `keyedBy` lists are treated as maps, and when an entry moves or its key is
-// renamed, the rest of the entry goes with it.
-
 /** A migration whose paths are rewritten for when the keyed lists of two versions have become maps. */
 export interface MappedMigration {
   migration: Migration;
@@ -226,6 +223,10 @@ function createContainerFields(fields: Field[], from: string, to: string, lists:
   return containerFields;
 }
 
+/**
+ * Prepares a conversion that involves maps: `keyedBy` lists are treated as maps, and when an entry moves or its key is
+ * renamed, the rest of the entry goes with it.
+ */
 export function planMapConversion(migration: Migration, from: string, to: string): MappedMigration {
   const sourceLists = findKeyedLists(migration, from, to);
   const targetLists = findKeyedLists(migration, to, from);

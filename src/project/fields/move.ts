@@ -32,13 +32,14 @@ import {
 } from './stored.js';
 import { convertValue } from './value.js';
 
-// Converts a currency code that has no amount beside it, because the list of amounts is empty or an optional amount is
-// absent. Any other currency is converted together with its amount.
-
 /** Writes the currency into the draft, or says why the payload cannot be converted. */
 type CurrencyCopy = (payload: Json, draft: Draft) => Refusal | undefined;
 
-/** Undefined if this field's currency needs no such handling. */
+/**
+ * Converts a currency code that has no amount beside it, because the list of amounts is empty or an optional amount is
+ * absent. Any other currency is converted together with its amount. Undefined if this field's currency needs no such
+ * handling.
+ */
 export function planCurrencyCopy(
   migration: Migration,
   field: Field,

@@ -1,5 +1,6 @@
-// Reads a field's values out of a payload, with their currency and default, and compares them between two payloads.
-// `keys` are what the wildcards of the field's path matched, and so pick one of its values.
+// Reads a field's values out of a payload, with their currency and default, and compares them between two payloads. It
+// also finds values that a user's codec does not decode back to what it encoded. `keys` are what the wildcards of the
+// field's path matched, and so pick one of its values.
 
 import { findMatches, getValue, type Match } from '../../base/json/access.js';
 import { contains, fillWildcards, formatPath, type Location } from '../../base/json/path.js';
@@ -140,8 +141,6 @@ export function containsOtherFields({ fields }: Migration, field: Field): boolea
   return containsFields;
 }
 
-// Collects a field's values for conversion, where one version may have a value in each item and the other one for all.
-
 export interface GatheredValue extends Match {
   /** For a value that all items of a list share: the keys of the first item. */
   at?: Location;
@@ -179,8 +178,6 @@ function gatherOnePerList(field: Field, side: Side, wildcards: number): Gathered
     };
   });
 }
-
-// Finds values that a user's codec does not decode back to what it encoded.
 
 function checkField(field: Field, version: string, payload: Json): Refusal | undefined {
   const place = getPlace(field, version);

@@ -8,8 +8,6 @@ import type { Json } from '../../base/json/value.js';
 import { type Codec, INEXACT } from './codecs.js';
 import { type ClockLayout, type Place, Refusal } from './field.js';
 
-// Parses and formats RFC 3339 times, keeping every digit of the fraction.
-
 const RFC_3339 = /^(\d{4}-\d\d-\d\d)[Tt ](\d\d:\d\d:\d\d)(\.\d{1,100})?(?:[Zz]|([+-])([01]\d|2[0-3]):([0-5]\d))$/;
 
 /** Seconds since 1970. Undefined unless the text is a real time with a zone. Leap seconds are not accepted. */

@@ -63,9 +63,6 @@ export const getCodecs: (place: Place) => PlaceCodecs = memoize((place: Place) =
   };
 });
 
-// A fast path for units that differ by a power of ten, such as dollars and cents. For numbers of up to fifteen digits,
-// doubles give the exact result, at a small part of the cost of decimal arithmetic.
-
 /** Converts a number. Undefined means that the full conversion has to decide. */
 type FastConversion = (value: number) => number | undefined;
 /** By source place, then by target place, then by currency. */
@@ -74,6 +71,10 @@ const cache = memoize((_from: Place) => memoize((_to: Place) => new Map<string |
 const isScaledOnly = (place: Place): boolean =>
   !place.asString && !isClockText(place) && !place.codec && !place.absentAs && place.offset === undefined;
 
+/**
+ * A fast path for units that differ by a power of ten, such as dollars and cents. For numbers of up to fifteen digits,
+ * doubles give the exact result, at a small part of the cost of decimal arithmetic.
+ */
 function createFastConversion(held: PlacedValue, to: Place): FastConversion | null {
   const { place, currency } = held;
   const fromSize = findUnitSize(place, currency);

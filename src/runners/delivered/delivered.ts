@@ -63,8 +63,6 @@ function writeFakeProgram(name: string, folder: string): FakeProgram {
   return { bin, wrap: (build) => requireFetch(build, offer, () => existsSync(marker), `ran ${name}`) };
 }
 
-// Runs a module that may print its result instead of returning it, as a client or a script does.
-
 /** If the function returns nothing, what it printed is the reading. If it printed nothing, the result is `fallback`. */
 function printingRunner(code: ModuleCode, setting: RunnerOptions, fallback: Result | undefined): Runner {
   let printed: Buffer[] = [];

@@ -25,8 +25,6 @@ import {
 import { pythonRunner } from '../stream.js';
 import type { Stub } from './stub.js';
 
-// Notices work that a module has started and not finished: timers, file operations and host lookups.
-
 /** The internal fields of a Node timer. */
 interface Timer {
   _idleTimeout: number;
@@ -41,7 +39,10 @@ const MAX_DELAYED_WORK_MS = 1000;
 const MAX_TRACKED_MS = 5000;
 const BUSY_RESOURCE = /^(FSReq|CloseReq|GetAddrInfo|Immediate)/;
 
-/** It sees only the timers that are set after it was created. */
+/**
+ * Notices work that a module has started and not finished: timers, file operations and host lookups. It sees only the
+ * timers that are set after it was created.
+ */
 export class PendingWork {
   private readonly timers = new Set<Timer>();
   /** The delays of the timers that were pending before the payload came, such as that of a polling loop. */
@@ -82,8 +83,6 @@ export class PendingWork {
   }
 }
 
-// Runs a build's `state` and `reset` hooks. Each is a command, a module's export or a Python function.
-
 const isPythonHook = (hook: Hook | undefined): hook is { entry: Entry } =>
   hook !== undefined && 'entry' in hook && hook.entry.file.endsWith('.py');
 
@@ -100,8 +99,9 @@ function createRunner(key: 'state' | 'reset', hook: Hook, setting: RunnerOptions
 }
 
 /**
- * The hook gets no arguments. If it fails, that is an error and never a refusal of the payload.
- * `python` is the build's runner, if the build is in Python. A Python hook then runs in the same process.
+ * Runs a build's `state` or `reset` hook: a command, a module's export or a Python function. It gets no arguments. If
+ * it fails, that is an error and never a refusal of the payload. `python` is the build's runner, if the build is in
+ * Python. A Python hook then runs in the same process.
  */
 export function hookRunner(
   key: 'state' | 'reset',

@@ -49,7 +49,7 @@ export function parseBody(bytes: Buffer): Json {
 
 export type ViaRequest = Extract<Via, { kind: 'request' }>;
 
-/** Saved now, before `interceptCalls.ts` replaces it to catch a module's own calls. */
+/** Saved now, before `intercept.ts` replaces it to catch a module's own calls. */
 const { request } = http;
 
 /** Handlers skip a delivery whose id they have seen, so each is new. The fixed start lets us find one in a reading. */

@@ -24,8 +24,6 @@ import {
 } from '../runner.js';
 import { LOOPBACK, listen, sendRequest, type ViaRequest } from './http.js';
 
-// Adapts the app of any common web framework to Node's own `(request, response)` listener.
-
 type Listener = (request: IncomingMessage, response: ServerResponse) => unknown;
 type FetchHandler = (request: Request, context: unknown, execution: unknown) => unknown;
 

@@ -26,16 +26,15 @@ import { findCounterpart } from './differences.js';
 import { findServedMediaTypes, type MatchedMessage, matchMessages, matchParts } from './match-parts.js';
 import { Pairs } from './pairs.js';
 
-// Finds the keys that an old input schema names and the new one does not. An open object still accepts such a key, so
-// no witness can show that it is no longer read.
-
 /** The index 0 stands for the items of a list. */
 function listChildKeys({ properties = {}, items }: SchemaNode): Key[] {
   return [...Object.keys(properties), ...(items ? [0] : [])];
 }
 
 /**
- * `visited` holds the pairs of definitions that earlier parts went through. Below the root they are not listed again.
+ * Finds the keys that an old input schema names and the new one does not. An open object still accepts such a key, so
+ * no witness can show that it is no longer read. `visited` holds the pairs of definitions that earlier parts went
+ * through. Below the root they are not listed again.
  */
 function findDroppedKeys(oldRoot: Schema, newRoot: Schema, visited: Set<string>): string[] {
   const dropped: string[] = [];

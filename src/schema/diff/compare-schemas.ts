@@ -20,8 +20,6 @@ import { isDeclaredByOwnBranches, isDeclaredLocation, makeDeclaredSchema, remove
 import { Pairs } from './pairs.js';
 import { BreakSearch, type Candidate, makeWitnessGoal } from './search.js';
 
-// Picks and words the reader's objection to a witness.
-
 function countSharedSteps(a: Location, b: Location): number {
   const firstDifferent = a.findIndex((key, i) => key !== b[i]);
   return firstDifferent < 0 ? a.length : firstDifferent;
@@ -203,8 +201,6 @@ function findBreaks(writer: SchemaBundle, reader: SchemaBundle, options: DiffOpt
     ...(undecided.length > 0 && { undecided }),
   };
 }
-
-// Compares two loaded schemas in both directions, and decides what passes.
 
 /** Whether `reader` accepts every payload that `writer` does. */
 export function compareBundles(

@@ -16,8 +16,6 @@ import { isSameKeyword, isSameSchema } from '../generate/same-schema.js';
 import type { Solver } from '../generate/solver.js';
 import type { Schema, SchemaNode } from '../schema.js';
 
-// Finds which branch of a union in one version of a schema corresponds to a branch in the other version.
-
 /**
  * The branch that has the same type and tag as `nodes`, and the most keys in common with them. `isPreferred` settles a
  * tie. Undefined if no branch has that type and tag.

@@ -8,8 +8,6 @@ import { listSubschemas, type Schema, type SchemaNode } from '../schema.js';
 import type { SchemaDifference } from './differences.js';
 import { type Distances, type Pairs, PROOF, type Proof, type SchemaPair } from './pairs.js';
 
-// Tells whether a linked schema is recursive, that is, whether it contains itself at some depth.
-
 const verdicts = new WeakMap<SchemaNode, boolean>();
 
 /** Uses Tarjan's search for strongly connected components, which gives the verdict for every subschema too. */
@@ -35,8 +33,7 @@ function isRecursive(schema: Schema): boolean {
   return verdicts.get(schema) as boolean;
 }
 
-// A place in a payload where the two schemas are compared, and what a whole payload must be like to reach it.
-
+/** A place in a payload where the two schemas are compared, and what a whole payload must be like to reach it. */
 interface ComparedPlace {
   /** The container, the nodes that it is assumed to satisfy, and the reader's node that led from it to here. */
   parent?: { place: ComparedPlace; nodes: Nodes; node: SchemaNode };

@@ -22,8 +22,6 @@ import { numberEdges } from './numbers.js';
 import { addKeys, estimateSize, extraKeyCandidates, type Solver } from './solver.js';
 import { textEdges } from './strings.js';
 
-// Grows or cuts a list to a given length, with new items that look like the existing ones.
-
 /**
  * The `n`th variant of `model`: its first few numbers, and with `varyText` its strings, change as far as the goal
  * allows.

@@ -30,8 +30,7 @@ import {
   unevaluatedSchema,
 } from './nodes.js';
 
-// The ways in which validators compare numbers. An example is only convincing if all of them agree on it.
-
+/** One of the ways in which validators compare numbers. An example is only convincing if all of them agree on it. */
 interface Arithmetic {
   compare(a: Numeric, b: Numeric): number;
   equal(a: Json, b: Json): boolean;
@@ -66,8 +65,7 @@ export const DOUBLE_ARITHMETIC: Arithmetic = createDoubleArithmetic(
 /** Ajv with `multipleOfPrecision: 8`, a common setting for prices. */
 export const ROUNDED_DOUBLE_ARITHMETIC: Arithmetic = createDoubleArithmetic((q) => Math.abs(Math.round(q) - q) <= 1e-8);
 
-// Tells a union's branches apart quickly by their tags. A tag is a key with one allowed value, as in `type: "card"`.
-
+/** Tags tell a union's branches apart quickly. A tag is a key with one allowed value, as in `type: "card"`. */
 interface Tags {
   /** The fingerprint of each tag's value, by key. */
   values: Map<string, string>;

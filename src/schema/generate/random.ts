@@ -132,8 +132,6 @@ function objectArbitrary(nodes: Nodes, budget: number, children: ChildArbitrarie
   });
 }
 
-// Turns a schema into a fast-check arbitrary, which generates random values that satisfy it.
-
 /** Combinations of branches multiply. Once this many arbitraries are cached, a new combination gets one fixed value. */
 const MAX_CACHED = 20_000;
 const MAX_TRIES = 8;

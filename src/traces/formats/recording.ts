@@ -106,8 +106,6 @@ export function listToolNames(name: Sketch[string], group?: Sketch[string]): str
   return asText(group) ? [`${name}`, `${group}.${name}`] : [`${name}`];
 }
 
-// Reads the payload out of a tool result's content, which OpenAI, Anthropic and MCP all write in much the same way.
-
 const TEXT_PARTS = new Set<unknown>(['text', 'input_text', 'output_text']);
 const MEDIA_PARTS =
   /^(?:input_)?(?:image|image_url|audio|file|document|resource|resource_link|search_result|tool_reference|browser_state)$/;

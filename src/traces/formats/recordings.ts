@@ -9,8 +9,7 @@ import { type TraceFormat, type TraceRecord, UNREADABLE } from '../piece.js';
 import { getMember, listToolNames, type Recording, type ToolRecording } from './recording.js';
 import { anthropic, mcp, openai } from './tool-formats.js';
 
-// HTTP Archive files, as browsers and proxies save them. Each entry's response body is a payload.
-
+/** HTTP Archive files, as browsers and proxies save them. Each entry's response body is a payload. */
 const har: Recording = {
   sketchKeys: new Set(['request', 'response', 'url', 'startedDateTime']),
   dataKeys: new Set(['request', 'response']),
@@ -30,8 +29,6 @@ const har: Recording = {
     return text === undefined ? { unreadable: UNREADABLE.encoding } : { payload: text.replace(/^\ufeff/, '') };
   },
 };
-
-// OpenTelemetry spans in OTLP's JSON encoding. A span that ran a tool carries the tool's result in an attribute.
 
 const OPEN = Buffer.from('[');
 const NULL = Buffer.from('null');
@@ -105,6 +102,7 @@ export function rewriteSpanRecord(record: TraceRecord, tools: string[] = []): bo
   return true;
 }
 
+/** OpenTelemetry spans in OTLP's JSON encoding. A span that ran a tool carries the tool's result in an attribute. */
 const otlp: Recording = {
   sketchKeys: new Set(['attributes']),
   dataKeys: new Set(['attributes', 'events', 'links']),

@@ -48,8 +48,6 @@ export const anthropic: ToolRecording = {
   readOutput: (result) => toOutput(anthropic.readPayload(result), 'content', 'text'),
 };
 
-// Tool calls and results in OpenAI's Chat Completions and Responses APIs, streamed or not.
-
 /** An `mcp_call` is both the call and its result. */
 const RESULT_TYPES = new Set<unknown>(['function_call_output', 'custom_tool_call_output', 'mcp_call']);
 /** The events that show an item before `response.output_item.done` has all of it. */
@@ -64,6 +62,7 @@ function readItemCall(item: JsonObject, key: string, form: CallDetails['form']):
   return { name: isInNamespace ? `${namespace}.${name}` : name, at: [key], form, server };
 }
 
+/** Tool calls and results in OpenAI's Chat Completions and Responses APIs, streamed or not. */
 export const openai: ToolRecording = {
   sketchKeys: new Set(
     'role type id call_id tool_call_id name namespace server_label status function custom'.split(' '),
@@ -132,8 +131,6 @@ export const openai: ToolRecording = {
   },
 };
 
-// Tool calls and results in the JSON-RPC messages of the Model Context Protocol, with its long-running tasks.
-
 const SKETCH_KEYS =
   'jsonrpc id method params name result error content structuredContent role resultType task taskId requestId';
 const CONNECTION_KEYS =
@@ -176,6 +173,7 @@ function locateResult(message: Json): Location | undefined {
   return failed ? undefined : [...holder, 'result'];
 }
 
+/** Tool calls and results in the JSON-RPC messages of the Model Context Protocol, with its long-running tasks. */
 export const mcp: ToolRecording = {
   sketchKeys: new Set(SKETCH_KEYS.split(' ')),
   dataKeys: new Set(['params', 'result', 'error']),

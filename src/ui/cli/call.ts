@@ -8,12 +8,11 @@ import { backUpBeforeOverwriting, type WriteOptions } from '../../base/files/wri
 import { FourcellError } from '../../base/problems/error.js';
 import { escapeControls } from '../report/escape.js';
 
-// Guards the files that `--out` is about to write. A user's file is never lost, and an old verdict never survives.
-
 /** The four files of a report on cells. */
 export const nameReports = (stem: string): string[] =>
   ['json', 'md', 'html', 'junit.xml'].map((extension) => `${stem}.${extension}`);
 
+/** Guards the files that `--out` is about to write. A user's file is never lost, and an old verdict never survives. */
 export class ReportGuard {
   private readonly options: WriteOptions;
   private readonly outputs: Set<string> = new Set();
@@ -132,8 +131,6 @@ export function parseWholeNumber(text: string | undefined, name: string, least: 
   throw new FourcellError('usage', `${name} cannot be ${JSON.stringify(text)}`, hint);
 }
 
-// Shows on stderr that a long command is still working: a bar on a terminal, and elsewhere a line every ten seconds.
-
 const BAR_WIDTH = 20;
 const REDRAW_MS = 100;
 const LOG_LINE_MS = 10_000;
@@ -190,6 +187,9 @@ function startLogLines(command: string, note: Call['note']): RunningProgress {
   };
 }
 
+/**
+ * Shows on stderr that a long command is still working: a bar on a terminal, and elsewhere a line every ten seconds.
+ */
 export function startProgress(command: string, call: Pick<Call, 'io' | 'flags' | 'note'>): RunningProgress {
   const { stderr } = call.io;
   return stderr.isTTY && !call.flags.quiet ? startTerminalBar(stderr) : startLogLines(command, call.note);

@@ -33,8 +33,6 @@ export async function diff(call: Call<DiffOptions & { out?: string }>): Promise<
   return { ...found, written: await publish(call, undefined, found, out) };
 }
 
-// The `verify` command: picks the contract and the inputs from the flags, and writes the JUnit report.
-
 type VerifyCall = Call<{ schema?: string; as?: string; tools?: string; out?: string }>;
 
 function loadContract(call: VerifyCall, warn: (text: string) => void): Contract {
@@ -64,6 +62,7 @@ function runVerify(call: VerifyCall, options: ProducerOptions): Promise<VerifyAn
   return verifyInputs(loadContract(call, warn), inputs, { ...options, warn });
 }
 
+/** The `verify` command: picks the contract and the inputs from the flags, and writes the JUnit report. */
 export async function verify(call: VerifyCall): Promise<Answer> {
   const out = readSetting(call.flags.out, call.io, 'OUT');
   const cases: VerifiedCase[] = [];

@@ -13,8 +13,6 @@ import { type Call, parseWholeNumber, readSetting } from './call.js';
 import { findMatrixFile, loadCallProject, makeSessionOptions } from './project.js';
 import { publish } from './publish.js';
 
-// Turns the flags that name a consumer's code into the keys that a matrix file would have for it.
-
 export interface CodeFlags {
   module?: string;
   context?: string;

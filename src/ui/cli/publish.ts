@@ -14,8 +14,6 @@ import type { Answer } from '../report/answers.js';
 import type { AnswerWithReports } from '../report/publish.js';
 import type { Call, CommonFlags } from './call.js';
 
-// Writes an answer as JSON in pieces, because the whole may be larger than memory. Also applies `--brief`.
-
 /** The keys under which an answer may be larger than memory. */
 const LARGE_KEYS = ['evidence', 'run', 'cells', 'checks'];
 const PIECE_LENGTH = 64 * 1024;
@@ -50,7 +48,10 @@ function makeBrief(answer: Answer): Answer {
     : answer;
 }
 
-/** Each check's payload is built only when it is written, and is not kept. */
+/**
+ * Writes an answer as JSON in pieces, because the whole may be larger than memory. Also applies `--brief`. Each check's
+ * payload is built only when it is written, and is not kept.
+ */
 export function* streamJsonAnswer(answer: Answer, flags: CommonFlags, indent: boolean): Generator<string> {
   let text = '';
   for (const piece of stringifyInChunks(flags.brief ? makeBrief(answer) : answer, indent ? 2 : 0, LARGE_KEYS)) {

@@ -1,3 +1,6 @@
+// The commands as functions of the library. Each command's code is loaded on its first call, so that a service which
+// uses only `createAdapter` loads none of it.
+
 import { numberFromText } from '../../base/json/decimal.js';
 import { Exact, isObject } from '../../base/json/value.js';
 import { maskValue } from '../../base/problems/secrets.js';
@@ -13,8 +16,6 @@ import type { RunAnswer } from '../../commands/run/answer.js';
 import type { RunOptions } from '../../commands/run/run.js';
 import type { SessionOptions } from '../../engine/checks/session.js';
 import { getLoadedProject, type Project } from './handle.js';
-
-// Each command's code is loaded on its first call, so that `createAdapter` in a service costs none of it.
 
 /** A value as `--json` prints it: no undefined keys, and `Exact` only where a number would lose digits. */
 function printed(value: unknown): unknown {

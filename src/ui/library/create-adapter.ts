@@ -11,8 +11,6 @@ import { closeEmbeddedJson, openEmbedded } from '../../project/fields/embedded.j
 import { toPayload } from '../../runners/reading.js';
 import { getLoadedProject, type Project } from './handle.js';
 
-// Optional types for users who write builds and adapters. Their code does not have to import anything from Fourcell.
-
 /** A build or an adapter returns this to refuse a payload, with the reason. Throwing is a refusal too. */
 export interface Unresolved {
   unresolved: string;

@@ -28,8 +28,6 @@ import { selectCallPairs } from './outline/call-pairs.js';
 import { describeCellResult, groupCellsByBuild } from './outline/grid.js';
 import { formatExcerpt, selectItems } from './outline/room.js';
 
-// Draws one span for a terminal: escaped, coloured, and wrapped to the terminal's width.
-
 const LONGEST_TEXT = 1000;
 const COLOURS = { good: 'green', bad: 'red', warn: 'yellow', none: 'dim' } as const;
 
@@ -75,8 +73,6 @@ function spanToLines(style: Style, span: Span, indent: string = '', firstIndent:
   }
   return wrapText(style, spanToOneLine(style, span), indent, firstIndent);
 }
-
-// Draws tables and the grid for a terminal: with borders if they fit its width, and otherwise as a list.
 
 const SCHEMA_WORDS: Readonly<Record<Structure['verdict'], string>> = {
   identical: 'identical',
@@ -135,8 +131,6 @@ function gridToText(style: Style, grid: CellGrid): string {
   const named = grid.items.map((cell) => [escapeControls(formatCellName(cell)), ...listCellLines(style, cell)]);
   return drawWithBorders(style, head, rows, false) ?? drawAsList(style, named);
 }
-
-// Draws the outline of any answer for a terminal. Where a section or a card has a `brief` form, that is what is drawn.
 
 /** For cards and lists, unless the block sets its own limit. */
 const MOST_ITEMS = 30;
@@ -250,6 +244,7 @@ function sectionToText(style: Style, section: Section): string {
   return blocks.length > 0 || section.tone ? joinLines(titleToText(style, section), ...blocks) : '';
 }
 
+/** Draws the outline of any answer. Where a section has `terminalBlocks`, those are drawn in place of its blocks. */
 export function renderForTerminal(answer: Answer, style: Style, dryRun: boolean = false): string {
   const { title, sections, written, verdict } = outlineAnswer(answer, dryRun);
   const trusted: Block = { ...makeListBlock('Taken on trust', verdict?.trusted ?? []), most: Infinity };

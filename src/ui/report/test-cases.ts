@@ -1,5 +1,4 @@
-// Gives the test suites of an outline to test runners: as JUnit XML that fits Jenkins' schema, and as a flat list for
-// vitest.
+// Writes results in the forms that test runners read: JUnit XML that fits Jenkins' schema, and a flat list for vitest.
 
 import { shorten } from '../../base/problems/words.js';
 import type { RunAnswer } from '../../commands/run/answer.js';
@@ -58,8 +57,6 @@ export function renderJunit(name: string, suites: readonly TestSuite[]): string 
   ].join('\n');
 }
 
-// The JUnit report of `verify`. It has a case for every payload, and the answer keeps only problems, so it has no outline.
-
 const MOST_DETAIL_LINES = 100;
 
 function makePayloadCase({ source, line, tool, problems }: VerifiedCase): TestCase {
@@ -71,7 +68,10 @@ function makePayloadCase({ source, line, tool, problems }: VerifiedCase): TestCa
   return { name, result: makeFailure(first.code, first.message, lines.slice(1, MOST_DETAIL_LINES)) };
 }
 
-/** A suite for each input, with a case for each payload or call. */
+/**
+ * The JUnit report of `verify`. It needs every payload, and the answer keeps only problems, so it is not made from an
+ * outline. A suite for each input, with a case for each payload or call.
+ */
 export function renderVerifyJunit(results: readonly VerifiedCase[]): string {
   const suites = new Map<string, TestSuite>(results.map(({ source }) => [source, { name: source, cases: [] }]));
   for (const result of results) suites.get(result.source)?.cases.push(makePayloadCase(result));

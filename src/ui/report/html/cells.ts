@@ -98,8 +98,6 @@ function checkToHtml(room: Room, check: Check, name: string, isOpen: boolean): s
   );
 }
 
-// Draws the list of cells, each of which opens to show its checks. A project may have far more checks than fit a page.
-
 /** How many checks are shown in full, for each card that the room allows. */
 const CHECKS_PER_CARD = 6;
 /** However small the room is, this many failing cells are listed, and this many more failing checks get a line each. */

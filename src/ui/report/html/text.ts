@@ -82,8 +82,6 @@ export function exhibitToHtml(room: Room, exhibit: Exhibit): string {
   return renderFigure(textToHtml(room, exhibit.label), body);
 }
 
-// Draws the expected and the actual reading side by side, with the lines that differ marked.
-
 /** With more changed lines than this, lines are compared by position and not aligned. */
 const MOST_EDITS = 100;
 

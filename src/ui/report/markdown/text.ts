@@ -6,8 +6,6 @@ import { isWildcard, type Path } from '../../../base/json/path.js';
 import { getOwn, isObject, type Json } from '../../../base/json/value.js';
 import type { Exhibit } from '../outline/blocks.js';
 
-// Escapes text for Markdown, so that it shows as it is written. Control characters must already be spelt out.
-
 /**
  * A word that GitHub or GitLab would turn into a mention, a link, an emoji or mathematics. That happens after Markdown is
  * parsed, so a backslash does not stop it, but a code span does.
@@ -48,7 +46,9 @@ function escapeWord(text: string): string {
   return `${before || (/^[:!]/.test(body) ? '\u2060' : '')}${toCodeSpan(body)}${after}`;
 }
 
-/** What the text has in backticks stays code. All other markup is escaped. */
+/**
+ * What the text has in backticks stays code. All other markup is escaped. Control characters must already be spelt out.
+ */
 export function escapeProse(text: string): string {
   const parts = text.trim().split(IN_BACKTICKS);
   const escaped = parts.map((part, i) => (i % 2 === 1 ? toCodeSpan(part) : part.replace(/\S+/g, escapeWord))).join('');

@@ -14,8 +14,6 @@ import { initOutline } from './init.js';
 import { outlineReport } from './report.js';
 import { makeFindingBlocks, makeFindingCard } from './source.js';
 
-// The outline of `explain`: an entry of docs/findings.md, turned from Markdown into blocks.
-
 /** Markdown as one line of plain text. A link becomes its text, and then the command or the file that it leads to. */
 function toPlainLine(markdown: string): string {
   return markdown
@@ -31,6 +29,7 @@ function parseParagraph(paragraph: string): Block {
   return items.length > 0 ? { kind: 'list', ...(lead && { lead }), items } : text(lead);
 }
 
+/** The outline of `explain`: an entry of docs/findings.md, turned from Markdown into blocks. */
 function outlineExplanation({ code, text: page }: ExplainAnswer): Outline {
   // The split gives prose at even indexes, and the content of code fences at odd ones.
   const parts = page.split(/^```[^\n]*\n(.*?)^```$/ms);
@@ -40,8 +39,6 @@ function outlineExplanation({ code, text: page }: ExplainAnswer): Outline {
   });
   return { name: code, title: code, sections: blocks.map((block) => ({ blocks: [block] })) };
 }
-
-// The outline of `lock`: which files were pinned, or which differ from their pins.
 
 function makeLockVerdict(answer: LockAnswer, dryRun: boolean): VerdictOutline {
   const { ok, mode, exists, file, pinned, changes, since, written } = answer;
@@ -60,6 +57,7 @@ function makeLockVerdict(answer: LockAnswer, dryRun: boolean): VerdictOutline {
   return { tone: 'bad', sentence: `${formatCount(changes.length, 'file')} changed.`, notes };
 }
 
+/** The outline of `lock`: which files were pinned, or which differ from their pins. */
 function outlineLock(answer: LockAnswer, dryRun: boolean): Outline {
   const { file, exists, changes, since, unloadable, written } = answer;
   const words: Record<PinChange['change'], string> = {
@@ -79,13 +77,12 @@ function outlineLock(answer: LockAnswer, dryRun: boolean): Outline {
   return { name: file, sections: [{ blocks }], written, verdict: makeLockVerdict(answer, dryRun) };
 }
 
-// The outline of `soak`: how many answers of a model were missing, and how many were recorded.
-
 function makeSoakVerdict({ status, reason, hint, recorded }: SoakAnswer): VerdictOutline {
   if (status === 'recorded') return { tone: 'good', sentence: 'Every text has its answers.' };
   return { tone: 'warn', sentence: `Skipped${recorded > 0 ? ' the rest' : ''}: ${reason}.`, notes: hint ? [hint] : [] };
 }
 
+/** The outline of `soak`: how many answers of a model were missing, and how many were recorded. */
 function outlineSoak(answer: SoakAnswer, dryRun: boolean): Outline {
   const { name, texts, calls, unused, requests, recorded, written } = answer;
   const files = formatCount(written.length, 'recording');
@@ -101,8 +98,6 @@ function outlineSoak(answer: SoakAnswer, dryRun: boolean): Outline {
   if (isOnlyPlanned) return { name, title: name, sections };
   return { name, title: name, sections, verdict: makeSoakVerdict(answer) };
 }
-
-// The outline of `spike`, and the text of its file spike-verdict.txt.
 
 function explainVerdict({ reason, minutes, changed }: SpikeAnswer): string {
   if (reason === 'holds') return 'the matrix holds, and no pinned file changed';

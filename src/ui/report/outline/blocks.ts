@@ -8,8 +8,6 @@ import type { CellResult, Check } from '../../../commands/run/answer.js';
 import type { Evidence } from '../../../engine/evidence/explain.js';
 import type { Finding, RecordPlace } from '../../../engine/evidence/finding.js';
 
-// Names and phrases that every format shares. They are plain text, which each format must escape.
-
 /** What a check expects when no reading would be right. */
 export const EXPECTED_REFUSALS: Readonly<Record<NonNullable<Evidence['wanted']>, string>> = {
   refusal: 'a refusal',

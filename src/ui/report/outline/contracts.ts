@@ -20,8 +20,6 @@ import {
 import { makeProducerSection } from './run.js';
 import { makeFailure } from './source.js';
 
-// The outline of `diff`: each break with a payload that proves it, for two schemas or for each part of two documents.
-
 const LONGEST_PAYLOAD = 400;
 /** How many parts are shown with their witnesses. */
 const MOST_PARTS = 30;
@@ -145,6 +143,9 @@ function makeDiffSuite({ ok, oldReadsNew, newReadsOld, parts }: DiffAnswer): Tes
   return { name: 'diff', cases };
 }
 
+/**
+ * The outline of `diff`: each break with a payload that proves it, for two schemas or for each part of two documents.
+ */
 export function outlineDiff(answer: DiffAnswer): Outline {
   const { ok, oldReadsNew, newReadsOld, parts, written } = answer;
   const suites = (): TestSuite[] => [makeDiffSuite(answer)];
@@ -174,8 +175,6 @@ export function outlineDiff(answer: DiffAnswer): Outline {
     written,
   };
 }
-
-// The outline of `verify`: each kind of problem with the places where it was found, and the producers.
 
 const MOST_SHOWN = 20;
 
@@ -209,6 +208,7 @@ function summariseVerification({ ok, mode, against, checked, failed }: VerifyAns
   return checked === 0 ? 'Nothing was checked.' : `Not all of the input could be checked against ${contract}.`;
 }
 
+/** The outline of `verify`: each kind of problem with the places where it was found, and the producers. */
 export function outlineVerify(answer: VerifyAnswer): Outline {
   const { ok, against, producers = [], written } = answer;
   const sections = [...makeProblemSections(answer), makeProducerSection(producers)];

@@ -1,3 +1,5 @@
+// The outline of `init`: the drafted fields, the open questions, the files that were written, and the next steps.
+
 import { formatList } from '../../../base/problems/words.js';
 import type { InitAnswer } from '../../../commands/init/answer.js';
 import { type Block, code, makeListBlock, type Outline, text } from './blocks.js';

@@ -26,8 +26,6 @@ import {
   summariseCounts,
 } from './source.js';
 
-// The section on who still calls: a table of builds, and a chart of their records by day.
-
 const UNKNOWN_BUILD = 'no known build';
 const MOST_BUILDS_CHARTED = 8;
 

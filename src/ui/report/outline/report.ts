@@ -32,8 +32,6 @@ import { outlineReplay } from './replay.js';
 import { outlineRun } from './run.js';
 import { makeFailure, makeSkip, type SourceOutline } from './source.js';
 
-// What a verdict rests on besides evidence: statements taken on trust, waivers and blind spots.
-
 /** The anchor of what a waiver covers: its first waived check, or else the section of the source that used it. */
 function findWaivedAnchor(source: ReportSource, { build, fixture }: WaiverUse): string {
   if (source.command !== 'run') return source.command === 'merge' ? 'replay' : source.command;
@@ -58,6 +56,7 @@ function describeWaivers({ sources }: Report): Span[] {
   });
 }
 
+/** What a verdict rests on besides evidence: statements taken on trust, waivers and blind spots. */
 function listReservations(report: Report): Reservation[] {
   const { gate } = report;
   const waived = { title: 'Waived', about: 'failures accepted in writing', items: describeWaivers(report) };

@@ -7,8 +7,6 @@ import { formatCount, formatList, shorten } from '../../../base/problems/words.j
 import { escapeControls, escapeControlsInLines } from '../escape.js';
 import { type Block, type Exhibit, isAdvice, type Section } from './blocks.js';
 
-// Cuts a large JSON value down to a part that fits a report, keeping the place where it differs from another value.
-
 /** The characters that an entry takes besides its key and its text: quotes, indentation and a line break. */
 const ENTRY_OVERHEAD = 16;
 /** How much is kept before a difference: this many entries, and this many characters of each entry or of a string. */
