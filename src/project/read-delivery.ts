@@ -55,10 +55,10 @@ function readEffects(
   return { calls: raw.calls ? calls : undefined, state: hook('state'), reset: hook('reset'), waitMs: raw.waitMs ?? 0 };
 }
 
-type Misfit = [key: keyof RawDelivery, message: string, hint: string];
+type KeyConflict = [key: keyof RawDelivery, message: string, hint: string];
 
 /** The keys that cannot work with this kind of code, or with each other. */
-function* misfitsOf({ code: { kind }, via, env, args, effects }: DeliveredCode): Generator<Misfit> {
+function* findKeyConflicts({ code: { kind }, via, env, args, effects }: DeliveredCode): Generator<KeyConflict> {
   const inEnv = stringify(Object.values(env));
   const inArgs = stringify(args ?? []);
   const uses = (placeholder: RegExp): boolean => placeholder.test(inEnv + inArgs);
@@ -130,7 +130,7 @@ export function readDelivery(
     via: via && readVia(file, place('via'), via),
     effects: effects && readEffects(file, place('effects'), effects, build.ref === undefined),
   };
-  for (const [key, message, hint] of misfitsOf(delivered)) file.report(place(key), message, hint, 'key');
+  for (const [key, message, hint] of findKeyConflicts(delivered)) file.report(place(key), message, hint, 'key');
   addSecretsOfCode(delivered);
   return delivered;
 }

@@ -1,5 +1,5 @@
-// Turns a piece into parsed records, and looks up paths in them. This runs in the child process, once for every record
-// of a replay.
+// Turns a piece, one chunk of a trace's bytes, into parsed records, and looks up paths in them. This runs in the child
+// process, once for every record of a replay.
 
 import { tryDecode } from '../base/files/read.js';
 import { getChild } from '../base/json/access.js';
@@ -12,7 +12,7 @@ import { BLOCK_BYTES, type PackedRecord, type Piece, type Selection, type TraceR
 import { readLinesInRange, type WholeLines } from './ranges.js';
 import { JsonOutline, NEWLINE } from './scanner.js';
 
-/** The fewest digits, with any point, that a double may change. */
+/** A number with fewer characters than this, counting its decimal point, always survives as a double. */
 const LONG_NUMBER_DIGITS = 16;
 const LONG_EXPONENT = /\d[eE][+-]?\d\d\d+[\s,\]}]/g;
 
@@ -88,7 +88,7 @@ const BYTE_ORDER_MARK = 0xfeff;
 const CARRIAGE_RETURN = 0x0d;
 const SPACE = 0x20;
 
-/** `unreadable` is a reason, found earlier, not to parse it. */
+/** With `unreadable`, a reason that was found earlier, the record is not parsed. */
 function parseOneRecord(bytes: Buffer, line: number, unreadable?: string, keepSpelling?: boolean): TraceRecord {
   const text = tryDecode(bytes);
   if (text !== undefined && !unreadable) return new RecordParser(text, keepSpelling).parse(line, 0, text.length);

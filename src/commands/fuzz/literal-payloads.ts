@@ -18,15 +18,18 @@ import { isMapAt } from '../../schema/lookup.js';
 
 const MOST_PLACES = 60;
 const MOST_PAYLOADS = 3000;
-const LONGEST_RUN = 300;
-/** Code often works in a unit of its own. */
-const OWN_UNITS = ['100', '0.01', '1000', '0.001', '60'];
+const LONGEST_REPEATED_VALUE = 300;
+/** Code often converts a value before it compares it, so a constant is also tried times each of these. */
+const UNIT_FACTORS = ['100', '0.01', '1000', '0.001', '60'];
 
 export type Constants = Pick<Literals, 'texts' | 'numbers'>;
 
-/** The code's constants, with a text for each of its regular expressions; and those of the contexts, which it may compare with too. */
+/**
+ * The constants of each build's code, with texts that match its regular expressions, and last the values in the
+ * contexts.
+ */
 export function constantsOf(all: readonly Literals[], contexts: readonly Json[]): Constants[] {
-  const matching = (pattern: string): string[] => {
+  const makeMatchingTexts = (pattern: string): string[] => {
     try {
       return edgeValues({ name: pattern, root: { type: ['string'], pattern, maxLength: 60 }, defs: [] }, []).slice(
         0,
@@ -37,23 +40,23 @@ export function constantsOf(all: readonly Literals[], contexts: readonly Json[])
       return [];
     }
   };
-  const given = contexts
+  const contextValues = contexts
     .slice(0, 8)
     .flatMap((context) => [...walkValues(context)].slice(0, 30).map(([, value]) => value));
   return [
     ...all.map(({ texts, numbers, patterns }) => ({
-      texts: [...patterns.slice(0, 15).flatMap(matching), ...texts],
+      texts: [...patterns.slice(0, 15).flatMap(makeMatchingTexts), ...texts],
       numbers,
     })),
     {
-      texts: given.filter((value) => typeof value === 'string'),
-      numbers: given.filter((value) => typeof value === 'number'),
+      texts: contextValues.filter((value) => typeof value === 'string'),
+      numbers: contextValues.filter((value) => typeof value === 'number'),
     },
   ];
 }
 
 /** A place in a sample, with the field that is declared there. */
-interface Seat {
+interface SamplePlace {
   sample: Json;
   location: Location;
   value: Json;
@@ -61,8 +64,8 @@ interface Seat {
 }
 
 /** Each place of the samples once, declared fields first. Of a list, its first item stands for all. */
-function seatsIn(project: Project, version: string, samples: readonly Json[]): Seat[] {
-  const seats = new Map<string, Seat>();
+function listSamplePlaces(project: Project, version: string, samples: readonly Json[]): SamplePlace[] {
+  const samplePlaces = new Map<string, SamplePlace>();
   const schema = getVersionSchema(project, version);
   const isMap = (at: Location): boolean =>
     (schema !== undefined && isMapAt(schema, at)) ||
@@ -73,10 +76,10 @@ function seatsIn(project: Project, version: string, samples: readonly Json[]): S
     const targets = listFieldValues(project, version, sample);
     for (const [location, value] of walkValues(sample)) {
       const key = formatPath(indexesToWildcards(location));
-      if (seats.size > 20 * MOST_PLACES) break;
-      if (seats.has(key) || value === null || typeof value === 'boolean' || (isObject(value) && !isMap(location)))
+      if (samplePlaces.size > 20 * MOST_PLACES) break;
+      if (samplePlaces.has(key) || value === null || typeof value === 'boolean' || (isObject(value) && !isMap(location)))
         continue;
-      seats.set(key, {
+      samplePlaces.set(key, {
         sample,
         location,
         value,
@@ -84,11 +87,11 @@ function seatsIn(project: Project, version: string, samples: readonly Json[]): S
       });
     }
   }
-  return [...seats.values()].sort((a, b) => Number(!a.target) - Number(!b.target)).slice(0, MOST_PLACES);
+  return [...samplePlaces.values()].sort((a, b) => Number(!a.target) - Number(!b.target)).slice(0, MOST_PLACES);
 }
 
-/** A constant as this place would write it, if some version's code meant it in that version's form. */
-function conversionsOf(literal: Json, { sample, target }: Seat): Json[] {
+/** Reads a constant as each other version would write the field, and converts it: 5 dollars gives 500 cents. */
+function convertFromOtherVersions(literal: Json, { sample, target }: SamplePlace): Json[] {
   if (!target) return [];
   const { field, place, keys } = target;
   const currency = readCurrency(sample, place, keys);
@@ -99,18 +102,19 @@ function conversionsOf(literal: Json, { sample, target }: Seat): Json[] {
   });
 }
 
-function numbersNear(literal: number, seat: Seat): Json[] {
-  const { value, target } = seat;
+/** The number and its neighbours. For a list or a text, the number is taken as a length. */
+function listValuesNearNumber(literal: number, samplePlace: SamplePlace): Json[] {
+  const { value, target } = samplePlace;
   if (isObject(value)) return [];
   if (Array.isArray(value) || (typeof value === 'string' && !isDecimalText(value))) {
     const lengths =
-      Number.isInteger(literal) && literal > 1 && literal < LONGEST_RUN && value.length > 0
+      Number.isInteger(literal) && literal > 1 && literal < LONGEST_REPEATED_VALUE && value.length > 0
         ? [literal, literal + 1]
         : [];
     const runs = lengths.map((length) => Array.from({ length }, (_, i) => value[i % value.length] as Json));
-    return [...conversionsOf(literal, seat), ...runs.map((run) => (Array.isArray(value) ? run : run.join('')))];
+    return [...convertFromOtherVersions(literal, samplePlace), ...runs.map((run) => (Array.isArray(value) ? run : run.join('')))];
   }
-  const centres = [decimal(literal), ...conversionsOf(literal, seat).map((other) => decimal(other as Numeric))];
+  const centres = [decimal(literal), ...convertFromOtherVersions(literal, samplePlace).map((other) => decimal(other as Numeric))];
   const steps = [
     ...new Set([String(target?.place.step ?? 1), ...(target?.place.step || isWhole(Number(value)) ? [] : ['0.01'])]),
   ];
@@ -119,31 +123,31 @@ function numbersNear(literal: number, seat: Seat): Json[] {
     ...steps.flatMap((step) => [centre.plus(step), centre.minus(step)]),
   ]);
   const inOwnUnits =
-    target && isQuantity(target.place) ? OWN_UNITS.map((factor) => decimal(literal).times(factor)) : [];
+    target && isQuantity(target.place) ? UNIT_FACTORS.map((factor) => decimal(literal).times(factor)) : [];
   return [...near, ...inOwnUnits].map((number) =>
     typeof value === 'string' ? number.toFixed() : numberFromDecimal(number),
   );
 }
 
-/** The text itself, and the sample's own with it at either end, in ways that tend to keep a pattern. */
-function textsWith(literal: string, seat: Seat): Json[] {
-  const { value } = seat;
+/** The constant itself, and the sample's text with the constant at either end, which is likelier to fit a pattern. */
+function listValuesWithText(literal: string, samplePlace: SamplePlace): Json[] {
+  const { value } = samplePlace;
   if (isObject(value))
     return Object.values(value)
       .slice(0, 1)
       .map((entry) => ({ ...value, [literal]: entry }));
   if (Array.isArray(value)) return value.length === 0 ? [[literal]] : [];
-  if (typeof value !== 'string') return conversionsOf(literal, seat).filter(isNumeric);
+  if (typeof value !== 'string') return convertFromOtherVersions(literal, samplePlace).filter(isNumeric);
   const joined = [
     literal + value.replace(/^[A-Za-z]*[-_:./]?/, ''),
     literal + value.slice(literal.length),
     value + literal,
     value.replace(/[@.-].*/s, '') + literal,
   ];
-  return [literal, ...conversionsOf(literal, seat), ...(literal === '' || seat.target?.place.values ? [] : joined)];
+  return [literal, ...convertFromOtherVersions(literal, samplePlace), ...(literal === '' || samplePlace.target?.place.values ? [] : joined)];
 }
 
-/** A sample with one place at a constant of the user's code, beside one, or at its conversion. */
+/** A sample in which one value was replaced by a constant of the user's code, or by a value derived from one. */
 export interface Seeded {
   payload: Json;
   location: Location;
@@ -152,24 +156,26 @@ export interface Seeded {
   isEnum: boolean;
 }
 
-/** Every place at every constant, those that the code compares with first. They are not yet known to be valid. */
+/**
+ * A payload for each place and constant, starting with the constants that the code compares with. Some may be invalid.
+ */
 export function literalPayloads(
   project: Project,
   version: string,
   samples: readonly Json[],
   all: readonly Constants[],
 ): Seeded[] {
-  const seats = seatsIn(project, version, samples);
+  const samplePlaces = listSamplePlaces(project, version, samples);
   const ranked = interleave(
     all.flatMap(({ texts, numbers }): Iterator<string | number>[] => [texts.values(), numbers.values()]),
   );
   const seeded: Seeded[] = [];
   for (const literal of new Set(ranked)) {
     if (seeded.length >= MOST_PAYLOADS) break;
-    for (const seat of seats) {
-      const { sample, location, target } = seat;
+    for (const samplePlace of samplePlaces) {
+      const { sample, location, target } = samplePlace;
       for (const value of distinct(
-        typeof literal === 'string' ? textsWith(literal, seat) : numbersNear(literal, seat),
+        typeof literal === 'string' ? listValuesWithText(literal, samplePlace) : listValuesNearNumber(literal, samplePlace),
       )) {
         seeded.push({
           payload: withValue(sample, location, value),
@@ -183,7 +189,7 @@ export function literalPayloads(
   return seeded;
 }
 
-/** A fault may need two constants at once, or a constant beside an awkward value. */
+/** Payloads with two constants, or with one constant in a random payload, since a fault may need both. */
 export function* combined(valid: readonly Seeded[], random: Iterator<Json>): Generator<Json> {
   const byPlace = new Map<string, Seeded[]>();
   for (const one of valid)

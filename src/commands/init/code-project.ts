@@ -59,22 +59,25 @@ interface CodeDraft extends CodeFindings {
   scenarios: DraftedScenario[];
 }
 
-class Drafter {
+/**
+ * Works out the scenarios, and which changes can be declared as fields. It tries each choice as a project in memory.
+ */
+class ScenarioDrafter {
   constructor(
     private readonly code: CommandLineCode,
     private readonly embedded: OldAndNew<Embedded[]>,
     private readonly found: CodeFindings,
-    private readonly bareProject: Project,
+    private readonly projectWithoutFields: Project,
   ) {}
 
   private makeScenario(name: string, { old, reading }: ScenarioSource, next: Json): DraftedScenario {
-    const { bareProject } = this;
+    const { projectWithoutFields } = this;
     return {
       name,
       reading,
       payloads: [
-        closeEmbeddedJson(bareProject, DRAFT_VERSIONS[OLD], old),
-        closeEmbeddedJson(bareProject, DRAFT_VERSIONS[NEW], next),
+        closeEmbeddedJson(projectWithoutFields, DRAFT_VERSIONS[OLD], old),
+        closeEmbeddedJson(projectWithoutFields, DRAFT_VERSIONS[NEW], next),
       ],
     };
   }
@@ -149,22 +152,23 @@ class Drafter {
   }
 }
 
+/** Runs the code on the samples, and decides the fields and scenarios of the project. */
 async function draftAroundCode(
   records: OldAndNew<SampleRecord[]>,
   given: CommandLineCode,
   options: SessionOptions,
 ): Promise<CodeDraft> {
   const embedded = findDeclarableEmbedded(mapSides((side) => pickSpread(records[side])));
-  const bareProject = makeOneBuildProject(given, DRAFT_VERSIONS, embedded);
+  const projectWithoutFields = makeOneBuildProject(given, DRAFT_VERSIONS, embedded);
   // A scenario must hold JSON wherever its version says so, which a tool's plain error message does not.
   const usable = mapSides((side) => {
     const isValid = ({ payload }: SampleRecord): boolean =>
-      embeddedIssues(bareProject, DRAFT_VERSIONS[side], openEmbedded(bareProject, DRAFT_VERSIONS[side], payload))
+      embeddedIssues(projectWithoutFields, DRAFT_VERSIONS[side], openEmbedded(projectWithoutFields, DRAFT_VERSIONS[side], payload))
         .length === 0;
     return records[side].some(isValid) ? records[side].filter(isValid) : records[side];
   });
-  const task = makeSampleTask(bareProject, usable, given.context ?? {}, false);
-  const { output: found } = await withSession(bareProject, options, ({ pool }) =>
+  const task = makeSampleTask(projectWithoutFields, usable, given.context ?? {}, false);
+  const { output: found } = await withSession(projectWithoutFields, options, ({ pool }) =>
     pool.run<CodeFindings>('draft', task).catch(rethrowWithFlagHint),
   );
   if (equal(found.sample.reading, {})) {
@@ -174,7 +178,7 @@ async function draftAroundCode(
   const ignore = [...toList(given.consumer?.ignore), ...found.varyingParts];
   const code = { ...given, consumer: { ...given.consumer, ignore: ignore.length > 0 ? ignore : undefined } };
 
-  const drafter = new Drafter(code, embedded, found, bareProject);
+  const drafter = new ScenarioDrafter(code, embedded, found, projectWithoutFields);
   const declared: ReadChange[] = [];
   for (const change of found.changes) if (await drafter.canDeclare(change, declared, options)) declared.push(change);
   return { ...found, code, embedded, declared, scenarios: drafter.listScenarios(declared) ?? [] };
@@ -234,6 +238,7 @@ function renderUnknownKeyWaiver(name: string): string[] {
   return ['# REVIEW: the next key that a producer adds will stop the code.', 'waivers:', `  - ${waiver}`, ''];
 }
 
+/** The text of the project's files. In the matrix file, REVIEW marks a guess and SETTLE an open question. */
 export async function makeProjectAroundCode(
   sampleFiles: OldAndNew<string>,
   given: CommandLineCode,

@@ -1,5 +1,5 @@
 // `init` drafts a project from samples and writes its files. `makeProject` chooses what to draft. The simplest kind is
-// here too: a project that pins one producer's output.
+// here too: from one sample, a project that only checks a producer's output against that sample's schema.
 
 import { existsSync, statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
@@ -61,6 +61,7 @@ function isSameFile(a: string, b: string): boolean {
   return first.dev === second.dev && first.ino === second.ino;
 }
 
+/** No sample gives an example project, one a check of its producer, and two a migration. */
 function makeProject([old, next]: string[], dir: string, options: InitOptions): Promise<ProjectText> {
   if (old === undefined) return makeStarterProject(undefined, dir);
   if (next === undefined) return makePinnedProject(old, options.code?.build.command, dir);

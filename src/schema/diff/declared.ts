@@ -1,5 +1,5 @@
-// Tells the keys that a schema names from those that it only allows. A break that needs a key of the second kind is
-// unlikely to happen, so it fails `diff` only with --strict.
+// Distinguishes the keys that a schema names from those that it only allows. A break that needs a key of the second
+// kind is unlikely to happen, so it fails `diff` only with --strict.
 
 import type { Key, Location } from '../../base/json/path.js';
 import { isObject, type Json } from '../../base/json/value.js';
@@ -77,9 +77,9 @@ export function makeDeclaredSchema(root: Schema, cache: Map<string, SchemaNode> 
 }
 
 /**
- * A quick test that is right when it says yes: each key is named by a branch that the value itself takes. The full
- * schema counts every branch, so where all definitions lead to each other, its deep levels each cover the whole
- * document.
+ * Whether each key of a value is named by a branch that the value itself takes. True is certain; after false, ask
+ * `makeDeclaredSchema`. That is slower, because it counts every branch: where all definitions refer to each other, each
+ * of its deep levels covers the whole document. `goal` is the schemas that the value must satisfy.
  */
 export function isDeclaredByOwnBranches(value: Json, goal: Goal): boolean {
   if (!isObject(value) && !Array.isArray(value)) return true;

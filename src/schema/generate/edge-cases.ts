@@ -1,4 +1,5 @@
-// The edge cases for one value of any type. Those of lists and objects are here: empty, long, repeated, oddly keyed.
+// The edge cases for one value of any type. Those of lists and objects are made here: empty, long, with a repeated
+// item, or with unusual keys. `nodes` and `goal` are the schemas that a value must satisfy (see nodes.ts).
 
 import { getChild, walkValues, withoutPath, withValue } from '../../base/json/access.js';
 import { distinct } from '../../base/json/compare.js';
@@ -23,13 +24,13 @@ import { addKeys, estimateSize, extraKeyCandidates, type Solver } from './solver
 import { textEdges } from './strings.js';
 
 /**
- * The `n`th variant of `model`: its first few numbers, and with `varyText` its strings, change as far as the goal
+ * The `n`th variant of `template`: its first few numbers, and with `varyText` its strings, change as far as the goal
  * allows.
  */
-function createVariant(model: Json, goal: Goal, n: number, varyText: boolean): Json {
-  let item = model;
+function createVariant(template: Json, goal: Goal, n: number, varyText: boolean): Json {
+  let item = template;
   let tried = 0;
-  for (const [location, value] of walkValues(model)) {
+  for (const [location, value] of walkValues(template)) {
     let candidates: Json[];
     if (isNumeric(value) && decimal(value).e < 30) candidates = [numberFromDecimal(decimal(value).plus(n)), n];
     else if (typeof value === 'string' && varyText)
@@ -43,14 +44,14 @@ function createVariant(model: Json, goal: Goal, n: number, varyText: boolean): J
 
 function* generateSimilarItems(
   solver: Solver,
-  model: Json,
+  template: Json,
   goal: Goal,
   count: number,
   varyText: boolean,
 ): Generator<Json> {
   // Only numbers are changed at first, since a string may be a code that the consumer has to know.
-  if (!varyText) for (let n = 1; n <= count; n++) yield createVariant(model, goal, n, false);
-  for (let n = 1; n <= count; n++) yield createVariant(model, goal, n, true);
+  if (!varyText) for (let n = 1; n <= count; n++) yield createVariant(template, goal, n, false);
+  for (let n = 1; n <= count; n++) yield createVariant(template, goal, n, true);
   yield* solver.values(goal, count);
 }
 
@@ -81,13 +82,13 @@ const MAX_LIST_LENGTH = 1001;
 /** The most values that a list or a map is grown to hold. */
 const MAX_CONTAINER_SIZE = 20_000;
 
-function* listEdges(solver: Solver, nodes: Nodes, items: Json[]): Generator<Json> {
+function* generateListEdges(solver: Solver, nodes: Nodes, items: Json[]): Generator<Json> {
   const [min, max] = sizeLimits(nodes, 'Items');
   const tupleSize = tupleLength(nodes);
   const isClosedTuple = tupleSize > 0 && childGoal(nodes, tupleSize).length === 0;
   const base = resizeList(solver, nodes, items, Math.min(max, Math.max(items.length, tupleSize, 1)));
-  const affordable = Math.floor(MAX_CONTAINER_SIZE / estimateSize(base.at(-1) ?? 0));
-  const longest = Math.min(isClosedTuple ? base.length : max, MAX_LIST_LENGTH, affordable);
+  const mostItemsThatFit = Math.floor(MAX_CONTAINER_SIZE / estimateSize(base.at(-1) ?? 0));
+  const longest = Math.min(isClosedTuple ? base.length : max, MAX_LIST_LENGTH, mostItemsThatFit);
   const withLength = (length: number, varyText?: boolean): Json[] =>
     resizeList(solver, nodes, base, Math.max(min, Math.min(length, longest)), varyText);
   // 27, 103 and 257 are just past common page and batch sizes.
@@ -108,18 +109,18 @@ export function generateMapKeys(nodes: Nodes, count: number): string[] {
   return keySchemas.flatMap((keySchema) => generateKeys([...keyNameGoal(nodes), keySchema], count, namedKeys(nodes)));
 }
 
-function* objectEdges(solver: Solver, nodes: Nodes, object: JsonObject): Generator<Json> {
+function* generateObjectEdges(solver: Solver, nodes: Nodes, object: JsonObject): Generator<Json> {
   const [min, max] = sizeLimits(nodes, 'Properties');
   const required = requiredKeys(nodes);
   const named = namedKeys(nodes);
-  const model = Object.entries(object).find(([key]) => !named.includes(key))?.[1];
+  const template = Object.entries(object).find(([key]) => !named.includes(key))?.[1];
   const grow = (keys: Iterable<string>, size: number): JsonObject => {
     let result = object;
     for (const key of keys) {
       if (Object.keys(result).length >= size || estimateSize(result) > MAX_CONTAINER_SIZE) break;
-      const canCopyModel = model !== undefined && !named.includes(key) && fitsAll(model, childGoal(nodes, key));
-      const next = canCopyModel
-        ? (withValue(result, [key], model) as JsonObject)
+      const canCopyTemplate = template !== undefined && !named.includes(key) && fitsAll(template, childGoal(nodes, key));
+      const next = canCopyTemplate
+        ? (withValue(result, [key], template) as JsonObject)
         : addKeys(solver, nodes, result, [key]);
       if (next && fitsAll(next, nodes)) result = next;
     }
@@ -154,8 +155,8 @@ export function* edgeCases(solver: Solver, nodes: Nodes, current?: Json): Genera
     else if (type === 'array' || type === 'object') {
       const isOfType = type === 'array' ? Array.isArray(current) : isObject(current);
       const start = isOfType ? current : solver.solve([...nodes, { type: [type] }]);
-      if (Array.isArray(start)) yield* listEdges(solver, nodes, start);
-      else if (isObject(start)) yield* objectEdges(solver, nodes, start);
+      if (Array.isArray(start)) yield* generateListEdges(solver, nodes, start);
+      else if (isObject(start)) yield* generateObjectEdges(solver, nodes, start);
     }
   }
 }

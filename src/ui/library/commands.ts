@@ -18,11 +18,11 @@ import type { SessionOptions } from '../../engine/checks/session.js';
 import { getLoadedProject, type Project } from './handle.js';
 
 /** A value as `--json` prints it: no undefined keys, and `Exact` only where a number would lose digits. */
-function printed(value: unknown): unknown {
-  if (Array.isArray(value)) return value.map(printed);
+function toPrintedForm(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(toPrintedForm);
   if (!isObject(value)) return value instanceof Exact ? numberFromText(value.text) : value === 0 ? 0 : value;
   const result: Record<string, unknown> = {};
-  const settle = (key: string, child: unknown): unknown => {
+  const setKey = (key: string, child: unknown): unknown => {
     Object.defineProperty(result, key, { value: child, enumerable: true, writable: true, configurable: true });
     return child;
   };
@@ -30,25 +30,25 @@ function printed(value: unknown): unknown {
     // A check's payload is still made only if it is asked for.
     if (get)
       Object.defineProperty(result, key, {
-        get: () => settle(key, printed(get())),
-        set: (given) => settle(key, given),
+        get: () => setKey(key, toPrintedForm(get())),
+        set: (given) => setKey(key, given),
         enumerable: true,
         configurable: true,
       });
-    else if (child !== undefined) settle(key, printed(child));
+    else if (child !== undefined) setKey(key, toPrintedForm(child));
   }
   return result;
 }
 
-/** Whatever became of work that was aborted, it is no answer. */
-async function asPrinted<T>(work: Promise<T>, options: SessionOptions | undefined): Promise<T> {
-  return printed(maskValue(await work.finally(() => options?.signal?.throwIfAborted()))) as T;
+/** The answer as `--json` prints it, with secrets masked. If the work was aborted, this throws whatever its result. */
+async function awaitAnswer<T>(work: Promise<T>, options: SessionOptions | undefined): Promise<T> {
+  return toPrintedForm(maskValue(await work.finally(() => options?.signal?.throwIfAborted()))) as T;
 }
 
 /** Judges every build against every version, and checks the producers. It writes no files. */
 export async function runMatrix(project: Project, options: RunOptions = {}): Promise<RunAnswer> {
   const { runProject } = await import('../../commands/run/run.js');
-  return asPrinted(runProject(getLoadedProject(project), options), options);
+  return awaitAnswer(runProject(getLoadedProject(project), options), options);
 }
 
 /** Finds what changed between the versions, declared or not, and which of it each build reads. */
@@ -61,16 +61,16 @@ export async function findImpact(
 ): Promise<ImpactAnswer> {
   if (isObject(subject as unknown) && 'read' in subject) {
     const { findClosureImpact } = await import('../../commands/impact/one-build.js');
-    return asPrinted(findClosureImpact(subject), options);
+    return awaitAnswer(findClosureImpact(subject), options);
   }
   const { findProjectImpact } = await import('../../commands/impact/impact.js');
-  return asPrinted(findProjectImpact(getLoadedProject(subject as Project), options), options);
+  return awaitAnswer(findProjectImpact(getLoadedProject(subject as Project), options), options);
 }
 
 /** Puts generated and drifted payloads through every cell. */
 export async function fuzzMatrix(project: Project, options: FuzzOptions = {}): Promise<FuzzAnswer> {
   const { fuzzProject } = await import('../../commands/fuzz/fuzz.js');
-  return asPrinted(fuzzProject(getLoadedProject(project), options), options);
+  return awaitAnswer(fuzzProject(getLoadedProject(project), options), options);
 }
 
 /** Puts recorded traffic through every cell, and counts who called. */
@@ -78,11 +78,11 @@ export async function replayTraces(project: Project, options: ReplayOptions = {}
   const { replayProject } = await import('../../commands/replay/replay.js');
   const { checkReceiptsFile } = await import('../../base/files/own-output.js');
   if (typeof options?.receiptsFile === 'string') checkReceiptsFile(options.receiptsFile);
-  return asPrinted(replayProject(getLoadedProject(project), options), options);
+  return awaitAnswer(replayProject(getLoadedProject(project), options), options);
 }
 
 /** Answers whether producers may send only the version `to`, with no old spellings. It writes no files. */
 export async function gateCutover(project: Project, options: GateOptions): Promise<GateAnswer> {
   const { gateProject } = await import('../../commands/gate/gate.js');
-  return asPrinted(gateProject(getLoadedProject(project), { ...options }), options);
+  return awaitAnswer(gateProject(getLoadedProject(project), { ...options }), options);
 }

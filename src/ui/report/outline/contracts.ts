@@ -1,4 +1,5 @@
-// The outlines of `diff` and `verify`, which check schemas and payloads and run no build.
+// The outlines of `diff` and `verify`, which check schemas and payloads and run no build. In `diff`, a witness is a
+// payload that proves a break, and a part is one request, response or tool schema of a document.
 
 import { stringify } from '../../../base/json/text.js';
 import { formatCount, formatList, formatNumber, shorten } from '../../../base/problems/words.js';
@@ -20,7 +21,7 @@ import {
 import { makeProducerSection } from './run.js';
 import { makeFailure } from './source.js';
 
-const LONGEST_PAYLOAD = 400;
+const MOST_PAYLOAD_CHARACTERS = 400;
 /** How many parts are shown with their witnesses. */
 const MOST_PARTS = 30;
 /** How many breaks the terminal shows for one comparison, and a test case quotes. */
@@ -47,7 +48,7 @@ const describeBreak = ({ reason, reversed }: Witness): string =>
 
 function quoteProof({ payload }: Witness): string {
   const whole = stringify(payload);
-  return `as in ${shorten(whole, LONGEST_PAYLOAD)}${whole.length > LONGEST_PAYLOAD ? ' (--json has all of it)' : ''}`;
+  return `as in ${shorten(whole, MOST_PAYLOAD_CHARACTERS)}${whole.length > MOST_PAYLOAD_CHARACTERS ? ' (--json has all of it)' : ''}`;
 }
 
 function listBreaks(witnesses: Witness[], lead: string): Block {
@@ -176,7 +177,7 @@ export function outlineDiff(answer: DiffAnswer): Outline {
   };
 }
 
-const MOST_SHOWN = 20;
+const MOST_PROBLEMS_SHOWN = 20;
 
 const describePlace = ({ source, line }: ContractProblem): string =>
   line === undefined ? `${source}` : `${source}:${line}`;
@@ -189,7 +190,7 @@ function makeProblemSections({ problems, omitted }: VerifyAnswer): Section[] {
     const title = tool === undefined || code === 'unknown-tool' ? message : `${tool}: ${message}`;
     groups.set(title, [...(groups.get(title) ?? []), problem]);
   }
-  const shown = [...groups].slice(0, MOST_SHOWN);
+  const shown = [...groups].slice(0, MOST_PROBLEMS_SHOWN);
   const items = shown.map(([title, group]): Card => {
     const hint = group.find((problem) => problem.hint)?.hint;
     const places = span('detail', formatList([...new Set(group.map(describePlace))], 'and', 3));

@@ -27,6 +27,7 @@ import {
   summariseCounts,
 } from './source.js';
 
+/** `from` is the valid payload that a "drifted" one, which was damaged on purpose, was made from. */
 function addCounterexample(card: Card, example: Counterexample | undefined): Card {
   if (!example) return card;
   const { from, payload } = example;

@@ -11,7 +11,7 @@ const TITLES: Readonly<Record<InitAnswer['mode'], string>> = {
   code: 'Changes that your code reads, drafted as fields for you to review',
 };
 
-function nextSteps({ file, mode, fields, questions, breaks = [], builds, next }: InitAnswer): Block {
+function makeNextStepsBlock({ file, mode, fields, questions, breaks = [], builds, next }: InitAnswer): Block {
   const isGuessed = fields.length > 0 || mode !== 'samples';
   const marks = [...(isGuessed ? ['REVIEW'] : []), ...(questions.length > 0 ? ['SETTLE'] : [])];
   const review = `Check each ${formatList(marks)} comment in ${file}, then delete it.`;
@@ -40,7 +40,7 @@ export function initOutline(answer: InitAnswer, dryRun: boolean): Outline {
     makeListBlock(dryRun ? 'Would write' : 'Wrote', written),
     text(written.length === 0 && 'Every file is already as it would be written.'),
     text(replaced.length > 0 && `${backups} ${formatList(replaced)}.`),
-    dryRun ? text() : nextSteps(answer),
+    dryRun ? text() : makeNextStepsBlock(answer),
   ];
   return { name: file, sections: blocks.map((block) => ({ blocks: [block] })) };
 }

@@ -80,7 +80,7 @@ function makeUnverifiedHeading({ ok, cells }: RunAnswer): Status | undefined {
   return { as: 'warn', text: hasAnswers ? 'Partly unverified' : 'Unverified' };
 }
 
-/** How a cell would fail with no adapter and no dual fields, unless a finding already says so. */
+/** How a cell would fail "bare", that is, with no adapter and no dual fields. Empty if a finding already says so. */
 function describeBareFailure({ claim, bareReason, bare, structure, holds }: CellResult): string[] {
   if (!bareReason) return [];
   if (bare === 'wrong' && structure && structure.verdict !== 'breaks') {
@@ -89,7 +89,7 @@ function describeBareFailure({ claim, bareReason, bare, structure, holds }: Cell
   return holds && (claim === 'adapter' || claim === 'dual-field') ? [bareReason] : [];
 }
 
-/** A finding quotes only the first scenario that shows it, and a folder of examples may hold many more. */
+/** Names a cell's failing scenarios, if there are several. A finding quotes only the first that shows it. */
 function listFailingScenarios(cell: CellResult): string[] {
   const names = [...new Set(cell.checks.filter(isFailing).map(({ scenario }) => scenario))];
   return names.length > 1 ? [`${formatCellName(cell)}: ${formatList(names, 'and', 10)}`] : [];
@@ -138,8 +138,8 @@ function makeFindingSections(run: RunAnswer): Section[] {
       heading,
     );
   const noiseTitle = 'Noise: the model disagrees with itself';
-  const ofCode = makeBlocks({ titleInGate: 'From the fixtures' }, (finding) => !isAboutModel(finding));
-  const ofModels = makeBlocks(
+  const codeFindings = makeBlocks({ titleInGate: 'From the fixtures' }, (finding) => !isAboutModel(finding));
+  const modelFindings = makeBlocks(
     { titleInGate: 'From what models answer' },
     (finding) => isAboutModel(finding) && finding.code !== 'noisy',
   );
@@ -149,13 +149,13 @@ function makeFindingSections(run: RunAnswer): Section[] {
   );
   const scenarios: Block = { kind: 'list', items: run.cells.flatMap(listFailingScenarios) };
   return [
-    { id: 'findings', title: 'Findings', hideTitleInTerminal: true, blocks: ofCode },
+    { id: 'findings', title: 'Findings', hideTitleInTerminal: true, blocks: codeFindings },
     { id: 'scenarios', title: 'Scenarios that fail', blocks: [scenarios] },
     {
       id: 'model-findings',
       title: 'Behavioural findings',
       hideTitleInTerminal: true,
-      blocks: [...ofModels, ...noise],
+      blocks: [...modelFindings, ...noise],
     },
   ];
 }
