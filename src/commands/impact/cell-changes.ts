@@ -40,7 +40,7 @@ export function describeResult(result: Result): string {
   return `it ${isRefusal(result) ? 'refused' : 'failed'} ("${'message' in result ? result.message : ''}")`;
 }
 
-/** `` `price` is gone in the new version``. */
+/** Says what changed, as in "`price` is gone in the new version". */
 function describeChange(
   { node, kind, detail }: PathChange,
   movedTo: string | undefined,
@@ -62,7 +62,7 @@ function describeChange(
     : `${path} differs ${where}`;
 }
 
-/** `read due as 2598, not 25.98`. */
+/** Says what the build did wrong, as in "read due as 2598, not 25.98". */
 export function describeEffect(misreading: Misreading): string {
   const { after, part = [], isRecorded } = misreading;
   const expected = misreading.expected ?? misreading.before.result;
@@ -111,7 +111,7 @@ function describeMisreading(
   };
 }
 
-/** For a build that reads the new payload rightly, and the old one otherwise. */
+/** The problem of a build that reads the new payload correctly, but not the old one. */
 export function describeNeedOfNewPayload(cell: RoutedCell, change: PathChange, misreading: Misreading): Problem {
   const effect = describeEffect({ ...misreading, before: misreading.after, after: misreading.before });
   const message = `On the old payload, ${cell.build.id} ${effect}: ${describeChange(change, undefined, cell.version, misreading)}`;
@@ -134,10 +134,10 @@ export interface ChangeInCell
   witness?: Omit<ChangeWitness, 'waived'> | undefined;
 }
 
-const readingIn = (result: Result): Json | undefined =>
+const getReportableReading = (result: Result): Json | undefined =>
   result.kind === 'reading' ? toReportable(result.reading) : undefined;
 
-/** The fields that say how a change converts: those that the pairs confirm, or else a sketch from names and sizes. */
+/** The fields that say how a change converts: those that the pairs confirm, or else a guess from names and sizes. */
 export function listFieldsFor(change: PathChange, guessed: readonly Field[]): Field[] {
   const confirmed = guessed.filter(({ at }) => contains(change.node.path, at[DRAFT_VERSIONS[0]]?.path ?? []));
   return confirmed.length > 0 ? confirmed : [sketchField(change) ?? []].flat();
@@ -159,8 +159,8 @@ function makeWitness(
   misreading: Misreading,
 ): Omit<ChangeWitness, 'build' | 'problem' | 'finding' | 'waived'> {
   const { before, after, isRecorded } = misreading;
-  const expected = misreading.hasNoExpectedReading ? undefined : readingIn(misreading.expected ?? before.result);
-  const actual = readingIn(after.result);
+  const expected = misreading.hasNoExpectedReading ? undefined : getReportableReading(misreading.expected ?? before.result);
+  const actual = getReportableReading(after.result);
   const message = 'message' in after.result ? after.result.message : undefined;
   if (!isRecorded)
     return {
@@ -211,15 +211,15 @@ function recordFailure(
 }
 
 function listSources({ node, isInSchema }: PathChange, { upgrade }: ProbedBuild): Change['seenIn'] {
-  const holdsIt = (isRecorded: boolean): boolean =>
+  const isInSamples = (isRecorded: boolean): boolean =>
     [...upgrade.oldSamples, ...upgrade.newSamples].some(
       (sample) => (sample.isRecorded ?? false) === isRecorded && findValues(node, sample.payload).length > 0,
     );
   const isSampled = node.old.values.length + node.next.values.length > 0;
   const seenIn = {
     schema: isInSchema,
-    samples: isSampled && (!upgrade.hasRecordedSamples || holdsIt(false)),
-    traces: isSampled && upgrade.hasRecordedSamples && holdsIt(true),
+    samples: isSampled && (!upgrade.hasRecordedSamples || isInSamples(false)),
+    traces: isSampled && upgrade.hasRecordedSamples && isInSamples(true),
   };
   return (['schema', 'samples', 'traces'] as const).filter((source) => seenIn[source]);
 }
@@ -248,7 +248,7 @@ export function recordChanges(
       cell.isBare && examined?.trial.misreadings.get(change)?.hasNoExpectedReading
         ? undefined
         : examined?.trial.misreadings.get(change);
-    // A key that another has moved to is a part of that change.
+    // If a removed key moved to this added key, the entry of the removal covers both.
     if (kind === 'added' && destinations.has(path) && !misreading) return [];
     const newPath = newPaths.get(change);
     const movedTo = newPath && formatPath(newPath);

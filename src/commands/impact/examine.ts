@@ -1,5 +1,5 @@
-// Examines one build against one other version, from the first call to the last test. One test is here too: values that
-// only the new version can hold.
+// Examines one build against one other version: `startProbing` picks the samples, and `examineCell` runs the tests in
+// order. One of the tests is here too, that of values which only the new version can hold.
 
 import { distinct, equal } from '../../base/json/compare.js';
 import { type Json, jsonType } from '../../base/json/value.js';
@@ -25,14 +25,14 @@ const MOST_MEMBERS = 50;
 /** Reads the situation in the new shape, with a value at the changed path, or with none. */
 type ReadWith = (value: Json | undefined) => Promise<Observation>;
 
-async function testGaps(trial: Trial, change: PathChange, readWith: ReadWith, filled: Observation): Promise<void> {
+async function testAbsentOrNull(trial: Trial, change: PathChange, readWith: ReadWith, filled: Observation): Promise<void> {
   for (const gap of change.gaps ?? []) {
-    const stands = gap === 'absent' ? change.node.next.schemaDefault : undefined;
-    const before = stands === undefined ? filled : await readWith(stands);
+    const defaultValue = gap === 'absent' ? change.node.next.schemaDefault : undefined;
+    const before = defaultValue === undefined ? filled : await readWith(defaultValue);
     const after = await readWith(gap === 'null' ? null : undefined);
     if (await trial.probed.prober.areSame(before, after)) continue;
     const rule = {
-      kind: stands === undefined ? 'absence' : 'preserve',
+      kind: defaultValue === undefined ? 'absence' : 'preserve',
       expected: before.result,
       mayRefuse: true,
     } as const;
@@ -46,7 +46,7 @@ async function testGaps(trial: Trial, change: PathChange, readWith: ReadWith, fi
   }
 }
 
-async function testMembers(
+async function testNewEnumMembers(
   trial: Trial,
   change: PathChange,
   situation: SearchStart,
@@ -54,7 +54,7 @@ async function testMembers(
 ): Promise<void> {
   const { node, gained = [], lost = [] } = change;
   const { upgrade } = trial.probed;
-  // A member that replaces a lost one is a respelling, and one that a pair holds has been judged there.
+  // A member is not new if it only spells a lost one differently. One that a pair holds was judged with that pair.
   const isInPair = (member: Json): boolean =>
     upgrade.hasSurePairs &&
     upgrade.pairs.some(({ next }) => findValues(node, next).some((value) => equal(value, member)));
@@ -69,9 +69,9 @@ async function testMembers(
       isNewSituation: true,
       isRecorded: trial.probed.upgrade.hasRecordedSamples,
     };
-    const atHome = await trial.judgeAgainstHomeBuild(after);
-    if (atHome?.verdict.ok) continue;
-    const expected = atHome?.rule.expected;
+    const againstHomeBuild = await trial.judgeAgainstHomeBuild(after);
+    if (againstHomeBuild?.verdict.ok) continue;
+    const expected = againstHomeBuild?.rule.expected;
     if (expected) return trial.fail(change, { ...misreading, expected });
 
     const madeUp = makeUpMember(member);
@@ -79,7 +79,7 @@ async function testMembers(
     const isTreatedAsUnknown = async (value: Json): Promise<boolean> =>
       isSameApartFromEcho((await readWith(value)).result, value, unknown.result, madeUp);
     if (!(await isTreatedAsUnknown(member))) continue;
-    // Code that treats every member so, and only repeats it, has nothing to know.
+    // Code that only copies every member into its reading needs no branch for the new one.
     for (const known of distinct([...node.listExamples('old'), ...lost])) {
       if (!(await isTreatedAsUnknown(known))) return trial.fail(change, { ...misreading, hasNoExpectedReading: true });
     }
@@ -101,8 +101,8 @@ async function testNewSituations(trial: Trial, shapes: ShapeTests): Promise<void
       const { context } = situation.observation;
       const readWith: ReadWith = (value) =>
         trial.readNew(applyEdits(trial.root, reshaped, new Map([[change.node, () => value]])), context);
-      if (change.gaps) await testGaps(trial, change, readWith, await trial.readNew(reshaped, context));
-      else await testMembers(trial, change, situation, readWith);
+      if (change.gaps) await testAbsentOrNull(trial, change, readWith, await trial.readNew(reshaped, context));
+      else await testNewEnumMembers(trial, change, situation, readWith);
     }
   }
 }
@@ -113,7 +113,7 @@ const MOST_SAMPLES_TRIED = 100;
 const BUDGET_AFTER = { pairs: 0.25, reads: 0.55, shapes: 0.75, editedPairs: 1 };
 
 export interface ExamineOptions {
-  /** The gate looks harder, and leaves what a declared field covers to `run`. */
+  /** The gate gets a larger budget of calls, and leaves what a declared field covers to `run`. */
   isForGate: boolean;
   /** Some causes will be excused, so the search must not stop at the first. */
   needsEveryCause?: boolean;
@@ -221,7 +221,7 @@ export async function examineCell(
   return { trial, guessedFields, differingPairs, refusalOfAll: isRefused ? newCall : undefined, newKeysRead };
 }
 
-/** A call with the first new sample that the build reads soundly, or else with the last that was tried. */
+/** A call with the first new sample on which the build does not break down, or else with the last that was tried. */
 async function findNewSampleThatIsRead(trial: Trial): Promise<Observation | undefined> {
   const { upgrade, samples } = trial.probed;
   const [sample] = samples;
@@ -237,6 +237,7 @@ async function findNewSampleThatIsRead(trial: Trial): Promise<Observation | unde
   return call;
 }
 
+/** The new keys whose removal changes the result. If the budget runs out, a whole group counts as read. */
 async function findNewKeysRead({ probed: { prober }, root }: Trial, call: Observation): Promise<Set<Profile>> {
   const read = new Set<Profile>();
   const isSpent = prober.startAllowance(0.1);

@@ -15,7 +15,7 @@ import type { Literals } from '../../runners/literals.js';
 import { type Observation, OUTCOME_DIFFERS, type Prober } from './prober.js';
 import { listPaths, listRounds, pickEdits, REMOVE, type Round, splitInHalf } from './reads.js';
 
-/** The part that stands for whether the build refuses, as code that only checks a value does. */
+/** A made-up part that means "the build refuses, or stops refusing". Code that only validates a value has no other. */
 export const REFUSAL_PART: Path = OUTCOME_DIFFERS.location;
 
 /** A part of a reading, with a call in which it took another value. */
@@ -24,6 +24,7 @@ export interface FollowingPart {
   shownBy: Observation;
 }
 
+/** Edits a payload and calls the build, to find which parts of its reading follow which paths. */
 export class FollowProbe {
   constructor(
     private readonly prober: Prober,
@@ -36,7 +37,7 @@ export class FollowProbe {
     const found = await this.prober.compare(before, after);
     if (found[0] === OUTCOME_DIFFERS) return [REFUSAL_PART];
     const data = new Set<string>();
-    if (found.length > 0) for (const { payload } of [before, after]) collectData(this.root, payload, data);
+    if (found.length > 0) for (const { payload } of [before, after]) collectValuesAndMapKeys(this.root, payload, data);
     const { words } = this.literals;
     const isData = (key: string): boolean => !words.has(key) && (data.has(key) || DATA_KEY.test(key));
     const parts = found.map(({ location }) =>
@@ -143,13 +144,13 @@ export class FollowProbe {
 }
 
 /** Gathers the values of a payload as text, and the keys of its maps. */
-function collectData(node: Profile, value: Json, data: Set<string>): void {
-  if (Array.isArray(value)) for (const item of value) collectData(node.childFor(0), item, data);
+function collectValuesAndMapKeys(node: Profile, value: Json, data: Set<string>): void {
+  if (Array.isArray(value)) for (const item of value) collectValuesAndMapKeys(node.childFor(0), item, data);
   else if (!isRecordOrMap(value)) data.add(String(value));
   else {
     for (const [key, child] of Object.entries(value)) {
       if (node.isMap) data.add(key);
-      collectData(node.childFor(key), child, data);
+      collectValuesAndMapKeys(node.childFor(key), child, data);
     }
   }
 }

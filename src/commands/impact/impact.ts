@@ -1,4 +1,6 @@
-// `impact` on a matrix file, and the step from what the child process found to the answer.
+// `impact` finds what changed between two versions, and which of those changes a build misreads. This file runs it on a
+// matrix file, and turns what the child process found into the answer. The work starts in task.ts, and examine.ts has
+// the order of the tests.
 
 import { getOwn, type Json } from '../../base/json/value.js';
 import { formatCount } from '../../base/problems/words.js';
@@ -29,7 +31,7 @@ export class TraceSamples {
   }
 }
 
-/** Each version's scenarios and recorded payloads. Old keys of a dual phase are left out, since a cutover takes them away. */
+/** Each version's scenarios and recorded payloads. Legacy keys are left out, since a cutover takes them away. */
 export function collectSamplesByVersion(project: Project, traced: TraceSamples): SamplesByVersion {
   const listSamples = (version: string): SamplePayload[] => {
     const dual = getDualPhase(project, version);

@@ -59,7 +59,9 @@ export function makeOneBuildProject(
   });
 }
 
-/** A spread of the records, with each that is the first to have some key or type. */
+/**
+ * Up to about `most` payloads, spread evenly over the records, with each that is the first to have some key or type.
+ */
 export function pickSpread(records: readonly SampleRecord[], most: number = MAX_SAMPLES): Json[] {
   const spread = new Samples(most);
   for (const { payload } of records) spread.add(payload);
@@ -80,14 +82,14 @@ export function makeSampleTask(
 ): ImpactTask {
   const { pairs, lookAlike } = areUnrelated ? { pairs: [], lookAlike: false } : pairRecords(...records);
   const halves = [pairs.map(({ old }) => old), pairs.map(({ next }) => next)] as const;
-  const samples = mapSides((age): [string, SamplePayload[]] => {
-    const version = project.versions[age]?.name as string;
-    const paired = new Set(halves[age]);
+  const samples = mapSides((side): [string, SamplePayload[]] => {
+    const version = project.versions[side]?.name as string;
+    const paired = new Set(halves[side]);
     const unpaired =
-      pairs.length === records[age].length
+      pairs.length === records[side].length
         ? []
-        : pickSpread(records[age].filter(({ payload }) => !paired.has(payload)));
-    const all = [...halves[age], ...unpaired].map((payload, i) => ({
+        : pickSpread(records[side].filter(({ payload }) => !paired.has(payload)));
+    const all = [...halves[side], ...unpaired].map((payload, i) => ({
       payload: openSample(project, version, payload, i),
       context,
       situation: i < pairs.length ? String(i) : undefined,
@@ -98,7 +100,7 @@ export function makeSampleTask(
   return { samples: Object.fromEntries(samples), pairsAreSure: lookAlike, judgesShapeOnly, dependence: {} };
 }
 
-/** The cure for a reading that varies is a flag here, and no key of a matrix file. */
+/** With no matrix file, the hint for a reading that varies must name the flag --ignore, and not the key `ignore`. */
 export function rethrowWithFlagHint(thrown: unknown): never {
   if (!(thrown instanceof FourcellError) || thrown.code !== 'unstable-reading') throw thrown;
   const hint =
@@ -106,13 +108,13 @@ export function rethrowWithFlagHint(thrown: unknown): never {
   throw new FourcellError(thrown.code, thrown.message, hint);
 }
 
-/** There is no matrix file to point into, or to put a waiver in. */
+/** Takes the line and the waiver out of each finding, since there is no matrix file for them. */
 function withoutMatrixHints(answer: ImpactAnswer): ImpactAnswer {
   return { ...answer, findings: answer.findings.map((finding) => ({ ...finding, line: null, waiver: undefined })) };
 }
 
 export function findEmbedded(records: OldAndNew<SampleRecord[]>): OldAndNew<Embedded[]> {
-  return findEmbeddedInAny(mapSides((age) => pickSpread(records[age])));
+  return findEmbeddedInAny(mapSides((side) => pickSpread(records[side])));
 }
 
 /**

@@ -1,5 +1,6 @@
-// Tests a build on pairs: first the real ones, and then more that are made from those by the same edit to both halves.
-// Both halves of every pair are in their real formats, so any difference between their readings is a failure.
+// Tests a build on pairs. A pair is one record in both versions, and each of its two payloads is a "half". The real
+// pairs come first, and then more that are made by the same edit to both halves. Both halves are always in their real
+// formats, so any difference between their readings is a failure.
 
 import { equal } from '../../base/json/compare.js';
 import { contains, overlaps, type Path } from '../../base/json/path.js';
@@ -43,7 +44,7 @@ export async function testRealPairs(
       if (!leavesDeclaredToRun || !trial.findDeclaredField(change))
         await trial.fail(change, { before, after: witness });
     }
-    // The verdict is in, so further pairs could only add causes. With waivers, every cause is needed.
+    // The cell has already failed, so further pairs could only add causes. With waivers, every cause is needed.
     if (trial.misreadings.size > 0 && !mayBeExcused && prober.mustStop()) break;
   }
   return differing;
@@ -70,6 +71,7 @@ function listDeclaredFields({ cell }: Trial): Field[] {
   });
 }
 
+/** Makes the same edit to both halves of a real pair, and tests that the build still reads them alike. */
 export class EditedPairs {
   private readonly fields: Field[];
   private readonly mirror: PairMirror;

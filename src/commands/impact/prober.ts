@@ -80,7 +80,7 @@ export interface Observation {
 export const OUTCOME_DIFFERS: Difference = { location: ['\u0000outcome'], expected: undefined, actual: undefined };
 
 /** How many calls a search may make: of a program that starts for each payload, and of any other build. */
-const COSTLY_CALLS = 90;
+const MOST_COSTLY_CALLS = 90;
 const MOST_CALLS = 8000;
 const FEWEST_CALLS = 120;
 /** Large payloads get fewer calls, so that the values sent add up to no more than this. */
@@ -89,13 +89,15 @@ const MOST_VALUES_SENT = 250_000;
 const MOST_MS = 30_000;
 const LEAST_PROBE_MS = 1000;
 
+/** Makes every call of one build, and counts the calls against a budget. */
 export class Prober {
+  /** Whether each call is slow, as when it starts a program. Every search then tries fewer values. */
   readonly isCostly: boolean;
   /** The parts of the reading that change from run to run by themselves, by their paths. */
   readonly varyingParts = new Map<string, Variation>();
   /** Whether a search has had to stop before it was done. */
   wasCutShort = false;
-  /** Whether a wild value has made the build hang. Large numbers are not tried again then. */
+  /** Whether an extreme value has made the build hang. Large numbers are not tried again then. */
   hasHung = false;
   /** The keys that only the new version has. A build may pass them through. */
   newKeys: readonly Profile[] = [];
@@ -113,7 +115,7 @@ export class Prober {
   ) {
     this.isCostly = getCapabilities(build.code).isSlow;
     const bySize = Math.min(MOST_CALLS, Math.max(FEWEST_CALLS, MOST_VALUES_SENT / payloadSize));
-    this.allowedCalls = effort * (this.isCostly ? COSTLY_CALLS : bySize);
+    this.allowedCalls = effort * (this.isCostly ? MOST_COSTLY_CALLS : bySize);
     this.deadline = realNow() + effort * MOST_MS;
   }
 
@@ -129,7 +131,7 @@ export class Prober {
     return isSpent;
   }
 
-  /** A test that turns true after a share of the budget, for work that must not depend on what is left of it. */
+  /** Returns a function that tells when a further share of the budget is used, however little of the whole is left. */
   startAllowance(share: number): () => boolean {
     const end = this.calls + share * this.allowedCalls;
     return () => this.calls >= end;
@@ -154,7 +156,7 @@ export class Prober {
   }
 
   /**
-   * `readLike` for a payload with wild values in it. A loop up to such a number may never end, so the time limit is
+   * `readLike` for a payload with extreme values in it. A loop up to such a number may never end, so the time limit is
    * short. Undefined if the build hung or died, which says nothing about any real payload.
    */
   async probe(earlier: Observation, payload: Json): Promise<Observation | undefined> {
@@ -184,7 +186,7 @@ export class Prober {
       throw makeUnstableError(this.build.id, 'payload', unexplained.filter(Boolean).slice(0, 5));
   }
 
-  /** The differences between two results that come from their payloads. */
+  /** The differences between two results, without random ids, clock times and new keys that were passed through. */
   async compare(before: Observation, after: Observation): Promise<Difference[]> {
     const { tolerance } = this.runners.build(this.build.id).consumer;
     const isPassedThrough = this.makePassThroughTest(after);
@@ -205,7 +207,7 @@ export class Prober {
     return sameOutcome(before.result, after.result) || (await this.compare(before, after)).length === 0;
   }
 
-  /** A difference is none if the reading merely has one of the payload's new keys, with the payload's own value. */
+  /** Returns a test for a harmless difference: the reading only has one of the payload's new keys, with its value. */
   private makePassThroughTest({ payload }: Observation): (difference: Difference) => boolean {
     const newValues = new Map<unknown, Json[]>();
     const listNewValues = (key: unknown): Json[] => {

@@ -22,7 +22,7 @@ import type { Observation, Prober } from './prober.js';
 
 /** The paths of one payload. */
 export interface PayloadPaths {
-  /** Those with nothing inside them, each with its first value. A key that the payload could have, and lacks, has none. */
+  /** The paths with nothing inside them, each with its first value. That is undefined for a key that is absent here. */
   leaves: Map<Profile, Json | undefined>;
   /** The lists and objects that hold something. */
   containers: Profile[];
@@ -50,15 +50,19 @@ const LARGEST_SAFE_PROBE = 10_000;
 
 export const REMOVE: PathEdit = () => undefined;
 
-/** An edit that writes `value` wherever the path holds the same type as `held`. The other items of a mixed list stay. */
+/**
+ * An edit that writes `value` wherever the path has the type of `held`, its present value. Other items of a mixed list
+ * stay.
+ */
 export function replaceWith(value: Json, held: Json | undefined): PathEdit {
   const typeOrAbsent = (one: Json | undefined): string => (one === undefined ? 'absent' : jsonType(one));
   return (present) => (typeOrAbsent(present) === typeOrAbsent(held) ? value : present);
 }
 
+/** One set of edits that are tried together, with one edit for each of many paths. */
 export interface Round {
   edits: PathEdits;
-  /** It takes values out. Most code throws at some gap, so a refusal here does not show that the code checks a value. */
+  /** The edits remove values. Most code throws when one is missing, so a refusal does not show that it checks them. */
   removes?: boolean;
 }
 
@@ -68,7 +72,10 @@ interface RoundCounts {
   constants: number;
 }
 
-/** The rounds for some leaves, the most telling first: other values, then no values, then the constants of the source. */
+/**
+ * The rounds for some leaves, the most useful first: other values, then removal, then the constants in the build's
+ * code.
+ */
 export function* listRounds(
   leaves: PayloadPaths['leaves'],
   side: ProfileSide,
@@ -114,18 +121,20 @@ export function splitInHalf<T>(items: readonly T[]): [T[], T[]] {
   return [items.slice(0, middle), items.slice(middle)];
 }
 
-/** An old payload that the build reads: a sample, or a sample that was edited to take another branch. */
+/**
+ * A "situation": an old payload that the build reads. It is a sample, or one edited to take another branch of the code.
+ */
 export interface SearchStart {
   observation: Observation;
   /** The pair whose old half it was made from, if there is one. */
   pair: PayloadPair | undefined;
   /** What was done to the sample. */
   edits: PathEdits;
-  /** Whether a producer could send it. A payload with 1e14 in it shows what is read, but is no ground for a verdict. */
+  /** Whether a producer could send it. A payload with 1e14 in it shows what is read, but must not fail a build. */
   isPlausible: boolean;
 }
 
-const LIGHT: RoundCounts = { values: 2, constants: 0 };
+const QUICK_ROUNDS: RoundCounts = { values: 2, constants: 0 };
 const MOST_BRANCH_DEPTH = 3;
 const MANY_PATHS = 100;
 
@@ -146,7 +155,7 @@ export class ReadSearch {
   async search(samples: readonly SearchStart[]): Promise<void> {
     const thorough = this.prober.isCostly ? { values: 4, constants: 6 } : { values: 10, constants: 150 };
     this.situations.push(...samples);
-    for (const [i, sample] of samples.entries()) await this.probe(sample, i < 2 ? thorough : LIGHT);
+    for (const [i, sample] of samples.entries()) await this.probe(sample, i < 2 ? thorough : QUICK_ROUNDS);
     for (const sample of samples.slice(0, 2)) await this.enterJoinedConditions(sample);
     // The loop also reaches the paths that its own branches add to `reads`.
     for (const [node, situation] of this.reads) {
@@ -172,14 +181,14 @@ export class ReadSearch {
     const groups = mayRunOut ? [changed, unchanged] : [unread];
     for (const group of groups) {
       const rounds = listRounds(new Map(group), 'old', this.literals, counts, this.prober);
-      for (const { edits } of rounds) await this.playRound(situation, edits);
+      for (const { edits } of rounds) await this.runRound(situation, edits);
     }
     // Whether a list is empty, or an object is there, may matter though nothing inside it does.
-    const silent = containers.filter((node) => this.findReadsInside(node).length === 0);
-    await this.playRound(situation, new Map(silent.map((node) => [node, REMOVE])));
+    const unreadContainers = containers.filter((node) => this.findReadsInside(node).length === 0);
+    await this.runRound(situation, new Map(unreadContainers.map((node) => [node, REMOVE])));
   }
 
-  private async playRound(situation: SearchStart, edits: PathEdits): Promise<void> {
+  private async runRound(situation: SearchStart, edits: PathEdits): Promise<void> {
     const nodes = [...edits.keys()].filter((node) => !this.reads.has(node));
     if (nodes.length === 0 || this.prober.mustStop()) return;
     const matters = async (some: readonly Profile[]): Promise<boolean> => {
@@ -235,9 +244,9 @@ export class ReadSearch {
       if (!branch) continue;
       if (!(await this.prober.areSame(sample.observation, branch.observation))) {
         this.situations.push(branch);
-        await this.playRound(sample, edits);
+        await this.runRound(sample, edits);
       }
-      await this.probe(branch, LIGHT);
+      await this.probe(branch, QUICK_ROUNDS);
     }
   }
 
@@ -279,7 +288,7 @@ export class ReadSearch {
       if (!branch) continue;
       branch.isPlausible &&= plausible.includes(value);
       const readBefore = this.reads.size;
-      await this.probe(branch, LIGHT);
+      await this.probe(branch, QUICK_ROUNDS);
       if (branch.isPlausible || this.reads.size > readBefore || !isNumeric(value)) this.situations.push(branch);
     }
   }

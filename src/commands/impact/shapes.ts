@@ -1,6 +1,7 @@
-// Tests the changes that no pair can: keys with no counterpart, and what only schemas or different records show. An
-// old payload is given the new shape. It holds values of another record then, so its reading may rightly differ, and
-// only a refusal, a broken value or a part that has come loose is a failure.
+// Tests the changes that pairs cannot show: keys with no counterpart, and what only schemas or different records show.
+// An old payload is given the new shape. It then holds values of another record, so its reading may rightly differ.
+// Only three things fail: a refusal, a broken value such as NaN, and a "loose" part of the reading, which no longer
+// depends on any value of the payload that could be its source (see follows.ts).
 
 import { equal } from '../../base/json/compare.js';
 import { overlaps, type Path } from '../../base/json/path.js';
@@ -67,10 +68,10 @@ export class ShapeTests {
           .listSituationsFor(change.node)
           .filter(({ observation }) => hasAffectedKind(change, observation.payload)),
       }));
-    const respelt = [...new Set(respellings.flatMap(({ node }) => trial.listSituationsFor(node)))].filter(
+    const respellingSituations = [...new Set(respellings.flatMap(({ node }) => trial.listSituationsFor(node)))].filter(
       ({ isPlausible }) => isPlausible,
     );
-    for (let turn = 0; turn < respelt.length || queues.some(({ situations }) => turn < situations.length); turn++) {
+    for (let turn = 0; turn < respellingSituations.length || queues.some(({ situations }) => turn < situations.length); turn++) {
       if (turn > 0 && prober.mustStop()) return;
       const due = new Map<SearchStart, PathChange[]>();
       for (const { change, situations } of queues) {
@@ -78,7 +79,7 @@ export class ShapeTests {
         if (situation && !trial.misreadings.has(change)) due.set(situation, [...(due.get(situation) ?? []), change]);
       }
       for (const [situation, changes] of due) await this.testLostKeys(changes, situation, turn === 0);
-      const situation = respelt[turn];
+      const situation = respellingSituations[turn];
       if (situation) await this.testRespellings(respellings, situation);
     }
   }
@@ -181,8 +182,8 @@ export class ShapeTests {
     };
     const isShared = (node: Profile): boolean => !isNew(node) && !isLost(node) && !taken.has(node);
     const reshaped = await this.readReshaped(situation);
-    let isReadSoundly = !breaksDown(before, reshaped);
-    if (isReadSoundly) {
+    let isReadWithoutBreakdown = !breaksDown(before, reshaped);
+    if (isReadWithoutBreakdown) {
       // A shared key that the build did not read before is the likeliest to have taken over, and the quickest to test.
       const calls = { old: before, next: reshaped };
       const wasRead = (node: Profile): boolean => search.reads.has(node);
@@ -198,7 +199,7 @@ export class ShapeTests {
     const real = loose.length > 0 ? this.makeRealPayload(changes, situation) : undefined;
     const next = real === undefined ? undefined : await trial.readNew(real, before.context);
     if (next && !breaksDown(before, next)) {
-      isReadSoundly = true;
+      isReadWithoutBreakdown = true;
       // Another record may take another branch, so only a pair's own half can show what the part still follows.
       const isInPair = situation.pair !== undefined;
       const isStillSent = (node: Profile): boolean =>
@@ -210,7 +211,7 @@ export class ShapeTests {
         (node) => isInPair && isShared(node),
       );
     }
-    if (loose.length === 0 || !(isReadSoundly || (await this.causesBreakdown(changes, before, reshaped))))
+    if (loose.length === 0 || !(isReadWithoutBreakdown || (await this.causesBreakdown(changes, before, reshaped))))
       return undefined;
     const looseParts = following.filter(({ part }) => loose.includes(part));
     return this.pickWitness(before, reshaped, looseParts);
@@ -258,7 +259,7 @@ export class ShapeTests {
     return changes.some((change) => causes.has(change));
   }
 
-  /** The sample's own reading shows the fault best. If it is right by chance, one with another value at the key is taken. */
+  /** Picks the two calls to report. The sample's own is clearest, unless its reading is right by chance. */
   private async pickWitness(
     sample: Observation,
     after: Observation,
@@ -271,7 +272,7 @@ export class ShapeTests {
   }
 
   /**
-   * A value that is only written another way, as 42 and "42" are, tells the same situation, and must read the same. Code
+   * A value that is only written another way, as 42 and "42" are, means the same, and must be read the same. Code
    * may tell the formats apart by their other keys, so the respelling must make its difference with and without those.
    */
   private async testRespellings(respellings: readonly PathChange[], situation: SearchStart): Promise<void> {
@@ -279,7 +280,7 @@ export class ShapeTests {
     const { follows, prober } = trial.probed;
     const before = situation.observation;
     const others = this.undeclared.filter((change) => !respellings.includes(change));
-    const meet = (a: Path, b: Path): boolean => a === REFUSAL_PART || b === REFUSAL_PART || overlaps(a, b);
+    const partsOverlap = (a: Path, b: Path): boolean => a === REFUSAL_PART || b === REFUSAL_PART || overlaps(a, b);
     let witness: Observation | undefined;
     // Sizes cannot tell 1,000 from 1,024, or 60 from 100, so the build is right if it is so for any likely factor.
     const mostFactors = Math.max(1, ...respellings.map(({ factors = [] }) => factors.length));
@@ -297,7 +298,7 @@ export class ShapeTests {
         await follows.listDifferingParts(before, alone),
         await follows.listDifferingParts(await this.readReshaped(situation, others), whole),
       ];
-      if (!wrongParts.some((part) => dueToRespelling.every((parts) => parts.some((other) => meet(part, other)))))
+      if (!wrongParts.some((part) => dueToRespelling.every((parts) => parts.some((other) => partsOverlap(part, other)))))
         return;
       witness ??= alone.run.delivered === undefined ? whole : alone;
     }

@@ -32,8 +32,8 @@ import { type SearchStart, splitInHalf } from './reads.js';
 import { type Misreading, type ProbedBuild, type SamplesByVersion, Upgrade } from './trial.js';
 
 /**
- * `probed` sets the build's own version against an earlier one, so the dropped keys are its `added` changes. Each that
- * the build still reads is returned as the removal that it was.
+ * Finds the keys that a build still reads, though its own version has dropped them. `probed` compares that version with
+ * an earlier one, so the dropped keys appear as `added` changes. They are returned as `removed` ones.
  */
 async function findStaleReads({ runners, upgrade, prober, search }: ProbedBuild): Promise<Map<PathChange, Misreading>> {
   const declared = listVersionPaths(runners.project, upgrade.to);
@@ -198,7 +198,9 @@ export function recordReads(output: ImpactOutput, home: RoutedCell, searches: re
   }
 }
 
-/** The paths that the build reads, and at which different records hold different values. */
+/**
+ * The paths that the build reads, but whose meaning was not compared, because the samples hold different values there.
+ */
 function listUncomparedPaths({ trial }: CellExamination): Profile[] {
   const { search, upgrade } = trial.probed;
   return [...search.reads.keys()].filter((node) => {
@@ -208,7 +210,7 @@ function listUncomparedPaths({ trial }: CellExamination): Profile[] {
   });
 }
 
-/** Adds what samples of different records leave open. */
+/** Adds the findings and risks for what the samples could not decide, as when they are different records. */
 function recordDoubts(output: ImpactOutput, examined: CellExamination, task: ImpactTask): void {
   const { trial, differingPairs, refusalOfAll } = examined;
   const { cell } = trial;
@@ -259,6 +261,9 @@ function recordDoubts(output: ImpactOutput, examined: CellExamination, task: Imp
   output.findings.push(makeCellFinding(cell, 'undecided', message, hint));
 }
 
+/**
+ * Examines every cell of one build, and adds the results to `output`. `home` is the cell of the build's own version.
+ */
 async function examineBuild(
   runners: Runners,
   home: RoutedCell,

@@ -31,7 +31,7 @@ import { type ReadSearch, type SearchStart, splitInHalf } from './reads.js';
 export interface SamplePayload {
   payload: Json;
   context: Json;
-  /** The samples of two versions that have the same `situation` are a pair. */
+  /** A label, such as a scenario's name. The samples of two versions that have the same label are a pair. */
   situation?: string | undefined;
   isRecorded?: boolean;
 }
@@ -43,6 +43,10 @@ export interface SamplePair extends PayloadPair {
   context: Json;
 }
 
+/**
+ * The samples of two versions, their pairs, and the changes between them. "Old" is `from`, the version that the build
+ * is written for. "New" is `to`, even if that is the earlier version.
+ */
 export class Upgrade {
   readonly root: Profile;
   readonly oldSamples: SamplePayload[];
@@ -85,7 +89,7 @@ export class Upgrade {
     return this.pairsAreSure && this.pairs.length > 0;
   }
 
-  /** The listed change at the same path as one that a run has shown. If there is none, this one is added to the list. */
+  /** The listed change at the path of `shown`, a change that a call revealed. If there is none, `shown` is added. */
   findChange(shown: PathChange): PathChange {
     const listed = this.changesByNode.get(shown.node) ?? [];
     return (
@@ -118,11 +122,11 @@ export class Upgrade {
 export interface Misreading {
   before: Observation;
   after: Observation;
-  /** The right result, where the other version's own build tells it and `before` does not. */
+  /** The right result, if it comes from the other version's own build and not from `before`. */
   expected?: Result | undefined;
-  /** The part of the reading to speak of, if the two also differ for other reasons. */
+  /** The part of the reading to report, if the two also differ for other reasons. */
   part?: Path | undefined;
-  /** The new payload tells a situation that the old version has no way to, such as a new member of an enum. */
+  /** The new payload holds something that the old version cannot, such as a new member of an enum. */
   isNewSituation?: boolean;
   /** Nothing says how that situation should read, so all that is known is that the build has no code for it. */
   hasNoExpectedReading?: boolean;
@@ -130,7 +134,7 @@ export interface Misreading {
   isRecorded?: boolean;
 }
 
-/** One build's means of being called, with what is known of its reads. */
+/** A build under examination: the objects that call it, and what is known so far of the paths that it reads. */
 export interface ProbedBuild {
   runners: Runners;
   upgrade: Upgrade;
@@ -146,8 +150,8 @@ export interface ProbedBuild {
 /** Tells whether the build treats a payload as it should. */
 export type Acceptance = (observation: Observation) => Promise<boolean>;
 
-/** The order in which edits are suspected. A new key is seldom the cause, and a changed value is so only if no key is. */
-const SUSPICION: readonly PathChange['kind'][] = [
+/** The kinds of change, with the likeliest cause of a failure first. */
+const KINDS_BY_LIKELIHOOD: readonly PathChange['kind'][] = [
   'removed',
   'retyped',
   'scaled',
@@ -160,6 +164,7 @@ const MOST_OWN_WITNESSES = 10;
 /** Each cause holds a payload and two readings. Those beyond so many are named as one change of the whole payload. */
 const MOST_CAUSES = 50;
 
+/** The tests of one cell. It sends new payloads to the build, finds the causes of failures, and keeps the failures. */
 export class Trial {
   readonly misreadings = new Map<PathChange, Misreading>();
   /** The paths whose change was found to be a cause, also where it does not count as a failure. */
@@ -174,7 +179,7 @@ export class Trial {
     return this.probed.upgrade.root;
   }
 
-  /** Sends a payload of the other version by the cell's route. In a dual phase, the producer adds the old keys. */
+  /** Sends a payload of the other version by the cell's route. In a dual phase, the producer adds the legacy keys. */
   readNew(payload: Json, context: Json): Promise<Observation> {
     return this.probed.prober.read(findDualPhase(this.cell)?.addLegacyKeys(payload) ?? payload, context, this.cell);
   }
@@ -191,7 +196,9 @@ export class Trial {
     );
   }
 
-  /** What the other version's own build makes of a payload, against this one. Undefined if there is no such build. */
+  /**
+   * Judges this build against the "home build", the one written for the payload's version. Undefined if there is none.
+   */
   async judgeAgainstHomeBuild({ payload, context }: Observation): Promise<Judged | undefined> {
     const { project, consumer, version } = this.cell;
     if (!findHomeBuild(consumer, version) || !hasValidForm(project, version, payload)) return undefined;
@@ -236,7 +243,7 @@ export class Trial {
       prober.read(undoEdits(root, pair, undone), before.context);
     const suffices = async (undone: readonly Profile[]): Promise<boolean> => isAcceptable(await readWithout(undone));
 
-    const rank = (node: Profile): number => SUSPICION.indexOf(changes.get(node)?.kind ?? 'added');
+    const rank = (node: Profile): number => KINDS_BY_LIKELIHOOD.indexOf(changes.get(node)?.kind ?? 'added');
     const suspects = [...edits.keys()].sort((a, b) => rank(a) - rank(b));
     const known = suspects.filter((node) => this.knownCauses.has(node));
     const isSpent = prober.startAllowance(prober.isCostly ? 0.4 : 0.8);
