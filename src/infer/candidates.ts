@@ -1,4 +1,5 @@
-// The values that `impact` tries at a path: to see whether the code reads it, and to edit both halves of a pair.
+// The values that `impact` tries at a path: to see whether the code reads it, and to edit both payloads of a pair.
+// `held` is the value that the path has now.
 
 import type { default as Big } from 'big.js';
 import { withValue } from '../base/json/access.js';
@@ -108,7 +109,7 @@ function listOtherTimes(time: Big, old: Place, next: Place): Big[] {
   return shifts.map((seconds) => time.plus(decimal(seconds).div(secondsPerUnit)));
 }
 
-/** Amounts less than tenfold from a sample. One has a digit more, as 10 has beside 3, since texts sort by their first digit. */
+/** Amounts within a factor of ten of a sample. One is the next power of ten, since as text "10" sorts before "3". */
 function listNearAmounts(amount: Big, step: Big): Big[] {
   const nextPowerOfTen = decimal(`1e${amount.e + 1}`).times(amount.s);
   const scaled = ['2', '0.5', '9', '0.12', '3.7'].map((factor) => amount.times(factor).div(step).round().times(step));
@@ -116,14 +117,17 @@ function listNearAmounts(amount: Big, step: Big): Big[] {
   return candidates.filter((other) => !amount.eq(0) && other.div(amount).gt(0.1) && other.div(amount).lt(10));
 }
 
-/** A schema vouches for any value that it allows, so with one the amounts reach from its bounds up to the largest exact number. */
+/**
+ * If both versions have a schema, any value that they allow is realistic. So this lists their bounds, and large
+ * amounts.
+ */
 function listAmountsInSchema(node: Profile, amount: Big, toOldUnit: (value: Json) => Big[], next: Profile): Big[] {
   if (node.old.schemas.length === 0 || next.next.schemas.length === 0) return [];
-  const ladder = [1e2, 1e4, 1e6, 1e8, 1e10].map((factor) => amount.times(factor));
+  const multiples = [1e2, 1e4, 1e6, 1e8, 1e10].map((factor) => amount.times(factor));
   const ownEdges = node.old.listSchemaEdges().filter(isNumeric).map(decimal);
   const powersOfTwo = [2 ** 31, 2 ** 32, 2 ** 33];
   const newEdges = [...next.next.listSchemaEdges(), ...powersOfTwo].flatMap(toOldUnit);
-  return [...ladder, ...ownEdges, ...newEdges].filter(isComputable);
+  return [...multiples, ...ownEdges, ...newEdges].filter(isComputable);
 }
 
 function listConvertedValues(node: Profile, held: Json, old: Place, next: Place, literals: Literals): Json[] {

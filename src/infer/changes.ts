@@ -20,7 +20,7 @@ export type ChangeKind = 'removed' | 'added' | 'retyped' | 'values' | 'optional'
 export interface PathChange {
   node: Profile;
   kind: ChangeKind;
-  /** What the kind leaves unsaid: `string to boolean`, `100 times as large`. */
+  /** More about the change: `string to boolean`, `100 times as large`. */
   detail?: string | undefined;
   isInSchema?: boolean;
   /** A real pair shows it. */
@@ -52,7 +52,9 @@ export function foldSpelling(value: Json): string {
   return String(value).toLowerCase().replace(/[-_ ]/g, '');
 }
 
-/** Objects with another `type` are another kind of thing, and their keys are not compared. */
+/**
+ * The "kind" of an object is the value of its `type` key, or '' if it has none. Only objects of one kind are compared.
+ */
 export function readKind(object: JsonObject | undefined): string {
   const type = getChild(object, 'type');
   return typeof type === 'string' ? foldSpelling(type) : '';
@@ -62,7 +64,7 @@ const withoutNulls = (values: readonly Json[]): Json[] => values.filter((value) 
 const listTypes = (values: readonly Json[]): string[] => [...new Set(withoutNulls(values).map(describeType))];
 
 function describeType(value: Json): string {
-  // What is neither a container nor a scalar is a value that the old version would have had in a string.
+  // An object that is no record or map is the wrapper of a value that could not be opened as embedded JSON.
   return jsonType(value) === 'object' && !isRecordOrMap(value) ? 'plain value' : jsonType(value);
 }
 
@@ -141,8 +143,8 @@ function describeRetyping(old: readonly Json[], next: readonly Json[]): string {
   return before === after ? `dates like ${show(old[0])} to ones like ${show(next[0])}` : `${before} to ${after}`;
 }
 
-/** The factors by which numbers of different records have plainly shifted, if they have. */
-function findShift(old: readonly Json[], next: readonly Json[]): number[] {
+/** The likely factors between the numbers of two sets of different records. Empty unless their sizes clearly differ. */
+function findScaleFactors(old: readonly Json[], next: readonly Json[]): number[] {
   const sortedSizes = (values: readonly Json[]): number[] =>
     values
       .filter(isNumeric)
@@ -200,7 +202,7 @@ function compareMembers(node: Profile, old: readonly Json[], next: readonly Json
     gained = gained.filter((member) => lost.some((other) => foldSpelling(other) === foldSpelling(member)));
     lost = lost.filter((member) => gained.some((other) => foldSpelling(other) === foldSpelling(member)));
   }
-  const say = (verb: string, members: Json[]): string[] =>
+  const describeMembers = (verb: string, members: Json[]): string[] =>
     members.length > 0
       ? [
           `${verb} ${formatList(
@@ -210,7 +212,7 @@ function compareMembers(node: Profile, old: readonly Json[], next: readonly Json
           )}`,
         ]
       : [];
-  const detail = [...say('gains', gained), ...say('loses', lost)].join(', ');
+  const detail = [...describeMembers('gains', gained), ...describeMembers('loses', lost)].join(', ');
   return detail ? { ...change, gained, lost, detail } : undefined;
 }
 
@@ -230,7 +232,7 @@ function compareValues(node: Profile, old: readonly Json[], next: readonly Json[
   if (old.length > 0 && next.length > 0 && hasNewDateFormat(old, next)) {
     return { node, kind: 'retyped', example: next[0], detail: describeRetyping(old, next) };
   }
-  const factors = findShift(old, next);
+  const factors = findScaleFactors(old, next);
   if (factors[0]) return { node, kind: 'scaled', factors, detail: describeFactor(factors[0]) };
   return compareMembers(node, old, next);
 }
@@ -242,7 +244,10 @@ interface ObjectsOfKind {
   next: JsonObject[];
 }
 
-/** Whether `lacking` really has no such key, or may just happen not to hold it. Undefined if it has the key. */
+/**
+ * Whether a key of the version `having` is missing from the other version: surely, or perhaps only from its samples.
+ * Undefined if it is not missing.
+ */
 function isKeyMissing(
   child: Profile,
   objects: ObjectsOfKind,
@@ -263,16 +268,16 @@ function isKeyMissing(
 }
 
 /** Whether a key that the old version always filled may now be absent or null. */
-function compareGaps(child: Profile, { old, next }: ObjectsOfKind): PathChange | undefined {
+function findNewAbsence(child: Profile, { old, next }: ObjectsOfKind): PathChange | undefined {
   const key = child.key as string;
   const wasAlwaysFilled =
     !child.old.isInSchema && old.length >= MANY_RECORDS && old.every((one) => (getChild(one, key) ?? null) !== null);
   const lacking = next.filter((object) => !Object.hasOwn(object, key));
-  const stands = child.next.schemaDefault;
+  const defaultValue = child.next.schemaDefault;
   const mayBeAbsent = child.next.isInSchema
     ? child.old.isInSchema &&
       !child.next.isRequired &&
-      (child.old.isRequired || !equal(child.old.schemaDefault, stands))
+      (child.old.isRequired || !equal(child.old.schemaDefault, defaultValue))
     : (wasAlwaysFilled || child.old.isRequired) && lacking.length > 0;
   const wasNeverNull = child.old.schemaTypes.length > 0 ? !child.old.schemaTypes.includes('null') : wasAlwaysFilled;
   const mayBeNull =
@@ -290,7 +295,7 @@ function compareGaps(child: Profile, { old, next }: ObjectsOfKind): PathChange |
     return { node: child, kind: 'removed', detail: 'in some records', movedTo: child.parent?.childFor(replacement) };
 
   const gaps = [...(mayBeAbsent ? (['absent'] as const) : []), ...(mayBeNull ? (['null'] as const) : [])];
-  const detail = `may be ${formatList(gaps, 'or')}${stands === undefined ? '' : `, which stands for ${show(stands)}`}`;
+  const detail = `may be ${formatList(gaps, 'or')}${defaultValue === undefined ? '' : `, which defaultValue for ${show(defaultValue)}`}`;
   return gaps.length > 0
     ? { node: child, kind: 'optional', gaps, detail, isInSchema: child.next.isInSchema }
     : undefined;
@@ -345,7 +350,7 @@ function listShapeChanges(root: Profile): PathChange[] {
           const example = withoutNulls(newValues)[0] ?? child.listExamples('next')[0] ?? null;
           note({ node: child, kind: 'added', example, isInSchema: child.next.isInSchema }, objects.kind);
         } else if (oldValues.length + newValues.length > 0 || child.old.isInSchema) {
-          note(compareGaps(child, objects), objects.kind);
+          note(findNewAbsence(child, objects), objects.kind);
           visit(child, oldValues, newValues, objects.kind);
         }
       }

@@ -23,7 +23,7 @@ import { respellInTypeOf } from './reshape.js';
 const MOST_PAIRS_MATCHED = 200;
 const MOST_GUESSES = 50;
 
-/** Two columns that say the same, as a field with a name. */
+/** Two columns that hold the same data, with the name that their field will get. */
 export interface NamedMatch extends ColumnMatch {
   name: string;
   optional: boolean;
@@ -51,19 +51,19 @@ export interface ConfirmedFields {
   converted: OldAndNew<Json>;
 }
 
-function findObjection(
+function findReasonToReject(
   guess: NamedMatch,
   payloads: OldAndNew<Json>,
   conversions: OldAndNew<Conversion>,
 ): string | undefined {
   const refusal = conversions.flatMap(({ refusals }) => refusals).find(({ field }) => field === guess.name);
   if (refusal) return refusal.message;
-  const differs = mapSides((age) => {
-    const place = guess.places[age];
+  const differs = mapSides((side) => {
+    const place = guess.places[side];
     // The order of a list that is a map in the other version says nothing.
     if (place.keyedBy !== undefined) return false;
-    const converted = { payload: conversions[age].payload, place };
-    return findDisagreement(toField(guess), converted, { payload: payloads[age], place }) !== undefined;
+    const converted = { payload: conversions[side].payload, place };
+    return findDisagreement(toField(guess), converted, { payload: payloads[side], place }) !== undefined;
   });
   return differs.includes(true) ? 'converting one sample does not give the other' : undefined;
 }
@@ -78,19 +78,19 @@ export function confirmFields(
   for (;;) {
     const fields = guesses.filter((guess) => !failed.has(guess));
     const migration: Migration = { versions, fields: fields.map(toField) };
-    const conversions = mapSides((age) =>
-      createConverter(migration, DRAFT_VERSIONS[getOtherSide(age)], DRAFT_VERSIONS[age])(payloads[getOtherSide(age)]),
+    const conversions = mapSides((side) =>
+      createConverter(migration, DRAFT_VERSIONS[getOtherSide(side)], DRAFT_VERSIONS[side])(payloads[getOtherSide(side)]),
     );
     const dual = getDualPhase(migration, DRAFT_VERSIONS[1]);
     const conflicts = dual.hasLegacyKeys(payloads[1]) ? dual.findConflicts(payloads[1]) : [];
     for (const guess of fields) {
       const objection = conflicts.some(({ field }) => field.name === guess.name)
         ? `the new sample still has ${guess.columns[0].pathText}, with another value`
-        : findObjection(guess, payloads, conversions);
+        : findReasonToReject(guess, payloads, conversions);
       if (objection !== undefined) failed.set(guess, objection);
     }
     if (!fields.some((guess) => failed.has(guess))) {
-      return { fields, failed, converted: mapSides((age) => conversions[age].payload) };
+      return { fields, failed, converted: mapSides((side) => conversions[side].payload) };
     }
   }
 }
@@ -106,7 +106,7 @@ export function guessFields(root: Profile, pairs: readonly PayloadPair[], isWant
   const matched = pairs.slice(0, MOST_PAIRS_MATCHED);
   const payloads: OldAndNew<Json> = [matched.map(({ old }) => old), matched.map(({ next }) => next)];
   const isMap = (path: Path): boolean => findNode(root, path.slice(1)).isMap;
-  const matching = matchSamples(mapSides((age) => toSample(payloads[age], isMap)));
+  const matching = matchSamples(mapSides((side) => toSample(payloads[side], isMap)));
   const enums = matching.changed.filter(([old]) => old.type === 'string').flatMap(matchAsEnum);
   const wanted = [...matching.certain, ...enums].filter(({ places }) => isWanted(places[0].path.slice(1)));
   const guesses = wanted.slice(0, MOST_GUESSES).map(createMatchNamer());
@@ -116,11 +116,11 @@ export function guessFields(root: Profile, pairs: readonly PayloadPair[], isWant
     currencyPath: place.currencyPath?.slice(1),
   });
   return confirmFields(guesses, payloads, makeEmptyMigration([[], []])).fields.map((guess) =>
-    toField({ ...guess, places: mapSides((age) => inOnePayload(guess.places[age])) }),
+    toField({ ...guess, places: mapSides((side) => inOnePayload(guess.places[side])) }),
   );
 }
 
-/** How each version writes the value, if the change is one of type or of unit that a field can say. */
+/** How each version writes the value, if the change is one of type or of unit that a field can declare. */
 function guessForms({
   node,
   kind,
@@ -132,8 +132,8 @@ function guessForms({
   const examples = [node.listExamples('old')[0], example];
   if (kind !== 'retyped' || examples[0] === undefined || respellInTypeOf(example, examples[0]) === undefined)
     return undefined;
-  return mapSides((age) => {
-    const held = examples[age];
+  return mapSides((side) => {
+    const held = examples[side];
     if (examples.every((one) => typeof one !== 'boolean'))
       return { asString: !isNumeric(held) && isDecimalText(String(held)) };
     return { values: { yes: respellInTypeOf(held, true) as Json, no: respellInTypeOf(held, false) as Json } };
@@ -181,8 +181,8 @@ function toRawPlace(place: Place): Json {
 /** A guessed field as a matrix file writes it, with `names` for its two versions. */
 export function toRawField(guess: Field | NamedMatch, names: OldAndNew<string> = DRAFT_VERSIONS): RawField {
   const field = 'places' in guess ? toField(guess) : guess;
-  const places = mapSides((age) => field.at[DRAFT_VERSIONS[age]]).flatMap((place, age) =>
-    place ? [[names[age], toRawPlace(place)]] : [],
+  const places = mapSides((side) => field.at[DRAFT_VERSIONS[side]]).flatMap((place, side) =>
+    place ? [[names[side], toRawPlace(place)]] : [],
   );
   return {
     at: Object.fromEntries(places),

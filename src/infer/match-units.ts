@@ -92,7 +92,7 @@ const EPOCH_UNITS = UNIT_NAMES.filter((unit) => unit.startsWith('unix-'));
 const getUnitSize = (unit: string): number => Number(findUnitSize({ path: [], unit }, undefined));
 const isNearly = (a: number, b: number): boolean => Math.abs(a / b - 1) < 1e-9;
 
-function detectWriting(column: Column): NumericColumn['writtenAs'] | undefined {
+function detectNumberForm(column: Column): NumericColumn['writtenAs'] | undefined {
   if (column.type !== 'string') return column.type === 'number' ? 'number' : undefined;
   const texts = listValues(column) as string[];
   if (texts.every((text) => DECIMAL_PATTERN.test(text))) return 'text';
@@ -101,7 +101,7 @@ function detectWriting(column: Column): NumericColumn['writtenAs'] | undefined {
 
 /** Undefined if the column holds anything but numbers or timestamps. */
 export function toNumericColumn(column: Column, payload: Json, currencies: Column[]): NumericColumn | undefined {
-  const writtenAs = detectWriting(column);
+  const writtenAs = detectNumberForm(column);
   if (!writtenAs) return undefined;
   const numbers = listValues(column).map(
     (value) => (writtenAs === 'rfc3339' && parseInstant(value as string)) || decimal(value as Numeric),
@@ -202,7 +202,7 @@ export function holdsLongIds({ entries }: Column): boolean {
   return entries.some(isHuge) && entries.every(({ value }) => /^-?\d{1,20}$/.test(String(value)));
 }
 
-/** A starter build can read a huge number only if it is an id or a time. */
+/** A starter build, the consumer that `init` writes, can read a huge number only if it is an id or a time. */
 function canStarterRead(column: Column, { unit, scale }: Place): boolean {
   return getUnitKind(unit) === 'instant' || !column.entries.some(isHuge) || (!unit && !scale && holdsLongIds(column));
 }
@@ -210,12 +210,12 @@ function canStarterRead(column: Column, { unit, scale }: Place): boolean {
 /** The likeliest units in which all the values of two columns are equal. */
 export function matchByUnit(sides: OldAndNew<NumericColumn>): ColumnMatch | undefined {
   return proposeUnits(sides).find(({ columns, places }) => {
-    const toHeld = (side: SideIndex, { keys, value }: ColumnEntry): PlacedValue => ({
+    const toPlacedValue = (side: SideIndex, { keys, value }: ColumnEntry): PlacedValue => ({
       value,
       place: places[side],
       currency: readCurrency(sides[side].payload, places[side], keys),
     });
-    const areEqual = linesUp(...columns, (old, next) => sameMeaning(toHeld(OLD, old), toHeld(NEW, next)));
+    const areEqual = linesUp(...columns, (old, next) => sameMeaning(toPlacedValue(OLD, old), toPlacedValue(NEW, next)));
     return areEqual && SIDES.every((side) => canStarterRead(columns[side], places[side]));
   });
 }

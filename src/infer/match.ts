@@ -88,7 +88,7 @@ function isConvincing(match: ColumnMatch): boolean {
   return match.places[OLD].unit === 'rfc3339' || decimal(values[0] as Numeric).c.length >= DISTINCTIVE_DIGITS;
 }
 
-/** Whether two columns have the same key. Where values say little, names like `tax` and `tax_rate` count too. */
+/** Whether two columns have the same key. If the values could be equal by chance, names like `tax` and `tax_rate` count too. */
 function haveSameName([old, next]: OldAndNew<Column>): boolean {
   if (old.entries.length === 0 || next.entries.length === 0) return false;
   if (normaliseKey(old) === normaliseKey(next)) return true;
@@ -184,7 +184,7 @@ function pickCertain(candidates: readonly ColumnMatch[], movedTo: Map<Column, Co
 }
 
 /** The sets of columns to compare for the changes that only the user can confirm. */
-function listLastResorts(unmatched: OldAndNew<Column[]>, unchanged: readonly ColumnMatch[]): OldAndNew<Column[]>[] {
+function listLeftoverComparisons(unmatched: OldAndNew<Column[]>, unchanged: readonly ColumnMatch[]): OldAndNew<Column[]>[] {
   const outsideLists = mapSides((side) => unmatched[side].filter(({ path }) => !path.some(isWildcard)));
   const positions = mapSides((side) => unmatched[side].flatMap(splitByPosition));
   const keptLeaves = unchanged.map(({ columns }) => columns[OLD]).filter(({ isLeaf }) => isLeaf);
@@ -270,10 +270,10 @@ export function matchSamples(given: OldAndNew<Sample>): Matching {
   };
 
   // 5. Collect questions for the user about what is left.
-  const lastResorts = listLastResorts(listUnmatched(), unchanged);
+  const leftovers = listLeftoverComparisons(listUnmatched(), unchanged);
   doubtful.push(
     ...suggested,
-    ...lastResorts.flatMap((columns) => matchByValue(columns, payloads, currencies)).filter(isConvincing),
+    ...leftovers.flatMap((columns) => matchByValue(columns, payloads, currencies)).filter(isConvincing),
   );
   const doubts = groupByOldColumn(doubtful);
   const unmatched = listUnmatched();

@@ -152,18 +152,19 @@ function describeKey<T extends SampledKey>(key: T): NamedKey<T> {
   return { key, path, example, words, name: words.join(''), fullName, parent: formatPath(path.slice(0, -1)) };
 }
 
-type Sign = (old: NamedKey<unknown>, next: NamedKey<unknown>) => boolean;
+/** Tests for one sign that an old key has moved to a new one. */
+type MoveTest = (old: NamedKey<unknown>, next: NamedKey<unknown>) => boolean;
 
-/** `price` and `price_cents` are such names. */
-const oneNameHoldsTheOther: Sign = (old, next) => {
+/** Whether one name has all the words of the other, as `price_cents` has those of `price`. */
+const oneNameHoldsTheOther: MoveTest = (old, next) => {
   const [shorter = [], longer = []] = [old.words, next.words].sort((a, b) => a.length - b.length);
   return shorter.length > 0 && shorter.every((word) => longer.includes(word));
 };
 
-const holdSameValue: Sign = (old, next) => isDistinctive(old.example) && equal(old.example, next.example);
+const holdSameValue: MoveTest = (old, next) => isDistinctive(old.example) && equal(old.example, next.example);
 
 /** The strongest sign comes first. A weak one counts only where it points at a single key. */
-const SIGNS: readonly { holds: Sign; isWeak: boolean }[] = [
+const MOVE_TESTS: readonly { holds: MoveTest; isWeak: boolean }[] = [
   { holds: (old, next) => old.fullName !== '' && old.fullName === next.fullName, isWeak: false },
   { holds: (old, next) => old.name !== '' && old.name === next.name, isWeak: false },
   { holds: (old, next) => oneNameHoldsTheOther(old, next) && holdSameValue(old, next), isWeak: false },
@@ -185,8 +186,8 @@ export function guessMoves<T extends SampledKey>(removed: readonly T[], added: r
   const movedTo = new Map<T, T>();
   const unplaced = new Set(removed.map(describeKey));
   const free = new Set(added.map(describeKey));
-  const signs = removed.length * added.length > MOST_COMPARISONS ? SIGNS.slice(0, 2) : SIGNS;
-  for (const { holds, isWeak } of signs) {
+  const tests = removed.length * added.length > MOST_COMPARISONS ? MOVE_TESTS.slice(0, 2) : MOVE_TESTS;
+  for (const { holds, isWeak } of tests) {
     for (const old of unplaced) {
       // A single value cannot have moved into a map, since nothing tells under which key.
       const candidates = [...free].filter((next) => holds(old, next) && countMaps(next.path) <= countMaps(old.path));

@@ -1,5 +1,5 @@
-// Lists the edits that turn the old half of a pair into the new half, undoes some of them, and repeats an edit of the
-// old half in the new one.
+// A pair is one record in both versions, and each of its two payloads is a "half". This file lists the edits that turn
+// the old half into the new half, undoes some of them, and repeats an edit of the old half in the new one.
 
 import { getChild } from '../base/json/access.js';
 import { equal } from '../base/json/compare.js';
@@ -11,7 +11,7 @@ import { DRAFT_VERSIONS } from './columns.js';
 import { makeEmptyMigration } from './embedded.js';
 import { isRecordOrMap, type Profile } from './profile.js';
 
-/** One situation in both versions. */
+/** One record in both versions. The new half is called `next`, since `new` is a reserved word. */
 export interface PayloadPair {
   old: Json;
   next: Json;
@@ -135,6 +135,7 @@ function copyChanges(
 /** Stands for a place that the target does not have at all, so that nothing is put there. */
 const MISSING: Json = '\u0000missing';
 
+/** Repeats an edit of a pair's old half in its new half, converting the values by the fields. */
 export class PairMirror {
   private readonly convert: ReturnType<typeof createConverter>;
 
@@ -176,7 +177,7 @@ export class PairMirror {
   }
 }
 
-/** Two keys of a map that are replaced by the same text become one entry, which this count shows. */
+/** Counts all the values inside a value. It drops if two keys of a map were replaced by the same text. */
 function countEntries(value: Json): number {
   const children = Array.isArray(value) ? value : isRecordOrMap(value) ? Object.values(value) : [];
   return children.reduce<number>((sum, child) => sum + countEntries(child), 1);

@@ -33,7 +33,10 @@ export interface VersionSamples {
   schema?: SchemaBundle | undefined;
 }
 
-/** An object that paths lead into. A value that could not be opened as embedded JSON is wrapped in one, and is not. */
+/**
+ * Whether a value is an object that paths lead into. The wrapper of a value that failed to open as embedded JSON is
+ * not.
+ */
 export function isRecordOrMap(value: Json | undefined): value is JsonObject {
   return isObject(value) && !Object.hasOwn(value, UNOPENED);
 }

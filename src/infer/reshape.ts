@@ -1,4 +1,4 @@
-// Gives an old sample the shape of the new version, for when no real new payload tells the same situation.
+// Gives an old sample the shape of the new version, for when there is no new sample of the same record.
 
 import { getChild } from '../base/json/access.js';
 import { equal } from '../base/json/compare.js';
@@ -41,7 +41,7 @@ function respell(change: PathChange, value: Json): Json | undefined {
   return numberFromDecimal(scaled.prec(20));
 }
 
-/** Whether the change keeps the old sample's own values, and does not drop them or graft in another record's. */
+/** Whether the change keeps the old sample's own values, and does not drop them or copy in another record's. */
 export function isRespelling(change: PathChange): boolean {
   if (change.kind === 'removed') return change.isOmittedNull === true;
   return change.node.listExamples('old').some((value) => respell(change, value) !== undefined);
@@ -80,7 +80,7 @@ export function limitToKinds(edits: PathEdits, changes: readonly PathChange[]): 
   return limited;
 }
 
-/** The payload with the removed keys dropped, the added ones grafted in from a new sample, and new types and units written. */
+/** The payload with the removed keys dropped, the added ones copied from a new sample, and new types and units written. */
 export function reshape(root: Profile, payload: Json, changes: readonly PathChange[]): Json {
   const edits = new Map<Profile, PathEdit>();
   for (const change of changes) {

@@ -21,7 +21,7 @@ import { Samples } from '../traces/sample-spread.js';
 import type { PayloadPair } from './pair-edits.js';
 import { isContainer } from './profile.js';
 
-/** Up to so many records are all kept, so that they can be paired. Of more, a spread of `MAX_SAMPLES` is kept. */
+/** Up to this many records are all kept, so that they can be paired. Of more, a spread of `MAX_SAMPLES` is kept. */
 const MOST_RECORDS = 50_000;
 export const MAX_SAMPLES = 1000;
 
@@ -100,7 +100,7 @@ export async function readSamples(path: string): Promise<SampleRecord[]> {
   throw new FourcellError('invalid-file', `${displayPath(resolve(path))} holds no sample`, hint);
 }
 
-/** With so many records on each side, their sizes and members can be compared without pairs. */
+/** With at least this many records on each side, their numbers and enum members can be compared without pairs. */
 export const MANY_RECORDS = 20;
 const MOST_VALUES_COMPARED = 300;
 

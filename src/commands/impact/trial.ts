@@ -161,7 +161,7 @@ const KINDS_BY_LIKELIHOOD: readonly PathChange['kind'][] = [
   'added',
 ];
 const MOST_OWN_WITNESSES = 10;
-/** Each cause holds a payload and two readings. Those beyond so many are named as one change of the whole payload. */
+/** Each cause holds a payload and two readings. Those beyond this many are named as one change of the whole payload. */
 const MOST_CAUSES = 50;
 
 /** The tests of one cell. It sends new payloads to the build, finds the causes of failures, and keeps the failures. */
