@@ -26,9 +26,9 @@ function groupByTag(union: Schema[], key: string, defs: Schema[]): TagIndex['bra
 }
 
 /**
- * Narrows a union to the branches that a value can fit, by its tag: a key such as `kind` that each branch limits to a
- * few values. A wide union then needs no test of every branch. The index by the key that has the most different tags.
- * Undefined if no key is a tag in every branch.
+ * Indexes a union's branches by their tag: a key such as `kind` that each branch limits to a few values. A wide union
+ * then needs no test of every branch. It takes the key with the most different values, and gives undefined if no key is
+ * a tag in every branch.
  */
 export function indexByTag(union: Schema[], defs: Schema[]): TagIndex | undefined {
   if (indexes.has(union)) return indexes.get(union);
@@ -106,9 +106,8 @@ function findAppliedSubschemas(node: SchemaNode, value: Json, defs: Schema[], ac
 }
 
 /**
- * Works out which keys or items `unevaluatedProperties` and `unevaluatedItems` apply to. Ajv's own record of evaluated
- * keys is wrong beside `if` and `contains`, and can throw beside `patternProperties`. The keys or indexes of a
- * container that neither `owner` nor any schema that applies with it has evaluated.
+ * The keys or indexes of a container that neither `owner` nor any schema that applies with it has evaluated. Ajv's own
+ * record of these is wrong beside `if` and `contains`, and can throw beside `patternProperties`.
  */
 export function findUnevaluatedKeys(
   owner: SchemaNode,

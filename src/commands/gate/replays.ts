@@ -116,7 +116,7 @@ async function replayOutput(session: Session, producer: Producer, payloads: Json
 function isProducerFault(producer: Producer, replay: ReplayAnswer, { code, cells }: Finding): boolean {
   const cell = replay.cells.find(({ build, version }) => build === cells[0]?.build && version === cells[0].version);
   if (!cell) return code === 'stopped';
-  // Without old spellings such a build is exposed, which is for the `traffic` condition to judge.
+  // Without legacy keys such a build is exposed, which is for the `traffic` condition to judge.
   if (cell.claim === 'dual-field' && !producer.dual) return false;
   const isMeantToRefuse = producer.scenarios.some(({ refuses }) =>
     refuses.some((consumer) => cell.build.startsWith(`${consumer}@`)),

@@ -89,7 +89,7 @@ export function needsRawText(fields: readonly NamedMatch[]): boolean {
   });
 }
 
-/** The options of `findValueAtPath` that say in which unit or spelling a value is written. */
+/** The options of `valueAt` that say in which unit or spelling a value is written. */
 function getUnitOptions(field: NamedMatch, side: SideIndex): object {
   const place = field.places[side];
   const kind = chooseReadingKind(field);

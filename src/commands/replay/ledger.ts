@@ -62,7 +62,7 @@ export interface Counts {
   unjudged: number;
   /** By adapter: how many records it recorded a loss for, and the first note. */
   losses: Record<string, { count: number; note: string }>;
-  /** The failures of `bareCells`, by build and version. A stored replay may lack it. */
+  /** The failures of `listBareCells`, by build and version. A stored replay may lack it. */
   bare?: Record<string, Bounded<Cause>>;
   /** Why the replay ended before its input did. */
   stopped: string | null;

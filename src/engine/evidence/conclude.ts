@@ -271,7 +271,7 @@ export function listCellsLeftOut(project: Project): { build: string; version: st
   });
 }
 
-/** Lists what failed in the tallies of `bareCells`. That fails no claim, but the gate takes those builds as exposed. */
+/** Lists what failed in the tallies of `listBareCells`. That fails no claim, but the gate takes those builds as exposed. */
 export function collectMisreadBare(
   tallies: readonly (Tally & Pick<CellTally, 'build' | 'version'>)[],
   waivers: readonly Waiver[],

@@ -1,5 +1,6 @@
 // Converts one value of a field from one version's form to another's, such as 19.99 dollars to 1999 cents, by chaining
-// the codecs that a place's options call for. A new codec is added here.
+// the codecs that a place's options call for. A new codec is added to `getCodecs`. Its option must also be tested in
+// `isScaledOnly`, `isSameForm` and `isVerbatim`, which decide when the codecs can be skipped.
 
 import type { default as Big } from 'big.js';
 import { equal } from '../../base/json/compare.js';

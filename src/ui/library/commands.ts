@@ -81,7 +81,7 @@ export async function replayTraces(project: Project, options: ReplayOptions = {}
   return awaitAnswer(replayProject(getLoadedProject(project), options), options);
 }
 
-/** Answers whether producers may send only the version `to`, with no old spellings. It writes no files. */
+/** Answers whether producers may send only the version `to`, with no legacy keys. It writes no files. */
 export async function gateCutover(project: Project, options: GateOptions): Promise<GateAnswer> {
   const { gateProject } = await import('../../commands/gate/gate.js');
   return awaitAnswer(gateProject(getLoadedProject(project), { ...options }), options);
