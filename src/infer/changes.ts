@@ -295,7 +295,7 @@ function findNewAbsence(child: Profile, { old, next }: ObjectsOfKind): PathChang
     return { node: child, kind: 'removed', detail: 'in some records', movedTo: child.parent?.childFor(replacement) };
 
   const gaps = [...(mayBeAbsent ? (['absent'] as const) : []), ...(mayBeNull ? (['null'] as const) : [])];
-  const detail = `may be ${formatList(gaps, 'or')}${defaultValue === undefined ? '' : `, which defaultValue for ${show(defaultValue)}`}`;
+  const detail = `may be ${formatList(gaps, 'or')}${defaultValue === undefined ? '' : `, which stands for ${show(defaultValue)}`}`;
   return gaps.length > 0
     ? { node: child, kind: 'optional', gaps, detail, isInSchema: child.next.isInSchema }
     : undefined;

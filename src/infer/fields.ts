@@ -79,7 +79,11 @@ export function confirmFields(
     const fields = guesses.filter((guess) => !failed.has(guess));
     const migration: Migration = { versions, fields: fields.map(toField) };
     const conversions = mapSides((side) =>
-      createConverter(migration, DRAFT_VERSIONS[getOtherSide(side)], DRAFT_VERSIONS[side])(payloads[getOtherSide(side)]),
+      createConverter(
+        migration,
+        DRAFT_VERSIONS[getOtherSide(side)],
+        DRAFT_VERSIONS[side],
+      )(payloads[getOtherSide(side)]),
     );
     const dual = getDualPhase(migration, DRAFT_VERSIONS[1]);
     const conflicts = dual.hasLegacyKeys(payloads[1]) ? dual.findConflicts(payloads[1]) : [];

@@ -184,7 +184,10 @@ function pickCertain(candidates: readonly ColumnMatch[], movedTo: Map<Column, Co
 }
 
 /** The sets of columns to compare for the changes that only the user can confirm. */
-function listLeftoverComparisons(unmatched: OldAndNew<Column[]>, unchanged: readonly ColumnMatch[]): OldAndNew<Column[]>[] {
+function listLeftoverComparisons(
+  unmatched: OldAndNew<Column[]>,
+  unchanged: readonly ColumnMatch[],
+): OldAndNew<Column[]>[] {
   const outsideLists = mapSides((side) => unmatched[side].filter(({ path }) => !path.some(isWildcard)));
   const positions = mapSides((side) => unmatched[side].flatMap(splitByPosition));
   const keptLeaves = unchanged.map(({ columns }) => columns[OLD]).filter(({ isLeaf }) => isLeaf);

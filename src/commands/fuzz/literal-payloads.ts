@@ -77,7 +77,12 @@ function listSamplePlaces(project: Project, version: string, samples: readonly J
     for (const [location, value] of walkValues(sample)) {
       const key = formatPath(indexesToWildcards(location));
       if (samplePlaces.size > 20 * MOST_PLACES) break;
-      if (samplePlaces.has(key) || value === null || typeof value === 'boolean' || (isObject(value) && !isMap(location)))
+      if (
+        samplePlaces.has(key) ||
+        value === null ||
+        typeof value === 'boolean' ||
+        (isObject(value) && !isMap(location))
+      )
         continue;
       samplePlaces.set(key, {
         sample,
@@ -112,9 +117,15 @@ function listValuesNearNumber(literal: number, samplePlace: SamplePlace): Json[]
         ? [literal, literal + 1]
         : [];
     const runs = lengths.map((length) => Array.from({ length }, (_, i) => value[i % value.length] as Json));
-    return [...convertFromOtherVersions(literal, samplePlace), ...runs.map((run) => (Array.isArray(value) ? run : run.join('')))];
+    return [
+      ...convertFromOtherVersions(literal, samplePlace),
+      ...runs.map((run) => (Array.isArray(value) ? run : run.join(''))),
+    ];
   }
-  const centres = [decimal(literal), ...convertFromOtherVersions(literal, samplePlace).map((other) => decimal(other as Numeric))];
+  const centres = [
+    decimal(literal),
+    ...convertFromOtherVersions(literal, samplePlace).map((other) => decimal(other as Numeric)),
+  ];
   const steps = [
     ...new Set([String(target?.place.step ?? 1), ...(target?.place.step || isWhole(Number(value)) ? [] : ['0.01'])]),
   ];
@@ -144,7 +155,11 @@ function listValuesWithText(literal: string, samplePlace: SamplePlace): Json[] {
     value + literal,
     value.replace(/[@.-].*/s, '') + literal,
   ];
-  return [literal, ...convertFromOtherVersions(literal, samplePlace), ...(literal === '' || samplePlace.target?.place.values ? [] : joined)];
+  return [
+    literal,
+    ...convertFromOtherVersions(literal, samplePlace),
+    ...(literal === '' || samplePlace.target?.place.values ? [] : joined),
+  ];
 }
 
 /** A sample in which one value was replaced by a constant of the user's code, or by a value derived from one. */
@@ -175,7 +190,9 @@ export function literalPayloads(
     for (const samplePlace of samplePlaces) {
       const { sample, location, target } = samplePlace;
       for (const value of distinct(
-        typeof literal === 'string' ? listValuesWithText(literal, samplePlace) : listValuesNearNumber(literal, samplePlace),
+        typeof literal === 'string'
+          ? listValuesWithText(literal, samplePlace)
+          : listValuesNearNumber(literal, samplePlace),
       )) {
         seeded.push({
           payload: withValue(sample, location, value),

@@ -159,7 +159,9 @@ function makeWitness(
   misreading: Misreading,
 ): Omit<ChangeWitness, 'build' | 'problem' | 'finding' | 'waived'> {
   const { before, after, isRecorded } = misreading;
-  const expected = misreading.hasNoExpectedReading ? undefined : getReportableReading(misreading.expected ?? before.result);
+  const expected = misreading.hasNoExpectedReading
+    ? undefined
+    : getReportableReading(misreading.expected ?? before.result);
   const actual = getReportableReading(after.result);
   const message = 'message' in after.result ? after.result.message : undefined;
   if (!isRecorded)

@@ -25,7 +25,12 @@ const MOST_MEMBERS = 50;
 /** Reads the situation in the new shape, with a value at the changed path, or with none. */
 type ReadWith = (value: Json | undefined) => Promise<Observation>;
 
-async function testAbsentOrNull(trial: Trial, change: PathChange, readWith: ReadWith, filled: Observation): Promise<void> {
+async function testAbsentOrNull(
+  trial: Trial,
+  change: PathChange,
+  readWith: ReadWith,
+  filled: Observation,
+): Promise<void> {
   for (const gap of change.gaps ?? []) {
     const defaultValue = gap === 'absent' ? change.node.next.schemaDefault : undefined;
     const before = defaultValue === undefined ? filled : await readWith(defaultValue);

@@ -71,7 +71,11 @@ export class ShapeTests {
     const respellingSituations = [...new Set(respellings.flatMap(({ node }) => trial.listSituationsFor(node)))].filter(
       ({ isPlausible }) => isPlausible,
     );
-    for (let turn = 0; turn < respellingSituations.length || queues.some(({ situations }) => turn < situations.length); turn++) {
+    for (
+      let turn = 0;
+      turn < respellingSituations.length || queues.some(({ situations }) => turn < situations.length);
+      turn++
+    ) {
       if (turn > 0 && prober.mustStop()) return;
       const due = new Map<SearchStart, PathChange[]>();
       for (const { change, situations } of queues) {
@@ -298,7 +302,9 @@ export class ShapeTests {
         await follows.listDifferingParts(before, alone),
         await follows.listDifferingParts(await this.readReshaped(situation, others), whole),
       ];
-      if (!wrongParts.some((part) => dueToRespelling.every((parts) => parts.some((other) => partsOverlap(part, other)))))
+      if (
+        !wrongParts.some((part) => dueToRespelling.every((parts) => parts.some((other) => partsOverlap(part, other))))
+      )
         return;
       witness ??= alone.run.delivered === undefined ? whole : alone;
     }

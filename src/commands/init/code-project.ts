@@ -163,8 +163,11 @@ async function draftAroundCode(
   // A scenario must hold JSON wherever its version says so, which a tool's plain error message does not.
   const usable = mapSides((side) => {
     const isValid = ({ payload }: SampleRecord): boolean =>
-      embeddedIssues(projectWithoutFields, DRAFT_VERSIONS[side], openEmbedded(projectWithoutFields, DRAFT_VERSIONS[side], payload))
-        .length === 0;
+      embeddedIssues(
+        projectWithoutFields,
+        DRAFT_VERSIONS[side],
+        openEmbedded(projectWithoutFields, DRAFT_VERSIONS[side], payload),
+      ).length === 0;
     return records[side].some(isValid) ? records[side].filter(isValid) : records[side];
   });
   const task = makeSampleTask(projectWithoutFields, usable, given.context ?? {}, false);

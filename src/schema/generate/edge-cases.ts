@@ -118,7 +118,8 @@ function* generateObjectEdges(solver: Solver, nodes: Nodes, object: JsonObject):
     let result = object;
     for (const key of keys) {
       if (Object.keys(result).length >= size || estimateSize(result) > MAX_CONTAINER_SIZE) break;
-      const canCopyTemplate = template !== undefined && !named.includes(key) && fitsAll(template, childGoal(nodes, key));
+      const canCopyTemplate =
+        template !== undefined && !named.includes(key) && fitsAll(template, childGoal(nodes, key));
       const next = canCopyTemplate
         ? (withValue(result, [key], template) as JsonObject)
         : addKeys(solver, nodes, result, [key]);
