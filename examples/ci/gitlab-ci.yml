@@ -22,16 +22,16 @@ workflow:
     reports:
       junit: fourcell-reports/*.junit.xml
 
-# It runs the producers and consumers before and after the change, so it needs the history that GIT_DEPTH fetches.
-fourcell-check:
+# Name your own consumer and producer here. Or leave out --module and all after it, and describe them in matrix.yaml.
+fourcell:
   extends: .fourcell
   rules:
     - if: $CI_PIPELINE_SOURCE == "merge_request_event"
   script:
-    - node_modules/.bin/fourcell check --out fourcell-reports
+    - node_modules/.bin/fourcell check --out fourcell-reports --module services/billing.ts -- node scripts/emit-orders.js
 
-# The jobs below are for a migration. If you keep both kinds, give one its own matrix file with FOURCELL_CONFIG.
-fourcell:
+# Keep the next two jobs only while a migration is under way. This one needs no secret, and no network after npm ci.
+fourcell-migration:
   extends: .fourcell
   rules:
     - if: $CI_PIPELINE_SOURCE == "merge_request_event"

@@ -145,6 +145,20 @@ def call_reading_output(function, args):
         return re.sub(r"\r?\n\Z", "", text)
 
 
+def call_listing_records(function, args):
+    """For a producer: what the function returns, or each value that it yields."""
+    value = call(function, args)
+    if inspect.isasyncgen(value):
+
+        async def collect():
+            return [record async for record in value]
+
+        return event_loop().run_until_complete(collect())
+    if inspect.isgenerator(value):
+        return list(value)
+    return [] if value is None else [value]
+
+
 def list_running_work():
     asyncio = sys.modules.get("asyncio")
     return {*threading.enumerate(), *(asyncio.all_tasks(event_loop()) if asyncio else ())}
@@ -170,7 +184,7 @@ def to_refusal(error):
     return {"error": f"{type(error).__name__}: {error}"}
 
 
-def main(entry, hooks=(), reads_output=False, waits_for_work=False):
+def main(entry, hooks=(), reads_output=False, waits_for_work=False, lists_records=False):
     # The protocol gets descriptors of its own. What the function or its children print goes to stderr.
     requests, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
@@ -194,7 +208,7 @@ def main(entry, hooks=(), reads_output=False, waits_for_work=False):
     answer({"reading": None})
 
     keys = ("payload", "context") if takes_context(function) else ("payload",)
-    call_build = call_reading_output if reads_output else call
+    call_build = call_listing_records if lists_records else call_reading_output if reads_output else call
     for line in requests:
         request = json.loads(line)
         args = request["args"] if "args" in request else [request[key] for key in keys]

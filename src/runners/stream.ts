@@ -206,6 +206,8 @@ export interface DriverOptions {
   reads_output?: boolean;
   /** Before answering, wait up to a second for the tasks and threads that the function started. */
   waits_for_work?: boolean;
+  /** The reading is a list: what the function returns, or each value that it yields. */
+  lists_records?: boolean;
 }
 
 export function pythonRunner(

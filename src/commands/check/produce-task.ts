@@ -4,13 +4,14 @@ import { stringify } from '../../base/json/text.js';
 import type { Json } from '../../base/json/value.js';
 import { FourcellError } from '../../base/problems/error.js';
 import type { Guard } from '../../base/process/guard.js';
-import type { DeliveredCode, ModuleCode, Project } from '../../project/project.js';
+import type { DeliveredCode, ModuleCode, Project, PythonCode } from '../../project/project.js';
 import type { CheckProducer, ProducerRequest } from '../../project/read-check.js';
 import { createRunner } from '../../runners/kinds.js';
 import { functionRunner, loadFunction } from '../../runners/module.js';
 import { toPayload } from '../../runners/reading.js';
 import type { Result } from '../../runners/result.js';
 import { LostCallCounter, type Runner, type RunnerInput, type RunnerOptions } from '../../runners/runner.js';
+import { pythonRunner } from '../../runners/stream.js';
 import type { Produced, ProducerLaunch } from './producer-run.js';
 
 export interface ProducerOpening extends Pick<ProducerLaunch, 'name' | 'dir' | 'isCheckout'> {
@@ -96,8 +97,11 @@ export async function produceHere(
   if (code.kind === 'delivered') return sendRequests(code, requests ?? [], setting);
 
   Object.assign(process.env, env);
-  const runner = code.kind === 'module' ? makeCollectingRunner(code, setting) : await createRunner(code, setting);
+  const runner =
+    code.kind === 'module'
+      ? makeCollectingRunner(code, setting)
+      : pythonRunner(code as PythonCode, setting, { lists_records: true });
   await runner.start();
   const reading = await readOrFail(runner, { args }, name);
-  return (code.kind === 'module' ? (reading as Json[]) : [reading]).map((payload) => ({ payload }));
+  return (reading as Json[]).map((payload) => ({ payload }));
 }
