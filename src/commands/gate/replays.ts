@@ -93,8 +93,6 @@ export function toReplayAnswer({ ledger }: History, judgesPayloads: boolean, now
   return { ...answer, ok: true, cells: [], leftOut: [], misreadBare: [], findings: [], risks: [], waivers: [] };
 }
 
-// Gathers the evidence for the `producers` condition: runs each producer, and replays what it prints through the builds.
-
 export interface ProducerEvidence {
   results: ProducerResult[];
   /** Why each producer that has no result failed to run. */
@@ -118,7 +116,7 @@ async function replayOutput(session: Session, producer: Producer, payloads: Json
 function isProducerFault(producer: Producer, replay: ReplayAnswer, { code, cells }: Finding): boolean {
   const cell = replay.cells.find(({ build, version }) => build === cells[0]?.build && version === cells[0].version);
   if (!cell) return code === 'stopped';
-  // Without old spellings such a build is exposed, which is for the `traffic` condition to judge.
+  // Without legacy keys such a build is exposed, which is for the `traffic` condition to judge.
   if (cell.claim === 'dual-field' && !producer.dual) return false;
   const isMeantToRefuse = producer.scenarios.some(({ refuses }) =>
     refuses.some((consumer) => cell.build.startsWith(`${consumer}@`)),

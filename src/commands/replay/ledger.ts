@@ -62,7 +62,7 @@ export interface Counts {
   unjudged: number;
   /** By adapter: how many records it recorded a loss for, and the first note. */
   losses: Record<string, { count: number; note: string }>;
-  /** The failures of `bareCells`, by build and version. A stored replay may lack it. */
+  /** The failures of `listBareCells`, by build and version. A stored replay may lack it. */
   bare?: Record<string, Bounded<Cause>>;
   /** Why the replay ended before its input did. */
   stopped: string | null;
@@ -195,8 +195,6 @@ export function sumSightings({ labels }: BuildTraffic): Sighting {
     addSighting(total, sighting);
   return total;
 }
-
-// Stores a ledger in a JSON answer, with a checksum, and reads it back for `merge` and `gate --replayed`.
 
 const hashOf = (ledger: Json): string => sha256(stringify(sortKeys(ledger)));
 
