@@ -22,16 +22,16 @@ workflow:
     reports:
       junit: fourcell-reports/*.junit.xml
 
-# Name your own consumer and producer here. Or leave out --module and all after it, and describe them in matrix.yaml.
-fourcell:
+# It runs the producers and consumers before and after the change, so it needs the history that GIT_DEPTH fetches.
+fourcell-check:
   extends: .fourcell
   rules:
     - if: $CI_PIPELINE_SOURCE == "merge_request_event"
   script:
-    - node_modules/.bin/fourcell check --out fourcell-reports --module services/billing.ts -- node scripts/emit-orders.js
+    - node_modules/.bin/fourcell check --out fourcell-reports
 
-# Keep the next two jobs only while a migration is under way. This one needs no secret, and no network after npm ci.
-fourcell-migration:
+# The jobs below are for a migration. If you keep both kinds, give one its own matrix file with FOURCELL_CONFIG.
+fourcell:
   extends: .fourcell
   rules:
     - if: $CI_PIPELINE_SOURCE == "merge_request_event"

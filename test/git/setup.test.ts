@@ -28,7 +28,8 @@ function shipped() {
       atEnd: registerCleanup,
       ...more,
     });
-  const kept = () => readdirSync(cache.path('fourcell')).flatMap((key) => readdirSync(cache.path(`fourcell/${key}`)));
+  const checkouts = cache.path('fourcell/checkouts');
+  const kept = () => readdirSync(checkouts).flatMap((key) => readdirSync(join(checkouts, key)));
   return { repo, runs, install, checkOut, kept };
 }
 
