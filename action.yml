@@ -108,7 +108,7 @@ runs:
                 args+=(--check)
                 flag since "$INPUT_SINCE"
                 ;;
-              check | run | replay | verify) flag out "$INPUT_OUT" ;;
+              run | replay | verify) flag out "$INPUT_OUT" ;;
               gate)
                 flag to "$INPUT_TO"
                 flag release "$INPUT_RELEASE"

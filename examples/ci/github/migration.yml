@@ -1,5 +1,4 @@
-# While a migration is under way, checks its pins, its matrix and generated payloads.
-# It needs no secret, and no network once npm ci is done.
+# Checks the pins, the matrix and generated payloads. It needs no secret, and no network once npm ci is done.
 name: Fourcell migration
 on: pull_request
 
@@ -7,7 +6,7 @@ permissions:
   contents: read
 
 jobs:
-  migration:
+  fourcell:
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v6
@@ -26,5 +25,5 @@ jobs:
       - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
         with:
-          name: fourcell-migration
+          name: fourcell-reports
           path: fourcell-reports

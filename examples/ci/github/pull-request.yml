@@ -1,4 +1,5 @@
-# Runs the producer and its consumers before and after each pull request, and fails if a consumer would misread it.
+# Runs the producers and consumers before and after the change.
+# It needs no secret, and no network once npm ci is done.
 name: Fourcell
 on: pull_request
 
@@ -11,7 +12,7 @@ jobs:
     steps:
       - uses: actions/checkout@v6
         with:
-          # check needs the commit that the pull request starts from, and the messages of the commits since.
+          # check runs the code of the base commit too, so it needs the history.
           fetch-depth: 0
           persist-credentials: false
       - uses: actions/setup-node@v6
@@ -21,9 +22,9 @@ jobs:
       - uses: ./node_modules/fourcell
         with:
           commands: check
-          # Name your own code here. Or leave these two out, and describe it in matrix.yaml.
-          producer: node scripts/emit-orders.js
-          modules: services/billing.ts
+          # With no matrix file, name your code here:
+          # producer: node scripts/emit-orders.js
+          # modules: services/billing.ts
           out: fourcell-reports
       - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
