@@ -3,9 +3,8 @@
 
 import { isMainThread } from 'node:worker_threads';
 import { Guard } from './base/process/guard.js';
-import { relayCalls } from './base/process/relay.js';
 import { HELD_BY, isSandboxOff } from './base/process/sandbox.js';
-import { serve, type TaskChannel } from './base/process/serve.js';
+import { relayCalls, serve, type TaskChannel } from './base/process/serve.js';
 import { callInThisProcess, type ExportCall, keepCallsInThisProcess } from './base/process/user-modules.js';
 import { watchDenials } from './base/process/watch-denials.js';
 import type { ProducerOpening } from './commands/check/produce-task.js';

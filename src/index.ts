@@ -13,7 +13,14 @@ export type { RunAnswer } from './commands/run/answer.js';
 export type { RunOptions } from './commands/run/run.js';
 export type { DiffAnswer, DiffOptions, DiffSide, DiffVerdict, Witness } from './schema/diff/answer.js';
 export { diffSchemas, type SchemaSource } from './schema/diff/diff-schemas.js';
-export { findImpact, fuzzMatrix, gateCutover, replayTraces, runMatrix } from './ui/library/commands.js';
+export {
+  findImpact,
+  fuzzMatrix,
+  gateCutover,
+  loadMatrix,
+  type Project,
+  replayTraces,
+  runMatrix,
+} from './ui/library/commands.js';
 export type { Adapter, AdapterTools, Consumer, Unresolved } from './ui/library/create-adapter.js';
 export { createAdapter } from './ui/library/create-adapter.js';
-export { loadMatrix, type Project } from './ui/library/handle.js';

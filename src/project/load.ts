@@ -17,9 +17,8 @@ import { type CheckPlan, readCheck } from './read-check.js';
 import { DEFAULT_TIMEOUT_MS } from './read-code.js';
 import { readAdapters, readConsumers } from './read-consumers.js';
 import { readExamples } from './read-examples.js';
-import { readFields } from './read-fields.js';
+import { readFields, readVersions } from './read-fields.js';
 import { readScenarios } from './read-scenarios.js';
-import { readVersions } from './read-versions.js';
 import { readWaivers } from './read-waivers.js';
 import { readSaved } from './stored-files.js';
 

@@ -1,12 +1,14 @@
-// Reads the `adapters` and `consumers` sections, and finds the chain of adapters for each claim of each build.
+// Reads the `adapters` and `consumers` sections, finds the chain of adapters for each claim, and narrows a project to
+// the consumers that `--consumer` names.
 
 import type { Location } from '../base/json/path.js';
 import { getOwn, isObject } from '../base/json/value.js';
+import { FourcellError } from '../base/problems/error.js';
 import { suggestName } from '../base/problems/words.js';
 import { getDualPhase } from './fields/dual.js';
 import { indexOfVersion, type Migration } from './fields/field.js';
 import type { MatrixFile } from './matrix-file.js';
-import type { Adapter, Build, Cell, Consumer } from './project.js';
+import type { Adapter, Build, Cell, Consumer, Project } from './project.js';
 import { dropIfNegative, type RawAdapter, type RawBuild, type RawConsumer, toList } from './raw.js';
 import { DEFAULT_TIMEOUT_MS, readCode, readEntry, readSandbox } from './read-code.js';
 import { readDelivery } from './read-delivery.js';
@@ -202,4 +204,34 @@ export function readConsumers(
       model: raw.model && readModel(file, [...at, 'model'], raw.model),
     };
   });
+}
+
+/** The project without the other consumers, and without what is only about them. */
+export function selectConsumers(project: Project, names: readonly string[]): Project {
+  const knownNames = project.consumers.map(({ name }) => name);
+  const unknown = names.find((name) => !knownNames.includes(name));
+  if (unknown !== undefined) {
+    throw new FourcellError(
+      'usage',
+      `${project.file} has no consumer named ${unknown}`,
+      suggestName(unknown, knownNames),
+    );
+  }
+  const others = project.consumers.filter(({ name }) => !names.includes(name));
+  if (others.length === 0) return project;
+
+  const otherBuilds = others.flatMap(({ builds }) => builds);
+  const isLeftOut = (build: string): boolean => otherBuilds.some(({ id }) => id === build);
+  const otherLabels = otherBuilds.flatMap(({ id, labels }) => [id, ...labels]);
+  return {
+    ...project,
+    consumers: project.consumers.filter(({ name }) => names.includes(name)),
+    consumersLeftOut: others.map(({ name }) => name),
+    saved: project.saved.filter(({ build }) => !isLeftOut(build)),
+    waivers: project.waivers.map((waiver) => ({ ...waiver, namesBuildLeftOut: waiver.build.some(isLeftOut) })),
+    // The calls of the others must not be taken for calls of an unknown build.
+    traces: project.traces.map((source) => ({ ...source, ignoreLabels: [...source.ignoreLabels, ...otherLabels] })),
+    // The others may use any recording, so none can be reported as unused.
+    files: project.files.filter(({ role }) => role !== 'recording'),
+  };
 }

@@ -1,19 +1,23 @@
-// Reads the `fields` section: for each field and version, where the value is, and its unit, enum values or codec.
+// Reads the `versions` and `fields` sections: each version's schema and embedded JSON, and where and how it spells each
+// field.
 
 import { resolve } from 'node:path';
-import { equal } from '../base/json/compare.js';
+import { displayPath, sha256 } from '../base/files/read.js';
+import { equal, sortKeys } from '../base/json/compare.js';
 import { decimal, isComputable, isWhole } from '../base/json/decimal.js';
 import { canCoexist, contains, formatPath, type Location, type Path, parsePath } from '../base/json/path.js';
-import { show } from '../base/json/text.js';
+import { show, stringify } from '../base/json/text.js';
 import { type Json, setOwn } from '../base/json/value.js';
 import { suggestName } from '../base/problems/words.js';
 import { callExport } from '../base/process/user-modules.js';
+import { loadPrintedSchema, loadSchema } from '../schema/load.js';
 import { findSchemasAt } from '../schema/lookup.js';
 import type { SchemaBundle } from '../schema/schema.js';
 import { checkWildcards, listWildcardKinds } from './check-wildcards.js';
 import { listEnumValues } from './fields/codecs.js';
 import {
   type CodecEntry,
+  type Embedded,
   type Field,
   getPlace,
   listContainerPaths,
@@ -27,16 +31,57 @@ import { isZone } from './fields/time.js';
 import { getCurrencyExponent, getUnitKind, isQuantity, UNIT_NAMES } from './fields/units.js';
 import { getCodecs } from './fields/value.js';
 import type { MatrixFile } from './matrix-file.js';
-import type { RawField, RawPlace } from './raw.js';
+import type { Project } from './project.js';
+import type { RawEmbedded, RawField, RawMatrix, RawPlace } from './raw.js';
 import { readEntry } from './read-code.js';
 import { parseRelease, parseTime } from './time.js';
 
-export function isSamePath(a: Path, b: Path): boolean {
+function readEmbedded(file: MatrixFile, at: Location, raws: RawEmbedded[] | undefined): Embedded[] | undefined {
+  const all: Embedded[] = [];
+  for (const [i, raw] of (raws ?? []).entries()) {
+    const { path: text, as = 'json' } = typeof raw === 'string' ? { path: raw } : raw;
+    const path = readFieldPath(file, [...at, i], text);
+    if (path && all.some((other) => isSamePath(other.path, path)))
+      file.report([...at, i], `${text} is embedded twice`, 'Keep one.');
+    else if (path) all.push({ path, as });
+  }
+  return raws && all;
+}
+
+/** Also fills in `schemaFiles`. */
+export function readVersions(file: MatrixFile, raw: RawMatrix, schemaFiles: Project['schemaFiles']): Version[] {
+  return file.entries(raw.versions).map(([name, version]) => {
+    const reference = version?.schema;
+    const loaded =
+      reference &&
+      file.attempt(['versions', name, 'schema'], () =>
+        typeof reference === 'string'
+          ? loadSchema(reference, file.dir)
+          : loadPrintedSchema(reference.command, file.dir, `the schema of ${name}`),
+      );
+    const embedded = readEmbedded(file, ['versions', name, 'embedded'], version?.embedded);
+    if (!loaded) return { name, embedded };
+    const { bundle, files, warnings, result } = loaded;
+    file.warnings.push(...warnings);
+    const paths = files.map((path) => (result ? displayPath(path, file.dir) : file.addDataFile(path, 'schema')));
+    if (!result) {
+      setOwn(schemaFiles, name, paths);
+      return { name, schema: bundle, embedded };
+    }
+    // The schema was computed, so it is pinned by its content. The # tells the lock that this name is not a file.
+    const source =
+      typeof reference === 'string' ? `${paths[0]}#${reference.split(/#(.*)/s)[1] ?? 'default'}` : `${name}#command`;
+    setOwn(schemaFiles, name, [source, ...paths]);
+    return { name, schema: { ...bundle, pin: { name: source, hash: sha256(stringify(sortKeys(result))) } }, embedded };
+  });
+}
+
+function isSamePath(a: Path, b: Path): boolean {
   return a.length === b.length && contains(a, b);
 }
 
 /** Reads a path that may also use `[-1]` and `[prefix*]`. */
-export function readFieldPath(file: MatrixFile, at: Location, text: string): Path | undefined {
+function readFieldPath(file: MatrixFile, at: Location, text: string): Path | undefined {
   return parsePath(text, true) ?? file.readPath(at, text);
 }
 

@@ -3,8 +3,7 @@
 
 import { existsSync, readdirSync } from 'node:fs';
 import { join, parse, resolve } from 'node:path';
-import { displayPath, fileError, readJson } from '../base/files/read.js';
-import { sha256 } from '../base/files/sha256.js';
+import { displayPath, fileError, readJson, sha256 } from '../base/files/read.js';
 import { sortKeys } from '../base/json/compare.js';
 import type { Location } from '../base/json/path.js';
 import { stringify } from '../base/json/text.js';

@@ -43,7 +43,7 @@ const KINDS: { [Name in Code['kind']]: Kind<Name> } = {
   },
   python: {
     capabilities: () => ({ keepsProcess: true, takesText: true }),
-    load: async () => (await import('./stream.js')).pythonRunner,
+    load: async () => (await import('./command.js')).pythonRunner,
   },
   delivered: {
     capabilities: describeDelivered,
@@ -51,7 +51,7 @@ const KINDS: { [Name in Code['kind']]: Kind<Name> } = {
   },
   stream: {
     capabilities: () => ({ keepsProcess: true, takesText: true }),
-    load: async () => (await import('./stream.js')).streamRunner,
+    load: async () => (await import('./command.js')).streamRunner,
   },
 };
 

@@ -1,6 +1,6 @@
 // Pairs each result in a recording with the call that it answers, in bounded memory. `replay` and `verify` both use it.
 
-import { sha256 } from '../base/files/sha256.js';
+import { sha256 } from '../base/files/read.js';
 import type { StreamStage, Turn } from './formats/recording.js';
 
 /** At least this many unanswered calls are remembered. */

@@ -2,7 +2,7 @@
 
 import { readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { saveCounterexamples } from '../../src/commands/fuzz/save.js';
+import { saveCounterexamples } from '../../src/commands/fuzz/fuzz.js';
 import { loadProject } from '../../src/project/load.js';
 import { folder } from '../support/folder.js';
 import { failing, fare, moduleOf, READ_CENTS, READ_DOLLARS, upgradeBy } from '../support/projects.js';

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { fits } from '../../src/schema/generate/fits.js';
-import { linkSchemas } from '../../src/schema/generate/link.js';
+import { linkSchemas } from '../../src/schema/generate/nodes.js';
 import { randomPayloads } from '../../src/schema/generate/random.js';
 import { proposeSimpler } from '../../src/schema/generate/shrink.js';
 import { HARD_SCHEMAS, IMPOSSIBLE_SCHEMAS } from './schemas.js';

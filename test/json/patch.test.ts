@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { applyPatch, createPatch } from '../../src/base/json/patch.js';
+import { applyPatch, createPatch } from '../../src/base/json/access.js';
 
 // Few keys and few values, so that two trees often have parts in common.
 const { tree } = fc.letrec((tie) => ({

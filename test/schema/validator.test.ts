@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { parseJson } from '../../src/base/json/text.js';
 import { fits } from '../../src/schema/generate/fits.js';
-import { linkSchemas } from '../../src/schema/generate/link.js';
+import { linkSchemas } from '../../src/schema/generate/nodes.js';
 import { getValidator } from '../../src/schema/validator.js';
 import { bundle, object } from '../generate/support.js';
 

@@ -1,6 +1,6 @@
-// Reads files and streams, and turns each failure into an error that names the file and the fix, with hints for common
-// mistakes in JSON and YAML.
+// Reads files as text or JSON, hashes their content, and turns failures into errors that name the file.
 
+import { createHash } from 'node:crypto';
 import { readFileSync, statSync } from 'node:fs';
 import { relative, sep } from 'node:path';
 import { TextDecoder } from 'node:util';
@@ -150,4 +150,10 @@ export async function readStream(
     chunks.push(Buffer.from(chunk));
   }
   return Buffer.concat(chunks);
+}
+
+// The hash that identifies a file or a value.
+
+export function sha256(data: string | Uint8Array): string {
+  return createHash('sha256').update(data).digest('hex');
 }

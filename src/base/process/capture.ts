@@ -5,7 +5,7 @@ import spawn from 'cross-spawn';
 import { FourcellError } from '../problems/error.js';
 import { formatNumber, shorten } from '../problems/words.js';
 import { clearTimeout, setTimeout } from './clock.js';
-import { cannotStart, type Exit, environmentOf, type Launch, startProgram } from './program.js';
+import { cannotStart, type Exit, type Launch, makeEnvironment, startProgram } from './program.js';
 import { refuseInDryRun } from './sandbox.js';
 
 /** How shells and interpreters say that the program itself is missing or does not compile. */
@@ -127,7 +127,7 @@ export function captureOutputSync(command: Pick<CaptureOptions, 'name' | 'argv' 
   refuseInDryRun(command.name);
   const { status, signal, stdout, stderr, error } = spawn.sync(argv[0] ?? '', argv.slice(1), {
     cwd: dir,
-    env: environmentOf(command),
+    env: makeEnvironment(command),
     timeout: timeoutMs,
     maxBuffer: MAX_INPUT_BYTES,
     killSignal: 'SIGKILL',

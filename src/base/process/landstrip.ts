@@ -8,8 +8,8 @@ import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import type { Duplex } from 'node:stream';
 import type { LandstripControlResponse, LandstripTrap } from '@landstrip/landstrip';
-import { OwnPorts } from './own-ports.js';
 import { type Denial, isInside, isRuntimeNoise } from './sandbox.js';
+import { OwnPorts } from './watch-denials.js';
 
 /** The descriptor on which landstrip asks. */
 export const QUESTIONS_FD = 3;

@@ -60,7 +60,7 @@ export function cannotStart({ name, argv: [command] }: Launch, thrown: unknown):
 }
 
 /** This process's variables and the launch's own, without the model's key. */
-export function environmentOf(launch: Launch): NodeJS.ProcessEnv {
+export function makeEnvironment(launch: Launch): NodeJS.ProcessEnv {
   const { FOURCELL_MODEL_KEY: _, ...env } = { ...process.env, ...launch.env };
   // A top-level `bash -c` whose stdin is a socket takes itself for a remote shell, and runs ~/.bashrc.
   return Number(env.SHLVL) > 0 ? env : { ...env, SHLVL: '1' };
@@ -70,7 +70,7 @@ export function environmentOf(launch: Launch): NodeJS.ProcessEnv {
 export async function startProgram(launch: Launch): Promise<Program> {
   const { argv, dir, inOurGroup, stdio, onOutput, signal } = launch;
   if (!launch.isOwnChild) refuseInDryRun(launch.name);
-  const env = environmentOf(launch);
+  const env = makeEnvironment(launch);
   let child: ChildProcessWithoutNullStreams | undefined;
   const kill = inOurGroup ? (): void => void child?.kill('SIGKILL') : registerCleanup(() => killGroup(child?.pid));
   try {

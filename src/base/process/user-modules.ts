@@ -15,9 +15,9 @@ import { memoize } from '../json/memoize.js';
 import { stringify } from '../json/text.js';
 import { copyAsDoubles, type Json } from '../json/value.js';
 import { FourcellError, getErrorMessage } from '../problems/error.js';
+import { nameScratch, removeScratch } from './cleanup.js';
 import type { Guard } from './guard.js';
 import { isSandboxOff, refuseInDryRun } from './sandbox.js';
-import { nameScratch, removeScratch } from './scratch.js';
 
 // Sets up jiti, which compiles and runs a user's TypeScript or JavaScript, and finds an export in a loaded module.
 

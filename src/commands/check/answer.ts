@@ -1,6 +1,8 @@
-// The answer of `check`, as `--json` prints it.
+// The answer of `check`, as `--json` prints it, and which of its findings `--accept` and the `Fourcell-Accept` trailer
+// cover.
 
 import type { Base } from '../../base/git/base.js';
+import { contains, parsePath } from '../../base/json/path.js';
 import type { RolloutOrder } from '../../project/read-check.js';
 import type { ImpactAnswer } from '../impact/answer.js';
 
@@ -27,4 +29,23 @@ export interface CheckAnswer extends Omit<ImpactAnswer, 'command'> {
   producers: ProducerSummary[];
   /** What `--accept` and the commits' trailers name. `used` is false if nothing failed there. */
   accepted: { path: string; used: boolean }[];
+}
+
+// The deliberate changes that `--accept` and the `Fourcell-Accept` trailer name.
+
+/**
+ * Those of `accepted` that cover a subject, which is a path, a request or a tool. A path covers what is inside it, except
+ * that `$` covers only itself: one word must not switch the whole check off.
+ */
+export function findAccepting(accepted: readonly string[], subject: string): string[] {
+  const inner = parsePath(subject);
+  return accepted.filter((text) => {
+    const outer = parsePath(text);
+    return text === subject || (inner && outer && outer.length > 0 && contains(outer, inner));
+  });
+}
+
+/** The end of a finding's hint. A report leaves it out, and shows the trailer on a line of its own. */
+export function describeHowToAccept(trailer: string): string {
+  return ` If this is deliberate, put "${trailer}" on a line of a commit message.`;
 }

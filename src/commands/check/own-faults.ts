@@ -1,14 +1,135 @@
-// Finds how a consumer's new build fails whatever the producer does: it refuses, or it no longer finds a value.
+// Finds how a consumer's new build fails whatever the producer does: it refuses the payload, or it has moved to a key
+// that nobody sends. A build that has merely stopped using a value is not reported.
 
-import { formatPath, type Path } from '../../base/json/path.js';
+import { findMatches } from '../../base/json/access.js';
+import { contains, formatPath, overlaps, type Path } from '../../base/json/path.js';
+import { isObject, type Json } from '../../base/json/value.js';
 import type { Problem } from '../../base/problems/catalogue.js';
+import { UNKNOWN_KEY } from '../../engine/checks/mutations.js';
+import { applyEdits, findValues, isContainer, type Profile } from '../../infer/profile.js';
 import { closeEmbeddedJson } from '../../project/fields/embedded.js';
 import { toReportable } from '../../runners/reading.js';
 import type { ChangeWitness } from '../impact/answer.js';
 import { describeResult } from '../impact/cell-changes.js';
+import { REFUSAL_PART } from '../impact/follows.js';
+import type { Observation } from '../impact/prober.js';
+import { type SearchStart, splitInHalf } from '../impact/reads.js';
 import type { Misreading, ProbedBuild } from '../impact/trial.js';
-import { findLooseParts, type LoosePart } from './loose-parts.js';
 import type { ExaminedBuild } from './mended.js';
+
+interface LoosePart {
+  /** The path of the payload that the part followed in the base build. */
+  node: Profile;
+  part: Path;
+  /** The key that the new build looks for instead, if one was found. */
+  unsentKey: string | undefined;
+  before: Observation;
+  after: Observation;
+}
+
+const MOST_KEYS_TRIED = 100;
+
+/** Puts the words of the new source into the payload as keys, and returns one that brings the lost parts back to life. */
+async function findUnsentKey(
+  base: ProbedBuild,
+  head: ProbedBuild,
+  call: Observation,
+  node: Profile,
+  lost: Path[],
+): Promise<string | undefined> {
+  const { root } = head.upgrade;
+  const isNewWord = (word: string): boolean => !base.literals.words.has(word);
+  const words = [...head.literals.words]
+    .sort((a, b) => Number(isNewWord(b)) - Number(isNewWord(a)))
+    .slice(0, MOST_KEYS_TRIED);
+  const value = [...findValues(node, call.payload), ...node.old.values].find((one) => one !== null) ?? 'x';
+  // The new place may be inside a new object, as when `email` becomes `customer.email`.
+  const wrapper = Object.fromEntries([...words.filter(isNewWord), String(node.key)].map((word) => [word, value]));
+  for (const planted of [value, wrapper]) {
+    const revives = async (keys: readonly string[]): Promise<boolean> => {
+      const added = Object.fromEntries(keys.map((key) => [key, planted]));
+      const plant = (owner: Json | undefined): Json | undefined => (isObject(owner) ? { ...added, ...owner } : owner);
+      const owners = [root, node.parent ?? root].map((owner) => [owner, plant] as const);
+      const probe = await head.prober.probe(call, applyEdits(root, call.payload, new Map(owners)));
+      const parts = probe ? await head.follows.listDifferingParts(call, probe) : [];
+      return parts.some((part) => part === REFUSAL_PART || lost.some((other) => overlaps(part, other)));
+    };
+    // Code that reacts to any key at all, as by passing it on, is not looking for one.
+    if (!(await revives(words)) || (await revives([UNKNOWN_KEY]))) continue;
+    let suspects: readonly string[] = words;
+    while (suspects.length > 1) {
+      const [first, second] = splitInHalf(suspects);
+      suspects = (await revives(first)) ? first : second;
+    }
+    if (isNewWord(suspects[0] ?? '') || (await revives(suspects))) return suspects[0];
+  }
+  return undefined;
+}
+
+/** The first of the lost parts that is still in the reading, and that no value of the payload has any effect on. */
+async function findConstantPart(
+  base: ProbedBuild,
+  head: ProbedBuild,
+  call: Observation,
+  lost: Path[],
+): Promise<Path | undefined> {
+  const reading = call.result.kind === 'reading' ? call.result.reading : null;
+  let constant = lost.filter((part) =>
+    findMatches(reading, part).some(({ value }) => value !== undefined && !isContainer(value)),
+  );
+  // A path that the base build reads may lead into another branch, which would hide the effects of the others.
+  const { reads } = base.search;
+  const groups = [
+    (node: Profile) => !reads.has(node),
+    ...[...reads.keys()].map((read) => (node: Profile) => node === read),
+  ];
+  for (const isChosen of groups) {
+    if (constant.length === 0) break;
+    const following = await head.follows.findPartsFollowing(call, isChosen, 'next');
+    constant = constant.filter((part) => !following.some((other) => contains(part, other.part)));
+  }
+  return constant[0];
+}
+
+async function examinePath(
+  base: ProbedBuild,
+  head: ProbedBuild,
+  node: Profile,
+  situation: SearchStart,
+): Promise<LoosePart | undefined> {
+  const { observation: before, pair, edits } = situation;
+  const { upgrade } = base;
+  const isChanged = (other: Profile): boolean => upgrade.findChangeAround(other) !== undefined;
+  if (!pair || [...edits.keys()].some(isChanged)) return undefined;
+  const after = await head.prober.read(applyEdits(upgrade.root, pair.next, edits), before.context);
+  if (after.result.kind !== 'reading') return undefined;
+
+  const followed = await base.follows.findPartsFollowing(before, (other) => other === node);
+  const mayHoldValue = (other: Profile): boolean => other === node || (isChanged(node) && isChanged(other));
+  const following = await head.follows.findPartsFollowing(after, mayHoldValue, 'next');
+  const lost = followed
+    .map(({ part }) => part)
+    .filter((part) => part !== REFUSAL_PART && !following.some((other) => overlaps(other.part, part)));
+  if (lost.length === 0) return undefined;
+  const unsentKey = await findUnsentKey(base, head, after, node, lost);
+  const part = unsentKey === undefined ? await findConstantPart(base, head, after, lost) : lost[0];
+  return part && { node, part, unsentKey, before, after };
+}
+
+/** Both builds must have been probed on one `Upgrade`. The paths that `isJudged` are left out. */
+async function findLooseParts(
+  base: ProbedBuild,
+  head: ProbedBuild,
+  isJudged: (node: Profile) => boolean,
+): Promise<LoosePart[]> {
+  const found: LoosePart[] = [];
+  for (const [node, situation] of base.search.reads) {
+    if (isJudged(node) || base.search.findReadsInside(node).length > 1) continue;
+    const loose = await examinePath(base, head, node, situation);
+    if (loose) found.push(loose);
+  }
+  return found;
+}
 
 export interface OwnFault {
   path: string;

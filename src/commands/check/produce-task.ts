@@ -6,12 +6,12 @@ import { FourcellError } from '../../base/problems/error.js';
 import type { Guard } from '../../base/process/guard.js';
 import type { DeliveredCode, ModuleCode, Project, PythonCode } from '../../project/project.js';
 import type { CheckProducer, ProducerRequest } from '../../project/read-check.js';
+import { pythonRunner } from '../../runners/command.js';
 import { createRunner } from '../../runners/kinds.js';
 import { functionRunner, loadFunction } from '../../runners/module.js';
 import { toPayload } from '../../runners/reading.js';
 import type { Result } from '../../runners/result.js';
 import { LostCallCounter, type Runner, type RunnerInput, type RunnerOptions } from '../../runners/runner.js';
-import { pythonRunner } from '../../runners/stream.js';
 import type { Produced, ProducerLaunch } from './producer-run.js';
 
 export interface ProducerOpening extends Pick<ProducerLaunch, 'name' | 'dir' | 'isCheckout'> {

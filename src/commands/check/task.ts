@@ -19,7 +19,7 @@ import {
   startTally,
 } from '../impact/task.js';
 import { type SamplesByVersion, Upgrade } from '../impact/trial.js';
-import { findAccepting } from './accepted.js';
+import { findAccepting } from './answer.js';
 import { type ExaminedBuild, findUnmendedPair, type MisreadingIn } from './mended.js';
 import { findOwnFaults, type OwnFault } from './own-faults.js';
 

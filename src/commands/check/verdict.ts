@@ -15,8 +15,7 @@ import type { CheckConsumer, CheckPlan, CheckProducer, RolloutOrder } from '../.
 import type { Change } from '../impact/answer.js';
 import type { ChangeInCell } from '../impact/cell-changes.js';
 import { mergeChanges } from '../impact/impact.js';
-import { describeHowToAccept, findAccepting } from './accepted.js';
-import type { CheckAnswer } from './answer.js';
+import { type CheckAnswer, describeHowToAccept, findAccepting } from './answer.js';
 import { judgeOwnChanges, type ProducerBreak } from './producer-breaks.js';
 import type { ProducerPairs } from './producer-pairs.js';
 import type { CheckOutput } from './task.js';

@@ -1,8 +1,10 @@
-// The `fuzz` command: divides the cells into tasks for child processes, and builds the answer from their counts.
+// The `fuzz` command: divides the cells into tasks for child processes, builds the answer from their counts, and saves
+// counterexamples.
 
 import { availableParallelism } from 'node:os';
-import { join } from 'node:path';
-import { displayPath } from '../../base/files/read.js';
+import { join, resolve } from 'node:path';
+import { displayPath, sha256 } from '../../base/files/read.js';
+import { type WriteOptions, writeUserFiles, writeWhole } from '../../base/files/write.js';
 import { FourcellError } from '../../base/problems/error.js';
 import { formatCount, quoteForShell } from '../../base/problems/words.js';
 import { type Session, type SessionOptions, withSession } from '../../engine/checks/session.js';
@@ -13,10 +15,50 @@ import { findExceededWaivers } from '../../engine/evidence/tally.js';
 import { isWaived } from '../../engine/evidence/waivers.js';
 import { listBareCells, listSampledCells, type RoutedCell } from '../../engine/judge/cells.js';
 import { listBuilds, type Project } from '../../project/project.js';
-import type { FuzzAnswer, FuzzCell } from './answer.js';
-import { BUDGETS, findPace } from './budget.js';
+import {
+  formatSaved,
+  formatSavedIndex,
+  locateSavedIndex,
+  readSavedIndex,
+  SAVED_SUFFIX,
+} from '../../project/stored-files.js';
+import { BUDGETS, type FuzzAnswer, type FuzzCell, findPace } from './answer.js';
 import type { FuzzTally } from './cell-run.js';
 import type { FuzzOutput, FuzzTask } from './task.js';
+
+// `fuzz --save`: writes counterexamples to files, which `run` then checks every time.
+
+/**
+ * Writes each counterexample that is not waived into a folder, and lists that folder for `run`. A file is named for
+ * its content, so saving never replaces another. Returns the files that changed.
+ */
+export function saveCounterexamples(
+  project: Project,
+  answer: FuzzAnswer,
+  dir: string,
+  options: WriteOptions,
+): string[] {
+  const files = new Map<string, string>();
+  for (const { build, version, counterexamples } of answer.cells) {
+    for (const example of counterexamples.filter(({ waived }) => !waived)) {
+      const text = formatSaved({ build, version, ...example });
+      const stem = [build, 'on', version, example.fixture]
+        .join('-')
+        .replace(/[^\w@.-]+/g, '_')
+        .slice(0, 100);
+      files.set(join(resolve(dir), `${stem}-${sha256(text).slice(0, 8)}${SAVED_SUFFIX}`), text);
+    }
+  }
+  const written = writeUserFiles(files, options);
+  const indexFile = locateSavedIndex(project.dir, project.file);
+  const folders = readSavedIndex(indexFile);
+  const folder = displayPath(resolve(dir), project.dir);
+  if (files.size > 0 && !folders.includes(folder)) {
+    if (!options.dryRun) writeWhole(indexFile, formatSavedIndex([...folders, folder]));
+    written.push(indexFile);
+  }
+  return written.map((file) => displayPath(file));
+}
 
 /** A finding for a task that ended early, or could not make enough payloads. */
 function findShortfall({ ranOutAt, abandoned, origin, variety, monotonous, cells }: FuzzOutput): NewFinding[] {

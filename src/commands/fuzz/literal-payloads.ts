@@ -28,7 +28,7 @@ export type Constants = Pick<Literals, 'texts' | 'numbers'>;
  * The constants of each build's code, with texts that match its regular expressions, and last the values in the
  * contexts.
  */
-export function constantsOf(all: readonly Literals[], contexts: readonly Json[]): Constants[] {
+export function listConstants(all: readonly Literals[], contexts: readonly Json[]): Constants[] {
   const makeMatchingTexts = (pattern: string): string[] => {
     try {
       return edgeValues({ name: pattern, root: { type: ['string'], pattern, maxLength: 60 }, defs: [] }, []).slice(
@@ -163,7 +163,7 @@ function listValuesWithText(literal: string, samplePlace: SamplePlace): Json[] {
 }
 
 /** A sample in which one value was replaced by a constant of the user's code, or by a value derived from one. */
-export interface Seeded {
+export interface SampleWithConstant {
   payload: Json;
   location: Location;
   value: Json;
@@ -174,17 +174,17 @@ export interface Seeded {
 /**
  * A payload for each place and constant, starting with the constants that the code compares with. Some may be invalid.
  */
-export function literalPayloads(
+export function makeConstantPayloads(
   project: Project,
   version: string,
   samples: readonly Json[],
   all: readonly Constants[],
-): Seeded[] {
+): SampleWithConstant[] {
   const samplePlaces = listSamplePlaces(project, version, samples);
   const ranked = interleave(
     all.flatMap(({ texts, numbers }): Iterator<string | number>[] => [texts.values(), numbers.values()]),
   );
-  const seeded: Seeded[] = [];
+  const seeded: SampleWithConstant[] = [];
   for (const literal of new Set(ranked)) {
     if (seeded.length >= MOST_PAYLOADS) break;
     for (const samplePlace of samplePlaces) {
@@ -207,8 +207,8 @@ export function literalPayloads(
 }
 
 /** Payloads with two constants, or with one constant in a random payload, since a fault may need both. */
-export function* combined(valid: readonly Seeded[], random: Iterator<Json>): Generator<Json> {
-  const byPlace = new Map<string, Seeded[]>();
+export function* combineConstants(valid: readonly SampleWithConstant[], random: Iterator<Json>): Generator<Json> {
+  const byPlace = new Map<string, SampleWithConstant[]>();
   for (const one of valid)
     byPlace.set(formatPath(one.location), [...(byPlace.get(formatPath(one.location)) ?? []).slice(0, 40), one]);
   const firsts = [...interleave([...byPlace.values()].map((some) => some.values()))].slice(0, 36);

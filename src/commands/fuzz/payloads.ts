@@ -14,8 +14,8 @@ import { inferSchema } from '../../schema/generate/infer.js';
 import { randomPayloads } from '../../schema/generate/random.js';
 import type { SchemaBundle } from '../../schema/schema.js';
 import { getValidator } from '../../schema/validator.js';
-import type { Constants, Seeded } from './literal-payloads.js';
-import { combined, literalPayloads } from './literal-payloads.js';
+import type { Constants, SampleWithConstant } from './literal-payloads.js';
+import { combineConstants, makeConstantPayloads } from './literal-payloads.js';
 import { inOtherCurrencies, isInWholeMinorUnits, narrowSchema, widenSamples } from './narrow-schema.js';
 
 /** Amounts that go wrong in binary floats once they are divided, or that sit on a rounding or a unit's edge. */
@@ -34,7 +34,7 @@ export interface Payloads {
   /** The scenarios' own payloads, and then the edge cases. */
   systematic: Iterator<Json>;
   /** Payloads with a constant from the code. The inferred schema refuses them, but they may well be valid. */
-  unvouched: Seeded[];
+  unvouched: SampleWithConstant[];
   /** It ends only if no more can be found. */
   random: Iterator<Json>;
   /** Whether a payload, such as a shrunk one, is one that could have been generated. */
@@ -118,9 +118,9 @@ function generateFrom(
   };
   // Generated payloads have the optional keys that the scenarios leave out.
   const withOptionalKeys = literals.length > 0 ? [...takeFirst(randomPayloads(bundle, samples, 0), 12)] : [];
-  const seeded = literalPayloads(project, version, [...samples.slice(0, 5), ...withOptionalKeys], literals);
+  const seeded = makeConstantPayloads(project, version, [...samples.slice(0, 5), ...withOptionalKeys], literals);
   const valid = seeded.filter(({ payload }) => fixLegacyKeys(payload) !== undefined);
-  const hasCodeText = ({ value }: Seeded): boolean =>
+  const hasCodeText = ({ value }: SampleWithConstant): boolean =>
     typeof value === 'string' && value !== '' && literals.some(({ texts }) => texts.includes(value));
   function* systematic(): Generator<Json> {
     for (const sample of samples.slice(0, 5)) yield fixLegacyKeys(sample) ?? sample;
@@ -129,7 +129,7 @@ function generateFrom(
       interleave([fields, edgePayloads(bundle, samples), valid.map(({ payload }) => payload).values()]),
       fixLegacyKeys,
     );
-    yield* keepValid(combined(valid, randomPayloads(bundle, samples, 0)), fixLegacyKeys);
+    yield* keepValid(combineConstants(valid, randomPayloads(bundle, samples, 0)), fixLegacyKeys);
     for (const sample of samples.slice(0, 1))
       yield* keepValid(withRoundValues(project, version, sample), fixLegacyKeys);
   }

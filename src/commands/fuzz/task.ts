@@ -20,9 +20,9 @@ import { type Consumer, defaultContext, findHomeBuild, type Project } from '../.
 import type { Result } from '../../runners/result.js';
 import type { RunnerInput } from '../../runners/runner.js';
 import type { Runners } from '../../runners/runners.js';
-import { BUDGETS, ENOUGH_VARIETY, type Pace } from './budget.js';
+import { BUDGETS, ENOUGH_VARIETY, type Pace } from './answer.js';
 import { type BatchConditions, CellRun, type FuzzTally, USUAL } from './cell-run.js';
-import { constantsOf, type Seeded } from './literal-payloads.js';
+import { listConstants, type SampleWithConstant } from './literal-payloads.js';
 import { makePayloadSource, type Payloads } from './payloads.js';
 
 /** Half an hour off the hour, behind UTC, and with summer time. */
@@ -100,7 +100,7 @@ const EXTRA_HANG_LIMITS = { beforeFirstAnswer: 5, inARow: 5, total: 10 };
 async function pickRecognisedPayloads(
   runners: Runners,
   { consumer, version }: RoutedCell,
-  seeded: readonly Seeded[],
+  seeded: readonly SampleWithConstant[],
   context: Json,
 ): Promise<RunnerInput[]> {
   const home = findHomeBuild(consumer, version);
@@ -136,7 +136,7 @@ export async function fuzzVersion(runners: Runners, task: FuzzTask, channel: Tas
     build.id,
   ]);
   const contexts = listContexts(project, first.consumer);
-  const constants = constantsOf(await Promise.all([...new Set(names)].map(runners.literals)), contexts);
+  const constants = listConstants(await Promise.all([...new Set(names)].map(runners.literals)), contexts);
   const source = makePayloadSource(project, version, task.seed, constants);
   const seen = new Set<string>();
   const earlyInputs: RunnerInput[] = [];

@@ -8,7 +8,7 @@ import type { FuzzAnswer } from '../fuzz/answer.js';
 import type { ImpactAnswer } from '../impact/answer.js';
 import type { LockAnswer, PinChange } from '../lock/pins.js';
 import type { ReplayAnswer } from '../replay/answer.js';
-import type { ProducerResult } from '../verify/answer.js';
+import type { ProducerResult } from '../verify/tally.js';
 import { type ConditionResult, failed, type GateAnswer, notNeeded, passed } from './answer.js';
 import { lacksWitness } from './blind-spots.js';
 import type { History, ProducerEvidence } from './replays.js';

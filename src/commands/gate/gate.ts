@@ -11,7 +11,7 @@ import { collectSamplesByVersion, findImpactInSession, TraceSamples } from '../i
 import { checkLock } from '../lock/lock.js';
 import type { ReplayOptions } from '../replay/replay.js';
 import { runFixtures } from '../run/run.js';
-import type { ProducerResult } from '../verify/answer.js';
+import type { ProducerResult } from '../verify/tally.js';
 import { CONDITION_IDS, type ConditionId, type GateAnswer } from './answer.js';
 import { listMembersHeld } from './blind-spots.js';
 import { hasCodeConsumer, hasPayloadsToReplay } from './conditions.js';

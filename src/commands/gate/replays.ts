@@ -17,8 +17,8 @@ import { listInputs, PAYLOAD_PER_LINE_SOURCE } from '../replay/inputs.js';
 import { type Ledger, readLedger, type SourceLedger } from '../replay/ledger.js';
 import { hashMatrix, hashScenariosAndRefs } from '../replay/merge.js';
 import { type ReplayHooks, type ReplayOptions, replayIntoLedger } from '../replay/replay.js';
-import type { ProducerResult } from '../verify/answer.js';
 import { checkProducer, ProducerError } from '../verify/producers.js';
+import type { ProducerResult } from '../verify/tally.js';
 
 /** What the traces showed, and the sources that could not be read. */
 export interface History {

@@ -3,8 +3,7 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import { globSync } from 'tinyglobby';
-import { displayPath, fileError } from '../../base/files/read.js';
-import { sha256 } from '../../base/files/sha256.js';
+import { displayPath, fileError, sha256 } from '../../base/files/read.js';
 import { FourcellError } from '../../base/problems/error.js';
 import { compareText, formatList, suggestName } from '../../base/problems/words.js';
 import type { Project, TraceSource } from '../../project/project.js';

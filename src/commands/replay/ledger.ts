@@ -1,8 +1,7 @@
 // A ledger is everything that a replay counted, in a form that adds up over pieces, processes and shards. Answers store
 // it and must keep opening, so its keys keep their names, and a new key is optional.
 
-import { displayPath, readJson } from '../../base/files/read.js';
-import { sha256 } from '../../base/files/sha256.js';
+import { displayPath, readJson, sha256 } from '../../base/files/read.js';
 import { sortKeys } from '../../base/json/compare.js';
 import { stringify } from '../../base/json/text.js';
 import { getOwn, isObject, type Json, type JsonObject, setOwn } from '../../base/json/value.js';

@@ -1,8 +1,7 @@
 // Hashes what decides a replay's result, and adds up the answers of shards whose hashes agree: the `merge` command.
 
 import { isAbsolute } from 'node:path';
-import { displayPath } from '../../base/files/read.js';
-import { sha256 } from '../../base/files/sha256.js';
+import { displayPath, sha256 } from '../../base/files/read.js';
 import { resolveCommit } from '../../base/git/git.js';
 import { stringify } from '../../base/json/text.js';
 import { FourcellError } from '../../base/problems/error.js';

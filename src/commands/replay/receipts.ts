@@ -2,8 +2,7 @@
 
 import { closeSync, mkdirSync, openSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { withFileErrors } from '../../base/files/read.js';
-import { sha256 } from '../../base/files/sha256.js';
+import { sha256, withFileErrors } from '../../base/files/read.js';
 import { makeDraftPath } from '../../base/files/write.js';
 import { stringify } from '../../base/json/text.js';
 import type { Json } from '../../base/json/value.js';

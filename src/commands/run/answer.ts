@@ -5,7 +5,7 @@ import type { Finding, Risk } from '../../engine/evidence/finding.js';
 import type { WaiverUse } from '../../engine/evidence/waivers.js';
 import type { Claim } from '../../project/project.js';
 import type { Outcome } from '../../runners/result.js';
-import type { ProducerResult } from '../verify/answer.js';
+import type { ProducerResult } from '../verify/tally.js';
 
 /** What a model was shown in one check, and how its recorded answers went. */
 export interface ModelEvidence {

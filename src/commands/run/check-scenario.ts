@@ -1,8 +1,7 @@
 // The part of `run` that is in the child process: runs and judges the fixtures of one scenario, or one saved
 // counterexample. For a model, it also shows how each fixture changes the prompt.
 
-import { getValue, walkValues, withoutPath } from '../../base/json/access.js';
-import type { Patch } from '../../base/json/patch.js';
+import { getValue, type Patch, walkValues, withoutPath } from '../../base/json/access.js';
 import { formatPath, indexesToWildcards, overlaps, type Path } from '../../base/json/path.js';
 import { getOwn, type Json } from '../../base/json/value.js';
 import { checkFixture, checkValidPayloads } from '../../engine/checks/check.js';

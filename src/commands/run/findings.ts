@@ -9,7 +9,7 @@ import type { Dependence } from '../../engine/judge/cells.js';
 import { getDualPhase } from '../../project/fields/dual.js';
 import type { Cell, Project } from '../../project/project.js';
 import { computeRecordingKey } from '../../project/stored-files.js';
-import type { ProducerResult } from '../verify/answer.js';
+import type { ProducerResult } from '../verify/tally.js';
 import type { CellResult, Check, RunAnswer } from './answer.js';
 import type { PackedCheck } from './packed.js';
 

@@ -1,7 +1,7 @@
 // Keeps each check's payload and readings as small patches, so that memory does not grow with checks times payload
 // size.
 
-import { applyPatch, createPatch, type Patch } from '../../base/json/patch.js';
+import { applyPatch, createPatch, type Patch } from '../../base/json/access.js';
 import type { Json } from '../../base/json/value.js';
 import { formatProblem } from '../../base/problems/catalogue.js';
 import { describeFailure, type FailedCheck } from '../../engine/evidence/cause.js';

@@ -1,6 +1,6 @@
 // The `run` command: has the child process check every scenario and saved counterexample, and builds the answer.
 
-import { applyPatch } from '../../base/json/patch.js';
+import { applyPatch } from '../../base/json/access.js';
 import { getOwn, type Json } from '../../base/json/value.js';
 import { FourcellError } from '../../base/problems/error.js';
 import { type Session, type SessionOptions, withSession } from '../../engine/checks/session.js';
@@ -10,8 +10,8 @@ import { isWaived } from '../../engine/evidence/waivers.js';
 import { type Build, type Cell, listBuilds, type Project } from '../../project/project.js';
 import { pickWorstOutcome } from '../../runners/result.js';
 import { hashVersionSchema } from '../lock/pins.js';
-import type { ProducerResult } from '../verify/answer.js';
 import { checkProducers } from '../verify/producers.js';
+import type { ProducerResult } from '../verify/tally.js';
 import type { CellResult, RunAnswer } from './answer.js';
 import type { CellChecks, SavedTask, ScenarioTask } from './check-scenario.js';
 import {

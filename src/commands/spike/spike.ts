@@ -5,7 +5,7 @@ import { statSync } from 'node:fs';
 import { dirname, isAbsolute, join, sep } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { globSync } from 'tinyglobby';
-import { sha256 } from '../../base/files/sha256.js';
+import { sha256 } from '../../base/files/read.js';
 import { walkValues, withValue } from '../../base/json/access.js';
 import { formatPath, indexesToWildcards } from '../../base/json/path.js';
 import { getOwn, isObject } from '../../base/json/value.js';

@@ -12,9 +12,8 @@ import { findStoredValues, formatPlace, isAbsent } from '../../project/fields/st
 import { findUnitSize, getUnitKind } from '../../project/fields/units.js';
 import { readNumber } from '../../project/fields/value.js';
 import type { Producer, Project } from '../../project/project.js';
-import type { ProducerResult } from './answer.js';
 import { findVersionIssues } from './payload-issues.js';
-import { type ContractIssue, checkAsPayload, ProblemTally, type VerifiedCase } from './tally.js';
+import { type ContractIssue, checkAsPayload, ProblemTally, type ProducerResult, type VerifiedCase } from './tally.js';
 
 export interface ProducerOptions extends Pick<CaptureOptions, 'onOutput' | 'signal'> {
   onCase?: ((found: VerifiedCase) => void) | undefined;

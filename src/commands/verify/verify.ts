@@ -12,10 +12,9 @@ import type { Project } from '../../project/project.js';
 import { loadSchema } from '../../schema/load.js';
 import { readToolSet } from '../../schema/tools.js';
 import { type Chunks, decodeToUtf8 } from '../../traces/unpack.js';
-import type { VerifyAnswer } from './answer.js';
 import { findSchemaIssues, findVersionIssues } from './payload-issues.js';
 import { checkProducer, type ProducerOptions } from './producers.js';
-import { checkAsPayload, type DocumentCheck, ProblemTally } from './tally.js';
+import { checkAsPayload, type DocumentCheck, ProblemTally, type VerifyAnswer } from './tally.js';
 import { ToolChecks } from './tool-issues.js';
 
 /** Unlike a log, an input that breaks off is an error, since the rest of it would go unchecked. */

@@ -1,6 +1,6 @@
 // Findings, which fail a command, and risks, which do not. Their ids stay the same from run to run.
 
-import { sha256 } from '../../base/files/sha256.js';
+import { sha256 } from '../../base/files/read.js';
 import { formatCount, formatList } from '../../base/problems/words.js';
 import type { SourceName } from '../../project/project.js';
 import type { WaiverUse } from './waivers.js';

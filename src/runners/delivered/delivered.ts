@@ -7,9 +7,9 @@ import { delimiter, join } from 'node:path';
 import type { Json } from '../../base/json/value.js';
 import { mapTexts } from '../../base/problems/secrets.js';
 import { quoteForShell } from '../../base/problems/words.js';
-import { removeScratch, temporaryFolder } from '../../base/process/scratch.js';
+import { removeScratch, temporaryFolder } from '../../base/process/cleanup.js';
 import type { DeliveredCode, ModuleCode } from '../../project/project.js';
-import { commandRunner } from '../command.js';
+import { commandRunner, pythonRunner, streamRunner } from '../command.js';
 import { moduleRunner } from '../module.js';
 import type { Result } from '../result.js';
 import {
@@ -23,7 +23,6 @@ import {
   toText,
   wrapEachInput,
 } from '../runner.js';
-import { pythonRunner, streamRunner } from '../stream.js';
 import { hookRunner, listPythonHooks, PendingWork, withEffects } from './effects.js';
 import { findFreePort, LOOPBACK, listen, parseBody } from './http.js';
 import {

@@ -9,7 +9,7 @@ import { FourcellError } from '../../base/problems/error.js';
 import { elapsedMs, setImmediate, setTimeout } from '../../base/process/clock.js';
 import type { DeliveredCode, Entry, Hook } from '../../project/project.js';
 import { DEFAULT_INTERPRETER } from '../../project/read-code.js';
-import { commandRunner } from '../command.js';
+import { commandRunner, pythonRunner } from '../command.js';
 import { moduleRunner } from '../module.js';
 import { removeIgnored } from '../reading.js';
 import { isRefusal, type Result } from '../result.js';
@@ -22,7 +22,6 @@ import {
   readOne,
   wrapEachInput,
 } from '../runner.js';
-import { pythonRunner } from '../stream.js';
 import type { Stub } from './stub.js';
 
 /** The internal fields of a Node timer. */

@@ -10,7 +10,7 @@ import threads from 'node:worker_threads';
 import { getRawRequest } from '@mswjs/interceptors';
 import { ClientRequestInterceptor } from '@mswjs/interceptors/ClientRequest';
 import { FetchInterceptor } from '@mswjs/interceptors/fetch';
-import { temporaryFolder } from '../../base/process/scratch.js';
+import { temporaryFolder } from '../../base/process/cleanup.js';
 import { JSON_HEADERS } from './http.js';
 import { findForeignHost, type Stub } from './stub.js';
 

@@ -1,14 +1,239 @@
-// The entry point of `diff`: loads two schemas or documents, checks that they are of one kind, and compares them.
+// The entry point of `diff`: loads two schemas or documents and compares them. Documents are compared operation by
+// operation.
+
+import { formatPath, indexesToWildcards, type Key, type Location } from '../../base/json/path.js';
 import { parseJson } from '../../base/json/text.js';
 import { FourcellError, getErrorMessage } from '../../base/problems/error.js';
 import { maskValue } from '../../base/problems/secrets.js';
+import { goalKey, linkSchemas, namedKeys, ownChildSchemas, possibleNodes } from '../generate/nodes.js';
+import { isSameSchema } from '../generate/same-schema.js';
 import { loadSchema, loadSchemaFromValue } from '../load.js';
 import { loadDocument } from '../load-document.js';
-import type { ContractDocument } from '../parts.js';
-import type { SchemaBundle } from '../schema.js';
-import type { DiffAnswer, DiffOptions } from './answer.js';
-import { diffDocuments } from './compare-documents.js';
-import { diffBundles } from './compare-schemas.js';
+import {
+  acceptScalarsAsText,
+  addMediaTypes,
+  type ContractDocument,
+  type DocumentPart,
+  type Operation,
+} from '../parts.js';
+import type { Schema, SchemaBundle, SchemaNode } from '../schema.js';
+import {
+  type DiffAnswer,
+  type DiffOptions,
+  type DiffPart,
+  type DiffSide,
+  type DiffVerdict,
+  sidePasses,
+  type Witness,
+} from './answer.js';
+import { compareBundles, diffBundles } from './compare-schemas.js';
+import { findCounterpart } from './differences.js';
+import { findServedMediaTypes, type MatchedMessage, matchMessages, matchParts } from './match-parts.js';
+import { Pairs } from './pairs.js';
+
+// Compares two OpenAPI documents or two tool sets, part by part, each in the direction that matters to old callers.
+
+/** The index 0 stands for the items of a list. */
+function listChildKeys({ properties = {}, items }: SchemaNode): Key[] {
+  return [...Object.keys(properties), ...(items ? [0] : [])];
+}
+
+/**
+ * Finds the keys that an old input schema names and the new one does not. An open object still accepts such a key, so
+ * no witness can show that it is no longer read. `visited` holds the pairs of definitions that earlier parts went
+ * through. Below the root they are not listed again.
+ */
+function findDroppedKeys(oldRoot: Schema, newRoot: Schema, visited: Set<string>): string[] {
+  const dropped: string[] = [];
+  const queue: [Location, Schema, Schema][] = [[[], oldRoot, newRoot]];
+  for (const [location, oldSchema, newSchema] of queue) {
+    if (isSameSchema(oldSchema, newSchema)) continue;
+    const newNodes = possibleNodes([newSchema]);
+    const keptKeys = new Set(namedKeys(newNodes));
+    const describesChildren = (node: SchemaNode): boolean => listChildKeys(node).length > 0;
+    for (const oldNode of possibleNodes([oldSchema]).filter(describesChildren)) {
+      // A node that only wraps others has no children to go into, so those that have some are tried first.
+      const newNode =
+        findCounterpart([oldNode], newNodes.filter(describesChildren), () => false) ??
+        findCounterpart([oldNode], newNodes, () => false);
+      // A branch that is gone is a break, and has a witness.
+      if (!newNode) continue;
+      const pairKey = goalKey([oldNode, newNode]);
+      if (visited.has(pairKey) && location.length > 0) continue;
+      visited.add(pairKey);
+      for (const key of listChildKeys(oldNode)) {
+        const [oldChild = false] = ownChildSchemas(oldNode, key);
+        const [newChild] = ownChildSchemas(newNode, key);
+        const isDropped = oldChild !== false && typeof key === 'string' && !keptKeys.has(key);
+        if (isDropped) dropped.push(formatPath(indexesToWildcards([...location, key])));
+        else if (newChild !== undefined) queue.push([[...location, key], oldChild, newChild]);
+      }
+    }
+  }
+  return dropped;
+}
+
+const WORST_FIRST: readonly DiffVerdict[] = ['breaks', 'breaks-on-undeclared-keys', 'no-break-found'];
+const XML = /[/+]xml\b/;
+/** The end of the name of a response that is no success. */
+const OTHER_THAN_SUCCESS = / ([13-5]..|default)$/;
+
+/** What a tool takes if it publishes no input schema. */
+const ANY_ARGUMENTS: SchemaBundle = { name: 'any arguments', root: { type: ['object'] }, defs: [] };
+
+/** A body or an envelope, with its schema in each version. */
+interface Versions {
+  part: DocumentPart;
+  old: SchemaBundle;
+  next: SchemaBundle;
+  isXml: boolean;
+}
+
+/** Several comparisons as one. A break that two media types of one part share is listed once. */
+function mergeSides(sides: DiffSide[]): DiffSide {
+  const distinct = new Map<string, Witness>();
+  for (const witness of sides.flatMap((side) => side.witnesses)) {
+    const key = `${witness.part} ${witness.reversed} ${witness.undeclared} ${witness.reason}`;
+    if (!distinct.has(key)) distinct.set(key, witness);
+  }
+  const witnesses = [...distinct.values()].sort((a, b) => Number(a.undeclared) - Number(b.undeclared));
+  const undecided = [...new Set(sides.flatMap((side) => side.undecided ?? []))];
+  const verdict = WORST_FIRST.find((worst) => sides.some((side) => side.verdict === worst)) ?? 'identical';
+  return { verdict, witnesses, ...(undecided.length > 0 && { undecided }) };
+}
+
+/** In an envelope, "`query` may be missing" adds nothing to "`query.tenant` may be missing". */
+function removeGroupWitnesses(witnesses: Witness[]): Witness[] {
+  const outright = witnesses.filter(({ undeclared }) => !undeclared);
+  const groups = new Set(outright.flatMap(({ path }) => /^(\w+)[.[]/.exec(path)?.[1] ?? []));
+  return witnesses.filter(({ path }) => !groups.has(path));
+}
+
+function makePartWithoutWitness(name: string, verdict: DiffPart['verdict']): DiffPart {
+  return { name, verdict, ok: verdict !== 'removed', witnesses: [] };
+}
+
+/** Pairs the bodies and envelopes of one message. A media type that is gone has no pair: the envelope shows it. */
+function pairSchemas(oldParts: DocumentPart[], newParts: DocumentPart[]): Versions[] {
+  if (oldParts.length === 0) {
+    return newParts.map((part) => ({ part, old: ANY_ARGUMENTS, next: part.schema(), isXml: false }));
+  }
+  const getSchema = (part: DocumentPart, own: DocumentPart[], others: DocumentPart[]): SchemaBundle =>
+    part.holds === 'body' ? part.schema() : addMediaTypes(part.schema(), findServedMediaTypes(own, others));
+  return matchParts(oldParts, newParts).map(([part, newPart]) => ({
+    part,
+    old: getSchema(part, oldParts, newParts),
+    next: getSchema(newPart, newParts, oldParts),
+    isXml: XML.test(`${part.mediaType} ${newPart.mediaType}`),
+  }));
+}
+
+class DocumentComparison {
+  /** Every comparison so far, by its direction. */
+  readonly sides = { oldReadsNew: [] as DiffSide[], newReadsOld: [] as DiffSide[] };
+  private readonly pairs = new Pairs();
+  private readonly visitedForDroppedKeys = new Set<string>();
+  /** Many operations use the very same definition, which needs comparing only once. */
+  private readonly cache = new Map<string, DiffSide>();
+
+  constructor(
+    private readonly kind: ContractDocument['kind'],
+    private readonly options: DiffOptions,
+  ) {}
+
+  compareOperations(old: Operation, next: Operation | undefined): DiffPart[] {
+    if (!next) return [makePartWithoutWitness(old.name, 'removed')];
+    const parts = matchMessages(old, next).map((message) => this.compareMessage(message));
+    if (this.kind !== 'tools' || old.description === next.description) return parts;
+    const description = { old: old.description ?? null, new: next.description ?? null };
+    return [{ ...makePartWithoutWitness(old.name, 'no-break-found'), description }, ...parts];
+  }
+
+  private compareMessage({ name, old = [], next = [], isNew }: MatchedMessage): DiffPart {
+    const isToolInput = this.kind === 'tools' && (old[0] ?? next[0])?.direction === 'in';
+    if (old.length === 0 && !isToolInput) return makePartWithoutWitness(name, 'added');
+    if (next.length === 0) {
+      // The tool is still there, but nothing says what it takes now.
+      if (isToolInput) return { ...makePartWithoutWitness(name, 'no-break-found'), ok: false, undecided: ['$'] };
+      // No caller depends on getting an error.
+      return makePartWithoutWitness(name, OTHER_THAN_SUCCESS.test(name) ? 'no-break-found' : 'removed');
+    }
+    const all = pairSchemas(old, next);
+    if (all.length === 0) return makePartWithoutWitness(name, isNew ? 'added' : 'no-break-found');
+
+    const comparable = all.filter(({ isXml }) => !isXml);
+    const changedXml = all.filter(
+      ({ isXml, old, next }) => isXml && !isSameSchema(linkSchemas(old), linkSchemas(next)),
+    );
+    const side = mergeSides([
+      ...comparable.flatMap((versions) => this.compareSchemas(name, versions)),
+      ...changedXml.map((versions) => this.judgeXmlBody(versions, comparable)),
+    ]);
+    const dropped = this.listDroppedKeys(comparable).filter((path) => !side.witnesses.some((one) => one.path === path));
+    const notCompared = [...new Set(changedXml.map(({ part }) => part.mediaType as string))];
+    return {
+      name,
+      ...side,
+      ok: sidePasses(side, this.options),
+      ...(dropped.length > 0 && { dropped }),
+      ...(notCompared.length > 0 && { notCompared }),
+    };
+  }
+
+  /** A changed XML body is undecided, unless the same two schemas were compared under another media type. */
+  private judgeXmlBody({ part, old, next }: Versions, compared: Versions[]): DiffSide {
+    const hasTwin = compared.some(
+      (other) =>
+        isSameSchema(linkSchemas(other.old), linkSchemas(old)) &&
+        isSameSchema(linkSchemas(other.next), linkSchemas(next)),
+    );
+    const side: DiffSide = { verdict: 'no-break-found', witnesses: [], ...(!hasTwin && { undecided: ['$'] }) };
+    this.sides[part.direction === 'in' ? 'newReadsOld' : 'oldReadsNew'].push(side);
+    return side;
+  }
+
+  private listDroppedKeys(compared: Versions[]): string[] {
+    const inputs = compared.filter(({ part }) => part.direction === 'in' && part.holds === 'body');
+    const paths = inputs.flatMap(({ old, next }) =>
+      findDroppedKeys(linkSchemas(old), linkSchemas(next), this.visitedForDroppedKeys),
+    );
+    return [...new Set(paths)];
+  }
+
+  /** One comparison, or with --both one for each direction. */
+  private compareSchemas(name: string, { part, old, next }: Versions): DiffSide[] {
+    const { direction, holds, mediaType } = part;
+    return (this.options.both ? [false, true] : [false]).map((reversed) => {
+      const oldIsWriter = (direction === 'in') !== reversed;
+      const writer = oldIsWriter ? old : next;
+      let reader = oldIsWriter ? next : old;
+      if (holds === 'envelope') reader = acceptScalarsAsText(reader, writer);
+      const key = goalKey([linkSchemas(writer), linkSchemas(reader)]);
+      const found = this.cache.get(key) ?? compareBundles(writer, reader, this.options, this.pairs);
+      this.cache.set(key, found);
+
+      const labels = { part: name, ...(mediaType && { mediaType }), ...(reversed && { reversed }) };
+      const witnesses = holds === 'envelope' ? removeGroupWitnesses(found.witnesses) : found.witnesses;
+      const side = { ...found, witnesses: witnesses.map((witness) => ({ ...witness, ...labels })) };
+      this.sides[oldIsWriter ? 'newReadsOld' : 'oldReadsNew'].push(side);
+      return side;
+    });
+  }
+}
+
+function diffDocuments(old: ContractDocument, next: ContractDocument, options: DiffOptions): DiffAnswer {
+  const comparison = new DocumentComparison(old.kind, options);
+  const oldKeys = new Set(old.operations.map(({ key }) => key));
+  const newByKey = new Map(next.operations.map((operation) => [operation.key, operation]));
+  const added = next.operations.filter(({ key }) => !oldKeys.has(key));
+  const parts = [
+    ...old.operations.flatMap((operation) => comparison.compareOperations(operation, newByKey.get(operation.key))),
+    ...added.map(({ name }) => makePartWithoutWitness(name, 'added')),
+  ];
+  const oldReadsNew = mergeSides(comparison.sides.oldReadsNew);
+  const newReadsOld = mergeSides(comparison.sides.newReadsOld);
+  return { fourcell: 1, command: 'diff', ok: parts.every(({ ok }) => ok), oldReadsNew, newReadsOld, parts };
+}
 
 /** A schema itself, or the name of a JSON or YAML file that holds one or a whole document, as `diff` takes it. */
 export type SchemaSource = object | boolean | string;

@@ -18,13 +18,13 @@ import { getValidator } from '../validator.js';
 import { type Branching, expandAlternatives, listBranchings } from './branchings.js';
 import { edgeCases, generateMapKeys } from './edge-cases.js';
 import { applicableNodes, fitsAll } from './fits.js';
-import { linkSchemas } from './link.js';
 import {
   childGoal,
   flattenAllOf,
   type Goal,
   goalKey,
   intendedTypes,
+  linkSchemas,
   type Nodes,
   namedKeys,
   schemaWithChild,

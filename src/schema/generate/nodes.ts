@@ -1,11 +1,82 @@
-// The generator's two views of a schema, `Goal` and `Nodes`, and basic questions about them: the allowed types, the
-// keys of an object and the items of a list.
+// The generator's form of a schema: a graph of plain objects, with each `ref` replaced by its target, and helpers that
+// read it.
 
 import { memoize } from '../../base/json/memoize.js';
 import type { Key } from '../../base/json/path.js';
 import { getOwn, type Json } from '../../base/json/value.js';
+import { FourcellError } from '../../base/problems/error.js';
 import { compilePattern } from '../pattern.js';
-import type { Schema, SchemaNode, SchemaType } from '../schema.js';
+import {
+  isAnnotation,
+  ONE_SCHEMA,
+  SCHEMA_LIST,
+  SCHEMA_MAP,
+  type Schema,
+  type SchemaBundle,
+  type SchemaNode,
+  type SchemaType,
+} from '../schema.js';
+
+/**
+ * Each node's linked copy. Bundles with the same definitions share the copies, and so all that is cached about them.
+ */
+const copiesByDefinitions = memoize((_: Schema[]) => new WeakMap<SchemaNode, SchemaNode>());
+
+function endlessLoopError({ name }: SchemaBundle): FourcellError {
+  const hint = 'A $ref that loops must pass through properties or items.';
+  return new FourcellError('invalid-schema', `${name} cannot be run: it refers to itself without end`, hint);
+}
+
+/** Throws if a schema applies to a value through itself, as `{ allOf: [{ $ref: '#' }] }` does. */
+function throwOnLoops(nodes: Iterable<SchemaNode>, bundle: SchemaBundle): void {
+  const finished = new Map<SchemaNode, boolean>();
+  const visit = (schema: Schema | undefined): void => {
+    if (typeof schema !== 'object' || finished.get(schema)) return;
+    if (finished.has(schema)) throw endlessLoopError(bundle);
+    finished.set(schema, false);
+    [...sameValueSchemas(schema), schema.not].forEach(visit);
+    finished.set(schema, true);
+  };
+  for (const node of nodes) visit(node);
+}
+
+/**
+ * The bundle's root with no `ref` left. A schema that asserts nothing becomes `true`. Linked schemas from different
+ * bundles can be combined, since they no longer depend on a list of definitions.
+ */
+export function linkSchemas(bundle: SchemaBundle): Schema {
+  const earlierCopies = copiesByDefinitions(bundle.defs);
+  const copies = new Map<SchemaNode, SchemaNode>();
+  const linkSchema = (schema: Schema, hops: number = 0): Schema => {
+    if (typeof schema === 'boolean') return schema;
+    if (earlierCopies.has(schema)) return earlierCopies.get(schema) as SchemaNode;
+    if (hops > bundle.defs.length) throw endlessLoopError(bundle);
+    const { ref, ...rest } = schema;
+    if (Object.keys(rest).every(isAnnotation)) {
+      return ref === undefined ? true : linkSchema(bundle.defs[ref] as Schema, hops + 1);
+    }
+    if (!copies.has(schema)) copies.set(schema, rest);
+    return copies.get(schema) as SchemaNode;
+  };
+  const root = linkSchema(bundle.root);
+  // `copies` grows during this loop, which avoids deep recursion on a long chain of references.
+  for (const [original, copy] of copies) {
+    for (const keyword of ONE_SCHEMA) if (copy[keyword] !== undefined) copy[keyword] = linkSchema(copy[keyword]);
+    for (const keyword of SCHEMA_LIST)
+      if (copy[keyword]) copy[keyword] = copy[keyword].map((inner) => linkSchema(inner));
+    for (const keyword of SCHEMA_MAP) {
+      const entries = copy[keyword] && Object.entries(copy[keyword]);
+      if (entries) copy[keyword] = Object.fromEntries(entries.map(([key, inner]) => [key, linkSchema(inner)]));
+    }
+    if (original.ref !== undefined) copy.allOf = [linkSchema({ ref: original.ref }), ...(copy.allOf ?? [])];
+  }
+  throwOnLoops(copies.values(), bundle);
+  for (const [original, copy] of copies) earlierCopies.set(original, copy);
+  return root;
+}
+
+// The generator's two views of a schema, `Goal` and `Nodes`, and basic questions about them: the allowed types, the
+// keys of an object and the items of a list.
 
 /** Schemas that one value must satisfy together. They are linked: none has a `ref`. */
 export type Goal = readonly Schema[];
@@ -25,7 +96,7 @@ const KEYWORDS_BY_TYPE: Readonly<Partial<Record<SchemaType, RegExp>>> = {
 };
 
 /** The subschemas that apply to the same value as `node`, and not to its children. `not` is left out. */
-export function sameValueSchemas(node: SchemaNode): (Schema | undefined)[] {
+function sameValueSchemas(node: SchemaNode): (Schema | undefined)[] {
   const { allOf = [], anyOf = [], oneOf = [], dependentSchemas = {} } = node;
   return [...allOf, ...anyOf, ...oneOf, node.if, node.then, node.else, ...Object.values(dependentSchemas)];
 }

@@ -11,7 +11,6 @@ import { type Branching, listBranchings } from './branchings.js';
 import { drawForever, fromDraws, lazy, weighted } from './draws.js';
 import { applicableNodes, fits, fitsAll } from './fits.js';
 import { keyNameGoal, takesAnyKey } from './keys.js';
-import { linkSchemas } from './link.js';
 import {
   childGoal,
   containsRules,
@@ -21,6 +20,7 @@ import {
   goalKey,
   intendedTypes,
   keyPatterns,
+  linkSchemas,
   mayNest,
   type Nodes,
   namedKeys,

@@ -2,7 +2,7 @@
 import { appendFileSync, existsSync, realpathSync, statSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
 import { displayPath, fileError } from '../../base/files/read.js';
-import type { VerifyAnswer } from '../../commands/verify/answer.js';
+import type { VerifyAnswer } from '../../commands/verify/tally.js';
 import type { Project } from '../../project/project.js';
 import { toReport } from '../report/answers.js';
 import { outlineAnswer } from '../report/outline/answer.js';

@@ -11,8 +11,7 @@ import { type CheckPlan, ROLLOUT_ORDERS, type RolloutOrder } from '../../project
 import type { Answer } from '../report/answers.js';
 import { type Call, parseWholeNumber, readSetting } from './call.js';
 import { type CodeFlags, describeCode, hasCodeFlags } from './impact.js';
-import { findMatrixFile, makeSessionOptions } from './project.js';
-import { publish } from './publish.js';
+import { findMatrixFile, makeSessionOptions, publish } from './project.js';
 
 type CheckCall = Call<
   Omit<CodeFlags, 'module'> & { module?: string[]; base?: string; order?: string; accept?: string[] }

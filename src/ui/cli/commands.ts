@@ -140,7 +140,7 @@ export const COMMANDS: readonly CommandSpec[] = [
       '--save writes a *.counterexample.json for each failure that is not waived, and lists the folder in matrix.saved.json. A file holds fourcell, build, version, fixture, field and payload. Delete it to retire it.',
     ],
     runsBuilds: true,
-    load: async () => (await import('./fuzz.js')).fuzz,
+    load: async () => (await import('./run.js')).fuzz,
   },
   {
     usage: 'diff <old-schema> <new-schema>',

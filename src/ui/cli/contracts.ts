@@ -5,9 +5,8 @@ import { displayPath } from '../../base/files/read.js';
 import { writeWhole } from '../../base/files/write.js';
 import { FourcellError } from '../../base/problems/error.js';
 import { maskValue } from '../../base/problems/secrets.js';
-import type { VerifyAnswer } from '../../commands/verify/answer.js';
 import type { ProducerOptions } from '../../commands/verify/producers.js';
-import type { VerifiedCase } from '../../commands/verify/tally.js';
+import type { VerifiedCase, VerifyAnswer } from '../../commands/verify/tally.js';
 import {
   type Contract,
   loadSchemaContract,
@@ -21,8 +20,7 @@ import { diffSources } from '../../schema/diff/diff-schemas.js';
 import type { Answer } from '../report/answers.js';
 import { renderVerifyJunit } from '../report/test-cases.js';
 import { type Call, readSetting } from './call.js';
-import { loadCallProject, makeSessionOptions } from './project.js';
-import { announceToActions, publish } from './publish.js';
+import { announceToActions, loadCallProject, makeSessionOptions, publish } from './project.js';
 
 export async function diff(call: Call<DiffOptions & { out?: string }>): Promise<Answer> {
   const { args, flags, io } = call;

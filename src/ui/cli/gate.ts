@@ -12,10 +12,9 @@ import { spike as runSpike, type SpikeAnswer, warnOfOpenSchemas } from '../../co
 import type { Answer } from '../report/answers.js';
 import { formatVerdictFile } from '../report/outline/answer.js';
 import { type Call, formatDuration, parseWholeNumber, readSetting } from './call.js';
-import { type FuzzFlags, readFuzzSettings, showFuzzProgress } from './fuzz.js';
-import { loadCallProject, makeSessionOptions } from './project.js';
-import { publish } from './publish.js';
+import { loadCallProject, makeSessionOptions, publish } from './project.js';
 import { showReplayProgress } from './replay.js';
+import { type FuzzFlags, readFuzzSettings, showFuzzProgress } from './run.js';
 
 type GateFlags = FuzzFlags &
   Pick<GateOptions, 'to' | 'skip' | 'release' | 'since' | 'replayed' | 'strict'> & { jobs?: string; out?: string };

@@ -10,8 +10,7 @@ import { readSamples } from '../../infer/samples.js';
 import type { RawBuild } from '../../project/raw.js';
 import type { Answer } from '../report/answers.js';
 import { type Call, parseWholeNumber, readSetting } from './call.js';
-import { findMatrixFile, loadCallProject, makeSessionOptions } from './project.js';
-import { publish } from './publish.js';
+import { findMatrixFile, loadCallProject, makeSessionOptions, publish } from './project.js';
 
 export interface CodeFlags {
   module?: string;

@@ -12,7 +12,7 @@ import type { Answer } from '../report/answers.js';
 import { CONTROL_CHARACTERS, chooseStyle, escapeCiCommands, escapeControlsInLines } from '../report/escape.js';
 import { type Call, type CommonFlags, type Io, ReportGuard, readSetting, startProgress } from './call.js';
 import { COMMANDS, COMMON_FLAGS, type CommandSpec } from './commands.js';
-import { streamJsonAnswer } from './publish.js';
+import { streamJsonAnswer } from './project.js';
 
 const HELP_WIDTH = 80;
 

@@ -11,8 +11,7 @@ import { type ReplayProgress, replayProject } from '../../commands/replay/replay
 import { resolveClock } from '../../project/time.js';
 import type { Answer } from '../report/answers.js';
 import { type Call, formatDuration, type ProgressBar, parseWholeNumber, readSetting } from './call.js';
-import { loadCallProject, makeSessionOptions } from './project.js';
-import { publish } from './publish.js';
+import { loadCallProject, makeSessionOptions, publish } from './project.js';
 
 interface ReplayFlags {
   source?: string;

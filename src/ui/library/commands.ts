@@ -1,8 +1,10 @@
-// The commands as functions of the library. Each command's code is loaded on its first call, so that a service which
-// uses only `createAdapter` loads none of it.
+// The commands as functions of the library, over a handle that keeps the project's shape private. Each command's code
+// is loaded on its first call.
 
+import { fileURLToPath } from 'node:url';
 import { numberFromText } from '../../base/json/decimal.js';
 import { Exact, isObject } from '../../base/json/value.js';
+import { FourcellError } from '../../base/problems/error.js';
 import { maskValue } from '../../base/problems/secrets.js';
 import type { FuzzAnswer } from '../../commands/fuzz/answer.js';
 import type { FuzzOptions } from '../../commands/fuzz/fuzz.js';
@@ -15,7 +17,35 @@ import type { ReplayOptions } from '../../commands/replay/replay.js';
 import type { RunAnswer } from '../../commands/run/answer.js';
 import type { RunOptions } from '../../commands/run/run.js';
 import type { SessionOptions } from '../../engine/checks/session.js';
-import { getLoadedProject, type Project } from './handle.js';
+import { loadProject } from '../../project/load.js';
+import type { Project as LoadedProject } from '../../project/project.js';
+
+// Users of the library get a small handle for a loaded matrix file. The full project stays private, so its shape can change.
+
+/** A checked matrix file, to hand to the other functions. */
+export interface Project {
+  readonly name: string;
+  /** Oldest first. */
+  readonly versions: readonly string[];
+  /** Likely mistakes in its schemas that are not errors, such as a misspelt keyword. */
+  readonly warnings: readonly string[];
+}
+
+const projectsByHandle = new WeakMap<Project, LoadedProject>();
+
+/** Reads and checks a matrix file and the files that it names. It runs codecs and modules that export schemas, but no build. */
+export async function loadMatrix(file: string | URL = 'matrix.yaml'): Promise<Project> {
+  const project = loadProject(typeof file === 'string' ? file : fileURLToPath(file));
+  const handle = { name: project.name, versions: project.versions.map(({ name }) => name), warnings: project.warnings };
+  projectsByHandle.set(handle, project);
+  return Object.freeze(handle);
+}
+
+export function getLoadedProject(handle: Project): LoadedProject {
+  const project = projectsByHandle.get(handle);
+  if (project) return project;
+  throw new FourcellError('usage', 'this is not a loaded project', 'Pass what "await loadMatrix(file)" gave.');
+}
 
 /** A value as `--json` prints it: no undefined keys, and `Exact` only where a number would lose digits. */
 function toPrintedForm(value: unknown): unknown {

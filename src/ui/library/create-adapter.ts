@@ -9,7 +9,7 @@ import { keepCallsInThisProcess } from '../../base/process/user-modules.js';
 import { type Conversion, createConverter } from '../../project/fields/convert.js';
 import { closeEmbeddedJson, openEmbedded } from '../../project/fields/embedded.js';
 import { toPayload } from '../../runners/reading.js';
-import { getLoadedProject, type Project } from './handle.js';
+import { getLoadedProject, type Project } from './commands.js';
 
 /** A build or an adapter returns this to refuse a payload, with the reason. Throwing is a refusal too. */
 export interface Unresolved {

@@ -12,7 +12,7 @@ import type { ReplayAnswer } from '../../commands/replay/answer.js';
 import type { RunAnswer } from '../../commands/run/answer.js';
 import type { SoakAnswer } from '../../commands/soak/soak.js';
 import type { SpikeAnswer } from '../../commands/spike/spike.js';
-import type { VerifyAnswer } from '../../commands/verify/answer.js';
+import type { VerifyAnswer } from '../../commands/verify/tally.js';
 import type { DiffAnswer } from '../../schema/diff/answer.js';
 
 /** An answer of a command that takes `--consumer`. */

@@ -1,18 +1,70 @@
-// Makes the outline of any command's answer. The short outlines of `explain`, `lock`, `soak` and `spike` are here, and
-// a new command needs a case in `outlineAnswer`.
+// Makes the outline of any command's answer. The short outlines of `init`, `explain`, `lock`, `soak` and `spike` are
+// here, and the others have files of their own.
 
 import type { ExplainAnswer } from '../../../base/problems/catalogue.js';
 import { formatCount, formatList, formatNumber } from '../../../base/problems/words.js';
+import type { InitAnswer } from '../../../commands/init/answer.js';
 import type { LockAnswer, PinChange } from '../../../commands/lock/pins.js';
 import type { SoakAnswer } from '../../../commands/soak/soak.js';
 import type { SpikeAnswer } from '../../../commands/spike/spike.js';
 import { type Answer, toReport } from '../answers.js';
 import { escapeControls } from '../escape.js';
-import { type Block, makeListBlock, type Outline, span, text, toneForResult, type VerdictOutline } from './blocks.js';
+import {
+  type Block,
+  code,
+  makeListBlock,
+  type Outline,
+  span,
+  text,
+  toneForResult,
+  type VerdictOutline,
+} from './blocks.js';
 import { outlineDiff, outlineVerify } from './contracts.js';
-import { initOutline } from './init.js';
 import { outlineReport } from './report.js';
 import { makeFindingBlocks, makeFindingCard } from './source.js';
+
+// The outline of `init`: the drafted fields, the open questions, the files that were written, and the next steps.
+
+const TITLES: Readonly<Record<InitAnswer['mode'], string>> = {
+  example: 'An example migration',
+  pin: '',
+  samples: 'Drafted from the values, for you to review',
+  code: 'Changes that your code reads, drafted as fields for you to review',
+};
+
+function makeNextStepsBlock({ file, mode, fields, questions, breaks = [], builds, next }: InitAnswer): Block {
+  const isGuessed = fields.length > 0 || mode !== 'samples';
+  const marks = [...(isGuessed ? ['REVIEW'] : []), ...(questions.length > 0 ? ['SETTLE'] : [])];
+  const review = `Check each ${formatList(marks)} comment in ${file}, then delete it.`;
+  const steps = {
+    example: ['For a migration of your own, give init the old payload, the new one and --module FILE.'],
+    pin: [review],
+    samples: [
+      review,
+      `Call your real code from ${formatList(builds)}. Until then, the verdict is only about these starters.`,
+    ],
+    code: [review, ...(breaks.length > 0 ? ['Mend the code, or claim an adapter that you will deploy.'] : [])],
+  }[mode];
+  return { kind: 'list', title: 'Next', numbered: true, items: [code(`npx ${next}`), ...steps] };
+}
+
+function outlineInit(answer: InitAnswer, dryRun: boolean): Outline {
+  const { file, mode, breaks, fields, questions, written, replaced } = answer;
+  const drafted = fields.map(({ old, new: now, change }) => `${old}${old === now ? '' : ` → ${now}`}: ${change}`);
+  const open = questions.map(({ message }) => message);
+  const backups = dryRun ? 'That needs --yes, and keeps a .bak of' : 'Kept a .bak of';
+  const blocks = [
+    text(breaks?.length === 0 && 'No change in these samples breaks the code as it reads the old version.'),
+    { ...makeListBlock('The upgrade breaks your code, so the first run fails, at', breaks ?? []), most: 20 },
+    { ...makeListBlock(TITLES[mode], drafted), most: 20 },
+    { ...makeListBlock(`Left for you to settle${breaks ? '' : ', and untested until then'}`, open), most: 20 },
+    makeListBlock(dryRun ? 'Would write' : 'Wrote', written),
+    text(written.length === 0 && 'Every file is already as it would be written.'),
+    text(replaced.length > 0 && `${backups} ${formatList(replaced)}.`),
+    dryRun ? text() : makeNextStepsBlock(answer),
+  ];
+  return { name: file, sections: blocks.map((block) => ({ blocks: [block] })) };
+}
 
 /** Markdown as one line of plain text. A link becomes its text, and then the command or the file that it leads to. */
 function toPlainLine(markdown: string): string {
@@ -146,7 +198,7 @@ export function outlineAnswer(answer: Answer, dryRun: boolean = false): Outline 
     case 'soak':
       return outlineSoak(answer, dryRun);
     case 'init':
-      return initOutline(answer, dryRun);
+      return outlineInit(answer, dryRun);
     case 'explain':
       return outlineExplanation(answer);
     default:

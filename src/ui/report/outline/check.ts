@@ -4,7 +4,7 @@ import { formatCount, formatList } from '../../../base/problems/words.js';
 import type { CheckAnswer, ProducerSummary } from '../../../commands/check/answer.js';
 import type { SampledCell } from '../../../engine/evidence/conclude.js';
 import { type Block, code, type Span, type Status, span, text } from './blocks.js';
-import { impactOutline } from './impact.js';
+import { outlineImpact } from './impact.js';
 import type { SourceOutline } from './source.js';
 
 const ORDER_SENTENCES: Readonly<Record<CheckAnswer['order'], string>> = {
@@ -63,7 +63,7 @@ function describeVerdict({ ok, verdict, order, deploys, pairs, findings, cells }
 
 export function outlineCheck(check: CheckAnswer): SourceOutline {
   const { name, base, accepted, producers, cells } = check;
-  const impact = impactOutline(check, undefined);
+  const impact = outlineImpact(check, undefined);
   const commit = base.commit.slice(0, 7);
   const against = base.commit.startsWith(base.ref) ? commit : `${base.ref} (${commit})`;
   const used = accepted.filter((one) => one.used).map(({ path }) => path);

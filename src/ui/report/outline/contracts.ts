@@ -3,7 +3,7 @@
 
 import { stringify } from '../../../base/json/text.js';
 import { formatCount, formatList, formatNumber, shorten } from '../../../base/problems/words.js';
-import type { ContractProblem, VerifyAnswer } from '../../../commands/verify/answer.js';
+import type { ContractProblem, VerifyAnswer } from '../../../commands/verify/tally.js';
 import { type DiffAnswer, type DiffPart, sidePasses, type Witness } from '../../../schema/diff/answer.js';
 import {
   type Block,

@@ -3,8 +3,7 @@
 import { createTwoFilesPatch } from 'diff';
 import { parsePath } from '../../../base/json/path.js';
 import { formatCount, formatList, formatNumber } from '../../../base/problems/words.js';
-import { describeHowToAccept } from '../../../commands/check/accepted.js';
-import type { CheckAnswer } from '../../../commands/check/answer.js';
+import { type CheckAnswer, describeHowToAccept } from '../../../commands/check/answer.js';
 import type { GateAnswer } from '../../../commands/gate/answer.js';
 import type { Change, ChangeWitness, ImpactAnswer } from '../../../commands/impact/answer.js';
 import type { Finding } from '../../../engine/evidence/finding.js';
@@ -171,7 +170,7 @@ function describeVerdict({ verdict, pairs, changes, findings, undecided, cells }
   return `Only the shape was judged, and no change of it breaks the code${withWaived}.${uncompared}`;
 }
 
-export function impactOutline(impact: ImpactFindings, gate: GateAnswer | undefined): SourceOutline {
+export function outlineImpact(impact: ImpactFindings, gate: GateAnswer | undefined): SourceOutline {
   const { name, ok, changes, reads, findings, risks } = impact;
   const read = changes.filter(({ readBy }) => readBy.length > 0);
   const unread = changes.filter(({ readBy }) => readBy.length === 0);

@@ -27,7 +27,7 @@ import {
   makeGateSuite,
   makeGateVerdict,
 } from './gate.js';
-import { impactOutline } from './impact.js';
+import { outlineImpact } from './impact.js';
 import { outlineReplay } from './replay.js';
 import { outlineRun } from './run.js';
 import { makeFailure, makeSkip, type SourceOutline } from './source.js';
@@ -82,7 +82,7 @@ const SOURCES: Readonly<
 > = {
   run: outlineRun,
   fuzz: outlineFuzz,
-  impact: impactOutline,
+  impact: outlineImpact,
   check: outlineCheck,
   replay: outlineReplay,
   merge: outlineReplay,

@@ -5,7 +5,7 @@ import { formatCount, formatList } from '../../../base/problems/words.js';
 import type { GateAnswer } from '../../../commands/gate/answer.js';
 import type { CellResult, Check, RunAnswer } from '../../../commands/run/answer.js';
 import { isFailing } from '../../../commands/run/findings.js';
-import type { ProducerResult } from '../../../commands/verify/answer.js';
+import type { ProducerResult } from '../../../commands/verify/tally.js';
 import type { Finding } from '../../../engine/evidence/finding.js';
 import {
   type Block,
@@ -27,8 +27,7 @@ import {
   type TestSuite,
   toneForResult,
 } from './blocks.js';
-import { addOtherResults, countCaveats, isUnverified } from './grid.js';
-import { describeOrder, makePlanSection } from './plan.js';
+import { addOtherResults, countCaveats, describeOrder, isUnverified, makePlanSection } from './grid.js';
 import { makePromptSection, quotePromptChange } from './prompts.js';
 import {
   makeFailure,
