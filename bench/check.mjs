@@ -90,7 +90,9 @@ export function measure() {
     });
     // The first runs write the snapshot and fill both programs' caches.
     race({ small, vitest: makeVitest('--update') }, 1);
-    const times = race({ small, vitest: makeVitest() }, 11);
+    // A CI job that restores no cache compiles everything, and writes the whole checkout.
+    const prepare = () => ({ XDG_CACHE_HOME: mkdtempSync(join(dir, 'empty-cache-')) });
+    const times = race({ small, cold: { ...small, prepare }, vitest: makeVitest() }, 11);
 
     const thousand = makePullRequest(join(dir, 'thousand'), 1000, 200);
     const tenThousand = makePullRequest(join(dir, 'ten-thousand'), 10_000, 200);
@@ -98,11 +100,10 @@ export function measure() {
     const large = makePullRequest(join(dir, 'large'), 100, 20_000);
     race({ large }, 1);
     const byFiles = race({ small, large }, 5);
-    // A CI job that restores no cache writes the whole checkout.
-    const prepare = () => ({ XDG_CACHE_HOME: mkdtempSync(join(dir, 'empty-cache-')) });
     const cold = race({ small: { ...small, prepare }, large: { ...large, prepare } }, 3);
     return [
       ratio('check over a vitest snapshot test, 100 records', times.small, times.vitest, 2),
+      ratio('check, the same with an empty cache', times.cold, times.vitest),
       ratio('check, 10,000 records over 1,000', byRecords.tenThousand, byRecords.thousand, 10),
       ratio('check, a repository of 20,000 files over one of 200', byFiles.large, byFiles.small, 2),
       ratio('check, the same with an empty cache', cold.large, cold.small, 2),
