@@ -129,6 +129,12 @@ export async function checkConsumer(runners: Runners, task: CheckTask): Promise<
 
   const output = makeEmptyOutput();
   recordReads(output, baseCell, [base.probed]);
+  if (upgrade.oldSamples.every(({ payload }) => Array.isArray(payload))) {
+    for (const finding of output.findings) {
+      finding.hint +=
+        ' The code got the whole list as one payload. If it takes one item, have the producer print JSON Lines, or yield each.';
+    }
+  }
   const headOutput = makeEmptyOutput();
   recordReads(headOutput, headCell, [head.probed]);
   // The new build may well find nothing to read in an old payload. The cells say so.
