@@ -42,6 +42,13 @@ it.each([
   expect(summarise(await check(pullRequest(BASE, edits)))).toBe(expected);
 });
 
+it('blames a missing key once, and not also the key that it is multiplied with', async () => {
+  const base = { ...parcels('kg, rate: 7'), ...fee('p.kg * p.rate') };
+  const place = pullRequest(base, { ...parcels('kg'), ...fee('p.rate * p.kg') });
+  expect(summarise(await check(place))).toBe('none change-misread');
+  expect((await check(place, ['--accept', 'rate', ...ONE_LINE])).ok).toBe(true);
+});
+
 it('accepts a change by a flag or a trailer, and no other change with it', async () => {
   const place = pullRequest(BASE, parcels('kg: kg + 1'));
   expect((await check(place, ['--accept', '$', '--accept', 'to', ...ONE_LINE])).ok).toBe(false);

@@ -91,6 +91,23 @@ async function findConstantPart(
   return constant[0];
 }
 
+/**
+ * The parts that the new build still takes from `node` in the old payload, and misreads in the new one. For example,
+ * `price * quantity` follows nothing once `price` is gone. That misreading is a finding already.
+ */
+async function listMaskedParts(
+  head: ProbedBuild,
+  node: Profile,
+  before: Observation,
+  after: Observation,
+): Promise<Path[]> {
+  const onOld = await head.prober.read(before.payload, before.context);
+  const misread = await head.follows.listDifferingParts(onOld, after);
+  if (misread.length === 0) return [];
+  const following = await head.follows.findPartsFollowing(onOld, (other) => other === node);
+  return misread.filter((part) => following.some((other) => overlaps(other.part, part)));
+}
+
 async function examinePath(
   base: ProbedBuild,
   head: ProbedBuild,
@@ -107,9 +124,12 @@ async function examinePath(
   const followed = await base.follows.findPartsFollowing(before, (other) => other === node);
   const mayHoldValue = (other: Profile): boolean => other === node || (isChanged(node) && isChanged(other));
   const following = await head.follows.findPartsFollowing(after, mayHoldValue, 'next');
-  const lost = followed
+  const missing = followed
     .map(({ part }) => part)
     .filter((part) => part !== REFUSAL_PART && !following.some((other) => overlaps(other.part, part)));
+  if (missing.length === 0) return undefined;
+  const masked = await listMaskedParts(head, node, before, after);
+  const lost = missing.filter((part) => !masked.some((other) => overlaps(other, part)));
   if (lost.length === 0) return undefined;
   const unsentKey = await findUnsentKey(base, head, after, node, lost);
   const part = unsentKey === undefined ? await findConstantPart(base, head, after, lost) : lost[0];
