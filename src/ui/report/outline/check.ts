@@ -81,7 +81,7 @@ export function outlineCheck(check: CheckAnswer): SourceOutline {
     ...impact,
     title: `${name}, against ${against}`,
     sentence: `${describeVerdict(check)}${used.length > 0 ? ` ${formatCount(used.length, 'change was', 'changes were')} accepted.` : ''}`,
-    about: `The working tree against ${against}.`,
+    about: `The working tree against ${against}. `,
     sections: [{ id: 'grid', title: 'The four cells', about, blocks, terminalBlocks: blocks }, ...impact.sections],
   };
 }
