@@ -6,9 +6,9 @@ import { FourcellError } from '../../base/problems/error.js';
 import type { Guard } from '../../base/process/guard.js';
 import type { DeliveredCode, ModuleCode, Project, PythonCode } from '../../project/project.js';
 import type { CheckProducer, ProducerRequest } from '../../project/read-check.js';
-import { pythonRunner } from '../../runners/command.js';
-import { createRunner } from '../../runners/kinds.js';
-import { functionRunner, loadFunction } from '../../runners/module.js';
+import { startPythonRunner } from '../../runners/command.js';
+import { startRunner } from '../../runners/kinds.js';
+import { createFunctionRunner, loadFunction } from '../../runners/module.js';
 import { toPayload } from '../../runners/reading.js';
 import type { Result } from '../../runners/result.js';
 import { LostCallCounter, type Runner, type RunnerInput, type RunnerOptions } from '../../runners/runner.js';
@@ -22,7 +22,7 @@ export interface ProducerOpening extends Pick<ProducerLaunch, 'name' | 'dir' | '
 const MOST_YIELDED = 1_000_000;
 
 /** The reading of this runner is a list: what the function returns, or each value that it yields. */
-function makeCollectingRunner({ entry }: ModuleCode, setting: RunnerOptions): Runner {
+async function makeCollectingRunner({ entry }: ModuleCode, setting: RunnerOptions): Promise<Runner> {
   const collect = async (returned: unknown): Promise<Json[]> => {
     const isGenerator = typeof (returned as Iterator<unknown> | undefined)?.next === 'function';
     const payloads: Json[] = [];
@@ -33,12 +33,9 @@ function makeCollectingRunner({ entry }: ModuleCode, setting: RunnerOptions): Ru
     }
     return payloads;
   };
-  const load = async (): Promise<(...args: unknown[]) => unknown> => {
-    const produce = await loadFunction(entry, setting);
-    return async (...args) => collect(await produce(...args));
-  };
+  const produce = await loadFunction(entry, setting);
   const resultFor = (payloads: unknown): Result => ({ kind: 'reading', reading: payloads as Json });
-  return functionRunner({ load, asText: false, resultFor }, setting);
+  return createFunctionRunner(async (...args) => collect(await produce(...args)), setting, { resultFor });
 }
 
 async function readOrFail(runner: Runner, input: Partial<RunnerInput>, name: string): Promise<Json> {
@@ -56,8 +53,7 @@ async function sendRequests(
 ): Promise<Produced[]> {
   // A build's server always gets the same request. This one's is replaced before each call.
   const via = { kind: 'request' as const, method: '', path: '', headers: {}, takesAnyStatus: true };
-  const server = await createRunner({ ...code, via }, setting);
-  await server.start();
+  const server = await startRunner({ ...code, via }, setting);
   const records: Produced[] = [];
   for (const { body: sent, ...request } of requests) {
     Object.assign(via, request);
@@ -99,9 +95,8 @@ export async function produceHere(
   Object.assign(process.env, env);
   const runner =
     code.kind === 'module'
-      ? makeCollectingRunner(code, setting)
-      : pythonRunner(code as PythonCode, setting, { lists_records: true });
-  await runner.start();
+      ? await makeCollectingRunner(code, setting)
+      : await startPythonRunner(code as PythonCode, setting, { lists_records: true });
   const reading = await readOrFail(runner, { args }, name);
   return (reading as Json[]).map((payload) => ({ payload }));
 }

@@ -15,7 +15,7 @@ import { projectFromArguments } from '../../project/load.js';
 import { type Build, type Consumer, listBuilds, type Project } from '../../project/project.js';
 import type { RawBuild, RawConsumer, RawMatrix } from '../../project/raw.js';
 import { findLiterals } from '../../runners/literals.js';
-import { type CallGuard, functionRunner } from '../../runners/module.js';
+import { type CallGuard, createFunctionRunner } from '../../runners/module.js';
 import { toPayload } from '../../runners/reading.js';
 import { LostCallCounter } from '../../runners/runner.js';
 import type { Runners } from '../../runners/runners.js';
@@ -212,8 +212,7 @@ export async function findClosureImpact({
     hangs: new LostCallCounter(),
     guard: NO_GUARD,
   } as const;
-  const runner = functionRunner({ load: async () => (payload) => read(payload), asText: false }, setting);
-  await runner.start();
+  const runner = createFunctionRunner((payload) => read(payload), setting);
   const literals = findLiterals(build.code, project.dir, read.toString());
   const runners: Runners = {
     project,
