@@ -7,10 +7,11 @@ import { stringify, tryParseJson } from '../base/json/text.js';
 import { isObject } from '../base/json/value.js';
 import { FourcellError } from '../base/problems/error.js';
 import { appendLastError, cleanMessage, failedToStart, findLastError, runProgram } from '../base/process/capture.js';
-import { clearInterval, elapsedMs, setInterval, withDeadline } from '../base/process/clock.js';
+import { withDeadline } from '../base/process/clock.js';
 import { LEAST_LOAD_MS } from '../base/process/guard.js';
 import { type Program, startProgram } from '../base/process/program.js';
-import type { CommandCode, Entry, PythonCode } from '../project/project.js';
+import { cannotLoadError } from '../base/process/user-modules.js';
+import type { Entry, PythonCode } from '../project/project.js';
 import { parseOutput } from './reading.js';
 import type { Result } from './result.js';
 import {
@@ -26,8 +27,7 @@ import {
   toText,
 } from './runner.js';
 
-// Runs a command once for each payload. The payload goes to its stdin, and what it prints is the reading.
-
+/** The payload goes to the command's stdin, and what it prints is the reading. */
 async function runOnce(argv: string[], input: RunnerInput, setting: RunnerOptions): Promise<Result> {
   const { hangs, role, dir } = setting;
   const { context, args = [], timeoutMs = setting.timeoutMs } = input;
@@ -53,16 +53,9 @@ async function runOnce(argv: string[], input: RunnerInput, setting: RunnerOption
 }
 
 /** The runs never overlap, so that a script with a fixed scratch file still works. */
-export function commandRunner({ argv }: CommandCode, setting: RunnerOptions): Runner {
-  return {
-    async start() {},
-    read: readEachWith(async (input) => setting.hangs.abandoned ?? runOnce(argv, input, setting)),
-    async dispose() {},
-  };
+export function createCommandRunner(argv: string[], setting: RunnerOptions): Runner {
+  return { read: readEachWith(async (input) => setting.hangs.abandoned ?? runOnce(argv, input, setting)) };
 }
-
-// Runs a command with `stream: true`: one long-lived process that answers each JSON line on stdin with one on stdout. A
-// Python function is run the same way, through `driver.py`.
 
 /** Added to the time limit of a process's first answer, which has to wait for its runtime to boot. */
 const BOOT_MS = 2000;
@@ -86,159 +79,135 @@ function formatRequest(input: RunnerInput): string {
   return `{"payload":${payloadText(input)},"context":${stringify(context)}}\n`;
 }
 
-/** For speed, all inputs of a batch are written before the first answer is read. A lost process is started again. */
-class StreamRunner implements Runner {
-  private program: Program | undefined;
-  private onAnswer: ((result: Result) => void) | undefined;
-  private onEnd: ((reason: string) => void) | undefined;
-  private hasAnswered = false;
-  private isBooting = false;
+/** One process of a stream, which answers each JSON line on its stdin with one on its stdout. */
+class StreamProcess {
+  /** Why it gives no more answers, once that is so. */
+  failure: string | undefined;
+  private readonly answers: Result[] = [];
+  private unanswered = 0;
   private gaveExtraAnswer = false;
+  private bootMs = BOOT_MS;
+  private wakeUp: (isInTime: true) => void = () => {};
 
   constructor(
-    private readonly argv: string[],
+    readonly program: Program,
     private readonly setting: RunnerOptions,
-    private readonly loadedFile: string | undefined,
-  ) {}
-
-  /** A process that reports when it has loaded a file starts now. Any other starts with the first payload. */
-  async start(): Promise<void> {
-    if (this.loadedFile && !this.program) await this.launch();
-  }
-
-  async dispose(): Promise<void> {
-    const { program } = this;
-    this.program = undefined;
-    program?.kill();
-    await program?.ended;
-  }
-
-  async read(inputs: readonly RunnerInput[]): Promise<Result[]> {
-    const { hangs, name, timeoutMs } = this.setting;
-    const results: Result[] = [];
-    while (results.length < inputs.length) {
-      if (hangs.abandoned) {
-        results.push(hangs.abandoned);
-        continue;
-      }
-      const isReused = this.program !== undefined;
-      const answeredBefore = results.length;
-      const program = this.program ?? (await this.launch());
-      const lines = inputs.slice(answeredBefore).map(formatRequest);
-      const failure = await this.exchange(program, lines, timeoutMs, (result) => {
-        hangs.answered();
-        results.push(result);
-      });
-      if (this.gaveExtraAnswer) {
-        const hint = 'It must answer each line with exactly one line. Print anything else to stderr.';
-        throw new FourcellError('cannot-start', `${name} gave more answers than it was asked for`, hint);
-      }
-      if (failure === undefined) break;
-      this.program = undefined;
-      program.kill();
-      const { code, signal } = await program.ended;
-      if (!this.hasAnswered && signal === null) await this.assertCanStart(program, code);
-      // A process may exit with 0 after an answer. That fails the next payload only if a new process does it at once.
-      if (code !== 0 || (!isReused && results.length === answeredBefore)) results.push(hangs.lost(failure));
-    }
-    return results;
-  }
-
-  /** Sends the lines. Resolves with undefined once all are answered, or with the reason why the next will not be. */
-  private exchange(
-    program: Program,
-    lines: string[],
-    timeoutMs: number,
-    onResult: (result: Result) => void,
-  ): Promise<string | undefined> {
-    return new Promise((resolve) => {
-      let unanswered = lines.length;
-      let lastAnswerAt = elapsedMs();
-      const finish = (failure?: string): void => {
-        clearInterval(timer);
-        this.onAnswer = undefined;
-        this.onEnd = undefined;
-        resolve(failure);
-      };
-      const timer = setInterval(() => {
-        if (elapsedMs() - lastAnswerAt < timeoutMs + (this.isBooting ? BOOT_MS : 0)) return;
-        this.program = undefined;
-        finish(`it gave no answer within ${timeoutMs} ms${this.hasAnswered ? '' : ' (does it flush its output?)'}`);
-      }, 25);
-      this.onEnd = finish;
-      this.onAnswer = (result) => {
-        this.hasAnswered = true;
-        this.isBooting = false;
-        lastAnswerAt = elapsedMs();
-        onResult(result);
-        if (--unanswered === 0) finish();
-      };
-      program.process.stdin.write(lines.join(''));
-    });
-  }
-
-  private async launch(): Promise<Program> {
-    const program = await startProgram(describeLaunch(this.argv, this.setting));
-    this.program = program;
-    this.isBooting = true;
+  ) {
     let partialLine = '';
     program.process.stdout.setEncoding('utf8').on('data', (text: string) => {
-      if (this.program !== program) return;
+      if (this.failure) return;
       const lines = text.split('\n');
       lines[0] = partialLine + lines[0];
       partialLine = lines.pop() as string;
-      for (const line of lines) {
-        const result = parseAnswer(line, this.setting);
-        if (!result) forwardLine(line);
-        else if (this.onAnswer) this.onAnswer(result);
-        else this.gaveExtraAnswer = true;
-      }
-      if (partialLine.length > MAX_OUTPUT_BYTES) this.onEnd?.('it printed more than 64 MiB on one line');
+      for (const line of lines) this.hear(line);
+      if (partialLine.length > MAX_OUTPUT_BYTES) this.stop('it printed more than 64 MiB on one line');
     });
-    program.ended.then(({ how }) => {
-      if (this.program !== program) return;
-      this.program = undefined;
-      this.onEnd?.(appendLastError(`its process ${how}`, program.stderr(), this.setting.dir));
-    });
-    if (this.loadedFile) await this.awaitLoading(program);
-    return program;
+    program.ended.then(({ how }) => this.stop(appendLastError(`its process ${how}`, program.stderr(), setting.dir)));
   }
 
-  private async awaitLoading(program: Program): Promise<void> {
-    const { name, timeoutMs } = this.setting;
-    let refusal: string | undefined;
-    const failure = await this.exchange(program, [''], Math.max(timeoutMs, LEAST_LOAD_MS), (result) => {
-      if (result.kind === 'rejected') refusal = result.message;
-    });
-    if ((failure ?? refusal) === undefined) return;
-    this.program = undefined;
-    program.kill();
-    const message = `${name}: ${this.loadedFile} cannot be loaded: ${failure ?? refusal}`;
-    throw new FourcellError('cannot-start', message, 'Install what it imports, set interpreter, or correct it.');
-  }
-
-  /** The process died before its first answer. If a new one also dies with no input, the payload was not the cause. */
-  private async assertCanStart(dead: Program, code: number | null): Promise<void> {
-    if (!failedToStart(dead.stderr(), code)) {
-      const idle = await startProgram(describeLaunch(this.argv, this.setting));
-      idle.process.stdout.resume();
-      const exit = await withDeadline(idle.ended, 1000);
-      idle.kill();
-      if (!exit) return;
+  /** For speed, all lines are written before the first answer is read. With too few answers, `failure` says why. */
+  async ask(lines: string[], timeoutMs: number, timeoutHint: string = ''): Promise<Result[]> {
+    this.unanswered = lines.length;
+    this.program.process.stdin.write(lines.join(''));
+    while (this.unanswered > 0 && !this.failure) {
+      const nextAnswer = new Promise((resolve) => (this.wakeUp = resolve));
+      const isInTime = await withDeadline(nextAnswer, timeoutMs + this.bootMs);
+      if (!isInTime) this.stop(`it gave no answer within ${timeoutMs} ms${this.bootMs ? timeoutHint : ''}`);
     }
-    const reason = findLastError(dead.stderr(), this.setting.dir) || `exit code ${code}`;
-    const hint = 'With stream: true it must keep reading lines from stdin. Run it by hand to see why it stops.';
-    throw new FourcellError('cannot-start', `${this.setting.name} exits before it reads a payload: ${reason}`, hint);
+    this.assertNoExtraAnswer();
+    return this.answers.splice(0);
+  }
+
+  assertNoExtraAnswer(): void {
+    if (!this.gaveExtraAnswer) return;
+    const hint = 'It must answer each line with exactly one line. Print anything else to stderr.';
+    throw new FourcellError('cannot-start', `${this.setting.name} gave more answers than it was asked for`, hint);
+  }
+
+  stop(reason: string): void {
+    this.failure ??= reason;
+    this.program.kill();
+    this.wakeUp(true);
+  }
+
+  private hear(line: string): void {
+    const answer = parseAnswer(line, this.setting);
+    if (!answer) {
+      forwardLine(line);
+      return;
+    }
+    if (--this.unanswered < 0) this.gaveExtraAnswer = true;
+    else this.answers.push(answer);
+    this.bootMs = 0;
+    this.wakeUp(true);
   }
 }
 
-/** With `loadedFile`, the program loads that file and then sends one answer unasked: an error if loading failed. */
-export function streamRunner({ argv }: CommandCode, setting: RunnerOptions, loadedFile?: string): Runner {
-  return new StreamRunner(argv, setting, loadedFile);
+/** A process died before any answer. If a new one also dies with no input, the payload was not the cause. */
+async function assertCanStart(dead: Program, argv: string[], setting: RunnerOptions): Promise<void> {
+  const { code, signal } = await dead.ended;
+  if (signal) return;
+  if (!failedToStart(dead.stderr(), code)) {
+    const idle = await startProgram(describeLaunch(argv, setting));
+    idle.process.stdout.resume();
+    const exit = await withDeadline(idle.ended, 1000);
+    idle.kill();
+    if (!exit) return;
+  }
+  const reason = findLastError(dead.stderr(), setting.dir) || `exit code ${code}`;
+  const hint = 'With stream: true it must keep reading lines from stdin. Run it by hand to see why it stops.';
+  throw new FourcellError('cannot-start', `${setting.name} exits before it reads a payload: ${reason}`, hint);
+}
+
+/**
+ * Runs a command with `stream: true`. It starts with the first payload, and again whenever it is lost. With
+ * `loadedFile` it starts at once, loads that file, and then sends one answer unasked: an error if loading failed.
+ */
+export async function startStreamRunner(argv: string[], setting: RunnerOptions, loadedFile?: string): Promise<Runner> {
+  const { hangs, name, dir, timeoutMs } = setting;
+  const launch = async (): Promise<StreamProcess> => {
+    const started = new StreamProcess(await startProgram(describeLaunch(argv, setting)), setting);
+    if (!loadedFile) return started;
+    const [answer] = await started.ask([''], Math.max(timeoutMs, LEAST_LOAD_MS));
+    if (answer?.kind === 'reading') return started;
+    if (answer?.kind === 'rejected') started.failure = answer.message;
+    started.program.kill();
+    const hint = 'Install what it imports, set interpreter, or correct it.';
+    throw cannotLoadError(`${name}: ${loadedFile}`, started.failure, dir, hint);
+  };
+  let stream = loadedFile ? await launch() : undefined;
+  let hasAnswered = stream !== undefined;
+
+  const read = async (inputs: readonly RunnerInput[]): Promise<Result[]> => {
+    const results: Result[] = [];
+    while (results.length < inputs.length && !hangs.abandoned) {
+      stream?.assertNoExtraAnswer();
+      const reused = stream?.failure ? undefined : stream;
+      stream = reused ?? (await launch());
+      const lines = inputs.slice(results.length).map(formatRequest);
+      const answers = await stream.ask(lines, timeoutMs, hasAnswered ? '' : ' (does it flush its output?)');
+      for (const answer of answers) {
+        hasAnswered = true;
+        hangs.answered();
+        results.push(answer);
+      }
+      if (results.length === inputs.length) break;
+      if (!hasAnswered) await assertCanStart(stream.program, argv, setting);
+      const { code } = await stream.program.ended;
+      // A process may exit with 0 after an answer. That fails the next payload only if a new process does it at once.
+      if (code !== 0 || (!reused && answers.length === 0)) results.push(hangs.lost(stream.failure as string));
+    }
+    return inputs.map((_, i) => (results[i] ?? hangs.abandoned) as Result);
+  };
+  const dispose = async (): Promise<void> => {
+    stream?.program.kill();
+    await stream?.program.ended;
+  };
+  return { read, dispose };
 }
 
 /** The keyword arguments of `main` in `driver.py`. */
-export interface DriverOptions {
+interface DriverOptions {
   /** The `state` and `reset` functions to load into the same process. */
   hooks?: Entry[];
   /** If the function returns `None`, use what it printed as the reading. */
@@ -249,14 +218,15 @@ export interface DriverOptions {
   lists_records?: boolean;
 }
 
-export function pythonRunner(
-  { entry, interpreter }: PythonCode,
+/** A Python function is run as a stream, through `driver.py`. */
+export function startPythonRunner(
+  { entry, interpreter }: Omit<PythonCode, 'kind'>,
   setting: RunnerOptions,
   options?: DriverOptions,
-): Runner {
+): Promise<Runner> {
   const driver = join(dirname(createRequire(import.meta.url).resolve('#child')), 'driver.py');
   const argv = [...interpreter, driver, JSON.stringify({ entry, ...options })];
   // A fixed seed makes every process iterate over a set in the same order.
   const env = { PYTHONHASHSEED: process.env.PYTHONHASHSEED ?? '0', ...setting.env };
-  return streamRunner({ kind: 'stream', argv }, { ...setting, env }, entry.file);
+  return startStreamRunner(argv, { ...setting, env }, entry.file);
 }

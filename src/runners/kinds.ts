@@ -1,70 +1,44 @@
-// The table of runner kinds: what each can do, and how to create one. A new kind needs a file and an entry in `KINDS`.
+// The kinds of runner: what each can do, and how to start one. A new kind needs a case in both functions.
 
-import { type Code, listCodes, type Project } from '../project/project.js';
-import { type Capabilities, isModuleHook, type Runner, type RunnerOptions, wrapCalls } from './runner.js';
+import { createConverter } from '../project/fields/convert.js';
+import { type BuiltinCode, type Code, listCodes, type Project } from '../project/project.js';
+import { createCommandRunner, startPythonRunner, startStreamRunner } from './command.js';
+import { startModelRunner } from './model.js';
+import { startModuleRunner } from './module.js';
+import type { Result } from './result.js';
+import { hasModule, type Runner, type RunnerInput, type RunnerOptions, startWaitingRunner } from './runner.js';
 
-type CodeOf<Name extends Code['kind']> = Extract<Code, { kind: Name }>;
-
-interface Kind<Name extends Code['kind']> {
-  capabilities(code: CodeOf<Name>): Partial<Capabilities>;
-  /** Imports the runner's file, so that a project loads only the kinds that it uses. */
-  load(): Promise<(code: CodeOf<Name>, setting: RunnerOptions) => Runner>;
+/** What is known of a runner before it starts. */
+interface Capabilities {
+  /** Each call takes milliseconds, for example to start a program, so searches give it fewer payloads. */
+  isSlow: boolean;
+  /** It gets the payload as text, and so can tell `1.50` from `1.5`. */
+  takesText: boolean;
+  /** It may keep state outside its process, as in a database, so two copies of it must not work at once. */
+  hasOutsideState: boolean;
+  /** It must not share a process with any other build. */
+  needsOwnProcess: boolean;
 }
 
 /** Whether the code is a command that starts a server, such as `npm start`. */
 export const isServerCommand = (code: Code): boolean =>
   code.kind === 'delivered' && code.code.kind === 'command' && code.via?.kind === 'request';
 
-function describeDelivered(delivered: CodeOf<'delivered'>): Capabilities {
-  const { code, via, effects: { state, reset, waitMs = 0 } = {} } = delivered;
-  const isServer = isServerCommand(delivered);
+export function getCapabilities(code: Code): Capabilities {
+  if (code.kind !== 'delivered') {
+    const takesText = code.kind === 'module' ? code.asText : ['command', 'stream', 'python'].includes(code.kind);
+    return { isSlow: code.kind === 'command', takesText, hasOutsideState: false, needsOwnProcess: false };
+  }
+  const { via, effects: { state, reset, waitMs = 0 } = {} } = code;
+  const isServer = isServerCommand(code);
   const hasCommandHook = [state, reset].some((hook) => hook && 'argv' in hook);
   return {
-    isSlow: (code.kind === 'command' && !isServer) || via?.kind === 'program' || waitMs > 0 || hasCommandHook,
-    hasOutsideState: Boolean(state || reset) || isServer,
-    keepsProcess: true,
+    isSlow: (code.code.kind === 'command' && !isServer) || via?.kind === 'program' || waitMs > 0 || hasCommandHook,
     takesText: true,
+    hasOutsideState: Boolean(state || reset) || isServer,
     // A module's environment, state and HTTP interceptors must not affect other builds.
     // A server needs its own process group, since only killing the group stops all that `npm start` started.
-    needsOwnProcess: code.kind === 'module' || isServer || [state, reset].some(isModuleHook),
-  };
-}
-
-const KINDS: { [Name in Code['kind']]: Kind<Name> } = {
-  builtin: { capabilities: () => ({}), load: async () => (await import('./builtin.js')).builtinRunner },
-  module: {
-    capabilities: ({ asText }) => ({ takesText: asText }),
-    load: async () => (await import('./module.js')).moduleRunner,
-  },
-  model: { capabilities: () => ({}), load: async () => (await import('./model.js')).modelRunner },
-  command: {
-    capabilities: () => ({ isSlow: true, takesText: true }),
-    load: async () => (await import('./command.js')).commandRunner,
-  },
-  python: {
-    capabilities: () => ({ keepsProcess: true, takesText: true }),
-    load: async () => (await import('./command.js')).pythonRunner,
-  },
-  delivered: {
-    capabilities: describeDelivered,
-    load: async () => (await import('./delivered/delivered.js')).deliveredRunner,
-  },
-  stream: {
-    capabilities: () => ({ keepsProcess: true, takesText: true }),
-    load: async () => (await import('./command.js')).streamRunner,
-  },
-};
-
-const findKind = (code: Code): Kind<Code['kind']> => KINDS[code.kind] as Kind<Code['kind']>;
-
-export function getCapabilities(code: Code): Capabilities {
-  return {
-    isSlow: false,
-    takesText: false,
-    keepsProcess: false,
-    hasOutsideState: false,
-    needsOwnProcess: false,
-    ...findKind(code).capabilities(code),
+    needsOwnProcess: hasModule(code) || isServer,
   };
 }
 
@@ -72,13 +46,37 @@ export function getCapabilities(code: Code): Capabilities {
 export const needsSingleChild = (project: Project): boolean =>
   listCodes(project).some((code) => getCapabilities(code).hasOutsideState);
 
-export async function createRunner(code: Code, setting: RunnerOptions): Promise<Runner> {
-  const runner = (await findKind(code).load())(code, setting);
-  const { isSlow, keepsProcess } = getCapabilities(code);
-  return isSlow || keepsProcess ? whileWaiting(setting.guard, runner) : runner;
+/** The built-in adapter converts a payload as the matrix file's `fields` describe. */
+function createBuiltinRunner({ from, to, lossy }: BuiltinCode, project: Project): Runner {
+  const convert = createConverter(project, from, to, lossy);
+  const convertInput = (input: RunnerInput): Result => {
+    const { payload, losses, refusals } = convert(input.payload);
+    if (refusals[0]) return { kind: 'unresolved', message: refusals[0].message };
+    return { kind: 'reading', reading: payload, losses };
+  };
+  return { read: async (inputs) => inputs.map(convertInput) };
 }
 
-/** Tells the guard that this process is only waiting, so that it notices if a module's leftover work blocks the thread. */
-export function whileWaiting(guard: RunnerOptions['guard'], runner: Runner): Runner {
-  return { ...wrapCalls(runner, (call) => guard.waitFor(call)), dispose: () => guard.waitFor(() => runner.dispose()) };
+/** Loads the code or starts its process. Throws if the code cannot be run at all. */
+export async function startRunner(code: Code, setting: RunnerOptions): Promise<Runner> {
+  const { guard, project } = setting;
+  switch (code.kind) {
+    case 'builtin':
+      return createBuiltinRunner(code, project);
+    case 'module':
+      return startModuleRunner(code, setting);
+    case 'model':
+      return startModelRunner(code, setting);
+    case 'command':
+      return startWaitingRunner(guard, async () => createCommandRunner(code.argv, setting));
+    case 'stream':
+      return startWaitingRunner(guard, () => startStreamRunner(code.argv, setting));
+    case 'python':
+      return startWaitingRunner(guard, () => startPythonRunner(code, setting));
+    case 'delivered': {
+      // Only such a build pays for loading Node's HTTP modules.
+      const { startDeliveredRunner } = await import('./delivered/delivered.js');
+      return startWaitingRunner(guard, () => startDeliveredRunner(code, setting));
+    }
+  }
 }

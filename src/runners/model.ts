@@ -5,11 +5,19 @@ import { tryParseJson } from '../base/json/text.js';
 import { getOwn } from '../base/json/value.js';
 import { FourcellError } from '../base/problems/error.js';
 import { maskText } from '../base/problems/secrets.js';
-import type { Entry, Model, ModelCode } from '../project/project.js';
+import type { Model, ModelCode } from '../project/project.js';
 import { computeRecordingKey } from '../project/stored-files.js';
-import { moduleRunner } from './module.js';
+import { startModuleRunner } from './module.js';
 import type { ModelResult, Result } from './result.js';
-import { findConsumer, type Runner, type RunnerInput, type RunnerOptions, toResult } from './runner.js';
+import {
+  findConsumer,
+  type ReadOne,
+  type Runner,
+  type RunnerOptions,
+  readEachWith,
+  readSingly,
+  toResult,
+} from './runner.js';
 
 /** Without `decide`, an answer is the reading: parsed if it is JSON, and otherwise as text. */
 function parseAnswer(answer: string): Result {
@@ -17,41 +25,24 @@ function parseAnswer(answer: string): Result {
   return toResult(parsed === undefined ? answer : parsed);
 }
 
-export function modelRunner(code: ModelCode, setting: RunnerOptions): Runner {
+export async function startModelRunner(code: ModelCode, setting: RunnerOptions): Promise<Runner> {
   const model = findConsumer(setting)?.model as Model;
-  const runExport = (entry: Entry): Runner => moduleRunner({ kind: 'module', entry, asText: false }, setting);
-  const render = runExport(code.render);
-  const decide = code.decide && runExport(code.decide);
-  const lookUpAnswers = async (text: string, { context }: RunnerInput): Promise<ModelResult> => {
+  const render = readSingly(await startModuleRunner({ entry: code.render }, setting));
+  const decide = code.decide && (await startModuleRunner({ entry: code.decide }, setting));
+  const readOne: ReadOne = async (input) => {
+    const rendered = await render(input);
+    if (rendered.kind !== 'reading') return rendered;
+    if (typeof rendered.reading !== 'string') {
+      const message = `${setting.name}: render returned no text`;
+      throw new FourcellError('opaque-reading', message, 'Return the prompt as a string.');
+    }
+    const text = maskText(rendered.reading);
     const answers = getOwn(model.answers, computeRecordingKey(model, text)) ?? [];
-    const samples = decide
-      ? await decide.read(answers.map((payload) => ({ payload, context })))
+    const results = decide
+      ? await decide.read(answers.map((payload) => ({ payload, context: input.context })))
       : answers.map(parseAnswer);
-    return {
-      kind: 'model',
-      text,
-      samples: samples as ModelResult['samples'],
-      incomplete: answers.length < model.samples,
-    };
+    const samples = results as ModelResult['samples'];
+    return { kind: 'model', text, samples, incomplete: answers.length < model.samples };
   };
-  return {
-    async start() {
-      await render.start();
-      await decide?.start();
-    },
-    async dispose() {},
-    async read(inputs) {
-      const results: Result[] = [];
-      for (const [i, rendered] of (await render.read(inputs)).entries()) {
-        if (rendered.kind !== 'reading') results.push(rendered);
-        else if (typeof rendered.reading === 'string')
-          results.push(await lookUpAnswers(maskText(rendered.reading), inputs[i] as RunnerInput));
-        else {
-          const message = `${setting.name}: render returned no text`;
-          throw new FourcellError('opaque-reading', message, 'Return the prompt as a string.');
-        }
-      }
-      return results;
-    },
-  };
+  return { read: readEachWith(readOne) };
 }

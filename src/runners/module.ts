@@ -6,86 +6,76 @@ import { createRequire } from 'node:module';
 import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type { ModuleCache } from 'jiti';
-import { stringify, tryParseJson } from '../base/json/text.js';
+import { tryParseJson } from '../base/json/text.js';
 import { copyAsDoubles } from '../base/json/value.js';
 import { FourcellError, getErrorMessage } from '../base/problems/error.js';
 import { suggestName } from '../base/problems/words.js';
 import { cleanMessage } from '../base/process/capture.js';
-import { createJitiForFile, findExport, getProperty } from '../base/process/user-modules.js';
-import type { Entry, ModuleCode } from '../project/project.js';
+import {
+  cannotLoadError,
+  createJitiForFile,
+  findFunction,
+  listExports,
+  type UserFunction,
+} from '../base/process/user-modules.js';
+import type { Entry } from '../project/project.js';
 import { isPlainObject, OpaqueValueError, toPayload, toReading } from './reading.js';
 import type { Result } from './result.js';
-import { type Runner, type RunnerInput, type RunnerOptions, toResult } from './runner.js';
-
-export type UserFunction = (...args: unknown[]) => unknown;
+import { payloadText, type Runner, type RunnerInput, type RunnerOptions, toResult } from './runner.js';
 
 /** The files that jiti has compiled and run, so that each runs once. Packages and `.mjs` files are in Node's own caches. */
 const cache: ModuleCache = {};
 
-async function compileAndRun(path: string, { temporary }: RunnerOptions): Promise<unknown> {
-  const jiti = createJitiForFile(path, temporary);
-  const filename = jiti.resolve(path);
-  return cache[filename]?.exports ?? jiti.evalModule(readFileSync(filename, 'utf8'), { filename, cache, async: true });
-}
-
 /** Node imports an `.mjs` file itself. jiti compiles other files, and those that Node fails to import. */
-function importFile(path: string, setting: RunnerOptions): Promise<unknown> {
-  const compiled = (): Promise<unknown> => compileAndRun(path, setting);
-  if (!path.endsWith('.mjs')) return compiled();
+async function importFile(path: string, temporary: boolean): Promise<unknown> {
+  const compileAndRun = (): unknown => {
+    const jiti = createJitiForFile(path, temporary);
+    const filename = jiti.resolve(path);
+    const options = { filename, cache, async: true };
+    return cache[filename]?.exports ?? jiti.evalModule(readFileSync(filename, 'utf8'), options);
+  };
+  if (!path.endsWith('.mjs')) return compileAndRun();
   const nativeImport: (url: string) => Promise<unknown> = createRequire(import.meta.url)('#native-import');
-  return nativeImport(pathToFileURL(path).href).catch(compiled);
+  return nativeImport(pathToFileURL(path).href).catch(compileAndRun);
 }
 
-/** The places where a module's exports may be: CommonJS may put them under `default`, and compiled code under two. */
-function listExportRoots(module: unknown): unknown[] {
-  const inner = getProperty(module, 'default');
-  return [module, inner, getProperty(inner, 'default')];
-}
-
-async function loadModule(file: string, setting: RunnerOptions): Promise<unknown> {
+/** Does `work` as part of loading a file. The guard times it, and an error names the file. */
+export async function whileLoading<T>(file: string, setting: RunnerOptions, work: () => Promise<T>): Promise<T> {
   const name = `${setting.name}: ${file}`;
   try {
-    return await setting.guard.load(name, setting.timeoutMs, () => importFile(resolve(setting.dir, file), setting));
+    return await setting.guard.load(name, setting.timeoutMs, work);
   } catch (thrown) {
-    const reason = cleanMessage(getErrorMessage(thrown).replace(/\nRequire stack:.*/s, ''), setting.dir).replace(
-      /\s*\n\s*/g,
-      ' ',
-    );
-    const hint = 'Install what it imports, or correct it.';
-    throw new FourcellError('cannot-start', `${name} cannot be loaded: ${reason}`, hint);
+    throw cannotLoadError(name, thrown, setting.dir);
   }
 }
 
-function missingExportError(
-  module: unknown,
-  { file, member }: Entry,
-  wanted: string,
-  setting: RunnerOptions,
-): FourcellError {
+function loadModule(file: string, setting: RunnerOptions): Promise<unknown> {
+  return whileLoading(file, setting, () => importFile(resolve(setting.dir, file), setting.temporary));
+}
+
+function missingExportError(module: unknown, { file, member }: Entry, wanted: string, name: string): FourcellError {
   const names = Object.keys(module ?? {}).filter((key) => key !== 'default');
   const hint = member[0] ? suggestName(member[0], names) : `Export one, or name it: ${file}#${names[0] ?? 'name'}.`;
-  return new FourcellError('cannot-start', `${setting.name}: ${file} has no ${wanted}`, hint);
+  return new FourcellError('cannot-start', `${name}: ${file} has no ${wanted}`, hint);
 }
 
 /** Loads an export of any type. A named export must exist, but a missing default export is undefined. */
 export async function loadValue(entry: Entry, setting: RunnerOptions): Promise<unknown> {
   const module = await loadModule(entry.file, setting);
-  const roots = listExportRoots(module);
+  const found = listExports(module, entry.member);
   // The default export is the innermost `default`, and never the module itself.
-  if (entry.member.length === 0) return roots.slice(1).findLast((value) => value !== undefined);
-  const found = roots.map((root) => findExport(root, entry.member)).find((value) => value !== undefined);
-  if (found !== undefined) return found;
-  throw missingExportError(module, entry, `export named ${entry.member.join('.')}`, setting);
+  if (entry.member.length === 0) return found.slice(1).at(-1);
+  if (found.length > 0) return found[0];
+  throw missingExportError(module, entry, `export named ${entry.member.join('.')}`, setting.name);
 }
 
 export async function loadFunction(entry: Entry, setting: RunnerOptions): Promise<UserFunction> {
   const { file, member } = entry;
   const module = await loadModule(file, setting);
-  const candidates = listExportRoots(module).map((root) => findExport(root, member));
-  const found = candidates.find((value) => typeof value === 'function');
-  if (found && !/^class\b/.test(Function.prototype.toString.call(found))) return found as UserFunction;
+  const found = findFunction(module, member);
+  if (found) return found;
   const wanted = member.length === 0 ? 'default export that is a function' : `function named ${member.join('.')}`;
-  throw missingExportError(module, entry, wanted, setting);
+  throw missingExportError(module, entry, wanted, setting.name);
 }
 
 const NOT_INSTALLED = new Set<unknown>(['MODULE_NOT_FOUND', 'ERR_MODULE_NOT_FOUND']);
@@ -100,10 +90,9 @@ function isPromise(value: unknown): value is PromiseLike<unknown> {
 
 const RETURNED_NOTHING: Result = { kind: 'error', message: 'it returned nothing' };
 
-export interface UserFunctionSpec {
-  load(): Promise<UserFunction>;
+interface CallOptions {
   /** Pass the payload as JSON text, not as a value. */
-  asText: boolean;
+  asText?: boolean;
   /** Overrides how a returned value becomes a result. If this gives undefined, the value is the reading. */
   resultFor?: ((value: unknown) => Result | undefined) | undefined;
 }
@@ -112,9 +101,9 @@ export type CallGuard = Pick<RunnerOptions['guard'], 'enter' | 'call' | 'leave'>
 type CallSetting = Pick<RunnerOptions, 'name' | 'role' | 'dir' | 'timeoutMs' | 'hangs'> & { guard: CallGuard };
 
 /** Calls the function for one input at a time. Each call gets its own copy of the payload, which it may change. */
-export function functionRunner({ load, asText, resultFor }: UserFunctionSpec, setting: CallSetting): Runner {
+export function createFunctionRunner(call: UserFunction, setting: CallSetting, options: CallOptions = {}): Runner {
   const { name, role, hangs, guard } = setting;
-  let call: UserFunction;
+  const { asText, resultFor } = options;
 
   /** Only an adapter has `losses`: the notes that it passed to `lossy()`. Its output is a payload, not a reading. */
   const interpretReturned = (value: unknown, losses: string[] | undefined): Result => {
@@ -129,12 +118,8 @@ export function functionRunner({ load, asText, resultFor }: UserFunctionSpec, se
 
   const interpretThrown = (thrown: unknown): Result => {
     if (thrown instanceof OpaqueValueError) {
-      const hint = 'Return plain data there, or give the class a toJSON method.';
-      throw new FourcellError(
-        'opaque-reading',
-        `${name} returned a value in which ${thrown.path} ${thrown.message}`,
-        hint,
-      );
+      const message = `${name} returned a value in which ${thrown.path} ${thrown.message}`;
+      throw new FourcellError('opaque-reading', message, 'Return plain data there, or give the class a toJSON method.');
     }
     const message = cleanMessage(getErrorMessage(thrown), setting.dir);
     if (!NOT_INSTALLED.has((thrown as { code?: unknown } | null | undefined)?.code))
@@ -143,14 +128,11 @@ export function functionRunner({ load, asText, resultFor }: UserFunctionSpec, se
   };
 
   return {
-    async start() {
-      call = await load();
-    },
-    async dispose() {},
     async read(inputs: readonly RunnerInput[]): Promise<Result[]> {
       const results: Result[] = [];
-      for (const { payload, context, text, args, timeoutMs = setting.timeoutMs } of inputs) {
-        const first = asText ? (text ?? stringify(payload)) : copyAsDoubles(payload);
+      for (const input of inputs) {
+        const { payload, context, args, timeoutMs = setting.timeoutMs } = input;
+        const first = asText ? payloadText(input) : copyAsDoubles(payload);
         const losses: string[] | undefined = role === 'adapter' ? [] : undefined;
         const second = losses ? { lossy: (note: unknown) => void losses.push(String(note)) } : copyAsDoubles(context);
         const skipped = hangs.abandoned ?? guard.enter(timeoutMs);
@@ -177,10 +159,6 @@ export function functionRunner({ load, asText, resultFor }: UserFunctionSpec, se
   };
 }
 
-export function moduleRunner(
-  { entry, asText }: ModuleCode,
-  setting: RunnerOptions,
-  resultFor?: UserFunctionSpec['resultFor'],
-): Runner {
-  return functionRunner({ load: () => loadFunction(entry, setting), asText, resultFor }, setting);
+export async function startModuleRunner(code: { entry: Entry } & CallOptions, setting: RunnerOptions): Promise<Runner> {
+  return createFunctionRunner(await loadFunction(code.entry, setting), setting, code);
 }

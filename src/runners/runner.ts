@@ -1,12 +1,12 @@
-// The interface that every kind of build and adapter is run through, and the helpers that its implementations share:
-// wrappers that add a step around each call, and a counter of calls that hang or crash.
+// The interface that every kind of build and adapter is run through, and the helpers that its implementations share,
+// such as a counter of calls that hang or crash.
 
 import { stringify } from '../base/json/text.js';
 import { isObject, type Json } from '../base/json/value.js';
 import { shorten } from '../base/problems/words.js';
 import type { Guard } from '../base/process/guard.js';
 import type { Launch } from '../base/process/program.js';
-import type { Consumer, Entry, Hook, Project } from '../project/project.js';
+import type { Consumer, DeliveredCode, Entry, Hook, Project } from '../project/project.js';
 import { findNonJsonName } from './reading.js';
 import type { ErrorResult, Result } from './result.js';
 
@@ -71,29 +71,16 @@ export interface RunnerInput {
   entry?: Entry | undefined;
 }
 
-/** Runs one build or adapter. `kinds.ts` lists the implementations. */
+/** Runs one build or adapter. `kinds.ts` starts each kind. */
 export interface Runner {
-  /** Loads the code or starts the process. Throws if the code cannot be run at all. */
-  start(): Promise<void>;
   /** Returns one result for each input, in order. It may work on several inputs at once. */
   read(inputs: readonly RunnerInput[]): Promise<Result[]>;
-  /** Stops what `start` started. The runner may be started again afterwards. */
-  dispose(): Promise<void>;
+  /** Only a runner that keeps a process or a server between calls has this, to stop it. */
+  dispose?: (() => Promise<void>) | undefined;
 }
 
-/** What is known of a kind of runner before it starts. */
-export interface Capabilities {
-  /** Each call takes milliseconds, for example to start a program, so searches give it fewer payloads. */
-  isSlow: boolean;
-  /** It gets the payload as text, and so can tell `1.50` from `1.5`. */
-  takesText: boolean;
-  /** It keeps a process running between calls. That process must restart to see a new environment variable. */
-  keepsProcess: boolean;
-  /** It may keep state outside its process, as in a database, so two copies of it must not work at once. */
-  hasOutsideState: boolean;
-  /** It must not share a process with any other build. */
-  needsOwnProcess: boolean;
-}
+/** The simpler form of `read`, for code that takes one input at a time. */
+export type ReadOne = (input: RunnerInput) => Promise<Result>;
 
 /** What a runner is created with, besides its code. */
 export interface RunnerOptions {
@@ -126,12 +113,16 @@ export function describeLaunch(argv: readonly string[], { name, dir, env }: Runn
 export const findConsumer = ({ project, name }: RunnerOptions): Consumer | undefined =>
   project.consumers.find(({ builds }) => builds.some(({ id }) => id === name));
 
-/** Whether a `state` or `reset` hook is an export of a JavaScript or TypeScript module. */
-export const isModuleHook = (hook: Hook | undefined): boolean =>
-  hook !== undefined && 'entry' in hook && !hook.entry.file.endsWith('.py');
+export const isPythonHook = (hook: Hook | undefined): hook is { entry: Entry } =>
+  hook !== undefined && 'entry' in hook && hook.entry.file.endsWith('.py');
+
+/** Whether the build, or its `state` or `reset` hook, is a JavaScript or TypeScript module. */
+export const hasModule = ({ code, effects }: DeliveredCode): boolean =>
+  code.kind === 'module' ||
+  [effects?.state, effects?.reset].some((hook) => hook && 'entry' in hook && !isPythonHook(hook));
 
 /** Makes a runner's `read` from a function that reads one input. */
-export function readEachWith(readOne: (input: RunnerInput) => Promise<Result>): Runner['read'] {
+export function readEachWith(readOne: ReadOne): Runner['read'] {
   return async (inputs) => {
     const results: Result[] = [];
     for (const input of inputs) results.push(await readOne(input));
@@ -139,13 +130,18 @@ export function readEachWith(readOne: (input: RunnerInput) => Promise<Result>): 
   };
 }
 
-/** Returns a runner that makes each `start` and `read` call through `wrap`. */
-export function wrapCalls(runner: Runner, wrap: <T>(call: () => Promise<T>) => Promise<T>): Runner {
-  return {
-    start: () => wrap(() => runner.start()),
-    read: (inputs) => wrap(() => runner.read(inputs)),
-    dispose: () => runner.dispose(),
-  };
+/** The reverse of `readEachWith`. */
+export function readSingly(runner: Runner): ReadOne {
+  return async (input) => (await runner.read([input]))[0] as Result;
+}
+
+/**
+ * Starts a runner that waits for other processes or for sockets. It tells the guard whenever it waits, so that the
+ * guard notices if a module's leftover work blocks the thread.
+ */
+export async function startWaitingRunner(guard: Guard, start: () => Promise<Runner>): Promise<Runner> {
+  const { read, dispose } = await guard.waitFor(start);
+  return { read: (inputs) => guard.waitFor(() => read(inputs)), dispose: dispose && (() => guard.waitFor(dispose)) };
 }
 
 export const payloadText = ({ payload, text }: RunnerInput): string => text ?? stringify(payload);
@@ -158,36 +154,4 @@ export function toResult(value: Json): Result {
   const why = isObject(value) ? value.unresolved : undefined;
   const isRefusal = typeof why === 'string' && !findNonJsonName(why) && Object.keys(value as object).length === 1;
   return isRefusal ? { kind: 'unresolved', message: shorten(why, 1000) } : { kind: 'reading', reading: value };
-}
-
-export const readOne = async (runner: Runner, input: RunnerInput): Promise<Result> =>
-  (await runner.read([input]))[0] as Result;
-
-type InputStep = (input: RunnerInput, read: (input: RunnerInput) => Promise<Result>) => Promise<Result>;
-
-/** Returns a runner that passes one input at a time to `step`, which may call `read` to have `inner` read it. */
-export function wrapEachInput(inner: Runner, step: InputStep): Runner {
-  return {
-    start: () => inner.start(),
-    dispose: () => inner.dispose(),
-    read: readEachWith((input) => step(input, (changed) => readOne(inner, changed))),
-  };
-}
-
-/**
- * Wraps a build that fetches the payload itself. If it did not, its result says nothing about the payload, and
- * becomes an error. `action` completes "it never …", as in `ran kubectl`.
- */
-export function requireFetch(
-  inner: Runner,
-  offer: (input: RunnerInput) => void,
-  wasAsked: () => boolean,
-  action: string,
-): Runner {
-  return wrapEachInput(inner, async (input, read) => {
-    offer(input);
-    const result = await read(input);
-    if (wasAsked() || result.kind === 'error' || ('unstarted' in result && result.unstarted)) return result;
-    return { kind: 'error', message: `it never ${action}${'message' in result ? `: ${result.message}` : ''}` };
-  });
 }

@@ -11,7 +11,7 @@ import { HELD_BY, isSandboxOff, type SandboxPolicy } from '../base/process/sandb
 import type { PerformTask } from '../base/process/serve.js';
 import { type Adapter, type Build, type Code, type Consumer, listCodes, type Project } from '../project/project.js';
 import { addSecretsOfCode } from '../project/read-delivery.js';
-import { createRunner, getCapabilities, isServerCommand, whileWaiting } from './kinds.js';
+import { getCapabilities, isServerCommand, startRunner } from './kinds.js';
 import type { Literals } from './literals.js';
 import type { Result } from './result.js';
 import {
@@ -22,20 +22,8 @@ import {
   type RunnerInput,
   type RunnerOptions,
   readEachWith,
-  wrapCalls,
+  startWaitingRunner,
 } from './runner.js';
-
-/** Registers the matrix file's secrets in this process. Only the parent registered them, as it read the file. */
-function addSecretsOfProject(project: Project): void {
-  for (const code of listCodes(project)) addSecretsOfCode(code);
-}
-
-/** Masks each `expect` too, so that it still equals a masked reading. Call it after the builds have loaded. */
-function maskExpectations(project: Project): void {
-  // A module may have read a `.env` file as it loaded.
-  addSecretVariables(process.env);
-  for (const scenario of project.scenarios) scenario.expect = maskValue(scenario.expect);
-}
 
 /** This is sent to the build's process before its first task. */
 export interface IsolatedOpening {
@@ -43,39 +31,44 @@ export interface IsolatedOpening {
   setting: Omit<RunnerOptions, 'hangs' | 'guard'>;
 }
 
-/** Inputs or results. The count of lost calls travels with them, so that it survives a restart of the process. */
-interface Batch<Item> {
-  items: readonly Item[];
+/** The count of lost calls travels with the inputs and the results, so that it survives a restart of the process. */
+interface Batch {
+  inputs: readonly RunnerInput[];
   hangs: LostCallCounter;
 }
 
-interface Reply extends Batch<Result> {
+interface Reply {
+  results: Result[];
+  hangs: LostCallCounter;
   /** The environment after the build has loaded. It may have read a `.env` file, whose credentials must be masked. */
   variables?: Variables | undefined;
 }
 
-/** Starts the build in its own process, and returns the function that answers `isolatedRunner`'s batches. */
+/** Registers the matrix file's secrets in this process. Only the parent registered them, as it read the file. */
+function addSecretsOfProject(project: Project): void {
+  for (const code of listCodes(project)) addSecretsOfCode(code);
+}
+
+/** Starts the build in its own process, and returns the function that answers the batches of an isolated runner. */
 export async function openIsolated({ code, setting }: IsolatedOpening, guard: Guard): Promise<PerformTask> {
   addSecretsOfProject(setting.project);
   process.chdir(setting.dir);
   const hangs = new LostCallCounter();
-  const runner = await createRunner(code, { ...setting, hangs, guard });
   guard.announce(setting.name);
-  await runner.start();
+  const runner = await startRunner(code, { ...setting, hangs, guard });
   addSecretVariables(process.env);
   return async (_, batch): Promise<Reply> => {
-    const { items: inputs, hangs: hangsSoFar } = batch as Batch<RunnerInput>;
+    const { inputs, hangs: hangsSoFar } = batch as Batch;
     hangs.resume(hangsSoFar);
-    const items = await runner.read(inputs);
-    return { items, hangs, variables: inputs.length === 0 ? { ...process.env } : undefined };
+    const results = await runner.read(inputs);
+    return { results, hangs, variables: inputs.length === 0 ? { ...process.env } : undefined };
   };
 }
 
-export function isolatedRunner(
-  code: Code,
-  { hangs, guard, ...setting }: RunnerOptions,
-  sandbox: SandboxPolicy,
-): Runner {
+/** Starts a runner that sends its inputs to a child process, which holds only this build. */
+export function startIsolatedRunner(code: Code, options: RunnerOptions, sandbox: SandboxPolicy): Promise<Runner> {
+  const { hangs, guard, ...setting } = options;
+  const opening: IsolatedOpening = { code, setting };
   let pool: Pool | undefined;
 
   const dispose = async (): Promise<void> => {
@@ -83,14 +76,13 @@ export function isolatedRunner(
     pool = undefined;
   };
 
-  const send = async (items: readonly RunnerInput[]): Promise<Result[]> => {
-    const opening: IsolatedOpening = { code, setting };
+  const send = async (inputs: readonly RunnerInput[]): Promise<Result[]> => {
     pool ??= new Pool(opening, forwardLine, { sandbox, lastWords: (stderr) => findLastError(stderr, setting.dir) });
     try {
-      const { output } = await pool.run<Reply>('read', { items, hangs }, { careful: guard.careful });
+      const { output } = await pool.run<Reply>('read', { inputs, hangs }, { careful: guard.careful });
       hangs.resume(output.hangs);
       if (output.variables) addSecretVariables(output.variables);
-      return [...output.items];
+      return output.results;
     } catch (thrown) {
       await dispose();
       throw thrown;
@@ -104,8 +96,10 @@ export function isolatedRunner(
     return result;
   };
 
-  const read = isServerCommand(code) ? readEachWith(sendToServer) : send;
-  return whileWaiting(guard, { start: async () => void (await send([])), read, dispose });
+  return startWaitingRunner(guard, async () => {
+    await send([]);
+    return { read: isServerCommand(code) ? readEachWith(sendToServer) : send, dispose };
+  });
 }
 
 /** The parent sends this to a child before its first task. */
@@ -138,17 +132,44 @@ export interface Runners {
   describeAbandoned(withoutItsWords?: boolean): string | undefined;
 }
 
-/** Runs a build in its checkout, so that a relative path finds that commit's file. Only one runner works at a time. */
-function inFolder(dir: string, runner: Runner): Runner {
-  return wrapCalls(runner, async (call) => {
+/** A build or an adapter, once it has started. */
+interface StartedPart extends Runner {
+  setting: RunnerOptions;
+  /** Starts its process again, if it keeps one, so that it sees the environment as it is now. */
+  restart(): Promise<void>;
+  findLiterals(): Promise<Literals>;
+}
+
+async function startPart({ code, sandbox: written }: Build | Adapter, setting: RunnerOptions): Promise<StartedPart> {
+  const { name, dir, temporary, guard } = setting;
+  const sandbox = written !== false && { write: (written?.write ?? []).map((path) => resolve(dir, path)) };
+  const needsOwnSandbox = sandbox && code.kind !== 'builtin' && !HELD_BY && !isSandboxOff();
+  const isIsolated = needsOwnSandbox || getCapabilities(code).needsOwnProcess;
+
+  /** A build with a ref works in its checkout, so that a relative path finds that commit's file. */
+  const runAsPart = <T>(work: () => Promise<T>): Promise<T> => {
+    guard.announce(name);
+    if (!temporary) return work();
+    // Only one runner works at a time.
     const previous = process.cwd();
     process.chdir(dir);
-    try {
-      return await call();
-    } finally {
-      process.chdir(previous);
-    }
-  });
+    return work().finally(() => process.chdir(previous));
+  };
+  const start = (): Promise<Runner> =>
+    runAsPart(() => (isIsolated ? startIsolatedRunner(code, setting, sandbox) : startRunner(code, setting)));
+
+  let runner = await start();
+  let literals: Literals | undefined;
+  return {
+    setting,
+    read: (inputs) => runAsPart(() => runner.read(inputs)),
+    async restart() {
+      if (!runner.dispose) return;
+      await runner.dispose();
+      runner = await start();
+    },
+    findLiterals: async () => (literals ??= (await import('./literals.js')).findLiterals(code, dir)),
+  };
 }
 
 export async function openRunners({ project, checkouts }: ProjectOpening, guard: Guard): Promise<Runners> {
@@ -156,77 +177,50 @@ export async function openRunners({ project, checkouts }: ProjectOpening, guard:
   process.chdir(project.dir);
   // Read it now, because a module may change the working folder as it loads.
   const projectDir = process.cwd();
-  const settings: RunnerOptions[] = [];
-  const runnersWithProcess: Runner[] = [];
-  const literals = new Map<string, () => Promise<Literals>>();
+  const parts = new Map<string, StartedPart>();
   const start = async (name: string, role: RunnerOptions['role'], part: Build | Adapter): Promise<Runner> => {
     const checkout = getOwn(checkouts, name);
     const place = { dir: checkout ?? projectDir, temporary: checkout !== undefined };
-    const setting: RunnerOptions = {
-      name,
-      role,
-      project,
-      timeoutMs: part.timeoutMs,
-      hangs: new LostCallCounter(),
-      guard,
-      ...place,
-    };
-    settings.push(setting);
-    let found: Literals | undefined;
-    literals.set(name, async () => (found ??= (await import('./literals.js')).findLiterals(part.code, setting.dir)));
-    const { keepsProcess, needsOwnProcess } = getCapabilities(part.code);
-    const sandbox = part.sandbox !== false && {
-      write: (part.sandbox?.write ?? []).map((path) => resolve(setting.dir, path)),
-    };
-    const needsOwnSandbox = sandbox && part.code.kind !== 'builtin' && !HELD_BY && !isSandboxOff();
-    const isIsolated = needsOwnProcess || needsOwnSandbox;
-    const inner = isIsolated ? isolatedRunner(part.code, setting, sandbox) : await createRunner(part.code, setting);
-    const runner = wrapCalls(checkout ? inFolder(checkout, inner) : inner, (call) => {
-      guard.announce(name);
-      return call();
-    });
-    await runner.start();
-    if (keepsProcess || isIsolated) runnersWithProcess.push(runner);
-    return runner;
+    const setting = { name, role, project, timeoutMs: part.timeoutMs, hangs: new LostCallCounter(), guard, ...place };
+    const started = await startPart(part, setting);
+    parts.set(name, started);
+    return started;
+  };
+  const setTimeZone = async (zone: string | undefined): Promise<void> => {
+    if (zone === undefined) delete process.env.TZ;
+    else process.env.TZ = zone;
+    for (const part of parts.values()) await part.restart();
   };
 
   const builds = new Map<string, LoadedBuild>();
-  const adapters = new Map<string, Runner>();
   for (const consumer of project.consumers) {
     for (const build of consumer.builds)
       builds.set(build.id, { build, consumer, runner: await start(build.id, 'build', build) });
   }
-  for (const adapter of project.adapters)
-    adapters.set(adapter.name, await start(`adapter ${adapter.name}`, 'adapter', adapter));
-  maskExpectations(project);
+  for (const adapter of project.adapters) await start(`adapter ${adapter.name}`, 'adapter', adapter);
+  // A module may have read a `.env` file as it loaded. Each `expect` is masked, so that it equals a masked reading.
+  addSecretVariables(process.env);
+  for (const scenario of project.scenarios) scenario.expect = maskValue(scenario.expect);
 
   return {
     project,
     build: (id) => builds.get(id) as LoadedBuild,
-    adapter: (name) => adapters.get(name) as Runner,
-    literals: (name) => (literals.get(name) as () => Promise<Literals>)(),
+    adapter: (name) => parts.get(`adapter ${name}`) as Runner,
+    literals: (name) => (parts.get(name) as StartedPart).findLiterals(),
     async runInTimeZone(zone, work) {
       if (zone === undefined) return work();
-      const setZone = async (to: string | undefined): Promise<void> => {
-        if (to === undefined) delete process.env.TZ;
-        else process.env.TZ = to;
-        for (const runner of runnersWithProcess) {
-          await runner.dispose();
-          await runner.start();
-        }
-      };
       const before = process.env.TZ;
-      await setZone(zone);
-      return work().finally(() => setZone(before));
+      await setTimeZone(zone);
+      return work().finally(() => setTimeZone(before));
     },
     limitLostCalls(limits) {
-      for (const { hangs } of settings) hangs.reset(limits);
+      for (const { setting } of parts.values()) setting.hangs.reset(limits);
     },
     describeAbandoned(withoutItsWords) {
-      const setting = settings.find(({ hangs }) => hangs.abandoned);
-      if (!setting) return undefined;
-      if (withoutItsWords) return `${setting.name}: it was not called again after too many hangs or crashes`;
-      return `${setting.name}: ${setting.hangs.abandoned?.message}`;
+      const { name, hangs } = [...parts.values()].find(({ setting }) => setting.hangs.abandoned)?.setting ?? {};
+      if (!hangs?.abandoned) return undefined;
+      if (withoutItsWords) return `${name}: it was not called again after too many hangs or crashes`;
+      return `${name}: ${hangs.abandoned.message}`;
     },
   };
 }

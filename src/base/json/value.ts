@@ -103,6 +103,16 @@ export function copyAsDoubles(value: Json): Json {
   return deepCopy(value, roundExact);
 }
 
+/** A deep copy in which each string is replaced by what `replace` gives for it. Keys stay as they are. */
+export function mapStrings(value: Json, replace: (text: string) => Json): Json {
+  if (typeof value === 'string') return replace(value);
+  if (Array.isArray(value)) return value.map((item) => mapStrings(item, replace));
+  if (!isObject(value)) return value;
+  const result = shallowCopy(value);
+  for (const key in result) result[key] = mapStrings(result[key] as Json, replace);
+  return result;
+}
+
 /** Whether there is an `Exact` number anywhere in the value. */
 export function hasExact(value: unknown): boolean {
   if (typeof value !== 'object' || value === null) return false;

@@ -15,22 +15,44 @@ import { memoize } from '../json/memoize.js';
 import { stringify } from '../json/text.js';
 import { copyAsDoubles, type Json } from '../json/value.js';
 import { FourcellError, getErrorMessage } from '../problems/error.js';
+import { cleanMessage } from './capture.js';
 import { nameScratch, removeScratch } from './cleanup.js';
 import type { Guard } from './guard.js';
 import { isSandboxOff, refuseInDryRun } from './sandbox.js';
 
-// Sets up jiti, which compiles and runs a user's TypeScript or JavaScript, and finds an export in a loaded module.
+export type UserFunction = (...args: unknown[]) => unknown;
 
-export const getProperty = (owner: unknown, name: string): unknown =>
-  (owner as Record<string, unknown> | undefined)?.[name];
+const getProperty = (owner: unknown, name: string): unknown => (owner as Record<string, unknown> | undefined)?.[name];
 
-/** Follows a path such as `['address', 'decode']` from a module. A method is bound to its owner. */
-export function findExport(module: unknown, member: string[]): unknown {
-  if (member.length === 0) return module;
-  const owner = member.slice(0, -1).reduce(getProperty, module);
+/** Follows a path such as `['address', 'decode']`. A method is bound to its owner. */
+function getMember(root: unknown, member: string[]): unknown {
+  if (member.length === 0) return root;
+  const owner = member.slice(0, -1).reduce(getProperty, root);
   const value = getProperty(owner, member.at(-1) as string);
   // Not `value.bind`: an Express app has its own `bind`, for the HTTP method of that name.
   return typeof value === 'function' ? Function.prototype.bind.call(value, owner) : value;
+}
+
+/** What a module has at a path, outermost first. CommonJS may put exports under `default`, and compiled code under two. */
+export function listExports(module: unknown, member: string[]): unknown[] {
+  const inner = getProperty(module, 'default');
+  const roots = [module, inner, getProperty(inner, 'default')];
+  return roots.map((root) => getMember(root, member)).filter((value) => value !== undefined);
+}
+
+/** The function that a module exports at a path. A class does not count. */
+export function findFunction(module: unknown, member: string[]): UserFunction | undefined {
+  const found = listExports(module, member).find((value): value is UserFunction => typeof value === 'function');
+  return found && /^class\b/.test(Function.prototype.toString.call(found)) ? undefined : found;
+}
+
+const LOAD_HINT = 'Install what it imports, or correct it.';
+
+/** The error for a file that threw as it was loaded. Paths in the message are made relative to `dir`. */
+export function cannotLoadError(name: string, thrown: unknown, dir: string, hint: string = LOAD_HINT): FourcellError {
+  const message = getErrorMessage(thrown).replace(/\nRequire stack:.*/s, '');
+  const reason = cleanMessage(message, dir).replace(/\s*\n\s*/g, ' ');
+  return new FourcellError('cannot-start', `${name} cannot be loaded: ${reason}`, hint);
 }
 
 /** In Vite's layout, the nearest tsconfig only refers to the one that has a file's path aliases. jiti does not follow that. */
@@ -109,18 +131,15 @@ const TIMEOUT_MS = 30_000;
 
 const loadModule = memoize((file: string): unknown => createJitiForFile(file, false, true)(file), new Map());
 
-function loadFunction({ file, member }: ExportCall, fileName: string): (...args: unknown[]) => unknown {
+function loadFunction({ file, member }: ExportCall, fileName: string): UserFunction {
   let module: unknown;
   try {
     module = loadModule(file);
   } catch (thrown) {
-    const message = `${fileName} cannot be loaded: ${getErrorMessage(thrown).split('\n')[0]}`;
-    throw new FourcellError('cannot-start', message, 'Install what it imports, or correct it.');
+    throw cannotLoadError(fileName, thrown, process.cwd());
   }
-  for (const root of [module, getProperty(module, 'default')]) {
-    const found = findExport(root, member);
-    if (typeof found === 'function') return found as (...args: unknown[]) => unknown;
-  }
+  const found = findFunction(module, member);
+  if (found) return found;
   const message = `${fileName} has no function named ${member.join('.')}`;
   throw new FourcellError('cannot-start', message, 'Export it, or correct the name.');
 }

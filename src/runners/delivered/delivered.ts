@@ -9,43 +9,37 @@ import { mapTexts } from '../../base/problems/secrets.js';
 import { quoteForShell } from '../../base/problems/words.js';
 import { removeScratch, temporaryFolder } from '../../base/process/cleanup.js';
 import type { DeliveredCode, ModuleCode } from '../../project/project.js';
-import { commandRunner, pythonRunner, streamRunner } from '../command.js';
-import { moduleRunner } from '../module.js';
+import { createCommandRunner, startPythonRunner, startStreamRunner } from '../command.js';
+import { startModuleRunner } from '../module.js';
 import type { Result } from '../result.js';
 import {
-  isModuleHook,
+  hasModule,
+  isPythonHook,
   payloadText,
+  type ReadOne,
   type Runner,
   type RunnerInput,
   type RunnerOptions,
-  requireFetch,
+  readEachWith,
+  readSingly,
   toResult,
   toText,
-  wrapEachInput,
 } from '../runner.js';
-import { hookRunner, listPythonHooks, PendingWork, withEffects } from './effects.js';
+import { PendingWork, startHook, withEffects } from './effects.js';
 import { findFreePort, LOOPBACK, listen, parseBody } from './http.js';
-import {
-  fillEnv,
-  fillText,
-  fillValue,
-  findPlaceholders,
-  type PlaceholderValues,
-  restorePlaceholders,
-  writePayload,
-} from './placeholders.js';
-import { commandServerRunner, moduleServerRunner } from './servers.js';
+import { fillText, fillValue, findPlaceholders, type PlaceholderValues, restorePlaceholders } from './placeholders.js';
+import { startCommandServer, startModuleServer } from './servers.js';
 import { Stub } from './stub.js';
 
-export interface FakeProgram {
-  /** The folder to put first on the `PATH`. */
-  bin: string;
-  /** Wraps the build's runner, so that the fake program prints each payload in turn. */
-  wrap(build: Runner): Runner;
+/** Something from which a build fetches the payload itself: the stub, or a fake program. */
+interface PayloadSource {
+  offer(payload: string): void;
+  /** Whether the build has fetched the payload that was offered last. */
+  wasAsked(): boolean;
 }
 
-/** Writes a program called `name`. It prints the payload, and creates a marker file to show that it ran. */
-function writeFakeProgram(name: string, folder: string): FakeProgram {
+/** Writes a program called `name` in `folder/bin`. It prints the payload, and creates a file to show that it ran. */
+function writeFakeProgram(name: string, folder: string): PayloadSource {
   const bin = join(folder, 'bin');
   const output = join(folder, 'output');
   const marker = join(folder, 'asked');
@@ -55,15 +49,30 @@ function writeFakeProgram(name: string, folder: string): FakeProgram {
   writeFileSync(join(bin, name), script, { mode: 0o755 });
   if (process.platform === 'win32')
     writeFileSync(join(bin, `${name}.cmd`), `@type nul > "${marker}"\r\n@type "${output}"\r\n`);
-  const offer = (input: RunnerInput): void => {
-    rmSync(marker, { force: true });
-    writePayload(output, input);
+  return {
+    offer(payload) {
+      rmSync(marker, { force: true });
+      writeFileSync(output, `${payload}\n`);
+    },
+    wasAsked: () => existsSync(marker),
   };
-  return { bin, wrap: (build) => requireFetch(build, offer, () => existsSync(marker), `ran ${name}`) };
+}
+
+/**
+ * If a build did not fetch the payload, its result says nothing about the payload, and becomes an error. `action`
+ * completes "it never …", as in `ran kubectl`.
+ */
+function requireFetch(read: ReadOne, source: PayloadSource, action: string): ReadOne {
+  return async (input) => {
+    source.offer(payloadText(input));
+    const result = await read(input);
+    if (source.wasAsked() || result.kind === 'error' || ('unstarted' in result && result.unstarted)) return result;
+    return { kind: 'error', message: `it never ${action}${'message' in result ? `: ${result.message}` : ''}` };
+  };
 }
 
 /** If the function returns nothing, what it printed is the reading. If it printed nothing, the result is `fallback`. */
-function printingRunner(code: ModuleCode, setting: RunnerOptions, fallback: Result | undefined): Runner {
+async function startPrintingRunner(code: ModuleCode, setting: RunnerOptions, fallback?: Result): Promise<Runner> {
   let printed: Buffer[] = [];
   const write = process.stdout.write.bind(process.stdout);
   process.stdout.write = (chunk: string | Uint8Array, ...rest: unknown[]) => {
@@ -72,116 +81,95 @@ function printingRunner(code: ModuleCode, setting: RunnerOptions, fallback: Resu
   };
   const resultFor = (value: unknown): Result | undefined => {
     if (value !== undefined) return undefined;
-    const output = Buffer.concat(printed)
-      .toString()
-      .replace(/\r?\n$/, '');
+    const output = String(Buffer.concat(printed)).replace(/\r?\n$/, '');
     return output === '' ? fallback : toResult(parseBody(Buffer.from(output)));
   };
-  return wrapEachInput(moduleRunner(code, setting, resultFor), (input, read) => {
+  const read = readSingly(await startModuleRunner({ ...code, resultFor }, setting));
+  const readAfresh: ReadOne = (input) => {
     printed = [];
     return read(input);
-  });
+  };
+  return { read: readEachWith(readAfresh) };
 }
 
-/** Creates the innermost runner. A server or a stream starts only once, so its `args` are filled in here. */
-function createCodeRunner(delivered: DeliveredCode, places: PlaceholderValues, setting: RunnerOptions): Runner {
+/** Starts the build's own code. A server or a stream starts only once, so its `args` are filled in here. */
+async function startCode(delivered: DeliveredCode, places: PlaceholderValues, setting: RunnerOptions): Promise<Runner> {
   const { code, via, effects, args = [] } = delivered;
   const port = places.port as number;
-  if (code.kind === 'python')
-    return pythonRunner(code, setting, {
-      hooks: listPythonHooks(delivered),
-      reads_output: !!via,
-      waits_for_work: !!effects,
-    });
+  if (code.kind === 'python') {
+    const hooks = [effects?.state, effects?.reset].filter(isPythonHook).map(({ entry }) => entry);
+    return startPythonRunner(code, setting, { hooks, reads_output: !!via, waits_for_work: !!effects });
+  }
   if (code.kind === 'module') {
-    if (via?.kind === 'request') return moduleServerRunner(code.entry, via, port, setting);
+    if (via?.kind === 'request') return startModuleServer(code.entry, via, port, setting);
     // A function whose effects are recorded need not return anything.
     const nothing: Result | undefined = effects && { kind: 'reading', reading: null };
-    if (via) return printingRunner(code, setting, nothing);
-    return moduleRunner(code, setting, (value) => (value === undefined ? nothing : undefined));
+    if (via) return startPrintingRunner(code, setting, nothing);
+    return startModuleRunner({ ...code, resultFor: (value) => (value === undefined ? nothing : undefined) }, setting);
   }
   const argv = [...code.argv, ...args.map((arg) => fillText(toText(arg), places))];
-  if (via?.kind === 'request') return commandServerRunner(argv, via, port, setting);
-  return code.kind === 'stream' ? streamRunner({ ...code, argv }, setting) : commandRunner(code, setting);
+  if (via?.kind === 'request') return startCommandServer(argv, via, port, setting);
+  return code.kind === 'stream' ? startStreamRunner(argv, setting) : createCommandRunner(code.argv, setting);
 }
 
 /** The arguments for one call. Undefined for a server or a stream, which got them when it started. */
-function fillArgs(
-  { code, via, args }: DeliveredCode,
-  places: PlaceholderValues,
-  input: RunnerInput,
-): Json[] | undefined {
+function fillArgs(delivered: DeliveredCode, places: PlaceholderValues, input: RunnerInput): Json[] | undefined {
+  const { code, via, args } = delivered;
   if (code.kind === 'stream' || via?.kind === 'request') return undefined;
   if (code.kind === 'command') return args?.map((arg) => fillText(toText(arg), places, input));
   const given = code.kind === 'module' && code.asText ? { ...input, payload: payloadText(input) } : input;
   return args?.map((arg) => fillValue(arg, places, given));
 }
 
-/** Sets up the stub, files and ports that the build needs, and wraps its runner. Adds their clean-up to `cleanups`. */
-async function assemble(delivered: DeliveredCode, outer: RunnerOptions, cleanups: (() => unknown)[]): Promise<Runner> {
-  const { code, via, effects } = delivered;
-  const used = findPlaceholders([...Object.values(delivered.env), ...(delivered.args ?? [])]);
+/** Sets up the stub, files and ports that the build needs, and then starts it and its hooks. */
+export async function startDeliveredRunner(delivered: DeliveredCode, outer: RunnerOptions): Promise<Runner> {
+  const { code, via, effects, args, env } = delivered;
+  const used = findPlaceholders([...Object.values(env), ...(args ?? [])]);
   const stub = new Stub(via?.kind === 'response' ? via : undefined, effects?.calls);
   const server = used.has('url') ? await listen(stub.listener) : undefined;
   const folder = used.has('file') || via?.kind === 'program' ? temporaryFolder() : undefined;
-  cleanups.push(
-    () => server?.close(),
-    () => removeScratch(folder),
-  );
   const places: PlaceholderValues = {
     url: server && `http://${LOOPBACK}:${server.port}`,
     port: used.has('port') || via?.kind === 'request' ? await findFreePort() : undefined,
     file: folder && used.has('file') ? join(folder, 'payload.json') : undefined,
   };
 
-  const fakeProgram = via?.kind === 'program' ? writeFakeProgram(via.name, folder as string) : undefined;
-  const path = fakeProgram && { PATH: [fakeProgram.bin, delivered.env.PATH ?? process.env.PATH].join(delimiter) };
   const setting = { ...outer, env: {} };
   // A build with a module has this process to itself, so it may change `process.env`.
-  const hasModule = code.kind === 'module' || [effects?.state, effects?.reset].some(isModuleHook);
-  const setEnv = (input?: RunnerInput): void =>
-    void Object.assign(hasModule ? process.env : setting.env, fillEnv(delivered.env, places, input), path);
-  setEnv();
+  const variables: NodeJS.ProcessEnv = hasModule(delivered) ? process.env : setting.env;
+  const fakeProgram = via?.kind === 'program' && writeFakeProgram(via.name, folder as string);
+  const path = fakeProgram && [join(folder as string, 'bin'), env.PATH ?? process.env.PATH].join(delimiter);
+  const setVariables = (input?: RunnerInput): void => {
+    for (const [name, text] of Object.entries(env)) variables[name] = fillText(text, places, input);
+    if (path) variables.PATH = path;
+  };
+  setVariables();
   if (effects?.calls && code.kind === 'module') (await import('./intercept.js')).interceptCalls(stub, places.url);
+  const work = effects && code.kind === 'module' ? new PendingWork() : undefined;
 
-  const codeRunner = createCodeRunner(delivered, places, setting);
-  let runner = fakeProgram ? fakeProgram.wrap(codeRunner) : codeRunner;
-  if (via?.kind === 'response')
-    runner = requireFetch(
-      runner,
-      (input) => stub.offer(payloadText(input)),
-      () => stub.wasAsked,
-      `asked for ${via.method} ${via.path}`,
-    );
-  if (effects) {
-    const python = code.kind === 'python' ? codeRunner : undefined;
-    const state = effects.state && hookRunner('state', effects.state, python, setting);
-    const reset = effects.reset && hookRunner('reset', effects.reset, python, setting);
-    const work = code.kind === 'module' ? new PendingWork() : undefined;
-    runner = withEffects(runner, { stub: effects.calls && stub, state, reset, work, waitMs: effects.waitMs }, setting);
-  }
-  // With no placeholders, skip the wrapper, so that a stream still gets whole batches and stays fast.
-  if (!via && !delivered.args && used.size === 0) return runner;
-  return wrapEachInput(runner, async (input, read) => {
-    if (places.file) writePayload(places.file, input);
-    if (used.has('payload') || used.has('context')) setEnv(input);
-    const result = await read({ ...input, args: fillArgs(delivered, places, input) });
-    return mapTexts(result, (text) => restorePlaceholders(text, places, folder));
-  });
-}
+  const build = await startCode(delivered, places, setting);
+  // With nothing to do around each call, a stream still gets whole batches and stays fast.
+  if (!via && !effects && !args && used.size === 0) return build;
+  const python = code.kind === 'python' ? build : undefined;
+  const state = effects?.state && (await startHook('state', effects.state, python, setting));
+  const reset = effects?.reset && (await startHook('reset', effects.reset, python, setting));
 
-export function deliveredRunner(code: DeliveredCode, setting: RunnerOptions): Runner {
-  const cleanups: (() => unknown)[] = [];
-  let runner: Runner;
+  let read = readSingly(build);
+  if (fakeProgram) read = requireFetch(read, fakeProgram, `ran ${via.name}`);
+  if (via?.kind === 'response') read = requireFetch(read, stub, `asked for ${via.method} ${via.path}`);
+  if (effects)
+    read = withEffects(read, { stub: effects.calls && stub, state, reset, work, waitMs: effects.waitMs }, setting);
   return {
-    async start() {
-      runner = await assemble(code, setting, cleanups);
-      cleanups.unshift(() => runner.dispose());
-      await runner.start();
-    },
-    read: (inputs) => runner.read(inputs),
+    read: readEachWith(async (input) => {
+      if (places.file) writeFileSync(places.file, `${payloadText(input)}\n`);
+      if (used.has('payload') || used.has('context')) setVariables(input);
+      const result = await read({ ...input, args: fillArgs(delivered, places, input) });
+      return mapTexts(result, (text) => restorePlaceholders(text, places, folder));
+    }),
     async dispose() {
-      for (const step of cleanups.splice(0)) await step();
+      for (const part of [build, state, reset]) await part?.dispose?.();
+      await server?.close();
+      removeScratch(folder);
     },
   };
 }

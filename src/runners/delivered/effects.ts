@@ -6,21 +6,21 @@ import { createHook } from 'node:async_hooks';
 import { equal } from '../../base/json/compare.js';
 import type { Json, JsonObject } from '../../base/json/value.js';
 import { FourcellError } from '../../base/problems/error.js';
-import { elapsedMs, setImmediate, setTimeout } from '../../base/process/clock.js';
-import type { DeliveredCode, Entry, Hook } from '../../project/project.js';
+import { elapsedMs, setImmediate, sleep } from '../../base/process/clock.js';
+import type { Hook } from '../../project/project.js';
 import { DEFAULT_INTERPRETER } from '../../project/read-code.js';
-import { commandRunner, pythonRunner } from '../command.js';
-import { moduleRunner } from '../module.js';
+import { createCommandRunner, startPythonRunner } from '../command.js';
+import { startModuleRunner } from '../module.js';
 import { removeIgnored } from '../reading.js';
 import { isRefusal, type Result } from '../result.js';
 import {
   findConsumer,
+  isPythonHook,
   LostCallCounter,
+  type ReadOne,
   type Runner,
-  type RunnerInput,
   type RunnerOptions,
-  readOne,
-  wrapEachInput,
+  readSingly,
 } from '../runner.js';
 import type { Stub } from './stub.js';
 
@@ -82,56 +82,52 @@ export class PendingWork {
   }
 }
 
-const isPythonHook = (hook: Hook | undefined): hook is { entry: Entry } =>
-  hook !== undefined && 'entry' in hook && hook.entry.file.endsWith('.py');
+/** A `state` or `reset` hook that has started. If it fails, that is an error and never a refusal of the payload. */
+interface StartedHook extends Pick<Runner, 'dispose'> {
+  run(): Promise<Result>;
+}
 
-export const listPythonHooks = ({ effects }: DeliveredCode): Entry[] =>
-  [effects?.state, effects?.reset].filter(isPythonHook).map(({ entry }) => entry);
-
-const SUCCESS: Result = { kind: 'reading', reading: null };
-
-function createRunner(key: 'state' | 'reset', hook: Hook, setting: RunnerOptions): Runner {
-  if ('argv' in hook) return commandRunner({ kind: 'command', argv: hook.argv }, setting);
+async function startHookRunner(key: 'state' | 'reset', hook: Hook, setting: RunnerOptions): Promise<Runner> {
+  if ('argv' in hook) return createCommandRunner(hook.argv, setting);
   const { entry } = hook;
-  if (isPythonHook(hook)) return pythonRunner({ kind: 'python', entry, interpreter: DEFAULT_INTERPRETER }, setting);
-  return moduleRunner({ kind: 'module', entry, asText: false }, setting, key === 'reset' ? () => SUCCESS : undefined);
+  if (isPythonHook(hook)) return startPythonRunner({ entry, interpreter: DEFAULT_INTERPRETER }, setting);
+  const ignoreReturned = (): Result => ({ kind: 'reading', reading: null });
+  return startModuleRunner({ entry, resultFor: key === 'reset' ? ignoreReturned : undefined }, setting);
 }
 
 /**
- * Runs a build's `state` or `reset` hook: a command, a module's export or a Python function. It gets no arguments. If
- * it fails, that is an error and never a refusal of the payload. `python` is the build's runner, if the build is in
- * Python. A Python hook then runs in the same process.
+ * Starts a hook: a command, a module's export or a Python function. It gets no arguments. `python` is the build's
+ * runner, if the build is in Python. A Python hook then runs in the same process.
  */
-export function hookRunner(
+export async function startHook(
   key: 'state' | 'reset',
   hook: Hook,
   python: Runner | undefined,
   setting: RunnerOptions,
-): Runner {
+): Promise<StartedHook> {
   // The hook counts separately, so that its answers do not reset the build's streak of lost calls.
   const hangs = new LostCallCounter();
   hangs.reset({ beforeFirstAnswer: Infinity, inARow: Infinity, total: Infinity });
   const entry = python && isPythonHook(hook) ? hook.entry : undefined;
-  const runner = python && entry ? python : createRunner(key, hook, { ...setting, hangs });
-  return wrapEachInput(runner, async (_, read) => {
-    const result = await read({ payload: null, context: {}, text: '', args: [], entry });
+  const runner = python && entry ? python : await startHookRunner(key, hook, { ...setting, hangs });
+  const run = async (): Promise<Result> => {
+    const result = await readSingly(runner)({ payload: null, context: {}, text: '', args: [], entry });
     if (!('message' in result)) return result;
     const message = `its ${key} failed: ${result.message}`;
     return result.kind === 'error' && result.cost && !entry ? setting.hangs.lost(message) : { kind: 'error', message };
-  });
+  };
+  return { run, dispose: runner.dispose };
 }
 
-export interface Observers {
+interface Observers {
   /** Undefined if calls are not recorded. */
   stub: Stub | undefined;
-  state: Runner | undefined;
-  reset: Runner | undefined;
-  /** Undefined unless the build is a module, whose timers can be callsBefore. */
+  state: StartedHook | undefined;
+  reset: StartedHook | undefined;
+  /** Undefined unless the build is a module, whose timers can be seen. */
   work: PendingWork | undefined;
   waitMs: number;
 }
-
-const pause = (ms: number): Promise<void> => new Promise((resume) => setTimeout(resume, ms));
 
 /** How long to keep watching a build that seems done, beyond its pending timers. */
 const WATCH_MS = 200;
@@ -149,14 +145,13 @@ async function waitUntilQuiet({ stub, work, waitMs }: Observers, timeoutMs: numb
     const isQuiet = callsBefore === stub?.calls.length && !stub?.openCalls && quietFor() >= waitMs;
     if (isQuiet && (quietFor() > MAX_DELAYED_WORK_MS || !work?.isBusy)) return true;
     if (elapsedMs() - answeredAt > timeoutMs + waitMs) return isQuiet;
-    if (callsBefore === stub?.calls.length) await pause(Math.max(1, waitMs - quietFor()));
+    if (callsBefore === stub?.calls.length) await sleep(Math.max(1, waitMs - quietFor()));
   }
 }
 
-export function withEffects(build: Runner, observers: Observers, setting: RunnerOptions): Runner {
+export function withEffects(readBuild: ReadOne, observers: Observers, setting: RunnerOptions): ReadOne {
   const { name, hangs, timeoutMs } = setting;
   const { stub, state, reset, work, waitMs } = observers;
-  const parts = [build, state, reset].filter((part) => part !== undefined);
   /** The waiting times, in ms, that have been tried and showed no late effect. */
   const provenWaits = new Set<number>();
   /** The state before any payload. */
@@ -167,45 +162,38 @@ export function withEffects(build: Runner, observers: Observers, setting: Runner
   const ignore = findConsumer(setting)?.ignore ?? [];
   const toComparableState = (stateResult: Result | undefined): Json | undefined =>
     stateResult?.kind === 'reading' ? removeIgnored({ state: stateResult.reading }, ignore) : undefined;
-  const readState = async (input: RunnerInput): Promise<Json | undefined> =>
-    toComparableState(state && (await readOne(state, input)));
+  const readState = async (): Promise<Json | undefined> => toComparableState(await state?.run());
 
   /** A late effect cannot be matched to its payload, so none of the build's readings can be trusted. */
-  const lateEffectError = (what: string, ms: number): FourcellError =>
-    new FourcellError(
-      'cannot-start',
-      `${name} ${what} after it had answered and seemed done`,
-      `In the matrix file, set effects.waitMs to ${waitMs + ms} or more. If no payload causes it, switch it off in env.`,
-    );
+  const lateEffectError = (what: string, ms: number): FourcellError => {
+    const hint = `In the matrix file, set effects.waitMs to ${waitMs + ms} or more. If no payload causes it, switch it off in env.`;
+    return new FourcellError('cannot-start', `${name} ${what} after it had answered and seemed done`, hint);
+  };
 
   /** Waits a little longer to see that nothing more happens. It does so once, and again for each new timer length. */
-  const assertNoLateEffects = async (
-    input: RunnerInput,
-    before: Json | undefined,
-    finishedPromptly: boolean,
-  ): Promise<void> => {
+  const assertNoLateEffects = async (before: Json | undefined, finishedPromptly: boolean): Promise<void> => {
     const waits = [0, ...(work?.listDelays() ?? [])].map((ms) => WATCH_MS * (1 + Math.ceil(ms / WATCH_MS)));
     const ms = Math.max(0, ...waits.filter((wait) => !provenWaits.has(wait)));
     if (ms === 0) return;
     const callsBefore = stub?.calls.length;
-    await pause(ms);
+    await sleep(ms);
     if (stub?.calls.length !== callsBefore) throw lateEffectError('made a call', ms);
-    const after = await readState(input);
+    const after = await readState();
     // It is not a late write if reading the state empties it, or if the state differs on every read.
     if (!equal(after, before) && !equal(after, initial?.state)) {
-      const again = await readState(input);
+      const again = await readState();
       if (equal(again, after) || equal(again, initial?.state)) throw lateEffectError('changed its state', ms);
     }
     callsAccountedFor = stub?.calls.length ?? Infinity;
     for (const wait of waits) if (finishedPromptly || wait > MAX_DELAYED_WORK_MS) provenWaits.add(wait);
   };
 
-  const { read } = wrapEachInput(build, async (input, readBuild) => {
+  return async (input) => {
     if (stub && stub.calls.length > callsAccountedFor) throw lateEffectError('made a call', Math.max(waitMs, WATCH_MS));
     callsAccountedFor = Infinity;
-    const preparation = hangs.abandoned ?? (reset && (await readOne(reset, input)));
+    const preparation = hangs.abandoned ?? (await reset?.run());
     if (preparation?.kind === 'error') return preparation;
-    initial ??= { state: await readState(input) };
+    initial ??= { state: await readState() };
     if (stub) stub.calls = [];
     work?.begin();
     const began = elapsedMs();
@@ -220,21 +208,12 @@ export function withEffects(build: Runner, observers: Observers, setting: Runner
     if (isRefusal(result) && calls?.length) return { ...result, effects: { calls } };
     if (result.kind !== 'reading') return result;
     const reading: JsonObject = { result: result.reading, ...(calls && { calls }) };
-    const stateResult = state && (await readOne(state, input));
+    const stateResult = await state?.run();
     // Calls that the hook itself made belong to no payload.
     callsAccountedFor = stub?.calls.length ?? Infinity;
     if (stateResult?.kind === 'reading') reading.state = stateResult.reading;
     else if (stateResult) return stateResult;
-    if (stub || state) await assertNoLateEffects(input, toComparableState(stateResult), finishedPromptly);
+    if (stub || state) await assertNoLateEffects(toComparableState(stateResult), finishedPromptly);
     return { kind: 'reading', reading, acted: true, madeCall: Boolean(calls?.length) };
-  });
-  return {
-    read,
-    async start() {
-      for (const part of parts) await part.start();
-    },
-    async dispose() {
-      for (const part of parts) await part.dispose();
-    },
   };
 }

@@ -6,6 +6,7 @@ import { createHmac, randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import http, { type Agent, createServer, type RequestListener, type Server } from 'node:http';
 import net, { type AddressInfo } from 'node:net';
+import { readStream } from '../../base/files/read.js';
 import type { Json } from '../../base/json/value.js';
 import { cleanMessage } from '../../base/process/capture.js';
 import type { Via } from '../../project/project.js';
@@ -30,12 +31,22 @@ export async function listen(listener: RequestListener, port = 0): Promise<{ por
   };
 }
 
+export async function isListening(port: number): Promise<boolean> {
+  const socket = net.connect(port, LOOPBACK);
+  try {
+    await once(socket, 'connect');
+    return true;
+  } catch {
+    return false;
+  } finally {
+    socket.destroy();
+  }
+}
+
 export async function findFreePort(): Promise<number> {
   const { port, close } = await listen(() => {});
   // One connection shows the sandbox that the port is ours, so that we may poll it before the build listens there.
-  const socket = net.connect(port, LOOPBACK);
-  await once(socket, 'connect');
-  socket.destroy();
+  await isListening(port);
   await close();
   return port;
 }
@@ -73,17 +84,6 @@ function makeSignatureHeaders(sign: ViaRequest['sign'], body: string): Record<st
 /** Matches Express's error page, and captures the message without the stack trace. */
 const ERROR_PAGE = /^<!DOCTYPE html>.*?<pre>(.*?)(?:<br> &nbsp;|<\/pre>)/s;
 
-async function readBody(response: http.IncomingMessage): Promise<Buffer> {
-  const chunks: Buffer[] = [];
-  let size = 0;
-  for await (const chunk of response) {
-    size += chunk.length;
-    if (size > MAX_OUTPUT_BYTES) throw new Error('its body is over 64 MiB');
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks);
-}
-
 /** A status of 400 or more is a refusal, unless `takesAnyStatus` is set. Throws if the connection fails. */
 export async function sendRequest(
   { method, path, headers, sign, takesAnyStatus }: ViaRequest,
@@ -101,7 +101,9 @@ export async function sendRequest(
     request({ host: LOOPBACK, port, agent, method, path, headers: allHeaders }, resolve).on('error', reject).end(text);
   });
   const status = response.statusCode ?? 0;
-  const body = parseBody(await readBody(response));
+  const bytes = await readStream(response, MAX_OUTPUT_BYTES);
+  if (!bytes) throw new Error('its body is over 64 MiB');
+  const body = parseBody(bytes);
   if (status < 400 || takesAnyStatus) return { kind: 'reading', reading: { status, body } };
   const reason = ERROR_PAGE.exec(toText(body))?.[1] ?? toText(body);
   return { kind: 'rejected', message: cleanMessage(`status ${status}${reason && `: ${reason}`}`, dir) };

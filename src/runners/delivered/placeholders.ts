@@ -1,8 +1,7 @@
 // Fills in `{url}`, `{port}`, `{file}`, `{payload}` and `{context}` in a build's `args` and `env`.
 
-import { writeFileSync } from 'node:fs';
 import { stringify } from '../../base/json/text.js';
-import { isObject, type Json } from '../../base/json/value.js';
+import { type Json, mapStrings } from '../../base/json/value.js';
 import { payloadText, type RunnerInput } from '../runner.js';
 import { DELIVERY_ID } from './http.js';
 
@@ -29,32 +28,14 @@ export function fillText(text: string, places: PlaceholderValues, input?: Runner
 
 /** Fills in a function's argument, at any depth. Exactly `{payload}` or `{context}` is the value itself. */
 export function fillValue(value: Json, places: PlaceholderValues, input: RunnerInput): Json {
-  if (value === '{payload}') return input.payload;
-  if (value === '{context}') return input.context;
-  if (typeof value === 'string') return fillText(value, places, input);
-  if (Array.isArray(value)) return value.map((item) => fillValue(item, places, input));
-  if (!isObject(value)) return value;
-  return Object.fromEntries(Object.entries(value).map(([key, child]) => [key, fillValue(child, places, input)]));
-}
-
-export function fillEnv(
-  env: Record<string, string>,
-  places: PlaceholderValues,
-  input?: RunnerInput,
-): Record<string, string> {
-  return Object.fromEntries(Object.entries(env).map(([name, text]) => [name, fillText(text, places, input)]));
-}
-
-export function writePayload(file: string, input: RunnerInput): void {
-  writeFileSync(file, `${payloadText(input)}\n`);
+  return mapStrings(value, (text) => {
+    if (text === '{payload}') return input.payload;
+    return text === '{context}' ? input.context : fillText(text, places, input);
+  });
 }
 
 /** Replaces values with their placeholders again. Ports and temporary paths differ in each process; a reading must not. */
-export function restorePlaceholders(
-  text: string,
-  { url, port, file }: PlaceholderValues,
-  folder: string | undefined,
-): string {
+export function restorePlaceholders(text: string, { url, port, file }: PlaceholderValues, folder?: string): string {
   let restored = text.replace(DELIVERY_ID, '{delivery}');
   if (file) restored = restored.replaceAll(file, '{file}');
   if (folder) restored = restored.replaceAll(folder, '{temporary}');

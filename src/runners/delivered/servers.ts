@@ -1,28 +1,19 @@
 // Runs a build that is a server, and sends it each payload as a request. It is a module that exports or starts the app
 // of any common web framework, or a command that starts a server.
 
-import { once } from 'node:events';
 import http, { type IncomingMessage, type ServerResponse } from 'node:http';
 import https from 'node:https';
-import net, { connect, Server } from 'node:net';
+import net from 'node:net';
 import { arrayBuffer, buffer, json, text } from 'node:stream/consumers';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { FourcellError, getErrorMessage } from '../../base/problems/error.js';
 import { appendLastError } from '../../base/process/capture.js';
-import { elapsedMs, withDeadline } from '../../base/process/clock.js';
+import { elapsedMs, sleep, withDeadline } from '../../base/process/clock.js';
 import { type Program, startProgram } from '../../base/process/program.js';
 import type { Entry } from '../../project/project.js';
-import { functionRunner, loadValue, type UserFunction } from '../module.js';
+import { createFunctionRunner, loadValue, whileLoading } from '../module.js';
 import type { Result } from '../result.js';
-import {
-  describeLaunch,
-  payloadText,
-  type Runner,
-  type RunnerInput,
-  type RunnerOptions,
-  readEachWith,
-} from '../runner.js';
-import { LOOPBACK, listen, sendRequest, type ViaRequest } from './http.js';
+import { describeLaunch, payloadText, type ReadOne, type Runner, type RunnerOptions, readEachWith } from '../runner.js';
+import { isListening, LOOPBACK, listen, sendRequest, type ViaRequest } from './http.js';
 
 type Listener = (request: IncomingMessage, response: ServerResponse) => unknown;
 type FetchHandler = (request: Request, context: unknown, execution: unknown) => unknown;
@@ -74,7 +65,7 @@ const adaptTwoArgumentHandler =
 
 /** Returns undefined if `app` is not a server. `name` is the name of its export. */
 async function toListener(app: unknown, name: string | undefined): Promise<Listener | undefined> {
-  if (app instanceof Server) return (request, response) => app.emit('request', request, response);
+  if (app instanceof net.Server) return (request, response) => app.emit('request', request, response);
   if (typeof app === 'function') {
     // Express and Connect take `next` as well. Next.js names a handler for its method.
     if (app.length > 2) return app as Listener;
@@ -102,7 +93,7 @@ function takeOverListen(): Promise<net.Server> {
 }
 
 async function loadListener(entry: Entry, setting: RunnerOptions): Promise<Listener> {
-  const { name, guard, timeoutMs } = setting;
+  const { name, timeoutMs } = setting;
   const { file, member } = entry;
   const started = takeOverListen();
   const exported = await loadValue(entry, setting);
@@ -112,13 +103,7 @@ async function loadListener(entry: Entry, setting: RunnerOptions): Promise<Liste
     // A main file exports nothing and starts its own server, perhaps only after it has connected to a database.
     return toListener(await withDeadline(started, timeoutMs), undefined);
   };
-  const listener = await guard.load(`${name}: ${file}`, 2 * timeoutMs, find).catch((thrown) => {
-    throw new FourcellError(
-      'cannot-start',
-      `${name}: ${file} cannot be loaded: ${getErrorMessage(thrown)}`,
-      'Correct it.',
-    );
-  });
+  const listener = await whileLoading(file, { ...setting, timeoutMs: 2 * timeoutMs }, find);
   if (listener) return listener;
   const what =
     member.length > 0 ? `${file}#${member.join('.')} is no server` : `${file} exports no server and starts none`;
@@ -127,26 +112,30 @@ async function loadListener(entry: Entry, setting: RunnerOptions): Promise<Liste
 }
 
 /** The app is served over a real socket, so that its body parsers and middleware run. It stops only with the process. */
-export function moduleServerRunner(entry: Entry, via: ViaRequest, port: number, setting: RunnerOptions): Runner {
-  const load = async (): Promise<UserFunction> => {
-    let listener: Listener;
-    await listen(async (request, response) => {
-      setting.guard.adopt();
-      try {
-        await listener(request, response);
-      } catch (thrown) {
-        if (!response.headersSent) response.writeHead(500).end(getErrorMessage(thrown));
-        else if (!response.writableEnded) response.destroy();
-      }
-    }, port);
-    listener = await loadListener(entry, setting);
-    const target = { port, agent: new http.Agent({ keepAlive: true }), dir: setting.dir };
-    return (text) =>
-      sendRequest(via, text as string, target).catch(
-        (thrown): Result => ({ kind: 'error', message: `it did not answer: ${getErrorMessage(thrown)}` }),
-      );
-  };
-  return functionRunner({ load, asText: true, resultFor: (result) => result as Result }, setting);
+export async function startModuleServer(
+  entry: Entry,
+  via: ViaRequest,
+  port: number,
+  setting: RunnerOptions,
+): Promise<Runner> {
+  let listener: Listener;
+  await listen(async (request, response) => {
+    setting.guard.adopt();
+    try {
+      await listener(request, response);
+    } catch (thrown) {
+      if (!response.headersSent) response.writeHead(500).end(getErrorMessage(thrown));
+      else if (!response.writableEnded) response.destroy();
+    }
+  }, port);
+  listener = await loadListener(entry, setting);
+  const target = { port, agent: new http.Agent({ keepAlive: true }), dir: setting.dir };
+  const toError = (thrown: unknown): Result => ({
+    kind: 'error',
+    message: `it did not answer: ${getErrorMessage(thrown)}`,
+  });
+  const send = (text: unknown): Promise<Result> => sendRequest(via, text as string, target).catch(toError);
+  return createFunctionRunner(send, setting, { asText: true, resultFor: (result) => result as Result });
 }
 
 /** Added to the time limit for a server to start listening. */
@@ -154,22 +143,15 @@ const BOOT_MS = 5000;
 /** After a dropped connection, how long to wait for the server to exit and print its error. */
 const EXIT_WAIT_MS = 500;
 
-async function isListening(port: number): Promise<boolean> {
-  const socket = connect(port, LOOPBACK);
-  try {
-    await once(socket, 'connect');
-    return true;
-  } catch {
-    return false;
-  } finally {
-    socket.destroy();
-  }
-}
-
 const hasExited = ({ process }: Program): boolean => process.exitCode !== null || process.signalCode !== null;
 
-/** After a lost call, the caller must kill the server's process group. `isolatedRunner` does that. */
-export function commandServerRunner(argv: string[], via: ViaRequest, port: number, setting: RunnerOptions): Runner {
+/** The server is stopped by killing this process's group. An isolated runner does that after each lost call. */
+export async function startCommandServer(
+  argv: string[],
+  via: ViaRequest,
+  port: number,
+  setting: RunnerOptions,
+): Promise<Runner> {
   const { name, dir, timeoutMs, hangs } = setting;
   let server: Program;
 
@@ -193,7 +175,7 @@ export function commandServerRunner(argv: string[], via: ViaRequest, port: numbe
     }
   };
 
-  const readOne = async (input: RunnerInput): Promise<Result> => {
+  const readOne: ReadOne = async (input) => {
     if (hasExited(server)) await start();
     try {
       // Each payload gets a new connection, because a server may close an idle one just as it is reused.
@@ -207,5 +189,6 @@ export function commandServerRunner(argv: string[], via: ViaRequest, port: numbe
     }
   };
 
-  return { start, read: readEachWith(readOne), dispose: async () => server.kill() };
+  await start();
+  return { read: readEachWith(readOne) };
 }

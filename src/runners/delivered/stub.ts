@@ -5,13 +5,13 @@ import { buffer } from 'node:stream/consumers';
 import { brotliDecompressSync, unzipSync } from 'node:zlib';
 import { stringify } from '../../base/json/text.js';
 import type { Json, JsonObject } from '../../base/json/value.js';
-import { escapeRegExp } from '../../base/problems/secrets.js';
+import { matchesPattern } from '../../base/problems/words.js';
 import { elapsedMs } from '../../base/process/clock.js';
 import type { Effects, HttpRoute } from '../../project/project.js';
 import { MAX_OUTPUT_BYTES } from '../runner.js';
 import { JSON_HEADERS, LOOPBACK, parseBody } from './http.js';
 
-export interface OutgoingCall {
+interface OutgoingCall {
   method: string;
   /** With its port, if that is not the default. Undefined for the stub's own address. */
   host: string | undefined;
@@ -23,10 +23,9 @@ export interface OutgoingCall {
 }
 
 /** A route with no query matches whatever the query is. */
-function makeRouteMatcher(route: HttpRoute): (call: OutgoingCall) => boolean {
-  const pattern = new RegExp(`^${route.path.split('*').map(escapeRegExp).join('.*')}$`);
-  return ({ method, path }) =>
-    method === route.method && pattern.test(route.path.includes('?') ? path : path.replace(/\?.*/, ''));
+function matchesRoute(route: HttpRoute, { method, path }: OutgoingCall): boolean {
+  const compared = route.path.includes('?') ? path : path.replace(/\?.*/, '');
+  return method === route.method && matchesPattern(route.path, compared);
 }
 
 /** Parses a form. A field that appears twice becomes a list. */
@@ -67,34 +66,35 @@ async function readCallBody({ body, contentType, contentEncoding }: OutgoingCall
 }
 
 export class Stub {
-  private readonly asksForPayload: (call: OutgoingCall) => boolean;
-  private readonly replies: { status: number; body: Json; matches(call: OutgoingCall): boolean }[] | undefined;
   /** What the payload's route returns. It is undefined while the module loads, and the route is then like any other. */
   private payload: string | undefined;
-  /** Whether the build has fetched the current payload. */
-  wasAsked = false;
+  private isFetched = false;
   /** The recorded calls, in the order in which they began. */
   calls: Promise<JsonObject>[] = [];
   lastCallAt = 0;
   /** How many calls have not yet sent all of their body. */
   openCalls = 0;
 
-  constructor(route: HttpRoute | undefined, replies: Effects['calls']) {
-    this.asksForPayload = route ? makeRouteMatcher(route) : () => false;
-    this.replies = replies?.map((reply) => ({ ...reply, matches: makeRouteMatcher(reply) }));
-  }
+  constructor(
+    private readonly payloadRoute: HttpRoute | undefined,
+    private readonly replies: Effects['calls'],
+  ) {}
 
   offer(payload: string): void {
     this.payload = payload;
-    this.wasAsked = false;
+    this.isFetched = false;
+  }
+
+  wasAsked(): boolean {
+    return this.isFetched;
   }
 
   async answer(call: OutgoingCall): Promise<{ status: number; text: string }> {
-    const { payload, replies } = this;
+    const { payload, payloadRoute, replies } = this;
     // A request that was cut off is recorded with no body, since a server would not act on part of one.
     const settled = { ...call, body: call.body.catch(() => Buffer.alloc(0)) };
-    if (payload !== undefined && this.asksForPayload(call)) {
-      this.wasAsked = true;
+    if (payload !== undefined && payloadRoute && matchesRoute(payloadRoute, call)) {
+      this.isFetched = true;
       return { status: 200, text: payload };
     }
     if (!replies) return { status: 404, text: stringify({ error: `nothing answers ${call.method} ${call.path}` }) };
@@ -105,7 +105,7 @@ export class Stub {
     this.openCalls++;
     await recorded;
     this.openCalls--;
-    const { status = 200, body = {} } = replies.find(({ matches }) => matches(call)) ?? {};
+    const { status = 200, body = {} } = replies.find((reply) => matchesRoute(reply, call)) ?? {};
     return { status, text: stringify(body) };
   }
 

@@ -6,7 +6,7 @@ import { loadProject } from '../../../src/project/load.js';
 import { listBuilds } from '../../../src/project/project.js';
 import { getCapabilities, needsSingleChild } from '../../../src/runners/kinds.js';
 import { LostCallCounter } from '../../../src/runners/runner.js';
-import { isolatedRunner } from '../../../src/runners/runners.js';
+import { startIsolatedRunner } from '../../../src/runners/runners.js';
 import { folder, ROOT } from '../../support/folder.js';
 import { single } from '../../support/run.js';
 import { HOOK, withPackages } from './support.js';
@@ -19,11 +19,10 @@ it('starts again after it is disposed of, with the variables of that moment', as
   const [{ id: name, code, timeoutMs }] = listBuilds(project);
   const guard = { waitFor: (work) => work() };
   const setting = { name, role: 'build', project, dir: project.dir, timeoutMs, hangs: new LostCallCounter(), guard };
-  const runner = isolatedRunner(code, setting, { write: [] });
   const readings = [];
   for (const round of ['1', '2']) {
     process.env.FOURCELL_TEST_ROUND = round;
-    await runner.start();
+    const runner = await startIsolatedRunner(code, setting, { write: [] });
     readings.push((await runner.read([{ payload: {}, context: {} }]))[0].reading);
     await runner.dispose();
   }
