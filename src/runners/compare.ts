@@ -1,5 +1,6 @@
 // Compares a reading with another reading, or with a scenario's `expect`.
 
+import { equalBy } from '../base/json/compare.js';
 import { decimal, isDecimalText, isWhole, numberFromText } from '../base/json/decimal.js';
 import type { Location } from '../base/json/path.js';
 import { getOwn, isNumeric, isObject, type Json, type Numeric } from '../base/json/value.js';
@@ -18,21 +19,8 @@ export function sameNumber(a: Numeric, b: Numeric): boolean {
   return distance.lt(`5e${Math.min(x.e, y.e) - 15}`);
 }
 
-export function sameReading(a: Json | undefined, b: Json | undefined): boolean {
-  if (a === b) return true;
-  if (isNumeric(a)) return isNumeric(b) && sameNumber(a, b);
-  if (Array.isArray(a))
-    return Array.isArray(b) && a.length === b.length && a.every((item, i) => sameReading(item, b[i]));
-  if (!isObject(a) || !isObject(b)) return false;
-  let keyBalance = 0;
-  for (const key in a) {
-    // `getOwn` keeps an inherited property, such as `constructor` or `__proto__`, from passing for data.
-    if (a[key] !== b[key] && !sameReading(a[key], getOwn(b, key))) return false;
-    keyBalance++;
-  }
-  for (const _ in b) keyBalance--;
-  return keyBalance === 0;
-}
+/** The quick way to tell that `differences` would find none. */
+export const sameReading = (a: Json | undefined, b: Json | undefined): boolean => equalBy(a, b, sameNumber);
 
 export interface Difference {
   location: Location;
@@ -60,11 +48,6 @@ interface Quantity {
   unit: string;
 }
 
-function parseAmount(value: Json | undefined): Numeric | undefined {
-  if (typeof value === 'string') return isDecimalText(value) ? numberFromText(value) : undefined;
-  return isNumeric(value) ? value : undefined;
-}
-
 /** If an object is an amount with a unit, such as `{ amount, currency }`, finds those two keys. */
 export function findQuantityKeys(value: Json | undefined): [string, string] | undefined {
   if (!isObject(value)) return undefined;
@@ -74,8 +57,8 @@ export function findQuantityKeys(value: Json | undefined): [string, string] | un
 }
 
 function makeQuantity(written: Json | undefined, unit: Json | undefined): Quantity | undefined {
-  const amount = parseAmount(written);
-  return amount === undefined ? undefined : { amount, unit: unit as string };
+  const amount = typeof written === 'string' && isDecimalText(written) ? numberFromText(written) : written;
+  return isNumeric(amount) ? { amount, unit: unit as string } : undefined;
 }
 
 /** Reads `"100.00 USD"`, `{ amount, currency }` or `{ value, unit }`. */

@@ -2,12 +2,11 @@
 // and `refusesIn`.
 
 import { types } from 'node:util';
-import { findMatches, getValue, withoutPath, withValue } from '../base/json/access.js';
+import { findMatches, mapMatches, withoutPath } from '../base/json/access.js';
 import { numberFromText } from '../base/json/decimal.js';
-import { fillWildcards, formatPath, type Key, type Path } from '../base/json/path.js';
-import { show, tryParseJson } from '../base/json/text.js';
-import { isNumeric, isObject, type Json, type JsonObject, MAX_DEPTH, setOwn } from '../base/json/value.js';
-import { countWildcards } from '../project/fields/field.js';
+import { formatPath, type Key, type Path } from '../base/json/path.js';
+import { quoteWords, show, tryParseJson } from '../base/json/text.js';
+import { isNumeric, type Json, type JsonObject, MAX_DEPTH, mapStrings, setOwn } from '../base/json/value.js';
 import { isAbsent } from '../project/fields/stored.js';
 import type { Consumer } from '../project/project.js';
 import { findUnmetExpectation } from './compare.js';
@@ -68,11 +67,8 @@ function convertInstance(value: object, marksNonJson: boolean, depth: number): J
   if (types.isMap(value)) {
     const formatMapKey = (key: unknown): string =>
       typeof key === 'object' ? JSON.stringify(convert(key, marksNonJson, depth + 1)) : String(key);
-    return convertKeys(
-      Object.fromEntries([...value].map(([key, child]) => [formatMapKey(key), child])),
-      marksNonJson,
-      depth,
-    );
+    const entries = [...value].map(([key, child]) => [formatMapKey(key), child]);
+    return convertKeys(Object.fromEntries(entries), marksNonJson, depth);
   }
   const object = convertKeys(value as Record<string, unknown>, marksNonJson, depth);
   const prototype: object | null = Object.getPrototypeOf(value);
@@ -124,20 +120,14 @@ export function findNonJsonName(value: Json | undefined): string | undefined {
 
 /** A reading for reports, with the marks taken off `NaN` and the like. */
 export function toReportable(reading: Json): Json {
-  if (Array.isArray(reading)) return reading.map(toReportable);
-  if (!isObject(reading)) return findNonJsonName(reading) ?? reading;
-  return Object.fromEntries(Object.entries(reading).map(([key, child]) => [key, toReportable(child)]));
+  return mapStrings(reading, (text) => findNonJsonName(text) ?? text);
 }
-
-const STRING_OR_NON_JSON = /"[^"\\]*(?:\\.[^"\\]*)*"|-?Infinity|NaN/g;
 
 /** Parses what a program printed. Python's bare `NaN` and `Infinity` are accepted. Undefined if it is not JSON. */
 export function parseOutput(text: string): Json | undefined {
   const parsed = tryParseJson(text);
   if (parsed !== undefined || !/NaN|Infinity/.test(text)) return parsed;
-  return tryParseJson(
-    text.replace(STRING_OR_NON_JSON, (token) => (token[0] === '"' ? token : JSON.stringify(NON_JSON_MARK + token))),
-  );
+  return tryParseJson(quoteWords(text, NON_JSON_MARK, (word) => /^(NaN|-?Infinity)$/.test(word)));
 }
 
 /** Removes what the paths match. A list's item becomes null, so that the items after it keep their indexes. */
@@ -147,12 +137,11 @@ export function removeIgnored(reading: Json, paths: readonly Path[]): Json {
   let rest = others.reduce<Json>((value, path) => withoutPath(value, path), reading);
   // Go from the back, so that ignored items at the end of a list are removed altogether.
   for (const path of items.sort((a, b) => Number(b.at(-1)) - Number(a.at(-1)))) {
-    for (const { keys, value } of findMatches(rest, path)) {
-      if (value === undefined || keys.length < countWildcards(path)) continue;
-      const at = fillWildcards(path, keys);
-      const isLast = (getValue(rest, at.slice(0, -1)) as Json[]).length === Number(at.at(-1)) + 1;
-      rest = isLast ? withoutPath(rest, at) : withValue(rest, at, null);
-    }
+    const index = path.at(-1) as number;
+    rest = mapMatches(rest, path.slice(0, -1), (list) => {
+      if (!Array.isArray(list) || index >= list.length) return list;
+      return index === list.length - 1 ? list.slice(0, -1) : list.with(index, null);
+    });
   }
   return rest;
 }
@@ -170,11 +159,10 @@ export function changesResults({ unresolvedWhen, ignore, refusesIn }: Consumer):
 
 export function interpret(consumer: Consumer, result: Result): Result {
   const { unresolvedWhen, refusesIn, ignore } = consumer;
-  if (result.kind === 'model')
-    return {
-      ...result,
-      samples: result.samples.map((sample) => interpret(consumer, sample)) as ModelResult['samples'],
-    };
+  if (result.kind === 'model') {
+    const samples = result.samples.map((sample) => interpret(consumer, sample));
+    return { ...result, samples: samples as ModelResult['samples'] };
+  }
   if (isRefusal(result) && result.effects) return { ...result, effects: removeIgnored(result.effects, ignore) };
   if (result.kind !== 'reading') return result;
   const reading = removeIgnored(result.reading, ignore);

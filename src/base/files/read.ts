@@ -152,8 +152,7 @@ export async function readStream(
   return Buffer.concat(chunks);
 }
 
-// The hash that identifies a file or a value.
-
+/** The hash that identifies a file or a value. */
 export function sha256(data: string | Uint8Array): string {
   return createHash('sha256').update(data).digest('hex');
 }

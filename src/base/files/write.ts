@@ -70,14 +70,10 @@ export interface WriteOptions {
 }
 
 function hasContent(file: string, text: string): boolean {
-  try {
-    return existsSync(file) && readFileSync(file, 'utf8').replaceAll('\r\n', '\n') === text;
-  } catch (thrown) {
-    throw fileError(thrown, file);
-  }
+  return existsSync(file) && withFileErrors(file, () => readFileSync(file, 'utf8')).replaceAll('\r\n', '\n') === text;
 }
 
-function freeBackupName(file: string): string {
+function findFreeBackupName(file: string): string {
   let backup = `${file}.bak`;
   for (let n = 2; existsSync(backup); n++) backup = `${file}.${n}.bak`;
   return backup;
@@ -86,14 +82,11 @@ function freeBackupName(file: string): string {
 /** Overwriting a user's files needs `yes`, and keeps a `.bak` of each. `cure` is the hint of the error without it. */
 export function backUpBeforeOverwriting(files: readonly string[], { yes, dryRun }: WriteOptions, cure: string): void {
   if (files.length > 0 && !yes) {
-    throw new FourcellError(
-      'needs-yes',
-      `this would overwrite ${formatList(files.map((file) => displayPath(file)))}`,
-      cure,
-    );
+    const names = formatList(files.map((file) => displayPath(file)));
+    throw new FourcellError('needs-yes', `this would overwrite ${names}`, cure);
   }
   if (dryRun) return;
-  for (const file of files) withFileErrors(file, () => copyFileSync(file, freeBackupName(file)));
+  for (const file of files) withFileErrors(file, () => copyFileSync(file, findFreeBackupName(file)));
 }
 
 /**

@@ -1,7 +1,8 @@
 // Finds the commit that a pull request starts from, and what the messages of its commits accept.
 
 import { FourcellError } from '../problems/error.js';
-import { git, resolveCommit, SHALLOW_CURE, tryGit } from './git.js';
+import type { Variables } from '../problems/secrets.js';
+import { findCommit, git, missingCommitError, resolveCommit, tryGit } from './git.js';
 
 export interface Base {
   /** The branch, tag or commit that the working tree is compared with. */
@@ -12,18 +13,14 @@ export interface Base {
   isHead: boolean;
 }
 
-type CiVariables = Readonly<Record<string, string | undefined>>;
-
-function hasRef(dir: string, ref: string): boolean {
-  return tryGit(dir, ['rev-parse', '--verify', '--quiet', '--end-of-options', `${ref}^{commit}`]).ok;
-}
+const BASE_HINT = 'Name the branch that this one will be merged into, with --base.';
 
 /** The remote's copy of a branch comes first, since that is what the pull request will be merged into. */
 function findBranch(dir: string, branch: string): string | undefined {
-  return [`origin/${branch}`, branch].find((ref) => hasRef(dir, ref));
+  return [`origin/${branch}`, branch].find((ref) => findCommit(dir, ref));
 }
 
-function chooseBaseRef(dir: string, env: CiVariables): string {
+function chooseBaseRef(dir: string, env: Variables): string {
   const target = env.GITHUB_BASE_REF || env.CI_MERGE_REQUEST_TARGET_BRANCH_NAME;
   // GitLab does not fetch the target branch of a merge request, but names the commit.
   if (target) return findBranch(dir, target) ?? (env.CI_MERGE_REQUEST_DIFF_BASE_SHA || target);
@@ -32,25 +29,20 @@ function chooseBaseRef(dir: string, env: CiVariables): string {
     const found = branch && findBranch(dir, branch);
     if (found) return found;
   }
-  const hint = isShallow(dir) ? SHALLOW_CURE : 'Name the branch that this one will be merged into, with --base.';
-  throw new FourcellError('upstream', 'there is no main, master or other default branch to compare with', hint);
-}
-
-function isShallow(dir: string): boolean {
-  return git(dir, ['rev-parse', '--is-shallow-repository']).trim() === 'true';
+  throw missingCommitError(dir, 'there is no main, master or other default branch to compare with', BASE_HINT);
 }
 
 /** With no `ref`, it is the pull request's target on GitHub or GitLab, or else the default branch. */
-export function findBase(dir: string, ref: string | undefined, env: CiVariables): Base {
-  if (!hasRef(dir, 'HEAD')) {
+export function findBase(dir: string, ref: string | undefined, env: Variables): Base {
+  const head = findCommit(dir, 'HEAD');
+  if (!head) {
     const hint = 'check compares the working tree with an earlier commit. Run it in a git repository that has one.';
     throw new FourcellError('upstream', 'this folder has no git history', hint);
   }
   const chosen = ref ?? chooseBaseRef(dir, env);
   const { ok, stdout } = tryGit(dir, ['merge-base', resolveCommit(dir, chosen), 'HEAD']);
-  if (ok) return { ref: chosen, commit: stdout.trim(), isHead: stdout === git(dir, ['rev-parse', 'HEAD']) };
-  const hint = isShallow(dir) ? SHALLOW_CURE : 'Name the branch that this one will be merged into, with --base.';
-  throw new FourcellError('upstream', `${chosen} and HEAD have no commit in common`, hint);
+  if (ok) return { ref: chosen, commit: stdout.trim(), isHead: stdout.trim() === head };
+  throw missingCommitError(dir, `${chosen} and HEAD have no commit in common`, BASE_HINT);
 }
 
 /** The value of each `Fourcell-Accept:` line in the commits since the base. */

@@ -153,11 +153,8 @@ function createCacheFolder(revision: Revision, command: readonly string[]): stri
   }
   const folder = cacheFolder(join('checkouts', hash.digest('hex').slice(0, 32)));
   if (folder) return realpathSync(folder);
-  throw new FourcellError(
-    'no-permission',
-    'there is nowhere to run setup',
-    'Set XDG_CACHE_HOME to a folder that you can write to.',
-  );
+  const hint = 'Set XDG_CACHE_HOME to a folder that you can write to.';
+  throw new FourcellError('no-permission', 'there is nowhere to run setup', hint);
 }
 
 /**

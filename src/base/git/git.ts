@@ -5,9 +5,7 @@ import { existsSync, lstatSync, mkdirSync, readFileSync, rmSync } from 'node:fs'
 import { join, resolve, sep } from 'node:path';
 import { FourcellError } from '../problems/error.js';
 
-// Runs the git program, and turns its failures into errors for the user.
-
-export const SHALLOW_CURE =
+const SHALLOW_CURE =
   'This clone is shallow. Run "git fetch --unshallow --tags"; in GitHub Actions set fetch-depth: 0, in GitLab GIT_DEPTH: 0.';
 
 interface GitOptions {
@@ -48,27 +46,33 @@ export function git(dir: string, args: string[], options?: GitOptions): string {
   const { ok, stdout, stderr } = tryGit(dir, args, options);
   if (ok) return stdout;
   const [firstLine = ''] = stderr.trim().split('\n');
-  const reason = firstLine.replace(/^fatal: /, '');
-  throw new FourcellError(
-    'upstream',
-    `git ${args[0]} failed: ${reason}`,
-    'A git ref needs the matrix file to be in a repository.',
-  );
+  const message = `git ${args[0]} failed: ${firstLine.replace(/^fatal: /, '')}`;
+  throw new FourcellError('upstream', message, 'A git ref needs the matrix file to be in a repository.');
+}
+
+/** The error for a commit that is not there. In a shallow clone, the hint says how to fetch the rest instead. */
+export function missingCommitError(dir: string, message: string, hint: string): FourcellError {
+  const isShallow = git(dir, ['rev-parse', '--is-shallow-repository']).trim() === 'true';
+  return new FourcellError('upstream', message, isShallow ? SHALLOW_CURE : hint);
+}
+
+/** The commit that has exactly this name, if there is one. */
+export function findCommit(dir: string, name: string): string | undefined {
+  const { ok, stdout } = tryGit(dir, ['rev-parse', '--verify', '--quiet', '--end-of-options', `${name}^{commit}`]);
+  return ok ? stdout.trim() : undefined;
 }
 
 /** The commit that a tag, branch or hash names. A checkout in CI may have a branch only as `origin/main`. */
 export function resolveCommit(dir: string, ref: string): string {
-  const shallow = git(dir, ['rev-parse', '--is-shallow-repository']).trim() === 'true';
-  // origin/HEAD is a different commit from the local HEAD, so it is no fallback.
-  const names = /^HEAD\b/.test(ref) ? [ref] : [ref, `refs/remotes/origin/${ref}`];
-  for (const name of names) {
-    const { ok, stdout } = tryGit(dir, ['rev-parse', '--verify', '--quiet', '--end-of-options', `${name}^{commit}`]);
-    if (ok) return stdout.trim();
-    // If the local branch exists and is only too short for a ref such as main~5, do not try the remote branch.
-    if (tryGit(dir, ['show-ref', '--verify', '--quiet', `refs/heads/${ref.replace(/[~^].*/, '')}`]).ok) break;
-  }
-  const hint = shallow ? SHALLOW_CURE : 'Check the spelling, or fetch it with "git fetch --tags".';
-  throw new FourcellError('upstream', `git has no commit named ${ref}`, hint);
+  const local = findCommit(dir, ref);
+  if (local) return local;
+  // origin/HEAD is another commit than HEAD. And a local branch that is only too short for main~5 is the one meant.
+  const branch = `refs/heads/${ref.replace(/[~^].*/, '')}`;
+  const isLocalName = /^HEAD\b/.test(ref) || tryGit(dir, ['show-ref', '--verify', '--quiet', branch]).ok;
+  const remote = !isLocalName && findCommit(dir, `refs/remotes/origin/${ref}`);
+  if (remote) return remote;
+  const hint = 'Check the spelling, or fetch it with "git fetch --tags".';
+  throw missingCommitError(dir, `git has no commit named ${ref}`, hint);
 }
 
 /** The bytes of a file as of a commit, or undefined if the commit lacks it. `path` is relative to `dir`. */

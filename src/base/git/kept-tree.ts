@@ -1,10 +1,10 @@
 // Keeps the checkout of a large repository between runs, so that git writes only the files that differ. A run takes the
 // tree out of the cache by renaming it, so two runs never share one, and a run that is killed leaves no half of one.
 
-import { createHash } from 'node:crypto';
 import { lstatSync, readdirSync, renameSync, rmSync, utimesSync } from 'node:fs';
 import { dirname, join, sep } from 'node:path';
 import { cacheFolder } from '../files/cache-folder.js';
+import { sha256 } from '../files/read.js';
 import { type CommitFile, tryGit } from './git.js';
 
 /** A smaller tree is written in less time than it takes to start a consumer. */
@@ -20,9 +20,8 @@ export function findKeptTree(top: string, files: readonly CommitFile[]): string 
   const attributes = files.filter(({ path }) => path.endsWith('.gitattributes'));
   // A filter, such as one that decrypts, must run in the working tree and may give something else each time.
   if (/^filter\.(?!lfs\.)/m.test(settings)) return undefined;
-  const key = createHash('sha256').update(JSON.stringify([top, settings, attributes]));
   const cache = cacheFolder('trees');
-  return cache ? join(cache, key.digest('hex').slice(0, 32)) : undefined;
+  return cache ? join(cache, sha256(JSON.stringify([top, settings, attributes])).slice(0, 32)) : undefined;
 }
 
 /** Removes all under `tree` but the files in `paths`, such as links to packages and what a producer wrote. */

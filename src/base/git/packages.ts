@@ -18,8 +18,6 @@ import { getChild } from '../json/access.js';
 import { tryParseJson } from '../json/text.js';
 import { isObject, type Json } from '../json/value.js';
 
-// Works out, from a monorepo's package.json files, which of its own packages an install would link to each other.
-
 const DEPENDENCIES = ['dependencies', 'devDependencies', 'optionalDependencies'];
 /** `workspace:*`, `workspace:other-name@^`, or a protocol and a relative path. */
 const LOCAL_DEPENDENCY = /^(?:workspace:(?:(@?[^@.][^@]*)@)?(?!\.)|(?:workspace|file|link|portal):(?!\/)(.+))/;

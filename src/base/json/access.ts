@@ -1,6 +1,6 @@
 // Reads and changes values at a path, and stores a value as its changes from another. Nothing here alters its input.
 
-import { entersList, fillWildcards, isWildcard, type Key, type Location, matchKey, type Path } from './path.js';
+import { isWildcard, type Key, type Location, matchKey, type Path, type Step } from './path.js';
 import { createObject, Exact, getOwn, isObject, type Json, type JsonObject, setOwn, shallowCopy } from './value.js';
 
 /** Turns a negative index into one from the start: -1 is the last item, or 0 if the list is empty. */
@@ -35,31 +35,11 @@ export function withValue(root: Json | undefined, location: Location, value: Jso
   return items;
 }
 
-/** A copy of `root` with all that `path` matches removed. Returns `root` itself if nothing matches. */
-export function withoutPath(root: Json, path: Path, depth: number = 0): Json {
-  const step = path[depth];
-  if (step === undefined) return root;
-  const isLastStep = depth === path.length - 1;
-  if (Array.isArray(root) && entersList(step)) {
-    const isMatch = (i: number): boolean => isWildcard(step) || i === resolveIndex(root, step as number);
-    const items = isLastStep
-      ? root.filter((_, i) => !isMatch(i))
-      : root.map((item, i) => (isMatch(i) ? withoutPath(item, path, depth + 1) : item));
-    return items.length === root.length && items.every((item, i) => item === root[i]) ? root : items;
-  }
-  if (!isObject(root) || entersList(step)) return root;
-  if (!isWildcard(step) && getChild(root, step) === undefined) return root;
-  const keys = Object.keys(root);
-  const object = createObject(keys.length);
-  let changed = false;
-  for (const key of keys) {
-    const isMatch = isWildcard(step) ? matchKey(step, key) !== undefined : key === step;
-    const child = isMatch ? withoutPath(root[key] as Json, path, depth + 1) : (root[key] as Json);
-    const isRemoved = isMatch && isLastStep;
-    if (!isRemoved) setOwn(object, key, child);
-    changed ||= isRemoved || child !== root[key];
-  }
-  return changed ? object : root;
+/** The keys or indexes of the children of `value` that a step matches. */
+function listMatchingKeys(value: Json, step: Step): Key[] {
+  if (!isWildcard(step)) return getChild(value, step) === undefined ? [] : [step];
+  if (step.every === 'item') return Array.isArray(value) ? [...value.keys()] : [];
+  return isObject(value) ? Object.keys(value).filter((key) => matchKey(step, key) !== undefined) : [];
 }
 
 /** A copy of `root` with `change` applied to each value that `path` matches. Unchanged parts are shared. */
@@ -72,9 +52,8 @@ export function mapMatches(
   const step = path[at.length];
   if (step === undefined) return change(root, at);
   let result: Json[] | JsonObject | undefined;
-  for (const { keys, value } of findMatches(root, [step])) {
-    if (value === undefined || (isWildcard(step) && keys.length === 0)) continue;
-    const [key] = fillWildcards([step], keys) as [Key];
+  for (const key of listMatchingKeys(root, step)) {
+    const value = getChild(root, key) as Json;
     const child = mapMatches(value, path, change, [...at, key]);
     if (child === value) continue;
     result ??= Array.isArray(root) ? [...root] : shallowCopy(root as JsonObject);
@@ -82,6 +61,24 @@ export function mapMatches(
     else setOwn(result, key as string, child);
   }
   return result ?? root;
+}
+
+function withoutChildren(parent: Json, step: Step): Json {
+  if (listMatchingKeys(parent, step).length === 0) return parent;
+  if (Array.isArray(parent)) return typeof step === 'number' ? parent.toSpliced(step, 1) : [];
+  const keys = Object.keys(parent as JsonObject);
+  const object = createObject(keys.length);
+  for (const key of keys) {
+    const isRemoved = isWildcard(step) ? matchKey(step, key) !== undefined : key === step;
+    if (!isRemoved) setOwn(object, key, (parent as JsonObject)[key] as Json);
+  }
+  return object;
+}
+
+/** A copy of `root` with all that `path` matches removed. Returns `root` itself if nothing matches. */
+export function withoutPath(root: Json, path: Path): Json {
+  const last = path.at(-1);
+  return last === undefined ? root : mapMatches(root, path.slice(0, -1), (parent) => withoutChildren(parent, last));
 }
 
 export interface Match {
@@ -141,8 +138,7 @@ export function parsePointer(root: Json, pointer: string): Location {
     });
 }
 
-// Stores a JSON value as its difference from another one, to save memory, and restores it.
-
+/** A value as its difference from another one, which takes less memory. */
 export type Patch =
   /** No change. */
   | null

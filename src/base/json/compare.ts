@@ -2,19 +2,34 @@
 
 import { compareText } from '../problems/words.js';
 import { decimal } from './decimal.js';
-import { Exact, getOwn, isNumeric, isObject, type Json } from './value.js';
+import { Exact, getOwn, isNumeric, isObject, type Json, type Numeric } from './value.js';
 
-/** Whether two values are the same JSON: numbers by exact value, keys in any order. */
-export function equal(a: Json | undefined, b: Json | undefined): boolean {
+/** Whether two values are the same JSON, with keys in any order. `sameNumber` decides on two numbers that are not `===`. */
+export function equalBy(
+  a: Json | undefined,
+  b: Json | undefined,
+  sameNumber: (a: Numeric, b: Numeric) => boolean,
+): boolean {
   if (a === b) return true;
-  if (isNumeric(a) && isNumeric(b)) {
-    return (typeof a !== 'number' || typeof b !== 'number') && decimal(a).eq(decimal(b));
-  }
-  if (Array.isArray(a) && Array.isArray(b)) return a.length === b.length && a.every((item, i) => equal(item, b[i]));
+  if (isNumeric(a)) return isNumeric(b) && sameNumber(a, b);
+  if (Array.isArray(a))
+    return Array.isArray(b) && a.length === b.length && a.every((item, i) => equalBy(item, b[i], sameNumber));
   if (!isObject(a) || !isObject(b)) return false;
-  const keys = Object.keys(a);
-  return keys.length === Object.keys(b).length && keys.every((key) => equal(a[key], getOwn(b, key)));
+  let keyBalance = 0;
+  for (const key in a) {
+    // `getOwn` keeps an inherited property, such as `constructor` or `__proto__`, from passing for data.
+    if (a[key] !== b[key] && !equalBy(a[key], getOwn(b, key), sameNumber)) return false;
+    keyBalance++;
+  }
+  for (const _ in b) keyBalance--;
+  return keyBalance === 0;
 }
+
+const sameExactValue = (a: Numeric, b: Numeric): boolean =>
+  (a instanceof Exact || b instanceof Exact) && decimal(a).eq(decimal(b));
+
+/** Whether two values are the same JSON, with numbers compared by their exact value. */
+export const equal = (a: Json | undefined, b: Json | undefined): boolean => equalBy(a, b, sameExactValue);
 
 /** A copy with every object's keys sorted, so that equal values are written as the same text. */
 export function sortKeys(value: Json): Json {

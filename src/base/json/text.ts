@@ -4,13 +4,21 @@ import { parse as parseWithPositions } from 'lossless-json';
 import { shorten } from '../problems/words.js';
 import { numberFromText } from './decimal.js';
 import type { Key } from './path.js';
-import { Exact, hasExact, isObject, type Json, type JsonObject, MAX_DEPTH, type Numeric } from './value.js';
+import { Exact, hasExact, isObject, type Json, type JsonObject, MAX_DEPTH, mapStrings, type Numeric } from './value.js';
 
-/** The offset of the quote that ends the string that starts at `start`. It is past the text if there is none. */
-function findClosingQuote(text: string, start: number): number {
-  let offset = start + 1;
-  while (offset < text.length && text[offset] !== '"') offset += text[offset] === '\\' ? 2 : 1;
-  return offset;
+/** For each ASCII code, whether it can be part of a word such as `-1.5e+3` or `null`. */
+const IS_IN_WORD = Array.from({ length: 128 }, (_, code) => /[\w.+-]/.test(String.fromCharCode(code)));
+const isInWord = (text: string, offset: number): boolean => IS_IN_WORD[text.charCodeAt(offset)] === true;
+
+/** The offset after the token at `start`: a string, a word, or any one other character. */
+function findTokenEnd(text: string, start: number): number {
+  let end = start + 1;
+  if (text[start] === '"') {
+    while (end < text.length && text[end] !== '"') end += text[end] === '\\' ? 2 : 1;
+    return end + 1;
+  }
+  if (isInWord(text, start)) while (end < text.length && isInWord(text, end)) end++;
+  return end;
 }
 
 /**
@@ -22,16 +30,14 @@ export function walkText<T>(text: string, top: T, enter: (parent: T, key: Key, l
   const openContainers = [{ parent: top, isList: true, nextIndex: 0 }];
   let lastEntered = top;
   let expectsChild = true;
-  for (let offset = 0, line = 1; offset < text.length; offset++) {
-    const start = offset;
-    const character = text[offset] as string;
+  for (let start = 0, line = 1; start < text.length; start = findTokenEnd(text, start)) {
+    const character = text[start] as string;
     if (character === '\n') line++;
     if (character <= ' ') continue;
-    if (character === '"') offset = findClosingQuote(text, offset);
     const container = openContainers.at(-1) as (typeof openContainers)[number];
     if (character === '}' || character === ']') openContainers.pop();
     else if (expectsChild) {
-      const key = container.isList ? container.nextIndex++ : JSON.parse(text.slice(start, offset + 1));
+      const key = container.isList ? container.nextIndex++ : JSON.parse(text.slice(start, findTokenEnd(text, start)));
       lastEntered = enter(container.parent, key, line);
     }
     const opens = character === '{' || character === '[';
@@ -42,26 +48,25 @@ export function walkText<T>(text: string, top: T, enter: (parent: T, key: Key, l
 
 /** Text that is not JSON, or is nested too deeply. `offset` is where it goes wrong. */
 export class JsonSyntaxError extends Error {
-  readonly offset: number;
-
-  constructor(message: string, offset: number) {
+  constructor(
+    message: string,
+    readonly offset: number,
+  ) {
     super(message);
-    this.offset = offset;
   }
 }
 
 /** Finds a number with sixteen digits or a long exponent, which a double may round. A false match is harmless. */
 const MAY_ROUND = /[:,[]\s*-?\d(?:[\d.]{15}|[\d.]*[eE][+-]?\d{3})/;
-const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
 /** Starts a string that carries an exact number. It is random, so that no string in a payload can have it. */
-const NUMBER_MARK = `\u0000${Math.random().toString(36)}:`;
+const NUMBER_MARK = `exact-${Math.random().toString(36).slice(2)}:`;
+const MARKED_NUMBER = new RegExp(`"${NUMBER_MARK}([^"]*)"`, 'g');
 
 function checkDepth(text: string): void {
   let depth = 0;
-  for (let i = 0; i < text.length; i++) {
+  for (let i = 0; i < text.length; i = findTokenEnd(text, i)) {
     const character = text[i];
-    if (character === '"') i = findClosingQuote(text, i);
-    else if (character === ']' || character === '}') depth--;
+    if (character === ']' || character === '}') depth--;
     else if (character === '[' || character === '{') depth++;
     if (depth > MAX_DEPTH) throw new JsonSyntaxError('it is nested more than 1,000 levels deep', i);
   }
@@ -78,25 +83,26 @@ function locateSyntaxError(text: string, thrown: unknown): JsonSyntaxError {
   return new JsonSyntaxError((thrown as Error).message, 0);
 }
 
-function restoreMarkedNumbers(value: Json): Json {
-  if (typeof value === 'string')
-    return value.startsWith(NUMBER_MARK) ? new Exact(value.slice(NUMBER_MARK.length)) : value;
-  if (Array.isArray(value)) return value.map(restoreMarkedNumbers);
-  if (isObject(value)) for (const key in value) value[key] = restoreMarkedNumbers(value[key] as Json);
-  return value;
+/** Turns some of the words outside a JSON text's strings into strings that start with `mark`. */
+export function quoteWords(text: string, mark: string, isToQuote: (word: string) => boolean): string {
+  let result = '';
+  let copiedTo = 0;
+  for (let start = 0, end = 0; start < text.length; start = end) {
+    end = findTokenEnd(text, start);
+    if (!isInWord(text, start) || !isToQuote(text.slice(start, end))) continue;
+    result += text.slice(copiedTo, start) + JSON.stringify(mark + text.slice(start, end));
+    copiedTo = end;
+  }
+  return result + text.slice(copiedTo);
 }
+
+const unmarkNumber = (text: string): Json =>
+  text.startsWith(NUMBER_MARK) ? new Exact(text.slice(NUMBER_MARK.length)) : text;
 
 /** Parses `text` again with each exact number written as a marked string. Returns `parsed` if there is none. */
 function withExactNumbers(text: string, parsed: Json, readNumber: (text: string) => Numeric): Json {
-  let marked = '';
-  let end = 0;
-  // `replace` would keep all matches in memory at once, which takes ten times the size of the text.
-  for (const { 0: token, index } of text.matchAll(STRING_OR_NUMBER)) {
-    if (token[0] === '"' || typeof readNumber(token) === 'number') continue;
-    marked += text.slice(end, index) + JSON.stringify(NUMBER_MARK + token);
-    end = index + token.length;
-  }
-  return end === 0 ? parsed : restoreMarkedNumbers(JSON.parse(marked + text.slice(end)));
+  const marked = quoteWords(text, NUMBER_MARK, (word) => /^[-\d]/.test(word) && readNumber(word) instanceof Exact);
+  return marked.length === text.length ? parsed : mapStrings(JSON.parse(marked), unmarkNumber);
 }
 
 const readKeepingSpelling = (text: string): Numeric => (String(Number(text)) === text ? Number(text) : new Exact(text));
@@ -128,28 +134,19 @@ export function tryParseJson(text: string, keepSpelling: boolean = false): Json 
 }
 
 /** Parses a message between Fourcell's processes. It has no depth limit, since it may wrap a payload at the limit. */
-export function parseMessage(text: string, readNumber: (text: string) => Numeric = readKeepingSpelling): Json {
-  return withExactNumbers(text, JSON.parse(text), readNumber);
+export function parseMessage(text: string): Json {
+  return withExactNumbers(text, JSON.parse(text), readKeepingSpelling);
 }
 
-function stringifyExact(value: unknown, oneIndent: string, indent: string): string {
-  if (value instanceof Exact) return value.text;
-  if (typeof value !== 'object' || value === null) return JSON.stringify(value) ?? 'null';
-  const inner = indent + oneIndent;
-  const parts = Array.isArray(value)
-    ? value.map((item) => stringifyExact(item, oneIndent, inner))
-    : Object.entries(value)
-        .filter(([, child]) => child !== undefined)
-        .map(([key, child]) => `${JSON.stringify(key)}:${oneIndent && ' '}${stringifyExact(child, oneIndent, inner)}`);
-  const body = oneIndent && parts.length > 0 ? `\n${inner}${parts.join(`,\n${inner}`)}\n${indent}` : parts.join(',');
-  return Array.isArray(value) ? `[${body}]` : `{${body}}`;
+/** A replacer for `JSON.stringify`. It looks in the owner, since `toJSON` has already made `value` a string. */
+function markExactNumber(this: JsonObject, key: string, value: unknown): unknown {
+  return this[key] instanceof Exact ? NUMBER_MARK + value : value;
 }
 
 /** `JSON.stringify`, with every digit of an exact number. */
 export function stringify(value: unknown, spaces: number = 0): string {
-  return hasExact(value)
-    ? stringifyExact(value, ' '.repeat(spaces), '')
-    : (JSON.stringify(value, null, spaces) ?? 'null');
+  if (!hasExact(value)) return JSON.stringify(value, null, spaces) ?? 'null';
+  return JSON.stringify(value, markExactNumber, spaces).replace(MARKED_NUMBER, '$1');
 }
 
 /** Formats a value for a message, cut to `maxLength` characters. */

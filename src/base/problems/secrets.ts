@@ -1,6 +1,8 @@
 // Keeps credentials out of all that Fourcell prints, writes or returns: the value of PAY_API_KEY becomes <PAY_API_KEY>.
 // Each process has one list of secrets, which starts with those of its own environment.
 
+import { unescape as decodeUrlPart } from 'node:querystring';
+
 /** A word in a name that announces a credential: `STRIPE_KEY`, `x-auth-token`, `PGPASSWORD`. */
 const CREDENTIAL_WORD =
   /(^|_)((api|access|private|secret)?keys?|pass|pw|pat|dsn|auth|authentication|authorization|bearer|jwt|cookies?|salt)\d*(_|$)|(token|secret|password|passwd|passphrase|credential|_pwd)s?\d*(_|$)|webhook_url$/;
@@ -38,33 +40,6 @@ function isOrdinaryValue(name: string, value: string): boolean {
   return DATA_KEY.test(toSnakeCase(name)) && /^[A-Za-z_.:-]+$/.test(value);
 }
 
-function tryDecodeUrlPart(text: string): string {
-  try {
-    return decodeURIComponent(text);
-  } catch {
-    return text;
-  }
-}
-
-export interface Credential {
-  name: string;
-  value: string;
-}
-
-/** The credentials in one variable: its whole value if its name says so, and the password of a URL that it holds. */
-function findCredentials(name: string, value: string): Credential[] {
-  const found: Credential[] = [];
-  const bare = value.trim().replace(AUTH_SCHEME, '');
-  if (isCredentialName(name) && !isOrdinaryValue(name, bare)) found.push({ name, value: bare });
-  const password = URL_PASSWORD.exec(value)?.[1];
-  if (password !== undefined) {
-    for (const spelling of [password, tryDecodeUrlPart(password)]) {
-      found.push({ name: `${name}_PASSWORD`, value: spelling });
-    }
-  }
-  return found;
-}
-
 /** The mask of a signing secret, and of any other hidden value that has no name. */
 export const REDACTED = '[redacted]';
 
@@ -89,10 +64,10 @@ interface SecretPatterns {
 
 const masksBySecret = new Map<string, string>();
 const secretsByMask = new Map<string, string>();
-/** Made when it is first needed, and again after a new secret. Null if there are no secrets. */
-let cachedPatterns: SecretPatterns | null | undefined;
+/** Made when it is first needed, and again after a new secret. */
+let cachedPatterns: SecretPatterns | undefined;
 
-export const escapeRegExp = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+const escapeRegExp = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 
 export function addSecret(secret: string, mask: string = REDACTED): void {
   if (secret.length < SHORTEST_SECRET) return;
@@ -103,10 +78,13 @@ export function addSecret(secret: string, mask: string = REDACTED): void {
   cachedPatterns = undefined;
 }
 
-/** Adds the credentials among some variables or headers to the secrets. */
+/** Adds the credentials among some variables or headers: a whole value if its name says so, and the password of a URL. */
 export function addSecretVariables(variables: Variables): void {
-  for (const [variable, text = ''] of Object.entries(variables)) {
-    for (const { name, value } of findCredentials(variable, text)) addSecret(value, `<${name}>`);
+  for (const [name, value = ''] of Object.entries(variables)) {
+    const bare = value.trim().replace(AUTH_SCHEME, '');
+    if (isCredentialName(name) && !isOrdinaryValue(name, bare)) addSecret(bare, `<${name}>`);
+    const password = URL_PASSWORD.exec(value)?.[1] ?? '';
+    for (const spelling of [password, decodeUrlPart(password)]) addSecret(spelling, `<${name}_PASSWORD>`);
   }
 }
 
@@ -140,8 +118,7 @@ function listBase64Patterns(secret: string): string[] {
   });
 }
 
-function buildPatterns(): SecretPatterns | null {
-  if (masksBySecret.size === 0) return null;
+function buildPatterns(): SecretPatterns {
   const masksBySpelling = new Map<string, string>();
   for (const [secret, mask] of masksBySecret) {
     for (const spelling of listSpellings(secret)) {
@@ -173,13 +150,14 @@ function maskBase64(run: string, secrets: SecretPatterns): string {
   return run;
 }
 
-function currentPatterns(): SecretPatterns | null {
-  if (cachedPatterns === undefined) cachedPatterns = buildPatterns();
+/** Undefined if there are no secrets. */
+function getPatterns(): SecretPatterns | undefined {
+  if (masksBySecret.size > 0) cachedPatterns ??= buildPatterns();
   return cachedPatterns;
 }
 
 export function maskText(text: string): string {
-  const secrets = currentPatterns();
+  const secrets = getPatterns();
   if (text.length < SHORTEST_SECRET || !secrets?.suspect.test(text)) return text;
   return maskPlainText(text, secrets).replace(BASE64_RUN, (run) => maskBase64(run, secrets));
 }
@@ -209,7 +187,7 @@ export function mapTexts<T>(value: T, change: (text: string) => string): T {
 
 /** Masks the texts in a value. Do this before the value is written in any format, which may escape or wrap a secret. */
 export function maskValue<T>(value: T): T {
-  return currentPatterns() ? mapTexts(value, maskText) : value;
+  return getPatterns() ? mapTexts(value, maskText) : value;
 }
 
 function holdsSuspectText(value: unknown, suspect: RegExp): boolean {
@@ -224,7 +202,7 @@ function holdsSuspectText(value: unknown, suspect: RegExp): boolean {
 
 /** `maskValue` for plain data, such as a reading. It is much quicker when there is nothing to mask. */
 export function maskData<T>(value: T): T {
-  const secrets = currentPatterns();
+  const secrets = getPatterns();
   return secrets && holdsSuspectText(value, secrets.suspect) ? maskValue(value) : value;
 }
 
