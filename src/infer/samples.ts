@@ -83,18 +83,18 @@ export async function readSamples(path: string): Promise<SampleRecord[]> {
     ? globSync(patterns, { cwd: path, ignore: '**/node_modules', caseSensitiveMatch: false })
     : [''];
   let records: SampleRecord[] = [];
-  let spread: Samples | undefined;
+  let spread: Samples<SampleRecord> | undefined;
   for (const file of files.sort(compareText)) {
     let position = 0;
     for await (const payload of readPayloads(resolve(path, file))) {
       records.push({ payload, name: isFolder ? `${file}:${position++}` : undefined });
       if (records.length <= MOST_RECORDS && !spread) continue;
       spread ??= new Samples(MAX_SAMPLES);
-      for (const record of records) spread.add(record.payload);
+      for (const record of records) spread.add(record);
       records = [];
     }
   }
-  if (spread) return spread.all().map((payload) => ({ payload }));
+  if (spread) return spread.all().map(({ payload }) => ({ payload }));
   if (records.length > 0) return records;
   const hint = 'Name a JSON file, a JSON Lines file, or a folder of them.';
   throw new FourcellError('invalid-file', `${displayPath(resolve(path))} holds no sample`, hint);

@@ -70,9 +70,9 @@ class NoveltyDetector {
  * The sample has payloads spread evenly over the stream, and each payload that was the first to show a key, a type or
  * an enum's member, however rare. It depends only on the order of the payloads.
  */
-export class Samples {
-  private evenlySpread: Json[] = [];
-  private readonly novel: Json[] = [];
+export class Samples<T extends { payload: Json }> {
+  private evenlySpread: T[] = [];
+  private readonly novel: T[] = [];
   private readonly detector = new NoveltyDetector();
   private readonly maxEvenlySpread: number;
   private count = 0;
@@ -83,18 +83,18 @@ export class Samples {
     this.maxEvenlySpread = maxEvenlySpread;
   }
 
-  add(payload: Json): void {
-    const isNovel = this.detector.add(payload);
+  add(record: T): void {
+    const isNovel = this.detector.add(record.payload);
     const isOnStride = this.count % this.stride === 0;
     this.count++;
     const payloadsThatFit = Math.max(2, Math.floor(MAX_VALUES / (this.detector.valueCount / this.count)));
     const maxNovel = Math.min(MAX_NOVEL_PAYLOADS, payloadsThatFit);
-    if (isOnStride) this.evenlySpread.push(payload);
-    else if (isNovel && this.novel.length < maxNovel) this.novel.push(payload);
+    if (isOnStride) this.evenlySpread.push(record);
+    else if (isNovel && this.novel.length < maxNovel) this.novel.push(record);
     if (this.evenlySpread.length > Math.min(this.maxEvenlySpread, payloadsThatFit)) this.dropEverySecond(maxNovel);
   }
 
-  all(): Json[] {
+  all(): T[] {
     return [...this.evenlySpread, ...this.novel];
   }
 
@@ -104,9 +104,9 @@ export class Samples {
     this.evenlySpread = this.evenlySpread.filter((_, i) => i % 2 === 0);
     this.stride *= 2;
     const detector = new NoveltyDetector();
-    for (const payload of this.all()) detector.add(payload);
-    for (const payload of dropped) {
-      if (detector.add(payload) && this.novel.length < maxNovel) this.novel.push(payload);
+    for (const { payload } of this.all()) detector.add(payload);
+    for (const record of dropped) {
+      if (detector.add(record.payload) && this.novel.length < maxNovel) this.novel.push(record);
     }
   }
 }

@@ -169,6 +169,21 @@ describe('what only the traces show', () => {
     expect(JSON.stringify(await answer())).not.toMatch(/"v[12]-\d+"/);
   });
 
+  it.each([
+    ['gift', ({ gift }) => gift !== undefined, ({ gift }) => gift === undefined],
+    ['state', ({ state }) => state === 'open', ({ state }) => state === 'void'],
+    ['fee', ({ fee }) => fee === 2, ({ fee }) => fee === undefined],
+  ])('gives the file and line of the records that show the change of %s', async (key, isOld, isNew) => {
+    const { changes, findings } = await answer();
+    const { witness, finding } = changes.find(({ path }) => path === key);
+    const expected = [
+      log.findIndex(({ version, body }) => version === 'v1' && isOld(body)),
+      log.findIndex(({ version, body }) => version === 'v2' && isNew(body)),
+    ].map((index) => ({ file: 'log.jsonl', line: index + 1 }));
+    expect(witness.locations).toEqual(expected);
+    expect(findings.find(({ id }) => id === finding).locations).toEqual(expected);
+  });
+
   it('says where a change was seen', async () => {
     expect((await answer()).changes.find(({ path }) => path === 'gift').seenIn).toEqual(['traces']);
   });

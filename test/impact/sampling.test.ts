@@ -3,8 +3,8 @@ import { Samples } from '../../src/traces/sample-spread.js';
 
 function kept(most, count, make) {
   const samples = new Samples(most);
-  for (let i = 0; i < count; i++) samples.add(make(i));
-  return samples.all();
+  for (let i = 0; i < count; i++) samples.add({ payload: make(i) });
+  return samples.all().map(({ payload }) => payload);
 }
 
 it('keeps a short stream whole', () => {

@@ -75,7 +75,16 @@ function chooseTraceSources(project: Project, { skip }: GateQuestion): TraceSour
 
 function listRecordedMembers({ fields, versions }: Project, samples: TraceSamples): Record<string, string[]> {
   return Object.fromEntries(
-    fields.map((field) => [field.name, versions.flatMap(({ name }) => listMembersHeld(field, name, samples.of(name)))]),
+    fields.map((field) => [
+      field.name,
+      versions.flatMap(({ name }) =>
+        listMembersHeld(
+          field,
+          name,
+          samples.of(name).map(({ payload }) => payload),
+        ),
+      ),
+    ]),
   );
 }
 

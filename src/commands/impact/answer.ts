@@ -3,7 +3,7 @@
 import type { Json } from '../../base/json/value.js';
 import type { Problem } from '../../base/problems/catalogue.js';
 import type { MisreadBare, SampledCell } from '../../engine/evidence/conclude.js';
-import type { Finding, Risk } from '../../engine/evidence/finding.js';
+import type { Finding, RecordPlace, Risk } from '../../engine/evidence/finding.js';
 import type { WaiverUse } from '../../engine/evidence/waivers.js';
 import type { ChangeKind } from '../../infer/changes.js';
 
@@ -16,6 +16,8 @@ export interface ChangeWitness {
   waived: boolean;
   /** A payload that has the change. */
   payload: Json;
+  /** Where the records are that the payload was made from, if it was made from recorded traffic. */
+  locations?: RecordPlace[] | undefined;
   /** The right reading, if there is one to tell. */
   expected?: Json | undefined;
   actual?: Json | undefined;

@@ -1,18 +1,20 @@
 // Turns what the tests found in one cell into the entries and sentences of the answer.
 
+import { equal } from '../../base/json/compare.js';
 import { contains, formatPath, indexesToWildcards, overlaps, type Path } from '../../base/json/path.js';
 import { show } from '../../base/json/text.js';
 import type { Json } from '../../base/json/value.js';
 import type { Problem } from '../../base/problems/catalogue.js';
 import { type Causes, describeFailure } from '../../engine/evidence/cause.js';
 import { describeDifference, formatReading } from '../../engine/evidence/explain.js';
-import { makeFindingId } from '../../engine/evidence/finding.js';
+import { makeFindingId, type RecordPlace } from '../../engine/evidence/finding.js';
 import { countVerdict, type Tally } from '../../engine/evidence/tally.js';
 import type { RoutedCell } from '../../engine/judge/cells.js';
 import type { ChangeKind, PathChange } from '../../infer/changes.js';
 import { DRAFT_VERSIONS } from '../../infer/columns.js';
 import { sketchField, toInlineYaml, toRawField } from '../../infer/fields.js';
 import { findValues, type Profile } from '../../infer/profile.js';
+import { hasAffectedKind } from '../../infer/reshape.js';
 import { closeEmbeddedJson } from '../../project/fields/embedded.js';
 import { type Field, getPlace, listPlacePaths } from '../../project/fields/field.js';
 import type { Build } from '../../project/project.js';
@@ -22,7 +24,8 @@ import { failing, isRefusal, type Judged, type Result } from '../../runners/resu
 import { dropQuotedValues, keepOnlyPaths } from '../../traces/redact.js';
 import type { Change, ChangeWitness } from './answer.js';
 import type { CellExamination } from './examine.js';
-import type { Misreading, ProbedBuild } from './trial.js';
+import type { Observation } from './prober.js';
+import type { Misreading, ProbedBuild, SamplePayload, Upgrade } from './trial.js';
 
 const CURES: Readonly<Record<ChangeKind, string>> = {
   removed: 'Make the code read the value from its new place, or do without it.',
@@ -63,8 +66,8 @@ function describeChange(
 }
 
 /** Says what the build did wrong, as in "read due as 2598, not 25.98". */
-export function describeEffect(misreading: Misreading): string {
-  const { after, part = [], isRecorded } = misreading;
+export function describeEffect(misreading: Misreading, isRecorded: boolean = false): string {
+  const { after, part = [] } = misreading;
   const expected = misreading.expected ?? misreading.before.result;
   const { result } = after;
   const quote = (message: string): string => `"${isRecorded ? dropQuotedValues(message, after.payload) : message}"`;
@@ -86,6 +89,7 @@ function describeMisreading(
   change: PathChange,
   movedTo: string | undefined,
   misreading: Misreading,
+  isRecorded: boolean,
 ): Problem {
   const { run, result } = misreading.after;
   const cause = describeChange(change, movedTo, cell.version, misreading);
@@ -106,7 +110,7 @@ function describeMisreading(
   const who = run.delivered === undefined ? `adapter ${run.receipts.at(-1)?.name}` : cell.build.id;
   return {
     code: result.kind === 'error' ? 'error' : 'change-misread',
-    message: `${who} ${describeEffect(misreading)}: ${cause}`,
+    message: `${who} ${describeEffect(misreading, isRecorded)}: ${cause}`,
     hint,
   };
 }
@@ -152,19 +156,46 @@ function findNewPath(change: PathChange, guessed: readonly Field[]): Path | unde
   return field?.at[DRAFT_VERSIONS[1]]?.path ?? change.movedTo?.path;
 }
 
+function mayHoldTraffic(upgrade: Upgrade, { isFromRealPair }: Misreading): boolean {
+  return upgrade.hasRecordedSamples && !isFromRealPair;
+}
+
+/** The first of some recorded payloads that has what a call's payload has at the changed path, or at least its shape. */
+function findRecordLike(call: Observation, change: PathChange, samples: SamplePayload[]): RecordPlace | undefined {
+  const [shown] = findValues(change.node, call.payload);
+  const records = samples
+    .filter(({ payload, location }) => location && hasAffectedKind(change, payload))
+    .map(({ payload, location }) => ({ location, values: findValues(change.node, payload) }));
+  const withSameValue = records.find(({ values }) => values.some((value) => equal(value, shown)));
+  return (withSameValue ?? records.find(({ values }) => (values.length === 0) === (shown === undefined)))?.location;
+}
+
+/** Where a record of each version is that shows a change. */
+function locateRecords(upgrade: Upgrade, change: PathChange, { before, after }: Misreading): RecordPlace[] {
+  // For a stale read, it is `before` that has the other version's key.
+  const isStaleRead = after.destination.version === upgrade.from;
+  const own = isStaleRead ? after : before;
+  const other = isStaleRead ? before : after;
+  return [
+    own.location ?? findRecordLike(own, change, upgrade.oldSamples),
+    findRecordLike(other, change, upgrade.newSamples),
+  ].filter((location) => location !== undefined);
+}
+
 /** Of recorded traffic, a witness keeps only the changed values, and the parts of the readings that differ. */
 function makeWitness(
   cell: RoutedCell,
-  paths: Path[],
+  upgrade: Upgrade,
+  change: PathChange,
   misreading: Misreading,
 ): Omit<ChangeWitness, 'build' | 'problem' | 'finding' | 'waived'> {
-  const { before, after, isRecorded } = misreading;
+  const { before, after } = misreading;
   const expected = misreading.hasNoExpectedReading
     ? undefined
     : getReportableReading(misreading.expected ?? before.result);
   const actual = getReportableReading(after.result);
   const message = 'message' in after.result ? after.result.message : undefined;
-  if (!isRecorded)
+  if (!mayHoldTraffic(upgrade, misreading))
     return {
       payload: closeEmbeddedJson(cell.project, after.destination.version, after.payload),
       expected,
@@ -175,9 +206,10 @@ function makeWitness(
   const parts = differing.filter((path) => path.length > 0 && overlaps(path, misreading.part ?? []));
   const cut = (reading: Json | undefined): Json | undefined =>
     reading === undefined || parts.length === 0 ? undefined : keepOnlyPaths(reading, parts);
-  const payload = keepOnlyPaths(after.payload, paths);
+  const locations = locateRecords(upgrade, change, misreading);
   return {
-    payload,
+    payload: keepOnlyPaths(after.payload, [change.node.path, ...(change.movedTo ? [change.movedTo.path] : [])]),
+    locations: locations.length > 0 ? locations : undefined,
     expected: cut(expected),
     actual: cut(actual),
     message: message && dropQuotedValues(message, after.payload),
@@ -187,6 +219,7 @@ function makeWitness(
 /** Counts a failure in its cell, and returns its witness. */
 function recordFailure(
   cell: RoutedCell,
+  upgrade: Upgrade,
   change: PathChange,
   misreading: Misreading,
   problem: Problem,
@@ -199,6 +232,7 @@ function recordFailure(
   const verdict = failing(outcome, outcome === 'wrong' ? 'wrong-reading' : outcome === 'error' ? 'error' : 'refused');
   const judged: Judged = { rule: { kind: 'preserve', expected: before.result }, run: after.run, verdict };
   const key = `${change.kind} ${formatPath(change.node.path)}`;
+  const witness = makeWitness(cell, upgrade, change, misreading);
   countVerdict(tally, verdict);
   causes.add(
     key,
@@ -206,16 +240,16 @@ function recordFailure(
     describeFailure('impact', cell, { kind: 'change', field: undefined, changed: change.node.path }, judged, {
       code: problem.code,
     }),
+    witness.locations,
   );
-  const paths = [change.node.path, ...(change.movedTo ? [change.movedTo.path] : [])];
   const finding = makeFindingId('impact', { build: cell.build.id, version: cell.version }, key);
-  return { build: cell.build.id, finding, ...makeWitness(cell, paths, misreading), problem };
+  return { build: cell.build.id, finding, ...witness, problem };
 }
 
 function listSources({ node, isInSchema }: PathChange, { upgrade }: ProbedBuild): Change['seenIn'] {
   const isInSamples = (isRecorded: boolean): boolean =>
     [...upgrade.oldSamples, ...upgrade.newSamples].some(
-      (sample) => (sample.isRecorded ?? false) === isRecorded && findValues(node, sample.payload).length > 0,
+      (sample) => (sample.location !== undefined) === isRecorded && findValues(node, sample.payload).length > 0,
     );
   const isSampled = node.old.values.length + node.next.values.length > 0;
   const seenIn = {
@@ -274,7 +308,7 @@ export function recordChanges(
       if (isRead && examined) countVerdict(tally, { outcome: 'preserved' });
       return [entry];
     }
-    const problem = describeMisreading(cell, change, movedTo, misreading);
+    const problem = describeMisreading(cell, change, movedTo, misreading, mayHoldTraffic(upgrade, misreading));
     const fields = field ? [] : listFieldsFor(change, guessed);
     const lines = fields.map(
       (one) => `${toInlineYaml(one.name)}: ${toInlineYaml(toRawField(one, [upgrade.from, upgrade.to]) as Json)}`,
@@ -282,17 +316,17 @@ export function recordChanges(
     return [
       {
         ...entry,
-        witness: recordFailure(cell, change, misreading, problem, tally, causes),
+        witness: recordFailure(cell, upgrade, change, misreading, problem, tally, causes),
         declaration: lines.join('\n') || undefined,
       },
     ];
   });
 }
 
-/** The entry of each key that `from` had, and that the cell's build still reads though its own version has dropped it. */
+/** The entry of each key that an earlier version had, and that the cell's build still reads though its own version has dropped it. */
 export function recordStaleReads(
   cell: RoutedCell,
-  from: string,
+  upgrade: Upgrade,
   stale: ReadonlyMap<PathChange, Misreading>,
   tally: Tally,
   causes: Causes,
@@ -302,6 +336,7 @@ export function recordStaleReads(
     const movedTo = change.movedTo && formatPath(change.movedTo.path);
     const witness = recordFailure(
       cell,
+      upgrade,
       change,
       misreading,
       describeStaleRead(cell.build, path, movedTo),
@@ -310,7 +345,7 @@ export function recordStaleReads(
     );
     const seenIn: Change['seenIn'] = [change.isInSchema ? 'schema' : 'samples'];
     return {
-      from,
+      from: upgrade.to,
       to: cell.version,
       path,
       kind: 'removed',

@@ -42,12 +42,7 @@ async function testAbsentOrNull(
       mayRefuse: true,
     } as const;
     if (judge(rule, after.run).ok || (await trial.judgeAgainstHomeBuild(after))?.verdict.ok) continue;
-    await trial.fail(change, {
-      before,
-      after,
-      isNewSituation: true,
-      isRecorded: trial.probed.upgrade.hasRecordedSamples,
-    });
+    await trial.fail(change, { before, after, isNewSituation: true });
   }
 }
 
@@ -68,12 +63,7 @@ async function testNewEnumMembers(
   for (const member of gained.slice(0, MOST_MEMBERS).filter(isNew)) {
     const after = await readWith(member);
     if (isRefusal(after.result)) continue;
-    const misreading = {
-      before: situation.observation,
-      after,
-      isNewSituation: true,
-      isRecorded: trial.probed.upgrade.hasRecordedSamples,
-    };
+    const misreading = { before: situation.observation, after, isNewSituation: true };
     const againstHomeBuild = await trial.judgeAgainstHomeBuild(after);
     if (againstHomeBuild?.verdict.ok) continue;
     const expected = againstHomeBuild?.rule.expected;
@@ -136,7 +126,7 @@ async function pickSamples(prober: Prober, upgrade: Upgrade): Promise<Pick<Probe
   const pairs = new Map(upgrade.pairs.map((pair) => [pair.old, pair]));
   let firstRefusal: Observation | undefined;
   let tried = 0;
-  for (const { payload, context } of upgrade.oldSamples) {
+  for (const { payload, context, location } of upgrade.oldSamples) {
     const leaves = [...listPaths(upgrade.root, payload, 'old').leaves];
     const affected = upgrade.changes.filter((change) => change.inKinds && hasAffectedKind(change, payload));
     const types = [
@@ -149,7 +139,7 @@ async function pickSamples(prober: Prober, upgrade: Upgrade): Promise<Pick<Probe
       prober.wasCutShort = true;
       break;
     }
-    const observation = await prober.read(payload, context);
+    const observation = { ...(await prober.read(payload, context)), location };
     if (tried === 1) await prober.confirm(observation);
     if (observation.result.kind !== 'reading') {
       firstRefusal ??= observation;

@@ -2,11 +2,12 @@
 // matrix file, and turns what the child process found into the answer. The work starts in task.ts, and examine.ts has
 // the order of the tests.
 
-import { getOwn, type Json } from '../../base/json/value.js';
+import { getOrCreate } from '../../base/collections.js';
+import { getOwn } from '../../base/json/value.js';
 import { formatCount } from '../../base/problems/words.js';
 import { type Session, type SessionOptions, withSession } from '../../engine/checks/session.js';
 import { collectMisreadBare, conclude } from '../../engine/evidence/conclude.js';
-import { makeGeneralFinding, type Risk } from '../../engine/evidence/finding.js';
+import { makeGeneralFinding, type RecordedPayload, type Risk } from '../../engine/evidence/finding.js';
 import { MAX_SAMPLES } from '../../infer/samples.js';
 import { getDualPhase } from '../../project/fields/dual.js';
 import { defaultContext, type Project } from '../../project/project.js';
@@ -18,15 +19,13 @@ import type { SamplePayload, SamplesByVersion } from './trial.js';
 
 /** Keeps a bounded sample of each version's recorded payloads. */
 export class TraceSamples {
-  private readonly versions = new Map<string, Samples>();
+  private readonly versions = new Map<string, Samples<RecordedPayload>>();
 
-  readonly add = (version: string, payload: Json): void => {
-    const samples = this.versions.get(version) ?? new Samples(MAX_SAMPLES);
-    this.versions.set(version, samples);
-    samples.add(payload);
+  readonly add = (version: string, record: RecordedPayload): void => {
+    getOrCreate(this.versions, version, () => new Samples(MAX_SAMPLES)).add(record);
   };
 
-  of(version: string): Json[] {
+  of(version: string): RecordedPayload[] {
     return this.versions.get(version)?.all() ?? [];
   }
 }
@@ -42,7 +41,9 @@ export function collectSamplesByVersion(project: Project, traced: TraceSamples):
     const context = defaultContext(project);
     return [
       ...given,
-      ...traced.of(version).map((payload) => ({ payload: dual.removeLegacyKeys(payload), context, isRecorded: true })),
+      ...traced
+        .of(version)
+        .map(({ payload, location }) => ({ payload: dual.removeLegacyKeys(payload), context, location })),
     ];
   };
   return Object.fromEntries(project.versions.map(({ name }) => [name, listSamples(name)]));

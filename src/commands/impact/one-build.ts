@@ -63,9 +63,9 @@ export function makeOneBuildProject(
  * Up to about `most` payloads, spread evenly over the records, with each that is the first to have some key or type.
  */
 export function pickSpread(records: readonly SampleRecord[], most: number = MAX_SAMPLES): Json[] {
-  const spread = new Samples(most);
-  for (const { payload } of records) spread.add(payload);
-  return spread.all();
+  const spread = new Samples<SampleRecord>(most);
+  for (const record of records) spread.add(record);
+  return spread.all().map(({ payload }) => payload);
 }
 
 /** A payload with its embedded JSON opened. The first of each version also shows the project how such strings are written. */

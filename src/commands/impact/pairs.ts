@@ -42,7 +42,7 @@ export async function testRealPairs(
     if (leavesDeclaredToRun && after.run.delivered === undefined) continue;
     for (const [change, witness] of await trial.findCauses(before, after, (other) => prober.areSame(before, other))) {
       if (!leavesDeclaredToRun || !trial.findDeclaredField(change))
-        await trial.fail(change, { before, after: witness });
+        await trial.fail(change, { before, after: witness, isFromRealPair: true });
     }
     // The cell has already failed, so further pairs could only add causes. With waivers, every cause is needed.
     if (trial.misreadings.size > 0 && !mayBeExcused && prober.mustStop()) break;

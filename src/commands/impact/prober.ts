@@ -7,6 +7,7 @@ import { tryParseJson } from '../../base/json/text.js';
 import { isNumeric, type Json } from '../../base/json/value.js';
 import { realNow } from '../../base/process/clock.js';
 import { type Destination, makeUnstableError, runRoute, toOwnVersion } from '../../engine/checks/route.js';
+import type { RecordPlace } from '../../engine/evidence/finding.js';
 import { isWithinTolerance } from '../../engine/judge/agreement.js';
 import { sameResult } from '../../engine/judge/judge.js';
 import { isUnixTime } from '../../infer/changes.js';
@@ -74,6 +75,8 @@ export interface Observation {
   result: Result;
   startedAt: number;
   endedAt: number;
+  /** The record of traffic that the payload is, or was made from. */
+  location?: RecordPlace | undefined;
 }
 
 /** The difference between a reading and a refusal, or between either and an error. */
@@ -150,9 +153,10 @@ export class Prober {
     return { payload, context, destination, run, result: run.result, startedAt, endedAt: realNow() };
   }
 
-  /** Sends another payload the way that an earlier one went. */
-  readLike(earlier: Observation, payload: Json): Promise<Observation> {
-    return this.read(payload, earlier.context, earlier.destination);
+  /** Sends a payload that was made from an earlier one, the way that one went. */
+  async readLike(earlier: Observation, payload: Json, timeoutMs?: number): Promise<Observation> {
+    const { context, destination, location } = earlier;
+    return { ...(await this.read(payload, context, destination, timeoutMs)), location };
   }
 
   /**
@@ -164,7 +168,7 @@ export class Prober {
       this.build.timeoutMs,
       Math.max(LEAST_PROBE_MS, 20 * (earlier.endedAt - earlier.startedAt)),
     );
-    const observation = await this.read(payload, earlier.context, earlier.destination, timeoutMs);
+    const observation = await this.readLike(earlier, payload, timeoutMs);
     if (observation.result.kind !== 'error' || !observation.result.cost) return observation;
     this.hasHung = true;
     return undefined;

@@ -144,8 +144,7 @@ export class ShapeTests {
     situation: SearchStart,
     misreading: Omit<Misreading, 'before'> & Partial<Misreading>,
   ): Promise<void> {
-    const isRecorded = this.trial.probed.upgrade.hasRecordedSamples;
-    return this.trial.fail(change, { before: situation.observation, isRecorded, ...misreading });
+    return this.trial.fail(change, { before: situation.observation, ...misreading });
   }
 
   /** A breakdown on a reshaped payload may be the fault of the reshaping. It counts if a real new sample breaks down too. */

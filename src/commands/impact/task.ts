@@ -77,7 +77,7 @@ async function findStaleReads({ runners, upgrade, prober, search }: ProbedBuild)
     if (!(await prober.areSame(situation.observation, await readWith(situation, [[anyKey, change.example]])))) return;
     found.add(change);
     const removal: PathChange = { ...change, kind: 'removed', movedTo: movedTo.get(change.node) };
-    stale.set(removal, { before: withKeys, after: situation.observation, isRecorded: upgrade.hasRecordedSamples });
+    stale.set(removal, { before: withKeys, after: situation.observation });
   };
   for (const [i, situation] of search.situations.entries()) {
     if (suspects.length === 0 || (i > 0 && prober.mustStop())) break;
@@ -298,7 +298,7 @@ async function examineBuild(
         const probed = await probeAgainst(name);
         await searchReads(probed);
         probed.prober.allowUpTo(0);
-        output.changes.push(...recordStaleReads(cell, name, await findStaleReads(probed), tally, causes));
+        output.changes.push(...recordStaleReads(cell, probed.upgrade, await findStaleReads(probed), tally, causes));
       }
     } else if (isKeptApart(cell)) {
       const probed = await probeAgainst(cell.version);

@@ -4,6 +4,7 @@
 import { contains, isWildcard, overlaps, type Path } from '../../base/json/path.js';
 import type { Json } from '../../base/json/value.js';
 import { checkValidPayloads } from '../../engine/checks/check.js';
+import type { RecordPlace } from '../../engine/evidence/finding.js';
 import { findDualPhase, type RoutedCell } from '../../engine/judge/cells.js';
 import { classifyEdits, listChanges, type PathChange } from '../../infer/changes.js';
 import { findNode } from '../../infer/fields.js';
@@ -33,7 +34,8 @@ export interface SamplePayload {
   context: Json;
   /** A label, such as a scenario's name. The samples of two versions that have the same label are a pair. */
   situation?: string | undefined;
-  isRecorded?: boolean;
+  /** Where it is, if it comes from recorded traffic. */
+  location?: RecordPlace | undefined;
 }
 
 /** The samples of each version, by its name. */
@@ -82,7 +84,7 @@ export class Upgrade {
   }
 
   get hasRecordedSamples(): boolean {
-    return [...this.oldSamples, ...this.newSamples].some(({ isRecorded }) => isRecorded);
+    return [...this.oldSamples, ...this.newSamples].some(({ location }) => location !== undefined);
   }
 
   get hasSurePairs(): boolean {
@@ -130,8 +132,8 @@ export interface Misreading {
   isNewSituation?: boolean;
   /** Nothing says how that situation should read, so all that is known is that the build has no code for it. */
   hasNoExpectedReading?: boolean;
-  /** The payloads come from recorded traffic. */
-  isRecorded?: boolean;
+  /** The payloads hold only values of one real pair. Any other payload may have been given values of recorded traffic. */
+  isFromRealPair?: boolean;
 }
 
 /** A build under examination: the objects that call it, and what is known so far of the paths that it reads. */

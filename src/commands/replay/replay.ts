@@ -5,11 +5,11 @@ import { availableParallelism } from 'node:os';
 import { resolve } from 'node:path';
 import { Readable } from 'node:stream';
 import { formatPath } from '../../base/json/path.js';
-import type { Json } from '../../base/json/value.js';
 import { FourcellError } from '../../base/problems/error.js';
 import type { Done, Pool } from '../../base/process/pool.js';
 import { type Session, type SessionOptions, withSession } from '../../engine/checks/session.js';
 import { listCellsLeftOut } from '../../engine/evidence/conclude.js';
+import type { RecordedPayload } from '../../engine/evidence/finding.js';
 import type { Tally } from '../../engine/evidence/tally.js';
 import { type Dependence, listSampledCells } from '../../engine/judge/cells.js';
 import { listBuilds, type Project, type TraceSource } from '../../project/project.js';
@@ -39,7 +39,7 @@ export interface ReplayHooks {
   /** If this is given, a source whose command fails is reported here, and the other sources are still read. */
   onFailure?: ((source: string, reason: string) => void) | undefined;
   /** Gets a sample of each piece's valid payloads, in the order of the input. */
-  onSample?: ((version: string, payload: Json) => void) | undefined;
+  onSample?: ((version: string, record: RecordedPayload) => void) | undefined;
   /** Runs no build. */
   sampleOnly?: boolean | undefined;
 }
@@ -164,13 +164,16 @@ class Dispatcher {
     const { counts, hooks, onReceipts, onPiece } = this.dispatch;
     for (const place of listAllCauses(output.counts).flatMap(({ locations }) => locations))
       place.line += position.lines;
+    for (const [version, records] of output.samples) {
+      for (const record of records) {
+        record.location.line += position.lines;
+        hooks.onSample?.(version, record);
+      }
+    }
     if (bytes.length > 0) onReceipts(addFileAndLine(bytes, planned.input.name, position.lines));
     position.lines += output.lines;
     if (damage !== undefined) output.counts.sources[planned.source]?.damage.push(damage);
     addCounts(counts, output.counts);
-    for (const [version, payloads] of output.samples) {
-      for (const payload of payloads) hooks.onSample?.(version, payload);
-    }
     const hanging = counts.cells.find(onlyHangs);
     if (hanging) counts.stopped ??= hanging.causes.entries[0]?.[1].message ?? null;
     onPiece(weight);

@@ -20,7 +20,7 @@ import {
   makeCauseKey,
 } from '../../engine/evidence/cause.js';
 import { explainFailure } from '../../engine/evidence/explain.js';
-import type { RecordPlace } from '../../engine/evidence/finding.js';
+import type { RecordedPayload, RecordPlace } from '../../engine/evidence/finding.js';
 import { countVerdict, emptyTally } from '../../engine/evidence/tally.js';
 import { loadCodeWords } from '../../engine/evidence/vocabulary.js';
 import { type Dependence, listBareCells, listSampledCells, type RoutedCell } from '../../engine/judge/cells.js';
@@ -98,7 +98,7 @@ function describeWithoutValues({ build, adapter, outcome, paths }: FailedCheck):
 
 class PieceCounter {
   readonly receipts: string[] = [];
-  readonly samplesByVersion = new Map<string, Samples>();
+  readonly samplesByVersion = new Map<string, Samples<RecordedPayload>>();
   /** Undefined if the source has no `redact`. */
   readonly redactor: Redactor | undefined;
   private readonly runners: Runners;
@@ -169,7 +169,10 @@ class PieceCounter {
   private addSamples(version: string, items: readonly Replayable[]): void {
     const samples = this.samplesByVersion.get(version) ?? new Samples(SAMPLES_PER_PIECE);
     this.samplesByVersion.set(version, samples);
-    for (const item of items) samples.add((this.redactor?.cleanInput(item) ?? item).payload);
+    for (const item of items) {
+      const { payload } = this.redactor?.cleanInput(item) ?? item;
+      samples.add({ payload, location: this.locate(item) });
+    }
   }
 
   /** Returns the record as it may be shown. Its reason stays only if it is the same with dummies for the secrets. */
@@ -179,7 +182,7 @@ class PieceCounter {
     const isSafe = 'category' in clean && clean.reason === item.reason;
     const shown = isSafe ? item : { ...item, cause: REDACTED, reason: `the reason ${WITHHELD}` };
     const describe = (): Problem => ({ code: shown.category, message: shown.reason, hint: '' });
-    this.causesByCategory.get(shown.category)?.add(shown.cause, describe, undefined, this.locate(shown));
+    this.causesByCategory.get(shown.category)?.add(shown.cause, describe, undefined, [this.locate(shown)]);
     this.ledger.records[shown.category]++;
     return shown;
   }
@@ -284,7 +287,7 @@ class PieceCounter {
     };
     const causes = this.causesByCell.get(cell) ?? new Causes();
     this.causesByCell.set(cell, causes);
-    const cause = causes.add(makeCauseKey(failure), describe, failure, this.locate(item));
+    const cause = causes.add(makeCauseKey(failure), describe, failure, [this.locate(item)]);
     if (cause.count > 1) return;
 
     // Before a cause is reported, its first record is run again, to show that the builds read it the same way twice.
@@ -300,11 +303,11 @@ class PieceCounter {
 }
 
 export interface PieceOutput {
-  /** The line numbers in them count from the piece's first line. */
+  /** The line numbers in these, and in the samples, count from the piece's first line. */
   counts: Counts;
   /** How many lines the piece took. */
   lines: number;
-  samples: [version: string, payloads: Json[]][];
+  samples: [version: string, records: RecordedPayload[]][];
 }
 
 /** Small enough for a batch's garbage to be collected cheaply, and large enough to keep a `stream` command busy. */

@@ -271,9 +271,9 @@ export function addCauses(into: Bounded<Cause>, more: Bounded<Cause>): void {
 export class Causes {
   private readonly found = new Map<string, Cause>();
 
-  add(key: string, describe: () => Problem, failure?: FailedCheck, place?: RecordPlace): Cause {
+  add(key: string, describe: () => Problem, failure?: FailedCheck, locations: RecordPlace[] = []): Cause {
     const { scope, waivers, waiverGroups, lost } = failure ?? {};
-    const more = { count: 1, locations: place ? [place] : [], scope, waivers, waiverGroups, lost };
+    const more = { count: 1, locations, scope, waivers, waiverGroups, lost };
     const known = this.found.get(key);
     if (known) addCause(known, more as Cause);
     else this.found.set(key, { ...describe(), ...more });

@@ -5,7 +5,7 @@ import { formatCount } from '../../base/problems/words.js';
 import type { Cell, Claim, Project, SourceName, Waiver } from '../../project/project.js';
 import { explainLeftOut, listRoutedCells } from '../judge/cells.js';
 import type { Bounded, Cause } from './cause.js';
-import type { Finding, NewFinding, RecordPlace, Risk } from './finding.js';
+import type { Finding, NewFinding, Risk } from './finding.js';
 import { COUNTED_NOUNS, listStaleFindings, listWaiverRisks, makeFindingId, makeHashId } from './finding.js';
 import { mergeScopes, printWaiver, type Scope } from './print-waiver.js';
 import { chooseLimit, countPayloads, findExceededWaivers, type Outcomes, type Tally } from './tally.js';
@@ -52,7 +52,7 @@ export interface Conclusion {
   ok: boolean;
   /** In the order of the tallies. */
   cells: SampledCell[];
-  findings: (Finding & { locations?: RecordPlace[] })[];
+  findings: Finding[];
   risks: Risk[];
   waivers: WaiverUse[];
 }
@@ -75,7 +75,7 @@ export interface MisreadBare {
 
 /** A finding about failing checks, before its waiver is printed. */
 interface FindingDraft {
-  finding: Conclusion['findings'][number];
+  finding: Finding;
   scope: Scope | undefined;
   /** The first cell that it was found in. Findings of `fuzz` and `replay` have no other. */
   cell: CellTally;
@@ -162,7 +162,8 @@ function addToDraft(
   const { build, version, line } = cell;
   const { code, message, hint, count, locations, scope } = cause;
   const id = makeFindingId(command, cell, key);
-  const finding = { id, code, message, hint, cells: [], count: 0, line, ...(command === 'replay' && { locations }) };
+  const finding: Finding = { id, code, message, hint, cells: [], count: 0, line };
+  if (command === 'replay' || locations.length > 0) finding.locations = locations;
   const draft: FindingDraft = drafts.get(id) ?? { finding, scope, cell };
   drafts.set(id, draft);
   draft.finding.cells.push({ build, version });
@@ -198,7 +199,7 @@ function assignIds(findings: readonly NewFinding[], command: SourceName): Findin
 }
 
 /** The migration comes first: valid payloads, then spoilt ones. What a build does on its own version comes last. */
-function orderFindings(drafts: readonly FindingDraft[], others: readonly Finding[]): Conclusion['findings'] {
+function orderFindings(drafts: readonly FindingDraft[], others: readonly Finding[]): Finding[] {
   const isAboutValidPayloads = ({ scope }: FindingDraft): number =>
     Number(scope?.fixture.some((kind) => kind === 'base' || kind === 'valid') ?? true);
   const failures = drafts

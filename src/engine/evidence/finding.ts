@@ -1,6 +1,7 @@
 // Findings, which fail a command, and risks, which do not. Their ids stay the same from run to run.
 
 import { sha256 } from '../../base/files/read.js';
+import type { Json } from '../../base/json/value.js';
 import { formatCount, formatList } from '../../base/problems/words.js';
 import type { SourceName } from '../../project/project.js';
 import type { WaiverUse } from './waivers.js';
@@ -28,6 +29,8 @@ export interface Finding {
    * All such findings of one build have the same `waiver`.
    */
   ownVersion?: boolean | undefined;
+  /** If recorded traffic shows it: where the first few records are. */
+  locations?: RecordPlace[] | undefined;
 }
 
 /** A finding before the conclusion gives it its id. */
@@ -49,6 +52,11 @@ export interface RecordPlace {
   line: number;
   /** Where in that line or document, if the record is not all of it. */
   path?: string | undefined;
+}
+
+export interface RecordedPayload {
+  payload: Json;
+  location: RecordPlace;
 }
 
 /** Makes a finding that is about no cell and no line of the matrix file. */
