@@ -43,7 +43,7 @@ const programs = build({
   lineLimit: 200,
   supported: { 'dynamic-import': false },
   define: { 'import.meta.url': 'launcherUrl' },
-  banner: { js: "(function (require, launcherUrl) { 'use strict';" },
+  banner: { js: "(function (require, launcherUrl, saveBytecode) { 'use strict';" },
   footer: { js: '})' },
 });
 const cli = build({ ...COMMON, entryPoints: { cli: 'src/launch.ts' } });

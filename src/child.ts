@@ -2,13 +2,20 @@
 // The same file also runs as the relay thread of `callExport`.
 
 import { isMainThread } from 'node:worker_threads';
+import type { CachedScript } from './base/process/compile-cached.js';
 import { Guard } from './base/process/guard.js';
 import { HELD_BY, isSandboxOff } from './base/process/sandbox.js';
-import { relayCalls, serve, type TaskChannel } from './base/process/serve.js';
+import { type PerformTask, relayCalls, serve, type TaskChannel } from './base/process/serve.js';
 import { callInThisProcess, type ExportCall, keepCallsInThisProcess } from './base/process/user-modules.js';
 import { watchDenials } from './base/process/watch-denials.js';
 import type { ProducerOpening } from './commands/check/produce-task.js';
-import { type IsolatedOpening, openRunners, type ProjectOpening, type Runners } from './runners/runners.js';
+import {
+  type IsolatedOpening,
+  openIsolated,
+  openRunners,
+  type ProjectOpening,
+  type Runners,
+} from './runners/runners.js';
 
 type Task = (runners: Runners, input: never, channel: TaskChannel) => Promise<unknown>;
 
@@ -24,22 +31,35 @@ const TASKS: Readonly<Record<string, () => Promise<Task>>> = {
   replay: async () => (await import('./commands/replay/task.js')).replayPiece,
 };
 
+/** The launcher passes this in. */
+declare const saveBytecode: CachedScript['saveBytecode'];
+
+/** The opening says what this child is for: null for codec calls, a producer, one isolated build, or a whole project. */
+async function open(
+  opening: ProjectOpening | ProducerOpening | IsolatedOpening | null,
+  guard: Guard,
+): Promise<PerformTask> {
+  if (opening === null) return async (_, call) => JSON.stringify(await callInThisProcess(call as ExportCall, guard));
+  if ('producer' in opening)
+    return async () => (await import('./commands/check/produce-task.js')).produceHere(opening, guard);
+  if ('code' in opening) return openIsolated(opening, guard);
+  const runners = await openRunners(opening, guard);
+  return async (name, input, channel) =>
+    (await (TASKS[name] as () => Promise<Task>)())(runners, input as never, channel);
+}
+
 function serveTasks(): void {
   const guard = new Guard();
   if (HELD_BY) watchDenials((denial) => guard.deny(denial));
   // Codecs are users' code. A child that is not held itself has them called in one that is.
   if (HELD_BY || isSandboxOff()) keepCallsInThisProcess(guard);
-  // The opening says what this child is for: null for codec calls, an `IsolatedOpening` for one build, or a whole project.
   serve(guard, async (opening) => {
-    if (opening === null) return async (_, call) => JSON.stringify(await callInThisProcess(call as ExportCall, guard));
-    if ('producer' in (opening as ProjectOpening | ProducerOpening))
-      return async () =>
-        (await import('./commands/check/produce-task.js')).produceHere(opening as ProducerOpening, guard);
-    if ('code' in (opening as ProjectOpening | IsolatedOpening))
-      return (await import('./runners/runners.js')).openIsolated(opening as IsolatedOpening, guard);
-    const runners = await openRunners(opening as ProjectOpening, guard);
-    return async (name, input, channel) =>
-      (await (TASKS[name] as () => Promise<Task>)())(runners, input as never, channel);
+    const perform = await open(opening as Parameters<typeof open>[0], guard);
+    return async (name, input, channel) => {
+      const output = await perform(name, input, channel);
+      saveBytecode(name);
+      return output;
+    };
   });
 }
 

@@ -5,4 +5,5 @@ import { fileURLToPath } from 'node:url';
 import { compileCached } from './base/process/compile-cached.js';
 
 const bundle = fileURLToPath(import.meta.url).replace(/\.c?js$/, '.bundle.js');
-compileCached(bundle).runInThisContext()(createRequire(import.meta.url), import.meta.url);
+const { script, saveBytecode } = compileCached(bundle);
+script.runInThisContext()(createRequire(import.meta.url), import.meta.url, saveBytecode);

@@ -4,7 +4,8 @@ import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { CLI, folder } from '../support/folder.js';
 
-const printing = (word) => `(function () { process.stdout.write('${word}'); })`;
+const printing = (word) =>
+  `(function (_require, _url, save) { process.stdout.write('${word}'); save(process.argv[2] ?? 'job'); })`;
 
 /** The built launcher beside a small bundle, with a cache of its own. */
 function launcher() {
@@ -13,7 +14,12 @@ function launcher() {
   const options = { cwd: place.dir, env: { XDG_CACHE_HOME: home.dir }, encoding: 'utf8' };
   const cache = () => home.path('fourcell/compiled');
   const entries = () => readdirSync(cache()).map((name) => join(cache(), name));
-  return { place, cache, entries, start: () => spawnSync(process.execPath, ['app.js'], options).stdout };
+  return {
+    place,
+    cache,
+    entries,
+    start: (...args) => spawnSync(process.execPath, ['app.js', ...args], options).stdout,
+  };
 }
 
 it('starts from the bytecode of an earlier start, unless it is damaged or of other code', () => {
@@ -27,6 +33,15 @@ it('starts from the bytecode of an earlier start, unless it is damaged or of oth
   // V8 itself would accept it, since the length is the same.
   place.write({ 'app.bundle.js': printing('two') });
   expect([start(), entries()]).toEqual(['two', [entry]]);
+});
+
+it('saves the bytecode again after a job that is new to the cache, and only then', () => {
+  const { entries, start } = launcher();
+  const jobsAfter = (job) => {
+    start(job);
+    return JSON.parse(readFileSync(entries()[0], 'latin1').split('\n')[0]).jobs;
+  };
+  expect(['run', 'fuzz', 'run'].map(jobsAfter)).toEqual([['run'], ['run', 'fuzz'], ['run', 'fuzz']]);
 });
 
 it.skipIf(process.platform === 'win32')('keeps its cache where only this user can write', () => {

@@ -1,6 +1,12 @@
 // Runs the command line in this process, and sets the exit code.
+
 import { FourcellError } from '../../base/problems/error.js';
+import type { CachedScript } from '../../base/process/compile-cached.js';
+import { COMMANDS } from './commands.js';
 import { printError, runCli } from './program.js';
+
+/** The launcher passes this in. */
+declare const saveBytecode: CachedScript['saveBytecode'];
 
 let writeFailureCode: number | undefined;
 
@@ -22,4 +28,7 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
 process.exitCode = 13;
 runCli(process.argv.slice(2), process).then((code) => {
   process.exitCode = writeFailureCode ?? code;
+  // These words decide most of which code runs.
+  const jobWords = [...COMMANDS.map(({ usage }) => usage.split(' ')[0]), '--json', '--out', '--help'];
+  if (code <= 1) saveBytecode(jobWords.filter((word) => process.argv.includes(word as string)).join(' '));
 });
