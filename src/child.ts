@@ -3,7 +3,7 @@
 
 import { isMainThread } from 'node:worker_threads';
 import type { CachedScript } from './base/process/compile-cached.js';
-import { Guard } from './base/process/guard.js';
+import { Guard, sendAndDie } from './base/process/guard.js';
 import { HELD_BY, isSandboxOff } from './base/process/sandbox.js';
 import { type PerformTask, relayCalls, serve, type TaskChannel } from './base/process/serve.js';
 import { callInThisProcess, type ExportCall, keepCallsInThisProcess } from './base/process/user-modules.js';
@@ -50,7 +50,7 @@ async function open(
 
 function serveTasks(): void {
   const guard = new Guard();
-  if (HELD_BY) watchDenials((denial) => guard.deny(denial));
+  if (HELD_BY) watchDenials((denial) => sendAndDie({ type: 'denied', denial }));
   // Codecs are users' code. A child that is not held itself has them called in one that is.
   if (HELD_BY || isSandboxOff()) keepCallsInThisProcess(guard);
   serve(guard, async (opening) => {
