@@ -4,9 +4,8 @@
 import spawn from 'cross-spawn';
 import { FourcellError } from '../problems/error.js';
 import { formatNumber, shorten } from '../problems/words.js';
-import { clearTimeout, setTimeout } from './clock.js';
-import { cannotStart, type Exit, type Launch, makeEnvironment, startProgram } from './program.js';
-import { refuseInDryRun } from './sandbox.js';
+import { withDeadline } from './clock.js';
+import { cannotStartError, describeExit, type Exit, type Launch, prepareSpawn, startProgram } from './program.js';
 
 /** How shells and interpreters say that the program itself is missing or does not compile. */
 const STARTUP_ERRORS: readonly RegExp[] = [
@@ -57,8 +56,6 @@ export function appendLastError(reason: string, stderr: string, dir: string): st
 }
 
 export const MAX_INPUT_BYTES = 128 * 1024 * 1024;
-/** Node fires a timer at once if its delay is longer than this. */
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 export interface CaptureOptions extends Launch {
   dir: string;
@@ -66,7 +63,7 @@ export interface CaptureOptions extends Launch {
   timeoutMs?: number | undefined;
 }
 
-export interface Finished extends Exit {
+interface Finished extends Exit {
   stdout: Buffer;
   stderr: string;
   /** Set if it was killed for passing a limit. */
@@ -83,8 +80,8 @@ export async function runProgram(command: CaptureOptions, maxBytes: number): Pro
     overran ??= limit;
     program.kill();
   };
-  const timer = setTimeout(stop, Math.min(timeoutMs, LONGEST_TIMER_MS), 'time');
-  program.process.on('exit', () => clearTimeout(timer));
+  const exited = new Promise((resolve) => program.process.on('exit', () => resolve(true)));
+  withDeadline(exited, timeoutMs).then((isInTime) => isInTime || stop('time'));
   program.process.stdout.on('data', (chunk: Buffer) => {
     size += chunk.length;
     if (size > maxBytes) stop('size');
@@ -101,11 +98,8 @@ const HINTS = {
 };
 
 /** Returns stdout, or throws if the program failed. */
-function requireSuccess(
-  command: CaptureOptions,
-  { code, how, stdout, stderr, overran }: Finished,
-  hints = HINTS,
-): Buffer {
+function requireSuccess(command: CaptureOptions, finished: Finished, hint?: string): Buffer {
+  const { code, how, stdout, stderr, overran } = finished;
   if (code === 0 && !overran) return stdout;
   const reasons = {
     time: `did not finish in ${formatNumber(command.timeoutMs ?? 0)} ms`,
@@ -113,7 +107,7 @@ function requireSuccess(
     exit: appendLastError(how, stderr, command.dir),
   };
   const failure = overran ?? 'exit';
-  throw new FourcellError('upstream', `${command.name} ${reasons[failure]}`, hints[failure]);
+  throw new FourcellError('upstream', `${command.name} ${reasons[failure]}`, hint ?? HINTS[failure]);
 }
 
 /** Returns all that a command prints. Throws unless it exits with 0. */
@@ -123,21 +117,16 @@ export async function captureOutput(command: CaptureOptions): Promise<Buffer> {
 
 /** The synchronous form of `captureOutput`. The command stays in this process's group, so Ctrl-C reaches it. */
 export function captureOutputSync(command: Pick<CaptureOptions, 'name' | 'argv' | 'dir' | 'timeoutMs'>): Buffer {
-  const { argv, dir, timeoutMs } = command;
-  refuseInDryRun(command.name);
-  const { status, signal, stdout, stderr, error } = spawn.sync(argv[0] ?? '', argv.slice(1), {
-    cwd: dir,
-    env: makeEnvironment(command),
-    timeout: timeoutMs,
-    maxBuffer: MAX_INPUT_BYTES,
-    killSignal: 'SIGKILL',
-    windowsHide: true,
-  });
+  const [program = '', ...args] = command.argv;
+  const limits = { timeout: command.timeoutMs, maxBuffer: MAX_INPUT_BYTES, killSignal: 'SIGKILL' } as const;
+  const { status, signal, stdout, stderr, error } = spawn.sync(program, args, { ...prepareSpawn(command), ...limits });
   const failure = (error as NodeJS.ErrnoException | undefined)?.code;
   const overran = failure === 'ETIMEDOUT' ? 'time' : failure === 'ENOBUFS' ? 'size' : undefined;
-  if (error && !overran) throw cannotStart(command, error);
-  const how = signal ? `was killed by ${signal}` : `exited with code ${status}`;
-  const hint = 'It must print what is asked of it and exit with 0. Run it yourself to see more.';
-  const finished: Finished = { code: status, signal, how, stdout, stderr: String(stderr).slice(-4000), overran };
-  return requireSuccess(command, finished, { time: hint, size: hint, exit: hint });
+  if (error && !overran) throw cannotStartError(command, error);
+  const finished: Finished = { ...describeExit(status, signal), stdout, stderr: String(stderr).slice(-4000), overran };
+  return requireSuccess(
+    command,
+    finished,
+    'It must print what is asked of it and exit with 0. Run it yourself to see more.',
+  );
 }

@@ -6,8 +6,7 @@ import { Worker } from 'node:worker_threads';
 import { getErrorMessage } from '../problems/error.js';
 import { removeScratch, SCRATCH } from './cleanup.js';
 import { setImmediate, setInterval, setTimeout } from './clock.js';
-import { type Attempt, REPLIES_FD, sendToParent } from './protocol.js';
-import type { Denial } from './sandbox.js';
+import { type Attempt, type ChildMessage, REPLIES_FD, sendToParent } from './protocol.js';
 
 /** What the main thread shares with its watchdog, as indexes of an `Int32Array`. */
 const CALL = 0;
@@ -33,8 +32,14 @@ export function endAsOrphan(): void {
   process.kill(IS_IN_OWN_SANDBOX ? process.pid : GROUP, 'SIGKILL');
 }
 
+/** Ends this process at once, over a failed call or something that the sandbox has stopped. */
+export function sendAndDie(message: ChildMessage): void {
+  sendToParent(message);
+  process.kill(process.pid, 'SIGKILL');
+}
+
 // The thread's code is a string, so that it starts without loading a file.
-const SOURCE = `
+const WATCHDOG_SOURCE = `
 const { workerData: { shared, parent, scratch } } = require('node:worker_threads');
 const { rmSync, writeSync } = require('node:fs');
 const pause = new Int32Array(new SharedArrayBuffer(4));
@@ -71,7 +76,7 @@ for (; ; Atomics.wait(pause, 0, 0, 25)) {
 function startWatchdog(): Int32Array {
   const shared = new Int32Array(new SharedArrayBuffer(16));
   const workerData = { shared, parent: PARENT, scratch: SCRATCH };
-  new Worker(SOURCE, { eval: true, execArgv: [], workerData }).unref();
+  new Worker(WATCHDOG_SOURCE, { eval: true, execArgv: [], workerData }).unref();
   return shared;
 }
 
@@ -120,11 +125,11 @@ export class Guard {
       const origin = this.origin.getStore();
       const own = this.current !== 0 && (!origin || (origin.task === this.task && origin.call === this.current));
       if (own) this.exited ??= message;
-      else this.stray(message);
+      else this.reportStrayFailure(message);
       throw new Error(message);
     };
     const uncaught = (thrown: unknown): void =>
-      this.stray(this.exited ?? `it left an uncaught error: ${getErrorMessage(thrown)}`);
+      this.reportStrayFailure(this.exited ?? `it left an uncaught error: ${getErrorMessage(thrown)}`);
     process.on('uncaughtException', uncaught).on('unhandledRejection', uncaught);
     setInterval(() => this.shared[CALL] === WAITING && Atomics.add(this.shared, TURN, 1), 250).unref();
   }
@@ -164,7 +169,7 @@ export class Guard {
   }
 
   async load<T>(name: string, timeoutMs: number, work: () => Promise<T>): Promise<T> {
-    sendToParent({ type: 'loading', name });
+    sendToParent({ type: 'status', loading: name });
     this.stallMs = Math.max(this.stallMs, timeoutMs, LEAST_STALL_MS);
     Atomics.add(this.shared, TURN, 1);
     this.watch(LOADING, Math.max(timeoutMs, LEAST_LOAD_MS));
@@ -172,40 +177,34 @@ export class Guard {
       return await work();
     } finally {
       const exited = this.leave();
-      if (exited) this.alarm(0, exited);
-      sendToParent({ type: 'loading', name: null });
+      if (exited) sendAndDie({ type: 'alarm', call: 0, message: exited });
+      sendToParent({ type: 'status', loading: null });
     }
   }
 
   /** Tells the parent whose code runs from now on, so that it can name who was denied something. */
   announce(name: string): void {
-    if (name !== this.running) sendToParent({ type: 'running', name });
+    if (name !== this.running) sendToParent({ type: 'status', running: name });
     this.running = name;
-  }
-
-  /** Ends the process over something that the sandbox has stopped. */
-  deny(denial: Denial): void {
-    sendToParent({ type: 'denied', denial });
-    process.kill(process.pid, 'SIGKILL');
   }
 
   /** Starts a call. If an earlier attempt died in it, returns why instead, and the call must not be made. */
   enter(timeoutMs: number): string | undefined {
     const call = ++this.calls;
     if (this.skips.size > 0 && this.skips.has(call)) return this.skips.get(call);
-    if (this.careful) sendToParent({ type: 'calling', call });
+    if (this.careful) sendToParent({ type: 'status', call });
     this.watch(call, timeoutMs);
     return undefined;
   }
 
   call<A, B>(work: (first: A, second: B) => unknown, first: A, second: B): unknown {
-    return this.careful ? this.origin.run(this.here(), work, first, second) : work(first, second);
+    return this.careful ? this.origin.run(this.describeCurrentCall(), work, first, second) : work(first, second);
   }
 
   /** Makes the running callback, and all that follows from it, part of the current call. A socket hides that it is. */
   adopt(): void {
     if (!this.careful) return;
-    this.origin.enterWith(this.here());
+    this.origin.enterWith(this.describeCurrentCall());
     this.shared[ORIGIN] = 0;
   }
 
@@ -217,7 +216,7 @@ export class Guard {
     return exited;
   }
 
-  private here(): CallOrigin {
+  private describeCurrentCall(): CallOrigin {
     return { task: this.task, call: this.current, timeoutMs: this.shared[TIMEOUT_MS] as number };
   }
 
@@ -234,14 +233,9 @@ export class Guard {
   }
 
   /** Something that a module left running has failed. It counts against the call that started it, and no other. */
-  private stray(message: string): void {
+  private reportStrayFailure(message: string): void {
     const origin = this.origin.getStore();
     if (origin && origin.task !== this.task) console.error(`after its check was over, ${message}`);
-    else this.alarm(origin?.call ?? 0, message);
-  }
-
-  private alarm(call: number, message: string): void {
-    sendToParent({ type: 'alarm', call, message });
-    process.kill(process.pid, 'SIGKILL');
+    else sendAndDie({ type: 'alarm', call: origin?.call ?? 0, message });
   }
 }

@@ -1,11 +1,13 @@
-import { createInterface } from 'node:readline';
+// The parent's side of the child processes: it hands out tasks, and runs a task again if a call hangs or crashes.
+
 import { FourcellError } from '../problems/error.js';
-import { maskText } from '../problems/secrets.js';
 import { type RunningChild, startChild } from './child-process.js';
 import { setImmediate } from './clock.js';
+import { forwardLines } from './program.js';
 import {
   type Attempt,
   type ChildMessage,
+  type ChildStatus,
   encodeFrame,
   type ParentMessage,
   readFrames,
@@ -13,7 +15,7 @@ import {
 } from './protocol.js';
 import { DEFAULT_POLICY, type Denial, describeDenial, type SandboxPolicy } from './sandbox.js';
 
-export interface TaskOptions {
+interface TaskOptions {
   bytes?: Buffer | undefined;
   careful?: boolean;
   /** How much the task has done so far. It starts again from nothing if the task must be run again. */
@@ -25,7 +27,7 @@ export interface Done<Output> {
   bytes: Buffer;
 }
 
-export interface PoolOptions {
+interface PoolOptions {
   /** Never more than one task at a time, whatever `resize` asks for. */
   alone?: boolean;
   /** How its children are held. By default they may write only to temporary files and the cache. */
@@ -34,48 +36,38 @@ export interface PoolOptions {
   lastWords?: (stderr: string) => string;
 }
 
-/** How a child's death looked from outside. */
-interface Death {
-  loading: string | null;
-  blamed: SkippedCall;
-  stderr: string;
-}
-
-type TaskEnd = Done<unknown> | FourcellError | Death;
+/** A task ends with its output, an error, or the death of its child. */
+type TaskEnd = Done<unknown> | FourcellError | SkippedCall;
 
 /** One child, and the task that it is on. */
 class Lane {
-  private waiting: { settle(end: TaskEnd): void; options: TaskOptions } | undefined;
-  private loading: string | null = null;
-  private running = "the user's code";
-  private calling = 0;
-  private alarm: SkippedCall | undefined;
+  private task: { settle(end: TaskEnd): void; options: TaskOptions } | undefined;
+  readonly status: Required<ChildStatus> = { running: "the user's code", loading: null, call: 0 };
+  /** Why the child has died or is being killed, and the call that is to blame. That is 0 if none is known. */
+  death: SkippedCall | undefined;
   /** The error for what the sandbox has stopped, if it has. */
   denial: FourcellError | undefined;
-  alive = true;
 
   constructor(
-    private readonly child: RunningChild,
+    readonly child: RunningChild,
     opening: unknown,
     onOutput: ((line: string) => void) | undefined,
   ) {
-    if (onOutput)
-      for (const input of child.output) createInterface({ input }).on('line', (line) => onOutput(maskText(line)));
+    if (onOutput) for (const output of child.output) forwardLines(output, onOutput);
     readFrames<ChildMessage>(child.replies, (message, bytes) => this.hear(message, bytes));
     // The child's last word on whose code it runs may still be on its way.
     child.denied.then((denial) => setImmediate(() => this.stopFor(denial)));
     child.ended.then((how) => {
-      this.alive = false;
-      const blamed = this.alarm ?? { call: this.calling, message: `its process ${how}` };
-      this.waiting?.settle(this.denial ?? { loading: this.loading, blamed, stderr: child.stderr() });
+      this.death ??= { call: this.status.call, message: `its process ${how}` };
+      this.task?.settle(this.denial ?? this.death);
     });
     this.send({ type: 'open', opening });
   }
 
   perform(request: ParentMessage, options: TaskOptions): Promise<TaskEnd> {
     return new Promise((settle) => {
-      this.waiting = { settle, options };
-      this.calling = 0;
+      this.task = { settle, options };
+      this.status.call = 0;
       this.send(request, options.bytes);
     });
   }
@@ -88,39 +80,28 @@ class Lane {
   private hear(message: ChildMessage, bytes: Buffer): void {
     switch (message.type) {
       case 'done':
-        if (this.alive) this.waiting?.settle({ output: message.output, bytes });
+        if (!this.death && !this.denial) this.task?.settle({ output: message.output, bytes });
         return;
       case 'failed':
-        this.waiting?.settle(this.denial ?? new FourcellError(message.code, message.message, message.hint));
+        this.task?.settle(this.denial ?? new FourcellError(message.code, message.message, message.hint));
         return;
       case 'progress':
-        this.waiting?.options.onProgress?.(message.count);
+        this.task?.options.onProgress?.(message.count);
         return;
-      case 'loading':
-        this.loading = message.name;
-        return;
-      case 'running':
-        this.running = message.name;
-        return;
-      case 'calling':
-        this.calling = message.call;
+      case 'status':
+        Object.assign(this.status, message);
         return;
       case 'denied':
         this.stopFor(message.denial);
         return;
       case 'alarm':
-        this.alarm ??= message;
-        this.stop();
+        this.death ??= message;
+        this.child.kill();
     }
   }
 
   private stopFor(denial: Denial): void {
-    this.denial ??= describeDenial(this.running, denial);
-    this.stop();
-  }
-
-  private stop(): void {
-    this.alive = false;
+    this.denial ??= describeDenial(this.status.running, denial);
     this.child.kill();
   }
 
@@ -130,16 +111,13 @@ class Lane {
 }
 
 /** How many times a task may lose its process with no call to blame. */
-const MOST_UNEXPLAINED = 3;
+const MAX_UNEXPLAINED = 3;
 
 /**
  * Runs tasks in child processes. When a call hangs or kills its process, the task is run again in a fresh one, where
  * that call is not made and counts as an error.
  */
 export class Pool {
-  private readonly opening: unknown;
-  private readonly onOutput: ((line: string) => void) | undefined;
-  private readonly options: PoolOptions;
   private readonly lanes = new Set<Promise<Lane>>();
   private readonly idle: Promise<Lane>[] = [];
   private readonly queue: (() => void)[] = [];
@@ -148,17 +126,17 @@ export class Pool {
   private closed = false;
 
   /** Every child gets `opening` before its first task. `onOutput` hears what users' code prints. */
-  constructor(opening: unknown, onOutput?: (line: string) => void, options: PoolOptions = {}) {
-    this.opening = opening;
-    this.options = options;
-    this.onOutput = onOutput;
-  }
+  constructor(
+    private readonly opening: unknown,
+    private readonly onOutput?: ((line: string) => void) | undefined,
+    private readonly options: PoolOptions = {},
+  ) {}
 
   async run<Output>(task: string, input: unknown, options: TaskOptions = {}): Promise<Done<Output>> {
     if (this.busy < this.size) this.busy++;
     else await new Promise<void>((resume) => this.queue.push(resume));
     try {
-      return (await this.persist(task, input, options)) as Done<Output>;
+      return (await this.runUntilDone(task, input, options)) as Done<Output>;
     } finally {
       const next = this.queue.shift();
       if (next) next();
@@ -183,38 +161,32 @@ export class Pool {
     await Promise.allSettled([...this.lanes].map((lane) => lane.then((started) => started.close())));
   }
 
-  private async persist(task: string, input: unknown, options: TaskOptions): Promise<Done<unknown>> {
+  private async runUntilDone(task: string, input: unknown, options: TaskOptions): Promise<Done<unknown>> {
     const attempt: Attempt = { skips: [], careful: options.careful ?? false };
     for (let unexplained = 0; !this.closed; ) {
       const starting = this.idle.pop() ?? this.startLane();
       const lane = await starting;
       if (lane.denial) throw lane.denial;
-      if (!lane.alive) {
+      if (lane.death) {
         this.lanes.delete(starting);
         continue;
       }
       const end = await lane.perform({ type: 'task', task, input, ...attempt }, options);
-      if (end instanceof FourcellError) {
-        this.idle.push(starting);
-        throw end;
-      }
-      if ('output' in end) {
-        this.idle.push(starting);
-        return end;
-      }
-      this.lanes.delete(starting);
-      const { loading, stderr } = end;
-      const message = [end.blamed.message, this.options.lastWords?.(stderr)].filter(Boolean).join(': ');
-      const blamed = { call: end.blamed.call, message };
-      if (loading !== null) {
+      this.idle.push(starting);
+      if (end instanceof FourcellError) throw end;
+      if ('output' in end) return end;
+
+      const { call, message: cause } = end;
+      const message = [cause, this.options.lastWords?.(lane.child.stderr())].filter(Boolean).join(': ');
+      if (lane.status.loading !== null) {
         const hint = 'A module must only define its export when it is loaded. --verbose shows what it printed.';
-        throw new FourcellError('cannot-start', `${loading} cannot be loaded: ${blamed.message}`, hint);
+        throw new FourcellError('cannot-start', `${lane.status.loading} cannot be loaded: ${message}`, hint);
       }
-      if (blamed.call > 0 && !attempt.skips.some(({ call }) => call === blamed.call)) attempt.skips.push(blamed);
-      else if (++unexplained >= MOST_UNEXPLAINED) {
+      if (call > 0 && !attempt.skips.some((skipped) => skipped.call === call)) attempt.skips.push({ call, message });
+      else if (++unexplained >= MAX_UNEXPLAINED) {
         const hint =
           'Look for a timer or connection that a module starts when loaded. --verbose shows what it printed.';
-        throw new FourcellError('cannot-start', `the builds keep failing outside any call: ${blamed.message}`, hint);
+        throw new FourcellError('cannot-start', `the builds keep failing outside any call: ${message}`, hint);
       } else attempt.careful = true;
     }
     throw new FourcellError('internal', 'the run was stopped', 'Run it again.');

@@ -1,6 +1,9 @@
-import type { ChildProcessWithoutNullStreams } from 'node:child_process';
+// Starts another program, and sees to it that the program ends with this process.
+
+import type { ChildProcessWithoutNullStreams, CommonSpawnOptions } from 'node:child_process';
 import { once } from 'node:events';
 import { createInterface } from 'node:readline';
+import type { Readable } from 'node:stream';
 import spawn from 'cross-spawn';
 import { FourcellError, getErrorMessage } from '../problems/error.js';
 import { maskText } from '../problems/secrets.js';
@@ -48,39 +51,47 @@ export interface Program {
 /** How long something that a program left running may hold its output open, once all that is there has been read. */
 const LINGER_MS = 500;
 
-export function cannotStart({ name, argv: [command] }: Launch, thrown: unknown): FourcellError {
-  const { code } = thrown as NodeJS.ErrnoException;
-  const [reason, hint] =
-    code === 'ENOENT'
-      ? ['is not installed', 'Install it, or correct the command. No shell is used, so each argument is its own item.']
-      : code === 'E2BIG'
-        ? ['cannot be given so large a context or argument', 'Use stream: true, which passes both on stdin.']
-        : [`cannot be started (${code ?? getErrorMessage(thrown)})`, 'Check that it may be executed.'];
-  return new FourcellError('cannot-start', `${name}: ${command} ${reason}`, hint);
+export function cannotStartError({ name, argv: [command] }: Launch, thrown: unknown): FourcellError {
+  const { code = getErrorMessage(thrown) } = thrown as NodeJS.ErrnoException;
+  const createError = (reason: string, hint: string): FourcellError =>
+    new FourcellError('cannot-start', `${name}: ${command} ${reason}`, hint);
+  if (code === 'ENOENT') {
+    const hint = 'Install it, or correct the command. No shell is used, so each argument is its own item.';
+    return createError('is not installed', hint);
+  }
+  if (code !== 'E2BIG') return createError(`cannot be started (${code})`, 'Check that it may be executed.');
+  return createError('cannot be given so large a context or argument', 'Use stream: true, which passes both on stdin.');
 }
 
-/** This process's variables and the launch's own, without the model's key. */
-export function makeEnvironment(launch: Launch): NodeJS.ProcessEnv {
-  const { FOURCELL_MODEL_KEY: _, ...env } = { ...process.env, ...launch.env };
+/** The options for every `spawn`. They never pass on the model's key. Throws if a dry run must not start the program. */
+export function prepareSpawn({ name, dir, env: added, isOwnChild }: Launch): CommonSpawnOptions {
+  if (!isOwnChild) refuseInDryRun(name);
+  const { FOURCELL_MODEL_KEY: _, ...env } = { ...process.env, ...added };
   // A top-level `bash -c` whose stdin is a socket takes itself for a remote shell, and runs ~/.bashrc.
-  return Number(env.SHLVL) > 0 ? env : { ...env, SHLVL: '1' };
+  return { cwd: dir, env: Number(env.SHLVL) > 0 ? env : { ...env, SHLVL: '1' }, windowsHide: true };
 }
 
-/** The one way of starting a process. It uses no shell, and never passes on the model's key. */
+export function describeExit(code: number | null, signal: string | null): Exit {
+  return { code, signal, how: signal ? `was killed by ${signal}` : `exited with code ${code}` };
+}
+
+/** Passes on each line of a program's output, with its secrets masked. */
+export function forwardLines(input: Readable, onOutput: (line: string) => void): void {
+  createInterface({ input }).on('line', (line) => onOutput(maskText(line)));
+}
+
+/** Starts a program, with no shell. */
 export async function startProgram(launch: Launch): Promise<Program> {
-  const { argv, dir, inOurGroup, stdio, onOutput, signal } = launch;
-  if (!launch.isOwnChild) refuseInDryRun(launch.name);
-  const env = makeEnvironment(launch);
+  const { argv, inOurGroup, stdio, onOutput, signal } = launch;
+  const options = { ...prepareSpawn(launch), stdio, detached: !inOurGroup && process.platform !== 'win32' };
   let child: ChildProcessWithoutNullStreams | undefined;
   const kill = inOurGroup ? (): void => void child?.kill('SIGKILL') : registerCleanup(() => killGroup(child?.pid));
   try {
-    const detached = !inOurGroup && process.platform !== 'win32';
-    const options = { cwd: dir, env, detached, windowsHide: true, stdio };
     child = spawn(argv[0] ?? '', argv.slice(1), options) as ChildProcessWithoutNullStreams;
     await once(child, 'spawn');
   } catch (thrown) {
     kill();
-    throw cannotStart(launch, thrown);
+    throw cannotStartError(launch, thrown);
   }
 
   const started = child;
@@ -89,7 +100,7 @@ export async function startProgram(launch: Launch): Promise<Program> {
   started.stderr?.setEncoding('utf8').on('data', (text: string) => {
     stderr = (stderr + text).slice(-4000);
   });
-  if (onOutput) createInterface({ input: started.stderr }).on('line', (line) => onOutput(maskText(line)));
+  if (onOutput) forwardLines(started.stderr, onOutput);
   signal?.addEventListener('abort', kill);
   if (signal?.aborted) kill();
 
@@ -108,7 +119,7 @@ export async function startProgram(launch: Launch): Promise<Program> {
     });
     started.on('close', (code, killedBy) => {
       clearTimeout(timer);
-      resolve({ code, signal: killedBy, how: killedBy ? `was killed by ${killedBy}` : `exited with code ${code}` });
+      resolve(describeExit(code, killedBy));
     });
   });
   return { process: started, stderr: () => stderr, ended, kill };

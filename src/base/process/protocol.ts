@@ -25,15 +25,21 @@ export interface Attempt {
 export type ParentMessage =
   { type: 'open'; opening: unknown } | ({ type: 'task'; task: string; input: unknown } & Attempt);
 
+/** What a child is doing, so that the parent can say who was at fault if the child dies or is denied something. */
+export interface ChildStatus {
+  /** The build or adapter that is called from now on. */
+  running?: string;
+  loading?: string | null;
+  /** The number of the latest call. Only a careful attempt reports it. */
+  call?: number;
+}
+
 export type ChildMessage =
   | { type: 'done'; output: unknown }
   | { type: 'progress'; count: number }
   | { type: 'failed'; code: ErrorCode; message: string; hint: string }
-  /** The build or adapter that is called from now on. */
-  | { type: 'running'; name: string }
+  | ({ type: 'status' } & ChildStatus)
   | { type: 'denied'; denial: Denial }
-  | { type: 'loading'; name: string | null }
-  | { type: 'calling'; call: number }
   /** The child must be stopped. `call` is 0 if it cannot tell which call is at fault. */
   | ({ type: 'alarm' } & SkippedCall);
 

@@ -11,8 +11,6 @@ import { Pool } from './pool.js';
 import { type ChildMessage, type ParentMessage, REQUESTS_FD, readFrames, sendToParent } from './protocol.js';
 import { DEFAULT_POLICY } from './sandbox.js';
 
-// The child's side of a `Pool`: it reads tasks from the parent, performs them, and sends back each result.
-
 /** A task's link to the parent, besides its input and output. */
 export interface TaskChannel {
   /** Raw bytes that came with the task. The task may set `reply` to send bytes back. */
@@ -47,15 +45,11 @@ export function serve(guard: Guard, open: (opening: unknown) => Promise<PerformT
   const requests = new Socket({ fd: REQUESTS_FD, readable: true, writable: false });
   requests.on('error', () => {}).on('close', endAsOrphan);
   let opening: unknown;
-  requests.on('data', function watchSize(): void {
-    if (opening === undefined && requests.bytesRead < LARGE_OPENING_BYTES) return;
-    requests.off('data', watchSize);
-    if (opening === undefined) growHeapSlowly();
-  });
   let opened: Promise<PerformTask> | undefined;
   readFrames<ParentMessage>(requests, async (request, bytes) => {
     if (request.type === 'open') {
       opening = request.opening;
+      if (requests.bytesRead >= LARGE_OPENING_BYTES) growHeapSlowly();
       return;
     }
     try {

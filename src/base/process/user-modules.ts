@@ -2,7 +2,6 @@
 // child process that is a plain call. The main process runs no users' code, so it blocks while a worker thread passes
 // the call to a child.
 
-import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { basename, dirname, join, resolve } from 'node:path';
@@ -10,7 +9,7 @@ import { MessageChannel, type MessagePort, receiveMessageOnPort, Worker } from '
 import { createFilesMatcher, createPathsMatcher, getTsconfig, parseTsconfig } from 'get-tsconfig';
 import type { Jiti, JitiOptions, TransformOptions, TransformResult } from 'jiti';
 import { cacheFolder } from '../files/cache-folder.js';
-import { displayPath } from '../files/read.js';
+import { displayPath, sha256 } from '../files/read.js';
 import { memoize } from '../json/memoize.js';
 import { stringify } from '../json/text.js';
 import { copyAsDoubles, type Json } from '../json/value.js';
@@ -80,7 +79,7 @@ function findReferencedAliases(file: string): Record<string, string> | undefined
  * its content. If that name shows in the result, as for `import.meta.url`, it is compiled again under its real one.
  */
 function compileByContent(cached: Jiti, uncached: Jiti, options: TransformOptions): TransformResult {
-  const hash = createHash('sha256').update(options.source).digest('hex').slice(0, 32);
+  const hash = sha256(options.source).slice(0, 32);
   const code = cached.transform({ ...options, filename: resolve('/', hash, basename(options.filename ?? '')) });
   return { code: code.includes(hash) ? uncached.transform(options) : code };
 }
@@ -103,11 +102,8 @@ export function createJitiForFile(path: string, temporary: boolean = false, inte
   const cached = createJiti(path, { ...options, fsCache: cacheFolder() });
   if (!temporary) return cached;
   const uncached = createJiti(path, { ...options, fsCache: false });
-  return createJiti(path, {
-    ...options,
-    fsCache: false,
-    transform: (file) => compileByContent(cached, uncached, file),
-  });
+  const transform = (file: TransformOptions): TransformResult => compileByContent(cached, uncached, file);
+  return createJiti(path, { ...options, fsCache: false, transform });
 }
 
 export interface ExportCall {
@@ -150,7 +146,7 @@ function refuseNonFinite(_key: string, value: unknown): unknown {
   return value;
 }
 
-function toReturned({ pick }: ExportCall, value: unknown): ExportOutcome {
+function toOutcome({ pick }: ExportCall, value: unknown): ExportOutcome {
   if (pick !== undefined) return JSON.parse(JSON.stringify({ value: getProperty(value, pick) }));
   return JSON.parse(JSON.stringify({ value }, refuseNonFinite));
 }
@@ -158,20 +154,17 @@ function toReturned({ pick }: ExportCall, value: unknown): ExportOutcome {
 /** Calls the function in this process. In the child, `guard` times the call. */
 export function callInThisProcess(call: ExportCall, guard?: Guard): ExportOutcome | Promise<ExportOutcome> {
   const fileName = call.name ?? displayPath(call.file);
+  const name = `${call.member.join('.')} of ${fileName}`;
   const noAnswerError = (problem: string): FourcellError =>
-    new FourcellError(
-      'cannot-start',
-      `${call.member.join('.')} of ${fileName} ${problem}`,
-      'It must return or throw at once.',
-    );
+    new FourcellError('cannot-start', `${name} ${problem}`, 'It must return or throw at once.');
   guard?.announce(fileName);
   const skipped = guard?.enter(TIMEOUT_MS);
   if (skipped !== undefined) throw noAnswerError(`failed: ${skipped}`);
   try {
     const value = loadFunction(call, fileName)(...call.args.map(copyAsDoubles));
-    if (!(value instanceof Promise)) return toReturned(call, value);
+    if (!(value instanceof Promise)) return toOutcome(call, value);
     if (!call.allowsPromise) throw noAnswerError('is asynchronous');
-    return value.then((result) => toReturned(call, result)).catch((thrown) => ({ thrown: getErrorMessage(thrown) }));
+    return value.then((result) => toOutcome(call, result)).catch((thrown) => ({ thrown: getErrorMessage(thrown) }));
   } catch (thrown) {
     if (thrown instanceof FourcellError) throw thrown;
     return { thrown: getErrorMessage(thrown) };
@@ -203,14 +196,10 @@ function callInChild(call: ExportCall): ExportOutcome {
   relay.port.postMessage({ call: stringify({ ...call, name: displayPath(call.file) }), isOff: isSandboxOff() });
   // Loop, because the notification for the previous call may arrive late and wake this one.
   while (Atomics.wait(relay.answered, 0, 0, 4 * TIMEOUT_MS) === 'ok');
-  const {
-    returned,
-    code = 'internal',
-    message = 'the child gave no answer',
-    hint = 'Run it again.',
-  } = receiveMessageOnPort(relay.port)?.message ?? {};
-  if (returned === undefined) throw new FourcellError(code, message, hint);
-  return returned;
+  const reply = receiveMessageOnPort(relay.port)?.message;
+  if (!reply) throw new FourcellError('internal', 'the child gave no answer', 'Run it again.');
+  if (reply.returned) return reply.returned;
+  throw new FourcellError(reply.code ?? 'internal', reply.message, reply.hint ?? 'Run it again.');
 }
 
 let caller: (call: ExportCall) => ExportOutcome = callInChild;
