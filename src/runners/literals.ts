@@ -57,22 +57,20 @@ function tokenize(text: string, isScript: boolean): Token[] {
 
 /** Returns the value of a string token, or the plain words in a regular expression. */
 function extractTexts({ type, value }: Token): string[] {
-  if (type === 'RegularExpressionLiteral')
-    return (
-      value
-        .replace(/\/\w*$|\\[a-z]|\[.*?\]|\{.*?\}|\?:/gi, ' ')
-        .replaceAll('\\', '')
-        .match(/[\w.:@-]{2,}/g) ?? []
-    );
+  if (type === 'RegularExpressionLiteral') {
+    const withoutSyntax = value.replace(/\/\w*$|\\[a-z]|\[.*?\]|\{.*?\}|\?:/gi, ' ').replaceAll('\\', '');
+    return withoutSyntax.match(/[\w.:@-]{2,}/g) ?? [];
+  }
   if (type !== 'StringLiteral' && type !== 'NoSubstitutionTemplate') return [];
   const body = value.slice(1, -1);
   return [(tryParseJson(`"${body}"`) as string | undefined) ?? body.replace(/\\(.)/g, '$1')];
 }
 
+/** What has been found so far. `ranks` has every constant. */
 interface Scanned extends Pick<Literals, 'chains' | 'tests' | 'patterns'> {
+  words: Set<string>;
   written: Set<string>;
   ranks: Map<string | number, number>;
-  words: Set<string>;
 }
 
 /** Constants with a lower rank are tried first. */
@@ -163,15 +161,8 @@ function listNamedJsonFiles(words: ReadonlySet<string>, folders: readonly string
 
 /** Scans a build's files and their imports, its command's arguments, and `source`, which is a function's text. */
 export function findLiterals(code: Code, dir: string, source?: string): Literals {
-  const found: Scanned = {
-    ranks: new Map(),
-    words: new Set(),
-    written: new Set(),
-    patterns: [],
-    chains: [],
-    tests: [],
-  };
-  const { ranks, chains, tests, ...rest } = found;
+  const words = new Set<string>();
+  const found: Scanned = { ranks: new Map(), words, written: new Set(), patterns: [], chains: [], tests: [] };
   const innerCode = code.kind === 'delivered' ? code.code : code;
   if ('argv' in innerCode) for (const word of innerCode.argv.slice(1)) scan(word, '', found);
   if (source !== undefined) scan(source, 'function.js', found);
@@ -186,7 +177,7 @@ export function findLiterals(code: Code, dir: string, source?: string): Literals
     }
   };
   scanAll(listPossiblePaths(code));
-  scanAll(listNamedJsonFiles(found.words, [dir, ...[...scanned].map((file) => dirname(file))]));
+  scanAll(listNamedJsonFiles(words, [dir, ...[...scanned].map((file) => dirname(file))]));
   const configuredValues =
     code.kind === 'delivered'
       ? [...Object.values(code.env), code.via?.kind === 'request' && code.via.sign?.secret]
@@ -194,10 +185,8 @@ export function findLiterals(code: Code, dir: string, source?: string): Literals
   // These values go into payloads, which reports may show, so anything that may be a credential is left out.
   const isSafe = (value: string | number): boolean =>
     typeof value === 'number' || !(configuredValues.includes(value) || CREDENTIAL.test(value));
-  const ranked = [...ranks]
-    .sort(([, a], [, b]) => a - b)
-    .map(([value]) => value)
-    .filter(isSafe);
+  const { ranks, chains, tests, ...rest } = found;
+  const ranked = [...ranks].sort(([, a], [, b]) => a - b).flatMap(([value]) => (isSafe(value) ? [value] : []));
   return {
     texts: ranked.filter((value) => typeof value === 'string').slice(0, MAX_TEXTS),
     numbers: ranked.filter((value) => typeof value === 'number').slice(0, MAX_NUMBERS),

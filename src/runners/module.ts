@@ -55,8 +55,11 @@ function loadModule(file: string, setting: RunnerOptions): Promise<unknown> {
 
 function missingExportError(module: unknown, { file, member }: Entry, wanted: string, name: string): FourcellError {
   const names = Object.keys(module ?? {}).filter((key) => key !== 'default');
-  const hint = member[0] ? suggestName(member[0], names) : `Export one, or name it: ${file}#${names[0] ?? 'name'}.`;
-  return new FourcellError('cannot-start', `${name}: ${file} has no ${wanted}`, hint);
+  const [first] = member;
+  const createError = (hint: string): FourcellError =>
+    new FourcellError('cannot-start', `${name}: ${file} has no ${wanted}`, hint);
+  if (first === undefined) return createError(`Export one, or name it: ${file}#${names[0] ?? 'name'}.`);
+  return createError(names.includes(first) ? 'Export it, or correct the name.' : suggestName(first, names));
 }
 
 /** Loads an export of any type. A named export must exist, but a missing default export is undefined. */

@@ -86,3 +86,8 @@ describe('exact numbers', () => {
     );
   });
 });
+
+it('finds the exact numbers beside a string with millions of escapes', () => {
+  const text = `["${'\\n'.repeat(9_000_000)}",9007199254740993]`;
+  expect(parseJson(text)[1]).toEqual(new Exact('9007199254740993'));
+});

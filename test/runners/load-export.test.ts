@@ -21,4 +21,5 @@ it('gives exports of any kind from one instance of a file', async () => {
     message: 'app@v1: app.ts has no export named sen',
     hint: expect.stringContaining('seen'),
   });
+  expect((await stopped(load(at('ledger', 'cuont')))).hint).toBe('Export it, or correct the name.');
 });

@@ -1,7 +1,6 @@
 // Checks out a git ref into a scratch folder, so that a consumer runs as it was then. It gets today's installed
 // packages, or those that its `setup` command installs, which are cached for later runs.
 
-import { createHash } from 'node:crypto';
 import {
   constants,
   copyFileSync,
@@ -19,6 +18,7 @@ import {
 } from 'node:fs';
 import { basename, dirname, isAbsolute, join, parse, relative, resolve, sep } from 'node:path';
 import { cacheFolder } from '../files/cache-folder.js';
+import { sha256 } from '../files/read.js';
 import { FourcellError } from '../problems/error.js';
 import { type CommitFile, git, isIgnored, listCommitFiles, nameIndexFile, resolveCommit, writeTree } from './git.js';
 import { findKeptTree, keepTree, takeKeptTree } from './kept-tree.js';
@@ -53,6 +53,9 @@ function resolveRevision(folder: string, ref: string): Revision {
   return { ref, commit, dir, top, files: listCommitFiles(top, commit) };
 }
 
+const isInCommit = ({ top, files }: Revision, file: string): boolean =>
+  files.some(({ path }) => join(top, path) === file);
+
 /** The absolute paths of those `entries` that are source files in the working tree. Entries are relative to `dir`. */
 function findSourceFiles({ dir, top }: Revision, entries: readonly string[]): string[] {
   const paths = entries.filter((entry) => !isAbsolute(entry)).map((entry) => resolve(dir, entry));
@@ -69,9 +72,7 @@ function copyMissingEntries(revision: Revision, root: string, entries: readonly 
   // Some files are today's code and not a wrapper. To use them would pass today's code off as the old release.
   const cannotRunError = (file: string, why: string, hint: string): FourcellError =>
     new FourcellError('invalid-matrix', `${file} ${why}, so it cannot be run as it was at ${ref}`, hint);
-  const absoluteEntry = entries.find(
-    (entry) => isAbsolute(entry) && files.some(({ path }) => join(top, path) === entry),
-  );
+  const absoluteEntry = entries.find((entry) => isAbsolute(entry) && isInCommit(revision, entry));
   if (absoluteEntry) throw cannotRunError(absoluteEntry, 'is an absolute path', 'Make it relative to the matrix file.');
   mkdirSync(inCheckout(dir), { recursive: true });
   for (const path of findSourceFiles(revision, entries)) {
@@ -145,13 +146,11 @@ const remove = (path: string): void => rmSync(path, { recursive: true, force: tr
 
 /** The cache folder for this commit, command and Node version. Scripts that the commit lacks are part of the key. */
 function createCacheFolder(revision: Revision, command: readonly string[]): string {
-  const { commit, dir, top, files } = revision;
+  const { commit, dir, top } = revision;
   const facts = [commit, relative(top, dir), command, process.platform, process.arch, process.versions.modules];
-  const hash = createHash('sha256').update(JSON.stringify(facts));
-  for (const file of findSourceFiles(revision, command)) {
-    if (!files.some(({ path }) => join(top, path) === file)) hash.update(readFileSync(file));
-  }
-  const folder = cacheFolder(join('checkouts', hash.digest('hex').slice(0, 32)));
+  const scripts = findSourceFiles(revision, command).filter((file) => !isInCommit(revision, file));
+  const key = sha256(Buffer.concat([Buffer.from(JSON.stringify(facts)), ...scripts.map((file) => readFileSync(file))]));
+  const folder = cacheFolder(join('checkouts', key.slice(0, 32)));
   if (folder) return realpathSync(folder);
   const hint = 'Set XDG_CACHE_HOME to a folder that you can write to.';
   throw new FourcellError('no-permission', 'there is nowhere to run setup', hint);

@@ -26,7 +26,7 @@ import {
   toText,
 } from '../runner.js';
 import { PendingWork, startHook, withEffects } from './effects.js';
-import { findFreePort, LOOPBACK, listen, parseBody } from './http.js';
+import { findFreePort, LOOPBACK, parseBody } from './http.js';
 import { fillText, fillValue, findPlaceholders, type PlaceholderValues, restorePlaceholders } from './placeholders.js';
 import { startCommandServer, startModuleServer } from './servers.js';
 import { Stub } from './stub.js';
@@ -126,7 +126,7 @@ export async function startDeliveredRunner(delivered: DeliveredCode, outer: Runn
   const { code, via, effects, args, env } = delivered;
   const used = findPlaceholders([...Object.values(env), ...(args ?? [])]);
   const stub = new Stub(via?.kind === 'response' ? via : undefined, effects?.calls);
-  const server = used.has('url') ? await listen(stub.listener) : undefined;
+  const server = used.has('url') ? await stub.listen() : undefined;
   const folder = used.has('file') || via?.kind === 'program' ? temporaryFolder() : undefined;
   const places: PlaceholderValues = {
     url: server && `http://${LOOPBACK}:${server.port}`,

@@ -12,7 +12,7 @@ import { ClientRequestInterceptor } from '@mswjs/interceptors/ClientRequest';
 import { FetchInterceptor } from '@mswjs/interceptors/fetch';
 import { temporaryFolder } from '../../base/process/cleanup.js';
 import { JSON_HEADERS } from './http.js';
-import { findForeignHost, type Stub } from './stub.js';
+import type { Stub } from './stub.js';
 
 const STATUSES_WITHOUT_BODY = new Set([204, 205, 304]);
 
@@ -40,26 +40,21 @@ function forbid(client: string): Error {
 
 /** From now on, the stub answers every HTTP request of this process. `url` is where the stub itself listens. */
 export function interceptCalls(stub: Stub, url: string | undefined): void {
-  const stubPort = url === undefined ? undefined : Number(new URL(url).port);
   for (const interceptor of [new ClientRequestInterceptor(), new FetchInterceptor()]) {
     interceptor.apply();
     interceptor.on('request', async ({ request, controller }) => {
-      const target = new URL(request.url);
       const client = getRawRequest(request);
       // Such a client holds its body back until the server asks for it.
       if (client instanceof ClientRequest && /100-continue/i.test(String(client.getHeader('expect'))))
         process.nextTick(() => client.emit('continue'));
       const { status, text } = await stub.answer({
         method: request.method,
-        host: findForeignHost(target, stubPort),
-        path: target.pathname + target.search,
-        contentEncoding: request.headers.get('content-encoding'),
-        contentType: request.headers.get('content-type'),
+        url: request.url,
+        headers: Object.fromEntries(request.headers),
         body: request.arrayBuffer().then((bytes) => Buffer.from(bytes)),
       });
-      controller.respondWith(
-        new Response(STATUSES_WITHOUT_BODY.has(status) ? null : text, { status, headers: JSON_HEADERS }),
-      );
+      const body = STATUSES_WITHOUT_BODY.has(status) ? null : text;
+      controller.respondWith(new Response(body, { status, headers: JSON_HEADERS }));
     });
   }
   // These two clients are built on neither `fetch` nor `node:http`.

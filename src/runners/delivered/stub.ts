@@ -1,6 +1,6 @@
 // A fake server for everything that a build calls. It serves the payload on one route, and records all other calls.
 
-import type { RequestListener } from 'node:http';
+import type { IncomingHttpHeaders } from 'node:http';
 import { buffer } from 'node:stream/consumers';
 import { brotliDecompressSync, unzipSync } from 'node:zlib';
 import { stringify } from '../../base/json/text.js';
@@ -9,21 +9,18 @@ import { matchesPattern } from '../../base/problems/words.js';
 import { elapsedMs } from '../../base/process/clock.js';
 import type { Effects, HttpRoute } from '../../project/project.js';
 import { MAX_OUTPUT_BYTES } from '../runner.js';
-import { JSON_HEADERS, LOOPBACK, parseBody } from './http.js';
+import { JSON_HEADERS, LOOPBACK, listen, parseBody } from './http.js';
 
 interface OutgoingCall {
   method: string;
-  /** With its port, if that is not the default. Undefined for the stub's own address. */
-  host: string | undefined;
-  /** With its query. */
-  path: string;
-  contentType: string | null | undefined;
-  contentEncoding: string | null | undefined;
+  /** A path with its query. It is a whole URL if the call was intercepted, or if the client uses the stub as its proxy. */
+  url: string;
+  headers: IncomingHttpHeaders;
   body: Promise<Buffer>;
 }
 
 /** A route with no query matches whatever the query is. */
-function matchesRoute(route: HttpRoute, { method, path }: OutgoingCall): boolean {
+function matchesRoute(route: HttpRoute, method: string, path: string): boolean {
   const compared = route.path.includes('?') ? path : path.replace(/\?.*/, '');
   return method === route.method && matchesPattern(route.path, compared);
 }
@@ -39,9 +36,9 @@ async function parseForm(bytes: Buffer, contentType: string): Promise<Json> {
 }
 
 /** Unpacks gzip, deflate or Brotli. A file that is uploaded in gzip says so only by its first two bytes. */
-function unpackBody(bytes: Buffer, encoding: OutgoingCall['contentEncoding']): Buffer {
-  const isBrotli = /^br$/i.test(encoding ?? '');
-  const isZipped = /gzip|deflate/i.test(encoding ?? '') || (bytes[0] === 0x1f && bytes[1] === 0x8b);
+function unpackBody(bytes: Buffer, encoding: string = ''): Buffer {
+  const isBrotli = /^br$/i.test(encoding);
+  const isZipped = /gzip|deflate/i.test(encoding) || (bytes[0] === 0x1f && bytes[1] === 0x8b);
   if (!isBrotli && !isZipped) return bytes;
   try {
     return (isBrotli ? brotliDecompressSync : unzipSync)(bytes, { maxOutputLength: MAX_OUTPUT_BYTES });
@@ -50,22 +47,19 @@ function unpackBody(bytes: Buffer, encoding: OutgoingCall['contentEncoding']): B
   }
 }
 
-/** Returns the URL's host, or undefined if that is the stub itself. */
-export function findForeignHost({ host, hostname, port }: URL, stubPort: number | undefined): string | undefined {
-  const isStub = [LOOPBACK, 'localhost'].includes(hostname) && port === String(stubPort);
-  return isStub ? undefined : host;
-}
-
-async function readCallBody({ body, contentType, contentEncoding }: OutgoingCall): Promise<Json> {
-  const bytes = unpackBody(await body, contentEncoding);
+async function readCallBody({ body, headers }: OutgoingCall): Promise<Json> {
+  // A request that was cut off is recorded with no body, since a server would not act on part of one.
+  const bytes = unpackBody(await body.catch(() => Buffer.alloc(0)), headers['content-encoding']);
   if (bytes.length === 0) return null;
   // Try JSON first, because curl and urllib label every body as a form by default.
   const parsed = parseBody(bytes);
-  if (typeof parsed !== 'string' || !contentType || !/form-(urlencoded|data)/i.test(contentType)) return parsed;
+  const contentType = headers['content-type'] ?? '';
+  if (typeof parsed !== 'string' || !/form-(urlencoded|data)/i.test(contentType)) return parsed;
   return parseForm(bytes, contentType).catch(() => parsed);
 }
 
 export class Stub {
+  private port: number | undefined;
   /** What the payload's route returns. It is undefined while the module loads, and the route is then like any other. */
   private payload: string | undefined;
   private isFetched = false;
@@ -91,38 +85,44 @@ export class Stub {
 
   async answer(call: OutgoingCall): Promise<{ status: number; text: string }> {
     const { payload, payloadRoute, replies } = this;
-    // A request that was cut off is recorded with no body, since a server would not act on part of one.
-    const settled = { ...call, body: call.body.catch(() => Buffer.alloc(0)) };
-    if (payload !== undefined && payloadRoute && matchesRoute(payloadRoute, call)) {
+    const { method } = call;
+    const target = this.splitUrl(call.url);
+    const isRoute = (route: HttpRoute): boolean => matchesRoute(route, method, target.path);
+    // Only the body of a recorded call is read.
+    call.body.catch(() => {});
+    if (payload !== undefined && payloadRoute && isRoute(payloadRoute)) {
       this.isFetched = true;
       return { status: 200, text: payload };
     }
-    if (!replies) return { status: 404, text: stringify({ error: `nothing answers ${call.method} ${call.path}` }) };
-    const { method, host, path } = call;
-    const recorded = readCallBody(settled).then((body) => ({ method, ...(host && { host }), path, body }));
+    if (!replies) return { status: 404, text: stringify({ error: `nothing answers ${method} ${target.path}` }) };
+    const recorded = readCallBody(call).then((body) => ({ method, ...target, body }));
     this.calls.push(recorded);
     this.lastCallAt = elapsedMs();
     this.openCalls++;
     await recorded;
     this.openCalls--;
-    const { status = 200, body = {} } = replies.find((reply) => matchesRoute(reply, call)) ?? {};
+    const { status = 200, body = {} } = replies.find(isRoute) ?? {};
     return { status, text: stringify(body) };
   }
 
-  readonly listener: RequestListener = async (request, response) => {
-    const { method = '', url = '', headers } = request;
-    // A client that uses the stub as its proxy sends the whole URL.
-    const target = /^https?:/.test(url) && URL.canParse(url) ? new URL(url) : undefined;
-    const call: OutgoingCall = {
-      method,
-      host: target && findForeignHost(target, request.socket.localPort),
-      path: target ? target.pathname + target.search : url,
-      contentType: headers['content-type'],
-      contentEncoding: headers['content-encoding'],
-      body: buffer(request),
-    };
-    const { status, text } = await this.answer(call);
-    await call.body.catch(() => {});
-    response.writeHead(status, JSON_HEADERS).end(text);
-  };
+  /** Starts to answer on a free loopback port. */
+  async listen(): ReturnType<typeof listen> {
+    const server = await listen(async (request, response) => {
+      const { method = '', url = '', headers } = request;
+      const body = buffer(request);
+      const { status, text } = await this.answer({ method, url, headers, body });
+      await body.catch(() => {});
+      response.writeHead(status, JSON_HEADERS).end(text);
+    });
+    this.port = server.port;
+    return server;
+  }
+
+  /** The host is left out if it is the stub itself. The path has its query. */
+  private splitUrl(url: string): { host?: string; path: string } {
+    if (!/^https?:/.test(url) || !URL.canParse(url)) return { path: url };
+    const { host, hostname, port, pathname, search } = new URL(url);
+    const isStub = [LOOPBACK, 'localhost'].includes(hostname) && port === String(this.port);
+    return isStub ? { path: pathname + search } : { host, path: pathname + search };
+  }
 }
