@@ -45,11 +45,16 @@ export function serve(guard: Guard, open: (opening: unknown) => Promise<PerformT
   const requests = new Socket({ fd: REQUESTS_FD, readable: true, writable: false });
   requests.on('error', () => {}).on('close', endAsOrphan);
   let opening: unknown;
+  // The flag must be set before the opening is parsed.
+  requests.on('data', function watchSize(): void {
+    if (opening === undefined && requests.bytesRead < LARGE_OPENING_BYTES) return;
+    requests.off('data', watchSize);
+    if (opening === undefined) growHeapSlowly();
+  });
   let opened: Promise<PerformTask> | undefined;
   readFrames<ParentMessage>(requests, async (request, bytes) => {
     if (request.type === 'open') {
       opening = request.opening;
-      if (requests.bytesRead >= LARGE_OPENING_BYTES) growHeapSlowly();
       return;
     }
     try {
