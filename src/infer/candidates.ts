@@ -6,14 +6,13 @@ import { withValue } from '../base/json/access.js';
 import { distinct, equal } from '../base/json/compare.js';
 import { decimal, isComputable } from '../base/json/decimal.js';
 import { isNumeric, type Json, jsonType } from '../base/json/value.js';
-import { varyScalar } from '../engine/checks/mutations.js';
+import { findLastPlace, varyScalar } from '../engine/checks/mutations.js';
 import { makeUpMember } from '../engine/judge/judge.js';
 import { type Field, type Place, Refusal } from '../project/fields/field.js';
 import { findUnitSize, getUnitKind, isQuantity } from '../project/fields/units.js';
 import { convertValue, readNumber, writeNumber } from '../project/fields/value.js';
 import type { Literals } from '../runners/literals.js';
 import { DRAFT_VERSIONS } from './columns.js';
-import { findNode } from './fields.js';
 import { splitIntoWords } from './names.js';
 import { isContainer, type Profile, type ProfileSide } from './profile.js';
 
@@ -60,15 +59,11 @@ export function listProbeValues(node: Profile, side: ProfileSide, held: Json | u
   else if (node[side].schemaMembers) values = node.listExamples(side);
   else {
     const [near = held, ...others] = varyScalar(held);
-    const distant = isNumeric(held)
-      ? [1000 * (Math.abs(Number(held)) + 1), 0]
-      : typeof held === 'string'
-        ? listDistantTexts(held)
-        : [];
     const sampled = node.listExamples(side).filter((example) => jsonType(example) === jsonType(held));
+    const distantTexts = typeof held === 'string' ? listDistantTexts(held) : [];
     values = isNumeric(held)
-      ? [near, ...distant, ...sampled, ...others.reverse()]
-      : [near, ...distant, ...others.slice(0, 2), ...sampled, ...others];
+      ? [near, 1000 * (Math.abs(Number(held)) + 1), 0, ...sampled, ...others.reverse()]
+      : [near, ...distantTexts, ...others.slice(0, 2), ...sampled, ...others];
   }
   return [...distinct(values)].filter((value) => !equal(value, held));
 }
@@ -136,7 +131,7 @@ function listConvertedValues(node: Profile, held: Json, old: Place, next: Place,
   const writeAll = (amounts: Big[]): Json[] => amounts.flatMap((other) => writeNumber(other, old) ?? []);
   if (getUnitKind(old.unit) === 'instant') return writeAll(listOtherTimes(amount, old, next));
 
-  const step = decimal(`1e${Math.min(0, amount.e - amount.c.length + 1)}`);
+  const step = findLastPlace(amount);
   const currency = old.currency ?? next.currency ?? 'USD';
   const toOldUnit = (value: Json): Big[] => {
     const converted = convertValue(
@@ -146,9 +141,7 @@ function listConvertedValues(node: Profile, held: Json, old: Place, next: Place,
     );
     return isNumeric(converted) ? [decimal(converted).div(step).round(0, 3).times(step)] : [];
   };
-  let root = node;
-  while (root.parent) root = root.parent;
-  const target = findNode(root, next.path);
+  const target = node.root.findNode(next.path);
   // A threshold under a key that keeps its name could be in either unit, and is taken to be in the old one.
   const newThresholds =
     target === node ? [] : listNumbersBeside(listComparedConstants(target.key, literals)).flatMap(toOldUnit);

@@ -1,6 +1,7 @@
 // An old and a new sample are kept as `[old, new]`, and compared column by column. The column `lines[*].price` holds
 // the price of every line.
 
+import { getOrCreate } from '../base/collections.js';
 import { equal } from '../base/json/compare.js';
 import {
   EVERY_ITEM,
@@ -64,8 +65,7 @@ function groupChildrenByKey(objects: readonly ColumnEntry[]): Map<string, Column
   const children = new Map<string, ColumnEntry[]>();
   for (const { keys, value: object } of objects) {
     for (const [key, value] of Object.entries(object as JsonObject)) {
-      if (!children.has(key)) children.set(key, []);
-      children.get(key)?.push({ keys, value });
+      getOrCreate(children, key, () => []).push({ keys, value });
     }
   }
   return children;

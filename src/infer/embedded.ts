@@ -3,8 +3,9 @@
 import { findMatches, getChild } from '../base/json/access.js';
 import { contains, fillWildcards, formatPath } from '../base/json/path.js';
 import type { Json } from '../base/json/value.js';
+import { type Conversion, createConverter } from '../project/fields/convert.js';
 import { EMBEDDED_FORMS, openEmbedded, readEmbeddedObjects, UNOPENED } from '../project/fields/embedded.js';
-import type { Embedded, Migration } from '../project/fields/field.js';
+import type { Embedded, Field, Migration } from '../project/fields/field.js';
 import { isAbsent } from '../project/fields/stored.js';
 import type { RawMatrix } from '../project/raw.js';
 import {
@@ -43,6 +44,11 @@ function detectEncoding(column: Column): Encoding | undefined {
 /** A migration from `v1` to `v2` that has no fields yet. */
 export function makeEmptyMigration(embedded: OldAndNew<Embedded[]>): Migration {
   return { versions: SIDES.map((side) => ({ name: DRAFT_VERSIONS[side], embedded: embedded[side] })), fields: [] };
+}
+
+/** Converts payloads, whose embedded JSON is open, from `v1` to `v2`. */
+export function createDraftConverter(fields: Field[]): (payload: Json) => Conversion {
+  return createConverter({ ...makeEmptyMigration([[], []]), fields }, ...DRAFT_VERSIONS);
 }
 
 /** The `versions` section of a matrix file. */

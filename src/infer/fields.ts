@@ -2,7 +2,7 @@
 // them as a matrix file would, each value on one line of YAML.
 
 import { isDecimalText } from '../base/json/decimal.js';
-import { formatPath, isWildcard, type Path } from '../base/json/path.js';
+import { formatPath, type Path } from '../base/json/path.js';
 import { stringify } from '../base/json/text.js';
 import { isNumeric, isObject, type Json, type JsonObject } from '../base/json/value.js';
 import { type Conversion, createConverter } from '../project/fields/convert.js';
@@ -11,7 +11,7 @@ import { countWildcards, type Field, type Migration, type Place } from '../proje
 import { findDisagreement } from '../project/fields/read.js';
 import type { RawField } from '../project/raw.js';
 import type { PathChange } from './changes.js';
-import { DRAFT_VERSIONS, getOtherSide, mapSides, type OldAndNew, toSample } from './columns.js';
+import { DRAFT_VERSIONS, getOtherSide, mapSides, type OldAndNew, type SideIndex, toSample } from './columns.js';
 import { makeEmptyMigration } from './embedded.js';
 import { matchSamples } from './match.js';
 import { type ColumnMatch, matchAsEnum } from './match-units.js';
@@ -99,9 +99,9 @@ export function confirmFields(
   }
 }
 
-/** The node of a profile at a field's path. */
-export function findNode(root: Profile, path: Path): Profile {
-  return path.reduce((node, step) => (isWildcard(step) ? node.child(step) : node.childFor(step)), root);
+/** The path of a guessed field in the old or the new version. */
+export function getDraftPath({ at }: Field, side: SideIndex): Path {
+  return at[DRAFT_VERSIONS[side]]?.path ?? [];
 }
 
 /** The fields that every pair confirms, between the versions `v1` and `v2`. Only old paths that `isWanted` get one. */
@@ -109,7 +109,7 @@ export function guessFields(root: Profile, pairs: readonly PayloadPair[], isWant
   // All the pairs are matched at once, as the items of one list. So each path starts with a `[*]` that is then cut off.
   const matched = pairs.slice(0, MOST_PAIRS_MATCHED);
   const payloads: OldAndNew<Json> = [matched.map(({ old }) => old), matched.map(({ next }) => next)];
-  const isMap = (path: Path): boolean => findNode(root, path.slice(1)).isMap;
+  const isMap = (path: Path): boolean => root.findNode(path.slice(1)).isMap;
   const matching = matchSamples(mapSides((side) => toSample(payloads[side], isMap)));
   const enums = matching.changed.filter(([old]) => old.type === 'string').flatMap(matchAsEnum);
   const wanted = [...matching.certain, ...enums].filter(({ places }) => isWanted(places[0].path.slice(1)));
@@ -157,10 +157,7 @@ export function sketchField(change: PathChange): Field | undefined {
   const name = createNamer()(node.path);
   const value = gaps && node.next.schemaDefault;
   if (value !== undefined && place) return { name, at, optional: false, default: { value, place } };
-  const isSometimesAbsent = node.old.isInSchema
-    ? !node.old.isRequired
-    : node.old.values.length < (node.parent?.old.objects.length ?? 0);
-  return { name, at, optional: gaps !== undefined || isSometimesAbsent || node.old.values.includes(null) };
+  return { name, at, optional: gaps !== undefined || node.old.isOptional || node.old.values.includes(null) };
 }
 
 function toRawPlace(place: Place): Json {

@@ -5,14 +5,12 @@ import { findMatches, getChild, withValue } from '../base/json/access.js';
 import { decimal, isComputable, numberFromDecimal } from '../base/json/decimal.js';
 import { contains, EVERY_KEY, fillWildcards, formatPath, isWildcard, overlaps, type Path } from '../base/json/path.js';
 import { isNumeric, isObject, type Json, type JsonObject, type Numeric } from '../base/json/value.js';
-import { createConverter } from '../project/fields/convert.js';
 import { countWildcards, type Field, listContainerPaths, type Place } from '../project/fields/field.js';
 import { findDisagreement } from '../project/fields/read.js';
 import { detectClockLayout, parseInstant } from '../project/fields/time.js';
 import {
   type Column,
   type ColumnEntry,
-  DRAFT_VERSIONS,
   getOtherSide,
   linesUp,
   listUnsharedColumns,
@@ -26,7 +24,7 @@ import {
   type SideIndex,
   toSample,
 } from './columns.js';
-import { makeEmptyMigration } from './embedded.js';
+import { createDraftConverter } from './embedded.js';
 import type { ColumnMatch } from './match-units.js';
 import { guessUnixTime } from './names.js';
 
@@ -93,10 +91,7 @@ function convertsOldToNew({ columns, places: [v1, v2] }: ColumnMatch, payloads: 
     at: { v1, v2 },
     optional: columns.some(({ isSometimesAbsent }) => isSometimesAbsent),
   };
-  const { payload, refusals } = createConverter(
-    { ...makeEmptyMigration([[], []]), fields: [field] },
-    ...DRAFT_VERSIONS,
-  )(payloads[OLD]);
+  const { payload, refusals } = createDraftConverter([field])(payloads[OLD]);
   return (
     refusals.length === 0 && !findDisagreement(field, { payload, place: v2 }, { payload: payloads[NEW], place: v2 })
   );

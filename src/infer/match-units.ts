@@ -2,7 +2,7 @@
 // as two spellings of an enum.
 
 import { decimal, isComputable } from '../base/json/decimal.js';
-import { isWildcard, type Path } from '../base/json/path.js';
+import { isWildcard } from '../base/json/path.js';
 import type { Json, Numeric } from '../base/json/value.js';
 import type { Place, PlacedValue } from '../project/fields/field.js';
 import { readCurrency } from '../project/fields/read.js';
@@ -23,7 +23,7 @@ import {
   SIDES,
   type SideIndex,
 } from './columns.js';
-import { guessUnixTime, isCommonCurrency, type NameHints, readNameHints } from './names.js';
+import { countSharedSteps, guessUnixTime, isCommonCurrency, type NameHints, readNameHints } from './names.js';
 import { respellInTypeOf } from './reshape.js';
 
 /** Whether a column holds currency codes. Words like `all` and `top` are codes too, so a rare code needs a key named for it. */
@@ -35,11 +35,6 @@ export function holdsCurrencyCodes(column: Column): boolean {
   return codes.every(
     (code) => typeof getCurrencyExponent(code) === 'number' && (isCurrencyKey || isCommonCurrency(code)),
   );
-}
-
-function countSharedSteps(a: Path, b: Path): number {
-  const firstDifference = a.findIndex((step, i) => step !== b[i]);
-  return firstDifference < 0 ? a.length : firstDifference;
 }
 
 /** The currency column nearest to an amount, unless it is in another list. Undefined if two are equally near. */

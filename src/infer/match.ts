@@ -27,7 +27,7 @@ import {
   rewriteMapsAsLists,
 } from './match-forms.js';
 import { type ColumnMatch, holdsCurrencyCodes, matchAsEnum, matchByUnit, toNumericColumn } from './match-units.js';
-import { areRelatedNames, guessMoves, readNameHints } from './names.js';
+import { areRelatedNames, guessMoves, holdsAllWordsOfOther, readNameHints } from './names.js';
 
 export interface Matching {
   /** The matches that are beyond doubt. */
@@ -96,22 +96,19 @@ function haveSameName([old, next]: OldAndNew<Column>): boolean {
     (value) => typeof value === 'string' && value.length >= DISTINCTIVE_LENGTH,
   );
   if (old.type !== next.type || isDistinctive) return false;
-  const oldWords = readNameHints(old.path).words;
-  const newWords = readNameHints(next.path).words;
-  const isSubset = (a: string[], b: string[]): boolean => a.length > 0 && a.every((word) => b.includes(word));
-  return isSubset(oldWords, newWords) || isSubset(newWords, oldWords);
+  return holdsAllWordsOfOther(readNameHints(old.path).words, readNameHints(next.path).words);
 }
 
 /** The likely new column of each old one: the one at the same path, or else the one that `guessMoves` points to. */
 function guessNewColumns([oldColumns, newColumns]: OldAndNew<Column[]>): Map<Column, Column> {
   const newByPath = new Map(newColumns.map((column) => [column.pathText, column]));
   const oldPaths = new Set(oldColumns.map(({ pathText }) => pathText));
-  const toKey = (column: Column) => ({ column, path: column.path, example: column.entries[0]?.value });
-  const moves = guessMoves(
-    oldColumns.filter(({ pathText }) => !newByPath.has(pathText)).map(toKey),
-    newColumns.filter(({ pathText }) => !oldPaths.has(pathText)).map(toKey),
+  const withExamples = (columns: Column[]): Map<Column, Json | undefined> =>
+    new Map(columns.map((column) => [column, column.entries[0]?.value]));
+  const movedTo = guessMoves(
+    withExamples(oldColumns.filter(({ pathText }) => !newByPath.has(pathText))),
+    withExamples(newColumns.filter(({ pathText }) => !oldPaths.has(pathText))),
   );
-  const movedTo = new Map([...moves].map(([from, to]) => [from.column, to.column]));
   for (const old of oldColumns) {
     const atSamePath = newByPath.get(old.pathText);
     if (atSamePath) movedTo.set(old, atSamePath);

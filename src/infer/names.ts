@@ -81,6 +81,12 @@ export function readNameHints(path: Path): NameHints {
   return { unit, kinds: (Object.keys(KIND_WORDS) as UnitKind[]).filter(isSuggested), currency, words };
 }
 
+/** Whether one of two names has all the words of the other, as `price_cents` has those of `price`. */
+export function holdsAllWordsOfOther(a: string[], b: string[]): boolean {
+  const [shorter = [], longer = []] = [a, b].sort((one, other) => one.length - other.length);
+  return shorter.length > 0 && shorter.every((word) => longer.includes(word));
+}
+
 /** Whether two names share a word, or suggest the same kind of quantity. */
 export function areRelatedNames(a: NameHints, b: NameHints): boolean {
   return a.words.some((word) => b.words.includes(word)) || a.kinds.some((kind) => b.kinds.includes(kind));
@@ -117,11 +123,8 @@ export function createNamer(): (path: Path) => string {
   };
 }
 
-/** A key of one version, with a value that it holds. */
-export interface SampledKey {
-  path: Path;
-  example: Json | undefined;
-}
+/** Keys of one version, each with a value that it holds. */
+type SampledKeys<T> = ReadonlyMap<T, Json | undefined>;
 
 /** With more candidate pairs than this, only equal names are looked for. */
 const MOST_COMPARISONS = 250_000;
@@ -144,8 +147,8 @@ interface NamedKey<T> {
   example: Json | undefined;
 }
 
-function describeKey<T extends SampledKey>(key: T): NamedKey<T> {
-  const { path, example } = key;
+function describeKey<T extends { path: Path }>([key, example]: [T, Json | undefined]): NamedKey<T> {
+  const { path } = key;
   const last = path.at(-1);
   const words = typeof last === 'string' ? splitIntoWords(last) : [];
   const fullName = path.flatMap((step) => (typeof step === 'string' ? splitIntoWords(step) : [])).join('');
@@ -155,11 +158,7 @@ function describeKey<T extends SampledKey>(key: T): NamedKey<T> {
 /** Tests for one sign that an old key has moved to a new one. */
 type MoveTest = (old: NamedKey<unknown>, next: NamedKey<unknown>) => boolean;
 
-/** Whether one name has all the words of the other, as `price_cents` has those of `price`. */
-const oneNameHoldsTheOther: MoveTest = (old, next) => {
-  const [shorter = [], longer = []] = [old.words, next.words].sort((a, b) => a.length - b.length);
-  return shorter.length > 0 && shorter.every((word) => longer.includes(word));
-};
+const oneNameHoldsTheOther: MoveTest = (old, next) => holdsAllWordsOfOther(old.words, next.words);
 
 const holdSameValue: MoveTest = (old, next) => isDistinctive(old.example) && equal(old.example, next.example);
 
@@ -174,19 +173,20 @@ const MOVE_TESTS: readonly { holds: MoveTest; isWeak: boolean }[] = [
 
 const countMaps = (path: Path): number => path.filter((step) => step === EVERY_KEY).length;
 
-/** How many steps up and down the tree lie between two paths. */
-function countStepsBetween(a: Path, b: Path): number {
+export function countSharedSteps(a: Path, b: Path): number {
   const firstDifference = a.findIndex((step, i) => step !== b[i]);
-  const shared = firstDifference < 0 ? a.length : firstDifference;
-  return a.length + b.length - 2 * shared;
+  return firstDifference < 0 ? a.length : firstDifference;
 }
 
+/** How many steps up and down the tree lie between two paths. */
+const countStepsBetween = (a: Path, b: Path): number => a.length + b.length - 2 * countSharedSteps(a, b);
+
 /** The likely new place of each removed key. A key that neither a name nor a value points to is left out. */
-export function guessMoves<T extends SampledKey>(removed: readonly T[], added: readonly T[]): Map<T, T> {
+export function guessMoves<T extends { path: Path }>(removed: SampledKeys<T>, added: SampledKeys<T>): Map<T, T> {
   const movedTo = new Map<T, T>();
-  const unplaced = new Set(removed.map(describeKey));
-  const free = new Set(added.map(describeKey));
-  const tests = removed.length * added.length > MOST_COMPARISONS ? MOVE_TESTS.slice(0, 2) : MOVE_TESTS;
+  const unplaced = new Set([...removed].map(describeKey));
+  const free = new Set([...added].map(describeKey));
+  const tests = removed.size * added.size > MOST_COMPARISONS ? MOVE_TESTS.slice(0, 2) : MOVE_TESTS;
   for (const { holds, isWeak } of tests) {
     for (const old of unplaced) {
       // A single value cannot have moved into a map, since nothing tells under which key.

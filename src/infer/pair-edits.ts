@@ -1,15 +1,15 @@
 // A pair is one record in both versions, and each of its two payloads is a "half". This file lists the edits that turn
 // the old half into the new half, undoes some of them, and repeats an edit of the old half in the new one.
 
+import { getOrCreate } from '../base/collections.js';
 import { getChild } from '../base/json/access.js';
 import { equal } from '../base/json/compare.js';
 import type { Key } from '../base/json/path.js';
 import { createObject, isNumeric, type Json, type JsonObject, setOwn } from '../base/json/value.js';
-import { createConverter } from '../project/fields/convert.js';
+import type { Conversion } from '../project/fields/convert.js';
 import type { Field } from '../project/fields/field.js';
-import { DRAFT_VERSIONS } from './columns.js';
-import { makeEmptyMigration } from './embedded.js';
-import { isRecordOrMap, type Profile } from './profile.js';
+import { createDraftConverter } from './embedded.js';
+import { countValues, isRecordOrMap, type Profile } from './profile.js';
 
 /** One record in both versions. The new half is called `next`, since `new` is a reserved word. */
 export interface PayloadPair {
@@ -50,8 +50,7 @@ export function listEdits(root: Profile, pairs: readonly PayloadPair[]): Map<Pro
     if (keys) {
       for (const key of keys) visit(node.childFor(key), getChild(old, key), getChild(next, key));
     } else if (!equal(old, next)) {
-      if (!edits.has(node)) edits.set(node, []);
-      edits.get(node)?.push({ old, next });
+      getOrCreate(edits, node, () => []).push({ old, next });
     }
   };
   for (const { old, next } of pairs) visit(root, old, next);
@@ -77,12 +76,8 @@ export function undoEdits(root: Profile, pair: PayloadPair, undone: readonly Pro
 /** Whether a value is so unusual that it must mean the same wherever it stands in a payload. */
 function isUnique(value: Json | undefined): value is string | number {
   if (typeof value === 'string') return value.length >= 3;
-  return (
-    typeof value === 'number' &&
-    String(value)
-      .replace(/\D/g, '')
-      .replace(/^0+|0+$/g, '').length >= 4
-  );
+  const digits = String(value).replace(/\D/g, '');
+  return typeof value === 'number' && digits.replace(/^0+|0+$/g, '').length >= 4;
 }
 
 /** A copy of a payload with some values replaced wherever they stand, also as the key of a map. `found` gets those met. */
@@ -137,14 +132,14 @@ const MISSING: Json = '\u0000missing';
 
 /** Repeats an edit of a pair's old half in its new half, converting the values by the fields. */
 export class PairMirror {
-  private readonly convert: ReturnType<typeof createConverter>;
+  private readonly convert: (payload: Json) => Conversion;
 
   /** `fields` are between `v1`, the old half, and `v2`. A value that none of them covers stays where it is. */
   constructor(
     private readonly root: Profile,
     fields: Field[],
   ) {
-    this.convert = createConverter({ ...makeEmptyMigration([[], []]), fields }, ...DRAFT_VERSIONS);
+    this.convert = createDraftConverter(fields);
   }
 
   /** The pair with `editedOld` as its old half. Undefined if some edited value has no known counterpart in the new half. */
@@ -165,20 +160,14 @@ export class PairMirror {
     const old = replaceIn(editedOld);
     const before = this.convert(pair.old);
     const after = this.convert(old);
-    if (after.refusals.length > before.refusals.length || countEntries(old) !== countEntries(editedOld))
-      return undefined;
+    // The count drops if two keys of a map were replaced by the same text.
+    if (after.refusals.length > before.refusals.length || countValues(old) !== countValues(editedOld)) return undefined;
 
     const missed: (Json | undefined)[] = [];
     const found = new Set<Json>();
     const partlyEdited = copyChanges(before.payload, after.payload, pair.next, missed) as Json;
     const next = replaceIn(partlyEdited, found);
     const isComplete = missed.every((value) => value !== undefined && found.has(value));
-    return isComplete && countEntries(next) === countEntries(partlyEdited) ? { old, next } : undefined;
+    return isComplete && countValues(next) === countValues(partlyEdited) ? { old, next } : undefined;
   }
-}
-
-/** Counts all the values inside a value. It drops if two keys of a map were replaced by the same text. */
-function countEntries(value: Json): number {
-  const children = Array.isArray(value) ? value : isRecordOrMap(value) ? Object.values(value) : [];
-  return children.reduce<number>((sum, child) => sum + countEntries(child), 1);
 }

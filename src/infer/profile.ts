@@ -1,6 +1,7 @@
 // A profile lays two versions of a payload over each other. It is a tree with one node for each path, such as
 // `items[*].price`, and each node holds what the samples and the schema of either version say about that path.
 
+import { getOrCreate, sumBy } from '../base/collections.js';
 import { getChild } from '../base/json/access.js';
 import { distinct } from '../base/json/compare.js';
 import { contains, EVERY_ITEM, EVERY_KEY, isWildcard, type Key, type Path, type Step } from '../base/json/path.js';
@@ -45,6 +46,11 @@ export function isContainer(value: Json | undefined): value is JsonObject | Json
   return Array.isArray(value) || isRecordOrMap(value);
 }
 
+/** Counts a value and all those inside it. */
+export function countValues(value: Json): number {
+  return isContainer(value) ? 1 + sumBy(Object.values(value), countValues) : 1;
+}
+
 /** What one version holds at one path. */
 export class VersionProfile {
   /** The parts of the schema that can apply here. */
@@ -78,6 +84,11 @@ export class VersionProfile {
     const key = this.path.at(-1);
     if (typeof key !== 'string' || !this.bundle) return false;
     return findSchemasAt(this.bundle, this.path.slice(0, -1), 'sure').some((node) => node.required?.includes(key));
+  }
+
+  /** Whether the key may be left out: by the schema if that lists it, and else by the samples. */
+  get isOptional(): boolean {
+    return this.isInSchema ? !this.isRequired : this.values.length < (this.parent?.objects.length ?? 0);
   }
 
   get isMapInSchema(): boolean {
@@ -167,6 +178,10 @@ export class Profile {
     return new Profile({ ...names, size: 0 }, undefined, [], profileOf(old), profileOf(next));
   }
 
+  get root(): Profile {
+    return this.parent?.root ?? this;
+  }
+
   get key(): string | undefined {
     const last = this.path.at(-1);
     return typeof last === 'string' ? last : undefined;
@@ -188,6 +203,11 @@ export class Profile {
   /** The node for a key or an index of a real payload. */
   childFor(key: Key): Profile {
     return this.child(this.stepFor(key));
+  }
+
+  /** The node at a path inside this one, such as a field's. */
+  findNode(path: Path): Profile {
+    return path.reduce<Profile>((node, step) => (isWildcard(step) ? node.child(step) : node.childFor(step)), this);
   }
 
   child(step: Step): Profile {
@@ -284,11 +304,13 @@ export type PathEdit = (value: Json | undefined, owner: JsonObject | undefined) 
 export type PathEdits = ReadonlyMap<Profile, PathEdit>;
 
 /** A copy of the payload with each edit made wherever its path matches. Parts that no edit changes are shared. */
-export function applyEdits(root: Profile, payload: Json, edits: PathEdits): Json {
+export function applyEdits(payload: Json, edits: PathEdits): Json {
+  const [first] = edits.keys();
+  if (!first) return payload;
   const affectedChildren = new Map<Profile, Set<Profile>>();
   for (const edited of edits.keys()) {
     for (let node = edited; node.parent; node = node.parent) {
-      affectedChildren.set(node.parent, (affectedChildren.get(node.parent) ?? new Set<Profile>()).add(node));
+      getOrCreate(affectedChildren, node.parent, () => new Set()).add(node);
     }
   }
 
@@ -318,7 +340,7 @@ export function applyEdits(root: Profile, payload: Json, edits: PathEdits): Json
     const edit = edits.get(node);
     return edit ? edit(result, owner) : result;
   };
-  return visit(root, payload) ?? null;
+  return visit(first.root, payload) ?? null;
 }
 
 /** Every value of one payload at a node. */

@@ -81,7 +81,7 @@ export function limitToKinds(edits: PathEdits, changes: readonly PathChange[]): 
 }
 
 /** The payload with the removed keys dropped, the added ones copied from a new sample, and new types and units written. */
-export function reshape(root: Profile, payload: Json, changes: readonly PathChange[]): Json {
+export function reshape(payload: Json, changes: readonly PathChange[]): Json {
   const edits = new Map<Profile, PathEdit>();
   for (const change of changes) {
     if (change.isDoubtful || change.kind === 'optional' || change.kind === 'differs') continue;
@@ -89,5 +89,5 @@ export function reshape(root: Profile, payload: Json, changes: readonly PathChan
     const edit = makeEdit(change);
     edits.set(change.node, earlier ? (value, owner) => edit(earlier(value, owner), owner) : edit);
   }
-  return applyEdits(root, payload, edits);
+  return applyEdits(payload, edits);
 }

@@ -175,7 +175,7 @@ export function makeWholeFixture(kind: CheckKind, payload: Json, plain: Json, si
 }
 
 /** A path in backticks, for a message. */
-export const quotePath = (location: Location): string => `\`${formatPath(location)}\``;
+export const quotePath = (path: Path): string => `\`${formatPath(path)}\``;
 
 /** The names of the keys that `payload` has in places where `base` has none. */
 export function listAddedKeys(payload: Json, base: Json): string[] {

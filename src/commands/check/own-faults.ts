@@ -12,8 +12,9 @@ import { toReportable } from '../../runners/reading.js';
 import type { ChangeWitness } from '../impact/answer.js';
 import { describeResult } from '../impact/cell-changes.js';
 import { REFUSAL_PART } from '../impact/follows.js';
+import { splitInHalf } from '../impact/halving.js';
 import type { Observation } from '../impact/prober.js';
-import { type SearchStart, splitInHalf } from '../impact/reads.js';
+import type { SearchStart } from '../impact/reads.js';
 import type { Misreading, ProbedBuild } from '../impact/trial.js';
 import type { ExaminedBuild } from './mended.js';
 
@@ -50,7 +51,7 @@ async function findUnsentKey(
       const added = Object.fromEntries(keys.map((key) => [key, planted]));
       const plant = (owner: Json | undefined): Json | undefined => (isObject(owner) ? { ...added, ...owner } : owner);
       const owners = [root, node.parent ?? root].map((owner) => [owner, plant] as const);
-      const probe = await head.prober.probe(call, applyEdits(root, call.payload, new Map(owners)));
+      const probe = await head.prober.probe(call, applyEdits(call.payload, new Map(owners)));
       const parts = probe ? await head.follows.listDifferingParts(call, probe) : [];
       return parts.some((part) => part === REFUSAL_PART || lost.some((other) => overlaps(part, other)));
     };
@@ -118,7 +119,7 @@ async function examinePath(
   const { upgrade } = base;
   const isChanged = (other: Profile): boolean => upgrade.findChangeAround(other) !== undefined;
   if (!pair || [...edits.keys()].some(isChanged)) return undefined;
-  const after = await head.prober.read(applyEdits(upgrade.root, pair.next, edits), before.context);
+  const after = await head.prober.read(applyEdits(pair.next, edits), before.context);
   if (after.result.kind !== 'reading') return undefined;
 
   const followed = await base.follows.findPartsFollowing(before, (other) => other === node);

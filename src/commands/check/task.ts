@@ -3,21 +3,13 @@
 
 import { equal } from '../../base/json/compare.js';
 import { formatPath } from '../../base/json/path.js';
-import { Causes } from '../../engine/evidence/cause.js';
 import { listRoutedCells, type RoutedCell } from '../../engine/judge/cells.js';
 import { closeEmbeddedJson } from '../../project/fields/embedded.js';
 import type { Runners } from '../../runners/runners.js';
-import { type ChangeInCell, describeEffect, describeNeedOfNewPayload, recordChanges } from '../impact/cell-changes.js';
+import { CellRecorder, type ChangeInCell, describeEffect, describeNeedOfNewPayload } from '../impact/cell-changes.js';
 import { examineCell, startProbing } from '../impact/examine.js';
 import { Prober } from '../impact/prober.js';
-import {
-  type ImpactOutput,
-  listSourceWords,
-  makeCellFinding,
-  makeEmptyOutput,
-  recordReads,
-  startTally,
-} from '../impact/task.js';
+import { type ImpactOutput, listSourceWords, makeCellFinding, makeEmptyOutput, recordReads } from '../impact/task.js';
 import { type SamplesByVersion, Upgrade } from '../impact/trial.js';
 import { findAccepting } from './answer.js';
 import { type ExaminedBuild, findUnmendedPair, type MisreadingIn } from './mended.js';
@@ -46,8 +38,9 @@ async function examineBuild(
   const options = { isForGate: false, needsEveryCause: task.accepted.length > 0 };
   const probed = await startProbing(runners, cell.build, upgrade, options);
   const examined = await examineCell(probed, cell, options);
-  const entries = recordChanges(examined.trial, examined, startTally(cell), new Causes());
-  return { probed, cell, entries, misreadings: examined.trial.misreadings };
+  const recorder = new CellRecorder(cell);
+  recorder.addChanges(probed, examined);
+  return { probed, cell, entries: recorder.changes, misreadings: examined.trial.misreadings };
 }
 
 /** A program that starts for each payload is compared with its own copy on no more pairs than this. */

@@ -1,25 +1,25 @@
 // Turns what the tests found in one cell into the entries and sentences of the answer.
 
 import { equal } from '../../base/json/compare.js';
-import { contains, formatPath, indexesToWildcards, overlaps, type Path } from '../../base/json/path.js';
+import { contains, formatPath, indexesToWildcards, overlaps } from '../../base/json/path.js';
 import { show } from '../../base/json/text.js';
 import type { Json } from '../../base/json/value.js';
 import type { Problem } from '../../base/problems/catalogue.js';
-import { type Causes, describeFailure } from '../../engine/evidence/cause.js';
-import { describeDifference, formatReading } from '../../engine/evidence/explain.js';
+import { Causes, describeFailure } from '../../engine/evidence/cause.js';
+import type { CellTally } from '../../engine/evidence/conclude.js';
+import { describeDifference, formatReading, toReportedReading } from '../../engine/evidence/explain.js';
 import { makeFindingId, type RecordPlace } from '../../engine/evidence/finding.js';
-import { countVerdict, type Tally } from '../../engine/evidence/tally.js';
+import { countVerdict, emptyTally } from '../../engine/evidence/tally.js';
 import type { RoutedCell } from '../../engine/judge/cells.js';
 import type { ChangeKind, PathChange } from '../../infer/changes.js';
-import { DRAFT_VERSIONS } from '../../infer/columns.js';
-import { sketchField, toInlineYaml, toRawField } from '../../infer/fields.js';
-import { findValues, type Profile } from '../../infer/profile.js';
+import { NEW, OLD } from '../../infer/columns.js';
+import { getDraftPath, sketchField, toInlineYaml, toRawField } from '../../infer/fields.js';
+import { findValues } from '../../infer/profile.js';
 import { hasAffectedKind } from '../../infer/reshape.js';
 import { closeEmbeddedJson } from '../../project/fields/embedded.js';
 import { type Field, getPlace, listPlacePaths } from '../../project/fields/field.js';
 import type { Build } from '../../project/project.js';
 import { differences } from '../../runners/compare.js';
-import { toReportable } from '../../runners/reading.js';
 import { failing, isRefusal, type Judged, type Result } from '../../runners/result.js';
 import { dropQuotedValues, keepOnlyPaths } from '../../traces/redact.js';
 import type { Change, ChangeWitness } from './answer.js';
@@ -93,12 +93,9 @@ function describeMisreading(
 ): Problem {
   const { run, result } = misreading.after;
   const cause = describeChange(change, movedTo, cell.version, misreading);
-  const otherCure =
-    cell.consumer.builds.length > 1 && cell.project.file === ''
-      ? 'Or keep sending the old form.'
-      : cell.project.file === ''
-        ? 'To test an adapter instead, give the same arguments to "fourcell init".'
-        : 'Or bridge it with an adapter.';
+  let otherCure = 'To test an adapter instead, give the same arguments to "fourcell init".';
+  if (cell.project.file !== '') otherCure = 'Or bridge it with an adapter.';
+  else if (cell.consumer.builds.length > 1) otherCure = 'Or keep sending the old form.';
   const hint = `${CURES[change.kind]} ${otherCure}`;
   if (misreading.hasNoExpectedReading) {
     return {
@@ -138,22 +135,18 @@ export interface ChangeInCell
   witness?: Omit<ChangeWitness, 'waived'> | undefined;
 }
 
-const getReportableReading = (result: Result): Json | undefined =>
-  result.kind === 'reading' ? toReportable(result.reading) : undefined;
-
 /** The fields that say how a change converts: those that the pairs confirm, or else a guess from names and sizes. */
 export function listFieldsFor(change: PathChange, guessed: readonly Field[]): Field[] {
-  const confirmed = guessed.filter(({ at }) => contains(change.node.path, at[DRAFT_VERSIONS[0]]?.path ?? []));
+  const confirmed = guessed.filter((field) => contains(change.node.path, getDraftPath(field, OLD)));
   return confirmed.length > 0 ? confirmed : [sketchField(change) ?? []].flat();
 }
 
 /** Where a removed key went. The values of a pair tell that better than names do. */
-function findNewPath(change: PathChange, guessed: readonly Field[]): Path | undefined {
+function findNewPath(change: PathChange, guessed: readonly Field[]): string | undefined {
   if (change.kind !== 'removed') return undefined;
-  const field = guessed.find(
-    ({ at }) => formatPath(at[DRAFT_VERSIONS[0]]?.path ?? []) === formatPath(change.node.path),
-  );
-  return field?.at[DRAFT_VERSIONS[1]]?.path ?? change.movedTo?.path;
+  const field = guessed.find((one) => formatPath(getDraftPath(one, OLD)) === formatPath(change.node.path));
+  const path = field ? getDraftPath(field, NEW) : change.movedTo?.path;
+  return path && formatPath(path);
 }
 
 function mayHoldTraffic(upgrade: Upgrade, { isFromRealPair }: Misreading): boolean {
@@ -192,8 +185,8 @@ function makeWitness(
   const { before, after } = misreading;
   const expected = misreading.hasNoExpectedReading
     ? undefined
-    : getReportableReading(misreading.expected ?? before.result);
-  const actual = getReportableReading(after.result);
+    : toReportedReading(misreading.expected ?? before.result);
+  const actual = toReportedReading(after.result);
   const message = 'message' in after.result ? after.result.message : undefined;
   if (!mayHoldTraffic(upgrade, misreading))
     return {
@@ -216,37 +209,7 @@ function makeWitness(
   };
 }
 
-/** Counts a failure in its cell, and returns its witness. */
-function recordFailure(
-  cell: RoutedCell,
-  upgrade: Upgrade,
-  change: PathChange,
-  misreading: Misreading,
-  problem: Problem,
-  tally: Tally,
-  causes: Causes,
-): ChangeInCell['witness'] {
-  const { before, after } = misreading;
-  const { kind } = after.result;
-  const outcome = kind === 'reading' || kind === 'model' ? 'wrong' : kind;
-  const verdict = failing(outcome, outcome === 'wrong' ? 'wrong-reading' : outcome === 'error' ? 'error' : 'refused');
-  const judged: Judged = { rule: { kind: 'preserve', expected: before.result }, run: after.run, verdict };
-  const key = `${change.kind} ${formatPath(change.node.path)}`;
-  const witness = makeWitness(cell, upgrade, change, misreading);
-  countVerdict(tally, verdict);
-  causes.add(
-    key,
-    () => problem,
-    describeFailure('impact', cell, { kind: 'change', field: undefined, changed: change.node.path }, judged, {
-      code: problem.code,
-    }),
-    witness.locations,
-  );
-  const finding = makeFindingId('impact', { build: cell.build.id, version: cell.version }, key);
-  return { build: cell.build.id, finding, ...witness, problem };
-}
-
-function listSources({ node, isInSchema }: PathChange, { upgrade }: ProbedBuild): Change['seenIn'] {
+function listSources({ node, isInSchema }: PathChange, upgrade: Upgrade): Change['seenIn'] {
   const isInSamples = (isRecorded: boolean): boolean =>
     [...upgrade.oldSamples, ...upgrade.newSamples].some(
       (sample) => (sample.location !== undefined) === isRecorded && findValues(node, sample.payload).length > 0,
@@ -260,101 +223,100 @@ function listSources({ node, isInSchema }: PathChange, { upgrade }: ProbedBuild)
   return (['schema', 'samples', 'traces'] as const).filter((source) => seenIn[source]);
 }
 
-/** The entry of each change between the two versions of a cell. With no `examined`, the cell was not judged. */
-export function recordChanges(
-  { probed, cell }: { probed: ProbedBuild; cell: RoutedCell },
-  examined: CellExamination | undefined,
-  tally: Tally,
-  causes: Causes,
-): ChangeInCell[] {
-  const { upgrade, search } = probed;
-  const guessed = examined?.guessedFields ?? [];
-  const listed = upgrade.changes.filter((change) => !change.isDoubtful || examined?.trial.misreadings.has(change));
-  const newPaths = new Map(listed.map((change) => [change, findNewPath(change, guessed)]));
-  const destinations = new Set([...newPaths.values()].map((path) => path && formatPath(path)));
-  const findField = ({ path }: Profile, version: string): Field | undefined =>
-    cell.project.fields.find((field) =>
-      listPlacePaths(getPlace(field, version)).some((declared) => overlaps(declared, path)),
-    );
-
-  return listed.flatMap((change): ChangeInCell[] => {
-    const { node, kind, detail } = change;
-    const path = formatPath(node.path);
-    const misreading =
-      cell.isBare && examined?.trial.misreadings.get(change)?.hasNoExpectedReading
-        ? undefined
-        : examined?.trial.misreadings.get(change);
-    // If a removed key moved to this added key, the entry of the removal covers both.
-    if (kind === 'added' && destinations.has(path) && !misreading) return [];
-    const newPath = newPaths.get(change);
-    const movedTo = newPath && formatPath(newPath);
-    const field = findField(node, kind === 'added' ? cell.version : cell.build.reads);
-    const isRead =
-      misreading !== undefined ||
-      (kind === 'added' ? examined?.newKeysRead.has(node) === true : search.findReadsInside(node).length > 0);
-    const entry = {
-      from: upgrade.from,
-      to: upgrade.to,
-      path,
-      kind,
-      movedTo,
-      detail,
-      seenIn: listSources(change, probed),
-      field: field?.name ?? null,
-      build: cell.build.id,
-      isRead,
-    };
-    if (!misreading) {
-      if (isRead && examined) countVerdict(tally, { outcome: 'preserved' });
-      return [entry];
-    }
-    const problem = describeMisreading(cell, change, movedTo, misreading, mayHoldTraffic(upgrade, misreading));
-    const fields = field ? [] : listFieldsFor(change, guessed);
-    const lines = fields.map(
-      (one) => `${toInlineYaml(one.name)}: ${toInlineYaml(toRawField(one, [upgrade.from, upgrade.to]) as Json)}`,
-    );
-    return [
-      {
-        ...entry,
-        witness: recordFailure(cell, upgrade, change, misreading, problem, tally, causes),
-        declaration: lines.join('\n') || undefined,
-      },
-    ];
-  });
+/** The lines that would declare a change under `fields`. Undefined if no field could. */
+function writeDeclaration(change: PathChange, guessed: readonly Field[], { from, to }: Upgrade): string | undefined {
+  const lines = listFieldsFor(change, guessed).map(
+    (field) => `${toInlineYaml(field.name)}: ${toInlineYaml(toRawField(field, [from, to]) as Json)}`,
+  );
+  return lines.join('\n') || undefined;
 }
 
-/** The entry of each key that an earlier version had, and that the cell's build still reads though its own version has dropped it. */
-export function recordStaleReads(
-  cell: RoutedCell,
-  upgrade: Upgrade,
-  stale: ReadonlyMap<PathChange, Misreading>,
-  tally: Tally,
-  causes: Causes,
-): ChangeInCell[] {
-  return [...stale].map(([change, misreading]) => {
+/** Gathers the entries of one cell, and counts its outcomes. */
+export class CellRecorder {
+  readonly changes: ChangeInCell[] = [];
+  private readonly tally = emptyTally();
+  private readonly causes = new Causes();
+
+  constructor(private readonly cell: RoutedCell) {}
+
+  /** Adds an entry for each change between the cell's two versions. With no `examined`, the cell was not judged. */
+  addChanges({ upgrade, search }: ProbedBuild, examined: CellExamination | undefined): void {
+    const { cell } = this;
+    const guessed = examined?.guessedFields ?? [];
+    const listed = upgrade.changes.filter((change) => !change.isDoubtful || examined?.trial.misreadings.has(change));
+    const newPaths = new Map(listed.map((change) => [change, findNewPath(change, guessed)]));
+    const destinations = new Set(newPaths.values());
+
+    for (const [change, movedTo] of newPaths) {
+      const { node, kind, detail } = change;
+      const path = formatPath(node.path);
+      const found = examined?.trial.misreadings.get(change);
+      const misreading = cell.isBare && found?.hasNoExpectedReading ? undefined : found;
+      // If a removed key moved to this added key, the entry of the removal covers both.
+      if (kind === 'added' && destinations.has(path) && !misreading) continue;
+      const version = kind === 'added' ? cell.version : cell.build.reads;
+      const field = cell.project.fields.find((one) =>
+        listPlacePaths(getPlace(one, version)).some((declared) => overlaps(declared, node.path)),
+      );
+      const isRead =
+        kind === 'added' ? examined?.newKeysRead.has(node) === true : search.findReadsInside(node).length > 0;
+      const { from, to } = upgrade;
+      const seenIn = listSources(change, upgrade);
+      const entry = { from, to, path, kind, movedTo, detail, seenIn, field: field?.name ?? null };
+      if (misreading) {
+        const problem = describeMisreading(cell, change, movedTo, misreading, mayHoldTraffic(upgrade, misreading));
+        const declaration = field ? undefined : writeDeclaration(change, guessed, upgrade);
+        this.addFailure({ ...entry, declaration }, upgrade, change, misreading, problem);
+      } else {
+        if (isRead && examined) countVerdict(this.tally, { outcome: 'preserved' });
+        this.changes.push({ ...entry, build: cell.build.id, isRead });
+      }
+    }
+  }
+
+  /** Adds a key that an earlier version had, and that the build still reads though its own version has dropped it. */
+  addStaleRead(upgrade: Upgrade, change: PathChange, misreading: Misreading): void {
     const path = formatPath(change.node.path);
     const movedTo = change.movedTo && formatPath(change.movedTo.path);
-    const witness = recordFailure(
-      cell,
-      upgrade,
-      change,
-      misreading,
-      describeStaleRead(cell.build, path, movedTo),
-      tally,
-      causes,
-    );
     const seenIn: Change['seenIn'] = [change.isInSchema ? 'schema' : 'samples'];
+    const entry = { from: upgrade.to, to: upgrade.from, path, kind: change.kind, movedTo, seenIn, field: null };
+    this.addFailure(entry, upgrade, change, misreading, describeStaleRead(this.cell.build, path, movedTo));
+  }
+
+  toTally(): CellTally {
+    const { build, version, line, claim } = this.cell;
+    const counts = { ...this.tally, causes: this.causes.all() };
     return {
-      from: upgrade.to,
-      to: cell.version,
-      path,
-      kind: 'removed',
-      movedTo,
-      seenIn,
-      field: null,
-      build: cell.build.id,
-      isRead: true,
-      witness,
+      ...counts,
+      build: build.id,
+      version,
+      line,
+      claim: claim === 'undeclared' ? 'direct' : claim,
+      mustPreserve: false,
     };
-  });
+  }
+
+  private addFailure(
+    entry: Omit<ChangeInCell, 'build' | 'isRead'>,
+    upgrade: Upgrade,
+    change: PathChange,
+    misreading: Misreading,
+    problem: Problem,
+  ): void {
+    const { cell } = this;
+    const { before, after } = misreading;
+    const { kind } = after.result;
+    const outcome = kind === 'reading' || kind === 'model' ? 'wrong' : kind;
+    const verdict = failing(outcome, outcome === 'wrong' ? 'wrong-reading' : outcome === 'error' ? 'error' : 'refused');
+    const judged: Judged = { rule: { kind: 'preserve', expected: before.result }, run: after.run, verdict };
+    const fixture = { kind: 'change', field: undefined, changed: change.node.path } as const;
+    const failure = describeFailure('impact', cell, fixture, judged, { code: problem.code });
+    const witness = makeWitness(cell, upgrade, change, misreading);
+    const key = `${entry.kind} ${entry.path}`;
+    countVerdict(this.tally, verdict);
+    this.causes.add(key, () => problem, failure, witness.locations);
+    const build = cell.build.id;
+    const finding = makeFindingId('impact', { build, version: cell.version }, key);
+    this.changes.push({ ...entry, build, isRead: true, witness: { build, finding, ...witness, problem } });
+  }
 }

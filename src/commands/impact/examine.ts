@@ -7,16 +7,17 @@ import { assertStarted } from '../../engine/checks/survey.js';
 import type { RoutedCell } from '../../engine/judge/cells.js';
 import { isSameApartFromEcho, judge, makeUpMember } from '../../engine/judge/judge.js';
 import { foldSpelling, type PathChange } from '../../infer/changes.js';
-import { applyEdits, findValues, isContainer, type Profile } from '../../infer/profile.js';
+import { applyEdits, countValues, findValues, type Profile } from '../../infer/profile.js';
 import { hasAffectedKind } from '../../infer/reshape.js';
 import type { Field } from '../../project/fields/field.js';
 import type { Build } from '../../project/project.js';
 import { isRefusal } from '../../runners/result.js';
 import type { Runners } from '../../runners/runners.js';
 import { FollowProbe } from './follows.js';
+import { narrowDown } from './halving.js';
 import { EditedPairs, guessReadFields, testRealPairs } from './pairs.js';
 import { type Observation, Prober } from './prober.js';
-import { listPaths, REMOVE, ReadSearch, type SearchStart, splitInHalf } from './reads.js';
+import { listPaths, REMOVE, ReadSearch, type SearchStart } from './reads.js';
 import { breaksDown, ShapeTests } from './shapes.js';
 import { type ProbedBuild, Trial, type Upgrade } from './trial.js';
 
@@ -95,7 +96,7 @@ async function testNewSituations(trial: Trial, shapes: ShapeTests): Promise<void
       const reshaped = shapes.reshape(situation);
       const { context } = situation.observation;
       const readWith: ReadWith = (value) =>
-        trial.readNew(applyEdits(trial.root, reshaped, new Map([[change.node, () => value]])), context);
+        trial.readNew(applyEdits(reshaped, new Map([[change.node, () => value]])), context);
       if (change.gaps) await testAbsentOrNull(trial, change, readWith, await trial.readNew(reshaped, context));
       else await testNewEnumMembers(trial, change, situation, readWith);
     }
@@ -112,10 +113,6 @@ export interface ExamineOptions {
   isForGate: boolean;
   /** Some causes will be excused, so the search must not stop at the first. */
   needsEveryCause?: boolean;
-}
-
-function countValues(value: Json): number {
-  return isContainer(value) ? Object.values(value).reduce<number>((sum, child) => sum + countValues(child), 1) : 1;
 }
 
 /** A few old samples that the build reads, and that between them have every path, type and changed kind that any has. */
@@ -212,7 +209,7 @@ export async function examineCell(
   const isExplained = trial.misreadings.size > 0 || (upgrade.hasSurePairs && differingPairs > 0);
   const newCall = isExplained ? undefined : await findNewSampleThatIsRead(trial);
   const isRefused = newCall !== undefined && breaksDown((probed.samples[0] as SearchStart).observation, newCall);
-  const newKeysRead = newCall && !isRefused ? await findNewKeysRead(trial, newCall) : new Set<Profile>();
+  const newKeysRead = newCall && !isRefused ? await findNewKeysRead(probed, newCall) : new Set<Profile>();
   return { trial, guessedFields, differingPairs, refusalOfAll: isRefused ? newCall : undefined, newKeysRead };
 }
 
@@ -233,16 +230,15 @@ async function findNewSampleThatIsRead(trial: Trial): Promise<Observation | unde
 }
 
 /** The new keys whose removal changes the result. If the budget runs out, a whole group counts as read. */
-async function findNewKeysRead({ probed: { prober }, root }: Trial, call: Observation): Promise<Set<Profile>> {
+async function findNewKeysRead({ prober }: ProbedBuild, call: Observation): Promise<Set<Profile>> {
   const read = new Set<Profile>();
   const isSpent = prober.startAllowance(0.1);
-  const visit = async (nodes: readonly Profile[]): Promise<void> => {
-    if (nodes.length === 0) return;
-    const without = applyEdits(root, call.payload, new Map(nodes.map((node) => [node, REMOVE])));
-    if (await prober.areSame(call, await prober.readLike(call, without))) return;
-    if (nodes.length > 1 && !isSpent()) for (const half of splitInHalf(nodes)) await visit(half);
-    else for (const node of nodes) read.add(node);
-  };
-  await visit(prober.newKeys);
+  await narrowDown(prober.newKeys, async (nodes) => {
+    const without = applyEdits(call.payload, new Map(nodes.map((node) => [node, REMOVE])));
+    if (await prober.areSame(call, await prober.readLike(call, without))) return false;
+    if (nodes.length > 1 && !isSpent()) return true;
+    for (const node of nodes) read.add(node);
+    return false;
+  });
   return read;
 }

@@ -1,22 +1,28 @@
 // A part of a reading _follows_ a path if it changes when the value there does. A part that followed an old key, and
 // follows nothing in the new version that could stand for that key, has _come loose_: the code no longer finds its value.
 
+import { getOrCreate, uniqueBy } from '../../base/collections.js';
 import { EVERY_ITEM, EVERY_KEY, formatPath, overlaps, type Path } from '../../base/json/path.js';
 import type { Json } from '../../base/json/value.js';
-import {
-  applyEdits,
-  DATA_KEY,
-  isRecordOrMap,
-  type PathEdits,
-  type Profile,
-  type ProfileSide,
-} from '../../infer/profile.js';
+import { DATA_KEY, isRecordOrMap, type PathEdits, type Profile, type ProfileSide } from '../../infer/profile.js';
 import type { Literals } from '../../runners/literals.js';
+import { narrowDown } from './halving.js';
 import { type Observation, OUTCOME_DIFFERS, type Prober } from './prober.js';
-import { listPaths, listRounds, pickEdits, REMOVE, type Round, splitInHalf } from './reads.js';
+import { listPaths, listRounds, pickEdits, REMOVE, type Round } from './reads.js';
 
 /** A made-up part that means "the build refuses, or stops refusing". Code that only validates a value has no other. */
 export const REFUSAL_PART: Path = OUTCOME_DIFFERS.location;
+
+function isAmong(part: Path, parts: readonly Path[]): boolean {
+  return parts.some((other) =>
+    part === REFUSAL_PART || other === REFUSAL_PART ? other === part : overlaps(other, part),
+  );
+}
+
+/** Whether a part is among those that differ between two results. With a refusal, every part differs. */
+export function isAffected(part: Path, differing: readonly Path[]): boolean {
+  return differing.some((other) => other === REFUSAL_PART || overlaps(other, part));
+}
 
 /** A part of a reading, with a call in which it took another value. */
 export interface FollowingPart {
@@ -43,7 +49,7 @@ export class FollowProbe {
     const parts = found.map(({ location }) =>
       location.map((key) => (typeof key === 'number' ? EVERY_ITEM : isData(key) ? EVERY_KEY : key)),
     );
-    return [...new Map(parts.map((part) => [formatPath(part), part])).values()];
+    return uniqueBy(parts, formatPath);
   }
 
   /**
@@ -58,62 +64,52 @@ export class FollowProbe {
   ): Promise<FollowingPart[]> {
     const found = new Map<string, FollowingPart>();
     const isSpent = this.prober.startAllowance(0.1);
-    const visit = async (round: Round, nodes: readonly Profile[]): Promise<void> => {
-      if (nodes.length === 0 || isSpent()) return;
-      const shownBy = await this.observe(base, limit(pickEdits(round.edits, nodes)));
-      if (!shownBy) return;
-      const parts = await this.listDifferingParts(base, shownBy);
-      const isRefused = parts[0] === REFUSAL_PART;
-      if (isRefused && round.removes) return;
-      for (const part of parts) if (!found.has(formatPath(part))) found.set(formatPath(part), { part, shownBy });
-      if (isRefused && nodes.length > 1) for (const half of splitInHalf(nodes)) await visit(round, half);
-    };
-    for (const round of this.listRoundsFor(base, side, isChosen)) await visit(round, [...round.edits.keys()]);
+    for (const { edits, removes } of this.listRoundsFor(base, side, isChosen)) {
+      // A refusal hides what the reading would have been, so its group is halved.
+      await narrowDown([...edits.keys()], async (nodes) => {
+        const shownBy = isSpent() ? undefined : await this.prober.probeEdits(base, limit(pickEdits(edits, nodes)));
+        if (!shownBy) return false;
+        const parts = await this.listDifferingParts(base, shownBy);
+        const isRefused = parts[0] === REFUSAL_PART;
+        if (isRefused && removes) return false;
+        for (const part of parts) getOrCreate(found, formatPath(part), () => ({ part, shownBy }));
+        return isRefused;
+      });
+    }
     // A refusal matters only if it is all that the paths are read for.
     const inReading = [...found.values()].filter(({ part }) => part !== REFUSAL_PART);
     return inReading.length > 0 ? inReading : [...found.values()];
   }
 
   /**
-   * Those of `parts` that are loose in the reading of a new payload. A part is not loose if it follows a path that
-   * `isNew`, or a path that it did not follow in `old`. Paths that are neither new nor `isShared` do not count.
+   * Those of `parts` that are loose in the reading of a new payload: they follow none of the chosen paths. With `old`, a
+   * path counts only if the part did not follow it in the old payload already.
    */
   async findLooseParts(
     parts: readonly Path[],
-    { old, next }: { old: Observation; next: Observation },
-    isNew: (node: Profile) => boolean,
-    isShared: (node: Profile) => boolean,
+    next: Observation,
+    isChosen: (node: Profile) => boolean,
+    old?: Observation,
   ): Promise<Path[]> {
     let loose = [...parts];
-    for (const [isChosen, control] of [
-      [isNew, undefined],
-      [isShared, old],
-    ] as const) {
-      const isSpent = this.prober.startAllowance(control && !this.prober.isCostly ? 0.1 : 0.2);
-      const visit = async (round: Round, nodes: readonly Profile[]): Promise<void> => {
-        if (nodes.length === 0 || loose.length === 0 || isSpent()) return;
+    const isSpent = this.prober.startAllowance(old && !this.prober.isCostly ? 0.1 : 0.2);
+    const isDone = (): boolean => loose.length === 0 || isSpent();
+    for (const round of this.listRoundsFor(next, 'next', isChosen)) {
+      if (isDone()) break;
+      await narrowDown([...round.edits.keys()], async (nodes) => {
+        if (isDone()) return false;
         const edits = pickEdits(round.edits, nodes);
         const changed = await this.listPartsChangedBy(next, edits);
         const isRefused = changed[0] === REFUSAL_PART;
-        const follows = (part: Path, among: readonly Path[]): boolean =>
-          among.some((other) =>
-            part === REFUSAL_PART || other === REFUSAL_PART ? other === part : overlaps(other, part),
-          );
-        const moved = isRefused && round.removes ? [] : loose.filter((part) => follows(part, changed));
+        const moved = isRefused && round.removes ? [] : loose.filter((part) => isAmong(part, changed));
         const changedBefore =
-          control && moved.length > 0 && nodes.length === 1 ? await this.listPartsChangedBy(control, edits) : [];
+          old && moved.length > 0 && nodes.length === 1 ? await this.listPartsChangedBy(old, edits) : [];
         // Several shared values at once can lead into another branch, so each must show its effect alone.
         const isUnclear = (part: Path): boolean =>
-          control !== undefined &&
-          (nodes.length > 1 || follows(part, changedBefore) || changedBefore[0] === REFUSAL_PART);
+          old !== undefined && (nodes.length > 1 || isAmong(part, changedBefore) || changedBefore[0] === REFUSAL_PART);
         loose = loose.filter((part) => !moved.includes(part) || isUnclear(part));
-        if (nodes.length > 1 && (isRefused || moved.some(isUnclear)))
-          for (const half of splitInHalf(nodes)) await visit(round, half);
-      };
-      for (const round of this.listRoundsFor(next, 'next', isChosen)) {
-        if (loose.length === 0 || isSpent()) break;
-        await visit(round, [...round.edits.keys()]);
-      }
+        return isRefused || moved.some(isUnclear);
+      });
     }
     return loose;
   }
@@ -134,12 +130,8 @@ export class FollowProbe {
   }
 
   private async listPartsChangedBy(base: Observation, edits: PathEdits): Promise<Path[]> {
-    const edited = await this.observe(base, edits);
+    const edited = await this.prober.probeEdits(base, edits);
     return edited ? this.listDifferingParts(base, edited) : [];
-  }
-
-  private observe(base: Observation, edits: PathEdits): Promise<Observation | undefined> {
-    return this.prober.probe(base, applyEdits(this.root, base.payload, edits));
   }
 }
 

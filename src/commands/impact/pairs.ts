@@ -3,17 +3,17 @@
 // formats, so any difference between their readings is a failure.
 
 import { equal } from '../../base/json/compare.js';
-import { contains, overlaps, type Path } from '../../base/json/path.js';
+import { contains, overlaps } from '../../base/json/path.js';
 import type { Json } from '../../base/json/value.js';
 import { listEditValues } from '../../infer/candidates.js';
-import { DRAFT_VERSIONS } from '../../infer/columns.js';
-import { findNode, guessFields } from '../../infer/fields.js';
+import { DRAFT_VERSIONS, NEW, OLD } from '../../infer/columns.js';
+import { getDraftPath, guessFields } from '../../infer/fields.js';
 import { listEdits, PairMirror, type PayloadPair } from '../../infer/pair-edits.js';
 import { applyEdits, findValues, isContainer, type PathEdit, type Profile } from '../../infer/profile.js';
 import { hasValidForm } from '../../project/fields/dual.js';
 import { hasEmbedded } from '../../project/fields/embedded.js';
 import { type Field, getPlace } from '../../project/fields/field.js';
-import { REFUSAL_PART } from './follows.js';
+import { isAffected, REFUSAL_PART } from './follows.js';
 import type { Observation } from './prober.js';
 import { replaceWith, type SearchStart } from './reads.js';
 import type { Trial } from './trial.js';
@@ -40,7 +40,7 @@ export async function testRealPairs(
     differing++;
     if (!upgrade.pairsAreSure) break;
     if (leavesDeclaredToRun && after.run.delivered === undefined) continue;
-    for (const [change, witness] of await trial.findCauses(before, after, (other) => prober.areSame(before, other))) {
+    for (const [change, witness] of await trial.findCauses(before, after)) {
       if (!leavesDeclaredToRun || !trial.findDeclaredField(change))
         await trial.fail(change, { before, after: witness, isFromRealPair: true });
     }
@@ -54,10 +54,7 @@ export async function testRealPairs(
 export function guessReadFields(trial: Trial): Field[] {
   const { upgrade, search } = trial.probed;
   const suspects = [...search.reads.keys(), ...[...trial.misreadings.keys()].map(({ node }) => node)];
-  const paths = suspects.flatMap((node) => {
-    const change = upgrade.findChangeAround(node);
-    return change && !trial.findDeclaredField(change) ? [node.path] : [];
-  });
+  const paths = suspects.filter((node) => trial.hasUndeclaredChange(node)).map(({ path }) => path);
   if (!upgrade.hasSurePairs || paths.length === 0) return [];
   return guessFields(trial.root, upgrade.pairs, (guessed) => paths.some((path) => overlaps(path, guessed)));
 }
@@ -89,11 +86,8 @@ export class EditedPairs {
     const { trial } = this;
     const { prober, search, upgrade } = trial.probed;
     const situations = search.situations.filter(({ pair, isPlausible }) => pair && isPlausible);
-    const changedReads = [...search.reads.keys()].filter((node) => {
-      const change = upgrade.findChangeAround(node);
-      return change && !trial.findDeclaredField(change);
-    });
-    if (changedReads.length === 0 && !upgrade.changes.some((change) => !trial.findDeclaredField(change))) return;
+    const changedReads = [...search.reads.keys()].filter((node) => trial.hasUndeclaredChange(node));
+    if (upgrade.changes.every((change) => trial.findDeclaredField(change))) return;
 
     for (const situation of situations.filter(({ edits }) => edits.size > 0)) {
       if (prober.mustStop()) return;
@@ -106,10 +100,7 @@ export class EditedPairs {
         const change = upgrade.findChangeAround(node);
         if (change && trial.misreadings.has(change)) continue;
         if (prober.mustStop()) return;
-        await this.testOnePair(
-          situation,
-          applyEdits(trial.root, situation.observation.payload, new Map([[node, edit]])),
-        );
+        await this.testOnePair(situation, applyEdits(situation.observation.payload, new Map([[node, edit]])));
       }
     }
   }
@@ -120,7 +111,7 @@ export class EditedPairs {
     situations: readonly SearchStart[],
   ): { node: Profile; situation: SearchStart; edit: PathEdit }[] {
     const { search, literals, prober } = this.trial.probed;
-    const field = this.guessed.find(({ at }) => contains(at[DRAFT_VERSIONS[0]]?.path ?? [], node.path));
+    const field = this.guessed.find((one) => contains(getDraftPath(one, OLD), node.path));
     const first = search.reads.get(node) as SearchStart;
     const ordered = situations.includes(first) ? [first, ...situations.filter((other) => other !== first)] : situations;
     return ordered.flatMap((situation, i) => {
@@ -132,17 +123,10 @@ export class EditedPairs {
       const values = listEditValues(node, held, field, literals)
         .filter(isSafe)
         .slice(0, i === 0 ? undefined : 2);
-      const everywhere = values.map((value) => replaceWith(value, held));
-      // An order or a comparison among the items of a list shows only if they still differ.
-      const inOneItem =
-        all.length > 1 && i === 0
-          ? values.map(
-              (value): PathEdit =>
-                (one) =>
-                  one === held ? value : one,
-            )
-          : [];
-      return [...everywhere, ...inOneItem].map((edit) => ({ node, situation, edit }));
+      const edits = values.map((value) => replaceWith(value, held));
+      // An order or a comparison among the items of a list shows only if they still differ, so one item is edited too.
+      if (all.length > 1 && i === 0) for (const value of values) edits.push((one) => (one === held ? value : one));
+      return edits.map((edit) => ({ node, situation, edit }));
     });
   }
 
@@ -160,7 +144,7 @@ export class EditedPairs {
     if (after.run.delivered === undefined || after.run.receipts.some(({ lossy }) => lossy.length > 0)) return;
     if ((await prober.areSame(before, after)) || !(await this.isEditToBlame(real, pair, before, after))) return;
 
-    const causes = await trial.findCauses(before, after, (other) => prober.areSame(before, other));
+    const causes = await trial.findCauses(before, after);
     // A new key that the build prefers may repeat the edited value in a form that no field explains.
     const isOnlyNewKeys = [...causes.keys()].every(({ kind }) => kind === 'added');
     for (const [change, witness] of causes) {
@@ -201,20 +185,19 @@ export class EditedPairs {
     this.newHalves.set(real, realNew);
     const parts = await follows.listDifferingParts(before, after);
     const reached = await follows.listDifferingParts(realNew, after);
-    const isReached = (part: Path): boolean => reached.some((other) => other === REFUSAL_PART || overlaps(other, part));
-    if (after.result.kind !== 'reading' || parts.some((part) => part !== REFUSAL_PART && isReached(part))) return true;
+    if (after.result.kind !== 'reading') return true;
+    if (parts.some((part) => part !== REFUSAL_PART && isAffected(part, reached))) return true;
 
     const explained = [
       ...listEdits(trial.root, [{ old: real.next, next: edited.next }]).keys(),
-      ...this.fields.map(({ at }) => findNode(trial.root, at[DRAFT_VERSIONS[1]]?.path ?? [])),
+      ...this.fields.map((field) => trial.root.findNode(getDraftPath(field, NEW))),
     ];
     const isUnexplained = (node: Profile): boolean => !explained.some((other) => node.isInside(other));
-    const loose = await follows.findLooseParts(
-      parts,
-      { old: before, next: after },
-      (node) => isUnexplained(node) && upgrade.findChangeAround(node) !== undefined,
-      (node) => before.result.kind === 'reading' && isUnexplained(node) && !upgrade.findChangeAround(node),
-    );
+    const isChanged = (node: Profile): boolean => upgrade.findChangeAround(node) !== undefined;
+    let loose = await follows.findLooseParts(parts, after, (node) => isUnexplained(node) && isChanged(node));
+    if (before.result.kind === 'reading') {
+      loose = await follows.findLooseParts(loose, after, (node) => isUnexplained(node) && !isChanged(node), before);
+    }
     return loose.length > 0;
   }
 }

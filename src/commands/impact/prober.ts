@@ -1,7 +1,9 @@
 // Calls one build for `impact`, counts what that costs, and compares its results. Random ids and clock times are left
 // out of a comparison.
 
+import { groupBy } from '../../base/collections.js';
 import { fingerprint } from '../../base/json/compare.js';
+import { memoize } from '../../base/json/memoize.js';
 import { formatPath, indexesToWildcards } from '../../base/json/path.js';
 import { tryParseJson } from '../../base/json/text.js';
 import { isNumeric, type Json } from '../../base/json/value.js';
@@ -11,7 +13,7 @@ import type { RecordPlace } from '../../engine/evidence/finding.js';
 import { isWithinTolerance } from '../../engine/judge/agreement.js';
 import { sameResult } from '../../engine/judge/judge.js';
 import { isUnixTime } from '../../infer/changes.js';
-import { findValues, type Profile } from '../../infer/profile.js';
+import { applyEdits, findValues, type PathEdits, type Profile } from '../../infer/profile.js';
 import type { Build } from '../../project/project.js';
 import { type Difference, differences, sameReading } from '../../runners/compare.js';
 import { getCapabilities } from '../../runners/kinds.js';
@@ -174,6 +176,11 @@ export class Prober {
     return undefined;
   }
 
+  /** `probe` with an edited copy of the earlier payload. */
+  probeEdits(earlier: Observation, edits: PathEdits): Promise<Observation | undefined> {
+    return this.probe(earlier, applyEdits(earlier.payload, edits));
+  }
+
   /** Repeats a call. Random ids and the time of day are noted, to be left out. Any other difference stops the command. */
   async confirm(first: Observation): Promise<void> {
     // A timestamp shows only once the clock has moved.
@@ -213,24 +220,17 @@ export class Prober {
 
   /** Returns a test for a harmless difference: the reading only has one of the payload's new keys, with its value. */
   private makePassThroughTest({ payload }: Observation): (difference: Difference) => boolean {
-    const newValues = new Map<unknown, Json[]>();
-    const listNewValues = (key: unknown): Json[] => {
-      if (newValues.size === 0) {
-        for (const node of this.newKeys)
-          newValues.set(node.key, [...(newValues.get(node.key) ?? []), ...findValues(node, payload)]);
-      }
-      return newValues.get(key) ?? [];
-    };
-    const valuesByKey = new Map<unknown, Set<string>>();
+    let nodesByKey: Map<unknown, Profile[]> | undefined;
+    const listNewValues = memoize((key: unknown): Set<string> => {
+      nodesByKey ??= groupBy(this.newKeys, (node) => node.key);
+      return new Set(nodesByKey.get(key)?.flatMap((node) => findValues(node, payload).map(fingerprint)));
+    }, new Map());
     const isPassedThrough = ({ location, expected, actual }: Difference): boolean => {
       if (typeof expected === 'string' && typeof actual === 'string' && /^[[{]/.test(expected)) {
         const inside = [...differences(tryParseJson(expected), tryParseJson(actual))];
         return inside.length > 0 && inside.every(isPassedThrough);
       }
-      if (expected !== undefined || actual === undefined) return false;
-      const key = location.at(-1);
-      if (!valuesByKey.has(key)) valuesByKey.set(key, new Set(listNewValues(key).map(fingerprint)));
-      return valuesByKey.get(key)?.has(fingerprint(actual)) === true;
+      return expected === undefined && actual !== undefined && listNewValues(location.at(-1)).has(fingerprint(actual));
     };
     return this.newKeys.length > 0 ? isPassedThrough : () => false;
   }

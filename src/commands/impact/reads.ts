@@ -9,7 +9,6 @@ import { fitConstant, listComparedConstants, listNumbersBeside, listProbeValues 
 import { isUnixTime } from '../../infer/changes.js';
 import type { PayloadPair } from '../../infer/pair-edits.js';
 import {
-  applyEdits,
   isContainer,
   isRecordOrMap,
   type PathEdit,
@@ -18,6 +17,7 @@ import {
   type ProfileSide,
 } from '../../infer/profile.js';
 import type { Literals } from '../../runners/literals.js';
+import { findGroupsThatMatter } from './halving.js';
 import type { Observation, Prober } from './prober.js';
 
 /** The paths of one payload. */
@@ -116,11 +116,6 @@ export function pickEdits(edits: PathEdits, nodes: readonly Profile[]): PathEdit
   return new Map(nodes.map((node) => [node, edits.get(node) as PathEdit]));
 }
 
-export function splitInHalf<T>(items: readonly T[]): [T[], T[]] {
-  const middle = Math.floor(items.length / 2);
-  return [items.slice(0, middle), items.slice(middle)];
-}
-
 /**
  * A "situation": an old payload that the build reads. It is a sample, or one edited to take another branch of the code.
  */
@@ -137,6 +132,7 @@ export interface SearchStart {
 const QUICK_ROUNDS: RoundCounts = { values: 2, constants: 0 };
 const MOST_BRANCH_DEPTH = 3;
 const MANY_PATHS = 100;
+const OTHER_MADE_UP_TEXT = 'xkwq jbz';
 
 export class ReadSearch {
   /** Each path that is read, with the situation in which that was first seen. */
@@ -192,42 +188,18 @@ export class ReadSearch {
     const nodes = [...edits.keys()].filter((node) => !this.reads.has(node));
     if (nodes.length === 0 || this.prober.mustStop()) return;
     const matters = async (some: readonly Profile[]): Promise<boolean> => {
-      const edited = await this.observe(situation, pickEdits(edits, some));
+      const edited = await this.prober.probeEdits(situation.observation, pickEdits(edits, some));
       return edited !== undefined && !(await this.prober.areSame(situation.observation, edited));
     };
-    for (const group of await this.findGroupsThatMatter(nodes, [], matters)) {
+    for (const group of await findGroupsThatMatter(nodes, matters, () => this.prober.mustStop())) {
       for (const node of group) {
-        const partners = pickEdits(
-          edits,
-          group.filter((other) => other !== node),
-        );
-        const withPartners = partners.size > 0 ? await this.branchOff(situation, partners, false) : undefined;
+        const partners = group.filter((other) => other !== node);
+        const withPartners =
+          partners.length > 0 ? await this.branchOff(situation, pickEdits(edits, partners), false) : undefined;
         if (withPartners) this.situations.push(withPartners);
         this.reads.set(node, withPartners ?? situation);
       }
     }
-  }
-
-  /**
-   * The paths that make a difference, found by halving. A group is one path, or a few that matter only together, as
-   * `a` and `b` do when both are taken out of `a ?? b`. The edits of `beside` are made in every call.
-   */
-  private async findGroupsThatMatter(
-    nodes: readonly Profile[],
-    beside: readonly Profile[],
-    matters: (nodes: readonly Profile[]) => Promise<boolean>,
-  ): Promise<Profile[][]> {
-    if (nodes.length === 0 || !(await matters([...beside, ...nodes]))) return [];
-    // With no calls left to tell them apart, all of them count as read.
-    if (nodes.length === 1 || this.prober.mustStop()) return nodes.map((node) => [node]);
-    const [left, right] = splitInHalf(nodes);
-    const inLeft = await this.findGroupsThatMatter(left, beside, matters);
-    const inRight = await this.findGroupsThatMatter(right, beside, matters);
-    if (inLeft.length + inRight.length > 0) return [...inLeft, ...inRight];
-    const rightPartners = (await this.findGroupsThatMatter(right, [...beside, ...left], matters)).flat();
-    const leftPartners = (await this.findGroupsThatMatter(left, [...beside, ...rightPartners], matters)).flat();
-    const group = [...leftPartners, ...rightPartners];
-    return group.length > 4 ? group.map((node) => [node]) : [group];
   }
 
   /** Conditions that are joined by `and` hold only together, so every key gets what the source compares it with, at once. */
@@ -310,27 +282,25 @@ export class ReadSearch {
     if (typeof held !== 'string') return { plausible: [...examples.slice(0, 2), ...compared], others: [] };
 
     // If two made-up texts give different results, the build transforms the text, and every constant would seem a branch.
-    const madeUp = [makeUpMember(held), 'xkwq jbz'] as const;
-    const first = await this.observe(from, new Map([[node, replaceWith(madeUp[0], held)]]));
-    const second = await this.observe(from, new Map([[node, replaceWith(madeUp[1], held)]]));
-    if (!first || !second || !isSameApartFromEcho(first.result, madeUp[0], second.result, madeUp[1]))
+    const readWith = (text: Json): Promise<Observation | undefined> =>
+      this.prober.probeEdits(from.observation, new Map([[node, replaceWith(text, held)]]));
+    const madeUp = makeUpMember(held);
+    const first = await readWith(madeUp);
+    const second = await readWith(OTHER_MADE_UP_TEXT);
+    if (!first || !second || !isSameApartFromEcho(first.result, madeUp, second.result, OTHER_MADE_UP_TEXT))
       return { plausible: compared, others: [] };
     const plausible = [...compared, ...examples];
     for (const text of this.literals.texts.slice(0, isCostly ? 4 : 60)) {
       if (this.prober.mustStop()) break;
-      const withText = await this.observe(from, new Map([[node, replaceWith(text, held)]]));
-      if (withText && !isSameApartFromEcho(withText.result, text, first.result, madeUp[0])) plausible.push(text);
+      const withText = await readWith(text);
+      if (withText && !isSameApartFromEcho(withText.result, text, first.result, madeUp)) plausible.push(text);
     }
-    return { plausible, others: [madeUp[0]] };
-  }
-
-  private observe({ observation }: SearchStart, edits: PathEdits): Promise<Observation | undefined> {
-    return this.prober.probe(observation, applyEdits(this.root, observation.payload, edits));
+    return { plausible, others: [madeUp] };
   }
 
   /** The situation after some more edits. Undefined if the build does not read it. */
   private async branchOff(from: SearchStart, edits: PathEdits, isPlausible: boolean): Promise<SearchStart | undefined> {
-    const observation = await this.observe(from, edits);
+    const observation = await this.prober.probeEdits(from.observation, edits);
     if (observation?.result.kind !== 'reading') return undefined;
     return {
       ...from,

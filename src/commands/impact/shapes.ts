@@ -3,6 +3,7 @@
 // Only three things fail: a refusal, a broken value such as NaN, and a "loose" part of the reading, which no longer
 // depends on any value of the payload that could be its source (see follows.ts).
 
+import { getOrCreate } from '../../base/collections.js';
 import { equal } from '../../base/json/compare.js';
 import { overlaps, type Path } from '../../base/json/path.js';
 import { stringify } from '../../base/json/text.js';
@@ -12,9 +13,10 @@ import { isDistinctive } from '../../infer/names.js';
 import { applyEdits, findValues, type PathEdits, type Profile } from '../../infer/profile.js';
 import { hasAffectedKind, isRespelling, limitToKinds, reshape } from '../../infer/reshape.js';
 import { createConverter } from '../../project/fields/convert.js';
-import { type FollowingPart, REFUSAL_PART } from './follows.js';
+import { type FollowingPart, isAffected, REFUSAL_PART } from './follows.js';
+import { narrowDown } from './halving.js';
 import type { Observation } from './prober.js';
-import { type SearchStart, splitInHalf } from './reads.js';
+import type { SearchStart } from './reads.js';
 import type { Misreading, Trial } from './trial.js';
 
 const BROKEN_VALUE = /NaN|\bundefined\b|Invalid Date|\[object Object\]/;
@@ -71,16 +73,16 @@ export class ShapeTests {
     const respellingSituations = [...new Set(respellings.flatMap(({ node }) => trial.listSituationsFor(node)))].filter(
       ({ isPlausible }) => isPlausible,
     );
-    for (
-      let turn = 0;
-      turn < respellingSituations.length || queues.some(({ situations }) => turn < situations.length);
-      turn++
-    ) {
+    const turns = queues.reduce(
+      (most, { situations }) => Math.max(most, situations.length),
+      respellingSituations.length,
+    );
+    for (let turn = 0; turn < turns; turn++) {
       if (turn > 0 && prober.mustStop()) return;
       const due = new Map<SearchStart, PathChange[]>();
       for (const { change, situations } of queues) {
         const situation = situations[turn];
-        if (situation && !trial.misreadings.has(change)) due.set(situation, [...(due.get(situation) ?? []), change]);
+        if (situation && !trial.misreadings.has(change)) getOrCreate(due, situation, () => []).push(change);
       }
       for (const [situation, changes] of due) await this.testLostKeys(changes, situation, turn === 0);
       const situation = respellingSituations[turn];
@@ -99,22 +101,25 @@ export class ShapeTests {
   ): Promise<void> {
     const { trial } = this;
     const { prober } = trial.probed;
-    const testGroup = async (group: readonly PathChange[]): Promise<void> => {
+    const testGroup = async (group: readonly PathChange[]): Promise<boolean> => {
       const misreading = await this.findLoosePart(group, situation);
-      if (!misreading) return;
-      if (group.length === 1) return this.fail(group[0] as PathChange, situation, misreading);
-      for (const half of splitInHalf(group)) if (trial.misreadings.size === 0) await testGroup(half);
+      if (misreading && group.length === 1) await trial.fail(group[0] as PathChange, misreading);
+      return misreading !== undefined;
     };
     for (const [i, change] of changes.entries()) {
-      if (!prober.mustStop()) await testGroup([change]);
-      else return isFirstTest && trial.misreadings.size === 0 ? testGroup(changes.slice(i)) : undefined;
+      if (prober.mustStop()) {
+        if (isFirstTest)
+          await narrowDown(changes.slice(i), async (group) => trial.misreadings.size === 0 && testGroup(group));
+        return;
+      }
+      await testGroup([change]);
     }
   }
 
   /** A situation in the new shape. The changes that have already failed are not made, so that they hide no other. */
   reshape({ observation }: SearchStart, changes: readonly PathChange[] = this.undeclared): Json {
     const made = changes.filter((change) => !this.trial.misreadings.has(change));
-    return reshape(this.trial.root, this.convertDeclared(observation.payload), made);
+    return reshape(this.convertDeclared(observation.payload), made);
   }
 
   private readReshaped(situation: SearchStart, changes?: readonly PathChange[]): Promise<Observation> {
@@ -133,18 +138,7 @@ export class ShapeTests {
 
   /** An optional key that the older version never had is not lost: a payload without it is just another situation. */
   private isNeverSentByOlderVersion({ node, kind, movedTo }: PathChange): boolean {
-    const isOptional = node.old.isInSchema
-      ? !node.old.isRequired
-      : node.old.values.length < (node.parent?.old.objects.length ?? 0);
-    return this.trial.isOtherVersionOlder && kind === 'removed' && !movedTo && isOptional;
-  }
-
-  private fail(
-    change: PathChange,
-    situation: SearchStart,
-    misreading: Omit<Misreading, 'before'> & Partial<Misreading>,
-  ): Promise<void> {
-    return this.trial.fail(change, { before: situation.observation, ...misreading });
+    return this.trial.isOtherVersionOlder && kind === 'removed' && !movedTo && node.old.isOptional;
   }
 
   /** A breakdown on a reshaped payload may be the fault of the reshaping. It counts if a real new sample breaks down too. */
@@ -154,15 +148,11 @@ export class ShapeTests {
     const after = await this.readReshaped(situation);
     if (!breaksDown(before, after) || after.run.delivered === undefined) return;
     const isConfirmed = (await this.readRealSamples()).some((real) => breaksDown(before, real));
-    for (const [change, witness] of await trial.findCauses(
-      before,
-      after,
-      async (other) => !breaksDown(before, other),
-    )) {
+    for (const [change, witness] of await this.findCausesOfBreakdown(before, after)) {
       const isOnlyInSchema = change.isInSchema && change.kind !== 'removed' && change.node.next.values.length === 0;
       if (trial.findDeclaredField(change) || change.isInPair || !(isConfirmed || isOnlyInSchema)) continue;
       if (isOnlyInSchema && (await trial.judgeAgainstHomeBuild(after))?.verdict.ok) continue;
-      await this.fail(change, situation, { after: witness });
+      await trial.fail(change, { before, after: witness });
     }
   }
 
@@ -187,16 +177,12 @@ export class ShapeTests {
     const reshaped = await this.readReshaped(situation);
     let isReadWithoutBreakdown = !breaksDown(before, reshaped);
     if (isReadWithoutBreakdown) {
+      loose = await follows.findLooseParts(loose, reshaped, isNew);
       // A shared key that the build did not read before is the likeliest to have taken over, and the quickest to test.
-      const calls = { old: before, next: reshaped };
-      const wasRead = (node: Profile): boolean => search.reads.has(node);
-      loose = await follows.findLooseParts(loose, calls, isNew, (node) => isShared(node) && !wasRead(node));
-      loose = await follows.findLooseParts(
-        loose,
-        calls,
-        () => false,
-        (node) => isShared(node) && wasRead(node),
-      );
+      for (const wasRead of [false, true]) {
+        const isChosen = (node: Profile): boolean => isShared(node) && search.reads.has(node) === wasRead;
+        loose = await follows.findLooseParts(loose, reshaped, isChosen, before);
+      }
     }
 
     const real = loose.length > 0 ? this.makeRealPayload(changes, situation) : undefined;
@@ -207,15 +193,14 @@ export class ShapeTests {
       const isInPair = situation.pair !== undefined;
       const isStillSent = (node: Profile): boolean =>
         isInPair && isLost(node) && findValues(node, next.payload).length > 0;
-      loose = await follows.findLooseParts(
-        loose,
-        { old: before, next },
-        (node) => isNew(node) || isStillSent(node),
-        (node) => isInPair && isShared(node),
-      );
+      loose = await follows.findLooseParts(loose, next, (node) => isNew(node) || isStillSent(node));
+      if (isInPair) loose = await follows.findLooseParts(loose, next, isShared, before);
     }
-    if (loose.length === 0 || !(isReadWithoutBreakdown || (await this.causesBreakdown(changes, before, reshaped))))
-      return undefined;
+    if (loose.length === 0) return undefined;
+    if (!isReadWithoutBreakdown) {
+      const causes = await this.findCausesOfBreakdown(before, reshaped);
+      if (!changes.some((change) => causes.has(change))) return undefined;
+    }
     const looseParts = following.filter(({ part }) => loose.includes(part));
     return this.pickWitness(before, reshaped, looseParts);
   }
@@ -227,7 +212,7 @@ export class ShapeTests {
     if (!change) return undefined;
     const real = pair?.next ?? upgrade.newSamples.find(({ payload }) => hasAffectedKind(change, payload))?.payload;
     const keptEdits: PathEdits = new Map([...edits].filter(([edited]) => !upgrade.findChangeAround(edited)));
-    return real === undefined ? undefined : applyEdits(upgrade.root, real, keptEdits);
+    return real === undefined ? undefined : applyEdits(real, keptEdits);
   }
 
   /**
@@ -252,14 +237,9 @@ export class ShapeTests {
     return new Set(isShared ? others.map(({ movedTo }) => movedTo as Profile) : []);
   }
 
-  private async causesBreakdown(
-    changes: readonly PathChange[],
-    before: Observation,
-    after: Observation,
-  ): Promise<boolean> {
-    if (after.run.delivered === undefined) return false;
-    const causes = await this.trial.findCauses(before, after, async (other) => !breaksDown(before, other));
-    return changes.some((change) => causes.has(change));
+  private async findCausesOfBreakdown(before: Observation, after: Observation): Promise<Map<PathChange, Observation>> {
+    if (after.run.delivered === undefined) return new Map();
+    return this.trial.findCauses(before, after, async (other) => !breaksDown(before, other));
   }
 
   /** Picks the two calls to report. The sample's own is clearest, unless its reading is right by chance. */
@@ -269,7 +249,7 @@ export class ShapeTests {
     loose: readonly FollowingPart[],
   ): Promise<Misreading> {
     const differing = await this.trial.probed.follows.listDifferingParts(sample, after);
-    const shown = loose.find(({ part }) => differing.some((other) => other === REFUSAL_PART || overlaps(other, part)));
+    const shown = loose.find(({ part }) => isAffected(part, differing));
     const { part, shownBy } = shown ?? (loose[0] as FollowingPart);
     return { before: shown ? sample : shownBy, after, part };
   }
@@ -280,10 +260,9 @@ export class ShapeTests {
    */
   private async testRespellings(respellings: readonly PathChange[], situation: SearchStart): Promise<void> {
     const { trial } = this;
-    const { follows, prober } = trial.probed;
+    const { follows } = trial.probed;
     const before = situation.observation;
     const others = this.undeclared.filter((change) => !respellings.includes(change));
-    const partsOverlap = (a: Path, b: Path): boolean => a === REFUSAL_PART || b === REFUSAL_PART || overlaps(a, b);
     let witness: Observation | undefined;
     // Sizes cannot tell 1,000 from 1,024, or 60 from 100, so the build is right if it is so for any likely factor.
     const mostFactors = Math.max(1, ...respellings.map(({ factors = [] }) => factors.length));
@@ -301,16 +280,13 @@ export class ShapeTests {
         await follows.listDifferingParts(before, alone),
         await follows.listDifferingParts(await this.readReshaped(situation, others), whole),
       ];
-      if (
-        !wrongParts.some((part) => dueToRespelling.every((parts) => parts.some((other) => partsOverlap(part, other))))
-      )
-        return;
+      const isDueToRespelling = (part: Path): boolean =>
+        dueToRespelling.every((parts) => (part === REFUSAL_PART ? parts.length > 0 : isAffected(part, parts)));
+      if (!wrongParts.some(isDueToRespelling)) return;
       witness ??= alone.run.delivered === undefined ? whole : alone;
     }
-    for (const [change, after] of await trial.findCauses(before, witness as Observation, (other) =>
-      prober.areSame(before, other),
-    )) {
-      if (respellings.includes(change)) await this.fail(change, situation, { after });
+    for (const [change, after] of await trial.findCauses(before, witness as Observation)) {
+      if (respellings.includes(change)) await trial.fail(change, { before, after });
     }
   }
 }

@@ -4,12 +4,12 @@
 import { equal } from '../../base/json/compare.js';
 import { contains, formatPath, overlaps } from '../../base/json/path.js';
 import type { Json } from '../../base/json/value.js';
+import type { Problem } from '../../base/problems/catalogue.js';
 import { formatList, formatNumber } from '../../base/problems/words.js';
 import { UNKNOWN_KEY } from '../../engine/checks/mutations.js';
-import { Causes } from '../../engine/evidence/cause.js';
+import { mustMakeCall } from '../../engine/checks/survey.js';
 import type { CellTally } from '../../engine/evidence/conclude.js';
 import { makeGeneralFinding, type NewFinding, type Risk } from '../../engine/evidence/finding.js';
-import { emptyTally } from '../../engine/evidence/tally.js';
 import {
   type Dependence,
   isKeptApart,
@@ -22,13 +22,14 @@ import { guessMoves } from '../../infer/names.js';
 import { applyEdits, isContainer, MAX_PATHS, type Profile } from '../../infer/profile.js';
 import { EMBEDDED_FORMS, readEmbeddedObjects } from '../../project/fields/embedded.js';
 import { getPlace, indexOfVersion, listPlacePaths, listVersionPaths } from '../../project/fields/field.js';
-import { listBuilds } from '../../project/project.js';
+import { type Build, listBuilds } from '../../project/project.js';
+import { quotePath } from '../../runners/result.js';
 import type { Runners } from '../../runners/runners.js';
 import type { PathRead, UndecidedPath } from './answer.js';
-import { type ChangeInCell, describeResult, recordChanges, recordStaleReads } from './cell-changes.js';
+import { CellRecorder, type ChangeInCell, describeResult } from './cell-changes.js';
 import { type CellExamination, type ExamineOptions, examineCell, searchReads, startProbing } from './examine.js';
+import { narrowDown } from './halving.js';
 import type { Observation } from './prober.js';
-import { type SearchStart, splitInHalf } from './reads.js';
 import { type Misreading, type ProbedBuild, type SamplesByVersion, Upgrade } from './trial.js';
 
 /**
@@ -40,51 +41,38 @@ async function findStaleReads({ runners, upgrade, prober, search }: ProbedBuild)
   const dropped = upgrade.changes.filter(
     ({ kind, node }) => kind === 'added' && !declared.some((path) => overlaps(path, node.path)),
   );
-  const toKey = (node: Profile, example: Json | undefined) => ({ node, path: node.path, example });
   const ownKeys = upgrade.changes.filter(({ kind }) => kind === 'removed').flatMap(({ node }) => node.listSubtree());
-  const moves = guessMoves(
-    dropped.map(({ node, example }) => toKey(node, example)),
-    ownKeys.map((node) => toKey(node, node.old.values[0])),
+  const movedTo = guessMoves(
+    new Map(dropped.map(({ node, example }) => [node, example])),
+    new Map(ownKeys.map((node) => [node, node.old.values[0]])),
   );
-  const movedTo = new Map([...moves].map(([from, to]) => [from.node, to.node]));
   // A build that reads the key's new place too only falls back on the old one.
-  const suspects = dropped.filter(({ node }) => {
+  let suspects = dropped.filter(({ node }) => {
     const newPlace = movedTo.get(node);
     return !newPlace || search.findReadsInside(newPlace).length === 0;
   });
 
   const stale = new Map<PathChange, Misreading>();
-  const found = new Set<PathChange>();
-  const readWith = ({ observation }: SearchStart, values: [Profile, Json | undefined][]): Promise<Observation> =>
-    prober.readLike(
-      observation,
-      applyEdits(upgrade.root, observation.payload, new Map(values.map(([node, value]) => [node, () => value]))),
-    );
-  const visit = async (situation: SearchStart, changes: readonly PathChange[]): Promise<void> => {
-    if (changes.length === 0) return;
-    const withKeys = await readWith(
-      situation,
-      changes.map(({ node, example }) => [node, example]),
-    );
-    if (withKeys.result.kind !== 'reading' || (await prober.areSame(situation.observation, withKeys))) return;
-    const [change, second] = changes as [PathChange, PathChange?];
-    if (second) {
-      for (const half of splitInHalf(changes)) await visit(situation, half);
-      return;
-    }
-    // Code that reacts to any key at all, as by counting them, does not read this one.
-    const anyKey = (change.node.parent as Profile).child(UNKNOWN_KEY);
-    if (!(await prober.areSame(situation.observation, await readWith(situation, [[anyKey, change.example]])))) return;
-    found.add(change);
-    const removal: PathChange = { ...change, kind: 'removed', movedTo: movedTo.get(change.node) };
-    stale.set(removal, { before: withKeys, after: situation.observation });
-  };
-  for (const [i, situation] of search.situations.entries()) {
+  for (const [i, { observation }] of search.situations.entries()) {
     if (suspects.length === 0 || (i > 0 && prober.mustStop())) break;
-    await visit(
-      situation,
-      suspects.filter((change) => !found.has(change)),
-    );
+    const readWith = (keys: readonly Pick<PathChange, 'node' | 'example'>[]): Promise<Observation> => {
+      const edits = new Map(keys.map(({ node, example }) => [node, () => example]));
+      return prober.readLike(observation, applyEdits(observation.payload, edits));
+    };
+    await narrowDown(suspects, async (changes) => {
+      const withKeys = await readWith(changes);
+      if (withKeys.result.kind !== 'reading' || (await prober.areSame(observation, withKeys))) return false;
+      if (changes.length > 1) return true;
+      const change = changes[0] as PathChange;
+      // Code that reacts to any key at all, as by counting them, does not read this one.
+      const anyKey = { node: (change.node.parent as Profile).child(UNKNOWN_KEY), example: change.example };
+      if (await prober.areSame(observation, await readWith([anyKey]))) {
+        suspects = suspects.filter((other) => other !== change);
+        const removal: PathChange = { ...change, kind: 'removed', movedTo: movedTo.get(change.node) };
+        stale.set(removal, { before: withKeys, after: observation });
+      }
+      return false;
+    });
   }
   return stale;
 }
@@ -116,17 +104,6 @@ export function makeEmptyOutput(): ImpactOutput {
   return { pairs: 0, reads: [], undecided: [], changes: [], cells: [], bare: [], findings: [], risks: [] };
 }
 
-export function startTally({ build, version, line, claim }: RoutedCell): CellTally {
-  return {
-    ...emptyTally(),
-    build: build.id,
-    version,
-    line,
-    claim: claim === 'undeclared' ? 'direct' : claim,
-    mustPreserve: false,
-  };
-}
-
 export function makeCellFinding(
   { build, version, line }: RoutedCell,
   code: string,
@@ -142,6 +119,32 @@ export async function listSourceWords(runners: Runners): Promise<Set<string>> {
   return new Set(all.flatMap(({ words }) => [...words]));
 }
 
+/** Says why the calls of a build showed nothing. Undefined if they showed something. */
+function explainWhyUntested({ id, reads, code }: Build, searches: readonly ProbedBuild[]): Problem | undefined {
+  if (searches.every(({ samples }) => samples.length === 0)) {
+    const refusal = searches[0]?.firstRefusal?.result;
+    const quote = refusal && 'message' in refusal ? `: "${refusal.message}"` : '';
+    return {
+      code: 'refuses-samples',
+      message: `${id} read none of the ${reads} samples, so nothing was tested${quote}`,
+      hint: 'Give it a sample that it accepts, and the context that it needs.',
+    };
+  }
+  if (searches.every(({ search }) => search.reads.size === 0)) {
+    return {
+      code: 'reads-nothing',
+      message: `${id} gives the same result whatever the payload holds, so nothing was tested`,
+      hint: 'Make it return or print what it understood. If it acts instead, record its effects.',
+    };
+  }
+  if (!mustMakeCall(code) || searches.some(({ runners }) => runners.build(id).madeCall)) return undefined;
+  return {
+    code: 'untested',
+    message: `${id} never made a call, so its calls were not tested`,
+    hint: 'Make it send its calls before it answers, and to {url} unless it is a JavaScript module. If it makes none, do not record them.',
+  };
+}
+
 /** Adds what a build reads, and says so if nothing could be tested or if something was left out. */
 export function recordReads(output: ImpactOutput, home: RoutedCell, searches: readonly ProbedBuild[]): void {
   const { project, build } = home;
@@ -154,36 +157,8 @@ export function recordReads(output: ImpactOutput, home: RoutedCell, searches: re
     if (!outer.has(text)) output.reads.push({ build: build.id, path: text, field: field?.name ?? null });
   }
 
-  const refusal = searches[0]?.firstRefusal?.result;
-  if (searches.every(({ samples }) => samples.length === 0)) {
-    const message = `${build.id} read none of the ${build.reads} samples, so nothing was tested${refusal && 'message' in refusal ? `: "${refusal.message}"` : ''}`;
-    output.findings.push(
-      makeCellFinding(
-        home,
-        'refuses-samples',
-        message,
-        'Give it a sample that it accepts, and the context that it needs.',
-      ),
-    );
-  } else if (nodes.length === 0) {
-    const message = `${build.id} gives the same result whatever the payload holds, so nothing was tested`;
-    output.findings.push(
-      makeCellFinding(
-        home,
-        'reads-nothing',
-        message,
-        'Make it return or print what it understood. If it acts instead, record its effects.',
-      ),
-    );
-  }
-  const { code } = build;
-  const recordsCalls = code.kind === 'delivered' && code.effects?.calls && code.via?.kind !== 'response';
-  if (recordsCalls && nodes.length > 0 && searches.every(({ runners }) => !runners.build(build.id).madeCall)) {
-    const message = `${build.id} never made a call, so its calls were not tested`;
-    const hint =
-      'Make it send its calls before it answers, and to {url} unless it is a JavaScript module. If it makes none, do not record them.';
-    output.findings.push(makeCellFinding(home, 'untested', message, hint));
-  }
+  const problem = explainWhyUntested(build, searches);
+  if (problem) output.findings.push(makeCellFinding(home, problem.code, problem.message, problem.hint));
   if (searches.some(({ prober }) => prober.wasCutShort)) {
     const message = `The search of ${build.id} was cut short. It may have missed a path that is read only for some values, and may list one that is not read`;
     output.risks.push({ code: 'search-cut-short', message });
@@ -210,6 +185,10 @@ function listUncomparedPaths({ trial }: CellExamination): Profile[] {
   });
 }
 
+function holdsJson(value: Json): boolean {
+  return EMBEDDED_FORMS.some((form) => readEmbeddedObjects(form, value).length > 0);
+}
+
 /** Adds the findings and risks for what the samples could not decide, as when they are different records. */
 function recordDoubts(output: ImpactOutput, examined: CellExamination, task: ImpactTask): void {
   const { trial, differingPairs, refusalOfAll } = examined;
@@ -218,29 +197,18 @@ function recordDoubts(output: ImpactOutput, examined: CellExamination, task: Imp
   const build = cell.build.id;
   if (refusalOfAll) {
     const message = `${build} reads none of the ${cell.version} samples soundly, and no change of shape explains it: ${describeResult(refusalOfAll.result)}`;
-    output.findings.push(
-      makeCellFinding(
-        cell,
-        'refuses-new-samples',
-        message,
-        'Give the same record in both versions, so that the cause can be found.',
-      ),
-    );
+    const hint = 'Give the same record in both versions, so that the cause can be found.';
+    output.findings.push(makeCellFinding(cell, 'refuses-new-samples', message, hint));
   }
-  for (const { node } of upgrade.changes.filter(
-    (change) => (change.isDoubtful || change.isOmittedNull) && search.findReadsInside(change.node).length > 0,
-  )) {
-    const message = `${build} reads \`${formatPath(node.path)}\`, which no ${cell.version} sample has; there are too few to tell whether it is gone`;
-    output.risks.push({ code: 'perhaps-removed', message });
-  }
-  for (const { node } of upgrade.changes.filter(
-    (change) => change.kind === 'differs' && search.reads.has(change.node),
-  )) {
-    const holdsJson = node.old.values.some((value) =>
-      EMBEDDED_FORMS.some((form) => readEmbeddedObjects(form, value).length > 0),
-    );
-    const message = `${build} reads \`${formatPath(node.path)}\`, a string of JSON that differs in ${cell.version}. Nothing inside it was varied, since it is not declared as embedded`;
-    if (holdsJson) output.risks.push({ code: 'unopened-json', message });
+  for (const { node, kind, isDoubtful, isOmittedNull } of upgrade.changes) {
+    const readsPath = `${build} reads ${quotePath(node.path)}`;
+    if ((isDoubtful || isOmittedNull) && search.findReadsInside(node).length > 0) {
+      const message = `${readsPath}, which no ${cell.version} sample has; there are too few to tell whether it is gone`;
+      output.risks.push({ code: 'perhaps-removed', message });
+    } else if (kind === 'differs' && search.reads.has(node) && node.old.values.some(holdsJson)) {
+      const message = `${readsPath}, a string of JSON that differs in ${cell.version}. Nothing inside it was varied, since it is not declared as embedded`;
+      output.risks.push({ code: 'unopened-json', message });
+    }
   }
   const isCompared = upgrade.hasSurePairs || (upgrade.pairs.length > 0 && differingPairs === 0);
   if (isCompared) return;
@@ -248,14 +216,8 @@ function recordDoubts(output: ImpactOutput, examined: CellExamination, task: Imp
   output.undecided.push(...paths.map((path) => ({ build, path })));
   const isInDoubt = !task.judgesShapeOnly && (differingPairs > 0 || paths.length > 0);
   if (!isInDoubt || refusalOfAll || trial.misreadings.size > 0) return;
-  const where =
-    paths.length > 0
-      ? ` at ${formatList(
-          paths.map((path) => `\`${path}\``),
-          'and',
-          8,
-        )}`
-      : '';
+  const quoted = paths.map((path) => `\`${path}\``);
+  const where = paths.length > 0 ? ` at ${formatList(quoted, 'and', 8)}` : '';
   const message = `The samples look like different records. ${build} reads values that differ${where}, and nothing tells whether they still mean the same`;
   const hint = 'Give the same record in both versions. Or pass --unrelated, to have only the shape judged.';
   output.findings.push(makeCellFinding(cell, 'undecided', message, hint));
@@ -291,30 +253,28 @@ async function examineBuild(
   );
   for (const routed of [...claimed, ...bare]) {
     const cell = routed.claim === 'adapter' ? routed : { ...routed, route: [] };
-    const tally = startTally(cell);
-    const causes = new Causes();
+    const recorder = new CellRecorder(cell);
     if (cell.version === build.reads) {
       for (const { name } of project.versions.slice(0, indexOfVersion(project, build.reads)).reverse()) {
         const probed = await probeAgainst(name);
         await searchReads(probed);
         probed.prober.allowUpTo(0);
-        output.changes.push(...recordStaleReads(cell, probed.upgrade, await findStaleReads(probed), tally, causes));
+        for (const [change, misreading] of await findStaleReads(probed))
+          recorder.addStaleRead(probed.upgrade, change, misreading);
       }
     } else if (isKeptApart(cell)) {
       const probed = await probeAgainst(cell.version);
       await searchReads(probed);
-      output.changes.push(...recordChanges({ probed, cell }, undefined, tally, causes));
+      recorder.addChanges(probed, undefined);
       const message = `${build.id} was not judged on ${cell.version}, since it claims ${cell.claim}`;
       if (!options.isForGate) output.risks.push({ code: 'not-judged', message });
     } else {
       const examined = await examineCell(await probeAgainst(cell.version), cell, options);
-      const changes = recordChanges(examined.trial, examined, tally, causes);
-      if (!cell.isBare) {
-        output.changes.push(...changes);
-        recordDoubts(output, examined, task);
-      }
+      recorder.addChanges(examined.trial.probed, examined);
+      if (!cell.isBare) recordDoubts(output, examined, task);
     }
-    output[cell.isBare ? 'bare' : 'cells'].push({ ...tally, causes: causes.all() });
+    if (!cell.isBare) output.changes.push(...recorder.changes);
+    output[cell.isBare ? 'bare' : 'cells'].push(recorder.toTally());
   }
 
   if (searches.size === 0) await searchReads(await probeAgainst(build.reads));
@@ -335,9 +295,8 @@ async function examineBuild(
 export async function findImpacts(runners: Runners, task: ImpactTask): Promise<ImpactOutput> {
   const output = makeEmptyOutput();
   const words = await listSourceWords(runners);
-  for (const home of listRoutedCells(runners.project, task.dependence).filter(
-    ({ build, version }) => build.reads === version,
-  )) {
+  for (const home of listRoutedCells(runners.project, task.dependence)) {
+    if (home.build.reads !== home.version) continue;
     const message = `${home.build.id} was not judged, since it is a model. "fourcell run" judges its recorded answers`;
     if (!home.consumer.model) await examineBuild(runners, home, task, words, output);
     else if (task.gateVersion === undefined) output.risks.push({ code: 'not-judged', message });

@@ -1,13 +1,14 @@
 // What all the tests of one build against one other version share: the samples, the changes between them, and the
 // failures so far.
 
+import { getOrCreate } from '../../base/collections.js';
 import { contains, isWildcard, overlaps, type Path } from '../../base/json/path.js';
 import type { Json } from '../../base/json/value.js';
 import { checkValidPayloads } from '../../engine/checks/check.js';
 import type { RecordPlace } from '../../engine/evidence/finding.js';
 import { findDualPhase, type RoutedCell } from '../../engine/judge/cells.js';
-import { classifyEdits, listChanges, type PathChange } from '../../infer/changes.js';
-import { findNode } from '../../infer/fields.js';
+import { classifyEdits, type PathChange } from '../../infer/changes.js';
+import { listChanges } from '../../infer/list-changes.js';
 import { listEdits, type PayloadPair, undoEdits } from '../../infer/pair-edits.js';
 import { isContainer, Profile } from '../../infer/profile.js';
 import { hasValidForm } from '../../project/fields/dual.js';
@@ -25,8 +26,9 @@ import type { Literals } from '../../runners/literals.js';
 import type { Judged, Result } from '../../runners/result.js';
 import type { Runners } from '../../runners/runners.js';
 import type { FollowProbe } from './follows.js';
+import { findSmallestSet } from './halving.js';
 import type { Observation, Prober } from './prober.js';
-import { type ReadSearch, type SearchStart, splitInHalf } from './reads.js';
+import type { ReadSearch, SearchStart } from './reads.js';
 
 /** A payload of one version, with its embedded JSON opened. */
 export interface SamplePayload {
@@ -54,7 +56,7 @@ export class Upgrade {
   readonly oldSamples: SamplePayload[];
   readonly newSamples: SamplePayload[];
   readonly pairs: SamplePair[] = [];
-  readonly changes: PathChange[];
+  readonly changes: PathChange[] = [];
   private readonly changesByNode = new Map<Profile, PathChange[]>();
 
   /** `pairsAreSure` is false if the halves of the pairs look like different records. They then show no changes. */
@@ -78,7 +80,6 @@ export class Upgrade {
       { payloads: this.newSamples.map(({ payload }) => payload), schema: getVersionSchema(project, to) },
       { sourceWords, declaredPaths: [...listVersionPaths(project, from), ...listVersionPaths(project, to)] },
     );
-    this.changes = [];
     const found = listChanges(this.root, listEdits(this.root, pairsAreSure ? this.pairs : []));
     for (const change of [...this.listEmbeddingChanges(project), ...found]) this.add(change);
   }
@@ -106,14 +107,14 @@ export class Upgrade {
 
   private add(change: PathChange): PathChange {
     this.changes.push(change);
-    this.changesByNode.set(change.node, [...(this.changesByNode.get(change.node) ?? []), change]);
+    getOrCreate(this.changesByNode, change.node, () => []).push(change);
     return change;
   }
 
   /** Opened payloads cannot show that one version keeps a value in a string of JSON, and the other does not. */
   private listEmbeddingChanges(project: Project): PathChange[] {
     return findEmbeddingChanges(project, this.from, this.to).flatMap(({ path, before, after }): PathChange[] => {
-      const node = findNode(this.root, path);
+      const node = this.root.findNode(path);
       const isInBoth = node.old.values.some(isContainer) && node.next.values.some(isContainer);
       return isInBoth ? [{ node, kind: 'retyped', detail: `${before} to ${after}`, isInPair: this.hasSurePairs }] : [];
     });
@@ -150,7 +151,7 @@ export interface ProbedBuild {
 }
 
 /** Tells whether the build treats a payload as it should. */
-export type Acceptance = (observation: Observation) => Promise<boolean>;
+type Acceptance = (observation: Observation) => Promise<boolean>;
 
 /** The kinds of change, with the likeliest cause of a failure first. */
 const KINDS_BY_LIKELIHOOD: readonly PathChange['kind'][] = [
@@ -198,6 +199,12 @@ export class Trial {
     );
   }
 
+  /** Whether a path, or one around it, has a change that no declared field covers. */
+  hasUndeclaredChange(node: Profile): boolean {
+    const change = this.probed.upgrade.findChangeAround(node);
+    return change !== undefined && !this.findDeclaredField(change);
+  }
+
   /**
    * Judges this build against the "home build", the one written for the payload's version. Undefined if there is none.
    */
@@ -227,12 +234,13 @@ export class Trial {
 
   /**
    * Names the changes that keep `after` from being acceptable, by delta debugging: it finds a smallest set of edits
-   * without which the new payload is read as it should be. Each cause comes with a call that has no other cause in it.
+   * without which the new payload is read as it should be, by default as the old one is. Each cause comes with a call
+   * that has no other cause in it.
    */
   async findCauses(
     before: Observation,
     after: Observation,
-    isAcceptable: Acceptance,
+    isAcceptable: Acceptance = (other) => this.probed.prober.areSame(before, other),
   ): Promise<Map<PathChange, Observation>> {
     const { prober, upgrade } = this.probed;
     const { root } = this;
@@ -272,25 +280,4 @@ export class Trial {
     const noted = search.findReadsInside(node).map((read) => search.reads.get(read) as SearchStart);
     return noted.length > 0 ? [...new Set([...noted, ...search.situations])] : [];
   }
-}
-
-/**
- * A set of items that suffices, and from which none can be left out. All the items together must suffice. Earlier ones
- * are preferred. If the calls run out, what has not been ruled out stays in the set.
- */
-async function findSmallestSet<T>(
-  items: readonly T[],
-  suffices: (items: readonly T[]) => Promise<boolean>,
-  isSpent: () => boolean,
-): Promise<T[]> {
-  const search = async (kept: readonly T[], candidates: readonly T[], isKeptUntried: boolean): Promise<T[]> => {
-    if (isSpent()) return [...candidates];
-    if (isKeptUntried && (await suffices(kept))) return [];
-    if (candidates.length <= 1) return [...candidates];
-    const [first, second] = splitInHalf(candidates);
-    const fromSecond = await search([...kept, ...first], second, true);
-    const fromFirst = await search([...kept, ...fromSecond], first, fromSecond.length > 0);
-    return [...fromFirst, ...fromSecond];
-  };
-  return items.length > 0 ? search([], items, true) : [];
 }

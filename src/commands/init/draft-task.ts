@@ -19,8 +19,8 @@ import { removeIgnored } from '../../runners/reading.js';
 import type { Runners } from '../../runners/runners.js';
 import { listFieldsFor } from '../impact/cell-changes.js';
 import { examineCell, startProbing } from '../impact/examine.js';
+import { splitInHalf } from '../impact/halving.js';
 import type { Observation } from '../impact/prober.js';
-import { splitInHalf } from '../impact/reads.js';
 import { type ImpactTask, listSourceWords, makeEmptyOutput, recordReads } from '../impact/task.js';
 import { type ProbedBuild, Upgrade } from '../impact/trial.js';
 import { type DraftedField, describeConversion } from './answer.js';
@@ -71,10 +71,10 @@ function describeChange({ kind, detail, movedTo }: PathChange, field: Field | un
  * so code that already reads the key would see a different situation.
  */
 async function keepHarmless(probed: ProbedBuild, sample: Observation, changes: PathChange[]): Promise<PathChange[]> {
-  const { prober, upgrade } = probed;
+  const { prober } = probed;
   const kept: PathChange[] = [];
   const tryToKeep = async (group: PathChange[]): Promise<void> => {
-    const changed = await prober.readLike(sample, reshape(upgrade.root, sample.payload, [...kept, ...group]));
+    const changed = await prober.readLike(sample, reshape(sample.payload, [...kept, ...group]));
     if (await prober.areSame(sample, changed)) kept.push(...group);
     else if (group.length > 1) for (const half of splitInHalf(group)) await tryToKeep(half);
   };
@@ -119,7 +119,7 @@ export async function examineForDraft(runners: Runners, task: ImpactTask): Promi
   const toScenarioSource = (old: Observation, next: Json | undefined): ScenarioSource => ({
     old: old.payload,
     reading: getStableReading(old),
-    partlyNew: reshape(upgrade.root, old.payload, unread),
+    partlyNew: reshape(old.payload, unread),
     next,
   });
 

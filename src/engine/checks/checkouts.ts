@@ -3,6 +3,7 @@
 import { existsSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
+import { groupBy } from '../../base/collections.js';
 import { setOwn } from '../../base/json/value.js';
 import { FourcellError } from '../../base/problems/error.js';
 import { captureOutput } from '../../base/process/capture.js';
@@ -30,21 +31,15 @@ async function checkOutGroup(
   const entries = group.flatMap(({ code }) => listPossiblePaths(code));
   const run = (dir: string): Promise<unknown> =>
     captureOutput({ name: `the setup of ${name}`, argv: setup ?? [], dir, onOutput, signal });
+  const { checkOut, checkOutWithSetup } = await import('../../base/git/checkout.js');
   const dir = setup
-    ? await (await import('../../base/git/checkout.js')).checkOutWithSetup(folder, ref, entries, scratch, {
-        command: setup,
-        run,
-        atEnd: registerCleanup,
-      })
-    : (await import('../../base/git/checkout.js')).checkOut(folder, ref, entries, scratch, beforeRemoval);
+    ? await checkOutWithSetup(folder, ref, entries, scratch, { command: setup, run, atEnd: registerCleanup })
+    : checkOut(folder, ref, entries, scratch, beforeRemoval);
   for (const { id, code } of group) {
     const absent = listModuleFiles(code).find((file) => !existsSync(resolve(dir, file)));
     if (absent === undefined) continue;
-    throw new FourcellError(
-      'not-found',
-      `${id}: ${absent} is neither in ${ref} nor in the working tree`,
-      'Check the path.',
-    );
+    const message = `${id}: ${absent} is neither in ${ref} nor in the working tree`;
+    throw new FourcellError('not-found', message, 'Check the path.');
   }
   return dir;
 }
@@ -59,10 +54,8 @@ export async function withCheckouts<T>(
   const cleanups: (() => void)[] = [];
   // The last to be added runs first.
   const addCleanup = (cleanup: () => void): void => void cleanups.unshift(registerCleanup(cleanup));
-  const nameGroup = ({ ref, setup }: OldCode): string => JSON.stringify([ref, setup]);
   try {
-    for (const name of new Set(oldCode.map(nameGroup))) {
-      const group = oldCode.filter((one) => nameGroup(one) === name);
+    for (const group of groupBy(oldCode, ({ ref, setup }) => JSON.stringify([ref, setup])).values()) {
       const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'fourcell-ref-')));
       addCleanup(() => rmSync(scratch, { recursive: true, force: true }));
       const dir = await checkOutGroup(folder, group, scratch, options, addCleanup);

@@ -2,6 +2,7 @@
 // null or 0, a missing currency, a legacy key that disagrees with the new one, and an unknown key.
 
 import type { default as Big } from 'big.js';
+import { uniqueBy } from '../../base/collections.js';
 import { findMatches, getChild, getValue, walkValues, withoutPath, withValue } from '../../base/json/access.js';
 import { equal } from '../../base/json/compare.js';
 import { decimal, isComputable } from '../../base/json/decimal.js';
@@ -30,10 +31,14 @@ import type { SchemaNode } from '../../schema/schema.js';
 
 const MAX_LEAVES_VARIED = 30;
 
+/** The size of a number's last decimal place: 0.01 for 19.99, and 1 for 500. */
+export function findLastPlace(value: Big): Big {
+  return decimal(`1e${Math.min(0, value.e - value.c.length + 1)}`);
+}
+
 /** Near numbers, then far ones on both sides, then the schema's bounds. Zero is last, since code often treats it apart. */
 function varyNumber(value: Big, declaredStep: Big | undefined, schemas: SchemaNode[]): Big[] {
-  // By default the step is the value's last decimal place: 0.01 for 19.99.
-  const step = declaredStep ?? decimal(`1e${Math.min(0, value.e - value.c.length + 1)}`);
+  const step = declaredStep ?? findLastPlace(value);
   const near = [value.times('0.99'), value.plus(step), value.minus(step)];
   const scaled = ['2', '0.5', '1000', '0.001'].map((factor) => value.times(factor));
   // A threshold may lie far from a small value: 4 GiB in bytes, or a time in milliseconds.
@@ -309,7 +314,7 @@ export function listRecordLocations({ project, version, plain }: FixtureSource):
     ),
   );
   const records = objects.filter((location) => !isMap(location));
-  return [...new Map(records.map((location) => [formatPath(location), location])).values()];
+  return uniqueBy(records, formatPath);
 }
 
 /** Adds an unknown key to the object at `at`. */

@@ -18,7 +18,7 @@ import { getCapabilities, needsSingleChild } from '../../runners/kinds.js';
 import type { ProjectOpening } from '../../runners/runners.js';
 import type { Dependence } from '../judge/cells.js';
 import { type Checkouts, withCheckouts } from './checkouts.js';
-import { type BuildSurvey, type SurveyTask, summariseSurveys } from './survey.js';
+import { type BuildSurvey, mustMakeCall, type SurveyTask, summariseSurveys } from './survey.js';
 
 type UserCode = Pick<Build | Adapter, 'code' | 'sandbox'> & { name: string };
 
@@ -99,8 +99,7 @@ export interface Session {
 
 function findSilentBuilds(project: Project, homes: BuildSurvey[]): string[] {
   const isSilent = ({ id, code }: Build): boolean => {
-    // A client that fetches its payload has made a call, though that one is not recorded.
-    if (code.kind !== 'delivered' || !code.effects?.calls || code.via?.kind === 'response') return false;
+    if (!mustMakeCall(code)) return false;
     const own = homes.filter(({ build }) => build === id);
     return own.some(({ result }) => result.kind === 'reading') && !own.some(({ madeCall }) => madeCall);
   };

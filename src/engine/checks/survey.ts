@@ -10,7 +10,14 @@ import { getDualPhase, hasValidForm, removeAllLegacyKeys } from '../../project/f
 import { indexOfVersion } from '../../project/fields/field.js';
 import { type FieldValue, listFieldValues } from '../../project/fields/field-values.js';
 import { isAbsent } from '../../project/fields/stored.js';
-import { type Build, type Consumer, findHomeBuild, type Project, type Scenario } from '../../project/project.js';
+import {
+  type Build,
+  type Code,
+  type Consumer,
+  findHomeBuild,
+  type Project,
+  type Scenario,
+} from '../../project/project.js';
 import { getCapabilities } from '../../runners/kinds.js';
 import { isRefusal, type Result } from '../../runners/result.js';
 import type { LostCallLimits } from '../../runners/runner.js';
@@ -61,6 +68,12 @@ export function assertStarted(who: string, result: Result): void {
   if (!isRefusal(result) || !result.unstarted) return;
   const hint = "Run its command by hand in the matrix file's folder, and install or correct what it names.";
   throw new FourcellError('cannot-start', `${who} cannot be started: ${result.message}`, hint);
+}
+
+/** Whether a build's calls are what is judged, so that it has shown nothing until it makes one. */
+export function mustMakeCall(code: Code): boolean {
+  // A client that fetches its payload has made a call, though that one is not recorded.
+  return code.kind === 'delivered' && Boolean(code.effects?.calls) && code.via?.kind !== 'response';
 }
 
 /** Values to try in a field: nearby ones, and then the literals in the build's source, in case it reacts to only one. */

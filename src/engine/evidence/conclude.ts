@@ -1,5 +1,6 @@
 // Turns the counts of any command, and the waivers, into its verdict: cells that hold or not, findings and risks.
 
+import { sumBy } from '../../base/collections.js';
 import type { Problem } from '../../base/problems/catalogue.js';
 import { formatCount } from '../../base/problems/words.js';
 import type { Cell, Claim, Project, SourceName, Waiver } from '../../project/project.js';
@@ -284,7 +285,7 @@ export function collectMisreadBare(
     const failing = listCausesWithKeys(causes).flatMap(([, cause]) =>
       isWaived(waivers, cause, now, exceeded) ? [] : cause,
     );
-    const count = failing.reduce((sum, cause) => sum + cause.count, 0);
+    const count = sumBy(failing, (cause) => cause.count);
     return failing[0] ? { build, version, count, message: failing[0].message } : [];
   });
 }

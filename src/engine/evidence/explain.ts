@@ -265,7 +265,7 @@ export interface Evidence {
   problem?: Problem | undefined;
 }
 
-const toReportedReading = (result: Result | undefined): Json | undefined =>
+export const toReportedReading = (result: Result | undefined): Json | undefined =>
   result?.kind === 'reading' ? toReportable(result.reading) : undefined;
 
 function findWantedRefusal({ kind, depends, expected }: Rule): Evidence['wanted'] {

@@ -1,6 +1,7 @@
 // Counts what happened in one cell, in a form that adds up over batches and shards, and holds those counts to each
 // waiver's `atMost`.
 
+import { sumBy } from '../../base/collections.js';
 import { formatNumber } from '../../base/problems/words.js';
 import type { SourceName, Waiver } from '../../project/project.js';
 import type { Verdict } from '../../runners/result.js';
@@ -18,14 +19,6 @@ export interface Outcomes {
   error: number;
 }
 
-function emptyOutcomes(): Outcomes {
-  return { preserved: 0, unresolved: 0, rejected: 0, wrong: 0, lossy: 0, error: 0 };
-}
-
-function sumOutcomes(outcomes: Outcomes): number {
-  return Object.values(outcomes).reduce((sum, count) => sum + count, 0);
-}
-
 /** All that was counted in one cell. A stored replay holds these. */
 export interface Tally {
   outcomes: Outcomes;
@@ -39,11 +32,12 @@ export interface Tally {
 }
 
 export function countPayloads({ outcomes, unjudged }: Pick<Tally, 'outcomes' | 'unjudged'>): number {
-  return sumOutcomes(outcomes) + unjudged;
+  return sumBy(Object.values(outcomes), Number) + unjudged;
 }
 
 export function emptyTally(): Tally {
-  return { outcomes: emptyOutcomes(), unjudged: 0, causes: emptyBounded() };
+  const outcomes = { preserved: 0, unresolved: 0, rejected: 0, wrong: 0, lossy: 0, error: 0 };
+  return { outcomes, unjudged: 0, causes: emptyBounded() };
 }
 
 /** Counts one payload. It has no verdict if there was nothing to compare it with. */
@@ -78,16 +72,13 @@ function countSample(tally: Tally, fixture: readonly string[], field: readonly s
   const drifts = (tally.driftCounts ?? []).filter(
     (drift) => fixture.includes(drift.fixture) && listsName(field, drift.field),
   );
-  return drifts.reduce((sum, { count }) => sum + count, fixture.includes('valid') ? countPayloads(tally) : 0);
+  return sumBy(drifts, ({ count }) => count) + (fixture.includes('valid') ? countPayloads(tally) : 0);
 }
 
 /** How many failed of how many were tried. The second time zone is a sample of its own, and the worse share counts. */
 function findWorstShare(causes: readonly Cause[], tally: Tally, total: number): { failed: number; total: number } {
-  const failed = causes.reduce((sum, { count, outsideSample = 0 }) => sum + count - outsideSample, 0);
-  const inZone = {
-    failed: causes.reduce((sum, { inSecondZone = 0 }) => sum + inSecondZone, 0),
-    total: tally.secondZoneCount ?? 0,
-  };
+  const failed = sumBy(causes, ({ count, outsideSample = 0 }) => count - outsideSample);
+  const inZone = { failed: sumBy(causes, ({ inSecondZone = 0 }) => inSecondZone), total: tally.secondZoneCount ?? 0 };
   return inZone.failed * total > failed * inZone.total ? inZone : { failed, total };
 }
 
@@ -128,7 +119,7 @@ export function chooseLimit(scope: Scope, tally: Tally, command: SourceName): nu
   if (!takesSamples(command) || total === 0) return undefined;
   // Once it is pasted, the waiver also counts the failures of other findings that it matches.
   const causes = listCauses(tally).filter((cause) => cause.scope && scopesOverlap(scope, cause.scope));
-  const peak = causes.reduce((sum, { peakShare = 0 }) => sum + peakShare, 0);
+  const peak = sumBy(causes, ({ peakShare = 0 }) => peakShare);
   const worst = findWorstShare(causes, tally, total);
   const share = Math.min(1, Math.max(peak, worst.failed / worst.total));
   const smallRun = scope.fixture.includes('valid') ? SMALL_RUN.valid : SMALL_RUN.drifted;

@@ -23,10 +23,9 @@ import type { RoutedCell } from './cells.js';
 
 const UNVERIFIED: Verdict = { outcome: 'unverified', ok: true, problem: 'unverified' };
 
+/** Like `sameResult`, but two errors are no answer. */
 function sameAnswer(a: Result, b: Result): boolean {
-  return a.kind === 'reading' && b.kind === 'reading'
-    ? sameReading(a.reading, b.reading)
-    : isRefusal(a) && isRefusal(b);
+  return a.kind !== 'error' && sameResult(a, b);
 }
 
 /** Picks the answer that most samples give. In a tie, the earliest wins. */
