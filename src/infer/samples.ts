@@ -60,18 +60,13 @@ async function* readPayloads(file: string): AsyncGenerator<Json> {
     return;
   }
   if (!/\.(jsonl|ndjson|gz)$/i.test(file)) return yield* parsePayloads(readText(file), name);
-  let linesBefore = 0;
   for await (const piece of cutInput({ name, file }, {})) {
     if (piece.damage) throw new FourcellError('invalid-file', piece.damage, 'Fetch it again.');
-    const records = readPiece(piece, {});
-    let record = records.next();
-    for (; !record.done; record = records.next()) {
-      const { value, line, text, unreadable } = record.value;
+    for (const { value, line, text, unreadable } of readPiece(piece, {})) {
       // Parsing the line again throws an error with the column, the cause and the cure.
-      if (unreadable === UNREADABLE.syntax) parseJsonFile('\n'.repeat(linesBefore + line - 1) + text, name);
-      yield value === undefined ? refuseLine(name, linesBefore + line, `this line is ${unreadable}`) : value;
+      if (unreadable === UNREADABLE.syntax) parseJsonFile('\n'.repeat(line - 1) + text, name);
+      yield value === undefined ? refuseLine(name, line, `this line is ${unreadable}`) : value;
     }
-    linesBefore += record.value;
   }
 }
 
