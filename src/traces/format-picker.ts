@@ -1,28 +1,37 @@
 // Finds the tool results in a recording while its bytes are scanned, without parsing the rest of it.
+
 import type { Key } from '../base/json/path.js';
 import { MAX_DEPTH } from '../base/json/value.js';
+import { matchesPattern } from '../base/problems/words.js';
 import type { Recording, Sketch, StreamStage, Turn } from './formats/recording.js';
 import { RECORDINGS } from './formats/recordings.js';
 import type { TraceLayout } from './layout.js';
 import { CallPairing } from './pairing.js';
-import { makeUrlMatcher, type Picked, Picker } from './picker.js';
+import { type Picked, Picker } from './picker.js';
 import { MAX_RECORD_BYTES, type Selection, type TraceFormat, UNREADABLE } from './piece.js';
-import { OPEN_LIST, OPEN_OBJECT, QUOTE } from './scanner.js';
+import type { ScannedValue, Treatment } from './scanner.js';
 
-/** The JSON text of an object's members that say where the turns in it come from, such as `sessionId`. */
-type Origins = Record<string, Buffer>;
-
-interface PickedTurn extends Picked {
-  turn?: Turn;
-  location?: Key[];
-  /** Whether it lies under `recordsPath`. */
-  selected?: boolean;
-  /** Those of the turn and of each object around it. They are filled in as the scan goes on. */
-  origins?: Origins[];
-  stage?: StreamStage;
+/** An object's keys come in any order, so what it is becomes known only at its end. Until then it has a sketch. */
+interface SketchedValue extends ScannedValue {
+  parent: SketchedValue | undefined;
+  sketch?: Sketch;
+  /** The JSON text of its members that say where the turns in it come from, such as `sessionId`. */
+  origins?: Record<string, Buffer>;
+  turn?: Turn | undefined;
+  stage?: StreamStage | undefined;
 }
 
-const EMPTY_SKETCH: Sketch = {};
+/** `value` is that of a turn, or one that is nested too deeply to search. */
+type PickedValue = Picked & { value?: SketchedValue };
+
+/** A test of a URL or its path, with or without the query. Only `*` is special, since URLs are full of `?` and `[`. */
+export function makeUrlMatcher(globs: readonly string[]): (url: string) => boolean {
+  return (url) => {
+    const path = url.replace(/^[a-z][a-z\d+.-]*:\/\/[^/?#]*\/?/i, '/');
+    const forms = [url, path].flatMap((form) => [form, form.replace(/[?#].*/s, '')]);
+    return globs.some((glob) => forms.some((form) => matchesPattern(glob, form)));
+  };
+}
 
 /** The test for the names of the tools or URLs that the user chose. Undefined if all are wanted. */
 function makeNameFilter({ format, tool, url }: Selection): ((name: string) => boolean) | undefined {
@@ -31,26 +40,24 @@ function makeNameFilter({ format, tool, url }: Selection): ((name: string) => bo
   return tool?.length && format !== 'otlp' ? (name) => tool.includes(name) : undefined;
 }
 
-/** Whether a call and its answer are two members of one object, as in `{ request, response }`. */
-function areSiblings(call: PickedTurn, answer: PickedTurn): boolean {
-  if (call.turn?.kind !== 'call' || !answer.turn || answer.turn.kind === 'call') return false;
-  const callAt = call.location ?? [];
-  const answerAt = answer.location ?? [];
-  if (answer.turn.id !== call.turn.id || callAt.length !== answerAt.length) return false;
-  const haveOneParent = callAt.slice(0, -1).every((key, i) => key === answerAt[i]);
-  return haveOneParent && typeof callAt.at(-1) === 'string' && callAt.at(-1) !== answerAt.at(-1);
+/** A value and the containers around it, from the inside out. */
+function listOutwards(value: SketchedValue | undefined): SketchedValue[] {
+  const values: SketchedValue[] = [];
+  for (let outer = value; outer; outer = outer.parent) values.push(outer);
+  return values;
 }
 
-/** An object's keys come in any order, so its kind is known only at its end. Until then it has a sketch. */
+/** Whether a call and its answer are two members of one object, as in `{ request, response }`. */
+function areSiblings({ value: call }: PickedValue, { value: answer }: PickedValue): boolean {
+  if (call?.turn?.kind !== 'call' || !answer?.turn || answer.turn.kind === 'call') return false;
+  return answer.turn.id === call.turn.id && call.parent === answer.parent && call.parent?.kind === '{';
+}
+
 export class FormatPicker extends Picker {
   private readonly recording: Recording;
   private readonly isWantedName: ((name: string) => boolean) | undefined;
   /** All that is kept of a call is whether its tool is wanted. */
   private readonly pairing: CallPairing<boolean>;
-  // These three have an entry for each open value, by its depth.
-  private readonly firstBytes: number[] = [];
-  private readonly sketches: (Sketch | undefined)[] = [];
-  private readonly origins: Origins[] = [];
 
   constructor(layout: TraceLayout, format: TraceFormat, selection: Selection) {
     super(layout, selection.recordsPath);
@@ -59,83 +66,65 @@ export class FormatPicker extends Picker {
     this.pairing = new CallPairing(this.recording.idsRepeat);
   }
 
-  protected override enter(first: number, start: number): boolean {
-    this.follow(first, start);
-    this.firstBytes[this.depth] = first;
-    this.sketches[this.depth] = undefined;
-    if (this.recording.originKeys && (first === OPEN_OBJECT || first === OPEN_LIST)) this.origins[this.depth] = {};
-    return this.depth < MAX_DEPTH;
+  protected override enter({ depth }: ScannedValue): Treatment {
+    return depth < MAX_DEPTH ? 'search' : 'check';
   }
 
-  protected override leave(end: number): void {
-    const { depth, location, sketches, recording } = this;
-    const first = this.firstBytes[depth];
-    const sketch = sketches[depth];
-    const start = this.starts[depth] as number;
-    const key = depth > 0 ? location[depth - 1] : undefined;
-    const isContainer = first === OPEN_OBJECT || first === OPEN_LIST;
+  protected override examine(value: SketchedValue, end: number): void {
+    const { recording } = this;
+    const { kind, start, key, parent, sketch } = value;
+    const isContainer = kind === '{' || kind === '[';
+    if (sketch) {
+      value.turn = recording.readTurn(sketch, typeof key === 'number' ? parent?.key : undefined);
+      value.stage = recording.readStreamStage?.(sketch);
+    }
+    const isTooDeep = isContainer && value.depth === MAX_DEPTH && this.isSelected(value);
+    if (value.turn || isTooDeep) {
+      this.hold(Object.assign(this.pick(value, end, isTooDeep ? UNREADABLE.depth : undefined), { value }));
+    }
 
-    const turn = sketch && recording.readTurn(sketch, typeof key === 'number' ? location[depth - 2] : undefined);
-    if (turn || (isContainer && depth === MAX_DEPTH && this.selected)) this.holdTurn(turn, end);
-    const stage = sketch && recording.readStreamStage?.(sketch);
-    if (stage) {
-      for (const inner of this.takeHeldSince(start)) this.held.push(Object.assign(inner, { stage }));
+    if (!parent || typeof key !== 'string') return;
+    if (recording.sketchKeys.has(key)) {
+      const member = isContainer ? (sketch ?? {}) : this.decodeToken(start, end);
+      parent.sketch ??= {};
+      parent.sketch[key] = member === 'null' && kind !== '"' ? undefined : member;
     }
-    if (typeof key === 'string' && recording.sketchKeys.has(key)) {
-      const member = isContainer ? (sketch ?? EMPTY_SKETCH) : this.textAt(start, end);
-      const parent = sketches[depth - 1] ?? {};
-      parent[key] = member === 'null' && first !== QUOTE ? undefined : member;
-      sketches[depth - 1] = parent;
+    if (recording.originKeys?.includes(key) && end - start <= MAX_RECORD_BYTES) {
+      parent.origins ??= {};
+      parent.origins[key] = this.slice(start, end);
     }
-    if (typeof key === 'string' && recording.originKeys?.includes(key) && end - start <= MAX_RECORD_BYTES) {
-      (this.origins[depth - 1] as Origins)[key] = this.slice(start, end);
-    }
-    this.unfollow(end);
   }
 
-  /** Removes and returns the turns that were found after an offset in the input. */
-  private takeHeldSince(start: number): PickedTurn[] {
-    return this.held.splice(this.held.findLastIndex(({ end }) => end <= start) + 1);
-  }
-
-  /** Holds the value that is being left. Without a turn, it is a value that is nested too deeply to search. */
-  private holdTurn(turn: Turn | undefined, end: number): void {
-    const { depth, selected } = this;
-    for (const inner of this.takeHeldSince(this.starts[depth] as number)) {
-      // What looked like a turn inside this turn's data is only data.
-      if (!this.recording.dataKeys.has(inner.location?.[depth] as Key)) this.held.push(inner);
-    }
-    const unreadable = turn ? undefined : UNREADABLE.depth;
-    // A call is needed only for pairing, so its text is not kept.
-    const picked = turn?.kind === 'call' ? { line: 0, path: '', parts: [], end } : this.pick(end, unreadable);
-    const origins = this.origins.slice(0, depth + 1);
-    this.hold(Object.assign(picked, { turn, location: this.location.slice(0, depth), selected, origins }));
-  }
-
-  protected override settle(found: PickedTurn[]): void {
+  protected override passOn(held: PickedValue[]): void {
+    // What looks like a turn inside the data of another turn is only data.
+    const isData = ({ parent, key }: SketchedValue): boolean =>
+      parent?.turn !== undefined && this.recording.dataKeys.has(key as Key);
+    const found = held.filter(({ value }) => !listOutwards(value).some(isData));
     for (let i = 0; i < found.length; i++) {
-      const current = found[i] as PickedTurn;
+      const current = found[i] as PickedValue;
       const next = found[i + 1];
       if (next && (areSiblings(current, next) || areSiblings(next, current))) {
         // Siblings get a connection of their own, so that no other open call with their id can come between them.
-        const callFirst = current.turn?.kind === 'call' ? [current, next] : [next, current];
+        const callFirst = areSiblings(current, next) ? [current, next] : [next, current];
         for (const sibling of callFirst) this.pairAndPick(sibling, 'siblings');
         i++;
       } else this.pairAndPick(current);
     }
   }
 
-  private pairAndPick(found: PickedTurn, ownConnection?: string): void {
+  private pairAndPick({ value, ...record }: PickedValue, ownConnection?: string): void {
     const { recording, pairing, isWantedName } = this;
-    const { turn, origins, stage } = found;
     // A value that lacks the recordsPath, or is too deep to search, is reported whatever it holds.
-    if (!turn || !origins) {
-      this.picked.push(found);
+    if (!value?.turn) {
+      this.picked.push(record);
       return;
     }
-    const itemKey = stage && found.selected && `${turn.kind} ${turn.itemId ?? turn.names}`;
-    if (itemKey && pairing.isRepeatInStream(stage, itemKey)) return;
-    const origin = recording.originKeys?.flatMap((key) => origins.findLast((outer) => outer[key])?.[key] ?? [])[0];
+    const { turn } = value;
+    const outwards = listOutwards(value);
+    const isSelected = this.isSelected(value);
+    const stage = outwards.findLast((outer) => outer.stage)?.stage;
+    if (stage && isSelected && pairing.isRepeatInStream(stage, `${turn.kind} ${turn.itemId ?? turn.names}`)) return;
+    const origin = recording.originKeys?.flatMap((key) => outwards.flatMap(({ origins }) => origins?.[key] ?? []))[0];
     const connection = ownConnection ?? recording.nameConnection?.(origin) ?? '';
     const namesWantedTool = turn.names ? !isWantedName || turn.names.some(isWantedName) : undefined;
     if (turn.kind === 'call') {
@@ -144,13 +133,14 @@ export class FormatPicker extends Picker {
     }
 
     const calls = pairing.addAnswer(turn, connection);
-    if (!calls || !found.selected) return;
+    if (!calls || !isSelected) return;
     if (isWantedName) {
       const wanted = namesWantedTool === undefined ? calls : [namesWantedTool];
-      if (wanted.length !== 1) found.unreadable = UNREADABLE.tool;
+      if (wanted.length !== 1) record.unreadable = UNREADABLE.tool;
       else if (!wanted[0]) return;
     }
-    if (found.unreadable === undefined) found.parts = recording.joinWithOrigin?.(found.parts, origin) ?? found.parts;
-    this.picked.push(found);
+    if (record.unreadable === undefined)
+      record.bytes = recording.joinWithOrigin?.(record.bytes, origin) ?? record.bytes;
+    this.picked.push(record);
   }
 }

@@ -3,11 +3,11 @@
 import type { Path } from '../base/json/path.js';
 import type { Json } from '../base/json/value.js';
 
-/** `name` is for messages. `signal` ends a command, even while a read of it waits. */
+/** `name` is for messages. */
 export type TraceInput = { name: string } & (
   | { file: string }
   | { stream: NodeJS.ReadableStream }
-  | { command: string[]; cwd: string; signal?: AbortSignal }
+  | { command: string[]; cwd: string }
 );
 
 export type TraceFormat = 'openai' | 'anthropic' | 'mcp' | 'har' | 'otlp';
@@ -23,29 +23,30 @@ export interface Selection {
   keepSpelling?: boolean;
 }
 
-/** A record whose text is the next `length` bytes of its piece. */
-export type PackedRecord = [line: number, length: number, path: string, unreadable?: string];
-
-export type PieceMeta =
-  /** The lines of a file that start within these bytes. */
-  | { kind: 'range'; file: string; start: number; end: number }
-  /** Whole lines. With `oversize`, one more follows that was too long to keep. */
-  | { kind: 'lines'; oversize: boolean }
-  /** Records that were found in a document or a format, packed end to end. `lines` is how many lines they span. */
-  | { kind: 'picked'; entries: PackedRecord[]; lines: number };
+/** From `start` up to, but not including, `end`. */
+export interface ByteRange {
+  start: number;
+  end: number;
+}
 
 /** A part of an input that any process can turn into records, any number of times. */
 export interface Piece {
-  meta: PieceMeta;
-  bytes?: Buffer;
-  /** How many of the input's bytes, as stored, this piece stands for. */
-  weight: number;
-  /** On a last, empty piece: a sentence that says where and how the input breaks off. */
-  damage?: string;
+  bytes: Buffer;
+  contents: /** Whole lines of the input. Those of a plain file are not in `bytes`: it is quicker to read than to send them. */
+    | { firstLine: number; inFile?: ByteRange & { file: string } }
+    /** Records that were found in the input, packed end to end. */
+    | { records: PackedRecord[] };
+}
+
+export type PackedRecord = Omit<FoundRecord, 'bytes'> & { length: number };
+
+/** A record that has been found, but not yet decoded. */
+export interface FoundRecord extends Pick<TraceRecord, 'line' | 'path' | 'unreadable'> {
+  bytes: Buffer;
 }
 
 export interface TraceRecord {
-  /** The line on which it starts, where the piece's first line is 1. */
+  /** The line of the input on which it starts. */
   line: number;
   /** Its place inside the line or document, unless it is the whole of it. */
   path?: string;
@@ -60,8 +61,9 @@ export interface TraceRecord {
   payload?: Json;
 }
 
-export const PIECE_BYTES = 1024 * 1024;
-/** A piece is decoded in blocks of this size, so that little of its text is in memory at once. */
+export const NO_BYTES: Buffer = Buffer.alloc(0);
+export const NEWLINE = 0x0a;
+/** How much of an input is scanned or converted at once. */
 export const BLOCK_BYTES = 64 * 1024;
 export const MAX_RECORD_BYTES = 16 * 1024 * 1024;
 

@@ -1,284 +1,240 @@
-// A streaming JSON tokenizer. It works on bytes, in chunks of any size, so a document may be larger than memory, and in
+// A streaming JSON tokenizer. It takes bytes in chunks of any size, so a document may be larger than memory, and in
 // JSON Lines it recovers after a torn line.
 
 import type { Key } from '../base/json/path.js';
-import { MAX_RECORD_BYTES } from './piece.js';
+import { tryParseJson } from '../base/json/text.js';
+import { BLOCK_BYTES, MAX_RECORD_BYTES, NEWLINE } from './piece.js';
 
-export const NEWLINE = 0x0a;
-export const QUOTE = 0x22;
-const BACKSLASH = 0x5c;
-export const OPEN_LIST = 0x5b;
-export const OPEN_OBJECT = 0x7b;
-
-/** No key, name or id is longer, so a longer token is not kept. */
+/** No key, name or id is longer, so a longer token is not decoded. */
 const MAX_TOKEN_BYTES = 64 * 1024;
+/** The three bytes of a byte order mark, each as a Latin-1 character. */
+const BYTE_ORDER_MARK = '\xef\xbb\xbf';
 
-export const isByteOrderMarkByte = (byte: number): boolean => byte === 0xef || byte === 0xbb || byte === 0xbf;
+/** A string, or a word: a number, `true`, `false` or `null`. */
+const STRING = '"';
+const WORD = 'w';
+/** What is left of a line after a fault. */
+const TORN_LINE = '\n';
 
-/** 1 for the bytes of numbers, `true`, `false` and `null`. */
-const IS_UNQUOTED_BYTE = Uint8Array.from({ length: 256 }, (_, byte) =>
-  Number(/[\w.+-]/.test(String.fromCharCode(byte))),
-);
-
+/** The tokens that are longer than one character, and so may go on in the next chunk. */
+const REST_OF_TOKEN = { [STRING]: /[^"\\\n]*(?:\\[^\n][^"\\\n]*)*/y, [WORD]: /[\w.+-]*/y, [TORN_LINE]: /[^\n]*/y };
+/** For each byte, the kind of token that it starts. */
+const TOKEN_KINDS = Array.from({ length: 256 }, (_, byte) => String.fromCharCode(byte).replace(/[\w.+-]/, WORD));
 /** It admits Python's NaN and Infinity, and leading zeros, so that they spoil one record and not the whole document. */
-const UNQUOTED_VALUE = /^(?:true|false|null|NaN|\d+|-?(?:Infinity|(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?))$/;
+const VALID_WORD = /^(?:true|false|null|NaN|\d+|-?(?:Infinity|(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?))$/;
 
-const MAX_CACHED_BYTES = 32;
-const cache: string[] = new Array(4096).fill('');
+/** For each place in JSON's grammar, the tokens that may come there. */
+const EXPECT = {
+  value: `{[${STRING}${WORD}`,
+  firstItem: `{[${STRING}${WORD}]`,
+  afterItem: ',]',
+  key: STRING,
+  firstKey: `${STRING}}`,
+  colon: ':',
+  afterMember: ',}',
+};
 
-/** Decodes UTF-8. The same keys come again and again, and comparing a short one is much cheaper than decoding it. */
-function decodeCached(bytes: Buffer, start: number, end: number): string {
-  if (end - start > MAX_CACHED_BYTES) return bytes.toString('utf8', start, end);
-  let hash = 0;
-  for (let i = start; i < end; i++) hash = (hash * 31 + (bytes[i] as number)) & 4095;
-  const cached = cache[hash] as string;
-  let isSame = cached.length === end - start;
-  for (let i = start; isSame && i < end; i++) isSame = cached.charCodeAt(i - start) === bytes[i];
-  if (isSame) return cached;
-  const text = bytes.toString('utf8', start, end);
-  if (text.length === end - start) cache[hash] = text;
-  return text;
+/** A value that the scanner has come to. */
+export interface ScannedValue {
+  kind: '{' | '[' | typeof STRING | typeof WORD;
+  /** The offset in the stream, and the line, at which it starts. */
+  start: number;
+  line: number;
+  /** A top-level value has no parent and no key, and its depth is 0. */
+  parent: ScannedValue | undefined;
+  key: Key | undefined;
+  depth: number;
+  /** How many values in it have been reported. */
+  childCount: number;
 }
-
-/** The offset of a string's closing quote. Failing that: of a newline, of a backslash in the last byte, or `length`. */
-function findStringEnd(words: DataView, from: number, length: number): number {
-  for (let i = from; i < length; i++) {
-    // Tests four bytes at once. The subtractions set the top bit of the first quote, backslash or control character.
-    for (; i + 4 <= length; i += 4) {
-      const word = words.getInt32(i, true);
-      const stops = (((word ^ 0x02020202) - 0x21212121) | ((word ^ 0x5c5c5c5c) - 0x01010101)) & ~word & 0x80808080;
-      if (stops === 0) continue;
-      i += (31 - Math.clz32(stops & -stops)) >> 3;
-      break;
-    }
-    if (i === length) break;
-    const byte = words.getUint8(i);
-    if (byte === QUOTE || byte === NEWLINE) return i;
-    if (byte !== BACKSLASH) continue;
-    if (i + 1 === length) return i;
-    if (words.getUint8(i + 1) !== NEWLINE) i++;
-  }
-  return length;
-}
-
-/** The value of a string token, or the text of any other token. */
-function decodeToken(bytes: Buffer, start: number, end: number): string {
-  if (bytes[start] !== QUOTE) return decodeCached(bytes, start, end);
-  const text = decodeCached(bytes, start + 1, end - 1);
-  try {
-    return text.includes('\\') ? JSON.parse(`"${text}"`) : text;
-  } catch {
-    return text;
-  }
-}
-
-// What the scanner expects next. The order matters: up to FIRST_ITEM a value may come, and up to FIRST_KEY a string.
-const VALUE = 0;
-const FIRST_ITEM = 1;
-const KEY = 2;
-const FIRST_KEY = 3;
-const COLON = 4;
-const COMMA = 5;
-
-// The token that the scanner is inside of. It may go on in the next chunk.
-const NONE = 0;
-const STRING = 1;
-const UNQUOTED = 2;
-const TORN_LINE = 3;
-
-/** In ASCII, `]` and `}` each come two after their opening bracket. */
-const CLOSING_DISTANCE = 2;
 
 /**
- * Follows the structure of a stream of JSON values without building them. `enter` and `leave` are called for each
- * top-level value, and for the values in each container that `enter` asks to look into. Offsets count from the start of
- * the stream.
+ * What the scanner does inside an object or a list.
+ * - `search`: it reports each value.
+ * - `check`: it reports nothing.
+ * - `skim`: it reports nothing and checks no word. This is for a record, which a bad number spoils only by itself.
  */
+export type Treatment = 'search' | 'check' | 'skim';
+
+/** Follows the structure of a stream of JSON values without building them. */
 export abstract class Scanner {
   /** The line that has been reached. */
   line = 1;
   /** Set once the stream stops being JSON, after which nothing more is read. */
-  broken = false;
-  /** How many containers are open. */
-  depth = 0;
+  isBroken = false;
+  /** The most containers that were open at once. */
   deepest = 0;
   /** Whether each line stands alone: a value may not span lines, and a fault spoils only its own. */
   protected linesStandAlone = false;
   protected lineStart = 0;
-  /** Set inside a record. It is parsed later, so a bad number in it need not be found here, nor end the scan. */
-  protected inRecord = false;
-  /** Its first `depth` keys lead to the value that is being entered or left. */
-  protected readonly location: Key[] = [];
-  private openBrackets: Buffer = Buffer.alloc(64);
-  /** `enter` and `leave` are not called for values deeper than this. */
-  private reportedDepth = 0;
-  private expected = VALUE;
-  private token = NONE;
+  /** For each open container, what may follow a value in it. */
+  private openContainers: string[] = [];
+  private expected = EXPECT.value;
+  /** The innermost open value that is to be reported, and what is done inside it. */
+  private current: ScannedValue | undefined;
+  private treatment: Treatment = 'search';
+  private lastKey = '';
+  private token: keyof typeof REST_OF_TOKEN | undefined;
   private tokenStart = 0;
   /** The latest chunks: enough of them to hold any record that ends in the last. */
-  private readonly recentChunks: { base: number; bytes: Buffer }[] = [];
+  private readonly recentChunks: { start: number; bytes: Buffer }[] = [];
   private bytesPushed = 0;
-  /** How far the scan has come. If a chunk ends in a backslash, that is read again with the byte that it escapes. */
-  private offset = 0;
+  private bytesScanned = 0;
 
-  /** A value starts with the byte `first`. For a container, the answer is whether to look inside. */
-  protected abstract enter(first: number, start: number): boolean;
-  protected abstract leave(end: number): void;
+  /** Called when an object or a list starts, at the top level or in a container that is searched. */
+  protected abstract enter(value: ScannedValue): Treatment;
+  /** Called when any value ends there. */
+  protected abstract leave(value: ScannedValue, end: number): void;
   /** Called when a line ends outside any value. Only with `linesStandAlone` can a line be torn. */
   protected endLine(_end: number, _isTorn: boolean): void {}
 
-  push(chunk: Buffer): void {
-    if (this.broken) return;
-    const oldestNeeded = Math.max(this.bytesPushed - MAX_RECORD_BYTES, this.linesStandAlone ? this.lineStart : 0);
-    while ((this.recentChunks[1]?.base ?? Infinity) <= oldestNeeded) this.recentChunks.shift();
-    this.recentChunks.push({ base: this.bytesPushed, bytes: chunk });
-    this.bytesPushed += chunk.length;
-    this.scan(this.slice(this.offset, this.bytesPushed), this.offset);
+  /** How many containers are open. */
+  get depth(): number {
+    return this.openContainers.length;
   }
 
-  /** Ends the stream. False if it ends inside a value or was not JSON. `line` is then one past the last line. */
+  push(chunk: Buffer): void {
+    for (let from = 0; from < chunk.length && !this.isBroken; from += BLOCK_BYTES) {
+      const bytes = chunk.subarray(from, from + BLOCK_BYTES);
+      const oldestNeeded = Math.max(this.bytesPushed - MAX_RECORD_BYTES, this.linesStandAlone ? this.lineStart : 0);
+      while ((this.recentChunks[1]?.start ?? Infinity) <= oldestNeeded) this.recentChunks.shift();
+      this.recentChunks.push({ start: this.bytesPushed, bytes });
+      this.bytesPushed += bytes.length;
+      this.scan();
+    }
+  }
+
+  /** Ends the stream. False if it ends inside a value or was not JSON. */
   end(): boolean {
-    if (this.broken) return false;
-    const isInsideValue = !this.linesStandAlone && (this.depth > 0 || this.token === STRING);
-    if (!isInsideValue && this.bytesPushed > this.lineStart) this.push(Buffer.of(NEWLINE));
-    return !isInsideValue && !this.broken;
+    if (!this.linesStandAlone && (this.depth > 0 || this.token === STRING)) return false;
+    this.push(Buffer.of(NEWLINE));
+    return !this.isBroken;
   }
 
   /** The bytes of something that has just ended, and is no longer than a record may be. */
   protected slice(from: number, to: number): Buffer {
-    const first = this.recentChunks.findLastIndex(({ base }) => base <= from);
-    const parts = this.recentChunks
-      .slice(first)
-      .map(({ base, bytes }) => bytes.subarray(Math.max(0, from - base), Math.max(0, to - base)));
+    const chunks = this.recentChunks.slice(this.recentChunks.findLastIndex(({ start }) => start <= from));
+    const parts = chunks.map(({ start, bytes }) => bytes.subarray(Math.max(0, from - start), Math.max(0, to - start)));
     return parts.length === 1 ? (parts[0] as Buffer) : Buffer.concat(parts);
   }
 
-  /** The text of a token that has just ended, unless it is very long. */
-  protected textAt(from: number, to: number): string | undefined {
+  /** The value of a string that has just ended, or the text of a word. Undefined if it is very long. */
+  protected decodeToken(from: number, to: number): string | undefined {
     if (to - from > MAX_TOKEN_BYTES) return undefined;
-    const { base, bytes } = this.recentChunks.at(-1) as (typeof this.recentChunks)[number];
-    return from >= base ? decodeToken(bytes, from - base, to - base) : decodeToken(this.slice(from, to), 0, to - from);
+    const last = this.recentChunks.at(-1) as (typeof this.recentChunks)[number];
+    const isInLastChunk = from >= last.start;
+    const text = isInLastChunk
+      ? last.bytes.toString('utf8', from - last.start, to - last.start)
+      : this.slice(from, to).toString();
+    if (text[0] !== STRING) return text;
+    const unescaped = text.includes('\\') ? (tryParseJson(text) as string | undefined) : undefined;
+    return unescaped ?? text.slice(1, -1);
   }
 
-  private scan(bytes: Buffer, base: number): void {
-    const { length } = bytes;
-    const words = new DataView(bytes.buffer, bytes.byteOffset, length);
+  private scan(): void {
+    const base = this.bytesScanned;
+    // In Latin-1 each byte is one character, so offsets in the text are offsets in the bytes.
+    const text = this.slice(base, this.bytesPushed).toString('latin1');
     let i = 0;
-    while (i < length && !this.broken) {
-      if (this.token === NONE) {
-        const byte = bytes[i] as number;
-        if (byte === 0x20) while (++i < length && bytes[i] === 0x20);
-        else if (this.readPunctuation(byte, base + i)) i++;
+    while (i < text.length && !this.isBroken) {
+      const { token } = this;
+      if (token === undefined) {
+        if (this.startToken(TOKEN_KINDS[text.charCodeAt(i)] as string, base + i)) i++;
         else this.fail();
-      } else if (this.token === STRING) {
-        i = findStringEnd(words, i, length);
-        if (i === length || bytes[i] === BACKSLASH) break;
-        if (bytes[i] === QUOTE) this.endString(base + ++i);
-        else this.fail();
-      } else if (this.token === UNQUOTED) {
-        while (i < length && IS_UNQUOTED_BYTE[bytes[i] as number] === 1) i++;
-        if (i === length) break;
-        const isCheckedLater = this.depth > this.reportedDepth && this.inRecord;
-        if (isCheckedLater || UNQUOTED_VALUE.test(this.textAt(this.tokenStart, base + i) ?? ''))
-          this.endValue(base + i);
-        else this.fail();
-      } else {
-        // The rest of a torn line is skipped.
-        while (i < length && bytes[i] !== NEWLINE) i++;
-        if (i === length) break;
-        this.depth = this.reportedDepth = 0;
-        this.expected = VALUE;
-        this.token = NONE;
-        this.newLine(base + i++, true);
+        continue;
       }
+      const rest = REST_OF_TOKEN[token];
+      rest.lastIndex = i;
+      rest.test(text);
+      i = rest.lastIndex;
+      // A backslash in the last byte is read again, with the byte that it escapes.
+      if (i === text.length || (i === text.length - 1 && token === STRING && text[i] === '\\')) break;
+      this.token = undefined;
+      if (token === WORD) this.endWord(base + i);
+      else if (token === TORN_LINE) this.dropTornLine(base + i++);
+      else if (text[i] === STRING) this.endString(base + ++i);
+      else this.fail();
     }
-    this.offset = base + i;
+    this.bytesScanned = base + i;
   }
 
-  /** Reads one byte between tokens, or the first of a token. False if JSON does not allow it there. */
-  private readPunctuation(byte: number, at: number): boolean {
-    switch (byte) {
-      case 0x3a: // colon
-        if (this.expected !== COLON) return false;
-        this.expected = VALUE;
-        return true;
-      case 0x2c: // comma
-        if (this.expected !== COMMA) return false;
-        this.expected = this.openBrackets[this.depth - 1] === OPEN_OBJECT ? KEY : VALUE;
-        return true;
-      case OPEN_OBJECT:
-      case OPEN_LIST:
-        return this.open(byte, at);
-      case OPEN_OBJECT + CLOSING_DISTANCE:
-      case OPEN_LIST + CLOSING_DISTANCE:
-        return this.close(byte, at);
-      case NEWLINE:
-        if (this.linesStandAlone && this.depth > 0) return false;
-        this.newLine(at, false);
-        return true;
-      case 0x09: // tab
-      case 0x0d: // carriage return
-        return true;
-      default:
-        if (byte === QUOTE && this.expected <= FIRST_KEY) this.token = STRING;
-        else if (IS_UNQUOTED_BYTE[byte] === 1 && this.expected <= FIRST_ITEM) this.token = UNQUOTED;
-        else return this.depth === 0 && isByteOrderMarkByte(byte);
-        if (this.expected <= FIRST_ITEM) this.startValue(byte, at);
-        this.tokenStart = at;
-        return true;
+  /** Reads one character between tokens, or the first of a token. False if JSON does not allow it there. */
+  private startToken(kind: string, at: number): boolean {
+    if (kind === ' ' || kind === '\t' || kind === '\r') return true;
+    if (kind === '\n') {
+      if (this.linesStandAlone && this.depth > 0) return false;
+      this.startNextLine(at, false);
+      return true;
     }
+    if (!this.expected.includes(kind)) return this.depth === 0 && BYTE_ORDER_MARK.includes(kind);
+    if (kind === STRING || kind === WORD) {
+      this.token = kind;
+      this.tokenStart = at;
+    } else if (kind === '{' || kind === '[') {
+      if (this.depth === MAX_RECORD_BYTES) return false;
+      this.startValue(kind, at);
+      this.openContainers.push(kind === '{' ? EXPECT.afterMember : EXPECT.afterItem);
+      this.expected = kind === '{' ? EXPECT.firstKey : EXPECT.firstItem;
+      this.deepest = Math.max(this.deepest, this.depth);
+    } else if (kind === '}' || kind === ']') {
+      this.openContainers.pop();
+      this.endValue(at + 1);
+    } else this.expected = this.expected === EXPECT.afterMember ? EXPECT.key : EXPECT.value;
+    return true;
   }
 
-  private startValue(first: number, at: number): boolean {
-    if (this.depth > this.reportedDepth) return false;
-    if (this.depth > 0 && this.openBrackets[this.depth - 1] === OPEN_LIST) (this.location[this.depth - 1] as number)++;
-    return this.enter(first, at);
-  }
-
-  private endValue(end: number): void {
-    this.token = NONE;
-    this.expected = this.depth === 0 ? VALUE : COMMA;
-    if (this.depth <= this.reportedDepth) this.leave(end);
+  private endWord(end: number): void {
+    if (this.treatment === 'skim' || VALID_WORD.test(this.decodeToken(this.tokenStart, end) ?? '')) {
+      this.startValue(WORD, this.tokenStart);
+      this.endValue(end);
+    } else this.fail();
   }
 
   private endString(end: number): void {
-    if (this.expected <= FIRST_ITEM) this.endValue(end);
-    else {
-      if (this.depth <= this.reportedDepth) this.location[this.depth - 1] = this.textAt(this.tokenStart, end) ?? '…';
-      this.token = NONE;
-      this.expected = COLON;
+    if (this.expected === EXPECT.key || this.expected === EXPECT.firstKey) {
+      if (this.treatment === 'search') this.lastKey = this.decodeToken(this.tokenStart, end) ?? '…';
+      this.expected = EXPECT.colon;
+    } else {
+      this.startValue(STRING, this.tokenStart);
+      this.endValue(end);
     }
   }
 
-  private open(byte: number, at: number): boolean {
-    if (this.expected > FIRST_ITEM || this.depth === MAX_RECORD_BYTES) return false;
-    // In a list, the index goes up as each item starts.
-    if (this.startValue(byte, at)) this.location[this.reportedDepth++] = -1;
-    if (this.depth === this.openBrackets.length) this.openBrackets = Buffer.concat([this.openBrackets], 2 * this.depth);
-    this.openBrackets[this.depth++] = byte;
-    if (this.depth > this.deepest) this.deepest = this.depth;
-    this.expected = byte === OPEN_OBJECT ? FIRST_KEY : FIRST_ITEM;
-    return true;
+  private startValue(kind: ScannedValue['kind'], start: number): void {
+    if (this.treatment !== 'search') return;
+    const { current: parent, line, depth } = this;
+    const key = parent && (parent.kind === '[' ? parent.childCount : this.lastKey);
+    if (parent) parent.childCount++;
+    this.current = { kind, start, line, parent, key, depth, childCount: 0 };
+    if (kind === '{' || kind === '[') this.treatment = this.enter(this.current);
   }
 
-  private close(byte: number, at: number): boolean {
-    const mayClose = this.expected === COMMA || this.expected === FIRST_ITEM || this.expected === FIRST_KEY;
-    if (!mayClose || this.openBrackets[this.depth - 1] !== byte - CLOSING_DISTANCE) return false;
-    if (this.reportedDepth === this.depth) this.reportedDepth--;
-    this.depth--;
-    this.endValue(at + 1);
-    return true;
-  }
-
-  private newLine(at: number, isTorn: boolean): void {
-    if (this.depth === 0) this.endLine(at, isTorn);
-    this.line++;
-    this.lineStart = at + 1;
+  private endValue(end: number): void {
+    this.expected = this.openContainers.at(-1) ?? EXPECT.value;
+    const value = this.current;
+    if (value?.depth !== this.depth) return;
+    this.current = value.parent;
+    this.treatment = 'search';
+    this.leave(value, end);
   }
 
   private fail(): void {
     if (this.linesStandAlone) this.token = TORN_LINE;
-    else this.broken = true;
+    else this.isBroken = true;
+  }
+
+  private dropTornLine(end: number): void {
+    this.openContainers = [];
+    this.expected = EXPECT.value;
+    this.current = undefined;
+    this.treatment = 'search';
+    this.startNextLine(end, true);
+  }
+
+  private startNextLine(end: number, isTorn: boolean): void {
+    if (this.depth === 0) this.endLine(end, isTorn);
+    this.line++;
+    this.lineStart = end + 1;
   }
 }
 
@@ -287,20 +243,18 @@ export class JsonOutline extends Scanner {
   valueCount = 0;
   /** Whether a value that spans several lines came to its end. */
   hasMultiLineValue = false;
-  private valueStartLine = 1;
 
   constructor(bytes: Buffer) {
     super();
     this.push(bytes);
   }
 
-  protected enter(): boolean {
-    this.valueStartLine = this.line;
-    return false;
+  protected enter(): Treatment {
+    return 'check';
   }
 
-  protected leave(): void {
+  protected leave(value: ScannedValue): void {
     this.valueCount++;
-    this.hasMultiLineValue ||= this.line > this.valueStartLine;
+    this.hasMultiLineValue ||= this.line > value.line;
   }
 }

@@ -1,23 +1,47 @@
 // Turns an input's stored bytes into a stream of UTF-8: it unpacks gzip, converts UTF-16, and refuses other binary
 // formats by name.
 
+import { closeSync, openSync, readSync } from 'node:fs';
 import { finished } from 'node:stream/promises';
+import { StringDecoder } from 'node:string_decoder';
 import { createGunzip } from 'node:zlib';
-import { createDecoder, detectEncoding } from '../base/files/read.js';
+import { detectEncoding, displayPath, withFileErrors } from '../base/files/read.js';
 import { FourcellError } from '../base/problems/error.js';
 import { formatNumber } from '../base/problems/words.js';
-import { BLOCK_BYTES } from './piece.js';
+import { BLOCK_BYTES, type ByteRange } from './piece.js';
 
 export type Chunks = AsyncGenerator<Buffer, void>;
 
+export function makeShorterError(file: string): FourcellError {
+  const message = `${displayPath(file)} became shorter while it was being read`;
+  return new FourcellError('invalid-file', message, 'Replay a copy that nothing writes to.');
+}
+
+/** Reads bytes that a file is known to have. */
+export function readFileRange(file: string, { start, end }: ByteRange): Buffer {
+  const bytes = Buffer.allocUnsafe(end - start);
+  const descriptor = withFileErrors(file, () => openSync(file, 'r'));
+  try {
+    for (let filled = 0; filled < bytes.length; ) {
+      const count = withFileErrors(file, () =>
+        readSync(descriptor, bytes.subarray(filled), { position: start + filled }),
+      );
+      if (count === 0) throw makeShorterError(file);
+      filled += count;
+    }
+    return bytes;
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
 /** It is read in exact amounts, so the pieces cut from it do not depend on the sizes in which its chunks arrived. */
 export class Lookahead {
-  private readonly chunks: Chunks;
+  /** How many bytes have been consumed. */
+  offset = 0;
   private buffered: Buffer = Buffer.alloc(0);
 
-  constructor(chunks: Chunks) {
-    this.chunks = chunks;
-  }
+  constructor(private readonly chunks: AsyncIterator<Buffer, void>) {}
 
   /** The next `size` bytes, or all that there are, without consuming them. */
   async peek(size: number): Promise<Buffer> {
@@ -36,6 +60,7 @@ export class Lookahead {
   async take(size: number): Promise<Buffer> {
     const bytes = await this.peek(size);
     this.buffered = this.buffered.subarray(bytes.length);
+    this.offset += bytes.length;
     return bytes;
   }
 
@@ -104,38 +129,34 @@ const SIGNATURE_BYTES = 6;
 const INVALID_BYTE = Buffer.of(0xff);
 
 /** Names the archive or binary format that an input's first bytes announce. */
-export function detectPacking(head: Buffer): string | undefined {
+function detectPacking(head: Buffer): string | undefined {
   const hex = head.toString('hex', 0, SIGNATURE_BYTES);
   return SIGNATURES.find(([, signature]) => signature.test(hex))?.[0];
 }
 
-/** The decoder writes U+FFFD for half a character, but a log may also really hold U+FFFD, in either byte order. */
-function findBrokenCharacters(text: string, utf16: Buffer): number[] {
-  const indexes = [...text.matchAll(/\ufffd/g)].map(({ index }) => index);
-  return indexes.filter((index) => ![0xfffd, 0xfdff].includes(utf16.readUInt16LE(2 * index)));
+/** Encodes text as UTF-8, with an invalid byte for each half of a character that lacks its other half. */
+function encodeStrictly(text: string): Buffer {
+  const parts = text.split(/\p{Surrogate}/u).flatMap((part) => [INVALID_BYTE, Buffer.from(part)]);
+  return Buffer.concat(parts.slice(1));
 }
 
-async function* convertUtf16(input: Lookahead, encoding: string): Chunks {
-  const decoder = createDecoder(encoding, false);
-  let undecoded = Buffer.alloc(0);
+async function* convertUtf16(input: Lookahead, isBigEndian: boolean): Chunks {
+  const decoder = new StringDecoder('utf16le');
   for await (const block of input.blocks(BLOCK_BYTES)) {
-    const text = decoder.decode(block, { stream: true });
-    const bytes = Buffer.concat([undecoded, block]);
-    undecoded = bytes.subarray(2 * text.length);
-    const parts: Buffer[] = [];
-    let start = 0;
-    for (const broken of findBrokenCharacters(text, bytes)) {
-      parts.push(Buffer.from(text.slice(start, broken)), INVALID_BYTE);
-      start = broken + 1;
-    }
-    yield Buffer.concat([...parts, Buffer.from(text.slice(start))]);
+    // Only the last block can have an odd length.
+    const units = block.subarray(0, block.length - (block.length % 2));
+    yield encodeStrictly(decoder.write(isBigEndian ? units.swap16() : units));
   }
-  if (undecoded.length > 0) yield INVALID_BYTE;
+  if (decoder.end() !== '' || input.offset % 2 === 1) yield INVALID_BYTE;
 }
 
-/** If the input is damaged, the result ends early and `onDamage` is told how. */
-export async function decodeToUtf8(name: string, stored: Chunks, onDamage: (how: string) => void): Promise<Lookahead> {
-  let bytes = new Lookahead(stored);
+/** Returns `stored` itself if it is plain UTF-8. If it is damaged, the result ends early and `onDamage` is told how. */
+export async function decodeToUtf8(
+  name: string,
+  stored: Lookahead,
+  onDamage: (how: string) => void,
+): Promise<Lookahead> {
+  let bytes = stored;
   if (detectPacking(await bytes.peek(SIGNATURE_BYTES)) === 'gzip') bytes = new Lookahead(unpackGzip(bytes, onDamage));
   const head = await bytes.peek(SIGNATURE_BYTES);
   const packing = detectPacking(head);
@@ -144,5 +165,5 @@ export async function decodeToUtf8(name: string, stored: Chunks, onDamage: (how:
     throw new FourcellError('invalid-file', `${name} holds ${packing} data, not JSON`, hint);
   }
   const encoding = detectEncoding(head);
-  return encoding === 'utf-8' ? bytes : new Lookahead(convertUtf16(bytes, encoding));
+  return encoding === 'utf-8' ? bytes : new Lookahead(convertUtf16(bytes, encoding === 'utf-16be'));
 }

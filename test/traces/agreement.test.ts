@@ -1,8 +1,6 @@
 import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { isSplittable } from '../../src/traces/cut.js';
-import { countLinesBefore } from '../../src/traces/ranges.js';
 import { folder, jsonLines } from '../support/folder.js';
 import { MIB, read, readInput } from './read.js';
 
@@ -20,7 +18,7 @@ async function inRanges(file, cuts, selection) {
   const records = [];
   for (const [i, end] of edges.slice(1).entries()) {
     const start = edges[i];
-    records.push((await readInput({ file }, selection, { start, end }, countLinesBefore(file, start) + 1)).records);
+    records.push((await readInput({ file }, selection, { start, end })).records);
   }
   return records.flat();
 }
@@ -37,7 +35,6 @@ it('any byte ranges and any chunks give the records of one pass', async () => {
       const bytes = Buffer.from(`{"t":[0]}\n{"t":[1]}\n${lines.flat().join('')}`.slice(0, -1));
       const file = f.write({ log: bytes }).path('log');
       const { records } = await readInput({ file }, selection);
-      expect(isSplittable(file, {})).toBe(true);
       expect(
         await inRanges(
           file,

@@ -2,8 +2,7 @@ import { truncateSync } from 'node:fs';
 import { gzipSync } from 'node:zlib';
 import { describe, expect, it } from 'vitest';
 import { Exact } from '../../src/base/json/value.js';
-import { cutInput, isSplittable } from '../../src/traces/cut.js';
-import { countLinesBefore } from '../../src/traces/ranges.js';
+import { cutInput } from '../../src/traces/cut.js';
 import { readPiece } from '../../src/traces/records.js';
 import { folder, jsonLines } from '../support/folder.js';
 import { MIB, outline, outlineOf, read, readInput } from './read.js';
@@ -138,12 +137,19 @@ describe('gzip', () => {
 });
 
 describe('files', () => {
-  it('splits only plain JSON Lines', () => {
+  it('splits only plain JSON Lines', async () => {
     const lines = jsonLines([{ a: 1 }, { a: 2 }]);
     const files = { lines, gzip: gzipSync(lines), wide: Buffer.from(`\ufeff${lines}`, 'utf16le'), document: [1] };
     const f = folder(files);
-    expect(Object.keys(files).filter((name) => isSplittable(f.path(name), {}))).toEqual(['lines']);
-    expect(isSplittable(f.path('lines'), { format: 'mcp' })).toBe(false);
+    const readSecondHalf = async (name, selection) =>
+      outline(await readInput({ file: f.path(name) }, selection, { start: 2, end: 99 }));
+    expect(await Promise.all(Object.keys(files).map((name) => readSecondHalf(name)))).toEqual([
+      ['2: {"a":2}'],
+      [],
+      [],
+      [],
+    ]);
+    expect(await readSecondHalf('lines', { format: 'mcp', recordsPath: 'absent' })).toEqual([]);
   });
 
   it('gives a file that cannot be split to the range with its first byte', async () => {
@@ -152,9 +158,10 @@ describe('files', () => {
     expect(outline(await readInput({ file }, {}, { start: 1, end: 99 }))).toEqual([]);
   });
 
-  it('counts the lines that start before an offset', () => {
-    const file = folder({ log: '1\n\n23\n' }).path('log');
-    expect([0, 1, 2, 3, 4, 6, 99].map((offset) => countLinesBefore(file, offset))).toEqual([0, 1, 1, 2, 3, 3, 3]);
+  it('gives a range the lines that start in it, with their numbers in the file', async () => {
+    const file = folder({ log: '1\n\n23\n4\n' }).path('log');
+    const readFrom = async (start) => outline(await readInput({ file }, {}, { start, end: 6 })).join();
+    expect(await Promise.all([0, 1, 2, 3, 4].map(readFrom))).toEqual(['1: 1,3: 23', '3: 23', '3: 23', '3: 23', '']);
   });
 
   it('refuses a missing file, a folder and other archives', async () => {
@@ -183,8 +190,16 @@ describe('files', () => {
 
   it('refuses a file that shrinks after it was cut', async () => {
     const file = folder({ log: jsonLines([{ a: 1 }, { a: 2 }]) }).path('log');
-    const { value: piece } = await cutInput({ name: 'log', file }, {})[Symbol.asyncIterator]().next();
+    const { value: piece } = await cutInput({ name: 'log', file }, {}).next();
     truncateSync(file, 8);
     expect(() => [...readPiece(piece, {})]).toThrow('became shorter');
+  });
+
+  it('refuses a file that shrinks while it is read', async () => {
+    const file = folder({ log: '{"a":1}\n'.repeat(MIB) }).path('log');
+    const truncateAfterEachPiece = async () => {
+      for await (const _ of cutInput({ name: 'log', file }, {})) truncateSync(file, 8);
+    };
+    await expect(truncateAfterEachPiece()).rejects.toThrow('became shorter');
   });
 });

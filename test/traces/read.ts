@@ -6,18 +6,12 @@ import { readPiece } from '../../src/traces/records.js';
 export const MIB = 1024 * 1024;
 
 /** Reads an input as replay does, with each piece's description passed through JSON. */
-export async function readInput(input, { recordsPath, ...rest } = {}, range = undefined, firstLine = 1) {
+export async function readInput(input, { recordsPath, ...rest } = {}, range = undefined) {
   const selection = { ...rest, recordsPath: recordsPath && parsePath(recordsPath) };
   const read = { records: [], pieces: [], weight: 0, damage: undefined };
-  let before = firstLine - 1;
   for await (const piece of cutInput({ name: 'log', ...input }, selection, range)) {
-    const meta = JSON.parse(JSON.stringify(piece.meta));
-    const records = readPiece({ ...piece, meta }, selection);
-    let next = records.next();
-    for (; !next.done; next = records.next()) read.records.push({ ...next.value, line: before + next.value.line });
-    const lines = next.value;
-    before += lines;
-    read.pieces.push([lines, piece.bytes?.length]);
+    read.records.push(...readPiece({ ...piece, contents: JSON.parse(JSON.stringify(piece.contents)) }, selection));
+    read.pieces.push(piece.bytes.length);
     read.weight += piece.weight;
     read.damage = piece.damage;
   }

@@ -25,7 +25,7 @@ function picked(json, path, chunks) {
   for (let at = 0, i = 0; at < bytes.length; at += chunks[i++ % chunks.length]) {
     picker.push(bytes.subarray(at, at + chunks[i % chunks.length]));
   }
-  return picker.end() ? picker.picked.map(({ parts }) => parts.join('')) : undefined;
+  return picker.end() ? picker.picked.map(({ bytes }) => bytes.toString()) : undefined;
 }
 
 it('finds what the native parser finds, wherever chunks end', () => {

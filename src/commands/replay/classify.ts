@@ -7,11 +7,12 @@ import { formatPath, indexesToWildcards, isWildcard } from '../../base/json/path
 import { show, tryParseJson } from '../../base/json/text.js';
 import { isNumeric, isObject, type Json } from '../../base/json/value.js';
 import { formatList } from '../../base/problems/words.js';
+import type { RecordPlace } from '../../engine/evidence/finding.js';
 import { type Alias, type DualPhase, getDualPhase } from '../../project/fields/dual.js';
 import { embeddedIssues, hasEmbedded, openEmbedded } from '../../project/fields/embedded.js';
 import { isPresent } from '../../project/fields/read.js';
 import { isAbsent } from '../../project/fields/stored.js';
-import { listCodes, type Project, type TraceSource } from '../../project/project.js';
+import { defaultContext, listCodes, type Project, type TraceSource } from '../../project/project.js';
 import { getCapabilities } from '../../runners/kinds.js';
 import type { RunnerInput } from '../../runners/runner.js';
 import type { Issue } from '../../schema/issues.js';
@@ -24,7 +25,7 @@ import { dropQuotedValues } from '../../traces/redact.js';
 import type { Category } from './ledger.js';
 
 /** Whether some build or adapter gets the payload as text, and so can tell `1.50` from `1.5`. */
-export function anyCodeTakesText(project: Project): boolean {
+function anyCodeTakesText(project: Project): boolean {
   return listCodes(project).some((code) => getCapabilities(code).takesText);
 }
 
@@ -53,7 +54,9 @@ export interface SetAside {
   record: TraceRecord;
 }
 
-export type Classify = (record: TraceRecord) => Replayable | SetAside;
+export function locateRecord(file: string, { record: { line, path } }: Replayable | SetAside): RecordPlace {
+  return { file, line, path };
+}
 
 /** What is needed to check payloads of one version. */
 interface VersionRules {
@@ -145,75 +148,78 @@ function checkPayload(
   return { category: 'conflicts', cause, reason: conflict.message, version: name, record };
 }
 
-/** With `keepsText`, each payload keeps the text that was recorded, for builds that take text. */
-export function makeClassifier(
-  project: Project,
-  source: TraceSource,
-  { keepSpelling }: Selection,
-  keepsText: boolean,
-  defaultContext: Json,
-): Classify {
-  const versions = project.versions.map(
-    ({ name, schema }): VersionRules => ({
+/** Classifies the records of one source. */
+export class Classifier {
+  readonly selection: Selection;
+  private readonly versions: VersionRules[];
+  private readonly defaultContext: Json;
+  /** Whether each payload keeps the text that was recorded, for builds that take text. */
+  private readonly keepsText: boolean;
+
+  constructor(
+    readonly project: Project,
+    readonly source: TraceSource,
+  ) {
+    this.selection = makeSelection(project, source);
+    this.defaultContext = source.context ?? defaultContext(project);
+    this.keepsText = anyCodeTakesText(project);
+    this.versions = project.versions.map(({ name, schema }) => ({
       name,
       schema,
       validator: schema && getValidator(schema),
       dual: getDualPhase(project, name),
       hasEmbeddedJson: hasEmbedded(project, name),
-    }),
-  );
-  const versionsByName = new Map(versions.map((version) => [version.name, version]));
-  const { payloadPath = [], versionPath, contextPath } = source;
+    }));
+  }
 
-  const findVersion = (record: TraceRecord, payload: Json): VersionRules | SetAside => {
-    if (source.version !== undefined || versionPath) {
-      const name = source.version ?? findValueAtPath(record.value, versionPath ?? [], keepSpelling);
-      const version = typeof name === 'string' || isNumeric(name) ? versionsByName.get(String(name)) : undefined;
+  classify(record: TraceRecord): Replayable | SetAside {
+    const found = this.findPayload(record);
+    if (typeof found === 'string') return setAside(record, 'unreadable', found);
+    const version = this.findVersion(record, found.payload);
+    if ('category' in version) return version;
+    const payload = version.hasEmbeddedJson ? openEmbedded(this.project, version.name, found.payload) : found.payload;
+    const fault = checkPayload(this.project, version, payload, record);
+    if (fault) return fault;
+    const text = this.keepsText && found.text !== undefined && !UNSENDABLE.test(found.text) ? found.text : undefined;
+    return { payload, context: this.findContext(record), text, version: version.name, record };
+  }
+
+  /** A record's payload, with its text if the record has that by itself. Failing that, the reason why there is none. */
+  findPayload(record: TraceRecord): Pick<RunnerInput, 'payload' | 'text'> | string {
+    if (record.value === undefined) return record.unreadable ?? 'not JSON';
+    const { format, payloadPath = [] } = this.source;
+    const { keepSpelling } = this.selection;
+    const payload = findValueAtPath(format === undefined ? record.value : record.payload, payloadPath, keepSpelling);
+    if (isAbsent(payload)) return `no payload at ${formatPath(payloadPath)}`;
+    if (typeof payload !== 'string') return { payload, text: payload === record.value ? record.text : undefined };
+    // A payload may be JSON in a string. A logger that stringifies a body which is already text wraps it twice.
+    const inner = tryParseJson(payload, keepSpelling);
+    if (inner === undefined) return 'the payload is text that is not JSON';
+    const innermost = typeof inner === 'string' ? tryParseJson(inner, keepSpelling) : undefined;
+    return innermost === undefined ? { payload: inner, text: payload } : { payload: innermost, text: inner as string };
+  }
+
+  findContext(record: TraceRecord): Json {
+    const { contextPath } = this.source;
+    const { keepSpelling } = this.selection;
+    const recorded = contextPath && findValueAtPath(record.value, contextPath, keepSpelling);
+    const decoded = typeof recorded === 'string' ? tryParseJson(recorded, keepSpelling) : undefined;
+    return isObject(decoded) ? decoded : (recorded ?? this.defaultContext);
+  }
+
+  private findVersion(record: TraceRecord, payload: Json): VersionRules | SetAside {
+    const { version: fixedName, versionPath } = this.source;
+    if (fixedName !== undefined || versionPath) {
+      const name = fixedName ?? findValueAtPath(record.value, versionPath ?? [], this.selection.keepSpelling);
+      const text = isNumeric(name) ? String(name) : name;
+      const version = this.versions.find((candidate) => candidate.name === text);
       if (version) return version;
       const reason = `${formatPath(versionPath ?? [])} is ${dropQuotedValues(show(name, 40), name ?? null)}`;
       return setAside(record, 'unknownVersion', name === undefined ? 'absent' : 'unlisted', reason);
     }
-    const possible = findPossibleVersions(project, versions, payload);
+    const possible = findPossibleVersions(this.project, this.versions, payload);
     if (possible.length === 1) return possible[0] as VersionRules;
     const names = possible.length === 0 ? "no version's schema" : formatList(possible.map(({ name }) => name));
     return setAside(record, 'unknownVersion', `the payload fits ${names}`);
-  };
-
-  const findContext = (record: TraceRecord): Json => {
-    const recorded = contextPath && findValueAtPath(record.value, contextPath, keepSpelling);
-    const decoded = typeof recorded === 'string' ? tryParseJson(recorded, keepSpelling) : undefined;
-    return isObject(decoded) ? decoded : (recorded ?? defaultContext);
-  };
-
-  return (record) => {
-    if (record.value === undefined) return setAside(record, 'unreadable', record.unreadable ?? 'not JSON');
-    let payload = findValueAtPath(
-      source.format === undefined ? record.value : record.payload,
-      payloadPath,
-      keepSpelling,
-    );
-    if (isAbsent(payload)) return setAside(record, 'unreadable', `no payload at ${formatPath(payloadPath)}`);
-    let text = payload === record.value ? record.text : undefined;
-    // A payload may be JSON in a string. A logger that stringifies a body which is already text wraps it twice.
-    for (let layer = 0; typeof payload === 'string' && layer < 2; layer++) {
-      const inner = tryParseJson(payload, keepSpelling);
-      if (inner === undefined && layer === 0)
-        return setAside(record, 'unreadable', 'the payload is text that is not JSON');
-      if (inner === undefined) break;
-      text = payload;
-      payload = inner;
-    }
-    const version = findVersion(record, payload);
-    if ('category' in version) return version;
-    if (version.hasEmbeddedJson) payload = openEmbedded(project, version.name, payload);
-    return (
-      checkPayload(project, version, payload, record) ?? {
-        payload,
-        context: findContext(record),
-        text: keepsText && text !== undefined && !UNSENDABLE.test(text) ? text : undefined,
-        version: version.name,
-        record,
-      }
-    );
-  };
+  }
 }

@@ -3,12 +3,13 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import { globSync } from 'tinyglobby';
-import { displayPath, fileError, sha256 } from '../../base/files/read.js';
+import { sumBy } from '../../base/collections.js';
+import { displayPath, sha256, withFileErrors } from '../../base/files/read.js';
 import { FourcellError } from '../../base/problems/error.js';
 import { compareText, formatList, suggestName } from '../../base/problems/words.js';
 import type { Project, TraceSource } from '../../project/project.js';
-import type { TraceInput } from '../../traces/piece.js';
-import { withFile } from '../../traces/ranges.js';
+import type { ByteRange, TraceInput } from '../../traces/piece.js';
+import { readFileRange } from '../../traces/unpack.js';
 
 const HASHED_BYTES = 4096;
 
@@ -20,7 +21,7 @@ export interface PlannedInput {
   /** Its size in bytes, as stored. Undefined for a command or a pipe. */
   size: number | undefined;
   /** The bytes that fall to this shard. */
-  range?: { start: number; end: number };
+  range?: ByteRange;
 }
 
 export interface TraceChoice {
@@ -53,20 +54,14 @@ export function chooseSources({ traces, file }: Project, { files = [], source }:
   }
   if (files.length === 0) {
     if (traces.length > 0) return traces;
-    throw new FourcellError(
-      'usage',
-      `${file} declares no traces`,
-      'Add a source under traces, or name the files to replay.',
-    );
+    const hint = 'Add a source under traces, or name the files to replay.';
+    throw new FourcellError('usage', `${file} declares no traces`, hint);
   }
   const withPayloads = traces.filter(({ trafficOnly }) => !trafficOnly);
   if (traces.length < 2) return [traces[0] ?? PAYLOAD_PER_LINE_SOURCE];
   if (withPayloads.length === 1) return withPayloads;
-  throw new FourcellError(
-    'usage',
-    'these files could belong to several sources',
-    `Add --source with ${formatList(names, 'or')}.`,
-  );
+  const hint = `Add --source with ${formatList(names, 'or')}.`;
+  throw new FourcellError('usage', 'these files could belong to several sources', hint);
 }
 
 /** The name of an existing file is taken as it is, so that brackets in it are not read as a glob. */
@@ -75,54 +70,40 @@ function expandGlob(pattern: string, base: string): string[] {
   if (existsSync(path) && !statSync(path).isDirectory()) return [path];
   const found = globSync(pattern, { cwd: base, absolute: true });
   if (found.length > 0) return found.map((file) => resolve(file)).sort(compareText);
-  throw new FourcellError(
-    'not-found',
-    `no file matches ${displayPath(path)}`,
-    'Check the path. In the matrix file it is relative to that file.',
+  const hint = 'Check the path. In the matrix file it is relative to that file.';
+  throw new FourcellError('not-found', `no file matches ${displayPath(path)}`, hint);
+}
+
+function listInputsOfSource({ dir }: Project, source: TraceSource, { files = [], stdin }: TraceChoice): TraceInput[] {
+  const { name, command } = source;
+  if (files.length === 0 && command) return [{ name: `(${name})`, command, cwd: dir }];
+  const patterns = files.length > 0 ? files : source.files;
+  if (patterns.length === 0) {
+    const hint = 'Give it one, or name the files to replay.';
+    throw new FourcellError('usage', `the source ${name} has neither files nor a command`, hint);
+  }
+  const base = files.length > 0 ? process.cwd() : dir;
+  const paths = new Set(patterns.flatMap((pattern) => (pattern === '-' ? [pattern] : expandGlob(pattern, base))));
+  return [...paths].map((file) =>
+    file === '-' ? { name: '(stdin)', stream: stdin ?? process.stdin } : { name: displayPath(file, dir), file },
   );
 }
 
-function readFileSize(file: string): number | undefined {
-  try {
-    const stats = statSync(file);
-    return stats.isFile() ? stats.size : undefined;
-  } catch (thrown) {
-    throw fileError(thrown, file);
-  }
-}
-
-export function listInputs(
-  project: Project,
-  sources: readonly TraceSource[],
-  { files = [], stdin }: TraceChoice,
-): PlannedInput[] {
-  return sources.flatMap(({ name, command, files: declared }, source): PlannedInput[] => {
-    if (files.length === 0 && command)
-      return [{ source, input: { name: `(${name})`, command, cwd: project.dir }, size: undefined }];
-    if (files.length === 0 && declared.length === 0) {
-      throw new FourcellError(
-        'usage',
-        `the source ${name} has neither files nor a command`,
-        'Give it one, or name the files to replay.',
-      );
-    }
-    const patterns = files.length > 0 ? files : declared;
-    const base = files.length > 0 ? process.cwd() : project.dir;
-    const paths = new Set(patterns.flatMap((pattern) => (pattern === '-' ? [pattern] : expandGlob(pattern, base))));
-    return [...paths].map((file) =>
-      file === '-'
-        ? { source, input: { name: '(stdin)', stream: stdin ?? process.stdin }, size: undefined }
-        : { source, input: { name: displayPath(file, project.dir), file }, size: readFileSize(file) },
-    );
-  });
+export function listInputs(project: Project, sources: readonly TraceSource[], choice: TraceChoice): PlannedInput[] {
+  return sources.flatMap((source, index) =>
+    listInputsOfSource(project, source, choice).map((input) => {
+      const stats = 'file' in input ? withFileErrors(input.file, () => statSync(input.file)) : undefined;
+      return { source: index, input, size: stats?.isFile() ? stats.size : undefined };
+    }),
+  );
 }
 
 /** Traces are only ever read, so a file that is to be written must be none of them, under any name. */
 export function assertNotTrace(output: string, inputs: readonly PlannedInput[]): void {
   if (!existsSync(output)) return;
   const real = realpathSync(output);
-  if (!inputs.some(({ input, size }) => 'file' in input && size !== undefined && realpathSync(input.file) === real))
-    return;
+  const files = inputs.flatMap(({ input, size }) => ('file' in input && size !== undefined ? input.file : []));
+  if (!files.some((file) => realpathSync(file) === real)) return;
   const message = `${displayPath(output)} is itself one of the traces`;
   throw new FourcellError('needs-yes', message, 'Write the output somewhere else. Even --yes replaces no trace.');
 }
@@ -130,10 +111,9 @@ export function assertNotTrace(output: string, inputs: readonly PlannedInput[]):
 /** Hashes a file's start and end. That is enough to tell it from another of its name and size, such as the next day's log. */
 function hashFileEnds({ input, size }: PlannedInput): string | null {
   if (!('file' in input) || size === undefined) return null;
-  const ends = withFile(input.file, (read) =>
-    [0, Math.max(0, size - HASHED_BYTES)].map((at) => read(at, Math.min(size, HASHED_BYTES))),
-  );
-  return sha256(Buffer.concat(ends).toString('latin1'));
+  const head = readFileRange(input.file, { start: 0, end: Math.min(size, HASHED_BYTES) });
+  const tail = readFileRange(input.file, { start: size - head.length, end: size });
+  return sha256(Buffer.concat([head, tail]).toString('latin1'));
 }
 
 /** Shards must have divided the same inputs of the same sources. Folders are left out: they differ between machines. */
@@ -156,14 +136,14 @@ export function selectShard(
     throw new FourcellError('usage', 'stdin cannot be divided into shards', 'Name files that every shard can read.');
   }
   // A command or an empty file counts as one byte, so that exactly one shard gets it.
-  const lengths = inputs.map(({ size }) => size || 1);
-  const total = lengths.reduce((sum, length) => sum + length, 0);
+  const measure = ({ size }: PlannedInput): number => size || 1;
+  const total = sumBy(inputs, measure);
   const findEndOfShard = (shard: number): number => Number((BigInt(total) * BigInt(shard)) / BigInt(count));
   const from = findEndOfShard(index - 1);
   const to = findEndOfShard(index);
   let offset = 0;
-  return inputs.flatMap((planned, i) => {
-    const length = lengths[i] as number;
+  return inputs.flatMap((planned) => {
+    const length = measure(planned);
     const range = { start: Math.max(0, from - offset), end: Math.min(length, to - offset) };
     offset += length;
     return range.start < range.end ? [{ ...planned, range }] : [];

@@ -8,9 +8,12 @@ import { getOwn, isObject, type Json, type JsonObject, setOwn } from '../../base
 import { FourcellError } from '../../base/problems/error.js';
 import { maskValue } from '../../base/problems/secrets.js';
 import { addBounded, addCauses, type Bounded, type Cause, emptyBounded } from '../../engine/evidence/cause.js';
+import type { RecordedPayload } from '../../engine/evidence/finding.js';
 import { addNumbers, addTally, emptyTally, listCauses, type Tally } from '../../engine/evidence/tally.js';
 import { type CheckNames, matchWaivers } from '../../engine/evidence/waivers.js';
+import type { Dependence } from '../../engine/judge/cells.js';
 import type { Claim, TraceSource, Waiver } from '../../project/project.js';
+import type { Piece } from '../../traces/piece.js';
 import type { RecordCounts } from './answer.js';
 
 /** How many records had one label, and the first and last of their times. Times are in milliseconds. */
@@ -97,6 +100,27 @@ export interface Ledger {
   shard: { index: number; count: number } | null;
 }
 
+/** What the parent asks a child to count in one piece of input. The piece's bytes come beside it. */
+export interface PieceTask {
+  source: TraceSource;
+  sourceIndex: number;
+  file: string;
+  contents: Piece['contents'];
+  /** Empty counts, for the child to fill. */
+  counts: Counts;
+  dependence: Dependence;
+  receipts: 'none' | 'failures' | 'all';
+  runsBuilds: boolean;
+  /** Whether to send a sample of the payloads back. */
+  takesSamples: boolean;
+}
+
+/** The piece's receipts come beside it, as bytes. */
+export interface PieceOutput {
+  counts: Counts;
+  samples: [version: string, records: RecordedPayload[]][];
+}
+
 export const MAX_LABELS = 1000;
 
 export function emptyRecordCounts(): RecordCounts {
@@ -177,55 +201,27 @@ export function addCounts(into: Counts, more: Counts): void {
   into.stopped ??= more.stopped;
 }
 
-/** Every cause in some counts. */
-export function listAllCauses({ sources, cells, bare = {} }: Counts): Cause[] {
-  const groups = [
-    ...sources.flatMap((source) => Object.values(source.causes)),
-    ...cells.map((cell) => cell.causes),
-    ...Object.values(bare),
-  ];
-  return groups.flatMap(({ entries, rest }) => [...entries.map(([, cause]) => cause), ...(rest ? [rest] : [])]);
-}
-
 /** Adds up the sightings of all of a build's labels. */
 export function sumSightings({ labels }: BuildTraffic): Sighting {
   const total = emptySighting();
-  for (const sighting of [...labels.entries.map(([, value]) => value), labels.rest ?? emptySighting()])
-    addSighting(total, sighting);
+  for (const [, sighting] of labels.entries) addSighting(total, sighting);
+  if (labels.rest) addSighting(total, labels.rest);
   return total;
 }
 
-const hashOf = (ledger: Json): string => sha256(stringify(sortKeys(ledger)));
+const hashLedger = (ledger: Json): string => sha256(stringify(sortKeys(ledger)));
 
 /** The checksum catches an accidental edit or a cut-off file. It is not a signature. */
 export function storeLedger(ledger: Ledger): Json {
   // The answer is masked when it is written, and the checksum must still fit then.
   const stored = maskValue(JSON.parse(JSON.stringify(ledger))) as JsonObject;
-  return { ...stored, sha256: hashOf(stored) };
-}
-
-/** Takes the ledger out of the JSON answer of `replay` or `merge`, and checks it. */
-function extractLedger(answer: Json, name: string): Ledger {
-  const { command, ledger }: JsonObject = isObject(answer) ? answer : {};
-  const refuse = (reason: string, hint: string): FourcellError =>
-    new FourcellError('invalid-file', `${name} ${reason}`, hint);
-  if ((command !== 'replay' && command !== 'merge') || !isObject(ledger)) {
-    throw refuse('is not an answer of replay or merge', 'Write one with "fourcell replay --json > FILE".');
-  }
-  const { sha256: checksum, ...stored } = ledger;
-  if (typeof stored.format === 'number' && stored.format !== 1)
-    throw refuse('was written by a later Fourcell', 'Use the same release everywhere.');
-  if (checksum !== hashOf(stored)) throw refuse('has been changed since it was written', 'Replay it again.');
-  if ((stored as unknown as Ledger).terms.consumersLeftOut)
-    throw refuse('is a replay of only some consumers', 'Replay it again without --consumer.');
-  return upgradeCauses(stored as unknown as Ledger);
+  return { ...stored, sha256: hashLedger(stored) };
 }
 
 /** Earlier releases stored a list of paths in a cause's scope, and no groups of waivers. */
-function upgradeCauses(ledger: Ledger): Ledger {
-  const { waivers, cells } = ledger.terms;
-  for (const [i, tally] of ledger.counts.cells.entries()) {
-    const { build, version } = cells[i] as Ledger['terms']['cells'][number];
+function upgradeCauses({ terms: { waivers, cells }, counts }: Ledger): void {
+  for (const [i, tally] of counts.cells.entries()) {
+    const { build, version } = cells[i] as Terms['cells'][number];
     const check: CheckNames = { build, version, fixture: 'valid', field: null, scenario: null, outcome: 'wrong' };
     // Where it was not stored which waivers match, only one for the whole cell can cover the failures.
     const wholeCell = matchWaivers(waivers, 'replay', check, [{ path: [''], code: undefined, message: '' }]);
@@ -233,16 +229,33 @@ function upgradeCauses(ledger: Ledger): Ledger {
       if (!cause.waivers || (cause === tally.causes.rest && !cause.waiverGroups)) Object.assign(cause, wholeCell);
     }
   }
-  for (const cause of listAllCauses(ledger.counts)) {
+  const bareTallies = Object.values(counts.bare ?? {}).map((causes) => ({ ...emptyTally(), causes }));
+  for (const cause of [...counts.cells, ...bareTallies].flatMap(listCauses)) {
     const whole = cause.waivers?.filter((index) => !waivers[index]?.path) ?? [];
     cause.waiverGroups ??= cause.waivers?.map((index) => [index, ...whole]);
     if (!cause.scope || !('path' in cause.scope)) continue;
     const { path, ...names } = cause.scope;
     cause.scope = { ...names, causes: ['*'], paths: (path as string[]).map((text) => [text, [text]]), guarded: [] };
   }
-  return ledger;
 }
 
+/** Takes the ledger out of a file with the JSON answer of `replay` or `merge`, and checks it. */
 export function readLedger(file: string): Ledger {
-  return extractLedger(readJson(file), displayPath(file));
+  const answer = readJson(file);
+  const refuse = (reason: string, hint: string): FourcellError =>
+    new FourcellError('invalid-file', `${displayPath(file)} ${reason}`, hint);
+  if (!isObject(answer) || (answer.command !== 'replay' && answer.command !== 'merge') || !isObject(answer.ledger)) {
+    throw refuse('is not an answer of replay or merge', 'Write one with "fourcell replay --json > FILE".');
+  }
+  const { sha256: checksum, ...stored } = answer.ledger;
+  if (typeof stored.format === 'number' && stored.format !== 1) {
+    throw refuse('was written by a later Fourcell', 'Use the same release everywhere.');
+  }
+  if (checksum !== hashLedger(stored)) throw refuse('has been changed since it was written', 'Replay it again.');
+  const ledger = stored as unknown as Ledger;
+  if (ledger.terms.consumersLeftOut) {
+    throw refuse('is a replay of only some consumers', 'Replay it again without --consumer.');
+  }
+  upgradeCauses(ledger);
+  return ledger;
 }

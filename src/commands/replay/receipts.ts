@@ -9,25 +9,27 @@ import type { Json } from '../../base/json/value.js';
 import { mapTexts, maskData, maskText, REDACTED } from '../../base/problems/secrets.js';
 import { registerCleanup } from '../../base/process/cleanup.js';
 import { wasAbandoned } from '../../engine/evidence/cause.js';
-import type { TraceSource } from '../../project/project.js';
 import { toReportable } from '../../runners/reading.js';
 import { type Judged, pickWorstOutcome, type Result } from '../../runners/result.js';
 import { redact, redactCredentialHeaders } from '../../traces/redact.js';
-import type { Replayable, SetAside } from './classify.js';
+import { locateRecord, type Replayable, type SetAside } from './classify.js';
+import type { PieceTask } from './ledger.js';
+import type { Redactor } from './redactor.js';
 
 /** What became of a record in one cell. */
 export interface CellCheck {
   build: string;
   /** Undefined if there was nothing to compare the reading with. */
   judged: Judged | undefined;
-  /** What the build and the adapters said may show a redacted value. */
-  isWithheld: boolean;
 }
+
+/** `isWithheld`: what the build and the adapters said may show a redacted value. */
+type ShownCheck = CellCheck & { isWithheld: boolean };
 
 /** A shorter header value would be found in a reading by chance. */
 const SHORTEST_CREDENTIAL = 8;
 
-function describeCheck({ build, judged, isWithheld }: CellCheck): object {
+function describeCheck({ build, judged, isWithheld }: ShownCheck): object {
   if (!judged) return { build, outcome: 'unjudged', ok: true, via: [] };
   const { verdict, run, rule } = judged;
   const showReading = (result: Result | undefined): Json | undefined => {
@@ -53,7 +55,7 @@ function describeCheck({ build, judged, isWithheld }: CellCheck): object {
 }
 
 /** Each adapter that was used, once, with what it recorded as lost. */
-function describeAdapters(checks: readonly CellCheck[]): object[] {
+function describeAdapters(checks: readonly ShownCheck[]): object[] {
   const byName = new Map<string, object>();
   for (const { judged, isWithheld } of checks) {
     for (const use of judged?.run.receipts ?? []) {
@@ -72,11 +74,17 @@ function hideHeaderValues<T>(value: T, headers: readonly string[]): T {
   return mapTexts(value, (text) => secrets.reduce((rest, secret) => rest.replaceAll(secret, REDACTED), text));
 }
 
-/**
- * One line of `receipts.jsonl`. Only the parent process knows where a piece starts in its file, so the line begins with
- * the record's line number within the piece, which `addFileAndLine` replaces.
- */
-export function formatReceipt(source: TraceSource, item: Replayable | SetAside, checks: readonly CellCheck[]): string {
+/** One line of `receipts.jsonl`. */
+export function formatReceipt(
+  { source, file }: PieceTask,
+  item: Replayable | SetAside,
+  cellChecks: readonly CellCheck[],
+  redactor: Redactor | undefined,
+): string {
+  const checks = cellChecks.map(({ build, judged }): ShownCheck => {
+    const isWithheld = judged && redactor?.mustWithhold(item as Replayable, judged);
+    return { build, judged, isWithheld: isWithheld === true };
+  });
   const { record, version = null } = item;
   const redacted = source.redact.length === 0 ? record.text : redact(record.text, source.redact);
   const { text, hidden } = redacted === undefined ? { text: undefined, hidden: [] } : redactCredentialHeaders(redacted);
@@ -88,7 +96,7 @@ export function formatReceipt(source: TraceSource, item: Replayable | SetAside, 
     readings: checks.map(describeCheck),
   };
   const receipt = {
-    path: record.path,
+    ...locateRecord(file, item),
     source: source.name,
     sha256: original === null ? null : sha256(original),
     original,
@@ -96,15 +104,7 @@ export function formatReceipt(source: TraceSource, item: Replayable | SetAside, 
     outcome: 'category' in item ? item.category : (pickWorstOutcome(outcomes) ?? 'unjudged'),
     ...maskData(hideHeaderValues(details, hidden)),
   };
-  return `${record.line},${stringify(receipt).slice(1)}\n`;
-}
-
-/** Completes a piece's receipts with the name of their file and their line numbers in it. */
-export function addFileAndLine(receipts: Buffer, file: string, linesBefore: number): Buffer {
-  // Latin-1 passes every byte through as it is, and costs no decoding.
-  const start = Buffer.from(`{"file":${JSON.stringify(file)},"line":`).toString('latin1');
-  const completed = receipts.toString('latin1').replace(/^\d+/gm, (line) => start + (Number(line) + linesBefore));
-  return Buffer.from(completed, 'latin1');
+  return `${stringify(receipt)}\n`;
 }
 
 export interface ReceiptsFile {

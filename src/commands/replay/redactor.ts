@@ -3,17 +3,22 @@
 
 import { getChild } from '../../base/json/access.js';
 import { equal } from '../../base/json/compare.js';
+import { memoize } from '../../base/json/memoize.js';
 import { formatPath, type Path } from '../../base/json/path.js';
 import { parseJson } from '../../base/json/text.js';
 import { getOwn, isNumeric, isObject, type Json } from '../../base/json/value.js';
 import { FourcellError } from '../../base/problems/error.js';
 import { REDACTED } from '../../base/problems/secrets.js';
-import type { Project, TraceSource } from '../../project/project.js';
+import { embeddedIssues, openEmbedded } from '../../project/fields/embedded.js';
+import type { TraceSource } from '../../project/project.js';
+import type { Judged } from '../../runners/result.js';
 import type { RunnerInput } from '../../runners/runner.js';
 import { RECORDINGS } from '../../traces/formats/recordings.js';
-import type { Selection, TraceRecord } from '../../traces/piece.js';
+import type { TraceRecord } from '../../traces/piece.js';
 import { redact } from '../../traces/redact.js';
-import { type Classify, makeClassifier, type Replayable } from './classify.js';
+import type { Classifier, Replayable, SetAside } from './classify.js';
+
+export const WITHHELD = 'may show a redacted value, and is withheld';
 
 /** So many records of a piece are searched for every path. After them, only those whose text has the path's key. */
 const RECORDS_ALWAYS_SEARCHED = 20;
@@ -42,7 +47,7 @@ function replaceWithDummies(value: Json, redacted: Json | undefined): Json {
 export function withholdError(thrown: unknown, { name, redact: paths }: TraceSource): unknown {
   const isFromBuild = thrown instanceof FourcellError && ['opaque-reading', 'cannot-start'].includes(thrown.code);
   if (!isFromBuild || paths.length === 0) return thrown;
-  const message = `your code stopped the replay of ${name}; the reason may show a redacted value, and is withheld`;
+  const message = `your code stopped the replay of ${name}; the reason ${WITHHELD}`;
   return new FourcellError(thrown.code, message, `${thrown.hint} To see the reason, replay without redact.`);
 }
 
@@ -50,25 +55,15 @@ export function withholdError(thrown: unknown, { name, redact: paths }: TraceSou
 export class Redactor {
   /** The paths of `redact` that have matched something, as text. */
   readonly matchedPaths = new Set<string>();
-  private readonly source: TraceSource;
-  private readonly selection: Selection;
-  private readonly context: Json;
-  /** The project with no schemas and no fields: a dummy need not be valid, or agree with a legacy key. */
-  private readonly lenientProject: Project;
-  private readonly classifiersByVersion = new Map<string, Classify>();
-  private readonly cleanInputs = new WeakMap<Replayable, RunnerInput>();
+  /** The payload and context with dummies for their secrets, or the item itself if they have none. */
+  readonly cleanInput: (item: Replayable) => RunnerInput = memoize((item) => this.makeCleanInput(item));
   private recordsSeen = 0;
 
-  constructor(project: Project, source: TraceSource, selection: Selection, context: Json) {
-    this.source = source;
-    this.selection = selection;
-    this.context = context;
-    this.lenientProject = { ...project, fields: [], versions: project.versions.map(({ schema: _, ...rest }) => rest) };
-  }
+  constructor(private readonly classifier: Classifier) {}
 
   /** Notes which of the paths a record has, so that a misspelt one can be reported. */
   noteMatches({ text }: TraceRecord): void {
-    const paths = this.source.redact;
+    const paths = this.classifier.source.redact;
     if (this.matchedPaths.size === paths.length) return;
     for (const path of paths) {
       const lastKey = path.findLast((step) => typeof step === 'string') ?? '';
@@ -79,43 +74,45 @@ export class Redactor {
     this.recordsSeen++;
   }
 
+  /** Whether what builds and adapters said in a check may show a redacted value. */
+  mustWithhold(item: Replayable, { run, rule }: Judged): boolean {
+    // After a hang or a crash, the last output of a build may be about any record.
+    const hasCrashed = [run.result, rule.expected].some((result) => result?.kind === 'error' && result.cost);
+    return hasCrashed || this.cleanInput(item) !== item;
+  }
+
+  /** Returns the record as it may be shown. Its reason stays only if it is the same with dummies for the secrets. */
+  withholdReason(item: SetAside): SetAside {
+    const cleanRecord = this.cleanRecord(item.record) ?? item.record;
+    const clean = cleanRecord === item.record ? item : this.classifier.classify(cleanRecord);
+    const isSafe = 'category' in clean && clean.reason === item.reason;
+    return isSafe ? item : { ...item, cause: REDACTED, reason: `the reason ${WITHHELD}` };
+  }
+
   /** The record with dummies for its secrets, or the record itself if it has none. Undefined if it is not JSON. */
-  cleanRecord(record: TraceRecord): TraceRecord | undefined {
-    const { format, redact: paths } = this.source;
+  private cleanRecord(record: TraceRecord): TraceRecord | undefined {
+    const { format, redact: paths } = this.classifier.source;
     const text = redact(record.text, paths);
     if (text === undefined) return undefined;
     if (text === record.text) return record;
-    const redacted = parseJson(text, this.selection.keepSpelling);
+    const redacted = parseJson(text, this.classifier.selection.keepSpelling);
     const value = replaceWithDummies(record.value ?? record.envelope ?? null, redacted);
     return { ...record, text, value, payload: undefined, ...(format && RECORDINGS[format].readPayload(value)) };
   }
 
-  /** The payload and context with dummies for their secrets, or the item itself if they have none. */
-  cleanInput(item: Replayable): RunnerInput {
-    const input = this.cleanInputs.get(item) ?? this.makeCleanInput(item);
-    this.cleanInputs.set(item, input);
-    return input;
-  }
-
-  /** Whether a build that is given this record gets a redacted value. */
-  holdsSecret(item: Replayable): boolean {
-    return this.cleanInput(item) !== item;
-  }
-
   private makeCleanInput(item: Replayable): RunnerInput {
-    const { source, selection, context } = this;
-    const { version, record } = item;
-    const cleanRecord = this.cleanRecord(record);
-    if (cleanRecord === record) return item;
-    const classify =
-      this.classifiersByVersion.get(version) ??
-      makeClassifier(this.lenientProject, { ...source, version }, selection, false, context);
-    this.classifiersByVersion.set(version, classify);
-    const classified = cleanRecord && classify(cleanRecord);
-    const clean = classified && !('category' in classified) ? classified : undefined;
+    const { classifier } = this;
+    const { project, source } = classifier;
+    const record = this.cleanRecord(item.record);
+    if (record === item.record) return item;
+    const found = record && classifier.findPayload(record);
+    const payload = typeof found === 'object' ? openEmbedded(project, item.version, found.payload) : undefined;
+    // If the secret is the payload itself, or one of its embedded strings, no part of it is kept.
+    const isReadable = record && payload !== undefined && embeddedIssues(project, item.version, payload).length === 0;
+    const context = isReadable ? classifier.findContext(record) : undefined;
     const input = {
-      payload: replaceWithDummies(item.payload, clean?.payload),
-      context: replaceWithDummies(item.context, clean?.context ?? (source.contextPath ? undefined : context)),
+      payload: replaceWithDummies(item.payload, isReadable ? payload : undefined),
+      context: source.contextPath ? replaceWithDummies(item.context, context) : item.context,
     };
     return equal(input.payload, item.payload) && equal(input.context, item.context) ? item : input;
   }

@@ -4,18 +4,16 @@
 import { availableParallelism } from 'node:os';
 import { resolve } from 'node:path';
 import { Readable } from 'node:stream';
+import { sumBy } from '../../base/collections.js';
 import { formatPath } from '../../base/json/path.js';
 import { FourcellError } from '../../base/problems/error.js';
-import type { Done, Pool } from '../../base/process/pool.js';
 import { type Session, type SessionOptions, withSession } from '../../engine/checks/session.js';
 import { listCellsLeftOut } from '../../engine/evidence/conclude.js';
 import type { RecordedPayload } from '../../engine/evidence/finding.js';
 import type { Tally } from '../../engine/evidence/tally.js';
-import { type Dependence, listSampledCells } from '../../engine/judge/cells.js';
+import { listSampledCells } from '../../engine/judge/cells.js';
 import { listBuilds, type Project, type TraceSource } from '../../project/project.js';
-import { cutInput, isSplittable } from '../../traces/cut.js';
-import type { Piece, Selection } from '../../traces/piece.js';
-import { countLinesBefore } from '../../traces/ranges.js';
+import { type CutPiece, cutInput } from '../../traces/cut.js';
 import type { ReplayAnswer } from './answer.js';
 import { makeSelection } from './classify.js';
 import { concludeReplay } from './conclude.js';
@@ -28,11 +26,18 @@ import {
   selectShard,
   type TraceChoice,
 } from './inputs.js';
-import { addCounts, type Counts, emptyCounts, type Ledger, listAllCauses, type Terms } from './ledger.js';
+import {
+  addCounts,
+  type Counts,
+  emptyCounts,
+  type Ledger,
+  type PieceOutput,
+  type PieceTask,
+  type Terms,
+} from './ledger.js';
 import { hashMatrix, hashScenariosAndRefs } from './merge.js';
-import { addFileAndLine, openReceipts } from './receipts.js';
+import { openReceipts } from './receipts.js';
 import { withholdError } from './redactor.js';
-import type { PieceOutput, PieceTask } from './task.js';
 
 /** For the commands that are built on a replay. */
 export interface ReplayHooks {
@@ -42,151 +47,6 @@ export interface ReplayHooks {
   onSample?: ((version: string, record: RecordedPayload) => void) | undefined;
   /** Runs no build. */
   sampleOnly?: boolean | undefined;
-}
-
-export interface Dispatch {
-  project: Project;
-  pool: Pool;
-  jobs: number;
-  sources: readonly TraceSource[];
-  dependence: Dependence;
-  receipts: PieceTask['receipts'];
-  /** The total, to which each piece's counts are added. */
-  counts: Counts;
-  onReceipts(lines: Buffer): void;
-  onPiece(weight: number): void;
-  hooks: ReplayHooks;
-}
-
-/** A piece that has been sent to a child, and whose counts are not yet added. */
-interface PendingPiece extends Pick<Piece, 'weight' | 'damage'> {
-  planned: PlannedInput;
-  /** How many of the input's lines came before. The input's pieces share it, and it grows as each is added. */
-  position: { lines: number };
-  done: Promise<Done<PieceOutput>>;
-}
-
-const PIECES_AHEAD_PER_JOB = 3;
-const MAX_ERRORS_WITHOUT_ANSWER = 20;
-
-/** A child gives up on a build within one piece. With many small inputs no piece has enough records, so the total counts. */
-function onlyHangs({ outcomes, causes }: Tally): boolean {
-  const { error, ...others } = outcomes;
-  if (error < MAX_ERRORS_WITHOUT_ANSWER || Object.values(others).some((count) => count > 0)) return false;
-  return causes.entries.some(([, cause]) => cause.lost);
-}
-
-function countSkippedLines({ input, range }: PlannedInput, selection: Selection): number {
-  const startsInside = 'file' in input && range !== undefined && range.start > 0 && isSplittable(input.file, selection);
-  return startsInside ? countLinesBefore(input.file, range.start) : 0;
-}
-
-class Dispatcher {
-  private readonly dispatch: Dispatch;
-  private readonly pending: PendingPiece[] = [];
-
-  constructor(dispatch: Dispatch) {
-    this.dispatch = dispatch;
-  }
-
-  get hasStopped(): boolean {
-    return this.dispatch.counts.stopped !== null;
-  }
-
-  async sendInput(planned: PlannedInput): Promise<void> {
-    const { project, sources, jobs, hooks } = this.dispatch;
-    const { input, range } = planned;
-    const source = sources[planned.source] as TraceSource;
-    const selection = makeSelection(project, source);
-    const position = { lines: countSkippedLines(planned, selection) };
-    const stopper = new AbortController();
-    const pieces = cutInput('command' in input ? { ...input, signal: stopper.signal } : input, selection, range);
-    try {
-      while (!this.hasStopped) {
-        const next = await this.addCountsWhileWaiting(pieces.next());
-        if (!next || next.done) return;
-        const { weight, damage } = next.value;
-        this.pending.push({ planned, position, weight, damage, done: this.sendPiece(planned, next.value) });
-        await this.addCountsUntil(jobs * PIECES_AHEAD_PER_JOB);
-      }
-    } catch (thrown) {
-      if (!hooks.onFailure || !(thrown instanceof FourcellError) || thrown.code !== 'upstream') throw thrown;
-      hooks.onFailure(source.name, thrown.message);
-    } finally {
-      // The iterator cannot be closed while a read waits, so the command or the stream is ended first.
-      stopper.abort();
-      if ('stream' in input && input.stream instanceof Readable) input.stream.destroy();
-      pieces.return().catch(() => {});
-    }
-  }
-
-  /** Adds the oldest pieces to the total, until only so many are pending. */
-  async addCountsUntil(pendingLeft: number): Promise<void> {
-    while (this.pending.length > pendingLeft && !this.hasStopped) {
-      const oldest = this.pending.shift() as PendingPiece;
-      this.addPiece(oldest, await oldest.done);
-    }
-  }
-
-  private sendPiece({ input, source: sourceIndex }: PlannedInput, { meta, bytes }: Piece): Promise<Done<PieceOutput>> {
-    const { pool, sources, dependence, receipts, hooks } = this.dispatch;
-    const task: PieceTask = {
-      source: sources[sourceIndex] as TraceSource,
-      sourceIndex,
-      sourceCount: sources.length,
-      file: input.name,
-      meta,
-      dependence,
-      receipts,
-      runsBuilds: !hooks.sampleOnly,
-      takesSamples: hooks.onSample !== undefined,
-    };
-    const done = pool.run<PieceOutput>('replay', task, { bytes }).catch((thrown) => {
-      throw withholdError(thrown, task.source);
-    });
-    // It is awaited later, or never if the replay ends first. Until then a failure must not count as unhandled.
-    done.catch(() => {});
-    return done;
-  }
-
-  /** Waits for a read, and meanwhile adds up pieces, so that a stalled pipe cannot delay a stop. Undefined after a stop. */
-  private async addCountsWhileWaiting<T>(read: Promise<T>): Promise<T | undefined> {
-    const readEnded = read.then(() => 'read');
-    readEnded.catch(() => {});
-    while (this.pending[0] && !this.hasStopped) {
-      if ((await Promise.race([readEnded, this.pending[0].done.then(() => 'piece')])) === 'read') break;
-      await this.addCountsUntil(this.pending.length - 1);
-    }
-    return this.hasStopped ? undefined : read;
-  }
-
-  private addPiece({ planned, position, weight, damage }: PendingPiece, { output, bytes }: Done<PieceOutput>): void {
-    const { counts, hooks, onReceipts, onPiece } = this.dispatch;
-    for (const place of listAllCauses(output.counts).flatMap(({ locations }) => locations))
-      place.line += position.lines;
-    for (const [version, records] of output.samples) {
-      for (const record of records) {
-        record.location.line += position.lines;
-        hooks.onSample?.(version, record);
-      }
-    }
-    if (bytes.length > 0) onReceipts(addFileAndLine(bytes, planned.input.name, position.lines));
-    position.lines += output.lines;
-    if (damage !== undefined) output.counts.sources[planned.source]?.damage.push(damage);
-    addCounts(counts, output.counts);
-    const hanging = counts.cells.find(onlyHangs);
-    if (hanging) counts.stopped ??= hanging.causes.entries[0]?.[1].message ?? null;
-    onPiece(weight);
-  }
-}
-
-/** Replays the inputs into `dispatch.counts`. */
-async function dispatchInputs(dispatch: Dispatch, inputs: readonly PlannedInput[]): Promise<void> {
-  const dispatcher = new Dispatcher(dispatch);
-  for (const planned of inputs) {
-    if (!dispatcher.hasStopped) await dispatcher.sendInput(planned);
-  }
-  await dispatcher.addCountsUntil(0);
 }
 
 export interface ReplayProgress {
@@ -211,6 +71,8 @@ export interface ReplayOptions extends SessionOptions, TraceChoice {
 const MAX_JOBS = 256;
 /** With less input than this, one process is done before a second has started, so none is started ahead of need. */
 const MIN_BYTES_PER_PROCESS = 4 * 1024 * 1024;
+const PIECES_AHEAD_PER_JOB = 2;
+const MAX_ERRORS_WITHOUT_ANSWER = 20;
 
 function parseShard(text: string | undefined): Ledger['shard'] {
   if (text === undefined) return null;
@@ -225,18 +87,12 @@ function collectTerms(project: Project, sources: TraceSource[], inputs: PlannedI
     matrix: hashMatrix(project),
     inputs: hashInputs(sources, inputs),
     scenariosAndRefs: hashScenariosAndRefs(project),
-    sources: sources.map(({ name, trafficOnly, tolerate, timePath, redact }, i) => ({
-      name,
-      redact: redact.map(formatPath),
-      timed: timePath !== undefined,
-      trafficOnly,
-      tolerate,
-      inputs: inputs.filter(({ source }) => source === i).length,
-      inputsHash: hashInputs(
-        sources,
-        inputs.filter(({ source }) => source === i),
-      ),
-    })),
+    sources: sources.map(({ name, trafficOnly, tolerate, timePath, redact }, i) => {
+      const own = inputs.filter(({ source }) => source === i);
+      const timed = timePath !== undefined;
+      const inputsHash = hashInputs(sources, own);
+      return { name, redact: redact.map(formatPath), timed, trafficOnly, tolerate, inputs: own.length, inputsHash };
+    }),
     cells: listSampledCells(project, {}).map(({ build, version, claim, line }) => ({
       build: build.id,
       version,
@@ -248,6 +104,42 @@ function collectTerms(project: Project, sources: TraceSource[], inputs: PlannedI
     consumersLeftOut: project.consumersLeftOut,
     waivers: project.waivers,
   };
+}
+
+/** A child gives up on a build within one piece. With many small inputs no piece has enough records, so the total counts. */
+function onlyHangs({ outcomes, causes }: Tally): boolean {
+  const { error, ...others } = outcomes;
+  if (error < MAX_ERRORS_WITHOUT_ANSWER || Object.values(others).some((count) => count > 0)) return false;
+  return causes.entries.some(([, cause]) => cause.lost);
+}
+
+type PlannedPiece = CutPiece & PlannedInput;
+
+/** Yields the pieces of all the inputs, in order. */
+async function* cutInputs(
+  project: Project,
+  sources: readonly TraceSource[],
+  inputs: readonly PlannedInput[],
+  signal: AbortSignal,
+  onFailure: ReplayHooks['onFailure'],
+): AsyncGenerator<PlannedPiece> {
+  for (const planned of inputs) {
+    if (signal.aborted) return;
+    const source = sources[planned.source] as TraceSource;
+    const pieces = cutInput(planned.input, makeSelection(project, source), planned.range, signal);
+    try {
+      for await (const piece of pieces) yield { ...planned, ...piece };
+    } catch (thrown) {
+      const hasCommandFailed = thrown instanceof FourcellError && thrown.code === 'upstream' && !signal.aborted;
+      if (!onFailure || !hasCommandFailed) throw thrown;
+      onFailure(source.name, thrown.message);
+    }
+  }
+}
+
+/** What a child made of a piece. */
+interface ReplayedPiece extends PieceOutput, Pick<CutPiece, 'weight'> {
+  receipts: Buffer;
 }
 
 /** Reads the traces, and counts what becomes of every record. */
@@ -267,29 +159,55 @@ export async function replayIntoLedger(
   if (receiptsFile !== undefined) assertNotTrace(resolve(receiptsFile), all);
   const terms = collectTerms(project, sources, all);
   const inputs = shard ? selectShard(all, shard) : all;
-  const counts = emptyCounts(sources.length, terms.cells.length, terms.builds.length);
-  const sizes = inputs.map(({ size, range }) => (size !== undefined && range ? range.end - range.start : size));
-  const totalBytes = sizes.includes(undefined) ? undefined : (sizes as number[]).reduce((sum, size) => sum + size, 0);
+  const makeEmptyCounts = (): Counts => emptyCounts(sources.length, terms.cells.length, terms.builds.length);
+  const counts = makeEmptyCounts();
+  const totalBytes = inputs.every(({ size }) => size !== undefined)
+    ? sumBy(inputs, ({ size = 0, range }) => (range ? range.end - range.start : size))
+    : undefined;
 
   const file = receiptsFile === undefined ? undefined : openReceipts(resolve(receiptsFile));
+  const stopper = new AbortController();
   try {
     pool.resize(jobs, (totalBytes ?? 0) > MIN_BYTES_PER_PROCESS * jobs);
     const runsBuilds = !hooks.sampleOnly && sources.some(({ trafficOnly }) => !trafficOnly);
     const { dependence, silentBuilds } = runsBuilds ? await survey() : { dependence: {}, silentBuilds: [] };
     if (silentBuilds.length > 0) terms.silentBuilds = silentBuilds;
-    let bytes = 0;
-    const onPiece = (weight: number): void => {
-      bytes += weight;
-      onProgress?.({ records: counts.sources.reduce((sum, { records }) => sum + records.total, 0), bytes, totalBytes });
+
+    const sendToChild = async (piece: PlannedPiece): Promise<ReplayedPiece> => {
+      const task: PieceTask = {
+        source: sources[piece.source] as TraceSource,
+        sourceIndex: piece.source,
+        file: piece.input.name,
+        contents: piece.contents,
+        counts: makeEmptyCounts(),
+        dependence,
+        receipts: file ? (options.receipts ?? 'failures') : 'none',
+        runsBuilds,
+        takesSamples: hooks.onSample !== undefined,
+      };
+      const { output, bytes } = await pool.run<PieceOutput>('replay', task, { bytes: piece.bytes }).catch((thrown) => {
+        throw withholdError(thrown, task.source);
+      });
+      if (piece.damage !== undefined) output.counts.sources[piece.source]?.damage.push(piece.damage);
+      return { ...output, weight: piece.weight, receipts: bytes };
     };
-    const receipts = file ? (options.receipts ?? 'failures') : 'none';
-    const onReceipts = (lines: Buffer): void => file?.append(lines);
-    await dispatchInputs(
-      { project, pool, jobs, sources, dependence, receipts, counts, onReceipts, onPiece, hooks },
-      inputs,
-    );
+
+    // `map` keeps the order. It also passes results on while a read waits, so a stalled pipe cannot delay a stop.
+    const pieces = Readable.from(cutInputs(project, sources, inputs, stopper.signal, hooks.onFailure));
+    const results: AsyncIterable<ReplayedPiece> = pieces.map(sendToChild, { concurrency: jobs * PIECES_AHEAD_PER_JOB });
+    let bytes = 0;
+    for await (const result of results) {
+      addCounts(counts, result.counts);
+      file?.append(result.receipts);
+      for (const [version, records] of result.samples) for (const record of records) hooks.onSample?.(version, record);
+      bytes += result.weight;
+      onProgress?.({ records: sumBy(counts.sources, ({ records }) => records.total), bytes, totalBytes });
+      counts.stopped ??= counts.cells.find(onlyHangs)?.causes.entries[0]?.[1].message ?? null;
+      if (counts.stopped !== null) break;
+    }
     file?.keep();
   } finally {
+    stopper.abort();
     file?.discard();
   }
   return { format: 1, terms, counts, shard };

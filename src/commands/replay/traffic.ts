@@ -2,6 +2,8 @@
 // counts.
 
 import picomatch from 'picomatch';
+import { getOrCreate } from '../../base/collections.js';
+import { memoize } from '../../base/json/memoize.js';
 import { overlaps, type Path } from '../../base/json/path.js';
 import { isNumeric, type Json } from '../../base/json/value.js';
 import { FourcellError } from '../../base/problems/error.js';
@@ -10,7 +12,7 @@ import { formatList, shorten } from '../../base/problems/words.js';
 import { addBounded } from '../../engine/evidence/cause.js';
 import { type Build, listBuilds, type Project, type TraceSource } from '../../project/project.js';
 import { DAY_MS } from '../../project/time.js';
-import { type LoggedTime, parseRecordTime } from '../../traces/record-time.js';
+import { parseRecordTime } from '../../traces/record-time.js';
 import { findValueAtPath } from '../../traces/records.js';
 import {
   addSighting,
@@ -24,8 +26,6 @@ import {
 
 /** In place of a build's index: the label is left out of the traffic. */
 const IGNORED = -1;
-
-const MAX_CACHED_LABELS = 5000;
 
 /** Labels are not paths: `*` crosses a slash, and the parentheses of a user agent are only text. */
 function makeGlobMatcher(globs: readonly string[]): (label: string) => boolean {
@@ -42,19 +42,14 @@ function makeGlobMatcher(globs: readonly string[]): (label: string) => boolean {
 export function makeLabelMatcher(builds: readonly Build[], ignoreLabels: readonly string[]): (label: string) => number {
   const matchers = builds.map(({ labels }) => makeGlobMatcher(labels));
   const isIgnored = makeGlobMatcher(ignoreLabels);
-  const cache = new Map<string, number>();
   return (label) => {
-    let index = cache.get(label);
-    if (index !== undefined) return index;
     const matching = builds.filter(({ id }, i) => id === label || matchers[i]?.(label));
     if (matching.length > 1) {
       const message = `the label ${shorten(label, 100)} matches ${formatList(matching.map(({ id }) => id))}`;
       throw new FourcellError('invalid-matrix', message, 'Narrow their labels, so that each label names one build.');
     }
-    if (matching[0]) index = builds.indexOf(matching[0]);
-    else index = isIgnored(label) ? IGNORED : builds.length;
-    if (cache.size < MAX_CACHED_LABELS && label.length < 500) cache.set(label, index);
-    return index;
+    if (matching[0]) return builds.indexOf(matching[0]);
+    return isIgnored(label) ? IGNORED : builds.length;
   };
 }
 
@@ -76,15 +71,6 @@ function isSecretPath(path: Path, { redact }: TraceSource): boolean {
   return isCredential || redact.some((hidden) => overlaps(hidden, path));
 }
 
-function countSighting(sighting: Sighting, logged: LoggedTime | undefined): void {
-  sighting.count++;
-  if (!logged) return;
-  const { time, latest } = logged;
-  if (sighting.first === null || time < sighting.first) sighting.first = time;
-  if (sighting.last === null || time > sighting.last) sighting.last = time;
-  if (latest !== undefined) sighting.latestWithoutZone = Math.max(latest, sighting.latestWithoutZone ?? 0);
-}
-
 /** Widens the span that a time falls in. Gaps in the log are later found between the spans. */
 function extendSpan({ spans }: SourceLedger, time: number, spanMs: number): void {
   const key = Math.floor(time / spanMs);
@@ -94,51 +80,57 @@ function extendSpan({ spans }: SourceLedger, time: number, spanMs: number): void
   else if (time > span[1]) span[1] = time;
 }
 
-export interface TrafficCounter {
-  count(record: Json): void;
-  /** Call this after the last record. It adds the labels that were seen to the counts. */
-  finish(): void;
+/** Where the records with one label are counted. */
+interface Caller extends Pick<BuildTraffic, 'days'> {
+  sighting: Sighting;
 }
 
-/** Prepares a source once, and returns a function that makes a counter for each piece of its input. */
-export function prepareTrafficCounters(
-  project: Project,
-  source: TraceSource,
-): (counts: Counts, ledger: SourceLedger) => TrafficCounter {
-  const findBuildIndex = makeLabelMatcher(listBuilds(project), source.ignoreLabels);
-  const spanMs = Math.min(1, project.gate.maxGapDays) * DAY_MS;
-  const isLabelRedacted = source.consumerPaths.some((path) => isSecretPath(path, source));
-  return (counts, ledger) => {
-    // One map for each build, and a last one for labels that name no build.
-    const sightingsByLabel = counts.traffic.map(() => new Map<string, Sighting>());
-    const findSighting = (buildIndex: number, label: string): Sighting => {
-      if (label === '') return counts.unlabelled;
-      const sightings = sightingsByLabel[buildIndex] as Map<string, Sighting>;
+/** Counts the traffic of one piece of a source into `counts` and the source's `ledger`. */
+export class TrafficCounter {
+  private readonly spanMs: number;
+  /** Null for a label that is ignored. */
+  private readonly findCaller: (label: string) => Caller | null;
+  private readonly sightingsByBuild = new Map<BuildTraffic, Map<string, Sighting>>();
+
+  constructor(
+    project: Project,
+    private readonly source: TraceSource,
+    counts: Counts,
+    private readonly ledger: SourceLedger,
+  ) {
+    this.spanMs = Math.min(1, project.gate.maxGapDays) * DAY_MS;
+    const findBuildIndex = makeLabelMatcher(listBuilds(project), source.ignoreLabels);
+    const isLabelRedacted = source.consumerPaths.some((path) => isSecretPath(path, source));
+    this.findCaller = memoize((label: string): Caller | null => {
+      if (label === '') return { days: (counts.traffic.at(-1) as BuildTraffic).days, sighting: counts.unlabelled };
+      const buildIndex = findBuildIndex(label);
+      if (buildIndex === IGNORED) return null;
+      const traffic = counts.traffic[buildIndex] as BuildTraffic;
+      const sightings = getOrCreate(this.sightingsByBuild, traffic, () => new Map<string, Sighting>());
       const shownLabel = isLabelRedacted ? REDACTED : shorten(label, 200);
-      if (!sightings.has(shownLabel)) sightings.set(shownLabel, emptySighting());
-      return sightings.get(shownLabel) as Sighting;
-    };
-    return {
-      count(record) {
-        const logged = source.timePath && parseRecordTime(findValueAtPath(record, source.timePath));
-        if (logged) extendSpan(ledger, logged.time, spanMs);
-        if (logged?.latest !== undefined) ledger.hasTimesWithoutZone = true;
-        const label = readLabel(record, source);
-        const buildIndex = label === '' ? sightingsByLabel.length - 1 : findBuildIndex(label);
-        if (buildIndex === IGNORED) return;
-        if (logged) {
-          const { days } = counts.traffic[buildIndex] as BuildTraffic;
-          const day = Math.floor(logged.time / DAY_MS);
-          days[day] = (days[day] ?? 0) + 1;
-        } else ledger.untimed++;
-        countSighting(findSighting(buildIndex, label), logged);
-      },
-      finish() {
-        for (const [buildIndex, sightings] of sightingsByLabel.entries()) {
-          const { labels } = counts.traffic[buildIndex] as BuildTraffic;
-          addBounded(labels, { entries: [...sightings], rest: null }, MAX_LABELS, addSighting);
-        }
-      },
-    };
-  };
+      return { days: traffic.days, sighting: getOrCreate(sightings, shownLabel, emptySighting) };
+    }, new Map());
+  }
+
+  count(record: Json): void {
+    const { source, ledger } = this;
+    const logged = source.timePath && parseRecordTime(findValueAtPath(record, source.timePath));
+    if (logged) extendSpan(ledger, logged.time, this.spanMs);
+    if (logged?.latest !== undefined) ledger.hasTimesWithoutZone = true;
+    const caller = this.findCaller(readLabel(record, source));
+    if (!caller) return;
+    if (logged) {
+      const day = Math.floor(logged.time / DAY_MS);
+      caller.days[day] = (caller.days[day] ?? 0) + 1;
+    } else ledger.untimed++;
+    const time = logged?.time ?? null;
+    addSighting(caller.sighting, { count: 1, first: time, last: time, latestWithoutZone: logged?.latest });
+  }
+
+  /** Call this after the last record. It adds the labels that were seen to the counts. */
+  finish(): void {
+    for (const [{ labels }, sightings] of this.sightingsByBuild) {
+      addBounded(labels, { entries: [...sightings], rest: null }, MAX_LABELS, addSighting);
+    }
+  }
 }

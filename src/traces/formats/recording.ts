@@ -82,7 +82,7 @@ export interface Recording {
   /** Names the connection, given the JSON text of the origin. */
   nameConnection?(origin: Buffer | undefined): string;
   /** Joins a record's text with its origin, if the record cannot be read without that. */
-  joinWithOrigin?(parts: Buffer[], origin: Buffer | undefined): Buffer[];
+  joinWithOrigin?(record: Buffer, origin: Buffer | undefined): Buffer;
 }
 
 /** A format that records the arguments of calls too, so that `verify` can check them. */

@@ -30,10 +30,6 @@ const har: Recording = {
   },
 };
 
-const OPEN = Buffer.from('[');
-const NULL = Buffer.from('null');
-const COMMA = Buffer.from(',');
-const CLOSE = Buffer.from(']');
 const RESULT_ATTRIBUTE = 'gen_ai.tool.call.result';
 
 const asList = (value: Json | undefined): Json[] => (Array.isArray(value) ? value : []);
@@ -107,7 +103,8 @@ const otlp: Recording = {
   sketchKeys: new Set(['attributes']),
   dataKeys: new Set(['attributes', 'events', 'links']),
   originKeys: ['resource'],
-  joinWithOrigin: (span, resource = NULL) => [OPEN, resource, COMMA, ...span, CLOSE],
+  joinWithOrigin: (span, resource) =>
+    Buffer.concat(['[', resource ?? 'null', ',', span, ']'].map((part) => Buffer.from(part))),
   readTurn: (_, listKey) => (listKey === 'spans' ? { kind: 'result' } : undefined),
 
   readPayload(record) {
