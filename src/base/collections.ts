@@ -32,3 +32,14 @@ export function sumBy<T>(items: Iterable<T>, getAmount: (item: T) => number): nu
   for (const item of items) sum += getAmount(item);
   return sum;
 }
+
+/** The next `count` items of an iterator, or fewer if it ends. The rest can still be taken later. */
+export function take<T>(items: Iterator<T>, count: number): T[] {
+  const taken: T[] = [];
+  while (taken.length < count) {
+    const next = items.next();
+    if (next.done) break;
+    taken.push(next.value);
+  }
+  return taken;
+}
