@@ -36,7 +36,6 @@ export interface FuzzCell extends SampledCell {
   /** How many valid payloads it got, and how many drifted ones besides. */
   runs: number;
   drifted: number;
-
   unresolved: RefusedAlike[];
   counterexamples: Counterexample[];
 }
@@ -67,7 +66,8 @@ export type Pace = 'quick' | 'spawned';
 interface Budget {
   /** Valid payloads for each cell, unless `--runs` says otherwise. */
   runs: number;
-  /** How many random payloads must follow the last edge case. If it is 0, the edge cases stop at `runs`. */
+  /** By default, the most edge cases to try, and how many random payloads follow them even beyond `runs`. */
+  edges: number;
   afterEdges: number;
   batch: number;
   /** How many payloads get every drift, and how many more get one. */
@@ -81,14 +81,20 @@ interface Budget {
 
 /** Budgets are counts and never times, so that the answer is the same on every machine. */
 export const BUDGETS: Readonly<Record<Pace, Budget>> = {
-  quick: { runs: 2000, afterEdges: 500, batch: 250, thoroughDrifts: 4, moreDrifts: 300, extras: 400, shrinks: 3000 },
-  spawned: { runs: 40, afterEdges: 0, batch: 1, thoroughDrifts: 1, moreDrifts: 0, extras: 6, shrinks: 20 },
+  quick: {
+    runs: 2000,
+    edges: Infinity,
+    afterEdges: 500,
+    batch: 250,
+    thoroughDrifts: 4,
+    moreDrifts: 300,
+    extras: 400,
+    shrinks: 3000,
+  },
+  spawned: { runs: 40, edges: 40, afterEdges: 0, batch: 1, thoroughDrifts: 1, moreDrifts: 0, extras: 6, shrinks: 20 },
 };
 
 export function findPace({ project, consumer, build, version, route }: RoutedCell): Pace {
   const involved = [build, findHomeBuild(consumer, version), ...findAdapters(project, route)];
   return involved.some((part) => part && getCapabilities(part.code).isSlow) ? 'spawned' : 'quick';
 }
-
-/** With fewer different payloads than this, a pass shows little. */
-export const ENOUGH_VARIETY = 20;

@@ -7,16 +7,9 @@ import { getOwn, type Json } from '../../base/json/value.js';
 import type { Problem } from '../../base/problems/catalogue.js';
 import { checkFixture, checkValidPayloads, confirmFailedCheck } from '../../engine/checks/check.js';
 import { assertStable, confirmRun, runOne } from '../../engine/checks/route.js';
-import {
-  type Cause,
-  Causes,
-  describeFailure,
-  type FailedCheck,
-  makeCauseKey,
-  wasAbandoned,
-} from '../../engine/evidence/cause.js';
+import { type Cause, Causes, describeFailure, makeCauseKey, wasAbandoned } from '../../engine/evidence/cause.js';
 import type { CellTally } from '../../engine/evidence/conclude.js';
-import { type Evidence, explainFailure, makeEvidence } from '../../engine/evidence/explain.js';
+import { explainFailure, makeEvidence } from '../../engine/evidence/explain.js';
 import { hasMapKey, listFixedPaths } from '../../engine/evidence/print-waiver.js';
 import { countPayloads, countVerdict, emptyTally, type Tally } from '../../engine/evidence/tally.js';
 import { type CodeWords, Vocabulary } from '../../engine/evidence/vocabulary.js';
@@ -25,72 +18,44 @@ import { findDualPhase, type RoutedCell } from '../../engine/judge/cells.js';
 import { makeDriftBaseline } from '../../engine/judge/fixture-rules.js';
 import { closeEmbeddedJson } from '../../project/fields/embedded.js';
 import { defaultContext } from '../../project/project.js';
-import { type Allowances, type Fixture, isRefusal, type Judged, type Result } from '../../runners/result.js';
+import {
+  type Allowances,
+  type Fixture,
+  isRefusal,
+  type Judged,
+  makeWholeFixture,
+  type Result,
+} from '../../runners/result.js';
 import type { RunnerInput } from '../../runners/runner.js';
 import type { Runners } from '../../runners/runners.js';
 import { proposeSimpler } from '../../schema/generate/shrink.js';
 import type { Counterexample, FuzzCell, RefusedAlike } from './answer.js';
 import { type Drift, listDrifts } from './drifts.js';
 
-/** A checked payload. `start` is the valid payload that it was made from, which is what gets shrunk. */
+/** What is done with a valid payload. Those that get any trial but `USUAL` are counted as drifted. */
+export interface Trial {
+  allowed: Allowances;
+  zone?: string;
+  /** A mistake to make in the payload, and which of its variants. */
+  drift?: { apply: Drift; turn: number };
+}
+
+export const USUAL: Trial = { allowed: GENERATED_ALLOWANCES };
+
+/** A checked payload. To shrink it, the same `trial` is made with a smaller `input`. */
 interface Example {
-  start: Json;
-  context: Json;
-  from?: Json;
+  input: RunnerInput;
+  trial: Trial;
   fixture: Fixture;
   found: Judged;
 }
 
-/** Checks some valid payloads, and returns the first example that fails for the same cause. */
-type Retry = (starts: Json[]) => Promise<Example | undefined>;
-
-const MAX_CANDIDATES = 20_000;
-
-/** Stops when no smaller payload fails, or when `budget` payloads have been tried. */
-async function shrink(
-  example: Example,
-  retry: Retry,
-  accepts: (payload: Json) => boolean,
-  budget: number,
-  batch: number,
-): Promise<Example> {
-  const tried = new Set<string>();
-  const findSmaller = async (start: Json): Promise<Example | undefined> => {
-    const candidates = proposeSimpler(start)[Symbol.iterator]();
-    for (let looked = 0, more = true; more && tried.size < budget; ) {
-      const starts: Json[] = [];
-      while (more && starts.length < batch) {
-        const next = candidates.next();
-        more = !next.done && ++looked < MAX_CANDIDATES;
-        if (next.done || !accepts(next.value)) continue;
-        const text = stringify(next.value);
-        if (!tried.has(text)) starts.push(next.value);
-        tried.add(text);
-      }
-      const found = await retry(starts);
-      if (found) return found;
-    }
-    return undefined;
-  };
-  let best = example;
-  for (let next = await findSmaller(best.start); next; next = await findSmaller(best.start)) best = next;
-  return best;
-}
-
 /** One cell's tally, with a counterexample for each of its causes, in their order. */
 export interface FuzzTally extends CellTally, Pick<FuzzCell, 'runs' | 'drifted' | 'unresolved'> {
-  examples: (Evidence & Pick<Counterexample, 'from' | 'context' | 'zone'>)[];
+  examples: Omit<Counterexample, 'count' | 'waived' | 'reproduce'>[];
   /** How many payloads a user's adapter refused, with no schema to say whether they were valid. */
   unvouched: number;
 }
-
-/** The conditions under which a batch is judged. Batches under any but the usual conditions are counted as drifted. */
-export interface BatchConditions {
-  allowed: Allowances;
-  zone?: string;
-}
-
-export const USUAL: BatchConditions = { allowed: GENERATED_ALLOWANCES };
 
 /** One in this many preserved payloads is kept, to be drifted later. */
 const DRIFT_EVERY = 5;
@@ -98,44 +63,32 @@ const MAX_DRIFT_SOURCES = 400;
 const MAX_REFUSAL_GROUPS = 5;
 /** The most causes for each kind of check and field. One fault can make readings differ at very many keys. */
 const MAX_CAUSES = 3;
-
 /** A share among fewer payloads than this is mostly chance. */
 const MIN_SAMPLE = 50;
-
-/** Checks other valid payloads in the way that an example was checked, so that the example can be shrunk. */
-type MakeExamples = (starts: Json[]) => Promise<(Example | undefined)[]>;
-
-/** The first failure of a cause, and how to try it again. */
-interface FirstFailure {
-  example: Example;
-  attempt: MakeExamples;
-  /** Causes of one kind share the limit `MAX_CAUSES`. */
-  kind: string;
-  zone: string | undefined;
-}
+/** The most smaller payloads to look at in one step of shrinking, invalid ones included. */
+const MAX_CANDIDATES = 20_000;
 
 export class CellRun {
-  readonly cell: RoutedCell;
-  /** How many edge cases come before the random payloads, once that is known. */
-  edgeCount: number = Infinity;
-  private readonly codeWords: CodeWords;
-  private readonly randomFailures = new Map<Cause, number>();
-  private readonly driftCounts: NonNullable<Tally['driftCounts']> = [];
-  private readonly runners: Runners;
   private readonly tally = emptyTally();
+  private readonly driftCounts: NonNullable<Tally['driftCounts']> = [];
   private readonly causes = new Causes();
-  private readonly firstFailures = new Map<string, FirstFailure>();
+  /** By the key of the cause. Causes of one `kind` share the limit `MAX_CAUSES`. */
+  private readonly firstFailures = new Map<string, { example: Example; kind: string }>();
+  private readonly randomFailures = new Map<Cause, number>();
   private readonly unresolved = new Map<string, RefusedAlike>();
-  private readonly driftSources: { plain: Json; context: Json; reading: Result }[] = [];
+  private readonly driftSources: { input: RunnerInput; reading: Result }[] = [];
   private drifted = 0;
   private unvouched = 0;
   /** In a `dual-field` cell this adds the legacy keys. In any other it changes nothing. */
   private readonly addLegacyKeys: (plain: Json) => Json;
 
-  constructor(runners: Runners, cell: RoutedCell, codeWords: CodeWords) {
-    this.runners = runners;
-    this.cell = cell;
-    this.codeWords = codeWords;
+  /** `edgeCount` says how many edge cases come before the random payloads. */
+  constructor(
+    private readonly runners: Runners,
+    private readonly cell: RoutedCell,
+    private readonly codeWords: CodeWords,
+    private readonly edgeCount: number,
+  ) {
     const phase = findDualPhase(cell);
     const older = cell.project.scenarios
       .map(({ payloads }) => getOwn(payloads, cell.build.reads))
@@ -143,178 +96,82 @@ export class CellRun {
     this.addLegacyKeys = (plain) => phase?.addLegacyKeys(plain, older) ?? plain;
   }
 
-  inputsFor(inputs: readonly RunnerInput[]): readonly RunnerInput[] {
-    return this.cell.claim === 'dual-field'
-      ? inputs.map((input) => ({ ...input, payload: this.addLegacyKeys(input.payload) }))
-      : inputs;
+  /** The inputs as this cell is sent them. */
+  toSentInputs(inputs: readonly RunnerInput[]): readonly RunnerInput[] {
+    if (this.cell.claim !== 'dual-field') return inputs;
+    return inputs.map((input) => ({ ...input, payload: this.addLegacyKeys(input.payload) }));
   }
 
-  async count(
-    inputs: readonly RunnerInput[],
-    judged: readonly (Judged | undefined)[],
-    conditions: BatchConditions,
-  ): Promise<void> {
+  /** Counts a batch of valid payloads. `judged` has the verdict on each, or undefined if it had no reference. */
+  async count(inputs: readonly RunnerInput[], judged: readonly (Judged | undefined)[], trial: Trial): Promise<void> {
     for (let i = 0; i < inputs.length; i++) {
       const input = inputs[i] as RunnerInput;
       const found = judged[i];
       if (found && wasAbandoned(found)) continue;
-      const { preserved } = this.tally.outcomes;
-      if (conditions === USUAL) countVerdict(this.tally, found?.verdict);
+      if (trial === USUAL) this.countUsual(input, found);
       else this.drifted++;
-      if (conditions.zone) this.tally.secondZoneCount = (this.tally.secondZoneCount ?? 0) + 1;
-      if (!found) continue;
-      const { verdict, run, rule } = found;
-      if (!verdict.ok) {
-        const cause = this.countFailure(
-          this.makeValidExample(input, found),
-          (starts) => this.attemptValid(starts, input.context, conditions),
-          conditions.zone,
-        );
-        if (conditions === USUAL) this.trackShare(cause);
-        else cause.outsideSample = (cause.outsideSample ?? 0) + 1;
-        if (conditions.zone) cause.inSecondZone = (cause.inSecondZone ?? 0) + 1;
-        if (cause.count === 1) await confirmFailedCheck(this.runners, this.cell, input, found);
-      } else if (conditions !== USUAL) continue;
-      else if (isRefusal(run.result)) {
-        this.countRefusal(input.payload, run.result.message);
-        if (rule.mayBeInvalid) this.unvouched++;
-      } else if (
-        verdict.outcome === 'preserved' &&
-        preserved % DRIFT_EVERY === 0 &&
-        this.driftSources.length < MAX_DRIFT_SOURCES
-      ) {
-        this.driftSources.push({ plain: input.payload, context: input.context, reading: run.result });
-      }
+      if (trial.zone) this.tally.secondZoneCount = (this.tally.secondZoneCount ?? 0) + 1;
+      if (!found || found.verdict.ok) continue;
+      const cause = this.countFailure(this.makeValidExample(input, trial, found));
+      if (cause.count === 1) await confirmFailedCheck(this.runners, this.cell, input, found);
     }
   }
 
   /** Tries every drift on the first `thorough` kept payloads, and then one drift each on up to `more` others. */
   async drift(thorough: number, more: number): Promise<void> {
-    const drifts = listDrifts(this.cell);
+    const { runners, cell } = this;
+    const drifts = listDrifts(cell);
     const hanging = new Set<Drift>();
-    for (const [n, { plain, context, reading }] of this.driftSources.slice(0, thorough + more).entries()) {
+    for (const [n, { input, reading }] of this.driftSources.slice(0, thorough + more).entries()) {
       const turn = n < thorough ? n : Math.floor(n / drifts.length);
-      for (const drift of n < thorough ? drifts : [drifts[n % drifts.length] as Drift]) {
-        const example = hanging.has(drift) ? undefined : await this.tryDrift(drift, turn, plain, context, reading);
+      const chosen = n < thorough ? drifts : [drifts[n % drifts.length] as Drift];
+      for (const apply of chosen.filter((drift) => !hanging.has(drift))) {
+        const example = await this.checkDrifted(input, { ...USUAL, drift: { apply, turn } }, reading);
         if (!example) continue;
+        const { fixture, found } = example;
         this.drifted++;
-        this.countDrift(example.fixture);
-        if (example.found.verdict.ok) continue;
-        if (example.found.verdict.outcome === 'error') hanging.add(drift);
-        const cause = this.countFailure(example, (starts) => this.attemptDrift(drift, turn, starts, context));
-        if (example.fixture.kind === 'valid') cause.outsideSample = (cause.outsideSample ?? 0) + 1;
-        if (cause.count > 1) continue;
-        await confirmRun(this.runners, this.cell, example.found.run, context);
-        assertStable(
-          this.cell.build.id,
-          'payload',
-          reading,
-          (await runOne(this.runners, this.cell, this.addLegacyKeys(plain), context)).result,
-        );
+        if (fixture.kind !== 'valid')
+          this.driftCounts.push({ fixture: fixture.kind, field: fixture.field?.name ?? null, count: 1 });
+        if (found.verdict.ok) continue;
+        if (found.verdict.outcome === 'error') hanging.add(apply);
+        if (this.countFailure(example).count > 1) continue;
+        await confirmRun(runners, cell, found.run, input.context);
+        const again = await runOne(runners, cell, this.addLegacyKeys(input.payload), input.context);
+        assertStable(cell.build.id, 'payload', reading, again.result);
       }
     }
   }
 
   /** Shrinks a counterexample for each cause, puts it into words, and returns the cell's tally. */
-  async finish(accepts: (payload: Json) => boolean, budget: number, batch: number): Promise<FuzzTally> {
-    const { cell, tally, drifted, unvouched } = this;
+  async finish(accepts: (payload: Json) => boolean, budget: number): Promise<FuzzTally> {
+    const { runners, tally, driftCounts, drifted, unvouched } = this;
     const causes = this.causes.all();
     const examples: FuzzTally['examples'] = [];
     for (const [key, cause] of causes.entries) {
-      const { example, attempt, zone } = this.firstFailures.get(key) as FirstFailure;
-      const retry: Retry = async (starts) =>
-        (await attempt(starts)).find(
-          (other) => other && !other.found.verdict.ok && makeCauseKey(this.describeFailure(other)) === key,
-        );
+      let example = this.firstFailures.get(key)?.example as Example;
       // A hang is not shrunk, since each try would cost a whole time limit.
-      const shrunk = (): Promise<Example> =>
-        this.runners.runInTimeZone(zone, () => shrink(example, retry, accepts, budget, batch));
-      const { fixture, found, from, context } =
-        cause.lost || this.runners.describeAbandoned() ? example : await shrunk();
-      const otherContext = equal(context, defaultContext(cell.project)) ? undefined : context;
-      const { message, ...rest } = explainFailure(cell, fixture, found) as Problem;
-      const under = [otherContext !== undefined && `the context ${show(otherContext)}`, zone && `TZ=${zone}`]
-        .filter(Boolean)
-        .join(' and ');
-      const problem = { ...rest, message: under ? `${message}, under ${under}` : message };
-      Object.assign(cause, problem);
+      if (!cause.lost && !runners.describeAbandoned())
+        example = await runners.runInTimeZone(example.trial.zone, () => this.shrink(example, key, accepts, budget));
+      const explained = this.explain(example);
+      examples.push(explained);
+      Object.assign(cause, explained.problem);
       this.completeForWaiver(cause);
-      examples.push({
-        ...makeEvidence(cell, fixture, found, problem),
-        from: from === undefined ? from : this.toWireForm(from),
-        context: otherContext,
-        zone,
-      });
     }
-    const { build, version, claim, line } = cell;
-    const runs = countPayloads(tally);
-    return {
-      ...tally,
-      causes,
-      driftCounts: this.driftCounts,
-      build: build.id,
-      reads: build.reads,
-      version,
-      claim,
-      line,
-      mustPreserve: true,
-      runs,
-      drifted,
-      unvouched,
-      examples,
-      unresolved: [...this.unresolved.values()],
-    };
+    const { build, version, claim, line } = this.cell;
+    const names = { build: build.id, reads: build.reads, version, claim, line };
+    const counts = { ...tally, causes, driftCounts, runs: countPayloads(tally), drifted, unvouched };
+    return { ...names, ...counts, mustPreserve: true, examples, unresolved: [...this.unresolved.values()] };
   }
 
-  private toWireForm(payload: Json): Json {
-    return closeEmbeddedJson(this.cell.project, this.cell.version, payload);
-  }
-
-  private describeFailure({ fixture, found }: Example): FailedCheck {
-    return describeFailure('fuzz', this.cell, fixture, found, { codeWords: this.codeWords });
-  }
-
-  private countDrift({ kind, field }: Fixture): void {
-    if (kind === 'valid') return;
-    const name = field?.name ?? null;
-    const known = this.driftCounts.find((drift) => drift.fixture === kind && drift.field === name);
-    if (known) known.count++;
-    else this.driftCounts.push({ fixture: kind, field: name, count: 1 });
-  }
-
-  /** Notes the share that would fail if the run ended here. The edge cases come first, so it varies with `--runs`. */
-  private trackShare(cause: Cause): void {
-    const position = countPayloads(this.tally);
-    const failed = cause.count - (cause.outsideSample ?? 0);
-    cause.peakShare = Math.max(cause.peakShare ?? 0, failed / Math.max(position, MIN_SAMPLE));
-    if (position > this.edgeCount) this.randomFailures.set(cause, (this.randomFailures.get(cause) ?? 0) + 1);
-  }
-
-  /** Adds what a cause's printed waiver needs to know about the payloads that did not fail. */
-  private completeForWaiver(cause: Cause): void {
-    // A much longer run would be nearly all random payloads.
-    const randomCount = Math.max(countPayloads(this.tally) - this.edgeCount, MIN_SAMPLE);
-    cause.peakShare = Math.max(cause.peakShare ?? 0, (this.randomFailures.get(cause) ?? 0) / randomCount);
-    if (!cause.scope?.paths.some(hasMapKey)) return;
-    const fixedPaths = this.driftSources.flatMap(({ plain, reading }) => {
-      if (reading.kind !== 'reading') return [];
-      return listFixedPaths(reading.reading, new Vocabulary(this.cell, this.codeWords, [plain], 'made'));
-    });
-    cause.scope.guarded = [...new Set([...cause.scope.guarded, ...fixedPaths])].sort();
-  }
-
-  /** Counts a failure, and returns its cause. */
-  private countFailure(example: Example, attempt: MakeExamples, zone?: string): Cause {
-    const failure = this.describeFailure(example);
-    let key = makeCauseKey(failure);
-    if (!this.firstFailures.has(key)) {
-      const kind = `${failure.waiverGroups.join(' ')} ${failure.fixture} ${failure.field}`;
-      const alike = [...this.firstFailures].filter(([, first]) => first.kind === kind);
-      if (alike.length < MAX_CAUSES) this.firstFailures.set(key, { example, attempt, kind, zone });
-      else key = alike.at(-1)?.[0] as string;
-    }
-    // It is put into words once it has been shrunk.
-    return this.causes.add(key, () => ({ code: failure.code, message: '', hint: '' }), failure);
+  private countUsual(input: RunnerInput, found: Judged | undefined): void {
+    const isKept = this.tally.outcomes.preserved % DRIFT_EVERY === 0 && this.driftSources.length < MAX_DRIFT_SOURCES;
+    countVerdict(this.tally, found?.verdict);
+    if (!found?.verdict.ok) return;
+    const { result } = found.run;
+    if (isRefusal(result)) {
+      this.countRefusal(input.payload, result.message);
+      if (found.rule.mayBeInvalid) this.unvouched++;
+    } else if (isKept && found.verdict.outcome === 'preserved') this.driftSources.push({ input, reading: result });
   }
 
   private countRefusal(payload: Json, message: string): void {
@@ -327,66 +184,106 @@ export class CellRun {
     else this.unresolved.set(key, { count: 1, message, payload: this.toWireForm(payload) });
   }
 
-  private makeValidExample({ payload: plain, context }: RunnerInput, found: Judged): Example {
-    const { addLegacyKeys, cell } = this;
-    const fixture: Fixture = {
-      kind: 'valid',
-      field: undefined,
-      variant: null,
-      plain,
-      // Most failing payloads are only counted, so these are worked out on demand.
-      get payload() {
-        return addLegacyKeys(plain);
-      },
-      get situation() {
-        return `on ${show(closeEmbeddedJson(cell.project, cell.version, addLegacyKeys(plain)))}`;
-      },
-    };
-    return { start: plain, context, fixture, found };
-  }
-
-  private async attemptValid(
-    starts: Json[],
-    context: Json,
-    { allowed }: BatchConditions,
-  ): Promise<(Example | undefined)[]> {
-    const inputs = starts.map((payload) => ({ payload, context }));
-    const [all = []] = await checkValidPayloads(
-      this.runners,
-      [this.cell],
-      inputs,
-      () => this.inputsFor(inputs),
-      allowed,
-    );
-    return all.map((found, i) => found && this.makeValidExample(inputs[i] as RunnerInput, found));
-  }
-
-  private async tryDrift(
-    drift: Drift,
-    turn: number,
-    plain: Json,
-    context: Json,
-    reading: Result,
-  ): Promise<Example | undefined> {
-    const { runners, cell, addLegacyKeys } = this;
-    const fixture = drift({ project: cell.project, version: cell.version, plain, addLegacyKeys }, turn);
-    const found = fixture && (await checkFixture(runners, cell, fixture, makeDriftBaseline(plain, reading, context)));
-    return found && { start: plain, context, from: addLegacyKeys(plain), fixture, found };
-  }
-
-  private async attemptDrift(
-    drift: Drift,
-    turn: number,
-    starts: Json[],
-    context: Json,
-  ): Promise<(Example | undefined)[]> {
-    const examples: (Example | undefined)[] = [];
-    for (const valid of await this.attemptValid(starts, context, USUAL)) {
-      const preserved = valid?.found.verdict.ok && valid.found.verdict.outcome === 'preserved';
-      examples.push(
-        preserved ? await this.tryDrift(drift, turn, valid.start, context, valid.found.run.result) : undefined,
-      );
+  /** Counts a failure, and returns its cause. */
+  private countFailure(example: Example): Cause {
+    const { trial, fixture, found } = example;
+    const failure = describeFailure('fuzz', this.cell, fixture, found, { codeWords: this.codeWords });
+    let key = makeCauseKey(failure);
+    if (!this.firstFailures.has(key)) {
+      const kind = `${failure.waiverGroups.join(' ')} ${failure.fixture} ${failure.field}`;
+      const alike = [...this.firstFailures].filter(([, first]) => first.kind === kind);
+      if (alike.length < MAX_CAUSES) this.firstFailures.set(key, { example, kind });
+      else key = alike.at(-1)?.[0] as string;
     }
-    return examples;
+    // It is put into words once it has been shrunk.
+    const cause = this.causes.add(key, () => ({ code: failure.code, message: '', hint: '' }), failure);
+    if (trial === USUAL) this.trackShare(cause);
+    else if (fixture.kind === 'valid') cause.outsideSample = (cause.outsideSample ?? 0) + 1;
+    if (trial.zone) cause.inSecondZone = (cause.inSecondZone ?? 0) + 1;
+    return cause;
+  }
+
+  /** Notes the share that would fail if the run ended here. The edge cases come first, so it varies with `--runs`. */
+  private trackShare(cause: Cause): void {
+    const position = countPayloads(this.tally);
+    cause.peakShare = Math.max(cause.peakShare ?? 0, cause.count / Math.max(position, MIN_SAMPLE));
+    if (position > this.edgeCount) this.randomFailures.set(cause, (this.randomFailures.get(cause) ?? 0) + 1);
+  }
+
+  /** Adds what a cause's printed waiver needs to know about the payloads that did not fail. */
+  private completeForWaiver(cause: Cause): void {
+    // A much longer run would be nearly all random payloads.
+    const randomCount = Math.max(countPayloads(this.tally) - this.edgeCount, MIN_SAMPLE);
+    cause.peakShare = Math.max(cause.peakShare ?? 0, (this.randomFailures.get(cause) ?? 0) / randomCount);
+    if (!cause.scope?.paths.some(hasMapKey)) return;
+    const fixedPaths = this.driftSources.flatMap(({ input, reading }) => {
+      if (reading.kind !== 'reading') return [];
+      return listFixedPaths(reading.reading, new Vocabulary(this.cell, this.codeWords, [input.payload], 'made'));
+    });
+    cause.scope.guarded = [...new Set([...cause.scope.guarded, ...fixedPaths])].sort();
+  }
+
+  /** Looks for smaller payloads that fail with the cause `key`, until there is none or `budget` have been tried. */
+  private async shrink(
+    example: Example,
+    key: string,
+    accepts: (payload: Json) => boolean,
+    budget: number,
+  ): Promise<Example> {
+    const tried = new Set<string>();
+    const findSmaller = async ({ input, trial }: Example): Promise<Example | undefined> => {
+      let candidates = 0;
+      for (const payload of proposeSimpler(input.payload)) {
+        if (++candidates > MAX_CANDIDATES || tried.size >= budget) break;
+        if (!accepts(payload) || tried.has(stringify(payload))) continue;
+        tried.add(stringify(payload));
+        const other = await this.check({ payload, context: input.context }, trial);
+        if (!other || other.found.verdict.ok) continue;
+        const failure = describeFailure('fuzz', this.cell, other.fixture, other.found, { codeWords: this.codeWords });
+        if (makeCauseKey(failure) === key) return other;
+      }
+      return undefined;
+    };
+    let best = example;
+    for (let next = await findSmaller(best); next; next = await findSmaller(best)) best = next;
+    return best;
+  }
+
+  /** Makes a trial with one payload. Undefined if it has no reference, or cannot be drifted. */
+  private async check(input: RunnerInput, trial: Trial): Promise<Example | undefined> {
+    const getSent = (): readonly RunnerInput[] => this.toSentInputs([input]);
+    const found = (await checkValidPayloads(this.runners, [this.cell], [input], getSent, trial.allowed))[0]?.[0];
+    if (!trial.drift) return found && this.makeValidExample(input, trial, found);
+    const isPreserved = found?.verdict.ok && found.verdict.outcome === 'preserved';
+    return isPreserved ? this.checkDrifted(input, trial, found.run.result) : undefined;
+  }
+
+  /** `reading` is what the build made of the payload before it drifted. */
+  private async checkDrifted(input: RunnerInput, trial: Trial, reading: Result): Promise<Example | undefined> {
+    const { runners, cell, addLegacyKeys } = this;
+    const { payload: plain, context } = input;
+    const origin = { project: cell.project, version: cell.version, plain, addLegacyKeys };
+    const fixture = trial.drift?.apply(origin, trial.drift.turn);
+    const found = fixture && (await checkFixture(runners, cell, fixture, makeDriftBaseline(plain, reading, context)));
+    return found && { input, trial, fixture, found };
+  }
+
+  private makeValidExample(input: RunnerInput, trial: Trial, found: Judged): Example {
+    const sent = this.addLegacyKeys(input.payload);
+    const fixture = makeWholeFixture('valid', sent, input.payload, `on ${show(this.toWireForm(sent))}`);
+    return { input, trial, fixture, found };
+  }
+
+  private explain({ input, trial: { drift, zone }, fixture, found }: Example): FuzzTally['examples'][number] {
+    const context = equal(input.context, defaultContext(this.cell.project)) ? undefined : input.context;
+    const { message, ...problem } = explainFailure(this.cell, fixture, found) as Problem;
+    const conditions = [context !== undefined && `the context ${show(context)}`, zone && `TZ=${zone}`].filter(Boolean);
+    const under = conditions.length > 0 ? `, under ${conditions.join(' and ')}` : '';
+    const evidence = makeEvidence(this.cell, fixture, found, { ...problem, message: message + under });
+    return { ...evidence, from: drift && this.toWireForm(this.addLegacyKeys(input.payload)), context, zone };
+  }
+
+  private toWireForm(payload: Json): Json {
+    return closeEmbeddedJson(this.cell.project, this.cell.version, payload);
   }
 }

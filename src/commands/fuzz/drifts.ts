@@ -31,39 +31,41 @@ const UNKNOWN_VALUES: readonly Json[] = ['unexpected', 7, null, { nested: [1] },
 
 const pick = <T>(items: readonly T[], turn: number): T | undefined => items[turn % items.length];
 
-function renameKey(origin: FixtureSource, target: FieldValue): Fixture | undefined {
+/** Lists the variants of one mistake in one value of a field. */
+type Mutation = (origin: FixtureSource, target: FieldValue) => Fixture[];
+
+const renameKey: Mutation = (origin, target) => {
   const { field, location, value } = target;
   const key = location.at(-1);
-  if (typeof key !== 'string' || field.optional || field.default || !isRemovable(target, origin.plain))
-    return undefined;
+  if (typeof key !== 'string' || field.optional || field.default || !isRemovable(target, origin.plain)) return [];
   // If a codec can do without this key, renaming it loses nothing.
-  if (makeAbsentFixtures(origin, target, 'missing').length === 0 && value !== null) return undefined;
+  if (makeAbsentFixtures(origin, target, 'missing').length === 0 && value !== null) return [];
   const name = `${key}_renamed`;
   const plain = withValue(withoutPath(origin.plain, location), [...location.slice(0, -1), name], value as Json);
-  return {
-    ...makeFieldFixture(origin, target, 'missing', plain, `when ${quotePath(location)} is renamed`),
-    addedKeys: [name],
-  };
+  const fixture = makeFieldFixture(origin, target, 'missing', plain, `when ${quotePath(location)} is renamed`);
+  return [{ ...fixture, addedKeys: [name] }];
+};
+
+/** Turns a number into text, or text into a number. */
+function retype(payload: Json, at: Location): Json {
+  const held = getValue(payload, at);
+  if (isNumeric(held)) return withValue(payload, at, String(held));
+  return typeof held === 'string' && isDecimalText(held)
+    ? withValue(payload, at, numberFromDecimal(decimal(held)))
+    : payload;
 }
 
-/** Turns a number into text, or text into a number. If the payload has a legacy key for it, that changes too. */
-function retypeValue(origin: FixtureSource, target: FieldValue, old: Place | undefined): Fixture | undefined {
-  const { location, value, keys } = target;
-  if (isAbsent(value, target.place) || !holdsNumber(origin, target)) return undefined;
-  const retype = (payload: Json, at: Location): Json => {
-    const held = getValue(payload, at);
-    if (isNumeric(held)) return withValue(payload, at, String(held));
-    return typeof held === 'string' && isDecimalText(held)
-      ? withValue(payload, at, numberFromDecimal(decimal(held)))
-      : payload;
-  };
+/** If the payload has a legacy key for the value, that changes too. */
+const retypeValue: Mutation = (origin, target) => {
+  const { field, location, value, keys } = target;
+  if (isAbsent(value, target.place) || !holdsNumber(origin, target)) return [];
+  const sent = origin.addLegacyKeys(origin.plain);
+  const old = getDualPhase(origin.project, origin.version).findAlias(field)?.old;
+  const legacyLocations = old ? expandKeys(sent, old, keys).map((item) => fillWildcards(old.path, item)) : [];
   const situation = `when ${quotePath(location)} is ${typeof value === 'string' ? 'a number' : 'text'}`;
-  const legacyLocations = old
-    ? expandKeys(origin.addLegacyKeys(origin.plain), old, keys).map((item) => fillWildcards(old.path, item))
-    : [];
-  const payload = [location, ...legacyLocations].reduce(retype, origin.addLegacyKeys(origin.plain));
-  return { ...makeFieldFixture(origin, target, 'retyped', retype(origin.plain, location), situation), payload };
-}
+  const fixture = makeFieldFixture(origin, target, 'retyped', retype(origin.plain, location), situation);
+  return [{ ...fixture, payload: [location, ...legacyLocations].reduce(retype, sent) }];
+};
 
 /** Reverses the keys of each object that is known to have fixed keys. In a map, the order may be data. */
 const reverseKeys: Drift = (origin) => {
@@ -90,38 +92,32 @@ const addUnknownKey: Drift = (origin, turn) => {
 };
 
 /** Lists every drift that applies to a cell. */
-export function listDrifts(cell: RoutedCell): Drift[] {
-  const { project } = cell;
-  const dual = getDualPhase(project, cell.version);
-  const listFieldDrifts = (field: Field): Drift[] => {
-    const atSomeValue =
-      (make: (origin: FixtureSource, target: FieldValue, turn: number) => Fixture | undefined): Drift =>
-      (origin, turn) => {
-        const targets = listFieldValues({ ...project, fields: [field] }, cell.version, origin.plain);
-        const target = pick(targets, turn);
-        return target && make(origin, target, Math.floor(turn / targets.length));
-      };
-    const absent = (kind: 'missing' | 'null'): Drift =>
-      atSomeValue((origin, target) => makeAbsentFixtures(origin, target, kind)[0]);
-    const conflicting = atSomeValue((origin, target, turn) =>
-      pick(makeConflictFixtures(origin, target, dual, dual.addLegacyKeys(origin.plain)), turn),
-    );
-    // In a `dual-field` cell the build sees only one spelling. With no conflict policy, nothing is required.
-    const canConflict = field.conflict && cell.claim !== 'dual-field' && dual.findAlias(field);
-    return [
-      absent('missing'),
-      absent('null'),
-      ...(getPlace(field, cell.version)?.absentAs
-        ? [atSomeValue((origin, target, turn) => pick(makePlaceholderFixtures(origin, target), turn))]
-        : []),
-      atSomeValue(renameKey),
-      atSomeValue((origin, target) => retypeValue(origin, target, dual.findAlias(field)?.old)),
-      ...(canConflict ? [conflicting] : []),
+export function listDrifts({ project, version, claim }: RoutedCell): Drift[] {
+  const dual = getDualPhase(project, version);
+  const listMutations = (field: Field, place: Place): Mutation[] => {
+    const mutations: Mutation[] = [
+      (origin, target) => makeAbsentFixtures(origin, target, 'missing'),
+      (origin, target) => makeAbsentFixtures(origin, target, 'null'),
+      ...(place.absentAs ? [makePlaceholderFixtures] : []),
+      renameKey,
+      retypeValue,
     ];
+    // In a `dual-field` cell the build sees only one spelling. With no conflict policy, nothing is required.
+    if (field.conflict && claim !== 'dual-field' && dual.findAlias(field))
+      mutations.push((origin, target) => makeConflictFixtures(origin, target, dual, dual.addLegacyKeys(origin.plain)));
+    return mutations;
   };
-  return [
-    ...project.fields.filter((field) => getPlace(field, cell.version)).flatMap(listFieldDrifts),
-    addUnknownKey,
-    reverseKeys,
-  ];
+  const fieldDrifts = project.fields.flatMap((field) => {
+    const place = getPlace(field, version);
+    if (!place) return [];
+    return listMutations(field, place).map(
+      (mutate): Drift =>
+        (origin, turn) => {
+          const targets = listFieldValues({ ...project, fields: [field] }, version, origin.plain);
+          const target = pick(targets, turn);
+          return target && pick(mutate(origin, target), Math.floor(turn / targets.length));
+        },
+    );
+  });
+  return [...fieldDrifts, addUnknownKey, reverseKeys];
 }

@@ -3,18 +3,24 @@
 
 import { availableParallelism } from 'node:os';
 import { join, resolve } from 'node:path';
+import { groupBy, sumBy } from '../../base/collections.js';
 import { displayPath, sha256 } from '../../base/files/read.js';
 import { type WriteOptions, writeUserFiles, writeWhole } from '../../base/files/write.js';
 import { FourcellError } from '../../base/problems/error.js';
 import { formatCount, quoteForShell } from '../../base/problems/words.js';
 import { type Session, type SessionOptions, withSession } from '../../engine/checks/session.js';
-import { collectMisreadBare, conclude, listCellsLeftOut, type SampledCell } from '../../engine/evidence/conclude.js';
-import type { Evidence } from '../../engine/evidence/explain.js';
-import { makeGeneralFinding, type NewFinding, type Risk } from '../../engine/evidence/finding.js';
+import {
+  collectMisreadBare,
+  conclude,
+  listCellsLeftOut,
+  type MisreadBare,
+  type SampledCell,
+} from '../../engine/evidence/conclude.js';
+import { makeGeneralFinding, type Risk } from '../../engine/evidence/finding.js';
 import { findExceededWaivers } from '../../engine/evidence/tally.js';
 import { isWaived } from '../../engine/evidence/waivers.js';
 import { listBareCells, listSampledCells, type RoutedCell } from '../../engine/judge/cells.js';
-import { listBuilds, type Project } from '../../project/project.js';
+import type { Project } from '../../project/project.js';
 import {
   formatSaved,
   formatSavedIndex,
@@ -22,15 +28,13 @@ import {
   readSavedIndex,
   SAVED_SUFFIX,
 } from '../../project/stored-files.js';
-import { BUDGETS, type FuzzAnswer, type FuzzCell, findPace } from './answer.js';
+import { BUDGETS, type Counterexample, type FuzzAnswer, type FuzzCell, findPace } from './answer.js';
 import type { FuzzTally } from './cell-run.js';
 import type { FuzzOutput, FuzzTask } from './task.js';
 
-// `fuzz --save`: writes counterexamples to files, which `run` then checks every time.
-
 /**
- * Writes each counterexample that is not waived into a folder, and lists that folder for `run`. A file is named for
- * its content, so saving never replaces another. Returns the files that changed.
+ * `fuzz --save`: writes each counterexample that is not waived into a folder, and lists that folder for `run`. A file is
+ * named for its content, so saving never replaces another. Returns the files that changed.
  */
 export function saveCounterexamples(
   project: Project,
@@ -60,60 +64,20 @@ export function saveCounterexamples(
   return written.map((file) => displayPath(file));
 }
 
-/** A finding for a task that ended early, or could not make enough payloads. */
-function findShortfall({ ranOutAt, abandoned, origin, variety, monotonous, cells }: FuzzOutput): NewFinding[] {
-  const version = cells[0]?.version;
-  const makeFinding = (message: string, hint: string): NewFinding[] => [
-    { ...makeGeneralFinding('too-few', message, hint), cells: cells.map(({ build, version }) => ({ build, version })) },
-  ];
-  if (abandoned !== undefined)
-    return makeFinding(`Fuzzing ${version} ended early. ${abandoned}`, 'Mend the hang or the crash first.');
-  if (ranOutAt === undefined && !(origin === 'fallback' && monotonous)) return [];
-  const made =
-    ranOutAt === undefined
-      ? formatCount(variety, `different ${version} payload`)
-      : `${ranOutAt} valid ${version} payloads`;
-  return makeFinding(
-    `Too few payloads: only ${made} could be made`,
-    'Add scenarios, or simplify the part of the schema that is hard to satisfy.',
-  );
-}
-
-function listGeneratorRisks({ origin, variety, monotonous, cells }: FuzzOutput): Risk[] {
-  const version = cells[0]?.version;
-  if (origin === 'fallback') {
-    return [
-      {
-        code: 'schema-unsatisfied',
-        message: `Nothing could be generated from the schema of ${version}, so its scenarios' payloads were varied instead`,
-      },
-    ];
-  }
-  if (origin === 'schema' || !monotonous) return [];
-  return [
-    {
-      code: 'little-variety',
-      message: `${version} has no schema, and its scenarios gave only ${formatCount(variety, 'different payload')}`,
-    },
-  ];
-}
-
 /** Counts the payloads that no build of another version judged. */
-function countUnjudged(project: Project, cells: readonly FuzzTally[]): number {
-  const versionByBuild = new Map(listBuilds(project).map(({ id, reads }) => [id, reads]));
-  return project.versions.reduce((sum, { name }) => {
-    const ofVersion = cells.filter(({ version }) => version === name);
-    const judged = ofVersion
-      .filter(({ build }) => versionByBuild.get(build) !== name)
-      .map(({ runs, unjudged }) => runs - unjudged);
-    return sum + Math.max(0, ...ofVersion.map(({ runs }) => runs)) - Math.max(0, ...judged);
-  }, 0);
+function countUnjudged(tallies: readonly FuzzTally[]): number {
+  return sumBy(
+    groupBy(tallies, ({ version }) => version),
+    ([version, cells]) => {
+      const judged = cells.filter(({ reads }) => reads !== version).map(({ runs, unjudged }) => runs - unjudged);
+      return Math.max(...cells.map(({ runs }) => runs)) - Math.max(0, ...judged);
+    },
+  );
 }
 
 function listRisks(outputs: readonly FuzzOutput[], tallies: readonly FuzzTally[], unjudged: number): Risk[] {
   // Several consumers' tasks may share a version, whose risks are said once.
-  const risksByVersion = new Map(outputs.map((output) => [output.cells[0]?.version, listGeneratorRisks(output)]));
-  const risks = [...risksByVersion.values()].flat();
+  const risks = [...new Map(outputs.map((output) => [output.cells[0]?.version, output.risks])).values()].flat();
   for (const { build, version, unvouched } of tallies) {
     if (unvouched === 0) continue;
     const payloads = formatCount(unvouched, `generated ${version} payload`);
@@ -127,66 +91,11 @@ function listRisks(outputs: readonly FuzzOutput[], tallies: readonly FuzzTally[]
   return risks;
 }
 
-function buildFuzzAnswer(
-  project: Project,
-  outputs: readonly FuzzOutput[],
-  seed: number,
-  reproduce: string,
-  now: number,
-  silentBuilds: readonly string[],
-): FuzzAnswer {
-  const all = outputs.flatMap((output) =>
-    output.cells.map((cell) => ({ ...cell, mustPreserve: findShortfall(output).length === 0 })),
-  );
-  const tallies = listSampledCells(project, {}).flatMap(({ build, version }) =>
-    all.filter((cell) => cell.build === build.id && cell.version === version),
-  );
-  const unjudged = countUnjudged(project, tallies);
-  const untested = makeGeneralFinding(
-    'untested',
-    'No cell takes generated payloads',
-    'Add a consumer that is code. Models and producers are judged by "fourcell run".',
-  );
-  const { ok, findings, risks, waivers, ...concluded } = conclude(
-    {
-      command: 'fuzz',
-      waivers: project.waivers,
-      cells: tallies,
-      silentBuilds,
-      findings: tallies.length === 0 ? [untested] : outputs.flatMap(findShortfall),
-      risks: listRisks(outputs, tallies, unjudged),
-    },
-    now,
-  );
-  const exceeded = findExceededWaivers(project.waivers, tallies, 'fuzz');
-  const cells = tallies.map(
-    ({ runs, drifted, unresolved, examples, causes }, i): FuzzCell => ({
-      ...(concluded.cells[i] as SampledCell),
-      runs,
-      drifted,
-      unresolved,
-      counterexamples: causes.entries.map(([, cause], n) => ({
-        ...(examples[n] as Evidence),
-        count: cause.count,
-        waived: isWaived(project.waivers, cause, now, exceeded),
-        reproduce,
-      })),
-    }),
-  );
-  return {
-    fourcell: 1,
-    command: 'fuzz',
-    ok,
-    name: project.name,
-    seed,
-    cells,
-    leftOut: listCellsLeftOut(project),
-    unjudged,
-    findings,
-    risks,
-    waivers,
-  };
-}
+const UNTESTED = makeGeneralFinding(
+  'untested',
+  'No cell takes generated payloads',
+  'Add a consumer that is code. Models and producers are judged by "fourcell run".',
+);
 
 export interface FuzzOptions extends SessionOptions {
   /** Valid payloads for each cell. The default suits how the cell is run. */
@@ -199,16 +108,37 @@ export interface FuzzOptions extends SessionOptions {
 /** Below this many payloads, starting another process costs more than it saves. */
 const MIN_PAYLOADS_FOR_PARALLEL = 20_000;
 
-/** Cells with the same consumer, version and pace are one task, so they share their payloads and home readings. */
-function groupIntoTasks(cells: readonly RoutedCell[]): Pick<FuzzTask, 'version' | 'builds' | 'pace'>[] {
-  const tasks = new Map<string, Pick<FuzzTask, 'version' | 'builds' | 'pace'>>();
-  for (const cell of cells) {
-    const { consumer, version, build } = cell;
-    const pace = findPace(cell);
-    const key = JSON.stringify([consumer.name, version, pace]);
-    tasks.set(key, { version, pace, builds: [...(tasks.get(key)?.builds ?? []), build.id] });
-  }
-  return [...tasks.values()];
+/** Runs a task for each consumer, version and pace. The cells of a task share their payloads and home readings. */
+async function runTasks(
+  { pool, survey }: Session,
+  cells: readonly RoutedCell[],
+  { runs, seed = 1, onProgress }: FuzzOptions,
+): Promise<FuzzOutput[]> {
+  const groups = [
+    ...groupBy(cells, (cell) => JSON.stringify([cell.consumer.name, cell.version, findPace(cell)])).values(),
+  ];
+  const total = sumBy(groups, ([first]) => runs ?? BUDGETS[findPace(first)].runs);
+  const isParallel = total >= MIN_PAYLOADS_FOR_PARALLEL && cells.every((cell) => findPace(cell) === 'quick');
+  pool.resize(isParallel ? Math.min(groups.length, availableParallelism()) : 1, true);
+  const { dependence } = await survey();
+  const done = groups.map(() => 0);
+  const running = groups.map(async (group, i) => {
+    const { version, isBare } = group[0];
+    const builds = group.map(({ build }) => build.id);
+    const task: FuzzTask = { version, builds, pace: findPace(group[0]), seed, runs, dependence, isBare };
+    const report = (count: number): void => {
+      done[i] = count;
+      onProgress?.(
+        Math.min(
+          total,
+          done.reduce((a, b) => a + b),
+        ),
+        total,
+      );
+    };
+    return (await pool.run<FuzzOutput>('fuzz', task, { onProgress: report })).output;
+  });
+  return Promise.all(running);
 }
 
 function formatRerunCommand(project: Project, seed: number, runs: number | undefined): string {
@@ -217,51 +147,51 @@ function formatRerunCommand(project: Project, seed: number, runs: number | undef
   return ['fourcell fuzz', `--seed ${seed}`, ...flags].filter(Boolean).join(' ');
 }
 
-/** Puts generated and drifted payloads through every cell. `bareOn` names a version whose `listBareCells` are tried too. */
-export async function fuzzCells(
-  { project, pool, now, survey }: Session,
-  options: FuzzOptions,
-  bareOn?: string,
-): Promise<FuzzAnswer> {
-  const { runs, seed = 1, onProgress } = options;
+/** Puts generated and drifted payloads through every cell. */
+export async function fuzzCells(session: Session, options: FuzzOptions): Promise<FuzzAnswer> {
+  const { project, now } = session;
+  const { runs, seed = 1 } = options;
   if (!Number.isSafeInteger(seed) || (runs !== undefined && !(Number.isSafeInteger(runs) && runs > 0))) {
-    throw new FourcellError(
-      'usage',
-      'seed must be a whole number, and runs a whole number above 0',
-      'Correct the options.',
-    );
+    const message = 'seed must be a whole number, and runs a whole number above 0';
+    throw new FourcellError('usage', message, 'Correct the options.');
   }
-
-  const tasks = groupIntoTasks(listSampledCells(project, {}));
-  const total = tasks.reduce((sum, { pace }) => sum + (runs ?? BUDGETS[pace].runs), 0);
-  const done = tasks.map(() => 0);
-  const isParallel = total >= MIN_PAYLOADS_FOR_PARALLEL && tasks.every(({ pace }) => pace === 'quick');
-  pool.resize(isParallel ? Math.min(tasks.length, availableParallelism()) : 1, true);
-  const { dependence, silentBuilds } = await survey();
-  const running = tasks.map(async (part, i) => {
-    const task: FuzzTask = { ...part, seed, runs, dependence };
-    const report = (count: number): void => {
-      done[i] = count;
-      const sum = done.reduce((a, b) => a + b);
-      onProgress?.(Math.min(total, sum), total);
-    };
-    return (await pool.run<FuzzOutput>('fuzz', task, { onProgress: report })).output;
-  });
-  const answer = buildFuzzAnswer(
-    project,
-    await Promise.all(running),
-    seed,
-    formatRerunCommand(project, seed, runs),
-    now,
-    silentBuilds,
+  const sampled = listSampledCells(project, {});
+  const outputs = await runTasks(session, sampled, options);
+  const unordered = outputs.flatMap(({ cells }) => cells);
+  const tallies = sampled.flatMap(({ build, version }) =>
+    unordered.filter((cell) => cell.build === build.id && cell.version === version),
   );
-  if (bareOn === undefined) return answer;
-  const tallies: FuzzTally[] = [];
-  for (const part of groupIntoTasks(listBareCells(project, dependence).filter(({ version }) => version === bareOn))) {
-    const task: FuzzTask = { ...part, seed, runs, dependence, bare: true };
-    tallies.push(...(await pool.run<FuzzOutput>('fuzz', task)).output.cells);
-  }
-  return { ...answer, misreadBare: collectMisreadBare(tallies, project.waivers, now, 'fuzz') };
+  const unjudged = countUnjudged(tallies);
+  const { ok, cells, ...concluded } = conclude(
+    {
+      command: 'fuzz',
+      waivers: project.waivers,
+      cells: tallies,
+      silentBuilds: (await session.survey()).silentBuilds,
+      findings: tallies.length === 0 ? [UNTESTED] : outputs.flatMap(({ findings }) => findings),
+      risks: listRisks(outputs, tallies, unjudged),
+    },
+    now,
+  );
+  const exceeded = findExceededWaivers(project.waivers, tallies, 'fuzz');
+  const reproduce = formatRerunCommand(project, seed, runs);
+  const fuzzed = tallies.map(({ runs, drifted, unresolved, examples, causes }, i): FuzzCell => {
+    const counterexamples = causes.entries.map(([, cause], n) => {
+      const waived = isWaived(project.waivers, cause, now, exceeded);
+      return { ...examples[n], count: cause.count, waived, reproduce } as Counterexample;
+    });
+    return { ...(cells[i] as SampledCell), runs, drifted, unresolved, counterexamples };
+  });
+  const leftOut = listCellsLeftOut(project);
+  return { fourcell: 1, command: 'fuzz', ok, name: project.name, seed, cells: fuzzed, leftOut, unjudged, ...concluded };
+}
+
+/** For the gate: puts generated payloads through a version's `listBareCells`, and lists what their builds misread. */
+export async function fuzzBareCells(session: Session, version: string, options: FuzzOptions): Promise<MisreadBare[]> {
+  const { project, now, survey } = session;
+  const bare = listBareCells(project, (await survey()).dependence).filter((cell) => cell.version === version);
+  const tallies = (await runTasks(session, bare, options)).flatMap(({ cells }) => cells);
+  return collectMisreadBare(tallies, project.waivers, now, 'fuzz');
 }
 
 export function fuzzProject(project: Project, options: FuzzOptions = {}): Promise<FuzzAnswer> {

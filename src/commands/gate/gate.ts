@@ -6,7 +6,7 @@ import { type SessionOptions, withSession } from '../../engine/checks/session.js
 import type { Project, TraceSource } from '../../project/project.js';
 import { parseRelease, resolveClock } from '../../project/time.js';
 import type { FuzzOptions } from '../fuzz/fuzz.js';
-import { fuzzCells } from '../fuzz/fuzz.js';
+import { fuzzBareCells, fuzzCells } from '../fuzz/fuzz.js';
 import { collectSamplesByVersion, findImpactInSession, TraceSamples } from '../impact/impact.js';
 import { checkLock } from '../lock/lock.js';
 import type { ReplayOptions } from '../replay/replay.js';
@@ -111,8 +111,9 @@ export async function gateProject(
     const run = await runFixtures(session, runProducers, { structure: options.structure });
     const fuzz =
       isChecked('drift') && hasCodeConsumer(project)
-        ? await fuzzCells(session, { runs, seed, onProgress: progress.fuzz }, question.to)
+        ? await fuzzCells(session, { runs, seed, onProgress: progress.fuzz })
         : undefined;
+    if (fuzz) fuzz.misreadBare = await fuzzBareCells(session, question.to, { runs, seed });
 
     const checksCoverage = isChecked('coverage') && hasCodeConsumer(project);
     const samples = new TraceSamples();
