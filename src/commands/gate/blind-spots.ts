@@ -13,8 +13,8 @@ import { parseRelease } from '../../project/time.js';
 import type { ImpactAnswer } from '../impact/answer.js';
 import type { ReplayAnswer } from '../replay/answer.js';
 import type { RunAnswer } from '../run/answer.js';
+import { listAliasesInUse } from '../run/findings.js';
 import type { BlindSpot, ConditionId } from './answer.js';
-import { listAliasesInUse } from './matrix-conditions.js';
 
 interface BlindSpotInput {
   to: string;

@@ -1,16 +1,13 @@
 // Reads the answer of `run` for the conditions `matrix`, `aliases` and `behaviour`, and finds the builds that a cutover
 // would expose.
 
-import { formatPath } from '../../base/json/path.js';
 import { formatCount, formatList } from '../../base/problems/words.js';
 import type { MisreadBare } from '../../engine/evidence/conclude.js';
 import type { Risk } from '../../engine/evidence/finding.js';
-import { getDualPhase } from '../../project/fields/dual.js';
-import type { Field } from '../../project/fields/field.js';
 import { listBuilds, type Project } from '../../project/project.js';
 import { hasReached, parseRelease } from '../../project/time.js';
 import type { CellResult, RunAnswer } from '../run/answer.js';
-import { describeUnverified } from '../run/findings.js';
+import { describeUnverified, listAliasesInUse } from '../run/findings.js';
 import { type ConditionResult, failed, listWithVerb, notNeeded, passed } from './answer.js';
 
 /** With no consumer, only a producer of the version can test anything. */
@@ -72,18 +69,6 @@ export function judgeMatrix(
   return passed(`${formatCount(cells.length, 'cell holds', 'cells hold')}, with ${describeChecks(cells)}`, [
     `The ${to} payload is given, not derived, in ${formatList(confirming, 'and', 4)}`,
   ]);
-}
-
-/** The old spellings that `dual-field` cells rely on, each with a sentence that says so. */
-export function listAliasesInUse(project: Project, cells: CellResult[]): { field: Field; sentence: string }[] {
-  return cells
-    .filter(({ claim }) => claim === 'dual-field')
-    .flatMap(({ build, version, reads }) =>
-      getDualPhase(project, version, reads).aliases.map(({ field, old }) => ({
-        field,
-        sentence: `${build} on ${version} relies on ${formatPath(old.path)}`,
-      })),
-    );
 }
 
 export function judgeAliases(

@@ -1,12 +1,12 @@
 // The part of `run` that is in the child process: runs and judges the fixtures of one scenario, or one saved
 // counterexample. For a model, it also shows how each fixture changes the prompt.
 
-import { getValue, type Patch, walkValues, withoutPath } from '../../base/json/access.js';
+import { getValue, walkValues, withoutPath } from '../../base/json/access.js';
 import { formatPath, indexesToWildcards, overlaps, type Path } from '../../base/json/path.js';
 import { getOwn, type Json } from '../../base/json/value.js';
 import { checkFixture, checkValidPayloads } from '../../engine/checks/check.js';
 import { assertStable, confirmRun, runOne, toOwnVersion } from '../../engine/checks/route.js';
-import { assertStarted, type BuildSurvey, FIXTURE_HANG_LIMITS, type SurveyTask } from '../../engine/checks/survey.js';
+import { assertStarted, FIXTURE_HANG_LIMITS, type SurveyTask } from '../../engine/checks/survey.js';
 import { explainFailure } from '../../engine/evidence/explain.js';
 import { GENERATED_ALLOWANCES } from '../../engine/judge/agreement.js';
 import {
@@ -23,7 +23,13 @@ import { pickAnswer } from '../../engine/judge/judge.js';
 import { getDualPhase, removeAllLegacyKeys } from '../../project/fields/dual.js';
 import { openEmbedded } from '../../project/fields/embedded.js';
 import { listVersionPaths } from '../../project/fields/field.js';
-import { type Consumer, defaultContext, type SavedCounterexample, type Scenario } from '../../project/project.js';
+import {
+  type Consumer,
+  defaultContext,
+  type Project,
+  type SavedCounterexample,
+  type Scenario,
+} from '../../project/project.js';
 import { validatePayload } from '../../project/read-payloads.js';
 import {
   type Fixture,
@@ -35,15 +41,16 @@ import {
   pickWorstOutcome,
   type Result,
 } from '../../runners/result.js';
+import type { RunnerInput } from '../../runners/runner.js';
 import type { Runners } from '../../runners/runners.js';
 import type { ModelEvidence } from './answer.js';
-import { findNoticedValue, findReference, listFixtures, makeBaseline, type ScenarioSurvey } from './fixtures.js';
-import { type PackedCheck, Packer } from './packed.js';
+import { findReference, listFixtures, makeBaseline, type ScenarioSurvey } from './fixtures.js';
+import { type CellChecks, CellRecorder } from './packed.js';
 
 const MAX_KEYS_TO_TRY = 50;
 
 /** Lists the outermost keys of a payload that are not in the scenario's oldest payload, and belong to no field. */
-function listNewKeys({ project }: Runners, scenario: Scenario, payload: Json): Path[] {
+function listNewKeys(project: Project, scenario: Scenario, payload: Json): Path[] {
   const oldest = project.versions.map(({ name }) => getOwn(scenario.payloads, name)).find((p) => p !== undefined);
   const declared = project.versions.flatMap(({ name }) => listVersionPaths(project, name));
   const found = new Map<string, Path>();
@@ -53,24 +60,6 @@ function listNewKeys({ project }: Runners, scenario: Scenario, payload: Json): P
     found.set(formatPath(indexesToWildcards(location)), indexesToWildcards(location));
   }
   return [...found.values()].slice(0, MAX_KEYS_TO_TRY);
-}
-
-/** A key has leaked if the model is shown another text once that key is removed. */
-async function findLeakedKeys(
-  runners: Runners,
-  cell: RoutedCell,
-  scenario: Scenario,
-  fixture: Fixture,
-  { run }: Judged,
-): Promise<string[]> {
-  const { result } = run;
-  if (result.kind !== 'model' || (fixture.kind !== 'base' && fixture.kind !== 'extra')) return [];
-  const leaked: string[] = [];
-  for (const path of listNewKeys(runners, scenario, fixture.payload)) {
-    const withoutKey = (await runOne(runners, cell, withoutPath(fixture.payload, path), scenario.context)).result;
-    if (withoutKey.kind === 'model' && withoutKey.text !== result.text) leaked.push(formatPath(path));
-  }
-  return leaked;
 }
 
 async function makeUnifiedDiff(before: string, after: string): Promise<string> {
@@ -85,45 +74,29 @@ async function makeUnifiedDiff(before: string, after: string): Promise<string> {
   return (lines ?? [...markLines('-', before), ...markLines('+', after)]).join('\n');
 }
 
-/** Undefined if the build is not a model. */
-async function makeModelEvidence({ rule, run, verdict }: Judged, leaked: string[]): Promise<ModelEvidence | undefined> {
+/** Undefined if the build is not a model. A key has leaked if the model is shown another text once it is removed. */
+async function makeModelEvidence(
+  runners: Runners,
+  cell: RoutedCell,
+  scenario: Scenario,
+  { kind, payload }: Fixture,
+  { rule, run, verdict }: Judged,
+): Promise<ModelEvidence | undefined> {
   if (run.result.kind !== 'model') return undefined;
   const { text, samples } = run.result;
-  const { baseTexts = [] } = rule;
-  const [reference = text] = baseTexts;
-  return {
-    text,
-    diff: text === reference ? null : await makeUnifiedDiff(reference, text),
-    samples: samples.length,
-    agreed: verdict.agreed ?? 0,
-    leaked: text === reference ? [] : leaked,
-  };
+  const reference = rule.baseTexts?.[0] ?? text;
+  const diff = text === reference ? null : await makeUnifiedDiff(reference, text);
+  const leaked: string[] = [];
+  if (diff !== null && (kind === 'base' || kind === 'extra')) {
+    for (const path of listNewKeys(runners.project, scenario, payload)) {
+      const { result } = await runOne(runners, cell, withoutPath(payload, path), scenario.context);
+      if (result.kind === 'model' && result.text !== text) leaked.push(formatPath(path));
+    }
+  }
+  return { text, diff, samples: samples.length, agreed: verdict.agreed ?? 0, leaked };
 }
 
-export interface ScenarioTask extends SurveyTask {
-  homes: BuildSurvey[];
-  dependence: Dependence;
-}
-
-/** The checks of one scenario in one cell. */
-export interface CellChecks {
-  build: string;
-  version: string;
-  bases: Patch[];
-  checks: PackedCheck[];
-  /**
-   * The result with no bridge. `counts` is false if the build's version cannot hold the scenario, or it rightly
-   * refuses.
-   */
-  bare?: { outcome: Outcome; reason: string | undefined; counts: boolean };
-  /** The cell passes only while the old keys are still sent. */
-  needsLegacyKeys?: boolean;
-  /** For a model: every text whose recorded answers were used. */
-  texts: string[];
-}
-
-const listModelTexts = ({ run, rule }: Judged): string[] =>
-  [run.result, rule.expected].flatMap((result) => (result?.kind === 'model' ? [result.text] : []));
+export type ScenarioTask = SurveyTask & Pick<ScenarioSurvey, 'homes' | 'dependence'>;
 
 const isVerifiedPass = ({ verdict }: Judged): boolean => verdict.ok && verdict.outcome !== 'unverified';
 
@@ -133,14 +106,14 @@ async function checkBare(
   cell: RoutedCell,
   scenario: Scenario,
   baseline: Baseline,
-): Promise<Pick<CellChecks, 'bare' | 'needsLegacyKeys' | 'texts'>> {
+  recorder: CellRecorder,
+): Promise<Pick<CellChecks, 'bare' | 'needsLegacyKeys'>> {
   const { project, consumer, build, version, claim } = cell;
   const refuses = scenario.refuses.includes(consumer.name);
-  const texts: string[] = [];
   const read = async (route: readonly string[], payload: Json): Promise<Judged> => {
     const run = await runOne(runners, { build, version, route }, payload, scenario.context);
     const found = judgeBare(cell, payload, run, baseline, refuses);
-    texts.push(...listModelTexts(found));
+    recorder.addModelTexts(found);
     return found;
   };
   const written = scenario.fixtures.filter((fixture) => fixture.kind === 'base' && fixture.version === version);
@@ -161,7 +134,7 @@ async function checkBare(
   const reason = explainFailure(removeBridge(cell), fixture, worst, getOwn(scenario.expect, consumer.name))?.message;
   const counts =
     getOwn(scenario.payloads, build.reads) !== undefined && !(refuses && isRefusal(pickAnswer(worst.run.result)));
-  return { bare: { outcome, reason, counts }, needsLegacyKeys, texts };
+  return { bare: { outcome, reason, counts }, needsLegacyKeys };
 }
 
 /** Each fixture is made, run, judged and packed before the next, so only one payload is in memory at a time. */
@@ -174,11 +147,9 @@ async function checkCell(
   const { consumer, build, version } = cell;
   const { scenario } = survey;
   const baseline = makeBaseline(survey, cell, reference);
-  const packer = new Packer(scenario.payloads[version]);
-  const checks: PackedCheck[] = [];
-  const texts: string[] = [];
+  const recorder = new CellRecorder(runners, cell, scenario);
   const missingChecks = new Map<string, Parameters<typeof judgeZero>[2]>();
-  for (const fixture of listFixtures(cell, scenario, (target) => findNoticedValue(survey, build, target))) {
+  for (const fixture of listFixtures(cell, survey)) {
     const { kind, field, keys } = fixture;
     if (kind !== 'base' && scenario.refuses.includes(consumer.name)) break;
     let found = await checkFixture(runners, cell, fixture, baseline);
@@ -196,22 +167,10 @@ async function checkCell(
     const missing = kind === 'zero' ? missingChecks.get(valueKey) : undefined;
     if (missing) found = judgeZero(fixture, found, missing, baseline);
     if (!found.verdict.ok && isRequired(cell, fixture)) await confirmRun(runners, cell, run, scenario.context);
-    const model = await makeModelEvidence(found, await findLeakedKeys(runners, cell, scenario, fixture, found));
-    checks.push({
-      ...(await packer.check(runners, cell, scenario.name, fixture, found, getOwn(scenario.expect, consumer.name))),
-      model,
-    });
-    texts.push(...listModelTexts(found));
+    const model = await makeModelEvidence(runners, cell, scenario, fixture, found);
+    await recorder.addCheck(fixture, found, { model });
   }
-  const withoutBridge = await checkBare(runners, cell, scenario, baseline);
-  return {
-    build: build.id,
-    version,
-    bases: packer.bases,
-    checks,
-    ...withoutBridge,
-    texts: [...new Set([...texts, ...withoutBridge.texts])],
-  };
+  return { ...recorder.recorded, ...(await checkBare(runners, cell, scenario, baseline, recorder)) };
 }
 
 export async function checkScenario(runners: Runners, task: ScenarioTask): Promise<CellChecks[]> {
@@ -276,18 +235,18 @@ export async function checkSaved(runners: Runners, { index, dependence }: SavedT
       const beforeDrift = await runOne(runners, cell, from, context);
       return checkFixture(runners, cell, fixture, makeDriftBaseline(from, beforeDrift.result, context));
     }
-    const inputs = [{ payload: plain, context }];
-    const [judged] = await checkValidPayloads(
+    const getSent = (): RunnerInput[] => [{ payload: sent, context }];
+    const judged = await checkValidPayloads(
       runners,
       [cell],
-      inputs,
-      () => [{ payload: sent, context }],
+      [{ payload: plain, context }],
+      getSent,
       GENERATED_ALLOWANCES,
     );
-    return judged?.[0];
+    return judged[0]?.[0];
   });
   if (!found) return `there is nothing to compare ${build} with on ${version}`;
-  const packer = new Packer(undefined);
-  const checks = [{ ...(await packer.check(runners, cell, file, fixture, found)), required: true }];
-  return { build, version, bases: packer.bases, checks, texts: [] };
+  const recorder = new CellRecorder(runners, cell, { name: file, payloads: {}, expect: {} });
+  await recorder.addCheck(fixture, found, { required: true });
+  return recorder.recorded;
 }

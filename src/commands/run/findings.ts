@@ -1,17 +1,20 @@
 // Groups the failing checks of `run` into findings, and lists its open risks: things that fail nothing, but that a
 // reviewer should know, such as recorded model answers that no check uses any more.
 
+import { groupBy } from '../../base/collections.js';
+import { formatPath } from '../../base/json/path.js';
 import { formatCount, formatList } from '../../base/problems/words.js';
 import { Causes, type FailedCheck } from '../../engine/evidence/cause.js';
-import { makeFindingId, makeGeneralFinding, type NewFinding, type Risk } from '../../engine/evidence/finding.js';
+import { makeFindingId, type NewFinding, type Risk } from '../../engine/evidence/finding.js';
 import { countVerdict, emptyTally, type Tally } from '../../engine/evidence/tally.js';
 import type { Dependence } from '../../engine/judge/cells.js';
 import { getDualPhase } from '../../project/fields/dual.js';
-import type { Cell, Project } from '../../project/project.js';
+import type { Field } from '../../project/fields/field.js';
+import type { Model, Project } from '../../project/project.js';
 import { computeRecordingKey } from '../../project/stored-files.js';
 import type { ProducerResult } from '../verify/tally.js';
-import type { CellResult, Check, RunAnswer } from './answer.js';
-import type { PackedCheck } from './packed.js';
+import type { CellResult, Check } from './answer.js';
+import type { CellChecks, PackedCheck } from './packed.js';
 
 export function isFailing({ required, ok, waived }: Check): boolean {
   return required && !ok && !waived;
@@ -65,13 +68,10 @@ export function tallyChecks(checks: readonly PackedCheck[]): Tally {
   return { ...tally, causes: causes.all() };
 }
 
-export function makeUntestedFinding({ build, version, position }: Cell): NewFinding {
+export function makeUntestedFinding({ build, version, line }: CellResult): NewFinding {
   const message = `${build} was not tested on ${version}: no scenario has a ${version} payload`;
-  return {
-    ...makeGeneralFinding('untested', message, `Add a scenario that ${version} can express.`),
-    cells: [{ build, version }],
-    line: position.line,
-  };
+  const hint = `Add a scenario that ${version} can express.`;
+  return { code: 'untested', message, hint, cells: [{ build, version }], count: 0, line };
 }
 
 export function listProducerFindings({ name, emits, line, problems, ok }: ProducerResult): NewFinding[] {
@@ -83,33 +83,25 @@ export function listProducerFindings({ name, emits, line, problems, ok }: Produc
   return [{ code: 'producer', message, hint, cells: [], count: problems.length, line }];
 }
 
-/** For each model consumer, by name, every text that its checks used. */
-export type ShownTexts = Map<string, Set<string>>;
-
-/** Lists the unused recordings, as paths relative to the matrix file. */
-export function listUnusedRecordings({ consumers, files }: Project, texts: ShownTexts): string[] {
-  const used = new Set(
-    consumers.flatMap(({ name, model }) =>
-      model ? [...(texts.get(name) ?? [])].map((text) => computeRecordingKey(model, text)) : [],
-    ),
-  );
-  const inUse = new Set(
-    consumers.flatMap(({ model }) =>
-      Object.entries(model?.files ?? {}).flatMap(([key, path]) => (used.has(key) ? [path] : [])),
-    ),
-  );
-  return files.filter(({ role, path }) => role === 'recording' && !inUse.has(path)).map(({ path }) => path);
+/** A text that the checks show to a model, and the key of its recording. */
+export interface ShownText {
+  model: Model;
+  text: string;
+  key: string;
 }
 
-export function listRecordingRisks(project: Project, texts: ShownTexts): Risk[] {
-  const unused = listUnusedRecordings(project, texts);
-  if (unused.length === 0) return [];
-  return [
-    {
-      code: 'unused-recording',
-      message: `No check uses ${formatCount(unused.length, 'recording')}: ${formatList(unused, 'and', 3)}`,
-    },
-  ];
+export function listShownTexts({ consumers }: Project, parts: readonly CellChecks[]): ShownText[] {
+  return consumers.flatMap(({ model, builds }) => {
+    if (!model) return [];
+    const texts = parts.filter(({ build }) => builds.some(({ id }) => id === build)).flatMap((part) => part.texts);
+    return [...new Set(texts)].map((text) => ({ model, text, key: computeRecordingKey(model, text) }));
+  });
+}
+
+/** Lists the unused recordings, as paths relative to the matrix file. */
+export function listUnusedRecordings({ consumers, files }: Project, shown: readonly ShownText[]): string[] {
+  const inUse = new Set(shown.flatMap(({ key }) => consumers.map(({ model }) => model?.files[key])));
+  return files.filter(({ role, path }) => role === 'recording' && !inUse.has(path)).map(({ path }) => path);
 }
 
 /** `trader@v1 on v2: 2 checks (base, extra)`. Undefined if no required check of the cell is unverified. */
@@ -121,88 +113,69 @@ export function describeUnverified({ build, version, checks }: CellResult): stri
     : undefined;
 }
 
-function listCellRisks(cell: CellResult): Risk[] {
-  const { build, version, claim } = cell;
-  const risks: Risk[] = [];
-  if (claim === 'undeclared') risks.push({ code: 'undeclared', message: `${build} has no claim for ${version}` });
-  const unverified = describeUnverified(cell);
-  if (unverified) {
+function* findCellRisks(cells: readonly CellResult[]): Generator<Risk> {
+  for (const cell of cells) {
+    if (cell.claim === 'undeclared')
+      yield { code: 'undeclared', message: `${cell.build} has no claim for ${cell.version}` };
+    const unverified = describeUnverified(cell);
     const message = `${unverified} changed what the model is shown, and its answers are not recorded`;
-    risks.push({ code: 'unverified', message });
+    if (unverified) yield { code: 'unverified', message };
   }
-  return risks;
-}
-
-function listLossRisks(cells: readonly CellResult[]): Risk[] {
-  const notes = new Map<string, Set<string>>();
   // If an adapter drops the key that an `extra` fixture added, none of the user's data is lost.
   const checks = cells.flatMap((cell) => cell.checks).filter((check) => check.fixture !== 'extra');
-  for (const { name, lossy } of checks.flatMap((check) => check.adapters)) {
-    for (const note of lossy) notes.set(name, (notes.get(name) ?? new Set<string>()).add(note));
+  const lossy = checks.flatMap((check) => check.adapters).filter((receipt) => receipt.lossy.length > 0);
+  for (const [name, receipts] of groupBy(lossy, (receipt) => receipt.name)) {
+    const notes = new Set(receipts.flatMap((receipt) => receipt.lossy));
+    yield { code: 'loss', message: `adapter ${name} recorded a loss: ${formatList([...notes], 'and', 5)}` };
   }
-  return [...notes].map(([name, lost]) => ({
-    code: 'loss',
-    message: `adapter ${name} recorded a loss: ${formatList([...lost], 'and', 5)}`,
-  }));
 }
 
-function listProjectRisks(project: Project, cells: readonly CellResult[], fields: RunAnswer['fields']): Risk[] {
-  const aliases = cells
+/** The old spellings that `dual-field` cells rely on, each with a sentence that says so. */
+export function listAliasesInUse(project: Project, cells: readonly CellResult[]): { field: Field; sentence: string }[] {
+  return cells
     .filter(({ claim }) => claim === 'dual-field')
-    .flatMap(({ version, reads }) => getDualPhase(project, version, reads).aliases);
-  const withoutEnd = new Set(
-    aliases.filter(({ field }) => field.removeIn === undefined).map(({ field }) => field.name),
-  );
-  const unsayable = project.scenarios.flatMap(({ name, inexpressibleIn }) =>
-    inexpressibleIn.map((gap) => ({ name, ...gap })),
-  );
-  return [
-    ...unsayable.map(({ name, version, reason }) => ({
-      code: 'unsayable',
-      message: `${version} cannot express the scenario ${name}: ${reason}`,
-    })),
-    ...fields
-      .filter(({ dependents }) => dependents.length === 0)
-      .map(({ name }) => ({
-        code: 'unused-field',
-        message: `No build depends on the field ${name}, so its conversion is untested`,
+    .flatMap(({ build, version, reads }) =>
+      getDualPhase(project, version, reads).aliases.map(({ field, old }) => ({
+        field,
+        sentence: `${build} on ${version} relies on ${formatPath(old.path)}`,
       })),
-    ...[...withoutEnd].map((name) => ({
-      code: 'no-remove-in',
-      message: `The dual phase of ${name} has no end: it has no removeIn`,
-    })),
-  ];
+    );
 }
 
-/** `init` marks its guesses with comments. A drafted project may pass even if those guesses are wrong. */
-function listDraftRisks({ file, marks }: Project): Risk[] {
-  const meanings = {
-    REVIEW: 'These are guesses by init, and a draft would agree with a wrong one',
-    SETTLE: 'These differences between the samples are not declared',
-  };
-  return Object.entries(meanings).flatMap(([word, meaning]) => {
-    const lines = marks.filter((mark) => mark.word === word).map(({ line }) => String(line));
+/** `init` marks its guesses with these comments. A drafted project may pass even if the guesses are wrong. */
+const DRAFT_MARKS = [
+  {
+    word: 'REVIEW',
+    code: 'unreviewed',
+    meaning: 'These are guesses by init, and a draft would agree with a wrong one',
+  },
+  { word: 'SETTLE', code: 'unsettled', meaning: 'These differences between the samples are not declared' },
+];
+
+/** Finds the risks that the cells, the project and the survey show. Those about waivers are not among them. */
+export function* findRunRisks(project: Project, cells: readonly CellResult[], dependence: Dependence): Generator<Risk> {
+  yield* findCellRisks(cells);
+  for (const { name, inexpressibleIn } of project.scenarios) {
+    for (const { version, reason } of inexpressibleIn)
+      yield { code: 'unsayable', message: `${version} cannot express the scenario ${name}: ${reason}` };
+  }
+  for (const { name } of project.fields) {
+    if (Object.values(dependence).some(({ dependsOn }) => dependsOn.includes(name))) continue;
+    yield { code: 'unused-field', message: `No build depends on the field ${name}, so its conversion is untested` };
+  }
+  for (const { name, removeIn } of new Set(listAliasesInUse(project, cells).map(({ field }) => field))) {
+    if (removeIn !== undefined) continue;
+    yield { code: 'no-remove-in', message: `The dual phase of ${name} has no end: it has no removeIn` };
+  }
+  for (const { word, code, meaning } of DRAFT_MARKS) {
+    const lines = project.marks.filter((mark) => mark.word === word).map(({ line }) => String(line));
     const where = `${lines.length === 1 ? 'line' : 'lines'} ${formatList(lines, 'and', 5)}`;
-    const message = `${file} still says ${word} on ${where}. ${meaning}. Delete each comment once it is dealt with`;
-    return lines.length === 0 ? [] : [{ code: word === 'REVIEW' ? 'unreviewed' : 'unsettled', message }];
-  });
-}
-
-/** Lists the risks that the cells and the project show, apart from waivers. */
-export function listRunRisks(project: Project, cells: readonly CellResult[], fields: RunAnswer['fields']): Risk[] {
-  return [
-    ...cells.flatMap(listCellRisks),
-    ...listLossRisks(cells),
-    ...listProjectRisks(project, cells, fields),
-    ...listDraftRisks(project),
-  ];
-}
-
-export function listNewKeyRisks(dependence: Dependence): Risk[] {
-  return Object.entries(dependence).flatMap(([build, { adds }]) => {
-    if (adds.length === 0) return [];
+    const message = `${project.file} still says ${word} on ${where}. ${meaning}. Delete each comment once it is dealt with`;
+    if (lines.length > 0) yield { code, message };
+  }
+  for (const [build, { adds }] of Object.entries(dependence)) {
     const quoted = adds.map((path) => `\`${path}\``);
     const message = `The reading of ${build} has ${formatList(quoted, 'and', 8)}, which no older build's reading has, so it cannot be checked`;
-    return { code: 'new-key', message };
-  });
+    if (adds.length > 0) yield { code: 'new-key', message };
+  }
 }

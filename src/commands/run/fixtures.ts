@@ -1,5 +1,6 @@
 // Makes the fixtures of one scenario for one cell, and works out what they are compared with.
 
+import { uniqueBy } from '../../base/collections.js';
 import type { Location } from '../../base/json/path.js';
 import { getOwn, type Json } from '../../base/json/value.js';
 import {
@@ -90,11 +91,7 @@ export function makeBaseline(survey: ScenarioSurvey, cell: RoutedCell, reference
 }
 
 /** Finds another value for a field that is known to change this build's result, spelt as the target's version does. */
-export function findNoticedValue(
-  survey: ScenarioSurvey,
-  build: Build,
-  { field, place, keys }: FieldValue,
-): Json | undefined {
+function findNoticedValue(survey: ScenarioSurvey, build: Build, { field, place, keys }: FieldValue): Json | undefined {
   const value = findProbes(survey, build, field.name, keys).find(({ witness }) => witness !== undefined)?.witness;
   const from = getPlace(field, build.reads);
   const payload = getOwn(survey.scenario.payloads, build.reads);
@@ -133,14 +130,11 @@ function prepareWrittenFixture(
   return { ...fixture, plain: resolved, prefersOtherValue };
 }
 
-/**
- * Yields the fixtures kind by kind. `findNoticed` gives another value for a field that the build is known to notice.
- */
-function* generateFixtures(
-  cell: RoutedCell,
-  scenario: Scenario,
-  findNoticed: (target: FieldValue) => Json | undefined,
-): Generator<Fixture> {
+const nameFixture = ({ kind, field, variant }: Fixture): string => JSON.stringify([kind, field?.name, variant]);
+
+/** Yields the fixtures kind by kind. */
+function* generateFixtures(cell: RoutedCell, survey: ScenarioSurvey): Generator<Fixture> {
+  const { scenario } = survey;
   const { project, version, build } = cell;
   const written = scenario.fixtures.filter((fixture) => fixture.version === version);
   const [firstDual, ...moreDuals] = written.filter(({ kind }) => kind === 'dual');
@@ -170,7 +164,10 @@ function* generateFixtures(
       if (!firstDual && dual.hasLegacyKeys(both))
         yield makeWholeFixture('dual', both, plain, 'when the payload also has the old spellings');
     },
-    conflict: () => forEachValue((target) => makeConflictFixtures(origin, target, dual, both, findNoticed(target))),
+    conflict: () =>
+      forEachValue((target) =>
+        makeConflictFixtures(origin, target, dual, both, findNoticedValue(survey, build, target)),
+      ),
     missing: () => forEachValue((target) => makeAbsentFixtures(origin, target, 'missing')),
     null: () =>
       forEachValue((target) => [
@@ -178,15 +175,12 @@ function* generateFixtures(
         ...makePlaceholderFixtures(origin, target),
       ]),
     zero: () => forEachValue((target) => makeZeroFixtures(origin, target)),
-    *'unknown-unit'() {
-      // The matches of a field may share one currency.
-      const seen = new Set<string>();
-      for (const fixture of forEachValue((target) => makeUnknownUnitFixtures(origin, target))) {
-        const key = `${fixture.field?.name}\n${fixture.variant}`;
-        if (!seen.has(key)) yield fixture;
-        seen.add(key);
-      }
-    },
+    // The matches of a field may share one currency.
+    'unknown-unit': () =>
+      uniqueBy(
+        forEachValue((target) => makeUnknownUnitFixtures(origin, target)),
+        nameFixture,
+      ),
     extra: () => listRecordLocations(origin).map((location) => makeUnknownKeyFixture(origin, location)),
   };
   for (const [kind, make] of Object.entries(derived)) {
@@ -202,10 +196,10 @@ function* generateFixtures(
 }
 
 /** Yields every fixture of a scenario. If two would have the same name, the later one gets a number. */
-export function* listFixtures(...source: Parameters<typeof generateFixtures>): Generator<Fixture> {
+export function* listFixtures(cell: RoutedCell, survey: ScenarioSurvey): Generator<Fixture> {
   const seen = new Map<string, number>();
-  for (const fixture of generateFixtures(...source)) {
-    const key = JSON.stringify([fixture.kind, fixture.field?.name, fixture.variant]);
+  for (const fixture of generateFixtures(cell, survey)) {
+    const key = nameFixture(fixture);
     const count = (seen.get(key) ?? 0) + 1;
     seen.set(key, count);
     yield count === 1 ? fixture : { ...fixture, variant: `${fixture.variant ?? 'again'} (${count})` };

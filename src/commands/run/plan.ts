@@ -2,6 +2,7 @@
 // rolled back.
 
 import { formatList } from '../../base/problems/words.js';
+import { isKeptApart } from '../../engine/judge/cells.js';
 import { getDualPhase } from '../../project/fields/dual.js';
 import { formatPlace } from '../../project/fields/stored.js';
 import { listBuilds, type Project } from '../../project/project.js';
@@ -46,52 +47,44 @@ const WITHOUT_BRIDGE: Partial<Record<Outcome, string>> = {
   unverified: 'is unverified',
 };
 
-function describeBridge(cell: CellResult): RolloutStep['bridges'] {
-  const { build, version, claim, route, bare } = cell;
+/** How a cell's bridge can fail, and when it can go. Undefined if the cell has none. */
+function describeBridge({
+  build,
+  version,
+  claim: kind,
+  route,
+  bare,
+}: CellResult): RolloutStep['bridges'][number] | undefined {
   const without = (bare && WITHOUT_BRIDGE[bare]) ?? 'refuses';
   const noMorePayloads = `${build} no longer gets ${version} payloads`;
-  if (claim === 'adapter') {
+  if (kind === 'adapter') {
     const fails = `It refuses what it cannot convert. Where it is bypassed, ${build} ${without}.`;
-    return [
-      {
-        kind: 'adapter',
-        name: `${route.join(' > ')} for ${build}`,
-        fails,
-        retire: `${noMorePayloads}, stored or queued ones included.`,
-      },
-    ];
+    const retire = `${noMorePayloads}, stored or queued ones included.`;
+    return { kind, name: `${route.join(' > ')} for ${build}`, fails, retire };
   }
-  if (claim === 'dual-field') {
+  if (kind === 'dual-field') {
     const fails = `${build} cannot see the two spellings disagree. Where the old one is left out, it ${without}.`;
-    return [
-      {
-        kind: 'dual-field',
-        name: `old spellings in ${version} for ${build}`,
-        fails,
-        retire: `Traffic shows that ${build} is gone.`,
-      },
-    ];
+    const retire = `Traffic shows that ${build} is gone.`;
+    return { kind, name: `old spellings in ${version} for ${build}`, fails, retire };
   }
-  if (claim !== 'cutover') return [];
+  if (kind !== 'cutover') return undefined;
   const fails = `If one ${version} payload reaches ${build}, it ${without}.`;
-  return [
-    { kind: 'cutover', name: `${build} apart from ${version}`, fails, retire: `Traffic shows that ${noMorePayloads}.` },
-  ];
+  return { kind, name: `${build} apart from ${version}`, fails, retire: `Traffic shows that ${noMorePayloads}.` };
 }
 
 /**
  * Finds the builds for earlier versions that still run while producers send `version`. A consumer with no build for
  * that version keeps its latest build, unless that build's claim is `reject` or `cutover`.
  */
-function findOlderBuildsInService(project: Project, cells: readonly CellResult[], version: string): Set<string> {
-  const names = project.versions.map(({ name }) => name);
-  const upTo = names.slice(0, names.indexOf(version) + 1);
-  const ids = project.consumers.flatMap(({ builds }) => {
-    const latest = upTo.findLast((name) => builds.some(({ reads }) => reads === name));
-    return builds.filter(({ reads, retired }) => reads === latest && reads !== version && !retired).map(({ id }) => id);
+function findOlderBuildsInService({ versions, consumers }: Project, version: string): string[] {
+  const upTo = versions.slice(0, versions.findIndex(({ name }) => name === version) + 1);
+  return consumers.flatMap(({ builds }) => {
+    const latest = upTo.findLast(({ name }) => builds.some(({ reads }) => reads === name))?.name;
+    return builds
+      .filter(({ reads, retired }) => reads === latest && reads !== version && !retired)
+      .filter(({ cells }) => cells.some((cell) => cell.version === version && !isKeptApart(cell)))
+      .map(({ id }) => id);
   });
-  const serving = cells.filter((cell) => cell.version === version && !['reject', 'cutover'].includes(cell.claim));
-  return new Set(ids.filter((id) => serving.some(({ build }) => build === id)));
 }
 
 /** `producer`, `consumers`: whether that side can ship first. `stranded`: whether consumers with no new build cope. */
@@ -107,20 +100,15 @@ function chooseOrder(
     return { order: 'unknown', summary: `No order is shown to be safe: ${builds} ${fail}.` };
   }
   if (!stranded.safe) return { order: 'unknown', summary: `No order is safe yet: ${stranded.reason}.` };
-  if (producer.safe && consumers.safe) {
+  if (producer.safe && consumers.safe)
     return { order: 'either', summary: `Ship in either order: ${producer.reason}; ${consumers.reason}.` };
-  }
   if (consumers.safe) {
-    return {
-      order: 'consumers-first',
-      summary: `Ship the consumers first: ${consumers.reason}, but ${producer.reason}.`,
-    };
+    const summary = `Ship the consumers first: ${consumers.reason}, but ${producer.reason}.`;
+    return { order: 'consumers-first', summary };
   }
   if (producer.safe) {
-    return {
-      order: 'producer-first',
-      summary: `Ship the producer first: ${producer.reason}, but ${consumers.reason}.`,
-    };
+    const summary = `Ship the producer first: ${producer.reason}, but ${consumers.reason}.`;
+    return { order: 'producer-first', summary };
   }
   const summary = `Producer and consumers must ship together: ${producer.reason}, and ${consumers.reason}.`;
   return { order: 'together', summary };
@@ -130,9 +118,9 @@ function planStep(project: Project, cells: readonly CellResult[], from: string, 
   const retired = new Set(listBuilds(project).flatMap(({ id, retired }) => (retired ? [id] : [])));
   const findCells = (reads: string, version: string): CellResult[] =>
     cells.filter((cell) => cell.reads === reads && cell.version === version && !retired.has(cell.build));
-  const older = findOlderBuildsInService(project, cells, from);
+  const older = findOlderBuildsInService(project, from);
   const oldOnNew = [
-    ...cells.filter(({ build, version }) => version === to && older.has(build)),
+    ...cells.filter(({ build, version }) => version === to && older.includes(build)),
     ...findCells(from, to),
   ];
   const newOnOld = findCells(to, from);
@@ -153,13 +141,12 @@ function planStep(project: Project, cells: readonly CellResult[], from: string, 
   const failingHomes = [...findCells(from, from), ...findCells(to, to)].filter(({ holds }) => !holds);
 
   const { order, summary } = chooseOrder(producer, consumers, stranded, failingHomes);
-  const newBuildsReadOld = newOnOld.length === 0 ? { safe: true, reason: `every build reads ${from}` } : consumers;
-  const oldBuildsReadNew = oldOnNew.length === 0 ? { safe: false, reason: producer.reason } : producer;
   const rollback: RolloutStep['rollback'] = [
-    { who: 'producer', ...newBuildsReadOld },
-    { who: 'consumers', ...oldBuildsReadNew },
+    { who: 'producer', ...(newOnOld.length > 0 ? consumers : { safe: true, reason: `every build reads ${from}` }) },
+    { who: 'consumers', safe: producer.safe && oldOnNew.length > 0, reason: producer.reason },
   ];
-  return { from, to, order, summary, rollback, bridges: [...oldOnNew, ...newOnOld].flatMap(describeBridge) };
+  const bridges = [...oldOnNew, ...newOnOld].flatMap((cell) => describeBridge(cell) ?? []);
+  return { from, to, order, summary, rollback, bridges };
 }
 
 export function makeRolloutPlan(project: Project, cells: readonly CellResult[]): RolloutPlan {

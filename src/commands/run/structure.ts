@@ -1,5 +1,6 @@
 // Adds to each cell what comparing its two schemas would have said. That is for information, and fails nothing.
 
+import { getOrCreate } from '../../base/collections.js';
 import { getVersionSchema, indexOfVersion } from '../../project/fields/field.js';
 import type { Project } from '../../project/project.js';
 import { diffBundles } from '../../schema/diff/compare-schemas.js';
@@ -12,9 +13,7 @@ export function withStructure(project: Project, answer: RunAnswer): RunAnswer {
     const pair = readerIsOld ? [reads, version] : [version, reads];
     const [old, next] = pair.map((name) => getVersionSchema(project, name));
     if (reads === version || !old || !next) return undefined;
-    const key = JSON.stringify(pair);
-    const diff = diffs.get(key) ?? diffBundles(old, next);
-    diffs.set(key, diff);
+    const diff = getOrCreate(diffs, JSON.stringify(pair), () => diffBundles(old, next));
     const { verdict, witnesses } = readerIsOld ? diff.oldReadsNew : diff.newReadsOld;
     return { verdict, reasons: witnesses.map(({ reason }) => reason) };
   };

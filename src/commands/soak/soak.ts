@@ -2,16 +2,17 @@
 
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { sumBy } from '../../base/collections.js';
 import { displayPath } from '../../base/files/read.js';
 import { type WriteOptions, writeUserFiles, writeWhole } from '../../base/files/write.js';
 import { getOwn } from '../../base/json/value.js';
 import { FourcellError } from '../../base/problems/error.js';
 import { formatList } from '../../base/problems/words.js';
-import type { SessionOptions } from '../../engine/checks/session.js';
-import type { Model, Project } from '../../project/project.js';
-import { computeRecordingKey, formatRecording, recordingFile } from '../../project/stored-files.js';
-import { listUnusedRecordings, type ShownTexts } from '../run/findings.js';
-import { checkProject } from '../run/run.js';
+import { type SessionOptions, withSession } from '../../engine/checks/session.js';
+import type { Project } from '../../project/project.js';
+import { formatRecording, recordingFile } from '../../project/stored-files.js';
+import { listShownTexts, listUnusedRecordings, type ShownText } from '../run/findings.js';
+import { checkScenarios } from '../run/run.js';
 import { buildCompletionsUrl, formatRequestBody, ModelClient, type StopReason } from './client.js';
 
 export interface SoakAnswer {
@@ -39,9 +40,7 @@ export interface SoakAnswer {
 }
 
 /** One text that a model is shown, with the answers that are recorded so far. */
-interface PlannedRecording {
-  model: Model;
-  text: string;
+interface PlannedRecording extends ShownText {
   file: string;
   answers: string[];
   samples: number;
@@ -50,18 +49,14 @@ interface PlannedRecording {
 }
 
 /** Consumers that share a model and a folder share their recordings, so each file is listed once. */
-function planRecordings({ consumers, dir }: Project, texts: ShownTexts): PlannedRecording[] {
+function planRecordings(dir: string, shown: readonly ShownText[]): PlannedRecording[] {
   const byFile = new Map<string, PlannedRecording>();
-  for (const { name, model } of consumers) {
-    if (!model) continue;
-    for (const text of texts.get(name) ?? []) {
-      const key = computeRecordingKey(model, text);
-      const answers = getOwn(model.answers, key) ?? [];
-      const existingFile = getOwn(model.files, key);
-      const file = resolve(dir, existingFile ?? recordingFile(model, key));
-      const samples = Math.max(model.samples, byFile.get(file)?.samples ?? 0);
-      byFile.set(file, { model, text, file, answers: [...answers], samples, isStarted: existingFile !== undefined });
-    }
+  for (const { model, text, key } of shown) {
+    const answers = [...(getOwn(model.answers, key) ?? [])];
+    const existingFile = getOwn(model.files, key);
+    const file = resolve(dir, existingFile ?? recordingFile(model, key));
+    const samples = Math.max(model.samples, byFile.get(file)?.samples ?? 0);
+    byFile.set(file, { model, text, key, file, answers, samples, isStarted: existingFile !== undefined });
   }
   return [...byFile.values()];
 }
@@ -74,13 +69,8 @@ export interface SoakOptions extends SessionOptions, WriteOptions {
   onProgress?: ((done: number, total: number) => void) | undefined;
 }
 
-function createClient({
-  url,
-  key,
-  dryRun,
-  timeoutSeconds = 60,
-  maxRequests = 500,
-}: SoakOptions): ModelClient | StopReason {
+function createClient(options: SoakOptions): ModelClient | StopReason {
+  const { url, key, dryRun, timeoutSeconds = 60, maxRequests = 500 } = options;
   if (dryRun) return { reason: 'this is a dry run', hint: 'Leave out --dry-run to make the calls.' };
   const hint = 'Set it to the base URL of an OpenAI-compatible API, and any key in FOURCELL_MODEL_KEY.';
   if (url === undefined) return { reason: 'FOURCELL_MODEL_URL is not set', hint };
@@ -102,47 +92,50 @@ function refuseToOverwrite(incomplete: readonly PlannedRecording[]): void {
   throw new FourcellError('needs-yes', message, 'Add --yes to record it anew; a .bak is kept.');
 }
 
-/** Each answer is written as it comes, so that whatever stops the run loses none. */
+/** Asks for the missing answers. Each is written as it comes, so that whatever stops the run loses none. */
 async function recordAnswers(
   client: ModelClient,
-  incomplete: readonly PlannedRecording[],
-  onAnswer: (file: string) => void,
+  planned: PlannedRecording,
+  onAnswer: () => void,
 ): Promise<StopReason | undefined> {
-  for (const planned of incomplete) {
-    const { model, text, file, answers, samples } = planned;
-    while (answers.length < samples) {
-      const answer = await client.ask(formatRequestBody(model, text));
-      if (typeof answer !== 'string') return answer;
-      answers.push(answer);
-      const recording = formatRecording(model, text, answers);
-      if (planned.isStarted) writeWhole(file, recording);
-      else writeUserFiles(new Map([[file, recording]]), { yes: true });
-      planned.isStarted = true;
-      onAnswer(file);
-    }
+  const { model, text, file, answers, samples } = planned;
+  while (answers.length < samples) {
+    const answer = await client.ask(formatRequestBody(model, text));
+    if (typeof answer !== 'string') return answer;
+    answers.push(answer);
+    const recording = formatRecording(model, text, answers);
+    if (planned.isStarted) writeWhole(file, recording);
+    else writeUserFiles(new Map([[file, recording]]), { yes: true });
+    planned.isStarted = true;
+    onAnswer();
   }
   return undefined;
 }
 
+const NO_TEXTS: StopReason = { reason: 'no build shows a model any text', hint: 'Give a consumer a model.' };
+
 /** An answer that is already recorded is never asked for again. */
 export async function soakProject(project: Project, options: SoakOptions): Promise<SoakAnswer> {
   const consumers = project.consumers.filter(({ model }) => model);
-  const texts: ShownTexts =
-    consumers.length > 0 ? (await checkProject({ ...project, consumers, saved: [] }, options)).texts : new Map();
-  const planned = planRecordings(project, texts);
+  const checked = consumers.length > 0 ? await withSession({ ...project, consumers }, options, checkScenarios) : [];
+  const shown = listShownTexts(project, checked);
+  const planned = planRecordings(project.dir, shown);
   const incomplete = planned.filter(({ answers, samples }) => answers.length < samples);
-  const calls = incomplete.reduce((sum, { answers, samples }) => sum + samples - answers.length, 0);
-  const client =
-    planned.length > 0
-      ? createClient(options)
-      : { reason: 'no build shows a model any text', hint: 'Give a consumer a model.' };
-  const files: string[] = options.dryRun ? incomplete.map(({ file }) => file) : [];
-  if (client instanceof ModelClient && !options.yes) refuseToOverwrite(incomplete);
-  const onAnswer = (file: string): void => {
-    files.push(file);
-    options.onProgress?.(files.length, calls);
-  };
-  const stop = client instanceof ModelClient ? await recordAnswers(client, incomplete, onAnswer) : client;
+  const calls = sumBy(incomplete, ({ answers, samples }) => samples - answers.length);
+  const client = planned.length > 0 ? createClient(options) : NO_TEXTS;
+  const written = new Set(options.dryRun ? incomplete.map(({ file }) => file) : []);
+  let recorded = 0;
+  let stop: StopReason | undefined;
+  if (client instanceof ModelClient) {
+    if (!options.yes) refuseToOverwrite(incomplete);
+    for (const recording of incomplete) {
+      stop ??= await recordAnswers(client, recording, () => {
+        written.add(recording.file);
+        recorded++;
+        options.onProgress?.(recorded, calls);
+      });
+    }
+  } else stop = client;
   return {
     fourcell: 1,
     command: 'soak',
@@ -154,8 +147,8 @@ export async function soakProject(project: Project, options: SoakOptions): Promi
     texts: planned.length,
     calls,
     requests: client instanceof ModelClient ? client.requests : 0,
-    recorded: options.dryRun ? 0 : files.length,
-    unused: listUnusedRecordings(project, texts),
-    written: [...new Set(files)].map((file) => displayPath(file)),
+    recorded,
+    unused: listUnusedRecordings(project, shown),
+    written: [...written].map((file) => displayPath(file)),
   };
 }
