@@ -1,8 +1,9 @@
 import { rmSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { readHistory } from '../../src/commands/gate/replays.js';
-import { buildGateAnswer } from '../../src/commands/gate/verdict.js';
+import { readHistory } from '../../src/commands/gate/evidence.js';
+import { buildGateAnswer } from '../../src/commands/gate/gate.js';
+import { TraceSamples } from '../../src/commands/impact/impact.js';
 import { checkLock } from '../../src/commands/lock/lock.js';
 import { withSession } from '../../src/engine/checks/session.js';
 import { loadProject } from '../../src/project/load.js';
@@ -18,29 +19,29 @@ const recently = Date.parse('2030-03-15');
 const SPOILERS = [
   ['matrix', ({ run }) => (run.cells[1].holds = false)],
   ['matrix', ({ run }) => run.findings.push({ code: 'stale-waiver', message: 'stale' })],
-  ['drift', (dossier) => (dossier.fuzz = undefined)],
+  ['drift', (evidence) => (evidence.fuzz = undefined)],
   ['drift', ({ fuzz }) => Object.assign(fuzz ?? {}, { ok: false })],
-  ['coverage', (dossier) => (dossier.impact = undefined)],
+  ['coverage', (evidence) => (evidence.impact = undefined)],
   ['coverage', ({ impact }) => impact?.findings.push({ code: 'change-misread', message: 'misread', cells: [] })],
-  ['lock', (dossier) => (dossier.lock = undefined)],
+  ['lock', (evidence) => (evidence.lock = undefined)],
   ['lock', ({ lock }) => Object.assign(lock ?? {}, { ok: false })],
   ['producers', ({ run }) => (run.producers = [])],
   ['producers', ({ run }) => run.producers.map((producer) => (producer.ok = false))],
-  ['replay', (dossier) => (dossier.history.ledger = undefined)],
+  ['replay', (evidence) => (evidence.history.ledger = undefined)],
   ['replay', ({ history }) => history.missing.push({ source: 'fares', reason: 'gone' })],
-  ['replay', (dossier) => (countsOf(dossier).stopped = 'a hang')],
-  ['replay', (dossier) => countsOf(dossier).cells.map(({ outcomes }) => (outcomes.preserved = 0))],
-  ['traffic', (dossier) => (dossier.history.ledger = undefined)],
-  ['traffic', (dossier) => (logOf(dossier).spans = {})],
+  ['replay', (evidence) => (countsOf(evidence).stopped = 'a hang')],
+  ['replay', (evidence) => countsOf(evidence).cells.map(({ outcomes }) => (outcomes.preserved = 0))],
+  ['traffic', (evidence) => (evidence.history.ledger = undefined)],
+  ['traffic', (evidence) => (logOf(evidence).spans = {})],
   [
     'traffic',
-    (dossier) => delete logOf(dossier).spans[recently / 864e5] && delete logOf(dossier).spans[recently / 864e5 + 1],
+    (evidence) => delete logOf(evidence).spans[recently / 864e5] && delete logOf(evidence).spans[recently / 864e5 + 1],
   ],
-  ['traffic', (dossier) => (logOf(dossier).untimed = 1)],
-  ['traffic', (dossier) => (logOf(dossier).torn = 1)],
-  ['traffic', (dossier) => logOf(dossier).damage.push('it breaks off')],
-  ['traffic', (dossier) => (countsOf(dossier).unlabelled = { count: 1, first: recently, last: recently })],
-  ['traffic', (dossier) => countsOf(dossier).traffic.map(({ labels }) => (labels.entries = []))],
+  ['traffic', (evidence) => (logOf(evidence).untimed = 1)],
+  ['traffic', (evidence) => (logOf(evidence).torn = 1)],
+  ['traffic', (evidence) => logOf(evidence).damage.push('it breaks off')],
+  ['traffic', (evidence) => (countsOf(evidence).unlabelled = { count: 1, first: recently, last: recently })],
+  ['traffic', (evidence) => countsOf(evidence).traffic.map(({ labels }) => (labels.entries = []))],
 ];
 
 it('is never ready once any needed evidence is gone or spoilt, whatever else is', async () => {
@@ -50,9 +51,10 @@ it('is never ready once any needed evidence is gone or spoilt, whatever else is'
   const history = await withSession(project, {}, (session) => readHistory(session, project.traces, {}));
   const whole = JSON.stringify({ run, fuzz, impact, history, lock: checkLock(project) });
   const judged = (spoilers, skip) => {
-    const dossier = JSON.parse(whole);
-    for (const [, spoil] of spoilers) spoil(dossier);
-    return buildGateAnswer(project, { to: 'v2', skip, release: undefined, now: Date.parse(NOW) }, dossier);
+    const evidence = JSON.parse(whole);
+    for (const [, spoil] of spoilers) spoil(evidence);
+    const empty = { producers: { failures: [], replays: [] }, samples: new TraceSamples(), unsampled: [] };
+    return buildGateAnswer({ project, to: 'v2', skip, now: Date.parse(NOW), ...empty, ...evidence });
   };
   expect(judged([], []).verdict).toBe('ready');
 

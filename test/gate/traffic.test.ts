@@ -12,11 +12,8 @@ const HOUR = 3_600_000;
 const projectOf = (change) => loadProject(folder(draining(change)).path('matrix.yaml'));
 const rule = (project, records) =>
   judgeTraffic(
-    project,
-    historyOf(project, records),
+    { project, history: historyOf(project, records), to: 'v2', now: Date.parse(NOW) },
     { exposed: ['till@v1'], retired: [], reasons: [] },
-    'v2',
-    Date.parse(NOW),
   );
 const without = (...days) => DRAINED.filter(({ at }) => !days.includes(Number(at.slice(8, 10))));
 

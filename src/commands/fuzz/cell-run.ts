@@ -33,19 +33,19 @@ import type { Counterexample, FuzzCell, RefusedAlike } from './answer.js';
 import { type Drift, listDrifts } from './drifts.js';
 
 /** What is done with a valid payload. Those that get any trial but `USUAL` are counted as drifted. */
-export interface Trial {
+export interface PayloadTrial {
   allowed: Allowances;
   zone?: string;
   /** A mistake to make in the payload, and which of its variants. */
   drift?: { apply: Drift; turn: number };
 }
 
-export const USUAL: Trial = { allowed: GENERATED_ALLOWANCES };
+export const USUAL: PayloadTrial = { allowed: GENERATED_ALLOWANCES };
 
 /** A checked payload. To shrink it, the same `trial` is made with a smaller `input`. */
 interface Example {
   input: RunnerInput;
-  trial: Trial;
+  trial: PayloadTrial;
   fixture: Fixture;
   found: Judged;
 }
@@ -103,7 +103,11 @@ export class CellRun {
   }
 
   /** Counts a batch of valid payloads. `judged` has the verdict on each, or undefined if it had no reference. */
-  async count(inputs: readonly RunnerInput[], judged: readonly (Judged | undefined)[], trial: Trial): Promise<void> {
+  async count(
+    inputs: readonly RunnerInput[],
+    judged: readonly (Judged | undefined)[],
+    trial: PayloadTrial,
+  ): Promise<void> {
     for (let i = 0; i < inputs.length; i++) {
       const input = inputs[i] as RunnerInput;
       const found = judged[i];
@@ -250,7 +254,7 @@ export class CellRun {
   }
 
   /** Makes a trial with one payload. Undefined if it has no reference, or cannot be drifted. */
-  private async check(input: RunnerInput, trial: Trial): Promise<Example | undefined> {
+  private async check(input: RunnerInput, trial: PayloadTrial): Promise<Example | undefined> {
     const getSent = (): readonly RunnerInput[] => this.toSentInputs([input]);
     const found = (await checkValidPayloads(this.runners, [this.cell], [input], getSent, trial.allowed))[0]?.[0];
     if (!trial.drift) return found && this.makeValidExample(input, trial, found);
@@ -259,7 +263,7 @@ export class CellRun {
   }
 
   /** `reading` is what the build made of the payload before it drifted. */
-  private async checkDrifted(input: RunnerInput, trial: Trial, reading: Result): Promise<Example | undefined> {
+  private async checkDrifted(input: RunnerInput, trial: PayloadTrial, reading: Result): Promise<Example | undefined> {
     const { runners, cell, addLegacyKeys } = this;
     const { payload: plain, context } = input;
     const origin = { project: cell.project, version: cell.version, plain, addLegacyKeys };
@@ -268,7 +272,7 @@ export class CellRun {
     return found && { input, trial, fixture, found };
   }
 
-  private makeValidExample(input: RunnerInput, trial: Trial, found: Judged): Example {
+  private makeValidExample(input: RunnerInput, trial: PayloadTrial, found: Judged): Example {
     const sent = this.addLegacyKeys(input.payload);
     const fixture = makeWholeFixture('valid', sent, input.payload, `on ${show(this.toWireForm(sent))}`);
     return { input, trial, fixture, found };

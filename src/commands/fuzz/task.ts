@@ -19,7 +19,7 @@ import type { Result } from '../../runners/result.js';
 import type { RunnerInput } from '../../runners/runner.js';
 import type { Runners } from '../../runners/runners.js';
 import { BUDGETS, type Pace } from './answer.js';
-import { CellRun, type FuzzTally, type Trial, USUAL } from './cell-run.js';
+import { CellRun, type FuzzTally, type PayloadTrial, USUAL } from './cell-run.js';
 import { makePayloadSource, type PayloadSource } from './payloads.js';
 import { listConstants, listZoneSensitiveTimes, SECOND_ZONE, type Variant, varyFields } from './values.js';
 
@@ -138,7 +138,7 @@ export async function fuzzVersion(runners: Runners, task: FuzzTask, channel: Tas
   const cells = new Map<RoutedCell, CellRun>();
   for (const cell of routed)
     cells.set(cell, new CellRun(runners, cell, await loadCodeWords(runners, cell), edges.length));
-  const checkBatch = async (inputs: readonly RunnerInput[], trial: Trial): Promise<void> => {
+  const checkBatch = async (inputs: readonly RunnerInput[], trial: PayloadTrial): Promise<void> => {
     const getSent = (cell: RoutedCell): readonly RunnerInput[] => (cells.get(cell) as CellRun).toSentInputs(inputs);
     const judged = await checkValidPayloads(runners, routed, inputs, getSent, trial.allowed);
     for (const [i, cell] of [...cells.values()].entries()) await cell.count(inputs, judged[i] ?? [], trial);

@@ -7,10 +7,7 @@ import type { ImpactAnswer } from '../impact/answer.js';
 import type { ReplayAnswer } from '../replay/answer.js';
 import type { RolloutPlan, RunAnswer } from '../run/answer.js';
 
-export type ConditionId =
-  'matrix' | 'drift' | 'replay' | 'lock' | 'producers' | 'traffic' | 'aliases' | 'behaviour' | 'coverage';
-
-export const CONDITION_IDS: readonly ConditionId[] = [
+export const CONDITION_IDS = [
   'matrix',
   'drift',
   'replay',
@@ -20,7 +17,8 @@ export const CONDITION_IDS: readonly ConditionId[] = [
   'aliases',
   'behaviour',
   'coverage',
-];
+] as const;
+export type ConditionId = (typeof CONDITION_IDS)[number];
 
 export interface Condition {
   id: ConditionId;

@@ -8,27 +8,13 @@ import { formatCount, formatList, formatNumber } from '../../base/problems/words
 import type { Finding, Risk } from '../../engine/evidence/finding.js';
 import { type Field, getPlace, type Place } from '../../project/fields/field.js';
 import { isAbsent } from '../../project/fields/stored.js';
-import type { AcceptedBlindSpot, Project } from '../../project/project.js';
+import type { AcceptedBlindSpot } from '../../project/project.js';
 import { parseRelease } from '../../project/time.js';
 import type { ImpactAnswer } from '../impact/answer.js';
 import type { ReplayAnswer } from '../replay/answer.js';
-import type { RunAnswer } from '../run/answer.js';
 import { listAliasesInUse } from '../run/findings.js';
-import type { BlindSpot, ConditionId } from './answer.js';
-
-interface BlindSpotInput {
-  to: string;
-  release: string | undefined;
-  skip: readonly ConditionId[];
-  run: RunAnswer;
-  impact: ImpactAnswer | undefined;
-  /** The replay of the traces, and those of the producers' output. */
-  replays: ReplayAnswer[];
-  /** The trace sources that `coverage` could not sample. */
-  unsampled: string[];
-  /** By field: the members of its `values` that recorded payloads hold. */
-  recordedMembers: Readonly<Record<string, string[]>>;
-}
+import type { BlindSpot } from './answer.js';
+import type { GateEvidence } from './evidence.js';
 
 /** The cure for each risk of `impact` which means that it did not look everywhere. */
 const CURE_BY_IMPACT_RISK: Readonly<Record<string, string>> = {
@@ -47,17 +33,7 @@ function listValuesAt(payloads: readonly Json[], place: Place): Json[] {
     .flatMap(({ value }) => (isAbsent(value) ? [] : [value]));
 }
 
-/** The members of a field's `values` that some payloads of a version hold. */
-export function listMembersHeld(field: Field, version: string, payloads: readonly Json[]): string[] {
-  const place = getPlace(field, version);
-  if (!place?.values) return [];
-  const held = listValuesAt(payloads, place);
-  return Object.entries(place.values)
-    .filter(([, spellings]) => [spellings].flat().some((spelling) => held.some((value) => equal(value, spelling))))
-    .map(([member]) => member);
-}
-
-function* findUnshownFields({ consumers, fields }: Project, run: RunAnswer): Generator<BlindSpot> {
+function* findUnshownFields({ project: { consumers, fields }, run }: GateEvidence): Generator<BlindSpot> {
   for (const { name, builds } of consumers) {
     if (builds.every(({ retired }) => retired)) continue;
     for (const field of fields) {
@@ -79,25 +55,35 @@ function describeEncoding({ path: _path, step: _step, pattern: _pattern, ...enco
   return JSON.parse(stringify(encoding));
 }
 
-/** The enum members that are spelt differently in another version, and that no given or recorded payload holds. */
-function listUnseenMembers({ scenarios }: Project, field: Field, place: Place, recorded: string[]): string[] {
-  const seen = Object.keys(field.at).flatMap((version) => {
-    const payloads = scenarios
+/** The members of a field's `values` that a given or a recorded payload holds, in any version. */
+function listSeenMembers({ project, samples }: GateEvidence, field: Field): string[] {
+  return Object.entries(field.at).flatMap(([version, place]) => {
+    const given = project.scenarios
       .filter(({ given }) => given.includes(version))
-      .map((one) => one.payloads[version] as Json);
-    return listMembersHeld(field, version, payloads);
+      .map(({ payloads }) => payloads[version] as Json);
+    const held = listValuesAt([...given, ...samples.of(version).map(({ payload }) => payload)], place);
+    return Object.entries(place.values ?? {})
+      .filter(([, spellings]) => [spellings].flat().some((spelling) => held.some((value) => equal(value, spelling))))
+      .map(([member]) => member);
   });
+}
+
+/** The enum members that are spelt differently in another version, and that no payload holds. */
+function listUnseenMembers(evidence: GateEvidence, field: Field, place: Place): string[] {
+  if (!place.values) return [];
+  const seen = listSeenMembers(evidence, field);
   const isRespelt = (member: string, spelling: Json): boolean =>
     Object.values(field.at).some(
       ({ values = {} }) => Object.hasOwn(values, member) && !equal(values[member], spelling),
     );
-  return Object.entries(place.values ?? {})
-    .filter(([member, spelling]) => !seen.includes(member) && !recorded.includes(member) && isRespelt(member, spelling))
+  return Object.entries(place.values)
+    .filter(([member, spelling]) => !seen.includes(member) && isRespelt(member, spelling))
     .map(([member]) => member);
 }
 
 /** Finds the declarations of fields that no payload confirms, and that could therefore be wrong. */
-function* findUnconfirmedFields(project: Project, { to, recordedMembers }: BlindSpotInput): Generator<BlindSpot> {
+function* findUnconfirmedFields(evidence: GateEvidence): Generator<BlindSpot> {
+  const { project, to } = evidence;
   // A payload confirms a declaration if something independent says what it means: another given payload, or an expect.
   const confirming = project.scenarios
     .filter(({ given, expect }) => given.includes(to) && (given.length > 1 || Object.keys(expect).length > 0))
@@ -117,7 +103,7 @@ function* findUnconfirmedFields(project: Project, { to, recordedMembers }: Blind
       const message = `${field.name} is 0 in every given ${to} payload, so any scale would agree`;
       yield { ...spot, message, hint: 'Add a scenario that gives it another value in both versions.' };
     }
-    const unseen = listUnseenMembers(project, field, place, getOwn(recordedMembers, field.name) ?? []);
+    const unseen = listUnseenMembers(evidence, field, place);
     if (unseen.length > 0) {
       const message = `No scenario and no trace has ${field.name} as ${formatList(unseen, 'or', 6)}, so two members could be swapped`;
       yield { ...spot, message, hint: 'Add a scenario for each, with both payloads.' };
@@ -137,12 +123,12 @@ function* findUntestedChanges({ findings, changes, risks }: ImpactAnswer, to: st
   }
 }
 
-function* findMissingDeclarations({ fields }: Project, { to, run, impact }: BlindSpotInput): Generator<BlindSpot> {
+function* findMissingDeclarations({ project, to, run, impact }: GateEvidence): Generator<BlindSpot> {
   const usesAdapters = run.cells.some(({ claim }) => claim === 'adapter');
   const readsChange = impact?.changes.some(
     ({ kind, readBy }) => readBy.length > 0 && ['removed', 'retyped', 'scaled'].includes(kind),
   );
-  if (fields.length > 0 || !(usesAdapters || readsChange)) return;
+  if (project.fields.length > 0 || !(usesAdapters || readsChange)) return;
   yield {
     code: 'nothing-declared',
     about: to,
@@ -151,8 +137,11 @@ function* findMissingDeclarations({ fields }: Project, { to, run, impact }: Blin
   };
 }
 
-function* findUntestedRecords({ replays, unsampled }: BlindSpotInput): Generator<BlindSpot> {
-  for (const { name, refused, records } of replays.flatMap(({ sources }) => sources)) {
+function* findUntestedRecords(
+  { producers, unsampled }: GateEvidence,
+  replay: ReplayAnswer | undefined,
+): Generator<BlindSpot> {
+  for (const { name, refused, records } of [replay, ...producers.replays].flatMap((one) => one?.sources ?? [])) {
     if (refused * 10 <= records.replayed) continue;
     yield {
       code: 'refused-records',
@@ -171,7 +160,7 @@ function* findUntestedRecords({ replays, unsampled }: BlindSpotInput): Generator
   }
 }
 
-function* findUnjudgedReleases(project: Project, { run, release, skip }: BlindSpotInput): Generator<BlindSpot> {
+function* findUnjudgedReleases({ project, run, release, skip }: GateEvidence): Generator<BlindSpot> {
   if (release !== undefined || skip.includes('aliases')) return;
   for (const { name, removeIn = '' } of new Set(listAliasesInUse(project, run.cells).map(({ field }) => field))) {
     if (!parseRelease(removeIn)) continue;
@@ -184,14 +173,15 @@ function* findUnjudgedReleases(project: Project, { run, release, skip }: BlindSp
   }
 }
 
-function* findAllBlindSpots(project: Project, input: BlindSpotInput): Generator<BlindSpot> {
-  yield* findUnshownFields(project, input.run);
-  yield* findUnconfirmedFields(project, input);
-  if (input.impact) yield* findUntestedChanges(input.impact, input.to);
-  yield* findMissingDeclarations(project, input);
-  yield* findUntestedRecords(input);
-  yield* findUnjudgedReleases(project, input);
-  for (const id of new Set(input.skip)) {
+function* findAllBlindSpots(evidence: GateEvidence, replay: ReplayAnswer | undefined): Generator<BlindSpot> {
+  const { project, impact, to, skip } = evidence;
+  yield* findUnshownFields(evidence);
+  yield* findUnconfirmedFields(evidence);
+  if (impact) yield* findUntestedChanges(impact, to);
+  yield* findMissingDeclarations(evidence);
+  yield* findUntestedRecords(evidence, replay);
+  yield* findUnjudgedReleases(evidence);
+  for (const id of new Set(skip)) {
     const hint = `Run the gate without --skip ${id}.`;
     yield { code: 'skipped', about: id, message: `The condition ${id} was skipped`, hint };
   }
@@ -214,18 +204,19 @@ function acceptsBlindSpot({ code, about }: AcceptedBlindSpot, spot: BlindSpot): 
 
 /** Returns the open blind spots, a sentence for each that `gate.accept` names, and a risk for each unused entry there. */
 export function findBlindSpots(
-  project: Project,
-  input: BlindSpotInput,
+  evidence: GateEvidence,
+  replay: ReplayAnswer | undefined,
 ): { open: BlindSpot[]; trusted: string[]; risks: Risk[] } {
-  const all = [...findAllBlindSpots(project, input)];
+  const { accept } = evidence.project.gate;
+  const all = [...findAllBlindSpots(evidence, replay)];
   const open: BlindSpot[] = [];
   const trusted: string[] = [];
   for (const spot of all) {
-    const entry = project.gate.accept.find((accepted) => acceptsBlindSpot(accepted, spot));
+    const entry = accept.find((accepted) => acceptsBlindSpot(accepted, spot));
     if (entry) trusted.push(`${spot.message}. Accepted: ${entry.reason}`);
     else open.push(spot);
   }
-  const risks = project.gate.accept
+  const risks = accept
     .filter((accepted) => !all.some((spot) => acceptsBlindSpot(accepted, spot)))
     .map(({ code, about }) => ({
       code: 'unused-accept',

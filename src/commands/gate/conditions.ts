@@ -1,60 +1,51 @@
 // Judges the conditions `drift`, `replay`, `coverage`, `lock` and `producers`.
 
+import { sumBy } from '../../base/collections.js';
 import { formatCount, formatList } from '../../base/problems/words.js';
-import type { SampledCell } from '../../engine/evidence/conclude.js';
 import type { Finding } from '../../engine/evidence/finding.js';
 import type { Project } from '../../project/project.js';
 import type { FuzzAnswer } from '../fuzz/answer.js';
-import type { ImpactAnswer } from '../impact/answer.js';
-import type { LockAnswer, PinChange } from '../lock/pins.js';
+import type { PinChange } from '../lock/pins.js';
 import type { ReplayAnswer } from '../replay/answer.js';
-import type { ProducerResult } from '../verify/tally.js';
 import { type ConditionResult, failed, type GateAnswer, notNeeded, passed } from './answer.js';
 import { lacksWitness } from './blind-spots.js';
-import type { History, ProducerEvidence } from './replays.js';
+import { type GateEvidence, hasCodeConsumer, hasPayloadsToReplay } from './evidence.js';
 
-/** Whether some consumer is code. Models take no generated or recorded payloads. */
-export function hasCodeConsumer({ consumers }: Project): boolean {
-  return consumers.some(({ model }) => !model);
-}
-
-/** A stored replay may have payloads from files that the matrix file does not declare. Those count too. */
-export function hasPayloadsToReplay(project: Project, history?: History): boolean {
-  const sources = [...project.traces, ...(history?.ledger?.terms.sources ?? [])];
-  return hasCodeConsumer(project) && sources.some(({ trafficOnly }) => !trafficOnly);
-}
-
-function countWaived(cells: readonly SampledCell[]): number {
-  return cells.reduce((sum, cell) => sum + cell.waived, 0);
+function countWaived({ cells }: FuzzAnswer | ReplayAnswer): number {
+  return sumBy<{ waived: number }>(cells, ({ waived }) => waived);
 }
 
 function notNeededWithoutCode({ consumers }: Project): ConditionResult {
   return notNeeded(consumers.length > 0 ? 'Every build is a model' : 'There is no consumer');
 }
 
-/** `payloads` is a phrase such as "200 replayed records". A pass that rests on waivers must say so. */
-function describePass(cells: readonly SampledCell[], payloads: string): string {
-  const waived = countWaived(cells);
-  return waived > 0
-    ? `No findings in ${payloads}, with ${formatCount(waived, 'failure')} waived`
-    : `Nothing failed in ${payloads}`;
-}
-
 function listMessages(findings: readonly Finding[]): string[] {
   return findings.map(({ message }) => message);
 }
 
-export function judgeDrift(project: Project, fuzz: FuzzAnswer | undefined): ConditionResult {
+/** `payloads` is a phrase such as "200 replayed records". A pass that rests on waivers must say so. */
+function judgePayloads(
+  answer: FuzzAnswer | ReplayAnswer,
+  payloads: string,
+  next: string,
+  notes: string[] = [],
+): ConditionResult {
+  const { ok, findings } = answer;
+  if (!ok) return failed(`${formatCount(findings.length, 'finding')} in ${payloads}`, listMessages(findings), next);
+  const waived = countWaived(answer);
+  if (waived === 0) return passed(`Nothing failed in ${payloads}`, notes);
+  return passed(`No findings in ${payloads}, with ${formatCount(waived, 'failure')} waived`, notes);
+}
+
+export function judgeDrift({ project, fuzz }: GateEvidence): ConditionResult {
   if (!hasCodeConsumer(project)) return notNeededWithoutCode(project);
   const next = `Run "fourcell fuzz${fuzz ? ` --seed ${fuzz.seed}` : ''}" for the smallest payload that shows each fault.`;
   if (!fuzz) return failed('No payloads were generated', [], next);
-  const total = fuzz.cells.reduce((sum, { runs, drifted }) => sum + runs + drifted, 0);
-  const payloads = `${formatCount(total, 'generated payload')}, seed ${fuzz.seed}`;
-  if (fuzz.ok) return passed(describePass(fuzz.cells, payloads));
-  return failed(`${formatCount(fuzz.findings.length, 'finding')} in ${payloads}`, listMessages(fuzz.findings), next);
+  const total = sumBy(fuzz.cells, ({ runs, drifted }) => runs + drifted);
+  return judgePayloads(fuzz, `${formatCount(total, 'generated payload')}, seed ${fuzz.seed}`, next);
 }
 
-export function judgeReplay(project: Project, history: History, replay: ReplayAnswer | undefined): ConditionResult {
+export function judgeReplay({ project, history }: GateEvidence, replay: ReplayAnswer | undefined): ConditionResult {
   if (!hasCodeConsumer(project)) return notNeededWithoutCode(project);
   if (!hasPayloadsToReplay(project, history)) return notNeeded('No trace source has payloads');
   const missing = history.missing.filter(({ source }) =>
@@ -67,17 +58,9 @@ export function judgeReplay(project: Project, history: History, replay: ReplayAn
       'Fetch the traces, or give a replay of every source to --replayed.',
     );
   }
-  const records = formatCount(replay.records.replayed, 'replayed record');
-  if (!replay.ok) {
-    const next = 'Run "fourcell replay --out DIR" for a receipt of each record that was not preserved.';
-    return failed(
-      `${formatCount(replay.findings.length, 'finding')} in ${records}`,
-      listMessages(replay.findings),
-      next,
-    );
-  }
+  const next = 'Run "fourcell replay --out DIR" for a receipt of each record that was not preserved.';
   const untested = replay.cells.filter(({ tested }) => !tested).map(({ version }) => `None of them is ${version}`);
-  return passed(describePass(replay.cells, records), untested);
+  return judgePayloads(replay, formatCount(replay.records.replayed, 'replayed record'), next, untested);
 }
 
 type RetiredAndBlindSpots = Pick<GateAnswer, 'retired' | 'blindSpots'>;
@@ -92,11 +75,7 @@ export function blocksCoverage(finding: Finding, { retired, blindSpots }: Retire
   return !lacksWitness(finding) || blindSpots.some((spot) => spot.message === message);
 }
 
-export function judgeCoverage(
-  project: Project,
-  impact: ImpactAnswer | undefined,
-  gate: RetiredAndBlindSpots,
-): ConditionResult {
+export function judgeCoverage({ project, impact }: GateEvidence, gate: RetiredAndBlindSpots): ConditionResult {
   if (!hasCodeConsumer(project)) return notNeededWithoutCode(project);
   const next = 'Run "fourcell impact" for a witness of each, and the line that would declare it.';
   if (!impact) return failed('The changes were not examined', [], next);
@@ -123,7 +102,7 @@ const PIN_CHANGE_WORDS: Readonly<Record<PinChange['change'], string>> = {
   repinned: 'was pinned anew, with no fixture changed',
 };
 
-export function judgeLock(lock: LockAnswer | undefined): ConditionResult {
+export function judgeLock({ lock }: GateEvidence): ConditionResult {
   if (!lock?.exists) return failed('Nothing is pinned', [], 'Run "fourcell lock", and commit fourcell.lock.');
   if (lock.ok) {
     const evidence = lock.since ? [`No schema changed since ${lock.since.ref} without a fixture`] : [];
@@ -138,11 +117,10 @@ export function judgeLock(lock: LockAnswer | undefined): ConditionResult {
   );
 }
 
-export function judgeProducers(
-  { producers }: Project,
-  results: ProducerResult[],
-  { failures = [], replays = [] }: Partial<ProducerEvidence> = {},
-): ConditionResult {
+export function judgeProducers(evidence: GateEvidence): ConditionResult {
+  const { producers } = evidence.project;
+  const { failures, replays } = evidence.producers;
+  const results = evidence.run.producers;
   if (producers.length === 0) return notNeeded('No producer is declared');
   const failing = producers.filter(({ name }) => !results.some((result) => result.name === name && result.ok));
   if (failing.length > 0) {
@@ -152,7 +130,7 @@ export function judgeProducers(
       'Run "fourcell verify", and correct the producer or what the matrix file says of it. If a build misread the output, mend that build.',
     );
   }
-  const waived = countWaived(replays.flatMap(({ cells }) => cells));
+  const waived = sumBy(replays, countWaived);
   const passing = formatCount(producers.length, 'producer passes', 'producers pass');
   return passed(
     waived > 0 ? `${passing}, with ${formatCount(waived, 'failure')} waived` : passing,

@@ -1,54 +1,38 @@
-// The `gate` command: may producers send only one version? This file gathers the evidence, and verdict.ts judges it.
+// The `gate` command: may producers send only one version? It has the evidence gathered, has each condition judged,
+// and builds the answer.
 
 import { FourcellError } from '../../base/problems/error.js';
 import { formatList, suggestName } from '../../base/problems/words.js';
-import { type SessionOptions, withSession } from '../../engine/checks/session.js';
-import type { Project, TraceSource } from '../../project/project.js';
-import { parseRelease, resolveClock } from '../../project/time.js';
-import type { FuzzOptions } from '../fuzz/fuzz.js';
-import { fuzzBareCells, fuzzCells } from '../fuzz/fuzz.js';
-import { collectSamplesByVersion, findImpactInSession, TraceSamples } from '../impact/impact.js';
+import { withSession } from '../../engine/checks/session.js';
+import type { MisreadBare, SourceAnswer } from '../../engine/evidence/conclude.js';
+import { listWaiverRisks, type Risk } from '../../engine/evidence/finding.js';
+import { listBuilds, type Project } from '../../project/project.js';
+import { DAY_MS, parseRelease } from '../../project/time.js';
+import type { ImpactAnswer } from '../impact/answer.js';
 import { checkLock } from '../lock/lock.js';
-import type { ReplayOptions } from '../replay/replay.js';
-import { runFixtures } from '../run/run.js';
-import type { ProducerResult } from '../verify/tally.js';
-import { CONDITION_IDS, type ConditionId, type GateAnswer } from './answer.js';
-import { listMembersHeld } from './blind-spots.js';
-import { hasCodeConsumer, hasPayloadsToReplay } from './conditions.js';
+import type { ReplayAnswer } from '../replay/answer.js';
+import { concludeReplay } from '../replay/conclude.js';
+import type { RolloutPlan } from '../run/answer.js';
+import { makeRolloutPlan } from '../run/plan.js';
+import { CONDITION_IDS, type Condition, type ConditionId, type ConditionResult, type GateAnswer } from './answer.js';
+import { findBlindSpots, lacksWitness } from './blind-spots.js';
+import { judgeCoverage, judgeDrift, judgeLock, judgeProducers, judgeReplay } from './conditions.js';
 import {
-  gatherProducerEvidence,
-  listUnsampledSources,
+  type GateEvidence,
+  type GateOptions,
+  type GateProgress,
+  gatherEvidence,
+  hasPayloadsToReplay,
   loadStoredHistory,
-  type ProducerEvidence,
-  readHistory,
-} from './replays.js';
-import { listTrafficSources } from './traffic.js';
-import { buildGateAnswer, type GateQuestion } from './verdict.js';
+} from './evidence.js';
+import { findExposure, judgeAliases, judgeBehaviour, judgeMatrix, listAdapterRisks } from './matrix-conditions.js';
+import { judgeTraffic } from './traffic.js';
 
-export interface GateOptions extends SessionOptions, Pick<FuzzOptions, 'runs' | 'seed'>, Pick<ReplayOptions, 'jobs'> {
-  /** The version that producers would send, alone and with no old spellings. */
-  to: string;
-  /** Conditions to leave unchecked. The answer shows them as skipped. */
-  skip?: readonly Exclude<ConditionId, 'matrix'>[] | undefined;
-  /** The release that is being cut, which is compared with each field's `removeIn`. */
-  release?: string | undefined;
-  /** A git ref, as for `lock --check --since`. */
-  since?: string | undefined;
-  /** A file that holds the JSON answer of `merge` or `replay`, to use in place of replaying. */
-  replayed?: string | undefined;
-  /** Block on blind spots too, whatever the matrix file says. */
-  strict?: boolean | undefined;
-  /** Also give each cross cell the verdict of its schemas. */
-  structure?: boolean | undefined;
-}
+export type { GateOptions };
 
-/** Lets the command line draw progress while the slow conditions run. */
-export interface GateProgress {
-  fuzz?: FuzzOptions['onProgress'];
-  replay?: () => ReplayOptions['onProgress'];
-}
+const SKIPPED: ConditionResult = { status: 'skipped', message: 'Not checked, as asked with --skip', evidence: [] };
 
-function checkOptions(project: Project, { to, skip = [], release, strict, asOf }: GateOptions): GateQuestion {
+function checkOptions(project: Project, { to, skip = [], release }: GateOptions): void {
   const usage = (message: string, hint: string): FourcellError => new FourcellError('usage', message, hint);
   const versions = project.versions.map(({ name }) => name);
   if (typeof to !== 'string')
@@ -64,28 +48,89 @@ function checkOptions(project: Project, { to, skip = [], release, strict, asOf }
     const hint = 'Write it as 3.0.0. A removeIn that is a date is held against --as-of.';
     throw usage(`--release cannot be ${release}`, hint);
   }
-  return { to, skip, release, strict, now: resolveClock(asOf) };
 }
 
-function chooseTraceSources(project: Project, { skip }: GateQuestion): TraceSource[] {
-  if (hasPayloadsToReplay(project) && !skip.includes('replay')) return project.traces;
-  if (skip.includes('traffic')) return [];
-  return listTrafficSources(project).map((source) => ({ ...source, trafficOnly: true }));
+/** The history as `replay` would answer it. If its payloads are not to be judged, the answer holds only the traffic. */
+function toReplayAnswer({ project, history, skip, now }: GateEvidence): ReplayAnswer | undefined {
+  const answer = history.ledger && concludeReplay(history.ledger, 'replay', now);
+  if (!answer || (hasPayloadsToReplay(project, history) && !skip.includes('replay'))) return answer;
+  return { ...answer, ok: true, cells: [], leftOut: [], misreadBare: [], findings: [], risks: [], waivers: [] };
 }
 
-function listRecordedMembers({ fields, versions }: Project, samples: TraceSamples): Record<string, string[]> {
-  return Object.fromEntries(
-    fields.map((field) => [
-      field.name,
-      versions.flatMap(({ name }) =>
-        listMembersHeld(
-          field,
-          name,
-          samples.of(name).map(({ payload }) => payload),
-        ),
-      ),
-    ]),
-  );
+/** In the gate's plan, a cell holds only if it holds in every source of evidence. */
+function planRollout({ project, run }: GateEvidence, sources: readonly SourceAnswer[]): RolloutPlan {
+  const failing = sources.flatMap(({ cells }) => cells).filter(({ holds }) => !holds);
+  const cells = run.cells.map((cell) => ({
+    ...cell,
+    holds: !failing.some(({ build, version }) => build === cell.build && version === cell.version),
+  }));
+  return makeRolloutPlan(project, cells);
+}
+
+/** Lists each risk once. Those about waivers are made anew, so that they count the failures of all sources. */
+function mergeRisks(sources: readonly SourceAnswer[]): Risk[] {
+  const others = sources
+    .flatMap(({ risks }) => risks)
+    .filter(({ code }) => code !== 'waived' && code !== 'expired-waiver');
+  return [...listWaiverRisks(sources), ...new Map(others.map((risk) => [risk.message, risk])).values()];
+}
+
+/** The changes that retired builds misread. They do not fail `coverage`, but those builds must then stay quiet. */
+function listRetiredMisreadings(impact: ImpactAnswer | undefined, retired: string[]): MisreadBare[] {
+  return (impact?.findings ?? [])
+    .filter((finding) => !lacksWitness(finding))
+    .flatMap(({ cells, count, message }) => cells.map((cell) => ({ ...cell, count, message })))
+    .filter(({ build }) => retired.includes(build));
+}
+
+function formatDay(time: number): string {
+  return new Date(time).toISOString().slice(0, 10);
+}
+
+export function buildGateAnswer(gathered: GateEvidence): GateAnswer {
+  const { project, to, skip, now, run, fuzz, impact, producers } = gathered;
+  const replay = toReplayAnswer(gathered);
+  const evidence = { run, fuzz, replay, impact };
+  const sources = Object.values(evidence).filter((source) => source !== undefined) as SourceAnswer[];
+  const retired = listBuilds(project).flatMap((build) => (build.retired ? build.id : []));
+  const exposure = findExposure(gathered, [
+    ...[...sources, ...producers.replays].flatMap(({ misreadBare = [] }) => misreadBare),
+    ...listRetiredMisreadings(impact, retired),
+  ]);
+  const blindSpots = findBlindSpots(gathered, replay);
+  const judges: Record<ConditionId, () => ConditionResult> = {
+    matrix: () => judgeMatrix(gathered, retired),
+    drift: () => judgeDrift(gathered),
+    replay: () => judgeReplay(gathered, replay),
+    lock: () => judgeLock(gathered),
+    producers: () => judgeProducers(gathered),
+    traffic: () => judgeTraffic(gathered, exposure),
+    aliases: () => judgeAliases(gathered),
+    behaviour: () => judgeBehaviour(gathered),
+    coverage: () => judgeCoverage(gathered, { retired, blindSpots: blindSpots.open }),
+  };
+  const conditions = CONDITION_IDS.map((id): Condition => ({ id, ...(skip.includes(id) ? SKIPPED : judges[id]()) }));
+  const strict = gathered.strict === true || project.gate.strict;
+  const ok = conditions.every(({ status }) => status !== 'failed') && !(strict && blindSpots.open.length > 0);
+  return {
+    fourcell: 1,
+    command: 'gate',
+    ok,
+    name: project.name,
+    to,
+    verdict: ok ? 'ready' : 'blocked',
+    conditions,
+    blindSpots: blindSpots.open,
+    strict,
+    asOf: formatDay(now),
+    quietFrom: formatDay(now - project.gate.quietDays * DAY_MS),
+    retired,
+    exposed: exposure.exposed,
+    trusted: [...exposure.trusted, ...blindSpots.trusted],
+    plan: planRollout(gathered, sources),
+    risks: [...listAdapterRisks(gathered), ...blindSpots.risks, ...mergeRisks(sources)],
+    evidence,
+  };
 }
 
 export async function gateProject(
@@ -93,54 +138,11 @@ export async function gateProject(
   options: GateOptions,
   progress: GateProgress = {},
 ): Promise<GateAnswer> {
-  const question = checkOptions(project, options);
-  const { runs, seed, jobs, since, replayed, onOutput, signal } = options;
-  const sessionOptions: SessionOptions = { asOf: new Date(question.now), onOutput, signal };
-  const isChecked = (id: ConditionId): boolean => !question.skip.includes(id);
-
+  checkOptions(project, options);
   // These two are quick and can refuse their arguments, so they come before the builds run.
-  const lock = isChecked('lock') ? checkLock(project, { since }) : undefined;
-  const stored = replayed === undefined ? undefined : loadStoredHistory(project, replayed);
-
-  return withSession(project, sessionOptions, async (session) => {
-    let producers: ProducerEvidence | undefined;
-    const runProducers = async (): Promise<ProducerResult[]> => {
-      if (isChecked('producers')) producers = await gatherProducerEvidence(session, sessionOptions);
-      return producers?.results ?? [];
-    };
-    const run = await runFixtures(session, runProducers, { structure: options.structure });
-    const fuzz =
-      isChecked('drift') && hasCodeConsumer(project)
-        ? await fuzzCells(session, { runs, seed, onProgress: progress.fuzz })
-        : undefined;
-    if (fuzz) fuzz.misreadBare = await fuzzBareCells(session, question.to, { runs, seed });
-
-    const checksCoverage = isChecked('coverage') && hasCodeConsumer(project);
-    const samples = new TraceSamples();
-    const onSample = checksCoverage ? samples.add : undefined;
-    const sources = chooseTraceSources(project, question);
-    const history =
-      stored ?? (await readHistory(session, sources, { jobs, onProgress: progress.replay?.() }, { onSample }));
-    let unsampled: string[] = [];
-    if (checksCoverage && stored) {
-      // A stored replay holds no payloads, so the samples must come from the trace files.
-      const fileSources = project.traces.filter(({ trafficOnly, command }) => !trafficOnly && !command);
-      const sampled = await readHistory(session, fileSources, { jobs }, { onSample, sampleOnly: true });
-      unsampled = listUnsampledSources(stored, sampled);
-    }
-    const impact = checksCoverage
-      ? await findImpactInSession(session, collectSamplesByVersion(project, samples), question.to)
-      : undefined;
-    const recordedMembers = listRecordedMembers(project, samples);
-    return buildGateAnswer(project, question, {
-      run,
-      fuzz,
-      impact,
-      lock,
-      history,
-      producers,
-      recordedMembers,
-      unsampled,
-    });
-  });
+  const lock = options.skip?.includes('lock') ? undefined : checkLock(project, options);
+  const stored = options.replayed === undefined ? undefined : loadStoredHistory(project, options.replayed);
+  return withSession(project, options, async (session) =>
+    buildGateAnswer({ ...(await gatherEvidence(session, options, progress, stored)), lock }),
+  );
 }

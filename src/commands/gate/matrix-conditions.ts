@@ -4,19 +4,20 @@
 import { formatCount, formatList } from '../../base/problems/words.js';
 import type { MisreadBare } from '../../engine/evidence/conclude.js';
 import type { Risk } from '../../engine/evidence/finding.js';
-import { listBuilds, type Project } from '../../project/project.js';
+import { listBuilds } from '../../project/project.js';
 import { hasReached, parseRelease } from '../../project/time.js';
-import type { CellResult, RunAnswer } from '../run/answer.js';
+import type { CellResult } from '../run/answer.js';
 import { describeUnverified, listAliasesInUse } from '../run/findings.js';
 import { type ConditionResult, failed, listWithVerb, notNeeded, passed } from './answer.js';
+import type { GateEvidence } from './evidence.js';
 
 /** With no consumer, only a producer of the version can test anything. */
-function judgeMatrixWithoutConsumers({ producers }: Project, to: string, runsProducers: boolean): ConditionResult {
-  if (!runsProducers) {
+function judgeMatrixWithoutConsumers({ project, to, skip }: GateEvidence): ConditionResult {
+  if (skip.includes('producers')) {
     const message = 'There is no consumer, and the producers were skipped, so nothing was tested';
     return failed(message, [], 'Take producers out of --skip.');
   }
-  if (producers.some(({ emits }) => emits === to)) return notNeeded('There is no consumer');
+  if (project.producers.some(({ emits }) => emits === to)) return notNeeded('There is no consumer');
   return failed(`No consumer reads ${to}, and no producer emits it`, [], `Add a producer that emits ${to}.`);
 }
 
@@ -27,13 +28,9 @@ function describeChecks(cells: CellResult[]): string {
   return waived > 0 ? `${total}, of which ${formatCount(waived, 'fails and is', 'fail and are')} waived` : total;
 }
 
-export function judgeMatrix(
-  project: Project,
-  { cells, findings }: RunAnswer,
-  to: string,
-  retired: string[],
-  runsProducers: boolean,
-): ConditionResult {
+export function judgeMatrix(evidence: GateEvidence, retired: string[]): ConditionResult {
+  const { project, to } = evidence;
+  const { cells, findings } = evidence.run;
   const brokenCells = cells.filter(({ holds }) => !holds).map(({ build, version }) => `${build} on ${version}`);
   const faults = findings.filter(({ code }) => code !== 'producer').map(({ message }) => message);
   if (brokenCells.length > 0 || faults.length > 0) {
@@ -41,7 +38,7 @@ export function judgeMatrix(
       brokenCells.length > 0 ? `${listWithVerb(brokenCells, 'does', 'do')} not hold` : 'A waiver is stale';
     return failed(message, faults, 'Run "fourcell run", and mend what it finds.');
   }
-  if (project.consumers.length === 0) return judgeMatrixWithoutConsumers(project, to, runsProducers);
+  if (project.consumers.length === 0) return judgeMatrixWithoutConsumers(evidence);
   // A given payload confirms the declared units if it has an expect, or is an example that is given in two versions.
   const confirming = project.scenarios
     .filter(({ given }) => given.includes(to))
@@ -71,13 +68,8 @@ export function judgeMatrix(
   ]);
 }
 
-export function judgeAliases(
-  project: Project,
-  cells: CellResult[],
-  release: string | undefined,
-  now: number,
-): ConditionResult {
-  const aliases = listAliasesInUse(project, cells);
+export function judgeAliases({ project, run, release, now }: GateEvidence): ConditionResult {
+  const aliases = listAliasesInUse(project, run.cells);
   const overdue = aliases.filter(({ field }) => field.removeIn && hasReached(field.removeIn, release, now));
   if (overdue.length > 0) {
     return failed(
@@ -95,8 +87,8 @@ export function judgeAliases(
   return passed(message, evidence);
 }
 
-export function judgeBehaviour({ cells }: RunAnswer): ConditionResult {
-  const modelCells = cells.filter(({ kind }) => kind === 'behavioural');
+export function judgeBehaviour({ run }: GateEvidence): ConditionResult {
+  const modelCells = run.cells.filter(({ kind }) => kind === 'behavioural');
   if (modelCells.length === 0) return notNeeded('No build is a model');
   const unverified = modelCells.flatMap((cell) => describeUnverified(cell) ?? []);
   if (unverified.length === 0) return passed('No required check of a model is unverified');
@@ -119,16 +111,11 @@ export interface Exposure {
 }
 
 /** Finds the exposed builds: those that would misread payloads if producers sent only the new version. */
-export function findExposure(
-  project: Project,
-  cells: readonly CellResult[],
-  to: string,
-  misreadings: readonly MisreadBare[],
-): Exposure {
+export function findExposure({ project, run, to }: GateEvidence, misreadings: readonly MisreadBare[]): Exposure {
   const exposure: Exposure = { exposed: [], retired: [], trusted: [], reasons: [] };
   for (const { id, reads, retired } of listBuilds(project)) {
     if (reads === to) continue;
-    const cell = cells.find(({ build, version }) => build === id && version === to);
+    const cell = run.cells.find(({ build, version }) => build === id && version === to);
     if (cell?.readsBare) {
       const misreading = misreadings.find(({ build, version }) => build === id && version === to);
       if (!misreading) continue;
@@ -148,8 +135,8 @@ export function findExposure(
 }
 
 /** Explains why a build is exposed although its adapters may be `deployed`. */
-export function listAdapterRisks({ cells }: RunAnswer, to: string): Risk[] {
-  return cells
+export function listAdapterRisks({ run, to }: GateEvidence): Risk[] {
+  return run.cells
     .filter(({ version, claim, needsOldSpellings }) => version === to && claim === 'adapter' && needsOldSpellings)
     .map(({ build, route }) => ({
       code: 'adapter-needs-old-spellings',

@@ -1,5 +1,6 @@
 // Judges the condition `traffic`: do the logs show that no exposed build has called during the quiet period?
 
+import { sumBy } from '../../base/collections.js';
 import { formatCount, formatList, shorten } from '../../base/problems/words.js';
 import type { Project, TraceSource } from '../../project/project.js';
 import { DAY_MS, MAX_AHEAD_OF_UTC_MS, MAX_BEHIND_UTC_MS } from '../../project/time.js';
@@ -13,8 +14,8 @@ import {
   sumSightings,
 } from '../replay/ledger.js';
 import { type ConditionResult, failed, listWithVerb, notNeeded, passed } from './answer.js';
+import { findSourceCounts, type GateEvidence, type History, listTrafficSources } from './evidence.js';
 import type { Exposure } from './matrix-conditions.js';
-import { findSourceCounts, type History } from './replays.js';
 
 /** The quiet period, in milliseconds since 1970. It ends at the gate's clock. */
 interface QuietWindow {
@@ -66,10 +67,6 @@ function describeGaps(source: SourceLedger, window: QuietWindow, maxGapMs: numbe
 interface Doubt {
   fact: string;
   next: string;
-}
-
-export function listTrafficSources({ traces }: Project): TraceSource[] {
-  return traces.filter(({ consumerPaths }) => consumerPaths.length > 0);
 }
 
 function findBuildTraffic(ledger: Ledger | undefined, build: string): BuildTraffic | undefined {
@@ -213,7 +210,7 @@ function* findDoubts(project: Project, history: History, exposed: string[], wind
 /** Says when a build that is stated to be retired has called, if that may be in the window. */
 function describeRecentCall(ledger: Ledger | undefined, build: string, window: QuietWindow): string | undefined {
   const sighting = findBuildSighting(ledger, build);
-  const timedCalls = Object.values(findBuildTraffic(ledger, build)?.days ?? {}).reduce((sum, count) => sum + count, 0);
+  const timedCalls = sumBy(Object.values(findBuildTraffic(ledger, build)?.days ?? {}), (count) => count);
   if (timedCalls < sighting.count) return `${build} was seen with no time, which could be in the window`;
   return isRecent(sighting, window) ? `${build} was seen ${describeLastSeen(sighting)}` : undefined;
 }
@@ -235,11 +232,8 @@ function describeQuietLogs(project: Project, { ledger }: History, exposed: strin
 }
 
 export function judgeTraffic(
-  project: Project,
-  history: History,
-  { exposed, retired, reasons }: Omit<Exposure, 'trusted'>,
-  to: string,
-  now: number,
+  { project, history, to, now }: GateEvidence,
+  { exposed, retired, reasons }: Exposure,
 ): ConditionResult {
   const { quietDays } = project.gate;
   const window: QuietWindow = { start: now - quietDays * DAY_MS, end: now };

@@ -5,6 +5,7 @@ import { existsSync, statSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import picomatch from 'picomatch';
 import { globSync } from 'tinyglobby';
+import { groupBy } from '../../base/collections.js';
 import { decodeText, displayPath, readBytes, readText, sha256 } from '../../base/files/read.js';
 import { tryParseJson } from '../../base/json/text.js';
 import { getOwn, isObject, type Json } from '../../base/json/value.js';
@@ -12,7 +13,8 @@ import { FourcellError } from '../../base/problems/error.js';
 import { compareText } from '../../base/problems/words.js';
 import type { Project } from '../../project/project.js';
 
-export type PinRole = 'matrix' | 'schema' | 'fixture' | 'recording' | 'extra';
+const ROLES = ['matrix', 'schema', 'fixture', 'recording', 'extra'] as const;
+export type PinRole = (typeof ROLES)[number];
 
 export interface PinChange {
   /** Relative to the matrix file. */
@@ -115,11 +117,8 @@ export function hashFiles(dir: string, files: Iterable<readonly [string, { role:
 
 /** Hashes everything that a project pins, as it is on disk now. `stored` is what the result will be compared with. */
 export function computePins(project: Project, stored: Pins = new Map()): Pins {
-  const extra = findExtraFiles(project, stored).map((path) => ({ path, role: 'extra' as const }));
-  const pins = hashFiles(
-    project.dir,
-    [...project.files, ...extra].map((file) => [file.path, file]),
-  );
+  const extra = findExtraFiles(project, stored).map((path) => [path, { role: 'extra' }] as const);
+  const pins = hashFiles(project.dir, [...project.files.map((file) => [file.path, file] as const), ...extra]);
   for (const { schema } of project.versions) {
     if (schema?.pin) pins.set(schema.pin.name, { role: 'schema', hash: schema.pin.hash });
   }
@@ -142,14 +141,12 @@ export function comparePins(before: Pins, now: Pins): PinChange[] {
 /** The pins of each matrix file in a folder, by its name. */
 export type Lock = Map<string, Pins>;
 
-const ROLES: readonly PinRole[] = ['matrix', 'schema', 'fixture', 'recording', 'extra'];
 const HASH = /^sha256:([\da-f]{64})$/;
 
 export function parseLock(text: string, name: string): Lock {
-  const invalidLock = (
-    why: string,
-    hint: string = 'Restore it from git, or write it anew with "fourcell lock --yes".',
-  ) => new FourcellError('invalid-file', `${name} is not a lock in format 1: ${why}`, hint);
+  const restoreHint = 'Restore it from git, or write it anew with "fourcell lock --yes".';
+  const invalidLock = (why: string, hint: string = restoreHint): FourcellError =>
+    new FourcellError('invalid-file', `${name} is not a lock in format 1: ${why}`, hint);
   const readEntries = (value: Json | undefined, what: string): [string, Json][] => {
     if (!isObject(value) || Object.keys(value).length === 0) throw invalidLock(`${what} is empty or not an object`);
     return Object.entries(value);
@@ -187,11 +184,13 @@ export function readLock(dir: string): Lock {
 export function formatLock(lock: Lock): string {
   const sortByKey = <T>(map: Map<string, T>): [string, T][] => [...map].sort(([a], [b]) => compareText(a, b));
   const groupByRole = (pins: Pins): object => {
-    const groups = ROLES.map((role) => [role, sortByKey(pins).filter(([, pin]) => pin.role === role)] as const);
+    const files = ROLES.flatMap((role) => sortByKey(pins).filter(([, pin]) => pin.role === role));
+    const groups = [...groupBy(files, ([, { role }]) => role)];
     return Object.fromEntries(
-      groups
-        .filter(([, files]) => files.length > 0)
-        .map(([role, files]) => [role, Object.fromEntries(files.map(([path, { hash }]) => [path, `sha256:${hash}`]))]),
+      groups.map(([role, some]) => [
+        role,
+        Object.fromEntries(some.map(([path, { hash }]) => [path, `sha256:${hash}`])),
+      ]),
     );
   };
   const pins = Object.fromEntries(sortByKey(lock).map(([matrix, files]) => [matrix, groupByRole(files)]));

@@ -45,7 +45,7 @@ import type { RunnerInput } from '../../runners/runner.js';
 import type { Runners } from '../../runners/runners.js';
 import type { ModelEvidence } from './answer.js';
 import { findReference, listFixtures, makeBaseline, type ScenarioSurvey } from './fixtures.js';
-import { type CellChecks, CellRecorder } from './packed.js';
+import { type CellChecks, CheckRecorder } from './packed.js';
 
 const MAX_KEYS_TO_TRY = 50;
 
@@ -106,7 +106,7 @@ async function checkBare(
   cell: RoutedCell,
   scenario: Scenario,
   baseline: Baseline,
-  recorder: CellRecorder,
+  recorder: CheckRecorder,
 ): Promise<Pick<CellChecks, 'bare' | 'needsLegacyKeys'>> {
   const { project, consumer, build, version, claim } = cell;
   const refuses = scenario.refuses.includes(consumer.name);
@@ -147,7 +147,7 @@ async function checkCell(
   const { consumer, build, version } = cell;
   const { scenario } = survey;
   const baseline = makeBaseline(survey, cell, reference);
-  const recorder = new CellRecorder(runners, cell, scenario);
+  const recorder = new CheckRecorder(runners, cell, scenario);
   const missingChecks = new Map<string, Parameters<typeof judgeZero>[2]>();
   for (const fixture of listFixtures(cell, survey)) {
     const { kind, field, keys } = fixture;
@@ -246,7 +246,7 @@ export async function checkSaved(runners: Runners, { index, dependence }: SavedT
     return judged[0]?.[0];
   });
   if (!found) return `there is nothing to compare ${build} with on ${version}`;
-  const recorder = new CellRecorder(runners, cell, { name: file, payloads: {}, expect: {} });
+  const recorder = new CheckRecorder(runners, cell, { name: file, payloads: {}, expect: {} });
   await recorder.addCheck(fixture, found, { required: true });
   return recorder.recorded;
 }

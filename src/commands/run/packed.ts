@@ -49,7 +49,7 @@ export interface CellChecks {
 export const makeCheckIdPrefix = (scenario: string): string => makeHashId('check', scenario).slice(0, 10);
 
 /** The first payload is the base for later payloads, and likewise for each of the two readings. */
-export class CellRecorder {
+export class CheckRecorder {
   readonly recorded: CellChecks;
   private readonly basesByRole = new Map<string, { index: number; first: Json }>();
 

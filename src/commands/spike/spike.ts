@@ -138,67 +138,61 @@ export async function spike(project: Project, { minutes, onTick, onRun, ...sessi
   let deadline = Math.max(timeUp, start + FIRST_RUN_MS);
   const pinned = computePins(project);
   const stopper = new AbortController();
+  const { signal } = stopper;
+  let codeState = hashCodeState(project);
   let lastResult: Pick<SpikeEnd, 'findings' | 'error'> = { findings: [] };
-  let running: Promise<void> | undefined;
-  /** A run sets this when it ends the spike. */
-  let outcome: { holds: true } | { thrown: unknown } | undefined;
 
-  const runOnce = async (isFirst: boolean): Promise<void> => {
+  const runMatrix = async (isFirst: boolean): Promise<boolean> => {
     try {
-      const { ok, findings } = await runProject(project, { ...session, signal: stopper.signal });
-      if (stopper.signal.aborted) return;
+      const { ok, findings } = await runProject(project, { ...session, signal });
+      signal.throwIfAborted();
       if (ok && isFirst) {
         const hint = 'Start from a scenario that fails, so that the spike has something to make pass.';
         throw new FourcellError('usage', 'the matrix already holds, so there is nothing to prove', hint);
       }
       lastResult = { findings };
-      if (ok) outcome = { holds: true };
-      else onRun(`${formatCount(findings.length, 'finding')}: ${findings[0]?.message}`);
+      if (!ok) onRun(`${formatCount(findings.length, 'finding')}: ${findings[0]?.message}`);
+      return ok;
     } catch (thrown) {
-      if (stopper.signal.aborted) return;
       // A failing producer may be what the spike is meant to mend. Any other error in the first run is bad set-up.
-      if (!(thrown instanceof FourcellError) || (isFirst && !(thrown instanceof ProducerError))) outcome = { thrown };
-      else {
-        lastResult = { ...lastResult, error: thrown.message };
-        onRun(thrown.message);
-      }
+      const isMendable = thrown instanceof ProducerError || (thrown instanceof FourcellError && !isFirst);
+      if (signal.aborted || !isMendable) throw thrown;
+      lastResult = { ...lastResult, error: thrown.message };
+      onRun(thrown.message);
+      return false;
+    }
+  };
+  const runUntilItHolds = async (): Promise<true> => {
+    for (let isFirst = true; ; isFirst = false) {
+      const stateAtStart = codeState;
+      const rerunAt = performance.now() + RERUN_MS;
+      if (await runMatrix(isFirst)) return true;
+      deadline = timeUp;
+      while (codeState === stateAtStart && performance.now() < rerunAt) await sleep(TICK_MS, undefined, { signal });
     }
   };
 
-  let lastRun: { state: string; startedAt: number } | undefined;
-  let previousState: string | undefined;
+  const running = runUntilItHolds();
   try {
-    while (true) {
+    for (let pause = 0; ; ) {
+      const holds = await Promise.race([running, sleep(pause, false, { signal })]);
       const tickStart = performance.now();
-      // A run may end during this tick. Its pass counts only in the next one, after the pins are checked again.
-      const finished = outcome;
-      if (finished && 'thrown' in finished) throw finished.thrown;
-      const state = hashCodeState(project);
-      const hasChanged = previousState !== undefined && previousState !== state;
-      if (findPinChanges(project, pinned, finished !== undefined || hasChanged).length > 0) {
+      const previousState = codeState;
+      codeState = hashCodeState(project);
+      // A pass counts only once the pins have been checked again.
+      if (findPinChanges(project, pinned, holds || codeState !== previousState).length > 0) {
         await sleep(SETTLE_MS);
         const changed = findPinChanges(project, pinned, true).map(({ path }) => path);
         if (changed.length > 0) return { reason: 'pin-changed', changed, ...lastResult };
       }
-      previousState = state;
-      if (finished) return { reason: 'holds', changed: [], ...lastResult };
-      if (tickStart >= deadline) return { reason: 'deadline', changed: [], ...lastResult };
-      const isRunDue = lastRun?.state !== state || tickStart - lastRun.startedAt > RERUN_MS;
-      if (isRunDue && !running && !outcome) {
-        running = runOnce(lastRun === undefined).then(() => {
-          running = undefined;
-          deadline = timeUp;
-        });
-        lastRun = { state, startedAt: tickStart };
-      }
+      if (holds || tickStart >= deadline) return { reason: holds ? 'holds' : 'deadline', changed: [], ...lastResult };
       onTick(Math.max(0, timeUp - tickStart) / 1000);
       // In a large folder, wait longer, so that looking for changes takes at most a fifth of the time.
       const now = performance.now();
-      const pause = Math.max(TICK_MS, 4 * (now - tickStart));
-      await sleep(Math.max(0, Math.min(pause, deadline - now)));
+      pause = Math.max(0, Math.min(Math.max(TICK_MS, 4 * (now - tickStart)), deadline - now));
     }
   } finally {
     stopper.abort();
-    await running;
+    await Promise.allSettled([running]);
   }
 }

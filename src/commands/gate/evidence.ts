@@ -1,5 +1,5 @@
-// Gets the gate's evidence from real payloads: the traces, a stored answer (`--replayed`), and what the producers
-// print.
+// Gathers what the gate judges: the answers of `run`, `fuzz` and `impact`, the traces or a stored replay of them, and
+// what the builds make of the producers' output.
 
 import { resolve } from 'node:path';
 import { Readable } from 'node:stream';
@@ -11,19 +11,84 @@ import type { Session, SessionOptions } from '../../engine/checks/session.js';
 import type { Finding } from '../../engine/evidence/finding.js';
 import { isKeptApart } from '../../engine/judge/cells.js';
 import type { Producer, Project, TraceSource } from '../../project/project.js';
+import { type FuzzOptions, fuzzBareCells, fuzzCells } from '../fuzz/fuzz.js';
+import { collectSamplesByVersion, findImpactInSession, TraceSamples } from '../impact/impact.js';
+import type { LockAnswer } from '../lock/pins.js';
 import type { ReplayAnswer } from '../replay/answer.js';
 import { concludeReplay } from '../replay/conclude.js';
 import { listInputs, PAYLOAD_PER_LINE_SOURCE } from '../replay/inputs.js';
 import { type Ledger, readLedger, type SourceLedger } from '../replay/ledger.js';
 import { hashMatrix, hashScenariosAndRefs } from '../replay/merge.js';
 import { type ReplayHooks, type ReplayOptions, replayIntoLedger } from '../replay/replay.js';
+import { runFixtures } from '../run/run.js';
 import { checkProducer, ProducerError } from '../verify/producers.js';
 import type { ProducerResult } from '../verify/tally.js';
+import type { ConditionId, GateAnswer } from './answer.js';
+
+export interface GateOptions extends SessionOptions, Pick<FuzzOptions, 'runs' | 'seed'>, Pick<ReplayOptions, 'jobs'> {
+  /** The version that producers would send, alone and with no old spellings. */
+  to: string;
+  /** Conditions to leave unchecked. The answer shows them as skipped. */
+  skip?: readonly Exclude<ConditionId, 'matrix'>[] | undefined;
+  /** The release that is being cut, which is compared with each field's `removeIn`. */
+  release?: string | undefined;
+  /** A git ref, as for `lock --check --since`. */
+  since?: string | undefined;
+  /** A file that holds the JSON answer of `merge` or `replay`, to use in place of replaying. */
+  replayed?: string | undefined;
+  /** Block on blind spots too, whatever the matrix file says. */
+  strict?: boolean | undefined;
+  /** Also give each cross cell the verdict of its schemas. */
+  structure?: boolean | undefined;
+}
+
+/** Lets the command line draw progress while the slow conditions run. */
+export interface GateProgress {
+  fuzz?: FuzzOptions['onProgress'];
+  replay?: () => ReplayOptions['onProgress'];
+}
 
 /** What the traces showed, and the sources that could not be read. */
 export interface History {
   ledger?: Ledger | undefined;
   missing: { source: string; reason: string }[];
+}
+
+interface ProducerEvidence {
+  /** Why each producer that has no result failed to run. */
+  failures: string[];
+  /** What the builds made of each producer's valid output. */
+  replays: ReplayAnswer[];
+}
+
+/** All that the verdict is drawn from. A condition fails if the evidence that it needs is not here. */
+export interface GateEvidence
+  extends Pick<GateOptions, 'to' | 'release' | 'strict'>,
+    Omit<GateAnswer['evidence'], 'replay'> {
+  project: Project;
+  skip: readonly ConditionId[];
+  now: number;
+  lock?: LockAnswer | undefined;
+  history: History;
+  producers: ProducerEvidence;
+  /** Some recorded payloads of each version, and the sources that none could be taken from. */
+  samples: TraceSamples;
+  unsampled: string[];
+}
+
+/** Whether some consumer is code. Models take no generated or recorded payloads. */
+export function hasCodeConsumer({ consumers }: Project): boolean {
+  return consumers.some(({ model }) => !model);
+}
+
+/** A stored replay may have payloads from files that the matrix file does not declare. Those count too. */
+export function hasPayloadsToReplay(project: Project, history?: History): boolean {
+  const sources = [...project.traces, ...(history?.ledger?.terms.sources ?? [])];
+  return hasCodeConsumer(project) && sources.some(({ trafficOnly }) => !trafficOnly);
+}
+
+export function listTrafficSources({ traces }: Project): TraceSource[] {
+  return traces.filter(({ consumerPaths }) => consumerPaths.length > 0);
 }
 
 export function findSourceCounts(ledger: Ledger | undefined, source: string): SourceLedger | undefined {
@@ -54,7 +119,7 @@ export async function readHistory(
   session: Session,
   sources: TraceSource[],
   options: ReplayOptions,
-  hooks: ReplayHooks = {},
+  hooks?: ReplayHooks,
 ): Promise<History> {
   const missing: History['missing'] = [];
   const present: TraceSource[] = [];
@@ -73,7 +138,7 @@ export async function readHistory(
 }
 
 /** Lists the sources whose payloads a stored replay judged, but which were missing or different when sampled here. */
-export function listUnsampledSources(stored: History, sampled: History): string[] {
+function listUnsampledSources(stored: History, sampled: History): string[] {
   const countPayloads = ({ ledger }: History, source: string): number =>
     findSourceCounts(ledger, source)?.records.replayed ?? 0;
   return (stored.ledger?.terms.sources ?? [])
@@ -86,30 +151,12 @@ export function listUnsampledSources(stored: History, sampled: History): string[
     .map(({ name }) => name);
 }
 
-/** The history as `replay` would answer it. With `judgesPayloads` false, the answer holds only the traffic. */
-export function toReplayAnswer({ ledger }: History, judgesPayloads: boolean, now: number): ReplayAnswer | undefined {
-  const answer = ledger && concludeReplay(ledger, 'replay', now);
-  if (!answer || judgesPayloads) return answer;
-  return { ...answer, ok: true, cells: [], leftOut: [], misreadBare: [], findings: [], risks: [], waivers: [] };
-}
-
-export interface ProducerEvidence {
-  results: ProducerResult[];
-  /** Why each producer that has no result failed to run. */
-  failures: string[];
-  /** What the builds made of each producer's valid output. */
-  replays: ReplayAnswer[];
-}
-
 async function replayOutput(session: Session, producer: Producer, payloads: Json[]): Promise<ReplayAnswer> {
   const context = producer.scenarios[0]?.context;
   const source = { ...PAYLOAD_PER_LINE_SOURCE, name: `producer ${producer.name}`, version: producer.emits, context };
   const stdin = Readable.from([Buffer.from(payloads.map((payload) => `${stringify(payload)}\n`).join(''))]);
-  return concludeReplay(
-    await replayIntoLedger(session, [source], { files: ['-'], stdin, jobs: 1 }),
-    'replay',
-    session.now,
-  );
+  const ledger = await replayIntoLedger(session, [source], { files: ['-'], stdin, jobs: 1 });
+  return concludeReplay(ledger, 'replay', session.now);
 }
 
 /** Whether a finding of that replay counts against the producer. Those with no cell are about traces or waivers. */
@@ -125,9 +172,13 @@ function isProducerFault(producer: Producer, replay: ReplayAnswer, { code, cells
 }
 
 /** A producer that fails to run fails its condition. It does not end the command, so the others are still reported. */
-export async function gatherProducerEvidence(session: Session, options: SessionOptions): Promise<ProducerEvidence> {
+async function runProducers(
+  session: Session,
+  options: SessionOptions,
+  evidence: ProducerEvidence,
+): Promise<ProducerResult[]> {
   const { project } = session;
-  const evidence: ProducerEvidence = { results: [], failures: [], replays: [] };
+  const results: ProducerResult[] = [];
   for (const producer of project.producers) {
     try {
       const { result, payloads } = await checkProducer(project, producer, options);
@@ -138,11 +189,55 @@ export async function gatherProducerEvidence(session: Session, options: SessionO
         result.ok = faults.length === 0;
         evidence.replays.push(replay);
       }
-      evidence.results.push(result);
+      results.push(result);
     } catch (thrown) {
       if (!(thrown instanceof ProducerError)) throw thrown;
       evidence.failures.push(thrown.message);
     }
   }
-  return evidence;
+  return results;
+}
+
+function chooseTraceSources(project: Project, skip: readonly ConditionId[]): TraceSource[] {
+  if (hasPayloadsToReplay(project) && !skip.includes('replay')) return project.traces;
+  if (skip.includes('traffic')) return [];
+  return listTrafficSources(project).map((source) => ({ ...source, trafficOnly: true }));
+}
+
+/** Gathers all the evidence that needs the builds. If a replay is `stored`, the traces are only sampled. */
+export async function gatherEvidence(
+  session: Session,
+  options: GateOptions,
+  progress: GateProgress,
+  stored: History | undefined,
+): Promise<GateEvidence> {
+  const { project, now } = session;
+  const { to, skip = [], release, strict, structure, runs, seed, jobs } = options;
+  const producers: ProducerEvidence = { failures: [], replays: [] };
+  const askProducers = async (): Promise<ProducerResult[]> =>
+    skip.includes('producers') ? [] : runProducers(session, options, producers);
+  const run = await runFixtures(session, askProducers, { structure });
+  let fuzz: GateEvidence['fuzz'];
+  if (hasCodeConsumer(project) && !skip.includes('drift')) {
+    fuzz = await fuzzCells(session, { runs, seed, onProgress: progress.fuzz });
+    fuzz.misreadBare = await fuzzBareCells(session, to, { runs, seed });
+  }
+
+  const checksCoverage = hasCodeConsumer(project) && !skip.includes('coverage');
+  const samples = new TraceSamples();
+  const onSample = checksCoverage ? samples.add : undefined;
+  const sources = chooseTraceSources(project, skip);
+  const history =
+    stored ?? (await readHistory(session, sources, { jobs, onProgress: progress.replay?.() }, { onSample }));
+  let unsampled: string[] = [];
+  if (checksCoverage && stored) {
+    // A stored replay holds no payloads, so the samples must come from the trace files.
+    const fileSources = project.traces.filter(({ trafficOnly, command }) => !trafficOnly && !command);
+    const sampled = await readHistory(session, fileSources, { jobs }, { onSample, sampleOnly: true });
+    unsampled = listUnsampledSources(stored, sampled);
+  }
+  const impact = checksCoverage
+    ? await findImpactInSession(session, collectSamplesByVersion(project, samples), to)
+    : undefined;
+  return { project, to, skip, release, strict, now, run, fuzz, impact, history, producers, samples, unsampled };
 }
