@@ -138,7 +138,7 @@ export interface ChangeInCell
   witness?: Omit<ChangeWitness, 'waived'> | undefined;
 }
 
-const getReportableReading = (result: Result): Json | undefined =>
+export const getReportableReading = (result: Result): Json | undefined =>
   result.kind === 'reading' ? toReportable(result.reading) : undefined;
 
 /** The fields that say how a change converts: those that the pairs confirm, or else a guess from names and sizes. */
