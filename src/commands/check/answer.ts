@@ -1,8 +1,9 @@
-// The answer of `check`, as `--json` prints it, and which of its findings `--accept` and the `Fourcell-Accept` trailer
-// cover.
+// The answer of `check`, as `--json` prints it, and the obstacles that its findings are made from. An obstacle fails
+// nothing if it is accepted, or if the order in which the team deploys avoids it.
 
 import type { Base } from '../../base/git/base.js';
 import { contains, parsePath } from '../../base/json/path.js';
+import { type Finding, makeHashId, type NewFinding } from '../../engine/evidence/finding.js';
 import type { RolloutOrder } from '../../project/read-check.js';
 import type { ImpactAnswer } from '../impact/answer.js';
 
@@ -31,15 +32,27 @@ export interface CheckAnswer extends Omit<ImpactAnswer, 'command'> {
   accepted: { path: string; used: boolean }[];
 }
 
-// The deliberate changes that `--accept` and the `Fourcell-Accept` trailer name.
+/** A finding, with what it means for the rollout. */
+export interface Obstacle extends Finding {
+  /** The order that avoids it, or `none`. */
+  needs: Exclude<CheckAnswer['order'], 'either'>;
+  /** The path, request or tool to name in order to accept it. Nothing can accept that nothing was tested. */
+  subject?: string | undefined;
+}
+
+/** `scope` starts with the producer's name. It keeps apart the ids of findings that are otherwise alike. */
+export function makeObstacle(scope: string, finding: NewFinding, needs: Obstacle['needs'], subject?: string): Obstacle {
+  const id = makeHashId('check', scope, finding.code, finding.cells[0]?.build, subject ?? finding.message);
+  return { ...finding, id, needs, subject };
+}
 
 /**
- * Those of `accepted` that cover a subject, which is a path, a request or a tool. A path covers what is inside it, except
- * that `$` covers only itself: one word must not switch the whole check off.
+ * Whether `--accept` or a `Fourcell-Accept` trailer covers a subject. A path covers what is inside it, except that `$`
+ * covers only itself: one word must not switch the whole check off.
  */
-export function findAccepting(accepted: readonly string[], subject: string): string[] {
-  const inner = parsePath(subject);
-  return accepted.filter((text) => {
+export function isAccepted(subject: string | undefined, accepted: readonly string[]): boolean {
+  const inner = parsePath(subject ?? '');
+  return accepted.some((text) => {
     const outer = parsePath(text);
     return text === subject || (inner && outer && outer.length > 0 && contains(outer, inner));
   });

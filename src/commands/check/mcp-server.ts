@@ -8,10 +8,10 @@ import { show, stringify } from '../../base/json/text.js';
 import type { Json } from '../../base/json/value.js';
 import { FourcellError, getErrorMessage } from '../../base/problems/error.js';
 import { formatNumber } from '../../base/problems/words.js';
-import { findLastError } from '../../base/process/capture.js';
+import { appendLastError } from '../../base/process/capture.js';
 import { type Program, startProgram } from '../../base/process/program.js';
 import type { CheckProducer } from '../../project/read-check.js';
-import type { Produced, ProducerLaunch, ProducerRun } from './producer-run.js';
+import type { Produced, ProducerLaunch, ProducerRun, ToolSchemas } from './producer-run.js';
 
 type Sdk = Pick<typeof import('@modelcontextprotocol/sdk/client/index.js'), 'Client'> &
   Pick<typeof import('@modelcontextprotocol/sdk/shared/stdio.js'), 'deserializeMessage'> &
@@ -40,82 +40,64 @@ function makeTransport(server: Program, onStrayLine: (line: string) => void): Tr
   return transport;
 }
 
-function hasErrorCode(thrown: unknown, code: number): boolean {
-  return thrown instanceof sdk.McpError && thrown.code === code;
-}
+const getErrorCode = (thrown: unknown): number | undefined =>
+  thrown instanceof sdk.McpError ? thrown.code : undefined;
+const hasEnded = (thrown: unknown): boolean => getErrorCode(thrown) === sdk.ErrorCode.ConnectionClosed;
+const hasTimedOut = (thrown: unknown): boolean => getErrorCode(thrown) === sdk.ErrorCode.RequestTimeout;
 
-async function converse(
-  transport: Transport,
-  { calls = [], timeoutMs: timeout }: CheckProducer,
-): Promise<Pick<ProducerRun, 'records' | 'tools'>> {
+async function converse(transport: Transport, { calls = [], timeoutMs: timeout }: CheckProducer): Promise<ProducerRun> {
   const client = new sdk.Client({ name: 'fourcell', version: manifest.version });
   await client.connect(transport, { timeout });
-  const tools: ProducerRun['tools'] = [];
+  const tools: ToolSchemas = new Map();
   const cursors = new Set<string | undefined>();
   for (let cursor: string | undefined; !cursors.has(cursor); ) {
     cursors.add(cursor);
     const page = await client.listTools(cursor === undefined ? {} : { cursor }, { timeout });
-    tools.push(...page.tools.map(({ name, inputSchema }) => ({ name, inputSchema: inputSchema as Json })));
+    for (const { name, inputSchema } of page.tools) tools.set(name, inputSchema as Json);
     cursor = page.nextCursor;
   }
 
   const records: Produced[] = [];
   for (const call of calls) {
-    const to = call.name;
+    const record = (payload: Json | undefined, error: string | undefined): void => {
+      const outcome = error === undefined ? 'a result' : `the error ${show(error)}`;
+      records.push({ payload, reply: { to: call.name, outcome, worked: error === undefined } });
+    };
     try {
       const result = await client.callTool({ arguments: {}, ...call }, undefined, { timeout });
-      const outcome = result.isError
-        ? `the error ${show((result.content as { text?: string }[])[0]?.text ?? '')}`
-        : 'a result';
-      records.push({ payload: result as Json, reply: { to, outcome, worked: !result.isError } });
+      record(result as Json, result.isError ? ((result.content as { text?: string }[])[0]?.text ?? '') : undefined);
     } catch (thrown) {
-      if (hasErrorCode(thrown, sdk.ErrorCode.ConnectionClosed) || hasErrorCode(thrown, sdk.ErrorCode.RequestTimeout))
-        throw thrown;
-      records.push({
-        payload: undefined,
-        reply: { to, outcome: `the error ${show(getErrorMessage(thrown))}`, worked: false },
-      });
+      if (hasEnded(thrown) || hasTimedOut(thrown)) throw thrown;
+      record(undefined, getErrorMessage(thrown));
     }
   }
   return { records, tools };
 }
 
-export async function callTools(
-  argv: string[],
-  producer: CheckProducer,
-  launch: ProducerLaunch,
-): Promise<Pick<ProducerRun, 'records' | 'tools'>> {
+export async function callTools(argv: string[], producer: CheckProducer, launch: ProducerLaunch): Promise<ProducerRun> {
   const server = await startProgram({ ...launch, argv, env: producer.env });
-  let strayLine: string | undefined;
-  const stopAtStrayLine = (line: string): void => {
-    strayLine ??= line;
-    server.kill();
-  };
-  const fail = (reason: string, hint: string): never => {
-    throw new FourcellError('upstream', `${launch.name} ${reason}`, hint);
-  };
-  const explainFailure = async (thrown: unknown): Promise<undefined> => {
-    if (strayLine !== undefined) return undefined;
-    if (hasErrorCode(thrown, sdk.ErrorCode.RequestTimeout)) {
-      return fail(
-        `gave no answer in ${formatNumber(producer.timeoutMs)} ms`,
-        'It must speak MCP on stdio. If it is only slow, raise its timeoutMs.',
-      );
-    }
-    const hasEnded = hasErrorCode(thrown, sdk.ErrorCode.ConnectionClosed);
-    const reason = hasEnded
-      ? [(await server.ended).how, findLastError(server.stderr(), launch.dir)]
-      : ['failed', getErrorMessage(thrown)];
-    return fail(
-      reason.filter(Boolean).join(': '),
-      'It must serve MCP tools on stdio. --verbose shows what it wrote to stderr.',
-    );
-  };
-  try {
-    const answers = await converse(makeTransport(server, stopAtStrayLine), producer).catch(explainFailure);
-    if (answers && strayLine === undefined) return answers;
+  const makeError = (reason: string, hint: string): FourcellError =>
+    new FourcellError('upstream', `${launch.name} ${reason}`, hint);
+  let strayLineError: FourcellError | undefined;
+  const transport = makeTransport(server, (line) => {
     const hint = 'An MCP server must keep stdout for the protocol. Send its logs to stderr, as console.error does.';
-    return fail(`wrote a line to stdout that is no MCP message: ${show(strayLine ?? '')}`, hint);
+    strayLineError ??= makeError(`wrote a line to stdout that is no MCP message: ${show(line)}`, hint);
+    server.kill();
+  });
+  try {
+    const run = await converse(transport, producer);
+    if (strayLineError) throw strayLineError;
+    return run;
+  } catch (thrown) {
+    if (strayLineError) throw strayLineError;
+    if (hasTimedOut(thrown)) {
+      const hint = 'It must speak MCP on stdio. If it is only slow, raise its timeoutMs.';
+      throw makeError(`gave no answer in ${formatNumber(producer.timeoutMs)} ms`, hint);
+    }
+    const reason = hasEnded(thrown)
+      ? appendLastError((await server.ended).how, server.stderr(), launch.dir)
+      : `failed: ${getErrorMessage(thrown)}`;
+    throw makeError(reason, 'It must serve MCP tools on stdio. --verbose shows what it wrote to stderr.');
   } finally {
     server.kill();
     await server.ended;

@@ -1,6 +1,7 @@
 // Ids and clocks differ between any two runs of a producer. This gives each new record the old record's ids and times,
 // so that only the pull request's own changes are left. A value keeps its difference if its spelling has changed.
 
+import { groupBy } from '../../base/collections.js';
 import { getValue, withValue } from '../../base/json/access.js';
 import { equal } from '../../base/json/compare.js';
 import { formatPath, indexesToWildcards } from '../../base/json/path.js';
@@ -8,33 +9,11 @@ import { isObject, type Json, type JsonObject, setOwn } from '../../base/json/va
 import { listLeaves } from '../../infer/samples.js';
 import { compareSpelling, compareTexts, type Draws, movesByItself, respellMoment, type TimeSpan } from './spelling.js';
 
-/** One record from each of four runs: two at the base, and two in the working tree. */
-export interface RecordRuns {
-  old: Json;
-  oldAgain: Json;
-  next: Json;
-  nextAgain: Json;
-}
-
-function listDraws(record: Json, again: Json): Map<string, Draws> {
-  const leaves = listLeaves(record, Number.POSITIVE_INFINITY);
-  return new Map(
-    leaves.map(([location, value]) => [
-      formatPath(location),
-      { location, values: [value, getValue(again, location) ?? value] },
-    ]),
-  );
-}
+/** What each of four runs has at one place: two at the base, and two in the working tree. */
+export type RecordRuns<T = Json> = [old: T, oldAgain: T, next: T, nextAgain: T];
 
 /** A map may have ids for keys. Where the two base runs differ in a key, every run gets the key of the first. */
-function holdMapKeysStill(runs: RecordRuns): RecordRuns {
-  const all = [runs.old, runs.oldAgain, runs.next, runs.nextAgain];
-  const [old, oldAgain, next, nextAgain] = renameMovingKeys(all) as [Json, Json, Json, Json];
-  return { old, oldAgain, next, nextAgain };
-}
-
-/** `values` holds what the four runs have at one place, in the order of `RecordRuns`. */
-function renameMovingKeys(values: readonly Json[]): readonly Json[] {
+function renameMovingKeys(values: Json[]): Json[] {
   if (values.every(Array.isArray)) {
     const lists = values.map((list) => [...list]);
     for (let i = 0; lists.every(({ length }) => i < length); i++) {
@@ -44,16 +23,15 @@ function renameMovingKeys(values: readonly Json[]): readonly Json[] {
     return lists;
   }
   if (!values.every(isObject)) return values;
-  const [old, oldAgain] = values as [JsonObject, JsonObject];
+  const [old, oldAgain] = values as RecordRuns<JsonObject>;
   const isFixed = (key: string): boolean => Object.hasOwn(old, key) && Object.hasOwn(oldAgain, key);
   const moving = values.map((object) => Object.keys(object).filter((key) => !isFixed(key)));
   const [oldKeys = []] = moving;
-  const isSpeltAlike = (i: number): boolean => {
-    const keys = moving.map((ofRun) => ofRun[i] as string);
-    return compareTexts(keys.slice(0, 2), keys.slice(2)) === 'same';
-  };
+  const firstKeys = moving.map(([key = '']) => key);
   const canRename =
-    moving.every(({ length }) => length === oldKeys.length) && (oldKeys.length === 0 || isSpeltAlike(0));
+    oldKeys.length > 0 &&
+    moving.every(({ length }) => length === oldKeys.length) &&
+    compareTexts(firstKeys.slice(0, 2), firstKeys.slice(2)) === 'same';
   const objects = values.map((object, run): JsonObject => {
     const oldKeyFor = new Map(canRename ? moving[run]?.map((key, i) => [key, oldKeys[i]]) : []);
     return Object.fromEntries(Object.entries(object).map(([key, value]) => [oldKeyFor.get(key) ?? key, value]));
@@ -65,50 +43,60 @@ function renameMovingKeys(values: readonly Json[]): readonly Json[] {
   return objects;
 }
 
-/** A moving value that is at one place in both versions. */
-interface MovingValue {
-  record: number;
-  before: Draws;
-  after: Draws;
-  spelling: ReturnType<typeof compareSpelling>;
+/** One record: the draws of each version by their place, and its new half, into which old values are written. */
+interface HeldRecord {
+  oldDraws: Map<string, Draws>;
+  newDraws: Map<string, Draws>;
+  newHalf: Json;
 }
 
-/** Finds, by their paths, the values that move at the base and that the new record has at the same place. */
-function findMovingValues(records: readonly RecordRuns[], span: TimeSpan): Map<string, MovingValue[]> {
-  const byPath = new Map<string, MovingValue[]>();
-  const pathsMovingAtBase = new Set<string>();
-  for (const [record, { old, oldAgain, next, nextAgain }] of records.entries()) {
-    const newDraws = listDraws(next, nextAgain);
-    for (const [place, before] of listDraws(old, oldAgain)) {
-      const after = newDraws.get(place);
-      const movesAtBase = movesByItself(before, span);
-      // Two draws of a small random number may be equal, so a value that moves only now is kept for a second look.
-      if (!after || !(movesAtBase || movesByItself(after, span))) continue;
-      const path = formatPath(indexesToWildcards(before.location));
-      if (movesAtBase) pathsMovingAtBase.add(path);
-      if (!byPath.has(path)) byPath.set(path, []);
-      byPath.get(path)?.push({ record, before, after, spelling: compareSpelling(before, after, span) });
-    }
+function listDraws(record: Json, again: Json): Map<string, Draws> {
+  const draws = new Map<string, Draws>();
+  for (const [location, value] of listLeaves(record, Number.POSITIVE_INFINITY)) {
+    draws.set(formatPath(location), { location, values: [value, getValue(again, location) ?? value] });
   }
-  return new Map([...byPath].filter(([path]) => pathsMovingAtBase.has(path)));
+  return draws;
+}
+
+/** Holds still the values that move at the base, and that the new half has at the same place. Returns their paths. */
+function holdSharedKeysStill(records: HeldRecord[], span: TimeSpan): string[] {
+  const moving = records.flatMap((record) =>
+    [...record.oldDraws].flatMap(([place, before]) => {
+      const after = record.newDraws.get(place);
+      // Two draws of a small random number may be equal, so a value that moves only now is kept for a second look.
+      if (!after || !(movesByItself(before, span) || movesByItself(after, span))) return [];
+      return [{ record, before, after, spelling: compareSpelling(before, after, span) }];
+    }),
+  );
+  const paths: string[] = [];
+  for (const [path, values] of groupBy(moving, ({ before }) => formatPath(indexesToWildcards(before.location)))) {
+    if (!values.some(({ before }) => movesByItself(before, span))) continue;
+    const haveOtherLooks = values.filter(({ spelling }) => spelling === 'other looks').length * 2 > values.length;
+    for (const { record, before, after, spelling } of values) {
+      const isSpeltAlike = spelling === 'same' || (spelling === 'other looks' && !haveOtherLooks);
+      const value = isSpeltAlike ? before.values[0] : respellMoment(before.values[0], after.values[0], span);
+      if (value !== undefined) record.newHalf = withValue(record.newHalf, before.location, value);
+    }
+    paths.push(path);
+  }
+  return paths;
 }
 
 /** An id or a time under a new key gets the value that it had under the old one. */
-function holdNewKeysStill(runs: RecordRuns, held: Json, span: TimeSpan): Json {
-  const oldDraws = listDraws(runs.old, runs.oldAgain);
-  const newDraws = listDraws(runs.next, runs.nextAgain);
+function holdNewKeysStill(record: HeldRecord, span: TimeSpan): void {
+  const { oldDraws, newDraws } = record;
   const gone = [...oldDraws].flatMap(([place, draws]) =>
     !newDraws.has(place) && movesByItself(draws, span) ? draws : [],
   );
-  const moving = [...newDraws].filter(([, draws]) => movesByItself(draws, span));
+  const added: Draws[] = [];
   // A new key may repeat the value of an old one, as while both spellings are sent.
-  const replacements = new Map<Json, Json | undefined>(
-    moving
-      .filter(([place]) => oldDraws.has(place))
-      .map(([, { location, values }]) => [values[0], getValue(held, location)]),
-  );
-  let result = held;
-  for (const [, after] of moving.filter(([place]) => !oldDraws.has(place))) {
+  const replacements = new Map<Json, Json | undefined>();
+  for (const [place, after] of newDraws) {
+    if (!movesByItself(after, span)) continue;
+    if (oldDraws.has(place)) replacements.set(after.values[0], getValue(record.newHalf, after.location));
+    else added.push(after);
+  }
+  for (const after of added) {
     const [value] = after.values;
     const convert = (before: Draws): Json | undefined =>
       compareSpelling(before, after, span) === 'same' ? before.values[0] : respellMoment(before.values[0], value, span);
@@ -120,27 +108,17 @@ function holdNewKeysStill(runs: RecordRuns, held: Json, span: TimeSpan): Json {
           : gone.splice(index, 1)[0];
       replacements.set(value, source && convert(source));
     }
-    result = withValue(result, after.location, replacements.get(value) ?? value);
+    record.newHalf = withValue(record.newHalf, after.location, replacements.get(value) ?? value);
   }
-  return result;
 }
 
 /** The new half of each record, with the ids and times of its old half; and the paths that were treated so. */
-export function holdMovingValuesStill(
-  given: readonly RecordRuns[],
-  span: TimeSpan,
-): { payloads: Json[]; paths: string[] } {
-  const records = given.map((runs) => (equal(runs.old, runs.oldAgain) ? runs : holdMapKeysStill(runs)));
-  const payloads = records.map(({ next }) => next);
-  const paths: string[] = [];
-  for (const [path, values] of findMovingValues(records, span)) {
-    const haveOtherLooks = values.filter(({ spelling }) => spelling === 'other looks').length * 2 > values.length;
-    for (const { record, before, after, spelling } of values) {
-      const isSpeltAlike = spelling === 'same' || (spelling === 'other looks' && !haveOtherLooks);
-      const value = isSpeltAlike ? before.values[0] : respellMoment(before.values[0], after.values[0], span);
-      if (value !== undefined) payloads[record] = withValue(payloads[record], before.location, value);
-    }
-    paths.push(path);
-  }
-  return { payloads: records.map((runs, i) => holdNewKeysStill(runs, payloads[i] as Json, span)), paths };
+export function holdMovingValuesStill(given: RecordRuns[], span: TimeSpan): { newHalves: Json[]; paths: string[] } {
+  const records = given.map((runs): HeldRecord => {
+    const [old, oldAgain, next, nextAgain] = equal(runs[0], runs[1]) ? runs : (renameMovingKeys(runs) as RecordRuns);
+    return { oldDraws: listDraws(old, oldAgain), newDraws: listDraws(next, nextAgain), newHalf: next };
+  });
+  const paths = holdSharedKeysStill(records, span);
+  for (const record of records) holdNewKeysStill(record, span);
+  return { newHalves: records.map(({ newHalf }) => newHalf), paths };
 }

@@ -8,23 +8,21 @@ import type { Problem } from '../../base/problems/catalogue.js';
 import { UNKNOWN_KEY } from '../../engine/checks/mutations.js';
 import { applyEdits, findValues, isContainer, type Profile } from '../../infer/profile.js';
 import { closeEmbeddedJson } from '../../project/fields/embedded.js';
-import { toReportable } from '../../runners/reading.js';
-import type { ChangeWitness } from '../impact/answer.js';
-import { describeResult } from '../impact/cell-changes.js';
+import { describeResult, getReportableReading } from '../impact/cell-changes.js';
 import { REFUSAL_PART } from '../impact/follows.js';
 import type { Observation } from '../impact/prober.js';
 import { type SearchStart, splitInHalf } from '../impact/reads.js';
 import type { Misreading, ProbedBuild } from '../impact/trial.js';
-import type { ExaminedBuild } from './mended.js';
+import type { BuildFailure, ExaminedBuild } from './mended.js';
 
-interface LoosePart {
-  /** The path of the payload that the part followed in the base build. */
-  node: Profile;
-  part: Path;
-  /** The key that the new build looks for instead, if one was found. */
-  unsentKey: string | undefined;
-  before: Observation;
-  after: Observation;
+/** A fault of the new build alone, with the path to name in order to accept it. */
+type OwnFault = Pick<BuildFailure, 'subject' | 'witness'>;
+
+function makeFault(head: ExaminedBuild, path: Path, { before, after }: Misreading, problem: Problem): OwnFault {
+  const { project, build } = head.cell;
+  const payload = closeEmbeddedJson(project, 'new', after.payload);
+  const [expected, actual] = [before, after].map(({ result }) => getReportableReading(result));
+  return { subject: formatPath(path), witness: { build: build.id, payload, expected, actual, problem, finding: '' } };
 }
 
 const MOST_KEYS_TRIED = 100;
@@ -108,12 +106,13 @@ async function listMaskedParts(
   return misread.filter((part) => following.some((other) => overlaps(other.part, part)));
 }
 
-async function examinePath(
-  base: ProbedBuild,
-  head: ProbedBuild,
+/** Finds a part of the reading that followed `node` in the base build, and that has come loose in the new build. */
+async function findLoosePart(
+  base: ExaminedBuild,
+  head: ExaminedBuild,
   node: Profile,
   situation: SearchStart,
-): Promise<LoosePart | undefined> {
+): Promise<OwnFault | undefined> {
   const { observation: before, pair, edits } = situation;
   const { upgrade } = base;
   const isChanged = (other: Profile): boolean => upgrade.findChangeAround(other) !== undefined;
@@ -133,85 +132,46 @@ async function examinePath(
   if (lost.length === 0) return undefined;
   const unsentKey = await findUnsentKey(base, head, after, node, lost);
   const part = unsentKey === undefined ? await findConstantPart(base, head, after, lost) : lost[0];
-  return part && { node, part, unsentKey, before, after };
+  return part && makeFault(head, node.path, { before, after }, describeLoosePart(head, part, node, unsentKey));
 }
 
-/** Both builds must have been probed on one `Upgrade`. The paths that `isJudged` are left out. */
-async function findLooseParts(
-  base: ProbedBuild,
-  head: ProbedBuild,
-  isJudged: (node: Profile) => boolean,
-): Promise<LoosePart[]> {
-  const found: LoosePart[] = [];
-  for (const [node, situation] of base.search.reads) {
-    if (isJudged(node) || base.search.findReadsInside(node).length > 1) continue;
-    const loose = await examinePath(base, head, node, situation);
-    if (loose) found.push(loose);
-  }
-  return found;
-}
-
-export interface OwnFault {
-  path: string;
-  build: string;
-  witness: Omit<ChangeWitness, 'waived' | 'finding'>;
-}
-
-/** Finds a pair that the base build read, and of which the new build refuses both halves. */
-async function findNewRefusal(base: ProbedBuild, head: ProbedBuild): Promise<Misreading | undefined> {
-  for (const { old, next, context } of base.upgrade.pairs) {
-    const after = await head.prober.read(next, context);
-    if (after.result.kind === 'reading') continue;
-    const before = await base.prober.read(old, context);
-    if (before.result.kind === 'reading' && (await head.prober.read(old, context)).result.kind !== 'reading')
-      return { before, after };
-  }
-  return undefined;
-}
-
-function describeLoosePart(build: string, loose: LoosePart): Problem {
-  const { node, part, unsentKey } = loose;
-  const what = part.length > 0 ? `\`${formatPath(part)}\` in the reading of ${build}` : `the reading of ${build}`;
+function describeLoosePart({ cell }: ExaminedBuild, part: Path, node: Profile, unsentKey: string | undefined): Problem {
+  const where = part.length > 0 ? `\`${formatPath(part)}\` in ` : '';
   const instead =
     unsentKey === undefined
       ? 'or on anything else in the payload'
       : `but on \`${unsentKey}\`, which the producer does not send`;
   return {
     code: 'reads-unsent-key',
-    message: `${what} no longer depends on \`${formatPath(node.path)}\`, ${instead}`,
+    message: `${where}the reading of ${cell.build.id} no longer depends on \`${formatPath(node.path)}\`, ${instead}`,
     hint: 'Make it fall back on the key that is sent, or make the producer send the new one first.',
   };
 }
 
-export async function findOwnFaults(base: ExaminedBuild, head: ExaminedBuild): Promise<OwnFault[]> {
-  const { project, build } = head.cell;
-  const makeFault = (path: Path, { before, after }: Misreading, problem: Problem): OwnFault => {
-    const [expected, actual] = [before, after].map(({ result }) =>
-      result.kind === 'reading' ? toReportable(result.reading) : undefined,
-    );
-    const witness = {
-      build: build.id,
-      payload: closeEmbeddedJson(project, 'new', after.payload),
-      expected,
-      actual,
-      problem,
-    };
-    return { path: formatPath(path), build: build.id, witness };
-  };
-  const refusal = await findNewRefusal(base.probed, head.probed);
-  if (refusal) {
-    const message = `${build.id} does not read a payload that ${base.cell.build.id} reads: ${describeResult(refusal.after.result)}`;
-    return [
-      makeFault([], refusal, {
-        code: 'refuses-samples',
-        message,
-        hint: 'Make it accept what the producer sends today.',
-      }),
-    ];
+/** Finds a pair that the base build read, and of which the new build refuses both halves. */
+async function findNewRefusal(base: ExaminedBuild, head: ExaminedBuild): Promise<OwnFault | undefined> {
+  for (const { old, next, context } of base.upgrade.pairs) {
+    const after = await head.prober.read(next, context);
+    if (after.result.kind === 'reading') continue;
+    const before = await base.prober.read(old, context);
+    if (before.result.kind !== 'reading' || (await head.prober.read(old, context)).result.kind === 'reading') continue;
+    const message = `${head.cell.build.id} does not read a payload that ${base.cell.build.id} reads: ${describeResult(after.result)}`;
+    const hint = 'Make it accept what the producer sends today.';
+    return makeFault(head, [], { before, after }, { code: 'refuses-samples', message, hint });
   }
-  const misread = [...base.misreadings.keys()];
-  const loose = await findLooseParts(base.probed, head.probed, (node) =>
-    misread.some((change) => node.isInside(change.node)),
-  );
-  return loose.map((one) => makeFault(one.node.path, one, describeLoosePart(build.id, one)));
+  return undefined;
+}
+
+/** Both builds must have been probed on one `Upgrade`. Paths that the base build misreads have a finding already. */
+export async function findOwnFaults(base: ExaminedBuild, head: ExaminedBuild): Promise<OwnFault[]> {
+  const refusal = await findNewRefusal(base, head);
+  if (refusal) return [refusal];
+  const faults: OwnFault[] = [];
+  for (const [node, situation] of base.search.reads) {
+    const isMisread = [...base.misreadings.keys()].some((change) => node.isInside(change.node));
+    if (isMisread || base.search.findReadsInside(node).length > 1) continue;
+    const fault = await findLoosePart(base, head, node, situation);
+    if (fault) faults.push(fault);
+  }
+  return faults;
 }

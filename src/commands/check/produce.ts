@@ -2,7 +2,6 @@
 
 import { FourcellError } from '../../base/problems/error.js';
 import { captureOutput } from '../../base/process/capture.js';
-import { realNow } from '../../base/process/clock.js';
 import { Pool } from '../../base/process/pool.js';
 import { refuseInDryRun } from '../../base/process/sandbox.js';
 import { parsePayloads } from '../../infer/samples.js';
@@ -15,10 +14,9 @@ async function runCommand(
   launch: ProducerLaunch,
 ): Promise<Produced[]> {
   const text = new TextDecoder().decode(await captureOutput({ ...launch, argv, env, timeoutMs }));
+  if (text.trim() === '') return [];
   try {
-    return text.trim() === ''
-      ? []
-      : parsePayloads(text, `the output of ${launch.name}`).map((payload) => ({ payload }));
+    return parsePayloads(text, `the output of ${launch.name}`).map((payload) => ({ payload }));
   } catch (thrown) {
     if (!(thrown instanceof FourcellError)) throw thrown;
     const hint =
@@ -46,11 +44,7 @@ async function runInChild(
 
 export async function runProducer(producer: CheckProducer, launch: ProducerLaunch): Promise<ProducerRun> {
   const { code, calls } = producer;
-  const startedAt = realNow();
-  const produce = async (): Promise<Pick<ProducerRun, 'records' | 'tools'>> => {
-    if (code.kind !== 'command') return { records: await runInChild(producer, launch) };
-    if (!calls) return { records: await runCommand(code.argv, producer, launch) };
-    return (await import('./mcp-server.js')).callTools(code.argv, producer, launch);
-  };
-  return { ...(await produce()), startedAt, endedAt: realNow() };
+  if (code.kind !== 'command') return { records: await runInChild(producer, launch) };
+  if (!calls) return { records: await runCommand(code.argv, producer, launch) };
+  return (await import('./mcp-server.js')).callTools(code.argv, producer, launch);
 }

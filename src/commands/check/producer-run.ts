@@ -8,15 +8,15 @@ export interface Produced {
   /** Undefined for a request or a call that gave nothing to read. */
   payload: Json | undefined;
   /** For a server: the request or the tool that it answered, and how. */
-  reply?: { to: string; outcome: string; worked: boolean };
+  reply?: { to: string; outcome: string; worked: boolean } | undefined;
 }
+
+/** The input schema of each tool that an MCP server lists, by the tool's name. */
+export type ToolSchemas = Map<string, Json>;
 
 export interface ProducerRun {
   records: Produced[];
-  /** For an MCP server: the tools that it lists. */
-  tools?: { name: string; inputSchema: Json }[] | undefined;
-  startedAt: number;
-  endedAt: number;
+  tools?: ToolSchemas;
 }
 
 /** Where and how one run takes place. `name` says which producer and which commit, for messages. */

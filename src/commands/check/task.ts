@@ -1,10 +1,13 @@
 // Judges the four cells of one consumer on one producer's pairs. This is the part of `check` that runs in the child
 // process. Each build is compared with itself on the two payloads, and then the new build is compared with the base build.
 
+import { getOrCreate } from '../../base/collections.js';
 import { equal } from '../../base/json/compare.js';
 import { formatPath } from '../../base/json/path.js';
 import { Causes } from '../../engine/evidence/cause.js';
+import type { Finding, NewFinding } from '../../engine/evidence/finding.js';
 import { listRoutedCells, type RoutedCell } from '../../engine/judge/cells.js';
+import type { PathChange } from '../../infer/changes.js';
 import { closeEmbeddedJson } from '../../project/fields/embedded.js';
 import type { Runners } from '../../runners/runners.js';
 import { type ChangeInCell, describeEffect, describeNeedOfNewPayload, recordChanges } from '../impact/cell-changes.js';
@@ -18,23 +21,22 @@ import {
   recordReads,
   startTally,
 } from '../impact/task.js';
-import { type SamplesByVersion, Upgrade } from '../impact/trial.js';
-import { findAccepting } from './answer.js';
-import { type ExaminedBuild, findUnmendedPair, type MisreadingIn } from './mended.js';
-import { findOwnFaults, type OwnFault } from './own-faults.js';
+import { type Misreading, type SamplesByVersion, Upgrade } from '../impact/trial.js';
+import { isAccepted, makeObstacle, type Obstacle } from './answer.js';
+import { type BuildFailure, type ExaminedBuild, findUnmendedPair } from './mended.js';
+import { findOwnFaults } from './own-faults.js';
 
 export interface CheckTask {
+  producer: string;
+  /** The consumer's line in the matrix file. */
+  line: number;
   samples: SamplesByVersion;
   accepted: string[];
 }
 
-export interface CheckOutput extends Pick<ImpactOutput, 'reads' | 'findings' | 'risks'> {
-  /** What each build makes of each change. `acceptedAs` names the change that a new key belongs to, or else itself. */
-  changes: (ChangeInCell & { acceptedAs: string })[];
-  /** The new build on the new payload reads otherwise than the base build did on the old one, because of a change. */
-  isUnmended: boolean;
-  /** How the new build fails on the old payload and on the new one alike. */
-  ownFaults: OwnFault[];
+/** Each witness among the `changes` has the id of its obstacle. */
+export interface CheckOutput extends Pick<ImpactOutput, 'reads' | 'changes' | 'risks'> {
+  obstacles: Obstacle[];
 }
 
 async function examineBuild(
@@ -47,7 +49,7 @@ async function examineBuild(
   const probed = await startProbing(runners, cell.build, upgrade, options);
   const examined = await examineCell(probed, cell, options);
   const entries = recordChanges(examined.trial, examined, startTally(cell), new Causes());
-  return { probed, cell, entries, misreadings: examined.trial.misreadings };
+  return { ...probed, cell, entries, misreadings: examined.trial.misreadings };
 }
 
 /** A program that starts for each payload is compared with its own copy on no more pairs than this. */
@@ -58,9 +60,9 @@ const MOST_COSTLY_PAIRS = 10;
  * then what was found of the base build holds for the new one, and the search is not repeated.
  */
 async function findUnchangedBuild(base: ExaminedBuild, cell: RoutedCell): Promise<ExaminedBuild | undefined> {
-  const { runners, upgrade, literals, prober } = base.probed;
-  const { id } = cell.build;
-  if (literals.digest === undefined || literals.digest !== (await runners.literals(id)).digest) return undefined;
+  const { runners, upgrade, literals, prober } = base;
+  const build = cell.build.id;
+  if (literals.digest === undefined || literals.digest !== (await runners.literals(build)).digest) return undefined;
   const newProber = new Prober(runners, cell.build, 1, 1);
   for (const { old, next, context } of prober.isCostly ? upgrade.pairs.slice(0, MOST_COSTLY_PAIRS) : upgrade.pairs) {
     for (const payload of equal(old, next) ? [old] : [old, next]) {
@@ -68,93 +70,125 @@ async function findUnchangedBuild(base: ExaminedBuild, cell: RoutedCell): Promis
         return undefined;
     }
   }
-  const entries = base.entries.map((entry) => ({
-    ...entry,
-    build: id,
-    witness: entry.witness && { ...entry.witness, build: id },
-  }));
+  const entries = base.entries.map((one) => ({ ...one, build, witness: one.witness && { ...one.witness, build } }));
   return { ...base, cell, entries };
 }
 
-/** A new build that reads the new payload rightly has its trouble with the old one, so its witnesses must show that. */
-function turnWitnessesAround({ cell, entries, misreadings }: ExaminedBuild): void {
-  for (const [change, misreading] of misreadings) {
-    const witness = entries.find(
-      ({ path, kind }) => path === formatPath(change.node.path) && kind === change.kind,
-    )?.witness;
-    if (!witness) continue;
-    const problem = describeNeedOfNewPayload(cell, change, misreading);
-    const payload = closeEmbeddedJson(cell.project, 'old', misreading.before.payload);
-    Object.assign(witness, { problem, payload, expected: witness.actual, actual: witness.expected });
-  }
+/** The changes that either build misreads, the base build's first. */
+function listFailures(base: ExaminedBuild, head: ExaminedBuild): BuildFailure[] {
+  return [base, head].flatMap((build) =>
+    build.entries.flatMap(({ path, kind, witness }): BuildFailure[] => {
+      if (!witness) return [];
+      const [change, misreading] = [...build.misreadings].find(
+        ([other]) => other.kind === kind && formatPath(other.node.path) === path,
+      ) as [PathChange, Misreading];
+      // A new key is accepted under the name of the key that has moved there.
+      const origin = kind === 'added' ? base.entries.findLast(({ movedTo }) => movedTo === path) : undefined;
+      return [{ ...misreading, build, change, witness, subject: origin?.path ?? path }];
+    }),
+  );
 }
+
+/** A new build that reads the new payload rightly has its trouble with the old one, so its witness must show that. */
+function turnWitnessAround(failure: BuildFailure): void {
+  const { build, change, witness, before } = failure;
+  const problem = describeNeedOfNewPayload(build.cell, change, failure);
+  const payload = closeEmbeddedJson(build.cell.project, 'old', before.payload);
+  Object.assign(witness, { problem, payload, expected: witness.actual, actual: witness.expected });
+}
+
+/** Whether the pull request leaves a break that no order of shipping avoids. If so, the first witness says how. */
+async function isUnmended(
+  base: ExaminedBuild,
+  head: ExaminedBuild,
+  failures: BuildFailure[],
+  accepted: string[],
+): Promise<boolean> {
+  const open = failures.filter(({ subject }) => !isAccepted(subject, accepted));
+  const unmended = open[0] && (await findUnmendedPair(base, head, failures, open));
+  if (!open[0] || !unmended) return false;
+  const headPaths = new Set(head.entries.filter(({ witness }) => witness).map(({ path }) => path));
+  const isShownByBoth = base.entries.some(({ witness, path }) => witness && headPaths.has(path));
+  const remark = `. ${head.cell.build.id} does not mend that: it ${describeEffect(unmended)}`;
+  if (!isShownByBoth) open[0].witness.problem.message += remark;
+  return true;
+}
+
+/** What a build reads, and the findings that say that nothing of it was tested. */
+function describeReads(build: ExaminedBuild): ImpactOutput {
+  const output = makeEmptyOutput();
+  recordReads(output, build.cell, [build]);
+  return output;
+}
+
+const WHOLE_LIST_HINT =
+  ' The code got the whole list as one payload. If it takes one item, have the producer print JSON Lines, or yield each.';
 
 export async function checkConsumer(runners: Runners, task: CheckTask): Promise<CheckOutput> {
   const { project } = runners;
+  const { producer, line } = task;
   const upgrade = new Upgrade(project, 'old', 'new', task.samples, await listSourceWords(runners), true);
-  const [baseCell, headCell] = listRoutedCells(project, {}).filter(({ version }) => version === 'new') as [
-    RoutedCell,
-    RoutedCell,
-  ];
+  const cells = listRoutedCells(project, {}).filter(({ version }) => version === 'new');
+  const [baseCell, headCell] = cells as [RoutedCell, RoutedCell];
   const base = await examineBuild(runners, baseCell, upgrade, task);
   const unchanged = await findUnchangedBuild(base, headCell);
   const head = unchanged ?? (await examineBuild(runners, headCell, upgrade, task));
 
-  const origins = new Map(base.entries.flatMap(({ path, movedTo }) => (movedTo ? [[movedTo, path] as const] : [])));
-  const nameSubject = (path: string, kind: string): string =>
-    (kind === 'added' ? origins.get(path) : undefined) ?? path;
-  const open: MisreadingIn[] = [];
-  const accepted: MisreadingIn[] = [];
-  for (const build of [base, head]) {
-    for (const [{ node, kind }, misreading] of build.misreadings) {
-      const isAccepted = findAccepting(task.accepted, nameSubject(formatPath(node.path), kind)).length > 0;
-      (isAccepted ? accepted : open).push({ ...misreading, build });
+  const baseOnNew = { build: baseCell.build.id, version: 'new' };
+  const newOnOld = { build: headCell.build.id, version: 'old' };
+  const newOnNew = { build: headCell.build.id, version: 'new' };
+  const obstacles = new Map<string, Obstacle>();
+  /** Failures that have one key become one obstacle. */
+  const report = (
+    key: string,
+    { witness, subject }: Pick<BuildFailure, 'witness' | 'subject'>,
+    needs: Obstacle['needs'],
+    cells: Finding['cells'],
+  ): void => {
+    const finding = { ...witness.problem, cells, count: 1, line };
+    witness.finding = getOrCreate(obstacles, key, () => makeObstacle(`${producer} ${key}`, finding, needs, subject)).id;
+  };
+
+  const failures = listFailures(base, head);
+  // If both builds are the same code, whatever they misread is one break, also when it is accepted.
+  const hasNoSafeOrder = unchanged !== undefined || (await isUnmended(base, head, failures, task.accepted));
+  for (const failure of failures) {
+    const { build, subject } = failure;
+    if (hasNoSafeOrder) report(subject, failure, 'none', build === base ? [baseOnNew, newOnNew] : [newOnNew]);
+    else if (build === base) report(`${baseOnNew.build} ${subject}`, failure, 'consumers-first', [baseOnNew]);
+    else {
+      turnWitnessAround(failure);
+      report(`${newOnOld.build} ${subject}`, failure, 'producer-first', [newOnOld]);
     }
   }
-  const unmended = unchanged || open.length === 0 ? open[0] : await findUnmendedPair(base, head, open, accepted);
 
-  if (!unmended && !unchanged) turnWitnessesAround(head);
-
+  const entries = [...base.entries, ...head.entries];
+  const changes = entries.map((entry): ChangeInCell => ({ ...entry, declaration: undefined }));
   const ownFaults = unchanged ? [] : await findOwnFaults(base, head);
-  const isShownAlready = base.entries.some(
-    (entry) => entry.witness && head.entries.some((other) => other.witness && other.path === entry.path),
-  );
-  if (unmended && !isShownAlready) {
-    const first = [...base.entries, ...head.entries].find(
-      ({ witness, path, kind }) => witness && findAccepting(task.accepted, nameSubject(path, kind)).length === 0,
-    );
-    if (first?.witness)
-      first.witness.problem.message += `. ${headCell.build.id} does not mend that: it ${describeEffect(unmended)}`;
+  for (const { subject: path, witness } of ownFaults) {
+    report(`own ${path}`, { subject: path, witness }, 'none', [newOnOld, newOnNew]);
+    const detail = path === '$' ? 'refused by the new build' : 'no longer read';
+    const change = { from: 'old', to: 'new', path, kind: 'differs', detail, field: null } as const;
+    changes.push({ ...change, seenIn: ['samples'], build: baseOnNew.build, isRead: true });
+    changes.push({ ...change, seenIn: ['samples'], build: newOnNew.build, isRead: true, witness });
   }
 
-  const output = makeEmptyOutput();
-  recordReads(output, baseCell, [base.probed]);
-  if (upgrade.oldSamples.every(({ payload }) => Array.isArray(payload))) {
-    for (const finding of output.findings) {
-      finding.hint +=
-        ' The code got the whole list as one payload. If it takes one item, have the producer print JSON Lines, or yield each.';
-    }
-  }
-  const headOutput = makeEmptyOutput();
-  recordReads(headOutput, headCell, [head.probed]);
+  const baseReads = describeReads(base);
+  const headReads = describeReads(head);
+  const listHint = upgrade.oldSamples.every(({ payload }) => Array.isArray(payload)) ? WHOLE_LIST_HINT : '';
+  const untested: NewFinding[] = baseReads.findings.map((finding) => ({ ...finding, hint: finding.hint + listHint }));
   // The new build may well find nothing to read in an old payload. The cells say so.
-  const isExplained = unchanged !== undefined || head.misreadings.size + ownFaults.length + output.findings.length > 0;
+  const isExplained = unchanged !== undefined || head.misreadings.size + ownFaults.length + untested.length > 0;
   const abandoned = runners.describeAbandoned();
   if (abandoned) {
     const message = `The search ended early. ${abandoned}`;
-    output.findings.push(makeCellFinding(headCell, 'stopped', message, 'Mend the hang or the crash first.'));
+    untested.push(makeCellFinding(headCell, 'stopped', message, 'Mend the hang or the crash first.'));
   }
+  if (!isExplained) untested.push(...headReads.findings);
   return {
-    reads: [...output.reads, ...headOutput.reads],
-    findings: [...output.findings, ...(isExplained ? [] : headOutput.findings)],
-    risks: unchanged ? output.risks : [...output.risks, ...headOutput.risks],
-    changes: [...base.entries, ...head.entries].map((entry) => ({
-      ...entry,
-      declaration: undefined,
-      acceptedAs: nameSubject(entry.path, entry.kind),
-    })),
-    // If both builds are the same code, whatever they misread is one break, also when it is accepted.
-    isUnmended: unmended !== undefined || unchanged !== undefined,
-    ownFaults,
+    obstacles: [...obstacles.values(), ...untested.map((one) => makeObstacle(producer, { ...one, line }, 'none'))],
+    changes,
+    reads: [...baseReads.reads, ...headReads.reads],
+    risks: unchanged ? baseReads.risks : [...baseReads.risks, ...headReads.risks],
   };
 }
