@@ -4,8 +4,9 @@ import { formatPath } from '../../base/json/path.js';
 import { show } from '../../base/json/text.js';
 import { jsonType } from '../../base/json/value.js';
 import { type Column, NEW, OLD, type OldAndNew } from '../../infer/columns.js';
-import type { ColumnMatch } from '../../infer/match-units.js';
+import { type NamedMatch, toRawField } from '../../infer/fields.js';
 import type { Place } from '../../project/fields/field.js';
+import type { RawField } from '../../project/raw.js';
 
 /** A field that `init` drafted from the samples' values, for the user to review. */
 export interface DraftedField {
@@ -47,6 +48,17 @@ export interface InitAnswer {
   next: string;
 }
 
+export interface DeclaredField extends DraftedField {
+  declaration: RawField;
+}
+
+/** One comment under `fields`, with its fields: a guess to review, or a question and the fields that could answer it. */
+export interface FieldEntry {
+  question?: OpenQuestion['code'];
+  comment: string;
+  fields: DeclaredField[];
+}
+
 /** `19.99, …` */
 export function describeValues({ entries }: Column): string {
   return `${show(entries[0]?.value ?? null, 30)}${entries.length > 1 ? ', …' : ''}`;
@@ -83,9 +95,9 @@ export function describeConversion(places: OldAndNew<Place>): string {
   return parts.filter(Boolean).join(', ');
 }
 
-/** What happened to a value between two samples, and what the draft had to assume. */
-export function describeMatch({ columns, places, note, isCurrencyAssumed }: ColumnMatch): string {
-  if (note) return note;
+/** The field of a match. It says what happened to the value between two samples, and what the draft had to assume. */
+export function declareMatch(match: NamedMatch): DeclaredField {
+  const { name, columns, places, note, isCurrencyAssumed } = match;
   const [old, next] = places;
   const fallback =
     old.unit || old.asString ? 'spelt another way' : 'unchanged, and declared so that something is tested';
@@ -96,5 +108,6 @@ export function describeMatch({ columns, places, note, isCurrencyAssumed }: Colu
     old.values && 'add the values that the samples do not show',
     old.scale && 'its name gives no unit',
   ];
-  return parts.filter(Boolean).join('; ');
+  const change = note ?? parts.filter(Boolean).join('; ');
+  return { name, old: columns[OLD].pathText, new: columns[NEW].pathText, change, declaration: toRawField(match) };
 }

@@ -27,20 +27,51 @@ import {
   rethrowWithFlagHint,
 } from '../impact/one-build.js';
 import { runProject } from '../run/run.js';
-import type { OpenQuestion } from './answer.js';
+import type { FieldEntry } from './answer.js';
 import type { CodeFindings, ReadChange, ScenarioSource } from './draft-task.js';
 import {
-  type FieldEntry,
-  findSampleInProject,
   type ProjectText,
+  placePayload,
   relocateCommand,
   relocateModule,
   renderConsumer,
   renderFields,
-  renderJson,
   renderKeys,
   renderScenario,
 } from './project-text.js';
+
+interface CodeDraft extends CodeFindings {
+  /** The code, with the parts of its reading that vary added to `ignore`. */
+  code: CommandLineCode;
+  embedded: OldAndNew<Embedded[]>;
+  /** The project with no fields. It has seen the samples, so it writes embedded JSON as they do. */
+  project: Project;
+}
+
+/** Runs the code on the samples. */
+async function examineCode(
+  records: OldAndNew<SampleRecord[]>,
+  code: CommandLineCode,
+  options: SessionOptions,
+): Promise<CodeDraft> {
+  const embedded = findDeclarableEmbedded(mapSides((side) => pickSpread(records[side])));
+  const project = makeOneBuildProject(code, DRAFT_VERSIONS, embedded);
+  // A scenario must hold JSON wherever its version says so, which a tool's plain error message does not.
+  const usable = mapSides((side) => {
+    const version = DRAFT_VERSIONS[side];
+    const valid = records[side].filter(
+      ({ payload }) => embeddedIssues(project, version, openEmbedded(project, version, payload)).length === 0,
+    );
+    return valid.length > 0 ? valid : records[side];
+  });
+  const task = makeSampleTask(project, usable, code.context ?? {}, false);
+  const { output: found } = await withSession(project, options, ({ pool }) =>
+    pool.run<CodeFindings>('draft', task).catch(rethrowWithFlagHint),
+  );
+  const ignore = [...toList(code.consumer?.ignore), ...found.varyingParts];
+  const consumer = { ...code.consumer, ignore: ignore.length > 0 ? ignore : undefined };
+  return { ...found, code: { ...code, consumer }, embedded, project };
+}
 
 interface DraftedScenario {
   name: string;
@@ -50,145 +81,96 @@ interface DraftedScenario {
   reading: Json | undefined;
 }
 
-interface CodeDraft extends CodeFindings {
-  /** The code, with the parts of its reading that vary added to `ignore`. */
-  code: CommandLineCode;
-  embedded: OldAndNew<Embedded[]>;
-  /** The changes that become fields. */
-  declared: ReadChange[];
-  scenarios: DraftedScenario[];
+function makeScenario({ project }: CodeDraft, name: string, source: ScenarioSource, next: Json): DraftedScenario {
+  const close = (version: string, payload: Json): Json => closeEmbeddedJson(project, version, payload);
+  return { name, payloads: [close('v1', source.old), close('v2', next)], reading: source.reading };
 }
 
-/**
- * Works out the scenarios, and which changes can be declared as fields. It tries each choice as a project in memory.
- */
-class ScenarioDrafter {
-  constructor(
-    private readonly code: CommandLineCode,
-    private readonly embedded: OldAndNew<Embedded[]>,
-    private readonly found: CodeFindings,
-    private readonly projectWithoutFields: Project,
-  ) {}
-
-  private makeScenario(name: string, { old, reading }: ScenarioSource, next: Json): DraftedScenario {
-    const { projectWithoutFields } = this;
-    return {
-      name,
-      reading,
-      payloads: [
-        closeEmbeddedJson(projectWithoutFields, DRAFT_VERSIONS[OLD], old),
-        closeEmbeddedJson(projectWithoutFields, DRAFT_VERSIONS[NEW], next),
-      ],
+/** The project with the fields of some changes. Undefined if it would not be a valid matrix file. */
+function tryToLoad(draft: CodeDraft, declared: ReadChange[], scenarios?: DraftedScenario[]): Project | undefined {
+  const { code, embedded } = draft;
+  const consumer = nameCode(code.build);
+  const fields = declared.flatMap((change) => change.fields.map(({ name, declaration }) => [name, declaration]));
+  // In a matrix file, a payload that is a string names a file. So a sample that is one string needs a file.
+  let scratch: string | undefined;
+  const toRawPayload = (payload: Json, name: string): Json => {
+    if (typeof payload !== 'string') return payload;
+    scratch ??= mkdtempSync(join(tmpdir(), 'fourcell-'));
+    writeFileSync(join(scratch, name), JSON.stringify(payload));
+    return join(scratch, name);
+  };
+  try {
+    const rawScenarios = scenarios?.map(({ name, payloads, reading }) => {
+      const [v1, v2] = mapSides((side) => toRawPayload(payloads[side], `${name}.${side}.json`));
+      const expectation = reading === undefined ? { refuses: consumer } : { expect: { [consumer]: reading } };
+      return [name, { payloads: { v1, v2 }, context: code.context, ...expectation }];
+    });
+    const sections = {
+      fields: Object.fromEntries(fields),
+      scenarios: rawScenarios && Object.fromEntries(rawScenarios),
     };
-  }
-
-  /** The scenario `sample`, and one more for each breaking change that it does not show. */
-  listScenarios(declared: readonly ReadChange[]): DraftedScenario[] | undefined {
-    const { sample, changes } = this.found;
-    const project = this.tryToLoad(declared);
-    if (!project) return undefined;
-    const convert = createConverter(project, ...DRAFT_VERSIONS);
-    const scenarios = [this.makeScenario('sample', sample, sample.next ?? convert(sample.partlyNew).payload)];
-    for (const change of changes) {
-      const { failure } = change;
-      if (!failure) continue;
-      const name = `${change.name}-${change.kind}`;
-      const next = failure.next as Json;
-      if (!declared.includes(change)) {
-        // A finding names the first scenario that shows it. With no field, only that name points to the path.
-        const source = failure.isNewSituation ? { ...failure, old: next, reading: undefined } : failure;
-        scenarios.unshift(this.makeScenario(name, source, next));
-      } else if (!equal(failure.old, sample.old)) {
-        scenarios.push(this.makeScenario(name, failure, convert(failure.partlyNew).payload));
-      }
-    }
-    return scenarios;
-  }
-
-  /** The project with the fields of some changes. Undefined if it would not be a valid matrix file. */
-  private tryToLoad(declared: readonly ReadChange[], scenarios?: readonly DraftedScenario[]): Project | undefined {
-    const consumer = nameCode(this.code.build);
-    const fields = declared.flatMap((change) => change.fields.map(({ name, declaration }) => [name, declaration]));
-    // In a matrix file, a payload that is a string names a file. So a sample that is one string needs a file.
-    let scratch: string | undefined;
-    const toRawPayload = (payload: Json, name: string): Json => {
-      if (typeof payload !== 'string') return payload;
-      scratch ??= mkdtempSync(join(tmpdir(), 'fourcell-'));
-      writeFileSync(join(scratch, name), JSON.stringify(payload));
-      return join(scratch, name);
-    };
-    try {
-      const rawScenarios = scenarios?.map(({ name, payloads, reading }) => {
-        const [v1, v2] = mapSides((side) => toRawPayload(payloads[side], `${name}.${side}.json`));
-        const expectation = reading === undefined ? { refuses: consumer } : { expect: { [consumer]: reading } };
-        return [name, { payloads: { v1, v2 }, context: this.code.context, ...expectation }];
-      });
-      return makeOneBuildProject(this.code, DRAFT_VERSIONS, this.embedded, {
-        fields: Object.fromEntries(fields),
-        scenarios: rawScenarios && Object.fromEntries(rawScenarios),
-      });
-    } catch (thrown) {
-      if (thrown instanceof FourcellError && thrown.code === 'invalid-matrix') return undefined;
-      throw thrown;
-    } finally {
-      if (scratch) rmSync(scratch, { recursive: true });
-    }
-  }
-
-  /** Whether a change can be declared beside some others. */
-  async canDeclare(change: ReadChange, others: readonly ReadChange[], options: SessionOptions): Promise<boolean> {
-    if (change.fields.length === 0 || change.failure?.isNewSituation) return false;
-    const scenarios = this.listScenarios([...others, change]);
-    if (!scenarios || !this.tryToLoad([...others, change], scenarios)) return false;
-    if (change.failure) return true;
-
-    // The code copes with this change, so its field must not make `run` fail.
-    const { sample } = this.found;
-    const withField = this.tryToLoad([change]);
-    if (!withField) return false;
-    const next = createConverter(withField, ...DRAFT_VERSIONS)(sample.old).payload;
-    const project = this.tryToLoad([change], [this.makeScenario('sample', sample, next)]);
-    return project !== undefined && (await runProject(project, options)).ok;
+    return makeOneBuildProject(code, DRAFT_VERSIONS, embedded, sections);
+  } catch (thrown) {
+    if (thrown instanceof FourcellError && thrown.code === 'invalid-matrix') return undefined;
+    throw thrown;
+  } finally {
+    if (scratch) rmSync(scratch, { recursive: true });
   }
 }
 
-/** Runs the code on the samples, and decides the fields and scenarios of the project. */
-async function draftAroundCode(
-  records: OldAndNew<SampleRecord[]>,
-  given: CommandLineCode,
+/** The scenario `sample`, and one more for each breaking change that it does not show. */
+function listScenarios(draft: CodeDraft, declared: ReadChange[]): DraftedScenario[] | undefined {
+  const { sample, changes } = draft;
+  const project = tryToLoad(draft, declared);
+  if (!project) return undefined;
+  const convert = createConverter(project, ...DRAFT_VERSIONS);
+  const scenarios = [makeScenario(draft, 'sample', sample, sample.next ?? convert(sample.partlyNew).payload)];
+  for (const change of changes) {
+    const { name, failure } = change;
+    if (!failure) continue;
+    if (!declared.includes(change)) {
+      // A finding names the first scenario that shows it. With no field, only that name points to the path.
+      scenarios.unshift(makeScenario(draft, name, failure, failure.next as Json));
+    } else if (!equal(failure.old, sample.old)) {
+      scenarios.push(makeScenario(draft, name, failure, convert(failure.partlyNew).payload));
+    }
+  }
+  return scenarios;
+}
+
+/** Whether a change can be declared beside some others. It tries that as a project in memory. */
+async function canDeclare(
+  draft: CodeDraft,
+  change: ReadChange,
+  others: ReadChange[],
   options: SessionOptions,
-): Promise<CodeDraft> {
-  const embedded = findDeclarableEmbedded(mapSides((side) => pickSpread(records[side])));
-  const projectWithoutFields = makeOneBuildProject(given, DRAFT_VERSIONS, embedded);
-  // A scenario must hold JSON wherever its version says so, which a tool's plain error message does not.
-  const usable = mapSides((side) => {
-    const isValid = ({ payload }: SampleRecord): boolean =>
-      embeddedIssues(
-        projectWithoutFields,
-        DRAFT_VERSIONS[side],
-        openEmbedded(projectWithoutFields, DRAFT_VERSIONS[side], payload),
-      ).length === 0;
-    return records[side].some(isValid) ? records[side].filter(isValid) : records[side];
-  });
-  const task = makeSampleTask(projectWithoutFields, usable, given.context ?? {}, false);
-  const { output: found } = await withSession(projectWithoutFields, options, ({ pool }) =>
-    pool.run<CodeFindings>('draft', task).catch(rethrowWithFlagHint),
-  );
-  if (equal(found.sample.reading, {})) {
-    const hint = 'Give a sample in which it finds something, or make it return all that it understood.';
-    throw new FourcellError('usage', 'the code reads the old sample as {}, which leaves nothing to expect', hint);
-  }
-  const ignore = [...toList(given.consumer?.ignore), ...found.varyingParts];
-  const code = { ...given, consumer: { ...given.consumer, ignore: ignore.length > 0 ? ignore : undefined } };
+): Promise<boolean> {
+  if (change.fields.length === 0 || change.isNewSituation) return false;
+  const scenarios = listScenarios(draft, [...others, change]);
+  if (!scenarios || !tryToLoad(draft, [...others, change], scenarios)) return false;
+  if (change.failure) return true;
 
-  const drafter = new ScenarioDrafter(code, embedded, found, projectWithoutFields);
-  const declared: ReadChange[] = [];
-  for (const change of found.changes) if (await drafter.canDeclare(change, declared, options)) declared.push(change);
-  return { ...found, code, embedded, declared, scenarios: drafter.listScenarios(declared) ?? [] };
+  // The code copes with this change, so its field must not make `run` fail.
+  const withField = tryToLoad(draft, [change]);
+  if (!withField) return false;
+  const next = createConverter(withField, ...DRAFT_VERSIONS)(draft.sample.old).payload;
+  const project = tryToLoad(draft, [change], [makeScenario(draft, 'sample', draft.sample, next)]);
+  return project !== undefined && (await runProject(project, options)).ok;
 }
 
-const UNRELATED_SAMPLES =
-  'the samples look like different records, so the new payload was made from the old one and no unit or value was compared. Put the same record in both versions there';
+/** Says why a change that the code reads did not become a field. */
+function askAboutUndeclared({ summary, fields, failure, isNewSituation }: ReadChange): FieldEntry {
+  let reason =
+    'The code copes with it. It is not a field, because run would then also ask the code to refuse when the value is missing';
+  if (isNewSituation) {
+    reason =
+      'The code misreads this new situation, so a scenario asks it to refuse. Once the code handles it, write an expect there';
+  } else if (failure) {
+    reason =
+      'It breaks the code. init cannot tell how the value is converted, so a scenario shows it and no field does';
+  }
+  return { question: 'undeclared', comment: `${summary}. ${reason}`, fields: failure ? [] : fields };
+}
 
 function renderConsumers(name: string, { code: { build, consumer }, varyingParts }: CodeDraft, dir: string): string[] {
   const { module, command, args, ref, timeoutMs } = build;
@@ -219,79 +201,58 @@ function renderConsumers(name: string, { code: { build, consumer }, varyingParts
   ];
 }
 
-/** Says why a change that the code reads did not become a field. */
-function explainUndeclared({ summary, failure }: ReadChange): string {
-  if (!failure) {
-    return `${summary}. The code copes with it. It is not a field, because run would then also ask the code to refuse when the value is missing`;
-  }
-  if (failure.isNewSituation) {
-    return `${summary}. The code misreads this new situation, so a scenario asks it to refuse. Once the code handles it, write an expect there`;
-  }
-  return `${summary}. It breaks the code. init cannot tell how the value is converted, so a scenario shows it and no field does`;
-}
-
-function toFieldEntry(change: ReadChange, isDeclared: boolean): FieldEntry {
-  if (isDeclared) return { mark: 'REVIEW', comment: change.summary, fields: change.fields };
-  return { mark: 'SETTLE', comment: explainUndeclared(change), fields: change.failure ? [] : change.fields };
-}
-
 function renderUnknownKeyWaiver(name: string): string[] {
   const reason = 'It refuses unknown keys, and v2 adds none.';
   const waiver = toInlineYaml({ build: `${name}@v1`, fixture: 'extra', outcome: 'rejected', reason });
   return ['# REVIEW: the next key that a producer adds will stop the code.', 'waivers:', `  - ${waiver}`, ''];
 }
 
+const UNRELATED_SAMPLES =
+  'the samples look like different records, so the new payload was made from the old one and no unit or value was compared. Put the same record in both versions there';
+
 /** The text of the project's files. In the matrix file, REVIEW marks a guess and SETTLE an open question. */
 export async function makeProjectAroundCode(
   sampleFiles: OldAndNew<string>,
-  given: CommandLineCode,
+  code: CommandLineCode,
   dir: string,
   options: SessionOptions,
 ): Promise<ProjectText> {
   const records = [await readSamples(sampleFiles[OLD]), await readSamples(sampleFiles[NEW])] as const;
-  const draft = await draftAroundCode(records, given, options);
-  const { code, embedded, changes, declared, scenarios, areUnrelated, refusesUnknownKeys } = draft;
-  const name = nameCode(code.build);
+  const draft = await examineCode(records, code, options);
+  const declared: ReadChange[] = [];
+  const entries: FieldEntry[] = [];
+  for (const change of draft.changes) {
+    const isDeclared = await canDeclare(draft, change, declared, options);
+    if (isDeclared) declared.push(change);
+    entries.push(isDeclared ? { comment: change.summary, fields: change.fields } : askAboutUndeclared(change));
+  }
 
+  const name = nameCode(code.build);
   const files: ProjectText['files'] = {};
   const writeScenario = ({ name: scenario, payloads, reading }: DraftedScenario): string[] => {
-    const [v1, v2] = mapSides((side) => {
-      const sampleFile = findSampleInProject(dir, sampleFiles[side], payloads[side]);
-      if (sampleFile) return sampleFile;
-      const copy = `fixtures/${scenario}.${DRAFT_VERSIONS[side]}.json`;
-      files[copy] = renderJson(payloads[side]);
-      return copy;
-    });
+    const [v1, v2] = DRAFT_VERSIONS.map((version, side) =>
+      placePayload(files, dir, payloads[side] as Json, sampleFiles[side], `fixtures/${scenario}.${version}.json`),
+    );
     const keys = { payloads: { v1, v2 }, context: code.context, refuses: reading === undefined ? name : undefined };
     const readings = reading === undefined || equal(reading, {}) ? {} : { [name]: reading };
     return renderScenario(scenario, keys, readings, 'this is what the code reads today. Check that it is right.');
   };
-
-  const questions: OpenQuestion[] = changes
-    .filter((change) => !declared.includes(change))
-    .map((change) => ({ code: 'undeclared', message: explainUndeclared(change) }));
-  if (areUnrelated) questions.push({ code: 'changed', message: UNRELATED_SAMPLES });
-  return {
-    mode: 'code',
-    name,
-    lines: [
-      '# Name the schemas if you have them, as in v1: { schema: FILE }. Without one, fuzz varies the scenarios.',
-      'versions:',
-      ...renderKeys(makeVersionsSection(embedded), '  '),
-      '',
-      '# The changes that the code reads. "fourcell impact" lists the others.',
-      ...renderFields(changes.map((change) => toFieldEntry(change, declared.includes(change)))),
-      ...renderConsumers(name, draft, dir),
-      '# A scenario is one situation in both versions. Payloads in fixtures/ were copied or made from the samples.',
-      ...(areUnrelated ? [`# SETTLE: ${UNRELATED_SAMPLES}.`] : []),
-      'scenarios:',
-      ...scenarios.flatMap(writeScenario),
-      '',
-      ...(refusesUnknownKeys ? renderUnknownKeyWaiver(name) : []),
-    ],
-    files,
-    breaks: [...new Set(changes.filter(({ failure }) => failure).map(({ path }) => path))],
-    fields: declared.flatMap(({ fields }) => fields.map(({ declaration: _, ...field }) => field)),
-    questions,
-  };
+  const lines = [
+    '# Name the schemas if you have them, as in v1: { schema: FILE }. Without one, fuzz varies the scenarios.',
+    'versions:',
+    ...renderKeys(makeVersionsSection(draft.embedded), '  '),
+    '',
+    '# The changes that the code reads. "fourcell impact" lists the others.',
+    ...renderFields(entries),
+    ...renderConsumers(name, draft, dir),
+    '# A scenario is one situation in both versions. Payloads in fixtures/ were copied or made from the samples.',
+    ...(draft.areUnrelated ? [`# SETTLE: ${UNRELATED_SAMPLES}.`] : []),
+    'scenarios:',
+    ...(listScenarios(draft, declared) ?? []).flatMap(writeScenario),
+    '',
+    ...(draft.refusesUnknownKeys ? renderUnknownKeyWaiver(name) : []),
+  ];
+  if (draft.areUnrelated) entries.push({ question: 'changed', comment: UNRELATED_SAMPLES, fields: [] });
+  const breaks = new Set(draft.changes.filter(({ failure }) => failure).map(({ path }) => path));
+  return { mode: 'code', name, lines, files, entries, breaks: [...breaks] };
 }

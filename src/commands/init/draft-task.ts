@@ -2,18 +2,18 @@
 // a first scenario, and for each change that the code reads, the fields that would declare it and payloads that show it.
 
 import { withValue } from '../../base/json/access.js';
+import { equal } from '../../base/json/compare.js';
 import { formatPath, type Path, parsePath } from '../../base/json/path.js';
 import { isObject, type Json } from '../../base/json/value.js';
 import { FourcellError } from '../../base/problems/error.js';
 import { UNKNOWN_KEY } from '../../engine/checks/mutations.js';
 import { listRoutedCells, type RoutedCell } from '../../engine/judge/cells.js';
-import type { ChangeKind, PathChange } from '../../infer/changes.js';
+import type { PathChange } from '../../infer/changes.js';
 import { DRAFT_VERSIONS } from '../../infer/columns.js';
 import { toRawField } from '../../infer/fields.js';
 import { createNamer } from '../../infer/names.js';
 import { reshape } from '../../infer/reshape.js';
 import type { Field } from '../../project/fields/field.js';
-import type { RawField } from '../../project/raw.js';
 import { sameReading } from '../../runners/compare.js';
 import { removeIgnored } from '../../runners/reading.js';
 import type { Runners } from '../../runners/runners.js';
@@ -22,8 +22,8 @@ import { examineCell, startProbing } from '../impact/examine.js';
 import type { Observation } from '../impact/prober.js';
 import { splitInHalf } from '../impact/reads.js';
 import { type ImpactTask, listSourceWords, makeEmptyOutput, recordReads } from '../impact/task.js';
-import { type ProbedBuild, Upgrade } from '../impact/trial.js';
-import { type DraftedField, describeConversion } from './answer.js';
+import { type Misreading, type ProbedBuild, Upgrade } from '../impact/trial.js';
+import { type DeclaredField, describeConversion } from './answer.js';
 
 /** What a scenario is made from. */
 export interface ScenarioSource {
@@ -38,14 +38,16 @@ export interface ScenarioSource {
 
 /** A change that the code reads. */
 export interface ReadChange {
+  /** The name of the scenario that shows it, such as `price-removed`. */
   name: string;
   path: string;
-  kind: ChangeKind;
   /** `price → price_cents: renamed`. */
   summary: string;
-  fields: (DraftedField & { declaration: RawField })[];
+  fields: DeclaredField[];
   /** If it breaks the code: payloads that show how. */
-  failure?: (ScenarioSource & { isNewSituation: boolean }) | undefined;
+  failure: ScenarioSource | undefined;
+  /** It lets the new version hold something that the old one cannot, and the code misreads that. */
+  isNewSituation: boolean;
 }
 
 export interface CodeFindings {
@@ -85,13 +87,8 @@ async function keepHarmless(probed: ProbedBuild, sample: Observation, changes: P
 export async function examineForDraft(runners: Runners, task: ImpactTask): Promise<CodeFindings> {
   const { project } = runners;
   const [homeCell, cell] = listRoutedCells(project, {}) as [RoutedCell, RoutedCell];
-  const upgrade = new Upgrade(
-    project,
-    ...DRAFT_VERSIONS,
-    task.samples,
-    await listSourceWords(runners),
-    task.pairsAreSure,
-  );
+  const words = await listSourceWords(runners);
+  const upgrade = new Upgrade(project, ...DRAFT_VERSIONS, task.samples, words, task.pairsAreSure);
   const probed = await startProbing(runners, cell.build, upgrade, { isForGate: false });
   const { trial, guessedFields } = await examineCell(probed, cell, { isForGate: false });
   const { prober, search, samples } = probed;
@@ -135,6 +132,16 @@ export async function examineForDraft(runners: Runners, task: ImpactTask): Promi
     );
   }
 
+  if (equal(getStableReading(sample), {})) {
+    const hint = 'Give a sample in which it finds something, or make it return all that it understood.';
+    throw new FourcellError('usage', 'the code reads the old sample as {}, which leaves nothing to expect', hint);
+  }
+
+  const showMisreading = ({ before, after, isNewSituation }: Misreading): ScenarioSource => {
+    const source = toScenarioSource(before, after.payload);
+    // No old payload and no right reading go with a new situation.
+    return isNewSituation ? { ...source, old: after.payload, reading: undefined } : source;
+  };
   const nameChange = createNamer();
   const nameField = createNamer();
   const changes = read.map((change): ReadChange => {
@@ -144,9 +151,8 @@ export async function examineForDraft(runners: Runners, task: ImpactTask): Promi
     const fields = listFieldsFor(change, guessedFields);
     const description = describeChange(change, fields.length === 1 ? fields[0] : undefined);
     return {
-      name: nameChange(node.path),
+      name: `${nameChange(node.path)}-${kind}`,
       path,
-      kind,
       summary: `${path}${movedTo ? ` → ${formatPath(movedTo.path)}` : ''}: ${description}`,
       fields: fields.map((field) => ({
         name: nameField(field.at.v1?.path ?? []),
@@ -155,10 +161,8 @@ export async function examineForDraft(runners: Runners, task: ImpactTask): Promi
         change: describeChange(change, field),
         declaration: toRawField(field),
       })),
-      failure: misreading && {
-        ...toScenarioSource(misreading.before, misreading.after.payload),
-        isNewSituation: misreading.isNewSituation === true,
-      },
+      failure: misreading && showMisreading(misreading),
+      isNewSituation: misreading?.isNewSituation === true,
     };
   });
 

@@ -43,8 +43,7 @@ async function makePinnedProject(file: string, command: string[] | undefined, di
       [SCHEMA_FILES[OLD]]: renderSchema(samples, [], { fields: [], side: OLD, isClosed: true }),
       ...(!command && { [SAMPLE_COPY]: renderJson(samples[0]) }),
     },
-    fields: [],
-    questions: [],
+    entries: [],
   };
 }
 
@@ -82,24 +81,23 @@ export async function initProject(matrixFile: string, samples: string[], options
   }
   const existing = [...files.keys()].filter((file) => existsSync(file));
   const written = writeUserFiles(files, options);
-  const { mode, fields, questions, breaks, starterBuilds = [] } = project;
+  const { mode, entries, breaks, starterBuilds = [] } = project;
   const [old, next] = sampleFiles;
+  const file = displayPath(path);
+  const declared = entries.flatMap(({ question, fields }) => (question ? [] : fields));
   return {
     fourcell: 1,
     command: 'init',
     ok: true,
-    file: displayPath(path),
+    file,
     mode,
     samples: old && next ? { old: displayPath(old), new: displayPath(next) } : null,
     breaks,
-    fields,
-    questions,
-    written: written.map((file) => displayPath(file)),
-    replaced: written.filter((file) => existing.includes(file)).map((file) => displayPath(file)),
-    builds: starterBuilds.map((file) => displayPath(resolve(dir, file))),
-    next:
-      displayPath(path) === 'matrix.yaml'
-        ? 'fourcell run'
-        : `fourcell run --config ${quoteForShell(displayPath(path))}`,
+    fields: declared.map(({ declaration: _, ...field }) => field),
+    questions: entries.flatMap(({ question, comment }) => (question ? { code: question, message: comment } : [])),
+    written: written.map((one) => displayPath(one)),
+    replaced: written.filter((one) => existing.includes(one)).map((one) => displayPath(one)),
+    builds: starterBuilds.map((build) => displayPath(resolve(dir, build))),
+    next: file === 'matrix.yaml' ? 'fourcell run' : `fourcell run --config ${quoteForShell(file)}`,
   };
 }

@@ -11,17 +11,29 @@ import { parseJson, stringify, tryParseJson } from '../../base/json/text.js';
 import { isObject, type Json, type JsonObject } from '../../base/json/value.js';
 import { DRAFT_VERSIONS, mapSides, type OldAndNew } from '../../infer/columns.js';
 import { escapeUnprintable, toInlineYaml } from '../../infer/fields.js';
-import type { RawField } from '../../project/raw.js';
 import { findPackageFile } from '../../project/read-code.js';
-import type { InitAnswer } from './answer.js';
+import type { FieldEntry, InitAnswer } from './answer.js';
 
-/** The sample file's path, if it is inside the project and holds only this payload. Otherwise a copy is needed. */
-export function findSampleInProject(dir: string, file: string, payload: Json): string | undefined {
-  const name = displayPath(file, dir);
-  const isOutside = name.startsWith('../') || isAbsolute(name);
-  if (isOutside || !statSync(file).isFile() || !/\.(json|ya?ml)$/i.test(file)) return undefined;
-  const contents = /\.json$/i.test(file) ? tryParseJson(readText(file)) : readJsonOrYaml(file);
-  return equal(contents, payload) ? name : undefined;
+function holdsOnly(file: string, payload: Json): boolean {
+  if (!statSync(file).isFile() || !/\.(json|ya?ml)$/i.test(file)) return false;
+  return equal(/\.json$/i.test(file) ? tryParseJson(readText(file)) : readJsonOrYaml(file), payload);
+}
+
+/**
+ * The file that a scenario names for a payload: the sample, if it is inside the project and holds only that payload.
+ * Otherwise it is `copy`, which is added to `files`.
+ */
+export function placePayload(
+  files: ProjectText['files'],
+  dir: string,
+  payload: Json,
+  sampleFile: string | undefined,
+  copy: string,
+): string {
+  const name = sampleFile && displayPath(sampleFile, dir);
+  if (name && !name.startsWith('../') && !isAbsolute(name) && holdsOnly(sampleFile, payload)) return name;
+  files[copy] = renderJson(payload);
+  return copy;
 }
 
 /** A package keeps its name if that leads to the same file from `dir`. Otherwise it is named by its entry file. */
@@ -57,21 +69,13 @@ export function renderKeys(object: object, indent: string): string[] {
   return entries.map(([key, value]) => `${indent}${toInlineYaml(key)}: ${toInlineYaml(value)}`);
 }
 
-/** Fields to review, or a question with the fields that could answer it. The latter are commented out. */
-export interface FieldEntry {
-  mark: 'REVIEW' | 'SETTLE';
-  comment: string;
-  fields: { name: string; declaration: RawField }[];
-}
-
+/** The fields of a question are commented out. */
 export function renderFields(entries: readonly FieldEntry[]): string[] {
   return [
-    entries.some(({ mark }) => mark === 'REVIEW') ? 'fields:' : '# fields:',
-    ...entries.flatMap(({ mark, comment, fields }) => [
-      escapeUnprintable(`  # ${mark}: ${comment}.`),
-      ...fields.flatMap(({ name, declaration }) =>
-        renderKeys({ [name]: declaration }, mark === 'REVIEW' ? '  ' : '  # '),
-      ),
+    entries.every(({ question }) => question) ? '# fields:' : 'fields:',
+    ...entries.flatMap(({ question, comment, fields }) => [
+      escapeUnprintable(`  # ${question ? 'SETTLE' : 'REVIEW'}: ${comment}.`),
+      ...fields.flatMap(({ name, declaration }) => renderKeys({ [name]: declaration }, question ? '  # ' : '  ')),
     ]),
     '',
   ];
@@ -99,12 +103,14 @@ export function renderScenario(name: string, keys: object, readings: JsonObject,
 }
 
 /** A drafted project, ready to be written. */
-export interface ProjectText extends Pick<InitAnswer, 'mode' | 'fields' | 'questions' | 'breaks'> {
+export interface ProjectText extends Pick<InitAnswer, 'mode' | 'breaks'> {
   name: string;
   /** The sections of the matrix file. */
   lines: string[];
   /** The text of each other file, by its path from the matrix file's folder. */
   files: Record<string, string>;
+  /** What its comments ask the user to review or to settle. */
+  entries: FieldEntry[];
   starterBuilds?: readonly string[];
 }
 

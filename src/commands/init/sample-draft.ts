@@ -34,7 +34,7 @@ import { type ColumnMatch, matchAsEnum } from '../../infer/match-units.js';
 import { findEmbeddingChanges } from '../../project/fields/embedded.js';
 import type { Embedded, Migration, Place } from '../../project/fields/field.js';
 import { getUnitKind } from '../../project/fields/units.js';
-import { describeColumn, describeValues, type OpenQuestion } from './answer.js';
+import { declareMatch, describeColumn, describeValues, type FieldEntry, type OpenQuestion } from './answer.js';
 import { renderJson } from './project-text.js';
 import { chooseReadingKind, readExpectedValue } from './starter-builds.js';
 
@@ -58,9 +58,9 @@ export function toCheckedSample(payload: Json, name: string): Sample {
   throw new FourcellError('invalid-file', `${name} holds no value to read`, 'Give a payload with real values in it.');
 }
 
-interface DraftedQuestion extends OpenQuestion {
-  /** Fields that could answer it. The user may keep one. */
-  choices?: NamedMatch[];
+/** `choices` are fields that could answer the question. The user may keep one. */
+function ask(question: OpenQuestion['code'], comment: string, choices: NamedMatch[] = []): FieldEntry {
+  return { question, comment, fields: choices.map(declareMatch) };
 }
 
 export interface SampleDraft {
@@ -72,7 +72,7 @@ export interface SampleDraft {
   fields: NamedMatch[];
   /** What each version's starter build reads. These are the fields, unless the samples have nothing in common. */
   reads: OldAndNew<NamedMatch[]>;
-  questions: DraftedQuestion[];
+  questions: FieldEntry[];
 }
 
 type MatchNamer = (match: ColumnMatch) => NamedMatch;
@@ -98,55 +98,49 @@ function pickOwnValuesToRead(samples: OldAndNew<Sample>, side: SideIndex): Named
   return (own.length > 0 ? own : pick(samples[side].columns)).map(createMatchNamer());
 }
 
-function askAboutLeftovers({ changed, unmatched }: Matching, name: MatchNamer): DraftedQuestion[] {
-  const questions = changed.map(([old, next]): DraftedQuestion => {
+function askAboutLeftovers({ changed, unmatched }: Matching, name: MatchNamer): FieldEntry[] {
+  const questions = changed.map(([old, next]): FieldEntry => {
     const now = old.pathText === next.pathText ? describeValues(next) : describeColumn(next);
     // A value that changes and is not a number is most likely a member of an enum.
     const choices = old.type === 'number' ? [] : matchAsEnum([old, next]).map(name);
-    return { code: 'changed', message: `${describeColumn(old)} is now ${now}, and no unit explains it`, choices };
+    return ask('changed', `${describeColumn(old)} is now ${now}, and no unit explains it`, choices);
   });
   for (const side of SIDES) {
     const paths = unmatched[side].map(({ pathText }) => pathText);
     const message = `nothing in the ${side === OLD ? 'new' : 'old'} sample matches ${formatList(paths, 'or')}`;
-    if (paths.length > 0) questions.push({ code: side === OLD ? 'only-old' : 'only-new', message });
+    if (paths.length > 0) questions.push(ask(side === OLD ? 'only-old' : 'only-new', message));
   }
   return questions;
 }
 
 /** Asks about each change of type that no field converts. Neither schema allows the other version's type. */
-function askAboutTypes(newSample: Sample, convertedOld: Json): DraftedQuestion[] {
+function askAboutTypes(newSample: Sample, convertedOld: Json): FieldEntry[] {
   const oldByPath = new Map(listColumns(convertedOld).map((column) => [column.pathText, column]));
   const describeTypes = (column: Column): string =>
     formatList([...new Set(listValues(column).map(jsonType))].sort(), 'or');
-  return newSample.columns.flatMap((next): DraftedQuestion[] => {
+  return newSample.columns.flatMap((next): FieldEntry[] => {
     const old = oldByPath.get(next.pathText);
     if (!old || old.type === 'null' || next.type === 'null') return [];
     const before = describeTypes(old);
     const after = describeTypes(next);
     if (before !== after) {
       const message = `${next.pathText} changes from ${before} to ${after}, and run fails until a field or an adapter converts it`;
-      return [{ code: 'changed', message }];
+      return [ask('changed', message)];
     }
     if (!linesUp(old, next) || linesUp(old, next, (a, b) => jsonType(a.value) === jsonType(b.value))) return [];
     const message = `${next.pathText} changes type in some items, which run cannot see: both schemas allow ${after}`;
-    return [{ code: 'changed', message }];
+    return [ask('changed', message)];
   });
 }
 
 /** Asks which of several matches of one old column is right. All the choices get the same name. */
-function askWhichMatch(matches: readonly ColumnMatch[], name: MatchNamer): DraftedQuestion {
+function askWhichMatch(matches: readonly ColumnMatch[], name: MatchNamer): FieldEntry {
   const first = name(matches[0] as ColumnMatch);
-  const targets = formatList(
-    [...new Set(matches.map(({ columns }) => describeColumn(columns[NEW])))],
-    'or',
-    MAX_CHOICES,
-  );
+  const targets = [...new Set(matches.map(({ columns }) => describeColumn(columns[NEW])))];
   const doubt = first.note ? `if ${first.note}` : 'but the values cannot tell';
-  return {
-    code: 'ambiguous',
-    message: `${describeColumn(first.columns[OLD])} may have become ${targets}, ${doubt}`,
-    choices: matches.slice(0, MAX_CHOICES).map((match) => ({ ...match, name: first.name, optional: first.optional })),
-  };
+  const message = `${describeColumn(first.columns[OLD])} may have become ${formatList(targets, 'or', MAX_CHOICES)}, ${doubt}`;
+  const choices = matches.map((match) => ({ ...match, name: first.name, optional: first.optional }));
+  return ask('ambiguous', message, choices.slice(0, MAX_CHOICES));
 }
 
 /** Keeps the guesses that the built-in adapter confirms, and that both starter builds would read alike. */
@@ -194,7 +188,7 @@ export function draftFromSamples(given: OldAndNew<Json>, names: OldAndNew<string
   const questions = matching.doubtful.map((matches) => askWhichMatch(matches, name));
   for (const [{ columns }, reason] of changes.failed) {
     const message = `${describeColumn(columns[OLD])} looks like ${describeColumn(columns[NEW])}, but ${reason}`;
-    questions.push({ code: 'unconfirmed', message });
+    questions.push(ask('unconfirmed', message));
   }
   questions.push(...askAboutLeftovers(matching, name));
   if (fields.length > 0) {
@@ -203,7 +197,7 @@ export function draftFromSamples(given: OldAndNew<Json>, names: OldAndNew<string
   }
   const message =
     "the samples share no value for certain, so the builds only refuse each other's version. Give the same record in both";
-  questions.unshift({ code: 'nothing-shared', message });
+  questions.unshift(ask('nothing-shared', message));
   const reads = mapSides((side) => pickOwnValuesToRead(samples, side));
   return { embedded, payloads, converted: payloads, fields, reads, questions };
 }

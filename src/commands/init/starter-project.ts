@@ -14,18 +14,15 @@ import {
   type SideIndex,
 } from '../../infer/columns.js';
 import { makeEmptyMigration, makeVersionsSection } from '../../infer/embedded.js';
-import { toRawField } from '../../infer/fields.js';
 import { readSamples } from '../../infer/samples.js';
 import { embeddingsAgree } from '../../project/fields/embedded.js';
 import { listPresentKeys, readCurrency } from '../../project/fields/read.js';
-import { describeColumn, describeMatch } from './answer.js';
+import { declareMatch, describeColumn, type FieldEntry } from './answer.js';
 import {
-  type FieldEntry,
-  findSampleInProject,
   type ProjectText,
+  placePayload,
   renderConsumer,
   renderFields,
-  renderJson,
   renderKeys,
   renderScenario,
   SCHEMA_FILES,
@@ -61,25 +58,20 @@ function listCurrencies({ fields, payloads: [payload] }: SampleDraft): string[] 
 }
 
 function listFieldEntries({ embedded, fields, questions }: SampleDraft): FieldEntry[] {
-  const toReview = fields.map((field): FieldEntry => {
-    const oldPath = field.places[OLD].path;
+  const toReview = fields.map((match): FieldEntry => {
+    const oldPath = match.places[OLD].path;
     const canKeepLegacyKey =
       fields.every(({ places }) => canCoexist(oldPath, places[NEW].path)) &&
       embeddingsAgree(makeEmptyMigration(embedded), DRAFT_VERSIONS[NEW], DRAFT_VERSIONS[OLD], oldPath);
-    const declaration = toRawField(field);
-    if (canKeepLegacyKey) declaration.conflict = 'prefer-new';
-    const comment = `${field.columns.map(describeColumn).join(' to ')}: ${describeMatch(field)}`;
-    return { mark: 'REVIEW', comment, fields: [{ name: field.name, declaration }] };
+    const field = declareMatch(match);
+    if (canKeepLegacyKey) field.declaration.conflict = 'prefer-new';
+    return { comment: `${match.columns.map(describeColumn).join(' to ')}: ${field.change}`, fields: [field] };
   });
-  const toSettle = questions.map(({ message, choices = [] }): FieldEntry => {
-    const declarations = choices.map((choice) => ({ name: choice.name, declaration: toRawField(choice) }));
-    return { mark: 'SETTLE', comment: message, fields: declarations };
-  });
-  return [...toReview, ...toSettle];
+  return [...toReview, ...questions];
 }
 
 /** `payloadFiles` are the samples' paths from the matrix file. */
-function renderMatrix(draft: SampleDraft, [v1, v2]: OldAndNew<string>): string[] {
+function renderMatrix(draft: SampleDraft, entries: FieldEntry[], [v1, v2]: OldAndNew<string>): string[] {
   const { embedded, fields, questions, reads, payloads } = draft;
   const hasFields = fields.length > 0;
   const makeBuild = (side: SideIndex): [string, object] => {
@@ -103,7 +95,7 @@ function renderMatrix(draft: SampleDraft, [v1, v2]: OldAndNew<string>): string[]
     ...(hasFields ? CONFLICT_POLICY_LINES : []),
     ...(questions.length > 0 ? [SETTLE_LINE] : []),
     '# Reports list each such comment as an open risk until you delete it.',
-    ...renderFields(listFieldEntries(draft)),
+    ...renderFields(entries),
     ...(hasFields ? ADAPTER_LINES : []),
     '# These builds are starters. The verdict is about your migration only once they are your real code.',
     '# handles is the claim for the other version: direct, adapter, dual-field, reject or cutover.',
@@ -135,21 +127,13 @@ export async function makeStarterProject(
   }
   for (const side of SIDES) files[BUILD_FILES[side]] = renderStarterBuild(reads[side], side, embedded[side]);
   files['consumers/read.ts'] = renderReaderModule(listCurrencies(draft));
-  const payloadFiles = mapSides((side) => {
-    const sampleFile = sampleFiles && findSampleInProject(dir, sampleFiles[side], samples[side]);
-    if (!sampleFile) files[SAMPLE_COPIES[side]] = renderJson(samples[side]);
-    return sampleFile ?? SAMPLE_COPIES[side];
-  });
-  return {
-    mode: sampleFiles ? 'samples' : 'example',
-    name: sampleFiles ? 'migration' : 'invoice',
-    lines: renderMatrix(draft, payloadFiles),
-    files,
-    starterBuilds: BUILD_FILES,
-    fields: draft.fields.map((field) => {
-      const [old, next] = field.columns;
-      return { name: field.name, old: old.pathText, new: next.pathText, change: describeMatch(field) };
-    }),
-    questions: draft.questions.map(({ code, message }) => ({ code, message })),
-  };
+  const payloadFiles = mapSides((side) =>
+    placePayload(files, dir, samples[side], sampleFiles?.[side], SAMPLE_COPIES[side]),
+  );
+  const entries = listFieldEntries(draft);
+  const lines = renderMatrix(draft, entries, payloadFiles);
+  const project = { lines, files, entries, starterBuilds: BUILD_FILES };
+  return sampleFiles
+    ? { ...project, mode: 'samples', name: 'migration' }
+    : { ...project, mode: 'example', name: 'invoice' };
 }
