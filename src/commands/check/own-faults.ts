@@ -6,12 +6,14 @@ import { contains, formatPath, overlaps, type Path } from '../../base/json/path.
 import { isObject, type Json } from '../../base/json/value.js';
 import type { Problem } from '../../base/problems/catalogue.js';
 import { UNKNOWN_KEY } from '../../engine/checks/mutations.js';
+import { toReportedReading } from '../../engine/evidence/explain.js';
 import { applyEdits, findValues, isContainer, type Profile } from '../../infer/profile.js';
 import { closeEmbeddedJson } from '../../project/fields/embedded.js';
-import { describeResult, getReportableReading } from '../impact/cell-changes.js';
+import { describeResult } from '../impact/cell-changes.js';
 import { REFUSAL_PART } from '../impact/follows.js';
+import { splitInHalf } from '../impact/halving.js';
 import type { Observation } from '../impact/prober.js';
-import { type SearchStart, splitInHalf } from '../impact/reads.js';
+import type { SearchStart } from '../impact/reads.js';
 import type { Misreading, ProbedBuild } from '../impact/trial.js';
 import type { BuildFailure, ExaminedBuild } from './mended.js';
 
@@ -21,7 +23,7 @@ type OwnFault = Pick<BuildFailure, 'subject' | 'witness'>;
 function makeFault(head: ExaminedBuild, path: Path, { before, after }: Misreading, problem: Problem): OwnFault {
   const { project, build } = head.cell;
   const payload = closeEmbeddedJson(project, 'new', after.payload);
-  const [expected, actual] = [before, after].map(({ result }) => getReportableReading(result));
+  const [expected, actual] = [before, after].map(({ result }) => toReportedReading(result));
   return { subject: formatPath(path), witness: { build: build.id, payload, expected, actual, problem, finding: '' } };
 }
 
@@ -48,7 +50,7 @@ async function findUnsentKey(
       const added = Object.fromEntries(keys.map((key) => [key, planted]));
       const plant = (owner: Json | undefined): Json | undefined => (isObject(owner) ? { ...added, ...owner } : owner);
       const owners = [root, node.parent ?? root].map((owner) => [owner, plant] as const);
-      const probe = await head.prober.probe(call, applyEdits(root, call.payload, new Map(owners)));
+      const probe = await head.prober.probe(call, applyEdits(call.payload, new Map(owners)));
       const parts = probe ? await head.follows.listDifferingParts(call, probe) : [];
       return parts.some((part) => part === REFUSAL_PART || lost.some((other) => overlaps(part, other)));
     };
@@ -117,7 +119,7 @@ async function findLoosePart(
   const { upgrade } = base;
   const isChanged = (other: Profile): boolean => upgrade.findChangeAround(other) !== undefined;
   if (!pair || [...edits.keys()].some(isChanged)) return undefined;
-  const after = await head.prober.read(applyEdits(upgrade.root, pair.next, edits), before.context);
+  const after = await head.prober.read(applyEdits(pair.next, edits), before.context);
   if (after.result.kind !== 'reading') return undefined;
 
   const followed = await base.follows.findPartsFollowing(before, (other) => other === node);
