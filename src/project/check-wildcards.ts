@@ -1,20 +1,17 @@
 // Checks that the wildcards in a field's path can be paired with those in its other versions.
 
 import { contains, formatPath, isWildcard, type Path } from '../base/json/path.js';
-import { countWildcards, type Field, getPlace, listContainerPaths, type Place } from './fields/field.js';
-import type { MatrixFile } from './matrix-file.js';
+import { countWildcards, type Field, getPlace, type Place } from './fields/field.js';
+import { findListsThatBecomeMaps } from './fields/keyed.js';
+import type { MatrixFile, Written } from './matrix-file.js';
 
 /** The kinds of a path's wildcards, in order: `item` for `[*]`, and `key` for `*`. */
 export function listWildcardKinds(path: Path): string[] {
   return path.filter(isWildcard).map(({ every }) => every);
 }
 
-/** The lists on a place's path that are maps in one of the other places. */
-function findListsThatBecomeMaps({ path }: Place, others: Place[]): Path[] {
-  const kinds = listWildcardKinds(path);
-  return listContainerPaths(path).filter(
-    (_, i) => kinds[i] === 'item' && others.some((other) => listWildcardKinds(other.path)[i] === 'key'),
-  );
+function locatePlace(file: MatrixFile, field: Field, version: string): Written<Place> {
+  return file.at('fields', field.name, 'at', version).withValue(getPlace(field, version) as Place);
 }
 
 /** Two places must have equally many wildcards, except that one may have one more `[*]` at the end. */
@@ -25,14 +22,13 @@ function haveMatchingWildcardCounts(a: Place, b: Place): boolean {
   return surplus.length === 0 || surplus.join() === 'item';
 }
 
-function checkWildcardCounts(file: MatrixFile, { name, at }: Field): void {
-  const places = Object.entries(at);
+function checkWildcardCounts(file: MatrixFile, field: Field): void {
+  const places = Object.entries(field.at);
   for (const [i, [version, place]] of places.entries()) {
     const mismatch = places.slice(0, i).find(([, earlier]) => !haveMatchingWildcardCounts(earlier, place));
     if (!mismatch) continue;
-    file.report(
-      ['fields', name, 'at', version],
-      `${name} has other wildcards in ${version} than in ${mismatch[0]}`,
+    locatePlace(file, field, version).report(
+      `${field.name} has other wildcards in ${version} than in ${mismatch[0]}`,
       'Wildcards pair up in order, and one version may have one more [*] after them. For keys that gain a prefix, write map[prefix*]. Anything else takes an adapter in code.',
     );
   }
@@ -43,55 +39,49 @@ function shareKeyedBy(file: MatrixFile, fields: Field[], owner: Field, version: 
   const ownerPlace = getPlace(owner, version) as Place;
   const { keyedBy } = ownerPlace;
   for (const [mapVersion, mapPlace] of Object.entries(owner.at)) {
-    for (const list of findListsThatBecomeMaps(ownerPlace, [mapPlace])) {
+    for (const list of findListsThatBecomeMaps(ownerPlace, mapPlace)) {
       for (const field of fields) {
         const inList = getPlace(field, version);
-        const inMap = getPlace(field, mapVersion);
         if (!inList || !contains(list, inList.path) || inList.path.length === list.length) continue;
-        const pairsByPosition =
-          !isWildcard(inList.path[list.length]) ||
-          (inMap && listWildcardKinds(inMap.path)[countWildcards(list)] === 'item');
-        const becomesMap =
-          inMap && findListsThatBecomeMaps(inList, [inMap]).some(({ length }) => length === list.length);
-        if (becomesMap) inList.keyedBy ??= keyedBy;
-        if (!pairsByPosition && (!becomesMap || inList.keyedBy === keyedBy)) continue;
-        file.report(
-          ['fields', field.name, 'at', version],
-          `${owner.name} pairs the items of ${formatPath(list)} by ${keyedBy}, and ${field.name} does not`,
-          `Pair them in one way, with "keyedBy: ${keyedBy}".`,
-        );
+        if (isWildcard(inList.path[list.length])) {
+          const otherKind = listWildcardKinds(getPlace(field, mapVersion)?.path ?? [])[countWildcards(list)];
+          if (otherKind === 'key') inList.keyedBy ??= keyedBy;
+          if (otherKind === undefined || (otherKind === 'key' && inList.keyedBy === keyedBy)) continue;
+        }
+        const message = `${owner.name} pairs the items of ${formatPath(list)} by ${keyedBy}, and ${field.name} does not`;
+        locatePlace(file, field, version).report(message, `Pair them in one way, with "keyedBy: ${keyedBy}".`);
       }
     }
   }
 }
 
-function checkPlaceWildcards(file: MatrixFile, field: Field, version: string, place: Place): void {
-  const at = ['fields', field.name, 'at', version];
+function checkPlaceWildcards(written: Written<Place>, field: Field): void {
+  const place = written.value;
   const places = Object.values(field.at);
-  const [list] = findListsThatBecomeMaps(place, places);
+  const [list] = places.flatMap((other) => findListsThatBecomeMaps(place, other)).sort((a, b) => a.length - b.length);
   const hasExtraWildcard = places.some(({ path }) => countWildcards(path) < countWildcards(place.path));
   if (list && place.keyedBy === undefined) {
-    const message = `${field.name} has other wildcards in ${version}: ${formatPath(list)} is a list there, and a map in another version`;
-    file.report(at, message, 'Add "keyedBy: KEY" here, naming the key of each item that is the key of the map.');
+    const message = `${field.name} has other wildcards in ${written.key}: ${formatPath(list)} is a list there, and a map in another version`;
+    written.report(message, 'Add "keyedBy: KEY" here, naming the key of each item that is the key of the map.');
   } else if (!list && place.keyedBy !== undefined) {
     const cure = 'Put it on the place whose [*] is a * in another version, or remove it.';
-    file.report([...at, 'keyedBy'], 'keyedBy has no list here that is a map in another version', cure);
+    written.at('keyedBy').report('keyedBy has no list here that is a map in another version', cure);
   } else if (hasExtraWildcard && isWildcard(place.path.at(-1))) {
     const cure = 'End the path with [0] or [-1], or read the list with a codec.';
-    file.report(at, `${field.name} is one value in another version, and cannot be every item of a list`, cure);
+    written.report(`${field.name} is one value in another version, and cannot be every item of a list`, cure);
   }
 }
 
 /** Each step runs only if the one before found nothing, so that one mistake is reported once. */
 export function checkWildcards(file: MatrixFile, fields: Field[]): void {
-  const mistakesBefore = file.mistakeCount;
+  const isSound = file.watchMistakes();
   for (const field of fields) checkWildcardCounts(file, field);
   const all = fields.flatMap((field) =>
     Object.entries(field.at).map(([version, place]) => ({ field, version, place })),
   );
   for (const { field, version } of all.filter(({ place }) => place.keyedBy !== undefined)) {
-    if (file.mistakeCount === mistakesBefore) shareKeyedBy(file, fields, field, version);
+    if (isSound()) shareKeyedBy(file, fields, field, version);
   }
-  if (file.mistakeCount > mistakesBefore) return;
-  for (const { field, version, place } of all) checkPlaceWildcards(file, field, version, place);
+  if (!isSound()) return;
+  for (const { field, version } of all) checkPlaceWildcards(locatePlace(file, field, version), field);
 }

@@ -1,42 +1,23 @@
 // Reads a matrix file that has no `versions`. It describes a check: some producers, and the consumers that read them.
 
-import type { Location } from '../base/json/path.js';
 import type { Json } from '../base/json/value.js';
-import type { MatrixFile } from './matrix-file.js';
-import type { Build, Code, HttpRoute } from './project.js';
-import { type RawBuild, type RawCode, type RawConsumer, type RawDelivery, type Texts, toList } from './raw.js';
+import type { Written } from './matrix-file.js';
+import type { Build, HttpRoute } from './project.js';
+import {
+  type RawBuild,
+  type RawCheck,
+  type RawCheckConsumer,
+  type RawCheckProducer,
+  type RawConsumer,
+  toList,
+} from './raw.js';
 import { DEFAULT_TIMEOUT_MS, readCode } from './read-code.js';
-import { readConsumers } from './read-consumers.js';
+import { readComparison } from './read-consumers.js';
 import { readDelivery, readRoute } from './read-delivery.js';
 
 /** How a team deploys: in any order, one side before the other, or both at once. */
 export const ROLLOUT_ORDERS = ['either', 'consumers-first', 'producer-first', 'together'] as const;
 export type RolloutOrder = (typeof ROLLOUT_ORDERS)[number];
-
-interface RawRequest {
-  request: string;
-  headers?: Record<string, string>;
-  body?: Json;
-}
-
-export interface ProducerCall {
-  name: string;
-  arguments?: Record<string, Json>;
-}
-
-interface RawCheckProducer extends RawCode, Pick<RawDelivery, 'env' | 'args' | 'setup' | 'interpreter'> {
-  requests?: (string | RawRequest)[];
-  calls?: ProducerCall[];
-}
-
-type RawCheckConsumer = RawCode & Omit<RawConsumer, 'builds'> & { from?: Texts; context?: Json };
-
-export interface RawCheck {
-  name: string;
-  order?: RolloutOrder;
-  producers: Record<string, RawCheckProducer>;
-  consumers?: Record<string, RawCheckConsumer> | undefined;
-}
 
 export interface ProducerRequest extends HttpRoute {
   headers: Record<string, string>;
@@ -49,7 +30,7 @@ export interface CheckProducer extends Pick<Build, 'id' | 'code' | 'setup' | 'ti
   args: Json[];
   env: Record<string, string>;
   requests: ProducerRequest[] | undefined;
-  calls: ProducerCall[] | undefined;
+  calls: RawCheckProducer['calls'];
   line: number;
 }
 
@@ -72,56 +53,50 @@ export interface CheckPlan {
   consumers: CheckConsumer[];
 }
 
-function readRequest(file: MatrixFile, at: Location, raw: string | RawRequest): ProducerRequest {
-  const { request, headers = {}, body }: RawRequest = typeof raw === 'string' ? { request: raw } : raw;
-  return { ...readRoute(file, at, request), headers, body };
-}
-
-function readProducer(file: MatrixFile, name: string, raw: RawCheckProducer): CheckProducer {
-  const at = ['producers', name];
-  const { args = [], env = {}, setup, interpreter, calls, timeoutMs = DEFAULT_TIMEOUT_MS } = raw;
-  const requests = raw.requests?.map((request, i) => readRequest(file, [...at, 'requests', i], request));
-  if (calls && (requests || !raw.command)) {
+function readProducer(producer: Written<RawCheckProducer>): CheckProducer {
+  const name = producer.key;
+  const { command, args = [], env = {}, setup, interpreter, calls, timeoutMs = DEFAULT_TIMEOUT_MS } = producer.value;
+  const requests = producer.value.requests?.map((raw, index): ProducerRequest => {
+    const { request, headers = {}, body } = typeof raw === 'string' ? { request: raw } : raw;
+    return { ...readRoute(producer.at('requests').at(index).withValue(request)), headers, body };
+  });
+  if (calls && (requests || !command)) {
     const cure = 'Give the command that starts the MCP server, and no module or requests.';
-    file.report([...at, 'calls'], 'calls only goes with command', cure, 'key');
+    producer.at('calls').reportKey('calls only goes with command', cure);
   }
-  let code: Code = readCode(file, at, raw, ['module', 'command']);
-  if (code.kind === 'python' && interpreter) code = { ...code, interpreter };
+  let code = readCode(producer, ['module', 'command'], interpreter);
   if (requests) {
     // A command learns its port as most servers do, unless the file says otherwise.
-    const port = code.kind === 'command' && { PORT: '{port}' };
-    const server = { via: { request: 'GET /' }, env: { ...port, ...env }, ...(raw.args && { args }) };
-    code = readDelivery(file, at, code, server, {});
+    const serverEnv = code.kind === 'command' ? { PORT: '{port}', ...env } : env;
+    code = readDelivery(code, producer.withValue({ ...producer.value, via: { request: 'GET /' }, env: serverEnv }));
   } else if (code.kind === 'command') code = { ...code, argv: [...code.argv, ...args.map(String)] };
-  const { line } = file.yaml.findPosition(at, 'key');
+  const { line } = producer.findPosition();
   return { id: `producer ${name}`, name, code, args, env, setup, timeoutMs, requests, calls, line };
 }
 
-function readConsumer(file: MatrixFile, name: string, raw: RawCheckConsumer, producers: string[]): CheckConsumer {
-  const at = ['consumers', name];
-  const { from: written, context, module, input, command, stream, timeoutMs, ...consumer } = raw;
-  const from = written === undefined ? producers : toList(written);
-  if (written === undefined && producers.length > 1) {
-    file.report(at, `${name} does not say which producer it reads`, `Add "from: ${producers[0]}".`, 'key');
-  }
-  for (const [i, producer] of from.entries()) file.checkName([...at, 'from', i], producer, producers, 'producer');
-
-  // It is read as a migration's consumer with one build, so that its mistakes are found before anything runs.
-  const build = JSON.parse(JSON.stringify({ module, input, command, stream, timeoutMs })) as RawBuild;
-  const migration = { versions: [{ name, embedded: [] }], fields: [] };
-  const earlier = { migration, fieldsAreValid: true, versionsWithoutSchema: [], adapters: [] };
-  const [read] = readConsumers(file, { [name]: { ...consumer, builds: { [name]: build } } }, earlier);
-  const code = read?.builds[0]?.code as Code;
-  const { line } = file.yaml.findPosition(at, 'key');
-  return { id: `${name}@base`, name, from, code, setup: consumer.setup, keys: { build, consumer, context }, line };
+function readCheckConsumer(written: Written<RawCheckConsumer>, producers: string[]): CheckConsumer {
+  const name = written.key;
+  const { from, context, module, input, command, stream, timeoutMs, ...consumer } = written.value;
+  if (from === undefined && producers.length > 1)
+    written.reportKey(`${name} does not say which producer it reads`, `Add "from: ${producers[0]}".`);
+  for (const producer of written.items('from')) producer.checkName(producers, 'producer');
+  // The check reads these keys again later, as those of a migration. Their mistakes are found before anything runs.
+  readComparison(written);
+  return {
+    id: `${name}@base`,
+    name,
+    from: toList(from ?? producers),
+    code: readDelivery(readCode(written, ['module', 'command'], consumer.interpreter), written),
+    setup: consumer.setup,
+    keys: { build: { module, input, command, stream, timeoutMs }, consumer, context },
+    line: written.findPosition().line,
+  };
 }
 
-/** The file must have the shape of a check. */
-export function readCheck(file: MatrixFile): Omit<CheckPlan, 'file'> {
-  const raw = file.yaml.value as unknown as RawCheck;
-  const producers = file.entries(raw.producers).map(([name, producer]) => readProducer(file, name, producer));
+export function readCheck(root: Written<RawCheck>, fileName: string): CheckPlan {
+  const producers = root.entries('producers').map(readProducer);
   const names = producers.map(({ name }) => name);
-  const consumers = file.entries(raw.consumers).map(([name, consumer]) => readConsumer(file, name, consumer, names));
-  file.throwIfMistakes();
-  return { name: raw.name, dir: file.dir, order: raw.order, producers, consumers };
+  const consumers = root.entries('consumers').map((consumer) => readCheckConsumer(consumer, names));
+  root.file.throwIfMistakes();
+  return { name: root.value.name, dir: root.file.dir, file: fileName, order: root.value.order, producers, consumers };
 }

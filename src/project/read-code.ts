@@ -1,22 +1,22 @@
-// Reads the keys of a matrix file that say which code to run, such as `module` and `command`, and the `sandbox`
-// section.
+// Reads the keys of a matrix file that say which code to run, such as `module` and `command`.
 
 import { existsSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { displayPath, fileError } from '../base/files/read.js';
-import type { Location } from '../base/json/path.js';
+import { displayPath, withFileErrors } from '../base/files/read.js';
 import { formatList } from '../base/problems/words.js';
-import type { SandboxPolicy } from '../base/process/sandbox.js';
 import { createJitiForFile } from '../base/process/user-modules.js';
-import type { MatrixFile } from './matrix-file.js';
+import type { Written } from './matrix-file.js';
 import type { Code, Entry } from './project.js';
-import { type RawAdapter, type RawCode, type RawSandbox, toList } from './raw.js';
+import type { RawAdapter, RawBuild } from './raw.js';
 
 export const DEFAULT_TIMEOUT_MS = 10_000;
 export const DEFAULT_INTERPRETER: string[] = ['python3'];
 
-type Way = 'module' | 'command' | 'builtin' | 'render';
+const WAYS = ['module', 'command', 'builtin', 'render'] as const;
+type Way = (typeof WAYS)[number];
+
+const isFile = (path: string): boolean => existsSync(path) && !statSync(path).isDirectory();
 
 /** The entry file of an installed package, if `name` is no file and could be a package's name. */
 export function findPackageFile(dir: string, name: string): string | undefined {
@@ -25,61 +25,46 @@ export function findPackageFile(dir: string, name: string): string | undefined {
   return url?.startsWith('file:') ? displayPath(fileURLToPath(url), dir) : undefined;
 }
 
-const isFile = (path: string): boolean => existsSync(path) && !statSync(path).isDirectory();
-
-/** `mustExist` is false for a file that may come from git. */
-export function readEntry(file: MatrixFile, at: Location, text: string, mustExist: boolean): Entry {
-  const [, written = text, member] = /^(.+)#([^#/]+)$/s.exec(text) ?? [];
-  const name = findPackageFile(file.dir, written) ?? written;
-  const path = resolve(file.dir, name);
-  if (name.endsWith('.py') && !member)
-    file.report(at, `${name} needs the name of a function`, `Write it as ${name}#name, or run the file as a command.`);
-  file.attempt(at, () => {
-    try {
-      if (mustExist) statSync(path);
-    } catch (thrown) {
-      throw fileError(thrown, path);
-    }
-  });
-  return { file: name, member: member?.split('.') ?? [] };
+/** Reads `file#export`. `mustExist` is false for a file that may come from git. */
+export function readEntry(written: Written<string>, mustExist: boolean): Entry {
+  const [, typedName = written.value, member] = /^(.+)#([^#/]+)$/s.exec(written.value) ?? [];
+  const file = findPackageFile(written.file.dir, typedName) ?? typedName;
+  const path = resolve(written.file.dir, file);
+  if (file.endsWith('.py') && !member)
+    written.report(`${file} needs the name of a function`, `Write it as ${file}#name, or run the file as a command.`);
+  if (mustExist) written.attempt(() => withFileErrors(path, () => statSync(path)));
+  return { file, member: member?.split('.') ?? [] };
 }
 
-/** How a build or an adapter is run: exactly one of `ways`. */
-export function readCode(file: MatrixFile, at: Location, raw: RawCode, ways: Way[], mustExist: boolean = true): Code {
-  const chosen = (['module', 'command', 'builtin', 'render'] as const).filter((way) => raw[way]);
+/** How a build, an adapter or a producer is run: in exactly one of `ways`. The caller deals with `builtin`. */
+export function readCode(
+  written: Written<RawBuild & Pick<RawAdapter, 'builtin'>>,
+  ways: Way[],
+  interpreter: string[] = DEFAULT_INTERPRETER,
+): Code {
+  const { input, command = [], stream, ref } = written.value;
+  const chosen = WAYS.filter((way) => written.value[way]);
   if (chosen.length !== 1 || !ways.includes(chosen[0] as Way)) {
-    const aboutModel = chosen.includes('render') || ways.includes('render');
-    const cure = aboutModel ? 'A build has render if, and only if, its consumer has model.' : 'Keep one of them.';
+    const isAboutModel = chosen.includes('render') || ways.includes('render');
+    const cure = isAboutModel ? 'A build has render if, and only if, its consumer has model.' : 'Keep one of them.';
     const wanted = ways.length > 1 ? `exactly one of ${formatList(ways)}` : ways[0];
-    file.report(at, `${at.at(-1)} needs ${wanted}`, chosen.length === 0 ? 'Say what code to run.' : cure, 'key');
+    written.reportKey(`${written.key} needs ${wanted}`, chosen.length === 0 ? 'Say what code to run.' : cure);
   }
-  for (const [key, owner] of [
-    ['input', 'module'],
-    ['stream', 'command'],
-    ['decide', 'render'],
-  ] as const) {
-    if (raw[key] && !raw[owner]) file.report([...at, key], `${key} only goes with ${owner}`, `Remove ${key}.`, 'key');
+  written.checkOnlyWith('input', 'module');
+  written.checkOnlyWith('stream', 'command');
+  written.checkOnlyWith('decide', 'render');
+  const mustExist = ref === undefined;
+  const module = written.find('module');
+  if (module && /\.py(#|$)/.test(module.value)) {
+    const cure = 'Use args: ["{file}"] to get the text.';
+    if (input === 'text') written.at('input').reportKey('input does not go with a Python module', cure);
+    return { kind: 'python', entry: readEntry(module, mustExist), interpreter };
   }
-  const entry = (key: 'module' | 'render' | 'decide'): Entry =>
-    readEntry(file, [...at, key], raw[key] ?? '', mustExist);
-  if (raw.module && /\.py(#|$)/.test(raw.module)) {
-    if (raw.input === 'text')
-      file.report(
-        [...at, 'input'],
-        'input does not go with a Python module',
-        'Use args: ["{file}"] to get the text.',
-        'key',
-      );
-    return { kind: 'python', entry: entry('module'), interpreter: DEFAULT_INTERPRETER };
-  }
-  if (raw.module) return { kind: 'module', entry: entry('module'), asText: raw.input === 'text' };
-  if (raw.render) return { kind: 'model', render: entry('render'), decide: raw.decide ? entry('decide') : undefined };
-  if (raw.command?.[0] === '') file.report([...at, 'command'], 'the program has no name', 'Name it first in the list.');
-  if (raw.command) return { kind: raw.stream ? 'stream' : 'command', argv: raw.command };
-  const { from, to, lossy } = raw as RawAdapter;
-  return { kind: 'builtin', from, to, lossy };
-}
-
-export function readSandbox(raw: RawSandbox | undefined): SandboxPolicy | undefined {
-  return typeof raw === 'object' ? { write: toList(raw.write) } : raw === false ? false : undefined;
+  if (module) return { kind: 'module', entry: readEntry(module, mustExist), asText: input === 'text' };
+  const render = written.find('render');
+  const decide = written.find('decide');
+  if (render)
+    return { kind: 'model', render: readEntry(render, mustExist), decide: decide && readEntry(decide, mustExist) };
+  if (command[0] === '') written.at('command').report('the program has no name', 'Name it first in the list.');
+  return { kind: stream ? 'stream' : 'command', argv: command };
 }

@@ -1,42 +1,42 @@
 // Reads the `adapters` and `consumers` sections, finds the chain of adapters for each claim, and narrows a project to
 // the consumers that `--consumer` names.
 
-import type { Location } from '../base/json/path.js';
-import { getOwn, isObject } from '../base/json/value.js';
+import { isObject } from '../base/json/value.js';
 import { FourcellError } from '../base/problems/error.js';
 import { suggestName } from '../base/problems/words.js';
+import type { SandboxPolicy } from '../base/process/sandbox.js';
 import { getDualPhase } from './fields/dual.js';
 import { indexOfVersion, type Migration } from './fields/field.js';
-import type { MatrixFile } from './matrix-file.js';
+import { readPaths, type Written } from './matrix-file.js';
 import type { Adapter, Build, Cell, Consumer, Project } from './project.js';
-import { dropIfNegative, type RawAdapter, type RawBuild, type RawConsumer, toList } from './raw.js';
-import { DEFAULT_TIMEOUT_MS, readCode, readEntry, readSandbox } from './read-code.js';
+import { dropIfNegative, type RawAdapter, type RawBuild, type RawConsumer, type RawSandbox, toList } from './raw.js';
+import { DEFAULT_TIMEOUT_MS, readCode, readEntry } from './read-code.js';
 import { readDelivery } from './read-delivery.js';
 import { readModel } from './stored-files.js';
 
-export function readAdapters(
-  file: MatrixFile,
-  raws: Record<string, RawAdapter> | undefined,
-  versions: string[],
-): Adapter[] {
-  return file.entries(raws).map(([name, raw]) => {
-    const at = ['adapters', name];
-    const { from, to, timeoutMs = DEFAULT_TIMEOUT_MS } = raw;
-    const lossy = dropIfNegative(raw.lossy);
-    const adapter: RawAdapter = { ...raw, lossy };
-    for (const end of ['from', 'to'] as const) file.checkName([...at, end], raw[end], versions, 'version');
-    if (from === to) file.report([...at, 'to'], `${name} goes from ${from} to itself`, 'Name two different versions.');
-    return {
-      name,
-      from,
-      to,
-      code: readCode(file, at, adapter, ['module', 'command', 'builtin']),
-      timeoutMs,
-      lossy,
-      deployed: dropIfNegative(raw.deployed),
-      sandbox: readSandbox(raw.sandbox),
-    };
-  });
+function readSandbox(raw: RawSandbox | undefined): SandboxPolicy | undefined {
+  if (typeof raw === 'object') return { write: toList(raw.write) };
+  return raw === false ? false : undefined;
+}
+
+export function readAdapter(adapter: Written<RawAdapter>, versions: string[]): Adapter {
+  const name = adapter.key;
+  const { from, to, builtin, deployed, sandbox, timeoutMs = DEFAULT_TIMEOUT_MS } = adapter.value;
+  adapter.at('from').checkName(versions, 'version');
+  adapter.at('to').checkName(versions, 'version');
+  if (from === to) adapter.at('to').report(`${name} goes from ${from} to itself`, 'Name two different versions.');
+  const code = readCode(adapter, ['module', 'command', 'builtin']);
+  const lossy = dropIfNegative(adapter.value.lossy);
+  return {
+    name,
+    from,
+    to,
+    code: builtin ? { kind: 'builtin', from, to, lossy } : code,
+    timeoutMs,
+    lossy,
+    deployed: dropIfNegative(deployed),
+    sandbox: readSandbox(sandbox),
+  };
 }
 
 /** The shortest chains of adapters between two versions, as lists of names. Of chains that tie, two are kept. */
@@ -55,155 +55,131 @@ function findShortestRoutes(adapters: readonly Adapter[], from: string, to: stri
   return routesByVersion.get(to) ?? [];
 }
 
-/** The sections that consumers refer to. One that had mistakes is undefined, and is not checked against. */
+/** The sections that consumers refer to. One that has mistakes is not checked against. */
 export interface EarlierSections {
   migration: Migration;
   fieldsAreValid: boolean;
-  versionsWithoutSchema: string[];
+  /** Undefined if they have mistakes. */
   adapters: Adapter[] | undefined;
 }
 
-function checkDualClaim(
-  file: MatrixFile,
-  at: Location,
-  reads: string,
-  version: string,
-  earlier: EarlierSections,
-): void {
-  const { migration } = earlier;
+function checkDualClaim(claim: Written<unknown>, reads: string, { migration, fieldsAreValid }: EarlierSections): void {
+  const version = claim.key;
   if (indexOfVersion(migration, reads) > indexOfVersion(migration, version)) {
     const message = `dual-field is for an older build on a newer version, and ${version} is older than ${reads}`;
-    file.report(at, message, 'Claim direct, adapter, reject or cutover.');
+    claim.report(message, 'Claim direct, adapter, reject or cutover.');
     return;
   }
-  if (!earlier.fieldsAreValid) return;
+  if (!fieldsAreValid) return;
   const { aliases } = getDualPhase(migration, version, reads);
   if (aliases.length === 0) {
     const cure = `Declare a field whose path in ${reads} is free in ${version}, or claim adapter or cutover.`;
-    file.report(at, `no field can be dual in ${version}`, cure);
+    claim.report(`no field can be dual in ${version}`, cure);
   }
   for (const { field } of aliases.filter(({ field, now }) => now && !field.conflict)) {
     const cure = `Add "conflict: reject", prefer-old or prefer-new under fields.${field.name}.`;
-    file.report(at, `dual-field needs a conflict policy for ${field.name}`, cure);
+    claim.report(`dual-field needs a conflict policy for ${field.name}`, cure);
   }
 }
 
-function readCell(
-  file: MatrixFile,
-  at: Location,
-  build: Build,
-  raw: RawBuild,
-  version: string,
-  earlier: EarlierSections,
-): Cell {
-  const written = getOwn(raw.handles ?? {}, version);
-  const claimAt = [...at, 'handles', version];
-  const position = file.yaml.findPosition(written ? claimAt : at, 'key');
-  const cell: Cell = { build: build.id, version, claim: written ?? 'undeclared', position };
-  if (version === build.reads) {
-    if (written && written !== 'direct') {
-      file.report(claimAt, `${version} is the version that ${build.id} reads, so it is always direct`, 'Remove this.');
-    }
-    return { ...cell, claim: 'direct' };
-  }
-  if (written === 'dual-field') checkDualClaim(file, claimAt, build.reads, version, earlier);
-  if (!earlier.adapters || (written !== 'adapter' && written !== 'cutover' && written !== 'reject')) return cell;
-  const [route, secondRoute] = findShortestRoutes(earlier.adapters, version, build.reads);
+/** The chain of adapters from a claim's version to the version that the build reads. */
+function findRoute(claim: Written<string>, reads: string, adapters: Adapter[]): string[] | undefined {
+  const version = claim.key;
+  const [route, secondRoute] = findShortestRoutes(adapters, version, reads);
   if (route && secondRoute) {
-    const message = `two routes of adapters lead from ${version} to ${build.reads}: ${route.join(' > ')}, and ${secondRoute.join(' > ')}`;
-    file.report(claimAt, message, 'Remove one, or add an adapter that goes there directly.');
-  } else if (!route && written === 'adapter') {
-    const cure = `Add one under adapters, such as { from: ${version}, to: ${build.reads}, builtin: true }.`;
-    file.report(claimAt, `no adapter leads from ${version} to ${build.reads}`, cure);
+    const message = `two routes of adapters lead from ${version} to ${reads}: ${route.join(' > ')}, and ${secondRoute.join(' > ')}`;
+    claim.report(message, 'Remove one, or add an adapter that goes there directly.');
+  } else if (!route && claim.value === 'adapter') {
+    const cure = `Add one under adapters, such as { from: ${version}, to: ${reads}, builtin: true }.`;
+    claim.report(`no adapter leads from ${version} to ${reads}`, cure);
   }
-  return { ...cell, route };
+  return route;
 }
 
-function readBuild(
-  file: MatrixFile,
-  consumer: string,
-  name: string,
-  owner: RawConsumer,
-  earlier: EarlierSections,
-): Build {
-  const at = ['consumers', consumer, 'builds', name];
-  const raw = owner.builds?.[name] as RawBuild;
-  const versions = earlier.migration.versions.map((version) => version.name);
-  const { reads = name, ref, validate = false, timeoutMs = DEFAULT_TIMEOUT_MS } = raw;
-  const bareCode = readCode(file, at, raw, owner.model ? ['render'] : ['module', 'command'], ref === undefined);
-  const code = readDelivery(file, at, bareCode, raw, owner);
-  const setup = ref === undefined ? undefined : (raw.setup ?? owner.setup);
-  if (code.kind === 'model' && owner.model?.decide) {
-    code.decide ??= readEntry(file, ['consumers', consumer, 'model', 'decide'], owner.model.decide, ref === undefined);
+function readCell(build: Written<RawBuild>, id: string, version: string, earlier: EarlierSections): Cell {
+  const { reads = build.key } = build.value;
+  const claim = build.at('handles').find(version);
+  const position = (claim ?? build).findPosition();
+  const cell: Cell = { build: id, version, claim: claim?.value ?? 'undeclared', position };
+  if (version === reads) {
+    if (claim && claim.value !== 'direct')
+      claim.report(`${version} is the version that ${id} reads, so it is always direct`, 'Remove this.');
+    cell.claim = 'direct';
+  } else if (claim?.value === 'dual-field') checkDualClaim(claim, reads, earlier);
+  else if (claim && claim.value !== 'direct' && earlier.adapters)
+    cell.route = findRoute(claim, reads, earlier.adapters);
+  return cell;
+}
+
+/** A build's cell for each version. It has none if the version that it reads is unknown. */
+function readCells(build: Written<RawBuild>, id: string, earlier: EarlierSections): Cell[] {
+  const versions = earlier.migration.versions.map(({ name }) => name);
+  const { reads = build.key, validate } = build.value;
+  for (const claim of build.entries('handles')) claim.checkName(versions, 'version', 'key');
+  if (!versions.includes(reads)) {
+    const cure = `${suggestName(reads, versions)} Or say which version it is written for, with reads.`;
+    if (build.find('reads')) build.at('reads').checkName(versions, 'version');
+    else build.reportKey(`there is no version named ${reads}`, cure);
+    return [];
   }
-  const labels = toList(raw.labels);
+  if (validate && !build.file.at('versions', reads, 'schema').value)
+    build.at('validate').report(`${reads} has no schema to validate with`, `Give it one under versions.${reads}.`);
+  return versions.map((version) => readCell(build, id, version, earlier));
+}
+
+function readBuild(build: Written<RawBuild>, consumer: Written<RawConsumer>, earlier: EarlierSections): Build {
+  const id = `${consumer.key}@${build.key}`;
+  const { reads = build.key, ref, validate = false, timeoutMs = DEFAULT_TIMEOUT_MS, labels, retired } = build.value;
+  const { model, interpreter, setup, sandbox } = { ...consumer.value, ...build.value };
+  const bareCode = readCode(build, model ? ['render'] : ['module', 'command'], interpreter);
+  if (bareCode.kind !== 'python')
+    build.find('interpreter')?.reportKey('interpreter only goes with a Python module', 'Remove interpreter.');
+  if (ref === undefined)
+    build.find('setup')?.reportKey('setup only goes with ref', "Remove setup: today's code has today's dependencies.");
+  const code = readDelivery(bareCode, build, consumer);
+  const decide = consumer.at('model').find('decide');
+  if (code.kind === 'model' && decide) code.decide ??= readEntry(decide, ref === undefined);
   // `state` and `reset` name a test database, which the build must be able to reach.
   const usesTestDatabase = code.kind === 'delivered' && Boolean(code.effects?.state ?? code.effects?.reset);
-  const build: Build = {
-    id: `${consumer}@${name}`,
+  return {
+    id,
     reads,
     code,
     timeoutMs,
     validate,
     ref,
-    setup,
-    labels,
-    retired: dropIfNegative(raw.retired),
-    sandbox: readSandbox(raw.sandbox ?? owner.sandbox ?? !usesTestDatabase),
-    cells: [],
+    setup: ref === undefined ? undefined : setup,
+    labels: toList(labels),
+    retired: dropIfNegative(retired),
+    sandbox: readSandbox(sandbox ?? !usesTestDatabase),
+    cells: readCells(build, id, earlier),
   };
-  for (const [version] of file.entries(raw.handles)) {
-    file.checkName([...at, 'handles', version], version, versions, 'version', 'key');
-  }
-  if (raw.reads === undefined && !versions.includes(name)) {
-    const cure = `${suggestName(name, versions)} Or say which version it is written for, with reads.`;
-    file.report(at, `there is no version named ${name}`, cure, 'key');
-  } else if (file.checkName([...at, 'reads'], reads, versions, 'version')) {
-    if (validate && earlier.versionsWithoutSchema.includes(reads)) {
-      file.report(
-        [...at, 'validate'],
-        `${reads} has no schema to validate with`,
-        `Give it one under versions.${reads}.`,
-      );
-    }
-    build.cells = versions.map((version) => readCell(file, at, build, raw, version, earlier));
-  }
-  return build;
 }
 
-export function readConsumers(
-  file: MatrixFile,
-  raws: Record<string, RawConsumer> | undefined,
-  earlier: EarlierSections,
-): Consumer[] {
-  return file.entries(raws).map(([name, raw]) => {
-    const at = ['consumers', name];
-    const { unresolvedWhen } = raw;
-    if (isObject(unresolvedWhen) && Object.keys(unresolvedWhen).length === 0) {
-      file.report(
-        [...at, 'unresolvedWhen'],
-        'an empty unresolvedWhen matches every reading',
-        'Name a key and its value.',
-      );
-    }
-    const ignore = toList(raw.ignore).flatMap((text, i) => {
-      const path = file.readPath([...at, 'ignore', i], text);
-      if (path?.length === 0) file.report([...at, 'ignore', i], 'ignoring $ leaves nothing to compare', 'Remove it.');
-      return path ? [path] : [];
-    });
-    const builds = file.entries(raw.builds).map(([build]) => readBuild(file, name, build, raw, earlier));
-    const refusesIn = raw.refusesIn === undefined ? undefined : file.readPath([...at, 'refusesIn'], raw.refusesIn);
-    const tolerance = raw.tolerance === undefined ? undefined : Number(raw.tolerance);
-    return {
-      name,
-      builds,
-      unresolvedWhen,
-      ignore,
-      refusesIn,
-      tolerance,
-      model: raw.model && readModel(file, [...at, 'model'], raw.model),
-    };
-  });
+/** Reads the keys that say how a consumer's readings are compared. */
+export function readComparison(consumer: Written<Omit<RawConsumer, 'builds'>>): Omit<Consumer, 'name' | 'builds'> {
+  const { unresolvedWhen, tolerance } = consumer.value;
+  if (isObject(unresolvedWhen) && Object.keys(unresolvedWhen).length === 0)
+    consumer.at('unresolvedWhen').report('an empty unresolvedWhen matches every reading', 'Name a key and its value.');
+  for (const path of consumer.items('ignore')) {
+    if (path.value === '$') path.report('ignoring $ leaves nothing to compare', 'Remove it.');
+  }
+  return {
+    unresolvedWhen,
+    ignore: readPaths(consumer.items('ignore')),
+    refusesIn: consumer.find('refusesIn')?.readPath(),
+    tolerance: tolerance === undefined ? undefined : Number(tolerance),
+  };
+}
+
+export function readConsumer(consumer: Written<RawConsumer>, earlier: EarlierSections): Consumer {
+  const model = consumer.find('model');
+  return {
+    name: consumer.key,
+    builds: consumer.entries('builds').map((build) => readBuild(build, consumer, earlier)),
+    ...readComparison(consumer),
+    model: model && readModel(model),
+  };
 }
 
 /** The project without the other consumers, and without what is only about them. */
@@ -211,11 +187,8 @@ export function selectConsumers(project: Project, names: readonly string[]): Pro
   const knownNames = project.consumers.map(({ name }) => name);
   const unknown = names.find((name) => !knownNames.includes(name));
   if (unknown !== undefined) {
-    throw new FourcellError(
-      'usage',
-      `${project.file} has no consumer named ${unknown}`,
-      suggestName(unknown, knownNames),
-    );
+    const message = `${project.file} has no consumer named ${unknown}`;
+    throw new FourcellError('usage', message, suggestName(unknown, knownNames));
   }
   const others = project.consumers.filter(({ name }) => !names.includes(name));
   if (others.length === 0) return project;

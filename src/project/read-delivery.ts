@@ -1,61 +1,52 @@
 // Reads the keys that run production code as it is: `via` (how the payload reaches it), `effects` (what is recorded),
 // `env` and `args`.
 
-import type { Location } from '../base/json/path.js';
 import { stringify } from '../base/json/text.js';
 import { addSecret, addSecretVariables } from '../base/problems/secrets.js';
-import type { MatrixFile } from './matrix-file.js';
+import type { Written } from './matrix-file.js';
 import type { Code, DeliveredCode, Effects, Hook, HttpRoute, Via } from './project.js';
-import type { RawBuild, RawConsumer, RawDelivery } from './raw.js';
+import type { RawBuild, RawEffects, RawVia } from './raw.js';
 import { readEntry } from './read-code.js';
 
-export function readRoute(file: MatrixFile, at: Location, text: string): HttpRoute {
-  const [, method = '', path = ''] = /^([A-Za-z]+) +(\/\S*|\*)$/.exec(text) ?? [];
-  if (!method) file.report(at, `${text} is not a method and a path`, 'Write it as POST /webhooks/stripe.');
+export function readRoute(written: Written<string>): HttpRoute {
+  const [, method = '', path = ''] = /^([A-Za-z]+) +(\/\S*|\*)$/.exec(written.value) ?? [];
+  if (!method) written.report(`${written.value} is not a method and a path`, 'Write it as POST /webhooks/stripe.');
   return { method: method.toUpperCase(), path };
 }
 
-function readVia(file: MatrixFile, at: Location, raw: NonNullable<RawDelivery['via']>): Via {
-  const { request, response, program, headers, sign } = raw;
-  if ([request, response, program].filter((way) => way !== undefined).length !== 1)
-    file.report(at, 'via needs exactly one of request, response and program', 'Keep one of them.', 'key');
-  for (const key of (['headers', 'sign'] as const).filter((name) => raw[name] && request === undefined))
-    file.report([...at, key], `${key} only goes with request`, `Remove ${key}.`, 'key');
-  if (request !== undefined)
-    return { kind: 'request', ...readRoute(file, [...at, 'request'], request), headers: headers ?? {}, sign };
-  if (response !== undefined) return { kind: 'response', ...readRoute(file, [...at, 'response'], response) };
-  if (program !== undefined && !/^[\w][\w.+-]*$/.test(program))
-    file.report(
-      [...at, 'program'],
-      `${program} is not the name of a program`,
-      'Give the name that the script calls it by, with no folder.',
-    );
-  return { kind: 'program', name: program ?? '' };
+function readVia(via: Written<RawVia>): Via {
+  const request = via.find('request');
+  const response = via.find('response');
+  const { program = '', headers = {}, sign } = via.value;
+  if ([request, response, program].filter(Boolean).length !== 1)
+    via.reportKey('via needs exactly one of request, response and program', 'Keep one of them.');
+  via.checkOnlyWith('headers', 'request');
+  via.checkOnlyWith('sign', 'request');
+  if (request) return { kind: 'request', ...readRoute(request), headers, sign };
+  if (response) return { kind: 'response', ...readRoute(response) };
+  if (program && !/^\w[\w.+-]*$/.test(program)) {
+    const cure = 'Give the name that the script calls it by, with no folder.';
+    via.at('program').report(`${program} is not the name of a program`, cure);
+  }
+  return { kind: 'program', name: program };
 }
 
-function readEffects(
-  file: MatrixFile,
-  at: Location,
-  raw: NonNullable<RawDelivery['effects']>,
-  mustExist: boolean,
-): Effects {
-  const hook = (key: 'state' | 'reset'): Hook | undefined => {
-    const written = raw[key];
-    return typeof written === 'string'
-      ? { entry: readEntry(file, [...at, key], written, mustExist) }
-      : written && { argv: written };
+function readEffects(effects: Written<RawEffects>, mustExist: boolean): Effects {
+  const { calls, state, waitMs = 0 } = effects.value;
+  const readHook = (key: 'state' | 'reset'): Hook | undefined => {
+    const hook = effects.value[key];
+    if (typeof hook === 'string') return { entry: readEntry(effects.at(key).withValue(hook), mustExist) };
+    return hook && { argv: hook };
   };
-  const replies = file.entries(typeof raw.calls === 'object' ? raw.calls : undefined);
-  const calls = replies.map(([text, { status = 200, body = {} }]) => ({
-    ...readRoute(file, [...at, 'calls', text], text),
-    status,
-    body,
-  }));
-  if (!raw.calls && !raw.state) file.report(at, 'effects records nothing', 'Add "calls: true", or state.', 'key');
-  return { calls: raw.calls ? calls : undefined, state: hook('state'), reset: hook('reset'), waitMs: raw.waitMs ?? 0 };
+  const replies = effects
+    .entries('calls')
+    .map((reply) => ({ ...readRoute(reply.withValue(reply.key)), status: 200, body: {}, ...reply.value }));
+  if (!calls && !state) effects.reportKey('effects records nothing', 'Add "calls: true", or state.');
+  return { calls: calls ? replies : undefined, state: readHook('state'), reset: readHook('reset'), waitMs };
 }
 
-type KeyConflict = [key: keyof RawDelivery, message: string, hint: string];
+type DeliveryKey = 'via' | 'env' | 'args' | 'effects';
+type KeyConflict = [key: DeliveryKey, message: string, cure: string];
 
 /** The keys that cannot work with this kind of code, or with each other. */
 function* findKeyConflicts({ code: { kind }, via, env, args, effects }: DeliveredCode): Generator<KeyConflict> {
@@ -64,12 +55,10 @@ function* findKeyConflicts({ code: { kind }, via, env, args, effects }: Delivere
   const uses = (placeholder: RegExp): boolean => placeholder.test(inEnv + inArgs);
   const isServer = via?.kind === 'request';
   const isFunction = kind === 'module' || kind === 'python';
-  if (isServer && kind === 'python')
-    yield [
-      'via',
-      'a Python function takes no request',
-      'Give the command that starts the server, with {port} in args.',
-    ];
+  if (isServer && kind === 'python') {
+    const cure = 'Give the command that starts the server, with {port} in args.';
+    yield ['via', 'a Python function takes no request', cure];
+  }
   if (isServer && kind === 'stream') yield ['via', 'a server is no stream', 'Remove stream.'];
   if (isServer && kind === 'module' && args) yield ['args', 'a module that is a server takes no args', 'Remove args.'];
   if (isServer && kind === 'command' && !uses(/\{port\}/))
@@ -97,29 +86,15 @@ export function addSecretsOfCode(code: Code): void {
 }
 
 /** A build's code with the keys that say how to run it. Each is the build's own, or else its consumer's; `env` adds up. */
-export function readDelivery(
-  file: MatrixFile,
-  at: Location,
-  plain: Code,
-  build: RawBuild,
-  consumer: RawConsumer,
-): Code {
-  const { via, args, effects, interpreter } = { ...consumer, ...build };
-  const place = (key: keyof RawDelivery): Location => [...(build[key] === undefined ? at.slice(0, -2) : at), key];
-  const env = { ...consumer.env, ...build.env };
-  const code = plain.kind === 'python' && interpreter ? { ...plain, interpreter } : plain;
-  if (build.interpreter && code.kind !== 'python')
-    file.report(place('interpreter'), 'interpreter only goes with a Python module', 'Remove interpreter.', 'key');
-  if (build.setup && build.ref === undefined)
-    file.report(
-      place('setup'),
-      'setup only goes with ref',
-      "Remove setup: today's code has today's dependencies.",
-      'key',
-    );
+export function readDelivery(code: Code, build: Written<RawBuild>, consumer: Written<RawBuild> = build): Code {
+  const findOwner = (key: DeliveryKey): Written<RawBuild> => (build.find(key) ? build : consumer);
+  const via = findOwner('via').find('via');
+  const effects = findOwner('effects').find('effects');
+  const { args } = findOwner('args').value;
+  const env = { ...consumer.value.env, ...build.value.env };
   if (!via && !args && !effects && Object.keys(env).length === 0) return code;
   if (code.kind === 'model' || code.kind === 'builtin' || code.kind === 'delivered') {
-    file.report(at, 'a model takes no via, env, args or effects', 'Remove them.', 'key');
+    build.reportKey('a model takes no via, env, args or effects', 'Remove them.');
     return code;
   }
   const delivered: DeliveredCode = {
@@ -127,10 +102,10 @@ export function readDelivery(
     code,
     env,
     args,
-    via: via && readVia(file, place('via'), via),
-    effects: effects && readEffects(file, place('effects'), effects, build.ref === undefined),
+    via: via && readVia(via),
+    effects: effects && readEffects(effects, build.value.ref === undefined),
   };
-  for (const [key, message, hint] of findKeyConflicts(delivered)) file.report(place(key), message, hint, 'key');
+  for (const [key, message, cure] of findKeyConflicts(delivered)) findOwner(key).at(key).reportKey(message, cure);
   addSecretsOfCode(delivered);
   return delivered;
 }

@@ -3,12 +3,12 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { globSync } from 'tinyglobby';
+import { getOrCreate } from '../base/collections.js';
 import { displayPath } from '../base/files/read.js';
-import type { Location } from '../base/json/path.js';
 import { getOwn, setOwn } from '../base/json/value.js';
-import { compareText, formatList } from '../base/problems/words.js';
-import type { MatrixFile } from './matrix-file.js';
-import { type RawScenario, toList } from './raw.js';
+import { compareText } from '../base/problems/words.js';
+import type { Written } from './matrix-file.js';
+import type { RawScenario } from './raw.js';
 
 /** A glob, split into the folder that exists as written and the pattern inside it. */
 interface Glob {
@@ -60,132 +60,81 @@ function findExamples({ folder, pattern }: Glob, dir: string): ExampleFile[] {
   });
 }
 
-/** The scenarios after their globs are expanded. */
-export interface Examples {
-  raws: Record<string, RawScenario> | undefined;
-  /** For each scenario that has globs, the names of its examples. */
-  folders: Map<string, string[]>;
-  /** Use this to report mistakes in the scenarios, since the examples have no lines of their own. */
-  file: MatrixFile;
-}
-
-/** A scenario's globs by version. Reports what cannot stand beside a glob. */
-function readGlobs(file: MatrixFile, name: string, raw: RawScenario): Map<string, Glob> {
-  const at = ['scenarios', name];
-  const globs = new Map<string, Glob>();
-  const versionsWithoutGlob: string[] = [];
-  for (const [version, written] of file.entries(raw.payloads)) {
-    const glob = typeof written === 'string' ? parseGlob(written, file.dir) : undefined;
-    if (glob) globs.set(version, glob);
-    else versionsWithoutGlob.push(version);
+/** A scenario's globs, each under its version. Reports what cannot stand beside a glob. */
+function readGlobs(scenario: Written<RawScenario>): Written<Glob>[] {
+  const globs: Written<Glob>[] = [];
+  const others: Written<unknown>[] = [];
+  for (const payload of scenario.entries('payloads')) {
+    const glob = typeof payload.value === 'string' && parseGlob(payload.value, scenario.file.dir);
+    if (glob) globs.push(payload.withValue(glob));
+    else others.push(payload);
   }
-  if (globs.size === 0) return globs;
-  for (const version of versionsWithoutGlob) {
-    const message = `${name} has a glob, so one ${version} payload cannot be the partner of every file`;
-    file.report([...at, 'payloads', version], message, 'Make it a glob too, or leave it out to have it derived.');
+  if (globs.length === 0) return [];
+  for (const payload of others) {
+    const message = `${scenario.key} has a glob, so one ${payload.key} payload cannot be the partner of every file`;
+    payload.report(message, 'Make it a glob too, or leave it out to have it derived.');
   }
-  if (raw.fixtures?.length) {
-    const message = `${name} has a glob, and a fixture belongs to one situation`;
-    file.report([...at, 'fixtures'], message, 'Move the fixtures to a scenario with one payload.', 'key');
+  if (scenario.value.fixtures?.length) {
+    const message = `${scenario.key} has a glob, and a fixture belongs to one situation`;
+    scenario.at('fixtures').reportKey(message, 'Move the fixtures to a scenario with one payload.');
   }
   return globs;
 }
 
 /** Each example's file for each version, by the example's name. */
-function pairFiles(file: MatrixFile, name: string, globs: Map<string, Glob>): Map<string, Record<string, string>> {
-  const found = [...globs].map(([version, glob]) => ({ version, glob, files: findExamples(glob, file.dir) }));
+function pairFiles(
+  { key: name, file }: Written<RawScenario>,
+  globs: Written<Glob>[],
+): Map<string, Record<string, string>> {
+  const found = globs.map((glob) => ({ glob, files: findExamples(glob.value, file.dir) }));
   // `*.json` matches the files of `*.v2.json` too. They belong to the glob that spells out more of their name.
   const shortestStems = new Map<string, number>();
   for (const { path, stem } of found.flatMap(({ files }) => files))
     shortestStems.set(path, Math.min(stem.length, shortestStems.get(path) ?? Infinity));
   // With `old/*.json` and `new/*.json`, both files have one name, and the example takes it whole.
-  const haveSamePattern = new Set(found.map(({ glob }) => glob.pattern)).size === 1;
-  const pairs = new Map<string, { first: ExampleFile; paths: Record<string, string> }>();
-  for (const { version, files } of found) {
-    const at = ['scenarios', name, 'payloads', version];
+  const haveSamePattern = new Set(globs.map(({ value }) => value.pattern)).size === 1;
+  const pairs = new Map<string, [example: string, paths: Record<string, string>]>();
+  for (const { glob, files } of found) {
+    const version = glob.key;
     const kept = files.filter(({ path, stem }) => shortestStems.get(path) === stem.length);
     if (kept.length === 0) {
       const message = `the ${version} glob of ${name} matches no file${files.length > 0 ? ' of its own' : ''}`;
-      file.report(at, message, 'Correct it. Globs are relative to the matrix file.');
+      glob.report(message, 'Correct it. Globs are relative to the matrix file.');
     }
-    for (const example of kept) {
-      const pair = pairs.get(example.stem) ?? { first: example, paths: {} };
-      const earlierFile = getOwn(pair.paths, version);
-      if (earlierFile)
-        file.report(at, `${earlierFile} and ${example.path} would be one example`, 'Rename one of the two.');
-      setOwn(pair.paths, version, example.path);
-      pairs.set(example.stem, pair);
+    for (const { path, pathInFolder, stem } of kept) {
+      const [, paths] = getOrCreate(pairs, stem, () => [`${name}/${haveSamePattern ? pathInFolder : stem}`, {}]);
+      const earlierFile = getOwn(paths, version);
+      if (earlierFile) glob.report(`${earlierFile} and ${path} would be one example`, 'Rename one of the two.');
+      setOwn(paths, version, path);
     }
   }
-  const examples = [...pairs.values()];
-  if (globs.size > 1 && examples.every(({ paths }) => Object.keys(paths).length === 1))
+  if (globs.length > 1 && [...pairs.values()].every(([, paths]) => Object.keys(paths).length === 1))
     file.warnings.push(`no file of ${name} has a partner: files are paired by the part of the name that * matched`);
-  return new Map(
-    examples.map(({ first, paths }) => [`${name}/${haveSamePattern ? first.pathInFolder : first.stem}`, paths]),
-  );
+  return new Map(pairs.values());
 }
 
-/** The texts and numbers that a message quotes. Messages that differ only in these have one cause. */
-const QUOTED_VALUES = /(?<!\[)"(?:[^"\\]|\\.)*"|-?\b\d[\d.]*/g;
-
-/** Wraps the file so that a mistake in an example is reported at its glob, with its file names, once for each cause. */
-function redirectMistakesToGlobs(
-  file: MatrixFile,
-  raws: Record<string, RawScenario>,
-  folders: Examples['folders'],
-): MatrixFile {
-  const origins = new Map([...folders].flatMap(([name, examples]) => examples.map((example) => [example, name])));
-  const findGlobScenario = ([section, name]: Location): string | undefined =>
-    section === 'scenarios' ? origins.get(String(name)) : undefined;
-  const toWrittenLocation = (at: Location): Location =>
-    findGlobScenario(at) ? at.with(1, findGlobScenario(at) as string) : at;
-  // A consumer that reads only examples needs no expect: its home reading is the reference.
-  const isExpectNotNeeded = ([section, consumer]: Location): boolean =>
-    section === 'consumers' &&
-    Object.entries(raws).every(([name, raw]) => origins.has(name) || toList(raw.refuses).includes(String(consumer)));
-  const otherExamplesByCause = new Map<string, string[]>();
-  const view: Pick<MatrixFile, 'yaml' | 'report'> = {
-    yaml: {
-      ...file.yaml,
-      findPosition: (at, part) => file.yaml.findPosition(toWrittenLocation(at), part),
-      isBlank: (at) => file.yaml.isBlank(toWrittenLocation(at)),
-    },
-    report(at, message, cure, part) {
-      if (isExpectNotNeeded(at)) return;
-      const example = findGlobScenario(at) && at[2] === 'payloads' ? String(at[1]) : undefined;
-      const messageWithoutValues = example ? message.replace(example, '').replace(QUOTED_VALUES, '') : message;
-      const cause = JSON.stringify([toWrittenLocation(at), messageWithoutValues, cure]);
-      const otherExamples = otherExamplesByCause.get(cause);
-      if (otherExamples) {
-        if (example) otherExamples.push(example);
-        return;
-      }
-      otherExamplesByCause.set(cause, []);
-      const files = example ? `${formatList(Object.values(raws[example]?.payloads ?? {}).map(String))}: ` : '';
-      file.report(toWrittenLocation(at), files + message, cure, part, otherExamplesByCause.get(cause));
-    },
-  };
-  return Object.assign(Object.create(file), view);
+export interface Examples {
+  /** The scenarios, with their examples in place of those that have globs. */
+  sources: Written<RawScenario>[];
+  /** For each scenario that has globs, the names of its examples. */
+  folders: Map<string, string[]>;
 }
 
-export function readExamples(file: MatrixFile, written: Record<string, RawScenario> | undefined): Examples {
-  const entries: [string, RawScenario][] = [];
+export function expandExamples(scenarios: Written<RawScenario>[]): Examples {
   const folders = new Map<string, string[]>();
-  for (const [name, raw] of file.entries(written)) {
-    const globs = readGlobs(file, name, raw);
-    if (globs.size === 0) {
-      entries.push([name, raw]);
-      continue;
-    }
-    const examples = pairFiles(file, name, globs);
-    folders.set(name, [...examples.keys()]);
-    for (const [example, payloads] of examples) {
-      if (getOwn(written ?? {}, example))
-        file.report(['scenarios', example], `${example} is also an example of ${name}`, 'Rename it.', 'key');
-      entries.push([example, { ...raw, payloads, fixtures: [] }]);
-    }
-  }
-  if (folders.size === 0) return { raws: written, folders, file };
-  const raws = Object.fromEntries(entries);
-  return { raws, folders, file: redirectMistakesToGlobs(file, raws, folders) };
+  const sources = scenarios.flatMap((scenario) => {
+    const globs = readGlobs(scenario);
+    if (globs.length === 0) return [scenario];
+    const examples = pairFiles(scenario, globs);
+    folders.set(scenario.key, [...examples.keys()]);
+    return [...examples].map(([name, payloads]) => {
+      const namesake = scenario.file.at('scenarios', name);
+      if (namesake.value) namesake.reportKey(`${name} is also an example of ${scenario.key}`, 'Rename it.');
+      return scenario.withValue(
+        { ...scenario.value, payloads, fixtures: [] },
+        { name, files: Object.values(payloads) },
+      );
+    });
+  });
+  return { sources, folders };
 }

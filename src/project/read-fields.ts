@@ -5,7 +5,7 @@ import { resolve } from 'node:path';
 import { displayPath, sha256 } from '../base/files/read.js';
 import { equal, sortKeys } from '../base/json/compare.js';
 import { decimal, isComputable, isWhole } from '../base/json/decimal.js';
-import { canCoexist, contains, formatPath, type Location, type Path, parsePath } from '../base/json/path.js';
+import { canCoexist, contains, formatPath, type Path } from '../base/json/path.js';
 import { show, stringify } from '../base/json/text.js';
 import { type Json, setOwn } from '../base/json/value.js';
 import { suggestName } from '../base/problems/words.js';
@@ -20,174 +20,169 @@ import {
   type Embedded,
   type Field,
   getPlace,
-  listContainerPaths,
+  listEntryPaths,
   listValuePaths,
   type Place,
-  Refusal,
   type Version,
 } from './fields/field.js';
 import { isAbsent, isPlaceholder } from './fields/stored.js';
 import { isZone } from './fields/time.js';
-import { getCurrencyExponent, getUnitKind, isQuantity, UNIT_NAMES } from './fields/units.js';
-import { getCodecs } from './fields/value.js';
-import type { MatrixFile } from './matrix-file.js';
+import { getCurrencyExponent, getUnitKind, UNIT_NAMES } from './fields/units.js';
+import { canDecode } from './fields/value.js';
+import type { Written } from './matrix-file.js';
 import type { Project } from './project.js';
-import type { RawEmbedded, RawField, RawMatrix, RawPlace } from './raw.js';
+import type { RawField, RawMatrix, RawPlace } from './raw.js';
 import { readEntry } from './read-code.js';
 import { parseRelease, parseTime } from './time.js';
 
-function readEmbedded(file: MatrixFile, at: Location, raws: RawEmbedded[] | undefined): Embedded[] | undefined {
-  const all: Embedded[] = [];
-  for (const [i, raw] of (raws ?? []).entries()) {
-    const { path: text, as = 'json' } = typeof raw === 'string' ? { path: raw } : raw;
-    const path = readFieldPath(file, [...at, i], text);
-    if (path && all.some((other) => isSamePath(other.path, path)))
-      file.report([...at, i], `${text} is embedded twice`, 'Keep one.');
-    else if (path) all.push({ path, as });
-  }
-  return raws && all;
-}
+type WrittenVersion = Written<RawMatrix['versions'][string]>;
+type WrittenPlace = Written<Exclude<RawPlace, string>>;
 
-/** Also fills in `schemaFiles`. */
-export function readVersions(file: MatrixFile, raw: RawMatrix, schemaFiles: Project['schemaFiles']): Version[] {
-  return file.entries(raw.versions).map(([name, version]) => {
-    const reference = version?.schema;
-    const loaded =
-      reference &&
-      file.attempt(['versions', name, 'schema'], () =>
-        typeof reference === 'string'
-          ? loadSchema(reference, file.dir)
-          : loadPrintedSchema(reference.command, file.dir, `the schema of ${name}`),
-      );
-    const embedded = readEmbedded(file, ['versions', name, 'embedded'], version?.embedded);
-    if (!loaded) return { name, embedded };
-    const { bundle, files, warnings, result } = loaded;
-    file.warnings.push(...warnings);
-    const paths = files.map((path) => (result ? displayPath(path, file.dir) : file.addDataFile(path, 'schema')));
-    if (!result) {
-      setOwn(schemaFiles, name, paths);
-      return { name, schema: bundle, embedded };
-    }
-    // The schema was computed, so it is pinned by its content. The # tells the lock that this name is not a file.
-    const source =
-      typeof reference === 'string' ? `${paths[0]}#${reference.split(/#(.*)/s)[1] ?? 'default'}` : `${name}#command`;
-    setOwn(schemaFiles, name, [source, ...paths]);
-    return { name, schema: { ...bundle, pin: { name: source, hash: sha256(stringify(sortKeys(result))) } }, embedded };
-  });
-}
-
-function isSamePath(a: Path, b: Path): boolean {
+/** Whether two paths can name the same value. */
+function canCoincide(a: Path, b: Path): boolean {
   return a.length === b.length && contains(a, b);
 }
 
-/** Reads a path that may also use `[-1]` and `[prefix*]`. */
-function readFieldPath(file: MatrixFile, at: Location, text: string): Path | undefined {
-  return parsePath(text, true) ?? file.readPath(at, text);
+function readEmbedded(version: WrittenVersion): Embedded[] {
+  const all: Embedded[] = [];
+  for (const item of version.withValue(version.value ?? {}).items('embedded')) {
+    const { path: text, as = 'json' } = typeof item.value === 'string' ? { path: item.value } : item.value;
+    const path = item.withValue(text).readPath('field');
+    if (!path) continue;
+    if (all.some((other) => canCoincide(other.path, path))) item.report(`${text} is embedded twice`, 'Keep one.');
+    else all.push({ path, as });
+  }
+  return all;
 }
 
-function readMoney(file: MatrixFile, at: Location, raw: RawPlace, place: Place): void {
-  const unitIsCurrencyCode = getUnitKind(raw.unit) === undefined;
-  const sources = [unitIsCurrencyCode ? raw.unit : undefined, raw.currency, raw.currencyPath].filter(
-    (s) => s !== undefined,
-  );
-  if (sources.length !== 1) {
-    const cure = 'Write "unit: USD", or "unit: major" or "unit: minor" with either currency or currencyPath.';
-    file.report([...at, 'unit'], `money needs exactly one currency, and this has ${sources.length}`, cure);
+/** Also fills in `schemaFiles`. */
+export function readVersion(version: WrittenVersion, schemaFiles: Project['schemaFiles']): Version {
+  const { key: name, file } = version;
+  const embedded = version.value?.embedded && readEmbedded(version);
+  const reference = version.value?.schema;
+  if (!reference) return { name, embedded };
+  const loaded = file.at(...version.location, 'schema').attempt(() => {
+    if (typeof reference === 'string') return loadSchema(reference, file.dir);
+    return loadPrintedSchema(reference.command, file.dir, `the schema of ${name}`);
+  });
+  if (!loaded) return { name, embedded };
+  const { bundle, files, warnings, result } = loaded;
+  file.warnings.push(...warnings);
+  const paths = files.map((path) => (result ? displayPath(path, file.dir) : file.addDataFile(path, 'schema')));
+  if (!result) {
+    setOwn(schemaFiles, name, paths);
+    return { name, schema: bundle, embedded };
   }
-  if (unitIsCurrencyCode) place.unit = 'major';
-  place.currency = unitIsCurrencyCode ? raw.unit : raw.currency;
-  const exponent = place.currency === undefined ? 0 : getCurrencyExponent(place.currency, place);
-  if (exponent === undefined || (exponent === null && place.unit === 'minor')) {
-    const cure = `Use an ISO 4217 code, or give its decimal places: exponents: { ${place.currency}: 2 }.`;
-    file.report([...at, 'currency'], `${place.currency} is no currency with a known minor unit`, cure);
-  }
-  if (raw.currencyPath === undefined) return;
-  place.currencyPath = readFieldPath(file, [...at, 'currencyPath'], raw.currencyPath);
-  const { currencyPath } = place;
-  if (currencyPath && !listValuePaths(place).every((part) => canCoexist(part, currencyPath))) {
-    const cure = 'Give the amount and the currency a key each.';
-    file.report([...at, 'currencyPath'], `${raw.currencyPath} overlaps the path of its amount`, cure);
-  } else if (currencyPath && !listWildcardKinds(place.path).join().startsWith(listWildcardKinds(currencyPath).join())) {
+  // The schema was computed, so it is pinned by its content. The # tells the lock that this name is not a file.
+  const source =
+    typeof reference === 'string' ? `${paths[0]}#${reference.split(/#(.*)/s)[1] ?? 'default'}` : `${name}#command`;
+  setOwn(schemaFiles, name, [source, ...paths]);
+  return { name, schema: { ...bundle, pin: { name: source, hash: sha256(stringify(sortKeys(result))) } }, embedded };
+}
+
+function readCurrencyPath(written: Written<string>, place: Place): Path | undefined {
+  const path = written.readPath('field');
+  if (!path) return undefined;
+  if (!listValuePaths(place).every((part) => canCoexist(part, path))) {
+    written.report(`${written.value} overlaps the path of its amount`, 'Give the amount and the currency a key each.');
+  } else if (!listWildcardKinds(place.path).join().startsWith(listWildcardKinds(path).join())) {
     const cure = "Its wildcards must be the first ones of the field's path.";
-    file.report(
-      [...at, 'currencyPath'],
-      `${raw.currencyPath} has wildcards that ${formatPath(place.path)} lacks`,
-      cure,
-    );
+    written.report(`${written.value} has wildcards that ${formatPath(place.path)} lacks`, cure);
   }
+  return path;
+}
+
+function readMoney(written: WrittenPlace, place: Place): void {
+  const { unit, currency } = written.value;
+  const currencyPath = written.find('currencyPath');
+  const currencyOfUnit = getUnitKind(unit) ? undefined : unit;
+  const currencyCount = [currencyOfUnit, currency, currencyPath].filter(Boolean).length;
+  if (currencyCount !== 1) {
+    const cure = 'Write "unit: USD", or "unit: major" or "unit: minor" with either currency or currencyPath.';
+    written.at('unit').report(`money needs exactly one currency, and this has ${currencyCount}`, cure);
+  }
+  place.unit = currencyOfUnit ? 'major' : unit;
+  place.currency = currencyOfUnit ?? currency;
+  const exponent = place.currency === undefined ? 0 : getCurrencyExponent(place.currency, place);
+  if (exponent === undefined || (exponent === null && unit === 'minor')) {
+    const cure = `Use an ISO 4217 code, or give its decimal places: exponents: { ${place.currency}: 2 }.`;
+    written.at('currency').report(`${place.currency} is no currency with a known minor unit`, cure);
+  }
+  place.currencyPath = currencyPath && readCurrencyPath(currencyPath, place);
 }
 
 /** Reports the keys of a place that contradict each other or have an impossible value. */
-function checkPlaceKeys(file: MatrixFile, at: Location, raw: RawPlace): void {
-  const report = (key: keyof RawPlace, message: string, cure: string): void => file.report([...at, key], message, cure);
-  if (raw.paths) {
-    if (raw.path !== undefined) report('paths', 'path and paths exclude each other', 'Keep one of them.');
-    if (!raw.codec)
-      report('paths', 'paths needs a codec to join its keys', 'Add "codec: FILE#EXPORT", or use one path.');
-    if (raw.absentAs)
-      report('absentAs', 'absentAs does not go with paths', 'Remove absentAs, and let the codec refuse a placeholder.');
-  }
-  if (raw.offset !== undefined && (raw.unit ?? raw.values)) {
+function checkPlaceKeys(written: WrittenPlace): void {
+  const { path, paths, codec, absentAs, unit, values, scale, offset, zone, as } = written.value;
+  const report = (key: keyof typeof written.value, message: string, cure: string): void =>
+    written.at(key).report(message, cure);
+  if (paths && path) report('paths', 'path and paths exclude each other', 'Keep one of them.');
+  if (paths && !codec)
+    report('paths', 'paths needs a codec to join its keys', 'Add "codec: FILE#EXPORT", or use one path.');
+  if (paths && absentAs)
+    report('absentAs', 'absentAs does not go with paths', 'Remove absentAs, and let the codec refuse a placeholder.');
+  if (offset !== undefined && (unit ?? values))
     report('offset', 'offset goes with scale, not with unit or values', 'Remove offset, or write the unit as a scale.');
-  }
-  if (raw.scale !== undefined && decimal(raw.scale).eq(0)) {
+  if (scale !== undefined && decimal(scale).eq(0))
     report('scale', 'a scale of 0 would make every value the same', 'Use what 1 here is in the other versions.');
-  }
   for (const key of ['offset', 'scale'] as const) {
-    const number = raw[key];
-    if (number === undefined || isComputable(decimal(number))) continue;
-    report(key, `this ${key} has more than 500 digits`, 'Use a shorter one.');
+    if (!isComputable(decimal(written.value[key] ?? 0)))
+      report(key, `this ${key} has more than 500 digits`, 'Use a shorter one.');
   }
-  if (raw.zone) {
-    const cure = 'Use an IANA name such as Europe/Oslo, UTC, or an offset such as "+05:30".';
-    if (raw.unit !== 'local') report('zone', 'zone only goes with "unit: local"', 'Add "unit: local", or remove zone.');
-    if (!isZone(raw.zone)) report('zone', `${raw.zone} is no time zone`, cure);
-  }
-  if (raw.unit === 'local') {
-    if (!raw.zone) report('unit', '"unit: local" needs a zone', 'Add the zone of its clock: "zone: Europe/Oslo".');
-    if (raw.as) report('as', 'a local time is text already', 'Remove "as".');
-  }
+  if (zone && unit !== 'local')
+    report('zone', 'zone only goes with "unit: local"', 'Add "unit: local", or remove zone.');
+  if (zone && !isZone(zone))
+    report(
+      'zone',
+      `${zone} is no time zone`,
+      'Use an IANA name such as Europe/Oslo, UTC, or an offset such as "+05:30".',
+    );
+  if (unit === 'local' && !zone)
+    report('unit', '"unit: local" needs a zone', 'Add the zone of its clock: "zone: Europe/Oslo".');
+  if (unit === 'local' && as) report('as', 'a local time is text already', 'Remove "as".');
 }
 
-function readPaths(file: MatrixFile, at: Location, raws: Record<string, string>): Place | undefined {
-  const read = file.entries(raws).map(([name, text]) => [name, readFieldPath(file, [...at, name], text)] as const);
-  const paths = read.flatMap(([, path]) => (path ? [path] : []));
-  const [path] = paths;
-  if (!path || paths.length < read.length) return undefined;
-  const formatEnclosingItem = (part: Path): string =>
-    formatPath(part.slice(0, (listContainerPaths(part).at(-1)?.length ?? -1) + 1));
-  if (paths.some((part) => formatEnclosingItem(part) !== formatEnclosingItem(path)))
-    return file.report(at, 'these paths go through different wildcards', 'Keep them all within one item.');
+/** Reads `path`, or else `paths`. */
+function readPlacePaths(written: WrittenPlace): Place | undefined {
+  if (!written.value.paths) {
+    if (!written.value.path) return written.report('path is missing', 'Add path, or paths with a codec.');
+    const path = written.find('path')?.readPath('field');
+    return path && { path };
+  }
+  const byName = written.entries('paths').map((part) => [part.key, part.readPath('field')] as const);
+  const paths = byName.map(([, path]) => path);
+  if (!paths.every((path) => path !== undefined)) return undefined;
+  const enclosingItems = new Set(paths.map((path) => formatPath(listEntryPaths(path).at(-1) ?? [])));
+  if (enclosingItems.size > 1)
+    return written.at('paths').report('these paths go through different wildcards', 'Keep them all within one item.');
   if (paths.some((part, i) => paths.slice(0, i).some((other) => !canCoexist(part, other))))
-    return file.report(at, 'two of these paths overlap', 'Give each name a key of its own.');
-  return { path, paths: Object.fromEntries(read) as Record<string, Path> };
+    return written.at('paths').report('two of these paths overlap', 'Give each name a key of its own.');
+  return { path: paths[0] as Path, paths: Object.fromEntries(byName) as Record<string, Path> };
 }
 
-function readCodec(file: MatrixFile, at: Location, name: string): CodecEntry {
-  const before = file.mistakeCount;
-  const { file: path, member } = readEntry(file, at, name, true);
-  const codec = { name, file: resolve(file.dir, path), member };
+function readCodec(written: Written<string>): CodecEntry {
+  const isSound = written.file.watchMistakes();
+  const { file: path, member } = readEntry(written, true);
+  const file = resolve(written.file.dir, path);
   // Call each function once with null, only to see that it exists.
   for (const way of ['decode', 'encode']) {
-    if (file.mistakeCount === before)
-      file.attempt(at, () => callExport({ file: codec.file, member: [...member, way], args: [null] }));
+    if (isSound()) written.attempt(() => callExport({ file, member: [...member, way], args: [null] }));
   }
-  return codec;
+  return { name: written.value, file, member };
 }
 
-function checkSpellings(file: MatrixFile, at: Location, place: Place, { embedded = [] }: Version): void {
+function checkSpellings(written: WrittenPlace, place: Place, { embedded = [] }: Version): void {
   const spellings = listEnumValues(place);
   const repeated = spellings.find((spelling, i) => spellings.findIndex((other) => equal(spelling, other)) < i);
-  if (repeated !== undefined) {
-    file.report([...at, 'values'], `${show(repeated)} has two meanings`, 'Give each spelling one meaning.');
-  }
+  if (repeated !== undefined)
+    written.at('values').report(`${show(repeated)} has two meanings`, 'Give each spelling one meaning.');
   const both = place.codec ? undefined : spellings.find((spelling) => isPlaceholder(spelling, place));
   if (both !== undefined)
-    file.report([...at, 'absentAs'], `${show(both)} is both a placeholder and one of the values`, 'Keep it in one.');
+    written.at('absentAs').report(`${show(both)} is both a placeholder and one of the values`, 'Keep it in one.');
   const text = place.absentAs?.find((placeholder) => typeof placeholder === 'string');
-  if (text !== undefined && embedded.some(({ path }) => isSamePath(path, place.path))) {
+  if (text !== undefined && embedded.some(({ path }) => canCoincide(path, place.path))) {
     const cure = 'Remove it, or read the string with a codec in place of embedded.';
-    file.report([...at, 'absentAs'], `${show(text)} cannot be a placeholder for a string that is embedded`, cure);
+    written.at('absentAs').report(`${show(text)} cannot be a placeholder for a string that is embedded`, cure);
   }
 }
 
@@ -204,39 +199,28 @@ function copySchemaFacts(place: Place, schema: SchemaBundle | undefined): void {
   if (parents.some(({ required }) => required?.includes(path.at(-1) as string))) place.required = true;
 }
 
-function readPathOrPaths(file: MatrixFile, at: Location, written: string | RawPlace): Place | undefined {
-  if (typeof written !== 'string' && written.paths) return readPaths(file, [...at, 'paths'], written.paths);
-  const text = typeof written === 'string' ? written : written.path;
-  if (text === undefined) return file.report(at, 'path is missing', 'Add path, or paths with a codec.');
-  const path = readFieldPath(file, typeof written === 'string' ? at : [...at, 'path'], text);
-  return path && { path };
-}
-
-function readPlace(file: MatrixFile, at: Location, written: string | RawPlace, version: Version): Place | undefined {
-  const raw: RawPlace = typeof written === 'string' ? { path: written } : written;
-  const mistakesBefore = file.mistakeCount;
-  checkPlaceKeys(file, at, raw);
-  const where = readPathOrPaths(file, at, written);
-  if (!where || file.mistakeCount > mistakesBefore) return undefined;
-  const { unit, scale, offset, zone, values, absentAs, keyedBy } = raw;
-  const place: Place = { ...where, unit, scale, offset, zone, values, absentAs, keyedBy, asString: raw.as && true };
-  if (raw.codec) place.codec = readCodec(file, [...at, 'codec'], raw.codec);
-  if (raw.exponents) {
-    place.exponents = Object.fromEntries(Object.entries(raw.exponents).map(([code, n]) => [code.toUpperCase(), n]));
+function readPlace(written: WrittenPlace, version: Version): Place | undefined {
+  const isSound = written.file.watchMistakes();
+  checkPlaceKeys(written);
+  const where = readPlacePaths(written);
+  if (!where || !isSound()) return undefined;
+  const { unit, scale, offset, zone, values, absentAs, keyedBy, as, exponents, currency, currencyPath } = written.value;
+  const place: Place = { ...where, unit, scale, offset, zone, values, absentAs, keyedBy, asString: as && true };
+  const codec = written.find('codec');
+  if (codec) place.codec = readCodec(codec);
+  if (exponents)
+    place.exponents = Object.fromEntries(Object.entries(exponents).map(([code, n]) => [code.toUpperCase(), n]));
+  const mustBeCurrencyCode = unit !== undefined && getUnitKind(unit) === undefined;
+  if (mustBeCurrencyCode && getCurrencyExponent(unit, place) === undefined) {
+    const cure = `${suggestName(unit, UNIT_NAMES)} Any other linear unit is written with scale.`;
+    return written.at('unit').report(`${unit} is neither a unit nor an ISO 4217 code`, cure);
   }
-  const mustBeCurrencyCode = raw.unit !== undefined && getUnitKind(raw.unit) === undefined;
-  if (mustBeCurrencyCode && getCurrencyExponent(raw.unit as string, place) === undefined) {
-    const cure = `${suggestName(raw.unit as string, UNIT_NAMES)} Any other linear unit is written with scale.`;
-    return file.report([...at, 'unit'], `${raw.unit} is neither a unit nor an ISO 4217 code`, cure);
-  }
-  if (mustBeCurrencyCode || getUnitKind(raw.unit) === 'money') readMoney(file, at, raw, place);
-  else if (raw.currency ?? raw.currencyPath ?? raw.exponents) {
-    file.report(at, 'a currency needs a unit of money', 'Add "unit: major" or "unit: minor".');
-  }
-  if ([unit, scale, values].filter((key) => key !== undefined).length > 1 || (values && raw.as)) {
-    file.report(at, 'unit, scale and values exclude each other, as do values and "as"', 'Keep one of them.');
-  }
-  checkSpellings(file, at, place, version);
+  if (mustBeCurrencyCode || getUnitKind(unit) === 'money') readMoney(written, place);
+  else if (currency ?? currencyPath ?? exponents)
+    written.report('a currency needs a unit of money', 'Add "unit: major" or "unit: minor".');
+  if ([unit, scale, values].filter((key) => key !== undefined).length > 1 || (values && as))
+    written.report('unit, scale and values exclude each other, as do values and "as"', 'Keep one of them.');
+  checkSpellings(written, place, version);
   copySchemaFacts(place, version.schema);
   return place;
 }
@@ -245,74 +229,59 @@ function describeKind({ unit, values }: Place): string {
   return values ? 'an enum' : (getUnitKind(unit) ?? 'without a unit');
 }
 
-/** A field cannot be, say, money in one version and a duration in the next. */
-function checkSameKind(file: MatrixFile, at: Location, [oldest, ...later]: [string, Place][]): void {
-  if (!oldest) return;
-  const oldestKind = describeKind(oldest[1]);
-  for (const [version, place] of later) {
-    if (describeKind(place) === oldestKind) continue;
-    const message = `${at[1]} is ${oldestKind} in ${oldest[0]} but ${describeKind(place)} in ${version}`;
-    const cure = 'Give every version a unit of the same kind, or values in every version.';
-    file.report([...at, 'at', version], message, cure);
-  }
-}
-
-function checkDefault(file: MatrixFile, at: Location, value: Json, place: Place): void {
-  const { number, value: verbatim } = getCodecs(place);
-  const decoded = (isQuantity(place) ? number : verbatim).decode({ is: 'json', value }, { currency: undefined });
-  if (!isAbsent(value, place) && !(decoded instanceof Refusal)) return;
-  const cure = isAbsent(value, place)
-    ? 'Write "optional: true" instead.'
-    : 'Write it as the oldest version that has the field does.';
-  file.report([...at, 'default'], `${show(value)} cannot be the default of ${at[1]}`, cure);
+function checkDefault(written: Written<Json>, field: string, place: Place): void {
+  const message = `${show(written.value)} cannot be the default of ${field}`;
+  if (isAbsent(written.value, place)) written.report(message, 'Write "optional: true" instead.');
+  else if (!canDecode(written.value, place))
+    written.report(message, 'Write it as the oldest version that has the field does.');
 }
 
 function haveCommonPath(a: Place | undefined, b: Place): boolean {
   return (
-    a !== undefined &&
-    listValuePaths(a).some((pathOfA) => listValuePaths(b).some((pathOfB) => isSamePath(pathOfA, pathOfB)))
+    a !== undefined && listValuePaths(a).some((path) => listValuePaths(b).some((other) => canCoincide(path, other)))
   );
 }
 
-export function readFields(file: MatrixFile, raws: Record<string, RawField> | undefined, versions: Version[]): Field[] {
-  const names = versions.map(({ name }) => name);
-  const fields: Field[] = [];
-  for (const [name, raw] of file.entries(raws)) {
-    const at = ['fields', name];
-    const field: Field = {
-      name,
-      at: {},
-      conflict: raw.conflict,
-      optional: raw.optional ?? false,
-      removeIn: raw.removeIn,
-    };
-    const before = file.mistakeCount;
-    const places = file
-      .entries(raw.at)
-      .filter(([version]) => file.checkName([...at, 'at', version], version, names, 'version', 'key'))
-      .sort(([a], [b]) => names.indexOf(a) - names.indexOf(b))
-      .flatMap(([version, written]): [string, Place][] => {
-        const place = readPlace(file, [...at, 'at', version], written, versions[names.indexOf(version)] as Version);
-        return place ? [[version, place]] : [];
-      });
-    for (const [version, place] of places) {
-      setOwn(field.at, version, place);
-      const otherField = fields.find((other) => haveCommonPath(getPlace(other, version), place));
-      if (otherField)
-        file.report([...at, 'at', version], `${name} and ${otherField.name} share a path in ${version}`, 'Keep one.');
+function readField(written: Written<RawField>, versions: Version[], earlierFields: Field[]): Field {
+  const name = written.key;
+  const { conflict, optional = false, removeIn } = written.value;
+  const field: Field = { name, at: {}, conflict, optional, removeIn };
+  const isSound = written.file.watchMistakes();
+  const versionNames = versions.map((version) => version.name);
+  for (const entry of written.entries('at')) entry.checkName(versionNames, 'version', 'key');
+  let oldest: { version: string; place: Place } | undefined;
+  for (const version of versions) {
+    const entry = written.at('at').find(version.name);
+    if (!entry) continue;
+    const place = readPlace(
+      entry.withValue(typeof entry.value === 'string' ? { path: entry.value } : entry.value),
+      version,
+    );
+    if (!place) continue;
+    setOwn(field.at, version.name, place);
+    const otherField = earlierFields.find((other) => haveCommonPath(getPlace(other, version.name), place));
+    if (otherField) entry.report(`${name} and ${otherField.name} share a path in ${version.name}`, 'Keep one.');
+    oldest ??= { version: version.name, place };
+    // A field cannot be, say, money in one version and a duration in the next.
+    if (describeKind(place) !== describeKind(oldest.place)) {
+      const message = `${name} is ${describeKind(oldest.place)} in ${oldest.version} but ${describeKind(place)} in ${version.name}`;
+      entry.report(message, 'Give every version a unit of the same kind, or values in every version.');
     }
-    checkSameKind(file, at, places);
-    const oldest = places[0]?.[1];
-    if (raw.default !== undefined && oldest) {
-      // A codec that failed to load is already reported, and cannot decode the default.
-      if (!oldest.codec || file.mistakeCount === before) checkDefault(file, at, raw.default, oldest);
-      field.default = { value: raw.default, place: oldest };
-    }
-    if (raw.removeIn !== undefined && parseTime(raw.removeIn) === undefined && !parseRelease(raw.removeIn)) {
-      file.report([...at, 'removeIn'], `${raw.removeIn} is no release or date`, 'Write it as 3.0.0 or 2027-01-31.');
-    }
-    fields.push(field);
   }
-  checkWildcards(file, fields);
+  const writtenDefault = written.find('default');
+  if (writtenDefault && oldest) {
+    // A codec that failed to load is already reported, and cannot decode the default.
+    if (!oldest.place.codec || isSound()) checkDefault(writtenDefault, name, oldest.place);
+    field.default = { value: writtenDefault.value, place: oldest.place };
+  }
+  if (removeIn !== undefined && parseTime(removeIn) === undefined && !parseRelease(removeIn))
+    written.at('removeIn').report(`${removeIn} is no release or date`, 'Write it as 3.0.0 or 2027-01-31.');
+  return field;
+}
+
+export function readFields(root: Written<RawMatrix>, versions: Version[]): Field[] {
+  const fields: Field[] = [];
+  for (const field of root.entries('fields')) fields.push(readField(field, versions, fields));
+  checkWildcards(root.file, fields);
   return fields;
 }

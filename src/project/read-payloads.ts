@@ -2,6 +2,7 @@
 // payloads that it leaves out.
 
 import { resolve } from 'node:path';
+import { uniqueBy } from '../base/collections.js';
 import { readJsonOrYaml } from '../base/files/yaml.js';
 import { findMatches } from '../base/json/access.js';
 import { numberFromText } from '../base/json/decimal.js';
@@ -17,34 +18,37 @@ import { createConverter } from './fields/convert.js';
 import { getDualPhase } from './fields/dual.js';
 import { embeddedIssues } from './fields/embedded.js';
 import {
-  type ClockLayout,
   type Field,
   getPlace,
   getVersionSchema,
   indexOfVersion,
-  listContainerPaths,
+  listEntryPaths,
   type Migration,
   type Place,
   Refusal,
 } from './fields/field.js';
-import { alignKeyedSides, keyedLists, listKeyPaths } from './fields/keyed.js';
+import { alignKeyedSides, keyedLists } from './fields/keyed.js';
 import { containsOtherFields, findDisagreement, readCurrency, type Side } from './fields/read.js';
 import { formatPlace, readStored } from './fields/stored.js';
 import { detectClockLayout } from './fields/time.js';
 import { convertValue } from './fields/value.js';
-import type { MatrixFile } from './matrix-file.js';
+import type { Written } from './matrix-file.js';
 import type { Scenario } from './project.js';
+import type { RawScenario } from './raw.js';
 
-function setClockLayouts(place: Place, samples: Json[]): void {
-  const layouts = new Map<number, ClockLayout>();
-  for (const layout of samples.flatMap((sample) => detectClockLayout(sample) ?? [])) {
-    if (!layouts.has(layout.tail)) layouts.set(layout.tail, layout);
-  }
-  if (layouts.size === 0) return;
-  const longestTail = Math.max(...layouts.keys());
-  place.layouts = [...layouts.values()].sort((a, b) => a.tail - b.tail);
+export function listPayloads(scenarios: Scenario[], version: string): Json[] {
+  return scenarios.map(({ payloads }) => getOwn(payloads, version)).filter((payload) => payload !== undefined);
+}
+
+/** Takes the layouts of a local time from the first group of samples that has any. */
+function learnClockLayouts(place: Place, sampleGroups: Json[][]): void {
+  const samples = sampleGroups.find((group) => group.some(detectClockLayout));
+  if (!samples) return;
+  const layouts = samples.flatMap((sample) => detectClockLayout(sample) ?? []);
+  place.layouts = uniqueBy(layouts, ({ tail }) => tail).sort((a, b) => a.tail - b.tail);
+  const longestTail = place.layouts.at(-1)?.tail;
   // The step is in seconds: a minute for `18:00`, 1 for `18:00:00`, 0.001 for `18:00:00.000`.
-  place.step = longestTail === 0 ? 60 : numberFromText(`1e-${Math.max(0, longestTail - ':00.'.length)}`);
+  place.step = longestTail ? numberFromText(`1e-${Math.max(0, longestTail - ':00.'.length)}`) : 60;
 }
 
 /**
@@ -53,11 +57,9 @@ function setClockLayouts(place: Place, samples: Json[]): void {
  */
 export function learnSpellings(migration: Migration, scenarios: Scenario[]): void {
   const listValues = (version: string, path: Path): Json[] =>
-    scenarios.flatMap(({ payloads }) =>
-      findMatches(getOwn(payloads, version) ?? null, path).flatMap(({ value }) =>
-        value === undefined || value === null ? [] : [value],
-      ),
-    );
+    listPayloads(scenarios, version)
+      .flatMap((payload) => findMatches(payload, path).map(({ value }) => value))
+      .filter((value) => value !== undefined && value !== null);
   const listSchemas = (version: string, path: Path): SchemaNode[] => {
     const schema = getVersionSchema(migration, version);
     return schema ? findSchemasAt(schema, path, 'sure') : [];
@@ -66,26 +68,19 @@ export function learnSpellings(migration: Migration, scenarios: Scenario[]): voi
     const places = Object.entries(field.at);
     for (const [version, place] of places) {
       if (place.unit === 'local' && !place.codec) {
-        const ownSamples = [
+        learnClockLayouts(place, [
           listValues(version, place.path),
           listSchemas(version, place.path).flatMap(({ examples }) => examples ?? []),
-        ];
-        const otherSamples = places.flatMap(([name, other]) =>
-          other.unit === 'local' ? [listValues(name, other.path)] : [],
-        );
-        setClockLayouts(
-          place,
-          [...ownSamples, ...otherSamples].find((samples) => samples.some(detectClockLayout)) ?? [],
-        );
+          ...places.filter(([, { unit }]) => unit === 'local').map(([other, { path }]) => listValues(other, path)),
+        ]);
       }
       for (const [other, map] of places) {
-        for (const path of listKeyPaths(place, map)) {
-          const keys = listValues(version, path);
-          const types = listSchemas(version, path).flatMap(({ type }) => type ?? []);
+        for (const { path, key, wildcard } of keyedLists(place, map)) {
+          const keyPath = [...place.path.slice(0, path.length + 1), key];
+          const keys = listValues(version, keyPath);
+          const types = listSchemas(version, keyPath).flatMap(({ type }) => type ?? []);
           place.keyIsNumber = keys.length > 0 ? keys.every(isNumeric) : types.length > 0 && !types.includes('string');
-        }
-        for (const { key, wildcard } of keyedLists(place, map)) {
-          const entry = map.path.slice(0, (listContainerPaths(map.path)[wildcard] as Path).length + 1);
+          const entry = listEntryPaths(map.path)[wildcard] as Path;
           const isRequired = listSchemas(other, entry).some(({ required }) => required?.includes(key));
           map.repeatsKey ||= isRequired || listValues(other, [...entry, key]).length > 0;
         }
@@ -95,12 +90,11 @@ export function learnSpellings(migration: Migration, scenarios: Scenario[]): voi
 }
 
 /** A payload written in place, or the file that holds it. Numbers in a file stay as they are spelt. */
-export function readPayload(file: MatrixFile, at: Location, written: Json): Json | undefined {
-  if (typeof written !== 'string') return written;
-  file.addDataFile(written, 'fixture');
-  return file.attempt(at, () =>
-    readJsonOrYaml(resolve(file.dir, written), true, (warning) => file.warnings.push(warning)),
-  );
+export function readPayload(written: Written<Json>): Json | undefined {
+  const { file, value } = written;
+  if (typeof value !== 'string') return value;
+  file.addDataFile(value, 'fixture');
+  return written.attempt(() => readJsonOrYaml(resolve(file.dir, value), true, (text) => file.warnings.push(text)));
 }
 
 /** Validates an opened payload against its version's `embedded` and schema. Old spellings in it are allowed. */
@@ -130,61 +124,61 @@ function suggestCure(field: string, a: Side, b: Side, keys: Location): string {
 }
 
 /** Reports a field on which a given payload disagrees with the first earlier one that has the field. */
-function checkAgreement(file: MatrixFile, { name, given, payloads }: Scenario, field: Field, version: string): void {
-  const at = ['scenarios', name, 'payloads', version];
+function checkAgreement(written: Written<Json>, { name, given, payloads }: Scenario, field: Field): void {
+  const version = written.key;
   const earlier = given.slice(0, given.indexOf(version)).find((other) => getPlace(field, other));
   if (earlier === undefined || !getPlace(field, version)) return;
   const toSide = (key: string): Side => ({ payload: payloads[key] as Json, place: getPlace(field, key) as Place });
   const sides = alignKeyedSides(toSide(earlier), toSide(version));
   if (sides instanceof Refusal) {
     const message = `the payloads of ${name} cannot be paired on ${field.name}: ${sides.message}`;
-    file.report(at, message, 'Give each item a key of its own, or give only that payload.');
+    written.report(message, 'Give each item a key of its own, or give only that payload.');
     return;
   }
   const [a, b] = sides;
   const keys = findDisagreement(field, a, b);
   if (!keys) return;
   const values = `in ${earlier}, ${describeValue(a, keys)}; in ${version}, ${describeValue(b, keys)}`;
-  file.report(at, `the payloads of ${name} disagree on ${field.name}: ${values}`, suggestCure(field.name, a, b, keys));
+  written.report(`the payloads of ${name} disagree on ${field.name}: ${values}`, suggestCure(field.name, a, b, keys));
 }
 
 /** Reports given payloads that their schemas refuse, or that disagree on a field. */
-export function checkGivenPayloads(file: MatrixFile, migration: Migration, scenario: Scenario): void {
+export function checkGivenPayloads(source: Written<RawScenario>, scenario: Scenario, migration: Migration): void {
   const { name, given, payloads } = scenario;
   for (const version of given) {
-    const at = ['scenarios', name, 'payloads', version];
+    const written = source.at('payloads').at(version);
     const payload = payloads[version] as Json;
-    const issues = file.attempt(at, () => validatePayload(migration, version, payload)) ?? [];
+    const issues = written.attempt(() => validatePayload(migration, version, payload)) ?? [];
     if (issues.length > 0) {
       const reasons = issues.map(({ message }) => message);
       const message = `the ${version} payload of ${name} is not valid: ${formatList(reasons, 'and', 5)}`;
-      file.report(at, message, 'Correct the payload or the schema. A deliberately broken payload goes under fixtures.');
+      written.report(message, 'Correct the payload or the schema. A deliberately broken payload goes under fixtures.');
     }
     for (const { message } of getDualPhase(migration, version).findConflicts(payload)) {
-      file.report(at, `in the ${version} payload of ${name}, ${message}`, 'A conflict goes under fixtures.');
+      written.report(`in the ${version} payload of ${name}, ${message}`, 'A conflict goes under fixtures.');
     }
     for (const field of migration.fields) {
-      if (!containsOtherFields(migration, field)) checkAgreement(file, scenario, field, version);
+      if (!containsOtherFields(migration, field)) checkAgreement(written, scenario, field);
     }
   }
 }
 
 /** Fills in the payloads that were left out, each from the nearest given one that can be converted. */
-export function derivePayloads(file: MatrixFile, migration: Migration, scenario: Scenario): void {
+export function derivePayloads(source: Written<RawScenario>, scenario: Scenario, migration: Migration): void {
+  const written = source.at('payloads');
   const { name, given, payloads } = scenario;
   for (const [index, { name: version }] of migration.versions.entries()) {
     if (getOwn(payloads, version) !== undefined) continue;
-    const at = ['scenarios', name, 'payloads'];
     const cure = `Give it under payloads, as ${version}: FILE.`;
     if (migration.fields.length === 0) {
-      file.report(at, `${name} has no ${version} payload, and there are no fields to derive one from`, cure);
+      written.report(`${name} has no ${version} payload, and there are no fields to derive one from`, cure);
       continue;
     }
     const distanceTo = (other: string): number => Math.abs(indexOfVersion(migration, other) - index);
     const conversions = given
       .toSorted((a, b) => distanceTo(a) - distanceTo(b))
       .flatMap(
-        (from) => file.attempt(at, () => createConverter(migration, from, version)(payloads[from] as Json)) ?? [],
+        (from) => written.attempt(() => createConverter(migration, from, version)(payloads[from] as Json)) ?? [],
       );
     const best = conversions.find(({ refusals }) => refusals.length === 0) ?? conversions[0];
     const refusals = best?.refusals ?? [];
@@ -198,7 +192,7 @@ export function derivePayloads(file: MatrixFile, migration: Migration, scenario:
       // A payload that consumers are meant to refuse may have a wrong type on purpose.
       scenario.inexpressibleIn.push({ version, fields: [], reason: first.message });
     } else {
-      file.report(at, `cannot derive the ${version} payload of ${name}: ${first.message}`, cure);
+      written.report(`cannot derive the ${version} payload of ${name}: ${first.message}`, cure);
     }
   }
 }

@@ -3,17 +3,16 @@
 
 import { existsSync, readdirSync } from 'node:fs';
 import { join, parse, resolve } from 'node:path';
-import { displayPath, fileError, readJson, sha256 } from '../base/files/read.js';
+import { displayPath, fileError, readJson, sha256, withFileErrors } from '../base/files/read.js';
 import { sortKeys } from '../base/json/compare.js';
-import type { Location } from '../base/json/path.js';
 import { stringify } from '../base/json/text.js';
 import { isObject, type Json, type JsonObject } from '../base/json/value.js';
 import { FourcellError } from '../base/problems/error.js';
 import { maskText } from '../base/problems/secrets.js';
 import { compareText, formatList } from '../base/problems/words.js';
-import type { MatrixFile } from './matrix-file.js';
+import type { MatrixFile, Written } from './matrix-file.js';
 import type { CheckKind, Model, SavedCounterexample } from './project.js';
-import type { RawModel } from './raw.js';
+import type { RawConsumer } from './raw.js';
 
 type ModelIdentity = Pick<Model, 'name' | 'settings' | 'system'>;
 
@@ -36,10 +35,15 @@ export function formatRecording({ name, settings, system }: ModelIdentity, text:
 const isStringList = (value: Json | undefined): value is string[] =>
   Array.isArray(value) && value.every((item) => typeof item === 'string');
 
+/** A stored file's keys. It has none if it holds no object. */
+function readObject(file: string): JsonObject {
+  const stored = readJson(file);
+  return isObject(stored) ? stored : {};
+}
+
 /** Returns a recording's key and its answers. The key comes from its content, whatever the file is called. */
 function readRecording(file: string): [string, string[]] {
-  const stored = readJson(file);
-  const { fourcell, model, settings, system, text, answers }: JsonObject = isObject(stored) ? stored : {};
+  const { fourcell, model, settings, system, text, answers } = readObject(file);
   const hasIdentity =
     typeof model === 'string' && isObject(settings) && (system === undefined || typeof system === 'string');
   if (fourcell === 1 && hasIdentity && isStringList(text) && isStringList(answers)) {
@@ -50,23 +54,20 @@ function readRecording(file: string): [string, string[]] {
 }
 
 function listRecordingFiles(folder: string): string[] {
-  try {
-    return existsSync(folder) ? readdirSync(folder).filter((name) => RECORDING_NAME.test(name)) : [];
-  } catch (thrown) {
-    throw fileError(thrown, folder);
-  }
+  const names = existsSync(folder) ? withFileErrors(folder, () => readdirSync(folder)) : [];
+  return names.filter((name) => RECORDING_NAME.test(name)).sort(compareText);
 }
 
-export function readModel(file: MatrixFile, at: Location, raw: RawModel): Model {
-  const { name, system, samples = 3, recordings = 'fixtures/recordings', settings = {} } = raw;
-  for (const key of ['model', 'messages', 'n', 'stream'].filter((reserved) => reserved in settings)) {
-    file.report([...at, 'settings', key], `${key} is not a setting: soak fills it in`, `Remove ${key}.`, 'key');
+export function readModel(written: Written<NonNullable<RawConsumer['model']>>): Model {
+  const { name, system, samples = 3, recordings = 'fixtures/recordings', settings = {} } = written.value;
+  for (const key of ['model', 'messages', 'n', 'stream']) {
+    written.at('settings').find(key)?.reportKey(`${key} is not a setting: soak fills it in`, `Remove ${key}.`);
   }
   const model: Model = { name, samples, recordings, settings, system, answers: {}, files: {} };
-  const folder = resolve(file.dir, recordings);
-  for (const entry of file.attempt([...at, 'recordings'], () => listRecordingFiles(folder))?.sort(compareText) ?? []) {
-    const path = file.addDataFile(join(folder, entry), 'recording');
-    const [key, recorded] = file.attempt([...at, 'recordings'], () => readRecording(join(folder, entry))) ?? [];
+  const folder = resolve(written.file.dir, recordings);
+  for (const entry of written.at('recordings').attempt(() => listRecordingFiles(folder)) ?? []) {
+    const path = written.file.addDataFile(join(folder, entry), 'recording');
+    const [key, recorded] = written.at('recordings').attempt(() => readRecording(join(folder, entry))) ?? [];
     if (!key || !recorded) continue;
     // If two files record the same text, the one that is named for it wins.
     if (model.answers[key] && entry !== `${key}.json`) continue;
@@ -88,9 +89,8 @@ export function locateSavedIndex(dir: string, matrixFile: string): string {
 
 export function readSavedIndex(indexFile: string): string[] {
   if (!existsSync(indexFile)) return [];
-  const index = readJson(indexFile);
-  const { fourcell, folders }: JsonObject = isObject(index) ? index : {};
-  if (fourcell === 1 && Array.isArray(folders) && folders.every((f) => typeof f === 'string')) return folders;
+  const { fourcell, folders } = readObject(indexFile);
+  if (fourcell === 1 && isStringList(folders)) return folders;
   const hint = 'It should read { "fourcell": 1, "folders": ["fixtures/found"] }.';
   throw new FourcellError('invalid-file', `${displayPath(indexFile)} is not a list of saved counterexamples`, hint);
 }
@@ -105,14 +105,11 @@ export function formatSaved(saved: Omit<SavedCounterexample, 'file'>): string {
 }
 
 function readCounterexample(path: string, file: string): SavedCounterexample {
-  const lacks = (need: string): FourcellError =>
-    new FourcellError(
-      'invalid-file',
-      `${displayPath(path)} is not a counterexample: it needs ${need}`,
-      'Restore or delete it.',
-    );
-  const json = readJson(path);
-  const stored: JsonObject = isObject(json) ? json : {};
+  const lacks = (need: string): FourcellError => {
+    const message = `${displayPath(path)} is not a counterexample: it needs ${need}`;
+    return new FourcellError('invalid-file', message, 'Restore or delete it.');
+  };
+  const stored = readObject(path);
   const { build, version, field = null, payload, from, context } = stored;
   if (stored.fourcell !== 1) throw lacks('"fourcell": 1');
   if (typeof build !== 'string' || typeof version !== 'string' || (field !== null && typeof field !== 'string')) {
@@ -128,7 +125,8 @@ function readCounterexample(path: string, file: string): SavedCounterexample {
 
 function listCounterexampleFiles(folder: string, indexFile: string): string[] {
   try {
-    return readdirSync(folder).filter((name) => name.endsWith(SAVED_SUFFIX));
+    const names = readdirSync(folder).filter((name) => name.endsWith(SAVED_SUFFIX));
+    return names.sort(compareText).map((name) => join(folder, name));
   } catch (thrown) {
     const { code, message } = fileError(thrown, folder);
     throw new FourcellError(code, message, `Restore the folder, or take it out of ${displayPath(indexFile)}.`);
@@ -138,11 +136,7 @@ function listCounterexampleFiles(folder: string, indexFile: string): string[] {
 export function readSaved(file: MatrixFile, matrixFile: string): SavedCounterexample[] {
   const indexFile = locateSavedIndex(file.dir, matrixFile);
   if (existsSync(indexFile)) file.addDataFile(indexFile, 'fixture');
-  return readSavedIndex(indexFile).flatMap((listed) => {
-    const folder = resolve(file.dir, listed);
-    const paths = listCounterexampleFiles(folder, indexFile)
-      .sort(compareText)
-      .map((name) => join(folder, name));
-    return paths.map((path) => readCounterexample(path, file.addDataFile(path, 'fixture')));
-  });
+  return readSavedIndex(indexFile)
+    .flatMap((folder) => listCounterexampleFiles(resolve(file.dir, folder), indexFile))
+    .map((path) => readCounterexample(path, file.addDataFile(path, 'fixture')));
 }

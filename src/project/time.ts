@@ -12,17 +12,26 @@ const ISO_8601 =
 
 /** Milliseconds since 1970 for an ISO 8601 date or time. With no zone it is UTC, and a bare date is its midnight. */
 export function parseTime(text: string): number | undefined {
+  // A year below 100 is a slip, or stands for no time at all.
+  return text.startsWith('00') ? undefined : parseTimeInAnyYear(text);
+}
+
+/** The calendar repeats every 400 years. */
+const FOUR_CENTURIES_MS = 146_097 * DAY_MS;
+
+export function parseTimeInAnyYear(text: string): number | undefined {
   const match = ISO_8601.exec(text);
   if (!match) return undefined;
   const part = (index: number): number => Number(match[index] ?? 0);
-  const year = part(1);
+  // `Date.UTC` would take the year 50 for 1950.
+  const year = part(1) + 400;
   const month = part(2) - 1;
   const day = part(3);
   const midnight = Date.UTC(year, month, day);
-  if (year < 100 || month < 0 || month > 11 || day < 1 || midnight >= Date.UTC(year, month + 1)) return undefined;
+  if (month < 0 || month > 11 || day < 1 || midnight >= Date.UTC(year, month + 1)) return undefined;
   const offset = (match[8] === '-' ? -1 : 1) * (part(9) * 60 + part(10));
   const milliseconds = Number((match[7] ?? '').slice(0, 3).padEnd(3, '0'));
-  return midnight + ((part(4) * 60 + part(5) - offset) * 60 + part(6)) * 1000 + milliseconds;
+  return midnight - FOUR_CENTURIES_MS + ((part(4) * 60 + part(5) - offset) * 60 + part(6)) * 1000 + milliseconds;
 }
 
 /** The moment that waivers and traffic are judged at: the one given, or now. */

@@ -15,7 +15,7 @@ export function migrate(fields, { schemas = {}, lossy = undefined } = {}) {
     name,
     schema: schemas[name] && loadSchemaFromValue(schemas[name], name).bundle,
   }));
-  const migration = { versions, fields: readFields(file, yaml.value.fields, versions) };
+  const migration = { versions, fields: readFields(file.at(), versions) };
   file.throwIfMistakes();
   const between = (from, to) => {
     const convert = createConverter(migration, from, to, lossy);

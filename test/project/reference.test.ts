@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
@@ -22,6 +23,11 @@ it('names every key of the published schema, or leaves it to the page on builds 
   ];
   const isNamed = (key) => new RegExp(`\`${key}\`|\\b${key}:\\s`).test(pages);
   expect(all.flatMap((part) => Object.keys(part.properties)).filter((key) => !isNamed(key))).toEqual([]);
+});
+
+it('has types that are generated from the current schema', () => {
+  const derived = execFileSync(process.execPath, ['scripts/matrix-types.mjs'], { cwd: ROOT, encoding: 'utf8' });
+  expect(read('generated/matrix-types.d.ts'), 'Run "npm run generate".').toBe(derived);
 });
 
 it('has examples that load as one project', () => {

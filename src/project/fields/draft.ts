@@ -1,10 +1,12 @@
 // The payload that a conversion is writing. It starts as the source with a set of paths removed, and records each value
 // that a write destroys.
 
+import { uniqueBy } from '../../base/collections.js';
 import { findMatches, getChild, getValue, resolveIndex, withoutPath } from '../../base/json/access.js';
 import { equal } from '../../base/json/compare.js';
 import {
   contains,
+  EVERY_ITEM,
   entersList,
   fillWildcards,
   formatPath,
@@ -29,9 +31,9 @@ interface PathNode {
   /** For a renamed key: its new name, which takes its position in the object. */
   newKey: string | undefined;
   named: Map<Key, PathNode>;
-  every: { item?: PathNode; key?: PathNode };
-  /** The children for wildcards that match only some keys, such as `[to_*]`. */
-  patterns: Map<string, [Wildcard, PathNode]>;
+  everyItem: PathNode | undefined;
+  /** The children for wildcards that match keys. Those that match only some, such as `[to_*]`, come before `*`. */
+  keyPatterns: [Wildcard, PathNode][];
 }
 
 export interface Removal {
@@ -46,10 +48,10 @@ function covers(step: Step, other: Step | undefined): boolean {
   return isWildcard(step) && (!step.affixes || formatPath([step]) === formatPath([other]));
 }
 
-function findChildNode({ named, patterns, every }: PathNode, key: string): PathNode | undefined {
+function findChildNode({ named, keyPatterns }: PathNode, key: string): PathNode | undefined {
   const found = named.get(key);
-  if (found || patterns.size === 0) return found ?? every.key;
-  return [...patterns.values()].find(([step]) => matchKey(step, key) !== undefined)?.[1] ?? every.key;
+  if (found || keyPatterns.length === 0) return found;
+  return keyPatterns.find(([step]) => matchKey(step, key) !== undefined)?.[1];
 }
 
 function buildTree(at: Path, removals: readonly Removal[], kept: readonly Path[]): PathNode {
@@ -58,33 +60,30 @@ function buildTree(at: Path, removals: readonly Removal[], kept: readonly Path[]
   const movesTo = removalsHere[0]?.movesTo;
   const siblingKey = movesTo && formatPath(movesTo.slice(0, -1)) === formatPath(at.slice(0, -1)) && movesTo.at(-1);
   const keptAsList = kept.filter(passesThrough).map((path) => entersList(path[at.length] as Step));
-  const node: PathNode = {
+  const nextSteps = [...removals.map(({ path }) => path), ...kept]
+    .filter(passesThrough)
+    .map((path) => path[at.length] as Step);
+  const steps = uniqueBy(nextSteps, (step) => formatPath([step]));
+  const wildcards = steps.filter(isWildcard).sort((a, b) => Number(!a.affixes) - Number(!b.affixes));
+  const buildChild = (step: Step): PathNode => buildTree([...at, step], removals, kept);
+  return {
     removed: removalsHere.some(({ path }) => path.every((step, i) => covers(step, at[i]))),
     keepEmpty: { list: keptAsList.includes(true), object: keptAsList.includes(false) },
     newKey: typeof siblingKey === 'string' ? siblingKey : undefined,
-    named: new Map(),
-    every: {},
-    patterns: new Map(),
+    named: new Map(steps.flatMap((step) => (isWildcard(step) ? [] : [[step, buildChild(step)] as const]))),
+    everyItem: wildcards.some(entersList) ? buildChild(EVERY_ITEM) : undefined,
+    keyPatterns: wildcards.filter((step) => !entersList(step)).map((step) => [step, buildChild(step)]),
   };
-  for (const path of [...removals.map((removal) => removal.path), ...kept].filter(passesThrough)) {
-    const step = path[at.length] as Step;
-    if (isWildcard(step) && step.affixes) {
-      const name = formatPath([step]);
-      if (!node.patterns.has(name)) node.patterns.set(name, [step, buildTree([...at, step], removals, kept)]);
-    } else if (isWildcard(step)) node.every[step.every] ??= buildTree([...at, step], removals, kept);
-    else if (!node.named.has(step)) node.named.set(step, buildTree([...at, step], removals, kept));
-  }
-  return node;
 }
 
 function stripList(items: Json[], node: PathNode): Json | undefined {
   const results = items.map((item, i) => {
-    const childNode = node.named.get(i) ?? node.every.item;
+    const childNode = node.named.get(i) ?? node.everyItem;
     const rest = childNode ? strip(item, childNode) : item;
     const last = i === items.length - 1 ? node.named.get(-1) : undefined;
     return last && rest !== undefined ? strip(rest, last) : rest;
   });
-  const emptied = items.length > 0 ? results.every((item) => item === undefined) : node.every.item !== undefined;
+  const emptied = items.length > 0 ? results.every((item) => item === undefined) : node.everyItem !== undefined;
   if (emptied && !node.keepEmpty.list) return undefined;
   // A removed item leaves a blank behind, so that the other items keep their indexes.
   return results.map((item, i) => (item !== undefined ? item : isObject(items[i]) ? {} : null));
@@ -97,7 +96,7 @@ function strip(value: Json, node: PathNode): Json | undefined {
   const keys = Object.keys(value);
   const result = createObject(keys.length);
   let keptCount = 0;
-  let removed = node.every.key !== undefined || node.patterns.size > 0;
+  let removed = node.keyPatterns.length > 0;
   for (const key of keys) {
     const childNode = findChildNode(node, key);
     const child = childNode ? strip(value[key] as Json, childNode) : value[key];

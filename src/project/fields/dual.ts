@@ -1,6 +1,7 @@
 // The dual phase of a migration, in which a payload has an older version's keys ("legacy keys") beside its own. This
 // file adds those keys, removes them, and finds the fields whose two values disagree.
 
+import { getOrCreate } from '../../base/collections.js';
 import { memoize } from '../../base/json/memoize.js';
 import { canCoexist, EVERY_ITEM, type Location, type Path } from '../../base/json/path.js';
 import { showBoth } from '../../base/json/text.js';
@@ -23,14 +24,7 @@ import {
   previousVersion,
   Refusal,
 } from './field.js';
-import {
-  alignKeyedSides,
-  convertListsToMaps,
-  convertMapsToLists,
-  convertPlaceToMaps,
-  keyedLists,
-  listKeyPaths,
-} from './keyed.js';
+import { alignKeyedSides, convertMapsToLists, convertSideToMaps, keyedLists, listKeyPaths } from './keyed.js';
 import {
   attachCurrency,
   containsOtherFields,
@@ -77,24 +71,20 @@ function writeLegacyValues(draft: Draft, field: Field, from: Side, old: Place): 
 }
 
 /** The same for a field that is a list in one version and a map in the other. It writes nothing if a key is invalid. */
-function writeKeyedLegacyValues(draft: Draft, { field, old }: Alias, from: Side): void {
-  const sources = keyedLists(from.place, old);
-  const targets = keyedLists(old, from.place);
-  const payload = convertListsToMaps(from.payload, sources);
-  const start = convertListsToMaps(copy(draft.payload as Json), targets);
-  if (payload instanceof Refusal || start instanceof Refusal) return;
-  const trial = new Draft(start);
-  const place = convertPlaceToMaps(from.place, sources);
-  writeLegacyValues(trial, field, { payload, place }, convertPlaceToMaps(old, targets));
-  const result = convertMapsToLists(trial.payload as Json, targets);
+function writeKeyedLegacyValues(draft: Draft, field: Field, from: Side, old: Place): void {
+  const oldLists = keyedLists(old, from.place);
+  const source = convertSideToMaps(from, keyedLists(from.place, old));
+  const target = convertSideToMaps({ payload: copy(draft.payload as Json), place: old }, oldLists);
+  if (source instanceof Refusal || target instanceof Refusal) return;
+  const trial = new Draft(target.payload);
+  writeLegacyValues(trial, field, source, target.place);
+  const result = convertMapsToLists(trial.payload as Json, oldLists);
   if (!(result instanceof Refusal)) draft.payload = result;
 }
 
 /** The dual phase of one version with one older version. */
 export class DualPhase {
   readonly aliases: Alias[];
-  /** The paths that only legacy keys use. */
-  readonly legacyPaths: Path[];
   private readonly comparableAliases: Alias[];
   private readonly strip: (payload: Json) => Json | undefined;
 
@@ -108,7 +98,7 @@ export class DualPhase {
       return old && listValuePaths(old).every(canKeep) ? [{ field, old, now: getPlace(field, version) }] : [];
     });
     this.aliases = aliases.sort((a, b) => a.old.path.length - b.old.path.length);
-    this.legacyPaths = this.aliases
+    const legacyPaths = this.aliases
       .flatMap(({ old, now }) => [...listPlacePaths(old), ...(now ? listKeyPaths(old, now) : [])])
       .filter(isFree);
     this.comparableAliases = this.aliases.filter(({ field, now }) => now && !containsOtherFields(migration, field));
@@ -117,7 +107,7 @@ export class DualPhase {
       now ? listContainerPaths(old.path).slice(countWildcards(now.path)) : [],
     );
     this.strip = createStripper(
-      this.legacyPaths.map((path) => ({ path })),
+      legacyPaths.map((path) => ({ path })),
       [...taken, ...lists.map((list) => [...list, EVERY_ITEM])],
     );
   }
@@ -142,14 +132,11 @@ export class DualPhase {
   addLegacyKeys(payload: Json, older?: Json): Json {
     if (this.aliases.length === 0) return payload;
     const draft = new Draft(copy(payload));
-    for (const alias of this.aliases) {
-      const { field, old, now } = alias;
+    for (const { field, old, now } of this.aliases) {
       const source = now ? payload : older;
-      const place = now ?? old;
       if (source === undefined || isPresent(payload, old)) continue;
-      if (now && (old.keyedBy ?? now.keyedBy) !== undefined)
-        writeKeyedLegacyValues(draft, alias, { payload: source, place });
-      else writeLegacyValues(draft, field, { payload: source, place }, old);
+      const write = now && (old.keyedBy ?? now.keyedBy) ? writeKeyedLegacyValues : writeLegacyValues;
+      write(draft, field, { payload: source, place: now ?? old }, old);
     }
     return draft.payload as Json;
   }
@@ -191,10 +178,8 @@ export function getDualPhase(
   version: string,
   older = previousVersion(migration, version),
 ): DualPhase {
-  const duals = dualsByMigration(migration);
   const key = JSON.stringify([version, older]);
-  if (!duals.has(key)) duals.set(key, new DualPhase(migration, version, older));
-  return duals.get(key) as DualPhase;
+  return getOrCreate(dualsByMigration(migration), key, () => new DualPhase(migration, version, older));
 }
 
 /**

@@ -6,8 +6,6 @@ import { isWildcard, type Path } from '../../base/json/path.js';
 import { getOwn, type Json, type Numeric } from '../../base/json/value.js';
 import type { SchemaBundle } from '../../schema/schema.js';
 
-export type ConflictPolicy = 'reject' | 'prefer-old' | 'prefer-new';
-
 /** How a local time is written. */
 export interface ClockLayout {
   /** Between the parts of the date. */
@@ -75,7 +73,7 @@ export interface Field {
   name: string;
   /** By version name. */
   at: Record<string, Place>;
-  conflict?: ConflictPolicy;
+  conflict?: 'reject' | 'prefer-old' | 'prefer-new';
   /** The value to assume when the field is absent, and the place in whose form it is written. */
   default?: { value: Json; place: Place };
   optional: boolean;
@@ -168,6 +166,11 @@ export function countWildcards(path: Path): number {
   let count = 0;
   for (const step of path) if (isWildcard(step)) count++;
   return count;
+}
+
+/** The path of the items or entries that each wildcard matches: `a[*].b[*]` gives `a[*]` and `a[*].b[*]`. */
+export function listEntryPaths(path: Path): Path[] {
+  return path.flatMap((step, i) => (isWildcard(step) ? [path.slice(0, i + 1)] : []));
 }
 
 /** The path of the list or map under each wildcard: `a[*].b[*]` gives `a` and `a[*].b`. */

@@ -1,23 +1,27 @@
-// Supports `keyedBy`, for data that is a list in one version and a map in another: `[{ id: "a", n: 1 }]` and `{ a: { n:
-// 1 } }`. The list is turned into a map before its fields are converted, or back into a list after.
+// Supports `keyedBy`, for data that is a list in one version and a map in another, such as `[{ id: "a", n: 1 }]` and
+// `{ a: { n: 1 } }`. The list is turned into a map before its fields are converted, or back into a list after.
 
+import { uniqueBy } from '../../base/collections.js';
 import { getChild, mapMatches, withoutPath } from '../../base/json/access.js';
 import { numberFromText } from '../../base/json/decimal.js';
 import {
   contains,
   EVERY_KEY,
+  entersList,
   formatPath,
   isWildcard,
   type Location,
   type Path,
-  type Wildcard,
+  type Step,
 } from '../../base/json/path.js';
 import { show } from '../../base/json/text.js';
 import { createObject, isNumeric, isObject, type Json, setOwn } from '../../base/json/value.js';
 import {
+  countWildcards,
   type Field,
   getPlace,
   listContainerPaths,
+  listEntryPaths,
   listPlacePaths,
   type Migration,
   type Place,
@@ -48,21 +52,20 @@ function convertPathToMaps(path: Path, lists: readonly KeyedList[]): Path {
 }
 
 /** The lists on a place's path that are maps at another place, outermost first. */
-export function keyedLists({ path, keyedBy: key, keyIsNumber = false }: Place, other: Place): KeyedList[] {
-  if (key === undefined) return [];
+export function findListsThatBecomeMaps({ path }: Place, other: Place): Path[] {
   const ours = path.filter(isWildcard);
   const theirs = other.path.filter(isWildcard);
+  return listContainerPaths(path).filter((_, i) => ours[i]?.every === 'item' && theirs[i]?.every === 'key');
+}
+
+/** The same lists, with what is needed to convert them. */
+export function keyedLists(place: Place, other: Place): KeyedList[] {
+  const { keyedBy: key, keyIsNumber = false } = place;
+  if (key === undefined) return [];
+  const keepsKey = other.repeatsKey === true;
   const lists: KeyedList[] = [];
-  for (const [wildcard, list] of listContainerPaths(path).entries()) {
-    if (ours[wildcard]?.every !== 'item' || theirs[wildcard]?.every !== 'key') continue;
-    lists.push({
-      path: convertPathToMaps(list, lists),
-      key,
-      keyIsNumber,
-      keepsKey: other.repeatsKey === true,
-      wildcard,
-    });
-  }
+  for (const list of findListsThatBecomeMaps(place, other))
+    lists.push({ path: convertPathToMaps(list, lists), key, keyIsNumber, keepsKey, wildcard: countWildcards(list) });
   return lists;
 }
 
@@ -72,7 +75,7 @@ export function listKeyPaths(place: Place, other: Place): Path[] {
 }
 
 /** The place with its paths rewritten for when the lists have become maps. */
-export function convertPlaceToMaps(place: Place, lists: readonly KeyedList[]): Place {
+function convertPlaceToMaps(place: Place, lists: readonly KeyedList[]): Place {
   if (lists.length === 0) return place;
   const { path, paths, currencyPath } = place;
   return {
@@ -137,17 +140,20 @@ export function convertMapsToLists(payload: Json, lists: readonly KeyedList[]): 
   return reshape(payload, lists.toReversed(), toList);
 }
 
+/** A payload and a place in it, after the lists have become maps. */
+export function convertSideToMaps(side: Side, lists: readonly KeyedList[]): Side | Refusal {
+  const payload = convertListsToMaps(side.payload, lists);
+  return payload instanceof Refusal ? payload : { payload, place: convertPlaceToMaps(side.place, lists) };
+}
+
 /** Turns either side's keyed lists into maps, so that the same keys pick the same value on both sides. */
 export function alignKeyedSides(a: Side, b: Side): [Side, Side] | Refusal {
   if (a.place.keyedBy === undefined && b.place.keyedBy === undefined) return [a, b];
-  const convertSide = (side: Side, other: Side): Side | Refusal => {
-    const lists = keyedLists(side.place, other.place).map((list) => ({ ...list, keepsKey: true }));
-    const payload = convertListsToMaps(side.payload, lists);
-    return payload instanceof Refusal ? payload : { payload, place: convertPlaceToMaps(side.place, lists) };
-  };
-  const first = convertSide(a, b);
-  const second = convertSide(b, a);
-  return first instanceof Refusal ? first : second instanceof Refusal ? second : [first, second];
+  const keepKey = (list: KeyedList): KeyedList => ({ ...list, keepsKey: true });
+  const first = convertSideToMaps(a, keyedLists(a.place, b.place).map(keepKey));
+  if (first instanceof Refusal) return first;
+  const second = convertSideToMaps(b, keyedLists(b.place, a.place).map(keepKey));
+  return second instanceof Refusal ? second : [first, second];
 }
 
 /** A migration whose paths are rewritten for when the keyed lists of two versions have become maps. */
@@ -165,9 +171,7 @@ function findKeyedLists({ fields }: Migration, version: string, other: string): 
     const theirs = getPlace(field, other);
     return place && theirs ? keyedLists(place, theirs).map((list) => ({ ...list, field: field.name })) : [];
   });
-  const lists = all
-    .filter((list, i) => all.findIndex(({ path }) => isSamePath(path, list.path)) === i)
-    .sort((a, b) => a.path.length - b.path.length);
+  const lists = uniqueBy(all, ({ path }) => formatPath(path)).sort((a, b) => a.path.length - b.path.length);
   // If an item's key is also a field, it has to stay in the item so that it can be converted.
   const paths = fields.flatMap((field) => {
     const place = getPlace(field, version);
@@ -182,12 +186,12 @@ function findKeyedLists({ fields }: Migration, version: string, other: string): 
  * The numbers of the wildcards at which both paths enter the same map with other keys, as `[to_*]` and `[*_rate]` do.
  */
 export function findRenamedWildcards(source: Path, target: Path): number[] {
-  const targetMaps = listContainerPaths(target);
-  return listContainerPaths(source).flatMap((map, wildcard) => {
-    const before = source[map.length] as Wildcard;
-    const after = target[map.length] as Wildcard;
-    const isSameMap = targetMaps[wildcard] && isSamePath(map, targetMaps[wildcard]) && before.every === after.every;
-    return isSameMap && !isSamePath([before], [after]) ? [wildcard] : [];
+  const targetEntries = listEntryPaths(target);
+  return listEntryPaths(source).flatMap((before, wildcard) => {
+    const after = targetEntries[wildcard];
+    const isSameMap = after && isSamePath(before.slice(0, -1), after.slice(0, -1));
+    const entersMap = (path: Path): boolean => !entersList(path.at(-1) as Step);
+    return isSameMap && entersMap(before) && entersMap(after) && !isSamePath(before, after) ? [wildcard] : [];
   });
 }
 
@@ -208,16 +212,12 @@ function createContainerFields(fields: Field[], from: string, to: string, lists:
     const keyed = lists.filter((list) => list.field === field.name).map(({ wildcard }) => wildcard);
     for (const wildcard of [...keyed, ...findRenamedWildcards(ours, theirs)]) {
       const renamesKeys = [ours, theirs].some((path) => path.filter(isWildcard)[wildcard]?.affixes);
-      const containerPath = (path: Path): Path =>
-        path.slice(0, (listContainerPaths(path)[wildcard] as Path).length + Number(renamesKeys));
-      const source = containerPath(ours);
-      const target = containerPath(theirs);
+      const listMovingPaths = renamesKeys ? listEntryPaths : listContainerPaths;
+      const source = listMovingPaths(ours)[wildcard] as Path;
+      const target = listMovingPaths(theirs)[wildcard] as Path;
       if (isSamePath(source, target) || isTaken(from, source) || isTaken(to, target)) continue;
-      containerFields.push({
-        name: field.name,
-        at: { [from]: { path: source }, [to]: { path: target } },
-        optional: true,
-      });
+      const at = { [from]: { path: source }, [to]: { path: target } };
+      containerFields.push({ name: field.name, at, optional: true });
     }
   }
   return containerFields;

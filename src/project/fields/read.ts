@@ -3,7 +3,7 @@
 // field's path matched, and so pick one of its values.
 
 import { findMatches, getValue, type Match } from '../../base/json/access.js';
-import { contains, fillWildcards, formatPath, type Location } from '../../base/json/path.js';
+import { contains, fillWildcards, formatPath, type Location, type Path } from '../../base/json/path.js';
 import { show } from '../../base/json/text.js';
 import type { Json } from '../../base/json/value.js';
 import {
@@ -127,15 +127,12 @@ const containsFieldsCache = new WeakMap<Field, boolean>();
 
 /** Whether other fields lie inside this one. Its value may then differ between versions without being in conflict. */
 export function containsOtherFields({ fields }: Migration, field: Field): boolean {
+  const listInnerPaths = (version: string): Path[] =>
+    fields.flatMap((other) => getPlace(other, version) ?? []).flatMap(listValuePaths);
   const containsFields =
     containsFieldsCache.get(field) ??
     Object.entries(field.at).some(([version, { path }]) =>
-      fields.some((other) => {
-        const inner = getPlace(other, version);
-        return (
-          inner !== undefined && listValuePaths(inner).some((part) => part.length > path.length && contains(path, part))
-        );
-      }),
+      listInnerPaths(version).some((inner) => inner.length > path.length && contains(path, inner)),
     );
   containsFieldsCache.set(field, containsFields);
   return containsFields;
@@ -153,45 +150,19 @@ export interface GatheredValue extends Match {
  * value.
  */
 export function gatherValues(field: Field, side: Side, wildcards: number): GatheredValue[] {
-  return countWildcards(side.place.path) <= wildcards
-    ? findStoredValues(side.payload, side.place)
-    : gatherOnePerList(field, side, wildcards);
-}
-
-function gatherOnePerList(field: Field, side: Side, wildcards: number): GatheredValue[] {
   const { payload, place } = side;
+  if (countWildcards(place.path) <= wildcards) return findStoredValues(payload, place);
   const describe = (keys: Location): string =>
     `${formatPlace(place, keys)} (${show(readStored(payload, place, keys))})`;
   return findMatches(payload, listContainerPaths(place.path)[wildcards] ?? []).map(({ keys }): GatheredValue => {
     const [at, ...others] = keys.length < wildcards ? [] : expandKeys(payload, place, keys);
     if (!at) return { keys, value: undefined };
-    const differing = others.find(
-      (item) => !sameOrAbsent(readEffectiveValue(field, side, at), readEffectiveValue(field, side, item)),
-    );
-    const message =
-      differing && `${describe(at)} and ${describe(differing)} differ, and the target has one value for all`;
-    return {
-      keys,
-      at,
-      value: readStored(payload, place, at),
-      refusal: message ? new Refusal('items', message, field.name) : undefined,
-    };
+    const first = readEffectiveValue(field, side, at);
+    const differing = others.find((item) => !sameOrAbsent(first, readEffectiveValue(field, side, item)));
+    if (!differing) return { keys, at, value: readStored(payload, place, at) };
+    const message = `${describe(at)} and ${describe(differing)} differ, and the target has one value for all`;
+    return { keys, value: undefined, refusal: new Refusal('items', message, field.name) };
   });
-}
-
-function checkField(field: Field, version: string, payload: Json): Refusal | undefined {
-  const place = getPlace(field, version);
-  const placesWithCodec = Object.values(field.at).filter(({ codec }) => codec);
-  if (!place || placesWithCodec.length === 0) return undefined;
-  for (const { keys, value } of findStoredValues(payload, place)) {
-    const held = isAbsent(value, place) ? undefined : attachCurrency(payload, place, keys, value as Json);
-    if (!held || held instanceof Refusal) continue;
-    for (const written of placesWithCodec.map((target) => convertValue(held, target))) {
-      if (written instanceof Refusal && written.code === 'round-trip')
-        return new Refusal(written.code, `${formatPlace(place, keys)} ${written.message}`, field.name);
-    }
-  }
-  return undefined;
 }
 
 export function hasCodecs({ fields }: Migration): boolean {
@@ -201,8 +172,17 @@ export function hasCodecs({ fields }: Migration): boolean {
 /** The refusal for the first value in a payload that does not survive one of its field's codecs. */
 export function findRoundTripFault({ fields }: Migration, version: string, payload: Json): Refusal | undefined {
   for (const field of fields) {
-    const refusal = checkField(field, version, payload);
-    if (refusal) return refusal;
+    const place = getPlace(field, version);
+    const placesWithCodec = Object.values(field.at).filter(({ codec }) => codec);
+    if (!place || placesWithCodec.length === 0) continue;
+    for (const { keys, value } of findStoredValues(payload, place)) {
+      const held = isAbsent(value, place) ? undefined : attachCurrency(payload, place, keys, value as Json);
+      if (!held || held instanceof Refusal) continue;
+      for (const written of placesWithCodec.map((target) => convertValue(held, target))) {
+        if (written instanceof Refusal && written.code === 'round-trip')
+          return new Refusal(written.code, `${formatPlace(place, keys)} ${written.message}`, field.name);
+      }
+    }
   }
   return undefined;
 }

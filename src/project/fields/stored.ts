@@ -4,10 +4,10 @@
 
 import { findMatches, getChild, getValue, type Match, withoutPath, withValue } from '../../base/json/access.js';
 import { equal } from '../../base/json/compare.js';
-import { fillWildcards, formatPath, type Location, type Path, type Step } from '../../base/json/path.js';
+import { fillWildcards, formatPath, type Location, type Path } from '../../base/json/path.js';
 import { show } from '../../base/json/text.js';
 import type { Json } from '../../base/json/value.js';
-import { countWildcards, type Field, listContainerPaths, listValuePaths, type Place } from './field.js';
+import { countWildcards, type Field, listEntryPaths, listValuePaths, type Place } from './field.js';
 
 /** Whether a value is missing or null. If a place is given, its placeholders count as absent too. */
 export function isAbsent(value: Json | undefined): value is null | undefined;
@@ -80,11 +80,9 @@ export function withStored(payload: Json, place: Place, keys: Location, value: J
 /** Completes `keys` for a place that has one more wildcard, once for each item of that list. Otherwise, just `keys`. */
 export function expandKeys(payload: Json | undefined, { path }: Place, keys: Location): Location[] {
   if (countWildcards(path) <= keys.length) return [keys];
-  const container = listContainerPaths(path)[keys.length] as Path;
-  // The place's own wildcard is used, since the container may be a list or a map.
-  const items = findMatches(getValue(payload, fillWildcards(container, keys)) ?? null, [
-    path[container.length] as Step,
-  ]);
+  const entry = listEntryPaths(path)[keys.length] as Path;
+  const container = getValue(payload, fillWildcards(entry.slice(0, -1), keys));
+  const items = findMatches(container ?? null, entry.slice(-1));
   return items.flatMap((item) => (item.keys.length > 0 ? [[...keys, ...item.keys]] : []));
 }
 

@@ -5,18 +5,17 @@ import type { default as Big } from 'big.js';
 import { decimal } from '../../base/json/decimal.js';
 import { memoize } from '../../base/json/memoize.js';
 import type { Json } from '../../base/json/value.js';
+import { parseTimeInAnyYear } from '../time.js';
 import { type Codec, INEXACT } from './codecs.js';
-import { type ClockLayout, type Place, Refusal } from './field.js';
+import { type ClockLayout, Refusal } from './field.js';
 
-const RFC_3339 = /^(\d{4}-\d\d-\d\d)[Tt ](\d\d:\d\d:\d\d)(\.\d{1,100})?(?:[Zz]|([+-])([01]\d|2[0-3]):([0-5]\d))$/;
+const RFC_3339 = /^(\d{4}-\d\d-\d\d[Tt ]\d\d:\d\d:[0-5]\d)(\.\d{1,100})?([Zz]|[+-]\d\d:\d\d)$/;
 
-/** Seconds since 1970. Undefined unless the text is a real time with a zone. Leap seconds are not accepted. */
+/** Seconds since 1970, with every digit. Undefined unless the text is a real time with a zone, and no leap second. */
 export function parseInstant(text: string): Big | undefined {
-  const [, date, time, fraction = '', sign, hours = 0, minutes = 0] = RFC_3339.exec(text) ?? [];
-  const local = new Date(`${date}T${time}Z`);
-  if (Number.isNaN(local.getTime()) || !local.toISOString().startsWith(`${date}T${time}`)) return undefined;
-  const offset = (sign === '-' ? -60 : 60) * (Number(hours) * 60 + Number(minutes));
-  return decimal(local.getTime() / 1000 - offset).plus(`0${fraction}`);
+  const [, wholeSeconds, fraction = '', zone] = RFC_3339.exec(text) ?? [];
+  const milliseconds = parseTimeInAnyYear(`${wholeSeconds}${zone}`);
+  return milliseconds === undefined ? undefined : decimal(milliseconds / 1000).plus(`0${fraction}`);
 }
 
 const floorSeconds = (seconds: Big): number => seconds.round(0, seconds.lt(0) ? 3 : 0).toNumber();
@@ -52,10 +51,12 @@ export function findUtcOffset(zone: string, seconds: number): number {
   return (sign === '-' ? -1 : 1) * (Number(hours) * 3600 + Number(minutes) * 60 + Number(extraSeconds));
 }
 
-/** The offsets with which a zone's clocks show a local time: none if they skip it, and two if they repeat it. */
-function findOffsetsForLocalTime(zone: string, localTime: number): number[] {
+/** The offset with which a zone's clocks show a local time. A time that they skip or repeat is refused. */
+function findOffsetOfLocalTime(zone: string, localTime: number): number | Refusal {
   const near = new Set([findUtcOffset(zone, localTime - DAY), findUtcOffset(zone, localTime + DAY)]);
-  return [...near].filter((offset) => findUtcOffset(zone, localTime - offset) === offset);
+  const offsets = [...near].filter((offset) => findUtcOffset(zone, localTime - offset) === offset);
+  if (offsets.length === 1) return offsets[0] as number;
+  return new Refusal('clock', `a time that the clocks of ${zone} ${offsets.length === 0 ? 'skip' : 'show twice'}`);
 }
 
 /** The first whole hour at or after each change of a zone's clocks in one year. */
@@ -80,17 +81,9 @@ export function isZone(zone: string): boolean {
 
 const OUT_OF_RANGE = new Refusal('type', 'which is outside the years 0 to 9999');
 
-export const rfc3339: Codec = {
-  decode(written) {
-    if (written.is !== 'json') return written;
-    const amount = typeof written.value === 'string' && parseInstant(written.value);
-    return amount ? { is: 'amount', amount } : new Refusal('type', 'not an RFC 3339 time');
-  },
-  encode(meaning) {
-    if (meaning.is !== 'amount') return meaning;
-    const value = formatInstant(meaning.amount);
-    return value === undefined ? OUT_OF_RANGE : { is: 'json', value };
-  },
+export const rfc3339Codec: Codec<Big> = {
+  decode: (value) => (typeof value === 'string' && parseInstant(value)) || new Refusal('type', 'not an RFC 3339 time'),
+  encode: (seconds) => formatInstant(seconds) ?? OUT_OF_RANGE,
 };
 
 const WALL_CLOCK = /^(\d{4})([-/])(\d\d)\2(\d\d)([T ])(\d\d:\d\d)(:\d\d(?:\.\d{1,100})?)?$/;
@@ -117,32 +110,21 @@ function formatInLayout(iso: string, { dash, gap, tail }: ClockLayout): string |
   return `${iso.slice(0, 10).replaceAll('-', dash)}${gap}${iso.slice(11, 16)}${seconds.slice(0, tail)}`;
 }
 
-export function createLocalTimeCodec(place: Place): Codec {
-  const zone = place.zone as string;
-  const findOnlyOffset = (wall: Big): number | Refusal => {
-    const [offset, secondOffset] = findOffsetsForLocalTime(zone, floorSeconds(wall));
-    if (offset !== undefined && secondOffset === undefined) return offset;
-    return new Refusal('clock', `a time that the clocks of ${zone} ${offset === undefined ? 'skip' : 'show twice'}`);
-  };
-  return {
-    decode(written) {
-      if (written.is !== 'json') return written;
-      const wall = parseAsUtc(written.value);
-      if (!wall) return new Refusal('type', 'not a wall-clock time such as 2030-01-31 18:00:00');
-      const offset = findOnlyOffset(wall);
-      return offset instanceof Refusal ? offset : { is: 'amount', amount: wall.minus(offset) };
-    },
-    encode(meaning) {
-      if (meaning.is !== 'amount') return meaning;
-      // Intl throws on a date that is far out of range.
-      if (meaning.amount.abs().gt(1e12)) return OUT_OF_RANGE;
-      const wall = meaning.amount.plus(findUtcOffset(zone, floorSeconds(meaning.amount)));
-      const iso = formatInstant(wall)?.slice(0, -1);
-      if (iso === undefined) return OUT_OF_RANGE;
-      const offset = findOnlyOffset(wall);
-      if (offset instanceof Refusal) return offset;
-      const [value] = (place.layouts ?? ISO_LAYOUTS).flatMap((layout) => formatInLayout(iso, layout) ?? []);
-      return value === undefined ? INEXACT : { is: 'json', value };
-    },
-  };
-}
+export const localTimeCodec: Codec<Big> = {
+  decode(value, { zone = 'UTC' }) {
+    const wall = parseAsUtc(value);
+    if (!wall) return new Refusal('type', 'not a wall-clock time such as 2030-01-31 18:00:00');
+    const offset = findOffsetOfLocalTime(zone, floorSeconds(wall));
+    return offset instanceof Refusal ? offset : wall.minus(offset);
+  },
+  encode(seconds, { zone = 'UTC', layouts = ISO_LAYOUTS }) {
+    // Intl throws on a date that is far out of range.
+    if (seconds.abs().gt(1e12)) return OUT_OF_RANGE;
+    const wall = seconds.plus(findUtcOffset(zone, floorSeconds(seconds)));
+    const iso = formatInstant(wall)?.slice(0, -1);
+    if (iso === undefined) return OUT_OF_RANGE;
+    const offset = findOffsetOfLocalTime(zone, floorSeconds(wall));
+    if (offset instanceof Refusal) return offset;
+    return layouts.map((layout) => formatInLayout(iso, layout)).find(Boolean) ?? INEXACT;
+  },
+};

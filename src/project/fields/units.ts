@@ -6,17 +6,6 @@ import { show } from '../../base/json/text.js';
 import { getOwn } from '../../base/json/value.js';
 import { type Place, type PlacedValue, Refusal } from './field.js';
 
-/** The codes, by the decimal places of their minor unit. Sources differ on ROL, so it is left out. */
-const CODES: Readonly<Record<number, string>> = {
-  0: 'ADP BEF BYR ESP GRD ITL LUF MGF PTE TPE TRL',
-  2: `AFA ANG ATS AZM BGL BGN CSD CUC CYP DEM EEK FIM FRF GHC GWP HRK IEP LTL LVL MRO MTL MZM NLG SDD SIT SKK SLL SRG
-      STD TMM USS VEB VEF YUM ZMK ZWD ZWL ZWN ZWR`,
-};
-
-const WITHDRAWN_CURRENCIES: readonly (readonly [code: string, exponent: number])[] = Object.entries(CODES).flatMap(
-  ([exponent, codes]) => codes.split(/\s+/).map((code) => [code, Number(exponent)] as const),
-);
-
 export type UnitKind = 'money' | 'duration' | 'instant' | 'ratio' | 'size';
 
 /** Each unit's size in the base unit of its kind, as decimal text. Money depends on its currency. */
@@ -37,12 +26,18 @@ const UNITS = new Map<string, { kind: UnitKind; size?: string }>([
 
 export const UNIT_NAMES: readonly string[] = [...UNITS.keys()];
 
-/** ISO 4217 gives these no minor unit, which the package reports as 0 digits. */
-const NO_MINOR_UNIT = new Set('XAG XAU XBA XBB XBC XBD XDR XPD XPT XSU XTS XUA XXX'.split(' '));
+const giveExponent = (exponent: number | null, codes: string): [string, number | null][] =>
+  codes.split(' ').map((code) => [code, exponent]);
 
+/** The decimal places of each currency's minor unit. A later entry wins. */
 const EXPONENTS = new Map<string, number | null>([
-  ...WITHDRAWN_CURRENCIES,
-  ...currencies.data.map(({ code, digits }) => [code, NO_MINOR_UNIT.has(code) ? null : digits] as const),
+  // These are withdrawn. Sources differ on ROL, so it is left out.
+  ...giveExponent(0, 'ADP BEF BYR ESP GRD ITL LUF MGF PTE TPE TRL'),
+  ...giveExponent(2, 'AFA ANG ATS AZM BGL BGN CSD CUC CYP DEM EEK FIM FRF GHC GWP HRK IEP LTL LVL MRO MTL MZM NLG'),
+  ...giveExponent(2, 'SDD SIT SKK SLL SRG STD TMM USS VEB VEF YUM ZMK ZWD ZWL ZWN ZWR'),
+  ...currencies.data.map(({ code, digits }) => [code, digits] as const),
+  // ISO 4217 gives these no minor unit, which the package reports as 0 digits.
+  ...giveExponent(null, 'XAG XAU XBA XBB XBC XBD XDR XPD XPT XSU XTS XUA XXX'),
   // The Caribbean guilder is newer than the package's list.
   ['XCG', 2],
 ]);

@@ -1,68 +1,25 @@
-// Converts one value of a field from one version's form to another's, such as 19.99 dollars to 1999 cents, by chaining
-// the codecs that a place's options call for. A new codec is added to `getCodecs`. Its option must also be tested in
-// `isScaledOnly`, `isSameForm` and `isVerbatim`, which decide when the codecs can be skipped.
+// Converts one value of a field from one version's form to another's, such as 19.99 dollars to 1999 cents. A quantity
+// goes by way of its base unit, and any other value by way of `enumCodec`.
 
 import type { default as Big } from 'big.js';
 import { equal } from '../../base/json/compare.js';
 import { createDivisibilityTest, decimal } from '../../base/json/decimal.js';
 import { memoize } from '../../base/json/memoize.js';
 import { show } from '../../base/json/text.js';
-import type { Json } from '../../base/json/value.js';
-import {
-  type Codec,
-  type CodecContext,
-  createEnumCodec,
-  createNumberCodec,
-  createPlaceholderCodec,
-  createUnitCodec,
-  createUserCodec,
-  findStep,
-  INEXACT,
-  type Meaning,
-} from './codecs.js';
+import type { Json, Numeric } from '../../base/json/value.js';
+import { type Codec, decode, encode, enumCodec, INEXACT, NO_VALUE, numberCodec } from './codecs.js';
 import { type Place, type PlacedValue, Refusal } from './field.js';
-import { createLocalTimeCodec, rfc3339 } from './time.js';
-import { checkCurrency, findUnitSize, isClockText, isQuantity } from './units.js';
+import { localTimeCodec, rfc3339Codec } from './time.js';
+import { checkCurrency, findUnitSize, isQuantity } from './units.js';
 
-/**
- * The ways to read one place. The other version's place decides too: a path with no options holds an amount if its
- * counterpart has a `scale`.
- */
-export interface PlaceCodecs {
-  /** To a member of an enum, or to the JSON value as it is. */
-  value: Codec;
-  /** To a number in the place's own unit. */
-  number: Codec;
-  /** To a number in the base unit. */
-  amount: Codec;
+/** The codec between a place's JSON and a number in its own unit. A new way to write a quantity is added here. */
+function getQuantityCodec({ unit }: Place): Codec<Big> {
+  if (unit === 'rfc3339') return rfc3339Codec;
+  return unit === 'local' ? localTimeCodec : numberCodec;
 }
 
-function chain(codecs: Codec[]): Codec {
-  const runAll = (direction: keyof Codec, ordered: Codec[]) => (start: Meaning, context: CodecContext) => {
-    let result: Meaning | Refusal = start;
-    for (const codec of ordered) if (!(result instanceof Refusal)) result = codec[direction](result, context);
-    return result;
-  };
-  return { decode: runAll('decode', codecs), encode: runAll('encode', codecs.toReversed()) };
-}
-
-export const getCodecs: (place: Place) => PlaceCodecs = memoize((place: Place) => {
-  const outer = [
-    ...(place.absentAs ? [createPlaceholderCodec(place)] : []),
-    ...(place.codec ? [createUserCodec(place)] : []),
-  ];
-  const form =
-    place.unit === 'rfc3339'
-      ? rfc3339
-      : place.unit === 'local'
-        ? createLocalTimeCodec(place)
-        : createNumberCodec(place);
-  return {
-    value: chain([...outer, ...(place.values ? [createEnumCodec(place)] : [])]),
-    number: chain([...outer, form]),
-    amount: chain([...outer, form, createUnitCodec(place)]),
-  };
-});
+/** The number that every value at a place must be a multiple of, if there is one. */
+const findStep = (place: Place): Numeric | undefined => place.step ?? (place.unit === 'minor' ? 1 : undefined);
 
 /** Converts a number. Undefined means that the full conversion has to decide. */
 type FastConversion = (value: number) => number | undefined;
@@ -70,7 +27,7 @@ type FastConversion = (value: number) => number | undefined;
 const cache = memoize((_from: Place) => memoize((_to: Place) => new Map<string | undefined, FastConversion | null>()));
 
 const isScaledOnly = (place: Place): boolean =>
-  !place.asString && !isClockText(place) && !place.codec && !place.absentAs && place.offset === undefined;
+  getQuantityCodec(place) === numberCodec && !place.asString && !place.codec && !place.absentAs && !place.offset;
 
 /**
  * A fast path for units that differ by a power of ten, such as dollars and cents. For numbers of up to fifteen digits,
@@ -106,28 +63,38 @@ function findFastConversion(held: PlacedValue, to: Place): FastConversion | null
   return conversion;
 }
 
-const NO_CURRENCY = { currency: undefined };
-const NO_VALUE = new Refusal('missing', 'which means no value');
-
 /** Starts a codec's refusal with the value: "not a number" becomes "is true, not a number". */
 const mentionValue = (value: Json, refusal: Refusal): Refusal =>
   refusal.code === 'unit' ? refusal : new Refusal(refusal.code, `is ${show(value)}, ${refusal.message}`);
 
-function decode({ value, currency }: PlacedValue, codec: Codec): Meaning | Refusal {
-  return codec.decode({ is: 'json', value }, { currency });
-}
+const refuseMinorUnit = (currency: string | undefined): Refusal =>
+  new Refusal('unit', `is in ${show(currency)}, which has no known minor unit`);
 
 /** The number that a value stands for, in its place's own unit. */
 export function readNumber(value: Json, place: Place): Big | Refusal {
-  const meaning = decode({ value, place }, getCodecs(place).number);
-  if (meaning instanceof Refusal) return mentionValue(value, meaning);
-  return meaning.is === 'amount' ? meaning.amount : mentionValue(value, NO_VALUE);
+  const number = decode(value, place, getQuantityCodec(place));
+  return number instanceof Refusal ? mentionValue(value, number) : number;
 }
 
 /** A number in a place's own unit, written as that place writes it. Undefined if it cannot be. */
 export function writeNumber(amount: Big, place: Place): Json | undefined {
-  const written = getCodecs(place).number.encode({ is: 'amount', amount }, NO_CURRENCY);
-  return written instanceof Refusal || written.is !== 'json' ? undefined : written.value;
+  const written = encode(amount, place, getQuantityCodec(place));
+  return written instanceof Refusal ? undefined : written;
+}
+
+/** Whether a value is one that the place could hold. */
+export function canDecode(value: Json, place: Place): boolean {
+  const meaning = isQuantity(place) ? readNumber(value, place) : decode(value, place, enumCodec);
+  return !(meaning instanceof Refusal);
+}
+
+/** A quantity in its base unit, such as seconds. */
+function readAmount({ value, place, currency }: PlacedValue): Big | Refusal {
+  const number = decode(value, place, getQuantityCodec(place));
+  if (number instanceof Refusal) return number;
+  const size = findUnitSize(place, currency);
+  if (size === undefined) return refuseMinorUnit(currency);
+  return place.offset ? number.times(size).plus(decimal(place.offset)) : number.times(size);
 }
 
 /** Whether `to` writes numbers just as the value's own place does, so that the value can be kept digit for digit. */
@@ -142,52 +109,56 @@ function losesLeadingZeros({ value, place }: PlacedValue, to: Place): boolean {
   return !place.unit && !place.scale && !place.offset && !place.codec && !to.asString && /^-?0\d/.test(String(value));
 }
 
-const isVerbatim = ({ values, codec, absentAs }: Place): boolean => !values && !codec && !absentAs;
+function convertQuantity(held: PlacedValue, to: Place, onRounding?: (rounded: Json) => void): Json | Refusal {
+  const amount = readAmount(held);
+  if (amount instanceof Refusal) return amount;
+  const size = findUnitSize(to, held.currency);
+  if (size === undefined) return refuseMinorUnit(held.currency);
+  const scaled = to.offset ? amount.minus(decimal(to.offset)) : amount;
+  const step = findStep(to);
+  let number = scaled.div(size);
+  if (step !== undefined) number = number.div(decimal(step)).round().times(decimal(step));
+  else if (!number.times(size).eq(scaled)) number = number.prec(15);
+  const isExact = number.times(size).eq(scaled) && !losesLeadingZeros(held, to);
+  if (!isExact && !onRounding) return INEXACT;
+  const written = encode(number, to, getQuantityCodec(to));
+  if (written instanceof Refusal) return written;
+  if (!isExact) onRounding?.(written);
+  return isExact && isSameForm(held, to) ? held.value : written;
+}
 
 /**
  * The value as `to` writes it. A value that `to` cannot hold exactly is refused, unless `onRounding` is given: then it
  * is rounded half to even. A refusal's message continues a sentence that starts with the value's path.
  */
 export function convertValue(held: PlacedValue, to: Place, onRounding?: (rounded: Json) => void): Json | Refusal {
-  const { value, place, currency } = held;
-  const mode = isQuantity(place) || isQuantity(to) ? 'amount' : 'value';
-  if (mode === 'value' && isVerbatim(place) && isVerbatim(to)) return value;
-  if (mode === 'amount') {
+  const { value, place } = held;
+  let result: Json | Refusal;
+  // A path with no options holds a quantity too, if its counterpart has a `scale`.
+  if (isQuantity(place) || isQuantity(to)) {
     const quickResult =
       (typeof value === 'number' ? findFastConversion(held, to)?.(value) : undefined) ?? checkCurrency(held, to);
     if (quickResult !== undefined) return quickResult;
+    result = convertQuantity(held, to, onRounding);
+  } else {
+    const meaning = decode(value, place, enumCodec);
+    result = meaning instanceof Refusal ? meaning : encode(meaning, to, enumCodec);
   }
-  const meaning = decode(held, getCodecs(place)[mode]);
-  if (meaning instanceof Refusal) return mentionValue(value, meaning);
-  let rounded = meaning.is === 'amount' && losesLeadingZeros(held, to);
-  if (rounded && !onRounding) return mentionValue(value, INEXACT);
-  const noteRounding = (): void => {
-    rounded = true;
-  };
-  const written = getCodecs(to)[mode].encode(meaning, { currency, onRounding: onRounding && noteRounding });
-  if (written instanceof Refusal || written.is !== 'json')
-    return mentionValue(value, written instanceof Refusal ? written : NO_VALUE);
-  if (rounded) onRounding?.(written.value);
-  return meaning.is === 'amount' && !rounded && isSameForm(held, to) ? value : written.value;
-}
-
-function isSameMeaning(a: Meaning, b: Meaning): boolean {
-  if (a.is === 'amount') return b.is === 'amount' && a.amount.eq(b.amount);
-  if (a.is === 'member') return b.is === 'member' && a.name === b.name;
-  return a.is === 'json' ? b.is === 'json' && equal(a.value, b.value) : b.is === 'absent';
+  if (result === NO_VALUE && to.absentAs) return to.absentAs[0] ?? null;
+  return result instanceof Refusal ? mentionValue(value, result) : result;
 }
 
 /** Whether two values of a field mean the same. A value that cannot be read agrees only with an identical one. */
 export function sameMeaning(a: PlacedValue, b: PlacedValue): boolean {
-  const mode = isQuantity(a.place) || isQuantity(b.place) ? 'amount' : 'value';
-  if (mode === 'amount') {
+  const areQuantities = isQuantity(a.place) || isQuantity(b.place);
+  if (areQuantities) {
     if (a.currency?.toUpperCase() !== b.currency?.toUpperCase()) return false;
     if (typeof a.value === 'number' && findFastConversion(a, b.place)?.(a.value) === b.value) return true;
   }
-  const first = decode(a, getCodecs(a.place)[mode]);
-  const second = decode(b, getCodecs(b.place)[mode]);
-  if (first instanceof Refusal || second instanceof Refusal) {
+  const first = areQuantities ? readAmount(a) : decode(a.value, a.place, enumCodec);
+  const second = areQuantities ? readAmount(b) : decode(b.value, b.place, enumCodec);
+  if (first === NO_VALUE || second === NO_VALUE) return first === second;
+  if (first instanceof Refusal || second instanceof Refusal)
     return first instanceof Refusal && second instanceof Refusal && equal(a.value, b.value);
-  }
-  return isSameMeaning(first, second);
+  return areQuantities ? (first as Big).eq(second as Big) : equal(first as Json, second as Json);
 }
