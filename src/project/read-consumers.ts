@@ -206,20 +206,25 @@ export function readConsumers(
   });
 }
 
-/** The project without the other consumers, and without what is only about them. */
-export function selectConsumers(project: Project, names: readonly string[]): Project {
-  const knownNames = project.consumers.map(({ name }) => name);
+/** The names of the consumers that `names` leaves out, or undefined if there is none. Throws if a name is unknown. */
+export function listConsumersLeftOut(
+  { file, consumers }: { file: string; consumers: readonly { name: string }[] },
+  names: readonly string[],
+): string[] | undefined {
+  const knownNames = consumers.map(({ name }) => name);
   const unknown = names.find((name) => !knownNames.includes(name));
   if (unknown !== undefined) {
-    throw new FourcellError(
-      'usage',
-      `${project.file} has no consumer named ${unknown}`,
-      suggestName(unknown, knownNames),
-    );
+    const message = `${file || 'the command line'} has no consumer named ${unknown}`;
+    throw new FourcellError('usage', message, suggestName(unknown, knownNames));
   }
-  const others = project.consumers.filter(({ name }) => !names.includes(name));
-  if (others.length === 0) return project;
+  const others = knownNames.filter((name) => !names.includes(name));
+  return others.length > 0 ? others : undefined;
+}
 
+/** The project without the other consumers, and without what is only about them. */
+export function selectConsumers(project: Project, names: readonly string[]): Project {
+  if (!listConsumersLeftOut(project, names)) return project;
+  const others = project.consumers.filter(({ name }) => !names.includes(name));
   const otherBuilds = others.flatMap(({ builds }) => builds);
   const isLeftOut = (build: string): boolean => otherBuilds.some(({ id }) => id === build);
   const otherLabels = otherBuilds.flatMap(({ id, labels }) => [id, ...labels]);

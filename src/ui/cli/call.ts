@@ -1,66 +1,15 @@
-// What a command is given when it is called: its settings, its progress bar, and the guard of the files that `--out`
-// will write.
+// What a command is given when it is called: its flags, its streams and its progress bar. Also loads its project.
 
-import { existsSync, realpathSync, rmSync } from 'node:fs';
-import { holdsUserData } from '../../base/files/own-output.js';
-import { withFileErrors } from '../../base/files/read.js';
-import { backUpBeforeOverwriting, type WriteOptions } from '../../base/files/write.js';
-import { FourcellError } from '../../base/problems/error.js';
+import { resolve } from 'node:path';
+import type { VerifiedCase } from '../../commands/verify/tally.js';
+import type { SessionOptions } from '../../engine/checks/session.js';
+import { loadProject } from '../../project/load.js';
+import type { Project } from '../../project/project.js';
+import { selectConsumers } from '../../project/read-consumers.js';
 import { escapeControls } from '../report/escape.js';
+import type { ReportFolder } from './report-folder.js';
 
-/** The four files of a report on cells. */
-export const nameReports = (stem: string): string[] =>
-  ['json', 'md', 'html', 'junit.xml'].map((extension) => `${stem}.${extension}`);
-
-/** Guards the files that `--out` is about to write. A user's file is never lost, and an old verdict never survives. */
-export class ReportGuard {
-  private readonly options: WriteOptions;
-  private readonly outputs: Set<string> = new Set();
-  private readonly inputs: string[] = [];
-  /** The user's files that `--yes` allowed to be replaced. Each has its backup. */
-  private readonly approved: Set<string> = new Set();
-
-  constructor(options: WriteOptions) {
-    this.options = options;
-  }
-
-  /** Names files that the command will write. Throws if one is the user's, unless `--yes` was given. */
-  addOutputs(files: readonly string[]): void {
-    for (const file of files) this.outputs.add(file);
-    this.check();
-  }
-
-  /** Names files that the command reads. An input is the user's, even if Fourcell once wrote it. */
-  addInputs(files: readonly string[]): void {
-    for (const file of files) this.inputs.push(file);
-    this.check();
-  }
-
-  /** Deletes the reports of an earlier run. Receipts stay: they hold no verdict, and may be a trace source. */
-  removeOldReports(): void {
-    if (this.options.dryRun) return;
-    const userFiles = this.findUserFiles();
-    for (const file of this.outputs) {
-      if (!existsSync(file) || userFiles.includes(file) || file.endsWith('.jsonl')) continue;
-      withFileErrors(file, () => rmSync(file));
-    }
-  }
-
-  private findUserFiles(): string[] {
-    const existing = [...this.outputs].filter((file) => existsSync(file));
-    if (existing.length === 0) return [];
-    const inputs = new Set(this.inputs.filter((file) => existsSync(file)).map((file) => realpathSync(file)));
-    return existing.filter((file) => inputs.has(realpathSync(file)) || holdsUserData(file));
-  }
-
-  private check(): void {
-    const files = this.findUserFiles().filter((file) => !this.approved.has(file));
-    backUpBeforeOverwriting(files, this.options, 'Choose another folder for --out. Or add --yes, which keeps a .bak.');
-    for (const file of files) this.approved.add(file);
-  }
-}
-
-export interface Output {
+interface Output {
   /** A stream that returns false calls `done` when it can take more. */
   write(text: string, done?: () => void): unknown;
   isTTY?: boolean;
@@ -95,6 +44,7 @@ export interface ProgressBar {
   /** `share` is from 0 to 1, or undefined if the total is not known. */
   update(share: number | undefined, detail: string): void;
   clear(): void;
+  stop(): void;
 }
 
 /** One call of a command. */
@@ -104,31 +54,30 @@ export interface Call<Flags = object> {
   program: string[] | undefined;
   flags: CommonFlags & Flags;
   io: Io;
+  /** The clock, and with `--verbose` a listener for what builds print. */
+  session: SessionOptions;
   /** A diagnostic for stderr. `--quiet` drops it. `--json` without `--verbose` keeps only one that starts `warning: `. */
   note(text: string): void;
   progress: ProgressBar;
-  reports: ReportGuard;
-  /** The consumers that `--consumer` left out. It is set when the project is loaded, and goes into the answer. */
-  consumersLeftOut?: string[] | undefined;
+  reports: ReportFolder;
+  /** Set once the matrix file is loaded. The consumers that `--consumer` left out go into the answer. */
+  project?: Pick<Project, 'dir' | 'file' | 'consumersLeftOut'>;
+  /** Every payload that `verify` checked, for its JUnit report. */
+  verified?: VerifiedCase[];
 }
 
-type Variable = 'CONFIG' | 'AS_OF' | 'OUT' | 'SEED' | 'RUNS' | 'JOBS' | 'MODEL_URL' | 'MODEL_KEY';
+export const findMatrixFile = ({ flags }: Call): string => flags.config ?? 'matrix.yaml';
 
-/** A setting from its flag, or else from the environment, where an empty value counts as none. */
-export function readSetting(flag: string | undefined, io: Io, variable: Variable): string | undefined {
-  if (flag === '') {
-    const name = `--${variable.toLowerCase().replace('_', '-')}`;
-    throw new FourcellError('usage', `${name} cannot be empty`, 'Give it a value, or leave it out.');
-  }
-  return flag ?? (io.env[`FOURCELL_${variable}`] || undefined);
-}
-
-export function parseWholeNumber(text: string | undefined, name: string, least: number): number | undefined {
-  if (text === undefined) return undefined;
-  const value = Number(text);
-  if (/^-?\d+$/.test(text) && Number.isSafeInteger(value) && value >= least) return value;
-  const hint = `Give a whole number${Number.isFinite(least) ? ` from ${least} up` : ''}.`;
-  throw new FourcellError('usage', `${name} cannot be ${JSON.stringify(text)}`, hint);
+/** Loads the call's matrix file, prints its warnings, and keeps only the consumers that `--consumer` names. */
+export function loadCallProject(call: Call): Project {
+  const whole = loadProject(findMatrixFile(call));
+  for (const warning of whole.warnings) call.note(`warning: ${warning}`);
+  // Now that the inputs are known, the old reports can go. A command that is killed then leaves no old verdict.
+  call.reports.addInputs(whole.files.map(({ path }) => resolve(whole.dir, path)));
+  call.reports.removeOldReports();
+  const project = call.flags.consumer ? selectConsumers(whole, call.flags.consumer) : whole;
+  call.project = project;
+  return project;
 }
 
 const BAR_WIDTH = 20;
@@ -142,10 +91,8 @@ export function formatDuration(seconds: number): string {
   return whole < 60 ? `${whole}s` : `${Math.floor(whole / 60)}m ${String(whole % 60).padStart(2, '0')}s`;
 }
 
-type RunningProgress = ProgressBar & { stop(): void };
-
 /** One line that redraws itself. */
-function startTerminalBar(stderr: Call['io']['stderr']): RunningProgress {
+function startTerminalBar(stderr: Output): ProgressBar {
   let drawnAt = 0;
   const clear = (): void => {
     if (drawnAt > 0) stderr.write(ERASE_LINE);
@@ -165,7 +112,7 @@ function startTerminalBar(stderr: Call['io']['stderr']): RunningProgress {
 }
 
 /** Lines such as `gate has run for 20s: 1,200 of 4,000 payloads`. */
-function startLogLines(command: string, note: Call['note']): RunningProgress {
+function startLogLines(command: string, note: Call['note']): ProgressBar {
   const startedAt = Date.now();
   let latestDetail = '';
   const timer = setInterval(() => {
@@ -190,7 +137,7 @@ function startLogLines(command: string, note: Call['note']): RunningProgress {
 /**
  * Shows on stderr that a long command is still working: a bar on a terminal, and elsewhere a line every ten seconds.
  */
-export function startProgress(command: string, call: Pick<Call, 'io' | 'flags' | 'note'>): RunningProgress {
+export function startProgress(command: string, call: Pick<Call, 'io' | 'flags' | 'note'>): ProgressBar {
   const { stderr } = call.io;
   return stderr.isTTY && !call.flags.quiet ? startTerminalBar(stderr) : startLogLines(command, call.note);
 }

@@ -1,12 +1,12 @@
 // The table of commands, with their flags and their help. Each command's code is loaded only when it is called.
 import type { Answer } from '../report/answers.js';
-import { type Call, nameReports } from './call.js';
+import type { Call } from './call.js';
 
 export interface CommandSpec {
   /** The name and its arguments, as commander writes them. */
   usage: string;
   summary: string;
-  /** Flag to description. A flag whose value ends in `...` may be repeated. */
+  /** Flag to description. A flag whose value ends in `...` may be repeated. flags.ts has the rules for values. */
   flags?: Readonly<Record<string, string>>;
   examples: string[];
   /** Paragraphs of detail that `--help` prints after the examples. */
@@ -19,6 +19,9 @@ export interface CommandSpec {
   takesProgram?: boolean;
   load(): Promise<(call: Call<never>) => Promise<Answer>>;
 }
+
+/** The four files of a report on cells. */
+const nameReports = (stem: string): string[] => ['json', 'md', 'html', 'junit.xml'].map((kind) => `${stem}.${kind}`);
 
 export const COMMON_FLAGS: Readonly<Record<string, string>> = {
   '--config <file>': 'the matrix file (default: matrix.yaml)',
@@ -72,7 +75,7 @@ export const COMMANDS: readonly CommandSpec[] = [
     runsBuilds: true,
     takesProgram: true,
     reports: nameReports('check'),
-    load: async () => (await import('./check.js')).check,
+    load: async () => (await import('./code.js')).check,
   },
   {
     usage: 'impact [old] [new]',
@@ -92,7 +95,7 @@ export const COMMANDS: readonly CommandSpec[] = [
     runsBuilds: true,
     takesProgram: true,
     reports: nameReports('impact'),
-    load: async () => (await import('./impact.js')).impact,
+    load: async () => (await import('./code.js')).impact,
   },
   {
     usage: 'init [old-sample] [new-sample]',
@@ -110,7 +113,7 @@ export const COMMANDS: readonly CommandSpec[] = [
       'Units are found from the values, so use samples of one record whose values differ from each other, and avoid 0 and 1. Without code, a sample may have up to 100,000 values, 2,000 paths and 50 levels.',
     ],
     takesProgram: true,
-    load: async () => (await import('./impact.js')).init,
+    load: async () => (await import('./code.js')).init,
   },
   {
     usage: 'run',
@@ -123,7 +126,7 @@ export const COMMANDS: readonly CommandSpec[] = [
     examples: ['run', 'run --out reports'],
     runsBuilds: true,
     reports: nameReports('matrix'),
-    load: async () => (await import('./run.js')).run,
+    load: async () => (await import('./matrix.js')).run,
   },
   {
     usage: 'fuzz',
@@ -140,7 +143,7 @@ export const COMMANDS: readonly CommandSpec[] = [
       '--save writes a *.counterexample.json for each failure that is not waived, and lists the folder in matrix.saved.json. A file holds fourcell, build, version, fixture, field and payload. Delete it to retire it.',
     ],
     runsBuilds: true,
-    load: async () => (await import('./run.js')).fuzz,
+    load: async () => (await import('./matrix.js')).fuzz,
   },
   {
     usage: 'diff <old-schema> <new-schema>',
@@ -181,7 +184,7 @@ export const COMMANDS: readonly CommandSpec[] = [
     ],
     runsBuilds: true,
     reports: [...nameReports('replay'), 'receipts.jsonl'],
-    load: async () => (await import('./replay.js')).replay,
+    load: async () => (await import('./matrix.js')).replay,
   },
   {
     usage: 'merge <parts...>',
@@ -192,7 +195,7 @@ export const COMMANDS: readonly CommandSpec[] = [
       'It needs no matrix file. It exits 2 if a shard is missing, repeated or edited, or if the shards differ in their inputs, matrix file, schemas, scenarios, refs or local source files. It reads only the ledger of each answer, whose checksum catches accidents and is no signature.',
     ],
     reports: nameReports('replay'),
-    load: async () => (await import('./replay.js')).merge,
+    load: async () => (await import('./matrix.js')).merge,
   },
   {
     usage: 'gate',
@@ -212,7 +215,7 @@ export const COMMANDS: readonly CommandSpec[] = [
     examples: ['gate --to v2', 'gate --to v2 --release 3.0.0 --since origin/main --out reports'],
     runsBuilds: true,
     reports: nameReports('gate'),
-    load: async () => (await import('./gate.js')).gate,
+    load: async () => (await import('./matrix.js')).gate,
   },
   {
     usage: 'verify [files...]',
@@ -250,7 +253,7 @@ export const COMMANDS: readonly CommandSpec[] = [
       'It pins the matrix file, schemas and the files that they refer to, fixtures, saved counterexamples, recordings, and whatever pin matches. Code is not pinned, nor is a refinement of a Standard Schema. Line endings and encodings make no difference. Changing existing pins needs --yes.',
       'A new or edited fixture or inline payload satisfies --since. It does not judge that fixture, and does not cover the matrix file or the files under pin.',
     ],
-    load: async () => (await import('./lock.js')).lock,
+    load: async () => (await import('./matrix.js')).lock,
   },
   {
     usage: 'spike',
@@ -266,13 +269,13 @@ export const COMMANDS: readonly CommandSpec[] = [
     ],
     runsBuilds: true,
     reports: ['spike-verdict.txt'],
-    load: async () => (await import('./gate.js')).spike,
+    load: async () => (await import('./matrix.js')).spike,
   },
   {
     usage: 'explain <code>',
     summary: 'say what the code of a finding, a risk or a blind spot means, and how to cure it',
     examples: ['explain wrong-reading'],
-    load: async () => (await import('./lock.js')).explainCode,
+    load: async () => (await import('./matrix.js')).explain,
   },
   {
     usage: 'soak',
@@ -287,6 +290,6 @@ export const COMMANDS: readonly CommandSpec[] = [
       'It asks only for answers that are lacking, and writes each as it comes. It skips the rest, and still exits 0, if there is no URL, the cap is reached, or a request is refused or keeps failing. Retry-After is honoured. An answer that is blank, or whose finish_reason says that it was cut off, is not recorded. Replacing an edited recording needs --yes.',
     ],
     runsBuilds: true,
-    load: async () => (await import('./gate.js')).soak,
+    load: async () => (await import('./matrix.js')).soak,
   },
 ];

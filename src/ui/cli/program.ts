@@ -1,32 +1,46 @@
 // Parses the command line, runs the command, and prints its answer or its error.
 
-import { resolve } from 'node:path';
 import { Command, CommanderError } from 'commander';
 import manifest from '../../../package.json' with { type: 'json' };
 import { stringify } from '../../base/json/text.js';
 import { FourcellError, getErrorMessage } from '../../base/problems/error.js';
-import { addSecretVariables, maskText, maskValue } from '../../base/problems/secrets.js';
+import { addSecretVariables, maskText } from '../../base/problems/secrets.js';
 import { startSpareChild } from '../../base/process/child-process.js';
 import { runInMode } from '../../base/process/sandbox.js';
 import type { Answer } from '../report/answers.js';
-import { CONTROL_CHARACTERS, chooseStyle, escapeCiCommands, escapeControlsInLines } from '../report/escape.js';
-import { type Call, type CommonFlags, type Io, ReportGuard, readSetting, startProgress } from './call.js';
+import { chooseStyle, escapeForLog, escapeJsonControls } from '../report/escape.js';
+import { type Call, type Io, startProgress } from './call.js';
 import { COMMANDS, COMMON_FLAGS, type CommandSpec } from './commands.js';
-import { streamJsonAnswer } from './project.js';
+import { type GivenFlags, readFlags, usageError } from './flags.js';
+import { printAnswer, publish } from './publish.js';
+import { ReportFolder } from './report-folder.js';
 
 const HELP_WIDTH = 80;
 
 interface Parsed {
   spec: CommandSpec;
   args: string[];
-  flags: CommonFlags;
+  given: GivenFlags;
 }
+
+const getName = ({ usage }: CommandSpec): string => usage.split(' ')[0] as string;
 
 function addFlags(command: Command, flags: Readonly<Record<string, string>> = {}): void {
   for (const [flag, description] of Object.entries(flags)) {
     if (!flag.endsWith('...')) command.option(flag, description);
     else command.option(flag.slice(0, -3), description, (value, earlier: string[] = []) => [...earlier, value]);
   }
+}
+
+/** The answer of `--help` or `--version` with `--json`. */
+function describeProgram(help: string | undefined): object {
+  const answer = { fourcell: 1, ok: true, version: manifest.version };
+  if (help === undefined) return { ...answer, command: 'version' };
+  const commands = COMMANDS.map((spec) => {
+    const { usage, summary, flags = {}, examples } = spec;
+    return { name: getName(spec), usage, summary, flags, examples };
+  });
+  return { ...answer, command: 'help', text: help, flags: COMMON_FLAGS, commands };
 }
 
 /** Undefined if the call only asked for help or the version. */
@@ -55,7 +69,7 @@ function parse(words: string[], io: Io): Parsed | undefined {
       command.addHelpText('after', () => `\n${command.createHelp().boxWrap(paragraph, HELP_WIDTH)}`);
     }
     command.action(() => {
-      parsed = { spec, args: command.args, flags: command.optsWithGlobals() };
+      parsed = { spec, args: command.args, given: command.optsWithGlobals() };
     });
   }
   try {
@@ -63,99 +77,57 @@ function parse(words: string[], io: Io): Parsed | undefined {
   } catch (thrown) {
     if (!(thrown instanceof CommanderError)) throw thrown;
     if (thrown.exitCode === 0) {
-      const commands = COMMANDS.map(({ usage: written, summary, flags = {}, examples }) => ({
-        name: written.split(' ')[0],
-        usage: written,
-        summary,
-        flags,
-        examples,
-      }));
-      const details =
-        thrown.code === 'commander.version'
-          ? { command: 'version' }
-          : { command: 'help', text: help, flags: COMMON_FLAGS, commands };
-      io.stdout.write(
-        words.includes('--json')
-          ? `${stringify({ fourcell: 1, ok: true, version: manifest.version, ...details })}\n`
-          : help,
-      );
+      const answer = describeProgram(thrown.code === 'commander.version' ? undefined : help);
+      io.stdout.write(words.includes('--json') ? `${stringify(answer)}\n` : help);
       return undefined;
     }
     if (thrown.code === 'commander.help') {
       if (!words.includes('--json')) io.stderr.write(`${usage}\n`);
-      throw new FourcellError('usage', 'no command was given', 'Start with "fourcell init", or see "fourcell --help".');
+      throw usageError('no command was given', 'Start with "fourcell init", or see "fourcell --help".');
     }
     const [message = '', suggestion] = thrown.message.replace(/^error: /, '').split('\n');
     const name = program.commands.find((command) => words.includes(command.name()))?.name();
     const hint = suggestion?.slice(1, -1) ?? `See "fourcell ${name ? `${name} ` : ''}--help".`;
-    throw new FourcellError('usage', message, hint);
+    throw usageError(message, hint);
   }
   return parsed;
 }
 
-/** JSON leaves some control characters unescaped, and a terminal would obey them. */
-function escapeJsonControls(json: string): string {
-  const escaped = (c: string): string => (c === '\n' ? c : `\\u${c.charCodeAt(0).toString(16).padStart(4, '0')}`);
-  return escapeCiCommands(json.replace(CONTROL_CHARACTERS, escaped));
-}
-
-async function print(answer: Answer, flags: CommonFlags, { stdout, env }: Io): Promise<void> {
-  if (!flags.json) {
-    const { renderForTerminal } = await import('../report/terminal.js');
-    return void stdout.write(escapeCiCommands(renderForTerminal(answer, chooseStyle(stdout, env), flags.dryRun)));
-  }
-  for (const piece of streamJsonAnswer(answer, flags, stdout.isTTY === true)) {
-    await new Promise<void>((resume) => stdout.write(escapeJsonControls(piece), resume) !== false && resume());
-  }
-}
-
 /** Says why a command could not do its job, and returns its exit code. */
 export function printError(thrown: unknown, words: string[], io: Io): number {
+  const bugHint = 'This is a bug in Fourcell. --verbose shows where it happened.';
   const error =
-    thrown instanceof FourcellError
-      ? thrown
-      : new FourcellError(
-          'internal',
-          getErrorMessage(thrown),
-          'This is a bug in Fourcell. --verbose shows where it happened.',
-        );
+    thrown instanceof FourcellError ? thrown : new FourcellError('internal', getErrorMessage(thrown), bugHint);
   if (error !== thrown && words.some((word) => word === '--verbose' || word === '-v')) {
-    io.stderr.write(`${escapeCiCommands(escapeControlsInLines(maskText(String((thrown as Error).stack))))}\n`);
+    io.stderr.write(`${escapeForLog(maskText(String((thrown as Error).stack)))}\n`);
   }
   const { message, code, hint } = error;
-  const prose = `${chooseStyle(io.stderr, io.env).red('error:')} ${escapeControlsInLines(`${message}\n${hint}`)}\n`;
-  io.stderr.write(
-    words.includes('--json')
-      ? escapeJsonControls(`${stringify({ error: message, code, hint })}\n`)
-      : escapeCiCommands(prose),
-  );
+  if (words.includes('--json')) io.stderr.write(escapeJsonControls(`${stringify({ error: message, code, hint })}\n`));
+  else
+    io.stderr.write(
+      `${chooseStyle(io.stderr, io.env).paint('red', 'error:')} ${escapeForLog(`${message}\n${hint}`)}\n`,
+    );
   return error.exitCode;
 }
 
-/** Checks, before any work is done, that the reports will replace nothing but earlier reports. */
-function guardReports({ args, flags, io, reports }: Call<{ check?: unknown }>, names: readonly string[]): void {
-  // One check makes no report.
-  const out = flags.check === undefined ? readSetting(flags.out, io, 'OUT') : undefined;
-  if (out === undefined) return;
-  // Any argument or value of a flag may name an input, and may end in a pointer, as in `api.json#/Quote`.
-  const words = [...args, ...Object.values(flags).flat()].filter((word) => typeof word === 'string');
-  reports.addInputs(words.flatMap((word) => [word, word.replace(/#.*/, '')]));
-  reports.addOutputs(names.map((name) => resolve(out, name)));
-}
-
-async function runCommand(spec: CommandSpec, given: Omit<Call, 'progress' | 'reports'>): Promise<Answer> {
-  const progress = startProgress(spec.usage.split(' ')[0] as string, given);
-  const call: Call = { ...given, progress, reports: new ReportGuard(given.flags) };
+/** Runs the command and publishes its answer. If it cannot, it leaves no report of an earlier run. */
+async function runCommand(spec: CommandSpec, call: Call, badFlag: FourcellError | undefined): Promise<Answer> {
+  const { args, flags, reports } = call;
+  const dropSpare = spec.runsBuilds ? startSpareChild(flags.verbose === true) : undefined;
   try {
-    if (spec.reports) guardReports(call, spec.reports);
+    // Any argument or value of a flag may name an input, and may end in a pointer, as in `api.json#/Quote`.
+    const words = [...args, ...Object.values(flags).flat()].filter((word) => typeof word === 'string');
+    reports.addInputs(words.flatMap((word) => [word, word.replace(/#.*/, '')]));
+    if (flags.out !== undefined) reports.choose(flags.out);
+    if (badFlag) throw badFlag;
     const command = await spec.load();
-    const answer = await command(call as Call<never>);
-    return call.consumersLeftOut ? Object.assign(answer, { consumersLeftOut: call.consumersLeftOut }) : answer;
+    return await publish(call, await command(call as Call<never>).finally(call.progress.clear));
   } catch (thrown) {
-    call.reports.removeOldReports();
+    reports.removeOldReports();
     throw thrown;
   } finally {
-    progress.stop();
+    call.progress.stop();
+    dropSpare?.();
   }
 }
 
@@ -164,33 +136,31 @@ export async function runCli(argv: string[], io: Io): Promise<number> {
   addSecretVariables(io.env);
   const dashes = argv.indexOf('--');
   const words = dashes < 0 ? argv : argv.slice(0, dashes);
-  let dropSpare: (() => void) | undefined;
+  const program = dashes < 0 ? undefined : argv.slice(dashes + 1);
   try {
     const parsed = parse(words, io);
     if (!parsed) return 0;
-    const { spec, args, flags } = parsed;
-    const program = dashes < 0 ? undefined : argv.slice(dashes + 1);
-    if (program && !spec.takesProgram) {
-      throw new FourcellError('usage', `${spec.usage.split(' ')[0]} takes no command after --`, 'Remove the --.');
-    }
+    const { spec, args, given } = parsed;
+    if (program && !spec.takesProgram) throw usageError(`${getName(spec)} takes no command after --`, 'Remove the --.');
+    const { flags, fault } = readFlags(Object.keys({ ...COMMON_FLAGS, ...spec.flags }), given, io.env);
+    const log = (text: string): void => void io.stderr.write(`${escapeForLog(text)}\n`);
     // With --json a failure must be all that stderr holds, so warnings wait for the answer.
     const held: string[] = [];
     const note = (text: string): void => {
       if (flags.quiet) return;
-      const line = `${escapeCiCommands(escapeControlsInLines(maskText(text)))}\n`;
-      if (!flags.json || flags.verbose) io.stderr.write(line);
-      else if (text.startsWith('warning: ')) held.push(line);
+      if (!flags.json || flags.verbose) log(maskText(text));
+      else if (text.startsWith('warning: ')) held.push(maskText(text));
     };
-    const answer = await runInMode({ isSandboxOff: flags.sandbox === false, isDryRun: flags.dryRun === true }, () => {
-      if (spec.runsBuilds) dropSpare = startSpareChild(flags.verbose === true);
-      return runCommand(spec, { args, program, flags, io, note });
-    });
-    for (const line of held) io.stderr.write(line);
-    await print(maskValue(answer), flags, io);
+    const session = { asOf: flags.asOf, onOutput: flags.verbose ? log : undefined };
+    const progress = startProgress(getName(spec), { io, flags, note });
+    const reports = new ReportFolder(spec.reports ?? [], flags);
+    const call: Call = { args, program, flags, io, session, note, progress, reports };
+    const mode = { isSandboxOff: flags.sandbox === false, isDryRun: flags.dryRun === true };
+    const answer = await runInMode(mode, () => runCommand(spec, call, fault));
+    for (const warning of held) log(warning);
+    await printAnswer(call, answer);
     return answer.ok ? 0 : 1;
   } catch (thrown) {
     return printError(thrown, words, io);
-  } finally {
-    dropSpare?.();
   }
 }

@@ -1,5 +1,5 @@
-// The commands as functions of the library, over a handle that keeps the project's shape private. Each command's code
-// is loaded on its first call.
+// The commands as functions of the library, over a small handle that keeps the project private, so that its shape can
+// change. Each command's code is loaded on its first call.
 
 import { fileURLToPath } from 'node:url';
 import { numberFromText } from '../../base/json/decimal.js';
@@ -19,8 +19,6 @@ import type { RunOptions } from '../../commands/run/run.js';
 import type { SessionOptions } from '../../engine/checks/session.js';
 import { loadProject } from '../../project/load.js';
 import type { Project as LoadedProject } from '../../project/project.js';
-
-// Users of the library get a small handle for a loaded matrix file. The full project stays private, so its shape can change.
 
 /** A checked matrix file, to hand to the other functions. */
 export interface Project {

@@ -1,9 +1,9 @@
 // Makes users' text safe to print, in a terminal, a CI log, HTML and XML. Also chooses a terminal's colours and width.
 
-// Makes users' text safe to print, and chooses the colours and the width for a terminal.
+import { styleText } from 'node:util';
+
 /** Control characters, the marks that reorder or break a line, and half a surrogate pair, which no file can hold. */
-export const CONTROL_CHARACTERS =
-  /[\p{Cc}\p{Cs}\u061c\u200e\u200f\u2028\u2029\u202a-\u202e\u2066-\u2069\ufffe\uffff]/gu;
+const CONTROL_CHARACTERS = /[\p{Cc}\p{Cs}\u061c\u200e\u200f\u2028\u2029\u202a-\u202e\u2066-\u2069\ufffe\uffff]/gu;
 
 /** Spells out control characters and line breaks, as in `\u001b` and `\n`, so that a terminal cannot obey them. */
 export function escapeControls(text: string): string {
@@ -25,15 +25,18 @@ export function escapeCiCommands(text: string): string {
   return text.replace(/^([^\S\n]*):(?=:)/gm, '$1\\u003a').replace(/(##(?:vso)?)\[/gi, '$1\\u005b');
 }
 
-type Paint = (text: string) => string;
+/** JSON leaves some control characters unescaped, and a terminal would obey them. */
+export const escapeJsonControls = (json: string): string => escapeCiCommands(json.replace(/[^\n]+/g, escapeControls));
+
+/** Text of any number of lines, as a terminal or a CI log may be given it. */
+export const escapeForLog = (text: string): string => escapeCiCommands(escapeControlsInLines(text));
+
+/** Joins the parts that are not empty. */
+export const joinLines = (...parts: (string | undefined | false)[]): string => parts.filter(Boolean).join('\n');
 
 export interface Style {
   width: number;
-  bold: Paint;
-  dim: Paint;
-  red: Paint;
-  green: Paint;
-  yellow: Paint;
+  paint(format: 'bold' | 'dim' | 'red' | 'green' | 'yellow', text: string): string;
 }
 
 /** Colour and the real width on a terminal; otherwise plain text at 80 columns. */
@@ -42,25 +45,15 @@ export function chooseStyle(
   env: Readonly<Record<string, string | undefined>> = {},
 ): Style {
   const hasColour = output.isTTY === true && !env.NO_COLOR && env.TERM !== 'dumb';
-  const width = Math.min((output.isTTY && output.columns) || 80, 120);
-  const paint =
-    (on: number, off: number): Paint =>
-    (text) =>
-      hasColour ? `\u001b[${on}m${text}\u001b[${off}m` : text;
   return {
-    width,
-    bold: paint(1, 22),
-    dim: paint(2, 22),
-    red: paint(31, 39),
-    green: paint(32, 39),
-    yellow: paint(33, 39),
+    width: Math.min((output.isTTY && output.columns) || 80, 120),
+    paint: (format, text) => (hasColour ? styleText(format, text, { validateStream: false }) : text),
   };
 }
 
-// Escapes text for HTML and XML.
 const ENTITIES: Readonly<Record<string, string>> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&quot;' };
 
-/** The result is safe in an element, and in an attribute in double quotes. */
+/** For HTML and XML. The result is safe in an element, and in an attribute in double quotes. */
 export function escapeMarkup(text: string): string {
   return text.replace(/[&<>"]/g, (character) => ENTITIES[character] as string);
 }
