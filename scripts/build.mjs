@@ -1,6 +1,6 @@
 // Bundles the entry points into dist/. With --types, also writes the declarations.
 import { execFileSync } from 'node:child_process';
-import { chmodSync, copyFileSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, copyFileSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { Ajv2020 } from 'ajv/dist/2020.js';
@@ -102,8 +102,4 @@ writeFileSync('dist/THIRD-PARTY-LICENSES.txt', notices.join(`\n${'-'.repeat(80)}
 if (process.argv.includes('--types')) {
   const tsc = join(dirname(createRequire(import.meta.url).resolve('typescript/package.json')), 'bin/tsc');
   execFileSync(process.execPath, [tsc, '-p', 'tsconfig.build.json'], { stdio: 'inherit' });
-  // tsc does not copy a declaration file that it only reads.
-  mkdirSync('dist/generated');
-  const matrixTypes = readFileSync('generated/matrix-types.d.ts', 'utf8');
-  writeFileSync('dist/generated/matrix-types.d.ts', matrixTypes.replace('../src/', '../types/'));
 }

@@ -4,7 +4,7 @@ import { writeFileSync } from 'node:fs';
 
 const node = (...args) => execFileSync(process.execPath, args, { stdio: ['ignore', 'pipe', 'inherit'] });
 
-writeFileSync('generated/matrix-types.d.ts', node('scripts/matrix-types.mjs'));
+writeFileSync('src/project/matrix-types.ts', node('scripts/matrix-types.mjs'));
 writeFileSync('json-schemas/answer.schema.json', node('scripts/answer-schema.mjs'));
 node('scripts/build.mjs');
 node('dist/cli.js', 'run', '--out', 'reports');

@@ -40,9 +40,11 @@ const definitions = {
 };
 const $defs = mapValues(definitions, (schema, name) => ({ title: nameType(name), ...simplify(schema) }));
 const schema = { anyOf: [{ $ref: '#/$defs/matrix' }, { $ref: '#/$defs/check' }], $defs };
-const bannerComment = `// Generated from matrix.schema.json by "npm run generate". Do not edit.
+const bannerComment = `// The types of a matrix file as it is written.
+// Generated from json-schemas/matrix.schema.json by "npm run generate". Do not edit.
 
-import type { Json, Numeric } from '../src/base/json/value.js';`;
-const types = await compile(schema, 'RawFile', { bannerComment, additionalProperties: false });
+import type { Json, Numeric } from '../base/json/value.js';`;
+const style = { singleQuote: true, bracketSpacing: true, printWidth: 120 };
+const types = await compile(schema, 'RawFile', { bannerComment, additionalProperties: false, style });
 // TypeScript takes an alias for JSON, but never an interface.
-process.stdout.write(types.replace(/^export interface (\w+)/gm, 'export type $1 ='));
+process.stdout.write(types.replace(/^export interface (\w+)(.*?^})/gms, 'export type $1 =$2;'));

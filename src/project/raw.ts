@@ -14,7 +14,7 @@ import type { SchemaBundle } from '../schema/schema.js';
 import { getValidator } from '../schema/validator.js';
 import type { MatrixFile } from './matrix-file.js';
 
-export type * from '../../generated/matrix-types.js';
+export type * from './matrix-types.js';
 
 /** For keys such as `deployed`, whose text says where or why. A text that only says "no" is the same as no key. */
 export function dropIfNegative(written: string | boolean | undefined): string | undefined {

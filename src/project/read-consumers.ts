@@ -190,7 +190,7 @@ export function listConsumersLeftOut(
   const knownNames = consumers.map(({ name }) => name);
   const unknown = names.find((name) => !knownNames.includes(name));
   if (unknown !== undefined) {
-    const message = `${project.file} has no consumer named ${unknown}`;
+    const message = `${file || 'the command line'} has no consumer named ${unknown}`;
     throw new FourcellError('usage', message, suggestName(unknown, knownNames));
   }
   const others = knownNames.filter((name) => !names.includes(name));

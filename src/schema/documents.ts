@@ -6,7 +6,7 @@ import { posix, resolve } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { displayPath } from '../base/files/read.js';
 import { readJsonOrYaml } from '../base/files/yaml.js';
-import { getChild, parsePointer } from '../base/json/access.js';
+import { getChild, listKeys, parsePointer } from '../base/json/access.js';
 import type { Key } from '../base/json/path.js';
 import { isObject, type Json } from '../base/json/value.js';
 import { FourcellError } from '../base/problems/error.js';
@@ -48,6 +48,8 @@ export function readOpenApiVersion(document: Json | undefined): OpenApiVersion |
 /** A value in a schema file, with what is needed to follow a reference from it. */
 export interface Site {
   value: Json | undefined;
+  /** The files of the schema that it belongs to. */
+  documents: Documents;
   file: string;
   pointer: string;
   /** The URI that its references are relative to. */
@@ -60,6 +62,11 @@ export interface Site {
 /** An `$id` inside these keywords is only data, unless the word is a key in a map of schemas such as `properties`. */
 const DATA_KEYWORDS = new Set(['enum', 'const', 'default', 'examples', 'example']);
 const MAP_OF_SCHEMAS = /\/(properties|patternProperties|dependentSchemas|dependencies|\$defs|definitions|schemas)$/;
+
+/** The error for a mistake at a site. */
+export function siteError(site: Site, words: string, hint: string = 'Correct the schema.'): FourcellError {
+  return new FourcellError('invalid-schema', `${formatSite(site)}: ${words}`, hint);
+}
 
 export function formatSite({ file, pointer }: Site): string {
   return pointer === '' ? displayPath(file) : `${displayPath(file)}#${pointer}`;
@@ -78,8 +85,8 @@ function readId({ value, dialect }: Site): string | undefined {
 
 /** The site of a value inside `outer`. The value's own `$schema` and `$id` override those of `outer`. */
 function makeSite(value: Json | undefined, pointer: string, outer: Omit<Site, 'value' | 'pointer'>): Site {
-  const { file, base, openapi } = outer;
-  const site = { value, file, pointer, base, dialect: readDialect(value, outer.dialect), openapi };
+  const { documents, file, base, openapi } = outer;
+  const site = { value, documents, file, pointer, base, dialect: readDialect(value, outer.dialect), openapi };
   const id = readId(site);
   // Up to draft-07, an id beside `$ref` is ignored. At the root of a file it is kept, since authors mean it there.
   const isIgnored = site.dialect <= 7 && site.pointer !== '' && getChild(site.value, '$ref') !== undefined;
@@ -94,9 +101,7 @@ export function childSite(site: Site, key: Key): Site {
 
 /** The members of an object or the items of a list; none for any other value. */
 export function childSites(site: Site): [string, Site][] {
-  const { value } = site;
-  const keys: Key[] = Array.isArray(value) ? [...value.keys()] : isObject(value) ? Object.keys(value) : [];
-  return keys.map((key) => [String(key), childSite(site, key)]);
+  return listKeys(site.value).map((key) => [String(key), childSite(site, key)]);
 }
 
 /** The meta-schemas come with Ajv, so a reference to one needs no network. */
@@ -125,7 +130,7 @@ export class Documents {
   add(file: string, value: Json, from?: Site): Site {
     const uri = pathToFileURL(file).href;
     const openapi = readOpenApiVersion(value) ?? from?.openapi;
-    const root = makeSite(value, '', { file, base: uri, dialect: from?.dialect ?? 2020, openapi });
+    const root = makeSite(value, '', { documents: this, file, base: uri, dialect: from?.dialect ?? 2020, openapi });
     this.sitesByUri.set(uri, root);
     this.registerIds(root);
     return root;
@@ -134,13 +139,9 @@ export class Documents {
   open(file: string, from?: Site): Site {
     const known = this.sitesByUri.get(pathToFileURL(file).href);
     if (known) return known;
-    const root = this.add(
-      file,
-      readJsonOrYaml(file, false, (warning) => this.warnings.push(warning)),
-      from,
-    );
+    const value = readJsonOrYaml(file, false, (warning) => this.warnings.push(warning));
     this.files.push(resolve(file));
-    return root;
+    return this.add(file, value, from);
   }
 
   /** What a `$ref` at `from` refers to. */
@@ -154,23 +155,17 @@ export class Documents {
         : this.findAnchor(resource, fragment);
     if (target?.value !== undefined) return target;
     if (fragment === '/') return resource;
-    const message = `${formatSite(from)}: ${reference} refers to nothing in ${displayPath(resource.file)}`;
-    throw new FourcellError('invalid-schema', message, 'Correct the reference.');
+    throw siteError(from, `${reference} refers to nothing in ${displayPath(resource.file)}`, 'Correct the reference.');
   }
 
-  hasAnchor(resource: Site, name: string): boolean {
-    return this.findAnchor(resource, name) !== undefined;
-  }
-
-  private findAnchor(resource: Site, name: string): Site | undefined {
+  findAnchor(resource: Site, name: string): Site | undefined {
     return this.sitesByUri.get(`${resource.base}#${name}`);
   }
 
   /** The file or the schema with an id that an address names. An empty address names the one that holds `from`. */
   private findResource(address: string, from: Site): Site {
     const url = address === '' ? undefined : resolveUrl(address, from.base);
-    const absolute = url ? withoutFragment(url) : '';
-    const uri = address === '' ? from.base : absolute;
+    const uri = url ? withoutFragment(url) : address || from.base;
     const known = this.sitesByUri.get(uri);
     if (known) return known;
     const meta = findMetaSchemaFile(uri);
@@ -187,7 +182,7 @@ export class Documents {
       throw new FourcellError('not-found', message, 'A reference is relative to the file that holds it.');
     }
     const hint = 'Fourcell never reads the network. Save that schema beside this one and refer to the file.';
-    throw new FourcellError('invalid-schema', `${formatSite(from)}: cannot follow $ref ${address}`, hint);
+    throw siteError(from, `cannot follow $ref ${address}`, hint);
   }
 
   /** Notes every id and anchor at or below a site. */
@@ -204,12 +199,27 @@ export class Documents {
         this.dynamicAnchors.set(site.base, new Map(this.dynamicAnchors.get(site.base)).set(dynamic, site));
       }
     }
-    if (!isObject(value) && !Array.isArray(value)) return;
-    for (const [key, child] of Array.isArray(value) ? value.entries() : Object.entries(value)) {
+    for (const key of listKeys(value)) {
       const isData = DATA_KEYWORDS.has(key as string) && !MAP_OF_SCHEMAS.test(site.pointer);
-      if (typeof child === 'object' && !isData) this.registerIds(childSite(site, key));
+      if (typeof getChild(value, key) === 'object' && !isData) this.registerIds(childSite(site, key));
     }
   }
+}
+
+/** What the `$ref` at a site refers to. Undefined if it has none. */
+export function followRef(site: Site): Site | undefined {
+  const reference = getChild(site.value, '$ref');
+  return typeof reference === 'string' ? site.documents.follow(reference, site) : undefined;
+}
+
+/** A site, and all that can be reached from it through `next`, each once. */
+export function collectSites(start: Site, next: (site: Site) => (Site | undefined)[]): Site[] {
+  const sites = new Map([[start.value, start]]);
+  // The map grows while it is read.
+  for (const site of sites.values()) {
+    for (const other of next(site)) if (other && !sites.has(other.value)) sites.set(other.value, other);
+  }
+  return [...sites.values()];
 }
 
 function decodeFragment(fragment: string): string {

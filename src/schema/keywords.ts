@@ -9,7 +9,7 @@ import { show } from '../base/json/text.js';
 import { getOwn, isNumeric, isObject, type Json, type JsonObject } from '../base/json/value.js';
 import { FourcellError, getErrorMessage } from '../base/problems/error.js';
 import { findNearestName, formatList } from '../base/problems/words.js';
-import { childSite, type Documents, formatSite, INTRODUCED_IN, type Site } from './documents.js';
+import { collectSites, followRef, formatSite, INTRODUCED_IN, type Site, siteError } from './documents.js';
 import { FORMATS } from './formats.js';
 import type { Direction } from './parts.js';
 import { compilePattern } from './pattern.js';
@@ -19,7 +19,7 @@ import {
   ONE_SCHEMA,
   SCHEMA_LIST,
   SCHEMA_MAP,
-  type Schema,
+  type SchemaBundle,
   type SchemaNode,
   type SchemaType,
   type ValueMeaning,
@@ -43,9 +43,7 @@ export const isTextList = (value: Json | undefined): value is string[] =>
   Array.isArray(value) && value.every((item) => typeof item === 'string');
 
 export function invalidKeywordError(site: Site, keyword: string, wanted: string): FourcellError {
-  const { value } = childSite(site, keyword);
-  const message = `${formatSite(site)}: ${keyword} must be ${wanted}, not ${show(value)}`;
-  return new FourcellError('invalid-schema', message, 'Correct the schema.');
+  return siteError(site, `${keyword} must be ${wanted}, not ${show(getChild(site.value, keyword))}`);
 }
 
 export function checkPattern(site: Site, source: string): string {
@@ -53,8 +51,7 @@ export function checkPattern(site: Site, source: string): string {
     compilePattern(source);
     return source;
   } catch (thrown) {
-    const hint = 'Patterns use the syntax of JavaScript regular expressions.';
-    throw new FourcellError('invalid-schema', `${formatSite(site)}: ${getErrorMessage(thrown)}`, hint);
+    throw siteError(site, getErrorMessage(thrown), 'Patterns use the syntax of JavaScript regular expressions.');
   }
 }
 
@@ -179,23 +176,19 @@ function isKeyword(key: string, value: Json): boolean {
   return OTHER_KEYWORDS.test(key) || ASSERTIONS.some((keyword) => distance(key, keyword) <= allowedTypos);
 }
 
+/** The keywords that refuse a value only if one of their subschemas does. */
+const CONTAINER_KEYWORDS: string[] = ['ref', ...ONE_SCHEMA, ...SCHEMA_LIST, ...SCHEMA_MAP].filter(
+  (name) => name !== 'not',
+);
+
 /** Whether it has no keyword that could refuse a value. */
-function assertsNothing(root: Schema, defs: Schema[]): boolean {
+function assertsNothing({ root, defs }: SchemaBundle): boolean {
   const found = new Set([root]);
-  const containerKeywords: string[] = ['ref', ...ONE_SCHEMA, ...SCHEMA_LIST, ...SCHEMA_MAP];
   for (const schema of found) {
-    if (typeof schema === 'boolean') {
-      if (schema) continue;
+    if (schema === true) continue;
+    if (!schema || Object.keys(schema).some((key) => !CONTAINER_KEYWORDS.includes(key) && !isAnnotation(key)))
       return false;
-    }
-    if (
-      schema.not !== undefined ||
-      Object.keys(schema).some((key) => !containerKeywords.includes(key) && !isAnnotation(key))
-    ) {
-      return false;
-    }
-    if (schema.ref !== undefined) found.add(defs[schema.ref] as Schema);
-    for (const inner of listSubschemas(schema)) found.add(inner);
+    for (const inner of [defs[schema.ref ?? -1] ?? true, ...listSubschemas(schema)]) found.add(inner);
   }
   return true;
 }
@@ -220,20 +213,15 @@ function explainWhyNoSchema({ value, openapi, pointer }: Site, isEntry: boolean)
 
 /**
  * Refuses a file that is not a schema at all. JSON Schema ignores unknown keywords, so a payload given by mistake would
- * otherwise be a schema that accepts everything. `root` and `defs` are the normalised form of `entry`.
+ * otherwise be a schema that accepts everything. `bundle` is the normalised form of `entry`.
  */
-export function refuseIfNoSchema(entry: Site, documents: Documents, root: Schema, defs: Schema[], name: string): void {
-  if (!assertsNothing(root, defs)) return;
-  const sites = new Map([[entry.value, entry]]);
-  for (const site of sites.values()) {
+export function refuseIfNoSchema(entry: Site, bundle: SchemaBundle): void {
+  if (!assertsNothing(bundle)) return;
+  for (const site of collectSites(entry, (from) => [followRef(from)])) {
     const reason = explainWhyNoSchema(site, site === entry);
-    if (reason) {
-      const hint = 'Give a JSON Schema, or point at one, as in file.json#/$defs/Quote. To accept everything, write {}.';
-      const message = `${site === entry ? name : formatSite(site)} is not a schema: ${reason}`;
-      throw new FourcellError('invalid-schema', message, hint);
-    }
-    const reference = getChild(site.value, '$ref');
-    const target = typeof reference === 'string' && documents.follow(reference, site);
-    if (target && !sites.has(target.value)) sites.set(target.value, target);
+    if (!reason) continue;
+    const message = `${site === entry ? bundle.name : formatSite(site)} is not a schema: ${reason}`;
+    const hint = 'Give a JSON Schema, or point at one, as in file.json#/$defs/Quote. To accept everything, write {}.';
+    throw new FourcellError('invalid-schema', message, hint);
   }
 }

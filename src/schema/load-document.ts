@@ -11,28 +11,30 @@ import { Documents, type Site } from './documents.js';
 import { refuseIfNoSchema } from './keywords.js';
 import { Normaliser, withImpliedType } from './normalise.js';
 import { readOperations } from './openapi.js';
-import type { ContractDocument, Direction, RawOperation, RawPart } from './parts.js';
-import type { Schema, SchemaBundle } from './schema.js';
+import type { Direction, DocumentPart, Operation, WrittenOperation, WrittenPart } from './parts.js';
+import type { LoadedSchema, Schema, SchemaBundle } from './schema.js';
 import { type EnabledMembers, readToolSet, type ToolDefinition, type ToolSet } from './tools.js';
 
-interface RawDocument extends Omit<ContractDocument, 'operations'> {
-  operations: RawOperation[];
+export interface ContractDocument<Part = DocumentPart> {
+  kind: 'openapi' | 'tools';
+  operations: Operation<Part>[];
+  /** What its schemas were read from. An OpenAPI document has one set of files, and each schema of a tool its own. */
+  sources: Pick<Documents, 'files' | 'warnings'>[];
   gap?: ToolSet['gap'];
 }
 
-function describeToolAsOperation(tool: ToolDefinition): RawOperation {
-  const { name, description, inputSchema, outputSchema, source } = tool;
-  const sides = [
-    [`${name} input`, 'in', inputSchema, tool.takesText ? 'string' : 'object'],
-    [`${name} output`, 'out', outputSchema, undefined],
-  ] as const;
-  const parts = sides.flatMap(([key, direction, schema, type]): RawPart[] => {
-    if (schema === undefined) return [];
+function describeToolAsOperation(tool: ToolDefinition, sources: ContractDocument['sources']): WrittenOperation {
+  const { name, description, inputSchema, outputSchema } = tool;
+  const makePart = (label: string, direction: Direction, schema: Json): WrittenPart => {
     // Each schema is a document of its own, so two of them may have the same `$id`.
-    const documents = new Documents();
-    const site = documents.add(resolve(source), schema);
-    return [{ name: key, key, direction, holds: 'body', documents, source: site, type }];
-  });
+    const source = new Documents().add(resolve(tool.source), schema);
+    sources.push(source.documents);
+    return { name: `${name} ${label}`, direction, holds: 'body', source };
+  };
+  const parts: WrittenPart[] = [];
+  if (inputSchema !== undefined)
+    parts.push({ ...makePart('input', 'in', inputSchema), type: tool.takesText ? 'string' : 'object' });
+  if (outputSchema !== undefined) parts.push(makePart('output', 'out', outputSchema));
   return { name, key: name, description, parts };
 }
 
@@ -40,11 +42,11 @@ function describeToolAsOperation(tool: ToolDefinition): RawOperation {
 function describeToolsetAsTool([name, { byDefault, exceptions }]: [string, EnabledMembers]): ToolDefinition {
   const member: Json = byDefault ? { type: 'string', not: { enum: exceptions } } : { enum: exceptions };
   const inputSchema = { required: ['name'], properties: { name: member } };
-  return { name: `${name}.*`, description: undefined, inputSchema, outputSchema: undefined, source: name };
+  return { name: `${name}.*`, inputSchema, source: name };
 }
 
 /** Undefined for a file that is neither an OpenAPI document nor a tool set. */
-export function readDocument(file: string): RawDocument | undefined {
+function readDocument(file: string): ContractDocument<WrittenPart> | undefined {
   if (!existsSync(file)) return undefined;
   const documents = new Documents();
   let root: Site | undefined;
@@ -54,43 +56,35 @@ export function readDocument(file: string): RawDocument | undefined {
     // A tool set may be JSON Lines. If the file is not that either, `readToolSet` reports it.
     if (!(thrown instanceof FourcellError) || thrown.code !== 'invalid-file') throw thrown;
   }
-  if (root?.openapi)
-    return { kind: 'openapi', operations: readOperations(root, documents), files: [file], warnings: [] };
+  if (root?.openapi) return { kind: 'openapi', operations: readOperations(root), sources: [documents] };
   const warnings: string[] = [];
   const set = readToolSet(file, (warning) => warnings.push(warning));
   if (!set) return undefined;
-  const operations = [...set.tools, ...[...set.toolsets].map(describeToolsetAsTool)].map(describeToolAsOperation);
-  return { kind: 'tools', operations, files: [...set.files], warnings, gap: set.gap };
+  const sources = [{ files: set.files, warnings }];
+  const tools = [...set.tools, ...[...set.toolsets].map(describeToolsetAsTool)];
+  return {
+    kind: 'tools',
+    operations: tools.map((tool) => describeToolAsOperation(tool, sources)),
+    sources,
+    gap: set.gap,
+  };
 }
 
-/**
- * Normalises parts that all have one direction. The files that they refer to and any warnings are added to `document`.
- */
-export function normaliseParts(
-  parts: RawPart[],
-  file: string,
-  document: RawDocument,
-  forComparison: boolean = false,
-): { bundles: SchemaBundle[]; written: Json[] } {
-  const normaliser = new Normaliser(parts[0]?.direction, forComparison);
+function normalisePart({ name, source }: WrittenPart, file: string, normaliser: Normaliser): SchemaBundle {
   const { defs } = normaliser;
-  const bundles = parts.map(({ name, source, documents, type }): SchemaBundle => {
-    const rewrite = (site: Site): Schema => (site.value === undefined ? true : normaliser.add(site, documents));
-    const root = withImpliedType(typeof source === 'function' ? source(rewrite) : rewrite(source), defs);
-    const bundle = { name: `${displayPath(file)}#${name}`, root, defs };
-    if (typeof source !== 'function' && !source.openapi) refuseIfNoSchema(source, documents, root, defs, bundle.name);
-    if (!forComparison || !type || root === false) return bundle;
-    return { ...bundle, root: { type: [type], ...(root === true ? {} : root) } };
-  });
-  const sources = [...new Set(parts.map(({ documents }) => documents))];
-  document.files = [...new Set([...document.files, ...sources.flatMap(({ files }) => files)])];
-  const warnings = [...sources.flatMap((documents) => documents.warnings), ...normaliser.warnings];
-  document.warnings = [...new Set([...document.warnings, ...warnings])];
-  return { bundles, written: [...normaliser.written] };
+  const rewrite = (site: Site): Schema => (site.value === undefined ? true : normaliser.add(site));
+  const root = withImpliedType(typeof source === 'function' ? source(rewrite) : rewrite(source), defs);
+  const bundle = { name: `${displayPath(file)}#${name}`, root, defs };
+  if (typeof source !== 'function' && !source.openapi) refuseIfNoSchema(source, bundle);
+  return bundle;
+}
+
+function listWarnings({ sources }: ContractDocument<WrittenPart>, more: Iterable<string>): string[] {
+  return [...new Set([...sources.flatMap(({ warnings }) => warnings), ...more])];
 }
 
 /** Loads a whole document for `diff`. Undefined for a file that is neither an OpenAPI document nor a tool set. */
-export function loadDocument(path: string): ContractDocument | undefined {
+export function loadDocument(path: string): (ContractDocument & { warnings: string[] }) | undefined {
   const file = resolve(path);
   const document = readDocument(file);
   if (!document) return undefined;
@@ -98,32 +92,26 @@ export function loadDocument(path: string): ContractDocument | undefined {
     const message = `${displayPath(file)} ${document.gap.reason}, so it cannot be compared`;
     throw new FourcellError('invalid-file', message, document.gap.cure);
   }
-  for (const { name, parts } of document.operations) {
-    if (document.kind !== 'tools' || parts.some(({ direction }) => direction === 'in')) continue;
-    document.warnings.push(`${displayPath(file)} gives ${name} no input schema`);
-  }
-  // A validator needs its list of definitions to be complete, so all parts that share one are normalised at once.
-  const bundles = new Map<RawPart, SchemaBundle>();
-  for (const direction of ['in', 'out'] satisfies Direction[]) {
-    const parts = document.operations.flatMap(({ parts }) => parts).filter((part) => part.direction === direction);
-    const normalised = normaliseParts(parts, file, document, true).bundles;
-    for (const [i, bundle] of normalised.entries()) bundles.set(parts[i] as RawPart, bundle);
-  }
-  const operations = document.operations.map((operation) => ({
-    ...operation,
-    parts: operation.parts.map((part) => {
-      const { source: _source, documents: _documents, type: _type, ...described } = part;
-      return { ...described, schema: () => bundles.get(part) as SchemaBundle };
-    }),
-  }));
-  return { ...document, operations };
+  const normalisers = { in: new Normaliser('in', true), out: new Normaliser('out', true) };
+  const addSchema = (part: WrittenPart): DocumentPart => {
+    const schema = normalisePart(part, file, normalisers[part.direction]);
+    if (part.type && schema.root !== false)
+      schema.root = { type: [part.type], ...(schema.root === true ? {} : schema.root) };
+    return { ...part, schema };
+  };
+  const operations = document.operations.map((operation) => ({ ...operation, parts: operation.parts.map(addSchema) }));
+  const withoutInput = operations
+    .filter(({ parts }) => document.kind === 'tools' && !parts.some(({ direction }) => direction === 'in'))
+    .map(({ name }) => `${displayPath(file)} gives ${name} no input schema`);
+  const warnings = listWarnings(document, [...withoutInput, ...normalisers.in.warnings, ...normalisers.out.warnings]);
+  return { ...document, operations, warnings };
 }
 
-const hasSchema = ({ holds, source }: RawPart): boolean =>
+const hasSchema = ({ holds, source }: WrittenPart): boolean =>
   holds === 'body' && (typeof source === 'function' || source.value !== undefined);
 
 /** A media type may follow the name. Without one, JSON is preferred. */
-export function findPartByName({ operations }: RawDocument, name: string, file: string): RawPart {
+function findPartByName(operations: WrittenOperation[], name: string, file: string): WrittenPart {
   const parts = operations.flatMap((operation) => operation.parts);
   const named = parts.filter((part) => name === part.name || name === `${part.name} ${part.mediaType}`);
   const bodies = named.filter(hasSchema);
@@ -133,11 +121,8 @@ export function findPartByName({ operations }: RawDocument, name: string, file: 
   if (part && others.length === 0) return part;
   if (part) {
     const choices = [part, ...others].map(({ mediaType }) => `"${name} ${mediaType}"`);
-    throw new FourcellError(
-      'invalid-schema',
-      `${file}#${name} has several bodies`,
-      `Name one: ${formatList(choices, 'or')}.`,
-    );
+    const message = `${file}#${name} has several bodies`;
+    throw new FourcellError('invalid-schema', message, `Name one: ${formatList(choices, 'or')}.`);
   }
   const nearest = [...new Set(parts.filter(hasSchema).map((other) => other.name))]
     .map((other) => ({ other, steps: distance(name.toLowerCase(), other.toLowerCase()) }))
@@ -147,4 +132,15 @@ export function findPartByName({ operations }: RawDocument, name: string, file: 
   const message = named.length > 0 ? `${file}#${name} has no body with a schema` : `${file} has no part named ${name}`;
   const hint = nearest.length > 0 ? `Did you mean ${formatList(nearest, 'or')}?` : 'None of its parts has a schema.';
   throw new FourcellError('invalid-schema', message, hint);
+}
+
+/** Loads one part of a document. Undefined for a file that is neither an OpenAPI document nor a tool set. */
+export function loadPart(file: string, name: string): LoadedSchema | undefined {
+  const document = readDocument(file);
+  if (!document) return undefined;
+  const part = findPartByName(document.operations, name, displayPath(file));
+  const normaliser = new Normaliser(part.direction);
+  const bundle = normalisePart(part, file, normaliser);
+  const files = [...new Set(document.sources.flatMap((source) => source.files))];
+  return { bundle, files, warnings: listWarnings(document, normaliser.warnings), result: [...normaliser.written] };
 }

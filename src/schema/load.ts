@@ -6,21 +6,12 @@ import { FourcellError } from '../base/problems/error.js';
 import { captureOutputSync } from '../base/process/capture.js';
 import { Documents, formatSite, readOpenApiVersion, type Site } from './documents.js';
 import { refuseIfNoSchema } from './keywords.js';
-import { findPartByName, normaliseParts, readDocument } from './load-document.js';
+import { loadPart } from './load-document.js';
 import { Normaliser, withImpliedType } from './normalise.js';
 import type { Direction } from './parts.js';
-import type { SchemaBundle } from './schema.js';
+import type { LoadedSchema } from './schema.js';
 import { findToolList } from './tools.js';
 import { fetchInputSchema } from './validator.js';
-
-export interface LoadedSchema {
-  bundle: SchemaBundle;
-  /** Absolute paths of the schema's file and of those that it refers to. */
-  files: string[];
-  warnings: string[];
-  /** What `lock` pins if the schema is not simply a file's text: the schema and all that it refers to, as written. */
-  result?: Json[];
-}
 
 export interface SchemaOptions {
   /**
@@ -41,44 +32,32 @@ function findDirection({ openapi, pointer }: Site): Direction | undefined {
   return isResponse === serviceIsCaller ? 'in' : 'out';
 }
 
-function loadSite(entry: Site, documents: Documents, name: string, { literal }: SchemaOptions): Required<LoadedSchema> {
+function loadSite(entry: Site, name: string, { literal }: SchemaOptions): Required<LoadedSchema> {
   if (readOpenApiVersion(entry.value)) {
     const hint = 'Name a part or point at a schema: "api.yaml#GET /orders 200", api.yaml#/components/schemas/Quote.';
     throw new FourcellError('invalid-schema', `${name} is a whole OpenAPI document, not a schema`, hint);
   }
   const normaliser = new Normaliser(findDirection(entry));
   const { defs, warnings, written } = normaliser;
-  const root = normaliser.add(entry, documents);
-  refuseIfNoSchema(entry, documents, root, defs, name);
-  return {
-    bundle: { name, root: literal ? root : withImpliedType(root, defs), defs },
-    files: documents.files,
-    warnings: [...documents.warnings, ...warnings],
-    result: [...written],
-  };
+  const root = normaliser.add(entry);
+  const bundle = { name, root: literal ? root : withImpliedType(root, defs), defs };
+  refuseIfNoSchema(entry, { ...bundle, root });
+  const { documents } = entry;
+  return { bundle, files: documents.files, warnings: [...documents.warnings, ...warnings], result: [...written] };
 }
 
 /** Loads a schema that is already in memory. References to files are relative to `name`. */
 export function loadSchemaFromValue(value: Json, name: string, options: SchemaOptions = {}): LoadedSchema {
-  const documents = new Documents();
-  return loadSite(documents.add(resolve(name), value), documents, name, options);
+  return loadSite(new Documents().add(resolve(name), value), name, options);
 }
 
 function loadStandard(file: string, exported: string, options: SchemaOptions): LoadedSchema {
   // This gives the usual error for a file that is missing or unreadable.
   readBytes(file);
   const standard = { file, member: exported === '' ? [] : exported.split('.') };
-  const documents = new Documents();
   const name = exported === '' ? displayPath(file) : `${displayPath(file)}#${exported}`;
-  const { bundle, ...loaded } = loadSite(documents.add(file, fetchInputSchema(standard)), documents, name, options);
+  const { bundle, ...loaded } = loadSite(new Documents().add(file, fetchInputSchema(standard)), name, options);
   return { ...loaded, bundle: { ...bundle, standard: { ...standard, root: bundle.root } }, files: [file] };
-}
-
-function loadPart(file: string, name: string): LoadedSchema | undefined {
-  const document = readDocument(file);
-  if (!document) return undefined;
-  const { bundles, written } = normaliseParts([findPartByName(document, name, displayPath(file))], file, document);
-  return { bundle: bundles[0] as SchemaBundle, files: document.files, warnings: document.warnings, result: written };
 }
 
 /** Loads `file`, `file#/a/pointer`, `file#the name of a part` or `module.ts#Export`. */
@@ -89,7 +68,8 @@ export function loadSchema(reference: string, base: string = process.cwd(), opti
   if (MODULE.test(file)) return loadStandard(file, fragment, options);
   const documents = new Documents();
   // The name of a part has a space, which no anchor has.
-  const isAnchor = (): boolean => !fragment.includes(' ') && documents.hasAnchor(documents.open(file), fragment);
+  const isAnchor = (): boolean =>
+    !fragment.includes(' ') && Boolean(documents.findAnchor(documents.open(file), fragment));
   const part = /^[^/%]/.test(fragment) && !isAnchor() && loadPart(file, fragment);
   if (part) return part;
   const root = documents.open(file);
@@ -98,7 +78,7 @@ export function loadSchema(reference: string, base: string = process.cwd(), opti
     const hint = 'Name a part, as in "tools.json#get_quote output", or check calls with verify --tools.';
     throw new FourcellError('invalid-schema', `${displayPath(file)} is a list of tools, not a schema`, hint);
   }
-  const { result: _result, ...loaded } = loadSite(entry, documents, formatSite(entry), options);
+  const { result: _result, ...loaded } = loadSite(entry, formatSite(entry), options);
   return loaded;
 }
 
@@ -106,10 +86,6 @@ export function loadSchema(reference: string, base: string = process.cwd(), opti
 export function loadPrintedSchema(argv: string[], dir: string, name: string): LoadedSchema {
   const output = captureOutputSync({ name: `the command for ${name}`, argv, dir, timeoutMs: PRINT_TIMEOUT_MS });
   const source = `the output of the command for ${name}`;
-  const documents = new Documents();
-  const root = documents.add(
-    resolve(dir, name.replace(/[/\\]/g, ' ')),
-    parseJsonFile(decodeText(output, source), source),
-  );
-  return loadSite(root, documents, name, {});
+  const value = parseJsonFile(decodeText(output, source), source);
+  return loadSite(new Documents().add(resolve(dir, name.replace(/[/\\]/g, ' ')), value), name, {});
 }

@@ -1,9 +1,11 @@
 // Rewrites a schema of any dialect, and all that it refers to, into the one form of `schema.ts`.
+
+import { getOrCreate } from '../base/collections.js';
 import { getChild } from '../base/json/access.js';
 import { show } from '../base/json/text.js';
 import { isObject, type Json, type JsonObject } from '../base/json/value.js';
-import { FourcellError } from '../base/problems/error.js';
-import { childSite, childSites, type Documents, formatSite, type Site } from './documents.js';
+import { childSite, childSites, formatSite, type Site, siteError } from './documents.js';
+import { collectNodes } from './generate/nodes.js';
 import {
   checkPattern,
   invalidKeywordError,
@@ -18,7 +20,6 @@ import { ONE_SCHEMA, SCHEMA_LIST, SCHEMA_MAP, type Schema, type SchemaNode } fro
 
 /** What a schema means can depend on the references that led to it. It is rewritten once for each context. */
 interface Context {
-  documents: Documents;
   /** The outermost dynamic anchor of each name. */
   anchors: ReadonlyMap<string, Site>;
   /** The keys that other schemas of the same object mark `readOnly` or `writeOnly`, so that they are left out. */
@@ -48,36 +49,32 @@ export class Normaliser {
     private readonly forComparison: boolean = false,
   ) {}
 
-  add(entry: Site, documents: Documents): Schema {
+  add(entry: Site): Schema {
     this.written.add(entry.value ?? null);
-    const root = this.rewrite(entry, { documents, anchors: new Map(), hidden: [] });
+    const root = this.rewrite(entry, { anchors: new Map(), hidden: [] });
     while (this.defs.length < this.targets.length) {
       this.defs.push(this.rewrite(...(this.targets[this.defs.length] as [Site, Context])));
     }
     return root;
   }
 
-  private findHiddenKeys(site: Site, { documents }: Context): readonly string[] {
-    return this.direction ? findMarkedKeys(site, documents, this.direction === 'in' ? 'readOnly' : 'writeOnly') : [];
+  private findHiddenKeys(site: Site): readonly string[] {
+    return this.direction ? findMarkedKeys(site, this.direction === 'in' ? 'readOnly' : 'writeOnly') : [];
   }
 
   /** Returns the index in `defs` of the schema that a reference leads to. It is rewritten later, by `add`. */
   private addDefinition(keyword: string, reference: string, site: Site, context: Context): number {
-    let target = context.documents.follow(reference, site);
+    let target = site.documents.follow(reference, site);
     // A dynamic reference that lands on an anchor of its own name moves to the outermost anchor of that name.
     const name = keyword === '$recursiveRef' ? '' : reference.split('#')[1];
     const anchor = getChild(target.value, '$recursiveAnchor') === true ? '' : getChild(target.value, '$dynamicAnchor');
     if (keyword !== '$ref' && name !== undefined && anchor === name) target = context.anchors.get(name) ?? target;
     this.written.add(target.value ?? null);
-    const hiddenByTarget = this.findHiddenKeys(target, context);
+    const hiddenByTarget = this.findHiddenKeys(target);
     const hidden = context.hidden.filter((key) => !hiddenByTarget.includes(key));
-    const key = JSON.stringify([
-      formatAddress(target),
-      hidden,
-      [...context.anchors.values()].map(formatAddress).sort(),
-    ]);
-    if (!this.indexes.has(key)) this.indexes.set(key, this.targets.push([target, { ...context, hidden }]) - 1);
-    return this.indexes.get(key) as number;
+    const anchors = [...context.anchors.values()].map(formatAddress).sort();
+    const key = JSON.stringify([formatAddress(target), hidden, anchors]);
+    return getOrCreate(this.indexes, key, () => this.targets.push([target, { ...context, hidden }]) - 1);
   }
 
   private readSubschemas(raw: JsonObject, site: Site, context: Context, node: SchemaNode): void {
@@ -86,8 +83,7 @@ export class Normaliser {
     const readList = (keyword: string): Schema[] => {
       if (!Array.isArray(raw[keyword])) throw invalidKeywordError(site, keyword, 'a list of schemas');
       return childSites(childSite(site, keyword)).map(([, below]) => {
-        const tag =
-          this.forComparison && /^(any|one)Of$/.test(keyword) && makeTagSchema(site, below, context.documents);
+        const tag = this.forComparison && /^(any|one)Of$/.test(keyword) && makeTagSchema(site, below);
         return tag ? { ...tag, allOf: [inner(keyword, below)] } : inner(keyword, below);
       });
     };
@@ -120,16 +116,14 @@ export class Normaliser {
   private rewrite(site: Site, outer: Context): Schema {
     if (typeof site.value === 'boolean') return site.value;
     if (!isObject(site.value)) {
-      const message = `${formatSite(site)}: a schema must be an object, true or false, not ${show(site.value)}`;
-      throw new FourcellError('invalid-schema', message, 'Correct the schema.');
+      throw siteError(site, `a schema must be an object, true or false, not ${show(site.value)}`);
     }
-    const { documents } = outer;
-    const subtypes = this.forComparison && listSubtypes(site, documents);
+    const subtypes = this.forComparison && listSubtypes(site);
     if (subtypes) return this.rewrite(subtypes, outer);
-    const declared = documents.dynamicAnchors.get(site.base);
+    const declared = site.documents.dynamicAnchors.get(site.base);
     const anchors = declared ? new Map([...declared, ...outer.anchors]) : outer.anchors;
-    const hidden = [...new Set([...outer.hidden, ...this.findHiddenKeys(site, outer)])].sort();
-    const context = { documents, anchors, hidden };
+    const hidden = [...new Set([...outer.hidden, ...this.findHiddenKeys(site)])].sort();
+    const context = { anchors, hidden };
 
     const raw = readKnownKeywords(site, site.value, (text) => this.warnings.add(`${formatSite(site)}: ${text}`));
     if (isTextList(raw.required)) raw.required = raw.required.filter((key) => !hidden.includes(key));
@@ -159,13 +153,7 @@ export class Normaliser {
 
 /** A root that has `properties` or `required` and no `type` is meant for an object. */
 export function withImpliedType(root: Schema, defs: Schema[]): Schema {
-  const nodes = new Set([root]);
-  let implied = false;
-  for (const node of nodes) {
-    if (typeof node === 'boolean') continue;
-    if (node.type) return root;
-    implied ||= Boolean(node.properties ?? node.required);
-    for (const member of [defs[node.ref ?? -1] ?? true, ...(node.allOf ?? [])]) nodes.add(member);
-  }
-  return implied ? { ...(root as SchemaNode), type: ['object'] } : root;
+  const nodes = collectNodes([root], (node) => [defs[node.ref ?? -1], ...(node.allOf ?? [])]);
+  const isImplied = !nodes.some((node) => node.type) && nodes.some((node) => node.properties ?? node.required);
+  return isImplied ? { ...(root as SchemaNode), type: ['object'] } : root;
 }

@@ -2,11 +2,18 @@
 
 import { getChild } from '../base/json/access.js';
 import { getOwn, isObject } from '../base/json/value.js';
-import { FourcellError } from '../base/problems/error.js';
+import type { FourcellError } from '../base/problems/error.js';
 import { compareText } from '../base/problems/words.js';
-import { childSite, childSites, type Documents, formatSite, type Site } from './documents.js';
+import { childSite, childSites, collectSites, followRef, type Site, siteError } from './documents.js';
 import { isTextList } from './keywords.js';
-import { type Direction, makeEnvelopeSchema, makeObjectSchema, type RawOperation, type RawPart } from './parts.js';
+import {
+  type Direction,
+  makeEnvelopeSchema,
+  makeParametersSchema,
+  type Parameter,
+  type WrittenOperation,
+  type WrittenPart,
+} from './parts.js';
 import type { ValueMeaning } from './schema.js';
 
 /** OpenAPI 2.0's `collectionFormat`, as the styles of OpenAPI 3. `csv` is the default style, not exploded. */
@@ -17,10 +24,7 @@ const COLLECTION_STYLES: Readonly<Record<string, string>> = {
 };
 
 /** Names the style for each kind of value. Two styles that write that kind in the same way get the same name. */
-function nameStyles(
-  style: string,
-  explode: boolean,
-): Required<Pick<ValueMeaning, `${'scalar' | 'array' | 'object'}Style`>> {
+function nameStyles(style: string, explode: boolean): Record<string, string> {
   const name = explode ? `${style.replace(/^\w+Delimited$/, 'form')} with explode` : style;
   return {
     scalarStyle: style === 'label' || style === 'matrix' ? style : 'plain',
@@ -45,24 +49,16 @@ function readParameterStyle({ value, openapi }: Site, place: string): ValueMeani
     (openapi === 2 ? getOwn(COLLECTION_STYLES, collectionFormat) : getChild(value, 'style')) ?? defaultStyle,
   );
   const explode = openapi === 2 ? collectionFormat === 'multi' : (getChild(value, 'explode') ?? style === 'form');
-  const usual: Record<string, string> = nameStyles(defaultStyle, defaultStyle === 'form');
+  const usual = nameStyles(defaultStyle, defaultStyle === 'form');
   const unusual = Object.entries(nameStyles(style, explode === true)).filter(([kind, name]) => usual[kind] !== name);
   return unusual.length > 0 ? Object.fromEntries(unusual) : undefined;
-}
-
-interface Parameter {
-  place: string;
-  name: string;
-  isRequired: boolean;
-  schema: Site;
-  style?: ValueMeaning | undefined;
 }
 
 /** A request or a response. */
 interface Message {
   parameters: Parameter[];
   /** By media type. */
-  bodies: Map<string, RawPart['source']>;
+  bodies: Map<string, WrittenPart['source']>;
   isBodyRequired: boolean;
 }
 
@@ -72,21 +68,15 @@ interface OperationSites {
   /** The path item. If it has a `$ref`, the item that it refers to comes first. */
   pathItems: Site[];
   operation: Site;
-  documents: Documents;
 }
 
 const malformedError = (site: Site, words: string): FourcellError =>
-  new FourcellError('invalid-schema', `${formatSite(site)}: ${words}`, 'Correct the OpenAPI document.');
+  siteError(site, words, 'Correct the OpenAPI document.');
 
 /** Follows `$ref` from a site to the object that it leads to. The object may be absent. */
-function resolveObject(start: Site, documents: Documents): Site {
-  const seen = new Set<unknown>();
-  let site = start;
-  while (isObject(site.value) && typeof site.value.$ref === 'string') {
-    if (seen.has(site.value)) throw malformedError(start, '$ref leads back to itself');
-    seen.add(site.value);
-    site = documents.follow(site.value.$ref, site);
-  }
+function resolveObject(start: Site): Site {
+  const site = collectSites(start, (from) => [followRef(from)]).at(-1) as Site;
+  if (followRef(site)) throw malformedError(start, '$ref leads back to itself');
   if (!isObject(site.value ?? {})) throw malformedError(site, 'it must be an object');
   return site;
 }
@@ -94,15 +84,15 @@ function resolveObject(start: Site, documents: Documents): Site {
 const stripMediaTypeParameters = (mediaType: string): string => mediaType.replace(/;.*/s, '').trim().toLowerCase();
 const isRequired = (site: Site): boolean => getChild(site.value, 'required') === true;
 
-function readContent(owner: Site, documents: Documents): Map<string, Site> {
-  const content = childSites(resolveObject(childSite(owner, 'content'), documents));
+function readContent(owner: Site): Map<string, Site> {
+  const content = childSites(resolveObject(childSite(owner, 'content')));
   const bodies = new Map<string, Site>();
   for (const [written, media] of content) {
     // Parameters such as `; version=2` are kept only if two media types differ in nothing else.
     const isShared = content.some(
       ([other]) => other !== written && stripMediaTypeParameters(other) === stripMediaTypeParameters(written),
     );
-    const described = resolveObject(media, documents);
+    const described = resolveObject(media);
     // OpenAPI 3.2 describes a stream by one of its items.
     const key = getChild(described.value, 'schema') === undefined ? 'itemSchema' : 'schema';
     bodies.set(isShared ? written : stripMediaTypeParameters(written), childSite(described, key));
@@ -110,7 +100,7 @@ function readContent(owner: Site, documents: Documents): Map<string, Site> {
   return bodies;
 }
 
-function readParameter(site: Site, place: string, name: string, documents: Documents): Parameter {
+function readParameter(site: Site, place: string, name: string): Parameter {
   const parameter = {
     place,
     name: place === 'header' ? name.toLowerCase() : name,
@@ -120,12 +110,11 @@ function readParameter(site: Site, place: string, name: string, documents: Docum
   const hasInlineSchema =
     site.openapi === 2 ? place !== 'body' : !getChild(site.value, 'schema') && getChild(site.value, 'type');
   if (hasInlineSchema && isObject(site.value)) {
-    // In OpenAPI 2.0 the keywords stand in the parameter itself, and documents that were converted often keep them
-    // there.
+    // In OpenAPI 2.0 the keywords stand in the parameter itself. Converted documents often keep them there.
     const { required: _required, name: _name, in: _in, ...keywords } = site.value;
     return { ...parameter, schema: { ...site, value: keywords } };
   }
-  const [schema = childSite(site, 'schema')] = readContent(site, documents).values();
+  const [schema = childSite(site, 'schema')] = readContent(site).values();
   return { ...parameter, schema };
 }
 
@@ -136,18 +125,18 @@ function readSwaggerMediaTypes({ root, operation }: OperationSites, key: 'consum
 }
 
 /** Gives each of the media types the same schema. If none is listed, `fallback` is assumed. */
-function shareSchema(mediaTypes: string[], fallback: string, source: RawPart['source']): Message['bodies'] {
+function shareSchema(mediaTypes: string[], fallback: string, source: WrittenPart['source']): Message['bodies'] {
   return new Map((mediaTypes.length > 0 ? mediaTypes : [fallback]).map((mediaType) => [mediaType, source]));
 }
 
 function readBodies(sites: OperationSites, owner: Site, key: 'consumes' | 'produces'): Message['bodies'] {
   const schema = childSite(owner, 'schema');
-  if (schema.value === undefined) return readContent(owner, sites.documents);
+  if (schema.value === undefined) return readContent(owner);
   return shareSchema(readSwaggerMediaTypes(sites, key), 'application/json', schema);
 }
 
 /** Path parameters are named by their position, from 1, so that renaming one changes nothing. */
-function readParameters({ pathItems, operation, documents }: OperationSites, path: string): Parameter[] {
+function readParameters({ pathItems, operation }: OperationSites, path: string): Parameter[] {
   const placeholders = [...path.matchAll(/\{([^{}]*)\}/g)].map(([, name]) => name as string);
   const found = new Map<string, Parameter>();
   const add = (parameter: Parameter): unknown => found.set(`${parameter.place} ${parameter.name}`, parameter);
@@ -157,13 +146,13 @@ function readParameters({ pathItems, operation, documents }: OperationSites, pat
   for (const index of placeholders.keys()) add({ ...byPosition(index), schema: anyText });
   // The operation comes last, because its parameters override those of the path.
   for (const [, written] of [...pathItems, operation].flatMap((owner) => childSites(childSite(owner, 'parameters')))) {
-    const site = resolveObject(written, documents);
+    const site = resolveObject(written);
     const place = getChild(site.value, 'in');
     const name = getChild(site.value, 'name');
     if (typeof place !== 'string' || typeof name !== 'string') {
       throw malformedError(site, 'a parameter needs name and in');
     }
-    const parameter = readParameter(site, place, place === 'body' ? '' : name, documents);
+    const parameter = readParameter(site, place, place === 'body' ? '' : name);
     const position = place === 'path' ? placeholders.indexOf(name) : -1;
     add(position < 0 ? parameter : { ...parameter, ...byPosition(position) });
   }
@@ -174,45 +163,33 @@ function readRequest(sites: OperationSites, path: string): Message {
   const parameters = readParameters(sites, path);
   const consumes = readSwaggerMediaTypes(sites, 'consumes');
   const body = parameters.find(({ place }) => place === 'body');
-  if (body) {
+  if (body)
     return {
       parameters,
       bodies: shareSchema(consumes, 'application/json', body.schema),
       isBodyRequired: body.isRequired,
     };
-  }
   const fields = parameters.filter(({ place }) => place === 'formData');
   if (fields.length > 0) {
-    const bodies = shareSchema(consumes, 'application/x-www-form-urlencoded', (rewrite) =>
-      makeObjectSchema(
-        fields.map((field) => ({ ...field, schema: rewrite(field.schema) })),
-        true,
-      ),
-    );
+    const source: WrittenPart['source'] = (rewrite) => makeParametersSchema(fields, true, rewrite);
+    const bodies = shareSchema(consumes, 'application/x-www-form-urlencoded', source);
     return { parameters, bodies, isBodyRequired: fields.some((field) => field.isRequired) };
   }
-  const requestBody = resolveObject(childSite(sites.operation, 'requestBody'), sites.documents);
+  const requestBody = resolveObject(childSite(sites.operation, 'requestBody'));
   return { parameters, bodies: readBodies(sites, requestBody, 'consumes'), isBodyRequired: isRequired(requestBody) };
 }
 
 function readResponse(sites: OperationSites, written: Site): Message {
-  const { documents } = sites;
-  const response = resolveObject(written, documents);
+  const response = resolveObject(written);
   const parameters = childSites(childSite(response, 'headers')).map(([name, header]) =>
-    readParameter(resolveObject(header, documents), 'header', name, documents),
+    readParameter(resolveObject(header), 'header', name),
   );
   return { parameters, bodies: readBodies(sites, response, 'produces'), isBodyRequired: true };
 }
 
 const METHODS = ['get', 'put', 'post', 'delete', 'options', 'head', 'patch', 'trace', 'query'];
 
-type Names = Pick<RawOperation, 'name' | 'key'>;
-
-const opposite = (direction: Direction): Direction => (direction === 'in' ? 'out' : 'in');
-const appendToNames = ({ name, key }: Names, word: string): Names => ({
-  name: `${name} ${word}`,
-  key: `${key} ${word}`,
-});
+const OPPOSITE = { in: 'out', out: 'in' } as const;
 
 function listMethods(pathItem: Site): [string, Site][] {
   const usual = childSites(pathItem).filter(([method]) => METHODS.includes(method.toLowerCase()));
@@ -220,76 +197,76 @@ function listMethods(pathItem: Site): [string, Site][] {
   return all.map(([method, site]) => [method.toUpperCase(), site]);
 }
 
-function splitIntoParts({ name, key }: Names, direction: Direction, message: Message, documents: Documents): RawPart[] {
-  const shared = { name, direction, documents };
-  const bodies = [...message.bodies].map(([mediaType, source]): RawPart => {
-    return { ...shared, key: `${key} ${mediaType}`, holds: 'body', mediaType, source };
+function splitIntoParts(
+  name: string,
+  direction: Direction,
+  { parameters, bodies, isBodyRequired }: Message,
+): WrittenPart[] {
+  const bodyParts = [...bodies].map(
+    ([mediaType, source]): WrittenPart => ({ name, direction, holds: 'body', mediaType, source }),
+  );
+  const source: WrittenPart['source'] = (rewrite) =>
+    makeEnvelopeSchema(direction, parameters, [...bodies.keys()], isBodyRequired, rewrite);
+  return [...bodyParts, { name, direction, holds: 'envelope', source }];
+}
+
+/** The members of a map such as `paths` or `responses`, without its extensions. */
+const listEntries = (site: Site): [string, Site][] =>
+  childSites(resolveObject(site)).filter(([key]) => !key.startsWith('x-'));
+
+function readOperation(
+  sites: OperationSites,
+  name: string,
+  key: string,
+  path: string,
+  direction: Direction,
+): WrittenOperation[] {
+  const { root, operation } = sites;
+  const responses = listEntries(childSite(operation, 'responses')).flatMap(([status, response]) =>
+    splitIntoParts(`${name} ${status.replace(/xx$/, 'XX')}`, OPPOSITE[direction], readResponse(sites, response)),
+  );
+  const parts = [...splitIntoParts(`${name} request`, direction, readRequest(sites, path)), ...responses];
+  const text = getChild(operation.value, 'description') ?? getChild(operation.value, 'summary');
+  const own = { name, key, description: typeof text === 'string' ? text : undefined, parts };
+  // A callback may refer to itself, so its own callbacks are left out.
+  if (direction === 'out') return [own];
+  const callbacks = listEntries(childSite(operation, 'callbacks')).flatMap(([event, callback]) =>
+    readPaths(root, callback, 'out', { name: `${name} ${event}`, key: `${key} ${event}` }),
+  );
+  return [own, ...callbacks];
+}
+
+/** `callback` names the callback that the paths belong to, if they do. */
+function readPaths(
+  root: Site,
+  paths: Site,
+  direction: Direction,
+  callback?: { name: string; key: string },
+): WrittenOperation[] {
+  const found = listEntries(paths).flatMap(([path, written]) => {
+    const pathItems = [...new Set([resolveObject(written), written])];
+    return [...new Map(pathItems.flatMap(listMethods))].flatMap(([method, site]) => {
+      const sites = { root, pathItems, operation: resolveObject(site) };
+      const name = `${method} ${path}`;
+      return isObject(sites.operation.value) ? { sites, path, name, pattern: name.replace(/\{[^{}]*\}/g, '{}') } : [];
+    });
   });
-  const source: RawPart['source'] = (rewrite) => {
-    const parameters = message.parameters.map((parameter) => ({ ...parameter, schema: rewrite(parameter.schema) }));
-    const body = { mediaTypes: [...message.bodies.keys()], isRequired: message.isBodyRequired };
-    return makeEnvelopeSchema(direction, parameters, body);
-  };
-  return [...bodies, { ...shared, key, holds: 'envelope', source }];
+  // The key of `GET /a/{id}` is its pattern, `GET /a/{}`. If two paths share a pattern, only the first gets it as key.
+  const lastFirst = found.toSorted((a, b) => compareText(b.name, a.name));
+  const firstByPattern = new Map(lastFirst.map(({ pattern, name }) => [pattern, name]));
+  return found.flatMap(({ sites, path, name, pattern }) =>
+    callback
+      ? readOperation(sites, `${callback.name} ${name}`, `${callback.key} ${name}`, '', direction)
+      : readOperation(sites, name, firstByPattern.get(pattern) === name ? pattern : name, path, direction),
+  );
 }
 
 /** In webhooks and callbacks the service is the caller, so a request goes out and a response comes in. */
-export function readOperations(root: Site, documents: Documents): RawOperation[] {
-  const operations = new Map<string, RawOperation>();
-  const listEntries = (site: Site): [string, Site][] =>
-    childSites(resolveObject(site, documents)).filter(([key]) => !key.startsWith('x-'));
-
-  const readOperation = (sites: OperationSites, names: Names, path: string, direction: Direction): void => {
-    const { operation } = sites;
-    const responses = listEntries(childSite(operation, 'responses')).flatMap(([status, response]) =>
-      splitIntoParts(
-        appendToNames(names, status.replace(/xx$/, 'XX')),
-        opposite(direction),
-        readResponse(sites, response),
-        documents,
-      ),
-    );
-    const parts = [
-      ...splitIntoParts(appendToNames(names, 'request'), direction, readRequest(sites, path), documents),
-      ...responses,
-    ];
-    const description = getChild(operation.value, 'description') ?? getChild(operation.value, 'summary');
-    operations.set(names.key, {
-      ...names,
-      description: typeof description === 'string' ? description : undefined,
-      parts,
-    });
-    // A callback may refer to itself, so its own callbacks are left out.
-    if (direction === 'out') return;
-    for (const [event, callback] of listEntries(childSite(operation, 'callbacks'))) {
-      readPaths(callback, 'out', appendToNames(names, event));
-    }
-  };
-
-  const readPaths = (paths: Site, direction: Direction, owner?: Names): void => {
-    const found = listEntries(paths).flatMap(([path, written]) => {
-      const pathItems = [...new Set([resolveObject(written, documents), written])];
-      return [...new Map(pathItems.flatMap(listMethods))].flatMap(([method, site]) => {
-        const sites = { root, pathItems, operation: resolveObject(site, documents), documents };
-        const name = `${method} ${path}`;
-        return isObject(sites.operation.value) ? { sites, path, name, pattern: name.replace(/\{[^{}]*\}/g, '{}') } : [];
-      });
-    });
-    // The key of `GET /a/{id}` is its pattern, `GET /a/{}`. If two paths share a pattern, only the first gets it as
-    // key.
-    const firstByPattern = new Map(
-      found.toSorted((a, b) => compareText(b.name, a.name)).map(({ pattern, name }) => [pattern, name]),
-    );
-    for (const { sites, path, name, pattern } of found) {
-      const names = owner
-        ? appendToNames(owner, name)
-        : { name, key: firstByPattern.get(pattern) === name ? pattern : name };
-      readOperation(sites, names, owner ? '' : path, direction);
-    }
-  };
-
-  readPaths(childSite(root, 'paths'), 'in');
-  // Before OpenAPI 3.1, webhooks stand under an extension.
-  for (const key of ['x-webhooks', 'webhooks']) readPaths(childSite(root, key), 'out');
-  return [...operations.values()];
+export function readOperations(root: Site): WrittenOperation[] {
+  const all = [
+    ...readPaths(root, childSite(root, 'paths'), 'in'),
+    // Before OpenAPI 3.1, webhooks stand under an extension.
+    ...['x-webhooks', 'webhooks'].flatMap((key) => readPaths(root, childSite(root, key), 'out')),
+  ];
+  return [...new Map(all.map((operation) => [operation.key, operation])).values()];
 }

@@ -3,10 +3,17 @@
 
 import { type Context, createContext, Script } from 'node:vm';
 import { type AST, RegExpParser } from '@eslint-community/regexpp';
+import { getOrCreate } from '../base/collections.js';
+import { memoize } from '../base/json/memoize.js';
 import { FourcellError } from '../base/problems/error.js';
 import { formatCount, shorten } from '../base/problems/words.js';
 
 type PatternElement = AST.Alternative | AST.Element;
+
+// A set of characters is a bigint. It has a bit for each ASCII character, one for all others, and one for the end.
+const NON_ASCII = 1n << 128n;
+const END = 1n << 129n;
+const ANY = (END << 1n) - 1n;
 
 /** One character of a pattern, as a state of an automaton. */
 interface State {
@@ -25,11 +32,8 @@ const flatten = (next: Next): State[] => next.flatMap((item) => (Array.isArray(i
  * True only if no text can reach a state of the loop in two ways. A backtracking matcher then tries each state at most
  * once for each character of the text. A counted repeat such as `{2,5}` is treated as an endless one.
  */
-function isUnambiguous(
-  loop: AST.Quantifier,
-  getCharacters: (part: PatternElement) => bigint,
-  canBeEmpty: (part: PatternElement) => boolean,
-): boolean {
+function isUnambiguous(loop: AST.Quantifier, getCharacters: (part: PatternElement) => bigint): boolean {
+  const canBeEmpty = (part: PatternElement): boolean => Boolean(getCharacters(part) & END);
   const states: State[] = [];
   let isSupported = true;
   /** Adds the states of a part that `next` follows, and returns those that it starts with. */
@@ -68,10 +72,6 @@ function isUnambiguous(
   return true;
 }
 
-// A set of characters is a bigint. It has a bit for each ASCII character, one for all others, and one for the end.
-const NON_ASCII = 1n << 128n;
-const END = 1n << 129n;
-const ANY = (END << 1n) - 1n;
 const MAY_MATCH_NON_ASCII = /^\.$|^\[\^|[^ -~]|\\[DWSspPux\d]/;
 
 /** A match of this many steps takes about a tenth of a second. */
@@ -81,14 +81,12 @@ const characterSets = new Map<string, bigint>();
 
 /** The characters that a class such as `[a-z]` or `\d` matches. */
 function getCharacterSet(atom: string, flags: string): bigint {
-  let set = characterSets.get(flags + atom);
-  if (set === undefined) {
+  return getOrCreate(characterSets, flags + atom, () => {
     const pattern = new RegExp(atom, flags);
-    set = MAY_MATCH_NON_ASCII.test(atom) ? NON_ASCII : 0n;
+    let set = MAY_MATCH_NON_ASCII.test(atom) ? NON_ASCII : 0n;
     for (let code = 0; code < 128; code++) if (pattern.test(String.fromCharCode(code))) set |= 1n << BigInt(code);
-    characterSets.set(flags + atom, set);
-  }
-  return set;
+    return set;
+  });
 }
 
 /**
@@ -97,17 +95,9 @@ function getCharacterSet(atom: string, flags: string): bigint {
  */
 export function findSafeLength({ source, flags, unicode }: RegExp): number {
   const { alternatives } = new RegExpParser().parsePattern(source, 0, source.length, { unicode });
-  const firstCharacters = new Map<PatternElement, bigint>();
 
   /** The characters that a part can start with. `END` is among them if it can match nothing. */
-  const getFirstCharacters = (part: PatternElement): bigint => {
-    if (!firstCharacters.has(part)) firstCharacters.set(part, findFirstCharacters(part));
-    return firstCharacters.get(part) as bigint;
-  };
-  /** The first characters of `part` followed by something that starts with one of `next`. */
-  const prepend = (next: bigint, part: PatternElement): bigint =>
-    getFirstCharacters(part) & END ? (getFirstCharacters(part) ^ END) | next : getFirstCharacters(part);
-  const findFirstCharacters = (part: PatternElement): bigint => {
+  const getFirstCharacters = memoize((part: PatternElement): bigint => {
     if (part.type === 'Alternative') return part.elements.reduceRight(prepend, END);
     if (part.type === 'Quantifier') return getFirstCharacters(part.element) | (part.min === 0 ? END : 0n);
     if (part.type === 'Assertion') return END;
@@ -115,17 +105,11 @@ export function findSafeLength({ source, flags, unicode }: RegExp): number {
     if (part.type === 'Character') return part.value < 128 ? 1n << BigInt(part.value) : NON_ASCII;
     if ('alternatives' in part) return part.alternatives.reduce((set, option) => set | getFirstCharacters(option), 0n);
     return getCharacterSet(part.raw, flags);
-  };
-
-  const unambiguousLoops = new Map<AST.Quantifier, boolean>();
-  const isLoopUnambiguous = (loop: AST.Quantifier): boolean => {
-    if (!unambiguousLoops.has(loop))
-      unambiguousLoops.set(
-        loop,
-        isUnambiguous(loop, getFirstCharacters, (part) => Boolean(getFirstCharacters(part) & END)),
-      );
-    return unambiguousLoops.get(loop) as boolean;
-  };
+  });
+  /** The first characters of `part` followed by something that starts with one of `next`. */
+  const prepend = (next: bigint, part: PatternElement): bigint =>
+    getFirstCharacters(part) & END ? (getFirstCharacters(part) ^ END) | next : getFirstCharacters(part);
+  const isLoopUnambiguous = memoize((loop: AST.Quantifier) => isUnambiguous(loop, getFirstCharacters));
 
   const estimateSteps = (length: number): number => {
     // The matcher never backtracks into a lookaround, so its steps are added and not multiplied.
@@ -189,9 +173,7 @@ const SLOW_MS = 100;
 let timedRunner: { context: Context; script: Script } | undefined;
 
 class Pattern {
-  readonly flags: string;
-  readonly unicode: boolean;
-  private readonly native: RegExp;
+  readonly native: RegExp;
   /** Texts up to this length need no time limit. It is worked out at the first match. */
   private safeLength = -1;
   private remainingMs = TIME_BUDGET_MS;
@@ -203,17 +185,11 @@ class Pattern {
       // Published schemas hold escapes such as `\_`, which only the older syntax allows.
       this.native = new RegExp(source);
     }
-    ({ flags: this.flags, unicode: this.unicode } = this.native);
   }
 
   test(text: string): boolean {
     if (this.safeLength < 0) this.safeLength = findSafeLength(this.native);
     return text.length <= this.safeLength ? this.native.test(text) : this.testWithTimeLimit(text);
-  }
-
-  /** Ajv tells patterns apart by this. */
-  toString(): string {
-    return String(this.native);
   }
 
   /** Node can stop a match only inside a script with a timeout. That starts a thread each time, so it is slow. */
@@ -240,13 +216,4 @@ class Pattern {
   }
 }
 
-const patterns = new Map<string, Pattern>();
-
-export function compilePattern(source: string): Pattern {
-  let pattern = patterns.get(source);
-  if (!pattern) {
-    pattern = new Pattern(source);
-    patterns.set(source, pattern);
-  }
-  return pattern;
-}
+export const compilePattern: (source: string) => Pattern = memoize((source) => new Pattern(source), new Map());

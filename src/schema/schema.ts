@@ -98,6 +98,15 @@ export interface SchemaBundle {
   pin?: { name: string; hash: string };
 }
 
+export interface LoadedSchema {
+  bundle: SchemaBundle;
+  /** Absolute paths of the schema's file and of those that it refers to. */
+  files: string[];
+  warnings: string[];
+  /** What `lock` pins if the schema is not simply a file's text: the schema and all that it refers to, as written. */
+  result?: Json[];
+}
+
 /** The keywords whose value is a schema, a list of schemas, and a map of schemas. */
 export const ONE_SCHEMA = [
   'items',

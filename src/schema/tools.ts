@@ -14,10 +14,10 @@ import { FourcellError } from '../base/problems/error.js';
 export interface ToolDefinition {
   /** Unique in its set. It is `crm.lookup` for a tool in a namespace, or for one whose name two MCP servers use. */
   name: string;
-  description: string | undefined;
+  description?: string | undefined;
   /** As written. It is `{}` for a custom or built-in tool, which publishes none, and undefined if it is missing. */
   inputSchema: Json | undefined;
-  outputSchema: Json | undefined;
+  outputSchema?: Json | undefined;
   /** An OpenAI custom tool is called with text, and not with an object. */
   takesText?: boolean;
   /** The name of its schemas in messages. Their references are relative to it. */
@@ -250,13 +250,7 @@ function readToolFolder(folder: string, warn?: (text: string) => void): ToolSet 
   const schemaFile = (name: string): string => join(folder, name + SCHEMA_SUFFIX);
   const tools = [...allowed].map((name): ToolDefinition => {
     const inputSchema = withSchema.includes(name) ? readJsonOrYaml(schemaFile(name), false, warn) : undefined;
-    return {
-      name,
-      description: undefined,
-      inputSchema,
-      outputSchema: undefined,
-      source: displayPath(schemaFile(name)),
-    };
+    return { name, inputSchema, source: displayPath(schemaFile(name)) };
   });
   const notAllowed = withSchema.filter((name) => !allowed.has(name));
   return { tools, toolsets: new Map(), notAllowed, files: [allowlist, ...withSchema.map(schemaFile)] };

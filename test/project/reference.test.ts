@@ -27,7 +27,7 @@ it('names every key of the published schema, or leaves it to the page on builds 
 
 it('has types that are generated from the current schema', () => {
   const derived = execFileSync(process.execPath, ['scripts/matrix-types.mjs'], { cwd: ROOT, encoding: 'utf8' });
-  expect(read('generated/matrix-types.d.ts'), 'Run "npm run generate".').toBe(derived);
+  expect(read('src/project/matrix-types.ts'), 'Run "npm run generate".').toBe(derived);
 });
 
 it('has examples that load as one project', () => {

@@ -7,9 +7,10 @@ import { folder } from '../support/folder.js';
 const text = { type: 'string' };
 const json = (schema) => ({ content: { 'application/json': { schema } } });
 const accepted = (bundle, values) => values.filter((value) => getValidator(bundle).accepts(value));
+const labelOf = ({ name, mediaType }) => (mediaType ? `${name} ${mediaType}` : name);
 const partsOf = (document) => {
   const { operations } = loadDocument(folder({ 'api.json': document }).path('api.json'));
-  return Object.fromEntries(operations.flatMap(({ parts }) => parts).map((part) => [part.key, part]));
+  return Object.fromEntries(operations.flatMap(({ parts }) => parts).map((part) => [labelOf(part), part]));
 };
 
 const user = { $ref: '#/components/schemas/User' };
@@ -44,17 +45,17 @@ const tools = { tools: [{ name: 'get_quote', inputSchema: { required: ['a'] }, o
 describe('a whole document', () => {
   it('has an envelope and a body for each media type, which share definitions by direction', () => {
     const parts = partsOf(api);
-    expect(Object.values(parts).map(({ key, name, holds, direction }) => [key, name, holds, direction])).toEqual([
-      ['PUT /users/{} request application/json', 'PUT /users/{id} request', 'body', 'in'],
-      ['PUT /users/{} request text/plain', 'PUT /users/{id} request', 'body', 'in'],
-      ['PUT /users/{} request', 'PUT /users/{id} request', 'envelope', 'in'],
-      ['PUT /users/{} 200 application/json', 'PUT /users/{id} 200', 'body', 'out'],
-      ['PUT /users/{} 200', 'PUT /users/{id} 200', 'envelope', 'out'],
-      ['PUT /users/{} 204', 'PUT /users/{id} 204', 'envelope', 'out'],
-      ['POST joined request application/json', 'POST joined request', 'body', 'out'],
-      ['POST joined request', 'POST joined request', 'envelope', 'out'],
+    expect(Object.entries(parts).map(([label, { holds, direction }]) => [label, holds, direction])).toEqual([
+      ['PUT /users/{id} request application/json', 'body', 'in'],
+      ['PUT /users/{id} request text/plain', 'body', 'in'],
+      ['PUT /users/{id} request', 'envelope', 'in'],
+      ['PUT /users/{id} 200 application/json', 'body', 'out'],
+      ['PUT /users/{id} 200', 'envelope', 'out'],
+      ['PUT /users/{id} 204', 'envelope', 'out'],
+      ['POST joined request application/json', 'body', 'out'],
+      ['POST joined request', 'envelope', 'out'],
     ]);
-    expect(new Set(Object.values(parts).map((part) => part.schema().defs)).size).toBe(2);
+    expect(new Set(Object.values(parts).map((part) => part.schema.defs)).size).toBe(2);
   });
 
   it('gathers parameters, headers and media types in envelopes', () => {
@@ -62,10 +63,10 @@ describe('a whole document', () => {
     const call = { path: { 1: 7 }, header: { 'x-team': 'a' }, contentType: 'text/plain' };
     const { contentType: _, ...bodiless } = call;
     const wrong = [bodiless, { ...call, header: {} }, { ...call, path: { 1: 'a' } }, { ...call, query: { q: 1 } }];
-    expect(accepted(parts['PUT /users/{} request'].schema(), [call, ...wrong])).toEqual([call]);
+    expect(accepted(parts['PUT /users/{id} request'].schema, [call, ...wrong])).toEqual([call]);
     const answer = { header: { etag: 'a', more: 1 }, content: { 'application/json': true } };
     const lacking = [{ header: answer.header }, { content: answer.content }];
-    expect(accepted(parts['PUT /users/{} 200'].schema(), [answer, ...lacking])).toEqual([answer]);
+    expect(accepted(parts['PUT /users/{id} 200'].schema, [answer, ...lacking])).toEqual([answer]);
   });
 
   it('reads OpenAPI 2.0 into the same parts', () => {
@@ -76,7 +77,7 @@ describe('a whole document', () => {
     const put = { parameters: [{ name: 'it', in: 'body', schema: text }], responses: { 200: { schema: text } } };
     const post = { consumes: ['multipart/form-data'], parameters: form };
     const old = partsOf({ swagger: '2.0', paths: { '/a': { put, post } } });
-    const fits = (key, values) => accepted(old[key].schema(), values);
+    const fits = (key, values) => accepted(old[key].schema, values);
     expect(fits('PUT /a request application/json', ['a', 1])).toEqual(['a']);
     expect(fits('PUT /a 200 application/json', ['a', 1])).toEqual(['a']);
     expect(fits('POST /a request multipart/form-data', [{ photo: '' }, {}])).toEqual([{ photo: '' }]);

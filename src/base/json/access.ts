@@ -13,6 +13,12 @@ export function getChild(value: Json | undefined, key: Key): Json | undefined {
   return isObject(value) ? getOwn(value, key) : undefined;
 }
 
+/** The keys of an object or the indexes of a list. Any other value has none. */
+export function listKeys(value: Json | undefined): Key[] {
+  if (Array.isArray(value)) return [...value.keys()];
+  return isObject(value) ? Object.keys(value) : [];
+}
+
 export function getValue(root: Json | undefined, location: Location): Json | undefined {
   let value = root;
   for (let i = 0; i < location.length && value !== undefined; i++) value = getChild(value, location[i] as Key);

@@ -1,6 +1,7 @@
 // Compares two loaded schemas. For each candidate of the search it makes a payload, and reports a break only if real
 // validation confirms that payload.
 
+import { uniqueBy } from '../../base/collections.js';
 import { getValue, withoutPath, withValue } from '../../base/json/access.js';
 import { equal } from '../../base/json/compare.js';
 import { formatPath, type Location } from '../../base/json/path.js';
@@ -9,7 +10,7 @@ import { copy, type Json } from '../../base/json/value.js';
 import { FourcellError } from '../../base/problems/error.js';
 import { formatList } from '../../base/problems/words.js';
 import { fits, fitsAll, ROUNDED_DOUBLE_ARITHMETIC } from '../generate/fits.js';
-import { linkSchemas, namedKeys, possibleNodes } from '../generate/nodes.js';
+import { findEnum, linkSchemas, namedKeys, possibleNodes } from '../generate/nodes.js';
 import { isSameSchema } from '../generate/same-schema.js';
 import type { Issue } from '../issues.js';
 import type { Schema, SchemaBundle } from '../schema.js';
@@ -134,7 +135,7 @@ class Prover {
   }
 
   private listOtherRefusedValues({ difference: { nodes, failing }, location }: Candidate, payload: Json): string {
-    const refused = (nodes.find((node) => node.enum)?.enum ?? [])
+    const refused = (findEnum(nodes) ?? [])
       .filter((value) => !equal(value, getValue(payload, location)) && fitsAll(value, failing))
       .filter((value) => this.isWitness(withValue(payload, location, value)))
       .map((value) => show(value, 30));
@@ -155,11 +156,8 @@ function removeRepeats(breaks: Break[]): Witness[] {
   const outright = breaks.filter(({ undeclared }) => !undeclared);
   const brokenPaths = new Set(outright.map(({ path }) => path));
   const others = breaks.filter(({ undeclared, path }) => undeclared && !brokenPaths.has(path));
-  const byCause = new Map<string, Witness>();
-  for (const { cause, ...witness } of [...outright, ...others]) {
-    if (!byCause.has(cause)) byCause.set(cause, { ...witness, payload: copy(witness.payload) });
-  }
-  return [...byCause.values()];
+  const distinctBreaks = uniqueBy([...outright, ...others], ({ cause }) => cause);
+  return distinctBreaks.map(({ cause: _cause, ...witness }) => ({ ...witness, payload: copy(witness.payload) }));
 }
 
 /** Searches for payloads that `writer` accepts and `reader` refuses. The parts of a document share `pairs`. */

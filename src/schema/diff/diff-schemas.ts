@@ -1,6 +1,7 @@
-// The entry point of `diff`: loads two schemas or documents and compares them. Documents are compared operation by
-// operation.
+// The entry point of `diff`: loads two schemas or documents and compares them. Documents are compared part by part, each
+// in the direction that matters to old callers.
 
+import { getOrCreate, uniqueBy } from '../../base/collections.js';
 import { formatPath, indexesToWildcards, type Key, type Location } from '../../base/json/path.js';
 import { parseJson } from '../../base/json/text.js';
 import { FourcellError, getErrorMessage } from '../../base/problems/error.js';
@@ -8,14 +9,8 @@ import { maskValue } from '../../base/problems/secrets.js';
 import { goalKey, linkSchemas, namedKeys, ownChildSchemas, possibleNodes } from '../generate/nodes.js';
 import { isSameSchema } from '../generate/same-schema.js';
 import { loadSchema, loadSchemaFromValue } from '../load.js';
-import { loadDocument } from '../load-document.js';
-import {
-  acceptScalarsAsText,
-  addMediaTypes,
-  type ContractDocument,
-  type DocumentPart,
-  type Operation,
-} from '../parts.js';
+import { type ContractDocument, loadDocument } from '../load-document.js';
+import type { Operation } from '../parts.js';
 import type { Schema, SchemaBundle, SchemaNode } from '../schema.js';
 import {
   type DiffAnswer,
@@ -28,10 +23,8 @@ import {
 } from './answer.js';
 import { compareBundles, diffBundles } from './compare-schemas.js';
 import { findCounterpart } from './differences.js';
-import { findServedMediaTypes, type MatchedMessage, matchMessages, matchParts } from './match-parts.js';
+import { acceptScalarsAsText, type MatchedMessage, matchMessages, pairSchemas, type Versions } from './match-parts.js';
 import { Pairs } from './pairs.js';
-
-// Compares two OpenAPI documents or two tool sets, part by part, each in the direction that matters to old callers.
 
 /** The index 0 stands for the items of a list. */
 function listChildKeys({ properties = {}, items }: SchemaNode): Key[] {
@@ -74,29 +67,17 @@ function findDroppedKeys(oldRoot: Schema, newRoot: Schema, visited: Set<string>)
 }
 
 const WORST_FIRST: readonly DiffVerdict[] = ['breaks', 'breaks-on-undeclared-keys', 'no-break-found'];
-const XML = /[/+]xml\b/;
 /** The end of the name of a response that is no success. */
 const OTHER_THAN_SUCCESS = / ([13-5]..|default)$/;
 
-/** What a tool takes if it publishes no input schema. */
-const ANY_ARGUMENTS: SchemaBundle = { name: 'any arguments', root: { type: ['object'] }, defs: [] };
-
-/** A body or an envelope, with its schema in each version. */
-interface Versions {
-  part: DocumentPart;
-  old: SchemaBundle;
-  next: SchemaBundle;
-  isXml: boolean;
-}
-
 /** Several comparisons as one. A break that two media types of one part share is listed once. */
 function mergeSides(sides: DiffSide[]): DiffSide {
-  const distinct = new Map<string, Witness>();
-  for (const witness of sides.flatMap((side) => side.witnesses)) {
-    const key = `${witness.part} ${witness.reversed} ${witness.undeclared} ${witness.reason}`;
-    if (!distinct.has(key)) distinct.set(key, witness);
-  }
-  const witnesses = [...distinct.values()].sort((a, b) => Number(a.undeclared) - Number(b.undeclared));
+  const all = sides.flatMap((side) => side.witnesses);
+  const witnesses = uniqueBy(
+    all,
+    ({ part, reversed, undeclared, reason }) => `${part} ${reversed} ${undeclared} ${reason}`,
+  );
+  witnesses.sort((a, b) => Number(a.undeclared) - Number(b.undeclared));
   const undecided = [...new Set(sides.flatMap((side) => side.undecided ?? []))];
   const verdict = WORST_FIRST.find((worst) => sides.some((side) => side.verdict === worst)) ?? 'identical';
   return { verdict, witnesses, ...(undecided.length > 0 && { undecided }) };
@@ -113,20 +94,7 @@ function makePartWithoutWitness(name: string, verdict: DiffPart['verdict']): Dif
   return { name, verdict, ok: verdict !== 'removed', witnesses: [] };
 }
 
-/** Pairs the bodies and envelopes of one message. A media type that is gone has no pair: the envelope shows it. */
-function pairSchemas(oldParts: DocumentPart[], newParts: DocumentPart[]): Versions[] {
-  if (oldParts.length === 0) {
-    return newParts.map((part) => ({ part, old: ANY_ARGUMENTS, next: part.schema(), isXml: false }));
-  }
-  const getSchema = (part: DocumentPart, own: DocumentPart[], others: DocumentPart[]): SchemaBundle =>
-    part.holds === 'body' ? part.schema() : addMediaTypes(part.schema(), findServedMediaTypes(own, others));
-  return matchParts(oldParts, newParts).map(([part, newPart]) => ({
-    part,
-    old: getSchema(part, oldParts, newParts),
-    next: getSchema(newPart, newParts, oldParts),
-    isXml: XML.test(`${part.mediaType} ${newPart.mediaType}`),
-  }));
-}
+const isSameBundle = (a: SchemaBundle, b: SchemaBundle): boolean => isSameSchema(linkSchemas(a), linkSchemas(b));
 
 class DocumentComparison {
   /** Every comparison so far, by its direction. */
@@ -162,9 +130,7 @@ class DocumentComparison {
     if (all.length === 0) return makePartWithoutWitness(name, isNew ? 'added' : 'no-break-found');
 
     const comparable = all.filter(({ isXml }) => !isXml);
-    const changedXml = all.filter(
-      ({ isXml, old, next }) => isXml && !isSameSchema(linkSchemas(old), linkSchemas(next)),
-    );
+    const changedXml = all.filter(({ isXml, old, next }) => isXml && !isSameBundle(old, next));
     const side = mergeSides([
       ...comparable.flatMap((versions) => this.compareSchemas(name, versions)),
       ...changedXml.map((versions) => this.judgeXmlBody(versions, comparable)),
@@ -182,11 +148,7 @@ class DocumentComparison {
 
   /** A changed XML body is undecided, unless the same two schemas were compared under another media type. */
   private judgeXmlBody({ part, old, next }: Versions, compared: Versions[]): DiffSide {
-    const hasTwin = compared.some(
-      (other) =>
-        isSameSchema(linkSchemas(other.old), linkSchemas(old)) &&
-        isSameSchema(linkSchemas(other.next), linkSchemas(next)),
-    );
+    const hasTwin = compared.some((other) => isSameBundle(other.old, old) && isSameBundle(other.next, next));
     const side: DiffSide = { verdict: 'no-break-found', witnesses: [], ...(!hasTwin && { undecided: ['$'] }) };
     this.sides[part.direction === 'in' ? 'newReadsOld' : 'oldReadsNew'].push(side);
     return side;
@@ -209,8 +171,7 @@ class DocumentComparison {
       let reader = oldIsWriter ? next : old;
       if (holds === 'envelope') reader = acceptScalarsAsText(reader, writer);
       const key = goalKey([linkSchemas(writer), linkSchemas(reader)]);
-      const found = this.cache.get(key) ?? compareBundles(writer, reader, this.options, this.pairs);
-      this.cache.set(key, found);
+      const found = getOrCreate(this.cache, key, () => compareBundles(writer, reader, this.options, this.pairs));
 
       const labels = { part: name, ...(mediaType && { mediaType }), ...(reversed && { reversed }) };
       const witnesses = holds === 'envelope' ? removeGroupWitnesses(found.witnesses) : found.witnesses;

@@ -1,5 +1,7 @@
 // Remembers the comparison of each pair of subschemas, so that a shared definition is compared once, however many
 // places and parts of a document use it.
+
+import { getOrCreate } from '../../base/collections.js';
 import { type Goal, goalKey, namedKeys, possibleNodes, schemaWithChild } from '../generate/nodes.js';
 import { isSameSchema } from '../generate/same-schema.js';
 import { Solver } from '../generate/solver.js';
@@ -46,8 +48,7 @@ export class Pairs {
   getPair(writer: Goal, reader: Schema, isNamed: boolean = true): SchemaPair | undefined {
     if (writer.some((written) => written === false || isSameSchema(written, reader))) return undefined;
     const key = goalKey([...writer, reader, isNamed]);
-    if (!this.pairsByKey.has(key)) this.pairsByKey.set(key, { writer, reader, parents: [] });
-    return this.pairsByKey.get(key);
+    return getOrCreate(this.pairsByKey, key, () => ({ writer, reader, parents: [] }));
   }
 
   /** False only if the solver finds no value without having met a limit. */

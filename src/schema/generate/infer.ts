@@ -1,5 +1,6 @@
 // Infers a schema from sample payloads, so that similar payloads can be generated for a version that has no schema.
 
+import { groupBy } from '../../base/collections.js';
 import { distinct } from '../../base/json/compare.js';
 import { decimal, decimalPlaces, isComputable, numberFromDecimal } from '../../base/json/decimal.js';
 import { isNumeric, isObject, type Json, type JsonObject, type Numeric } from '../../base/json/value.js';
@@ -62,13 +63,9 @@ function inferListSchema(lists: Json[][]): SchemaNode {
 }
 
 function inferObjectSchema(objects: JsonObject[]): SchemaNode {
-  const values = new Map<string, Json[]>();
-  for (const [key, value] of objects.flatMap((object) => Object.entries(object))) {
-    if (!values.has(key)) values.set(key, []);
-    values.get(key)?.push(value);
-  }
-  const properties = Object.fromEntries([...values].map(([key, seen]) => [key, inferNode(seen)]));
-  const required = [...values].filter(([, seen]) => seen.length === objects.length).map(([key]) => key);
+  const groups = [...groupBy(objects.flatMap(Object.entries), ([key]) => key)];
+  const properties = Object.fromEntries(groups.map(([key, seen]) => [key, inferNode(seen.map(([, value]) => value))]));
+  const required = groups.filter(([, seen]) => seen.length === objects.length).map(([key]) => key);
   return { type: ['object'], properties, ...(required.length > 0 && { required }) };
 }
 

@@ -39,7 +39,7 @@ function findMatchingCharacters(atom: string, flags: string): string[] {
 const repeatedLength = (count: number, size: number): number => (count === 0 || size === 0 ? 0 : count * size);
 
 function parse(source: string): PatternPart {
-  const { flags, unicode } = compilePattern(source);
+  const { flags, unicode } = compilePattern(source).native;
   const groups = new Map<AST.Node, PatternPart>();
   const convertAlternatives = (alternatives: AST.Alternative[]): PatternPart => {
     const parts = alternatives.map(convertNode);

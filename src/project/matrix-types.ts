@@ -1,6 +1,7 @@
-// Generated from matrix.schema.json by "npm run generate". Do not edit.
+// The types of a matrix file as it is written.
+// Generated from json-schemas/matrix.schema.json by "npm run generate". Do not edit.
 
-import type {Json, Numeric} from "../src/base/json/value.js";
+import type { Json, Numeric } from '../base/json/value.js';
 
 export type RawFile = RawMatrix | RawCheck;
 export type RawText = string;
@@ -16,7 +17,7 @@ export type RawPlace =
         [k: string]: number;
       };
       scale?: Numeric;
-      as?: "string";
+      as?: 'string';
       values?: {
         [k: string]: string | Numeric | boolean | (string | Numeric | boolean)[];
       };
@@ -45,18 +46,18 @@ export type RawPayload =
     }
   | Json[];
 export type RawCheckKind =
-  | "base"
-  | "dual"
-  | "conflict"
-  | "missing"
-  | "null"
-  | "zero"
-  | "unknown-unit"
-  | "extra"
-  | "valid"
-  | "retyped"
-  | "change";
-export type RawOutcome = "preserved" | "unresolved" | "rejected" | "wrong" | "lossy" | "error";
+  | 'base'
+  | 'dual'
+  | 'conflict'
+  | 'missing'
+  | 'null'
+  | 'zero'
+  | 'unknown-unit'
+  | 'extra'
+  | 'valid'
+  | 'retyped'
+  | 'change';
+export type RawOutcome = 'preserved' | 'unresolved' | 'rejected' | 'wrong' | 'lossy' | 'error';
 export type RawTolerance = number | string;
 
 export type RawMatrix = {
@@ -74,7 +75,7 @@ export type RawMatrix = {
         | string
         | {
             path: RawText;
-            as?: "json" | "base64" | "lines";
+            as?: 'json' | 'base64' | 'lines';
           }
       )[];
     } | null;
@@ -110,29 +111,29 @@ export type RawMatrix = {
   };
   reports?: RawTextOrNo;
   pin?: RawTexts;
-}
+};
 export type RawField = {
   at: {
     [k: string]: RawPlace;
   };
-  conflict?: "reject" | "prefer-old" | "prefer-new";
+  conflict?: 'reject' | 'prefer-old' | 'prefer-new';
   default?: Json;
   optional?: boolean;
   removeIn?: RawText;
-}
+};
 export type RawAdapter = {
   from: RawText;
   to: RawText;
   builtin?: boolean;
   module?: RawText;
-  input?: "json" | "text";
+  input?: 'json' | 'text';
   command?: RawArgv;
   stream?: boolean;
   timeoutMs?: RawTimeout;
   lossy?: RawTextOrNo;
   sandbox?: RawSandbox;
   deployed?: RawTextOrNo;
-}
+};
 export type RawConsumer = {
   builds: {
     [k: string]: RawBuild;
@@ -158,10 +159,10 @@ export type RawConsumer = {
   setup?: RawArgv;
   sandbox?: RawSandbox;
   interpreter?: RawArgv;
-}
+};
 export type RawBuild = {
   module?: RawText;
-  input?: "json" | "text";
+  input?: 'json' | 'text';
   command?: RawArgv;
   stream?: boolean;
   timeoutMs?: RawTimeout;
@@ -169,7 +170,7 @@ export type RawBuild = {
   decide?: RawText;
   reads?: RawText;
   handles?: {
-    [k: string]: "direct" | "adapter" | "dual-field" | "reject" | "cutover";
+    [k: string]: 'direct' | 'adapter' | 'dual-field' | 'reject' | 'cutover';
   };
   ref?: RawText;
   validate?: boolean;
@@ -182,22 +183,22 @@ export type RawBuild = {
   setup?: RawArgv;
   sandbox?: RawSandbox;
   interpreter?: RawArgv;
-}
+};
 export type RawVia = {
   request?: RawText;
   headers?: {
     [k: string]: string;
   };
   sign?: {
-    as: "stripe" | "github";
+    as: 'stripe' | 'github';
     secret: RawText;
   };
   response?: RawText;
   program?: RawText;
-}
+};
 export type RawEnv = {
   [k: string]: string;
-}
+};
 export type RawEffects = {
   calls?:
     | boolean
@@ -210,7 +211,7 @@ export type RawEffects = {
   state?: RawTexts;
   reset?: RawTexts;
   waitMs?: number;
-}
+};
 export type RawScenario = {
   payloads: {
     [k: string]: RawPayload;
@@ -221,12 +222,12 @@ export type RawScenario = {
   };
   refuses?: RawTexts;
   fixtures?: {
-    kind: "base" | "dual" | "conflict" | "missing" | "null" | "zero" | "unknown-unit" | "extra";
+    kind: 'base' | 'dual' | 'conflict' | 'missing' | 'null' | 'zero' | 'unknown-unit' | 'extra';
     version: RawText;
     field?: RawText;
     payload: RawPayload;
   }[];
-}
+};
 export type RawWaiver = {
   build: RawTexts;
   fixture: RawCheckKind | RawCheckKind[];
@@ -238,14 +239,14 @@ export type RawWaiver = {
   except?: RawTexts;
   cause?: RawTexts;
   atMost?: string | Numeric;
-  only?: "run" | "fuzz" | "replay" | "impact";
+  only?: 'run' | 'fuzz' | 'replay' | 'impact';
   reason: RawText;
   until?: RawText;
-}
+};
 export type RawSource = {
   files?: RawTexts;
   command?: RawArgv;
-  format?: "openai" | "anthropic" | "mcp" | "har" | "otlp";
+  format?: 'openai' | 'anthropic' | 'mcp' | 'har' | 'otlp';
   tool?: RawTexts;
   url?: RawTexts;
   recordsPath?: RawText;
@@ -268,14 +269,14 @@ export type RawSource = {
     conflicts?: RawTolerance;
   };
   trafficOnly?: boolean;
-}
+};
 export type RawProducer = {
   command: RawArgv;
   emits: RawText;
   dual?: boolean;
   scenario?: RawText;
   timeoutMs?: RawTimeout;
-}
+};
 export type RawCheck = {
   $schema?: RawText;
   fourcell: 1;
@@ -286,11 +287,11 @@ export type RawCheck = {
   producers: {
     [k: string]: RawCheckProducer;
   };
-  order?: "either" | "consumers-first" | "producer-first" | "together";
-}
+  order?: 'either' | 'consumers-first' | 'producer-first' | 'together';
+};
 export type RawCheckConsumer = {
   module?: RawText;
-  input?: "json" | "text";
+  input?: 'json' | 'text';
   command?: RawArgv;
   stream?: boolean;
   timeoutMs?: RawTimeout;
@@ -307,7 +308,7 @@ export type RawCheckConsumer = {
   setup?: RawArgv;
   sandbox?: RawSandbox;
   interpreter?: RawArgv;
-}
+};
 export type RawCheckProducer = {
   command?: RawArgv;
   module?: RawText;
@@ -332,4 +333,4 @@ export type RawCheckProducer = {
   setup?: RawArgv;
   interpreter?: RawArgv;
   timeoutMs?: RawTimeout;
-}
+};
