@@ -4,7 +4,6 @@ import { equal } from '../../base/json/compare.js';
 import { formatPath, overlaps, type Path } from '../../base/json/path.js';
 import type { RoutedCell } from '../../engine/judge/cells.js';
 import type { PathChange } from '../../infer/changes.js';
-import { findValues, type Profile } from '../../infer/profile.js';
 import type { ChangeInCell } from '../impact/cell-changes.js';
 import { REFUSAL_PART } from '../impact/follows.js';
 import type { Misreading, ProbedBuild, SamplePair } from '../impact/trial.js';
@@ -32,24 +31,6 @@ async function nameMisreadParts(failures: BuildFailure[]): Promise<Set<string>> 
     for (const part of await build.follows.listDifferingParts(before, after)) names.add(formatPath(part));
   }
   return names;
-}
-
-/** Whether the old payload of a witness has a made-up value at the changed path, as when every real one is null. */
-function hasMadeUpValue({ build, change: { node }, before }: BuildFailure): boolean {
-  const values = findValues(node, before.payload);
-  return !build.upgrade.pairs.some(({ old }) => equal(findValues(node, old), values));
-}
-
-/** Whether the new build takes the part that came loose from a new key, to which no other key has moved. */
-async function readsNewKey(head: ExaminedBuild, { build, change, after }: BuildFailure, part: Path): Promise<boolean> {
-  const others = build.entries.filter(({ path }) => path !== formatPath(change.node.path));
-  const mayHoldValue = (node: Profile): boolean => {
-    const around = head.upgrade.findChangeAround(node);
-    const isTaken = others.some(({ movedTo }) => movedTo === formatPath(node.path));
-    return (around === change || around?.kind === 'added') && !isTaken;
-  };
-  const call = await head.prober.read(after.payload, after.context);
-  return (await head.follows.findLooseParts([part], call, mayHoldValue)).length === 0;
 }
 
 /**
@@ -86,17 +67,9 @@ export async function findUnmendedPair(
     if (typeof verdict === 'object') return verdict;
   }
   // The real pairs may not show a change, as when an amount is 0 in all of them. Its witness does.
-  for (const failure of open.filter(({ isFromRealPair }) => !isFromRealPair)) {
-    const { before, after, part, isNewSituation, build } = failure;
-    // A witness with a `part` shows that this part of the reading came loose. Its two payloads may be no pair.
-    if (part && build === head) return failure;
-    if (part && hasMadeUpValue(failure)) {
-      if (await readsNewKey(head, failure, part)) continue;
-      return failure;
-    }
+  for (const { before, after, isNewSituation, build } of open) {
     const { payload, context } = after;
     const verdict = isNewSituation ? 'unaffected' : await judgePair({ old: before.payload, next: payload, context });
-    // Where several changes fail, a witness has only one of them, and a mended build need not read such a payload.
     if (typeof verdict === 'object' && failures.length <= 2) return verdict;
     if (verdict !== 'unaffected' || build !== base) continue;
     // With no pair to judge by, the break is unmended if the new build misreads the witness just as the base did.
