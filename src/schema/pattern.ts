@@ -192,6 +192,11 @@ class Pattern {
     return text.length <= this.safeLength ? this.native.test(text) : this.testWithTimeLimit(text);
   }
 
+  /** Ajv keeps one pattern for each result of this. Without it, every pattern of a schema would run as the first. */
+  toString(): string {
+    return String(this.native);
+  }
+
   /** Node can stop a match only inside a script with a timeout. That starts a thread each time, so it is slow. */
   private testWithTimeLimit(text: string): boolean {
     timedRunner ??= { context: createContext(), script: new Script('match()') };
