@@ -47,4 +47,6 @@ import type { Json, Numeric } from '../base/json/value.js';`;
 const style = { singleQuote: true, bracketSpacing: true, printWidth: 120 };
 const types = await compile(schema, 'RawFile', { bannerComment, additionalProperties: false, style });
 // TypeScript takes an alias for JSON, but never an interface.
-process.stdout.write(types.replace(/^export interface (\w+)(.*?^})/gms, 'export type $1 =$2;'));
+const aliases = types.replace(/^export interface (\w+)(.*?^})/gms, 'export type $1 =$2;');
+// The root is there only to reach the two kinds of file.
+process.stdout.write(aliases.replace(/^export type RawFile .*\n/m, ''));

@@ -2,7 +2,7 @@
 // The same file also runs as the relay thread of `callExport`.
 
 import { isMainThread } from 'node:worker_threads';
-import type { CachedScript } from './base/process/compile-cached.js';
+import type { CachedScript } from './base/files/cache.js';
 import { Guard, sendAndDie } from './base/process/guard.js';
 import { HELD_BY, isSandboxOff } from './base/process/sandbox.js';
 import { type PerformTask, relayCalls, serve, type TaskChannel } from './base/process/serve.js';

@@ -10,18 +10,14 @@ import { runProject } from './commands/run/run.js';
 import type { SessionOptions } from './engine/checks/session.js';
 import { loadProject } from './project/load.js';
 import { chooseStyle, escapeControls, escapeControlsInLines } from './ui/report/escape.js';
-import { renderForTerminal } from './ui/report/terminal.js';
 import { listRunnerTests, type RunnerTest } from './ui/report/test-cases.js';
 
 export type TestMatrixOptions = SessionOptions;
 
-/** Vitest would not show the hint of a thrown error. */
-const describeError = ({ message, hint }: FourcellError): string => escapeControlsInLines(`${message}\n${hint}`);
-
 /** The stack names the matrix file alone, so that vitest quotes the claim at fault and none of Fourcell's code. */
-function makeErrorAtLine(file: string, line: RunnerTest['line'], message: string): Error {
+function makeErrorAtLine(file: string, { message, line }: NonNullable<RunnerTest['failure']>): Error {
   const error = new Error(message);
-  error.stack = `Error: ${message}${line ? `\n    at ${file}:${line}:1` : ''}`;
+  error.stack = `Error: ${message}${line === null ? '' : `\n    at ${file}:${line}:1`}`;
   return error;
 }
 
@@ -31,8 +27,9 @@ async function runAsSuite(file: string, options: TestMatrixOptions): Promise<{ n
     return { name: escapeControls(answer.name), cases: listRunnerTests(answer) };
   } catch (thrown) {
     if (!(thrown instanceof FourcellError)) throw thrown;
-    // As a failing test, it leaves the file's other tests to run.
-    return { name: 'fourcell', cases: [{ name: 'the matrix can be run', failure: describeError(thrown) }] };
+    // As a failing test it leaves the file's other tests to run, and vitest would not show a thrown error's hint.
+    const failure = { message: escapeControlsInLines(`${thrown.message}\n${thrown.hint}`), line: null };
+    return { name: 'fourcell', cases: [{ name: 'the matrix can be run', failure }] };
   }
 }
 
@@ -44,9 +41,9 @@ export async function testMatrix(file: string | URL = 'matrix.yaml', options: Te
   const path = typeof file === 'string' ? resolve(file) : fileURLToPath(file);
   const suite = await runAsSuite(path, options);
   describe(suite.name, () => {
-    for (const { name, line, failure, skip } of suite.cases) {
+    for (const { name, failure, skip } of suite.cases) {
       test(name, (context) => {
-        if (failure) throw makeErrorAtLine(path, line, failure);
+        if (failure) throw makeErrorAtLine(path, failure);
         if (skip !== undefined) context.skip(skip);
       });
     }
@@ -65,8 +62,12 @@ export async function expectToSurvive(
 ): Promise<void> {
   const { findClosureImpact } = await import('./commands/impact/one-build.js');
   const answer = await findClosureImpact({ ...options, old, new: next, read }).catch((thrown) => {
-    throw thrown instanceof FourcellError ? new Error(describeError(thrown), { cause: thrown }) : thrown;
+    // Vitest would not show the hint.
+    throw thrown instanceof FourcellError
+      ? new Error(escapeControlsInLines(`${thrown.message}\n${thrown.hint}`), { cause: thrown })
+      : thrown;
   });
   if (answer.verdict === 'holds') return;
-  throw new Error(renderForTerminal(answer, chooseStyle({})).trimEnd());
+  const { renderForTerminal } = await import('./ui/report/terminal.js');
+  throw new Error(renderForTerminal(answer, chooseStyle({}, { NO_COLOR: '1' })).trimEnd());
 }

@@ -1,4 +1,4 @@
-// Grouping and adding up, which Node 20 lacks. Groups are Maps, since a key may be a user's text such as `__proto__`.
+// Helpers for Maps and iterators that Node 20 lacks. Groups are Maps, since a key may be a user's text such as `__proto__`.
 
 /** The value of a key, which is made and stored first if there is none. */
 export function getOrCreate<K, V>(map: Map<K, V>, key: K, create: () => V): V {
@@ -42,4 +42,22 @@ export function take<T>(items: Iterator<T>, count: number): T[] {
     taken.push(next.value);
   }
   return taken;
+}
+
+/**
+ * Caches the results of a function of one argument. They are kept for as long as their argument lives. For arguments
+ * that are not objects, pass a `Map` as `cache`.
+ */
+export function memoize<K, V>(
+  compute: (key: K) => V,
+  cache: { get(key: K): V | undefined; set(key: K, value: V): unknown } = new WeakMap<K & object, V>(),
+): (key: K) => V {
+  return (key) => {
+    let value = cache.get(key);
+    if (value === undefined) {
+      value = compute(key);
+      cache.set(key, value);
+    }
+    return value;
+  };
 }

@@ -3,7 +3,6 @@
 
 import type { Json, Numeric } from '../base/json/value.js';
 
-export type RawFile = RawMatrix | RawCheck;
 export type RawText = string;
 export type RawArgv = string[];
 export type RawPlace =

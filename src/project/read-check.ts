@@ -16,8 +16,7 @@ import { readComparison } from './read-consumers.js';
 import { readDelivery, readRoute } from './read-delivery.js';
 
 /** How a team deploys: in any order, one side before the other, or both at once. */
-export const ROLLOUT_ORDERS = ['either', 'consumers-first', 'producer-first', 'together'] as const;
-export type RolloutOrder = (typeof ROLLOUT_ORDERS)[number];
+export type RolloutOrder = NonNullable<RawCheck['order']>;
 
 export interface ProducerRequest extends HttpRoute {
   headers: Record<string, string>;

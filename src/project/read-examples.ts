@@ -128,8 +128,8 @@ export function expandExamples(scenarios: Written<RawScenario>[]): Examples {
     const examples = pairFiles(scenario, globs);
     folders.set(scenario.key, [...examples.keys()]);
     return [...examples].map(([name, payloads]) => {
-      const namesake = scenario.file.at('scenarios', name);
-      if (namesake.value) namesake.reportKey(`${name} is also an example of ${scenario.key}`, 'Rename it.');
+      const sameNamed = scenario.file.at('scenarios', name);
+      if (sameNamed.value) sameNamed.reportKey(`${name} is also an example of ${scenario.key}`, 'Rename it.');
       return scenario.withValue(
         { ...scenario.value, payloads, fixtures: [] },
         { name, files: Object.values(payloads) },

@@ -1,8 +1,7 @@
 // Reads the OpenAPI keywords that depend on other schemas: `readOnly`, `writeOnly` and `discriminator`.
 
-import { getOrCreate } from '../base/collections.js';
+import { getOrCreate, memoize } from '../base/collections.js';
 import { getChild, getValue } from '../base/json/access.js';
-import { memoize } from '../base/json/memoize.js';
 import { isObject, type Json, type JsonObject } from '../base/json/value.js';
 import { childSite, childSites, collectSites, type Documents, followRef, type Site } from './documents.js';
 import { ASSERTIONS } from './keywords.js';

@@ -3,8 +3,7 @@
 
 import { type Context, createContext, Script } from 'node:vm';
 import { type AST, RegExpParser } from '@eslint-community/regexpp';
-import { getOrCreate } from '../base/collections.js';
-import { memoize } from '../base/json/memoize.js';
+import { getOrCreate, memoize } from '../base/collections.js';
 import { FourcellError } from '../base/problems/error.js';
 import { formatCount, shorten } from '../base/problems/words.js';
 

@@ -1,4 +1,5 @@
 import { expect, it } from 'vitest';
+import { outlineReport } from '../../src/ui/report/outline/report.js';
 import { renderAnnotations, renderStepSummary } from '../../src/ui/report/publish.js';
 import { fare } from '../support/projects.js';
 import { inside, printing } from '../verify/support.js';
@@ -52,7 +53,7 @@ it('keeps to ten annotations of one line each, and to the room left in the summa
   const run = await failing().answer(1, ['run']);
   const message = `100%\n::error::${'é'.repeat(500)}`;
   const findings = Array.from({ length: 300 }, (_, i) => ({ ...run.findings[0], message: `${message}${i}` }));
-  const report = { ...run, findings };
+  const report = { name: 'fare', ok: false, sources: [{ ...run, findings }] };
   const lines = renderAnnotations(report, 'a,b.yaml').trimEnd().split('\n');
   expect(lines.map((line) => line.split(',title')[0])).toEqual([
     ...Array(10).fill('::error file=a%2Cb.yaml,line=12'),
@@ -60,6 +61,6 @@ it('keeps to ten annotations of one line each, and to the room left in the summa
   ]);
   expect(lines[0]).toContain('::100%25');
   for (const used of [0, MIB - 20_000, MIB - 1000]) {
-    expect(used + Buffer.byteLength(renderStepSummary(report, used))).toBeLessThanOrEqual(MIB);
+    expect(used + Buffer.byteLength(renderStepSummary(outlineReport(report), used))).toBeLessThanOrEqual(MIB);
   }
 });

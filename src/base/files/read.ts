@@ -74,7 +74,7 @@ export function detectEncoding(bytes: Uint8Array): 'utf-8' | 'utf-16le' | 'utf-1
 }
 
 /** Creates a decoder that keeps a byte order mark. If `fatal`, it throws on invalid bytes. */
-export const createDecoder = (encoding: string, fatal: boolean): TextDecoder =>
+const createDecoder = (encoding: string, fatal: boolean): TextDecoder =>
   new TextDecoder(encoding, { fatal, ignoreBOM: true });
 
 const strictUtf8 = createDecoder('utf-8', true);

@@ -1,9 +1,11 @@
-// Runs the git program, and writes the files of a commit into a folder, including those in Git LFS.
+// Runs the git program. It writes the files of a commit into a folder, including those in Git LFS, and finds the commit
+// that a pull request starts from.
 
 import { spawnSync } from 'node:child_process';
 import { existsSync, lstatSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { join, resolve, sep } from 'node:path';
 import { FourcellError } from '../problems/error.js';
+import type { Variables } from '../problems/secrets.js';
 
 const SHALLOW_CURE =
   'This clone is shallow. Run "git fetch --unshallow --tags"; in GitHub Actions set fetch-depth: 0, in GitLab GIT_DEPTH: 0.';
@@ -51,13 +53,13 @@ export function git(dir: string, args: string[], options?: GitOptions): string {
 }
 
 /** The error for a commit that is not there. In a shallow clone, the hint says how to fetch the rest instead. */
-export function missingCommitError(dir: string, message: string, hint: string): FourcellError {
+function missingCommitError(dir: string, message: string, hint: string): FourcellError {
   const isShallow = git(dir, ['rev-parse', '--is-shallow-repository']).trim() === 'true';
   return new FourcellError('upstream', message, isShallow ? SHALLOW_CURE : hint);
 }
 
 /** The commit that has exactly this name, if there is one. */
-export function findCommit(dir: string, name: string): string | undefined {
+function findCommit(dir: string, name: string): string | undefined {
   const { ok, stdout } = tryGit(dir, ['rev-parse', '--verify', '--quiet', '--end-of-options', `${name}^{commit}`]);
   return ok ? stdout.trim() : undefined;
 }
@@ -171,4 +173,51 @@ export function writeTree(
     else rmSync(join(root, path));
   }
   git(top, [...checkoutArgs, '-z', '--stdin'], { env, input: wanted.join('\0') });
+}
+
+export interface Base {
+  /** The branch, tag or commit that the working tree is compared with. */
+  ref: string;
+  /** The last commit that `ref` and HEAD have in common. */
+  commit: string;
+  /** That commit is HEAD itself, so only uncommitted changes differ from it. */
+  isHead: boolean;
+}
+
+const BASE_HINT = 'Name the branch that this one will be merged into, with --base.';
+
+/** The remote's copy of a branch comes first, since that is what the pull request will be merged into. */
+function findBranch(dir: string, branch: string): string | undefined {
+  return [`origin/${branch}`, branch].find((ref) => findCommit(dir, ref));
+}
+
+function chooseBaseRef(dir: string, env: Variables): string {
+  const target = env.GITHUB_BASE_REF || env.CI_MERGE_REQUEST_TARGET_BRANCH_NAME;
+  // GitLab does not fetch the target branch of a merge request, but names the commit.
+  if (target) return findBranch(dir, target) ?? (env.CI_MERGE_REQUEST_DIFF_BASE_SHA || target);
+  const remoteDefault = tryGit(dir, ['symbolic-ref', '--quiet', '--short', 'refs/remotes/origin/HEAD']).stdout.trim();
+  for (const branch of [env.CI_DEFAULT_BRANCH, remoteDefault.replace(/^origin\//, ''), 'main', 'master']) {
+    const found = branch && findBranch(dir, branch);
+    if (found) return found;
+  }
+  throw missingCommitError(dir, 'there is no main, master or other default branch to compare with', BASE_HINT);
+}
+
+/** With no `ref`, it is the pull request's target on GitHub or GitLab, or else the default branch. */
+export function findBase(dir: string, ref: string | undefined, env: Variables): Base {
+  const head = findCommit(dir, 'HEAD');
+  if (!head) {
+    const hint = 'check compares the working tree with an earlier commit. Run it in a git repository that has one.';
+    throw new FourcellError('upstream', 'this folder has no git history', hint);
+  }
+  const chosen = ref ?? chooseBaseRef(dir, env);
+  const { ok, stdout } = tryGit(dir, ['merge-base', resolveCommit(dir, chosen), 'HEAD']);
+  if (ok) return { ref: chosen, commit: stdout.trim(), isHead: stdout.trim() === head };
+  throw missingCommitError(dir, `${chosen} and HEAD have no commit in common`, BASE_HINT);
+}
+
+/** The value of each `Fourcell-Accept:` line in the commits since the base. */
+export function readAcceptTrailers(dir: string, { commit }: Base): string[] {
+  const messages = git(dir, ['log', '--no-show-signature', '--format=%B', `${commit}..HEAD`, '--']);
+  return [...messages.matchAll(/^Fourcell-Accept:[ \t]*(\S.*)$/gim)].map(([, path = '']) => path.trim());
 }

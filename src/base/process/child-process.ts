@@ -5,7 +5,7 @@ import { createRequire } from 'node:module';
 import { constants } from 'node:os';
 import { join } from 'node:path';
 import type { Duplex, Readable, Writable } from 'node:stream';
-import { cacheFolder, findUserCache } from '../files/cache-folder.js';
+import { cacheFolder, findUserCache } from '../files/cache.js';
 import { nameScratch, registerCleanup, removeScratch } from './cleanup.js';
 import { answerQuestions, hasSystemSandbox, QUESTIONS_FD, type SandboxFolders, wrapCommand } from './landstrip.js';
 import { type Launch, type Program, startProgram } from './program.js';

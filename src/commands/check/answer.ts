@@ -1,7 +1,7 @@
 // The answer of `check`, as `--json` prints it, and the obstacles that its findings are made from. An obstacle fails
 // nothing if it is accepted, or if the order in which the team deploys avoids it.
 
-import type { Base } from '../../base/git/base.js';
+import type { Base } from '../../base/git/git.js';
 import { contains, parsePath } from '../../base/json/path.js';
 import { type Finding, makeHashId, type NewFinding } from '../../engine/evidence/finding.js';
 import type { RolloutOrder } from '../../project/read-check.js';

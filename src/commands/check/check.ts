@@ -1,9 +1,8 @@
 // `check`: runs each producer and each consumer at the base commit and in the working tree, and judges the four cells.
 
-import { readAcceptTrailers } from '../../base/git/base.js';
+import { readAcceptTrailers } from '../../base/git/git.js';
 import { getOwn } from '../../base/json/value.js';
-import { type Checkouts, withCheckouts } from '../../engine/checks/checkouts.js';
-import { type SessionOptions, withSession } from '../../engine/checks/session.js';
+import { type Checkouts, type SessionOptions, withCheckouts, withSession } from '../../engine/checks/session.js';
 import { projectFromArguments } from '../../project/load.js';
 import type { CheckConsumer, CheckPlan, CheckProducer } from '../../project/read-check.js';
 import { rethrowWithFlagHint, withCallsIfAny } from '../impact/one-build.js';

@@ -12,7 +12,7 @@ import { createFunctionRunner, loadFunction } from '../../runners/module.js';
 import { toPayload } from '../../runners/reading.js';
 import type { Result } from '../../runners/result.js';
 import { LostCallCounter, type Runner, type RunnerInput, type RunnerOptions } from '../../runners/runner.js';
-import type { Produced, ProducerLaunch } from './producer-run.js';
+import type { Produced, ProducerLaunch } from './produce.js';
 
 export interface ProducerOpening extends Pick<ProducerLaunch, 'name' | 'dir' | 'isCheckout'> {
   producer: CheckProducer;

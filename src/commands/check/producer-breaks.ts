@@ -16,8 +16,8 @@ import type { CheckProducer } from '../../project/read-check.js';
 import type { Change } from '../impact/answer.js';
 import { Upgrade } from '../impact/trial.js';
 import { isAccepted, makeObstacle, type Obstacle } from './answer.js';
+import type { ToolSchemas } from './produce.js';
 import { type ProducerPairs, toSamples } from './producer-pairs.js';
-import type { ToolSchemas } from './producer-run.js';
 
 const KEEP_OLD_CALLERS = 'Keep it working for the callers that are deployed.';
 const KEEP_SENDING = 'Keep sending it as before, or name the code that reads it, so that its real readings decide.';

@@ -1,7 +1,7 @@
 // Turns what the producers and consumers did into the answer of `check`: the safe order, the findings and the cells.
 
 import { sumBy } from '../../base/collections.js';
-import type { Base } from '../../base/git/base.js';
+import type { Base } from '../../base/git/git.js';
 import type { SampledCell } from '../../engine/evidence/conclude.js';
 import type { Finding } from '../../engine/evidence/finding.js';
 import { emptyTally } from '../../engine/evidence/tally.js';

@@ -63,35 +63,48 @@ export interface FuzzAnswer {
 /** `spawned`: a program is started for each payload. */
 export type Pace = 'quick' | 'spawned';
 
-interface Budget {
+export interface Budget {
   /** Valid payloads for each cell, unless `--runs` says otherwise. */
   runs: number;
   /** By default, the most edge cases to try, and how many random payloads follow them even beyond `runs`. */
   edges: number;
   afterEdges: number;
+  /** How many payloads a build is given at once. This decides where a run ends if a build hangs. */
   batch: number;
   /** How many payloads get every drift, and how many more get one. */
   thoroughDrifts: number;
   moreDrifts: number;
   /** The most payloads to try in a second time zone, and the most to make from the code's constants with no schema. */
   extras: number;
-  /** How many smaller payloads to try for each counterexample. */
+  /** How many smaller payloads to try for each counterexample, and how many of them at once. */
   shrinks: number;
+  shrinkBatch: number;
 }
 
-/** Budgets are counts and never times, so that the answer is the same on every machine. */
+/** Budgets are counts and never times, so that a seed gives the same answer on every machine. */
 export const BUDGETS: Readonly<Record<Pace, Budget>> = {
   quick: {
     runs: 2000,
     edges: Infinity,
-    afterEdges: 500,
+    afterEdges: 499,
     batch: 250,
     thoroughDrifts: 4,
     moreDrifts: 300,
     extras: 400,
     shrinks: 3000,
+    shrinkBatch: 8,
   },
-  spawned: { runs: 40, edges: 40, afterEdges: 0, batch: 1, thoroughDrifts: 1, moreDrifts: 0, extras: 6, shrinks: 20 },
+  spawned: {
+    runs: 40,
+    edges: 40,
+    afterEdges: 0,
+    batch: 1,
+    thoroughDrifts: 1,
+    moreDrifts: 0,
+    extras: 6,
+    shrinks: 20,
+    shrinkBatch: 1,
+  },
 };
 
 export function findPace({ project, consumer, build, version, route }: RoutedCell): Pace {

@@ -1,13 +1,21 @@
 // Fuzzes one cell: counts how its valid payloads fare, drifts some that passed, and shrinks a counterexample for each
 // cause of failure.
 
+import { take } from '../../base/collections.js';
 import { equal } from '../../base/json/compare.js';
 import { show, stringify } from '../../base/json/text.js';
 import { getOwn, type Json } from '../../base/json/value.js';
 import type { Problem } from '../../base/problems/catalogue.js';
 import { checkFixture, checkValidPayloads, confirmFailedCheck } from '../../engine/checks/check.js';
 import { assertStable, confirmRun, runOne } from '../../engine/checks/route.js';
-import { type Cause, Causes, describeFailure, makeCauseKey, wasAbandoned } from '../../engine/evidence/cause.js';
+import {
+  type Cause,
+  Causes,
+  describeFailure,
+  type FailedCheck,
+  makeCauseKey,
+  wasAbandoned,
+} from '../../engine/evidence/cause.js';
 import type { CellTally } from '../../engine/evidence/conclude.js';
 import { explainFailure, makeEvidence } from '../../engine/evidence/explain.js';
 import { hasMapKey, listFixedPaths } from '../../engine/evidence/print-waiver.js';
@@ -18,18 +26,11 @@ import { findDualPhase, type RoutedCell } from '../../engine/judge/cells.js';
 import { makeDriftBaseline } from '../../engine/judge/fixture-rules.js';
 import { closeEmbeddedJson } from '../../project/fields/embedded.js';
 import { defaultContext } from '../../project/project.js';
-import {
-  type Allowances,
-  type Fixture,
-  isRefusal,
-  type Judged,
-  makeWholeFixture,
-  type Result,
-} from '../../runners/result.js';
+import { type Allowances, type Fixture, isRefusal, type Judged, type Result } from '../../runners/result.js';
 import type { RunnerInput } from '../../runners/runner.js';
 import type { Runners } from '../../runners/runners.js';
 import { proposeSimpler } from '../../schema/generate/shrink.js';
-import type { Counterexample, FuzzCell, RefusedAlike } from './answer.js';
+import type { Budget, Counterexample, FuzzCell, RefusedAlike } from './answer.js';
 import { type Drift, listDrifts } from './drifts.js';
 
 /** What is done with a valid payload. Those that get any trial but `USUAL` are counted as drifted. */
@@ -67,6 +68,19 @@ const MAX_CAUSES = 3;
 const MIN_SAMPLE = 50;
 /** The most smaller payloads to look at in one step of shrinking, invalid ones included. */
 const MAX_CANDIDATES = 20_000;
+
+/** Yields the valid payloads that are simpler than `payload` and not yet in `tried`, and adds each to it. */
+function* proposeUntried(payload: Json, accepts: (payload: Json) => boolean, tried: Set<string>): Generator<Json> {
+  let candidates = 0;
+  for (const simpler of proposeSimpler(payload)) {
+    if (++candidates > MAX_CANDIDATES) return;
+    if (!accepts(simpler)) continue;
+    const text = stringify(simpler);
+    if (tried.has(text)) continue;
+    tried.add(text);
+    yield simpler;
+  }
+}
 
 export class CellRun {
   private readonly tally = emptyTally();
@@ -147,7 +161,7 @@ export class CellRun {
   }
 
   /** Shrinks a counterexample for each cause, puts it into words, and returns the cell's tally. */
-  async finish(accepts: (payload: Json) => boolean, budget: number): Promise<FuzzTally> {
+  async finish(accepts: (payload: Json) => boolean, budget: Budget): Promise<FuzzTally> {
     const { runners, tally, driftCounts, drifted, unvouched } = this;
     const causes = this.causes.all();
     const examples: FuzzTally['examples'] = [];
@@ -190,8 +204,8 @@ export class CellRun {
 
   /** Counts a failure, and returns its cause. */
   private countFailure(example: Example): Cause {
-    const { trial, fixture, found } = example;
-    const failure = describeFailure('fuzz', this.cell, fixture, found, { codeWords: this.codeWords });
+    const { trial, fixture } = example;
+    const failure = this.describeFailure(example);
     let key = makeCauseKey(failure);
     if (!this.firstFailures.has(key)) {
       const kind = `${failure.waiverGroups.join(' ')} ${failure.fixture} ${failure.field}`;
@@ -227,39 +241,49 @@ export class CellRun {
     cause.scope.guarded = [...new Set([...cause.scope.guarded, ...fixedPaths])].sort();
   }
 
-  /** Looks for smaller payloads that fail with the cause `key`, until there is none or `budget` have been tried. */
+  /** Looks for smaller payloads that fail with the cause `key`, until there is none or the budget is spent. */
   private async shrink(
     example: Example,
     key: string,
     accepts: (payload: Json) => boolean,
-    budget: number,
+    budget: Budget,
   ): Promise<Example> {
+    const hasSameCause = (other: Example): boolean =>
+      !other.found.verdict.ok && makeCauseKey(this.describeFailure(other)) === key;
+    const { context } = example.input;
     const tried = new Set<string>();
-    const findSmaller = async ({ input, trial }: Example): Promise<Example | undefined> => {
-      let candidates = 0;
-      for (const payload of proposeSimpler(input.payload)) {
-        if (++candidates > MAX_CANDIDATES || tried.size >= budget) break;
-        if (!accepts(payload) || tried.has(stringify(payload))) continue;
-        tried.add(stringify(payload));
-        const other = await this.check({ payload, context: input.context }, trial);
-        if (!other || other.found.verdict.ok) continue;
-        const failure = describeFailure('fuzz', this.cell, other.fixture, other.found, { codeWords: this.codeWords });
-        if (makeCauseKey(failure) === key) return other;
-      }
-      return undefined;
-    };
     let best = example;
-    for (let next = await findSmaller(best); next; next = await findSmaller(best)) best = next;
+    let candidates = proposeUntried(best.input.payload, accepts, tried);
+    while (tried.size < budget.shrinks) {
+      const inputs = take(candidates, budget.shrinkBatch).map((payload) => ({ payload, context }));
+      if (inputs.length === 0) break;
+      const smaller = (await this.repeatTrial(inputs, example.trial)).find(hasSameCause);
+      if (!smaller) continue;
+      best = smaller;
+      candidates = proposeUntried(best.input.payload, accepts, tried);
+    }
     return best;
   }
 
-  /** Makes a trial with one payload. Undefined if it has no reference, or cannot be drifted. */
-  private async check(input: RunnerInput, trial: PayloadTrial): Promise<Example | undefined> {
-    const getSent = (): readonly RunnerInput[] => this.toSentInputs([input]);
-    const found = (await checkValidPayloads(this.runners, [this.cell], [input], getSent, trial.allowed))[0]?.[0];
-    if (!trial.drift) return found && this.makeValidExample(input, trial, found);
-    const isPreserved = found?.verdict.ok && found.verdict.outcome === 'preserved';
-    return isPreserved ? this.checkDrifted(input, trial, found.run.result) : undefined;
+  /** Makes a trial with other payloads. It leaves out those that have no reference, or cannot be drifted. */
+  private async repeatTrial(inputs: readonly RunnerInput[], trial: PayloadTrial): Promise<Example[]> {
+    const getSent = (): readonly RunnerInput[] => this.toSentInputs(inputs);
+    const [judged = []] = await checkValidPayloads(this.runners, [this.cell], inputs, getSent, trial.allowed);
+    const examples: Example[] = [];
+    for (const [i, input] of inputs.entries()) {
+      const found = judged[i];
+      if (!found) continue;
+      if (!trial.drift) examples.push(this.makeValidExample(input, trial, found));
+      else if (found.verdict.ok && found.verdict.outcome === 'preserved') {
+        const drifted = await this.checkDrifted(input, trial, found.run.result);
+        if (drifted) examples.push(drifted);
+      }
+    }
+    return examples;
+  }
+
+  private describeFailure({ fixture, found }: Example): FailedCheck {
+    return describeFailure('fuzz', this.cell, fixture, found, { codeWords: this.codeWords });
   }
 
   /** `reading` is what the build made of the payload before it drifted. */
@@ -273,8 +297,21 @@ export class CellRun {
   }
 
   private makeValidExample(input: RunnerInput, trial: PayloadTrial, found: Judged): Example {
-    const sent = this.addLegacyKeys(input.payload);
-    const fixture = makeWholeFixture('valid', sent, input.payload, `on ${show(this.toWireForm(sent))}`);
+    const { addLegacyKeys, cell } = this;
+    const plain = input.payload;
+    const fixture: Fixture = {
+      kind: 'valid',
+      field: undefined,
+      variant: null,
+      plain,
+      // Most failing payloads are only counted, so these are worked out on demand.
+      get payload() {
+        return addLegacyKeys(plain);
+      },
+      get situation() {
+        return `on ${show(closeEmbeddedJson(cell.project, cell.version, addLegacyKeys(plain)))}`;
+      },
+    };
     return { input, trial, fixture, found };
   }
 

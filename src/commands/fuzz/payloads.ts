@@ -18,9 +18,8 @@ import {
   type Constant,
   combineConstants,
   listEdgeValues,
-  listRoundValues,
   type Variant,
-  varyFields,
+  withRoundValues,
 } from './values.js';
 
 const MAX_MISSES = 2000;
@@ -120,8 +119,7 @@ export function makePayloadSource(
     const withConstants = valid.map(({ payload }) => payload).values();
     yield* keepValid(interleave([interleave(byField), edgePayloads(bundle, samples), withConstants]), fixLegacyKeys);
     yield* keepValid(combineConstants(valid, randomPayloads(bundle, samples, 0)), fixLegacyKeys);
-    if (samples[0] !== undefined)
-      yield* keepValid(varyFields(project, version, samples[0], listRoundValues), fixLegacyKeys);
+    if (samples[0] !== undefined) yield* keepValid(withRoundValues(project, version, samples[0]), fixLegacyKeys);
   }
   const random = randomPayloads(bundle, samples, seed);
   return {

@@ -4,6 +4,7 @@
 import { take } from '../../base/collections.js';
 import { withValue } from '../../base/json/access.js';
 import { distinct } from '../../base/json/compare.js';
+import { stringify } from '../../base/json/text.js';
 import type { Json } from '../../base/json/value.js';
 import { formatCount } from '../../base/problems/words.js';
 import type { TaskChannel } from '../../base/process/serve.js';
@@ -21,7 +22,7 @@ import type { Runners } from '../../runners/runners.js';
 import { BUDGETS, type Pace } from './answer.js';
 import { CellRun, type FuzzTally, type PayloadTrial, USUAL } from './cell-run.js';
 import { makePayloadSource, type PayloadSource } from './payloads.js';
-import { listConstants, listZoneSensitiveTimes, SECOND_ZONE, type Variant, varyFields } from './values.js';
+import { listConstants, SECOND_ZONE, type Variant, withZoneSensitiveTimes } from './values.js';
 
 /** Some cells of one consumer on one version. */
 export interface FuzzTask {
@@ -47,6 +48,8 @@ export interface FuzzOutput {
 const MAX_CONTEXTS_PER_EDGE = 4;
 /** With fewer different payloads than this, a pass shows little. */
 const ENOUGH_VARIETY = 20;
+/** Variety is looked for only among this many payloads, so that a long run does not pay for it. */
+const VARIETY_SAMPLE = 4999;
 /** How many calls may hang before a build is given up on: for valid payloads, and for drifts and other extra tries. */
 const VALID_HANG_LIMITS = { beforeFirstAnswer: 2, inARow: 2, total: 2 };
 const EXTRA_HANG_LIMITS = { beforeFirstAnswer: 5, inARow: 5, total: 10 };
@@ -93,7 +96,7 @@ function pickForSecondZone(
   );
   if (!hasTimes || !inputs[0]) return [];
   const { payload, context } = inputs[0];
-  const timed = [...varyFields(project, version, payload, listZoneSensitiveTimes)].filter(source.accepts);
+  const timed = withZoneSensitiveTimes(project, version, payload).filter(source.accepts);
   const spread = inputs.filter((_, i) => i % Math.ceil(inputs.length / count) === 0);
   return [...timed.map((other) => ({ payload: other, context })), ...spread];
 }
@@ -131,9 +134,8 @@ export async function fuzzVersion(runners: Runners, task: FuzzTask, channel: Tas
   const source = makePayloadSource(project, version, task.seed, listConstants(literals, contexts));
 
   const triesPerEdge = task.pace === 'quick' ? Math.min(contexts.length, MAX_CONTEXTS_PER_EDGE) : 1;
-  const edges = take(source.systematic, task.runs ?? budget.edges).flatMap((edge) =>
-    Array<Json>(triesPerEdge).fill(edge),
-  );
+  const mostEdges = Math.ceil((task.runs ?? budget.edges) / triesPerEdge);
+  const edges = take(source.systematic, mostEdges).flatMap((edge) => Array<Json>(triesPerEdge).fill(edge));
   const wanted = task.runs ?? Math.max(budget.runs, edges.length + budget.afterEdges);
   const cells = new Map<RoutedCell, CellRun>();
   for (const cell of routed)
@@ -145,12 +147,12 @@ export async function fuzzVersion(runners: Runners, task: FuzzTask, channel: Tas
   };
 
   runners.limitLostCalls(VALID_HANG_LIMITS);
-  // Each batch wakes the parent several times, which costs more than the payloads do. So a long run has larger ones.
-  const batchSize = budget.batch * (task.pace === 'quick' && wanted >= 20_000 ? 4 : 1);
   const early: RunnerInput[] = [];
+  const seen = new Set<string>();
   let made = 0;
+  let reported = 0;
   while (made < wanted && !runners.describeAbandoned()) {
-    const size = Math.min(batchSize, wanted - made);
+    const size = Math.min(budget.batch, wanted - made);
     const someEdges = edges.slice(made, made + size);
     const payloads = [...someEdges, ...take(source.random, size - someEdges.length)];
     if (payloads.length === 0) break;
@@ -161,7 +163,14 @@ export async function fuzzVersion(runners: Runners, task: FuzzTask, channel: Tas
     }));
     await checkBatch(inputs, USUAL);
     if (early.length < budget.runs) early.push(...inputs);
+    for (const [i, payload] of payloads.entries()) {
+      if (seen.size >= ENOUGH_VARIETY || made + i >= VARIETY_SAMPLE) break;
+      seen.add(stringify(payload));
+    }
     made += inputs.length;
+    // Each report wakes the parent, which costs more than a batch of quick payloads.
+    if (made - reported < Math.min(wanted / 50, 20_000)) continue;
+    reported = made;
     channel.progress(made);
   }
 
@@ -182,10 +191,10 @@ export async function fuzzVersion(runners: Runners, task: FuzzTask, channel: Tas
       runners.limitLostCalls(EXTRA_HANG_LIMITS);
       await cell.drift(budget.thoroughDrifts, budget.moreDrifts);
     }
-    tallies.push(await cell.finish(source.accepts, budget.shrinks));
+    tallies.push(await cell.finish(source.accepts, budget));
   }
 
-  const variety = take(distinct(early.map(({ payload }) => payload)), ENOUGH_VARIETY).length;
+  const variety = seen.size;
   const lacksVariety = variety < Math.min(ENOUGH_VARIETY, wanted);
   const risks: Risk[] = [];
   let few = made < wanted ? `${made} valid ${version} payloads` : undefined;

@@ -8,13 +8,7 @@ import { distinct, equal } from '../../base/json/compare.js';
 import { decimal, isDecimalText, isWhole, numberFromDecimal } from '../../base/json/decimal.js';
 import { contains, EVERY_KEY, formatPath, indexesToWildcards, type Location, overlaps } from '../../base/json/path.js';
 import { isNumeric, isObject, type Json, type Numeric } from '../../base/json/value.js';
-import {
-  getVersionSchema,
-  listVersionPaths,
-  type Place,
-  type PlacedValue,
-  Refusal,
-} from '../../project/fields/field.js';
+import { getVersionSchema, listVersionPaths, type Place, Refusal } from '../../project/fields/field.js';
 import { type FieldValue, listFieldValues, withFieldValue } from '../../project/fields/field-values.js';
 import { readCurrency } from '../../project/fields/read.js';
 import { getUnitKind, isQuantity } from '../../project/fields/units.js';
@@ -49,37 +43,32 @@ const ZONE_SENSITIVE_TIMES = [
 const writeNumbers = (numbers: number[], place: Place): Json[] =>
   numbers.flatMap((n) => writeNumber(decimal(n), place) ?? []);
 
-function convertOrSkip(from: PlacedValue, place: Place): Json[] {
-  // Rounding is allowed, and the note of it is dropped.
-  const converted = convertValue(from, place, () => {});
-  return converted instanceof Refusal ? [] : [converted];
-}
-
 /** The edge cases of a field's schema, taking turns with the awkward amounts. */
 export function listEdgeValues({ place, location }: FieldValue, bundle: SchemaBundle): Json[] {
   const awkward = isQuantity(place) ? writeNumbers(AWKWARD_AMOUNTS, place) : [];
   return [...interleave([edgeValues(bundle, location).values(), awkward.values()])];
 }
 
-export function listRoundValues({ place, value }: FieldValue): Json[] {
-  const isAmount = !place.values && getUnitKind(place.unit) !== 'instant' && (isQuantity(place) || isNumeric(value));
-  return isAmount ? writeNumbers(ROUND_NUMBERS, place) : [];
+/** Copies a payload with each declared amount set to each round number. */
+export function* withRoundValues(project: Project, version: string, payload: Json): Generator<Json> {
+  for (const target of listFieldValues(project, version, payload)) {
+    const { place, value } = target;
+    const isAmount = !place.values && getUnitKind(place.unit) !== 'instant' && (isQuantity(place) || isNumeric(value));
+    if (!isAmount) continue;
+    for (const round of writeNumbers(ROUND_NUMBERS, place)) yield withFieldValue(payload, target, round);
+  }
 }
 
-export function listZoneSensitiveTimes({ place }: FieldValue): Json[] {
-  if (getUnitKind(place.unit) !== 'instant') return [];
-  return ZONE_SENSITIVE_TIMES.flatMap((value) => convertOrSkip({ value, place: { path: [], unit: 'rfc3339' } }, place));
-}
-
-/** Copies a payload once for each declared field and each value that `listValues` gives for it. */
-export function* varyFields(
-  project: Project,
-  version: string,
-  payload: Json,
-  listValues: (target: FieldValue) => Json[],
-): Generator<Json> {
-  for (const target of listFieldValues(project, version, payload))
-    for (const value of listValues(target)) yield withFieldValue(payload, target, value);
+/** Copies a payload with each of its times set to each moment at which a zone matters, if it can hold that exactly. */
+export function withZoneSensitiveTimes(project: Project, version: string, payload: Json): Json[] {
+  return listFieldValues(project, version, payload)
+    .filter(({ place }) => getUnitKind(place.unit) === 'instant')
+    .flatMap(({ place, location }) =>
+      ZONE_SENSITIVE_TIMES.flatMap((value) => {
+        const written = convertValue({ value, place: { path: [], unit: 'rfc3339' } }, place);
+        return written instanceof Refusal ? [] : [withValue(payload, location, written)];
+      }),
+    );
 }
 
 const MOST_PLACES = 60;
@@ -154,8 +143,11 @@ function convertFromOtherVersions(literal: Json, { sample, target }: SamplePlace
   const { field, place, keys } = target;
   const currency = readCurrency(sample, place, keys);
   return Object.values(field.at).flatMap((other) => {
+    if (other === place) return [];
     const value = other.asString && isNumeric(literal) ? String(literal) : literal;
-    return other === place ? [] : convertOrSkip({ value, place: other, currency }, place);
+    // Rounding is allowed, and the note of it is dropped.
+    const converted = convertValue({ value, place: other, currency }, place, () => {});
+    return converted instanceof Refusal ? [] : [converted];
   });
 }
 

@@ -1,9 +1,8 @@
 // Calls one build for `impact`, counts what that costs, and compares its results. Random ids and clock times are left
 // out of a comparison.
 
-import { groupBy } from '../../base/collections.js';
+import { groupBy, memoize } from '../../base/collections.js';
 import { fingerprint } from '../../base/json/compare.js';
-import { memoize } from '../../base/json/memoize.js';
 import { formatPath, indexesToWildcards } from '../../base/json/path.js';
 import { tryParseJson } from '../../base/json/text.js';
 import { isNumeric, type Json } from '../../base/json/value.js';

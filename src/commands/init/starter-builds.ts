@@ -4,18 +4,18 @@
 import type { default as Big } from 'big.js';
 import { findMatches, getChild } from '../../base/json/access.js';
 import { equal } from '../../base/json/compare.js';
-import { decimal } from '../../base/json/decimal.js';
+import { decimal, numberFromDecimal } from '../../base/json/decimal.js';
 import { contains, isWildcard, type Key, type Location, type Path, type Wildcard } from '../../base/json/path.js';
 import { stringify } from '../../base/json/text.js';
-import { hasExact, type Json, type Numeric } from '../../base/json/value.js';
+import { hasExact, type Json } from '../../base/json/value.js';
 import { DRAFT_VERSIONS, getOtherSide, OLD, type SideIndex } from '../../infer/columns.js';
 import { escapeUnprintable, type NamedMatch } from '../../infer/fields.js';
 import { type ColumnMatch, holdsLongIds } from '../../infer/match-units.js';
-import { countWildcards, type Embedded, type Place, Refusal } from '../../project/fields/field.js';
+import { countWildcards, type Embedded, type Place } from '../../project/fields/field.js';
 import { readCurrency } from '../../project/fields/read.js';
 import { isAbsent } from '../../project/fields/stored.js';
 import { findUnitSize, getCurrencyExponent, getUnitKind } from '../../project/fields/units.js';
-import { convertValue } from '../../project/fields/value.js';
+import { readNumber } from '../../project/fields/value.js';
 
 /** `id` is a whole number that may be too long for a double. `present` is any value, returned as it is. */
 type ReadingKind = 'money' | 'instant' | 'quantity' | 'id' | 'member' | 'string' | 'number' | 'boolean' | 'present';
@@ -52,16 +52,16 @@ function listReadingSteps({ places }: ColumnMatch, side: SideIndex): ReadingStep
   });
 }
 
-/** One value as an `expect` writes it, such as `19.99 USD`. It is in the unit that the builds read it in. */
 function toExpectedValue(field: ColumnMatch, place: Place, value: Json, currency: string | undefined): Json {
   if (place.values) return Object.entries(place.values).find(([, spelling]) => equal(spelling, value))?.[0] ?? null;
   const kind = chooseReadingKind(field);
+  if (!['money', 'instant', 'quantity', 'id'].includes(kind)) return value;
+  const inBaseUnit = (readNumber(value, place) as Big).times(findUnitSize(place, currency) as string);
+  if (kind === 'money') return `${inBaseUnit.toFixed()} ${currency?.toUpperCase()}`;
+  if (kind === 'instant') return new Date(Math.round(inBaseUnit.times(1000).toNumber())).toISOString();
   const larger = pickPlaceWithLargerUnit(field);
-  const unit = kind === 'money' ? 'major' : kind === 'instant' ? 'unix-ms' : larger.unit;
-  const converted = convertValue({ value, place, currency }, { path: [], unit, scale: larger.scale });
-  if (converted instanceof Refusal) return null;
-  if (kind === 'instant') return new Date(Math.round(Number(converted))).toISOString();
-  return unit ? `${decimal(converted as Numeric).toFixed()} ${currency?.toUpperCase() ?? unit}` : converted;
+  const amount = inBaseUnit.div(getUnitSize(larger)).plus(decimal(place.offset ?? 0));
+  return larger.unit ? `${amount.toFixed()} ${larger.unit}` : numberFromDecimal(amount);
 }
 
 /** A field's value in a payload, as an `expect` writes it: a list for each wildcard, and null for an absent value. */

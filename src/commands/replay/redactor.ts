@@ -1,9 +1,9 @@
 // Applies a source's redact during a replay. Builds get the whole payload and may convert a secret into anything, so
 // all that they say about a payload with a secret in it is withheld.
 
+import { memoize } from '../../base/collections.js';
 import { getChild } from '../../base/json/access.js';
 import { equal } from '../../base/json/compare.js';
-import { memoize } from '../../base/json/memoize.js';
 import { formatPath, type Path } from '../../base/json/path.js';
 import { parseJson } from '../../base/json/text.js';
 import { getOwn, isNumeric, isObject, type Json } from '../../base/json/value.js';

@@ -2,8 +2,7 @@
 // counts.
 
 import picomatch from 'picomatch';
-import { getOrCreate } from '../../base/collections.js';
-import { memoize } from '../../base/json/memoize.js';
+import { getOrCreate, memoize } from '../../base/collections.js';
 import { overlaps, type Path } from '../../base/json/path.js';
 import { isNumeric, type Json } from '../../base/json/value.js';
 import { FourcellError } from '../../base/problems/error.js';

@@ -1,6 +1,5 @@
 // Makes the fixtures of one scenario for one cell, and works out what they are compared with.
 
-import { uniqueBy } from '../../base/collections.js';
 import type { Location } from '../../base/json/path.js';
 import { getOwn, type Json } from '../../base/json/value.js';
 import {
@@ -175,12 +174,15 @@ function* generateFixtures(cell: RoutedCell, survey: ScenarioSurvey): Generator<
         ...makePlaceholderFixtures(origin, target),
       ]),
     zero: () => forEachValue((target) => makeZeroFixtures(origin, target)),
-    // The matches of a field may share one currency.
-    'unknown-unit': () =>
-      uniqueBy(
-        forEachValue((target) => makeUnknownUnitFixtures(origin, target)),
-        nameFixture,
-      ),
+    *'unknown-unit'() {
+      // The matches of a field may share one currency. Each fixture copies the payload, so they are not collected.
+      const seen = new Set<string>();
+      for (const fixture of forEachValue((target) => makeUnknownUnitFixtures(origin, target))) {
+        const name = nameFixture(fixture);
+        if (!seen.has(name)) yield fixture;
+        seen.add(name);
+      }
+    },
     extra: () => listRecordLocations(origin).map((location) => makeUnknownKeyFixture(origin, location)),
   };
   for (const [kind, make] of Object.entries(derived)) {

@@ -1,17 +1,19 @@
 // The `run` command: has the child process check every scenario and saved counterexample, and builds the answer.
 
+import { getOrCreate } from '../../base/collections.js';
 import { getOwn } from '../../base/json/value.js';
 import { FourcellError } from '../../base/problems/error.js';
 import { formatCount, formatList } from '../../base/problems/words.js';
 import { type Session, type SessionOptions, withSession } from '../../engine/checks/session.js';
 import { type CellTally, conclude } from '../../engine/evidence/conclude.js';
 import type { Risk } from '../../engine/evidence/finding.js';
+import { getVersionSchema, indexOfVersion } from '../../project/fields/field.js';
 import { type Build, type Cell, listBuilds, type Project } from '../../project/project.js';
 import { pickWorstOutcome } from '../../runners/result.js';
 import { hashVersionSchema } from '../lock/pins.js';
 import { checkProducers } from '../verify/producers.js';
 import type { ProducerResult } from '../verify/tally.js';
-import type { CellResult, RunAnswer } from './answer.js';
+import type { CellResult, RunAnswer, Structure } from './answer.js';
 import type { SavedTask, ScenarioTask } from './check-scenario.js';
 import {
   findRunRisks,
@@ -24,6 +26,22 @@ import {
 } from './findings.js';
 import { type CellChecks, makeCheckIdPrefix, unpackChecks } from './packed.js';
 import { makeRolloutPlan } from './plan.js';
+
+/** Adds to each cell what comparing its two schemas would have said. That is for information, and fails nothing. */
+async function withStructure(project: Project, answer: RunAnswer): Promise<RunAnswer> {
+  const { diffBundles } = await import('../../schema/diff/compare-schemas.js');
+  const diffs = new Map<string, ReturnType<typeof diffBundles>>();
+  const compareSchemas = ({ reads, version }: CellResult): Structure | undefined => {
+    const readerIsOld = indexOfVersion(project, reads) < indexOfVersion(project, version);
+    const pair = readerIsOld ? [reads, version] : [version, reads];
+    const [old, next] = pair.map((name) => getVersionSchema(project, name));
+    if (reads === version || !old || !next) return undefined;
+    const diff = getOrCreate(diffs, JSON.stringify(pair), () => diffBundles(old, next));
+    const { verdict, witnesses } = readerIsOld ? diff.oldReadsNew : diff.newReadsOld;
+    return { verdict, reasons: witnesses.map(({ reason }) => reason) };
+  };
+  return { ...answer, cells: answer.cells.map((cell) => ({ ...cell, structure: compareSchemas(cell) })) };
+}
 
 /** Narrows an answer to one check, its cell and its finding. This is for `run --check`. */
 function narrowToCheck(answer: RunAnswer, id: string): RunAnswer {
@@ -146,7 +164,7 @@ export async function runFixtures(
   const heading = { fourcell: 1, command: 'run', ok, name: project.name, file: project.file } as const;
   const answer: RunAnswer = { ...heading, versions, cells, findings, risks, waivers, fields, producers, plan };
   if (check !== undefined) return narrowToCheck(answer, check);
-  return structure ? (await import('./structure.js')).withStructure(project, answer) : answer;
+  return structure ? withStructure(project, answer) : answer;
 }
 
 export function runProject(project: Project, options: RunOptions = {}): Promise<RunAnswer> {

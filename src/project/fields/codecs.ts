@@ -37,9 +37,8 @@ export function listEnumValues({ values = {} }: Place): Json[] {
 export const enumCodec: Codec<Json> = {
   decode(value, { values }) {
     if (!values) return value;
-    const isSpelling = (written: Json): boolean =>
-      Array.isArray(written) ? written.some(isSpelling) : equal(written, value);
-    return Object.keys(values).find((name) => isSpelling(values[name] as Json)) ?? NO_COUNTERPART;
+    const isSpelling = (written: Json): boolean => equal(written, value);
+    return Object.keys(values).find((name) => [values[name] as Json].flat().some(isSpelling)) ?? NO_COUNTERPART;
   },
   encode: (meaning, { values }) => (values ? ([getOwn(values, String(meaning))].flat()[0] ?? NO_COUNTERPART) : meaning),
 };

@@ -1,8 +1,7 @@
 // The dual phase of a migration, in which a payload has an older version's keys ("legacy keys") beside its own. This
 // file adds those keys, removes them, and finds the fields whose two values disagree.
 
-import { getOrCreate } from '../../base/collections.js';
-import { memoize } from '../../base/json/memoize.js';
+import { getOrCreate, memoize } from '../../base/collections.js';
 import { canCoexist, EVERY_ITEM, type Location, type Path } from '../../base/json/path.js';
 import { showBoth } from '../../base/json/text.js';
 import { copy, type Json } from '../../base/json/value.js';

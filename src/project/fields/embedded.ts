@@ -2,9 +2,9 @@
 // "open" a payload is to parse those strings, so that paths can lead into them. Fourcell works on opened payloads, and
 // "closes" them again for users and their code.
 
+import { memoize } from '../../base/collections.js';
 import { tryDecode } from '../../base/files/read.js';
 import { findMatches, getChild, mapMatches } from '../../base/json/access.js';
-import { memoize } from '../../base/json/memoize.js';
 import { contains, fillWildcards, formatPath, overlaps, type Path } from '../../base/json/path.js';
 import { show, stringify, tryParseJson } from '../../base/json/text.js';
 import { isObject, type Json, type JsonObject } from '../../base/json/value.js';

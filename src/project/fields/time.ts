@@ -2,8 +2,8 @@
 // and `unit: local`. All times are in seconds since 1970.
 
 import type { default as Big } from 'big.js';
+import { memoize } from '../../base/collections.js';
 import { decimal } from '../../base/json/decimal.js';
-import { memoize } from '../../base/json/memoize.js';
 import type { Json } from '../../base/json/value.js';
 import { parseTimeInAnyYear } from '../time.js';
 import { type Codec, INEXACT } from './codecs.js';

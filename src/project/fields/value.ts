@@ -2,9 +2,9 @@
 // goes by way of its base unit, and any other value by way of `enumCodec`.
 
 import type { default as Big } from 'big.js';
+import { memoize } from '../../base/collections.js';
 import { equal } from '../../base/json/compare.js';
 import { createDivisibilityTest, decimal } from '../../base/json/decimal.js';
-import { memoize } from '../../base/json/memoize.js';
 import { show } from '../../base/json/text.js';
 import type { Json, Numeric } from '../../base/json/value.js';
 import { type Codec, decode, encode, enumCodec, INEXACT, NO_VALUE, numberCodec } from './codecs.js';

@@ -1,7 +1,7 @@
 // Lists the ways in which a value can fail a schema, and the ways to satisfy a keyword that offers a choice: `anyOf`,
 // `oneOf`, `if`, `dependentSchemas` and `not`.
 
-import { memoize } from '../../base/json/memoize.js';
+import { memoize } from '../../base/collections.js';
 import type { Key } from '../../base/json/path.js';
 import type { Schema, SchemaNode } from '../schema.js';
 import { mayOverlap } from './fits.js';

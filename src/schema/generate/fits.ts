@@ -1,9 +1,9 @@
 // A small JSON Schema validator for the generator's own use. A search makes up thousands of schemas and uses each once,
 // so compiling them with Ajv would be far slower. Ajv still confirms every final result.
 
+import { memoize } from '../../base/collections.js';
 import { equal, fingerprint } from '../../base/json/compare.js';
 import { createDivisibilityTest, decimal, isWhole } from '../../base/json/decimal.js';
-import { memoize } from '../../base/json/memoize.js';
 import type { Key } from '../../base/json/path.js';
 import {
   copyAsDoubles,

@@ -1,7 +1,7 @@
 // The generator's form of a schema: a graph of plain objects, with each `ref` replaced by its target, and helpers that
 // read it.
 
-import { memoize } from '../../base/json/memoize.js';
+import { memoize } from '../../base/collections.js';
 import type { Key } from '../../base/json/path.js';
 import { getOwn, type Json } from '../../base/json/value.js';
 import { FourcellError } from '../../base/problems/error.js';

@@ -1,7 +1,7 @@
 // Parses a regular expression into a simple tree, and generates text that matches it, at a chosen length.
 
 import { type AST, RegExpParser } from '@eslint-community/regexpp';
-import { memoize } from '../../base/json/memoize.js';
+import { memoize } from '../../base/collections.js';
 import { compilePattern } from '../pattern.js';
 
 type PartKind =

@@ -1,8 +1,8 @@
 // Compares two linked schemas keyword by keyword. Schemas may refer to themselves, so a pair counts as equal while it
 // is being compared. If it then proves different, every result that relied on it is forgotten.
 
+import { memoize } from '../../base/collections.js';
 import { equal, fingerprint } from '../../base/json/compare.js';
-import { memoize } from '../../base/json/memoize.js';
 import { getOwn, type Json } from '../../base/json/value.js';
 import { isAnnotation, ONE_SCHEMA, SCHEMA_MAP, type Schema, type SchemaNode } from '../schema.js';
 

@@ -1,11 +1,8 @@
-// What a command is given when it is called: its flags, its streams and its progress bar. Also loads its project.
+// What a command is given when it is called: its flags, its streams and its progress bar.
 
-import { resolve } from 'node:path';
 import type { VerifiedCase } from '../../commands/verify/tally.js';
 import type { SessionOptions } from '../../engine/checks/session.js';
-import { loadProject } from '../../project/load.js';
 import type { Project } from '../../project/project.js';
-import { selectConsumers } from '../../project/read-consumers.js';
 import { escapeControls } from '../report/escape.js';
 import type { ReportFolder } from './report-folder.js';
 
@@ -64,20 +61,6 @@ export interface Call<Flags = object> {
   project?: Pick<Project, 'dir' | 'file' | 'consumersLeftOut'>;
   /** Every payload that `verify` checked, for its JUnit report. */
   verified?: VerifiedCase[];
-}
-
-export const findMatrixFile = ({ flags }: Call): string => flags.config ?? 'matrix.yaml';
-
-/** Loads the call's matrix file, prints its warnings, and keeps only the consumers that `--consumer` names. */
-export function loadCallProject(call: Call): Project {
-  const whole = loadProject(findMatrixFile(call));
-  for (const warning of whole.warnings) call.note(`warning: ${warning}`);
-  // Now that the inputs are known, the old reports can go. A command that is killed then leaves no old verdict.
-  call.reports.addInputs(whole.files.map(({ path }) => resolve(whole.dir, path)));
-  call.reports.removeOldReports();
-  const project = call.flags.consumer ? selectConsumers(whole, call.flags.consumer) : whole;
-  call.project = project;
-  return project;
 }
 
 const BAR_WIDTH = 20;

@@ -1,7 +1,7 @@
 // The `check`, `impact` and `init` commands, and the flags with which they name code on the command line.
 
 import { basename, resolve } from 'node:path';
-import { findBase } from '../../base/git/base.js';
+import { findBase } from '../../base/git/git.js';
 import { tryParseJson } from '../../base/json/text.js';
 import { findProjectImpact } from '../../commands/impact/impact.js';
 import { type CommandLineCode, findSampleImpact, nameCode, withCallsIfAny } from '../../commands/impact/one-build.js';
@@ -11,8 +11,9 @@ import type { RawBuild } from '../../project/raw.js';
 import type { CheckPlan, RolloutOrder } from '../../project/read-check.js';
 import { listConsumersLeftOut } from '../../project/read-consumers.js';
 import type { Answer } from '../report/answers.js';
-import { type Call, findMatrixFile, loadCallProject } from './call.js';
+import type { Call } from './call.js';
 import { usageError } from './flags.js';
+import { findMatrixFile, loadCallProject } from './matrix.js';
 
 /** The flags that say how to call the code. */
 interface CallingFlags {

@@ -12,8 +12,9 @@ import {
 import type { DiffOptions } from '../../schema/diff/answer.js';
 import { diffSources } from '../../schema/diff/diff-schemas.js';
 import type { Answer } from '../report/answers.js';
-import { type Call, loadCallProject } from './call.js';
+import type { Call } from './call.js';
 import { usageError } from './flags.js';
+import { loadCallProject } from './matrix.js';
 
 export async function diff({ args, flags, note }: Call<DiffOptions>): Promise<Answer> {
   const warnings = new Set<string>();

@@ -4,7 +4,7 @@
 import { Option } from 'commander';
 import { FourcellError } from '../../base/problems/error.js';
 import { suggestName } from '../../base/problems/words.js';
-import { ROLLOUT_ORDERS } from '../../project/read-check.js';
+import type { RolloutOrder } from '../../project/read-check.js';
 import type { CommonFlags, Io } from './call.js';
 
 export const usageError = (message: string, hint: string): FourcellError => new FourcellError('usage', message, hint);
@@ -40,7 +40,7 @@ const RULES: Readonly<Record<string, FlagRule>> = {
   '--timeout <ms>': { number: COUNT },
   '--timeout <seconds>': { number: SECONDS },
   '--minutes <n>': { number: MINUTES },
-  '--order <order>': { words: ROLLOUT_ORDERS },
+  '--order <order>': { words: ['either', 'consumers-first', 'producer-first', 'together'] satisfies RolloutOrder[] },
   '--receipts <which>': { words: ['failures', 'all'] },
 };
 

@@ -1,7 +1,7 @@
 // Runs the command line in this process, and sets the exit code.
 
+import type { CachedScript } from '../../base/files/cache.js';
 import { FourcellError } from '../../base/problems/error.js';
-import type { CachedScript } from '../../base/process/compile-cached.js';
 import { COMMANDS } from './commands.js';
 import { printError, runCli } from './program.js';
 

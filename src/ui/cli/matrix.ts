@@ -9,11 +9,27 @@ import { formatNumber, suggestName } from '../../base/problems/words.js';
 import type { FuzzOptions } from '../../commands/fuzz/fuzz.js';
 import type { GateOptions } from '../../commands/gate/gate.js';
 import type { ReplayOptions, ReplayProgress } from '../../commands/replay/replay.js';
+import { loadProject } from '../../project/load.js';
 import type { Project } from '../../project/project.js';
+import { selectConsumers } from '../../project/read-consumers.js';
 import { resolveClock } from '../../project/time.js';
 import type { Answer } from '../report/answers.js';
-import { type Call, findMatrixFile, formatDuration, loadCallProject } from './call.js';
+import { type Call, formatDuration } from './call.js';
 import { usageError } from './flags.js';
+
+export const findMatrixFile = ({ flags }: Call): string => flags.config ?? 'matrix.yaml';
+
+/** Loads the call's matrix file, prints its warnings, and keeps only the consumers that `--consumer` names. */
+export function loadCallProject(call: Call): Project {
+  const whole = loadProject(findMatrixFile(call));
+  for (const warning of whole.warnings) call.note(`warning: ${warning}`);
+  // Now that the inputs are known, the old reports can go. A command that is killed then leaves no old verdict.
+  call.reports.addInputs(whole.files.map(({ path }) => resolve(whole.dir, path)));
+  call.reports.removeOldReports();
+  const project = call.flags.consumer ? selectConsumers(whole, call.flags.consumer) : whole;
+  call.project = project;
+  return project;
+}
 
 function showCount({ progress }: Call, noun: string): (done: number, total: number) => void {
   return (done, total) => progress.update(done / total, `${formatNumber(done)} of ${formatNumber(total)} ${noun}`);

@@ -102,11 +102,9 @@ export function printError(thrown: unknown, words: string[], io: Io): number {
     io.stderr.write(`${escapeForLog(maskText(String((thrown as Error).stack)))}\n`);
   }
   const { message, code, hint } = error;
-  if (words.includes('--json')) io.stderr.write(escapeJsonControls(`${stringify({ error: message, code, hint })}\n`));
-  else
-    io.stderr.write(
-      `${chooseStyle(io.stderr, io.env).paint('red', 'error:')} ${escapeForLog(`${message}\n${hint}`)}\n`,
-    );
+  const json = escapeJsonControls(stringify({ error: message, code, hint }));
+  const prose = `${chooseStyle(io.stderr, io.env).red('error:')} ${escapeForLog(`${message}\n${hint}`)}`;
+  io.stderr.write(`${words.includes('--json') ? json : prose}\n`);
   return error.exitCode;
 }
 

@@ -7,7 +7,7 @@ import { stringify, stringifyInChunks } from '../../base/json/text.js';
 import { maskValue } from '../../base/problems/secrets.js';
 import { shorten } from '../../base/problems/words.js';
 import type { Check, RunAnswer } from '../../commands/run/answer.js';
-import { type Answer, isCellAnswer } from '../report/answers.js';
+import { type Answer, isCellAnswer, toReport } from '../report/answers.js';
 import { chooseStyle, escapeCiCommands, escapeJsonControls } from '../report/escape.js';
 import type { Call, CommonFlags } from './call.js';
 
@@ -75,12 +75,13 @@ async function reportToActions(call: Call, answer: Answer): Promise<void> {
   const hasSummary = isCellAnswer(answer) || answer.command === 'diff' || answer.command === 'verify';
   if (!hasSummary || (answer.command === 'run' && answer.only !== undefined)) return;
   const { renderAnnotations, renderStepSummary } = await import('../report/publish.js');
-  if (isCellAnswer(answer)) call.io.stderr.write(renderAnnotations(answer, findRepositoryPath(call)));
+  const { outlineAnswer } = await import('../report/outline/answer.js');
+  if (isCellAnswer(answer)) call.io.stderr.write(renderAnnotations(toReport(answer), findRepositoryPath(call)));
   const file = call.io.env.GITHUB_STEP_SUMMARY;
   if (!file || call.flags.dryRun) return;
   // A summary that cannot be written changes no verdict, so it is only a warning.
   try {
-    const text = renderStepSummary(answer, statSync(file, { throwIfNoEntry: false })?.size ?? 0);
+    const text = renderStepSummary(outlineAnswer(answer), statSync(file, { throwIfNoEntry: false })?.size ?? 0);
     if (text === undefined) call.note('warning: the step summary is full, so the report was not added to it');
     else appendFileSync(file, text);
   } catch (thrown) {

@@ -2,9 +2,8 @@
 
 import { existsSync, realpathSync, rmSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
-import { holdsUserData } from '../../base/files/own-output.js';
 import { displayPath, withFileErrors } from '../../base/files/read.js';
-import { backUpBeforeOverwriting, type WriteOptions, writeAll } from '../../base/files/write.js';
+import { backUpBeforeOverwriting, holdsUserData, type WriteOptions, writeAll } from '../../base/files/write.js';
 
 /** A replay writes its receipts itself, as it goes. They hold no verdict, and may be a trace source. */
 const isReceipts = (file: string): boolean => file.endsWith('.jsonl');

@@ -104,7 +104,7 @@ export async function fuzzMatrix(project: Project, options: FuzzOptions = {}): P
 /** Puts recorded traffic through every cell, and counts who called. */
 export async function replayTraces(project: Project, options: ReplayOptions = {}): Promise<ReplayAnswer> {
   const { replayProject } = await import('../../commands/replay/replay.js');
-  const { checkReceiptsFile } = await import('../../base/files/own-output.js');
+  const { checkReceiptsFile } = await import('../../base/files/write.js');
   if (typeof options?.receiptsFile === 'string') checkReceiptsFile(options.receiptsFile);
   return awaitAnswer(replayProject(getLoadedProject(project), options), options);
 }

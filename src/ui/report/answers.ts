@@ -1,4 +1,5 @@
-// The type of every JSON answer, from which json-schemas/answer.schema.json is generated.
+// The type of every JSON answer, from which json-schemas/answer.schema.json is generated. A Report gives the same shape
+// to one source of evidence and to a gate with all of its sources.
 
 import type { ExplainAnswer } from '../../base/problems/catalogue.js';
 import type { CheckAnswer } from '../../commands/check/answer.js';
@@ -44,7 +45,17 @@ export type CellAnswer = ReportSource | GateAnswer;
 
 export const isCellAnswer = (answer: Answer): answer is CellAnswer => 'risks' in answer;
 
-/** The evidence that a report shows: a command's own, or all that a gate used. */
-export function listSources(answer: CellAnswer): ReportSource[] {
-  return answer.command === 'gate' ? Object.values(answer.evidence).filter((source) => source !== undefined) : [answer];
+/** The evidence that one report shows: a command's own, or all that a gate used. */
+export interface Report {
+  name: string;
+  /** The verdict of the command that the report is for. */
+  ok: boolean;
+  sources: ReportSource[];
+  gate?: GateAnswer | undefined;
+}
+
+export function toReport(answer: CellAnswer): Report {
+  const { name, ok } = answer;
+  if (answer.command !== 'gate') return { name, ok, sources: [answer] };
+  return { name, ok, sources: Object.values(answer.evidence).filter((source) => source !== undefined), gate: answer };
 }

@@ -1,7 +1,5 @@
 // Makes users' text safe to print, in a terminal, a CI log, HTML and XML. Also chooses a terminal's colours and width.
 
-import { styleText } from 'node:util';
-
 /** Control characters, the marks that reorder or break a line, and half a surrogate pair, which no file can hold. */
 const CONTROL_CHARACTERS = /[\p{Cc}\p{Cs}\u061c\u200e\u200f\u2028\u2029\u202a-\u202e\u2066-\u2069\ufffe\uffff]/gu;
 
@@ -25,18 +23,21 @@ export function escapeCiCommands(text: string): string {
   return text.replace(/^([^\S\n]*):(?=:)/gm, '$1\\u003a').replace(/(##(?:vso)?)\[/gi, '$1\\u005b');
 }
 
-/** JSON leaves some control characters unescaped, and a terminal would obey them. */
-export const escapeJsonControls = (json: string): string => escapeCiCommands(json.replace(/[^\n]+/g, escapeControls));
-
 /** Text of any number of lines, as a terminal or a CI log may be given it. */
 export const escapeForLog = (text: string): string => escapeCiCommands(escapeControlsInLines(text));
 
-/** Joins the parts that are not empty. */
-export const joinLines = (...parts: (string | undefined | false)[]): string => parts.filter(Boolean).join('\n');
+/** JSON leaves some control characters unescaped, and a terminal would obey them. */
+export const escapeJsonControls = (json: string): string => escapeCiCommands(json.replace(/[^\n]+/g, escapeControls));
+
+type Paint = (text: string) => string;
 
 export interface Style {
   width: number;
-  paint(format: 'bold' | 'dim' | 'red' | 'green' | 'yellow', text: string): string;
+  bold: Paint;
+  dim: Paint;
+  red: Paint;
+  green: Paint;
+  yellow: Paint;
 }
 
 /** Colour and the real width on a terminal; otherwise plain text at 80 columns. */
@@ -45,9 +46,18 @@ export function chooseStyle(
   env: Readonly<Record<string, string | undefined>> = {},
 ): Style {
   const hasColour = output.isTTY === true && !env.NO_COLOR && env.TERM !== 'dumb';
+  const width = Math.min((output.isTTY && output.columns) || 80, 120);
+  const paint =
+    (on: number, off: number): Paint =>
+    (text) =>
+      hasColour ? `\u001b[${on}m${text}\u001b[${off}m` : text;
   return {
-    width: Math.min((output.isTTY && output.columns) || 80, 120),
-    paint: (format, text) => (hasColour ? styleText(format, text, { validateStream: false }) : text),
+    width,
+    bold: paint(1, 22),
+    dim: paint(2, 22),
+    red: paint(31, 39),
+    green: paint(32, 39),
+    yellow: paint(33, 39),
   };
 }
 

@@ -2,15 +2,11 @@
 
 import { shorten } from '../../base/problems/words.js';
 import type { RunAnswer } from '../../commands/run/answer.js';
-import { chooseStyle, escapeControls, escapeMarkup, joinLines } from './escape.js';
-import type { Card, TestCase, TestSuite } from './outline/blocks.js';
-import { outlineReport } from './outline/report.js';
-import { cardBodyToText } from './terminal.js';
-
-/** A failure as the terminal would print it, with no colour and no wrapping. */
-function describeFailure(card: Card): string {
-  return joinLines(escapeControls(card.title), cardBodyToText({ ...chooseStyle({}), width: Infinity }, card));
-}
+import type { VerifiedCase } from '../../commands/verify/tally.js';
+import { escapeControls, escapeControlsInLines, escapeMarkup } from './escape.js';
+import { outlineAnswer } from './outline/answer.js';
+import type { TestCase, TestResult, TestSuite } from './outline/blocks.js';
+import { makeFailure } from './outline/source.js';
 
 const escapeAttribute = (text: string): string => escapeMarkup(escapeControls(shorten(text, 1000)));
 
@@ -29,26 +25,27 @@ function createNameNumberer(): (name: string) => string {
   };
 }
 
+const countCases = (cases: readonly TestCase[], status: TestResult['status']): number =>
+  cases.filter(({ result }) => result?.status === status).length;
+
 /** Jenkins' schema allows `skipped` only on a suite, so it is not among these. */
 const renderCounts = (cases: readonly TestCase[]): string =>
-  `tests="${cases.length}" failures="${cases.filter(({ failure }) => failure).length}" errors="0"`;
+  `tests="${cases.length}" failures="${countCases(cases, 'failure')}" errors="0"`;
 
-/** Empty for a case that passed. */
-function renderResult({ failure, skip }: TestCase): string {
-  if (!failure) return skip === undefined ? '' : `<skipped message="${escapeAttribute(skip)}"/>`;
-  const body = escapeMarkup(describeFailure(failure).replace(/.+/g, (line) => shorten(line, 2000)));
-  return `<failure message="${escapeAttribute(failure.title)}" type="${escapeAttribute(failure.type)}">${body}</failure>`;
+function renderResult({ status, message, type = 'failure', details = [] }: TestResult): string {
+  if (status === 'skipped') return `<skipped message="${escapeAttribute(message)}"/>`;
+  const body = [message, ...details].map((line) => escapeMarkup(escapeControlsInLines(shorten(line, 2000)))).join('\n');
+  return `<failure message="${escapeAttribute(message)}" type="${escapeAttribute(type)}">${body}</failure>`;
 }
 
 /** src/base/files/own-output.ts recognises an earlier report by its first three lines. */
 export function renderJunit(name: string, suites: readonly TestSuite[]): string {
   const makeUnique = createNameNumberer();
   const renderSuite = ({ name: suiteName, cases }: TestSuite): string[] => [
-    `  <testsuite name="${escapeAttribute(suiteName)}" ${renderCounts(cases)} skipped="${cases.filter(({ skip }) => skip !== undefined).length}">`,
+    `  <testsuite name="${escapeAttribute(suiteName)}" ${renderCounts(cases)} skipped="${countCases(cases, 'skipped')}">`,
     ...cases.map((test) => {
       const start = `    <testcase classname="${escapeAttribute(suiteName)}" name="${makeUnique(escapeAttribute(test.name))}"`;
-      const result = renderResult(test);
-      return result ? `${start}>\n      ${result}\n    </testcase>` : `${start}/>`;
+      return test.result ? `${start}>\n      ${renderResult(test.result)}\n    </testcase>` : `${start}/>`;
     }),
     '  </testsuite>',
   ];
@@ -60,19 +57,50 @@ export function renderJunit(name: string, suites: readonly TestSuite[]): string 
   ].join('\n');
 }
 
-/** A test for vitest to register. Its `failure` says what went wrong and what to do. */
-export type RunnerTest = Omit<TestCase, 'failure'> & { failure?: string | undefined };
+const MOST_DETAIL_LINES = 100;
+
+function makePayloadCase({ source, line, tool, problems }: VerifiedCase): TestCase {
+  const place = line === undefined ? source : `${source}:${line}`;
+  const name = tool === undefined ? place : `${place} ${tool}`;
+  const [first] = problems;
+  if (!first) return { name };
+  const lines = problems.flatMap(({ message, hint }) => (hint === undefined ? [message] : [message, hint]));
+  return { name, result: makeFailure(first.code, first.message, lines.slice(1, MOST_DETAIL_LINES)) };
+}
+
+/**
+ * The JUnit report of `verify`. It needs every payload, and the answer keeps only problems, so it is not made from an
+ * outline. A suite for each input, with a case for each payload or call.
+ */
+export function renderVerifyJunit(results: readonly VerifiedCase[]): string {
+  const suites = new Map<string, TestSuite>(results.map(({ source }) => [source, { name: source, cases: [] }]));
+  for (const result of results) suites.get(result.source)?.cases.push(makePayloadCase(result));
+  return renderJunit('fourcell verify', [...suites.values()]);
+}
+
+/** A test for vitest to register. With neither `failure` nor `skip`, it passes. */
+export interface RunnerTest {
+  name: string;
+  /** What went wrong and what to do, and the line of the matrix file that it is about. */
+  failure?: { message: string; line: number | null };
+  /** Why it neither passes nor fails. */
+  skip?: string;
+}
+
+function toRunnerTest(suiteName: string, { name: fullName, result, line = null }: TestCase): RunnerTest {
+  const name = escapeControls(fullName.replace(`${suiteName}: `, () => `${suiteName}, `));
+  if (!result) return { name };
+  const { status, type, message, details = [] } = result;
+  if (status === 'skipped') return { name: `${name} [${type}]`, skip: escapeControls(message) };
+  return { name, failure: { message: [message, ...details].map(escapeControls).join('\n'), line } };
+}
 
 /** Checks that are not required are left out. No two tests have the same name. */
 export function listRunnerTests(answer: RunAnswer): RunnerTest[] {
-  const makeUnique = createNameNumberer();
-  return (outlineReport(answer).suites?.() ?? []).flatMap((suite) =>
-    suite.cases.flatMap(({ name: fullName, line, failure, skip }): RunnerTest | [] => {
-      const name = escapeControls(fullName.replace(`${suite.name}: `, () => `${suite.name}, `));
-      if (failure) return { name: makeUnique(name), line, failure: describeFailure(failure) };
-      if (skip === undefined) return { name: makeUnique(name) };
-      const [kind] = skip.split(':');
-      return kind === 'not required' ? [] : { name: makeUnique(`${name} [${kind}]`), skip: escapeControls(skip) };
-    }),
+  const suites = outlineAnswer(answer).suites?.() ?? [];
+  const tests = suites.flatMap(({ name, cases }) =>
+    cases.filter(({ result }) => result?.type !== 'not required').map((test) => toRunnerTest(name, test)),
   );
+  const makeUnique = createNameNumberer();
+  return tests.map((test) => ({ ...test, name: makeUnique(test.name) }));
 }

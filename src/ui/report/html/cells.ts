@@ -1,17 +1,39 @@
 // Draws the list of cells. A cell opens to show its checks, and a check opens to show the payload, the adapters'
 // receipts and both readings.
 
-import { formatCount, formatNumber } from '../../../base/problems/words.js';
-import type { CellResult, Check } from '../../../commands/run/answer.js';
+import { formatCount, formatList, formatNumber } from '../../../base/problems/words.js';
+import type { CellResult, Check, ModelEvidence } from '../../../commands/run/answer.js';
 import { isFailing } from '../../../commands/run/findings.js';
-import { escapeMarkup, joinLines } from '../escape.js';
-import { type CellList, type DescribedCell, quote, type Status, span, type Tone, text } from '../outline/blocks.js';
-import { formatCellName, formatCheckName, makeCheckCard, makeRerunSpan } from '../outline/cards.js';
-import { makeCellAnchor } from '../outline/grid.js';
-import { describeOutcome, quotePromptChange } from '../outline/prompts.js';
-import { compareReadings } from '../outline/readings.js';
+import type { Receipt } from '../../../runners/result.js';
+import { escapeMarkup } from '../escape.js';
+import {
+  type CellGrid,
+  code,
+  formatCellName,
+  formatCheckName,
+  formatRerunCommand,
+  type GridCell,
+  makeExplainSpan,
+  makeRerunSpan,
+  type Span,
+  type Status,
+  span,
+  type Tone,
+} from '../outline/blocks.js';
+import { describeCellResult, describeClaim, describeOtherResults, makeCellAnchor } from '../outline/grid.js';
+import { quotePromptChange } from '../outline/prompts.js';
 import type { Room } from '../outline/room.js';
-import { blocksToHtml, cardBodyToHtml, renderRestNote, renderStub, spanToHtml, textToHtml } from './blocks.js';
+import {
+  exhibitToHtml,
+  joinHtml,
+  linesToHtml,
+  readingsToHtml,
+  renderFooter,
+  renderRestNote,
+  renderStub,
+  spanToHtml,
+  textToHtml,
+} from './text.js';
 
 const FIXTURE_DESCRIPTIONS: Readonly<Record<Check['fixture'], string>> = {
   base: 'The scenario’s payload, as it is.',
@@ -34,22 +56,45 @@ function describeCheckResult(check: Check): Status {
   return check.outcome === 'unverified' ? { text: 'unverified', as: 'warn' } : { text: 'passes', as: 'good' };
 }
 
-/** The line that opens a cell or a check. Their anchors are inside, because a browser opens what is around an anchor. */
-function renderSummary(room: Room, name: string, outcome: string, { text, as }: Status): string {
-  return `<summary><span class="name">${textToHtml(room, name)}</span> <span class="outcome">${textToHtml(room, outcome)}</span> ${spanToHtml(room, { text, as })}</summary>`;
+function describeReceipt({ name, from, to, lossy }: Receipt): string {
+  return `\`${name}\`, ${from} to ${to}: ${lossy.length > 0 ? `lost ${formatList(lossy, 'and', 5)}` : 'no loss recorded'}`;
+}
+
+function receiptsToHtml(room: Room, adapters: readonly Receipt[]): string {
+  const lines = adapters.length > 0 ? adapters.map(describeReceipt) : ['None: the build got the payload as it is.'];
+  return `<figure><figcaption>Adapters’ receipts</figcaption><ul class="receipts">${linesToHtml(room, lines, 'li')}</ul></figure>`;
+}
+
+function promptToHtml(room: Room, { text, diff, samples, agreed, leaked }: ModelEvidence): string {
+  const notes = [
+    samples > 0 ? `${agreed} of ${samples} recorded answers agreed.` : 'No answer is recorded for this prompt.',
+    ...(leaked.length > 0 ? [`It leaks ${formatList(leaked)} into the prompt.`] : []),
+  ];
+  const exhibit = exhibitToHtml(
+    room,
+    diff === null ? { label: 'Prompt', text, language: 'text' } : quotePromptChange(diff),
+  );
+  return exhibit + linesToHtml(room, [notes.join(' ')], 'p');
 }
 
 function checkToHtml(room: Room, check: Check, name: string, isOpen: boolean): string {
-  const { id, fixture, finding, problem, payload, model } = check;
-  const quoted = [quote({ label: 'Payload', json: payload }), ...compareReadings(check)];
-  if (model) quoted.unshift(model.diff ? quotePromptChange(model.diff) : quote({ label: 'Prompt', text: model.text }));
-  const card = makeCheckCard(check, quoted);
-  card.blocks.unshift(text(span('detail', FIXTURE_DESCRIPTIONS[fixture]), problem && span('strong', problem.message)));
-  if (finding && isFailing(check)) card.footer?.unshift(span('htmlOnly', 'See its finding', finding));
-  return joinLines(
+  const { id, finding, outcome, problem, payload, adapters, model } = check;
+  const result = describeCheckResult(check);
+  const lines: Span[] = [{ text: FIXTURE_DESCRIPTIONS[check.fixture], as: 'detail' }];
+  if (problem) lines.push({ text: problem.message, as: 'strong' });
+  if (problem && result.as === 'bad') lines.push({ text: problem.hint, as: 'advice' });
+  const footer: Span[] = [];
+  if (finding && result.as === 'bad') footer.push(span('jump', 'See its finding', finding));
+  if (problem) footer.push(makeRerunSpan(id), makeExplainSpan(problem.code));
+  return joinHtml(
     `<details class="check"${isOpen ? ' open' : ''}>`,
-    renderSummary(room, name, describeOutcome(check), describeCheckResult(check)),
-    `<div class="inside" id="${escapeMarkup(id)}">${cardBodyToHtml(room, { ...card, id })}</div></details>`,
+    `<summary><span class="name">${textToHtml(room, name)}</span> <span class="outcome">${problem?.code === 'noisy' ? 'noisy' : outcome}</span> ${spanToHtml(room, result)}</summary>`,
+    // A browser opens every closed `details` around the target of a link, so the anchor is inside it.
+    `<div class="inside" id="${escapeMarkup(id)}">${linesToHtml(room, lines, 'p')}`,
+    model && promptToHtml(room, model),
+    `<div class="panes"><div class="pair">${exhibitToHtml(room, { label: 'Payload', json: payload })}${receiptsToHtml(room, adapters)}</div>`,
+    readingsToHtml(room, check),
+    `</div>${renderFooter(room, id, footer)}</div></details>`,
   );
 }
 
@@ -78,8 +123,8 @@ function rankChecks(cells: readonly CellResult[]): { cell: CellResult; check: Ch
 }
 
 /** The HTML of each check that fits. The first failing check of each cell starts out open. */
-function renderChosenChecks(room: Room, { versions, items }: CellList): Map<Check, string> {
-  const ranked = rankChecks(items.map(({ cell }) => cell));
+function renderChosenChecks(room: Room, { versions, items }: CellGrid): Map<Check, string> {
+  const ranked = rankChecks(items);
   const notable = ranked.filter(({ rank }) => rank < RANKS.good);
   const passing = ranked.filter(({ rank }) => rank === RANKS.good).slice(0, room.rows);
   const inFull = [...notable, ...passing].slice(0, room.cards * CHECKS_PER_CARD);
@@ -95,37 +140,44 @@ function renderChosenChecks(room: Room, { versions, items }: CellList): Map<Chec
   }
   for (const { cell, check } of stubs) {
     const name = textToHtml(room, formatCheckName(check, cell, versions));
-    htmlByCheck.set(check, renderStub(check.id, `${name} fails. ${spanToHtml(room, makeRerunSpan(check))}`));
+    htmlByCheck.set(
+      check,
+      renderStub(check.id, `${name} fails. ${spanToHtml(room, code(formatRerunCommand(check.id)))}`),
+    );
   }
   return htmlByCheck;
 }
 
-function cellToHtml(room: Room, described: DescribedCell, htmlByCheck: ReadonlyMap<Check, string>): string {
-  const { cell, facts } = described;
-  const { checks, holds, bareReason, structure } = cell;
-  const differences = structure?.reasons.slice(0, 3).join('; ');
-  const lines = text(
-    ...facts,
-    bareReason && `With no adapter and no dual fields, ${bareReason}.`,
-    differences && `Where the schemas differ: ${differences}.`,
-  );
+function listCellFacts(cell: GridCell): Span[] {
+  const facts = [...describeOtherResults(cell), `${describeClaim(cell)}.`];
+  if (cell.bareReason) facts.push(`With no adapter and no dual fields, ${cell.bareReason}.`);
+  const differences = cell.structure?.reasons.slice(0, 3).join('; ');
+  if (differences) facts.push(`Where the schemas differ: ${differences}.`);
+  return facts;
+}
+
+function cellToHtml(room: Room, cell: GridCell, htmlByCheck: ReadonlyMap<Check, string>): string {
+  const { checks, holds, otherResults } = cell;
   const hidden = checks.filter((check) => !htmlByCheck.has(check));
   const hiddenFailures = hidden.filter(isFailing).length;
   const rest = `${formatCount(hidden.length, 'more check')} left out, ${hiddenFailures > 0 ? formatNumber(hiddenFailures) : 'none'} of them failing.`;
   const failingFirst = [...checks.filter(isFailing), ...checks.filter((check) => !isFailing(check))];
-  return joinLines(
-    `<details class="cell"${holds ? '' : ' open'}>`,
-    renderSummary(room, formatCellName(cell), formatCount(checks.length, 'check'), described),
-    `<div class="facts" id="${makeCellAnchor(cell)}" tabindex="-1">${blocksToHtml(room, [lines])}</div>`,
+  // In a gate, a cell that fails only on other payloads has no failing check to show.
+  const isOpen = !holds && (!otherResults || checks.some(isFailing));
+  return joinHtml(
+    `<details class="cell"${isOpen ? ' open' : ''}>`,
+    `<summary><span class="name">${textToHtml(room, formatCellName(cell))}</span> <span class="outcome">${formatCount(checks.length, 'check')}</span> ${spanToHtml(room, describeCellResult(cell))}</summary>`,
+    // A browser opens a closed `details` to reach the target of a link, so the grid needs no script.
+    `<div class="facts" id="${makeCellAnchor(cell)}" tabindex="-1">${linesToHtml(room, listCellFacts(cell), 'p')}</div>`,
     failingFirst.flatMap((check) => htmlByCheck.get(check) ?? []).join('\n'),
     hidden.length > 0 && `<p class="cut">${rest}</p>`,
     '</details>',
   );
 }
 
-export function cellsToHtml(room: Room, cells: CellList): string {
-  const failingCells = Math.min(cells.items.filter(({ as }) => as === 'bad').length, MOST_FAILING_CELLS);
-  const { shown, rest } = room.fitBlock(cells, Math.max(room.rows, failingCells));
-  const htmlByCheck = renderChosenChecks(room, shown);
-  return joinLines(...shown.items.map((cell) => cellToHtml(room, cell, htmlByCheck)), renderRestNote(rest));
+export function cellsToHtml(room: Room, grid: CellGrid): string {
+  const failingCells = Math.min(grid.items.filter(({ holds }) => !holds).length, MOST_FAILING_CELLS);
+  const { shown, rest } = room.fitItems(grid.items, 'cell', Math.max(room.rows, failingCells));
+  const htmlByCheck = renderChosenChecks(room, { ...grid, items: shown });
+  return joinHtml(...shown.map((cell) => cellToHtml(room, cell, htmlByCheck)), renderRestNote(rest));
 }

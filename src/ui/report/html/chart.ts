@@ -1,10 +1,9 @@
 // Draws the traffic chart as inline SVG. Each build has its own labelled strip of bars, so no legend is needed.
 import { compareText, formatCount, formatNumber } from '../../../base/problems/words.js';
 import { DAY_MS } from '../../../project/time.js';
-import { joinLines } from '../escape.js';
 import type { TrafficChart } from '../outline/blocks.js';
 import type { Room } from '../outline/room.js';
-import { spanToHtml, textToHtml } from './blocks.js';
+import { joinHtml, spanToHtml, textToHtml } from './text.js';
 
 const MOST_DAYS = 120;
 /** A longer gap is drawn this many days wide, so that one record with a stray date cannot squeeze out the others. */
@@ -63,7 +62,7 @@ function drawStrip(room: Room, axis: Axis, strip: TrafficChart['items'][number],
     untimed > 0 && `${formatCount(untimed, 'record')} with no time, not drawn`,
   ];
   const note = notes.filter(Boolean).join('; ') || 'not seen in these days';
-  return joinLines(
+  return joinHtml(
     `<p class="strip"><span><b>${name}</b>${status ? ` ${spanToHtml(room, status)}` : ''}</span> <span class="detail">${note}</span></p>`,
     `<svg class="bars${status ? ` bars-${status.as}` : ''}" role="img" aria-label="Records per day of ${name}: ${note}" viewBox="0 0 ${axis.width} ${HEIGHT}" preserveAspectRatio="none">${background}${bars.join('')}</svg>`,
   );
@@ -94,7 +93,7 @@ export function chartToHtml(room: Room, { days, window, items: strips }: Traffic
     axis.gaps.some((gap) => gap.days > WIDEST_GAP) && `Gaps of more than ${WIDEST_GAP} days are drawn shorter.`,
     hiddenDays > 0 && `${formatCount(hiddenDays, 'earlier day')} left out.`,
   ];
-  return joinLines(
+  return joinHtml(
     `<figure class="chart${axis.width < NARROW_DAYS ? ' brief' : ''}">`,
     window &&
       `<p class="key"><span><i class="quiet"></i>Quiet window, from ${textToHtml(room, window.quietFrom)}</span> <span><i class="as-of"></i>As of ${textToHtml(room, window.asOf)}</span></p>`,

@@ -1,15 +1,49 @@
 // Draws an outline as one HTML file that needs no network and no script. It ends with a glossary.
 
 import { createHash } from 'node:crypto';
-import { formatCount, formatNumber } from '../../../base/problems/words.js';
-import { joinLines } from '../escape.js';
-import type { Block, Outline, Reservation, Section, VerdictOutline } from '../outline/blocks.js';
-import { foldAfter, list, selectBlocks, selectSections, span } from '../outline/blocks.js';
+import { formatCount, formatNumber, shorten } from '../../../base/problems/words.js';
+import { escapeMarkup } from '../escape.js';
+import {
+  type Block,
+  type Card,
+  type CellGrid,
+  dropEmptySections,
+  foldAfter,
+  formatCellName,
+  type GridCell,
+  listFailures,
+  type Outline,
+  type Reservation,
+  type Section,
+  type Span,
+  type Table,
+  type VerdictOutline,
+} from '../outline/blocks.js';
+import {
+  describeCell,
+  describeCellResult,
+  groupCellsByBuild,
+  MOST_COLUMNS,
+  makeCellAnchor,
+  tabulateCells,
+} from '../outline/grid.js';
 import { fitToSize, type Room } from '../outline/room.js';
-import { blocksToHtml, proseToHtml, renderSign, spanToHtml, textToHtml } from './blocks.js';
 import { cellsToHtml } from './cells.js';
 import { chartToHtml } from './chart.js';
 import { STYLES } from './styles.js';
+import {
+  exhibitToHtml,
+  joinHtml,
+  linesToHtml,
+  proseToHtml,
+  readingsToHtml,
+  renderFooter,
+  renderRestNote,
+  renderSign,
+  renderStub,
+  spanToHtml,
+  textToHtml,
+} from './text.js';
 
 // The glossary at the end of the HTML page, for a reviewer who has never seen Fourcell.
 const GROUPS: Readonly<Record<string, Readonly<Record<string, string>>>> = {
@@ -57,6 +91,107 @@ function renderTerms(): string {
 <div class="terms">${groups.join('\n')}</div>`;
 }
 
+/** For each card that is shown in full, this many more get a line each. */
+const STUBS_PER_CARD = 10;
+
+function cardToHtml(room: Room, card: Card): string {
+  const { tone, id, title, lines = [], payloads = [], readings, exhibits = [], footer = [] } = card;
+  return joinHtml(
+    `<article class="card ${tone}"${id ? ` id="${escapeMarkup(id)}"` : ''}><p class="title">${tone === 'none' ? '' : renderSign(tone)}${proseToHtml(room, title)}</p>`,
+    linesToHtml(room, lines, 'p'),
+    payloads.length > 0 &&
+      `<div class="pair">${payloads.map((payload) => exhibitToHtml(room, payload)).join('')}</div>`,
+    readings && readingsToHtml(room, readings),
+    ...exhibits.map((exhibit) => exhibitToHtml(room, exhibit)),
+    renderFooter(room, id, footer),
+    '</article>',
+  );
+}
+
+const renderTable = (classes: string, head: string[], rows: string[]): string =>
+  joinHtml(
+    `<table class="${classes}">`,
+    `<thead><tr>${head.join('')}</tr></thead><tbody>`,
+    ...rows,
+    '</tbody></table>',
+  );
+
+/** A narrow screen stacks each row, and shows `data-label` in place of the column's head. */
+function tableToHtml(room: Room, { head, items, numeric = [] }: Table): string {
+  const labels = head.map((text) => textToHtml(room, text));
+  const alignColumn = (column: number): string => (numeric.includes(column) ? ' class="number"' : '');
+  const renderEntry = (entry: Span | Span[], column: number): string => {
+    const body = Array.isArray(entry) ? linesToHtml(room, entry, 'p') : spanToHtml(room, entry);
+    if (column === 0) return `<th scope="row">${body}</th>`;
+    return `<td${alignColumn(column)} data-label="${labels[column]}">${body && `<div>${body}</div>`}</td>`;
+  };
+  const heads = labels.map((label, i) => `<th scope="col"${alignColumn(i)}>${label}</th>`);
+  const rows = items.map((row) => `<tr>${row.map(renderEntry).join('')}</tr>`);
+  return renderTable('rows', heads, rows);
+}
+
+function renderTile(room: Room, grid: CellGrid, cell: GridCell): string {
+  const result = describeCellResult(cell);
+  const label = `${textToHtml(room, formatCellName(cell))}: ${result.text}`;
+  const link = `<a href="#${makeCellAnchor(cell)}" aria-label="${label}">${spanToHtml(room, result)}</a>`;
+  return `<td class="tile ${result.as}" data-label="${textToHtml(room, cell.version)} payload"><p class="result">${link}</p>${linesToHtml(room, describeCell(cell, grid), 'p')}</td>`;
+}
+
+/** Builds down, versions across. Each tile links to its cell's fixtures. */
+function gridToHtml(room: Room, grid: CellGrid): string {
+  if (grid.versions.length > MOST_COLUMNS) return blockToHtml(room, tabulateCells(grid));
+  const { shown, rest } = room.fitItems(groupCellsByBuild(grid), 'build');
+  const names = ['Consumer build', ...grid.versions.map(({ name }) => `${textToHtml(room, name)} payload`)];
+  const heads = names.map((name) => `<th scope="col">${name}</th>`);
+  const rows = shown.map(([build, cells]) => {
+    const tiles = cells.map((cell) => (cell ? renderTile(room, grid, cell) : '<td></td>'));
+    const reads = textToHtml(room, cells.find(Boolean)?.reads ?? '');
+    return `<tr><th scope="row">${textToHtml(room, build)} <small>written for ${reads}</small></th>${tiles.join('')}</tr>`;
+  });
+  return joinHtml(renderTable(grid.versions.length > 3 ? 'grid dense' : 'grid', heads, rows), renderRestNote(rest));
+}
+
+function itemsToHtml(room: Room, block: Block): string {
+  switch (block.kind) {
+    case 'text':
+      return linesToHtml(room, block.items, 'p');
+    case 'list': {
+      const tag = block.numbered ? 'ol' : 'ul';
+      return joinHtml(
+        block.lead && linesToHtml(room, [block.lead], 'p'),
+        `<${tag}>${linesToHtml(room, block.items, 'li')}</${tag}>`,
+      );
+    }
+    case 'cards':
+      return joinHtml(...block.items.map((card) => cardToHtml(room, card)));
+    case 'exhibits':
+      return joinHtml(...block.items.map((exhibit) => exhibitToHtml(room, exhibit)));
+    case 'table':
+      return tableToHtml(room, block);
+    case 'grid':
+      return gridToHtml(room, block);
+    case 'checks':
+      return cellsToHtml(room, block);
+    case 'chart':
+      return chartToHtml(room, block);
+  }
+}
+
+/** A line for each card that was cut from the block. */
+function renderCardStubs(room: Room, block: Block, shown: Block): string[] {
+  if (block.kind !== 'cards') return [];
+  const kept = new Set<unknown>(shown.items);
+  const cut = block.items.filter((card) => !kept.has(card)).slice(0, room.cards * STUBS_PER_CARD);
+  return cut.flatMap(({ id, title }) => (id ? renderStub(id, proseToHtml(room, shorten(title, 200))) : []));
+}
+
+function blockToHtml(room: Room, block: Block): string {
+  const { shown, rest } = room.fitBlock(block);
+  const title = block.title && `<h3>${proseToHtml(room, block.title)}</h3>`;
+  const body = joinHtml(title, itemsToHtml(room, shown), renderRestNote(rest), ...renderCardStubs(room, block, shown));
+  return block.foldLabel ? `<details class="fold"><summary>${block.foldLabel}</summary>${body}</details>` : body;
+}
+
 const MOST_BYTES = 1_000_000;
 /** The header shows only so many lines of each list, to fit the first screen of a phone. */
 const OPEN_RESERVATIONS = 2;
@@ -69,10 +204,12 @@ const LOGO =
   '<svg viewBox="0 0 16 16" aria-hidden="true"><circle cx="3.5" cy="3.5" r="3.5"/><circle cx="12.5" cy="3.5" r="2"/><circle cx="3.5" cy="12.5" r="2"/><circle cx="12.5" cy="12.5" r="3.5"/></svg>';
 
 /** Only a report on cells has an HTML page, and such a report always has a verdict. */
-type OutlineWithVerdict = Outline & { verdict: VerdictOutline };
+export type OutlineWithVerdict = Outline & { verdict: VerdictOutline };
 
 function reservationToHtml(room: Room, { title, about, items }: Reservation): string {
-  const body = blocksToHtml(room, foldAfter(list(items), OPEN_RESERVATIONS));
+  const body = foldAfter({ kind: 'list', items }, OPEN_RESERVATIONS)
+    .map((block) => blockToHtml(room, block))
+    .join('');
   return `<div class="${body ? 'some' : 'nothing'}"><p><b>${title}</b> <span class="detail">(${about}):</span></p> ${body || '<p>Nothing.</p>'}</div>`;
 }
 
@@ -85,7 +222,7 @@ function removeDeadLinks(html: string): string {
 /** Every failed condition of a gate, or else the first findings. A wide screen needs no list of findings: it shows the grid. */
 function renderFailures(room: Room, outline: OutlineWithVerdict): string {
   const { blockers = [] } = outline.verdict;
-  const findings = blockers.length > 0 ? [] : (outline.failures ?? []);
+  const findings = blockers.length > 0 ? [] : listFailures(outline);
   const failures = [...blockers, ...findings.slice(0, OPEN_FAILURES)];
   const items = failures.map((failure) => `<li class="bad">${renderSign('bad')}${spanToHtml(room, failure)}</li>`);
   if (findings.length > OPEN_FAILURES) items.push(`<li>and ${formatNumber(findings.length - OPEN_FAILURES)} more</li>`);
@@ -97,36 +234,32 @@ function renderFailures(room: Room, outline: OutlineWithVerdict): string {
 /** The verdict, what fails, the reservations, and what the report is. */
 function renderHeader(room: Room, outline: OutlineWithVerdict): string {
   const { name, verdict, about = '', riskCount = 0 } = outline;
-  const { tone, heading = name, asOf, sentence, notes = [], skipNote, reservations = [] } = verdict;
+  const { tone, heading = name, asOf, plainSentence, sentence, notes = [], skipNote, reservations = [] } = verdict;
   const riskLink = riskCount > 0 ? ` <a href="#risks">${formatCount(riskCount, 'open risk')}</a> to weigh.` : '';
   const scope = notes.map((note) => spanToHtml(room, note)).join(' ');
-  return joinLines(
+  return joinHtml(
     `<header><p class="eyebrow">${LOGO}<span>Fourcell report on the <b>${textToHtml(room, name)}</b> payload${asOf ? `, <span class="date">as of ${textToHtml(room, asOf)}</span>` : ''}</span></p>`,
     `<h1 class="${tone}">${renderSign(tone)}${textToHtml(room, heading)}</h1>`,
-    `<p class="lead">${proseToHtml(room, sentence)}${riskLink}</p>`,
+    `<p class="lead">${proseToHtml(room, plainSentence ? `${plainSentence} ${sentence}` : sentence)}${riskLink}</p>`,
     renderFailures(room, outline),
-    skipNote && `<p>${spanToHtml(room, span('warn', skipNote))}</p>`,
+    skipNote && `<p>${spanToHtml(room, { text: skipNote, as: 'warn' })}</p>`,
     `<div class="reservations">${reservations.map((reservation) => reservationToHtml(room, reservation)).join('\n')}</div>`,
     `<p class="about">${proseToHtml(room, about)}Fourcell gave each version of the payload to the code that reads it, and compared what that code understood. ${scope} <a href="#terms">What the terms mean</a></p></header>`,
   );
 }
 
-const renderSection = ({ id, title, about }: Section, body: string): string =>
-  joinLines(`<section id="${id}">\n<h2>${title}</h2>`, about && `<p class="about">${about}</p>`, body, '</section>');
+const renderSection = ({ id, title, about }: Section, ...body: string[]): string =>
+  joinHtml(`<section id="${id}">\n<h2>${title}</h2>`, about && `<p class="about">${about}</p>`, ...body, '</section>');
 
 /** src/base/files/own-output.ts recognises an earlier report by its lines up to the title. */
 function renderDocument(room: Room, outline: OutlineWithVerdict, sections: readonly Section[]): string {
   const header = renderHeader(room, outline);
-  const drawBlock = (block: Block): string => {
-    if (block.kind === 'cells') return cellsToHtml(room, block);
-    return block.kind === 'chart' ? chartToHtml(room, block) : blocksToHtml(room, [block]);
-  };
   const [first, ...others] = sections.map((section) =>
-    renderSection(section, joinLines(...selectBlocks(section.blocks, 'pages').map(drawBlock))),
+    renderSection(section, ...section.blocks.map((block) => blockToHtml(room, block))),
   );
   const terms = { id: 'terms', title: 'Terms', blocks: [] };
   const links = [...sections, terms].map(({ id, title }) => `<a href="#${id}">${title}</a>`);
-  return joinLines(
+  return joinHtml(
     '<!doctype html>\n<html lang="en">\n<head>\n<meta charset="utf-8">',
     `<meta http-equiv="Content-Security-Policy" content="${SECURITY_POLICY}">`,
     '<meta name="viewport" content="width=device-width, initial-scale=1">',
@@ -143,8 +276,7 @@ function renderDocument(room: Room, outline: OutlineWithVerdict, sections: reado
   );
 }
 
-export function renderHtml(outline: Outline): string {
-  return fitToSize(MOST_BYTES, selectSections(outline.sections, 'pages'), (room, kept) =>
-    removeDeadLinks(renderDocument(room, outline as OutlineWithVerdict, kept)),
-  );
+export function renderHtml(outline: OutlineWithVerdict): string {
+  const sections = dropEmptySections(outline.sections);
+  return fitToSize(MOST_BYTES, sections, (room, kept) => removeDeadLinks(renderDocument(room, outline, kept)));
 }

@@ -38,7 +38,7 @@ header a,.date{white-space:nowrap}header .about{max-width:48rem;margin-top:.35re
 .reservations a{color:inherit;white-space:normal}.reservations .fold{margin:0}
 .cut{font-style:italic}main>.cut{margin-top:2rem}
 .good{color:var(--good)}.bad{color:var(--bad)}.warn{color:var(--warn)}
-.status{font-weight:600}.status.none,#plan .status{font-weight:400}.sign{margin-right:.35em}
+.status{font-weight:600}.status.none{font-weight:400}.sign{margin-right:.35em}
 nav{display:flex;flex-wrap:wrap;gap:.3rem 1.2rem;margin-top:2rem;padding:.7rem 0;border:solid var(--line);border-width:1px 0;font-size:.87rem}
 nav a{padding:.15rem 0;color:var(--soft);text-decoration:none}nav a:hover{color:var(--link);text-decoration:underline}
 .terms{display:grid;grid-template-columns:1fr 1fr;gap:0 2.5rem;font-size:.9rem}
@@ -54,32 +54,32 @@ thead th{font-size:.82rem}
 .rows th,.rows td{padding:.5rem 1.25rem .5rem 0;border-bottom:1px solid var(--line)}
 .rows tr>:last-child{padding-right:0}
 .rows thead th{overflow-wrap:normal}.fold .rows thead th,#impact thead th{overflow-wrap:anywhere}
-tbody th code{padding:0;background:none}
-#gate tbody th{width:13rem}#gate th .detail{font-size:.85rem;font-weight:400}
+.rows tbody th code{padding:0;background:none}
+#gate tbody th{width:13rem}#gate th .detail{font-size:.85rem;font-weight:400}#plan tbody th{width:17rem}#plan td strong{white-space:nowrap}
 .rows tbody th{min-width:7.5rem;font-weight:500}
 .rows td{min-width:5rem}.fold .rows td{min-width:0}
-.rows td p:only-child>.status{white-space:nowrap}
+.rows div>.status{white-space:nowrap}
 .rows .number+:not(.number){padding-left:1.5rem}
 .rows .number{text-align:right;font-variant-numeric:tabular-nums}
 .rows p+p{margin-top:.15rem}
 .grid{width:calc(100% + 1rem);margin:.2rem -.5rem 0;border-spacing:.5rem;table-layout:fixed}
 .grid thead th{padding:0 1rem}.grid thead th:first-child{width:9.5rem;padding:0}
 .grid tbody th{vertical-align:middle}
-.grid th p+p{color:var(--soft);font-size:.8rem;font-weight:400}
+.grid small{display:block;color:var(--soft);font-size:.8rem;font-weight:400}
 .grid .tile{position:relative;padding:.75rem 1rem;border:1px solid var(--good-line);border-radius:10px;background:var(--good-wash);color:var(--ink);font-size:.9rem}
 .grid .tile.warn{border-color:var(--warn-line);background:var(--warn-wash)}
 .tile code{padding:0;background:none}
 .grid .tile.bad{border-color:var(--bad);box-shadow:inset 0 0 0 1px var(--bad);background:var(--bad-wash)}
-.tile p:first-child{margin-bottom:.3rem;font-size:1.05rem}
+.grid .result{margin-bottom:.3rem;font-size:1.05rem}
 .tile p+p a{position:relative;}
 a:has(>.status){color:var(--soft)}a:not([href]){color:inherit}
 #impact td:has(.bad){background:var(--bad-wash)}#impact td:has(.good){background:var(--good-wash)}#impact td:has(.warn):not(:has(.bad)){background:var(--warn-wash)}
-.tile p:first-child a{display:flex;justify-content:space-between;gap:.4rem;text-decoration:none}
-.tile p:first-child a::before{content:"";position:absolute;inset:0;border-radius:10px}
-.tile p:first-child a::after{content:"›";color:var(--soft)}
-.tile p:first-child a:hover .status{text-decoration:underline}
-.tile p:first-child a:focus-visible{outline:0}.tile p:first-child a:focus-visible::before{outline:2px solid var(--link);outline-offset:2px}
-.dense .tile{padding:.6rem;font-size:.8rem}.dense .tile p:first-child{font-size:.92rem}.dense thead th{padding:0 .6rem}`;
+.result a{display:flex;justify-content:space-between;gap:.4rem;text-decoration:none}
+.result a::before{content:"";position:absolute;inset:0;border-radius:10px}
+.result a::after{content:"›";color:var(--soft)}
+.result a:hover .status{text-decoration:underline}
+.result a:focus-visible{outline:0}.result a:focus-visible::before{outline:2px solid var(--link);outline-offset:2px}
+.dense .tile{padding:.6rem;font-size:.8rem}.dense .result{font-size:.92rem}.dense thead th{padding:0 .6rem}`;
 
 /** Cards, readings, cells that open, and the chart. */
 const EVIDENCE = `
@@ -91,16 +91,18 @@ const EVIDENCE = `
 .stub{padding:.3rem 1rem;border-top:1px solid var(--line);font-size:.88rem}
 .card,.stub{scroll-margin-top:3rem}.inside{scroll-margin-top:6rem}
 .card:target,.stub:target,.check:has(:target){outline:3px solid var(--link);outline-offset:-1px}
-.card .title{font-weight:600}.card>p+p,.inside>p+p{margin-top:.25rem}.pair+p,.fold+p{margin-top:.7rem}
+.card .title{font-weight:600}.card>p+p,.inside>*+p{margin-top:.25rem}
 figure{display:flex;flex-direction:column;min-width:0;margin-top:.7rem}
 figcaption{margin-bottom:.2rem;font-size:.8rem;font-weight:600}
-pre{flex:1;padding:.6rem .9rem;border-radius:8px;background:var(--panel);
-font-size:.8rem;line-height:1.5;white-space:pre-wrap}
+pre,.receipts{flex:1;padding:.6rem .9rem;border-radius:8px;background:var(--panel)}
+pre{font-size:.8rem;line-height:1.5;white-space:pre-wrap}
 pre i{color:var(--soft)}
+.receipts{list-style:none;font-size:.88rem}.receipts code{padding:0}
 .pair{display:grid;grid-auto-flow:column;grid-auto-columns:minmax(0,1fr);gap:0 .75rem}
 mark,ins,del{display:inline-block;width:100%;color:inherit;text-decoration:none}
 mark{position:relative;background:var(--marked);font-weight:700}
 mark::before{content:"≠";position:absolute;left:-.7rem;color:var(--warn)}
+figcaption mark{padding:0 .3rem}figcaption mark::before{content:none}
 ins{color:var(--good)}del{color:var(--bad)}
 summary{display:flex;align-items:baseline;gap:.75rem;list-style:none;cursor:pointer}
 summary::-webkit-details-marker{display:none}
@@ -148,29 +150,29 @@ table,tbody{display:block}
 td::before{content:attr(data-label);color:var(--soft);font-size:.8rem}
 .grid{width:100%;margin:0}
 .grid tr{display:grid;grid-template-columns:repeat(auto-fit,minmax(8.5rem,1fr));gap:.4rem .5rem;margin-top:.8rem}
-.grid tbody th{grid-column:1/-1}.grid .tile{padding:.55rem .7rem;font-size:.82rem}.grid th p{display:inline;margin-right:.3rem}
-.tile p:first-child{font-size:.95rem}
+.grid tbody th{grid-column:1/-1}.grid .tile{padding:.55rem .7rem;font-size:.82rem}.grid small{display:inline;margin-left:.3rem}
+.grid .result{font-size:.95rem}
 .tile p+p{margin-top:.25rem;line-height:1.35}.between{display:none}
 .rows tbody tr{display:block;padding:.55rem 0;border-bottom:1px solid var(--line)}
-#gate tbody th{width:auto}#gate td{display:block}#gate td::before{display:none}
+#gate tbody th,#plan tbody th{width:auto}#gate td,#plan td{display:block}#gate td::before{display:none}
 .rows tbody th{display:block;padding:0;border:0;font-weight:600}
 .rows td{display:grid;grid-template-columns:6.2rem minmax(0,1fr);gap:.5rem;align-items:baseline;padding:.1rem 0;border:0}
-.rows .number+:not(.number){padding-left:0}.rows .number{text-align:left}.rows td p:only-child>.status{white-space:normal}
+.rows .number+:not(.number){padding-left:0}.rows td:empty{display:none}.rows .number{text-align:left}.rows div>.status{white-space:normal}
 summary{flex-wrap:wrap;gap:0 .75rem}.name{flex-basis:calc(100% - 1.5rem)}.outcome{margin-left:1.2rem}
 .check>summary .status,.cell>summary .status{min-width:0}
 .inside,.facts,.cell>.cut{padding-left:1rem}
 .pair,.terms{display:block}pre{padding-right:.4rem;font-size:.76rem}}
 @media print{
 :root{color-scheme:light}
-body{max-width:none;padding:0;font-size:10pt}nav,summary::before,.tile p:first-child a::after{display:none}a{color:inherit;text-decoration:none}
+body{max-width:none;padding:0;font-size:10pt}nav,summary::before,.result a::after{display:none}a{color:inherit;text-decoration:none}
 section{margin-top:1.5rem}.grid{width:100%;margin:0}
 h2,h3,summary,.about,.facts{break-after:avoid}header .about a{display:none}.cell{border-width:1px 0;border-radius:0}tr,figure,.card,.check,.terms{break-inside:avoid}
 ::details-content{content-visibility:visible}
-.pair{gap:.5rem}figure{margin-top:.3rem}
-.inside pre{padding:.3rem .3rem .3rem .7rem;font-size:6.5pt;line-height:1.3}figcaption{font-size:7.5pt}
+.panes{display:grid;grid-template-columns:1fr 1fr;gap:.5rem}.pair{gap:.5rem}figure{margin-top:.3rem}
+.panes pre,.panes .receipts{padding:.3rem .3rem .3rem .7rem;font-size:6.5pt;line-height:1.3}figcaption{font-size:7.5pt}
 .inside{padding-bottom:.5rem;font-size:8.5pt}
 .check>summary{padding:.3rem 1rem 0;font-size:inherit;font-weight:600}.facts,.inside{padding-left:1rem}
-pre,.reservations>div{border:1px solid var(--line)}}
+pre,.receipts,.reservations>div{border:1px solid var(--line)}}
 @media (forced-colors:active){.chart svg,.eyebrow svg{fill:CanvasText}.gap,.as-of{stroke:CanvasText}.quiet{fill:GrayText}.grid .tile.bad{border-width:3px}}
 @page{margin:16mm}
 `;

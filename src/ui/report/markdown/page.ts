@@ -1,10 +1,27 @@
 // Draws an outline as a pull-request comment: a summary that fits a screen, and the rest folded away below it.
 
-import { equal } from '../../../base/json/compare.js';
-import { stringify } from '../../../base/json/text.js';
-import { escapeControlsInLines } from '../escape.js';
-import type { Block, Card, Entry, Exhibit, Outline, Reservation, Section, Span, Table } from '../outline/blocks.js';
-import { isTone, SIGNS, selectBlocks, selectSections } from '../outline/blocks.js';
+import {
+  ADVICE_PREFIXES,
+  type Block,
+  type Card,
+  type CellGrid,
+  code,
+  dropEmptySections,
+  EXPECTED_REFUSALS,
+  type Exhibit,
+  type GridCell,
+  isAdvice,
+  listFailures,
+  type Outline,
+  type Readings,
+  type Reservation,
+  type Section,
+  SIGNS,
+  type Span,
+  type Table,
+} from '../outline/blocks.js';
+import { selectCallPairs } from '../outline/call-pairs.js';
+import { describeCell, describeCellResult, groupCellsByBuild, MOST_COLUMNS, tabulateCells } from '../outline/grid.js';
 import { fitToSize, type Room } from '../outline/room.js';
 import { escapeProse, escapeTableEntry, hideObjects, keepRelevantPart, toCodeBlock, toCodeSpan } from './text.js';
 
@@ -13,44 +30,71 @@ const LONGEST_ONE_LINE_JSON = 100;
 
 const joinParagraphs = (...parts: (string | undefined | false)[]): string => parts.filter(Boolean).join('\n\n');
 
+const noteRest = (rest: string): string => rest && `_${rest} left out._`;
+
 function spanToMarkdown(room: Room, span: Span): string {
   if (typeof span === 'string') return escapeProse(room.fitLine(hideObjects(span)));
   const { text, as: style, lead } = span;
-  if (style === 'htmlOnly') return '';
+  if (style === 'jump') return '';
   if (style === 'code') return `${lead ? `${lead} ` : ''}${toCodeSpan(room.fitLine(text))}`;
-  if (style === 'advice') return `**${lead}** ${escapeProse(room.fitLine(text))}`;
-  const prose = `${isTone(style) ? `${SIGNS[style]} ` : ''}${spanToMarkdown(room, text)}`;
-  return style === 'strong' || style === 'bad' ? `**${prose}**` : prose;
+  if (isAdvice(style)) return `**${ADVICE_PREFIXES[style]}** ${escapeProse(room.fitLine(text))}`;
+  const prose = spanToMarkdown(room, text);
+  if (style === 'detail' || style === 'link') return prose;
+  if (style === 'strong') return `**${prose}**`;
+  return style === 'bad' ? `**${SIGNS.bad} ${prose}**` : `${SIGNS[style]} ${prose}`;
 }
 
-function entryToMarkdown(room: Room, entry: Entry): string {
-  const lines = room.fitEntry(entry).map((line) => spanToMarkdown(room, line));
-  return lines.filter(Boolean).join('<br>');
+/** One entry of a table or a list, which may have several lines. */
+function entryToMarkdown(room: Room, entry: Span | Span[]): string {
+  const { shown, rest } = room.fitItems([entry].flat(), 'line');
+  return [...shown.map((line) => spanToMarkdown(room, line)), noteRest(rest)].filter(Boolean).join('<br>');
 }
 
 function tableToMarkdown(room: Room, { head, items, numeric = [] }: Table): string {
-  const renderRow = (entries: Entry[]): string =>
+  const renderRow = (entries: (Span | Span[])[]): string =>
     `| ${entries.map((entry) => escapeTableEntry(entryToMarkdown(room, entry))).join(' | ')} |`;
   const rule = `| ${head.map((_, i) => (numeric.includes(i) ? '--:' : '---')).join(' | ')} |`;
   return [renderRow(head), rule, ...items.map(renderRow)].join('\n');
 }
 
-function exhibitToMarkdown(room: Room, exhibit: Exhibit): string {
-  const { label, note, text, language = 'text', json } = exhibit;
-  const caption = spanToMarkdown(room, note ? `${label}: ${note}` : label);
-  if (text === undefined && json === undefined) return caption;
-  // A diff has the text around each change, and that text is made from a sample.
-  if (text !== undefined && language !== 'diff') return `${caption}:\n${toCodeBlock(room.fitText(text), language)}`;
-  const part = keepRelevantPart(exhibit);
-  if (part === undefined) return `${caption}: _not quoted here._`;
-  const shown = room.fitJson(part);
-  const quoted = escapeControlsInLines(stringify(shown, stringify(shown).length > LONGEST_ONE_LINE_JSON ? 2 : 0));
-  return `${caption}${equal(part, json) ? '' : ' (in part)'}:\n${toCodeBlock(quoted, 'json')}`;
+function tabulateGrid(grid: CellGrid): Table {
+  if (grid.versions.length > MOST_COLUMNS) return tabulateCells(grid);
+  const makeEntry = (cell: GridCell | undefined): Span[] =>
+    cell ? [describeCellResult(cell), ...describeCell(cell, grid)] : [];
+  const items = groupCellsByBuild(grid).map(([build, cells]) => [code(build), ...cells.map(makeEntry)]);
+  return { kind: 'table', head: ['Build', ...grid.versions.map(({ name }) => `${name} payload`)], items };
 }
 
-function cardToMarkdown(room: Room, { tone, title, blocks, footer = [] }: Card): string {
-  const heading = `**${SIGNS[tone]} ${spanToMarkdown(room, title)}**`;
-  return joinParagraphs(heading, blocksToMarkdown(room, blocks), entryToMarkdown(room, footer));
+function exhibitToMarkdown(room: Room, exhibit: Exhibit): string {
+  const part = keepRelevantPart(exhibit);
+  if (!part) return `${spanToMarkdown(room, exhibit.label)}: _not quoted here._`;
+  const quoted = toCodeBlock(room.fitExhibit(part, LONGEST_ONE_LINE_JSON), 'json' in part ? 'json' : part.language);
+  return `${spanToMarkdown(room, part.label)}:\n${quoted}`;
+}
+
+/** The outgoing calls that differ, or if there are none, the two readings. */
+function readingsToMarkdown(room: Room, readings: Readings): string {
+  const { expected, wanted, actual } = readings;
+  const { pairs, rest } = selectCallPairs(readings);
+  const exhibits = pairs.flatMap((pair) => [pair.expected, pair.actual]);
+  if (pairs.length === 0) {
+    if (!wanted && expected !== undefined) exhibits.push({ label: 'Expected', json: expected, other: actual });
+    if (actual !== undefined) exhibits.push({ label: 'Actual', json: actual, other: expected });
+  }
+  return joinParagraphs(...exhibits.map((exhibit) => exhibitToMarkdown(room, exhibit)), rest);
+}
+
+function cardToMarkdown(room: Room, card: Card): string {
+  const { tone, title, lines = [], payloads = [], readings, exhibits = [], footer = [] } = card;
+  const items = readings?.wanted ? [...lines, `Expected: ${EXPECTED_REFUSALS[readings.wanted]}.`] : lines;
+  return joinParagraphs(
+    `**${tone === 'none' ? '' : `${SIGNS[tone]} `}${spanToMarkdown(room, title)}**`,
+    blockToMarkdown(room, { kind: 'list', items }),
+    ...payloads.map((payload) => exhibitToMarkdown(room, payload)),
+    readings && readingsToMarkdown(room, readings),
+    ...exhibits.map((exhibit) => exhibitToMarkdown(room, exhibit)),
+    entryToMarkdown(room, footer),
+  );
 }
 
 /** Empty for the kinds of block that only HTML shows. */
@@ -58,27 +102,28 @@ function itemsToMarkdown(room: Room, block: Block): string {
   switch (block.kind) {
     case 'text':
       return joinParagraphs(...block.items.map((line) => spanToMarkdown(room, line)));
-    case 'list':
-      return block.items.map((item) => `- ${entryToMarkdown(room, item)}`).join('\n');
+    case 'list': {
+      const lines = block.items.map((item) => `${block.numbered ? '1.' : '-'} ${entryToMarkdown(room, item)}`);
+      return joinParagraphs(block.lead && spanToMarkdown(room, block.lead), lines.join('\n'));
+    }
     case 'cards':
       return joinParagraphs(...block.items.map((card) => cardToMarkdown(room, card)));
     case 'exhibits':
       return joinParagraphs(...block.items.map((exhibit) => exhibitToMarkdown(room, exhibit)));
     case 'table':
       return tableToMarkdown(room, block);
+    case 'grid':
+      return blockToMarkdown(room, tabulateGrid(block));
     default:
       return '';
   }
 }
 
-function blocksToMarkdown(room: Room, blocks: readonly Block[]): string {
-  const texts = selectBlocks(blocks, 'pages').map((block) => {
-    if (block.foldLabel) return `_${block.foldLabel}: see the HTML or JSON report._`;
-    const { shown, rest } = room.fitBlock(block);
-    const title = block.title && `#### ${spanToMarkdown(room, block.title)}`;
-    return joinParagraphs(title, itemsToMarkdown(room, shown), rest && `_${rest} left out._`);
-  });
-  return joinParagraphs(...texts);
+function blockToMarkdown(room: Room, block: Block): string {
+  if (block.foldLabel) return `_${block.foldLabel}: see the HTML or JSON report._`;
+  const { shown, rest } = room.fitBlock(block);
+  const title = block.title && `#### ${spanToMarkdown(room, block.title)}`;
+  return joinParagraphs(title, itemsToMarkdown(room, shown), noteRest(rest));
 }
 
 /** GitHub refuses a comment of more than 65,536 characters. A character is at least a byte, however it is counted. */
@@ -96,8 +141,8 @@ const countLines = (text: string): number => text.split('\n').length;
 /** src/base/files/own-output.ts recognises an earlier report by these first two paragraphs. */
 function renderVerdict(room: Room, { name, verdict }: Outline): string {
   if (!verdict) return `## ${spanToMarkdown(room, name)}`;
-  const { tone, heading, asOf, sentence, notes = [], skipNote } = verdict;
-  const sentences = [sentence, ...notes].map((line) => spanToMarkdown(room, line));
+  const { tone, heading, asOf, plainSentence, sentence, notes = [], skipNote } = verdict;
+  const sentences = [plainSentence ?? [], sentence, notes].flat().map((line) => spanToMarkdown(room, line));
   return joinParagraphs(
     `## ${SIGNS[tone]} ${heading ? `${spanToMarkdown(room, heading)}: ` : ''}${spanToMarkdown(room, name)}${asOf ? `, as of ${asOf}` : ''}`,
     sentences.join(' '),
@@ -131,12 +176,15 @@ function renderSummary(room: Room, outline: Outline): string {
   );
   const spare = SCREEN_LINES - FRAME_LINES - countLines(joinParagraphs(head, tail));
   const most = Math.min(spare, MOST_FINDINGS, room.cards);
-  return joinParagraphs(head, renderShortList(room, '**Findings:**', outline.failures ?? [], most), tail);
+  return joinParagraphs(head, renderShortList(room, '**Findings:**', listFailures(outline), most), tail);
 }
 
 function renderPage(room: Room, outline: Outline, sections: readonly Section[]): string {
   const body = joinParagraphs(
-    ...sections.flatMap(({ title, blocks }) => [title && `### ${title}`, blocksToMarkdown(room, blocks)]),
+    ...sections.flatMap(({ title, blocks }) => [
+      title && `### ${title}`,
+      ...blocks.map((block) => blockToMarkdown(room, block)),
+    ]),
   );
   const reservations = outline.verdict?.reservations ?? [];
   const renderInFull = (reservation: Reservation): string => renderReservation(room, reservation, room.rows);
@@ -152,6 +200,6 @@ function renderPage(room: Room, outline: Outline, sections: readonly Section[]):
 }
 
 export function renderMarkdown(outline: Outline, bytes: number = MOST_MARKDOWN_BYTES): string {
-  const sections = selectSections(outline.sections, 'pages').filter(({ blocks }) => blocks[0]?.kind !== 'cells');
+  const sections = dropEmptySections(outline.sections).filter(({ blocks }) => blocks[0]?.kind !== 'checks');
   return fitToSize(bytes, sections, (room, kept) => renderPage(room, outline, kept));
 }

@@ -105,11 +105,15 @@ function keepPaths(value: Json, paths: readonly Path[]): Json | undefined {
   });
 }
 
-/** The part of an exhibit's JSON that its finding is about. Undefined if that part is not known. */
-export function keepRelevantPart({ json, other, paths }: Exhibit): Json | undefined {
-  if (json === undefined) return undefined;
-  if (paths) return keepPaths(json, paths);
-  return other === undefined ? undefined : keepDifferences(json, other);
+/** The exhibit cut down to what its finding is about. Undefined if that part is not known. */
+export function keepRelevantPart(exhibit: Exhibit): Exhibit | undefined {
+  // The diff of a prompt has the text around each change, and that text is made from a sample.
+  if (!('json' in exhibit)) return exhibit.language === 'diff' ? undefined : exhibit;
+  const { label, json, other, paths } = exhibit;
+  if (!paths && other === undefined) return undefined;
+  const part = paths ? keepPaths(json, paths) : keepDifferences(json, other);
+  if (part === undefined) return undefined;
+  return { label: equal(part, json) ? label : `${label} (in part)`, json: part };
 }
 
 /** The length of the JSON object at the start of `text`. One that was cut short ends at its `…`. */

@@ -7,22 +7,23 @@ import type { InitAnswer } from '../../../commands/init/answer.js';
 import type { LockAnswer, PinChange } from '../../../commands/lock/pins.js';
 import type { SoakAnswer } from '../../../commands/soak/soak.js';
 import type { SpikeAnswer } from '../../../commands/spike/spike.js';
-import type { Answer } from '../answers.js';
+import { type Answer, toReport } from '../answers.js';
 import { escapeControls } from '../escape.js';
 import {
   type Block,
   code,
-  list,
+  makeListBlock,
   type Outline,
-  quote,
   span,
   text,
   toneForResult,
   type VerdictOutline,
 } from './blocks.js';
-import { makeFindingBlocks, makeFindingCard } from './cards.js';
 import { outlineDiff, outlineVerify } from './contracts.js';
 import { outlineReport } from './report.js';
+import { makeFindingBlocks, makeFindingCard } from './source.js';
+
+// The outline of `init`: the drafted fields, the open questions, the files that were written, and the next steps.
 
 const TITLES: Readonly<Record<InitAnswer['mode'], string>> = {
   example: 'An example migration',
@@ -44,10 +45,9 @@ function makeNextStepsBlock({ file, mode, fields, questions, breaks = [], builds
     ],
     code: [review, ...(breaks.length > 0 ? ['Mend the code, or claim an adapter that you will deploy.'] : [])],
   }[mode];
-  return list([code(`npx ${next}`), ...steps], { title: 'Next' });
+  return { kind: 'list', title: 'Next', numbered: true, items: [code(`npx ${next}`), ...steps] };
 }
 
-/** The outline of `init`: the drafted fields, the open questions, the files that were written, and the next steps. */
 function outlineInit(answer: InitAnswer, dryRun: boolean): Outline {
   const { file, mode, breaks, fields, questions, written, replaced } = answer;
   const drafted = fields.map(({ old, new: now, change }) => `${old}${old === now ? '' : ` → ${now}`}: ${change}`);
@@ -55,15 +55,15 @@ function outlineInit(answer: InitAnswer, dryRun: boolean): Outline {
   const backups = dryRun ? 'That needs --yes, and keeps a .bak of' : 'Kept a .bak of';
   const blocks = [
     text(breaks?.length === 0 && 'No change in these samples breaks the code as it reads the old version.'),
-    list(breaks ?? [], { title: 'The upgrade breaks your code, so the first run fails, at' }),
-    list(drafted, { title: TITLES[mode] }),
-    list(open, { title: `Left for you to settle${breaks ? '' : ', and untested until then'}` }),
-    list(written, { title: dryRun ? 'Would write' : 'Wrote' }),
+    { ...makeListBlock('The upgrade breaks your code, so the first run fails, at', breaks ?? []), most: 20 },
+    { ...makeListBlock(TITLES[mode], drafted), most: 20 },
+    { ...makeListBlock(`Left for you to settle${breaks ? '' : ', and untested until then'}`, open), most: 20 },
+    makeListBlock(dryRun ? 'Would write' : 'Wrote', written),
     text(written.length === 0 && 'Every file is already as it would be written.'),
     text(replaced.length > 0 && `${backups} ${formatList(replaced)}.`),
     dryRun ? text() : makeNextStepsBlock(answer),
   ];
-  return { name: file, sections: [{ blocks }] };
+  return { name: file, sections: blocks.map((block) => ({ blocks: [block] })) };
 }
 
 /** Markdown as one line of plain text. A link becomes its text, and then the command or the file that it leads to. */
@@ -76,19 +76,20 @@ function toPlainLine(markdown: string): string {
     .trim();
 }
 
-function parseParagraph(paragraph: string): Block[] {
-  const [lead, ...items] = paragraph.split(/^- /m).map(toPlainLine);
-  return [text(lead), list(items)];
+function parseParagraph(paragraph: string): Block {
+  const [lead = '', ...items] = paragraph.split(/^- /m).map(toPlainLine);
+  return items.length > 0 ? { kind: 'list', ...(lead && { lead }), items } : text(lead);
 }
 
 /** The outline of `explain`: an entry of docs/findings.md, turned from Markdown into blocks. */
 function outlineExplanation({ code, text: page }: ExplainAnswer): Outline {
   // The split gives prose at even indexes, and the content of code fences at odd ones.
   const parts = page.split(/^```[^\n]*\n(.*?)^```$/ms);
-  const blocks = parts.flatMap((part, i) =>
-    i % 2 === 0 ? part.split(/\n\s*\n/).flatMap(parseParagraph) : quote({ label: 'For example', text: part.trimEnd() }),
-  );
-  return { name: code, title: code, sections: [{ blocks }] };
+  const blocks = parts.flatMap((part, i): Block[] => {
+    if (i % 2 === 0) return part.split(/\n\s*\n/).map(parseParagraph);
+    return [{ kind: 'exhibits', items: [{ label: 'For example', text: part.trimEnd(), language: 'text' }] }];
+  });
+  return { name: code, title: code, sections: blocks.map((block) => ({ blocks: [block] })) };
 }
 
 function makeLockVerdict(answer: LockAnswer, dryRun: boolean): VerdictOutline {
@@ -118,8 +119,13 @@ function outlineLock(answer: LockAnswer, dryRun: boolean): Outline {
     repinned: `has changed since ${since?.ref}, and no fixture changed with it`,
   };
   const items = exists ? changes.map(({ path, change }) => `${path} ${words[change]}`) : [];
-  const blocks = [list(items, { title: 'Changed', noun: 'file', most: 50 })];
-  if (unloadable) blocks.push(quote({ label: 'The project no longer loads', text: unloadable }));
+  const blocks: Block[] = [{ kind: 'list', title: 'Changed', noun: 'file', most: 50, items }];
+  if (unloadable) {
+    blocks.push({
+      kind: 'exhibits',
+      items: [{ label: 'The project no longer loads', text: unloadable, language: 'text' }],
+    });
+  }
   return { name: file, sections: [{ blocks }], written, verdict: makeLockVerdict(answer, dryRun) };
 }
 
@@ -135,13 +141,14 @@ function outlineSoak(answer: SoakAnswer, dryRun: boolean): Outline {
   const answers = formatCount(calls, 'answer');
   const isOnlyPlanned = dryRun && texts > 0;
   const done = `Recorded ${formatNumber(recorded)} of ${answers} in ${formatCount(requests, 'request')}, and wrote ${files}.`;
-  const blocks = [
+  const sections = [
     text(texts > 0 && `The checks show models ${formatCount(texts, 'text')}, which lacked ${answers}.`),
-    list(unused, { title: 'Recordings that no check uses, and that can be deleted' }),
+    makeListBlock('Recordings that no check uses, and that can be deleted', unused),
     text(isOnlyPlanned && `Would make ${formatCount(calls, 'call')}, and write ${files}.`),
     text(!isOnlyPlanned && recorded > 0 && `${done} "fourcell run" judges them.`),
-  ];
-  return { name, title: name, sections: [{ blocks }], verdict: isOnlyPlanned ? undefined : makeSoakVerdict(answer) };
+  ].map((block) => ({ blocks: [block] }));
+  if (isOnlyPlanned) return { name, title: name, sections };
+  return { name, title: name, sections, verdict: makeSoakVerdict(answer) };
 }
 
 function explainVerdict({ reason, minutes, changed }: SpikeAnswer): string {
@@ -169,9 +176,13 @@ function outlineSpike(answer: SpikeAnswer): Outline {
     error === undefined
       ? makeFindingBlocks(findings, (finding) => makeFindingCard(finding, 'check'))
       : [text(span('bad', error))];
-  const blocks = [text(hypothesis !== null && `Hypothesis: ${hypothesis}`), ...failures];
-  const sentence = `${verdict}: ${explainVerdict(answer)}.`;
-  return { name, sections: [{ blocks }], written, verdict: { tone: toneForResult(ok), sentence } };
+  const sections = [{ blocks: [text(hypothesis !== null && `Hypothesis: ${hypothesis}`)] }, { blocks: failures }];
+  return {
+    name,
+    sections,
+    written,
+    verdict: { tone: toneForResult(ok), sentence: `${verdict}: ${explainVerdict(answer)}.` },
+  };
 }
 
 export function outlineAnswer(answer: Answer, dryRun: boolean = false): Outline {
@@ -191,6 +202,6 @@ export function outlineAnswer(answer: Answer, dryRun: boolean = false): Outline 
     case 'explain':
       return outlineExplanation(answer);
     default:
-      return outlineReport(answer);
+      return outlineReport(toReport(answer));
   }
 }

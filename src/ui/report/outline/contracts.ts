@@ -1,15 +1,25 @@
 // The outlines of `diff` and `verify`, which check schemas and payloads and run no build. In `diff`, a witness is a
 // payload that proves a break, and a part is one request, response or tool schema of a document.
 
-import { groupBy, sumBy } from '../../../base/collections.js';
 import { stringify } from '../../../base/json/text.js';
 import { formatCount, formatList, formatNumber, shorten } from '../../../base/problems/words.js';
-import type { ContractProblem, VerifiedCase, VerifyAnswer } from '../../../commands/verify/tally.js';
+import type { ContractProblem, VerifyAnswer } from '../../../commands/verify/tally.js';
 import { type DiffAnswer, type DiffPart, sidePasses, type Witness } from '../../../schema/diff/answer.js';
-import type { Block, Card, Entry, Outline, Section, Status, TestCase, TestSuite } from './blocks.js';
-import { code, list, span, text, toneForResult } from './blocks.js';
-import { makeFailure } from './cards.js';
+import {
+  type Block,
+  type Card,
+  code,
+  type Outline,
+  type Section,
+  span,
+  type TestCase,
+  type TestSuite,
+  type Tone,
+  text,
+  toneForResult,
+} from './blocks.js';
 import { makeProducerSection } from './run.js';
+import { makeFailure } from './source.js';
 
 const MOST_PAYLOAD_CHARACTERS = 400;
 /** How many parts are shown with their witnesses. */
@@ -17,23 +27,21 @@ const MOST_PARTS = 30;
 /** How many breaks the terminal shows for one comparison, and a test case quotes. */
 const MOST_BREAKS = 30;
 
-const VERDICTS: Readonly<Record<DiffPart['verdict'], Status>> = {
-  identical: { text: 'identical', as: 'good' },
-  'no-break-found': { text: 'no break found', as: 'good' },
-  'breaks-on-undeclared-keys': { text: 'breaks only on undeclared keys', as: 'warn' },
-  breaks: { text: 'breaks', as: 'bad' },
-  removed: { text: 'removed', as: 'bad' },
-  added: { text: 'added', as: 'good' },
+const VERDICTS: Readonly<Record<DiffPart['verdict'], [words: string, tone: Tone]>> = {
+  identical: ['identical', 'good'],
+  'no-break-found': ['no break found', 'good'],
+  'breaks-on-undeclared-keys': ['breaks only on undeclared keys', 'warn'],
+  breaks: ['breaks', 'bad'],
+  removed: ['removed', 'bad'],
+  added: ['added', 'good'],
 };
 
 /** An undecided path fails the command, so it is named before any verdict that would pass. */
-const isUndecided = ({ verdict, undecided }: DiffPart): boolean => undecided !== undefined && verdict !== 'breaks';
-
-/** The part's name and its verdict. */
-function describePart(part: DiffPart): Status {
-  const { text, as } = isUndecided(part) ? ({ text: 'undecided', as: 'bad' } as const) : VERDICTS[part.verdict];
-  return { text: `${part.name}: ${text}`, as };
+function describeVerdict({ verdict, undecided }: Pick<DiffPart, 'verdict' | 'undecided'>): [words: string, tone: Tone] {
+  return undecided && verdict !== 'breaks' ? ['undecided', 'bad'] : VERDICTS[verdict];
 }
+
+const describePart = (part: DiffPart): string => `${part.name}: ${describeVerdict(part)[0]}`;
 
 const describeBreak = ({ reason, reversed }: Witness): string =>
   reversed ? `${reason} (for new callers of the old service)` : reason;
@@ -43,36 +51,48 @@ function quoteProof({ payload }: Witness): string {
   return `as in ${shorten(whole, MOST_PAYLOAD_CHARACTERS)}${whole.length > MOST_PAYLOAD_CHARACTERS ? ' (--json has all of it)' : ''}`;
 }
 
-function listBreaks(witnesses: Witness[]): Block {
+function listBreaks(witnesses: Witness[], lead: string): Block {
   const payloads = witnesses.map(({ payload }) => stringify(payload));
   const items = witnesses.map((witness, at) => {
     // If the next break has the same payload, it is quoted only there, unless the terminal will not show that break.
     if (payloads[at] === payloads[at + 1] && at + 1 !== MOST_BREAKS) return describeBreak(witness);
     return [describeBreak(witness), code(quoteProof(witness))];
   });
-  return list(items, { noun: 'break', most: MOST_BREAKS });
+  return { kind: 'list', lead, noun: 'break', most: MOST_BREAKS, items };
 }
 
-/** A part of two documents, or one direction of two schemas, with its breaks. */
-function makePartCard(part: DiffPart): Card {
-  const { witnesses, undecided } = part;
+function makeComparisonSection(
+  title: string,
+  writer: string,
+  { verdict, witnesses, undecided }: Omit<DiffPart, 'name' | 'ok'>,
+): Section {
+  const [words, tone] = describeVerdict({ verdict, undecided });
+  const outright = witnesses.filter((witness) => !witness.undeclared);
   const undeclared = witnesses.filter((witness) => witness.undeclared);
   const undecidedNote =
     undecided && `A break could be neither shown nor ruled out at ${formatList(undecided)}. Compare by eye there.`;
+  const lead = `With a key that the ${writer} schema allows but never names:`;
   const blocks = [
-    listBreaks(witnesses.filter((witness) => !witness.undeclared)),
-    text(undeclared.length > 0 && "With a key that the writer's schema allows but never names:"),
-    listBreaks(undeclared),
+    listBreaks(outright, ''),
+    listBreaks(undeclared, lead),
     text(undecidedNote && span('warn', undecidedNote)),
   ];
-  const { text: title, as: tone } = describePart(part);
-  return { tone, title, blocks };
+  return { title: `${title}: ${words}`, tone, blocks };
+}
+
+/** A section's title is not escaped, so the part's name, which is the user's text, goes into a line instead. */
+function makePartSection(part: DiffPart): Section {
+  const { title = '', tone = 'none', blocks } = makeComparisonSection(part.name, "writer's", part);
+  return { blocks: [text(span(tone, title)), ...blocks] };
+}
+
+function makeListSection(title: string, items: Extract<Block, { kind: 'list' }>['items']): Section {
+  return { title, blocks: [{ kind: 'list', noun: 'part', items }] };
 }
 
 /** What fails comes first, and then what a reviewer should know of though it fails nothing. */
 function makePartSections(parts: DiffPart[]): Section[] {
-  const makeSection = (title: string, items: Entry[]): Section => ({ title, blocks: [list(items, { noun: 'part' })] });
-  const listNames = (verdict: DiffPart['verdict']): Entry[] =>
+  const listNames = (verdict: DiffPart['verdict']) =>
     parts.filter((part) => part.verdict === verdict).map(({ name }) => code(name));
   const withEvidence = parts
     .filter(({ witnesses, undecided }) => witnesses.length > 0 || undecided)
@@ -83,13 +103,16 @@ function makePartSections(parts: DiffPart[]): Section[] {
     description ? [[code(name), `was: ${description.old ?? '(none)'}`, `now: ${description.new ?? '(none)'}`]] : [],
   );
   return [
-    makeSection('Removed', listNames('removed')),
-    { blocks: [{ kind: 'cards', noun: 'part', items: withEvidence.slice(0, MOST_PARTS).map(makePartCard) }] },
-    makeSection('More parts, whose witnesses are in the JSON answer', withEvidence.slice(MOST_PARTS).map(describePart)),
-    makeSection('XML bodies that changed and were not compared', xml),
-    makeSection('Keys that old callers may send, and that are no longer named', dropped),
-    makeSection('Changed descriptions, which a model reads', described),
-    makeSection('Added', listNames('added')),
+    makeListSection('Removed', listNames('removed')),
+    ...withEvidence.slice(0, MOST_PARTS).map(makePartSection),
+    makeListSection(
+      'More parts, whose witnesses are in the JSON answer',
+      withEvidence.slice(MOST_PARTS).map((part) => span(describeVerdict(part)[1], describePart(part))),
+    ),
+    makeListSection('XML bodies that changed and were not compared', xml),
+    makeListSection('Keys that old callers may send, and that are no longer named', dropped),
+    makeListSection('Changed descriptions, which a model reads', described),
+    makeListSection('Added', listNames('added')),
   ];
 }
 
@@ -97,7 +120,7 @@ function summariseParts(parts: DiffPart[]): string {
   const all = formatCount(parts.length, 'part');
   const failing = parts.filter(({ ok }) => !ok);
   if (failing.length === 0) return `No break found in ${all}.`;
-  const undecided = failing.filter(isUndecided).length;
+  const undecided = failing.filter((part) => describeVerdict(part)[0] === 'undecided').length;
   const broken = failing.length - undecided;
   const areUndecided = `${undecided === 1 ? 'is' : 'are'} undecided`;
   if (broken === 0) return `${formatNumber(undecided)} of ${all} ${areUndecided}.`;
@@ -105,62 +128,77 @@ function summariseParts(parts: DiffPart[]): string {
   return `${formatNumber(broken)} of ${all} ${broken === 1 ? 'breaks' : 'break'}${more}.`;
 }
 
-function makePartCase(part: DiffPart): TestCase {
-  const { name, ok, verdict, witnesses } = part;
+function makePartCase({ name, verdict, ok, witnesses, undecided }: DiffPart): TestCase {
   if (ok) return { name };
-  const card = makePartCard(part);
-  return { name, failure: { ...card, title: witnesses[0] ? describeBreak(witnesses[0]) : card.title, type: verdict } };
+  const lines = witnesses.slice(0, MOST_BREAKS).flatMap((witness) => [describeBreak(witness), quoteProof(witness)]);
+  return { name, result: makeFailure(verdict, lines[0] ?? describeVerdict({ verdict, undecided })[0], lines.slice(1)) };
 }
 
-/** The two directions in which two schemas are compared, as parts. */
-function listDirections({ ok, oldReadsNew, newReadsOld }: DiffAnswer): DiffPart[] {
+/** A test case for each part of two documents, or for each direction of two schemas. */
+function makeDiffSuite({ ok, oldReadsNew, newReadsOld, parts }: DiffAnswer): TestSuite {
+  if (parts) return { name: 'diff', cases: parts.map(makePartCase) };
   const sides = Object.entries({ 'old reader, new payload': oldReadsNew, 'new reader, old payload': newReadsOld });
   // If the command failed with nothing broken outright or undecided, then --strict failed it on undeclared keys.
   const strict = !ok && sides.every(([, side]) => sidePasses(side, {}));
-  return sides.map(([name, side]) => ({ name, ...side, ok: sidePasses(side, { strict }) }));
+  const cases = sides.map(([name, side]) => makePartCase({ name, ...side, ok: sidePasses(side, { strict }) }));
+  return { name: 'diff', cases };
 }
 
-/** Each break with a payload that proves it, for two schemas or for each part of two documents. */
+/**
+ * The outline of `diff`: each break with a payload that proves it, for two schemas or for each part of two documents.
+ */
 export function outlineDiff(answer: DiffAnswer): Outline {
-  const { ok, oldReadsNew, newReadsOld, written } = answer;
-  const parts = answer.parts ?? listDirections(answer);
-  const suites = (): TestSuite[] => [{ name: 'diff', cases: parts.map(makePartCase) }];
+  const { ok, oldReadsNew, newReadsOld, parts, written } = answer;
+  const suites = (): TestSuite[] => [makeDiffSuite(answer)];
   const hasIgnoredBreaks = ok && oldReadsNew.witnesses.length + newReadsOld.witnesses.length > 0;
   const notes = [
     ...(hasIgnoredBreaks ? ['Breaks on undeclared keys fail only with --strict.'] : []),
     ...(ok ? ['This compares structure only. "fourcell run" tests what consumers read.'] : []),
   ];
-  if (answer.parts) {
+  if (parts) {
     const verdict = { tone: toneForResult(ok), sentence: summariseParts(parts), notes };
-    const failures = parts.filter((part) => !part.ok).map((part) => describePart(part).text);
+    const failures = parts.filter((part) => !part.ok).map(describePart);
     return { name: 'Two documents compared', failures, sections: makePartSections(parts), suites, written, verdict };
   }
-  const findings = parts.flatMap(({ witnesses, undecided = [] }) => [
+  const sections = [
+    makeComparisonSection('Old reader, new payload', 'new', oldReadsNew),
+    makeComparisonSection('New reader, old payload', 'old', newReadsOld),
+  ];
+  const findings = [oldReadsNew, newReadsOld].flatMap(({ witnesses, undecided = [] }) => [
     ...witnesses.map(describeBreak),
     ...undecided.map((path) => `${path}: undecided`),
   ]);
-  const blocks: Block[] = [{ kind: 'cards', items: parts.map(makePartCard) }, text(...notes)];
-  return { name: 'Two schemas compared', failures: ok ? [] : findings, sections: [{ blocks }], suites, written };
+  return {
+    name: 'Two schemas compared',
+    failures: ok ? [] : findings,
+    sections: [...sections, { blocks: [text(...notes)] }],
+    suites,
+    written,
+  };
 }
 
 const MOST_PROBLEMS_SHOWN = 20;
-const MOST_LINES_IN_A_CASE = 100;
 
-const describePlace = ({ source, line }: Pick<ContractProblem, 'source' | 'line'>): string =>
+const describePlace = ({ source, line }: ContractProblem): string =>
   line === undefined ? `${source}` : `${source}:${line}`;
 
-function makePayloadCase(verified: VerifiedCase): TestCase {
-  const { tool, problems } = verified;
-  const name = tool === undefined ? describePlace(verified) : `${describePlace(verified)} ${tool}`;
-  const lines = problems.flatMap(({ message, hint }) => (hint === undefined ? [message] : [message, hint]));
-  const [first] = problems;
-  return { name, failure: first && makeFailure(first.code, first.message, lines.slice(1, MOST_LINES_IN_A_CASE)) };
-}
-
-/** A suite for each input, with a case for each payload or call. The answer of `verify` keeps only the problems. */
-export function makeVerifySuites(verified: readonly VerifiedCase[]): TestSuite[] {
-  const casesBySource = groupBy(verified, ({ source }) => source);
-  return [...casesBySource].map(([name, cases]) => ({ name, cases: cases.map(makePayloadCase) }));
+/** Each message once, with the places where it applies. */
+function makeProblemSections({ problems, omitted }: VerifyAnswer): Section[] {
+  const groups = new Map<string, ContractProblem[]>();
+  for (const problem of problems) {
+    const { tool, code, message } = problem;
+    const title = tool === undefined || code === 'unknown-tool' ? message : `${tool}: ${message}`;
+    groups.set(title, [...(groups.get(title) ?? []), problem]);
+  }
+  const shown = [...groups].slice(0, MOST_PROBLEMS_SHOWN);
+  const items = shown.map(([title, group]): Card => {
+    const hint = group.find((problem) => problem.hint)?.hint;
+    const places = span('detail', formatList([...new Set(group.map(describePlace))], 'and', 3));
+    return { tone: 'bad', title, lines: hint ? [places, hint] : [places] };
+  });
+  const rest = problems.length + omitted - shown.reduce((sum, [, group]) => sum + group.length, 0);
+  const more = text(rest > 0 && `${formatCount(rest, 'more problem')}: see --out.`);
+  return [{ blocks: [{ kind: 'cards', items }] }, { blocks: [more] }];
 }
 
 function summariseVerification({ ok, mode, against, checked, failed }: VerifyAnswer): string {
@@ -173,21 +211,11 @@ function summariseVerification({ ok, mode, against, checked, failed }: VerifyAns
 
 /** The outline of `verify`: each kind of problem with the places where it was found, and the producers. */
 export function outlineVerify(answer: VerifyAnswer): Outline {
-  const { ok, against, problems, omitted, producers = [], written } = answer;
-  const problemsByTitle = groupBy(problems, ({ tool, code, message }) =>
-    tool === undefined || code === 'unknown-tool' ? message : `${tool}: ${message}`,
-  );
-  const shown = [...problemsByTitle].slice(0, MOST_PROBLEMS_SHOWN);
-  const items = shown.map(([title, group]): Card => {
-    const places = formatList([...new Set(group.map(describePlace))], 'and', 3);
-    return { tone: 'bad', title, blocks: [text(span('detail', places), group.find(({ hint }) => hint)?.hint)] };
-  });
-  const rest = problems.length + omitted - sumBy(shown, ([, group]) => group.length);
-  const more = text(rest > 0 && `${formatCount(rest, 'more problem')}: see --out.`);
+  const { ok, against, producers = [], written } = answer;
+  const sections = [...makeProblemSections(answer), makeProducerSection(producers)];
   return {
     name: against,
-    failures: items.map(({ title }) => title),
-    sections: [{ blocks: [{ kind: 'cards', items }, more] }, makeProducerSection(producers)],
+    sections,
     written,
     verdict: { tone: toneForResult(ok), sentence: summariseVerification(answer) },
   };

@@ -1,32 +1,39 @@
 // The outline of `fuzz`: counts for each cell, and each finding with the smallest payload that shows it.
 
-import { sumBy } from '../../../base/collections.js';
 import { formatCount, formatNumber } from '../../../base/problems/words.js';
 import type { Counterexample, FuzzAnswer, FuzzCell } from '../../../commands/fuzz/answer.js';
 import type { Finding } from '../../../engine/evidence/finding.js';
-import { type Block, type Card, type Exhibit, list, quote, span, type TestCase, text } from './blocks.js';
 import {
+  type Block,
+  type Card,
+  type Exhibit,
   formatCellName,
+  makeExplainSpan,
+  makeListBlock,
+  span,
+  type TestSuite,
+  text,
+} from './blocks.js';
+import {
   listCellsLeftOut,
   makeCellCases,
   makeCellRow,
+  makeFailureResult,
   makeFindingBlocks,
   makeFindingCard,
   makeFindingCase,
-  makeFindingSection,
-  makePayloadCard,
+  quoteEvidence,
   type SourceOutline,
   summariseCounts,
-} from './cards.js';
-import { compareReadings, quoteReadings } from './readings.js';
-
-type CellExample = { cell: FuzzCell; example: Counterexample };
+} from './source.js';
 
 /** `from` is the valid payload that a "drifted" one, which was damaged on purpose, was made from. */
-function quotePayloads({ from, payload }: Counterexample): Block {
+function addCounterexample(card: Card, example: Counterexample | undefined): Card {
+  if (!example) return card;
+  const { from, payload } = example;
   const payloads: Exhibit[] = [{ label: 'Smallest payload', json: payload, other: from }];
   if (from !== undefined) payloads.unshift({ label: 'Before it drifted', json: from, other: payload });
-  return quote(...payloads);
+  return { ...card, payloads, readings: example };
 }
 
 function findCounterexample(fuzz: FuzzAnswer, finding: Finding): Counterexample | undefined {
@@ -35,46 +42,64 @@ function findCounterexample(fuzz: FuzzAnswer, finding: Finding): Counterexample 
   return cell?.counterexamples.find(({ problem, waived }) => !waived && problem?.message === finding.message);
 }
 
-/** For a test case, and for a counterexample that belongs to no finding, such as a waived one. */
-function makeCounterexampleCard({ cell, example }: CellExample): Card {
-  const card = makePayloadCard(example, [
-    text(span('detail', `${formatCount(example.count, 'payload')} in ${formatCellName(cell)}.`)),
-    quotePayloads(example),
-    quoteReadings(example),
-    quote({ label: 'To find it again', text: example.reproduce, language: 'sh' }),
-  ]);
-  return example.waived ? { ...card, tone: 'warn', title: `Waived: ${card.title}` } : { ...card, tone: 'bad' };
+/** A card for a counterexample that belongs to no finding, such as a waived one. */
+function makeCounterexampleCard(cell: FuzzCell, example: Counterexample): Card {
+  const { problem, outcome, count, waived, reproduce } = example;
+  const card: Card = {
+    tone: waived ? 'warn' : 'bad',
+    title: `${waived ? 'Waived: ' : ''}${problem?.message ?? outcome}`,
+    lines: [span('detail', `${formatCount(count, 'payload')} in ${formatCellName(cell)}.`)],
+    exhibits: waived ? [{ label: 'To find it again', text: reproduce, language: 'sh' }] : [],
+    footer: problem ? [makeExplainSpan(problem.code)] : [],
+  };
+  return addCounterexample(card, example);
 }
 
-/** The findings with their counterexamples, and the commands that reproduce them. */
-function listFindings(fuzz: FuzzAnswer, failing: CellExample[]): Block[] {
-  const examples = new Map(fuzz.findings.map((finding) => [finding.id, findCounterexample(fuzz, finding)]));
-  const makeCard = (finding: Finding): Card => {
-    const example = examples.get(finding.id);
-    return makeFindingCard(finding, 'payload', example && [quotePayloads(example), ...compareReadings(example)]);
-  };
-  const shown = new Set(examples.values());
-  const others = failing.filter(({ example }) => !shown.has(example));
-  const commands = [...new Set(failing.map(({ example }) => example.reproduce))];
+/** The findings, the commands that reproduce them, and last the waived counterexamples. */
+function makeCounterexampleBlocks(fuzz: FuzzAnswer): Block[] {
+  const examples = fuzz.findings.map((finding) => findCounterexample(fuzz, finding));
+  const otherCards = fuzz.cells.flatMap((cell) =>
+    cell.counterexamples
+      .filter((example) => !examples.includes(example))
+      .map((example) => makeCounterexampleCard(cell, example)),
+  );
+  const findingBlocks = makeFindingBlocks(
+    fuzz.findings,
+    (finding) => addCounterexample(makeFindingCard(finding, 'payload'), findCounterexample(fuzz, finding)),
+    { title: 'Counterexamples', titleInGate: 'From generated payloads', hideTitleInTerminal: true },
+  );
+  const failing = otherCards.filter(({ tone }) => tone === 'bad');
+  const waived = otherCards.filter(({ tone }) => tone === 'warn');
+  const unwaived = fuzz.cells.flatMap((cell) => cell.counterexamples).filter((example) => !example.waived);
+  const commands = [...new Set(unwaived.map(({ reproduce }) => reproduce))];
   const label = `To find these payloads again${fuzz.written ? '' : ' (add --save DIR to keep them as fixtures)'}`;
   return [
-    ...makeFindingBlocks(fuzz.findings, makeCard),
-    { kind: 'cards', noun: 'counterexample', items: others.map(makeCounterexampleCard) },
-    ...commands.map((command) => quote({ label, text: command, language: 'sh' })),
+    ...findingBlocks,
+    { kind: 'cards', titleInGate: 'More from generated payloads', noun: 'counterexample', items: failing },
+    { kind: 'exhibits', items: commands.map((command): Exhibit => ({ label, text: command, language: 'sh' })) },
+    {
+      kind: 'cards',
+      noun: 'counterexample',
+      items: waived,
+      foldLabel: formatCount(waived.length, 'waived counterexample'),
+    },
   ];
 }
 
-function listTestCases(fuzz: FuzzAnswer, examples: CellExample[]): TestCase[] {
-  const exampleCases = examples.map(({ cell, example }): TestCase => {
-    const { fixture, field, waived, problem, outcome } = example;
-    const name = `fuzz: ${formatCellName(cell)}: ${fixture} ${field ?? 'payload'}`;
-    if (waived) return { name, skip: `waived: ${problem?.message ?? outcome}` };
-    return { name, failure: { ...makeCounterexampleCard({ cell, example }), type: problem?.code ?? outcome } };
-  });
+function makeFuzzSuite(fuzz: FuzzAnswer): TestSuite {
+  const exampleCases = fuzz.cells.flatMap((cell) =>
+    cell.counterexamples.map((example) => ({
+      name: `fuzz: ${formatCellName(cell)}: ${example.fixture} ${example.field ?? 'payload'}`,
+      result: makeFailureResult(example, [...quoteEvidence(example), example.reproduce]),
+    })),
+  );
+  const codesWithExample = fuzz.cells.flatMap((cell) =>
+    cell.counterexamples.map(({ problem }): unknown => problem?.code),
+  );
   const findingCases = fuzz.findings
-    .filter(({ code }) => !examples.some(({ example }) => example.problem?.code === code))
+    .filter(({ code }) => !codesWithExample.includes(code))
     .map((finding) => makeFindingCase('fuzz', finding, 'payload'));
-  return [...makeCellCases('fuzz', fuzz), ...exampleCases, ...findingCases];
+  return { name: 'fuzz', cases: [...makeCellCases('fuzz', fuzz), ...exampleCases, ...findingCases] };
 }
 
 export function outlineFuzz(fuzz: FuzzAnswer): SourceOutline {
@@ -85,34 +110,24 @@ export function outlineFuzz(fuzz: FuzzAnswer): SourceOutline {
       ({ count, message }) => `${formatCellName(cell)}, ${formatCount(count, 'payload')}: ${message}`,
     ),
   );
-  const examples = cells.flatMap((cell) => cell.counterexamples.map((example) => ({ cell, example })));
-  const failing = examples.filter(({ example }) => !example.waived);
-  const waived = examples.filter(({ example }) => example.waived).map(makeCounterexampleCard);
-  const payloadCount = sumBy(cells, ({ runs, drifted }) => runs + drifted);
-  const sentence = summariseCounts(fuzz, formatCount(payloadCount, 'payload'));
   const legend = 'Drifted: a field dropped, nulled, renamed, retyped or in conflict; a key added.';
-  const blocks: Block[] = [
-    { ...text(`Seed ${seed}. ${sentence}`), only: 'pages' },
+  const terminalBlocks: Block[] = [
     { kind: 'table', head: ['Cell', 'Result', 'Valid payloads', 'Drifted'], items: rows, numeric: [3] },
     text(cells.length > 0 && span('detail', legend)),
-    {
-      kind: 'cards',
-      noun: 'counterexample',
-      items: waived,
-      foldLabel: formatCount(waived.length, 'waived counterexample'),
-    },
-    list(refusals, { title: 'Unresolved combinations: refused, which is safe' }),
+    ...makeCounterexampleBlocks(fuzz),
+    makeListBlock('Unresolved combinations: refused, which is safe', refusals),
     listCellsLeftOut(fuzz),
   ];
+  const payloadCount = cells.reduce((sum, { runs, drifted }) => sum + runs + drifted, 0);
+  const sentence = summariseCounts(fuzz, formatCount(payloadCount, 'payload'));
   const about =
     'Payloads that Fourcell generated. Valid ones test the limits of each schema, and drifted ones are damaged on purpose.';
+  const blocks = [text(`Seed ${seed}. ${sentence}`), ...terminalBlocks];
   return {
     title: `${name}: generated payloads, seed ${seed}`,
     sentence,
-    sections: [
-      { id: 'fuzz', title: 'Generated payloads', hideTitleInTerminal: true, about, blocks },
-      makeFindingSection(listFindings(fuzz, failing)),
-    ],
-    suites: () => [{ name: 'fuzz', cases: listTestCases(fuzz, examples) }],
+    noun: 'payload',
+    sections: [{ id: 'fuzz', title: 'Generated payloads', hideTitleInTerminal: true, about, blocks, terminalBlocks }],
+    suites: () => [makeFuzzSuite(fuzz)],
   };
 }

@@ -1,13 +1,25 @@
 // The parts of a gate's report that are its own: the verdict, the conditions and the blind spots.
 
-import { uniqueBy } from '../../../base/collections.js';
 import { formatCount, formatList } from '../../../base/problems/words.js';
-import type { Condition, GateAnswer } from '../../../commands/gate/answer.js';
+import type { BlindSpot, Condition, GateAnswer } from '../../../commands/gate/answer.js';
 import { type Finding, makeHashId } from '../../../engine/evidence/finding.js';
-import type { Block, Card, Section, Span, Status, TestCase, TestSuite, Tone, VerdictOutline } from './blocks.js';
-import { code, list, quote, span, text, toneForResult } from './blocks.js';
-import { createRunCardMaker, formatCellName, makeAdviceSpan, makeExplainSpan } from './cards.js';
+import {
+  type Card,
+  code,
+  formatCellName,
+  makeExplainSpan,
+  type Section,
+  type Span,
+  type Status,
+  span,
+  type TestCase,
+  type TestSuite,
+  type Tone,
+  toneForResult,
+  type VerdictOutline,
+} from './blocks.js';
 import { chooseFindingTone } from './grid.js';
+import { makeFailure, makeFindingFooter, makeSkip, mapFirstFailingChecks } from './source.js';
 
 const TONES: Readonly<Record<Condition['status'], Tone>> = {
   passed: 'good',
@@ -29,8 +41,13 @@ const QUESTIONS: Readonly<Record<Condition['id'], string>> = {
   coverage: 'Are undeclared changes read right?',
 };
 
-/** The findings that a condition is about. */
-function listConditionFindings(id: Condition['id'], gate: GateAnswer): Finding[] {
+function listEvidenceAndNextStep({ evidence, next }: Condition): Span[] {
+  return [...evidence.map((text) => span('detail', text)), ...(next ? [span('next', next)] : [])];
+}
+
+/** The findings that made a condition fail. */
+function listBlockingFindings({ id, status }: Condition, gate: GateAnswer): Finding[] {
+  if (status !== 'failed') return [];
   const { run, fuzz, replay, impact } = gate.evidence;
   const byCondition: Partial<Record<Condition['id'], Finding[] | undefined>> = {
     matrix: run.findings.filter((finding) => finding.code !== 'producer'),
@@ -43,103 +60,118 @@ function listConditionFindings(id: Condition['id'], gate: GateAnswer): Finding[]
 }
 
 /** The link to a failed condition's evidence. The lock, and evidence that is missing, have only their own row. */
-function linkToEvidence(id: Condition['id'], gate: GateAnswer): { text: string; to: string } | undefined {
-  const findings = listConditionFindings(id, gate);
+function linkToEvidence(condition: Condition, gate: GateAnswer): { text: string; to: string } | undefined {
+  if (condition.status !== 'failed') return undefined;
+  const findings = listBlockingFindings(condition, gate);
   if (findings[0]) return { text: `See the ${findings.length > 1 ? 'findings' : 'finding'}`, to: findings[0].id };
-  if (id === 'traffic' && gate.evidence.replay?.traffic.length) return { text: 'See the traffic', to: 'traffic' };
-  if (id === 'traffic' || id === 'matrix') return { text: 'See the matrix', to: 'grid' };
-  if (id === 'aliases') return { text: 'See the rollout plan', to: 'plan' };
-  return id === 'behaviour' ? { text: 'See what models answer', to: 'behaviour' } : undefined;
-}
-
-/** The findings that made a condition fail lead to commands. The terminal shows a gate's findings nowhere else. */
-function listCommands(id: Condition['id'], gate: GateAnswer): Span[] {
-  const oneOfEachCode = uniqueBy(listConditionFindings(id, gate), (finding) => finding.code);
-  return oneOfEachCode.map(createRunCardMaker(gate.evidence.run)).flatMap(({ footer = [] }) => footer);
-}
-
-/** A condition as a row of a page's table, as a card of the terminal's checklist, and as a test case. */
-function outlineCondition(condition: Condition, gate: GateAnswer): { row: Span[][]; card: Card; test: TestCase } {
-  const { id, status, next } = condition;
-  let { message } = condition;
-  let result: Status = { as: TONES[status], text: status.replace('-', ' ') };
-  // `behaviour` asks only whether answers are recorded. If they are wrong, it must not be shown as passed.
-  const failingModels = gate.evidence.run.cells.filter(({ kind, holds }) => kind === 'behavioural' && !holds);
-  if (id === 'behaviour' && status === 'passed' && failingModels.length > 0) {
-    const cells = formatList(failingModels.map(formatCellName), 'and', 4);
-    message = `The answers are recorded, but fail in ${cells}, which blocks under matrix`;
-    result = { as: 'bad', text: 'see matrix' };
-  }
-  const evidence = condition.evidence.map((line) => span('detail', line));
-  const nextStep: Span[] = next ? [{ as: 'advice', lead: 'Next:', text: next }] : [];
-  const title = `${status === 'not-needed' ? 'Not needed. ' : ''}${message}.`;
-  const card: Card = {
-    tone: result.as,
-    label: id,
-    title,
-    blocks: [list(evidence, { most: Infinity }), text(...nextStep)],
+  const matrix = { text: 'See the matrix', to: 'grid' };
+  const links: Partial<Record<Condition['id'], typeof matrix>> = {
+    matrix,
+    traffic: gate.evidence.replay?.traffic.length ? { text: 'See the traffic', to: 'traffic' } : matrix,
+    aliases: { text: 'See the rollout plan', to: 'plan' },
+    behaviour: { text: 'See what models answer', to: 'behaviour' },
   };
-  const lines = [`${message}.`, ...evidence, ...nextStep];
-  const test: TestCase = { name: `gate: ${id}` };
-  if (status === 'failed') {
-    const link = linkToEvidence(id, gate);
-    if (link) lines.push({ ...link, as: 'htmlOnly' });
-    card.footer = listCommands(id, gate);
-    test.failure = { ...card, title: message, type: id };
-  } else if (result.as !== 'good') test.skip = `${result.text}: ${message}`;
-  return { row: [[code(id), span('detail', QUESTIONS[id])], [result], lines], card, test };
+  return links[condition.id];
+}
+
+/**
+ * A condition's status and message. `behaviour` asks only whether answers are recorded, and wrong answers block under
+ * `matrix`. It must not then be shown as passed.
+ */
+function describeCondition({ id, status, message }: Condition, gate: GateAnswer): Status & { message: string } {
+  const failingModels = gate.evidence.run.cells.filter(({ kind, holds }) => kind === 'behavioural' && !holds);
+  if (id !== 'behaviour' || status !== 'passed' || failingModels.length === 0) {
+    return { as: TONES[status], text: status.replace('-', ' '), message };
+  }
+  const cells = formatList(failingModels.map(formatCellName), 'and', 4);
+  return {
+    as: 'bad',
+    text: 'see matrix',
+    message: `The answers are recorded, but fail in ${cells}, which blocks under matrix`,
+  };
+}
+
+function makeConditionRow(condition: Condition, gate: GateAnswer): (Span | Span[])[] {
+  const { message, ...status } = describeCondition(condition, gate);
+  const evidence = [`${message}.`, ...listEvidenceAndNextStep(condition)];
+  const link = linkToEvidence(condition, gate);
+  if (link) evidence.push(span('jump', link.text, link.to));
+  return [[code(condition.id), span('detail', QUESTIONS[condition.id])], status, evidence];
+}
+
+/** For the terminal, which shows a gate's findings nowhere else. So the card has their commands, once for each code. */
+function makeConditionCard(condition: Condition, gate: GateAnswer): Card {
+  const { as: tone, message } = describeCondition(condition, gate);
+  const findingsByCode = new Map(listBlockingFindings(condition, gate).map((finding) => [finding.code, finding]));
+  const checks = mapFirstFailingChecks(gate.evidence.run);
+  return {
+    tone,
+    label: condition.id,
+    title: `${condition.status === 'not-needed' ? 'Not needed. ' : ''}${message}.`,
+    lines: listEvidenceAndNextStep(condition),
+    footer: [...findingsByCode.values()].flatMap((finding) => makeFindingFooter(finding, checks.get(finding.id))),
+  };
 }
 
 export function makeConditionSection(gate: GateAnswer): Section {
-  const conditions = gate.conditions.map((condition) => outlineCondition(condition, gate));
-  conditions.sort((a, b) => Number(b.card.tone === 'bad') - Number(a.card.tone === 'bad'));
-  const blocks: Block[] = [
-    {
-      kind: 'table',
-      only: 'pages',
-      head: ['Condition', 'Status', 'Evidence'],
-      items: conditions.map(({ row }) => row),
-    },
-    { kind: 'cards', only: 'terminal', items: conditions.map(({ card }) => card) },
-  ];
-  const about = 'What must be true before the old version can go. Missing evidence blocks.';
-  return { id: 'gate', title: 'Gate conditions', hideTitleInTerminal: true, about, blocks };
+  const isBad = (condition: Condition): boolean => describeCondition(condition, gate).as === 'bad';
+  const conditions = [...gate.conditions.filter(isBad), ...gate.conditions.filter((condition) => !isBad(condition))];
+  const rows = conditions.map((condition) => makeConditionRow(condition, gate));
+  return {
+    id: 'gate',
+    title: 'Gate conditions',
+    hideTitleInTerminal: true,
+    about: 'What must be true before the old version can go. Missing evidence blocks.',
+    blocks: [{ kind: 'table', head: ['Condition', 'Status', 'Evidence'], items: rows }],
+    terminalBlocks: [{ kind: 'cards', items: conditions.map((condition) => makeConditionCard(condition, gate)) }],
+  };
 }
 
-/** A card for each blind spot, with the `type` and the `name` of its test case. */
-export function listBlindSpots({ blindSpots, strict }: GateAnswer): (Card & { type: string; name: string })[] {
-  const label = 'To take it on trust instead, add under gate.accept';
-  return blindSpots.map(({ code, about, message, hint }) => {
-    const acceptance = `- { code: ${code}, about: ${JSON.stringify(about)}, reason: WHY }`;
-    return {
-      tone: strict ? 'bad' : 'warn',
-      id: makeHashId('blind', code, about, message),
-      title: message,
-      blocks: [text(makeAdviceSpan(hint)), quote({ label, text: acceptance, language: 'yaml' })],
-      footer: [makeExplainSpan(code)],
-      type: code,
-      name: `gate: blind spot: ${code} ${about}`,
-    };
-  });
+export const makeBlindSpotAnchor = ({ code, about, message }: BlindSpot): string =>
+  makeHashId('blind', code, about, message);
+
+function makeBlindSpotCard(spot: BlindSpot, strict: boolean): Card {
+  const { code, about, message, hint } = spot;
+  const acceptance = `- { code: ${code}, about: ${JSON.stringify(about)}, reason: WHY }`;
+  return {
+    tone: strict ? 'bad' : 'warn',
+    id: makeBlindSpotAnchor(spot),
+    title: message,
+    lines: [span('advice', hint)],
+    exhibits: [{ label: 'To take it on trust instead, add under gate.accept', text: acceptance, language: 'yaml' }],
+    footer: [makeExplainSpan(code)],
+  };
 }
 
-export function makeBlindSpotSection(gate: GateAnswer): Section {
-  const effect = gate.strict ? 'This gate is strict, so each one blocks.' : 'They block only a strict gate.';
-  const about = `What the evidence could not show, because nothing examined it. ${effect}`;
-  const blocks: Block[] = [{ kind: 'cards', noun: 'blind spot', items: listBlindSpots(gate) }];
-  return { id: 'blind-spots', title: 'Blind spots', about, blocks };
+export function makeBlindSpotSection({ blindSpots, strict }: GateAnswer): Section {
+  const effect = strict ? 'This gate is strict, so each one blocks.' : 'They block only a strict gate.';
+  return {
+    id: 'blind-spots',
+    title: 'Blind spots',
+    about: `What the evidence could not show, because nothing examined it. ${effect}`,
+    blocks: [{ kind: 'cards', noun: 'blind spot', items: blindSpots.map((spot) => makeBlindSpotCard(spot, strict)) }],
+  };
+}
+
+function makeConditionCase(condition: Condition, gate: GateAnswer): TestCase {
+  const { id, status, evidence, next } = condition;
+  const { as: tone, text, message } = describeCondition(condition, gate);
+  const name = `gate: ${id}`;
+  if (status === 'failed') return { name, result: makeFailure(id, message, next ? [...evidence, next] : evidence) };
+  return tone === 'good' ? { name } : { name, result: makeSkip(`${text}: ${message}`) };
 }
 
 export function makeGateSuite(gate: GateAnswer): TestSuite {
-  const conditionCases = gate.conditions.map((condition) => outlineCondition(condition, gate).test);
-  const blindSpotCases = listBlindSpots(gate).map(({ name, ...card }) =>
-    gate.strict ? { name, failure: card } : { name, skip: card.title },
-  );
+  const conditionCases = gate.conditions.map((condition) => makeConditionCase(condition, gate));
+  const blindSpotCases = gate.blindSpots.map(({ code, about, message, hint }) => ({
+    name: `gate: blind spot: ${code} ${about}`,
+    result: gate.strict ? makeFailure(code, message, [hint]) : makeSkip(message),
+  }));
   return { name: 'gate', cases: [...conditionCases, ...blindSpotCases] };
 }
 
 export function makeGateVerdict(gate: GateAnswer): VerdictOutline {
-  const { ok, to, asOf, conditions, blindSpots, strict } = gate;
+  const { ok, to, asOf, conditions, trusted, blindSpots, strict } = gate;
   const failed = conditions.filter(({ status }) => status === 'failed');
   const skippedIds = conditions.filter(({ status }) => status === 'skipped').map(({ id }) => id);
   const causes: string[] = failed.map(({ id }) => id);
@@ -153,12 +185,14 @@ export function makeGateVerdict(gate: GateAnswer): VerdictOutline {
     tone: ok && caveat ? 'warn' : toneForResult(ok),
     heading: `${ok ? 'Ready' : 'Blocked'} for ${to}${caveat}`,
     asOf,
+    plainSentence: ok ? undefined : `It is not shown to be safe to send only ${to}.`,
     sentence: ok
       ? `Ready${caveat}: producers may send only ${to}, with no old spellings.`
-      : `Blocked by ${formatList(causes)}${caveat}. It is not shown to be safe to send only ${to}.`,
-    blockers: failed.map(({ id, message }) =>
-      span('plain', `\`${id}\`: ${message}.`, linkToEvidence(id, gate)?.to ?? 'gate'),
+      : `Blocked by ${formatList(causes)}${caveat}.`,
+    blockers: failed.map((condition) =>
+      span('link', `\`${condition.id}\`: ${condition.message}.`, linkToEvidence(condition, gate)?.to ?? 'gate'),
     ),
+    trusted,
     skipNote: skippedIds.length > 0 ? `Skipped, and so unproven: ${formatList(skippedIds)}.` : undefined,
   };
 }

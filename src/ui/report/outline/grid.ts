@@ -1,23 +1,52 @@
 // The grid of builds against versions, and the rollout plan that follows from it.
 
-import { groupBy } from '../../../base/collections.js';
 import { formatCount, formatList, formatNumber, shorten } from '../../../base/problems/words.js';
 import type { GateAnswer } from '../../../commands/gate/answer.js';
 import { blocksCoverage } from '../../../commands/gate/conditions.js';
-import type {
-  CellResult,
-  Check,
-  RolloutPlan,
-  RolloutStep,
-  RunAnswer,
-  Structure,
-} from '../../../commands/run/answer.js';
+import type { CellResult, Check, RolloutPlan, RolloutStep, Structure } from '../../../commands/run/answer.js';
 import { isFailing } from '../../../commands/run/findings.js';
 import { type Finding, makeHashId } from '../../../engine/evidence/finding.js';
 import type { Outcome } from '../../../runners/result.js';
-import type { Block, DescribedCell, Entry, Section, Span, Status, Tone } from './blocks.js';
-import { code, list, span } from './blocks.js';
-import { describeCounts, formatCellName, formatFixtureName } from './cards.js';
+import {
+  type Block,
+  type CellGrid,
+  code,
+  formatCellName,
+  formatFixtureName,
+  type GridCell,
+  type Section,
+  type Span,
+  type Status,
+  span,
+  type Table,
+  type Tone,
+} from './blocks.js';
+import { describeCounts } from './source.js';
+
+// What the grid of builds and versions says about each cell. In a gate, that includes the cell's results from fuzz,
+// replay and impact.
+
+/** A finding of `impact` blocks no gate by itself if it has no witness, or is about a retired build. */
+export function chooseFindingTone(finding: Finding, gate: GateAnswer | undefined): Tone {
+  return gate && !blocksCoverage(finding, gate) ? 'warn' : 'bad';
+}
+
+/** The cell then holds only if it holds in every source. */
+export function addOtherResults(cell: CellResult, gate: GateAnswer): GridCell {
+  const { fuzz, replay, impact } = gate.evidence;
+  const isThisCell = ({ build, version }: Finding['cells'][number]): boolean =>
+    build === cell.build && version === cell.version;
+  const sources = { 'generated payloads': fuzz, 'recorded payloads': replay, 'changed paths': impact };
+  const otherResults = Object.entries(sources).map(([payloadKind, source]) => ({
+    payloadKind,
+    waived: source?.cells.find(isThisCell)?.waived ?? 0,
+    findings: (source?.findings ?? [])
+      .filter(({ cells }) => cells.some(isThisCell))
+      .map((finding) => ({ ...finding, tone: source === impact ? chooseFindingTone(finding, gate) : 'bad' })),
+  }));
+  const fails = otherResults.some(({ findings }) => findings.some(({ tone }) => tone === 'bad'));
+  return { ...cell, holds: cell.holds && !fails, otherResults };
+}
 
 /** With more versions than this, a row for each cell is easier to read than a column for each version. */
 export const MOST_COLUMNS = 5;
@@ -31,10 +60,10 @@ const BARE_PREFIXES: Partial<Record<CellResult['claim'], string>> = {
 
 const BARE_WORDS: Readonly<Record<Outcome, string>> = {
   preserved: 'reads it right',
-  unresolved: 'refuses (unresolved)',
-  rejected: 'refuses (rejected)',
+  unresolved: 'refuses',
+  rejected: 'refuses',
   wrong: 'silently wrong',
-  lossy: 'silently wrong (lossy)',
+  lossy: 'silently wrong',
   error: 'hangs or crashes',
   unverified: 'unverified',
 };
@@ -57,61 +86,39 @@ export function countCaveats(checks: readonly Check[], alsoWaived: number = 0): 
 
 export const makeCellAnchor = ({ build, version }: CellResult): string => makeHashId('cell', build, version);
 
-/** A finding of `impact` blocks no gate by itself if it has no witness, or is about a retired build. */
-export function chooseFindingTone(finding: Finding, gate: GateAnswer | undefined): Tone {
-  return gate && !blocksCoverage(finding, gate) ? 'warn' : 'bad';
-}
-
-/** What a gate's other sources say of a cell: the first finding of each, or else how many failures it waived. */
-function gatherOtherResults(cell: CellResult, gate?: GateAnswer): { lines: Span[]; tones: Tone[]; waived: number } {
-  const result = { lines: [] as Span[], tones: [] as Tone[], waived: 0 };
-  const { fuzz, replay, impact } = gate?.evidence ?? {};
-  const sources = { 'generated payloads': fuzz, 'recorded payloads': replay, 'changed paths': impact };
-  const isThisCell = ({ build, version }: Finding['cells'][number]): boolean =>
-    build === cell.build && version === cell.version;
-  for (const [payloadKind, source] of Object.entries(sources)) {
-    const waived = source?.cells.find(isThisCell)?.waived ?? 0;
-    const findings = source?.findings.filter(({ cells }) => cells.some(isThisCell)) ?? [];
-    const blocking = findings.find((finding) => source !== impact || chooseFindingTone(finding, gate) === 'bad');
-    const first = blocking ?? findings[0];
-    result.waived += waived;
-    if (first) {
-      const tone = blocking ? 'bad' : 'warn';
-      const more = findings.length > 1 ? ` (and ${findings.length - 1} more)` : '';
-      result.tones.push(tone);
-      result.lines.push(span(tone, `On ${payloadKind}:`, first.id), `${shorten(first.message, 160)}${more}`);
-    } else if (waived > 0) result.lines.push(`Waived on ${payloadKind}: ${formatNumber(waived)}`);
-  }
-  return result;
-}
-
-/**
- * A cell's result and claim. One that holds only by a waiver, or with no recorded answers, must not look like one that
- * passed. In a gate, it holds only if it does in every source.
- */
-export function describeCell(cell: CellResult, gate: GateAnswer | undefined): DescribedCell {
-  const { claim, checks } = cell;
-  const other = gatherOtherResults(cell, gate);
-  const holds = cell.holds && !other.tones.includes('bad');
-  const caveats = countCaveats(checks, other.waived);
-  if (other.tones.length > 0) caveats.push('with a doubt');
+/** A cell that holds only by a waiver, or with no recorded answers, must not look like one that passed. */
+export function describeCellResult({ holds, claim, checks, otherResults = [] }: GridCell): Status {
+  const waivedElsewhere = otherResults.reduce((sum, { waived }) => sum + waived, 0);
+  const caveats = countCaveats(checks, waivedElsewhere);
+  if (otherResults.some(({ findings }) => findings.length > 0)) caveats.push('with a doubt');
+  const toneIfHolding = caveats.length > 0 ? 'warn' : 'good';
+  const as = holds ? toneIfHolding : 'bad';
+  if (checks.length === 0) return { as, text: 'untested' };
+  if (claim === 'undeclared') return { as, text: 'no claim' };
+  if (holds) return { as, text: ['holds', ...caveats].join(', ') };
   const failing = checks.filter(isFailing).length;
-  let result: Status = { as: caveats.length > 0 ? 'warn' : 'good', text: ['holds', ...caveats].join(', ') };
-  if (!holds) result = { as: 'bad', text: failing > 0 ? formatCount(failing, 'check fails', 'checks fail') : 'fails' };
-  if (claim === 'undeclared') result.text = 'no claim';
-  if (checks.length === 0) result.text = 'untested';
-  return { ...result, cell, facts: [...other.lines, describeClaim(cell)] };
+  return { as, text: failing > 0 ? formatCount(failing, 'check fails', 'checks fail') : 'fails' };
 }
 
-/** The claim in words that need no glossary, with its name in the matrix file. */
-function describeClaim({ reads, version, claim, route }: CellResult): string {
+/** In a gate, the first finding from each other kind of payload, or else how many of its failures were waived. */
+export function describeOtherResults({ otherResults = [] }: GridCell): Span[] {
+  return otherResults.flatMap(({ payloadKind, waived, findings }): Span[] => {
+    const first = findings.find(({ tone }) => tone === 'bad') ?? findings[0];
+    if (!first) return waived > 0 ? [`Waived on ${payloadKind}: ${formatNumber(waived)}`] : [];
+    const more = findings.length > 1 ? ` (and ${findings.length - 1} more)` : '';
+    return [span(first.tone, `On ${payloadKind}:`, first.id), `${shorten(first.message, 160)}${more}`];
+  });
+}
+
+/** The claim, in words that need no glossary. */
+export function describeClaim({ reads, version, claim, route }: CellResult): string {
   if (reads === version) return 'Its own version';
   const adapters = route.map((name) => `\`${name}\``).join(' then ');
   return {
-    direct: 'Gets it as it is (direct)',
+    direct: 'Gets it as it is',
     adapter: `Through the ${route.length > 1 ? 'adapters' : 'adapter'} ${adapters}`,
-    'dual-field': 'With the old fields sent too (dual-field)',
-    reject: 'Must refuse it (reject)',
+    'dual-field': 'With the old fields sent too',
+    reject: 'Must refuse it',
     cutover: 'Must never get it (cutover)',
     undeclared: 'Nothing says how it is to cope',
   }[claim];
@@ -132,15 +139,15 @@ function describeSchemaVerdict({ structure, bare }: CellResult): Span[] {
   return [isMisleading ? span('warn', `${text}, yet the meaning changes`) : span('detail', text)];
 }
 
-/** What the grid shows for a cell: its result, linked to its checks, and below that how it came about. */
-function listCellLines({ as, text, cell, facts }: DescribedCell, versions: RunAnswer['versions']): Span[] {
+/** The lines that the grid shows below a cell's result. */
+export function describeCell(cell: GridCell, { versions }: CellGrid): Span[] {
   const listFixtures = (label: string, isIncluded: (check: Check) => boolean): Span[] => {
     const names = new Set(cell.checks.filter(isIncluded).map((check) => formatFixtureName(check, cell, versions)));
     return names.size === 0 ? [] : [`${label}: ${formatList([...names], 'and', 3)}`];
   };
   return [
-    { as, text, to: makeCellAnchor(cell), spoken: `${formatCellName(cell)}: ${text}` },
-    ...facts,
+    ...describeOtherResults(cell),
+    describeClaim(cell),
     ...listFixtures('Fixtures that fail', isFailing),
     ...listFixtures('Fixtures waived', isWaived),
     ...describeBareOutcome(cell),
@@ -148,52 +155,94 @@ function listCellLines({ as, text, cell, facts }: DescribedCell, versions: RunAn
   ];
 }
 
-/** Builds down and versions across. With too many versions, a row for each cell. */
-export function tabulateCells(cells: DescribedCell[], versions: RunAnswer['versions']): Block {
-  if (versions.length > MOST_COLUMNS) {
-    const items = cells.map((one) => [code(formatCellName(one.cell)), listCellLines(one, versions)]);
-    return { kind: 'table', head: ['Cell', 'Result'], items };
+/** The rows of the grid: each build, with its cell for each version. */
+export function groupCellsByBuild({ versions, items }: CellGrid): [string, (GridCell | undefined)[]][] {
+  const rows = new Map<string, (GridCell | undefined)[]>();
+  for (const cell of items) {
+    const row = rows.get(cell.build) ?? versions.map(() => undefined);
+    row[versions.findIndex(({ name }) => name === cell.version)] = cell;
+    rows.set(cell.build, row);
   }
-  const items = [...groupBy(cells, ({ cell }) => cell.build)].map(([build, row]) => {
-    const entries = versions.map(({ name }) =>
-      row.filter(({ cell }) => cell.version === name).flatMap((one) => listCellLines(one, versions)),
-    );
-    return [[code(build), span('htmlOnly', `written for ${row[0].cell.reads}`)], ...entries];
-  });
-  const head = ['Build', ...versions.map(({ name }) => `${name} payload`)];
-  return { kind: 'table', isGrid: true, noun: 'build', head, items };
+  return [...rows];
 }
+
+/** The grid as a table with a row for each cell. */
+export function tabulateCells(grid: CellGrid): Table {
+  const items = grid.items.map((cell) => [
+    code(formatCellName(cell)),
+    describeCellResult(cell),
+    describeCell(cell, grid),
+  ]);
+  return { kind: 'table', head: ['Cell', 'Result', 'How'], items };
+}
+
+// The section on the rollout plan: who ships first, who can roll back, and when each bridge and old name can go.
+
+const WHO_SHIPS_FIRST: Readonly<Record<RolloutStep['order'], Span>> = {
+  either: span('strong', 'either side'),
+  'consumers-first': span('strong', 'the consumers'),
+  'producer-first': span('strong', 'the producer'),
+  together: span('warn', 'both together'),
+  unknown: span('warn', 'no safe order'),
+};
+
+function tabulateStep({ from, to, order, summary, rollback }: RolloutStep): Block {
+  // A summary is "the order: the reason", and here the order has a column of its own.
+  const orderRow = ['Who ships first?', WHO_SHIPS_FIRST[order], summary.slice(summary.indexOf(': ') + 1).trim()];
+  const rollbackRows = rollback.map(({ who, safe, reason }) => [
+    `Can the ${who} roll back alone?`,
+    safe ? span('strong', 'yes') : span('warn', 'no'),
+    `${reason}.`,
+  ]);
+  const head = ['Question', 'Answer', 'Why'];
+  return { kind: 'table', title: `From ${from} to ${to}`, head, items: [orderRow, ...rollbackRows] };
+}
+
+const describeStep = ({ from, to, summary }: RolloutStep, steps: readonly RolloutStep[]): string =>
+  steps.length > 1 ? `${from} to ${to}. ${summary}` : summary;
 
 /** Who may ship first, in each step of the migration. */
-export function describeOrder({ steps }: RolloutPlan): string {
-  return steps.map(({ from, to, summary }) => (steps.length > 1 ? `${from} to ${to}. ${summary}` : summary)).join(' ');
-}
+export const describeOrder = ({ steps }: RolloutPlan): string =>
+  steps.map((step) => describeStep(step, steps)).join(' ');
 
-function listStep({ from, to, order, summary, rollback, bridges }: RolloutStep): Block {
-  const items: Entry[] = [
-    span(order === 'together' || order === 'unknown' ? 'warn' : 'plain', summary),
-    ...rollback.map(({ who, safe, reason }) =>
-      span(safe ? 'plain' : 'warn', `The ${who} ${safe ? 'can' : 'cannot'} roll back alone: ${reason}.`),
+/** The plan as sentences, for the terminal. */
+function describePlan({ steps, aliases }: RolloutPlan): string[] {
+  const stepLines = steps.flatMap((step) => [
+    describeStep(step, steps),
+    ...step.rollback.map(
+      ({ who, safe, reason }) => `The ${who} ${safe ? 'can' : 'cannot'} roll back alone: ${reason}.`,
     ),
-    ...bridges.map(({ kind, name, fails, retire }) => [
-      `Bridge (${kind}): ${name}. ${fails}`,
-      `To retire it: ${retire}`,
-    ]),
-  ];
-  return list(items, { title: `From ${from} to ${to}`, most: Infinity });
+    ...step.bridges.map(
+      ({ kind, name, fails, retire }) => `Bridge (${kind}): ${name}. ${fails} To retire it: ${retire}`,
+    ),
+  ]);
+  const aliasLines = aliases.map(({ old: oldName, new: newName, removeIn }) => {
+    const removal = removeIn === null ? 'no release is set to drop the old name' : `${removeIn} drops the old name`;
+    return `Alias: ${oldName} ${newName === null ? 'has no new name' : `is now ${newName}`}; ${removal}.`;
+  });
+  return [...stepLines, ...aliasLines];
 }
 
-/** Who ships first, who can roll back, and when each bridge and old name can go. */
-export function makePlanSection({ steps, aliases }: RolloutPlan): Section {
-  const aliasLines = aliases.map(({ field, version, old: oldName, new: newName, removeIn }) => {
-    const change = `${field} in ${version}: \`${oldName}\` ${newName === null ? 'has no new name' : `is now \`${newName}\``}`;
-    if (removeIn === null) return span('warn', `${change}; no release is set to drop the old name.`);
-    return `${change}; ${removeIn} drops the old name.`;
-  });
+export function makePlanSection(plan: RolloutPlan): Section {
+  const bridgeRows = plan.steps
+    .flatMap((step) => step.bridges)
+    .map(({ kind, name, fails, retire }) => [[name, span('detail', kind)], fails, retire]);
+  const aliasRows = plan.aliases.map(({ field, version, old: oldName, new: newName, removeIn }) => [
+    `${field} in ${version}`,
+    code(oldName),
+    newName === null ? 'none' : code(newName),
+    removeIn ?? span('warn', 'not set'),
+  ]);
+  const blocks: Block[] = [
+    ...plan.steps.map(tabulateStep),
+    { kind: 'table', title: 'Bridges', head: ['Bridge', 'How it fails', 'Retire it when'], items: bridgeRows },
+    { kind: 'table', title: 'Aliases', head: ['Field', 'Old name', 'New name', 'Old dropped in'], items: aliasRows },
+  ];
   return {
     id: 'plan',
     title: 'Rollout plan',
     about: 'Worked out from the cells. A bridge is what lets old and new run side by side for a time.',
-    blocks: [...steps.map(listStep), list(aliasLines, { title: 'Aliases', most: Infinity })],
+    blocks: plan.steps.length > 0 ? blocks : [],
+    terminalBlocks: [{ kind: 'list', items: describePlan(plan), most: Infinity }],
   };
 }

@@ -1,18 +1,18 @@
-// The outlines of `impact` and `check`: which changes the code reads, the findings, and what could not be judged.
+// The outline of `impact`'s answer: which changes the code reads, the findings, and what could not be judged.
 
 import { createTwoFilesPatch } from 'diff';
-import { groupBy } from '../../../base/collections.js';
 import { parsePath } from '../../../base/json/path.js';
 import { formatCount, formatList, formatNumber } from '../../../base/problems/words.js';
-import { type CheckAnswer, describeHowToAccept, type ProducerSummary } from '../../../commands/check/answer.js';
+import { type CheckAnswer, describeHowToAccept } from '../../../commands/check/answer.js';
 import type { GateAnswer } from '../../../commands/gate/answer.js';
 import type { Change, ChangeWitness, ImpactAnswer } from '../../../commands/impact/answer.js';
-import type { SampledCell } from '../../../engine/evidence/conclude.js';
 import type { Finding } from '../../../engine/evidence/finding.js';
-import { type Block, type Card, code, quote, type Span, type Status, span, type TestCase, text } from './blocks.js';
-import { formatCellName, makeFindingCard, makeFindingCase, makeFindingSection, type SourceOutline } from './cards.js';
+import type { Block, Card, Exhibit, Span, Status } from './blocks.js';
+import { code, span, text } from './blocks.js';
+import { pairDifferingCalls } from './call-pairs.js';
 import { chooseFindingTone, MOST_COLUMNS } from './grid.js';
-import { compareReadings } from './readings.js';
+import type { SourceOutline } from './source.js';
+import { makeFindingCard, makeFindingCase, makeSkip } from './source.js';
 
 const KIND_WORDS: Readonly<Record<Change['kind'], string>> = {
   removed: 'removed',
@@ -33,62 +33,100 @@ function describeChange({ kind, movedTo, detail }: Change): string {
   return detail ? `${KIND_WORDS[kind]}: ${detail}` : KIND_WORDS[kind];
 }
 
-function formatPaths(paths: readonly string[]): string {
-  const quoted = [...new Set(paths)].map((path) => `\`${path}\``);
-  return formatList(quoted, 'and', 12);
+function listPaths(paths: readonly string[]): string {
+  return formatList(
+    [...new Set(paths)].map((path) => `\`${path}\``),
+    'and',
+    12,
+  );
 }
 
 /** The two readings of a witness. Texts of several lines are shown as the lines that differ. */
-function quoteWitnessReadings({ expected, actual, message }: ChangeWitness): Block[] {
+function showReadings({ expected, actual }: ChangeWitness): Exhibit[] {
   if (typeof expected === 'string' && typeof actual === 'string' && `${expected}${actual}`.includes('\n')) {
-    const options = { context: 2, maxEditLength: 2000 };
-    const patch = createTwoFilesPatch('before', 'after', `${expected}\n`, `${actual}\n`, '', '', options);
-    const hunks = patch?.slice(patch.indexOf('@@')).trimEnd();
-    if (hunks) return [quote({ label: 'Read before (-) and after (+)', text: hunks, language: 'diff' })];
+    const patch = createTwoFilesPatch('before', 'after', `${expected}\n`, `${actual}\n`, '', '', {
+      context: 2,
+      maxEditLength: 2000,
+    });
+    if (patch)
+      return [
+        { label: 'Read before (-) and after (+)', text: patch.slice(patch.indexOf('@@')).trimEnd(), language: 'diff' },
+      ];
   }
-  return compareReadings({ outcome: actual === undefined ? 'rejected' : 'wrong', expected, actual, message });
+  return [
+    ...(expected === undefined ? [] : [{ label: 'Read before', json: expected, other: actual }]),
+    ...(actual === undefined ? [] : [{ label: 'Read after', json: actual, other: expected }]),
+  ];
 }
 
-function findWitness({ changes }: ImpactFindings, { id }: Finding): { change?: Change; witness?: ChangeWitness } {
+function findWitness(
+  { changes }: ImpactFindings,
+  { id }: Finding,
+): { change: Change; witness: ChangeWitness } | undefined {
   for (const change of changes) {
     const witness = change.witnesses?.find(({ finding }) => finding === id);
     if (witness) return { change, witness };
   }
-  return {};
+  return undefined;
 }
 
-function quoteWitness(witness: ChangeWitness, { path, movedTo = path }: Change): Block[] {
-  const paths = [path, movedTo].map((written) => parsePath(written)).filter((parsed) => parsed !== undefined);
-  const payload = quote({ label: 'A payload that shows it', json: witness.payload, paths });
-  return [{ ...payload, only: 'pages' }, ...quoteWitnessReadings(witness)];
-}
-
-/** A finding with its witness, both readings, and the lines that would declare or accept the change. */
+/** A finding with its witness, both readings, and the lines that would declare the change. */
 function makeCard(finding: Finding, impact: ImpactFindings, gate: GateAnswer | undefined): Card {
   const { trailer } = finding;
-  const { change, witness } = findWitness(impact, finding);
   const hint = trailer ? finding.hint.replace(describeHowToAccept(trailer), '') : finding.hint;
-  const shown = { ...finding, hint, count: 0, cells: finding.line === null ? [] : finding.cells };
-  const card = makeFindingCard(shown, 'change', change && witness && quoteWitness(witness, change));
+  const card = makeFindingCard(
+    { ...finding, hint, count: 0, cells: finding.line === null ? [] : finding.cells },
+    'change',
+  );
   card.tone = chooseFindingTone(finding, gate);
+  if (trailer)
+    card.exhibits = [
+      {
+        label: 'If this is deliberate, pass its path to --accept, or add to a commit message',
+        text: trailer,
+        language: 'text',
+      },
+    ];
   if (card.tone === 'warn') {
-    const note = 'By itself it fails no condition: its build is retired, or it counts as a blind spot.';
-    card.blocks.push(text(span('detail', note)));
+    card.lines?.push(
+      span('detail', 'By itself it fails no condition: its build is retired, or it counts as a blind spot.'),
+    );
   }
-  if (change?.declaration) {
-    card.blocks.push(quote({ label: 'To declare it, add under fields', text: change.declaration, language: 'yaml' }));
-  }
-  const label = 'If this is deliberate, pass its path to --accept, or add to a commit message';
-  if (trailer) card.blocks.push(quote({ label, text: trailer }));
-  return card;
+  const found = findWitness(impact, finding);
+  if (!found) return card;
+  const { payload, expected, actual, message } = found.witness;
+  const { declaration, path, movedTo } = found.change;
+  const paths = [path, movedTo ?? path].map((written) => parsePath(written)).filter((parsed) => parsed !== undefined);
+  const readings = { outcome: actual === undefined ? 'rejected' : 'wrong', expected, actual, message } as const;
+  const exhibits = showReadings(found.witness);
+  const isLineDiff = exhibits.some((exhibit) => 'text' in exhibit);
+  return {
+    ...card,
+    payloads: [{ label: 'A payload that shows it', json: payload, paths }],
+    readings: isLineDiff ? undefined : readings,
+    terminalPayloads: pairDifferingCalls(readings).length > 0 || isLineDiff ? [] : exhibits,
+    exhibits: [
+      ...(isLineDiff ? exhibits : []),
+      ...(declaration
+        ? [{ label: 'To declare it, add under fields', text: declaration, language: 'yaml' } as const]
+        : []),
+      ...(card.exhibits ?? []),
+    ],
+  };
 }
 
 /** What one build makes of one change. */
-function describeStanding(change: Change, build: string, { command, cells, undecided }: ImpactFindings): Status {
+function describeStanding(
+  change: Change,
+  build: string,
+  { command, cells, undecided }: ImpactFindings,
+): Status & { to?: string | undefined } {
   if (!change.readBy.includes(build)) return { as: 'none', text: 'not read' };
   const witness = change.witnesses?.find((one) => one.build === build);
-  if (witness?.waived) return { as: 'warn', text: command === 'check' ? 'misread, allowed' : 'waived' };
-  if (witness) return { as: 'bad', text: 'misread', to: witness.finding };
+  if (witness)
+    return witness.waived
+      ? { as: 'warn', text: command === 'check' ? 'misread, allowed' : 'waived' }
+      : { as: 'bad', text: 'misread', to: witness.finding };
   const claim = cells.find((cell) => cell.build === build && cell.version === change.to)?.claim;
   if (claim === 'cutover' || claim === 'reject') return { as: 'none', text: 'not judged' };
   const isUncompared = undecided.some((one) => one.build === build && one.path.startsWith(change.path));
@@ -116,39 +154,24 @@ function makeChangeTable(impact: ImpactFindings, read: readonly Change[]): Block
   return { kind: 'table', title: 'Changes that the code reads', noun: 'change', most: 30, head, items };
 }
 
-const describeUndecided = (findings: readonly Finding[]): string =>
-  `Undecided: ${formatCount(findings.length, 'finding stands', 'findings stand')} in the way of a pass.`;
-
 function describeVerdict({ verdict, pairs, changes, findings, undecided, cells }: ImpactFindings): string {
   const failing = changes.filter(({ ok }) => !ok).length;
   const waived = changes.filter((change) => change.waived).length;
   const withWaived = waived > 0 ? `, with ${formatCount(waived, 'change')} waived` : '';
   if (verdict === 'breaks') return `${formatCount(failing, 'change breaks', 'changes break')} the code${withWaived}.`;
-  if (verdict === 'undecided') return describeUndecided(findings);
+  if (verdict === 'undecided')
+    return `Undecided: ${formatCount(findings.length, 'finding stands', 'findings stand')} in the way of a pass.`;
   const crossCells = cells.filter(({ build, version }) => !build.endsWith(`@${version}`));
   if (crossCells.every(({ claim }) => claim === 'cutover' || claim === 'reject'))
     return 'No build claims to read another version, so no change was judged.';
   if (pairs > 0) return `No change breaks the code in ${formatCount(pairs, 'pair')} of payloads${withWaived}.`;
   const uncompared =
-    undecided.length > 0 ? ` The values at ${formatPaths(undecided.map(({ path }) => path))} were not compared.` : '';
+    undecided.length > 0 ? ` The values at ${listPaths(undecided.map(({ path }) => path))} were not compared.` : '';
   return `Only the shape was judged, and no change of it breaks the code${withWaived}.${uncompared}`;
 }
 
-function listTestCases(impact: ImpactFindings, read: readonly Change[]): TestCase[] {
-  const findingCases = impact.findings.map((finding) =>
-    makeFindingCase(`impact: ${findWitness(impact, finding).change?.path ?? impact.name}`, finding, 'change'),
-  );
-  const changeCases = read
-    .filter((change) => change.ok)
-    .map(({ from, to, kind, path, waived, witness }) => ({
-      name: `impact: ${from} to ${to}: ${path} ${kind}`,
-      skip: waived ? `waived: ${witness?.problem.message}` : undefined,
-    }));
-  return [...findingCases, ...changeCases, ...(impact.ok ? [{ name: 'impact: no change is misread' }] : [])];
-}
-
 export function outlineImpact(impact: ImpactFindings, gate: GateAnswer | undefined): SourceOutline {
-  const { changes, reads, findings, risks } = impact;
+  const { name, ok, changes, reads, findings, risks } = impact;
   const read = changes.filter(({ readBy }) => readBy.length > 0);
   const unread = changes.filter(({ readBy }) => readBy.length === 0);
   const countPaths = (some: readonly Change[]): number => new Set(some.map(({ path }) => path)).size;
@@ -156,12 +179,18 @@ export function outlineImpact(impact: ImpactFindings, gate: GateAnswer | undefin
     changes.length === 0
       ? 'No change was found'
       : `Your code reads ${read.length === 0 ? 'none' : formatNumber(countPaths(read))} of the ${formatCount(countPaths(changes), 'path')} that changed`;
-  const cards = findings.map((finding) => makeCard(finding, impact, gate));
+  const cards: Block = {
+    kind: 'cards',
+    title: 'Findings',
+    hideTitleInTerminal: true,
+    titleInGate: 'From the changes between the versions',
+    noun: 'finding',
+    items: findings.map((finding) => makeCard(finding, impact, gate)),
+  };
   const isSearchWhole = !risks.some((risk) => risk.code === 'not-judged' || risk.code === 'search-cut-short');
   const blocks: Block[] = [
-    { ...text(`${lead}.`), only: 'pages' },
     makeChangeTable(impact, read),
-    text(reads.length > 0 && span('detail', `It reads ${formatPaths(reads.map(({ path }) => path))}.`)),
+    text(reads.length > 0 && span('detail', `It reads ${listPaths(reads.map(({ path }) => path))}.`)),
     {
       kind: 'table',
       head: ['Path', 'Change'],
@@ -175,72 +204,33 @@ export function outlineImpact(impact: ImpactFindings, gate: GateAnswer | undefin
     title: lead,
     sentence: describeVerdict(impact),
     heading: impact.verdict === 'undecided' ? { as: 'bad', text: 'Undecided' } : undefined,
+    noun: 'change',
     sections: [
-      { id: 'impact', title: 'What changed, and who reads it', hideTitleInTerminal: true, about, blocks },
-      makeFindingSection([{ kind: 'cards', noun: 'finding', items: cards }]),
+      {
+        id: 'impact',
+        title: 'What changed, and who reads it',
+        hideTitleInTerminal: true,
+        about,
+        blocks: [text(`${lead}.`), ...blocks, cards],
+        terminalBlocks: [...blocks, cards],
+      },
     ],
-    suites: () => [{ name: 'impact', cases: listTestCases(impact, read) }],
-  };
-}
-
-const ORDER_SENTENCES: Readonly<Record<CheckAnswer['order'], string>> = {
-  either: 'The producer and the consumers can ship in any order.',
-  'consumers-first': 'The consumers must ship before the producer.',
-  'producer-first': 'The producer must ship before the consumers.',
-  together: 'The producer and the consumers must ship at the same time.',
-  none: 'No order of shipping is safe.',
-};
-
-function describeCheckedCell(cell: SampledCell, { ok, findings }: CheckAnswer): Status {
-  if (cell.holds) return cell.waived > 0 ? { as: 'warn', text: 'accepted' } : { as: 'good', text: 'holds' };
-  if (cell.outcomes.wrong === 0) return { as: 'none', text: 'untested' };
-  const finding = findings.find(({ cells }) => cells.map(formatCellName).includes(formatCellName(cell)));
-  return ok || !finding ? { as: 'warn', text: 'must not meet' } : { as: 'bad', text: 'fails', to: finding.id };
-}
-
-function describeProducer({ name, pairs, moving }: ProducerSummary): Span {
-  const verb = moving.length === 1 ? 'changes on every run, so only its' : 'change on every run, so only their';
-  const note = moving.length > 0 ? ` ${formatPaths(moving)} ${verb} spelling was compared.` : '';
-  return span('detail', `${name} gave ${formatCount(pairs, 'pair')} of payloads.${note}`);
-}
-
-function describeCheckVerdict({ ok, verdict, order, deploys, pairs, findings, cells }: CheckAnswer): string {
-  const tested = `${formatCount(pairs, 'pair')} of payloads`;
-  if (verdict === 'undecided') return describeUndecided(findings);
-  if (!ok) return `${formatCount(findings.length, 'finding')}. ${ORDER_SENTENCES[order]}`;
-  if (cells.length === 0) return `No key is gone or retyped in ${tested}. Only the producer's own changes were judged.`;
-  if (order === 'either') return `Nothing breaks in ${tested}. ${ORDER_SENTENCES.either}`;
-  return `Safe if deployed as stated (${deploys}). ${ORDER_SENTENCES[order]}`;
-}
-
-/** The safe order, the four cells of each consumer, and then what `impact` would show. */
-export function outlineCheck(check: CheckAnswer): SourceOutline {
-  const { name, base, accepted, producers, cells } = check;
-  const impact = outlineImpact(check, undefined);
-  const commit = base.commit.slice(0, 7);
-  const against = base.commit.startsWith(base.ref) ? commit : `${base.ref} (${commit})`;
-  const used = accepted.filter((one) => one.used).map(({ path }) => path);
-  const unused = accepted.filter((one) => !one.used).map(({ path }) => path);
-  const rows = [...groupBy(cells, ({ build }) => build)].map(([build, row]) => [
-    code(build),
-    ...row.map((cell) => describeCheckedCell(cell, check)),
-  ]);
-  const blocks: Block[] = [
-    { kind: 'table', noun: 'build', head: ['Build', 'Old payload', 'New payload'], items: rows },
-    text(
-      base.isHead && span('detail', 'The base is the current commit, so only uncommitted changes were tested.'),
-      ...producers.map(describeProducer),
-      used.length > 0 && span('warn', `Accepted as deliberate: ${formatPaths(used)}.`),
-      unused.length > 0 && span('detail', `Accepted, though nothing failed there: ${formatPaths(unused)}.`),
-    ),
-  ];
-  const about =
-    'The base build is the code that is deployed, and the new build is the working tree. Each was run on what the producer gives at both commits.';
-  return {
-    ...impact,
-    title: `${name}, against ${against}`,
-    sentence: `${describeCheckVerdict(check)}${used.length > 0 ? ` ${formatCount(used.length, 'change was', 'changes were')} accepted.` : ''}`,
-    about: `The working tree against ${against}. `,
-    sections: [{ id: 'grid', title: 'The four cells', about, blocks }, ...impact.sections],
+    suites: () => [
+      {
+        name: 'impact',
+        cases: [
+          ...findings.map((finding) =>
+            makeFindingCase(`impact: ${findWitness(impact, finding)?.change.path ?? name}`, finding, 'change'),
+          ),
+          ...read
+            .filter((change) => change.ok)
+            .map(({ from, to, kind, path, waived, witness }) => ({
+              name: `impact: ${from} to ${to}: ${path} ${kind}`,
+              result: waived ? makeSkip(`waived: ${witness?.problem.message}`) : undefined,
+            })),
+          ...(ok ? [{ name: 'impact: no change is misread', result: undefined }] : []),
+        ],
+      },
+    ],
   };
 }

@@ -1,12 +1,19 @@
 // The section on how fixtures change the prompts that models are shown, with each diff cut to the parts that differ.
 
 import { diffWordsWithSpace } from 'diff';
-import { groupBy } from '../../../base/collections.js';
-import { formatList, shorten } from '../../../base/problems/words.js';
+import { formatCount, formatList, shorten } from '../../../base/problems/words.js';
 import type { Check, ModelEvidence, RunAnswer } from '../../../commands/run/answer.js';
 import { isFailing } from '../../../commands/run/findings.js';
-import { type Block, type Card, foldAfter, quote, type Section, type Tone } from './blocks.js';
-import { formatCellName, formatCheckName } from './cards.js';
+import {
+  type Block,
+  type Card,
+  type Exhibit,
+  foldAfter,
+  formatCellName,
+  formatCheckName,
+  type Section,
+  type Tone,
+} from './blocks.js';
 
 /** The most lines for one side of one change, and for the whole diff. */
 const MOST_LINES_PER_SIDE = 6;
@@ -69,7 +76,7 @@ function shortenChange(lines: readonly string[]): string[] {
   ];
 }
 
-export function quotePromptChange(diff: string): Block {
+export function quotePromptChange(diff: string): Exhibit {
   // A group is one unchanged line, or all the changed lines between two unchanged ones.
   const groups: string[][] = [];
   const isUnchanged = (line: string | undefined): boolean => line?.[0] === ' ';
@@ -82,15 +89,7 @@ export function quotePromptChange(diff: string): Block {
   const lines = groups
     .slice(0, MOST_LINES + 1)
     .flatMap((group) => (isUnchanged(group[0]) ? shorten(group[0] as string, SHORT_LINE) : shortenChange(group)));
-  const shown = keepFirstLines(lines, MOST_LINES, ' …').join('\n');
-  return quote({ label: 'Change in the prompt', text: shown, language: 'diff' });
-}
-
-/** `preserved`. For a model it says more: `wrong, 1 of 3 agreed; leaks note into the prompt`. */
-export function describeOutcome({ problem, outcome, model }: Check): string {
-  const agreement = model?.samples ? `, ${model.agreed} of ${model.samples} agreed` : '';
-  const leaks = model?.leaked.length ? `; leaks ${formatList(model.leaked)} into the prompt` : '';
-  return `${problem?.code === 'noisy' ? 'noisy' : outcome}${agreement}${leaks}`;
+  return { label: 'Change in the prompt', text: keepFirstLines(lines, MOST_LINES, ' …').join('\n'), language: 'diff' };
 }
 
 /** The changes with the lowest rank are shown first. */
@@ -101,36 +100,52 @@ function rankChange(check: Check, { leaked }: ModelEvidence): { rank: number; to
   return { rank: 3, tone: 'good' };
 }
 
-/** A card for each change. Cells in which a fixture makes the same change, with the same result, share a card. */
-function makeChangeCards({ cells, versions }: RunAnswer): Card[] {
-  const changes = cells.flatMap((cell) =>
-    cell.checks.flatMap((check) => {
-      const { model } = check;
-      if (!model?.diff || !check.required) return [];
-      const name = formatCheckName(check, cell, versions);
-      return { cell, name, result: describeOutcome(check), diff: model.diff, ...rankChange(check, model) };
-    }),
-  );
-  changes.sort((a, b) => a.rank - b.rank);
-  const groups = groupBy(changes, ({ name, result, diff, rank }) => JSON.stringify([name, result, diff, rank]));
-  return [...groups.values()].map((group) => {
-    const { name, result, diff, tone } = group[0];
-    const cellNames = formatList(group.map(({ cell }) => formatCellName(cell)));
-    return { tone, title: `${name}, in ${cellNames}: ${result}`, blocks: [quotePromptChange(diff)] };
-  });
+/** `wrong, 1 of 3 agreed; leaks note into the prompt`. */
+function describeAnswers({ problem, outcome }: Check, { samples, agreed, leaked }: ModelEvidence): string {
+  const agreement = samples > 0 ? `, ${agreed} of ${samples} agreed` : '';
+  const leaks = leaked.length > 0 ? `; leaks ${formatList(leaked)} into the prompt` : '';
+  return `${problem?.code === 'noisy' ? 'noisy' : outcome}${agreement}${leaks}`;
 }
 
-/** Nearly every fixture changes a prompt, so only this many changes, or all that fail, are shown open. */
-const OPEN_CHANGES = 10;
+/** A card for each change. Cells in which a fixture makes the same change, with the same result, share a card. */
+function makeChangeCards({ cells, versions }: RunAnswer): Card[] {
+  type Change = { name: string; result: string; diff: string; rank: number; tone: Tone };
+  const groups = new Map<string, Change & { cellNames: string[] }>();
+  for (const cell of cells) {
+    for (const check of cell.checks) {
+      const { model } = check;
+      if (!model?.diff || !check.required) continue;
+      const name = formatCheckName(check, cell, versions);
+      const change: Change = {
+        name,
+        result: describeAnswers(check, model),
+        diff: model.diff,
+        ...rankChange(check, model),
+      };
+      const key = JSON.stringify(change);
+      groups.set(key, { ...change, cellNames: [...(groups.get(key)?.cellNames ?? []), formatCellName(cell)] });
+    }
+  }
+  return [...groups.values()]
+    .sort((a, b) => a.rank - b.rank)
+    .map(({ name, result, cellNames, diff, tone }) => ({
+      tone,
+      title: `${name}, in ${formatList(cellNames)}: ${result}`,
+      exhibits: [quotePromptChange(diff)],
+    }));
+}
 
 export function makePromptSection(run: RunAnswer): Section {
-  const items = makeChangeCards(run);
-  const open = Math.max(OPEN_CHANGES, items.filter(({ tone }) => tone === 'bad').length);
+  const cards = makeChangeCards(run);
+  // Nearly every fixture changes a prompt, so only the first few changes are shown open.
+  const showFirst = (count: number): Block[] =>
+    foldAfter({ kind: 'cards', noun: 'change', items: cards }, count, (rest) => formatCount(rest, 'more change'));
   return {
     id: 'prompts',
     title: 'Changes to prompts',
     about:
       'The fixtures that change what a model is shown, each against the prompt that its reference answer came from.',
-    blocks: foldAfter({ kind: 'cards', noun: 'change', items }, open),
+    blocks: showFirst(Math.max(3, cards.filter(({ tone }) => tone === 'bad').length)),
+    terminalBlocks: showFirst(10),
   };
 }

@@ -1,11 +1,19 @@
 // The outline of `replay` and `merge`: what became of the records, the result of each cell, and who still calls.
 
-import { groupBy, sumBy } from '../../../base/collections.js';
-import { compareText, formatCount, formatNumber } from '../../../base/problems/words.js';
+import { compareText, formatCount, formatList, formatNumber, shorten } from '../../../base/problems/words.js';
 import type { GateAnswer } from '../../../commands/gate/answer.js';
-import type { RecordCounts, ReplayAnswer, Traffic, TrafficDay } from '../../../commands/replay/answer.js';
-import type { Block, Entry, Section, Span, Status, TrafficChart } from './blocks.js';
-import { code, span, text } from './blocks.js';
+import type { RecordCounts, ReplayAnswer, SourceResult, Traffic, TrafficDay } from '../../../commands/replay/answer.js';
+import {
+  type Block,
+  type BlockOptions,
+  code,
+  type Section,
+  type Span,
+  type Status,
+  span,
+  type TrafficChart,
+  text,
+} from './blocks.js';
 import {
   describeCounts,
   listCellsLeftOut,
@@ -14,10 +22,9 @@ import {
   makeFindingBlocks,
   makeFindingCard,
   makeFindingCase,
-  makeFindingSection,
   type SourceOutline,
   summariseCounts,
-} from './cards.js';
+} from './source.js';
 
 const UNKNOWN_BUILD = 'no known build';
 const MOST_BUILDS_CHARTED = 8;
@@ -28,7 +35,7 @@ type CallerStatuses = ReadonlyMap<Caller, Status>;
 
 const formatShare = (share: number): string => (share > 0 && share < 0.001 ? '<0.1%' : `${(share * 100).toFixed(1)}%`);
 /** `2026-12-14 08:00`. */
-const formatTime = (time: string | undefined): string => time?.replace(/T(.{5}).*/, ' $1') ?? 'no time';
+const formatTime = (time: string | null | undefined): string => time?.replace(/T(.{5}).*/, ' $1') ?? 'no time';
 
 /** Orders builds by name, with the unknown caller last. */
 const compareCallers = (a: Caller, b: Caller): number =>
@@ -37,7 +44,7 @@ const compareCallers = (a: Caller, b: Caller): number =>
 /** How many of a caller's records have no time, and so are on no day. */
 function countUntimed({ traffic, days }: ReplayAnswer, caller: Caller): number {
   const total = (rows: readonly (Traffic | TrafficDay)[]): number =>
-    sumBy(rows, ({ build, count }) => (build === caller ? count : 0));
+    rows.filter(({ build }) => build === caller).reduce((sum, { count }) => sum + count, 0);
   return Math.max(0, total(traffic) - total(days));
 }
 
@@ -75,7 +82,7 @@ function makeChart(replay: ReplayAnswer, statuses: CallerStatuses): TrafficChart
     for (const { day, build, count } of days) {
       if (callers.includes(build)) counts.set(day, (counts.get(day) ?? 0) + count);
     }
-    return { name, status, counts, untimed: sumBy(callers, (caller) => countUntimed(replay, caller)) };
+    return { name, status, counts, untimed: callers.reduce((sum, caller) => sum + countUntimed(replay, caller), 0) };
   };
   // With no time on any record there is nothing to draw.
   const callers = days.length > 0 ? [...new Set([...days, ...traffic].map(({ build }) => build))] : [];
@@ -88,35 +95,35 @@ function makeChart(replay: ReplayAnswer, statuses: CallerStatuses): TrafficChart
   return { kind: 'chart', days: [...new Set(days.map(({ day }) => day))].sort(compareText), items };
 }
 
-/** The row of one label, or of all the labels of one caller. */
-function makeTrafficRow(labels: [Traffic, ...Traffic[]], status?: Status): Entry[] {
-  const [{ build, label }] = labels;
-  const name = build === null ? span('warn', UNKNOWN_BUILD) : code(build);
-  const times = labels.flatMap(({ lastSeen }) => lastSeen ?? []).sort(compareText);
+function makeCallerRow(caller: Caller, traffic: readonly Traffic[], status: Status | undefined): (Span | Span[])[] {
+  const rows = traffic.filter(({ build }) => build === caller);
+  const total = (key: 'count' | 'share'): number => rows.reduce((sum, row) => sum + row[key], 0);
+  const times = rows.flatMap(({ lastSeen }) => lastSeen ?? []).sort(compareText);
+  const labels = rows.map(({ label }) => label ?? '(no label)');
+  const name = caller === null ? span('warn', UNKNOWN_BUILD) : code(caller);
   return [
-    status ? [name, status] : name,
-    labels.length > 1 ? span('strong', `all ${formatCount(labels.length, 'label')}`) : (label ?? '(no label)'),
-    formatNumber(sumBy(labels, ({ count }) => count)),
-    formatShare(sumBy(labels, ({ share }) => share)),
+    status ? [name, status] : [name],
+    formatNumber(total('count')),
+    formatShare(total('share')),
     formatTime(times.at(-1)),
+    formatList(labels, 'and', 4),
   ];
 }
 
-/** A row for each caller. Below those, a row for each label of the callers that have several. */
-function tabulateTraffic(traffic: readonly Traffic[], statuses: CallerStatuses): Block {
-  const labelsByCaller = groupBy(traffic, ({ build }) => build);
-  const callers = [...labelsByCaller].sort(([a], [b]) => compareCallers(a, b));
-  const items = callers.map(([caller, labels]) => makeTrafficRow(labels, statuses.get(caller)));
-  for (const label of traffic) if (labelsByCaller.get(label.build)?.length !== 1) items.push(makeTrafficRow([label]));
-  const head = ['Build', 'Label', 'Records', 'Share', 'Last seen (UTC)'];
-  return { kind: 'table', head, items, numeric: [2, 3], most: callers.length + 12 };
+function makeLabelRow({ label, build, count, share, lastSeen }: Traffic): Span[] {
+  return [
+    shorten(label ?? '(no label)', 22),
+    build ?? 'unknown',
+    formatNumber(count),
+    formatShare(share),
+    formatTime(lastSeen),
+  ];
 }
 
 /** The chart's numbers. */
 function tabulateDays({ days, items: strips }: TrafficChart): Block {
   return {
     kind: 'table',
-    only: 'pages',
     foldLabel: 'Records per day, latest first',
     head: ['Day', ...strips.map(({ name }) => name)],
     items: days.toReversed().map((day) => [day, ...strips.map(({ counts }) => formatNumber(counts.get(day) ?? 0))]),
@@ -127,51 +134,82 @@ function tabulateDays({ days, items: strips }: TrafficChart): Block {
 function makeTrafficSection(replay: ReplayAnswer, gate: GateAnswer | undefined): Section {
   const { traffic } = replay;
   const statuses: CallerStatuses = gate ? judgeCallers(replay, gate) : new Map();
+  const callers = [...new Set(traffic.map(({ build }) => build))].sort(compareCallers);
+  const rows = callers.map((caller) => makeCallerRow(caller, traffic, statuses.get(caller)));
   const windowNote =
     gate &&
-    traffic.length > 0 &&
+    rows.length > 0 &&
     `The quiet window runs from ${gate.quietFrom} to the as-of date, ${gate.asOf}. No call in it may come from a build that is exposed (not shown to read ${gate.to}) or retired (stated to be gone).`;
+  const head = ['Build', 'Records', 'Share', 'Last seen (UTC)'];
   const chart = { ...makeChart(replay, statuses), window: gate && { quietFrom: gate.quietFrom, asOf: gate.asOf } };
   return {
     id: 'traffic',
     title: 'Traffic by build',
     about: 'Who still calls, according to the logs.',
-    blocks: [text(windowNote), tabulateTraffic(traffic, statuses), { ...chart, only: 'pages' }, tabulateDays(chart)],
+    blocks: [
+      text(windowNote),
+      { kind: 'table', head: [...head, 'Labels'], items: rows, numeric: [1, 2] },
+      chart,
+      tabulateDays(chart),
+    ],
+    terminalBlocks: [
+      { kind: 'table', head: ['Label', ...head], items: traffic.map(makeLabelRow), noun: 'label', most: 12 },
+    ],
   };
 }
 
-/** `rides, 286 records: 285 replayed, 1 unreadable`. */
-function describeRecords(source: string, records: RecordCounts): string {
-  const { total, replayed, unreadable, unknownVersion, invalid, conflicts } = records;
-  const counts = { replayed, unreadable, 'of unknown version': unknownVersion, invalid, 'in conflict': conflicts };
-  return [`${source}, ${formatCount(total, 'record')}`, describeCounts(counts).join(', ')].filter(Boolean).join(': ');
+/** What can become of a record, with its column's heading and the words for it in a sentence. */
+const COLUMNS: { key: keyof RecordCounts; heading: string; words: string }[] = [
+  { key: 'replayed', heading: 'Replayed', words: 'replayed' },
+  { key: 'unreadable', heading: 'Unreadable', words: 'unreadable' },
+  { key: 'unknownVersion', heading: 'Unknown version', words: 'of unknown version' },
+  { key: 'invalid', heading: 'Invalid', words: 'invalid' },
+  { key: 'conflicts', heading: 'Conflicts', words: 'in conflict' },
+];
+
+const labelSource = ({ name, trafficOnly }: SourceResult): string => (trafficOnly ? `${name} (traffic only)` : name);
+
+function makeSourceRow(label: Span, records: RecordCounts, trafficOnly: boolean): Span[] {
+  const counts = COLUMNS.map(({ key }) => (!trafficOnly || key === 'unreadable' ? formatNumber(records[key]) : ''));
+  return [label, formatNumber(records.total), ...counts];
 }
 
-function describeSources({ sources, records }: ReplayAnswer): Span[] {
-  const lines = sources.map((source) =>
-    describeRecords(source.trafficOnly ? `${source.name} (traffic only)` : source.name, source.records),
-  );
-  const hasTotal = sources.filter(({ trafficOnly }) => !trafficOnly).length > 1;
-  return hasTotal ? [...lines, span('strong', describeRecords('All with payloads', records))] : lines;
+function tabulateSources({ sources, records }: ReplayAnswer): Block {
+  const items = sources.map((source) => makeSourceRow(labelSource(source), source.records, source.trafficOnly));
+  if (sources.filter(({ trafficOnly }) => !trafficOnly).length > 1) {
+    items.push(makeSourceRow(span('strong', 'All with payloads'), records, false));
+  }
+  const head = ['Source', 'Records', ...COLUMNS.map(({ heading }) => heading)];
+  return { kind: 'table', head, items, numeric: [...head.keys()].slice(1) };
+}
+
+/** `rides, 286 records: 285 replayed, 1 unreadable`. */
+function describeSource(source: SourceResult): string {
+  const counts = describeCounts(Object.fromEntries(COLUMNS.map(({ key, words }) => [words, source.records[key]])));
+  const total = `${labelSource(source)}, ${formatCount(source.records.total, 'record')}`;
+  return counts.length > 0 ? `${total}: ${counts.join(', ')}` : total;
 }
 
 export function outlineReplay(replay: ReplayAnswer, gate: GateAnswer | undefined): SourceOutline {
-  const { name, ok, records, cells, findings, shard } = replay;
-  const about = 'Recorded payloads, run through each cell exactly as they were recorded. Every record counts once.';
-  const blocks: Block[] = [
-    text(...describeSources(replay)),
+  const { name, ok, records, sources, cells, findings, shard } = replay;
+  const heading: BlockOptions = { title: 'Findings', titleInGate: 'From recorded payloads', hideTitleInTerminal: true };
+  const results: Block[] = [
     { kind: 'table', head: ['Cell', 'Result', 'Records'], items: cells.map((cell) => makeCellRow(cell, 'record')) },
+    ...makeFindingBlocks(findings, (finding) => makeFindingCard(finding, 'record'), heading),
     listCellsLeftOut(replay),
   ];
+  const about = 'Recorded payloads, run through each cell exactly as they were recorded. Every record counts once.';
+  const blocks = [tabulateSources(replay), ...results];
+  const terminalBlocks = [text(...sources.map(describeSource)), ...results];
   const shardName = shard ? `shard ${shard.index} of ${shard.count}` : '';
   const amount = ok ? formatCount(records.replayed, 'replayed record') : formatCount(records.total, 'record');
   const findingCases = findings.map((finding) => makeFindingCase('replay', finding, 'record'));
   return {
     title: `${name}: recorded payloads${shardName && `, ${shardName}`}`,
     sentence: summariseCounts(replay, `${amount}${shardName && ` of ${shardName}`}`),
+    noun: 'record',
     sections: [
-      { id: 'replay', title: 'Replay', hideTitleInTerminal: true, about, blocks },
-      makeFindingSection(makeFindingBlocks(findings, (finding) => makeFindingCard(finding, 'record'))),
+      { id: 'replay', title: 'Replay', hideTitleInTerminal: true, about, blocks, terminalBlocks },
       makeTrafficSection(replay, gate),
     ],
     suites: () => [{ name: 'replay', cases: [...makeCellCases('replay', replay), ...findingCases] }],

@@ -1,12 +1,11 @@
 // Fits a report to a size. A format draws the outline through a Room, which cuts every list, text and JSON value that
 // is too long. If the result is too large, it is drawn again in a smaller room.
 
-import { equal } from '../../../base/json/compare.js';
-import { show } from '../../../base/json/text.js';
-import { getOwn, isObject, type Json } from '../../../base/json/value.js';
+import { show, stringify } from '../../../base/json/text.js';
+import { Exact, getOwn, isObject, type Json } from '../../../base/json/value.js';
 import { formatCount, formatList, shorten } from '../../../base/problems/words.js';
 import { escapeControls, escapeControlsInLines } from '../escape.js';
-import { type Block, type Entry, type Section, type Span, span } from './blocks.js';
+import { type Block, type Exhibit, isAdvice, type Section } from './blocks.js';
 
 /** The characters that an entry takes besides its key and its text: quotes, indentation and a line break. */
 const ENTRY_OVERHEAD = 16;
@@ -14,8 +13,13 @@ const ENTRY_OVERHEAD = 16;
 const CONTEXT_ENTRIES = 3;
 const CONTEXT_CHARACTERS = 60;
 
-/** The entries of an object, or the items of a list under empty keys. A list is not copied: it may be huge. */
-function* iterateEntries(value: Json, start: number = 0): Generator<[key: string, child: Json]> {
+/** Keys and indexes. The last step may be an offset in a string. */
+type PathToDifference = (string | number)[];
+/** An item of a list has an empty key. */
+type JsonEntry = [key: string, child: Json];
+
+/** The entries from `start` on. A list is not copied, because only its first few items may be read. */
+function* iterateEntries(value: Json, start: number = 0): Generator<JsonEntry> {
   if (Array.isArray(value)) {
     for (let i = start; i < value.length; i++) yield ['', value[i] as Json];
   } else if (isObject(value)) {
@@ -34,21 +38,64 @@ function estimateSize(value: Json, limit: number): number {
   return size;
 }
 
-/** The position of the first character, item or key where `value` differs, or -1; and what `other` has there. */
-function findFirstDifference(value: Json, other: Json | undefined): { position: number; otherChild?: Json } {
-  if (isObject(value) && isObject(other)) {
-    const keys = Object.keys(value);
-    const position = keys.findIndex((key) => !equal(value[key], getOwn(other, key)));
-    return { position, otherChild: getOwn(other, keys[position] ?? '') };
+/** Undefined if the two are equal. */
+function findFirstDifference(a: Json | undefined, b: Json | undefined): PathToDifference | undefined {
+  if (a === b || (a instanceof Exact && b instanceof Exact && a.text === b.text)) return undefined;
+  if (typeof a === 'string' && typeof b === 'string') {
+    let offset = 0;
+    while (a[offset] === b[offset]) offset++;
+    return [offset];
   }
-  const isSameKind = Array.isArray(value)
-    ? Array.isArray(other)
-    : typeof value === 'string' && typeof other === 'string';
-  if (!isSameKind || equal(value, other)) return { position: -1 };
-  const otherItems = other as ArrayLike<Json>;
-  let position = 0;
-  while (equal((value as ArrayLike<Json>)[position], otherItems[position])) position++;
-  return { position, otherChild: otherItems[position] };
+  if (Array.isArray(a) && Array.isArray(b)) {
+    for (let i = 0; i < Math.max(a.length, b.length); i++) {
+      const below = findFirstDifference(a[i], b[i]);
+      if (below) return [i, ...below];
+    }
+    return undefined;
+  }
+  if (!isObject(a) || !isObject(b)) return [];
+  for (const key of new Set([...Object.keys(a), ...Object.keys(b)])) {
+    const below = findFirstDifference(getOwn(a, key), getOwn(b, key));
+    if (below) return [key, ...below];
+  }
+  return undefined;
+}
+
+/** An entry that says how many were left out. Empty if none was. */
+function noteGap(count: number, which: 'earlier' | 'more', isList: boolean): JsonEntry[] {
+  const note = `… ${formatCount(count, `${which} ${isList ? 'item' : 'key'}`)} left out`;
+  return count > 0 ? [[note, isList ? note : '…']] : [];
+}
+
+/** Cuts a value to about `limit` characters, starting a little before the place that `path` leads to. */
+function cutAround(value: Json, limit: number, path: PathToDifference): Json {
+  if (estimateSize(value, limit) <= limit) return value;
+  const [step, ...deeper] = path;
+  const keys = isObject(value) ? Object.keys(value) : undefined;
+  const position = typeof step === 'number' ? step : (keys?.indexOf(step as string) ?? -1);
+  if (typeof value === 'string') {
+    const rest = position > CONTEXT_CHARACTERS ? `…${value.slice(position - CONTEXT_CHARACTERS)}` : value;
+    return shorten(rest, Math.max(limit, CONTEXT_CHARACTERS));
+  }
+  const start = Math.max(0, position - CONTEXT_ENTRIES);
+  const kept: JsonEntry[] = [];
+  let spare = limit;
+  for (const [key, child] of iterateEntries(value, start)) {
+    const index = start + kept.length;
+    if (spare <= 0 && index > position) break;
+    // An entry after the difference gets half of what is spare, so that one large entry leaves room for the next.
+    const share = index < position ? CONTEXT_CHARACTERS : Math.floor(spare / 2);
+    const part = index === position ? cutAround(child, limit, deeper) : cutAround(child, share, []);
+    kept.push([shorten(key, limit + CONTEXT_CHARACTERS), part]);
+    spare -= ENTRY_OVERHEAD + key.length + estimateSize(part, limit);
+  }
+  const { length } = keys ?? (value as Json[]);
+  const entries = [
+    ...noteGap(start, 'earlier', !keys),
+    ...kept,
+    ...noteGap(length - start - kept.length, 'more', !keys),
+  ];
+  return keys ? Object.fromEntries(entries) : entries.map(([, child]) => child);
 }
 
 /**
@@ -57,31 +104,8 @@ function findFirstDifference(value: Json, other: Json | undefined): { position: 
  */
 export function makeExcerpt(value: Json, limit: number, other?: Json): Json {
   if (estimateSize(value, limit) <= limit) return value;
-  const { position, otherChild } = findFirstDifference(value, other);
-  if (typeof value === 'string') {
-    const rest = position > CONTEXT_CHARACTERS ? `…${value.slice(position - CONTEXT_CHARACTERS)}` : value;
-    return shorten(rest, Math.max(limit, CONTEXT_CHARACTERS));
-  }
-  const start = Math.max(0, position - CONTEXT_ENTRIES);
-  const kept: [string, Json][] = [];
-  let spare = limit;
-  for (const [key, child] of iterateEntries(value, start)) {
-    const index = start + kept.length;
-    if (spare <= 0 && index > position) break;
-    // An entry after the difference gets half of what is spare, so that one large entry leaves room for the next.
-    const share = index < position ? CONTEXT_CHARACTERS : Math.floor(spare / 2);
-    const part = index === position ? makeExcerpt(child, limit, otherChild) : makeExcerpt(child, share);
-    kept.push([shorten(key, limit + CONTEXT_CHARACTERS), part]);
-    spare -= ENTRY_OVERHEAD + key.length + estimateSize(part, limit);
-  }
-  const isList = Array.isArray(value);
-  const noteGap = (count: number, which: 'earlier' | 'more'): [string, Json][] => {
-    const note = `… ${formatCount(count, `${which} ${isList ? 'item' : 'key'}`)} left out`;
-    return count > 0 ? [[note, isList ? note : '…']] : [];
-  };
-  const { length } = isList ? value : Object.keys(value as object);
-  const entries = [...noteGap(start, 'earlier'), ...kept, ...noteGap(length - start - kept.length, 'more')];
-  return isList ? entries.map(([, child]) => child) : Object.fromEntries(entries);
+  const path = other === undefined ? undefined : findFirstDifference(value, other);
+  return cutAround(value, limit, path ?? []);
 }
 
 /** An excerpt as one line of text. The limits are scaled, because on one line an entry has almost no overhead. */
@@ -102,27 +126,27 @@ const SIZES = [
 
 const ROWS_PER_CARD = 4;
 
-/** Whether a line, a card, a cell or a row of them tells of a failure or its cure. */
-function isImportant(item: unknown): boolean {
-  if (Array.isArray(item)) return item.some(isImportant);
-  const { as = '', tone } = Object(item) as { as?: string; tone?: string };
-  return ['bad', 'strong', 'advice'].includes(as) || tone === 'bad';
-}
-
-/** A block with the items that are shown, and words that count the others, such as `3 more rows`, or no words. */
-interface CutBlock<Kind> {
-  shown: Kind;
+/** The items that are shown, and words that count the others, such as `3 more rows`. `rest` is empty if all are shown. */
+interface Fitted<Shown> {
+  shown: Shown;
   rest: string;
 }
 
-/** Keeps at most `most` items of a block, in their own order. Important ones are chosen first. */
-export function cutBlock<Kind extends Block>(block: Kind, most: number): CutBlock<Kind> {
-  const { kind, items, noun = kind === 'table' ? 'row' : 'line' } = block;
-  if (items.length <= most) return { shown: block, rest: '' };
-  const byImportance = [...items.keys()].sort((a, b) => Number(isImportant(items[b])) - Number(isImportant(items[a])));
-  const chosen = new Set(byImportance.slice(0, most));
-  const shown = { ...block, items: items.filter((_, i) => chosen.has(i)) };
-  return { shown, rest: formatCount(items.length - most, `more ${noun}`) };
+/** Whether a line, a card, a cell or a row of them tells of a failure or its cure. */
+function isImportant(item: unknown): boolean {
+  if (Array.isArray(item)) return item.some(isImportant);
+  const { as = '', tone, holds } = Object(item) as { as?: string; tone?: string; holds?: boolean };
+  return ['bad', 'strong', 'jump'].includes(as) || isAdvice(as) || tone === 'bad' || holds === false;
+}
+
+/** At most `most` items, in their own order. Important ones are chosen first. */
+export function selectItems<T>(items: readonly T[], noun: string, most: number): Fitted<T[]> {
+  if (items.length <= most) return { shown: [...items], rest: '' };
+  const indexes = [...items.keys()];
+  const important = indexes.filter((i) => isImportant(items[i]));
+  const others = indexes.filter((i) => !isImportant(items[i]));
+  const chosen = new Set([...important, ...others].slice(0, most));
+  return { shown: items.filter((_, i) => chosen.has(i)), rest: formatCount(items.length - most, `more ${noun}`) };
 }
 
 export class Room {
@@ -144,15 +168,17 @@ export class Room {
     this.wasCut = droppedSections.length > 0;
   }
 
-  fitBlock<Kind extends Block>(block: Kind, most = block.kind === 'cards' ? this.cards : this.rows): CutBlock<Kind> {
-    this.wasCut ||= block.items.length > most;
-    return cutBlock(block, most);
+  fitItems<T>(items: readonly T[], noun: string, most: number = this.rows): Fitted<T[]> {
+    this.wasCut ||= items.length > most;
+    return selectItems(items, noun, most);
   }
 
-  /** The lines of an entry. If some are left out, a last one says so. */
-  fitEntry(entry: Entry): Span[] {
-    const { shown, rest } = this.fitBlock({ kind: 'text', items: [entry].flat() });
-    return rest ? [...shown.items, span('detail', `${rest} left out.`)] : shown.items;
+  /** Cells and charts are left whole here: the code that draws them knows what to cut. */
+  fitBlock(block: Block): Fitted<Block> {
+    if (block.kind === 'grid' || block.kind === 'checks' || block.kind === 'chart') return { shown: block, rest: '' };
+    const noun = block.noun ?? (block.kind === 'table' ? 'row' : 'line');
+    const { shown, rest } = this.fitItems<unknown>(block.items, noun, block.kind === 'cards' ? this.cards : this.rows);
+    return { shown: { ...block, items: shown } as Block, rest };
   }
 
   /** One line, with its control characters spelt out. */
@@ -167,8 +193,13 @@ export class Room {
     return part;
   }
 
-  /** Text of several lines, with its control characters spelt out. */
-  fitText(text: string): string {
+  /** An exhibit's text. JSON stays on one line if it is no longer than `oneLineLength`. */
+  fitExhibit(exhibit: Exhibit, oneLineLength: number = 0): string {
+    if ('json' in exhibit) {
+      const part = this.fitJson(exhibit.json, exhibit.other);
+      return escapeControlsInLines(stringify(part, stringify(part).length > oneLineLength ? 2 : 0));
+    }
+    const { text } = exhibit;
     if (text.length <= this.characters) return escapeControlsInLines(text);
     this.wasCut = true;
     const start = shorten(text, this.characters);

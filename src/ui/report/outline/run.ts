@@ -1,6 +1,5 @@
 // The outline of `run`: the grid, the findings, each cell's checks, the producers, and a test case for each check.
 
-import { sumBy } from '../../../base/collections.js';
 import { stringify } from '../../../base/json/text.js';
 import { formatCount, formatList } from '../../../base/problems/words.js';
 import type { GateAnswer } from '../../../commands/gate/answer.js';
@@ -8,22 +7,41 @@ import type { CellResult, Check, RunAnswer } from '../../../commands/run/answer.
 import { isFailing } from '../../../commands/run/findings.js';
 import type { ProducerResult } from '../../../commands/verify/tally.js';
 import type { Finding } from '../../../engine/evidence/finding.js';
-import type { Block, DescribedCell, Exhibit, Section, Status, TestCase, TestSuite } from './blocks.js';
-import { code, list, quote, span, toneForResult } from './blocks.js';
 import {
-  createRunCardMaker,
+  type Block,
+  type BlockOptions,
+  type Card,
+  code,
+  EXPECTED_REFUSALS,
+  type Exhibit,
   formatCellName,
   formatCheckName,
-  makeCheckCard,
-  makeFailure,
-  makeFindingBlocks,
-  makeFindingCase,
-  makeFindingSection,
-  type SourceOutline,
-} from './cards.js';
-import { countCaveats, describeCell, describeOrder, isUnverified, makePlanSection, tabulateCells } from './grid.js';
+  formatRerunCommand,
+  makeExplainSpan,
+  makeListBlock,
+  type Section,
+  type Span,
+  type Status,
+  span,
+  type TestResult,
+  type TestSuite,
+  toneForResult,
+} from './blocks.js';
+import { addOtherResults, countCaveats, describeOrder, isUnverified, makePlanSection } from './grid.js';
 import { makePromptSection, quotePromptChange } from './prompts.js';
-import { quoteDifferingCalls, quoteReadings } from './readings.js';
+import {
+  makeFailure,
+  makeFailureResult,
+  makeFindingBlocks,
+  makeFindingCard,
+  makeFindingCase,
+  makeSkip,
+  mapFirstFailingChecks,
+  quoteEvidence,
+  quoteWaiver,
+  type SourceOutline,
+  WAIVER_LABEL,
+} from './source.js';
 
 /** How many failing test cases of a cell quote their payload and readings. Each may take megabytes to build. */
 const MOST_QUOTED_CHECKS = 100;
@@ -37,7 +55,7 @@ function describeHolding(ok: boolean, holding: number, total: number, noun: stri
 /** The verdict on a matrix that has no consumers. */
 function summariseProducers({ ok, producers }: RunAnswer): string {
   const holding = producers.filter((producer) => producer.ok).length;
-  const payloads = sumBy(producers, ({ checked }) => checked);
+  const payloads = producers.reduce((sum, { checked }) => sum + checked, 0);
   return `${describeHolding(ok, holding, producers.length, 'producer')} (${formatCount(payloads, 'payload')}).`;
 }
 
@@ -77,14 +95,16 @@ function listFailingScenarios(cell: CellResult): string[] {
 }
 
 /** One grid for the builds that are code, and one for those that are models. */
-function makeGridSections(cells: DescribedCell[], versions: RunAnswer['versions']): Section[] {
+function makeGridSections({ versions, cells }: RunAnswer): Section[] {
   const makeGrid = (kind: CellResult['kind']): Block[] => {
-    const items = cells.filter(({ cell }) => cell.kind === kind);
-    const bare = items.flatMap(({ cell }) => describeBareFailure(cell));
-    const title = 'Bare: what happens with no adapter and no dual fields';
-    return [tabulateCells(items, versions), list(bare, { title })];
+    const items = cells.filter((cell) => cell.kind === kind);
+    const bare = makeListBlock(
+      'Bare: what happens with no adapter and no dual fields',
+      items.flatMap(describeBareFailure),
+    );
+    return [{ kind: 'grid', versions, items }, bare];
   };
-  const hasModels = cells.some(({ cell }) => cell.kind === 'behavioural');
+  const hasModels = cells.some(({ kind }) => kind === 'behavioural');
   return [
     {
       id: 'grid',
@@ -105,43 +125,67 @@ function makeGridSections(cells: DescribedCell[], versions: RunAnswer['versions'
 }
 
 /** The findings about code, and apart from them those about models. */
-function listFindings(run: RunAnswer): Block[] {
+function makeFindingSections(run: RunAnswer): Section[] {
+  const checks = mapFirstFailingChecks(run);
   const models = new Set(run.cells.filter(({ kind }) => kind === 'behavioural').map(({ build }) => build));
   const isAboutModel = ({ cells }: Finding): boolean =>
     cells.length > 0 && cells.every(({ build }) => models.has(build));
-  const aboutCode = run.findings.filter((finding) => !isAboutModel(finding));
-  const aboutModels = run.findings.filter((finding) => isAboutModel(finding) && finding.code !== 'noisy');
-  const noise = run.findings.filter((finding) => isAboutModel(finding) && finding.code === 'noisy');
-  const makeCard = createRunCardMaker(run);
+  const makeBlocks = (heading: BlockOptions, isIncluded: (finding: Finding) => boolean): Block[] =>
+    makeFindingBlocks(
+      run.findings.filter(isIncluded),
+      (finding) => makeFindingCard(finding, 'check', checks.get(finding.id)),
+      heading,
+    );
+  const noiseTitle = 'Noise: the model disagrees with itself';
+  const codeFindings = makeBlocks({ titleInGate: 'From the fixtures' }, (finding) => !isAboutModel(finding));
+  const modelFindings = makeBlocks(
+    { titleInGate: 'From what models answer' },
+    (finding) => isAboutModel(finding) && finding.code !== 'noisy',
+  );
+  const noise = makeBlocks(
+    { title: noiseTitle, titleInGate: noiseTitle },
+    (finding) => isAboutModel(finding) && finding.code === 'noisy',
+  );
+  const scenarios: Block = { kind: 'list', items: run.cells.flatMap(listFailingScenarios) };
   return [
-    ...makeFindingBlocks(aboutCode, makeCard),
-    ...makeFindingBlocks(aboutModels, makeCard, 'Behavioural findings'),
-    ...makeFindingBlocks(noise, makeCard, 'Noise: the model disagrees with itself'),
+    { id: 'findings', title: 'Findings', hideTitleInTerminal: true, blocks: codeFindings },
+    { id: 'scenarios', title: 'Scenarios that fail', blocks: [scenarios] },
+    {
+      id: 'model-findings',
+      title: 'Behavioural findings',
+      hideTitleInTerminal: true,
+      blocks: [...modelFindings, ...noise],
+    },
   ];
 }
 
-function makeCheckSection(items: DescribedCell[], versions: RunAnswer['versions']): Section {
+function makeCheckSection({ versions, cells }: RunAnswer): Section {
   const about =
     'A fixture is one test payload. Open a cell for its fixtures, and a fixture for what the build made of it.';
-  const blocks: Block[] = [{ kind: 'cells', noun: 'cell', versions, items }];
-  return { id: 'checks', title: 'Cells and fixtures', about, only: 'pages', blocks };
+  const blocks: Block[] = [{ kind: 'checks', versions, items: cells }];
+  return { id: 'checks', title: 'Cells and fixtures', about, blocks, terminalBlocks: [] };
 }
 
 export function makeProducerSection(producers: readonly ProducerResult[]): Section {
-  const items = producers.map(({ name, emits, ok, checked, problems }) => {
+  const rows = producers.map(({ name, emits, ok, checked, problems }) => {
     const result = ok ? 'as declared' : formatCount(problems.length, 'problem');
     return [code(name), emits, span(toneForResult(ok), `${result} in ${formatCount(checked, 'payload')}`)];
   });
-  const about = 'The real programs that emit the payload, each run and checked against its version.';
-  const blocks: Block[] = [{ kind: 'table', head: ['Producer', 'Emits', 'Result'], items }];
-  return { id: 'producers', title: 'Producers', about, blocks };
+  const passing = producers.filter(({ ok }) => ok).map(({ name, emits }) => `${name} emits ${emits} as declared`);
+  return {
+    id: 'producers',
+    title: 'Producers',
+    about: 'The real programs that emit the payload, each run and checked against its version.',
+    blocks: [{ kind: 'table', head: ['Producer', 'Emits', 'Result'], items: rows }],
+    terminalBlocks: [{ kind: 'list', items: passing }],
+  };
 }
 
 function makeFieldSection({ fields }: RunAnswer): Section {
   const items = fields.map(({ name, dependents }) => [code(name), formatList(dependents) || span('warn', 'no build')]);
   const about = 'A build depends on a field if its reading changes when only that field does.';
   const blocks: Block[] = [{ kind: 'table', head: ['Field', 'Builds that depend on it'], items }];
-  return { id: 'fields', title: 'Who depends on what', about, only: 'pages', blocks };
+  return { id: 'fields', title: 'Who depends on what', about, blocks, terminalBlocks: [] };
 }
 
 function makeSchemaSection({ versions }: RunAnswer): Section {
@@ -149,44 +193,55 @@ function makeSchemaSection({ versions }: RunAnswer): Section {
     fingerprint === null ? [] : [[name, code(schema ?? ''), code(fingerprint)]],
   );
   const blocks: Block[] = [{ kind: 'table', head: ['Version', 'Schema', 'SHA-256'], items }];
-  return { id: 'schemas', title: 'Schema fingerprints', only: 'pages', blocks };
+  return { id: 'schemas', title: 'Schema fingerprints', blocks, terminalBlocks: [] };
 }
 
-const quoteCheck = (check: Check): Block[] => [quote({ label: 'Payload', json: check.payload }), quoteReadings(check)];
+function makeCheckResult(check: Check, isQuoted: boolean): TestResult | undefined {
+  if (!check.required) return makeSkip(check.problem?.message ?? check.outcome, 'not required');
+  if (check.ok) return isUnverified(check) ? makeSkip(check.problem?.message ?? 'no answer', 'unverified') : undefined;
+  const details = isQuoted ? quoteEvidence(check) : [];
+  if (check.waiver) details.push(`${WAIVER_LABEL}:`, `  ${check.waiver}`);
+  return makeFailureResult(check, [...details, `Rerun: ${formatRerunCommand(check.id)}`]);
+}
 
 function makeCellSuite(cell: CellResult, { versions }: RunAnswer): TestSuite {
   const quoted = new Set(cell.checks.filter(isFailing).slice(0, MOST_QUOTED_CHECKS));
-  const cases = cell.checks.map((check): TestCase => {
-    const { required, ok, waived, problem, outcome } = check;
-    const name = `${formatCellName(cell)}: ${formatCheckName(check, cell, versions)}`;
-    if (!required) return { name, skip: `not required: ${problem?.message ?? outcome}` };
-    if (ok) return isUnverified(check) ? { name, skip: `unverified: ${problem?.message ?? 'no answer'}` } : { name };
-    if (waived) return { name, skip: `waived: ${problem?.message ?? outcome}` };
-    const card = makeCheckCard(check, quoted.has(check) ? quoteCheck(check) : []);
-    return { name, line: cell.line, failure: { ...card, type: problem?.code ?? outcome } };
-  });
+  const cases = cell.checks.map((check) => ({
+    name: `${formatCellName(cell)}: ${formatCheckName(check, cell, versions)}`,
+    line: cell.line,
+    result: makeCheckResult(check, quoted.has(check)),
+  }));
   return { name: formatCellName(cell), cases };
 }
 
-function makeProducerCase({ name, emits, line, ok, problems }: ProducerResult): TestCase {
-  const [first = 'it printed no payload', ...others] = problems.slice(0, 20).map(({ message }) => message);
-  const failure = ok ? undefined : makeFailure('producer', first, others);
-  return { name: `producer ${name} emits ${emits}`, line, failure };
-}
-
 function makeRunSuites(run: RunAnswer): TestSuite[] {
+  const producerCases = run.producers.map(({ name, emits, line, ok, problems }) => {
+    const [first = 'it printed no payload', ...others] = problems.slice(0, 20).map(({ message }) => message);
+    return {
+      name: `producer ${name} emits ${emits}`,
+      line,
+      result: ok ? undefined : makeFailure('producer', first, others),
+    };
+  });
   // A finding with a count is about checks or a producer, and those have their cases already.
   const otherFindings = run.findings.filter(({ count, code }) => count === 0 && code !== 'producer');
   return [
     ...run.cells.map((cell) => makeCellSuite(cell, run)),
-    { name: 'producers', cases: run.producers.map(makeProducerCase) },
+    { name: 'producers', cases: producerCases },
     { name: 'matrix', cases: otherFindings.map((finding) => makeFindingCase('matrix', finding, 'check')) },
   ];
 }
 
-/** The terminal cuts JSON, but not text. */
-function keepWhole(exhibit: Exhibit): Exhibit {
-  return exhibit.json === undefined ? exhibit : { ...exhibit, text: stringify(exhibit.json, 2) };
+/** Everything about one check. The values are quoted as text, so that the terminal does not cut them. */
+function quoteWholeCheck({ payload, wanted, expected, actual, model, waiver }: Check): Exhibit[] {
+  const values = { Payload: payload, Expected: wanted ? undefined : expected, Read: actual };
+  const exhibits: Exhibit[] = [];
+  for (const [label, value] of Object.entries(values)) {
+    if (value !== undefined) exhibits.push({ label, text: stringify(value, 2), language: 'text' });
+  }
+  if (model?.diff) exhibits.push(quotePromptChange(model.diff));
+  if (model) exhibits.push({ label: 'Shown to the model', text: model.text, language: 'text' });
+  return [...exhibits, ...quoteWaiver(waiver)];
 }
 
 function summariseCheck({ ok, waived, required }: Check): string {
@@ -195,20 +250,29 @@ function summariseCheck({ ok, waived, required }: Check): string {
   return required ? 'The check fails.' : 'The check fails, but is not required.';
 }
 
-/** For `run --check`: everything about one check. */
+/** For `run --check`. */
 function outlineOneCheck(run: RunAnswer): SourceOutline {
   const [cell] = run.cells as [CellResult];
   const [check] = cell.checks as [Check];
-  const { model } = check;
-  const values = quoteCheck(check).flatMap(({ items }) => items as Exhibit[]);
-  const quoted = [...quoteDifferingCalls(check), quote(...values.map(keepWhole))];
-  if (model?.diff) quoted.push(quotePromptChange(model.diff));
-  if (model) quoted.push(quote({ label: 'Shown to the model', text: model.text }));
-  const card = makeCheckCard(check, quoted);
-  card.tone = !check.ok && run.ok ? 'warn' : toneForResult(check.ok);
+  const { problem, adapters, message, wanted } = check;
+  const lines: Span[] = adapters.map(({ name, lossy }) =>
+    lossy.length > 0 ? `Through ${name}, which recorded: ${lossy.join('; ')}.` : `Through ${name}.`,
+  );
+  if (wanted) lines.push(`Expected: ${EXPECTED_REFUSALS[wanted]}.`);
+  if (message !== undefined) lines.push(`It said: ${message}`);
+  if (problem) lines.push(span('advice', problem.hint));
+  const card: Card = {
+    tone: !check.ok && run.ok ? 'warn' : toneForResult(check.ok),
+    title: problem?.message ?? check.outcome,
+    lines,
+    readings: check,
+    exhibits: quoteWholeCheck(check),
+    footer: problem ? [makeExplainSpan(problem.code)] : [],
+  };
   return {
     title: `${formatCellName(cell)}, ${formatCheckName(check, cell, run.versions)}`,
     sentence: summariseCheck(check),
+    noun: 'check',
     sections: [{ blocks: [{ kind: 'cards', items: [card] }] }],
     suites: () => makeRunSuites(run),
   };
@@ -219,27 +283,25 @@ export function outlineRun(run: RunAnswer, gate: GateAnswer | undefined): Source
   const renames = run.plan.aliases
     .filter((alias) => alias.new !== null)
     .map((alias) => `\`${alias.old}\` becomes \`${alias.new}\` in ${alias.version}`);
-  const { plan } = gate ?? run;
-  const cells = run.cells.map((cell) => describeCell(cell, gate));
+  // The terminal shows the plan only for a gate.
+  const planSection = makePlanSection(gate?.plan ?? run.plan);
+  if (!gate) planSection.terminalBlocks = [];
+  const shown = gate ? { ...run, cells: run.cells.map((cell) => addOtherResults(cell, gate)) } : run;
   return {
     title: run.name,
     sentence: run.cells.length > 0 ? summariseCells(run) : summariseProducers(run),
     heading: makeUnverifiedHeading(run),
-    order: describeOrder(plan),
+    order: describeOrder(gate?.plan ?? run.plan),
+    noun: 'check',
     about: renames.length > 0 ? `In this migration ${formatList(renames, 'and', 3)}. ` : '',
     sections: [
-      ...makeGridSections(cells, run.versions),
-      makeFindingSection(listFindings(run)),
-      { id: 'scenarios', title: 'Scenarios that fail', blocks: [list(run.cells.flatMap(listFailingScenarios))] },
+      ...makeGridSections(shown),
+      ...makeFindingSections(run),
       makePromptSection(run),
-      makeCheckSection(cells, run.versions),
+      makeCheckSection(shown),
       makeProducerSection(run.producers),
     ],
-    appendix: [
-      makeFieldSection(run),
-      { ...makePlanSection(plan), only: gate ? undefined : 'pages' },
-      makeSchemaSection(run),
-    ],
+    appendix: [makeFieldSection(run), planSection, makeSchemaSection(run)],
     suites: () => makeRunSuites(run),
   };
 }

@@ -1,11 +1,26 @@
-// Speeds up the start of Fourcell's own bundles by keeping their V8 bytecode in the user's cache folder. V8 compiles a
-// function at its first call, so the bytecode is saved after a job is done, and holds only what such jobs need.
+// The folder in which Fourcell keeps files between runs, and the V8 bytecode that it keeps there for a quick start.
 
-import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { isAbsolute, join } from 'node:path';
 import { Script } from 'node:vm';
 import zlib from 'node:zlib';
-import { cacheFolder } from '../files/cache-folder.js';
+
+export function findUserCache(): string {
+  const chosen = process.env.XDG_CACHE_HOME ?? '';
+  return isAbsolute(chosen) ? chosen : join(homedir(), '.cache');
+}
+
+/** Creates `fourcell/<name>` in the user's cache folder, and returns its path. False if it cannot be created. */
+export function cacheFolder(name: string = 'compiled'): string | false {
+  try {
+    const folder = join(findUserCache(), 'fourcell', name);
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    return folder;
+  } catch {
+    return false;
+  }
+}
 
 export interface CachedScript {
   script: Script;
@@ -47,7 +62,10 @@ function writeEntry(cacheFile: string, source: Buffer, { jobs, bytecode }: Cache
   }
 }
 
-/** Compiles a script, from the bytecode of an earlier start if there is one. Such a script cannot use `import()`. */
+/**
+ * Compiles a script, from the bytecode of an earlier start if there is one. Such a script cannot use `import()`. V8
+ * compiles a function at its first call, so the bytecode is saved after a job, and holds only what such jobs need.
+ */
 export function compileCached(filename: string): CachedScript {
   const folder = cacheFolder();
   const source = readFileSync(filename);
