@@ -13,7 +13,7 @@ import { formatCount, formatList, suggestName } from '../base/problems/words.js'
 import type { Project } from './project.js';
 
 /** A scenario that was made from the files that a glob matched. It has no lines of its own in the matrix file. */
-interface Example {
+interface GlobExample {
   name: string;
   files: string[];
 }
@@ -21,7 +21,7 @@ interface Example {
 interface Mistake {
   position: Position;
   error: FourcellError;
-  example?: Example | undefined;
+  example?: GlobExample | undefined;
 }
 
 const MAX_MISTAKES_SHOWN = 50;
@@ -100,9 +100,9 @@ export class Written<T> {
   readonly location: Location;
   readonly value: T;
   /** Set for a value that belongs to one example of a scenario with globs. */
-  readonly example: Example | undefined;
+  readonly example: GlobExample | undefined;
 
-  constructor(file: MatrixFile, location: Location, value: T, example?: Example) {
+  constructor(file: MatrixFile, location: Location, value: T, example?: GlobExample) {
     this.file = file;
     this.location = location;
     this.value = value;
@@ -119,7 +119,7 @@ export class Written<T> {
   }
 
   /** The same place, with a value that stands for the written one. */
-  withValue<V>(value: V, example: Example | undefined = this.example): Written<V> {
+  withValue<V>(value: V, example: GlobExample | undefined = this.example): Written<V> {
     return new Written(this.file, this.location, value, example);
   }
 

@@ -11,7 +11,7 @@ import { formatNumber } from '../../base/problems/words.js';
 import { appendLastError } from '../../base/process/capture.js';
 import { type Program, startProgram } from '../../base/process/program.js';
 import type { CheckProducer } from '../../project/read-check.js';
-import type { Produced, ProducerLaunch, ProducerRun, ToolSchemas } from './produce.js';
+import type { Produced, ProducerLaunch, ProducerRun, ToolSchemas } from './produce-task.js';
 
 type Sdk = Pick<typeof import('@modelcontextprotocol/sdk/client/index.js'), 'Client'> &
   Pick<typeof import('@modelcontextprotocol/sdk/shared/stdio.js'), 'deserializeMessage'> &

@@ -4,6 +4,7 @@ import { stringify } from '../../base/json/text.js';
 import type { Json } from '../../base/json/value.js';
 import { FourcellError } from '../../base/problems/error.js';
 import type { Guard } from '../../base/process/guard.js';
+import type { Launch } from '../../base/process/program.js';
 import type { DeliveredCode, ModuleCode, Project, PythonCode } from '../../project/project.js';
 import type { CheckProducer, ProducerRequest } from '../../project/read-check.js';
 import { startPythonRunner } from '../../runners/command.js';
@@ -12,7 +13,28 @@ import { createFunctionRunner, loadFunction } from '../../runners/module.js';
 import { toPayload } from '../../runners/reading.js';
 import type { Result } from '../../runners/result.js';
 import { LostCallCounter, type Runner, type RunnerInput, type RunnerOptions } from '../../runners/runner.js';
-import type { Produced, ProducerLaunch } from './produce.js';
+
+/** One thing that a producer gave. */
+export interface Produced {
+  /** Undefined for a request or a call that gave nothing to read. */
+  payload: Json | undefined;
+  /** For a server: the request or the tool that it answered, and how. */
+  reply?: { to: string; outcome: string; worked: boolean } | undefined;
+}
+
+/** The input schema of each tool that an MCP server lists, by the tool's name. */
+export type ToolSchemas = Map<string, Json>;
+
+export interface ProducerRun {
+  records: Produced[];
+  tools?: ToolSchemas;
+}
+
+/** Where and how one run takes place. `name` says which producer and which commit, for messages. */
+export interface ProducerLaunch extends Pick<Launch, 'name' | 'onOutput' | 'signal'> {
+  dir: string;
+  isCheckout: boolean;
+}
 
 export interface ProducerOpening extends Pick<ProducerLaunch, 'name' | 'dir' | 'isCheckout'> {
   producer: CheckProducer;

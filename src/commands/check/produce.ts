@@ -1,35 +1,12 @@
 // Runs a producer once, in one folder, and gathers its records. It gets no made-up input, so it runs outside the sandbox.
 
-import type { Json } from '../../base/json/value.js';
 import { FourcellError } from '../../base/problems/error.js';
 import { captureOutput } from '../../base/process/capture.js';
 import { Pool } from '../../base/process/pool.js';
-import type { Launch } from '../../base/process/program.js';
 import { refuseInDryRun } from '../../base/process/sandbox.js';
 import { parsePayloads } from '../../infer/samples.js';
 import type { CheckProducer } from '../../project/read-check.js';
-
-/** One thing that a producer gave. */
-export interface Produced {
-  /** Undefined for a request or a call that gave nothing to read. */
-  payload: Json | undefined;
-  /** For a server: the request or the tool that it answered, and how. */
-  reply?: { to: string; outcome: string; worked: boolean } | undefined;
-}
-
-/** The input schema of each tool that an MCP server lists, by the tool's name. */
-export type ToolSchemas = Map<string, Json>;
-
-export interface ProducerRun {
-  records: Produced[];
-  tools?: ToolSchemas;
-}
-
-/** Where and how one run takes place. `name` says which producer and which commit, for messages. */
-export interface ProducerLaunch extends Pick<Launch, 'name' | 'onOutput' | 'signal'> {
-  dir: string;
-  isCheckout: boolean;
-}
+import type { Produced, ProducerLaunch, ProducerRun } from './produce-task.js';
 
 async function runCommand(
   argv: string[],

@@ -16,7 +16,7 @@ import type { CheckProducer } from '../../project/read-check.js';
 import type { Change } from '../impact/answer.js';
 import { Upgrade } from '../impact/trial.js';
 import { isAccepted, makeObstacle, type Obstacle } from './answer.js';
-import type { ToolSchemas } from './produce.js';
+import type { ToolSchemas } from './produce-task.js';
 import { type ProducerPairs, toSamples } from './producer-pairs.js';
 
 const KEEP_OLD_CALLERS = 'Keep it working for the callers that are deployed.';

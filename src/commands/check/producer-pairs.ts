@@ -16,8 +16,8 @@ import { findEmbedded, openSample } from '../impact/one-build.js';
 import type { SamplePayload, SamplesByVersion } from '../impact/trial.js';
 import type { ProducerSummary } from './answer.js';
 import { holdMovingValuesStill, type RecordRuns } from './moving-values.js';
-import type { Produced, ProducerLaunch, ProducerRun } from './produce.js';
 import { runProducer } from './produce.js';
+import type { Produced, ProducerLaunch, ProducerRun } from './produce-task.js';
 
 /** A record that has a payload, with its position among all that the run gave. */
 interface RunRecord extends Produced {

@@ -23,7 +23,7 @@ import type { PieceTask, SourceLedger } from './ledger.js';
 import type { CellCheck } from './receipts.js';
 import { cutPathAtSecret, type Redactor, WITHHELD } from './redactor.js';
 
-interface CountedCell {
+interface TalliedCell {
   cell: RoutedCell;
   tally: Tally;
   causes: Causes;
@@ -46,9 +46,9 @@ function describeWithoutValues({ build, adapter, outcome, paths }: FailedCheck):
 }
 
 export class OutcomeCounter {
-  private readonly cells: CountedCell[];
+  private readonly cells: TalliedCell[];
   /** Builds that are also tried with no adapter and no legacy keys, for the gate. Only their failures are kept. */
-  private readonly bareCells: CountedCell[];
+  private readonly bareCells: TalliedCell[];
 
   /** There is no `redactor` if the source has no `redact`. */
   constructor(
@@ -56,7 +56,7 @@ export class OutcomeCounter {
     private readonly task: PieceTask,
     private readonly redactor: Redactor | undefined,
   ) {
-    const startCounting = (cell: RoutedCell): CountedCell => ({ cell, tally: emptyTally(), causes: new Causes() });
+    const startCounting = (cell: RoutedCell): TalliedCell => ({ cell, tally: emptyTally(), causes: new Causes() });
     this.cells = listSampledCells(runners.project, task.dependence).map(startCounting);
     this.bareCells = listBareCells(runners.project, task.dependence).map(startCounting);
   }
@@ -92,7 +92,7 @@ export class OutcomeCounter {
     }
   }
 
-  private async runCells(counted: CountedCell[], items: Replayable[]): Promise<CellResults[]> {
+  private async runCells(counted: TalliedCell[], items: Replayable[]): Promise<CellResults[]> {
     const cells = counted.map(({ cell }) => cell);
     const results = await checkValidPayloads(this.runners, cells, items);
     for (const [c, { cell, tally, causes }] of counted.entries()) {
@@ -107,7 +107,7 @@ export class OutcomeCounter {
     return results;
   }
 
-  private async runBareCell(bare: CountedCell, items: Replayable[]): Promise<void> {
+  private async runBareCell(bare: TalliedCell, items: Replayable[]): Promise<void> {
     const { project, version, build } = bare.cell;
     const withoutLegacyKeys = items.map((item) => ({
       ...item,
@@ -118,7 +118,7 @@ export class OutcomeCounter {
   }
 
   /** Counts the records that a build of their own version refused, and those that no other build judged. */
-  private countRefusedAndUnjudged(counted: CountedCell[], results: CellResults[], recordCount: number): void {
+  private countRefusedAndUnjudged(counted: TalliedCell[], results: CellResults[], recordCount: number): void {
     const { counts, sourceIndex } = this.task;
     const ledger = counts.sources[sourceIndex] as SourceLedger;
     const isHome = counted.map(({ cell }) => cell.build.reads === cell.version);

@@ -80,7 +80,7 @@ function extendSpan({ spans }: SourceLedger, time: number, spanMs: number): void
 }
 
 /** Where the records with one label are counted. */
-interface Caller extends Pick<BuildTraffic, 'days'> {
+interface LabelCounts extends Pick<BuildTraffic, 'days'> {
   sighting: Sighting;
 }
 
@@ -88,7 +88,7 @@ interface Caller extends Pick<BuildTraffic, 'days'> {
 export class TrafficCounter {
   private readonly spanMs: number;
   /** Null for a label that is ignored. */
-  private readonly findCaller: (label: string) => Caller | null;
+  private readonly findLabelCounts: (label: string) => LabelCounts | null;
   private readonly sightingsByBuild = new Map<BuildTraffic, Map<string, Sighting>>();
 
   constructor(
@@ -100,7 +100,7 @@ export class TrafficCounter {
     this.spanMs = Math.min(1, project.gate.maxGapDays) * DAY_MS;
     const findBuildIndex = makeLabelMatcher(listBuilds(project), source.ignoreLabels);
     const isLabelRedacted = source.consumerPaths.some((path) => isSecretPath(path, source));
-    this.findCaller = memoize((label: string): Caller | null => {
+    this.findLabelCounts = memoize((label: string): LabelCounts | null => {
       if (label === '') return { days: (counts.traffic.at(-1) as BuildTraffic).days, sighting: counts.unlabelled };
       const buildIndex = findBuildIndex(label);
       if (buildIndex === IGNORED) return null;
@@ -116,14 +116,14 @@ export class TrafficCounter {
     const logged = source.timePath && parseRecordTime(findValueAtPath(record, source.timePath));
     if (logged) extendSpan(ledger, logged.time, this.spanMs);
     if (logged?.latest !== undefined) ledger.hasTimesWithoutZone = true;
-    const caller = this.findCaller(readLabel(record, source));
-    if (!caller) return;
+    const counted = this.findLabelCounts(readLabel(record, source));
+    if (!counted) return;
     if (logged) {
       const day = Math.floor(logged.time / DAY_MS);
-      caller.days[day] = (caller.days[day] ?? 0) + 1;
+      counted.days[day] = (counted.days[day] ?? 0) + 1;
     } else ledger.untimed++;
     const time = logged?.time ?? null;
-    addSighting(caller.sighting, { count: 1, first: time, last: time, latestWithoutZone: logged?.latest });
+    addSighting(counted.sighting, { count: 1, first: time, last: time, latestWithoutZone: logged?.latest });
   }
 
   /** Call this after the last record. It adds the labels that were seen to the counts. */

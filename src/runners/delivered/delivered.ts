@@ -74,14 +74,14 @@ function restorePlaceholders(text: string, { url, port, file }: PlaceholderValue
 }
 
 /** Something from which a build fetches the payload itself: the stub, or a fake program. */
-interface PayloadSource {
+interface PayloadServer {
   offer(payload: string): void;
   /** Whether the build has fetched the payload that was offered last. */
   wasAsked(): boolean;
 }
 
 /** Writes a program called `name` in `folder/bin`. It prints the payload, and creates a file to show that it ran. */
-function writeFakeProgram(name: string, folder: string): PayloadSource {
+function writeFakeProgram(name: string, folder: string): PayloadServer {
   const bin = join(folder, 'bin');
   const output = join(folder, 'output');
   const marker = join(folder, 'asked');
@@ -104,7 +104,7 @@ function writeFakeProgram(name: string, folder: string): PayloadSource {
  * If a build did not fetch the payload, its result says nothing about the payload, and becomes an error. `action`
  * completes "it never …", as in `ran kubectl`.
  */
-function requireFetch(read: ReadOne, source: PayloadSource, action: string): ReadOne {
+function requireFetch(read: ReadOne, source: PayloadServer, action: string): ReadOne {
   return async (input) => {
     source.offer(payloadText(input));
     const result = await read(input);
