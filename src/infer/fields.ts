@@ -1,10 +1,9 @@
 // A guess about a change is a `Field`. This file proposes fields, confirms them with the real converter, and writes
-// them as a matrix file would, each value on one line of YAML.
+// them as a matrix file would.
 
 import { isDecimalText } from '../base/json/decimal.js';
 import { formatPath, type Path } from '../base/json/path.js';
-import { stringify } from '../base/json/text.js';
-import { isNumeric, isObject, type Json, type JsonObject } from '../base/json/value.js';
+import { isNumeric, type Json, type JsonObject } from '../base/json/value.js';
 import { type Conversion, createConverter } from '../project/fields/convert.js';
 import { getDualPhase } from '../project/fields/dual.js';
 import { countWildcards, type Field, type Migration, type Place } from '../project/fields/field.js';
@@ -190,25 +189,4 @@ export function toRawField(guess: Field | NamedMatch, names: OldAndNew<string> =
     ...(field.default && { default: field.default.value }),
     ...(field.optional && { optional: true }),
   };
-}
-
-/** Characters that are invisible, or that end a line in YAML, in TypeScript or in an editor. */
-const UNPRINTABLE = /[\p{Cc}\p{Cs}\u2028\u2029\u202a-\u202e\u2066-\u2069\ufeff\ufffe\uffff]/gu;
-
-/** Replaces each unprintable character with its `\u` escape, so that the text stays on one line. */
-export function escapeUnprintable(text: string): string {
-  return text.replace(UNPRINTABLE, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`);
-}
-
-/** Only a plain word or path, or a quantity such as `1.5 s`, is written without quotes. */
-const SAFE_WITHOUT_QUOTES = /^([A-Za-z][\w./-]*|\d+(\.\d+)? [A-Za-z]+)$/;
-const KEYWORD = /^(null|true|false|yes|no|on|off|y|n)$/i;
-
-/** A value as one line of YAML, such as `{ path: total, unit: USD }`. */
-export function toInlineYaml(value: Json): string {
-  if (typeof value === 'string' && SAFE_WITHOUT_QUOTES.test(value) && !KEYWORD.test(value)) return value;
-  if (Array.isArray(value)) return `[${value.map(toInlineYaml).join(', ')}]`;
-  if (!isObject(value)) return escapeUnprintable(stringify(value));
-  const entries = Object.entries(value).map(([key, child]) => `${toInlineYaml(key)}: ${toInlineYaml(child)}`);
-  return entries.length === 0 ? '{}' : `{ ${entries.join(', ')} }`;
 }

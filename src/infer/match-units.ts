@@ -2,7 +2,7 @@
 // as two spellings of an enum.
 
 import { decimal, isComputable } from '../base/json/decimal.js';
-import { isWildcard } from '../base/json/path.js';
+import { countSharedSteps, isWildcard } from '../base/json/path.js';
 import type { Json, Numeric } from '../base/json/value.js';
 import type { Place, PlacedValue } from '../project/fields/field.js';
 import { readCurrency } from '../project/fields/read.js';
@@ -23,7 +23,7 @@ import {
   SIDES,
   type SideIndex,
 } from './columns.js';
-import { countSharedSteps, guessUnixTime, isCommonCurrency, type NameHints, readNameHints } from './names.js';
+import { guessUnixTime, isCommonCurrency, type NameHints, readNameHints } from './names.js';
 import { respellInTypeOf } from './reshape.js';
 
 /** Whether a column holds currency codes. Words like `all` and `top` are codes too, so a rare code needs a key named for it. */

@@ -2,7 +2,7 @@
 // drafted fields.
 
 import { equal } from '../base/json/compare.js';
-import { EVERY_KEY, formatPath, type Path } from '../base/json/path.js';
+import { countSharedSteps, EVERY_KEY, formatPath, type Path } from '../base/json/path.js';
 import { isNumeric, type Json } from '../base/json/value.js';
 import { getCurrencyExponent, getUnitKind, type UnitKind } from '../project/fields/units.js';
 
@@ -172,11 +172,6 @@ const MOVE_TESTS: readonly { holds: MoveTest; isWeak: boolean }[] = [
 ];
 
 const countMaps = (path: Path): number => path.filter((step) => step === EVERY_KEY).length;
-
-export function countSharedSteps(a: Path, b: Path): number {
-  const firstDifference = a.findIndex((step, i) => step !== b[i]);
-  return firstDifference < 0 ? a.length : firstDifference;
-}
 
 /** How many steps up and down the tree lie between two paths. */
 const countStepsBetween = (a: Path, b: Path): number => a.length + b.length - 2 * countSharedSteps(a, b);

@@ -135,3 +135,9 @@ export function canCoexist(a: Path, b: Path): boolean {
   const fork = a.findIndex((step, i) => i < b.length && !stepsOverlap(step, b[i] as Step));
   return fork >= 0 && entersList(a[fork] as Step) === entersList(b[fork] as Step);
 }
+
+/** How many steps two paths have in common from their start. */
+export function countSharedSteps(a: Path, b: Path): number {
+  const firstDifference = a.findIndex((step, i) => step !== b[i]);
+  return firstDifference < 0 ? a.length : firstDifference;
+}

@@ -2,7 +2,7 @@
 
 import { equal } from '../../base/json/compare.js';
 import { contains, formatPath, indexesToWildcards, overlaps } from '../../base/json/path.js';
-import { show } from '../../base/json/text.js';
+import { show, toInlineYaml } from '../../base/json/text.js';
 import type { Json } from '../../base/json/value.js';
 import type { Problem } from '../../base/problems/catalogue.js';
 import { Causes, describeFailure } from '../../engine/evidence/cause.js';
@@ -13,7 +13,7 @@ import { countVerdict, emptyTally } from '../../engine/evidence/tally.js';
 import type { RoutedCell } from '../../engine/judge/cells.js';
 import type { ChangeKind, PathChange } from '../../infer/changes.js';
 import { NEW, OLD } from '../../infer/columns.js';
-import { getDraftPath, sketchField, toInlineYaml, toRawField } from '../../infer/fields.js';
+import { getDraftPath, sketchField, toRawField } from '../../infer/fields.js';
 import { findValues } from '../../infer/profile.js';
 import { hasAffectedKind } from '../../infer/reshape.js';
 import { closeEmbeddedJson } from '../../project/fields/embedded.js';

@@ -7,10 +7,9 @@ import matrixSchema from '../../../json-schemas/matrix.schema.json' with { type:
 import { displayPath, readText } from '../../base/files/read.js';
 import { readJsonOrYaml } from '../../base/files/yaml.js';
 import { equal } from '../../base/json/compare.js';
-import { parseJson, stringify, tryParseJson } from '../../base/json/text.js';
+import { escapeUnprintable, parseJson, stringify, toInlineYaml, tryParseJson } from '../../base/json/text.js';
 import { isObject, type Json, type JsonObject } from '../../base/json/value.js';
 import { DRAFT_VERSIONS, mapSides, type OldAndNew } from '../../infer/columns.js';
-import { escapeUnprintable, toInlineYaml } from '../../infer/fields.js';
 import { findPackageFile } from '../../project/read-code.js';
 import type { FieldEntry, InitAnswer } from './answer.js';
 

@@ -2,6 +2,7 @@
 
 import { findMatches, walkValues } from '../../base/json/access.js';
 import { contains, EVERY_ITEM, EVERY_KEY, formatPath, overlaps, type Path, parsePath } from '../../base/json/path.js';
+import { toInlineYaml } from '../../base/json/text.js';
 import { isObject, type Json } from '../../base/json/value.js';
 import { compareText, matchesPattern } from '../../base/problems/words.js';
 import type { SourceName } from '../../project/project.js';
@@ -165,10 +166,6 @@ function listExceptions(scope: Scope): string[] {
     .map(formatPath);
 }
 
-function formatYamlText(text: string): string {
-  return /^(?!null$|true$|false$)[a-z][\w@./-]*$/i.test(text) ? text : JSON.stringify(text);
-}
-
 /** The waiver for a scope, as one line to paste. `atMost` is a percentage. */
 export function printWaiver(scope: Scope, command: SourceName, atMost?: number): string {
   const { build, version, fixture, field, outcome, causes } = scope;
@@ -185,8 +182,7 @@ export function printWaiver(scope: Scope, command: SourceName, atMost?: number):
   };
   const parts = Object.entries(lists).flatMap(([key, values]) => {
     if (values.length === 0 || values.includes(null)) return [];
-    const texts = (values as string[]).map(formatYamlText);
-    return `${key}: ${texts.length > 1 ? `[${texts.join(', ')}]` : texts[0]}`;
+    return `${key}: ${toInlineYaml(values.length > 1 ? values : (values[0] as string))}`;
   });
   if (atMost !== undefined) parts.push(`atMost: ${atMost}%`);
   if (!isShared) parts.push(`only: ${command}`);

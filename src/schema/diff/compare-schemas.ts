@@ -4,7 +4,7 @@
 import { uniqueBy } from '../../base/collections.js';
 import { getValue, withoutPath, withValue } from '../../base/json/access.js';
 import { equal } from '../../base/json/compare.js';
-import { formatPath, type Location } from '../../base/json/path.js';
+import { countSharedSteps, formatPath } from '../../base/json/path.js';
 import { show } from '../../base/json/text.js';
 import { copy, type Json } from '../../base/json/value.js';
 import { FourcellError } from '../../base/problems/error.js';
@@ -19,11 +19,6 @@ import { type DiffAnswer, type DiffOptions, type DiffSide, sidePasses, type Witn
 import { isDeclaredByOwnBranches, isDeclaredLocation, makeDeclaredSchema, removeUndeclaredKeys } from './declared.js';
 import { Pairs } from './pairs.js';
 import { BreakSearch, type Candidate, makeWitnessGoal } from './search.js';
-
-function countSharedSteps(a: Location, b: Location): number {
-  const firstDifferent = a.findIndex((key, i) => key !== b[i]);
-  return firstDifferent < 0 ? a.length : firstDifferent;
-}
 
 /** A payload may show several breaks. This picks the issue that is nearest to the one that it was made for. */
 function pickIssue({ location, difference }: Candidate, issues: Issue[]): Issue | undefined {

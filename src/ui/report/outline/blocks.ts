@@ -37,15 +37,12 @@ export function formatCheckName(check: Check, cell: CellResult, versions: readon
   return `${scenario}: ${parts.filter(Boolean).join(' ')}`;
 }
 
-/** A finding, with its first records if it comes from `replay`. */
-export type FindingWithRecords = Finding & { locations?: RecordPlace[] };
-
 const describeRecordPlace = ({ file, line, path }: RecordPlace): string =>
   `${file}:${line}${path ? ` at ${path}` : ''}`;
 
 /** Where a finding is, as in `['3 checks in sizer@v1 on v2 (matrix file, line 24).', 'First at a.jsonl:4.']`. */
 export function describeFindingPlace(
-  { message, count, cells, line, code, locations = [] }: FindingWithRecords,
+  { message, count, cells, line, code, locations = [] }: Finding,
   noun: string,
 ): string[] {
   const amount = formatCount(count, code === 'producer' ? 'problem' : noun);

@@ -7,6 +7,7 @@ import type { ReplayAnswer, ReplayCell } from '../../../commands/replay/answer.j
 import type { Check, RunAnswer } from '../../../commands/run/answer.js';
 import { isFailing } from '../../../commands/run/findings.js';
 import type { Evidence } from '../../../engine/evidence/explain.js';
+import type { Finding } from '../../../engine/evidence/finding.js';
 import {
   type Block,
   type BlockOptions,
@@ -15,7 +16,6 @@ import {
   describeFindingPlace,
   EXPECTED_REFUSALS,
   type Exhibit,
-  type FindingWithRecords,
   formatCellName,
   makeExplainSpan,
   makeListBlock,
@@ -65,7 +65,7 @@ export function mapFirstFailingChecks({ cells }: RunAnswer): Map<string | undefi
   return new Map(failing.reverse().map((check) => [check.finding, check]));
 }
 
-export function makeFindingFooter({ code }: FindingWithRecords, check: Check | undefined): Span[] {
+export function makeFindingFooter({ code }: Finding, check: Check | undefined): Span[] {
   if (!check) return [makeExplainSpan(code)];
   return [span('jump', 'See a check that fails', check.id), makeRerunSpan(check.id), makeExplainSpan(code)];
 }
@@ -76,7 +76,7 @@ export function quoteWaiver(waiver: string | undefined, findingCount: number = 1
 }
 
 /** One finding: what happened, where, what to do, and the waiver that would cover it. */
-export function makeFindingCard(finding: FindingWithRecords, noun: string, check?: Check): Card {
+export function makeFindingCard(finding: Finding, noun: string, check?: Check): Card {
   const { id, message, hint, waiver } = finding;
   return {
     tone: 'bad',
@@ -94,8 +94,8 @@ export function makeFindingCard(finding: FindingWithRecords, noun: string, check
  * one waiver that covers all of that.
  */
 export function makeFindingBlocks(
-  findings: readonly FindingWithRecords[],
-  makeCard: (finding: FindingWithRecords) => Card,
+  findings: readonly Finding[],
+  makeCard: (finding: Finding) => Card,
   heading: BlockOptions = {},
 ): Block[] {
   const aboutMigration = findings.filter(({ ownVersion }) => !ownVersion);
@@ -171,7 +171,7 @@ export function makeFailureResult(
   return makeFailure(problem.code, problem.message, [problem.hint, ...details]);
 }
 
-export function makeFindingCase(suite: string, finding: FindingWithRecords, noun: string): TestCase {
+export function makeFindingCase(suite: string, finding: Finding, noun: string): TestCase {
   const { code, message, hint, cells, line } = finding;
   const subject = cells[0] ? formatCellName(cells[0]) : line !== null && `line ${line}`;
   const name = [suite, subject, code].filter(Boolean).join(': ');
