@@ -16,7 +16,7 @@ import { readComparison } from './read-consumers.js';
 import { readDelivery, readRoute } from './read-delivery.js';
 
 /** How a team deploys: in any order, one side before the other, or both at once. */
-export type RolloutOrder = NonNullable<RawCheck['order']>;
+export type RolloutOrder = 'either' | 'consumers-first' | 'producer-first' | 'together';
 
 export interface ProducerRequest extends HttpRoute {
   headers: Record<string, string>;

@@ -30,6 +30,11 @@ describe('exact numbers', () => {
   });
 });
 
+it('holds each key to its own pattern', () => {
+  const { accepts } = getValidator(bundle(object({ id: { pattern: '^[0-9]+$' }, name: { pattern: '^[a-z]+$' } })));
+  expect([accepts({ id: '12', name: 'ab' }), accepts({ id: '12', name: '34' })]).toEqual([true, false]);
+});
+
 describe('issues', () => {
   const pets = { oneOf: [object({ kind: { const: 'cat' }, lives: whole }), object({ kind: { const: 'dog' } })] };
 

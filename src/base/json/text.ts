@@ -1,4 +1,4 @@
-// Parses, scans and writes JSON text without rounding any number.
+// Parses, scans and writes JSON text without rounding any number. Also writes a value as one line of YAML.
 
 import { parse as parseWithPositions } from 'lossless-json';
 import { shorten } from '../problems/words.js';
