@@ -31,8 +31,8 @@ describe('exact numbers', () => {
 });
 
 it('holds each key to its own pattern', () => {
-  const { accepts } = getValidator(bundle(object({ id: { pattern: '^[0-9]+$' }, name: { pattern: '^[a-z]+$' } })));
-  expect([accepts({ id: '12', name: 'ab' }), accepts({ id: '12', name: '34' })]).toEqual([true, false]);
+  const validator = getValidator(bundle(object({ id: { pattern: '^[0-9]+$' }, name: { pattern: '^[a-z]+$' } })));
+  expect(['ab', '34'].map((name) => validator.accepts({ id: '12', name }))).toEqual([true, false]);
 });
 
 describe('issues', () => {
