@@ -1,7 +1,7 @@
 // Turns a piece of a trace into parsed records, and looks up paths in them. This runs in the child process, once for
 // every record of a replay.
 
-import { tryDecode } from '../base/files/read.js';
+import { isUtf8 } from 'node:buffer';
 import { getChild } from '../base/json/access.js';
 import type { Key, Path } from '../base/json/path.js';
 import { tryParseJson } from '../base/json/text.js';
@@ -59,11 +59,12 @@ function findRecords({ bytes, contents }: Piece, { recordsPath }: Selection): It
 
 /** Undefined for a blank line. */
 function parseRecord({ line, path, bytes, unreadable }: FoundRecord, keepSpelling?: boolean): TraceRecord | undefined {
-  const decoded = tryDecode(bytes);
-  let text = (decoded ?? bytes.toString()).replace(/^\ufeff+/, '');
+  let text = bytes.toString();
+  // Decoding puts U+FFFD in the place of a bad byte, but a log may also really hold it.
+  const knownFault = text.includes('\ufffd') && !isUtf8(bytes) ? UNREADABLE.encoding : unreadable;
+  while (text[0] === '\ufeff') text = text.slice(1);
   if (text.endsWith('\r')) text = text.slice(0, -1);
   if (text.trim() === '' && !unreadable) return undefined;
-  const knownFault = decoded === undefined ? UNREADABLE.encoding : unreadable;
   const value = knownFault ? undefined : tryParseJson(text, keepSpelling);
   if (knownFault || value !== undefined) return { line, path, text, value, unreadable: knownFault };
   const isTooDeep = text.length > MAX_DEPTH && new JsonOutline(bytes).deepest > MAX_DEPTH;

@@ -20,7 +20,7 @@ import { TrafficCounter } from './traffic.js';
 
 const SAMPLES_PER_PIECE = 200;
 /** Small enough for a batch's garbage to be collected cheaply, and large enough to keep a `stream` command busy. */
-const BATCH_SIZE = 256;
+const BATCH_SIZE = 512;
 
 function wasPreserved(checks: readonly CellCheck[]): boolean {
   const verdicts = checks.flatMap(({ judged }) => judged?.verdict ?? []);
