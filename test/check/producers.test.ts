@@ -21,7 +21,7 @@ const mcpServer = (text) => ({
 });
 const MCP = withProducer({ command: [process.execPath, 'server.mjs'], calls: [{ name: 'count' }] });
 
-it.each(['function*', 'async function*'])('takes each value that a %s yields', async (keyword) => {
+it.each(['function*', 'async function*'])('takes each value that a %s yields', { tags: 'slow' }, async (keyword) => {
   const stock = (key) => ({
     'stock.ts': `export ${keyword} list(size: number) { for (let n = 1; n <= size; n++) yield { ${key}: n }; }`,
   });
@@ -29,7 +29,7 @@ it.each(['function*', 'async function*'])('takes each value that a %s yields', a
   expect(await check(pullRequest(base, stock('remaining')), [])).toMatchObject({ order: 'none', pairs: 3 });
 });
 
-it('starts a server by its command, and judges its bodies and its statuses', async () => {
+it('starts a server by its command, and judges its bodies and its statuses', { tags: 'slow' }, async () => {
   const server = (status, body) => ({
     'server.mjs': `import { createServer } from 'node:http';
       createServer((request, response) => {
@@ -48,7 +48,7 @@ it('starts a server by its command, and judges its bodies and its statuses', asy
 it.each([
   ['JSON', (left) => `JSON.stringify({ count: crypto.randomUUID(), left: ${left} })`],
   ['prose', (left) => `'Count ' + crypto.randomUUID() + ' found ${left} left'`],
-])("holds an id still in a tool's %s, and sees a change beside it", async (_, makeText) => {
+])("holds an id still in a tool's %s, and sees a change beside it", { tags: 'slow' }, async (_, makeText) => {
   const place = pullRequest({ ...mcpServer(makeText(4)), ...reading('p.content[0].text'), ...MCP });
   expect(await check(place, [])).toMatchObject({ ok: true, pairs: 1 });
   expect((await check(place.write(mcpServer(makeText(5))), [])).verdict).toBe('breaks');
@@ -60,7 +60,7 @@ it.each([
   ['fails', 'throw new Error("no database");', /no database/, /./],
   ['hangs', 'setInterval(() => {}, 1000);', /3,?000 ms/, /timeout/i],
   ['prints logs', 'console.log("connected"); console.log("{}");', /the output of producer emit/, /stderr/],
-])('names the cause and the cure if a producer %s', async (_, source, cause, cure) => {
+])('names the cause and the cure if a producer %s', { tags: 'slow' }, async (_, source, cause, cure) => {
   const place = pullRequest({ ...BASE, 'emit.mjs': source }, BASE);
   const { error, hint } = await place.failure(6, ['check', '--timeout', '3000', ...ONE_LINE]);
   expect({ error, hint }).toEqual({ error: expect.stringMatching(cause), hint: expect.stringMatching(cure) });

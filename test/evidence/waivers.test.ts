@@ -164,7 +164,7 @@ test.each([
   ['an echoed value', `if (order.item.length > 8) throw new Error('item ' + order.item + ' is too long')`, ''],
   ['a threshold', `if (n > 900) out.n--`, ''],
   ['a map', UPPER_CASE, MAP],
-])('the waiver that fuzz prints for %s holds with other seeds and runs', async (_, fault, shared) => {
+])('the waiver that fuzz prints for %s holds with other seeds and runs', { tags: 'slow' }, async (_, fault, shared) => {
   const waivers = printed(await fuzz(depot(fault, { shared }), { runs: 600 }));
   expect(waivers.every(({ atMost, cause }) => atMost && cause !== '*')).toBe(true);
   const place = folder(depot(fault, { shared, waivers }));

@@ -4,7 +4,9 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { checkOut } from '../../src/base/git/checkout.js';
 import { folder } from '../support/folder.js';
 
-test('a large checkout is used again, and holds exactly the commit whatever the last run did to it', () => {
+test('a large checkout is used again, and holds exactly the commit whatever the last run did to it', {
+  tags: 'slow',
+}, () => {
   vi.stubEnv('XDG_CACHE_HOME', folder().dir);
   onTestFinished(() => void vi.unstubAllEnvs());
   const filler = Object.fromEntries(Array.from({ length: 1000 }, (_, i) => [`filler/${i}`, '']));

@@ -72,14 +72,16 @@ test('the work tree, the index and the temporary folder are left as they were', 
   expect(readdirSync(temporary.dir).filter((name) => name.startsWith('fourcell-ref'))).toEqual([]);
 });
 
-test('old code that asks for its own path gets the one in the checkout', async () => {
+test('old code that asks for its own path gets the one in the checkout', { tags: 'slow' }, async () => {
   const source = `import { readFileSync } from 'node:fs';
     export default (): string => readFileSync(new URL('note.txt', import.meta.url), 'utf8');`;
   const repo = shipped({ 'note.ts': source, 'note.txt': 'old' }).write({ 'note.txt': 'today' });
   expect(await readings(repo, { a: { module: 'note.ts', ref } })).toEqual({ a: 'old' });
 });
 
-test("a shim comes from the working tree, its imports from the commit, and packages from today's", async () => {
+test("a shim comes from the working tree, its imports from the commit, and packages from today's", {
+  tags: 'slow',
+}, async () => {
   const repo = shipped({ '.gitignore': 'node_modules\n' }).write({
     'node_modules/dep/index.js': "exports.dep = 'installed';",
     'shims/new.ts':
@@ -92,7 +94,7 @@ test("a shim comes from the working tree, its imports from the commit, and packa
   });
 });
 
-test('a matrix in a new subfolder reaches old code above it, also from a git hook', async () => {
+test('a matrix in a new subfolder reaches old code above it, also from a git hook', { tags: 'slow' }, async () => {
   const repo = shipped().write({ 'checks/my app/shim.ts': READER.replace('./', '../../') });
   const file = 'checks/my app/matrix.yaml';
   const builds = { shim: { module: 'shim.ts', ref }, above: { module: '../../read.ts', ref } };
@@ -112,7 +114,7 @@ test("a module that opens a file finds the commit's, as it loads and when it is 
   });
 });
 
-test("a command runs in the commit's folder, with today's virtual environment", async () => {
+test("a command runs in the commit's folder, with today's virtual environment", { tags: 'slow' }, async () => {
   const repo = folder({ '.gitignore': '.venv\n', 'say.sh': '#!/bin/sh\ncat edition\n', edition: 'old' });
   chmodSync(repo.path('say.sh'), 0o755);
   repo.commit(ref).write({
@@ -140,7 +142,7 @@ test("today's code is never passed off as the old", async () => {
   expect(await reasonFor({ module: repo.path('read.ts') })).toBe(`${repo.path('read.ts')} is an absolute path, ${so}`);
 });
 
-test('a shallow clone is told how to get the commit, and that works', async () => {
+test('a shallow clone is told how to get the commit, and that works', { tags: 'slow' }, async () => {
   const origin = shipped().commit('later');
   const clone = folder();
   clone.git('clone', '-q', '--depth=1', pathToFileURL(origin.dir).href, '.');

@@ -87,7 +87,7 @@ it('offers a key that a sample holds as null as an optional field', async () => 
   expect(changes[0].declaration).toBe('coupon: { at: { v1: coupon }, optional: true }');
 });
 
-it.skipIf(lacks('jq'))('finds a literal in the words of a command', async () => {
+it.skipIf(lacks('jq'))('finds a literal in the words of a command', { tags: 'slow' }, async () => {
   const program = 'if .id == 4711 then .price else 0 end';
   expect(failing(await answerOf(folder(PAIR), ['old.json', 'new.json', '--', 'jq', program]))).toEqual([
     'removed price',
@@ -138,7 +138,7 @@ describe('naming the code', () => {
   it.each([
     ['passes', 'wc -w'],
     ['fails', 'cksum'],
-  ])('starts a command about a hundred times when it %s', async (outcome, program) => {
+  ])('starts a command about a hundred times when it %s', { tags: 'slow' }, async (outcome, program) => {
     const record = (prefix) => Object.fromEntries(many(30, (i) => [`${prefix}_${'x'.repeat(i)}`, `word ${i}`]));
     const place = folder({ 'old.json': { id: 1, ...record('a') }, 'new.json': { id: 1, ...record('b') } });
     const answer = await answerOf(place, [
@@ -181,7 +181,7 @@ describe('naming the code', () => {
     expect(failing(await answerOf(place, args))).toEqual(GONE);
   });
 
-  it('stops a command at --timeout', async () => {
+  it('stops a command at --timeout', { tags: 'slow' }, async () => {
     const { stdout, stderr } = await folder(PAIR).exec(['impact', ...SAMPLES, '--timeout', '100', '--', 'sleep', '30']);
     expect(stdout + stderr).toMatch(/within\s+100\s+ms/);
   });

@@ -377,7 +377,7 @@ test.each([
   ['also under fuzz', TOGETHER.filter(isFuzzed)],
   ['the first of the rest', others.slice(0, 7)],
   ['the last of the rest', others.slice(7)],
-])('side by side the cases give the same fields, and their project holds: %s', async (_, cases) => {
+])('side by side the cases give the same fields, and their project holds: %s', { tags: 'slow' }, async (_, cases) => {
   const samples = [0, 1].map((age) => Object.fromEntries(cases.map(([, one], i) => [`c${i}`, one[age]])));
   const { project, matrix } = await drafted(...samples);
   const found = Object.values(matrix.fields).map(({ at }) => JSON.stringify([at.v1, at.v2]).replace(/"c\d+\./g, '"'));
@@ -387,9 +387,13 @@ test.each([
   if (cases.every(isFuzzed)) await expectHoldsUnderFuzz(project);
 });
 
-test.each(['timestamps', 'a root list that gets an envelope'])('the draft also holds under fuzz: %s', async (name) => {
-  await expectHoldsUnderFuzz((await drafted(...CASES[name])).project);
-});
+test.each(['timestamps', 'a root list that gets an envelope'])(
+  'the draft also holds under fuzz: %s',
+  { tags: 'slow' },
+  async (name) => {
+    await expectHoldsUnderFuzz((await drafted(...CASES[name])).project);
+  },
+);
 
 test('every guess and question is an open risk until its comment is deleted', async () => {
   const { project } = await drafted({ name: 'Ada', state: 'on' }, { nick: 'Ada', state: 'off' });
@@ -473,7 +477,7 @@ test('the text of a sample stays text', async () => {
   expect((await project.exec(['init', 'old.json', 'new.json'])).stdout).not.toMatch(/[^\P{Cc}\n]/u);
 });
 
-test('every starter build compiles under strict TypeScript', async () => {
+test('every starter build compiles under strict TypeScript', { tags: 'slow' }, async () => {
   const compilerOptions = {
     strict: true,
     noUnusedLocals: true,

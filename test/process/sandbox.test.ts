@@ -115,9 +115,12 @@ function besideLogger(effect, sandbox = { write: ['logs'] }) {
 /** What holds for JavaScript modules, whether the system's sandbox holds them or only Node. */
 function testModules(options) {
   const javaScriptKinds = Object.keys(KINDS).filter((kind) => KINDS[kind][0] === 'js');
-  it.each(javaScriptKinds)('stops and names a write, a delete and a connection of %s', (kind) =>
-    expectEffectsStopped(kind, options),
-  );
+  for (const kind of javaScriptKinds) {
+    const tags = kind === 'a module' ? [] : ['slow'];
+    it(`stops and names a write, a delete and a connection of ${kind}`, { tags }, () =>
+      expectEffectsStopped(kind, options),
+    );
+  }
 
   it('lets code use temporary files and its own servers', async () => {
     const app = `${IMPORTS} import os from 'node:os'; import { once } from 'node:events';
@@ -132,7 +135,7 @@ function testModules(options) {
     await folder(oneBuild({ module: 'app.mjs' }, { 'app.mjs': app })).answer(0, ['run'], options);
   });
 
-  it('opens the paths of sandbox.write, and only to the build that names them', async () => {
+  it('opens the paths of sandbox.write, and only to the build that names them', { tags: 'slow' }, async () => {
     const place = besideLogger('');
     await place.answer(0, ['run'], options);
     expect(place.read('logs/app.log')).not.toBe('');
@@ -145,14 +148,14 @@ function testModules(options) {
     expect(error).toContain('logs.old');
   });
 
-  it('lets sandbox.write name a file or a folder that is not there yet', async () => {
+  it('lets sandbox.write name a file or a folder that is not there yet', { tags: 'slow' }, async () => {
     const effect = `fs.mkdirSync('logs', { recursive: true }); fs.writeFileSync('logs/a', ''); fs.writeFileSync('b', '')`;
     const place = folder(oneModule(effect, { sandbox: { write: ['logs', 'b'] } }));
     await place.answer(0, ['run'], options);
     expect([place.has('logs/a'), place.has('b')]).toEqual([true, true]);
   });
 
-  it('frees only the build that says sandbox: false, and lists it', async () => {
+  it('frees only the build that says sandbox: false, and lists it', { tags: 'slow' }, async () => {
     const answer = await besideLogger('', false).answer(0, ['run'], options);
     expect(listSandboxRisks(answer)).toContainEqual(expect.stringMatching(/^logger@v1 ran outside the sandbox/));
     const { error } = await besideLogger(EFFECTS.js.write(), false).failure(3, ['run'], options);
@@ -189,7 +192,9 @@ function testModules(options) {
 describe.skipIf(lacksSandbox)("the system's sandbox", () => {
   testModules(undefined);
 
-  it.skipIf(lacks('python3'))('stops and names the effects of Python', () => expectEffectsStopped('a Python function'));
+  it.skipIf(lacks('python3'))('stops and names the effects of Python', { tags: 'slow' }, () =>
+    expectEffectsStopped('a Python function'),
+  );
 
   it('stops and names the effects of a command', () => expectEffectsStopped('a command'));
 
@@ -202,7 +207,7 @@ describe('a machine with no sandbox', () => {
   const options = { env: AS_IF_NO_SANDBOX };
   testModules(options);
 
-  it("passes npm start and the README's first runnable command, with an open risk", async () => {
+  it("passes npm start and the README's first runnable command, with an open risk", { tags: 'slow' }, async () => {
     const place = folder();
     for (const part of ['matrix.yaml', 'fourcell.lock', 'schemas', 'consumers', 'adapters', 'fixtures', 'traces'])
       cpSync(join(ROOT, part), place.path(part), { recursive: true });

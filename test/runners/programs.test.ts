@@ -28,7 +28,7 @@ describe.skipIf(process.platform === 'win32')('a command', () => {
     expect(Object.keys(found).filter((name) => found[name].length > 0)).toEqual(['digits']);
   });
 
-  it('refuses by its exit code or in words, and is an error if it hangs or is killed', async () => {
+  it('refuses by its exit code or in words, and is an error if it hangs or is killed', { tags: 'slow' }, async () => {
     const consumers = {
       silent: six(shell(reading('exit 3'))),
       stderr: six(shell(reading('echo starting >&2; echo n is null >&2; exit 1'))),
@@ -86,7 +86,7 @@ describe.skipIf(process.platform === 'win32')('a command', () => {
     expect(await stopped(run(files))).toMatchObject({ exit: 3, message: expect.stringContaining('no-such-program') });
   });
 
-  it('may be a stream, which is started again after it hangs or dies', async () => {
+  it('may be a stream, which is started again after it hangs or dies', { tags: 'slow' }, async () => {
     const stream = (onNull, timeoutMs) =>
       six(
         shell(

@@ -128,7 +128,7 @@ describe('a request', () => {
     expect(await ask(script)).toEqual([result, requests]);
   });
 
-  it('has a time limit', async () => {
+  it('has a time limit', { tags: 'slow' }, async () => {
     expect((await ask(() => undefined, 50))[0]).toBe(
       'a request failed three times; the last time, no answer came within 0.05 s',
     );

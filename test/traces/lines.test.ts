@@ -60,7 +60,7 @@ describe('JSON Lines', () => {
     expect((await read('{"a":1.50}\n', { keepSpelling: true })).records[0].value).toEqual({ a: new Exact('1.50') });
   });
 
-  it('skips lines over 16 MiB, first, last or between', async () => {
+  it('skips lines over 16 MiB, first, last or between', { tags: 'slow' }, async () => {
     const long = JSON.stringify({ a: 'x'.repeat(17 * MIB) });
     expect(await both(`${long}\n{"a":1}\n${long}\n{"a":2}\n${long}`)).toEqual([
       '1: ! longer than 16 MiB',
@@ -71,7 +71,7 @@ describe('JSON Lines', () => {
     ]);
   });
 
-  it('reads a line of exactly 16 MiB', async () => {
+  it('reads a line of exactly 16 MiB', { tags: 'slow' }, async () => {
     const line = (bytes) => JSON.stringify('x'.repeat(bytes - 2));
     const content = jsonLines([{ a: 1 }, { a: 2 }, line(16 * MIB), line(16 * MIB + 1)]);
     for (const { records } of [await read(content), await readInput({ file: folder({ content }).path('content') })]) {

@@ -86,13 +86,15 @@ async function launch(verbose: boolean, policy: SandboxPolicy): Promise<RunningC
     if (holder && policy) {
       mkdirSync(scratch, { recursive: true, mode: 0o700 });
       folders = listFolders(realpathSync(scratch), policy.write);
-      // With `use-vc`, a lookup of a host name is a TCP connection, whose denial is reported. One over UDP just fails.
       Object.assign(env, {
         FOURCELL_HELD_BY: holder,
         TMPDIR: scratch,
         TMP: scratch,
         TEMP: scratch,
+        // With `use-vc`, a lookup of a host name is a TCP connection, whose denial is reported. One over UDP just fails.
         RES_OPTIONS: 'use-vc',
+        // Reading extra certificates doubles the time that Node takes to start, and no other host can be reached.
+        NODE_EXTRA_CA_CERTS: '',
         npm_config_update_notifier: 'false',
       });
       const inside = ['/bin/sh', '-c', MOVE_PIPES, 'sh', ...how.argv];

@@ -6,7 +6,7 @@ import { HOOK, resultsOf, withPackages } from './support.js';
 
 const six = (v1) => ({ expect: 6, v1 });
 
-it('answers a client with the payload, which it must ask for', async () => {
+it('answers a client with the payload, which it must ask for', { tags: 'slow' }, async () => {
   const client = `import Stripe from 'stripe';
     const { API } = process.env;
     const stripe = new Stripe('sk_test_made_up', { host: '127.0.0.1', port: new URL(API).port, protocol: 'http' });
@@ -38,7 +38,7 @@ it('answers a client with the payload, which it must ask for', async () => {
 });
 
 describe.skipIf(process.platform === 'win32')('env, args and a stand-in program', () => {
-  it('reach each build alone, and leave no file', async () => {
+  it('reach each build alone, and leave no file', { tags: 'slow' }, async () => {
     const shell = (script, more) => six({ command: ['sh', '-c', script, 'sh'], ...more });
     const files = {
       'app.mjs': `import { execSync } from 'node:child_process';
