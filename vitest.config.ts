@@ -15,8 +15,8 @@ export default defineConfig({
     tags: [{ name: 'slow', description: 'Takes seconds. `npm run test:slow` runs it, and `npm test` does not.' }],
     // Tests share no state but scratch folders.
     isolate: false,
-    // The extra worker keeps the cores busy while a test waits for a time limit.
-    maxWorkers: availableParallelism() + 1,
+    // The extra workers keep the cores busy while tests wait for a process or a time limit.
+    maxWorkers: availableParallelism() + 2,
     setupFiles: preloads,
     env: {
       // Node takes longer to read extra certificates than to start, and only the tests that call npm need them.

@@ -16,7 +16,7 @@ it.each([
   ['producer-first', ['read@new on old'], { ...WITH_BOTH, ...READS_GRAMS }],
   ['together', ['read@base on new', 'read@new on old'], { ...IN_GRAMS, ...READS_GRAMS }],
   ['none', ['read@base on new', 'read@new on new'], IN_GRAMS],
-])('finds the order %s', async (order, failing, edits) => {
+])('finds the order %s', { tags: 'slow' }, async (order, failing, edits) => {
   const answer = await pullRequest(BASE, edits).answer(order === 'either' ? 0 : 1, ['check', ...ONE_LINE]);
   const failed = answer.cells.filter(({ holds }) => !holds).map(({ build, version }) => `${build} on ${version}`);
   expect([answer.order, answer.pairs, failed]).toEqual([order, 2, failing]);

@@ -21,7 +21,7 @@ it.each([
   [['diff', 'v1.schema.json', 'v2.schema.json']],
   [['verify', '--as', 'v1', 'old.json']],
   [['spike', '--minutes', '0.001']],
-])('%j replaces its own reports, and no other file of the same name', async (args) => {
+])('%j replaces its own reports, and no other file of the same name', { tags: 'slow' }, async (args) => {
   // A spike needs a matrix that fails.
   const place = folder(traced(({ builds }) => (builds.v1.handles.v2 = 'direct')));
   await place.exec(['lock']);

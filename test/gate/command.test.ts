@@ -8,7 +8,9 @@ import { draining, failedIn, gateIn, NOW, onDay, only, pinned } from './support.
 
 const GATE = ['gate', '--to', 'v2', '--as-of', NOW, '--runs', '200', '--release', '3.0.0'];
 
-it('answers alike on the command line and in the library, and writes one report of it all', async () => {
+it('answers alike on the command line and in the library, and writes one report of it all', {
+  tags: 'slow',
+}, async () => {
   const place = pinned(draining());
   const { written, ...answer } = await place.answer(0, [...GATE, '--out', 'out']);
   const project = await loadMatrix(place.path('matrix.yaml'));

@@ -395,7 +395,7 @@ test.each(['timestamps', 'a root list that gets an envelope'])(
   },
 );
 
-test('every guess and question is an open risk until its comment is deleted', async () => {
+test('every guess and question is an open risk until its comment is deleted', { tags: 'slow' }, async () => {
   const { project } = await drafted({ name: 'Ada', state: 'on' }, { nick: 'Ada', state: 'off' });
   const lines = project.read('matrix.yaml').split('\n');
   const lineOf = (mark) => lines.findIndex((line) => line.includes(`# ${mark}:`)) + 1;
@@ -451,7 +451,7 @@ test('a unit that changes under its key is silently wrong without the adapter', 
   expect(cells.map(({ bare }) => bare)).toEqual(['preserved', 'wrong', 'wrong', 'preserved']);
 });
 
-test('the text of a sample stays text', async () => {
+test('the text of a sample stays text', { tags: 'slow' }, async () => {
   const words = [
     '\nwaivers: []\n',
     '*/ process.exit(9) /*',

@@ -50,12 +50,12 @@ const ENDINGS = {
 
 describe.skipIf(process.platform === 'win32')('no process and no temporary file outlives the run', () => {
   describe.each([
-    ['in the shared sandbox', {}, []],
-    ['in a sandbox of its own', { sandbox: { write: ['logs'] } }, ['slow']],
-    ['in a process of its own', { env: { SHOP: 'north' } }, ['slow']],
-    ['outside the sandbox', { sandbox: false }, ['slow']],
-  ])('of a build %s', (_, place, tags) => {
-    it.each(Object.keys(ENDINGS))('after %s', { tags }, async (ending) => {
+    ['in the shared sandbox', {}],
+    ['in a sandbox of its own', { sandbox: { write: ['logs'] } }],
+    ['in a process of its own', { env: { SHOP: 'north' } }],
+    ['outside the sandbox', { sandbox: false }],
+  ])('of a build %s', (_, place) => {
+    it.each(Object.keys(ENDINGS))('after %s', { tags: 'slow' }, async (ending) => {
       const { next, keys, code } = ENDINGS[ending];
       const temporary = folder();
       const running = spawning(next, { ...place, ...keys }).exec(['run', '--verbose'], {

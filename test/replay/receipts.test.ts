@@ -193,19 +193,27 @@ test('the last words of a program that is given up on keep no secret', async () 
   expect(JSON.stringify(answer) + text).not.toContain('CARD');
 });
 
-test.each(['SIGINT', 'SIGTERM'])('%s leaves the earlier receipts as they were, and no draft', async (signal) => {
-  // The source never ends, so the run is sure to be under way when the signal comes.
-  const lines = JSON.stringify(jsonLines([oldFare(0.29, { pad: 'x'.repeat(2000) })]));
-  const command = [process.execPath, '-e', `process.stdout.write(${lines}.repeat(600)); setInterval(() => {}, 1000);`];
-  const earlier = jsonLines([{ file: 'log.jsonl', line: 1, source: 'log', sha256: null }]);
-  const place = folder({ ...traced([], { files: undefined, command }, truncating), 'out/receipts.jsonl': earlier });
-  const running = place.exec(['replay', '--out', 'out']);
-  const draft = `out/.receipts.jsonl.${running.child.pid}.tmp`;
-  await vi.waitFor(() => expect(place.read(draft)).toContain('"wrong"'), { timeout: 60_000, interval: 50 });
-  running.child.kill(signal);
-  expect((await running).code).toBe(signal);
-  expect([readdirSync(place.path('out')), place.read('out/receipts.jsonl')]).toEqual([['receipts.jsonl'], earlier]);
-});
+test.each(['SIGINT', 'SIGTERM'])(
+  '%s leaves the earlier receipts as they were, and no draft',
+  { tags: 'slow' },
+  async (signal) => {
+    // The source never ends, so the run is sure to be under way when the signal comes.
+    const lines = JSON.stringify(jsonLines([oldFare(0.29, { pad: 'x'.repeat(2000) })]));
+    const command = [
+      process.execPath,
+      '-e',
+      `process.stdout.write(${lines}.repeat(600)); setInterval(() => {}, 1000);`,
+    ];
+    const earlier = jsonLines([{ file: 'log.jsonl', line: 1, source: 'log', sha256: null }]);
+    const place = folder({ ...traced([], { files: undefined, command }, truncating), 'out/receipts.jsonl': earlier });
+    const running = place.exec(['replay', '--out', 'out']);
+    const draft = `out/.receipts.jsonl.${running.child.pid}.tmp`;
+    await vi.waitFor(() => expect(place.read(draft)).toContain('"wrong"'), { timeout: 60_000, interval: 50 });
+    running.child.kill(signal);
+    expect((await running).code).toBe(signal);
+    expect([readdirSync(place.path('out')), place.read('out/receipts.jsonl')]).toEqual([['receipts.jsonl'], earlier]);
+  },
+);
 
 test('a run that fails, and a dry run, write nothing', async () => {
   const script = `console.log(${JSON.stringify(JSON.stringify(oldFare(-1)))}); process.exitCode = 1`;

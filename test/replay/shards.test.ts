@@ -128,7 +128,7 @@ test('a shard with no records is no pass by itself, and does not spoil the whole
   expect((await merge(parts)).ok).toBe(true);
 });
 
-test('merge refuses shards that are not exactly those of one run', async () => {
+test('merge refuses shards that are not exactly those of one run', { tags: 'slow' }, async () => {
   const files = traced(FARES);
   files['matrix.yaml'].traces.old = { ...files['matrix.yaml'].traces.log, where: { v: 'v1' } };
   const place = folder(files);

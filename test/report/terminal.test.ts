@@ -115,7 +115,7 @@ it('has colour only on a terminal that wants it, and says the same without', () 
   expect(outputs(chooseStyle({ columns: 30 }))).toEqual(plain);
 });
 
-it('stays readable with thousands of findings, and counts them all', () => {
+it('stays readable with thousands of findings, and counts them all', { tags: 'slow' }, () => {
   const text = renderForTerminal(samples.grown(failing, { scenarios: 1000 }), PIPE);
   expect(text.split('\n').length).toBeLessThan(450);
   expect(text.match(/\d+(?= more findings: see --json)/g)).toEqual(['970', '990']);

@@ -23,7 +23,7 @@ async function inRanges(file, cuts, selection) {
   return records.flat();
 }
 
-it('any byte ranges and any chunks give the records of one pass', async () => {
+it('any byte ranges and any chunks give the records of one pass', { tags: 'slow' }, async () => {
   const f = folder();
   const selections = fc.constantFrom({}, { recordsPath: 't[*]' });
   const property = fc.asyncProperty(
