@@ -14,6 +14,8 @@ import { DEFAULT_POLICY, type Denial, HELD_BY, isInside, isSandboxOff, type Sand
 
 /** A running child, with its end of the protocol. */
 export interface RunningChild extends Pick<Program, 'kill' | 'stderr'> {
+  /** Its own temporary folder. */
+  scratch: string;
   requests: Writable;
   replies: Readable;
   /** What users' code prints, if it was asked for. */
@@ -108,7 +110,7 @@ async function launch(verbose: boolean, policy: SandboxPolicy): Promise<RunningC
     }
     const program = await startProgram({ name: 'fourcell', ...how, env, isOwnChild: true });
     program.ended.then(removeFolder);
-    return connect(program, holder === 'system' ? folders : undefined);
+    return { ...connect(program, holder === 'system' ? folders : undefined), scratch };
   } catch (thrown) {
     removeFolder();
     throw thrown;
@@ -119,7 +121,7 @@ async function launch(verbose: boolean, policy: SandboxPolicy): Promise<RunningC
 function connect(
   { process: started, ended, kill, stderr }: Program,
   sandbox: SandboxFolders | undefined,
-): RunningChild {
+): Omit<RunningChild, 'scratch'> {
   const pipes = started.stdio as unknown as (Duplex | null)[];
   const pipe = (fd: number): Duplex => pipes[fd] as Duplex;
   return {

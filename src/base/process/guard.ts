@@ -6,7 +6,8 @@ import { Worker } from 'node:worker_threads';
 import { getErrorMessage } from '../problems/error.js';
 import { removeScratch, SCRATCH } from './cleanup.js';
 import { setImmediate, setInterval, setTimeout } from './clock.js';
-import { type Attempt, type ChildMessage, REPLIES_FD, sendToParent } from './protocol.js';
+import { type Attempt, type ChildMessage, REPLIES_FD, sendToParent, writeRunningName } from './protocol.js';
+import { HELD_BY } from './sandbox.js';
 
 /** What the main thread shares with its watchdog, as indexes of an `Int32Array`. */
 const CALL = 0;
@@ -182,9 +183,9 @@ export class Guard {
     }
   }
 
-  /** Tells the parent whose code runs from now on, so that it can name who was denied something. */
+  /** Notes whose code runs from now on, so that the parent can name who was denied something. */
   announce(name: string): void {
-    if (name !== this.running) sendToParent({ type: 'status', running: name });
+    if (HELD_BY && name !== this.running) writeRunningName(name);
     this.running = name;
   }
 

@@ -2,7 +2,6 @@
 
 import { FourcellError } from '../problems/error.js';
 import { type RunningChild, startChild } from './child-process.js';
-import { setImmediate } from './clock.js';
 import { forwardLines } from './program.js';
 import {
   type Attempt,
@@ -11,6 +10,7 @@ import {
   encodeFrame,
   type ParentMessage,
   readFrames,
+  readRunningName,
   type SkippedCall,
 } from './protocol.js';
 import { DEFAULT_POLICY, type Denial, describeDenial, type SandboxPolicy } from './sandbox.js';
@@ -42,7 +42,7 @@ type TaskEnd = Done<unknown> | FourcellError | SkippedCall;
 /** One child, and the task that it is on. */
 class Lane {
   private task: { settle(end: TaskEnd): void; options: TaskOptions } | undefined;
-  readonly status: Required<ChildStatus> = { running: "the user's code", loading: null, call: 0 };
+  readonly status: Required<ChildStatus> = { loading: null, call: 0 };
   /** Why the child has died or is being killed, and the call that is to blame. That is 0 if none is known. */
   death: SkippedCall | undefined;
   /** The error for what the sandbox has stopped, if it has. */
@@ -55,8 +55,7 @@ class Lane {
   ) {
     if (onOutput) for (const output of child.output) forwardLines(output, onOutput);
     readFrames<ChildMessage>(child.replies, (message, bytes) => this.hear(message, bytes));
-    // The child's last word on whose code it runs may still be on its way.
-    child.denied.then((denial) => setImmediate(() => this.stopFor(denial)));
+    child.denied.then((denial) => this.stopFor(denial));
     child.ended.then((how) => {
       this.death ??= { call: this.status.call, message: `its process ${how}` };
       this.task?.settle(this.denial ?? this.death);
@@ -101,7 +100,7 @@ class Lane {
   }
 
   private stopFor(denial: Denial): void {
-    this.denial ??= describeDenial(this.status.running, denial);
+    this.denial ??= describeDenial(readRunningName(this.child.scratch), denial);
     this.child.kill();
   }
 

@@ -1,9 +1,11 @@
 // The messages between a `Pool` and its child processes, and how they are framed on the pipes.
 
-import { writeSync } from 'node:fs';
+import { existsSync, mkdirSync, openSync, readFileSync, writeSync } from 'node:fs';
+import { join } from 'node:path';
 import type { Readable } from 'node:stream';
 import { parseMessage, stringify } from '../json/text.js';
 import type { ErrorCode } from '../problems/error.js';
+import { SCRATCH } from './cleanup.js';
 import type { Denial } from './sandbox.js';
 
 /** The child's file descriptors for the protocol. stdout and stderr are left to users' code. */
@@ -25,10 +27,8 @@ export interface Attempt {
 export type ParentMessage =
   { type: 'open'; opening: unknown } | ({ type: 'task'; task: string; input: unknown } & Attempt);
 
-/** What a child is doing, so that the parent can say who was at fault if the child dies or is denied something. */
+/** What a child is doing, so that the parent can say who was at fault if the child dies. */
 export interface ChildStatus {
-  /** The build or adapter that is called from now on. */
-  running?: string;
   loading?: string | null;
   /** The number of the latest call. Only a careful attempt reports it. */
   call?: number;
@@ -89,4 +89,24 @@ export function readFrames<T extends ParentMessage | ChildMessage>(
       receive(message, data.subarray(messageEnd, frameEnd));
     }
   });
+}
+
+/**
+ * The file in a child's scratch folder whose first line names the build or adapter that is running. The name changes
+ * thousands of times a second, and a message would wake the parent each time, which costs `fuzz` a tenth of its time.
+ */
+const RUNNING_NAME_FILE = '.running';
+let runningNameDescriptor: number | undefined;
+
+export function writeRunningName(name: string): void {
+  if (runningNameDescriptor === undefined) {
+    mkdirSync(SCRATCH as string, { recursive: true, mode: 0o700 });
+    runningNameDescriptor = openSync(join(SCRATCH as string, RUNNING_NAME_FILE), 'w');
+  }
+  writeSync(runningNameDescriptor, `${name}\n`, 0);
+}
+
+export function readRunningName(scratch: string): string {
+  const file = join(scratch, RUNNING_NAME_FILE);
+  return (existsSync(file) && readFileSync(file, 'utf8').split('\n')[0]) || "the user's code";
 }

@@ -87,7 +87,7 @@ export const BUDGETS: Readonly<Record<Pace, Budget>> = {
     runs: 2000,
     edges: Infinity,
     afterEdges: 499,
-    batch: 250,
+    batch: 500,
     thoroughDrifts: 4,
     moreDrifts: 300,
     extras: 400,
