@@ -214,13 +214,14 @@ export function childGoal(nodes: Nodes, key: Key): Schema[] {
 
 /** The keys that the nodes mention by name. */
 export function namedKeys(nodes: Nodes): string[] {
-  const keys = nodes.flatMap(({ properties = {}, required = [], dependentRequired = {}, dependentSchemas = {} }) => [
-    ...Object.keys(properties),
-    ...required,
-    ...Object.entries(dependentRequired).flat(2),
-    ...Object.keys(dependentSchemas),
-  ]);
-  return [...new Set(keys)];
+  const keys = new Set<string>();
+  for (const { properties, required = [], dependentRequired, dependentSchemas } of nodes) {
+    for (const key in properties) keys.add(key);
+    for (const key of required) keys.add(key);
+    if (dependentRequired) for (const key of Object.entries(dependentRequired).flat(2)) keys.add(key);
+    for (const key in dependentSchemas) keys.add(key);
+  }
+  return [...keys];
 }
 
 /** The required keys, plus `keys`, plus all that these need through `dependentRequired`. */
