@@ -4,7 +4,7 @@
 import { isMainThread } from 'node:worker_threads';
 import type { CachedScript } from './base/files/cache.js';
 import { Guard, sendAndDie } from './base/process/guard.js';
-import { HELD_BY, isSandboxOff } from './base/process/sandbox.js';
+import { isSandboxOff, SANDBOX_KIND } from './base/process/sandbox.js';
 import { type PerformTask, relayCalls, serve, type TaskChannel } from './base/process/serve.js';
 import { callInThisProcess, type ExportCall, keepCallsInThisProcess } from './base/process/user-modules.js';
 import { watchDenials } from './base/process/watch-denials.js';
@@ -50,9 +50,9 @@ async function open(
 
 function serveTasks(): void {
   const guard = new Guard();
-  if (HELD_BY) watchDenials((denial) => sendAndDie({ type: 'denied', denial }));
+  if (SANDBOX_KIND) watchDenials((denial) => sendAndDie({ type: 'denied', denial }));
   // Codecs are users' code. A child that is not held itself has them called in one that is.
-  if (HELD_BY || isSandboxOff()) keepCallsInThisProcess(guard);
+  if (SANDBOX_KIND || isSandboxOff()) keepCallsInThisProcess(guard);
   serve(guard, async (opening) => {
     const perform = await open(opening as Parameters<typeof open>[0], guard);
     return async (name, input, channel) => {

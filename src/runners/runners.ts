@@ -7,7 +7,7 @@ import { addSecretVariables, maskValue, type Variables } from '../base/problems/
 import { findLastError } from '../base/process/capture.js';
 import type { Guard } from '../base/process/guard.js';
 import { Pool } from '../base/process/pool.js';
-import { HELD_BY, isSandboxOff, type SandboxPolicy } from '../base/process/sandbox.js';
+import { isSandboxOff, SANDBOX_KIND, type SandboxPolicy } from '../base/process/sandbox.js';
 import type { PerformTask } from '../base/process/serve.js';
 import { type Adapter, type Build, type Code, type Consumer, listCodes, type Project } from '../project/project.js';
 import { addSecretsOfCode } from '../project/read-delivery.js';
@@ -65,7 +65,7 @@ export async function openIsolated({ code, setting }: IsolatedOpening, guard: Gu
   };
 }
 
-/** Starts a runner that sends its inputs to a child process, which holds only this build. */
+/** Starts a runner that sends its inputs to a child process, which runs only this build. */
 export function startIsolatedRunner(code: Code, options: RunnerOptions, sandbox: SandboxPolicy): Promise<Runner> {
   const { hangs, guard, ...setting } = options;
   const opening: IsolatedOpening = { code, setting };
@@ -79,7 +79,7 @@ export function startIsolatedRunner(code: Code, options: RunnerOptions, sandbox:
   const send = async (inputs: readonly RunnerInput[]): Promise<Result[]> => {
     pool ??= new Pool(opening, forwardLine, { sandbox, lastWords: (stderr) => findLastError(stderr, setting.dir) });
     try {
-      const { output } = await pool.run<Reply>('read', { inputs, hangs }, { careful: guard.careful });
+      const { output } = await pool.run<Reply>('read', { inputs, hangs }, { tracesEachCall: guard.tracesEachCall });
       hangs.resume(output.hangs);
       if (output.variables) addSecretVariables(output.variables);
       return output.results;
@@ -143,7 +143,7 @@ interface StartedPart extends Runner {
 async function startPart({ code, sandbox: written }: Build | Adapter, setting: RunnerOptions): Promise<StartedPart> {
   const { name, dir, temporary, guard } = setting;
   const sandbox = written !== false && { write: (written?.write ?? []).map((path) => resolve(dir, path)) };
-  const needsOwnSandbox = sandbox && code.kind !== 'builtin' && !HELD_BY && !isSandboxOff();
+  const needsOwnSandbox = sandbox && code.kind !== 'builtin' && !SANDBOX_KIND && !isSandboxOff();
   const isIsolated = needsOwnSandbox || getCapabilities(code).needsOwnProcess;
 
   /** A build with a ref works in its checkout, so that a relative path finds that commit's file. */

@@ -15,7 +15,7 @@ const spawning = (next, keys = {}) =>
         'app.mjs': `import { spawn } from 'node:child_process';
           import { writeFileSync, writeSync } from 'node:fs';
           const { pid } = spawn('sleep', ['100'], { stdio: 'ignore' });
-          if (process.env.FOURCELL_HELD_BY) writeFileSync(process.env.TMPDIR + '/litter', '');
+          if (process.env.FOURCELL_SANDBOX_KIND) writeFileSync(process.env.TMPDIR + '/litter', '');
           writeSync(2, 'started ' + pid + ' ' + process.pid + '\\n');
           export default ({ n }) => {
             if (n !== 6) return n.valueOf();

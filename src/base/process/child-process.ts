@@ -10,7 +10,7 @@ import { nameScratch, registerCleanup, removeScratch } from './cleanup.js';
 import { answerQuestions, hasSystemSandbox, QUESTIONS_FD, type SandboxFolders, wrapCommand } from './landstrip.js';
 import { type Launch, type Program, startProgram } from './program.js';
 import { REPLIES_FD, REQUESTS_FD } from './protocol.js';
-import { DEFAULT_POLICY, type Denial, HELD_BY, isInside, isSandboxOff, type SandboxPolicy } from './sandbox.js';
+import { DEFAULT_POLICY, type Denial, isInside, isSandboxOff, SANDBOX_KIND, type SandboxPolicy } from './sandbox.js';
 
 /** A running child, with its end of the protocol. */
 export interface RunningChild extends Pick<Program, 'kill' | 'stderr'> {
@@ -72,9 +72,9 @@ function describeExitInSandbox(code: number | null, how: string): string {
 async function launch(verbose: boolean, policy: SandboxPolicy): Promise<RunningChild> {
   const scratch = nameScratch();
   const removeFolder = registerCleanup(() => removeScratch(scratch));
-  // What a held process starts is held already.
-  const isToBeHeld = policy !== false && !HELD_BY && !isSandboxOff();
-  const holder = isToBeHeld ? (hasSystemSandbox() ? 'system' : 'node') : undefined;
+  // A process that is started from inside a sandbox is in that sandbox already.
+  const needsSandbox = policy !== false && !SANDBOX_KIND && !isSandboxOff();
+  const sandboxKind = needsSandbox ? (hasSystemSandbox() ? 'system' : 'node') : undefined;
   const output = verbose ? 'pipe' : 'ignore';
   const script = createRequire(import.meta.url).resolve('#child');
   const env: Record<string, string> = { FOURCELL_SCRATCH: scratch, FOURCELL_PARENT: String(process.pid) };
@@ -85,11 +85,11 @@ async function launch(verbose: boolean, policy: SandboxPolicy): Promise<RunningC
   let folders: SandboxFolders | undefined;
   try {
     if (isSandboxOff()) env.FOURCELL_SANDBOX = 'off';
-    if (holder && policy) {
+    if (sandboxKind && policy) {
       mkdirSync(scratch, { recursive: true, mode: 0o700 });
       folders = listFolders(realpathSync(scratch), policy.write);
       Object.assign(env, {
-        FOURCELL_HELD_BY: holder,
+        FOURCELL_SANDBOX_KIND: sandboxKind,
         TMPDIR: scratch,
         TMP: scratch,
         TEMP: scratch,
@@ -101,7 +101,7 @@ async function launch(verbose: boolean, policy: SandboxPolicy): Promise<RunningC
       });
       const inside = ['/bin/sh', '-c', MOVE_PIPES, 'sh', ...how.argv];
       how =
-        holder === 'system'
+        sandboxKind === 'system'
           ? {
               argv: ['/bin/sh', '-c', CLEAR_UP, 'sh', ...wrapCommand(inside, folders)],
               stdio: ['pipe', 'pipe', output, 'pipe'],
@@ -110,7 +110,7 @@ async function launch(verbose: boolean, policy: SandboxPolicy): Promise<RunningC
     }
     const program = await startProgram({ name: 'fourcell', ...how, env, isOwnChild: true });
     program.ended.then(removeFolder);
-    return { ...connect(program, holder === 'system' ? folders : undefined), scratch };
+    return { ...connect(program, sandboxKind === 'system' ? folders : undefined), scratch };
   } catch (thrown) {
     removeFolder();
     throw thrown;

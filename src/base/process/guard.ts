@@ -7,7 +7,7 @@ import { getErrorMessage } from '../problems/error.js';
 import { removeScratch, SCRATCH } from './cleanup.js';
 import { setImmediate, setInterval, setTimeout } from './clock.js';
 import { type Attempt, type ChildMessage, REPLIES_FD, sendToParent, writeRunningName } from './protocol.js';
-import { HELD_BY } from './sandbox.js';
+import { SANDBOX_KIND } from './sandbox.js';
 
 /** What the main thread shares with its watchdog, as indexes of an `Int32Array`. */
 const CALL = 0;
@@ -109,11 +109,11 @@ export class Guard {
       if (this.shared[CALL] === WAITING) this.shared[TIMEOUT_MS] = this.stallMs;
     },
   });
-  /** How long a callback may hold the thread while Fourcell waits. Nothing can until a module has loaded. */
+  /** How long a callback may block the thread while Fourcell waits. There is no limit until a module has loaded. */
   private stallMs = 0;
   private isWaiting = false;
   private skips = new Map<number, string>();
-  careful = false;
+  tracesEachCall = false;
   private task = 0;
   private calls = 0;
   private current = 0;
@@ -135,15 +135,15 @@ export class Guard {
     setInterval(() => this.shared[CALL] === WAITING && Atomics.add(this.shared, TURN, 1), 250).unref();
   }
 
-  begin({ skips, careful }: Attempt): void {
+  begin({ skips, tracesEachCall }: Attempt): void {
     this.skips = new Map(skips.map(({ call, message }) => [call, message]));
-    this.careful = careful;
+    this.tracesEachCall = tracesEachCall;
     this.calls = 0;
     this.task++;
     this.wait(false);
-    if (careful && this.stallMs > 0) this.tracer.enable();
+    if (tracesEachCall && this.stallMs > 0) this.tracer.enable();
     else this.tracer.disable();
-    if (!careful) this.origin.disable();
+    if (!tracesEachCall) this.origin.disable();
   }
 
   /** Says whether Fourcell is only waiting. If the thread then stands still, something that a module left is spinning. */
@@ -162,9 +162,9 @@ export class Guard {
     }
   }
 
-  /** Gives what the task's calls left behind a moment to fail, while it can still be held against them. */
+  /** Gives what the task's calls left behind a moment to fail, while the failure can still be blamed on them. */
   async settle(): Promise<void> {
-    const later = this.careful && this.calls > 0 ? setTimeout : setImmediate;
+    const later = this.tracesEachCall && this.calls > 0 ? setTimeout : setImmediate;
     await this.waitFor(() => new Promise((resume) => later(resume)));
     this.task++;
   }
@@ -185,7 +185,7 @@ export class Guard {
 
   /** Notes whose code runs from now on, so that the parent can name who was denied something. */
   announce(name: string): void {
-    if (HELD_BY && name !== this.running) writeRunningName(name);
+    if (SANDBOX_KIND && name !== this.running) writeRunningName(name);
     this.running = name;
   }
 
@@ -193,18 +193,18 @@ export class Guard {
   enter(timeoutMs: number): string | undefined {
     const call = ++this.calls;
     if (this.skips.size > 0 && this.skips.has(call)) return this.skips.get(call);
-    if (this.careful) sendToParent({ type: 'status', call });
+    if (this.tracesEachCall) sendToParent({ type: 'status', call });
     this.watch(call, timeoutMs);
     return undefined;
   }
 
   call<A, B>(work: (first: A, second: B) => unknown, first: A, second: B): unknown {
-    return this.careful ? this.origin.run(this.describeCurrentCall(), work, first, second) : work(first, second);
+    return this.tracesEachCall ? this.origin.run(this.describeCurrentCall(), work, first, second) : work(first, second);
   }
 
   /** Makes the running callback, and all that follows from it, part of the current call. A socket hides that it is. */
   adopt(): void {
-    if (!this.careful) return;
+    if (!this.tracesEachCall) return;
     this.origin.enterWith(this.describeCurrentCall());
     this.shared[ORIGIN] = 0;
   }

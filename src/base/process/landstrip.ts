@@ -2,14 +2,13 @@
 // on macOS. On Linux it asks before each write, bind or connect that its policy does not allow, and waits for the answer.
 
 import { spawnSync } from 'node:child_process';
-import { writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, readlinkSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import type { Duplex } from 'node:stream';
 import type { LandstripControlResponse, LandstripTrap } from '@landstrip/landstrip';
-import { type Denial, isInside, isRuntimeNoise } from './sandbox.js';
-import { OwnPorts } from './watch-denials.js';
+import { type Denial, isInside, isLoopback, isRuntimeNoise } from './sandbox.js';
 
 /** The descriptor on which landstrip asks. */
 export const QUESTIONS_FD = 3;
@@ -75,6 +74,66 @@ export function wrapCommand(argv: readonly string[], { scratch, writable, readOn
   const file = join(scratch, '.sandbox.json');
   writeFileSync(file, JSON.stringify(policy));
   return [binary as string, 'run', '-p', file, '--trap-fd', String(QUESTIONS_FD), '--', ...argv];
+}
+
+/** The state of a listening socket in /proc/net/tcp. */
+const LISTENING = '0A';
+
+/** What reading gives, or nothing if the process or the descriptor has gone in the meantime. */
+function readIfThere<T>(read: () => T[]): T[] {
+  try {
+    return read();
+  } catch {
+    return [];
+  }
+}
+
+/** The sockets that listen on a port, as a process's descriptors name them: `socket:[1234]`. */
+function listSocketsOn(port: number): string[] {
+  const rows = ['/proc/net/tcp', '/proc/net/tcp6'].flatMap((table) =>
+    readIfThere(() => readFileSync(table, 'latin1').split('\n')),
+  );
+  return rows.flatMap((row) => {
+    const [, address = '', , state, , , , , , inode] = row.trim().split(/\s+/);
+    return state === LISTENING && Number.parseInt(address.split(':')[1] ?? '', 16) === port
+      ? [`socket:[${inode}]`]
+      : [];
+  });
+}
+
+function listDescriptors(pid: string): string[] {
+  const descriptors = readIfThere(() => readdirSync(`/proc/${pid}/fd`));
+  return descriptors.flatMap((descriptor) => readIfThere(() => [readlinkSync(`/proc/${pid}/fd/${descriptor}`)]));
+}
+
+/**
+ * Sandboxed code may reach the ports that it listens on, and no others on this machine, since a local database is real
+ * too. A server often lets the system choose its port, so Linux's /proc is asked who listens where.
+ */
+class OwnPorts {
+  private readonly listeners = new Set<string>();
+  private readonly known = new Set<number>();
+
+  /** Notes a thread that is about to bind a socket. The thread may end, so its process id is what is stored. */
+  addListener(threadId: number): void {
+    const [pid] = readIfThere(
+      () => /^Tgid:\s*(\d+)/m.exec(readFileSync(`/proc/${threadId}/status`, 'latin1'))?.slice(1) ?? [],
+    );
+    if (pid) this.listeners.add(pid);
+  }
+
+  /** Whether sandboxed code listens on `host:port`. A yes is remembered, since the server may be restarting. */
+  has(target: string): boolean {
+    const separator = target.lastIndexOf(':');
+    const port = Number(target.slice(separator + 1));
+    if (!isLoopback(target.slice(0, separator))) return false;
+    if (this.known.has(port)) return true;
+    const sockets = listSocketsOn(port);
+    const descriptors = new Set(sockets.length > 0 ? [...this.listeners].flatMap(listDescriptors) : []);
+    const isOwn = sockets.length > 0 && sockets.every((socket) => descriptors.has(socket));
+    if (isOwn) this.known.add(port);
+    return isOwn;
+  }
 }
 
 /** Answers landstrip's questions. A real denial gets no answer: the code stands still in that call until it is ended. */

@@ -17,7 +17,7 @@ import { DEFAULT_POLICY, type Denial, describeDenial, type SandboxPolicy } from 
 
 interface TaskOptions {
   bytes?: Buffer | undefined;
-  careful?: boolean;
+  tracesEachCall?: boolean;
   /** How much the task has done so far. It starts again from nothing if the task must be run again. */
   onProgress?: (count: number) => void;
 }
@@ -30,7 +30,7 @@ export interface Done<Output> {
 interface PoolOptions {
   /** Never more than one task at a time, whatever `resize` asks for. */
   alone?: boolean;
-  /** How its children are held. By default they may write only to temporary files and the cache. */
+  /** The sandbox policy of its children. By default they may write only to temporary files and the cache. */
   sandbox?: SandboxPolicy;
   /** What to add to the reason for a child's death, from the end of its stderr. It needs `onOutput`. */
   lastWords?: (stderr: string) => string;
@@ -161,7 +161,7 @@ export class Pool {
   }
 
   private async runUntilDone(task: string, input: unknown, options: TaskOptions): Promise<Done<unknown>> {
-    const attempt: Attempt = { skips: [], careful: options.careful ?? false };
+    const attempt: Attempt = { skips: [], tracesEachCall: options.tracesEachCall ?? false };
     for (let unexplained = 0; !this.closed; ) {
       const starting = this.idle.pop() ?? this.startLane();
       const lane = await starting;
@@ -186,7 +186,7 @@ export class Pool {
         const hint =
           'Look for a timer or connection that a module starts when loaded. --verbose shows what it printed.';
         throw new FourcellError('cannot-start', `the builds keep failing outside any call: ${message}`, hint);
-      } else attempt.careful = true;
+      } else attempt.tracesEachCall = true;
     }
     throw new FourcellError('internal', 'the run was stopped', 'Run it again.');
   }

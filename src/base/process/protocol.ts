@@ -21,7 +21,7 @@ export interface SkippedCall {
 export interface Attempt {
   skips: SkippedCall[];
   /** Report every call to the parent, and trace the work that it leaves running. That costs microseconds a call. */
-  careful: boolean;
+  tracesEachCall: boolean;
 }
 
 export type ParentMessage =
@@ -30,7 +30,7 @@ export type ParentMessage =
 /** What a child is doing, so that the parent can say who was at fault if the child dies. */
 export interface ChildStatus {
   loading?: string | null;
-  /** The number of the latest call. Only a careful attempt reports it. */
+  /** The number of the latest call. It is reported only with `tracesEachCall`. */
   call?: number;
 }
 

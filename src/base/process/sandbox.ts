@@ -10,10 +10,10 @@ export type SandboxPolicy = { write: string[] } | false;
 
 export const DEFAULT_POLICY: SandboxPolicy = { write: [] };
 
-/** What holds this process, if it is a child: the operating system's sandbox, or only Node's permission flag. */
-export const HELD_BY = process.env.FOURCELL_HELD_BY as 'system' | 'node' | undefined;
+/** The sandbox that this process runs in, if any: the operating system's, or only Node's permission flag. */
+export const SANDBOX_KIND = process.env.FOURCELL_SANDBOX_KIND as 'system' | 'node' | undefined;
 
-/** What the flags of one command say. They hold for all that it does, so they are not passed from function to function. */
+/** What the flags of one command say. They apply to all that it does, so they are not passed from function to function. */
 interface CommandMode {
   isSandboxOff: boolean;
   isDryRun: boolean;
@@ -57,12 +57,16 @@ export function isInside(folder: string, path: string): boolean {
   return !/^\.\.($|[\\/])/.test(rest) && !isAbsolute(rest);
 }
 
+export function isLoopback(host: string): boolean {
+  return /^(localhost|\[?(::ffff:)?(127\.[\d.]+|0\.0\.0\.0)\]?|\[?::1?\]?)$/i.test(host);
+}
+
 const WAY_OUT = 'To let it act for real, set "sandbox: false" on it, or pass --no-sandbox.';
 
 /** The error that ends a command. Code that catches a denial has lost an effect that would have been judged. */
 export function describeDenial(who: string, { action, target }: Denial): FourcellError {
   if (action === 'start') {
-    const message = `${who} tried to start ${target}, which cannot be held on a machine with no sandbox`;
+    const message = `${who} tried to start ${target}, and this machine has no sandbox to run it in`;
     return new FourcellError('denied', message, WAY_OUT);
   }
   if (action === 'write') {

@@ -85,7 +85,7 @@ function compileByContent(cached: Jiti, uncached: Jiti, options: TransformOption
 }
 
 /**
- * A jiti for one file, which is `temporary` if it is in a checkout. A file that is loaded without waiting needs
+ * A jiti for one file, which is `temporary` if it is in a checkout. A file that is loaded synchronously needs
  * `interopDefault`, or `import fs from 'node:fs'` would give it nothing.
  */
 export function createJitiForFile(path: string, temporary: boolean = false, interopDefault: boolean = false): Jiti {
@@ -158,8 +158,8 @@ export function callInThisProcess(call: ExportCall, guard?: Guard): ExportOutcom
   const noAnswerError = (problem: string): FourcellError =>
     new FourcellError('cannot-start', `${name} ${problem}`, 'It must return or throw at once.');
   guard?.announce(fileName);
-  const skipped = guard?.enter(TIMEOUT_MS);
-  if (skipped !== undefined) throw noAnswerError(`failed: ${skipped}`);
+  const earlierFailure = guard?.enter(TIMEOUT_MS);
+  if (earlierFailure !== undefined) throw noAnswerError(`failed: ${earlierFailure}`);
   try {
     const value = loadFunction(call, fileName)(...call.args.map(copyAsDoubles));
     if (!(value instanceof Promise)) return toOutcome(call, value);

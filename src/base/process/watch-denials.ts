@@ -1,79 +1,14 @@
-// Runs in a sandboxed child process. It lets code reach the ports that it listens on itself, and reports the denials
-// that nobody outside the process hears of.
+// Runs in a sandboxed child process, and reports the denials that the parent would not hear of. Node's permission flag
+// reports none, and does not cover connections. The system's sandbox is silent on Unix sockets, UDP and some writes.
 
 import childProcess from 'node:child_process';
 import dgram from 'node:dgram';
-import fs, { readdirSync, readFileSync, readlinkSync } from 'node:fs';
+import fs from 'node:fs';
 import { syncBuiltinESMExports } from 'node:module';
 import net from 'node:net';
 import { resolve } from 'node:path';
 import { SCRATCH } from './cleanup.js';
-import { type Denial, HELD_BY, isInside, isRuntimeNoise } from './sandbox.js';
-
-// Code in the sandbox may reach the ports that it listens on, and no others on this machine: a local database is real too.
-// A server often lets the system choose its port, so Linux's /proc is asked who listens where.
-
-const LISTENING = '0A';
-
-function isLoopback(host: string): boolean {
-  return /^(localhost|\[?(::ffff:)?(127\.[\d.]+|0\.0\.0\.0)\]?|\[?::1?\]?)$/i.test(host);
-}
-
-/** What reading gives, or nothing if the process or the descriptor has gone in the meantime. */
-function readIfThere<T>(read: () => T[]): T[] {
-  try {
-    return read();
-  } catch {
-    return [];
-  }
-}
-
-/** The sockets that listen on a port, as a process's descriptors name them: `socket:[1234]`. */
-function listSocketsOn(port: number): string[] {
-  const rows = ['/proc/net/tcp', '/proc/net/tcp6'].flatMap((table) =>
-    readIfThere(() => readFileSync(table, 'latin1').split('\n')),
-  );
-  return rows.flatMap((row) => {
-    const [, address = '', , state, , , , , , inode] = row.trim().split(/\s+/);
-    return state === LISTENING && Number.parseInt(address.split(':')[1] ?? '', 16) === port
-      ? [`socket:[${inode}]`]
-      : [];
-  });
-}
-
-function listDescriptors(pid: string): string[] {
-  const descriptors = readIfThere(() => readdirSync(`/proc/${pid}/fd`));
-  return descriptors.flatMap((descriptor) => readIfThere(() => [readlinkSync(`/proc/${pid}/fd/${descriptor}`)]));
-}
-
-export class OwnPorts {
-  private readonly listeners = new Set<string>();
-  private readonly known = new Set<number>();
-
-  /** Notes a thread that is about to bind a socket. The thread may end, so its process is kept. */
-  addListener(threadId: number): void {
-    const [pid] = readIfThere(
-      () => /^Tgid:\s*(\d+)/m.exec(readFileSync(`/proc/${threadId}/status`, 'latin1'))?.slice(1) ?? [],
-    );
-    if (pid) this.listeners.add(pid);
-  }
-
-  /** Whether `host:port` is a port of the sandbox's own. One that has been so once stays so, also while its server restarts. */
-  has(target: string): boolean {
-    const separator = target.lastIndexOf(':');
-    const port = Number(target.slice(separator + 1));
-    if (!isLoopback(target.slice(0, separator))) return false;
-    if (this.known.has(port)) return true;
-    const sockets = listSocketsOn(port);
-    const held = new Set(sockets.length > 0 ? [...this.listeners].flatMap(listDescriptors) : []);
-    const isOwn = sockets.length > 0 && sockets.every((socket) => held.has(socket));
-    if (isOwn) this.known.add(port);
-    return isOwn;
-  }
-}
-
-// Runs in a child process that is held, and reports the denials that nobody outside it hears of. Node's permission flag
-// reports none, and does not cover connections. The system's sandbox is silent on Unix sockets, UDP and a few kinds of write.
+import { type Denial, isInside, isLoopback, isRuntimeNoise, SANDBOX_KIND } from './sandbox.js';
 
 type ReportDenial = (denial: Denial) => void;
 type AnyFunction = (this: unknown, ...args: unknown[]) => unknown;
@@ -147,7 +82,7 @@ function watchConnections(report: ReportDenial): void {
     return call(...args);
   });
   // On Linux the sandbox asks about loopback itself, and also knows the ports of the programs that a module starts.
-  const isLoopbackWatched = HELD_BY === 'system' && process.platform === 'linux';
+  const isLoopbackWatched = SANDBOX_KIND === 'system' && process.platform === 'linux';
   wrap(net.Socket.prototype, 'connect', (call, args) => {
     const { path, port, host } = readConnectOptions(args);
     const isOwn = path
@@ -164,7 +99,7 @@ function watchConnections(report: ReportDenial): void {
 export function watchDenials(report: ReportDenial): void {
   watchFiles(report);
   watchConnections(report);
-  if (HELD_BY === 'node') {
+  if (SANDBOX_KIND === 'node') {
     for (const name of ['spawn', 'spawnSync', 'exec', 'execSync', 'execFile', 'execFileSync', 'fork']) {
       wrap(childProcess, name, (_, [program]) => report({ action: 'start', target: String(program) }));
     }

@@ -7,7 +7,14 @@ import { equal } from '../../base/json/compare.js';
 import { formatPath, indexesToWildcards } from '../../base/json/path.js';
 import { isObject, type Json, type JsonObject, setOwn } from '../../base/json/value.js';
 import { listLeaves } from '../../infer/samples.js';
-import { compareSpelling, compareTexts, type Draws, movesByItself, respellMoment, type TimeSpan } from './spelling.js';
+import {
+  compareSpelling,
+  compareTexts,
+  type Draws,
+  respellMoment,
+  type TimeSpan,
+  variesBetweenRuns,
+} from './spelling.js';
 
 /** What each of four runs has at one place: two at the base, and two in the working tree. */
 export type RecordRuns<T = Json> = [old: T, oldAgain: T, next: T, nextAgain: T];
@@ -64,16 +71,16 @@ function holdSharedKeysStill(records: HeldRecord[], span: TimeSpan): string[] {
     [...record.oldDraws].flatMap(([place, before]) => {
       const after = record.newDraws.get(place);
       // Two draws of a small random number may be equal, so a value that moves only now is kept for a second look.
-      if (!after || !(movesByItself(before, span) || movesByItself(after, span))) return [];
+      if (!after || !(variesBetweenRuns(before, span) || variesBetweenRuns(after, span))) return [];
       return [{ record, before, after, spelling: compareSpelling(before, after, span) }];
     }),
   );
   const paths: string[] = [];
   for (const [path, values] of groupBy(moving, ({ before }) => formatPath(indexesToWildcards(before.location)))) {
-    if (!values.some(({ before }) => movesByItself(before, span))) continue;
-    const haveOtherLooks = values.filter(({ spelling }) => spelling === 'other looks').length * 2 > values.length;
+    if (!values.some(({ before }) => variesBetweenRuns(before, span))) continue;
+    const mostLookChanged = values.filter(({ spelling }) => spelling === 'maybe-changed').length * 2 > values.length;
     for (const { record, before, after, spelling } of values) {
-      const isSpeltAlike = spelling === 'same' || (spelling === 'other looks' && !haveOtherLooks);
+      const isSpeltAlike = spelling === 'same' || (spelling === 'maybe-changed' && !mostLookChanged);
       const value = isSpeltAlike ? before.values[0] : respellMoment(before.values[0], after.values[0], span);
       if (value !== undefined) record.newHalf = withValue(record.newHalf, before.location, value);
     }
@@ -86,13 +93,13 @@ function holdSharedKeysStill(records: HeldRecord[], span: TimeSpan): string[] {
 function holdNewKeysStill(record: HeldRecord, span: TimeSpan): void {
   const { oldDraws, newDraws } = record;
   const gone = [...oldDraws].flatMap(([place, draws]) =>
-    !newDraws.has(place) && movesByItself(draws, span) ? draws : [],
+    !newDraws.has(place) && variesBetweenRuns(draws, span) ? draws : [],
   );
   const added: Draws[] = [];
   // A new key may repeat the value of an old one, as while both spellings are sent.
   const replacements = new Map<Json, Json | undefined>();
   for (const [place, after] of newDraws) {
-    if (!movesByItself(after, span)) continue;
+    if (!variesBetweenRuns(after, span)) continue;
     if (oldDraws.has(place)) replacements.set(after.values[0], getValue(record.newHalf, after.location));
     else added.push(after);
   }

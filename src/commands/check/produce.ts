@@ -1,4 +1,5 @@
-// Runs a producer once, in one folder, and gathers its records. It gets no made-up input, so it runs outside the sandbox.
+// Runs a producer once, in one folder, and gathers its records. The sandbox is for code that is given made-up payloads.
+// A producer is given none, so it runs outside.
 
 import { FourcellError } from '../../base/problems/error.js';
 import { captureOutput } from '../../base/process/capture.js';
@@ -35,7 +36,7 @@ async function runInChild(
   const stop = (): void => void pool.close();
   options.signal?.addEventListener('abort', stop);
   try {
-    return (await pool.run<Produced[]>('produce', null, { careful: true })).output;
+    return (await pool.run<Produced[]>('produce', null, { tracesEachCall: true })).output;
   } finally {
     options.signal?.removeEventListener('abort', stop);
     await pool.close();

@@ -11,7 +11,7 @@ export interface TimeSpan {
   endedAt: number;
 }
 
-/** What one place held in two runs of the same code. */
+/** The values at one location in two runs of the same code. */
 export interface Draws {
   location: Location;
   values: readonly [Json, Json];
@@ -21,7 +21,7 @@ export interface Draws {
 const slackFor = ({ ms }: Moment): number => (ms % 60_000 === 0 ? 60_000 : 1000);
 const UUID = /[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i;
 const WORD = /[\w+=-]+/g;
-/** Random numbers of one kind are seldom this many times apart, and those of two units are. */
+/** Two numbers that are more than this many times apart suggest a change of unit, and not chance. */
 const UNIT_GAP = 20;
 
 function isTimeOfRun(value: Json, { startedAt, endedAt }: TimeSpan): boolean {
@@ -29,7 +29,8 @@ function isTimeOfRun(value: Json, { startedAt, endedAt }: TimeSpan): boolean {
   return moment !== undefined && moment.ms >= startedAt - slackFor(moment) && moment.ms <= endedAt + 1000;
 }
 
-export function movesByItself({ values: [first, second] }: Draws, span: TimeSpan): boolean {
+/** Whether a value differs between two runs, or is the current time. */
+export function variesBetweenRuns({ values: [first, second] }: Draws, span: TimeSpan): boolean {
   return !equal(first, second) || isTimeOfRun(first, span);
 }
 
@@ -38,42 +39,50 @@ function areOneMoment(a: Moment, b: Moment, { startedAt, endedAt }: TimeSpan): b
   return Math.abs(a.ms - b.ms) <= endedAt - startedAt + Math.max(slackFor(a), slackFor(b));
 }
 
-/** A trait has changed if each side is steady in it, and the two sides differ. Anything less may be chance. */
+/** Whether the old values agree on a trait, the new values agree too, and old differs from new. Less may be chance. */
 function hasChanged<T>(before: readonly T[], after: readonly T[], readTrait: (value: T) => unknown): boolean {
   const oldTraits = new Set(before.map(readTrait));
   const newTraits = new Set(after.map(readTrait));
   return oldTraits.size === 1 && newTraits.size === 1 && new Set([...oldTraits, ...newTraits]).size === 2;
 }
 
-const ID_TRAITS: readonly ((id: string) => unknown)[] = [
-  (id) => /^[a-z]+_|^[g-z][a-z]*-|^[A-Z]{2,}[-_]/.exec(id)?.[0],
-  (id) => UUID.test(id),
-  (id) => /^\d+$/.test(id),
-  (id) => id.length >= 16 && Math.ceil(id.length / 8),
-  (id) => /[A-Z]/.test(id),
-];
+/** What stays the same between ids of one kind. */
+const ID_TRAITS: Readonly<Record<string, (id: string) => unknown>> = {
+  prefix: (id) => /^[a-z]+_|^[g-z][a-z]*-|^[A-Z]{2,}[-_]/.exec(id)?.[0],
+  endsInUuid: (id) => UUID.test(id),
+  isAllDigits: (id) => /^\d+$/.test(id),
+  roughLength: (id) => id.length >= 16 && Math.ceil(id.length / 8),
+  hasCapitals: (id) => /[A-Z]/.test(id),
+};
 
-/** A text such as `/orders/8f3a…?page=2` has fixed words, which must stay, and moving ones, which must keep their looks. */
-export function compareTexts(before: string[], after: string[]): 'same' | 'other words' | 'other looks' {
+/** `maybe-changed` may be chance in one record, so it counts only if most records at that path agree. */
+type FormatVerdict = 'same' | 'changed' | 'maybe-changed';
+
+/**
+ * Compares texts such as `/orders/8f3a…?page=2`. The words that are the same in both old runs must stay. The words that
+ * vary, such as the id, must keep their traits.
+ */
+export function compareTexts(before: string[], after: string[]): FormatVerdict {
   const listWords = (text: string): string[] => text.match(WORD) ?? [];
   const [oldWords = [], oldWordsAgain = []] = before.map(listWords);
   const hasFixedWord =
     oldWords.length === oldWordsAgain.length && oldWords.some((word, i) => word === oldWordsAgain[i]);
-  const looksDiffer = (a: string[], b: string[]): boolean => ID_TRAITS.some((trait) => hasChanged(a, b, trait));
-  if (!hasFixedWord) return looksDiffer(before, after) ? 'other looks' : 'same';
-  if (hasChanged(before, after, (text) => text.replace(WORD, '_'))) return 'other words';
-  let verdict: 'same' | 'other looks' = 'same';
+  const traitsDiffer = (a: string[], b: string[]): boolean =>
+    Object.values(ID_TRAITS).some((trait) => hasChanged(a, b, trait));
+  if (!hasFixedWord) return traitsDiffer(before, after) ? 'maybe-changed' : 'same';
+  if (hasChanged(before, after, (text) => text.replace(WORD, '_'))) return 'changed';
+  let verdict: FormatVerdict = 'same';
   for (const i of oldWords.keys()) {
     const oldDraws = before.map((text) => listWords(text)[i] ?? '');
     const newDraws = after.map((text) => listWords(text)[i] ?? '');
-    if (hasChanged(oldDraws, newDraws, (word) => word)) return 'other words';
-    if (looksDiffer(oldDraws, newDraws)) verdict = 'other looks';
+    if (hasChanged(oldDraws, newDraws, (word) => word)) return 'changed';
+    if (traitsDiffer(oldDraws, newDraws)) verdict = 'maybe-changed';
   }
   return verdict;
 }
 
-/** `other looks` may be chance in one record, so it counts only if most records at that path agree. */
-export function compareSpelling(before: Draws, after: Draws, span: TimeSpan): 'same' | 'other words' | 'other looks' {
+/** Whether a time, a text or a number that varies between runs has the same format in both versions. */
+export function compareSpelling(before: Draws, after: Draws, span: TimeSpan): FormatVerdict {
   const [oldMoment, oldMomentAgain] = before.values.map(readMoment);
   const newMoment = readMoment(after.values[0]);
   if (oldMoment && oldMomentAgain) {
@@ -81,11 +90,11 @@ export function compareSpelling(before: Draws, after: Draws, span: TimeSpan): 's
     if (isClock)
       return newMoment?.spelling === oldMoment.spelling && areOneMoment(oldMoment, newMoment, span)
         ? 'same'
-        : 'other words';
-    if (newMoment) return newMoment.spelling === oldMoment.spelling ? 'same' : 'other looks';
+        : 'changed';
+    if (newMoment) return newMoment.spelling === oldMoment.spelling ? 'same' : 'maybe-changed';
   }
   if (hasChanged(before.values, after.values, (value) => (isNumeric(value) ? 'number' : typeof value)))
-    return 'other words';
+    return 'changed';
   if (typeof before.values[0] === 'string') return compareTexts(before.values.map(String), after.values.map(String));
   const oldSizes = before.values.map((value) => Math.abs(Number(value)));
   const newSizes = after.values.map((value) => Math.abs(Number(value)));
@@ -95,20 +104,26 @@ export function compareSpelling(before: Draws, after: Draws, span: TimeSpan): 's
     isFarAbove(oldSizes, newSizes) ||
     isFarAbove(newSizes, oldSizes) ||
     hasChanged(oldSizes, newSizes, Number.isInteger);
-  return differ ? 'other looks' : 'same';
+  return differ ? 'maybe-changed' : 'same';
 }
 
-/** The old time, written as the new version writes times. Other forms than Unix and UTC times are left as they are. */
+/**
+ * The old time in the format of the new value. Undefined if either is not a time, if they are further apart than the
+ * runs were, or if the new format is neither a Unix time nor UTC text.
+ */
 export function respellMoment(oldValue: Json, newValue: Json, span: TimeSpan): Json | undefined {
   const old = readMoment(oldValue);
   const next = readMoment(newValue);
   if (!old || !next || !areOneMoment(old, next, span)) return undefined;
   if (old.spelling === next.spelling) return oldValue;
   const fraction = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d{3}|)Z$/.exec(String(newValue))?.[1];
-  if (fraction !== undefined) return new Date(old.ms).toISOString().replace(fraction ? /^$/ : /\.\d+/, '');
+  if (fraction !== undefined) {
+    const text = new Date(old.ms).toISOString();
+    return fraction ? text : text.replace(/\.\d+/, '');
+  }
   const unitsPerSecond = Math.round((Number(newValue) / next.ms) * 1000);
   const time = (old.ms * unitsPerSecond) / 1000;
-  if (!(time <= Number.MAX_SAFE_INTEGER)) return undefined;
+  if (Number.isNaN(time) || time > Number.MAX_SAFE_INTEGER) return undefined;
   const rounded = Number.isInteger(Number(newValue)) ? Math.floor(time) : time;
   return typeof newValue === 'string' ? String(rounded) : rounded;
 }

@@ -224,6 +224,7 @@ export function* combineConstants(valid: readonly Variant[], random: Iterator<Js
   for (const [i, { payload, location, value }] of firsts.entries()) {
     for (const second of firsts.slice(0, i))
       if (!overlaps(location, second.location)) yield withValue(payload, second.location, second.value);
+    // The seventh is drawn and dropped. Drawing fewer would change the payloads that each seed gives.
     for (const other of take(random, 7).slice(0, 6))
       if (getValue(other, location) !== undefined) yield withValue(other, location, value);
   }

@@ -37,6 +37,7 @@ function judgePayloads(
   return passed(`No findings in ${payloads}, with ${formatCount(waived, 'failure')} waived`, notes);
 }
 
+/** The condition `drift` passes if `fuzz` has no findings, on valid payloads or on malformed ones. */
 export function judgeDrift({ project, fuzz }: GateEvidence): ConditionResult {
   if (!hasCodeConsumer(project)) return notNeededWithoutCode(project);
   const next = `Run "fourcell fuzz${fuzz ? ` --seed ${fuzz.seed}` : ''}" for the smallest payload that shows each fault.`;
@@ -65,7 +66,10 @@ export function judgeReplay({ project, history }: GateEvidence, replay: ReplayAn
 
 type RetiredAndBlindSpots = Pick<GateAnswer, 'retired' | 'blindSpots'>;
 
-/** Every finding of `impact` blocks, unless it is about retired builds only, or `gate.accept` takes it on trust. */
+/**
+ * Whether a finding of `impact` blocks the gate. It does, unless it is only about retired builds, is about a new member
+ * of an enum, or has no witness and is listed in `gate.accept`.
+ */
 export function blocksCoverage(finding: Finding, { retired, blindSpots }: RetiredAndBlindSpots): boolean {
   const { cells, message } = finding;
   if (cells.length > 0 && cells.every(({ build }) => retired.includes(build))) return false;

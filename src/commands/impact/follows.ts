@@ -10,7 +10,7 @@ import { narrowDown } from './halving.js';
 import { type Observation, OUTCOME_DIFFERS, type Prober } from './prober.js';
 import { listPaths, listRounds, pickEdits, REMOVE, type Round } from './reads.js';
 
-/** A made-up part that means "the build refuses, or stops refusing". Code that only validates a value has no other. */
+/** A made-up part that means "the build refuses, or stops refusing". That is all that shows of a value that is only validated. */
 export const REFUSAL_PART: Path = OUTCOME_DIFFERS.location;
 
 function isAmong(part: Path, parts: readonly Path[]): boolean {
@@ -30,7 +30,10 @@ export interface FollowingPart {
   shownBy: Observation;
 }
 
-/** Edits a payload and calls the build, to find which parts of its reading follow which paths. */
+/**
+ * Edits a payload and calls the build, to find which parts of its reading follow which paths. `root` is the tree of the
+ * payloads' paths, with a node for each.
+ */
 export class FollowProbe {
   constructor(
     private readonly prober: Prober,
@@ -101,14 +104,16 @@ export class FollowProbe {
         const edits = pickEdits(round.edits, nodes);
         const changed = await this.listPartsChangedBy(next, edits);
         const isRefused = changed[0] === REFUSAL_PART;
-        const moved = isRefused && round.removes ? [] : loose.filter((part) => isAmong(part, changed));
+        const changedLooseParts = isRefused && round.removes ? [] : loose.filter((part) => isAmong(part, changed));
         const changedBefore =
-          old && moved.length > 0 && nodes.length === 1 ? await this.listPartsChangedBy(old, edits) : [];
-        // Several shared values at once can lead into another branch, so each must show its effect alone.
+          old && changedLooseParts.length > 0 && nodes.length === 1 ? await this.listPartsChangedBy(old, edits) : [];
+        // With `old`, a changed part proves a new dependency only if one path was edited, since several can lead into
+        // another branch. The same edit of the old payload must neither change that part nor cause a refusal.
         const isUnclear = (part: Path): boolean =>
           old !== undefined && (nodes.length > 1 || isAmong(part, changedBefore) || changedBefore[0] === REFUSAL_PART);
-        loose = loose.filter((part) => !moved.includes(part) || isUnclear(part));
-        return isRefused || moved.some(isUnclear);
+        loose = loose.filter((part) => !changedLooseParts.includes(part) || isUnclear(part));
+        // True has the group halved, and each half tried.
+        return isRefused || changedLooseParts.some(isUnclear);
       });
     }
     return loose;

@@ -96,7 +96,7 @@ async function makeModelEvidence(
   return { text, diff, samples: samples.length, agreed: verdict.agreed ?? 0, leaked };
 }
 
-export type ScenarioTask = SurveyTask & Pick<ScenarioSurvey, 'homes' | 'dependence'>;
+export type ScenarioTask = SurveyTask & Pick<ScenarioSurvey, 'buildSurveys' | 'dependence'>;
 
 const isVerifiedPass = ({ verdict }: Judged): boolean => verdict.ok && verdict.outcome !== 'unverified';
 
@@ -177,7 +177,7 @@ export async function checkScenario(runners: Runners, task: ScenarioTask): Promi
   const { project } = runners;
   const consumer = project.consumers[task.consumer] as Consumer;
   const scenario = project.scenarios[task.scenario] as Scenario;
-  const survey: ScenarioSurvey = { consumer, scenario, homes: task.homes, dependence: task.dependence };
+  const survey: ScenarioSurvey = { consumer, scenario, buildSurveys: task.buildSurveys, dependence: task.dependence };
   runners.limitLostCalls(FIXTURE_HANG_LIMITS);
   const reference = scenario.refuses.includes(consumer.name) ? undefined : await findReference(runners, survey);
   // The home cells go first, so that a build that hangs only on other versions is known to answer.
@@ -188,13 +188,13 @@ export async function checkScenario(runners: Runners, task: ScenarioTask): Promi
   const results: CellChecks[] = [];
   for (const cell of cells)
     results.push(await checkCell(runners, cell.claim === 'adapter' ? cell : { ...cell, route: [] }, survey, reference));
-  if (results.some(({ checks }) => checks.some(({ ok }) => !ok))) await assertHomesUnchanged(runners, survey);
+  if (results.some(({ checks }) => checks.some(({ ok }) => !ok))) await assertReadingsUnchanged(runners, survey);
   return results;
 }
 
 /** A reading that holds the time in seconds may have been the same twice in the survey, and have changed since. */
-async function assertHomesUnchanged(runners: Runners, { scenario, homes }: ScenarioSurvey): Promise<void> {
-  for (const { build, result } of homes) {
+async function assertReadingsUnchanged(runners: Runners, { scenario, buildSurveys }: ScenarioSurvey): Promise<void> {
+  for (const { build, result } of buildSurveys) {
     if (result.kind === 'error') continue;
     const home = toOwnVersion(runners.build(build).build);
     const again = await runOne(runners, home, scenario.payloads[home.version] as Json, scenario.context);

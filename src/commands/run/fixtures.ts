@@ -31,7 +31,7 @@ import type { Runners } from '../../runners/runners.js';
 export interface ScenarioSurvey {
   consumer: Consumer;
   scenario: Scenario;
-  homes: BuildSurvey[];
+  buildSurveys: BuildSurvey[];
   dependence: Dependence;
 }
 
@@ -41,11 +41,11 @@ export interface ScenarioSurvey {
  */
 export async function findReference(
   runners: Runners,
-  { consumer, scenario, homes, dependence }: ScenarioSurvey,
+  { consumer, scenario, buildSurveys, dependence }: ScenarioSurvey,
 ): Promise<Result | undefined> {
   const pick = (results: Result[]): Result | undefined =>
     pickReference(results, getOwn(scenario.expect, consumer.name), consumer.tolerance);
-  if (homes.length > 0) return pick(homes.map(({ result }) => result));
+  if (buildSurveys.length > 0) return pick(buildSurveys.map(({ result }) => result));
   const results: Result[] = [];
   for (const build of consumer.builds) {
     const lost = scenario.inexpressibleIn.find(({ version }) => version === build.reads)?.fields ?? [];
@@ -61,18 +61,24 @@ export async function findReference(
   return pick(results);
 }
 
-function findProbes({ homes }: ScenarioSurvey, build: Build, field: string, keys: Location | undefined): FieldProbe[] {
-  const all = homes.find((home) => home.build === build.id)?.probes.filter((probe) => probe.field === field) ?? [];
+function findProbes(
+  { buildSurveys }: ScenarioSurvey,
+  build: Build,
+  field: string,
+  keys: Location | undefined,
+): FieldProbe[] {
+  const all =
+    buildSurveys.find((home) => home.build === build.id)?.probes.filter((probe) => probe.field === field) ?? [];
   const exact = all.filter((probe) => JSON.stringify(probe.keys) === JSON.stringify(keys));
   return exact.length > 0 ? exact : all;
 }
 
 export function makeBaseline(survey: ScenarioSurvey, cell: RoutedCell, reference: Result | undefined): Baseline {
   const { build, claim, version } = cell;
-  const { consumer, scenario, homes, dependence } = survey;
-  const home = homes.find((found) => found.build === build.id)?.result;
+  const { consumer, scenario, buildSurveys, dependence } = survey;
+  const home = buildSurveys.find((found) => found.build === build.id)?.result;
   const shown = [reference, home].filter((result) => result?.kind === 'model');
-  const noise = homes.flatMap(({ result }) =>
+  const noise = buildSurveys.flatMap(({ result }) =>
     result.kind === 'model' && result.text === shown[0]?.text ? result.samples : [],
   );
   return {

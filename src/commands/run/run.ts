@@ -68,13 +68,18 @@ export interface RunOptions extends SessionOptions {
 
 /** Runs every fixture, or only those of the scenario that has the check `onlyId`. Users' code never runs twice at once. */
 export async function checkScenarios({ project, pool, survey }: Session, onlyId?: string): Promise<CellChecks[]> {
-  const { homes, dependence } = await survey();
+  const { buildSurveys, dependence } = await survey();
   const parts: CellChecks[] = [];
   for (const consumer of project.consumers.keys()) {
     for (const [scenario, { name, payloads }] of project.scenarios.entries()) {
       if (onlyId !== undefined && !onlyId.startsWith(makeCheckIdPrefix(name))) continue;
-      const task: ScenarioTask = { consumer, scenario, dependence, homes: homes[consumer]?.[scenario] ?? [] };
-      const { output } = await pool.run<CellChecks[]>('scenario', task, { careful: true });
+      const task: ScenarioTask = {
+        consumer,
+        scenario,
+        dependence,
+        buildSurveys: buildSurveys[consumer]?.[scenario] ?? [],
+      };
+      const { output } = await pool.run<CellChecks[]>('scenario', task, { tracesEachCall: true });
       parts.push(...output.map((part) => ({ ...part, payload: payloads[part.version] })));
     }
   }
@@ -125,7 +130,7 @@ export async function runFixtures(
   const fileRisks: Risk[] = [];
   for (const [index, { file }] of project.saved.entries()) {
     const task: SavedTask = { index, dependence };
-    const { output } = await pool.run<CellChecks | string>('saved', task, { careful: true });
+    const { output } = await pool.run<CellChecks | string>('saved', task, { tracesEachCall: true });
     if (typeof output !== 'string') parts.push(output);
     else fileRisks.push({ code: 'lapsed-counterexample', message: `${file} was not checked: ${output}` });
   }

@@ -8,7 +8,6 @@ import { walkText } from '../../base/json/text.js';
 import type { Json } from '../../base/json/value.js';
 import type { Issue } from '../../schema/issues.js';
 
-// The answer of `fourcell verify`.
 /** One way in which a payload or a tool call breaks its contract. */
 export interface ContractProblem {
   /** `missing-key`, `undeclared-key`, `wrong-type`, `unknown-tool` and so on. */

@@ -53,7 +53,7 @@ function varyNumber(value: Big, declaredStep: Big | undefined, schemas: SchemaNo
   return [...numbers.filter((number) => !number.eq(0)), decimal(0)];
 }
 
-/** First one letter or digit is changed, which tends to keep a pattern or a format. Later edits keep nothing. */
+/** Other texts. Those likely to keep a pattern or a format come first: one character changed, or the year. */
 function varyText(text: string): string[] {
   const shift = (character: string): string =>
     String.fromCharCode(character.charCodeAt(0) + (/[9zZ]/.test(character) ? -1 : 1));
@@ -252,7 +252,7 @@ export function makeZeroFixtures(origin: FixtureSource, target: FieldValue): Fix
 
 /**
  * Makes the legacy key and the new key of `dualPayload` disagree, by changing each in turn. Under a `prefer-` policy only
- * the key that must lose is changed, and `firstChoice` is the first value that is tried.
+ * the key that must lose is changed, and `firstChoice` is tried first. Under other policies it is ignored.
  */
 export function makeConflictFixtures(
   origin: FixtureSource,

@@ -15,9 +15,9 @@ import { Pool } from '../../base/process/pool.js';
 import type { Launch } from '../../base/process/program.js';
 import {
   DEFAULT_POLICY,
-  HELD_BY,
   isSandboxOff,
   refuseInDryRun,
+  SANDBOX_KIND,
   type SandboxPolicy,
 } from '../../base/process/sandbox.js';
 import {
@@ -105,38 +105,39 @@ function isJavaScript(code: Code): boolean {
 }
 
 /**
- * The policy of the child that runs a project's tasks. Usually one sandbox holds it and all the builds in it. Where
- * builds have policies of their own it is not held itself, and each build that must be gets a process of its own.
+ * The sandbox policy of the child that runs a project's tasks, or false for no sandbox. Usually all the builds share the
+ * child's sandbox. If any sets `sandbox`, the child has none, and each build that needs one gets its own process.
  */
 function chooseChildPolicy(project: Project): SandboxPolicy {
   const all = listUserCode(project);
   for (const { name, sandbox } of all) if (sandbox === false || isSandboxOff()) refuseInDryRun(name);
-  if (isSandboxOff() || HELD_BY) return false;
+  if (isSandboxOff() || SANDBOX_KIND) return false;
   const isAllDefault = all.every(({ sandbox }) => sandbox === undefined);
-  if (hasSystemSandbox()) return isAllDefault && DEFAULT_POLICY;
+  if (hasSystemSandbox()) return isAllDefault ? DEFAULT_POLICY : false;
 
-  const unholdable = all.find(({ code, sandbox }) => sandbox !== false && !isJavaScript(code));
-  if (unholdable) {
-    const message = `${unholdable.name} is no JavaScript module, and this machine has no sandbox to hold it`;
+  const unprotected = all.find(({ code, sandbox }) => sandbox !== false && !isJavaScript(code));
+  if (unprotected) {
+    const message = `${unprotected.name} is no JavaScript module, and this machine has no sandbox to run it in`;
     const hint =
       'Use Linux 5.13 or later with Landlock, or macOS, and install optional packages. If it has no side effects, set "sandbox: false" on it, or pass --no-sandbox.';
     throw new FourcellError('cannot-start', message, hint);
   }
   // Under Node's permission flag, the child could not start the process that such a build needs.
-  return isAllDefault && !all.some(({ code }) => getCapabilities(code).needsOwnProcess) && DEFAULT_POLICY;
+  const needsOwnProcess = all.some(({ code }) => getCapabilities(code).needsOwnProcess);
+  return isAllDefault && !needsOwnProcess ? DEFAULT_POLICY : false;
 }
 
 /** The open risks that name what runs outside the sandbox, if anything does. */
 function listSandboxRisks(project: Project): { code: string; message: string }[] {
   const all = listUserCode(project);
-  const free = all.filter(({ sandbox }) => isSandboxOff() || sandbox === false);
-  const held = all.filter((code) => !free.includes(code));
+  const unsandboxed = all.filter(({ sandbox }) => isSandboxOff() || sandbox === false);
+  const sandboxed = all.filter((code) => !unsandboxed.includes(code));
   const listNames = (codes: UserCode[]): string => formatList(codes.map(({ name }) => name));
   const messages: string[] = [];
-  if (free.length > 0)
-    messages.push(`${listNames(free)} ran outside the sandbox, so any files and connections were real`);
-  if (held.length > 0 && !hasSystemSandbox())
-    messages.push(`this machine has no sandbox, so only Node's own checks held ${listNames(held)}`);
+  if (unsandboxed.length > 0)
+    messages.push(`${listNames(unsandboxed)} ran outside the sandbox, so any files and connections were real`);
+  if (sandboxed.length > 0 && !hasSystemSandbox())
+    messages.push(`this machine has no sandbox, so only Node's own checks restricted ${listNames(sandboxed)}`);
   return messages.map((message) => ({ code: 'no-sandbox', message }));
 }
 
@@ -152,8 +153,8 @@ export interface SessionOptions {
 
 /** What every build makes of every scenario in its own version. */
 export interface ProjectSurvey {
-  /** By consumer, then by scenario, as the project lists them. */
-  homes: BuildSurvey[][][];
+  /** Indexed by consumer, then scenario, then build, in the order that the project lists them. */
+  buildSurveys: BuildSurvey[][][];
   dependence: Dependence;
   /** The builds that record their calls, gave a reading, and never made a call. They have shown nothing. */
   silentBuilds: string[];
@@ -168,10 +169,10 @@ export interface Session {
   survey(): Promise<ProjectSurvey>;
 }
 
-function findSilentBuilds(project: Project, homes: BuildSurvey[]): string[] {
+function findSilentBuilds(project: Project, buildSurveys: BuildSurvey[]): string[] {
   const isSilent = ({ id, code }: Build): boolean => {
     if (!mustMakeCall(code)) return false;
-    const own = homes.filter(({ build }) => build === id);
+    const own = buildSurveys.filter(({ build }) => build === id);
     return own.some(({ result }) => result.kind === 'reading') && !own.some(({ madeCall }) => madeCall);
   };
   return listBuilds(project)
@@ -180,17 +181,17 @@ function findSilentBuilds(project: Project, homes: BuildSurvey[]): string[] {
 }
 
 async function surveyProject(pool: Pool, project: Project): Promise<ProjectSurvey> {
-  const homes: BuildSurvey[][][] = project.consumers.map(() => []);
-  for (const [consumer, found] of homes.entries()) {
+  const buildSurveys: BuildSurvey[][][] = project.consumers.map(() => []);
+  for (const [consumer, found] of buildSurveys.entries()) {
     for (const scenario of project.scenarios.keys()) {
       const task: SurveyTask = { consumer, scenario };
-      found.push((await pool.run<BuildSurvey[]>('survey', task, { careful: true })).output);
+      found.push((await pool.run<BuildSurvey[]>('survey', task, { tracesEachCall: true })).output);
     }
   }
   return {
-    homes,
-    dependence: summariseSurveys(project, homes),
-    silentBuilds: findSilentBuilds(project, homes.flat(2)),
+    buildSurveys,
+    dependence: summariseSurveys(project, buildSurveys),
+    silentBuilds: findSilentBuilds(project, buildSurveys.flat(2)),
   };
 }
 

@@ -1,5 +1,5 @@
 // The generator's form of a schema: a graph of plain objects, with each `ref` replaced by its target, and helpers that
-// read it.
+// read from it the allowed types, the keys of an object and the items of a list.
 
 import { memoize } from '../../base/collections.js';
 import type { Key } from '../../base/json/path.js';
@@ -74,9 +74,6 @@ export function linkSchemas(bundle: SchemaBundle): Schema {
   for (const [original, copy] of copies) earlierCopies.set(original, copy);
   return root;
 }
-
-// The generator's two views of a schema, `Goal` and `Nodes`, and basic questions about them: the allowed types, the
-// keys of an object and the items of a list.
 
 /** Schemas that one value must satisfy together. They are linked: none has a `ref`. */
 export type Goal = readonly Schema[];

@@ -142,7 +142,7 @@ export async function lock(call: Call<{ check?: boolean; since?: string }>): Pro
   try {
     project = loadCallProject(call);
   } catch (thrown) {
-    // A changed pin is reported in place of the error that it probably caused.
+    // If a locked file has changed, report that instead. It probably caused the error.
     const answer = thrown instanceof FourcellError && checkLockWithoutProject(findMatrixFile(call), thrown.message);
     if (answer) return answer;
     throw thrown;

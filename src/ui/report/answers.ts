@@ -37,10 +37,10 @@ export type Answer =
   | InitAnswer
   | ExplainAnswer;
 
-/** The answer of a command that puts payloads through the cells. Each has an entry in outline/report.ts. */
+/** The answer of a command that tests builds against versions of a payload. Each has an entry in outline/report.ts. */
 export type ReportSource = Extract<Answer, { findings: unknown; risks: unknown }>;
 
-/** An answer that has a report on cells. */
+/** An answer whose report shows cells. A cell is one build against one version. */
 export type CellAnswer = ReportSource | GateAnswer;
 
 export const isCellAnswer = (answer: Answer): answer is CellAnswer => 'risks' in answer;

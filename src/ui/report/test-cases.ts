@@ -38,7 +38,7 @@ function renderResult({ status, message, type = 'failure', details = [] }: TestR
   return `<failure message="${escapeAttribute(message)}" type="${escapeAttribute(type)}">${body}</failure>`;
 }
 
-/** src/base/files/own-output.ts recognises an earlier report by its first three lines. */
+/** src/base/files/write.ts recognises an earlier report by its first three lines. */
 export function renderJunit(name: string, suites: readonly TestSuite[]): string {
   const makeUnique = createNameNumberer();
   const renderSuite = ({ name: suiteName, cases }: TestSuite): string[] => [

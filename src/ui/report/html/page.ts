@@ -45,8 +45,8 @@ import {
   textToHtml,
 } from './text.js';
 
-// The glossary at the end of the HTML page, for a reviewer who has never seen Fourcell.
-const GROUPS: Readonly<Record<string, Readonly<Record<string, string>>>> = {
+/** The terms at the end of the page, for a reviewer who has never seen Fourcell. */
+const GLOSSARY: Readonly<Record<string, Readonly<Record<string, string>>>> = {
   'The matrix': {
     Consumer: 'A program that reads the payload. What it understood is its reading.',
     Build: 'One edition of a consumer’s code, written for one version of the payload.',
@@ -83,7 +83,7 @@ const GROUPS: Readonly<Record<string, Readonly<Record<string, string>>>> = {
 };
 
 function renderTerms(): string {
-  const groups = Object.entries(GROUPS).map(([title, terms]) => {
+  const groups = Object.entries(GLOSSARY).map(([title, terms]) => {
     const entries = Object.entries(terms).map(([term, meaning]) => `<dt>${term}</dt><dd>${meaning}</dd>`);
     return `<div><h3>${title}</h3><dl>${entries.join('\n')}</dl></div>`;
   });
@@ -251,7 +251,7 @@ function renderHeader(room: Room, outline: OutlineWithVerdict): string {
 const renderSection = ({ id, title, about }: Section, ...body: string[]): string =>
   joinHtml(`<section id="${id}">\n<h2>${title}</h2>`, about && `<p class="about">${about}</p>`, ...body, '</section>');
 
-/** src/base/files/own-output.ts recognises an earlier report by its lines up to the title. */
+/** src/base/files/write.ts recognises an earlier report by its lines up to the title. */
 function renderDocument(room: Room, outline: OutlineWithVerdict, sections: readonly Section[]): string {
   const header = renderHeader(room, outline);
   const [first, ...others] = sections.map((section) =>

@@ -138,7 +138,7 @@ const MOST_FINDINGS = 12;
 
 const countLines = (text: string): number => text.split('\n').length;
 
-/** src/base/files/own-output.ts recognises an earlier report by these first two paragraphs. */
+/** src/base/files/write.ts recognises an earlier report by these first two paragraphs. */
 function renderVerdict(room: Room, { name, verdict }: Outline): string {
   if (!verdict) return `## ${spanToMarkdown(room, name)}`;
   const { tone, heading, asOf, plainSentence, sentence, notes = [], skipNote } = verdict;

@@ -23,9 +23,7 @@ import { outlineDiff, outlineVerify } from './contracts.js';
 import { outlineReport } from './report.js';
 import { makeFindingBlocks, makeFindingCard } from './source.js';
 
-// The outline of `init`: the drafted fields, the open questions, the files that were written, and the next steps.
-
-const TITLES: Readonly<Record<InitAnswer['mode'], string>> = {
+const INIT_TITLES: Readonly<Record<InitAnswer['mode'], string>> = {
   example: 'An example migration',
   pin: '',
   samples: 'Drafted from the values, for you to review',
@@ -48,6 +46,7 @@ function makeNextStepsBlock({ file, mode, fields, questions, breaks = [], builds
   return { kind: 'list', title: 'Next', numbered: true, items: [code(`npx ${next}`), ...steps] };
 }
 
+/** The outline of `init`: the drafted fields, the open questions, the files that were written, and the next steps. */
 function outlineInit(answer: InitAnswer, dryRun: boolean): Outline {
   const { file, mode, breaks, fields, questions, written, replaced } = answer;
   const drafted = fields.map(({ old, new: now, change }) => `${old}${old === now ? '' : ` → ${now}`}: ${change}`);
@@ -56,7 +55,7 @@ function outlineInit(answer: InitAnswer, dryRun: boolean): Outline {
   const blocks = [
     text(breaks?.length === 0 && 'No change in these samples breaks the code as it reads the old version.'),
     { ...makeListBlock('The upgrade breaks your code, so the first run fails, at', breaks ?? []), most: 20 },
-    { ...makeListBlock(TITLES[mode], drafted), most: 20 },
+    { ...makeListBlock(INIT_TITLES[mode], drafted), most: 20 },
     { ...makeListBlock(`Left for you to settle${breaks ? '' : ', and untested until then'}`, open), most: 20 },
     makeListBlock(dryRun ? 'Would write' : 'Wrote', written),
     text(written.length === 0 && 'Every file is already as it would be written.'),

@@ -1,20 +1,19 @@
-// The grid of builds against versions, and the rollout plan that follows from it.
+// What the grid of builds and versions says about each cell. In a gate, that includes the cell's results from fuzz,
+// replay and impact.
 
 import { formatCount, formatList, formatNumber, shorten } from '../../../base/problems/words.js';
 import type { GateAnswer } from '../../../commands/gate/answer.js';
 import { blocksCoverage } from '../../../commands/gate/conditions.js';
-import type { CellResult, Check, RolloutPlan, RolloutStep, Structure } from '../../../commands/run/answer.js';
+import type { CellResult, Check, Structure } from '../../../commands/run/answer.js';
 import { isFailing } from '../../../commands/run/findings.js';
 import { type Finding, makeHashId } from '../../../engine/evidence/finding.js';
 import type { Outcome } from '../../../runners/result.js';
 import {
-  type Block,
   type CellGrid,
   code,
   formatCellName,
   formatFixtureName,
   type GridCell,
-  type Section,
   type Span,
   type Status,
   span,
@@ -23,15 +22,12 @@ import {
 } from './blocks.js';
 import { describeCounts } from './source.js';
 
-// What the grid of builds and versions says about each cell. In a gate, that includes the cell's results from fuzz,
-// replay and impact.
-
 /** A finding of `impact` blocks no gate by itself if it has no witness, or is about a retired build. */
 export function chooseFindingTone(finding: Finding, gate: GateAnswer | undefined): Tone {
   return gate && !blocksCoverage(finding, gate) ? 'warn' : 'bad';
 }
 
-/** The cell then holds only if it holds in every source. */
+/** Adds the gate's results from fuzz, replay and impact to a cell of `run`. It then holds only if it holds in them all. */
 export function addOtherResults(cell: CellResult, gate: GateAnswer): GridCell {
   const { fuzz, replay, impact } = gate.evidence;
   const isThisCell = ({ build, version }: Finding['cells'][number]): boolean =>
@@ -174,75 +170,4 @@ export function tabulateCells(grid: CellGrid): Table {
     describeCell(cell, grid),
   ]);
   return { kind: 'table', head: ['Cell', 'Result', 'How'], items };
-}
-
-// The section on the rollout plan: who ships first, who can roll back, and when each bridge and old name can go.
-
-const WHO_SHIPS_FIRST: Readonly<Record<RolloutStep['order'], Span>> = {
-  either: span('strong', 'either side'),
-  'consumers-first': span('strong', 'the consumers'),
-  'producer-first': span('strong', 'the producer'),
-  together: span('warn', 'both together'),
-  unknown: span('warn', 'no safe order'),
-};
-
-function tabulateStep({ from, to, order, summary, rollback }: RolloutStep): Block {
-  // A summary is "the order: the reason", and here the order has a column of its own.
-  const orderRow = ['Who ships first?', WHO_SHIPS_FIRST[order], summary.slice(summary.indexOf(': ') + 1).trim()];
-  const rollbackRows = rollback.map(({ who, safe, reason }) => [
-    `Can the ${who} roll back alone?`,
-    safe ? span('strong', 'yes') : span('warn', 'no'),
-    `${reason}.`,
-  ]);
-  const head = ['Question', 'Answer', 'Why'];
-  return { kind: 'table', title: `From ${from} to ${to}`, head, items: [orderRow, ...rollbackRows] };
-}
-
-const describeStep = ({ from, to, summary }: RolloutStep, steps: readonly RolloutStep[]): string =>
-  steps.length > 1 ? `${from} to ${to}. ${summary}` : summary;
-
-/** Who may ship first, in each step of the migration. */
-export const describeOrder = ({ steps }: RolloutPlan): string =>
-  steps.map((step) => describeStep(step, steps)).join(' ');
-
-/** The plan as sentences, for the terminal. */
-function describePlan({ steps, aliases }: RolloutPlan): string[] {
-  const stepLines = steps.flatMap((step) => [
-    describeStep(step, steps),
-    ...step.rollback.map(
-      ({ who, safe, reason }) => `The ${who} ${safe ? 'can' : 'cannot'} roll back alone: ${reason}.`,
-    ),
-    ...step.bridges.map(
-      ({ kind, name, fails, retire }) => `Bridge (${kind}): ${name}. ${fails} To retire it: ${retire}`,
-    ),
-  ]);
-  const aliasLines = aliases.map(({ old: oldName, new: newName, removeIn }) => {
-    const removal = removeIn === null ? 'no release is set to drop the old name' : `${removeIn} drops the old name`;
-    return `Alias: ${oldName} ${newName === null ? 'has no new name' : `is now ${newName}`}; ${removal}.`;
-  });
-  return [...stepLines, ...aliasLines];
-}
-
-export function makePlanSection(plan: RolloutPlan): Section {
-  const bridgeRows = plan.steps
-    .flatMap((step) => step.bridges)
-    .map(({ kind, name, fails, retire }) => [[name, span('detail', kind)], fails, retire]);
-  const aliasRows = plan.aliases.map(({ field, version, old: oldName, new: newName, removeIn }) => [
-    `${field} in ${version}`,
-    code(oldName),
-    newName === null ? 'none' : code(newName),
-    removeIn ?? span('warn', 'not set'),
-  ]);
-  const blocks: Block[] = [
-    ...plan.steps.map(tabulateStep),
-    { kind: 'table', title: 'Bridges', head: ['Bridge', 'How it fails', 'Retire it when'], items: bridgeRows },
-    { kind: 'table', title: 'Aliases', head: ['Field', 'Old name', 'New name', 'Old dropped in'], items: aliasRows },
-  ];
-  return {
-    id: 'plan',
-    title: 'Rollout plan',
-    about: 'Worked out from the cells. A bridge is what lets old and new run side by side for a time.',
-    blocks: plan.steps.length > 0 ? blocks : [],
-    terminalBlocks: [{ kind: 'list', items: describePlan(plan), most: Infinity }],
-  };
 }

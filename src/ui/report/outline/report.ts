@@ -73,7 +73,7 @@ function listReservations(report: Report): Reservation[] {
   ];
 }
 
-/** src/base/files/own-output.ts recognises an earlier Markdown report by this sentence. */
+/** src/base/files/write.ts recognises an earlier Markdown report by this sentence. */
 const SCOPE_NOTE = 'This covers only the consumers and payloads tested.';
 
 /** An entry here gives a source of evidence its terminal text, Markdown, HTML, JUnit and annotations. */

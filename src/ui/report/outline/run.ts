@@ -27,7 +27,8 @@ import {
   type TestSuite,
   toneForResult,
 } from './blocks.js';
-import { addOtherResults, countCaveats, describeOrder, isUnverified, makePlanSection } from './grid.js';
+import { addOtherResults, countCaveats, isUnverified } from './grid.js';
+import { describeOrder, makePlanSection } from './plan.js';
 import { makePromptSection, quotePromptChange } from './prompts.js';
 import {
   makeFailure,
