@@ -51,7 +51,7 @@ async function open(
 function serveTasks(): void {
   const guard = new Guard();
   if (SANDBOX_KIND) watchDenials((denial) => sendAndDie({ type: 'denied', denial }));
-  // Codecs are users' code. A child that is not held itself has them called in one that is.
+  // Codecs are users' code. A child that is outside the sandbox has them called in one that is inside.
   if (SANDBOX_KIND || isSandboxOff()) keepCallsInThisProcess(guard);
   serve(guard, async (opening) => {
     const perform = await open(opening as Parameters<typeof open>[0], guard);

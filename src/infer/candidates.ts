@@ -1,5 +1,5 @@
 // The values that `impact` tries at a path: to see whether the code reads it, and to edit both payloads of a pair.
-// `held` is the value that the path has now.
+// `current` is the value that the path has now.
 
 import type { default as Big } from 'big.js';
 import { withValue } from '../base/json/access.js';
@@ -29,12 +29,12 @@ function guessObject(key: string, { chains }: Literals): Json {
 }
 
 /** Values for a path at which this payload has nothing: it is absent, null or empty. */
-function listValuesForBlank(node: Profile, side: ProfileSide, held: Json | undefined, literals: Literals): Json[] {
-  const examples = node.listExamples(side).filter((example) => !equal(example, held));
+function listValuesForBlank(node: Profile, side: ProfileSide, current: Json | undefined, literals: Literals): Json[] {
+  const examples = node.listExamples(side).filter((example) => !equal(example, current));
   if (examples.length > 0) return [...examples, ...varyScalar(examples[0] as Json)];
   const key = node.key ?? '';
   const objects = literals.words.has(key) ? [guessObject(key, literals)] : [];
-  if (Array.isArray(held)) return [objects, ['other'], [{}]];
+  if (Array.isArray(current)) return [objects, ['other'], [{}]];
   return [...objects, ...objects.map((object) => [object]), 'other', 1, true];
 }
 
@@ -53,25 +53,31 @@ function listDistantTexts(text: string): Json[] {
  * Values that show whether code reads a path, however unlikely they are in a real payload. A near one comes first, as
  * it keeps a format. Distant ones follow, to cross any threshold.
  */
-export function listProbeValues(node: Profile, side: ProfileSide, held: Json | undefined, literals: Literals): Json[] {
+export function listProbeValues(
+  node: Profile,
+  side: ProfileSide,
+  current: Json | undefined,
+  literals: Literals,
+): Json[] {
   let values: Json[];
-  if (held === undefined || held === null || isContainer(held)) values = listValuesForBlank(node, side, held, literals);
+  if (current === undefined || current === null || isContainer(current))
+    values = listValuesForBlank(node, side, current, literals);
   else if (node[side].schemaMembers) values = node.listExamples(side);
   else {
-    const [near = held, ...others] = varyScalar(held);
-    const sampled = node.listExamples(side).filter((example) => jsonType(example) === jsonType(held));
-    const distantTexts = typeof held === 'string' ? listDistantTexts(held) : [];
-    values = isNumeric(held)
-      ? [near, 1000 * (Math.abs(Number(held)) + 1), 0, ...sampled, ...others.reverse()]
+    const [near = current, ...others] = varyScalar(current);
+    const sampled = node.listExamples(side).filter((example) => jsonType(example) === jsonType(current));
+    const distantTexts = typeof current === 'string' ? listDistantTexts(current) : [];
+    values = isNumeric(current)
+      ? [near, 1000 * (Math.abs(Number(current)) + 1), 0, ...sampled, ...others.reverse()]
       : [near, ...distantTexts, ...others.slice(0, 2), ...sampled, ...others];
   }
-  return [...distinct(values)].filter((value) => !equal(value, held));
+  return [...distinct(values)].filter((value) => !equal(value, current));
 }
 
 /** A constant of the source as this path would hold it. Undefined if the path holds another type. */
-export function fitConstant(held: Json | undefined, constant: string | number): Json | undefined {
-  if (Array.isArray(held)) return [constant];
-  return held === undefined || held === null || jsonType(held) === jsonType(constant) ? constant : undefined;
+export function fitConstant(current: Json | undefined, constant: string | number): Json | undefined {
+  if (Array.isArray(current)) return [constant];
+  return current === undefined || current === null || jsonType(current) === jsonType(constant) ? constant : undefined;
 }
 
 /** The constants that the source compares with this key, or with a name that has all of its words. */
@@ -125,8 +131,8 @@ function listAmountsInSchema(node: Profile, amount: Big, toOldUnit: (value: Json
   return [...multiples, ...ownEdges, ...newEdges].filter(isComputable);
 }
 
-function listConvertedValues(node: Profile, held: Json, old: Place, next: Place, literals: Literals): Json[] {
-  const amount = readNumber(held, old);
+function listConvertedValues(node: Profile, current: Json, old: Place, next: Place, literals: Literals): Json[] {
+  const amount = readNumber(current, old);
   if (amount instanceof Refusal) return [];
   const writeAll = (amounts: Big[]): Json[] => amounts.flatMap((other) => writeNumber(other, old) ?? []);
   if (getUnitKind(old.unit) === 'instant') return writeAll(listOtherTimes(amount, old, next));
@@ -160,18 +166,18 @@ function listConvertedValues(node: Profile, held: Json, old: Place, next: Place,
 }
 
 /**
- * The values to try at a changed path that holds `held`. `field` is the guess that covers it, if there is one. Both
+ * The values to try at a changed path that holds `current`. `field` is the guess that covers it, if there is one. Both
  * halves of a pair get each value, so it must be one that a producer could send. Otherwise a correct consumer would
  * fail on a value that it will never see.
  */
-export function listEditValues(node: Profile, held: Json, field: Field | undefined, literals: Literals): Json[] {
+export function listEditValues(node: Profile, current: Json, field: Field | undefined, literals: Literals): Json[] {
   const old = field?.at[DRAFT_VERSIONS[0]];
   const next = field?.at[DRAFT_VERSIONS[1]];
   let values: Json[];
   if (old?.values) values = Object.values(old.values);
   else if (old && next && (isQuantity(old) || isQuantity(next)))
-    values = listConvertedValues(node, held, old, next, literals);
+    values = listConvertedValues(node, current, old, next, literals);
   // A value that only moved may become anything but a blank, which code often takes for a missing value.
-  else values = node.old.schemaMembers ?? varyScalar(held).filter((value) => value !== '' && value !== 0);
-  return [...distinct(values)].filter((value) => !equal(value, held));
+  else values = node.old.schemaMembers ?? varyScalar(current).filter((value) => value !== '' && value !== 0);
+  return [...distinct(values)].filter((value) => !equal(value, current));
 }

@@ -136,10 +136,12 @@ function guessForms({
   if (kind !== 'retyped' || examples[0] === undefined || respellInTypeOf(example, examples[0]) === undefined)
     return undefined;
   return mapSides((side) => {
-    const held = examples[side];
+    const sampleValue = examples[side];
     if (examples.every((one) => typeof one !== 'boolean'))
-      return { asString: !isNumeric(held) && isDecimalText(String(held)) };
-    return { values: { yes: respellInTypeOf(held, true) as Json, no: respellInTypeOf(held, false) as Json } };
+      return { asString: !isNumeric(sampleValue) && isDecimalText(String(sampleValue)) };
+    return {
+      values: { yes: respellInTypeOf(sampleValue, true) as Json, no: respellInTypeOf(sampleValue, false) as Json },
+    };
   });
 }
 

@@ -93,10 +93,10 @@ function checkPathIsHeld(written: Written<unknown>, path: Path, version: string,
   const payloads = listPayloads(scenarios, version);
   const holdsPath = (payload: Json): boolean => findMatches(payload, path).some(({ value }) => value !== undefined);
   if (payloads.length === 0 || payloads.some(holdsPath)) return;
-  const held = payloads.flatMap((payload) =>
+  const samplePaths = payloads.flatMap((payload) =>
     [...walkValues(payload)].map(([at]) => formatPath(indexesToWildcards(at))),
   );
-  const near = findNearestName(formatPath(path), new Set(held));
+  const near = findNearestName(formatPath(path), new Set(samplePaths));
   const cure = near ? `Did you mean ${near}?` : 'Correct the path, or add a scenario whose payload has it.';
   written.report(`no scenario's ${version} payload holds ${formatPath(path)}`, cure);
 }

@@ -136,7 +136,7 @@ export function failing(outcome: Outcome, problem: ProblemCode, differences?: Di
   return { outcome, ok: false, problem, differences };
 }
 
-/** A payload's run, the rule that it was held to, and the verdict. */
+/** A payload's run, the rule that it was judged by, and the verdict. */
 export interface Judged {
   rule: Rule;
   run: Run;
@@ -153,7 +153,7 @@ export interface Fixture {
   /** For a field with wildcards: which match was changed. Undefined if it may be any. */
   keys?: Location | undefined;
   /** Where a value was removed or set to null. */
-  gap?: Location;
+  absentAt?: Location;
   /** For a witness of `impact`: the path that changed. */
   changed?: Path;
   variant: string | null;

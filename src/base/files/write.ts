@@ -32,14 +32,14 @@ export function makeDraftPath(file: string): string {
 function writePieces(file: string, pieces: Iterable<string>): void {
   const descriptor = openSync(file, 'w');
   try {
-    let held = '';
+    let buffered = '';
     for (const piece of pieces) {
-      held += piece;
-      if (held.length < WRITE_SIZE) continue;
-      writeFileSync(descriptor, held);
-      held = '';
+      buffered += piece;
+      if (buffered.length < WRITE_SIZE) continue;
+      writeFileSync(descriptor, buffered);
+      buffered = '';
     }
-    writeFileSync(descriptor, held);
+    writeFileSync(descriptor, buffered);
   } finally {
     closeSync(descriptor);
   }

@@ -29,7 +29,7 @@ function makeFault(head: ExaminedBuild, path: Path, { before, after }: Misreadin
 
 const MOST_KEYS_TRIED = 100;
 
-/** Puts the words of the new source into the payload as keys, and returns one that brings the lost parts back to life. */
+/** Puts the words of the new source into the payload as keys, and returns one that has an effect on the lost parts. */
 async function findUnsentKey(
   base: ProbedBuild,
   head: ProbedBuild,
@@ -46,7 +46,7 @@ async function findUnsentKey(
   // The new place may be inside a new object, as when `email` becomes `customer.email`.
   const wrapper = Object.fromEntries([...words.filter(isNewWord), String(node.key)].map((word) => [word, value]));
   for (const planted of [value, wrapper]) {
-    const revives = async (keys: readonly string[]): Promise<boolean> => {
+    const affectsLostParts = async (keys: readonly string[]): Promise<boolean> => {
       const added = Object.fromEntries(keys.map((key) => [key, planted]));
       const plant = (owner: Json | undefined): Json | undefined => (isObject(owner) ? { ...added, ...owner } : owner);
       const owners = [root, node.parent ?? root].map((owner) => [owner, plant] as const);
@@ -55,13 +55,13 @@ async function findUnsentKey(
       return parts.some((part) => part === REFUSAL_PART || lost.some((other) => overlaps(part, other)));
     };
     // Code that reacts to any key at all, as by passing it on, is not looking for one.
-    if (!(await revives(words)) || (await revives([UNKNOWN_KEY]))) continue;
+    if (!(await affectsLostParts(words)) || (await affectsLostParts([UNKNOWN_KEY]))) continue;
     let suspects: readonly string[] = words;
     while (suspects.length > 1) {
       const [first, second] = splitInHalf(suspects);
-      suspects = (await revives(first)) ? first : second;
+      suspects = (await affectsLostParts(first)) ? first : second;
     }
-    if (isNewWord(suspects[0] ?? '') || (await revives(suspects))) return suspects[0];
+    if (isNewWord(suspects[0] ?? '') || (await affectsLostParts(suspects))) return suspects[0];
   }
   return undefined;
 }

@@ -15,9 +15,9 @@ import type { CheckProducer } from '../../project/read-check.js';
 import { findEmbedded, openSample } from '../impact/one-build.js';
 import type { SamplePayload, SamplesByVersion } from '../impact/trial.js';
 import type { ProducerSummary } from './answer.js';
-import { holdMovingValuesStill, type RecordRuns } from './moving-values.js';
 import { runProducer } from './produce.js';
 import type { Produced, ProducerLaunch, ProducerRun } from './produce-task.js';
+import { copyVaryingValues, type RecordRuns } from './varying-values.js';
 
 /** A record that has a payload, with its position among all that the run gave. */
 interface RunRecord extends Produced {
@@ -72,7 +72,7 @@ function findPartners(first: RunRecord[], second: RunRecord[]): (RunRecord | und
   for (const { from, to } of listCandidates(first, second)) {
     if (partners[from] === undefined && free.delete(to)) partners[from] = to;
   }
-  // What is left is paired in order. Where the runs differ in length, only records that stand at the same place are.
+  // What is left is paired in order. If the runs differ in length, a record is paired only with the one at its position.
   const left = free.values();
   let expected = 0;
   for (const from of first.keys()) {
@@ -146,7 +146,7 @@ export async function producePairs(
     const runs = next && [old, oldRepeats[i] ?? old, next, newRepeatByRecord.get(next) ?? next];
     return runs ? [runs.map(({ payload }) => payload) as RecordRuns] : [];
   });
-  const { newHalves, paths } = holdMovingValuesStill(paired, span);
+  const { newHalves, paths } = copyVaryingValues(paired, span);
 
   const taken = new Set(partners);
   const onlyAtBase = oldRecords.filter((_, i) => !partners[i]);

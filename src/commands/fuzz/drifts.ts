@@ -48,10 +48,10 @@ const renameKey: Mutation = (origin, target) => {
 
 /** Turns a number into text, or text into a number. */
 function retype(payload: Json, at: Location): Json {
-  const held = getValue(payload, at);
-  if (isNumeric(held)) return withValue(payload, at, String(held));
-  return typeof held === 'string' && isDecimalText(held)
-    ? withValue(payload, at, numberFromDecimal(decimal(held)))
+  const current = getValue(payload, at);
+  if (isNumeric(current)) return withValue(payload, at, String(current));
+  return typeof current === 'string' && isDecimalText(current)
+    ? withValue(payload, at, numberFromDecimal(decimal(current)))
     : payload;
 }
 

@@ -62,9 +62,9 @@ function chooseRange(field: Field, place: Place): [number, number] | undefined {
 
 /** A pattern for local times in a place's layout. They are in this century, on days that every month has. */
 function makeLocalTimePattern({ layouts }: Place): string {
-  const { dash = '-', gap = 'T', tail = 3 } = layouts?.at(-1) ?? {};
+  const { dateSeparator = '-', timeSeparator = 'T', tail = 3 } = layouts?.at(-1) ?? {};
   const seconds = (tail > 0 ? ':[0-5]\\d' : '') + (tail > 4 ? `\\.\\d{${tail - 4}}` : '');
-  return `^20[0-3]\\d${dash}(0[1-9]|1[0-2])${dash}(0[1-9]|1\\d|2[0-8])${gap}([01]\\d|2[0-3]):[0-5]\\d${seconds}$`;
+  return `^20[0-3]\\d${dateSeparator}(0[1-9]|1[0-2])${dateSeparator}(0[1-9]|1\\d|2[0-8])${timeSeparator}([01]\\d|2[0-3]):[0-5]\\d${seconds}$`;
 }
 
 /** A schema cannot describe only the last item of a list, so the constraint goes on every item. */

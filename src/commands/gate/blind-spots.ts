@@ -61,9 +61,9 @@ function listSeenMembers({ project, samples }: GateEvidence, field: Field): stri
     const given = project.scenarios
       .filter(({ given }) => given.includes(version))
       .map(({ payloads }) => payloads[version] as Json);
-    const held = listValuesAt([...given, ...samples.of(version).map(({ payload }) => payload)], place);
+    const tested = listValuesAt([...given, ...samples.of(version).map(({ payload }) => payload)], place);
     return Object.entries(place.values ?? {})
-      .filter(([, spellings]) => [spellings].flat().some((spelling) => held.some((value) => equal(value, spelling))))
+      .filter(([, spellings]) => [spellings].flat().some((spelling) => tested.some((value) => equal(value, spelling))))
       .map(([member]) => member);
   });
 }

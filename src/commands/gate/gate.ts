@@ -45,7 +45,7 @@ function checkOptions(project: Project, { to, skip = [], release }: GateOptions)
     if (!skippable.includes(id)) throw usage(`there is no condition named ${id}`, suggestName(id, skippable));
   }
   if (release !== undefined && !parseRelease(release)) {
-    const hint = 'Write it as 3.0.0. A removeIn that is a date is held against --as-of.';
+    const hint = 'Write it as 3.0.0. A removeIn that is a date is compared with --as-of.';
     throw usage(`--release cannot be ${release}`, hint);
   }
 }

@@ -127,7 +127,7 @@ async function pickSamples(prober: Prober, upgrade: Upgrade): Promise<Pick<Probe
     const leaves = [...listPaths(upgrade.root, payload, 'old').leaves];
     const affected = upgrade.changes.filter((change) => change.inKinds && hasAffectedKind(change, payload));
     const types = [
-      ...leaves.map(([node, held]) => [node, held === undefined ? 'absent' : jsonType(held)] as const),
+      ...leaves.map(([node, current]) => [node, current === undefined ? 'absent' : jsonType(current)] as const),
       ...affected.map(({ node }) => [node, 'in a kind that changed'] as const),
     ];
     const isNewContext = !contexts.some((other) => equal(other, context));

@@ -116,16 +116,16 @@ export class EditedPairs {
     const ordered = situations.includes(first) ? [first, ...situations.filter((other) => other !== first)] : situations;
     return ordered.flatMap((situation, i) => {
       const all = findValues(node, situation.observation.payload);
-      const held = all.find((value) => value !== null && !isContainer(value));
-      if (held === undefined) return [];
+      const current = all.find((value) => value !== null && !isContainer(value));
+      if (current === undefined) return [];
       const isSafe = (value: Json): boolean =>
-        !prober.hasHung || !(Math.abs(Number(value)) > 10 * Math.abs(Number(held)));
-      const values = listEditValues(node, held, field, literals)
+        !prober.hasHung || !(Math.abs(Number(value)) > 10 * Math.abs(Number(current)));
+      const values = listEditValues(node, current, field, literals)
         .filter(isSafe)
         .slice(0, i === 0 ? undefined : 2);
-      const edits = values.map((value) => replaceWith(value, held));
+      const edits = values.map((value) => replaceWith(value, current));
       // An order or a comparison among the items of a list shows only if they still differ, so one item is edited too.
-      if (all.length > 1 && i === 0) for (const value of values) edits.push((one) => (one === held ? value : one));
+      if (all.length > 1 && i === 0) for (const value of values) edits.push((one) => (one === current ? value : one));
       return edits.map((edit) => ({ node, situation, edit }));
     });
   }

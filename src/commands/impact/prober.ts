@@ -135,7 +135,7 @@ export class Prober {
     return isSpent;
   }
 
-  /** Returns a function that tells when a further share of the budget is used, however little of the whole is left. */
+  /** Allows a step its own `share` of the budget, even if the rest is spent. The function tells when that is used up. */
   startAllowance(share: number): () => boolean {
     const end = this.calls + share * this.allowedCalls;
     return () => this.calls >= end;

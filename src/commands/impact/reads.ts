@@ -51,12 +51,12 @@ const LARGEST_SAFE_PROBE = 10_000;
 export const REMOVE: PathEdit = () => undefined;
 
 /**
- * An edit that writes `value` wherever the path has the type of `held`, its present value. Other items of a mixed list
+ * An edit that writes `value` wherever the path has the type of `current`. Other items of a mixed list
  * stay.
  */
-export function replaceWith(value: Json, held: Json | undefined): PathEdit {
+export function replaceWith(value: Json, current: Json | undefined): PathEdit {
   const typeOrAbsent = (one: Json | undefined): string => (one === undefined ? 'absent' : jsonType(one));
-  return (present) => (typeOrAbsent(present) === typeOrAbsent(held) ? value : present);
+  return (present) => (typeOrAbsent(present) === typeOrAbsent(current) ? value : present);
 }
 
 /** One set of edits that are tried together, with one edit for each of many paths. */
@@ -83,16 +83,16 @@ export function* listRounds(
   counts: RoundCounts,
   prober: Prober,
 ): Generator<Round> {
-  const replaceEach = (pick: (node: Profile, held: Json | undefined) => Json | undefined): Round => {
+  const replaceEach = (pick: (node: Profile, current: Json | undefined) => Json | undefined): Round => {
     const edits = new Map<Profile, PathEdit>();
-    for (const [node, held] of leaves) {
-      const value = pick(node, held);
+    for (const [node, current] of leaves) {
+      const value = pick(node, current);
       const mayHang = prober.hasHung && isNumeric(value) && Math.abs(Number(value)) > LARGEST_SAFE_PROBE;
-      if (value !== undefined && !mayHang) edits.set(node, replaceWith(value, held));
+      if (value !== undefined && !mayHang) edits.set(node, replaceWith(value, current));
     }
     return { edits };
   };
-  const values = new Map([...leaves].map(([node, held]) => [node, listProbeValues(node, side, held, literals)]));
+  const values = new Map([...leaves].map(([node, current]) => [node, listProbeValues(node, side, current, literals)]));
   for (let n = 0; n < counts.values; n++) {
     yield replaceEach((node) => values.get(node)?.[n]);
     if (n !== 1) continue;
@@ -104,9 +104,9 @@ export function* listRounds(
     const number = literals.numbers[n];
     if (text === undefined && number === undefined) return;
     yield replaceEach(
-      (_, held) =>
-        (text === undefined ? undefined : fitConstant(held, text)) ??
-        (number === undefined ? undefined : fitConstant(held, number)),
+      (_, current) =>
+        (text === undefined ? undefined : fitConstant(current, text)) ??
+        (number === undefined ? undefined : fitConstant(current, number)),
     );
   }
 }
@@ -205,12 +205,16 @@ export class ReadSearch {
   /** Conditions that are joined by `and` hold only together, so every key gets what the source compares it with, at once. */
   private async enterJoinedConditions(sample: SearchStart): Promise<void> {
     const { leaves } = listPaths(this.root, sample.observation.payload, 'old');
-    const compared = [...leaves].map(([node, held]) => ({ node, held, values: this.listComparedValues(node, held) }));
+    const compared = [...leaves].map(([node, current]) => ({
+      node,
+      current,
+      values: this.listComparedValues(node, current),
+    }));
     for (let n = 0; n < (this.prober.isCostly ? 1 : 3) && !this.prober.mustStop(); n++) {
       const edits = new Map<Profile, PathEdit>();
-      for (const { node, held, values } of compared) {
+      for (const { node, current, values } of compared) {
         const value = values[n];
-        if (value !== undefined) edits.set(node, replaceWith(value, held));
+        if (value !== undefined) edits.set(node, replaceWith(value, current));
       }
       const branch = edits.size > 0 ? await this.branchOff(sample, edits, true) : undefined;
       if (!branch) continue;
@@ -223,24 +227,24 @@ export class ReadSearch {
   }
 
   /** The constants that the source compares a key with. A time keeps its unit and its century. */
-  private listComparedValues(node: Profile, held: Json | undefined): Json[] {
+  private listComparedValues(node: Profile, current: Json | undefined): Json[] {
     const constants = listComparedConstants(node.key, this.literals);
     const values = [...constants.filter((constant) => typeof constant === 'string'), ...listNumbersBeside(constants)];
-    const isLikeHeld = (value: Json): boolean =>
-      !isNumeric(held) ||
-      !isUnixTime(Number(held)) ||
-      (Number(value) / Number(held) > 0.5 && Number(value) / Number(held) < 2.2);
-    const fitting = values.map((value) => fitConstant(held, value)).filter((value) => value !== undefined);
-    return fitting.filter((value) => isLikeHeld(value) && !equal(value, held));
+    const isLikeCurrent = (value: Json): boolean =>
+      !isNumeric(current) ||
+      !isUnixTime(Number(current)) ||
+      (Number(value) / Number(current) > 0.5 && Number(value) / Number(current) < 2.2);
+    const fitting = values.map((value) => fitConstant(current, value)).filter((value) => value !== undefined);
+    return fitting.filter((value) => isLikeCurrent(value) && !equal(value, current));
   }
 
   /** Tries the values at which code is likeliest to do something else, and searches on from each that it reacts to. */
   private async enterBranches(node: Profile, from: SearchStart): Promise<void> {
     if (this.prober.mustStop()) return;
-    const held = listPaths(this.root, from.observation.payload, 'old').leaves.get(node);
-    const seen: [Observation, Json][] = [[from.observation, held ?? null]];
+    const current = listPaths(this.root, from.observation.payload, 'old').leaves.get(node);
+    const seen: [Observation, Json][] = [[from.observation, current ?? null]];
     const tryValue = async (value: Json): Promise<SearchStart | undefined> => {
-      const branch = await this.branchOff(from, new Map([[node, replaceWith(value, held)]]), true);
+      const branch = await this.branchOff(from, new Map([[node, replaceWith(value, current)]]), true);
       if (!branch) return undefined;
       const { result } = branch.observation;
       for (const [earlier, earlierValue] of seen) {
@@ -252,9 +256,9 @@ export class ReadSearch {
       return branch;
     };
 
-    const { plausible, others } = await this.listBranchValues(node, held, from);
+    const { plausible, others } = await this.listBranchValues(node, current, from);
     for (const value of distinct([...plausible, ...others])) {
-      if (equal(value, held)) continue;
+      if (equal(value, current)) continue;
       if (this.prober.mustStop()) return;
       const branch = await tryValue(value);
       if (!branch) continue;
@@ -267,24 +271,24 @@ export class ReadSearch {
 
   private async listBranchValues(
     node: Profile,
-    held: Json | undefined,
+    current: Json | undefined,
     from: SearchStart,
   ): Promise<{ plausible: Json[]; others: Json[] }> {
     const { isCostly } = this.prober;
-    const compared = this.listComparedValues(node, held);
+    const compared = this.listComparedValues(node, current);
     const members = node.old.schemaMembers;
-    if (typeof held === 'boolean') return { plausible: [!held], others: [] };
+    if (typeof current === 'boolean') return { plausible: [!current], others: [] };
     if (members) return { plausible: members, others: [] };
     // The numbers of one record often depend on each other, so another record's number is not plausible in it.
-    if (isNumeric(held))
+    if (isNumeric(current))
       return { plausible: compared, others: this.prober.hasHung ? [] : isCostly ? [1e9] : [1e14, 0] };
     const examples = node.listExamples('old');
-    if (typeof held !== 'string') return { plausible: [...examples.slice(0, 2), ...compared], others: [] };
+    if (typeof current !== 'string') return { plausible: [...examples.slice(0, 2), ...compared], others: [] };
 
     // If two made-up texts give different results, the build transforms the text, and every constant would seem a branch.
     const readWith = (text: Json): Promise<Observation | undefined> =>
-      this.prober.probeEdits(from.observation, new Map([[node, replaceWith(text, held)]]));
-    const madeUp = makeUpMember(held);
+      this.prober.probeEdits(from.observation, new Map([[node, replaceWith(text, current)]]));
+    const madeUp = makeUpMember(current);
     const first = await readWith(madeUp);
     const second = await readWith(OTHER_MADE_UP_TEXT);
     if (!first || !second || !isSameApartFromEcho(first.result, madeUp, second.result, OTHER_MADE_UP_TEXT))

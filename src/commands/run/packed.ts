@@ -64,7 +64,7 @@ export class CheckRecorder {
   async addCheck(fixture: Fixture, found: Judged, more: Pick<Partial<Check>, 'model' | 'required'>): Promise<void> {
     const { runners, cell } = this;
     const { name: scenario, expect } = this.scenario;
-    const { kind, variant, gap } = fixture;
+    const { kind, variant, absentAt } = fixture;
     const { ok } = found.verdict;
     const details = gatherProblemDetails(cell, fixture, found, getOwn(expect, cell.consumer.name));
     const evidence = makeEvidence(cell, fixture, found, details && formatProblem(details));
@@ -80,7 +80,9 @@ export class CheckRecorder {
       // A large reading may differ at very many paths, and the scope has all that is still needed of them.
       failure: failure && { ...failure, paths: [] },
       messageWithNull:
-        details && gap && formatProblem({ ...details, situation: `when ${quotePath(gap)} is missing or null` }).message,
+        details &&
+        absentAt &&
+        formatProblem({ ...details, situation: `when ${quotePath(absentAt)} is missing or null` }).message,
     });
     this.addModelTexts(found);
   }

@@ -129,9 +129,9 @@ function makeMissingKeyIssue(location: Location): ContractIssue {
 }
 
 function checkValue(payload: Json, place: Place, keys: Location, value: Json): ContractIssue[] {
-  const held = attachCurrency(payload, place, keys, value);
+  const withCurrency = attachCurrency(payload, place, keys, value);
   const number = isQuantity(place) ? readNumber(value, place) : undefined;
-  const refusal = [number, held instanceof Refusal ? held : convertValue(held, place)].find(
+  const refusal = [number, withCurrency instanceof Refusal ? withCurrency : convertValue(withCurrency, place)].find(
     (result) => result instanceof Refusal,
   );
   // An inexact value is still readable. Only a schema could limit its decimal places.

@@ -196,7 +196,10 @@ export function makeAbsentFixtures(origin: FixtureSource, target: FieldValue, ki
   }
   const changed = withStored(plain, mayBeAbsent ? wholePlace : place, keys, kind === 'missing' ? undefined : null);
   return [
-    { ...makeFieldFixture(origin, target, kind, changed, `when ${quotePath(location)} is ${kind}`), gap: location },
+    {
+      ...makeFieldFixture(origin, target, kind, changed, `when ${quotePath(location)} is ${kind}`),
+      absentAt: location,
+    },
   ];
 }
 

@@ -137,9 +137,9 @@ function isPassedThroughField(
     const ours = getPlace(field, build.reads);
     if (!sent || !ours) return false;
     return listPresentKeys(payload, sent).some((keys) => {
-      const held = attachCurrency(payload, sent, keys, getValue(payload, fillWildcards(sent.path, keys)) as Json);
-      if (held instanceof Refusal) return false;
-      const isSpellingAt = (place: Place, value: Json): boolean => equal(convertValue(held, place) as Json, value);
+      const placed = attachCurrency(payload, sent, keys, getValue(payload, fillWildcards(sent.path, keys)) as Json);
+      if (placed instanceof Refusal) return false;
+      const isSpellingAt = (place: Place, value: Json): boolean => equal(convertValue(placed, place) as Json, value);
       const isSomeVersionsSpelling = (value: Json): boolean =>
         Object.values(field.at).some((place) => isSpellingAt(place, value));
       const hasNoUnit = ours.values !== undefined || getUnitKind(ours.unit) === 'instant';

@@ -59,12 +59,12 @@ function writeLegacyValues(draft: Draft, field: Field, from: Side, old: Place): 
   for (const path of listValuePaths(old)) draft.mirrorContainers(payload, place.path, path);
   for (const { keys, at = keys, value, refusal } of gatherValues(field, from, sharedWildcards)) {
     if (refusal || keys.length < sharedWildcards) continue;
-    const held = isAbsent(value, place) ? undefined : attachCurrency(payload, place, at, value as Json);
-    if (held instanceof Refusal) continue;
-    const written = held ? convertValue(held, old) : convertAbsence(old, field, place, value);
+    const placed = isAbsent(value, place) ? undefined : attachCurrency(payload, place, at, value as Json);
+    if (placed instanceof Refusal) continue;
+    const written = placed ? convertValue(placed, old) : convertAbsence(old, field, place, value);
     if (written === undefined || written instanceof Refusal) continue;
     for (const item of expandKeys(draft.payload, old, keys)) {
-      if (!draft.setCurrency(old, item, held?.currency)) draft.store(old, item, copy(written));
+      if (!draft.setCurrency(old, item, placed?.currency)) draft.store(old, item, copy(written));
     }
   }
 }
@@ -152,10 +152,10 @@ export class DualPhase {
         continue;
       }
       const [old, now] = sides;
-      for (const held of listPresentKeys(old.payload, old.place)) {
+      for (const present of listPresentKeys(old.payload, old.place)) {
         // A legacy key that holds a placeholder counts as missing, so it is no conflict.
-        if (isPlaceholder(readStored(old.payload, old.place, held), old.place)) continue;
-        const keys = findDifference(field, held, old, now);
+        if (isPlaceholder(readStored(old.payload, old.place, present), old.place)) continue;
+        const keys = findDifference(field, present, old, now);
         if (!keys) continue;
         const [before, after] = showBoth(
           readStored(old.payload, old.place, keys),

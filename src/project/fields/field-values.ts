@@ -107,8 +107,8 @@ const YEAR = 2029;
 const INSTANTS = [-60, ...Array.from({ length: 30 }, (_, n) => n * 141_501_540)];
 const NUMBERS = [0, -1, 0.5, 0.29, 59, 60, 61, 3599, 3600, 86_400, ...Array.from({ length: 20 }, (_, n) => 3 ** n)];
 
-function convertOrSkip(held: PlacedValue, place: Place): Json[] {
-  const value = convertValue(held, place);
+function convertOrSkip(placed: PlacedValue, place: Place): Json[] {
+  const value = convertValue(placed, place);
   return value instanceof Refusal ? [] : [value];
 }
 

@@ -9,9 +9,9 @@ import type { SchemaBundle } from '../../schema/schema.js';
 /** How a local time is written. */
 export interface ClockLayout {
   /** Between the parts of the date. */
-  dash: string;
+  dateSeparator: string;
   /** Between the date and the time. */
-  gap: string;
+  timeSeparator: string;
   /** How many characters follow the minutes: 3 for `:00`, 7 for `:00.000`. */
   tail: number;
 }

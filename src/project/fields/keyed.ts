@@ -203,7 +203,7 @@ function createContainerFields(fields: Field[], from: string, to: string, lists:
   const containerFields: Field[] = [];
   const isTaken = (version: string, path: Path): boolean =>
     [...fields, ...containerFields].some((other) =>
-      listPlacePaths(getPlace(other, version)).some((held) => isSamePath(held, path)),
+      listPlacePaths(getPlace(other, version)).some((otherPath) => isSamePath(otherPath, path)),
     );
   for (const field of fields) {
     const ours = getPlace(field, from)?.path;

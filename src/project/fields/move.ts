@@ -144,18 +144,19 @@ function convertAndStore(
   state: ConversionState,
   move: Move,
   keys: Location,
-  held: PlacedValue | Refusal,
+  placed: PlacedValue | Refusal,
   from: Place,
   at: Location,
 ): void {
   const { draft, lossy } = state;
   const noteRounding = (rounded: Json): void => {
-    const before = show((held as PlacedValue).value);
+    const before = show((placed as PlacedValue).value);
     draft.losses.push(`${formatPlace(from, at)}: ${before} is rounded to ${show(rounded)} (${lossy})`);
   };
-  const result = held instanceof Refusal ? held : convertValue(held, move.target, lossy ? noteRounding : undefined);
+  const result =
+    placed instanceof Refusal ? placed : convertValue(placed, move.target, lossy ? noteRounding : undefined);
   const refusal =
-    result instanceof Refusal ? result : storeValue(state, move, keys, result, (held as PlacedValue).currency);
+    result instanceof Refusal ? result : storeValue(state, move, keys, result, (placed as PlacedValue).currency);
   if (refusal)
     state.refusals.push(new Refusal(refusal.code, `${formatPlace(from, at)} ${refusal.message}`, move.field.name));
 }
@@ -240,13 +241,13 @@ export function supplyField(state: ConversionState, move: Move): void {
   const { field, target } = move;
   const draft = state.draft.payload ?? null;
   for (const { keys, value } of findMatches(draft, target.path)) {
-    const held = findDefault(field, draft, target, keys);
-    if (!held && !field.optional) {
+    const placed = findDefault(field, draft, target, keys);
+    if (!placed && !field.optional) {
       state.refusals.push(new Refusal('missing', `${state.from} does not say ${formatPlace(target)}`, field.name));
       return;
     }
     if (keys.length < countWildcards(target.path)) continue;
-    if (held) convertAndStore(state, move, keys, held, target, keys);
+    if (placed) convertAndStore(state, move, keys, placed, target, keys);
     else if (value === undefined) state.draft.store(target, keys, copy(target.absentAs?.[0] as Json));
   }
 }

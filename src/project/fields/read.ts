@@ -176,9 +176,9 @@ export function findRoundTripFault({ fields }: Migration, version: string, paylo
     const placesWithCodec = Object.values(field.at).filter(({ codec }) => codec);
     if (!place || placesWithCodec.length === 0) continue;
     for (const { keys, value } of findStoredValues(payload, place)) {
-      const held = isAbsent(value, place) ? undefined : attachCurrency(payload, place, keys, value as Json);
-      if (!held || held instanceof Refusal) continue;
-      for (const written of placesWithCodec.map((target) => convertValue(held, target))) {
+      const placed = isAbsent(value, place) ? undefined : attachCurrency(payload, place, keys, value as Json);
+      if (!placed || placed instanceof Refusal) continue;
+      for (const written of placesWithCodec.map((target) => convertValue(placed, target))) {
         if (written instanceof Refusal && written.code === 'round-trip')
           return new Refusal(written.code, `${formatPlace(place, keys)} ${written.message}`, field.name);
       }

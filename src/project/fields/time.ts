@@ -89,12 +89,13 @@ export const rfc3339Codec: Codec<Big> = {
 const WALL_CLOCK = /^(\d{4})([-/])(\d\d)\2(\d\d)([T ])(\d\d:\d\d)(:\d\d(?:\.\d{1,100})?)?$/;
 
 /** The layouts for a version that has no sample: ISO 8601, with 0, 3, 6 or 9 digits after the seconds. */
-const ISO_LAYOUTS: ClockLayout[] = [3, 7, 10, 13].map((tail) => ({ dash: '-', gap: 'T', tail }));
+const ISO_LAYOUTS: ClockLayout[] = [3, 7, 10, 13].map((tail) => ({ dateSeparator: '-', timeSeparator: 'T', tail }));
 
 /** The separators and precision of a local time. Undefined if the sample is not one. */
 export function detectClockLayout(sample: Json | undefined): ClockLayout | undefined {
-  const [, , dash, , , gap, , seconds = ''] = (typeof sample === 'string' && WALL_CLOCK.exec(sample)) || [];
-  return dash && gap ? { dash, gap, tail: seconds.length } : undefined;
+  const [, , dateSeparator, , , timeSeparator, , seconds = ''] =
+    (typeof sample === 'string' && WALL_CLOCK.exec(sample)) || [];
+  return dateSeparator && timeSeparator ? { dateSeparator, timeSeparator, tail: seconds.length } : undefined;
 }
 
 /** Reads a local time as if it were in UTC, and returns seconds since 1970. */
@@ -104,10 +105,10 @@ function parseAsUtc(value: Json): Big | undefined {
 }
 
 /** Rewrites an ISO time with no zone in a layout. Undefined if the layout has too few digits for it. */
-function formatInLayout(iso: string, { dash, gap, tail }: ClockLayout): string | undefined {
+function formatInLayout(iso: string, { dateSeparator, timeSeparator, tail }: ClockLayout): string | undefined {
   const seconds = (iso.includes('.') ? iso : `${iso}.`).slice(16).padEnd(tail, '0');
   if (/[1-9]/.test(seconds.slice(tail))) return undefined;
-  return `${iso.slice(0, 10).replaceAll('-', dash)}${gap}${iso.slice(11, 16)}${seconds.slice(0, tail)}`;
+  return `${iso.slice(0, 10).replaceAll('-', dateSeparator)}${timeSeparator}${iso.slice(11, 16)}${seconds.slice(0, tail)}`;
 }
 
 export const localTimeCodec: Codec<Big> = {

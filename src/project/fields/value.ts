@@ -33,11 +33,11 @@ const isScaledOnly = (place: Place): boolean =>
  * A fast path for units that differ by a power of ten, such as dollars and cents. For numbers of up to fifteen digits,
  * doubles give the exact result, at a small part of the cost of decimal arithmetic.
  */
-function createFastConversion(held: PlacedValue, to: Place): FastConversion | null {
-  const { place, currency } = held;
+function createFastConversion(placed: PlacedValue, to: Place): FastConversion | null {
+  const { place, currency } = placed;
   const fromSize = findUnitSize(place, currency);
   const toSize = findUnitSize(to, currency);
-  if (!isScaledOnly(place) || !isScaledOnly(to) || !fromSize || !toSize || checkCurrency(held, to)) return null;
+  if (!isScaledOnly(place) || !isScaledOnly(to) || !fromSize || !toSize || checkCurrency(placed, to)) return null;
   const { c: digits, e: exponent, s: sign } = decimal(fromSize).div(toSize);
   const isPowerOfTen = digits.length === 1 && digits[0] === 1 && sign > 0;
   if (!isPowerOfTen || Math.abs(exponent) > 15) return null;
@@ -53,13 +53,13 @@ function createFastConversion(held: PlacedValue, to: Place): FastConversion | nu
   };
 }
 
-function findFastConversion(held: PlacedValue, to: Place): FastConversion | null {
-  const byCurrency = cache(held.place)(to);
-  const cached = byCurrency.get(held.currency);
+function findFastConversion(placed: PlacedValue, to: Place): FastConversion | null {
+  const byCurrency = cache(placed.place)(to);
+  const cached = byCurrency.get(placed.currency);
   if (cached !== undefined) return cached;
-  const conversion = createFastConversion(held, to);
+  const conversion = createFastConversion(placed, to);
   // The currency comes from the payload, so bad input could otherwise grow the cache without limit.
-  if (byCurrency.size < 1000) byCurrency.set(held.currency, conversion);
+  if (byCurrency.size < 1000) byCurrency.set(placed.currency, conversion);
   return conversion;
 }
 
@@ -109,37 +109,37 @@ function losesLeadingZeros({ value, place }: PlacedValue, to: Place): boolean {
   return !place.unit && !place.scale && !place.offset && !place.codec && !to.asString && /^-?0\d/.test(String(value));
 }
 
-function convertQuantity(held: PlacedValue, to: Place, onRounding?: (rounded: Json) => void): Json | Refusal {
-  const amount = readAmount(held);
+function convertQuantity(placed: PlacedValue, to: Place, onRounding?: (rounded: Json) => void): Json | Refusal {
+  const amount = readAmount(placed);
   if (amount instanceof Refusal) return amount;
-  const size = findUnitSize(to, held.currency);
-  if (size === undefined) return refuseMinorUnit(held.currency);
+  const size = findUnitSize(to, placed.currency);
+  if (size === undefined) return refuseMinorUnit(placed.currency);
   const scaled = to.offset ? amount.minus(decimal(to.offset)) : amount;
   const step = findStep(to);
   let number = scaled.div(size);
   if (step !== undefined) number = number.div(decimal(step)).round().times(decimal(step));
   else if (!number.times(size).eq(scaled)) number = number.prec(15);
-  const isExact = number.times(size).eq(scaled) && !losesLeadingZeros(held, to);
+  const isExact = number.times(size).eq(scaled) && !losesLeadingZeros(placed, to);
   if (!isExact && !onRounding) return INEXACT;
   const written = encode(number, to, getQuantityCodec(to));
   if (written instanceof Refusal) return written;
   if (!isExact) onRounding?.(written);
-  return isExact && isSameForm(held, to) ? held.value : written;
+  return isExact && isSameForm(placed, to) ? placed.value : written;
 }
 
 /**
  * The value as `to` writes it. A value that `to` cannot hold exactly is refused, unless `onRounding` is given: then it
  * is rounded half to even. A refusal's message continues a sentence that starts with the value's path.
  */
-export function convertValue(held: PlacedValue, to: Place, onRounding?: (rounded: Json) => void): Json | Refusal {
-  const { value, place } = held;
+export function convertValue(placed: PlacedValue, to: Place, onRounding?: (rounded: Json) => void): Json | Refusal {
+  const { value, place } = placed;
   let result: Json | Refusal;
   // A path with no options holds a quantity too, if its counterpart has a `scale`.
   if (isQuantity(place) || isQuantity(to)) {
     const quickResult =
-      (typeof value === 'number' ? findFastConversion(held, to)?.(value) : undefined) ?? checkCurrency(held, to);
+      (typeof value === 'number' ? findFastConversion(placed, to)?.(value) : undefined) ?? checkCurrency(placed, to);
     if (quickResult !== undefined) return quickResult;
-    result = convertQuantity(held, to, onRounding);
+    result = convertQuantity(placed, to, onRounding);
   } else {
     const meaning = decode(value, place, enumCodec);
     result = meaning instanceof Refusal ? meaning : encode(meaning, to, enumCodec);

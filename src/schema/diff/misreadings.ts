@@ -81,8 +81,8 @@ function* compareContentTypes(writer: Goal, reader: Goal): Generator<MeaningChan
 
   const accepted = readMeanings(reader, 'contentMediaType');
   if (accepted.length === 0 || accepted.includes('application/octet-stream')) return;
-  const held = readMeanings(writer, 'contentMediaType');
-  const other = held.length === 0 ? 'anything' : held.find((type) => lacks(accepted, type));
+  const sentTypes = readMeanings(writer, 'contentMediaType');
+  const other = sentTypes.length === 0 ? 'anything' : sentTypes.find((type) => lacks(accepted, type));
   if (other === undefined) return;
   const misreading = `it may hold ${other}, but the reader expects ${formatList(accepted, 'or')} (contentMediaType)`;
   yield { failing: [ANY_TEXT], keyword: 'contentMediaType', misreading };

@@ -143,11 +143,11 @@ export async function runCli(argv: string[], io: Io): Promise<number> {
     const { flags, fault } = readFlags(Object.keys({ ...COMMON_FLAGS, ...spec.flags }), given, io.env);
     const log = (text: string): void => void io.stderr.write(`${escapeForLog(text)}\n`);
     // With --json a failure must be all that stderr holds, so warnings wait for the answer.
-    const held: string[] = [];
+    const laterWarnings: string[] = [];
     const note = (text: string): void => {
       if (flags.quiet) return;
       if (!flags.json || flags.verbose) log(maskText(text));
-      else if (text.startsWith('warning: ')) held.push(maskText(text));
+      else if (text.startsWith('warning: ')) laterWarnings.push(maskText(text));
     };
     const session = { asOf: flags.asOf, onOutput: flags.verbose ? log : undefined };
     const progress = startProgress(getName(spec), { io, flags, note });
@@ -155,7 +155,7 @@ export async function runCli(argv: string[], io: Io): Promise<number> {
     const call: Call = { args, program, flags, io, session, note, progress, reports };
     const mode = { isSandboxOff: flags.sandbox === false, isDryRun: flags.dryRun === true };
     const answer = await runInMode(mode, () => runCommand(spec, call, fault));
-    for (const warning of held) log(warning);
+    for (const warning of laterWarnings) log(warning);
     await printAnswer(call, answer);
     return answer.ok ? 0 : 1;
   } catch (thrown) {

@@ -1,5 +1,5 @@
 // Ids and clocks differ between any two runs of a producer. This gives each new record the old record's ids and times,
-// so that only the pull request's own changes are left. A value keeps its difference if its spelling has changed.
+// so that only the pull request's own changes are left. A value is left different if its format has changed.
 
 import { groupBy } from '../../base/collections.js';
 import { getValue, withValue } from '../../base/json/access.js';
@@ -20,11 +20,11 @@ import {
 export type RecordRuns<T = Json> = [old: T, oldAgain: T, next: T, nextAgain: T];
 
 /** A map may have ids for keys. Where the two base runs differ in a key, every run gets the key of the first. */
-function renameMovingKeys(values: Json[]): Json[] {
+function renameVaryingKeys(values: Json[]): Json[] {
   if (values.every(Array.isArray)) {
     const lists = values.map((list) => [...list]);
     for (let i = 0; lists.every(({ length }) => i < length); i++) {
-      const items = renameMovingKeys(lists.map((list) => list[i] as Json));
+      const items = renameVaryingKeys(lists.map((list) => list[i] as Json));
       for (const [run, list] of lists.entries()) list[i] = items[run] as Json;
     }
     return lists;
@@ -32,26 +32,26 @@ function renameMovingKeys(values: Json[]): Json[] {
   if (!values.every(isObject)) return values;
   const [old, oldAgain] = values as RecordRuns<JsonObject>;
   const isFixed = (key: string): boolean => Object.hasOwn(old, key) && Object.hasOwn(oldAgain, key);
-  const moving = values.map((object) => Object.keys(object).filter((key) => !isFixed(key)));
-  const [oldKeys = []] = moving;
-  const firstKeys = moving.map(([key = '']) => key);
+  const varying = values.map((object) => Object.keys(object).filter((key) => !isFixed(key)));
+  const [oldKeys = []] = varying;
+  const firstKeys = varying.map(([key = '']) => key);
   const canRename =
     oldKeys.length > 0 &&
-    moving.every(({ length }) => length === oldKeys.length) &&
+    varying.every(({ length }) => length === oldKeys.length) &&
     compareTexts(firstKeys.slice(0, 2), firstKeys.slice(2)) === 'same';
   const objects = values.map((object, run): JsonObject => {
-    const oldKeyFor = new Map(canRename ? moving[run]?.map((key, i) => [key, oldKeys[i]]) : []);
+    const oldKeyFor = new Map(canRename ? varying[run]?.map((key, i) => [key, oldKeys[i]]) : []);
     return Object.fromEntries(Object.entries(object).map(([key, value]) => [oldKeyFor.get(key) ?? key, value]));
   });
   for (const key of Object.keys(old).filter((one) => objects.every((object) => Object.hasOwn(object, one)))) {
-    const children = renameMovingKeys(objects.map((object) => object[key] as Json));
+    const children = renameVaryingKeys(objects.map((object) => object[key] as Json));
     for (const [run, object] of objects.entries()) setOwn(object, key, children[run] as Json);
   }
   return objects;
 }
 
-/** One record: the draws of each version by their place, and its new half, into which old values are written. */
-interface HeldRecord {
+/** One record: the values of both runs of each version by location, and the new payload, into which old values are written. */
+interface RecordInProgress {
   oldDraws: Map<string, Draws>;
   newDraws: Map<string, Draws>;
   newHalf: Json;
@@ -65,18 +65,18 @@ function listDraws(record: Json, again: Json): Map<string, Draws> {
   return draws;
 }
 
-/** Holds still the values that move at the base, and that the new half has at the same place. Returns their paths. */
-function holdSharedKeysStill(records: HeldRecord[], span: TimeSpan): string[] {
-  const moving = records.flatMap((record) =>
+/** Copies each value that varies at the base into the new half, if that has the same location. Returns their paths. */
+function copyToSharedKeys(records: RecordInProgress[], span: TimeSpan): string[] {
+  const varying = records.flatMap((record) =>
     [...record.oldDraws].flatMap(([place, before]) => {
       const after = record.newDraws.get(place);
-      // Two draws of a small random number may be equal, so a value that moves only now is kept for a second look.
+      // Two draws of a small random number may be equal, so a value that varies only in the new runs is kept for a second look.
       if (!after || !(variesBetweenRuns(before, span) || variesBetweenRuns(after, span))) return [];
       return [{ record, before, after, spelling: compareSpelling(before, after, span) }];
     }),
   );
   const paths: string[] = [];
-  for (const [path, values] of groupBy(moving, ({ before }) => formatPath(indexesToWildcards(before.location)))) {
+  for (const [path, values] of groupBy(varying, ({ before }) => formatPath(indexesToWildcards(before.location)))) {
     if (!values.some(({ before }) => variesBetweenRuns(before, span))) continue;
     const mostLookChanged = values.filter(({ spelling }) => spelling === 'maybe-changed').length * 2 > values.length;
     for (const { record, before, after, spelling } of values) {
@@ -90,7 +90,7 @@ function holdSharedKeysStill(records: HeldRecord[], span: TimeSpan): string[] {
 }
 
 /** An id or a time under a new key gets the value that it had under the old one. */
-function holdNewKeysStill(record: HeldRecord, span: TimeSpan): void {
+function copyToNewKeys(record: RecordInProgress, span: TimeSpan): void {
   const { oldDraws, newDraws } = record;
   const gone = [...oldDraws].flatMap(([place, draws]) =>
     !newDraws.has(place) && variesBetweenRuns(draws, span) ? draws : [],
@@ -120,12 +120,12 @@ function holdNewKeysStill(record: HeldRecord, span: TimeSpan): void {
 }
 
 /** The new half of each record, with the ids and times of its old half; and the paths that were treated so. */
-export function holdMovingValuesStill(given: RecordRuns[], span: TimeSpan): { newHalves: Json[]; paths: string[] } {
-  const records = given.map((runs): HeldRecord => {
-    const [old, oldAgain, next, nextAgain] = equal(runs[0], runs[1]) ? runs : (renameMovingKeys(runs) as RecordRuns);
+export function copyVaryingValues(given: RecordRuns[], span: TimeSpan): { newHalves: Json[]; paths: string[] } {
+  const records = given.map((runs): RecordInProgress => {
+    const [old, oldAgain, next, nextAgain] = equal(runs[0], runs[1]) ? runs : (renameVaryingKeys(runs) as RecordRuns);
     return { oldDraws: listDraws(old, oldAgain), newDraws: listDraws(next, nextAgain), newHalf: next };
   });
-  const paths = holdSharedKeysStill(records, span);
-  for (const record of records) holdNewKeysStill(record, span);
+  const paths = copyToSharedKeys(records, span);
+  for (const record of records) copyToNewKeys(record, span);
   return { newHalves: records.map(({ newHalf }) => newHalf), paths };
 }
