@@ -2,7 +2,7 @@
 
 import type { Position } from '../base/files/yaml.js';
 import type { Path } from '../base/json/path.js';
-import type { Json, JsonObject } from '../base/json/value.js';
+import { getOwn, type Json, type JsonObject } from '../base/json/value.js';
 import type { SandboxPolicy } from '../base/process/sandbox.js';
 import type { Migration } from './fields/field.js';
 
@@ -333,4 +333,9 @@ export function listPossiblePaths(code: Code): string[] {
 /** The context of payloads that come with none: the first scenario's. */
 export function defaultContext({ scenarios }: Project): Json {
   return scenarios[0]?.context ?? {};
+}
+
+/** The payloads that some scenarios have in one version. */
+export function listPayloads(scenarios: Scenario[], version: string): Json[] {
+  return scenarios.map(({ payloads }) => getOwn(payloads, version)).filter((payload) => payload !== undefined);
 }

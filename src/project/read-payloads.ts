@@ -33,12 +33,8 @@ import { formatPlace, readStored } from './fields/stored.js';
 import { detectClockLayout } from './fields/time.js';
 import { convertValue } from './fields/value.js';
 import type { Written } from './matrix-file.js';
-import type { Scenario } from './project.js';
+import { listPayloads, type Scenario } from './project.js';
 import type { RawScenario } from './raw.js';
-
-export function listPayloads(scenarios: Scenario[], version: string): Json[] {
-  return scenarios.map(({ payloads }) => getOwn(payloads, version)).filter((payload) => payload !== undefined);
-}
 
 /** Takes the layouts of a local time from the first group of samples that has any. */
 function learnClockLayouts(place: Place, sampleGroups: Json[][]): void {

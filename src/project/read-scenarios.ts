@@ -9,9 +9,9 @@ import { getDualPhase } from './fields/dual.js';
 import { embeddedIssues, openEmbedded } from './fields/embedded.js';
 import { getPlace, getVersionSchema, listPlacePaths, type Migration } from './fields/field.js';
 import type { MatrixFile, Written } from './matrix-file.js';
-import type { Consumer, Scenario, WrittenFixture } from './project.js';
+import { type Consumer, listPayloads, type Scenario, type WrittenFixture } from './project.js';
 import { type RawMatrix, type RawScenario, toList } from './raw.js';
-import { checkGivenPayloads, derivePayloads, learnSpellings, listPayloads, readPayload } from './read-payloads.js';
+import { checkGivenPayloads, derivePayloads, learnSpellings, readPayload } from './read-payloads.js';
 
 type RawFixture = NonNullable<RawScenario['fixtures']>[number];
 

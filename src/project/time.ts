@@ -34,6 +34,11 @@ export function parseTimeInAnyYear(text: string): number | undefined {
   return midnight - FOUR_CENTURIES_MS + ((part(4) * 60 + part(5) - offset) * 60 + part(6)) * 1000 + milliseconds;
 }
 
+/** The date of a time in UTC, as in `2027-01-31`. */
+export function formatDay(time: number): string {
+  return new Date(time).toISOString().slice(0, 10);
+}
+
 /** The moment that waivers and traffic are judged at: the one given, or now. */
 export function resolveClock(asOf: string | Date | undefined): number {
   const time = typeof asOf === 'string' ? parseTime(asOf) : (asOf ?? new Date()).getTime();

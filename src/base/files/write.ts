@@ -21,9 +21,6 @@ import { maskText } from '../problems/secrets.js';
 import { formatList } from '../problems/words.js';
 import { displayPath, fileError, withFileErrors } from './read.js';
 
-/** Small pieces are gathered to about this many characters, to spare system calls. */
-const WRITE_SIZE = 1 << 16;
-
 /** Where a file is written before it is moved into place. */
 export function makeDraftPath(file: string): string {
   return join(dirname(file), `.${basename(file)}.${process.pid}.tmp`);
@@ -32,14 +29,7 @@ export function makeDraftPath(file: string): string {
 function writePieces(file: string, pieces: Iterable<string>): void {
   const descriptor = openSync(file, 'w');
   try {
-    let buffered = '';
-    for (const piece of pieces) {
-      buffered += piece;
-      if (buffered.length < WRITE_SIZE) continue;
-      writeFileSync(descriptor, buffered);
-      buffered = '';
-    }
-    writeFileSync(descriptor, buffered);
+    for (const piece of pieces) writeFileSync(descriptor, piece);
   } finally {
     closeSync(descriptor);
   }

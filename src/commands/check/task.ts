@@ -12,7 +12,7 @@ import type { Runners } from '../../runners/runners.js';
 import { CellRecorder, type ChangeInCell, describeEffect, describeNeedOfNewPayload } from '../impact/cell-changes.js';
 import { examineCell, startProbing } from '../impact/examine.js';
 import { Prober } from '../impact/prober.js';
-import { type ImpactOutput, listSourceWords, makeCellFinding, makeEmptyOutput, recordReads } from '../impact/task.js';
+import { findEarlyStop, type ImpactOutput, listSourceWords, makeEmptyOutput, recordReads } from '../impact/task.js';
 import { type Misreading, type SamplesByVersion, Upgrade } from '../impact/trial.js';
 import { isAccepted, makeObstacle, type Obstacle } from './answer.js';
 import { type BuildFailure, type ExaminedBuild, findUnmendedPair } from './mended.js';
@@ -172,11 +172,8 @@ export async function checkConsumer(runners: Runners, task: CheckTask): Promise<
   const untested: NewFinding[] = baseReads.findings.map((finding) => ({ ...finding, hint: finding.hint + listHint }));
   // The new build may well find nothing to read in an old payload. The cells say so.
   const isExplained = unchanged !== undefined || head.misreadings.size + ownFaults.length + untested.length > 0;
-  const abandoned = runners.describeAbandoned();
-  if (abandoned) {
-    const message = `The search ended early. ${abandoned}`;
-    untested.push(makeCellFinding(headCell, 'stopped', message, 'Mend the hang or the crash first.'));
-  }
+  const stopped = findEarlyStop(runners);
+  if (stopped) untested.push({ ...stopped, cells: [newOnNew] });
   if (!isExplained) untested.push(...headReads.findings);
   return {
     obstacles: [...obstacles.values(), ...untested.map((one) => makeObstacle(producer, { ...one, line }, 'none'))],

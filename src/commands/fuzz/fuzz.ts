@@ -128,13 +128,8 @@ async function runTasks(
     const task: FuzzTask = { version, builds, pace: findPace(group[0]), seed, runs, dependence, isBare };
     const report = (count: number): void => {
       done[i] = count;
-      onProgress?.(
-        Math.min(
-          total,
-          done.reduce((a, b) => a + b),
-        ),
-        total,
-      );
+      const sum = sumBy(done, (one) => one);
+      onProgress?.(Math.min(total, sum), total);
     };
     return (await pool.run<FuzzOutput>('fuzz', task, { onProgress: report })).output;
   });

@@ -2,11 +2,11 @@
 
 import { take } from '../../base/collections.js';
 import { distinct } from '../../base/json/compare.js';
-import { getOwn, type Json } from '../../base/json/value.js';
+import type { Json } from '../../base/json/value.js';
 import { getDualPhase } from '../../project/fields/dual.js';
 import { getVersionSchema } from '../../project/fields/field.js';
 import { listFieldValues, withFieldValue } from '../../project/fields/field-values.js';
-import type { Project } from '../../project/project.js';
+import { listPayloads, type Project } from '../../project/project.js';
 import { edgePayloads, interleave } from '../../schema/generate/edge-payloads.js';
 import { inferSchema } from '../../schema/generate/infer.js';
 import { randomPayloads } from '../../schema/generate/random.js';
@@ -79,9 +79,7 @@ export function makePayloadSource(
   constants: Constant[] = [],
 ): PayloadSource {
   const dual = getDualPhase(project, version);
-  const written = project.scenarios
-    .map(({ payloads }) => getOwn(payloads, version))
-    .filter((payload) => payload !== undefined);
+  const written = listPayloads(project.scenarios, version);
   const samples = [...distinct(written.map((payload) => dual.removeLegacyKeys(payload)))];
   const { origin, bundle, also } = chooseSchema(project, version, samples, seed);
   const accepts = (payload: Json): boolean =>

@@ -7,7 +7,7 @@ import { withSession } from '../../engine/checks/session.js';
 import type { MisreadBare, SourceAnswer } from '../../engine/evidence/conclude.js';
 import { listWaiverRisks, type Risk } from '../../engine/evidence/finding.js';
 import { listBuilds, type Project } from '../../project/project.js';
-import { DAY_MS, parseRelease } from '../../project/time.js';
+import { DAY_MS, formatDay, parseRelease } from '../../project/time.js';
 import type { ImpactAnswer } from '../impact/answer.js';
 import { checkLock } from '../lock/lock.js';
 import type { ReplayAnswer } from '../replay/answer.js';
@@ -81,10 +81,6 @@ function listRetiredMisreadings(impact: ImpactAnswer | undefined, retired: strin
     .filter((finding) => !lacksWitness(finding))
     .flatMap(({ cells, count, message }) => cells.map((cell) => ({ ...cell, count, message })))
     .filter(({ build }) => retired.includes(build));
-}
-
-function formatDay(time: number): string {
-  return new Date(time).toISOString().slice(0, 10);
 }
 
 export function buildGateAnswer(gathered: GateEvidence): GateAnswer {

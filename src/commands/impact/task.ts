@@ -104,13 +104,20 @@ export function makeEmptyOutput(): ImpactOutput {
   return { pairs: 0, reads: [], undecided: [], changes: [], cells: [], bare: [], findings: [], risks: [] };
 }
 
-export function makeCellFinding(
+function makeCellFinding(
   { build, version, line }: RoutedCell,
   code: string,
   message: string,
   hint: string,
 ): NewFinding {
   return { code, message, hint, cells: [{ build: build.id, version }], count: 0, line };
+}
+
+/** The finding for a search that gave up on a build after too many hangs or crashes. Undefined if it did not. */
+export function findEarlyStop(runners: Runners): NewFinding | undefined {
+  const abandoned = runners.describeAbandoned();
+  if (!abandoned) return undefined;
+  return makeGeneralFinding('stopped', `The search ended early. ${abandoned}`, 'Mend the hang or the crash first.');
 }
 
 /** Every word in the builds' source. */
@@ -285,11 +292,8 @@ async function examineBuild(
     if (upgrade.root.tree.size > MAX_PATHS && upgrade.root.old.schemas.length > 0)
       output.risks.push({ code: 'search-cut-short', message });
   }
-  const abandoned = runners.describeAbandoned();
-  if (abandoned)
-    output.findings.push(
-      makeGeneralFinding('stopped', `The search ended early. ${abandoned}`, 'Mend the hang or the crash first.'),
-    );
+  const stopped = findEarlyStop(runners);
+  if (stopped) output.findings.push(stopped);
 }
 
 export async function findImpacts(runners: Runners, task: ImpactTask): Promise<ImpactOutput> {

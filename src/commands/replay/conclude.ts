@@ -11,7 +11,7 @@ import {
 } from '../../engine/evidence/conclude.js';
 import { makeGeneralFinding, type NewFinding, type Risk } from '../../engine/evidence/finding.js';
 import { addNumbers, countPayloads, emptyTally, type Tally } from '../../engine/evidence/tally.js';
-import { DAY_MS } from '../../project/time.js';
+import { DAY_MS, formatDay } from '../../project/time.js';
 import type { ReplayAnswer, ReplayFinding, SourceResult, Traffic, TrafficDay } from './answer.js';
 import {
   CATEGORIES,
@@ -114,7 +114,7 @@ function listTraffic({ terms, counts }: Ledger): Traffic[] {
 function listTrafficDays({ terms, counts }: Ledger): TrafficDay[] {
   const rows = counts.traffic.flatMap(({ days }, i) =>
     Object.entries(days).map(([day, count]) => ({
-      day: new Date(Number(day) * DAY_MS).toISOString().slice(0, 10),
+      day: formatDay(Number(day) * DAY_MS),
       build: terms.builds[i] ?? null,
       count,
     })),
