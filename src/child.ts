@@ -5,7 +5,7 @@ import { isMainThread } from 'node:worker_threads';
 import type { CachedScript } from './base/files/cache.js';
 import { Guard, sendAndDie } from './base/process/guard.js';
 import { isSandboxOff, SANDBOX_KIND } from './base/process/sandbox.js';
-import { type PerformTask, relayCalls, serve, type TaskChannel } from './base/process/serve.js';
+import { hasDefaultV8Flags, type PerformTask, relayCalls, serve, type TaskChannel } from './base/process/serve.js';
 import { callInThisProcess, type ExportCall, keepCallsInThisProcess } from './base/process/user-modules.js';
 import { watchDenials } from './base/process/watch-denials.js';
 import type { ProducerOpening } from './commands/check/produce-task.js';
@@ -57,7 +57,7 @@ function serveTasks(): void {
     const perform = await open(opening as Parameters<typeof open>[0], guard);
     return async (name, input, channel) => {
       const output = await perform(name, input, channel);
-      saveBytecode(name);
+      if (hasDefaultV8Flags()) saveBytecode(name);
       return output;
     };
   });

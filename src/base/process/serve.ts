@@ -29,27 +29,31 @@ function describeFailure(thrown: unknown): ChildMessage {
   return { type: 'failed', code: 'internal', message: getErrorMessage(thrown), hint };
 }
 
-const LARGE_OPENING_BYTES = 4e6;
+let hasChangedFlags = false;
 
-/**
- * Each call gets a copy of its payload, and with large payloads V8 lets the heap grow to four times the live data.
- * Only such runs get this flag, because after a change of flags Node must compile its own modules again.
- */
-function growHeapSlowly(): void {
+/** Sets a flag of V8. Only a long job gains by one, because Node must then compile its own modules again. */
+export function setV8Flag(flag: string): void {
   const { setFlagsFromString }: typeof import('node:v8') = createRequire(import.meta.url)('node:v8');
-  setFlagsFromString('--heap-growing-percent=60');
+  setFlagsFromString(flag);
+  hasChangedFlags = true;
 }
+
+/** Bytecode that is saved under other flags is of no use to the next start. */
+export const hasDefaultV8Flags = (): boolean => !hasChangedFlags;
+
+const LARGE_OPENING_BYTES = 4e6;
 
 /** `open` gets the parent's first message, the opening, and returns the function that performs tasks. */
 export function serve(guard: Guard, open: (opening: unknown) => Promise<PerformTask>): void {
   const requests = new Socket({ fd: REQUESTS_FD, readable: true, writable: false });
   requests.on('error', () => {}).on('close', endAsOrphan);
   let opening: unknown;
-  // The flag must be set before the opening is parsed.
+  // Each call gets a copy of its payload, and with large payloads V8 lets the heap grow to four times the live data. The
+  // flag against that must be set before the opening is parsed.
   requests.on('data', function watchSize(): void {
     if (opening === undefined && requests.bytesRead < LARGE_OPENING_BYTES) return;
     requests.off('data', watchSize);
-    if (opening === undefined) growHeapSlowly();
+    if (opening === undefined) setV8Flag('--heap-growing-percent=60');
   });
   let opened: Promise<PerformTask> | undefined;
   readFrames<ParentMessage>(requests, async (request, bytes) => {

@@ -7,7 +7,7 @@ import { distinct } from '../../base/json/compare.js';
 import { stringify } from '../../base/json/text.js';
 import type { Json } from '../../base/json/value.js';
 import { formatCount } from '../../base/problems/words.js';
-import type { TaskChannel } from '../../base/process/serve.js';
+import { setV8Flag, type TaskChannel } from '../../base/process/serve.js';
 import { checkValidPayloads } from '../../engine/checks/check.js';
 import { runOne, toOwnVersion } from '../../engine/checks/route.js';
 import { makeGeneralFinding, type NewFinding, type Risk } from '../../engine/evidence/finding.js';
@@ -50,6 +50,7 @@ const MAX_CONTEXTS_PER_EDGE = 4;
 const ENOUGH_VARIETY = 20;
 /** Variety is looked for only among this many payloads, so that a long run does not pay for it. */
 const VARIETY_SAMPLE = 4999;
+const LONG_RUN = 20_000;
 /** How many calls may hang before a build is given up on: for valid payloads, and for drifts and other extra tries. */
 const VALID_HANG_LIMITS = { beforeFirstAnswer: 2, inARow: 2, total: 2 };
 const EXTRA_HANG_LIMITS = { beforeFirstAnswer: 5, inARow: 5, total: 10 };
@@ -119,6 +120,8 @@ export async function fuzzVersion(runners: Runners, task: FuzzTask, channel: Tas
   const { project } = runners;
   const { version } = task;
   const budget = BUDGETS[task.pace];
+  // With less inlining V8 optimises this code sooner, and `bench/fuzz.mjs` is a tenth faster.
+  if ((task.runs ?? 0) >= LONG_RUN) setV8Flag('--max-inlined-bytecode-size-cumulative=200');
   const routed = (task.isBare ? listBareCells : listSampledCells)(project, task.dependence).filter(
     (cell) => cell.version === version && task.builds.includes(cell.build.id),
   );
