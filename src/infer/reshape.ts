@@ -3,9 +3,9 @@
 import { getChild } from '../base/json/access.js';
 import { equal } from '../base/json/compare.js';
 import { decimal, isComputable, isDecimalText, numberFromDecimal, numberFromText } from '../base/json/decimal.js';
-import { isNumeric, isObject, type Json } from '../base/json/value.js';
+import { isNumeric, isObject, type Json, jsonType } from '../base/json/value.js';
 import { foldSpelling, type PathChange, readKind } from './changes.js';
-import { applyEdits, findValues, type PathEdit, type PathEdits, type Profile } from './profile.js';
+import { applyEdits, findValues, isContainer, type PathEdit, type PathEdits, type Profile } from './profile.js';
 
 const FLAG_SPELLINGS: readonly [yes: Json, no: Json][] = [
   [true, false],
@@ -25,6 +25,28 @@ export function respellInTypeOf(example: Json | undefined, value: Json): Json | 
   return from && to?.[from.indexOf(value)];
 }
 
+const SEPARATOR = /\s*[,;|]\s*|\s+/g;
+
+/**
+ * One value as a list like `items`: `"a"` becomes `["a"]`, and `"a, b"` becomes `["a", "b"]`. Undefined if the items are of
+ * another type, or do not tell whether a text is to be split.
+ */
+function convertToList(value: Json, items: readonly Json[]): Json[] | undefined {
+  if (value === '' || items.length === 0 || items.some((item) => jsonType(item) !== jsonType(value))) return undefined;
+  const separators = new Set(typeof value === 'string' ? value.match(SEPARATOR) : []);
+  const [separator] = separators;
+  if (separator === undefined) return [value];
+  const isSplit = separators.size === 1 && items.length > 1 && !items.some((item) => String(item).includes(separator));
+  return isSplit ? String(value).split(separator) : undefined;
+}
+
+/** A value in the type of `example`, where one of the two is a list and the other a text or a number. */
+function respellAsListOrItem(example: Json | undefined, value: Json): Json | undefined {
+  if (Array.isArray(example)) return isContainer(value) ? undefined : convertToList(value, example);
+  if (!Array.isArray(value) || value.length !== 1 || example === undefined || isContainer(example)) return undefined;
+  return convertToList(example, value) && value[0];
+}
+
 /** The new spelling of a member that the new version has lost. It comes from a sample or a schema, and is never made up. */
 function respellMember({ gained = [], lost = [] }: PathChange, member: Json): Json | undefined {
   if (!lost.some((other) => equal(other, member))) return undefined;
@@ -34,7 +56,8 @@ function respellMember({ gained = [], lost = [] }: PathChange, member: Json): Js
 /** An old value as the new version would write it, if the change tells exactly how. */
 function respell(change: PathChange, value: Json): Json | undefined {
   const [factor] = change.factors ?? [];
-  if (change.kind === 'retyped') return respellInTypeOf(change.example, value);
+  if (change.kind === 'retyped')
+    return respellInTypeOf(change.example, value) ?? respellAsListOrItem(change.example, value);
   if (change.kind === 'values') return respellMember(change, value);
   if (!factor || !isNumeric(value) || !isComputable(decimal(value))) return undefined;
   const scaled = factor >= 1 ? decimal(value).times(factor) : decimal(value).div(Math.round(1 / factor));
@@ -51,13 +74,15 @@ function makeEdit(change: PathChange): PathEdit {
   const { node, kind, example, inKinds } = change;
   // A value that all the new records have, such as the number of their version.
   const constant = kind === 'values' && node.listExamples('next').length === 1 ? change.gained?.[0] : undefined;
+  // If no old value can be written in the new type, another record's value stands in for it.
+  const substitute = kind === 'retyped' && !isRespelling(change) ? example : undefined;
   return (value, owner) => {
     if (inKinds && !inKinds.has(readKind(owner))) return value;
     if (kind === 'removed') return change.isOmittedNull ? (value ?? undefined) : undefined;
     if (kind === 'added') return isObject(value) && isObject(example) ? { ...example, ...value } : (value ?? example);
     if (value === undefined || value === null) return value;
     const isLost = change.lost?.some((member) => equal(member, value));
-    return respell(change, value) ?? (kind === 'retyped' ? example : isLost ? constant : value) ?? value;
+    return respell(change, value) ?? (isLost ? constant : substitute) ?? value;
   };
 }
 

@@ -127,7 +127,7 @@ export class FollowProbe {
     const { leaves, containers } = listPaths(this.root, payload, side);
     const chosen = new Map([...leaves].filter(([node]) => isChosen(node)));
     const counts = this.prober.isCostly ? { values: 4, constants: 6 } : { values: 8, constants: 20 };
-    yield* listRounds(chosen, side, this.literals, counts, this.prober);
+    yield* listRounds(chosen, side, this.literals, { ...counts, singleItems: 3 }, this.prober);
     const chosenContainers = containers.filter(isChosen);
     const items = chosenContainers.filter((node) => node.key === undefined);
     for (const nodes of [items, chosenContainers])

@@ -15,8 +15,8 @@ import { hasEmbedded } from '../../project/fields/embedded.js';
 import { type Field, getPlace } from '../../project/fields/field.js';
 import { isAffected, REFUSAL_PART } from './follows.js';
 import type { Observation } from './prober.js';
-import { replaceWith, type SearchStart } from './reads.js';
-import type { Trial } from './trial.js';
+import { replaceOnly, replaceWith, type SearchStart } from './reads.js';
+import type { ProbedBuild, Trial } from './trial.js';
 
 /**
  * Runs both halves of every real pair, and returns how many were read differently. Nothing overrules such a difference.
@@ -68,6 +68,26 @@ function listDeclaredFields({ cell }: Trial): Field[] {
   });
 }
 
+/** Edits that put values at a path which a producer could send. Unless `isThorough`, there are only two. */
+export function listPlausibleEdits(
+  { literals, prober }: ProbedBuild,
+  node: Profile,
+  situation: SearchStart,
+  field: Field | undefined,
+  isThorough: boolean,
+): PathEdit[] {
+  const all = findValues(node, situation.observation.payload);
+  const current = all.find((value) => value !== null && !isContainer(value));
+  if (current === undefined) return [];
+  const mayHang = (value: Json): boolean => prober.hasHung && Math.abs(Number(value)) > 10 * Math.abs(Number(current));
+  const values = listEditValues(node, current, field, literals).filter((value) => !mayHang(value));
+  const edits = values.map((value) => replaceWith(value, current));
+  if (!isThorough) return edits.slice(0, 2);
+  // An order or a comparison among the items of a list shows only if they still differ, so one item is edited too.
+  if (all.length > 1) for (const value of values) edits.push(replaceOnly(value, current));
+  return edits;
+}
+
 /** Makes the same edit to both halves of a real pair, and tests that the build still reads them alike. */
 export class EditedPairs {
   private readonly fields: Field[];
@@ -110,22 +130,12 @@ export class EditedPairs {
     node: Profile,
     situations: readonly SearchStart[],
   ): { node: Profile; situation: SearchStart; edit: PathEdit }[] {
-    const { search, literals, prober } = this.trial.probed;
+    const { search } = this.trial.probed;
     const field = this.guessed.find((one) => contains(getDraftPath(one, OLD), node.path));
     const first = search.reads.get(node) as SearchStart;
     const ordered = situations.includes(first) ? [first, ...situations.filter((other) => other !== first)] : situations;
     return ordered.flatMap((situation, i) => {
-      const all = findValues(node, situation.observation.payload);
-      const current = all.find((value) => value !== null && !isContainer(value));
-      if (current === undefined) return [];
-      const isSafe = (value: Json): boolean =>
-        !prober.hasHung || !(Math.abs(Number(value)) > 10 * Math.abs(Number(current)));
-      const values = listEditValues(node, current, field, literals)
-        .filter(isSafe)
-        .slice(0, i === 0 ? undefined : 2);
-      const edits = values.map((value) => replaceWith(value, current));
-      // An order or a comparison among the items of a list shows only if they still differ, so one item is edited too.
-      if (all.length > 1 && i === 0) for (const value of values) edits.push((one) => (one === current ? value : one));
+      const edits = listPlausibleEdits(this.trial.probed, node, situation, field, i === 0);
       return edits.map((edit) => ({ node, situation, edit }));
     });
   }

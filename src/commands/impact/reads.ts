@@ -2,7 +2,7 @@
 // call, so that one unchanged result clears them all.
 
 import { distinct, equal } from '../../base/json/compare.js';
-import type { Step } from '../../base/json/path.js';
+import { isWildcard, type Step } from '../../base/json/path.js';
 import { isNumeric, type Json, jsonType } from '../../base/json/value.js';
 import { isSameApartFromEcho, makeUpMember } from '../../engine/judge/judge.js';
 import { fitConstant, listComparedConstants, listNumbersBeside, listProbeValues } from '../../infer/candidates.js';
@@ -59,6 +59,11 @@ export function replaceWith(value: Json, current: Json | undefined): PathEdit {
   return (present) => (typeOrAbsent(present) === typeOrAbsent(current) ? value : present);
 }
 
+/** An edit that writes `value` only where the path holds `current`, so that the items of a list still differ. */
+export function replaceOnly(value: Json, current: Json | undefined): PathEdit {
+  return (present) => (present === current ? value : present);
+}
+
 /** One set of edits that are tried together, with one edit for each of many paths. */
 export interface Round {
   edits: PathEdits;
@@ -70,11 +75,12 @@ export interface Round {
 interface RoundCounts {
   values: number;
   constants: number;
+  singleItems: number;
 }
 
 /**
- * The rounds for some leaves, the most useful first: other values, then removal, then the constants in the build's
- * code.
+ * The rounds for some leaves, the most useful first: other values, removal, the constants in the build's code, and
+ * other values in one item of a list.
  */
 export function* listRounds(
   leaves: PayloadPaths['leaves'],
@@ -83,12 +89,15 @@ export function* listRounds(
   counts: RoundCounts,
   prober: Prober,
 ): Generator<Round> {
-  const replaceEach = (pick: (node: Profile, current: Json | undefined) => Json | undefined): Round => {
+  const replaceEach = (
+    pick: (node: Profile, current: Json | undefined) => Json | undefined,
+    replace = replaceWith,
+  ): Round => {
     const edits = new Map<Profile, PathEdit>();
     for (const [node, current] of leaves) {
       const value = pick(node, current);
       const mayHang = prober.hasHung && isNumeric(value) && Math.abs(Number(value)) > LARGEST_SAFE_PROBE;
-      if (value !== undefined && !mayHang) edits.set(node, replaceWith(value, current));
+      if (value !== undefined && !mayHang) edits.set(node, replace(value, current));
     }
     return { edits };
   };
@@ -102,12 +111,17 @@ export function* listRounds(
   for (let n = 0; n < counts.constants; n++) {
     const text = literals.texts[n];
     const number = literals.numbers[n];
-    if (text === undefined && number === undefined) return;
+    if (text === undefined && number === undefined) break;
     yield replaceEach(
       (_, current) =>
         (text === undefined ? undefined : fitConstant(current, text)) ??
         (number === undefined ? undefined : fitConstant(current, number)),
     );
+  }
+  // Code that compares the items of a list with each other does not notice if they all change alike.
+  const hasSeveralItems = (node: Profile): boolean => node.path.some(isWildcard) && node[side].values.length > 1;
+  for (let n = 0; n < counts.singleItems; n++) {
+    yield replaceEach((node) => (hasSeveralItems(node) ? values.get(node)?.[n] : undefined), replaceOnly);
   }
 }
 
@@ -129,7 +143,7 @@ export interface SearchStart {
   isPlausible: boolean;
 }
 
-const QUICK_ROUNDS: RoundCounts = { values: 2, constants: 0 };
+const QUICK_ROUNDS: RoundCounts = { values: 2, constants: 0, singleItems: 0 };
 const MOST_BRANCH_DEPTH = 3;
 const MANY_PATHS = 100;
 const OTHER_MADE_UP_TEXT = 'xkwq jbz';
@@ -151,7 +165,8 @@ export class ReadSearch {
   async search(samples: readonly SearchStart[]): Promise<void> {
     const thorough = this.prober.isCostly ? { values: 4, constants: 6 } : { values: 10, constants: 150 };
     this.situations.push(...samples);
-    for (const [i, sample] of samples.entries()) await this.probe(sample, i < 2 ? thorough : QUICK_ROUNDS);
+    for (const [i, sample] of samples.entries())
+      await this.probe(sample, i < 2 ? { ...thorough, singleItems: 3 } : QUICK_ROUNDS);
     for (const sample of samples.slice(0, 2)) await this.enterJoinedConditions(sample);
     // The loop also reaches the paths that its own branches add to `reads`.
     for (const [node, situation] of this.reads) {
@@ -303,7 +318,7 @@ export class ReadSearch {
   }
 
   /** The situation after some more edits. Undefined if the build does not read it. */
-  private async branchOff(from: SearchStart, edits: PathEdits, isPlausible: boolean): Promise<SearchStart | undefined> {
+  async branchOff(from: SearchStart, edits: PathEdits, isPlausible: boolean): Promise<SearchStart | undefined> {
     const observation = await this.prober.probeEdits(from.observation, edits);
     if (observation?.result.kind !== 'reading') return undefined;
     return {

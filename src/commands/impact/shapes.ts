@@ -1,7 +1,7 @@
 // Tests the changes that pairs cannot show: keys with no counterpart, and what only schemas or different records show.
 // An old payload is given the new shape. It then holds values of another record, so its reading may rightly differ.
-// Only three things fail: a refusal, a broken value such as NaN, and a "loose" part of the reading, which no longer
-// depends on any value of the payload that could be its source (see follows.ts).
+// It fails only for a refusal, a broken value such as NaN, an object where a text was, or a "loose" part of the reading,
+// which no longer depends on any value of the payload that could be its source (see follows.ts).
 
 import { getOrCreate } from '../../base/collections.js';
 import { equal } from '../../base/json/compare.js';
@@ -9,12 +9,16 @@ import { overlaps, type Path } from '../../base/json/path.js';
 import { stringify } from '../../base/json/text.js';
 import type { Json } from '../../base/json/value.js';
 import type { PathChange } from '../../infer/changes.js';
+import { sketchField } from '../../infer/fields.js';
 import { isDistinctive } from '../../infer/names.js';
-import { applyEdits, findValues, type PathEdits, type Profile } from '../../infer/profile.js';
+import { applyEdits, findValues, isContainer, type PathEdits, type Profile } from '../../infer/profile.js';
 import { hasAffectedKind, isRespelling, limitToKinds, reshape } from '../../infer/reshape.js';
 import { createConverter } from '../../project/fields/convert.js';
+import { isAbsent } from '../../project/fields/stored.js';
+import { differences } from '../../runners/compare.js';
 import { type FollowingPart, isAffected, REFUSAL_PART } from './follows.js';
 import { narrowDown } from './halving.js';
+import { listPlausibleEdits } from './pairs.js';
 import type { Observation } from './prober.js';
 import type { SearchStart } from './reads.js';
 import type { Misreading, Trial } from './trial.js';
@@ -27,6 +31,19 @@ const hasBrokenValue = ({ result }: Observation): boolean =>
 /** Whether the build refuses or fails where it read before, or its reading now has `NaN` or the like in it. */
 export function breaksDown(before: Observation, after: Observation): boolean {
   return after.result.kind !== 'reading' || (hasBrokenValue(after) && !hasBrokenValue(before));
+}
+
+/** The first of `parts` that was one value and is now a list or an object, or the other way round. */
+function findMisshapenPart(
+  { result: old }: Observation,
+  { result: next }: Observation,
+  parts: Path[],
+): Path | undefined {
+  if (old.kind !== 'reading' || next.kind !== 'reading') return undefined;
+  const misshapen = [...differences(old.reading, next.reading)].filter(
+    ({ expected, actual }) => !isAbsent(expected) && !isAbsent(actual) && isContainer(expected) !== isContainer(actual),
+  );
+  return parts.find((part) => misshapen.some(({ location }) => overlaps(location, part)));
 }
 
 export class ShapeTests {
@@ -87,6 +104,20 @@ export class ShapeTests {
       for (const [situation, changes] of due) await this.testLostKeys(changes, situation, turn === 0);
       const situation = respellingSituations[turn];
       if (situation) await this.testRespellings(respellings, situation);
+    }
+    for (const change of respellings) await this.testOtherNumbers(change, respellings);
+  }
+
+  /** A number that becomes text may be read rightly only by chance: "3" sorts before "7", but so does "10". */
+  private async testOtherNumbers(change: PathChange, respellings: readonly PathChange[]): Promise<void> {
+    const { probed, misreadings } = this.trial;
+    const field = change.kind === 'retyped' ? sketchField(change) : undefined;
+    const start = probed.search.reads.get(change.node);
+    if (!field || !start?.isPlausible) return;
+    for (const edit of listPlausibleEdits(probed, change.node, start, field, true)) {
+      if (misreadings.has(change) || probed.prober.mustStop()) return;
+      const edited = await probed.search.branchOff(start, new Map([[change.node, edit]]), true);
+      if (edited) await this.testRespellings(respellings, edited);
     }
   }
 
@@ -167,7 +198,7 @@ export class ShapeTests {
     let loose = following.map(({ part }) => part);
     if (loose.length === 0) return undefined;
 
-    const taken = await this.listPlacesTakenByOthers(changes, before, loose);
+    const taken = await this.listPlacesTakenByOthers(changes, situation, loose);
     const isNew = (node: Profile): boolean => {
       const around = upgrade.findChangeAround(node);
       if (!around || around.kind === 'removed' || taken.has(node)) return false;
@@ -175,6 +206,9 @@ export class ShapeTests {
     };
     const isShared = (node: Profile): boolean => !isNew(node) && !isLost(node) && !taken.has(node);
     const reshaped = await this.readReshaped(situation);
+    const hasNewType = changes.some(({ kind, isInPair }) => kind === 'retyped' && !isInPair);
+    const misshapen = hasNewType ? findMisshapenPart(before, reshaped, loose) : undefined;
+    if (misshapen) return { before, after: reshaped, part: misshapen };
     let isReadWithoutBreakdown = !breaksDown(before, reshaped);
     if (isReadWithoutBreakdown) {
       loose = await follows.findLooseParts(loose, reshaped, isNew);
@@ -216,25 +250,41 @@ export class ShapeTests {
   }
 
   /**
-   * The new keys that other keys have moved to, if `parts` followed those other keys too. A sum of two renamed keys still
-   * follows the one that was mended, and that says nothing for the one that was forgotten.
+   * The new keys that other keys have moved to, and the objects around them, if `parts` followed those other keys too. A
+   * sum of two renamed keys still follows the one that was mended, and that says nothing for the one that was forgotten.
    */
   private async listPlacesTakenByOthers(
     changes: readonly PathChange[],
-    before: Observation,
+    situation: SearchStart,
     parts: readonly Path[],
   ): Promise<Set<Profile>> {
     const { follows, search } = this.trial.probed;
+    const allPartsFollow = async (call: Observation, sources: readonly PathChange[]): Promise<boolean> => {
+      const following = await follows.findPartsFollowing(call, (node) => sources.some((one) => one.node === node));
+      return parts.every((part) => following.some((other) => overlaps(other.part, part)));
+    };
+    const rest = this.undeclared.filter((change) => !changes.includes(change));
+    const moved = rest.filter(({ node, movedTo }) => movedTo && search.reads.has(node));
+    if (moved.length === 0) return new Set();
+
+    // Two keys may instead have been merged into one. That is ruled out if the new key has just the old value, or if
+    // the lost key has a new place of its own and the code still looks for it in the old one.
     const ownValues = changes.flatMap(({ node }) => node.old.values.slice(0, 1));
-    const others = this.undeclared.filter(({ node, movedTo }) => {
+    const keptItsValue = ({ node, movedTo }: PathChange): boolean => {
       const [value] = node.old.values;
-      if (!movedTo || !search.reads.has(node) || !isDistinctive(value)) return false;
-      return equal(value, movedTo.next.values[0]) && !ownValues.some((own) => equal(own, value));
-    });
-    const sources = new Set(others.map(({ node }) => node));
-    const shared = await follows.findPartsFollowing(before, (node) => sources.has(node));
-    const isShared = parts.every((part) => shared.some((other) => overlaps(other.part, part)));
-    return new Set(isShared ? others.map(({ movedTo }) => movedTo as Profile) : []);
+      return (
+        isDistinctive(value) && equal(value, movedTo?.next.values[0]) && !ownValues.some((own) => equal(own, value))
+      );
+    };
+    const isForgotten =
+      changes.every(({ movedTo }) => movedTo) &&
+      (await allPartsFollow(await this.readReshaped(situation, rest), changes));
+    const others = isForgotten ? moved : moved.filter(keptItsValue);
+
+    const taken = new Set<Profile>();
+    if (!(await allPartsFollow(situation.observation, others))) return taken;
+    for (const { movedTo } of others) for (let node = movedTo; node; node = node.parent) taken.add(node);
+    return taken;
   }
 
   private async findCausesOfBreakdown(before: Observation, after: Observation): Promise<Map<PathChange, Observation>> {
