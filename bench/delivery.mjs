@@ -5,7 +5,7 @@ import { fourcell, inScratch, node, ROOT, race, ratio } from './timing.mjs';
 
 const REQUESTS = 10_000;
 const CALLS = 50_000;
-const LEAST_CALLS_A_SECOND = 5000;
+const MIN_CALLS_A_SECOND = 5000;
 
 const APP = `import express from 'express';
 export default express().post('/hook', express.json(), (req, res) => res.json({ n: req.body.n }));`;
@@ -45,7 +45,7 @@ export function measure() {
     );
     return [
       ratio('an Express module over a supertest loop, 10,000 requests', express, supertest, 1),
-      ratio('a Python function over 5,000 a second, 50,000 payloads', python, (CALLS / LEAST_CALLS_A_SECOND) * 1000, 1),
+      ratio('a Python function over 5,000 a second, 50,000 payloads', python, (CALLS / MIN_CALLS_A_SECOND) * 1000, 1),
     ];
   });
 }

@@ -5,7 +5,7 @@ import { copyExample, inScratch, peakMemory, ratio } from './timing.mjs';
 import { replayWith, writeTrace } from './traces.mjs';
 
 const [FEW, MANY] = [1_000_000, 10_000_000];
-const MOST_MB = 300;
+const MAX_MB = 300;
 
 const CASES = {
   'all preserved': { code: 0 },
@@ -27,7 +27,7 @@ export function measure() {
       const [few, many] = [FEW, MANY].map((records) => peakMemory({ ...replay(`${records}.jsonl`, records), code }));
       return [
         ratio(`replay's memory, ten million over one: ${name}`, many, few, 1.25, 'MB'),
-        ratio(`replay's memory over its limit: ${name}`, Math.max(few, many), MOST_MB, 1, 'MB'),
+        ratio(`replay's memory over its limit: ${name}`, Math.max(few, many), MAX_MB, 1, 'MB'),
       ];
     });
   });

@@ -65,7 +65,7 @@
   </testsuite>
   <testsuite name="fuzz" tests="6" failures="0" errors="0" skipped="3">
     <testcase classname="fuzz" name="fuzz: sizer@v1 on v1">
-      <skipped message="waived: it holds, 155 waived"/>
+      <skipped message="waived: it holds, 157 waived"/>
     </testcase>
     <testcase classname="fuzz" name="fuzz: sizer@v1 on v2"/>
     <testcase classname="fuzz" name="fuzz: sizer@v2 on v1"/>

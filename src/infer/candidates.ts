@@ -16,11 +16,11 @@ import { DRAFT_VERSIONS } from './columns.js';
 import { splitIntoWords } from './names.js';
 import { isContainer, type Profile, type ProfileSide } from './profile.js';
 
-const MOST_GUESSED_KEYS = 200;
+const MAX_GUESSED_KEYS = 200;
 
 /** What the code seems to expect under a key that every sample leaves null or empty: an object with the keys that it names. */
 function guessObject(key: string, { chains }: Literals): Json {
-  const anywhere = chains.flatMap((chain) => chain.slice(1)).slice(0, MOST_GUESSED_KEYS);
+  const anywhere = chains.flatMap((chain) => chain.slice(1)).slice(0, MAX_GUESSED_KEYS);
   const afterKey = chains.filter((chain) => chain.slice(0, -1).includes(key));
   const paths = [...anywhere.map((name) => [name]), ...afterKey.map((chain) => chain.slice(chain.indexOf(key) + 1))];
   let object: Json = {};
@@ -99,7 +99,7 @@ const HOUR = 3600;
 const DAY = 24 * HOUR;
 /** 2040, which is past what 32 bits can count. */
 const LATE_IN_CENTURY = 2_210_000_000;
-const LARGEST_EXACT = 9e15;
+const MAX_EXACT_NUMBER = 9e15;
 
 /** Other times of this century. A local time moves only a little, since its zone is a guess and clocks change. */
 function listOtherTimes(time: Big, old: Place, next: Place): Big[] {
@@ -118,10 +118,7 @@ function listNearAmounts(amount: Big, step: Big): Big[] {
   return candidates.filter((other) => !amount.eq(0) && other.div(amount).gt(0.1) && other.div(amount).lt(10));
 }
 
-/**
- * If both versions have a schema, any value that they allow is realistic. So this lists their bounds, and large
- * amounts.
- */
+/** If both versions have a schema, any value that they allow is realistic: their bounds, and large amounts too. */
 function listAmountsInSchema(node: Profile, amount: Big, toOldUnit: (value: Json) => Big[], next: Profile): Big[] {
   if (node.old.schemas.length === 0 || next.next.schemas.length === 0) return [];
   const multiples = [1e2, 1e4, 1e6, 1e8, 1e10].map((factor) => amount.times(factor));
@@ -160,7 +157,7 @@ function listConvertedValues(node: Profile, current: Json, old: Place, next: Pla
   ];
   const isExactInBoth = (value: Json): boolean =>
     [value, convertValue({ value, place: old, currency }, next)].every(
-      (one) => !(Math.abs(Number(one)) > LARGEST_EXACT),
+      (one) => !(Math.abs(Number(one)) > MAX_EXACT_NUMBER),
     );
   return writeAll(amounts).filter(isExactInBoth);
 }

@@ -5,7 +5,7 @@ import { getChild } from '../base/json/access.js';
 import { distinct, fingerprint } from '../base/json/compare.js';
 import { show } from '../base/json/text.js';
 import { isNumeric, type Json, type JsonObject, jsonType } from '../base/json/value.js';
-import { formatList, formatNumber } from '../base/problems/words.js';
+import { formatList, formatNumber, normaliseName } from '../base/problems/words.js';
 import { makeUpMember } from '../engine/judge/judge.js';
 import { parseInstant } from '../project/fields/time.js';
 import { inferTextPattern } from '../schema/generate/infer.js';
@@ -43,20 +43,18 @@ export interface PathChange {
   gaps?: ('absent' | 'null')[];
 }
 
-const MOST_MEMBERS = 12;
+const MAX_MEMBERS = 12;
 const UNIT_RATIOS = [100, 1000, 60, 1024, 10, 3600, 1e4, 1e6, 1024 ** 2, 86_400, 60_000, 1e9, 1024 ** 3];
 
-/** A value in lower case and without separators, so that `in_progress` equals `IN-PROGRESS`. */
-export function foldSpelling(value: Json): string {
-  return String(value).toLowerCase().replace(/[-_ ]/g, '');
+/** Whether two members of an enum differ at most in their case and separators. */
+export function isSameWord(a: Json, b: Json): boolean {
+  return normaliseName(String(a)) === normaliseName(String(b));
 }
 
-/**
- * The "kind" of an object is the value of its `type` key, or '' if it has none. Only objects of one kind are compared.
- */
+/** An object's "kind" is the value of its `type` key, or '' with none. Only objects of one kind are compared. */
 export function readKind(object: JsonObject | undefined): string {
   const type = getChild(object, 'type');
-  return typeof type === 'string' ? foldSpelling(type) : '';
+  return typeof type === 'string' ? normaliseName(type) : '';
 }
 
 export const withoutNulls = (values: readonly Json[]): Json[] => values.filter((value) => value !== null);
@@ -110,8 +108,7 @@ export function classifyEdits(node: Profile, edits: readonly ValueEdit[]): PathC
     if (factor && filled.every(fits)) return { ...change, kind: 'scaled', detail: describeFactor(factor) };
   }
   const detail = `${show(first.old, 30)} becomes ${show(first.next, 30)}`;
-  const isRespelt =
-    typeof first.old === 'string' && filled.every(({ old, next }) => foldSpelling(old) === foldSpelling(next));
+  const isRespelt = typeof first.old === 'string' && filled.every(({ old, next }) => isSameWord(old, next));
   return isRespelt ? { ...change, kind: 'values', detail } : { ...change, kind: 'differs' };
 }
 
@@ -178,7 +175,7 @@ function listMembers(version: VersionProfile, values: readonly Json[]): Json[] |
   if (values.length < MANY_RECORDS || values.some((value) => isContainer(value) || typeof value === 'boolean'))
     return undefined;
   const members = [...distinct(values)];
-  const most = values.some(isNumeric) ? 1 : Math.min(MOST_MEMBERS, values.length / 4);
+  const most = values.some(isNumeric) ? 1 : Math.min(MAX_MEMBERS, values.length / 4);
   return members.length <= most && !members.some((member) => inferTextPattern(String(member))) ? members : undefined;
 }
 
@@ -194,8 +191,8 @@ function compareMembers(node: Profile, old: readonly Json[], next: readonly Json
   let lost = subtract(oldMembers ?? texts(old), newMembers ?? texts(next));
   if (!oldMembers || !newMembers) {
     // A few records show no enum, but they can show one word in two spellings.
-    gained = gained.filter((member) => lost.some((other) => foldSpelling(other) === foldSpelling(member)));
-    lost = lost.filter((member) => gained.some((other) => foldSpelling(other) === foldSpelling(member)));
+    gained = gained.filter((member) => lost.some((other) => isSameWord(other, member)));
+    lost = lost.filter((member) => gained.some((other) => isSameWord(other, member)));
   }
   const listShown = (members: Json[]): string =>
     formatList(

@@ -15,9 +15,7 @@ import {
 import { isObject, type Json, type JsonObject, type JsonType, jsonType } from '../base/json/value.js';
 import { compareText } from '../base/problems/words.js';
 
-/**
- * Most of what is inferred exists once for the old version and once for the new. Such things are kept as `[old, new]`.
- */
+/** One thing for the old version, and one for the new. */
 export type OldAndNew<T> = readonly [old: T, next: T];
 
 /** A position in `[old, new]`. */
@@ -132,7 +130,7 @@ export function splitByPosition(allItems: Column): Column[] {
 }
 
 /** Whether two columns have their values at the same positions, and the two at each position pass `test`. */
-export function linesUp(a: Column, b: Column, test?: (a: ColumnEntry, b: ColumnEntry) => boolean): boolean {
+export function matchEntryByEntry(a: Column, b: Column, test?: (a: ColumnEntry, b: ColumnEntry) => boolean): boolean {
   if (a.entries.length !== b.entries.length) return false;
   return a.entries.every((entry, i) => {
     const other = b.entries[i] as ColumnEntry;
@@ -141,7 +139,7 @@ export function linesUp(a: Column, b: Column, test?: (a: ColumnEntry, b: ColumnE
 }
 
 export function haveSameValues(a: Column, b: Column): boolean {
-  return linesUp(a, b, (first, second) => equal(first.value, second.value));
+  return matchEntryByEntry(a, b, (first, second) => equal(first.value, second.value));
 }
 
 export const listValues = ({ entries }: Column): Json[] => entries.map(({ value }) => value);

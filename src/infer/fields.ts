@@ -17,10 +17,10 @@ import { type ColumnMatch, matchAsEnum } from './match-units.js';
 import { createNamer } from './names.js';
 import type { PayloadPair } from './pair-edits.js';
 import type { Profile } from './profile.js';
-import { respellInTypeOf } from './reshape.js';
+import { convertToTypeOf } from './reshape.js';
 
-const MOST_PAIRS_MATCHED = 200;
-const MOST_GUESSES = 50;
+const MAX_PAIRS_MATCHED = 200;
+const MAX_GUESSES = 50;
 
 /** Two columns that hold the same data, with the name that their field will get. */
 export interface NamedMatch extends ColumnMatch {
@@ -106,13 +106,13 @@ export function getDraftPath({ at }: Field, side: SideIndex): Path {
 /** The fields that every pair confirms, between the versions `v1` and `v2`. Only old paths that `isWanted` get one. */
 export function guessFields(root: Profile, pairs: readonly PayloadPair[], isWanted: (path: Path) => boolean): Field[] {
   // All the pairs are matched at once, as the items of one list. So each path starts with a `[*]` that is then cut off.
-  const matched = pairs.slice(0, MOST_PAIRS_MATCHED);
+  const matched = pairs.slice(0, MAX_PAIRS_MATCHED);
   const payloads: OldAndNew<Json> = [matched.map(({ old }) => old), matched.map(({ next }) => next)];
   const isMap = (path: Path): boolean => root.findNode(path.slice(1)).isMap;
   const matching = matchSamples(mapSides((side) => toSample(payloads[side], isMap)));
   const enums = matching.changed.filter(([old]) => old.type === 'string').flatMap(matchAsEnum);
   const wanted = [...matching.certain, ...enums].filter(({ places }) => isWanted(places[0].path.slice(1)));
-  const guesses = wanted.slice(0, MOST_GUESSES).map(createMatchNamer());
+  const guesses = wanted.slice(0, MAX_GUESSES).map(createMatchNamer());
   const inOnePayload = (place: Place): Place => ({
     ...place,
     path: place.path.slice(1),
@@ -133,20 +133,20 @@ function guessForms({
   if (kind === 'removed' || kind === 'optional') return [{}, {}];
   if (factor) return factor > 1 ? [{ scale: factor }, { scale: 1 }] : [{ scale: 1 }, { scale: Math.round(1 / factor) }];
   const examples = [node.listExamples('old')[0], example];
-  if (kind !== 'retyped' || examples[0] === undefined || respellInTypeOf(example, examples[0]) === undefined)
+  if (kind !== 'retyped' || examples[0] === undefined || convertToTypeOf(example, examples[0]) === undefined)
     return undefined;
   return mapSides((side) => {
     const sampleValue = examples[side];
     if (examples.every((one) => typeof one !== 'boolean'))
       return { asString: !isNumeric(sampleValue) && isDecimalText(String(sampleValue)) };
     return {
-      values: { yes: respellInTypeOf(sampleValue, true) as Json, no: respellInTypeOf(sampleValue, false) as Json },
+      values: { yes: convertToTypeOf(sampleValue, true) as Json, no: convertToTypeOf(sampleValue, false) as Json },
     };
   });
 }
 
 /** A field for a change that no pair converts: from names, schemas or the sizes of many values. Nothing confirms it. */
-export function sketchField(change: PathChange): Field | undefined {
+export function guessFieldFromChange(change: PathChange): Field | undefined {
   const { node, kind, movedTo, gaps } = change;
   const forms = guessForms(change);
   const target = kind === 'removed' ? movedTo : node;

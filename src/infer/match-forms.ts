@@ -12,10 +12,10 @@ import {
   type Column,
   type ColumnEntry,
   getOtherSide,
-  linesUp,
   listUnsharedColumns,
   listValues,
   mapSides,
+  matchEntryByEntry,
   NEW,
   OLD,
   type OldAndNew,
@@ -152,7 +152,7 @@ function matchListToMap(listSide: SideIndex, list: Column, map: Column): ListMap
   const [firstItem] = list.entries.flatMap(({ value }) => value as Json[]);
   const itemKeys = isObject(firstItem) ? Object.keys(firstItem) : [];
   const keyedBy = itemKeys.find((key) =>
-    linesUp(list, map, (a, b) => namesEveryEntry(key, a.value as Json[], b.value as JsonObject)),
+    matchEntryByEntry(list, map, (a, b) => namesEveryEntry(key, a.value as Json[], b.value as JsonObject)),
   );
   if (keyedBy === undefined) return undefined;
   const holdsObjects = map.entries.every(({ value }) => Object.values(value as JsonObject).every(isObject));

@@ -14,9 +14,9 @@ import {
   type ColumnEntry,
   getOtherSide,
   isScalar,
-  linesUp,
   listValues,
   mapSides,
+  matchEntryByEntry,
   NEW,
   OLD,
   type OldAndNew,
@@ -24,7 +24,7 @@ import {
   type SideIndex,
 } from './columns.js';
 import { guessUnixTime, isCommonCurrency, type NameHints, readNameHints } from './names.js';
-import { respellInTypeOf } from './reshape.js';
+import { convertToTypeOf } from './reshape.js';
 
 /** Whether a column holds currency codes. Words like `all` and `top` are codes too, so a rare code needs a key named for it. */
 export function holdsCurrencyCodes(column: Column): boolean {
@@ -210,7 +210,9 @@ export function matchByUnit(sides: OldAndNew<NumericColumn>): ColumnMatch | unde
       place: places[side],
       currency: readCurrency(sides[side].payload, places[side], keys),
     });
-    const areEqual = linesUp(...columns, (old, next) => sameMeaning(toPlacedValue(OLD, old), toPlacedValue(NEW, next)));
+    const areEqual = matchEntryByEntry(...columns, (old, next) =>
+      sameMeaning(toPlacedValue(OLD, old), toPlacedValue(NEW, next)),
+    );
     return areEqual && SIDES.every((side) => canStarterRead(columns[side], places[side]));
   });
 }
@@ -221,13 +223,13 @@ function inferOtherFlagValue(columns: OldAndNew<Column>, seen: OldAndNew<Json>[]
   const [first] = seen as [OldAndNew<Json>];
   if (booleanSide === undefined || seen.some((values) => values[booleanSide] !== first[booleanSide])) return [];
   if (!/^(true|false|0|1)$/.test(String(first[getOtherSide(booleanSide)]))) return [];
-  return [mapSides((side) => respellInTypeOf(first[side], !respellInTypeOf(true, first[side])) as Json)];
+  return [mapSides((side) => convertToTypeOf(first[side], !convertToTypeOf(true, first[side])) as Json)];
 }
 
 /** Matches two columns as the spellings of one enum. Empty unless their values correspond one to one. */
 export function matchAsEnum(columns: OldAndNew<Column>): ColumnMatch[] {
   const [old, next] = columns;
-  if (!columns.every(isScalar) || !linesUp(old, next)) return [];
+  if (!columns.every(isScalar) || !matchEntryByEntry(old, next)) return [];
   const seen = old.entries.map(({ value }, i): OldAndNew<Json> => [value, next.entries[i]?.value as Json]);
   seen.push(...inferOtherFlagValue(columns, seen));
   const members = new Map(seen.map((values) => [String(values[OLD]), values]));

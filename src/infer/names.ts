@@ -127,7 +127,7 @@ export function createNamer(): (path: Path) => string {
 type SampledKeys<T> = ReadonlyMap<T, Json | undefined>;
 
 /** With more candidate pairs than this, only equal names are looked for. */
-const MOST_COMPARISONS = 250_000;
+const MAX_COMPARISONS = 250_000;
 
 /** Whether a value is rare enough to say something when it is found under another key. 0, 1, true and "" are not. */
 export function isDistinctive(value: Json | undefined): boolean {
@@ -181,7 +181,7 @@ export function guessMoves<T extends { path: Path }>(removed: SampledKeys<T>, ad
   const movedTo = new Map<T, T>();
   const unplaced = new Set([...removed].map(describeKey));
   const free = new Set([...added].map(describeKey));
-  const tests = removed.size * added.size > MOST_COMPARISONS ? MOVE_TESTS.slice(0, 2) : MOVE_TESTS;
+  const tests = removed.size * added.size > MAX_COMPARISONS ? MOVE_TESTS.slice(0, 2) : MOVE_TESTS;
   for (const { holds, isWeak } of tests) {
     for (const old of unplaced) {
       // A single value cannot have moved into a map, since nothing tells under which key.

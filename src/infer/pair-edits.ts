@@ -98,6 +98,9 @@ function replaceEverywhere(node: Profile, value: Json, replacements: ReadonlyMap
   );
 }
 
+/** Marks a place that the target does not have at all, so that nothing is put there. */
+const MISSING: Json = '\u0000missing';
+
 /**
  * Makes in `target` the changes that lead from `before` to `after`. A value is changed only where `target` has the same
  * as `before`. Any other that should have been changed is added to `missed`.
@@ -126,9 +129,6 @@ function copyChanges(
   const allKeys = [...new Set([...(listKeysOfEither(target, target) ?? []), ...keys])];
   return buildContainer(target, allKeys, (key) => (changed.has(key) ? changed.get(key) : getChild(target, key)));
 }
-
-/** Stands for a place that the target does not have at all, so that nothing is put there. */
-const MISSING: Json = '\u0000missing';
 
 /** Repeats an edit of a pair's old half in its new half, converting the values by the fields. */
 export class PairMirror {

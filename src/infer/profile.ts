@@ -23,7 +23,7 @@ import type { SchemaBundle, SchemaNode } from '../schema/schema.js';
 
 /** Past this many nodes, the paths that only a schema describes are left out of the tree. */
 export const MAX_PATHS = 20_000;
-const MOST_EXAMPLES = 6;
+const MAX_EXAMPLES = 6;
 
 /** Keys that look like data and not like names: ids, dates, file paths and addresses. */
 export const DATA_KEY: RegExp = /^$|^\d|[/@ ]|\.[^.]|^[a-z]{1,8}_(?=.*\d)[\da-z]{8,}$|^(?=.*\d)[\da-f-]{12,}$/i;
@@ -34,10 +34,7 @@ export interface VersionSamples {
   schema?: SchemaBundle | undefined;
 }
 
-/**
- * Whether a value is an object that paths lead into. The wrapper of a value that failed to open as embedded JSON is
- * not.
- */
+/** Whether paths lead into this object. They do not lead into the wrapper of embedded JSON that failed to open. */
 export function isRecordOrMap(value: Json | undefined): value is JsonObject {
   return isObject(value) && !Object.hasOwn(value, UNOPENED);
 }
@@ -246,7 +243,7 @@ export class Profile {
   listExamples(side: ProfileSide): Json[] {
     if (this.examples[side]) return this.examples[side];
     const sampled = this[side].values.filter((value) => value !== null);
-    const seen = [...distinct(sampled.slice(0, sampled.some(isContainer) ? 1 : 300))].slice(0, MOST_EXAMPLES);
+    const seen = [...distinct(sampled.slice(0, sampled.some(isContainer) ? 1 : 300))].slice(0, MAX_EXAMPLES);
     const fromSchema = this[side].schemaMembers ?? (seen.length > 0 ? [] : this.makeExamplesFromSchema(side));
     this.examples[side] = [...distinct([...seen, ...fromSchema])];
     return this.examples[side];
@@ -263,7 +260,7 @@ export class Profile {
     }
     if (Object.keys(object).length > 0) return [object];
     const edges = this[side].listSchemaEdges().filter((value) => !isContainer(value));
-    return edges.slice(0, MOST_EXAMPLES);
+    return edges.slice(0, MAX_EXAMPLES);
   }
 
   private stepFor(key: Key): Step {

@@ -4,10 +4,10 @@ import { getChild } from '../base/json/access.js';
 import { equal } from '../base/json/compare.js';
 import { decimal, isComputable, isDecimalText, numberFromDecimal, numberFromText } from '../base/json/decimal.js';
 import { isNumeric, isObject, type Json, jsonType } from '../base/json/value.js';
-import { foldSpelling, type PathChange, readKind } from './changes.js';
+import { isSameWord, type PathChange, readKind } from './changes.js';
 import { applyEdits, findValues, isContainer, type PathEdit, type PathEdits, type Profile } from './profile.js';
 
-const FLAG_SPELLINGS: readonly [yes: Json, no: Json][] = [
+const FLAG_FORMATS: readonly [yes: Json, no: Json][] = [
   [true, false],
   ['true', 'false'],
   [1, 0],
@@ -15,13 +15,13 @@ const FLAG_SPELLINGS: readonly [yes: Json, no: Json][] = [
 ];
 
 /** The same value in the type of `example`, if there is only one way to write it so: 42 as "42", or "0" as false. */
-export function respellInTypeOf(example: Json | undefined, value: Json): Json | undefined {
+export function convertToTypeOf(example: Json | undefined, value: Json): Json | undefined {
   if (isNumeric(value) && typeof example === 'string' && isDecimalText(example)) return String(value);
   if (typeof value === 'string' && isDecimalText(value) && isNumeric(example))
     return numberFromText(decimal(value).toString());
   if (typeof value !== 'boolean' && typeof example !== 'boolean') return undefined;
-  const from = FLAG_SPELLINGS.find((spellings) => spellings.includes(value));
-  const to = FLAG_SPELLINGS.find((spellings) => spellings.includes(example ?? null));
+  const from = FLAG_FORMATS.find((spellings) => spellings.includes(value));
+  const to = FLAG_FORMATS.find((spellings) => spellings.includes(example ?? null));
   return from && to?.[from.indexOf(value)];
 }
 
@@ -41,33 +41,33 @@ function convertToList(value: Json, items: readonly Json[]): Json[] | undefined 
 }
 
 /** A value in the type of `example`, where one of the two is a list and the other a text or a number. */
-function respellAsListOrItem(example: Json | undefined, value: Json): Json | undefined {
+function convertToListOrItem(example: Json | undefined, value: Json): Json | undefined {
   if (Array.isArray(example)) return isContainer(value) ? undefined : convertToList(value, example);
   if (!Array.isArray(value) || value.length !== 1 || example === undefined || isContainer(example)) return undefined;
   return convertToList(example, value) && value[0];
 }
 
-/** The new spelling of a member that the new version has lost. It comes from a sample or a schema, and is never made up. */
-function respellMember({ gained = [], lost = [] }: PathChange, member: Json): Json | undefined {
+/** How the new version writes a member that it has lost: `PAID` for `paid`. Only a sample or a schema can tell. */
+function findNewMember({ gained = [], lost = [] }: PathChange, member: Json): Json | undefined {
   if (!lost.some((other) => equal(other, member))) return undefined;
-  return gained.find((other) => foldSpelling(other) === foldSpelling(member));
+  return gained.find((other) => isSameWord(other, member));
 }
 
 /** An old value as the new version would write it, if the change tells exactly how. */
-function respell(change: PathChange, value: Json): Json | undefined {
+function toNewFormat(change: PathChange, value: Json): Json | undefined {
   const [factor] = change.factors ?? [];
   if (change.kind === 'retyped')
-    return respellInTypeOf(change.example, value) ?? respellAsListOrItem(change.example, value);
-  if (change.kind === 'values') return respellMember(change, value);
+    return convertToTypeOf(change.example, value) ?? convertToListOrItem(change.example, value);
+  if (change.kind === 'values') return findNewMember(change, value);
   if (!factor || !isNumeric(value) || !isComputable(decimal(value))) return undefined;
   const scaled = factor >= 1 ? decimal(value).times(factor) : decimal(value).div(Math.round(1 / factor));
   return numberFromDecimal(scaled.prec(20));
 }
 
 /** Whether the change keeps the old sample's own values, and does not drop them or copy in another record's. */
-export function isRespelling(change: PathChange): boolean {
+export function isFormatChange(change: PathChange): boolean {
   if (change.kind === 'removed') return change.isOmittedNull === true;
-  return change.node.listExamples('old').some((value) => respell(change, value) !== undefined);
+  return change.node.listExamples('old').some((value) => toNewFormat(change, value) !== undefined);
 }
 
 function makeEdit(change: PathChange): PathEdit {
@@ -75,14 +75,14 @@ function makeEdit(change: PathChange): PathEdit {
   // A value that all the new records have, such as the number of their version.
   const constant = kind === 'values' && node.listExamples('next').length === 1 ? change.gained?.[0] : undefined;
   // If no old value can be written in the new type, another record's value stands in for it.
-  const substitute = kind === 'retyped' && !isRespelling(change) ? example : undefined;
+  const substitute = kind === 'retyped' && !isFormatChange(change) ? example : undefined;
   return (value, owner) => {
     if (inKinds && !inKinds.has(readKind(owner))) return value;
     if (kind === 'removed') return change.isOmittedNull ? (value ?? undefined) : undefined;
     if (kind === 'added') return isObject(value) && isObject(example) ? { ...example, ...value } : (value ?? example);
     if (value === undefined || value === null) return value;
     const isLost = change.lost?.some((member) => equal(member, value));
-    return respell(change, value) ?? (isLost ? constant : substitute) ?? value;
+    return toNewFormat(change, value) ?? (isLost ? constant : substitute) ?? value;
   };
 }
 

@@ -13,7 +13,7 @@ import { formatPath, indexesToWildcards, type Location } from '../base/json/path
 import { tryParseJson } from '../base/json/text.js';
 import { isNumeric, type Json } from '../base/json/value.js';
 import { FourcellError } from '../base/problems/error.js';
-import { compareText } from '../base/problems/words.js';
+import { compareText, normaliseName } from '../base/problems/words.js';
 import { cutInput } from '../traces/cut.js';
 import { UNREADABLE } from '../traces/piece.js';
 import { readPiece } from '../traces/records.js';
@@ -22,7 +22,7 @@ import type { PayloadPair } from './pair-edits.js';
 import { isContainer } from './profile.js';
 
 /** Up to this many records are all kept, so that they can be paired. Of more, a spread of `MAX_SAMPLES` is kept. */
-const MOST_RECORDS = 50_000;
+const MAX_RECORDS = 50_000;
 export const MAX_SAMPLES = 1000;
 
 /** What `curl -i` prints ahead of a body: a status line and headers, once more for each redirect. */
@@ -83,7 +83,7 @@ export async function readSamples(path: string): Promise<SampleRecord[]> {
     let position = 0;
     for await (const payload of readPayloads(resolve(path, file))) {
       records.push({ payload, name: isFolder ? `${file}:${position++}` : undefined });
-      if (records.length <= MOST_RECORDS && !spread) continue;
+      if (records.length <= MAX_RECORDS && !spread) continue;
       spread ??= new Samples(MAX_SAMPLES);
       for (const record of records) spread.add(record);
       records = [];
@@ -97,7 +97,7 @@ export async function readSamples(path: string): Promise<SampleRecord[]> {
 
 /** With at least this many records on each side, their numbers and enum members can be compared without pairs. */
 export const MANY_RECORDS = 20;
-const MOST_VALUES_COMPARED = 300;
+const MAX_VALUES_COMPARED = 300;
 
 /** One record of a sample. `name` is its file in a folder of samples, and its line there. */
 export interface SampleRecord {
@@ -117,7 +117,7 @@ const NO_PAIRS: SamplePairing = { pairs: [], lookAlike: false };
 function normalise(value: Json): string {
   const text = String(value).toLowerCase();
   const isNumber = isNumeric(value) || /^[\d.]+$/.test(text);
-  return isNumber ? text.replace('.', '').replace(/^0+|0+$/g, '') : text.replace(/[-_ ]/g, '');
+  return isNumber ? text.replace('.', '').replace(/^0+|0+$/g, '') : normaliseName(text);
 }
 
 export function listLeaves(payload: Json, most: number): [Location, Json][] {
@@ -136,7 +136,7 @@ export function isIdLocation(location: Location): boolean {
 
 /** The ids that both halves have at one place, and that differ. */
 function listDifferentIds({ old, next }: PayloadPair): [Location, Json][] {
-  return listLeaves(old, MOST_VALUES_COMPARED).filter(([location, value]) => {
+  return listLeaves(old, MAX_VALUES_COMPARED).filter(([location, value]) => {
     const other = getValue(next, location);
     return isIdLocation(location) && other !== undefined && other !== null && normalise(other) !== normalise(value);
   });
@@ -147,8 +147,8 @@ function looksLikeOneRecord(pair: PayloadPair): boolean {
   const oldId = getChild(pair.old, 'id') ?? null;
   const newId = getChild(pair.next, 'id') ?? null;
   if (oldId !== null && newId !== null) return normalise(oldId) === normalise(newId);
-  const newValues = new Set(listLeaves(pair.next, 100 * MOST_VALUES_COMPARED).map(([, value]) => normalise(value)));
-  const oldLeaves = listLeaves(pair.old, MOST_VALUES_COMPARED);
+  const newValues = new Set(listLeaves(pair.next, 100 * MAX_VALUES_COMPARED).map(([, value]) => normalise(value)));
+  const oldLeaves = listLeaves(pair.old, MAX_VALUES_COMPARED);
   const kept = oldLeaves.filter(([, value]) => newValues.has(normalise(value)));
   const neededShare = listDifferentIds(pair).length > 0 ? 0.9 : 0.6;
   return kept.length >= neededShare * oldLeaves.length;
@@ -162,8 +162,8 @@ function agreeByPosition(pairs: readonly PayloadPair[]): boolean {
   const tested = pairs.slice(0, 200);
   const keptByPath = new Map<string, Map<PayloadPair, string>>();
   for (const pair of tested) {
-    const newValues = new Set(listLeaves(pair.next, MOST_VALUES_COMPARED).map(([, value]) => normalise(value)));
-    for (const [location, value] of listLeaves(pair.old, MOST_VALUES_COMPARED)) {
+    const newValues = new Set(listLeaves(pair.next, MAX_VALUES_COMPARED).map(([, value]) => normalise(value)));
+    for (const [location, value] of listLeaves(pair.old, MAX_VALUES_COMPARED)) {
       if (!newValues.has(normalise(value))) continue;
       const path = formatPath(indexesToWildcards(location));
       keptByPath.set(path, (keptByPath.get(path) ?? new Map()).set(pair, normalise(value)));

@@ -64,11 +64,11 @@ function checkPlaceWildcards(written: Written<Place>, field: Field): void {
     const message = `${field.name} has other wildcards in ${written.key}: ${formatPath(list)} is a list there, and a map in another version`;
     written.report(message, 'Add "keyedBy: KEY" here, naming the key of each item that is the key of the map.');
   } else if (!list && place.keyedBy !== undefined) {
-    const cure = 'Put it on the place whose [*] is a * in another version, or remove it.';
-    written.at('keyedBy').report('keyedBy has no list here that is a map in another version', cure);
+    const hint = 'Put it on the place whose [*] is a * in another version, or remove it.';
+    written.at('keyedBy').report('keyedBy has no list here that is a map in another version', hint);
   } else if (hasExtraWildcard && isWildcard(place.path.at(-1))) {
-    const cure = 'End the path with [0] or [-1], or read the list with a codec.';
-    written.report(`${field.name} is one value in another version, and cannot be every item of a list`, cure);
+    const hint = 'End the path with [0] or [-1], or read the list with a codec.';
+    written.report(`${field.name} is one value in another version, and cannot be every item of a list`, hint);
   }
 }
 

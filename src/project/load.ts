@@ -57,8 +57,8 @@ export function loadProject(matrixFile: string): Project {
   const text = readMatrixText(path);
   const file = openMatrixFile(path, text);
   if (describesCheck(file)) {
-    const cure = 'Run "fourcell check". For a migration, add versions.';
-    file.at().report('versions is missing, so this file describes a check', cure);
+    const hint = 'Run "fourcell check". For a migration, add versions.';
+    file.at().report('versions is missing, so this file describes a check', hint);
     file.throwIfMistakes();
   }
   file.addDataFile(path, 'matrix');

@@ -149,13 +149,13 @@ export class Written<T> {
   }
 
   /** Records a mistake. It returns undefined, so that a reader can give up with `return written.report(…)`. */
-  report(message: string, cure: string, part: 'key' | 'value' = 'value'): undefined {
-    const error = new FourcellError('invalid-matrix', message, cure);
+  report(message: string, hint: string, part: 'key' | 'value' = 'value'): undefined {
+    const error = new FourcellError('invalid-matrix', message, hint);
     this.file.mistakes.push({ position: this.findPosition(part), error, example: this.example });
   }
 
-  reportKey(message: string, cure: string): undefined {
-    this.report(message, cure, 'key');
+  reportKey(message: string, hint: string): undefined {
+    this.report(message, hint, 'key');
   }
 
   /** Runs `work`. If it throws a FourcellError, that is recorded as a mistake here. */
@@ -186,8 +186,8 @@ export class Written<T> {
   /** Parses a path, or reports why it is not one. Only the path of a field may have `[-1]` and `[prefix*]`. */
   readPath(this: Written<string>, kind: 'any' | 'one value' | 'field' = 'any'): Path | undefined {
     const path = parsePath(this.value, kind === 'field');
-    const cure = 'Write it as a.b, items[0].price, items[*].price, rates.*.value, ["a.b"] or $.';
-    if (!path) return this.report(`${this.value} is not a path`, cure);
+    const hint = 'Write it as a.b, items[0].price, items[*].price, rates.*.value, ["a.b"] or $.';
+    if (!path) return this.report(`${this.value} is not a path`, hint);
     if (kind !== 'one value' || !path.some(isWildcard)) return path;
     return this.report(`${this.value} must name one value`, 'Remove the wildcard.');
   }

@@ -60,8 +60,8 @@ function readProducer(producer: Written<RawCheckProducer>): CheckProducer {
     return { ...readRoute(producer.at('requests').at(index).withValue(request)), headers, body };
   });
   if (calls && (requests || !command)) {
-    const cure = 'Give the command that starts the MCP server, and no module or requests.';
-    producer.at('calls').reportKey('calls only goes with command', cure);
+    const hint = 'Give the command that starts the MCP server, and no module or requests.';
+    producer.at('calls').reportKey('calls only goes with command', hint);
   }
   let code = readCode(producer, ['module', 'command'], interpreter);
   if (requests) {

@@ -1,9 +1,9 @@
 // Reads the keys of a matrix file that say which code to run, such as `module` and `command`.
 
-import { existsSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { displayPath, withFileErrors } from '../base/files/read.js';
+import { displayPath, isFile, withFileErrors } from '../base/files/read.js';
 import { formatList } from '../base/problems/words.js';
 import { createJitiForFile } from '../base/process/user-modules.js';
 import type { Written } from './matrix-file.js';
@@ -15,8 +15,6 @@ export const DEFAULT_INTERPRETER: string[] = ['python3'];
 
 const WAYS = ['module', 'command', 'builtin', 'render'] as const;
 type Way = (typeof WAYS)[number];
-
-const isFile = (path: string): boolean => existsSync(path) && !statSync(path).isDirectory();
 
 /** The entry file of an installed package, if `name` is no file and could be a package's name. */
 export function findPackageFile(dir: string, name: string): string | undefined {
@@ -46,9 +44,9 @@ export function readCode(
   const chosen = WAYS.filter((way) => written.value[way]);
   if (chosen.length !== 1 || !ways.includes(chosen[0] as Way)) {
     const isAboutModel = chosen.includes('render') || ways.includes('render');
-    const cure = isAboutModel ? 'A build has render if, and only if, its consumer has model.' : 'Keep one of them.';
+    const hint = isAboutModel ? 'A build has render if, and only if, its consumer has model.' : 'Keep one of them.';
     const wanted = ways.length > 1 ? `exactly one of ${formatList(ways)}` : ways[0];
-    written.reportKey(`${written.key} needs ${wanted}`, chosen.length === 0 ? 'Say what code to run.' : cure);
+    written.reportKey(`${written.key} needs ${wanted}`, chosen.length === 0 ? 'Say what code to run.' : hint);
   }
   written.checkOnlyWith('input', 'module');
   written.checkOnlyWith('stream', 'command');
@@ -56,8 +54,8 @@ export function readCode(
   const mustExist = ref === undefined;
   const module = written.find('module');
   if (module && /\.py(#|$)/.test(module.value)) {
-    const cure = 'Use args: ["{file}"] to get the text.';
-    if (input === 'text') written.at('input').reportKey('input does not go with a Python module', cure);
+    const hint = 'Use args: ["{file}"] to get the text.';
+    if (input === 'text') written.at('input').reportKey('input does not go with a Python module', hint);
     return { kind: 'python', entry: readEntry(module, mustExist), interpreter };
   }
   if (module) return { kind: 'module', entry: readEntry(module, mustExist), asText: input === 'text' };

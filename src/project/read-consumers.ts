@@ -73,12 +73,12 @@ function checkDualClaim(claim: Written<unknown>, reads: string, { migration, fie
   if (!fieldsAreValid) return;
   const { aliases } = getDualPhase(migration, version, reads);
   if (aliases.length === 0) {
-    const cure = `Declare a field whose path in ${reads} is free in ${version}, or claim adapter or cutover.`;
-    claim.report(`no field can be dual in ${version}`, cure);
+    const hint = `Declare a field whose path in ${reads} is free in ${version}, or claim adapter or cutover.`;
+    claim.report(`no field can be dual in ${version}`, hint);
   }
-  for (const { field } of aliases.filter(({ field, now }) => now && !field.conflict)) {
-    const cure = `Add "conflict: reject", prefer-old or prefer-new under fields.${field.name}.`;
-    claim.report(`dual-field needs a conflict policy for ${field.name}`, cure);
+  for (const { field } of aliases.filter(({ field, current }) => current && !field.conflict)) {
+    const hint = `Add "conflict: reject", prefer-old or prefer-new under fields.${field.name}.`;
+    claim.report(`dual-field needs a conflict policy for ${field.name}`, hint);
   }
 }
 
@@ -90,8 +90,8 @@ function findRoute(claim: Written<string>, reads: string, adapters: Adapter[]): 
     const message = `two routes of adapters lead from ${version} to ${reads}: ${route.join(' > ')}, and ${secondRoute.join(' > ')}`;
     claim.report(message, 'Remove one, or add an adapter that goes there directly.');
   } else if (!route && claim.value === 'adapter') {
-    const cure = `Add one under adapters, such as { from: ${version}, to: ${reads}, builtin: true }.`;
-    claim.report(`no adapter leads from ${version} to ${reads}`, cure);
+    const hint = `Add one under adapters, such as { from: ${version}, to: ${reads}, builtin: true }.`;
+    claim.report(`no adapter leads from ${version} to ${reads}`, hint);
   }
   return route;
 }
@@ -117,9 +117,9 @@ function readCells(build: Written<RawBuild>, id: string, earlier: EarlierSection
   const { reads = build.key, validate } = build.value;
   for (const claim of build.entries('handles')) claim.checkName(versions, 'version', 'key');
   if (!versions.includes(reads)) {
-    const cure = `${suggestName(reads, versions)} Or say which version it is written for, with reads.`;
+    const hint = `${suggestName(reads, versions)} Or say which version it is written for, with reads.`;
     if (build.find('reads')) build.at('reads').checkName(versions, 'version');
-    else build.reportKey(`there is no version named ${reads}`, cure);
+    else build.reportKey(`there is no version named ${reads}`, hint);
     return [];
   }
   if (validate && !build.file.at('versions', reads, 'schema').value)

@@ -25,8 +25,8 @@ function readVia(via: Written<RawVia>): Via {
   if (request) return { kind: 'request', ...readRoute(request), headers, sign };
   if (response) return { kind: 'response', ...readRoute(response) };
   if (program && !/^\w[\w.+-]*$/.test(program)) {
-    const cure = 'Give the name that the script calls it by, with no folder.';
-    via.at('program').report(`${program} is not the name of a program`, cure);
+    const hint = 'Give the name that the script calls it by, with no folder.';
+    via.at('program').report(`${program} is not the name of a program`, hint);
   }
   return { kind: 'program', name: program };
 }
@@ -46,7 +46,7 @@ function readEffects(effects: Written<RawEffects>, mustExist: boolean): Effects 
 }
 
 type DeliveryKey = 'via' | 'env' | 'args' | 'effects';
-type KeyConflict = [key: DeliveryKey, message: string, cure: string];
+type KeyConflict = [key: DeliveryKey, message: string, hint: string];
 
 /** The keys that cannot work with this kind of code, or with each other. */
 function* findKeyConflicts({ code: { kind }, via, env, args, effects }: DeliveredCode): Generator<KeyConflict> {
@@ -56,8 +56,8 @@ function* findKeyConflicts({ code: { kind }, via, env, args, effects }: Delivere
   const isServer = via?.kind === 'request';
   const isFunction = kind === 'module' || kind === 'python';
   if (isServer && kind === 'python') {
-    const cure = 'Give the command that starts the server, with {port} in args.';
-    yield ['via', 'a Python function takes no request', cure];
+    const hint = 'Give the command that starts the server, with {port} in args.';
+    yield ['via', 'a Python function takes no request', hint];
   }
   if (isServer && kind === 'stream') yield ['via', 'a server is no stream', 'Remove stream.'];
   if (isServer && kind === 'module' && args) yield ['args', 'a module that is a server takes no args', 'Remove args.'];
@@ -69,11 +69,11 @@ function* findKeyConflicts({ code: { kind }, via, env, args, effects }: Delivere
     yield ['args', 'with these args it never gets the payload', 'Put "{payload}" or "{file}" among them, or add via.'];
   const startsOnce = isServer || kind === 'stream';
   const changing = /\{(payload|context)\}/;
-  const cure = 'Remove it. The file at {file} always holds the current payload.';
+  const hint = 'Remove it. The file at {file} always holds the current payload.';
   if ((startsOnce || kind === 'python') && changing.test(inEnv))
-    yield ['env', 'it starts once, so env cannot hold {payload} or {context}', cure];
+    yield ['env', 'it starts once, so env cannot hold {payload} or {context}', hint];
   if (startsOnce && changing.test(inArgs))
-    yield ['args', 'it starts once, so args cannot hold {payload} or {context}', cure];
+    yield ['args', 'it starts once, so args cannot hold {payload} or {context}', hint];
 }
 
 /** Adds a build's signing secret, and the credentials in its `env` and headers, to the secrets that are masked. */
@@ -105,7 +105,7 @@ export function readDelivery(code: Code, build: Written<RawBuild>, consumer: Wri
     via: via && readVia(via),
     effects: effects && readEffects(effects, build.value.ref === undefined),
   };
-  for (const [key, message, cure] of findKeyConflicts(delivered)) findOwner(key).at(key).reportKey(message, cure);
+  for (const [key, message, hint] of findKeyConflicts(delivered)) findOwner(key).at(key).reportKey(message, hint);
   addSecretsOfCode(delivered);
   return delivered;
 }

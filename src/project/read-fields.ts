@@ -86,8 +86,8 @@ function readCurrencyPath(written: Written<string>, place: Place): Path | undefi
   if (!listValuePaths(place).every((part) => canCoexist(part, path))) {
     written.report(`${written.value} overlaps the path of its amount`, 'Give the amount and the currency a key each.');
   } else if (!listWildcardKinds(place.path).join().startsWith(listWildcardKinds(path).join())) {
-    const cure = "Its wildcards must be the first ones of the field's path.";
-    written.report(`${written.value} has wildcards that ${formatPath(place.path)} lacks`, cure);
+    const hint = "Its wildcards must be the first ones of the field's path.";
+    written.report(`${written.value} has wildcards that ${formatPath(place.path)} lacks`, hint);
   }
   return path;
 }
@@ -98,15 +98,15 @@ function readMoney(written: WrittenPlace, place: Place): void {
   const currencyOfUnit = getUnitKind(unit) ? undefined : unit;
   const currencyCount = [currencyOfUnit, currency, currencyPath].filter(Boolean).length;
   if (currencyCount !== 1) {
-    const cure = 'Write "unit: USD", or "unit: major" or "unit: minor" with either currency or currencyPath.';
-    written.at('unit').report(`money needs exactly one currency, and this has ${currencyCount}`, cure);
+    const hint = 'Write "unit: USD", or "unit: major" or "unit: minor" with either currency or currencyPath.';
+    written.at('unit').report(`money needs exactly one currency, and this has ${currencyCount}`, hint);
   }
   place.unit = currencyOfUnit ? 'major' : unit;
   place.currency = currencyOfUnit ?? currency;
   const exponent = place.currency === undefined ? 0 : getCurrencyExponent(place.currency, place);
   if (exponent === undefined || (exponent === null && unit === 'minor')) {
-    const cure = `Use an ISO 4217 code, or give its decimal places: exponents: { ${place.currency}: 2 }.`;
-    written.at('currency').report(`${place.currency} is no currency with a known minor unit`, cure);
+    const hint = `Use an ISO 4217 code, or give its decimal places: exponents: { ${place.currency}: 2 }.`;
+    written.at('currency').report(`${place.currency} is no currency with a known minor unit`, hint);
   }
   place.currencyPath = currencyPath && readCurrencyPath(currencyPath, place);
 }
@@ -114,8 +114,8 @@ function readMoney(written: WrittenPlace, place: Place): void {
 /** Reports the keys of a place that contradict each other or have an impossible value. */
 function checkPlaceKeys(written: WrittenPlace): void {
   const { path, paths, codec, absentAs, unit, values, scale, offset, zone, as } = written.value;
-  const report = (key: keyof typeof written.value, message: string, cure: string): void =>
-    written.at(key).report(message, cure);
+  const report = (key: keyof typeof written.value, message: string, hint: string): void =>
+    written.at(key).report(message, hint);
   if (paths && path) report('paths', 'path and paths exclude each other', 'Keep one of them.');
   if (paths && !codec)
     report('paths', 'paths needs a codec to join its keys', 'Add "codec: FILE#EXPORT", or use one path.');
@@ -181,8 +181,8 @@ function checkSpellings(written: WrittenPlace, place: Place, { embedded = [] }: 
     written.at('absentAs').report(`${show(both)} is both a placeholder and one of the values`, 'Keep it in one.');
   const text = place.absentAs?.find((placeholder) => typeof placeholder === 'string');
   if (text !== undefined && embedded.some(({ path }) => canCoincide(path, place.path))) {
-    const cure = 'Remove it, or read the string with a codec in place of embedded.';
-    written.at('absentAs').report(`${show(text)} cannot be a placeholder for a string that is embedded`, cure);
+    const hint = 'Remove it, or read the string with a codec in place of embedded.';
+    written.at('absentAs').report(`${show(text)} cannot be a placeholder for a string that is embedded`, hint);
   }
 }
 
@@ -212,8 +212,8 @@ function readPlace(written: WrittenPlace, version: Version): Place | undefined {
     place.exponents = Object.fromEntries(Object.entries(exponents).map(([code, n]) => [code.toUpperCase(), n]));
   const mustBeCurrencyCode = unit !== undefined && getUnitKind(unit) === undefined;
   if (mustBeCurrencyCode && getCurrencyExponent(unit, place) === undefined) {
-    const cure = `${suggestName(unit, UNIT_NAMES)} Any other linear unit is written with scale.`;
-    return written.at('unit').report(`${unit} is neither a unit nor an ISO 4217 code`, cure);
+    const hint = `${suggestName(unit, UNIT_NAMES)} Any other linear unit is written with scale.`;
+    return written.at('unit').report(`${unit} is neither a unit nor an ISO 4217 code`, hint);
   }
   if (mustBeCurrencyCode || getUnitKind(unit) === 'money') readMoney(written, place);
   else if (currency ?? currencyPath ?? exponents)

@@ -85,7 +85,7 @@ export function learnSpellings(migration: Migration, scenarios: Scenario[]): voi
   }
 }
 
-/** A payload written in place, or the file that holds it. Numbers in a file stay as they are spelt. */
+/** A payload written in place, or the file that holds it. Numbers in a file keep their text, as in `1.50`. */
 export function readPayload(written: Written<Json>): Json | undefined {
   const { file, value } = written;
   if (typeof value !== 'string') return value;
@@ -93,7 +93,7 @@ export function readPayload(written: Written<Json>): Json | undefined {
   return written.attempt(() => readJsonOrYaml(resolve(file.dir, value), true, (text) => file.warnings.push(text)));
 }
 
-/** Validates an opened payload against its version's `embedded` and schema. Old spellings in it are allowed. */
+/** Validates an opened payload against its version's `embedded` and schema. Legacy keys in it are allowed. */
 export function validatePayload(migration: Migration, version: string, payload: Json): Issue[] {
   const unopened = embeddedIssues(migration, version, payload);
   if (unopened.length > 0) return [...unopened];
@@ -114,9 +114,9 @@ function describeValue({ payload, place }: Side, keys: Location): string {
 function suggestCure(field: string, a: Side, b: Side, keys: Location): string {
   if ([a, b].every(({ payload, place }) => readStored(payload, place, keys) !== undefined))
     return `Make them the same situation, or correct the units under fields.${field}.`;
-  const cure = `Make them the same situation, or correct the paths under fields.${field}.`;
+  const hint = `Make them the same situation, or correct the paths under fields.${field}.`;
   const inMap = keys.some((key) => typeof key === 'string');
-  return inMap ? `${cure} A * pairs equal keys: where the keys change too, say how, as in map[prefix*].` : cure;
+  return inMap ? `${hint} A * pairs equal keys: where the keys change too, say how, as in map[prefix*].` : hint;
 }
 
 /** Reports a field on which a given payload disagrees with the first earlier one that has the field. */
@@ -165,9 +165,9 @@ export function derivePayloads(source: Written<RawScenario>, scenario: Scenario,
   const { name, given, payloads } = scenario;
   for (const [index, { name: version }] of migration.versions.entries()) {
     if (getOwn(payloads, version) !== undefined) continue;
-    const cure = `Give it under payloads, as ${version}: FILE.`;
+    const hint = `Give it under payloads, as ${version}: FILE.`;
     if (migration.fields.length === 0) {
-      written.report(`${name} has no ${version} payload, and there are no fields to derive one from`, cure);
+      written.report(`${name} has no ${version} payload, and there are no fields to derive one from`, hint);
       continue;
     }
     const distanceTo = (other: string): number => Math.abs(indexOfVersion(migration, other) - index);
@@ -188,7 +188,7 @@ export function derivePayloads(source: Written<RawScenario>, scenario: Scenario,
       // A payload that consumers are meant to refuse may have a wrong type on purpose.
       scenario.inexpressibleIn.push({ version, fields: [], reason: first.message });
     } else {
-      written.report(`cannot derive the ${version} payload of ${name}: ${first.message}`, cure);
+      written.report(`cannot derive the ${version} payload of ${name}: ${first.message}`, hint);
     }
   }
 }

@@ -24,8 +24,8 @@ function checkFixture(written: Written<RawFixture>, migration: Migration, payloa
   if (field && !getPlace(field, version)) {
     written.at('field').report(`${field.name} has no place in ${version}`, 'Correct the version or the field.');
   } else if (kind === 'conflict' && field && !conflicts.some((conflict) => conflict.field === field)) {
-    const cure = 'Give it the old and the new spelling, with different values.';
-    written.at('payload').report(`this conflict fixture has no conflict in ${field.name}`, cure);
+    const hint = 'Give it the old and the new spelling, with different values.';
+    written.at('payload').report(`this conflict fixture has no conflict in ${field.name}`, hint);
   } else if (kind === 'dual' && conflicts[0]) {
     written.at('payload').report(`in this dual fixture, ${conflicts[0].message}`, 'Make the two agree.');
   } else if (kind === 'dual' && dual.aliases.length > 0 && !dual.hasLegacyKeys(payload)) {
@@ -83,8 +83,8 @@ export function checkExpectations(
     const readsOnlyExamples =
       folders.size > 0 && scenarios.every(({ key, value }) => folders.has(key) || toList(value.refuses).includes(name));
     if (model || readsOnlyExamples || scenarios.some((scenario) => scenario.at('expect').find(name))) continue;
-    const cure = `Add "expect: { ${name}: … }" to a scenario. Without one, builds could agree on a wrong reading.`;
-    root.at('consumers').at(name).reportKey(`no scenario has an expect for ${name}`, cure);
+    const hint = `Add "expect: { ${name}: … }" to a scenario. Without one, builds could agree on a wrong reading.`;
+    root.at('consumers').at(name).reportKey(`no scenario has an expect for ${name}`, hint);
   }
 }
 
@@ -97,8 +97,8 @@ function checkPathIsHeld(written: Written<unknown>, path: Path, version: string,
     [...walkValues(payload)].map(([at]) => formatPath(indexesToWildcards(at))),
   );
   const near = findNearestName(formatPath(path), new Set(samplePaths));
-  const cure = near ? `Did you mean ${near}?` : 'Correct the path, or add a scenario whose payload has it.';
-  written.report(`no scenario's ${version} payload holds ${formatPath(path)}`, cure);
+  const hint = near ? `Did you mean ${near}?` : 'Correct the path, or add a scenario whose payload has it.';
+  written.report(`no scenario's ${version} payload holds ${formatPath(path)}`, hint);
 }
 
 function checkFieldPaths(file: MatrixFile, migration: Migration, scenarios: Scenario[], areDerived: boolean): void {
@@ -127,8 +127,8 @@ function checkEmbeddedPaths(file: MatrixFile, { versions }: Migration, scenarios
 function checkEmbeddedStrings(written: Written<RawScenario>, { name, payloads }: Scenario, migration: Migration): void {
   for (const [version, payload] of Object.entries(payloads)) {
     for (const { message } of embeddedIssues(migration, version, payload)) {
-      const cure = `Write it as builds get it, or correct versions.${version}.embedded. A deliberately broken payload goes under fixtures.`;
-      written.at('payloads').at(version).report(`in the ${version} payload of ${name}, ${message}`, cure);
+      const hint = `Write it as builds get it, or correct versions.${version}.embedded. A deliberately broken payload goes under fixtures.`;
+      written.at('payloads').at(version).report(`in the ${version} payload of ${name}, ${message}`, hint);
     }
   }
 }

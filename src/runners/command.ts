@@ -8,7 +8,7 @@ import { isObject } from '../base/json/value.js';
 import { FourcellError } from '../base/problems/error.js';
 import { appendLastError, cleanMessage, failedToStart, findLastError, runProgram } from '../base/process/capture.js';
 import { withDeadline } from '../base/process/clock.js';
-import { LEAST_LOAD_MS } from '../base/process/guard.js';
+import { MIN_LOAD_MS } from '../base/process/guard.js';
 import { type Program, startProgram } from '../base/process/program.js';
 import { cannotLoadError } from '../base/process/user-modules.js';
 import type { Entry, PythonCode } from '../project/project.js';
@@ -29,15 +29,17 @@ import {
 
 /** The payload goes to the command's stdin, and what it prints is the reading. */
 async function runOnce(argv: string[], input: RunnerInput, setting: RunnerOptions): Promise<Result> {
-  const { hangs, role, dir } = setting;
+  const { lostCalls, role, dir } = setting;
   const { context, args = [], timeoutMs = setting.timeoutMs } = input;
   const launch = describeLaunch([...argv, ...args.map(toText)], setting);
   const env = { FOURCELL_CONTEXT: stringify(context), ...setting.env };
   const command = { ...launch, env, input: `${payloadText(input)}\n`, timeoutMs };
   const { code, signal, how, stdout, stderr, overran } = await runProgram(command, MAX_OUTPUT_BYTES);
   if (overran)
-    return hangs.lost(overran === 'time' ? `it gave no answer within ${timeoutMs} ms` : 'it printed more than 64 MiB');
-  hangs.answered();
+    return lostCalls.lost(
+      overran === 'time' ? `it gave no answer within ${timeoutMs} ms` : 'it printed more than 64 MiB',
+    );
+  lostCalls.answered();
   if (signal) return { kind: 'error', message: `its process ${how}` };
   const output = new TextDecoder().decode(stdout);
   if (code !== 0) {
@@ -54,7 +56,7 @@ async function runOnce(argv: string[], input: RunnerInput, setting: RunnerOption
 
 /** The runs never overlap, so that a script with a fixed scratch file still works. */
 export function createCommandRunner(argv: string[], setting: RunnerOptions): Runner {
-  return { read: readEachWith(async (input) => setting.hangs.abandoned ?? runOnce(argv, input, setting)) };
+  return { read: readEachWith(async (input) => setting.lostCalls.abandoned ?? runOnce(argv, input, setting)) };
 }
 
 /** Added to the time limit of a process's first answer, which has to wait for its runtime to boot. */
@@ -99,7 +101,7 @@ class StreamProcess {
       const lines = text.split('\n');
       lines[0] = partialLine + lines[0];
       partialLine = lines.pop() as string;
-      for (const line of lines) this.hear(line);
+      for (const line of lines) this.receive(line);
       if (partialLine.length > MAX_OUTPUT_BYTES) this.stop('it printed more than 64 MiB on one line');
     });
     program.ended.then(({ how }) => this.stop(appendLastError(`its process ${how}`, program.stderr(), setting.dir)));
@@ -130,7 +132,7 @@ class StreamProcess {
     this.wakeUp(true);
   }
 
-  private hear(line: string): void {
+  private receive(line: string): void {
     const answer = parseAnswer(line, this.setting);
     if (!answer) {
       forwardLine(line);
@@ -164,11 +166,11 @@ async function assertCanStart(dead: Program, argv: string[], setting: RunnerOpti
  * `loadedFile` it starts at once, loads that file, and then sends one answer unasked: an error if loading failed.
  */
 export async function startStreamRunner(argv: string[], setting: RunnerOptions, loadedFile?: string): Promise<Runner> {
-  const { hangs, name, dir, timeoutMs } = setting;
+  const { lostCalls, name, dir, timeoutMs } = setting;
   const launch = async (): Promise<StreamProcess> => {
     const started = new StreamProcess(await startProgram(describeLaunch(argv, setting)), setting);
     if (!loadedFile) return started;
-    const [answer] = await started.ask([''], Math.max(timeoutMs, LEAST_LOAD_MS));
+    const [answer] = await started.ask([''], Math.max(timeoutMs, MIN_LOAD_MS));
     if (answer?.kind === 'reading') return started;
     if (answer?.kind === 'rejected') started.failure = answer.message;
     started.program.kill();
@@ -180,7 +182,7 @@ export async function startStreamRunner(argv: string[], setting: RunnerOptions, 
 
   const read = async (inputs: readonly RunnerInput[]): Promise<Result[]> => {
     const results: Result[] = [];
-    while (results.length < inputs.length && !hangs.abandoned) {
+    while (results.length < inputs.length && !lostCalls.abandoned) {
       stream?.assertNoExtraAnswer();
       const reused = stream?.failure ? undefined : stream;
       stream = reused ?? (await launch());
@@ -188,16 +190,16 @@ export async function startStreamRunner(argv: string[], setting: RunnerOptions, 
       const answers = await stream.ask(lines, timeoutMs, hasAnswered ? '' : ' (does it flush its output?)');
       for (const answer of answers) {
         hasAnswered = true;
-        hangs.answered();
+        lostCalls.answered();
         results.push(answer);
       }
       if (results.length === inputs.length) break;
       if (!hasAnswered) await assertCanStart(stream.program, argv, setting);
       const { code } = await stream.program.ended;
       // A process may exit with 0 after an answer. That fails the next payload only if a new process does it at once.
-      if (code !== 0 || (!reused && answers.length === 0)) results.push(hangs.lost(stream.failure as string));
+      if (code !== 0 || (!reused && answers.length === 0)) results.push(lostCalls.lost(stream.failure as string));
     }
-    return inputs.map((_, i) => (results[i] ?? hangs.abandoned) as Result);
+    return inputs.map((_, i) => (results[i] ?? lostCalls.abandoned) as Result);
   };
   const dispose = async (): Promise<void> => {
     stream?.program.kill();

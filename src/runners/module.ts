@@ -101,11 +101,11 @@ interface CallOptions {
 }
 
 export type CallGuard = Pick<RunnerOptions['guard'], 'enter' | 'call' | 'leave'>;
-type CallSetting = Pick<RunnerOptions, 'name' | 'role' | 'dir' | 'timeoutMs' | 'hangs'> & { guard: CallGuard };
+type CallSetting = Pick<RunnerOptions, 'name' | 'role' | 'dir' | 'timeoutMs' | 'lostCalls'> & { guard: CallGuard };
 
 /** Calls the function for one input at a time. Each call gets its own copy of the payload, which it may change. */
 export function createFunctionRunner(call: UserFunction, setting: CallSetting, options: CallOptions = {}): Runner {
-  const { name, role, hangs, guard } = setting;
+  const { name, role, lostCalls, guard } = setting;
   const { asText, resultFor } = options;
 
   /** Only an adapter has `losses`: the notes that it passed to `lossy()`. Its output is a payload, not a reading. */
@@ -138,9 +138,9 @@ export function createFunctionRunner(call: UserFunction, setting: CallSetting, o
         const first = asText ? payloadText(input) : copyAsDoubles(payload);
         const losses: string[] | undefined = role === 'adapter' ? [] : undefined;
         const second = losses ? { lossy: (note: unknown) => void losses.push(String(note)) } : copyAsDoubles(context);
-        const skipped = hangs.abandoned ?? guard.enter(timeoutMs);
+        const skipped = lostCalls.abandoned ?? guard.enter(timeoutMs);
         if (skipped !== undefined) {
-          results.push(typeof skipped === 'string' ? hangs.lost(skipped) : skipped);
+          results.push(typeof skipped === 'string' ? lostCalls.lost(skipped) : skipped);
           continue;
         }
         let result: Result;
@@ -154,7 +154,7 @@ export function createFunctionRunner(call: UserFunction, setting: CallSetting, o
         } finally {
           exited = guard.leave();
         }
-        hangs.answered();
+        lostCalls.answered();
         results.push(exited === undefined ? result : { kind: 'error', message: exited });
       }
       return results;

@@ -12,10 +12,7 @@ import type { Consumer } from '../project/project.js';
 import { findUnmetExpectation } from './compare.js';
 import { isRefusal, type ModelResult, type Result } from './result.js';
 
-/**
- * In a reading, `NaN`, the infinities and invalid dates are text that starts with this mark. JSON would make them
- * null.
- */
+/** JSON would make `NaN`, infinities and invalid dates null. In a reading they are text that starts with this. */
 const NON_JSON_MARK = '\u0000\u0001odd:';
 
 /** Thrown for a returned value that cannot be compared. `keys` is the path to it, innermost key first. */

@@ -102,11 +102,11 @@ export interface Rule {
   /** The build does not use the values that cannot be converted, so any reading passes. */
   anyReadingPasses?: boolean;
   /** The build depends on the field that was changed. */
-  depends?: boolean;
+  usesField?: boolean;
   /** Keys that were added to the payload, which a build may pass through. */
   addedKeys?: readonly string[];
   /** Whether a difference is one that does not count. */
-  isAlike?: ((difference: Difference) => boolean) | undefined;
+  isHarmless?: ((difference: Difference) => boolean) | undefined;
   /** No schema says that the payload is valid, so a user's adapter may refuse it. */
   mayBeInvalid?: boolean | undefined;
   /** Adapters' output must be valid under their target schemas. */
@@ -159,10 +159,10 @@ export interface Fixture {
   variant: string | null;
   payload: Json;
   /** The payload with no legacy keys, for the build of its own version. */
-  plain: Json;
+  withoutLegacy: Json;
   /** Words for a message, such as ``when `price` is missing``. */
-  situation: string;
-  /** For a conflict: which two spellings disagree, and how. */
+  description: string;
+  /** For a conflict: which legacy key and new key disagree, and how. */
   conflict?: string | undefined;
   addedKeys?: string[];
   /** In this conflict the preferred side is not the scenario's value, so the home build must say how to read it. */
@@ -170,8 +170,8 @@ export interface Fixture {
 }
 
 /** Makes a fixture that is about the whole payload, and no single field. */
-export function makeWholeFixture(kind: CheckKind, payload: Json, plain: Json, situation: string): Fixture {
-  return { kind, field: undefined, variant: null, payload, plain, situation };
+export function makeWholeFixture(kind: CheckKind, payload: Json, withoutLegacy: Json, description: string): Fixture {
+  return { kind, field: undefined, variant: null, payload, withoutLegacy, description };
 }
 
 /** A path in backticks, for a message. */

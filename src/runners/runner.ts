@@ -93,7 +93,7 @@ export interface RunnerOptions {
   /** Whether `dir` is in such a checkout. */
   temporary: boolean;
   timeoutMs: number;
-  hangs: LostCallCounter;
+  lostCalls: LostCallCounter;
   guard: Guard;
   /** Environment variables for the programs that it starts. */
   env?: Record<string, string> | undefined;

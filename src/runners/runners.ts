@@ -28,18 +28,18 @@ import {
 /** This is sent to the build's process before its first task. */
 export interface IsolatedOpening {
   code: Code;
-  setting: Omit<RunnerOptions, 'hangs' | 'guard'>;
+  setting: Omit<RunnerOptions, 'lostCalls' | 'guard'>;
 }
 
 /** The count of lost calls travels with the inputs and the results, so that it survives a restart of the process. */
 interface Batch {
   inputs: readonly RunnerInput[];
-  hangs: LostCallCounter;
+  lostCalls: LostCallCounter;
 }
 
 interface Reply {
   results: Result[];
-  hangs: LostCallCounter;
+  lostCalls: LostCallCounter;
   /** The environment after the build has loaded. It may have read a `.env` file, whose credentials must be masked. */
   variables?: Variables | undefined;
 }
@@ -53,21 +53,21 @@ function addSecretsOfProject(project: Project): void {
 export async function openIsolated({ code, setting }: IsolatedOpening, guard: Guard): Promise<PerformTask> {
   addSecretsOfProject(setting.project);
   process.chdir(setting.dir);
-  const hangs = new LostCallCounter();
+  const lostCalls = new LostCallCounter();
   guard.announce(setting.name);
-  const runner = await startRunner(code, { ...setting, hangs, guard });
+  const runner = await startRunner(code, { ...setting, lostCalls, guard });
   addSecretVariables(process.env);
   return async (_, batch): Promise<Reply> => {
-    const { inputs, hangs: hangsSoFar } = batch as Batch;
-    hangs.resume(hangsSoFar);
+    const { inputs, lostCalls: lostSoFar } = batch as Batch;
+    lostCalls.resume(lostSoFar);
     const results = await runner.read(inputs);
-    return { results, hangs, variables: inputs.length === 0 ? { ...process.env } : undefined };
+    return { results, lostCalls, variables: inputs.length === 0 ? { ...process.env } : undefined };
   };
 }
 
 /** Starts a runner that sends its inputs to a child process, which runs only this build. */
 export function startIsolatedRunner(code: Code, options: RunnerOptions, sandbox: SandboxPolicy): Promise<Runner> {
-  const { hangs, guard, ...setting } = options;
+  const { lostCalls, guard, ...setting } = options;
   const opening: IsolatedOpening = { code, setting };
   let pool: Pool | undefined;
 
@@ -79,8 +79,8 @@ export function startIsolatedRunner(code: Code, options: RunnerOptions, sandbox:
   const send = async (inputs: readonly RunnerInput[]): Promise<Result[]> => {
     pool ??= new Pool(opening, forwardLine, { sandbox, lastWords: (stderr) => findLastError(stderr, setting.dir) });
     try {
-      const { output } = await pool.run<Reply>('read', { inputs, hangs }, { tracesEachCall: guard.tracesEachCall });
-      hangs.resume(output.hangs);
+      const { output } = await pool.run<Reply>('read', { inputs, lostCalls }, { tracesEachCall: guard.tracesEachCall });
+      lostCalls.resume(output.lostCalls);
       if (output.variables) addSecretVariables(output.variables);
       return output.results;
     } catch (thrown) {
@@ -91,7 +91,7 @@ export function startIsolatedRunner(code: Code, options: RunnerOptions, sandbox:
 
   /** After a lost call the server's whole process group is killed. The next input starts a new one. */
   const sendToServer = async (input: RunnerInput): Promise<Result> => {
-    const result = hangs.abandoned ?? ((await send([input]))[0] as Result);
+    const result = lostCalls.abandoned ?? ((await send([input]))[0] as Result);
     if (result.kind === 'error' && result.cost === 'lost') await dispose();
     return result;
   };
@@ -181,7 +181,15 @@ export async function openRunners({ project, checkouts }: ProjectOpening, guard:
   const start = async (name: string, role: RunnerOptions['role'], part: Build | Adapter): Promise<Runner> => {
     const checkout = getOwn(checkouts, name);
     const place = { dir: checkout ?? projectDir, temporary: checkout !== undefined };
-    const setting = { name, role, project, timeoutMs: part.timeoutMs, hangs: new LostCallCounter(), guard, ...place };
+    const setting = {
+      name,
+      role,
+      project,
+      timeoutMs: part.timeoutMs,
+      lostCalls: new LostCallCounter(),
+      guard,
+      ...place,
+    };
     const started = await startPart(part, setting);
     parts.set(name, started);
     return started;
@@ -214,13 +222,13 @@ export async function openRunners({ project, checkouts }: ProjectOpening, guard:
       return work().finally(() => setTimeZone(before));
     },
     limitLostCalls(limits) {
-      for (const { setting } of parts.values()) setting.hangs.reset(limits);
+      for (const { setting } of parts.values()) setting.lostCalls.reset(limits);
     },
     describeAbandoned(withoutItsWords) {
-      const { name, hangs } = [...parts.values()].find(({ setting }) => setting.hangs.abandoned)?.setting ?? {};
-      if (!hangs?.abandoned) return undefined;
+      const { name, lostCalls } = [...parts.values()].find(({ setting }) => setting.lostCalls.abandoned)?.setting ?? {};
+      if (!lostCalls?.abandoned) return undefined;
       if (withoutItsWords) return `${name}: it was not called again after too many hangs or crashes`;
-      return `${name}: ${hangs.abandoned.message}`;
+      return `${name}: ${lostCalls.abandoned.message}`;
     },
   };
 }

@@ -1,6 +1,7 @@
 // Works out which branches of a schema matter for a value: those that its tag allows, the one that it was meant to fit,
 // and the keys that none of them evaluates.
 
+import { sumBy } from '../base/collections.js';
 import { getChild } from '../base/json/access.js';
 import type { Key } from '../base/json/path.js';
 import { isObject, type Json, type JsonObject } from '../base/json/value.js';
@@ -70,7 +71,7 @@ export function findIntendedBranch(branches: FailedBranch[], value: Json): { ind
       Math.min(...findSchemasAt(schema, [String(key)], 'sure').map((node) => node.enum?.length ?? Infinity));
     const matchedTags = keys.filter((key) => refusedByAny.has(key) && !refusedKeys.includes(key));
     // The fewer values a key may take, the more a match counts.
-    const tagScore = matchedTags.reduce((sum, key) => sum + 1 / countChoices(key), 0);
+    const tagScore = sumBy(matchedTags, (key) => 1 / countChoices(key));
     const wrongTags = refusedKeys.filter((key) => countChoices(key) === 1).length;
     const named = new Set(findSchemasAt(schema, [], 'possible').flatMap((node) => Object.keys(node.properties ?? {})));
     return { index, tagScore, wrongTags, namedKeys: keys.filter((key) => named.has(key)).length, issueCount };
@@ -84,9 +85,7 @@ export function findIntendedBranch(branches: FailedBranch[], value: Json): { ind
 
 type Accepts = (schema: Schema, value: Json) => boolean;
 
-/**
- * The subschemas of a node that apply to this value itself. A branch or a condition that it fails evaluates nothing.
- */
+/** The subschemas that apply to this value itself. A branch or a condition that it fails evaluates nothing. */
 function findAppliedSubschemas(node: SchemaNode, value: Json, defs: Schema[], accepts: Accepts): Schema[] {
   const applied = [defs[node.ref ?? -1] ?? true, ...(node.allOf ?? [])];
   for (const union of [node.anyOf, node.oneOf]) {

@@ -52,9 +52,7 @@ export const EXACT_PREFIX = 'exact_';
 
 /** Ajv compiles a chain of references by recursion, which overflows the stack at a few hundred. */
 const MAX_EAGER_DEFS = 40;
-/**
- * Ajv tries every branch of a union, and gathers their errors in quadratic time. Up to this many, that costs little.
- */
+/** Ajv tries every branch of a union, and gathers errors in quadratic time. Up to this many, that is quick. */
 const MAX_UNINDEXED_BRANCHES = 16;
 
 export interface EngineOptions {

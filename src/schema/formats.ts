@@ -8,9 +8,7 @@ function isInt64(value: Numeric): boolean {
   return isWhole(value) && decimal(value).gte('-9223372036854775808') && decimal(value).lte('9223372036854775807');
 }
 
-/**
- * Two of ajv-formats' checks are replaced: its `byte` passes if any one line is base64, and its `int64` has no bounds.
- */
+/** Two checks of ajv-formats are replaced: `byte` passes if any one line is base64, and `int64` has no bounds. */
 export const FORMATS: typeof fullFormats = {
   ...fullFormats,
   byte: (text: string) => text.length % 4 === 0 && /^[A-Za-z0-9+/]*={0,2}$/.test(text),

@@ -141,9 +141,7 @@ export function readOwnKeywords(raw: JsonObject, site: Site): SchemaNode {
   return node;
 }
 
-/**
- * Undefined if the schema object says nothing of the kind. Defaults and known values matter only in what callers send.
- */
+/** Undefined if the schema says nothing of the kind. Defaults and known values matter only in what callers send. */
 export function readMeaning(written: JsonObject, direction: Direction | undefined): ValueMeaning | undefined {
   const { contentEncoding, contentMediaType, xml, 'x-extensible-enum': knownValues } = written;
   const meaning: ValueMeaning = {};
@@ -193,9 +191,7 @@ function assertsNothing({ root, defs }: SchemaBundle): boolean {
   return true;
 }
 
-/**
- * For a value that asserts nothing: why it seems to be no schema. Undefined if it may be meant to accept everything.
- */
+/** Why a value that asserts nothing seems to be no schema. Undefined if it may be meant to accept everything. */
 function explainWhyNoSchema({ value, openapi, pointer }: Site, isEntry: boolean): string | undefined {
   if (!isObject(value)) return undefined;
   if (value.$ref === undefined && DEFINITIONS.some((key) => Object.keys(value[key] ?? {}).length > 0)) {

@@ -90,7 +90,7 @@ export function loadDocument(path: string): (ContractDocument & { warnings: stri
   if (!document) return undefined;
   if (document.gap) {
     const message = `${displayPath(file)} ${document.gap.reason}, so it cannot be compared`;
-    throw new FourcellError('invalid-file', message, document.gap.cure);
+    throw new FourcellError('invalid-file', message, document.gap.hint);
   }
   const normalisers = { in: new Normaliser('in', true), out: new Normaliser('out', true) };
   const addSchema = (part: WrittenPart): DocumentPart => {

@@ -14,9 +14,7 @@ import { findToolList } from './tools.js';
 import { fetchInputSchema } from './validator.js';
 
 export interface SchemaOptions {
-  /**
-   * Follow JSON Schema exactly: a root with `properties` and no `type` then also accepts values that are not objects.
-   */
+  /** Follow JSON Schema exactly: a root with `properties` and no `type` then also accepts non-objects. */
   literal?: boolean;
 }
 

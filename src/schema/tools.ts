@@ -37,7 +37,7 @@ interface ToolList {
   /** By name: the MCP servers and toolsets that a request enables, and its built-in tools that have only a type. */
   toolsets: Map<string, EnabledMembers>;
   /** Present if the file shows that there are more tools than it lists. */
-  gap?: { reason: string; cure: string } | undefined;
+  gap?: { reason: string; hint: string } | undefined;
 }
 
 /** One list of tools in a file, and the object that holds it. */
@@ -204,8 +204,8 @@ function findGap(pages: Page[]): ToolList['gap'] {
   const isLastPage = (page: Page): boolean =>
     !hasNextPage(page) && (page.items.length === 0 || page.items.some((tool) => getChild(tool, 'inputSchema')));
   if (pages.some(hasNextPage) && !pages.some(isLastPage)) {
-    const cure = 'The tools/list answer has a nextCursor. Add its further pages to the file.';
-    return { reason: 'lacks the last page of its tools', cure };
+    const hint = 'The tools/list answer has a nextCursor. Add its further pages to the file.';
+    return { reason: 'lacks the last page of its tools', hint };
   }
   const listings = pages.map(({ owner }) => owner).filter((owner) => LISTING_TYPE.test(getType(owner)));
   const listed = listings.filter((listing) => !getChild(listing, 'error')).map(getServer);
@@ -213,7 +213,7 @@ function findGap(pages: Page[]): ToolList['gap'] {
   if (unlisted === undefined) return undefined;
   return {
     reason: `lacks the tools of ${unlisted}`,
-    cure: `The listing of ${unlisted} has an error. Record it again.`,
+    hint: `The listing of ${unlisted} has an error. Record it again.`,
   };
 }
 

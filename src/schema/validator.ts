@@ -2,6 +2,7 @@
 // `validate`.
 
 import type { StandardJSONSchemaV1, StandardSchemaV1 } from '@standard-schema/spec';
+import { memoize } from '../base/collections.js';
 import { displayPath } from '../base/files/read.js';
 import { equal } from '../base/json/compare.js';
 import { formatPath, type Location } from '../base/json/path.js';
@@ -175,13 +176,4 @@ class Validator {
 
 export type { Validator };
 
-const validators = new WeakMap<SchemaBundle, Validator>();
-
-export function getValidator(bundle: SchemaBundle): Validator {
-  let validator = validators.get(bundle);
-  if (!validator) {
-    validator = new Validator(bundle);
-    validators.set(bundle, validator);
-  }
-  return validator;
-}
+export const getValidator: (bundle: SchemaBundle) => Validator = memoize((bundle) => new Validator(bundle));

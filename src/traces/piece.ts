@@ -20,7 +20,7 @@ export interface Selection {
   /** Globs whose `*` also crosses slashes, for the whole URL or its path, with or without the query. */
   url?: string[];
   /** Keeps each number as it was written, so that `1.50` does not become `1.5`. */
-  keepSpelling?: boolean;
+  keepNumberText?: boolean;
 }
 
 /** From `start` up to, but not including, `end`. */
@@ -32,12 +32,16 @@ export interface ByteRange {
 /** A part of an input that any process can turn into records, any number of times. */
 export interface Piece {
   bytes: Buffer;
-  contents: /** Whole lines of the input. Those of a plain file are not in `bytes`: it is quicker to read than to send them. */
-    | { firstLine: number; inFile?: ByteRange & { file: string } }
-    /** Records that were found in the input, packed end to end. */
-    | { records: PackedRecord[] };
+  contents: WholeLines | { records: PackedRecord[] };
 }
 
+interface WholeLines {
+  firstLine: number;
+  /** Lines of a plain file are not in `bytes`, since a child reads them sooner than they can be sent to it. */
+  inFile?: ByteRange & { file: string };
+}
+
+/** A record that was found in the input. `bytes` holds such records end to end. */
 export type PackedRecord = Omit<FoundRecord, 'bytes'> & { length: number };
 
 /** A record that has been found, but not yet decoded. */

@@ -58,14 +58,17 @@ function findRecords({ bytes, contents }: Piece, { recordsPath }: Selection): It
 }
 
 /** Undefined for a blank line. */
-function parseRecord({ line, path, bytes, unreadable }: FoundRecord, keepSpelling?: boolean): TraceRecord | undefined {
+function parseRecord(
+  { line, path, bytes, unreadable }: FoundRecord,
+  keepNumberText?: boolean,
+): TraceRecord | undefined {
   let text = bytes.toString();
   // Decoding puts U+FFFD in the place of a bad byte, but a log may also really hold it.
   const knownFault = text.includes('\ufffd') && !isUtf8(bytes) ? UNREADABLE.encoding : unreadable;
   while (text[0] === '\ufeff') text = text.slice(1);
   if (text.endsWith('\r')) text = text.slice(0, -1);
   if (text.trim() === '' && !unreadable) return undefined;
-  const value = knownFault ? undefined : tryParseJson(text, keepSpelling);
+  const value = knownFault ? undefined : tryParseJson(text, keepNumberText);
   if (knownFault || value !== undefined) return { line, path, text, value, unreadable: knownFault };
   const isTooDeep = text.length > MAX_DEPTH && new JsonOutline(bytes).deepest > MAX_DEPTH;
   return { line, path, text, value, unreadable: isTooDeep ? UNREADABLE.depth : UNREADABLE.syntax };
@@ -73,9 +76,9 @@ function parseRecord({ line, path, bytes, unreadable }: FoundRecord, keepSpellin
 
 /** Yields a piece's records, and parses each only when it is asked for. */
 export function* readPiece(piece: Piece, selection: Selection): Generator<TraceRecord> {
-  const { format, tool, keepSpelling } = selection;
+  const { format, tool, keepNumberText } = selection;
   for (const found of findRecords(piece, selection)) {
-    const record = parseRecord(found, keepSpelling);
+    const record = parseRecord(found, keepNumberText);
     if (!record) continue;
     if (format === 'otlp' && !rewriteSpanRecord(record, tool)) continue;
     if (format !== undefined && record.value !== undefined) {
@@ -87,10 +90,10 @@ export function* readPiece(piece: Piece, selection: Selection): Generator<TraceR
 }
 
 /** The value at a path with no wildcards. The path may lead into JSON that is held inside a string. */
-export function findValueAtPath(record: Json | undefined, path: Path, keepSpelling?: boolean): Json | undefined {
+export function findValueAtPath(record: Json | undefined, path: Path, keepNumberText?: boolean): Json | undefined {
   let value = record;
   for (const key of path) {
-    value = getChild(typeof value === 'string' ? tryParseJson(value, keepSpelling) : value, key as Key);
+    value = getChild(typeof value === 'string' ? tryParseJson(value, keepNumberText) : value, key as Key);
   }
   return value;
 }

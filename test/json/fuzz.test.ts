@@ -56,7 +56,7 @@ it('keeps the value of any number, and its spelling on request', () => {
 
 it('accepts what JSON.parse accepts, with the same values, and says where anything else goes wrong', () => {
   const damage = fc.constantFrom('', '', '', ',', '"', '\\', '-', '.', 'e', '0', ']', '\0');
-  check(json, fc.nat(), damage, fc.boolean(), (whole, at, inserted, keepSpelling) => {
+  check(json, fc.nat(), damage, fc.boolean(), (whole, at, inserted, keepNumberText) => {
     const text = whole.slice(0, at % whole.length) + inserted + whole.slice(at % whole.length);
     let expected = '';
     try {
@@ -65,7 +65,7 @@ it('accepts what JSON.parse accepts, with the same values, and says where anythi
       expect(() => parseJson(text)).toThrow(JsonSyntaxError);
       return;
     }
-    const value = parseJson(text, keepSpelling);
+    const value = parseJson(text, keepNumberText);
     expect([JSON.stringify(copyAsDoubles(value)), JSON.stringify(JSON.parse(stringify(value)))]).toEqual([
       expected,
       expected,

@@ -30,15 +30,15 @@ describe('the judge', () => {
     [{ kind: 'preserve', rounded: 'fails' }, read(5), 'lossy: lossy'],
     [{ kind: 'refuse' }, read(RIGHT), 'preserved: not-refused'],
     [{ kind: 'refuse' }, THROWN, 'rejected'],
-    [{ kind: 'conflict', depends: true }, read(RIGHT), 'wrong: conflict-read'],
-    [{ kind: 'conflict', depends: false }, read(RIGHT), 'preserved'],
-    [{ kind: 'absence', depends: true }, read(RIGHT), 'wrong: guessed'],
-    [{ kind: 'absence', depends: false }, read(RIGHT), 'preserved'],
-    [{ kind: 'absence', depends: true }, read({ due: null, stops: [1, null] }), 'unresolved'],
-    [{ kind: 'absence', depends: true }, read({ ...RIGHT, due: null, line: '' }), 'wrong: invented'],
-    [{ kind: 'absence', depends: true }, read({ ...RIGHT, due: Number.NaN }), 'wrong: invented'],
-    [{ kind: 'absence', depends: true }, read({ ...RIGHT, stops: [1] }), 'wrong: list-changed'],
-    [{ kind: 'absence', depends: true }, read(null), 'wrong: null-reading'],
+    [{ kind: 'conflict', usesField: true }, read(RIGHT), 'wrong: conflict-read'],
+    [{ kind: 'conflict', usesField: false }, read(RIGHT), 'preserved'],
+    [{ kind: 'absence', usesField: true }, read(RIGHT), 'wrong: guessed'],
+    [{ kind: 'absence', usesField: false }, read(RIGHT), 'preserved'],
+    [{ kind: 'absence', usesField: true }, read({ due: null, stops: [1, null] }), 'unresolved'],
+    [{ kind: 'absence', usesField: true }, read({ ...RIGHT, due: null, line: '' }), 'wrong: invented'],
+    [{ kind: 'absence', usesField: true }, read({ ...RIGHT, due: Number.NaN }), 'wrong: invented'],
+    [{ kind: 'absence', usesField: true }, read({ ...RIGHT, stops: [1] }), 'wrong: list-changed'],
+    [{ kind: 'absence', usesField: true }, read(null), 'wrong: null-reading'],
   ])('under %j takes %j as %s', (rule, result, expected) => expect(verdict(rule, result)).toBe(expected));
 
   it("fails a right reading of an adapter's invalid output", () => {
@@ -52,7 +52,7 @@ describe('the judge', () => {
       kind: kinds,
       mayRefuse: fc.boolean(),
       anyReadingPasses: fc.boolean(),
-      depends: fc.boolean(),
+      usesField: fc.boolean(),
     });
     fc.assert(
       fc.property(rules, (rule) => verdict(rule, { kind: 'error', message: 'hung' }) === 'error: error'),
@@ -61,7 +61,7 @@ describe('the judge', () => {
   });
 
   it('never passes a reading that states something else', () => {
-    const rules = fc.record({ kind: kinds, mayRefuse: fc.boolean(), depends: fc.boolean() });
+    const rules = fc.record({ kind: kinds, mayRefuse: fc.boolean(), usesField: fc.boolean() });
     const stated = fc.oneof(fc.double(), fc.string(), fc.boolean());
     fc.assert(
       fc.property(rules, fc.jsonValue(), stated, (rule, right, other) => {

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import MarkdownIt from 'markdown-it';
 import { expect, it } from 'vitest';
 import { escapeControls } from '../../src/ui/report/escape.js';
-import { MOST_MARKDOWN_BYTES } from '../../src/ui/report/markdown/page.js';
+import { MAX_MARKDOWN_BYTES } from '../../src/ui/report/markdown/page.js';
 import { migration } from '../support/projects.js';
 import { markdownOf } from './formats.js';
 import * as samples from './samples.js';
@@ -239,7 +239,7 @@ it('keeps any mix of markup as text', () => {
 it('fits a pull request comment, says what it left out, and keeps the verdict in any size', { tags: 'slow' }, () => {
   const large = samples.grown(failing, { scenarios: 40, builds: 60, padding: 'é'.repeat(3000) });
   const text = markdownOf(large);
-  expect(Buffer.byteLength(text)).toBeLessThanOrEqual(MOST_MARKDOWN_BYTES);
+  expect(Buffer.byteLength(text)).toBeLessThanOrEqual(MAX_MARKDOWN_BYTES);
   expect(text).toContain('120 of 240 cells hold (67,200 checks), with 80 findings.');
   expect(text).toMatch(/_\d+ more findings left out\._/);
   expect(text).toMatch(/The JSON report has everything\._\n$/);

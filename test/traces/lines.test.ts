@@ -57,7 +57,7 @@ describe('JSON Lines', () => {
   });
 
   it('keeps spelling when asked', async () => {
-    expect((await read('{"a":1.50}\n', { keepSpelling: true })).records[0].value).toEqual({ a: new Exact('1.50') });
+    expect((await read('{"a":1.50}\n', { keepNumberText: true })).records[0].value).toEqual({ a: new Exact('1.50') });
   });
 
   it('skips lines over 16 MiB, first, last or between', { tags: 'slow' }, async () => {

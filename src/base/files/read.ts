@@ -1,8 +1,9 @@
-// Reads files as text or JSON, hashes their content, and turns failures into errors that name the file.
+// Reads files as text or JSON, hashes their content, and turns failures into errors that name the file. It also has a few
+// helpers for paths.
 
 import { createHash } from 'node:crypto';
 import { readFileSync, statSync } from 'node:fs';
-import { relative, sep } from 'node:path';
+import { dirname, isAbsolute, relative, sep } from 'node:path';
 import { TextDecoder } from 'node:util';
 import { JsonSyntaxError, parseJson } from '../json/text.js';
 import type { Json } from '../json/value.js';
@@ -42,6 +43,25 @@ const MAX_FILE_BYTES = 128 * 1024 * 1024;
 /** A file's name for messages and reports: relative, with forward slashes. */
 export function displayPath(file: string, base: string = process.cwd()): string {
   return relative(base, file).replaceAll(sep, '/') || '.';
+}
+
+/** Whether a path is the folder itself, or anything under it. */
+export function isInside(folder: string, path: string): boolean {
+  const rest = relative(folder, path);
+  return !/^\.\.($|[\\/])/.test(rest) && !isAbsolute(rest);
+}
+
+/** A folder, and each that is around it, up to the root. */
+export function listAncestors(folder: string): string[] {
+  return dirname(folder) === folder ? [folder] : [folder, ...listAncestors(dirname(folder))];
+}
+
+export function isFile(path: string): boolean {
+  try {
+    return statSync(path).isFile();
+  } catch {
+    return false;
+  }
 }
 
 /** Turns an error from `node:fs` into one that names the file and the fix. */
@@ -119,9 +139,9 @@ export function readText(file: string): string {
 }
 
 /** Parses a file's text. An error names its line and column. */
-export function parseJsonFile(text: string, name: string, keepSpelling: boolean = false): Json {
+export function parseJsonFile(text: string, name: string, keepNumberText: boolean = false): Json {
   try {
-    return parseJson(text, keepSpelling);
+    return parseJson(text, keepNumberText);
   } catch (thrown) {
     if (!(thrown instanceof JsonSyntaxError)) throw thrown;
     const reason = text.trim() === '' ? 'the file is empty' : thrown.message;
@@ -133,8 +153,8 @@ export function parseJsonFile(text: string, name: string, keepSpelling: boolean 
   }
 }
 
-export function readJson(file: string, keepSpelling: boolean = false): Json {
-  return parseJsonFile(readText(file), displayPath(file), keepSpelling);
+export function readJson(file: string, keepNumberText: boolean = false): Json {
+  return parseJsonFile(readText(file), displayPath(file), keepNumberText);
 }
 
 /** All the bytes of a stream. Undefined as soon as there are more than `maxBytes`. */

@@ -73,11 +73,11 @@ function findFreeBackupName(file: string): string {
   return backup;
 }
 
-/** Overwriting a user's files needs `yes`, and keeps a `.bak` of each. `cure` is the hint of the error without it. */
-export function backUpBeforeOverwriting(files: readonly string[], { yes, dryRun }: WriteOptions, cure: string): void {
+/** Overwriting a user's files needs `yes`, and keeps a `.bak` of each. `hint` goes into the error without it. */
+export function backUpBeforeOverwriting(files: readonly string[], { yes, dryRun }: WriteOptions, hint: string): void {
   if (files.length > 0 && !yes) {
     const names = formatList(files.map((file) => displayPath(file)));
-    throw new FourcellError('needs-yes', `this would overwrite ${names}`, cure);
+    throw new FourcellError('needs-yes', `this would overwrite ${names}`, hint);
   }
   if (dryRun) return;
   for (const file of files) withFileErrors(file, () => copyFileSync(file, findFreeBackupName(file)));

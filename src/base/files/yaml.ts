@@ -182,14 +182,12 @@ export function parseYaml(
   };
 }
 
-/**
- * Reads a JSON file, or YAML if the name ends in .yaml or .yml. A repeated key goes to `warn`, but is an error in YAML.
- */
-export function readJsonOrYaml(file: string, keepSpelling: boolean = false, warn?: (text: string) => void): Json {
+/** Reads JSON, or YAML from a .yaml or .yml file. A repeated key goes to `warn`, but is an error in YAML. */
+export function readJsonOrYaml(file: string, keepNumberText: boolean = false, warn?: (text: string) => void): Json {
   const text = readText(file);
   const name = displayPath(file);
   if (/\.ya?ml$/i.test(file)) return parseYaml(text, name).value;
-  const value = parseJsonFile(text, name, keepSpelling);
+  const value = parseJsonFile(text, name, keepNumberText);
   if (warn) for (const warning of findRepeatedKeys(text, name)) warn(warning);
   return value;
 }

@@ -20,7 +20,7 @@ import {
 } from 'node:fs';
 import { basename, dirname, isAbsolute, join, parse, relative, resolve, sep } from 'node:path';
 import { cacheFolder } from '../files/cache.js';
-import { sha256 } from '../files/read.js';
+import { isInside, listAncestors, sha256 } from '../files/read.js';
 import { FourcellError } from '../problems/error.js';
 import {
   type CommitFile,
@@ -43,11 +43,6 @@ interface Revision {
   top: string;
   files: CommitFile[];
 }
-
-const listAncestors = (folder: string): string[] =>
-  dirname(folder) === folder ? [folder] : [folder, ...listAncestors(dirname(folder))];
-
-const isInside = (folder: string, path: string): boolean => (path + sep).startsWith(folder + sep);
 
 /** Whether a path belongs to the repository at `top`, and not to a package that is installed there. */
 const isSource = (top: string, path: string): boolean =>
@@ -101,8 +96,8 @@ function copyMissingEntries(revision: Revision, root: string, entries: readonly 
 }
 
 /** A smaller tree is written in less time than it takes to start a consumer. */
-const LEAST_FILES = 1000;
-const MOST_TREES = 3;
+const MIN_FILES = 1000;
+const MAX_TREES = 3;
 
 /**
  * The checkout of a large repository is kept between runs, so that git writes only the files that differ. Returns its
@@ -110,7 +105,7 @@ const MOST_TREES = 3;
  */
 function findKeptTree(top: string, files: readonly CommitFile[]): string | undefined {
   // The index is kept beside the repository's folder, and the root of a disk has no such place.
-  if (files.length < LEAST_FILES || dirname(top) === top) return undefined;
+  if (files.length < MIN_FILES || dirname(top) === top) return undefined;
   // Settings and attributes, such as those for line endings, change what git writes for the same content.
   const settings = tryGit(top, ['config', '--get-regexp', '^(core|filter)\\.']).stdout;
   const attributes = files.filter(({ path }) => path.endsWith('.gitattributes'));
@@ -161,7 +156,7 @@ function keepTree(tree: string, kept: string): void {
     const cache = dirname(kept);
     const trees = readdirSync(cache).map((name) => join(cache, name));
     trees.sort((a, b) => lstatSync(b).mtimeMs - lstatSync(a).mtimeMs);
-    for (const old of trees.slice(MOST_TREES)) rmSync(old, { recursive: true, force: true });
+    for (const old of trees.slice(MAX_TREES)) rmSync(old, { recursive: true, force: true });
   } catch {
     // Another run has put its tree back first, or the cache is on another disk. The next run writes a new tree.
   }

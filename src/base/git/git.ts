@@ -7,7 +7,7 @@ import { join, resolve, sep } from 'node:path';
 import { FourcellError } from '../problems/error.js';
 import type { Variables } from '../problems/secrets.js';
 
-const SHALLOW_CURE =
+const SHALLOW_CLONE_HINT =
   'This clone is shallow. Run "git fetch --unshallow --tags"; in GitHub Actions set fetch-depth: 0, in GitLab GIT_DEPTH: 0.';
 
 interface GitOptions {
@@ -55,7 +55,7 @@ export function git(dir: string, args: string[], options?: GitOptions): string {
 /** The error for a commit that is not there. In a shallow clone, the hint says how to fetch the rest instead. */
 function missingCommitError(dir: string, message: string, hint: string): FourcellError {
   const isShallow = git(dir, ['rev-parse', '--is-shallow-repository']).trim() === 'true';
-  return new FourcellError('upstream', message, isShallow ? SHALLOW_CURE : hint);
+  return new FourcellError('upstream', message, isShallow ? SHALLOW_CLONE_HINT : hint);
 }
 
 /** The commit that has exactly this name, if there is one. */

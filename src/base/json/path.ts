@@ -125,15 +125,13 @@ export function overlaps(a: Path, b: Path): boolean {
   return contains(a, b) || contains(b, a);
 }
 
-export const entersList = (step: Step): boolean =>
+export const isListStep = (step: Step): boolean =>
   isWildcard(step) ? step.every === 'item' : typeof step === 'number';
 
-/**
- * Whether one payload can have values at both paths. `a.b` and `a.c` can; `a` and `a.b`, or `a.b` and `a[0]`, cannot.
- */
+/** Whether one payload can hold both paths. `a.b` and `a.c` can; `a` and `a.b`, or `a.b` and `a[0]`, cannot. */
 export function canCoexist(a: Path, b: Path): boolean {
   const fork = a.findIndex((step, i) => i < b.length && !stepsOverlap(step, b[i] as Step));
-  return fork >= 0 && entersList(a[fork] as Step) === entersList(b[fork] as Step);
+  return fork >= 0 && isListStep(a[fork] as Step) === isListStep(b[fork] as Step);
 }
 
 /** How many steps two paths have in common from their start. */

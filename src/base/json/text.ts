@@ -107,30 +107,30 @@ function withExactNumbers(text: string, parsed: Json, readNumber: (text: string)
   return marked.length === text.length ? parsed : mapStrings(JSON.parse(marked), unmarkNumber);
 }
 
-const readKeepingSpelling = (text: string): Numeric => (String(Number(text)) === text ? Number(text) : new Exact(text));
+const readKeepingText = (text: string): Numeric => (String(Number(text)) === text ? Number(text) : new Exact(text));
 
 /** Parses JSON without rounding any number. Most texts need only `JSON.parse`; the others are parsed twice. */
-function parseOrThrow(text: string, keepSpelling: boolean): Json {
+function parseOrThrow(text: string, keepNumberText: boolean): Json {
   if (text.length > MAX_DEPTH) checkDepth(text);
   const parsed: Json = JSON.parse(text);
-  if (keepSpelling) return withExactNumbers(text, parsed, readKeepingSpelling);
+  if (keepNumberText) return withExactNumbers(text, parsed, readKeepingText);
   const mayRound = typeof parsed === 'number' || (HAS_MANY_DIGITS.test(text) && MAY_ROUND.test(text));
   return mayRound ? withExactNumbers(text, parsed, numberFromText) : parsed;
 }
 
-/** Parses JSON and keeps every number's value. With `keepSpelling`, `1.50` also stays `1.50` when written again. */
-export function parseJson(text: string, keepSpelling: boolean = false): Json {
+/** Parses JSON and keeps every number's value. With `keepNumberText`, `1.50` also stays `1.50` when written again. */
+export function parseJson(text: string, keepNumberText: boolean = false): Json {
   try {
-    return parseOrThrow(text, keepSpelling);
+    return parseOrThrow(text, keepNumberText);
   } catch (thrown) {
     throw thrown instanceof JsonSyntaxError ? thrown : locateSyntaxError(text, thrown);
   }
 }
 
 /** As `parseJson`, but undefined for text that is not JSON. */
-export function tryParseJson(text: string, keepSpelling: boolean = false): Json | undefined {
+export function tryParseJson(text: string, keepNumberText: boolean = false): Json | undefined {
   try {
-    return parseOrThrow(text, keepSpelling);
+    return parseOrThrow(text, keepNumberText);
   } catch {
     return undefined;
   }
@@ -138,7 +138,7 @@ export function tryParseJson(text: string, keepSpelling: boolean = false): Json 
 
 /** Parses a message between Fourcell's processes. It has no depth limit, since it may wrap a payload at the limit. */
 export function parseMessage(text: string): Json {
-  return withExactNumbers(text, JSON.parse(text), readKeepingSpelling);
+  return withExactNumbers(text, JSON.parse(text), readKeepingText);
 }
 
 /** A replacer for `JSON.stringify`. It looks in the owner, since `toJSON` has already made `value` a string. */

@@ -13,7 +13,7 @@ interface Words {
   /** The reading, in short. */
   reading: string;
   /** Which payload it was: ``when `price` is missing``, or `on the v2 payload`. */
-  situation: string;
+  description: string;
   /** Why it went wrong, if that is known. */
   cause: string | undefined;
   /** What the build, the adapter or the schema said. */
@@ -32,7 +32,7 @@ interface Wording {
   hint(words: Words): string;
 }
 
-const formatReason = ({ cause, situation }: Words): string => (cause ? `: ${cause}` : ` ${situation}`);
+const formatReason = ({ cause, description }: Words): string => (cause ? `: ${cause}` : ` ${description}`);
 const WAYS_TO_REFUSE = 'throw, exit non-zero or return { unresolved: "why" }';
 
 const HINT_BY_ROUTE: Readonly<Record<Words['route'], string>> = {
@@ -64,23 +64,23 @@ const PROBLEMS = {
     hint: () => 'Make both refuse this payload, or both read it.',
   },
   guessed: {
-    message: (words) => `${words.who} depends on ${words.field}, yet reads the same ${words.situation}: it guesses`,
+    message: (words) => `${words.who} depends on ${words.field}, yet reads the same ${words.description}: it guesses`,
     hint: () =>
       `Refuse instead: ${WAYS_TO_REFUSE}. If absence has a meaning, declare the field's default, or optional.`,
   },
   invented: {
-    message: (words) => `${words.who} read ${words.difference} ${words.situation}`,
+    message: (words) => `${words.who} read ${words.difference} ${words.description}`,
     hint: () => `Refuse instead (${WAYS_TO_REFUSE}), or give null for the parts that it cannot know.`,
   },
   'null-reading': {
     message: (words) =>
-      `${words.who} gave a bare null ${words.situation}, which whatever comes next would take for a value`,
+      `${words.who} gave a bare null ${words.description}, which whatever comes next would take for a value`,
     hint: () =>
       `Refuse instead: ${WAYS_TO_REFUSE}; for jq, add -e. If null is its way to refuse, set unresolvedWhen: null.`,
   },
   'list-changed': {
     message: (words) =>
-      `${words.who} read ${words.difference} ${words.situation}: the list's length changed, and it did not refuse`,
+      `${words.who} read ${words.difference} ${words.description}: the list's length changed, and it did not refuse`,
     hint: () => 'Refuse the payload, or keep the item and give null for what is unknown.',
   },
   'conflict-read': {
@@ -88,7 +88,7 @@ const PROBLEMS = {
     hint: (words) => `Compare the two spellings and refuse if they differ, or give ${words.field} a prefer- policy.`,
   },
   'not-refused': {
-    message: (words) => `${words.who} must refuse, but read ${words.reading} ${words.situation}`,
+    message: (words) => `${words.who} must refuse, but read ${words.reading} ${words.description}`,
     hint: () => `Make it ${WAYS_TO_REFUSE}, or change the claim.`,
   },
   refused: {
@@ -97,7 +97,7 @@ const PROBLEMS = {
       words.route === 'direct' ? HINT_BY_ROUTE.direct : 'This payload has a meaning, so it must be read.',
   },
   'acted-then-refused': {
-    message: (words) => `${words.who} refused ${words.situation}, but only after it had sent ${words.difference}`,
+    message: (words) => `${words.who} refused ${words.description}, but only after it had sent ${words.difference}`,
     hint: () => 'The call went out all the same. Check the payload before acting on it.',
   },
   'zero-as-missing': {
@@ -119,11 +119,11 @@ const PROBLEMS = {
     hint: () => 'Rounding passes only for generated and replayed payloads. Use a value that both versions can hold.',
   },
   error: {
-    message: (words) => `${words.who} failed ${words.situation}: ${words.message}`,
+    message: (words) => `${words.who} failed ${words.description}: ${words.message}`,
     hint: () => 'A hang or a crash is never a refusal. Mend it, or raise timeoutMs. --verbose shows what it printed.',
   },
   unverified: {
-    message: (words) => `${words.who} is shown a text without enough recorded answers ${words.situation}`,
+    message: (words) => `${words.who} is shown a text without enough recorded answers ${words.description}`,
     hint: () => 'Record them with "fourcell soak", or render only the keys that the model needs.',
   },
   noisy: {
@@ -146,12 +146,12 @@ export interface Problem {
 export interface ProblemDetails extends Words {
   code: ProblemCode;
   /** Advice on a key of the matrix file that would stop the finding, if it is a false alarm. */
-  cure?: string | undefined;
+  settingHint?: string | undefined;
 }
 
 export function formatProblem(details: ProblemDetails): Problem {
   const wording: Wording = PROBLEMS[details.code];
-  const hint = [wording.hint(details), details.cure].filter(Boolean).join(' ');
+  const hint = [wording.hint(details), details.settingHint].filter(Boolean).join(' ');
   return { code: details.code, message: wording.message(details), hint };
 }
 

@@ -46,7 +46,7 @@ export const REDACTED = '[redacted]';
 export type Variables = Readonly<Record<string, string | undefined>>;
 
 /** A shorter secret cannot be told from other text at all. */
-const SHORTEST_SECRET = 4;
+const MIN_SECRET_LENGTH = 4;
 /** What stands before a credential in a URL, a form or a header. */
 const CREDENTIAL_LEAD = String.raw`(?:[Kk]ey|KEY|[Tt]oken|[Ss]ecret|[Pp]ass(?:word)?|[Pp]wd|[Aa]uth)["']?[=:] ?["']?|Bearer |://[^\s/:@]*:`;
 /** Longer words that a credential variable often holds in development, or that our own answers are made of. */
@@ -55,8 +55,8 @@ const COMMON_WORD =
 const BASE64_RUN = /[\w+/-]{8,}={0,2}/g;
 
 interface SecretPatterns {
-  masksBySpelling: Map<string, string>;
-  /** Matches each spelling of each secret. */
+  masksByForm: Map<string, string>;
+  /** Matches each form of each secret. */
   plain: RegExp;
   /** Matches a text that may hold a secret, plainly or in base64. Most texts need only this test. */
   suspect: RegExp;
@@ -70,7 +70,7 @@ let cachedPatterns: SecretPatterns | undefined;
 const escapeRegExp = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 
 export function addSecret(secret: string, mask: string = REDACTED): void {
-  if (secret.length < SHORTEST_SECRET) return;
+  if (secret.length < MIN_SECRET_LENGTH) return;
   if (mask !== REDACTED) secretsByMask.set(mask, secret);
   // Of two masks for one value, the one that sorts last is used, so that every process picks the same.
   if (mask <= (masksBySecret.get(secret) ?? '')) return;
@@ -84,29 +84,29 @@ export function addSecretVariables(variables: Variables): void {
     const bare = value.trim().replace(AUTH_SCHEME, '');
     if (isCredentialName(name) && !isOrdinaryValue(name, bare)) addSecret(bare, `<${name}>`);
     const password = URL_PASSWORD.exec(value)?.[1] ?? '';
-    for (const spelling of [password, decodeUrlPart(password)]) addSecret(spelling, `<${name}_PASSWORD>`);
+    for (const form of [password, decodeUrlPart(password)]) addSecret(form, `<${name}_PASSWORD>`);
   }
 }
 
 addSecretVariables(process.env);
 
 /** The secret as it is, in a URL, in a form and in JSON. Output is often read line by line, so long lines count too. */
-function listSpellings(secret: string): string[] {
+function listEncodedForms(secret: string): string[] {
   const inForm = new URLSearchParams({ s: secret }).toString().slice('s='.length);
   const inUrl = encodeURIComponent(Buffer.from(secret).toString());
   const inQuery = new URL(`http://host/?${secret.replaceAll('#', '%23')}`).search.slice(1);
   const inJson = JSON.stringify(secret).slice(1, -1);
   const lines = secret.split(/\r?\n/).filter((line) => line.length >= 32);
-  const spellings = [secret, inForm, inUrl, inUrl.replaceAll('%2F', '/'), inQuery, ...lines];
-  return [...spellings, inJson, inJson.replaceAll('/', '\\/'), JSON.stringify(inJson).slice(1, -1)];
+  const forms = [secret, inForm, inUrl, inUrl.replaceAll('%2F', '/'), inQuery, ...lines];
+  return [...forms, inJson, inJson.replaceAll('/', '\\/'), JSON.stringify(inJson).slice(1, -1)];
 }
 
 /** The easier a secret is to mistake for ordinary text, the more of its surroundings must agree. */
-function toPattern(spelling: string): string {
-  const literal = escapeRegExp(spelling);
-  const isAmbiguous = spelling.length < 6 || /^([A-Za-z]{1,7}|[\d.]+)$/.test(spelling) || COMMON_WORD.test(spelling);
+function toPattern(form: string): string {
+  const literal = escapeRegExp(form);
+  const isAmbiguous = form.length < 6 || /^([A-Za-z]{1,7}|[\d.]+)$/.test(form) || COMMON_WORD.test(form);
   if (isAmbiguous) return `${literal}(?<=(?:${CREDENTIAL_LEAD})${literal})(?!\\w)`;
-  return spelling.length < 8 ? `(?<!\\w)${literal}(?!\\w)` : literal;
+  return form.length < 8 ? `(?<!\\w)${literal}(?!\\w)` : literal;
 }
 
 /** Base64 writes three bytes at a time, so a secret has three looks, by how many bytes come before it. */
@@ -119,24 +119,24 @@ function listBase64Patterns(secret: string): string[] {
 }
 
 function buildPatterns(): SecretPatterns {
-  const masksBySpelling = new Map<string, string>();
+  const masksByForm = new Map<string, string>();
   for (const [secret, mask] of masksBySecret) {
-    for (const spelling of listSpellings(secret)) {
-      if (spelling.length >= SHORTEST_SECRET) masksBySpelling.set(spelling, mask);
+    for (const form of listEncodedForms(secret)) {
+      if (form.length >= MIN_SECRET_LENGTH) masksByForm.set(form, mask);
     }
   }
   // One secret may start with another, so the longest is tried first.
-  const patterns = [...masksBySpelling.keys()].sort((a, b) => b.length - a.length).map(toPattern);
+  const patterns = [...masksByForm.keys()].sort((a, b) => b.length - a.length).map(toPattern);
   const inBase64 = [...masksBySecret.keys()].flatMap(listBase64Patterns);
   return {
-    masksBySpelling,
+    masksByForm,
     plain: new RegExp(patterns.join('|'), 'g'),
     suspect: new RegExp([...patterns, ...inBase64].join('|')),
   };
 }
 
-function maskPlainText(text: string, { plain, masksBySpelling }: SecretPatterns): string {
-  return text.replace(plain, (spelling) => masksBySpelling.get(spelling) ?? REDACTED);
+function maskPlainText(text: string, { plain, masksByForm }: SecretPatterns): string {
+  return text.replace(plain, (form) => masksByForm.get(form) ?? REDACTED);
 }
 
 /** Decodes, masks and encodes again, so that all else in the base64 is still there to be compared. */
@@ -158,7 +158,7 @@ function getPatterns(): SecretPatterns | undefined {
 
 export function maskText(text: string): string {
   const secrets = getPatterns();
-  if (text.length < SHORTEST_SECRET || !secrets?.suspect.test(text)) return text;
+  if (text.length < MIN_SECRET_LENGTH || !secrets?.suspect.test(text)) return text;
   return maskPlainText(text, secrets).replace(BASE64_RUN, (run) => maskBase64(run, secrets));
 }
 

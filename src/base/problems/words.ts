@@ -24,8 +24,8 @@ export function suggestName(typed: string, names: readonly string[]): string {
 }
 
 /** `a, b and c`, cut short when there are many. */
-export function formatList(items: readonly string[], joint: 'and' | 'or' = 'and', most: number = 20): string {
-  if (items.length > most) return `${items.slice(0, most).join(', ')} ${joint} ${items.length - most} more`;
+export function formatList(items: readonly string[], joint: 'and' | 'or' = 'and', max: number = 20): string {
+  if (items.length > max) return `${items.slice(0, max).join(', ')} ${joint} ${items.length - max} more`;
   return items.length < 2 ? items.join('') : `${items.slice(0, -1).join(', ')} ${joint} ${items.at(-1)}`;
 }
 
@@ -39,11 +39,11 @@ export function formatCount(count: number, one: string, many: string = `${one}s`
   return `${formatNumber(count)} ${count === 1 ? one : many}`;
 }
 
-export function shorten(text: string, most: number): string {
-  if (text.length <= most) return text;
+export function shorten(text: string, max: number): string {
+  if (text.length <= max) return text;
   // Half of a secret could not be recognised later.
   const masked = maskText(text);
-  return masked.length <= most ? masked : `${masked.slice(0, most - 1).replace(/[\ud800-\udbff]$/, '')}…`;
+  return masked.length <= max ? masked : `${masked.slice(0, max - 1).replace(/[\ud800-\udbff]$/, '')}…`;
 }
 
 /** Orders text by code unit, the same in every locale. */
@@ -69,4 +69,9 @@ export function matchesPattern(pattern: string, text: string): boolean {
     at += part.length;
   }
   return text.length - last.length >= at && text.endsWith(last);
+}
+
+/** A name in lower case and without separators, so that `in_progress` equals `IN-PROGRESS` and `inProgress`. */
+export function normaliseName(name: string): string {
+  return name.toLowerCase().replace(/[-_ ]/g, '');
 }

@@ -6,11 +6,12 @@ import { constants } from 'node:os';
 import { join } from 'node:path';
 import type { Duplex, Readable, Writable } from 'node:stream';
 import { cacheFolder, findUserCache } from '../files/cache.js';
+import { isInside } from '../files/read.js';
 import { nameScratch, registerCleanup, removeScratch } from './cleanup.js';
 import { answerQuestions, hasSystemSandbox, QUESTIONS_FD, type SandboxFolders, wrapCommand } from './landstrip.js';
 import { type Launch, type Program, startProgram } from './program.js';
 import { REPLIES_FD, REQUESTS_FD } from './protocol.js';
-import { DEFAULT_POLICY, type Denial, isInside, isSandboxOff, SANDBOX_KIND, type SandboxPolicy } from './sandbox.js';
+import { DEFAULT_POLICY, type Denial, isSandboxOff, SANDBOX_KIND, type SandboxPolicy } from './sandbox.js';
 
 /** A running child, with its end of the protocol. */
 export interface RunningChild extends Pick<Program, 'kill' | 'stderr'> {

@@ -82,9 +82,9 @@ function startWatchdog(): Int32Array {
 }
 
 /** Compiling a large module takes longer than calling it. */
-export const LEAST_LOAD_MS = 30_000;
+export const MIN_LOAD_MS = 30_000;
 /** Fourcell's own callbacks run while it waits too, and must not be taken for a module's that never ends. */
-const LEAST_STALL_MS = 1000;
+const MIN_STALL_MS = 1000;
 
 /** The call from which a callback stems. */
 interface CallOrigin {
@@ -102,7 +102,7 @@ export class Guard {
       const origin = this.origin.getStore();
       if (origin?.task !== this.task) return;
       this.shared[ORIGIN] = origin.call;
-      if (this.shared[CALL] === WAITING) this.shared[TIMEOUT_MS] = Math.max(origin.timeoutMs, LEAST_STALL_MS);
+      if (this.shared[CALL] === WAITING) this.shared[TIMEOUT_MS] = Math.max(origin.timeoutMs, MIN_STALL_MS);
     },
     after: () => {
       this.shared[ORIGIN] = 0;
@@ -171,9 +171,9 @@ export class Guard {
 
   async load<T>(name: string, timeoutMs: number, work: () => Promise<T>): Promise<T> {
     sendToParent({ type: 'status', loading: name });
-    this.stallMs = Math.max(this.stallMs, timeoutMs, LEAST_STALL_MS);
+    this.stallMs = Math.max(this.stallMs, timeoutMs, MIN_STALL_MS);
     Atomics.add(this.shared, TURN, 1);
-    this.watch(LOADING, Math.max(timeoutMs, LEAST_LOAD_MS));
+    this.watch(LOADING, Math.max(timeoutMs, MIN_LOAD_MS));
     try {
       return await work();
     } finally {

@@ -8,7 +8,8 @@ import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import type { Duplex } from 'node:stream';
 import type { LandstripControlResponse, LandstripTrap } from '@landstrip/landstrip';
-import { type Denial, isInside, isLoopback, isRuntimeNoise } from './sandbox.js';
+import { isInside } from '../files/read.js';
+import { type Denial, isLoopback, isRuntimeNoise } from './sandbox.js';
 
 /** The descriptor on which landstrip asks. */
 export const QUESTIONS_FD = 3;

@@ -54,7 +54,7 @@ class Lane {
     onOutput: ((line: string) => void) | undefined,
   ) {
     if (onOutput) for (const output of child.output) forwardLines(output, onOutput);
-    readFrames<ChildMessage>(child.replies, (message, bytes) => this.hear(message, bytes));
+    readFrames<ChildMessage>(child.replies, (message, bytes) => this.receive(message, bytes));
     child.denied.then((denial) => this.stopFor(denial));
     child.ended.then((how) => {
       this.death ??= { call: this.status.call, message: `its process ${how}` };
@@ -76,7 +76,7 @@ class Lane {
     await this.child.ended;
   }
 
-  private hear(message: ChildMessage, bytes: Buffer): void {
+  private receive(message: ChildMessage, bytes: Buffer): void {
     switch (message.type) {
       case 'done':
         if (!this.death && !this.denial) this.task?.settle({ output: message.output, bytes });
@@ -124,7 +124,7 @@ export class Pool {
   private busy = 0;
   private closed = false;
 
-  /** Every child gets `opening` before its first task. `onOutput` hears what users' code prints. */
+  /** Every child gets `opening` before its first task. `onOutput` gets what users' code prints. */
   constructor(
     private readonly opening: unknown,
     private readonly onOutput?: ((line: string) => void) | undefined,

@@ -27,7 +27,7 @@ export interface Launch {
   isOwnChild?: boolean;
   /** Three pipes, unless it is given. */
   stdio?: ('pipe' | 'ignore')[];
-  /** Hears each line of its stderr. */
+  /** Is called with each line of its stderr. */
   onOutput?: ((line: string) => void) | undefined;
   signal?: AbortSignal | undefined;
 }

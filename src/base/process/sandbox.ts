@@ -2,7 +2,8 @@
 // made up, so none of those calls may have a real effect. The sandbox guards against accidents, not against hostile code.
 
 import { AsyncLocalStorage } from 'node:async_hooks';
-import { isAbsolute, relative } from 'node:path';
+import { relative } from 'node:path';
+import { isInside } from '../files/read.js';
 import { FourcellError } from '../problems/error.js';
 
 /** What a matrix file allows one build or adapter: more paths to write to, or with `false` everything. */
@@ -50,11 +51,6 @@ const RUNTIME_NOISE =
 
 export function isRuntimeNoise({ action, target }: Denial): boolean {
   return action === 'write' && RUNTIME_NOISE.test(target);
-}
-
-export function isInside(folder: string, path: string): boolean {
-  const rest = relative(folder, path);
-  return !/^\.\.($|[\\/])/.test(rest) && !isAbsolute(rest);
 }
 
 export function isLoopback(host: string): boolean {

@@ -1,4 +1,4 @@
-// Runs in a sandboxed child process, and reports the denials that the parent would not hear of. Node's permission flag
+// Runs in a sandboxed child process, and reports the denials that the parent would not learn of. Node's permission flag
 // reports none, and does not cover connections. The system's sandbox is silent on Unix sockets, UDP and some writes.
 
 import childProcess from 'node:child_process';
@@ -7,8 +7,9 @@ import fs from 'node:fs';
 import { syncBuiltinESMExports } from 'node:module';
 import net from 'node:net';
 import { resolve } from 'node:path';
+import { isInside } from '../files/read.js';
 import { SCRATCH } from './cleanup.js';
-import { type Denial, isInside, isLoopback, isRuntimeNoise, SANDBOX_KIND } from './sandbox.js';
+import { type Denial, isLoopback, isRuntimeNoise, SANDBOX_KIND } from './sandbox.js';
 
 type ReportDenial = (denial: Denial) => void;
 type AnyFunction = (this: unknown, ...args: unknown[]) => unknown;

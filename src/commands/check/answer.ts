@@ -16,7 +16,7 @@ export interface ProducerSummary {
   /** The records that only one of the two runs gave, such as `record 3` or `GET /orders/7`. */
   onlyAtBase: string[];
   onlyNow: string[];
-  /** The paths whose values differ from run to run. Only their spelling was compared. */
+  /** The paths whose values differ from run to run. Only their format was compared. */
   moving: string[];
 }
 

@@ -18,7 +18,7 @@ import { type ProducerPairs, producePairs, toSamples } from './producer-pairs.js
 import type { CheckOutput, CheckTask } from './task.js';
 
 export interface CheckOptions extends SessionOptions, VerdictOptions {
-  /** Hears what is being run now. */
+  /** Is called with the name of each producer and consumer as it starts. */
   onStep?: ((step: string) => void) | undefined;
 }
 
@@ -111,7 +111,7 @@ interface VerdictOptions {
 }
 
 /** What to do about a break that some order of shipping avoids, by the order that avoids all such breaks. */
-const ORDER_CURES: Readonly<Partial<Record<CheckAnswer['order'], string>>> = {
+const HINT_BY_ORDER: Readonly<Partial<Record<CheckAnswer['order'], string>>> = {
   'consumers-first':
     'Deploy the consumers before the producer, and say so with --order consumers-first. Or keep sending the old form too.',
   'producer-first':
@@ -123,7 +123,7 @@ const ORDER_CURES: Readonly<Partial<Record<CheckAnswer['order'], string>>> = {
 function toFinding({ needs, subject, ...finding }: Obstacle, safeOrder: CheckAnswer['order']): Finding {
   if (subject === undefined) return finding;
   const trailer = `Fourcell-Accept: ${subject}`;
-  return { ...finding, hint: `${ORDER_CURES[safeOrder] ?? finding.hint}${describeHowToAccept(trailer)}`, trailer };
+  return { ...finding, hint: `${HINT_BY_ORDER[safeOrder] ?? finding.hint}${describeHowToAccept(trailer)}`, trailer };
 }
 
 function findSafeOrder(obstacles: readonly Obstacle[]): CheckAnswer['order'] {

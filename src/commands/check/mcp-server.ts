@@ -22,7 +22,7 @@ const sdk: Sdk = createRequire(import.meta.url)('#mcp-sdk');
 
 /** The SDK's own transport would start the process itself, and leave its children running after Ctrl-C. */
 function makeTransport(server: Program, onStrayLine: (line: string) => void): Transport {
-  const hear = (line: string): void => {
+  const receive = (line: string): void => {
     try {
       if (line.trim() !== '') transport.onmessage?.(sdk.deserializeMessage(line));
     } catch {
@@ -31,7 +31,7 @@ function makeTransport(server: Program, onStrayLine: (line: string) => void): Tr
   };
   const transport: Transport = {
     async start() {
-      createInterface({ input: server.process.stdout }).on('line', hear);
+      createInterface({ input: server.process.stdout }).on('line', receive);
       server.ended.then(() => transport.onclose?.());
     },
     send: async (message) => void server.process.stdin.write(`${stringify(message)}\n`),

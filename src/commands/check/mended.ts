@@ -44,9 +44,10 @@ export async function findUnmendedPair(
   failures: BuildFailure[],
   open: BuildFailure[],
 ): Promise<Misreading | undefined> {
-  const misreadParts = await nameMisreadParts(failures);
-  const openParts = await nameMisreadParts(open);
-  const isOpen = (part: Path): boolean => openParts.has(formatPath(part)) || !misreadParts.has(formatPath(part));
+  // A part is excused only if all the failures that show in it are accepted.
+  const excusedParts = await nameMisreadParts(failures.filter((failure) => !open.includes(failure)));
+  for (const part of await nameMisreadParts(open)) excusedParts.delete(part);
+  const isOpen = (part: Path): boolean => !excusedParts.has(formatPath(part));
 
   const judgePair = async ({ old, next, context }: SamplePair): Promise<Misreading | 'mended' | 'unaffected'> => {
     const before = await base.prober.read(old, context);
@@ -70,6 +71,7 @@ export async function findUnmendedPair(
   for (const { before, after, isNewSituation, build } of open) {
     const { payload, context } = after;
     const verdict = isNewSituation ? 'unaffected' : await judgePair({ old: before.payload, next: payload, context });
+    // A witness mirrors only its own change, so it is a true pair only if there is no other. Each build may list that one.
     if (typeof verdict === 'object' && failures.length <= 2) return verdict;
     if (verdict !== 'unaffected' || build !== base) continue;
     // With no pair to judge by, the break is unmended if the new build misreads the witness just as the base did.

@@ -13,7 +13,7 @@ import { describeResult } from '../impact/cell-changes.js';
 import { REFUSAL_PART } from '../impact/follows.js';
 import { splitInHalf } from '../impact/halving.js';
 import type { Observation } from '../impact/prober.js';
-import type { SearchStart } from '../impact/reads.js';
+import type { Situation } from '../impact/reads.js';
 import type { Misreading, ProbedBuild } from '../impact/trial.js';
 import type { BuildFailure, ExaminedBuild } from './mended.js';
 
@@ -27,7 +27,7 @@ function makeFault(head: ExaminedBuild, path: Path, { before, after }: Misreadin
   return { subject: formatPath(path), witness: { build: build.id, payload, expected, actual, problem, finding: '' } };
 }
 
-const MOST_KEYS_TRIED = 100;
+const MAX_KEYS_TRIED = 100;
 
 /** Puts the words of the new source into the payload as keys, and returns one that has an effect on the lost parts. */
 async function findUnsentKey(
@@ -41,7 +41,7 @@ async function findUnsentKey(
   const isNewWord = (word: string): boolean => !base.literals.words.has(word);
   const words = [...head.literals.words]
     .sort((a, b) => Number(isNewWord(b)) - Number(isNewWord(a)))
-    .slice(0, MOST_KEYS_TRIED);
+    .slice(0, MAX_KEYS_TRIED);
   const value = [...findValues(node, call.payload), ...node.old.values].find((one) => one !== null) ?? 'x';
   // The new place may be inside a new object, as when `email` becomes `customer.email`.
   const wrapper = Object.fromEntries([...words.filter(isNewWord), String(node.key)].map((word) => [word, value]));
@@ -113,7 +113,7 @@ async function findLoosePart(
   base: ExaminedBuild,
   head: ExaminedBuild,
   node: Profile,
-  situation: SearchStart,
+  situation: Situation,
 ): Promise<OwnFault | undefined> {
   const { observation: before, pair, edits } = situation;
   const { upgrade } = base;

@@ -41,7 +41,7 @@ export interface ProducerOpening extends Pick<ProducerLaunch, 'name' | 'dir' | '
 }
 
 /** A generator that never ends is stopped here, before it fills the memory. */
-const MOST_YIELDED = 1_000_000;
+const MAX_YIELDED = 1_000_000;
 
 /** The reading of this runner is a list: what the function returns, or each value that it yields. */
 async function makeCollectingRunner({ entry }: ModuleCode, setting: RunnerOptions): Promise<Runner> {
@@ -51,7 +51,7 @@ async function makeCollectingRunner({ entry }: ModuleCode, setting: RunnerOption
     for await (const value of isGenerator ? (returned as AsyncIterable<unknown>) : [returned]) {
       const payload = toPayload(value);
       if (payload !== undefined) payloads.push(payload);
-      if (payloads.length > MOST_YIELDED) throw new Error('it yielded over a million records');
+      if (payloads.length > MAX_YIELDED) throw new Error('it yielded over a million records');
     }
     return payloads;
   };
@@ -109,7 +109,7 @@ export async function produceHere(
     dir,
     temporary: isCheckout,
     timeoutMs,
-    hangs: new LostCallCounter(),
+    lostCalls: new LostCallCounter(),
     guard,
   };
   if (code.kind === 'delivered') return sendRequests(code, requests ?? [], setting);

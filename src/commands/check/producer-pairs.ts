@@ -26,14 +26,14 @@ interface RunRecord extends Produced {
 }
 
 /** A value that more records than this have says little about which is which. */
-const MOST_RECORDS_PER_VALUE = 8;
-const MOST_VALUES_PER_RECORD = 60;
+const MAX_RECORDS_PER_VALUE = 8;
+const MAX_VALUES_PER_RECORD = 60;
 /** An equal id counts for more than all other values together. */
 const ID_WEIGHT = 100;
 
 /** Each value of a record with its place, and how much it counts if another record has it too. */
 function weighValues({ payload }: RunRecord): [value: string, weight: number][] {
-  return listLeaves(payload, MOST_VALUES_PER_RECORD).map(([location, value]) => [
+  return listLeaves(payload, MAX_VALUES_PER_RECORD).map(([location, value]) => [
     `${formatPath(location)}=${stringify(value)}`,
     isIdLocation(location) ? ID_WEIGHT : 1,
   ]);
@@ -49,7 +49,7 @@ function listCandidates(first: RunRecord[], second: RunRecord[]): { from: number
     const scores = new Map<number, number>();
     for (const [value, weight] of weighValues(record)) {
       const indexes = holders.get(value) ?? [];
-      if (indexes.length > MOST_RECORDS_PER_VALUE) continue;
+      if (indexes.length > MAX_RECORDS_PER_VALUE) continue;
       for (const to of indexes) scores.set(to, (scores.get(to) ?? 0) + weight);
     }
     return [...scores].map(([to, score]) => ({ from, to, score }));
@@ -98,7 +98,7 @@ export interface ProducerPairs {
 
 export function toSamples({ payloads, count }: ProducerPairs, context: Json): SamplesByVersion {
   const toSample = (payload: Json, i: number): SamplePayload =>
-    i < count ? { payload, context, situation: String(i) } : { payload, context };
+    i < count ? { payload, context, pairLabel: String(i) } : { payload, context };
   return { old: payloads.old.map(toSample), new: payloads.new.map(toSample) };
 }
 

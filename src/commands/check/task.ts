@@ -46,7 +46,7 @@ async function examineBuild(
 }
 
 /** A program that starts for each payload is compared with its own copy on no more pairs than this. */
-const MOST_COSTLY_PAIRS = 10;
+const MAX_PAIRS_IF_SLOW = 10;
 
 /**
  * Most pull requests leave a consumer alone. If its source is the same, and both builds read the real payloads alike,
@@ -57,7 +57,7 @@ async function findUnchangedBuild(base: ExaminedBuild, cell: RoutedCell): Promis
   const build = cell.build.id;
   if (literals.digest === undefined || literals.digest !== (await runners.literals(build)).digest) return undefined;
   const newProber = new Prober(runners, cell.build, 1, 1);
-  for (const { old, next, context } of prober.isCostly ? upgrade.pairs.slice(0, MOST_COSTLY_PAIRS) : upgrade.pairs) {
+  for (const { old, next, context } of prober.isSlow ? upgrade.pairs.slice(0, MAX_PAIRS_IF_SLOW) : upgrade.pairs) {
     for (const payload of equal(old, next) ? [old] : [old, next]) {
       if (!(await prober.areSame(await prober.read(payload, context), await newProber.read(payload, context))))
         return undefined;

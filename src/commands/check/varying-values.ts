@@ -8,13 +8,13 @@ import { formatPath, indexesToWildcards } from '../../base/json/path.js';
 import { isObject, type Json, type JsonObject, setOwn } from '../../base/json/value.js';
 import { listLeaves } from '../../infer/samples.js';
 import {
-  compareSpelling,
+  compareFormats,
   compareTexts,
-  type Draws,
-  respellMoment,
+  convertMoment,
   type TimeSpan,
+  type TwoRuns,
   variesBetweenRuns,
-} from './spelling.js';
+} from './value-formats.js';
 
 /** What each of four runs has at one place: two at the base, and two in the working tree. */
 export type RecordRuns<T = Json> = [old: T, oldAgain: T, next: T, nextAgain: T];
@@ -52,13 +52,13 @@ function renameVaryingKeys(values: Json[]): Json[] {
 
 /** One record: the values of both runs of each version by location, and the new payload, into which old values are written. */
 interface RecordInProgress {
-  oldDraws: Map<string, Draws>;
-  newDraws: Map<string, Draws>;
+  oldValues: Map<string, TwoRuns>;
+  newValues: Map<string, TwoRuns>;
   newHalf: Json;
 }
 
-function listDraws(record: Json, again: Json): Map<string, Draws> {
-  const draws = new Map<string, Draws>();
+function listTwoRuns(record: Json, again: Json): Map<string, TwoRuns> {
+  const draws = new Map<string, TwoRuns>();
   for (const [location, value] of listLeaves(record, Number.POSITIVE_INFINITY)) {
     draws.set(formatPath(location), { location, values: [value, getValue(again, location) ?? value] });
   }
@@ -68,20 +68,20 @@ function listDraws(record: Json, again: Json): Map<string, Draws> {
 /** Copies each value that varies at the base into the new half, if that has the same location. Returns their paths. */
 function copyToSharedKeys(records: RecordInProgress[], span: TimeSpan): string[] {
   const varying = records.flatMap((record) =>
-    [...record.oldDraws].flatMap(([place, before]) => {
-      const after = record.newDraws.get(place);
+    [...record.oldValues].flatMap(([place, before]) => {
+      const after = record.newValues.get(place);
       // Two draws of a small random number may be equal, so a value that varies only in the new runs is kept for a second look.
       if (!after || !(variesBetweenRuns(before, span) || variesBetweenRuns(after, span))) return [];
-      return [{ record, before, after, spelling: compareSpelling(before, after, span) }];
+      return [{ record, before, after, format: compareFormats(before, after, span) }];
     }),
   );
   const paths: string[] = [];
   for (const [path, values] of groupBy(varying, ({ before }) => formatPath(indexesToWildcards(before.location)))) {
     if (!values.some(({ before }) => variesBetweenRuns(before, span))) continue;
-    const mostLookChanged = values.filter(({ spelling }) => spelling === 'maybe-changed').length * 2 > values.length;
-    for (const { record, before, after, spelling } of values) {
-      const isSpeltAlike = spelling === 'same' || (spelling === 'maybe-changed' && !mostLookChanged);
-      const value = isSpeltAlike ? before.values[0] : respellMoment(before.values[0], after.values[0], span);
+    const mostLookChanged = values.filter(({ format }) => format === 'maybe-changed').length * 2 > values.length;
+    for (const { record, before, after, format } of values) {
+      const hasSameFormat = format === 'same' || (format === 'maybe-changed' && !mostLookChanged);
+      const value = hasSameFormat ? before.values[0] : convertMoment(before.values[0], after.values[0], span);
       if (value !== undefined) record.newHalf = withValue(record.newHalf, before.location, value);
     }
     paths.push(path);
@@ -91,27 +91,27 @@ function copyToSharedKeys(records: RecordInProgress[], span: TimeSpan): string[]
 
 /** An id or a time under a new key gets the value that it had under the old one. */
 function copyToNewKeys(record: RecordInProgress, span: TimeSpan): void {
-  const { oldDraws, newDraws } = record;
-  const gone = [...oldDraws].flatMap(([place, draws]) =>
-    !newDraws.has(place) && variesBetweenRuns(draws, span) ? draws : [],
+  const { oldValues, newValues } = record;
+  const gone = [...oldValues].flatMap(([place, draws]) =>
+    !newValues.has(place) && variesBetweenRuns(draws, span) ? draws : [],
   );
-  const added: Draws[] = [];
-  // A new key may repeat the value of an old one, as while both spellings are sent.
+  const added: TwoRuns[] = [];
+  // A new key may repeat the value of an old one, as while a legacy key is still sent.
   const replacements = new Map<Json, Json | undefined>();
-  for (const [place, after] of newDraws) {
+  for (const [place, after] of newValues) {
     if (!variesBetweenRuns(after, span)) continue;
-    if (oldDraws.has(place)) replacements.set(after.values[0], getValue(record.newHalf, after.location));
+    if (oldValues.has(place)) replacements.set(after.values[0], getValue(record.newHalf, after.location));
     else added.push(after);
   }
   for (const after of added) {
     const [value] = after.values;
-    const convert = (before: Draws): Json | undefined =>
-      compareSpelling(before, after, span) === 'same' ? before.values[0] : respellMoment(before.values[0], value, span);
+    const convert = (before: TwoRuns): Json | undefined =>
+      compareFormats(before, after, span) === 'same' ? before.values[0] : convertMoment(before.values[0], value, span);
     if (!replacements.has(value)) {
       const index = gone.findIndex((before) => convert(before) !== undefined);
       const source =
         index < 0
-          ? [...oldDraws.values()].find(({ values }) => respellMoment(values[0], value, span))
+          ? [...oldValues.values()].find(({ values }) => convertMoment(values[0], value, span))
           : gone.splice(index, 1)[0];
       replacements.set(value, source && convert(source));
     }
@@ -123,7 +123,7 @@ function copyToNewKeys(record: RecordInProgress, span: TimeSpan): void {
 export function copyVaryingValues(given: RecordRuns[], span: TimeSpan): { newHalves: Json[]; paths: string[] } {
   const records = given.map((runs): RecordInProgress => {
     const [old, oldAgain, next, nextAgain] = equal(runs[0], runs[1]) ? runs : (renameVaryingKeys(runs) as RecordRuns);
-    return { oldDraws: listDraws(old, oldAgain), newDraws: listDraws(next, nextAgain), newHalf: next };
+    return { oldValues: listTwoRuns(old, oldAgain), newValues: listTwoRuns(next, nextAgain), newHalf: next };
   });
   const paths = copyToSharedKeys(records, span);
   for (const record of records) copyToNewKeys(record, span);

@@ -33,20 +33,20 @@ import { proposeSimpler } from '../../schema/generate/shrink.js';
 import type { Budget, Counterexample, FuzzCell, RefusedAlike } from './answer.js';
 import { type Drift, listDrifts } from './drifts.js';
 
-/** What is done with a valid payload. Those that get any trial but `USUAL` are counted as drifted. */
-export interface PayloadTrial {
+/** What is done with a valid payload. Those that get any test but `USUAL` are counted as drifted. */
+export interface PayloadTest {
   allowed: Allowances;
   zone?: string;
   /** A mistake to make in the payload, and which of its variants. */
   drift?: { apply: Drift; turn: number };
 }
 
-export const USUAL: PayloadTrial = { allowed: GENERATED_ALLOWANCES };
+export const USUAL: PayloadTest = { allowed: GENERATED_ALLOWANCES };
 
-/** A checked payload. To shrink it, the same `trial` is made with a smaller `input`. */
+/** A checked payload. To shrink it, the same `test` is made with a smaller `input`. */
 interface Example {
   input: RunnerInput;
-  trial: PayloadTrial;
+  test: PayloadTest;
   fixture: Fixture;
   found: Judged;
 }
@@ -55,7 +55,7 @@ interface Example {
 export interface FuzzTally extends CellTally, Pick<FuzzCell, 'runs' | 'drifted' | 'unresolved'> {
   examples: Omit<Counterexample, 'count' | 'waived' | 'reproduce'>[];
   /** How many payloads a user's adapter refused, with no schema to say whether they were valid. */
-  unvouched: number;
+  refusedWithoutSchema: number;
 }
 
 /** One in this many preserved payloads is kept, to be drifted later. */
@@ -92,9 +92,9 @@ export class CellRun {
   private readonly unresolved = new Map<string, RefusedAlike>();
   private readonly driftSources: { input: RunnerInput; reading: Result }[] = [];
   private drifted = 0;
-  private unvouched = 0;
+  private refusedWithoutSchema = 0;
   /** In a `dual-field` cell this adds the legacy keys. In any other it changes nothing. */
-  private readonly addLegacyKeys: (plain: Json) => Json;
+  private readonly addLegacyKeys: (withoutLegacy: Json) => Json;
 
   /** `edgeCount` says how many edge cases come before the random payloads. */
   constructor(
@@ -107,7 +107,7 @@ export class CellRun {
     const older = cell.project.scenarios
       .map(({ payloads }) => getOwn(payloads, cell.build.reads))
       .find((payload) => payload !== undefined);
-    this.addLegacyKeys = (plain) => phase?.addLegacyKeys(plain, older) ?? plain;
+    this.addLegacyKeys = (withoutLegacy) => phase?.addLegacyKeys(withoutLegacy, older) ?? withoutLegacy;
   }
 
   /** The inputs as this cell is sent them. */
@@ -120,17 +120,17 @@ export class CellRun {
   async count(
     inputs: readonly RunnerInput[],
     judged: readonly (Judged | undefined)[],
-    trial: PayloadTrial,
+    test: PayloadTest,
   ): Promise<void> {
     for (let i = 0; i < inputs.length; i++) {
       const input = inputs[i] as RunnerInput;
       const found = judged[i];
       if (found && wasAbandoned(found)) continue;
-      if (trial === USUAL) this.countUsual(input, found);
+      if (test === USUAL) this.countUsual(input, found);
       else this.drifted++;
-      if (trial.zone) this.tally.secondZoneCount = (this.tally.secondZoneCount ?? 0) + 1;
+      if (test.zone) this.tally.secondZoneCount = (this.tally.secondZoneCount ?? 0) + 1;
       if (!found || found.verdict.ok) continue;
-      const cause = this.countFailure(this.makeValidExample(input, trial, found));
+      const cause = this.countFailure(this.makeValidExample(input, test, found));
       if (cause.count === 1) await confirmFailedCheck(this.runners, this.cell, input, found);
     }
   }
@@ -162,14 +162,14 @@ export class CellRun {
 
   /** Shrinks a counterexample for each cause, puts it into words, and returns the cell's tally. */
   async finish(accepts: (payload: Json) => boolean, budget: Budget): Promise<FuzzTally> {
-    const { runners, tally, driftCounts, drifted, unvouched } = this;
+    const { runners, tally, driftCounts, drifted, refusedWithoutSchema } = this;
     const causes = this.causes.all();
     const examples: FuzzTally['examples'] = [];
     for (const [key, cause] of causes.entries) {
       let example = this.firstFailures.get(key)?.example as Example;
       // A hang is not shrunk, since each try would cost a whole time limit.
       if (!cause.lost && !runners.describeAbandoned())
-        example = await runners.runInTimeZone(example.trial.zone, () => this.shrink(example, key, accepts, budget));
+        example = await runners.runInTimeZone(example.test.zone, () => this.shrink(example, key, accepts, budget));
       const explained = this.explain(example);
       examples.push(explained);
       Object.assign(cause, explained.problem);
@@ -177,7 +177,7 @@ export class CellRun {
     }
     const { build, version, claim, line } = this.cell;
     const names = { build: build.id, reads: build.reads, version, claim, line };
-    const counts = { ...tally, causes, driftCounts, runs: countPayloads(tally), drifted, unvouched };
+    const counts = { ...tally, causes, driftCounts, runs: countPayloads(tally), drifted, refusedWithoutSchema };
     return { ...names, ...counts, mustPreserve: true, examples, unresolved: [...this.unresolved.values()] };
   }
 
@@ -188,7 +188,7 @@ export class CellRun {
     const { result } = found.run;
     if (isRefusal(result)) {
       this.countRefusal(input.payload, result.message);
-      if (found.rule.mayBeInvalid) this.unvouched++;
+      if (found.rule.mayBeInvalid) this.refusedWithoutSchema++;
     } else if (isKept && found.verdict.outcome === 'preserved') this.driftSources.push({ input, reading: result });
   }
 
@@ -204,7 +204,7 @@ export class CellRun {
 
   /** Counts a failure, and returns its cause. */
   private countFailure(example: Example): Cause {
-    const { trial, fixture } = example;
+    const { test, fixture } = example;
     const failure = this.describeFailure(example);
     let key = makeCauseKey(failure);
     if (!this.firstFailures.has(key)) {
@@ -215,9 +215,9 @@ export class CellRun {
     }
     // It is put into words once it has been shrunk.
     const cause = this.causes.add(key, () => ({ code: failure.code, message: '', hint: '' }), failure);
-    if (trial === USUAL) this.trackShare(cause);
+    if (test === USUAL) this.trackShare(cause);
     else if (fixture.kind === 'valid') cause.outsideSample = (cause.outsideSample ?? 0) + 1;
-    if (trial.zone) cause.inSecondZone = (cause.inSecondZone ?? 0) + 1;
+    if (test.zone) cause.inSecondZone = (cause.inSecondZone ?? 0) + 1;
     return cause;
   }
 
@@ -257,7 +257,7 @@ export class CellRun {
     while (tried.size < budget.shrinks) {
       const inputs = take(candidates, budget.shrinkBatch).map((payload) => ({ payload, context }));
       if (inputs.length === 0) break;
-      const smaller = (await this.repeatTrial(inputs, example.trial)).find(hasSameCause);
+      const smaller = (await this.repeatTest(inputs, example.test)).find(hasSameCause);
       if (!smaller) continue;
       best = smaller;
       candidates = proposeUntried(best.input.payload, accepts, tried);
@@ -265,17 +265,17 @@ export class CellRun {
     return best;
   }
 
-  /** Makes a trial with other payloads. It leaves out those that have no reference, or cannot be drifted. */
-  private async repeatTrial(inputs: readonly RunnerInput[], trial: PayloadTrial): Promise<Example[]> {
+  /** Repeats a test with other payloads. It leaves out those that have no reference, or cannot be drifted. */
+  private async repeatTest(inputs: readonly RunnerInput[], test: PayloadTest): Promise<Example[]> {
     const getSent = (): readonly RunnerInput[] => this.toSentInputs(inputs);
-    const [judged = []] = await checkValidPayloads(this.runners, [this.cell], inputs, getSent, trial.allowed);
+    const [judged = []] = await checkValidPayloads(this.runners, [this.cell], inputs, getSent, test.allowed);
     const examples: Example[] = [];
     for (const [i, input] of inputs.entries()) {
       const found = judged[i];
       if (!found) continue;
-      if (!trial.drift) examples.push(this.makeValidExample(input, trial, found));
+      if (!test.drift) examples.push(this.makeValidExample(input, test, found));
       else if (found.verdict.ok && found.verdict.outcome === 'preserved') {
-        const drifted = await this.checkDrifted(input, trial, found.run.result);
+        const drifted = await this.checkDrifted(input, test, found.run.result);
         if (drifted) examples.push(drifted);
       }
     }
@@ -287,35 +287,36 @@ export class CellRun {
   }
 
   /** `reading` is what the build made of the payload before it drifted. */
-  private async checkDrifted(input: RunnerInput, trial: PayloadTrial, reading: Result): Promise<Example | undefined> {
+  private async checkDrifted(input: RunnerInput, test: PayloadTest, reading: Result): Promise<Example | undefined> {
     const { runners, cell, addLegacyKeys } = this;
-    const { payload: plain, context } = input;
-    const origin = { project: cell.project, version: cell.version, plain, addLegacyKeys };
-    const fixture = trial.drift?.apply(origin, trial.drift.turn);
-    const found = fixture && (await checkFixture(runners, cell, fixture, makeDriftBaseline(plain, reading, context)));
-    return found && { input, trial, fixture, found };
+    const { payload: withoutLegacy, context } = input;
+    const origin = { project: cell.project, version: cell.version, withoutLegacy, addLegacyKeys };
+    const fixture = test.drift?.apply(origin, test.drift.turn);
+    const found =
+      fixture && (await checkFixture(runners, cell, fixture, makeDriftBaseline(withoutLegacy, reading, context)));
+    return found && { input, test, fixture, found };
   }
 
-  private makeValidExample(input: RunnerInput, trial: PayloadTrial, found: Judged): Example {
+  private makeValidExample(input: RunnerInput, test: PayloadTest, found: Judged): Example {
     const { addLegacyKeys, cell } = this;
-    const plain = input.payload;
+    const withoutLegacy = input.payload;
     const fixture: Fixture = {
       kind: 'valid',
       field: undefined,
       variant: null,
-      plain,
+      withoutLegacy,
       // Most failing payloads are only counted, so these are worked out on demand.
       get payload() {
-        return addLegacyKeys(plain);
+        return addLegacyKeys(withoutLegacy);
       },
-      get situation() {
-        return `on ${show(closeEmbeddedJson(cell.project, cell.version, addLegacyKeys(plain)))}`;
+      get description() {
+        return `on ${show(closeEmbeddedJson(cell.project, cell.version, addLegacyKeys(withoutLegacy)))}`;
       },
     };
-    return { input, trial, fixture, found };
+    return { input, test, fixture, found };
   }
 
-  private explain({ input, trial: { drift, zone }, fixture, found }: Example): FuzzTally['examples'][number] {
+  private explain({ input, test: { drift, zone }, fixture, found }: Example): FuzzTally['examples'][number] {
     const context = equal(input.context, defaultContext(this.cell.project)) ? undefined : input.context;
     const { message, ...problem } = explainFailure(this.cell, fixture, found) as Problem;
     const conditions = [context !== undefined && `the context ${show(context)}`, zone && `TZ=${zone}`].filter(Boolean);

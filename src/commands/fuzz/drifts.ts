@@ -37,12 +37,17 @@ type Mutation = (origin: FixtureSource, target: FieldValue) => Fixture[];
 const renameKey: Mutation = (origin, target) => {
   const { field, location, value } = target;
   const key = location.at(-1);
-  if (typeof key !== 'string' || field.optional || field.default || !isRemovable(target, origin.plain)) return [];
+  if (typeof key !== 'string' || field.optional || field.default || !isRemovable(target, origin.withoutLegacy))
+    return [];
   // If a codec can do without this key, renaming it loses nothing.
   if (makeAbsentFixtures(origin, target, 'missing').length === 0 && value !== null) return [];
   const name = `${key}_renamed`;
-  const plain = withValue(withoutPath(origin.plain, location), [...location.slice(0, -1), name], value as Json);
-  const fixture = makeFieldFixture(origin, target, 'missing', plain, `when ${quotePath(location)} is renamed`);
+  const withoutLegacy = withValue(
+    withoutPath(origin.withoutLegacy, location),
+    [...location.slice(0, -1), name],
+    value as Json,
+  );
+  const fixture = makeFieldFixture(origin, target, 'missing', withoutLegacy, `when ${quotePath(location)} is renamed`);
   return [{ ...fixture, addedKeys: [name] }];
 };
 
@@ -59,17 +64,17 @@ function retype(payload: Json, at: Location): Json {
 const retypeValue: Mutation = (origin, target) => {
   const { field, location, value, keys } = target;
   if (isAbsent(value, target.place) || !holdsNumber(origin, target)) return [];
-  const sent = origin.addLegacyKeys(origin.plain);
+  const sent = origin.addLegacyKeys(origin.withoutLegacy);
   const old = getDualPhase(origin.project, origin.version).findAlias(field)?.old;
   const legacyLocations = old ? expandKeys(sent, old, keys).map((item) => fillWildcards(old.path, item)) : [];
-  const situation = `when ${quotePath(location)} is ${typeof value === 'string' ? 'a number' : 'text'}`;
-  const fixture = makeFieldFixture(origin, target, 'retyped', retype(origin.plain, location), situation);
+  const description = `when ${quotePath(location)} is ${typeof value === 'string' ? 'a number' : 'text'}`;
+  const fixture = makeFieldFixture(origin, target, 'retyped', retype(origin.withoutLegacy, location), description);
   return [{ ...fixture, payload: [location, ...legacyLocations].reduce(retype, sent) }];
 };
 
 /** Reverses the keys of each object that is known to have fixed keys. In a map, the order may be data. */
 const reverseKeys: Drift = (origin) => {
-  const { project, version, plain, addLegacyKeys } = origin;
+  const { project, version, withoutLegacy, addLegacyKeys } = origin;
   const schema = getVersionSchema(project, version);
   const knownRecords = new Set(listRecordLocations(origin).map(formatPath));
   const isRecord = (at: Location): boolean =>
@@ -83,7 +88,12 @@ const reverseKeys: Drift = (origin) => {
     const entries = Object.entries(value).map(([key, child]) => [key, reverse(child, [...at, key])]);
     return Object.fromEntries(isRecord(at) ? entries.reverse() : entries);
   };
-  return makeWholeFixture('valid', reverse(addLegacyKeys(plain)), plain, 'when its keys are in another order');
+  return makeWholeFixture(
+    'valid',
+    reverse(addLegacyKeys(withoutLegacy)),
+    withoutLegacy,
+    'when its keys are in another order',
+  );
 };
 
 const addUnknownKey: Drift = (origin, turn) => {
@@ -102,9 +112,11 @@ export function listDrifts({ project, version, claim }: RoutedCell): Drift[] {
       renameKey,
       retypeValue,
     ];
-    // In a `dual-field` cell the build sees only one spelling. With no conflict policy, nothing is required.
+    // In a `dual-field` cell the build reads only the legacy key. With no conflict policy, nothing is required.
     if (field.conflict && claim !== 'dual-field' && dual.findAlias(field))
-      mutations.push((origin, target) => makeConflictFixtures(origin, target, dual, dual.addLegacyKeys(origin.plain)));
+      mutations.push((origin, target) =>
+        makeConflictFixtures(origin, target, dual, dual.addLegacyKeys(origin.withoutLegacy)),
+      );
     return mutations;
   };
   const fieldDrifts = project.fields.flatMap((field) => {
@@ -113,7 +125,7 @@ export function listDrifts({ project, version, claim }: RoutedCell): Drift[] {
     return listMutations(field, place).map(
       (mutate): Drift =>
         (origin, turn) => {
-          const targets = listFieldValues({ ...project, fields: [field] }, version, origin.plain);
+          const targets = listFieldValues({ ...project, fields: [field] }, version, origin.withoutLegacy);
           const target = pick(targets, turn);
           return target && pick(mutate(origin, target), Math.floor(turn / targets.length));
         },

@@ -78,9 +78,9 @@ function countUnjudged(tallies: readonly FuzzTally[]): number {
 function listRisks(outputs: readonly FuzzOutput[], tallies: readonly FuzzTally[], unjudged: number): Risk[] {
   // Several consumers' tasks may share a version, whose risks are said once.
   const risks = [...new Map(outputs.map((output) => [output.cells[0]?.version, output.risks])).values()].flat();
-  for (const { build, version, unvouched } of tallies) {
-    if (unvouched === 0) continue;
-    const payloads = formatCount(unvouched, `generated ${version} payload`);
+  for (const { build, version, refusedWithoutSchema } of tallies) {
+    if (refusedWithoutSchema === 0) continue;
+    const payloads = formatCount(refusedWithoutSchema, `generated ${version} payload`);
     const message = `An adapter for ${build} refused ${payloads}, and ${version} has no schema to say whether they are valid`;
     risks.push({ code: 'refused-unvouched', message });
   }

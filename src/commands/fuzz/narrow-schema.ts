@@ -43,10 +43,7 @@ function listCurrenciesToTry(field: Field, path: Path, samples: readonly Json[])
   ];
 }
 
-/**
- * Limits a quantity that the schema does not: a time to the years 1900 to 9999, and an amount to what a double holds
- * exactly.
- */
+/** Limits for a quantity that has none: the years 1900 to 9999 for a time, and exact doubles for an amount. */
 function chooseRange(field: Field, place: Place): [number, number] | undefined {
   const sizes = Object.values(field.at).map((other) => Math.abs(Number(findUnitSize(other, other.currency ?? 'KWD'))));
   const size = Math.abs(Number(findUnitSize(place, place.currency ?? 'KWD')));
@@ -70,10 +67,7 @@ function makeLocalTimePattern({ layouts }: Place): string {
 /** A schema cannot describe only the last item of a list, so the constraint goes on every item. */
 const inEveryItem = (path: Path): Path => path.map((step) => (step === -1 ? EVERY_ITEM : step));
 
-/**
- * The samples' values that a constraint may wrongly exclude: local times outside the pattern, and a list's earlier
- * items.
- */
+/** Sample values that a constraint may wrongly exclude: local times in another layout, and a list's earlier items. */
 function listSampleValues(samples: readonly Json[], { path, unit }: Place): Json[] {
   const isTooNarrow = unit === 'local' || path.includes(-1);
   return isTooNarrow
@@ -88,10 +82,7 @@ function withExceptions(constraint: SchemaNode, exceptions: Json[]): SchemaNode 
   return exceptions.length > 0 ? { anyOf: [constraint, { enum: [...distinct(exceptions)] }] } : constraint;
 }
 
-/**
- * Makes a constraint from what a field declares and its schema does not say. Whether null is allowed is left to the
- * schema.
- */
+/** A constraint for what a field declares and its schema does not. The schema alone decides about null. */
 function makeConstraint(field: Field, place: Place, nodes: SchemaNode[], inferred: boolean): SchemaNode {
   const hasKeyword = (...keywords: (keyof SchemaNode)[]): boolean =>
     nodes.some((node) => keywords.some((k) => node[k] !== undefined));

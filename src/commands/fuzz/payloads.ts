@@ -31,7 +31,7 @@ export interface PayloadSource {
   /** The scenarios' own payloads, and then the edge cases. */
   systematic: Iterator<Json>;
   /** Payloads with a constant from the code. The inferred schema refuses them, but they may well be valid. */
-  unvouched: Variant[];
+  possiblyValid: Variant[];
   /** It ends only if no more can be found. */
   random: Iterator<Json>;
   /** Whether a payload, such as a shrunk one, is one that could have been generated. */
@@ -87,9 +87,9 @@ export function makePayloadSource(
   // A schema may list the legacy keys too, and random values for those would conflict with the new keys. So they are
   // removed, or made to agree if the schema requires them.
   const fixLegacyKeys = (payload: Json): Json | undefined => {
-    const plain = dual.removeLegacyKeys(payload);
-    if (accepts(plain)) return plain;
-    const agreeing = dual.aliases.length > 0 ? dual.addLegacyKeys(plain, payload) : undefined;
+    const withoutLegacy = dual.removeLegacyKeys(payload);
+    if (accepts(withoutLegacy)) return withoutLegacy;
+    const agreeing = dual.aliases.length > 0 ? dual.addLegacyKeys(withoutLegacy, payload) : undefined;
     return agreeing !== undefined && accepts(agreeing) ? agreeing : undefined;
   };
 
@@ -97,7 +97,7 @@ export function makePayloadSource(
   const withOptionalKeys = take(randomPayloads(bundle, samples, 0), 12);
   const variants = applyConstants(project, version, [...samples.slice(0, 5), ...withOptionalKeys], constants);
   const valid = variants.filter(({ payload }) => fixLegacyKeys(payload) !== undefined);
-  const isUnvouched = (variant: Variant): boolean =>
+  const isPossiblyValid = (variant: Variant): boolean =>
     typeof variant.value === 'string' &&
     variant.value !== '' &&
     constants.includes(variant.value) &&
@@ -122,7 +122,7 @@ export function makePayloadSource(
   const random = randomPayloads(bundle, samples, seed);
   return {
     origin,
-    unvouched: origin === 'scenarios' ? variants.filter(isUnvouched) : [],
+    possiblyValid: origin === 'scenarios' ? variants.filter(isPossiblyValid) : [],
     systematic: distinct(generateEdgeCases()),
     random: keepValid(random, (payload) => (also || dual.hasLegacyKeys(payload) ? fixLegacyKeys(payload) : payload)),
     accepts,

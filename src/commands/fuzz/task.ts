@@ -20,7 +20,7 @@ import type { Result } from '../../runners/result.js';
 import type { RunnerInput } from '../../runners/runner.js';
 import type { Runners } from '../../runners/runners.js';
 import { BUDGETS, type Pace } from './answer.js';
-import { CellRun, type FuzzTally, type PayloadTrial, USUAL } from './cell-run.js';
+import { CellRun, type FuzzTally, type PayloadTest, USUAL } from './cell-run.js';
 import { makePayloadSource, type PayloadSource } from './payloads.js';
 import { listConstants, SECOND_ZONE, type Variant, withZoneSensitiveTimes } from './values.js';
 
@@ -143,10 +143,10 @@ export async function fuzzVersion(runners: Runners, task: FuzzTask, channel: Tas
   const cells = new Map<RoutedCell, CellRun>();
   for (const cell of routed)
     cells.set(cell, new CellRun(runners, cell, await loadCodeWords(runners, cell), edges.length));
-  const checkBatch = async (inputs: readonly RunnerInput[], trial: PayloadTrial): Promise<void> => {
+  const checkBatch = async (inputs: readonly RunnerInput[], test: PayloadTest): Promise<void> => {
     const getSent = (cell: RoutedCell): readonly RunnerInput[] => (cells.get(cell) as CellRun).toSentInputs(inputs);
-    const judged = await checkValidPayloads(runners, routed, inputs, getSent, trial.allowed);
-    for (const [i, cell] of [...cells.values()].entries()) await cell.count(inputs, judged[i] ?? [], trial);
+    const judged = await checkValidPayloads(runners, routed, inputs, getSent, test.allowed);
+    for (const [i, cell] of [...cells.values()].entries()) await cell.count(inputs, judged[i] ?? [], test);
   };
 
   runners.limitLostCalls(VALID_HANG_LIMITS);
@@ -180,8 +180,8 @@ export async function fuzzVersion(runners: Runners, task: FuzzTask, channel: Tas
   let abandoned = runners.describeAbandoned();
   if (!abandoned) {
     runners.limitLostCalls(EXTRA_HANG_LIMITS);
-    const unvouched = source.unvouched.slice(0, budget.extras);
-    const recognised = home ? await pickRecognised(runners, home, unvouched, contexts[0] as Json) : [];
+    const possiblyValid = source.possiblyValid.slice(0, budget.extras);
+    const recognised = home ? await pickRecognised(runners, home, possiblyValid, contexts[0] as Json) : [];
     await checkBatch(recognised, { allowed: { ...USUAL.allowed, mayRefuse: true } });
     const zoned = pickForSecondZone(first, source, early, budget.extras);
     if (zoned.length > 0)

@@ -71,9 +71,9 @@ export function withZoneSensitiveTimes(project: Project, version: string, payloa
     );
 }
 
-const MOST_PLACES = 60;
-const MOST_PAYLOADS = 3000;
-const LONGEST_REPEATED_VALUE = 300;
+const MAX_PLACES = 60;
+const MAX_PAYLOADS = 3000;
+const MAX_REPEATED_LENGTH = 300;
 /** Code often converts a value before it compares it, so a constant is also tried times each of these. */
 const UNIT_FACTORS = ['100', '0.01', '1000', '0.001', '60'];
 
@@ -127,14 +127,14 @@ function listSamplePlaces(project: Project, version: string, samples: readonly J
     const targets = listFieldValues(project, version, sample);
     for (const [location, value] of walkValues(sample)) {
       const key = formatPath(indexesToWildcards(location));
-      if (samplePlaces.size > 20 * MOST_PLACES) break;
+      if (samplePlaces.size > 20 * MAX_PLACES) break;
       if (samplePlaces.has(key) || value === null || typeof value === 'boolean') continue;
       if (isObject(value) && !isMap(location)) continue;
       const target = targets.find((other) => formatPath(other.location) === formatPath(location));
       samplePlaces.set(key, { sample, location, value, target });
     }
   }
-  return [...samplePlaces.values()].sort((a, b) => Number(!a.target) - Number(!b.target)).slice(0, MOST_PLACES);
+  return [...samplePlaces.values()].sort((a, b) => Number(!a.target) - Number(!b.target)).slice(0, MAX_PLACES);
 }
 
 /** Reads a constant as each other version would write the field, and converts it: 5 dollars gives 500 cents. */
@@ -153,7 +153,7 @@ function convertFromOtherVersions(literal: Json, { sample, target }: SamplePlace
 
 /** A list or a text that is as long as the constant says, and one that is longer by one. */
 function repeatToLength(length: number, value: Json[] | string): Json[] {
-  if (!Number.isInteger(length) || length <= 1 || length >= LONGEST_REPEATED_VALUE || value.length === 0) return [];
+  if (!Number.isInteger(length) || length <= 1 || length >= MAX_REPEATED_LENGTH || value.length === 0) return [];
   const items = Array.from({ length: length + 1 }, (_, i) => value[i % value.length] as Json);
   return [items.slice(0, -1), items].map((some) => (Array.isArray(value) ? some : some.join('')));
 }
@@ -204,7 +204,7 @@ export function applyConstants(project: Project, version: string, samples: Json[
   const samplePlaces = listSamplePlaces(project, version, samples);
   const variants: Variant[] = [];
   for (const literal of constants) {
-    if (variants.length >= MOST_PAYLOADS) break;
+    if (variants.length >= MAX_PAYLOADS) break;
     for (const place of samplePlaces) {
       const { sample, location, target } = place;
       const isEnum = target?.place.values !== undefined;
@@ -224,8 +224,7 @@ export function* combineConstants(valid: readonly Variant[], random: Iterator<Js
   for (const [i, { payload, location, value }] of firsts.entries()) {
     for (const second of firsts.slice(0, i))
       if (!overlaps(location, second.location)) yield withValue(payload, second.location, second.value);
-    // The seventh is drawn and dropped. Drawing fewer would change the payloads that each seed gives.
-    for (const other of take(random, 7).slice(0, 6))
+    for (const other of take(random, 6))
       if (getValue(other, location) !== undefined) yield withValue(other, location, value);
   }
 }

@@ -16,8 +16,8 @@ import { listAliasesInUse } from '../run/findings.js';
 import type { BlindSpot } from './answer.js';
 import type { GateEvidence } from './evidence.js';
 
-/** The cure for each risk of `impact` which means that it did not look everywhere. */
-const CURE_BY_IMPACT_RISK: Readonly<Record<string, string>> = {
+/** The hint for each risk of `impact` which means that it did not look everywhere. */
+const HINT_BY_IMPACT_RISK: Readonly<Record<string, string>> = {
   'search-cut-short': 'Add scenarios for the cases that matter.',
   'unopened-json': 'List its path under embedded in each version that keeps JSON there.',
 };
@@ -118,7 +118,7 @@ function* findUntestedChanges({ findings, changes, risks }: ImpactAnswer, to: st
     yield { code, about, message, hint: code === 'unknown-member' ? memberHint : hint };
   }
   for (const { code, message } of risks) {
-    const hint = getOwn(CURE_BY_IMPACT_RISK, code);
+    const hint = getOwn(HINT_BY_IMPACT_RISK, code);
     if (hint) yield { code, about: to, message, hint };
   }
 }

@@ -89,8 +89,8 @@ export function judgeCoverage({ project, impact }: GateEvidence, gate: RetiredAn
     return failed(`${formatCount(misread.length, 'change is', 'changes are')} misread`, listMessages(blocking), next);
   }
   if (blocking.length > 0) {
-    const cure = 'Mend each as its blind spot says, or accept it under gate.accept.';
-    return failed('Some changes could not be tested', listMessages(blocking), cure);
+    const hint = 'Mend each as its blind spot says, or accept it under gate.accept.';
+    return failed('Some changes could not be tested', listMessages(blocking), hint);
   }
   const changes = impact.changes.filter(({ kind }) => kind !== 'differs');
   const read = changes.filter(({ readBy }) => readBy.length > 0).length;

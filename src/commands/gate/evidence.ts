@@ -26,7 +26,7 @@ import type { ProducerResult } from '../verify/tally.js';
 import type { ConditionId, GateAnswer } from './answer.js';
 
 export interface GateOptions extends SessionOptions, Pick<FuzzOptions, 'runs' | 'seed'>, Pick<ReplayOptions, 'jobs'> {
-  /** The version that producers would send, alone and with no old spellings. */
+  /** The version that producers would send, alone and with no legacy keys. */
   to: string;
   /** Conditions to leave unchecked. The answer shows them as skipped. */
   skip?: readonly Exclude<ConditionId, 'matrix'>[] | undefined;

@@ -51,15 +51,15 @@ export function judgeMatrix(evidence: GateEvidence, retired: string[]): Conditio
       `Add a ${to} payload from the real producer to a scenario that has an expect.`,
     );
   }
-  // If the scenarios still carry the old spellings, a new build could hold only because it reads those.
-  const needingOldKeys = cells.filter(
+  // If the scenarios still carry the legacy keys, a new build could hold only because it reads those.
+  const needingLegacyKeys = cells.filter(
     (cell) => cell.version === to && cell.reads === to && cell.needsOldSpellings && !retired.includes(cell.build),
   );
-  if (needingOldKeys.length > 0) {
-    const builds = needingOldKeys.map(({ build }) => build);
+  if (needingLegacyKeys.length > 0) {
+    const builds = needingLegacyKeys.map(({ build }) => build);
     return failed(
       `${listWithVerb(builds, 'is', 'are')} not shown to read ${to} without the old spellings`,
-      needingOldKeys.flatMap(({ bareReason }) => bareReason ?? []),
+      needingLegacyKeys.flatMap(({ bareReason }) => bareReason ?? []),
       `Take the old spellings out of the scenarios' ${to} payloads, and mend what "fourcell run" then finds.`,
     );
   }
@@ -122,7 +122,7 @@ export function findExposure({ project, run, to }: GateEvidence, misreadings: re
       exposure.reasons.push(`${id} reads the scenarios bare, but not every ${to} payload: ${misreading.message}`);
     }
     const route = project.adapters.filter(({ name }) => cell?.route.includes(name));
-    // An adapter that itself reads the old spellings is no protection once they are gone.
+    // An adapter that itself reads the legacy keys is no protection once they are gone.
     const isAdapted = cell?.claim === 'adapter' && !cell.needsOldSpellings && route.length > 0;
     if (isAdapted && route.every(({ deployed }) => deployed)) {
       exposure.trusted.push(...route.map(({ name, deployed }) => `adapter ${name} is deployed for ${id}: ${deployed}`));

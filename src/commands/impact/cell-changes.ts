@@ -13,7 +13,7 @@ import { countVerdict, emptyTally } from '../../engine/evidence/tally.js';
 import type { RoutedCell } from '../../engine/judge/cells.js';
 import type { ChangeKind, PathChange } from '../../infer/changes.js';
 import { NEW, OLD } from '../../infer/columns.js';
-import { getDraftPath, sketchField, toRawField } from '../../infer/fields.js';
+import { getDraftPath, guessFieldFromChange, toRawField } from '../../infer/fields.js';
 import { findValues } from '../../infer/profile.js';
 import { hasAffectedKind } from '../../infer/reshape.js';
 import { closeEmbeddedJson } from '../../project/fields/embedded.js';
@@ -27,7 +27,7 @@ import type { CellExamination } from './examine.js';
 import type { Observation } from './prober.js';
 import type { Misreading, ProbedBuild, SamplePayload, Upgrade } from './trial.js';
 
-const CURES: Readonly<Record<ChangeKind, string>> = {
+const HINTS: Readonly<Record<ChangeKind, string>> = {
   removed: 'Make the code read the value from its new place, or do without it.',
   added: 'Make the code ignore keys that it does not know.',
   retyped: 'Make the code accept both forms.',
@@ -75,7 +75,8 @@ export function describeEffect(misreading: Misreading, isRecorded: boolean = fal
   if (isRefusal(result))
     return `refused (${quote(result.message)})${isRefusal(expected) ? ', but only after making other calls' : ''}`;
   if (result.kind !== 'reading' || expected.kind !== 'reading') {
-    return `accepted a payload that it ${isRefusal(expected) ? 'refused' : 'failed on'} before (${quote('message' in expected ? expected.message : '')})`;
+    const earlier = isRefusal(expected) ? 'refused' : 'failed on';
+    return `accepted a payload that it ${earlier} before (${quote('message' in expected ? expected.message : '')})`;
   }
   const all = [...differences(expected.reading, result.reading)];
   const difference = all.find(({ location }) => overlaps(location, part)) ?? all[0];
@@ -93,10 +94,10 @@ function describeMisreading(
 ): Problem {
   const { run, result } = misreading.after;
   const cause = describeChange(change, movedTo, cell.version, misreading);
-  let otherCure = 'To test an adapter instead, give the same arguments to "fourcell init".';
-  if (cell.project.file !== '') otherCure = 'Or bridge it with an adapter.';
-  else if (cell.consumer.builds.length > 1) otherCure = 'Or keep sending the old form.';
-  const hint = `${CURES[change.kind]} ${otherCure}`;
+  let otherHint = 'To test an adapter instead, give the same arguments to "fourcell init".';
+  if (cell.project.file !== '') otherHint = 'Or bridge it with an adapter.';
+  else if (cell.consumer.builds.length > 1) otherHint = 'Or keep sending the old form.';
+  const hint = `${HINTS[change.kind]} ${otherHint}`;
   if (misreading.hasNoExpectedReading) {
     return {
       code: 'unknown-member',
@@ -116,7 +117,7 @@ function describeMisreading(
 export function describeNeedOfNewPayload(cell: RoutedCell, change: PathChange, misreading: Misreading): Problem {
   const effect = describeEffect({ ...misreading, before: misreading.after, after: misreading.before });
   const message = `On the old payload, ${cell.build.id} ${effect}: ${describeChange(change, undefined, cell.version, misreading)}`;
-  return { code: 'change-misread', message, hint: CURES.retyped };
+  return { code: 'change-misread', message, hint: HINTS.retyped };
 }
 
 function describeStaleRead(build: Build, path: string, movedTo: string | undefined): Problem {
@@ -138,7 +139,7 @@ export interface ChangeInCell
 /** The fields that say how a change converts: those that the pairs confirm, or else a guess from names and sizes. */
 export function listFieldsFor(change: PathChange, guessed: readonly Field[]): Field[] {
   const confirmed = guessed.filter((field) => contains(change.node.path, getDraftPath(field, OLD)));
-  return confirmed.length > 0 ? confirmed : [sketchField(change) ?? []].flat();
+  return confirmed.length > 0 ? confirmed : [guessFieldFromChange(change) ?? []].flat();
 }
 
 /** Where a removed key went. The values of a pair tell that better than names do. */
@@ -231,6 +232,13 @@ function writeDeclaration(change: PathChange, guessed: readonly Field[], { from,
   return lines.join('\n') || undefined;
 }
 
+const PROBLEM_BY_OUTCOME = {
+  wrong: 'wrong-reading',
+  error: 'error',
+  rejected: 'refused',
+  unresolved: 'refused',
+} as const;
+
 /** Gathers the entries of one cell, and counts its outcomes. */
 export class CellRecorder {
   readonly changes: ChangeInCell[] = [];
@@ -307,7 +315,7 @@ export class CellRecorder {
     const { before, after } = misreading;
     const { kind } = after.result;
     const outcome = kind === 'reading' || kind === 'model' ? 'wrong' : kind;
-    const verdict = failing(outcome, outcome === 'wrong' ? 'wrong-reading' : outcome === 'error' ? 'error' : 'refused');
+    const verdict = failing(outcome, PROBLEM_BY_OUTCOME[outcome]);
     const judged: Judged = { rule: { kind: 'preserve', expected: before.result }, run: after.run, verdict };
     const fixture = { kind: 'change', field: undefined, changed: change.node.path } as const;
     const failure = describeFailure('impact', cell, fixture, judged, { code: problem.code });

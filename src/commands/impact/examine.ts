@@ -6,7 +6,7 @@ import { type Json, jsonType } from '../../base/json/value.js';
 import { assertStarted } from '../../engine/checks/survey.js';
 import type { RoutedCell } from '../../engine/judge/cells.js';
 import { isSameApartFromEcho, judge, makeUpMember } from '../../engine/judge/judge.js';
-import { foldSpelling, type PathChange } from '../../infer/changes.js';
+import { isSameWord, type PathChange } from '../../infer/changes.js';
 import { applyEdits, countValues, findValues, type Profile } from '../../infer/profile.js';
 import { hasAffectedKind } from '../../infer/reshape.js';
 import type { Field } from '../../project/fields/field.js';
@@ -17,11 +17,11 @@ import { FollowProbe } from './follows.js';
 import { narrowDown } from './halving.js';
 import { EditedPairs, guessReadFields, testRealPairs } from './pairs.js';
 import { type Observation, Prober } from './prober.js';
-import { listPaths, REMOVE, ReadSearch, type SearchStart } from './reads.js';
+import { listPaths, REMOVE, ReadSearch, type Situation } from './reads.js';
 import { breaksDown, ShapeTests } from './shapes.js';
 import { type ProbedBuild, Trial, type Upgrade } from './trial.js';
 
-const MOST_MEMBERS = 50;
+const MAX_MEMBERS = 50;
 
 /** Reads the situation in the new shape, with a value at the changed path, or with none. */
 type ReadWith = (value: Json | undefined) => Promise<Observation>;
@@ -50,7 +50,7 @@ async function testAbsentOrNull(
 async function testNewEnumMembers(
   trial: Trial,
   change: PathChange,
-  situation: SearchStart,
+  situation: Situation,
   readWith: ReadWith,
 ): Promise<void> {
   const { node, gained = [], lost = [] } = change;
@@ -59,9 +59,8 @@ async function testNewEnumMembers(
   const isInPair = (member: Json): boolean =>
     upgrade.hasSurePairs &&
     upgrade.pairs.some(({ next }) => findValues(node, next).some((value) => equal(value, member)));
-  const isNew = (member: Json): boolean =>
-    !lost.some((other) => foldSpelling(other) === foldSpelling(member)) && !isInPair(member);
-  for (const member of gained.slice(0, MOST_MEMBERS).filter(isNew)) {
+  const isNew = (member: Json): boolean => !lost.some((other) => isSameWord(other, member)) && !isInPair(member);
+  for (const member of gained.slice(0, MAX_MEMBERS).filter(isNew)) {
     const after = await readWith(member);
     if (isRefusal(after.result)) continue;
     const misreading = { before: situation.observation, after, isNewSituation: true };
@@ -90,7 +89,7 @@ async function testNewSituations(trial: Trial, shapes: ShapeTests): Promise<void
   const { prober, upgrade } = trial.probed;
   for (const change of upgrade.changes.filter(({ gaps, gained }) => gaps ?? gained)) {
     if (trial.findDeclaredField(change)) continue;
-    const situations = trial.listSituationsFor(change.node).filter(({ isPlausible }, i) => isPlausible || i === 0);
+    const situations = trial.listSituationsToTest(change.node).filter(({ isPlausible }, i) => isPlausible || i === 0);
     for (const [i, situation] of situations.slice(0, change.gaps ? undefined : 1).entries()) {
       if (trial.misreadings.has(change) || (i > 0 && prober.mustStop())) break;
       const reshaped = shapes.reshape(situation);
@@ -103,7 +102,7 @@ async function testNewSituations(trial: Trial, shapes: ShapeTests): Promise<void
   }
 }
 
-const MOST_SAMPLES_TRIED = 100;
+const MAX_SAMPLES_TRIED = 100;
 
 /** How much of a build's budget may be gone at the end of each step. */
 const BUDGET_AFTER = { pairs: 0.25, reads: 0.55, shapes: 0.75, editedPairs: 1 };
@@ -117,7 +116,7 @@ export interface ExamineOptions {
 
 /** A few old samples that the build reads, and that between them have every path, type and changed kind that any has. */
 async function pickSamples(prober: Prober, upgrade: Upgrade): Promise<Pick<ProbedBuild, 'samples' | 'firstRefusal'>> {
-  const samples: SearchStart[] = [];
+  const samples: Situation[] = [];
   const seen = new Map<Profile, Set<string>>();
   const contexts: Json[] = [];
   const pairs = new Map(upgrade.pairs.map((pair) => [pair.old, pair]));
@@ -132,7 +131,7 @@ async function pickSamples(prober: Prober, upgrade: Upgrade): Promise<Pick<Probe
     ];
     const isNewContext = !contexts.some((other) => equal(other, context));
     if (!isNewContext && types.every(([node, type]) => seen.get(node)?.has(type))) continue;
-    if (samples.length >= (prober.isCostly ? 4 : 60) || ++tried > MOST_SAMPLES_TRIED) {
+    if (samples.length >= (prober.isSlow ? 4 : 60) || ++tried > MAX_SAMPLES_TRIED) {
       prober.wasCutShort = true;
       break;
     }
@@ -208,7 +207,7 @@ export async function examineCell(
 
   const isExplained = trial.misreadings.size > 0 || (upgrade.hasSurePairs && differingPairs > 0);
   const newCall = isExplained ? undefined : await findNewSampleThatIsRead(trial);
-  const isRefused = newCall !== undefined && breaksDown((probed.samples[0] as SearchStart).observation, newCall);
+  const isRefused = newCall !== undefined && breaksDown((probed.samples[0] as Situation).observation, newCall);
   const newKeysRead = newCall && !isRefused ? await findNewKeysRead(probed, newCall) : new Set<Profile>();
   return { trial, guessedFields, differingPairs, refusalOfAll: isRefused ? newCall : undefined, newKeysRead };
 }
@@ -222,7 +221,7 @@ async function findNewSampleThatIsRead(trial: Trial): Promise<Observation | unde
   const ordered = sample.pair
     ? [{ payload: sample.pair.next, context: sample.observation.context }]
     : upgrade.newSamples;
-  for (const { payload, context } of ordered.slice(0, MOST_SAMPLES_TRIED)) {
+  for (const { payload, context } of ordered.slice(0, MAX_SAMPLES_TRIED)) {
     call = await trial.readNew(payload, context);
     if (!breaksDown(sample.observation, call)) break;
   }

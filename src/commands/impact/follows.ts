@@ -1,5 +1,5 @@
 // A part of a reading _follows_ a path if it changes when the value there does. A part that followed an old key, and
-// follows nothing in the new version that could stand for that key, has _come loose_: the code no longer finds its value.
+// follows no key of the new version that could hold its value, has _come loose_: the code no longer finds its value.
 
 import { getOrCreate, uniqueBy } from '../../base/collections.js';
 import { EVERY_ITEM, EVERY_KEY, formatPath, overlaps, type Path } from '../../base/json/path.js';
@@ -95,7 +95,7 @@ export class FollowProbe {
     old?: Observation,
   ): Promise<Path[]> {
     let loose = [...parts];
-    const isSpent = this.prober.startAllowance(old && !this.prober.isCostly ? 0.1 : 0.2);
+    const isSpent = this.prober.startAllowance(old && !this.prober.isSlow ? 0.1 : 0.2);
     const isDone = (): boolean => loose.length === 0 || isSpent();
     for (const round of this.listRoundsFor(next, 'next', isChosen)) {
       if (isDone()) break;
@@ -126,7 +126,7 @@ export class FollowProbe {
   ): Generator<Round> {
     const { leaves, containers } = listPaths(this.root, payload, side);
     const chosen = new Map([...leaves].filter(([node]) => isChosen(node)));
-    const counts = this.prober.isCostly ? { values: 4, constants: 6 } : { values: 8, constants: 20 };
+    const counts = this.prober.isSlow ? { values: 4, constants: 6 } : { values: 8, constants: 20 };
     yield* listRounds(chosen, side, this.literals, { ...counts, singleItems: 3 }, this.prober);
     const chosenContainers = containers.filter(isChosen);
     const items = chosenContainers.filter((node) => node.key === undefined);

@@ -1,5 +1,5 @@
-// Searches that test many items in one call, and halve a group only if the call showed something. Calls of a build are
-// what `impact` must save.
+// Searches that test many items in one call, and halve a group only if the call showed something. That keeps down the
+// number of calls of a build, which is most of what `impact` costs.
 
 type GroupTest<T> = (group: readonly T[]) => Promise<boolean>;
 
@@ -14,7 +14,7 @@ export async function narrowDown<T>(items: readonly T[], needsCloserLook: GroupT
   for (const half of splitInHalf(items)) await narrowDown(half, needsCloserLook);
 }
 
-const LARGEST_GROUP = 4;
+const MAX_GROUP_SIZE = 4;
 
 /**
  * The items that make a difference. A group is one item, or a few that matter only together, as `a` and `b` do when both
@@ -35,7 +35,7 @@ export function findGroupsThatMatter<T>(
     const rightPartners = (await search(right, [...beside, ...left])).flat();
     const leftPartners = (await search(left, [...beside, ...rightPartners])).flat();
     const group = [...leftPartners, ...rightPartners];
-    return group.length > LARGEST_GROUP ? group.map((item) => [item]) : [group];
+    return group.length > MAX_GROUP_SIZE ? group.map((item) => [item]) : [group];
   };
   return search(all, []);
 }

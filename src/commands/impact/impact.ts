@@ -36,7 +36,7 @@ export function collectSamplesByVersion(project: Project, traced: TraceSamples):
     const dual = getDualPhase(project, version);
     const given = project.scenarios.flatMap(({ name, payloads, context }) => {
       const payload = getOwn(payloads, version);
-      return payload === undefined ? [] : [{ payload: dual.removeLegacyKeys(payload), context, situation: name }];
+      return payload === undefined ? [] : [{ payload: dual.removeLegacyKeys(payload), context, pairLabel: name }];
     });
     const context = defaultContext(project);
     return [
@@ -54,8 +54,7 @@ export function mergeChanges(all: readonly ChangeInCell[], findingIds: ReadonlyS
   const changes = new Map<string, Change>();
   for (const { build, isRead, witness, declaration, ...found } of all) {
     const key = JSON.stringify([found.from, found.to, found.path, found.kind]);
-    const change = changes.get(key) ?? { ...found, readBy: [], ok: true };
-    changes.set(key, change);
+    const change = getOrCreate(changes, key, () => ({ ...found, readBy: [], ok: true }));
     change.movedTo ??= found.movedTo;
     if (isRead && !change.readBy.includes(build)) change.readBy.push(build);
     if (!witness) continue;
@@ -132,7 +131,8 @@ export function findProjectImpact(project: Project, options: SessionOptions = {}
       const { replayIntoLedger } = await import('../replay/replay.js');
       const ledger = await replayIntoLedger(session, sources, {}, { onSample: traced.add, sampleOnly: true });
       for (const [i, { records }] of ledger.counts.sources.entries()) {
-        const message = `${formatCount(records.total - records.replayed, 'record')} of ${sources[i]?.name} held no valid payload, and could not be examined: see "fourcell replay"`;
+        const setAside = formatCount(records.total - records.replayed, 'record');
+        const message = `${setAside} of ${sources[i]?.name} held no valid payload, and could not be examined: see "fourcell replay"`;
         if (records.replayed < records.total) risks.push({ code: 'set-aside', message });
       }
     }

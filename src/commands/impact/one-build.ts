@@ -59,9 +59,7 @@ export function makeOneBuildProject(
   });
 }
 
-/**
- * Up to about `most` payloads, spread evenly over the records, with each that is the first to have some key or type.
- */
+/** About `most` payloads, spread evenly over the records, plus the first to have each key or type. */
 export function pickSpread(records: readonly SampleRecord[], most: number = MAX_SAMPLES): Json[] {
   const spread = new Samples<SampleRecord>(most);
   for (const record of records) spread.add(record);
@@ -92,7 +90,7 @@ export function makeSampleTask(
     const all = [...halves[side], ...unpaired].map((payload, i) => ({
       payload: openSample(project, version, payload, i),
       context,
-      situation: i < pairs.length ? String(i) : undefined,
+      pairLabel: i < pairs.length ? String(i) : undefined,
     }));
     return [version, all];
   });
@@ -209,7 +207,7 @@ export async function findClosureImpact({
     role: 'build',
     dir: project.dir,
     timeoutMs: 0,
-    hangs: new LostCallCounter(),
+    lostCalls: new LostCallCounter(),
     guard: NO_GUARD,
   } as const;
   const runner = createFunctionRunner((payload) => read(payload), setting);

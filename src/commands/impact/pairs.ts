@@ -15,7 +15,7 @@ import { hasEmbedded } from '../../project/fields/embedded.js';
 import { type Field, getPlace } from '../../project/fields/field.js';
 import { isAffected, REFUSAL_PART } from './follows.js';
 import type { Observation } from './prober.js';
-import { replaceOnly, replaceWith, type SearchStart } from './reads.js';
+import { replaceOnly, replaceWith, type Situation } from './reads.js';
 import type { ProbedBuild, Trial } from './trial.js';
 
 /**
@@ -72,7 +72,7 @@ function listDeclaredFields({ cell }: Trial): Field[] {
 export function listPlausibleEdits(
   { literals, prober }: ProbedBuild,
   node: Profile,
-  situation: SearchStart,
+  situation: Situation,
   field: Field | undefined,
   isThorough: boolean,
 ): PathEdit[] {
@@ -128,11 +128,11 @@ export class EditedPairs {
   /** Every value for a path where it was seen to matter, and a few in each other situation. */
   private listEditedPayloads(
     node: Profile,
-    situations: readonly SearchStart[],
-  ): { node: Profile; situation: SearchStart; edit: PathEdit }[] {
+    situations: readonly Situation[],
+  ): { node: Profile; situation: Situation; edit: PathEdit }[] {
     const { search } = this.trial.probed;
     const field = this.guessed.find((one) => contains(getDraftPath(one, OLD), node.path));
-    const first = search.reads.get(node) as SearchStart;
+    const first = search.reads.get(node) as Situation;
     const ordered = situations.includes(first) ? [first, ...situations.filter((other) => other !== first)] : situations;
     return ordered.flatMap((situation, i) => {
       const edits = listPlausibleEdits(this.trial.probed, node, situation, field, i === 0);
@@ -140,7 +140,7 @@ export class EditedPairs {
     });
   }
 
-  private async testOnePair({ pair: real, observation }: SearchStart, editedOld: Json): Promise<void> {
+  private async testOnePair({ pair: real, observation }: Situation, editedOld: Json): Promise<void> {
     const { trial } = this;
     const { prober } = trial.probed;
     const { project, build, version } = trial.cell;

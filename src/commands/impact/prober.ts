@@ -38,8 +38,8 @@ function areRandomIds(a: Json | undefined, b: Json | undefined): boolean {
 
 export interface Moment {
   ms: number;
-  /** How it is written: its unit, or the text with its digits blanked. Two moments compare only in one spelling. */
-  spelling: string;
+  /** How it is written: its unit, or the text with its digits blanked. Only moments of one format are compared. */
+  format: string;
 }
 
 /** The moment that a Unix time or a date with a time of day stands for. */
@@ -48,11 +48,11 @@ export function readMoment(value: Json | undefined): Moment | undefined {
     const number = Number(value);
     if (!isUnixTime(number)) return undefined;
     const perSecond = 1000 ** Math.floor(Math.log10(number / 9e8) / 3);
-    return { ms: (number / perSecond) * 1000, spelling: `${typeof value === 'string'} ${perSecond}` };
+    return { ms: (number / perSecond) * 1000, format: `${typeof value === 'string'} ${perSecond}` };
   }
   if (typeof value !== 'string' || value.length > 60 || !/\d{4}.*\d:\d\d/.test(value)) return undefined;
   const ms = Date.parse(value);
-  return Number.isNaN(ms) ? undefined : { ms, spelling: value.replace(/\d+|[A-Z][a-z]{2}\b/g, '9') };
+  return Number.isNaN(ms) ? undefined : { ms, format: value.replace(/\d+|[A-Z][a-z]{2}\b/g, '9') };
 }
 
 /** Why two values may differ though their payloads were the same, when `elapsedMs` passed from one call to the other. */
@@ -62,9 +62,7 @@ function explainVariation({ expected, actual }: Difference, elapsedMs: number): 
   if (!first || !second) return areRandomIds(expected, actual) ? 'random id' : undefined;
   // A time that is cut to whole seconds can be a second further on than the clock.
   const slackMs = first.ms % 1000 === 0 && second.ms % 1000 === 0 ? 1000 : 2;
-  return first.spelling === second.spelling && Math.abs(first.ms - second.ms) <= elapsedMs + slackMs
-    ? 'clock'
-    : undefined;
+  return first.format === second.format && Math.abs(first.ms - second.ms) <= elapsedMs + slackMs ? 'clock' : undefined;
 }
 
 /** One call of the build. */
@@ -84,19 +82,19 @@ export interface Observation {
 export const OUTCOME_DIFFERS: Difference = { location: ['\u0000outcome'], expected: undefined, actual: undefined };
 
 /** How many calls a search may make: of a program that starts for each payload, and of any other build. */
-const MOST_COSTLY_CALLS = 90;
-const MOST_CALLS = 8000;
-const FEWEST_CALLS = 120;
+const MAX_CALLS_IF_SLOW = 90;
+const MAX_CALLS = 8000;
+const MIN_CALLS = 120;
 /** Large payloads get fewer calls, so that the values sent add up to no more than this. */
-const MOST_VALUES_SENT = 250_000;
+const MAX_VALUES_SENT = 250_000;
 /** Budgets are counts, so that every machine gives the same answer. This limit is only for code that is slow. */
-const MOST_MS = 30_000;
-const LEAST_PROBE_MS = 1000;
+const MAX_MS = 30_000;
+const MIN_PROBE_MS = 1000;
 
 /** Makes every call of one build, and counts the calls against a budget. */
 export class Prober {
   /** Whether each call is slow, as when it starts a program. Every search then tries fewer values. */
-  readonly isCostly: boolean;
+  readonly isSlow: boolean;
   /** The parts of the reading that change from run to run by themselves, by their paths. */
   readonly varyingParts = new Map<string, Variation>();
   /** Whether a search has had to stop before it was done. */
@@ -117,10 +115,10 @@ export class Prober {
     payloadSize: number,
     effort: number,
   ) {
-    this.isCostly = getCapabilities(build.code).isSlow;
-    const bySize = Math.min(MOST_CALLS, Math.max(FEWEST_CALLS, MOST_VALUES_SENT / payloadSize));
-    this.allowedCalls = effort * (this.isCostly ? MOST_COSTLY_CALLS : bySize);
-    this.deadline = realNow() + effort * MOST_MS;
+    this.isSlow = getCapabilities(build.code).isSlow;
+    const bySize = Math.min(MAX_CALLS, Math.max(MIN_CALLS, MAX_VALUES_SENT / payloadSize));
+    this.allowedCalls = effort * (this.isSlow ? MAX_CALLS_IF_SLOW : bySize);
+    this.deadline = realNow() + effort * MAX_MS;
   }
 
   /** Lets the work from now on go up to a share of the whole budget. What earlier work left unused is passed on. */
@@ -167,7 +165,7 @@ export class Prober {
   async probe(earlier: Observation, payload: Json): Promise<Observation | undefined> {
     const timeoutMs = Math.min(
       this.build.timeoutMs,
-      Math.max(LEAST_PROBE_MS, 20 * (earlier.endedAt - earlier.startedAt)),
+      Math.max(MIN_PROBE_MS, 20 * (earlier.endedAt - earlier.startedAt)),
     );
     const observation = await this.readLike(earlier, payload, timeoutMs);
     if (observation.result.kind !== 'error' || !observation.result.cost) return observation;

@@ -46,14 +46,11 @@ export function listPaths(root: Profile, payload: Json, side: ProfileSide): Payl
   return paths;
 }
 
-const LARGEST_SAFE_PROBE = 10_000;
+const MAX_NUMBER_AFTER_HANG = 10_000;
 
 export const REMOVE: PathEdit = () => undefined;
 
-/**
- * An edit that writes `value` wherever the path has the type of `current`. Other items of a mixed list
- * stay.
- */
+/** An edit that writes `value` wherever the path has the type of `current`. Other items of a mixed list stay. */
 export function replaceWith(value: Json, current: Json | undefined): PathEdit {
   const typeOrAbsent = (one: Json | undefined): string => (one === undefined ? 'absent' : jsonType(one));
   return (present) => (typeOrAbsent(present) === typeOrAbsent(current) ? value : present);
@@ -96,7 +93,7 @@ export function* listRounds(
     const edits = new Map<Profile, PathEdit>();
     for (const [node, current] of leaves) {
       const value = pick(node, current);
-      const mayHang = prober.hasHung && isNumeric(value) && Math.abs(Number(value)) > LARGEST_SAFE_PROBE;
+      const mayHang = prober.hasHung && isNumeric(value) && Math.abs(Number(value)) > MAX_NUMBER_AFTER_HANG;
       if (value !== undefined && !mayHang) edits.set(node, replace(value, current));
     }
     return { edits };
@@ -130,10 +127,8 @@ export function pickEdits(edits: PathEdits, nodes: readonly Profile[]): PathEdit
   return new Map(nodes.map((node) => [node, edits.get(node) as PathEdit]));
 }
 
-/**
- * A "situation": an old payload that the build reads. It is a sample, or one edited to take another branch of the code.
- */
-export interface SearchStart {
+/** An old payload that the build reads. It is a sample, or one that was edited to take another branch of the code. */
+export interface Situation {
   observation: Observation;
   /** The pair whose old half it was made from, if there is one. */
   pair: PayloadPair | undefined;
@@ -144,15 +139,15 @@ export interface SearchStart {
 }
 
 const QUICK_ROUNDS: RoundCounts = { values: 2, constants: 0, singleItems: 0 };
-const MOST_BRANCH_DEPTH = 3;
+const MAX_BRANCH_DEPTH = 3;
 const MANY_PATHS = 100;
 const OTHER_MADE_UP_TEXT = 'xkwq jbz';
 
 export class ReadSearch {
   /** Each path that is read, with the situation in which that was first seen. */
-  readonly reads = new Map<Profile, SearchStart>();
+  readonly reads = new Map<Profile, Situation>();
   /** The samples, and then each edited payload in which the build did something new. */
-  readonly situations: SearchStart[] = [];
+  readonly situations: Situation[] = [];
 
   constructor(
     private readonly prober: Prober,
@@ -162,15 +157,15 @@ export class ReadSearch {
     private readonly isChanged: (node: Profile) => boolean,
   ) {}
 
-  async search(samples: readonly SearchStart[]): Promise<void> {
-    const thorough = this.prober.isCostly ? { values: 4, constants: 6 } : { values: 10, constants: 150 };
+  async search(samples: readonly Situation[]): Promise<void> {
+    const thorough = this.prober.isSlow ? { values: 4, constants: 6 } : { values: 10, constants: 150 };
     this.situations.push(...samples);
     for (const [i, sample] of samples.entries())
       await this.probe(sample, i < 2 ? { ...thorough, singleItems: 3 } : QUICK_ROUNDS);
     for (const sample of samples.slice(0, 2)) await this.enterJoinedConditions(sample);
     // The loop also reaches the paths that its own branches add to `reads`.
     for (const [node, situation] of this.reads) {
-      if (situation.edits.size < MOST_BRANCH_DEPTH) await this.enterBranches(node, situation);
+      if (situation.edits.size < MAX_BRANCH_DEPTH) await this.enterBranches(node, situation);
     }
   }
 
@@ -180,7 +175,7 @@ export class ReadSearch {
   }
 
   /** Tries every path of one payload that is not yet known to be read. */
-  private async probe(situation: SearchStart, counts: RoundCounts): Promise<void> {
+  private async probe(situation: Situation, counts: RoundCounts): Promise<void> {
     if (this.prober.mustStop()) return;
     const { leaves, containers } = listPaths(this.root, situation.observation.payload, 'old');
     // The edits that led into a branch must stay, or the search would leave it again.
@@ -188,7 +183,7 @@ export class ReadSearch {
     const changed = unread.filter(([node]) => this.isChanged(node));
     const unchanged = unread.filter(([node]) => !this.isChanged(node));
     // Calls are saved by taking all the paths together, unless the budget may not last until the changed ones are done.
-    const mayRunOut = this.prober.isCostly || unread.length > MANY_PATHS;
+    const mayRunOut = this.prober.isSlow || unread.length > MANY_PATHS;
     const groups = mayRunOut ? [changed, unchanged] : [unread];
     for (const group of groups) {
       const rounds = listRounds(new Map(group), 'old', this.literals, counts, this.prober);
@@ -199,7 +194,7 @@ export class ReadSearch {
     await this.runRound(situation, new Map(unreadContainers.map((node) => [node, REMOVE])));
   }
 
-  private async runRound(situation: SearchStart, edits: PathEdits): Promise<void> {
+  private async runRound(situation: Situation, edits: PathEdits): Promise<void> {
     const nodes = [...edits.keys()].filter((node) => !this.reads.has(node));
     if (nodes.length === 0 || this.prober.mustStop()) return;
     const matters = async (some: readonly Profile[]): Promise<boolean> => {
@@ -218,14 +213,14 @@ export class ReadSearch {
   }
 
   /** Conditions that are joined by `and` hold only together, so every key gets what the source compares it with, at once. */
-  private async enterJoinedConditions(sample: SearchStart): Promise<void> {
+  private async enterJoinedConditions(sample: Situation): Promise<void> {
     const { leaves } = listPaths(this.root, sample.observation.payload, 'old');
     const compared = [...leaves].map(([node, current]) => ({
       node,
       current,
       values: this.listComparedValues(node, current),
     }));
-    for (let n = 0; n < (this.prober.isCostly ? 1 : 3) && !this.prober.mustStop(); n++) {
+    for (let n = 0; n < (this.prober.isSlow ? 1 : 3) && !this.prober.mustStop(); n++) {
       const edits = new Map<Profile, PathEdit>();
       for (const { node, current, values } of compared) {
         const value = values[n];
@@ -254,11 +249,11 @@ export class ReadSearch {
   }
 
   /** Tries the values at which code is likeliest to do something else, and searches on from each that it reacts to. */
-  private async enterBranches(node: Profile, from: SearchStart): Promise<void> {
+  private async enterBranches(node: Profile, from: Situation): Promise<void> {
     if (this.prober.mustStop()) return;
     const current = listPaths(this.root, from.observation.payload, 'old').leaves.get(node);
     const seen: [Observation, Json][] = [[from.observation, current ?? null]];
-    const tryValue = async (value: Json): Promise<SearchStart | undefined> => {
+    const tryValue = async (value: Json): Promise<Situation | undefined> => {
       const branch = await this.branchOff(from, new Map([[node, replaceWith(value, current)]]), true);
       if (!branch) return undefined;
       const { result } = branch.observation;
@@ -287,16 +282,16 @@ export class ReadSearch {
   private async listBranchValues(
     node: Profile,
     current: Json | undefined,
-    from: SearchStart,
+    from: Situation,
   ): Promise<{ plausible: Json[]; others: Json[] }> {
-    const { isCostly } = this.prober;
+    const { isSlow } = this.prober;
     const compared = this.listComparedValues(node, current);
     const members = node.old.schemaMembers;
     if (typeof current === 'boolean') return { plausible: [!current], others: [] };
     if (members) return { plausible: members, others: [] };
     // The numbers of one record often depend on each other, so another record's number is not plausible in it.
     if (isNumeric(current))
-      return { plausible: compared, others: this.prober.hasHung ? [] : isCostly ? [1e9] : [1e14, 0] };
+      return { plausible: compared, others: this.prober.hasHung ? [] : isSlow ? [1e9] : [1e14, 0] };
     const examples = node.listExamples('old');
     if (typeof current !== 'string') return { plausible: [...examples.slice(0, 2), ...compared], others: [] };
 
@@ -309,7 +304,7 @@ export class ReadSearch {
     if (!first || !second || !isSameApartFromEcho(first.result, madeUp, second.result, OTHER_MADE_UP_TEXT))
       return { plausible: compared, others: [] };
     const plausible = [...compared, ...examples];
-    for (const text of this.literals.texts.slice(0, isCostly ? 4 : 60)) {
+    for (const text of this.literals.texts.slice(0, isSlow ? 4 : 60)) {
       if (this.prober.mustStop()) break;
       const withText = await readWith(text);
       if (withText && !isSameApartFromEcho(withText.result, text, first.result, madeUp)) plausible.push(text);
@@ -318,7 +313,7 @@ export class ReadSearch {
   }
 
   /** The situation after some more edits. Undefined if the build does not read it. */
-  async branchOff(from: SearchStart, edits: PathEdits, isPlausible: boolean): Promise<SearchStart | undefined> {
+  async branchOff(from: Situation, edits: PathEdits, isPlausible: boolean): Promise<Situation | undefined> {
     const observation = await this.prober.probeEdits(from.observation, edits);
     if (observation?.result.kind !== 'reading') return undefined;
     return {

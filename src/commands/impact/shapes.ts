@@ -9,10 +9,10 @@ import { overlaps, type Path } from '../../base/json/path.js';
 import { stringify } from '../../base/json/text.js';
 import type { Json } from '../../base/json/value.js';
 import type { PathChange } from '../../infer/changes.js';
-import { sketchField } from '../../infer/fields.js';
+import { guessFieldFromChange } from '../../infer/fields.js';
 import { isDistinctive } from '../../infer/names.js';
 import { applyEdits, findValues, isContainer, type PathEdits, type Profile } from '../../infer/profile.js';
-import { hasAffectedKind, isRespelling, limitToKinds, reshape } from '../../infer/reshape.js';
+import { hasAffectedKind, isFormatChange, limitToKinds, reshape } from '../../infer/reshape.js';
 import { createConverter } from '../../project/fields/convert.js';
 import { isAbsent } from '../../project/fields/stored.js';
 import { differences } from '../../runners/compare.js';
@@ -20,7 +20,7 @@ import { type FollowingPart, isAffected, REFUSAL_PART } from './follows.js';
 import { narrowDown } from './halving.js';
 import { listPlausibleEdits } from './pairs.js';
 import type { Observation } from './prober.js';
-import type { SearchStart } from './reads.js';
+import type { Situation } from './reads.js';
 import type { Misreading, Trial } from './trial.js';
 
 const BROKEN_VALUE = /NaN|\bundefined\b|Invalid Date|\[object Object\]/;
@@ -69,13 +69,13 @@ export class ShapeTests {
     const { trial } = this;
     const { prober, search } = trial.probed;
     const shapeChanges = this.undeclared.filter(({ kind, isDoubtful }) => kind !== 'differs' && !isDoubtful);
-    const respellings = shapeChanges.filter((change) => !change.isInPair && isRespelling(change));
+    const formatChanges = shapeChanges.filter((change) => !change.isInPair && isFormatChange(change));
     const lostKeys = shapeChanges.filter(
-      (change) => (change.kind === 'removed' || change.kind === 'retyped') && !isRespelling(change),
+      (change) => (change.kind === 'removed' || change.kind === 'retyped') && !isFormatChange(change),
     );
     if (shapeChanges.some(({ isInPair }) => !isInPair)) {
       const samples = search.situations.filter(({ edits }) => edits.size === 0);
-      for (const sample of samples.slice(0, prober.isCostly ? 2 : undefined)) await this.testForBreakdown(sample);
+      for (const sample of samples.slice(0, prober.isSlow ? 2 : undefined)) await this.testForBreakdown(sample);
     }
 
     // Each change is tested where it was seen to matter before any is tested in the other branches.
@@ -84,40 +84,37 @@ export class ShapeTests {
       .map((change) => ({
         change,
         situations: trial
-          .listSituationsFor(change.node)
+          .listSituationsToTest(change.node)
           .filter(({ observation }) => hasAffectedKind(change, observation.payload)),
       }));
-    const respellingSituations = [...new Set(respellings.flatMap(({ node }) => trial.listSituationsFor(node)))].filter(
+    const formatSituations = [...new Set(formatChanges.flatMap(({ node }) => trial.listSituationsToTest(node)))].filter(
       ({ isPlausible }) => isPlausible,
     );
-    const turns = queues.reduce(
-      (most, { situations }) => Math.max(most, situations.length),
-      respellingSituations.length,
-    );
+    const turns = queues.reduce((most, { situations }) => Math.max(most, situations.length), formatSituations.length);
     for (let turn = 0; turn < turns; turn++) {
       if (turn > 0 && prober.mustStop()) return;
-      const due = new Map<SearchStart, PathChange[]>();
+      const due = new Map<Situation, PathChange[]>();
       for (const { change, situations } of queues) {
         const situation = situations[turn];
         if (situation && !trial.misreadings.has(change)) getOrCreate(due, situation, () => []).push(change);
       }
       for (const [situation, changes] of due) await this.testLostKeys(changes, situation, turn === 0);
-      const situation = respellingSituations[turn];
-      if (situation) await this.testRespellings(respellings, situation);
+      const situation = formatSituations[turn];
+      if (situation) await this.testFormatChanges(formatChanges, situation);
     }
-    for (const change of respellings) await this.testOtherNumbers(change, respellings);
+    for (const change of formatChanges) await this.testOtherNumbers(change, formatChanges);
   }
 
   /** A number that becomes text may be read rightly only by chance: "3" sorts before "7", but so does "10". */
-  private async testOtherNumbers(change: PathChange, respellings: readonly PathChange[]): Promise<void> {
+  private async testOtherNumbers(change: PathChange, formatChanges: readonly PathChange[]): Promise<void> {
     const { probed, misreadings } = this.trial;
-    const field = change.kind === 'retyped' ? sketchField(change) : undefined;
+    const field = change.kind === 'retyped' ? guessFieldFromChange(change) : undefined;
     const start = probed.search.reads.get(change.node);
     if (!field || !start?.isPlausible) return;
     for (const edit of listPlausibleEdits(probed, change.node, start, field, true)) {
       if (misreadings.has(change) || probed.prober.mustStop()) return;
       const edited = await probed.search.branchOff(start, new Map([[change.node, edit]]), true);
-      if (edited) await this.testRespellings(respellings, edited);
+      if (edited) await this.testFormatChanges(formatChanges, edited);
     }
   }
 
@@ -127,7 +124,7 @@ export class ShapeTests {
    */
   private async testLostKeys(
     changes: readonly PathChange[],
-    situation: SearchStart,
+    situation: Situation,
     isFirstTest: boolean,
   ): Promise<void> {
     const { trial } = this;
@@ -148,12 +145,12 @@ export class ShapeTests {
   }
 
   /** A situation in the new shape. The changes that have already failed are not made, so that they hide no other. */
-  reshape({ observation }: SearchStart, changes: readonly PathChange[] = this.undeclared): Json {
+  reshape({ observation }: Situation, changes: readonly PathChange[] = this.undeclared): Json {
     const made = changes.filter((change) => !this.trial.misreadings.has(change));
     return reshape(this.convertDeclared(observation.payload), made);
   }
 
-  private readReshaped(situation: SearchStart, changes?: readonly PathChange[]): Promise<Observation> {
+  private readReshaped(situation: Situation, changes?: readonly PathChange[]): Promise<Observation> {
     return this.trial.readNew(this.reshape(situation, changes), situation.observation.context);
   }
 
@@ -161,7 +158,7 @@ export class ShapeTests {
     const { upgrade, prober } = this.trial.probed;
     if (this.realSamples) return this.realSamples;
     this.realSamples = [];
-    for (const { payload, context } of upgrade.newSamples.slice(0, prober.isCostly ? 2 : 20)) {
+    for (const { payload, context } of upgrade.newSamples.slice(0, prober.isSlow ? 2 : 20)) {
       this.realSamples.push(await this.trial.readNew(payload, context));
     }
     return this.realSamples;
@@ -173,7 +170,7 @@ export class ShapeTests {
   }
 
   /** A breakdown on a reshaped payload may be the fault of the reshaping. It counts if a real new sample breaks down too. */
-  private async testForBreakdown(situation: SearchStart): Promise<void> {
+  private async testForBreakdown(situation: Situation): Promise<void> {
     const { trial } = this;
     const before = situation.observation;
     const after = await this.readReshaped(situation);
@@ -188,7 +185,7 @@ export class ShapeTests {
   }
 
   /** A part is loose only if it is so in the reshaped payload and in a real new one, which may carry a version's number. */
-  private async findLoosePart(changes: readonly PathChange[], situation: SearchStart): Promise<Misreading | undefined> {
+  private async findLoosePart(changes: readonly PathChange[], situation: Situation): Promise<Misreading | undefined> {
     const { trial } = this;
     const { follows, search, upgrade } = trial.probed;
     const before = situation.observation;
@@ -240,7 +237,7 @@ export class ShapeTests {
   }
 
   /** The real new payload that is nearest to a situation. There is none for keys that only the schemas have. */
-  private makeRealPayload(changes: readonly PathChange[], { pair, edits }: SearchStart): Json | undefined {
+  private makeRealPayload(changes: readonly PathChange[], { pair, edits }: Situation): Json | undefined {
     const { upgrade } = this.trial.probed;
     const change = changes.find(({ node }) => node.old.values.length > 0);
     if (!change) return undefined;
@@ -255,7 +252,7 @@ export class ShapeTests {
    */
   private async listPlacesTakenByOthers(
     changes: readonly PathChange[],
-    situation: SearchStart,
+    situation: Situation,
     parts: readonly Path[],
   ): Promise<Set<Profile>> {
     const { follows, search } = this.trial.probed;
@@ -306,18 +303,18 @@ export class ShapeTests {
 
   /**
    * A value that is only written another way, as 42 and "42" are, means the same, and must be read the same. Code
-   * may tell the formats apart by their other keys, so the respelling must make its difference with and without those.
+   * may tell the formats apart by their other keys, so a difference counts only if it shows both with and without those.
    */
-  private async testRespellings(respellings: readonly PathChange[], situation: SearchStart): Promise<void> {
+  private async testFormatChanges(formatChanges: readonly PathChange[], situation: Situation): Promise<void> {
     const { trial } = this;
     const { follows } = trial.probed;
     const before = situation.observation;
-    const others = this.undeclared.filter((change) => !respellings.includes(change));
+    const others = this.undeclared.filter((change) => !formatChanges.includes(change));
     let witness: Observation | undefined;
     // Sizes cannot tell 1,000 from 1,024, or 60 from 100, so the build is right if it is so for any likely factor.
-    const mostFactors = Math.max(1, ...respellings.map(({ factors = [] }) => factors.length));
+    const mostFactors = Math.max(1, ...formatChanges.map(({ factors = [] }) => factors.length));
     for (let n = 0; n < mostFactors; n++) {
-      const open = respellings.filter((change) => !trial.misreadings.has(change));
+      const open = formatChanges.filter((change) => !trial.misreadings.has(change));
       const made = open.map((change) => ({
         ...change,
         factors: change.factors?.slice(Math.min(n, change.factors.length - 1)),
@@ -326,17 +323,17 @@ export class ShapeTests {
       const wrongParts = await follows.listDifferingParts(before, whole);
       if (wrongParts.length === 0 || whole.run.delivered === undefined) return;
       const alone = await this.readReshaped(situation, made);
-      const dueToRespelling = [
+      const dueToFormat = [
         await follows.listDifferingParts(before, alone),
         await follows.listDifferingParts(await this.readReshaped(situation, others), whole),
       ];
-      const isDueToRespelling = (part: Path): boolean =>
-        dueToRespelling.every((parts) => (part === REFUSAL_PART ? parts.length > 0 : isAffected(part, parts)));
-      if (!wrongParts.some(isDueToRespelling)) return;
+      const isDueToFormat = (part: Path): boolean =>
+        dueToFormat.every((parts) => (part === REFUSAL_PART ? parts.length > 0 : isAffected(part, parts)));
+      if (!wrongParts.some(isDueToFormat)) return;
       witness ??= alone.run.delivered === undefined ? whole : alone;
     }
     for (const [change, after] of await trial.findCauses(before, witness as Observation)) {
-      if (respellings.includes(change)) await trial.fail(change, { before, after });
+      if (formatChanges.includes(change)) await trial.fail(change, { before, after });
     }
   }
 }

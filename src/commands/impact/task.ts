@@ -180,9 +180,7 @@ export function recordReads(output: ImpactOutput, home: RoutedCell, searches: re
   }
 }
 
-/**
- * The paths that the build reads, but whose meaning was not compared, because the samples hold different values there.
- */
+/** The paths that the build reads, and that could not be compared because the samples hold different values. */
 function listUncomparedPaths({ trial }: CellExamination): Profile[] {
   const { search, upgrade } = trial.probed;
   return [...search.reads.keys()].filter((node) => {
@@ -230,9 +228,7 @@ function recordDoubts(output: ImpactOutput, examined: CellExamination, task: Imp
   output.findings.push(makeCellFinding(cell, 'undecided', message, hint));
 }
 
-/**
- * Examines every cell of one build, and adds the results to `output`. `home` is the cell of the build's own version.
- */
+/** Examines every cell of one build, and adds the results to `output`. `home` is the cell of its own version. */
 async function examineBuild(
   runners: Runners,
   home: RoutedCell,

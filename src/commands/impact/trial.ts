@@ -28,14 +28,14 @@ import type { Runners } from '../../runners/runners.js';
 import type { FollowProbe } from './follows.js';
 import { findSmallestSet } from './halving.js';
 import type { Observation, Prober } from './prober.js';
-import type { ReadSearch, SearchStart } from './reads.js';
+import type { ReadSearch, Situation } from './reads.js';
 
 /** A payload of one version, with its embedded JSON opened. */
 export interface SamplePayload {
   payload: Json;
   context: Json;
-  /** A label, such as a scenario's name. The samples of two versions that have the same label are a pair. */
-  situation?: string | undefined;
+  /** A scenario's name, for example. The samples of two versions that have the same label are a pair. */
+  pairLabel?: string | undefined;
   /** Where it is, if it comes from recorded traffic. */
   location?: RecordPlace | undefined;
 }
@@ -70,9 +70,9 @@ export class Upgrade {
   ) {
     this.oldSamples = samples[from] ?? [];
     this.newSamples = samples[to] ?? [];
-    const newBySituation = new Map(this.newSamples.map(({ situation, payload }) => [situation, payload]));
-    for (const { situation, payload, context } of this.oldSamples) {
-      const next = situation === undefined ? undefined : newBySituation.get(situation);
+    const newByLabel = new Map(this.newSamples.map(({ pairLabel, payload }) => [pairLabel, payload]));
+    for (const { pairLabel, payload, context } of this.oldSamples) {
+      const next = pairLabel === undefined ? undefined : newByLabel.get(pairLabel);
       if (next !== undefined) this.pairs.push({ old: payload, next, context });
     }
     this.root = Profile.create(
@@ -146,7 +146,7 @@ export interface ProbedBuild {
   search: ReadSearch;
   follows: FollowProbe;
   /** The old samples that searches start from. There are none if the build refuses them all. */
-  samples: SearchStart[];
+  samples: Situation[];
   firstRefusal: Observation | undefined;
 }
 
@@ -163,9 +163,9 @@ const KINDS_BY_LIKELIHOOD: readonly PathChange['kind'][] = [
   'optional',
   'added',
 ];
-const MOST_OWN_WITNESSES = 10;
+const MAX_OWN_WITNESSES = 10;
 /** Each cause holds a payload and two readings. Those beyond this many are named as one change of the whole payload. */
-const MOST_CAUSES = 50;
+const MAX_CAUSES = 50;
 
 /** The tests of one cell. It sends new payloads to the build, finds the causes of failures, and keeps the failures. */
 export class Trial {
@@ -205,9 +205,7 @@ export class Trial {
     return change !== undefined && !this.findDeclaredField(change);
   }
 
-  /**
-   * Judges this build against the "home build", the one written for the payload's version. Undefined if there is none.
-   */
+  /** Compares this build with the one written for the payload's version. Undefined if there is none. */
   async judgeAgainstHomeBuild({ payload, context }: Observation): Promise<Judged | undefined> {
     const { project, consumer, version } = this.cell;
     if (!findHomeBuild(consumer, version) || !hasValidForm(project, version, payload)) return undefined;
@@ -256,28 +254,28 @@ export class Trial {
     const rank = (node: Profile): number => KINDS_BY_LIKELIHOOD.indexOf(changes.get(node)?.kind ?? 'added');
     const suspects = [...edits.keys()].sort((a, b) => rank(a) - rank(b));
     const known = suspects.filter((node) => this.knownCauses.has(node));
-    const isSpent = prober.startAllowance(prober.isCostly ? 0.4 : 0.8);
+    const isSpent = prober.startAllowance(prober.isSlow ? 0.4 : 0.8);
     const candidates = known.length > 0 && (await suffices(known)) ? known : suspects;
     const causes = await findSmallestSet(candidates, suffices, isSpent);
 
     const witnesses = new Map<PathChange, Observation>();
-    for (const node of causes.slice(0, MOST_CAUSES)) {
-      const needsOwnWitness = causes.length > 1 && witnesses.size < MOST_OWN_WITNESSES && !this.knownCauses.has(node);
+    for (const node of causes.slice(0, MAX_CAUSES)) {
+      const needsOwnWitness = causes.length > 1 && witnesses.size < MAX_OWN_WITNESSES && !this.knownCauses.has(node);
       const alone = needsOwnWitness ? await readWithout(causes.filter((other) => other !== node)) : after;
       const witness = needsOwnWitness && (await isAcceptable(alone)) ? after : alone;
       witnesses.set(upgrade.findChange(changes.get(node) as PathChange), witness);
     }
-    // No edit explains it if an adapter stopped the payload, or if only the order of keys or a number's spelling differs.
-    if (causes.length === 0 || causes.length > MOST_CAUSES)
+    // No edit explains it if an adapter stopped the payload, or if only the order of keys or a number's text differs.
+    if (causes.length === 0 || causes.length > MAX_CAUSES)
       witnesses.set(upgrade.findChange({ node: root, kind: 'differs' }), after);
     for (const node of causes) this.knownCauses.add(node);
     return witnesses;
   }
 
   /** The situations to test a change in: first those in which its paths were seen to matter. */
-  listSituationsFor(node: Profile): SearchStart[] {
+  listSituationsToTest(node: Profile): Situation[] {
     const { search } = this.probed;
-    const noted = search.findReadsInside(node).map((read) => search.reads.get(read) as SearchStart);
+    const noted = search.findReadsInside(node).map((read) => search.reads.get(read) as Situation);
     return noted.length > 0 ? [...new Set([...noted, ...search.situations])] : [];
   }
 }

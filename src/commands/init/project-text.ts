@@ -4,7 +4,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { dirname, isAbsolute, join, resolve } from 'node:path';
 import matrixSchema from '../../../json-schemas/matrix.schema.json' with { type: 'json' };
-import { displayPath, readText } from '../../base/files/read.js';
+import { displayPath, isFile, listAncestors, readText } from '../../base/files/read.js';
 import { readJsonOrYaml } from '../../base/files/yaml.js';
 import { equal } from '../../base/json/compare.js';
 import { escapeUnprintable, parseJson, stringify, toInlineYaml, tryParseJson } from '../../base/json/text.js';
@@ -119,11 +119,10 @@ const EDITOR_SCHEMA = 'json-schemas/matrix.schema.json';
 
 /** The schema in the project's own `node_modules`. The path of a global or npx copy would not work for anyone else. */
 function findInstalledSchema(dir: string): string | undefined {
-  for (let folder = dir; ; folder = dirname(folder)) {
-    const file = join(folder, 'node_modules/fourcell', EDITOR_SCHEMA);
-    if (existsSync(file)) return displayPath(file, dir);
-    if (folder === dirname(folder)) return undefined;
-  }
+  const file = listAncestors(dir)
+    .map((folder) => join(folder, 'node_modules/fourcell', EDITOR_SCHEMA))
+    .find(isFile);
+  return file && displayPath(file, dir);
 }
 
 /** The text of every file of a drafted project, by its absolute path. */

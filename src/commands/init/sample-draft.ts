@@ -14,11 +14,11 @@ import {
   DRAFT_VERSIONS,
   getOtherSide,
   isScalar,
-  linesUp,
   listColumns,
   listUnsharedColumns,
   listValues,
   mapSides,
+  matchEntryByEntry,
   NEW,
   OLD,
   type OldAndNew,
@@ -51,7 +51,7 @@ export function toCheckedSample(payload: Json, name: string): Sample {
     if (++values > MAX_VALUES) throw tooLarge(`holds more than ${formatNumber(MAX_VALUES)} values`);
     if (location.length > MAX_LEVELS) throw tooLarge(`is nested more than ${MAX_LEVELS} levels deep`);
   }
-  // Parsing it again turns 1.50 into 1.5, so that the spelling of a number does not affect a match.
+  // Parsing it again turns 1.50 into 1.5, so that the way a number is written does not affect a match.
   const sample = toSample(parseJson(stringify(payload)));
   if (sample.columns.length > MAX_PATHS) throw tooLarge(`has more than ${formatNumber(MAX_PATHS)} different paths`);
   if (sample.columns.some((column) => isScalar(column) || column.type === 'mixed')) return sample;
@@ -127,7 +127,11 @@ function askAboutTypes(newSample: Sample, convertedOld: Json): FieldEntry[] {
       const message = `${next.pathText} changes from ${before} to ${after}, and run fails until a field or an adapter converts it`;
       return [ask('changed', message)];
     }
-    if (!linesUp(old, next) || linesUp(old, next, (a, b) => jsonType(a.value) === jsonType(b.value))) return [];
+    if (
+      !matchEntryByEntry(old, next) ||
+      matchEntryByEntry(old, next, (a, b) => jsonType(a.value) === jsonType(b.value))
+    )
+      return [];
     const message = `${next.pathText} changes type in some items, which run cannot see: both schemas allow ${after}`;
     return [ask('changed', message)];
   });

@@ -59,10 +59,7 @@ function listFilesNotIn(pins: Pins, other: Pins, role: PinRole): string[] {
     .map(([path]) => path);
 }
 
-/**
- * `lock --check --since`: finds schemas that were changed since a commit with no fixture to show what the change is
- * for.
- */
+/** For `--since`: finds schemas that changed after a commit, with no new fixture to show why. */
 function findSchemaEditsWithoutFixture(
   { dir, file }: Project,
   current: Pins,

@@ -1,12 +1,12 @@
 // Computes and compares a project's pins, the hashes of its data files, and reads and writes them as fourcell.lock. The
 // JSON answer of `lock` is here too, and the hash by which reports identify a version's schema.
 
-import { existsSync, statSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import picomatch from 'picomatch';
 import { globSync } from 'tinyglobby';
 import { groupBy } from '../../base/collections.js';
-import { decodeText, displayPath, readBytes, readText, sha256 } from '../../base/files/read.js';
+import { decodeText, displayPath, isFile, readBytes, readText, sha256 } from '../../base/files/read.js';
 import { tryParseJson } from '../../base/json/text.js';
 import { getOwn, isObject, type Json } from '../../base/json/value.js';
 import { FourcellError } from '../../base/problems/error.js';
@@ -74,14 +74,6 @@ export function hashBytes(bytes: Buffer): string {
     return hashText(decodeText(bytes, ''));
   } catch {
     return sha256(bytes);
-  }
-}
-
-function isFile(path: string): boolean {
-  try {
-    return statSync(path).isFile();
-  } catch {
-    return false;
   }
 }
 

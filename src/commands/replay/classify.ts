@@ -36,7 +36,7 @@ export function makeSelection(
 ): Selection {
   // A version named 1.10 may be recorded as a number, which must not become 1.1.
   const hasDecimalName = versionPath !== undefined && project.versions.some(({ name }) => /^\d+\.\d+$/.test(name));
-  return { recordsPath, format, tool, url, keepSpelling: hasDecimalName || anyCodeTakesText(project) };
+  return { recordsPath, format, tool, url, keepNumberText: hasDecimalName || anyCodeTakesText(project) };
 }
 
 /** A record that can be replayed. */
@@ -93,7 +93,7 @@ function findPossibleVersions(project: Project, versions: VersionRules[], record
     const payload = openEmbedded(project, version.name, recorded);
     if (embeddedIssues(project, version.name, payload).length > 0) return [];
     const dualFields = version.dual.aliases.filter(
-      ({ old, now }) => now && isPresent(payload, old) && isPresent(payload, now),
+      ({ old, current }) => current && isPresent(payload, old) && isPresent(payload, current),
     );
     return [{ version, payload, dualFields }];
   });
@@ -107,9 +107,9 @@ function findPossibleVersions(project: Project, versions: VersionRules[], record
   // A dual payload whose new key has a bad value may still fit an open old schema. It must not pass as an old payload,
   // unless the old schema declares that key too.
   const accepting = candidates.filter(({ version, payload }) => version.validator?.accepts(payload));
-  const isDeclared = ({ now }: Alias): boolean =>
+  const isDeclared = ({ current }: Alias): boolean =>
     accepting.some(
-      ({ version: { schema } }) => schema && now && findSchemasAt(schema, now.path, 'possible').length > 0,
+      ({ version: { schema } }) => schema && current && findSchemasAt(schema, current.path, 'possible').length > 0,
     );
   const brokenDuals = duals.filter(({ dualFields }) => !dualFields.every(isDeclared));
   return (brokenDuals.length > 0 ? brokenDuals : accepting).map(({ version }) => version);
@@ -188,29 +188,29 @@ export class Classifier {
   findPayload(record: TraceRecord): Pick<RunnerInput, 'payload' | 'text'> | string {
     if (record.value === undefined) return record.unreadable ?? 'not JSON';
     const { format, payloadPath = [] } = this.source;
-    const { keepSpelling } = this.selection;
-    const payload = findValueAtPath(format === undefined ? record.value : record.payload, payloadPath, keepSpelling);
+    const { keepNumberText } = this.selection;
+    const payload = findValueAtPath(format === undefined ? record.value : record.payload, payloadPath, keepNumberText);
     if (isAbsent(payload)) return `no payload at ${formatPath(payloadPath)}`;
     if (typeof payload !== 'string') return { payload, text: payload === record.value ? record.text : undefined };
     // A payload may be JSON in a string. A logger that stringifies a body which is already text wraps it twice.
-    const inner = tryParseJson(payload, keepSpelling);
+    const inner = tryParseJson(payload, keepNumberText);
     if (inner === undefined) return 'the payload is text that is not JSON';
-    const innermost = typeof inner === 'string' ? tryParseJson(inner, keepSpelling) : undefined;
+    const innermost = typeof inner === 'string' ? tryParseJson(inner, keepNumberText) : undefined;
     return innermost === undefined ? { payload: inner, text: payload } : { payload: innermost, text: inner as string };
   }
 
   findContext(record: TraceRecord): Json {
     const { contextPath } = this.source;
-    const { keepSpelling } = this.selection;
-    const recorded = contextPath && findValueAtPath(record.value, contextPath, keepSpelling);
-    const decoded = typeof recorded === 'string' ? tryParseJson(recorded, keepSpelling) : undefined;
+    const { keepNumberText } = this.selection;
+    const recorded = contextPath && findValueAtPath(record.value, contextPath, keepNumberText);
+    const decoded = typeof recorded === 'string' ? tryParseJson(recorded, keepNumberText) : undefined;
     return isObject(decoded) ? decoded : (recorded ?? this.defaultContext);
   }
 
   private findVersion(record: TraceRecord, payload: Json): VersionRules | SetAside {
     const { version: fixedName, versionPath } = this.source;
     if (fixedName !== undefined || versionPath) {
-      const name = fixedName ?? findValueAtPath(record.value, versionPath ?? [], this.selection.keepSpelling);
+      const name = fixedName ?? findValueAtPath(record.value, versionPath ?? [], this.selection.keepNumberText);
       const text = isNumeric(name) ? String(name) : name;
       const version = this.versions.find((candidate) => candidate.name === text);
       if (version) return version;

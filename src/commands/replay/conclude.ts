@@ -1,5 +1,6 @@
 // Turns a ledger into the answer of replay or merge: its verdict, findings, risks and traffic.
 
+import { sumBy } from '../../base/collections.js';
 import { compareText, formatCount, formatNumber } from '../../base/problems/words.js';
 import type { Bounded, Cause } from '../../engine/evidence/cause.js';
 import {
@@ -26,22 +27,22 @@ import {
 
 type SourceTerms = Terms['sources'][number];
 
-const WORDING: Readonly<Record<Category, { code: string; fault: string; cure: string }>> = {
-  unreadable: { code: 'unreadable', fault: 'cannot be read', cure: 'Check recordsPath, where and payloadPath' },
+const WORDING: Readonly<Record<Category, { code: string; fault: string; advice: string }>> = {
+  unreadable: { code: 'unreadable', fault: 'cannot be read', advice: 'Check recordsPath, where and payloadPath' },
   unknownVersion: {
     code: 'unknown-version',
     fault: 'cannot be given a version',
-    cure: 'Set version or versionPath, or list the version',
+    advice: 'Set version or versionPath, or list the version',
   },
   invalid: {
     code: 'invalid',
     fault: 'failed the schema',
-    cure: 'Correct the schema if it is stricter than the producer',
+    advice: 'Correct the schema if it is stricter than the producer',
   },
   conflicts: {
     code: 'conflicts',
     fault: 'had dual fields that disagree',
-    cure: 'Mend the producer, or give the field a prefer- policy',
+    advice: 'Mend the producer, or give the field a prefer- policy',
   },
 };
 
@@ -71,7 +72,7 @@ function listSourceFindings(
   for (const category of CATEGORIES) {
     const total = ledger.records[category];
     if (total === 0) continue;
-    const { code, fault, cure } = WORDING[category];
+    const { code, fault, advice } = WORDING[category];
     const limit = countTolerated(source, category, ledger.records.total);
     const causes = listCausesWithKeys(sortByCount(ledger.causes[category])).map(([, cause]) => cause);
     if (total <= limit) {
@@ -82,7 +83,7 @@ function listSourceFindings(
     }
     const allowance =
       limit > 0 ? `${formatNumber(limit)} ${limit === 1 ? 'is' : 'are'} tolerated` : 'none is tolerated';
-    const hint = `${cure}; or raise tolerate.${category}, as ${allowance}.`;
+    const hint = `${advice}; or raise tolerate.${category}, as ${allowance}.`;
     for (const { count, locations, message: reason } of causes) {
       const message = `${formatCount(count, 'record')} of ${source.name} ${fault}: ${reason}`;
       findings.push({ ...makeGeneralFinding(code, message, hint), count, locations });
@@ -99,7 +100,7 @@ function listTraffic({ terms, counts }: Ledger): Traffic[] {
       sighting?.count ? [{ label, build: terms.builds[i] ?? null, ...sighting }] : [],
     );
   });
-  const total = rows.reduce((sum, { count }) => sum + count, 0);
+  const total = sumBy(rows, ({ count }) => count);
   return rows
     .sort((a, b) => b.count - a.count || compareText(a.label ?? '', b.label ?? ''))
     .map(({ label, build, count, last }) => ({

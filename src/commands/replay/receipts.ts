@@ -27,7 +27,7 @@ export interface CellCheck {
 type ShownCheck = CellCheck & { isWithheld: boolean };
 
 /** A shorter header value would be found in a reading by chance. */
-const SHORTEST_CREDENTIAL = 8;
+const MIN_CREDENTIAL_LENGTH = 8;
 
 function describeCheck({ build, judged, isWithheld }: ShownCheck): object {
   if (!judged) return { build, outcome: 'unjudged', ok: true, via: [] };
@@ -69,7 +69,7 @@ function describeAdapters(checks: readonly ShownCheck[]): object[] {
 function hideHeaderValues<T>(value: T, headers: readonly string[]): T {
   const secrets = headers
     .flatMap((header) => [header, ...header.split(/[\s;=]+/)])
-    .filter((part) => part.length >= SHORTEST_CREDENTIAL && !/^[a-z_]+$/i.test(part));
+    .filter((part) => part.length >= MIN_CREDENTIAL_LENGTH && !/^[a-z_]+$/i.test(part));
   if (secrets.length === 0) return value;
   return mapTexts(value, (text) => secrets.reduce((rest, secret) => rest.replaceAll(secret, REDACTED), text));
 }

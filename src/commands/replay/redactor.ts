@@ -95,7 +95,7 @@ export class Redactor {
     const text = redact(record.text, paths);
     if (text === undefined) return undefined;
     if (text === record.text) return record;
-    const redacted = parseJson(text, this.classifier.selection.keepSpelling);
+    const redacted = parseJson(text, this.classifier.selection.keepNumberText);
     const value = replaceWithDummies(record.value ?? record.envelope ?? null, redacted);
     return { ...record, text, value, payload: undefined, ...(format && RECORDINGS[format].readPayload(value)) };
   }

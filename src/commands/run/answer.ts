@@ -62,9 +62,7 @@ export interface CellResult {
   bare: Outcome | null;
   /** Why `bare` is not `preserved`. */
   bareReason?: string | undefined;
-  /**
-   * Whether it needs no bridge: with none, it preserves every scenario that its version can hold and it should read.
-   */
+  /** Whether it needs no bridge to preserve every scenario that its version can hold and it should read. */
   readsBare: boolean;
   /** A home build or an adapter reads a scenario's payload correctly only while the legacy keys are still sent. */
   needsOldSpellings?: boolean | undefined;

@@ -120,17 +120,22 @@ async function checkBare(
   const bareRuns: [Json, Judged][] = [];
   let needsLegacyKeys = false;
   for (const payload of [scenario.payloads[version] as Json, ...written.map((fixture) => fixture.payload)]) {
-    const plain = removeAllLegacyKeys(project, version, build.reads, payload);
-    bareRuns.push([plain, await read([], plain)]);
+    const withoutLegacy = removeAllLegacyKeys(project, version, build.reads, payload);
+    bareRuns.push([withoutLegacy, await read([], withoutLegacy)]);
     // The checks saw this payload only with its legacy keys, which a home build or an adapter may be reading.
-    if (plain === payload || (claim !== 'adapter' && version !== build.reads)) continue;
+    if (withoutLegacy === payload || (claim !== 'adapter' && version !== build.reads)) continue;
     const given = await read(cell.route, payload);
-    const without = await read(cell.route, plain);
+    const without = await read(cell.route, withoutLegacy);
     needsLegacyKeys ||= isVerifiedPass(given) && !isVerifiedPass(without);
   }
   const outcome = pickWorstOutcome(bareRuns.map(([, { verdict }]) => verdict.outcome)) as Outcome;
-  const [plain, worst] = bareRuns.find(([, { verdict }]) => verdict.outcome === outcome) as [Json, Judged];
-  const fixture = makeWholeFixture('base', plain, plain, `on the ${version} payload of ${scenario.name}`);
+  const [withoutLegacy, worst] = bareRuns.find(([, { verdict }]) => verdict.outcome === outcome) as [Json, Judged];
+  const fixture = makeWholeFixture(
+    'base',
+    withoutLegacy,
+    withoutLegacy,
+    `on the ${version} payload of ${scenario.name}`,
+  );
   const reason = explainFailure(removeBridge(cell), fixture, worst, getOwn(scenario.expect, consumer.name))?.message;
   const counts =
     getOwn(scenario.payloads, build.reads) !== undefined && !(refuses && isRefusal(pickAnswer(worst.run.result)));
@@ -223,10 +228,10 @@ export async function checkSaved(runners: Runners, { index, dependence }: SavedT
   runners.limitLostCalls(FIXTURE_HANG_LIMITS);
   const context = saved.context ?? defaultContext(project);
   const phase = findDualPhase(cell);
-  const plain = (phase ?? getDualPhase(project, version)).removeLegacyKeys(payload);
-  const sent = from === undefined ? (phase?.addLegacyKeys(payload) ?? plain) : payload;
+  const withoutLegacy = (phase ?? getDualPhase(project, version)).removeLegacyKeys(payload);
+  const sent = from === undefined ? (phase?.addLegacyKeys(payload) ?? withoutLegacy) : payload;
   const fixture: Fixture = {
-    ...makeWholeFixture(kind, sent, plain, `on the counterexample ${file}`),
+    ...makeWholeFixture(kind, sent, withoutLegacy, `on the counterexample ${file}`),
     field: project.fields.find(({ name }) => name === field),
     addedKeys: from === undefined ? [] : listAddedKeys(payload, from),
   };
@@ -239,7 +244,7 @@ export async function checkSaved(runners: Runners, { index, dependence }: SavedT
     const judged = await checkValidPayloads(
       runners,
       [cell],
-      [{ payload: plain, context }],
+      [{ payload: withoutLegacy, context }],
       getSent,
       GENERATED_ALLOWANCES,
     );

@@ -20,10 +20,7 @@ export function isFailing({ required, ok, waived }: Check): boolean {
   return required && !ok && !waived;
 }
 
-/**
- * Checks with the same key are one finding. The cell and the scenario mostly do not matter, and null counts as
- * missing.
- */
+/** Checks with the same key are one finding. Cell and scenario mostly do not matter, and null counts as missing. */
 function makeCauseKey(
   { problem, scenario }: PackedCheck,
   { build, version, fixture, field, adapter }: FailedCheck,
@@ -130,7 +127,7 @@ function* findCellRisks(cells: readonly CellResult[]): Generator<Risk> {
   }
 }
 
-/** The old spellings that `dual-field` cells rely on, each with a sentence that says so. */
+/** The legacy keys that `dual-field` cells rely on, each with a sentence that says so. */
 export function listAliasesInUse(project: Project, cells: readonly CellResult[]): { field: Field; sentence: string }[] {
   return cells
     .filter(({ claim }) => claim === 'dual-field')

@@ -86,18 +86,20 @@ export function makeBaseline(survey: ScenarioSurvey, cell: RoutedCell, reference
     unchanged: getOwn(scenario.payloads, version),
     context: scenario.context,
     mustRefuse: claim === 'reject' || scenario.refuses.includes(consumer.name),
-    depends({ field, keys }) {
+    usesField({ field, keys }) {
       if (!field) return true;
       if (!home || home.kind === 'error') return dependsOn(dependence, build.id, field.name);
-      return findProbes(survey, build, field.name, keys).some(({ witness }) => witness !== undefined);
+      return findProbes(survey, build, field.name, keys).some(({ noticedValue }) => noticedValue !== undefined);
     },
     allowed: { mayRefuse: home === undefined, baseTexts: shown.map(({ text }) => text), noise },
   };
 }
 
-/** Finds another value for a field that is known to change this build's result, spelt as the target's version does. */
+/** Finds another value for a field that is known to change this build's result, in the form of the target's version. */
 function findNoticedValue(survey: ScenarioSurvey, build: Build, { field, place, keys }: FieldValue): Json | undefined {
-  const value = findProbes(survey, build, field.name, keys).find(({ witness }) => witness !== undefined)?.witness;
+  const value = findProbes(survey, build, field.name, keys).find(
+    ({ noticedValue }) => noticedValue !== undefined,
+  )?.noticedValue;
   const from = getPlace(field, build.reads);
   const payload = getOwn(survey.scenario.payloads, build.reads);
   if (value === undefined || !from || payload === undefined) return undefined;
@@ -119,20 +121,20 @@ function prepareWrittenFixture(
     variant,
     conflict: conflict?.message,
     payload: kind === 'conflict' || kind === 'dual' ? payload : origin.addLegacyKeys(payload),
-    plain: dual.removeLegacyKeys(payload),
-    situation: kind === 'conflict' && conflict ? `when ${conflict.message}` : `on the ${kind} fixture ${variant}`,
+    withoutLegacy: dual.removeLegacyKeys(payload),
+    description: kind === 'conflict' && conflict ? `when ${conflict.message}` : `on the ${kind} fixture ${variant}`,
   };
   const placeholder =
     (kind === 'missing' || kind === 'null') &&
     explainFirstPlaceholder(field ? [field] : project.fields, version, payload);
-  if (placeholder) fixture.situation += ` (${placeholder})`;
-  if (kind === 'extra') fixture.addedKeys = listAddedKeys(fixture.plain, origin.plain);
+  if (placeholder) fixture.description += ` (${placeholder})`;
+  if (kind === 'extra') fixture.addedKeys = listAddedKeys(fixture.withoutLegacy, origin.withoutLegacy);
   const place = field && getPlace(field, version);
   if (kind !== 'conflict' || !place || !field.conflict?.startsWith('prefer')) return fixture;
   const resolved = createConverter(project, version, version)(payload).payload;
   const prefersOtherValue =
-    findDisagreement(field, { payload: resolved, place }, { payload: origin.plain, place }) !== undefined;
-  return { ...fixture, plain: resolved, prefersOtherValue };
+    findDisagreement(field, { payload: resolved, place }, { payload: origin.withoutLegacy, place }) !== undefined;
+  return { ...fixture, withoutLegacy: resolved, prefersOtherValue };
 }
 
 const nameFixture = ({ kind, field, variant }: Fixture): string => JSON.stringify([kind, field?.name, variant]);
@@ -146,28 +148,30 @@ function* generateFixtures(cell: RoutedCell, survey: ScenarioSurvey): Generator<
   const phase = findDualPhase(cell);
   const dual = phase ?? getDualPhase(project, version);
   const start = (phase && firstDual?.payload) ?? (scenario.payloads[version] as Json);
-  const plain = dual.removeLegacyKeys(start);
+  const withoutLegacy = dual.removeLegacyKeys(start);
   // An older payload, from which legacy keys take what the new keys cannot give them.
   const older =
-    plain === start
+    withoutLegacy === start
       ? getOwn(scenario.payloads, phase ? build.reads : (previousVersion(project, version) ?? version))
       : start;
-  // If the payload has both spellings of a field, a change must be made to both, or it would be a conflict.
+  // If the payload has a field under a legacy key too, a change must be made to both, or it would be a conflict.
   const addLegacyKeys = (changed: Json): Json =>
-    phase || plain !== start ? dual.addLegacyKeys(changed, older) : changed;
-  const origin: FixtureSource = { project, version, plain, addLegacyKeys };
-  const both = dual.addLegacyKeys(plain, older);
-  const targets = listFieldValues(project, version, plain);
+    phase || withoutLegacy !== start ? dual.addLegacyKeys(changed, older) : changed;
+  const origin: FixtureSource = { project, version, withoutLegacy, addLegacyKeys };
+  const both = dual.addLegacyKeys(withoutLegacy, older);
+  const targets = listFieldValues(project, version, withoutLegacy);
   function* forEachValue(make: (target: FieldValue) => Fixture[]): Generator<Fixture> {
     for (const target of targets) yield* make(target);
   }
 
-  const situation = `on the ${phase ? 'dual ' : ''}${version} payload of ${scenario.name}`;
+  const description = `on the ${phase ? 'dual ' : ''}${version} payload of ${scenario.name}`;
   const derived: Record<FixtureKind, () => Iterable<Fixture>> = {
-    base: () => [makeWholeFixture('base', plain === start ? addLegacyKeys(start) : start, plain, situation)],
+    base: () => [
+      makeWholeFixture('base', withoutLegacy === start ? addLegacyKeys(start) : start, withoutLegacy, description),
+    ],
     *dual() {
       if (!firstDual && dual.hasLegacyKeys(both))
-        yield makeWholeFixture('dual', both, plain, 'when the payload also has the old spellings');
+        yield makeWholeFixture('dual', both, withoutLegacy, 'when the payload also has the old spellings');
     },
     conflict: () =>
       forEachValue((target) =>

@@ -82,7 +82,7 @@ export class CheckRecorder {
       messageWithNull:
         details &&
         absentAt &&
-        formatProblem({ ...details, situation: `when ${quotePath(absentAt)} is missing or null` }).message,
+        formatProblem({ ...details, description: `when ${quotePath(absentAt)} is missing or null` }).message,
     });
     this.addModelTexts(found);
   }

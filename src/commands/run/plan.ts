@@ -152,11 +152,11 @@ function planStep(project: Project, cells: readonly CellResult[], from: string, 
 export function makeRolloutPlan(project: Project, cells: readonly CellResult[]): RolloutPlan {
   const names = project.versions.map(({ name }) => name);
   const aliases = names.flatMap((version) =>
-    getDualPhase(project, version).aliases.map(({ field, old, now }) => ({
+    getDualPhase(project, version).aliases.map(({ field, old, current }) => ({
       field: field.name,
       version,
       old: formatPlace(old),
-      new: now ? formatPlace(now) : null,
+      new: current ? formatPlace(current) : null,
       removeIn: field.removeIn ?? null,
     })),
   );

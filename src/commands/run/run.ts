@@ -114,8 +114,8 @@ function summariseCell(
     needsOldSpellings: parts.some(({ needsLegacyKeys }) => needsLegacyKeys) || undefined,
     checks,
   };
-  const unaided = { preserved: bare === 'preserved', reason: result.bareReason };
-  return [result, { ...result, ...tally, mustPreserve: false, unaided }];
+  const withoutBridge = { preserved: bare === 'preserved', reason: result.bareReason };
+  return [result, { ...result, ...tally, mustPreserve: false, withoutBridge }];
 }
 
 /** Judges every fixture in every cell. `askProducers` is called once the builds have run. */

@@ -1,11 +1,12 @@
 // Finds what is wrong with one payload: against a schema, against the declared fields, and against what its producer
 // claims.
 
+import { groupBy } from '../../base/collections.js';
 import { findMatches, getValue } from '../../base/json/access.js';
 import { fillWildcards, formatPath, isWildcard, type Location, overlaps, type Path } from '../../base/json/path.js';
 import { show } from '../../base/json/text.js';
 import { getOwn, isObject, type Json } from '../../base/json/value.js';
-import { findNearestName } from '../../base/problems/words.js';
+import { findNearestName, normaliseName } from '../../base/problems/words.js';
 import { type Alias, getDualPhase } from '../../project/fields/dual.js';
 import { embeddedIssues, openEmbedded } from '../../project/fields/embedded.js';
 import {
@@ -50,15 +51,13 @@ import { type ContractIssue, makeRootIssue } from './tally.js';
 /** With more keys than this missing or unknown in one object, it is a different kind of payload, and no rename. */
 const MAX_CANDIDATES = 50;
 
-const normaliseKey = (key: string): string => key.toLowerCase().replace(/[-_ ]/g, '');
-
 function findSimilarKey(key: string, others: string[]): string | undefined {
-  const letters = normaliseKey(key);
-  const near = findNearestName(letters, others.map(normaliseKey));
+  const letters = normaliseName(key);
+  const near = findNearestName(letters, others.map(normaliseName));
   const isPartOf = (a: string, b: string): boolean => a.length >= 3 && b.includes(a);
   return (
-    others.find((other) => normaliseKey(other) === near) ??
-    others.find((other) => isPartOf(letters, normaliseKey(other)) || isPartOf(normaliseKey(other), letters))
+    others.find((other) => normaliseName(other) === near) ??
+    others.find((other) => isPartOf(letters, normaliseName(other)) || isPartOf(normaliseName(other), letters))
   );
 }
 
@@ -93,11 +92,8 @@ function guessRenames(schema: SchemaBundle, payload: Json, missing: Issue[]): Ma
 
 /** A schema's issues, with a hint where a missing key seems to be there under another name. */
 function withRenameHints(schema: SchemaBundle, payload: Json, issues: readonly Issue[]): ContractIssue[] {
-  const byParent = new Map<string, Issue[]>();
-  for (const issue of issues.filter(({ code }) => code === 'missing-key')) {
-    const parent = formatPath(issue.location.slice(0, -1));
-    byParent.set(parent, [...(byParent.get(parent) ?? []), issue]);
-  }
+  const missingKeys = issues.filter(({ code }) => code === 'missing-key');
+  const byParent = groupBy(missingKeys, ({ location }) => formatPath(location.slice(0, -1)));
   const renames = new Map([...byParent.values()].flatMap((missing) => [...guessRenames(schema, payload, missing)]));
   return issues.map((issue) => {
     const { code, location, message } = issue;
@@ -188,18 +184,18 @@ type Declared = Pick<Producer, 'emits' | 'dual'> & { scenario?: string };
 
 const untested = (message: string, hint: string): ContractIssue[] => makeRootIssue('untested', message, hint);
 
-/** Where a field's old spelling is missing. `complete` is the payload with every old spelling that can be expressed. */
-function findMissingOldKeys({ field, old, now }: Alias, payload: Json, complete: Json): Location[] {
+/** Where a field's legacy key is missing. `complete` is the payload with every legacy key that it can have. */
+function findMissingLegacyKeys({ field, old, current }: Alias, payload: Json, complete: Json): Location[] {
   const absent = findMatches(payload, old.path).filter(({ value }) => value === undefined);
-  if (!now) return isRequiredField(field) ? absent.map(({ keys }) => locateMatch(old.path, keys)) : [];
+  if (!current) return isRequiredField(field) ? absent.map(({ keys }) => locateMatch(old.path, keys)) : [];
   const meansDefault = (keys: Location): boolean =>
-    field.default !== undefined && valuesAgree(field, keys, { payload, place: old }, { payload, place: now });
+    field.default !== undefined && valuesAgree(field, keys, { payload, place: old }, { payload, place: current });
   const expressible = listPresentKeys(complete, old).filter(
     (keys) => !meansDefault(keys) && !isPlaceholder(readStored(complete, old, keys), old),
   );
   const list = locateMatch(old.path, []);
   const isEmptyList =
-    listPresentKeys(payload, now).length === 0 && isRequiredField(field) && getValue(complete, list) !== undefined;
+    listPresentKeys(payload, current).length === 0 && isRequiredField(field) && getValue(complete, list) !== undefined;
   if (getValue(payload, list) === undefined && (expressible.length > 0 || isEmptyList)) return [list];
   const isLeftOut = (value: Json | undefined): boolean => value === undefined || isPlaceholder(value, old);
   return expressible
@@ -207,7 +203,7 @@ function findMissingOldKeys({ field, old, now }: Alias, payload: Json, complete:
     .filter((location) => isLeftOut(getValue(payload, location)) && getValue(complete, location) !== undefined);
 }
 
-function checkOldSpellings(project: Project, version: string, payload: Json): ContractIssue[] {
+function checkLegacyKeys(project: Project, version: string, payload: Json): ContractIssue[] {
   const dual = getDualPhase(project, version);
   if (dual.aliases.length === 0) {
     const hint = 'Remove dual, or declare the fields.';
@@ -216,7 +212,7 @@ function checkOldSpellings(project: Project, version: string, payload: Json): Co
   const complete = dual.addLegacyKeys(dual.removeLegacyKeys(payload));
   const hint = `Builds of ${previousVersion(project, version)} still read it. Send both spellings, or remove dual.`;
   return dual.aliases
-    .flatMap((alias) => findMissingOldKeys(alias, payload, complete))
+    .flatMap((alias) => findMissingLegacyKeys(alias, payload, complete))
     .map((location) => ({
       ...makeMissingKeyIssue(location),
       message: `missing old spelling: ${formatPath(location)}`,
@@ -238,7 +234,7 @@ function scenarioIssues(project: Project, version: string, name: string, payload
     const place = getPlace(field, version);
     const old = getDualPhase(project, version).findAlias(field)?.old;
     if (place) compared.push([field, place, expected]);
-    // A field that the version has dropped has no new spelling to agree with, so it is compared with the scenario.
+    // A field that the version has dropped has no new key to agree with, so it is compared with the scenario.
     else if (old && older !== undefined && listPresentKeys(payload, old).length > 0) compared.push([field, old, older]);
   }
   if (compared.length === 0) {
@@ -256,8 +252,8 @@ function scenarioIssues(project: Project, version: string, name: string, payload
 }
 
 /**
- * Checks that a payload is what it claims to be: valid for its version, with old and new spellings that agree, and
- * perhaps with every old spelling or with the values of a scenario. Each value that is at fault is reported once.
+ * Checks that a payload is what it claims to be: valid for its version, with legacy and new keys that agree, and
+ * perhaps with every legacy key or with the values of a scenario. Each value that is at fault is reported once.
  */
 export function findVersionIssues(project: Project, { emits, dual, scenario }: Declared, given: Json): ContractIssue[] {
   const payload = openEmbedded(project, emits, given);
@@ -275,7 +271,7 @@ export function findVersionIssues(project: Project, { emits, dual, scenario }: D
       return isNotReportedYet(location) ? [{ code: 'conflict', location, message, hint }] : [];
     });
   const further = [
-    ...(dual ? checkOldSpellings(project, emits, payload) : []),
+    ...(dual ? checkLegacyKeys(project, emits, payload) : []),
     ...(scenario === undefined ? [] : scenarioIssues(project, emits, scenario, payload)),
   ].filter(({ location }) => isNotReportedYet(location));
   return [...new Map([...invalid, ...conflicts, ...further].map((issue) => [issue.message, issue])).values()];

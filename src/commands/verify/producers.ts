@@ -97,12 +97,12 @@ export async function checkProducer(
   });
   const hasOutput = tally.readOutput(source, await runProducer(project, producer, options), examine);
   const { checked, problems } = tally;
-  const hasOldSpelling = (payload: Json): boolean =>
+  const hasLegacyKey = (payload: Json): boolean =>
     getDualPhase(project, emits).hasLegacyKeys(openEmbedded(project, emits, payload));
   if (!hasOutput) {
     tally.addProblem(source, 'no-payloads', 'it printed no payload', 'Make it print JSON, or JSON Lines, to stdout.');
-  } else if (producer.dual && problems.length === 0 && !payloads.some(hasOldSpelling)) {
-    // The old version could express none of the payloads, so a producer that never sends old spellings would pass too.
+  } else if (producer.dual && problems.length === 0 && !payloads.some(hasLegacyKey)) {
+    // The old version could express none of the payloads, so a producer that never sends legacy keys would pass too.
     const hint = 'Make it print a payload that the previous version can express, or remove dual.';
     tally.addProblem(source, 'untested', 'no payload that it printed carries an old spelling', hint);
   }

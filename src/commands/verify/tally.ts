@@ -1,6 +1,7 @@
 // The answer of `verify`, and the loop that fills it: it runs a check over each JSON document of an input, and counts
 // the results.
 
+import { getOrCreate } from '../../base/collections.js';
 import { splitDocuments } from '../../base/files/documents.js';
 import { decodeText } from '../../base/files/read.js';
 import { formatPath, type Key, type Location } from '../../base/json/path.js';
@@ -69,9 +70,7 @@ function findLines(text: string, locations: readonly Location[]): number[] {
     let node = root;
     // `walkText` gives the whole value the key 0.
     return [0, ...location].map((key) => {
-      const { children } = node;
-      node = children.get(key) ?? { children: new Map() };
-      children.set(key, node);
+      node = getOrCreate(node.children, key, () => ({ children: new Map() }));
       return node;
     });
   });
@@ -150,9 +149,7 @@ export class ProblemTally {
     return hasContent;
   }
 
-  /**
-   * Like `read`, for what a command printed. Bytes that are not text are a finding here, since the program is at fault.
-   */
+  /** Like `read`, for what a command printed. Bytes that are not text are a finding, since it is at fault. */
   readOutput(source: string, output: Buffer, examine: DocumentCheck): boolean {
     let text: string;
     try {

@@ -4,6 +4,7 @@
 import { statSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import { globSync } from 'tinyglobby';
+import { sumBy } from '../../base/collections.js';
 import { decodeText, displayPath, fileError, readBytes } from '../../base/files/read.js';
 import { FourcellError } from '../../base/problems/error.js';
 import { compareText, formatList, suggestName } from '../../base/problems/words.js';
@@ -45,9 +46,7 @@ function listFiles(path: string, except: readonly string[]): string[] {
   return found.map((file) => resolve(path, file)).filter((file) => !except.includes(file));
 }
 
-/**
- * Reads each file once, in order. `-` is stdin. A folder gives its JSON files but those in `except`, or one empty text.
- */
+/** Reads each file once. `-` is stdin. A folder gives its JSON files other than `except`, or one empty text. */
 async function* readInputs(
   paths: readonly string[],
   stdin: NodeJS.ReadableStream,
@@ -115,7 +114,7 @@ export function loadToolsContract(path: string, warn: (text: string) => void): C
 }
 
 function makeAnswer({ mode, against }: Pick<Contract, 'mode' | 'against'>, tallies: ProblemTally[]): VerifyAnswer {
-  const sum = (key: 'checked' | 'failed' | 'omitted'): number => tallies.reduce((n, tally) => n + tally[key], 0);
+  const sum = (key: 'checked' | 'failed' | 'omitted'): number => sumBy(tallies, (tally) => tally[key]);
   const problems = tallies.flatMap((tally) => tally.problems);
   const counts = { checked: sum('checked'), failed: sum('failed'), problems, omitted: sum('omitted') };
   return { fourcell: 1, command: 'verify', ok: problems.length === 0, mode, against, ...counts };

@@ -20,7 +20,7 @@ import {
   VALID_ALLOWANCES,
 } from '../judge/agreement.js';
 import type { RoutedCell } from '../judge/cells.js';
-import { type Baseline, findSituation, judgeFixture } from '../judge/fixture-rules.js';
+import { type Baseline, findOwnMeaning, judgeFixture } from '../judge/fixture-rules.js';
 import { failIfCodecChangesValue } from '../judge/judge.js';
 import { assertStable, confirmRun, runOne, runRoute, toOwnVersion } from './route.js';
 
@@ -45,7 +45,7 @@ async function findNewKeyNames(runners: Runners, cell: RoutedCell): Promise<NewN
   const older = await runners.literals(isBuildNewer ? home.id : build.id);
   const newer = await runners.literals(isBuildNewer ? build.id : home.id);
   return {
-    areOurs: isBuildNewer,
+    isOwnBuildNewer: isBuildNewer,
     has: (key) =>
       typeof key === 'string' && older.written.size > 0 && newer.written.has(key) && !older.written.has(key),
   };
@@ -99,17 +99,17 @@ export async function checkFixture(
   const { context } = baseline;
   const run = await runOne(runners, cell, fixture.payload, context);
   if (fixture.kind === 'base')
-    return failIfCodecChangesValue(cell, fixture.plain, judgeFixture(cell, fixture, run, baseline));
+    return failIfCodecChangesValue(cell, fixture.withoutLegacy, judgeFixture(cell, fixture, run, baseline));
   // Some fixtures are valid payloads, such as one without an optional field. They need a reference of their own.
-  const situation = findSituation(cell, fixture);
-  if (!situation) return judgeFixture(cell, fixture, run, baseline);
-  if (situation.payload === undefined) return undefined;
-  const inputs = [{ payload: findValidForm(project, version, situation.payload) ?? situation.payload, context }];
+  const meaning = findOwnMeaning(cell, fixture);
+  if (!meaning) return judgeFixture(cell, fixture, run, baseline);
+  if (meaning.payload === undefined) return undefined;
+  const inputs = [{ payload: findValidForm(project, version, meaning.payload) ?? meaning.payload, context }];
   const home = findHomeBuild(consumer, version);
-  const isHomeRun = home === build && (situation.is === 'absent' || situation.is === 'zero');
+  const isHomeRun = home === build && (meaning.is === 'absent' || meaning.is === 'zero');
   const homeRuns = isHomeRun ? [run] : home && (await runRoute(runners, toOwnVersion(home), inputs));
   const [expected] = await findReferences(runners, cell, inputs, [run], homeRuns);
-  return judgeFixture(cell, fixture, run, baseline, { ...situation, expected });
+  return judgeFixture(cell, fixture, run, baseline, { ...meaning, expected });
 }
 
 /**

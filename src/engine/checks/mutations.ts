@@ -140,17 +140,17 @@ export interface FixtureSource {
   project: Project;
   version: string;
   /** The payload without legacy keys. */
-  plain: Json;
+  withoutLegacy: Json;
   /** In a dual phase, adds the legacy keys to a mutated payload. Otherwise it returns the payload as it is. */
-  addLegacyKeys(plain: Json): Json;
+  addLegacyKeys(withoutLegacy: Json): Json;
 }
 
 export function makeFieldFixture(
   origin: FixtureSource,
   target: FieldValue,
   kind: CheckKind,
-  plain: Json,
-  situation: string,
+  withoutLegacy: Json,
+  description: string,
 ): Fixture {
   const variant = target.keys.length > 0 ? formatPath(target.location) : null;
   return {
@@ -158,9 +158,9 @@ export function makeFieldFixture(
     field: target.field,
     keys: target.keys,
     variant,
-    payload: origin.addLegacyKeys(plain),
-    plain,
-    situation,
+    payload: origin.addLegacyKeys(withoutLegacy),
+    withoutLegacy,
+    description,
   };
 }
 
@@ -183,18 +183,23 @@ function isOptionalPart({ keys, location }: FieldValue, place: Place, payload: J
 
 /** Removes the field, or sets it to null. */
 export function makeAbsentFixtures(origin: FixtureSource, target: FieldValue, kind: 'missing' | 'null'): Fixture[] {
-  const { plain, version } = origin;
+  const { withoutLegacy, version } = origin;
   const { field, place, keys, location, value } = target;
   const mayBeAbsent = field.optional || field.default !== undefined;
   const isAlreadyAbsent = value !== undefined && isAbsent(value, place) && !mayBeAbsent;
-  if (isAlreadyAbsent || (kind === 'missing' && !isRemovable(target, plain))) return [];
+  if (isAlreadyAbsent || (kind === 'missing' && !isRemovable(target, withoutLegacy))) return [];
   const wholePlace = getPlace(field, version) as Place;
   if (wholePlace.paths) {
     // An optional value with several `paths` is absent from all of them at once, so only the first gives a fixture.
     const isFirstPart = keys.at(-1) === Object.keys(wholePlace.paths)[0];
-    if (mayBeAbsent ? !isFirstPart : isOptionalPart(target, wholePlace, plain)) return [];
+    if (mayBeAbsent ? !isFirstPart : isOptionalPart(target, wholePlace, withoutLegacy)) return [];
   }
-  const changed = withStored(plain, mayBeAbsent ? wholePlace : place, keys, kind === 'missing' ? undefined : null);
+  const changed = withStored(
+    withoutLegacy,
+    mayBeAbsent ? wholePlace : place,
+    keys,
+    kind === 'missing' ? undefined : null,
+  );
   return [
     {
       ...makeFieldFixture(origin, target, kind, changed, `when ${quotePath(location)} is ${kind}`),
@@ -210,13 +215,13 @@ export function makePlaceholderFixtures(origin: FixtureSource, target: FieldValu
   return (place.absentAs ?? [])
     .filter((placeholder) => placeholder !== null && !equal(placeholder, value))
     .map((placeholder) => {
-      const situation = `when ${quotePath(location)} holds a placeholder (${explainPlaceholder(placeholder, origin.version)})`;
+      const description = `when ${quotePath(location)} holds a placeholder (${explainPlaceholder(placeholder, origin.version)})`;
       const fixture = makeFieldFixture(
         origin,
         target,
         'null',
-        withValue(origin.plain, location, placeholder),
-        situation,
+        withValue(origin.withoutLegacy, location, placeholder),
+        description,
       );
       return { ...fixture, variant: `${formatPath(location)} is ${show(placeholder)}` };
     });
@@ -226,8 +231,9 @@ export function makePlaceholderFixtures(origin: FixtureSource, target: FieldValu
 export function makeUnknownUnitFixtures(origin: FixtureSource, target: FieldValue): Fixture[] {
   const { currencyPath } = target.place;
   const location = currencyPath && fillWildcards(currencyPath, target.keys);
-  if (!location || isAbsent(target.value, target.place) || getValue(origin.plain, location) === undefined) return [];
-  const changed = withoutPath(origin.plain, location);
+  if (!location || isAbsent(target.value, target.place) || getValue(origin.withoutLegacy, location) === undefined)
+    return [];
+  const changed = withoutPath(origin.withoutLegacy, location);
   const fixture = makeFieldFixture(origin, target, 'unknown-unit', changed, `when ${quotePath(location)} is missing`);
   if (countWildcards(currencyPath) >= target.keys.length) return [fixture];
   // Several amounts share this currency, so the fixture is about all of them.
@@ -238,7 +244,7 @@ export function makeUnknownUnitFixtures(origin: FixtureSource, target: FieldValu
 export function holdsNumber(origin: FixtureSource, target: FieldValue): boolean {
   const { place } = target;
   if (place.values || isClockText(place)) return false;
-  const value = target.value ?? writeDefault(target, origin.plain);
+  const value = target.value ?? writeDefault(target, origin.withoutLegacy);
   if (!isQuantity(place) && !place.codec) return isNumeric(value);
   return isAbsent(value, place) ? isQuantity(place) : !(readNumber(value as Json, place) instanceof Refusal);
 }
@@ -248,7 +254,7 @@ export function makeZeroFixtures(origin: FixtureSource, target: FieldValue): Fix
   if (!holdsNumber(origin, target) || getUnitKind(target.place.unit) === 'instant') return [];
   const written = writeNumber(decimal(0), target.place);
   if (written === undefined) return [];
-  const changed = withFieldValue(origin.plain, target, written);
+  const changed = withFieldValue(origin.withoutLegacy, target, written);
   if (!hasValidForm(origin.project, origin.version, changed)) return [];
   return [makeFieldFixture(origin, target, 'zero', changed, `when ${quotePath(target.location)} is 0`)];
 }
@@ -264,14 +270,14 @@ export function makeConflictFixtures(
   dualPayload: Json,
   firstChoice?: Json,
 ): Fixture[] {
-  const { project, version, plain } = origin;
+  const { project, version, withoutLegacy } = origin;
   const { field, place, keys, location, value } = target;
   const legacyPlace = dual.findAlias(field)?.old;
   if (!legacyPlace || value === undefined) return [];
   const sides = (['new', 'old'] as const).filter((side) => field.conflict !== `prefer-${side}`);
   function* generateCandidates(): Generator<Json> {
     if (firstChoice !== undefined && sides.length === 1) yield firstChoice;
-    yield* generateOtherValues(project, version, plain, target);
+    yield* generateOtherValues(project, version, withoutLegacy, target);
   }
   const hasOneLegacyKey =
     [legacyPlace, getPlace(field, version) as Place].every(({ paths, keyedBy }) => !paths && !keyedBy) &&
@@ -279,10 +285,13 @@ export function makeConflictFixtures(
   const changeLegacyKey = (other: Json): Json | undefined => {
     if (!hasOneLegacyKey) {
       // Let the dual phase write the legacy keys for the other value, and then put the real value back in the new key.
-      const withOther = dual.addLegacyKeys(withFieldValue(plain, target, other), dualPayload);
+      const withOther = dual.addLegacyKeys(withFieldValue(withoutLegacy, target, other), dualPayload);
       return withFieldValue(withOther, target, value);
     }
-    const written = convertValue({ value: other, place, currency: readCurrency(plain, place, keys) }, legacyPlace);
+    const written = convertValue(
+      { value: other, place, currency: readCurrency(withoutLegacy, place, keys) },
+      legacyPlace,
+    );
     const legacyLocation = fillWildcards(legacyPlace.path, keys);
     if (written instanceof Refusal || getValue(dualPayload, legacyLocation) === undefined) return undefined;
     return withValue(dualPayload, legacyLocation, written);
@@ -295,14 +304,16 @@ export function makeConflictFixtures(
       if (payload === undefined) continue;
       const conflict = dual.findConflicts(payload, field)[0]?.message;
       if (conflict)
-        return [{ kind: 'conflict', field, keys, variant, payload, plain, conflict, situation: `when ${conflict}` }];
+        return [
+          { kind: 'conflict', field, keys, variant, payload, withoutLegacy, conflict, description: `when ${conflict}` },
+        ];
     }
     return [];
   });
 }
 
 /** Where an unknown key can go: the root, and each object on the way to a field. In a map, a new key would be data. */
-export function listRecordLocations({ project, version, plain }: FixtureSource): Location[] {
+export function listRecordLocations({ project, version, withoutLegacy }: FixtureSource): Location[] {
   const paths = project.fields
     .map((field) => getPlace(field, version))
     .flatMap((place) => (place ? listValuePaths(place) : []));
@@ -312,7 +323,7 @@ export function listRecordLocations({ project, version, plain }: FixtureSource):
     paths.some((path) => isWildcard(path[location.length]) && contains(path.slice(0, location.length), location)) ||
     (schema !== undefined && isMapAt(schema, location));
   const objects = prefixes.flatMap((prefix) =>
-    firstAndLast(findMatches(plain, prefix).filter(({ value }) => isObject(value))).map(({ keys }) =>
+    firstAndLast(findMatches(withoutLegacy, prefix).filter(({ value }) => isObject(value))).map(({ keys }) =>
       fillWildcards(prefix, keys),
     ),
   );
@@ -327,9 +338,9 @@ export function makeUnknownKeyFixture(
   key: string = UNKNOWN_KEY,
   value: Json = 'unexpected',
 ): Fixture {
-  const plain = withValue(origin.plain, [...at, key], value);
-  const payload = origin.addLegacyKeys(plain);
-  const situation = `when an unknown key is added${at.length > 0 ? ` to ${quotePath(at)}` : ''}`;
+  const withoutLegacy = withValue(origin.withoutLegacy, [...at, key], value);
+  const payload = origin.addLegacyKeys(withoutLegacy);
+  const description = `when an unknown key is added${at.length > 0 ? ` to ${quotePath(at)}` : ''}`;
   const variant = at.length > 0 ? formatPath(at) : null;
-  return { kind: 'extra', field: undefined, variant, payload, plain, situation, addedKeys: [key] };
+  return { kind: 'extra', field: undefined, variant, payload, withoutLegacy, description, addedKeys: [key] };
 }

@@ -145,7 +145,7 @@ function listSandboxRisks(project: Project): { code: string; message: string }[]
 export interface SessionOptions {
   /** The clock for waivers and traffic. A bare date is 00:00 UTC. The default is now. */
   asOf?: string | Date | undefined;
-  /** Hears each line that builds and adapters print. Without it their output is dropped. */
+  /** Is called with each line that builds and adapters print. Without it their output is dropped. */
   onOutput?: ((line: string) => void) | undefined;
   /** Ends the work and its processes when it fires. The promise is then rejected. */
   signal?: AbortSignal | undefined;

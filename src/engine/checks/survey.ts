@@ -38,7 +38,7 @@ export interface FieldProbe {
   field: string;
   keys: Location;
   /** A value that changed the build's result. Undefined if none did, so the build does not use the field. */
-  witness?: Json | undefined;
+  noticedValue?: Json | undefined;
   /** Some value gave another reading, and not only a refusal. */
   changesReading?: boolean;
 }
@@ -100,17 +100,17 @@ async function* generateProbeValues(
 async function probeFields(runners: Runners, build: Build, scenario: Scenario, result: Result): Promise<FieldProbe[]> {
   const given = getOwn(scenario.payloads, build.reads) as Json;
   const dual = getDualPhase(runners.project, build.reads);
-  const plain = dual.removeLegacyKeys(given);
+  const withoutLegacy = dual.removeLegacyKeys(given);
   const probes: FieldProbe[] = [];
-  for (const target of listFieldValues(runners.project, build.reads, plain)) {
+  for (const target of listFieldValues(runners.project, build.reads, withoutLegacy)) {
     const probe: FieldProbe = { field: target.field.name, keys: target.keys };
     probes.push(probe);
-    for await (const value of generateProbeValues(runners, build, plain, target)) {
-      const changed = withValue(plain, target.location, value);
-      const payload = plain === given ? changed : dual.addLegacyKeys(changed, given);
+    for await (const value of generateProbeValues(runners, build, withoutLegacy, target)) {
+      const changed = withValue(withoutLegacy, target.location, value);
+      const payload = withoutLegacy === given ? changed : dual.addLegacyKeys(changed, given);
       const { result: other } = await runOne(runners, toOwnVersion(build), payload, scenario.context);
       if (sameResult(result, other)) continue;
-      probe.witness ??= value;
+      probe.noticedValue ??= value;
       probe.changesReading = other.kind === result.kind;
       if (probe.changesReading || other.kind === 'error' || isRefusal(result)) break;
     }
@@ -132,9 +132,9 @@ async function tryOtherVersions(runners: Runners, build: Build, scenario: Scenar
       if (!sameResult(result, run.result)) found.unconverted.push(version);
     }
     if (mayLoseBridge(cell) && result.kind === 'reading') {
-      const plain = removeAllLegacyKeys(project, version, build.reads, payload);
-      const run = await runOne(runners, removeBridge(cell), plain, scenario.context);
-      const { verdict } = judgeBare(cell, plain, run, { allowed: {}, reference: result }, false);
+      const withoutLegacy = removeAllLegacyKeys(project, version, build.reads, payload);
+      const run = await runOne(runners, removeBridge(cell), withoutLegacy, scenario.context);
+      const { verdict } = judgeBare(cell, withoutLegacy, run, { allowed: {}, reference: result }, false);
       if (verdict.ok) found.readsBare.push(version);
     }
   }
@@ -239,7 +239,7 @@ export function summariseSurveys(project: Project, allSurveys: readonly BuildSur
       const probes = surveys.flatMap((survey) => survey.probes);
       const readings = surveys.flatMap(({ result }) => (result.kind === 'reading' ? [result.reading] : []));
       setOwn(dependence, build.id, {
-        dependsOn: unique(probes.filter(({ witness }) => witness !== undefined).map(({ field }) => field)),
+        dependsOn: unique(probes.filter(({ noticedValue }) => noticedValue !== undefined).map(({ field }) => field)),
         shows: unique(probes.filter(({ changesReading }) => changesReading).map(({ field }) => field)),
         unconverted: unique(surveys.flatMap(({ unconverted }) => unconverted)),
         readsBare: unique(surveys.flatMap(({ readsBare }) => readsBare)),

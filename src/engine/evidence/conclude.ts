@@ -1,6 +1,6 @@
 // Turns the counts of any command, and the waivers, into its verdict: cells that hold or not, findings and risks.
 
-import { sumBy } from '../../base/collections.js';
+import { getOrCreate, sumBy } from '../../base/collections.js';
 import type { Problem } from '../../base/problems/catalogue.js';
 import { formatCount } from '../../base/problems/words.js';
 import type { Cell, Claim, Project, SourceName, Waiver } from '../../project/project.js';
@@ -33,7 +33,7 @@ export interface CellTally extends Tally, Pick<Cell, 'build' | 'version' | 'clai
   /** The version that the build is written for. Only commands with `missing`, `null` and `extra` checks need it. */
   reads?: string;
   /** For a cell with no claim: what its build does with no adapter. */
-  unaided?: { preserved: boolean; reason: string | undefined };
+  withoutBridge?: { preserved: boolean; reason: string | undefined };
 }
 
 /** All that one command counted, with the findings and risks that it found by itself. */
@@ -92,9 +92,11 @@ export function listCausesWithKeys({ entries, rest }: Bounded<Cause>, lead: stri
   return [...entries, ['', { ...rest, code: 'other-causes', message, hint, locations: [] }]];
 }
 
-function describeUndeclared({ build, version, unaided }: CellTally): Problem {
-  const today = unaided ? `. As things stand, ${unaided.reason ?? 'it reads that version rightly'}` : '';
-  const claims = unaided?.preserved ? 'direct' : `${unaided ? '' : 'direct, '}adapter, dual-field, reject or cutover`;
+function describeUndeclared({ build, version, withoutBridge }: CellTally): Problem {
+  const today = withoutBridge ? `. As things stand, ${withoutBridge.reason ?? 'it reads that version rightly'}` : '';
+  const claims = withoutBridge?.preserved
+    ? 'direct'
+    : `${withoutBridge ? '' : 'direct, '}adapter, dual-field, reject or cutover`;
   return {
     code: 'undeclared',
     message: `${build} has no claim for ${version}${today}`,
@@ -165,8 +167,7 @@ function addToDraft(
   const id = makeFindingId(command, cell, key);
   const finding: Finding = { id, code, message, hint, cells: [], count: 0, line };
   if (command === 'replay' || locations.length > 0) finding.locations = locations;
-  const draft: FindingDraft = drafts.get(id) ?? { finding, scope, cell };
-  drafts.set(id, draft);
+  const draft = getOrCreate(drafts, id, () => ({ finding, scope, cell }));
   draft.finding.cells.push({ build, version });
   draft.finding.count += count;
   if (draft.scope && scope) draft.scope = mergeScopes(draft.scope, scope);
@@ -199,7 +200,7 @@ function assignIds(findings: readonly NewFinding[], command: SourceName): Findin
   });
 }
 
-/** The migration comes first: valid payloads, then spoilt ones. What a build does on its own version comes last. */
+/** The migration comes first: valid payloads, then malformed ones. What a build does on its own version comes last. */
 function orderFindings(drafts: readonly FindingDraft[], others: readonly Finding[]): Finding[] {
   const isAboutValidPayloads = ({ scope }: FindingDraft): number =>
     Number(scope?.fixture.some((kind) => kind === 'base' || kind === 'valid') ?? true);

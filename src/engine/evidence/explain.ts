@@ -71,10 +71,7 @@ export function describeDifference(
 
 const FLOAT_NOISE = 1e-9;
 
-/**
- * Suggests `tolerance` for tiny differences in numbers, and `refusesIn` for a list or text that appears in place of
- * nothing.
- */
+/** Suggests `tolerance` for tiny differences in numbers, and `refusesIn` for a list or text where none was. */
 function suggestSetting({ consumer }: RoutedCell, { verdict, rule }: Judged): string | undefined {
   const changes = verdict.differences ?? [];
   if (changes.length > 0 && changes.every((change) => isWithinTolerance(FLOAT_NOISE, change))) {
@@ -84,9 +81,9 @@ function suggestSetting({ consumer }: RoutedCell, { verdict, rule }: Judged): st
   const filled =
     rule.kind === 'absence' &&
     changes.find(({ expected, actual }) => isEmpty(expected) && (Array.isArray(actual) || typeof actual === 'string'));
-  return filled
-    ? `If that is where it reports what it refused, add "refusesIn: ${formatPath(indexesToWildcards(filled.location))}" beside the builds of ${consumer.name}.`
-    : undefined;
+  if (!filled) return undefined;
+  const path = formatPath(indexesToWildcards(filled.location));
+  return `If that is where it reports what it refused, add "refusesIn: ${path}" beside the builds of ${consumer.name}.`;
 }
 
 const MAX_MISMATCHES = 3;
@@ -163,17 +160,17 @@ function describeAdapterFault(cell: RoutedCell, input: Json, output: Json, field
 }
 
 /** Says why a build misread a valid payload of another version, where the declared fields show it. */
-function findReason(cell: RoutedCell, { kind, payload, plain }: Fixture, run: Run): string | undefined {
+function findReason(cell: RoutedCell, { kind, payload, withoutLegacy }: Fixture, run: Run): string | undefined {
   const { project, build, version, route } = cell;
   const { delivered, between = [] } = run;
   if (build.reads === version || delivered === undefined || (kind !== 'base' && kind !== 'valid')) return undefined;
   if (route.length === 0) return describeMismatches(cell, payload);
-  const ofWholeRoute = describeAdapterFault(cell, plain, delivered);
+  const ofWholeRoute = describeAdapterFault(cell, withoutLegacy, delivered);
   if (ofWholeRoute === undefined || route.length === 1) return ofWholeRoute;
   // Hold each adapter of a chain to the payload that it was given, in the field that came out wrong at the end.
-  const exact = convertExactly(cell, plain);
+  const exact = convertExactly(cell, withoutLegacy);
   const [wrong] = exact.refusals.length > 0 ? [] : listDeviations(project, build.reads, exact.payload, delivered);
-  const stages = [plain, ...between, delivered];
+  const stages = [withoutLegacy, ...between, delivered];
   const faults = route.map((name, i) =>
     describeAdapterFault({ ...cell, route: [name] }, stages[i] as Json, stages[i + 1] as Json, wrong?.field),
   );
@@ -200,18 +197,18 @@ export function gatherProblemDetails(
     (reference === undefined ? undefined : differences(reference, reading).next().value) ??
     (expectation === undefined ? undefined : findUnmetExpectation(expectation, reading));
   const adapter = findBlamedAdapter(found);
-  const [refusal] = problem === 'no-reference' ? convertExactly(cell, fixture.plain).refusals : [];
+  const [refusal] = problem === 'no-reference' ? convertExactly(cell, fixture.withoutLegacy).refusals : [];
   const cannotBeHeld = refusal !== undefined && refusal.code !== 'missing';
-  const fault = problem === 'round-trip' ? findRoundTripFault(project, version, fixture.plain) : undefined;
+  const fault = problem === 'round-trip' ? findRoundTripFault(project, version, fixture.withoutLegacy) : undefined;
 
   let cause: string | undefined;
   if (cannotBeHeld) cause = refusal.message;
-  else if (problem === 'conflict-read') cause = fixture.conflict ?? fixture.situation;
+  else if (problem === 'conflict-read') cause = fixture.conflict ?? fixture.description;
   else cause = fault?.message ?? findReason(cell, fixture, run);
 
   // If this build gave a reading, the message to quote is the home build's refusal.
-  const speaker = result.kind === 'reading' || result.kind === 'model' ? expected : result;
-  let message = speaker && 'message' in speaker ? speaker.message : '';
+  const quoted = result.kind === 'reading' || result.kind === 'model' ? expected : result;
+  let message = quoted && 'message' in quoted ? quoted.message : '';
   if (problem === 'invalid-output') message = listInvalidOutputIssues(project, run)[0] ?? '';
 
   return {
@@ -221,14 +218,14 @@ export function gatherProblemDetails(
       ? describeDifference(change, reference, reading)
       : `${formatReading(reading)}, with no home reading to confirm it`,
     reading: result.kind === 'model' ? 'the unchanged text' : formatReading(reading),
-    situation: fixture.situation,
+    description: fixture.description,
     cause,
     message,
     field: fault?.field ?? fixture.field?.name ?? 'the field',
     hasExpect: expectation !== undefined,
     route: route.length > 0 ? 'adapter' : build.reads === version || claim === 'dual-field' ? 'home' : 'direct',
     agreement: run.result.kind === 'model' ? `${verdict.agreed} of ${run.result.samples.length} agreed` : '',
-    cure: suggestSetting(cell, found),
+    settingHint: suggestSetting(cell, found),
   };
 }
 
@@ -253,10 +250,7 @@ export interface Evidence {
   adapters: Receipt[];
   /** The reading that was right, if there is one. `NaN`, infinities and invalid dates are shown as text. */
   expected?: Json | undefined;
-  /**
-   * Set if the build should not give a full reading. `expected` is then the reading before the fixture changed the
-   * payload.
-   */
+  /** Set if the build should not give a full reading. `expected` is then that of the unchanged payload. */
   wanted?: 'refusal' | 'refusal-or-nulls' | undefined;
   /** The reading that the build gave, if it gave one. */
   actual?: Json | undefined;
@@ -268,9 +262,9 @@ export interface Evidence {
 export const toReportedReading = (result: Result | undefined): Json | undefined =>
   result?.kind === 'reading' ? toReportable(result.reading) : undefined;
 
-function findWantedRefusal({ kind, depends, expected }: Rule): Evidence['wanted'] {
-  if (kind === 'absence') return depends ? 'refusal-or-nulls' : undefined;
-  if (kind === 'conflict') return depends ? 'refusal' : undefined;
+function findWantedRefusal({ kind, usesField, expected }: Rule): Evidence['wanted'] {
+  if (kind === 'absence') return usesField ? 'refusal-or-nulls' : undefined;
+  if (kind === 'conflict') return usesField ? 'refusal' : undefined;
   return kind === 'refuse' || (expected && isRefusal(expected)) ? 'refusal' : undefined;
 }
 

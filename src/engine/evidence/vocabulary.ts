@@ -46,19 +46,18 @@ function findDeclaredNames({ project, consumer, dependence }: RoutedCell): Set<s
 
 /** The words and the data of one check. */
 export class Vocabulary {
-  private readonly cell: RoutedCell;
-  private readonly codeWords: CodeWords;
-  private readonly inputs: Json[];
   private readonly isRecorded: boolean;
   private readonly isRedacted: boolean;
   private texts: Set<string> | undefined;
   private parts: Set<string> | undefined;
 
   /** `inputs` are the check's payloads and context. If they are recorded, no value of theirs may stay in a pattern. */
-  constructor(cell: RoutedCell, codeWords: CodeWords, inputs: Json[], origin: 'made' | 'recorded' | 'redacted') {
-    this.cell = cell;
-    this.codeWords = codeWords;
-    this.inputs = inputs;
+  constructor(
+    private readonly cell: RoutedCell,
+    private readonly codeWords: CodeWords,
+    private readonly inputs: Json[],
+    origin: 'made' | 'recorded' | 'redacted',
+  ) {
     this.isRecorded = origin !== 'made';
     this.isRedacted = origin === 'redacted';
   }

@@ -1,6 +1,7 @@
 // Judges a generated or recorded payload: the build must read it as the build of the payload's own version does, unless
 // exact conversion shows why it cannot.
 
+import { getOrCreate, memoize } from '../../base/collections.js';
 import { findMatches, getValue, withoutPath, withValue } from '../../base/json/access.js';
 import { equal } from '../../base/json/compare.js';
 import { decimal, isWhole } from '../../base/json/decimal.js';
@@ -39,16 +40,12 @@ import type { Allowances, Judged, Result, Run } from '../../runners/result.js';
 import { dependsOn, type RoutedCell, removeBridge } from './cells.js';
 import { judgeRun } from './judge.js';
 
-const converterCache = new WeakMap<Project, Map<string, (payload: Json) => Conversion>>();
+const getConverters = memoize((_: Project) => new Map<string, (payload: Json) => Conversion>());
 
 function convert(project: Project, from: string, to: string, payload: Json, rounding: boolean): Conversion {
-  const converters = converterCache.get(project) ?? new Map();
-  const key = `${rounding}\n${from}\n${to}`;
-  if (!converters.has(key)) {
-    converters.set(key, createConverter(project, from, to, rounding ? 'rounded' : undefined));
-    converterCache.set(project, converters);
-  }
-  return converters.get(key)(payload);
+  const create = (): ((payload: Json) => Conversion) =>
+    createConverter(project, from, to, rounding ? 'rounded' : undefined);
+  return getOrCreate(getConverters(project), `${rounding}\n${from}\n${to}`, create)(payload);
 }
 
 export function findAdapters(project: Project, route: readonly string[]): Adapter[] {
@@ -139,20 +136,20 @@ function isPassedThroughField(
     return listPresentKeys(payload, sent).some((keys) => {
       const placed = attachCurrency(payload, sent, keys, getValue(payload, fillWildcards(sent.path, keys)) as Json);
       if (placed instanceof Refusal) return false;
-      const isSpellingAt = (place: Place, value: Json): boolean => equal(convertValue(placed, place) as Json, value);
-      const isSomeVersionsSpelling = (value: Json): boolean =>
-        Object.values(field.at).some((place) => isSpellingAt(place, value));
+      const isWrittenAs = (place: Place, value: Json): boolean => equal(convertValue(placed, place) as Json, value);
+      const isWrittenAsInSomeVersion = (value: Json): boolean =>
+        Object.values(field.at).some((place) => isWrittenAs(place, value));
       const hasNoUnit = ours.values !== undefined || getUnitKind(ours.unit) === 'instant';
-      if (!isSomeVersionsSpelling(expected)) return false;
+      if (!isWrittenAsInSomeVersion(expected)) return false;
       return String(expected) === String(actual)
-        ? isSomeVersionsSpelling(actual)
-        : hasNoUnit && isSpellingAt(ours, actual);
+        ? isWrittenAsInSomeVersion(actual)
+        : hasNoUnit && isWrittenAs(ours, actual);
     });
   });
 }
 
 /** Makes the test for differences that do not count in a cell, for one payload. */
-export function makeAlikeTest(cell: RoutedCell, payload: Json): (difference: Difference) => boolean {
+export function makeHarmlessTest(cell: RoutedCell, payload: Json): (difference: Difference) => boolean {
   const { tolerance } = cell.consumer;
   return (difference) =>
     (tolerance !== undefined && isWithinTolerance(tolerance, difference)) ||
@@ -163,7 +160,7 @@ export function makeAlikeTest(cell: RoutedCell, payload: Json): (difference: Dif
 export interface NewNames {
   has(key: Key | undefined): boolean;
   /** The cell's build is the newer one. */
-  areOurs: boolean;
+  isOwnBuildNewer: boolean;
 }
 
 /**
@@ -183,17 +180,14 @@ export function adjustForAddedKeys(
   for (const { location, expected: theirs, actual } of differences(expected.reading, ours.reading)) {
     const isListed = unshared.some((path) => path.length === location.length && contains(path, location));
     if (!isListed && !names?.has(location.at(-1))) continue;
-    const isOurs = isListed ? adds.includes(formatPath(indexesToWildcards(location))) : names?.areOurs;
+    const isOurs = isListed ? adds.includes(formatPath(indexesToWildcards(location))) : names?.isOwnBuildNewer;
     if (actual === undefined && !isOurs) reading = withoutPath(reading, location);
     else if (theirs === undefined && actual !== undefined && isOurs) reading = withValue(reading, location, actual);
   }
   return reading === expected.reading ? expected : { kind: 'reading', reading };
 }
 
-/**
- * The result that a payload should give. Undefined: the build's version cannot hold the payload. Null: it is not
- * known.
- */
+/** The right result. It is undefined if the build's version cannot hold the payload, and null if it is unknown. */
 export type Expected = Result | undefined | null;
 
 /** The allowances for a valid payload that is not a scenario's. */
@@ -238,13 +232,13 @@ function findAdapterExcuse(
   cell: RoutedCell,
   payload: Json,
   run: Run,
-  unvouched: boolean | undefined,
+  mayBeInvalid: boolean | undefined,
 ): 'maybe-invalid' | 'does-not-fit' | undefined {
   const { project, version, route } = cell;
   const refusingAdapter =
     run.delivered === undefined ? findAdapters(project, route)[run.receipts.length - 1] : undefined;
   if (!refusingAdapter) return undefined;
-  if (unvouched && refusingAdapter.code.kind !== 'builtin' && !getVersionSchema(project, version))
+  if (mayBeInvalid && refusingAdapter.code.kind !== 'builtin' && !getVersionSchema(project, version))
     return 'maybe-invalid';
   // If the fields can convert a scenario but not this payload, the target version cannot hold it.
   const fits = (candidate: Json | undefined): boolean => {
@@ -315,7 +309,7 @@ export function judgeAgreement(
       mayBeInvalid: excuse === 'maybe-invalid',
       anyReadingPasses,
       rounded,
-      isAlike: makeAlikeTest(cell, payload),
+      isHarmless: makeHarmlessTest(cell, payload),
     }),
     run,
   );

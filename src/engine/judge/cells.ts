@@ -8,10 +8,7 @@ import { type DualPhase, getDualPhase } from '../../project/fields/dual.js';
 import type { Build, Claim, Consumer, Project } from '../../project/project.js';
 import type { Fixture } from '../../runners/result.js';
 
-/**
- * What running the scenarios showed about a build, such as the fields that it uses. `engine/checks/survey.ts` finds it
- * out.
- */
+/** What `engine/checks/survey.ts` learnt about a build from the scenarios, such as the fields that it uses. */
 export interface BuildDependence {
   /** The fields that it uses: changing one changes its result. */
   dependsOn: string[];
@@ -23,9 +20,7 @@ export interface BuildDependence {
   unshared: Path[];
   /** Those of the `unshared` keys that this build added. */
   adds: string[];
-  /**
-   * The versions that the fields do not fully describe: the build reads their exactly converted payload differently.
-   */
+  /** The versions that the fields do not fully describe: the build misreads even their converted payload. */
   unconverted: string[];
   /** The names of the keys in its readings of the scenarios. */
   readingKeys: string[];

@@ -18,7 +18,7 @@ import {
   type Run,
   type Verdict,
 } from '../../runners/result.js';
-import { type Expected, isWithinTolerance, judgeAgreement, makeAlikeTest, wasRounded } from './agreement.js';
+import { type Expected, isWithinTolerance, judgeAgreement, makeHarmlessTest, wasRounded } from './agreement.js';
 import type { RoutedCell } from './cells.js';
 import { judgeRun, judgeZeroAgainstMissing, pickAnswer, sameResult } from './judge.js';
 
@@ -30,7 +30,7 @@ export interface Baseline {
   unchanged?: Json | undefined;
   context: Json;
   /** Whether the build uses the field that a fixture changes. */
-  depends(fixture: Fixture): boolean;
+  usesField(fixture: Fixture): boolean;
   /** For example `mayRefuse`, in a scenario that the build's version cannot hold. */
   allowed: Allowances;
   /** The scenario or the claim says that `base` must be refused. */
@@ -41,7 +41,7 @@ export interface Baseline {
 
 /** The baseline for drifts of a payload: they are compared with its reading before it drifted. */
 export function makeDriftBaseline(unchanged: Json, reference: Result, context: Json): Baseline {
-  return { unchanged, reference, context, depends: () => false, allowed: { rounded: 'passes' }, drifted: true };
+  return { unchanged, reference, context, usesField: () => false, allowed: { rounded: 'passes' }, drifted: true };
 }
 
 /** Picks the reading that every cell must give: the first home reading that meets the scenario's `expect`. */
@@ -72,7 +72,7 @@ function chooseRule(cell: RoutedCell, fixture: Fixture, baseline: Baseline): Rul
   const { project, version } = cell;
   const base = {
     ...baseline.allowed,
-    isAlike: makeAlikeTest(cell, baseline.unchanged ?? fixture.plain),
+    isHarmless: makeHarmlessTest(cell, baseline.unchanged ?? fixture.withoutLegacy),
     addedKeys: fixture.addedKeys,
     expected: baseline.reference,
   };
@@ -89,19 +89,19 @@ function chooseRule(cell: RoutedCell, fixture: Fixture, baseline: Baseline): Rul
       return preserve(!cells.some((other) => other.version === version && other.claim === 'dual-field'));
     }
     case 'extra':
-      return preserve(!hasValidForm(project, version, fixture.plain));
+      return preserve(!hasValidForm(project, version, fixture.withoutLegacy));
     case 'conflict':
       if (fixture.field?.conflict?.startsWith('prefer')) return preserve(true);
-      return { ...base, kind: 'conflict', depends: baseline.depends(fixture) };
+      return { ...base, kind: 'conflict', usesField: baseline.usesField(fixture) };
     case 'valid':
       return preserve(false);
     default:
-      return { ...base, kind: 'absence', depends: baseline.depends(fixture) };
+      return { ...base, kind: 'absence', usesField: baseline.usesField(fixture) };
   }
 }
 
-/** A fixture that means something other than its scenario. The home build must then say how it should be read. */
-interface Situation {
+/** What a fixture means, if that is not what its scenario means. The home build must then say how it should be read. */
+interface OwnMeaning {
   /**
    * `default`: a missing value means the default. `absent`: the field is optional. `preferred`: a policy chose one
    * side of a conflict.
@@ -111,33 +111,33 @@ interface Situation {
   payload: Json | undefined;
 }
 
-export function findSituation(
+export function findOwnMeaning(
   { version }: RoutedCell,
-  { kind, field, plain, prefersOtherValue }: Fixture,
-): Situation | undefined {
+  { kind, field, withoutLegacy, prefersOtherValue }: Fixture,
+): OwnMeaning | undefined {
   const place = field && getPlace(field, version);
   if (place && (kind === 'missing' || kind === 'null')) {
     if (field.default && !(field.optional && kind === 'null'))
-      return { is: 'default', payload: withDefaults(field, place, plain) };
-    if (field.optional) return { is: 'absent', payload: plain };
+      return { is: 'default', payload: withDefaults(field, place, withoutLegacy) };
+    if (field.optional) return { is: 'absent', payload: withoutLegacy };
   }
   return prefersOtherValue || kind === 'zero'
-    ? { is: prefersOtherValue ? 'preferred' : 'zero', payload: plain }
+    ? { is: prefersOtherValue ? 'preferred' : 'zero', payload: withoutLegacy }
     : undefined;
 }
 
-function judgeSituation(
+function judgeOwnMeaning(
   cell: RoutedCell,
   fixture: Fixture,
   run: Run,
   { allowed }: Baseline,
-  home: Situation & { expected: Expected },
+  home: OwnMeaning & { expected: Expected },
 ): Judged | undefined {
   const { project, version, build } = cell;
   const { is, payload, expected } = home;
   if (is === 'absent' && build.reads === version && isRefusal(run.result)) {
     return judgeRun(
-      { kind: 'preserve', expected: undefined, mayRefuse: !hasValidForm(project, version, fixture.plain) },
+      { kind: 'preserve', expected: undefined, mayRefuse: !hasValidForm(project, version, fixture.withoutLegacy) },
       run,
     );
   }
@@ -151,12 +151,12 @@ export function judgeFixture(
   fixture: Fixture,
   run: Run,
   baseline: Baseline,
-  home?: Situation & { expected: Expected },
+  home?: OwnMeaning & { expected: Expected },
 ): Judged | undefined {
   const rule = chooseRule(cell, fixture, baseline);
-  const isRounded = rule.kind === 'preserve' && wasRounded(cell, fixture.plain, run);
+  const isRounded = rule.kind === 'preserve' && wasRounded(cell, fixture.withoutLegacy, run);
   rule.rounded = isRounded ? (rule.rounded ?? 'fails') : undefined;
-  const found = home ? judgeSituation(cell, fixture, run, baseline, home) : judgeRun(rule, run);
+  const found = home ? judgeOwnMeaning(cell, fixture, run, baseline, home) : judgeRun(rule, run);
   const { drifted, reference } = baseline;
   return found && drifted && reference?.kind === 'reading' && sameResult(reference, run.result)
     ? { ...found, verdict: PRESERVED }
@@ -177,7 +177,7 @@ export function judgeBare(
       kind: mustRefuse ? 'refuse' : 'preserve',
       expected: reference,
       mayRefuse: false,
-      isAlike: makeAlikeTest(cell, payload),
+      isHarmless: makeHarmlessTest(cell, payload),
     },
     run,
   );
@@ -191,7 +191,7 @@ export function judgeZero(
   baseline: Baseline,
 ): Judged {
   const { field } = fixture;
-  if (field?.optional || field?.default || !zero.verdict.ok || !missing.ok || !baseline.depends(fixture)) return zero;
+  if (field?.optional || field?.default || !zero.verdict.ok || !missing.ok || !baseline.usesField(fixture)) return zero;
   // A model may rightly give its usual answer for both. It is at fault only if it says "cannot tell" for both.
   let verdict = judgeZeroAgainstMissing(zero.run.result, missing.result);
   const zeroAnswer = pickAnswer(zero.run.result);

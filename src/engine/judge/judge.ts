@@ -39,13 +39,10 @@ export function pickAnswer(result: Result | undefined): Result | undefined {
   return result?.kind === 'model' ? pickMostCommon(result.samples) : result;
 }
 
-/**
- * Judges the text that a language model was shown, and then each recorded answer by `judgeOne`. The worst verdict
- * counts.
- */
+/** Judges the text that a model was shown, and each recorded answer by `judgeOne`. The worst verdict counts. */
 function judgeModel(rule: Rule, shown: ModelResult, judgeOne: (rule: Rule, result: Result) => Verdict): Verdict {
   const { kind, expected, baseTexts = [] } = rule;
-  if (rule.depends && baseTexts.includes(shown.text)) {
+  if (rule.usesField && baseTexts.includes(shown.text)) {
     if (kind === 'absence') return failing('wrong', 'guessed');
     if (kind === 'conflict') return failing('wrong', 'conflict-read');
   }
@@ -57,7 +54,7 @@ function judgeModel(rule: Rule, shown: ModelResult, judgeOne: (rule: Rule, resul
   const answer = pickAnswer(expected);
   const lacksReferenceAnswer = expected?.kind === 'model' && answer === undefined && kind !== 'refuse';
   // If the text changed and the answer did not, that is the model's own judgement, and no guess by the code.
-  const sampleRule = { ...rule, expected: answer, depends: kind === 'conflict' && rule.depends };
+  const sampleRule = { ...rule, expected: answer, usesField: kind === 'conflict' && rule.usesField };
   const verdicts = shown.samples.map((sample) =>
     lacksReferenceAnswer && sample.kind !== 'error' && (sample.kind === 'reading' || kind === 'preserve')
       ? UNVERIFIED
@@ -68,7 +65,7 @@ function judgeModel(rule: Rule, shown: ModelResult, judgeOne: (rule: Rule, resul
   const sample = shown.samples[verdicts.indexOf(worst)] as Result;
   const agreed = verdicts.length - failed.length;
   if (failed.length === 0) return { ...(shown.incomplete ? UNVERIFIED : worst), sample, agreed };
-  if (expected?.kind !== 'model' || kind === 'refuse' || sampleRule.depends) return { ...worst, sample, agreed };
+  if (expected?.kind !== 'model' || kind === 'refuse' || sampleRule.usesField) return { ...worst, sample, agreed };
 
   // The model is to blame, and not the migration, if it also gives the wrong answer to the unchanged text.
   const isNoise =
@@ -85,7 +82,7 @@ function pickWorst(verdicts: readonly Verdict[]): Verdict {
 }
 
 function judgeAbsence(rule: Rule, reading: Json, changes: Difference[]): Verdict {
-  if (changes.length === 0) return rule.depends ? failing('wrong', 'guessed') : PRESERVED;
+  if (changes.length === 0) return rule.usesField ? failing('wrong', 'guessed') : PRESERVED;
   if (reading === null) return failing('wrong', 'null-reading');
   const invented = changes.filter(({ actual }) => !isAbsent(actual));
   if (!invented[0]) return { outcome: 'unresolved', ok: true };
@@ -96,11 +93,11 @@ function judgeAbsence(rule: Rule, reading: Json, changes: Difference[]): Verdict
 const NO_DIFFERENCES: Difference[] = [];
 
 /** Finds the differences that count under a rule. A key that the fixture added may be passed through. */
-export function findDifferences({ addedKeys, isAlike }: Rule, reference: Json, reading: Json): Difference[] {
+export function findDifferences({ addedKeys, isHarmless }: Rule, reference: Json, reading: Json): Difference[] {
   if (sameReading(reference, reading)) return NO_DIFFERENCES;
   const isPassedThrough = ({ location, expected }: Difference): boolean =>
     expected === undefined && addedKeys?.includes(location.at(-1) as string) === true;
-  return [...differences(reference, reading)].filter((change) => !isPassedThrough(change) && !isAlike?.(change));
+  return [...differences(reference, reading)].filter((change) => !isPassedThrough(change) && !isHarmless?.(change));
 }
 
 function judgeReading(rule: Rule, reading: Json): Verdict {
@@ -108,7 +105,7 @@ function judgeReading(rule: Rule, reading: Json): Verdict {
   const changes = expected?.kind === 'reading' ? findDifferences(rule, expected.reading, reading) : undefined;
   const same = changes?.length === 0;
   if (kind === 'refuse') return failing(same ? 'preserved' : 'wrong', 'not-refused');
-  if (kind === 'conflict' && rule.depends) return failing('wrong', 'conflict-read');
+  if (kind === 'conflict' && rule.usesField) return failing('wrong', 'conflict-read');
   if (kind === 'absence' && changes) return judgeAbsence(rule, reading, changes);
   if (same || rule.anyReadingPasses) return PRESERVED;
   if (rounded && !isRefusal(expected)) {
@@ -165,9 +162,7 @@ export function judgeRun(rule: Rule, run: Run): Judged {
   return { rule, run, verdict: judge(rule, run) };
 }
 
-/**
- * Whether two results are the same. Refusals are, whatever they say. A model is compared by the text that it is shown.
- */
+/** Whether two results are the same. Any two refusals are. A model is compared by the text that it is shown. */
 export function sameResult(a: Result, b: Result): boolean {
   if (a.kind === 'reading') return b.kind === 'reading' && sameReading(a.reading, b.reading);
   if (a.kind === 'model') return b.kind === 'model' && a.text === b.text;

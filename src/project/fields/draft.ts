@@ -7,9 +7,9 @@ import { equal } from '../../base/json/compare.js';
 import {
   contains,
   EVERY_ITEM,
-  entersList,
   fillWildcards,
   formatPath,
+  isListStep,
   isWildcard,
   type Key,
   type Location,
@@ -59,7 +59,7 @@ function buildTree(at: Path, removals: readonly Removal[], kept: readonly Path[]
   const passesThrough = (path: Path): boolean => path.length > at.length && overlaps(at, path);
   const movesTo = removalsHere[0]?.movesTo;
   const siblingKey = movesTo && formatPath(movesTo.slice(0, -1)) === formatPath(at.slice(0, -1)) && movesTo.at(-1);
-  const keptAsList = kept.filter(passesThrough).map((path) => entersList(path[at.length] as Step));
+  const keptAsList = kept.filter(passesThrough).map((path) => isListStep(path[at.length] as Step));
   const nextSteps = [...removals.map(({ path }) => path), ...kept]
     .filter(passesThrough)
     .map((path) => path[at.length] as Step);
@@ -71,8 +71,8 @@ function buildTree(at: Path, removals: readonly Removal[], kept: readonly Path[]
     keepEmpty: { list: keptAsList.includes(true), object: keptAsList.includes(false) },
     newKey: typeof siblingKey === 'string' ? siblingKey : undefined,
     named: new Map(steps.flatMap((step) => (isWildcard(step) ? [] : [[step, buildChild(step)] as const]))),
-    everyItem: wildcards.some(entersList) ? buildChild(EVERY_ITEM) : undefined,
-    keyPatterns: wildcards.filter((step) => !entersList(step)).map((step) => [step, buildChild(step)]),
+    everyItem: wildcards.some(isListStep) ? buildChild(EVERY_ITEM) : undefined,
+    keyPatterns: wildcards.filter((step) => !isListStep(step)).map((step) => [step, buildChild(step)]),
   };
 }
 

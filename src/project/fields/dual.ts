@@ -41,7 +41,7 @@ export interface Alias {
   field: Field;
   old: Place;
   /** Undefined if the version has dropped the field. */
-  now: Place | undefined;
+  current: Place | undefined;
 }
 
 export interface Conflict {
@@ -94,16 +94,18 @@ export class DualPhase {
       const old = older === undefined ? undefined : getPlace(field, older);
       const canKeep = (path: Path): boolean =>
         isFree(path) && embeddingsAgree(migration, version, older as string, path);
-      return old && listValuePaths(old).every(canKeep) ? [{ field, old, now: getPlace(field, version) }] : [];
+      return old && listValuePaths(old).every(canKeep) ? [{ field, old, current: getPlace(field, version) }] : [];
     });
     this.aliases = aliases.sort((a, b) => a.old.path.length - b.old.path.length);
     const legacyPaths = this.aliases
-      .flatMap(({ old, now }) => [...listPlacePaths(old), ...(now ? listKeyPaths(old, now) : [])])
+      .flatMap(({ old, current }) => [...listPlacePaths(old), ...(current ? listKeyPaths(old, current) : [])])
       .filter(isFree);
-    this.comparableAliases = this.aliases.filter(({ field, now }) => now && !containsOtherFields(migration, field));
+    this.comparableAliases = this.aliases.filter(
+      ({ field, current }) => current && !containsOtherFields(migration, field),
+    );
     // If a legacy key is in each item of a list, and the new key is not, removing it must leave the list in place.
-    const lists = this.aliases.flatMap(({ old, now }) =>
-      now ? listContainerPaths(old.path).slice(countWildcards(now.path)) : [],
+    const lists = this.aliases.flatMap(({ old, current }) =>
+      current ? listContainerPaths(old.path).slice(countWildcards(current.path)) : [],
     );
     this.strip = createStripper(
       legacyPaths.map((path) => ({ path })),
@@ -131,11 +133,11 @@ export class DualPhase {
   addLegacyKeys(payload: Json, older?: Json): Json {
     if (this.aliases.length === 0) return payload;
     const draft = new Draft(copy(payload));
-    for (const { field, old, now } of this.aliases) {
-      const source = now ? payload : older;
+    for (const { field, old, current } of this.aliases) {
+      const source = current ? payload : older;
       if (source === undefined || isPresent(payload, old)) continue;
-      const write = now && (old.keyedBy ?? now.keyedBy) ? writeKeyedLegacyValues : writeLegacyValues;
-      write(draft, field, { payload: source, place: now ?? old }, old);
+      const write = current && (old.keyedBy ?? current.keyedBy) ? writeKeyedLegacyValues : writeLegacyValues;
+      write(draft, field, { payload: source, place: current ?? old }, old);
     }
     return draft.payload as Json;
   }
@@ -146,22 +148,22 @@ export class DualPhase {
     for (const alias of this.comparableAliases) {
       if (only && alias.field !== only) continue;
       const { field } = alias;
-      const sides = alignKeyedSides({ payload, place: alias.old }, { payload, place: alias.now as Place });
+      const sides = alignKeyedSides({ payload, place: alias.old }, { payload, place: alias.current as Place });
       if (sides instanceof Refusal) {
         if (isPresent(payload, alias.old)) conflicts.push({ field, keys: [], message: sides.message });
         continue;
       }
-      const [old, now] = sides;
+      const [old, current] = sides;
       for (const present of listPresentKeys(old.payload, old.place)) {
         // A legacy key that holds a placeholder counts as missing, so it is no conflict.
         if (isPlaceholder(readStored(old.payload, old.place, present), old.place)) continue;
-        const keys = findDifference(field, present, old, now);
+        const keys = findDifference(field, present, old, current);
         if (!keys) continue;
         const [before, after] = showBoth(
           readStored(old.payload, old.place, keys),
-          readStored(now.payload, now.place, keys),
+          readStored(current.payload, current.place, keys),
         );
-        const message = `${formatPlace(old.place, keys)} (${before}) and ${formatPlace(now.place, keys)} (${after}) disagree`;
+        const message = `${formatPlace(old.place, keys)} (${before}) and ${formatPlace(current.place, keys)} (${after}) disagree`;
         conflicts.push({ field, keys, message, old });
       }
     }
@@ -181,9 +183,7 @@ export function getDualPhase(
   return getOrCreate(dualsByMigration(migration), key, () => new DualPhase(migration, version, older));
 }
 
-/**
- * The payload in a form that its version's schema allows: as it is, or with legacy keys added. Undefined if neither.
- */
+/** The payload as its schema allows it: as it is, or with legacy keys added. Undefined if it allows neither. */
 export function findValidForm(migration: Migration, version: string, payload: Json): Json | undefined {
   const schema = getVersionSchema(migration, version);
   if (!schema || getValidator(schema).accepts(payload)) return payload;

@@ -23,7 +23,7 @@ export interface TextForm {
   /** Its name in a message. */
   noun: string;
   /** Undefined if the text is not of this form. */
-  read(text: string, keepSpelling: boolean): Json | undefined;
+  read(text: string, keepNumberText: boolean): Json | undefined;
   /** Where the form has variants, such as padded and unpadded base64, it follows the samples. */
   write(value: Json, samples: readonly string[]): string;
 }
@@ -49,13 +49,13 @@ export const TEXT_FORMS: Readonly<Record<Embedded['as'], TextForm>> = {
   json: { noun: 'JSON', read: tryParseJson, write: (value) => stringify(value) },
   base64: {
     noun: 'base64 of JSON',
-    read: (text, keepSpelling) => tryParseJson(fromBase64(text) ?? '', keepSpelling),
+    read: (text, keepNumberText) => tryParseJson(fromBase64(text) ?? '', keepNumberText),
     write: (value, samples) => toBase64(stringify(value), samples),
   },
   lines: {
     noun: 'JSON Lines',
-    read(text, keepSpelling) {
-      const items = text.split('\n').flatMap((line) => (line.trim() ? [tryParseJson(line, keepSpelling)] : []));
+    read(text, keepNumberText) {
+      const items = text.split('\n').flatMap((line) => (line.trim() ? [tryParseJson(line, keepNumberText)] : []));
       return items.includes(undefined) ? undefined : (items as Json[]);
     },
     write(value, samples) {
@@ -88,9 +88,7 @@ function isUnused(migration: Migration, version: string, path: Path): boolean {
   );
 }
 
-/**
- * Whether an older version's path can exist in a newer payload: the two must agree on the embedded strings around it.
- */
+/** Whether an older path can exist in a newer payload: both must have the same embedded strings around it. */
 export function embeddingsAgree(migration: Migration, version: string, older: string, path: Path): boolean {
   const enclosing = (name: string): Embedded[] =>
     listDeclared(migration, name).filter((string) => contains(string.path, path));
@@ -154,9 +152,7 @@ export function hasEmbedded(migration: Migration, version: string): boolean {
   return getEmbeddedStrings(migration, version) !== null;
 }
 
-/**
- * Parses a payload's embedded strings. With `isSample`, it remembers them, so that others are written in their style.
- */
+/** Parses a payload's embedded strings. With `isSample`, later strings are written in the style of these. */
 export function openEmbedded(migration: Migration, version: string, payload: Json, isSample: boolean = false): Json {
   const strings = getEmbeddedStrings(migration, version);
   if (!strings) return payload;

@@ -66,10 +66,7 @@ export function listFieldValues({ fields }: Migration, version: string, payload:
   });
 }
 
-/**
- * A copy of the payload with one value replaced. If another version has one value for the whole list, every item gets
- * it.
- */
+/** A copy with one value replaced. If another version has one value for a whole list, every item gets it. */
 export function withFieldValue(payload: Json, { field, place, keys, location }: FieldValue, value: Json): Json {
   const wildcards = countWildcards(place.path);
   if (Object.values(field.at).every(({ path }) => countWildcards(path) >= wildcards))
@@ -112,9 +109,7 @@ function convertOrSkip(placed: PlacedValue, place: Place): Json[] {
   return value instanceof Refusal ? [] : [value];
 }
 
-/**
- * Times on both sides of each clock change. A place in that very zone also gets the skipped or repeated local times.
- */
+/** Times on both sides of each clock change. A place in that zone also gets skipped and repeated local times. */
 function timesAroundClockChanges(zone: string, place: Place): Json[] {
   // A skipped local time cannot be written in its own zone, so it is shifted by hand and written as UTC.
   const isSameZone = place.zone === zone;

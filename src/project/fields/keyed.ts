@@ -7,8 +7,8 @@ import { numberFromText } from '../../base/json/decimal.js';
 import {
   contains,
   EVERY_KEY,
-  entersList,
   formatPath,
+  isListStep,
   isWildcard,
   type Location,
   type Path,
@@ -182,15 +182,13 @@ function findKeyedLists({ fields }: Migration, version: string, other: string): 
   return lists.map((list) => ({ ...list, keepsKey: list.keepsKey || isField(list) }));
 }
 
-/**
- * The numbers of the wildcards at which both paths enter the same map with other keys, as `[to_*]` and `[*_rate]` do.
- */
+/** The positions of the wildcards at which two paths enter one map by other keys, as `[to_*]` and `[*_rate]` do. */
 export function findRenamedWildcards(source: Path, target: Path): number[] {
   const targetEntries = listEntryPaths(target);
   return listEntryPaths(source).flatMap((before, wildcard) => {
     const after = targetEntries[wildcard];
     const isSameMap = after && isSamePath(before.slice(0, -1), after.slice(0, -1));
-    const entersMap = (path: Path): boolean => !entersList(path.at(-1) as Step);
+    const entersMap = (path: Path): boolean => !isListStep(path.at(-1) as Step);
     return isSameMap && entersMap(before) && entersMap(after) && !isSamePath(before, after) ? [wildcard] : [];
   });
 }

@@ -98,9 +98,7 @@ function sameOrAbsent(a: PlacedValue | undefined, b: PlacedValue | undefined): b
   return a && b ? sameMeaning(a, b) : a === b;
 }
 
-/**
- * The keys at which two sides differ on one value. If one side has a value for each item, those of the first such item.
- */
+/** The keys at which two sides differ on a value. If one side has a value for each item, the first such item's. */
 export function findDifference(field: Field, keys: Location, a: Side, b: Side): Location | undefined {
   const { payload, place } = countWildcards(a.place.path) > keys.length ? a : b;
   const items = expandKeys(payload, place, keys);
@@ -145,10 +143,7 @@ export interface GatheredValue extends Match {
   refusal?: Refusal;
 }
 
-/**
- * A field's values, for a target path with `wildcards` wildcards. If the source has one more, each list gives one
- * value.
- */
+/** A field's values, for a target with that many `wildcards`. If the source has one more, a list gives one value. */
 export function gatherValues(field: Field, side: Side, wildcards: number): GatheredValue[] {
   const { payload, place } = side;
   if (countWildcards(place.path) <= wildcards) return findStoredValues(payload, place);

@@ -32,9 +32,7 @@ function formatInstant(seconds: Big): string | undefined {
 
 const OFFSET = /([+-])(\d\d):(\d\d)(?::(\d\d))?$/;
 const FIXED_OFFSET = /^[+-]([01]\d|2[0-3]):[0-5]\d$/;
-/**
- * Abbreviations are refused, since Intl guesses at them: it takes BST for Dhaka. The exceptions are real IANA names.
- */
+/** Intl guesses at abbreviations, and takes BST for Dhaka. So only those that are real IANA names are allowed. */
 const ABBREVIATION = /^(?!UTC|UCT|GMT|[CEMW]ET|[EHM]ST|PRC|RO[CK])[a-z]{3}$/i;
 export const HOUR = 3600;
 const DAY = 86_400;

@@ -106,15 +106,17 @@ export async function startHook(
   setting: RunnerOptions,
 ): Promise<StartedHook> {
   // The hook counts separately, so that its answers do not reset the build's streak of lost calls.
-  const hangs = new LostCallCounter();
-  hangs.reset({ beforeFirstAnswer: Infinity, inARow: Infinity, total: Infinity });
+  const lostCalls = new LostCallCounter();
+  lostCalls.reset({ beforeFirstAnswer: Infinity, inARow: Infinity, total: Infinity });
   const entry = python && isPythonHook(hook) ? hook.entry : undefined;
-  const runner = python && entry ? python : await startHookRunner(key, hook, { ...setting, hangs });
+  const runner = python && entry ? python : await startHookRunner(key, hook, { ...setting, lostCalls });
   const run = async (): Promise<Result> => {
     const result = await readSingly(runner)({ payload: null, context: {}, text: '', args: [], entry });
     if (!('message' in result)) return result;
     const message = `its ${key} failed: ${result.message}`;
-    return result.kind === 'error' && result.cost && !entry ? setting.hangs.lost(message) : { kind: 'error', message };
+    return result.kind === 'error' && result.cost && !entry
+      ? setting.lostCalls.lost(message)
+      : { kind: 'error', message };
   };
   return { run, dispose: runner.dispose };
 }
@@ -150,7 +152,7 @@ async function waitUntilQuiet({ stub, work, waitMs }: Observers, timeoutMs: numb
 }
 
 export function withEffects(readBuild: ReadOne, observers: Observers, setting: RunnerOptions): ReadOne {
-  const { name, hangs, timeoutMs } = setting;
+  const { name, lostCalls, timeoutMs } = setting;
   const { stub, state, reset, work, waitMs } = observers;
   /** The waiting times, in ms, that have been tried and showed no late effect. */
   const provenWaits = new Set<number>();
@@ -191,7 +193,7 @@ export function withEffects(readBuild: ReadOne, observers: Observers, setting: R
   return async (input) => {
     if (stub && stub.calls.length > callsAccountedFor) throw lateEffectError('made a call', Math.max(waitMs, WATCH_MS));
     callsAccountedFor = Infinity;
-    const preparation = hangs.abandoned ?? (await reset?.run());
+    const preparation = lostCalls.abandoned ?? (await reset?.run());
     if (preparation?.kind === 'error') return preparation;
     initial ??= { state: await readState() };
     if (stub) stub.calls = [];
@@ -200,7 +202,7 @@ export function withEffects(readBuild: ReadOne, observers: Observers, setting: R
     const result = await readBuild(input);
     if (result.kind === 'error' && result.cost) return result;
     if (!(await waitUntilQuiet(observers, timeoutMs)))
-      return hangs.lost(`it was still making calls ${timeoutMs} ms after it had answered`);
+      return lostCalls.lost(`it was still making calls ${timeoutMs} ms after it had answered`);
     // A payload that starts a background loop uses up the whole wait, so short waits are tried again on the next one.
     const finishedPromptly = elapsedMs() - began - waitMs < MAX_DELAYED_WORK_MS;
     const calls = stub && (await Promise.all(stub.calls));

@@ -152,7 +152,7 @@ export async function startCommandServer(
   port: number,
   setting: RunnerOptions,
 ): Promise<Runner> {
-  const { name, dir, timeoutMs, hangs } = setting;
+  const { name, dir, timeoutMs, lostCalls } = setting;
   let server: Program;
 
   /** Says how the server exited, or gives `reasonIfAlive`. The last error in its stderr is appended. */
@@ -180,12 +180,12 @@ export async function startCommandServer(
     try {
       // Each payload gets a new connection, because a server may close an idle one just as it is reused.
       const result = await withDeadline(sendRequest(via, payloadText(input), { port, agent: false, dir }), timeoutMs);
-      if (!result) return hangs.lost(await describeFailure(`it gave no answer within ${timeoutMs} ms`));
-      hangs.answered();
+      if (!result) return lostCalls.lost(await describeFailure(`it gave no answer within ${timeoutMs} ms`));
+      lostCalls.answered();
       return result;
     } catch (thrown) {
       await withDeadline(server.ended, EXIT_WAIT_MS);
-      return hangs.lost(await describeFailure(`it did not answer (${getErrorMessage(thrown)})`));
+      return lostCalls.lost(await describeFailure(`it did not answer (${getErrorMessage(thrown)})`));
     }
   };
 

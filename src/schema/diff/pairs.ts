@@ -57,9 +57,7 @@ export class Pairs {
     return this.solver.solve(goal) !== undefined || this.solver.limitsMet > limitsMet;
   }
 
-  /**
-   * Keeps only what some value can show. If the solver goes past `lastStep`, the result is incomplete and not stored.
-   */
+  /** Keeps only what some value can show. Past `lastStep`, the result is incomplete and is not stored. */
   compare(pair: SchemaPair, lastStep: number): PairComparison {
     if (pair.comparison) return pair.comparison;
     const comparison: PairComparison = { differences: [], children: [] };

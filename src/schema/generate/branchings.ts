@@ -104,9 +104,7 @@ function* containerViolations(node: SchemaNode, context: Nodes): Generator<Viola
   }
 }
 
-/**
- * The ways to fail a node's own keywords, apart from its children and unions. `context` is what the value satisfies.
- */
+/** The ways to fail a node's keywords, other than its children and unions. The value satisfies `context`. */
 export function listViolations(node: SchemaNode, context: Nodes): Violation[] {
   const violations = [...scalarViolations(node), ...containerViolations(node, context)];
   for (const [size, type] of SIZES) {

@@ -39,9 +39,7 @@ class DrawSequence<T> extends Arbitrary<T> {
 /** An arbitrary whose value is built from several draws. Each draw may depend on those before it. */
 export const fromDraws = <T>(build: (draw: Draw) => T): Arbitrary<T> => new DrawSequence(build);
 
-/**
- * An arbitrary that is created on its first draw, so that it can be recursive and costs nothing if it is never used.
- */
+/** An arbitrary that is created on its first draw, so that it can be recursive and is free if it is unused. */
 export function lazy<T>(make: () => Arbitrary<T>): Arbitrary<T> {
   let made: Arbitrary<T> | undefined;
   return fromDraws((draw) => {

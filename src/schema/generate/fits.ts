@@ -95,9 +95,7 @@ export function clashingTags(a: Schema | Goal, b: Schema): string[] {
     .map(([key]) => key);
 }
 
-/**
- * False if types or tags prove that no value satisfies both. This saves a search for each pair of a union's branches.
- */
+/** False if types or tags prove that no value fits both. That saves a search for each two branches of a union. */
 export function mayOverlap(a: Schema | Goal, b: Schema): boolean {
   const ours = getTags(a);
   const theirs = getTags(b);

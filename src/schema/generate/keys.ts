@@ -43,9 +43,7 @@ export function generateUnnamedKeys(nodes: Nodes, count: number): string[] {
   return [...new Set(goals.flatMap((goal) => generateKeys([...keyNameGoal(nodes), ...goal], count, namedKeys(nodes))))];
 }
 
-/**
- * Whether the object is meant as a map: its schema describes the values of unnamed keys, or describes no key at all.
- */
+/** Whether an object is meant as a map: its schema describes the values of unnamed keys, or no key at all. */
 export function takesAnyKey(nodes: Nodes): boolean {
   if (nodes.some((node) => node.additionalProperties === false)) return false;
   return (

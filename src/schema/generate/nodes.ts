@@ -17,9 +17,7 @@ import {
   type SchemaType,
 } from '../schema.js';
 
-/**
- * Each node's linked copy. Bundles with the same definitions share the copies, and so all that is cached about them.
- */
+/** Each node's linked copy. Bundles with the same definitions share these, and all that is cached about them. */
 const copiesByDefinitions = memoize((_: Schema[]) => new WeakMap<SchemaNode, SchemaNode>());
 
 function endlessLoopError({ name }: SchemaBundle): FourcellError {
@@ -143,9 +141,7 @@ export function allowedTypes(nodes: Nodes): SchemaType[] {
   return TYPES.filter((type) => nodes.every((node) => allowsType(node, type)));
 }
 
-/**
- * The types that the schema's author meant. Without `type`, other keywords imply them: `minLength` implies a string.
- */
+/** The types that the author meant. Without `type`, other keywords imply them: `minLength` implies a string. */
 export function intendedTypes(nodes: Nodes): SchemaType[] {
   const allowed = allowedTypes(nodes);
   if (nodes.some((node) => node.type)) return allowed;
@@ -171,9 +167,7 @@ export function sizeLimits(nodes: Nodes, what: 'Length' | 'Items' | 'Properties'
   return [min, max];
 }
 
-/**
- * The schemas that one node gives to a key or an index. `unevaluatedProperties` and `unevaluatedItems` are left out.
- */
+/** The schemas that one node gives to a key or an index, apart from those under `unevaluated*`. */
 export function ownChildSchemas(node: SchemaNode, key: Key): Schema[] {
   if (typeof key === 'number') {
     const item = node.prefixItems?.[key] ?? node.items;

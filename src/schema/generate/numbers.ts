@@ -76,9 +76,7 @@ function createGrid({ low, high }: NumberRange, step: Big): NumberGrid | undefin
   return first && last?.lt(first) ? undefined : { step, first, last };
 }
 
-/**
- * The grid of the range's own step. If it has no step, grids of 1, 0.1, 0.01 and so on, down to one that fits in it.
- */
+/** The grid of the range's own step. With no step, grids of 1, 0.1, 0.01 and so on, down to one that fits. */
 function candidateGrids(range: NumberRange): NumberGrid[] {
   const width = range.low && range.high?.at.minus(range.low.at);
   const places = new Set([0, 1, 2, 3, 4, 6, 9]);
@@ -97,9 +95,7 @@ const MAX_SAFE = Number.MAX_SAFE_INTEGER;
 /** The largest number with 15 digits. A double keeps every decimal that has no more digits than that. */
 const FIFTEEN_DIGITS = 1e15 - 1;
 
-/**
- * Numbers that often expose bugs, the likeliest first: amounts that doubles round, signs, thousands, integer limits.
- */
+/** Numbers that often expose bugs, likeliest first: amounts that doubles round, signs, thousands and limits. */
 const TRICKY_NUMBERS = [
   ...[0, 1000, -1, 2 ** 31, 1.005, 19.99, -0.29, 1, MAX_SAFE, 0.07, 1.15, 4.35, 21474836.48, 1234567.89, 2 ** 32, 1e6],
   ...[0.01, 0.5, 2.5, -2.5, 0.1, 0.57, 8.2, 1.255, 0.001, 1e-7, 999, 999.99, 1000.1, 1001, 1500, 10, 100, 10_000, 1e9],
@@ -185,10 +181,7 @@ export function numberEdges(nodes: Nodes): Numeric[] {
   ].flatMap((value) => (value ? [numberFromDecimal(value)] : []));
 }
 
-/**
- * A random number is a count of steps, which has one of these numbers of digits. Small ones are repeated, to be
- * likelier.
- */
+/** How many digits a random count of steps may have. Small lengths are repeated, to make them likelier. */
 const DIGIT_COUNTS = [1, 1, 2, 2, 2, 3, 3, 3, 4, 4, 4, 5, 5, 6, 6, 7, 8, 9, 10, 11, 12, 14, 16];
 
 function gridArbitrary({ step, first, last }: NumberGrid): Arbitrary<number> | undefined {

@@ -1,7 +1,7 @@
 // Parses a regular expression into a simple tree, and generates text that matches it, at a chosen length.
 
 import { type AST, RegExpParser } from '@eslint-community/regexpp';
-import { memoize } from '../../base/collections.js';
+import { memoize, sumBy } from '../../base/collections.js';
 import { compilePattern } from '../pattern.js';
 
 type PartKind =
@@ -51,7 +51,7 @@ function parse(source: string): PatternPart {
     switch (node.type) {
       case 'Alternative': {
         const parts = node.elements.map(convertNode);
-        const sum = (end: 'min' | 'max'): number => parts.reduce((total, part) => total + part[end], 0);
+        const sum = (end: 'min' | 'max'): number => sumBy(parts, (part) => part[end]);
         return { kind: 'sequence', parts, min: sum('min'), max: sum('max') };
       }
       case 'Quantifier': {

@@ -2,6 +2,7 @@
 // `budget`, about how many values a list or object may hold, is shared among its children.
 
 import { type Arbitrary, array, boolean, constant, constantFrom, nat, oneof, tuple } from 'fast-check';
+import { sumBy } from '../../base/collections.js';
 import { getChild, walkValues, withValue } from '../../base/json/access.js';
 import { distinct } from '../../base/json/compare.js';
 import { getOwn, isObject, type Json, type JsonObject, setOwn } from '../../base/json/value.js';
@@ -29,25 +30,21 @@ import {
   tupleLength,
 } from './nodes.js';
 import { numberArbitrary, numberEdges } from './numbers.js';
-import { addKeys, type ChildSolver, Solver } from './solver.js';
+import { addKeys, Solver } from './solver.js';
 import { textArbitrary } from './strings.js';
 
 /** The part of `Arbitraries` that this file needs. */
 interface ChildArbitraries {
-  solver: ChildSolver;
+  solver: Solver;
   of(goal: Goal, budget: number): Arbitrary<Json> | undefined;
 }
 
-/**
- * The chance that an optional key is present. It is drawn once for each object, so both bare and full objects occur.
- */
+/** The chance that an optional key is present. Each object draws one, so both bare and full objects occur. */
 const OPTIONAL_KEY_PERCENT = constantFrom(10, 50, 50, 90, 100);
 const PERCENT = nat(99);
 const EXTRA_KEY_COUNT = nat(3);
 
-/**
- * The budget of each of `count` children. It is always less than the parent's, so a recursive schema comes to an end.
- */
+/** The budget of each of `count` children. It is less than the parent's, so that a recursive schema ends. */
 const childBudget = (budget: number, count: number): number =>
   budget < 1 ? -1 : budget / Math.max(1.5, count ** 0.7, count / 3);
 
@@ -56,7 +53,7 @@ function listArbitrary(nodes: Nodes, budget: number, children: ChildArbitraries)
   const tupleSize = tupleLength(nodes);
   const restGoal = childGoal(nodes, tupleSize);
   const quotas = containsRules(nodes).map((rule) => ({ goal: [...restGoal, rule.schema], count: rule.min }));
-  const quotaTotal = quotas.reduce((sum, { count }) => sum + count, 0);
+  const quotaTotal = sumBy(quotas, ({ count }) => count);
   const unique = nodes.some((node) => node.uniqueItems);
 
   const listsOfLength = (length: number): Arbitrary<Json[]> => {
@@ -140,9 +137,7 @@ const KEYWORDS_TO_RECHECK = ['pattern', 'format', 'not', 'contains', 'uniqueItem
 /** Whether a generated value may still fail the node, and so has to be checked. */
 const needsRecheck = (node: SchemaNode): boolean => KEYWORDS_TO_RECHECK.some((keyword) => keyword in node);
 
-/**
- * `second`, but with each property of `first` that the nodes allow, so that it meets the same conditions as `first`.
- */
+/** `second` with each property of `first` that the nodes allow, so that both meet the same conditions. */
 function mergeKeepingValid(first: Json, second: Json, nodes: Nodes): Json {
   if (!isObject(first) || !isObject(second)) return second;
   const object: JsonObject = {};

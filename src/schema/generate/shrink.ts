@@ -71,9 +71,7 @@ function smallerScalars(value: Json): Iterable<Json> {
   return typeof value === 'string' ? smallerTexts(value) : value === true ? [false] : [];
 }
 
-/**
- * The size of a value, counted so that shrinking never increases it: numbers by their digits, text by its characters.
- */
+/** A size that shrinking never increases. Numbers count by their digits, and text by its characters. */
 function measure(value: Json): number {
   if (isNumeric(value)) return isComputable(decimal(value)) ? decimal(value).abs().toFixed().length : 2000;
   if (typeof value === 'string') return 1 + [...value].length;

@@ -31,20 +31,11 @@ import { numberCandidates } from './numbers.js';
 import { MAX_MATCH_LENGTH } from './patterns.js';
 import { listPatterns, MAX_TEXT_LENGTH, textCandidates } from './strings.js';
 
-/** The part of `Solver` that this file needs. */
-export interface ChildSolver {
-  solve(goal: Goal): Json | undefined;
-  values(goal: Goal, count: number): Iterable<Json>;
-  giveUp(): undefined;
-}
-
 /** The most values that a built payload holds. */
 const MAX_SIZE = 200_000;
 const sizes = new WeakMap<object, number>();
 
-/**
- * About how many values this one holds. Children are shared, so a value can be cheap to build but too large to print.
- */
+/** About how many values this holds. Children are shared, so one can be cheap to build but too large to print. */
 export function estimateSize(value: Json): number {
   if (typeof value === 'string') return 1 + value.length / 100;
   if (!Array.isArray(value) && !isObject(value)) return 1;
@@ -54,7 +45,7 @@ export function estimateSize(value: Json): number {
 }
 
 /** A copy of `object` with `keys` and all required keys added. Undefined if no value is found for one of them. */
-export function addKeys(solver: ChildSolver, nodes: Nodes, object: JsonObject, keys: string[]): JsonObject | undefined {
+export function addKeys(solver: Solver, nodes: Nodes, object: JsonObject, keys: string[]): JsonObject | undefined {
   const entries = Object.entries(object);
   const added = [...requiredKeys(nodes, keys)].filter((key) => !Object.hasOwn(object, key));
   const goals = added.map((key) => childGoal(nodes, key));
@@ -76,7 +67,7 @@ export function* extraKeyCandidates(nodes: Nodes, count: number): Generator<stri
 }
 
 /** The smallest object that the nodes allow, ignoring unions and conditions. */
-function smallestObject(solver: ChildSolver, nodes: Nodes): JsonObject | undefined {
+function smallestObject(solver: Solver, nodes: Nodes): JsonObject | undefined {
   const [min, max] = sizeLimits(nodes, 'Properties');
   if (min > max) return undefined;
   if (min > 2000) return solver.giveUp();
@@ -90,7 +81,7 @@ function smallestObject(solver: ChildSolver, nodes: Nodes): JsonObject | undefin
   return undefined;
 }
 
-function buildList(solver: ChildSolver, nodes: Nodes, length: number): Json[] | undefined {
+function buildList(solver: Solver, nodes: Nodes, length: number): Json[] | undefined {
   const tupleSize = tupleLength(nodes);
   const restGoal = childGoal(nodes, tupleSize);
   const quotas = containsRules(nodes).map((rule) => ({ ...rule, matched: 0 }));
@@ -124,7 +115,7 @@ function buildList(solver: ChildSolver, nodes: Nodes, length: number): Json[] | 
 }
 
 /** Short lists that may satisfy the nodes, the shortest first. Unions and conditions are ignored. */
-function* shortestLists(solver: ChildSolver, nodes: Nodes): Generator<Json[]> {
+function* shortestLists(solver: Solver, nodes: Nodes): Generator<Json[]> {
   const [min, max] = sizeLimits(nodes, 'Items');
   const minMatches = containsRules(nodes).map((rule) => rule.min);
   const needsDuplicate = nodes.some((node) => typeof node.not === 'object' && node.not.uniqueItems);

@@ -117,9 +117,7 @@ function startLogLines(command: string, note: Call['note']): ProgressBar {
   };
 }
 
-/**
- * Shows on stderr that a long command is still working: a bar on a terminal, and elsewhere a line every ten seconds.
- */
+/** Shows on stderr that a command is still working: a bar on a terminal, or else a line every ten seconds. */
 export function startProgress(command: string, call: Pick<Call, 'io' | 'flags' | 'note'>): ProgressBar {
   const { stderr } = call.io;
   return stderr.isTTY && !call.flags.quiet ? startTerminalBar(stderr) : startLogLines(command, call.note);

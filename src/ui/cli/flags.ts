@@ -15,17 +15,17 @@ interface FlagRule {
   /** The words that it takes. */
   words?: readonly string[];
   /** The numbers that it takes: those written in this form that are above `above` and no more than `most`. */
-  number?: { form: RegExp; above: number; most: number; cure: string };
+  number?: { form: RegExp; above: number; most: number; hint: string };
 }
 
-const COUNT = { form: /^\d+$/, above: 0, most: Number.MAX_SAFE_INTEGER, cure: 'Give a whole number from 1 up.' };
-const INTEGER = { ...COUNT, form: /^-?\d+$/, above: Number.MIN_SAFE_INTEGER - 1, cure: 'Give a whole number.' };
-const SECONDS = { form: /^\d+(\.\d{1,3})?$/, above: 0, most: 3600, cure: 'Give seconds, above 0 and up to 3600.' };
+const COUNT = { form: /^\d+$/, above: 0, most: Number.MAX_SAFE_INTEGER, hint: 'Give a whole number from 1 up.' };
+const INTEGER = { ...COUNT, form: /^-?\d+$/, above: Number.MIN_SAFE_INTEGER - 1, hint: 'Give a whole number.' };
+const SECONDS = { form: /^\d+(\.\d{1,3})?$/, above: 0, most: 3600, hint: 'Give seconds, above 0 and up to 3600.' };
 const MINUTES = {
   form: /^(\d+\.?\d*|\.\d+)$/,
   above: 0,
   most: 1e9,
-  cure: 'Give a number above 0, as in --minutes 45.',
+  hint: 'Give a number above 0, as in --minutes 45.',
 };
 
 /** By the flag as commands.ts writes it. */
@@ -50,7 +50,7 @@ function findFault(flag: string | undefined, { words, number }: FlagRule, text: 
   const message = `${flag} cannot be ${JSON.stringify(text)}`;
   if (words && !words.includes(text)) return usageError(message, suggestName(text, words));
   const isTaken = !number || (number.form.test(text) && Number(text) > number.above && Number(text) <= number.most);
-  return isTaken ? undefined : usageError(message, number.cure);
+  return isTaken ? undefined : usageError(message, number.hint);
 }
 
 /** Flags by their names in camel case, as commander gives them. */

@@ -8,7 +8,7 @@ import type { VerifiedCase } from '../../commands/verify/tally.js';
 import type { Answer, Report } from './answers.js';
 import { escapeControls } from './escape.js';
 import { type OutlineWithVerdict, renderHtml } from './html/page.js';
-import { MOST_MARKDOWN_BYTES, renderMarkdown } from './markdown/page.js';
+import { MAX_MARKDOWN_BYTES, renderMarkdown } from './markdown/page.js';
 import { hideObjects } from './markdown/text.js';
 import { formatVerdictFile, outlineAnswer } from './outline/answer.js';
 import { describeFindingPlace, type Outline } from './outline/blocks.js';
@@ -29,8 +29,8 @@ export function createReportRenderer(answer: Answer, verified: readonly Verified
 }
 
 /** GitHub shows ten annotations of one level for a step, and drops a step summary of more than 1 MiB. */
-const MOST_ANNOTATIONS = 10;
-const MOST_SUMMARY_BYTES = 1024 * 1024;
+const MAX_ANNOTATIONS = 10;
+const MAX_SUMMARY_BYTES = 1024 * 1024;
 
 interface Annotation {
   title: string;
@@ -84,7 +84,7 @@ export function renderAnnotations(report: Report, file: string | undefined): str
   const annotations = listAnnotations(report);
   // A gate that is ready has findings only under a condition that was skipped.
   const level = report.ok ? 'warning' : 'error';
-  const commands = annotations.slice(0, MOST_ANNOTATIONS).map(({ title, line, message, details }) => {
+  const commands = annotations.slice(0, MAX_ANNOTATIONS).map(({ title, line, message, details }) => {
     const place = file === undefined ? '' : `file=${escapeProperty(file)},line=${line ?? 1},`;
     const body = [message, ...details].map(hideObjects).map(escapeMessage).join('%0A');
     return `::${level} ${place}title=${escapeProperty(title)}::${body}\n`;
@@ -97,7 +97,7 @@ export function renderAnnotations(report: Report, file: string | undefined): str
 /** What to append to a step summary that already has `usedBytes`. Undefined if not even the verdict fits. */
 export function renderStepSummary(outline: Outline, usedBytes: number): string | undefined {
   const separator = usedBytes > 0 ? '\n\n' : '';
-  const freeBytes = MOST_SUMMARY_BYTES - usedBytes - separator.length;
-  const text = renderMarkdown(outline, Math.min(freeBytes, MOST_MARKDOWN_BYTES));
+  const freeBytes = MAX_SUMMARY_BYTES - usedBytes - separator.length;
+  const text = renderMarkdown(outline, Math.min(freeBytes, MAX_MARKDOWN_BYTES));
   return Buffer.byteLength(text) <= freeBytes ? separator + text : undefined;
 }

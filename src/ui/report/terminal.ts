@@ -133,7 +133,7 @@ function gridToText(style: Style, grid: CellGrid): string {
 }
 
 /** For cards and lists, unless the block sets its own limit. */
-const MOST_ITEMS = 30;
+const MAX_ITEMS = 30;
 const LONGEST_JSON = 400;
 const LABEL_WIDTH = 13;
 const INDENT = '  ';
@@ -230,7 +230,7 @@ function blockToText(style: Style, block: Block): string {
   const noteRest = (rest: string): string =>
     rest && spanToLines(style, `${rest}: see --json.`, block.kind === 'list' ? INDENT : '');
   if (block.foldLabel) return noteRest(block.foldLabel);
-  const most = block.most ?? (block.kind === 'cards' || block.kind === 'list' ? MOST_ITEMS : Infinity);
+  const most = block.most ?? (block.kind === 'cards' || block.kind === 'list' ? MAX_ITEMS : Infinity);
   const { shown, rest } = selectItems<unknown>(block.items, block.noun ?? 'line', most);
   return joinLines(titleToText(style, block), itemsToText(style, { ...block, items: shown } as Block), noteRest(rest));
 }

@@ -57,7 +57,7 @@ export function renderJunit(name: string, suites: readonly TestSuite[]): string 
   ].join('\n');
 }
 
-const MOST_DETAIL_LINES = 100;
+const MAX_DETAIL_LINES = 100;
 
 function makePayloadCase({ source, line, tool, problems }: VerifiedCase): TestCase {
   const place = line === undefined ? source : `${source}:${line}`;
@@ -65,7 +65,7 @@ function makePayloadCase({ source, line, tool, problems }: VerifiedCase): TestCa
   const [first] = problems;
   if (!first) return { name };
   const lines = problems.flatMap(({ message, hint }) => (hint === undefined ? [message] : [message, hint]));
-  return { name, result: makeFailure(first.code, first.message, lines.slice(1, MOST_DETAIL_LINES)) };
+  return { name, result: makeFailure(first.code, first.message, lines.slice(1, MAX_DETAIL_LINES)) };
 }
 
 /**

@@ -18,7 +18,15 @@ it('starts again after it is disposed of, with the variables of that moment', as
   const project = projectOf({ module: 'app.mjs', env: { SHOP: 'north' } }, files);
   const [{ id: name, code, timeoutMs }] = listBuilds(project);
   const guard = { waitFor: (work) => work() };
-  const setting = { name, role: 'build', project, dir: project.dir, timeoutMs, hangs: new LostCallCounter(), guard };
+  const setting = {
+    name,
+    role: 'build',
+    project,
+    dir: project.dir,
+    timeoutMs,
+    lostCalls: new LostCallCounter(),
+    guard,
+  };
   const readings = [];
   for (const round of ['1', '2']) {
     process.env.FOURCELL_TEST_ROUND = round;

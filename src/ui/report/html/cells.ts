@@ -101,8 +101,8 @@ function checkToHtml(room: Room, check: Check, name: string, isOpen: boolean): s
 /** How many checks are shown in full, for each card that the room allows. */
 const CHECKS_PER_CARD = 6;
 /** However small the room is, this many failing cells are listed, and this many more failing checks get a line each. */
-const MOST_FAILING_CELLS = 300;
-const MOST_STUBS = 1200;
+const MAX_FAILING_CELLS = 300;
+const MAX_STUBS = 1200;
 
 /** Checks with the lowest rank are chosen first. */
 const RANKS: Readonly<Record<Tone, number>> = { bad: 0, warn: 1, good: 2, none: 2 };
@@ -128,7 +128,7 @@ function renderChosenChecks(room: Room, { versions, items }: CellGrid): Map<Chec
   const notable = ranked.filter(({ rank }) => rank < RANKS.good);
   const passing = ranked.filter(({ rank }) => rank === RANKS.good).slice(0, room.rows);
   const inFull = [...notable, ...passing].slice(0, room.cards * CHECKS_PER_CARD);
-  const stubs = ranked.filter(({ rank }) => rank === RANKS.bad).slice(inFull.length, inFull.length + MOST_STUBS);
+  const stubs = ranked.filter(({ rank }) => rank === RANKS.bad).slice(inFull.length, inFull.length + MAX_STUBS);
   room.wasCut ||= inFull.length < ranked.length;
 
   const htmlByCheck = new Map<Check, string>();
@@ -176,7 +176,7 @@ function cellToHtml(room: Room, cell: GridCell, htmlByCheck: ReadonlyMap<Check, 
 }
 
 export function cellsToHtml(room: Room, grid: CellGrid): string {
-  const failingCells = Math.min(grid.items.filter(({ holds }) => !holds).length, MOST_FAILING_CELLS);
+  const failingCells = Math.min(grid.items.filter(({ holds }) => !holds).length, MAX_FAILING_CELLS);
   const { shown, rest } = room.fitItems(grid.items, 'cell', Math.max(room.rows, failingCells));
   const htmlByCheck = renderChosenChecks(room, { ...grid, items: shown });
   return joinHtml(...shown.map((cell) => cellToHtml(room, cell, htmlByCheck)), renderRestNote(rest));

@@ -5,7 +5,7 @@ import type { TrafficChart } from '../outline/blocks.js';
 import type { Room } from '../outline/room.js';
 import { joinHtml, spanToHtml, textToHtml } from './text.js';
 
-const MOST_DAYS = 120;
+const MAX_DAYS = 120;
 /** A longer gap is drawn this many days wide, so that one record with a stray date cannot squeeze out the others. */
 const WIDEST_GAP = 7;
 /** A chart of fewer days is drawn narrow. */
@@ -81,7 +81,7 @@ function drawDates(room: Room, { xByDay, width }: Axis): string {
 }
 
 export function chartToHtml(room: Room, { days, window, items: strips }: TrafficChart): string {
-  const shownDays = days.slice(-MOST_DAYS);
+  const shownDays = days.slice(-MAX_DAYS);
   const hiddenDays = days.length - shownDays.length;
   room.wasCut ||= hiddenDays > 0;
   const windowDays = window ? [window.quietFrom, window.asOf] : [];

@@ -23,7 +23,7 @@ import {
   describeCell,
   describeCellResult,
   groupCellsByBuild,
-  MOST_COLUMNS,
+  MAX_COLUMNS,
   makeCellAnchor,
   tabulateCells,
 } from '../outline/grid.js';
@@ -139,7 +139,7 @@ function renderTile(room: Room, grid: CellGrid, cell: GridCell): string {
 
 /** Builds down, versions across. Each tile links to its cell's fixtures. */
 function gridToHtml(room: Room, grid: CellGrid): string {
-  if (grid.versions.length > MOST_COLUMNS) return blockToHtml(room, tabulateCells(grid));
+  if (grid.versions.length > MAX_COLUMNS) return blockToHtml(room, tabulateCells(grid));
   const { shown, rest } = room.fitItems(groupCellsByBuild(grid), 'build');
   const names = ['Consumer build', ...grid.versions.map(({ name }) => `${textToHtml(room, name)} payload`)];
   const heads = names.map((name) => `<th scope="col">${name}</th>`);
@@ -192,7 +192,7 @@ function blockToHtml(room: Room, block: Block): string {
   return block.foldLabel ? `<details class="fold"><summary>${block.foldLabel}</summary>${body}</details>` : body;
 }
 
-const MOST_BYTES = 1_000_000;
+const MAX_BYTES = 1_000_000;
 /** The header shows only so many lines of each list, to fit the first screen of a phone. */
 const OPEN_RESERVATIONS = 2;
 const OPEN_FAILURES = 3;
@@ -278,5 +278,5 @@ function renderDocument(room: Room, outline: OutlineWithVerdict, sections: reado
 
 export function renderHtml(outline: OutlineWithVerdict): string {
   const sections = dropEmptySections(outline.sections);
-  return fitToSize(MOST_BYTES, sections, (room, kept) => removeDeadLinks(renderDocument(room, outline, kept)));
+  return fitToSize(MAX_BYTES, sections, (room, kept) => removeDeadLinks(renderDocument(room, outline, kept)));
 }

@@ -83,7 +83,7 @@ export function exhibitToHtml(room: Room, exhibit: Exhibit): string {
 }
 
 /** With more changed lines than this, lines are compared by position and not aligned. */
-const MOST_EDITS = 100;
+const MAX_EDITS = 100;
 
 /** Puts the keys of `value` in the order that `model` has them in, because the order of keys is no difference. */
 function orderKeysLike(model: Json | undefined, value: Json): Json {
@@ -102,7 +102,7 @@ function findChangedLines(lines: readonly string[], otherLines: readonly string[
   const dropComma = (line: string): string => line.replace(/,$/, '');
   const own = lines.map(dropComma);
   const other = otherLines.map(dropComma);
-  const parts = diffArrays(other, own, { maxEditLength: MOST_EDITS });
+  const parts = diffArrays(other, own, { maxEditLength: MAX_EDITS });
   if (!parts) return own.map((line, i) => line !== other[i]);
   return parts.flatMap(({ added, removed, value }) => (removed ? [] : value.map(() => added)));
 }

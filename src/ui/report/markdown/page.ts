@@ -21,7 +21,7 @@ import {
   type Table,
 } from '../outline/blocks.js';
 import { selectCallPairs } from '../outline/call-pairs.js';
-import { describeCell, describeCellResult, groupCellsByBuild, MOST_COLUMNS, tabulateCells } from '../outline/grid.js';
+import { describeCell, describeCellResult, groupCellsByBuild, MAX_COLUMNS, tabulateCells } from '../outline/grid.js';
 import { fitToSize, type Room } from '../outline/room.js';
 import { escapeProse, escapeTableEntry, hideObjects, keepRelevantPart, toCodeBlock, toCodeSpan } from './text.js';
 
@@ -58,7 +58,7 @@ function tableToMarkdown(room: Room, { head, items, numeric = [] }: Table): stri
 }
 
 function tabulateGrid(grid: CellGrid): Table {
-  if (grid.versions.length > MOST_COLUMNS) return tabulateCells(grid);
+  if (grid.versions.length > MAX_COLUMNS) return tabulateCells(grid);
   const makeEntry = (cell: GridCell | undefined): Span[] =>
     cell ? [describeCellResult(cell), ...describeCell(cell, grid)] : [];
   const items = groupCellsByBuild(grid).map(([build, cells]) => [code(build), ...cells.map(makeEntry)]);
@@ -127,14 +127,14 @@ function blockToMarkdown(room: Room, block: Block): string {
 }
 
 /** GitHub refuses a comment of more than 65,536 characters. A character is at least a byte, however it is counted. */
-export const MOST_MARKDOWN_BYTES = 65_000;
+export const MAX_MARKDOWN_BYTES = 65_000;
 
 /** The most lines that stand outside the fold, empty ones included. */
 const SCREEN_LINES = 40;
 /** The lines of the fold's own tags, of the note on what was cut, and of the title and the end of the findings. */
 const FRAME_LINES = 9;
 const CUT_NOTE_LINES = 2;
-const MOST_FINDINGS = 12;
+const MAX_FINDINGS = 12;
 
 const countLines = (text: string): number => text.split('\n').length;
 
@@ -175,7 +175,7 @@ function renderSummary(room: Room, outline: Outline): string {
     ...reservations.map((reservation) => renderReservation(room, reservation, reservationItems)),
   );
   const spare = SCREEN_LINES - FRAME_LINES - countLines(joinParagraphs(head, tail));
-  const most = Math.min(spare, MOST_FINDINGS, room.cards);
+  const most = Math.min(spare, MAX_FINDINGS, room.cards);
   return joinParagraphs(head, renderShortList(room, '**Findings:**', listFailures(outline), most), tail);
 }
 
@@ -199,7 +199,7 @@ function renderPage(room: Room, outline: Outline, sections: readonly Section[]):
   return `${joinParagraphs(page, cuts && `_${cuts}_`)}\n`;
 }
 
-export function renderMarkdown(outline: Outline, bytes: number = MOST_MARKDOWN_BYTES): string {
+export function renderMarkdown(outline: Outline, bytes: number = MAX_MARKDOWN_BYTES): string {
   const sections = dropEmptySections(outline.sections).filter(({ blocks }) => blocks[0]?.kind !== 'checks');
   return fitToSize(bytes, sections, (room, kept) => renderPage(room, outline, kept));
 }

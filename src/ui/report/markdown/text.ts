@@ -46,9 +46,7 @@ function escapeWord(text: string): string {
   return `${before || (/^[:!]/.test(body) ? '\u2060' : '')}${toCodeSpan(body)}${after}`;
 }
 
-/**
- * What the text has in backticks stays code. All other markup is escaped. Control characters must already be spelt out.
- */
+/** Text in backticks stays code, and all other markup is escaped. Escape control characters before this. */
 export function escapeProse(text: string): string {
   const parts = text.trim().split(IN_BACKTICKS);
   const escaped = parts.map((part, i) => (i % 2 === 1 ? toCodeSpan(part) : part.replace(/\S+/g, escapeWord))).join('');

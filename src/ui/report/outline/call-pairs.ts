@@ -4,7 +4,7 @@ import { getOwn, isObject, type Json } from '../../../base/json/value.js';
 import { formatCount, shorten } from '../../../base/problems/words.js';
 import type { Exhibit, Readings } from './blocks.js';
 
-const MOST_PAIRS_SHOWN = 3;
+const MAX_PAIRS_SHOWN = 3;
 
 type RecordedCall = { method: string; host?: string; path: string; body?: Json };
 
@@ -107,7 +107,7 @@ export function pairDifferingCalls({ outcome, wanted, expected, actual }: Readin
 /** The pairs that a report shows, and a sentence that counts the others. It is empty if there are none. */
 export function selectCallPairs(readings: Readings | undefined): { pairs: CallPair[]; rest: string } {
   const all = readings ? pairDifferingCalls(readings) : [];
-  const hidden = all.length - MOST_PAIRS_SHOWN;
+  const hidden = all.length - MAX_PAIRS_SHOWN;
   const rest = hidden > 0 ? `${formatCount(hidden, 'more call differs', 'more calls differ')}.` : '';
-  return { pairs: all.slice(0, MOST_PAIRS_SHOWN), rest };
+  return { pairs: all.slice(0, MAX_PAIRS_SHOWN), rest };
 }

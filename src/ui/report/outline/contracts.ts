@@ -1,6 +1,7 @@
 // The outlines of `diff` and `verify`, which check schemas and payloads and run no build. In `diff`, a witness is a
 // payload that proves a break, and a part is one request, response or tool schema of a document.
 
+import { sumBy } from '../../../base/collections.js';
 import { stringify } from '../../../base/json/text.js';
 import { formatCount, formatList, formatNumber, shorten } from '../../../base/problems/words.js';
 import type { ContractProblem, VerifyAnswer } from '../../../commands/verify/tally.js';
@@ -21,11 +22,11 @@ import {
 import { makeProducerSection } from './run.js';
 import { makeFailure } from './source.js';
 
-const MOST_PAYLOAD_CHARACTERS = 400;
+const MAX_PAYLOAD_CHARACTERS = 400;
 /** How many parts are shown with their witnesses. */
-const MOST_PARTS = 30;
+const MAX_PARTS = 30;
 /** How many breaks the terminal shows for one comparison, and a test case quotes. */
-const MOST_BREAKS = 30;
+const MAX_BREAKS = 30;
 
 const VERDICTS: Readonly<Record<DiffPart['verdict'], [words: string, tone: Tone]>> = {
   identical: ['identical', 'good'],
@@ -48,17 +49,17 @@ const describeBreak = ({ reason, reversed }: Witness): string =>
 
 function quoteProof({ payload }: Witness): string {
   const whole = stringify(payload);
-  return `as in ${shorten(whole, MOST_PAYLOAD_CHARACTERS)}${whole.length > MOST_PAYLOAD_CHARACTERS ? ' (--json has all of it)' : ''}`;
+  return `as in ${shorten(whole, MAX_PAYLOAD_CHARACTERS)}${whole.length > MAX_PAYLOAD_CHARACTERS ? ' (--json has all of it)' : ''}`;
 }
 
 function listBreaks(witnesses: Witness[], lead: string): Block {
   const payloads = witnesses.map(({ payload }) => stringify(payload));
   const items = witnesses.map((witness, at) => {
     // If the next break has the same payload, it is quoted only there, unless the terminal will not show that break.
-    if (payloads[at] === payloads[at + 1] && at + 1 !== MOST_BREAKS) return describeBreak(witness);
+    if (payloads[at] === payloads[at + 1] && at + 1 !== MAX_BREAKS) return describeBreak(witness);
     return [describeBreak(witness), code(quoteProof(witness))];
   });
-  return { kind: 'list', lead, noun: 'break', most: MOST_BREAKS, items };
+  return { kind: 'list', lead, noun: 'break', most: MAX_BREAKS, items };
 }
 
 function makeComparisonSection(
@@ -104,10 +105,10 @@ function makePartSections(parts: DiffPart[]): Section[] {
   );
   return [
     makeListSection('Removed', listNames('removed')),
-    ...withEvidence.slice(0, MOST_PARTS).map(makePartSection),
+    ...withEvidence.slice(0, MAX_PARTS).map(makePartSection),
     makeListSection(
       'More parts, whose witnesses are in the JSON answer',
-      withEvidence.slice(MOST_PARTS).map((part) => span(describeVerdict(part)[1], describePart(part))),
+      withEvidence.slice(MAX_PARTS).map((part) => span(describeVerdict(part)[1], describePart(part))),
     ),
     makeListSection('XML bodies that changed and were not compared', xml),
     makeListSection('Keys that old callers may send, and that are no longer named', dropped),
@@ -130,7 +131,7 @@ function summariseParts(parts: DiffPart[]): string {
 
 function makePartCase({ name, verdict, ok, witnesses, undecided }: DiffPart): TestCase {
   if (ok) return { name };
-  const lines = witnesses.slice(0, MOST_BREAKS).flatMap((witness) => [describeBreak(witness), quoteProof(witness)]);
+  const lines = witnesses.slice(0, MAX_BREAKS).flatMap((witness) => [describeBreak(witness), quoteProof(witness)]);
   return { name, result: makeFailure(verdict, lines[0] ?? describeVerdict({ verdict, undecided })[0], lines.slice(1)) };
 }
 
@@ -144,9 +145,7 @@ function makeDiffSuite({ ok, oldReadsNew, newReadsOld, parts }: DiffAnswer): Tes
   return { name: 'diff', cases };
 }
 
-/**
- * The outline of `diff`: each break with a payload that proves it, for two schemas or for each part of two documents.
- */
+/** The outline of `diff`, for two schemas or each part of two documents: each break, with a payload as proof. */
 export function outlineDiff(answer: DiffAnswer): Outline {
   const { ok, oldReadsNew, newReadsOld, parts, written } = answer;
   const suites = (): TestSuite[] => [makeDiffSuite(answer)];
@@ -177,7 +176,7 @@ export function outlineDiff(answer: DiffAnswer): Outline {
   };
 }
 
-const MOST_PROBLEMS_SHOWN = 20;
+const MAX_PROBLEMS_SHOWN = 20;
 
 const describePlace = ({ source, line }: ContractProblem): string =>
   line === undefined ? `${source}` : `${source}:${line}`;
@@ -190,13 +189,13 @@ function makeProblemSections({ problems, omitted }: VerifyAnswer): Section[] {
     const title = tool === undefined || code === 'unknown-tool' ? message : `${tool}: ${message}`;
     groups.set(title, [...(groups.get(title) ?? []), problem]);
   }
-  const shown = [...groups].slice(0, MOST_PROBLEMS_SHOWN);
+  const shown = [...groups].slice(0, MAX_PROBLEMS_SHOWN);
   const items = shown.map(([title, group]): Card => {
     const hint = group.find((problem) => problem.hint)?.hint;
     const places = span('detail', formatList([...new Set(group.map(describePlace))], 'and', 3));
     return { tone: 'bad', title, lines: hint ? [places, hint] : [places] };
   });
-  const rest = problems.length + omitted - shown.reduce((sum, [, group]) => sum + group.length, 0);
+  const rest = problems.length + omitted - sumBy(shown, ([, group]) => group.length);
   const more = text(rest > 0 && `${formatCount(rest, 'more problem')}: see --out.`);
   return [{ blocks: [{ kind: 'cards', items }] }, { blocks: [more] }];
 }

@@ -1,5 +1,6 @@
 // The outline of `fuzz`: counts for each cell, and each finding with the smallest payload that shows it.
 
+import { sumBy } from '../../../base/collections.js';
 import { formatCount, formatNumber } from '../../../base/problems/words.js';
 import type { Counterexample, FuzzAnswer, FuzzCell } from '../../../commands/fuzz/answer.js';
 import type { Finding } from '../../../engine/evidence/finding.js';
@@ -118,7 +119,7 @@ export function outlineFuzz(fuzz: FuzzAnswer): SourceOutline {
     makeListBlock('Unresolved combinations: refused, which is safe', refusals),
     listCellsLeftOut(fuzz),
   ];
-  const payloadCount = cells.reduce((sum, { runs, drifted }) => sum + runs + drifted, 0);
+  const payloadCount = sumBy(cells, ({ runs, drifted }) => runs + drifted);
   const sentence = summariseCounts(fuzz, formatCount(payloadCount, 'payload'));
   const about =
     'Payloads that Fourcell generated. Valid ones test the limits of each schema, and drifted ones are damaged on purpose.';

@@ -1,6 +1,7 @@
 // What the grid of builds and versions says about each cell. In a gate, that includes the cell's results from fuzz,
 // replay and impact.
 
+import { sumBy } from '../../../base/collections.js';
 import { formatCount, formatList, formatNumber, shorten } from '../../../base/problems/words.js';
 import type { GateAnswer } from '../../../commands/gate/answer.js';
 import { blocksCoverage } from '../../../commands/gate/conditions.js';
@@ -45,7 +46,7 @@ export function addOtherResults(cell: CellResult, gate: GateAnswer): GridCell {
 }
 
 /** With more versions than this, a row for each cell is easier to read than a column for each version. */
-export const MOST_COLUMNS = 5;
+export const MAX_COLUMNS = 5;
 
 /** How the line about a cell's bare outcome starts, for the claims under which its build never gets the bare payload. */
 const BARE_PREFIXES: Partial<Record<CellResult['claim'], string>> = {
@@ -84,7 +85,7 @@ export const makeCellAnchor = ({ build, version }: CellResult): string => makeHa
 
 /** A cell that holds only by a waiver, or with no recorded answers, must not look like one that passed. */
 export function describeCellResult({ holds, claim, checks, otherResults = [] }: GridCell): Status {
-  const waivedElsewhere = otherResults.reduce((sum, { waived }) => sum + waived, 0);
+  const waivedElsewhere = sumBy(otherResults, ({ waived }) => waived);
   const caveats = countCaveats(checks, waivedElsewhere);
   if (otherResults.some(({ findings }) => findings.length > 0)) caveats.push('with a doubt');
   const toneIfHolding = caveats.length > 0 ? 'warn' : 'good';

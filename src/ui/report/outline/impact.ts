@@ -10,7 +10,7 @@ import type { Finding } from '../../../engine/evidence/finding.js';
 import type { Block, Card, Exhibit, Span, Status } from './blocks.js';
 import { code, span, text } from './blocks.js';
 import { pairDifferingCalls } from './call-pairs.js';
-import { chooseFindingTone, MOST_COLUMNS } from './grid.js';
+import { chooseFindingTone, MAX_COLUMNS } from './grid.js';
 import type { SourceOutline } from './source.js';
 import { makeFindingCard, makeFindingCase, makeSkip } from './source.js';
 
@@ -137,7 +137,7 @@ function describeStanding(
 function makeChangeTable(impact: ImpactFindings, read: readonly Change[]): Block {
   const builds = [...new Set([...impact.reads.map(({ build }) => build), ...read.flatMap(({ readBy }) => readBy)])];
   const isOneWay = read.every(({ from, to }) => from === read[0]?.from && to === read[0]?.to);
-  const isWide = builds.length > MOST_COLUMNS;
+  const isWide = builds.length > MAX_COLUMNS;
   const listReaders = (change: Change): Span[] =>
     change.readBy.map((build) => {
       const standing = describeStanding(change, build, impact);

@@ -16,15 +16,15 @@ import {
 } from './blocks.js';
 
 /** The most lines for one side of one change, and for the whole diff. */
-const MOST_LINES_PER_SIDE = 6;
-const MOST_LINES = 18;
+const MAX_LINES_PER_SIDE = 6;
+const MAX_LINES = 18;
 /** A line this short is shown whole. */
 const SHORT_LINE = 72;
 /** How many unchanged characters are kept on each side of a difference. */
 const CONTEXT = 30;
 const LONGEST_DIFFERENCE = 240;
 /** Beyond these limits, everything between the first and the last difference counts as one difference. */
-const MOST_EDITS = 60;
+const MAX_EDITS = 60;
 const LONGEST_COMPARED = 50_000;
 
 type DiffPiece = { value: string; added?: boolean; removed?: boolean };
@@ -38,7 +38,7 @@ function splitIntoPieces(before: string, after: string): DiffPiece[] {
   const removed = before.slice(prefix, before.length - suffix);
   const added = after.slice(prefix, after.length - suffix);
   const isSmall = removed.length + added.length <= LONGEST_COMPARED;
-  const byWord = isSmall ? diffWordsWithSpace(removed, added, { maxEditLength: MOST_EDITS }) : undefined;
+  const byWord = isSmall ? diffWordsWithSpace(removed, added, { maxEditLength: MAX_EDITS }) : undefined;
   const middle = byWord ?? [
     { value: removed, removed: true },
     { value: added, added: true },
@@ -68,7 +68,7 @@ function shortenChange(lines: readonly string[]): string[] {
   const pieces = splitIntoPieces(before.join('\n'), after.join('\n')).map(shortenPiece);
   const writeSide = (sign: string, otherSide: 'added' | 'removed'): string[] => {
     const values = pieces.filter((piece) => !piece[otherSide]).map(({ value }) => value);
-    return keepFirstLines(values.join('').split('\n'), MOST_LINES_PER_SIDE, '…').map((line) => sign + line);
+    return keepFirstLines(values.join('').split('\n'), MAX_LINES_PER_SIDE, '…').map((line) => sign + line);
   };
   return [
     ...(before.length > 0 ? writeSide('-', 'added') : []),
@@ -87,9 +87,9 @@ export function quotePromptChange(diff: string): Exhibit {
     else groups.push([line]);
   }
   const lines = groups
-    .slice(0, MOST_LINES + 1)
+    .slice(0, MAX_LINES + 1)
     .flatMap((group) => (isUnchanged(group[0]) ? shorten(group[0] as string, SHORT_LINE) : shortenChange(group)));
-  return { label: 'Change in the prompt', text: keepFirstLines(lines, MOST_LINES, ' …').join('\n'), language: 'diff' };
+  return { label: 'Change in the prompt', text: keepFirstLines(lines, MAX_LINES, ' …').join('\n'), language: 'diff' };
 }
 
 /** The changes with the lowest rank are shown first. */

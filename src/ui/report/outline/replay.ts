@@ -1,5 +1,6 @@
 // The outline of `replay` and `merge`: what became of the records, the result of each cell, and who still calls.
 
+import { sumBy } from '../../../base/collections.js';
 import { compareText, formatCount, formatList, formatNumber, shorten } from '../../../base/problems/words.js';
 import type { GateAnswer } from '../../../commands/gate/answer.js';
 import type { RecordCounts, ReplayAnswer, SourceResult, Traffic, TrafficDay } from '../../../commands/replay/answer.js';
@@ -27,7 +28,7 @@ import {
 } from './source.js';
 
 const UNKNOWN_BUILD = 'no known build';
-const MOST_BUILDS_CHARTED = 8;
+const MAX_BUILDS_CHARTED = 8;
 
 /** A build's id, or null for the records whose label names no build. */
 type Caller = string | null;
@@ -82,12 +83,12 @@ function makeChart(replay: ReplayAnswer, statuses: CallerStatuses): TrafficChart
     for (const { day, build, count } of days) {
       if (callers.includes(build)) counts.set(day, (counts.get(day) ?? 0) + count);
     }
-    return { name, status, counts, untimed: callers.reduce((sum, caller) => sum + countUntimed(replay, caller), 0) };
+    return { name, status, counts, untimed: sumBy(callers, (caller) => countUntimed(replay, caller)) };
   };
   // With no time on any record there is nothing to draw.
   const callers = days.length > 0 ? [...new Set([...days, ...traffic].map(({ build }) => build))] : [];
   callers.sort((a, b) => importance(b) - importance(a) || compareCallers(a, b));
-  const others = callers.length > MOST_BUILDS_CHARTED ? callers.splice(MOST_BUILDS_CHARTED - 1) : [];
+  const others = callers.length > MAX_BUILDS_CHARTED ? callers.splice(MAX_BUILDS_CHARTED - 1) : [];
   const items = callers
     .sort(compareCallers)
     .map((caller) => makeStrip(caller ?? UNKNOWN_BUILD, [caller], statuses.get(caller)));
@@ -97,7 +98,7 @@ function makeChart(replay: ReplayAnswer, statuses: CallerStatuses): TrafficChart
 
 function makeCallerRow(caller: Caller, traffic: readonly Traffic[], status: Status | undefined): (Span | Span[])[] {
   const rows = traffic.filter(({ build }) => build === caller);
-  const total = (key: 'count' | 'share'): number => rows.reduce((sum, row) => sum + row[key], 0);
+  const total = (key: 'count' | 'share'): number => sumBy(rows, (row) => row[key]);
   const times = rows.flatMap(({ lastSeen }) => lastSeen ?? []).sort(compareText);
   const labels = rows.map(({ label }) => label ?? '(no label)');
   const name = caller === null ? span('warn', UNKNOWN_BUILD) : code(caller);

@@ -1,5 +1,6 @@
 // The outline of `run`: the grid, the findings, each cell's checks, the producers, and a test case for each check.
 
+import { sumBy } from '../../../base/collections.js';
 import { stringify } from '../../../base/json/text.js';
 import { formatCount, formatList } from '../../../base/problems/words.js';
 import type { GateAnswer } from '../../../commands/gate/answer.js';
@@ -45,7 +46,7 @@ import {
 } from './source.js';
 
 /** How many failing test cases of a cell quote their payload and readings. Each may take megabytes to build. */
-const MOST_QUOTED_CHECKS = 100;
+const MAX_QUOTED_CHECKS = 100;
 
 /** `The cell holds`, `All 4 cells hold`, or if the run failed, `2 of 4 cells hold`. */
 function describeHolding(ok: boolean, holding: number, total: number, noun: string): string {
@@ -56,7 +57,7 @@ function describeHolding(ok: boolean, holding: number, total: number, noun: stri
 /** The verdict on a matrix that has no consumers. */
 function summariseProducers({ ok, producers }: RunAnswer): string {
   const holding = producers.filter((producer) => producer.ok).length;
-  const payloads = producers.reduce((sum, { checked }) => sum + checked, 0);
+  const payloads = sumBy(producers, ({ checked }) => checked);
   return `${describeHolding(ok, holding, producers.length, 'producer')} (${formatCount(payloads, 'payload')}).`;
 }
 
@@ -206,7 +207,7 @@ function makeCheckResult(check: Check, isQuoted: boolean): TestResult | undefine
 }
 
 function makeCellSuite(cell: CellResult, { versions }: RunAnswer): TestSuite {
-  const quoted = new Set(cell.checks.filter(isFailing).slice(0, MOST_QUOTED_CHECKS));
+  const quoted = new Set(cell.checks.filter(isFailing).slice(0, MAX_QUOTED_CHECKS));
   const cases = cell.checks.map((check) => ({
     name: `${formatCellName(cell)}: ${formatCheckName(check, cell, versions)}`,
     line: cell.line,

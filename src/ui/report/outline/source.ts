@@ -1,6 +1,7 @@
 // What the outlines of the sources of evidence (run, fuzz, replay and impact) share: cards for findings, rows for cells,
 // and test cases for both.
 
+import { sumBy } from '../../../base/collections.js';
 import { formatCount, formatNumber } from '../../../base/problems/words.js';
 import type { FuzzAnswer, FuzzCell } from '../../../commands/fuzz/answer.js';
 import type { ReplayAnswer, ReplayCell } from '../../../commands/replay/answer.js';
@@ -137,7 +138,7 @@ export function listCellsLeftOut({ leftOut }: FuzzAnswer | ReplayAnswer): Block 
 
 /** The verdict on an `amount` such as `2,000 payloads`. It always counts the failures that were waived. */
 export function summariseCounts({ ok, cells, findings }: FuzzAnswer | ReplayAnswer, amount: string): string {
-  const waived = cells.reduce((sum, cell) => sum + cell.waived, 0);
+  const waived = sumBy<{ waived: number }>(cells, (cell) => cell.waived);
   const ending = waived > 0 ? `, with ${formatCount(waived, 'failure')} waived.` : '.';
   if (!ok) return `${formatCount(findings.length, 'finding')} in ${amount}${ending}`;
   return `${waived > 0 ? 'No findings' : 'Nothing failed'} in ${amount}${ending}`;

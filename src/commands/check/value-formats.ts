@@ -12,13 +12,13 @@ export interface TimeSpan {
 }
 
 /** The values at one location in two runs of the same code. */
-export interface Draws {
+export interface TwoRuns {
   location: Location;
   values: readonly [Json, Json];
 }
 
 /** A clock may be cut to whole seconds, or to whole minutes. */
-const slackFor = ({ ms }: Moment): number => (ms % 60_000 === 0 ? 60_000 : 1000);
+const getClockSlackMs = ({ ms }: Moment): number => (ms % 60_000 === 0 ? 60_000 : 1000);
 const UUID = /[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i;
 const WORD = /[\w+=-]+/g;
 /** Two numbers that are more than this many times apart suggest a change of unit, and not chance. */
@@ -26,17 +26,17 @@ const UNIT_GAP = 20;
 
 function isTimeOfRun(value: Json, { startedAt, endedAt }: TimeSpan): boolean {
   const moment = readMoment(value);
-  return moment !== undefined && moment.ms >= startedAt - slackFor(moment) && moment.ms <= endedAt + 1000;
+  return moment !== undefined && moment.ms >= startedAt - getClockSlackMs(moment) && moment.ms <= endedAt + 1000;
 }
 
 /** Whether a value differs between two runs, or is the current time. */
-export function variesBetweenRuns({ values: [first, second] }: Draws, span: TimeSpan): boolean {
+export function variesBetweenRuns({ values: [first, second] }: TwoRuns, span: TimeSpan): boolean {
   return !equal(first, second) || isTimeOfRun(first, span);
 }
 
 /** Whether two times are no further apart than the runs were. `expires_at` is not the time of the run, but follows it. */
 function areOneMoment(a: Moment, b: Moment, { startedAt, endedAt }: TimeSpan): boolean {
-  return Math.abs(a.ms - b.ms) <= endedAt - startedAt + Math.max(slackFor(a), slackFor(b));
+  return Math.abs(a.ms - b.ms) <= endedAt - startedAt + Math.max(getClockSlackMs(a), getClockSlackMs(b));
 }
 
 /** Whether the old values agree on a trait, the new values agree too, and old differs from new. Less may be chance. */
@@ -73,25 +73,23 @@ export function compareTexts(before: string[], after: string[]): FormatVerdict {
   if (hasChanged(before, after, (text) => text.replace(WORD, '_'))) return 'changed';
   let verdict: FormatVerdict = 'same';
   for (const i of oldWords.keys()) {
-    const oldDraws = before.map((text) => listWords(text)[i] ?? '');
-    const newDraws = after.map((text) => listWords(text)[i] ?? '');
-    if (hasChanged(oldDraws, newDraws, (word) => word)) return 'changed';
-    if (traitsDiffer(oldDraws, newDraws)) verdict = 'maybe-changed';
+    const oldValues = before.map((text) => listWords(text)[i] ?? '');
+    const newValues = after.map((text) => listWords(text)[i] ?? '');
+    if (hasChanged(oldValues, newValues, (word) => word)) return 'changed';
+    if (traitsDiffer(oldValues, newValues)) verdict = 'maybe-changed';
   }
   return verdict;
 }
 
 /** Whether a time, a text or a number that varies between runs has the same format in both versions. */
-export function compareSpelling(before: Draws, after: Draws, span: TimeSpan): FormatVerdict {
+export function compareFormats(before: TwoRuns, after: TwoRuns, span: TimeSpan): FormatVerdict {
   const [oldMoment, oldMomentAgain] = before.values.map(readMoment);
   const newMoment = readMoment(after.values[0]);
   if (oldMoment && oldMomentAgain) {
     const isClock = areOneMoment(oldMoment, oldMomentAgain, span);
     if (isClock)
-      return newMoment?.spelling === oldMoment.spelling && areOneMoment(oldMoment, newMoment, span)
-        ? 'same'
-        : 'changed';
-    if (newMoment) return newMoment.spelling === oldMoment.spelling ? 'same' : 'maybe-changed';
+      return newMoment?.format === oldMoment.format && areOneMoment(oldMoment, newMoment, span) ? 'same' : 'changed';
+    if (newMoment) return newMoment.format === oldMoment.format ? 'same' : 'maybe-changed';
   }
   if (hasChanged(before.values, after.values, (value) => (isNumeric(value) ? 'number' : typeof value)))
     return 'changed';
@@ -111,11 +109,11 @@ export function compareSpelling(before: Draws, after: Draws, span: TimeSpan): Fo
  * The old time in the format of the new value. Undefined if either is not a time, if they are further apart than the
  * runs were, or if the new format is neither a Unix time nor UTC text.
  */
-export function respellMoment(oldValue: Json, newValue: Json, span: TimeSpan): Json | undefined {
+export function convertMoment(oldValue: Json, newValue: Json, span: TimeSpan): Json | undefined {
   const old = readMoment(oldValue);
   const next = readMoment(newValue);
   if (!old || !next || !areOneMoment(old, next, span)) return undefined;
-  if (old.spelling === next.spelling) return oldValue;
+  if (old.format === next.format) return oldValue;
   const fraction = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d{3}|)Z$/.exec(String(newValue))?.[1];
   if (fraction !== undefined) {
     const text = new Date(old.ms).toISOString();
