@@ -175,8 +175,8 @@ function listMembers(version: VersionProfile, values: readonly Json[]): Json[] |
   if (values.length < MANY_RECORDS || values.some((value) => isContainer(value) || typeof value === 'boolean'))
     return undefined;
   const members = [...distinct(values)];
-  const most = values.some(isNumeric) ? 1 : Math.min(MAX_MEMBERS, values.length / 4);
-  return members.length <= most && !members.some((member) => inferTextPattern(String(member))) ? members : undefined;
+  const max = values.some(isNumeric) ? 1 : Math.min(MAX_MEMBERS, values.length / 4);
+  return members.length <= max && !members.some((member) => inferTextPattern(String(member))) ? members : undefined;
 }
 
 function compareMembers(node: Profile, old: readonly Json[], next: readonly Json[]): PathChange | undefined {

@@ -120,11 +120,11 @@ function normalise(value: Json): string {
   return isNumber ? text.replace('.', '').replace(/^0+|0+$/g, '') : normaliseName(text);
 }
 
-export function listLeaves(payload: Json, most: number): [Location, Json][] {
+export function listLeaves(payload: Json, max: number): [Location, Json][] {
   const leaves: [Location, Json][] = [];
   for (const [location, value] of walkValues(payload)) {
     if (value !== null && !isContainer(value)) leaves.push([location, value]);
-    if (leaves.length >= most) break;
+    if (leaves.length >= max) break;
   }
   return leaves;
 }

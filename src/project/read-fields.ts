@@ -131,12 +131,13 @@ function checkPlaceKeys(written: WrittenPlace): void {
   }
   if (zone && unit !== 'local')
     report('zone', 'zone only goes with "unit: local"', 'Add "unit: local", or remove zone.');
-  if (zone && !isZone(zone))
+  if (zone && !isZone(zone)) {
     report(
       'zone',
       `${zone} is no time zone`,
       'Use an IANA name such as Europe/Oslo, UTC, or an offset such as "+05:30".',
     );
+  }
   if (unit === 'local' && !zone)
     report('unit', '"unit: local" needs a zone', 'Add the zone of its clock: "zone: Europe/Oslo".');
   if (unit === 'local' && as) report('as', 'a local time is text already', 'Remove "as".');

@@ -35,10 +35,11 @@ async function runOnce(argv: string[], input: RunnerInput, setting: RunnerOption
   const env = { FOURCELL_CONTEXT: stringify(context), ...setting.env };
   const command = { ...launch, env, input: `${payloadText(input)}\n`, timeoutMs };
   const { code, signal, how, stdout, stderr, overran } = await runProgram(command, MAX_OUTPUT_BYTES);
-  if (overran)
+  if (overran) {
     return lostCalls.lost(
       overran === 'time' ? `it gave no answer within ${timeoutMs} ms` : 'it printed more than 64 MiB',
     );
+  }
   lostCalls.answered();
   if (signal) return { kind: 'error', message: `its process ${how}` };
   const output = new TextDecoder().decode(stdout);

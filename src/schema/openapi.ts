@@ -163,12 +163,13 @@ function readRequest(sites: OperationSites, path: string): Message {
   const parameters = readParameters(sites, path);
   const consumes = readSwaggerMediaTypes(sites, 'consumes');
   const body = parameters.find(({ place }) => place === 'body');
-  if (body)
+  if (body) {
     return {
       parameters,
       bodies: shareSchema(consumes, 'application/json', body.schema),
       isBodyRequired: body.isRequired,
     };
+  }
   const fields = parameters.filter(({ place }) => place === 'formData');
   if (fields.length > 0) {
     const source: WrittenPart['source'] = (rewrite) => makeParametersSchema(fields, true, rewrite);

@@ -222,7 +222,7 @@ export function redactCredentialHeaders(record: string): WithoutHeaders {
 }
 
 /** A shorter value would be found in a message by chance, and says little about anyone. */
-const SHORTEST_PRIVATE_VALUE = 5;
+const MIN_PRIVATE_LENGTH = 5;
 
 function keepPaths(value: Json, paths: readonly Path[]): Json | undefined {
   if (paths.some((path) => path.length === 0)) return value;
@@ -261,7 +261,7 @@ export function dropQuotedValues(message: string, payload: Json): string {
   return message.replace(/\{\s*\\*["']?[\w$@.-]+\\*["']?\s*[:=].*[}…]/s, (quoted) => {
     const values = [...walkValues(payload)]
       .flatMap(([, value]) => (typeof value === 'string' || isNumeric(value) ? [String(value)] : []))
-      .filter((value) => value.length >= SHORTEST_PRIVATE_VALUE)
+      .filter((value) => value.length >= MIN_PRIVATE_LENGTH)
       .flatMap((value) => [value, JSON.stringify(value).slice(1, -1)])
       .sort((a, b) => b.length - a.length);
     const withoutCutValue = quoted.replace(/[^"':[{]{1,200}…/g, '…');

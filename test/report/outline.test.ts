@@ -2,7 +2,7 @@ import { expect, it } from 'vitest';
 import { chooseStyle } from '../../src/ui/report/escape.js';
 import { pairDifferingCalls, selectCallPairs } from '../../src/ui/report/outline/call-pairs.js';
 import { quotePromptChange } from '../../src/ui/report/outline/prompts.js';
-import { makeExcerpt } from '../../src/ui/report/outline/room.js';
+import { makeExcerpt } from '../../src/ui/report/outline/size-budget.js';
 import { renderForTerminal } from '../../src/ui/report/terminal.js';
 import { listRunnerTests } from '../../src/ui/report/test-cases.js';
 import { htmlOf, junitOf, markdownOf } from './formats.js';

@@ -286,9 +286,10 @@ export async function checkOutWithSetup(
     return false;
   };
   cpSync(cached, root, { recursive: true, verbatimSymlinks: true, mode: constants.COPYFILE_FICLONE, filter });
-  for (const path of installed)
+  for (const path of installed) {
     linkPackages(path, inCheckout(path), (target) =>
       basename(path) === 'node_modules' && isSource(cached, target) ? inCheckout(target) : target,
     );
+  }
   return copyMissingEntries(revision, root, entries);
 }

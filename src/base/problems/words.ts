@@ -29,6 +29,12 @@ export function formatList(items: readonly string[], joint: 'and' | 'or' = 'and'
   return items.length < 2 ? items.join('') : `${items.slice(0, -1).join(', ')} ${joint} ${items.at(-1)}`;
 }
 
+/** A list of paths or names, each in backticks and only once. */
+export function formatCodeList(items: readonly string[], max: number = 8): string {
+  const quoted = [...new Set(items)].map((item) => `\`${item}\``);
+  return formatList(quoted, 'and', max);
+}
+
 /** A count with thousands separators, the same in every locale. */
 export function formatNumber(count: number): string {
   return String(count).replace(/\B(?=(\d{3})+$)/g, ',');

@@ -5,14 +5,14 @@ export const elapsedMs: () => number = performance.now.bind(performance);
 export const { setTimeout, clearTimeout, setInterval, setImmediate } = globalThis;
 
 /** Node fires a timer at once if its delay is longer than this. */
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
+const MAX_TIMER_MS = 2 ** 31 - 1;
 
 export const sleep = (ms: number): Promise<void> => new Promise((resume) => setTimeout(resume, ms));
 
 /** Resolves as `work` does, or with undefined if that takes longer than `ms`. */
 export function withDeadline<T>(work: Promise<T>, ms: number): Promise<T | undefined> {
   return new Promise((resolve, reject) => {
-    const timer = setTimeout(resolve, Math.min(ms, LONGEST_TIMER_MS), undefined);
+    const timer = setTimeout(resolve, Math.min(ms, MAX_TIMER_MS), undefined);
     work.then(resolve, reject).finally(() => clearTimeout(timer));
   });
 }

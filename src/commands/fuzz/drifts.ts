@@ -113,10 +113,11 @@ export function listDrifts({ project, version, claim }: RoutedCell): Drift[] {
       retypeValue,
     ];
     // In a `dual-field` cell the build reads only the legacy key. With no conflict policy, nothing is required.
-    if (field.conflict && claim !== 'dual-field' && dual.findAlias(field))
+    if (field.conflict && claim !== 'dual-field' && dual.findAlias(field)) {
       mutations.push((origin, target) =>
         makeConflictFixtures(origin, target, dual, dual.addLegacyKeys(origin.withoutLegacy)),
       );
+    }
     return mutations;
   };
   const fieldDrifts = project.fields.flatMap((field) => {

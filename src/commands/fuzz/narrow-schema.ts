@@ -53,8 +53,8 @@ function chooseRange(field: Field, place: Place): [number, number] | undefined {
   }
   if (sizes.every((other) => other === size) && Object.values(field.at).every(({ offset }) => !offset))
     return undefined;
-  const most = Math.max(1e10, 10 ** Math.floor(Math.log10((1e14 * Math.min(...sizes)) / size)));
-  return [-most, most];
+  const max = Math.max(1e10, 10 ** Math.floor(Math.log10((1e14 * Math.min(...sizes)) / size)));
+  return [-max, max];
 }
 
 /** A pattern for local times in a place's layout. They are in this century, on days that every month has. */

@@ -104,7 +104,7 @@ function pickForSecondZone(
 
 /** `few` is a phrase such as "3 valid v2 payloads", if no more could be made. */
 function findShortfall(version: string, abandoned: string | undefined, few: string | undefined): NewFinding[] {
-  if (abandoned)
+  if (abandoned) {
     return [
       makeGeneralFinding(
         'too-few',
@@ -112,6 +112,7 @@ function findShortfall(version: string, abandoned: string | undefined, few: stri
         'Mend the hang or the crash first.',
       ),
     ];
+  }
   const hint = 'Add scenarios, or simplify the part of the schema that is hard to satisfy.';
   return few ? [makeGeneralFinding('too-few', `Too few payloads: only ${few} could be made`, hint)] : [];
 }

@@ -177,10 +177,11 @@ function listValuesNearNumber(literal: number, samplePlace: SamplePlace): Json[]
 function listValuesWithText(literal: string, samplePlace: SamplePlace): Json[] {
   const { value, target } = samplePlace;
   // In a map, the constant is tried as a key.
-  if (isObject(value))
+  if (isObject(value)) {
     return Object.values(value)
       .slice(0, 1)
       .map((entry) => ({ ...value, [literal]: entry }));
+  }
   if (Array.isArray(value)) return value.length === 0 ? [[literal]] : [];
   const converted = convertFromOtherVersions(literal, samplePlace);
   if (typeof value !== 'string') return converted.filter(isNumeric);

@@ -189,13 +189,14 @@ function makeWitness(
     : toReportedReading(misreading.expected ?? before.result);
   const actual = toReportedReading(after.result);
   const message = 'message' in after.result ? after.result.message : undefined;
-  if (!mayHoldTraffic(upgrade, misreading))
+  if (!mayHoldTraffic(upgrade, misreading)) {
     return {
       payload: closeEmbeddedJson(cell.project, after.destination.version, after.payload),
       expected,
       actual,
       message,
     };
+  }
   const differing = [...differences(expected, actual)].map(({ location }) => indexesToWildcards(location));
   const parts = differing.filter((path) => path.length > 0 && overlaps(path, misreading.part ?? []));
   const cut = (reading: Json | undefined): Json | undefined =>

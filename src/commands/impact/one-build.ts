@@ -59,9 +59,9 @@ export function makeOneBuildProject(
   });
 }
 
-/** About `most` payloads, spread evenly over the records, plus the first to have each key or type. */
-export function pickSpread(records: readonly SampleRecord[], most: number = MAX_SAMPLES): Json[] {
-  const spread = new Samples<SampleRecord>(most);
+/** About `max` payloads, spread evenly over the records, plus the first to have each key or type. */
+export function pickSpread(records: readonly SampleRecord[], max: number = MAX_SAMPLES): Json[] {
+  const spread = new Samples<SampleRecord>(max);
   for (const record of records) spread.add(record);
   return spread.all().map(({ payload }) => payload);
 }

@@ -90,7 +90,7 @@ export class ShapeTests {
     const formatSituations = [...new Set(formatChanges.flatMap(({ node }) => trial.listSituationsToTest(node)))].filter(
       ({ isPlausible }) => isPlausible,
     );
-    const turns = queues.reduce((most, { situations }) => Math.max(most, situations.length), formatSituations.length);
+    const turns = queues.reduce((max, { situations }) => Math.max(max, situations.length), formatSituations.length);
     for (let turn = 0; turn < turns; turn++) {
       if (turn > 0 && prober.mustStop()) return;
       const due = new Map<Situation, PathChange[]>();

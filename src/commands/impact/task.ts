@@ -5,7 +5,7 @@ import { equal } from '../../base/json/compare.js';
 import { contains, formatPath, overlaps } from '../../base/json/path.js';
 import type { Json } from '../../base/json/value.js';
 import type { Problem } from '../../base/problems/catalogue.js';
-import { formatList, formatNumber } from '../../base/problems/words.js';
+import { formatCodeList, formatNumber } from '../../base/problems/words.js';
 import { UNKNOWN_KEY } from '../../engine/checks/mutations.js';
 import { mustMakeCall } from '../../engine/checks/survey.js';
 import type { CellTally } from '../../engine/evidence/conclude.js';
@@ -221,8 +221,7 @@ function recordDoubts(output: ImpactOutput, examined: CellExamination, task: Imp
   output.undecided.push(...paths.map((path) => ({ build, path })));
   const isInDoubt = !task.judgesShapeOnly && (differingPairs > 0 || paths.length > 0);
   if (!isInDoubt || refusalOfAll || trial.misreadings.size > 0) return;
-  const quoted = paths.map((path) => `\`${path}\``);
-  const where = paths.length > 0 ? ` at ${formatList(quoted, 'and', 8)}` : '';
+  const where = paths.length > 0 ? ` at ${formatCodeList(paths)}` : '';
   const message = `The samples look like different records. ${build} reads values that differ${where}, and nothing tells whether they still mean the same`;
   const hint = 'Give the same record in both versions. Or pass --unrelated, to have only the shape judged.';
   output.findings.push(makeCellFinding(cell, 'undecided', message, hint));

@@ -6,7 +6,7 @@ import { getOwn, setOwn } from '../../base/json/value.js';
 import type { Problem } from '../../base/problems/catalogue.js';
 import { FourcellError } from '../../base/problems/error.js';
 import { REDACTED } from '../../base/problems/secrets.js';
-import { formatList } from '../../base/problems/words.js';
+import { formatCodeList } from '../../base/problems/words.js';
 import { checkValidPayloads, confirmFailedCheck } from '../../engine/checks/check.js';
 import { makeUnstableError } from '../../engine/checks/route.js';
 import { addCauses, Causes, describeFailure, type FailedCheck, makeCauseKey } from '../../engine/evidence/cause.js';
@@ -37,10 +37,10 @@ const isLossy = ({ lossy }: Receipt): boolean => lossy.length > 0;
 /** Says who failed and where in the reading, and quotes no value. */
 function describeWithoutValues({ build, adapter, outcome, paths }: FailedCheck): string {
   const who = adapter === null ? build : `adapter ${adapter}`;
-  const places = [...new Set(paths.map((path) => `\`${formatPath(indexesToWildcards(path as Location))}\``))];
+  const places = paths.map((path) => formatPath(indexesToWildcards(path as Location)));
   const what =
     places.length > 0
-      ? `read a recorded payload wrongly at ${formatList(places, 'and', 3)}`
+      ? `read a recorded payload wrongly at ${formatCodeList(places, 3)}`
       : `${outcome === 'error' ? 'failed on' : 'refused'} a recorded payload`;
   return `${who} ${what}; the rest ${WITHHELD}`;
 }

@@ -89,11 +89,12 @@ export async function replayPiece(runners: Runners, task: PieceTask, channel: Ta
     }
     // The reason for giving up on a build quotes its last output, which may be about any record.
     const stopped = runners.describeAbandoned(redactor !== undefined);
-    if (stopped !== undefined)
+    if (stopped !== undefined) {
       counts.stopped = dropQuotedValues(
         stopped,
         replayable.map(({ payload }) => payload),
       );
+    }
   }
 
   runners.limitLostCalls({ beforeFirstAnswer: 5, inARow: 20, total: 100 });

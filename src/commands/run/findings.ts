@@ -3,7 +3,7 @@
 
 import { groupBy } from '../../base/collections.js';
 import { formatPath } from '../../base/json/path.js';
-import { formatCount, formatList } from '../../base/problems/words.js';
+import { formatCodeList, formatCount, formatList } from '../../base/problems/words.js';
 import { Causes, type FailedCheck } from '../../engine/evidence/cause.js';
 import { makeFindingId, type NewFinding, type Risk } from '../../engine/evidence/finding.js';
 import { countVerdict, emptyTally, type Tally } from '../../engine/evidence/tally.js';
@@ -171,8 +171,7 @@ export function* findRunRisks(project: Project, cells: readonly CellResult[], de
     if (lines.length > 0) yield { code, message };
   }
   for (const [build, { adds }] of Object.entries(dependence)) {
-    const quoted = adds.map((path) => `\`${path}\``);
-    const message = `The reading of ${build} has ${formatList(quoted, 'and', 8)}, which no older build's reading has, so it cannot be checked`;
+    const message = `The reading of ${build} has ${formatCodeList(adds)}, which no older build's reading has, so it cannot be checked`;
     if (adds.length > 0) yield { code: 'new-key', message };
   }
 }

@@ -45,10 +45,11 @@ export function readModelAnswer(body: string): { answer: string } | { fault: str
   if (!isObject(message)) return { fault: error ? readErrorMessage(body) : 'the reply is not a chat completion' };
   if (finishReason === 'length') return { fault: 'the answer was cut off at its token limit' };
   if (finishReason === 'content_filter') return { fault: 'a content filter withheld the answer' };
-  if (error || choiceError)
+  if (error || choiceError) {
     return {
       fault: `the answer broke off: ${readErrorMessage(stringify({ error: choiceError ?? error })) || 'the server reported an error'}`,
     };
+  }
   if (typeof finishReason !== 'string' || !COMPLETE_FINISH_REASON.test(finishReason))
     return { fault: `the answer broke off, with the finish_reason ${show(finishReason)}` };
   const { content, refusal, tool_calls: toolCalls, function_call: functionCall } = message;

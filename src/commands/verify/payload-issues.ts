@@ -170,11 +170,12 @@ function findFieldIssues(migration: Migration, version: string, payload: Json): 
     const place = getPlace(field, version);
     return place && (isRequiredField(field) || listPresentKeys(payload, place).length > 0) ? [{ field, place }] : [];
   });
-  if (placed.length > 0)
+  if (placed.length > 0) {
     return placed.flatMap(({ field, place }) => {
       const issues = checkField(payload, field, place, version);
       return issues.length > 0 ? issues : checkListKeys(payload, field, place);
     });
+  }
   const message = `nothing was checked: ${version} has no schema, and no field that this payload must have`;
   return makeRootIssue('untested', message, `Give ${version} a schema in the matrix file.`);
 }

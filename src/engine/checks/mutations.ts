@@ -303,10 +303,11 @@ export function makeConflictFixtures(
       const payload = side === 'new' ? withFieldValue(dualPayload, target, other) : changeLegacyKey(other);
       if (payload === undefined) continue;
       const conflict = dual.findConflicts(payload, field)[0]?.message;
-      if (conflict)
+      if (conflict) {
         return [
           { kind: 'conflict', field, keys, variant, payload, withoutLegacy, conflict, description: `when ${conflict}` },
         ];
+      }
     }
     return [];
   });

@@ -33,16 +33,16 @@ export function emptyBounded<T>(): Bounded<T> {
 }
 
 /**
- * Adds `more` to `into`, and keeps the `most` keys that sort first. Keeping the earliest or the commonest keys would
+ * Adds `more` to `into`, and keeps the `max` keys that sort first. Keeping the earliest or the commonest keys would
  * depend on how the input was divided, and then jobs and shards would not agree with one pass.
  */
-export function addBounded<T>(into: Bounded<T>, more: Bounded<T>, most: number, add: (into: T, more: T) => void): void {
+export function addBounded<T>(into: Bounded<T>, more: Bounded<T>, max: number, add: (into: T, more: T) => void): void {
   const addToRest = (value: T): void => {
     if (into.rest === null) into.rest = value;
     else add(into.rest, value);
   };
   const known = new Map(into.entries);
-  const last = into.entries.length >= most ? into.entries.at(-1)?.[0] : undefined;
+  const last = into.entries.length >= max ? into.entries.at(-1)?.[0] : undefined;
   for (const [key, value] of more.entries) {
     const existing = known.get(key);
     if (existing !== undefined) add(existing, value);
@@ -51,7 +51,7 @@ export function addBounded<T>(into: Bounded<T>, more: Bounded<T>, most: number, 
   }
   if (more.rest !== null) addToRest(more.rest);
   into.entries.sort(([a], [b]) => compareText(a, b));
-  for (const [, value] of into.entries.splice(most)) addToRest(value);
+  for (const [, value] of into.entries.splice(max)) addToRest(value);
 }
 
 /** A limit on the search for an item's partner in a longer list, to keep long lists quick. */

@@ -138,11 +138,12 @@ function judgeResult(rule: Rule, result: Result): Verdict {
       return judgeModel(rule, result, judgeResult);
     default: {
       const wrongCalls = result.effects === undefined ? NO_DIFFERENCES : findWrongCalls(rule, result.effects);
-      if (wrongCalls.length > 0)
+      if (wrongCalls.length > 0) {
         return {
           ...failing('wrong', 'acted-then-refused', wrongCalls),
           sample: { kind: 'reading', reading: result.effects as Json },
         };
+      }
       const ok = rule.kind !== 'preserve' || rule.mayRefuse || isRefusal(pickAnswer(rule.expected));
       return ok ? { outcome: result.kind, ok } : failing(result.kind, 'refused');
     }

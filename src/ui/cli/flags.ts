@@ -14,17 +14,17 @@ interface FlagRule {
   variable?: string;
   /** The words that it takes. */
   words?: readonly string[];
-  /** The numbers that it takes: those written in this form that are above `above` and no more than `most`. */
-  number?: { form: RegExp; above: number; most: number; hint: string };
+  /** The numbers that it takes: those written in this form that are above `above` and no more than `max`. */
+  number?: { form: RegExp; above: number; max: number; hint: string };
 }
 
-const COUNT = { form: /^\d+$/, above: 0, most: Number.MAX_SAFE_INTEGER, hint: 'Give a whole number from 1 up.' };
+const COUNT = { form: /^\d+$/, above: 0, max: Number.MAX_SAFE_INTEGER, hint: 'Give a whole number from 1 up.' };
 const INTEGER = { ...COUNT, form: /^-?\d+$/, above: Number.MIN_SAFE_INTEGER - 1, hint: 'Give a whole number.' };
-const SECONDS = { form: /^\d+(\.\d{1,3})?$/, above: 0, most: 3600, hint: 'Give seconds, above 0 and up to 3600.' };
+const SECONDS = { form: /^\d+(\.\d{1,3})?$/, above: 0, max: 3600, hint: 'Give seconds, above 0 and up to 3600.' };
 const MINUTES = {
   form: /^(\d+\.?\d*|\.\d+)$/,
   above: 0,
-  most: 1e9,
+  max: 1e9,
   hint: 'Give a number above 0, as in --minutes 45.',
 };
 
@@ -44,13 +44,17 @@ const RULES: Readonly<Record<string, FlagRule>> = {
   '--receipts <which>': { words: ['failures', 'all'] },
 };
 
-/** The error for a text that a flag does not take. Undefined if it takes it. */
-function findFault(flag: string | undefined, { words, number }: FlagRule, text: string): FourcellError | undefined {
+/** The error for a value that a flag does not allow. Undefined if it allows it. */
+function findValueError(
+  flag: string | undefined,
+  { words, number }: FlagRule,
+  text: string,
+): FourcellError | undefined {
   if (text === '') return usageError(`${flag} cannot be empty`, 'Give it a value, or leave it out.');
   const message = `${flag} cannot be ${JSON.stringify(text)}`;
   if (words && !words.includes(text)) return usageError(message, suggestName(text, words));
-  const isTaken = !number || (number.form.test(text) && Number(text) > number.above && Number(text) <= number.most);
-  return isTaken ? undefined : usageError(message, number.hint);
+  const isInRange = !number || (number.form.test(text) && Number(text) > number.above && Number(text) <= number.max);
+  return isInRange ? undefined : usageError(message, number.hint);
 }
 
 /** Flags by their names in camel case, as commander gives them. */
@@ -72,7 +76,7 @@ export function readFlags(
     const key = option.attributeName();
     const text = (given[key] as string | undefined) ?? ((rule.variable && env[rule.variable]) || undefined);
     if (text === undefined) continue;
-    fault ??= findFault(option.long, rule, text);
+    fault ??= findValueError(option.long, rule, text);
     flags[key] = rule.number ? Number(text) : text || undefined;
   }
   // `run --check ID` writes nothing, whatever the environment says.

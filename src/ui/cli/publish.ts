@@ -15,13 +15,13 @@ import type { Call, CommonFlags } from './call.js';
 const LARGE_KEYS = ['evidence', 'run', 'cells', 'checks'];
 const PIECE_LENGTH = 64 * 1024;
 
-const LONGEST_BRIEF_VALUE = 4096;
+const MAX_BRIEF_VALUE_LENGTH = 4096;
 
 function shortenCheck(check: Check): Check {
   const result = { ...check };
   for (const key of ['payload', 'expected', 'actual'] as const) {
     const text = stringify(result[key]);
-    if (text.length <= LONGEST_BRIEF_VALUE) continue;
+    if (text.length <= MAX_BRIEF_VALUE_LENGTH) continue;
     // The text is copied through a buffer, because a slice of a string would keep the whole string in memory.
     result[key] = Buffer.from(shorten(text, 200)).toString();
     result.cut = true;

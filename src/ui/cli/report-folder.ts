@@ -11,16 +11,14 @@ const isReceipts = (file: string): boolean => file.endsWith('.jsonl');
 export class ReportFolder {
   /** The paths of the command's reports. Empty until a folder is chosen. */
   files: string[] = [];
-  private readonly names: readonly string[];
-  private readonly options: WriteOptions;
   private inputs: string[] = [];
   /** The user's files that `--yes` allowed to be replaced. Each has its backup. */
   private readonly approved: Set<string> = new Set();
 
-  constructor(names: readonly string[], options: WriteOptions) {
-    this.names = names;
-    this.options = options;
-  }
+  constructor(
+    private readonly names: readonly string[],
+    private readonly options: WriteOptions,
+  ) {}
 
   /** Throws if a report would replace a file of the user's there, unless `--yes` was given. */
   choose(folder: string): void {

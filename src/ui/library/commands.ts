@@ -56,14 +56,14 @@ function toPrintedForm(value: unknown): unknown {
   };
   for (const [key, { get, value: child }] of Object.entries(Object.getOwnPropertyDescriptors(value))) {
     // A check's payload is still made only if it is asked for.
-    if (get)
+    if (get) {
       Object.defineProperty(result, key, {
         get: () => setKey(key, toPrintedForm(get())),
         set: (given) => setKey(key, given),
         enumerable: true,
         configurable: true,
       });
-    else if (child !== undefined) setKey(key, toPrintedForm(child));
+    } else if (child !== undefined) setKey(key, toPrintedForm(child));
   }
   return result;
 }

@@ -26,9 +26,9 @@ import {
 } from './outline/blocks.js';
 import { selectCallPairs } from './outline/call-pairs.js';
 import { describeCellResult, groupCellsByBuild } from './outline/grid.js';
-import { formatExcerpt, selectItems } from './outline/room.js';
+import { formatExcerpt, selectItems } from './outline/size-budget.js';
 
-const LONGEST_TEXT = 1000;
+const MAX_TEXT_LENGTH = 1000;
 const COLOURS = { good: 'green', bad: 'red', warn: 'yellow', none: 'dim' } as const;
 
 /** Terminals disagree on how wide `⚠` is, which would put the borders of a table out of line. */
@@ -45,7 +45,7 @@ function wrapText(style: Style, text: string, indent: string = '', firstIndent: 
 
 /** A span on one line, however long. */
 function spanToOneLine(style: Style, span: Span): string {
-  if (typeof span === 'string') return escapeControls(shorten(span, LONGEST_TEXT));
+  if (typeof span === 'string') return escapeControls(shorten(span, MAX_TEXT_LENGTH));
   const { as: kind, lead } = span;
   if (kind === 'jump') return '';
   if (kind === 'code') return `${lead ? `${style.dim(lead)} ` : ''}${escapeControls(span.text)}`;
@@ -134,7 +134,7 @@ function gridToText(style: Style, grid: CellGrid): string {
 
 /** For cards and lists, unless the block sets its own limit. */
 const MAX_ITEMS = 30;
-const LONGEST_JSON = 400;
+const MAX_JSON_LENGTH = 400;
 const LABEL_WIDTH = 13;
 const INDENT = '  ';
 
@@ -148,7 +148,7 @@ function paintDiffLine(style: Style, line: string): string {
 /** Payloads, commands and waivers are not wrapped, so that they can be pasted. */
 function exhibitToText(style: Style, exhibit: Exhibit, indent: string): string {
   if ('json' in exhibit) {
-    return `${indent}${escapeControls(exhibit.label)}: ${escapeControls(formatExcerpt(exhibit.json, LONGEST_JSON, exhibit.other))}`;
+    return `${indent}${escapeControls(exhibit.label)}: ${escapeControls(formatExcerpt(exhibit.json, MAX_JSON_LENGTH, exhibit.other))}`;
   }
   const { label, text, language } = exhibit;
   const addIndent = (line: string): string => indent + INDENT + line;
@@ -230,8 +230,8 @@ function blockToText(style: Style, block: Block): string {
   const noteRest = (rest: string): string =>
     rest && spanToLines(style, `${rest}: see --json.`, block.kind === 'list' ? INDENT : '');
   if (block.foldLabel) return noteRest(block.foldLabel);
-  const most = block.most ?? (block.kind === 'cards' || block.kind === 'list' ? MAX_ITEMS : Infinity);
-  const { shown, rest } = selectItems<unknown>(block.items, block.noun ?? 'line', most);
+  const max = block.max ?? (block.kind === 'cards' || block.kind === 'list' ? MAX_ITEMS : Infinity);
+  const { shown, rest } = selectItems<unknown>(block.items, block.noun ?? 'line', max);
   return joinLines(titleToText(style, block), itemsToText(style, { ...block, items: shown } as Block), noteRest(rest));
 }
 
@@ -247,7 +247,7 @@ function sectionToText(style: Style, section: Section): string {
 /** Draws the outline of any answer. Where a section has `terminalBlocks`, those are drawn in place of its blocks. */
 export function renderForTerminal(answer: Answer, style: Style, dryRun: boolean = false): string {
   const { title, sections, written, verdict } = outlineAnswer(answer, dryRun);
-  const trusted: Block = { ...makeListBlock('Taken on trust', verdict?.trusted ?? []), most: Infinity };
+  const trusted: Block = { ...makeListBlock('Taken on trust', verdict?.trusted ?? []), max: Infinity };
   const ending = verdict ? [span(verdict.tone, verdict.sentence), ...(verdict.notes ?? [])] : [];
   const paragraphs = [
     title && spanToLines(style, span('strong', title)),

@@ -1,5 +1,6 @@
 // Writes results in the forms that test runners read: JUnit XML that fits Jenkins' schema, and a flat list for vitest.
 
+import { groupBy } from '../../base/collections.js';
 import { shorten } from '../../base/problems/words.js';
 import type { RunAnswer } from '../../commands/run/answer.js';
 import type { VerifiedCase } from '../../commands/verify/tally.js';
@@ -73,9 +74,9 @@ function makePayloadCase({ source, line, tool, problems }: VerifiedCase): TestCa
  * outline. A suite for each input, with a case for each payload or call.
  */
 export function renderVerifyJunit(results: readonly VerifiedCase[]): string {
-  const suites = new Map<string, TestSuite>(results.map(({ source }) => [source, { name: source, cases: [] }]));
-  for (const result of results) suites.get(result.source)?.cases.push(makePayloadCase(result));
-  return renderJunit('fourcell verify', [...suites.values()]);
+  const bySource = groupBy(results, ({ source }) => source);
+  const suites = [...bySource].map(([name, cases]) => ({ name, cases: cases.map(makePayloadCase) }));
+  return renderJunit('fourcell verify', suites);
 }
 
 /** A test for vitest to register. With neither `failure` nor `skip`, it passes. */

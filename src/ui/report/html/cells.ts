@@ -22,15 +22,15 @@ import {
 } from '../outline/blocks.js';
 import { describeCellResult, describeClaim, describeOtherResults, makeCellAnchor } from '../outline/grid.js';
 import { quotePromptChange } from '../outline/prompts.js';
-import type { Room } from '../outline/room.js';
+import type { SizeBudget } from '../outline/size-budget.js';
 import {
   exhibitToHtml,
   joinHtml,
   linesToHtml,
   readingsToHtml,
   renderFooter,
+  renderOneLiner,
   renderRestNote,
-  renderStub,
   spanToHtml,
   textToHtml,
 } from './text.js';
@@ -60,24 +60,30 @@ function describeReceipt({ name, from, to, lossy }: Receipt): string {
   return `\`${name}\`, ${from} to ${to}: ${lossy.length > 0 ? `lost ${formatList(lossy, 'and', 5)}` : 'no loss recorded'}`;
 }
 
-function receiptsToHtml(room: Room, adapters: readonly Receipt[]): string {
+function receiptsToHtml(budget: SizeBudget, adapters: readonly Receipt[]): string {
   const lines = adapters.length > 0 ? adapters.map(describeReceipt) : ['None: the build got the payload as it is.'];
-  return `<figure><figcaption>Adapters’ receipts</figcaption><ul class="receipts">${linesToHtml(room, lines, 'li')}</ul></figure>`;
+  return `<figure><figcaption>Adapters’ receipts</figcaption><ul class="receipts">${linesToHtml(budget, lines, 'li')}</ul></figure>`;
 }
 
-function promptToHtml(room: Room, { text, diff, samples, agreed, leaked }: ModelEvidence): string {
+function promptToHtml(budget: SizeBudget, { text, diff, samples, agreed, leaked }: ModelEvidence): string {
   const notes = [
     samples > 0 ? `${agreed} of ${samples} recorded answers agreed.` : 'No answer is recorded for this prompt.',
     ...(leaked.length > 0 ? [`It leaks ${formatList(leaked)} into the prompt.`] : []),
   ];
   const exhibit = exhibitToHtml(
-    room,
+    budget,
     diff === null ? { label: 'Prompt', text, language: 'text' } : quotePromptChange(diff),
   );
-  return exhibit + linesToHtml(room, [notes.join(' ')], 'p');
+  return exhibit + linesToHtml(budget, [notes.join(' ')], 'p');
 }
 
-function checkToHtml(room: Room, check: Check, name: string, isOpen: boolean): string {
+/** The line that stays visible while a cell or a check is closed. `detail` is not escaped. */
+function renderSummary(budget: SizeBudget, name: string, detail: string, result: Status): string {
+  const nameHtml = `<span class="name">${textToHtml(budget, name)}</span>`;
+  return `<summary>${nameHtml} <span class="outcome">${detail}</span> ${spanToHtml(budget, result)}</summary>`;
+}
+
+function checkToHtml(budget: SizeBudget, check: Check, name: string, isOpen: boolean): string {
   const { id, finding, outcome, problem, payload, adapters, model } = check;
   const result = describeCheckResult(check);
   const lines: Span[] = [{ text: FIXTURE_DESCRIPTIONS[check.fixture], as: 'detail' }];
@@ -88,21 +94,21 @@ function checkToHtml(room: Room, check: Check, name: string, isOpen: boolean): s
   if (problem) footer.push(makeRerunSpan(id), makeExplainSpan(problem.code));
   return joinHtml(
     `<details class="check"${isOpen ? ' open' : ''}>`,
-    `<summary><span class="name">${textToHtml(room, name)}</span> <span class="outcome">${problem?.code === 'noisy' ? 'noisy' : outcome}</span> ${spanToHtml(room, result)}</summary>`,
+    renderSummary(budget, name, problem?.code === 'noisy' ? 'noisy' : outcome, result),
     // A browser opens every closed `details` around the target of a link, so the anchor is inside it.
-    `<div class="inside" id="${escapeMarkup(id)}">${linesToHtml(room, lines, 'p')}`,
-    model && promptToHtml(room, model),
-    `<div class="panes"><div class="pair">${exhibitToHtml(room, { label: 'Payload', json: payload })}${receiptsToHtml(room, adapters)}</div>`,
-    readingsToHtml(room, check),
-    `</div>${renderFooter(room, id, footer)}</div></details>`,
+    `<div class="inside" id="${escapeMarkup(id)}">${linesToHtml(budget, lines, 'p')}`,
+    model && promptToHtml(budget, model),
+    `<div class="panes"><div class="pair">${exhibitToHtml(budget, { label: 'Payload', json: payload })}${receiptsToHtml(budget, adapters)}</div>`,
+    readingsToHtml(budget, check),
+    `</div>${renderFooter(budget, id, footer)}</div></details>`,
   );
 }
 
-/** How many checks are shown in full, for each card that the room allows. */
+/** How many checks are shown in full, for each card that the budget allows. */
 const CHECKS_PER_CARD = 6;
-/** However small the room is, this many failing cells are listed, and this many more failing checks get a line each. */
+/** However small the budget is, this many failing cells are listed, and this many more failing checks get a line each. */
 const MAX_FAILING_CELLS = 300;
-const MAX_STUBS = 1200;
+const MAX_ONE_LINERS = 1200;
 
 /** Checks with the lowest rank are chosen first. */
 const RANKS: Readonly<Record<Tone, number>> = { bad: 0, warn: 1, good: 2, none: 2 };
@@ -123,26 +129,28 @@ function rankChecks(cells: readonly CellResult[]): { cell: CellResult; check: Ch
 }
 
 /** The HTML of each check that fits. The first failing check of each cell starts out open. */
-function renderChosenChecks(room: Room, { versions, items }: CellGrid): Map<Check, string> {
+function renderChosenChecks(budget: SizeBudget, { versions, items }: CellGrid): Map<Check, string> {
   const ranked = rankChecks(items);
   const notable = ranked.filter(({ rank }) => rank < RANKS.good);
-  const passing = ranked.filter(({ rank }) => rank === RANKS.good).slice(0, room.rows);
-  const inFull = [...notable, ...passing].slice(0, room.cards * CHECKS_PER_CARD);
-  const stubs = ranked.filter(({ rank }) => rank === RANKS.bad).slice(inFull.length, inFull.length + MAX_STUBS);
-  room.wasCut ||= inFull.length < ranked.length;
+  const passing = ranked.filter(({ rank }) => rank === RANKS.good).slice(0, budget.rows);
+  const inFull = [...notable, ...passing].slice(0, budget.cards * CHECKS_PER_CARD);
+  const oneLiners = ranked
+    .filter(({ rank }) => rank === RANKS.bad)
+    .slice(inFull.length, inFull.length + MAX_ONE_LINERS);
+  budget.wasCut ||= inFull.length < ranked.length;
 
   const htmlByCheck = new Map<Check, string>();
   const cellsSeen = new Set<CellResult>();
   for (const { cell, check, rank } of inFull) {
     const isOpen = rank === RANKS.bad && !cellsSeen.has(cell);
-    htmlByCheck.set(check, checkToHtml(room, check, formatCheckName(check, cell, versions), isOpen));
+    htmlByCheck.set(check, checkToHtml(budget, check, formatCheckName(check, cell, versions), isOpen));
     cellsSeen.add(cell);
   }
-  for (const { cell, check } of stubs) {
-    const name = textToHtml(room, formatCheckName(check, cell, versions));
+  for (const { cell, check } of oneLiners) {
+    const name = textToHtml(budget, formatCheckName(check, cell, versions));
     htmlByCheck.set(
       check,
-      renderStub(check.id, `${name} fails. ${spanToHtml(room, code(formatRerunCommand(check.id)))}`),
+      renderOneLiner(check.id, `${name} fails. ${spanToHtml(budget, code(formatRerunCommand(check.id)))}`),
     );
   }
   return htmlByCheck;
@@ -156,28 +164,29 @@ function listCellFacts(cell: GridCell): Span[] {
   return facts;
 }
 
-function cellToHtml(room: Room, cell: GridCell, htmlByCheck: ReadonlyMap<Check, string>): string {
+function cellToHtml(budget: SizeBudget, cell: GridCell, htmlByCheck: ReadonlyMap<Check, string>): string {
   const { checks, holds, otherResults } = cell;
   const hidden = checks.filter((check) => !htmlByCheck.has(check));
   const hiddenFailures = hidden.filter(isFailing).length;
-  const rest = `${formatCount(hidden.length, 'more check')} left out, ${hiddenFailures > 0 ? formatNumber(hiddenFailures) : 'none'} of them failing.`;
+  const howMany = hiddenFailures > 0 ? formatNumber(hiddenFailures) : 'none';
+  const rest = `${formatCount(hidden.length, 'more check')} left out, ${howMany} of them failing.`;
   const failingFirst = [...checks.filter(isFailing), ...checks.filter((check) => !isFailing(check))];
   // In a gate, a cell that fails only on other payloads has no failing check to show.
   const isOpen = !holds && (!otherResults || checks.some(isFailing));
   return joinHtml(
     `<details class="cell"${isOpen ? ' open' : ''}>`,
-    `<summary><span class="name">${textToHtml(room, formatCellName(cell))}</span> <span class="outcome">${formatCount(checks.length, 'check')}</span> ${spanToHtml(room, describeCellResult(cell))}</summary>`,
+    renderSummary(budget, formatCellName(cell), formatCount(checks.length, 'check'), describeCellResult(cell)),
     // A browser opens a closed `details` to reach the target of a link, so the grid needs no script.
-    `<div class="facts" id="${makeCellAnchor(cell)}" tabindex="-1">${linesToHtml(room, listCellFacts(cell), 'p')}</div>`,
+    `<div class="facts" id="${makeCellAnchor(cell)}" tabindex="-1">${linesToHtml(budget, listCellFacts(cell), 'p')}</div>`,
     failingFirst.flatMap((check) => htmlByCheck.get(check) ?? []).join('\n'),
     hidden.length > 0 && `<p class="cut">${rest}</p>`,
     '</details>',
   );
 }
 
-export function cellsToHtml(room: Room, grid: CellGrid): string {
+export function cellsToHtml(budget: SizeBudget, grid: CellGrid): string {
   const failingCells = Math.min(grid.items.filter(({ holds }) => !holds).length, MAX_FAILING_CELLS);
-  const { shown, rest } = room.fitItems(grid.items, 'cell', Math.max(room.rows, failingCells));
-  const htmlByCheck = renderChosenChecks(room, { ...grid, items: shown });
-  return joinHtml(...shown.map((cell) => cellToHtml(room, cell, htmlByCheck)), renderRestNote(rest));
+  const { shown, rest } = budget.fitItems(grid.items, 'cell', Math.max(budget.rows, failingCells));
+  const htmlByCheck = renderChosenChecks(budget, { ...grid, items: shown });
+  return joinHtml(...shown.map((cell) => cellToHtml(budget, cell, htmlByCheck)), renderRestNote(rest));
 }

@@ -2,17 +2,17 @@
 import { compareText, formatCount, formatNumber } from '../../../base/problems/words.js';
 import { DAY_MS } from '../../../project/time.js';
 import type { TrafficChart } from '../outline/blocks.js';
-import type { Room } from '../outline/room.js';
+import type { SizeBudget } from '../outline/size-budget.js';
 import { joinHtml, spanToHtml, textToHtml } from './text.js';
 
 const MAX_DAYS = 120;
 /** A longer gap is drawn this many days wide, so that one record with a stray date cannot squeeze out the others. */
-const WIDEST_GAP = 7;
+const MAX_GAP_DAYS = 7;
 /** A chart of fewer days is drawn narrow. */
 const NARROW_DAYS = 8;
 const HEIGHT = 48;
 /** One record among millions can decide a gate, so its bar must be visible. */
-const LOWEST_BAR = 2;
+const MIN_BAR_HEIGHT = 2;
 
 /** The horizontal axis. One day is one unit wide. */
 interface Axis {
@@ -28,7 +28,7 @@ function layOutAxis(days: readonly string[]): Axis {
     const missingDays = Math.round((Date.parse(day) - Date.parse(days[i - 1] ?? day)) / DAY_MS) - 1;
     if (missingDays > 0) {
       axis.gaps.push({ x: axis.width, days: missingDays });
-      axis.width += Math.min(missingDays, WIDEST_GAP);
+      axis.width += Math.min(missingDays, MAX_GAP_DAYS);
     }
     axis.xByDay.set(day, axis.width);
     axis.width++;
@@ -38,7 +38,9 @@ function layOutAxis(days: readonly string[]): Axis {
 
 /** What is behind the bars: a band for the quiet window, a line for the as-of date, and a dotted line for each gap. */
 function drawBackground({ xByDay, gaps }: Axis, window: TrafficChart['window']): string {
-  const dotted = gaps.map(({ x, days }) => `<path class="gap" d="M${x} ${HEIGHT / 2}h${Math.min(days, WIDEST_GAP)}"/>`);
+  const dotted = gaps.map(
+    ({ x, days }) => `<path class="gap" d="M${x} ${HEIGHT / 2}h${Math.min(days, MAX_GAP_DAYS)}"/>`,
+  );
   if (!window) return dotted.join('');
   const start = xByDay.get(window.quietFrom) ?? 0;
   const end = (xByDay.get(window.asOf) ?? 0) + 1;
@@ -46,15 +48,15 @@ function drawBackground({ xByDay, gaps }: Axis, window: TrafficChart['window']):
   return `${band}<path class="as-of" d="M${end} 0V${HEIGHT}"/>${dotted.join('')}`;
 }
 
-function drawStrip(room: Room, axis: Axis, strip: TrafficChart['items'][number], background: string): string {
+function drawStrip(budget: SizeBudget, axis: Axis, strip: TrafficChart['items'][number], background: string): string {
   const { status, counts, untimed } = strip;
-  const name = textToHtml(room, strip.name);
+  const name = textToHtml(budget, strip.name);
   const days = [...axis.xByDay]
-    .map(([day, x]) => ({ day: textToHtml(room, day), x, count: counts.get(day) ?? 0 }))
+    .map(([day, x]) => ({ day: textToHtml(budget, day), x, count: counts.get(day) ?? 0 }))
     .filter(({ count }) => count > 0);
   const peak = Math.max(0, ...days.map(({ count }) => count));
   const bars = days.map(({ day, x, count }) => {
-    const height = Math.max(LOWEST_BAR, Math.round((count / peak) * HEIGHT));
+    const height = Math.max(MIN_BAR_HEIGHT, Math.round((count / peak) * HEIGHT));
     return `<rect x="${x}.1" y="${HEIGHT - height}" width=".8" height="${height}"><title>${day}: ${formatNumber(count)}</title></rect>`;
   });
   const notes = [
@@ -63,14 +65,14 @@ function drawStrip(room: Room, axis: Axis, strip: TrafficChart['items'][number],
   ];
   const note = notes.filter(Boolean).join('; ') || 'not seen in these days';
   return joinHtml(
-    `<p class="strip"><span><b>${name}</b>${status ? ` ${spanToHtml(room, status)}` : ''}</span> <span class="detail">${note}</span></p>`,
+    `<p class="strip"><span><b>${name}</b>${status ? ` ${spanToHtml(budget, status)}` : ''}</span> <span class="detail">${note}</span></p>`,
     `<svg class="bars${status ? ` bars-${status.as}` : ''}" role="img" aria-label="Records per day of ${name}: ${note}" viewBox="0 0 ${axis.width} ${HEIGHT}" preserveAspectRatio="none">${background}${bars.join('')}</svg>`,
   );
 }
 
 /** The first and the last date, and up to three between them. On a phone, the styles hide those between. */
-function drawDates(room: Room, { xByDay, width }: Axis): string {
-  const dates = [...xByDay].map(([day, x]) => ({ day: textToHtml(room, day), share: (x + 0.5) / width }));
+function drawDates(budget: SizeBudget, { xByDay, width }: Axis): string {
+  const dates = [...xByDay].map(([day, x]) => ({ day: textToHtml(budget, day), share: (x + 0.5) / width }));
   const between = [0.25, 0.5, 0.75].flatMap((quarter) => {
     const near = dates.slice(1, -1).find(({ share }) => Math.abs(share - quarter) < 0.04);
     if (!near || width < NARROW_DAYS) return [];
@@ -80,25 +82,25 @@ function drawDates(room: Room, { xByDay, width }: Axis): string {
   return `<svg class="dates" aria-hidden="true"><text y="14">${dates[0]?.day ?? ''}</text>${between.join('')}${last}</svg>`;
 }
 
-export function chartToHtml(room: Room, { days, window, items: strips }: TrafficChart): string {
+export function chartToHtml(budget: SizeBudget, { days, window, items: strips }: TrafficChart): string {
   const shownDays = days.slice(-MAX_DAYS);
   const hiddenDays = days.length - shownDays.length;
-  room.wasCut ||= hiddenDays > 0;
+  budget.wasCut ||= hiddenDays > 0;
   const windowDays = window ? [window.quietFrom, window.asOf] : [];
   const axis = layOutAxis([...new Set([...shownDays, ...windowDays])].sort(compareText));
   const background = drawBackground(axis, window);
   const notes = [
     'Records per day (UTC). Each build has its own scale.',
     axis.gaps.length > 0 && 'A dotted line marks days with no records at all.',
-    axis.gaps.some((gap) => gap.days > WIDEST_GAP) && `Gaps of more than ${WIDEST_GAP} days are drawn shorter.`,
+    axis.gaps.some((gap) => gap.days > MAX_GAP_DAYS) && `Gaps of more than ${MAX_GAP_DAYS} days are drawn shorter.`,
     hiddenDays > 0 && `${formatCount(hiddenDays, 'earlier day')} left out.`,
   ];
   return joinHtml(
     `<figure class="chart${axis.width < NARROW_DAYS ? ' brief' : ''}">`,
     window &&
-      `<p class="key"><span><i class="quiet"></i>Quiet window, from ${textToHtml(room, window.quietFrom)}</span> <span><i class="as-of"></i>As of ${textToHtml(room, window.asOf)}</span></p>`,
-    ...strips.map((strip) => drawStrip(room, axis, strip, background)),
-    drawDates(room, axis),
+      `<p class="key"><span><i class="quiet"></i>Quiet window, from ${textToHtml(budget, window.quietFrom)}</span> <span><i class="as-of"></i>As of ${textToHtml(budget, window.asOf)}</span></p>`,
+    ...strips.map((strip) => drawStrip(budget, axis, strip, background)),
+    drawDates(budget, axis),
     `<figcaption>${notes.filter(Boolean).join(' ')}</figcaption></figure>`,
   );
 }

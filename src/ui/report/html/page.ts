@@ -27,7 +27,7 @@ import {
   makeCellAnchor,
   tabulateCells,
 } from '../outline/grid.js';
-import { fitToSize, type Room } from '../outline/room.js';
+import { fitToSize, type SizeBudget } from '../outline/size-budget.js';
 import { cellsToHtml } from './cells.js';
 import { chartToHtml } from './chart.js';
 import { STYLES } from './styles.js';
@@ -38,9 +38,9 @@ import {
   proseToHtml,
   readingsToHtml,
   renderFooter,
+  renderOneLiner,
   renderRestNote,
   renderSign,
-  renderStub,
   spanToHtml,
   textToHtml,
 } from './text.js';
@@ -92,18 +92,20 @@ function renderTerms(): string {
 }
 
 /** For each card that is shown in full, this many more get a line each. */
-const STUBS_PER_CARD = 10;
+const ONE_LINERS_PER_CARD = 10;
 
-function cardToHtml(room: Room, card: Card): string {
+function cardToHtml(budget: SizeBudget, card: Card): string {
   const { tone, id, title, lines = [], payloads = [], readings, exhibits = [], footer = [] } = card;
+  const anchor = id ? ` id="${escapeMarkup(id)}"` : '';
+  const sign = tone === 'none' ? '' : renderSign(tone);
   return joinHtml(
-    `<article class="card ${tone}"${id ? ` id="${escapeMarkup(id)}"` : ''}><p class="title">${tone === 'none' ? '' : renderSign(tone)}${proseToHtml(room, title)}</p>`,
-    linesToHtml(room, lines, 'p'),
+    `<article class="card ${tone}"${anchor}><p class="title">${sign}${proseToHtml(budget, title)}</p>`,
+    linesToHtml(budget, lines, 'p'),
     payloads.length > 0 &&
-      `<div class="pair">${payloads.map((payload) => exhibitToHtml(room, payload)).join('')}</div>`,
-    readings && readingsToHtml(room, readings),
-    ...exhibits.map((exhibit) => exhibitToHtml(room, exhibit)),
-    renderFooter(room, id, footer),
+      `<div class="pair">${payloads.map((payload) => exhibitToHtml(budget, payload)).join('')}</div>`,
+    readings && readingsToHtml(budget, readings),
+    ...exhibits.map((exhibit) => exhibitToHtml(budget, exhibit)),
+    renderFooter(budget, id, footer),
     '</article>',
   );
 }
@@ -117,11 +119,11 @@ const renderTable = (classes: string, head: string[], rows: string[]): string =>
   );
 
 /** A narrow screen stacks each row, and shows `data-label` in place of the column's head. */
-function tableToHtml(room: Room, { head, items, numeric = [] }: Table): string {
-  const labels = head.map((text) => textToHtml(room, text));
+function tableToHtml(budget: SizeBudget, { head, items, numeric = [] }: Table): string {
+  const labels = head.map((text) => textToHtml(budget, text));
   const alignColumn = (column: number): string => (numeric.includes(column) ? ' class="number"' : '');
   const renderEntry = (entry: Span | Span[], column: number): string => {
-    const body = Array.isArray(entry) ? linesToHtml(room, entry, 'p') : spanToHtml(room, entry);
+    const body = Array.isArray(entry) ? linesToHtml(budget, entry, 'p') : spanToHtml(budget, entry);
     if (column === 0) return `<th scope="row">${body}</th>`;
     return `<td${alignColumn(column)} data-label="${labels[column]}">${body && `<div>${body}</div>`}</td>`;
   };
@@ -130,65 +132,70 @@ function tableToHtml(room: Room, { head, items, numeric = [] }: Table): string {
   return renderTable('rows', heads, rows);
 }
 
-function renderTile(room: Room, grid: CellGrid, cell: GridCell): string {
+function renderTile(budget: SizeBudget, grid: CellGrid, cell: GridCell): string {
   const result = describeCellResult(cell);
-  const label = `${textToHtml(room, formatCellName(cell))}: ${result.text}`;
-  const link = `<a href="#${makeCellAnchor(cell)}" aria-label="${label}">${spanToHtml(room, result)}</a>`;
-  return `<td class="tile ${result.as}" data-label="${textToHtml(room, cell.version)} payload"><p class="result">${link}</p>${linesToHtml(room, describeCell(cell, grid), 'p')}</td>`;
+  const label = `${textToHtml(budget, formatCellName(cell))}: ${result.text}`;
+  const link = `<a href="#${makeCellAnchor(cell)}" aria-label="${label}">${spanToHtml(budget, result)}</a>`;
+  return `<td class="tile ${result.as}" data-label="${textToHtml(budget, cell.version)} payload"><p class="result">${link}</p>${linesToHtml(budget, describeCell(cell, grid), 'p')}</td>`;
 }
 
 /** Builds down, versions across. Each tile links to its cell's fixtures. */
-function gridToHtml(room: Room, grid: CellGrid): string {
-  if (grid.versions.length > MAX_COLUMNS) return blockToHtml(room, tabulateCells(grid));
-  const { shown, rest } = room.fitItems(groupCellsByBuild(grid), 'build');
-  const names = ['Consumer build', ...grid.versions.map(({ name }) => `${textToHtml(room, name)} payload`)];
+function gridToHtml(budget: SizeBudget, grid: CellGrid): string {
+  if (grid.versions.length > MAX_COLUMNS) return blockToHtml(budget, tabulateCells(grid));
+  const { shown, rest } = budget.fitItems(groupCellsByBuild(grid), 'build');
+  const names = ['Consumer build', ...grid.versions.map(({ name }) => `${textToHtml(budget, name)} payload`)];
   const heads = names.map((name) => `<th scope="col">${name}</th>`);
   const rows = shown.map(([build, cells]) => {
-    const tiles = cells.map((cell) => (cell ? renderTile(room, grid, cell) : '<td></td>'));
-    const reads = textToHtml(room, cells.find(Boolean)?.reads ?? '');
-    return `<tr><th scope="row">${textToHtml(room, build)} <small>written for ${reads}</small></th>${tiles.join('')}</tr>`;
+    const tiles = cells.map((cell) => (cell ? renderTile(budget, grid, cell) : '<td></td>'));
+    const reads = textToHtml(budget, cells.find(Boolean)?.reads ?? '');
+    return `<tr><th scope="row">${textToHtml(budget, build)} <small>written for ${reads}</small></th>${tiles.join('')}</tr>`;
   });
   return joinHtml(renderTable(grid.versions.length > 3 ? 'grid dense' : 'grid', heads, rows), renderRestNote(rest));
 }
 
-function itemsToHtml(room: Room, block: Block): string {
+function itemsToHtml(budget: SizeBudget, block: Block): string {
   switch (block.kind) {
     case 'text':
-      return linesToHtml(room, block.items, 'p');
+      return linesToHtml(budget, block.items, 'p');
     case 'list': {
       const tag = block.numbered ? 'ol' : 'ul';
       return joinHtml(
-        block.lead && linesToHtml(room, [block.lead], 'p'),
-        `<${tag}>${linesToHtml(room, block.items, 'li')}</${tag}>`,
+        block.lead && linesToHtml(budget, [block.lead], 'p'),
+        `<${tag}>${linesToHtml(budget, block.items, 'li')}</${tag}>`,
       );
     }
     case 'cards':
-      return joinHtml(...block.items.map((card) => cardToHtml(room, card)));
+      return joinHtml(...block.items.map((card) => cardToHtml(budget, card)));
     case 'exhibits':
-      return joinHtml(...block.items.map((exhibit) => exhibitToHtml(room, exhibit)));
+      return joinHtml(...block.items.map((exhibit) => exhibitToHtml(budget, exhibit)));
     case 'table':
-      return tableToHtml(room, block);
+      return tableToHtml(budget, block);
     case 'grid':
-      return gridToHtml(room, block);
+      return gridToHtml(budget, block);
     case 'checks':
-      return cellsToHtml(room, block);
+      return cellsToHtml(budget, block);
     case 'chart':
-      return chartToHtml(room, block);
+      return chartToHtml(budget, block);
   }
 }
 
 /** A line for each card that was cut from the block. */
-function renderCardStubs(room: Room, block: Block, shown: Block): string[] {
+function renderCutCards(budget: SizeBudget, block: Block, shown: Block): string[] {
   if (block.kind !== 'cards') return [];
   const kept = new Set<unknown>(shown.items);
-  const cut = block.items.filter((card) => !kept.has(card)).slice(0, room.cards * STUBS_PER_CARD);
-  return cut.flatMap(({ id, title }) => (id ? renderStub(id, proseToHtml(room, shorten(title, 200))) : []));
+  const cut = block.items.filter((card) => !kept.has(card)).slice(0, budget.cards * ONE_LINERS_PER_CARD);
+  return cut.flatMap(({ id, title }) => (id ? renderOneLiner(id, proseToHtml(budget, shorten(title, 200))) : []));
 }
 
-function blockToHtml(room: Room, block: Block): string {
-  const { shown, rest } = room.fitBlock(block);
-  const title = block.title && `<h3>${proseToHtml(room, block.title)}</h3>`;
-  const body = joinHtml(title, itemsToHtml(room, shown), renderRestNote(rest), ...renderCardStubs(room, block, shown));
+function blockToHtml(budget: SizeBudget, block: Block): string {
+  const { shown, rest } = budget.fitBlock(block);
+  const title = block.title && `<h3>${proseToHtml(budget, block.title)}</h3>`;
+  const body = joinHtml(
+    title,
+    itemsToHtml(budget, shown),
+    renderRestNote(rest),
+    ...renderCutCards(budget, block, shown),
+  );
   return block.foldLabel ? `<details class="fold"><summary>${block.foldLabel}</summary>${body}</details>` : body;
 }
 
@@ -206,9 +213,9 @@ const LOGO =
 /** Only a report on cells has an HTML page, and such a report always has a verdict. */
 export type OutlineWithVerdict = Outline & { verdict: VerdictOutline };
 
-function reservationToHtml(room: Room, { title, about, items }: Reservation): string {
+function reservationToHtml(budget: SizeBudget, { title, about, items }: Reservation): string {
   const body = foldAfter({ kind: 'list', items }, OPEN_RESERVATIONS)
-    .map((block) => blockToHtml(room, block))
+    .map((block) => blockToHtml(budget, block))
     .join('');
   return `<div class="${body ? 'some' : 'nothing'}"><p><b>${title}</b> <span class="detail">(${about}):</span></p> ${body || '<p>Nothing.</p>'}</div>`;
 }
@@ -220,11 +227,11 @@ function removeDeadLinks(html: string): string {
 }
 
 /** Every failed condition of a gate, or else the first findings. A wide screen needs no list of findings: it shows the grid. */
-function renderFailures(room: Room, outline: OutlineWithVerdict): string {
+function renderFailures(budget: SizeBudget, outline: OutlineWithVerdict): string {
   const { blockers = [] } = outline.verdict;
   const findings = blockers.length > 0 ? [] : listFailures(outline);
   const failures = [...blockers, ...findings.slice(0, OPEN_FAILURES)];
-  const items = failures.map((failure) => `<li class="bad">${renderSign('bad')}${spanToHtml(room, failure)}</li>`);
+  const items = failures.map((failure) => `<li class="bad">${renderSign('bad')}${spanToHtml(budget, failure)}</li>`);
   if (findings.length > OPEN_FAILURES) items.push(`<li>and ${formatNumber(findings.length - OPEN_FAILURES)} more</li>`);
   return items.length > 0
     ? `<ul class="failures${blockers.length > 0 ? '' : ' narrow-only'}">${items.join('')}</ul>`
@@ -232,19 +239,20 @@ function renderFailures(room: Room, outline: OutlineWithVerdict): string {
 }
 
 /** The verdict, what fails, the reservations, and what the report is. */
-function renderHeader(room: Room, outline: OutlineWithVerdict): string {
+function renderHeader(budget: SizeBudget, outline: OutlineWithVerdict): string {
   const { name, verdict, about = '', riskCount = 0 } = outline;
   const { tone, heading = name, asOf, plainSentence, sentence, notes = [], skipNote, reservations = [] } = verdict;
   const riskLink = riskCount > 0 ? ` <a href="#risks">${formatCount(riskCount, 'open risk')}</a> to weigh.` : '';
-  const scope = notes.map((note) => spanToHtml(room, note)).join(' ');
+  const date = asOf ? `, <span class="date">as of ${textToHtml(budget, asOf)}</span>` : '';
+  const scope = notes.map((note) => spanToHtml(budget, note)).join(' ');
   return joinHtml(
-    `<header><p class="eyebrow">${LOGO}<span>Fourcell report on the <b>${textToHtml(room, name)}</b> payload${asOf ? `, <span class="date">as of ${textToHtml(room, asOf)}</span>` : ''}</span></p>`,
-    `<h1 class="${tone}">${renderSign(tone)}${textToHtml(room, heading)}</h1>`,
-    `<p class="lead">${proseToHtml(room, plainSentence ? `${plainSentence} ${sentence}` : sentence)}${riskLink}</p>`,
-    renderFailures(room, outline),
-    skipNote && `<p>${spanToHtml(room, { text: skipNote, as: 'warn' })}</p>`,
-    `<div class="reservations">${reservations.map((reservation) => reservationToHtml(room, reservation)).join('\n')}</div>`,
-    `<p class="about">${proseToHtml(room, about)}Fourcell gave each version of the payload to the code that reads it, and compared what that code understood. ${scope} <a href="#terms">What the terms mean</a></p></header>`,
+    `<header><p class="eyebrow">${LOGO}<span>Fourcell report on the <b>${textToHtml(budget, name)}</b> payload${date}</span></p>`,
+    `<h1 class="${tone}">${renderSign(tone)}${textToHtml(budget, heading)}</h1>`,
+    `<p class="lead">${proseToHtml(budget, plainSentence ? `${plainSentence} ${sentence}` : sentence)}${riskLink}</p>`,
+    renderFailures(budget, outline),
+    skipNote && `<p>${spanToHtml(budget, { text: skipNote, as: 'warn' })}</p>`,
+    `<div class="reservations">${reservations.map((reservation) => reservationToHtml(budget, reservation)).join('\n')}</div>`,
+    `<p class="about">${proseToHtml(budget, about)}Fourcell gave each version of the payload to the code that reads it, and compared what that code understood. ${scope} <a href="#terms">What the terms mean</a></p></header>`,
   );
 }
 
@@ -252,10 +260,10 @@ const renderSection = ({ id, title, about }: Section, ...body: string[]): string
   joinHtml(`<section id="${id}">\n<h2>${title}</h2>`, about && `<p class="about">${about}</p>`, ...body, '</section>');
 
 /** src/base/files/write.ts recognises an earlier report by its lines up to the title. */
-function renderDocument(room: Room, outline: OutlineWithVerdict, sections: readonly Section[]): string {
-  const header = renderHeader(room, outline);
+function renderDocument(budget: SizeBudget, outline: OutlineWithVerdict, sections: readonly Section[]): string {
+  const header = renderHeader(budget, outline);
   const [first, ...others] = sections.map((section) =>
-    renderSection(section, ...section.blocks.map((block) => blockToHtml(room, block))),
+    renderSection(section, ...section.blocks.map((block) => blockToHtml(budget, block))),
   );
   const terms = { id: 'terms', title: 'Terms', blocks: [] };
   const links = [...sections, terms].map(({ id, title }) => `<a href="#${id}">${title}</a>`);
@@ -263,7 +271,7 @@ function renderDocument(room: Room, outline: OutlineWithVerdict, sections: reado
     '<!doctype html>\n<html lang="en">\n<head>\n<meta charset="utf-8">',
     `<meta http-equiv="Content-Security-Policy" content="${SECURITY_POLICY}">`,
     '<meta name="viewport" content="width=device-width, initial-scale=1">',
-    `<title>${textToHtml(room, `${outline.verdict.heading}: ${outline.name}`)} · Fourcell</title>`,
+    `<title>${textToHtml(budget, `${outline.verdict.heading}: ${outline.name}`)} · Fourcell</title>`,
     `<style>${STYLES}</style>\n</head>\n<body>\n<main>`,
     header,
     first,
@@ -271,12 +279,12 @@ function renderDocument(room: Room, outline: OutlineWithVerdict, sections: reado
     `<nav aria-label="Contents">${links.join('\n')}</nav>`,
     ...others,
     renderSection(terms, renderTerms()),
-    room.wasCut && `<p class="cut">${room.describeCuts()}</p>`,
+    budget.wasCut && `<p class="cut">${budget.describeCuts()}</p>`,
     '</main>\n</body>\n</html>\n',
   );
 }
 
 export function renderHtml(outline: OutlineWithVerdict): string {
   const sections = dropEmptySections(outline.sections);
-  return fitToSize(MAX_BYTES, sections, (room, kept) => removeDeadLinks(renderDocument(room, outline, kept)));
+  return fitToSize(MAX_BYTES, sections, (budget, kept) => removeDeadLinks(renderDocument(budget, outline, kept)));
 }

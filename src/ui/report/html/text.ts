@@ -16,15 +16,15 @@ import {
   type Tone,
 } from '../outline/blocks.js';
 import { type CallPair, selectCallPairs } from '../outline/call-pairs.js';
-import type { Room } from '../outline/room.js';
+import type { SizeBudget } from '../outline/size-budget.js';
 
 export const joinHtml = (...parts: (string | undefined | false)[]): string => parts.filter(Boolean).join('\n');
 
-export const textToHtml = (room: Room, text: string): string => escapeMarkup(room.fitLine(text));
+export const textToHtml = (budget: SizeBudget, text: string): string => escapeMarkup(budget.fitLine(text));
 
 /** As `textToHtml`, but what is in backticks becomes code. */
-export const proseToHtml = (room: Room, text: string): string =>
-  textToHtml(room, text).replace(/`([^`]+)`/g, '<code>$1</code>');
+export const proseToHtml = (budget: SizeBudget, text: string): string =>
+  textToHtml(budget, text).replace(/`([^`]+)`/g, '<code>$1</code>');
 
 /** Screen readers skip a sign, because the words beside it say the same. U+FE0E keeps it from becoming an emoji. */
 export const renderSign = (tone: Tone): string => `<span class="sign" aria-hidden="true">${SIGNS[tone]}\ufe0e</span>`;
@@ -34,14 +34,14 @@ export const renderRestNote = (rest: string, tag: string = 'p'): string =>
 
 const renderLink = (anchor: string, html: string): string => `<a href="#${escapeMarkup(anchor)}">${html}</a>`;
 
-export function spanToHtml(room: Room, span: Span): string {
-  if (typeof span === 'string') return proseToHtml(room, span);
+export function spanToHtml(budget: SizeBudget, span: Span): string {
+  if (typeof span === 'string') return proseToHtml(budget, span);
   const { text, as: style, to, lead } = span;
-  if (to) return renderLink(to, spanToHtml(room, { text, as: style }));
+  if (to) return renderLink(to, spanToHtml(budget, { text, as: style }));
   if (style === 'code') {
-    return `${lead ? `<span class="detail">${lead}</span> ` : ''}<code>${textToHtml(room, text)}</code>`;
+    return `${lead ? `<span class="detail">${lead}</span> ` : ''}<code>${textToHtml(budget, text)}</code>`;
   }
-  const prose = proseToHtml(room, text);
+  const prose = proseToHtml(budget, text);
   if (style === 'link' || style === 'jump') return prose;
   if (style === 'strong') return `<strong>${prose}</strong>`;
   if (style === 'detail') return `<span class="detail">${prose}</span>`;
@@ -50,24 +50,24 @@ export function spanToHtml(room: Room, span: Span): string {
 }
 
 /** Each entry in an element of its own. An entry is one line or several. */
-export function linesToHtml(room: Room, entries: readonly (Span | Span[])[], tag: 'p' | 'li'): string {
-  const { shown, rest } = room.fitItems(entries, 'line');
+export function linesToHtml(budget: SizeBudget, entries: readonly (Span | Span[])[], tag: 'p' | 'li'): string {
+  const { shown, rest } = budget.fitItems(entries, 'line');
   const elements = shown.map((entry) => {
-    const lines = [entry].flat().map((line) => spanToHtml(room, line));
+    const lines = [entry].flat().map((line) => spanToHtml(budget, line));
     return `<${tag}>${lines.join('<br>')}</${tag}>`;
   });
   return elements.join('') + renderRestNote(rest, tag);
 }
 
 /** The commands and links that end a card or a check, and the link to its own anchor. */
-export function renderFooter(room: Room, anchor: string | undefined, spans: readonly Span[]): string {
-  const parts = spans.map((span) => `<span>${spanToHtml(room, span)}</span>`);
+export function renderFooter(budget: SizeBudget, anchor: string | undefined, spans: readonly Span[]): string {
+  const parts = spans.map((span) => `<span>${spanToHtml(budget, span)}</span>`);
   if (anchor) parts.push(renderLink(anchor, 'Link to this'));
   return parts.length > 0 ? `<p class="footer">${parts.join(' ')}</p>` : '';
 }
 
 /** One line in place of a failure that there is no room for, so that a link to it still works. */
-export const renderStub = (anchor: string, html: string): string =>
+export const renderOneLiner = (anchor: string, html: string): string =>
   `<p class="stub" id="${escapeMarkup(anchor)}">${renderLink(anchor, '#')} ${html}</p>`;
 
 /** Browsers drop a line break right after `<pre>`, so one is added, in case the body starts with its own. */
@@ -75,11 +75,11 @@ function renderFigure(labelHtml: string, bodyHtml: string): string {
   return `<figure><figcaption>${labelHtml}</figcaption><pre>\n${bodyHtml}</pre></figure>`;
 }
 
-export function exhibitToHtml(room: Room, exhibit: Exhibit): string {
-  const text = escapeMarkup(room.fitExhibit(exhibit));
+export function exhibitToHtml(budget: SizeBudget, exhibit: Exhibit): string {
+  const text = escapeMarkup(budget.fitExhibit(exhibit));
   const isDiff = 'language' in exhibit && exhibit.language === 'diff';
   const body = isDiff ? text.replace(/^\+.*/gm, '<ins>$&</ins>').replace(/^-.*/gm, '<del>$&</del>') : text;
-  return renderFigure(textToHtml(room, exhibit.label), body);
+  return renderFigure(textToHtml(budget, exhibit.label), body);
 }
 
 /** With more changed lines than this, lines are compared by position and not aligned. */
@@ -114,29 +114,29 @@ function markChangedLines(lines: readonly string[], otherLines: readonly string[
   return escaped.map((line, i) => (isChanged[i] ? `<mark>${line}</mark>` : line)).join('\n');
 }
 
-function callPairToHtml(room: Room, { expected, actual, urlDiffers }: CallPair): string {
+function callPairToHtml(budget: SizeBudget, { expected, actual, urlDiffers }: CallPair): string {
   const fitBody = (call: Exhibit): Json | undefined =>
-    'json' in call ? room.fitJson(call.json, call.other) : undefined;
+    'json' in call ? budget.fitJson(call.json, call.other) : undefined;
   const expectedBody = fitBody(expected);
   const expectedLines = splitJsonLines(expectedBody);
   const actualLines = splitJsonLines(fitBody(actual), expectedBody);
   const renderCall = (call: Exhibit, lines: string[], otherLines: string[]): string => {
-    if (!('json' in call)) return exhibitToHtml(room, call);
-    const label = textToHtml(room, call.label);
+    if (!('json' in call)) return exhibitToHtml(budget, call);
+    const label = textToHtml(budget, call.label);
     return renderFigure(urlDiffers ? `<mark>${label}</mark>` : label, markChangedLines(lines, otherLines));
   };
   return `<div class="pair">${renderCall(expected, expectedLines, actualLines)}${renderCall(actual, actualLines, expectedLines)}</div>`;
 }
 
-function wholeReadingsToHtml(room: Room, { outcome, expected, wanted, actual, message }: Readings): string {
+function wholeReadingsToHtml(budget: SizeBudget, { outcome, expected, wanted, actual, message }: Readings): string {
   // Readings that count as the same can still differ as text, so only those of a wrong outcome are compared.
   const isCompared = (outcome === 'wrong' || outcome === 'lossy') && expected !== undefined && actual !== undefined;
   const fitReading = (reading: Json | undefined, other: Json | undefined): Json | undefined =>
-    reading === undefined ? undefined : room.fitJson(reading, isCompared ? other : undefined);
+    reading === undefined ? undefined : budget.fitJson(reading, isCompared ? other : undefined);
   const expectedPart = fitReading(expected, actual);
   const expectedLines = splitJsonLines(expectedPart);
   const actualLines = splitJsonLines(fitReading(actual, expected), expectedPart);
-  const renderNote = (text: string): string => `<i>${textToHtml(room, text)}</i>`;
+  const renderNote = (text: string): string => `<i>${textToHtml(budget, text)}</i>`;
 
   let left = markChangedLines(expectedLines, isCompared ? actualLines : undefined);
   if (wanted) {
@@ -154,12 +154,12 @@ function wholeReadingsToHtml(room: Room, { outcome, expected, wanted, actual, me
 }
 
 /** If outgoing calls differ, those are shown, and the whole readings are folded below them. */
-export function readingsToHtml(room: Room, readings: Readings): string {
+export function readingsToHtml(budget: SizeBudget, readings: Readings): string {
   const { pairs, rest } = selectCallPairs(readings);
-  const whole = wholeReadingsToHtml(room, readings);
+  const whole = wholeReadingsToHtml(budget, readings);
   if (pairs.length === 0) return whole;
   return joinHtml(
-    ...pairs.map((pair) => callPairToHtml(room, pair)),
+    ...pairs.map((pair) => callPairToHtml(budget, pair)),
     rest && `<p class="cut">${rest}</p>`,
     `<details class="fold"><summary>The whole readings</summary>${whole}</details>`,
   );

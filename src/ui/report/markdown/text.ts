@@ -21,7 +21,7 @@ const WORD_PARTS = new RegExp(`^(["'(.,;?)]*)(.*?)(${PUNCTUATION}*)$`);
 
 /** More backticks than any run of them in the text. */
 function makeFence(text: string, shortest: number): string {
-  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 0);
+  const longest = (text.match(/`+/g) ?? []).reduce((max, run) => Math.max(max, run.length), 0);
   return '`'.repeat(Math.max(shortest, longest + 1));
 }
 
@@ -54,7 +54,7 @@ export function escapeProse(text: string): string {
   return escaped.replace(/^[-+=>|:]/, '\\$&').replace(/^(\d+)([.)])(?= |$)/, '$1\\$2');
 }
 
-/** Markdown as an entry of a table. Parsers disagree on a pipe that follows a backslash, so that one is spelt out. */
+/** Markdown as an entry of a table. Parsers disagree on a pipe that follows a backslash, so that one is written as `\u007c`. */
 export function escapeTableEntry(markdown: string): string {
   return markdown
     .replace(/(^|<br>)\\\|/g, '$1|')

@@ -54,9 +54,9 @@ function outlineInit(answer: InitAnswer, dryRun: boolean): Outline {
   const backups = dryRun ? 'That needs --yes, and keeps a .bak of' : 'Kept a .bak of';
   const blocks = [
     text(breaks?.length === 0 && 'No change in these samples breaks the code as it reads the old version.'),
-    { ...makeListBlock('The upgrade breaks your code, so the first run fails, at', breaks ?? []), most: 20 },
-    { ...makeListBlock(INIT_TITLES[mode], drafted), most: 20 },
-    { ...makeListBlock(`Left for you to settle${breaks ? '' : ', and untested until then'}`, open), most: 20 },
+    { ...makeListBlock('The upgrade breaks your code, so the first run fails, at', breaks ?? []), max: 20 },
+    { ...makeListBlock(INIT_TITLES[mode], drafted), max: 20 },
+    { ...makeListBlock(`Left for you to settle${breaks ? '' : ', and untested until then'}`, open), max: 20 },
     makeListBlock(dryRun ? 'Would write' : 'Wrote', written),
     text(written.length === 0 && 'Every file is already as it would be written.'),
     text(replaced.length > 0 && `${backups} ${formatList(replaced)}.`),
@@ -118,7 +118,7 @@ function outlineLock(answer: LockAnswer, dryRun: boolean): Outline {
     repinned: `has changed since ${since?.ref}, and no fixture changed with it`,
   };
   const items = exists ? changes.map(({ path, change }) => `${path} ${words[change]}`) : [];
-  const blocks: Block[] = [{ kind: 'list', title: 'Changed', noun: 'file', most: 50, items }];
+  const blocks: Block[] = [{ kind: 'list', title: 'Changed', noun: 'file', max: 50, items }];
   if (unloadable) {
     blocks.push({
       kind: 'exhibits',

@@ -1,6 +1,7 @@
 // The outline: what a report says, apart from any format, and the phrases that all formats share. It is sections of
 // blocks, and its text is neither escaped nor cut. To add a section, build one from these types.
 
+import { uniqueBy } from '../../../base/collections.js';
 import type { Path } from '../../../base/json/path.js';
 import type { Json } from '../../../base/json/value.js';
 import { formatCount, formatList, formatNumber } from '../../../base/problems/words.js';
@@ -161,7 +162,7 @@ export interface BlockOptions extends Titled {
   /** What one item is called, as in "3 more findings". */
   noun?: string;
   /** How many items the terminal shows. */
-  most?: number;
+  max?: number;
 }
 
 /** A block with no items is not drawn. */
@@ -304,9 +305,5 @@ export function listFailures({ failures, sections }: Outline): Span[] {
     .filter(({ tone }) => tone === 'bad');
   // Where there are findings, which have ids, the other cards only add detail to them.
   const findings = cards.some(({ id }) => id) ? cards.filter(({ id }) => id) : cards;
-  const linksByTitle = new Map<string, Span>();
-  for (const { title, id } of findings) {
-    if (!linksByTitle.has(title)) linksByTitle.set(title, span('link', title, id));
-  }
-  return [...linksByTitle.values()];
+  return uniqueBy(findings, ({ title }) => title).map(({ title, id }) => span('link', title, id));
 }

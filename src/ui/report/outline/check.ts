@@ -1,6 +1,6 @@
 // The outline of `check`'s answer: the safe order, each consumer's four cells, and then what `impact` would show.
 
-import { formatCount, formatList } from '../../../base/problems/words.js';
+import { formatCodeList, formatCount } from '../../../base/problems/words.js';
 import type { CheckAnswer, ProducerSummary } from '../../../commands/check/answer.js';
 import type { SampledCell } from '../../../engine/evidence/conclude.js';
 import { type Block, code, type Span, type Status, span, text } from './blocks.js';
@@ -37,16 +37,9 @@ function makeCellTable(check: CheckAnswer): Block {
   return { kind: 'table', noun: 'build', head: ['Build', 'Old payload', 'New payload'], items };
 }
 
-const listAsCode = (paths: readonly string[]): string =>
-  formatList(
-    paths.map((path) => `\`${path}\``),
-    'and',
-    8,
-  );
-
 function describeProducer({ name, pairs, moving }: ProducerSummary): Span {
   const verb = moving.length === 1 ? 'changes on every run, so only its' : 'change on every run, so only their';
-  const note = moving.length > 0 ? ` ${listAsCode(moving)} ${verb} spelling was compared.` : '';
+  const note = moving.length > 0 ? ` ${formatCodeList(moving)} ${verb} spelling was compared.` : '';
   return span('detail', `${name} gave ${formatCount(pairs, 'pair')} of payloads.${note}`);
 }
 
@@ -72,8 +65,8 @@ export function outlineCheck(check: CheckAnswer): SourceOutline {
     ...(cells.length > 0 ? [makeCellTable(check)] : []),
     text(base.isHead && span('detail', 'The base is the current commit, so only uncommitted changes were tested.')),
     ...producers.map((producer) => text(describeProducer(producer))),
-    text(used.length > 0 && span('warn', `Accepted as deliberate: ${listAsCode(used)}.`)),
-    text(unused.length > 0 && span('detail', `Accepted, though nothing failed there: ${listAsCode(unused)}.`)),
+    text(used.length > 0 && span('warn', `Accepted as deliberate: ${formatCodeList(used)}.`)),
+    text(unused.length > 0 && span('detail', `Accepted, though nothing failed there: ${formatCodeList(unused)}.`)),
   ];
   const about =
     'The base build is the code that is deployed, and the new build is the working tree. Each was run on what the producer gives at both commits.';

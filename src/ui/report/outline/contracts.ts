@@ -1,7 +1,7 @@
 // The outlines of `diff` and `verify`, which check schemas and payloads and run no build. In `diff`, a witness is a
 // payload that proves a break, and a part is one request, response or tool schema of a document.
 
-import { sumBy } from '../../../base/collections.js';
+import { groupBy, sumBy } from '../../../base/collections.js';
 import { stringify } from '../../../base/json/text.js';
 import { formatCount, formatList, formatNumber, shorten } from '../../../base/problems/words.js';
 import type { ContractProblem, VerifyAnswer } from '../../../commands/verify/tally.js';
@@ -59,7 +59,7 @@ function listBreaks(witnesses: Witness[], lead: string): Block {
     if (payloads[at] === payloads[at + 1] && at + 1 !== MAX_BREAKS) return describeBreak(witness);
     return [describeBreak(witness), code(quoteProof(witness))];
   });
-  return { kind: 'list', lead, noun: 'break', most: MAX_BREAKS, items };
+  return { kind: 'list', lead, noun: 'break', max: MAX_BREAKS, items };
 }
 
 function makeComparisonSection(
@@ -183,12 +183,9 @@ const describePlace = ({ source, line }: ContractProblem): string =>
 
 /** Each message once, with the places where it applies. */
 function makeProblemSections({ problems, omitted }: VerifyAnswer): Section[] {
-  const groups = new Map<string, ContractProblem[]>();
-  for (const problem of problems) {
-    const { tool, code, message } = problem;
-    const title = tool === undefined || code === 'unknown-tool' ? message : `${tool}: ${message}`;
-    groups.set(title, [...(groups.get(title) ?? []), problem]);
-  }
+  const groups = groupBy(problems, ({ tool, code, message }) =>
+    tool === undefined || code === 'unknown-tool' ? message : `${tool}: ${message}`,
+  );
   const shown = [...groups].slice(0, MAX_PROBLEMS_SHOWN);
   const items = shown.map(([title, group]): Card => {
     const hint = group.find((problem) => problem.hint)?.hint;

@@ -1,7 +1,7 @@
 // What the grid of builds and versions says about each cell. In a gate, that includes the cell's results from fuzz,
 // replay and impact.
 
-import { sumBy } from '../../../base/collections.js';
+import { groupBy, sumBy } from '../../../base/collections.js';
 import { formatCount, formatList, formatNumber, shorten } from '../../../base/problems/words.js';
 import type { GateAnswer } from '../../../commands/gate/answer.js';
 import { blocksCoverage } from '../../../commands/gate/conditions.js';
@@ -154,13 +154,11 @@ export function describeCell(cell: GridCell, { versions }: CellGrid): Span[] {
 
 /** The rows of the grid: each build, with its cell for each version. */
 export function groupCellsByBuild({ versions, items }: CellGrid): [string, (GridCell | undefined)[]][] {
-  const rows = new Map<string, (GridCell | undefined)[]>();
-  for (const cell of items) {
-    const row = rows.get(cell.build) ?? versions.map(() => undefined);
-    row[versions.findIndex(({ name }) => name === cell.version)] = cell;
-    rows.set(cell.build, row);
-  }
-  return [...rows];
+  const byBuild = groupBy(items, ({ build }) => build);
+  return [...byBuild].map(([build, cells]) => [
+    build,
+    versions.map(({ name }) => cells.find((cell) => cell.version === name)),
+  ]);
 }
 
 /** The grid as a table with a row for each cell. */

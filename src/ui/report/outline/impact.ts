@@ -2,13 +2,22 @@
 
 import { createTwoFilesPatch } from 'diff';
 import { parsePath } from '../../../base/json/path.js';
-import { formatCount, formatList, formatNumber } from '../../../base/problems/words.js';
+import { formatCodeList, formatCount, formatNumber } from '../../../base/problems/words.js';
 import { type CheckAnswer, describeHowToAccept } from '../../../commands/check/answer.js';
 import type { GateAnswer } from '../../../commands/gate/answer.js';
 import type { Change, ChangeWitness, ImpactAnswer } from '../../../commands/impact/answer.js';
 import type { Finding } from '../../../engine/evidence/finding.js';
-import type { Block, Card, Exhibit, Span, Status } from './blocks.js';
-import { code, span, text } from './blocks.js';
+import {
+  type Block,
+  type Card,
+  code,
+  type Exhibit,
+  type Span,
+  type Status,
+  span,
+  type TestSuite,
+  text,
+} from './blocks.js';
 import { pairDifferingCalls } from './call-pairs.js';
 import { chooseFindingTone, MAX_COLUMNS } from './grid.js';
 import type { SourceOutline } from './source.js';
@@ -33,25 +42,18 @@ function describeChange({ kind, movedTo, detail }: Change): string {
   return detail ? `${KIND_WORDS[kind]}: ${detail}` : KIND_WORDS[kind];
 }
 
-function listPaths(paths: readonly string[]): string {
-  return formatList(
-    [...new Set(paths)].map((path) => `\`${path}\``),
-    'and',
-    12,
-  );
+function listPaths(items: readonly { path: string }[]): string {
+  const paths = items.map(({ path }) => path);
+  return formatCodeList(paths, 12);
 }
 
 /** The two readings of a witness. Texts of several lines are shown as the lines that differ. */
 function showReadings({ expected, actual }: ChangeWitness): Exhibit[] {
   if (typeof expected === 'string' && typeof actual === 'string' && `${expected}${actual}`.includes('\n')) {
-    const patch = createTwoFilesPatch('before', 'after', `${expected}\n`, `${actual}\n`, '', '', {
-      context: 2,
-      maxEditLength: 2000,
-    });
-    if (patch)
-      return [
-        { label: 'Read before (-) and after (+)', text: patch.slice(patch.indexOf('@@')).trimEnd(), language: 'diff' },
-      ];
+    const options = { context: 2, maxEditLength: 2000 };
+    const patch = createTwoFilesPatch('before', 'after', `${expected}\n`, `${actual}\n`, '', '', options);
+    const hunks = patch?.slice(patch.indexOf('@@')).trimEnd();
+    if (hunks !== undefined) return [{ label: 'Read before (-) and after (+)', text: hunks, language: 'diff' }];
   }
   return [
     ...(expected === undefined ? [] : [{ label: 'Read before', json: expected, other: actual }]),
@@ -70,28 +72,18 @@ function findWitness(
   return undefined;
 }
 
+const ACCEPT_LABEL = 'If this is deliberate, pass its path to --accept, or add to a commit message';
+const BLOCKS_NOTHING = 'By itself it fails no condition: its build is retired, or it counts as a blind spot.';
+
 /** A finding with its witness, both readings, and the lines that would declare the change. */
 function makeCard(finding: Finding, impact: ImpactFindings, gate: GateAnswer | undefined): Card {
   const { trailer } = finding;
   const hint = trailer ? finding.hint.replace(describeHowToAccept(trailer), '') : finding.hint;
-  const card = makeFindingCard(
-    { ...finding, hint, count: 0, cells: finding.line === null ? [] : finding.cells },
-    'change',
-  );
+  const cells = finding.line === null ? [] : finding.cells;
+  const card = makeFindingCard({ ...finding, hint, count: 0, cells }, 'change');
   card.tone = chooseFindingTone(finding, gate);
-  if (trailer)
-    card.exhibits = [
-      {
-        label: 'If this is deliberate, pass its path to --accept, or add to a commit message',
-        text: trailer,
-        language: 'text',
-      },
-    ];
-  if (card.tone === 'warn') {
-    card.lines?.push(
-      span('detail', 'By itself it fails no condition: its build is retired, or it counts as a blind spot.'),
-    );
-  }
+  if (trailer) card.exhibits = [{ label: ACCEPT_LABEL, text: trailer, language: 'text' }];
+  if (card.tone === 'warn') card.lines?.push(span('detail', BLOCKS_NOTHING));
   const found = findWitness(impact, finding);
   if (!found) return card;
   const { payload, expected, actual, message } = found.witness;
@@ -116,17 +108,18 @@ function makeCard(finding: Finding, impact: ImpactFindings, gate: GateAnswer | u
 }
 
 /** What one build makes of one change. */
-function describeStanding(
+function describeChangeStatus(
   change: Change,
   build: string,
   { command, cells, undecided }: ImpactFindings,
 ): Status & { to?: string | undefined } {
   if (!change.readBy.includes(build)) return { as: 'none', text: 'not read' };
   const witness = change.witnesses?.find((one) => one.build === build);
-  if (witness)
+  if (witness) {
     return witness.waived
       ? { as: 'warn', text: command === 'check' ? 'misread, allowed' : 'waived' }
       : { as: 'bad', text: 'misread', to: witness.finding };
+  }
   const claim = cells.find((cell) => cell.build === build && cell.version === change.to)?.claim;
   if (claim === 'cutover' || claim === 'reject') return { as: 'none', text: 'not judged' };
   const isUncompared = undecided.some((one) => one.build === build && one.path.startsWith(change.path));
@@ -140,18 +133,18 @@ function makeChangeTable(impact: ImpactFindings, read: readonly Change[]): Block
   const isWide = builds.length > MAX_COLUMNS;
   const listReaders = (change: Change): Span[] =>
     change.readBy.map((build) => {
-      const standing = describeStanding(change, build, impact);
-      return { ...standing, text: `${build}: ${standing.text}` };
+      const status = describeChangeStatus(change, build, impact);
+      return { ...status, text: `${build}: ${status.text}` };
     });
   const items = read
     .toSorted((a, b) => Number(a.ok) - Number(b.ok) || Number(!a.waived) - Number(!b.waived))
     .map((change) => [
       code(change.path),
       `${isOneWay ? '' : `${change.from} to ${change.to}: `}${describeChange(change)}`,
-      ...(isWide ? [listReaders(change)] : builds.map((build) => describeStanding(change, build, impact))),
+      ...(isWide ? [listReaders(change)] : builds.map((build) => describeChangeStatus(change, build, impact))),
     ]);
   const head = ['Path', 'Change', ...(isWide ? ['Read by'] : builds)];
-  return { kind: 'table', title: 'Changes that the code reads', noun: 'change', most: 30, head, items };
+  return { kind: 'table', title: 'Changes that the code reads', noun: 'change', max: 30, head, items };
 }
 
 function describeVerdict({ verdict, pairs, changes, findings, undecided, cells }: ImpactFindings): string {
@@ -165,20 +158,37 @@ function describeVerdict({ verdict, pairs, changes, findings, undecided, cells }
   if (crossCells.every(({ claim }) => claim === 'cutover' || claim === 'reject'))
     return 'No build claims to read another version, so no change was judged.';
   if (pairs > 0) return `No change breaks the code in ${formatCount(pairs, 'pair')} of payloads${withWaived}.`;
-  const uncompared =
-    undecided.length > 0 ? ` The values at ${listPaths(undecided.map(({ path }) => path))} were not compared.` : '';
+  const uncompared = undecided.length > 0 ? ` The values at ${listPaths(undecided)} were not compared.` : '';
   return `Only the shape was judged, and no change of it breaks the code${withWaived}.${uncompared}`;
 }
 
+/** A test case for each finding, and one for each change that is `read` without harm. */
+function makeImpactSuite(impact: ImpactFindings, read: readonly Change[]): TestSuite {
+  const cases = impact.findings.map((finding) => {
+    const subject = findWitness(impact, finding)?.change.path ?? impact.name;
+    return makeFindingCase(`impact: ${subject}`, finding, 'change');
+  });
+  for (const { from, to, kind, path, waived, witness } of read.filter((change) => change.ok)) {
+    const result = waived ? makeSkip(`waived: ${witness?.problem.message}`) : undefined;
+    cases.push({ name: `impact: ${from} to ${to}: ${path} ${kind}`, result });
+  }
+  if (impact.ok) cases.push({ name: 'impact: no change is misread' });
+  return { name: 'impact', cases };
+}
+
+/** `Your code reads 3 of the 5 paths that changed`. */
+function countReadChanges(changes: readonly Change[], read: readonly Change[]): string {
+  if (changes.length === 0) return 'No change was found';
+  const countPaths = (some: readonly Change[]): number => new Set(some.map(({ path }) => path)).size;
+  const share = read.length === 0 ? 'none' : formatNumber(countPaths(read));
+  return `Your code reads ${share} of the ${formatCount(countPaths(changes), 'path')} that changed`;
+}
+
 export function outlineImpact(impact: ImpactFindings, gate: GateAnswer | undefined): SourceOutline {
-  const { name, ok, changes, reads, findings, risks } = impact;
+  const { changes, reads, findings, risks } = impact;
   const read = changes.filter(({ readBy }) => readBy.length > 0);
   const unread = changes.filter(({ readBy }) => readBy.length === 0);
-  const countPaths = (some: readonly Change[]): number => new Set(some.map(({ path }) => path)).size;
-  const lead =
-    changes.length === 0
-      ? 'No change was found'
-      : `Your code reads ${read.length === 0 ? 'none' : formatNumber(countPaths(read))} of the ${formatCount(countPaths(changes), 'path')} that changed`;
+  const lead = countReadChanges(changes, read);
   const cards: Block = {
     kind: 'cards',
     title: 'Findings',
@@ -190,7 +200,7 @@ export function outlineImpact(impact: ImpactFindings, gate: GateAnswer | undefin
   const isSearchWhole = !risks.some((risk) => risk.code === 'not-judged' || risk.code === 'search-cut-short');
   const blocks: Block[] = [
     makeChangeTable(impact, read),
-    text(reads.length > 0 && span('detail', `It reads ${listPaths(reads.map(({ path }) => path))}.`)),
+    text(reads.length > 0 && span('detail', `It reads ${listPaths(reads)}.`)),
     {
       kind: 'table',
       head: ['Path', 'Change'],
@@ -215,22 +225,6 @@ export function outlineImpact(impact: ImpactFindings, gate: GateAnswer | undefin
         terminalBlocks: [...blocks, cards],
       },
     ],
-    suites: () => [
-      {
-        name: 'impact',
-        cases: [
-          ...findings.map((finding) =>
-            makeFindingCase(`impact: ${findWitness(impact, finding)?.change.path ?? name}`, finding, 'change'),
-          ),
-          ...read
-            .filter((change) => change.ok)
-            .map(({ from, to, kind, path, waived, witness }) => ({
-              name: `impact: ${from} to ${to}: ${path} ${kind}`,
-              result: waived ? makeSkip(`waived: ${witness?.problem.message}`) : undefined,
-            })),
-          ...(ok ? [{ name: 'impact: no change is misread', result: undefined }] : []),
-        ],
-      },
-    ],
+    suites: () => [makeImpactSuite(impact, read)],
   };
 }

@@ -68,6 +68,6 @@ export function makePlanSection(plan: RolloutPlan): Section {
     title: 'Rollout plan',
     about: 'Worked out from the cells. A bridge is what lets old and new run side by side for a time.',
     blocks: plan.steps.length > 0 ? blocks : [],
-    terminalBlocks: [{ kind: 'list', items: describePlan(plan), most: Infinity }],
+    terminalBlocks: [{ kind: 'list', items: describePlan(plan), max: Infinity }],
   };
 }

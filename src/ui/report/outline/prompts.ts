@@ -1,6 +1,7 @@
 // The section on how fixtures change the prompts that models are shown, with each diff cut to the parts that differ.
 
 import { diffWordsWithSpace } from 'diff';
+import { getOrCreate } from '../../../base/collections.js';
 import { formatCount, formatList, shorten } from '../../../base/problems/words.js';
 import type { Check, ModelEvidence, RunAnswer } from '../../../commands/run/answer.js';
 import { isFailing } from '../../../commands/run/findings.js';
@@ -22,10 +23,10 @@ const MAX_LINES = 18;
 const SHORT_LINE = 72;
 /** How many unchanged characters are kept on each side of a difference. */
 const CONTEXT = 30;
-const LONGEST_DIFFERENCE = 240;
+const MAX_DIFFERENCE_LENGTH = 240;
 /** Beyond these limits, everything between the first and the last difference counts as one difference. */
 const MAX_EDITS = 60;
-const LONGEST_COMPARED = 50_000;
+const MAX_COMPARED_LENGTH = 50_000;
 
 type DiffPiece = { value: string; added?: boolean; removed?: boolean };
 
@@ -37,7 +38,7 @@ function splitIntoPieces(before: string, after: string): DiffPiece[] {
   while (prefix + suffix < shorter && before.at(-1 - suffix) === after.at(-1 - suffix)) suffix++;
   const removed = before.slice(prefix, before.length - suffix);
   const added = after.slice(prefix, after.length - suffix);
-  const isSmall = removed.length + added.length <= LONGEST_COMPARED;
+  const isSmall = removed.length + added.length <= MAX_COMPARED_LENGTH;
   const byWord = isSmall ? diffWordsWithSpace(removed, added, { maxEditLength: MAX_EDITS }) : undefined;
   const middle = byWord ?? [
     { value: removed, removed: true },
@@ -49,7 +50,7 @@ function splitIntoPieces(before: string, after: string): DiffPiece[] {
 /** Cuts the middle out of each long line. Unchanged text keeps only the ends that touch a difference. */
 function shortenPiece(piece: DiffPiece, index: number, pieces: readonly DiffPiece[]): DiffPiece {
   const contextBefore = index === 0 ? 0 : CONTEXT;
-  const head = piece.added || piece.removed ? LONGEST_DIFFERENCE : contextBefore;
+  const head = piece.added || piece.removed ? MAX_DIFFERENCE_LENGTH : contextBefore;
   const tail = index === pieces.length - 1 ? 0 : CONTEXT;
   const cut = (line: string): string =>
     line.length > Math.max(SHORT_LINE, head + tail + 1)
@@ -58,8 +59,8 @@ function shortenPiece(piece: DiffPiece, index: number, pieces: readonly DiffPiec
   return { ...piece, value: piece.value.replace(/[^\n]+/g, cut) };
 }
 
-const keepFirstLines = (lines: string[], most: number, marker: string): string[] =>
-  lines.length > most ? [...lines.slice(0, most), marker] : lines;
+const keepFirstLines = (lines: string[], max: number, marker: string): string[] =>
+  lines.length > max ? [...lines.slice(0, max), marker] : lines;
 
 /** Shortens neighbouring removed and added lines. Each side has its own limit, so that neither hides the other. */
 function shortenChange(lines: readonly string[]): string[] {
@@ -123,7 +124,7 @@ function makeChangeCards({ cells, versions }: RunAnswer): Card[] {
         ...rankChange(check, model),
       };
       const key = JSON.stringify(change);
-      groups.set(key, { ...change, cellNames: [...(groups.get(key)?.cellNames ?? []), formatCellName(cell)] });
+      getOrCreate(groups, key, () => ({ ...change, cellNames: [] })).cellNames.push(formatCellName(cell));
     }
   }
   return [...groups.values()]

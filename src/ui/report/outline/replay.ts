@@ -154,7 +154,7 @@ function makeTrafficSection(replay: ReplayAnswer, gate: GateAnswer | undefined):
       tabulateDays(chart),
     ],
     terminalBlocks: [
-      { kind: 'table', head: ['Label', ...head], items: traffic.map(makeLabelRow), noun: 'label', most: 12 },
+      { kind: 'table', head: ['Label', ...head], items: traffic.map(makeLabelRow), noun: 'label', max: 12 },
     ],
   };
 }

@@ -31,7 +31,7 @@ import {
   toneForResult,
 } from './blocks.js';
 import { pairDifferingCalls } from './call-pairs.js';
-import { formatExcerpt } from './room.js';
+import { formatExcerpt } from './size-budget.js';
 
 /** The part of a report that one source of evidence gives. */
 export interface SourceOutline {
@@ -57,7 +57,7 @@ export interface SourceOutline {
 type CountedCell = FuzzCell | ReplayCell;
 
 export const WAIVER_LABEL = 'To accept it instead, add under waivers';
-const LONGEST_QUOTED_VALUE = 500;
+const MAX_QUOTED_LENGTH = 500;
 
 /** The first failing check of each finding, by the finding's id. */
 export function mapFirstFailingChecks({ cells }: RunAnswer): Map<string | undefined, Check> {
@@ -108,7 +108,7 @@ export function makeFindingBlocks(
     const title = `What ${build} does on its own version`;
     const titleInGate = `${heading.titleInGate}: what ${build} does on its own version`;
     blocks.push(
-      { kind: 'cards', noun: 'finding', most: 10, items, title, titleInGate, ownVersion: true },
+      { kind: 'cards', noun: 'finding', max: 10, items, title, titleInGate, ownVersion: true },
       { kind: 'exhibits', items: quoteWaiver(group[0]?.waiver, group.length), titleInGate, ownVersion: true },
     );
   }
@@ -154,11 +154,11 @@ export function makeFailure(type: string, message: string, details: string[] = [
 
 /** The payload, its adapters and both readings, on a line each. */
 export function quoteEvidence({ payload, adapters, wanted, expected, actual }: Evidence): string[] {
-  const lines = [`payload: ${formatExcerpt(payload, LONGEST_QUOTED_VALUE)}`];
+  const lines = [`payload: ${formatExcerpt(payload, MAX_QUOTED_LENGTH)}`];
   if (adapters.length > 0) lines.push(`through: ${adapters.map(({ name }) => name).join(', ')}`);
   if (wanted) lines.push(`expected: ${EXPECTED_REFUSALS[wanted]}`);
-  else if (expected !== undefined) lines.push(`expected: ${formatExcerpt(expected, LONGEST_QUOTED_VALUE)}`);
-  if (actual !== undefined) lines.push(`actual: ${formatExcerpt(actual, LONGEST_QUOTED_VALUE)}`);
+  else if (expected !== undefined) lines.push(`expected: ${formatExcerpt(expected, MAX_QUOTED_LENGTH)}`);
+  if (actual !== undefined) lines.push(`actual: ${formatExcerpt(actual, MAX_QUOTED_LENGTH)}`);
   return lines;
 }
 

@@ -1,5 +1,5 @@
-// Fits a report to a size. A format draws the outline through a Room, which cuts every list, text and JSON value that
-// is too long. If the result is too large, it is drawn again in a smaller room.
+// Fits a report to a size. A format draws the outline through a `SizeBudget`, which cuts every list, text and JSON value that
+// is too long. If the result is too large, it is drawn again with a smaller budget.
 
 import { show, stringify } from '../../../base/json/text.js';
 import { Exact, getOwn, isObject, type Json } from '../../../base/json/value.js';
@@ -114,7 +114,7 @@ export function formatExcerpt(value: Json, limit: number, other?: Json): string 
   return show(mayHideDifference ? makeExcerpt(value, limit / 2, other) : makeExcerpt(value, limit * 8), limit);
 }
 
-/** The sizes of room that are tried, from the largest. */
+/** The budgets that are tried, from the largest. */
 const SIZES = [
   { cards: 50, characters: 2000 },
   { cards: 25, characters: 1000 },
@@ -132,45 +132,46 @@ interface Fitted<Shown> {
   rest: string;
 }
 
-/** Whether a line, a card, a cell or a row of them tells of a failure or its cure. */
+/** Whether a line, a card, a cell or a row of them tells of a failure, or of what to do about one. */
 function isImportant(item: unknown): boolean {
   if (Array.isArray(item)) return item.some(isImportant);
   const { as = '', tone, holds } = Object(item) as { as?: string; tone?: string; holds?: boolean };
   return ['bad', 'strong', 'jump'].includes(as) || isAdvice(as) || tone === 'bad' || holds === false;
 }
 
-/** At most `most` items, in their own order. Important ones are chosen first. */
-export function selectItems<T>(items: readonly T[], noun: string, most: number): Fitted<T[]> {
-  if (items.length <= most) return { shown: [...items], rest: '' };
+/** At most `max` items, in their own order. Important ones are chosen first. */
+export function selectItems<T>(items: readonly T[], noun: string, max: number): Fitted<T[]> {
+  if (items.length <= max) return { shown: [...items], rest: '' };
   const indexes = [...items.keys()];
   const important = indexes.filter((i) => isImportant(items[i]));
   const others = indexes.filter((i) => !isImportant(items[i]));
-  const chosen = new Set([...important, ...others].slice(0, most));
-  return { shown: items.filter((_, i) => chosen.has(i)), rest: formatCount(items.length - most, `more ${noun}`) };
+  const chosen = new Set([...important, ...others].slice(0, max));
+  return { shown: items.filter((_, i) => chosen.has(i)), rest: formatCount(items.length - max, `more ${noun}`) };
 }
 
-export class Room {
+export class SizeBudget {
   /** The most cards in a block. */
   readonly cards: number;
   /** The most rows in a table, or items in a list. */
   readonly rows: number;
   /** The most characters in a line or an exhibit. */
   private readonly characters: number;
-  private readonly droppedSections: readonly Section[];
   /** Whether anything has been cut so far. */
   wasCut: boolean;
 
-  constructor(size: (typeof SIZES)[number], droppedSections: readonly Section[]) {
+  constructor(
+    size: (typeof SIZES)[number],
+    private readonly droppedSections: readonly Section[],
+  ) {
     this.cards = size.cards;
     this.rows = size.cards * ROWS_PER_CARD;
     this.characters = size.characters;
-    this.droppedSections = droppedSections;
     this.wasCut = droppedSections.length > 0;
   }
 
-  fitItems<T>(items: readonly T[], noun: string, most: number = this.rows): Fitted<T[]> {
-    this.wasCut ||= items.length > most;
-    return selectItems(items, noun, most);
+  fitItems<T>(items: readonly T[], noun: string, max: number = this.rows): Fitted<T[]> {
+    this.wasCut ||= items.length > max;
+    return selectItems(items, noun, max);
   }
 
   /** Cells and charts are left whole here: the code that draws them knows what to cut. */
@@ -181,7 +182,7 @@ export class Room {
     return { shown: { ...block, items: shown } as Block, rest };
   }
 
-  /** One line, with its control characters spelt out. */
+  /** One line, with its control characters escaped. */
   fitLine(text: string): string {
     this.wasCut ||= text.length > this.characters;
     return escapeControls(shorten(text, this.characters));
@@ -219,12 +220,12 @@ export class Room {
 export function fitToSize(
   bytes: number,
   sections: readonly Section[],
-  render: (room: Room, sections: readonly Section[]) => string,
+  render: (budget: SizeBudget, sections: readonly Section[]) => string,
 ): string {
   let report = '';
   for (let count = sections.length; count >= 0; count--) {
     for (const size of SIZES) {
-      report = render(new Room(size, sections.slice(count)), sections.slice(0, count));
+      report = render(new SizeBudget(size, sections.slice(count)), sections.slice(0, count));
       if (Buffer.byteLength(report) <= bytes) return report;
     }
   }
