@@ -8,12 +8,12 @@ import { isSandboxOff, SANDBOX_KIND } from './base/process/sandbox.js';
 import { hasDefaultV8Flags, type PerformTask, relayCalls, serve, type TaskChannel } from './base/process/serve.js';
 import { callInThisProcess, type ExportCall, keepCallsInThisProcess } from './base/process/user-modules.js';
 import { watchDenials } from './base/process/watch-denials.js';
-import type { ProducerOpening } from './commands/check/produce-task.js';
+import type { ProducerInitData } from './commands/check/produce-task.js';
 import {
-  type IsolatedOpening,
+  type IsolatedInitData,
   openIsolated,
   openRunners,
-  type ProjectOpening,
+  type ProjectInitData,
   type Runners,
 } from './runners/runners.js';
 
@@ -34,16 +34,16 @@ const TASKS: Readonly<Record<string, () => Promise<Task>>> = {
 /** The launcher passes this in. */
 declare const saveBytecode: CachedScript['saveBytecode'];
 
-/** The opening says what this child is for: null for codec calls, a producer, one isolated build, or a whole project. */
+/** `initData` says what this child is for: null for codec calls, a producer, one isolated build, or a whole project. */
 async function open(
-  opening: ProjectOpening | ProducerOpening | IsolatedOpening | null,
+  initData: ProjectInitData | ProducerInitData | IsolatedInitData | null,
   guard: Guard,
 ): Promise<PerformTask> {
-  if (opening === null) return async (_, call) => JSON.stringify(await callInThisProcess(call as ExportCall, guard));
-  if ('producer' in opening)
-    return async () => (await import('./commands/check/produce-task.js')).produceHere(opening, guard);
-  if ('code' in opening) return openIsolated(opening, guard);
-  const runners = await openRunners(opening, guard);
+  if (initData === null) return async (_, call) => JSON.stringify(await callInThisProcess(call as ExportCall, guard));
+  if ('producer' in initData)
+    return async () => (await import('./commands/check/produce-task.js')).produceHere(initData, guard);
+  if ('code' in initData) return openIsolated(initData, guard);
+  const runners = await openRunners(initData, guard);
   return async (name, input, channel) =>
     (await (TASKS[name] as () => Promise<Task>)())(runners, input as never, channel);
 }
@@ -53,8 +53,8 @@ function serveTasks(): void {
   if (SANDBOX_KIND) watchDenials((denial) => sendAndDie({ type: 'denied', denial }));
   // Codecs are users' code. A child that is outside the sandbox has them called in one that is inside.
   if (SANDBOX_KIND || isSandboxOff()) keepCallsInThisProcess(guard);
-  serve(guard, async (opening) => {
-    const perform = await open(opening as Parameters<typeof open>[0], guard);
+  serve(guard, async (initData) => {
+    const perform = await open(initData as Parameters<typeof open>[0], guard);
     return async (name, input, channel) => {
       const output = await perform(name, input, channel);
       if (hasDefaultV8Flags()) saveBytecode(name);

@@ -81,13 +81,13 @@ export function fitConstant(current: Json | undefined, constant: string | number
 }
 
 /** The constants that the source compares with this key, or with a name that has all of its words. */
-export function listComparedConstants(key: string | undefined, { tests }: Literals): (string | number)[] {
+export function listComparedConstants(key: string | undefined, { comparisons }: Literals): (string | number)[] {
   const words = splitIntoWords(key ?? '');
   const isAboutKey = (name: string): boolean => {
     const nameWords = splitIntoWords(name);
     return words.length > 0 && words.every((word) => nameWords.includes(word));
   };
-  return [...new Set(tests.filter(([name]) => isAboutKey(name)).map(([, constant]) => constant))];
+  return [...new Set(comparisons.filter(([name]) => isAboutKey(name)).map(([, constant]) => constant))];
 }
 
 /** Numbers on both sides of each threshold, and the threshold itself. */

@@ -74,14 +74,14 @@ function checkPlaceWildcards(written: Written<Place>, field: Field): void {
 
 /** Each step runs only if the one before found nothing, so that one mistake is reported once. */
 export function checkWildcards(file: MatrixFile, fields: Field[]): void {
-  const isSound = file.watchMistakes();
+  const hasNoMistakes = file.watchMistakes();
   for (const field of fields) checkWildcardCounts(file, field);
   const all = fields.flatMap((field) =>
     Object.entries(field.at).map(([version, place]) => ({ field, version, place })),
   );
   for (const { field, version } of all.filter(({ place }) => place.keyedBy !== undefined)) {
-    if (isSound()) shareKeyedBy(file, fields, field, version);
+    if (hasNoMistakes()) shareKeyedBy(file, fields, field, version);
   }
-  if (!isSound()) return;
+  if (!hasNoMistakes()) return;
   for (const { field, version } of all) checkPlaceWildcards(locatePlace(file, field, version), field);
 }

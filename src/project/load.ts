@@ -21,7 +21,7 @@ import { type KnownNames, readProducer, readTraceSource, readWaiver } from './re
 import { readSaved } from './stored-files.js';
 
 /** Finds the REVIEW and SETTLE comments with which `init` marks its guesses and its open questions. */
-function readMarks(text: string): InitComment[] {
+function readInitComments(text: string): InitComment[] {
   return text.split('\n').flatMap((content, i) => {
     const word = /^\s*# (REVIEW|SETTLE): /.exec(content)?.[1] as InitComment['word'] | undefined;
     return word ? [{ word, line: i + 1 }] : [];
@@ -62,7 +62,7 @@ export function loadProject(matrixFile: string): Project {
     file.throwIfMistakes();
   }
   file.addDataFile(path, 'matrix');
-  return { ...readProject(file, readSaved(file, path)), file: basename(path), marks: readMarks(text) };
+  return { ...readProject(file, readSaved(file, path)), file: basename(path), initComments: readInitComments(text) };
 }
 
 /** Builds a project from command-line flags. It has no scenarios. */
@@ -117,19 +117,19 @@ function readProject(file: MatrixFile, saved: SavedCounterexample[]): Project {
   const schemaFiles: Project['schemaFiles'] = {};
   const versions = root.entries('versions').map((version) => readVersion(version, schemaFiles));
   const versionNames = listNames(versions);
-  const hasSoundFields = file.watchMistakes();
+  const fieldsHaveNoMistakes = file.watchMistakes();
   const migration = { versions, fields: readFields(root, versions) };
-  const fieldsAreValid = !broken.has('fields') && hasSoundFields();
+  const fieldsAreValid = !broken.has('fields') && fieldsHaveNoMistakes();
 
-  const hasSoundAdapters = file.watchMistakes();
+  const adaptersHaveNoMistakes = file.watchMistakes();
   const adapters = root.entries('adapters').map((adapter) => readAdapter(adapter, versionNames));
-  const adaptersAreValid = !broken.has('adapters') && hasSoundAdapters();
+  const adaptersAreValid = !broken.has('adapters') && adaptersHaveNoMistakes();
   const earlier = { migration, fieldsAreValid, adapters: adaptersAreValid ? adapters : undefined };
   const consumers = root.entries('consumers').map((consumer) => readConsumer(consumer, earlier));
 
-  const hasSoundGlobs = file.watchMistakes();
+  const globsHaveNoMistakes = file.watchMistakes();
   const { sources, folders } = expandExamples(root.entries('scenarios'));
-  const scenarios = readScenarios(file, sources, migration, fieldsAreValid && hasSoundGlobs());
+  const scenarios = readScenarios(file, sources, migration, fieldsAreValid && globsHaveNoMistakes());
   if (raw.scenarios && !broken.has('consumers')) checkExpectations(root, consumers, folders);
 
   const known: KnownNames = {
@@ -165,6 +165,6 @@ function readProject(file: MatrixFile, saved: SavedCounterexample[]): Project {
     pin: toList(raw.pin),
     files: file.files,
     warnings: [...new Set(file.warnings)],
-    marks: [],
+    initComments: [],
   };
 }

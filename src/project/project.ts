@@ -300,7 +300,7 @@ export interface Project extends Migration {
   /** For each version that has a schema, its files. The first holds the schema itself. */
   schemaFiles: Record<string, string[]>;
   warnings: string[];
-  marks: InitComment[];
+  initComments: InitComment[];
 }
 
 export function findHomeBuild(consumer: Consumer, version: string): Build | undefined {

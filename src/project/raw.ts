@@ -44,7 +44,7 @@ export function isTextAt(location: Location): boolean {
   return types.includes('string') && !types.includes('number') && !types.includes('integer');
 }
 
-function suggestCure({ code, location, allowed = [] }: Issue, value: Json | undefined): string {
+function suggestFix({ code, location, allowed = [] }: Issue, value: Json | undefined): string {
   const key = String(location.at(-1));
   if (code === 'missing-key') return key === 'fourcell' ? 'Start the file with "fourcell: 1".' : `Add ${key}.`;
   if (key === 'fourcell' && value === '1') return 'Write the 1 without quotes.';
@@ -85,7 +85,7 @@ export function checkShape(file: MatrixFile): Set<string> {
     const { code, location, message, allowed = [] } = issue;
     const written = file.at(...location);
     const wasMisspelt = code === 'missing-key' && written.value !== undefined;
-    if (!wasMisspelt) written.report(message, suggestCure(issue, written.value));
+    if (!wasMisspelt) written.report(message, suggestFix(issue, written.value));
     const near = code === 'not-allowed' && findNearestName(String(written.value), allowed.map(String));
     if (near) correct(location, near);
   }

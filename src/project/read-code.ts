@@ -13,8 +13,8 @@ import type { RawAdapter, RawBuild } from './raw.js';
 export const DEFAULT_TIMEOUT_MS = 10_000;
 export const DEFAULT_INTERPRETER: string[] = ['python3'];
 
-const WAYS = ['module', 'command', 'builtin', 'render'] as const;
-type Way = (typeof WAYS)[number];
+const CODE_KEYS = ['module', 'command', 'builtin', 'render'] as const;
+type CodeKey = (typeof CODE_KEYS)[number];
 
 /** The entry file of an installed package, if `name` is no file and could be a package's name. */
 export function findPackageFile(dir: string, name: string): string | undefined {
@@ -37,15 +37,15 @@ export function readEntry(written: Written<string>, mustExist: boolean): Entry {
 /** How a build, an adapter or a producer is run: in exactly one of `ways`. The caller deals with `builtin`. */
 export function readCode(
   written: Written<RawBuild & Pick<RawAdapter, 'builtin'>>,
-  ways: Way[],
+  allowedKeys: CodeKey[],
   interpreter: string[] = DEFAULT_INTERPRETER,
 ): Code {
   const { input, command = [], stream, ref } = written.value;
-  const chosen = WAYS.filter((way) => written.value[way]);
-  if (chosen.length !== 1 || !ways.includes(chosen[0] as Way)) {
-    const isAboutModel = chosen.includes('render') || ways.includes('render');
+  const chosen = CODE_KEYS.filter((way) => written.value[way]);
+  if (chosen.length !== 1 || !allowedKeys.includes(chosen[0] as CodeKey)) {
+    const isAboutModel = chosen.includes('render') || allowedKeys.includes('render');
     const hint = isAboutModel ? 'A build has render if, and only if, its consumer has model.' : 'Keep one of them.';
-    const wanted = ways.length > 1 ? `exactly one of ${formatList(ways)}` : ways[0];
+    const wanted = allowedKeys.length > 1 ? `exactly one of ${formatList(allowedKeys)}` : allowedKeys[0];
     written.reportKey(`${written.key} needs ${wanted}`, chosen.length === 0 ? 'Say what code to run.' : hint);
   }
   written.checkOnlyWith('input', 'module');

@@ -162,12 +162,12 @@ function readPlacePaths(written: WrittenPlace): Place | undefined {
 }
 
 function readCodec(written: Written<string>): CodecEntry {
-  const isSound = written.file.watchMistakes();
+  const hasNoMistakes = written.file.watchMistakes();
   const { file: path, member } = readEntry(written, true);
   const file = resolve(written.file.dir, path);
   // Call each function once with null, only to see that it exists.
   for (const way of ['decode', 'encode']) {
-    if (isSound()) written.attempt(() => callExport({ file, member: [...member, way], args: [null] }));
+    if (hasNoMistakes()) written.attempt(() => callExport({ file, member: [...member, way], args: [null] }));
   }
   return { name: written.value, file, member };
 }
@@ -201,10 +201,10 @@ function copySchemaFacts(place: Place, schema: SchemaBundle | undefined): void {
 }
 
 function readPlace(written: WrittenPlace, version: Version): Place | undefined {
-  const isSound = written.file.watchMistakes();
+  const hasNoMistakes = written.file.watchMistakes();
   checkPlaceKeys(written);
   const where = readPlacePaths(written);
-  if (!where || !isSound()) return undefined;
+  if (!where || !hasNoMistakes()) return undefined;
   const { unit, scale, offset, zone, values, absentAs, keyedBy, as, exponents, currency, currencyPath } = written.value;
   const place: Place = { ...where, unit, scale, offset, zone, values, absentAs, keyedBy, asString: as && true };
   const codec = written.find('codec');
@@ -247,7 +247,7 @@ function readField(written: Written<RawField>, versions: Version[], earlierField
   const name = written.key;
   const { conflict, optional = false, removeIn } = written.value;
   const field: Field = { name, at: {}, conflict, optional, removeIn };
-  const isSound = written.file.watchMistakes();
+  const hasNoMistakes = written.file.watchMistakes();
   const versionNames = versions.map((version) => version.name);
   for (const entry of written.entries('at')) entry.checkName(versionNames, 'version', 'key');
   let oldest: { version: string; place: Place } | undefined;
@@ -272,7 +272,7 @@ function readField(written: Written<RawField>, versions: Version[], earlierField
   const writtenDefault = written.find('default');
   if (writtenDefault && oldest) {
     // A codec that failed to load is already reported, and cannot decode the default.
-    if (!oldest.place.codec || isSound()) checkDefault(writtenDefault, name, oldest.place);
+    if (!oldest.place.codec || hasNoMistakes()) checkDefault(writtenDefault, name, oldest.place);
     field.default = { value: writtenDefault.value, place: oldest.place };
   }
   if (removeIn !== undefined && parseTime(removeIn) === undefined && !parseRelease(removeIn))

@@ -111,7 +111,7 @@ function describeValue({ payload, place }: Side, keys: Location): string {
   return [formatPlace(place, keys), 'is', show(value), ...unit].join(' ');
 }
 
-function suggestCure(field: string, a: Side, b: Side, keys: Location): string {
+function suggestFix(field: string, a: Side, b: Side, keys: Location): string {
   if ([a, b].every(({ payload, place }) => readStored(payload, place, keys) !== undefined))
     return `Make them the same situation, or correct the units under fields.${field}.`;
   const hint = `Make them the same situation, or correct the paths under fields.${field}.`;
@@ -135,7 +135,7 @@ function checkAgreement(written: Written<Json>, { name, given, payloads }: Scena
   const keys = findDisagreement(field, a, b);
   if (!keys) return;
   const values = `in ${earlier}, ${describeValue(a, keys)}; in ${version}, ${describeValue(b, keys)}`;
-  written.report(`the payloads of ${name} disagree on ${field.name}: ${values}`, suggestCure(field.name, a, b, keys));
+  written.report(`the payloads of ${name} disagree on ${field.name}: ${values}`, suggestFix(field.name, a, b, keys));
 }
 
 /** Reports given payloads that their schemas refuse, or that disagree on a field. */

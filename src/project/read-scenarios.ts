@@ -180,13 +180,13 @@ export function readScenarios(
     for (const [index, written] of sources.entries()) step(written, scenarios[index] as Scenario, migration);
   };
   // Each step runs only if those before it found nothing, so that one mistake is reported once.
-  const isSound = file.watchMistakes();
+  const hasNoMistakes = file.watchMistakes();
   applyToEach(checkEmbeddedStrings);
-  if (isSound()) checkFieldPaths(file, migration, scenarios, false);
-  if (isSound()) applyToEach(checkGivenPayloads);
-  if (isSound()) applyToEach(derivePayloads);
-  if (isSound()) checkFieldPaths(file, migration, scenarios, true);
-  if (isSound()) checkEmbeddedPaths(file, migration, scenarios);
-  if (isSound()) applyToEach(checkFixtureVersions);
+  if (hasNoMistakes()) checkFieldPaths(file, migration, scenarios, false);
+  if (hasNoMistakes()) applyToEach(checkGivenPayloads);
+  if (hasNoMistakes()) applyToEach(derivePayloads);
+  if (hasNoMistakes()) checkFieldPaths(file, migration, scenarios, true);
+  if (hasNoMistakes()) checkEmbeddedPaths(file, migration, scenarios);
+  if (hasNoMistakes()) applyToEach(checkFixtureVersions);
   return scenarios;
 }

@@ -6,7 +6,7 @@ import { join, parse, resolve } from 'node:path';
 import { displayPath, fileError, readJson, sha256, withFileErrors } from '../base/files/read.js';
 import { sortKeys } from '../base/json/compare.js';
 import { stringify } from '../base/json/text.js';
-import { isObject, type Json, type JsonObject } from '../base/json/value.js';
+import { isObject, isTextList, type JsonObject } from '../base/json/value.js';
 import { FourcellError } from '../base/problems/error.js';
 import { maskText } from '../base/problems/secrets.js';
 import { compareText, formatList } from '../base/problems/words.js';
@@ -32,9 +32,6 @@ export function formatRecording({ name, settings, system }: ModelIdentity, text:
   return `${stringify({ fourcell: 1, model: name, settings, system, text: text.split('\n'), answers }, 2)}\n`;
 }
 
-const isStringList = (value: Json | undefined): value is string[] =>
-  Array.isArray(value) && value.every((item) => typeof item === 'string');
-
 /** A stored file's keys. It has none if it holds no object. */
 function readObject(file: string): JsonObject {
   const stored = readJson(file);
@@ -46,7 +43,7 @@ function readRecording(file: string): [string, string[]] {
   const { fourcell, model, settings, system, text, answers } = readObject(file);
   const hasIdentity =
     typeof model === 'string' && isObject(settings) && (system === undefined || typeof system === 'string');
-  if (fourcell === 1 && hasIdentity && isStringList(text) && isStringList(answers)) {
+  if (fourcell === 1 && hasIdentity && isTextList(text) && isTextList(answers)) {
     return [computeRecordingKey({ name: model, settings, system }, maskText(text.join('\n'))), answers];
   }
   const hint = 'Restore it, or delete it and run "fourcell soak" to record it again.';
@@ -90,7 +87,7 @@ export function locateSavedIndex(dir: string, matrixFile: string): string {
 export function readSavedIndex(indexFile: string): string[] {
   if (!existsSync(indexFile)) return [];
   const { fourcell, folders } = readObject(indexFile);
-  if (fourcell === 1 && isStringList(folders)) return folders;
+  if (fourcell === 1 && isTextList(folders)) return folders;
   const hint = 'It should read { "fourcell": 1, "folders": ["fixtures/found"] }.';
   throw new FourcellError('invalid-file', `${displayPath(indexFile)} is not a list of saved counterexamples`, hint);
 }

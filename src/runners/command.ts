@@ -15,10 +15,10 @@ import type { Entry, PythonCode } from '../project/project.js';
 import { parseOutput } from './reading.js';
 import type { Result } from './result.js';
 import {
-  describeLaunch,
   forwardLine,
+  getPayloadText,
   MAX_OUTPUT_BYTES,
-  payloadText,
+  makeProgramOptions,
   type Runner,
   type RunnerInput,
   type RunnerOptions,
@@ -28,26 +28,26 @@ import {
 } from './runner.js';
 
 /** The payload goes to the command's stdin, and what it prints is the reading. */
-async function runOnce(argv: string[], input: RunnerInput, setting: RunnerOptions): Promise<Result> {
-  const { lostCalls, role, dir } = setting;
-  const { context, args = [], timeoutMs = setting.timeoutMs } = input;
-  const launch = describeLaunch([...argv, ...args.map(toText)], setting);
-  const env = { FOURCELL_CONTEXT: stringify(context), ...setting.env };
-  const command = { ...launch, env, input: `${payloadText(input)}\n`, timeoutMs };
-  const { code, signal, how, stdout, stderr, overran } = await runProgram(command, MAX_OUTPUT_BYTES);
-  if (overran) {
-    return lostCalls.lost(
-      overran === 'time' ? `it gave no answer within ${timeoutMs} ms` : 'it printed more than 64 MiB',
+async function runOnce(argv: string[], input: RunnerInput, options: RunnerOptions): Promise<Result> {
+  const { lostCalls, role, dir } = options;
+  const { context, args = [], timeoutMs = options.timeoutMs } = input;
+  const launch = makeProgramOptions([...argv, ...args.map(toText)], options);
+  const env = { FOURCELL_CONTEXT: stringify(context), ...options.env };
+  const command = { ...launch, env, input: `${getPayloadText(input)}\n`, timeoutMs };
+  const { code, signal, description, stdout, stderr, exceededLimit } = await runProgram(command, MAX_OUTPUT_BYTES);
+  if (exceededLimit) {
+    return lostCalls.recordLostCall(
+      exceededLimit === 'time' ? `it gave no answer within ${timeoutMs} ms` : 'it printed more than 64 MiB',
     );
   }
-  lostCalls.answered();
-  if (signal) return { kind: 'error', message: `its process ${how}` };
+  lostCalls.recordAnswer();
+  if (signal) return { kind: 'error', message: `its process ${description}` };
   const output = new TextDecoder().decode(stdout);
   if (code !== 0) {
     // Some programs print their reason to stdout.
     const printed = cleanMessage(output.trim().split('\n').at(-1) ?? '', dir);
     const message = findLastError(stderr, dir) || `exit code ${code}${printed && `: ${printed}`}`;
-    return { kind: 'rejected', message, unstarted: failedToStart(stderr, code) };
+    return { kind: 'rejected', message, failedToStart: failedToStart(stderr, code) };
   }
   const parsed = role === 'build' ? parseOutput(output) : tryParseJson(output, true);
   if (parsed !== undefined) return toResult(parsed);
@@ -56,30 +56,30 @@ async function runOnce(argv: string[], input: RunnerInput, setting: RunnerOption
 }
 
 /** The runs never overlap, so that a script with a fixed scratch file still works. */
-export function createCommandRunner(argv: string[], setting: RunnerOptions): Runner {
-  return { read: readEachWith(async (input) => setting.lostCalls.abandoned ?? runOnce(argv, input, setting)) };
+export function createCommandRunner(argv: string[], options: RunnerOptions): Runner {
+  return { read: readEachWith(async (input) => options.lostCalls.abandoned ?? runOnce(argv, input, options)) };
 }
 
 /** Added to the time limit of a process's first answer, which has to wait for its runtime to boot. */
 const BOOT_MS = 2000;
 
 /** Returns undefined for a line that is not an answer, such as a log line. */
-function parseAnswer(line: string, setting: RunnerOptions): Result | undefined {
+function parseAnswer(line: string, options: RunnerOptions): Result | undefined {
   const answer = parseOutput(line.replace(/^\ufeff/, ''));
   if (!isObject(answer)) return undefined;
   const { reading, unresolved = null, error = null } = answer;
   // A JSON log line may have an `error` key too. It is told from a refusal by its other keys.
   if (reading === undefined && Object.keys(answer).some((key) => key !== 'unresolved' && key !== 'error'))
     return undefined;
-  if (error !== null) return { kind: 'rejected', message: cleanMessage(toText(error), setting.dir) };
-  if (unresolved !== null) return { kind: 'unresolved', message: cleanMessage(toText(unresolved), setting.dir) };
+  if (error !== null) return { kind: 'rejected', message: cleanMessage(toText(error), options.dir) };
+  if (unresolved !== null) return { kind: 'unresolved', message: cleanMessage(toText(unresolved), options.dir) };
   return reading === undefined ? undefined : toResult(reading);
 }
 
 function formatRequest(input: RunnerInput): string {
   const { context, args, entry } = input;
   if (args) return `${stringify({ args, entry })}\n`;
-  return `{"payload":${payloadText(input)},"context":${stringify(context)}}\n`;
+  return `{"payload":${getPayloadText(input)},"context":${stringify(context)}}\n`;
 }
 
 /** One process of a stream, which answers each JSON line on its stdin with one on its stdout. */
@@ -94,7 +94,7 @@ class StreamProcess {
 
   constructor(
     readonly program: Program,
-    private readonly setting: RunnerOptions,
+    private readonly options: RunnerOptions,
   ) {
     let partialLine = '';
     program.process.stdout.setEncoding('utf8').on('data', (text: string) => {
@@ -105,7 +105,9 @@ class StreamProcess {
       for (const line of lines) this.receive(line);
       if (partialLine.length > MAX_OUTPUT_BYTES) this.stop('it printed more than 64 MiB on one line');
     });
-    program.ended.then(({ how }) => this.stop(appendLastError(`its process ${how}`, program.stderr(), setting.dir)));
+    program.ended.then(({ description }) =>
+      this.stop(appendLastError(`its process ${description}`, program.stderr(), options.dir)),
+    );
   }
 
   /** For speed, all lines are written before the first answer is read. With too few answers, `failure` says why. */
@@ -124,7 +126,7 @@ class StreamProcess {
   assertNoExtraAnswer(): void {
     if (!this.gaveExtraAnswer) return;
     const hint = 'It must answer each line with exactly one line. Print anything else to stderr.';
-    throw new FourcellError('cannot-start', `${this.setting.name} gave more answers than it was asked for`, hint);
+    throw new FourcellError('cannot-start', `${this.options.name} gave more answers than it was asked for`, hint);
   }
 
   stop(reason: string): void {
@@ -134,7 +136,7 @@ class StreamProcess {
   }
 
   private receive(line: string): void {
-    const answer = parseAnswer(line, this.setting);
+    const answer = parseAnswer(line, this.options);
     if (!answer) {
       forwardLine(line);
       return;
@@ -147,29 +149,29 @@ class StreamProcess {
 }
 
 /** A process died before any answer. If a new one also dies with no input, the payload was not the cause. */
-async function assertCanStart(dead: Program, argv: string[], setting: RunnerOptions): Promise<void> {
+async function assertCanStart(dead: Program, argv: string[], options: RunnerOptions): Promise<void> {
   const { code, signal } = await dead.ended;
   if (signal) return;
   if (!failedToStart(dead.stderr(), code)) {
-    const idle = await startProgram(describeLaunch(argv, setting));
+    const idle = await startProgram(makeProgramOptions(argv, options));
     idle.process.stdout.resume();
     const exit = await withDeadline(idle.ended, 1000);
     idle.kill();
     if (!exit) return;
   }
-  const reason = findLastError(dead.stderr(), setting.dir) || `exit code ${code}`;
+  const reason = findLastError(dead.stderr(), options.dir) || `exit code ${code}`;
   const hint = 'With stream: true it must keep reading lines from stdin. Run it by hand to see why it stops.';
-  throw new FourcellError('cannot-start', `${setting.name} exits before it reads a payload: ${reason}`, hint);
+  throw new FourcellError('cannot-start', `${options.name} exits before it reads a payload: ${reason}`, hint);
 }
 
 /**
  * Runs a command with `stream: true`. It starts with the first payload, and again whenever it is lost. With
  * `loadedFile` it starts at once, loads that file, and then sends one answer unasked: an error if loading failed.
  */
-export async function startStreamRunner(argv: string[], setting: RunnerOptions, loadedFile?: string): Promise<Runner> {
-  const { lostCalls, name, dir, timeoutMs } = setting;
+export async function startStreamRunner(argv: string[], options: RunnerOptions, loadedFile?: string): Promise<Runner> {
+  const { lostCalls, name, dir, timeoutMs } = options;
   const launch = async (): Promise<StreamProcess> => {
-    const started = new StreamProcess(await startProgram(describeLaunch(argv, setting)), setting);
+    const started = new StreamProcess(await startProgram(makeProgramOptions(argv, options)), options);
     if (!loadedFile) return started;
     const [answer] = await started.ask([''], Math.max(timeoutMs, MIN_LOAD_MS));
     if (answer?.kind === 'reading') return started;
@@ -191,14 +193,15 @@ export async function startStreamRunner(argv: string[], setting: RunnerOptions, 
       const answers = await stream.ask(lines, timeoutMs, hasAnswered ? '' : ' (does it flush its output?)');
       for (const answer of answers) {
         hasAnswered = true;
-        lostCalls.answered();
+        lostCalls.recordAnswer();
         results.push(answer);
       }
       if (results.length === inputs.length) break;
-      if (!hasAnswered) await assertCanStart(stream.program, argv, setting);
+      if (!hasAnswered) await assertCanStart(stream.program, argv, options);
       const { code } = await stream.program.ended;
       // A process may exit with 0 after an answer. That fails the next payload only if a new process does it at once.
-      if (code !== 0 || (!reused && answers.length === 0)) results.push(lostCalls.lost(stream.failure as string));
+      if (code !== 0 || (!reused && answers.length === 0))
+        results.push(lostCalls.recordLostCall(stream.failure as string));
     }
     return inputs.map((_, i) => (results[i] ?? lostCalls.abandoned) as Result);
   };
@@ -224,12 +227,12 @@ interface DriverOptions {
 /** A Python function is run as a stream, through `driver.py`. */
 export function startPythonRunner(
   { entry, interpreter }: Omit<PythonCode, 'kind'>,
-  setting: RunnerOptions,
-  options?: DriverOptions,
+  options: RunnerOptions,
+  driverOptions?: DriverOptions,
 ): Promise<Runner> {
   const driver = join(dirname(createRequire(import.meta.url).resolve('#child')), 'driver.py');
-  const argv = [...interpreter, driver, JSON.stringify({ entry, ...options })];
+  const argv = [...interpreter, driver, JSON.stringify({ entry, ...driverOptions })];
   // A fixed seed makes every process iterate over a set in the same order.
-  const env = { PYTHONHASHSEED: process.env.PYTHONHASHSEED ?? '0', ...setting.env };
-  return startStreamRunner(argv, { ...setting, env }, entry.file);
+  const env = { PYTHONHASHSEED: process.env.PYTHONHASHSEED ?? '0', ...options.env };
+  return startStreamRunner(argv, { ...options, env }, entry.file);
 }

@@ -86,7 +86,7 @@ function sameQuantity(expected: Quantity | undefined, actual: Quantity | undefin
 export function findUnmetExpectation(
   expected: Json,
   actual: Json | undefined,
-  alike?: (difference: Difference) => boolean,
+  isHarmless?: (difference: Difference) => boolean,
   location: Location = [],
 ): Difference | undefined {
   const here = { location, expected, actual };
@@ -95,12 +95,12 @@ export function findUnmetExpectation(
   }
   if (Array.isArray(expected)) {
     if (!Array.isArray(actual) || actual.length !== expected.length) return here;
-    return expected.map((item, i) => findUnmetExpectation(item, actual[i], alike, [...location, i])).find(Boolean);
+    return expected.map((item, i) => findUnmetExpectation(item, actual[i], isHarmless, [...location, i])).find(Boolean);
   }
   if (!isObject(expected) || Object.keys(expected).length === 0)
-    return sameReading(expected, actual) || alike?.(here) ? undefined : here;
+    return sameReading(expected, actual) || isHarmless?.(here) ? undefined : here;
   if (!isObject(actual)) return here;
   return Object.entries(expected)
-    .map(([key, child]) => findUnmetExpectation(child, getOwn(actual, key), alike, [...location, key]))
+    .map(([key, child]) => findUnmetExpectation(child, getOwn(actual, key), isHarmless, [...location, key]))
     .find(Boolean);
 }

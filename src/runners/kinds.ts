@@ -58,25 +58,25 @@ function createBuiltinRunner({ from, to, lossy }: BuiltinCode, project: Project)
 }
 
 /** Loads the code or starts its process. Throws if the code cannot be run at all. */
-export async function startRunner(code: Code, setting: RunnerOptions): Promise<Runner> {
-  const { guard, project } = setting;
+export async function startRunner(code: Code, options: RunnerOptions): Promise<Runner> {
+  const { guard, project } = options;
   switch (code.kind) {
     case 'builtin':
       return createBuiltinRunner(code, project);
     case 'module':
-      return startModuleRunner(code, setting);
+      return startModuleRunner(code, options);
     case 'model':
-      return startModelRunner(code, setting);
+      return startModelRunner(code, options);
     case 'command':
-      return startWaitingRunner(guard, async () => createCommandRunner(code.argv, setting));
+      return startWaitingRunner(guard, async () => createCommandRunner(code.argv, options));
     case 'stream':
-      return startWaitingRunner(guard, () => startStreamRunner(code.argv, setting));
+      return startWaitingRunner(guard, () => startStreamRunner(code.argv, options));
     case 'python':
-      return startWaitingRunner(guard, () => startPythonRunner(code, setting));
+      return startWaitingRunner(guard, () => startPythonRunner(code, options));
     case 'delivered': {
       // Only such a build pays for loading Node's HTTP modules.
       const { startDeliveredRunner } = await import('./delivered/delivered.js');
-      return startWaitingRunner(guard, () => startDeliveredRunner(code, setting));
+      return startWaitingRunner(guard, () => startDeliveredRunner(code, options));
     }
   }
 }

@@ -14,13 +14,13 @@ export interface Literals {
   /** Every identifier and string in the code. Unlike `texts`, it has no size limit. */
   words: ReadonlySet<string>;
   /** The words that may be keys which the code writes. `total` in `order.total` is only read. */
-  written: ReadonlySet<string>;
+  writtenKeys: ReadonlySet<string>;
   /** The sources of its regular expressions. */
   patterns: string[];
   /** Chains of keys, as in `a.b?.c` or `a['b'].get('c')`. */
   chains: string[][];
   /** Comparisons with a constant: `order.total > 100` gives `['total', 100]`. */
-  tests: [key: string, constant: string | number][];
+  comparisons: [key: string, constant: string | number][];
   /** A hash of the source files. Undefined if none was found. */
   digest?: string | undefined;
 }
@@ -67,9 +67,9 @@ function extractTexts({ type, value }: Token): string[] {
 }
 
 /** What has been found so far. `ranks` has every constant. */
-interface Scanned extends Pick<Literals, 'chains' | 'tests' | 'patterns'> {
+interface ScanResults extends Pick<Literals, 'chains' | 'comparisons' | 'patterns'> {
   words: Set<string>;
-  written: Set<string>;
+  writtenKeys: Set<string>;
   ranks: Map<string | number, number>;
 }
 
@@ -77,9 +77,13 @@ interface Scanned extends Pick<Literals, 'chains' | 'tests' | 'patterns'> {
 const RANK = { compared: 0, other: 1, objectKey: 2 };
 
 /** Adds the words, key chains, constants and comparisons of one file to what was scanned before. */
-function scan(text: string, file: string, { ranks, words, written, chains, tests, patterns }: Scanned): void {
+function scan(
+  text: string,
+  file: string,
+  { ranks, words, writtenKeys, chains, comparisons, patterns }: ScanResults,
+): void {
   const tokens = tokenize(text, /\.[cm]?[jt]sx?$/.test(file));
-  const testsBefore = tests.length;
+  const comparisonsBefore = comparisons.length;
   const at = (i: number): string => tokens[i]?.value ?? '';
   const numberAt = (i: number): number =>
     tokens[i]?.type === 'NumericLiteral' ? Number(at(i).replace(/_|n$/g, '')) : Number.NaN;
@@ -100,7 +104,7 @@ function scan(text: string, file: string, { ranks, words, written, chains, tests
     ranks.set(value, Math.min(rank, ranks.get(value) ?? rank));
     // In `rate > 10 * price`, the key is not compared with 10.
     if (rank === RANK.compared && !/^[*/+%-]$/.test(at(lastToken + 1)))
-      tests.push([chains.at(-1)?.findLast((key) => !COMPARISON.test(key)) ?? '', value]);
+      comparisons.push([chains.at(-1)?.findLast((key) => !COMPARISON.test(key)) ?? '', value]);
   };
 
   for (const [i, token] of tokens.entries()) {
@@ -109,7 +113,7 @@ function scan(text: string, file: string, { ranks, words, written, chains, tests
     const isOnlyRead = at(i - 1).endsWith('.') && at(i - 1) !== '...' && at(i + 1) !== '=';
     for (const word of isName ? [token.value] : texts) {
       words.add(word);
-      if (!isOnlyRead) written.add(word);
+      if (!isOnlyRead) writtenKeys.add(word);
     }
     if (token.type === 'RegularExpressionLiteral') patterns.push(token.value.slice(1, token.value.lastIndexOf('/')));
     addToChain(token, i);
@@ -129,7 +133,8 @@ function scan(text: string, file: string, { ranks, words, written, chains, tests
       number = at(last + 1) === '*' ? number * numberAt(last + 2) : Number.NaN;
     }
   }
-  for (const test of listIndirectTests(text, tests.slice(testsBefore))) tests.push(test);
+  for (const comparison of listIndirectComparisons(text, comparisons.slice(comparisonsBefore)))
+    comparisons.push(comparison);
 }
 
 /** `const limit = order.total;` and `const { total: limit } = order` each give a key a second name. */
@@ -139,15 +144,15 @@ const NAMED_NUMBER = /\b(\w+)\s*=\s*(\d[\d_]*(?:\.\d+)?(?:e\d+)?)\s*[;,\n]/g;
 const COMPARED_NAMES = /\b(\w+)['"\])]*\s*(?:[<>]=?|[=!]==?)\s*([A-Za-z_]\w*)\b(?!\s*[.(*/])/g;
 
 /** Finds the comparisons in which the key or the constant is behind a variable, as in `total > LIMIT`. */
-function listIndirectTests(text: string, direct: Literals['tests']): Literals['tests'] {
+function listIndirectComparisons(text: string, direct: Literals['comparisons']): Literals['comparisons'] {
   const numbers = new Map(
     [...text.matchAll(NAMED_NUMBER)].map(([, name, value = '']) => [name, Number(value.replaceAll('_', ''))]),
   );
-  const withNamedNumber = [...text.matchAll(COMPARED_NAMES)].flatMap(([, key = '', name]): Literals['tests'] =>
+  const withNamedNumber = [...text.matchAll(COMPARED_NAMES)].flatMap(([, key = '', name]): Literals['comparisons'] =>
     numbers.has(name) ? [[key, numbers.get(name) as number]] : [],
   );
   const keys = new Map([...text.matchAll(KEY_WITH_ALIAS)].map((match) => [match[1] ?? match[4], match[2] ?? match[3]]));
-  const throughAlias = [...direct, ...withNamedNumber].flatMap(([name, constant]): Literals['tests'] =>
+  const throughAlias = [...direct, ...withNamedNumber].flatMap(([name, constant]): Literals['comparisons'] =>
     keys.has(name) ? [[keys.get(name) as string, constant]] : [],
   );
   return [...withNamedNumber, ...throughAlias];
@@ -162,7 +167,14 @@ function listNamedJsonFiles(words: ReadonlySet<string>, folders: readonly string
 /** Scans a build's files and their imports, its command's arguments, and `source`, which is a function's text. */
 export function findLiterals(code: Code, dir: string, source?: string): Literals {
   const words = new Set<string>();
-  const found: Scanned = { ranks: new Map(), words, written: new Set(), patterns: [], chains: [], tests: [] };
+  const found: ScanResults = {
+    ranks: new Map(),
+    words,
+    writtenKeys: new Set(),
+    patterns: [],
+    chains: [],
+    comparisons: [],
+  };
   const innerCode = code.kind === 'delivered' ? code.code : code;
   if ('argv' in innerCode) for (const word of innerCode.argv.slice(1)) scan(word, '', found);
   if (source !== undefined) scan(source, 'function.js', found);
@@ -185,14 +197,14 @@ export function findLiterals(code: Code, dir: string, source?: string): Literals
   // These values go into payloads, which reports may show, so anything that may be a credential is left out.
   const isSafe = (value: string | number): boolean =>
     typeof value === 'number' || !(configuredValues.includes(value) || CREDENTIAL.test(value));
-  const { ranks, chains, tests, ...rest } = found;
+  const { ranks, chains, comparisons, ...rest } = found;
   const ranked = [...ranks].sort(([, a], [, b]) => a - b).flatMap(([value]) => (isSafe(value) ? [value] : []));
   return {
     texts: ranked.filter((value) => typeof value === 'string').slice(0, MAX_TEXTS),
     numbers: ranked.filter((value) => typeof value === 'number').slice(0, MAX_NUMBERS),
     ...rest,
     chains: chains.filter(({ length }) => length > 1),
-    tests: tests.filter(([, value]) => isSafe(value)),
+    comparisons: comparisons.filter(([, value]) => isSafe(value)),
     digest: scanned.size > 0 ? hash.digest('hex') : undefined,
   };
 }

@@ -15,7 +15,7 @@ import {
   type Runner,
   type RunnerOptions,
   readEachWith,
-  readSingly,
+  toReadOne,
   toResult,
 } from './runner.js';
 
@@ -25,15 +25,15 @@ function parseAnswer(answer: string): Result {
   return toResult(parsed === undefined ? answer : parsed);
 }
 
-export async function startModelRunner(code: ModelCode, setting: RunnerOptions): Promise<Runner> {
-  const model = findConsumer(setting)?.model as Model;
-  const render = readSingly(await startModuleRunner({ entry: code.render }, setting));
-  const decide = code.decide && (await startModuleRunner({ entry: code.decide }, setting));
+export async function startModelRunner(code: ModelCode, options: RunnerOptions): Promise<Runner> {
+  const model = findConsumer(options)?.model as Model;
+  const render = toReadOne(await startModuleRunner({ entry: code.render }, options));
+  const decide = code.decide && (await startModuleRunner({ entry: code.decide }, options));
   const readOne: ReadOne = async (input) => {
     const rendered = await render(input);
     if (rendered.kind !== 'reading') return rendered;
     if (typeof rendered.reading !== 'string') {
-      const message = `${setting.name}: render returned no text`;
+      const message = `${options.name}: render returned no text`;
       throw new FourcellError('opaque-reading', message, 'Return the prompt as a string.');
     }
     const text = maskText(rendered.reading);

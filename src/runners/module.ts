@@ -21,18 +21,18 @@ import {
 import type { Entry } from '../project/project.js';
 import { isPlainObject, OpaqueValueError, toPayload, toReading } from './reading.js';
 import type { Result } from './result.js';
-import { payloadText, type Runner, type RunnerInput, type RunnerOptions, toResult } from './runner.js';
+import { getPayloadText, type Runner, type RunnerInput, type RunnerOptions, toResult } from './runner.js';
 
 /** The files that jiti has compiled and run, so that each runs once. Packages and `.mjs` files are in Node's own caches. */
 const cache: ModuleCache = {};
 
 /** Node imports an `.mjs` file itself. jiti compiles other files, and those that Node fails to import. */
-async function importFile(path: string, temporary: boolean): Promise<unknown> {
+async function importFile(path: string, isCheckout: boolean): Promise<unknown> {
   const compileAndRun = (): unknown => {
-    const jiti = createJitiForFile(path, temporary);
+    const jiti = createJitiForFile(path, isCheckout);
     const filename = jiti.resolve(path);
-    const options = { filename, cache, async: true };
-    return cache[filename]?.exports ?? jiti.evalModule(readFileSync(filename, 'utf8'), options);
+    const evalOptions = { filename, cache, async: true };
+    return cache[filename]?.exports ?? jiti.evalModule(readFileSync(filename, 'utf8'), evalOptions);
   };
   if (!path.endsWith('.mjs')) return compileAndRun();
   const nativeImport: (url: string) => Promise<unknown> = createRequire(import.meta.url)('#native-import');
@@ -40,17 +40,17 @@ async function importFile(path: string, temporary: boolean): Promise<unknown> {
 }
 
 /** Does `work` as part of loading a file. The guard times it, and an error names the file. */
-export async function whileLoading<T>(file: string, setting: RunnerOptions, work: () => Promise<T>): Promise<T> {
-  const name = `${setting.name}: ${file}`;
+export async function whileLoading<T>(file: string, options: RunnerOptions, work: () => Promise<T>): Promise<T> {
+  const name = `${options.name}: ${file}`;
   try {
-    return await setting.guard.load(name, setting.timeoutMs, work);
+    return await options.guard.load(name, options.timeoutMs, work);
   } catch (thrown) {
-    throw cannotLoadError(name, thrown, setting.dir);
+    throw cannotLoadError(name, thrown, options.dir);
   }
 }
 
-function loadModule(file: string, setting: RunnerOptions): Promise<unknown> {
-  return whileLoading(file, setting, () => importFile(resolve(setting.dir, file), setting.temporary));
+function loadModule(file: string, options: RunnerOptions): Promise<unknown> {
+  return whileLoading(file, options, () => importFile(resolve(options.dir, file), options.isCheckout));
 }
 
 function missingExportError(module: unknown, { file, member }: Entry, wanted: string, name: string): FourcellError {
@@ -63,22 +63,22 @@ function missingExportError(module: unknown, { file, member }: Entry, wanted: st
 }
 
 /** Loads an export of any type. A named export must exist, but a missing default export is undefined. */
-export async function loadValue(entry: Entry, setting: RunnerOptions): Promise<unknown> {
-  const module = await loadModule(entry.file, setting);
+export async function loadValue(entry: Entry, options: RunnerOptions): Promise<unknown> {
+  const module = await loadModule(entry.file, options);
   const found = listExports(module, entry.member);
   // The default export is the innermost `default`, and never the module itself.
   if (entry.member.length === 0) return found.slice(1).at(-1);
   if (found.length > 0) return found[0];
-  throw missingExportError(module, entry, `export named ${entry.member.join('.')}`, setting.name);
+  throw missingExportError(module, entry, `export named ${entry.member.join('.')}`, options.name);
 }
 
-export async function loadFunction(entry: Entry, setting: RunnerOptions): Promise<UserFunction> {
+export async function loadFunction(entry: Entry, options: RunnerOptions): Promise<UserFunction> {
   const { file, member } = entry;
-  const module = await loadModule(file, setting);
+  const module = await loadModule(file, options);
   const found = findFunction(module, member);
   if (found) return found;
   const wanted = member.length === 0 ? 'default export that is a function' : `function named ${member.join('.')}`;
-  throw missingExportError(module, entry, wanted, setting.name);
+  throw missingExportError(module, entry, wanted, options.name);
 }
 
 const NOT_INSTALLED = new Set<unknown>(['MODULE_NOT_FOUND', 'ERR_MODULE_NOT_FOUND']);
@@ -100,13 +100,19 @@ interface CallOptions {
   resultFor?: ((value: unknown) => Result | undefined) | undefined;
 }
 
-export type CallGuard = Pick<RunnerOptions['guard'], 'enter' | 'call' | 'leave'>;
-type CallSetting = Pick<RunnerOptions, 'name' | 'role' | 'dir' | 'timeoutMs' | 'lostCalls'> & { guard: CallGuard };
+export type CallGuard = Pick<RunnerOptions['guard'], 'enterCall' | 'call' | 'leaveCall'>;
+type FunctionRunnerOptions = Pick<RunnerOptions, 'name' | 'role' | 'dir' | 'timeoutMs' | 'lostCalls'> & {
+  guard: CallGuard;
+};
 
 /** Calls the function for one input at a time. Each call gets its own copy of the payload, which it may change. */
-export function createFunctionRunner(call: UserFunction, setting: CallSetting, options: CallOptions = {}): Runner {
-  const { name, role, lostCalls, guard } = setting;
-  const { asText, resultFor } = options;
+export function createFunctionRunner(
+  call: UserFunction,
+  options: FunctionRunnerOptions,
+  callOptions: CallOptions = {},
+): Runner {
+  const { name, role, lostCalls, guard } = options;
+  const { asText, resultFor } = callOptions;
 
   /** Only an adapter has `losses`: the notes that it passed to `lossy()`. Its output is a payload, not a reading. */
   const interpretReturned = (value: unknown, losses: string[] | undefined): Result => {
@@ -124,7 +130,7 @@ export function createFunctionRunner(call: UserFunction, setting: CallSetting, o
       const message = `${name} returned a value in which ${thrown.path} ${thrown.message}`;
       throw new FourcellError('opaque-reading', message, 'Return plain data there, or give the class a toJSON method.');
     }
-    const message = cleanMessage(getErrorMessage(thrown), setting.dir);
+    const message = cleanMessage(getErrorMessage(thrown), options.dir);
     if (!NOT_INSTALLED.has((thrown as { code?: unknown } | null | undefined)?.code))
       return { kind: 'rejected', message };
     throw new FourcellError('cannot-start', `${name} cannot load a module: ${message.split('\n')[0]}`, 'Install it.');
@@ -134,13 +140,13 @@ export function createFunctionRunner(call: UserFunction, setting: CallSetting, o
     async read(inputs: readonly RunnerInput[]): Promise<Result[]> {
       const results: Result[] = [];
       for (const input of inputs) {
-        const { payload, context, args, timeoutMs = setting.timeoutMs } = input;
-        const first = asText ? payloadText(input) : copyAsDoubles(payload);
+        const { payload, context, args, timeoutMs = options.timeoutMs } = input;
+        const first = asText ? getPayloadText(input) : copyAsDoubles(payload);
         const losses: string[] | undefined = role === 'adapter' ? [] : undefined;
         const second = losses ? { lossy: (note: unknown) => void losses.push(String(note)) } : copyAsDoubles(context);
-        const skipped = lostCalls.abandoned ?? guard.enter(timeoutMs);
+        const skipped = lostCalls.abandoned ?? guard.enterCall(timeoutMs);
         if (skipped !== undefined) {
-          results.push(typeof skipped === 'string' ? lostCalls.lost(skipped) : skipped);
+          results.push(typeof skipped === 'string' ? lostCalls.recordLostCall(skipped) : skipped);
           continue;
         }
         let result: Result;
@@ -152,9 +158,9 @@ export function createFunctionRunner(call: UserFunction, setting: CallSetting, o
         } catch (thrown) {
           result = interpretThrown(thrown);
         } finally {
-          exited = guard.leave();
+          exited = guard.leaveCall();
         }
-        lostCalls.answered();
+        lostCalls.recordAnswer();
         results.push(exited === undefined ? result : { kind: 'error', message: exited });
       }
       return results;
@@ -162,6 +168,6 @@ export function createFunctionRunner(call: UserFunction, setting: CallSetting, o
   };
 }
 
-export async function startModuleRunner(code: { entry: Entry } & CallOptions, setting: RunnerOptions): Promise<Runner> {
-  return createFunctionRunner(await loadFunction(code.entry, setting), setting, code);
+export async function startModuleRunner(code: { entry: Entry } & CallOptions, options: RunnerOptions): Promise<Runner> {
+  return createFunctionRunner(await loadFunction(code.entry, options), options, code);
 }

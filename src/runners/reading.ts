@@ -170,6 +170,6 @@ export function interpret(consumer: Consumer, result: Result): Result {
   return {
     kind: 'unresolved',
     message: show(toReportable(refused ?? reading), 200),
-    effects: result.acted ? reading : undefined,
+    effects: result.hasEffects ? reading : undefined,
   };
 }

@@ -17,7 +17,7 @@ export interface ReadingResult {
   /** What an adapter says that it lost. */
   losses?: string[];
   /** The reading is `{ result, calls, state }`, of a build whose effects are recorded. */
-  acted?: boolean;
+  hasEffects?: boolean;
   /** Its `calls` are not empty. */
   madeCall?: boolean;
 }
@@ -26,7 +26,7 @@ export interface RefusalResult {
   kind: 'unresolved' | 'rejected';
   message: string;
   /** The message suggests that the program failed to start, and never saw the payload. */
-  unstarted?: boolean;
+  failedToStart?: boolean;
   /** If effects are recorded: `{ calls }`, with the calls that it made before it refused. */
   effects?: Json | undefined;
 }
@@ -35,7 +35,7 @@ export interface ErrorResult {
   kind: 'error';
   message: string;
   /** `lost`: it ran out of time or its process ended. `abandoned`: it was not called, after too many lost calls. */
-  cost?: 'lost' | 'abandoned';
+  callState?: 'lost' | 'abandoned';
 }
 
 /** What a model was shown, and its recorded answers. */

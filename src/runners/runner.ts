@@ -5,7 +5,7 @@ import { stringify } from '../base/json/text.js';
 import { isObject, type Json } from '../base/json/value.js';
 import { shorten } from '../base/problems/words.js';
 import type { Guard } from '../base/process/guard.js';
-import type { Launch } from '../base/process/program.js';
+import type { ProgramOptions } from '../base/process/program.js';
 import type { Consumer, DeliveredCode, Entry, Hook, Project } from '../project/project.js';
 import { findNonJsonName } from './reading.js';
 import type { ErrorResult, Result } from './result.js';
@@ -21,16 +21,16 @@ export interface LostCallLimits {
 /** Counts a runner's lost calls: those that hang or crash. Each is slow, so after too many the runner is abandoned. */
 export class LostCallCounter {
   private limits: LostCallLimits = { beforeFirstAnswer: 1, inARow: 1, total: 1 };
-  private streak = 0;
-  private losses = 0;
+  private lostInARow = 0;
+  private lostInTotal = 0;
   private hasAnswered = false;
   /** Set once a limit is reached. Callers then use it as the result, and do not call the runner. */
   abandoned: ErrorResult | undefined;
 
   reset(limits: LostCallLimits): void {
     this.limits = limits;
-    this.streak = 0;
-    this.losses = 0;
+    this.lostInARow = 0;
+    this.lostInTotal = 0;
     this.hasAnswered = false;
     this.abandoned = undefined;
   }
@@ -40,21 +40,21 @@ export class LostCallCounter {
     Object.assign(this, { abandoned: undefined }, copy);
   }
 
-  answered(): void {
+  recordAnswer(): void {
     this.hasAnswered = true;
-    this.streak = 0;
+    this.lostInARow = 0;
   }
 
   /** Counts a lost call, and returns its result. */
-  lost(message: string): ErrorResult {
+  recordLostCall(message: string): ErrorResult {
     const { beforeFirstAnswer, inARow, total } = this.limits;
-    this.losses++;
-    this.streak++;
-    if (this.streak >= (this.hasAnswered ? inARow : beforeFirstAnswer) || this.losses >= total) {
-      const reason = `it was not called again after ${this.losses} payloads on which ${message}`;
-      this.abandoned = { kind: 'error', message: reason, cost: 'abandoned' };
+    this.lostInTotal++;
+    this.lostInARow++;
+    if (this.lostInARow >= (this.hasAnswered ? inARow : beforeFirstAnswer) || this.lostInTotal >= total) {
+      const reason = `it was not called again after ${this.lostInTotal} payloads on which ${message}`;
+      this.abandoned = { kind: 'error', message: reason, callState: 'abandoned' };
     }
-    return { kind: 'error', message, cost: 'lost' };
+    return { kind: 'error', message, callState: 'lost' };
   }
 }
 
@@ -91,7 +91,7 @@ export interface RunnerOptions {
   /** The matrix file's folder. For a build that names a git ref, that folder in the checkout of the ref. */
   dir: string;
   /** Whether `dir` is in such a checkout. */
-  temporary: boolean;
+  isCheckout: boolean;
   timeoutMs: number;
   lostCalls: LostCallCounter;
   guard: Guard;
@@ -106,7 +106,10 @@ export const MAX_OUTPUT_BYTES = 64 * 1024 * 1024;
 export const forwardLine = (line: string): void => void process.stderr.write(`${line}\n`);
 
 /** A runner's programs join the child's process group, so that they end with the run. */
-export function describeLaunch(argv: readonly string[], { name, dir, env }: RunnerOptions): Launch & { dir: string } {
+export function makeProgramOptions(
+  argv: readonly string[],
+  { name, dir, env }: RunnerOptions,
+): ProgramOptions & { dir: string } {
   return { name, argv, dir, env, inOurGroup: true, onOutput: forwardLine };
 }
 
@@ -131,7 +134,7 @@ export function readEachWith(readOne: ReadOne): Runner['read'] {
 }
 
 /** The reverse of `readEachWith`. */
-export function readSingly(runner: Runner): ReadOne {
+export function toReadOne(runner: Runner): ReadOne {
   return async (input) => (await runner.read([input]))[0] as Result;
 }
 
@@ -144,7 +147,7 @@ export async function startWaitingRunner(guard: Guard, start: () => Promise<Runn
   return { read: (inputs) => guard.waitFor(() => read(inputs)), dispose: dispose && (() => guard.waitFor(dispose)) };
 }
 
-export const payloadText = ({ payload, text }: RunnerInput): string => text ?? stringify(payload);
+export const getPayloadText = ({ payload, text }: RunnerInput): string => text ?? stringify(payload);
 
 /** Returns a string unchanged, and any other value as JSON. */
 export const toText = (value: Json): string => (typeof value === 'string' ? value : stringify(value));

@@ -26,9 +26,9 @@ import {
 } from './runner.js';
 
 /** This is sent to the build's process before its first task. */
-export interface IsolatedOpening {
+export interface IsolatedInitData {
   code: Code;
-  setting: Omit<RunnerOptions, 'lostCalls' | 'guard'>;
+  options: Omit<RunnerOptions, 'lostCalls' | 'guard'>;
 }
 
 /** The count of lost calls travels with the inputs and the results, so that it survives a restart of the process. */
@@ -50,12 +50,12 @@ function addSecretsOfProject(project: Project): void {
 }
 
 /** Starts the build in its own process, and returns the function that answers the batches of an isolated runner. */
-export async function openIsolated({ code, setting }: IsolatedOpening, guard: Guard): Promise<PerformTask> {
-  addSecretsOfProject(setting.project);
-  process.chdir(setting.dir);
+export async function openIsolated({ code, options }: IsolatedInitData, guard: Guard): Promise<PerformTask> {
+  addSecretsOfProject(options.project);
+  process.chdir(options.dir);
   const lostCalls = new LostCallCounter();
-  guard.announce(setting.name);
-  const runner = await startRunner(code, { ...setting, lostCalls, guard });
+  guard.setRunningName(options.name);
+  const runner = await startRunner(code, { ...options, lostCalls, guard });
   addSecretVariables(process.env);
   return async (_, batch): Promise<Reply> => {
     const { inputs, lostCalls: lostSoFar } = batch as Batch;
@@ -66,9 +66,9 @@ export async function openIsolated({ code, setting }: IsolatedOpening, guard: Gu
 }
 
 /** Starts a runner that sends its inputs to a child process, which runs only this build. */
-export function startIsolatedRunner(code: Code, options: RunnerOptions, sandbox: SandboxPolicy): Promise<Runner> {
-  const { lostCalls, guard, ...setting } = options;
-  const opening: IsolatedOpening = { code, setting };
+export function startIsolatedRunner(code: Code, allOptions: RunnerOptions, sandbox: SandboxPolicy): Promise<Runner> {
+  const { lostCalls, guard, ...options } = allOptions;
+  const initData: IsolatedInitData = { code, options };
   let pool: Pool | undefined;
 
   const dispose = async (): Promise<void> => {
@@ -77,7 +77,10 @@ export function startIsolatedRunner(code: Code, options: RunnerOptions, sandbox:
   };
 
   const send = async (inputs: readonly RunnerInput[]): Promise<Result[]> => {
-    pool ??= new Pool(opening, forwardLine, { sandbox, lastWords: (stderr) => findLastError(stderr, setting.dir) });
+    pool ??= new Pool(initData, forwardLine, {
+      sandbox,
+      findDeathReason: (stderr) => findLastError(stderr, options.dir),
+    });
     try {
       const { output } = await pool.run<Reply>('read', { inputs, lostCalls }, { tracesEachCall: guard.tracesEachCall });
       lostCalls.resume(output.lostCalls);
@@ -92,7 +95,7 @@ export function startIsolatedRunner(code: Code, options: RunnerOptions, sandbox:
   /** After a lost call the server's whole process group is killed. The next input starts a new one. */
   const sendToServer = async (input: RunnerInput): Promise<Result> => {
     const result = lostCalls.abandoned ?? ((await send([input]))[0] as Result);
-    if (result.kind === 'error' && result.cost === 'lost') await dispose();
+    if (result.kind === 'error' && result.callState === 'lost') await dispose();
     return result;
   };
 
@@ -103,7 +106,7 @@ export function startIsolatedRunner(code: Code, options: RunnerOptions, sandbox:
 }
 
 /** The parent sends this to a child before its first task. */
-export interface ProjectOpening {
+export interface ProjectInitData {
   project: Project;
   /** For each build that names a git ref, the matrix file's folder in the checkout of that ref. */
   checkouts: Record<string, string>;
@@ -128,41 +131,44 @@ export interface Runners {
   runInTimeZone<T>(zone: string | undefined, work: () => Promise<T>): Promise<T>;
   /** Sets the limits on lost calls, and resets the counts. */
   limitLostCalls(limits: LostCallLimits): void;
-  /** Says which runner was abandoned and why, if any was. `withoutItsWords` leaves out what it printed or threw. */
-  describeAbandoned(withoutItsWords?: boolean): string | undefined;
+  /** Says which runner was abandoned and why, if any was. `omitMessage` leaves out what it printed or threw. */
+  describeAbandoned(omitMessage?: boolean): string | undefined;
 }
 
 /** A build or an adapter, once it has started. */
-interface StartedPart extends Runner {
-  setting: RunnerOptions;
+interface StartedRunner extends Runner {
+  options: RunnerOptions;
   /** Starts its process again, if it keeps one, so that it sees the environment as it is now. */
   restart(): Promise<void>;
   findLiterals(): Promise<Literals>;
 }
 
-async function startPart({ code, sandbox: written }: Build | Adapter, setting: RunnerOptions): Promise<StartedPart> {
-  const { name, dir, temporary, guard } = setting;
+async function startBuildOrAdapter(
+  { code, sandbox: written }: Build | Adapter,
+  options: RunnerOptions,
+): Promise<StartedRunner> {
+  const { name, dir, isCheckout, guard } = options;
   const sandbox = written !== false && { write: (written?.write ?? []).map((path) => resolve(dir, path)) };
   const needsOwnSandbox = sandbox && code.kind !== 'builtin' && !SANDBOX_KIND && !isSandboxOff();
   const isIsolated = needsOwnSandbox || getCapabilities(code).needsOwnProcess;
 
   /** A build with a ref works in its checkout, so that a relative path finds that commit's file. */
-  const runAsPart = <T>(work: () => Promise<T>): Promise<T> => {
-    guard.announce(name);
-    if (!temporary) return work();
+  const runInItsFolder = <T>(work: () => Promise<T>): Promise<T> => {
+    guard.setRunningName(name);
+    if (!isCheckout) return work();
     // Only one runner works at a time.
     const previous = process.cwd();
     process.chdir(dir);
     return work().finally(() => process.chdir(previous));
   };
   const start = (): Promise<Runner> =>
-    runAsPart(() => (isIsolated ? startIsolatedRunner(code, setting, sandbox) : startRunner(code, setting)));
+    runInItsFolder(() => (isIsolated ? startIsolatedRunner(code, options, sandbox) : startRunner(code, options)));
 
   let runner = await start();
   let literals: Literals | undefined;
   return {
-    setting,
-    read: (inputs) => runAsPart(() => runner.read(inputs)),
+    options,
+    read: (inputs) => runInItsFolder(() => runner.read(inputs)),
     async restart() {
       if (!runner.dispose) return;
       await runner.dispose();
@@ -172,16 +178,16 @@ async function startPart({ code, sandbox: written }: Build | Adapter, setting: R
   };
 }
 
-export async function openRunners({ project, checkouts }: ProjectOpening, guard: Guard): Promise<Runners> {
+export async function openRunners({ project, checkouts }: ProjectInitData, guard: Guard): Promise<Runners> {
   addSecretsOfProject(project);
   process.chdir(project.dir);
   // Read it now, because a module may change the working folder as it loads.
   const projectDir = process.cwd();
-  const parts = new Map<string, StartedPart>();
+  const runnersByName = new Map<string, StartedRunner>();
   const start = async (name: string, role: RunnerOptions['role'], part: Build | Adapter): Promise<Runner> => {
     const checkout = getOwn(checkouts, name);
-    const place = { dir: checkout ?? projectDir, temporary: checkout !== undefined };
-    const setting = {
+    const place = { dir: checkout ?? projectDir, isCheckout: checkout !== undefined };
+    const options = {
       name,
       role,
       project,
@@ -190,14 +196,14 @@ export async function openRunners({ project, checkouts }: ProjectOpening, guard:
       guard,
       ...place,
     };
-    const started = await startPart(part, setting);
-    parts.set(name, started);
+    const started = await startBuildOrAdapter(part, options);
+    runnersByName.set(name, started);
     return started;
   };
   const setTimeZone = async (zone: string | undefined): Promise<void> => {
     if (zone === undefined) delete process.env.TZ;
     else process.env.TZ = zone;
-    for (const part of parts.values()) await part.restart();
+    for (const part of runnersByName.values()) await part.restart();
   };
 
   const builds = new Map<string, LoadedBuild>();
@@ -213,8 +219,8 @@ export async function openRunners({ project, checkouts }: ProjectOpening, guard:
   return {
     project,
     build: (id) => builds.get(id) as LoadedBuild,
-    adapter: (name) => parts.get(`adapter ${name}`) as Runner,
-    literals: (name) => (parts.get(name) as StartedPart).findLiterals(),
+    adapter: (name) => runnersByName.get(`adapter ${name}`) as Runner,
+    literals: (name) => (runnersByName.get(name) as StartedRunner).findLiterals(),
     async runInTimeZone(zone, work) {
       if (zone === undefined) return work();
       const before = process.env.TZ;
@@ -222,12 +228,13 @@ export async function openRunners({ project, checkouts }: ProjectOpening, guard:
       return work().finally(() => setTimeZone(before));
     },
     limitLostCalls(limits) {
-      for (const { setting } of parts.values()) setting.lostCalls.reset(limits);
+      for (const { options } of runnersByName.values()) options.lostCalls.reset(limits);
     },
-    describeAbandoned(withoutItsWords) {
-      const { name, lostCalls } = [...parts.values()].find(({ setting }) => setting.lostCalls.abandoned)?.setting ?? {};
+    describeAbandoned(omitMessage) {
+      const { name, lostCalls } =
+        [...runnersByName.values()].find(({ options }) => options.lostCalls.abandoned)?.options ?? {};
       if (!lostCalls?.abandoned) return undefined;
-      if (withoutItsWords) return `${name}: it was not called again after too many hangs or crashes`;
+      if (omitMessage) return `${name}: it was not called again after too many hangs or crashes`;
       return `${name}: ${lostCalls.abandoned.message}`;
     },
   };

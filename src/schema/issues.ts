@@ -7,7 +7,7 @@ import { parseJson, show } from '../base/json/text.js';
 import { isNumeric, type Json, jsonType } from '../base/json/value.js';
 import { formatCount, formatList } from '../base/problems/words.js';
 import { findIntendedBranch } from './branches.js';
-import { type Engine, EXACT_PREFIX } from './engine.js';
+import { EXACT_PREFIX, type SchemaCompiler } from './compiler.js';
 import type { Schema, SchemaBundle } from './schema.js';
 
 export type IssueCode =
@@ -169,7 +169,7 @@ function removeRedundant(all: Issue[]): Issue[] {
 }
 
 /** `prefix` is the location of `value`. This empties `errors`. */
-function describeErrors(engine: Engine, errors: ErrorObject[], value: Json, prefix: Location): Issue[] {
+function describeErrors(compiler: SchemaCompiler, errors: ErrorObject[], value: Json, prefix: Location): Issue[] {
   const groups: Issue[][] = [];
   // Ajv lists the errors of a union's branches just before the union's own, so the list is read backwards.
   for (let error = errors.pop(); error; error = errors.pop()) {
@@ -183,16 +183,16 @@ function describeErrors(engine: Engine, errors: ErrorObject[], value: Json, pref
     const branches = keyword === 'anyOf' || keyword === 'oneOf' ? (schema as AnySchema[]).slice(0, secondPassed) : [];
     const innerErrors =
       keyword === 'contains'
-        ? (data as Json[]).map((item) => engine.findErrors(schema as AnySchema, item))
-        : branches.map((branch) => engine.findErrors(branch, data));
+        ? (data as Json[]).map((item) => compiler.findErrors(schema as AnySchema, item))
+        : branches.map((branch) => compiler.findErrors(branch, data));
     // Those inner errors are in Ajv's list too, where nothing says which branch they belong to.
     for (let n = innerErrors.flat().length; n > 0 && errors.at(-1)?.instancePath.startsWith(instancePath); n--) {
       errors.pop();
     }
     if (branches.length > 0 && secondPassed === undefined) {
       const branchIssues = branches.map((branch, i) => ({
-        schema: { name: '', root: engine.sources.get(branch as object) ?? false, defs: engine.defs },
-        issues: describeErrors(engine, innerErrors[i] as ErrorObject[], data, location),
+        schema: { name: '', root: compiler.sources.get(branch as object) ?? false, defs: compiler.defs },
+        issues: describeErrors(compiler, innerErrors[i] as ErrorObject[], data, location),
       }));
       groups.push(summariseUnion(branchIssues, location, data));
     } else groups.push([describeError(error, location, data)]);
@@ -200,7 +200,7 @@ function describeErrors(engine: Engine, errors: ErrorObject[], value: Json, pref
   return removeRedundant(groups.reverse().flat());
 }
 
-/** Everything that is wrong with a value. `engine` must have the option `allErrors`. */
-export function findIssues(engine: Engine, schema: Schema, value: Json): Issue[] {
-  return describeErrors(engine, engine.findErrors(engine.translate(schema), value), value, []);
+/** Everything that is wrong with a value. `compiler` must have the option `allErrors`. */
+export function findIssues(compiler: SchemaCompiler, schema: Schema, value: Json): Issue[] {
+  return describeErrors(compiler, compiler.findErrors(compiler.translate(schema), value), value, []);
 }

@@ -6,7 +6,7 @@ import { getChild } from '../base/json/access.js';
 import { equal } from '../base/json/compare.js';
 import { decimal, isWhole } from '../base/json/decimal.js';
 import { show } from '../base/json/text.js';
-import { getOwn, isNumeric, isObject, type Json, type JsonObject } from '../base/json/value.js';
+import { getOwn, isNumeric, isObject, isTextList, type Json, type JsonObject } from '../base/json/value.js';
 import { FourcellError, getErrorMessage } from '../base/problems/error.js';
 import { findNearestName, formatList } from '../base/problems/words.js';
 import { collectSites, followRef, formatSite, INTRODUCED_IN, type Site, siteError } from './documents.js';
@@ -38,9 +38,6 @@ const SUGGESTED_FORMATS = Object.keys(FORMATS).filter((name) => !/^(int\d\d|iri|
 /** Words that real schemas use, and that look like a misspelling of an assertion. */
 const NOT_MISSPELLINGS =
   /^(x-.*|\$?(id|defs|schema)|name|note|self|tags|time|title|types?cript|unit|xml|enumNames|items?Name)$/;
-
-export const isTextList = (value: Json | undefined): value is string[] =>
-  Array.isArray(value) && value.every((item) => typeof item === 'string');
 
 export function invalidKeywordError(site: Site, keyword: string, wanted: string): FourcellError {
   return siteError(site, `${keyword} must be ${wanted}, not ${show(getChild(site.value, keyword))}`);

@@ -20,7 +20,7 @@ export interface ContractDocument<Part = DocumentPart> {
   operations: Operation<Part>[];
   /** What its schemas were read from. An OpenAPI document has one set of files, and each schema of a tool its own. */
   sources: Pick<Documents, 'files' | 'warnings'>[];
-  gap?: ToolSet['gap'];
+  incomplete?: ToolSet['incomplete'];
 }
 
 function describeToolAsOperation(tool: ToolDefinition, sources: ContractDocument['sources']): WrittenOperation {
@@ -66,7 +66,7 @@ function readDocument(file: string): ContractDocument<WrittenPart> | undefined {
     kind: 'tools',
     operations: tools.map((tool) => describeToolAsOperation(tool, sources)),
     sources,
-    gap: set.gap,
+    incomplete: set.incomplete,
   };
 }
 
@@ -88,9 +88,9 @@ export function loadDocument(path: string): (ContractDocument & { warnings: stri
   const file = resolve(path);
   const document = readDocument(file);
   if (!document) return undefined;
-  if (document.gap) {
-    const message = `${displayPath(file)} ${document.gap.reason}, so it cannot be compared`;
-    throw new FourcellError('invalid-file', message, document.gap.hint);
+  if (document.incomplete) {
+    const message = `${displayPath(file)} ${document.incomplete.reason}, so it cannot be compared`;
+    throw new FourcellError('invalid-file', message, document.incomplete.hint);
   }
   const normalisers = { in: new Normaliser('in', true), out: new Normaliser('out', true) };
   const addSchema = (part: WrittenPart): DocumentPart => {

@@ -34,12 +34,11 @@ export function findChildSchemas(node: SchemaNode, key: Key): Schema[] {
     const item = node.prefixItems?.[key] ?? node.items;
     return item === undefined ? [] : [item];
   }
-  const found: Schema[] = [];
+  const named = node.properties && getOwn(node.properties, key);
+  const found = named === undefined ? [] : [named];
   for (const source in node.patternProperties) {
     if (compilePattern(source).test(key)) found.push(node.patternProperties[source] as Schema);
   }
-  const named = node.properties && getOwn(node.properties, key);
-  if (named !== undefined) found.push(named);
   return found.length > 0 || node.additionalProperties === undefined ? found : [node.additionalProperties];
 }
 

@@ -3,17 +3,10 @@
 import { getOrCreate } from '../base/collections.js';
 import { getChild } from '../base/json/access.js';
 import { show } from '../base/json/text.js';
-import { isObject, type Json, type JsonObject } from '../base/json/value.js';
+import { isObject, isTextList, type Json, type JsonObject } from '../base/json/value.js';
 import { childSite, childSites, formatSite, type Site, siteError } from './documents.js';
 import { collectNodes } from './generate/nodes.js';
-import {
-  checkPattern,
-  invalidKeywordError,
-  isTextList,
-  readKnownKeywords,
-  readMeaning,
-  readOwnKeywords,
-} from './keywords.js';
+import { checkPattern, invalidKeywordError, readKnownKeywords, readMeaning, readOwnKeywords } from './keywords.js';
 import { findMarkedKeys, listSubtypes, makeTagSchema } from './openapi-keywords.js';
 import type { Direction } from './parts.js';
 import { ONE_SCHEMA, SCHEMA_LIST, SCHEMA_MAP, type Schema, type SchemaNode } from './schema.js';

@@ -1,11 +1,10 @@
 // Reads the operations of an OpenAPI 2.0, 3.0 or 3.1 document, with their parameters and bodies.
 
 import { getChild } from '../base/json/access.js';
-import { getOwn, isObject } from '../base/json/value.js';
+import { getOwn, isObject, isTextList } from '../base/json/value.js';
 import type { FourcellError } from '../base/problems/error.js';
 import { compareText } from '../base/problems/words.js';
 import { childSite, childSites, collectSites, followRef, type Site, siteError } from './documents.js';
-import { isTextList } from './keywords.js';
 import {
   type Direction,
   makeEnvelopeSchema,

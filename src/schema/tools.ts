@@ -37,7 +37,7 @@ interface ToolList {
   /** By name: the MCP servers and toolsets that a request enables, and its built-in tools that have only a type. */
   toolsets: Map<string, EnabledMembers>;
   /** Present if the file shows that there are more tools than it lists. */
-  gap?: { reason: string; hint: string } | undefined;
+  incomplete?: { reason: string; hint: string } | undefined;
 }
 
 /** One list of tools in a file, and the object that holds it. */
@@ -198,7 +198,7 @@ function removeRepeats(tools: ToolDefinition[], file: string): ToolDefinition[] 
   return [...byName.values()];
 }
 
-function findGap(pages: Page[]): ToolList['gap'] {
+function findMissingTools(pages: Page[]): ToolList['incomplete'] {
   const hasNextPage = ({ owner }: Page): boolean => getText(owner, 'nextCursor') !== undefined;
   // A request to a model may list tools in the same file, and is not the last page of an MCP answer.
   const isLastPage = (page: Page): boolean =>
@@ -221,7 +221,7 @@ function findGap(pages: Page[]): ToolList['gap'] {
 export function findToolList(documents: readonly Json[], file: string): ToolList | undefined {
   const pages = documents.flatMap(findPages);
   if (pages.length === 0) return undefined;
-  const list: ToolList = { tools: [], toolsets: new Map(), gap: findGap(pages) };
+  const list: ToolList = { tools: [], toolsets: new Map(), incomplete: findMissingTools(pages) };
   for (const page of pages) addPage(list, page, displayPath(file));
   return { ...list, tools: removeRepeats(list.tools, displayPath(file)) };
 }

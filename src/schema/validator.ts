@@ -9,7 +9,7 @@ import { formatPath, type Location } from '../base/json/path.js';
 import { hasExact, type Json } from '../base/json/value.js';
 import { FourcellError, getErrorMessage } from '../base/problems/error.js';
 import { callExport, type ExportOutcome } from '../base/process/user-modules.js';
-import { Engine } from './engine.js';
+import { SchemaCompiler } from './compiler.js';
 import { findIssues, type Issue } from './issues.js';
 import type { Schema, SchemaBundle, SchemaExport } from './schema.js';
 
@@ -85,21 +85,21 @@ function mergeIssues(fromJsonSchema: Issue[], fromValidate: Issue[]): Issue[] {
   ];
 }
 
-/** Bundles with one list of definitions share engines, so that each definition is compiled once. */
-const sharedByDefs = new WeakMap<Schema[], { ownProperties: boolean; engines: Map<string, Engine> }>();
+/** Bundles with one list of definitions share compilers, so that each definition is compiled once. */
+const sharedByDefs = new WeakMap<Schema[], { ownProperties: boolean; compilers: Map<string, SchemaCompiler> }>();
 
 /** Whether some key has the name of a member that every object inherits. */
 function namesInheritedMember(schemas: Schema[]): boolean {
   return /"(constructor|toString|valueOf|hasOwnProperty|isPrototypeOf|__proto__)"/.test(JSON.stringify(schemas));
 }
 
-function getSharedEngine({ root, defs }: SchemaBundle, exact: boolean, allErrors: boolean): Engine {
-  const shared = sharedByDefs.get(defs) ?? { ownProperties: namesInheritedMember(defs), engines: new Map() };
+function getSharedCompiler({ root, defs }: SchemaBundle, exact: boolean, allErrors: boolean): SchemaCompiler {
+  const shared = sharedByDefs.get(defs) ?? { ownProperties: namesInheritedMember(defs), compilers: new Map() };
   sharedByDefs.set(defs, shared);
   const options = { exact, allErrors, ownProperties: shared.ownProperties || namesInheritedMember([root]) };
   const key = JSON.stringify(options);
-  if (!shared.engines.has(key)) shared.engines.set(key, new Engine(defs, options));
-  return shared.engines.get(key);
+  if (!shared.compilers.has(key)) shared.compilers.set(key, new SchemaCompiler(defs, options));
+  return shared.compilers.get(key);
 }
 
 /** Turns what Ajv threw into an error that names the schema. */
@@ -122,7 +122,7 @@ function explainFailure(thrown: unknown, name: string): FourcellError {
 
 /** Validates against a bundle's root, or against any schema in the bundle. Each is compiled on first use. */
 class Validator {
-  private readonly engines: (Engine | undefined)[] = [];
+  private readonly compilers: (SchemaCompiler | undefined)[] = [];
   /** The root has been given limits that the Standard Schema behind it does not have, so both must be asked. */
   private readonly isNarrowed: boolean;
   /** The compiled root, for values without exact numbers. Nearly all calls need only this. */
@@ -150,8 +150,9 @@ class Validator {
   private passesJsonSchema(value: Json, schema?: Schema): boolean {
     try {
       const exact = hasExact(value);
-      if (exact || schema !== undefined) return this.getEngine(exact, false).compile(schema ?? this.bundle.root)(value);
-      this.testRoot ??= this.getEngine(false, false).compile(this.bundle.root);
+      if (exact || schema !== undefined)
+        return this.getCompiler(exact, false).compile(schema ?? this.bundle.root)(value);
+      this.testRoot ??= this.getCompiler(false, false).compile(this.bundle.root);
       return this.testRoot(value);
     } catch (thrown) {
       throw explainFailure(thrown, this.bundle.name);
@@ -161,16 +162,16 @@ class Validator {
   private findJsonSchemaIssues(value: Json, schema?: Schema): Issue[] {
     if (this.passesJsonSchema(value, schema)) return [];
     try {
-      return findIssues(this.getEngine(hasExact(value), true), schema ?? this.bundle.root, value);
+      return findIssues(this.getCompiler(hasExact(value), true), schema ?? this.bundle.root, value);
     } catch (thrown) {
       throw explainFailure(thrown, this.bundle.name);
     }
   }
 
-  private getEngine(exact: boolean, allErrors: boolean): Engine {
+  private getCompiler(exact: boolean, allErrors: boolean): SchemaCompiler {
     const index = Number(exact) + 2 * Number(allErrors);
-    this.engines[index] ??= getSharedEngine(this.bundle, exact, allErrors);
-    return this.engines[index];
+    this.compilers[index] ??= getSharedCompiler(this.bundle, exact, allErrors);
+    return this.compilers[index];
   }
 }
 

@@ -6,9 +6,7 @@ import { fileError } from '../base/files/read.js';
 import { FourcellError } from '../base/problems/error.js';
 import { formatNumber } from '../base/problems/words.js';
 import { startProgram } from '../base/process/program.js';
-import { FormatPicker } from './format-picker.js';
 import { detectLayout } from './layout.js';
-import { type Picked, Picker } from './picker.js';
 import {
   BLOCK_BYTES,
   type ByteRange,
@@ -21,7 +19,9 @@ import {
   type TraceInput,
   UNREADABLE,
 } from './piece.js';
-import { type Chunks, decodeToUtf8, Lookahead, makeShorterError } from './unpack.js';
+import { type LocatedRecord, RecordFinder } from './record-finder.js';
+import { ToolResultFinder } from './tool-result-finder.js';
+import { type Chunks, decodeToUtf8, makeFileShrankError, PeekableStream } from './unpack.js';
 
 const PIECE_BYTES = 1024 * 1024;
 const MAX_RECORDS_PER_PIECE = 8192;
@@ -41,20 +41,24 @@ async function* readCommandOutput(name: string, command: string[], cwd: string, 
     program.process.stdout.destroy();
     await program.ended;
   }
-  const { code, signal: killedBy, how } = await program.ended;
+  const { code, signal: killedBy, description } = await program.ended;
   if (code === 0) return;
   const endOfStderr = program.stderr().slice(-2000).trim();
   const hint = killedBy
     ? 'Its output may be cut off. Look for what killed it, such as a limit on memory or time.'
     : 'Run the command by hand. It must print JSON Lines and exit with 0.';
-  throw new FourcellError('upstream', [name, `${command[0]} ${how}`, endOfStderr].filter(Boolean).join(': '), hint);
+  throw new FourcellError(
+    'upstream',
+    [name, `${command[0]} ${description}`, endOfStderr].filter(Boolean).join(': '),
+    hint,
+  );
 }
 
 async function* readFile(file: string): Chunks {
   const { size } = statSync(file);
   const stream = createReadStream(file, { highWaterMark: PIECE_BYTES });
   yield* stream;
-  if (stream.bytesRead < size) throw makeShorterError(file);
+  if (stream.bytesRead < size) throw makeFileShrankError(file);
 }
 
 async function* readStream(stream: NodeJS.ReadableStream, signal: AbortSignal | undefined): Chunks {
@@ -79,7 +83,7 @@ function packRecords(found: FoundRecord[]): Piece {
 }
 
 /** Consumes one line. Undefined if it is too long to keep. */
-async function takeLine(text: Lookahead): Promise<Buffer | undefined> {
+async function takeLine(text: PeekableStream): Promise<Buffer | undefined> {
   const start = text.offset;
   const parts: Buffer[] = [];
   for (;;) {
@@ -98,7 +102,7 @@ function countNewlines(bytes: Buffer): number {
 }
 
 /** Yields the lines that start in a range of bytes. Those before it are only counted. `text` may be a plain `file`. */
-async function* cutAtLineEnds(text: Lookahead, range: ByteRange, file: string | undefined): AsyncGenerator<Piece> {
+async function* cutAtLineEnds(text: PeekableStream, range: ByteRange, file: string | undefined): AsyncGenerator<Piece> {
   for (let line = 1; text.offset < range.end; ) {
     const start = text.offset;
     const wanted = Math.min(PIECE_BYTES, (start < range.start ? range.start : range.end) - start);
@@ -115,13 +119,17 @@ async function* cutAtLineEnds(text: Lookahead, range: ByteRange, file: string | 
   }
 }
 
-/** Yields the records that a picker finds, in pieces. */
-async function* cutAtRecords(text: Lookahead, picker: Picker, onDamage: (how: string) => void): AsyncGenerator<Piece> {
-  const records: Picked[] = [];
+/** Yields the records that a finder finds, in pieces. */
+async function* cutAtRecords(
+  text: PeekableStream,
+  finder: RecordFinder,
+  onDamage: (how: string) => void,
+): AsyncGenerator<Piece> {
+  const records: LocatedRecord[] = [];
   let packedBytes = 0;
   let pieceStart = 0;
 
-  function* packFullPieces(found: Picked[]): Iterable<Piece> {
+  function* packFullPieces(found: LocatedRecord[]): Iterable<Piece> {
     for (const record of found) {
       records.push(record);
       packedBytes += record.bytes.length;
@@ -134,22 +142,22 @@ async function* cutAtRecords(text: Lookahead, picker: Picker, onDamage: (how: st
   }
 
   for await (const block of text.blocks(BLOCK_BYTES)) {
-    picker.push(block);
-    if (picker.isBroken) break;
-    yield* packFullPieces(picker.picked.splice(0));
+    finder.push(block);
+    if (finder.isBroken) break;
+    yield* packFullPieces(finder.found.splice(0));
   }
-  if (!picker.end()) {
-    const how = picker.isBroken ? 'stops being JSON' : 'ends inside a JSON value,';
-    onDamage(`${how} on line ${formatNumber(picker.line)}`);
+  if (!finder.end()) {
+    const how = finder.isBroken ? 'stops being JSON' : 'ends inside a JSON value,';
+    onDamage(`${how} on line ${formatNumber(finder.line)}`);
   }
-  yield* packFullPieces(picker.picked);
+  yield* packFullPieces(finder.found);
   yield packRecords(records);
 }
 
 /** A piece, as the parent process sees it. */
 export interface CutPiece extends Piece {
   /** How many of the input's bytes, as stored, this piece stands for. */
-  weight: number;
+  storedBytes: number;
   /** On a last, empty piece: a sentence that says where and how the input breaks off. */
   damage?: string;
 }
@@ -172,7 +180,7 @@ export async function* cutInput(
   };
   const chunks = readStoredBytes(input, signal);
   try {
-    const stored = new Lookahead(chunks);
+    const stored = new PeekableStream(chunks);
     const text = await decodeToUtf8(input.name, stored, onDamage);
     const layout = await detectLayout(input.name, text, selection);
     const { format, recordsPath } = selection;
@@ -181,17 +189,17 @@ export async function* cutInput(
     if (!isPlainFile && (range.start > 0 || range.end === 0)) return;
 
     const ownBytes = isPlainFile ? range : WHOLE_INPUT;
-    const picker = format ? new FormatPicker(layout, format, selection) : new Picker(layout, recordsPath);
+    const finder = format ? new ToolResultFinder(layout, format, selection) : new RecordFinder(layout, recordsPath);
     const pieces = hasPlainLines
       ? cutAtLineEnds(text, ownBytes, isPlainFile ? input.file : undefined)
-      : cutAtRecords(text, picker, onDamage);
-    let weighedUpTo = ownBytes.start;
+      : cutAtRecords(text, finder, onDamage);
+    let countedUpTo = ownBytes.start;
     for await (const piece of pieces) {
-      const weight = Math.min(stored.offset, ownBytes.end) - weighedUpTo;
-      weighedUpTo += weight;
-      yield { ...piece, weight };
+      const storedBytes = Math.min(stored.offset, ownBytes.end) - countedUpTo;
+      countedUpTo += storedBytes;
+      yield { ...piece, storedBytes };
     }
-    if (damage !== undefined) yield { ...packRecords([]), weight: 0, damage };
+    if (damage !== undefined) yield { ...packRecords([]), storedBytes: 0, damage };
   } finally {
     await chunks.return();
   }

@@ -4,7 +4,7 @@
 import { FourcellError } from '../base/problems/error.js';
 import { MAX_RECORD_BYTES, NEWLINE, type Selection } from './piece.js';
 import { JsonOutline } from './scanner.js';
-import type { Lookahead } from './unpack.js';
+import type { PeekableStream } from './unpack.js';
 
 /** `long-line` is a document on one line, or JSON Lines whose first line is too long to see past. */
 export type TraceLayout = 'lines' | 'document' | 'long-line';
@@ -86,7 +86,7 @@ function detectLayoutOfLines(lines: Line[], head: Buffer): TraceLayout {
   return linesThatFit >= linesNeeded ? 'document' : 'lines';
 }
 
-export async function detectLayout(name: string, text: Lookahead, selection: Selection): Promise<TraceLayout> {
+export async function detectLayout(name: string, text: PeekableStream, selection: Selection): Promise<TraceLayout> {
   for (const size of HEAD_SIZES) {
     const head = await text.peek(size);
     const isWholeInput = head.length < size;

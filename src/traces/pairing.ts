@@ -1,7 +1,7 @@
 // Pairs each result in a recording with the call that it answers, in bounded memory. `replay` and `verify` both use it.
 
 import { sha256 } from '../base/files/read.js';
-import type { StreamStage, Turn } from './formats/recording.js';
+import type { StreamStage, Turn } from './formats/format.js';
 
 /** At least this many unanswered calls are remembered. */
 const GENERATION_SIZE = 50_000;

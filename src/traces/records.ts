@@ -6,8 +6,7 @@ import { getChild } from '../base/json/access.js';
 import type { Key, Path } from '../base/json/path.js';
 import { tryParseJson } from '../base/json/text.js';
 import { type Json, MAX_DEPTH } from '../base/json/value.js';
-import { RECORDINGS, rewriteSpanRecord } from './formats/recordings.js';
-import { Picker } from './picker.js';
+import { RECORDING_FORMATS, rewriteSpanRecord } from './formats/format-table.js';
 import {
   BLOCK_BYTES,
   type FoundRecord,
@@ -18,6 +17,7 @@ import {
   type TraceRecord,
   UNREADABLE,
 } from './piece.js';
+import { RecordFinder } from './record-finder.js';
 import { JsonOutline } from './scanner.js';
 import { readFileRange } from './unpack.js';
 
@@ -33,12 +33,12 @@ function* splitLines(bytes: Buffer, firstLine: number): Generator<FoundRecord> {
 
 /** Each line holds records at `recordsPath`. */
 function* searchLines(bytes: Buffer, firstLine: number, recordsPath: Path): Generator<FoundRecord> {
-  const picker = new Picker('lines', recordsPath);
-  picker.line = firstLine;
+  const finder = new RecordFinder('lines', recordsPath);
+  finder.line = firstLine;
   for (let offset = 0; offset < bytes.length; offset += BLOCK_BYTES) {
-    picker.push(bytes.subarray(offset, offset + BLOCK_BYTES));
-    if (offset + BLOCK_BYTES >= bytes.length) picker.end();
-    yield* picker.picked.splice(0);
+    finder.push(bytes.subarray(offset, offset + BLOCK_BYTES));
+    if (offset + BLOCK_BYTES >= bytes.length) finder.end();
+    yield* finder.found.splice(0);
   }
 }
 
@@ -82,7 +82,7 @@ export function* readPiece(piece: Piece, selection: Selection): Generator<TraceR
     if (!record) continue;
     if (format === 'otlp' && !rewriteSpanRecord(record, tool)) continue;
     if (format !== undefined && record.value !== undefined) {
-      const carried = RECORDINGS[format].readPayload(record.value);
+      const carried = RECORDING_FORMATS[format].readPayload(record.value);
       Object.assign(record, carried, 'unreadable' in carried && { value: undefined, envelope: record.value });
     }
     yield record;

@@ -129,11 +129,16 @@ function redactSelected(text: string, selector: SecretSelector): string | undefi
   return edits && applyEdits(text, edits);
 }
 
+/** The rest of each path that starts with `key`, or with a wildcard that matches it. */
+function listPathsBelow(paths: readonly Path[], key: Key): Path[] {
+  return paths.filter((path) => contains(path.slice(0, 1), [key])).map((path) => path.slice(1));
+}
+
 function selectPaths(paths: readonly Path[]): SecretSelector {
   return {
     hides: () => paths.some((path) => path.length === 0),
     below(key) {
-      const rests = paths.filter((path) => contains(path.slice(0, 1), [key])).map((path) => path.slice(1));
+      const rests = listPathsBelow(paths, key);
       return rests.length > 0 ? selectPaths(rests) : undefined;
     },
     hidesUnreadable: () => true,
@@ -227,7 +232,7 @@ const MIN_PRIVATE_LENGTH = 5;
 function keepPaths(value: Json, paths: readonly Path[]): Json | undefined {
   if (paths.some((path) => path.length === 0)) return value;
   const keepChild = (child: Json, key: Key): Json | undefined => {
-    const rests = paths.filter((path) => contains(path.slice(0, 1), [key])).map((path) => path.slice(1));
+    const rests = listPathsBelow(paths, key);
     return rests.length > 0 ? keepPaths(child, rests) : undefined;
   };
   if (Array.isArray(value)) {

@@ -31,13 +31,13 @@ interface PlaceSummary {
   children: Map<Key, PlaceSummary>;
 }
 
-const newPlace = (): PlaceSummary => ({ count: 0, traits: new Set(), children: new Map() });
+const createPlaceSummary = (): PlaceSummary => ({ count: 0, traits: new Set(), children: new Map() });
 
 /** Remembers the keys, types and short texts of the payloads that it has been shown. */
 class NoveltyDetector {
   /** How many values it has seen. A long text counts as several. */
   valueCount = 0;
-  private readonly root = newPlace();
+  private readonly root = createPlaceSummary();
   private placeCount = 0;
 
   /** Adds a value to what is known, and returns whether it showed anything new. */
@@ -57,7 +57,7 @@ class NoveltyDetector {
       // All the items of a list are one place.
       const step = Array.isArray(value) ? 0 : key;
       if (!children.has(step) && children.size < maxChildren && this.placeCount++ < MAX_PLACES) {
-        children.set(step, newPlace());
+        children.set(step, createPlaceSummary());
       }
       const child = children.get(step);
       if (child && this.add((value as JsonObject)[key] as Json, child)) isNovel = true;

@@ -54,7 +54,7 @@ export interface ScannedValue {
  * - `check`: it reports nothing.
  * - `skim`: it reports nothing and checks no word. This is for a record, which a bad number spoils only by itself.
  */
-export type Treatment = 'search' | 'check' | 'skim';
+export type ScanMode = 'search' | 'check' | 'skim';
 
 /** Follows the structure of a stream of JSON values without building them. */
 export abstract class Scanner {
@@ -72,7 +72,7 @@ export abstract class Scanner {
   private expected = EXPECT.value;
   /** The innermost open value that is to be reported, and what is done inside it. */
   private current: ScannedValue | undefined;
-  private treatment: Treatment = 'search';
+  private mode: ScanMode = 'search';
   private lastKey = '';
   private token: keyof typeof REST_OF_TOKEN | undefined;
   private tokenStart = 0;
@@ -82,7 +82,7 @@ export abstract class Scanner {
   private bytesScanned = 0;
 
   /** Called when an object or a list starts, at the top level or in a container that is searched. */
-  protected abstract enter(value: ScannedValue): Treatment;
+  protected abstract enter(value: ScannedValue): ScanMode;
   /** Called when any value ends there. */
   protected abstract leave(value: ScannedValue, end: number): void;
   /** Called when a line ends outside any value. Only with `linesStandAlone` can a line be torn. */
@@ -184,7 +184,7 @@ export abstract class Scanner {
   }
 
   private endWord(end: number): void {
-    if (this.treatment === 'skim' || VALID_WORD.test(this.decodeToken(this.tokenStart, end) ?? '')) {
+    if (this.mode === 'skim' || VALID_WORD.test(this.decodeToken(this.tokenStart, end) ?? '')) {
       this.startValue(WORD, this.tokenStart);
       this.endValue(end);
     } else this.fail();
@@ -192,7 +192,7 @@ export abstract class Scanner {
 
   private endString(end: number): void {
     if (this.expected === EXPECT.key || this.expected === EXPECT.firstKey) {
-      if (this.treatment === 'search') this.lastKey = this.decodeToken(this.tokenStart, end) ?? '…';
+      if (this.mode === 'search') this.lastKey = this.decodeToken(this.tokenStart, end) ?? '…';
       this.expected = EXPECT.colon;
     } else {
       this.startValue(STRING, this.tokenStart);
@@ -201,12 +201,12 @@ export abstract class Scanner {
   }
 
   private startValue(kind: ScannedValue['kind'], start: number): void {
-    if (this.treatment !== 'search') return;
+    if (this.mode !== 'search') return;
     const { current: parent, line, depth } = this;
     const key = parent && (parent.kind === '[' ? parent.childCount : this.lastKey);
     if (parent) parent.childCount++;
     this.current = { kind, start, line, parent, key, depth, childCount: 0 };
-    if (kind === '{' || kind === '[') this.treatment = this.enter(this.current);
+    if (kind === '{' || kind === '[') this.mode = this.enter(this.current);
   }
 
   private endValue(end: number): void {
@@ -214,7 +214,7 @@ export abstract class Scanner {
     const value = this.current;
     if (value?.depth !== this.depth) return;
     this.current = value.parent;
-    this.treatment = 'search';
+    this.mode = 'search';
     this.leave(value, end);
   }
 
@@ -227,7 +227,7 @@ export abstract class Scanner {
     this.openContainers = [];
     this.expected = EXPECT.value;
     this.current = undefined;
-    this.treatment = 'search';
+    this.mode = 'search';
     this.startNextLine(end, true);
   }
 
@@ -249,7 +249,7 @@ export class JsonOutline extends Scanner {
     this.push(bytes);
   }
 
-  protected enter(): Treatment {
+  protected enter(): ScanMode {
     return 'check';
   }
 

@@ -12,7 +12,7 @@ import { BLOCK_BYTES, type ByteRange } from './piece.js';
 
 export type Chunks = AsyncGenerator<Buffer, void>;
 
-export function makeShorterError(file: string): FourcellError {
+export function makeFileShrankError(file: string): FourcellError {
   const message = `${displayPath(file)} became shorter while it was being read`;
   return new FourcellError('invalid-file', message, 'Replay a copy that nothing writes to.');
 }
@@ -26,7 +26,7 @@ export function readFileRange(file: string, { start, end }: ByteRange): Buffer {
       const count = withFileErrors(file, () =>
         readSync(descriptor, bytes.subarray(filled), { position: start + filled }),
       );
-      if (count === 0) throw makeShorterError(file);
+      if (count === 0) throw makeFileShrankError(file);
       filled += count;
     }
     return bytes;
@@ -36,7 +36,7 @@ export function readFileRange(file: string, { start, end }: ByteRange): Buffer {
 }
 
 /** It is read in exact amounts, so the pieces cut from it do not depend on the sizes in which its chunks arrived. */
-export class Lookahead {
+export class PeekableStream {
   /** How many bytes have been consumed. */
   offset = 0;
   private buffered: Buffer = Buffer.alloc(0);
@@ -77,7 +77,7 @@ const STEP_BYTES = 16 * 1024;
  * Unpacks gzip, and keeps what came before the fault if the data is cut off or corrupt. The data is written to zlib
  * step by step, because a piped stream drops its last output when it fails.
  */
-async function* unpackGzip(stored: Lookahead, onDamage: (how: string) => void): Chunks {
+async function* unpackGzip(stored: PeekableStream, onDamage: (how: string) => void): Chunks {
   const output: Buffer[] = [];
   const gunzip = createGunzip({ chunkSize: 256 * 1024 }).on('data', (bytes: Buffer) => output.push(bytes));
   // A write that fails never calls back, so the error event must end the wait for it.
@@ -129,7 +129,7 @@ const SIGNATURE_BYTES = 6;
 const INVALID_BYTE = Buffer.of(0xff);
 
 /** Names the archive or binary format that an input's first bytes announce. */
-function detectPacking(head: Buffer): string | undefined {
+function detectBinaryFormat(head: Buffer): string | undefined {
   const hex = head.toString('hex', 0, SIGNATURE_BYTES);
   return SIGNATURES.find(([, signature]) => signature.test(hex))?.[0];
 }
@@ -140,7 +140,7 @@ function encodeStrictly(text: string): Buffer {
   return Buffer.concat(parts.slice(1));
 }
 
-async function* convertUtf16(input: Lookahead, isBigEndian: boolean): Chunks {
+async function* convertUtf16(input: PeekableStream, isBigEndian: boolean): Chunks {
   const decoder = new StringDecoder('utf16le');
   for await (const block of input.blocks(BLOCK_BYTES)) {
     // Only the last block can have an odd length.
@@ -153,17 +153,18 @@ async function* convertUtf16(input: Lookahead, isBigEndian: boolean): Chunks {
 /** Returns `stored` itself if it is plain UTF-8. If it is damaged, the result ends early and `onDamage` is told how. */
 export async function decodeToUtf8(
   name: string,
-  stored: Lookahead,
+  stored: PeekableStream,
   onDamage: (how: string) => void,
-): Promise<Lookahead> {
+): Promise<PeekableStream> {
   let bytes = stored;
-  if (detectPacking(await bytes.peek(SIGNATURE_BYTES)) === 'gzip') bytes = new Lookahead(unpackGzip(bytes, onDamage));
+  if (detectBinaryFormat(await bytes.peek(SIGNATURE_BYTES)) === 'gzip')
+    bytes = new PeekableStream(unpackGzip(bytes, onDamage));
   const head = await bytes.peek(SIGNATURE_BYTES);
-  const packing = detectPacking(head);
-  if (packing !== undefined) {
+  const binaryFormat = detectBinaryFormat(head);
+  if (binaryFormat !== undefined) {
     const hint = 'Unpack it first, or give the source a command that prints it as JSON Lines.';
-    throw new FourcellError('invalid-file', `${name} holds ${packing} data, not JSON`, hint);
+    throw new FourcellError('invalid-file', `${name} holds ${binaryFormat} data, not JSON`, hint);
   }
   const encoding = detectEncoding(head);
-  return encoding === 'utf-8' ? bytes : new Lookahead(convertUtf16(bytes, encoding === 'utf-16be'));
+  return encoding === 'utf-8' ? bytes : new PeekableStream(convertUtf16(bytes, encoding === 'utf-16be'));
 }

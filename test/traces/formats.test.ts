@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { makeUrlMatcher } from '../../src/traces/format-picker.js';
 import { PendingCalls } from '../../src/traces/pairing.js';
+import { makeUrlMatcher } from '../../src/traces/tool-result-finder.js';
 import { jsonLines } from '../support/folder.js';
 import { MIB, outlineOf, read } from './read.js';
 

@@ -12,7 +12,7 @@ export async function readInput(input, { recordsPath, ...rest } = {}, range = un
   for await (const piece of cutInput({ name: 'log', ...input }, selection, range)) {
     read.records.push(...readPiece({ ...piece, contents: JSON.parse(JSON.stringify(piece.contents)) }, selection));
     read.pieces.push(piece.bytes.length);
-    read.weight += piece.weight;
+    read.weight += piece.storedBytes;
     read.damage = piece.damage;
   }
   return read;

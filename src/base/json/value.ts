@@ -32,6 +32,10 @@ export function isNumeric(value: unknown): value is Numeric {
   return typeof value === 'number' || value instanceof Exact;
 }
 
+export function isTextList(value: unknown): value is string[] {
+  return Array.isArray(value) && value.every((item) => typeof item === 'string');
+}
+
 export function isObject(value: unknown): value is JsonObject {
   return typeof value === 'object' && value !== null && !Array.isArray(value) && !(value instanceof Exact);
 }

@@ -5,7 +5,7 @@ import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 
 /** The pieces of text from which a message is put together. */
-interface Words {
+interface MessageValues {
   /** The build, or the adapter that stopped the payload. */
   who: string;
   /** What was read and what should have been: `price as 0 USD, not 100 USD`. */
@@ -28,14 +28,14 @@ interface Words {
 }
 
 interface Wording {
-  message(words: Words): string;
-  hint(words: Words): string;
+  message(words: MessageValues): string;
+  hint(words: MessageValues): string;
 }
 
-const formatReason = ({ cause, description }: Words): string => (cause ? `: ${cause}` : ` ${description}`);
+const formatReason = ({ cause, description }: MessageValues): string => (cause ? `: ${cause}` : ` ${description}`);
 const WAYS_TO_REFUSE = 'throw, exit non-zero or return { unresolved: "why" }';
 
-const HINT_BY_ROUTE: Readonly<Record<Words['route'], string>> = {
+const HINT_BY_ROUTE: Readonly<Record<MessageValues['route'], string>> = {
   home: 'Make the build give the same reading for this payload, or refuse it.',
   direct: 'Bridge this cell with an adapter or dual fields, make the build refuse this version, or claim cutover.',
   adapter: 'Correct the adapter, or make it refuse what it cannot convert.',
@@ -143,7 +143,7 @@ export interface Problem {
   hint: string;
 }
 
-export interface ProblemDetails extends Words {
+export interface ProblemDetails extends MessageValues {
   code: ProblemCode;
   /** Advice on a key of the matrix file that would stop the finding, if it is a false alarm. */
   settingHint?: string | undefined;

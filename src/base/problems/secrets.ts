@@ -48,7 +48,7 @@ export type Variables = Readonly<Record<string, string | undefined>>;
 /** A shorter secret cannot be told from other text at all. */
 const MIN_SECRET_LENGTH = 4;
 /** What stands before a credential in a URL, a form or a header. */
-const CREDENTIAL_LEAD = String.raw`(?:[Kk]ey|KEY|[Tt]oken|[Ss]ecret|[Pp]ass(?:word)?|[Pp]wd|[Aa]uth)["']?[=:] ?["']?|Bearer |://[^\s/:@]*:`;
+const CREDENTIAL_PREFIX = String.raw`(?:[Kk]ey|KEY|[Tt]oken|[Ss]ecret|[Pp]ass(?:word)?|[Pp]wd|[Aa]uth)["']?[=:] ?["']?|Bearer |://[^\s/:@]*:`;
 /** Longer words that a credential variable often holds in development, or that our own answers are made of. */
 const COMMON_WORD =
   /^(password|postgres(ql)?|changeme|development|production|localhost|database|internal|external|anonymous|placeholder|customer|fourcell|findings|preserved|rejected|unresolved)$/i;
@@ -59,7 +59,7 @@ interface SecretPatterns {
   /** Matches each form of each secret. */
   plain: RegExp;
   /** Matches a text that may hold a secret, plainly or in base64. Most texts need only this test. */
-  suspect: RegExp;
+  quickTest: RegExp;
 }
 
 const masksBySecret = new Map<string, string>();
@@ -105,7 +105,7 @@ function listEncodedForms(secret: string): string[] {
 function toPattern(form: string): string {
   const literal = escapeRegExp(form);
   const isAmbiguous = form.length < 6 || /^([A-Za-z]{1,7}|[\d.]+)$/.test(form) || COMMON_WORD.test(form);
-  if (isAmbiguous) return `${literal}(?<=(?:${CREDENTIAL_LEAD})${literal})(?!\\w)`;
+  if (isAmbiguous) return `${literal}(?<=(?:${CREDENTIAL_PREFIX})${literal})(?!\\w)`;
   return form.length < 8 ? `(?<!\\w)${literal}(?!\\w)` : literal;
 }
 
@@ -131,7 +131,7 @@ function buildPatterns(): SecretPatterns {
   return {
     masksByForm,
     plain: new RegExp(patterns.join('|'), 'g'),
-    suspect: new RegExp([...patterns, ...inBase64].join('|')),
+    quickTest: new RegExp([...patterns, ...inBase64].join('|')),
   };
 }
 
@@ -158,7 +158,7 @@ function getPatterns(): SecretPatterns | undefined {
 
 export function maskText(text: string): string {
   const secrets = getPatterns();
-  if (text.length < MIN_SECRET_LENGTH || !secrets?.suspect.test(text)) return text;
+  if (text.length < MIN_SECRET_LENGTH || !secrets?.quickTest.test(text)) return text;
   return maskPlainText(text, secrets).replace(BASE64_RUN, (run) => maskBase64(run, secrets));
 }
 
@@ -190,12 +190,12 @@ export function maskValue<T>(value: T): T {
   return getPatterns() ? mapTexts(value, maskText) : value;
 }
 
-function holdsSuspectText(value: unknown, suspect: RegExp): boolean {
-  if (typeof value === 'string') return suspect.test(value);
+function mayHoldSecret(value: unknown, quickTest: RegExp): boolean {
+  if (typeof value === 'string') return quickTest.test(value);
   if (typeof value !== 'object' || value === null) return false;
-  if (Array.isArray(value)) return value.some((item) => holdsSuspectText(item, suspect));
+  if (Array.isArray(value)) return value.some((item) => mayHoldSecret(item, quickTest));
   for (const key in value) {
-    if (suspect.test(key) || holdsSuspectText((value as Record<string, unknown>)[key], suspect)) return true;
+    if (quickTest.test(key) || mayHoldSecret((value as Record<string, unknown>)[key], quickTest)) return true;
   }
   return false;
 }
@@ -203,7 +203,7 @@ function holdsSuspectText(value: unknown, suspect: RegExp): boolean {
 /** `maskValue` for plain data, such as a reading. It is much quicker when there is nothing to mask. */
 export function maskData<T>(value: T): T {
   const secrets = getPatterns();
-  return secrets && holdsSuspectText(value, secrets.suspect) ? maskValue(value) : value;
+  return secrets && mayHoldSecret(value, secrets.quickTest) ? maskValue(value) : value;
 }
 
 /** Turns masks back into today's secrets, for a payload or context that Fourcell stored and must now send again. */

@@ -6,12 +6,12 @@ import { maskText } from './secrets.js';
 /** The valid name that `typed` was most likely meant to be, if any is close. */
 export function findNearestName(typed: string, names: Iterable<string>): string | undefined {
   let best: string | undefined;
-  let least = Math.max(2, Math.floor(typed.length / 3)) + 1;
+  let bestDistance = Math.max(2, Math.floor(typed.length / 3)) + 1;
   for (const name of names) {
     const steps = distance(typed.toLowerCase(), name.toLowerCase());
-    if (steps >= least || steps >= Math.max(typed.length, name.length)) continue;
+    if (steps >= bestDistance || steps >= Math.max(typed.length, name.length)) continue;
     best = name;
-    least = steps;
+    bestDistance = steps;
   }
   return best;
 }

@@ -5,7 +5,14 @@ import spawn from 'cross-spawn';
 import { FourcellError } from '../problems/error.js';
 import { formatNumber, shorten } from '../problems/words.js';
 import { withDeadline } from './clock.js';
-import { cannotStartError, describeExit, type Exit, type Launch, prepareSpawn, startProgram } from './program.js';
+import {
+  cannotStartError,
+  describeExit,
+  type Exit,
+  type ProgramOptions,
+  prepareSpawn,
+  startProgram,
+} from './program.js';
 
 /** How shells and interpreters say that the program itself is missing or does not compile. */
 const STARTUP_ERRORS: readonly RegExp[] = [
@@ -57,27 +64,27 @@ export function appendLastError(reason: string, stderr: string, dir: string): st
 
 export const MAX_INPUT_BYTES = 128 * 1024 * 1024;
 
-export interface CaptureOptions extends Launch {
+export interface CaptureOptions extends ProgramOptions {
   dir: string;
   input?: string | undefined;
   timeoutMs?: number | undefined;
 }
 
-interface Finished extends Exit {
+interface FinishedProgram extends Exit {
   stdout: Buffer;
   stderr: string;
   /** Set if it was killed for passing a limit. */
-  overran?: 'time' | 'size' | undefined;
+  exceededLimit?: 'time' | 'size' | undefined;
 }
 
-export async function runProgram(command: CaptureOptions, maxBytes: number): Promise<Finished> {
+export async function runProgram(command: CaptureOptions, maxBytes: number): Promise<FinishedProgram> {
   const { input, timeoutMs = Infinity } = command;
   const program = await startProgram(command);
   const chunks: Buffer[] = [];
   let size = 0;
-  let overran: Finished['overran'];
-  const stop = (limit: Finished['overran']): void => {
-    overran ??= limit;
+  let exceededLimit: FinishedProgram['exceededLimit'];
+  const stop = (limit: FinishedProgram['exceededLimit']): void => {
+    exceededLimit ??= limit;
     program.kill();
   };
   const exited = new Promise((resolve) => program.process.on('exit', () => resolve(true)));
@@ -88,7 +95,7 @@ export async function runProgram(command: CaptureOptions, maxBytes: number): Pro
     else chunks.push(chunk);
   });
   program.process.stdin.end(input);
-  return { ...(await program.ended), stdout: Buffer.concat(chunks), stderr: program.stderr(), overran };
+  return { ...(await program.ended), stdout: Buffer.concat(chunks), stderr: program.stderr(), exceededLimit };
 }
 
 const HINTS = {
@@ -98,15 +105,15 @@ const HINTS = {
 };
 
 /** Returns stdout, or throws if the program failed. */
-function requireSuccess(command: CaptureOptions, finished: Finished, hint?: string): Buffer {
-  const { code, how, stdout, stderr, overran } = finished;
-  if (code === 0 && !overran) return stdout;
+function requireSuccess(command: CaptureOptions, finished: FinishedProgram, hint?: string): Buffer {
+  const { code, description, stdout, stderr, exceededLimit } = finished;
+  if (code === 0 && !exceededLimit) return stdout;
   const reasons = {
     time: `did not finish in ${formatNumber(command.timeoutMs ?? 0)} ms`,
     size: 'printed more than 128 MiB',
-    exit: appendLastError(how, stderr, command.dir),
+    exit: appendLastError(description, stderr, command.dir),
   };
-  const failure = overran ?? 'exit';
+  const failure = exceededLimit ?? 'exit';
   throw new FourcellError('upstream', `${command.name} ${reasons[failure]}`, hint ?? HINTS[failure]);
 }
 
@@ -121,9 +128,14 @@ export function captureOutputSync(command: Pick<CaptureOptions, 'name' | 'argv' 
   const limits = { timeout: command.timeoutMs, maxBuffer: MAX_INPUT_BYTES, killSignal: 'SIGKILL' } as const;
   const { status, signal, stdout, stderr, error } = spawn.sync(program, args, { ...prepareSpawn(command), ...limits });
   const failure = (error as NodeJS.ErrnoException | undefined)?.code;
-  const overran = failure === 'ETIMEDOUT' ? 'time' : failure === 'ENOBUFS' ? 'size' : undefined;
-  if (error && !overran) throw cannotStartError(command, error);
-  const finished: Finished = { ...describeExit(status, signal), stdout, stderr: String(stderr).slice(-4000), overran };
+  const exceededLimit = failure === 'ETIMEDOUT' ? 'time' : failure === 'ENOBUFS' ? 'size' : undefined;
+  if (error && !exceededLimit) throw cannotStartError(command, error);
+  const finished: FinishedProgram = {
+    ...describeExit(status, signal),
+    stdout,
+    stderr: String(stderr).slice(-4000),
+    exceededLimit,
+  };
   return requireSuccess(
     command,
     finished,

@@ -7,9 +7,9 @@ import { join } from 'node:path';
 import type { Duplex, Readable, Writable } from 'node:stream';
 import { cacheFolder, findUserCache } from '../files/cache.js';
 import { isInside } from '../files/read.js';
-import { nameScratch, registerCleanup, removeScratch } from './cleanup.js';
+import { makeScratchPath, registerCleanup, removeScratch } from './cleanup.js';
 import { answerQuestions, hasSystemSandbox, QUESTIONS_FD, type SandboxFolders, wrapCommand } from './landstrip.js';
-import { type Launch, type Program, startProgram } from './program.js';
+import { type Program, type ProgramOptions, startProgram } from './program.js';
 import { REPLIES_FD, REQUESTS_FD } from './protocol.js';
 import { DEFAULT_POLICY, type Denial, isSandboxOff, SANDBOX_KIND, type SandboxPolicy } from './sandbox.js';
 
@@ -28,12 +28,12 @@ export interface RunningChild extends Pick<Program, 'kill' | 'stderr'> {
 }
 
 /** Only stdin, stdout and stderr pass into the sandbox, so the protocol goes in on the first two and is moved there. */
-const MOVE_PIPES = `exec "$@" ${REQUESTS_FD}<&0 ${REPLIES_FD}>&1 0</dev/null 1>&2`;
+const MOVE_PIPES_SCRIPT = `exec "$@" ${REQUESTS_FD}<&0 ${REPLIES_FD}>&1 0</dev/null 1>&2`;
 /**
  * Nothing in the sandbox may remove its own folder, and a parent that is killed cannot. So a shell outside the sandbox
  * leaves a job behind, which waits for the parent's pipe to close and then clears up. A living parent kills it first.
  */
-const CLEAR_UP = `"$@"; code=$?; exec 5<&0
+const CLEANUP_SCRIPT = `"$@"; code=$?; exec 5<&0
 { cat <&5; rm -rf "$FOURCELL_SCRATCH"; kill -9 0; } >/dev/null 2>&1 ${QUESTIONS_FD}>&- & exit $code`;
 
 function listFolders(scratch: string, write: readonly string[]): SandboxFolders {
@@ -71,7 +71,7 @@ function describeExitInSandbox(code: number | null, how: string): string {
 }
 
 async function launch(verbose: boolean, policy: SandboxPolicy): Promise<RunningChild> {
-  const scratch = nameScratch();
+  const scratch = makeScratchPath();
   const removeFolder = registerCleanup(() => removeScratch(scratch));
   // A process that is started from inside a sandbox is in that sandbox already.
   const needsSandbox = policy !== false && !SANDBOX_KIND && !isSandboxOff();
@@ -79,7 +79,7 @@ async function launch(verbose: boolean, policy: SandboxPolicy): Promise<RunningC
   const output = verbose ? 'pipe' : 'ignore';
   const script = createRequire(import.meta.url).resolve('#child');
   const env: Record<string, string> = { FOURCELL_SCRATCH: scratch, FOURCELL_PARENT: String(process.pid) };
-  let how: Pick<Launch, 'argv' | 'stdio'> = {
+  let command: Pick<ProgramOptions, 'argv' | 'stdio'> = {
     argv: [process.execPath, script],
     stdio: ['ignore', output, output, 'pipe', 'pipe'],
   };
@@ -100,16 +100,16 @@ async function launch(verbose: boolean, policy: SandboxPolicy): Promise<RunningC
         NODE_EXTRA_CA_CERTS: '',
         npm_config_update_notifier: 'false',
       });
-      const inside = ['/bin/sh', '-c', MOVE_PIPES, 'sh', ...how.argv];
-      how =
+      const inside = ['/bin/sh', '-c', MOVE_PIPES_SCRIPT, 'sh', ...command.argv];
+      command =
         sandboxKind === 'system'
           ? {
-              argv: ['/bin/sh', '-c', CLEAR_UP, 'sh', ...wrapCommand(inside, folders)],
+              argv: ['/bin/sh', '-c', CLEANUP_SCRIPT, 'sh', ...wrapCommand(inside, folders)],
               stdio: ['pipe', 'pipe', output, 'pipe'],
             }
-          : { ...how, argv: [process.execPath, ...listPermissionFlags(folders), script] };
+          : { ...command, argv: [process.execPath, ...listPermissionFlags(folders), script] };
     }
-    const program = await startProgram({ name: 'fourcell', ...how, env, isOwnChild: true });
+    const program = await startProgram({ name: 'fourcell', ...command, env, isOwnChild: true });
     program.ended.then(removeFolder);
     return { ...connect(program, sandboxKind === 'system' ? folders : undefined), scratch };
   } catch (thrown) {
@@ -131,7 +131,7 @@ function connect(
     requests: pipe(sandbox ? 0 : REQUESTS_FD),
     replies: pipe(sandbox ? 1 : REPLIES_FD),
     output: pipes.slice(sandbox ? 2 : 1, 3).filter((stream) => stream !== null),
-    ended: ended.then(({ code, how }) => (sandbox ? describeExitInSandbox(code, how) : how)),
+    ended: ended.then(({ code, description }) => (sandbox ? describeExitInSandbox(code, description) : description)),
     denied: new Promise((deny) => sandbox && answerQuestions(pipe(QUESTIONS_FD), sandbox, deny)),
   };
 }
@@ -151,7 +151,9 @@ export function startSpareChild(verbose: boolean): () => void {
 
 export function startChild(verbose: boolean, policy: SandboxPolicy): Promise<RunningChild> {
   const isOff = isSandboxOff();
-  const isUsual = isOff || (policy !== false && policy.write.length === 0);
-  const spare = [...spares].find((candidate) => isUsual && candidate.verbose === verbose && candidate.isOff === isOff);
+  const hasDefaultPolicy = isOff || (policy !== false && policy.write.length === 0);
+  const spare = [...spares].find(
+    (candidate) => hasDefaultPolicy && candidate.verbose === verbose && candidate.isOff === isOff,
+  );
   return spare && spares.delete(spare) ? spare.child : launch(verbose, policy);
 }

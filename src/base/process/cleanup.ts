@@ -55,7 +55,7 @@ export const SCRATCH: string | undefined = process.env.FOURCELL_SCRATCH;
 delete process.env.FOURCELL_SCRATCH;
 
 /** A name for a new child's folder, which goes with this process's own. */
-export const nameScratch = (): string =>
+export const makeScratchPath = (): string =>
   join(SCRATCH ?? tmpdir(), `fourcell-${process.pid}-${Math.random().toString(36).slice(2)}`);
 
 export function removeScratch(path: string | undefined): void {
@@ -67,7 +67,7 @@ export function removeScratch(path: string | undefined): void {
 }
 
 /** A new folder that lasts no longer than this child. */
-export function temporaryFolder(): string {
+export function createTemporaryFolder(): string {
   mkdirSync(SCRATCH as string, { recursive: true, mode: 0o700 });
   return realpathSync(mkdtempSync(join(SCRATCH as string, 'build-')));
 }

@@ -49,8 +49,8 @@ function endAsOrphan() {
   if (${IS_IN_OWN_SANDBOX}) process.kill(process.pid, 'SIGKILL');
   try { rmSync(scratch, { recursive: true, force: true }); } finally { process.kill(${GROUP}, 'SIGKILL'); }
 }
-function sendAlarm(call, message) {
-  const body = Buffer.from(JSON.stringify({ type: 'alarm', call, message }));
+function sendAbort(call, message) {
+  const body = Buffer.from(JSON.stringify({ type: 'abort', call, message }));
   const lengths = Buffer.alloc(8);
   lengths.writeUInt32BE(body.length);
   writeSync(${REPLIES_FD}, Buffer.concat([lengths, body]));
@@ -69,7 +69,7 @@ for (; ; Atomics.wait(pause, 0, 0, 25)) {
   } else if (performance.now() - since >= limit) {
     const blamed = Atomics.load(shared, ${ORIGIN}) || call;
     const what = blamed === call && call !== ${WAITING} ? 'it gave no answer' : 'it left work running that did not end';
-    try { sendAlarm(Math.max(blamed, 0), what + ' within ' + limit + ' ms'); } finally { process.kill(${GROUP}, 'SIGKILL'); }
+    try { sendAbort(Math.max(blamed, 0), what + ' within ' + limit + ' ms'); } finally { process.kill(${GROUP}, 'SIGKILL'); }
   }
 }`;
 
@@ -124,8 +124,9 @@ export class Guard {
     process.exit = (code): never => {
       const message = `it called process.exit(${code ?? ''})`;
       const origin = this.origin.getStore();
-      const own = this.current !== 0 && (!origin || (origin.task === this.task && origin.call === this.current));
-      if (own) this.exited ??= message;
+      const isFromCurrentCall =
+        this.current !== 0 && (!origin || (origin.task === this.task && origin.call === this.current));
+      if (isFromCurrentCall) this.exited ??= message;
       else this.reportStrayFailure(message);
       throw new Error(message);
     };
@@ -135,35 +136,35 @@ export class Guard {
     setInterval(() => this.shared[CALL] === WAITING && Atomics.add(this.shared, TURN, 1), 250).unref();
   }
 
-  begin({ skips, tracesEachCall }: Attempt): void {
+  beginTask({ skips, tracesEachCall }: Attempt): void {
     this.skips = new Map(skips.map(({ call, message }) => [call, message]));
     this.tracesEachCall = tracesEachCall;
     this.calls = 0;
     this.task++;
-    this.wait(false);
+    this.setWaiting(false);
     if (tracesEachCall && this.stallMs > 0) this.tracer.enable();
     else this.tracer.disable();
     if (!tracesEachCall) this.origin.disable();
   }
 
   /** Says whether Fourcell is only waiting. If the thread then stands still, something that a module left is spinning. */
-  wait(isWaiting: boolean): void {
+  setWaiting(isWaiting: boolean): void {
     this.isWaiting = isWaiting;
     Atomics.add(this.shared, TURN, 1);
-    this.rest();
+    this.markOutsideCall();
   }
 
   async waitFor<T>(work: () => Promise<T>): Promise<T> {
-    this.wait(true);
+    this.setWaiting(true);
     try {
       return await work();
     } finally {
-      this.wait(false);
+      this.setWaiting(false);
     }
   }
 
   /** Gives what the task's calls left behind a moment to fail, while the failure can still be blamed on them. */
-  async settle(): Promise<void> {
+  async waitForStrayFailures(): Promise<void> {
     const later = this.tracesEachCall && this.calls > 0 ? setTimeout : setImmediate;
     await this.waitFor(() => new Promise((resume) => later(resume)));
     this.task++;
@@ -177,20 +178,20 @@ export class Guard {
     try {
       return await work();
     } finally {
-      const exited = this.leave();
-      if (exited) sendAndDie({ type: 'alarm', call: 0, message: exited });
+      const exited = this.leaveCall();
+      if (exited) sendAndDie({ type: 'abort', call: 0, message: exited });
       sendToParent({ type: 'status', loading: null });
     }
   }
 
   /** Notes whose code runs from now on, so that the parent can name who was denied something. */
-  announce(name: string): void {
+  setRunningName(name: string): void {
     if (SANDBOX_KIND && name !== this.running) writeRunningName(name);
     this.running = name;
   }
 
   /** Starts a call. If an earlier attempt died in it, returns why instead, and the call must not be made. */
-  enter(timeoutMs: number): string | undefined {
+  enterCall(timeoutMs: number): string | undefined {
     const call = ++this.calls;
     if (this.skips.size > 0 && this.skips.has(call)) return this.skips.get(call);
     if (this.tracesEachCall) sendToParent({ type: 'status', call });
@@ -203,17 +204,17 @@ export class Guard {
   }
 
   /** Makes the running callback, and all that follows from it, part of the current call. A socket hides that it is. */
-  adopt(): void {
+  attachToCurrentCall(): void {
     if (!this.tracesEachCall) return;
     this.origin.enterWith(this.describeCurrentCall());
     this.shared[ORIGIN] = 0;
   }
 
   /** Ends a call. Returns how it tried to end the process, if it did. */
-  leave(): string | undefined {
+  leaveCall(): string | undefined {
     const { exited } = this;
     this.exited = undefined;
-    this.rest();
+    this.markOutsideCall();
     return exited;
   }
 
@@ -221,7 +222,7 @@ export class Guard {
     return { task: this.task, call: this.current, timeoutMs: this.shared[TIMEOUT_MS] as number };
   }
 
-  private rest(): void {
+  private markOutsideCall(): void {
     this.watch(this.isWaiting && this.stallMs > 0 ? WAITING : 0, this.stallMs);
     this.current = 0;
   }
@@ -237,6 +238,6 @@ export class Guard {
   private reportStrayFailure(message: string): void {
     const origin = this.origin.getStore();
     if (origin && origin.task !== this.task) console.error(`after its check was over, ${message}`);
-    else sendAndDie({ type: 'alarm', call: origin?.call ?? 0, message });
+    else sendAndDie({ type: 'abort', call: origin?.call ?? 0, message });
   }
 }

@@ -22,25 +22,25 @@ interface TaskOptions {
   onProgress?: (count: number) => void;
 }
 
-export interface Done<Output> {
+export interface TaskResult<Output> {
   output: Output;
   bytes: Buffer;
 }
 
 interface PoolOptions {
   /** Never more than one task at a time, whatever `resize` asks for. */
-  alone?: boolean;
+  hasSingleChild?: boolean;
   /** The sandbox policy of its children. By default they may write only to temporary files and the cache. */
   sandbox?: SandboxPolicy;
   /** What to add to the reason for a child's death, from the end of its stderr. It needs `onOutput`. */
-  lastWords?: (stderr: string) => string;
+  findDeathReason?: (stderr: string) => string;
 }
 
 /** A task ends with its output, an error, or the death of its child. */
-type TaskEnd = Done<unknown> | FourcellError | SkippedCall;
+type TaskEnd = TaskResult<unknown> | FourcellError | SkippedCall;
 
 /** One child, and the task that it is on. */
-class Lane {
+class PooledChild {
   private task: { settle(end: TaskEnd): void; options: TaskOptions } | undefined;
   readonly status: Required<ChildStatus> = { loading: null, call: 0 };
   /** Why the child has died or is being killed, and the call that is to blame. That is 0 if none is known. */
@@ -50,7 +50,7 @@ class Lane {
 
   constructor(
     readonly child: RunningChild,
-    opening: unknown,
+    initData: unknown,
     onOutput: ((line: string) => void) | undefined,
   ) {
     if (onOutput) for (const output of child.output) forwardLines(output, onOutput);
@@ -60,7 +60,7 @@ class Lane {
       this.death ??= { call: this.status.call, message: `its process ${how}` };
       this.task?.settle(this.denial ?? this.death);
     });
-    this.send({ type: 'open', opening });
+    this.send({ type: 'open', initData });
   }
 
   perform(request: ParentMessage, options: TaskOptions): Promise<TaskEnd> {
@@ -93,7 +93,7 @@ class Lane {
       case 'denied':
         this.stopFor(message.denial);
         return;
-      case 'alarm':
+      case 'abort':
         this.death ??= message;
         this.child.kill();
     }
@@ -110,32 +110,32 @@ class Lane {
 }
 
 /** How many times a task may lose its process with no call to blame. */
-const MAX_UNEXPLAINED = 3;
+const MAX_UNEXPLAINED_DEATHS = 3;
 
 /**
  * Runs tasks in child processes. When a call hangs or kills its process, the task is run again in a fresh one, where
  * that call is not made and counts as an error.
  */
 export class Pool {
-  private readonly lanes = new Set<Promise<Lane>>();
-  private readonly idle: Promise<Lane>[] = [];
+  private readonly children = new Set<Promise<PooledChild>>();
+  private readonly idle: Promise<PooledChild>[] = [];
   private readonly queue: (() => void)[] = [];
   private size = 1;
   private busy = 0;
   private closed = false;
 
-  /** Every child gets `opening` before its first task. `onOutput` gets what users' code prints. */
+  /** Every child gets `initData` before its first task. `onOutput` gets what users' code prints. */
   constructor(
-    private readonly opening: unknown,
+    private readonly initData: unknown,
     private readonly onOutput?: ((line: string) => void) | undefined,
     private readonly options: PoolOptions = {},
   ) {}
 
-  async run<Output>(task: string, input: unknown, options: TaskOptions = {}): Promise<Done<Output>> {
+  async run<Output>(task: string, input: unknown, options: TaskOptions = {}): Promise<TaskResult<Output>> {
     if (this.busy < this.size) this.busy++;
     else await new Promise<void>((resume) => this.queue.push(resume));
     try {
-      return (await this.runUntilDone(task, input, options)) as Done<Output>;
+      return (await this.runUntilDone(task, input, options)) as TaskResult<Output>;
     } finally {
       const next = this.queue.shift();
       if (next) next();
@@ -143,46 +143,46 @@ export class Pool {
     }
   }
 
-  /** How many tasks may run at once from now on. Children start when a task needs them, or with `warm` at once. */
-  resize(size: number, warm: boolean): void {
-    this.size = this.options.alone ? 1 : size;
-    while (warm && this.lanes.size < this.size) this.idle.unshift(this.startLane());
+  /** How many tasks may run at once from now on. Children start when a task needs them, or at once with `startNow`. */
+  resize(size: number, startNow: boolean): void {
+    this.size = this.options.hasSingleChild ? 1 : size;
+    while (startNow && this.children.size < this.size) this.idle.unshift(this.startPooledChild());
   }
 
   /** Throws if the sandbox has stopped something that a build left running after its last task. */
   async assertNothingDenied(): Promise<void> {
-    for (const lane of await Promise.allSettled(this.lanes))
-      if (lane.status === 'fulfilled' && lane.value.denial) throw lane.value.denial;
+    for (const pooled of await Promise.allSettled(this.children))
+      if (pooled.status === 'fulfilled' && pooled.value.denial) throw pooled.value.denial;
   }
 
   async close(): Promise<void> {
     this.closed = true;
-    await Promise.allSettled([...this.lanes].map((lane) => lane.then((started) => started.close())));
+    await Promise.allSettled([...this.children].map((pooled) => pooled.then((started) => started.close())));
   }
 
-  private async runUntilDone(task: string, input: unknown, options: TaskOptions): Promise<Done<unknown>> {
+  private async runUntilDone(task: string, input: unknown, options: TaskOptions): Promise<TaskResult<unknown>> {
     const attempt: Attempt = { skips: [], tracesEachCall: options.tracesEachCall ?? false };
     for (let unexplained = 0; !this.closed; ) {
-      const starting = this.idle.pop() ?? this.startLane();
-      const lane = await starting;
-      if (lane.denial) throw lane.denial;
-      if (lane.death) {
-        this.lanes.delete(starting);
+      const starting = this.idle.pop() ?? this.startPooledChild();
+      const pooled = await starting;
+      if (pooled.denial) throw pooled.denial;
+      if (pooled.death) {
+        this.children.delete(starting);
         continue;
       }
-      const end = await lane.perform({ type: 'task', task, input, ...attempt }, options);
+      const end = await pooled.perform({ type: 'task', task, input, ...attempt }, options);
       this.idle.push(starting);
       if (end instanceof FourcellError) throw end;
       if ('output' in end) return end;
 
       const { call, message: cause } = end;
-      const message = [cause, this.options.lastWords?.(lane.child.stderr())].filter(Boolean).join(': ');
-      if (lane.status.loading !== null) {
+      const message = [cause, this.options.findDeathReason?.(pooled.child.stderr())].filter(Boolean).join(': ');
+      if (pooled.status.loading !== null) {
         const hint = 'A module must only define its export when it is loaded. --verbose shows what it printed.';
-        throw new FourcellError('cannot-start', `${lane.status.loading} cannot be loaded: ${message}`, hint);
+        throw new FourcellError('cannot-start', `${pooled.status.loading} cannot be loaded: ${message}`, hint);
       }
       if (call > 0 && !attempt.skips.some((skipped) => skipped.call === call)) attempt.skips.push({ call, message });
-      else if (++unexplained >= MAX_UNEXPLAINED) {
+      else if (++unexplained >= MAX_UNEXPLAINED_DEATHS) {
         const hint =
           'Look for a timer or connection that a module starts when loaded. --verbose shows what it printed.';
         throw new FourcellError('cannot-start', `the builds keep failing outside any call: ${message}`, hint);
@@ -191,12 +191,12 @@ export class Pool {
     throw new FourcellError('internal', 'the run was stopped', 'Run it again.');
   }
 
-  private startLane(): Promise<Lane> {
-    const lane = startChild(this.onOutput !== undefined, this.options.sandbox ?? DEFAULT_POLICY).then(
-      (child) => new Lane(child, this.opening, this.onOutput),
+  private startPooledChild(): Promise<PooledChild> {
+    const pooled = startChild(this.onOutput !== undefined, this.options.sandbox ?? DEFAULT_POLICY).then(
+      (child) => new PooledChild(child, this.initData, this.onOutput),
     );
-    lane.catch(() => {});
-    this.lanes.add(lane);
-    return lane;
+    pooled.catch(() => {});
+    this.children.add(pooled);
+    return pooled;
   }
 }

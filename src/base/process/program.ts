@@ -11,7 +11,7 @@ import { killGroup, registerCleanup } from './cleanup.js';
 import { clearTimeout, setImmediate, setTimeout } from './clock.js';
 import { refuseInDryRun } from './sandbox.js';
 
-export interface Launch {
+export interface ProgramOptions {
   /** What messages call it: `producer api`. */
   name: string;
   argv: readonly string[];
@@ -36,7 +36,7 @@ export interface Exit {
   code: number | null;
   signal: string | null;
   /** `exited with code 1`. */
-  how: string;
+  description: string;
 }
 
 export interface Program {
@@ -51,7 +51,7 @@ export interface Program {
 /** How long something that a program left running may hold its output open, once all that is there has been read. */
 const LINGER_MS = 500;
 
-export function cannotStartError({ name, argv: [command] }: Launch, thrown: unknown): FourcellError {
+export function cannotStartError({ name, argv: [command] }: ProgramOptions, thrown: unknown): FourcellError {
   const { code = getErrorMessage(thrown) } = thrown as NodeJS.ErrnoException;
   const createError = (reason: string, hint: string): FourcellError =>
     new FourcellError('cannot-start', `${name}: ${command} ${reason}`, hint);
@@ -64,7 +64,7 @@ export function cannotStartError({ name, argv: [command] }: Launch, thrown: unkn
 }
 
 /** The options for every `spawn`. They never pass on the model's key. Throws if a dry run must not start the program. */
-export function prepareSpawn({ name, dir, env: added, isOwnChild }: Launch): CommonSpawnOptions {
+export function prepareSpawn({ name, dir, env: added, isOwnChild }: ProgramOptions): CommonSpawnOptions {
   if (!isOwnChild) refuseInDryRun(name);
   const { FOURCELL_MODEL_KEY: _, ...env } = { ...process.env, ...added };
   // A top-level `bash -c` whose stdin is a socket takes itself for a remote shell, and runs ~/.bashrc.
@@ -72,7 +72,7 @@ export function prepareSpawn({ name, dir, env: added, isOwnChild }: Launch): Com
 }
 
 export function describeExit(code: number | null, signal: string | null): Exit {
-  return { code, signal, how: signal ? `was killed by ${signal}` : `exited with code ${code}` };
+  return { code, signal, description: signal ? `was killed by ${signal}` : `exited with code ${code}` };
 }
 
 /** Passes on each line of a program's output, with its secrets masked. */
@@ -81,7 +81,7 @@ export function forwardLines(input: Readable, onOutput: (line: string) => void):
 }
 
 /** Starts a program, with no shell. */
-export async function startProgram(launch: Launch): Promise<Program> {
+export async function startProgram(launch: ProgramOptions): Promise<Program> {
   const { argv, inOurGroup, stdio, onOutput, signal } = launch;
   const options = { ...prepareSpawn(launch), stdio, detached: !inOurGroup && process.platform !== 'win32' };
   let child: ChildProcessWithoutNullStreams | undefined;

@@ -25,7 +25,7 @@ export interface Attempt {
 }
 
 export type ParentMessage =
-  { type: 'open'; opening: unknown } | ({ type: 'task'; task: string; input: unknown } & Attempt);
+  { type: 'open'; initData: unknown } | ({ type: 'task'; task: string; input: unknown } & Attempt);
 
 /** What a child is doing, so that the parent can say who was at fault if the child dies. */
 export interface ChildStatus {
@@ -41,7 +41,7 @@ export type ChildMessage =
   | ({ type: 'status' } & ChildStatus)
   | { type: 'denied'; denial: Denial }
   /** The child must be stopped. `call` is 0 if it cannot tell which call is at fault. */
-  | ({ type: 'alarm' } & SkippedCall);
+  | ({ type: 'abort' } & SkippedCall);
 
 const HEADER_BYTES = 8;
 const NO_BYTES = Buffer.alloc(0);

@@ -57,20 +57,20 @@ export function isLoopback(host: string): boolean {
   return /^(localhost|\[?(::ffff:)?(127\.[\d.]+|0\.0\.0\.0)\]?|\[?::1?\]?)$/i.test(host);
 }
 
-const WAY_OUT = 'To let it act for real, set "sandbox: false" on it, or pass --no-sandbox.';
+const DISABLE_SANDBOX_HINT = 'To let it act for real, set "sandbox: false" on it, or pass --no-sandbox.';
 
 /** The error that ends a command. Code that catches a denial has lost an effect that would have been judged. */
 export function describeDenial(who: string, { action, target }: Denial): FourcellError {
   if (action === 'start') {
     const message = `${who} tried to start ${target}, and this machine has no sandbox to run it in`;
-    return new FourcellError('denied', message, WAY_OUT);
+    return new FourcellError('denied', message, DISABLE_SANDBOX_HINT);
   }
   if (action === 'write') {
     const path = isInside(process.cwd(), target) ? relative(process.cwd(), target) : target;
-    const hint = `If that is harmless, allow it in a matrix file with "sandbox: { write: [PATH] }". ${WAY_OUT}`;
+    const hint = `If that is harmless, allow it in a matrix file with "sandbox: { write: [PATH] }". ${DISABLE_SANDBOX_HINT}`;
     return new FourcellError('denied', `${who} tried to write to or delete ${path}, and the sandbox stopped it`, hint);
   }
   const what = target.endsWith(':53') ? 'look up a host name' : `connect to ${target}`;
-  const hint = `To have its HTTP calls answered and judged, set effects.calls or pass --effects; a program must send them to {url}. For a test database, set effects.state or effects.reset. ${WAY_OUT}`;
+  const hint = `To have its HTTP calls answered and judged, set effects.calls or pass --effects; a program must send them to {url}. For a test database, set effects.state or effects.reset. ${DISABLE_SANDBOX_HINT}`;
   return new FourcellError('denied-connection', `${who} tried to ${what}, and the sandbox stopped it`, hint);
 }

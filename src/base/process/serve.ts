@@ -41,38 +41,38 @@ export function setV8Flag(flag: string): void {
 /** Bytecode that is saved under other flags is of no use to the next start. */
 export const hasDefaultV8Flags = (): boolean => !hasChangedFlags;
 
-const LARGE_OPENING_BYTES = 4e6;
+const LARGE_INIT_DATA_BYTES = 4e6;
 
-/** `open` gets the parent's first message, the opening, and returns the function that performs tasks. */
-export function serve(guard: Guard, open: (opening: unknown) => Promise<PerformTask>): void {
+/** `open` gets the `initData` of the parent's first message, and returns the function that performs tasks. */
+export function serve(guard: Guard, open: (initData: unknown) => Promise<PerformTask>): void {
   const requests = new Socket({ fd: REQUESTS_FD, readable: true, writable: false });
   requests.on('error', () => {}).on('close', endAsOrphan);
-  let opening: unknown;
+  let initData: unknown;
   // Each call gets a copy of its payload, and with large payloads V8 lets the heap grow to four times the live data. The
-  // flag against that must be set before the opening is parsed.
+  // flag against that must be set before `initData` is parsed.
   requests.on('data', function watchSize(): void {
-    if (opening === undefined && requests.bytesRead < LARGE_OPENING_BYTES) return;
+    if (initData === undefined && requests.bytesRead < LARGE_INIT_DATA_BYTES) return;
     requests.off('data', watchSize);
-    if (opening === undefined) setV8Flag('--heap-growing-percent=60');
+    if (initData === undefined) setV8Flag('--heap-growing-percent=60');
   });
   let opened: Promise<PerformTask> | undefined;
   readFrames<ParentMessage>(requests, async (request, bytes) => {
     if (request.type === 'open') {
-      opening = request.opening;
+      initData = request.initData;
       return;
     }
     try {
-      opened ??= open(opening);
+      opened ??= open(initData);
       const perform = await opened;
       const channel: TaskChannel = { bytes, progress: (count) => sendToParent({ type: 'progress', count }) };
-      guard.begin(request);
+      guard.beginTask(request);
       const output = await perform(request.task, request.input, channel);
-      await guard.settle();
+      await guard.waitForStrayFailures();
       sendToParent({ type: 'done', output }, channel.reply);
     } catch (thrown) {
       sendToParent(describeFailure(thrown));
     }
-    guard.wait(true);
+    guard.setWaiting(true);
   });
 }
 

@@ -15,7 +15,7 @@ import { stringify } from '../json/text.js';
 import { copyAsDoubles, type Json } from '../json/value.js';
 import { FourcellError, getErrorMessage } from '../problems/error.js';
 import { cleanMessage } from './capture.js';
-import { nameScratch, removeScratch } from './cleanup.js';
+import { makeScratchPath, removeScratch } from './cleanup.js';
 import type { Guard } from './guard.js';
 import { isSandboxOff, refuseInDryRun } from './sandbox.js';
 
@@ -85,10 +85,10 @@ function compileByContent(cached: Jiti, uncached: Jiti, options: TransformOption
 }
 
 /**
- * A jiti for one file, which is `temporary` if it is in a checkout. A file that is loaded synchronously needs
+ * A jiti for one file, which may be in the checkout of a git ref. A file that is loaded synchronously needs
  * `interopDefault`, or `import fs from 'node:fs'` would give it nothing.
  */
-export function createJitiForFile(path: string, temporary: boolean = false, interopDefault: boolean = false): Jiti {
+export function createJitiForFile(path: string, isCheckout: boolean = false, interopDefault: boolean = false): Jiti {
   // Required, not imported: Node would first scan all of this CommonJS file for its exports.
   const { createJiti }: typeof import('jiti') = createRequire(import.meta.url)('jiti');
   const options: JitiOptions = {
@@ -100,7 +100,7 @@ export function createJitiForFile(path: string, temporary: boolean = false, inte
     jsx: /x$/.test(path),
   };
   const cached = createJiti(path, { ...options, fsCache: cacheFolder() });
-  if (!temporary) return cached;
+  if (!isCheckout) return cached;
   const uncached = createJiti(path, { ...options, fsCache: false });
   const transform = (file: TransformOptions): TransformResult => compileByContent(cached, uncached, file);
   return createJiti(path, { ...options, fsCache: false, transform });
@@ -157,8 +157,8 @@ export function callInThisProcess(call: ExportCall, guard?: Guard): ExportOutcom
   const name = `${call.member.join('.')} of ${fileName}`;
   const noAnswerError = (problem: string): FourcellError =>
     new FourcellError('cannot-start', `${name} ${problem}`, 'It must return or throw at once.');
-  guard?.announce(fileName);
-  const earlierFailure = guard?.enter(TIMEOUT_MS);
+  guard?.setRunningName(fileName);
+  const earlierFailure = guard?.enterCall(TIMEOUT_MS);
   if (earlierFailure !== undefined) throw noAnswerError(`failed: ${earlierFailure}`);
   try {
     const value = loadFunction(call, fileName)(...call.args.map(copyAsDoubles));
@@ -169,7 +169,7 @@ export function callInThisProcess(call: ExportCall, guard?: Guard): ExportOutcom
     if (thrown instanceof FourcellError) throw thrown;
     return { thrown: getErrorMessage(thrown) };
   } finally {
-    guard?.leave();
+    guard?.leaveCall();
   }
 }
 
@@ -181,7 +181,7 @@ function callInChild(call: ExportCall): ExportOutcome {
     const { port1, port2 } = new MessageChannel();
     relay = { port: port1, answered: new Int32Array(new SharedArrayBuffer(4)) };
     // A worker thread cannot clean up at exit, so its children's folders go inside one that this thread removes.
-    const scratch = nameScratch();
+    const scratch = makeScratchPath();
     process.once('exit', () => removeScratch(scratch));
     const workerData = { port: port2, answered: relay.answered };
     new Worker(createRequire(import.meta.url).resolve('#child'), {
@@ -202,22 +202,22 @@ function callInChild(call: ExportCall): ExportOutcome {
   throw new FourcellError(reply.code ?? 'internal', reply.message, reply.hint ?? 'Run it again.');
 }
 
-let caller: (call: ExportCall) => ExportOutcome = callInChild;
+let callStrategy: (call: ExportCall) => ExportOutcome = callInChild;
 
 /** Calls a user's function in the process where users' code runs. Throws if it cannot be loaded, or hangs. */
 export function callExport(call: ExportCall): ExportOutcome {
-  return caller(call);
+  return callStrategy(call);
 }
 
 /** Makes `callExport` use this process, which is the child or the user's own service. Returns a function to undo that. */
 export function keepCallsInThisProcess(guard?: Guard): () => void {
-  const before = caller;
-  caller = (call) => {
+  const before = callStrategy;
+  callStrategy = (call) => {
     const answer = callInThisProcess(call, guard);
     // A synchronous caller cannot wait for a promise, so the call is repeated in a child that can.
     return answer instanceof Promise ? callInChild(call) : answer;
   };
   return () => {
-    caller = before;
+    callStrategy = before;
   };
 }

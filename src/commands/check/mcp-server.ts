@@ -95,7 +95,7 @@ export async function callTools(argv: string[], producer: CheckProducer, launch:
       throw makeError(`gave no answer in ${formatNumber(producer.timeoutMs)} ms`, hint);
     }
     const reason = hasEnded(thrown)
-      ? appendLastError((await server.ended).how, server.stderr(), launch.dir)
+      ? appendLastError((await server.ended).description, server.stderr(), launch.dir)
       : `failed: ${getErrorMessage(thrown)}`;
     throw makeError(reason, 'It must serve MCP tools on stdio. --verbose shows what it wrote to stderr.');
   } finally {

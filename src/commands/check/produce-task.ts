@@ -4,7 +4,7 @@ import { stringify } from '../../base/json/text.js';
 import type { Json } from '../../base/json/value.js';
 import { FourcellError } from '../../base/problems/error.js';
 import type { Guard } from '../../base/process/guard.js';
-import type { Launch } from '../../base/process/program.js';
+import type { ProgramOptions } from '../../base/process/program.js';
 import type { DeliveredCode, ModuleCode, Project, PythonCode } from '../../project/project.js';
 import type { CheckProducer, ProducerRequest } from '../../project/read-check.js';
 import { startPythonRunner } from '../../runners/command.js';
@@ -31,12 +31,12 @@ export interface ProducerRun {
 }
 
 /** Where and how one run takes place. `name` says which producer and which commit, for messages. */
-export interface ProducerLaunch extends Pick<Launch, 'name' | 'onOutput' | 'signal'> {
+export interface ProducerLaunch extends Pick<ProgramOptions, 'name' | 'onOutput' | 'signal'> {
   dir: string;
   isCheckout: boolean;
 }
 
-export interface ProducerOpening extends Pick<ProducerLaunch, 'name' | 'dir' | 'isCheckout'> {
+export interface ProducerInitData extends Pick<ProducerLaunch, 'name' | 'dir' | 'isCheckout'> {
   producer: CheckProducer;
 }
 
@@ -44,7 +44,7 @@ export interface ProducerOpening extends Pick<ProducerLaunch, 'name' | 'dir' | '
 const MAX_YIELDED = 1_000_000;
 
 /** The reading of this runner is a list: what the function returns, or each value that it yields. */
-async function makeCollectingRunner({ entry }: ModuleCode, setting: RunnerOptions): Promise<Runner> {
+async function makeCollectingRunner({ entry }: ModuleCode, options: RunnerOptions): Promise<Runner> {
   const collect = async (returned: unknown): Promise<Json[]> => {
     const isGenerator = typeof (returned as Iterator<unknown> | undefined)?.next === 'function';
     const payloads: Json[] = [];
@@ -55,9 +55,9 @@ async function makeCollectingRunner({ entry }: ModuleCode, setting: RunnerOption
     }
     return payloads;
   };
-  const produce = await loadFunction(entry, setting);
+  const produce = await loadFunction(entry, options);
   const resultFor = (payloads: unknown): Result => ({ kind: 'reading', reading: payloads as Json });
-  return createFunctionRunner(async (...args) => collect(await produce(...args)), setting, { resultFor });
+  return createFunctionRunner(async (...args) => collect(await produce(...args)), options, { resultFor });
 }
 
 async function readOrFail(runner: Runner, input: Partial<RunnerInput>, name: string): Promise<Json> {
@@ -71,11 +71,11 @@ async function readOrFail(runner: Runner, input: Partial<RunnerInput>, name: str
 async function sendRequests(
   code: DeliveredCode,
   requests: ProducerRequest[],
-  setting: RunnerOptions,
+  options: RunnerOptions,
 ): Promise<Produced[]> {
   // A build's server always gets the same request. This one's is replaced before each call.
   const via = { kind: 'request' as const, method: '', path: '', headers: {}, takesAnyStatus: true };
-  const server = await startRunner({ ...code, via }, setting);
+  const server = await startRunner({ ...code, via }, options);
   const records: Produced[] = [];
   for (const { body: sent, ...request } of requests) {
     Object.assign(via, request);
@@ -83,7 +83,7 @@ async function sendRequests(
     const response = await readOrFail(
       server,
       { text: sent === undefined ? '' : stringify(sent) },
-      `${setting.name}, on ${to},`,
+      `${options.name}, on ${to},`,
     );
     const { status, body } = response as { status: number; body: Json };
     records.push({
@@ -95,30 +95,30 @@ async function sendRequests(
 }
 
 export async function produceHere(
-  { producer, name, dir, isCheckout }: ProducerOpening,
+  { producer, name, dir, isCheckout }: ProducerInitData,
   guard: Guard,
 ): Promise<Produced[]> {
   const { code, args, env, requests, timeoutMs } = producer;
   process.chdir(dir);
   // Only an adapter's runner looks at the project.
   const project = { dir } as Project;
-  const setting: RunnerOptions = {
+  const options: RunnerOptions = {
     name,
     role: 'build',
     project,
     dir,
-    temporary: isCheckout,
+    isCheckout: isCheckout,
     timeoutMs,
     lostCalls: new LostCallCounter(),
     guard,
   };
-  if (code.kind === 'delivered') return sendRequests(code, requests ?? [], setting);
+  if (code.kind === 'delivered') return sendRequests(code, requests ?? [], options);
 
   Object.assign(process.env, env);
   const runner =
     code.kind === 'module'
-      ? await makeCollectingRunner(code, setting)
-      : await startPythonRunner(code as PythonCode, setting, { lists_records: true });
+      ? await makeCollectingRunner(code, options)
+      : await startPythonRunner(code as PythonCode, options, { lists_records: true });
   const reading = await readOrFail(runner, { args }, name);
   return (reading as Json[]).map((payload) => ({ payload }));
 }

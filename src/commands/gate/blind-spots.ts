@@ -185,11 +185,11 @@ function* findAllBlindSpots(evidence: GateEvidence, replay: ReplayAnswer | undef
     const hint = `Run the gate without --skip ${id}.`;
     yield { code: 'skipped', about: id, message: `The condition ${id} was skipped`, hint };
   }
-  if (project.marks.length > 0) {
+  if (project.initComments.length > 0) {
     yield {
       code: 'unreviewed',
       about: project.file,
-      message: `${project.file} still has ${formatCount(project.marks.length, 'comment')} by init that nobody has dealt with`,
+      message: `${project.file} still has ${formatCount(project.initComments.length, 'comment')} by init that nobody has dealt with`,
       hint: 'Check each REVIEW and SETTLE line, and delete it.',
     };
   }

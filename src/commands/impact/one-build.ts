@@ -169,9 +169,9 @@ export interface ClosureImpact extends ClosureOptions {
 }
 
 const NO_GUARD: CallGuard = {
-  enter: () => undefined,
+  enterCall: () => undefined,
   call: (work, first, second) => work(first, second),
-  leave: () => undefined,
+  leaveCall: () => undefined,
 };
 
 function toRecords(payload: unknown, name: string): SampleRecord[] {

@@ -168,7 +168,7 @@ export class EditedPairs {
    */
   private crossesUnitThreshold(real: PayloadPair, edited: PayloadPair): boolean {
     const { upgrade, literals } = this.trial.probed;
-    const thresholds = literals.tests.flatMap(([, constant]) => (typeof constant === 'number' ? constant : []));
+    const thresholds = literals.comparisons.flatMap(([, constant]) => (typeof constant === 'number' ? constant : []));
     return upgrade.changes.some(({ node, kind }) => {
       if (kind !== 'scaled' || node.old.schemas.length > 0) return false;
       const separates = (threshold: number, { old, next }: PayloadPair): boolean => {

@@ -168,7 +168,7 @@ export class Prober {
       Math.max(MIN_PROBE_MS, 20 * (earlier.endedAt - earlier.startedAt)),
     );
     const observation = await this.readLike(earlier, payload, timeoutMs);
-    if (observation.result.kind !== 'error' || !observation.result.cost) return observation;
+    if (observation.result.kind !== 'error' || !observation.result.callState) return observation;
     this.hasHung = true;
     return undefined;
   }

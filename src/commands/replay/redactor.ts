@@ -13,7 +13,7 @@ import { embeddedIssues, openEmbedded } from '../../project/fields/embedded.js';
 import type { TraceSource } from '../../project/project.js';
 import type { Judged } from '../../runners/result.js';
 import type { RunnerInput } from '../../runners/runner.js';
-import { RECORDINGS } from '../../traces/formats/recordings.js';
+import { RECORDING_FORMATS } from '../../traces/formats/format-table.js';
 import type { TraceRecord } from '../../traces/piece.js';
 import { redact } from '../../traces/redact.js';
 import type { Classifier, Replayable, SetAside } from './classify.js';
@@ -77,7 +77,7 @@ export class Redactor {
   /** Whether what builds and adapters said in a check may show a redacted value. */
   mustWithhold(item: Replayable, { run, rule }: Judged): boolean {
     // After a hang or a crash, the last output of a build may be about any record.
-    const hasCrashed = [run.result, rule.expected].some((result) => result?.kind === 'error' && result.cost);
+    const hasCrashed = [run.result, rule.expected].some((result) => result?.kind === 'error' && result.callState);
     return hasCrashed || this.cleanInput(item) !== item;
   }
 
@@ -97,7 +97,7 @@ export class Redactor {
     if (text === record.text) return record;
     const redacted = parseJson(text, this.classifier.selection.keepNumberText);
     const value = replaceWithDummies(record.value ?? record.envelope ?? null, redacted);
-    return { ...record, text, value, payload: undefined, ...(format && RECORDINGS[format].readPayload(value)) };
+    return { ...record, text, value, payload: undefined, ...(format && RECORDING_FORMATS[format].readPayload(value)) };
   }
 
   private makeCleanInput(item: Replayable): RunnerInput {

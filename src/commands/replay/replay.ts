@@ -138,7 +138,7 @@ async function* cutInputs(
 }
 
 /** What a child made of a piece. */
-interface ReplayedPiece extends PieceOutput, Pick<CutPiece, 'weight'> {
+interface ReplayedPiece extends PieceOutput, Pick<CutPiece, 'storedBytes'> {
   receipts: Buffer;
 }
 
@@ -189,7 +189,7 @@ export async function replayIntoLedger(
         throw withholdError(thrown, task.source);
       });
       if (piece.damage !== undefined) output.counts.sources[piece.source]?.damage.push(piece.damage);
-      return { ...output, weight: piece.weight, receipts: bytes };
+      return { ...output, storedBytes: piece.storedBytes, receipts: bytes };
     };
 
     // `map` keeps the order. It also passes results on while a read waits, so a stalled pipe cannot delay a stop.
@@ -200,7 +200,7 @@ export async function replayIntoLedger(
       addCounts(counts, result.counts);
       file?.append(result.receipts);
       for (const [version, records] of result.samples) for (const record of records) hooks.onSample?.(version, record);
-      bytes += result.weight;
+      bytes += result.storedBytes;
       onProgress?.({ records: sumBy(counts.sources, ({ records }) => records.total), bytes, totalBytes });
       counts.stopped ??= counts.cells.find(onlyHangs)?.causes.entries[0]?.[1].message ?? null;
       if (counts.stopped !== null) break;

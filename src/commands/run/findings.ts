@@ -165,7 +165,7 @@ export function* findRunRisks(project: Project, cells: readonly CellResult[], de
     yield { code: 'no-remove-in', message: `The dual phase of ${name} has no end: it has no removeIn` };
   }
   for (const { word, code, meaning } of DRAFT_MARKS) {
-    const lines = project.marks.filter((mark) => mark.word === word).map(({ line }) => String(line));
+    const lines = project.initComments.filter((mark) => mark.word === word).map(({ line }) => String(line));
     const where = `${lines.length === 1 ? 'line' : 'lines'} ${formatList(lines, 'and', 5)}`;
     const message = `${project.file} still says ${word} on ${where}. ${meaning}. Delete each comment once it is dealt with`;
     if (lines.length > 0) yield { code, message };

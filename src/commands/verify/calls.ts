@@ -9,10 +9,10 @@ import {
   type OutputDetails,
   type Sketch,
   type StreamStage,
-  type ToolRecording,
+  type ToolRecordingFormat,
   type Turn,
-} from '../../traces/formats/recording.js';
-import { TOOL_RECORDINGS } from '../../traces/formats/recordings.js';
+} from '../../traces/formats/format.js';
+import { TOOL_RECORDING_FORMATS } from '../../traces/formats/format-table.js';
 import { CallPairing } from '../../traces/pairing.js';
 
 /** Here `at` starts at the root of the document. */
@@ -38,7 +38,7 @@ interface OuterContext {
 const RESULT_TYPE = /(?:tool_result|call_output|tool_search_output)$/;
 /** The keys with which a recorder says which connection a message went over. */
 const CONNECTION_KEY = /^(?:mcp[-_]?)?(?:session|conn(?:ection)?|client|server)(?:[-_]?(?:id|name))?$/i;
-const SKETCH_KEYS = new Set(TOOL_RECORDINGS.flatMap(({ sketchKeys }) => [...sketchKeys]));
+const SKETCH_KEYS = new Set(TOOL_RECORDING_FORMATS.flatMap(({ sketchKeys }) => [...sketchKeys]));
 
 function makeSketch(object: JsonObject): Sketch {
   const sketch: Sketch = {};
@@ -79,7 +79,8 @@ function findListKey(location: Location): Key | undefined {
 function readCall(object: JsonObject, location: Location): ToolCall | undefined {
   const listKey = findListKey(location);
   const details =
-    TOOL_RECORDINGS.map((format) => format.readCall(object, listKey)).find(Boolean) ?? readPlainCall(object, location);
+    TOOL_RECORDING_FORMATS.map((format) => format.readCall(object, listKey)).find(Boolean) ??
+    readPlainCall(object, location);
   if (!details) return undefined;
   const isPartial = location.at(-1) === 'content_block' || location.slice(-3, -1).includes('delta');
   return { ...details, at: [...location, ...details.at], value: getValue(object, details.at), isPartial };
@@ -89,11 +90,11 @@ function readTurn(
   sketch: Sketch,
   location: Location,
   call: ToolCall | undefined,
-): { format: ToolRecording; turn: Turn } | undefined {
+): { format: ToolRecordingFormat; turn: Turn } | undefined {
   // Logs often leave `jsonrpc` out of MCP's messages.
   const mayBeRpc = (call ? sketch.method : (sketch.id ?? sketch.params)) !== undefined;
   const completed = mayBeRpc ? { ...sketch, jsonrpc: '2.0' } : sketch;
-  for (const format of TOOL_RECORDINGS) {
+  for (const format of TOOL_RECORDING_FORMATS) {
     const turn = format.readTurn(completed, findListKey(location));
     if (turn) return { format, turn };
   }
@@ -142,7 +143,7 @@ export class CallFinder {
     }
     if (!isObject(value)) return;
     const sketch = makeSketch(value);
-    const stage = TOOL_RECORDINGS.map((format) => format.readStreamStage?.(sketch)).find(Boolean) ?? outer.stage;
+    const stage = TOOL_RECORDING_FORMATS.map((format) => format.readStreamStage?.(sketch)).find(Boolean) ?? outer.stage;
     if (stage === 'unfinished') return;
     const here = { location, stage, connection: outer.connection + nameConnection(value) };
     const isResult = RESULT_TYPE.test(asText(value.type) ?? '');

@@ -103,7 +103,7 @@ export class ToolChecks {
     if (this.findTool(call) || (members && !this.listedServers.has(group))) return undefined;
     if (call.toolset !== undefined) return `Add the toolset ${group} to the tools.`;
     if (this.set.notAllowed?.includes(name)) return `It has a schema, but is not in ${ALLOWLIST}.`;
-    return this.set.gap?.hint ?? suggestName(shorten(name, MAX_NAME_LENGTH), [...this.toolsByName.keys()]);
+    return this.set.incomplete?.hint ?? suggestName(shorten(name, MAX_NAME_LENGTH), [...this.toolsByName.keys()]);
   }
 
   private findCallIssues(call: ToolCall): ContractIssue[] {

@@ -12,7 +12,7 @@ import { captureOutput, MAX_INPUT_BYTES } from '../../base/process/capture.js';
 import type { Project } from '../../project/project.js';
 import { loadSchema } from '../../schema/load.js';
 import { readToolSet } from '../../schema/tools.js';
-import { type Chunks, decodeToUtf8, Lookahead } from '../../traces/unpack.js';
+import { type Chunks, decodeToUtf8, PeekableStream } from '../../traces/unpack.js';
 import { findSchemaIssues, findVersionIssues } from './payload-issues.js';
 import { checkProducer, type ProducerOptions } from './producers.js';
 import { checkAsPayload, type DocumentCheck, ProblemTally, type VerifyAnswer } from './tally.js';
@@ -24,7 +24,7 @@ async function readText(name: string, stored: AsyncIterable<string | Buffer> | B
     for await (const chunk of stored) yield Buffer.from(chunk);
   }
   let damage: string | undefined;
-  const text = await decodeToUtf8(name, new Lookahead(readChunks()), (how) => {
+  const text = await decodeToUtf8(name, new PeekableStream(readChunks()), (how) => {
     damage ??= how;
   });
   const bytes = await text.peek(MAX_INPUT_BYTES + 1);

@@ -47,7 +47,10 @@ async function findNewKeyNames(runners: Runners, cell: RoutedCell): Promise<NewN
   return {
     isOwnBuildNewer: isBuildNewer,
     has: (key) =>
-      typeof key === 'string' && older.written.size > 0 && newer.written.has(key) && !older.written.has(key),
+      typeof key === 'string' &&
+      older.writtenKeys.size > 0 &&
+      newer.writtenKeys.has(key) &&
+      !older.writtenKeys.has(key),
   };
 }
 

@@ -12,7 +12,7 @@ import { captureOutput } from '../../base/process/capture.js';
 import { registerCleanup } from '../../base/process/cleanup.js';
 import { hasSystemSandbox } from '../../base/process/landstrip.js';
 import { Pool } from '../../base/process/pool.js';
-import type { Launch } from '../../base/process/program.js';
+import type { ProgramOptions } from '../../base/process/program.js';
 import {
   DEFAULT_POLICY,
   isSandboxOff,
@@ -31,13 +31,13 @@ import {
 } from '../../project/project.js';
 import { resolveClock } from '../../project/time.js';
 import { getCapabilities, needsSingleChild } from '../../runners/kinds.js';
-import type { ProjectOpening } from '../../runners/runners.js';
+import type { ProjectInitData } from '../../runners/runners.js';
 import type { Dependence } from '../judge/cells.js';
 import { type BuildSurvey, mustMakeCall, type SurveyTask, summariseSurveys } from './survey.js';
 
 /** A build or a producer that is run as it was at `ref`. */
 type OldCode = Pick<Build, 'id' | 'code' | 'ref' | 'setup'>;
-type SetupOptions = Pick<Launch, 'onOutput' | 'signal'>;
+type SetupOptions = Pick<ProgramOptions, 'onOutput' | 'signal'>;
 
 /** For each build or producer, by its id: the matrix file's folder as of its commit. */
 export type Checkouts = Record<string, string>;
@@ -204,9 +204,9 @@ export function withSession<T>(
   const runWith = async (checkouts: Checkouts): Promise<T> => {
     const now = resolveClock(options.asOf);
     let surveyed: Promise<ProjectSurvey> | undefined;
-    const opening: ProjectOpening = { project, checkouts };
-    const pool = new Pool(opening, options.onOutput, {
-      alone: needsSingleChild(project),
+    const initData: ProjectInitData = { project, checkouts };
+    const pool = new Pool(initData, options.onOutput, {
+      hasSingleChild: needsSingleChild(project),
       sandbox: chooseChildPolicy(project),
     });
     const stop = (): void => void pool.close();

@@ -65,7 +65,7 @@ export interface SurveyTask {
 
 /** Throws if what looks like a refusal is a program that failed before it reached its own code. */
 export function assertStarted(who: string, result: Result): void {
-  if (!isRefusal(result) || !result.unstarted) return;
+  if (!isRefusal(result) || !result.failedToStart) return;
   const hint = "Run its command by hand in the matrix file's folder, and install or correct what it names.";
   throw new FourcellError('cannot-start', `${who} cannot be started: ${result.message}`, hint);
 }
@@ -169,7 +169,7 @@ async function classifyReadingKeys(
   );
   const ownSource = olderSources.length > 0 ? await runners.literals(build.id) : undefined;
   const mayBeAdded = (key: string): boolean => {
-    if (olderSources.some(({ written }) => written.has(key))) return false;
+    if (olderSources.some(({ writtenKeys }) => writtenKeys.has(key))) return false;
     // A key that is in an older payload, and not in this build's source, was copied from the data.
     return ownSource?.words.has(key) || !olderPayloads.some(([, payload]) => containsText(payload, key));
   };

@@ -191,7 +191,7 @@ const WAIVED_KEY_PREFIX = '~';
 
 /** Whether a payload was never sent to the build, because the build had hung too often. */
 export function wasAbandoned({ run }: Judged): boolean {
-  return run.result.kind === 'error' && run.result.cost === 'abandoned';
+  return run.result.kind === 'error' && run.result.callState === 'abandoned';
 }
 
 export function findBlamedAdapter({ run, verdict }: Judged): string | null {
@@ -237,7 +237,7 @@ export function describeFailure(
     paths,
     generalPath: paths[0] ? formatPath(generalisePath(paths[0], vocabulary)) : '',
     scope: makeScope(names, faults, readings, vocabulary),
-    lost: run.result.kind === 'error' && run.result.cost !== undefined,
+    lost: run.result.kind === 'error' && run.result.callState !== undefined,
   });
 }
 

@@ -74,8 +74,8 @@ function planMoves(migration: Migration, from: string, to: string, aliases: Alia
     // Fields are compared by name, to leave out the extra field that only moves this one's container.
     const others = migration.fields.filter(({ name }) => name !== field.name);
     const taken = [...listPlacePaths(target), ...listVersionPaths({ ...migration, fields: others }, to)];
-    const ownsTarget = taken.filter((path) => overlaps(path, target.path)).length === 1;
-    return [{ field, source, old, target, innerPaths, ownsTarget, copyCurrency }];
+    const isTargetExclusive = taken.filter((path) => overlaps(path, target.path)).length === 1;
+    return [{ field, source, old, target, innerPaths, isTargetExclusive, copyCurrency }];
   });
   // A field that contains others is written before them.
   return moves.sort((a, b) => writeOrder(a) - writeOrder(b) || a.target.path.length - b.target.path.length);

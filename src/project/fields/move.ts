@@ -94,7 +94,7 @@ export interface Move {
   /** The paths of other fields inside this one's value, relative to it. Those fields are moved separately. */
   innerPaths: Path[];
   /** True if no other field or currency is written at, inside or around the target. */
-  ownsTarget: boolean;
+  isTargetExclusive: boolean;
   copyCurrency: CurrencyCopy | undefined;
 }
 
@@ -225,7 +225,7 @@ export function moveField(state: ConversionState, move: Move, source: Place): vo
     else {
       const absent = convertAbsence(target, field, place, value);
       for (const item of expandKeys(draft.payload, target, keys))
-        draft.store(target, item, copy(absent as Json), move.ownsTarget);
+        draft.store(target, item, copy(absent as Json), move.isTargetExclusive);
     }
   }
   // A conflict that is left has no single legacy value to use instead of the new one, so it is refused.

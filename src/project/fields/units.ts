@@ -26,18 +26,18 @@ const UNITS = new Map<string, { kind: UnitKind; size?: string }>([
 
 export const UNIT_NAMES: readonly string[] = [...UNITS.keys()];
 
-const giveExponent = (exponent: number | null, codes: string): [string, number | null][] =>
+const withExponent = (exponent: number | null, codes: string): [string, number | null][] =>
   codes.split(' ').map((code) => [code, exponent]);
 
 /** The decimal places of each currency's minor unit. A later entry wins. */
 const EXPONENTS = new Map<string, number | null>([
   // These are withdrawn. Sources differ on ROL, so it is left out.
-  ...giveExponent(0, 'ADP BEF BYR ESP GRD ITL LUF MGF PTE TPE TRL'),
-  ...giveExponent(2, 'AFA ANG ATS AZM BGL BGN CSD CUC CYP DEM EEK FIM FRF GHC GWP HRK IEP LTL LVL MRO MTL MZM NLG'),
-  ...giveExponent(2, 'SDD SIT SKK SLL SRG STD TMM USS VEB VEF YUM ZMK ZWD ZWL ZWN ZWR'),
+  ...withExponent(0, 'ADP BEF BYR ESP GRD ITL LUF MGF PTE TPE TRL'),
+  ...withExponent(2, 'AFA ANG ATS AZM BGL BGN CSD CUC CYP DEM EEK FIM FRF GHC GWP HRK IEP LTL LVL MRO MTL MZM NLG'),
+  ...withExponent(2, 'SDD SIT SKK SLL SRG STD TMM USS VEB VEF YUM ZMK ZWD ZWL ZWN ZWR'),
   ...currencies.data.map(({ code, digits }) => [code, digits] as const),
   // ISO 4217 gives these no minor unit, which the package reports as 0 digits.
-  ...giveExponent(null, 'XAG XAU XBA XBB XBC XBD XDR XPD XPT XSU XTS XUA XXX'),
+  ...withExponent(null, 'XAG XAU XBA XBB XBC XBD XDR XPD XPT XSU XTS XUA XXX'),
   // The Caribbean guilder is newer than the package's list.
   ['XCG', 2],
 ]);

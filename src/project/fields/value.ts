@@ -24,7 +24,9 @@ const findStep = (place: Place): Numeric | undefined => place.step ?? (place.uni
 /** Converts a number. Undefined means that the full conversion has to decide. */
 type FastConversion = (value: number) => number | undefined;
 /** By source place, then by target place, then by currency. */
-const cache = memoize((_from: Place) => memoize((_to: Place) => new Map<string | undefined, FastConversion | null>()));
+const fastConversions = memoize((_from: Place) =>
+  memoize((_to: Place) => new Map<string | undefined, FastConversion | null>()),
+);
 
 const isScaledOnly = (place: Place): boolean =>
   getQuantityCodec(place) === numberCodec && !place.asString && !place.codec && !place.absentAs && !place.offset;
@@ -54,7 +56,7 @@ function createFastConversion(placed: PlacedValue, to: Place): FastConversion | 
 }
 
 function findFastConversion(placed: PlacedValue, to: Place): FastConversion | null {
-  const byCurrency = cache(placed.place)(to);
+  const byCurrency = fastConversions(placed.place)(to);
   const cached = byCurrency.get(placed.currency);
   if (cached !== undefined) return cached;
   const conversion = createFastConversion(placed, to);

@@ -8,21 +8,21 @@ import { stringify } from '../../base/json/text.js';
 import { type Json, mapStrings } from '../../base/json/value.js';
 import { mapTexts } from '../../base/problems/secrets.js';
 import { quoteForShell } from '../../base/problems/words.js';
-import { removeScratch, temporaryFolder } from '../../base/process/cleanup.js';
+import { createTemporaryFolder, removeScratch } from '../../base/process/cleanup.js';
 import type { DeliveredCode, ModuleCode } from '../../project/project.js';
 import { createCommandRunner, startPythonRunner, startStreamRunner } from '../command.js';
 import { startModuleRunner } from '../module.js';
 import type { Result } from '../result.js';
 import {
+  getPayloadText,
   hasModule,
   isPythonHook,
-  payloadText,
   type ReadOne,
   type Runner,
   type RunnerInput,
   type RunnerOptions,
   readEachWith,
-  readSingly,
+  toReadOne,
   toResult,
   toText,
 } from '../runner.js';
@@ -45,19 +45,19 @@ const findPlaceholders = (values: Json[]): Set<string | undefined> =>
   new Set([...stringify(values).matchAll(PLACEHOLDER)].map(([, name]) => name));
 
 /** Fills in a text in one pass, so that `{url}` inside a payload is left alone. */
-function fillText(text: string, places: PlaceholderValues, input?: RunnerInput): string {
+function fillText(text: string, placeholders: PlaceholderValues, input?: RunnerInput): string {
   return text.replace(PLACEHOLDER, (_, name: string) => {
-    if (name === 'payload') return input ? payloadText(input) : '';
+    if (name === 'payload') return input ? getPayloadText(input) : '';
     if (name === 'context') return input ? stringify(input.context) : '';
-    return String(places[name as keyof PlaceholderValues]);
+    return String(placeholders[name as keyof PlaceholderValues]);
   });
 }
 
 /** Fills in a function's argument, at any depth. Exactly `{payload}` or `{context}` is the value itself. */
-function fillValue(value: Json, places: PlaceholderValues, input: RunnerInput): Json {
+function fillValue(value: Json, placeholders: PlaceholderValues, input: RunnerInput): Json {
   return mapStrings(value, (text) => {
     if (text === '{payload}') return input.payload;
-    return text === '{context}' ? input.context : fillText(text, places, input);
+    return text === '{context}' ? input.context : fillText(text, placeholders, input);
   });
 }
 
@@ -106,15 +106,16 @@ function writeFakeProgram(name: string, folder: string): PayloadServer {
  */
 function requireFetch(read: ReadOne, source: PayloadServer, action: string): ReadOne {
   return async (input) => {
-    source.offer(payloadText(input));
+    source.offer(getPayloadText(input));
     const result = await read(input);
-    if (source.wasAsked() || result.kind === 'error' || ('unstarted' in result && result.unstarted)) return result;
+    if (source.wasAsked() || result.kind === 'error' || ('failedToStart' in result && result.failedToStart))
+      return result;
     return { kind: 'error', message: `it never ${action}${'message' in result ? `: ${result.message}` : ''}` };
   };
 }
 
 /** If the function returns nothing, what it printed is the reading. If it printed nothing, the result is `fallback`. */
-async function startPrintingRunner(code: ModuleCode, setting: RunnerOptions, fallback?: Result): Promise<Runner> {
+async function startPrintingRunner(code: ModuleCode, options: RunnerOptions, fallback?: Result): Promise<Runner> {
   let printed: Buffer[] = [];
   const write = process.stdout.write.bind(process.stdout);
   process.stdout.write = (chunk: string | Uint8Array, ...rest: unknown[]) => {
@@ -126,41 +127,45 @@ async function startPrintingRunner(code: ModuleCode, setting: RunnerOptions, fal
     const output = String(Buffer.concat(printed)).replace(/\r?\n$/, '');
     return output === '' ? fallback : toResult(parseBody(Buffer.from(output)));
   };
-  const read = readSingly(await startModuleRunner({ ...code, resultFor }, setting));
-  const readAfresh: ReadOne = (input) => {
+  const read = toReadOne(await startModuleRunner({ ...code, resultFor }, options));
+  const clearOutputAndRead: ReadOne = (input) => {
     printed = [];
     return read(input);
   };
-  return { read: readEachWith(readAfresh) };
+  return { read: readEachWith(clearOutputAndRead) };
 }
 
 /** Starts the build's own code. A server or a stream starts only once, so its `args` are filled in here. */
-async function startCode(delivered: DeliveredCode, places: PlaceholderValues, setting: RunnerOptions): Promise<Runner> {
+async function startCode(
+  delivered: DeliveredCode,
+  placeholders: PlaceholderValues,
+  options: RunnerOptions,
+): Promise<Runner> {
   const { code, via, effects, args = [] } = delivered;
-  const port = places.port as number;
+  const port = placeholders.port as number;
   if (code.kind === 'python') {
     const hooks = [effects?.state, effects?.reset].filter(isPythonHook).map(({ entry }) => entry);
-    return startPythonRunner(code, setting, { hooks, reads_output: !!via, waits_for_work: !!effects });
+    return startPythonRunner(code, options, { hooks, reads_output: !!via, waits_for_work: !!effects });
   }
   if (code.kind === 'module') {
-    if (via?.kind === 'request') return startModuleServer(code.entry, via, port, setting);
+    if (via?.kind === 'request') return startModuleServer(code.entry, via, port, options);
     // A function whose effects are recorded need not return anything.
     const nothing: Result | undefined = effects && { kind: 'reading', reading: null };
-    if (via) return startPrintingRunner(code, setting, nothing);
-    return startModuleRunner({ ...code, resultFor: (value) => (value === undefined ? nothing : undefined) }, setting);
+    if (via) return startPrintingRunner(code, options, nothing);
+    return startModuleRunner({ ...code, resultFor: (value) => (value === undefined ? nothing : undefined) }, options);
   }
-  const argv = [...code.argv, ...args.map((arg) => fillText(toText(arg), places))];
-  if (via?.kind === 'request') return startCommandServer(argv, via, port, setting);
-  return code.kind === 'stream' ? startStreamRunner(argv, setting) : createCommandRunner(code.argv, setting);
+  const argv = [...code.argv, ...args.map((arg) => fillText(toText(arg), placeholders))];
+  if (via?.kind === 'request') return startCommandServer(argv, via, port, options);
+  return code.kind === 'stream' ? startStreamRunner(argv, options) : createCommandRunner(code.argv, options);
 }
 
 /** The arguments for one call. Undefined for a server or a stream, which got them when it started. */
-function fillArgs(delivered: DeliveredCode, places: PlaceholderValues, input: RunnerInput): Json[] | undefined {
+function fillArgs(delivered: DeliveredCode, placeholders: PlaceholderValues, input: RunnerInput): Json[] | undefined {
   const { code, via, args } = delivered;
   if (code.kind === 'stream' || via?.kind === 'request') return undefined;
-  if (code.kind === 'command') return args?.map((arg) => fillText(toText(arg), places, input));
-  const given = code.kind === 'module' && code.asText ? { ...input, payload: payloadText(input) } : input;
-  return args?.map((arg) => fillValue(arg, places, given));
+  if (code.kind === 'command') return args?.map((arg) => fillText(toText(arg), placeholders, input));
+  const given = code.kind === 'module' && code.asText ? { ...input, payload: getPayloadText(input) } : input;
+  return args?.map((arg) => fillValue(arg, placeholders, given));
 }
 
 /** Sets up the stub, files and ports that the build needs, and then starts it and its hooks. */
@@ -169,44 +174,44 @@ export async function startDeliveredRunner(delivered: DeliveredCode, outer: Runn
   const used = findPlaceholders([...Object.values(env), ...(args ?? [])]);
   const stub = new Stub(via?.kind === 'response' ? via : undefined, effects?.calls);
   const server = used.has('url') ? await stub.listen() : undefined;
-  const folder = used.has('file') || via?.kind === 'program' ? temporaryFolder() : undefined;
-  const places: PlaceholderValues = {
+  const folder = used.has('file') || via?.kind === 'program' ? createTemporaryFolder() : undefined;
+  const placeholders: PlaceholderValues = {
     url: server && `http://${LOOPBACK}:${server.port}`,
     port: used.has('port') || via?.kind === 'request' ? await findFreePort() : undefined,
     file: folder && used.has('file') ? join(folder, 'payload.json') : undefined,
   };
 
-  const setting = { ...outer, env: {} };
+  const options = { ...outer, env: {} };
   // A build with a module has this process to itself, so it may change `process.env`.
-  const variables: NodeJS.ProcessEnv = hasModule(delivered) ? process.env : setting.env;
+  const variables: NodeJS.ProcessEnv = hasModule(delivered) ? process.env : options.env;
   const fakeProgram = via?.kind === 'program' && writeFakeProgram(via.name, folder as string);
   const path = fakeProgram && [join(folder as string, 'bin'), env.PATH ?? process.env.PATH].join(delimiter);
   const setVariables = (input?: RunnerInput): void => {
-    for (const [name, text] of Object.entries(env)) variables[name] = fillText(text, places, input);
+    for (const [name, text] of Object.entries(env)) variables[name] = fillText(text, placeholders, input);
     if (path) variables.PATH = path;
   };
   setVariables();
-  if (effects?.calls && code.kind === 'module') (await import('./intercept.js')).interceptCalls(stub, places.url);
+  if (effects?.calls && code.kind === 'module') (await import('./intercept.js')).interceptCalls(stub, placeholders.url);
   const work = effects && code.kind === 'module' ? new PendingWork() : undefined;
 
-  const build = await startCode(delivered, places, setting);
+  const build = await startCode(delivered, placeholders, options);
   // With nothing to do around each call, a stream still gets whole batches and stays fast.
   if (!via && !effects && !args && used.size === 0) return build;
   const python = code.kind === 'python' ? build : undefined;
-  const state = effects?.state && (await startHook('state', effects.state, python, setting));
-  const reset = effects?.reset && (await startHook('reset', effects.reset, python, setting));
+  const state = effects?.state && (await startHook('state', effects.state, python, options));
+  const reset = effects?.reset && (await startHook('reset', effects.reset, python, options));
 
-  let read = readSingly(build);
+  let read = toReadOne(build);
   if (fakeProgram) read = requireFetch(read, fakeProgram, `ran ${via.name}`);
   if (via?.kind === 'response') read = requireFetch(read, stub, `asked for ${via.method} ${via.path}`);
   if (effects)
-    read = withEffects(read, { stub: effects.calls && stub, state, reset, work, waitMs: effects.waitMs }, setting);
+    read = withEffects(read, { stub: effects.calls && stub, state, reset, work, waitMs: effects.waitMs }, options);
   return {
     read: readEachWith(async (input) => {
-      if (places.file) writeFileSync(places.file, `${payloadText(input)}\n`);
+      if (placeholders.file) writeFileSync(placeholders.file, `${getPayloadText(input)}\n`);
       if (used.has('payload') || used.has('context')) setVariables(input);
-      const result = await read({ ...input, args: fillArgs(delivered, places, input) });
-      return mapTexts(result, (text) => restorePlaceholders(text, places, folder));
+      const result = await read({ ...input, args: fillArgs(delivered, placeholders, input) });
+      return mapTexts(result, (text) => restorePlaceholders(text, placeholders, folder));
     }),
     async dispose() {
       for (const part of [build, state, reset]) await part?.dispose?.();

@@ -20,7 +20,7 @@ import {
   type ReadOne,
   type Runner,
   type RunnerOptions,
-  readSingly,
+  toReadOne,
 } from '../runner.js';
 import type { Stub } from './stub.js';
 
@@ -87,12 +87,12 @@ interface StartedHook extends Pick<Runner, 'dispose'> {
   run(): Promise<Result>;
 }
 
-async function startHookRunner(key: 'state' | 'reset', hook: Hook, setting: RunnerOptions): Promise<Runner> {
-  if ('argv' in hook) return createCommandRunner(hook.argv, setting);
+async function startHookRunner(key: 'state' | 'reset', hook: Hook, options: RunnerOptions): Promise<Runner> {
+  if ('argv' in hook) return createCommandRunner(hook.argv, options);
   const { entry } = hook;
-  if (isPythonHook(hook)) return startPythonRunner({ entry, interpreter: DEFAULT_INTERPRETER }, setting);
+  if (isPythonHook(hook)) return startPythonRunner({ entry, interpreter: DEFAULT_INTERPRETER }, options);
   const ignoreReturned = (): Result => ({ kind: 'reading', reading: null });
-  return startModuleRunner({ entry, resultFor: key === 'reset' ? ignoreReturned : undefined }, setting);
+  return startModuleRunner({ entry, resultFor: key === 'reset' ? ignoreReturned : undefined }, options);
 }
 
 /**
@@ -103,19 +103,19 @@ export async function startHook(
   key: 'state' | 'reset',
   hook: Hook,
   python: Runner | undefined,
-  setting: RunnerOptions,
+  options: RunnerOptions,
 ): Promise<StartedHook> {
   // The hook counts separately, so that its answers do not reset the build's streak of lost calls.
   const lostCalls = new LostCallCounter();
   lostCalls.reset({ beforeFirstAnswer: Infinity, inARow: Infinity, total: Infinity });
   const entry = python && isPythonHook(hook) ? hook.entry : undefined;
-  const runner = python && entry ? python : await startHookRunner(key, hook, { ...setting, lostCalls });
+  const runner = python && entry ? python : await startHookRunner(key, hook, { ...options, lostCalls });
   const run = async (): Promise<Result> => {
-    const result = await readSingly(runner)({ payload: null, context: {}, text: '', args: [], entry });
+    const result = await toReadOne(runner)({ payload: null, context: {}, text: '', args: [], entry });
     if (!('message' in result)) return result;
     const message = `its ${key} failed: ${result.message}`;
-    return result.kind === 'error' && result.cost && !entry
-      ? setting.lostCalls.lost(message)
+    return result.kind === 'error' && result.callState && !entry
+      ? options.lostCalls.recordLostCall(message)
       : { kind: 'error', message };
   };
   return { run, dispose: runner.dispose };
@@ -151,17 +151,17 @@ async function waitUntilQuiet({ stub, work, waitMs }: Observers, timeoutMs: numb
   }
 }
 
-export function withEffects(readBuild: ReadOne, observers: Observers, setting: RunnerOptions): ReadOne {
-  const { name, lostCalls, timeoutMs } = setting;
+export function withEffects(readBuild: ReadOne, observers: Observers, options: RunnerOptions): ReadOne {
+  const { name, lostCalls, timeoutMs } = options;
   const { stub, state, reset, work, waitMs } = observers;
   /** The waiting times, in ms, that have been tried and showed no late effect. */
   const provenWaits = new Set<number>();
   /** The state before any payload. */
   let initial: { state: Json | undefined } | undefined;
   /** The number of calls when the last payload was done. Any call beyond it came late. */
-  let callsAccountedFor = Infinity;
+  let expectedCallCount = Infinity;
 
-  const ignore = findConsumer(setting)?.ignore ?? [];
+  const ignore = findConsumer(options)?.ignore ?? [];
   const toComparableState = (stateResult: Result | undefined): Json | undefined =>
     stateResult?.kind === 'reading' ? removeIgnored({ state: stateResult.reading }, ignore) : undefined;
   const readState = async (): Promise<Json | undefined> => toComparableState(await state?.run());
@@ -186,13 +186,13 @@ export function withEffects(readBuild: ReadOne, observers: Observers, setting: R
       const again = await readState();
       if (equal(again, after) || equal(again, initial?.state)) throw lateEffectError('changed its state', ms);
     }
-    callsAccountedFor = stub?.calls.length ?? Infinity;
+    expectedCallCount = stub?.calls.length ?? Infinity;
     for (const wait of waits) if (finishedPromptly || wait > MAX_DELAYED_WORK_MS) provenWaits.add(wait);
   };
 
   return async (input) => {
-    if (stub && stub.calls.length > callsAccountedFor) throw lateEffectError('made a call', Math.max(waitMs, WATCH_MS));
-    callsAccountedFor = Infinity;
+    if (stub && stub.calls.length > expectedCallCount) throw lateEffectError('made a call', Math.max(waitMs, WATCH_MS));
+    expectedCallCount = Infinity;
     const preparation = lostCalls.abandoned ?? (await reset?.run());
     if (preparation?.kind === 'error') return preparation;
     initial ??= { state: await readState() };
@@ -200,22 +200,22 @@ export function withEffects(readBuild: ReadOne, observers: Observers, setting: R
     work?.begin();
     const began = elapsedMs();
     const result = await readBuild(input);
-    if (result.kind === 'error' && result.cost) return result;
+    if (result.kind === 'error' && result.callState) return result;
     if (!(await waitUntilQuiet(observers, timeoutMs)))
-      return lostCalls.lost(`it was still making calls ${timeoutMs} ms after it had answered`);
+      return lostCalls.recordLostCall(`it was still making calls ${timeoutMs} ms after it had answered`);
     // A payload that starts a background loop uses up the whole wait, so short waits are tried again on the next one.
     const finishedPromptly = elapsedMs() - began - waitMs < MAX_DELAYED_WORK_MS;
     const calls = stub && (await Promise.all(stub.calls));
-    callsAccountedFor = calls?.length ?? Infinity;
+    expectedCallCount = calls?.length ?? Infinity;
     if (isRefusal(result) && calls?.length) return { ...result, effects: { calls } };
     if (result.kind !== 'reading') return result;
     const reading: JsonObject = { result: result.reading, ...(calls && { calls }) };
     const stateResult = await state?.run();
     // Calls that the hook itself made belong to no payload.
-    callsAccountedFor = stub?.calls.length ?? Infinity;
+    expectedCallCount = stub?.calls.length ?? Infinity;
     if (stateResult?.kind === 'reading') reading.state = stateResult.reading;
     else if (stateResult) return stateResult;
     if (stub || state) await assertNoLateEffects(toComparableState(stateResult), finishedPromptly);
-    return { kind: 'reading', reading, acted: true, madeCall: Boolean(calls?.length) };
+    return { kind: 'reading', reading, hasEffects: true, madeCall: Boolean(calls?.length) };
   };
 }

@@ -10,7 +10,7 @@ import threads from 'node:worker_threads';
 import { getRawRequest } from '@mswjs/interceptors';
 import { ClientRequestInterceptor } from '@mswjs/interceptors/ClientRequest';
 import { FetchInterceptor } from '@mswjs/interceptors/fetch';
-import { temporaryFolder } from '../../base/process/cleanup.js';
+import { createTemporaryFolder } from '../../base/process/cleanup.js';
 import { JSON_HEADERS } from './http.js';
 import type { Stub } from './stub.js';
 
@@ -66,7 +66,7 @@ export function interceptCalls(stub: Stub, url: string | undefined): void {
   };
   threads.Worker = class extends threads.Worker {
     constructor(file: string | URL, options: threads.WorkerOptions = {}) {
-      const preload = join(temporaryFolder(), 'worker.cjs');
+      const preload = join(createTemporaryFolder(), 'worker.cjs');
       writeFileSync(preload, WORKER_PRELOAD);
       super(file, { ...options, execArgv: ['--require', preload, ...(options.execArgv ?? [])] });
     }

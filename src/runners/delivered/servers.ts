@@ -12,7 +12,14 @@ import { type Program, startProgram } from '../../base/process/program.js';
 import type { Entry } from '../../project/project.js';
 import { createFunctionRunner, loadValue, whileLoading } from '../module.js';
 import type { Result } from '../result.js';
-import { describeLaunch, payloadText, type ReadOne, type Runner, type RunnerOptions, readEachWith } from '../runner.js';
+import {
+  getPayloadText,
+  makeProgramOptions,
+  type ReadOne,
+  type Runner,
+  type RunnerOptions,
+  readEachWith,
+} from '../runner.js';
 import { isListening, LOOPBACK, listen, sendRequest, type ViaRequest } from './http.js';
 
 type Listener = (request: IncomingMessage, response: ServerResponse) => unknown;
@@ -92,18 +99,18 @@ function takeOverListen(): Promise<net.Server> {
   });
 }
 
-async function loadListener(entry: Entry, setting: RunnerOptions): Promise<Listener> {
-  const { name, timeoutMs } = setting;
+async function loadListener(entry: Entry, options: RunnerOptions): Promise<Listener> {
+  const { name, timeoutMs } = options;
   const { file, member } = entry;
   const started = takeOverListen();
-  const exported = await loadValue(entry, setting);
+  const exported = await loadValue(entry, options);
   const find = async (): Promise<Listener | undefined> => {
     const listener = await toListener(exported, member.at(-1));
     if (listener || member.length > 0) return listener;
     // A main file exports nothing and starts its own server, perhaps only after it has connected to a database.
     return toListener(await withDeadline(started, timeoutMs), undefined);
   };
-  const listener = await whileLoading(file, { ...setting, timeoutMs: 2 * timeoutMs }, find);
+  const listener = await whileLoading(file, { ...options, timeoutMs: 2 * timeoutMs }, find);
   if (listener) return listener;
   const what =
     member.length > 0 ? `${file}#${member.join('.')} is no server` : `${file} exports no server and starts none`;
@@ -116,11 +123,11 @@ export async function startModuleServer(
   entry: Entry,
   via: ViaRequest,
   port: number,
-  setting: RunnerOptions,
+  options: RunnerOptions,
 ): Promise<Runner> {
   let listener: Listener;
   await listen(async (request, response) => {
-    setting.guard.adopt();
+    options.guard.attachToCurrentCall();
     try {
       await listener(request, response);
     } catch (thrown) {
@@ -128,14 +135,14 @@ export async function startModuleServer(
       else if (!response.writableEnded) response.destroy();
     }
   }, port);
-  listener = await loadListener(entry, setting);
-  const target = { port, agent: new http.Agent({ keepAlive: true }), dir: setting.dir };
+  listener = await loadListener(entry, options);
+  const target = { port, agent: new http.Agent({ keepAlive: true }), dir: options.dir };
   const toError = (thrown: unknown): Result => ({
     kind: 'error',
     message: `it did not answer: ${getErrorMessage(thrown)}`,
   });
   const send = (text: unknown): Promise<Result> => sendRequest(via, text as string, target).catch(toError);
-  return createFunctionRunner(send, setting, { asText: true, resultFor: (result) => result as Result });
+  return createFunctionRunner(send, options, { asText: true, resultFor: (result) => result as Result });
 }
 
 /** Added to the time limit for a server to start listening. */
@@ -150,19 +157,19 @@ export async function startCommandServer(
   argv: string[],
   via: ViaRequest,
   port: number,
-  setting: RunnerOptions,
+  options: RunnerOptions,
 ): Promise<Runner> {
-  const { name, dir, timeoutMs, lostCalls } = setting;
+  const { name, dir, timeoutMs, lostCalls } = options;
   let server: Program;
 
   /** Says how the server exited, or gives `reasonIfAlive`. The last error in its stderr is appended. */
   const describeFailure = async (reasonIfAlive: string): Promise<string> => {
-    const reason = hasExited(server) ? `its process ${(await server.ended).how}` : reasonIfAlive;
+    const reason = hasExited(server) ? `its process ${(await server.ended).description}` : reasonIfAlive;
     return appendLastError(reason, server.stderr(), dir);
   };
 
   const start = async (): Promise<void> => {
-    server = await startProgram(describeLaunch(argv, setting));
+    server = await startProgram(makeProgramOptions(argv, options));
     server.process.stdout.pipe(process.stderr, { end: false });
     const deadline = elapsedMs() + timeoutMs + BOOT_MS;
     while (!(await isListening(port))) {
@@ -179,13 +186,16 @@ export async function startCommandServer(
     if (hasExited(server)) await start();
     try {
       // Each payload gets a new connection, because a server may close an idle one just as it is reused.
-      const result = await withDeadline(sendRequest(via, payloadText(input), { port, agent: false, dir }), timeoutMs);
-      if (!result) return lostCalls.lost(await describeFailure(`it gave no answer within ${timeoutMs} ms`));
-      lostCalls.answered();
+      const result = await withDeadline(
+        sendRequest(via, getPayloadText(input), { port, agent: false, dir }),
+        timeoutMs,
+      );
+      if (!result) return lostCalls.recordLostCall(await describeFailure(`it gave no answer within ${timeoutMs} ms`));
+      lostCalls.recordAnswer();
       return result;
     } catch (thrown) {
       await withDeadline(server.ended, EXIT_WAIT_MS);
-      return lostCalls.lost(await describeFailure(`it did not answer (${getErrorMessage(thrown)})`));
+      return lostCalls.recordLostCall(await describeFailure(`it did not answer (${getErrorMessage(thrown)})`));
     }
   };
 

@@ -74,10 +74,10 @@ class Prover {
   prove(candidate: Candidate): ProofOutcome {
     const { solver } = this.pairs;
     const { nodes, failing, misreading } = candidate.difference;
-    const { limitsMet } = solver;
+    const { limitsReached } = solver;
     const isPossible = solver.solve([...nodes, ...failing]) !== undefined;
     const payload = isPossible ? solver.solve(makeWitnessGoal(candidate)) : undefined;
-    if (payload === undefined) return solver.limitsMet > limitsMet ? 'undecided' : 'no-break';
+    if (payload === undefined) return solver.limitsReached > limitsReached ? 'undecided' : 'no-break';
     if (misreading !== undefined) return this.confirmMisreading(candidate, payload);
     // A witness that needs no undeclared key proves more, so one is tried first.
     const declaredOnly = this.hasOnlyDeclaredKeys(payload)

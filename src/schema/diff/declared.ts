@@ -12,10 +12,10 @@ import {
   goalKey,
   type Nodes,
   namedKeys,
-  ownChildSchemas,
   possibleNodes,
   tupleLength,
 } from '../generate/nodes.js';
+import { findChildSchemas } from '../lookup.js';
 import { compilePattern } from '../pattern.js';
 import type { Schema, SchemaNode } from '../schema.js';
 
@@ -93,7 +93,7 @@ export function isDeclaredByOwnBranches(value: Json, goal: Goal): boolean {
 }
 
 function stepInto(declared: Schema, key: Key): Schema {
-  return typeof declared === 'boolean' ? declared : (ownChildSchemas(declared, key)[0] ?? true);
+  return typeof declared === 'boolean' ? declared : (findChildSchemas(declared, key)[0] ?? true);
 }
 
 /** Whether a schema from `makeDeclaredSchema` allows every key on the way to a location. */

@@ -6,10 +6,11 @@ import { formatPath, indexesToWildcards, type Key, type Location } from '../../b
 import { parseJson } from '../../base/json/text.js';
 import { FourcellError, getErrorMessage } from '../../base/problems/error.js';
 import { maskValue } from '../../base/problems/secrets.js';
-import { goalKey, linkSchemas, namedKeys, ownChildSchemas, possibleNodes } from '../generate/nodes.js';
+import { goalKey, linkSchemas, namedKeys, possibleNodes } from '../generate/nodes.js';
 import { isSameSchema } from '../generate/same-schema.js';
 import { loadSchema, loadSchemaFromValue } from '../load.js';
 import { type ContractDocument, loadDocument } from '../load-document.js';
+import { findChildSchemas } from '../lookup.js';
 import type { Operation } from '../parts.js';
 import type { Schema, SchemaBundle, SchemaNode } from '../schema.js';
 import {
@@ -23,7 +24,13 @@ import {
 } from './answer.js';
 import { compareBundles, diffBundles } from './compare-schemas.js';
 import { findCounterpart } from './differences.js';
-import { acceptScalarsAsText, type MatchedMessage, matchMessages, pairSchemas, type Versions } from './match-parts.js';
+import {
+  acceptScalarsAsText,
+  type MatchedMessage,
+  matchMessages,
+  type PartVersions,
+  pairSchemas,
+} from './match-parts.js';
 import { Pairs } from './pairs.js';
 
 /** The index 0 stands for the items of a list. */
@@ -55,8 +62,8 @@ function findDroppedKeys(oldRoot: Schema, newRoot: Schema, visited: Set<string>)
       if (visited.has(pairKey) && location.length > 0) continue;
       visited.add(pairKey);
       for (const key of listChildKeys(oldNode)) {
-        const [oldChild = false] = ownChildSchemas(oldNode, key);
-        const [newChild] = ownChildSchemas(newNode, key);
+        const [oldChild = false] = findChildSchemas(oldNode, key);
+        const [newChild] = findChildSchemas(newNode, key);
         const isDropped = oldChild !== false && typeof key === 'string' && !keptKeys.has(key);
         if (isDropped) dropped.push(formatPath(indexesToWildcards([...location, key])));
         else if (newChild !== undefined) queue.push([[...location, key], oldChild, newChild]);
@@ -147,14 +154,14 @@ class DocumentComparison {
   }
 
   /** A changed XML body is undecided, unless the same two schemas were compared under another media type. */
-  private judgeXmlBody({ part, old, next }: Versions, compared: Versions[]): DiffSide {
+  private judgeXmlBody({ part, old, next }: PartVersions, compared: PartVersions[]): DiffSide {
     const hasTwin = compared.some((other) => isSameBundle(other.old, old) && isSameBundle(other.next, next));
     const side: DiffSide = { verdict: 'no-break-found', witnesses: [], ...(!hasTwin && { undecided: ['$'] }) };
     this.sides[part.direction === 'in' ? 'newReadsOld' : 'oldReadsNew'].push(side);
     return side;
   }
 
-  private listDroppedKeys(compared: Versions[]): string[] {
+  private listDroppedKeys(compared: PartVersions[]): string[] {
     const inputs = compared.filter(({ part }) => part.direction === 'in' && part.holds === 'body');
     const paths = inputs.flatMap(({ old, next }) =>
       findDroppedKeys(linkSchemas(old), linkSchemas(next), this.visitedForDroppedKeys),
@@ -163,7 +170,7 @@ class DocumentComparison {
   }
 
   /** One comparison, or with --both one for each direction. */
-  private compareSchemas(name: string, { part, old, next }: Versions): DiffSide[] {
+  private compareSchemas(name: string, { part, old, next }: PartVersions): DiffSide[] {
     const { direction, holds, mediaType } = part;
     return (this.options.both ? [false, true] : [false]).map((reversed) => {
       const oldIsWriter = (direction === 'in') !== reversed;

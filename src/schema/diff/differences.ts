@@ -41,10 +41,10 @@ export function findCounterpart<Branch extends Schema>(
 
 const MAX_ALTERNATIVES = 500;
 
-/** A value that satisfies both the writer's `nodes` and `failing` is refused by the reader's `refuser`. */
+/** A value that satisfies both the writer's `nodes` and `failing` is refused by the reader's `refusingSchema`. */
 export interface SchemaDifference {
   nodes: Nodes;
-  refuser: Schema;
+  refusingSchema: Schema;
   failing: Goal;
   keyword?: string | undefined;
   /** The key at fault, if the value is its container. */
@@ -62,43 +62,45 @@ export interface Child {
   reader: Schema;
 }
 
-type Found = Generator<SchemaDifference | Child>;
+type DifferencesAndChildren = Generator<SchemaDifference | Child>;
 
-function* compareUnion(solver: Solver, nodes: Nodes, node: SchemaNode, union: Schema[]): Found {
+function* compareUnion(solver: Solver, nodes: Nodes, node: SchemaNode, union: Schema[]): DifferencesAndChildren {
   const branches = union.filter((branch) => mayOverlap(nodes, branch));
   if (branches.some((branch) => branch === true || nodes.some((written) => isSameSchema(written, branch)))) return;
   // Going into the branch that changed gives each of its breaks separately. A payload must fail the others too.
   const counterpart = findCounterpart(nodes, branches, (branch) => solver.solve([...nodes, branch]) !== undefined);
   const failOthers = branches.filter((branch) => branch !== counterpart).map(negate);
-  if (counterpart === undefined) yield { nodes, refuser: node, failing: failOthers };
+  if (counterpart === undefined) yield { nodes, refusingSchema: node, failing: failOthers };
   else yield* compareAssuming(solver, [...nodes, ...failOthers], counterpart);
 }
 
 /** `oneOf` also refuses a value that fits two of its branches. */
-function* findOverlaps(solver: Solver, nodes: Nodes, node: SchemaNode, union: Schema[]): Found {
+function* findOverlaps(solver: Solver, nodes: Nodes, node: SchemaNode, union: Schema[]): DifferencesAndChildren {
   const reachable = union.filter(
     (branch) => mayOverlap(nodes, branch) && solver.solve([...nodes, branch]) !== undefined,
   );
   for (const [i, branch] of reachable.entries()) {
     for (const other of reachable.slice(0, i)) {
-      if (mayOverlap(other, branch)) yield { nodes, refuser: node, failing: [other, branch], keyword: 'oneOf' };
+      if (mayOverlap(other, branch)) yield { nodes, refusingSchema: node, failing: [other, branch], keyword: 'oneOf' };
     }
   }
 }
 
 /** Compares the writer's nodes with one node of the reader. It skips each keyword that the writer has too. */
-function* compareNode(solver: Solver, nodes: Nodes, node: SchemaNode): Found {
+function* compareNode(solver: Solver, nodes: Nodes, node: SchemaNode): DifferencesAndChildren {
   const isShared = (keyword: keyof SchemaNode): boolean =>
     nodes.some((written) => isSameKeyword(written, node, keyword));
   for (const { keyword, rule, key } of listViolations(node, nodes)) {
     // `contains`, `minContains` and `maxContains` work together, so it is not enough that one of them is shared.
-    if (/contains/i.test(keyword) || !isShared(keyword)) yield { nodes, refuser: node, failing: [rule], keyword, key };
+    if (/contains/i.test(keyword) || !isShared(keyword))
+      yield { nodes, refusingSchema: node, failing: [rule], keyword, key };
   }
   for (const [key, reader] of restrictedChildren(node, nodes)) {
     yield { nodes, node, key, writer: childGoal(nodes, key), reader };
   }
-  for (const [key, failing] of unevaluatedKeyFailures(node)) yield { nodes, refuser: node, failing, key };
-  if (node.not !== undefined && !isShared('not')) yield { nodes, refuser: node, failing: [node.not], keyword: 'not' };
+  for (const [key, failing] of unevaluatedKeyFailures(node)) yield { nodes, refusingSchema: node, failing, key };
+  if (node.not !== undefined && !isShared('not'))
+    yield { nodes, refusingSchema: node, failing: [node.not], keyword: 'not' };
   if (node.anyOf && !isShared('anyOf')) yield* compareUnion(solver, nodes, node, node.anyOf);
   if (node.oneOf && !isShared('oneOf')) {
     yield* compareUnion(solver, nodes, node, node.oneOf);
@@ -120,7 +122,7 @@ function* compareNode(solver: Solver, nodes: Nodes, node: SchemaNode): Found {
 }
 
 /** Compares the values that satisfy all of `assumed` with the reader. */
-function* compareAssuming(solver: Solver, assumed: Goal, reader: Schema): Found {
+function* compareAssuming(solver: Solver, assumed: Goal, reader: Schema): DifferencesAndChildren {
   const nodes = flattenAllOf(assumed);
   const isGuaranteed = (schema: Schema): boolean =>
     schema === true || nodes.some((written) => isSameSchema(written, schema));
@@ -131,10 +133,10 @@ function* compareAssuming(solver: Solver, assumed: Goal, reader: Schema): Found 
 }
 
 /** The differences in one value, and its keys and items that need comparing in turn. */
-export function* findDifferences(solver: Solver, writer: Goal, reader: Schema): Found {
+export function* findDifferences(solver: Solver, writer: Goal, reader: Schema): DifferencesAndChildren {
   const asAWhole = (): SchemaDifference => ({
     nodes: flattenAllOf(writer),
-    refuser: reader,
+    refusingSchema: reader,
     failing: [negate(reader)],
   });
   // A key that one side knows nothing of is one break, however much the other side says about it.

@@ -91,7 +91,7 @@ function addServedMediaTypes(
 }
 
 /** A body or an envelope, with its schema in each version. */
-export interface Versions {
+export interface PartVersions {
   part: DocumentPart;
   old: SchemaBundle;
   next: SchemaBundle;
@@ -102,7 +102,7 @@ export interface Versions {
 const ANY_ARGUMENTS: SchemaBundle = { name: 'any arguments', root: { type: ['object'] }, defs: [] };
 
 /** Pairs the bodies and envelopes of one message. A media type that is gone has no pair: the envelope shows it. */
-export function pairSchemas(old: MessageParts, next: MessageParts): Versions[] {
+export function pairSchemas(old: MessageParts, next: MessageParts): PartVersions[] {
   if (old.length === 0) return next.map((part) => ({ part, old: ANY_ARGUMENTS, next: part.schema, isXml: false }));
   return old.flatMap((part) =>
     next

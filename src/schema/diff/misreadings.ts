@@ -39,11 +39,15 @@ const usesFormat = (goal: Goal, name: string): boolean => possibleNodes(goal).so
 
 /** A default that is added breaks no promise. Nor does it matter that `null` is no longer given as the default. */
 function* compareDefaults(writer: Goal, reader: Goal): Generator<MeaningChange> {
-  const assumed = readMeanings(reader, 'default');
-  const meant = readMeanings(writer, 'default').find((value) => lacks(assumed, value));
-  if (meant === undefined || (meant === null && assumed.length === 0)) return;
-  const taken = assumed.length > 0 ? `assumes ${show(assumed[0])}` : 'has no default';
-  yield { failing: [], keyword: 'default', misreading: `left out, it means ${show(meant)}, but the reader ${taken}` };
+  const readerDefaults = readMeanings(reader, 'default');
+  const writerDefault = readMeanings(writer, 'default').find((value) => lacks(readerDefaults, value));
+  if (writerDefault === undefined || (writerDefault === null && readerDefaults.length === 0)) return;
+  const readerBehaviour = readerDefaults.length > 0 ? `assumes ${show(readerDefaults[0])}` : 'has no default';
+  yield {
+    failing: [],
+    keyword: 'default',
+    misreading: `left out, it means ${show(writerDefault)}, but the reader ${readerBehaviour}`,
+  };
 }
 
 function* compareKnownValues(writer: Goal, reader: Goal): Generator<MeaningChange> {
@@ -93,11 +97,11 @@ function* compareContentSchemas(solver: Solver, writer: Goal, reader: Goal): Gen
   const [written = true] = readValues(writer, (node) => node.contentSchema);
   const [expected = true] = readValues(reader, (node) => node.contentSchema);
   if (expected === true || isSameSchema(written, expected)) return;
-  const { limitsMet } = solver;
+  const { limitsReached } = solver;
   const content = solver.solve([written, negate(expected), makeDeclaredSchema(written)]);
   if (content === undefined) {
     // With no `misreading`, no payload can prove this difference, so it is reported as undecided.
-    if (solver.limitsMet > limitsMet) yield { failing: [ANY_TEXT], keyword: 'contentSchema' };
+    if (solver.limitsReached > limitsReached) yield { failing: [ANY_TEXT], keyword: 'contentSchema' };
     return;
   }
   const isBase64 = readMeanings(writer, 'contentEncoding').includes('base64');
@@ -117,5 +121,5 @@ export function findMisreadings(solver: Solver, writer: Goal, reader: Schema): S
     ...compareStyles(writer, [reader]),
     ...compareContentTypes(writer, [reader]),
     ...compareContentSchemas(solver, writer, [reader]),
-  ].map((found) => ({ ...found, nodes: flattenAllOf(writer), refuser: reader }));
+  ].map((found) => ({ ...found, nodes: flattenAllOf(writer), refusingSchema: reader }));
 }

@@ -53,8 +53,8 @@ export class Pairs {
 
   /** False only if the solver finds no value without having met a limit. */
   mayBeSatisfied(goal: Goal): boolean {
-    const { limitsMet } = this.solver;
-    return this.solver.solve(goal) !== undefined || this.solver.limitsMet > limitsMet;
+    const { limitsReached } = this.solver;
+    return this.solver.solve(goal) !== undefined || this.solver.limitsReached > limitsReached;
   }
 
   /** Keeps only what some value can show. Past `lastStep`, the result is incomplete and is not stored. */

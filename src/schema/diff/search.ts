@@ -8,7 +8,7 @@ import { listSubschemas, type Schema, type SchemaNode } from '../schema.js';
 import type { SchemaDifference } from './differences.js';
 import { type Distances, type Pairs, PROOF, type Proof, type SchemaPair } from './pairs.js';
 
-const verdicts = new WeakMap<SchemaNode, boolean>();
+const recursionByNode = new WeakMap<SchemaNode, boolean>();
 
 /** Uses Tarjan's search for strongly connected components, which gives the verdict for every subschema too. */
 function isRecursive(schema: Schema): boolean {
@@ -16,7 +16,7 @@ function isRecursive(schema: Schema): boolean {
   const depths = new Map<SchemaNode, number>();
   /** Returns the position in `stack` of the outermost node that this one leads back to. */
   const visit = (node: SchemaNode): number => {
-    if (verdicts.has(node)) return Infinity;
+    if (recursionByNode.has(node)) return Infinity;
     if (depths.has(node)) return depths.get(node) as number;
     const depth = stack.push(node) - 1;
     depths.set(node, depth);
@@ -25,12 +25,12 @@ function isRecursive(schema: Schema): boolean {
       if (typeof inner === 'object') outermost = Math.min(outermost, visit(inner));
     }
     if (outermost < depth) return outermost;
-    for (const member of stack.splice(depth)) verdicts.set(member, outermost === depth);
+    for (const member of stack.splice(depth)) recursionByNode.set(member, outermost === depth);
     return Infinity;
   };
   if (typeof schema === 'boolean') return false;
   visit(schema);
-  return verdicts.get(schema) as boolean;
+  return recursionByNode.get(schema) as boolean;
 }
 
 /** A place in a payload where the two schemas are compared, and what a whole payload must be like to reach it. */
@@ -93,10 +93,12 @@ function makeReachingGoal(place: ComparedPlace): Goal | undefined {
 }
 
 function makeCandidate(place: ComparedPlace, difference: SchemaDifference): Candidate {
-  const { refuser, keyword, key } = difference;
+  const { refusingSchema, keyword, key } = difference;
   // `false` has no identity of its own, so it goes by its container and its key.
   const owner =
-    refuser === false ? [goalKey([place.parent?.node ?? false]), place.location.at(-1)] : [goalKey([refuser])];
+    refusingSchema === false
+      ? [goalKey([place.parent?.node ?? false]), place.location.at(-1)]
+      : [goalKey([refusingSchema])];
   return {
     difference,
     place,
@@ -123,7 +125,7 @@ const MAX_PATHS = 50;
 const FEW_PATHS = 3;
 const MANY_PLACES = 5000;
 /** After this much work on a document, a part repeats the breaks of earlier parts only in its first levels. */
-const MUCH_WORK = 20_000;
+const LARGE_DOCUMENT_WORK = 20_000;
 const FIRST_LEVELS = 3;
 
 export class BreakSearch {
@@ -155,7 +157,7 @@ export class BreakSearch {
    * to prove its verdict.
    */
   *findCandidates(): Generator<Candidate> {
-    if (this.pairs.work < MUCH_WORK) return yield* this.walk(() => true);
+    if (this.pairs.work < LARGE_DOCUMENT_WORK) return yield* this.walk(() => true);
     const distances = this.pairs.getDistances();
     const isNearOrNew = ({ location, pair }: ComparedPlace): boolean =>
       mayLeadTo(PROOF.none, pair, distances) ||

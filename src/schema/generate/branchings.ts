@@ -3,6 +3,7 @@
 
 import { memoize } from '../../base/collections.js';
 import type { Key } from '../../base/json/path.js';
+import { findChildSchemas } from '../lookup.js';
 import type { Schema, SchemaNode } from '../schema.js';
 import { mayOverlap } from './fits.js';
 import { generateKeys, generateUnnamedKeys, keyNameGoal } from './keys.js';
@@ -14,7 +15,6 @@ import {
   type Nodes,
   namedKeys,
   negate,
-  ownChildSchemas,
   possibleNodes,
   schemaWithChild,
   TYPES,
@@ -173,7 +173,7 @@ export function* unevaluatedKeyFailures(node: SchemaNode): Generator<[Key, Goal]
   const sure = flattenAllOf([node]);
   const possible = possibleNodes([node]);
   for (const key of namedKeys(possible)) {
-    const describing = possible.filter((inner) => ownChildSchemas(inner, key).length > 0);
+    const describing = possible.filter((inner) => findChildSchemas(inner, key).length > 0);
     if (describing.length === 0 || describing.some((inner) => sure.includes(inner))) continue;
     const describesKey = (branch: Schema = true): boolean =>
       possibleNodes([branch]).some((n) => describing.includes(n));

@@ -87,8 +87,8 @@ function* generateListEdges(solver: Solver, nodes: Nodes, items: Json[]): Genera
   const tupleSize = tupleLength(nodes);
   const isClosedTuple = tupleSize > 0 && childGoal(nodes, tupleSize).length === 0;
   const base = resizeList(solver, nodes, items, Math.min(max, Math.max(items.length, tupleSize, 1)));
-  const mostItemsThatFit = Math.floor(MAX_CONTAINER_SIZE / estimateSize(base.at(-1) ?? 0));
-  const longest = Math.min(isClosedTuple ? base.length : max, MAX_LIST_LENGTH, mostItemsThatFit);
+  const maxItemsThatFit = Math.floor(MAX_CONTAINER_SIZE / estimateSize(base.at(-1) ?? 0));
+  const longest = Math.min(isClosedTuple ? base.length : max, MAX_LIST_LENGTH, maxItemsThatFit);
   const withLength = (length: number, varyText?: boolean): Json[] =>
     resizeList(solver, nodes, base, Math.max(min, Math.min(length, longest)), varyText);
   // 27, 103 and 257 are just past common page and batch sizes.

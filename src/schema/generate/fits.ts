@@ -16,6 +16,7 @@ import {
 } from '../../base/json/value.js';
 import { findPossibleBranches, findUnevaluatedKeys } from '../branches.js';
 import { hasFormat } from '../formats.js';
+import { findChildSchemas } from '../lookup.js';
 import { compilePattern } from '../pattern.js';
 import type { Schema, SchemaNode, SchemaType } from '../schema.js';
 import {
@@ -25,7 +26,6 @@ import {
   flattenAllOf,
   type Goal,
   namedKeys,
-  ownChildSchemas,
   requiredKeys,
   unevaluatedSchema,
 } from './nodes.js';
@@ -134,7 +134,7 @@ function fitsCached(value: Json, schema: Schema, math: Arithmetic): boolean {
 
 function childFits(child: Json, key: Key, parent: Json, node: SchemaNode, math: Arithmetic): boolean {
   const unevaluated = unevaluatedSchema(node, key);
-  if (!ownChildSchemas(node, key).every((schema) => fitsCached(child, schema, math))) return false;
+  if (!findChildSchemas(node, key).every((schema) => fitsCached(child, schema, math))) return false;
   if (unevaluated === undefined || fits(child, unevaluated, math)) return true;
   const accepts = (schema: Schema, value: Json): boolean => fitsCached(value, schema, math);
   return !findUnevaluatedKeys(node, parent as JsonObject | Json[], [], accepts).includes(key);

@@ -5,7 +5,7 @@ import { memoize } from '../../base/collections.js';
 import type { Key } from '../../base/json/path.js';
 import { getOwn, type Json } from '../../base/json/value.js';
 import { FourcellError } from '../../base/problems/error.js';
-import { compilePattern } from '../pattern.js';
+import { findChildSchemas } from '../lookup.js';
 import {
   isAnnotation,
   ONE_SCHEMA,
@@ -167,27 +167,13 @@ export function sizeLimits(nodes: Nodes, what: 'Length' | 'Items' | 'Properties'
   return [min, max];
 }
 
-/** The schemas that one node gives to a key or an index, apart from those under `unevaluated*`. */
-export function ownChildSchemas(node: SchemaNode, key: Key): Schema[] {
-  if (typeof key === 'number') {
-    const item = node.prefixItems?.[key] ?? node.items;
-    return item === undefined ? [] : [item];
-  }
-  const named = node.properties && getOwn(node.properties, key);
-  const found = named === undefined ? [] : [named];
-  for (const source in node.patternProperties) {
-    if (compilePattern(source).test(key)) found.push(node.patternProperties[source] as Schema);
-  }
-  return found.length > 0 || node.additionalProperties === undefined ? found : [node.additionalProperties];
-}
-
 export function unevaluatedSchema(node: SchemaNode, key: Key): Schema | undefined {
   return typeof key === 'number' ? node.unevaluatedItems : node.unevaluatedProperties;
 }
 
 /** Whether `inner`, a part of `outer` such as a branch, describes a key, so that `outer`'s `unevaluated*` skips it. */
 function evaluatesKey(inner: SchemaNode, outer: SchemaNode, key: Key): boolean {
-  if (ownChildSchemas(inner, key).length > 0 || (typeof key === 'number' && inner.contains !== undefined)) return true;
+  if (findChildSchemas(inner, key).length > 0 || (typeof key === 'number' && inner.contains !== undefined)) return true;
   return inner !== outer && unevaluatedSchema(inner, key) !== undefined;
 }
 
@@ -195,7 +181,7 @@ function evaluatesKey(inner: SchemaNode, outer: SchemaNode, key: Key): boolean {
 export function childGoal(nodes: Nodes, key: Key): Schema[] {
   const goal: Schema[] = [];
   for (const node of nodes) {
-    goal.push(...ownChildSchemas(node, key));
+    goal.push(...findChildSchemas(node, key));
     const unevaluated = unevaluatedSchema(node, key);
     if (unevaluated !== undefined && !possibleNodes([node]).some((inner) => evaluatesKey(inner, node, key)))
       goal.push(unevaluated);

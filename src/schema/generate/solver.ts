@@ -147,12 +147,12 @@ const MAX_NESTING = 1100;
  */
 export class Solver {
   /** How often a search stopped at a limit. After that, finding no value does not prove that there is none. */
-  limitsMet = 0;
+  limitsReached = 0;
   /** The steps taken by all searches together. */
   steps = 0;
   private stepLimit = 0;
   /** How often a goal turned out to need itself. Such a failure depends on the outer goal, so it is not cached. */
-  private cyclesMet = 0;
+  private cyclesFound = 0;
   private readonly solved = new Map<string, Json | undefined>();
   private readonly inProgress = new Set<string>();
 
@@ -161,16 +161,17 @@ export class Solver {
     const key = goalKey(goal);
     if (this.solved.has(key)) return this.solved.get(key);
     if (this.inProgress.has(key)) {
-      this.cyclesMet++;
+      this.cyclesFound++;
       return undefined;
     }
     if (this.inProgress.size === 0) this.stepLimit = this.steps + MAX_STEPS;
     if (this.inProgress.size > MAX_NESTING) return this.giveUp();
-    const interruptionsBefore = this.cyclesMet + this.limitsMet;
+    const interruptionsBefore = this.cyclesFound + this.limitsReached;
     this.inProgress.add(key);
     const value = this.search(flattenAllOf(goal), []);
     this.inProgress.delete(key);
-    if (value !== undefined || interruptionsBefore === this.cyclesMet + this.limitsMet) this.solved.set(key, value);
+    if (value !== undefined || interruptionsBefore === this.cyclesFound + this.limitsReached)
+      this.solved.set(key, value);
     return value;
   }
 
@@ -186,7 +187,7 @@ export class Solver {
   }
 
   giveUp(): undefined {
-    this.limitsMet++;
+    this.limitsReached++;
     return undefined;
   }
 

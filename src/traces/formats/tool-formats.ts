@@ -11,14 +11,14 @@ import {
   listToolNames,
   readContent,
   type Sketch,
-  type ToolRecording,
+  type ToolRecordingFormat,
   type Turn,
   toOutput,
-} from './recording.js';
+} from './format.js';
 
 const isCall = (type: unknown): boolean => type === 'tool_use' || type === 'mcp_tool_use';
 
-export const anthropic: ToolRecording = {
+export const anthropic: ToolRecordingFormat = {
   sketchKeys: new Set(['type', 'id', 'tool_use_id', 'name', 'server_name', 'toolset_name', 'status']),
   dataKeys: new Set(['content', 'input']),
 
@@ -63,7 +63,7 @@ function readItemCall(item: JsonObject, key: string, form: CallDetails['form']):
 }
 
 /** Tool calls and results in OpenAI's Chat Completions and Responses APIs, streamed or not. */
-export const openai: ToolRecording = {
+export const openai: ToolRecordingFormat = {
   sketchKeys: new Set(
     'role type id call_id tool_call_id name namespace server_label status function custom'.split(' '),
   ),
@@ -174,7 +174,7 @@ function locateResult(message: Json): Location | undefined {
 }
 
 /** Tool calls and results in the JSON-RPC messages of the Model Context Protocol, with its long-running tasks. */
-export const mcp: ToolRecording = {
+export const mcp: ToolRecordingFormat = {
   sketchKeys: new Set(SKETCH_KEYS.split(' ')),
   dataKeys: new Set(['params', 'result', 'error']),
   idsRepeat: true,

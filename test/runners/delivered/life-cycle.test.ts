@@ -57,7 +57,7 @@ it('gives all tasks to one child where it must run alone', async () => {
     member: ['pid'],
     args: [],
   };
-  const pool = new Pool(null, undefined, { alone: true });
+  const pool = new Pool(null, undefined, { hasSingleChild: true });
   pool.resize(2, true);
   const [first, second] = await Promise.all([pool.run('call', call), pool.run('call', call)]).finally(() =>
     pool.close(),

@@ -55,7 +55,7 @@ const MAX_EAGER_DEFS = 40;
 /** Ajv tries every branch of a union, and gathers errors in quadratic time. Up to this many, that is quick. */
 const MAX_UNINDEXED_BRANCHES = 16;
 
-export interface EngineOptions {
+export interface CompilerOptions {
   /** Handle values that hold exact numbers. That is slower. */
   exact: boolean;
   /** Report every error, with the schema that caused it. */
@@ -65,7 +65,7 @@ export interface EngineOptions {
 }
 
 /** An Ajv instance for one list of definitions. */
-export class Engine {
+export class SchemaCompiler {
   /** Maps each result of `translate` back to the schema that it was made from. */
   readonly sources = new WeakMap<object, SchemaNode>();
   private readonly ajv: Ajv2020;
@@ -80,7 +80,7 @@ export class Engine {
 
   constructor(
     readonly defs: Schema[],
-    private readonly options: EngineOptions,
+    private readonly options: CompilerOptions,
   ) {
     this.ajv = new Ajv2020({
       strict: false,

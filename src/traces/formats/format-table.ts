@@ -1,16 +1,16 @@
 // The table of recording formats, and the two that hold no arguments of calls: HTTP Archives and OpenTelemetry spans.
-// To add a format, write a `Recording` and name it in the table.
+// To add a format, write a `RecordingFormat` and name it in the table.
 
 import { tryDecode } from '../../base/files/read.js';
 import { getChild, getValue } from '../../base/json/access.js';
 import { stringify, tryParseJson } from '../../base/json/text.js';
 import { isNumeric, type Json, type JsonObject, setOwn } from '../../base/json/value.js';
 import { type TraceFormat, type TraceRecord, UNREADABLE } from '../piece.js';
-import { getMember, listToolNames, type Recording, type ToolRecording } from './recording.js';
+import { getMember, listToolNames, type RecordingFormat, type ToolRecordingFormat } from './format.js';
 import { anthropic, mcp, openai } from './tool-formats.js';
 
 /** HTTP Archive files, as browsers and proxies save them. Each entry's response body is a payload. */
-const har: Recording = {
+const har: RecordingFormat = {
   sketchKeys: new Set(['request', 'response', 'url', 'startedDateTime']),
   dataKeys: new Set(['request', 'response']),
 
@@ -99,7 +99,7 @@ export function rewriteSpanRecord(record: TraceRecord, tools: string[] = []): bo
 }
 
 /** OpenTelemetry spans in OTLP's JSON encoding. A span that ran a tool carries the tool's result in an attribute. */
-const otlp: Recording = {
+const otlp: RecordingFormat = {
   sketchKeys: new Set(['attributes']),
   dataKeys: new Set(['attributes', 'events', 'links']),
   originKeys: ['resource'],
@@ -117,7 +117,7 @@ const otlp: Recording = {
   },
 };
 
-export const RECORDINGS: Record<TraceFormat, Recording> = { openai, anthropic, mcp, har, otlp };
+export const RECORDING_FORMATS: Record<TraceFormat, RecordingFormat> = { openai, anthropic, mcp, har, otlp };
 
 /** The formats in which `verify` looks for calls, in the order in which it tries them. */
-export const TOOL_RECORDINGS: readonly ToolRecording[] = [anthropic, openai, mcp];
+export const TOOL_RECORDING_FORMATS: readonly ToolRecordingFormat[] = [anthropic, openai, mcp];

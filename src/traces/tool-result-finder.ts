@@ -3,13 +3,13 @@
 import type { Key } from '../base/json/path.js';
 import { MAX_DEPTH } from '../base/json/value.js';
 import { matchesPattern } from '../base/problems/words.js';
-import type { Recording, Sketch, StreamStage, Turn } from './formats/recording.js';
-import { RECORDINGS } from './formats/recordings.js';
+import type { RecordingFormat, Sketch, StreamStage, Turn } from './formats/format.js';
+import { RECORDING_FORMATS } from './formats/format-table.js';
 import type { TraceLayout } from './layout.js';
 import { CallPairing } from './pairing.js';
-import { type Picked, Picker } from './picker.js';
 import { MAX_RECORD_BYTES, type Selection, type TraceFormat, UNREADABLE } from './piece.js';
-import type { ScannedValue, Treatment } from './scanner.js';
+import { type LocatedRecord, RecordFinder } from './record-finder.js';
+import type { ScanMode, ScannedValue } from './scanner.js';
 
 /** An object's keys come in any order, so what it is becomes known only at its end. Until then it has a sketch. */
 interface SketchedValue extends ScannedValue {
@@ -22,7 +22,7 @@ interface SketchedValue extends ScannedValue {
 }
 
 /** `value` is that of a turn, or one that is nested too deeply to search. */
-type PickedValue = Picked & { value?: SketchedValue };
+type LocatedValue = LocatedRecord & { value?: SketchedValue };
 
 /** A test of a URL or its path, with or without the query. Only `*` is special, since URLs are full of `?` and `[`. */
 export function makeUrlMatcher(globs: readonly string[]): (url: string) => boolean {
@@ -48,25 +48,25 @@ function listOutwards(value: SketchedValue | undefined): SketchedValue[] {
 }
 
 /** Whether a call and its answer are two members of one object, as in `{ request, response }`. */
-function areSiblings({ value: call }: PickedValue, { value: answer }: PickedValue): boolean {
+function areSiblings({ value: call }: LocatedValue, { value: answer }: LocatedValue): boolean {
   if (call?.turn?.kind !== 'call' || !answer?.turn || answer.turn.kind === 'call') return false;
   return answer.turn.id === call.turn.id && call.parent === answer.parent && call.parent?.kind === '{';
 }
 
-export class FormatPicker extends Picker {
-  private readonly recording: Recording;
+export class ToolResultFinder extends RecordFinder {
+  private readonly recording: RecordingFormat;
   private readonly isWantedName: ((name: string) => boolean) | undefined;
   /** All that is kept of a call is whether its tool is wanted. */
   private readonly pairing: CallPairing<boolean>;
 
   constructor(layout: TraceLayout, format: TraceFormat, selection: Selection) {
     super(layout, selection.recordsPath);
-    this.recording = RECORDINGS[format];
+    this.recording = RECORDING_FORMATS[format];
     this.isWantedName = makeNameFilter(selection);
     this.pairing = new CallPairing(this.recording.idsRepeat);
   }
 
-  protected override enter({ depth }: ScannedValue): Treatment {
+  protected override enter({ depth }: ScannedValue): ScanMode {
     return depth < MAX_DEPTH ? 'search' : 'check';
   }
 
@@ -80,7 +80,7 @@ export class FormatPicker extends Picker {
     }
     const isTooDeep = isContainer && value.depth === MAX_DEPTH && this.isSelected(value);
     if (value.turn || isTooDeep) {
-      this.hold(Object.assign(this.pick(value, end, isTooDeep ? UNREADABLE.depth : undefined), { value }));
+      this.hold(Object.assign(this.makeRecord(value, end, isTooDeep ? UNREADABLE.depth : undefined), { value }));
     }
 
     if (!parent || typeof key !== 'string') return;
@@ -95,28 +95,28 @@ export class FormatPicker extends Picker {
     }
   }
 
-  protected override passOn(held: PickedValue[]): void {
+  protected override emit(held: LocatedValue[]): void {
     // What looks like a turn inside the data of another turn is only data.
     const isData = ({ parent, key }: SketchedValue): boolean =>
       parent?.turn !== undefined && this.recording.dataKeys.has(key as Key);
     const found = held.filter(({ value }) => !listOutwards(value).some(isData));
     for (let i = 0; i < found.length; i++) {
-      const current = found[i] as PickedValue;
+      const current = found[i] as LocatedValue;
       const next = found[i + 1];
       if (next && (areSiblings(current, next) || areSiblings(next, current))) {
         // Siblings get a connection of their own, so that no other open call with their id can come between them.
         const callFirst = areSiblings(current, next) ? [current, next] : [next, current];
-        for (const sibling of callFirst) this.pairAndPick(sibling, 'siblings');
+        for (const sibling of callFirst) this.pairAndEmit(sibling, 'siblings');
         i++;
-      } else this.pairAndPick(current);
+      } else this.pairAndEmit(current);
     }
   }
 
-  private pairAndPick({ value, ...record }: PickedValue, ownConnection?: string): void {
+  private pairAndEmit({ value, ...record }: LocatedValue, ownConnection?: string): void {
     const { recording, pairing, isWantedName } = this;
     // A value that lacks the recordsPath, or is too deep to search, is reported whatever it holds.
     if (!value?.turn) {
-      this.picked.push(record);
+      this.found.push(record);
       return;
     }
     const { turn } = value;
@@ -141,6 +141,6 @@ export class FormatPicker extends Picker {
     }
     if (record.unreadable === undefined)
       record.bytes = recording.joinWithOrigin?.(record.bytes, origin) ?? record.bytes;
-    this.picked.push(record);
+    this.found.push(record);
   }
 }

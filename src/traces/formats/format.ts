@@ -64,7 +64,7 @@ export interface OutputDetails {
   form: 'data' | 'encoded' | 'text';
 }
 
-export interface Recording {
+export interface RecordingFormat {
   /** The keys that go into a sketch. */
   sketchKeys: ReadonlySet<Key>;
   /** The keys that hold a turn's data. Nothing under them is another call or result. */
@@ -86,7 +86,7 @@ export interface Recording {
 }
 
 /** A format that records the arguments of calls too, so that `verify` can check them. */
-export interface ToolRecording extends Recording {
+export interface ToolRecordingFormat extends RecordingFormat {
   /** Undefined for an object that is no tool call. */
   readCall(object: JsonObject, listKey: Key | undefined): CallDetails | undefined;
   /** Undefined for a result that reports an error or was cut off. */

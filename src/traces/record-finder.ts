@@ -3,9 +3,9 @@
 import { formatPath, isWildcard, type Key, type Path, type Step } from '../base/json/path.js';
 import type { TraceLayout } from './layout.js';
 import { type FoundRecord, MAX_RECORD_BYTES, NO_BYTES, UNREADABLE } from './piece.js';
-import { type ScannedValue, Scanner, type Treatment } from './scanner.js';
+import { type ScanMode, type ScannedValue, Scanner } from './scanner.js';
 
-export interface Picked extends FoundRecord {
+export interface LocatedRecord extends FoundRecord {
   /** The offset in the input at which it ends. */
   end: number;
 }
@@ -25,10 +25,10 @@ function listKeys({ parent, key }: ScannedValue): Key[] {
  * The records are the values at `recordsPath`. Without one, they are the items of a top-level list, or else the
  * top-level value. Records are held back until their line or top-level value ends, since a line may turn out to be torn.
  */
-export class Picker extends Scanner {
+export class RecordFinder extends Scanner {
   /** The records found so far. The caller empties it. */
-  readonly picked: Picked[] = [];
-  private held: Picked[] = [];
+  readonly found: LocatedRecord[] = [];
+  private held: LocatedRecord[] = [];
   /** Whether the open top-level value has shown a record, or an empty collection where the records would be. */
   private rootHasPath = false;
 
@@ -43,35 +43,35 @@ export class Picker extends Scanner {
   /** Ends the stream, and passes on all that is held back. False if the stream breaks off. */
   override end(): boolean {
     const endedCleanly = super.end();
-    this.release();
+    this.emitHeld();
     return endedCleanly;
   }
 
-  protected enter(value: ScannedValue): Treatment {
+  protected enter(value: ScannedValue): ScanMode {
     if (this.isRecord(value)) return 'skim';
     return this.isOnPath(value) ? 'search' : 'check';
   }
 
   /** Holds a value that has ended, if it is a record. */
   protected examine(value: ScannedValue, end: number): void {
-    if (this.isRecord(value)) this.hold(this.pick(value, end));
+    if (this.isRecord(value)) this.hold(this.makeRecord(value, end));
   }
 
   protected leave(value: ScannedValue, end: number): void {
     this.examine(value, end);
     this.rootHasPath ||= this.completesPath(value);
     if (value.parent) return;
-    if (!this.rootHasPath) this.hold(this.pick(value, end, UNREADABLE.path));
+    if (!this.rootHasPath) this.hold(this.makeRecord(value, end, UNREADABLE.path));
     this.rootHasPath = false;
-    if (!this.linesStandAlone) this.release();
+    if (!this.linesStandAlone) this.emitHeld();
   }
 
   protected override endLine(end: number, isTorn: boolean): void {
     if (isTorn) {
       this.held = [];
       this.rootHasPath = false;
-      this.picked.push(this.pickBytes(this.line, this.lineStart, end, UNREADABLE.syntax));
-    } else this.release();
+      this.found.push(this.sliceRecord(this.line, this.lineStart, end, UNREADABLE.syntax));
+    } else this.emitHeld();
     if (this.layout === 'long-line' && end - this.lineStart > MAX_RECORD_BYTES) this.linesStandAlone = true;
   }
 
@@ -80,30 +80,31 @@ export class Picker extends Scanner {
     return value.depth >= (this.recordsPath?.length ?? 0) && this.isOnPath(value);
   }
 
-  protected pick(value: ScannedValue, end: number, unreadable?: string): Picked {
-    const picked = this.pickBytes(value.line, value.start, end, unreadable);
-    if (value.parent) picked.path = formatPath(listKeys(value));
-    return picked;
+  protected makeRecord(value: ScannedValue, end: number, unreadable?: string): LocatedRecord {
+    const record = this.sliceRecord(value.line, value.start, end, unreadable);
+    if (value.parent) record.path = formatPath(listKeys(value));
+    return record;
   }
 
   /** Holds a record back. To bound memory, the older half is passed on when there are too many. */
-  protected hold(found: Picked): void {
+  protected hold(found: LocatedRecord): void {
     const { held } = this;
     held.push(found);
-    const holdsTooMuch = held.length > MAX_HELD_RECORDS || found.end - (held[0] as Picked).end > MAX_RECORD_BYTES;
-    if (holdsTooMuch) this.passOn(held.splice(0, held.length >> 1));
+    const holdsTooMuch =
+      held.length > MAX_HELD_RECORDS || found.end - (held[0] as LocatedRecord).end > MAX_RECORD_BYTES;
+    if (holdsTooMuch) this.emit(held.splice(0, held.length >> 1));
   }
 
   /** Passes on records that were held back. */
-  protected passOn(found: Picked[]): void {
-    this.picked.push(...found);
+  protected emit(found: LocatedRecord[]): void {
+    this.found.push(...found);
   }
 
-  private release(): void {
-    if (this.held.length > 0) this.passOn(this.held.splice(0));
+  private emitHeld(): void {
+    if (this.held.length > 0) this.emit(this.held.splice(0));
   }
 
-  private pickBytes(line: number, start: number, end: number, unreadable: string | undefined): Picked {
+  private sliceRecord(line: number, start: number, end: number, unreadable: string | undefined): LocatedRecord {
     if (end - start <= MAX_RECORD_BYTES) return { line, end, bytes: this.slice(start, end), unreadable };
     return { line, end, bytes: NO_BYTES, unreadable: unreadable ?? UNREADABLE.size };
   }
