@@ -1,7 +1,7 @@
 // Works out which branches of a schema matter for a value: those that its tag allows, the one that it was meant to fit,
 // and the keys that none of them evaluates.
 
-import { sumBy } from '../base/collections.js';
+import { getOrCreate, sumBy } from '../base/collections.js';
 import { getChild } from '../base/json/access.js';
 import type { Key } from '../base/json/path.js';
 import { isObject, type Json, type JsonObject } from '../base/json/value.js';
@@ -21,22 +21,27 @@ function groupByTag(union: Schema[], key: string, defs: Schema[]): TagIndex['bra
   for (const root of union) {
     const tags = findSchemasAt({ name: '', root, defs }, [key], 'sure').find((node) => node.enum)?.enum;
     if (!tags) return undefined;
-    for (const tag of new Set(tags)) branchesByTag.set(tag, [...(branchesByTag.get(tag) ?? []), root]);
+    for (const tag of new Set(tags)) getOrCreate(branchesByTag, tag, () => []).push(root);
   }
   return branchesByTag;
 }
 
+function refusesObjects({ type, enum: values }: SchemaNode): boolean {
+  return type?.includes('object') === false || values?.some(isObject) === false;
+}
+
 /**
- * Indexes a union's branches by their tag: a key such as `kind` that each branch limits to a few values. A wide union
- * then needs no test of every branch. It takes the key with the most different values, and gives undefined if no key is
- * a tag in every branch.
+ * Indexes the branches of a union that take objects by their tag: a key such as `kind` that each of them limits to a few
+ * values. An object then needs no test of every branch. It takes the key with the most different values, and gives
+ * undefined if no key is a tag in each of those branches.
  */
 export function indexByTag(union: Schema[], defs: Schema[]): TagIndex | undefined {
   if (indexes.has(union)) return indexes.get(union);
-  const firstBranch = findSchemasAt({ name: '', root: union[0] ?? false, defs }, [], 'sure');
+  const listNodes = (root: Schema = false): SchemaNode[] => findSchemasAt({ name: '', root, defs }, [], 'sure');
+  const objectBranches = union.filter((branch) => !listNodes(branch).some(refusesObjects));
   let best: TagIndex | undefined;
-  for (const key of firstBranch.flatMap(({ properties = {} }) => Object.keys(properties))) {
-    const branchesByTag = groupByTag(union, key, defs);
+  for (const key of listNodes(objectBranches[0]).flatMap(({ properties = {} }) => Object.keys(properties))) {
+    const branchesByTag = groupByTag(objectBranches, key, defs);
     if (branchesByTag && branchesByTag.size > (best?.branchesByTag.size ?? 0)) best = { key, branchesByTag };
   }
   indexes.set(union, best);

@@ -1,9 +1,11 @@
 // Runs normalised schemas with Ajv. It replaces those of Ajv's keywords that give a wrong or slow answer: comparisons
-// of exact numbers, `unevaluated*`, wide unions, and long chains of references.
+// of exact numbers, `unevaluated*`, unions, and long chains of references.
+
 import { _, Ajv2020, type AnySchema, type ErrorObject, type KeywordCxt, type ValidateFunction } from 'ajv/dist/2020.js';
 import { Type } from 'ajv/dist/compile/util.js';
 import type { DataValidationCxt } from 'ajv/dist/types/index.js';
 import { callRef } from 'ajv/dist/vocabularies/core/ref.js';
+import { getOrCreate } from '../base/collections.js';
 import { getChild } from '../base/json/access.js';
 import { equal } from '../base/json/compare.js';
 import { createDivisibilityTest, decimal, isWhole } from '../base/json/decimal.js';
@@ -24,6 +26,7 @@ import { compilePattern } from './pattern.js';
 import { ONE_SCHEMA, SCHEMA_LIST, SCHEMA_MAP, type Schema, type SchemaNode } from './schema.js';
 
 type Test = (value: Json) => boolean;
+type KeywordTest = (data: Json, context?: DataValidationCxt) => boolean;
 
 function makeBoundTest(limit: Json, holds: (order: number) => boolean): Test {
   return (value) => !isNumeric(value) || holds(decimal(value).cmp(decimal(limit as Numeric)));
@@ -50,10 +53,14 @@ const EXACT_TESTS: Readonly<Record<string, (argument: Json) => Test>> = {
 /** The prefix of a keyword from `EXACT_TESTS`. Its argument is JSON text, which keeps exact numbers. */
 export const EXACT_PREFIX = 'exact_';
 
+/**
+ * The keywords that replace `anyOf` and `oneOf`. Ajv tries every branch, so each level of a recursive union multiplies
+ * its time. These try only the branches that the tag allows, and each once. They give no errors of the branches.
+ */
+export const UNION_KEYWORDS = { quickAnyOf: 'anyOf', quickOneOf: 'oneOf' } as const;
+
 /** Ajv compiles a chain of references by recursion, which overflows the stack at a few hundred. */
 const MAX_EAGER_DEFS = 40;
-/** Ajv tries every branch of a union, and gathers errors in quadratic time. Up to this many, that is quick. */
-const MAX_UNINDEXED_BRANCHES = 16;
 
 export interface CompilerOptions {
   /** Handle values that hold exact numbers. That is slower. */
@@ -70,13 +77,12 @@ export class SchemaCompiler {
   readonly sources = new WeakMap<object, SchemaNode>();
   private readonly ajv: Ajv2020;
   private readonly translations = new WeakMap<object, AnySchema>();
-  private readonly unionTests: Test[] = [];
   /** Maps each container that Ajv is given back to the original, which holds the exact numbers. */
   private readonly originals = new WeakMap<object, Json>();
   /** The original of the whole value that is being validated. */
   private originalRoot: Json = null;
-  /** Kept for one validation. Without it, each level of a recursive schema would double the time. */
-  private unevaluatedKeys: Map<SchemaNode, Map<Json, Key[]>> | undefined;
+  /** What `accepts` has answered in this validation. Without it, each level of a recursive schema would double the time. */
+  private verdicts: Map<Schema, Map<Json, boolean>> | undefined;
 
   constructor(
     readonly defs: Schema[],
@@ -104,13 +110,13 @@ export class SchemaCompiler {
     this.replaceUnevaluated('unevaluatedProperties', 'object');
     this.replaceUnevaluated('unevaluatedItems', 'array');
     for (const [name, makeTest] of Object.entries(EXACT_TESTS)) {
-      const compile = (argument: string): ((data: Json, context?: DataValidationCxt) => boolean) => {
+      const compile = (argument: string): KeywordTest => {
         const test = makeTest(parseJson(argument));
         return options.exact ? (data, context) => test(this.findOriginal(data, context)) : test;
       };
       this.ajv.addKeyword({ keyword: EXACT_PREFIX + name, errors: false, compile });
     }
-    this.ajv.addKeyword({ keyword: 'union', errors: false, compile: (i: number) => this.unionTests[i] as Test });
+    this.addUnionKeywords();
     if (defs.length > MAX_EAGER_DEFS) this.addLazyRef();
     else if (defs.length > 0) this.ajv.addSchema({ $defs: { ...defs.map((def) => this.translate(def)) } }, 'bundle');
   }
@@ -118,7 +124,7 @@ export class SchemaCompiler {
   compile(schema: Schema): Test {
     const validate = this.ajv.compile(this.translate(schema));
     return (value) => {
-      this.unevaluatedKeys = undefined;
+      this.verdicts = undefined;
       return validate(this.toDoubles(value)) as boolean;
     };
   }
@@ -126,28 +132,45 @@ export class SchemaCompiler {
   /** Ajv's errors for a value, against a schema that `translate` gave. */
   findErrors(schema: AnySchema, value: Json): ErrorObject[] {
     const validate = this.ajv.compile(schema);
-    this.unevaluatedKeys = undefined;
+    this.verdicts = undefined;
     return validate(this.toDoubles(value)) ? [] : [...(validate.errors ?? [])];
   }
 
   /** For keywords that need a verdict on a subschema in the middle of a validation. */
-  private readonly accepts = (schema: Schema, value: Json): boolean =>
-    this.ajv.compile(this.translate(schema))(this.toDoubles(value)) as boolean;
+  private readonly accepts = (schema: Schema, value: Json): boolean => {
+    this.verdicts ??= new Map();
+    const known = getOrCreate(this.verdicts, schema, () => new Map<Json, boolean>());
+    const verdict = known.get(value) ?? (this.ajv.compile(this.translate(schema))(this.toDoubles(value)) as boolean);
+    known.set(value, verdict);
+    return verdict;
+  };
 
-  private listUnevaluatedKeys(owner: SchemaNode, data: object): Key[] {
-    const container = (this.originals.get(data) ?? data) as JsonObject | Json[];
-    this.unevaluatedKeys ??= new Map();
-    const known = this.unevaluatedKeys.get(owner) ?? new Map<Json, Key[]>();
-    this.unevaluatedKeys.set(owner, known);
-    if (!known.has(container)) known.set(container, findUnevaluatedKeys(owner, container, this.defs, this.accepts));
-    return known.get(container) as Key[];
+  private addUnionKeywords(): void {
+    for (const [keyword, original] of Object.entries(UNION_KEYWORDS)) {
+      const compile = (_: true, owner: object): KeywordTest => {
+        const union = this.sources.get(owner)?.[original] as Schema[];
+        return (data, context) => {
+          const value = this.findOriginal(data, context);
+          // A plain loop, since with callbacks a payload of 1,000 levels would overflow the stack.
+          let passed = 0;
+          for (const branch of findPossibleBranches(value, union, this.defs)) {
+            if (this.accepts(branch, value)) passed++;
+            if (passed === 1 && original === 'anyOf') break;
+          }
+          return passed === 1;
+        };
+      };
+      this.ajv.addKeyword({ keyword, before: 'allOf', errors: false, compile });
+    }
   }
 
   private replaceUnevaluated(keyword: string, type: 'object' | 'array'): void {
     const code = (cxt: KeywordCxt): void => {
       const { gen, data, parentSchema, errsCount } = cxt;
       const owner = this.sources.get(parentSchema) as SchemaNode;
-      const listKeys = gen.scopeValue('func', { ref: (value: object) => this.listUnevaluatedKeys(owner, value) });
+      const findKeys = (container: Json): Key[] =>
+        findUnevaluatedKeys(owner, this.findOriginal(container) as JsonObject | Json[], this.defs, this.accepts);
+      const listKeys = gen.scopeValue('func', { ref: findKeys });
       gen.forOf('key', _`${listKeys}(${data})`, (key) => {
         if (cxt.schema === false) cxt.error(false, { key });
         else {
@@ -191,7 +214,8 @@ export class SchemaCompiler {
   }
 
   /** Undoes `toDoubles` for the value that Ajv is looking at. */
-  private findOriginal(data: Json, context: DataValidationCxt | undefined): Json {
+  private findOriginal(data: Json, context?: DataValidationCxt): Json {
+    if (!this.options.exact) return data;
     if (typeof data === 'object' && data !== null) return this.originals.get(data) ?? data;
     if (typeof data !== 'number') return data;
     if (!context?.parentData) return this.originalRoot;
@@ -227,25 +251,21 @@ export class SchemaCompiler {
       result.allOf = [...((result.allOf as AnySchema[] | undefined) ?? []), { prefixItems: result.prefixItems }];
       result.prefixItems = schema.prefixItems.map(() => true);
     }
-    this.useTagIndex(schema, result);
+    this.useUnionKeywords(schema, result);
     this.useExactKeywords(schema, result);
     this.translations.set(schema, result);
     this.sources.set(result, schema);
     return result;
   }
 
-  /** Replaces a wide union by a test of only the branches that the tag allows. It gives a verdict, but no errors. */
-  private useTagIndex(schema: SchemaNode, result: Record<string, unknown>): void {
-    const keyword = schema.oneOf ? 'oneOf' : 'anyOf';
-    const union = schema[keyword] ?? [];
-    if (this.options.exact || this.options.allErrors || union.length <= MAX_UNINDEXED_BRANCHES) return;
-    if ((indexByTag(union, this.defs)?.branchesByTag.size ?? 0) <= MAX_UNINDEXED_BRANCHES) return;
-    result[keyword] = undefined;
-    result.union = this.unionTests.length;
-    this.unionTests.push((value) => {
-      const passed = findPossibleBranches(value, union, this.defs).filter((branch) => this.accepts(branch, value));
-      return keyword === 'oneOf' ? passed.length === 1 : passed.length > 0;
-    });
+  /** For a verdict alone, Ajv's own keywords are kept where there is no tag to go by. */
+  private useUnionKeywords(schema: SchemaNode, result: Record<string, unknown>): void {
+    for (const [keyword, original] of Object.entries(UNION_KEYWORDS)) {
+      const union = schema[original];
+      if (!union?.length || (!this.options.allErrors && !indexByTag(union, this.defs))) continue;
+      result[original] = undefined;
+      result[keyword] = true;
+    }
   }
 
   private useExactKeywords(schema: SchemaNode, result: Record<string, unknown>): void {

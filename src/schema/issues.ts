@@ -1,13 +1,15 @@
 // Turns Ajv's errors into issues: plain statements that each name a place and say what was expected there.
+
 import type { AnySchema, ErrorObject } from 'ajv/dist/2020.js';
+import { getOrCreate, memoize, sumBy } from '../base/collections.js';
 import { getValue, parsePointer } from '../base/json/access.js';
 import { isWhole } from '../base/json/decimal.js';
 import { formatPath, type Location } from '../base/json/path.js';
 import { parseJson, show } from '../base/json/text.js';
-import { isNumeric, type Json, jsonType } from '../base/json/value.js';
+import { getOwn, isNumeric, type Json, jsonType } from '../base/json/value.js';
 import { formatCount, formatList } from '../base/problems/words.js';
-import { findIntendedBranch } from './branches.js';
-import { EXACT_PREFIX, type SchemaCompiler } from './compiler.js';
+import { findIntendedBranch, findPossibleBranches } from './branches.js';
+import { EXACT_PREFIX, type SchemaCompiler, UNION_KEYWORDS } from './compiler.js';
 import type { Schema, SchemaBundle } from './schema.js';
 
 export type IssueCode =
@@ -122,8 +124,6 @@ function describeError(error: ErrorObject, location: Location, value: Json): Iss
       return expected('repeated-item', 'no item to be repeated');
     case 'contains':
       return expected('no-match', `the number of matching items that "contains" asks for`);
-    case 'oneOf':
-      return expected('no-match', 'a value that fits only one of the alternatives');
     default:
       return expected('no-match', `a value that "${keyword}" allows`);
   }
@@ -168,39 +168,46 @@ function removeRedundant(all: Issue[]): Issue[] {
   return issues.filter((issue) => issue.code === 'wrong-type' || !mistyped.has(formatPath(issue.location)));
 }
 
-/** `prefix` is the location of `value`. This empties `errors`. */
-function describeErrors(compiler: SchemaCompiler, errors: ErrorObject[], value: Json, prefix: Location): Issue[] {
-  const groups: Issue[][] = [];
-  // Ajv lists the errors of a union's branches just before the union's own, so the list is read backwards.
-  for (let error = errors.pop(); error; error = errors.pop()) {
-    if (error.keyword === 'if' || (error.propertyName !== undefined && error.keyword !== 'propertyNames')) continue;
-    const { keyword, instancePath, schema } = error;
-    const within = parsePointer(value, instancePath);
-    const location = [...prefix, ...within];
-    const data = getValue(value, within) as Json;
-    // Ajv stops trying the branches of a `oneOf` at the second one that passes.
-    const secondPassed: number | undefined = error.params.passingSchemas?.[1];
-    const branches = keyword === 'anyOf' || keyword === 'oneOf' ? (schema as AnySchema[]).slice(0, secondPassed) : [];
-    const innerErrors =
-      keyword === 'contains'
-        ? (data as Json[]).map((item) => compiler.findErrors(schema as AnySchema, item))
-        : branches.map((branch) => compiler.findErrors(branch, data));
-    // Those inner errors are in Ajv's list too, where nothing says which branch they belong to.
-    for (let n = innerErrors.flat().length; n > 0 && errors.at(-1)?.instancePath.startsWith(instancePath); n--) {
-      errors.pop();
-    }
-    if (branches.length > 0 && secondPassed === undefined) {
-      const branchIssues = branches.map((branch, i) => ({
-        schema: { name: '', root: compiler.sources.get(branch as object) ?? false, defs: compiler.defs },
-        issues: describeErrors(compiler, innerErrors[i] as ErrorObject[], data, location),
-      }));
-      groups.push(summariseUnion(branchIssues, location, data));
-    } else groups.push([describeError(error, location, data)]);
-  }
-  return removeRedundant(groups.reverse().flat());
-}
-
 /** Everything that is wrong with a value. `compiler` must have the option `allErrors`. */
 export function findIssues(compiler: SchemaCompiler, schema: Schema, value: Json): Issue[] {
-  return describeErrors(compiler, compiler.findErrors(compiler.translate(schema), value), value, []);
+  const { defs } = compiler;
+  /** Several branches of an outer union may lead to the same inner one, which is described once for each place. */
+  const unionIssues = memoize((_union: Schema[]) => new Map<string, Issue[]>());
+
+  function describeUnion(union: Schema[], data: Json, location: Location): Issue[] {
+    const possible = findPossibleBranches(data, union, defs);
+    const branches = (possible.length > 0 ? possible : union).map((root) => ({
+      schema: { name: '', root, defs },
+      issues: describeErrors(root, data, location),
+    }));
+    if (branches.every(({ issues }) => issues.length > 0)) return summariseUnion(branches, location, data);
+    const words = `expected a value that fits only one of the alternatives, got ${show(data)}`;
+    return [makeIssue(location, 'no-match', 'oneOf', words)];
+  }
+
+  /** `prefix` is the location of `part` in the whole value. */
+  function describeErrors(partSchema: Schema, part: Json, prefix: Location): Issue[] {
+    const errors = compiler.findErrors(compiler.translate(partSchema), part);
+    const groups: Issue[][] = [];
+    // Ajv lists the errors of the items that fail `contains` just before its own, so the list is read backwards.
+    for (let error = errors.pop(); error; error = errors.pop()) {
+      const { keyword, instancePath } = error;
+      if (keyword === 'if' || (error.propertyName !== undefined && keyword !== 'propertyNames')) continue;
+      const within = parsePointer(part, instancePath);
+      const location = [...prefix, ...within];
+      const data = getValue(part, within) as Json;
+      if (keyword === 'contains') {
+        let count = sumBy(data as Json[], (item) => compiler.findErrors(error.schema as AnySchema, item).length);
+        while (count-- > 0 && errors.at(-1)?.instancePath.startsWith(instancePath)) errors.pop();
+      }
+      const unionKeyword = getOwn(UNION_KEYWORDS, keyword);
+      const union = unionKeyword && compiler.sources.get(error.parentSchema as object)?.[unionKeyword];
+      if (!union) groups.push([describeError(error, location, data)]);
+      else
+        groups.push(getOrCreate(unionIssues(union), formatPath(location), () => describeUnion(union, data, location)));
+    }
+    return removeRedundant(groups.reverse().flat());
+  }
+
+  return describeErrors(schema, value, []);
 }
