@@ -5,6 +5,7 @@ import type { Path } from '../base/json/path.js';
 import { getOwn, type Json, type JsonObject } from '../base/json/value.js';
 import type { SandboxPolicy } from '../base/process/sandbox.js';
 import type { Migration } from './fields/field.js';
+import type { RawSource } from './matrix-types.js';
 
 export type Claim = 'direct' | 'adapter' | 'dual-field' | 'reject' | 'cutover' | 'undeclared';
 export type FixtureKind = 'base' | 'dual' | 'conflict' | 'missing' | 'null' | 'zero' | 'unknown-unit' | 'extra';
@@ -229,11 +230,13 @@ export interface Waiver {
 
 export type Tolerated = 'unreadable' | 'unknownVersion' | 'invalid' | 'conflicts';
 
+export type TraceFormat = NonNullable<RawSource['format']>;
+
 export interface TraceSource {
   name: string;
   files: string[];
   command?: string[] | undefined;
-  format?: 'openai' | 'anthropic' | 'mcp' | 'har' | 'otlp' | undefined;
+  format?: TraceFormat | undefined;
   tool?: string[] | undefined;
   url?: string[] | undefined;
   recordsPath?: Path | undefined;

@@ -2,6 +2,7 @@
 
 import type { Path } from '../base/json/path.js';
 import type { Json } from '../base/json/value.js';
+import type { TraceFormat } from '../project/project.js';
 
 /** `name` is for messages. */
 export type TraceInput = { name: string } & (
@@ -9,8 +10,6 @@ export type TraceInput = { name: string } & (
   | { stream: NodeJS.ReadableStream }
   | { command: string[]; cwd: string }
 );
-
-export type TraceFormat = 'openai' | 'anthropic' | 'mcp' | 'har' | 'otlp';
 
 /** Which values of an input are its records. */
 export interface Selection {

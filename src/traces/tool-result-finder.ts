@@ -3,11 +3,12 @@
 import type { Key } from '../base/json/path.js';
 import { MAX_DEPTH } from '../base/json/value.js';
 import { matchesPattern } from '../base/problems/words.js';
+import type { TraceFormat } from '../project/project.js';
 import type { RecordingFormat, Sketch, StreamStage, Turn } from './formats/format.js';
 import { RECORDING_FORMATS } from './formats/format-table.js';
 import type { TraceLayout } from './layout.js';
 import { CallPairing } from './pairing.js';
-import { MAX_RECORD_BYTES, type Selection, type TraceFormat, UNREADABLE } from './piece.js';
+import { MAX_RECORD_BYTES, type Selection, UNREADABLE } from './piece.js';
 import { type LocatedRecord, RecordFinder } from './record-finder.js';
 import type { ScanMode, ScannedValue } from './scanner.js';
 

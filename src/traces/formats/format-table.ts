@@ -5,7 +5,8 @@ import { tryDecode } from '../../base/files/read.js';
 import { getChild, getValue } from '../../base/json/access.js';
 import { stringify, tryParseJson } from '../../base/json/text.js';
 import { isNumeric, type Json, type JsonObject, setOwn } from '../../base/json/value.js';
-import { type TraceFormat, type TraceRecord, UNREADABLE } from '../piece.js';
+import type { TraceFormat } from '../../project/project.js';
+import { type TraceRecord, UNREADABLE } from '../piece.js';
 import { getMember, listToolNames, type RecordingFormat, type ToolRecordingFormat } from './format.js';
 import { anthropic, mcp, openai } from './tool-formats.js';
 
