@@ -41,7 +41,7 @@ export function readCode(
   interpreter: string[] = DEFAULT_INTERPRETER,
 ): Code {
   const { input, command = [], stream, ref } = written.value;
-  const chosen = CODE_KEYS.filter((way) => written.value[way]);
+  const chosen = CODE_KEYS.filter((key) => written.value[key]);
   if (chosen.length !== 1 || !allowedKeys.includes(chosen[0] as CodeKey)) {
     const isAboutModel = chosen.includes('render') || allowedKeys.includes('render');
     const hint = isAboutModel ? 'A build has render if, and only if, its consumer has model.' : 'Keep one of them.';

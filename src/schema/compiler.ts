@@ -140,6 +140,7 @@ export class SchemaCompiler {
   private readonly accepts = (schema: Schema, value: Json): boolean => {
     this.verdicts ??= new Map();
     const known = getOrCreate(this.verdicts, schema, () => new Map<Json, boolean>());
+    // Not `getOrCreate`, whose callback would add two stack frames for each level of a payload.
     const verdict = known.get(value) ?? (this.ajv.compile(this.translate(schema))(this.toDoubles(value)) as boolean);
     known.set(value, verdict);
     return verdict;
@@ -235,6 +236,8 @@ export class SchemaCompiler {
       const inner = schema[keyword];
       if (inner !== undefined) result[keyword] = this.translate(inner);
     }
+    // This goes first, so that a replaced union's branches are translated only if a value reaches them.
+    this.useUnionKeywords(schema, result);
     for (const keyword of SCHEMA_LIST) result[keyword] &&= schema[keyword]?.map((inner) => this.translate(inner));
     for (const keyword of SCHEMA_MAP) {
       const entries = Object.entries(schema[keyword] ?? {});
@@ -251,7 +254,6 @@ export class SchemaCompiler {
       result.allOf = [...((result.allOf as AnySchema[] | undefined) ?? []), { prefixItems: result.prefixItems }];
       result.prefixItems = schema.prefixItems.map(() => true);
     }
-    this.useUnionKeywords(schema, result);
     this.useExactKeywords(schema, result);
     this.translations.set(schema, result);
     this.sources.set(result, schema);

@@ -107,7 +107,7 @@ export async function produceHere(
     role: 'build',
     project,
     dir,
-    isCheckout: isCheckout,
+    isCheckout,
     timeoutMs,
     lostCalls: new LostCallCounter(),
     guard,

@@ -8,7 +8,15 @@ import { DATA_KEY, isRecordOrMap, type PathEdits, type Profile, type ProfileSide
 import type { Literals } from '../../runners/literals.js';
 import { narrowDown } from './halving.js';
 import { type Observation, OUTCOME_DIFFERS, type Prober } from './prober.js';
-import { listPaths, listRounds, pickEdits, REMOVE, type Round } from './reads.js';
+import {
+  listPaths,
+  listRounds,
+  pickEdits,
+  REMOVE,
+  type Round,
+  THOROUGH_ROUNDS,
+  THOROUGH_ROUNDS_IF_SLOW,
+} from './reads.js';
 
 /** A made-up part that means "the build refuses, or stops refusing". That is all that shows of a value that is only validated. */
 export const REFUSAL_PART: Path = OUTCOME_DIFFERS.location;
@@ -126,8 +134,8 @@ export class FollowProbe {
   ): Generator<Round> {
     const { leaves, containers } = listPaths(this.root, payload, side);
     const chosen = new Map([...leaves].filter(([node]) => isChosen(node)));
-    const counts = this.prober.isSlow ? { values: 4, constants: 6 } : { values: 8, constants: 20 };
-    yield* listRounds(chosen, side, this.literals, { ...counts, singleItems: 3 }, this.prober);
+    const counts = this.prober.isSlow ? THOROUGH_ROUNDS_IF_SLOW : { ...THOROUGH_ROUNDS, values: 8, constants: 20 };
+    yield* listRounds(chosen, side, this.literals, counts, this.prober);
     const chosenContainers = containers.filter(isChosen);
     const items = chosenContainers.filter((node) => node.key === undefined);
     for (const nodes of [items, chosenContainers])

@@ -139,6 +139,8 @@ export interface Situation {
 }
 
 const QUICK_ROUNDS: RoundCounts = { values: 2, constants: 0, singleItems: 0 };
+export const THOROUGH_ROUNDS: RoundCounts = { values: 10, constants: 150, singleItems: 3 };
+export const THOROUGH_ROUNDS_IF_SLOW: RoundCounts = { ...THOROUGH_ROUNDS, values: 4, constants: 6 };
 const MAX_BRANCH_DEPTH = 3;
 const MANY_PATHS = 100;
 const OTHER_MADE_UP_TEXT = 'xkwq jbz';
@@ -158,10 +160,9 @@ export class ReadSearch {
   ) {}
 
   async search(samples: readonly Situation[]): Promise<void> {
-    const thorough = this.prober.isSlow ? { values: 4, constants: 6 } : { values: 10, constants: 150 };
+    const thorough = this.prober.isSlow ? THOROUGH_ROUNDS_IF_SLOW : THOROUGH_ROUNDS;
     this.situations.push(...samples);
-    for (const [i, sample] of samples.entries())
-      await this.probe(sample, i < 2 ? { ...thorough, singleItems: 3 } : QUICK_ROUNDS);
+    for (const [i, sample] of samples.entries()) await this.probe(sample, i < 2 ? thorough : QUICK_ROUNDS);
     for (const sample of samples.slice(0, 2)) await this.enterJoinedConditions(sample);
     // The loop also reaches the paths that its own branches add to `reads`.
     for (const [node, situation] of this.reads) {

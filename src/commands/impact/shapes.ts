@@ -312,8 +312,8 @@ export class ShapeTests {
     const others = this.undeclared.filter((change) => !formatChanges.includes(change));
     let witness: Observation | undefined;
     // Sizes cannot tell 1,000 from 1,024, or 60 from 100, so the build is right if it is so for any likely factor.
-    const mostFactors = Math.max(1, ...formatChanges.map(({ factors = [] }) => factors.length));
-    for (let n = 0; n < mostFactors; n++) {
+    const maxFactors = Math.max(1, ...formatChanges.map(({ factors = [] }) => factors.length));
+    for (let n = 0; n < maxFactors; n++) {
       const open = formatChanges.filter((change) => !trial.misreadings.has(change));
       const made = open.map((change) => ({
         ...change,

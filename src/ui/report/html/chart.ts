@@ -7,7 +7,7 @@ import { joinHtml, spanToHtml, textToHtml } from './text.js';
 
 const MAX_DAYS = 120;
 /** A longer gap is drawn this many days wide, so that one record with a stray date cannot squeeze out the others. */
-const MAX_GAP_DAYS = 7;
+const MAX_DRAWN_GAP_DAYS = 7;
 /** A chart of fewer days is drawn narrow. */
 const NARROW_DAYS = 8;
 const HEIGHT = 48;
@@ -28,7 +28,7 @@ function layOutAxis(days: readonly string[]): Axis {
     const missingDays = Math.round((Date.parse(day) - Date.parse(days[i - 1] ?? day)) / DAY_MS) - 1;
     if (missingDays > 0) {
       axis.gaps.push({ x: axis.width, days: missingDays });
-      axis.width += Math.min(missingDays, MAX_GAP_DAYS);
+      axis.width += Math.min(missingDays, MAX_DRAWN_GAP_DAYS);
     }
     axis.xByDay.set(day, axis.width);
     axis.width++;
@@ -39,7 +39,7 @@ function layOutAxis(days: readonly string[]): Axis {
 /** What is behind the bars: a band for the quiet window, a line for the as-of date, and a dotted line for each gap. */
 function drawBackground({ xByDay, gaps }: Axis, window: TrafficChart['window']): string {
   const dotted = gaps.map(
-    ({ x, days }) => `<path class="gap" d="M${x} ${HEIGHT / 2}h${Math.min(days, MAX_GAP_DAYS)}"/>`,
+    ({ x, days }) => `<path class="gap" d="M${x} ${HEIGHT / 2}h${Math.min(days, MAX_DRAWN_GAP_DAYS)}"/>`,
   );
   if (!window) return dotted.join('');
   const start = xByDay.get(window.quietFrom) ?? 0;
@@ -92,7 +92,8 @@ export function chartToHtml(budget: SizeBudget, { days, window, items: strips }:
   const notes = [
     'Records per day (UTC). Each build has its own scale.',
     axis.gaps.length > 0 && 'A dotted line marks days with no records at all.',
-    axis.gaps.some((gap) => gap.days > MAX_GAP_DAYS) && `Gaps of more than ${MAX_GAP_DAYS} days are drawn shorter.`,
+    axis.gaps.some((gap) => gap.days > MAX_DRAWN_GAP_DAYS) &&
+      `Gaps of more than ${MAX_DRAWN_GAP_DAYS} days are drawn shorter.`,
     hiddenDays > 0 && `${formatCount(hiddenDays, 'earlier day')} left out.`,
   ];
   return joinHtml(
